@@ -1,0 +1,109 @@
+//! What the owner does about mail: test it, retry it, and say who may not have it.
+
+use super::join::parse_address;
+use super::{App, Error, Result};
+use crate::db::outbox::{self, NewMail};
+use crate::db::{blocked_domains, settings, suppressions, transports};
+use crate::domain::address::{EmailAddress, ascii_domain};
+use crate::domain::id::Id;
+use crate::domain::mail::{MailKind, MailState, SuppressionReason};
+use crate::i18n::Phrase;
+use crate::limits::allowance::TEST_MAILS;
+use crate::limits::budget::Budget;
+
+pub const MAX_BLOCKED_DOMAINS: usize = 20_000;
+const ROWS_PER_STEP: i64 = 1000;
+
+pub async fn send_test(app: &App, to: &str) -> Result<()> {
+    let detail = Some(parse_address(to)?.for_delivery());
+    let mut tx = app.db.write().await?;
+    app.allow(&mut tx, TEST_MAILS, "").await?;
+    outbox::enqueue(
+        &mut tx,
+        &[NewMail { kind: MailKind::Test, entry_id: None, detail }],
+        &app.clock,
+    )
+    .await?;
+    tx.commit().await?;
+    end_pause(app).await
+}
+
+/// Lets the next mail try the transport now, as after the owner has mended a setting.
+pub async fn end_pause(app: &App) -> Result<()> {
+    let mut tx = app.db.write().await?;
+    let mut state = transports::lock(&mut tx, app.config.mail.transport.name()).await?;
+    state.paused_until = state.paused_until.map(|_| app.clock.now());
+    transports::save(&mut tx, &state).await?;
+    tx.commit().await?;
+    app.mail_queued.notify_one();
+    Ok(())
+}
+
+/// Tries mail in this state again now: one mail, or all. Every limit applies to it afresh.
+pub async fn retry(app: &App, state: MailState, only: Option<Id>) -> Result<()> {
+    let now = app.clock.now();
+    while state == MailState::Queued || state.can_be_retried() {
+        let mut tx = app.db.write().await?;
+        let moved = match state {
+            MailState::Queued => outbox::hasten(&mut tx, now, ROWS_PER_STEP).await?,
+            _ => outbox::requeue(&mut tx, state, only, now, ROWS_PER_STEP).await?,
+        };
+        tx.commit().await?;
+        if moved < ROWS_PER_STEP as u64 {
+            break;
+        }
+    }
+    end_pause(app).await
+}
+
+pub async fn set_reserve(app: &App, wanted: i64) -> Result<()> {
+    let reserve = Budget::new(&app.config.mail, wanted).reserve;
+    let mut tx = app.db.write().await?;
+    settings::set(&mut tx, settings::MAIL_RESERVE, &reserve.to_string()).await?;
+    Ok(tx.commit().await?)
+}
+
+pub async fn suppress(app: &App, addresses: &[(EmailAddress, SuppressionReason)]) -> Result<()> {
+    let mut tx = app.db.write().await?;
+    for (address, reason) in addresses {
+        suppressions::add(&mut tx, &app.keys, address, *reason, app.clock.now()).await?;
+    }
+    Ok(tx.commit().await?)
+}
+
+pub async fn lift_suppression(app: &App, hash: &str) -> Result<()> {
+    let mut tx = app.db.write().await?;
+    if !suppressions::lift(&mut tx, hash).await? {
+        return Err(Error::invalid("email", Phrase::english("That address is not suppressed.")));
+    }
+    Ok(tx.commit().await?)
+}
+
+/// Replaces the list. Takes it as people paste it: by lines or commas, with `@`, `*.` or comments.
+pub async fn block_domains(app: &App, list: &str) -> Result<()> {
+    let refuse = |text: String| Error::invalid("domains", Phrase::english(text));
+    let mut domains = Vec::new();
+    for (index, line) in list.lines().enumerate() {
+        let words = line.split('#').next().unwrap_or_default().split([',', ';', ' ', '\t']);
+        for word in words.filter(|word| !word.is_empty()) {
+            let not_a_domain = || {
+                refuse(format!(
+                    "Line {}: {word:?} is not a domain, such as example.com.",
+                    index + 1
+                ))
+            };
+            domains.push(
+                ascii_domain(word.trim_start_matches(['*', '@', '.'])).ok_or_else(not_a_domain)?,
+            );
+        }
+    }
+    if domains.len() > MAX_BLOCKED_DOMAINS {
+        return Err(refuse(format!(
+            "That is {} domains, and the limit is {MAX_BLOCKED_DOMAINS}.",
+            domains.len()
+        )));
+    }
+    let mut tx = app.db.write().await?;
+    blocked_domains::replace(&mut tx, &domains).await?;
+    Ok(tx.commit().await?)
+}

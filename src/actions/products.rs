@@ -1,0 +1,159 @@
+//! Finding, creating and changing products.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::Context;
+use imagesize::ImageType;
+
+use super::{App, Error, Result, Work, rerank};
+use crate::clock::Time;
+use crate::db::products::{self, Logo};
+use crate::domain::field_error::FieldError;
+use crate::domain::product::{MAX_LOGO_BYTES, MAX_PRODUCTS, Product, Settings, Slug};
+use crate::i18n::Phrase;
+
+/// How long another node's change can go unseen. Rules are checked again under the lock.
+const CACHE_LIFE: Duration = Duration::from_secs(1);
+
+type Cached = HashMap<Slug, (Time, Arc<Product>)>;
+
+/// Saves every join a read.
+#[derive(Default)]
+pub(super) struct ProductCache(Mutex<Cached>);
+
+impl ProductCache {
+    fn lock(&self) -> MutexGuard<'_, Cached> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub async fn get(app: &App, slug: &Slug) -> Result<Arc<Product>> {
+    let now = app.clock.now();
+    if let Some((_, product)) =
+        app.products.lock().get(slug).filter(|(stale_at, _)| now < *stale_at)
+    {
+        return Ok(product.clone());
+    }
+    let product = products::get(&mut *app.db.read().await?, slug).await?;
+    let product = Arc::new(product.ok_or(Error::UnknownProduct)?);
+    app.products.lock().insert(slug.clone(), (now + CACHE_LIFE, product.clone()));
+    Ok(product)
+}
+
+pub async fn named(app: &App, slug: &str) -> Result<Arc<Product>> {
+    get(app, &slug.trim().parse().map_err(|_| Error::UnknownProduct)?).await
+}
+
+/// Like [`named`], but also gives a product that its first join would create.
+pub async fn joinable(app: &App, slug: &str) -> Result<Arc<Product>> {
+    match (named(app, slug).await, slug.trim().parse()) {
+        (Err(Error::UnknownProduct), Ok(slug)) if app.config.create_products_on_join => {
+            Ok(Arc::new(Product::new(slug)))
+        }
+        (found, _) => found,
+    }
+}
+
+pub async fn all(app: &App) -> Result<Vec<Product>> {
+    Ok(products::all(&mut *app.db.read().await?).await?)
+}
+
+pub(super) async fn create_on_join(app: &App, product: &Product) -> Result<()> {
+    if !app.config.create_products_on_join || get(app, &product.slug).await.is_ok() {
+        return Ok(());
+    }
+    ensure(app, product.slug.clone()).await.map_err(|error| match error {
+        Error::Invalid(_) => Error::UnknownProduct,
+        other => other,
+    })
+}
+
+/// Creates the product unless it exists.
+pub async fn ensure(app: &App, slug: Slug) -> Result<()> {
+    let mut tx = app.db.write().await?;
+    if !products::ensure(&mut tx, &Product::new(slug), app.clock.now()).await? {
+        let full = format!("One server holds at most {MAX_PRODUCTS} products.");
+        return Err(Error::invalid("slug", Phrase::english(full)));
+    }
+    Ok(tx.commit().await?)
+}
+
+pub(super) async fn create_configured(app: &App) -> anyhow::Result<()> {
+    let slugs = match &app.config.products {
+        Some(slugs) => slugs.clone(),
+        None if all(app).await?.is_empty() => vec!["launch".into()],
+        None => Vec::new(),
+    };
+    for slug in slugs {
+        let setting =
+            || format!("WAITLIST_PRODUCTS must be slugs such as launch,beta; it has {slug:?}");
+        ensure(app, slug.parse().with_context(setting)?).await.with_context(setting)?;
+    }
+    Ok(())
+}
+
+pub enum LogoChange {
+    Keep,
+    Remove,
+    Replace(Vec<u8>),
+}
+
+/// Changes a product's settings, whole or not at all.
+pub async fn update(
+    app: &App,
+    slug: &Slug,
+    logo: LogoChange,
+    edit: impl FnOnce(&mut Settings) -> Vec<FieldError>,
+) -> Result<Product> {
+    let mut work = Work::on_product(app, slug).await?;
+    let product = work.lines.change_product(slug).ok_or(Error::NotFound)?;
+    let old_boost = product.settings.boost;
+    let mut errors = edit(&mut product.settings);
+    errors.extend(product.settings.tidy().err().unwrap_or_default());
+    let logo = match logo {
+        LogoChange::Keep => None,
+        LogoChange::Remove => Some(None),
+        LogoChange::Replace(bytes) => {
+            Some(check_logo(bytes).map_err(|error| errors.push(error)).ok())
+        }
+    };
+    if !errors.is_empty() {
+        return Err(errors.into());
+    }
+    if let Some(logo) = logo {
+        product.settings.logo_version = logo.as_ref().map(|_| app.clock.next_ulid().to_string());
+        products::replace_logo(&mut work.tx, slug, logo.as_ref()).await?;
+    }
+    if product.settings.boost != old_boost {
+        product.reranked_to = Some(0);
+        // A short list is then right at once. The worker finishes a long one.
+        rerank::advance(&mut work, slug).await?;
+    }
+    let product = work.lines.product(slug).cloned().ok_or(Error::NotFound)?;
+    work.commit().await?;
+    app.products.lock().remove(slug);
+    Ok(product)
+}
+
+/// Not SVG, which can hold scripts and which most mail clients do not show.
+fn check_logo(bytes: Vec<u8>) -> std::result::Result<Logo, FieldError> {
+    let refuse = |text: String| Err(FieldError::new("logo", Phrase::english(text)));
+    let media_type = match imagesize::image_type(&bytes) {
+        Ok(ImageType::Png) => "image/png",
+        Ok(ImageType::Jpeg) => "image/jpeg",
+        Ok(ImageType::Gif) => "image/gif",
+        Ok(ImageType::Webp) => "image/webp",
+        _ => {
+            return refuse(
+                "Use a PNG, JPEG, GIF or WebP picture. Mail clients do not show SVG.".into(),
+            );
+        }
+    };
+    if bytes.len() > MAX_LOGO_BYTES {
+        let (size, limit) = (bytes.len().div_ceil(1024), MAX_LOGO_BYTES / 1024);
+        return refuse(format!("The picture is {size} KiB, and the limit is {limit} KiB."));
+    }
+    Ok(Logo { media_type: media_type.into(), bytes })
+}

@@ -1,0 +1,59 @@
+//! One transaction that changes entries, together with the mail that the changes cause.
+
+use std::collections::BTreeSet;
+
+use super::{App, Error, Result};
+use crate::clock::Time;
+use crate::db::lines::Lines;
+use crate::db::outbox::{self, NewMail};
+use crate::db::{self, Tx, entries};
+use crate::domain::entry::Entry;
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+use crate::domain::token::Token;
+
+pub struct Work<'a> {
+    pub app: &'a App,
+    pub tx: Tx,
+    pub lines: Lines,
+    pub mails: Vec<NewMail>,
+    pub now: Time,
+}
+
+impl<'a> Work<'a> {
+    /// Locks these products and those of these entries, and only then reads the entries.
+    pub async fn begin(app: &'a App, mut products: BTreeSet<Slug>, ids: &[Id]) -> db::Result<Self> {
+        let mut tx = app.db.write().await?;
+        products.extend(entries::products_of(&mut tx, ids).await?);
+        let mut lines = Lines::lock(&mut tx, products).await?;
+        lines.load(&mut tx, ids).await?;
+        Ok(Self { app, tx, lines, mails: Vec::new(), now: app.clock.now() })
+    }
+
+    pub async fn on_entries(app: &'a App, ids: &[Id]) -> db::Result<Self> {
+        Self::begin(app, BTreeSet::new(), ids).await
+    }
+
+    pub async fn on_product(app: &'a App, slug: &Slug) -> db::Result<Self> {
+        Self::begin(app, [slug.clone()].into(), &[]).await
+    }
+
+    /// Starts on the entry that a verified token opens, and gives it as it is under the lock.
+    pub async fn on_token(app: &'a App, token: &Token) -> Result<(Self, Entry)> {
+        let work = Self::on_entries(app, &[token.subject]).await?;
+        let entry = work.lines.entry(token.subject).filter(|entry| entry.honours(token));
+        let entry = entry.cloned().ok_or(Error::InvalidToken)?;
+        Ok((work, entry))
+    }
+
+    pub async fn commit(self) -> db::Result<()> {
+        let Self { app, mut tx, lines, mails, .. } = self;
+        lines.save(&mut tx).await?;
+        outbox::enqueue(&mut tx, &mails, &app.clock).await?;
+        tx.commit().await?;
+        if !mails.is_empty() {
+            app.mail_queued.notify_one();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! `waitlist demo`
+
+use std::io::Write;
+use std::sync::Arc;
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+use crate::actions::{App, demo, products};
+use crate::domain::product::Slug;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The product to fill, which is created if it is missing
+    #[arg(long, value_name = "SLUG")]
+    product: Slug,
+    /// How many entries to add
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000_000))]
+    entries: u64,
+}
+
+pub async fn run(app: Arc<App>, Arguments { product, entries }: Arguments) -> anyhow::Result<()> {
+    products::ensure(&app, product.clone()).await?;
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
+    let bar = ProgressBar::new(entries).with_style(style);
+    demo::fill(&app, &product, entries, |added| bar.inc(added)).await?;
+    bar.finish_and_clear();
+    let (count, seconds) = (HumanCount(entries), bar.elapsed().as_secs_f64());
+    Ok(writeln!(std::io::stdout(), "Added {count} sample entries to {product} in {seconds:.1} s.")?)
+}

@@ -1,0 +1,26 @@
+//! `waitlist doctor`
+
+use std::io::Write;
+use std::sync::Arc;
+
+use crate::actions::App;
+use crate::actions::doctor::{self, Finding};
+
+pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
+    let mut out = std::io::stdout();
+    let mut failed = Vec::new();
+    for Finding { subject, result } in doctor::examine(&app).await? {
+        match result {
+            Ok(found) => writeln!(out, "ok    {subject:9}{found}")?,
+            Err(cause) => {
+                writeln!(out, "FAIL  {subject:9}{cause}")?;
+                failed.push(subject);
+            }
+        }
+    }
+    for warning in app.config.warnings() {
+        writeln!(out, "warn  settings {warning}")?;
+    }
+    anyhow::ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));
+    Ok(())
+}

@@ -1,0 +1,35 @@
+//! `waitlist export`
+
+use std::io::{ErrorKind, Write};
+use std::pin::pin;
+use std::sync::Arc;
+
+use anyhow::Context;
+use futures_util::TryStreamExt;
+
+use crate::actions::export::{self, Selection};
+use crate::actions::{App, products};
+use crate::domain::product::Slug;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Only this product's entries
+    #[arg(long, value_name = "SLUG")]
+    product: Option<Slug>,
+}
+
+pub async fn run(app: Arc<App>, Arguments { product }: Arguments) -> anyhow::Result<()> {
+    if let Some(slug) = &product {
+        products::get(&app, slug).await.with_context(|| format!("--product {slug}"))?;
+    }
+    let mut chunks =
+        pin!(export::csv(app.db.clone(), Selection { product, ..Selection::default() }));
+    while let Some(chunk) = chunks.try_next().await? {
+        match std::io::stdout().write_all(&chunk) {
+            // The reader, such as `head`, has all that it wants.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
+            written => written.context("cannot write the export")?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! The command line: one file per subcommand.
+
+mod demo;
+mod doctor;
+mod export;
+mod reset_password;
+mod serve;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::actions::{App, Seams};
+use crate::config::Config;
+
+/// A launch waitlist with referrals. Settings come from the environment or a .env file.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the pages and the API, and send mail (the default)
+    Serve,
+    /// Write the entries as CSV to standard output
+    Export(export::Arguments),
+    /// Fill a product with confirmed sample entries; sends no mail
+    Demo(demo::Arguments),
+    /// Check the settings, the services and the data
+    Doctor,
+    /// Give an admin a new password, and sign them out everywhere
+    ResetPassword(reset_password::Arguments),
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    match run(Arguments::parse().command.unwrap_or(Command::Serve)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    load_env_file()?;
+    let config = Config::read(&|name| std::env::var(name).ok())?;
+    start_logging(&config);
+    tokio::runtime::Runtime::new()?.block_on(async {
+        match command {
+            Command::Serve => serve::run(config).await,
+            Command::Export(arguments) => with_app(config, |app| export::run(app, arguments)).await,
+            Command::Demo(arguments) => with_app(config, |app| demo::run(app, arguments)).await,
+            Command::Doctor => with_app(config, doctor::run).await,
+            Command::ResetPassword(arguments) => {
+                with_app(config, |app| reset_password::run(app, arguments)).await
+            }
+        }
+    })
+}
+
+async fn with_app<F>(config: Config, command: impl FnOnce(Arc<App>) -> F) -> anyhow::Result<()>
+where
+    F: Future<Output = anyhow::Result<()>>,
+{
+    let (app, _) = App::open(config, Seams::default()).await?;
+    let result = command(app.clone()).await;
+    app.db.close().await;
+    result
+}
+
+/// From the working folder only: a parent's `.env` belongs to some other program.
+fn load_env_file() -> anyhow::Result<()> {
+    match dotenvy::from_path(".env") {
+        // The crate's own message would print the whole line, secret and all.
+        Err(dotenvy::Error::LineParse(line, _)) => {
+            let name: String =
+                line.chars().take_while(|c| c.is_ascii_uppercase() || *c == '_').collect();
+            anyhow::bail!(
+                ".env has a line that cannot be read ({name}…). Write NAME='value', with the quotes"
+            )
+        }
+        Err(error) if !error.not_found() => anyhow::bail!("cannot read .env: {error}"),
+        _ => Ok(()),
+    }
+}
+
+fn start_logging(config: &Config) {
+    // Other crates log addresses and cookies when they are talkative, so they stay quiet.
+    let filter =
+        Targets::new().with_default(Level::ERROR).with_target("waitlist", config.log_level);
+    let format = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let format =
+        if config.json_logs { format.json().flatten_event(true).boxed() } else { format.boxed() };
+    tracing_subscriber::registry().with(format).with(filter).init();
+}

@@ -1,0 +1,100 @@
+//! `waitlist serve`
+
+use std::io::Write;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use anyhow::Context;
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use crate::actions::{App, Seams, admins, mail_admin};
+use crate::config::{Config, TransportConfig};
+use crate::i18n::Phrase;
+use crate::{web, worker};
+
+/// Shorter than the ten seconds that Docker allows before it kills.
+const GRACE: Duration = Duration::from_secs(8);
+
+pub async fn run(config: Config) -> anyhow::Result<()> {
+    config.check_for_serving()?;
+    for warning in config.warnings() {
+        tracing::warn!("{warning}");
+    }
+    let (app, writes) = App::open(config, Seams::default()).await?;
+    // A restart often follows a mended mail setting.
+    mail_admin::end_pause(&app).await?;
+    let stop_requested = stop_signal()?;
+    let listen = app.config.listen;
+    let listener = TcpListener::bind(listen)
+        .await
+        .with_context(|| {
+            format!("cannot listen on {listen}; WAITLIST_LISTEN chooses another address")
+        })?
+        .tap_io(|stream| drop(stream.set_nodelay(true)));
+
+    let stop = CancellationToken::new();
+    let service = web::router(app.clone())?.into_make_service_with_connect_info::<SocketAddr>();
+    let server =
+        axum::serve(listener, service).with_graceful_shutdown(stop.clone().cancelled_owned());
+    let mut server = tokio::spawn(server.into_future());
+    let mut mail = tokio::spawn(worker::mail::run(app.clone(), stop.clone()));
+    let mut writer = tokio::spawn(worker::writer::run(app.clone(), writes));
+    let mut upkeep = tokio::spawn(worker::upkeep::run(app.clone()));
+    tracing::info!(%listen, version = env!("CARGO_PKG_VERSION"), "serving");
+    greet(&app).await?;
+
+    // Exiting lets a supervisor restart us, which is better than serving with a part missing.
+    tokio::select! {
+        () = stop_requested => tracing::info!("stopping"),
+        _ = &mut server => anyhow::bail!("the web server stopped unexpectedly"),
+        _ = &mut mail => anyhow::bail!("the mail worker stopped unexpectedly"),
+        _ = &mut writer => anyhow::bail!("the writer stopped unexpectedly"),
+        _ = &mut upkeep => anyhow::bail!("upkeep stopped unexpectedly"),
+    }
+    stop.cancel();
+    upkeep.abort();
+    let finish = async {
+        let _ = tokio::join!(server, mail);
+        let _ = app.hits.save(&app.db, app.clock.now()).await;
+        app.db.close().await;
+    };
+    if tokio::time::timeout(GRACE, finish).await.is_err() {
+        tracing::warn!("stopped with work under way; any mail in flight will be tried again");
+    }
+    Ok(())
+}
+
+/// To standard output, apart from the log, which must hold no token.
+async fn greet(app: &App) -> anyhow::Result<()> {
+    let base = &app.config.base_url;
+    let mut lines =
+        vec![format!("Join page  {}", base.url("/")), format!("Console    {}", base.url("/admin"))];
+    if matches!(app.config.mail.transport, TransportConfig::Terminal) {
+        lines.push("Mail       printed here, until you set SMTP_URL or RESEND_API_KEY".into());
+    }
+    if let Some(link) = admins::set_up_link(app).await? {
+        let life = Phrase::duration(admins::SET_UP_LINK_LIFE);
+        lines.push(format!("Set-up     create your admin account within {life}:\n\n  {link}"));
+    }
+    Ok(writeln!(std::io::stdout(), "\n  {}\n", lines.join("\n  "))?)
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

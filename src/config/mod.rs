@@ -1,0 +1,166 @@
+//! Settings from the environment, checked once at start.
+
+mod base_url;
+mod captcha;
+mod limits;
+mod mail;
+mod rate;
+mod source;
+
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::time::Duration;
+
+use tracing::Level;
+use url::Url;
+
+pub use base_url::{BaseUrl, web_url};
+pub use captcha::{CaptchaConfig, CaptchaProvider};
+pub use limits::LimitConfig;
+pub use mail::{MailConfig, ResendConfig, SmtpConfig, SmtpSecurity, TransportConfig};
+pub use rate::Rate;
+pub use source::ConfigError;
+use source::Source;
+
+use crate::clock::days;
+
+const MIN_SECRET_BYTES: usize = 32;
+
+pub struct Config {
+    pub database_url: String,
+    pub listen: SocketAddr,
+    pub base_url: BaseUrl,
+    pub secret: Option<String>,
+    pub previous_secret: Option<String>,
+    /// Slugs to create at start, or `None` where the setting is absent.
+    pub products: Option<Vec<String>>,
+    pub create_products_on_join: bool,
+    pub confirm_ttl: Duration,
+    pub pending_retention: Duration,
+    pub status_redirect: Option<Url>,
+    pub expired_redirect: Option<Url>,
+    pub admin_token: Option<String>,
+    pub json_logs: bool,
+    pub log_level: Level,
+    pub mail: MailConfig,
+    pub limits: LimitConfig,
+    pub captcha: CaptchaConfig,
+}
+
+impl Config {
+    /// Reads every setting through `lookup`, which gives a variable's value by its name.
+    pub fn read(lookup: &dyn Fn(&str) -> Option<String>) -> Result<Self, ConfigError> {
+        let source = Source::new(lookup);
+        let listen = listen_address(&source)?;
+        let base_url = BaseUrl::read(&source, listen)?;
+
+        let life = |name, default| source.number(name, 1..=3650, default).map(days);
+        let pending_retention = life("WAITLIST_RETENTION_DAYS_PENDING", 30)?;
+        // A link cannot outlive its entry, and the mail must not promise that it will.
+        let confirm_ttl = life("WAITLIST_CONFIRM_TTL_DAYS", 7)?.min(pending_retention);
+
+        let secret = |name| {
+            let expected = "at least 32 bytes, such as the output of `openssl rand -hex 32`";
+            source.parse(name, expected, |text| {
+                (text.len() >= MIN_SECRET_BYTES).then(|| text.to_owned())
+            })
+        };
+        let redirect = |name| {
+            source.parse(name, "a URL such as https://example.com/thanks", |text| {
+                if text.starts_with('/') {
+                    web_url(&format!("{}{text}", base_url.origin()))
+                } else {
+                    web_url(text)
+                }
+            })
+        };
+
+        let mut products = source.list("WAITLIST_PRODUCTS");
+        let create_products_on_join = products.iter().flatten().any(|slug| slug == "*");
+        if let Some(slugs) = &mut products {
+            slugs.retain(|slug| slug != "*");
+        }
+
+        Ok(Self {
+            database_url: database_url(&source)?,
+            listen,
+            secret: secret("WAITLIST_SECRET")?,
+            previous_secret: secret("WAITLIST_SECRET_PREVIOUS")?,
+            products,
+            create_products_on_join,
+            confirm_ttl,
+            pending_retention,
+            status_redirect: redirect("WAITLIST_STATUS_REDIRECT")?,
+            expired_redirect: redirect("WAITLIST_EXPIRED_REDIRECT")?,
+            admin_token: source.text("ADMIN_TOKEN"),
+            json_logs: source.choice("LOG_FORMAT", &["text", "json"])? == Some("json"),
+            log_level: source
+                .parse("LOG_LEVEL", "one of: error, warn, info, debug", |text| text.parse().ok())?
+                .unwrap_or(Level::INFO),
+            mail: MailConfig::read(&source, &base_url)?,
+            limits: LimitConfig::read(&source)?,
+            captcha: CaptchaConfig::read(&source, &base_url)?,
+            base_url,
+        })
+    }
+
+    /// Checks what only a server needs, so that other commands can run without it.
+    pub fn check_for_serving(&self) -> Result<(), ConfigError> {
+        if self.base_url.is_public() && matches!(self.mail.transport, TransportConfig::Terminal) {
+            let expected = "set on a public server, unless RESEND_API_KEY is. \
+                            For example: smtps://user:password@smtp.example.com";
+            return Err(ConfigError::new("SMTP_URL", expected));
+        }
+        Ok(())
+    }
+
+    /// Settings that are valid, but probably not what the operator wants.
+    pub fn warnings(&self) -> Vec<&'static str> {
+        let public = self.base_url.is_public();
+        let builtin = matches!(self.captcha, CaptchaConfig::Builtin { .. });
+        [
+            (
+                public && matches!(self.captcha, CaptchaConfig::None),
+                "This server is public and CAPTCHA=none, so a script can make it mail strangers. \
+                 Set CAPTCHA to builtin, turnstile or hcaptcha.",
+            ),
+            (
+                public && builtin && !self.base_url.is_https(),
+                "Browsers cannot solve the built-in captcha over plain http, so nobody can join. \
+                 Serve WAITLIST_BASE_URL over https, or set CAPTCHA to another value.",
+            ),
+            (
+                self.limits.redis_wanted && self.limits.redis.is_none(),
+                "RATE_LIMIT_BACKEND is redis but REDIS_URL is not set, \
+                 so requests are counted in this node's memory.",
+            ),
+        ]
+        .into_iter()
+        .filter_map(|(applies, warning)| applies.then_some(warning))
+        .collect()
+    }
+}
+
+fn database_url(source: &Source) -> Result<String, ConfigError> {
+    let expected = "a URL such as sqlite://waitlist.db or postgres://user:password@host/waitlist";
+    let url = source.parse("DATABASE_URL", expected, |text| {
+        let usable = match Url::parse(text).ok()?.scheme() {
+            // A database in memory is private to one connection, and gone with it.
+            "sqlite" => !text.contains(":memory:") && !text.contains("mode=memory"),
+            scheme => matches!(scheme, "postgres" | "postgresql"),
+        };
+        usable.then(|| text.to_owned())
+    })?;
+    Ok(url.unwrap_or_else(|| "sqlite://waitlist.db".into()))
+}
+
+fn listen_address(source: &Source) -> Result<SocketAddr, ConfigError> {
+    let expected = "an address and port such as 127.0.0.1:8080";
+    let resolve = |text: &str| text.to_socket_addrs().ok()?.next();
+    if let Some(address) = source.parse("WAITLIST_LISTEN", expected, resolve)? {
+        return Ok(address);
+    }
+    Ok(match source.parse("PORT", "a port such as 8080", |text| text.parse().ok())? {
+        Some(port) => (Ipv4Addr::UNSPECIFIED, port).into(),
+        None => (Ipv4Addr::LOCALHOST, 8080).into(),
+    })
+}

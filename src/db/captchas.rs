@@ -1,0 +1,21 @@
+//! Solutions of the built-in captcha that have been used.
+
+use std::collections::HashSet;
+
+use super::{Conn, Result, fetch_for_rows};
+use crate::clock::Time;
+
+/// Records pairs of an expiry and a nonce, and gives the nonces that had not been used before.
+pub async fn spend(conn: &mut Conn, solutions: &[(Time, &str)]) -> Result<HashSet<String>> {
+    let sql = "INSERT INTO spent_captchas (expires_at, nonce)
+               SELECT CAST(value->>0 AS BIGINT), value->>1 FROM json_each($1) WHERE true
+               ON CONFLICT DO NOTHING RETURNING nonce";
+    let fresh: Vec<(String,)> = fetch_for_rows(conn, sql, solutions).await?;
+    Ok(fresh.into_iter().map(|(nonce,)| nonce).collect())
+}
+
+pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {
+    let sql = "DELETE FROM spent_captchas WHERE (expires_at, nonce) IN
+               (SELECT expires_at, nonce FROM spent_captchas WHERE expires_at <= $1 LIMIT $2)";
+    Ok(sqlx::query(sql).bind(cutoff).bind(limit).execute(conn).await?.rows_affected())
+}

@@ -1,0 +1,50 @@
+//! Domain types that are stored as text.
+
+use sqlx::any::{AnyTypeInfo, AnyValueRef};
+use sqlx::encode::IsNull;
+use sqlx::error::BoxDynError;
+use sqlx::{Any, Database, Decode, Encode, Type};
+
+use crate::domain::credit::{CreditState, Flag};
+use crate::domain::entry::Status;
+use crate::domain::id::Id;
+use crate::domain::mail::{MailKind, MailState, SuppressionReason};
+use crate::domain::product::Slug;
+use crate::domain::referral_code::ReferralCode;
+
+macro_rules! text_columns {
+    ($($type:ty),*) => {$(
+        impl Type<Any> for $type {
+            fn type_info() -> AnyTypeInfo {
+                <str as Type<Any>>::type_info()
+            }
+        }
+
+        impl Encode<'_, Any> for $type {
+            fn encode_by_ref(
+                &self,
+                buffer: &mut <Any as Database>::ArgumentBuffer,
+            ) -> Result<IsNull, BoxDynError> {
+                Encode::<Any>::encode(self.to_string(), buffer)
+            }
+        }
+
+        impl<'r> Decode<'r, Any> for $type {
+            fn decode(value: AnyValueRef<'r>) -> Result<Self, BoxDynError> {
+                Ok(<&str as Decode<Any>>::decode(value)?.parse()?)
+            }
+        }
+    )*};
+}
+
+text_columns!(
+    CreditState,
+    Flag,
+    Id,
+    MailKind,
+    MailState,
+    ReferralCode,
+    Slug,
+    Status,
+    SuppressionReason
+);

@@ -1,0 +1,136 @@
+//! Referral credits, and the mailboxes that cannot earn another.
+
+use std::collections::HashMap;
+
+use super::{Conn, Result, fetch_for_rows, for_rows, rows, singles};
+use crate::domain::credit::{
+    BURST_JOINS, BURST_WINDOW, Credit, CreditState, Flag, NETWORKS_COMPARED,
+};
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+
+pub async fn insert(conn: &mut Conn, credits: &[Credit]) -> Result<()> {
+    let sql = "
+        INSERT INTO credits (friend_id, referrer_id, product, state, flag, created_at)
+        SELECT value->>'friend_id', value->>'referrer_id', value->>'product', value->>'state',
+            value->>'flag', CAST(value->>'created_at' AS BIGINT)
+        FROM json_each($1)";
+    for_rows(conn, sql, credits).await
+}
+
+/// Moves those of these friends' credits that are in state `from`, and gives each one's referrer.
+pub async fn change_state(
+    conn: &mut Conn,
+    product: &Slug,
+    friends: &[Id],
+    from: CreditState,
+    to: CreditState,
+) -> Result<Vec<Id>> {
+    let sql = "UPDATE credits SET state = $3
+               WHERE friend_id IN (SELECT value->>0 FROM json_each($1)) AND state = $2
+               AND product = $4
+               RETURNING referrer_id";
+    sqlx::query_scalar(sql)
+        .bind(rows(&singles(friends))?)
+        .bind(from)
+        .bind(to)
+        .bind(product)
+        .fetch_all(conn)
+        .await
+}
+
+/// What is worth the owner's eye about how these friends joined.
+pub async fn flags(conn: &mut Conn, friends: &[Id]) -> Result<HashMap<Id, Flag>> {
+    if friends.is_empty() {
+        return Ok(HashMap::new());
+    }
+    // Each subquery has a limit, so a referrer with a huge following costs no more than another.
+    let sql = "
+        SELECT e.id, CASE
+            WHEN (SELECT COUNT(*) FROM (
+                    SELECT 1 AS one FROM entries o WHERE o.referred_by = e.referred_by
+                    AND o.created_at BETWEEN e.created_at - $3 AND e.created_at + $3 LIMIT $2
+                ) AS around) >= $2
+            THEN 'burst'
+            WHEN e.network_hash = (SELECT r.network_hash FROM entries r WHERE r.id = e.referred_by)
+                OR e.network_hash IN (
+                    SELECT o.network_hash FROM entries o WHERE o.referred_by = e.referred_by
+                    AND o.created_at <= e.created_at AND o.id <> e.id
+                    ORDER BY o.created_at DESC LIMIT $4)
+            THEN 'shared_network'
+        END
+        FROM entries e WHERE e.id IN (SELECT value->>0 FROM json_each($1))";
+    let found: Vec<(Id, Option<Flag>)> = sqlx::query_as(sql)
+        .bind(rows(&singles(friends))?)
+        .bind(BURST_JOINS)
+        .bind(BURST_WINDOW.as_millis() as i64 / 2)
+        .bind(NETWORKS_COMPARED)
+        .fetch_all(conn)
+        .await?;
+    Ok(found.into_iter().filter_map(|(id, flag)| Some((id, flag?))).collect())
+}
+
+/// A product, and the hash of a mailbox.
+pub type Mailbox = (Slug, String);
+
+pub async fn spent_among(
+    conn: &mut Conn,
+    mailboxes: &[Mailbox],
+) -> Result<HashMap<Mailbox, CreditState>> {
+    let sql = "SELECT s.product, s.mailbox_hash, s.credit_state
+               FROM json_each($1) AS r CROSS JOIN spent_mailboxes s
+               WHERE s.product = r.value->>0 AND s.mailbox_hash = r.value->>1";
+    let found: Vec<(Slug, String, CreditState)> = fetch_for_rows(conn, sql, mailboxes).await?;
+    Ok(found.into_iter().map(|(product, hash, state)| ((product, hash), state)).collect())
+}
+
+/// From now on, a friend with one of these mailboxes gets a credit in `state`.
+pub async fn spend(conn: &mut Conn, mailboxes: &[Mailbox], state: CreditState) -> Result<()> {
+    let sql = "INSERT INTO spent_mailboxes (product, mailbox_hash, credit_state)
+               SELECT value->>0, value->>1, value->>2 FROM json_each($1) WHERE true
+               ON CONFLICT DO NOTHING";
+    let rows: Vec<_> = mailboxes.iter().map(|(product, hash)| (product, hash, state)).collect();
+    for_rows(conn, sql, &rows).await
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Referral {
+    #[sqlx(flatten)]
+    pub credit: Credit,
+    pub friend_email: String,
+    pub referrer_email: String,
+}
+
+macro_rules! referrals_where {
+    ($condition:literal) => {
+        concat!(
+            "SELECT c.*,
+                COALESCE((SELECT email FROM entries WHERE id = c.friend_id), '') AS friend_email,
+                COALESCE((SELECT email FROM entries WHERE id = c.referrer_id), '') AS referrer_email
+             FROM credits c WHERE ",
+            $condition,
+            " AND c.friend_id < $2 ORDER BY c.friend_id DESC LIMIT $3"
+        )
+    };
+}
+
+/// A referrer's confirmed friends, newest first.
+pub async fn of_referrer(
+    conn: &mut Conn,
+    referrer: Id,
+    before: Id,
+    limit: i64,
+) -> Result<Vec<Referral>> {
+    let sql = referrals_where!("c.referrer_id = $1");
+    sqlx::query_as(sql).bind(referrer).bind(before).bind(limit).fetch_all(conn).await
+}
+
+pub async fn flagged(
+    conn: &mut Conn,
+    product: &Slug,
+    before: Id,
+    limit: i64,
+) -> Result<Vec<Referral>> {
+    let sql = referrals_where!("c.product = $1 AND c.flag IS NOT NULL");
+    sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
+}

@@ -1,0 +1,68 @@
+//! What a database error means, judged by its kind and code.
+
+use std::borrow::Cow;
+
+use super::Result;
+
+const TRIES: u32 = 3;
+
+enum Code<'a> {
+    /// SQLite's primary result code.
+    Sqlite(u32),
+    /// An SQLSTATE.
+    Postgres(Cow<'a, str>),
+}
+
+fn code(error: &sqlx::Error) -> Option<Code<'_>> {
+    let error = error.as_database_error()?;
+    let code = error.code()?;
+    match error.try_downcast_ref::<sqlx::sqlite::SqliteError>() {
+        Some(_) => Some(Code::Sqlite(code.parse::<u32>().ok()? & 0xff)),
+        None => Some(Code::Postgres(code)),
+    }
+}
+
+fn is_contention(error: &sqlx::Error) -> bool {
+    match code(error) {
+        // BUSY and LOCKED.
+        Some(Code::Sqlite(code)) => matches!(code, 5 | 6),
+        // Serialization failure, deadlock and lock timeout.
+        Some(Code::Postgres(code)) => matches!(&*code, "40001" | "40P01" | "55P03"),
+        None => false,
+    }
+}
+
+/// Whether the database as a whole is down, full or too busy, rather than a statement wrong.
+pub fn is_outage(error: &sqlx::Error) -> bool {
+    use sqlx::Error::{Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};
+    is_contention(error)
+        || match code(error) {
+            // NOMEM, READONLY, IOERR, FULL and CANTOPEN.
+            Some(Code::Sqlite(code)) => matches!(code, 7 | 8 | 10 | 13 | 14),
+            // Connection, read-only, resource, shutdown and system errors.
+            Some(Code::Postgres(code)) => ["08", "25006", "25P03", "53", "57", "58"]
+                .iter()
+                .any(|class| code.starts_with(class)),
+            None => matches!(
+                error,
+                Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed
+            ),
+        }
+}
+
+/// Runs a transaction again after a collision, a deadlock or a busy database.
+pub async fn retry<T, F>(mut transaction: impl FnMut() -> F) -> Result<T>
+where
+    F: Future<Output = Result<T>>,
+{
+    let collided = |error: &sqlx::Error| {
+        error.as_database_error().is_some_and(|error| error.is_unique_violation())
+    };
+    for _ in 1..TRIES {
+        match transaction().await {
+            Err(error) if collided(&error) || is_contention(&error) => {}
+            result => return result,
+        }
+    }
+    transaction().await
+}

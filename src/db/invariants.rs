@@ -1,0 +1,62 @@
+//! Recounts what the counters and scores claim. Each check is one statement, so it sees one
+//! moment of the data even while the server runs.
+
+use super::{Conn, Result};
+use crate::domain::product::Product;
+
+/// What is wrong if the statement counts more than zero, given a product and its boost.
+const CHECKS: [(&str, &str); 5] = [
+    (
+        "positions have a gap, or do not end at the product's counter",
+        "SELECT COUNT(*) FROM products p,
+            (SELECT COUNT(*) AS given, COALESCE(MAX(position), 0) AS highest FROM entries
+                WHERE product = $1 AND position IS NOT NULL) e
+         WHERE p.slug = $1 AND (e.given <> e.highest OR e.highest <> p.last_position)",
+    ),
+    (
+        "counts by status differ from the entries",
+        "SELECT COUNT(*) FROM (
+            SELECT status FROM (
+                SELECT status, 1 AS entries FROM entries WHERE product = $1
+                UNION ALL SELECT status, -entries FROM entry_counts WHERE product = $1
+            ) AS both_sides GROUP BY status HAVING SUM(entries) <> 0) AS wrong",
+    ),
+    (
+        "scores do not follow from position, referrals and bump",
+        "SELECT COUNT(*) FROM entries e, products p WHERE p.slug = $1 AND e.product = $1
+         AND ((e.score IS NOT NULL) <> (e.status = 'confirmed')
+            OR (e.score <> e.position + e.setback - $2 * e.referrals - e.bump
+                AND e.position <= COALESCE(p.reranked_to, e.position)))",
+    ),
+    (
+        "rank buckets differ from the scores",
+        "SELECT COUNT(*) FROM (
+            SELECT level FROM (
+                SELECT level, score >> CAST(6 * level AS INTEGER) AS bucket, 1 AS entries
+                FROM entries, (SELECT 1 AS level UNION SELECT 2 UNION SELECT 3) AS levels
+                WHERE product = $1 AND score IS NOT NULL
+                UNION ALL SELECT level, bucket, -entries FROM rank_buckets WHERE product = $1
+            ) AS both_sides GROUP BY level, bucket HAVING SUM(entries) <> 0) AS wrong",
+    ),
+    (
+        "referral counts differ from the credits",
+        "SELECT COUNT(*) FROM (
+            SELECT id FROM (
+                SELECT id, referrals FROM entries WHERE product = $1 AND referrals <> 0
+                UNION ALL SELECT referrer_id, -1 FROM credits WHERE product = $1 AND state = 'counted'
+            ) AS both_sides GROUP BY id HAVING SUM(referrals) <> 0) AS wrong",
+    ),
+];
+
+/// What is wrong with a product's data. Empty when nothing is.
+pub async fn violations(conn: &mut Conn, product: &Product) -> Result<Vec<String>> {
+    let mut violations = Vec::new();
+    for (problem, sql) in CHECKS {
+        let query = sqlx::query_scalar(sql).bind(&product.slug).bind(product.settings.boost);
+        match query.fetch_one(&mut *conn).await? {
+            0_i64 => {}
+            count => violations.push(format!("{}: {problem} ({count} wrong)", product.slug)),
+        }
+    }
+    Ok(violations)
+}

@@ -1,0 +1,43 @@
+//! Brings the schema up to date from the files in `migrations/`.
+//!
+//! Both engines run the same file, with three conventions:
+//! - A file whose name ends in `_postgres_only` or `_sqlite_only` runs on that engine alone.
+//! - `SORTED_TEXT` is a domain on PostgreSQL. SQLite takes any type with `TEXT` in its name as text.
+//! - `/* clustered */` after a table becomes SQLite's `WITHOUT ROWID`.
+
+use anyhow::{Context, bail};
+use include_dir::{Dir, File, include_dir};
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::{AssertSqlSafe, Executor, SqlSafeStr};
+
+use super::{Db, lock_name};
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations");
+
+pub async fn run(db: &Db) -> anyhow::Result<()> {
+    let migrations = FILES.files().filter_map(|file| migration(file, db.is_sqlite())).collect();
+    let mut migrator = Migrator::with_migrations(migrations);
+    // sqlx's own lock does nothing on SQLite, so one transaction of ours covers both engines.
+    migrator.set_locking(false);
+    let mut tx = db.write().await.context("cannot write to the database")?;
+    if !db.is_sqlite() {
+        tx.execute("SET LOCAL lock_timeout = 0").await?;
+    }
+    lock_name(&mut tx, "migrations").await?;
+    match migrator.run_direct(None, &mut *tx, false).await {
+        Err(MigrateError::VersionMissing(version)) => bail!(
+            "the database is newer than this program: it has migration {version}. Upgrade waitlist"
+        ),
+        result => result.context("cannot migrate the database")?,
+    }
+    Ok(tx.commit().await?)
+}
+
+fn migration(file: &'static File, is_sqlite: bool) -> Option<Migration> {
+    let (version, name) = file.path().file_stem()?.to_str()?.split_once('_')?;
+    let (other_engine, clustered) =
+        if is_sqlite { ("postgres_only", "WITHOUT ROWID") } else { ("sqlite_only", "") };
+    let sql = AssertSqlSafe(file.contents_utf8()?.replace("/* clustered */", clustered));
+    let version = version.parse().ok().filter(|_| !name.ends_with(other_engine))?;
+    Some(Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false))
+}

@@ -1,0 +1,70 @@
+//! All SQL, one file per subject. Each statement runs on both SQLite and PostgreSQL.
+
+pub mod admins;
+pub mod allowances;
+pub mod blocked_domains;
+pub mod captchas;
+mod columns;
+pub mod consents;
+pub mod credits;
+pub mod entries;
+pub mod export;
+pub mod failure;
+pub mod invariants;
+pub mod lines;
+mod migrate;
+pub mod outbox;
+pub mod outbox_reports;
+mod pool;
+pub mod products;
+pub mod ranks;
+pub mod sessions;
+pub mod settings;
+pub mod suppressions;
+pub mod tallies;
+pub mod transports;
+
+use serde::Serialize;
+
+pub use pool::{Db, Tx, lock_name};
+
+pub type Conn = sqlx::AnyConnection;
+pub type Result<T> = sqlx::Result<T>;
+
+/// A batch as one JSON array, for `FROM json_each($1)`. A statement then has one text and one
+/// plan whatever the batch's size. A tuple's fields are `value->>0`, a struct's `value->>'name'`.
+fn rows<T: Serialize>(batch: &[T]) -> Result<String> {
+    to_json(batch)
+}
+
+fn to_json(value: &(impl Serialize + ?Sized)) -> Result<String> {
+    serde_json::to_string(value).map_err(|error| sqlx::Error::Encode(error.into()))
+}
+
+/// Runs a statement whose only parameter is a batch, unless the batch is empty.
+async fn for_rows<T: Serialize>(conn: &mut Conn, sql: &'static str, batch: &[T]) -> Result<()> {
+    if !batch.is_empty() {
+        sqlx::query(sql).bind(rows(batch)?).execute(conn).await?;
+    }
+    Ok(())
+}
+
+/// Like [`for_rows`], for a statement that returns rows.
+async fn fetch_for_rows<T: Serialize, R>(
+    conn: &mut Conn,
+    sql: &'static str,
+    batch: &[T],
+) -> Result<Vec<R>>
+where
+    R: for<'r> sqlx::FromRow<'r, sqlx::any::AnyRow> + Send + Unpin,
+{
+    if batch.is_empty() {
+        return Ok(Vec::new());
+    }
+    sqlx::query_as(sql).bind(rows(batch)?).fetch_all(conn).await
+}
+
+/// Single values as a batch, for `IN (SELECT value->>0 FROM json_each($1))`.
+fn singles<T>(values: &[T]) -> Vec<(&T,)> {
+    values.iter().map(|value| (value,)).collect()
+}

@@ -1,0 +1,63 @@
+//! What is in the outbox, for people to look at.
+
+use super::outbox::Mail;
+use super::{Conn, Result};
+use crate::clock::Time;
+use crate::domain::id::Id;
+use crate::domain::mail::MailState;
+
+/// The queued mail of one priority.
+#[derive(Debug, Clone, sqlx::FromRow)]
+pub struct Queue {
+    pub priority: i64,
+    pub mails: i64,
+    pub due: i64,
+    pub due_since: Time,
+    pub oldest: Id,
+}
+
+pub async fn queues(conn: &mut Conn, now: Time) -> Result<Vec<Queue>> {
+    let sql = "SELECT priority, COUNT(*) AS mails, COUNT(*) FILTER (WHERE due_at <= $1) AS due,
+                   MIN(due_at) AS due_since, MIN(id) AS oldest
+               FROM outbox WHERE state = 'queued' GROUP BY priority";
+    sqlx::query_as(sql).bind(now).fetch_all(conn).await
+}
+
+pub async fn sent_since(conn: &mut Conn, since: Time) -> Result<i64> {
+    let sql = "SELECT COUNT(*) FROM outbox WHERE state = 'sent' AND finished_at > $1";
+    sqlx::query_scalar(sql).bind(since).fetch_one(conn).await
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Listed {
+    #[sqlx(flatten)]
+    pub mail: Mail,
+    pub email: Option<String>,
+}
+
+/// Queued mail in the order that it will leave.
+pub async fn next_to_leave(conn: &mut Conn, limit: i64) -> Result<Vec<Listed>> {
+    let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
+               WHERE state = 'queued' ORDER BY priority, due_at, id LIMIT $1";
+    sqlx::query_as(sql).bind(limit).fetch_all(conn).await
+}
+
+/// Mail that ended in `state` before a given time and ID, newest first.
+pub async fn finished(
+    conn: &mut Conn,
+    state: MailState,
+    before: (Time, Id),
+    limit: i64,
+) -> Result<Vec<Listed>> {
+    let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
+               WHERE state = $1 AND finished_at IS NOT NULL AND (finished_at, id) < ($2, $3)
+               ORDER BY finished_at DESC, id DESC LIMIT $4";
+    sqlx::query_as(sql).bind(state).bind(before.0).bind(before.1).bind(limit).fetch_all(conn).await
+}
+
+pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Mail>> {
+    sqlx::query_as("SELECT * FROM outbox WHERE entry_id = $1 ORDER BY id")
+        .bind(entry_id)
+        .fetch_all(conn)
+        .await
+}

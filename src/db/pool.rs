@@ -1,0 +1,105 @@
+//! Connections, and the little that differs between the engines.
+
+use std::time::Duration;
+
+use anyhow::Context;
+use sqlx::any::AnyPoolOptions;
+use sqlx::pool::PoolConnection;
+use sqlx::{Any, AnyPool, Connection, Executor};
+
+use super::{Conn, Result, migrate};
+
+pub type Tx = sqlx::Transaction<'static, Any>;
+
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
+/// A connection idle for longer is tested before use, in case the server has restarted.
+const TRUSTED_IDLE: Duration = Duration::from_secs(1);
+
+// `secure_delete` overwrites what is erased, instead of leaving it in free pages.
+const SQLITE_WRITER: &str = "PRAGMA busy_timeout = 3000; PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000;
+    PRAGMA journal_size_limit = 67108864";
+const SQLITE_READER: &str = "PRAGMA query_only = ON";
+// A plan made while a table was tiny is kept, and would scan it whole in the middle of a launch.
+const POSTGRES: &str = "SET enable_seqscan = off; SET jit = off; SET lock_timeout = '3s';
+    SET idle_in_transaction_session_timeout = '60s'; SET client_min_messages = warning";
+
+#[derive(Debug, Clone)]
+pub struct Db {
+    writers: AnyPool,
+    readers: AnyPool,
+    is_sqlite: bool,
+}
+
+impl Db {
+    /// Connects, creating a SQLite file that is missing, and brings the schema up to date.
+    pub async fn open(url: &str) -> anyhow::Result<Self> {
+        sqlx::any::install_default_drivers();
+        let is_sqlite = url.starts_with("sqlite:");
+        let url = match (is_sqlite, url.contains('?')) {
+            (true, true) => format!("{url}&mode=rwc"),
+            (true, false) => format!("{url}?mode=rwc"),
+            (false, _) => url.to_owned(),
+        };
+        // A pool retries until its timeout and then reports only that, so the cause comes from here.
+        let connected = tokio::time::timeout(2 * ACQUIRE_TIMEOUT, Conn::connect(&url)).await;
+        let cannot_open = "cannot open the database that DATABASE_URL names";
+        connected.context(cannot_open)?.context(cannot_open)?.close().await?;
+
+        let (writers, readers) = if is_sqlite {
+            (pool(&url, 1, SQLITE_WRITER)?, pool(&url, 4, SQLITE_READER)?)
+        } else {
+            (pool(&url, 4, POSTGRES)?, pool(&url, 8, POSTGRES)?)
+        };
+        let db = Self { writers, readers, is_sqlite };
+        migrate::run(&db).await?;
+        Ok(db)
+    }
+
+    pub async fn read(&self) -> Result<PoolConnection<Any>> {
+        self.readers.acquire().await
+    }
+
+    /// Starts a transaction that may write. On SQLite it holds the only write lock from the start.
+    pub async fn write(&self) -> Result<Tx> {
+        self.writers.begin_with(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        self.read().await?.execute("SELECT 1 FROM settings LIMIT 1").await.map(drop)
+    }
+
+    pub fn is_sqlite(&self) -> bool {
+        self.is_sqlite
+    }
+
+    pub async fn close(&self) {
+        // The writer goes last, so that SQLite folds its log back into the one file.
+        self.readers.close().await;
+        self.writers.close().await;
+    }
+}
+
+fn pool(url: &str, size: u32, set_up: &'static str) -> Result<AnyPool> {
+    AnyPoolOptions::new()
+        .max_connections(size)
+        .acquire_timeout(ACQUIRE_TIMEOUT)
+        .test_before_acquire(false)
+        .before_acquire(|conn, meta| {
+            Box::pin(async move { Ok(meta.idle_for < TRUSTED_IDLE || conn.ping().await.is_ok()) })
+        })
+        .after_connect(move |conn, _| Box::pin(async move { conn.execute(set_up).await.map(drop) }))
+        .connect_lazy(url)
+}
+
+/// Locks a name until the transaction ends, for a rule that has no row to lock.
+/// SQLite's transactions already exclude each other.
+pub async fn lock_name(tx: &mut Tx, name: &str) -> Result<()> {
+    if tx.backend_name() != "SQLite" {
+        sqlx::query("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))")
+            .bind(name)
+            .execute(&mut **tx)
+            .await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! Products and their logos.
+
+use std::collections::HashMap;
+
+use data_encoding::BASE64;
+use sqlx::any::AnyRow;
+use sqlx::{FromRow, Row};
+
+use super::{Conn, Result, Tx, lock_name, to_json};
+use crate::clock::Time;
+use crate::domain::entry::Status;
+use crate::domain::product::{MAX_PRODUCTS, Product, Slug};
+
+impl FromRow<'_, AnyRow> for Product {
+    fn from_row(row: &AnyRow) -> Result<Self> {
+        let settings = serde_json::from_str(row.try_get("settings")?);
+        Ok(Self {
+            slug: row.try_get("slug")?,
+            settings: settings.map_err(|error| sqlx::Error::Decode(error.into()))?,
+            last_position: row.try_get("last_position")?,
+            reranked_to: row.try_get("reranked_to")?,
+        })
+    }
+}
+
+pub async fn get(conn: &mut Conn, slug: &Slug) -> Result<Option<Product>> {
+    sqlx::query_as("SELECT * FROM products WHERE slug = $1").bind(slug).fetch_optional(conn).await
+}
+
+pub async fn all(conn: &mut Conn) -> Result<Vec<Product>> {
+    sqlx::query_as("SELECT * FROM products ORDER BY slug").fetch_all(conn).await
+}
+
+/// Creates the product unless it exists. False if there is no room for it.
+pub async fn ensure(tx: &mut Tx, product: &Product, now: Time) -> Result<bool> {
+    lock_name(tx, "products").await?;
+    sqlx::query(
+        "INSERT INTO products (slug, settings, created_at)
+         SELECT $1, $2, $3 WHERE (SELECT COUNT(*) FROM products) < $4
+         ON CONFLICT DO NOTHING",
+    )
+    .bind(&product.slug)
+    .bind(to_json(&product.settings)?)
+    .bind(now)
+    .bind(MAX_PRODUCTS)
+    .execute(&mut **tx)
+    .await?;
+    Ok(get(tx, &product.slug).await?.is_some())
+}
+
+/// Locks by writing. A batch of joins that changes nothing else then still waits for the disk,
+/// so its speed does not tell a stranger that the address was known.
+pub(super) async fn lock(conn: &mut Conn, slug: &Slug) -> Result<Option<Product>> {
+    let sql = "UPDATE products SET revision = revision + 1 WHERE slug = $1 RETURNING *";
+    sqlx::query_as(sql).bind(slug).fetch_optional(conn).await
+}
+
+pub(super) async fn update(conn: &mut Conn, product: &Product) -> Result<()> {
+    sqlx::query(
+        "UPDATE products SET settings = $2, last_position = $3, reranked_to = $4 WHERE slug = $1",
+    )
+    .bind(&product.slug)
+    .bind(to_json(&product.settings)?)
+    .bind(product.last_position)
+    .bind(product.reranked_to)
+    .execute(conn)
+    .await
+    .map(drop)
+}
+
+pub async fn being_reranked(conn: &mut Conn) -> Result<Vec<Slug>> {
+    sqlx::query_scalar("SELECT slug FROM products WHERE reranked_to IS NOT NULL")
+        .fetch_all(conn)
+        .await
+}
+
+pub async fn counts(conn: &mut Conn, slug: &Slug) -> Result<HashMap<Status, i64>> {
+    let sql = "SELECT status, entries FROM entry_counts WHERE product = $1";
+    Ok(sqlx::query_as(sql).bind(slug).fetch_all(conn).await?.into_iter().collect())
+}
+
+pub struct Logo {
+    pub media_type: String,
+    pub bytes: Vec<u8>,
+}
+
+pub async fn logo(conn: &mut Conn, slug: &Slug) -> Result<Option<Logo>> {
+    let sql = "SELECT media_type, base64 FROM logos WHERE product = $1";
+    let row: Option<(String, String)> = sqlx::query_as(sql).bind(slug).fetch_optional(conn).await?;
+    row.map(|(media_type, base64)| match BASE64.decode(base64.as_bytes()) {
+        Ok(bytes) => Ok(Logo { media_type, bytes }),
+        Err(error) => Err(sqlx::Error::Decode(error.into())),
+    })
+    .transpose()
+}
+
+pub async fn replace_logo(conn: &mut Conn, slug: &Slug, logo: Option<&Logo>) -> Result<()> {
+    sqlx::query("DELETE FROM logos WHERE product = $1").bind(slug).execute(&mut *conn).await?;
+    if let Some(logo) = logo {
+        sqlx::query("INSERT INTO logos (product, media_type, base64) VALUES ($1, $2, $3)")
+            .bind(slug)
+            .bind(&logo.media_type)
+            .bind(BASE64.encode(&logo.bytes))
+            .execute(conn)
+            .await?;
+    }
+    Ok(())
+}

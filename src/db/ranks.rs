@@ -1,0 +1,72 @@
+//! An entry's rank, at a cost that does not grow with the list.
+//!
+//! `rank_buckets` counts waiting entries per 64, 64² and 64³ scores. Those ahead of a score are
+//! the whole buckets before it at each level, plus the entries before it in its smallest bucket.
+
+use super::{Conn, Result};
+use crate::domain::entry::Status;
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+use crate::domain::referral_code::ReferralCode;
+
+/// The level and bucket of each count that a score is part of.
+/// Shifting rounds down, in Rust and on both engines, so negative scores work too.
+pub(super) fn buckets_of(score: i64) -> [(i64, i64); 3] {
+    [1, 2, 3].map(|level| (level, score >> (6 * level)))
+}
+
+/// SQL for the rank of a row `e` that has a `product`, `score` and `position`.
+macro_rules! rank_of_e {
+    () => {
+        "CAST(CASE WHEN e.score IS NOT NULL THEN 1
+            + (SELECT COUNT(*) FROM entries o WHERE o.product = e.product
+                AND o.score >= (e.score >> 6) * 64 AND o.score <= e.score
+                AND (o.score < e.score OR o.position > e.position))
+            + (SELECT COALESCE(SUM(entries), 0) FROM rank_buckets b WHERE b.product = e.product
+                AND level = 1 AND bucket >= (e.score >> 12) * 64 AND bucket < (e.score >> 6))
+            + (SELECT COALESCE(SUM(entries), 0) FROM rank_buckets b WHERE b.product = e.product
+                AND level = 2 AND bucket >= (e.score >> 18) * 64 AND bucket < (e.score >> 12))
+            + (SELECT COALESCE(SUM(entries), 0) FROM rank_buckets b WHERE b.product = e.product
+                AND level = 3 AND bucket < (e.score >> 18))
+        END AS BIGINT)"
+    };
+}
+
+#[derive(Debug, sqlx::FromRow)]
+pub struct Place {
+    pub product: Slug,
+    pub status: Status,
+    pub generation: i64,
+    pub position: i64,
+    pub referral_code: ReferralCode,
+    pub referrals: i64,
+    /// `None` for someone no longer waiting.
+    pub rank: Option<i64>,
+    pub waiting: i64,
+}
+
+/// Where an entry stands, in one statement. `None` unless it has confirmed and is not erased.
+pub async fn place(conn: &mut Conn, id: Id) -> Result<Option<Place>> {
+    let sql = concat!(
+        "SELECT product, status, generation, position, referral_code, referrals, ",
+        rank_of_e!(),
+        " AS rank,
+            COALESCE((SELECT entries FROM entry_counts c
+                WHERE c.product = e.product AND c.status = 'confirmed'), 0) AS waiting
+         FROM entries e WHERE id = $1 AND position + 0 IS NOT NULL AND status <> 'erased'"
+    );
+    sqlx::query_as(sql).bind(id).fetch_optional(conn).await
+}
+
+/// The rank that an entry would have after gaining `places` in score.
+pub async fn rank_after_gaining(conn: &mut Conn, id: Id, places: i64) -> Result<Option<i64>> {
+    let sql = concat!(
+        "SELECT ",
+        rank_of_e!(),
+        " FROM (SELECT product, position, score - $2 AS score FROM entries WHERE id = $1) e"
+    );
+    let rank: Option<Option<i64>> =
+        sqlx::query_scalar(sql).bind(id).bind(places).fetch_optional(conn).await?;
+    // Further back, the entry would find its present self among those ahead.
+    Ok(rank.flatten().map(|rank| rank - i64::from(places < 0)))
+}

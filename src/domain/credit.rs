@@ -1,0 +1,64 @@
+//! Whether a friend's confirmation counts for the person who referred them.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::id::Id;
+use super::product::Slug;
+use crate::clock::Time;
+
+/// This many joins through one link, within the window around a friend's, are a burst.
+pub const BURST_JOINS: i64 = 10;
+pub const BURST_WINDOW: Duration = Duration::from_secs(10 * 60);
+/// How many earlier joins through the same link a friend's network is compared with.
+pub const NETWORKS_COMPARED: i64 = 50;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum CreditState {
+    Counted,
+    /// Counted at first, then taken back by the owner, who can restore it.
+    Withdrawn,
+    OwnMailbox,
+    MailboxCounted,
+    /// The friend's mailbox had left, or been erased, before.
+    Rejoined,
+    ReferrerAway,
+    ReferralsOff,
+}
+
+impl CreditState {
+    /// The message that explains this state to the referrer.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::Counted => "credit-counted",
+            Self::Withdrawn => "credit-withdrawn",
+            Self::OwnMailbox => "credit-own-mailbox",
+            Self::MailboxCounted => "credit-mailbox-counted",
+            Self::Rejoined => "credit-rejoined",
+            Self::ReferrerAway => "credit-referrer-away",
+            Self::ReferralsOff => "credit-referrals-off",
+        }
+    }
+}
+
+/// Why the owner may want to look at a credit. It counts all the same.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Flag {
+    Burst,
+    SharedNetwork,
+}
+
+#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+pub struct Credit {
+    pub friend_id: Id,
+    pub referrer_id: Id,
+    pub product: Slug,
+    pub state: CreditState,
+    pub flag: Option<Flag>,
+    pub created_at: Time,
+}

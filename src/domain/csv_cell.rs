@@ -1,0 +1,10 @@
+//! Keeps users' text from running as a formula in a spreadsheet.
+
+use std::borrow::Cow;
+
+/// The apostrophe is guarded too, so that taking one off again always gives the original.
+const GUARDED: [char; 7] = ['=', '+', '-', '@', '\'', '\t', '\r'];
+
+pub fn guard(cell: &str) -> Cow<'_, str> {
+    if cell.starts_with(GUARDED) { format!("'{cell}").into() } else { cell.into() }
+}

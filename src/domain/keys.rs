@@ -1,0 +1,100 @@
+//! The keys that sign links, and the one that hashes what must not be stored in the clear.
+
+use data_encoding::HEXLOWER;
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+
+/// MACs and hashes keep 128 bits of HMAC-SHA256.
+pub const MAC_BYTES: usize = 16;
+
+#[derive(Clone)]
+pub struct Key(Hmac<Sha256>);
+
+impl Key {
+    #[expect(clippy::expect_used, reason = "HMAC takes a key of any length")]
+    pub fn new(secret: &[u8]) -> Self {
+        Self(Hmac::new_from_slice(secret).expect("any key length is valid"))
+    }
+
+    pub fn generate_secret() -> String {
+        HEXLOWER.encode(&rand::random::<[u8; 32]>())
+    }
+
+    /// Starting from a label keeps a MAC made for one use from passing in another.
+    fn start(&self, label: &str, message: &[u8]) -> Hmac<Sha256> {
+        self.0.clone().chain_update(label).chain_update([0]).chain_update(message)
+    }
+
+    pub fn mac(&self, label: &str, message: &[u8]) -> [u8; MAC_BYTES] {
+        let full = self.start(label, message).finalize().into_bytes();
+        std::array::from_fn(|index| full[index])
+    }
+
+    pub fn hex_mac(&self, label: &str, message: &str) -> String {
+        HEXLOWER.encode(&self.mac(label, message.as_bytes()))
+    }
+
+    /// Compares in constant time.
+    pub fn verifies(&self, label: &str, message: &[u8], mac: &[u8]) -> bool {
+        mac.len() == MAC_BYTES && self.start(label, message).verify_truncated_left(mac).is_ok()
+    }
+
+    /// Whether `signature` is the whole, unlabelled HMAC of `message`, as other services make it.
+    pub fn verifies_plain(&self, message: &[u8], signature: &[u8]) -> bool {
+        self.0.clone().chain_update(message).verify_slice(signature).is_ok()
+    }
+}
+
+/// Tells signing keys apart without giving anything away.
+pub type KeyId = [u8; 2];
+
+pub struct Keys {
+    current: (KeyId, Key),
+    previous: Option<(KeyId, Key)>,
+    /// Never rotates, since its hashes are kept for good.
+    hashing: Key,
+}
+
+impl Keys {
+    pub fn new(current: &str, previous: Option<&str>, hashing: &str) -> Self {
+        let signing = |secret: &str| {
+            let key = Key::new(secret.as_bytes());
+            let [first, second, ..] = key.mac("key id", b"");
+            ([first, second], key)
+        };
+        Self {
+            current: signing(current),
+            previous: previous.map(signing),
+            hashing: Key::new(hashing.as_bytes()),
+        }
+    }
+
+    pub fn current_id(&self) -> KeyId {
+        self.current.0
+    }
+
+    /// The key with this ID, or the current one where that has been retired.
+    pub fn signing(&self, id: KeyId) -> &(KeyId, Key) {
+        self.verifying().find(|(known, _)| *known == id).unwrap_or(&self.current)
+    }
+
+    pub fn verifying(&self) -> impl Iterator<Item = &(KeyId, Key)> {
+        std::iter::once(&self.current).chain(&self.previous)
+    }
+
+    /// A MAC for a cookie to hold.
+    pub fn seal(&self, label: &str, message: &str) -> String {
+        self.current.1.hex_mac(label, message)
+    }
+
+    pub fn is_sealed(&self, label: &str, message: &str, seal: &str) -> bool {
+        HEXLOWER.decode(seal.as_bytes()).is_ok_and(|mac| {
+            self.verifying().any(|(_, key)| key.verifies(label, message.as_bytes(), &mac))
+        })
+    }
+
+    /// Stands in for an address or a network wherever only equality matters.
+    pub fn hash(&self, label: &str, text: &str) -> String {
+        self.hashing.hex_mac(label, text)
+    }
+}

@@ -1,0 +1,32 @@
+//! The routes that mails and pages link to, below the base URL.
+
+use super::product::Slug;
+use super::referral_code::ReferralCode;
+
+pub fn join(product: &Slug) -> String {
+    format!("/waitlist/{product}")
+}
+
+pub fn share(product: &Slug, code: &ReferralCode) -> String {
+    format!("{}?ref={code}", join(product))
+}
+
+pub fn logo(product: &Slug, version: &str) -> String {
+    format!("{}/logo/{version}", join(product))
+}
+
+pub fn confirm(token: &str) -> String {
+    format!("/confirm/{token}")
+}
+
+pub fn status(token: &str) -> String {
+    format!("/status?token={token}")
+}
+
+pub fn unsubscribe(token: &str) -> String {
+    format!("/unsubscribe/{token}")
+}
+
+pub fn data(token: &str) -> String {
+    format!("/data/{token}")
+}

@@ -1,0 +1,137 @@
+//! What a product's settings must satisfy, whichever door changed them.
+
+use std::collections::HashSet;
+
+use super::address::EmailAddress;
+use super::field_error::FieldError;
+use super::product::{
+    BOOSTS, MAX_CONSENT_CHARS, MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS, MAX_REWARD_CHARS,
+    MAX_REWARDS, MAX_URL_CHARS, Reward, Settings,
+};
+use super::questions::{MAX_CHOICES, MAX_LABEL_CHARS, MAX_QUESTIONS, Question};
+use super::{form_fields, text};
+use crate::config::web_url;
+use crate::i18n::Phrase;
+
+const MAX_KEY_BYTES: usize = 40;
+
+type Checked<T> = Result<T, Phrase>;
+
+impl Settings {
+    /// Trims and orders what can be, and names every field that is wrong.
+    pub fn tidy(&mut self) -> Result<(), Vec<FieldError>> {
+        let description = |text: &str| text::paragraphs(text, MAX_DESCRIPTION_CHARS);
+        let boosts = format!("Use a whole number from {} to {}.", BOOSTS.start(), BOOSTS.end());
+        let results = [
+            ("name", filled(&self.name, MAX_NAME_CHARS).map(|name| self.name = name)),
+            ("description", description(&self.description).map(|text| self.description = text)),
+            ("privacy_url", optional(&mut self.privacy_url, link)),
+            ("site_url", optional(&mut self.site_url, link)),
+            (
+                "sender_name",
+                optional(&mut self.sender_name, |name| text::line(name, MAX_NAME_CHARS)),
+            ),
+            (
+                "reply_to",
+                optional(&mut self.reply_to, |text| {
+                    Ok(text.parse::<EmailAddress>()?.for_delivery())
+                }),
+            ),
+            (
+                "consent",
+                optional(&mut self.consent, |text| text::paragraphs(text, MAX_CONSENT_CHARS)),
+            ),
+            ("boost", require(BOOSTS.contains(&self.boost), boosts)),
+            ("rewards", rewards(&mut self.rewards)),
+            ("questions", questions(&mut self.questions)),
+        ];
+        let errors: Vec<_> = (results.into_iter())
+            .filter_map(|(field, result)| Some(FieldError::new(field, result.err()?)))
+            .collect();
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+}
+
+fn require(holds: bool, otherwise: impl std::fmt::Display) -> Checked<()> {
+    if holds { Ok(()) } else { Err(Phrase::english(otherwise)) }
+}
+
+fn filled(text: &str, limit: usize) -> Checked<String> {
+    require(!text.trim().is_empty(), "This cannot be empty.")?;
+    text::line(text, limit)
+}
+
+fn optional(value: &mut Option<String>, check: impl Fn(&str) -> Checked<String>) -> Checked<()> {
+    *value = value.as_deref().filter(|text| !text.trim().is_empty()).map(check).transpose()?;
+    Ok(())
+}
+
+fn link(text: &str) -> Checked<String> {
+    let url = web_url(&text::line(text, MAX_URL_CHARS)?);
+    url.map(String::from)
+        .ok_or_else(|| Phrase::english("Use a whole URL, such as https://example.com."))
+}
+
+fn rewards(rewards: &mut [Reward]) -> Checked<()> {
+    require(rewards.len() <= MAX_REWARDS, format!("Use at most {MAX_REWARDS} rewards."))?;
+    rewards.sort_by_key(|reward| reward.referrals);
+    let mut previous = 0;
+    for reward in rewards {
+        require(
+            reward.referrals > previous,
+            "Each reward needs its own number of referrals, from 1 up.",
+        )?;
+        previous = reward.referrals;
+        reward.title = filled(&reward.title, MAX_REWARD_CHARS)
+            .map_err(|problem| Phrase::english(format!("The reward for {previous}: {problem}")))?;
+    }
+    Ok(())
+}
+
+fn questions(questions: &mut [Question]) -> Checked<()> {
+    require(questions.len() <= MAX_QUESTIONS, format!("Ask at most {MAX_QUESTIONS} questions."))?;
+    let mut keys = HashSet::new();
+    for (index, question) in questions.iter_mut().enumerate() {
+        check_question(question, &mut keys)
+            .map_err(|problem| Phrase::english(format!("Question {}: {problem}", index + 1)))?;
+    }
+    Ok(())
+}
+
+fn check_question(question: &mut Question, keys: &mut HashSet<String>) -> Checked<()> {
+    question.label = filled(&question.label, MAX_LABEL_CHARS)?;
+    let key = match question.key.trim() {
+        "" => key_from(&question.label, keys),
+        key => key.to_owned(),
+    };
+    let well_formed = key.len() <= MAX_KEY_BYTES
+        && key.starts_with(|c: char| c.is_ascii_alphabetic())
+        && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let shape = format!(
+        "A field name is a letter and up to {} more letters, digits or _.",
+        MAX_KEY_BYTES - 1
+    );
+    require(well_formed, shape)?;
+    let free = !form_fields::is_reserved(&key) && keys.insert(key.clone());
+    require(free, format!("The field name {key} is taken. Choose another."))?;
+    question.key = key;
+
+    let mut seen = HashSet::new();
+    let has_choices = question.kind.has_choices();
+    question.choices = (question.choices.iter().filter(|_| has_choices))
+        .filter(|choice| !choice.trim().is_empty() && seen.insert(choice.trim().to_lowercase()))
+        .map(|choice| text::line(choice, MAX_LABEL_CHARS))
+        .collect::<Checked<_>>()?;
+    let enough = !has_choices || (1..=MAX_CHOICES).contains(&question.choices.len());
+    require(enough, format!("Give 1 to {MAX_CHOICES} choices, one on each line."))
+}
+
+/// "What is your role?" becomes `what_is_your_role`.
+fn key_from(label: &str, taken: &HashSet<String>) -> String {
+    let words: Vec<_> =
+        label.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let mut key = words.join("_").to_ascii_lowercase();
+    key.truncate(MAX_KEY_BYTES);
+    let usable = !key.is_empty() && !taken.contains(&key) && !form_fields::is_reserved(&key);
+    if usable { key } else { format!("question_{}", taken.len() + 1) }
+}

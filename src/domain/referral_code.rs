@@ -1,0 +1,66 @@
+//! The code in a share link.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use ulid::Ulid;
+
+/// Crockford's base32, in lower case.
+pub const ALPHABET: &str = "0123456789abcdefghjkmnpqrstvwxyz";
+const LENGTH: usize = 8;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ReferralCode(String);
+
+#[derive(Debug, thiserror::Error)]
+#[error("a referral code is 8 letters and digits")]
+pub struct MalformedCode;
+
+impl ReferralCode {
+    /// The tail of a new ULID. Its head is a timestamp, which a launch's entries would share.
+    pub fn generate() -> Self {
+        let mut ulid = Ulid::generate().to_string().to_ascii_lowercase();
+        Self(ulid.split_off(ulid::ULID_LEN - LENGTH))
+    }
+}
+
+impl FromStr for ReferralCode {
+    type Err = MalformedCode;
+
+    /// Forgives what copying by hand does: letter case, look-alike letters, trailing punctuation.
+    fn from_str(text: &str) -> Result<Self, MalformedCode> {
+        let text = text.trim_matches(|c: char| !c.is_alphanumeric());
+        if text.len() != LENGTH {
+            return Err(MalformedCode);
+        }
+        let code = text.to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1");
+        let valid = code.chars().all(|c| ALPHABET.contains(c));
+        valid.then_some(Self(code)).ok_or(MalformedCode)
+    }
+}
+
+impl fmt::Display for ReferralCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn codes_made_together_differ_and_parse() {
+        let codes: std::collections::HashSet<_> =
+            (0..100).map(|_| ReferralCode::generate()).collect();
+        assert_eq!(codes.len(), 100);
+        assert!(codes.iter().all(|code| code.0.parse::<ReferralCode>().unwrap() == *code));
+    }
+
+    #[test]
+    fn a_code_copied_by_hand_is_understood() {
+        assert_eq!(" AB3OLK9Z).".parse::<ReferralCode>().unwrap().0, "ab301k9z");
+        assert!("ab3u1k9z".parse::<ReferralCode>().is_err());
+    }
+}

@@ -1,0 +1,31 @@
+//! A launch waitlist in one binary. `docs/architecture.md` explains how it fits together.
+
+mod actions;
+mod cli;
+mod clock;
+mod config;
+mod db;
+mod domain;
+mod i18n;
+mod limits;
+mod mail;
+mod metrics;
+mod web;
+mod worker;
+
+pub use cli::main;
+
+/// What this crate's own integration tests drive. It is not an API.
+#[doc(hidden)]
+pub mod testing {
+    pub use crate::actions::{
+        App, Seams, Work, admins, batch, credit, demo, doctor, purge, rerank,
+    };
+    pub use crate::clock::{Clock, DAY, HOUR, MINUTE, days};
+    pub use crate::config::Config;
+    pub use crate::db::outbox::{NewMail, enqueue};
+    pub use crate::domain::{id::Id, mail::MailKind, token::Purpose, token::Token};
+    pub use crate::limits::allowance;
+    pub use crate::web::router;
+    pub use crate::worker::{mail as mail_worker, upkeep, writer};
+}

@@ -1,0 +1,97 @@
+//! "N per sliding window" and "N per day", kept in the database so that they hold across nodes.
+
+use std::time::Duration;
+
+use super::hits::Limit;
+use crate::clock::{DAY, HOUR, Time};
+use crate::db::{self, Tx, allowances, lock_name};
+use crate::domain::keys::Keys;
+
+/// No window is longer, so older uses can be purged.
+pub const LONGEST_WINDOW: Duration = DAY;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Window {
+    Sliding(Duration),
+    /// From midnight to midnight, UTC.
+    Day,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Allowance {
+    pub name: Limit,
+    pub uses: i64,
+    pub window: Window,
+}
+
+/// Slides, or a stranger could send ten mails around midnight.
+pub const MAILBOX: Allowance = Allowance::sliding(Limit::Mailbox, 5, DAY);
+pub const SIGN_INS_PER_CLIENT: Allowance =
+    Allowance::sliding(Limit::SignInsPerClient, 10, Duration::from_secs(15 * 60));
+/// Above what one client can reach, and not applied to a browser that has signed in before.
+pub const SIGN_INS_PER_ACCOUNT: Allowance = Allowance::sliding(Limit::SignInsPerAccount, 50, HOUR);
+pub const DATA_REQUESTS: Allowance = Allowance::sliding(Limit::DataRequests, 5, HOUR);
+pub const OWNER_MESSAGES: Allowance = Allowance::sliding(Limit::OwnerMessages, 5, HOUR);
+pub const TEST_MAILS: Allowance =
+    Allowance { name: Limit::TestMails, uses: 50, window: Window::Day };
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Usage {
+    pub allowed: bool,
+    /// Uses in the window, counting this one if it was allowed.
+    pub used: i64,
+    /// How long until another use would be allowed. Zero while some are left.
+    pub next_in: Duration,
+}
+
+impl Allowance {
+    const fn sliding(name: Limit, uses: i64, length: Duration) -> Self {
+        Self { name, uses, window: Window::Sliding(length) }
+    }
+
+    pub fn period(self) -> Duration {
+        match self.window {
+            Window::Sliding(length) => length,
+            Window::Day => DAY,
+        }
+    }
+
+    /// Takes one use for `subject` if one is left. It is kept only if the transaction commits.
+    pub async fn take(
+        self,
+        tx: &mut Tx,
+        keys: &Keys,
+        subject: &str,
+        now: Time,
+    ) -> db::Result<Usage> {
+        let hash = keys.hash(self.name.into(), subject);
+        lock_name(tx, &hash).await?;
+        let start = match self.window {
+            Window::Sliding(length) => now - length + Duration::from_millis(1),
+            Window::Day => now.start_of_day(),
+        };
+        let (earlier, first) = allowances::uses_from(tx, &hash, start).await?;
+        let allowed = earlier < self.uses;
+        if allowed {
+            allowances::record(tx, &hash, now).await?;
+        }
+        let used = earlier + i64::from(allowed);
+        let renewed_at = match self.window {
+            _ if used < self.uses => now,
+            Window::Sliding(length) => first.unwrap_or(now) + length,
+            Window::Day => start + DAY,
+        };
+        Ok(Usage { allowed, used, next_in: renewed_at.since(now) })
+    }
+
+    /// Returns the use that was taken at `taken_at`.
+    pub async fn give_back(
+        self,
+        tx: &mut Tx,
+        keys: &Keys,
+        subject: &str,
+        taken_at: Time,
+    ) -> db::Result<()> {
+        allowances::forget(tx, &keys.hash(self.name.into(), subject), taken_at).await
+    }
+}

@@ -1,0 +1,80 @@
+//! The send budget: a token bucket, stored as the one time at which it will be full again.
+
+use std::time::Duration;
+
+use crate::clock::Time;
+use crate::config::MailConfig;
+use crate::db::{self, Conn, settings};
+use crate::domain::mail::Priority;
+
+const DEFAULT_RESERVE: i64 = 5;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Budget {
+    /// Microseconds to earn one token, or zero when the budget is off.
+    interval: i64,
+    burst: i64,
+    /// Tokens that bulk mail leaves for mail that a person is waiting for.
+    pub reserve: i64,
+}
+
+impl Budget {
+    pub async fn load(conn: &mut Conn, config: &MailConfig) -> db::Result<Self> {
+        let stored = settings::get(conn, settings::MAIL_RESERVE).await?;
+        let reserve = stored.and_then(|text| text.parse().ok()).unwrap_or(DEFAULT_RESERVE);
+        Ok(Self::new(config, reserve))
+    }
+
+    pub fn new(config: &MailConfig, reserve: i64) -> Self {
+        let interval =
+            config.rate.map_or(0, |rate| rate.period.as_micros().div_ceil(rate.count.into()));
+        let burst = i64::from(config.burst);
+        // A reserve of the whole burst would stop bulk mail for good.
+        Self { interval: interval as i64, burst, reserve: reserve.clamp(0, burst - 1) }
+    }
+
+    /// The bucket as it stands at `now`.
+    pub fn bucket(self, full_at: i64, now: Time) -> Bucket {
+        let now = now.millis().saturating_mul(1000);
+        // Owing more than a whole burst can only come from earlier, slower settings.
+        let debt = (full_at - now).clamp(0, self.burst * self.interval);
+        Bucket { budget: self, now, debt }
+    }
+}
+
+pub struct Bucket {
+    budget: Budget,
+    now: i64,
+    /// Microseconds until it is full.
+    debt: i64,
+}
+
+impl Bucket {
+    /// How many sends of this priority it can pay for now.
+    pub fn available(&self, priority: Priority) -> usize {
+        match self.budget.interval {
+            0 => usize::MAX,
+            interval => ((self.credit(priority) - self.debt) / interval).max(0) as usize,
+        }
+    }
+
+    /// How long until it can pay for one.
+    pub fn wait(&self, priority: Priority) -> Duration {
+        Duration::from_micros(
+            (self.debt + self.budget.interval - self.credit(priority)).max(0) as u64
+        )
+    }
+
+    pub fn take(&mut self, tokens: usize) {
+        self.debt += tokens as i64 * self.budget.interval;
+    }
+
+    pub fn full_at(&self) -> i64 {
+        self.now + self.debt
+    }
+
+    fn credit(&self, priority: Priority) -> i64 {
+        let kept = if priority == Priority::Bulk { self.budget.reserve } else { 0 };
+        (self.budget.burst - kept) * self.budget.interval
+    }
+}

@@ -1,0 +1,65 @@
+//! Counts requests in this node's memory.
+
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use lru::LruCache;
+
+use super::requests::{BucketKey, Count, RequestCounter};
+use crate::clock::Time;
+
+/// Beyond this the bucket unused for longest is forgotten, so a busy client's never is.
+const MAX_BUCKETS: NonZeroUsize = NonZeroUsize::new(100_000).unwrap();
+
+struct Window {
+    ends_at: Time,
+    requests: u64,
+}
+
+pub struct MemoryCounter(Mutex<LruCache<BucketKey, Window>>);
+
+impl Default for MemoryCounter {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(MAX_BUCKETS)))
+    }
+}
+
+#[async_trait]
+impl RequestCounter for MemoryCounter {
+    fn name(&self) -> &'static str {
+        "memory"
+    }
+
+    async fn count(&self, key: BucketKey, length: Duration, now: Time) -> anyhow::Result<Count> {
+        let fresh = || Window { ends_at: now + length, requests: 0 };
+        let mut windows = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let window = windows.get_or_insert_mut(key, fresh);
+        if window.ends_at <= now {
+            *window = fresh();
+        }
+        window.requests += 1;
+        Ok(Count { requests: window.requests, window_left: window.ends_at.since(now) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::clock::MINUTE;
+
+    #[tokio::test]
+    async fn a_million_clients_neither_fill_memory_nor_push_out_a_busy_one() {
+        let counter = MemoryCounter::default();
+        let count = |key: String| counter.count(key, MINUTE, Time::LONG_AGO);
+        for client in 0..1_000_000 {
+            count(client.to_string()).await.unwrap();
+            if client % 50_000 == 0 {
+                count("busy".into()).await.unwrap();
+            }
+        }
+        assert_eq!(count("busy".into()).await.unwrap().requests, 21);
+        assert_eq!(counter.0.lock().unwrap().len(), MAX_BUCKETS.get());
+    }
+}

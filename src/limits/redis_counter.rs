@@ -1,0 +1,99 @@
+//! Counts requests in Redis, for all nodes together.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
+use redis::aio::MultiplexedConnection;
+use redis::{AsyncConnectionConfig, Client, Script};
+use tokio::time::Instant;
+
+use super::requests::{BucketKey, Count, RequestCounter};
+use crate::clock::Time;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// A connection that has owed an answer for this long is replaced.
+const STALLED_AFTER: Duration = Duration::from_secs(2);
+const RECONNECT_AFTER: Duration = Duration::from_millis(500);
+
+/// A script runs atomically, so no counter is ever left without an expiry.
+const COUNT: &str = "
+    local requests = redis.call('INCR', KEYS[1])
+    local left = redis.call('PTTL', KEYS[1])
+    if left < 0 or left > tonumber(ARGV[1]) then
+        left = tonumber(ARGV[1])
+        redis.call('PEXPIRE', KEYS[1], left)
+    end
+    return {requests, left}";
+
+type Connecting = Shared<BoxFuture<'static, Result<MultiplexedConnection, String>>>;
+
+#[derive(Default)]
+struct Link {
+    connection: Option<Connecting>,
+    /// When to give up on this connection, unless an answer comes first.
+    replace_at: Option<Instant>,
+}
+
+pub struct RedisCounter {
+    client: Client,
+    script: Script,
+    link: Mutex<Link>,
+}
+
+impl RedisCounter {
+    pub fn new(client: Client) -> Self {
+        Self { client, script: Script::new(COUNT), link: Mutex::default() }
+    }
+
+    fn link(&self) -> MutexGuard<'_, Link> {
+        self.link.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Connects in a task of its own, since a TLS handshake can outlast a request's patience.
+    fn connection(&self) -> Connecting {
+        let now = Instant::now();
+        let mut link = self.link();
+        if link.replace_at.is_some_and(|replace_at| replace_at <= now) {
+            *link = Link::default();
+        }
+        let patience = if link.connection.is_some() { STALLED_AFTER } else { CONNECT_TIMEOUT };
+        link.replace_at.get_or_insert(now + patience);
+        let connect = || {
+            let client = self.client.clone();
+            let config = AsyncConnectionConfig::new().set_connection_timeout(Some(CONNECT_TIMEOUT));
+            let connecting = async move {
+                let connected = client.get_multiplexed_async_connection_with_config(&config).await;
+                connected.map_err(|error| error.to_string())
+            };
+            let connecting = connecting.boxed().shared();
+            tokio::spawn(connecting.clone());
+            connecting
+        };
+        link.connection.get_or_insert_with(connect).clone()
+    }
+
+    async fn run_script(&self, key: BucketKey, window: Duration) -> anyhow::Result<(u64, u64)> {
+        let mut connection = self.connection().await.map_err(anyhow::Error::msg)?;
+        let mut call = self.script.key(format!("waitlist:requests:{key}"));
+        Ok(call.arg(window.as_millis() as u64).invoke_async(&mut connection).await?)
+    }
+}
+
+#[async_trait]
+impl RequestCounter for RedisCounter {
+    fn name(&self) -> &'static str {
+        "redis"
+    }
+
+    async fn count(&self, key: BucketKey, window: Duration, _: Time) -> anyhow::Result<Count> {
+        let answer = self.run_script(key, window).await;
+        let mut link = self.link();
+        let soon = Instant::now() + RECONNECT_AFTER;
+        link.replace_at = answer.is_err().then(|| link.replace_at.map_or(soon, |at| at.min(soon)));
+        let (requests, millis_left) = answer?;
+        Ok(Count { requests, window_left: Duration::from_millis(millis_left.max(1)) })
+    }
+}

@@ -1,0 +1,147 @@
+//! The request limiter: so many requests per window, which starts at a subject's first request.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use crate::clock::{Clock, MINUTE, Throttle, Time};
+use crate::config::Rate;
+
+/// The longest that a backend may hold up a request, with room to spare below 100 ms.
+const DEADLINE: Duration = Duration::from_millis(80);
+/// Probes get longer, so that a slow first connection is not reported as an outage.
+const PROBE_DEADLINE: Duration = Duration::from_secs(1);
+
+/// A keyed hash of a bucket and its subject, so that no backend holds an address.
+pub type BucketKey = String;
+
+pub struct Count {
+    /// Requests in the current window, counting this one.
+    pub requests: u64,
+    pub window_left: Duration,
+}
+
+/// Where requests are counted.
+#[async_trait]
+pub trait RequestCounter: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    async fn count(&self, key: BucketKey, window: Duration, now: Time) -> anyhow::Result<Count>;
+}
+
+pub struct RequestLimiter {
+    counter: Arc<dyn RequestCounter>,
+    clock: Clock,
+    warnings: Throttle,
+}
+
+impl RequestLimiter {
+    pub fn new(counter: Arc<dyn RequestCounter>, clock: Clock) -> Self {
+        Self { counter, clock, warnings: Throttle::new(MINUTE) }
+    }
+
+    /// Counts a request, and says how long to wait if it is one too many.
+    /// Lets it through when the backend fails, since the other limits still bound the harm.
+    pub async fn refuses(&self, key: BucketKey, rate: Rate) -> Option<Duration> {
+        match self.count(key, rate.period, DEADLINE).await {
+            Ok(count) => (count.requests > rate.count.into()).then_some(count.window_left),
+            Err(error) => {
+                if self.warnings.allows(self.clock.now()) {
+                    let backend = self.counter.name();
+                    tracing::warn!(backend, %error, "the request limiter is down, so requests pass uncounted");
+                }
+                None
+            }
+        }
+    }
+
+    /// Does what a request does, so it also finds a backend that answers but cannot count.
+    pub async fn probe(&self) -> anyhow::Result<()> {
+        self.count("probe".into(), MINUTE, PROBE_DEADLINE).await.map(drop)
+    }
+
+    pub fn backend(&self) -> &'static str {
+        self.counter.name()
+    }
+
+    async fn count(
+        &self,
+        key: BucketKey,
+        window: Duration,
+        deadline: Duration,
+    ) -> anyhow::Result<Count> {
+        tokio::time::timeout(deadline, self.counter.count(key, window, self.clock.now())).await?
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::limits::memory_counter::MemoryCounter;
+
+    #[derive(Debug, Clone, Copy, PartialEq)]
+    enum Behaviour {
+        Works,
+        Fails,
+        Hangs,
+    }
+
+    struct Flaky(Mutex<Behaviour>, MemoryCounter);
+
+    #[async_trait]
+    impl RequestCounter for Flaky {
+        fn name(&self) -> &'static str {
+            "flaky"
+        }
+
+        async fn count(
+            &self,
+            key: BucketKey,
+            window: Duration,
+            now: Time,
+        ) -> anyhow::Result<Count> {
+            let behaviour = *self.0.lock().unwrap();
+            match behaviour {
+                Behaviour::Works => self.1.count(key, window, now).await,
+                Behaviour::Fails => anyhow::bail!("down"),
+                Behaviour::Hangs => std::future::pending().await,
+            }
+        }
+    }
+
+    /// Runs on tokio's paused clock, so the waits are exact and take no real time.
+    #[tokio::main(flavor = "current_thread", start_paused = true)]
+    async fn check(behaviours: Vec<Behaviour>) {
+        let counter = Arc::new(Flaky(Mutex::new(Behaviour::Works), MemoryCounter::default()));
+        let limiter = RequestLimiter::new(counter.clone(), Clock::stopped());
+        let mut counted = 0;
+        for behaviour in behaviours {
+            *counter.0.lock().unwrap() = behaviour;
+            let started = tokio::time::Instant::now();
+            let refusal = limiter.refuses("client".into(), Rate::new(3, MINUTE)).await;
+            assert!(started.elapsed() <= Duration::from_millis(100));
+            counted += u32::from(behaviour == Behaviour::Works);
+            assert_eq!(refusal, (behaviour == Behaviour::Works && counted > 3).then_some(MINUTE));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn no_sequence_of_failures_refuses_or_holds_up_a_request(
+            behaviours in prop::collection::vec(
+                prop::sample::select(&[Behaviour::Works, Behaviour::Fails, Behaviour::Hangs][..]), 0..40)
+        ) {
+            check(behaviours);
+        }
+    }
+}

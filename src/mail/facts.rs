@@ -1,0 +1,64 @@
+//! Everything that a mail is rendered from. The first attempt stores it, so that a backlog does
+//! not eat a link's life and a retry is the same mail, whatever has changed since.
+
+use serde::{Deserialize, Serialize};
+
+use crate::clock::Time;
+use crate::domain::accent::Accent;
+use crate::domain::id::Id;
+use crate::domain::keys::KeyId;
+use crate::domain::product::Product;
+use crate::domain::{links, markdown};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Facts {
+    pub date: Time,
+    /// When the mail's link dies, and with it the point of retrying.
+    pub expires_at: Time,
+    pub key_id: KeyId,
+    pub to: String,
+    pub locale: String,
+    pub brand: Brand,
+    pub person: Option<Person>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Brand {
+    pub name: String,
+    pub summary: String,
+    pub accent: Accent,
+    pub logo_route: Option<String>,
+    pub privacy_url: Option<String>,
+    pub sender_name: Option<String>,
+    pub reply_to: Option<String>,
+    pub boost: i64,
+}
+
+impl From<&Product> for Brand {
+    fn from(Product { slug, settings, .. }: &Product) -> Self {
+        Self {
+            name: settings.name.clone(),
+            summary: markdown::summary(&settings.description),
+            accent: settings.accent,
+            logo_route: settings.logo_version.as_deref().map(|version| links::logo(slug, version)),
+            privacy_url: settings.privacy_url.clone(),
+            sender_name: settings.sender_name.clone(),
+            reply_to: settings.reply_to.clone(),
+            boost: settings.boost,
+        }
+    }
+}
+
+/// The entry that the mail is about. It has none of the visitor's answers, so no mail can.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Person {
+    pub id: Id,
+    pub generation: i64,
+    pub email: String,
+    pub has_left: bool,
+    pub position: i64,
+    pub rank: Option<i64>,
+    pub referrals: i64,
+    pub share_route: Option<String>,
+    pub consent: Option<String>,
+}

@@ -1,0 +1,189 @@
+//! What each kind of mail says.
+
+use anyhow::Context;
+use askama::Template;
+use lettre::message::Mailbox;
+
+use super::Outgoing;
+use super::facts::{Brand, Facts, Person};
+use crate::config::Config;
+use crate::domain::id::Id;
+use crate::domain::keys::Keys;
+use crate::domain::links;
+use crate::domain::mail::MailKind;
+use crate::domain::token::{Purpose, Token};
+use crate::i18n::{Language, Phrase};
+
+enum Block {
+    Text(Phrase),
+    /// Somebody else's words, set apart from ours.
+    Quote(String),
+    Button(Phrase, String),
+    /// A URL to copy rather than to follow.
+    Url(String),
+    Note(Phrase),
+}
+
+struct Letter<'a> {
+    t: Language,
+    brand: &'a Brand,
+    logo_url: Option<String>,
+    subject: Phrase,
+    blocks: Vec<Block>,
+    unsubscribe_url: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "mail/letter.html")]
+struct Html<'a> {
+    letter: &'a Letter<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "mail/letter.txt")]
+struct Text<'a> {
+    letter: &'a Letter<'a>,
+}
+
+pub struct Writer<'a> {
+    pub config: &'a Config,
+    pub keys: &'a Keys,
+    pub facts: &'a Facts,
+}
+
+impl Writer<'_> {
+    pub fn write(&self, id: Id, kind: MailKind, detail: &str) -> anyhow::Result<Outgoing> {
+        let Facts { brand, person, .. } = self.facts;
+        let (subject, blocks) = self.words(kind, detail)?;
+        let letter = Letter {
+            t: self.language(),
+            brand,
+            logo_url: brand.logo_route.as_deref().map(|route| self.config.base_url.url(route)),
+            subject,
+            blocks,
+            unsubscribe_url: (person.as_ref().filter(|_| kind.is_update()))
+                .map(|person| self.link(person, Purpose::Unsubscribe, links::unsubscribe)),
+        };
+        let sender = &self.config.mail.from;
+        let name = brand.sender_name.as_ref().or(sender.name.as_ref()).unwrap_or(&brand.name);
+        let reply_to = match kind {
+            MailKind::Message => Some(&self.person()?.email),
+            _ => brand.reply_to.as_ref(),
+        };
+        Ok(Outgoing {
+            id,
+            date: self.facts.date,
+            from: Mailbox::new(Some(name.clone()), sender.email.clone()),
+            to: self.facts.to.parse().context("the recipient cannot be written in SMTP")?,
+            reply_to: reply_to.map(|address| address.parse()).transpose()?,
+            subject: letter.subject.to_string(),
+            text: Text { letter: &letter }.render()?,
+            html: Html { letter: &letter }.render()?,
+            unsubscribe_url: letter.unsubscribe_url,
+        })
+    }
+
+    /// The subject, which is also the heading, and what follows it.
+    fn words(&self, kind: MailKind, detail: &str) -> anyhow::Result<(Phrase, Vec<Block>)> {
+        use Block::{Button, Note, Quote, Text};
+        let say = |key| self.say(key);
+        let life = self.facts.expires_at.since(self.facts.date);
+        let english = Phrase::english;
+        if kind == MailKind::Test {
+            let text =
+                "Your waitlist can send mail. If this landed in spam, check SPF, DKIM and DMARC.";
+            return Ok((english("A test mail from your waitlist"), vec![Text(english(text))]));
+        }
+
+        let person = self.person()?;
+        let status_link = self.link(person, Purpose::Status, links::status);
+        let open_page =
+            Button(say(if person.has_left { "come-back" } else { "see-your-place" }), status_link);
+        let private = Note(say("mail-keep-private"));
+        Ok(match kind {
+            MailKind::Confirmation => {
+                let link = self.link(person, Purpose::Confirm, links::confirm);
+                let mut blocks =
+                    vec![Text(say("mail-confirm-text")), Button(say("confirm-button"), link)];
+                blocks.extend(person.consent.iter().map(|wording| Note(Phrase::english(wording))));
+                blocks.push(Note(say("mail-confirm-note").wait("life", life)));
+                (say("mail-confirm-subject"), blocks)
+            }
+            MailKind::Welcome => {
+                let mut blocks = vec![Text(say("mail-welcome-text"))];
+                let moved = person.rank.filter(|rank| *rank != person.position);
+                blocks.extend(moved.map(|rank| Text(say("mail-rank").number("rank", rank))));
+                blocks.push(open_page);
+                blocks.extend(self.invitation_to_share(person));
+                blocks.push(private);
+                (say("mail-welcome-subject").number("position", person.position), blocks)
+            }
+            MailKind::Reminder => {
+                let text =
+                    if person.has_left { "mail-reminder-left" } else { "mail-reminder-text" };
+                let mut blocks = vec![Text(say(text))];
+                blocks.extend(person.rank.map(|rank| Text(say("mail-rank").number("rank", rank))));
+                blocks.push(open_page);
+                blocks.extend(self.invitation_to_share(person));
+                blocks.push(Note(say("mail-not-you")));
+                (say("mail-reminder-subject"), blocks)
+            }
+            MailKind::NewLinks => (
+                say("mail-new-links-subject"),
+                vec![Text(say("mail-new-links-text")), open_page, private],
+            ),
+            MailKind::Left => {
+                (say("mail-left-subject"), vec![Text(say("mail-left-text")), open_page])
+            }
+            MailKind::DataLink => {
+                let link = self.link(person, Purpose::Data, links::data);
+                let text = Text(say("mail-data-text").wait("life", life));
+                (
+                    say("mail-data-subject"),
+                    vec![text, Button(say("data-title"), link), Note(say("mail-not-you"))],
+                )
+            }
+            MailKind::Reward => {
+                let text = Text(say("mail-reward-text").number("count", person.referrals));
+                (say("mail-reward-subject"), vec![text, Quote(detail.into()), open_page])
+            }
+            // For the owner, so it holds no link that opens the person's page.
+            MailKind::Message | MailKind::Test => {
+                let Person { email, position, .. } = person;
+                let subject =
+                    format!("A message from number {position} on {}", self.facts.brand.name);
+                let text =
+                    format!("{email} wrote this on their status page. Reply to answer them.");
+                (Phrase::english(subject), vec![Text(Phrase::english(text)), Quote(detail.into())])
+            }
+        })
+    }
+
+    fn invitation_to_share(&self, person: &Person) -> Vec<Block> {
+        let Some(route) = &person.share_route else {
+            return Vec::new();
+        };
+        let text = self.say("share-text").number("boost", self.facts.brand.boost);
+        vec![Block::Text(text), Block::Url(self.config.base_url.url(route))]
+    }
+
+    fn language(&self) -> Language {
+        Language::find(&self.facts.locale).unwrap_or_default()
+    }
+
+    fn say(&self, key: &'static str) -> Phrase {
+        self.language().say(key).text("product", &self.facts.brand.name)
+    }
+
+    fn person(&self) -> anyhow::Result<&Person> {
+        self.facts.person.as_ref().context("the mail has no entry")
+    }
+
+    fn link(&self, person: &Person, purpose: Purpose, route: fn(&str) -> String) -> String {
+        let mut token = Token::lasting(purpose, person.id, person.generation);
+        if matches!(purpose, Purpose::Confirm | Purpose::Data) {
+            token = token.until(self.facts.expires_at);
+        }
+        self.config.base_url.url(&route(&token.sign_with(self.keys, self.facts.key_id)))
+    }
+}

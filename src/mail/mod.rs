@@ -1,0 +1,13 @@
+//! Rendering mail, and the transports that carry it.
+
+pub mod facts;
+pub mod letter;
+mod outgoing;
+mod resend;
+pub mod resend_events;
+mod smtp;
+mod smtp_replies;
+mod transport;
+
+pub use outgoing::Outgoing;
+pub use transport::{Transport, Verdict};

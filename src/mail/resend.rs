@@ -1,0 +1,144 @@
+//! Sends through Resend's HTTP API.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use reqwest::header::RETRY_AFTER;
+use reqwest::{Method, RequestBuilder, Response};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::transport::without_addresses;
+use super::{Outgoing, Verdict};
+use crate::clock::HOUR;
+use crate::config::ResendConfig;
+use crate::domain::id::Id;
+
+pub const MAX_BATCH: usize = 100;
+/// How often to look whether a used-up quota has been renewed or raised.
+const QUOTA_PAUSE: Duration = Duration::from_secs(15 * 60);
+
+pub struct Resend {
+    config: ResendConfig,
+    deadline: Duration,
+    http: reqwest::Client,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Refusal {
+    name: String,
+    message: String,
+}
+
+#[derive(Deserialize)]
+struct Accepted {
+    errors: Option<Vec<RefusedItem>>,
+}
+
+#[derive(Deserialize)]
+struct RefusedItem {
+    index: usize,
+    message: String,
+}
+
+impl Resend {
+    pub fn new(config: ResendConfig, deadline: Duration, http: reqwest::Client) -> Self {
+        Self { config, deadline, http }
+    }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let url = format!("{}{path}", self.config.base_url);
+        self.http.request(method, url).bearer_auth(&self.config.api_key).timeout(self.deadline)
+    }
+
+    /// One request, whose idempotency key is the parcel's ID.
+    pub async fn send(&self, parcel_id: Id, mails: &[Outgoing]) -> Vec<Verdict> {
+        let request = match mails {
+            [mail] => self.request(Method::POST, "/emails").json(&body(mail)),
+            // Unless permissive, one bad address fails the whole batch.
+            _ => (self.request(Method::POST, "/emails/batch"))
+                .header("x-batch-validation", "permissive")
+                .json(&mails.iter().map(body).collect::<Vec<_>>()),
+        };
+        match submit(request.header("idempotency-key", parcel_id.to_string())).await {
+            Ok(refused) => (0..mails.len())
+                .map(|index| match refused.iter().find(|item| item.index == index) {
+                    Some(item) => invalid(&item.message),
+                    None => Verdict::Sent,
+                })
+                .collect(),
+            // Of a whole batch, this does not say which mail was meant.
+            Err(Verdict::Rejected(reason)) if mails.len() > 1 => {
+                vec![Verdict::Doubtful(reason); mails.len()]
+            }
+            Err(verdict) => vec![verdict; mails.len()],
+        }
+    }
+
+    pub async fn check(&self) -> Result<String, String> {
+        let response = self.request(Method::GET, "/domains").send().await.map_err(unreachable)?;
+        let status = response.status();
+        let refusal: Refusal = response.json().await.unwrap_or_default();
+        // A key that may only send is refused here, by a name that shows it to be valid.
+        if status.is_success() || refusal.name == "restricted_api_key" {
+            return Ok("Resend accepts RESEND_API_KEY".into());
+        }
+        Err(format!("Resend refused RESEND_API_KEY with {status}: {}", refusal.message))
+    }
+}
+
+fn body(mail: &Outgoing) -> Value {
+    let mut body = json!({
+        "from": mail.from.to_string(),
+        "to": [mail.to.to_string()],
+        "subject": mail.subject,
+        "text": mail.text,
+        "html": mail.html,
+        "headers": BTreeMap::from_iter(mail.headers()),
+    });
+    if let Some(address) = &mail.reply_to {
+        body["reply_to"] = address.to_string().into();
+    }
+    body
+}
+
+async fn submit(request: RequestBuilder) -> Result<Vec<RefusedItem>, Verdict> {
+    let lost = |error: reqwest::Error| match error.is_connect() {
+        true => Verdict::Fault(unreachable(error), None),
+        false => Verdict::Deferred(unreachable(error)),
+    };
+    let response = request.send().await.map_err(lost)?;
+    if !response.status().is_success() {
+        return Err(judge(response).await);
+    }
+    Ok(response.json::<Accepted>().await.map_err(lost)?.errors.unwrap_or_default())
+}
+
+fn unreachable(error: reqwest::Error) -> String {
+    format!("no usable answer from Resend: {:#}", anyhow::Error::new(error.without_url()))
+}
+
+async fn judge(response: Response) -> Verdict {
+    let status = response.status().as_u16();
+    let retry_after = (response.headers().get(RETRY_AFTER))
+        .and_then(|value| value.to_str().ok()?.parse().ok())
+        .map(|seconds| Duration::from_secs(seconds).min(HOUR));
+    let Refusal { name, message } = response.json().await.unwrap_or_default();
+    let reason = without_addresses(&format!("Resend answered {status} {name}: {message}"));
+    match (status, name.as_str()) {
+        (409, "invalid_idempotent_request") => Verdict::Conflict(reason),
+        (408 | 409 | 425, _) => Verdict::Deferred(reason),
+        (429, "daily_quota_exceeded" | "monthly_quota_exceeded") => {
+            Verdict::Fault(reason, Some(QUOTA_PAUSE))
+        }
+        (400 | 422, name) if name != "invalid_from_address" => invalid(&message),
+        _ => Verdict::Fault(reason, retry_after),
+    }
+}
+
+/// Resend has one error name for every field, and tells them apart only in the message.
+fn invalid(message: &str) -> Verdict {
+    let reason = without_addresses(&format!("Resend refused the mail: {message}"));
+    if message.contains("`to`") { Verdict::Rejected(reason) } else { Verdict::Doubtful(reason) }
+}

@@ -1,0 +1,154 @@
+//! What every console page has: a signed-in admin, links, and what the owner should be told.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use askama::Template;
+use axum::extract::{FromRequestParts, MatchedPath, Request};
+use axum::http::request::Parts;
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Redirect};
+use tower_sessions::Session;
+
+use crate::actions::{App, Error, backlog};
+use crate::clock::Time;
+use crate::db;
+use crate::db::admins::{self, Admin};
+use crate::domain::id::Id;
+use crate::domain::product::Product;
+use crate::i18n::{Phrase, group_digits};
+use crate::web::fields::{Fields, Query};
+use crate::web::problem::{Problem, marked};
+use crate::web::{Answer, Shared, assets, html};
+
+/// The session's key for the admin's ID and generation.
+pub const SIGNED_IN: &str = "admin";
+
+pub async fn require_admin(
+    app: Shared,
+    session: Session,
+    mut request: Request,
+    next: Next,
+) -> Answer {
+    let signed_in = session
+        .get::<(Id, i64)>(SIGNED_IN)
+        .await
+        .map_err(|error| Error::Overloaded(error.to_string()))?;
+    let admin = match signed_in {
+        Some((id, generation)) => admins::get(&mut *app.db.read().await?, id)
+            .await?
+            .filter(|admin| admin.generation == generation),
+        None => None,
+    };
+    let Some(admin) = admin else {
+        return Ok(Redirect::to(&app.config.base_url.path("/admin/sign-in")).into_response());
+    };
+    request.extensions_mut().insert(admin);
+    Ok(next.run(request).await)
+}
+
+pub struct Console {
+    pub app: Arc<App>,
+    pub admin: Admin,
+    pub query: Fields,
+    /// What the page's form shows, and why it was refused if it was.
+    pub form: Fields,
+    pub problem: Option<Problem>,
+    route: String,
+}
+
+impl FromRequestParts<Arc<App>> for Console {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
+        Ok(Self {
+            app: app.clone(),
+            admin: parts.extensions.get::<Admin>().cloned().ok_or(Error::NotFound)?,
+            query: Query::of(parts),
+            form: Fields::default(),
+            problem: None,
+            route: parts.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str).into(),
+        })
+    }
+}
+
+impl Console {
+    pub async fn read(&self) -> db::Result<sqlx::pool::PoolConnection<sqlx::Any>> {
+        self.app.db.read().await
+    }
+
+    /// Read afresh, since a form filled from a cached copy could undo another node's change.
+    pub async fn product(&self, slug: &str) -> Result<Product, Error> {
+        let slug = slug.parse().map_err(|_| Error::NotFound)?;
+        db::products::get(&mut *self.read().await?, &slug).await?.ok_or(Error::NotFound)
+    }
+
+    pub fn showing(self, form: Fields) -> Self {
+        Self { form, ..self }
+    }
+
+    pub fn refusing(self, form: Fields, error: Error) -> Self {
+        Self { form, problem: Some(error.into()), ..self }
+    }
+
+    pub fn answer(&self, page: &impl Template) -> Answer {
+        Ok(marked(html(page)?, self.problem.clone()))
+    }
+
+    /// Goes on to a page that says what was done.
+    pub fn done(&self, route: &str, what: &str) -> Answer {
+        let separator = if route.contains('?') { '&' } else { '?' };
+        Ok(Redirect::to(&format!("{}{separator}done={what}", self.path(route))).into_response())
+    }
+
+    pub fn notice(&self) -> Option<&'static str> {
+        Some(match self.query.get("done") {
+            "saved" => "Saved.",
+            "test" => "The test mail is queued. Its outcome will show below.",
+            "retry" => "Queued again.",
+            "lifted" => "That address can be mailed again.",
+            _ => return None,
+        })
+    }
+
+    pub fn error(&self, field: &str) -> Option<&Phrase> {
+        self.problem.as_ref()?.about(field)
+    }
+
+    /// Why no mail is leaving, if none is.
+    pub fn mail_fault(&self) -> Option<String> {
+        let backlog = backlog::last_known(&self.app);
+        backlog.is_paused().then_some(backlog.transport.fault).flatten()
+    }
+
+    /// A link to a console route, given without its `/admin`.
+    pub fn path(&self, route: &str) -> String {
+        self.app.config.base_url.path(&format!("/admin{route}"))
+    }
+
+    pub fn product_path(&self, product: &Product, rest: &str) -> String {
+        self.path(&format!("/products/{}{rest}", product.slug))
+    }
+
+    /// The value of `aria-current` for a link to a route that ends like this.
+    pub fn current(&self, ending: &str) -> &'static str {
+        if self.route.ends_with(ending) { "page" } else { "false" }
+    }
+
+    pub fn asset(&self, name: &str) -> String {
+        assets::path(&self.app.config.base_url, name)
+    }
+
+    pub fn number(&self, number: impl std::borrow::Borrow<i64>) -> String {
+        group_digits(*number.borrow(), ",")
+    }
+
+    pub fn duration(&self, length: impl std::borrow::Borrow<Duration>) -> Phrase {
+        Phrase::duration(*length.borrow())
+    }
+
+    /// Like `2026-03-01 14:05`, in UTC.
+    pub fn time(&self, time: impl std::borrow::Borrow<Time>) -> String {
+        time.borrow().to_string().replace('T', " ").chars().take(16).collect()
+    }
+}

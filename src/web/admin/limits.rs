@@ -1,0 +1,121 @@
+//! Every limit, how often it was hit, and the send budget's reserve.
+
+use askama::Template;
+use strum::VariantArray;
+
+use super::console::Console;
+use crate::actions::batch::QUEUE_LENGTH;
+use crate::actions::join::COOLDOWN;
+use crate::actions::mail_admin;
+use crate::clock::days;
+use crate::config::{CaptchaConfig, Config, Rate};
+use crate::db::tallies;
+use crate::i18n::Phrase;
+use crate::limits::allowance::{self, Allowance, Window};
+use crate::limits::budget::Budget;
+use crate::limits::hits::Limit;
+use crate::web::Answer;
+use crate::web::fields::Form;
+
+struct Row {
+    name: &'static str,
+    rule: String,
+    today: i64,
+    month: i64,
+}
+
+#[derive(Template)]
+#[template(path = "admin/limits.html")]
+struct Limits<'a> {
+    console: &'a Console,
+    rows: Vec<Row>,
+    limiter_is_up: bool,
+}
+
+pub async fn show(mut console: Console) -> Answer {
+    let app = console.app.clone();
+    let now = app.clock.now();
+    app.hits.save(&app.db, now).await?;
+    let limiter_is_up = app.limiter.probe().await.is_ok();
+    let mut conn = app.db.read().await?;
+    let today = tallies::totals_from(&mut conn, now).await?;
+    let month = tallies::totals_from(&mut conn, now - days(29)).await?;
+    console
+        .form
+        .push("reserve", Budget::load(&mut conn, &app.config.mail).await?.reserve.to_string());
+    let row = |limit: &Limit| {
+        let (name, rule) = describe(*limit, &app.config);
+        let key: &str = limit.into();
+        Row {
+            name,
+            rule,
+            today: *today.get(key).unwrap_or(&0),
+            month: *month.get(key).unwrap_or(&0),
+        }
+    };
+    console.answer(&Limits {
+        console: &console,
+        rows: Limit::VARIANTS.iter().map(row).collect(),
+        limiter_is_up,
+    })
+}
+
+pub async fn set_reserve(console: Console, Form(form): Form) -> Answer {
+    match form.parsed("reserve", "a whole number") {
+        Ok(reserve) => mail_admin::set_reserve(&console.app, reserve.unwrap_or(0)).await?,
+        Err(error) => return show(console.refusing(form, error)).await,
+    }
+    console.done("/rate-limits", "saved")
+}
+
+fn describe(limit: Limit, config: &Config) -> (&'static str, String) {
+    let rate = |rate: Option<Rate>, setting: &str| match rate {
+        Some(Rate { count, period }) => {
+            format!("{count} in {} ({setting})", Phrase::duration(period))
+        }
+        None => format!("Off ({setting})"),
+    };
+    let uses = |Allowance { uses, window, .. }| match window {
+        Window::Sliding(length) => format!("{uses} in {}", Phrase::duration(length)),
+        Window::Day => format!("{uses} a day, from midnight UTC"),
+    };
+    match limit {
+        Limit::WriteRequests => {
+            ("Writes per client", rate(config.limits.write, "RATE_LIMIT_WRITE"))
+        }
+        Limit::ReadRequests => ("Reads per client", rate(config.limits.read, "RATE_LIMIT_READ")),
+        Limit::AddressRequests => {
+            ("Joins per address", rate(config.limits.write, "RATE_LIMIT_WRITE"))
+        }
+        Limit::Captcha => {
+            let kind = match &config.captcha {
+                CaptchaConfig::None => "Off",
+                CaptchaConfig::Builtin { .. } => "Proof of work",
+                CaptchaConfig::Hosted { provider, .. } => provider.name,
+            };
+            ("Captcha", format!("{kind} (CAPTCHA)"))
+        }
+        Limit::Honeypot => ("Honeypot", "A hidden field must stay empty".into()),
+        Limit::BlockedDomain => ("Blocked domains", "Your list, under Suppressions".into()),
+        Limit::Cooldown => {
+            ("Mails per address and product", format!("1 in {}", Phrase::duration(COOLDOWN)))
+        }
+        Limit::Mailbox => ("Unrequested mails per mailbox", uses(allowance::MAILBOX)),
+        Limit::SignInsPerClient => {
+            ("Failed sign-ins per client", uses(allowance::SIGN_INS_PER_CLIENT))
+        }
+        Limit::SignInsPerAccount => (
+            "Failed sign-ins per account, from new browsers",
+            uses(allowance::SIGN_INS_PER_ACCOUNT),
+        ),
+        Limit::DataRequests => ("Data requests per person", uses(allowance::DATA_REQUESTS)),
+        Limit::OwnerMessages => ("Messages to you per person", uses(allowance::OWNER_MESSAGES)),
+        Limit::TestMails => ("Test mails", uses(allowance::TEST_MAILS)),
+        Limit::SendBudget => {
+            ("Send budget: times that mail had to wait", rate(config.mail.rate, "MAIL_RATE"))
+        }
+        Limit::WriteQueue => {
+            ("Joins and confirms waiting to commit", format!("{QUEUE_LENGTH} on each node"))
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The outbox: what is waiting, what became of the rest, and why.
+
+use std::collections::HashMap;
+
+use askama::Template;
+use strum::VariantArray;
+
+use super::console::Console;
+use crate::actions::backlog::{self, Backlog};
+use crate::actions::mail_admin;
+use crate::actions::purge::MAIL_RETENTION;
+use crate::clock::Time;
+use crate::db::outbox_reports::{self, Listed};
+use crate::db::tallies;
+use crate::domain::id::Id;
+use crate::domain::mail::{MailKind, MailState};
+use crate::web::Answer;
+use crate::web::fields::Form;
+
+const PAGE: usize = 50;
+
+#[derive(Template)]
+#[template(path = "admin/outbox.html")]
+struct Outbox<'a> {
+    console: &'a Console,
+    backlog: Backlog,
+    totals: HashMap<String, i64>,
+    state: MailState,
+    mails: Vec<Listed>,
+}
+
+impl Outbox<'_> {
+    fn total(&self, state: &MailState) -> i64 {
+        match state {
+            MailState::Queued => self.backlog.mails,
+            finished => self.totals.get(&finished.to_string()).copied().unwrap_or(0),
+        }
+    }
+
+    fn older(&self) -> Option<String> {
+        let last = &self.mails.get(PAGE - 1)?.mail;
+        Some(format!("?state={}&before={}&id={}", self.state, last.finished_at?.millis(), last.id))
+    }
+}
+
+pub async fn show(console: Console) -> Answer {
+    let Console { app, query, .. } = &console;
+    let backlog = backlog::measure(app).await?;
+    let busiest = if backlog.mails > 0 { MailState::Queued } else { MailState::Sent };
+    let state = query.get("state").parse().unwrap_or(busiest);
+    let before = Time::from_millis(query.get("before").parse().unwrap_or(i64::MAX));
+    let before = (before, query.get("id").parse().unwrap_or(Id::MAX));
+    let mut conn = console.read().await?;
+    let mails = match state {
+        MailState::Queued => outbox_reports::next_to_leave(&mut conn, PAGE as i64).await?,
+        _ => outbox_reports::finished(&mut conn, state, before, PAGE as i64).await?,
+    };
+    let totals = tallies::totals_from(&mut conn, app.clock.now() - MAIL_RETENTION).await?;
+    console.answer(&Outbox { console: &console, backlog, totals, state, mails })
+}
+
+pub async fn send_test(console: Console, Form(form): Form) -> Answer {
+    match mail_admin::send_test(&console.app, form.get("email")).await {
+        Ok(()) => console.done("/outbox", "test"),
+        Err(error) => show(console.refusing(form, error)).await,
+    }
+}
+
+pub async fn retry(console: Console, Form(form): Form) -> Answer {
+    let state = form.parsed("state", "a state such as failed")?.unwrap_or(MailState::Queued);
+    mail_admin::retry(&console.app, state, form.parsed("id", "a mail's ID")?).await?;
+    console.done("/outbox", "retry")
+}

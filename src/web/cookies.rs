@@ -1,0 +1,41 @@
+//! Our own cookies. The console's session cookie belongs to tower-sessions.
+
+use std::time::Duration;
+
+use axum::http::header::{COOKIE, SET_COOKIE};
+use axum::http::{HeaderMap, HeaderValue};
+use axum::response::Response;
+use cookie::{Cookie, SameSite};
+
+use crate::config::BaseUrl;
+
+pub fn get(headers: &HeaderMap, name: &str) -> Option<String> {
+    // Another app on the same host may have set a cookie that is not ASCII.
+    let lines =
+        headers.get_all(COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+    cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
+}
+
+pub struct NewCookie<'a> {
+    pub name: &'a str,
+    pub value: &'a str,
+    /// The only routes that need to see it.
+    pub route: &'a str,
+    pub life: Duration,
+}
+
+impl NewCookie<'_> {
+    pub fn set(self, base: &BaseUrl, mut response: Response) -> Response {
+        let cookie = Cookie::build((self.name, self.value))
+            .path(base.path(self.route))
+            .max_age(self.life.try_into().unwrap_or_default())
+            .http_only(true)
+            .same_site(SameSite::Lax)
+            .secure(base.is_https());
+        if let Ok(value) = HeaderValue::try_from(cookie.to_string()) {
+            response.headers_mut().append(SET_COOKIE, value);
+        }
+        response
+    }
+}

@@ -1,0 +1,57 @@
+//! What handlers read from a request besides its fields.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use axum::extract::{ConnectInfo, FromRequestParts, Path};
+use axum::http::HeaderMap;
+use axum::http::header::ACCEPT_LANGUAGE;
+use axum::http::request::Parts;
+use serde::de::DeserializeOwned;
+
+use super::problem::Problem;
+use crate::actions::{App, Error};
+use crate::clock::{MINUTE, Throttle};
+use crate::i18n::Language;
+use crate::limits::client::Client;
+
+static PROXY_WARNINGS: Throttle = Throttle::new(MINUTE);
+
+impl FromRequestParts<Arc<App>> for Client {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
+        let peer = ConnectInfo::<SocketAddr>::from_request_parts(parts, app)
+            .await
+            .map_err(Error::fault)?;
+        let client = Self::identify(peer.ip(), &parts.headers, &app.config.limits);
+        if client.untrusted_proxy && PROXY_WARNINGS.allows(app.clock.now()) {
+            tracing::warn!(
+                "a request has forwarded headers, but its peer is not in TRUSTED_PROXIES. If that \
+                 is your proxy, add its CIDR: until then, all visitors share one rate limit"
+            );
+        }
+        Ok(client)
+    }
+}
+
+/// The route's parameters. One that does not parse names nothing.
+pub struct Segments<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Segments<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
+        let Path(segments) =
+            Path::from_request_parts(parts, state).await.map_err(|_| Error::NotFound)?;
+        Ok(Self(segments))
+    }
+}
+
+pub fn header(headers: &HeaderMap, name: impl axum::http::header::AsHeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}
+
+pub fn accepted_language(headers: &HeaderMap) -> Option<Language> {
+    Language::accepted(header(headers, ACCEPT_LANGUAGE)?)
+}

@@ -1,0 +1,75 @@
+//! Gives every request an ID, a deadline, a body for its error, a count and a line in the log.
+
+use std::time::{Duration, Instant};
+
+use axum::extract::{MatchedPath, Request};
+use axum::http::HeaderValue;
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use ulid::Ulid;
+
+use super::security;
+use crate::actions::Error;
+use crate::web::Shared;
+use crate::web::problem::Problem;
+use crate::web::visitor::{self, Page};
+
+/// Until the answer's headers. A download then takes as long as its reader does.
+const DEADLINE: Duration = Duration::from_secs(15);
+
+pub async fn around_every_request(
+    app: Shared,
+    page: Page,
+    request: Request,
+    next: Next,
+) -> Response {
+    let started = Instant::now();
+    let id = Ulid::generate().to_string();
+    let method = request.method().clone();
+    // The pattern rather than the path, which can hold a token.
+    let matched = request.extensions().get::<MatchedPath>().cloned();
+    let prefix = app.config.base_url.prefix();
+    let route = matched
+        .as_ref()
+        .map_or("none", |path| path.as_str().strip_prefix(prefix).unwrap_or(path.as_str()));
+    let for_program = (request.uri().path().strip_prefix(prefix))
+        .is_some_and(|path| path.starts_with("/v1/") || path == "/metrics");
+
+    let mut response =
+        tokio::time::timeout(DEADLINE, next.run(request)).await.unwrap_or_else(|_| {
+            Problem::from(Error::Overloaded("the request ran past its deadline".into()))
+                .into_response()
+        });
+
+    let problem = response.extensions_mut().remove::<Problem>();
+    let embedded = page.embedded;
+    if let Some(problem) =
+        problem.as_ref().filter(|_| !response.headers().contains_key(CONTENT_TYPE))
+    {
+        let (parts, body) = match for_program {
+            true => problem.to_json(&app.config.base_url, &id),
+            false => visitor::problem_page(page, problem, &id),
+        }
+        .into_parts();
+        response.headers_mut().remove(CONTENT_LENGTH);
+        response.headers_mut().extend(parts.headers);
+        *response.body_mut() = body;
+    }
+    security::add_headers(&app.config, embedded, &mut response);
+    if let Ok(id) = HeaderValue::from_str(&id) {
+        response.headers_mut().insert("x-request-id", id);
+    }
+
+    let (status, elapsed) = (response.status().as_u16(), started.elapsed());
+    app.metrics.count_request(route, status, elapsed);
+    let ms = elapsed.as_millis() as u64;
+    match problem.and_then(|problem| problem.cause) {
+        Some(cause) => tracing::error!(id, %method, route, status, ms, cause, "request"),
+        None if matches!(route, "/health" | "/ready") || route.starts_with("/static/") => {
+            tracing::debug!(id, %method, route, status, ms, "request");
+        }
+        None => tracing::info!(id, %method, route, status, ms, "request"),
+    }
+    response
+}

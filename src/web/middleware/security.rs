@@ -1,0 +1,59 @@
+//! Headers that limit what a browser will do with an answer.
+
+use axum::http::HeaderValue;
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY,
+    STRICT_TRANSPORT_SECURITY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS,
+};
+use axum::response::Response;
+
+use crate::config::{CaptchaConfig, Config};
+use crate::web::extract::header;
+use crate::web::visitor::ShowsCaptcha;
+
+pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response) {
+    let is_page = header(response.headers(), CONTENT_TYPE)
+        .is_some_and(|value| value.starts_with("text/html"));
+    let shows_captcha = response.extensions().get::<ShowsCaptcha>().is_some();
+    let policy = is_page
+        .then(|| page_policy(config, may_be_framed, shows_captcha).try_into().ok())
+        .flatten();
+    let fixed = HeaderValue::from_static;
+
+    let headers = response.headers_mut();
+    headers.insert(
+        CONTENT_SECURITY_POLICY,
+        policy.unwrap_or(fixed("default-src 'none'; frame-ancestors 'none'")),
+    );
+    headers.insert(X_CONTENT_TYPE_OPTIONS, fixed("nosniff"));
+    // Many URLs hold a token, which must reach neither a cache nor another site.
+    headers.insert(REFERRER_POLICY, fixed("strict-origin"));
+    headers.entry(CACHE_CONTROL).or_insert(fixed("no-store"));
+    if !may_be_framed {
+        headers.insert(X_FRAME_OPTIONS, fixed("DENY"));
+    }
+    // Under a sub-path the host is not ours alone, so its policy is not ours to set.
+    if config.base_url.is_https() && config.base_url.prefix().is_empty() {
+        headers.insert(STRICT_TRANSPORT_SECURITY, fixed("max-age=31536000"));
+    }
+}
+
+fn page_policy(config: &Config, may_be_framed: bool, shows_captcha: bool) -> String {
+    let sources = match &config.captcha {
+        CaptchaConfig::Hosted { provider, .. } if shows_captcha => {
+            format!("'self' {}", provider.origins)
+        }
+        _ => "'self'".into(),
+    };
+    // Browsers hold a form's redirects to `form-action` too.
+    let redirects = [&config.status_redirect, &config.expired_redirect].into_iter().flatten();
+    let targets: String =
+        redirects.map(|url| format!(" {}", url.origin().ascii_serialization())).collect();
+    let ancestors = if may_be_framed { "" } else { "; frame-ancestors 'none'" };
+    format!(
+        "default-src 'none'; img-src 'self'; style-src {sources}; script-src {sources}; \
+         connect-src {sources}; frame-src {sources}; base-uri 'none'; \
+         form-action 'self' {}{targets}{ancestors}",
+        config.base_url.origin()
+    )
+}

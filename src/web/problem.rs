@@ -1,0 +1,157 @@
+//! Errors as answers: RFC 9457 problems for programs, and pages for people.
+
+use std::time::Duration;
+
+use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
+use serde_json::json;
+
+use crate::actions::Error;
+use crate::clock::seconds_to_wait;
+use crate::config::BaseUrl;
+use crate::domain::field_error::FieldError;
+use crate::i18n::Phrase;
+
+const RETRY_OVERLOADED_AFTER: Duration = Duration::from_secs(2);
+
+/// The slug that ends a problem's `type`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Kind {
+    ValidationFailed,
+    UnknownProduct,
+    CaptchaFailed,
+    InvalidToken,
+    AdminUnauthorized,
+    AdminForbidden,
+    WaitlistClosed,
+    NotFound,
+    MethodNotAllowed,
+    RequestTooLarge,
+    RateLimited,
+    InternalError,
+    Overloaded,
+}
+
+impl Kind {
+    fn status_and_title(self) -> (StatusCode, &'static str) {
+        match self {
+            Self::ValidationFailed => (StatusCode::BAD_REQUEST, "Validation failed"),
+            Self::UnknownProduct => (StatusCode::BAD_REQUEST, "Unknown product"),
+            Self::CaptchaFailed => (StatusCode::BAD_REQUEST, "Captcha failed"),
+            Self::InvalidToken => (StatusCode::BAD_REQUEST, "Invalid token"),
+            Self::AdminUnauthorized => (StatusCode::UNAUTHORIZED, "Unauthorized"),
+            Self::AdminForbidden => (StatusCode::FORBIDDEN, "Forbidden"),
+            Self::WaitlistClosed => (StatusCode::FORBIDDEN, "Waitlist closed"),
+            Self::NotFound => (StatusCode::NOT_FOUND, "Not found"),
+            Self::MethodNotAllowed => (StatusCode::METHOD_NOT_ALLOWED, "Method not allowed"),
+            Self::RequestTooLarge => (StatusCode::PAYLOAD_TOO_LARGE, "Request too large"),
+            Self::RateLimited => (StatusCode::TOO_MANY_REQUESTS, "Rate limited"),
+            Self::InternalError => (StatusCode::INTERNAL_SERVER_ERROR, "Internal error"),
+            Self::Overloaded => (StatusCode::SERVICE_UNAVAILABLE, "Overloaded"),
+        }
+    }
+}
+
+/// As a response it has no body yet. The outermost middleware writes one, since it knows the
+/// request's ID and whether a person or a program is asking.
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub kind: Kind,
+    pub detail: Phrase,
+    pub fields: Vec<FieldError>,
+    retry_after: Option<Duration>,
+    /// For the log only.
+    pub cause: Option<String>,
+}
+
+impl Problem {
+    pub fn new(kind: Kind, detail: impl std::fmt::Display) -> Self {
+        Self::saying(kind, Phrase::english(detail))
+    }
+
+    pub fn saying(kind: Kind, detail: Phrase) -> Self {
+        Self { kind, detail, fields: Vec::new(), retry_after: None, cause: None }
+    }
+
+    /// The message for one field of a form.
+    pub fn about(&self, field: &str) -> Option<&Phrase> {
+        self.fields.iter().find(|error| error.field == field).map(|error| &error.message)
+    }
+
+    /// Gives this problem's status and headers to a page that explains it in place.
+    pub fn mark(self, mut response: Response) -> Response {
+        *response.status_mut() = self.kind.status_and_title().0;
+        if let Some(wait) = self.retry_after {
+            response.headers_mut().insert(RETRY_AFTER, seconds_to_wait(wait).max(1).into());
+        }
+        if self.kind == Kind::AdminUnauthorized {
+            response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response.extensions_mut().insert(self);
+        response
+    }
+
+    pub fn to_json(&self, base: &BaseUrl, request_id: &str) -> Response {
+        let (status, title) = self.kind.status_and_title();
+        let mut body = json!({
+            "type": base.url(&format!("/problems/{}", self.kind)),
+            "title": title,
+            "status": status.as_u16(),
+            "detail": self.detail.to_string(),
+            "instance": request_id,
+        });
+        if !self.fields.is_empty() {
+            let each = |error: &FieldError| json!({"field": error.field, "detail": error.message.to_string()});
+            body["errors"] = self.fields.iter().map(each).collect();
+        }
+        ([(CONTENT_TYPE, "application/problem+json")], body.to_string()).into_response()
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        let of = |kind| Self::saying(kind, error.explanation());
+        match &error {
+            Error::Invalid(fields) => Self { fields: fields.clone(), ..of(Kind::ValidationFailed) },
+            Error::UnknownProduct => of(Kind::UnknownProduct),
+            Error::Closed => of(Kind::WaitlistClosed),
+            Error::Captcha(_) => of(Kind::CaptchaFailed),
+            Error::InvalidToken => of(Kind::InvalidToken),
+            Error::NotFound => of(Kind::NotFound),
+            Error::TooManyRequests(wait) => {
+                Self { retry_after: Some(*wait), ..of(Kind::RateLimited) }
+            }
+            Error::AllowanceUsed(_, usage) => {
+                Self { retry_after: Some(usage.next_in), ..of(Kind::RateLimited) }
+            }
+            Error::Overloaded(cause) => Self {
+                retry_after: Some(RETRY_OVERLOADED_AFTER),
+                cause: Some(cause.clone()),
+                ..of(Kind::Overloaded)
+            },
+            Error::Fault(_) => Self { cause: Some(error.to_string()), ..of(Kind::InternalError) },
+        }
+    }
+}
+
+impl From<sqlx::Error> for Problem {
+    fn from(error: sqlx::Error) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        self.mark(Response::default())
+    }
+}
+
+/// Gives a form that was refused the status of its refusal, if there is one.
+pub fn marked(response: Response, problem: Option<Problem>) -> Response {
+    match problem {
+        Some(problem) => problem.mark(response),
+        None => response,
+    }
+}

@@ -1,0 +1,41 @@
+//! Downloading or erasing one's data, through a freshly mailed link.
+
+use askama::Template;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
+
+use super::Page;
+use crate::actions::{own_data, status};
+use crate::domain::links;
+use crate::domain::token::Purpose;
+use crate::web::extract::Segments;
+use crate::web::{Answer, Shared, html};
+
+#[derive(Template)]
+#[template(path = "visitor/data.html")]
+struct Data {
+    page: Page,
+    email: String,
+    own_path: String,
+}
+
+pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
+    let entry = status::open(&page.app, &token, Purpose::Data).await?;
+    let own_path =
+        page.path(&links::data(token.trim_matches(|c: char| !c.is_ascii_alphanumeric())));
+    html(&Data { page: page.about_entry(&entry).await?, email: entry.email, own_path })
+}
+
+pub async fn download(app: Shared, Segments(token): Segments<String>) -> Answer {
+    let data = own_data::download(&app, &token).await?;
+    let headers = [
+        (CONTENT_TYPE, "application/json"),
+        (CONTENT_DISPOSITION, "attachment; filename=\"my-data.json\""),
+    ];
+    Ok((headers, format!("{data:#}\n")).into_response())
+}
+
+pub async fn erase(page: Page, Segments(token): Segments<String>) -> Answer {
+    let entry = own_data::erase_own(&page.app, &token).await?;
+    page.about_entry(&entry).await?.notice("erased-title", "erased-text")
+}

@@ -1,0 +1,145 @@
+//! What the forms that cause a mail have in common, and the page that answers them.
+
+use std::time::Duration;
+
+use askama::Template;
+use axum::http::HeaderMap;
+
+use super::Page;
+use crate::actions::join::{self, Applicant};
+use crate::actions::{App, Error, backlog};
+use crate::clock::MINUTE;
+use crate::config::{CaptchaConfig, CaptchaProvider, TransportConfig};
+use crate::domain::address::EmailAddress;
+use crate::domain::form_fields::{CAPTCHA, EMAIL, HONEYPOT};
+use crate::domain::product::Slug;
+use crate::domain::typo;
+use crate::i18n::Phrase;
+use crate::limits::client::Client;
+use crate::limits::hits::Limit;
+use crate::web::cookies::{self, NewCookie};
+use crate::web::fields::Fields;
+use crate::web::middleware::limit_writes;
+use crate::web::problem::{Problem, marked};
+use crate::web::{Answer, html};
+
+const JOINED_HERE: &str = "joined here";
+
+/// Marks a response whose page may load the captcha provider's script.
+#[derive(Clone)]
+pub struct ShowsCaptcha;
+
+pub struct EmailForm {
+    pub page: Page,
+    pub fields: Fields,
+    pub problem: Option<Problem>,
+}
+
+impl EmailForm {
+    pub fn error(&self, field: &str) -> Option<Phrase> {
+        Some(self.page.translate(self.problem.as_ref()?.about(field)?))
+    }
+
+    /// A refusal that is about no one field.
+    pub fn general_error(&self) -> Option<Phrase> {
+        let problem = self.problem.as_ref().filter(|problem| problem.fields.is_empty())?;
+        Some(self.page.translate(&problem.detail))
+    }
+
+    pub fn has_builtin_captcha(&self) -> bool {
+        matches!(self.page.app.config.captcha, CaptchaConfig::Builtin { .. })
+    }
+
+    /// The provider and our site key.
+    pub fn hosted_captcha(&self) -> Option<(&CaptchaProvider, &str)> {
+        match &self.page.app.config.captcha {
+            CaptchaConfig::Hosted { provider, site_key, .. } => Some((provider, site_key)),
+            _ => None,
+        }
+    }
+
+    /// Renders a page that holds this form, with the status of its refusal if there is one.
+    pub fn answer(&self, page: &impl Template) -> Answer {
+        let mut response = marked(html(page)?, self.problem.clone());
+        response.extensions_mut().insert(ShowsCaptcha);
+        Ok(response)
+    }
+}
+
+pub enum Sender<'a> {
+    Person(Applicant<'a>),
+    /// Gets the usual answer, so that it does not learn what gave it away.
+    Script(EmailAddress),
+}
+
+pub async fn sender<'a>(
+    app: &App,
+    fields: &'a Fields,
+    client: Client,
+) -> Result<Sender<'a>, Error> {
+    limit_writes(app, client).await?;
+    let email = fields.get(EMAIL);
+    if fields.has(HONEYPOT) {
+        app.count_hit(Limit::Honeypot);
+        return Ok(Sender::Script(join::parse_address(email)?));
+    }
+    let widget_token = match &app.config.captcha {
+        CaptchaConfig::Hosted { provider, .. } => fields.find(provider.field),
+        _ => None,
+    };
+    Ok(Sender::Person(Applicant {
+        email,
+        captcha_token: widget_token.unwrap_or(fields.get(CAPTCHA)),
+        client,
+    }))
+}
+
+/// Says the same for every address: nothing here depends on what is known of it.
+#[derive(Template)]
+#[template(path = "visitor/inbox.html")]
+struct Inbox {
+    page: Page,
+    text: Phrase,
+    printed: bool,
+    paused: bool,
+    delay: Option<Duration>,
+    suggestion: Option<String>,
+}
+
+pub fn check_your_inbox(
+    page: Page,
+    product: &Slug,
+    address: &EmailAddress,
+    text: &'static str,
+) -> Answer {
+    let app = page.app.clone();
+    let backlog = backlog::last_known(&app);
+    let minutes = backlog.confirmation_delay.as_secs_f64() / MINUTE.as_secs_f64();
+    let response = html(&Inbox {
+        text: page.say(text),
+        printed: matches!(app.config.mail.transport, TransportConfig::Terminal),
+        paused: backlog.is_paused(),
+        delay: (minutes >= 0.5).then(|| MINUTE.mul_f64(minutes.ceil())),
+        suggestion: typo::suggest_domain(address.domain()),
+        page,
+    })?;
+    let value = &app.keys.seal(JOINED_HERE, &format!("{product} {}", address.key()));
+    let cookie = NewCookie {
+        name: &cookie_name(product),
+        value,
+        route: "/confirm",
+        life: app.config.confirm_ttl,
+    };
+    Ok(cookie.set(&app.config.base_url, response))
+}
+
+/// Whether this browser typed the address, which no mail filter's browser has.
+pub fn joined_here(app: &App, headers: &HeaderMap, product: &Slug, address_key: &str) -> bool {
+    cookies::get(headers, &cookie_name(product)).is_some_and(|seal| {
+        app.keys.is_sealed(JOINED_HERE, &format!("{product} {address_key}"), &seal)
+    })
+}
+
+fn cookie_name(product: &Slug) -> String {
+    format!("waitlist_joined_{product}")
+}

@@ -1,0 +1,78 @@
+//! Getting a new link: "find my place", and the page that an expired link leads to.
+
+use askama::Template;
+use axum::http::HeaderMap;
+
+use super::email_form::{self, EmailForm, Sender, check_your_inbox};
+use super::page::as_missing_page;
+use super::{Page, join};
+use crate::actions::{self, products};
+use crate::domain::product::Product;
+use crate::limits::client::Client;
+use crate::web::Answer;
+use crate::web::extract::Segments;
+use crate::web::fields::{Fields, Form};
+
+#[derive(Template)]
+#[template(path = "visitor/find.html")]
+struct Find<'a> {
+    page: &'a Page,
+    form: &'a EmailForm,
+}
+
+#[derive(Template)]
+#[template(path = "visitor/expired.html")]
+struct Expired<'a> {
+    page: &'a Page,
+    form: &'a EmailForm,
+    products: &'a [Product],
+}
+
+pub async fn show(page: Page, Segments(slug): Segments<String>) -> Answer {
+    let product = products::named(&page.app, &slug).await.map_err(as_missing_page)?;
+    let form = &EmailForm { page: page.about(&product), fields: Fields::default(), problem: None };
+    form.answer(&Find { page: &form.page, form })
+}
+
+pub async fn submit(
+    page: Page,
+    Segments(slug): Segments<String>,
+    client: Client,
+    Form(fields): Form,
+) -> Answer {
+    let product = products::named(&page.app, &slug).await.map_err(as_missing_page)?;
+    let page = page.about(&product);
+    let found = match email_form::sender(&page.app, &fields, client).await {
+        Ok(Sender::Person(applicant)) => actions::join::find(&page.app, &product, applicant).await,
+        Ok(Sender::Script(address)) => Ok(address),
+        Err(error) => Err(error),
+    };
+    match found {
+        Ok(address) => check_your_inbox(page, &product.slug, &address, "inbox-text-find"),
+        Err(error) => {
+            let form = &EmailForm { page, fields, problem: Some(error.into()) };
+            form.answer(&Find { page: &form.page, form })
+        }
+    }
+}
+
+pub async fn expired(page: Page) -> Answer {
+    let products = &products::all(&page.app).await?;
+    let page = match products.as_slice() {
+        [only] => page.about(&only.clone().into()),
+        _ => page,
+    };
+    let form = &EmailForm { page, fields: Fields::default(), problem: None };
+    form.answer(&Expired { page: &form.page, form, products })
+}
+
+/// Joins where it can, since the entry behind an old link may have been purged.
+pub async fn renew(page: Page, client: Client, headers: HeaderMap, form: Form) -> Answer {
+    let product = products::named(&page.app, form.0.get("product")).await?;
+    let slug = Segments(product.slug.to_string());
+    if product.settings.open {
+        join::submit(page, slug, client, headers, form).await
+    } else {
+        submit(page, slug, client, form).await
+    }
+}

@@ -1,0 +1,5 @@
+//! Background loops. Each is made of one step that a test can call by itself.
+
+pub mod mail;
+pub mod upkeep;
+pub mod writer;

@@ -1,0 +1,46 @@
+//! Periodic work: re-ranking, purging, and keeping the figures fresh.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::actions::{App, backlog, purge, rerank};
+use crate::clock::MINUTE;
+use crate::db;
+
+const SECOND: Duration = Duration::from_secs(1);
+
+/// Runs until it is dropped, which at worst rolls back one short transaction.
+pub async fn run(app: Arc<App>) {
+    tokio::join!(
+        repeat("re-ranking", SECOND, || rerank::step(&app)),
+        repeat("purging", MINUTE, || purge::step(&app)),
+        repeat("measuring", 3 * SECOND, || measure(&app)),
+    );
+}
+
+pub async fn measure(app: &App) -> db::Result<bool> {
+    app.hits.save(&app.db, app.clock.now()).await?;
+    backlog::measure(app).await.map(|_| false)
+}
+
+/// `step` says whether it has more to do right away.
+async fn repeat<F>(job: &'static str, period: Duration, step: impl Fn() -> F)
+where
+    F: Future<Output = db::Result<bool>>,
+{
+    loop {
+        let started = Instant::now();
+        let rest = match step().await {
+            // As long as the step took, so that other writers get at least half of the time.
+            Ok(true) => started.elapsed(),
+            Ok(false) => period,
+            Err(error) => {
+                tracing::error!(job, %error, "upkeep failed, and will be tried again");
+                period.max(10 * SECOND)
+            }
+        };
+        tokio::time::sleep(rest).await;
+    }
+}

@@ -1,0 +1,69 @@
+// For the owner's own site. It carries a referral and the visit's source into each form or frame
+// marked `data-waitlist`, solves the captcha for forms, and sizes frames to fit.
+
+(async () => {
+  const ownUrl = /** @type {HTMLScriptElement} */ (document.currentScript).src;
+  const CARRIED = ["ref", "utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "referrer"];
+  const STORAGE_KEY = "waitlist-arrival";
+  const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
+
+  /** What this page's address says, and for the rest what an earlier page's did. */
+  function recallArrival() {
+    /** @type {Record<string, string>} */
+    let fields = {};
+    const query = new URLSearchParams(location.search);
+    for (const name of CARRIED) {
+      const value = query.get(name);
+      if (value) fields[name] = value;
+    }
+    const referrer = document.referrer && new URL(document.referrer).hostname;
+    const seenBefore = Object.keys(fields).length === 0 && (!referrer || referrer === location.hostname);
+    try {
+      const kept = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "null");
+      if (kept && Date.now() - kept.at < KEPT_FOR_MS) fields = { ...kept.fields, ...fields };
+      if (referrer && referrer !== location.hostname) fields.referrer ??= referrer;
+      if (!seenBefore) localStorage.setItem(STORAGE_KEY, JSON.stringify({ at: Date.now(), fields }));
+    } catch {
+      // Without storage, this page's own address is all that there is.
+    }
+    return Object.entries(fields);
+  }
+
+  const arrival = recallArrival();
+  /** @type {typeof import("./captcha.js")} */
+  const { guard, setHiddenField } = await import(new URL("captcha.js", ownUrl).href);
+
+  /** @param {HTMLFormElement} form */
+  function adoptForm(form) {
+    // At submission, since a framework that renders the form again would drop them.
+    form.addEventListener("submit", () => {
+      for (const [name, value] of arrival) setHiddenField(form, name, value);
+    });
+    if (isSecureContext) guard(form, new URL("../v1/waitlist/challenge", ownUrl));
+  }
+
+  /** @param {HTMLIFrameElement} frame */
+  function adoptFrame(frame) {
+    window.addEventListener("message", ({ source, data }) => {
+      if (source === frame.contentWindow && data?.waitlistHeight > 0) frame.style.height = `${data.waitlistHeight}px`;
+    });
+    const url = new URL(frame.src);
+    for (const [name, value] of arrival) url.searchParams.set(name, value);
+    if (url.href !== frame.src) frame.src = url.href;
+    else frame.contentWindow?.postMessage("waitlist-height", "*");
+  }
+
+  const adopted = new WeakSet();
+  function adoptNewElements() {
+    for (const element of document.querySelectorAll("[data-waitlist]")) {
+      if (adopted.has(element)) continue;
+      adopted.add(element);
+      if (element instanceof HTMLFormElement) adoptForm(element);
+      if (element instanceof HTMLIFrameElement) adoptFrame(element);
+    }
+  }
+
+  adoptNewElements();
+  // A single-page app adds its form after this script has run.
+  new MutationObserver(adoptNewElements).observe(document.documentElement, { childList: true, subtree: true });
+})();
