@@ -1,0 +1,247 @@
+# Spanish. Model-translated from en.ftl, and not reviewed by a native speaker.
+
+language-name = Español
+languages = Idiomas
+thousands-separator = .
+privacy = Privacidad
+optional = (opcional)
+choose = Elige…
+to-start = Ir al inicio
+
+seconds = { $count } { $count ->
+        [one] segundo
+       *[other] segundos
+    }
+minutes = { $count } { $count ->
+        [one] minuto
+       *[other] minutos
+    }
+hours = { $count } { $count ->
+        [one] hora
+       *[other] horas
+    }
+days = { $count } { $count ->
+        [one] día
+       *[other] días
+    }
+
+## Joining
+
+products-title = Listas de espera
+products-none = Todavía no hay ninguna lista a la que unirse.
+join-title = Únete a la lista de espera de { $product }
+join-lead = Entra antes que nadie. Déjanos tu correo y te guardamos un lugar.
+join-invited = Alguien te ha invitado
+join-button = Unirme a la lista
+join-count = { $count ->
+        [one] Hay 1 persona esperando.
+       *[other] Hay { GROUPED($count) } personas esperando.
+    }
+closed-title = La lista de espera de { $product } está cerrada
+email-label = Correo electrónico
+email-placeholder = nombre@example.com
+did-you-mean = ¿Querías decir { $domain }?
+consent = Acepto recibir correos sobre mi lugar en la fila y el lanzamiento de { $product }. Puedo dejar de recibirlos cuando quiera.
+captcha-needs-scripts = Este formulario necesita JavaScript para una breve comprobación contra el spam. Actívalo y vuelve a cargar la página.
+captcha-needs-https = La comprobación contra el spam de este formulario solo funciona con https. Abre la página con https:// o avisa al equipo del sitio.
+
+inbox-title = Revisa tu correo
+inbox-text = Te estamos enviando un enlace. Ábrelo para conseguir tu lugar en la fila.
+inbox-text-find = Si esa dirección está en la lista, le enviaremos un enlace a tu lugar.
+inbox-typo = Si es así, vuelve a escribir tu dirección.
+inbox-printed = Este servidor aún no tiene servicio de correo, así que el mensaje aparece en la terminal donde se ejecuta.
+inbox-paused = Nuestros correos van con retraso en este momento. Tu solicitud está guardada, y te enviaremos el enlace en cuanto podamos.
+inbox-delay = Mucha gente se está uniendo ahora mismo, así que el correo tardará aproximadamente { $wait }.
+inbox-help = ¿No ha llegado nada? Mira en la carpeta de spam. Enviamos como máximo un correo por hora.
+inbox-again = Usar otra dirección
+
+confirm-title = Solo falta un paso
+confirm-text = Aún no has terminado. Pulsa el botón para conseguir tu lugar en la lista de espera de { $product }.
+confirm-button = Confirmar mi lugar
+
+expired-title = Este enlace ya no funciona
+expired-text = Ha caducado o se ha sustituido. Escribe tu dirección y te enviaremos uno nuevo.
+expired-which = Lista de espera
+expired-button = Recibir un enlace nuevo
+
+find-title = Encontrar mi lugar
+find-text = Escribe la dirección con la que te uniste y te enviaremos tu enlace.
+find-button = Recibir mi enlace
+
+## The status page
+
+status-title = Tu lugar en la fila
+status-rank = n.º { GROUPED($rank) }
+status-waiting = { $count ->
+        [one] 1 persona en espera
+       *[other] de { GROUPED($count) } personas en espera
+    }
+story-joined = Te uniste con el número { GROUPED($position) }.
+story-forward = Desde entonces, la fila te ha hecho avanzar { GROUPED($places) } { $places ->
+        [one] puesto
+       *[other] puestos
+    }.
+story-back = Desde entonces, otras personas han subido, y has retrocedido { GROUPED($places) } { $places ->
+        [one] puesto
+       *[other] puestos
+    }.
+story-came-back = Al salir y volver, has retrocedido { GROUPED($places) } { $places ->
+        [one] puesto
+       *[other] puestos
+    }.
+story-friends = { $count ->
+        [one] 1 persona invitada te ha
+       *[other] { GROUPED($count) } personas invitadas te han
+    } hecho subir { GROUPED($places) } { $places ->
+        [one] puesto
+       *[other] puestos
+    }.
+story-friends-no-gain = { $count ->
+        [one] 1 persona se ha
+       *[other] { GROUPED($count) } personas se han
+    } unido con tu enlace.
+story-one-more = Ahora mismo, una persona más te llevaría al número { GROUPED($rank) }.
+story-first = No hay nadie delante de ti.
+story-reranking = La fila se está reordenando, así que estos números pueden cambiar en un momento.
+
+share-title = Invita a tus amistades
+share-text = { $boost ->
+        [0] Comparte tu enlace con quien pueda tener interés:
+        [one] Cada persona que se una con tu enlace y confirme puede hacerte subir un puesto:
+       *[other] Cada persona que se una con tu enlace y confirme puede hacerte subir { GROUPED($boost) } puestos:
+    }
+share-label = Tu enlace de invitación
+share-copy = Copiar
+share-copied = Copiado
+share-sheet = Compartir…
+share-by-email = Correo
+share-qr = Código QR de tu enlace
+share-message = Únete conmigo a la lista de espera de { $product }
+
+rewards-title = Recompensas
+reward-reached = Conseguida
+reward-progress = { GROUPED($count) } de { GROUPED($needed) } { $needed ->
+        [one] persona
+       *[other] personas
+    }
+
+friends-title = Tus amistades
+friends-note = Cada persona aparece aquí cuando confirma su dirección de correo.
+friends-older = Invitaciones anteriores
+friend-erased = Una persona cuyos datos se han borrado
+credit-counted = Cuenta
+credit-withdrawn = No cuenta: se retiró tras una revisión
+credit-own-mailbox = No cuenta: es tu propio buzón
+credit-mailbox-counted = No cuenta: este buzón ya contó una vez
+credit-rejoined = No cuenta: ya había estado en la lista
+credit-referrer-away = No cuenta: en ese momento habías salido de la fila
+credit-referrals-off = No cuenta: en ese momento las invitaciones estaban desactivadas
+
+leaderboard-title = Clasificación
+leaderboard-empty = Todavía nadie ha traído a otra persona.
+leaderboard-friends = { GROUPED($count) } { $count ->
+        [one] persona
+       *[other] personas
+    }
+
+## A person's own entry
+
+entry-title = Tu inscripción
+message-title = Escríbenos
+message-label = Tu mensaje. Te responderemos por correo.
+message-button = Enviar mensaje
+message-empty = Escribe primero un mensaje.
+done-message = Tu mensaje está en camino.
+
+updates-title = Novedades por correo
+updates-on = Recibes novedades de { $product }. Si dejas de recibirlas, conservas tu lugar en la fila.
+updates-stopped = Ya no recibes novedades. Tu lugar en la fila no ha cambiado.
+updates-resumed = Volverás a recibir novedades.
+stop-updates = Dejar de recibir novedades
+resume-updates = Volver a recibir novedades
+
+replace-title = Sustituir mis enlaces
+replace-text = Si otra persona tiene el enlace a esta página, sustitúyelo. Todos los enlaces que te hemos enviado dejarán de funcionar, y te mandaremos uno nuevo. Tu enlace de invitación no cambia.
+replaced-text = Tus enlaces anteriores ya no funcionan. Te estamos enviando uno nuevo.
+
+leave-title = Salir de la fila
+leave-text = Renuncias a tu lugar. Te enviaremos un enlace para volver, al final de la fila.
+left-title = Has salido de la fila
+left-text = Te estamos enviando un enlace, por si cambias de idea.
+come-back = Volver a la fila
+come-back-text = Puedes volver cuando quieras, al final de la fila.
+done-come-back = Qué bien tenerte de vuelta.
+
+data-title = Descargar o borrar mis datos
+data-agreed = El { $date } aceptaste lo siguiente:
+data-by-mail = Para asegurarnos de que eres tú, primero te enviamos un enlace por correo.
+data-link-button = Recibir el enlace
+done-data-link = Te estamos enviando un enlace. Es válido durante { $life }.
+download-title = Descargar mis datos
+download-text = Todo lo que guardamos sobre ti, en un solo archivo JSON.
+erase-title = Borrar mis datos
+erase-text = Se eliminan tu dirección, tus respuestas y tu lugar en la fila. Solo conservamos huellas codificadas que evitan abusos.
+erase-sure = Entiendo que esto no se puede deshacer
+erased-title = Tus datos se han borrado
+erased-text = Ya no estás en la lista de espera, y no volveremos a escribirte.
+
+## Mail
+
+see-your-place = Ver mi lugar
+mail-confirm-subject = Confirma tu lugar en la lista de espera de { $product }
+mail-confirm-text = Un clic, y tu lugar queda reservado.
+mail-confirm-note = El enlace es válido durante { $life }. Si no pediste unirte, ignora este correo y no te añadiremos.
+mail-welcome-subject = Tienes el número { GROUPED($position) } en la lista de espera de { $product }
+mail-welcome-text = Tu lugar está confirmado. Te escribiremos cuando sea tu turno.
+mail-rank = Ahora mismo tienes el número { GROUPED($rank) } en la fila.
+mail-keep-private = Guarda este correo: su botón abre tu página personal, así que no lo reenvíes.
+mail-reminder-subject = Aquí tienes de nuevo tu enlace de { $product }
+mail-reminder-text = Ya estás en la lista de espera, así que no tienes que hacer nada más.
+mail-reminder-left = Saliste de esta lista de espera, y puedes volver cuando quieras.
+mail-not-you = Si no pediste este correo, puedes ignorarlo. No ha cambiado nada.
+mail-new-links-subject = Tu nuevo enlace de { $product }
+mail-new-links-text = Tus enlaces anteriores ya no funcionan. Usa este a partir de ahora.
+mail-left-subject = Has salido de la lista de espera de { $product }
+mail-left-text = Si cambias de idea, puedes volver al final de la fila.
+mail-data-subject = Tus datos en { $product }
+mail-data-text = Usa este enlace para descargar o borrar tus datos. Es válido durante { $life }.
+mail-reward-subject = Has ganado una recompensa de { $product }
+mail-reward-text = { $count ->
+        [one] 1 persona se ha
+       *[other] { GROUPED($count) } personas se han
+    } unido con tu enlace, y has conseguido esta recompensa:
+
+## Refusals
+
+address-empty = Escribe tu dirección de correo.
+address-no-at-sign = Una dirección de correo necesita una @, como nombre@example.com.
+address-too-long = Esa dirección es demasiado larga: como máximo 64 caracteres antes de la @, y 254 en total.
+address-local-part = Revisa la parte anterior a la @. No puede llevar espacios, tildes, eñes, comillas, paréntesis ni corchetes, ni puntos seguidos, al principio o al final.
+address-domain = Revisa la parte posterior a la @. Debe ser un dominio, como example.com.
+address-blocked = No se admiten direcciones de { $domain }. Usa otra dirección.
+answers-not-object = Las respuestas deben ser un objeto JSON, con un miembro por pregunta.
+answer-required = Responde a esta pregunta.
+answer-must-tick = Marca esta casilla para continuar.
+answer-unknown-choice = Elige entre las opciones disponibles.
+answer-not-text = Esta respuesta debe ser un texto.
+answer-not-boolean = Esta respuesta debe ser true o false.
+text-one-line = Escríbelo en una sola línea.
+text-control-characters = Este texto contiene caracteres de control invisibles. Vuelve a escribirlo.
+text-too-long = Tiene { GROUPED($length) } caracteres, y el límite es de { GROUPED($limit) }.
+
+problem-not-found = Página no encontrada
+problem-wait = Espera un momento
+problem-other = No ha funcionado
+problem-reference = Referencia: { $id }
+error-unknown-product = No hay ninguna lista de espera con ese nombre. Revisa el identificador (slug) del producto.
+error-closed = Esta lista de espera ya no admite inscripciones. Si te uniste antes, conservas tu lugar.
+error-captcha-missing = Un paso más: una breve comprobación (captcha) evita el spam. Vuelve a enviar el formulario desde aquí.
+error-captcha-wrong = La comprobación contra el spam (captcha) ha fallado, ha caducado o ya se había usado. Inténtalo de nuevo.
+error-captcha-unverifiable = No hemos podido conectar con el servicio de comprobación contra el spam (captcha). Inténtalo de nuevo en un momento.
+error-invalid-token = El enlace está incompleto, ha caducado o se ha sustituido por otro más reciente.
+error-not-found = No hay nada en esta dirección.
+error-too-large = Son más datos de los que admite esta dirección: 64 KiB para visitantes. Envía menos.
+error-too-many-requests = Demasiadas solicitudes. Inténtalo de nuevo dentro de { $wait }.
+error-allowance-used = Ya van { $used } de un máximo de { $limit } en { $period }. Inténtalo de nuevo dentro de { $wait }.
+error-overloaded = Tenemos mucha actividad y no hemos podido terminar. Inténtalo de nuevo en unos segundos.
+error-fault = Algo ha fallado por nuestra parte. Inténtalo de nuevo más tarde.
