@@ -1,0 +1,181 @@
+//! One node of the product: the real router and writer, on a stopped clock, mailing to a relay.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::Router;
+use sqlx::{AssertSqlSafe, Row};
+use tokio::task::JoinHandle;
+use waitlist::testing::{App, Clock, Config, Seams, doctor, mail_worker, router, writer};
+
+use super::browser::Call;
+use super::database::TestDatabase;
+use super::{Browser, Letter, Relay};
+
+pub const ADMIN_TOKEN: &str = "the-admin-token";
+/// Only ever the start of a link: nothing listens there.
+pub const BASE_URL: &str = "http://127.0.0.1:8080";
+
+/// Names and values, of which the last wins. An empty value unsets a setting.
+pub type Settings<'a> = &'a [(&'a str, &'a str)];
+
+/// Limits are off, so that a test meets only the one that it sets.
+pub(super) fn usual_settings(database: &TestDatabase, relay: &Relay) -> HashMap<String, String> {
+    owned(&[
+        ("DATABASE_URL", &database.url),
+        ("SMTP_URL", &relay.url()),
+        ("MAIL_FROM", "hello@example.com"),
+        ("ADMIN_TOKEN", ADMIN_TOKEN),
+        ("CAPTCHA", "none"),
+        ("MAIL_RATE", "off"),
+        ("RATE_LIMIT_READ", "off"),
+        ("RATE_LIMIT_WRITE", "off"),
+    ])
+}
+
+fn owned(settings: Settings) -> HashMap<String, String> {
+    settings.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect()
+}
+
+pub struct TestApp {
+    pub node: Arc<App>,
+    pub clock: Clock,
+    pub relay: Arc<Relay>,
+    router: Router,
+    writer: JoinHandle<()>,
+    settings: HashMap<String, String>,
+    database: Arc<TestDatabase>,
+}
+
+impl TestApp {
+    pub async fn start() -> Self {
+        Self::with(&[]).await
+    }
+
+    pub async fn with(overrides: Settings<'_>) -> Self {
+        Self::with_seams(overrides, Seams::default()).await
+    }
+
+    /// The clock is a stopped one, whatever `seams` holds.
+    pub async fn with_seams(overrides: Settings<'_>, seams: Seams) -> Self {
+        let (database, relay) = (TestDatabase::create().await, Relay::start().await);
+        let mut settings = usual_settings(&database, &relay);
+        settings.extend(owned(overrides));
+        let seams = Seams { clock: Clock::stopped(), ..seams };
+        Self::open(settings, seams, Arc::new(database), Arc::new(relay)).await
+    }
+
+    /// Shares this node's database, relay and clock.
+    pub async fn another_node(&self, overrides: Settings<'_>) -> Self {
+        let mut settings = self.settings.clone();
+        settings.extend(owned(overrides));
+        let seams = Seams { clock: self.clock.clone(), ..Seams::default() };
+        Self::open(settings, seams, self.database.clone(), self.relay.clone()).await
+    }
+
+    pub async fn restart(self, overrides: Settings<'_>) -> Self {
+        self.node.db.close().await;
+        self.another_node(overrides).await
+    }
+
+    async fn open(
+        settings: HashMap<String, String>,
+        seams: Seams,
+        database: Arc<TestDatabase>,
+        relay: Arc<Relay>,
+    ) -> Self {
+        let config = Config::read(&|name| settings.get(name).cloned()).unwrap();
+        let (node, writes) = App::open(config, seams).await.unwrap();
+        Self {
+            router: router(node.clone()).unwrap(),
+            writer: tokio::spawn(writer::run(node.clone(), writes)),
+            clock: node.clock.clone(),
+            node,
+            relay,
+            settings,
+            database,
+        }
+    }
+
+    /// With no cookies yet.
+    pub fn browser(&self) -> Browser {
+        Browser::new(self.router.clone(), self.node.config.base_url.url(""))
+    }
+
+    pub fn get(&self, target: &str) -> Call {
+        self.browser().get(target)
+    }
+
+    pub fn post(&self, target: &str) -> Call {
+        self.browser().post(target)
+    }
+
+    /// A call below `/v1/waitlist/admin`, with the bearer token.
+    pub fn manage(&self, method: &str, route: &str) -> Call {
+        self.browser().call(method, &format!("/v1/waitlist/admin{route}")).bearer(ADMIN_TOKEN)
+    }
+
+    /// Sends all the mail that can leave now, and gives what the relay accepted meanwhile.
+    pub async fn deliver(&self) -> Vec<Letter> {
+        let before = self.relay.accepted().len();
+        while mail_worker::step(&self.node).await.unwrap() {}
+        let mut letters = self.relay.accepted().split_off(before);
+        // Several senders race, and these IDs start with the time of queueing.
+        letters.sort_by_cached_key(|letter| letter.header("Message-ID"));
+        letters
+    }
+
+    /// The export's rows, each by the names of its columns.
+    pub async fn export(&self) -> Vec<HashMap<String, String>> {
+        self.manage("GET", "/export.csv").await.is(200).rows()
+    }
+
+    /// The state of each mail, oldest first.
+    pub async fn outbox(&self) -> Vec<String> {
+        self.texts("SELECT state FROM outbox ORDER BY id").await
+    }
+
+    /// Runs a statement behind the product's back.
+    pub async fn execute(&self, sql: &str) {
+        let mut tx = self.node.db.write().await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut *tx).await.unwrap();
+        tx.commit().await.unwrap();
+    }
+
+    /// Every cell of text that a query gives.
+    pub async fn texts(&self, sql: &str) -> Vec<String> {
+        let mut connection = self.node.db.read().await.unwrap();
+        let rows = sqlx::query(AssertSqlSafe(sql)).fetch_all(&mut *connection).await.unwrap();
+        (rows.iter())
+            .flat_map(|row| (0..row.len()).filter_map(|column| row.try_get(column).ok()))
+            .collect()
+    }
+
+    pub async fn rows_in(&self, table: &str) -> i64 {
+        let query = sqlx::query_scalar(AssertSqlSafe(format!("SELECT COUNT(*) FROM {table}")));
+        query.fetch_one(&mut *self.node.db.read().await.unwrap()).await.unwrap()
+    }
+
+    /// All the text in all of the product's tables, in lower case.
+    pub async fn everything_stored(&self) -> String {
+        let tables = match self.node.db.is_sqlite() {
+            true => "SELECT name FROM sqlite_master WHERE type = 'table'",
+            false => "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = 'public'",
+        };
+        let mut cells = Vec::new();
+        for table in self.texts(tables).await.iter().filter(|table| !table.starts_with('_')) {
+            cells.extend(self.texts(&format!("SELECT * FROM {table}")).await);
+        }
+        cells.join("\n").to_lowercase()
+    }
+
+    pub async fn assert_consistent(&self) {
+        assert_eq!(doctor::violations(&self.node).await.unwrap(), [""; 0]);
+    }
+}
+
+impl Drop for TestApp {
+    fn drop(&mut self) {
+        self.writer.abort();
+    }
+}

@@ -1,0 +1,49 @@
+//! What the tests are made of. A subject's file starts with `use crate::support::*`.
+
+mod app;
+mod browser;
+mod database;
+mod letter;
+mod people;
+mod process;
+mod relay;
+mod stand_in;
+
+pub use std::time::Duration;
+
+pub use futures_util::future::join_all;
+pub use serde_json::{Value, json};
+pub use waitlist::testing::{DAY, HOUR, MINUTE, days};
+
+pub use app::{ADMIN_TOKEN, BASE_URL, Settings, TestApp};
+pub use browser::{Browser, Reply};
+pub use letter::Letter;
+pub use people::{Member, OWNER, PASSWORD};
+pub use process::{Installation, Server, eventually, free_port, send_signal};
+pub use relay::{Act, Relay, Step};
+pub use stand_in::{Received, StandIn, respond};
+
+pub const SECOND: Duration = Duration::from_secs(1);
+
+/// `person0@example.com` and so on.
+pub fn addresses(count: usize) -> Vec<String> {
+    (0..count).map(|number| format!("person{number}@example.com")).collect()
+}
+
+/// Who these went to, in alphabetical order.
+pub fn recipients(letters: &[Letter]) -> Vec<&str> {
+    let mut recipients: Vec<_> = letters.iter().map(|letter| letter.to.as_str()).collect();
+    recipients.sort_unstable();
+    recipients
+}
+
+#[track_caller]
+pub fn only<T: std::fmt::Debug>(mut items: Vec<T>) -> T {
+    assert_eq!(items.len(), 1, "{items:#?}");
+    items.remove(0)
+}
+
+/// The token at the end of a link.
+pub fn token_in(link: &str) -> &str {
+    link.rsplit(['/', '=']).next().unwrap()
+}
