@@ -70,7 +70,11 @@ impl Progress {
         let rows =
             export::page(&mut conn, product.as_ref(), *cursor, std::mem::take(offset), wanted)
                 .await?;
-        *limit = limit.map(|limit| limit - rows.len() as i64);
+        // A short page is the last. After an offset beyond the end, the cursor has not even moved.
+        *limit = match rows.len() as i64 {
+            read if read < wanted => Some(0),
+            read => limit.map(|limit| limit - read),
+        };
         for row in rows {
             *cursor = (row.created_at, row.id);
             write_row(&mut csv, row).map_err(Error::fault)?;
