@@ -7,13 +7,14 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 use serde_json::value::to_raw_value;
 use serde_json::{Map, Value};
+use url::{Position, Url};
 
 use super::email_form::{self, EmailForm, Sender, check_your_inbox};
 use super::page::as_missing_page;
 use super::{Page, arrival};
 use crate::actions::join::{self, Details};
 use crate::actions::{Error, products};
-use crate::config::web_url;
+use crate::config::{BaseUrl, web_url};
 use crate::db;
 use crate::domain::address::EmailAddress;
 use crate::domain::entry::Status;
@@ -96,15 +97,19 @@ async fn arrive(page: Page, product: Arc<Product>, query: &Fields, headers: &Hea
     let is_share_link = query.has(REFERRAL) && !query.has(LOCALE) && !page.embedded;
     let response =
         match product.settings.site_url.as_deref().and_then(web_url).filter(|_| is_share_link) {
-            Some(mut site)
-                if !site.as_str().starts_with(&base.url(&links::join(&product.slug))) =>
-            {
+            Some(mut site) if !is_a_join_page(&site, &base) => {
                 site.query_pairs_mut().extend_pairs(arrival.pairs());
                 Redirect::temporary(site.as_str()).into_response()
             }
             _ => render(page, &product, arrival.clone(), None).await?,
         };
     Ok(arrival::remember(&arrival, &product.slug, &base, response))
+}
+
+/// Forwarding to one of these would come back here, for ever.
+fn is_a_join_page(url: &Url, base: &BaseUrl) -> bool {
+    let route = url[..Position::AfterPath].strip_prefix(&base.url(""));
+    route.is_some_and(|route| matches!(route, "" | "/") || route.starts_with("/waitlist/"))
 }
 
 async fn render(
