@@ -96,7 +96,7 @@ impl<'a> Preparation<'a> {
         let frozen: Option<Facts> =
             mail.facts.as_deref().and_then(|json| serde_json::from_str(json).ok());
         if let Some(reason) =
-            self.subject(mail).and_then(|(entry, _)| obsolete(mail.kind, entry, frozen.as_ref()))
+            self.subject(mail).and_then(|(entry, _)| obsolete(mail, entry, frozen.as_ref()))
         {
             return Ok(Prepared::Dropped(MailState::Cancelled, reason.into()));
         }
@@ -185,11 +185,15 @@ impl<'a> Preparation<'a> {
 }
 
 /// Why a mail is no longer wanted, if it is not.
-fn obsolete(kind: MailKind, entry: &Entry, frozen: Option<&Facts>) -> Option<&'static str> {
+fn obsolete(mail: &Mail, entry: &Entry, frozen: Option<&Facts>) -> Option<&'static str> {
+    let kind = mail.kind;
     let generation = frozen.and_then(|facts| facts.person.as_ref()).map(|person| person.generation);
     let has_left = entry.status == Status::Left;
     match kind {
         MailKind::Message => None,
+        // Its batch may have arrived, and without it would be a new one that mails everyone again.
+        // So it stays although it is needless, unless the person has asked for no more.
+        _ if mail.parcel_id.is_some() && !kind.is_update() => None,
         _ if generation.is_some_and(|generation| generation != entry.generation) => {
             Some("its link has been replaced")
         }
