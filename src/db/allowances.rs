@@ -14,9 +14,14 @@ pub async fn record(conn: &mut Conn, hash: &str, now: Time) -> Result<()> {
     sqlx::query(sql).bind(hash).bind(now).execute(conn).await.map(drop)
 }
 
+/// Forgets one use. Those of one millisecond cannot be told apart, so the others are put back.
 pub async fn forget(conn: &mut Conn, hash: &str, used_at: Time) -> Result<()> {
     let sql = "DELETE FROM allowance_uses WHERE subject_hash = $1 AND used_at = $2";
-    sqlx::query(sql).bind(hash).bind(used_at).execute(conn).await.map(drop)
+    let deleted = sqlx::query(sql).bind(hash).bind(used_at).execute(&mut *conn).await?;
+    for _ in 1..deleted.rows_affected() {
+        record(conn, hash, used_at).await?;
+    }
+    Ok(())
 }
 
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {

@@ -92,6 +92,8 @@ impl Allowance {
         subject: &str,
         taken_at: Time,
     ) -> db::Result<()> {
-        allowances::forget(tx, &keys.hash(self.name.into(), subject), taken_at).await
+        let hash = keys.hash(self.name.into(), subject);
+        lock_name(tx, &hash).await?;
+        allowances::forget(tx, &hash, taken_at).await
     }
 }
