@@ -9,6 +9,7 @@ use imagesize::ImageType;
 
 use super::{App, Error, Result, Work, rerank};
 use crate::clock::Time;
+use crate::db::failure;
 use crate::db::products::{self, Logo};
 use crate::domain::field_error::FieldError;
 use crate::domain::product::{MAX_LOGO_BYTES, MAX_PRODUCTS, Product, Settings, Slug};
@@ -31,13 +32,16 @@ impl ProductCache {
 
 pub async fn get(app: &App, slug: &Slug) -> Result<Arc<Product>> {
     let now = app.clock.now();
-    if let Some((_, product)) =
-        app.products.lock().get(slug).filter(|(stale_at, _)| now < *stale_at)
-    {
-        return Ok(product.clone());
-    }
-    let product = products::get(&mut *app.db.read().await?, slug).await?;
-    let product = Arc::new(product.ok_or(Error::UnknownProduct)?);
+    let cached = match app.products.lock().get(slug).cloned() {
+        Some((stale_at, product)) if now < stale_at => return Ok(product),
+        stale => stale.map(|(_, product)| product),
+    };
+    let read = async { products::get(&mut *app.db.read().await?, slug).await };
+    let product = match (read.await, cached) {
+        // With a stale copy, a refused form can still be shown with what was typed.
+        (Err(error), Some(product)) if failure::is_outage(&error) => return Ok(product),
+        (found, _) => Arc::new(found?.ok_or(Error::UnknownProduct)?),
+    };
     app.products.lock().insert(slug.clone(), (now + CACHE_LIFE, product.clone()));
     Ok(product)
 }
