@@ -59,7 +59,8 @@ impl Kind {
 #[derive(Debug, Clone)]
 pub struct Problem {
     pub kind: Kind,
-    pub detail: Phrase,
+    /// Boxed to keep every handler's `Result` small.
+    pub detail: Box<Phrase>,
     pub fields: Vec<FieldError>,
     retry_after: Option<Duration>,
     /// For the log only.
@@ -72,7 +73,7 @@ impl Problem {
     }
 
     pub fn saying(kind: Kind, detail: Phrase) -> Self {
-        Self { kind, detail, fields: Vec::new(), retry_after: None, cause: None }
+        Self { kind, detail: detail.into(), fields: Vec::new(), retry_after: None, cause: None }
     }
 
     /// The message for one field of a form.
