@@ -24,7 +24,7 @@ pub mod testing {
     pub use crate::clock::{Clock, DAY, HOUR, MINUTE, days};
     pub use crate::config::Config;
     pub use crate::db::outbox::{NewMail, enqueue};
-    pub use crate::domain::{id::Id, mail::MailKind, token::Purpose, token::Token};
+    pub use crate::domain::mail::MailKind;
     pub use crate::limits::allowance;
     pub use crate::web::router;
     pub use crate::worker::{mail as mail_worker, upkeep, writer};

@@ -8,5 +8,22 @@
     reason = "that is how tests fail"
 )]
 
+mod binary;
+mod budget;
+mod captcha;
+mod confirming;
+mod export;
 mod joining;
+mod letters;
+mod own_entry;
+mod products;
+mod ranks;
+mod redis;
+mod referrals;
+mod request_limits;
+mod resend;
+mod serving;
+mod sign_in;
+mod smtp;
 mod support;
+mod writes;

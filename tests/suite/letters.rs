@@ -1,0 +1,147 @@
+//! What each mail says, and pages and mails in other languages.
+
+use std::collections::HashSet;
+
+use crate::support::*;
+
+const ANN: &str = "ann@example.com";
+const KINDS: [&str; 9] = [
+    "confirmation",
+    "welcome",
+    "reminder",
+    "reward",
+    "data_link",
+    "message",
+    "test",
+    "new_links",
+    "left",
+];
+
+/// Takes Ann through all that causes a mail, and gives one of each of [`KINDS`].
+async fn one_of_each(app: &TestApp, locale: &str) -> Vec<Letter> {
+    app.configure(&[("rewards", "1: Early access")]).await.is(303);
+    let ann = app.member_with(json!({"email": ANN, "locale": locale})).await;
+    app.clock.advance(HOUR);
+    app.join(ANN).await.is(202);
+    app.deliver().await;
+    app.friend_of(&ann, "bob@example.com").await;
+    app.data_link(&ann).await;
+    app.post("/status/message")
+        .form(&[("token", &ann.token), ("message", "When?\nAnn")])
+        .await
+        .is(303);
+    app.deliver().await;
+    app.owner().await.post("/admin/outbox").form(&[("email", OWNER)]).await.is(303);
+    app.deliver().await;
+    app.act(&ann, "replace-links").await.is(200);
+    let token = token_in(&app.letter_to(ANN).await.link("/status")).into();
+    app.leave(&Member { token, ..ann }).await;
+
+    let mut letters = app.relay.accepted();
+    letters.retain(|letter| letter.to != "bob@example.com");
+    assert_eq!(letters.len(), KINDS.len());
+    letters
+}
+
+/// Hides the tokens and referral codes, which differ from run to run.
+fn masked(text: &str) -> String {
+    let starts = [
+        ("/confirm/", "TOKEN"),
+        ("/data/", "TOKEN"),
+        ("/unsubscribe/", "TOKEN"),
+        ("token=", "TOKEN"),
+        ("ref=", "CODE"),
+    ];
+    starts.into_iter().fold(text.into(), |text, (start, mask)| {
+        let pieces = text.split(start).enumerate().map(|(index, piece)| match index {
+            0 => piece,
+            _ => piece.trim_start_matches(|c: char| c.is_ascii_alphanumeric()),
+        });
+        Vec::from_iter(pieces).join(&format!("{start}{mask}"))
+    })
+}
+
+#[tokio::test]
+async fn each_mail_reads_as_it_did_when_last_reviewed() {
+    let app = TestApp::start().await;
+    for (kind, letter) in KINDS.into_iter().zip(one_of_each(&app, "en").await) {
+        let whole =
+            format!("Subject: {}\n\n{}\n\n{}", letter.subject(), letter.text(), letter.html());
+        insta::assert_snapshot!(kind, masked(&whole), "subject, text and HTML");
+    }
+}
+
+#[tokio::test]
+async fn each_mail_has_a_date_its_own_id_and_links_that_stand_alone_and_change_nothing() {
+    let app = TestApp::start().await;
+    let letters = one_of_each(&app, "en").await;
+    let ids: HashSet<_> = letters.iter().map(|letter| letter.header("Message-ID")).collect();
+    assert_eq!(ids.len(), letters.len());
+    assert!(ids.iter().all(|id| id.starts_with('<') && id.ends_with("@example.com>")));
+
+    let before = app.everything_stored().await;
+    for letter in &letters {
+        let age = app.clock.now().seconds() - letter.parsed().date().unwrap().to_timestamp();
+        assert!(age == 0 || age == 3600);
+        assert!(letter.raw.is_ascii() && letter.raw.lines().all(|line| line.len() < 998));
+        for link in letter.text().lines().filter(|line| line.contains("http")) {
+            assert!(link.starts_with(BASE_URL) && !link.contains(' '), "{link}");
+            assert!(link.ends_with(|c: char| c.is_ascii_alphanumeric()), "{link}");
+            assert!(letter.html().contains(&format!("href=\"{link}\"")), "{link}");
+            assert!(app.get(link).await.status < 500);
+        }
+    }
+    assert!(app.everything_stored().await == before);
+}
+
+#[tokio::test]
+async fn every_mail_to_a_person_is_in_their_language_and_those_to_the_owner_are_not() {
+    let english = one_of_each(&TestApp::start().await, "en").await;
+    for locale in ["de", "fr", "es"] {
+        for (letter, original) in
+            one_of_each(&TestApp::start().await, locale).await.iter().zip(&english)
+        {
+            let for_owner = letter.to == OWNER;
+            assert_eq!(letter.subject() == original.subject(), for_owner, "{}", letter.subject());
+            let language = if for_owner { "en" } else { locale };
+            assert!(letter.html().contains(&format!("<html lang=\"{language}\"")));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_page_follows_locale_and_then_accept_language() {
+    let app = TestApp::start().await;
+    for (route, accepted, language) in [
+        ("/", "de-AT,en;q=0.5", "de"),
+        ("/?locale=es-MX", "de", "es"),
+        ("/?locale=xx", "ja, fr;q=0.4", "fr"),
+        ("/", "ja", "en"),
+        ("/nothing", "fr", "fr"),
+    ] {
+        let page = app.get(route).header("accept-language", accepted).await;
+        assert_eq!(page.attributes("lang")[0], language);
+    }
+}
+
+#[tokio::test]
+async fn the_language_chosen_on_the_join_page_lasts_through_a_refusal_to_the_status_page() {
+    let app = TestApp::start().await;
+    let action = only(app.get("/?locale=de").await.attributes("action"));
+    let refused = app.post(&action).form(&[("email", "ann")]).await.is(400).lacks("needs an @");
+    let inbox = app.post(&only(refused.attributes("action"))).form(&[("email", ANN)]).await.is(200);
+    let link = app.letter_to(ANN).await.link("/confirm/");
+    let button = app.get(&link).header("accept-language", "fr").await;
+    let status = app.status_page(&app.confirm(ANN, &link).await).await;
+    for page in [refused, inbox, button, status] {
+        assert_eq!(page.attributes("lang")[0], "de");
+    }
+}
+
+#[tokio::test]
+async fn the_api_takes_the_language_from_accept_language_when_locale_is_missing() {
+    let app = TestApp::start().await;
+    let call = app.post("/v1/waitlist").header("accept-language", "es");
+    call.json(json!({"email": ANN, "product": "launch"})).await.is(202);
+    assert!(app.letter_to(ANN).await.html().contains("<html lang=\"es\""));
+}
