@@ -34,7 +34,8 @@ async function guess({ nonce, salt, cost, keyLength }, counter) {
  */
 export async function solve(challengeUrl) {
   const response = await fetch(challengeUrl);
-  if (response.status !== 200) return "";
+  if (!response.ok) throw new Error(`The captcha's challenge was answered with ${response.status}.`);
+  if (response.status === 204) return "";
   /** @type {Challenge} */
   const challenge = await response.json();
   const { parameters } = challenge;
@@ -65,9 +66,14 @@ export function setHiddenField(form, name, value) {
 export function guard(form, challengeUrl) {
   /** @type {{token: Promise<string>, startedAt: number} | undefined} */
   let attempt;
+  // A failure is not kept, so the next touch or the submission tries again.
+  const giveUp = () => {
+    attempt = undefined;
+    return "";
+  };
   const start = () => {
     if (!attempt || Date.now() - attempt.startedAt > FRESH_FOR_MS) {
-      attempt = { token: solve(challengeUrl).catch(() => ""), startedAt: Date.now() };
+      attempt = { token: solve(challengeUrl).catch(giveUp), startedAt: Date.now() };
     }
     return attempt.token;
   };

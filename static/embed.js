@@ -1,7 +1,7 @@
 // For the owner's own site. It carries a referral and the visit's source into each form or frame
 // marked `data-waitlist`, solves the captcha for forms, and sizes frames to fit.
 
-(async () => {
+(() => {
   const ownUrl = /** @type {HTMLScriptElement} */ (document.currentScript).src;
   const CARRIED = ["ref", "utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "referrer"];
   const STORAGE_KEY = "waitlist-arrival";
@@ -30,16 +30,18 @@
   }
 
   const arrival = recallArrival();
-  /** @type {typeof import("./captcha.js")} */
-  const { guard, setHiddenField } = await import(new URL("captcha.js", ownUrl).href);
 
   /** @param {HTMLFormElement} form */
-  function adoptForm(form) {
-    // At submission, since a framework that renders the form again would drop them.
-    form.addEventListener("submit", () => {
-      for (const [name, value] of arrival) setHiddenField(form, name, value);
+  async function adoptForm(form) {
+    // At submission, since a framework that renders the form again would drop hidden fields.
+    form.addEventListener("formdata", ({ formData }) => {
+      for (const [name, value] of arrival) formData.set(name, value);
     });
-    if (isSecureContext) guard(form, new URL("../v1/waitlist/challenge", ownUrl));
+    // A form that is sent without a solution passes through our own page for one.
+    if (!isSecureContext) return;
+    /** @type {typeof import("./captcha.js")} */
+    const { guard } = await import(new URL("captcha.js", ownUrl).href);
+    guard(form, new URL("../v1/waitlist/challenge", ownUrl));
   }
 
   /** @param {HTMLIFrameElement} frame */
@@ -47,10 +49,10 @@
     window.addEventListener("message", ({ source, data }) => {
       if (source === frame.contentWindow && data?.waitlistHeight > 0) frame.style.height = `${data.waitlistHeight}px`;
     });
-    const url = new URL(frame.src);
-    for (const [name, value] of arrival) url.searchParams.set(name, value);
-    if (url.href !== frame.src) frame.src = url.href;
-    else frame.contentWindow?.postMessage("waitlist-height", "*");
+    // By message, since a new `src` loads the frame twice, and mid-load can leave it blank.
+    const greet = () => frame.contentWindow?.postMessage({ waitlistArrival: arrival }, "*");
+    frame.addEventListener("load", greet);
+    greet();
   }
 
   const adopted = new WeakSet();

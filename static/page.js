@@ -1,6 +1,6 @@
 // Comforts for our own pages. Everything but the captcha works without them.
 
-import { guard } from "./captcha.js";
+import { guard, setHiddenField } from "./captcha.js";
 
 /**
  * @template {Element} T
@@ -9,7 +9,7 @@ import { guard } from "./captcha.js";
  * @returns {T[]}
  */
 function all(selector, type) {
-  return [...document.querySelectorAll(selector)].filter((element) => element instanceof type);
+  return [...document.querySelectorAll(selector)].flatMap((element) => (element instanceof type ? [element] : []));
 }
 
 function guardForms() {
@@ -28,7 +28,12 @@ function offerCopying() {
     button.hidden = !navigator.clipboard;
     button.addEventListener("click", async () => {
       source.select();
-      await navigator.clipboard.writeText(source.value);
+      try {
+        await navigator.clipboard.writeText(source.value);
+      } catch {
+        // The text is left selected, for copying by hand.
+        return;
+      }
       button.textContent = button.dataset.copied ?? "";
       setTimeout(() => (button.textContent = label), 2000);
     });
@@ -52,9 +57,10 @@ function suggestDomains() {
     const suggest = async () => {
       const typed = input.value.split("@")[1];
       if (!typed?.includes(".")) return;
-      const response = await fetch(`${input.dataset.suggest}?domain=${encodeURIComponent(typed)}`);
       /** @type {{domain?: string | null}} */
-      const { domain } = await response.json();
+      const { domain } = await fetch(`${input.dataset.suggest}?domain=${encodeURIComponent(typed)}`)
+        .then((response) => response.json())
+        .catch(() => ({}));
       if (!domain || !input.value.endsWith(typed)) return;
       button.value = domain;
       button.textContent = button.dataset.question?.replace("{}", domain) ?? "";
@@ -74,33 +80,51 @@ function suggestDomains() {
   }
 }
 
+/** A frame whose cookies are blocked has no storage either, and throws when asked for it. */
+function tabStorage() {
+  try {
+    return sessionStorage;
+  } catch {
+    return undefined;
+  }
+}
+
 /** The server's answer is alike for every address, so it is the browser that remembers this one. */
 function showTypedAddress() {
+  const storage = tabStorage();
   for (const input of all("input[data-suggest]", HTMLInputElement)) {
-    input.form?.addEventListener("submit", () => sessionStorage.setItem("typed-address", input.value));
+    input.form?.addEventListener("submit", () => storage?.setItem("typed-address", input.value));
   }
   for (const place of all("[data-typed-address]", HTMLElement)) {
     // Otherwise reloading would send the form again.
     history.replaceState(null, "");
-    place.textContent = sessionStorage.getItem("typed-address");
+    place.textContent = storage?.getItem("typed-address") ?? "";
     place.hidden = !place.textContent;
-    sessionStorage.removeItem("typed-address");
+    storage?.removeItem("typed-address");
   }
 }
 
-function reportHeight() {
+/** In a frame, gives the embed script our height, and takes from it how the visitor arrived. */
+function talkToParent() {
   if (window.parent === window) return;
-  const report = () => window.parent.postMessage({ waitlistHeight: document.documentElement.offsetHeight }, "*");
+  // Rounded up, since half a pixel too little brings a scroll bar.
+  const height = () => Math.ceil(document.documentElement.getBoundingClientRect().height);
+  const report = () => window.parent.postMessage({ waitlistHeight: height() }, "*");
   new ResizeObserver(report).observe(document.documentElement);
-  // The embed script asks when it starts, in case it missed the first report.
-  window.addEventListener("message", report);
+  window.addEventListener("message", ({ source, data }) => {
+    if (source !== window.parent || !Array.isArray(data?.waitlistArrival)) return;
+    // The script may have started after the first report.
+    report();
+    for (const [name, value] of data.waitlistArrival) {
+      if (!/^(ref|referrer|utm_[a-z]+)$/.test(name)) continue;
+      for (const form of document.forms) setHiddenField(form, name, value);
+    }
+  });
 }
 
-for (const comfort of [guardForms, offerCopying, offerShareSheet, suggestDomains, reportHeight, showTypedAddress]) {
-  try {
-    comfort();
-  } catch (error) {
-    // A frame whose cookies are blocked has no storage either.
-    console.debug(error);
-  }
-}
+guardForms();
+offerCopying();
+offerShareSheet();
+suggestDomains();
+talkToParent();
+showTypedAddress();
