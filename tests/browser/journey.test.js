@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+
+import { NO_SCRIPTS, joinAs, seeHeading, shownRank, submitCredentials, useWaitlist } from "./support/index.js";
+
+const app = useWaitlist();
+
+async function joinInNewBrowser(email) {
+  const page = await app.visitor();
+  await page.goto(app.url("/"));
+  await joinAs(page, email);
+  return page;
+}
+
+test("a visitor joins and confirms with one click, and the owner downloads their row", async () => {
+  const visitor = await joinInNewBrowser("first@example.com");
+  await visitor.getByText("first@example.com").waitFor();
+  await app.clickConfirmInMail(visitor, "first@example.com");
+  assert.equal(await shownRank(visitor), "#1");
+  await app.mail.waitFor("first@example.com", /^You are number 1 /);
+
+  const owner = await app.owner();
+  await owner.getByRole("button", { name: "Sign out" }).click();
+  await seeHeading(owner, "Sign in");
+  await owner.goto(app.url("/admin"));
+  await submitCredentials(owner, "Sign in");
+  const [download] = await Promise.all([
+    owner.waitForEvent("download"),
+    owner.locator('a[href*="export.csv"]').first().click(),
+  ]);
+  assert.match(await readFile(await download.path(), "utf8"), /^\w+,first@example\.com,launch,confirmed,1,/m);
+});
+
+test("a mail filter that runs scripts but clicks nothing confirms nobody", async () => {
+  const person = await joinInNewBrowser("scanned@example.com");
+  const filter = await app.visitor();
+  await filter.clock.install();
+  await filter.goto(await app.confirmLink("scanned@example.com"));
+  await filter.clock.runFor("04:00");
+  await filter.waitForLoadState("networkidle");
+  await seeHeading(filter, "One step left");
+  assert.equal((await app.exported("scanned@example.com")).status, "pending");
+
+  await app.clickConfirmInMail(person, "scanned@example.com");
+  await seeHeading(person, "Your place in line");
+});
+
+for (const [scripts, options] of Object.entries({ with: {}, without: NO_SCRIPTS })) {
+  test(`on another device, ${scripts} scripts, one button confirms`, async () => {
+    const email = `${scripts}-scripts@example.com`;
+    await joinInNewBrowser(email);
+    const phone = await app.visitor(options);
+    await phone.goto(await app.confirmLink(email));
+    await phone.getByText("You are not finished yet").waitFor();
+    await phone.getByRole("button").click();
+    await seeHeading(phone, "Your place in line");
+    assert.equal((await app.exported(email)).status, "confirmed");
+  });
+}
+
+test("a mistyped domain gets a suggestion, which one click takes", async () => {
+  const page = await app.visitor();
+  await page.goto(app.url("/"));
+  const email = page.getByLabel("Email address");
+  await email.fill("reader@gmial.com");
+  const suggestion = page.getByRole("button", { name: "Did you mean gmail.com?" });
+  await suggestion.waitFor();
+  assert.equal(await email.inputValue(), "reader@gmial.com");
+  await suggestion.click();
+  assert.equal(await email.inputValue(), "reader@gmail.com");
+  assert.ok(await suggestion.isHidden());
+});
+
+test("a suggestion may be ignored", async () => {
+  const page = await joinInNewBrowser("reader@gmial.com");
+  await page.getByText("Did you mean gmail.com?").waitFor();
+  assert.equal((await app.exported("reader@gmial.com")).status, "pending");
+});
+
+test("a suggestion that cannot be fetched does not get in the way", async () => {
+  const page = await app.visitor();
+  await page.route("**/suggestion?*", (route) => route.abort());
+  await page.goto(app.url("/"));
+  await Promise.all([page.waitForEvent("requestfailed"), page.getByLabel("Email address").fill("a@example.com")]);
+  await joinAs(page, "offline@example.com");
+});

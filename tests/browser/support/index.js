@@ -1,0 +1,161 @@
+// One waitlist for a test file: the server, its mail, the owner's site and a browser.
+
+import assert from "node:assert/strict";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, afterEach, before } from "node:test";
+
+import { launchChromium, watch } from "./browser.js";
+import { startMailpit } from "./mailpit.js";
+import { startOwnersSite } from "./owners-site.js";
+import { startServer } from "./server.js";
+
+export { accessibilityFaults } from "./browser.js";
+export { eventually } from "./processes.js";
+
+export const OWNER = { email: "owner@example.com", password: "a long sample password" };
+export const PHONE = { viewport: { width: 390, height: 844 } };
+export const NO_SCRIPTS = { javaScriptEnabled: false };
+
+/**
+ * Call at the top of a test file, with the server's settings and what to do before the first test.
+ * Any test fails in which a page threw, broke its security policy or called on another site.
+ */
+export function useWaitlist(settings = {}, prepare = async () => {}) {
+  const app = new Waitlist();
+  before(async () => {
+    await app.start(settings);
+    await prepare(app);
+  });
+  afterEach(async () => assert.deepEqual(await app.closePages(), []));
+  after(() => app.stop());
+  return app;
+}
+
+export class Waitlist {
+  #browser;
+  #directory;
+  #faults = [];
+  #ownerSession;
+
+  async start(settings) {
+    this.#directory = await mkdtemp(join(tmpdir(), "waitlist-browser-"));
+    this.mail = await startMailpit(this.#directory);
+    this.server = await startServer(this.#directory, { SMTP_URL: this.mail.smtpUrl, ...settings });
+    this.site = await startOwnersSite();
+    this.#browser = await launchChromium();
+  }
+
+  async stop() {
+    await this.#browser?.close();
+    for (const part of [this.site, this.server, this.mail]) await part?.stop();
+    await rm(this.#directory, { recursive: true, force: true });
+  }
+
+  /** Gives the faults seen since the last call. */
+  async closePages() {
+    for (const context of this.#browser?.contexts() ?? []) await context.close();
+    return this.#faults.splice(0);
+  }
+
+  url(route) {
+    return this.server.url + route;
+  }
+
+  /** A page in a browser that has never been here. Takes Playwright's context options. */
+  async visitor(options = {}) {
+    const context = await this.#browser.newContext({ locale: "en-US", ...options });
+    watch(context, this.server.url, (fault) => this.#faults.push(fault));
+    return context.newPage();
+  }
+
+  /** A page that is signed in to the console. The first call uses up the set-up link. */
+  async owner(options = {}) {
+    const page = await this.visitor({ storageState: this.#ownerSession, ...options });
+    if (!this.#ownerSession) {
+      await page.goto(await this.server.setUpLink());
+      await submitCredentials(page, "Create account");
+      this.#ownerSession = await page.context().storageState();
+    }
+    return page;
+  }
+
+  /** Replaces a product's settings. The names are those of the console's form. */
+  async configure(slug, settings) {
+    const defaults = { name: slug, accent: "#4f46e5", boost: "3", open: "on", referrals: "on" };
+    await this.#save(`/admin/products/${slug}/settings`, { multipart: { ...defaults, ...settings } });
+  }
+
+  /** Replaces a product's questions, each `{key, label, kind, required, choices}`. */
+  async ask(slug, questions) {
+    const fields = questions.flatMap((question, index) =>
+      Object.entries(question).map(([name, value]) => [`${name}_${index + 1}`, [value].flat().join("\n")]),
+    );
+    await this.#save(`/admin/products/${slug}/questions`, { form: Object.fromEntries(fields) });
+  }
+
+  async #save(route, body) {
+    const context = (await this.owner()).context();
+    const response = await context.request.post(this.url(route), { ...body, maxRedirects: 0 });
+    assert.equal(response.status(), 303, await response.text());
+    await context.close();
+  }
+
+  async confirmLink(email) {
+    return (await this.mail.waitFor(email, /^Confirm/)).link("/confirm/");
+  }
+
+  /** Opens the confirmation mail in `page`, and clicks its button once. */
+  async clickConfirmInMail(page, email) {
+    await page.goto((await this.mail.waitFor(email, /^Confirm/)).viewUrl);
+    const link = page.getByRole("link", { name: "Confirm my place" });
+    // Mailpit opens a new tab, as webmail does, and the test would have to follow it.
+    await link.evaluate((element) => (element.target = "_self"));
+    await link.click();
+    await page.waitForURL(this.url("/**"));
+  }
+
+  /** Joins and confirms without a browser, where there is no captcha. Gives the API's status. */
+  async member(email, fields = {}) {
+    const joined = await fetch(this.url("/v1/waitlist"), {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ email, product: "launch", ...fields }),
+    });
+    assert.equal(joined.status, 202, await joined.text());
+    const { url: statusUrl } = await fetch(await this.confirmLink(email), { method: "POST" });
+    const status = await fetch(this.url(`/v1/waitlist/status${new URL(statusUrl).search}`));
+    return { statusUrl, ...(await status.json()) };
+  }
+
+  /** An address's row in the export, by column name. `answers`, the last, is left out. */
+  async exported(email) {
+    const [names, ...rows] = (await this.server.run("export")).split(/\r?\n/).map((line) => line.split(",", 10));
+    const row = rows.find((cells) => cells[1] === email);
+    return row && Object.fromEntries(names.map((name, index) => [name, row[index]]));
+  }
+}
+
+/** Sends the join form that a page or a frame shows. */
+export async function joinAs(pageOrFrame, email) {
+  await pageOrFrame.getByLabel("Email address").fill(email);
+  await pageOrFrame.getByRole("button", { name: "Join the waitlist" }).click();
+  await seeHeading(pageOrFrame, "Check your inbox");
+}
+
+export async function submitCredentials(page, button) {
+  await page.getByLabel("Email address").fill(OWNER.email);
+  await page.getByLabel("Password").fill(OWNER.password);
+  await page.getByRole("button", { name: button }).click();
+  await page.getByRole("button", { name: "Sign out" }).waitFor({ state: "attached" });
+}
+
+export function seeHeading(pageOrFrame, name) {
+  return pageOrFrame.getByRole("heading", { level: 1, name }).waitFor();
+}
+
+/** The rank on the status page, such as "#7". */
+export function shownRank(page) {
+  return page.locator(".standing h1 strong").textContent();
+}

@@ -1,0 +1,87 @@
+// Every page and mail in each of its states, for checks that apply to them all.
+
+import { joinAs, seeHeading } from "./index.js";
+import { EVERY_KIND_OF_QUESTION, LANTERN } from "./samples.js";
+
+export const TOUR_SETTINGS = { WAITLIST_PRODUCTS: "launch,survey,closed" };
+
+/** Calls `look(name)` each time that `page` shows another of the visitor's pages. */
+export async function tourVisitorPages(app, page, { accent, tag }, look) {
+  await app.configure("launch", { ...LANTERN, accent });
+  await app.configure("survey", { name: "Field Notes", accent });
+  await app.configure("closed", { name: "First Edition", accent, open: "" });
+  await app.ask("survey", EVERY_KIND_OF_QUESTION);
+  const email = `${tag}@example.com`;
+  const press = (name) => page.getByRole("button", { name }).click();
+  const unfold = (name) => page.locator("summary", { hasText: name }).click();
+  const visit = async (name, url) => {
+    await page.goto(new URL(url, app.url("/")).href);
+    await look(name);
+  };
+  const arrive = async (name, heading) => {
+    await seeHeading(page, heading);
+    await look(name);
+  };
+
+  await visit("list of products", "/");
+  await visit("closed", "/waitlist/closed");
+  await visit("join with questions", "/waitlist/survey");
+  await page.getByLabel("Email address").fill("two..dots@example.com");
+  await page.getByLabel("Just me").check();
+  await press("Join the waitlist");
+  await page.locator(".error").first().waitFor();
+  await look("refused form");
+  await visit("embed", "/waitlist/launch/embed");
+  await visit("find", "/waitlist/launch/find");
+  await visit("expired", "/confirm/outdated");
+  await visit("error", "/no-such-page");
+
+  await page.goto(app.url("/waitlist/launch"));
+  await joinAs(page, email);
+  await look("inbox");
+  await page.context().clearCookies();
+  await visit("confirm", await app.confirmLink(email));
+  await press("Confirm my place");
+  await seeHeading(page, "Your place in line");
+  const statusUrl = page.url();
+  const shareUrl = await page.getByLabel("Your share link").inputValue();
+  const ref = new URL(shareUrl).searchParams.get("ref");
+  for (const friend of [`one.${email}`, `two.${email}`, `${tag}+again@example.com`]) await app.member(friend, { ref });
+
+  await visit("join by invitation", shareUrl);
+  await visit("leaderboard", "/waitlist/launch/leaderboard");
+  await visit("status with friends and rewards", statusUrl);
+  await page.locator("details").evaluateAll((all) => all.forEach((details) => (details.open = true)));
+  await look("status unfolded");
+  await page.getByLabel("Your message").fill("Hello,\n\nwill it work offline?");
+  await press("Send message");
+  await page.getByText("Your message is on its way").waitFor();
+  await unfold("Download or erase my data");
+  await press("Email me the link");
+  await visit("data", (await app.mail.waitFor(email, /^Your data/)).link("/data/"));
+
+  await visit("unsubscribe", (await app.mail.waitFor(email, /reward/)).link("/unsubscribe/"));
+  await press("Stop updates");
+  await page.getByRole("button", { name: "Resume updates" }).waitFor();
+  await look("unsubscribed");
+
+  await page.goto(statusUrl);
+  await unfold("Leave the line");
+  await press("Leave the line");
+  await arrive("just left", "You have left the line");
+  await visit("left", (await app.mail.waitFor(email, /^You have left/)).link("/status"));
+}
+
+/** Follows the console's own links, and calls `look(path)` on each page. Gives the paths. */
+export async function tourConsole(app, page, look) {
+  const paths = new Set(["/admin"]);
+  for (const path of paths) {
+    await page.goto(app.url(path));
+    await look(path);
+    const linked = await page.locator('a[href^="/admin"]').evaluateAll((links) => links.map((link) => link.pathname));
+    // Downloads are not pages, and one product's pages stand for the others'.
+    const isWanted = (next) => !next.includes(".") && !/\/products\/(survey|closed)/.test(next);
+    linked.filter(isWanted).forEach((next) => paths.add(next));
+  }
+  return [...paths];
+}
