@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use waitlist::testing::{Seams, batch, demo};
+use waitlist::testing::{Seams, Work, batch, demo};
 
 use crate::support::*;
 
@@ -67,6 +67,20 @@ async fn three_collisions_fail_the_request_whole_and_leave_its_link_good() {
 
     let bob = app.confirm("bob@example.com", &link).await;
     assert_eq!(app.status(&bob).await["position"], 2);
+}
+
+#[tokio::test]
+async fn a_join_that_finds_the_database_busy_is_tried_again() {
+    let app = TestApp::start().await;
+    let other = app.another_node(&[]).await;
+    let lock = Work::on_product(&other.node, &"launch".parse().unwrap()).await.unwrap();
+    let hold = async {
+        // Outlasts the three seconds that one try waits, which the engine times by itself.
+        tokio::time::sleep(4 * SECOND).await;
+        lock.commit().await.unwrap();
+    };
+    tokio::join!(app.join("ann@example.com"), hold).0.is(202);
+    assert_eq!(app.outbox().await, ["queued"]);
 }
 
 #[tokio::test]

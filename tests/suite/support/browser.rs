@@ -162,6 +162,7 @@ impl Reply {
     }
 
     #[track_caller]
+    #[expect(clippy::wrong_self_convention, reason = "it asserts, like `is`")]
     pub fn is_problem(self, status: u16, slug: &str) -> Self {
         let reply = self.is(status);
         assert_eq!(reply.header("content-type"), "application/problem+json");
