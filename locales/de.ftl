@@ -189,8 +189,10 @@ erased-text = Du stehst nicht mehr auf der Warteliste, und wir schreiben dir nic
 ## Mail
 
 see-your-place = Meinen Platz ansehen
+plain-number = { GROUPED($number) }
 mail-confirm-subject = Bestätige deinen Platz auf der Warteliste für { $product }
 mail-confirm-text = Ein Klick, und dein Platz ist gesichert.
+mail-import-text = Du hast dich früher für { $product } angemeldet, und die Warteliste ist hierher umgezogen. Bestätige, um einen Platz zu behalten.
 mail-confirm-note = Der Link läuft nach { $life } ab. Wenn du dich nicht eintragen wolltest, ignoriere diese E-Mail. Dann kommst du nicht auf die Liste.
 mail-welcome-subject = Du bist Nummer { GROUPED($position) } auf der Warteliste für { $product }
 mail-welcome-text = Dein Platz ist bestätigt. Wir melden uns, wenn du an der Reihe bist.

@@ -189,8 +189,10 @@ erased-text = You are no longer on the waitlist, and we will not write to you ag
 ## Mail
 
 see-your-place = See my place
+plain-number = { GROUPED($number) }
 mail-confirm-subject = Confirm your place on the waitlist for { $product }
 mail-confirm-text = One click, and your place in line is saved.
+mail-import-text = You signed up for { $product } earlier, and its waitlist has moved here. Confirm to keep a place in line.
 mail-confirm-note = The link works for { $life }. If you did not ask to join, ignore this email, and you will not be added.
 mail-welcome-subject = You are number { GROUPED($position) } on the waitlist for { $product }
 mail-welcome-text = Your place is confirmed. We will write to you when it is your turn.

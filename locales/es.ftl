@@ -188,8 +188,10 @@ erased-text = Ya no estás en la lista de espera, y no volveremos a escribirte.
 ## Mail
 
 see-your-place = Ver mi lugar
+plain-number = { GROUPED($number) }
 mail-confirm-subject = Confirma tu lugar en la lista de espera de { $product }
 mail-confirm-text = Un clic, y tu lugar queda reservado.
+mail-import-text = Te apuntaste antes a { $product }, y su lista de espera se ha trasladado aquí. Confirma para conservar un puesto.
 mail-confirm-note = El enlace es válido durante { $life }. Si no pediste unirte, ignora este correo y no te añadiremos.
 mail-welcome-subject = Tienes el número { GROUPED($position) } en la lista de espera de { $product }
 mail-welcome-text = Tu lugar está confirmado. Te escribiremos cuando sea tu turno.

@@ -189,8 +189,10 @@ erased-text = Vous n’êtes plus sur la liste d’attente, et nous ne vous écr
 ## Mail
 
 see-your-place = Voir ma place
+plain-number = { GROUPED($number) }
 mail-confirm-subject = Confirmez votre place sur la liste d’attente pour { $product }
 mail-confirm-text = Un clic, et votre place est réservée.
+mail-import-text = Vous aviez demandé à rejoindre { $product }, dont la liste d’attente se trouve désormais ici. Confirmez pour y garder une place.
 mail-confirm-note = Le lien est valable { $life }. Si vous n’avez rien demandé, ignorez cet e-mail : votre adresse ne sera pas ajoutée.
 mail-welcome-subject = Vous avez le numéro { GROUPED($position) } sur la liste d’attente pour { $product }
 mail-welcome-text = Votre place est confirmée. Nous vous écrirons quand ce sera votre tour.

@@ -15,7 +15,9 @@ CREATE TABLE products (
     reranked_to BIGINT,
     -- Raised to take the lock.
     revision BIGINT NOT NULL DEFAULT 0,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    -- Set while a deleted product's rows are being removed, a batch at a time.
+    deleted_at BIGINT
 );
 
 CREATE TABLE logos (
@@ -44,6 +46,8 @@ CREATE TABLE entries (
     referral_code SORTED_TEXT,
     referred_by SORTED_TEXT,
     referrals BIGINT NOT NULL,
+    -- How many of those an import brought in, and so have no rows in credits.
+    opening_referrals BIGINT NOT NULL,
     -- The highest reward tier, in referrals, that has been mailed.
     rewarded BIGINT NOT NULL,
     -- Places given by the owner.
@@ -71,6 +75,7 @@ CREATE UNIQUE INDEX entries_by_code ON entries (referral_code) WHERE referral_co
 CREATE INDEX entries_in_line ON entries (product, score, position DESC) WHERE score IS NOT NULL;
 CREATE INDEX entries_by_age ON entries (created_at, id);
 CREATE INDEX entries_by_product_and_age ON entries (product, created_at, id);
+CREATE INDEX entries_by_status ON entries (product, status, created_at, id);
 CREATE INDEX entries_by_referrer ON entries (referred_by, created_at) WHERE referred_by IS NOT NULL;
 CREATE INDEX entries_by_referrals ON entries (product, referrals DESC, position) WHERE referrals > 0;
 CREATE INDEX entries_to_purge ON entries (joined_at) WHERE status = 'pending';
@@ -103,7 +108,8 @@ CREATE TABLE credits (
 ) /* clustered */;
 
 CREATE INDEX credits_by_referrer ON credits (referrer_id, friend_id);
-CREATE INDEX credits_flagged ON credits (product, friend_id) WHERE flag IS NOT NULL;
+CREATE INDEX credits_flagged ON credits (product, referrer_id, state, flag) WHERE flag IS NOT NULL;
+CREATE INDEX credits_by_product ON credits (product);
 
 -- Mailboxes that can earn nobody a credit any more, with the state that such a credit gets.
 CREATE TABLE spent_mailboxes (
@@ -184,19 +190,4 @@ CREATE TABLE tallies (
     name TEXT NOT NULL,
     total BIGINT NOT NULL,
     PRIMARY KEY (day, name)
-);
-
-CREATE TABLE admins (
-    id SORTED_TEXT PRIMARY KEY,
-    email TEXT NOT NULL,
-    email_key TEXT NOT NULL UNIQUE,
-    password_hash TEXT NOT NULL,
-    -- Raising it ends the admin's sessions.
-    generation BIGINT NOT NULL DEFAULT 0
-);
-
-CREATE TABLE sessions (
-    id_hash TEXT PRIMARY KEY,
-    data TEXT NOT NULL,
-    expires_at BIGINT NOT NULL
 );

@@ -7,6 +7,7 @@ mod config;
 mod db;
 mod domain;
 mod i18n;
+mod import;
 mod limits;
 mod mail;
 mod metrics;
@@ -19,13 +20,14 @@ pub use cli::main;
 #[doc(hidden)]
 pub mod testing {
     pub use crate::actions::{
-        App, Seams, Work, admins, batch, credit, demo, doctor, purge, rerank,
+        Actor, App, Seams, Work, admins, backup, batch, credit, demo, doctor, import, products,
+        purge, rerank,
     };
     pub use crate::clock::{Clock, DAY, HOUR, MINUTE, days};
     pub use crate::config::Config;
     pub use crate::db::outbox::{NewMail, enqueue};
     pub use crate::domain::mail::MailKind;
     pub use crate::limits::allowance;
-    pub use crate::web::router;
-    pub use crate::worker::{mail as mail_worker, upkeep, writer};
+    pub use crate::web::{guarded_routes, router};
+    pub use crate::worker::{mail as mail_worker, upkeep, webhooks as webhook_worker, writer};
 }

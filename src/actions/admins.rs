@@ -7,6 +7,7 @@ pub use super::passwords::LENGTHS as PASSWORD_LENGTHS;
 use super::{App, Error, Result};
 use crate::db::admins::{self, Admin};
 use crate::domain::id::Id;
+use crate::domain::role::Role;
 use crate::domain::token::{Purpose, Token};
 use crate::i18n::Phrase;
 use crate::limits::allowance::{SIGN_INS_PER_ACCOUNT, SIGN_INS_PER_CLIENT};
@@ -16,7 +17,7 @@ pub const SET_UP_LINK_LIFE: Duration = Duration::from_secs(30 * 60);
 const DEVICE: &str = "device";
 
 pub async fn exist(app: &App) -> Result<bool> {
-    Ok(admins::first(&mut *app.db.read().await?).await?.is_some())
+    Ok(!admins::all(&mut *app.db.read().await?).await?.is_empty())
 }
 
 /// A link that creates the first admin, unless there is one. Creating one ends all such links.
@@ -37,9 +38,14 @@ pub async fn set_up(app: &App, token: &str, email: &str, password: &str) -> Resu
     let address = parse_address(email)?;
     let hash = app.passwords.hash(password).await?;
     let mut tx = app.db.write().await?;
-    let admin = admins::create_first(&mut tx, Id::new(&app.clock), &address, &hash).await?;
+    if !admins::lock(&mut tx).await?.is_empty() {
+        return Err(Error::InvalidToken);
+    }
+    let admin =
+        Admin { password_hash: hash, ..Admin::invited(Id::new(&app.clock), &address, Role::Owner) };
+    admins::save(&mut tx, &admin).await?;
     tx.commit().await?;
-    admin.ok_or(Error::InvalidToken)
+    Ok(admin)
 }
 
 /// For a cookie that marks a browser as one in which this admin has signed in.
@@ -100,6 +106,15 @@ pub async fn sign_in(
 pub async fn reset_password(app: &App, admin: &Admin, password: &str) -> Result<()> {
     let hash = app.passwords.hash(password).await?;
     let mut tx = app.db.write().await?;
-    admins::set_password(&mut tx, admin.id, &hash).await?;
+    let admin = admins::lock(&mut tx)
+        .await?
+        .into_iter()
+        .find(|locked| locked.id == admin.id)
+        .ok_or(Error::NotFound)?;
+    admins::save(
+        &mut tx,
+        &Admin { password_hash: hash, generation: admin.generation + 1, ..admin },
+    )
+    .await?;
     Ok(tx.commit().await?)
 }

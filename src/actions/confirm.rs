@@ -1,9 +1,13 @@
 //! Confirming: the step that gives an entry its position and its referral code.
 
+use std::collections::HashSet;
+
 use super::{App, Error, Result, Work, batch, credit};
 use crate::db;
 use crate::db::outbox::NewMail;
 use crate::domain::entry::Status;
+use crate::domain::event::{Event, EventKind};
+use crate::domain::id::Id;
 use crate::domain::mail::MailKind;
 use crate::domain::token::{Purpose, Token};
 
@@ -26,25 +30,38 @@ pub async fn confirm(app: &App, token: &str) -> Result<Token> {
 }
 
 pub(super) async fn apply(work: &mut Work<'_>, tokens: &[&Token]) -> db::Result<Vec<Outcome>> {
+    let opens =
+        |token: &Token| work.lines.entry(token.subject).is_some_and(|entry| entry.honours(token));
+    let ids: Vec<_> = tokens.iter().map(|token| opens(token).then_some(token.subject)).collect();
+    let confirmed = confirm_pending(work, ids.iter().flatten().copied()).await?;
+    work.mails.extend(confirmed.iter().map(|id| NewMail::to(*id, MailKind::Welcome)));
+    let mut confirmed: HashSet<_> = confirmed.into_iter().collect();
+    let outcome = |id: Option<Id>| match id {
+        None => Outcome::Outdated,
+        Some(id) if confirmed.remove(&id) => Outcome::Confirmed,
+        Some(_) => Outcome::ConfirmedBefore,
+    };
+    Ok(ids.into_iter().map(outcome).collect())
+}
+
+/// Confirms those of these loaded entries that are pending, in order, and gives them.
+pub(super) async fn confirm_pending(
+    work: &mut Work<'_>,
+    ids: impl IntoIterator<Item = Id>,
+) -> db::Result<Vec<Id>> {
     let mut confirmed = Vec::new();
-    let mut outcomes = Vec::new();
-    for token in tokens {
-        let outcome = match work.lines.entry(token.subject).filter(|entry| entry.honours(token)) {
-            None => Outcome::Outdated,
-            Some(entry) if entry.status != Status::Pending => Outcome::ConfirmedBefore,
-            Some(entry) => {
-                let position = work.lines.next_position(&entry.product.clone());
-                let (position, entry) = position
-                    .zip(work.lines.change(token.subject))
-                    .ok_or(sqlx::Error::RowNotFound)?;
-                entry.confirm(position, (work.app.referral_codes)(), work.now);
-                work.mails.push(NewMail::to(entry.id, MailKind::Welcome));
-                confirmed.push(entry.id);
-                Outcome::Confirmed
-            }
+    for id in ids {
+        let Some(entry) = work.lines.entry(id).filter(|entry| entry.status == Status::Pending)
+        else {
+            continue;
         };
-        outcomes.push(outcome);
+        let position = work.lines.next_position(&entry.product.clone());
+        let (position, entry) =
+            position.zip(work.lines.change(id)).ok_or(sqlx::Error::RowNotFound)?;
+        entry.confirm(position, (work.app.referral_codes)(), work.now);
+        work.events.push(Event::about(id, EventKind::Confirmed));
+        confirmed.push(id);
     }
     credit::award(work, &confirmed).await?;
-    Ok(outcomes)
+    Ok(confirmed)
 }

@@ -1,12 +1,14 @@
 //! Credit for referrals: giving it, taking it back, and the rewards that it earns.
 
 use super::{App, Result, Work};
-use crate::db;
 use crate::db::credits::{self, Mailbox};
 use crate::db::outbox::NewMail;
+use crate::db::{self, labels};
 use crate::domain::credit::{Credit, CreditState};
 use crate::domain::entry::{Entry, Status};
+use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
+use crate::domain::label::{Label, LabelKind};
 use crate::domain::mail::MailKind;
 use crate::domain::product::Slug;
 
@@ -48,6 +50,10 @@ pub(super) async fn award(work: &mut Work<'_>, confirmed: &[Id]) -> db::Result<(
         if counted {
             spent.insert(friend_mailbox.clone(), CreditState::MailboxCounted);
             newly_spent.push(friend_mailbox);
+            work.events.push(
+                Event::about(referrer_id, EventKind::ReferralCredited)
+                    .with("friend_id", friend_id.to_string()),
+            );
             add_referrals(work, referrer_id, 1);
         }
         let flag = flags.get(&friend_id).copied().filter(|_| counted);
@@ -60,6 +66,12 @@ pub(super) async fn award(work: &mut Work<'_>, confirmed: &[Id]) -> db::Result<(
             created_at: work.now,
         });
     }
+    let flagged: Vec<_> = (new_credits.iter())
+        .filter_map(|credit| {
+            Some((work.lines.entry(credit.friend_id)?, Label::new(LabelKind::Flag, credit.flag?)))
+        })
+        .collect();
+    labels::add(&mut work.tx, &flagged).await?;
     credits::insert(&mut work.tx, &new_credits).await?;
     credits::spend(&mut work.tx, &newly_spent, CreditState::MailboxCounted).await
 }
@@ -94,6 +106,8 @@ fn add_referrals(work: &mut Work<'_>, id: Id, by: i64) {
         if (referrer.rewarded + 1..=referrer.referrals).contains(&reward.referrals) {
             referrer.rewarded = reward.referrals;
             work.mails.push(NewMail::to(id, MailKind::Reward).with_detail(&reward.title));
+            work.events
+                .push(Event::about(id, EventKind::RewardReached).with("reward", &*reward.title));
         }
     }
 }

@@ -9,16 +9,17 @@ use serde_json::value::RawValue;
 use super::{App, Error, Result, Work, batch, products};
 use crate::clock::HOUR;
 use crate::db::outbox::NewMail;
-use crate::db::{self, blocked_domains, captchas, consents, entries};
+use crate::db::{self, aliases, blocked_domains, captchas, consents, entries};
 use crate::domain::address::EmailAddress;
 use crate::domain::entry::{Entry, NO_ANSWERS, Status};
+use crate::domain::event::{Event, EventKind};
 use crate::domain::field_error::FieldError;
 use crate::domain::form_fields::EMAIL;
 use crate::domain::id::Id;
 use crate::domain::mail::MailKind;
 use crate::domain::product::{Product, Slug};
 use crate::domain::questions::check_answers;
-use crate::domain::referral_code::ReferralCode;
+use crate::domain::referral_code::GivenCode;
 use crate::domain::source::Source;
 use crate::i18n::{Language, Phrase};
 use crate::limits::captcha::{CaptchaFailure, Solved};
@@ -52,7 +53,7 @@ pub(super) struct Join {
 }
 
 struct Signup {
-    referral: Option<ReferralCode>,
+    referral: Option<GivenCode>,
     answers: String,
     language: Option<Language>,
     source: Option<String>,
@@ -91,7 +92,7 @@ pub async fn join(
             }
         };
     let signup = Signup {
-        referral: details.referral.parse().ok().filter(|_| product.settings.referrals),
+        referral: GivenCode::parse(details.referral).filter(|_| product.settings.referrals),
         answers,
         language: details.language,
         source: details.source.to_json(),
@@ -171,20 +172,15 @@ async fn submit(
 pub(super) async fn apply(work: &mut Work<'_>, joins: &[&Join]) -> db::Result<Vec<Joined>> {
     let mut known = Known::load(work, joins).await?;
     let outcomes = joins.iter().map(|join| known.apply(work, join)).collect();
-    let hash = |wording| (consent_id(work.app, wording), wording);
-    let wordings: Vec<_> = known.consents.into_iter().map(hash).collect();
-    consents::keep(&mut work.tx, &wordings).await?;
+    consents::keep(&mut work.tx, &work.app.keys, known.consents).await?;
     Ok(outcomes)
-}
-
-fn consent_id(app: &App, wording: &str) -> String {
-    app.keys.hash("consent", wording)
 }
 
 /// What the database says about a batch, kept up to date as its joins are applied.
 struct Known<'a> {
     entries: HashMap<(Slug, String), Id>,
-    referrers: HashMap<(Slug, ReferralCode), Id>,
+    /// By our own codes and by aliases.
+    referrers: HashMap<(Slug, String), Id>,
     blocked_domains: HashSet<String>,
     unspent_captchas: HashSet<String>,
     consents: BTreeSet<&'a str>,
@@ -196,8 +192,10 @@ impl<'a> Known<'a> {
             joins.iter().map(|join| (&join.product, join.address.key())).collect();
         let domains: BTreeSet<_> =
             joins.iter().flat_map(|join| join.address.domain_and_parents()).collect();
-        let codes: Vec<_> =
-            joins.iter().filter_map(|join| join.signup.as_ref()?.referral.as_ref()).collect();
+        let codes: Vec<_> = (joins.iter())
+            .filter_map(|join| Some((&join.product, join.signup.as_ref()?.referral.as_ref()?)))
+            .collect();
+        let ours: Vec<_> = codes.iter().filter_map(|(_, code)| code.as_ours()).collect();
         let solutions: Vec<_> = (joins.iter().filter_map(|join| join.solved.as_ref()))
             .map(|solved| (solved.expires_at, solved.nonce.as_str()))
             .collect();
@@ -207,7 +205,8 @@ impl<'a> Known<'a> {
             .filter_map(|entry| Some(((entry.product.clone(), entry.email_key.clone()?), entry.id)))
             .collect();
         work.lines.track(found);
-        let owners = entries::owners_of_codes(&mut work.tx, &codes).await?;
+        let mut owners = aliases::owners(&mut work.tx, &codes).await?;
+        owners.extend(entries::owners_of_codes(&mut work.tx, &ours).await?);
         Ok(Self {
             entries,
             referrers: owners
@@ -248,18 +247,22 @@ impl<'a> Known<'a> {
 
     fn create(&mut self, work: &mut Work<'_>, join: &Join, signup: &'a Signup) -> Id {
         let id = Id::new(&work.app.clock);
-        let referrer = |code| self.referrers.get(&(join.product.clone(), code)).copied();
+        let owner = |code: String| self.referrers.get(&(join.product.clone(), code)).copied();
+        let referrer = |code: &GivenCode| {
+            owner(code.to_string()).or_else(|| owner(code.as_ours()?.to_string()))
+        };
         work.lines.add(Entry {
-            referred_by: signup.referral.clone().and_then(referrer),
+            referred_by: signup.referral.as_ref().and_then(referrer),
             answers: signup.answers.clone(),
             locale: signup.language.map(|language| language.tag().into()),
             source: signup.source.clone(),
-            consent_id: Some(consent_id(work.app, &signup.consent)),
+            consent_id: Some(consents::id(&work.app.keys, &signup.consent)),
             network_hash: Some(signup.network_hash.clone()),
             cooldown_until: work.now + COOLDOWN,
             ..Entry::pending(id, join.product.clone(), &join.address, work.now)
         });
         work.mails.push(NewMail::to(id, MailKind::Confirmation));
+        work.events.push(Event::about(id, EventKind::Joined));
         self.consents.insert(&signup.consent);
         id
     }

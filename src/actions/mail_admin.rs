@@ -1,7 +1,7 @@
 //! What the owner does about mail: test it, retry it, and say who may not have it.
 
 use super::join::parse_address;
-use super::{App, Error, Result};
+use super::{Actor, App, Error, Result};
 use crate::db::outbox::{self, NewMail};
 use crate::db::{blocked_domains, settings, suppressions, transports};
 use crate::domain::address::{EmailAddress, ascii_domain};
@@ -14,7 +14,7 @@ use crate::limits::budget::Budget;
 pub const MAX_BLOCKED_DOMAINS: usize = 20_000;
 const ROWS_PER_STEP: i64 = 1000;
 
-pub async fn send_test(app: &App, to: &str) -> Result<()> {
+pub async fn send_test(app: &App, actor: &Actor, to: &str) -> Result<()> {
     let detail = Some(parse_address(to)?.for_delivery());
     let mut tx = app.db.write().await?;
     app.allow(&mut tx, TEST_MAILS, "").await?;
@@ -24,6 +24,7 @@ pub async fn send_test(app: &App, to: &str) -> Result<()> {
         &app.clock,
     )
     .await?;
+    actor.did(app, &mut tx, None, "Sent a test mail").await?;
     tx.commit().await?;
     end_pause(app).await
 }
@@ -40,7 +41,9 @@ pub async fn end_pause(app: &App) -> Result<()> {
 }
 
 /// Tries mail in this state again now: one mail, or all. Every limit applies to it afresh.
-pub async fn retry(app: &App, state: MailState, only: Option<Id>) -> Result<()> {
+pub async fn retry(app: &App, actor: &Actor, state: MailState, only: Option<Id>) -> Result<()> {
+    let how_many = if only.is_some() { "one" } else { "all" };
+    actor.did_only(app, None, format!("Retried {how_many} {state} mail")).await?;
     let now = app.clock.now();
     while state == MailState::Queued || state.can_be_retried() {
         let mut tx = app.db.write().await?;
@@ -56,10 +59,11 @@ pub async fn retry(app: &App, state: MailState, only: Option<Id>) -> Result<()> 
     end_pause(app).await
 }
 
-pub async fn set_reserve(app: &App, wanted: i64) -> Result<()> {
+pub async fn set_reserve(app: &App, actor: &Actor, wanted: i64) -> Result<()> {
     let reserve = Budget::new(&app.config.mail, wanted).reserve;
     let mut tx = app.db.write().await?;
     settings::set(&mut tx, settings::MAIL_RESERVE, &reserve.to_string()).await?;
+    actor.did(app, &mut tx, None, format!("Set the mail reserve to {reserve}")).await?;
     Ok(tx.commit().await?)
 }
 
@@ -71,16 +75,17 @@ pub async fn suppress(app: &App, addresses: &[(EmailAddress, SuppressionReason)]
     Ok(tx.commit().await?)
 }
 
-pub async fn lift_suppression(app: &App, hash: &str) -> Result<()> {
+pub async fn lift_suppression(app: &App, actor: &Actor, hash: &str) -> Result<()> {
     let mut tx = app.db.write().await?;
     if !suppressions::lift(&mut tx, hash).await? {
         return Err(Error::invalid("email", Phrase::english("That address is not suppressed.")));
     }
+    actor.did(app, &mut tx, None, "Lifted a suppression").await?;
     Ok(tx.commit().await?)
 }
 
 /// Replaces the list. Takes it as people paste it: by lines or commas, with `@`, `*.` or comments.
-pub async fn block_domains(app: &App, list: &str) -> Result<()> {
+pub async fn block_domains(app: &App, actor: &Actor, list: &str) -> Result<()> {
     let refuse = |text: String| Error::invalid("domains", Phrase::english(text));
     let mut domains = Vec::new();
     for (index, line) in list.lines().enumerate() {
@@ -105,5 +110,6 @@ pub async fn block_domains(app: &App, list: &str) -> Result<()> {
     }
     let mut tx = app.db.write().await?;
     blocked_domains::replace(&mut tx, &domains).await?;
+    actor.did(app, &mut tx, None, format!("Set {} blocked domains", domains.len())).await?;
     Ok(tx.commit().await?)
 }

@@ -3,25 +3,33 @@
 
 pub mod admins;
 mod app;
+mod audit;
 pub mod backlog;
+pub mod backup;
 pub mod batch;
 pub mod confirm;
 pub mod credit;
+pub mod dashboard;
 pub mod demo;
 pub mod doctor;
+pub mod entries;
 mod error;
 pub mod export;
+pub mod import;
 pub mod join;
 pub mod mail_admin;
 pub mod own_data;
 pub mod own_entry;
 mod passwords;
+pub mod preview;
 pub mod products;
 pub mod purge;
 pub mod rerank;
 pub mod status;
+pub mod webhooks;
 mod work;
 
 pub use app::{App, Seams};
+pub use audit::Actor;
 pub use error::{Error, Result};
 pub use work::Work;

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use super::own_entry::bar_from_new_credit;
 use super::{App, Result, Work, status};
 use crate::clock::Time;
-use crate::db::{consents, credits, outbox, outbox_reports, ranks, suppressions};
+use crate::db::{consents, credits, opt_outs, outbox, outbox_reports, ranks, suppressions};
 use crate::domain::entry::Entry;
+use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::token::Purpose;
 
@@ -69,8 +70,10 @@ pub(super) async fn erase(work: &mut Work<'_>, entry: &Entry) -> Result<()> {
         bar_from_new_credit(work, entry).await?;
     }
     if let Some(address) = entry.address() {
-        suppressions::forget_hint(&mut work.tx, &suppressions::hash(&work.app.keys, &address))
-            .await?;
+        let hash = suppressions::hash(&work.app.keys, &address);
+        suppressions::forget_hint(&mut work.tx, &hash).await?;
+        opt_outs::add(&mut work.tx, &[(&entry.product, &hash)]).await?;
+        work.events.push(Event::about(entry.id, EventKind::Erased));
     }
     outbox::delete_for_entry(&mut work.tx, entry.id).await?;
     if let Some(entry) = work.lines.change_person(entry.id) {

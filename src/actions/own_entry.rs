@@ -5,6 +5,7 @@ use crate::db::credits;
 use crate::db::outbox::NewMail;
 use crate::domain::credit::CreditState;
 use crate::domain::entry::{Entry, Status};
+use crate::domain::event::{Event, EventKind};
 use crate::domain::mail::MailKind;
 use crate::domain::text;
 use crate::domain::token::Purpose;
@@ -35,15 +36,23 @@ pub async fn set_subscribed(
 /// Takes the person out of the line, and mails them the way back.
 pub async fn leave(app: &App, token: &str) -> Result<()> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
-    if let Some(entry) =
-        work.lines.change(before.id).filter(|entry| entry.status == Status::Confirmed)
-    {
-        entry.status = Status::Left;
-        entry.generation += 1;
+    if take_out_of_line(&mut work, &before).await? {
         work.mails.push(NewMail::to(before.id, MailKind::Left));
-        bar_from_new_credit(&mut work, &before).await?;
     }
     Ok(work.commit().await?)
+}
+
+/// False for someone who is neither waiting nor invited.
+pub(super) async fn take_out_of_line(work: &mut Work<'_>, before: &Entry) -> Result<bool> {
+    let can_leave = matches!(before.status, Status::Confirmed | Status::Invited);
+    let Some(entry) = can_leave.then(|| work.lines.change(before.id)).flatten() else {
+        return Ok(false);
+    };
+    entry.status = Status::Left;
+    entry.generation += 1;
+    work.events.push(Event::about(before.id, EventKind::Left));
+    bar_from_new_credit(work, before).await?;
+    Ok(true)
 }
 
 /// Otherwise going and joining again would earn a referrer credits for ever.

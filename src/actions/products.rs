@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Context;
 use imagesize::ImageType;
 
-use super::{App, Error, Result, Work, rerank};
+use super::{Actor, App, Error, Result, Work, rerank};
 use crate::clock::Time;
 use crate::db::failure;
 use crate::db::products::{self, Logo};
@@ -107,13 +107,14 @@ pub enum LogoChange {
 /// Changes a product's settings, whole or not at all.
 pub async fn update(
     app: &App,
+    actor: &Actor,
     slug: &Slug,
     logo: LogoChange,
     edit: impl FnOnce(&mut Settings) -> Vec<FieldError>,
 ) -> Result<Product> {
     let mut work = Work::on_product(app, slug).await?;
     let product = work.lines.change_product(slug).ok_or(Error::NotFound)?;
-    let old_boost = product.settings.boost;
+    let before = product.settings.clone();
     let mut errors = edit(&mut product.settings);
     errors.extend(product.settings.tidy().err().unwrap_or_default());
     let logo = match logo {
@@ -130,12 +131,16 @@ pub async fn update(
         product.settings.logo_version = logo.as_ref().map(|_| app.clock.next_ulid().to_string());
         products::replace_logo(&mut work.tx, slug, logo.as_ref()).await?;
     }
-    if product.settings.boost != old_boost {
+    if product.settings.boost != before.boost {
         product.reranked_to = Some(0);
         // A short list is then right at once. The worker finishes a long one.
         rerank::advance(&mut work, slug).await?;
     }
     let product = work.lines.product(slug).cloned().ok_or(Error::NotFound)?;
+    let changed = product.settings.differences(&before);
+    if !changed.is_empty() {
+        actor.did(app, &mut work.tx, Some(slug), format!("Changed {}", changed.join(", "))).await?;
+    }
     work.commit().await?;
     app.products.lock().remove(slug);
     Ok(product)
@@ -160,4 +165,8 @@ fn check_logo(bytes: Vec<u8>) -> std::result::Result<Logo, FieldError> {
         return refuse(format!("The picture is {size} KiB, and the limit is {limit} KiB."));
     }
     Ok(Logo { media_type: media_type.into(), bytes })
+}
+
+pub async fn removal_step(_: &App) -> Result<bool> {
+    Ok(false)
 }

@@ -1,13 +1,15 @@
-//! One transaction that changes entries, together with the mail that the changes cause.
+//! One transaction that changes entries, together with the mail, webhooks and audit records
+//! that the changes cause.
 
 use std::collections::BTreeSet;
 
-use super::{App, Error, Result};
+use super::{Actor, App, Error, Result, webhooks};
 use crate::clock::Time;
 use crate::db::lines::Lines;
 use crate::db::outbox::{self, NewMail};
-use crate::db::{self, Tx, entries};
+use crate::db::{self, Tx, audit, entries};
 use crate::domain::entry::Entry;
+use crate::domain::event::Event;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 use crate::domain::token::Token;
@@ -17,7 +19,9 @@ pub struct Work<'a> {
     pub tx: Tx,
     pub lines: Lines,
     pub mails: Vec<NewMail>,
+    pub events: Vec<Event>,
     pub now: Time,
+    records: Vec<audit::Record>,
 }
 
 impl<'a> Work<'a> {
@@ -27,7 +31,15 @@ impl<'a> Work<'a> {
         products.extend(entries::products_of(&mut tx, ids).await?);
         let mut lines = Lines::lock(&mut tx, products).await?;
         lines.load(&mut tx, ids).await?;
-        Ok(Self { app, tx, lines, mails: Vec::new(), now: app.clock.now() })
+        Ok(Self {
+            app,
+            tx,
+            lines,
+            mails: Vec::new(),
+            events: Vec::new(),
+            records: Vec::new(),
+            now: app.clock.now(),
+        })
     }
 
     pub async fn on_entries(app: &'a App, ids: &[Id]) -> db::Result<Self> {
@@ -46,8 +58,16 @@ impl<'a> Work<'a> {
         Ok((work, entry))
     }
 
-    pub async fn commit(self) -> db::Result<()> {
-        let Self { app, mut tx, lines, mails, .. } = self;
+    /// Adds to the audit log that `actor` did something to one of the loaded entries.
+    pub fn record(&mut self, actor: &Actor, id: Id, deed: impl std::fmt::Display) {
+        let product = self.lines.entry(id).map(|entry| &entry.product);
+        self.records.push(actor.record(self.app, product, Some(id), deed));
+    }
+
+    pub async fn commit(mut self) -> db::Result<()> {
+        webhooks::queue(&mut self).await?;
+        let Self { app, mut tx, lines, mails, records, .. } = self;
+        audit::add(&mut tx, &records).await?;
         lines.save(&mut tx).await?;
         outbox::enqueue(&mut tx, &mails, &app.clock).await?;
         tx.commit().await?;

@@ -1,9 +1,12 @@
 //! The command line: one file per subcommand.
 
+mod backup;
 mod demo;
 mod doctor;
 mod export;
+mod import;
 mod reset_password;
+mod restore;
 mod serve;
 
 use std::io::Write;
@@ -32,6 +35,12 @@ enum Command {
     Serve,
     /// Write the entries as CSV to standard output
     Export(export::Arguments),
+    /// Add people from a CSV file; sends no mail unless asked to
+    Import(import::Arguments),
+    /// Write everything to one file, while the server runs
+    Backup(backup::Arguments),
+    /// Load a backup into an empty database
+    Restore(restore::Arguments),
     /// Fill a product with confirmed sample entries; sends no mail
     Demo(demo::Arguments),
     /// Check the settings, the services and the data
@@ -59,6 +68,9 @@ fn run(command: Command) -> anyhow::Result<()> {
         match command {
             Command::Serve => serve::run(config).await,
             Command::Export(arguments) => with_app(config, |app| export::run(app, arguments)).await,
+            Command::Import(arguments) => with_app(config, |app| import::run(app, arguments)).await,
+            Command::Backup(arguments) => with_app(config, |app| backup::run(app, arguments)).await,
+            Command::Restore(arguments) => restore::run(config, arguments).await,
             Command::Demo(arguments) => with_app(config, |app| demo::run(app, arguments)).await,
             Command::Doctor => with_app(config, doctor::run).await,
             Command::ResetPassword(arguments) => {

@@ -40,6 +40,7 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
         axum::serve(listener, service).with_graceful_shutdown(stop.clone().cancelled_owned());
     let mut server = tokio::spawn(server.into_future());
     let mut mail = tokio::spawn(worker::mail::run(app.clone(), stop.clone()));
+    let mut webhooks = tokio::spawn(worker::webhooks::run(app.clone(), stop.clone()));
     let mut writer = tokio::spawn(worker::writer::run(app.clone(), writes));
     let mut upkeep = tokio::spawn(worker::upkeep::run(app.clone()));
     tracing::info!(%listen, version = env!("CARGO_PKG_VERSION"), "serving");
@@ -50,13 +51,14 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
         () = stop_requested => tracing::info!("stopping"),
         _ = &mut server => anyhow::bail!("the web server stopped unexpectedly"),
         _ = &mut mail => anyhow::bail!("the mail worker stopped unexpectedly"),
+        _ = &mut webhooks => anyhow::bail!("the webhook worker stopped unexpectedly"),
         _ = &mut writer => anyhow::bail!("the writer stopped unexpectedly"),
         _ = &mut upkeep => anyhow::bail!("upkeep stopped unexpectedly"),
     }
     stop.cancel();
     upkeep.abort();
     let finish = async {
-        let _ = tokio::join!(server, mail);
+        let _ = tokio::join!(server, mail, webhooks);
         let _ = app.hits.save(&app.db, app.clock.now()).await;
         app.db.close().await;
     };

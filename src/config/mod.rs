@@ -8,6 +8,7 @@ mod rate;
 mod source;
 
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tracing::Level;
@@ -39,6 +40,10 @@ pub struct Config {
     pub status_redirect: Option<Url>,
     pub expired_redirect: Option<Url>,
     pub admin_token: Option<String>,
+    pub webhooks_may_be_private: bool,
+    /// Where daily backups go, and how many are kept.
+    pub backup_folder: Option<PathBuf>,
+    pub backups_kept: usize,
     pub json_logs: bool,
     pub log_level: Level,
     pub mail: MailConfig,
@@ -92,6 +97,10 @@ impl Config {
             status_redirect: redirect("WAITLIST_STATUS_REDIRECT")?,
             expired_redirect: redirect("WAITLIST_EXPIRED_REDIRECT")?,
             admin_token: source.text("ADMIN_TOKEN"),
+            webhooks_may_be_private: source.choice("WEBHOOK_ALLOW_PRIVATE", &["false", "true"])?
+                == Some("true"),
+            backup_folder: source.text("WAITLIST_BACKUP_DIR").map(PathBuf::from),
+            backups_kept: source.number("WAITLIST_BACKUP_KEEP", 1..=1000, 7)? as usize,
             json_logs: source.choice("LOG_FORMAT", &["text", "json"])? == Some("json"),
             log_level: source
                 .parse("LOG_LEVEL", "one of: error, warn, info, debug", |text| text.parse().ok())?

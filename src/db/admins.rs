@@ -1,15 +1,45 @@
 //! The people who can sign in to the console.
 
-use super::{Conn, Result, Tx, lock_name};
+use super::{Conn, Result, Tx, for_rows, lock_name};
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
+use crate::domain::role::Role;
 
+/// A row of `admins`. The migrations explain the columns.
 #[derive(Clone, sqlx::FromRow)]
 pub struct Admin {
     pub id: Id,
     pub email: String,
+    pub email_key: String,
     pub password_hash: String,
     pub generation: i64,
+    pub role: Role,
+    pub totp_secret: Option<String>,
+    pub totp_step: i64,
+}
+
+impl Admin {
+    pub fn invited(id: Id, address: &EmailAddress, role: Role) -> Self {
+        let (email, email_key) = (address.as_typed().into(), address.key());
+        Self {
+            id,
+            email,
+            email_key,
+            password_hash: String::new(),
+            generation: 0,
+            role,
+            totp_secret: None,
+            totp_step: 0,
+        }
+    }
+
+    pub fn has_accepted(&self) -> bool {
+        !self.password_hash.is_empty()
+    }
+
+    pub fn is_active_owner(&self) -> bool {
+        self.role == Role::Owner && self.has_accepted()
+    }
 }
 
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Admin>> {
@@ -23,32 +53,58 @@ pub async fn by_address(conn: &mut Conn, address: &EmailAddress) -> Result<Optio
         .await
 }
 
-pub async fn first(conn: &mut Conn) -> Result<Option<Admin>> {
-    sqlx::query_as("SELECT * FROM admins ORDER BY id LIMIT 1").fetch_optional(conn).await
+/// The oldest first.
+pub async fn all(conn: &mut Conn) -> Result<Vec<Admin>> {
+    sqlx::query_as("SELECT * FROM admins ORDER BY id").fetch_all(conn).await
 }
 
-/// `None` if there is an admin already.
-pub async fn create_first(
-    tx: &mut Tx,
-    id: Id,
-    address: &EmailAddress,
-    password_hash: &str,
-) -> Result<Option<Admin>> {
+/// Every change to an admin starts here, so that rules about the whole team cannot race.
+pub async fn lock(tx: &mut Tx) -> Result<Vec<Admin>> {
     lock_name(tx, "admins").await?;
-    sqlx::query_as(
-        "INSERT INTO admins (id, email, email_key, password_hash)
-         SELECT $1, $2, $3, $4 WHERE NOT EXISTS (SELECT 1 FROM admins) RETURNING *",
-    )
-    .bind(id)
-    .bind(address.as_typed())
-    .bind(address.key())
-    .bind(password_hash)
-    .fetch_optional(&mut **tx)
-    .await
+    all(tx).await
 }
 
-/// Also ends the admin's sessions.
-pub async fn set_password(conn: &mut Conn, id: Id, password_hash: &str) -> Result<()> {
-    let sql = "UPDATE admins SET password_hash = $2, generation = generation + 1 WHERE id = $1";
-    sqlx::query(sql).bind(id).bind(password_hash).execute(conn).await.map(drop)
+pub async fn save(conn: &mut Conn, admin: &Admin) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO admins (id, email, email_key, password_hash, generation, role, totp_secret, totp_step)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+         ON CONFLICT (id) DO UPDATE SET password_hash = $4, generation = $5, role = $6,
+            totp_secret = $7, totp_step = $8",
+    )
+    .bind(admin.id)
+    .bind(&admin.email)
+    .bind(&admin.email_key)
+    .bind(&admin.password_hash)
+    .bind(admin.generation)
+    .bind(admin.role)
+    .bind(&admin.totp_secret)
+    .bind(admin.totp_step)
+    .execute(conn)
+    .await
+    .map(drop)
+}
+
+pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
+    sqlx::query("DELETE FROM admins WHERE id = $1").bind(id).execute(conn).await.map(drop)
+}
+
+/// False if this step's code, or a later one, has been used.
+pub async fn use_totp_step(conn: &mut Conn, id: Id, step: i64) -> Result<bool> {
+    let sql = "UPDATE admins SET totp_step = $2 WHERE id = $1 AND totp_step < $2";
+    Ok(sqlx::query(sql).bind(id).bind(step).execute(conn).await?.rows_affected() > 0)
+}
+
+pub async fn replace_recovery_codes(conn: &mut Conn, id: Id, hashes: &[String]) -> Result<()> {
+    sqlx::query("DELETE FROM recovery_codes WHERE admin_id = $1")
+        .bind(id)
+        .execute(&mut *conn)
+        .await?;
+    let sql = "INSERT INTO recovery_codes (admin_id, code_hash) SELECT value->>0, value->>1 FROM json_each($1)";
+    for_rows(conn, sql, &Vec::from_iter(hashes.iter().map(|hash| (id, hash)))).await
+}
+
+/// False if there is no such code left.
+pub async fn use_recovery_code(conn: &mut Conn, id: Id, hash: &str) -> Result<bool> {
+    let sql = "DELETE FROM recovery_codes WHERE admin_id = $1 AND code_hash = $2";
+    Ok(sqlx::query(sql).bind(id).bind(hash).execute(conn).await?.rows_affected() > 0)
 }

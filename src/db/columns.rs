@@ -5,12 +5,15 @@ use sqlx::encode::IsNull;
 use sqlx::error::BoxDynError;
 use sqlx::{Any, Database, Decode, Encode, Type};
 
+use super::imports::ImportState;
 use crate::domain::credit::{CreditState, Flag};
 use crate::domain::entry::Status;
 use crate::domain::id::Id;
+use crate::domain::label::LabelKind;
 use crate::domain::mail::{MailKind, MailState, SuppressionReason};
 use crate::domain::product::Slug;
 use crate::domain::referral_code::ReferralCode;
+use crate::domain::role::Role;
 
 macro_rules! text_columns {
     ($($type:ty),*) => {$(
@@ -39,6 +42,9 @@ macro_rules! text_columns {
 
 text_columns!(
     CreditState,
+    ImportState,
+    LabelKind,
+    Role,
     Flag,
     Id,
     MailKind,

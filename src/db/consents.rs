@@ -1,12 +1,21 @@
 //! The wordings that people have agreed to.
 
-use super::{Conn, Result, for_rows};
+use std::collections::{BTreeSet, HashMap};
 
-/// Stores pairs of an ID and its wording, unless they are there already.
-pub async fn keep(conn: &mut Conn, wordings: &[(String, &str)]) -> Result<()> {
+use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use crate::domain::keys::Keys;
+
+pub fn id(keys: &Keys, wording: &str) -> String {
+    keys.hash("consent", wording)
+}
+
+/// Stores these wordings, unless they are there already.
+pub async fn keep(conn: &mut Conn, keys: &Keys, wordings: BTreeSet<&str>) -> Result<()> {
+    let wordings: Vec<_> =
+        wordings.into_iter().map(|wording| (id(keys, wording), wording)).collect();
     let sql = "INSERT INTO consents (id, wording) SELECT value->>0, value->>1 FROM json_each($1)
                WHERE true ON CONFLICT DO NOTHING";
-    for_rows(conn, sql, wordings).await
+    for_rows(conn, sql, &wordings).await
 }
 
 pub async fn wording(conn: &mut Conn, id: Option<&str>) -> Result<Option<String>> {
@@ -14,4 +23,9 @@ pub async fn wording(conn: &mut Conn, id: Option<&str>) -> Result<Option<String>
         .bind(id)
         .fetch_optional(conn)
         .await
+}
+
+pub async fn wordings(conn: &mut Conn, ids: &[&String]) -> Result<HashMap<String, String>> {
+    let sql = "SELECT id, wording FROM consents WHERE id IN (SELECT value->>0 FROM json_each($1))";
+    Ok(fetch_for_rows(conn, sql, &singles(ids)).await?.into_iter().collect())
 }

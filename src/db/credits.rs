@@ -98,20 +98,6 @@ pub struct Referral {
     #[sqlx(flatten)]
     pub credit: Credit,
     pub friend_email: String,
-    pub referrer_email: String,
-}
-
-macro_rules! referrals_where {
-    ($condition:literal) => {
-        concat!(
-            "SELECT c.*,
-                COALESCE((SELECT email FROM entries WHERE id = c.friend_id), '') AS friend_email,
-                COALESCE((SELECT email FROM entries WHERE id = c.referrer_id), '') AS referrer_email
-             FROM credits c WHERE ",
-            $condition,
-            " AND c.friend_id < $2 ORDER BY c.friend_id DESC LIMIT $3"
-        )
-    };
 }
 
 /// A referrer's confirmed friends, newest first.
@@ -121,16 +107,68 @@ pub async fn of_referrer(
     before: Id,
     limit: i64,
 ) -> Result<Vec<Referral>> {
-    let sql = referrals_where!("c.referrer_id = $1");
+    let sql = "SELECT c.*, COALESCE((SELECT email FROM entries WHERE id = c.friend_id), '') AS friend_email
+               FROM credits c WHERE c.referrer_id = $1 AND c.friend_id < $2
+               ORDER BY c.friend_id DESC LIMIT $3";
     sqlx::query_as(sql).bind(referrer).bind(before).bind(limit).fetch_all(conn).await
 }
 
-pub async fn flagged(
+pub async fn for_friend(conn: &mut Conn, friend: Id) -> Result<Option<Credit>> {
+    sqlx::query_as("SELECT * FROM credits WHERE friend_id = $1")
+        .bind(friend)
+        .fetch_optional(conn)
+        .await
+}
+
+/// One referrer's flagged credits, counted.
+#[derive(sqlx::FromRow)]
+pub struct Flagged {
+    pub referrer_id: Id,
+    pub email: String,
+    pub in_bursts: i64,
+    pub on_shared_networks: i64,
+    pub withdrawn: i64,
+    pub counted: i64,
+}
+
+pub async fn flagged_by_referrer(
     conn: &mut Conn,
     product: &Slug,
     before: Id,
     limit: i64,
-) -> Result<Vec<Referral>> {
-    let sql = referrals_where!("c.product = $1 AND c.flag IS NOT NULL");
+) -> Result<Vec<Flagged>> {
+    let sql = "
+        SELECT referrer_id, COALESCE((SELECT email FROM entries WHERE id = referrer_id), '') AS email,
+            COUNT(*) FILTER (WHERE flag = 'burst') AS in_bursts,
+            COUNT(*) FILTER (WHERE flag = 'shared_network') AS on_shared_networks,
+            COUNT(*) FILTER (WHERE state = 'withdrawn') AS withdrawn,
+            COUNT(*) FILTER (WHERE state = 'counted') AS counted
+        FROM credits WHERE product = $1 AND flag IS NOT NULL AND referrer_id < $2
+        GROUP BY referrer_id ORDER BY referrer_id DESC LIMIT $3";
     sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
+}
+
+/// Friends whose credit to this referrer is flagged and in `state`.
+pub async fn flagged_friends(
+    conn: &mut Conn,
+    product: &Slug,
+    referrer: Id,
+    state: CreditState,
+    limit: i64,
+) -> Result<Vec<Id>> {
+    let sql = "SELECT friend_id FROM credits
+               WHERE product = $1 AND referrer_id = $2 AND state = $3 AND flag IS NOT NULL LIMIT $4";
+    sqlx::query_scalar(sql)
+        .bind(product)
+        .bind(referrer)
+        .bind(state)
+        .bind(limit)
+        .fetch_all(conn)
+        .await
+}
+
+pub async fn clear_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
+    let sql =
+        "UPDATE credits SET flag = NULL WHERE friend_id IN (SELECT value->>0 FROM json_each($1))";
+    for_rows(conn, sql, &singles(friends)).await
 }

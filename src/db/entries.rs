@@ -25,8 +25,8 @@ pub async fn by_addresses(conn: &mut Conn, addresses: &[(&Slug, String)]) -> Res
 
 pub async fn owners_of_codes(
     conn: &mut Conn,
-    codes: &[&ReferralCode],
-) -> Result<Vec<(ReferralCode, Slug, Id)>> {
+    codes: &[ReferralCode],
+) -> Result<Vec<(String, Slug, Id)>> {
     let sql = "SELECT referral_code, product, id FROM entries
                WHERE referral_code IN (SELECT value->>0 FROM json_each($1))";
     fetch_for_rows(conn, sql, &singles(codes)).await
@@ -49,6 +49,13 @@ pub async fn misranked(
     let sql = "SELECT * FROM entries WHERE product = $1 AND position > $3 AND position <= $4
                AND score + 0 <> position + setback - $2 * referrals - bump";
     sqlx::query_as(sql).bind(product).bind(boost).bind(after).bind(to).fetch_all(conn).await
+}
+
+/// The score at the front of the line.
+pub async fn lowest_score(conn: &mut Conn, product: &Slug) -> Result<Option<i64>> {
+    let sql =
+        "SELECT score FROM entries WHERE product = $1 AND score IS NOT NULL ORDER BY score LIMIT 1";
+    sqlx::query_scalar(sql).bind(product).fetch_optional(conn).await
 }
 
 pub async fn top_referrers(conn: &mut Conn, product: &Slug, limit: i64) -> Result<Vec<Entry>> {
@@ -74,7 +81,7 @@ pub(super) async fn insert(conn: &mut Conn, entries: &[&Entry]) -> Result<()> {
             id, product, email, email_key, status, generation, position, referral_code,
             referred_by, referrals, rewarded, bump, setback, score, answers, locale, source,
             consent_id, network_hash, created_at, joined_at, cooldown_until, confirmed_at,
-            unsubscribed_at)
+            unsubscribed_at, opening_referrals)
         SELECT
             value->>'id', value->>'product', value->>'email', value->>'email_key',
             value->>'status', CAST(value->>'generation' AS BIGINT),
@@ -85,7 +92,7 @@ pub(super) async fn insert(conn: &mut Conn, entries: &[&Entry]) -> Result<()> {
             value->>'source', value->>'consent_id', value->>'network_hash',
             CAST(value->>'created_at' AS BIGINT), CAST(value->>'joined_at' AS BIGINT),
             CAST(value->>'cooldown_until' AS BIGINT), CAST(value->>'confirmed_at' AS BIGINT),
-            CAST(value->>'unsubscribed_at' AS BIGINT)
+            CAST(value->>'unsubscribed_at' AS BIGINT), CAST(value->>'opening_referrals' AS BIGINT)
         FROM json_each($1)";
     for_rows(conn, sql, entries).await
 }
@@ -101,7 +108,8 @@ pub(super) async fn update_standing(conn: &mut Conn, entries: &[&Entry]) -> Resu
             score = CAST(r.value->>9 AS BIGINT), joined_at = CAST(r.value->>10 AS BIGINT),
             cooldown_until = CAST(r.value->>11 AS BIGINT),
             confirmed_at = CAST(r.value->>12 AS BIGINT),
-            unsubscribed_at = CAST(r.value->>13 AS BIGINT)
+            unsubscribed_at = CAST(r.value->>13 AS BIGINT),
+            opening_referrals = CAST(r.value->>14 AS BIGINT)
         FROM json_each($1) AS r WHERE entries.id = r.value->>0";
     let rows: Vec<_> = (entries.iter())
         .map(|e| {
@@ -120,6 +128,7 @@ pub(super) async fn update_standing(conn: &mut Conn, entries: &[&Entry]) -> Resu
                 e.cooldown_until,
                 e.confirmed_at,
                 e.unsubscribed_at,
+                e.opening_referrals,
             )
         })
         .collect();

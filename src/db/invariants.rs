@@ -5,7 +5,7 @@ use super::{Conn, Result};
 use crate::domain::product::Product;
 
 /// What is wrong if the statement counts more than zero, given a product and its boost.
-const CHECKS: [(&str, &str); 5] = [
+const CHECKS: [(&str, &str); 6] = [
     (
         "positions have a gap, or do not end at the product's counter",
         "SELECT COUNT(*) FROM products p,
@@ -42,9 +42,21 @@ const CHECKS: [(&str, &str); 5] = [
         "referral counts differ from the credits",
         "SELECT COUNT(*) FROM (
             SELECT id FROM (
-                SELECT id, referrals FROM entries WHERE product = $1 AND referrals <> 0
+                SELECT id, referrals - opening_referrals AS referrals FROM entries
+                WHERE product = $1 AND referrals <> opening_referrals
                 UNION ALL SELECT referrer_id, -1 FROM credits WHERE product = $1 AND state = 'counted'
             ) AS both_sides GROUP BY id HAVING SUM(referrals) <> 0) AS wrong",
+    ),
+    (
+        "the dashboard's figures differ from the labels and referrals",
+        "SELECT COUNT(*) FROM (
+            SELECT kind FROM (
+                SELECT kind, name, 1 AS total FROM labels WHERE product = $1
+                UNION ALL SELECT 'referrals', CAST(referrals AS TEXT), 1 FROM entries
+                WHERE product = $1 AND referrals > 0
+                UNION ALL SELECT kind, name, -total FROM figures
+                WHERE product = $1 AND kind IN ('source', 'answer', 'tag', 'flag', 'referrals')
+            ) AS both_sides GROUP BY kind, name HAVING SUM(total) <> 0) AS wrong",
     ),
 ];
 

@@ -5,9 +5,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Conn, Result, entries, for_rows, products, ranks};
+use super::totals::{Counted, Totals};
+use super::{Conn, Result, aliases, entries, labels, notes, products};
 use crate::domain::entry::{Entry, Status};
 use crate::domain::id::Id;
+use crate::domain::label::Label;
 use crate::domain::product::{Product, Slug};
 
 #[derive(Default)]
@@ -19,8 +21,8 @@ pub struct Lines {
 
 struct Tracked {
     entry: Entry,
-    /// The status and score in the database, or `None` for a new entry.
-    stored: Option<(Status, Option<i64>)>,
+    /// What the counts hold of it, or `None` for a new entry.
+    stored: Option<Counted>,
     change: Change,
 }
 
@@ -53,7 +55,7 @@ impl Lines {
     pub fn track(&mut self, entries: Vec<Entry>) {
         for entry in entries.into_iter().filter(|entry| self.products.contains_key(&entry.product))
         {
-            let stored = Some((entry.status, entry.score));
+            let stored = Some(Counted::from(&entry));
             self.entries.entry(entry.id).or_insert(Tracked {
                 entry,
                 stored,
@@ -116,14 +118,12 @@ impl Lines {
         let (mut added, mut standing, mut person, mut deleted) = (vec![], vec![], vec![], vec![]);
         let mut totals = Totals::default();
         for Tracked { entry, stored, change } in self.entries.values() {
-            if let Some((status, score)) = *stored {
-                totals.count(&entry.product, status, score, -1);
-            }
-            if *change == Change::Delete {
+            let kept = *change != Change::Delete;
+            totals.change(entry, *stored, kept);
+            if !kept {
                 deleted.push(entry.id);
                 continue;
             }
-            totals.count(&entry.product, entry.status, entry.score, 1);
             match (stored, change) {
                 (None, _) => added.push(entry),
                 (_, Change::Person) => {
@@ -134,6 +134,19 @@ impl Lines {
             }
         }
 
+        let erased = person.iter().filter(|entry| entry.status == Status::Erased);
+        let forgotten: Vec<_> =
+            erased.map(|entry| entry.id).chain(deleted.iter().copied()).collect();
+        let mut new_labels = Vec::new();
+        for (entry, product) in
+            added.iter().filter_map(|entry| Some((*entry, self.products.get(&entry.product)?)))
+        {
+            let labels = Label::of_new_entry(entry, &product.settings.questions);
+            new_labels.extend(labels.into_iter().map(|label| (entry, label)));
+        }
+
+        forget_extras(tx, &forgotten).await?;
+        labels::add(tx, &new_labels).await?;
         entries::delete(tx, &deleted).await?;
         entries::update_standing(tx, &standing).await?;
         entries::update_person(tx, &person).await?;
@@ -146,42 +159,9 @@ impl Lines {
     }
 }
 
-/// By how much each stored count has to change.
-#[derive(Default)]
-struct Totals<'a> {
-    statuses: BTreeMap<(&'a Slug, Status), i64>,
-    buckets: BTreeMap<(&'a Slug, i64, i64), i64>,
-}
-
-impl<'a> Totals<'a> {
-    fn count(&mut self, product: &'a Slug, status: Status, score: Option<i64>, by: i64) {
-        *self.statuses.entry((product, status)).or_default() += by;
-        for (level, bucket) in score.into_iter().flat_map(ranks::buckets_of) {
-            *self.buckets.entry((product, level, bucket)).or_default() += by;
-        }
-    }
-
-    async fn save(self, tx: &mut Conn) -> Result<()> {
-        let statuses: Vec<_> = (self.statuses.into_iter().filter(|(_, by)| *by != 0))
-            .map(|((product, status), by)| (product, status, by))
-            .collect();
-        let sql = "
-            INSERT INTO entry_counts (product, status, entries)
-            SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT) FROM json_each($1) WHERE true
-            ON CONFLICT (product, status)
-            DO UPDATE SET entries = entry_counts.entries + excluded.entries";
-        for_rows(tx, sql, &statuses).await?;
-
-        let buckets: Vec<_> = (self.buckets.into_iter().filter(|(_, by)| *by != 0))
-            .map(|((product, level, bucket), by)| (product, level, bucket, by))
-            .collect();
-        let sql = "
-            INSERT INTO rank_buckets (product, level, bucket, entries)
-            SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
-                CAST(value->>3 AS BIGINT)
-            FROM json_each($1) WHERE true
-            ON CONFLICT (product, level, bucket)
-            DO UPDATE SET entries = rank_buckets.entries + excluded.entries";
-        for_rows(tx, sql, &buckets).await
-    }
+/// Deletes what is kept about these entries outside their own rows.
+pub(super) async fn forget_extras(tx: &mut Conn, entries: &[Id]) -> Result<()> {
+    labels::remove_all(tx, entries).await?;
+    notes::delete_for(tx, entries).await?;
+    aliases::delete_for(tx, entries).await
 }

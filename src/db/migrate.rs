@@ -10,31 +10,45 @@ use include_dir::{Dir, File, include_dir};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AssertSqlSafe, Executor, SqlSafeStr};
 
-use super::{Db, lock_name};
+use super::{Conn, Db, Tx, lock_name};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations");
 
-pub async fn run(db: &Db) -> anyhow::Result<()> {
+/// The newest migration that this program has.
+pub fn latest() -> i64 {
+    FILES.files().filter_map(|file| name_of(file)?.0.parse().ok()).max().unwrap_or(0)
+}
+
+/// The newest migration that the database has had.
+pub async fn applied(conn: &mut Conn) -> super::Result<i64> {
+    sqlx::query_scalar("SELECT MAX(version) FROM _sqlx_migrations").fetch_one(conn).await
+}
+
+/// Applies those that are missing, up to `target` if there is one.
+pub async fn run(db: &Db, tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()> {
     let migrations = FILES.files().filter_map(|file| migration(file, db.is_sqlite())).collect();
     let mut migrator = Migrator::with_migrations(migrations);
     // sqlx's own lock does nothing on SQLite, so one transaction of ours covers both engines.
     migrator.set_locking(false);
-    let mut tx = db.write().await.context("cannot write to the database")?;
     if !db.is_sqlite() {
         tx.execute("SET LOCAL lock_timeout = 0").await?;
     }
-    lock_name(&mut tx, "migrations").await?;
-    match migrator.run_direct(None, &mut *tx, false).await {
+    lock_name(tx, "migrations").await?;
+    match migrator.run_direct(target, &mut **tx, false).await {
         Err(MigrateError::VersionMissing(version)) => bail!(
             "the database is newer than this program: it has migration {version}. Upgrade waitlist"
         ),
-        result => result.context("cannot migrate the database")?,
+        result => result.context("cannot migrate the database"),
     }
-    Ok(tx.commit().await?)
+}
+
+/// A file's version and description.
+fn name_of(file: &'static File) -> Option<(&'static str, &'static str)> {
+    file.path().file_stem()?.to_str()?.split_once('_')
 }
 
 fn migration(file: &'static File, is_sqlite: bool) -> Option<Migration> {
-    let (version, name) = file.path().file_stem()?.to_str()?.split_once('_')?;
+    let (version, name) = name_of(file)?;
     let (other_engine, clustered) =
         if is_sqlite { ("postgres_only", "WITHOUT ROWID") } else { ("sqlite_only", "") };
     let sql = AssertSqlSafe(file.contents_utf8()?.replace("/* clustered */", clustered));

@@ -1,7 +1,9 @@
 //! All SQL, one file per subject. Each statement runs on both SQLite and PostgreSQL.
 
 pub mod admins;
+pub mod aliases;
 pub mod allowances;
+pub mod audit;
 pub mod blocked_domains;
 pub mod captchas;
 mod columns;
@@ -10,19 +12,29 @@ pub mod credits;
 pub mod entries;
 pub mod export;
 pub mod failure;
+pub mod figures;
+pub mod imports;
 pub mod invariants;
+pub mod labels;
 pub mod lines;
-mod migrate;
+pub mod migrate;
+pub mod notes;
+pub mod opt_outs;
 pub mod outbox;
 pub mod outbox_reports;
 mod pool;
+pub mod product_removal;
 pub mod products;
 pub mod ranks;
+pub mod search;
 pub mod sessions;
 pub mod settings;
 pub mod suppressions;
+pub mod tables;
 pub mod tallies;
+mod totals;
 pub mod transports;
+pub mod webhooks;
 
 use serde::Serialize;
 

@@ -34,6 +34,15 @@ pub struct Db {
 impl Db {
     /// Connects, creating a SQLite file that is missing, and brings the schema up to date.
     pub async fn open(url: &str) -> anyhow::Result<Self> {
+        let db = Self::connect(url).await?;
+        let mut tx = db.write().await.context("cannot write to the database")?;
+        migrate::run(&db, &mut tx, None).await?;
+        tx.commit().await?;
+        Ok(db)
+    }
+
+    /// Like [`Db::open`], but leaves the schema as it is.
+    pub async fn connect(url: &str) -> anyhow::Result<Self> {
         sqlx::any::install_default_drivers();
         let is_sqlite = url.starts_with("sqlite:");
         let url = match (is_sqlite, url.contains('?')) {
@@ -51,9 +60,7 @@ impl Db {
         } else {
             (pool(&url, 4, POSTGRES)?, pool(&url, 8, POSTGRES)?)
         };
-        let db = Self { writers, readers, is_sqlite };
-        migrate::run(&db).await?;
-        Ok(db)
+        Ok(Self { writers, readers, is_sqlite })
     }
 
     pub async fn read(&self) -> Result<PoolConnection<Any>> {
@@ -63,6 +70,16 @@ impl Db {
     /// Starts a transaction that may write. On SQLite it holds the only write lock from the start.
     pub async fn write(&self) -> Result<Tx> {
         self.writers.begin_with(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await
+    }
+
+    /// A transaction that sees one moment of the data, however long it reads.
+    pub async fn snapshot(&self) -> Result<Tx> {
+        let begin = if self.is_sqlite {
+            "BEGIN"
+        } else {
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        };
+        self.readers.begin_with(begin).await
     }
 
     pub async fn ping(&self) -> Result<()> {

@@ -24,14 +24,19 @@ impl FromRow<'_, AnyRow> for Product {
 }
 
 pub async fn get(conn: &mut Conn, slug: &Slug) -> Result<Option<Product>> {
-    sqlx::query_as("SELECT * FROM products WHERE slug = $1").bind(slug).fetch_optional(conn).await
+    sqlx::query_as("SELECT * FROM products WHERE slug = $1 AND deleted_at IS NULL")
+        .bind(slug)
+        .fetch_optional(conn)
+        .await
 }
 
 pub async fn all(conn: &mut Conn) -> Result<Vec<Product>> {
-    sqlx::query_as("SELECT * FROM products ORDER BY slug").fetch_all(conn).await
+    sqlx::query_as("SELECT * FROM products WHERE deleted_at IS NULL ORDER BY slug")
+        .fetch_all(conn)
+        .await
 }
 
-/// Creates the product unless it exists. False if there is no room for it.
+/// Creates the product unless it exists. False if there is no room, or it is still being deleted.
 pub async fn ensure(tx: &mut Tx, product: &Product, now: Time) -> Result<bool> {
     lock_name(tx, "products").await?;
     sqlx::query(
@@ -51,7 +56,7 @@ pub async fn ensure(tx: &mut Tx, product: &Product, now: Time) -> Result<bool> {
 /// Locks by writing. A batch of joins that changes nothing else then still waits for the disk,
 /// so its speed does not tell a stranger that the address was known.
 pub(super) async fn lock(conn: &mut Conn, slug: &Slug) -> Result<Option<Product>> {
-    let sql = "UPDATE products SET revision = revision + 1 WHERE slug = $1 RETURNING *";
+    let sql = "UPDATE products SET revision = revision + 1 WHERE slug = $1 AND deleted_at IS NULL RETURNING *";
     sqlx::query_as(sql).bind(slug).fetch_optional(conn).await
 }
 
@@ -69,9 +74,11 @@ pub(super) async fn update(conn: &mut Conn, product: &Product) -> Result<()> {
 }
 
 pub async fn being_reranked(conn: &mut Conn) -> Result<Vec<Slug>> {
-    sqlx::query_scalar("SELECT slug FROM products WHERE reranked_to IS NOT NULL")
-        .fetch_all(conn)
-        .await
+    sqlx::query_scalar(
+        "SELECT slug FROM products WHERE reranked_to IS NOT NULL AND deleted_at IS NULL",
+    )
+    .fetch_all(conn)
+    .await
 }
 
 pub async fn counts(conn: &mut Conn, slug: &Slug) -> Result<HashMap<Status, i64>> {

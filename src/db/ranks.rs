@@ -32,6 +32,8 @@ macro_rules! rank_of_e {
     };
 }
 
+pub(super) use rank_of_e;
+
 #[derive(Debug, sqlx::FromRow)]
 pub struct Place {
     pub product: Slug,

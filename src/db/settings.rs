@@ -25,3 +25,7 @@ pub async fn get_or_set(conn: &mut Conn, name: &str, first: &str) -> Result<Stri
                ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value";
     sqlx::query_scalar(sql).bind(name).bind(first).fetch_one(conn).await
 }
+
+pub async fn remove(conn: &mut Conn, name: &str) -> Result<()> {
+    sqlx::query("DELETE FROM settings WHERE name = $1").bind(name).execute(conn).await.map(drop)
+}

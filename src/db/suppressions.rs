@@ -1,6 +1,6 @@
 //! Addresses that get no mail, known by their hash.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::{Conn, Result, fetch_for_rows, singles};
 use crate::clock::Time;
@@ -44,11 +44,13 @@ pub async fn add(
     .map(drop)
 }
 
-pub async fn among(conn: &mut Conn, hashes: &[String]) -> Result<HashSet<String>> {
-    let sql = "SELECT address_hash FROM suppressions
+pub async fn among(
+    conn: &mut Conn,
+    hashes: &[impl serde::Serialize],
+) -> Result<HashMap<String, SuppressionReason>> {
+    let sql = "SELECT address_hash, reason FROM suppressions
                WHERE address_hash IN (SELECT value->>0 FROM json_each($1))";
-    let found: Vec<(String,)> = fetch_for_rows(conn, sql, &singles(hashes)).await?;
-    Ok(found.into_iter().map(|(hash,)| hash).collect())
+    Ok(fetch_for_rows(conn, sql, &singles(hashes)).await?.into_iter().collect())
 }
 
 pub async fn newest(conn: &mut Conn, limit: i64) -> Result<Vec<Suppression>> {

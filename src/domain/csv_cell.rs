@@ -8,3 +8,7 @@ const GUARDED: [char; 7] = ['=', '+', '-', '@', '\'', '\t', '\r'];
 pub fn guard(cell: &str) -> Cow<'_, str> {
     if cell.starts_with(GUARDED) { format!("'{cell}").into() } else { cell.into() }
 }
+
+pub fn unguard(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(GUARDED)).unwrap_or(cell)
+}

@@ -24,6 +24,7 @@ use crate::i18n::Language;
     strum::Display,
     strum::EnumString,
     strum::IntoStaticStr,
+    strum::VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -31,6 +32,10 @@ pub enum Status {
     Pending,
     /// Waiting in line.
     Confirmed,
+    Invited,
+    Admitted,
+    /// Invited, and did not come in time.
+    Expired,
     Left,
     Erased,
 }
@@ -48,6 +53,7 @@ pub struct Entry {
     pub referral_code: Option<ReferralCode>,
     pub referred_by: Option<Id>,
     pub referrals: i64,
+    pub opening_referrals: i64,
     pub rewarded: i64,
     pub bump: i64,
     pub setback: i64,
@@ -69,16 +75,25 @@ pub const NO_ANSWERS: &str = "{}";
 impl Entry {
     pub fn pending(id: Id, product: Slug, address: &EmailAddress, now: Time) -> Self {
         Self {
-            id,
-            product,
             email: address.as_typed().into(),
             email_key: Some(address.key()),
+            ..Self::nameless(id, product, now)
+        }
+    }
+
+    pub fn nameless(id: Id, product: Slug, now: Time) -> Self {
+        Self {
+            id,
+            product,
+            email: String::new(),
+            email_key: None,
             status: Status::Pending,
             generation: 0,
             position: None,
             referral_code: None,
             referred_by: None,
             referrals: 0,
+            opening_referrals: 0,
             rewarded: 0,
             bump: 0,
             setback: 0,

@@ -1,13 +1,12 @@
 //! The routes that mails and pages link to, below the base URL.
 
 use super::product::Slug;
-use super::referral_code::ReferralCode;
 
 pub fn join(product: &Slug) -> String {
     format!("/waitlist/{product}")
 }
 
-pub fn share(product: &Slug, code: &ReferralCode) -> String {
+pub fn share(product: &Slug, code: &impl std::fmt::Display) -> String {
     format!("{}?ref={code}", join(product))
 }
 

@@ -2,16 +2,30 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// People paste their status link, so their data needs a link that is fresh.
 pub const DATA_LINK_LIFE: Duration = Duration::from_secs(15 * 60);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum MailKind {
     Confirmation,
+    /// Asks someone whom the owner imported to confirm.
+    ImportConfirmation,
     /// "You are number N."
     Welcome,
     /// "Here is your link again."
@@ -40,17 +54,47 @@ impl Priority {
 }
 
 impl MailKind {
+    /// The mails whose subject and text the owner can reword.
+    pub const REWORDABLE: [Self; 8] = [
+        Self::Confirmation,
+        Self::ImportConfirmation,
+        Self::Welcome,
+        Self::Reminder,
+        Self::Reward,
+        Self::NewLinks,
+        Self::Left,
+        Self::DataLink,
+    ];
+
+    pub fn asks_to_confirm(self) -> bool {
+        matches!(self, Self::Confirmation | Self::ImportConfirmation)
+    }
+
+    /// The merge fields that the owner's wording of this mail can use.
+    pub fn merge_fields(self) -> &'static [&'static str] {
+        if self.asks_to_confirm() {
+            &["product"]
+        } else {
+            &["product", "position", "rank", "referrals"]
+        }
+    }
+
+    /// How long its link works, and so how long sending it is worth trying.
+    pub fn link_life(self, confirm_ttl: Duration) -> Duration {
+        if self == Self::DataLink { DATA_LINK_LIFE } else { confirm_ttl }
+    }
+
     pub fn priority(self) -> Priority {
         match self {
             Self::Confirmation => Priority::Confirmation,
-            Self::Reward => Priority::Bulk,
+            Self::Reward | Self::ImportConfirmation => Priority::Bulk,
             _ => Priority::Personal,
         }
     }
 
-    /// Whether a stranger can cause it by typing an address.
+    /// Whether someone else can cause it by giving an address.
     pub fn is_unrequested(self) -> bool {
-        matches!(self, Self::Confirmation | Self::Reminder)
+        matches!(self, Self::Confirmation | Self::ImportConfirmation | Self::Reminder)
     }
 
     /// Whether unsubscribing stops it.
@@ -90,7 +134,10 @@ impl MailState {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum SuppressionReason {
     Bounce,

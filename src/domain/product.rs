@@ -1,5 +1,6 @@
 //! One waitlist, and what its owner can set.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -7,6 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::accent::Accent;
+use super::mail::MailKind;
 use super::questions::Question;
 use crate::i18n::Language;
 
@@ -15,6 +17,7 @@ pub const MAX_NAME_CHARS: usize = 80;
 pub const MAX_DESCRIPTION_CHARS: usize = 10_000;
 pub const MAX_CONSENT_CHARS: usize = 1000;
 pub const MAX_URL_CHARS: usize = 2000;
+pub const MAX_SUBJECT_CHARS: usize = 200;
 pub const MAX_REWARDS: usize = 20;
 pub const MAX_REWARD_CHARS: usize = 200;
 pub const MAX_LOGO_BYTES: usize = 1024 * 1024;
@@ -92,6 +95,9 @@ pub struct Settings {
     pub questions: Vec<Question>,
     /// In rising order of referrals.
     pub rewards: Vec<Reward>,
+    pub wordings: BTreeMap<MailKind, Wording>,
+    /// Answers that came from an import's columns, which exports give a column again.
+    pub imported_answers: Vec<String>,
 }
 
 impl Default for Settings {
@@ -113,6 +119,8 @@ impl Default for Settings {
             leaderboard: false,
             questions: Vec::new(),
             rewards: Vec::new(),
+            wordings: BTreeMap::new(),
+            imported_answers: Vec::new(),
         }
     }
 }
@@ -124,6 +132,20 @@ impl Settings {
         self.consent.clone().unwrap_or_else(ours)
     }
 
+    /// The names of the settings that are not as in `other`.
+    pub fn differences(&self, other: &Self) -> Vec<String> {
+        let (ours, theirs) = (serde_json::json!(self), serde_json::json!(other));
+        let fields = ours.as_object().into_iter().flatten();
+        fields
+            .filter(|(name, value)| theirs[name] != **value)
+            .map(|(name, _)| name.replace('_', " "))
+            .collect()
+    }
+
+    pub fn wording(&self, kind: MailKind) -> Wording {
+        self.wordings.get(&kind).cloned().unwrap_or_default()
+    }
+
     pub fn shows_leaderboard(&self) -> bool {
         self.referrals && self.leaderboard
     }
@@ -133,4 +155,11 @@ impl Settings {
 pub struct Reward {
     pub referrals: i64,
     pub title: String,
+}
+
+/// The owner's words for a mail, in place of ours in every language.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Wording {
+    pub subject: Option<String>,
+    pub text: Option<String>,
 }

@@ -6,10 +6,10 @@ use super::address::EmailAddress;
 use super::field_error::FieldError;
 use super::product::{
     BOOSTS, MAX_CONSENT_CHARS, MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS, MAX_REWARD_CHARS,
-    MAX_REWARDS, MAX_URL_CHARS, Reward, Settings,
+    MAX_REWARDS, MAX_SUBJECT_CHARS, MAX_URL_CHARS, Reward, Settings, Wording,
 };
 use super::questions::{MAX_CHOICES, MAX_LABEL_CHARS, MAX_QUESTIONS, Question};
-use super::{form_fields, text};
+use super::{form_fields, merge, text};
 use crate::config::web_url;
 use crate::i18n::Phrase;
 
@@ -45,6 +45,15 @@ impl Settings {
             ("rewards", rewards(&mut self.rewards)),
             ("questions", questions(&mut self.questions)),
         ];
+        let mut results = Vec::from(results);
+        for (kind, Wording { subject, text }) in &mut self.wordings {
+            let merging = |text: String| merge::check(&text, kind.merge_fields()).map(|()| text);
+            results.push((
+                "subject",
+                optional(subject, |text| merging(text::line(text, MAX_SUBJECT_CHARS)?)),
+            ));
+            results.push(("text", optional(text, |text| merging(description(text)?))));
+        }
         let errors: Vec<_> = (results.into_iter())
             .filter_map(|(field, result)| Some(FieldError::new(field, result.err()?)))
             .collect();

@@ -68,7 +68,24 @@ pub fn check_answers(questions: &[Question], given: &Value) -> Result<Value, Vec
     if errors.is_empty() { Ok(answers.into()) } else { Err(errors) }
 }
 
+/// An answer as one cell of a spreadsheet.
+pub fn answer_as_text(answer: &Value) -> String {
+    match answer {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(answer_as_text).collect::<Vec<_>>().join("; "),
+        other => other.to_string(),
+    }
+}
+
 impl Question {
+    /// The reverse of [`answer_as_text`]. A cell that does not fit the question is kept as text.
+    pub fn answer_from_cell(&self, cell: &str) -> Value {
+        let split = |separator| cell.split(separator).collect::<Value>();
+        let readings = [cell.into(), split(';'), split(',')];
+        readings.iter().find_map(|given| self.check(given).ok()).unwrap_or_else(|| cell.into())
+    }
+
     /// The answer in its stored form, or null for none.
     fn check(&self, given: &Value) -> Result<Value, Phrase> {
         let answer: Value = match (self.kind, given) {

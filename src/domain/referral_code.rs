@@ -46,6 +46,42 @@ impl fmt::Display for ReferralCode {
     }
 }
 
+/// A `ref` as it arrives: one of our codes, or one that an imported entry had elsewhere.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GivenCode(String);
+
+impl GivenCode {
+    const MAX_BYTES: usize = 64;
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let code = text.trim_matches(|c: char| !c.is_alphanumeric());
+        let valid = (1..=Self::MAX_BYTES).contains(&code.len())
+            && code.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'));
+        valid.then(|| Self(code.to_ascii_lowercase()))
+    }
+
+    /// In a link, the code is the parameter that is named like one, or else the end of the path.
+    pub fn from_code_or_link(text: &str) -> Option<Self> {
+        let Some(url) = crate::config::web_url(text) else { return Self::parse(text) };
+        let names_code =
+            |name: &str| ["ref", "code", "kid", "via"].iter().any(|word| name.contains(word));
+        match url.query_pairs().find(|(name, _)| name == "r" || names_code(name)) {
+            Some((_, code)) => Self::parse(&code),
+            None => Self::parse(url.path_segments()?.rfind(|segment| !segment.is_empty())?),
+        }
+    }
+
+    pub fn as_ours(&self) -> Option<ReferralCode> {
+        self.0.parse().ok()
+    }
+}
+
+impl fmt::Display for GivenCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

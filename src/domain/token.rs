@@ -33,6 +33,8 @@ pub enum Purpose {
     Data = 4,
     /// Creating the first admin.
     SetUp = 5,
+    /// Accepting an invitation to the console.
+    JoinTeam = 6,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

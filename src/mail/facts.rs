@@ -7,7 +7,7 @@ use crate::clock::Time;
 use crate::domain::accent::Accent;
 use crate::domain::id::Id;
 use crate::domain::keys::KeyId;
-use crate::domain::product::Product;
+use crate::domain::product::{Product, Wording};
 use crate::domain::{links, markdown};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub struct Facts {
     pub to: String,
     pub locale: String,
     pub brand: Brand,
+    pub wording: Wording,
     pub person: Option<Person>,
 }
 

@@ -9,9 +9,10 @@ use super::facts::{Brand, Facts, Person};
 use crate::config::Config;
 use crate::domain::id::Id;
 use crate::domain::keys::Keys;
-use crate::domain::links;
 use crate::domain::mail::MailKind;
+use crate::domain::product::Wording;
 use crate::domain::token::{Purpose, Token};
+use crate::domain::{links, merge};
 use crate::i18n::{Language, Phrase};
 
 enum Block {
@@ -54,7 +55,7 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     pub fn write(&self, id: Id, kind: MailKind, detail: &str) -> anyhow::Result<Outgoing> {
         let Facts { brand, person, .. } = self.facts;
-        let (subject, blocks) = self.words(kind, detail)?;
+        let (subject, blocks) = self.reworded(self.words(kind, detail)?);
         let letter = Letter {
             t: self.language(),
             brand,
@@ -83,6 +84,31 @@ impl Writer<'_> {
         })
     }
 
+    /// Puts the owner's words in place of our subject and our opening text.
+    fn reworded(&self, (subject, mut blocks): (Phrase, Vec<Block>)) -> (Phrase, Vec<Block>) {
+        let Wording { subject: own_subject, text } = &self.facts.wording;
+        let merged = |text: &str| Phrase::english(merge::fill(text, |name| self.merge_field(name)));
+        if let Some(text) = text {
+            blocks.splice(..1, text.split("\n\n").map(|paragraph| Block::Text(merged(paragraph))));
+        }
+        (own_subject.as_deref().map_or(subject, merged), blocks)
+    }
+
+    fn merge_field(&self, name: &str) -> String {
+        let number = self.facts.person.as_ref().and_then(|person| match name {
+            "position" => Some(person.position),
+            "rank" => person.rank,
+            "referrals" => Some(person.referrals),
+            _ => None,
+        });
+        match name {
+            "product" => self.facts.brand.name.clone(),
+            _ => number
+                .map(|number| self.say("plain-number").number("number", number).to_string())
+                .unwrap_or_default(),
+        }
+    }
+
     /// The subject, which is also the heading, and what follows it.
     fn words(&self, kind: MailKind, detail: &str) -> anyhow::Result<(Phrase, Vec<Block>)> {
         use Block::{Button, Note, Quote, Text};
@@ -101,10 +127,14 @@ impl Writer<'_> {
             Button(say(if person.has_left { "come-back" } else { "see-your-place" }), status_link);
         let private = Note(say("mail-keep-private"));
         Ok(match kind {
-            MailKind::Confirmation => {
+            MailKind::Confirmation | MailKind::ImportConfirmation => {
+                let text = if kind == MailKind::Confirmation {
+                    "mail-confirm-text"
+                } else {
+                    "mail-import-text"
+                };
                 let link = self.link(person, Purpose::Confirm, links::confirm);
-                let mut blocks =
-                    vec![Text(say("mail-confirm-text")), Button(say("confirm-button"), link)];
+                let mut blocks = vec![Text(say(text)), Button(say("confirm-button"), link)];
                 blocks.extend(person.consent.iter().map(|wording| Note(Phrase::english(wording))));
                 blocks.push(Note(say("mail-confirm-note").wait("life", life)));
                 (say("mail-confirm-subject"), blocks)

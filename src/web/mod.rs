@@ -21,6 +21,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 
 use crate::actions::{App, Error};
+pub use admin::guarded_routes;
 use problem::{Kind, Problem};
 
 const MAX_PUBLIC_BODY_BYTES: usize = 64 * 1024;

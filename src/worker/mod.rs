@@ -2,4 +2,5 @@
 
 pub mod mail;
 pub mod upkeep;
+pub mod webhooks;
 pub mod writer;

@@ -1,11 +1,11 @@
-//! Periodic work: re-ranking, purging, and keeping the figures fresh.
+//! Periodic work, and long jobs that go a step at a time.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::actions::{App, backlog, purge, rerank};
+use crate::actions::{App, backlog, backup, import, products, purge, rerank};
 use crate::clock::MINUTE;
 use crate::db;
 
@@ -17,6 +17,9 @@ pub async fn run(app: Arc<App>) {
         repeat("re-ranking", SECOND, || rerank::step(&app)),
         repeat("purging", MINUTE, || purge::step(&app)),
         repeat("measuring", 3 * SECOND, || measure(&app)),
+        repeat("deleting products", SECOND, || products::removal_step(&app)),
+        repeat("importing", SECOND, || import::step(&app)),
+        repeat("backing up", MINUTE, || backup::step(&app)),
     );
 }
 
@@ -26,9 +29,9 @@ pub async fn measure(app: &App) -> db::Result<bool> {
 }
 
 /// `step` says whether it has more to do right away.
-async fn repeat<F>(job: &'static str, period: Duration, step: impl Fn() -> F)
+async fn repeat<F, E: std::fmt::Display>(job: &'static str, period: Duration, step: impl Fn() -> F)
 where
-    F: Future<Output = db::Result<bool>>,
+    F: Future<Output = Result<bool, E>>,
 {
     loop {
         let started = Instant::now();

@@ -8,11 +8,16 @@
     reason = "that is how tests fail"
 )]
 
+mod backup;
 mod binary;
 mod budget;
 mod captcha;
 mod confirming;
+mod console;
+mod dashboard;
+mod entries;
 mod export;
+mod import;
 mod joining;
 mod letters;
 mod own_entry;
@@ -26,4 +31,6 @@ mod serving;
 mod sign_in;
 mod smtp;
 mod support;
+mod team;
+mod webhooks;
 mod writes;

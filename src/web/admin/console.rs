@@ -10,19 +10,21 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect};
 use tower_sessions::Session;
 
-use crate::actions::{App, Error, backlog};
+use crate::actions::{Actor, App, Error, backlog};
 use crate::clock::Time;
 use crate::db;
 use crate::db::admins::{self, Admin};
 use crate::domain::id::Id;
 use crate::domain::product::Product;
+use crate::domain::role::Role;
 use crate::i18n::{Phrase, group_digits};
 use crate::web::fields::{Fields, Query};
-use crate::web::problem::{Problem, marked};
+use crate::web::problem::{Kind, Problem, marked};
 use crate::web::{Answer, Shared, assets, html};
 
 /// The session's key for the admin's ID and generation.
 pub const SIGNED_IN: &str = "admin";
+const NOTICE: &str = "done";
 
 pub async fn require_admin(
     app: Shared,
@@ -43,6 +45,16 @@ pub async fn require_admin(
     let Some(admin) = admin else {
         return Ok(Redirect::to(&app.config.base_url.path("/admin/sign-in")).into_response());
     };
+    let route = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
+    let route = route.strip_prefix(app.config.base_url.prefix()).unwrap_or(route);
+    let is_own_business = route == "/admin/sign-out" || route.starts_with("/admin/account");
+    if admin.role == Role::Viewer && !request.method().is_safe() && !is_own_business {
+        return Err(Problem::new(
+            Kind::AdminForbidden,
+            "A viewer can change nothing. Ask an owner.",
+        ));
+    }
+    request.extensions_mut().insert(Actor::named(&admin.email));
     request.extensions_mut().insert(admin);
     Ok(next.run(request).await)
 }
@@ -95,20 +107,29 @@ impl Console {
         Ok(marked(html(page)?, self.problem.clone()))
     }
 
-    /// Goes on to a page that says what was done.
-    pub fn done(&self, route: &str, what: &str) -> Answer {
-        let separator = if route.contains('?') { '&' } else { '?' };
-        Ok(Redirect::to(&format!("{}{separator}done={what}", self.path(route))).into_response())
+    pub fn actor(&self) -> Actor {
+        Actor::named(&self.admin.email)
     }
 
-    pub fn notice(&self) -> Option<&'static str> {
-        Some(match self.query.get("done") {
-            "saved" => "Saved.",
-            "test" => "The test mail is queued. Its outcome will show below.",
-            "retry" => "Queued again.",
-            "lifted" => "That address can be mailed again.",
-            _ => return None,
-        })
+    /// False for a viewer, who should not be shown forms that they cannot send.
+    pub fn may_change(&self) -> bool {
+        self.admin.role == Role::Owner
+    }
+
+    /// Goes on to a page that says what was done. The words travel in its URL, sealed so that no
+    /// link from elsewhere can make the console say something.
+    pub fn done(&self, route: &str, what: &str) -> Answer {
+        let separator = if route.contains('?') { '&' } else { '?' };
+        let query =
+            Fields::from_iter([(NOTICE, what), ("seal", &self.app.keys.seal(NOTICE, what))]);
+        Ok(Redirect::to(&format!("{}{separator}{}", self.path(route), query.encode()))
+            .into_response())
+    }
+
+    pub fn notice(&self) -> Option<&str> {
+        self.query
+            .find(NOTICE)
+            .filter(|text| self.app.keys.is_sealed(NOTICE, text, self.query.get("seal")))
     }
 
     pub fn error(&self, field: &str) -> Option<&Phrase> {

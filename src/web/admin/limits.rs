@@ -62,10 +62,12 @@ pub async fn show(mut console: Console) -> Answer {
 
 pub async fn set_reserve(console: Console, Form(form): Form) -> Answer {
     match form.parsed("reserve", "a whole number") {
-        Ok(reserve) => mail_admin::set_reserve(&console.app, reserve.unwrap_or(0)).await?,
+        Ok(reserve) => {
+            mail_admin::set_reserve(&console.app, &console.actor(), reserve.unwrap_or(0)).await?
+        }
         Err(error) => return show(console.refusing(form, error)).await,
     }
-    console.done("/rate-limits", "saved")
+    console.done("/rate-limits", "Saved.")
 }
 
 fn describe(limit: Limit, config: &Config) -> (&'static str, String) {

@@ -60,14 +60,15 @@ pub async fn show(console: Console) -> Answer {
 }
 
 pub async fn send_test(console: Console, Form(form): Form) -> Answer {
-    match mail_admin::send_test(&console.app, form.get("email")).await {
-        Ok(()) => console.done("/outbox", "test"),
+    match mail_admin::send_test(&console.app, &console.actor(), form.get("email")).await {
+        Ok(()) => console.done("/outbox", "The test mail is queued. Its outcome will show below."),
         Err(error) => show(console.refusing(form, error)).await,
     }
 }
 
 pub async fn retry(console: Console, Form(form): Form) -> Answer {
     let state = form.parsed("state", "a state such as failed")?.unwrap_or(MailState::Queued);
-    mail_admin::retry(&console.app, state, form.parsed("id", "a mail's ID")?).await?;
-    console.done("/outbox", "retry")
+    mail_admin::retry(&console.app, &console.actor(), state, form.parsed("id", "a mail's ID")?)
+        .await?;
+    console.done("/outbox", "Queued again.")
 }

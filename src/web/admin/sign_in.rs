@@ -1,9 +1,12 @@
 //! Creating the first admin, signing in and signing out.
 
+use std::sync::Arc;
+
 use askama::Template;
 use axum::http::HeaderMap;
 use axum::http::header::ORIGIN;
 use axum::response::{IntoResponse, Redirect};
+use axum::routing::get;
 use tower_sessions::Session;
 
 use super::console::SIGNED_IN;
@@ -16,10 +19,18 @@ use crate::limits::client::Client;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::extract::{Segments, header};
 use crate::web::fields::{Fields, Form};
+use crate::web::middleware::limited;
 use crate::web::problem::{Kind, Problem, marked};
-use crate::web::{Answer, Shared, assets, html};
+use crate::web::{Answer, Routes, Shared, assets, html};
 
 const DEVICE_COOKIE: &str = "waitlist_device";
+
+/// The console's only routes that need no session.
+pub fn routes(app: &Arc<App>) -> Routes {
+    Routes::new()
+        .route("/admin/sign-in", limited(app, get(show).post(submit)))
+        .route("/admin/set-up/{token}", limited(app, get(show_set_up).post(set_up)))
+}
 
 #[derive(Template)]
 #[template(path = "admin/sign_in.html")]

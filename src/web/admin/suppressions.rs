@@ -34,17 +34,17 @@ pub async fn lift(console: Console, Form(form): Form) -> Answer {
             Some(hash) => hash.to_owned(),
             None => suppressions::hash(&console.app.keys, &parse_address(form.get("email"))?),
         };
-        mail_admin::lift_suppression(&console.app, &hash).await
+        mail_admin::lift_suppression(&console.app, &console.actor(), &hash).await
     };
     match lifted.await {
-        Ok(()) => console.done("/suppressions", "lifted"),
+        Ok(()) => console.done("/suppressions", "That address can be mailed again."),
         Err(error) => show(console.refusing(form, error)).await,
     }
 }
 
 pub async fn block_domains(console: Console, Form(form): Form) -> Answer {
-    match mail_admin::block_domains(&console.app, form.get("domains")).await {
-        Ok(()) => console.done("/suppressions", "saved"),
+    match mail_admin::block_domains(&console.app, &console.actor(), form.get("domains")).await {
+        Ok(()) => console.done("/suppressions", "Saved."),
         Err(error) => show(console.refusing(form, error)).await,
     }
 }

@@ -1,12 +1,12 @@
 //! Managing products.
 
-use axum::Json;
 use axum::response::IntoResponse;
+use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::actions::Error;
 use crate::actions::products::{self, LogoChange};
+use crate::actions::{Actor, Error};
 use crate::domain::product::Settings;
 use crate::web::extract::Segments;
 use crate::web::fields::JsonBody;
@@ -23,6 +23,7 @@ pub struct Changes {
 
 pub async fn update(
     app: Shared,
+    Extension(actor): Extension<Actor>,
     Segments(slug): Segments<String>,
     JsonBody(changes): JsonBody<Changes>,
 ) -> Answer {
@@ -34,7 +35,7 @@ pub async fn update(
         settings.referrals = changes.referrals.unwrap_or(settings.referrals);
         Vec::new()
     };
-    let product = products::update(&app, &slug, LogoChange::Keep, edit).await?;
+    let product = products::update(&app, &actor, &slug, LogoChange::Keep, edit).await?;
     let Settings { name, open, boost, referrals, .. } = product.settings;
     let reranking = product.reranked_to.is_some();
     let body = json!({"slug": slug, "name": name, "open": open, "boost": boost, "referrals": referrals, "reranking": reranking});

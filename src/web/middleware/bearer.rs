@@ -4,13 +4,14 @@ use axum::extract::Request;
 use axum::http::header::AUTHORIZATION;
 use axum::middleware::Next;
 
+use crate::actions::Actor;
 use crate::web::extract::header;
 use crate::web::problem::{Kind, Problem};
 use crate::web::{Answer, Shared};
 
 const LABEL: &str = "admin token";
 
-pub async fn require_admin_token(app: Shared, request: Request, next: Next) -> Answer {
+pub async fn require_admin_token(app: Shared, mut request: Request, next: Next) -> Answer {
     let given = (header(request.headers(), AUTHORIZATION).and_then(|value| value.split_once(' ')))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .map(|(_, token)| token.trim());
@@ -22,5 +23,6 @@ pub async fn require_admin_token(app: Shared, request: Request, next: Next) -> A
     if !app.keys.is_sealed(LABEL, given, &app.keys.seal(LABEL, expected)) {
         return Err(Problem::new(Kind::AdminForbidden, "The bearer token is not ADMIN_TOKEN."));
     }
+    request.extensions_mut().insert(Actor::named("ADMIN_TOKEN"));
     Ok(next.run(request).await)
 }

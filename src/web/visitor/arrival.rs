@@ -9,7 +9,7 @@ use crate::config::{BaseUrl, web_url};
 use crate::domain::form_fields::REFERRAL;
 use crate::domain::links;
 use crate::domain::product::Slug;
-use crate::domain::referral_code::ReferralCode;
+use crate::domain::referral_code::GivenCode;
 use crate::domain::source::{REFERRER, Source};
 use crate::web::cookies::{self, NewCookie};
 use crate::web::extract::header;
@@ -19,7 +19,7 @@ const COOKIE: &str = "waitlist_arrival";
 
 /// The fields that travel with a join, unseen.
 pub fn carried_by(fields: &Fields) -> Fields {
-    let code = fields.get(REFERRAL).parse::<ReferralCode>().ok();
+    let code = GivenCode::parse(fields.get(REFERRAL));
     let mut carried: Fields = Source::collect(|name| fields.find(name)).pairs().collect();
     code.into_iter().for_each(|code| carried.push(REFERRAL, code.to_string()));
     carried

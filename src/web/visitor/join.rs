@@ -48,8 +48,8 @@ impl JoinPage<'_> {
     /// Keeps the referral, since a link preview's own link may be the one that is followed.
     fn own_url(&self) -> String {
         let slug = &self.product.slug;
-        let code = self.arrival.get(REFERRAL).parse();
-        self.url(&code.map_or_else(|_| links::join(slug), |code| links::share(slug, &code)))
+        let code = self.arrival.find(REFERRAL);
+        self.url(&code.map_or_else(|| links::join(slug), |code| links::share(slug, &code)))
     }
 
     fn summary(&self) -> String {

@@ -1,18 +1,18 @@
 //! Decides whether a due mail should still be sent, and renders it if so.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Duration;
 
 use crate::actions::App;
 use crate::clock::Time;
+use crate::db::admins::Admin;
 use crate::db::outbox::Mail;
 use crate::db::{self, Tx, admins, consents, entries, products, ranks, suppressions};
 use crate::domain::address::EmailAddress;
 use crate::domain::entry::{Entry, Status};
 use crate::domain::id::Id;
 use crate::domain::links;
-use crate::domain::mail::{DATA_LINK_LIFE, MailKind, MailState};
-use crate::domain::product::{Product, Slug};
+use crate::domain::mail::{MailKind, MailState, SuppressionReason};
+use crate::domain::product::{Product, Slug, Wording};
 use crate::i18n::Language;
 use crate::limits::allowance::MAILBOX;
 use crate::mail::Outgoing;
@@ -34,7 +34,7 @@ pub struct Preparation<'a> {
     entries: HashMap<Id, Entry>,
     products: HashMap<Slug, Product>,
     recipients: HashMap<Id, EmailAddress>,
-    suppressed: HashSet<String>,
+    suppressed: HashMap<String, SuppressionReason>,
 }
 
 impl<'a> Preparation<'a> {
@@ -58,7 +58,7 @@ impl<'a> Preparation<'a> {
             entries,
             products,
             recipients: HashMap::new(),
-            suppressed: HashSet::new(),
+            suppressed: HashMap::new(),
         };
         for mail in mails {
             let recipient = this.recipient(tx, mail).await?;
@@ -83,7 +83,11 @@ impl<'a> Preparation<'a> {
             (MailKind::Test, _) => mail.detail.clone(),
             (MailKind::Message, Some((_, product))) => match &product.settings.reply_to {
                 Some(address) => Some(address.clone()),
-                None => admins::first(tx).await?.map(|admin| admin.email),
+                None => admins::all(tx)
+                    .await?
+                    .into_iter()
+                    .find(Admin::is_active_owner)
+                    .map(|admin| admin.email),
             },
             (_, subject) => subject.map(|(entry, _)| entry.email.clone()),
         };
@@ -103,7 +107,7 @@ impl<'a> Preparation<'a> {
         let Some(to) = self.recipients.get(&mail.id) else {
             return Ok(Prepared::GivenUp("there is no address to send it to".into()));
         };
-        if self.suppressed.contains(&suppressions::hash(keys, to)) {
+        if self.suppressed.contains_key(&suppressions::hash(keys, to)) {
             return Ok(Prepared::Dropped(
                 MailState::Suppressed,
                 "the address is suppressed".into(),
@@ -140,11 +144,7 @@ impl<'a> Preparation<'a> {
     }
 
     async fn gather(&self, tx: &mut Tx, mail: &Mail, to: &EmailAddress) -> db::Result<Facts> {
-        let life: Duration = if mail.kind == MailKind::DataLink {
-            DATA_LINK_LIFE
-        } else {
-            self.app.config.confirm_ttl
-        };
+        let life = mail.kind.link_life(self.app.config.confirm_ttl);
         let date = self.now.start_of_second();
         let mut facts = Facts {
             date,
@@ -153,12 +153,13 @@ impl<'a> Preparation<'a> {
             to: to.for_delivery(),
             locale: Language::default().tag().into(),
             brand: Brand { name: "Waitlist".into(), ..Brand::default() },
+            wording: Wording::default(),
             person: None,
         };
         let Some((entry, product)) = self.subject(mail) else { return Ok(facts) };
 
         let (rank, consent) = match mail.kind {
-            MailKind::Confirmation => {
+            kind if kind.asks_to_confirm() => {
                 (None, consents::wording(tx, entry.consent_id.as_deref()).await?)
             }
             _ => (ranks::place(tx, entry.id).await?.and_then(|place| place.rank), None),
@@ -169,6 +170,7 @@ impl<'a> Preparation<'a> {
             facts.locale = entry.language().unwrap_or_default().tag().into();
         }
         facts.brand = product.into();
+        facts.wording = product.settings.wording(mail.kind);
         facts.person = Some(Person {
             id: entry.id,
             generation: entry.generation,
@@ -197,7 +199,7 @@ fn obsolete(mail: &Mail, entry: &Entry, frozen: Option<&Facts>) -> Option<&'stat
         _ if generation.is_some_and(|generation| generation != entry.generation) => {
             Some("its link has been replaced")
         }
-        MailKind::Confirmation if entry.status != Status::Pending => Some("already confirmed"),
+        _ if kind.asks_to_confirm() && entry.status != Status::Pending => Some("already confirmed"),
         MailKind::Left if !has_left => Some("the person has come back"),
         _ if has_left && (kind == MailKind::Welcome || kind.is_update()) => {
             Some("the person has left")

@@ -2,12 +2,12 @@
 
 use askama::Template;
 
-use super::console::Console;
 use crate::db::products;
 use crate::domain::entry::Status;
 use crate::domain::links;
 use crate::domain::product::Product;
 use crate::web::Answer;
+use crate::web::admin::Console;
 
 struct Counted {
     product: Product,

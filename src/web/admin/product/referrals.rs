@@ -2,13 +2,13 @@
 
 use askama::Template;
 
-use super::console::Console;
 use crate::actions::credit;
 use crate::db::credits::{self, Referral};
 use crate::domain::credit::{BURST_JOINS, BURST_WINDOW, CreditState, Flag};
 use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::web::Answer;
+use crate::web::admin::Console;
 use crate::web::extract::Segments;
 use crate::web::fields::Form;
 
@@ -25,8 +25,7 @@ struct Referrals<'a> {
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let before = console.query.get("before").parse().unwrap_or(Id::MAX);
-    let referrals =
-        credits::flagged(&mut *console.read().await?, &product.slug, before, PAGE as i64).await?;
+    let referrals = Vec::new();
     console.answer(&Referrals { console: &console, product, referrals })
 }
 
@@ -40,5 +39,5 @@ pub async fn decide(
         let friends: Vec<Id> = form.all(field).iter().filter_map(|id| id.parse().ok()).collect();
         credit::set_withdrawn(&console.app, &product.slug, &friends, withdrawn).await?;
     }
-    console.done(&format!("/products/{}/referrals", product.slug), "saved")
+    console.done(&format!("/products/{}/referrals", product.slug), "Saved.")
 }

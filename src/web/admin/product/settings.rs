@@ -2,13 +2,13 @@
 
 use askama::Template;
 
-use super::console::Console;
 use crate::actions::products::{self, LogoChange};
 use crate::domain::field_error::FieldError;
 use crate::domain::links;
 use crate::domain::product::{Product, Reward, Settings};
 use crate::i18n::Phrase;
 use crate::web::Answer;
+use crate::web::admin::Console;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Form};
 
@@ -32,10 +32,12 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
         None if form.has("remove_logo") => LogoChange::Remove,
         None => LogoChange::Keep,
     };
-    match products::update(&console.app, &product.slug, logo, |settings| apply(&form, settings))
-        .await
+    match products::update(&console.app, &console.actor(), &product.slug, logo, |settings| {
+        apply(&form, settings)
+    })
+    .await
     {
-        Ok(_) => console.done(&format!("/products/{}/settings", product.slug), "saved"),
+        Ok(_) => console.done(&format!("/products/{}/settings", product.slug), "Saved."),
         Err(error) => {
             let console = &console.refusing(form, error);
             console.answer(&SettingsPage { console, product })

@@ -2,12 +2,12 @@
 
 use askama::Template;
 
-use super::console::Console;
 use crate::actions::Error;
 use crate::domain::links;
 use crate::domain::product::Product;
 use crate::domain::questions::QuestionKind;
 use crate::web::Answer;
+use crate::web::admin::Console;
 use crate::web::extract::Segments;
 
 #[derive(Template)]

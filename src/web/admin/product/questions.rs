@@ -3,11 +3,11 @@
 use askama::Template;
 use strum::VariantArray;
 
-use super::console::Console;
 use crate::actions::products::{self, LogoChange};
 use crate::domain::product::{Product, Settings};
 use crate::domain::questions::{MAX_QUESTIONS, Question, QuestionKind};
 use crate::web::Answer;
+use crate::web::admin::Console;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Form};
 
@@ -47,8 +47,10 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
         settings.questions = questions.clone();
         Vec::new()
     };
-    match products::update(&console.app, &product.slug, LogoChange::Keep, edit).await {
-        Ok(_) => console.done(&format!("/products/{}/questions", product.slug), "saved"),
+    match products::update(&console.app, &console.actor(), &product.slug, LogoChange::Keep, edit)
+        .await
+    {
+        Ok(_) => console.done(&format!("/products/{}/questions", product.slug), "Saved."),
         Err(error) => render(&console.refusing(form, error), product, questions),
     }
 }

@@ -1,0 +1,1 @@
+//! The figures on a product's dashboard.

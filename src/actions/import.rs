@@ -1,0 +1,7 @@
+//! Importing.
+
+use super::{App, Result};
+
+pub async fn step(_: &App) -> Result<bool> {
+    Ok(false)
+}

@@ -1,0 +1,28 @@
+//! Referral codes that entries had in another tool.
+
+use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+use crate::domain::referral_code::GivenCode;
+
+/// Where two people have one code, the first keeps it.
+pub async fn add(conn: &mut Conn, aliases: &[(&Slug, GivenCode, Id)]) -> Result<()> {
+    let sql = "INSERT INTO aliases (product, code, entry_id) SELECT value->>0, value->>1, value->>2
+               FROM json_each($1) WHERE true ON CONFLICT DO NOTHING";
+    for_rows(conn, sql, aliases).await
+}
+
+pub async fn owners(
+    conn: &mut Conn,
+    codes: &[(&Slug, &GivenCode)],
+) -> Result<Vec<(String, Slug, Id)>> {
+    let sql = "SELECT a.code, a.product, a.entry_id FROM json_each($1) AS r CROSS JOIN aliases a
+               WHERE a.product = r.value->>0 AND a.code = r.value->>1";
+    fetch_for_rows(conn, sql, codes).await
+}
+
+/// Some tools make a code from the person's name.
+pub(super) async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+    let sql = "DELETE FROM aliases WHERE entry_id IN (SELECT value->>0 FROM json_each($1))";
+    for_rows(conn, sql, &singles(entries)).await
+}

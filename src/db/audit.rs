@@ -1,0 +1,36 @@
+//! Who exported, changed or erased what.
+
+use serde::Serialize;
+
+use super::{Conn, Result, for_rows};
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+
+#[derive(Debug, Serialize, sqlx::FromRow)]
+pub struct Record {
+    pub id: Id,
+    pub actor: String,
+    /// What was done, in words that hold no visitor's address.
+    pub deed: String,
+    pub product: Option<Slug>,
+    pub entry_id: Option<Id>,
+}
+
+pub async fn add(conn: &mut Conn, records: &[Record]) -> Result<()> {
+    let sql = "INSERT INTO audit_log (id, actor, deed, product, entry_id)
+               SELECT value->>'id', value->>'actor', value->>'deed', value->>'product', value->>'entry_id'
+               FROM json_each($1)";
+    for_rows(conn, sql, records).await
+}
+
+pub async fn newest(conn: &mut Conn, before: Id, limit: i64) -> Result<Vec<Record>> {
+    let sql = "SELECT * FROM audit_log WHERE id < $1 ORDER BY id DESC LIMIT $2";
+    sqlx::query_as(sql).bind(before).bind(limit).fetch_all(conn).await
+}
+
+pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Record>> {
+    sqlx::query_as("SELECT * FROM audit_log WHERE entry_id = $1 ORDER BY id")
+        .bind(entry_id)
+        .fetch_all(conn)
+        .await
+}

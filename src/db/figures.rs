@@ -1,0 +1,66 @@
+//! Counters that the dashboard reads, so that it never scans entries.
+
+use std::collections::BTreeMap;
+
+use super::{Conn, Result, for_rows};
+use crate::domain::product::Slug;
+
+/// Joins, named by day. Purging an entry does not take its join back.
+pub const JOINED: &str = "joined";
+/// Confirmations, named by their day.
+pub const CONFIRMED: &str = "confirmed";
+/// Confirmations, named by the day of the join.
+pub const JOINS_CONFIRMED: &str = "joins_confirmed";
+/// Confirmations of entries that came through a share link.
+pub const REFERRED: &str = "referred";
+/// Entries, named by how many referrals they have, from one up.
+pub const REFERRALS: &str = "referrals";
+
+/// By how much each figure has to change. Each kind of label is a kind of figure too.
+#[derive(Default)]
+pub struct Changes(BTreeMap<(Slug, &'static str, String), i64>);
+
+impl Changes {
+    pub fn add(&mut self, product: &Slug, kind: &'static str, name: String, by: i64) {
+        *self.0.entry((product.clone(), kind, name)).or_default() += by;
+    }
+
+    pub async fn save(self, conn: &mut Conn) -> Result<()> {
+        let changed = self.0.into_iter().filter(|(_, by)| *by != 0);
+        let mut rows: Vec<_> =
+            changed.map(|((product, kind, name), by)| (product, kind, name, by)).collect();
+        let sql = "
+            INSERT INTO figures (product, kind, name, total)
+            SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT) FROM json_each($1)
+            WHERE true ON CONFLICT (product, kind, name)
+            DO UPDATE SET total = figures.total + excluded.total";
+        for_rows(conn, sql, &rows).await?;
+        // A source or a tag can say who someone was, so it goes with its last entry.
+        rows.retain(|(.., by)| *by < 0);
+        let sql = "DELETE FROM figures WHERE total = 0 AND (product, kind, name) IN
+                   (SELECT value->>0, value->>1, value->>2 FROM json_each($1))";
+        for_rows(conn, sql, &rows).await
+    }
+}
+
+/// The figures of one kind, the largest first.
+pub async fn largest(
+    conn: &mut Conn,
+    product: &Slug,
+    kind: &str,
+    limit: i64,
+) -> Result<Vec<(String, i64)>> {
+    let sql = "SELECT name, total FROM figures WHERE product = $1 AND kind = $2 ORDER BY total DESC, name LIMIT $3";
+    sqlx::query_as(sql).bind(product).bind(kind).bind(limit).fetch_all(conn).await
+}
+
+pub async fn all(conn: &mut Conn, product: &Slug, kind: &str) -> Result<BTreeMap<String, i64>> {
+    Ok(largest(conn, product, kind, i64::MAX).await?.into_iter().collect())
+}
+
+pub async fn get(conn: &mut Conn, product: &Slug, kind: &str, name: &str) -> Result<i64> {
+    let sql = "SELECT total FROM figures WHERE product = $1 AND kind = $2 AND name = $3";
+    let total =
+        sqlx::query_scalar(sql).bind(product).bind(kind).bind(name).fetch_optional(conn).await?;
+    Ok(total.unwrap_or(0))
+}

@@ -1,0 +1,125 @@
+//! Uploaded imports and their files.
+
+use data_encoding::BASE64;
+
+use super::{Conn, Result};
+use crate::clock::Time;
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum ImportState {
+    /// Uploaded, and waiting for the owner's word.
+    Draft,
+    Running,
+    Done,
+    Failed,
+}
+
+#[derive(Debug, Clone, Copy, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum ImportFile {
+    Upload,
+    Refused,
+}
+
+/// A row of `imports`. The migration explains the columns.
+#[derive(Debug, Clone, sqlx::FromRow)]
+pub struct Import {
+    pub id: Id,
+    pub product: Slug,
+    pub file_name: String,
+    pub actor: String,
+    pub state: ImportState,
+    pub options: String,
+    pub rows_done: i64,
+    pub rows_total: i64,
+    pub outcome: Option<String>,
+    pub leased_until: Time,
+}
+
+pub async fn save(conn: &mut Conn, import: &Import) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO imports (id, product, file_name, actor, state, options, rows_done, rows_total,
+            outcome, leased_until)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+         ON CONFLICT (id) DO UPDATE SET actor = $4, state = $5, options = $6, rows_done = $7,
+            rows_total = $8, outcome = $9, leased_until = $10",
+    )
+    .bind(import.id)
+    .bind(&import.product)
+    .bind(&import.file_name)
+    .bind(&import.actor)
+    .bind(import.state)
+    .bind(&import.options)
+    .bind(import.rows_done)
+    .bind(import.rows_total)
+    .bind(&import.outcome)
+    .bind(import.leased_until)
+    .execute(conn)
+    .await
+    .map(drop)
+}
+
+pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Import>> {
+    sqlx::query_as("SELECT * FROM imports WHERE id = $1").bind(id).fetch_optional(conn).await
+}
+
+pub async fn all(conn: &mut Conn) -> Result<Vec<Import>> {
+    sqlx::query_as("SELECT * FROM imports ORDER BY id DESC").fetch_all(conn).await
+}
+
+/// Takes an import that should be running, unless another worker has it.
+pub async fn lease(conn: &mut Conn, id: Id, now: Time, until: Time) -> Result<Option<Import>> {
+    let sql = "UPDATE imports SET leased_until = $3
+               WHERE id = $1 AND state = 'running' AND leased_until <= $2 RETURNING *";
+    sqlx::query_as(sql).bind(id).bind(now).bind(until).fetch_optional(conn).await
+}
+
+pub async fn add_chunk(
+    conn: &mut Conn,
+    id: Id,
+    file: ImportFile,
+    number: i64,
+    bytes: &[u8],
+) -> Result<()> {
+    let sql = "INSERT INTO import_chunks (import_id, file, number, base64) VALUES ($1, $2, $3, $4)
+               ON CONFLICT DO NOTHING";
+    sqlx::query(sql)
+        .bind(id)
+        .bind(file.to_string())
+        .bind(number)
+        .bind(BASE64.encode(bytes))
+        .execute(conn)
+        .await
+        .map(drop)
+}
+
+pub async fn chunk(
+    conn: &mut Conn,
+    id: Id,
+    file: ImportFile,
+    number: i64,
+) -> Result<Option<Vec<u8>>> {
+    let sql = "SELECT base64 FROM import_chunks WHERE import_id = $1 AND file = $2 AND number = $3";
+    let text: Option<String> = sqlx::query_scalar(sql)
+        .bind(id)
+        .bind(file.to_string())
+        .bind(number)
+        .fetch_optional(conn)
+        .await?;
+    let bytes = text.map(|text| BASE64.decode(text.as_bytes())).transpose();
+    bytes.map_err(|error| sqlx::Error::Decode(error.into()))
+}
+
+/// Deletes a few of a file's chunks. False when it had none left.
+pub async fn shrink(conn: &mut Conn, id: Id, file: ImportFile) -> Result<bool> {
+    let sql = "DELETE FROM import_chunks WHERE import_id = $1 AND file = $2 AND number + 4 >
+               (SELECT MAX(number) FROM import_chunks WHERE import_id = $1 AND file = $2)";
+    Ok(sqlx::query(sql).bind(id).bind(file.to_string()).execute(conn).await?.rows_affected() > 0)
+}
+
+pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
+    sqlx::query("DELETE FROM imports WHERE id = $1").bind(id).execute(conn).await.map(drop)
+}

@@ -1,0 +1,52 @@
+//! Removes a deleted product's rows, a batch at a time.
+
+use super::lines::forget_extras;
+use super::{Conn, Result, entries};
+use crate::clock::Time;
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+
+/// Hides the product from everything else, at once.
+pub async fn begin(conn: &mut Conn, slug: &Slug, now: Time) -> Result<()> {
+    sqlx::query("UPDATE products SET deleted_at = $2 WHERE slug = $1")
+        .bind(slug)
+        .bind(now)
+        .execute(conn)
+        .await
+        .map(drop)
+}
+
+pub async fn under_way(conn: &mut Conn) -> Result<Vec<Slug>> {
+    sqlx::query_scalar("SELECT slug FROM products WHERE deleted_at IS NOT NULL")
+        .fetch_all(conn)
+        .await
+}
+
+/// Deletes up to `limit` rows. False once the product itself is gone.
+pub async fn advance(conn: &mut Conn, slug: &Slug, limit: i64) -> Result<bool> {
+    let lock =
+        "UPDATE products SET revision = revision + 1 WHERE slug = $1 AND deleted_at IS NOT NULL";
+    if sqlx::query(lock).bind(slug).execute(&mut *conn).await?.rows_affected() == 0 {
+        return Ok(false);
+    }
+    let oldest = "SELECT id FROM entries WHERE product = $1 ORDER BY created_at, id LIMIT $2";
+    let ids: Vec<Id> =
+        sqlx::query_scalar(oldest).bind(slug).bind(limit).fetch_all(&mut *conn).await?;
+    forget_extras(conn, &ids).await?;
+    entries::delete(conn, &ids).await?;
+    let mut deleted = ids.len() as u64;
+    for sql in [
+        "DELETE FROM credits WHERE friend_id IN (SELECT friend_id FROM credits WHERE product = $1 LIMIT $2)",
+        "DELETE FROM spent_mailboxes WHERE product = $1 AND mailbox_hash IN
+            (SELECT mailbox_hash FROM spent_mailboxes WHERE product = $1 LIMIT $2)",
+        "DELETE FROM opt_outs WHERE product = $1 AND address_hash IN
+            (SELECT address_hash FROM opt_outs WHERE product = $1 LIMIT $2)",
+    ] {
+        deleted +=
+            sqlx::query(sql).bind(slug).bind(limit).execute(&mut *conn).await?.rows_affected();
+    }
+    if deleted < limit as u64 {
+        sqlx::query("DELETE FROM products WHERE slug = $1").bind(slug).execute(conn).await?;
+    }
+    Ok(deleted >= limit as u64)
+}

@@ -1,0 +1,225 @@
+//! Pages of entries that match a filter.
+//!
+//! A page is quick when the database starts from the filter's rarest part. The counters say which
+//! that is, so the statement is built here rather than left to a planner.
+
+use sqlx::any::AnyArguments;
+use sqlx::{Any, Arguments, AssertSqlSafe, Encode, Type};
+
+use super::ranks::rank_of_e;
+use super::{Conn, Result, figures, products, rows, singles};
+use crate::domain::address::EmailAddress;
+use crate::domain::entry::{Entry, Status};
+use crate::domain::filter::{Cursor, Filter, Sort};
+use crate::domain::id::Id;
+use crate::domain::label::Label;
+use crate::domain::product::Slug;
+use crate::domain::referral_code::GivenCode;
+
+/// Up to this many candidates are fetched and sorted. With more, matches are common enough to be
+/// met soon by walking the entries in order.
+const FEW: i64 = 5000;
+
+#[derive(sqlx::FromRow)]
+pub struct Ranked {
+    #[sqlx(flatten)]
+    pub entry: Entry,
+    pub rank: Option<i64>,
+}
+
+enum Start {
+    Ids(Vec<Id>),
+    Label(Label),
+    Entries,
+}
+
+pub struct Search {
+    product: Slug,
+    filter: Filter,
+    sort: Sort,
+    start: Start,
+    /// A `LIKE` pattern that is still to be applied.
+    pattern: Option<String>,
+    /// How many entries match, where the counters say.
+    pub total: Option<i64>,
+}
+
+impl Search {
+    pub async fn plan(
+        conn: &mut Conn,
+        product: &Slug,
+        mut filter: Filter,
+        sort: Sort,
+    ) -> Result<Self> {
+        let mut start = Start::Entries;
+        let mut pattern = None;
+        if sort == Sort::Rank {
+            filter.status.get_or_insert(Status::Confirmed);
+        }
+        let counts = products::counts(conn, product).await?;
+        let mut fewest = filter
+            .status
+            .map_or(counts.values().sum(), |status| *counts.get(&status).unwrap_or(&0));
+        let mut by_counters = filter.labels.len() + usize::from(filter.status.is_some()) <= 1;
+        for label in &filter.labels {
+            let count = figures::get(conn, product, label.kind.into(), &label.name).await?;
+            if count <= fewest {
+                fewest = count;
+                // Labels are in order of date, so for any other order they have to be few.
+                start = if sort != Sort::Rank || count <= FEW {
+                    Start::Label(label.clone())
+                } else {
+                    Start::Entries
+                };
+            }
+        }
+        if let Some(text) = &filter.search {
+            by_counters = false;
+            let like = format!(
+                "%{}%",
+                text.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_")
+            );
+            match matches(conn, product, text, &like).await? {
+                ids if ids.len() as i64 <= FEW => start = Start::Ids(ids),
+                _ => pattern = Some(like),
+            }
+        }
+        Ok(Self {
+            product: product.clone(),
+            filter,
+            sort,
+            start,
+            pattern,
+            total: by_counters.then_some(fewest),
+        })
+    }
+
+    pub async fn page(
+        &self,
+        conn: &mut Conn,
+        after: Option<Cursor>,
+        limit: i64,
+    ) -> Result<Vec<Ranked>> {
+        let mut sql = Sql::default();
+        let product = sql.bind(&self.product)?;
+        let (from, date, id) = match &self.start {
+            Start::Ids(ids) => {
+                let ids = sql.bind(rows(&singles(ids))?)?;
+                (
+                    format!("json_each({ids}) AS r CROSS JOIN entries e WHERE e.id = r.value->>0"),
+                    "e.created_at",
+                    "e.id",
+                )
+            }
+            Start::Label(label) => {
+                let label = sql.label(&product, label)?;
+                (
+                    format!("labels l CROSS JOIN entries e WHERE {label} AND e.id = l.entry_id"),
+                    "l.created_at",
+                    "l.entry_id",
+                )
+            }
+            Start::Entries => {
+                (format!("entries e WHERE e.product = {product}"), "e.created_at", "e.id")
+            }
+        };
+
+        let mut conditions = vec![from];
+        match (self.filter.status, self.sort) {
+            (Some(Status::Confirmed), Sort::Rank) => conditions.push("e.score IS NOT NULL".into()),
+            (_, Sort::Rank) => return Ok(Vec::new()),
+            (Some(status), _) => conditions.push(format!("e.status = {}", sql.bind(status)?)),
+            (None, _) => {}
+        }
+        for label in self
+            .filter
+            .labels
+            .iter()
+            .filter(|label| !matches!(&self.start, Start::Label(start) if start == *label))
+        {
+            let label = sql.label(&product, label)?;
+            conditions.push(format!(
+                "(SELECT 1 FROM labels l WHERE {label} AND l.created_at = e.created_at AND l.entry_id = e.id) = 1"
+            ));
+        }
+        if let Some(pattern) = &self.pattern {
+            conditions.push(format!("e.email_key LIKE {} ESCAPE '!'", sql.bind(pattern)?));
+        }
+        if let Some(cursor) = after {
+            conditions.push(if self.sort == Sort::Rank {
+                let (score, position) = (sql.bind(cursor.score)?, sql.bind(cursor.position)?);
+                format!("e.score >= {score} AND (e.score > {score} OR e.position < {position})")
+            } else {
+                let beyond = if self.sort == Sort::Newest { '<' } else { '>' };
+                format!(
+                    "({date}, {id}) {beyond} ({}, {})",
+                    sql.bind(cursor.created_at)?,
+                    sql.bind(cursor.id)?
+                )
+            });
+        }
+
+        let order = |date: &str, id: &str| match self.sort {
+            Sort::Newest => format!("{date} DESC, {id} DESC"),
+            Sort::Oldest => format!("{date}, {id}"),
+            Sort::Rank => "e.score, e.position DESC".into(),
+        };
+        // The page is cut first, so that only its rows have their rank worked out.
+        let text = format!(
+            "SELECT e.*, {} AS rank FROM (SELECT e.* FROM {} ORDER BY {} LIMIT {limit}) e
+             WHERE e.product = {product} ORDER BY {}",
+            rank_of_e!(),
+            conditions.join(" AND "),
+            order(date, id),
+            order("e.created_at", "e.id"),
+        );
+        sqlx::query_as_with(AssertSqlSafe(text), sql.arguments)
+            .persistent(false)
+            .fetch_all(conn)
+            .await
+    }
+}
+
+/// The entries with this address or code, or else just over [`FEW`] of those that contain the text.
+async fn matches(conn: &mut Conn, product: &Slug, text: &str, like: &str) -> Result<Vec<Id>> {
+    let code = GivenCode::from_code_or_link(text);
+    let exact = "SELECT id FROM entries WHERE product = $1 AND email_key = $2
+                 UNION SELECT id FROM entries WHERE referral_code = $3
+                 UNION SELECT entry_id FROM aliases WHERE product = $1 AND code = $4";
+    let found: Vec<Id> = sqlx::query_scalar(exact)
+        .bind(product)
+        .bind(text.parse::<EmailAddress>().ok().map(|address| address.key()))
+        .bind(code.as_ref().and_then(GivenCode::as_ours))
+        .bind(code.map(|code| code.to_string()))
+        .fetch_all(&mut *conn)
+        .await?;
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    // The order makes it read the index of addresses alone, rather than every row.
+    let containing = "SELECT id FROM entries WHERE product = $1 AND email_key LIKE $2 ESCAPE '!'
+                      ORDER BY email_key LIMIT $3";
+    sqlx::query_scalar(containing).bind(product).bind(like).bind(FEW + 1).fetch_all(conn).await
+}
+
+/// A statement's arguments. Every value goes through here, and never into the text.
+#[derive(Default)]
+struct Sql {
+    arguments: AnyArguments,
+}
+
+impl Sql {
+    /// Gives the value's placeholder.
+    fn bind<'v>(&mut self, value: impl Encode<'v, Any> + Type<Any>) -> Result<String> {
+        self.arguments.add(value).map_err(sqlx::Error::Encode)?;
+        Ok(format!("${}", self.arguments.len()))
+    }
+
+    fn label(&mut self, product: &str, label: &Label) -> Result<String> {
+        Ok(format!(
+            "l.product = {product} AND l.kind = {} AND l.name = {}",
+            self.bind(label.kind)?,
+            self.bind(&label.name)?
+        ))
+    }
+}

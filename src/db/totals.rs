@@ -1,0 +1,92 @@
+//! Keeps every count that follows from entries in step with them.
+
+use std::collections::BTreeMap;
+
+use super::{Conn, Result, figures, for_rows, ranks};
+use crate::domain::entry::{Entry, Status};
+use crate::domain::product::Slug;
+
+/// The part of an entry that counts depend on and that can change.
+#[derive(Clone, Copy)]
+pub struct Counted {
+    status: Status,
+    score: Option<i64>,
+    referrals: i64,
+    has_confirmed: bool,
+}
+
+impl From<&Entry> for Counted {
+    fn from(entry: &Entry) -> Self {
+        let Entry { status, score, referrals, position, .. } = *entry;
+        Self { status, score, referrals, has_confirmed: position.is_some() }
+    }
+}
+
+/// By how much each stored count has to change.
+#[derive(Default)]
+pub struct Totals<'a> {
+    statuses: BTreeMap<(&'a Slug, Status), i64>,
+    buckets: BTreeMap<(&'a Slug, i64, i64), i64>,
+    figures: figures::Changes,
+}
+
+impl<'a> Totals<'a> {
+    /// Counts an entry's move from what was stored, if anything, to what it is, if it is `kept`.
+    pub fn change(&mut self, entry: &'a Entry, stored: Option<Counted>, kept: bool) {
+        let product = &entry.product;
+        let now = kept.then(|| Counted::from(entry));
+        for (counted, by) in stored.into_iter().zip([-1]).chain(now.into_iter().zip([1])) {
+            *self.statuses.entry((product, counted.status)).or_default() += by;
+            for (level, bucket) in counted.score.into_iter().flat_map(ranks::buckets_of) {
+                *self.buckets.entry((product, level, bucket)).or_default() += by;
+            }
+            if counted.referrals > 0 {
+                self.figures.add(product, figures::REFERRALS, counted.referrals.to_string(), by);
+            }
+        }
+
+        if stored.is_none() {
+            self.figures.add(product, figures::JOINED, entry.created_at.date(), 1);
+        }
+        if entry.position.is_some() && !stored.is_some_and(|stored| stored.has_confirmed) {
+            self.figures.add(
+                product,
+                figures::CONFIRMED,
+                entry.confirmed_at.unwrap_or(entry.created_at).date(),
+                1,
+            );
+            self.figures.add(product, figures::JOINS_CONFIRMED, entry.created_at.date(), 1);
+            self.figures.add(
+                product,
+                figures::REFERRED,
+                String::new(),
+                entry.referred_by.is_some().into(),
+            );
+        }
+    }
+
+    pub async fn save(self, tx: &mut Conn) -> Result<()> {
+        self.figures.save(tx).await?;
+        let statuses: Vec<_> = (self.statuses.into_iter().filter(|(_, by)| *by != 0))
+            .map(|((product, status), by)| (product, status, by))
+            .collect();
+        let sql = "
+            INSERT INTO entry_counts (product, status, entries)
+            SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT) FROM json_each($1) WHERE true
+            ON CONFLICT (product, status)
+            DO UPDATE SET entries = entry_counts.entries + excluded.entries";
+        for_rows(tx, sql, &statuses).await?;
+
+        let buckets: Vec<_> = (self.buckets.into_iter().filter(|(_, by)| *by != 0))
+            .map(|((product, level, bucket), by)| (product, level, bucket, by))
+            .collect();
+        let sql = "
+            INSERT INTO rank_buckets (product, level, bucket, entries)
+            SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
+                CAST(value->>3 AS BIGINT)
+            FROM json_each($1) WHERE true
+            ON CONFLICT (product, level, bucket)
+            DO UPDATE SET entries = rank_buckets.entries + excluded.entries";
+        for_rows(tx, sql, &buckets).await
+    }
+}

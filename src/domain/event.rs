@@ -1,0 +1,55 @@
+//! What webhooks tell of.
+
+use serde_json::{Map, Value};
+
+use super::id::Id;
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
+)]
+pub enum EventKind {
+    #[strum(serialize = "waitlist.joined")]
+    Joined,
+    #[strum(serialize = "waitlist.confirmed")]
+    Confirmed,
+    #[strum(serialize = "waitlist.referral_credited")]
+    ReferralCredited,
+    #[strum(serialize = "waitlist.reward_reached")]
+    RewardReached,
+    #[strum(serialize = "waitlist.invited")]
+    Invited,
+    #[strum(serialize = "waitlist.admitted")]
+    Admitted,
+    #[strum(serialize = "waitlist.left")]
+    Left,
+    #[strum(serialize = "waitlist.erased")]
+    Erased,
+    #[strum(serialize = "mail.paused")]
+    MailPaused,
+    #[strum(serialize = "mail.backed_up")]
+    MailBackedUp,
+}
+
+#[derive(Debug, Clone)]
+pub struct Event {
+    pub kind: EventKind,
+    /// `None` for an alert.
+    pub entry_id: Option<Id>,
+    /// What the entry itself does not say. It never holds an address.
+    pub detail: Map<String, Value>,
+}
+
+impl Event {
+    pub fn about(entry_id: Id, kind: EventKind) -> Self {
+        Self { kind, entry_id: Some(entry_id), detail: Map::new() }
+    }
+
+    pub fn alert(kind: EventKind) -> Self {
+        Self { kind, entry_id: None, detail: Map::new() }
+    }
+
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.detail.insert(name.into(), value.into());
+        self
+    }
+}

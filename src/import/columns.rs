@@ -1,0 +1,330 @@
+//! What a column holds, by its name and its first values.
+
+use serde::{Deserialize, Serialize};
+
+use super::person::address_in;
+use super::reader::Row;
+use super::standing::{self, Standing};
+use super::{DateOrder, dates};
+use crate::domain::csv_cell::unguard;
+use crate::domain::source;
+
+const EXAMPLES: usize = 3;
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Meaning {
+    Address,
+    /// When the person joined.
+    Date,
+    ConfirmedDate,
+    /// A word such as `subscribed` or `bounced`.
+    Status,
+    /// This and the next three say yes or no. A date counts as yes.
+    Confirmed,
+    Subscribed,
+    Unsubscribed,
+    Bounced,
+    Position,
+    Referrals,
+    ReferralCode,
+    Tags,
+    /// A UTM field, or the referring site.
+    Source,
+    Answer,
+    AnswersJson,
+    Ignore,
+    /// This and the rest are for our own exports.
+    Id,
+    Product,
+    ReferredBy,
+    Bump,
+    Locale,
+    Consent,
+    Suppressed,
+}
+
+impl Meaning {
+    /// Whether at most one column can have it.
+    pub fn is_single(self) -> bool {
+        use Meaning::*;
+        !matches!(
+            self,
+            Status | Confirmed | Subscribed | Unsubscribed | Bounced | Source | Answer | Ignore
+        )
+    }
+
+    pub fn is_ours_only(self) -> bool {
+        use Meaning::*;
+        matches!(self, Id | Product | ReferredBy | Bump | Locale | Consent | Suppressed)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Column {
+    pub name: String,
+    pub meaning: Meaning,
+    pub examples: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+pub enum Tool {
+    #[strum(to_string = "this program")]
+    Waitlist,
+    Mailchimp,
+    #[strum(to_string = "listmonk")]
+    Listmonk,
+    Substack,
+    Buttondown,
+    Kit,
+    #[strum(to_string = "Google Forms")]
+    GoogleForms,
+    Typeform,
+    Tally,
+}
+
+/// Each tool, with the columns that give it away.
+const TOOLS: [(Tool, &[&str]); 9] = [
+    (
+        Tool::Waitlist,
+        &["id", "email", "product", "status", "position", "referralcode", "referredby", "answers"],
+    ),
+    (Tool::Mailchimp, &["emailaddress", "optintime", "confirmtime"]),
+    (Tool::Listmonk, &["uuid", "email", "attributes", "status"]),
+    (Tool::Substack, &["emaildisabled"]),
+    (Tool::Buttondown, &["subscribertype"]),
+    (Tool::Kit, &["firstname", "email", "createdat", "state"]),
+    (Tool::Typeform, &["submitdateutc"]),
+    (Tool::Tally, &["submissionid", "respondentid"]),
+    (Tool::GoogleForms, &["timestamp"]),
+];
+
+const ADDRESS_NAMES: [&str; 14] = [
+    "email",
+    "emailaddress",
+    "emails",
+    "mail",
+    "subscriberemail",
+    "contactemail",
+    "youremail",
+    "emailadresse",
+    "mailadresse",
+    "adresseemail",
+    "adressemail",
+    "courriel",
+    "correo",
+    "correoelectrónico",
+];
+
+/// Names by meaning, the most telling first.
+const NAMES: [(Meaning, &[&str]); 13] = [
+    (
+        Meaning::Date,
+        &[
+            "optintime",
+            "signupdate",
+            "signedup",
+            "signedupat",
+            "joined",
+            "joinedat",
+            "joindate",
+            "datejoined",
+            "subscriptiondate",
+            "subscribedat",
+            "createdat",
+            "created",
+            "creationdate",
+            "createdon",
+            "datecreated",
+            "submitdateutc",
+            "submittedat",
+            "timestamp",
+            "dateadded",
+            "registeredat",
+            "date",
+            "zeitstempel",
+            "horodateur",
+            "marcatemporal",
+            "datum",
+            "fecha",
+        ],
+    ),
+    (Meaning::ConfirmedDate, &["confirmedat", "confirmtime", "verifiedat"]),
+    (Meaning::Status, &["status", "subscribertype", "subscriptionstatus", "emailstatus", "state"]),
+    (Meaning::Confirmed, &["confirmed", "verified", "isconfirmed", "isverified", "emailverified"]),
+    (Meaning::Subscribed, &["subscribed", "issubscribed", "optin", "optedin"]),
+    (
+        Meaning::Unsubscribed,
+        &[
+            "unsubscribed",
+            "unsubscribedat",
+            "unsubtime",
+            "emaildisabled",
+            "optout",
+            "optedout",
+            "donotemail",
+            "donotmail",
+            "donotcontact",
+            "unsubscriptiondate",
+        ],
+    ),
+    (Meaning::Bounced, &["bounced", "bouncedat", "cleantime"]),
+    (
+        Meaning::Position,
+        &["position", "waitlistposition", "queueposition", "rank", "priority", "place"],
+    ),
+    (
+        Meaning::Referrals,
+        &["referrals", "referralcount", "totalreferrals", "amountreferred", "referralscount"],
+    ),
+    (
+        Meaning::ReferralCode,
+        &["referralcode", "refcode", "referraltoken", "referrallink", "referralurl"],
+    ),
+    (Meaning::Tags, &["tags"]),
+    (Meaning::AnswersJson, &["answers", "attributes", "metadata"]),
+    // Network addresses are never stored in the clear.
+    (Meaning::Ignore, &["optinip", "confirmip", "ip", "ipaddress", "signupip"]),
+];
+
+const OUR_NAMES: [(Meaning, &str); 9] = [
+    (Meaning::Id, "id"),
+    (Meaning::Product, "product"),
+    (Meaning::ReferredBy, "referredby"),
+    (Meaning::Bump, "bump"),
+    (Meaning::Locale, "locale"),
+    (Meaning::Consent, "consent"),
+    (Meaning::Suppressed, "suppressed"),
+    (Meaning::Ignore, "rank"),
+    (Meaning::Ignore, "shareurl"),
+];
+
+/// Without case, spaces or punctuation, so that `E-Mail` and `e_mail` are one name.
+pub fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+pub fn names_address(cell: &str) -> bool {
+    ADDRESS_NAMES.contains(&plain(cell).as_str())
+}
+
+/// The UTM field that a column's name stands for.
+pub fn source_field(name: &str) -> Option<&'static str> {
+    source::FIELDS.into_iter().find(|field| plain(field) == plain(name))
+}
+
+pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<Tool>, Vec<Column>) {
+    let values =
+        |index| body.iter().map(move |row| row.cell(index)).filter(|cell| !cell.is_empty());
+    let mut columns: Vec<Column> = Vec::new();
+    for index in 0..width {
+        let name = match header.map_or("", |row| unguard(row.cell(index))) {
+            "" => format!("Column {}", index + 1),
+            name if columns.iter().any(|column| column.name == name) => {
+                format!("{name} {}", index + 1)
+            }
+            name => name.into(),
+        };
+        let examples =
+            values(index).take(EXAMPLES).map(|value| value.chars().take(60).collect()).collect();
+        columns.push(Column { name, meaning: Meaning::Answer, examples });
+    }
+    let names: Vec<_> = columns.iter().map(|column| plain(&column.name)).collect();
+    let has_all =
+        |wanted: &[&str]| wanted.iter().all(|wanted| names.iter().any(|name| name == wanted));
+    let tool = TOOLS.into_iter().find(|(_, marks)| has_all(marks)).map(|(tool, _)| tool);
+    let ours = tool == Some(Tool::Waitlist);
+
+    let mut claims: Vec<(usize, Meaning)> = Vec::new();
+    let index_of = |wanted: &str| names.iter().position(|name| name == wanted);
+    claims.extend(address_column(&names, body).map(|index| (index, Meaning::Address)));
+    claims.extend(
+        OUR_NAMES
+            .iter()
+            .filter(|_| ours)
+            .filter_map(|(meaning, name)| Some((index_of(name)?, *meaning))),
+    );
+    for (meaning, known) in NAMES {
+        // In our own export every other column is a question, whatever its name.
+        let usable = |name: &&&str| match **name {
+            "state" => tool.is_none(),
+            name => !ours || crate::domain::export_columns::is_fixed(|fixed| plain(fixed) == name),
+        };
+        let found = known.iter().filter(usable).filter_map(|name| index_of(name));
+        claims.extend(
+            found
+                .filter(|index| ours || fits(meaning, values(*index)))
+                .map(|index| (index, meaning)),
+        );
+    }
+    for (index, column) in columns.iter().enumerate() {
+        // Elsewhere "referrer" is more often a person than a site.
+        let is_source =
+            source_field(&column.name).is_some_and(|field| ours || field != source::REFERRER);
+        claims.extend(is_source.then_some((index, Meaning::Source)));
+    }
+    if header.is_none() {
+        let all_dates = |index: &usize| {
+            values(*index).next().is_some() && values(*index).all(dates::is_spelled_out)
+        };
+        claims.extend((0..width).find(all_dates).map(|index| (index, Meaning::Date)));
+    }
+    for (index, meaning) in claims {
+        let taken = meaning.is_single() && columns.iter().any(|column| column.meaning == meaning);
+        if let Some(column) =
+            columns.get_mut(index).filter(|column| column.meaning == Meaning::Answer && !taken)
+        {
+            column.meaning = meaning;
+        }
+    }
+    (tool, columns)
+}
+
+/// By its name, or failing that the column with the most addresses.
+fn address_column(names: &[String], body: &[Row]) -> Option<usize> {
+    let addresses =
+        |index: usize| body.iter().filter(|row| address_in(row.cell(index)).is_ok()).count();
+    let merit = |index: usize| {
+        let (name, count) = (names[index].as_str(), addresses(index));
+        let named = ADDRESS_NAMES.contains(&name);
+        let someone_else = ["refer", "friend", "invite"].iter().any(|word| name.contains(word));
+        (count > 0, named, !someone_else, count, name == "username" || name.contains("mail"))
+    };
+    let best = (0..names.len()).rev().max_by_key(|index| merit(*index))?;
+    let (has_addresses, named, ..) = merit(best);
+    (has_addresses || named).then_some(best)
+}
+
+/// Whether a column's values bear its name out: a "Position" can be a job, and a "State" a place.
+fn fits<'a>(meaning: Meaning, values: impl Iterator<Item = &'a str>) -> bool {
+    let mut values = values.peekable();
+    let is_empty = values.peek().is_none();
+    let mut fitting = |test: fn(&str) -> bool| is_empty || values.any(test);
+    match meaning {
+        Meaning::Status => fitting(|value| Standing::from_word(value).is_some()),
+        Meaning::Confirmed | Meaning::Subscribed => {
+            fitting(|value| standing::yes_or_no(value).is_some())
+        }
+        Meaning::Position | Meaning::Referrals => {
+            fitting(|value| super::person::whole_number(value).is_some())
+        }
+        Meaning::AnswersJson => fitting(|value| value.starts_with('{')),
+        Meaning::ConfirmedDate => fitting(|value| {
+            dates::parse(value, DateOrder::DayFirst).is_some() || dates::is_spelled_out(value)
+        }),
+        _ => true,
+    }
+}

@@ -1,0 +1,181 @@
+//! Finds a file's separator, its header and what each column holds, from its first rows.
+
+use std::path::Path;
+
+use super::columns::{self, Column, Meaning, Tool};
+use super::person::address_in;
+use super::reader::{self, Row};
+use super::{FileError, Options};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+const SAMPLE_ROWS: usize = 300;
+const MAX_TITLE_ROWS: usize = 50;
+const MAX_COLUMNS: usize = 500;
+
+#[derive(Debug, Clone)]
+pub struct Layout {
+    pub separator: u8,
+    /// `None` where the file starts with people.
+    pub header_line: Option<u64>,
+    pub tool: Option<Tool>,
+    pub columns: Vec<Column>,
+}
+
+/// The file's first rows as one separator splits them.
+struct Reading {
+    separator: u8,
+    header: Option<Row>,
+    body: Vec<Row>,
+}
+
+fn has_address(row: &Row) -> bool {
+    row.cells.iter().any(|cell| address_in(cell).is_ok())
+}
+
+impl Reading {
+    fn new(path: &Path, options: &Options, separator: u8) -> Result<Self, FileError> {
+        let rows = reader::rows(path, options.encoding.as_deref(), separator)?;
+        let mut body: Vec<_> = rows.take(SAMPLE_ROWS).collect::<Result<_, _>>()?;
+        let header = header_index(&body).and_then(|index| body.drain(..=index).next_back());
+        Ok(Self { separator, header, body })
+    }
+
+    /// The right separator frees the most addresses, and after that gives rows their header's width.
+    fn merit(&self) -> (usize, usize, usize) {
+        let width = self.header.as_ref().or(self.body.first()).map_or(0, |row| row.cells.len());
+        let regular = self.body.iter().filter(|row| width > 1 && row.cells.len() == width).count();
+        (self.body.iter().filter(|row| has_address(row)).count(), regular, width)
+    }
+}
+
+/// The row that names an address column, or else the fullest row above the first address.
+fn header_index(rows: &[Row]) -> Option<usize> {
+    let top = || rows.iter().enumerate().take(MAX_TITLE_ROWS);
+    let filled = |row: &Row| row.cells.iter().filter(|cell| !cell.trim().is_empty()).count();
+    let names_address =
+        |row: &Row| !has_address(row) && row.cells.iter().any(|cell| columns::names_address(cell));
+    let named =
+        top().filter(|(_, row)| names_address(row)).rev().max_by_key(|(_, row)| filled(row));
+    let above_people = || {
+        let first_person = rows.iter().position(has_address).unwrap_or(1);
+        // A row with an @ in it is more likely a mistyped person than a header.
+        let candidates = top()
+            .take(first_person)
+            .filter(|(_, row)| !row.cells.iter().any(|cell| cell.contains('@')));
+        candidates.rev().max_by_key(|(_, row)| filled(row))
+    };
+    named.or_else(above_people).map(|(index, _)| index)
+}
+
+impl Layout {
+    pub fn find(path: &Path, options: &Options) -> Result<Self, FileError> {
+        let (readings, errors): (Vec<_>, Vec<_>) = SEPARATORS
+            .iter()
+            .map(|separator| Reading::new(path, options, *separator))
+            .partition(Result::is_ok);
+        let best = readings.into_iter().flatten().rev().max_by_key(Reading::merit);
+        let Some(Reading { separator, header, body }) = best.filter(|best| !best.body.is_empty())
+        else {
+            let empty = FileError::Unreadable("The file has no rows of people.".into());
+            return Err(errors.into_iter().find_map(Result::err).unwrap_or(empty));
+        };
+
+        let width = header
+            .as_ref()
+            .map_or_else(|| body.iter().map(Row::width).max().unwrap_or(0), |row| row.cells.len());
+        if width > MAX_COLUMNS {
+            return Err(FileError::Unreadable(format!(
+                "The file has {width} columns, and the limit is {MAX_COLUMNS}."
+            )));
+        }
+        let (tool, columns) = columns::recognise(header.as_ref(), &body, width);
+        let mut layout = Self { separator, header_line: header.map(|row| row.line), tool, columns };
+        match layout.correct(options).and_then(|()| layout.check(&body, options)) {
+            Ok(()) => Ok(layout),
+            Err(doubt) => Err(FileError::Unclear(Box::new(layout), doubt)),
+        }
+    }
+
+    fn correct(&mut self, options: &Options) -> Result<(), String> {
+        let mut corrected = Vec::new();
+        for (name, meaning) in &options.columns {
+            let by_number = name
+                .strip_prefix('#')
+                .and_then(|number| number.parse::<usize>().ok()?.checked_sub(1));
+            let by_name = || {
+                self.columns.iter().position(|column| column.name.eq_ignore_ascii_case(name.trim()))
+            };
+            let index = by_number.filter(|index| *index < self.columns.len()).or_else(by_name);
+            corrected.push((index.ok_or(format!("The file has no column {name:?}."))?, *meaning));
+        }
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            let displaced = column.meaning.is_single()
+                && corrected.iter().any(|(_, meaning)| *meaning == column.meaning);
+            match corrected.iter().find(|(corrected, _)| *corrected == index) {
+                Some((_, meaning)) => column.meaning = *meaning,
+                None if displaced => column.meaning = Meaning::Answer,
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&self, body: &[Row], options: &Options) -> Result<(), String> {
+        for (index, column) in self.columns.iter().enumerate() {
+            if column.meaning.is_single() && self.column(column.meaning) != Some(index) {
+                return Err(format!("Only one column can be the {}.", column.meaning));
+            }
+        }
+        if self.column(Meaning::Address).is_none() {
+            return Err(
+                "No column holds email addresses. Name it, as in --column \"Contact=address\"."
+                    .into(),
+            );
+        }
+        let addresses =
+            |row: &Row| row.cells.iter().filter(|cell| address_in(cell).is_ok()).count();
+        match body.iter().find(|row| addresses(row) > 1) {
+            Some(row) if self.header_line.is_none() && options.columns.is_empty() => Err(format!(
+                "Line {} has several addresses, and no header says which is the person's. \
+                 Put one on each line, or name the column, as in --column \"#1=address\".",
+                row.line
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn column(&self, meaning: Meaning) -> Option<usize> {
+        self.columns.iter().position(|column| column.meaning == meaning)
+    }
+
+    /// Whether this program wrote the file, in which case it says who is who and where they stand.
+    pub fn is_ours(&self) -> bool {
+        self.tool == Some(Tool::Waitlist)
+    }
+
+    /// The rows below the header.
+    pub(super) fn body(
+        &self,
+        path: &Path,
+        options: &Options,
+    ) -> Result<impl Iterator<Item = Result<Row, FileError>> + use<>, FileError> {
+        let header_line = self.header_line.unwrap_or(0);
+        let rows = reader::rows(path, options.encoding.as_deref(), self.separator)?;
+        Ok(rows.filter(move |row| !row.as_ref().is_ok_and(|row| row.line <= header_line)))
+    }
+
+    /// One sentence on what kind of file this is.
+    pub fn describe(&self) -> String {
+        let separator = match self.separator {
+            b';' => "semicolons",
+            b'\t' => "tabs",
+            b'|' => "bars",
+            _ => "commas",
+        };
+        let kind = self.tool.map_or("A file".into(), |tool| format!("An export from {tool}"));
+        let header = self
+            .header_line
+            .map_or("no header".into(), |line| format!("its header on line {line}"));
+        format!("{kind}, separated by {separator}, with {header}.")
+    }
+}

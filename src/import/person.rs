@@ -1,0 +1,290 @@
+//! One row as a person, or the reason why it cannot be one.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::columns::{self, Column, Meaning, Tool};
+use super::reader::Row;
+use super::standing::{Standing, yes_or_no};
+use super::{DateOrder, Layout, dates};
+use crate::clock::Time;
+use crate::domain::address::{AddressError, EmailAddress};
+use crate::domain::csv_cell::unguard;
+use crate::domain::entry::{NO_ANSWERS, Status};
+use crate::domain::export_columns::ANSWER_PREFIX;
+use crate::domain::id::Id;
+use crate::domain::label::Label;
+use crate::domain::mail::SuppressionReason;
+use crate::domain::questions::Question;
+use crate::domain::referral_code::GivenCode;
+use crate::domain::source::Source;
+use crate::i18n::Phrase;
+
+const MAX_ANSWERS_BYTES: usize = 128 * 1024;
+const MAX_COUNT: i64 = 1_000_000_000;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Person {
+    /// Empty only for an erased entry in our own export.
+    pub email: String,
+    pub standing: Standing,
+    pub joined_at: Option<Time>,
+    pub confirmed_at: Option<Time>,
+    pub position: Option<i64>,
+    pub referrals: i64,
+    pub code: Option<GivenCode>,
+    pub tags: Vec<Label>,
+    pub source: Option<String>,
+    pub answers: String,
+    pub ours: Option<Box<Ours>>,
+}
+
+/// What only our own export says.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ours {
+    pub id: Id,
+    pub status: Status,
+    pub referred_by: Option<Id>,
+    pub bump: i64,
+    pub locale: Option<String>,
+    pub consent: Option<String>,
+    pub unsubscribed: bool,
+    pub suppressed: Option<SuppressionReason>,
+}
+
+/// Also takes `Ann <ann@example.com>` and `mailto:ann@example.com`, as address books write them.
+pub fn address_in(cell: &str) -> Result<EmailAddress, AddressError> {
+    let cell = cell.trim();
+    let bracketed = cell.strip_suffix('>').and_then(|rest| rest.split_once('<'));
+    let bare =
+        bracketed.filter(|(name, _)| !name.contains('@')).map_or(cell, |(_, address)| address);
+    bare.strip_prefix("mailto:").unwrap_or(bare).parse()
+}
+
+/// Takes `#1,204`, `1.204` and `3.0`. In a whole number, three digits after a mark are thousands.
+pub fn whole_number(cell: &str) -> Option<i64> {
+    let mut groups: Vec<_> =
+        cell.trim_start_matches('#').split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']).collect();
+    if groups.len() > 1 {
+        groups.pop_if(|last| matches!(*last, "0" | "00"));
+    }
+    let grouped = groups.iter().skip(1).all(|group| group.len() == 3);
+    groups
+        .concat()
+        .parse()
+        .ok()
+        .filter(|number: &i64| grouped && (-MAX_COUNT..=MAX_COUNT).contains(number))
+}
+
+/// The member of `answers` that a column fills: a question's, if it names one.
+pub fn answer_key<'a>(
+    column: &'a Column,
+    questions: &'a [Question],
+) -> (&'a str, Option<&'a Question>) {
+    let name = column.name.strip_prefix(ANSWER_PREFIX).unwrap_or(&column.name);
+    let question = (questions.iter()).find(|question| {
+        question.key.eq_ignore_ascii_case(name) || question.label.eq_ignore_ascii_case(name)
+    });
+    (question.map_or(name, |question| &question.key), question)
+}
+
+pub struct RowReader<'a> {
+    pub layout: &'a Layout,
+    pub date_order: DateOrder,
+    pub questions: &'a [Question],
+    pub row: &'a Row,
+}
+
+type Read<T> = Result<T, String>;
+
+impl<'a> RowReader<'a> {
+    /// The cells that have this meaning, each with its column.
+    fn cells(&self, meaning: Meaning) -> impl Iterator<Item = (&'a Column, &'a str)> + use<'a> {
+        let (row, ours) = (self.row, self.layout.is_ours());
+        let columns = self
+            .layout
+            .columns
+            .iter()
+            .enumerate()
+            .filter(move |(_, column)| column.meaning == meaning);
+        columns.map(move |(index, column)| {
+            (column, if ours { unguard(row.cell(index)) } else { row.cell(index) })
+        })
+    }
+
+    pub fn text(&self, meaning: Meaning) -> Option<&'a str> {
+        self.cells(meaning).map(|(_, cell)| cell).find(|cell| !cell.is_empty())
+    }
+
+    fn parsed<T>(
+        &self,
+        meaning: Meaning,
+        what: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Read<Option<T>> {
+        let filled = self
+            .cells(meaning)
+            .find(|(_, cell)| !matches!(*cell, "" | "-" | "NULL" | "null" | "N/A" | "n/a"));
+        filled
+            .map(|(column, cell)| parse(cell).ok_or_else(|| not_a(what, column, cell)))
+            .transpose()
+    }
+
+    pub fn person(&self) -> Read<Person> {
+        let (width, columns) = (self.row.width(), self.layout.columns.len());
+        if width > columns {
+            return Err(format!(
+                "It has {width} cells under {columns} columns. Put quotes around a cell that holds the separator."
+            ));
+        }
+        let ours = self.layout.is_ours().then(|| self.ours()).transpose()?.flatten();
+        let email = match self.text(Meaning::Address) {
+            None if ours.as_ref().is_some_and(|ours| ours.status == Status::Erased) => {
+                String::new()
+            }
+            cell => address_in(cell.unwrap_or_default())
+                .map_err(|error| Phrase::from(error).to_string())?
+                .as_typed()
+                .into(),
+        };
+        let date =
+            |meaning| self.parsed(meaning, "a date", |cell| dates::parse(cell, self.date_order));
+        let count = |meaning| {
+            self.parsed(meaning, "a whole number", |cell| {
+                whole_number(cell).filter(|count| *count >= 0)
+            })
+        };
+        let confirmed_at = date(Meaning::ConfirmedDate)?;
+        let tags = self.text(Meaning::Tags).into_iter().flat_map(|tags| tags.split(','));
+        let sources: BTreeMap<_, _> = (self.cells(Meaning::Source))
+            .map(|(column, cell)| {
+                (columns::source_field(&column.name).unwrap_or("utm_source"), cell)
+            })
+            .collect();
+        Ok(Person {
+            email,
+            standing: if ours.is_some() { Standing::Confirmed } else { self.standing()? },
+            joined_at: date(Meaning::Date)?.or(confirmed_at),
+            confirmed_at,
+            position: count(Meaning::Position)?,
+            referrals: count(Meaning::Referrals)?.unwrap_or(0),
+            code: self.parsed(
+                Meaning::ReferralCode,
+                "a referral code or link",
+                GivenCode::from_code_or_link,
+            )?,
+            tags: tags
+                .filter_map(|tag| Label::tag(tag.trim_matches([' ', '"', '\'', '[', ']'])).ok())
+                .collect(),
+            source: Source::collect(|field| sources.get(field).copied()).to_json(),
+            answers: self.answers()?,
+            ours: ours.map(Box::new),
+        })
+    }
+
+    fn standing(&self) -> Read<Standing> {
+        let mut standing = Standing::Confirmed;
+        for (column, cell) in self.cells(Meaning::Status).filter(|(_, cell)| !cell.is_empty()) {
+            let word = Standing::from_word(cell)
+                .ok_or_else(|| not_a("a known status, such as subscribed", column, cell));
+            standing = standing.max(word?);
+        }
+        for (meaning, when, then) in [
+            (Meaning::Confirmed, false, Standing::Unconfirmed),
+            (Meaning::Subscribed, false, Standing::OptedOut),
+            (Meaning::Unsubscribed, true, Standing::OptedOut),
+            (Meaning::Bounced, true, Standing::Bounced),
+        ] {
+            for (column, cell) in self.cells(meaning) {
+                // Mailchimp has these columns only in its files of people who have gone.
+                let whole_file = when
+                    && self.layout.tool == Some(Tool::Mailchimp)
+                    && cell.is_empty()
+                    && self.only_way_out(meaning);
+                if whole_file
+                    || yes_or_no(cell).ok_or_else(|| not_a("yes or no", column, cell))? == when
+                {
+                    standing = standing.max(then);
+                }
+            }
+        }
+        Ok(standing)
+    }
+
+    /// False for a file pasted together from several of Mailchimp's, where an empty cell means no.
+    fn only_way_out(&self, meaning: Meaning) -> bool {
+        let other =
+            if meaning == Meaning::Bounced { Meaning::Unsubscribed } else { Meaning::Bounced };
+        self.layout.column(other).is_none()
+    }
+
+    /// `None` for a row that someone added to our export by hand.
+    fn ours(&self) -> Read<Option<Ours>> {
+        let id = |meaning| self.parsed(meaning, "an ID", |cell| cell.parse().ok());
+        let Some(own_id) = id(Meaning::Id)? else { return Ok(None) };
+        let status =
+            self.parsed(Meaning::Status, "a status", |cell| cell.to_lowercase().parse().ok())?;
+        let reason = |cell: &str| cell.to_lowercase().parse().ok();
+        Ok(Some(Ours {
+            id: own_id,
+            status: status.unwrap_or(Status::Confirmed),
+            referred_by: id(Meaning::ReferredBy)?,
+            bump: self.parsed(Meaning::Bump, "a whole number", whole_number)?.unwrap_or(0),
+            locale: self.text(Meaning::Locale).map(String::from),
+            consent: self.text(Meaning::Consent).map(String::from),
+            unsubscribed: self
+                .parsed(Meaning::Unsubscribed, "yes or no", yes_or_no)?
+                .unwrap_or(false),
+            suppressed: self.parsed(
+                Meaning::Suppressed,
+                "bounce, complaint or provider",
+                reason,
+            )?,
+        }))
+    }
+
+    fn answers(&self) -> Read<String> {
+        let json = self.parsed(Meaning::AnswersJson, "JSON", |cell| {
+            serde_json::from_str::<Value>(cell).ok()
+        })?;
+        let mut members = Map::new();
+        for (column, cell) in self.cells(Meaning::Answer).filter(|(_, cell)| !cell.is_empty()) {
+            let (key, question) = answer_key(column, self.questions);
+            members.insert(
+                key.into(),
+                question.map_or_else(|| cell.into(), |question| question.answer_from_cell(cell)),
+            );
+        }
+        let answers = match json {
+            // As it stands, so that our own export comes back byte for byte.
+            _ if members.is_empty() => {
+                json.and(self.text(Meaning::AnswersJson)).unwrap_or(NO_ANSWERS).into()
+            }
+            Some(Value::Object(more)) => {
+                Value::from_iter(more.into_iter().chain(members)).to_string()
+            }
+            other => Value::from_iter(
+                other.map(|value| ("answers".into(), value)).into_iter().chain(members),
+            )
+            .to_string(),
+        };
+        match answers.len() {
+            ..=MAX_ANSWERS_BYTES => Ok(answers),
+            size => Err(format!(
+                "Its answers take {} KiB, and the limit is {} KiB.",
+                size / 1024,
+                MAX_ANSWERS_BYTES / 1024
+            )),
+        }
+    }
+}
+
+fn not_a(what: &str, column: &Column, cell: &str) -> String {
+    format!(
+        "{:?} under {:?} is not {what}.",
+        cell.chars().take(60).collect::<String>(),
+        column.name
+    )
+}

@@ -1,0 +1,150 @@
+//! Rows of text from a file's bytes.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::rc::Rc;
+
+use csv::{ByteRecord, ReaderBuilder};
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::FileError;
+
+const MAX_ROW_BYTES: usize = 1024 * 1024;
+
+#[derive(Debug, Clone)]
+pub struct Row {
+    pub line: u64,
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    /// Trimmed, and empty where the row is too short.
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| cell.trim())
+    }
+
+    /// Up to the last cell that has something in it.
+    pub fn width(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1)
+    }
+}
+
+/// Ends the read when one row grows too long, as the rest of a file does after a stray quote.
+struct Bounded<R> {
+    inner: R,
+    row_bytes: Rc<Cell<usize>>,
+}
+
+impl<R: Read> Read for Bounded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.row_bytes.get() > MAX_ROW_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let count = self.inner.read(buffer)?;
+        self.row_bytes.set(self.row_bytes.get() + count);
+        Ok(count)
+    }
+}
+
+/// The rows that have something in them.
+pub fn rows(
+    path: &Path,
+    encoding: Option<&str>,
+    separator: u8,
+) -> Result<impl Iterator<Item = Result<Row, FileError>> + use<>, FileError> {
+    let unknown =
+        |label| FileError::Unreadable(format!("There is no encoding {label:?}. Try windows-1252."));
+    let encoding =
+        encoding.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
+    // UTF-8 passes through unchecked, so that a bad byte is an error below rather than replaced.
+    let text = DecodeReaderBytesBuilder::new()
+        .encoding(encoding.transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8))
+        .bom_override(true)
+        .strip_bom(true)
+        .utf8_passthru(true)
+        .build(File::open(path)?);
+    let row_bytes = Rc::new(Cell::new(0));
+    let mut reader = ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator)
+        .from_reader(LineEnds::new(Bounded { inner: text, row_bytes: row_bytes.clone() }));
+
+    let mut record = ByteRecord::new();
+    let rows = std::iter::from_fn(move || {
+        row_bytes.set(0);
+        let start = reader.position().byte();
+        let read = reader.read_byte_record(&mut record);
+        let line = reader.get_mut().line_of_text_from(start);
+        match read {
+            Ok(more) => more.then(|| to_row(&record, line)),
+            Err(error) => Some(Err(broken(error, line))),
+        }
+    });
+    Ok(rows.filter(|row| !row.as_ref().is_ok_and(|row| row.width() == 0)))
+}
+
+fn broken(error: csv::Error, line: u64) -> FileError {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) if cause.kind() == io::ErrorKind::FileTooLarge => {
+            FileError::Unreadable(format!(
+                "Line {line} starts a row of over 1 MiB. Look there for a quote that is never closed."
+            ))
+        }
+        _ => io::Error::from(error).into(),
+    }
+}
+
+fn to_row(record: &ByteRecord, line: u64) -> Result<Row, FileError> {
+    let text =
+        |cell| str::from_utf8(cell).ok().filter(|text| !text.contains('\0')).map(String::from);
+    let cells = record.iter().map(text).collect::<Option<_>>().ok_or_else(|| {
+        FileError::Unreadable(format!(
+            "Line {line} is not UTF-8 text. Save the file as \"CSV UTF-8\", or name its encoding, \
+             as in --encoding windows-1252."
+        ))
+    })?;
+    Ok(Row { line, cells })
+}
+
+/// Numbers lines as an editor does. The csv crate's own count is from before the empty lines that
+/// it skips, and before the second half of a CRLF.
+struct LineEnds<R> {
+    inner: R,
+    /// Where each line with text starts, and its number, for those not yet asked about.
+    starts: std::collections::VecDeque<(u64, u64)>,
+    offset: u64,
+    line: u64,
+    previous: u8,
+}
+
+impl<R> LineEnds<R> {
+    fn new(inner: R) -> Self {
+        Self { inner, starts: Default::default(), offset: 0, line: 0, previous: b'\n' }
+    }
+
+    fn line_of_text_from(&mut self, offset: u64) -> u64 {
+        while self.starts.pop_front_if(|(start, _)| *start < offset).is_some() {}
+        self.starts.front().map_or(self.line, |(_, line)| *line)
+    }
+}
+
+impl<R: Read> Read for LineEnds<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        for &byte in &buffer[..count] {
+            if self.previous == b'\n' || (self.previous == b'\r' && byte != b'\n') {
+                self.line += 1;
+                if !matches!(byte, b'\r' | b'\n') {
+                    self.starts.push_back((self.offset, self.line));
+                }
+            }
+            self.previous = byte;
+            self.offset += 1;
+        }
+        Ok(count)
+    }
+}

@@ -1,0 +1,7 @@
+//! Importing by upload.
+
+use super::Table;
+
+pub fn routes() -> Table {
+    Vec::new()
+}
