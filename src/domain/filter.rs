@@ -4,12 +4,19 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::entry::{Entry, Status};
+use super::field_error::FieldError;
 use super::id::Id;
-use super::label::Label;
+use super::label::{Label, LabelKind};
+use super::text;
+use crate::i18n::Phrase;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+const MAX_VALUE_CHARS: usize = 500;
+const MAX_LABELS: usize = 10;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Filter {
     /// Part of an address, or a whole referral code.
@@ -17,6 +24,93 @@ pub struct Filter {
     pub status: Option<Status>,
     /// An entry must have them all.
     pub labels: Vec<Label>,
+    pub sort: Sort,
+}
+
+impl Filter {
+    /// Reads `search`, `status`, `source`, `answer`, `tag`, `flag` and `sort` from a query or a
+    /// form, skipping other names and empty values. A bad value is refused, since leaving it out
+    /// would widen the filter, and with it a mailing.
+    pub fn from_pairs(pairs: &[(String, String)]) -> Result<Self, Vec<FieldError>> {
+        let mut filter = Self::default();
+        for (name, value) in pairs.iter().filter(|(_, value)| !value.trim().is_empty()) {
+            filter.read(name, value).map_err(|problem| vec![FieldError::new(name, problem)])?;
+        }
+        // Only those who are waiting have a rank.
+        if filter.sort == Sort::Rank
+            && *filter.status.get_or_insert(Status::Confirmed) != Status::Confirmed
+        {
+            filter.sort = Sort::Oldest;
+        }
+        Ok(filter)
+    }
+
+    /// In words that hold no address.
+    pub fn discreet(&self) -> String {
+        Self { search: self.search.as_ref().map(|_| "…".into()), ..self.clone() }.to_string()
+    }
+
+    fn read(&mut self, name: &str, value: &str) -> Result<(), Phrase> {
+        let value = || text::line(value, MAX_VALUE_CHARS);
+        match (name, name.parse()) {
+            ("search", _) => self.search = Some(value()?),
+            ("status", _) => self.status = Some(one_of(&value()?)?),
+            ("sort", _) => self.sort = one_of(&value()?)?,
+            (_, Ok(LabelKind::Answer)) => self.require(Label::new(LabelKind::Answer, value()?))?,
+            (_, Ok(kind)) => self.require(Label::new(kind, value()?.to_lowercase()))?,
+            (_, Err(_)) => {}
+        }
+        Ok(())
+    }
+
+    fn require(&mut self, label: Label) -> Result<(), Phrase> {
+        if !self.labels.contains(&label) {
+            self.labels.push(label);
+        }
+        if self.labels.len() > MAX_LABELS {
+            let limit = format!("Filter by at most {MAX_LABELS} sources, answers, tags and flags.");
+            return Err(Phrase::english(limit));
+        }
+        Ok(())
+    }
+
+    /// What [`Filter::from_pairs`] reads back as the same filter.
+    pub fn to_pairs(&self) -> Vec<(String, String)> {
+        let pair = |name: &str, value: &dyn ToString| (name.to_owned(), value.to_string());
+        (self.search.iter().map(|search| pair("search", search)))
+            .chain(self.status.map(|status| pair("status", &status)))
+            .chain(self.labels.iter().map(|label| pair(label.kind.into(), &label.name)))
+            .chain((self.sort != Sort::default()).then(|| pair("sort", &self.sort)))
+            .collect()
+    }
+}
+
+fn one_of<T: FromStr + VariantArray + ToString>(value: &str) -> Result<T, Phrase> {
+    value.parse().map_err(|_| {
+        let names: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
+        Phrase::english(format!("Use one of {}.", names.join(", ")))
+    })
+}
+
+/// Like `confirmed entries tagged “vip”`. It quotes the search, which may be an address, so the
+/// audit log takes [`Filter::discreet`].
+impl fmt::Display for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let labels = self.labels.iter().map(|Label { kind, name }| match kind {
+            LabelKind::Source => format!("from “{name}”"),
+            LabelKind::Answer => format!("that answered “{}”", name.replacen('=', ": ", 1)),
+            LabelKind::Tag => format!("tagged “{name}”"),
+            LabelKind::Flag => format!("flagged as {}", name.replace('_', " ")),
+        });
+        let search = self.search.iter().map(|search| format!("matching “{search}”"));
+        let clauses = search.chain(labels).collect::<Vec<_>>().join(" and ");
+        let entries = match self.status {
+            Some(status) => format!("{status} entries {clauses}"),
+            None if clauses.is_empty() => "all entries".into(),
+            None => format!("entries {clauses}"),
+        };
+        f.write_str(entries.trim_end())
+    }
 }
 
 #[derive(
@@ -26,10 +120,13 @@ pub struct Filter {
     Default,
     PartialEq,
     Eq,
+    Serialize,
+    Deserialize,
     strum::Display,
     strum::EnumString,
     strum::VariantArray,
 )]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Sort {
     #[default]
@@ -77,5 +174,34 @@ impl FromStr for Cursor {
             score: next().parse()?,
             position: next().parse()?,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(query: &str) -> Result<Filter, Vec<FieldError>> {
+        let pairs: Vec<_> = url::form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+        Filter::from_pairs(&pairs)
+    }
+
+    #[test]
+    fn a_filter_survives_a_link_and_reads_as_words() {
+        let filter = read("search=+ann+&tag=VIP&answer=role%3DCTO&source=&sort=rank&x=1").unwrap();
+        assert_eq!(Filter::from_pairs(&filter.to_pairs()).unwrap(), filter);
+        assert_eq!(
+            filter.to_string(),
+            "confirmed entries matching “ann” and tagged “vip” and that answered “role: CTO”"
+        );
+        assert!(!filter.discreet().contains("ann”"));
+        assert_eq!(read("").unwrap().to_string(), "all entries");
+    }
+
+    #[test]
+    fn a_bad_value_is_refused_rather_than_left_out() {
+        assert_eq!(read("status=waiting").unwrap_err()[0].field, "status");
+        let tags: String = (0..=MAX_LABELS).map(|number| format!("tag={number}&")).collect();
+        assert_eq!(read(&tags).unwrap_err()[0].field, "tag");
     }
 }

@@ -2,6 +2,7 @@
 
 mod embed;
 mod home;
+mod navigation;
 mod questions;
 mod referrals;
 mod settings;
