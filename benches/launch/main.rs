@@ -1,0 +1,3 @@
+//! The launch benchmark.
+
+fn main() {}
