@@ -24,6 +24,7 @@ pub struct Metrics {
     request_seconds: Histogram,
     refusals: Labelled,
     mails: Labelled,
+    webhooks: Labelled,
     pub joins: Counter,
     pub confirms: Counter,
     pub outbox_depth: Gauge,
@@ -43,6 +44,7 @@ impl Default for Metrics {
             request_seconds,
             refusals: add(r, "refusals", "Refusals by the limit that caused them"),
             mails: add(r, "mails", "Attempts to send a mail, by outcome"),
+            webhooks: add(r, "webhooks", "Attempts to deliver a webhook, by outcome"),
             joins: add(r, "joins", "New entries"),
             confirms: add(r, "confirms", "Entries confirmed"),
             outbox_depth: add(r, "outbox_depth", "Mails waiting, over all nodes"),
@@ -74,6 +76,10 @@ impl Metrics {
 
     pub fn count_mail(&self, outcome: &'static str) {
         self.mails.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
+    pub fn count_webhook(&self, outcome: &'static str) {
+        self.webhooks.get_or_create(&[("outcome", outcome)]).inc();
     }
 
     pub fn render(&self) -> Result<String, std::fmt::Error> {

@@ -9,6 +9,7 @@ use super::backlog::Backlog;
 use super::batch::{self, Write};
 use super::passwords::Passwords;
 use super::products::{self, ProductCache};
+use super::webhooks::Sender;
 use super::{Error, Result};
 use crate::clock::{Clock, Time};
 use crate::config::{Config, Rate};
@@ -47,6 +48,7 @@ pub struct App {
     pub(crate) limiter: RequestLimiter,
     pub(crate) captcha: Captcha,
     pub(crate) transport: Transport,
+    pub(crate) webhook_sender: Sender,
     /// Wakes this node's mail worker.
     pub(crate) mail_queued: Notify,
     pub(super) backlog: Mutex<Backlog>,
@@ -88,6 +90,7 @@ impl App {
             limiter: RequestLimiter::new(counter, clock.clone()),
             captcha: Captcha::new(config.captcha.clone(), http.clone()),
             transport: Transport::new(&config.mail, http)?,
+            webhook_sender: Sender::new(config.webhooks_may_be_private)?,
             mail_queued: Notify::new(),
             backlog: Mutex::default(),
             products: ProductCache::default(),

@@ -1,1 +1,18 @@
 //! Webhook endpoints and their deliveries.
+
+pub mod alerts;
+pub mod deliveries;
+pub mod endpoints;
+
+use std::str::FromStr;
+
+use super::{Result, Tx, lock_name};
+
+/// Taken before changing an endpoint or a delivery. Queueing needs no lock, so joins never wait.
+pub async fn lock(tx: &mut Tx) -> Result<()> {
+    lock_name(tx, "webhooks").await
+}
+
+fn parse<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(text: &str) -> Result<T> {
+    text.parse().map_err(|error| sqlx::Error::Decode(Box::new(error)))
+}

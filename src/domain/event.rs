@@ -1,12 +1,11 @@
 //! What webhooks tell of.
 
 use serde_json::{Map, Value};
+use strum::VariantArray;
 
 use super::id::Id;
 
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, VariantArray)]
 pub enum EventKind {
     #[strum(serialize = "waitlist.joined")]
     Joined,
@@ -28,6 +27,31 @@ pub enum EventKind {
     MailPaused,
     #[strum(serialize = "mail.backed_up")]
     MailBackedUp,
+    #[strum(serialize = "webhook.test")]
+    Test,
+}
+
+impl EventKind {
+    /// What an endpoint can ask for. A test goes to the endpoint that is being tested.
+    pub fn offered() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied().filter(|kind| *kind != Self::Test)
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Joined => "Someone joined, and has yet to confirm",
+            Self::Confirmed => "Someone confirmed their address",
+            Self::ReferralCredited => "A referral was credited",
+            Self::RewardReached => "Someone reached a reward",
+            Self::Invited => "Someone was invited",
+            Self::Admitted => "Someone was admitted",
+            Self::Left => "Someone left the line",
+            Self::Erased => "Someone was erased",
+            Self::MailPaused => "Mail is paused",
+            Self::MailBackedUp => "Mail is backed up",
+            Self::Test => "This is a test from your waitlist",
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -1,0 +1,75 @@
+//! A delivery's body and signature, as Standard Webhooks lays them down.
+
+use data_encoding::BASE64;
+use hmac::{Hmac, KeyInit, Mac};
+use serde_json::{Value, json};
+use sha2::Sha256;
+
+use super::Chat;
+use crate::clock::Time;
+use crate::db::webhooks::deliveries::Delivery;
+use crate::db::webhooks::endpoints::Endpoint;
+
+const SECRET_PREFIX: &str = "whsec_";
+
+pub fn generate_secret() -> String {
+    format!("{SECRET_PREFIX}{}", BASE64.encode(&rand::random::<[u8; 32]>()))
+}
+
+/// What this endpoint is sent: the event, or a chat message that tells of it.
+pub fn payload(endpoint: &Endpoint, delivery: &Delivery) -> Value {
+    let mut data = Value::Object(delivery.data.clone());
+    if delivery.entry_id.is_some() {
+        data["email"] = delivery.email.clone().into();
+    }
+    match Chat::at(&endpoint.url) {
+        Some(chat) => chat.message(delivery.kind, &data),
+        None => json!({
+            "type": delivery.kind.to_string(),
+            "timestamp": delivery.id.made_at().to_string(),
+            "data": data,
+        }),
+    }
+}
+
+pub fn headers(
+    endpoint: &Endpoint,
+    delivery: &Delivery,
+    body: &str,
+    now: Time,
+) -> [(&'static str, String); 4] {
+    let id = format!("msg_{}", delivery.id);
+    let old_secret = endpoint.old_secret.iter().filter(|_| now < endpoint.old_secret_until);
+    let signatures: Vec<_> = (std::iter::once(&endpoint.secret).chain(old_secret))
+        .filter_map(|secret| sign(secret, &id, now, body))
+        .collect();
+    [
+        ("content-type", "application/json".into()),
+        ("webhook-id", id),
+        ("webhook-timestamp", now.seconds().to_string()),
+        ("webhook-signature", signatures.join(" ")),
+    ]
+}
+
+fn sign(secret: &str, id: &str, now: Time, body: &str) -> Option<String> {
+    let key = BASE64.decode(secret.strip_prefix(SECRET_PREFIX)?.as_bytes()).ok()?;
+    let mac = Hmac::<Sha256>::new_from_slice(&key).ok()?;
+    let mac = mac.chain_update(format!("{id}.{}.{body}", now.seconds())).finalize();
+    Some(format!("v1,{}", BASE64.encode(&mac.into_bytes())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_test_vector_of_standard_webhooks_is_reproduced() {
+        let signature = sign(
+            "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw",
+            "msg_p5jXN8AQM9LWM0D4loKWxJek",
+            Time::from_seconds(1_614_265_330),
+            r#"{"test": 2432232314}"#,
+        );
+        assert_eq!(signature.unwrap(), "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
+    }
+}

@@ -1,0 +1,89 @@
+//! One endpoint's delivery log.
+
+use askama::Template;
+use axum::extract::Path;
+use axum::response::{IntoResponse, Redirect};
+use strum::VariantArray;
+
+use super::{count, parse_id, route};
+use crate::actions::webhooks::log::{self, RETENTION};
+use crate::actions::webhooks::{endpoints, payload};
+use crate::clock::Time;
+use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
+use crate::db::webhooks::endpoints::Endpoint;
+use crate::web::Answer;
+use crate::web::admin::console::Console;
+use crate::web::fields::{Fields, Form};
+
+const PAGE: usize = 50;
+
+#[derive(Template)]
+#[template(path = "admin/webhooks/log.html")]
+struct Log<'a> {
+    console: &'a Console,
+    endpoint: Endpoint,
+    tabs: Vec<(DeliveryState, String)>,
+    state: Option<DeliveryState>,
+    deliveries: Vec<Delivery>,
+    /// The query of the next page, if there is one.
+    older: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "admin/webhooks/delivery.html")]
+struct Detail<'a> {
+    console: &'a Console,
+    endpoint: Endpoint,
+    delivery: Delivery,
+    payload: String,
+}
+
+pub async fn show(console: Console, Path(id): Path<String>) -> Answer {
+    let Console { app, query, .. } = &console;
+    let endpoint = endpoints::get(app, parse_id(&id)?).await?;
+    let state = query.get("state").parse().ok();
+    let before = query.get("before").parse().map(Time::from_millis).ok();
+    let before = before.zip(query.get("id").parse().ok());
+    let mut deliveries = log::page(app, endpoint.id, state, before, PAGE + 1).await?;
+    let has_more = deliveries.len() > PAGE;
+    deliveries.truncate(PAGE);
+    let older = deliveries.last().filter(|_| has_more).map(|last| {
+        let (before, id) = (last.due_at.millis().to_string(), last.id.to_string());
+        Fields::from_iter([("state", query.get("state")), ("before", &before), ("id", &id)])
+            .encode()
+    });
+    let mut tabs = Vec::new();
+    for &state in DeliveryState::VARIANTS {
+        tabs.push((state, count(&console, endpoint.id, state).await?));
+    }
+    console.answer(&Log { console: &console, endpoint, tabs, state, deliveries, older })
+}
+
+pub async fn show_delivery(
+    console: Console,
+    Path((id, delivery)): Path<(String, String)>,
+) -> Answer {
+    let endpoint = endpoints::get(&console.app, parse_id(&id)?).await?;
+    let delivery = log::get(&console.app, endpoint.id, parse_id(&delivery)?).await?;
+    let payload = format!("{:#}", payload(&endpoint, &delivery));
+    console.answer(&Detail { console: &console, endpoint, delivery, payload })
+}
+
+pub async fn send_test(console: Console, Path(id): Path<String>) -> Answer {
+    let test = endpoints::send_test(&console.app, &console.actor(), parse_id(&id)?).await?;
+    let page = route(test.endpoint_id, &format!("/deliveries/{}", test.id));
+    Ok(Redirect::to(&console.path(&page)).into_response())
+}
+
+/// One delivery, or all in a state.
+pub async fn replay(console: Console, Path(id): Path<String>, Form(form): Form) -> Answer {
+    let (app, actor, id) = (&console.app, &console.actor(), parse_id(&id)?);
+    let queued = match form.parsed("delivery", "a delivery's ID")? {
+        Some(delivery) => log::replay(app, actor, id, delivery).await.map(|()| 1)?,
+        None => {
+            let state = form.parsed("state", "queued, delivered or failed")?;
+            log::replay_all(app, actor, id, state.unwrap_or(DeliveryState::Failed)).await?
+        }
+    };
+    console.done(&route(id, ""), &format!("Queued again: {}.", console.number(queued as i64)))
+}

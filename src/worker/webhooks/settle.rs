@@ -1,0 +1,87 @@
+//! Records what came of sending, for each delivery and for its endpoint as a whole.
+
+use std::time::Duration;
+
+use super::Report;
+use crate::actions::App;
+use crate::actions::webhooks::Verdict;
+use crate::clock::{Time, days};
+use crate::db::webhooks::deliveries::{self, Delivery, DeliveryState};
+use crate::db::webhooks::endpoints::{self, Endpoint, Health};
+use crate::db::{self, webhooks};
+use crate::i18n::Phrase;
+
+/// Seconds between attempts: ten attempts in all, over a little more than three days.
+const WAITS: [u64; 9] = [5, 60, 600, 3600, 3 * 3600, 8 * 3600, 16 * 3600, 22 * 3600, 24 * 3600];
+/// Up to this share is added to a wait, so that what failed together does not return together.
+const JITTER: f64 = 0.1;
+const LASTING: Duration = days(3);
+/// Time alone would count two failures on either side of our own downtime as lasting.
+const LASTING_FAILURES: i64 = 10;
+
+pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
+    if reports.is_empty() {
+        return Ok(());
+    }
+    let mut tx = app.db.write().await?;
+    webhooks::lock(&mut tx).await?;
+    let now = app.clock.now();
+    let settled: Vec<_> = reports.iter().map(|report| settle(report, now)).collect();
+    let held = deliveries::save(&mut tx, &Vec::from_iter(&settled), None).await?;
+
+    for mut endpoint in endpoints::switched_on(&mut tx).await? {
+        let before = endpoint.health;
+        for Report { job, attempt } in reports {
+            // What its former URL answered says nothing about it.
+            let is_its = job.endpoint.id == endpoint.id && job.endpoint.url == endpoint.url;
+            if is_its && held.contains(&job.delivery.id) {
+                note_health(&mut endpoint, attempt.verdict, now);
+            }
+        }
+        if let Some(reason) = &endpoint.off_reason {
+            tracing::warn!(endpoint = %endpoint.id, reason, "a webhook is switched off");
+        }
+        if endpoint.health != before || endpoint.off_reason.is_some() {
+            endpoints::save(&mut tx, &endpoint).await?;
+        }
+    }
+    tx.commit().await
+}
+
+fn settle(Report { job, attempt }: &Report, now: Time) -> Delivery {
+    let mut delivery = job.delivery.clone();
+    attempt.note_in(&mut delivery);
+    (delivery.state, delivery.due_at) = match (attempt.verdict, backoff(delivery.attempts)) {
+        (Verdict::Delivered, _) => (DeliveryState::Delivered, now),
+        (Verdict::Gone, _) | (_, None) => (DeliveryState::Failed, now),
+        (Verdict::Refused, Some(wait)) => (DeliveryState::Queued, now + wait),
+        (Verdict::Unavailable(pause), Some(wait)) => (DeliveryState::Queued, now + wait.max(pause)),
+    };
+    delivery
+}
+
+/// `None` after the last attempt.
+fn backoff(attempts: i64) -> Option<Duration> {
+    let wait = WAITS.get(usize::try_from(attempts - 1).ok()?)?;
+    Some(Duration::from_secs(*wait).mul_f64(1.0 + rand::random_range(0.0..JITTER)))
+}
+
+fn note_health(endpoint: &mut Endpoint, verdict: Verdict, now: Time) {
+    let health = &mut endpoint.health;
+    if verdict == Verdict::Delivered {
+        // A pause stays: this send may have begun before the one that asked for it.
+        *health = Health { paused_until: health.paused_until, ..Health::default() };
+        return;
+    }
+    health.failures += 1;
+    let failing_for = now.since(*health.failing_since.get_or_insert(now));
+    if let Verdict::Unavailable(pause) = verdict {
+        health.paused_until = health.paused_until.max(now + pause);
+    }
+    if verdict == Verdict::Gone {
+        endpoint.off_reason = Some("It answered 410 Gone.".into());
+    } else if failing_for >= LASTING && health.failures >= LASTING_FAILURES {
+        let lasting = Phrase::duration(LASTING);
+        endpoint.off_reason = Some(format!("Every attempt failed for {lasting}."));
+    }
+}
