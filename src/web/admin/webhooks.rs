@@ -3,7 +3,6 @@
 mod log;
 
 use askama::Template;
-use axum::extract::Path;
 use axum::routing::{get, post};
 
 use super::Table;
@@ -18,6 +17,7 @@ use crate::domain::event::EventKind;
 use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::web::Answer;
+use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Form};
 use crate::web::problem::{Kind, Problem};
 
@@ -96,7 +96,7 @@ async fn show_new(console: Console) -> Answer {
     show_form(console, None).await
 }
 
-async fn show_settings(console: Console, Path(id): Path<String>) -> Answer {
+async fn show_settings(console: Console, Segments(id): Segments<String>) -> Answer {
     let endpoint = endpoints::get(&console.app, parse_id(&id)?).await?;
     let mut form = Fields::from_iter([("url", endpoint.url.as_str()), ("name", &endpoint.name)]);
     endpoint.product.iter().for_each(|slug| form.push("product", slug.to_string()));
@@ -135,7 +135,7 @@ async fn create(console: Console, Form(form): Form) -> Answer {
     }
 }
 
-async fn update(console: Console, Path(id): Path<String>, Form(form): Form) -> Answer {
+async fn update(console: Console, Segments(id): Segments<String>, Form(form): Form) -> Answer {
     let endpoint = endpoints::get(&console.app, parse_id(&id)?).await?;
     match endpoints::update(&console.app, &console.actor(), endpoint.id, &draft(&form)).await {
         Ok(_) => console.done(&route(endpoint.id, ""), "Saved."),
@@ -143,19 +143,19 @@ async fn update(console: Console, Path(id): Path<String>, Form(form): Form) -> A
     }
 }
 
-async fn switch(console: Console, Path(id): Path<String>, Form(form): Form) -> Answer {
+async fn switch(console: Console, Segments(id): Segments<String>, Form(form): Form) -> Answer {
     let (id, on) = (parse_id(&id)?, form.has("on"));
     endpoints::switch(&console.app, &console.actor(), id, on).await?;
     console.done(&route(id, ""), if on { "Switched on." } else { "Switched off." })
 }
 
-async fn replace_secret(console: Console, Path(id): Path<String>) -> Answer {
+async fn replace_secret(console: Console, Segments(id): Segments<String>) -> Answer {
     let endpoint =
         endpoints::replace_secret(&console.app, &console.actor(), parse_id(&id)?).await?;
     console.answer(&Secret { console: &console, endpoint })
 }
 
-async fn delete(console: Console, Path(id): Path<String>) -> Answer {
+async fn delete(console: Console, Segments(id): Segments<String>) -> Answer {
     endpoints::delete(&console.app, &console.actor(), parse_id(&id)?).await?;
     console.done("/webhooks", "The endpoint is deleted.")
 }

@@ -51,7 +51,7 @@ async fn three_days_of_failure_switch_an_endpoint_off_until_the_owner_mends_it()
         waits.push(next_attempt(&app).await);
     }
     assert_eq!(receiver.received().len(), 10);
-    assert!((days(3)..days(3) + 12 * HOUR).contains(&waits.iter().sum()), "{waits:?}");
+    assert!((days(3)..days(3) + 12 * HOUR).contains(&waits.iter().sum::<Duration>()), "{waits:?}");
     assert!(waits.iter().any(|wait| wait.subsec_millis() > 0), "no jitter in {waits:?}");
     owner.get(&endpoint.page).await.has("Every attempt failed for 3 days.");
     app.join("missed@example.com").await.is(202);

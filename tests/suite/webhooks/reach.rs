@@ -61,7 +61,10 @@ async fn the_binary_delivers_past_a_proxy_and_keeps_the_url_out_of_its_log() {
     let set_up = &printed[printed.find("/admin/set-up/").unwrap()..];
     let account = [("email", OWNER), ("password", PASSWORD)];
     let signed_in = server.post(set_up.trim()).form(&account).send().await.unwrap();
-    let cookie = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+    let cookie = (signed_in.headers().get_all("set-cookie").iter())
+        .filter_map(|line| line.to_str().unwrap().split(';').next())
+        .find(|cookie| cookie.starts_with("waitlist_session="))
+        .unwrap();
     let form = [("url", format!("{}/hush-hush", receiver.url()))];
     let added = server.post("/admin/webhooks").header("cookie", cookie).form(&form).send().await;
     assert_eq!(added.unwrap().status(), 200);

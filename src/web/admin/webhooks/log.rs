@@ -1,7 +1,6 @@
 //! One endpoint's delivery log.
 
 use askama::Template;
-use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect};
 use strum::VariantArray;
 
@@ -13,6 +12,7 @@ use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::Endpoint;
 use crate::web::Answer;
 use crate::web::admin::console::Console;
+use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Form};
 
 const PAGE: usize = 50;
@@ -38,7 +38,7 @@ struct Detail<'a> {
     payload: String,
 }
 
-pub async fn show(console: Console, Path(id): Path<String>) -> Answer {
+pub async fn show(console: Console, Segments(id): Segments<String>) -> Answer {
     let Console { app, query, .. } = &console;
     let endpoint = endpoints::get(app, parse_id(&id)?).await?;
     let state = query.get("state").parse().ok();
@@ -61,7 +61,7 @@ pub async fn show(console: Console, Path(id): Path<String>) -> Answer {
 
 pub async fn show_delivery(
     console: Console,
-    Path((id, delivery)): Path<(String, String)>,
+    Segments((id, delivery)): Segments<(String, String)>,
 ) -> Answer {
     let endpoint = endpoints::get(&console.app, parse_id(&id)?).await?;
     let delivery = log::get(&console.app, endpoint.id, parse_id(&delivery)?).await?;
@@ -69,14 +69,14 @@ pub async fn show_delivery(
     console.answer(&Detail { console: &console, endpoint, delivery, payload })
 }
 
-pub async fn send_test(console: Console, Path(id): Path<String>) -> Answer {
+pub async fn send_test(console: Console, Segments(id): Segments<String>) -> Answer {
     let test = endpoints::send_test(&console.app, &console.actor(), parse_id(&id)?).await?;
     let page = route(test.endpoint_id, &format!("/deliveries/{}", test.id));
     Ok(Redirect::to(&console.path(&page)).into_response())
 }
 
 /// One delivery, or all in a state.
-pub async fn replay(console: Console, Path(id): Path<String>, Form(form): Form) -> Answer {
+pub async fn replay(console: Console, Segments(id): Segments<String>, Form(form): Form) -> Answer {
     let (app, actor, id) = (&console.app, &console.actor(), parse_id(&id)?);
     let queued = match form.parsed("delivery", "a delivery's ID")? {
         Some(delivery) => log::replay(app, actor, id, delivery).await.map(|()| 1)?,
