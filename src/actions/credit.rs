@@ -1,7 +1,10 @@
 //! Credit for referrals: giving it, taking it back, and the rewards that it earns.
 
-use super::{App, Result, Work};
+use std::collections::BTreeMap;
+
+use super::{Actor, App, Error, Result, Work};
 use crate::db::credits::{self, Mailbox};
+use crate::db::lines::Lines;
 use crate::db::outbox::NewMail;
 use crate::db::{self, labels};
 use crate::domain::credit::{Credit, CreditState};
@@ -11,6 +14,8 @@ use crate::domain::id::Id;
 use crate::domain::label::{Label, LabelKind};
 use crate::domain::mail::MailKind;
 use crate::domain::product::Slug;
+
+const CREDITS_PER_STEP: i64 = 500;
 
 /// `None` once the entry is erased.
 pub(super) fn mailbox(app: &App, entry: &Entry) -> Option<Mailbox> {
@@ -66,34 +71,118 @@ pub(super) async fn award(work: &mut Work<'_>, confirmed: &[Id]) -> db::Result<(
             created_at: work.now,
         });
     }
-    let flagged: Vec<_> = (new_credits.iter())
-        .filter_map(|credit| {
-            Some((work.lines.entry(credit.friend_id)?, Label::new(LabelKind::Flag, credit.flag?)))
-        })
-        .collect();
-    labels::add(&mut work.tx, &flagged).await?;
+    labels::add(&mut work.tx, &flag_labels(&work.lines, &new_credits)).await?;
     credits::insert(&mut work.tx, &new_credits).await?;
     credits::spend(&mut work.tx, &newly_spent, CreditState::MailboxCounted).await
 }
 
-/// Withdraws these friends' credits, or restores them. Ranks follow at once.
-pub async fn set_withdrawn(
+/// What the owner decides about a credit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Verdict {
+    /// It goes on counting, and is no longer flagged.
+    Accept,
+    Withdraw,
+    /// Undoes a withdrawal. A flagged credit then awaits review again.
+    Restore,
+}
+
+impl Verdict {
+    fn applies_to(self) -> CreditState {
+        if self == Self::Restore { CreditState::Withdrawn } else { CreditState::Counted }
+    }
+
+    pub fn past_tense(self) -> &'static str {
+        match self {
+            Self::Accept => "Accepted",
+            Self::Withdraw => "Withdrew",
+            Self::Restore => "Restored",
+        }
+    }
+}
+
+/// Decides these friends' credits, and gives how many changed. Ranks follow at once.
+pub async fn review(
     app: &App,
+    actor: &Actor,
     product: &Slug,
     friends: &[Id],
-    withdrawn: bool,
-) -> Result<()> {
-    let (from, to, by) = match withdrawn {
-        true => (CreditState::Counted, CreditState::Withdrawn, -1),
-        false => (CreditState::Withdrawn, CreditState::Counted, 1),
-    };
+    verdict: Verdict,
+) -> Result<usize> {
     let mut work = Work::on_product(app, product).await?;
-    let referrers = credits::change_state(&mut work.tx, product, friends, from, to).await?;
-    work.lines.load(&mut work.tx, &referrers).await?;
-    for referrer in referrers {
-        add_referrals(&mut work, referrer, by);
+    work.lines.product(product).ok_or(Error::NotFound)?;
+    let mut decided = credits::for_friends(&mut work.tx, friends).await?;
+    decided.retain(|credit| {
+        credit.product == *product
+            && credit.state == verdict.applies_to()
+            && (verdict != Verdict::Accept || credit.flag.is_some())
+    });
+    let (friends, referrers): (Vec<_>, Vec<_>) =
+        decided.iter().map(|credit| (credit.friend_id, credit.referrer_id)).unzip();
+    work.lines.load(&mut work.tx, &[&friends[..], &referrers].concat()).await?;
+
+    let flags = flag_labels(&work.lines, &decided);
+    if verdict == Verdict::Restore {
+        labels::add(&mut work.tx, &flags).await?;
+    } else {
+        let flags: Vec<_> = flags.into_iter().map(|(entry, label)| (entry.id, label)).collect();
+        labels::remove(&mut work.tx, &flags).await?;
     }
-    Ok(work.commit().await?)
+    let by = match verdict {
+        Verdict::Accept => {
+            credits::clear_flags(&mut work.tx, &friends).await?;
+            0
+        }
+        Verdict::Withdraw => {
+            credits::set_state(&mut work.tx, &friends, CreditState::Withdrawn).await?;
+            -1
+        }
+        Verdict::Restore => {
+            credits::set_state(&mut work.tx, &friends, CreditState::Counted).await?;
+            1
+        }
+    };
+
+    let mut counts = BTreeMap::<Id, i64>::new();
+    referrers.into_iter().for_each(|referrer| *counts.entry(referrer).or_default() += 1);
+    for (referrer, count) in counts {
+        add_referrals(&mut work, referrer, by * count);
+        let deed = format!("{} {count} of an entry's referrals", verdict.past_tense());
+        work.record(actor, referrer, deed);
+    }
+    work.commit().await?;
+    Ok(decided.len())
+}
+
+/// Decides all of one referrer's flagged credits, in short transactions.
+pub async fn review_flagged(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    referrer: Id,
+    verdict: Verdict,
+) -> Result<usize> {
+    let mut total = 0;
+    loop {
+        let (mut conn, state) = (app.db.read().await?, verdict.applies_to());
+        let flagged =
+            credits::flagged(&mut conn, product, referrer, state, CREDITS_PER_STEP).await?;
+        drop(conn);
+        let friends: Vec<_> = flagged.iter().map(|friend| friend.credit.friend_id).collect();
+        total += review(app, actor, product, &friends, verdict).await?;
+        if friends.len() < CREDITS_PER_STEP as usize {
+            return Ok(total);
+        }
+    }
+}
+
+/// The labels that let the owner filter by these credits' flags.
+fn flag_labels<'a>(lines: &'a Lines, credits: &[Credit]) -> Vec<(&'a Entry, Label)> {
+    let label = |credit: &Credit| {
+        let friend = lines.entry(credit.friend_id).filter(|entry| entry.status != Status::Erased);
+        Some((friend?, Label::new(LabelKind::Flag, credit.flag?)))
+    };
+    credits.iter().filter_map(label).collect()
 }
 
 /// Also mails each reward that is reached for the first time.
@@ -102,7 +191,8 @@ fn add_referrals(work: &mut Work<'_>, id: Id, by: i64) {
     let rewards = product.map(|product| product.settings.rewards.clone()).unwrap_or_default();
     let Some(referrer) = work.lines.change(id) else { return };
     referrer.referrals += by;
-    for reward in rewards.iter().filter(|_| by > 0) {
+    let referrer_is_known = referrer.status != Status::Erased;
+    for reward in rewards.iter().filter(|_| by > 0 && referrer_is_known) {
         if (referrer.rewarded + 1..=referrer.referrals).contains(&reward.referrals) {
             referrer.rewarded = reward.referrals;
             work.mails.push(NewMail::to(id, MailKind::Reward).with_detail(&reward.title));

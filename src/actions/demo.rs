@@ -1,11 +1,11 @@
 //! Fills a product with sample entries, to try the product or to measure it.
 
-use std::time::Duration;
+mod samples;
 
 use rand::seq::IndexedRandom;
 
 use super::{App, Result, Work, credit};
-use crate::clock::{Time, days};
+use crate::clock::Time;
 use crate::db::{self, credits, failure};
 use crate::domain::credit::{Credit, CreditState};
 use crate::domain::entry::Entry;
@@ -14,24 +14,15 @@ use crate::domain::product::Slug;
 
 /// The most that one transaction adds, so that a running server is not held up.
 const ENTRIES_PER_STEP: u64 = 2000;
-/// The joins are spread over this much of the past.
-const SPAN: Duration = days(30);
 const SHARE_REFERRED: f64 = 0.3;
-const SOURCES: [Option<&str>; 5] = [
-    None,
-    None,
-    Some(r#"{"utm_source":"newsletter"}"#),
-    Some(r#"{"utm_source":"podcast"}"#),
-    Some(r#"{"referrer":"news.example.com"}"#),
-];
 
 /// Adds `count` confirmed entries, telling `progress` how many each step added. Sends no mail.
 pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64)) -> Result<()> {
-    let start = app.clock.now() - SPAN;
+    let curve = samples::Curve::ending(app.clock.now());
     for first in (0..count).step_by(ENTRIES_PER_STEP as usize) {
         let numbers = first..count.min(first + ENTRIES_PER_STEP);
         let times: Vec<_> =
-            numbers.map(|number| start + SPAN.mul_f64(number as f64 / count as f64)).collect();
+            numbers.map(|number| curve.time_of(number as f64 / count as f64)).collect();
         failure::retry(|| add(app, product, &times)).await?;
         progress(times.len() as u64);
     }
@@ -40,15 +31,18 @@ pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64))
 
 async fn add(app: &App, product: &Slug, times: &[Time]) -> db::Result<()> {
     let mut work = Work::on_product(app, product).await?;
+    let line = work.lines.product(product).ok_or(sqlx::Error::RowNotFound)?;
+    let questions = line.settings.questions.clone();
     let (mut new_credits, mut mailboxes) = (Vec::new(), Vec::new());
     // A referrer goes in again with each friend, which gives the long tail that real lists have.
     let mut referrers: Vec<Id> = Vec::new();
     for &time in times {
         let position = work.lines.next_position(product).ok_or(sqlx::Error::RowNotFound)?;
-        let Ok(address) = format!("sample{position:08}@example.com").parse() else { continue };
+        let Ok(address) = samples::address(position).parse() else { continue };
         let mut entry = Entry::pending(Id::new(&app.clock), product.clone(), &address, time);
         entry.confirm(position, (app.referral_codes)(), time);
-        entry.source = SOURCES.choose(&mut rand::rng()).copied().flatten().map(String::from);
+        entry.source = samples::source();
+        entry.answers = samples::answers(&questions);
 
         let picked =
             referrers.choose(&mut rand::rng()).filter(|_| rand::random_bool(SHARE_REFERRED));

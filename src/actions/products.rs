@@ -1,4 +1,4 @@
-//! Finding, creating and changing products.
+//! Finding, creating, changing and deleting products.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -9,14 +9,16 @@ use imagesize::ImageType;
 
 use super::{Actor, App, Error, Result, Work, rerank};
 use crate::clock::Time;
-use crate::db::failure;
-use crate::db::products::{self, Logo};
+use crate::db::products::{self, Creation, Logo};
+use crate::db::{failure, product_removal};
 use crate::domain::field_error::FieldError;
 use crate::domain::product::{MAX_LOGO_BYTES, MAX_PRODUCTS, Product, Settings, Slug};
 use crate::i18n::Phrase;
 
 /// How long another node's change can go unseen. Rules are checked again under the lock.
 const CACHE_LIFE: Duration = Duration::from_secs(1);
+
+const ROWS_PER_REMOVAL_STEP: i64 = 500;
 
 type Cached = HashMap<Slug, (Time, Arc<Product>)>;
 
@@ -76,12 +78,51 @@ pub(super) async fn create_on_join(app: &App, product: &Product) -> Result<()> {
 
 /// Creates the product unless it exists.
 pub async fn ensure(app: &App, slug: Slug) -> Result<()> {
-    let mut tx = app.db.write().await?;
-    if !products::ensure(&mut tx, &Product::new(slug), app.clock.now()).await? {
-        let full = format!("One server holds at most {MAX_PRODUCTS} products.");
-        return Err(Error::invalid("slug", Phrase::english(full)));
+    match create_unnamed(app, slug).await? {
+        Creation::Exists => Ok(()),
+        outcome => require_created(outcome),
     }
-    Ok(tx.commit().await?)
+}
+
+async fn create_unnamed(app: &App, slug: Slug) -> Result<Creation> {
+    let mut tx = app.db.write().await?;
+    let outcome = products::create(&mut tx, &Product::new(slug), app.clock.now()).await?;
+    tx.commit().await?;
+    Ok(outcome)
+}
+
+fn require_created(outcome: Creation) -> Result<()> {
+    let why = match outcome {
+        Creation::Created => return Ok(()),
+        Creation::Exists => "Another product has this slug.".into(),
+        Creation::BeingDeleted => {
+            "A product with this slug is still being deleted. The slug is free once the server \
+             has finished."
+                .into()
+        }
+        Creation::NoRoom => format!("One server holds at most {MAX_PRODUCTS} products."),
+    };
+    Err(Error::invalid("slug", Phrase::english(why)))
+}
+
+/// An empty slug is made from the name.
+pub async fn create(app: &App, actor: &Actor, name: &str, slug: &str) -> Result<Product> {
+    let mut settings = Settings { name: name.into(), ..Settings::default() };
+    settings.tidy()?;
+    let slug = match slug.trim() {
+        "" => {
+            let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            words.collect::<Vec<_>>().join("-").parse()
+        }
+        slug => slug.parse(),
+    };
+    let malformed = |why| Error::invalid("slug", Phrase::english(format!("Choose a slug: {why}.")));
+    let product = Product { settings, ..Product::new(slug.map_err(malformed)?) };
+    let mut tx = app.db.write().await?;
+    require_created(products::create(&mut tx, &product, app.clock.now()).await?)?;
+    actor.did(app, &mut tx, Some(&product.slug), "Created the product").await?;
+    tx.commit().await?;
+    Ok(product)
 }
 
 pub(super) async fn create_configured(app: &App) -> anyhow::Result<()> {
@@ -93,7 +134,14 @@ pub(super) async fn create_configured(app: &App) -> anyhow::Result<()> {
     for slug in slugs {
         let setting =
             || format!("WAITLIST_PRODUCTS must be slugs such as launch,beta; it has {slug:?}");
-        ensure(app, slug.parse().with_context(setting)?).await.with_context(setting)?;
+        match create_unnamed(app, slug.parse().with_context(setting)?).await? {
+            Creation::Exists => {}
+            Creation::BeingDeleted => tracing::warn!(
+                product = slug,
+                "a configured product is still being deleted, so a later start will create it"
+            ),
+            outcome => require_created(outcome).with_context(|| format!("cannot create {slug}"))?,
+        }
     }
     Ok(())
 }
@@ -167,6 +215,25 @@ fn check_logo(bytes: Vec<u8>) -> std::result::Result<Logo, FieldError> {
     Ok(Logo { media_type: media_type.into(), bytes })
 }
 
-pub async fn removal_step(_: &App) -> Result<bool> {
-    Ok(false)
+/// The product is gone at once, and [`removal_step`] then deletes its rows.
+pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
+    let mut work = Work::on_product(app, slug).await?;
+    work.lines.product(slug).ok_or(Error::NotFound)?;
+    product_removal::begin(&mut work.tx, slug, work.now).await?;
+    actor.did(app, &mut work.tx, Some(slug), "Deleted the product").await?;
+    work.commit().await?;
+    app.products.lock().remove(slug);
+    Ok(())
+}
+
+/// Deletes a few rows of each deleted product. True while there are more.
+pub async fn removal_step(app: &App) -> Result<bool> {
+    let slugs = product_removal::under_way(&mut *app.db.read().await?).await?;
+    let mut more = false;
+    for slug in &slugs {
+        let mut tx = app.db.write().await?;
+        more |= product_removal::advance(&mut tx, slug, ROWS_PER_REMOVAL_STEP).await?;
+        tx.commit().await?;
+    }
+    Ok(more)
 }

@@ -18,25 +18,10 @@ pub async fn insert(conn: &mut Conn, credits: &[Credit]) -> Result<()> {
     for_rows(conn, sql, credits).await
 }
 
-/// Moves those of these friends' credits that are in state `from`, and gives each one's referrer.
-pub async fn change_state(
-    conn: &mut Conn,
-    product: &Slug,
-    friends: &[Id],
-    from: CreditState,
-    to: CreditState,
-) -> Result<Vec<Id>> {
-    let sql = "UPDATE credits SET state = $3
-               WHERE friend_id IN (SELECT value->>0 FROM json_each($1)) AND state = $2
-               AND product = $4
-               RETURNING referrer_id";
-    sqlx::query_scalar(sql)
-        .bind(rows(&singles(friends))?)
-        .bind(from)
-        .bind(to)
-        .bind(product)
-        .fetch_all(conn)
-        .await
+pub async fn set_state(conn: &mut Conn, friends: &[Id], state: CreditState) -> Result<()> {
+    let sql =
+        "UPDATE credits SET state = $2 WHERE friend_id IN (SELECT value->>0 FROM json_each($1))";
+    sqlx::query(sql).bind(rows(&singles(friends))?).bind(state).execute(conn).await.map(drop)
 }
 
 /// What is worth the owner's eye about how these friends joined.
@@ -113,58 +98,51 @@ pub async fn of_referrer(
     sqlx::query_as(sql).bind(referrer).bind(before).bind(limit).fetch_all(conn).await
 }
 
+pub async fn for_friends(conn: &mut Conn, friends: &[Id]) -> Result<Vec<Credit>> {
+    let sql = "SELECT * FROM credits WHERE friend_id IN (SELECT value->>0 FROM json_each($1))";
+    fetch_for_rows(conn, sql, &singles(friends)).await
+}
+
 pub async fn for_friend(conn: &mut Conn, friend: Id) -> Result<Option<Credit>> {
-    sqlx::query_as("SELECT * FROM credits WHERE friend_id = $1")
-        .bind(friend)
-        .fetch_optional(conn)
-        .await
+    Ok(for_friends(conn, &[friend]).await?.pop())
 }
 
 /// One referrer's flagged credits, counted.
 #[derive(sqlx::FromRow)]
 pub struct Flagged {
     pub referrer_id: Id,
-    pub email: String,
     pub in_bursts: i64,
     pub on_shared_networks: i64,
-    pub withdrawn: i64,
-    pub counted: i64,
 }
 
+/// Referrers with flagged credits in `state`, newest first.
 pub async fn flagged_by_referrer(
     conn: &mut Conn,
     product: &Slug,
+    state: CreditState,
     before: Id,
     limit: i64,
 ) -> Result<Vec<Flagged>> {
     let sql = "
-        SELECT referrer_id, COALESCE((SELECT email FROM entries WHERE id = referrer_id), '') AS email,
-            COUNT(*) FILTER (WHERE flag = 'burst') AS in_bursts,
-            COUNT(*) FILTER (WHERE flag = 'shared_network') AS on_shared_networks,
-            COUNT(*) FILTER (WHERE state = 'withdrawn') AS withdrawn,
-            COUNT(*) FILTER (WHERE state = 'counted') AS counted
-        FROM credits WHERE product = $1 AND flag IS NOT NULL AND referrer_id < $2
-        GROUP BY referrer_id ORDER BY referrer_id DESC LIMIT $3";
-    sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
+        SELECT referrer_id, COUNT(*) FILTER (WHERE flag = 'burst') AS in_bursts,
+            COUNT(*) FILTER (WHERE flag = 'shared_network') AS on_shared_networks
+        FROM credits WHERE product = $1 AND flag IS NOT NULL AND state = $2 AND referrer_id < $3
+        GROUP BY referrer_id ORDER BY referrer_id DESC LIMIT $4";
+    sqlx::query_as(sql).bind(product).bind(state).bind(before).bind(limit).fetch_all(conn).await
 }
 
-/// Friends whose credit to this referrer is flagged and in `state`.
-pub async fn flagged_friends(
+/// Some of a referrer's credits that are flagged and in `state`.
+pub async fn flagged(
     conn: &mut Conn,
     product: &Slug,
     referrer: Id,
     state: CreditState,
     limit: i64,
-) -> Result<Vec<Id>> {
-    let sql = "SELECT friend_id FROM credits
-               WHERE product = $1 AND referrer_id = $2 AND state = $3 AND flag IS NOT NULL LIMIT $4";
-    sqlx::query_scalar(sql)
-        .bind(product)
-        .bind(referrer)
-        .bind(state)
-        .bind(limit)
-        .fetch_all(conn)
-        .await
+) -> Result<Vec<Referral>> {
+    let sql = "SELECT c.*, COALESCE((SELECT email FROM entries WHERE id = c.friend_id), '') AS friend_email
+               FROM credits c WHERE product = $1 AND referrer_id = $2 AND state = $3
+               AND flag IS NOT NULL ORDER BY flag LIMIT $4";
+    sqlx::query_as(sql).bind(product).bind(referrer).bind(state).bind(limit).fetch_all(conn).await
 }
 
 pub async fn clear_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {

@@ -46,7 +46,12 @@ pub async fn advance(conn: &mut Conn, slug: &Slug, limit: i64) -> Result<bool> {
             sqlx::query(sql).bind(slug).bind(limit).execute(&mut *conn).await?.rows_affected();
     }
     if deleted < limit as u64 {
-        sqlx::query("DELETE FROM products WHERE slug = $1").bind(slug).execute(conn).await?;
+        // An upload holds addresses too.
+        for sql in
+            ["DELETE FROM imports WHERE product = $1", "DELETE FROM products WHERE slug = $1"]
+        {
+            sqlx::query(sql).bind(slug).execute(&mut *conn).await?;
+        }
     }
     Ok(deleted >= limit as u64)
 }

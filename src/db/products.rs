@@ -36,13 +36,27 @@ pub async fn all(conn: &mut Conn) -> Result<Vec<Product>> {
         .await
 }
 
-/// Creates the product unless it exists. False if there is no room, or it is still being deleted.
-pub async fn ensure(tx: &mut Tx, product: &Product, now: Time) -> Result<bool> {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Creation {
+    Created,
+    Exists,
+    BeingDeleted,
+    NoRoom,
+}
+
+pub async fn create(tx: &mut Tx, product: &Product, now: Time) -> Result<Creation> {
     lock_name(tx, "products").await?;
-    sqlx::query(
+    let deleted_at: Option<Option<Time>> =
+        sqlx::query_scalar("SELECT deleted_at FROM products WHERE slug = $1")
+            .bind(&product.slug)
+            .fetch_optional(&mut **tx)
+            .await?;
+    if let Some(deleted_at) = deleted_at {
+        return Ok(deleted_at.map_or(Creation::Exists, |_| Creation::BeingDeleted));
+    }
+    let inserted = sqlx::query(
         "INSERT INTO products (slug, settings, created_at)
-         SELECT $1, $2, $3 WHERE (SELECT COUNT(*) FROM products) < $4
-         ON CONFLICT DO NOTHING",
+         SELECT $1, $2, $3 WHERE (SELECT COUNT(*) FROM products WHERE deleted_at IS NULL) < $4",
     )
     .bind(&product.slug)
     .bind(to_json(&product.settings)?)
@@ -50,7 +64,7 @@ pub async fn ensure(tx: &mut Tx, product: &Product, now: Time) -> Result<bool> {
     .bind(MAX_PRODUCTS)
     .execute(&mut **tx)
     .await?;
-    Ok(get(tx, &product.slug).await?.is_some())
+    Ok(if inserted.rows_affected() > 0 { Creation::Created } else { Creation::NoRoom })
 }
 
 /// Locks by writing. A batch of joins that changes nothing else then still waits for the disk,

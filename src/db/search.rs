@@ -112,7 +112,7 @@ impl Search {
                 )
             }
             Start::Label(label) => {
-                let label = sql.label(&product, label)?;
+                let label = sql.label("l", &product, label)?;
                 (
                     format!("labels l CROSS JOIN entries e WHERE {label} AND e.id = l.entry_id"),
                     "l.created_at",
@@ -137,9 +137,9 @@ impl Search {
             .iter()
             .filter(|label| !matches!(&self.start, Start::Label(start) if start == *label))
         {
-            let label = sql.label(&product, label)?;
+            let label = sql.label("o", &product, label)?;
             conditions.push(format!(
-                "(SELECT 1 FROM labels l WHERE {label} AND l.created_at = e.created_at AND l.entry_id = e.id) = 1"
+                "(SELECT 1 FROM labels o WHERE {label} AND o.created_at = {date} AND o.entry_id = {id}) = 1"
             ));
         }
         if let Some(pattern) = &self.pattern {
@@ -184,7 +184,7 @@ impl Search {
 async fn matches(conn: &mut Conn, product: &Slug, text: &str, like: &str) -> Result<Vec<Id>> {
     let code = GivenCode::from_code_or_link(text);
     let exact = "SELECT id FROM entries WHERE product = $1 AND email_key = $2
-                 UNION SELECT id FROM entries WHERE referral_code = $3
+                 UNION SELECT id FROM entries WHERE referral_code = $3 AND product = $1
                  UNION SELECT entry_id FROM aliases WHERE product = $1 AND code = $4";
     let found: Vec<Id> = sqlx::query_scalar(exact)
         .bind(product)
@@ -196,9 +196,10 @@ async fn matches(conn: &mut Conn, product: &Slug, text: &str, like: &str) -> Res
     if !found.is_empty() {
         return Ok(found);
     }
-    // The order makes it read the index of addresses alone, rather than every row.
-    let containing = "SELECT id FROM entries WHERE product = $1 AND email_key LIKE $2 ESCAPE '!'
-                      ORDER BY email_key LIMIT $3";
+    // The inner query needs only the index of addresses, which is far smaller than the rows.
+    let containing = "SELECT id FROM entries WHERE product = $1 AND email_key IN (
+                          SELECT email_key FROM entries WHERE product = $1
+                          AND email_key LIKE $2 ESCAPE '!' ORDER BY email_key LIMIT $3)";
     sqlx::query_scalar(containing).bind(product).bind(like).bind(FEW + 1).fetch_all(conn).await
 }
 
@@ -215,9 +216,9 @@ impl Sql {
         Ok(format!("${}", self.arguments.len()))
     }
 
-    fn label(&mut self, product: &str, label: &Label) -> Result<String> {
+    fn label(&mut self, table: &str, product: &str, label: &Label) -> Result<String> {
         Ok(format!(
-            "l.product = {product} AND l.kind = {} AND l.name = {}",
+            "{table}.product = {product} AND {table}.kind = {} AND {table}.name = {}",
             self.bind(label.kind)?,
             self.bind(&label.name)?
         ))

@@ -33,13 +33,15 @@ pub fn to_html(markdown: &str) -> String {
     html
 }
 
-/// The first block as plain text, for link previews and the foot of a mail.
+/// The first paragraph as plain text, for link previews and the foot of a mail.
 pub fn summary(markdown: &str) -> String {
-    let ends_block = |event: &Event| {
-        matches!(event, Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item))
-    };
+    let ends_block = |event: &Event| matches!(event, Event::End(TagEnd::Paragraph | TagEnd::Item));
+    let starts_block = |event: &Event| matches!(event, Event::Start(Tag::Paragraph | Tag::Item));
     let mut summary = String::new();
-    for event in parse(markdown).take_while(|event| !ends_block(event)) {
+    for event in parse(markdown)
+        .skip_while(|event| !starts_block(event))
+        .take_while(|event| !ends_block(event))
+    {
         match event {
             Event::Text(text) | Event::Code(text) => summary.push_str(&text),
             Event::SoftBreak | Event::HardBreak => summary.push(' '),
@@ -70,6 +72,7 @@ mod tests {
     #[test]
     fn a_summary_is_the_first_paragraph_in_plain_text() {
         assert_eq!(summary("Notes **that**\nsync.\n\nMore."), "Notes that sync.");
+        assert_eq!(summary("# Lantern\n\nA light.\n\nMore."), "A light.");
         assert_eq!(summary(&"é".repeat(300)).chars().count(), 201);
     }
 }

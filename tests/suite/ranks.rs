@@ -131,7 +131,10 @@ impl Model {
                 let (friend, counts) =
                     (self.app.entry_id(&member.email).await, random.random_bool(0.3));
                 let (launch, friends) = ("launch".parse().unwrap(), [friend.parse().unwrap()]);
-                credit::set_withdrawn(&self.app.node, &launch, &friends, !counts).await.unwrap();
+                let verdict =
+                    if counts { credit::Verdict::Restore } else { credit::Verdict::Withdraw };
+                let owner = waitlist::testing::Actor::named(OWNER);
+                credit::review(&self.app.node, &owner, &launch, &friends, verdict).await.unwrap();
                 self.people[index].counts = counts;
             }
             4 | 5 => {

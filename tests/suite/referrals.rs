@@ -119,6 +119,38 @@ async fn a_burst_earns_one_credit_for_one_confirmation_and_the_owner_can_withdra
 }
 
 #[tokio::test]
+async fn a_referrers_flagged_credits_are_decided_in_one_step_and_the_filter_follows() {
+    let app = TestApp::start().await;
+    let (ann, bob) = (app.member(ANN).await, app.member(BOB).await);
+    let mut friends = Vec::new();
+    for (email, referrer) in addresses(4).iter().zip([&ann, &ann, &ann, &bob]) {
+        friends.push(app.friend_of(referrer, email).await);
+    }
+    app.erase(&friends[0]).await;
+    let (owner, route) = (app.owner().await, "/admin/products/launch/referrals");
+    let id = app.entry_id(ANN).await;
+    owner.get(route).await.has("3 on a shared network").has("1 on a shared network");
+
+    for (verdict, notice, counted, flagged) in [
+        ("withdraw_all", "Withdrew 3 credits", 0, 1),
+        ("accept_all", "Accepted 0 credits", 0, 1),
+        ("restore_all", "Restored 3 credits", 3, 3),
+        ("accept_all", "Accepted 3 credits", 3, 1),
+        ("withdraw_all", "Withdrew 0 credits", 3, 1),
+    ] {
+        let page = owner.follow(owner.post(route).form(&[(verdict, &id)]).await).await.has(notice);
+        assert_eq!(page.body.contains(ANN), flagged == 3, "{notice}");
+        let withdrawn = owner.get(&format!("{route}?state=withdrawn")).await;
+        assert_eq!(withdrawn.body.contains(ANN), counted == 0, "{notice}");
+        assert_eq!(referrals(&app, &ann).await, counted);
+        let list = owner.get("/admin/products/launch/entries?flag=shared_network").await;
+        assert_eq!(list.body.matches(">flagged<").count(), flagged, "{notice}");
+        app.assert_consistent().await;
+    }
+    assert_eq!(referrals(&app, &bob).await, 1);
+}
+
+#[tokio::test]
 async fn a_shared_network_is_flagged_yet_counts_and_is_stored_only_as_a_hash() {
     let app = TestApp::start().await;
     let ann = app.member(ANN).await;

@@ -18,6 +18,8 @@ use crate::web::Answer;
 use crate::web::fields::Form;
 
 const PAGE: usize = 50;
+/// A longer queue is too slow to count for a page, which then shows the worker's last count.
+const MOST_TO_COUNT: i64 = 10_000;
 
 #[derive(Template)]
 #[template(path = "admin/outbox.html")]
@@ -37,6 +39,10 @@ impl Outbox<'_> {
         }
     }
 
+    fn has_reasons(&self) -> bool {
+        self.mails.iter().any(|row| row.mail.reason.is_some())
+    }
+
     fn older(&self) -> Option<String> {
         let last = &self.mails.get(PAGE - 1)?.mail;
         Some(format!("?state={}&before={}&id={}", self.state, last.finished_at?.millis(), last.id))
@@ -45,7 +51,10 @@ impl Outbox<'_> {
 
 pub async fn show(console: Console) -> Answer {
     let Console { app, query, .. } = &console;
-    let backlog = backlog::measure(app).await?;
+    let backlog = match backlog::last_known(app) {
+        known if known.mails > MOST_TO_COUNT => known,
+        _ => backlog::measure(app).await?,
+    };
     let busiest = if backlog.mails > 0 { MailState::Queued } else { MailState::Sent };
     let state = query.get("state").parse().unwrap_or(busiest);
     let before = Time::from_millis(query.get("before").parse().unwrap_or(i64::MAX));

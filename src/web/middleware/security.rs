@@ -11,6 +11,7 @@ use crate::config::{CaptchaConfig, Config};
 use crate::web::extract::header;
 use crate::web::visitor::ShowsCaptcha;
 
+/// A handler that sets its own policy or frame options, as a preview does, keeps them.
 pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response) {
     let is_page = header(response.headers(), CONTENT_TYPE)
         .is_some_and(|value| value.starts_with("text/html"));
@@ -21,16 +22,15 @@ pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response
     let fixed = HeaderValue::from_static;
 
     let headers = response.headers_mut();
-    headers.insert(
-        CONTENT_SECURITY_POLICY,
-        policy.unwrap_or(fixed("default-src 'none'; frame-ancestors 'none'")),
-    );
+    headers
+        .entry(CONTENT_SECURITY_POLICY)
+        .or_insert(policy.unwrap_or(fixed("default-src 'none'; frame-ancestors 'none'")));
     headers.insert(X_CONTENT_TYPE_OPTIONS, fixed("nosniff"));
     // Many URLs hold a token, which must reach neither a cache nor another site.
     headers.insert(REFERRER_POLICY, fixed("strict-origin"));
     headers.entry(CACHE_CONTROL).or_insert(fixed("no-store"));
     if !may_be_framed {
-        headers.insert(X_FRAME_OPTIONS, fixed("DENY"));
+        headers.entry(X_FRAME_OPTIONS).or_insert(fixed("DENY"));
     }
     // Under a sub-path the host is not ours alone, so its policy is not ours to set.
     if config.base_url.is_https() && config.base_url.prefix().is_empty() {

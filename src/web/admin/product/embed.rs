@@ -6,6 +6,7 @@ use crate::actions::Error;
 use crate::domain::links;
 use crate::domain::product::Product;
 use crate::domain::questions::QuestionKind;
+use crate::i18n::Language;
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::extract::Segments;

@@ -1,43 +1,91 @@
-//! Credits that look unusual, for the owner to withdraw or restore.
+//! Credits that look unusual, by referrer, for the owner to accept, withdraw or restore.
 
 use askama::Template;
+use strum::VariantArray;
 
-use crate::actions::credit;
-use crate::db::credits::{self, Referral};
+use super::{counted, route, who};
+use crate::actions::Error;
+use crate::actions::credit::{self, Verdict};
+use crate::db::credits::{self, Flagged, Referral};
+use crate::db::entries;
 use crate::domain::credit::{BURST_JOINS, BURST_WINDOW, CreditState, Flag};
+use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::product::Product;
+use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::extract::Segments;
 use crate::web::fields::Form;
 
-const PAGE: usize = 100;
+const REFERRERS_PER_PAGE: usize = 20;
+const FRIENDS_SHOWN: i64 = 5;
+
+struct Group {
+    referrer: Entry,
+    flags: Flagged,
+    friends: Vec<Referral>,
+}
+
+impl Group {
+    fn total(&self) -> i64 {
+        self.flags.in_bursts + self.flags.on_shared_networks
+    }
+}
 
 #[derive(Template)]
 #[template(path = "admin/referrals.html")]
 struct Referrals<'a> {
     console: &'a Console,
     product: &'a Product,
-    referrals: Vec<Referral>,
+    withdrawn: bool,
+    groups: Vec<Group>,
+}
+
+pub fn reason(flag: &Flag) -> &'static str {
+    match flag {
+        Flag::Burst => "Part of a burst",
+        Flag::SharedNetwork => "Shared network",
+    }
 }
 
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
+    let withdrawn = console.query.holds("state", "withdrawn");
+    let state = if withdrawn { CreditState::Withdrawn } else { CreditState::Counted };
     let before = console.query.get("before").parse().unwrap_or(Id::MAX);
-    let referrals = Vec::new();
-    console.answer(&Referrals { console: &console, product, referrals })
+    let (conn, slug) = (&mut *console.read().await?, &product.slug);
+    let mut groups = Vec::new();
+    for flags in
+        credits::flagged_by_referrer(conn, slug, state, before, REFERRERS_PER_PAGE as i64).await?
+    {
+        let Some(referrer) = entries::get(conn, flags.referrer_id).await? else { continue };
+        let friends = credits::flagged(conn, slug, referrer.id, state, FRIENDS_SHOWN).await?;
+        groups.push(Group { referrer, flags, friends });
+    }
+    console.answer(&Referrals { console: &console, product, withdrawn, groups })
 }
 
+/// A field named for a verdict holds a friend, and one that ends in `_all` a referrer.
 pub async fn decide(
     console: Console,
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
-    let product = console.product(&slug).await?;
-    for (field, withdrawn) in [("withdraw", true), ("restore", false)] {
-        let friends: Vec<Id> = form.all(field).iter().filter_map(|id| id.parse().ok()).collect();
-        credit::set_withdrawn(&console.app, &product.slug, &friends, withdrawn).await?;
+    let (app, actor, slug) = (&console.app, &console.actor(), &console.product(&slug).await?.slug);
+    let back = match form.parsed::<Id>("entry", "an entry's ID")? {
+        Some(id) => format!("/entries/{id}"),
+        None => "/referrals".into(),
+    };
+    for &verdict in Verdict::VARIANTS {
+        let friend = form.parsed(&verdict.to_string(), "an entry's ID")?;
+        let decided = match (friend, form.parsed(&format!("{verdict}_all"), "an entry's ID")?) {
+            (Some(friend), _) => credit::review(app, actor, slug, &[friend], verdict).await?,
+            (_, Some(id)) => credit::review_flagged(app, actor, slug, id, verdict).await?,
+            (None, None) => continue,
+        };
+        let credits = counted(decided as i64, "credit", "credits");
+        return console.done(&route(slug, back), &format!("{} {credits}.", verdict.past_tense()));
     }
-    console.done(&format!("/products/{}/referrals", product.slug), "Saved.")
+    Err(Error::invalid("verdict", Phrase::english("Accept, withdraw or restore a credit.")).into())
 }

@@ -1,0 +1,111 @@
+//! Addresses that the owner types: a new entry's, or one that mends a typo.
+
+use super::mail_link;
+use crate::actions::join::parse_address;
+use crate::actions::{Actor, App, Error, Result, Work, confirm, credit};
+use crate::db::outbox::NewMail;
+use crate::db::{consents, credits, entries, opt_outs, suppressions};
+use crate::domain::address::EmailAddress;
+use crate::domain::credit::CreditState;
+use crate::domain::entry::Entry;
+use crate::domain::event::{Event, EventKind};
+use crate::domain::form_fields::EMAIL;
+use crate::domain::id::Id;
+use crate::domain::mail::MailKind;
+use crate::domain::product::Slug;
+use crate::i18n::{Language, Phrase};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Admission {
+    /// Pending, with a confirmation mail, as if they had joined.
+    AskToConfirm,
+    /// In line at once, with the mail that gives their place.
+    Confirmed,
+}
+
+/// Adds one person, even to a product that is closed.
+pub async fn add(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    email: &str,
+    admission: Admission,
+) -> Result<Id> {
+    let address = parse_address(email)?;
+    let mut work = Work::on_product(app, product).await?;
+    let settings = &work.lines.product(product).ok_or(Error::NotFound)?.settings;
+    let consent = settings.consent_wording(Language::default());
+    require_free(&mut work, product, &address).await?;
+
+    let id = Id::new(&app.clock);
+    let mut entry = Entry::pending(id, product.clone(), &address, work.now);
+    // Only a person who confirms for themselves has seen a wording.
+    if admission == Admission::AskToConfirm {
+        entry.consent_id = Some(consents::id(&app.keys, &consent));
+        consents::keep(&mut work.tx, &app.keys, [consent.as_str()].into()).await?;
+    }
+    work.lines.add(entry);
+    work.events.push(Event::about(id, EventKind::Joined));
+    if admission == Admission::Confirmed {
+        confirm::confirm_pending(&mut work, [id]).await?;
+        work.mails.push(NewMail::to(id, MailKind::Welcome));
+    } else {
+        mail_link(&mut work, id, MailKind::Confirmation);
+    }
+    work.record(actor, id, "Added an entry");
+    work.commit().await?;
+    Ok(id)
+}
+
+/// Keeps the entry's place and referrals. The links sent to the old address stop working, and
+/// the new one is mailed its own.
+pub async fn correct_address(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    id: Id,
+    email: &str,
+) -> Result<()> {
+    let address = parse_address(email)?;
+    let mut work = Work::on_product(app, product).await?;
+    work.lines.load(&mut work.tx, &[id]).await?;
+    let old = work.lines.entry(id).and_then(Entry::address).ok_or(Error::NotFound)?;
+    if old.as_typed() == address.as_typed() {
+        return Err(refusal("That is the address that this entry has."));
+    }
+    if old.key() != address.key() {
+        require_free(&mut work, product, &address).await?;
+        suppressions::forget_hint(&mut work.tx, &suppressions::hash(&app.keys, &old)).await?;
+    }
+
+    let entry = work.lines.change_person(id).ok_or(Error::NotFound)?;
+    entry.email = address.as_typed().into();
+    entry.email_key = Some(address.key());
+    entry.generation += 1;
+    let mailbox = credit::mailbox(app, entry);
+    // One person earns their referrer one credit, under whichever address.
+    let credit = credits::for_friend(&mut work.tx, id).await?;
+    if credit.is_some_and(|credit| credit.state == CreditState::Counted) {
+        credits::spend(&mut work.tx, mailbox.as_slice(), CreditState::MailboxCounted).await?;
+    }
+    mail_link(&mut work, id, MailKind::NewLinks);
+    work.record(actor, id, "Corrected an entry's address");
+    Ok(work.commit().await?)
+}
+
+async fn require_free(work: &mut Work<'_>, product: &Slug, address: &EmailAddress) -> Result<()> {
+    if !entries::by_addresses(&mut work.tx, &[(product, address.key())]).await?.is_empty() {
+        return Err(refusal("That address is already on this list."));
+    }
+    let hash = suppressions::hash(&work.app.keys, address);
+    if !opt_outs::among(&mut work.tx, &[(product, &hash)]).await?.is_empty() {
+        return Err(refusal(
+            "That address was erased or opted out. Only its owner can put it back, by joining.",
+        ));
+    }
+    Ok(())
+}
+
+fn refusal(why: &str) -> Error {
+    Error::invalid(EMAIL, Phrase::english(why))
+}

@@ -1,0 +1,52 @@
+//! Everything that is known about one entry.
+
+use crate::actions::{App, Error, Result};
+use crate::db::audit::{self, Record};
+use crate::db::credits::{self, Referral};
+use crate::db::notes::{self, Note};
+use crate::db::outbox::Mail;
+use crate::db::{consents, entries, labels, outbox_reports, ranks, suppressions};
+use crate::domain::credit::Credit;
+use crate::domain::entry::Entry;
+use crate::domain::id::Id;
+use crate::domain::label::Label;
+use crate::domain::mail::SuppressionReason;
+use crate::domain::product::Slug;
+
+pub const FRIENDS_PER_PAGE: usize = 25;
+
+pub struct Story {
+    pub entry: Entry,
+    pub rank: Option<i64>,
+    pub labels: Vec<Label>,
+    pub consent: Option<String>,
+    pub suppression: Option<SuppressionReason>,
+    pub referrer: Option<Entry>,
+    /// What this entry's confirmation earned its referrer.
+    pub credit: Option<Credit>,
+    /// One page of them, newest first.
+    pub friends: Vec<Referral>,
+    pub mails: Vec<Mail>,
+    pub notes: Vec<Note>,
+    pub history: Vec<Record>,
+}
+
+pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Result<Story> {
+    let conn = &mut *app.db.read().await?;
+    let entry = entries::get(conn, id).await?.filter(|entry| entry.product == *product);
+    let entry = entry.ok_or(Error::NotFound)?;
+    let hash = entry.address().map(|address| suppressions::hash(&app.keys, &address));
+    Ok(Story {
+        rank: ranks::place(conn, id).await?.and_then(|place| place.rank),
+        labels: labels::of_entries(conn, &[id]).await?.remove(&id).unwrap_or_default(),
+        consent: consents::wording(conn, entry.consent_id.as_deref()).await?,
+        suppression: suppressions::among(conn, hash.as_slice()).await?.into_values().next(),
+        referrer: entries::by_ids(conn, entry.referred_by.as_slice()).await?.pop(),
+        credit: credits::for_friend(conn, id).await?,
+        friends: credits::of_referrer(conn, id, friends_before, FRIENDS_PER_PAGE as i64).await?,
+        mails: outbox_reports::of_entry(conn, id).await?,
+        notes: notes::of_entry(conn, id).await?,
+        history: audit::of_entry(conn, id).await?,
+        entry,
+    })
+}

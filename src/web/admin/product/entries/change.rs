@@ -1,0 +1,109 @@
+//! The forms that change entries, from the list or from one entry's page.
+
+use askama::Template;
+
+use super::{list, story};
+use crate::actions::Error;
+use crate::actions::entries::{self, Change, MAX_SELECTION};
+use crate::db;
+use crate::domain::entry::{Entry, Status};
+use crate::domain::id::Id;
+use crate::domain::product::Product;
+use crate::i18n::Phrase;
+use crate::web::Answer;
+use crate::web::admin::Console;
+use crate::web::admin::product::{counted, route};
+use crate::web::extract::Segments;
+use crate::web::fields::{Fields, Form};
+
+#[derive(Template)]
+#[template(path = "admin/confirm_removal.html")]
+struct AreYouSure<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    erasing: bool,
+    entries: Vec<Entry>,
+    back: &'a str,
+}
+
+pub async fn change_selection(
+    console: Console,
+    Segments(slug): Segments<String>,
+    Form(form): Form,
+) -> Answer {
+    let product = console.product(&slug).await?;
+    let ids: Vec<_> = form.all("id").iter().filter_map(|id| id.parse().ok()).collect();
+    match apply(&console, &product, &ids, &form, &list::same_page(&console)?).await {
+        Ok(answer) => answer,
+        Err(error) => list::list(console.refusing(form, error), Segments(slug)).await,
+    }
+}
+
+pub async fn change_one(
+    console: Console,
+    Segments(segments): Segments<(String, String)>,
+    Form(form): Form,
+) -> Answer {
+    let product = console.product(&segments.0).await?;
+    let id = segments.1.parse().map_err(|_| Error::NotFound)?;
+    let back = format!("/entries/{id}");
+    let outcome = if form.holds("action", "correct") {
+        let (actor, email) = (console.actor(), form.get("email"));
+        let notice = "Corrected. Old links no longer work, and a new one is on its way.";
+        let corrected = entries::correct_address(&console.app, &actor, &product.slug, id, email);
+        corrected.await.map(|()| console.done(&route(&product.slug, back), notice))
+    } else {
+        apply(&console, &product, &[id], &form, &back).await
+    };
+    match outcome {
+        Ok(answer) => answer,
+        Err(error) => story::show(console.refusing(form, error), Segments(segments)).await,
+    }
+}
+
+/// Makes the change and returns to `back`, or asks first if it cannot be undone.
+async fn apply(
+    console: &Console,
+    product: &Product,
+    ids: &[Id],
+    form: &Fields,
+    mut back: &str,
+) -> Result<Answer, Error> {
+    let (change, done) = read(form)?;
+    if matches!(change, Change::Remove | Change::Erase) && ids.len() <= MAX_SELECTION {
+        let mut entries = db::entries::by_ids(&mut *console.read().await?, ids).await?;
+        entries.retain(|entry| entry.product == product.slug && change.suits(entry.status));
+        let erasing = matches!(change, Change::Erase);
+        if !form.has("sure") && !entries.is_empty() {
+            return Ok(console.answer(&AreYouSure { console, product, erasing, entries, back }));
+        }
+        // A pending entry's page goes with it.
+        let deletes = !erasing && entries.iter().any(|entry| entry.status == Status::Pending);
+        if deletes && back.starts_with("/entries/") {
+            back = "/entries";
+        }
+    }
+    let changed =
+        entries::change(&console.app, &console.actor(), &product.slug, ids, &change).await?;
+    let mut notice = format!("{done} {}.", counted(changed as i64, "entry", "entries"));
+    if changed < ids.len() {
+        notice += &format!(" It did not apply to {}.", ids.len() - changed);
+    }
+    Ok(console.done(&route(&product.slug, back), &notice))
+}
+
+/// The change, and the words that report it.
+fn read(form: &Fields) -> Result<(Change, &'static str), Error> {
+    Ok(match form.get("action") {
+        "confirm" => (Change::Confirm, "Confirmed"),
+        "resend" => (Change::Resend, "Queued a mail for"),
+        "bump" => (Change::Bump(form.parsed("places", "a whole number")?.unwrap_or(0)), "Moved"),
+        "front" => (Change::ToFront, "Moved"),
+        "tag" => (Change::Tag(form.get("tag").into()), "Tagged"),
+        "untag" => (Change::Untag(form.get("tag").into()), "Took the tag off"),
+        "note" => (Change::Note(form.get("note").into()), "Added a note to"),
+        "remove" => (Change::Remove, "Removed"),
+        "erase" => (Change::Erase, "Erased"),
+        _ => return Err(Error::invalid("action", Phrase::english("Choose what to do."))),
+    })
+}

@@ -1,0 +1,96 @@
+//! One entry's page.
+
+use askama::Template;
+use serde_json::Value;
+
+use crate::actions::Error;
+use crate::actions::entries::{self, Change, FRIENDS_PER_PAGE, Story};
+use crate::actions::purge::MAIL_RETENTION;
+use crate::domain::credit::CreditState;
+use crate::domain::entry::{Entry, Status};
+use crate::domain::id::Id;
+use crate::domain::label::LabelKind;
+use crate::domain::mail::SuppressionReason;
+use crate::domain::product::Product;
+use crate::web::Answer;
+use crate::web::admin::Console;
+use crate::web::admin::product::{mails, referrals, who};
+use crate::web::extract::Segments;
+
+#[derive(Template)]
+#[template(path = "admin/entry.html")]
+struct Page<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    story: &'a Story,
+    entry: &'a Entry,
+}
+
+impl Page<'_> {
+    fn can(&self, change: Change) -> bool {
+        self.console.may_change() && change.suits(self.entry.status)
+    }
+
+    fn tags(&self) -> Vec<&str> {
+        let tags = self.story.labels.iter().filter(|label| label.kind == LabelKind::Tag);
+        tags.map(|label| label.name.as_str()).collect()
+    }
+
+    /// Those to today's questions first, under their wording.
+    fn answers(&self) -> Vec<(String, String)> {
+        let questions = &self.product.settings.questions;
+        let place = |key: &str| questions.iter().position(|question| question.key == key);
+        let mut answers = members(&self.entry.answers);
+        answers.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
+        for (name, _) in &mut answers {
+            if let Some(question) = questions.iter().find(|question| question.key == *name) {
+                name.clone_from(&question.label);
+            }
+        }
+        answers
+    }
+
+    fn source(&self) -> Vec<(String, String)> {
+        self.entry.source.as_deref().map(members).unwrap_or_default()
+    }
+}
+
+/// A product without questions keeps any JSON, which need not be an object.
+fn members(json: &str) -> Vec<(String, String)> {
+    match serde_json::from_str(json).unwrap_or_else(|_| json.into()) {
+        Value::Object(members) => {
+            members.into_iter().map(|(name, value)| (name, in_words(&value))).collect()
+        }
+        Value::Null => Vec::new(),
+        other => vec![("Given".into(), in_words(&other))],
+    }
+}
+
+fn in_words(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Bool(ticked) => if *ticked { "Yes" } else { "No" }.into(),
+        Value::Array(items) => items.iter().map(in_words).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
+}
+
+fn credit_in_words(state: &CreditState) -> &'static str {
+    match state {
+        CreditState::Counted => "Counted",
+        CreditState::Withdrawn => "Withdrawn",
+        CreditState::OwnMailbox => "Not counted: the referrer's own mailbox",
+        CreditState::MailboxCounted => "Not counted: this mailbox has counted before",
+        CreditState::Rejoined => "Not counted: had been on the list before",
+        CreditState::ReferrerAway => "Not counted: the referrer had left",
+        CreditState::ReferralsOff => "Not counted: referrals were off",
+    }
+}
+
+pub async fn show(console: Console, Segments((slug, id)): Segments<(String, String)>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let id = id.parse().map_err(|_| Error::NotFound)?;
+    let before = console.query.get("before").parse().unwrap_or(Id::MAX);
+    let story = &entries::story(&console.app, &product.slug, id, before).await?;
+    console.answer(&Page { console: &console, product, story, entry: &story.entry })
+}

@@ -1,0 +1,110 @@
+//! The owner's own wording of each mail, beside a preview.
+
+use askama::Template;
+
+use super::preview::framed;
+use super::route;
+use crate::actions::products::{self, LogoChange};
+use crate::actions::{Error, preview};
+use crate::domain::mail::MailKind;
+use crate::domain::product::{Product, Settings, Wording};
+use crate::i18n::Language;
+use crate::web::Answer;
+use crate::web::admin::Console;
+use crate::web::extract::Segments;
+use crate::web::fields::{Fields, Form};
+
+#[derive(Template)]
+#[template(path = "admin/mails.html")]
+struct Mails<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    kind: MailKind,
+}
+
+impl Mails<'_> {
+    fn merge_fields(&self) -> String {
+        let fields = self.kind.merge_fields().iter().map(|name| format!("{{{{ {name} }}}}"));
+        fields.collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[derive(Template)]
+#[template(path = "admin/refused_preview.html")]
+struct RefusedPreview<'a> {
+    console: &'a Console,
+    error: Error,
+}
+
+pub fn name(kind: &MailKind) -> String {
+    match kind {
+        MailKind::ImportConfirmation => "Confirmation after import".into(),
+        MailKind::Reminder => "Link again".into(),
+        MailKind::Left => "After leaving".into(),
+        kind => {
+            let mut name = kind.to_string().replace('_', " ");
+            name.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+            name
+        }
+    }
+}
+
+fn chosen_kind(console: &Console) -> Result<MailKind, Error> {
+    let kind = console.query.find("kind").map_or(Ok(MailKind::Confirmation), str::parse);
+    kind.ok().filter(|kind| MailKind::REWORDABLE.contains(kind)).ok_or(Error::NotFound)
+}
+
+/// A mail with neither field filled goes back to our words.
+fn reword(settings: &mut Settings, kind: MailKind, form: &Fields) {
+    let field = |name| form.find(name).filter(|text| !text.trim().is_empty()).map(String::from);
+    match (field("subject"), field("text")) {
+        (None, None) => settings.wordings.remove(&kind),
+        (subject, text) => settings.wordings.insert(kind, Wording { subject, text }),
+    };
+}
+
+pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let (product, kind) = (&console.product(&slug).await?, chosen_kind(&console)?);
+    let Wording { subject, text } = product.settings.wording(kind);
+    let form = [("subject", subject.unwrap_or_default()), ("text", text.unwrap_or_default())];
+    let console = &console.showing(Fields::from_iter(form));
+    console.answer(&Mails { console, product, kind })
+}
+
+pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
+    let (product, kind) = (&console.product(&slug).await?, chosen_kind(&console)?);
+    let edit = |settings: &mut Settings| {
+        reword(settings, kind, &form);
+        Vec::new()
+    };
+    let actor = console.actor();
+    match products::update(&console.app, &actor, &product.slug, LogoChange::Keep, edit).await {
+        Ok(_) => console.done(&route(&product.slug, format!("/mails?kind={kind}")), "Saved."),
+        Err(error) => {
+            let console = &console.refusing(form, error);
+            console.answer(&Mails { console, product, kind })
+        }
+    }
+}
+
+pub async fn preview(console: Console, Segments(slug): Segments<String>) -> Answer {
+    sample(&console, &console.product(&slug).await?)
+}
+
+/// Shows a wording without saving it.
+pub async fn preview_draft(
+    console: Console,
+    Segments(slug): Segments<String>,
+    Form(form): Form,
+) -> Answer {
+    let mut product = console.product(&slug).await?;
+    reword(&mut product.settings, chosen_kind(&console)?, &form);
+    let Err(errors) = product.settings.tidy() else { return sample(&console, &product) };
+    let page = RefusedPreview { console: &console, error: errors.into() };
+    Ok(framed(&page.render().map_err(Error::fault)?))
+}
+
+fn sample(console: &Console, product: &Product) -> Answer {
+    let mail = preview::mail(&console.app, product, chosen_kind(console)?, Language::default())?;
+    Ok(framed(&mail.html))
+}
