@@ -20,7 +20,7 @@ CREATE TABLE opt_outs (
 -- An upload, kept here so that any node can show or run it, and go on after a crash.
 CREATE TABLE imports (
     id SORTED_TEXT PRIMARY KEY,
-    product SORTED_TEXT NOT NULL,
+    product SORTED_TEXT NOT NULL REFERENCES products ON DELETE CASCADE,
     file_name TEXT NOT NULL,
     actor TEXT NOT NULL,
     state TEXT NOT NULL,
@@ -28,8 +28,9 @@ CREATE TABLE imports (
     options TEXT NOT NULL,
     rows_done BIGINT NOT NULL DEFAULT 0,
     rows_total BIGINT NOT NULL DEFAULT 0,
-    -- Once it has ended: JSON of the counts, or why it failed.
-    outcome TEXT,
+    -- JSON of what became of the rows so far.
+    counts TEXT NOT NULL,
+    failure TEXT,
     leased_until BIGINT NOT NULL DEFAULT 0
 );
 

@@ -1,36 +1,66 @@
-//! The export CSV, as a stream that holds one page in memory and no connection between pages.
+//! Exports, as streams that hold one page in memory and no connection between pages.
+
+mod record;
+mod sheet;
+
+use std::sync::Arc;
 
 use futures_util::{Stream, stream};
 
-use super::{Error, Result};
-use crate::db::Db;
-use crate::db::export::{self, Cursor, ExportRow};
-use crate::domain::csv_cell::guard;
-use crate::domain::product::Slug;
+use self::record::Record;
+use self::sheet::Sheet;
+use super::{Actor, App, Error, Result, products};
+use crate::db::export::{self, ExportRow};
+use crate::db::search::Search;
+use crate::db::{self, Db};
+use crate::domain::filter::{Cursor, Filter, Sort};
+use crate::domain::product::{Product, Slug};
+use crate::i18n::Phrase;
 
-const HEADER: [&str; 11] = [
-    "id",
-    "email",
-    "product",
-    "status",
-    "position",
-    "referral_code",
-    "referred_by",
-    "referrals",
-    "created_at",
-    "confirmed_at",
-    "answers",
-];
 const ROWS_PER_PAGE: i64 = 500;
+
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::EnumString, clap::ValueEnum,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Format {
+    /// The fixed columns that programs rely on
+    #[default]
+    Csv,
+    /// Every column, with one for each question, in a form that Excel opens
+    Spreadsheet,
+    /// The spreadsheet's columns, for only those who may be mailed
+    SafeToMail,
+    /// One JSON object on each line
+    Jsonl,
+}
 
 #[derive(Default)]
 pub struct Selection {
+    pub format: Format,
+    /// `None` for every product.
     pub product: Option<Slug>,
+    pub filter: Filter,
+    /// This and the limit are for the fixed CSV without a filter.
     pub offset: i64,
     pub limit: Option<i64>,
 }
 
 impl Selection {
+    /// Whether it can be read straight from the index of ages, across products.
+    fn is_plain(&self) -> bool {
+        self.format == Format::Csv && self.filter == Filter::default()
+    }
+
+    pub fn file_name(&self) -> String {
+        let name = self.product.as_ref().map_or("waitlist".into(), ToString::to_string);
+        match self.format {
+            Format::Csv => format!("{name}.csv"),
+            Format::Jsonl => format!("{name}.jsonl"),
+            format => format!("{name}-{format}.csv"),
+        }
+    }
+
     /// Whether rows remain after the last one that the limit lets through.
     pub async fn leaves_more(&self, db: &Db) -> Result<bool> {
         let Some(limit) = self.limit else { return Ok(false) };
@@ -42,63 +72,113 @@ impl Selection {
     }
 }
 
-struct Progress {
-    db: Db,
-    /// What is still to come.
+/// Records the export in the audit log, and gives its bytes.
+pub async fn start(
+    app: Arc<App>,
+    actor: &Actor,
+    mut selection: Selection,
+) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
+    if !selection.is_plain() && (selection.offset > 0 || selection.limit.is_some()) {
+        let problem = "Use limit and offset only with the csv format and no filter.";
+        return Err(Error::invalid("limit", Phrase::english(problem)));
+    }
+    let mut products = products::all(&app).await?;
+    products.retain(|product| selection.product.as_ref().is_none_or(|slug| *slug == product.slug));
+    if products.is_empty() && selection.product.is_some() {
+        return Err(Error::UnknownProduct);
+    }
+    let deed = format!("Exported {} as {}", selection.filter.discreet(), selection.format);
+    actor.did_only(&app, selection.product.as_ref(), deed).await?;
+
+    let sheet = Sheet::new(selection.format, &products);
+    let pages = if selection.is_plain() {
+        Pages::Plain(export::start())
+    } else {
+        if selection.filter.sort != Sort::Rank {
+            selection.filter.sort = Sort::Oldest;
+        }
+        Pages::Searched { products: products.into_iter(), search: None }
+    };
+    let export = Export { header: sheet.header()?, app, selection, sheet, pages };
+    Ok(stream::try_unfold(export, |mut export| async move {
+        let chunk = export.next_chunk().await?;
+        Ok((!chunk.is_empty()).then_some((chunk, export)))
+    }))
+}
+
+struct Export {
+    app: Arc<App>,
+    /// Its offset and limit say what is still to come.
     selection: Selection,
-    /// `None` until the header is written.
-    cursor: Option<Cursor>,
+    sheet: Sheet,
+    /// Empty once it is sent.
+    header: Vec<u8>,
+    pages: Pages,
 }
 
-pub fn csv(db: Db, selection: Selection) -> impl Stream<Item = Result<Vec<u8>>> {
-    stream::try_unfold(Progress { db, selection, cursor: None }, |mut progress| async move {
-        let chunk = progress.next_chunk().await?;
-        Ok((!chunk.is_empty()).then_some((chunk, progress)))
-    })
+enum Pages {
+    Plain(export::Cursor),
+    /// One product after another.
+    Searched {
+        products: std::vec::IntoIter<Product>,
+        search: Option<Box<(Search, Option<Cursor>)>>,
+    },
 }
 
-impl Progress {
+impl Export {
+    /// Empty only at the end, even where a whole page is of people who may not be mailed.
     async fn next_chunk(&mut self) -> Result<Vec<u8>> {
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        if self.cursor.is_none() {
-            csv.write_record(HEADER).map_err(Error::fault)?;
+        let mut chunk = std::mem::take(&mut self.header);
+        while self.write_page(&mut chunk).await? && chunk.is_empty() {}
+        Ok(chunk)
+    }
+
+    /// False if there was none left.
+    async fn write_page(&mut self, chunk: &mut Vec<u8>) -> Result<bool> {
+        let conn = &mut *self.app.db.read().await?;
+        match &mut self.pages {
+            Pages::Plain(cursor) => {
+                let rows = plain_page(conn, &mut self.selection, cursor).await?;
+                let any = !rows.is_empty();
+                sheet::write_fixed(chunk, rows)?;
+                Ok(any)
+            }
+            Pages::Searched { products, search } => {
+                if search.is_none() {
+                    let Some(product) = products.next() else { return Ok(false) };
+                    let filter = self.selection.filter.clone();
+                    let sort = filter.sort;
+                    *search = Some(Box::new((
+                        Search::plan(conn, &product.slug, filter, sort).await?,
+                        None,
+                    )));
+                }
+                let Some((plan, cursor)) = search.as_deref_mut() else { return Ok(false) };
+                let rows = plan.page(conn, *cursor, ROWS_PER_PAGE).await?;
+                *cursor = rows.last().map(|row| Cursor::from(&row.entry));
+                if (rows.len() as i64) < ROWS_PER_PAGE {
+                    *search = None;
+                }
+                self.sheet.write(chunk, Record::complete(conn, &self.app, rows).await?)?;
+                Ok(true)
+            }
         }
-        let cursor = self.cursor.get_or_insert_with(export::start);
-        let Selection { product, offset, limit } = &mut self.selection;
-        let wanted = limit.map_or(ROWS_PER_PAGE, |limit| limit.min(ROWS_PER_PAGE));
-        let mut conn = self.db.read().await?;
-        let rows =
-            export::page(&mut conn, product.as_ref(), *cursor, std::mem::take(offset), wanted)
-                .await?;
-        // A short page is the last. After an offset beyond the end, the cursor has not even moved.
-        *limit = match rows.len() as i64 {
-            read if read < wanted => Some(0),
-            read => limit.map(|limit| limit - read),
-        };
-        for row in rows {
-            *cursor = (row.created_at, row.id);
-            write_row(&mut csv, row).map_err(Error::fault)?;
-        }
-        csv.into_inner().map_err(|error| Error::fault(error.into_error()))
     }
 }
 
-fn write_row(csv: &mut csv::Writer<Vec<u8>>, row: ExportRow) -> csv::Result<()> {
-    let cells = [
-        row.id.to_string(),
-        row.email,
-        row.product,
-        row.status,
-        row.position.map(|position| position.to_string()).unwrap_or_default(),
-        row.referral_code.unwrap_or_default(),
-        row.referred_by.unwrap_or_default(),
-        row.referrals.to_string(),
-        row.created_at.to_string(),
-        row.confirmed_at.map(|time| time.to_string()).unwrap_or_default(),
-        row.answers,
-    ];
-    for cell in &cells {
-        csv.write_field(guard(cell).as_bytes())?;
-    }
-    csv.write_record(None::<&[u8]>)
+async fn plain_page(
+    conn: &mut db::Conn,
+    Selection { product, offset, limit, .. }: &mut Selection,
+    cursor: &mut export::Cursor,
+) -> db::Result<Vec<ExportRow>> {
+    let wanted = limit.map_or(ROWS_PER_PAGE, |limit| limit.min(ROWS_PER_PAGE));
+    let rows =
+        export::page(conn, product.as_ref(), *cursor, std::mem::take(offset), wanted).await?;
+    // A short page is the last. After an offset beyond the end, the cursor has not even moved.
+    *limit = match rows.len() as i64 {
+        read if read < wanted => Some(0),
+        read => limit.map(|limit| limit - read),
+    };
+    *cursor = rows.last().map_or(*cursor, |row| (row.created_at, row.id));
+    Ok(rows)
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use anyhow::Context;
 use futures_util::TryStreamExt;
 
-use crate::actions::export::{self, Selection};
-use crate::actions::{App, products};
+use crate::actions::export::{self, Format, Selection};
+use crate::actions::{Actor, App, products};
 use crate::domain::product::Slug;
 
 #[derive(clap::Args)]
@@ -16,14 +16,17 @@ pub struct Arguments {
     /// Only this product's entries
     #[arg(long, value_name = "SLUG")]
     product: Option<Slug>,
+    /// What to write
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
 }
 
-pub async fn run(app: Arc<App>, Arguments { product }: Arguments) -> anyhow::Result<()> {
+pub async fn run(app: Arc<App>, Arguments { product, format }: Arguments) -> anyhow::Result<()> {
     if let Some(slug) = &product {
         products::get(&app, slug).await.with_context(|| format!("--product {slug}"))?;
     }
-    let mut chunks =
-        pin!(export::csv(app.db.clone(), Selection { product, ..Selection::default() }));
+    let selection = Selection { format, product, ..Selection::default() };
+    let mut chunks = pin!(export::start(app, &Actor::command_line(), selection).await?);
     while let Some(chunk) = chunks.try_next().await? {
         match std::io::stdout().write_all(&chunk) {
             // The reader, such as `head`, has all that it wants.

@@ -1,8 +1,162 @@
 //! `waitlist import`
 
-#[derive(clap::Args)]
-pub struct Arguments {}
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-pub async fn run(_: std::sync::Arc<crate::actions::App>, _: Arguments) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use anyhow::{Context, anyhow, bail, ensure};
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use strum::VariantNames;
+
+use crate::actions::import::{Counts, Job};
+use crate::actions::{Actor, App, Error, products};
+use crate::domain::product::{Product, Slug};
+use crate::import::{DateOrder, FileError, Layout, Meaning, Options};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A CSV file, separated by commas, semicolons or tabs
+    file: PathBuf,
+    /// The product to add them to
+    #[arg(long, value_name = "SLUG")]
+    product: Slug,
+    /// Show what would happen, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// The file's encoding, such as windows-1252, if it is not UTF-8 and has no byte order mark
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// How to read a date like 01/02/2024: day-first or month-first
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    /// Say what a column holds, as in "Contact=address" or "#3=ignore"; can be repeated
+    #[arg(long, value_name = "NAME=MEANING", value_parser = correction)]
+    column: Vec<(String, Meaning)>,
+    /// Rank these people before everyone who is already waiting
+    #[arg(long, conflicts_with = "ask_to_confirm")]
+    ahead: bool,
+    /// Take nobody as confirmed, and mail each person a link to confirm
+    #[arg(long)]
+    ask_to_confirm: bool,
+    /// Write the refused rows to this new file, each with its line and the reason
+    #[arg(long, value_name = "FILE")]
+    refused: Option<PathBuf>,
+}
+
+fn correction(text: &str) -> anyhow::Result<(String, Meaning)> {
+    let parsed =
+        text.rsplit_once('=').and_then(|(name, it)| Some((name.into(), it.trim().parse().ok()?)));
+    parsed.with_context(|| format!("write a column, = and one of {}", Meaning::VARIANTS.join(", ")))
+}
+
+pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
+    let Arguments { file, product: slug, encoding, date_order, ahead, ask_to_confirm, .. } =
+        arguments;
+    let options =
+        Options { encoding, date_order, columns: arguments.column, ahead, ask_to_confirm };
+    let (product, exists) = match products::get(&app, &slug).await {
+        Err(Error::UnknownProduct) => (Product::new(slug.clone()), false),
+        found => (Product::clone(&*found?), true),
+    };
+    let prepared = Job::prepare(file.clone(), product, options, app.clock.now()).await;
+    let mut job = prepared.map_err(explain).with_context(|| file.display().to_string())?;
+    if !exists && !job.plan.names_the_product {
+        bail!(
+            "there is no product {slug}; create it in the console, or add it to WAITLIST_PRODUCTS"
+        );
+    }
+    // A reader such as `head` may go away, which is no reason to stop.
+    let _ = print_plan(&job);
+    if let Some(path) = arguments.refused.as_ref().filter(|_| job.counts.refused > 0) {
+        save_refused(&mut job, path)
+            .with_context(|| format!("cannot create {}", path.display()))?;
+    }
+    ensure!(job.plan.people() > 0, "nobody was imported, since no row could be read");
+
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
+    let bar = ProgressBar::new(job.plan.people() as u64).with_style(style);
+    let (counts, verdict) = if arguments.dry_run {
+        let counts = job.rehearse(&app, |done| bar.set_position(done as u64)).await?;
+        (counts, format!("Nothing was changed. Importing into {slug} would give:"))
+    } else {
+        if !exists {
+            products::ensure(&app, slug.clone()).await?;
+        }
+        let stopped = "the import stopped part of the way; run it again to go on";
+        while job.advance(&app, &Actor::command_line()).await.context(stopped)? {
+            bar.set_position(job.done as u64);
+        }
+        (job.counts, format!("Imported into {slug}:"))
+    };
+    bar.finish_and_clear();
+    let _ = print_counts(&verdict, &counts, arguments.refused.as_deref());
+    Ok(())
+}
+
+fn explain(error: FileError) -> anyhow::Error {
+    let advice = match &error {
+        FileError::Encoding(_) => "Add an option such as --encoding windows-1252.",
+        FileError::DateOrder(..) => "Add --date-order day-first or --date-order month-first.",
+        FileError::Columns(layout, _) => {
+            let _ = print_layout(layout);
+            "Say what a column holds, as in --column \"Contact=address\" or --column \"#2=address\"."
+        }
+        FileError::Unreadable(_) | FileError::Io(_) => return anyhow!("{error}"),
+    };
+    anyhow!("{error} {advice}")
+}
+
+/// Never over a file that exists, which could be the very one being imported.
+fn save_refused(job: &mut Job, path: &Path) -> io::Result<u64> {
+    io::copy(&mut job.plan.refusals.file()?, &mut File::create_new(path)?)
+}
+
+/// A file's text on one line, with nothing in it that a terminal would obey.
+fn shown(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn print_layout(layout: &Layout) -> io::Result<()> {
+    let out = &mut io::stdout().lock();
+    writeln!(out, "{}\n", layout.describe())?;
+    for (column, number) in layout.columns.iter().zip(1..) {
+        let (name, examples) = (shown(&column.name), shown(&column.examples.join(" | ")));
+        let meaning = column.meaning.to_string();
+        writeln!(out, "  #{number:<3} {name:24.24} {meaning:14} {examples:.60}")?;
+    }
+    writeln!(out)
+}
+
+fn print_plan(job: &Job) -> io::Result<()> {
+    print_layout(&job.plan.layout)?;
+    let out = &mut io::stdout().lock();
+    if !job.sample.is_empty() {
+        writeln!(out, "{} The first are:\n", job.plan.describe_order())?;
+    }
+    for person in &job.sample {
+        let joined = person.joined_at.map_or("no date".into(), |time| time.to_string());
+        let email = if person.email.is_empty() { "(erased)" } else { &person.email };
+        writeln!(out, "  {:32} {joined:20} {}", shown(email), person.standing)?;
+    }
+    if job.counts.refused > 0 {
+        writeln!(out, "\nThe first rows that cannot be read are:\n")?;
+    }
+    for (line, reason) in &job.plan.refusals.first {
+        writeln!(out, "  Line {line}: {reason}")?;
+    }
+    writeln!(out)
+}
+
+fn print_counts(verdict: &str, counts: &Counts, refused_file: Option<&Path>) -> io::Result<()> {
+    let out = &mut io::stdout().lock();
+    writeln!(out, "{verdict}\n")?;
+    for (count, name, meaning) in counts.lines() {
+        writeln!(out, "  {:>9} {name} ({meaning})", HumanCount(count as u64).to_string())?;
+    }
+    match refused_file {
+        _ if counts.refused == 0 => Ok(()),
+        Some(path) => writeln!(out, "\nThe refused rows are in {}.", path.display()),
+        None => writeln!(out, "\nAdd --refused FILE to get the refused rows, with their reasons."),
+    }
 }

@@ -12,12 +12,14 @@ pub async fn add(conn: &mut Conn, aliases: &[(&Slug, GivenCode, Id)]) -> Result<
     for_rows(conn, sql, aliases).await
 }
 
+/// Like our own codes, an alias works once its owner has confirmed.
 pub async fn owners(
     conn: &mut Conn,
     codes: &[(&Slug, &GivenCode)],
 ) -> Result<Vec<(String, Slug, Id)>> {
     let sql = "SELECT a.code, a.product, a.entry_id FROM json_each($1) AS r CROSS JOIN aliases a
-               WHERE a.product = r.value->>0 AND a.code = r.value->>1";
+               WHERE a.product = r.value->>0 AND a.code = r.value->>1
+               AND (SELECT position FROM entries WHERE id = a.entry_id) IS NOT NULL";
     fetch_for_rows(conn, sql, codes).await
 }
 

@@ -2,8 +2,10 @@
 
 use super::{Conn, Result};
 use crate::clock::Time;
+use crate::domain::entry::{Entry, Status};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
+use crate::domain::referral_code::ReferralCode;
 
 /// The `created_at` and `id` of the last row read.
 pub type Cursor = (Time, Id);
@@ -12,19 +14,38 @@ pub fn start() -> Cursor {
     (Time::from_millis(i64::MIN), Id::MIN)
 }
 
+/// The fixed columns alone, which are much quicker to read than a whole entry.
 #[derive(sqlx::FromRow)]
 pub struct ExportRow {
     pub id: Id,
     pub email: String,
-    pub product: String,
-    pub status: String,
+    pub product: Slug,
+    pub status: Status,
     pub position: Option<i64>,
-    pub referral_code: Option<String>,
-    pub referred_by: Option<String>,
+    pub referral_code: Option<ReferralCode>,
+    pub referred_by: Option<Id>,
     pub referrals: i64,
     pub created_at: Time,
     pub confirmed_at: Option<Time>,
     pub answers: String,
+}
+
+impl From<&Entry> for ExportRow {
+    fn from(entry: &Entry) -> Self {
+        Self {
+            id: entry.id,
+            email: entry.email.clone(),
+            product: entry.product.clone(),
+            status: entry.status,
+            position: entry.position,
+            referral_code: entry.referral_code.clone(),
+            referred_by: entry.referred_by,
+            referrals: entry.referrals,
+            created_at: entry.created_at,
+            confirmed_at: entry.confirmed_at,
+            answers: entry.answers.clone(),
+        }
+    }
 }
 
 /// Up to `limit` rows after `cursor`, having skipped `skip` of them.

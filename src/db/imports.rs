@@ -1,8 +1,10 @@
 //! Uploaded imports and their files.
 
+use std::collections::HashMap;
+
 use data_encoding::BASE64;
 
-use super::{Conn, Result};
+use super::{Conn, Result, fetch_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -10,11 +12,14 @@ use crate::domain::product::Slug;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum ImportState {
+    Arriving,
     /// Uploaded, and waiting for the owner's word.
     Draft,
     Running,
     Done,
     Failed,
+    /// Only while its files are being deleted.
+    Discarded,
 }
 
 #[derive(Debug, Clone, Copy, strum::Display)]
@@ -35,31 +40,51 @@ pub struct Import {
     pub options: String,
     pub rows_done: i64,
     pub rows_total: i64,
-    pub outcome: Option<String>,
+    pub counts: String,
+    pub failure: Option<String>,
     pub leased_until: Time,
 }
 
-pub async fn save(conn: &mut Conn, import: &Import) -> Result<()> {
-    sqlx::query(
-        "INSERT INTO imports (id, product, file_name, actor, state, options, rows_done, rows_total,
-            outcome, leased_until)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-         ON CONFLICT (id) DO UPDATE SET actor = $4, state = $5, options = $6, rows_done = $7,
-            rows_total = $8, outcome = $9, leased_until = $10",
-    )
-    .bind(import.id)
-    .bind(&import.product)
-    .bind(&import.file_name)
-    .bind(&import.actor)
-    .bind(import.state)
-    .bind(&import.options)
-    .bind(import.rows_done)
-    .bind(import.rows_total)
-    .bind(&import.outcome)
-    .bind(import.leased_until)
-    .execute(conn)
-    .await
-    .map(drop)
+pub async fn add(conn: &mut Conn, import: &Import) -> Result<()> {
+    let sql = "INSERT INTO imports (id, product, file_name, actor, state, options, counts)
+               VALUES ($1, $2, $3, $4, $5, $6, $7)";
+    sqlx::query(sql)
+        .bind(import.id)
+        .bind(&import.product)
+        .bind(&import.file_name)
+        .bind(&import.actor)
+        .bind(import.state)
+        .bind(&import.options)
+        .bind(&import.counts)
+        .execute(conn)
+        .await
+        .map(drop)
+}
+
+/// Saves `new`, unless someone has changed the state or the lease since `old` was read.
+pub async fn replace(conn: &mut Conn, old: &Import, new: &Import) -> Result<bool> {
+    let sql = "UPDATE imports SET actor = $4, state = $5, options = $6, rows_done = $7,
+                   rows_total = $8, counts = $9, failure = $10, leased_until = $11
+               WHERE id = $1 AND state = $2 AND leased_until = $3";
+    let query = sqlx::query(sql)
+        .bind(old.id)
+        .bind(old.state)
+        .bind(old.leased_until)
+        .bind(&new.actor)
+        .bind(new.state)
+        .bind(&new.options)
+        .bind(new.rows_done)
+        .bind(new.rows_total)
+        .bind(&new.counts)
+        .bind(&new.failure)
+        .bind(new.leased_until);
+    Ok(query.execute(conn).await?.rows_affected() > 0)
+}
+
+/// Takes it from whichever worker has it.
+pub async fn discard(conn: &mut Conn, id: Id) -> Result<()> {
+    let sql = "UPDATE imports SET state = 'discarded' WHERE id = $1";
+    sqlx::query(sql).bind(id).execute(conn).await.map(drop)
 }
 
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Import>> {
@@ -70,11 +95,10 @@ pub async fn all(conn: &mut Conn) -> Result<Vec<Import>> {
     sqlx::query_as("SELECT * FROM imports ORDER BY id DESC").fetch_all(conn).await
 }
 
-/// Takes an import that should be running, unless another worker has it.
-pub async fn lease(conn: &mut Conn, id: Id, now: Time, until: Time) -> Result<Option<Import>> {
-    let sql = "UPDATE imports SET leased_until = $3
-               WHERE id = $1 AND state = 'running' AND leased_until <= $2 RETURNING *";
-    sqlx::query_as(sql).bind(id).bind(now).bind(until).fetch_optional(conn).await
+/// Which of these IDs entries have, and in what product.
+pub async fn holders(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Slug>> {
+    let sql = "SELECT id, product FROM entries WHERE id IN (SELECT value->>0 FROM json_each($1))";
+    Ok(fetch_for_rows(conn, sql, &singles(ids)).await?.into_iter().collect())
 }
 
 pub async fn add_chunk(

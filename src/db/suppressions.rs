@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::{Conn, Result, fetch_for_rows, singles};
+use super::{Conn, Result, fetch_for_rows, for_rows, singles};
 use crate::clock::Time;
 use crate::domain::address::EmailAddress;
 use crate::domain::keys::Keys;
 use crate::domain::mail::SuppressionReason;
 
-#[derive(sqlx::FromRow)]
+#[derive(serde::Serialize, sqlx::FromRow)]
 pub struct Suppression {
     pub address_hash: String,
     pub hint: Option<String>,
@@ -42,6 +42,15 @@ pub async fn add(
     .execute(conn)
     .await
     .map(drop)
+}
+
+/// An address that is suppressed already keeps its reason.
+pub async fn add_all(conn: &mut Conn, suppressions: &[Suppression]) -> Result<()> {
+    let sql = "INSERT INTO suppressions (address_hash, hint, reason, created_at)
+               SELECT value->>'address_hash', value->>'hint', value->>'reason',
+                   CAST(value->>'created_at' AS BIGINT)
+               FROM json_each($1) WHERE true ON CONFLICT DO NOTHING";
+    for_rows(conn, sql, suppressions).await
 }
 
 pub async fn among(

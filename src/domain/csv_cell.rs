@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// Starts a file so that Excel reads it as UTF-8.
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// The apostrophe is guarded too, so that taking one off again always gives the original.
 const GUARDED: [char; 7] = ['=', '+', '-', '@', '\'', '\t', '\r'];
 

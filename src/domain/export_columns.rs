@@ -1,5 +1,7 @@
 //! The columns of our own CSV files, which the importer knows again.
 
+use super::source;
+
 /// The export that programs rely on.
 pub const FIXED: [&str; 11] = [
     "id",
@@ -15,13 +17,33 @@ pub const FIXED: [&str; 11] = [
     "answers",
 ];
 
-/// What the spreadsheet export adds, besides the source's fields and a column for each question.
-pub const EXTRA: [&str; 7] =
-    ["rank", "bump", "tags", "locale", "consent", "unsubscribed", "suppressed"];
+const EXTRA: [&str; 8] =
+    ["rank", "bump", "share_url", "tags", "locale", "consent", "unsubscribed", "suppressed"];
 
-/// Goes before a question whose name one of our columns has.
-pub const ANSWER_PREFIX: &str = "answer:";
+/// Goes before an answer's name where one of our columns has it.
+const ANSWER_PREFIX: &str = "answer:";
 
-pub fn is_fixed(is_it: impl Fn(&str) -> bool) -> bool {
-    FIXED.into_iter().chain(EXTRA).chain(super::source::FIELDS).chain(["share_url"]).any(is_it)
+/// The spreadsheet's columns, before those of the answers.
+pub fn spreadsheet() -> impl Iterator<Item = &'static str> {
+    FIXED.into_iter().chain(EXTRA).chain(source::FIELDS)
+}
+
+/// Without case, spaces or punctuation, so that `E-Mail` and `e_mail` are one name.
+pub fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+pub fn is_ours(heading: &str) -> bool {
+    let heading = plain(heading);
+    spreadsheet().any(|ours| plain(ours) == heading)
+}
+
+pub fn answer_heading(key: &str) -> String {
+    let prefix = if is_ours(key) || key.starts_with(ANSWER_PREFIX) { ANSWER_PREFIX } else { "" };
+    format!("{prefix}{key}")
+}
+
+/// The reverse of [`answer_heading`].
+pub fn answer_key(heading: &str) -> &str {
+    heading.strip_prefix(ANSWER_PREFIX).unwrap_or(heading)
 }

@@ -7,6 +7,8 @@ use super::reader::Row;
 use super::standing::{self, Standing};
 use super::{DateOrder, dates};
 use crate::domain::csv_cell::unguard;
+use crate::domain::export_columns::{self, plain};
+use crate::domain::questions::MAX_LABEL_CHARS;
 use crate::domain::source;
 
 const EXAMPLES: usize = 3;
@@ -67,7 +69,7 @@ impl Meaning {
         )
     }
 
-    pub fn is_ours_only(self) -> bool {
+    pub(super) fn is_ours_only(self) -> bool {
         use Meaning::*;
         matches!(self, Id | Product | ReferredBy | Bump | Locale | Consent | Suppressed)
     }
@@ -212,11 +214,6 @@ const OUR_NAMES: [(Meaning, &str); 9] = [
     (Meaning::Ignore, "shareurl"),
 ];
 
-/// Without case, spaces or punctuation, so that `E-Mail` and `e_mail` are one name.
-pub fn plain(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
 pub fn names_address(cell: &str) -> bool {
     ADDRESS_NAMES.contains(&plain(cell).as_str())
 }
@@ -231,7 +228,9 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
         |index| body.iter().map(move |row| row.cell(index)).filter(|cell| !cell.is_empty());
     let mut columns: Vec<Column> = Vec::new();
     for index in 0..width {
-        let name = match header.map_or("", |row| unguard(row.cell(index))) {
+        let heading = header.map_or("", |row| unguard(row.cell(index)));
+        let heading: String = heading.chars().take(MAX_LABEL_CHARS).collect();
+        let name = match heading.as_str() {
             "" => format!("Column {}", index + 1),
             name if columns.iter().any(|column| column.name == name) => {
                 format!("{name} {}", index + 1)
@@ -250,7 +249,8 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
 
     let mut claims: Vec<(usize, Meaning)> = Vec::new();
     let index_of = |wanted: &str| names.iter().position(|name| name == wanted);
-    claims.extend(address_column(&names, body).map(|index| (index, Meaning::Address)));
+    let address = if ours { index_of("email") } else { address_column(&names, body) };
+    claims.extend(address.map(|index| (index, Meaning::Address)));
     claims.extend(
         OUR_NAMES
             .iter()
@@ -261,7 +261,7 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
         // In our own export every other column is a question, whatever its name.
         let usable = |name: &&&str| match **name {
             "state" => tool.is_none(),
-            name => !ours || crate::domain::export_columns::is_fixed(|fixed| plain(fixed) == name),
+            name => !ours || export_columns::is_ours(name),
         };
         let found = known.iter().filter(usable).filter_map(|name| index_of(name));
         claims.extend(

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::columns::{self, Column, Meaning, Tool};
 use super::person::address_in;
 use super::reader::{self, Row};
-use super::{FileError, Options};
+use super::{FileError, Options, refusals};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const SAMPLE_ROWS: usize = 300;
@@ -90,9 +90,13 @@ impl Layout {
         }
         let (tool, columns) = columns::recognise(header.as_ref(), &body, width);
         let mut layout = Self { separator, header_line: header.map(|row| row.line), tool, columns };
+        if layout.is_of_refusals() {
+            let front = layout.columns.iter_mut().take(refusals::HEADINGS.len());
+            front.for_each(|column| column.meaning = Meaning::Ignore);
+        }
         match layout.correct(options).and_then(|()| layout.check(&body, options)) {
             Ok(()) => Ok(layout),
-            Err(doubt) => Err(FileError::Unclear(Box::new(layout), doubt)),
+            Err(doubt) => Err(FileError::Columns(Box::new(layout), doubt)),
         }
     }
 
@@ -125,19 +129,19 @@ impl Layout {
             if column.meaning.is_single() && self.column(column.meaning) != Some(index) {
                 return Err(format!("Only one column can be the {}.", column.meaning));
             }
+            if !self.allows(column.meaning) {
+                return Err(format!("Only our own exports have a column for {}.", column.meaning));
+            }
         }
         if self.column(Meaning::Address).is_none() {
-            return Err(
-                "No column holds email addresses. Name it, as in --column \"Contact=address\"."
-                    .into(),
-            );
+            return Err("No column holds email addresses.".into());
         }
         let addresses =
             |row: &Row| row.cells.iter().filter(|cell| address_in(cell).is_ok()).count();
         match body.iter().find(|row| addresses(row) > 1) {
             Some(row) if self.header_line.is_none() && options.columns.is_empty() => Err(format!(
                 "Line {} has several addresses, and no header says which is the person's. \
-                 Put one on each line, or name the column, as in --column \"#1=address\".",
+                 Put one on each line, or choose a column.",
                 row.line
             )),
             _ => Ok(()),
@@ -151,6 +155,20 @@ impl Layout {
     /// Whether this program wrote the file, in which case it says who is who and where they stand.
     pub fn is_ours(&self) -> bool {
         self.tool == Some(Tool::Waitlist)
+    }
+
+    pub(super) fn is_of_refusals(&self) -> bool {
+        let names = self.columns.iter().map(|column| &*column.name);
+        names.take(refusals::HEADINGS.len()).eq(refusals::HEADINGS)
+    }
+
+    /// Whether its cells have our guards against formulas, which have to come off again.
+    pub(super) fn is_guarded(&self) -> bool {
+        self.is_ours() || self.is_of_refusals()
+    }
+
+    pub fn allows(&self, meaning: Meaning) -> bool {
+        self.is_ours() || !meaning.is_ours_only()
     }
 
     /// The rows below the header.

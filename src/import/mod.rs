@@ -7,21 +7,23 @@
 mod columns;
 mod dates;
 mod layout;
+mod order;
 mod person;
 mod plan;
 mod reader;
+mod refusals;
 mod standing;
 
 use serde::{Deserialize, Serialize};
 
-pub use columns::{Column, Meaning};
+pub use columns::Meaning;
 pub use dates::DateOrder;
 pub use layout::Layout;
-pub use person::Person;
+pub use person::{Ours, Person};
 pub use plan::{Plan, understand};
 pub use standing::Standing;
 
-pub const MAX_FILE_BYTES: u64 = 1024 * 1024 * 1024;
+const MAX_FILE_BYTES: u64 = 1024 * 1024 * 1024;
 
 /// What the owner can say about a file, where it does not speak for itself.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -38,14 +40,17 @@ pub struct Options {
     pub ask_to_confirm: bool,
 }
 
-/// Why a whole file is refused.
+/// Why a whole file is refused. The owner's options mend the middle three, and each door says how.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
     #[error("{0}")]
     Unreadable(String),
-    /// The layout is known, so the owner can be asked.
+    #[error("{0}")]
+    Encoding(String),
     #[error("{1}")]
-    Unclear(Box<Layout>, String),
+    Columns(Box<Layout>, String),
+    #[error("{1}")]
+    DateOrder(Box<Layout>, String),
     #[error("cannot read or spool the file: {0}")]
     Io(#[from] std::io::Error),
 }

@@ -9,18 +9,18 @@ use super::columns::{self, Column, Meaning, Tool};
 use super::reader::Row;
 use super::standing::{Standing, yes_or_no};
 use super::{DateOrder, Layout, dates};
-use crate::clock::Time;
+use crate::clock::{DAY, Time};
 use crate::domain::address::{AddressError, EmailAddress};
 use crate::domain::csv_cell::unguard;
 use crate::domain::entry::{NO_ANSWERS, Status};
-use crate::domain::export_columns::ANSWER_PREFIX;
+use crate::domain::export_columns;
 use crate::domain::id::Id;
 use crate::domain::label::Label;
 use crate::domain::mail::SuppressionReason;
-use crate::domain::questions::Question;
+use crate::domain::questions::{Question, answer_as_text};
 use crate::domain::referral_code::GivenCode;
 use crate::domain::source::Source;
-use crate::i18n::Phrase;
+use crate::i18n::{Language, Phrase};
 
 const MAX_ANSWERS_BYTES: usize = 128 * 1024;
 const MAX_COUNT: i64 = 1_000_000_000;
@@ -41,6 +41,12 @@ pub struct Person {
     pub ours: Option<Box<Ours>>,
 }
 
+impl Person {
+    pub fn address(&self) -> Option<EmailAddress> {
+        self.email.parse().ok()
+    }
+}
+
 /// What only our own export says.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Ours {
@@ -50,8 +56,22 @@ pub struct Ours {
     pub bump: i64,
     pub locale: Option<String>,
     pub consent: Option<String>,
-    pub unsubscribed: bool,
+    pub unsubscribed_at: Option<Time>,
     pub suppressed: Option<SuppressionReason>,
+}
+
+impl Ours {
+    fn standing(&self) -> Standing {
+        match (self.suppressed, self.status) {
+            (Some(SuppressionReason::Complaint), _) => Standing::Complained,
+            (Some(_), _) => Standing::Bounced,
+            (_, Status::Left | Status::Erased) => Standing::OptedOut,
+            _ if self.unsubscribed_at.is_some() => Standing::OptedOut,
+            (_, Status::Pending) => Standing::Unconfirmed,
+            (_, Status::Admitted) => Standing::Admitted,
+            _ => Standing::Confirmed,
+        }
+    }
 }
 
 /// Also takes `Ann <ann@example.com>` and `mailto:ann@example.com`, as address books write them.
@@ -83,7 +103,7 @@ pub fn answer_key<'a>(
     column: &'a Column,
     questions: &'a [Question],
 ) -> (&'a str, Option<&'a Question>) {
-    let name = column.name.strip_prefix(ANSWER_PREFIX).unwrap_or(&column.name);
+    let name = export_columns::answer_key(&column.name);
     let question = (questions.iter()).find(|question| {
         question.key.eq_ignore_ascii_case(name) || question.label.eq_ignore_ascii_case(name)
     });
@@ -94,6 +114,7 @@ pub struct RowReader<'a> {
     pub layout: &'a Layout,
     pub date_order: DateOrder,
     pub questions: &'a [Question],
+    pub now: Time,
     pub row: &'a Row,
 }
 
@@ -102,7 +123,7 @@ type Read<T> = Result<T, String>;
 impl<'a> RowReader<'a> {
     /// The cells that have this meaning, each with its column.
     fn cells(&self, meaning: Meaning) -> impl Iterator<Item = (&'a Column, &'a str)> + use<'a> {
-        let (row, ours) = (self.row, self.layout.is_ours());
+        let (row, guarded) = (self.row, self.layout.is_guarded());
         let columns = self
             .layout
             .columns
@@ -110,7 +131,8 @@ impl<'a> RowReader<'a> {
             .enumerate()
             .filter(move |(_, column)| column.meaning == meaning);
         columns.map(move |(index, column)| {
-            (column, if ours { unguard(row.cell(index)) } else { row.cell(index) })
+            let cell = row.cells.get(index).map_or("", String::as_str);
+            (column, if guarded { unguard(cell) } else { cell }.trim())
         })
     }
 
@@ -124,9 +146,7 @@ impl<'a> RowReader<'a> {
         what: &str,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Read<Option<T>> {
-        let filled = self
-            .cells(meaning)
-            .find(|(_, cell)| !matches!(*cell, "" | "-" | "NULL" | "null" | "N/A" | "n/a"));
+        let filled = self.cells(meaning).find(|(_, cell)| !is_blank(cell));
         filled
             .map(|(column, cell)| parse(cell).ok_or_else(|| not_a(what, column, cell)))
             .transpose()
@@ -149,8 +169,13 @@ impl<'a> RowReader<'a> {
                 .as_typed()
                 .into(),
         };
-        let date =
-            |meaning| self.parsed(meaning, "a date", |cell| dates::parse(cell, self.date_order));
+        // A day to spare, since a date without a zone may be from east of UTC.
+        let has_passed = |time: &Time| ours.is_some() || *time <= self.now + DAY;
+        let date = |meaning| {
+            self.parsed(meaning, "a date in the past", |cell| {
+                dates::parse(cell, self.date_order).filter(has_passed)
+            })
+        };
         let count = |meaning| {
             self.parsed(meaning, "a whole number", |cell| {
                 whole_number(cell).filter(|count| *count >= 0)
@@ -165,7 +190,7 @@ impl<'a> RowReader<'a> {
             .collect();
         Ok(Person {
             email,
-            standing: if ours.is_some() { Standing::Confirmed } else { self.standing()? },
+            standing: ours.as_ref().map_or_else(|| self.standing(), |ours| Ok(ours.standing()))?,
             joined_at: date(Meaning::Date)?.or(confirmed_at),
             confirmed_at,
             position: count(Meaning::Position)?,
@@ -185,7 +210,8 @@ impl<'a> RowReader<'a> {
     }
 
     fn standing(&self) -> Read<Standing> {
-        let mut standing = Standing::Confirmed;
+        let mut standing =
+            if self.lacks_confirmed_date() { Standing::Unconfirmed } else { Standing::Confirmed };
         for (column, cell) in self.cells(Meaning::Status).filter(|(_, cell)| !cell.is_empty()) {
             let word = Standing::from_word(cell)
                 .ok_or_else(|| not_a("a known status, such as subscribed", column, cell));
@@ -213,6 +239,16 @@ impl<'a> RowReader<'a> {
         Ok(standing)
     }
 
+    /// Whether others have such a date, and nothing else says who has confirmed.
+    fn lacks_confirmed_date(&self) -> bool {
+        let mut columns = self.cells(Meaning::ConfirmedDate);
+        self.layout.tool.is_none()
+            && [Meaning::Status, Meaning::Confirmed]
+                .iter()
+                .all(|it| self.layout.column(*it).is_none())
+            && columns.any(|(column, cell)| is_blank(cell) && !column.examples.is_empty())
+    }
+
     /// False for a file pasted together from several of Mailchimp's, where an empty cell means no.
     fn only_way_out(&self, meaning: Meaning) -> bool {
         let other =
@@ -227,16 +263,20 @@ impl<'a> RowReader<'a> {
         let status =
             self.parsed(Meaning::Status, "a status", |cell| cell.to_lowercase().parse().ok())?;
         let reason = |cell: &str| cell.to_lowercase().parse().ok();
+        let since = |cell: &str| {
+            let time = dates::parse(cell, self.date_order).unwrap_or(self.now);
+            Some(yes_or_no(cell)?.then_some(time))
+        };
         Ok(Some(Ours {
             id: own_id,
             status: status.unwrap_or(Status::Confirmed),
             referred_by: id(Meaning::ReferredBy)?,
             bump: self.parsed(Meaning::Bump, "a whole number", whole_number)?.unwrap_or(0),
-            locale: self.text(Meaning::Locale).map(String::from),
+            locale: self.text(Meaning::Locale).and_then(Language::find).map(|it| it.tag().into()),
             consent: self.text(Meaning::Consent).map(String::from),
-            unsubscribed: self
-                .parsed(Meaning::Unsubscribed, "yes or no", yes_or_no)?
-                .unwrap_or(false),
+            unsubscribed_at: self
+                .parsed(Meaning::Unsubscribed, "a date, yes or no", since)?
+                .flatten(),
             suppressed: self.parsed(
                 Meaning::Suppressed,
                 "bounce, complaint or provider",
@@ -249,19 +289,27 @@ impl<'a> RowReader<'a> {
         let json = self.parsed(Meaning::AnswersJson, "JSON", |cell| {
             serde_json::from_str::<Value>(cell).ok()
         })?;
-        let mut members = Map::new();
+        let (mut members, ours) = (Map::new(), self.layout.is_ours());
         for (column, cell) in self.cells(Meaning::Answer).filter(|(_, cell)| !cell.is_empty()) {
             let (key, question) = answer_key(column, self.questions);
-            members.insert(
-                key.into(),
-                question.map_or_else(|| cell.into(), |question| question.answer_from_cell(cell)),
-            );
+            // Our spreadsheet shows each answer twice. The JSON has its type, unless it was edited.
+            let in_json = json.as_ref().and_then(|json| json.get(key));
+            if in_json.is_some_and(|answer| answer_as_text(answer).trim() == cell) {
+                continue;
+            }
+            let answer =
+                question.map_or_else(|| cell.into(), |question| question.answer_from_cell(cell));
+            // Two columns can name one question, by its key and by its label.
+            let key = if members.contains_key(key) { &column.name } else { key };
+            members.insert(key.into(), answer);
         }
         let answers = match json {
             // As it stands, so that our own export comes back byte for byte.
-            _ if members.is_empty() => {
-                json.and(self.text(Meaning::AnswersJson)).unwrap_or(NO_ANSWERS).into()
-            }
+            _ if members.is_empty() => self
+                .text(Meaning::AnswersJson)
+                .filter(|_| json.is_some() || ours)
+                .unwrap_or(NO_ANSWERS)
+                .into(),
             Some(Value::Object(more)) => {
                 Value::from_iter(more.into_iter().chain(members)).to_string()
             }
@@ -279,6 +327,10 @@ impl<'a> RowReader<'a> {
             )),
         }
     }
+}
+
+fn is_blank(cell: &str) -> bool {
+    matches!(cell, "" | "-" | "NULL" | "null" | "N/A" | "n/a")
 }
 
 fn not_a(what: &str, column: &Column, cell: &str) -> String {

@@ -1,58 +1,53 @@
 //! Reads a whole file once, into people in the order that they will join.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
 
 use super::columns::Meaning;
 use super::dates::{self, Clue, DateOrder};
+use super::order::{self, Slot};
 use super::person::{self, Person, RowReader, address_in};
 use super::reader::Row;
+use super::refusals::Refusals;
 use super::{FileError, Layout, MAX_FILE_BYTES, Options};
-use crate::domain::csv_cell::guard;
-use crate::domain::product::Product;
+use crate::clock::Time;
+use crate::domain::product::{MAX_PRODUCTS, Product};
 
 const MAX_ROWS: usize = 10_000_000;
-const REFUSALS_SHOWN: usize = 5;
+const REPEATED_ID: &str = "An earlier row has the same ID. Clear it, if this is someone else.";
 
 pub struct Plan {
     pub layout: Layout,
-    /// What decides the order: `position`, `date` or `rows`.
-    pub ordered_by: &'static str,
     /// Set where the file has dates that need one.
     pub date_order: Option<DateOrder>,
     /// The members of `answers` that columns fill.
     pub answer_keys: Vec<String>,
     /// Rows of our own export that belong to another product.
-    pub other_products: u64,
+    pub other_products: i64,
     /// Whether this is our own export of a product with this slug.
     pub names_the_product: bool,
-    /// Rows whose address an earlier row has too.
-    pub repeats: u64,
+    /// Rows whose address another row has too. Each person is in the plan once.
+    pub repeats: i64,
     /// The same for the same people, so that a second run can go on where the first stopped.
     pub fingerprint: u64,
-    pub refused: u64,
-    /// The first few, as a line and a reason.
-    pub first_refusals: Vec<(u64, String)>,
-    /// A CSV of the refused rows, each with its line and reason in front.
-    pub refused_file: File,
+    pub refusals: Refusals,
     spool: BufReader<File>,
-    /// Each person's sort keys, the last of which is their offset in the spool.
-    order: Vec<(i64, i64, u64)>,
+    slots: Vec<Slot>,
 }
 
-pub fn understand(path: &Path, product: &Product, options: &Options) -> Result<Plan, FileError> {
-    if std::fs::metadata(path)?.len() > MAX_FILE_BYTES {
-        return Err(FileError::Unreadable(
-            "The file is over 1 GiB. Split it, and import the parts in order.".into(),
-        ));
-    }
+pub fn understand(
+    path: &Path,
+    product: &Product,
+    options: &Options,
+    now: Time,
+) -> Result<Plan, FileError> {
+    check_file(path)?;
     let layout = Layout::find(path, options)?;
     let survey = Survey::take(path, &layout, options)?;
     let slug = product.slug.to_string();
-    let unclear = |doubt| FileError::Unclear(Box::new(layout.clone()), doubt);
+    let unclear = |doubt| FileError::DateOrder(Box::new(layout.clone()), doubt);
     let date_order = survey.date_order(options).map_err(unclear)?;
     let names_the_product = survey.products.contains(&slug);
     if survey.products.len() > 1 && !names_the_product {
@@ -65,91 +60,98 @@ pub fn understand(path: &Path, product: &Product, options: &Options) -> Result<P
     let questions = &product.settings.questions;
     let mut spool = BufWriter::new(tempfile::tempfile()?);
     let mut refusals = Refusals::new(&layout)?;
-    let (mut order, mut hashes) =
-        (Vec::with_capacity(survey.rows), Vec::with_capacity(survey.rows));
+    let (mut slots, mut ids) = (Vec::with_capacity(survey.rows), HashSet::new());
     let (mut offset, mut other_products) = (0, 0);
     for row in layout.body(path, options)? {
         let row = &row?;
-        let reader = RowReader {
-            layout: &layout,
-            date_order: date_order.unwrap_or(DateOrder::DayFirst),
-            questions,
-            row,
-        };
+        let date_order = date_order.unwrap_or(DateOrder::DayFirst);
+        let reader = RowReader { layout: &layout, date_order, questions, now, row };
         if names_the_product && reader.text(Meaning::Product).is_some_and(|name| name != slug) {
             other_products += 1;
             continue;
         }
-        match reader.person() {
-            Err(reason) => refusals.add(row, reason)?,
+        let person = reader.person().and_then(|person| match &person.ours {
+            Some(ours) if !ids.insert(order::hash(ours.id)) => Err(REPEATED_ID.into()),
+            _ => Ok(person),
+        });
+        match person {
+            Err(reason) => refusals.add(&layout, row, reason)?,
             Ok(person) => {
-                let joined_at = person.joined_at.map_or(i64::MAX, |time| time.millis());
-                order.push((person.position.unwrap_or(i64::MAX), joined_at, offset));
-                hashes.extend(address_in(&person.email).map(|address| hash(&address.key())));
+                slots.push(Slot::new(&person, offset));
                 let json = serde_json::to_vec(&person).map_err(io::Error::from)?;
                 spool.write_all(&json).and_then(|()| spool.write_all(b"\n"))?;
                 offset += json.len() as u64 + 1;
             }
         }
     }
-    order.sort_unstable();
-    hashes.sort_unstable();
+    let rows = slots.len();
+    order::arrange(&mut slots);
 
-    let answers = layout
-        .columns
-        .iter()
-        .filter(|column| column.meaning == Meaning::Answer && !column.examples.is_empty());
+    let answers = layout.columns.iter().enumerate().filter(|(index, column)| {
+        column.meaning == Meaning::Answer && (layout.is_ours() || survey.filled.contains(index))
+    });
     let mut spool = spool.into_inner().map_err(io::Error::from)?;
     spool.rewind()?;
     Ok(Plan {
-        ordered_by: match (layout.column(Meaning::Position), layout.column(Meaning::Date)) {
-            (Some(_), _) => "position",
-            (_, Some(_)) => "date",
-            _ => "rows",
-        },
         date_order,
-        answer_keys: answers.map(|column| person::answer_key(column, questions).0.into()).collect(),
+        answer_keys: answers.map(|(_, it)| person::answer_key(it, questions).0.into()).collect(),
         other_products,
         names_the_product,
-        repeats: hashes.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64,
-        fingerprint: hash(&hashes),
-        refused: refusals.count,
-        first_refusals: refusals.first,
-        refused_file: refusals.file.into_inner().map_err(|error| error.into_error())?,
+        repeats: (rows - slots.len()) as i64,
+        fingerprint: order::fingerprint(&slots),
+        refusals,
         // Small, since people are read out of order and each read refills it.
         spool: BufReader::with_capacity(1024, spool),
-        order,
+        slots,
         layout,
     })
 }
 
-fn hash(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+fn check_file(path: &Path) -> Result<(), FileError> {
+    let problem = match std::fs::metadata(path)? {
+        file if !file.is_file() => "It is read several times, so it must be an ordinary file.",
+        file if file.len() > MAX_FILE_BYTES => {
+            "The file is over 1 GiB. Split it, and import the parts in order."
+        }
+        _ => return Ok(()),
+    };
+    Err(FileError::Unreadable(problem.into()))
 }
 
 impl Plan {
     pub fn people(&self) -> usize {
-        self.order.len()
+        self.slots.len()
     }
 
     /// Up to `count` people from the `first` on, or fewer if they are unusually large.
     pub fn read(&mut self, first: usize, count: usize) -> io::Result<Vec<Person>> {
-        const MAX_BYTES: usize = 4 * 1024 * 1024;
+        const MAX_BYTES: usize = 2 * 1024 * 1024;
         let (mut people, mut bytes, mut line) = (Vec::new(), 0, String::new());
         let mut at = self.spool.stream_position()?;
-        for (.., offset) in self.order.iter().skip(first).take(count) {
-            self.spool.seek_relative(*offset as i64 - at as i64)?;
+        for &Slot { offset, standing, .. } in self.slots.iter().skip(first).take(count) {
+            self.spool.seek_relative(offset as i64 - at as i64)?;
             line.clear();
             at = offset + self.spool.read_line(&mut line)? as u64;
-            people.push(serde_json::from_str(&line)?);
+            people.push(Person { standing, ..serde_json::from_str(&line)? });
             bytes += line.len();
             if bytes > MAX_BYTES {
                 break;
             }
         }
         Ok(people)
+    }
+
+    /// A sentence on the order of the people, and one on that of days and months if it matters.
+    pub fn describe_order(&self) -> String {
+        let has = |meaning| self.layout.column(meaning).is_some();
+        let key = match (has(Meaning::Position), has(Meaning::Date) || has(Meaning::ConfirmedDate))
+        {
+            (true, _) => "their positions",
+            (_, true) => "their dates",
+            _ => "the rows",
+        };
+        let dates = self.date_order.map(|order| format!(" Dates are read {order}."));
+        format!("People keep the order of {key}.{}", dates.unwrap_or_default())
     }
 }
 
@@ -158,6 +160,8 @@ impl Plan {
 struct Survey {
     rows: usize,
     products: BTreeSet<String>,
+    /// The columns that have something in them.
+    filled: HashSet<usize>,
     /// The first date, with its line, that is only day-first, only month-first, or could be either.
     day_first: Option<String>,
     month_first: Option<String>,
@@ -185,9 +189,12 @@ impl Survey {
             }
             let product =
                 product_column.map(|column| row.cell(column)).filter(|name| !name.is_empty());
-            survey
-                .products
-                .extend(product.filter(|_| survey.products.len() <= 1000).map(String::from));
+            survey.products.extend(
+                product
+                    .filter(|_| survey.products.len() <= MAX_PRODUCTS as usize)
+                    .map(String::from),
+            );
+            survey.filled.extend((0..layout.columns.len()).filter(|it| !row.cell(*it).is_empty()));
             for cell in date_columns.into_iter().flatten().map(|column| row.cell(column)) {
                 let first = match dates::clue(cell) {
                     Clue::Nothing => continue,
@@ -202,16 +209,15 @@ impl Survey {
     }
 
     fn date_order(&self, options: &Options) -> Result<Option<DateOrder>, String> {
-        const ASK: &str = "Say which, as in --date-order day-first or --date-order month-first.";
         match (&self.day_first, &self.month_first, &self.either) {
             _ if options.date_order.is_some() => Ok(options.date_order),
             (Some(day), Some(month), _) => {
-                Err(format!("{day} has its day first, but {month} its month. {ASK}"))
+                Err(format!("{day} has its day first, but {month} its month."))
             }
             (Some(_), None, _) => Ok(Some(DateOrder::DayFirst)),
             (None, Some(_), _) => Ok(Some(DateOrder::MonthFirst)),
             (None, None, Some(date)) => {
-                Err(format!("The date {date} could have its day or its month first. {ASK}"))
+                Err(format!("The date {date} could have its day or its month first."))
             }
             (None, None, None) => Ok(None),
         }
@@ -229,41 +235,4 @@ fn swallows_rows(row: &Row, layout: &Layout) -> bool {
                 .is_some_and(|cell| address_in(cell.trim_matches('"')).is_ok())
     };
     !layout.is_ours() && row.cells.iter().any(|cell| cell.split(['\n', '\r']).skip(1).any(is_row))
-}
-
-struct Refusals {
-    file: csv::Writer<File>,
-    count: u64,
-    first: Vec<(u64, String)>,
-}
-
-impl Refusals {
-    fn new(layout: &Layout) -> io::Result<Self> {
-        let mut file = tempfile::tempfile()?;
-        // The byte order mark is what makes Excel read it as UTF-8.
-        file.write_all("\u{feff}".as_bytes())?;
-        let file = csv::WriterBuilder::new().flexible(true).from_writer(file);
-        let mut refusals = Self { file, count: 0, first: Vec::new() };
-        refusals.write(
-            ["line", "reason"]
-                .into_iter()
-                .chain(layout.columns.iter().map(|column| column.name.as_str())),
-        )?;
-        Ok(refusals)
-    }
-
-    fn write<'a>(&mut self, cells: impl Iterator<Item = &'a str>) -> io::Result<()> {
-        Ok(self.file.write_record(cells.map(|cell| guard(cell).into_owned()))?)
-    }
-
-    fn add(&mut self, row: &Row, reason: String) -> io::Result<()> {
-        self.write(
-            [&row.line.to_string(), &reason].into_iter().chain(&row.cells).map(String::as_str),
-        )?;
-        self.count += 1;
-        if self.first.len() < REFUSALS_SHOWN {
-            self.first.push((row.line, reason));
-        }
-        Ok(())
-    }
 }

@@ -55,8 +55,7 @@ pub fn rows(
     encoding: Option<&str>,
     separator: u8,
 ) -> Result<impl Iterator<Item = Result<Row, FileError>> + use<>, FileError> {
-    let unknown =
-        |label| FileError::Unreadable(format!("There is no encoding {label:?}. Try windows-1252."));
+    let unknown = |label| FileError::Encoding(format!("There is no encoding {label:?}."));
     let encoding =
         encoding.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
     // UTF-8 passes through unchecked, so that a bad byte is an error below rather than replaced.
@@ -102,9 +101,8 @@ fn to_row(record: &ByteRecord, line: u64) -> Result<Row, FileError> {
     let text =
         |cell| str::from_utf8(cell).ok().filter(|text| !text.contains('\0')).map(String::from);
     let cells = record.iter().map(text).collect::<Option<_>>().ok_or_else(|| {
-        FileError::Unreadable(format!(
-            "Line {line} is not UTF-8 text. Save the file as \"CSV UTF-8\", or name its encoding, \
-             as in --encoding windows-1252."
+        FileError::Encoding(format!(
+            "Line {line} is not UTF-8 text. Save the file as \"CSV UTF-8\", or name its encoding."
         ))
     })?;
     Ok(Row { line, cells })

@@ -2,22 +2,47 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::plain;
 use super::dates;
+use crate::domain::export_columns::plain;
+use crate::domain::mail::SuppressionReason;
 
 /// In rising order of caution: where a row says several things, the last of them holds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[strum(serialize_all = "snake_case")]
 pub enum Standing {
     Confirmed,
     /// Already let in.
     Admitted,
     Unconfirmed,
+    #[strum(to_string = "opted out")]
     OptedOut,
     Bounced,
     Complained,
 }
 
 impl Standing {
+    pub fn is_out(self) -> bool {
+        self >= Self::OptedOut
+    }
+
+    pub fn suppression(self) -> Option<SuppressionReason> {
+        match self {
+            Self::Bounced => Some(SuppressionReason::Bounce),
+            Self::Complained => Some(SuppressionReason::Complaint),
+            _ => None,
+        }
+    }
+
+    /// For someone on two rows. One opt-out is enough, and otherwise one confirmation.
+    pub(super) fn with_repeat(self, other: Self) -> Self {
+        match self.max(other) {
+            Self::Unconfirmed => self.min(other),
+            higher => higher,
+        }
+    }
+
     pub fn from_word(word: &str) -> Option<Self> {
         Some(match plain(word).as_str() {
             "confirmed" | "subscribed" | "active" | "enabled" | "verified" | "waiting"

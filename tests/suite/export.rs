@@ -1,5 +1,7 @@
 //! The export CSV.
 
+mod formats;
+
 use futures_util::StreamExt;
 use waitlist::testing::demo;
 

@@ -1,7 +1,73 @@
-//! Downloads.
+//! Choosing an export, and downloading it.
 
-use super::Table;
+use askama::Template;
+use axum::routing::get;
+
+use super::{Console, Table};
+use crate::actions::Error;
+use crate::actions::export::Format;
+use crate::domain::filter::Filter;
+use crate::domain::product::Product;
+use crate::web::Answer;
+use crate::web::api::export::download;
+use crate::web::extract::Segments;
+use crate::web::fields::Fields;
+
+/// Each with its name and what it is for.
+const FORMATS: [(Format, &str, &str); 4] = [
+    (
+        Format::Spreadsheet,
+        "Spreadsheet",
+        "Rank, source, tags, consent, opt-outs and a column for each question. It opens in Excel \
+         with accents intact, and imports again with its opt-outs.",
+    ),
+    (
+        Format::SafeToMail,
+        "Safe to mail",
+        "For a mailing tool. It leaves out everyone who has not confirmed, or who left, \
+         unsubscribed, bounced or complained.",
+    ),
+    (
+        Format::Csv,
+        "Plain CSV",
+        "The eleven fixed columns that the API gives. It does not say who has unsubscribed, so \
+         do not mail from it.",
+    ),
+    (
+        Format::Jsonl,
+        "JSON Lines",
+        "All that the spreadsheet has, as one JSON object on each line, for scripts and data tools.",
+    ),
+];
 
 pub fn routes() -> Table {
-    vec![("/admin/export.csv", axum::routing::get(crate::web::api::export::download))]
+    vec![("/admin/export.csv", get(download)), ("/admin/products/{slug}/export", get(show))]
+}
+
+#[derive(Template)]
+#[template(path = "admin/export.html")]
+struct Choices<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    filter: Filter,
+}
+
+impl Choices<'_> {
+    fn download(&self, format: &Format) -> String {
+        let mut query = Fields::from_iter(self.filter.to_pairs());
+        query.push("product", self.product.slug.to_string());
+        query.push("format", format.to_string());
+        self.console.path(&format!("/export.csv?{}", query.encode()))
+    }
+
+    fn entries(&self) -> String {
+        let query = Fields::from_iter(self.filter.to_pairs()).encode();
+        self.console.product_path(self.product, &format!("/entries?{query}"))
+    }
+}
+
+async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let filter = Filter::from_pairs(console.query.pairs()).map_err(Error::from)?;
+    console.answer(&Choices { console: &console, product, filter })
 }

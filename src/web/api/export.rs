@@ -1,19 +1,21 @@
 //! The export, as a download.
 
+use axum::Extension;
 use axum::body::Body;
 use axum::http::HeaderName;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{AppendHeaders, IntoResponse};
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 
 use crate::actions::export::{self, Selection};
-use crate::actions::products;
+use crate::actions::{Actor, Error, products};
+use crate::domain::filter::Filter;
 use crate::web::fields::Query;
 use crate::web::{Answer, Shared};
 
 pub const MORE: HeaderName = HeaderName::from_static("x-cf-export-more");
 
-pub async fn download(app: Shared, Query(query): Query) -> Answer {
+pub async fn download(app: Shared, actor: Extension<Actor>, Query(query): Query) -> Answer {
     let count = |name| {
         let count = query.parsed::<u64>(name, "a whole number, from 0 up");
         count.map(|count| count.map(|count| i64::try_from(count).unwrap_or(i64::MAX)))
@@ -22,20 +24,35 @@ pub async fn download(app: Shared, Query(query): Query) -> Answer {
         Some(slug) => Some(products::named(&app, slug).await?.slug.clone()),
         None => None,
     };
-    let name = product.as_ref().map_or("waitlist".into(), ToString::to_string);
-    let selection =
-        Selection { product, offset: count("offset")?.unwrap_or(0), limit: count("limit")? };
+    let format = query.parsed("format", "csv, spreadsheet, safe-to-mail or jsonl")?;
+    let selection = Selection {
+        format: format.unwrap_or_default(),
+        product,
+        filter: Filter::from_pairs(query.pairs()).map_err(Error::from)?,
+        offset: count("offset")?.unwrap_or(0),
+        limit: count("limit")?,
+    };
     let more = selection.leaves_more(&app.db).await?.then_some((MORE, "true"));
+    let name = selection.file_name();
+    let file = attachment(&name, export::start(app.0, &actor, selection).await?).await?;
+    Ok((AppendHeaders(more), file).into_response())
+}
 
-    // The first page is read now, so that an outage is a 503 rather than an empty file.
-    let mut chunks = Box::pin(export::csv(app.db.clone(), selection));
+/// Streams a file of CSV or JSON Lines, as its name says.
+pub async fn attachment(
+    name: &str,
+    chunks: impl Stream<Item = Result<Vec<u8>, Error>> + Send + 'static,
+) -> Answer {
+    // The first chunk is read now, so that an outage is a 503 rather than an empty file.
+    let mut chunks = Box::pin(chunks.fuse());
     let first = chunks.try_next().await?;
     // A later error breaks the connection, so that nobody takes half a list for the whole.
-    let rest = chunks.inspect_err(|error| tracing::error!(%error, "an export broke off"));
+    let rest = chunks.inspect_err(|error| tracing::error!(%error, "a download broke off"));
+    let media_type =
+        if name.ends_with(".jsonl") { "application/x-ndjson" } else { "text/csv; charset=utf-8" };
     let headers = [
-        (CONTENT_TYPE, "text/csv; charset=utf-8".into()),
-        (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.csv\"")),
+        (CONTENT_TYPE, media_type.into()),
+        (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),
     ];
-    Ok((headers, AppendHeaders(more), Body::from_stream(stream::iter(first.map(Ok)).chain(rest)))
-        .into_response())
+    Ok((headers, Body::from_stream(stream::iter(first.map(Ok)).chain(rest))).into_response())
 }

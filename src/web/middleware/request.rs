@@ -17,6 +17,8 @@ use crate::web::visitor::{self, Page};
 
 /// Until the answer's headers. A download then takes as long as its reader does.
 const DEADLINE: Duration = Duration::from_secs(15);
+/// For uploading a file of people, and for reading it through to show what it would do.
+const IMPORT_DEADLINE: Duration = Duration::from_secs(30 * 60);
 
 pub async fn around_every_request(
     app: Shared,
@@ -36,8 +38,10 @@ pub async fn around_every_request(
     let for_program = (request.uri().path().strip_prefix(prefix))
         .is_some_and(|path| path.starts_with("/v1/") || path == "/metrics");
 
+    let is_import = route.starts_with("/admin/products/{slug}/import");
+    let deadline = if is_import { IMPORT_DEADLINE } else { DEADLINE };
     let mut response =
-        tokio::time::timeout(DEADLINE, next.run(request)).await.unwrap_or_else(|_| {
+        tokio::time::timeout(deadline, next.run(request)).await.unwrap_or_else(|_| {
             Problem::from(Error::Overloaded("the request ran past its deadline".into()))
                 .into_response()
         });

@@ -1,0 +1,121 @@
+//! Entries as the bytes of each format.
+
+use std::io::Write;
+
+use super::Format;
+use super::record::Record;
+use crate::actions::{Error, Result};
+use crate::db::export::ExportRow;
+use crate::domain::csv_cell::{BYTE_ORDER_MARK, guard};
+use crate::domain::export_columns::{self, FIXED};
+use crate::domain::product::Product;
+use crate::domain::questions::answer_as_text;
+use crate::domain::source;
+
+pub(super) struct Sheet {
+    format: Format,
+    /// The members of `answers` that get a column.
+    answer_keys: Vec<String>,
+}
+
+impl Sheet {
+    pub fn new(format: Format, products: &[Product]) -> Self {
+        let mut answer_keys = Vec::new();
+        for Product { settings, .. } in products {
+            let questions = settings.questions.iter().map(|question| &question.key);
+            for key in questions.chain(&settings.imported_answers) {
+                if !answer_keys.contains(key) {
+                    answer_keys.push(key.clone());
+                }
+            }
+        }
+        Self { format, answer_keys }
+    }
+
+    pub fn header(&self) -> Result<Vec<u8>> {
+        let mut header = Vec::new();
+        if self.format == Format::Spreadsheet {
+            header.extend(BYTE_ORDER_MARK);
+        }
+        let answers = self.answer_keys.iter().map(|key| export_columns::answer_heading(key));
+        let headings: Vec<_> = match self.format {
+            Format::Jsonl => return Ok(header),
+            Format::Csv => FIXED.map(String::from).into(),
+            _ => export_columns::spreadsheet().map(String::from).chain(answers).collect(),
+        };
+        write_csv(&mut header, [headings])?;
+        Ok(header)
+    }
+
+    pub fn write(&self, out: &mut Vec<u8>, mut records: Vec<Record>) -> Result<()> {
+        records.retain(|record| self.format != Format::SafeToMail || record.may_be_mailed());
+        let mut records = records.iter();
+        match self.format {
+            Format::Csv => write_fixed(out, records.map(|record| (&record.entry).into())),
+            Format::Jsonl => records
+                .try_for_each(|record| writeln!(out, "{}", record.to_json()))
+                .map_err(Error::fault),
+            _ => write_csv(out, records.map(|record| self.cells(record))),
+        }
+    }
+
+    /// In the order of [`export_columns::spreadsheet`], and then the answers.
+    fn cells(&self, record: &Record) -> Vec<String> {
+        let (entry, source, answers) = (&record.entry, record.source(), record.answers());
+        let extra = [
+            cell(record.rank),
+            cell(Some(record.bump()).filter(|bump| *bump != 0)),
+            cell(record.share_url.as_ref()),
+            record.tags.join(", "),
+            cell(entry.locale.as_ref()),
+            cell(record.consent.as_ref()),
+            cell(entry.unsubscribed_at),
+            cell(record.suppressed),
+        ];
+        (fixed_cells(entry.into()).into_iter().chain(extra))
+            .chain(source::FIELDS.map(|field| answer_as_text(&source[field])))
+            .chain(self.answer_keys.iter().map(|key| answer_as_text(&answers[key])))
+            .collect()
+    }
+}
+
+pub(super) fn write_fixed(
+    out: &mut Vec<u8>,
+    rows: impl IntoIterator<Item = ExportRow>,
+) -> Result<()> {
+    write_csv(out, rows.into_iter().map(fixed_cells))
+}
+
+fn fixed_cells(row: ExportRow) -> [String; FIXED.len()] {
+    [
+        row.id.to_string(),
+        row.email,
+        row.product.to_string(),
+        row.status.to_string(),
+        cell(row.position),
+        cell(row.referral_code),
+        cell(row.referred_by),
+        row.referrals.to_string(),
+        row.created_at.to_string(),
+        cell(row.confirmed_at),
+        row.answers,
+    ]
+}
+
+fn cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn write_csv(
+    out: &mut Vec<u8>,
+    rows: impl IntoIterator<Item = impl AsRef<[String]>>,
+) -> Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    for row in rows {
+        for cell in row.as_ref() {
+            csv.write_field(guard(cell).as_bytes()).map_err(Error::fault)?;
+        }
+        csv.write_record(None::<&[u8]>).map_err(Error::fault)?;
+    }
+    csv.flush().map_err(Error::fault)
+}

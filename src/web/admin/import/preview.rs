@@ -1,0 +1,183 @@
+//! What an upload would do, and the form that corrects how it is read.
+
+use askama::Template;
+use axum::response::{IntoResponse, Redirect};
+use strum::VariantArray;
+
+use super::{ImportPath, find, path};
+use crate::actions::Error;
+use crate::actions::import::{Counts, Job, upload};
+use crate::db::imports::Import;
+use crate::domain::product::Product;
+use crate::i18n::Phrase;
+use crate::import::{FileError, Layout, Meaning, Options};
+use crate::web::Answer;
+use crate::web::admin::Console;
+use crate::web::extract::Segments;
+use crate::web::fields::{Fields, Form};
+
+/// Each with the name that spreadsheets give it. The first is the default.
+const ENCODINGS: [(&str, &str); 11] = [
+    ("", "Unicode (UTF-8, or UTF-16 with its mark)"),
+    ("windows-1252", "Western European (Windows)"),
+    ("macintosh", "Western European (Mac)"),
+    ("windows-1250", "Central European (Windows)"),
+    ("windows-1251", "Cyrillic (Windows)"),
+    ("windows-1254", "Turkish (Windows)"),
+    ("shift_jis", "Japanese (Shift JIS)"),
+    ("gbk", "Simplified Chinese (GBK)"),
+    ("big5", "Traditional Chinese (Big5)"),
+    ("euc-kr", "Korean (EUC-KR)"),
+    ("utf-16le", "UTF-16 without its mark"),
+];
+const DATE_ORDERS: [(&str, &str); 3] = [
+    ("", "As the other dates show"),
+    ("day-first", "Day first: 1 February"),
+    ("month-first", "Month first: January 2"),
+];
+const ARRIVALS: [(&str, &str, &str); 3] = [
+    ("behind", "Behind those who are already waiting", "They count as confirmed, and get no mail."),
+    (
+        "ahead",
+        "Ahead of those who are already waiting",
+        "They count as confirmed, and get no mail.",
+    ),
+    ("ask", "Only once they confirm", "Each gets a mail, and takes a place by following its link."),
+];
+
+#[derive(Template)]
+#[template(path = "admin/import/preview.html")]
+struct Preview<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    import: &'a Import,
+    layout: Option<&'a Layout>,
+    /// `None` where the file cannot be read as it is.
+    job: Option<&'a Job>,
+    error: Option<&'a FileError>,
+    counts: Counts,
+}
+
+impl Preview<'_> {
+    fn meanings(&self) -> impl Iterator<Item = Meaning> {
+        let allowed = |meaning: &Meaning| self.layout.is_some_and(|it| it.allows(*meaning));
+        Meaning::VARIANTS.iter().copied().filter(allowed)
+    }
+
+    fn can_start(&self) -> bool {
+        self.job.is_some_and(|job| job.plan.people() > 0)
+    }
+
+    fn advice(&self) -> &'static str {
+        match self.error {
+            Some(FileError::Encoding(_)) => "Choose the encoding below.",
+            Some(FileError::DateOrder(..)) => "Choose below how to read it.",
+            Some(FileError::Columns(..)) => "Say below what each column holds.",
+            _ => "",
+        }
+    }
+}
+
+fn label(meaning: &Meaning) -> &'static str {
+    match meaning {
+        Meaning::Address => "Email address",
+        Meaning::Date => "Date joined",
+        Meaning::ConfirmedDate => "Date confirmed",
+        Meaning::Status => "Status, as a word",
+        Meaning::Confirmed => "Confirmed: yes or no",
+        Meaning::Subscribed => "Subscribed: yes or no",
+        Meaning::Unsubscribed => "Unsubscribed: yes or no",
+        Meaning::Bounced => "Bounced: yes or no",
+        Meaning::Position => "Position in line",
+        Meaning::Referrals => "Number of referrals",
+        Meaning::ReferralCode => "Referral code or link",
+        Meaning::Tags => "Tags",
+        Meaning::Source => "Source",
+        Meaning::Answer => "An answer",
+        Meaning::AnswersJson => "Answers, as JSON",
+        Meaning::Ignore => "Leave it out",
+        Meaning::Id => "ID",
+        Meaning::Product => "Product",
+        Meaning::ReferredBy => "Referrer's ID",
+        Meaning::Bump => "Places given",
+        Meaning::Locale => "Language",
+        Meaning::Consent => "Consent",
+        Meaning::Suppressed => "Suppressed, and why",
+    }
+}
+
+pub async fn show(console: Console, product: &Product, import: &Import) -> Answer {
+    let mut prepared = upload::prepare(&console.app, import).await?;
+    let counts = match &mut prepared {
+        Ok(job) => job.rehearse(&console.app, |_| ()).await?,
+        Err(_) => Counts::default(),
+    };
+    let layout = match &prepared {
+        Ok(job) => Some(&job.plan.layout),
+        Err(FileError::Columns(layout, _) | FileError::DateOrder(layout, _)) => Some(&**layout),
+        Err(_) => None,
+    };
+    let console = &console.showing(form_of(&upload::options(import)));
+    let (job, error) = (prepared.as_ref().ok(), prepared.as_ref().err());
+    console.answer(&Preview { console, product, import, layout, job, error, counts })
+}
+
+fn form_of(options: &Options) -> Fields {
+    let arrival = match options {
+        Options { ask_to_confirm: true, .. } => "ask",
+        Options { ahead: true, .. } => "ahead",
+        _ => "behind",
+    };
+    Fields::from_iter([
+        ("encoding", options.encoding.clone().unwrap_or_default()),
+        ("date_order", options.date_order.map(|order| order.to_string()).unwrap_or_default()),
+        ("arrival", arrival.into()),
+    ])
+}
+
+/// Starts the import only if it will be read as the preview showed. Otherwise previews again.
+pub async fn decide(
+    console: Console,
+    Segments((slug, id)): ImportPath,
+    Form(form): Form,
+) -> Answer {
+    let (_, import) = find(&console, &slug, id).await?;
+    let (before, page) = (upload::options(&import), path(&console, &import, ""));
+    let encoding = ENCODINGS.iter().find(|(name, _)| form.find("encoding") == Some(name));
+    let encoding = encoding.map(|(name, _)| name.to_string());
+    let same_encoding = encoding == before.encoding;
+    let options = Options {
+        // Columns are found afresh in text that is read differently.
+        columns: if same_encoding { corrections(&form)? } else { Vec::new() },
+        encoding,
+        date_order: form.parsed("date_order", "day-first or month-first")?,
+        ahead: form.holds("arrival", "ahead"),
+        ask_to_confirm: form.holds("arrival", "ask"),
+    };
+    let as_previewed = same_encoding
+        && options.date_order == before.date_order
+        && form.all("meaning") == form.all("shown");
+    let start = form.has("start");
+    upload::decide(&console.app, &console.actor(), import, &options, start && as_previewed).await?;
+    if start && !as_previewed {
+        let notice = "Nothing is imported yet. Check the new reading, then import.";
+        return console.done(&format!("/products/{slug}/import/{id}"), notice);
+    }
+    Ok(Redirect::to(&page).into_response())
+}
+
+/// Every column's meaning. One that the owner moved to another column is taken from the old one.
+fn corrections(form: &Fields) -> Result<Vec<(String, Meaning)>, Error> {
+    let meanings = |name| -> Result<Vec<Meaning>, Error> {
+        let unknown = |_| Error::invalid(name, Phrase::english("Choose from the list."));
+        form.all(name).into_iter().map(|meaning| meaning.parse().map_err(unknown)).collect()
+    };
+    let columns: Vec<_> = meanings("meaning")?.into_iter().zip(meanings("shown")?).collect();
+    let moved: Vec<_> = (columns.iter())
+        .filter_map(|(chosen, shown)| (chosen != shown && chosen.is_single()).then_some(chosen))
+        .collect();
+    let meanings = columns.iter().map(|(chosen, shown)| {
+        if chosen == shown && moved.contains(&chosen) { Meaning::Answer } else { *chosen }
+    });
+    Ok((1..).map(|number: usize| format!("#{number}")).zip(meanings).collect())
+}
