@@ -73,10 +73,6 @@ fn route(endpoint: Id, rest: &str) -> String {
     format!("/webhooks/{endpoint}{rest}")
 }
 
-fn parse_id(text: &str) -> Result<Id, Error> {
-    text.parse().map_err(|_| Error::NotFound)
-}
-
 async fn count(console: &Console, endpoint: Id, state: DeliveryState) -> Result<String, Error> {
     let count =
         deliveries::count(&mut *console.read().await?, endpoint, state, MOST_COUNTED).await?;
@@ -96,8 +92,8 @@ async fn show_new(console: Console) -> Answer {
     show_form(console, None).await
 }
 
-async fn show_settings(console: Console, Segments(id): Segments<String>) -> Answer {
-    let endpoint = endpoints::get(&console.app, parse_id(&id)?).await?;
+async fn show_settings(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let endpoint = endpoints::get(&console.app, id).await?;
     let mut form = Fields::from_iter([("url", endpoint.url.as_str()), ("name", &endpoint.name)]);
     endpoint.product.iter().for_each(|slug| form.push("product", slug.to_string()));
     endpoint.events.iter().for_each(|kind| form.push("events", kind.to_string()));
@@ -135,27 +131,26 @@ async fn create(console: Console, Form(form): Form) -> Answer {
     }
 }
 
-async fn update(console: Console, Segments(id): Segments<String>, Form(form): Form) -> Answer {
-    let endpoint = endpoints::get(&console.app, parse_id(&id)?).await?;
+async fn update(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+    let endpoint = endpoints::get(&console.app, id).await?;
     match endpoints::update(&console.app, &console.actor(), endpoint.id, &draft(&form)).await {
         Ok(_) => console.done(&route(endpoint.id, ""), "Saved."),
         Err(error) => show_form(console.refusing(form, error), Some(endpoint)).await,
     }
 }
 
-async fn switch(console: Console, Segments(id): Segments<String>, Form(form): Form) -> Answer {
-    let (id, on) = (parse_id(&id)?, form.has("on"));
+async fn switch(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+    let on = form.has("on");
     endpoints::switch(&console.app, &console.actor(), id, on).await?;
     console.done(&route(id, ""), if on { "Switched on." } else { "Switched off." })
 }
 
-async fn replace_secret(console: Console, Segments(id): Segments<String>) -> Answer {
-    let endpoint =
-        endpoints::replace_secret(&console.app, &console.actor(), parse_id(&id)?).await?;
+async fn replace_secret(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let endpoint = endpoints::replace_secret(&console.app, &console.actor(), id).await?;
     console.answer(&Secret { console: &console, endpoint })
 }
 
-async fn delete(console: Console, Segments(id): Segments<String>) -> Answer {
-    endpoints::delete(&console.app, &console.actor(), parse_id(&id)?).await?;
+async fn delete(console: Console, Segments(id): Segments<Id>) -> Answer {
+    endpoints::delete(&console.app, &console.actor(), id).await?;
     console.done("/webhooks", "The endpoint is deleted.")
 }

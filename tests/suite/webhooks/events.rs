@@ -58,6 +58,18 @@ async fn an_endpoint_gets_only_its_events_and_its_product() {
 }
 
 #[tokio::test]
+async fn a_reward_is_named() {
+    let ((app, owner), receiver) = (start().await, Receiver::answering(200).await);
+    app.configure(&[("rewards", "1: Stickers")]).await.is(303);
+    Endpoint::add(&owner, receiver.url(), &[("events", "waitlist.reward_reached")]).await;
+    let ann = app.member("ann@example.com").await;
+    app.friend_of(&ann, "bob@example.com").await;
+    drain(&app).await;
+    let reward = &only(receiver.payloads())["data"];
+    assert_eq!((&reward["email"], &reward["reward"]), (&json!(ann.email), &json!("Stickers")));
+}
+
+#[tokio::test]
 async fn erasure_clears_the_address_from_the_queue_and_the_log() {
     let ((app, owner), receiver) = (start().await, Receiver::answering(200).await);
     let events = [("events", "waitlist.joined"), ("events", "waitlist.confirmed")];

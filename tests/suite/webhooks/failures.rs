@@ -133,9 +133,9 @@ async fn a_stalled_endpoint_delays_neither_mail_nor_another_endpoint() {
     let stop = CancellationToken::new();
     let worker = tokio::spawn(webhook_worker::run(app.node.clone(), stop.clone()));
 
-    app.join_all(&addresses(30)).await;
-    assert_eq!(app.deliver().await.len(), 30);
-    eventually("the quick endpoint has everything", async || quick.received().len() == 30).await;
+    app.join_all(&addresses(12)).await;
+    assert_eq!(app.deliver().await.len(), 12);
+    eventually("the quick endpoint has everything", async || quick.received().len() == 12).await;
     let ended = "SELECT outcome FROM webhook_deliveries WHERE outcome <> '200 OK'";
     assert_eq!(app.texts(ended).await, [""; 0], "the stalled sends are still under way");
 

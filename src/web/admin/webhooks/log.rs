@@ -4,12 +4,13 @@ use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use strum::VariantArray;
 
-use super::{count, parse_id, route};
+use super::{count, route};
 use crate::actions::webhooks::log::{self, RETENTION};
 use crate::actions::webhooks::{endpoints, payload};
 use crate::clock::Time;
 use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::Endpoint;
+use crate::domain::id::Id;
 use crate::web::Answer;
 use crate::web::admin::console::Console;
 use crate::web::extract::Segments;
@@ -38,9 +39,9 @@ struct Detail<'a> {
     payload: String,
 }
 
-pub async fn show(console: Console, Segments(id): Segments<String>) -> Answer {
+pub async fn show(console: Console, Segments(id): Segments<Id>) -> Answer {
     let Console { app, query, .. } = &console;
-    let endpoint = endpoints::get(app, parse_id(&id)?).await?;
+    let endpoint = endpoints::get(app, id).await?;
     let state = query.get("state").parse().ok();
     let before = query.get("before").parse().map(Time::from_millis).ok();
     let before = before.zip(query.get("id").parse().ok());
@@ -61,23 +62,23 @@ pub async fn show(console: Console, Segments(id): Segments<String>) -> Answer {
 
 pub async fn show_delivery(
     console: Console,
-    Segments((id, delivery)): Segments<(String, String)>,
+    Segments((id, delivery)): Segments<(Id, Id)>,
 ) -> Answer {
-    let endpoint = endpoints::get(&console.app, parse_id(&id)?).await?;
-    let delivery = log::get(&console.app, endpoint.id, parse_id(&delivery)?).await?;
+    let endpoint = endpoints::get(&console.app, id).await?;
+    let delivery = log::get(&console.app, endpoint.id, delivery).await?;
     let payload = format!("{:#}", payload(&endpoint, &delivery));
     console.answer(&Detail { console: &console, endpoint, delivery, payload })
 }
 
-pub async fn send_test(console: Console, Segments(id): Segments<String>) -> Answer {
-    let test = endpoints::send_test(&console.app, &console.actor(), parse_id(&id)?).await?;
+pub async fn send_test(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let test = endpoints::send_test(&console.app, &console.actor(), id).await?;
     let page = route(test.endpoint_id, &format!("/deliveries/{}", test.id));
     Ok(Redirect::to(&console.path(&page)).into_response())
 }
 
 /// One delivery, or all in a state.
-pub async fn replay(console: Console, Segments(id): Segments<String>, Form(form): Form) -> Answer {
-    let (app, actor, id) = (&console.app, &console.actor(), parse_id(&id)?);
+pub async fn replay(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+    let (app, actor) = (&console.app, &console.actor());
     let queued = match form.parsed("delivery", "a delivery's ID")? {
         Some(delivery) => log::replay(app, actor, id, delivery).await.map(|()| 1)?,
         None => {
