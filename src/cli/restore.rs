@@ -1,8 +1,26 @@
 //! `waitlist restore`
 
-#[derive(clap::Args)]
-pub struct Arguments {}
+use std::io::Write;
+use std::path::PathBuf;
 
-pub async fn run(_: crate::config::Config, _: Arguments) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use crate::actions::backup::{self, Restored};
+use crate::clock::Clock;
+use crate::config::Config;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// What `waitlist backup` wrote. It goes into the database that DATABASE_URL names
+    file: PathBuf,
+}
+
+pub async fn run(config: Config, Arguments { file }: Arguments) -> anyhow::Result<()> {
+    let Restored { contents, created_at, warning } =
+        backup::restore(&config, &Clock::default(), &file).await?;
+    let mut out = std::io::stdout();
+    writeln!(out, "Restored {contents}, as they were at {created_at}.")?;
+    writeln!(out, "Start the server, or restart it if it is running on this database.")?;
+    if let Some(warning) = warning {
+        writeln!(std::io::stderr(), "warning: {warning}")?;
+    }
+    Ok(())
 }

@@ -10,6 +10,7 @@ use include_dir::{Dir, File, include_dir};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AssertSqlSafe, Executor, SqlSafeStr};
 
+use super::tables::{BACKED_UP, LEFT_OUT};
 use super::{Conn, Db, Tx, lock_name};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations");
@@ -40,6 +41,15 @@ pub async fn run(db: &Db, tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()
         ),
         result => result.context("cannot migrate the database"),
     }
+}
+
+/// Drops every table of an up-to-date schema, so that [`run`] can build an earlier one.
+pub async fn undo_all(conn: &mut Conn) -> super::Result<()> {
+    for table in BACKED_UP.iter().chain(LEFT_OUT).rev() {
+        conn.execute(AssertSqlSafe(format!("DROP TABLE {table}"))).await?;
+    }
+    // What migration 0 gave PostgreSQL is not a table, and stays.
+    conn.execute("DELETE FROM _sqlx_migrations WHERE version > 0").await.map(drop)
 }
 
 /// A file's version and description.

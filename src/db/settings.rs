@@ -4,6 +4,7 @@ use super::{Conn, Result};
 
 pub const SIGNING_KEY: &str = "signing_key";
 pub const HASHING_KEY: &str = "hashing_key";
+pub const BACKUP_FAILURE: &str = "backup_failure";
 pub const MAIL_RESERVE: &str = "mail_reserve";
 
 pub async fn get(conn: &mut Conn, name: &str) -> Result<Option<String>> {

@@ -1,15 +1,15 @@
-//! Whole tables, for backing up and restoring. Names reach a statement only from this file's
-//! list or from the database's own schema.
+//! Whole tables, for backing up and restoring. A name reaches a statement only after the
+//! database's own schema has given it.
 
 use futures_util::{Stream, TryStreamExt};
 use serde_json::Value;
-use sqlx::any::{AnyRow, AnyTypeInfoKind};
-use sqlx::{AssertSqlSafe, Column, Executor, Row, SqlSafeStr, Statement};
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Executor, Row as _};
 
-use super::{Conn, Result};
+use super::{Conn, Result, rows};
 
 /// What a backup holds, each table after those that it refers to.
-pub const BACKED_UP: [&str; 24] = [
+pub const BACKED_UP: &[&str] = &[
     "settings",
     "products",
     "logos",
@@ -24,6 +24,8 @@ pub const BACKED_UP: [&str; 24] = [
     "notes",
     "aliases",
     "opt_outs",
+    "imports",
+    "import_chunks",
     "outbox",
     "transports",
     "suppressions",
@@ -36,70 +38,92 @@ pub const BACKED_UP: [&str; 24] = [
     "audit_log",
 ];
 
-pub struct TableColumn {
-    pub name: String,
-    is_text: bool,
+/// An old session that came back would undo a sign-out.
+pub const LEFT_OUT: &[&str] = &["sessions"];
+
+/// Each cell is text, a whole number or null.
+pub type Row = Vec<Value>;
+
+pub struct Table {
+    name: String,
+    columns: Vec<Column>,
 }
 
-fn select_all(table: &'static str) -> AssertSqlSafe<String> {
-    AssertSqlSafe(format!("SELECT * FROM {table}"))
+#[derive(sqlx::FromRow)]
+struct Column {
+    name: String,
+    sql_type: String,
 }
 
-pub async fn columns(conn: &mut Conn, table: &'static str) -> Result<Vec<TableColumn>> {
-    let statement = conn.prepare(select_all(table).into_sql_str()).await?;
-    let column = |column: &<sqlx::Any as sqlx::Database>::Column| TableColumn {
-        name: column.name().into(),
-        is_text: column.type_info().kind() == AnyTypeInfoKind::Text,
-    };
-    Ok(statement.columns().iter().map(column).collect())
-}
-
-pub fn read<'a>(
-    conn: &'a mut Conn,
-    table: &'static str,
-    columns: &'a [TableColumn],
-) -> impl Stream<Item = Result<Vec<Value>>> + 'a {
-    let cell = |row: &AnyRow, index: usize, column: &TableColumn| match column.is_text {
-        true => row.try_get::<Option<String>, _>(index).map(Value::from),
-        false => row.try_get::<Option<i64>, _>(index).map(Value::from),
-    };
-    sqlx::query(select_all(table)).fetch(conn).and_then(move |row| {
-        std::future::ready(
-            columns.iter().enumerate().map(|(index, column)| cell(&row, index, column)).collect(),
-        )
-    })
-}
-
-/// Inserts a JSON array of rows, each an array in the order of `columns`. Gives how many.
-pub async fn insert(
-    conn: &mut Conn,
-    table: &'static str,
-    columns: &[TableColumn],
-    rows: &str,
-) -> Result<u64> {
-    let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
-    let values: Vec<_> = (columns.iter().enumerate())
-        .map(|(index, column)| {
-            format!("CAST(value->>{index} AS {})", if column.is_text { "TEXT" } else { "BIGINT" })
-        })
-        .collect();
-    let sql = format!(
-        "INSERT INTO {table} ({}) SELECT {} FROM json_each($1)",
-        names.join(", "),
-        values.join(", ")
-    );
-    Ok(sqlx::query(AssertSqlSafe(sql)).bind(rows).execute(conn).await?.rows_affected())
-}
-
-/// Whether anyone has joined or signed in. What a first start leaves behind does not count.
-pub async fn hold_anyone(conn: &mut Conn) -> Result<bool> {
-    let sql = "SELECT id FROM entries UNION ALL SELECT id FROM admins LIMIT 1";
-    Ok(sqlx::query(sql).fetch_optional(conn).await?.is_some())
-}
-
-pub async fn clear(conn: &mut Conn) -> Result<()> {
-    for table in BACKED_UP.into_iter().rev() {
-        sqlx::query(AssertSqlSafe(format!("DELETE FROM {table}"))).execute(&mut *conn).await?;
+impl Column {
+    fn is_number(&self) -> bool {
+        self.sql_type.eq_ignore_ascii_case("BIGINT")
     }
-    Ok(())
+
+    fn read(&self, row: &AnyRow, index: usize) -> Result<Value> {
+        match self.is_number() {
+            true => row.try_get::<Option<i64>, _>(index).map(Value::from),
+            false => row.try_get::<Option<String>, _>(index).map(Value::from),
+        }
+    }
+
+    fn takes(&self, cell: &Value) -> bool {
+        cell.is_null() || if self.is_number() { cell.is_i64() } else { cell.is_string() }
+    }
+}
+
+impl Table {
+    pub async fn find(conn: &mut Conn, name: &str) -> Result<Option<Self>> {
+        let sql = match conn.backend_name() {
+            "SQLite" => "SELECT name, type AS sql_type FROM pragma_table_info($1) ORDER BY cid",
+            _ => {
+                "SELECT CAST(column_name AS TEXT) AS name, CAST(data_type AS TEXT) AS sql_type
+                 FROM information_schema.columns
+                 WHERE table_schema = current_schema() AND table_name = $1 ORDER BY ordinal_position"
+            }
+        };
+        let columns: Vec<Column> = sqlx::query_as(sql).bind(name).fetch_all(conn).await?;
+        Ok((!columns.is_empty()).then(|| Self { name: name.into(), columns }))
+    }
+
+    pub fn column_names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    /// SQLite would store a cell of the wrong type without complaint.
+    pub fn takes(&self, row: &Row) -> bool {
+        row.len() == self.columns.len()
+            && self.columns.iter().zip(row).all(|(column, cell)| column.takes(cell))
+    }
+
+    pub fn read<'a>(&'a self, conn: &'a mut Conn) -> impl Stream<Item = Result<Row>> + Send + 'a {
+        let sql = format!("SELECT {} FROM {}", self.column_names().join(", "), self.name);
+        sqlx::query(AssertSqlSafe(sql)).fetch(conn).and_then(|row| {
+            let cells = self.columns.iter().enumerate();
+            std::future::ready(cells.map(|(index, column)| column.read(&row, index)).collect())
+        })
+    }
+
+    pub async fn insert(&self, conn: &mut Conn, batch: &[Row]) -> Result<()> {
+        let cell = |(index, column): (usize, &Column)| match column.is_number() {
+            true => format!("CAST(value->>{index} AS BIGINT)"),
+            false => format!("value->>{index}"),
+        };
+        let sql = format!(
+            "INSERT INTO {} ({}) SELECT {} FROM json_each($1)",
+            self.name,
+            self.column_names().join(", "),
+            self.columns.iter().enumerate().map(cell).collect::<Vec<_>>().join(", ")
+        );
+        sqlx::query(AssertSqlSafe(sql)).bind(rows(batch)?).execute(conn).await.map(drop)
+    }
+}
+
+/// Whether there is an entry or an admin. The answer holds until the transaction ends.
+pub async fn hold_anyone(tx: &mut Conn) -> Result<bool> {
+    if tx.backend_name() != "SQLite" {
+        tx.execute("LOCK TABLE entries, admins IN EXCLUSIVE MODE").await?;
+    }
+    let sql = "SELECT id FROM entries UNION ALL SELECT id FROM admins LIMIT 1";
+    Ok(sqlx::query(sql).fetch_optional(tx).await?.is_some())
 }

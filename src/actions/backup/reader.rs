@@ -1,0 +1,125 @@
+//! Reads a backup a batch at a time, and says what is wrong with a file that is not a good one.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::path::Path;
+
+use flate2::bufread::GzDecoder;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::format::{self, Header, Marker};
+use crate::db::migrate;
+use crate::db::tables::Row;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+/// Several times the largest row, which is a product with every question that it can have.
+const MAX_LINE_BYTES: usize = 64 * 1024 * 1024;
+const BATCH_BYTES: usize = 256 * 1024;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error("the file cannot be read: {0}")]
+    Unreadable(io::Error),
+    #[error("the file is not a backup as `waitlist backup` writes them")]
+    Foreign,
+    #[error("the file is cut short. Copy it again, or use another backup")]
+    Truncated,
+    #[error("the file is damaged ({0}). Copy it again, or use another backup")]
+    Damaged(String),
+    #[error("the backup has format {0}, which is newer than this program. Upgrade waitlist")]
+    NewerFormat(i64),
+    #[error("the backup has migration {0}, which is newer than this program. Upgrade waitlist")]
+    NewerSchema(i64),
+}
+
+impl From<io::Error> for Flaw {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            _ if error.raw_os_error().is_some() => Self::Unreadable(error),
+            ErrorKind::UnexpectedEof => Self::Truncated,
+            _ => Self::Damaged(error.to_string()),
+        }
+    }
+}
+
+pub struct Reader {
+    text: BufReader<GzDecoder<BufReader<File>>>,
+    line: Vec<u8>,
+    lines: usize,
+    rows: usize,
+}
+
+impl Reader {
+    pub fn open(path: &Path) -> Result<(Header, Self), Flaw> {
+        let mut file = BufReader::new(File::open(path)?);
+        if !file.fill_buf()?.starts_with(&GZIP_MAGIC) {
+            return Err(Flaw::Foreign);
+        }
+        let text = BufReader::new(GzDecoder::new(file));
+        let mut reader = Self { text, line: Vec::new(), lines: 0, rows: 0 };
+        reader.read_line()?;
+
+        // A later format need keep only these two fields.
+        let first: Value = reader.parse().map_err(|_| Flaw::Foreign)?;
+        if first["format"] != format::NAME {
+            return Err(Flaw::Foreign);
+        }
+        if let Some(version) = first["version"].as_i64().filter(|found| *found > format::VERSION) {
+            return Err(Flaw::NewerFormat(version));
+        }
+        let header: Header = reader.parse()?;
+        if header.migration > migrate::latest() {
+            return Err(Flaw::NewerSchema(header.migration));
+        }
+        Ok((header, reader))
+    }
+
+    /// Reads to the end, where gzip has its checksum.
+    pub fn verify(mut self) -> Result<(), Flaw> {
+        while self.next_table()?.is_some() {
+            while self.next_rows()?.is_some() {}
+        }
+        Ok(())
+    }
+
+    /// Its name and its columns.
+    pub fn next_table(&mut self) -> Result<Option<(String, Vec<String>)>, Flaw> {
+        self.read_line()?;
+        if self.line.is_empty() {
+            return Err(Flaw::Truncated);
+        }
+        match self.parse()? {
+            Marker::Table { name, columns } => Ok(Some((name, columns))),
+            Marker::End { rows } if rows != self.rows => {
+                Err(Flaw::Damaged(format!("it has {} of its {rows} rows", self.rows)))
+            }
+            Marker::End { .. } if self.text.fill_buf()?.is_empty() => Ok(None),
+            Marker::End { .. } => Err(Flaw::Damaged("it goes on after its end".into())),
+        }
+    }
+
+    /// Some more of the current table's rows, until it has none.
+    pub fn next_rows(&mut self) -> Result<Option<Vec<Row>>, Flaw> {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while bytes < BATCH_BYTES && self.text.fill_buf()?.starts_with(b"[") {
+            self.read_line()?;
+            bytes += self.line.len();
+            batch.push(self.parse()?);
+        }
+        self.rows += batch.len();
+        Ok((!batch.is_empty()).then_some(batch))
+    }
+
+    fn read_line(&mut self) -> io::Result<()> {
+        self.line.clear();
+        self.lines += 1;
+        self.text.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut self.line).map(drop)
+    }
+
+    /// serde's own message could quote somebody's address.
+    fn parse<T: DeserializeOwned>(&self) -> Result<T, Flaw> {
+        serde_json::from_slice(&self.line)
+            .map_err(|_| Flaw::Damaged(format!("line {} makes no sense", self.lines)))
+    }
+}

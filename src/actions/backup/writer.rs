@@ -1,0 +1,91 @@
+//! Writes a backup beside its destination, and moves it there once it is whole and on the disk.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde::Serialize;
+use tempfile::NamedTempFile;
+
+use super::off_runtime;
+use super::reader::{Flaw, Reader};
+
+/// An unfinished file is named `{destination}.{random}.partial`.
+pub const PARTIAL: &str = ".partial";
+const CHUNK_BYTES: usize = 128 * 1024;
+
+/// Dropping it deletes the unfinished file.
+pub struct Writer {
+    destination: PathBuf,
+    chunk: Vec<u8>,
+    /// Away while another thread compresses a chunk.
+    gzip: Option<GzEncoder<NamedTempFile>>,
+}
+
+impl Writer {
+    pub async fn start(destination: &Path) -> anyhow::Result<Self> {
+        let destination = std::path::absolute(destination)?;
+        off_runtime(move || {
+            check_replaceable(&destination)?;
+            let mut prefix = destination.file_name().context("that is no file's name")?.to_owned();
+            prefix.push(".");
+            // The crate creates it with mode 0600.
+            let file = (tempfile::Builder::new().prefix(&prefix).suffix(PARTIAL))
+                .tempfile_in(folder_of(&destination))?;
+            let gzip = Some(GzEncoder::new(file, Compression::fast()));
+            Ok(Self { destination, chunk: Vec::new(), gzip })
+        })
+        .await
+    }
+
+    pub async fn line(&mut self, value: &(impl Serialize + Sync)) -> anyhow::Result<()> {
+        serde_json::to_writer(&mut self.chunk, value)?;
+        self.chunk.push(b'\n');
+        if self.chunk.len() >= CHUNK_BYTES {
+            self.gzip = Some(self.compress_chunk().await?);
+        }
+        Ok(())
+    }
+
+    pub async fn finish(mut self) -> anyhow::Result<()> {
+        let gzip = self.compress_chunk().await?;
+        off_runtime(move || {
+            let file = gzip.finish()?;
+            file.as_file().sync_all()?;
+            file.persist(&self.destination)?;
+            // Makes the new name last, where the file system can.
+            let _ = File::open(folder_of(&self.destination)).and_then(|folder| folder.sync_all());
+            Ok(())
+        })
+        .await
+    }
+
+    async fn compress_chunk(&mut self) -> anyhow::Result<GzEncoder<NamedTempFile>> {
+        let mut gzip = self.gzip.take().context("an earlier write failed")?;
+        let chunk = std::mem::take(&mut self.chunk);
+        off_runtime(move || Ok(gzip.write_all(&chunk).map(|()| gzip)?)).await
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+/// A slip such as `waitlist backup waitlist.db` must destroy nothing.
+fn check_replaceable(path: &Path) -> anyhow::Result<()> {
+    let found = match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+        found => found?,
+    };
+    ensure!(found.is_file(), "that is a folder, a link or a device. Name a plain file");
+    let is_backup =
+        || matches!(Reader::open(path), Ok(_) | Err(Flaw::NewerFormat(_) | Flaw::NewerSchema(_)));
+    ensure!(
+        found.len() == 0 || is_backup(),
+        "a file that is not a backup has that name. Choose another"
+    );
+    Ok(())
+}
