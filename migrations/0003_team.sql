@@ -6,9 +6,13 @@ CREATE TABLE admins (
     email_key TEXT NOT NULL UNIQUE,
     -- Empty until an invited admin accepts.
     password_hash TEXT NOT NULL,
-    -- Raising it ends the admin's sessions.
+    -- Until then: who saw the link of their invitation, and when it expires.
+    invited_by TEXT,
+    invited_until BIGINT,
+    -- Raising it ends the admin's sessions, and the link of their invitation.
     generation BIGINT NOT NULL,
     role TEXT NOT NULL,
+    -- In base32, and null while two-step sign-in is off.
     totp_secret TEXT,
     -- The last time step whose code was used, since each code is good once.
     totp_step BIGINT NOT NULL

@@ -1,20 +1,26 @@
-//! Becoming the first admin, signing in, and getting back in.
+//! The people who run the console, starting with the first of them.
 
+pub mod account;
+mod guesses;
+pub mod sign_in;
+pub mod team;
+pub mod totp;
+pub mod two_step;
+
+use std::fmt::Display;
 use std::time::Duration;
 
 use super::join::parse_address;
 pub use super::passwords::LENGTHS as PASSWORD_LENGTHS;
-use super::{App, Error, Result};
+use super::{Actor, App, Error, Result};
+use crate::db::Tx;
 use crate::db::admins::{self, Admin};
 use crate::domain::id::Id;
 use crate::domain::role::Role;
 use crate::domain::token::{Purpose, Token};
 use crate::i18n::Phrase;
-use crate::limits::allowance::{SIGN_INS_PER_ACCOUNT, SIGN_INS_PER_CLIENT};
-use crate::limits::client::Client;
 
 pub const SET_UP_LINK_LIFE: Duration = Duration::from_secs(30 * 60);
-const DEVICE: &str = "device";
 
 pub async fn exist(app: &App) -> Result<bool> {
     Ok(!admins::all(&mut *app.db.read().await?).await?.is_empty())
@@ -42,79 +48,49 @@ pub async fn set_up(app: &App, token: &str, email: &str, password: &str) -> Resu
         return Err(Error::InvalidToken);
     }
     let admin =
-        Admin { password_hash: hash, ..Admin::invited(Id::new(&app.clock), &address, Role::Owner) };
+        Admin { password_hash: hash, ..Admin::new(Id::new(&app.clock), &address, Role::Owner) };
     admins::save(&mut tx, &admin).await?;
     tx.commit().await?;
     Ok(admin)
 }
 
-/// For a cookie that marks a browser as one in which this admin has signed in.
-pub fn device_mark(app: &App, admin: &Admin) -> String {
-    let device = Id::new(&app.clock);
-    format!("{device}.{}", app.keys.seal(DEVICE, &format!("{} {device}", admin.id)))
+/// One transaction that changes an account.
+struct Change<'a> {
+    app: &'a App,
+    tx: Tx,
+    /// As it is under the team's lock.
+    admin: Admin,
 }
 
-fn known_device<'a>(app: &App, admin: &Admin, mark: &'a str) -> Option<&'a str> {
-    let (device, seal) = mark.split_once('.')?;
-    app.keys.is_sealed(DEVICE, &format!("{} {device}", admin.id), seal).then_some(device)
-}
-
-/// Failures count against the client and against the account. A known browser has an allowance of
-/// its own instead, so no stranger can lock the owner out of it.
-pub async fn sign_in(
-    app: &App,
-    email: &str,
-    password: &str,
-    client: Client,
-    device_mark: &str,
-) -> Result<Admin> {
-    let address = parse_address(email)?;
-    let admin = admins::by_address(&mut *app.db.read().await?, &address).await?;
-    // With the generation in a subject, resetting the password starts its allowance afresh.
-    let generation = admin.as_ref().map_or(0, |admin| admin.generation);
-    let allowances = match admin.as_ref().and_then(|admin| known_device(app, admin, device_mark)) {
-        Some(device) => vec![(SIGN_INS_PER_CLIENT, format!("{device} {generation}"))],
-        None => vec![
-            (SIGN_INS_PER_CLIENT, client.to_string()),
-            (SIGN_INS_PER_ACCOUNT, format!("{} {generation}", address.key())),
-        ],
-    };
-
-    // Taken before the check and given back after it, so that racing guesses cannot exceed it.
-    let mut tx = app.db.write().await?;
-    let mut taken = Vec::new();
-    for (allowance, subject) in &allowances {
-        taken.push(app.allow(&mut tx, *allowance, subject).await?);
+impl<'a> Change<'a> {
+    /// Refuses if the session or link that `seen` came from has ended since, as it may have while
+    /// a password was being hashed.
+    async fn begin(app: &'a App, seen: &Admin) -> Result<Self> {
+        let mut tx = app.db.write().await?;
+        let admin = (admins::lock(&mut tx).await?.into_iter())
+            .find(|admin| (admin.id, admin.generation) == (seen.id, seen.generation));
+        Ok(Self { app, tx, admin: admin.ok_or(Error::InvalidToken)? })
     }
-    tx.commit().await?;
 
-    let hash = admin.as_ref().map(|admin| admin.password_hash.as_str());
-    let verified = app.passwords.verify(password, hash).await?;
-    let wrong =
-        || Error::invalid("password", Phrase::english("The address or the password is wrong."));
-    let admin = admin.filter(|_| verified).ok_or_else(wrong)?;
-
-    let mut tx = app.db.write().await?;
-    for ((allowance, subject), taken_at) in allowances.iter().zip(taken) {
-        allowance.give_back(&mut tx, &app.keys, subject, taken_at).await?;
+    fn end_sessions(&mut self) {
+        self.admin.generation += 1;
     }
-    tx.commit().await?;
-    Ok(admin)
+
+    async fn record(&mut self, actor: &Actor, deed: impl Display) -> Result<()> {
+        Ok(actor.did(self.app, &mut self.tx, None, deed).await?)
+    }
+
+    async fn record_own(&mut self, deed: impl Display) -> Result<()> {
+        self.record(&Actor::named(&self.admin.email), deed).await
+    }
+
+    async fn commit(mut self) -> Result<Admin> {
+        admins::save(&mut self.tx, &self.admin).await?;
+        self.tx.commit().await?;
+        Ok(self.admin)
+    }
 }
 
-/// Also signs the admin out everywhere.
-pub async fn reset_password(app: &App, admin: &Admin, password: &str) -> Result<()> {
-    let hash = app.passwords.hash(password).await?;
-    let mut tx = app.db.write().await?;
-    let admin = admins::lock(&mut tx)
-        .await?
-        .into_iter()
-        .find(|locked| locked.id == admin.id)
-        .ok_or(Error::NotFound)?;
-    admins::save(
-        &mut tx,
-        &Admin { password_hash: hash, generation: admin.generation + 1, ..admin },
-    )
-    .await?;
-    Ok(tx.commit().await?)
+fn refusal(field: &str, why: impl Display) -> Error {
+    Error::invalid(field, Phrase::english(why))
 }

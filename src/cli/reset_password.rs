@@ -5,21 +5,37 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
-use crate::actions::{App, Error, admins, join};
+use crate::actions::admins::account;
+use crate::actions::{Actor, App, Error, join};
 use crate::db;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The admin's address. The password is asked for, or read from standard input
     email: String,
+    /// Also turn off two-step sign-in, for someone who has lost their phone and recovery codes
+    #[arg(long)]
+    disable_totp: bool,
 }
 
-pub async fn run(app: Arc<App>, Arguments { email }: Arguments) -> anyhow::Result<()> {
+pub async fn run(
+    app: Arc<App>,
+    Arguments { email, disable_totp }: Arguments,
+) -> anyhow::Result<()> {
     let address = join::parse_address(&email).map_err(Error::from)?;
     let admin = db::admins::by_address(&mut *app.db.read().await?, &address).await?;
     let admin = admin.with_context(|| format!("no admin has the address {email}"))?;
-    admins::reset_password(&app, &admin, &read_password()?).await?;
-    Ok(writeln!(std::io::stdout(), "{email} has a new password, and is signed out everywhere.")?)
+    let (actor, password) = (Actor::command_line(), read_password()?);
+    let admin = account::reset_password(&app, &actor, &admin, &password, disable_totp).await?;
+
+    let mut out = std::io::stdout();
+    writeln!(out, "{email} has a new password, and is signed out everywhere.")?;
+    if admin.has_totp() {
+        writeln!(out, "Signing in still takes a code. --disable-totp turns that off.")?;
+    } else if disable_totp {
+        writeln!(out, "Two-step sign-in is off.")?;
+    }
+    Ok(())
 }
 
 fn read_password() -> anyhow::Result<String> {

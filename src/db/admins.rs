@@ -1,6 +1,7 @@
 //! The people who can sign in to the console.
 
 use super::{Conn, Result, Tx, for_rows, lock_name};
+use crate::clock::Time;
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
 use crate::domain::role::Role;
@@ -12,6 +13,8 @@ pub struct Admin {
     pub email: String,
     pub email_key: String,
     pub password_hash: String,
+    pub invited_by: Option<String>,
+    pub invited_until: Option<Time>,
     pub generation: i64,
     pub role: Role,
     pub totp_secret: Option<String>,
@@ -19,13 +22,16 @@ pub struct Admin {
 }
 
 impl Admin {
-    pub fn invited(id: Id, address: &EmailAddress, role: Role) -> Self {
+    /// With no password yet, and so no way to sign in.
+    pub fn new(id: Id, address: &EmailAddress, role: Role) -> Self {
         let (email, email_key) = (address.as_typed().into(), address.key());
         Self {
             id,
             email,
             email_key,
             password_hash: String::new(),
+            invited_by: None,
+            invited_until: None,
             generation: 0,
             role,
             totp_secret: None,
@@ -35,6 +41,10 @@ impl Admin {
 
     pub fn has_accepted(&self) -> bool {
         !self.password_hash.is_empty()
+    }
+
+    pub fn has_totp(&self) -> bool {
+        self.totp_secret.is_some()
     }
 
     pub fn is_active_owner(&self) -> bool {
@@ -66,10 +76,11 @@ pub async fn lock(tx: &mut Tx) -> Result<Vec<Admin>> {
 
 pub async fn save(conn: &mut Conn, admin: &Admin) -> Result<()> {
     sqlx::query(
-        "INSERT INTO admins (id, email, email_key, password_hash, generation, role, totp_secret, totp_step)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+        "INSERT INTO admins (id, email, email_key, password_hash, generation, role, totp_secret,
+            totp_step, invited_by, invited_until)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
          ON CONFLICT (id) DO UPDATE SET password_hash = $4, generation = $5, role = $6,
-            totp_secret = $7, totp_step = $8",
+            totp_secret = $7, totp_step = $8, invited_by = $9, invited_until = $10",
     )
     .bind(admin.id)
     .bind(&admin.email)
@@ -79,6 +90,8 @@ pub async fn save(conn: &mut Conn, admin: &Admin) -> Result<()> {
     .bind(admin.role)
     .bind(&admin.totp_secret)
     .bind(admin.totp_step)
+    .bind(&admin.invited_by)
+    .bind(admin.invited_until)
     .execute(conn)
     .await
     .map(drop)
@@ -88,10 +101,9 @@ pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM admins WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }
 
-/// False if this step's code, or a later one, has been used.
-pub async fn use_totp_step(conn: &mut Conn, id: Id, step: i64) -> Result<bool> {
-    let sql = "UPDATE admins SET totp_step = $2 WHERE id = $1 AND totp_step < $2";
-    Ok(sqlx::query(sql).bind(id).bind(step).execute(conn).await?.rows_affected() > 0)
+pub async fn recovery_codes_left(conn: &mut Conn, id: Id) -> Result<i64> {
+    let sql = "SELECT COUNT(*) FROM recovery_codes WHERE admin_id = $1";
+    sqlx::query_scalar(sql).bind(id).fetch_one(conn).await
 }
 
 pub async fn replace_recovery_codes(conn: &mut Conn, id: Id, hashes: &[String]) -> Result<()> {

@@ -7,3 +7,12 @@ pub enum Role {
     /// Sees and exports everything, and changes only their own account.
     Viewer,
 }
+
+impl Role {
+    pub fn with_article(self) -> &'static str {
+        match self {
+            Self::Owner => "an owner",
+            Self::Viewer => "a viewer",
+        }
+    }
+}

@@ -1,64 +1,102 @@
-//! Creating the first admin, signing in and signing out.
+//! The ways in and out: setting up, accepting an invitation, signing in and signing out.
 
 use std::sync::Arc;
 
 use askama::Template;
 use axum::http::HeaderMap;
 use axum::http::header::ORIGIN;
-use axum::response::{IntoResponse, Redirect};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use tower_sessions::Session;
 
 use super::console::SIGNED_IN;
-use crate::actions::admins::{self, PASSWORD_LENGTHS, SET_UP_LINK_LIFE};
+use crate::actions::admins::sign_in::{self, Caller, HalfWay, Progress};
+use crate::actions::admins::{self, PASSWORD_LENGTHS, SET_UP_LINK_LIFE, team};
 use crate::actions::{App, Error};
 use crate::clock::days;
 use crate::db::admins::Admin;
+use crate::domain::role::Role;
 use crate::i18n::Phrase;
 use crate::limits::client::Client;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::extract::{Segments, header};
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Form;
 use crate::web::middleware::limited;
 use crate::web::problem::{Kind, Problem, marked};
 use crate::web::{Answer, Routes, Shared, assets, html};
 
+const SIGN_IN: &str = "/admin/sign-in";
+/// Below [`SIGN_IN`], so that the device cookie reaches it.
+const CODE: &str = "/admin/sign-in/code";
 const DEVICE_COOKIE: &str = "waitlist_device";
+/// The session's key for a sign-in that still needs its code.
+const HALF_WAY: &str = "half_way";
 
 /// The console's only routes that need no session.
 pub fn routes(app: &Arc<App>) -> Routes {
     Routes::new()
-        .route("/admin/sign-in", limited(app, get(show).post(submit)))
+        .route(SIGN_IN, limited(app, get(show).post(submit)))
+        .route(CODE, limited(app, get(show_code).post(submit_code)))
         .route("/admin/set-up/{token}", limited(app, get(show_set_up).post(set_up)))
+        .route("/admin/join/{token}", limited(app, get(show_invitation).post(accept_invitation)))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Door {
+    SignIn,
+    Code,
+    SetUp,
+    Invitation(Role),
 }
 
 #[derive(Template)]
 #[template(path = "admin/sign_in.html")]
-struct Door<'a> {
+struct DoorPage<'a> {
     app: &'a App,
-    setting_up: bool,
+    door: Door,
     has_admin: bool,
     email: &'a str,
     problem: Option<&'a Problem>,
 }
 
-async fn render(app: &App, setting_up: bool, form: &Fields, problem: Option<Problem>) -> Answer {
-    let has_admin = admins::exist(app).await?;
-    let page = html(&Door {
-        app,
-        setting_up,
-        has_admin,
-        email: form.get("email"),
-        problem: problem.as_ref(),
-    })?;
-    Ok(marked(page, problem))
+impl Door {
+    fn title(self) -> &'static str {
+        match self {
+            Self::SignIn => "Sign in",
+            Self::Code => "Enter your code",
+            Self::SetUp => "Create your admin account",
+            Self::Invitation(_) => "Join the team",
+        }
+    }
+
+    async fn show(self, app: &App, email: &str, problem: Option<Problem>) -> Answer {
+        let has_admin = admins::exist(app).await?;
+        let page = DoorPage { app, door: self, has_admin, email, problem: problem.as_ref() };
+        Ok(marked(html(&page)?, problem))
+    }
+
+    /// A door whose link or time has run out gives way to the usual one, which says why.
+    async fn refuse(self, app: &App, email: &str, error: Error) -> Answer {
+        let why = match (self, &error) {
+            (Self::Code, Error::InvalidToken) => "That took too long. Sign in again.".into(),
+            (Self::SetUp, Error::InvalidToken) => format!(
+                "This set-up link has been used, or is older than {}.",
+                Phrase::duration(SET_UP_LINK_LIFE)
+            ),
+            (_, Error::InvalidToken) => "This invitation has been used, has expired or was \
+                withdrawn. Sign in, or ask an owner for a new link."
+                .into(),
+            _ => return self.show(app, email, Some(error.into())).await,
+        };
+        Self::SignIn.show(app, email, Some(Problem::new(Kind::InvalidToken, why))).await
+    }
 }
 
-pub async fn show(app: Shared) -> Answer {
-    render(&app, false, &Fields::default(), None).await
+async fn show(app: Shared) -> Answer {
+    Door::SignIn.show(&app, "", None).await
 }
 
-pub async fn submit(
+async fn submit(
     app: Shared,
     session: Session,
     client: Client,
@@ -66,19 +104,53 @@ pub async fn submit(
     Form(form): Form,
 ) -> Answer {
     check_scheme(&app, &headers)?;
-    let device = cookies::get(&headers, DEVICE_COOKIE).unwrap_or_default();
-    match admins::sign_in(&app, form.get("email"), form.get("password"), client, &device).await {
-        Ok(admin) => enter(&app, &session, &admin).await,
-        Err(error) => render(&app, false, &form, Some(error.into())).await,
+    let (email, password) = (form.get("email"), form.get("password"));
+    match sign_in::with_password(&app, &caller(client, &headers), email, password).await {
+        Ok(Progress::SignedIn(admin)) => enter(&app, &session, &admin).await,
+        Ok(Progress::NeedsCode(half_way)) => {
+            renew(&session).await?;
+            session.insert(HALF_WAY, half_way).await.map_err(Error::fault)?;
+            Ok(redirect(&app, CODE))
+        }
+        Err(error) => Door::SignIn.refuse(&app, email, error).await,
     }
 }
 
-pub async fn show_set_up(app: Shared, Segments(token): Segments<String>) -> Answer {
-    let checked = admins::check_set_up_link(&app, &token).await;
-    render(&app, checked.is_ok(), &Fields::default(), checked.err().map(set_up_problem)).await
+async fn half_way(session: &Session) -> Result<Option<HalfWay>, Error> {
+    session.get(HALF_WAY).await.map_err(Error::fault)
 }
 
-pub async fn set_up(
+async fn show_code(app: Shared, session: Session) -> Answer {
+    match half_way(&session).await? {
+        Some(_) => Door::Code.show(&app, "", None).await,
+        None => Ok(redirect(&app, "/admin")),
+    }
+}
+
+async fn submit_code(
+    app: Shared,
+    session: Session,
+    client: Client,
+    headers: HeaderMap,
+    Form(form): Form,
+) -> Answer {
+    let Some(half_way) = half_way(&session).await? else {
+        return Ok(redirect(&app, "/admin"));
+    };
+    match sign_in::with_code(&app, &caller(client, &headers), &half_way, form.get("code")).await {
+        Ok(admin) => enter(&app, &session, &admin).await,
+        Err(error) => Door::Code.refuse(&app, "", error).await,
+    }
+}
+
+async fn show_set_up(app: Shared, Segments(token): Segments<String>) -> Answer {
+    match admins::check_set_up_link(&app, &token).await {
+        Ok(()) => Door::SetUp.show(&app, "", None).await,
+        Err(error) => Door::SetUp.refuse(&app, "", error).await,
+    }
+}
+
+async fn set_up(
     app: Shared,
     Segments(token): Segments<String>,
     session: Session,
@@ -88,24 +160,42 @@ pub async fn set_up(
     check_scheme(&app, &headers)?;
     match admins::set_up(&app, &token, form.get("email"), form.get("password")).await {
         Ok(admin) => enter(&app, &session, &admin).await,
-        Err(error) => {
-            render(&app, !matches!(error, Error::InvalidToken), &form, Some(set_up_problem(error)))
-                .await
-        }
+        Err(error) => Door::SetUp.refuse(&app, form.get("email"), error).await,
     }
 }
 
-fn set_up_problem(error: Error) -> Problem {
-    match error {
-        Error::InvalidToken => Problem::new(
-            Kind::InvalidToken,
-            format!(
-                "This set-up link has been used, or is older than {}.",
-                Phrase::duration(SET_UP_LINK_LIFE)
-            ),
-        ),
-        other => other.into(),
+async fn show_invitation(app: Shared, Segments(token): Segments<String>) -> Answer {
+    match team::invited(&app, &token).await {
+        Ok(invited) => Door::Invitation(invited.role).show(&app, &invited.email, None).await,
+        Err(error) => Door::SignIn.refuse(&app, "", error).await,
     }
+}
+
+async fn accept_invitation(
+    app: Shared,
+    Segments(token): Segments<String>,
+    session: Session,
+    headers: HeaderMap,
+    Form(form): Form,
+) -> Answer {
+    check_scheme(&app, &headers)?;
+    let invited = match team::invited(&app, &token).await {
+        Ok(invited) => invited,
+        Err(error) => return Door::SignIn.refuse(&app, "", error).await,
+    };
+    match team::accept(&app, &invited, form.get("password")).await {
+        Ok(admin) => enter(&app, &session, &admin).await,
+        Err(error) => Door::Invitation(invited.role).refuse(&app, &invited.email, error).await,
+    }
+}
+
+pub async fn sign_out(app: Shared, session: Session) -> Answer {
+    session.flush().await.map_err(Error::fault)?;
+    Ok(redirect(&app, SIGN_IN))
+}
+
+fn caller(client: Client, headers: &HeaderMap) -> Caller {
+    Caller { client, device_mark: cookies::get(headers, DEVICE_COOKIE).unwrap_or_default() }
 }
 
 /// Over plain http the browser would drop the `Secure` cookie, and show the sign-in page again
@@ -125,16 +215,24 @@ fn check_scheme(app: &App, headers: &HeaderMap) -> Result<(), Problem> {
 }
 
 async fn enter(app: &App, session: &Session, admin: &Admin) -> Answer {
-    // A new ID, so that one planted before the sign-in is worth nothing after it.
-    session.cycle_id().await.map_err(Error::fault)?;
-    session.insert(SIGNED_IN, (admin.id, admin.generation)).await.map_err(Error::fault)?;
-    let base = &app.config.base_url;
-    let value = &admins::device_mark(app, admin);
-    let device = NewCookie { name: DEVICE_COOKIE, value, route: "/admin/sign-in", life: days(365) };
-    Ok(device.set(base, Redirect::to(&base.path("/admin")).into_response()))
+    start_session(session, admin).await?;
+    let value = &sign_in::device_mark(app, admin);
+    let device = NewCookie { name: DEVICE_COOKIE, value, route: SIGN_IN, life: days(365) };
+    Ok(device.set(&app.config.base_url, redirect(app, "/admin")))
 }
 
-pub async fn sign_out(app: Shared, session: Session) -> Answer {
-    session.flush().await.map_err(Error::fault)?;
-    Ok(Redirect::to(&app.config.base_url.path("/admin/sign-in")).into_response())
+pub async fn start_session(session: &Session, admin: &Admin) -> Result<(), Error> {
+    renew(session).await?;
+    session.insert(SIGNED_IN, (admin.id, admin.generation)).await.map_err(Error::fault)
+}
+
+/// Empties it and gives it a new ID, so that one planted or copied earlier is worth nothing.
+async fn renew(session: &Session) -> Result<(), Error> {
+    session.cycle_id().await.map_err(Error::fault)?;
+    session.clear().await;
+    Ok(())
+}
+
+fn redirect(app: &App, route: &str) -> Response {
+    Redirect::to(&app.config.base_url.path(route)).into_response()
 }

@@ -1,0 +1,40 @@
+//! An admin's own account.
+
+use askama::Template;
+use tower_sessions::Session;
+
+use crate::actions::admins::{PASSWORD_LENGTHS, account};
+use crate::db::admins;
+use crate::web::admin::console::Console;
+use crate::web::admin::sign_in::{sign_out, start_session};
+use crate::web::fields::Form;
+use crate::web::{Answer, Shared};
+
+#[derive(Template)]
+#[template(path = "admin/account.html")]
+struct Account<'a> {
+    console: &'a Console,
+    recovery_codes_left: i64,
+}
+
+pub async fn show(console: Console) -> Answer {
+    let recovery_codes_left =
+        admins::recovery_codes_left(&mut *console.read().await?, console.admin.id).await?;
+    console.answer(&Account { console: &console, recovery_codes_left })
+}
+
+pub async fn change_password(console: Console, session: Session, Form(form): Form) -> Answer {
+    let (current, new) = (form.get("current_password"), form.get("password"));
+    match account::change_password(&console.app, &console.admin, current, new).await {
+        Ok(admin) => {
+            start_session(&session, &admin).await?;
+            console.done("/account", "Your password is changed, and other browsers are signed out.")
+        }
+        Err(error) => show(console.refusing(form, error)).await,
+    }
+}
+
+pub async fn sign_out_everywhere(app: Shared, console: Console, session: Session) -> Answer {
+    account::sign_out_everywhere(&app, &console.admin).await?;
+    sign_out(app, session).await
+}

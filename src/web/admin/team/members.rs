@@ -1,0 +1,102 @@
+//! The team: who is on it, and in which role.
+
+use askama::Template;
+
+use crate::actions::Error;
+use crate::actions::admins::team::{self, ADMIN, INVITATION_LIFE, Invitation};
+use crate::clock::Time;
+use crate::db::admins::{self, Admin};
+use crate::domain::id::Id;
+use crate::domain::role::Role;
+use crate::i18n::Phrase;
+use crate::web::Answer;
+use crate::web::admin::console::Console;
+use crate::web::extract::Segments;
+use crate::web::fields::{Fields, Form};
+use crate::web::problem::{Kind, Problem};
+
+#[derive(Template)]
+#[template(path = "admin/team.html")]
+struct Team<'a> {
+    console: &'a Console,
+    admins: Vec<Admin>,
+    invitation: Option<Invitation>,
+}
+
+impl Team<'_> {
+    fn is_only_owner(&self, admin: &Admin) -> bool {
+        self.admins.iter().all(|other| other.id == admin.id || !other.is_active_owner())
+    }
+
+    fn link_expiry(&self, admin: &Admin) -> Option<Time> {
+        admin.invited_until.filter(|until| self.console.app.clock.now() < *until)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "admin/team_removal.html")]
+struct Removal<'a> {
+    console: &'a Console,
+    admin: Admin,
+}
+
+pub async fn show(console: Console) -> Answer {
+    render(console, None).await
+}
+
+/// A new link is shown in the answer itself, since a redirect would leave it in the history.
+async fn render(console: Console, invitation: Option<Invitation>) -> Answer {
+    let admins = admins::all(&mut *console.read().await?).await?;
+    console.answer(&Team { console: &console, admins, invitation })
+}
+
+/// A refusal about a member has no field to stand beside, so it goes at the top.
+async fn refuse(mut console: Console, error: Error) -> Answer {
+    let problem = Problem::from(error);
+    let about_member = problem.about(ADMIN).map(|why| Problem::new(Kind::ValidationFailed, why));
+    console.problem = about_member.or(Some(problem));
+    show(console).await
+}
+
+fn role(form: &Fields) -> Result<Role, Error> {
+    let wrong = |_| Error::invalid("role", Phrase::english("Choose owner or viewer."));
+    form.get("role").parse().map_err(wrong)
+}
+
+pub async fn invite(console: Console, Form(form): Form) -> Answer {
+    let invited = async {
+        team::invite(&console.app, &console.actor(), form.get("email"), role(&form)?).await
+    };
+    match invited.await {
+        Ok(invitation) => render(console, Some(invitation)).await,
+        Err(error) => show(console.refusing(form, error)).await,
+    }
+}
+
+pub async fn renew_link(console: Console, Segments(id): Segments<Id>) -> Answer {
+    match team::renew_invitation(&console.app, &console.actor(), id).await {
+        Ok(invitation) => render(console, Some(invitation)).await,
+        Err(error) => refuse(console, error).await,
+    }
+}
+
+pub async fn set_role(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+    match team::set_role(&console.app, &console.actor(), id, role(&form)?).await {
+        Ok(Admin { email, role, .. }) => {
+            console.done("/team", &format!("{email} is now {}.", role.with_article()))
+        }
+        Err(error) => refuse(console, error).await,
+    }
+}
+
+pub async fn ask_to_remove(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let admin = admins::get(&mut *console.read().await?, id).await?.ok_or(Error::NotFound)?;
+    console.answer(&Removal { console: &console, admin })
+}
+
+pub async fn remove(console: Console, Segments(id): Segments<Id>) -> Answer {
+    match team::remove(&console.app, &console.actor(), id).await {
+        Ok(admin) => console.done("/team", &format!("{} is no longer on the team.", admin.email)),
+        Err(error) => refuse(console, error).await,
+    }
+}
