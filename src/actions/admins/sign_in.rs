@@ -14,7 +14,7 @@ use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
 use crate::limits::client::Client;
 
-pub const TIME_FOR_CODE: Duration = Duration::from_secs(10 * 60);
+const TIME_FOR_CODE: Duration = Duration::from_secs(10 * 60);
 const DEVICE: &str = "device";
 
 /// Where an attempt comes from.

@@ -12,8 +12,8 @@ use crate::clock::Time;
 use crate::db::admins::{self, Admin};
 use crate::domain::referral_code::ALPHABET;
 
-pub const RECOVERY_CODES: usize = 10;
-pub const TIME_TO_ENROL: Duration = Duration::from_secs(30 * 60);
+const RECOVERY_CODES: usize = 10;
+const TIME_TO_ENROL: Duration = Duration::from_secs(30 * 60);
 /// The form's field for the password that these changes need.
 pub const PASSWORD: &str = "two_step_password";
 
