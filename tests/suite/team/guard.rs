@@ -85,7 +85,7 @@ async fn every_console_route_refuses_a_stranger_another_site_and_a_viewers_write
     // The same requests get past the guard from those who may send them.
     for route @ Route { method, path } in &routes {
         let own = OWN_BUSINESS.contains(&path.as_str());
-        let browser = if route.writes() && !own { &owner } else { &viewer };
+        let browser = if own { &viewer } else { &owner };
         let reply = browser.call(method, path).header("origin", BASE_URL).await;
         assert!(reply.status != 403 && reply.status < 500, "{route:?} {}", reply.status);
         if path.contains("/sign-out") {
