@@ -1,0 +1,90 @@
+//! Times each page of the console, as a signed-in owner.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use sqlx::AssertSqlSafe;
+use ulid::Ulid;
+use waitlist::testing::{Purpose, guarded_routes};
+
+use crate::Bench;
+use crate::http::{self, Connection};
+use crate::process::Server;
+use crate::report::Timing;
+use crate::requests::{self, PRODUCT};
+
+const PAGE_GOAL: Duration = Duration::from_millis(100);
+const SEARCH_GOAL: Duration = Duration::from_secs(1);
+
+pub async fn run(bench: &mut Bench) -> Result<()> {
+    let top_referrer = AssertSqlSafe(format!(
+        "SELECT id FROM entries WHERE product = '{PRODUCT}' AND referrals > 0
+        ORDER BY referrals DESC LIMIT 1"
+    ));
+    let id: String =
+        sqlx::query_scalar(top_referrer).fetch_one(&mut bench.store.connect().await?).await?;
+    let server = Server::waitlist(bench, &[]).await?;
+    let mut connection = Connection::open(server.address).await?;
+    let cookie = sign_in(&mut connection).await?;
+
+    let mut timings = Vec::new();
+    for page in pages(bench.options.entries) {
+        let request = http::get(&page.replace("{slug}", PRODUCT).replace("{id}", &id), &cookie);
+        let goal = if page.contains("search=") { SEARCH_GOAL } else { PAGE_GOAL };
+        let mut timing = Timing { goal: Some(goal), ..Timing::default() };
+        for _ in 0..bench.options.runs {
+            let started = Instant::now();
+            let status = connection.fetch(&request, |_| ()).await?;
+            // A route that only takes a form, or leads to another page, is no page.
+            if status == 405 || status == 303 && !connection.location().contains("sign-in") {
+                break;
+            }
+            timing.times.push(started.elapsed());
+            if status != 200 {
+                eprintln!("{page} answered {status}");
+                timing.errors += 1;
+            }
+        }
+        timings.extend((!timing.times.is_empty()).then_some((page, timing)));
+    }
+    let memory = server.stop().await?;
+    for (page, timing) in timings {
+        bench.report.add_page(&page, Timing { memory, ..timing });
+    }
+    Ok(())
+}
+
+/// Creates the owner, and gives their `Cookie` header.
+async fn sign_in(connection: &mut Connection) -> Result<String> {
+    let token = requests::sign(Purpose::SetUp, &Ulid::generate().to_string(), 0)?;
+    let form = "email=owner%40example.com&password=only+for+the+benchmark";
+    let path = format!("/admin/set-up/{token}");
+    let request = http::post(&path, "application/x-www-form-urlencoded", form);
+    let status = connection.fetch(&request, |_| ()).await?;
+    ensure!(status == 303, "setting up the owner answered {status}");
+    Ok(format!("cookie: {}\r\n", connection.cookies()))
+}
+
+/// The console's own table gives the routes, so that a new page is timed without being added here.
+fn pages(entries: u64) -> Vec<String> {
+    let routes = guarded_routes().into_iter().map(|(route, _)| route);
+    // Downloads are not pages, and most IDs name things that the sample list lacks.
+    let plain = routes.filter(|route| !route.replace("{slug}", "").contains(['{', '.']));
+    let mut pages: Vec<_> = plain.map(|route| route.replace("/wave", "/wave?people=500")).collect();
+    // Ten addresses, from the middle of the list.
+    let few = format!("?search=ple{:07}", entries / 20);
+    let views = [
+        "/{id}",
+        "?sort=rank",
+        "?status=confirmed",
+        "?status=pending",
+        "?source=newsletter",
+        "?source=newsletter&sort=rank",
+        "?tag=unused",
+        "?search=nobody",
+        &few,
+    ];
+    pages.extend(views.map(|view| format!("/admin/products/{{slug}}/entries{view}")));
+    pages.sort();
+    pages
+}

@@ -1,0 +1,75 @@
+//! The lists that scenarios start from. Each is filled once, and then copied.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::Result;
+use data_encoding::HEXLOWER;
+use indicatif::HumanCount;
+use sha2::{Digest, Sha256};
+
+use crate::report::Timing;
+use crate::requests::PRODUCT;
+use crate::{Bench, baseline, process};
+
+/// Welcome mails, since each states a rank and so costs the most to write.
+const QUEUE_A_MAIL_EACH: &str = "
+    INSERT INTO outbox (id, entry_id, kind, priority, state, due_at)
+    SELECT id, id, 'welcome', 1, 'queued', created_at FROM entries ORDER BY id";
+
+/// Makes the working database a list of confirmed entries.
+pub async fn confirmed(bench: &mut Bench, entries: u64) -> Result<()> {
+    let name = name("list", entries)?;
+    if !bench.store.has(&name).await? {
+        fill(bench, entries).await?;
+    }
+    bench.store.reset(Some(&name)).await
+}
+
+/// Makes the working database such a list, with a mail queued for every entry.
+pub async fn with_backlog(bench: &mut Bench, entries: u64) -> Result<()> {
+    let name = name("backlog", entries)?;
+    if !bench.store.has(&name).await? {
+        confirmed(bench, entries).await?;
+        bench.store.execute(QUEUE_A_MAIL_EACH).await?;
+        bench.store.save(&name).await?;
+    }
+    bench.store.reset(Some(&name)).await
+}
+
+/// Makes the working database the baseline's.
+pub async fn baseline(bench: &Bench, entries: u64) -> Result<()> {
+    let sql = baseline::fill(entries, bench.store.is_postgres());
+    let name = format!("baseline_{entries}_{}", fingerprint(sql.as_bytes()));
+    if !bench.store.has(&name).await? {
+        bench.store.reset(None).await?;
+        bench.store.execute(&sql).await?;
+        bench.store.save(&name).await?;
+    }
+    bench.store.reset(Some(&name)).await
+}
+
+/// Times `waitlist demo`, and saves what it made as a template.
+pub async fn fill(bench: &mut Bench, entries: u64) -> Result<()> {
+    let title = format!("Fill {} entries", HumanCount(entries));
+    eprintln!("{title}…");
+    bench.store.reset(None).await?;
+    let arguments = ["demo", "--product", PRODUCT, "--entries", &entries.to_string()];
+    let (time, memory) = process::run(bench, &arguments).await?;
+    let errors = bench.store.count("entries").await?.abs_diff(entries);
+    let goal = (entries == 1_000_000).then_some(Duration::from_secs(60));
+    bench.report.add_command(title, Timing { times: vec![time], memory, errors, goal });
+    bench.store.save(&name("list", entries)?).await
+}
+
+/// The name changes with the migrations, so that a kept list never has an old schema.
+fn name(kind: &str, entries: u64) -> Result<String> {
+    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/migrations"))?;
+    let mut files = folder.map(|file| fs::read(file?.path())).collect::<Result<Vec<_>, _>>()?;
+    files.sort();
+    Ok(format!("{kind}_{entries}_{}", fingerprint(&files.concat())))
+}
+
+fn fingerprint(bytes: &[u8]) -> String {
+    HEXLOWER.encode(&Sha256::digest(bytes)[..4])
+}
