@@ -72,7 +72,10 @@ impl Store {
     /// How many rows the working database has in `rows`, which is what follows `FROM`.
     pub async fn count(&self, rows: &str) -> Result<u64> {
         let query = sqlx::query_scalar(AssertSqlSafe(format!("SELECT COUNT(*) FROM {rows}")));
-        let count: i64 = query.fetch_one(&mut self.connect().await?).await?;
+        let mut connection = self.connect().await?;
+        let count: i64 = query.fetch_one(&mut connection).await?;
+        // A dropped connection closes later, by when its file may have been replaced.
+        connection.close().await?;
         Ok(count.try_into()?)
     }
 
