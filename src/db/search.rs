@@ -196,10 +196,12 @@ async fn matches(conn: &mut Conn, product: &Slug, text: &str, like: &str) -> Res
     if !found.is_empty() {
         return Ok(found);
     }
-    // The inner query needs only the index of addresses, which is far smaller than the rows.
-    let containing = "SELECT id FROM entries WHERE product = $1 AND email_key IN (
-                          SELECT email_key FROM entries WHERE product = $1
-                          AND email_key LIKE $2 ESCAPE '!' ORDER BY email_key LIMIT $3)";
+    // The scan needs only the index of addresses, which is far smaller than the rows. Written as
+    // a join, fetching the IDs would tempt PostgreSQL to read every row after all.
+    let containing = "
+        SELECT (SELECT id FROM entries WHERE product = $1 AND email_key = found.email_key)
+        FROM (SELECT email_key FROM entries WHERE product = $1 AND email_key LIKE $2 ESCAPE '!'
+            ORDER BY email_key LIMIT $3) AS found";
     sqlx::query_scalar(containing).bind(product).bind(like).bind(FEW + 1).fetch_all(conn).await
 }
 

@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 use crate::clock::{HOUR, Time};
 use crate::domain::questions::{Question, QuestionKind};
 
-const HOURS: u32 = 30 * 24;
+/// With today, the dashboard's 30 days.
+const HOURS: u32 = 29 * 24;
 const GIVEN_NAMES: [&str; 24] = [
     "ada", "bruno", "chen", "dara", "elif", "femi", "greta", "hugo", "ines", "jonas", "kenji",
     "lena", "mateo", "nadia", "omar", "priya", "quinn", "rosa", "sven", "tariq", "uma", "vera",
