@@ -10,7 +10,10 @@ const app = useWaitlist(TOUR_SETTINGS);
 /** Gathers faults over a whole tour, so that one run shows them all. */
 async function assertFaultless(page, tour) {
   const faults = [];
-  await tour(async (name) => faults.push(...(await accessibilityFaults(page)).map((fault) => `${name}: ${fault}`)));
+  await tour(async (name, status = 200) => {
+    const found = status === 200 ? await accessibilityFaults(page) : [`it answers ${status}`];
+    faults.push(...found.map((fault) => `${name}: ${fault}`));
+  });
   assert.deepEqual(faults, []);
 }
 
@@ -36,10 +39,13 @@ for (const [tag, accent, screen] of [
 }
 
 test("every page of the console is accessible in light and dark", async () => {
+  const { referralCode } = await app.member("referrer@example.com");
+  await app.member("friend@example.com", { ref: referralCode });
   await app.ask("launch", EVERY_KIND_OF_QUESTION);
+  await app.server.run("demo", "--product", "launch", "--entries", "10");
   const page = await app.owner(PHONE);
   await assertFaultless(page, async (look) => {
     const paths = await tourConsole(app, page, look);
-    assert.ok(paths.includes("/admin/products/launch/questions"), `the tour reached only ${paths}`);
+    assert.ok(paths.includes("/admin/products/launch/entries/{id}"), `the tour reached only ${paths}`);
   });
 });

@@ -72,16 +72,18 @@ export async function tourVisitorPages(app, page, { accent, tag }, look) {
   await visit("left", (await app.mail.waitFor(email, /^You have left/)).link("/status"));
 }
 
-/** Follows the console's own links, and calls `look(path)` on each page. Gives the paths. */
+/** Follows the console's own links, and calls `look(path, status)` on each kind of page. Gives the paths. */
 export async function tourConsole(app, page, look) {
-  const paths = new Set(["/admin"]);
-  for (const path of paths) {
-    await page.goto(app.url(path));
-    await look(path);
+  // One entry's page stands for the others'.
+  const kindOf = (path) => path.replace(/[0-9A-Z]{26}/, "{id}");
+  const paths = new Map([["/admin", "/admin"]]);
+  for (const path of paths.values()) {
+    const response = await page.goto(app.url(path));
+    await look(path, response.status());
     const linked = await page.locator('a[href^="/admin"]').evaluateAll((links) => links.map((link) => link.pathname));
     // Downloads are not pages, and one product's pages stand for the others'.
     const isWanted = (next) => !next.includes(".") && !/\/products\/(survey|closed)/.test(next);
-    linked.filter(isWanted).forEach((next) => paths.add(next));
+    for (const next of linked.filter(isWanted)) if (!paths.has(kindOf(next))) paths.set(kindOf(next), next);
   }
-  return [...paths];
+  return [...paths.keys()];
 }

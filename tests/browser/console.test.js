@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+
+import { NO_SCRIPTS, OWNER, PHONE, joinAs, seeHeading, shownRank, useWaitlist } from "./support/index.js";
+
+const app = useWaitlist();
+
+const EARLIER_SIGN_UPS = ["Email;Name;Signed up", "zoe@example.com;Zoë;2024-03-02", "ann@example.com;Lee, Ann;2024-03-01"];
+
+const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+const follow = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
+
+test("an owner's first day, from the set-up link through an import to an export", async () => {
+  const owner = await app.owner({ permissions: ["clipboard-read", "clipboard-write"] });
+  const nextStep = async (name, stepsDone) => {
+    await follow(owner, "Products");
+    await seeHeading(owner, "Products");
+    assert.equal(await owner.locator(".checklist .done").count(), stepsDone);
+    await follow(owner, name);
+  };
+
+  await nextStep("Name your product", 0);
+  await owner.getByLabel("Name", { exact: true }).fill("Lantern");
+  await press(owner, "Save settings");
+  await owner.frameLocator(".preview").locator("h1", { hasText: "Lantern" }).waitFor();
+
+  await nextStep("Send a test mail", 1);
+  await owner.getByLabel("To", { exact: true }).fill(OWNER.email);
+  await press(owner, "Send a test mail");
+  await app.mail.waitFor(OWNER.email, /test mail/);
+
+  await nextStep("Import earlier sign-ups", 2);
+  const file = { name: "earlier.csv", mimeType: "text/csv", buffer: Buffer.from(EARLIER_SIGN_UPS.join("\r\n")) };
+  await owner.getByLabel("CSV file").setInputFiles(file);
+  await press(owner, "Upload and preview");
+  await press(owner, "Import");
+  await owner.getByRole("heading", { name: "Imported earlier.csv" }).waitFor();
+
+  await nextStep("Copy the embed code", 3);
+  const ticked = owner.waitForResponse(app.url("/admin/checklist"));
+  await owner.getByRole("button", { name: "Copy" }).first().click();
+  await owner.getByRole("button", { name: "Copied" }).waitFor();
+  await ticked;
+  const snippet = await owner.evaluate(() => navigator.clipboard.readText());
+
+  const visitor = await app.visitor();
+  await visitor.goto(app.site.publish("/", snippet));
+  await joinAs(visitor, "new@example.com");
+  await app.clickConfirmInMail(visitor, "new@example.com");
+  assert.equal(await shownRank(visitor), "#3");
+
+  await follow(owner, "Products");
+  await seeHeading(owner, "Products");
+  assert.ok(await owner.getByText("Before you launch").isHidden());
+  await follow(owner, "Entries");
+  await follow(owner, "Export these");
+  const [download] = await Promise.all([owner.waitForEvent("download"), follow(owner, "Download Spreadsheet")]);
+  const sheet = await readFile(await download.path(), "utf8");
+  assert.match(sheet, /ann@example\.com.*"Lee, Ann".*\r?\n.*zoe@example\.com.*Zoë.*\r?\n.*new@example\.com/);
+});
+
+for (const [tag, options] of [
+  ["scripted", PHONE],
+  ["unscripted", NO_SCRIPTS],
+]) {
+  test(`a selection is found, tagged and erased on a page that is ${tag}`, async () => {
+    for (const name of ["one", "two"]) await app.member(`${name}@${tag}.example`);
+    const owner = await app.owner(options);
+    const applyToBoth = async (action, fill = async () => {}) => {
+      if (options === PHONE) await owner.getByLabel("Select all").check();
+      else for (const name of ["one", "two"]) await owner.getByLabel(`Select ${name}@`).check();
+      await owner.getByLabel("Action").selectOption(action);
+      await fill();
+      await press(owner, "Apply");
+    };
+    await owner.goto(app.url("/admin/products/launch/entries"));
+    await owner.getByRole("searchbox").fill(`@${tag}`);
+    await press(owner, "Find");
+    await owner.getByText(`matching “@${tag}”: 2`).waitFor();
+
+    await applyToBoth("tag", () => owner.getByLabel("Tag to add").fill("press"));
+    await owner.getByText("Tagged 2 entries.").waitFor();
+    await applyToBoth("erase");
+    await press(owner, "Erase for good");
+    await owner.getByText("No entry matches.").waitFor();
+  });
+}
+
+test("a mail's new wording shows in the preview before it is saved", async () => {
+  const owner = await app.owner();
+  await owner.goto(app.url("/admin/products/launch/mails?kind=welcome"));
+  await owner.getByLabel("Subject").fill("Seat {{ position }} is yours");
+  await press(owner, "Preview");
+  await owner.frameLocator(".preview").getByText("Seat 412 is yours").waitFor();
+});
+
+test("Enter in a question saves it, and removes none", async () => {
+  await app.ask("launch", [{ label: "Role" }]);
+  const owner = await app.owner();
+  await owner.goto(app.url("/admin/products/launch/questions"));
+  await owner.getByLabel("Wording").last().fill("Company");
+  await owner.keyboard.press("Enter");
+  await owner.getByRole("heading", { name: "Question 2" }).waitFor();
+});
