@@ -15,7 +15,7 @@ use crate::domain::label::{Label, LabelKind};
 use crate::domain::product::Product;
 use crate::web::Answer;
 use crate::web::admin::Console;
-use crate::web::admin::product::{counted, who};
+use crate::web::admin::product::who;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
 
