@@ -1,18 +1,15 @@
 //! `waitlist serve`
 
 use std::io::Write;
-use std::net::SocketAddr;
 use std::time::Duration;
 
-use anyhow::Context;
-use axum::serve::ListenerExt;
-use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::actions::{App, Seams, admins, mail_admin};
 use crate::config::{Config, TransportConfig};
 use crate::i18n::Phrase;
-use crate::{web, worker};
+use crate::web::server::Server;
+use crate::worker;
 
 /// Shorter than the ten seconds that Docker allows before it kills.
 const GRACE: Duration = Duration::from_secs(8);
@@ -26,24 +23,13 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     // A restart often follows a mended mail setting.
     mail_admin::end_pause(&app).await?;
     let stop_requested = stop_signal()?;
-    let listen = app.config.listen;
-    let listener = TcpListener::bind(listen)
-        .await
-        .with_context(|| {
-            format!("cannot listen on {listen}; WAITLIST_LISTEN chooses another address")
-        })?
-        .tap_io(|stream| drop(stream.set_nodelay(true)));
-
     let stop = CancellationToken::new();
-    let service = web::router(app.clone())?.into_make_service_with_connect_info::<SocketAddr>();
-    let server =
-        axum::serve(listener, service).with_graceful_shutdown(stop.clone().cancelled_owned());
-    let mut server = tokio::spawn(server.into_future());
+    let mut server = tokio::spawn(Server::bind(&app)?.run(stop.clone()));
     let mut mail = tokio::spawn(worker::mail::run(app.clone(), stop.clone()));
     let mut webhooks = tokio::spawn(worker::webhooks::run(app.clone(), stop.clone()));
     let mut writer = tokio::spawn(worker::writer::run(app.clone(), writes));
     let mut upkeep = tokio::spawn(worker::upkeep::run(app.clone()));
-    tracing::info!(%listen, version = env!("CARGO_PKG_VERSION"), "serving");
+    tracing::info!(listen = %app.config.listen, version = env!("CARGO_PKG_VERSION"), "serving");
     greet(&app).await?;
 
     // Exiting lets a supervisor restart us, which is better than serving with a part missing.

@@ -1,6 +1,7 @@
-//! Settings of the request limiter, and of whom it takes for the client.
+//! How much the server takes on, how it limits requests, and whom it takes for the client.
 
 use std::net::IpAddr;
+use std::time::Duration;
 
 use axum::http::HeaderName;
 use ipnet::IpNet;
@@ -10,6 +11,9 @@ use super::source::{ConfigError, Source};
 use crate::clock::MINUTE;
 
 pub struct LimitConfig {
+    pub max_connections: usize,
+    /// How long a client may keep a connection waiting.
+    pub client_timeout: Duration,
     pub write: Option<Rate>,
     pub read: Option<Rate>,
     pub redis_wanted: bool,
@@ -19,6 +23,9 @@ pub struct LimitConfig {
 }
 
 impl LimitConfig {
+    /// Any fewer, and sign-ins could take every place for a request.
+    pub const MIN_CONNECTIONS: usize = 16;
+
     pub(super) fn read(source: &Source) -> Result<Self, ConfigError> {
         let backend = source.choice("RATE_LIMIT_BACKEND", &["memory", "redis"])?;
         let redis_wanted = backend == Some("redis");
@@ -38,7 +45,12 @@ impl LimitConfig {
             })?;
 
         let header = "a header's name, such as CF-Connecting-IP";
+        let connections = Self::MIN_CONNECTIONS as u64..=65_536;
+        // The default outlasts the minute for which many load balancers keep an idle connection.
+        let timeout = source.number("WAITLIST_CLIENT_TIMEOUT_SECONDS", 1..=3600, 75)?;
         Ok(Self {
+            max_connections: source.number("WAITLIST_MAX_CONNECTIONS", connections, 1024)? as usize,
+            client_timeout: Duration::from_secs(timeout),
             write: Rate::read(source, "RATE_LIMIT_WRITE", Rate::new(30, MINUTE))?,
             read: Rate::read(source, "RATE_LIMIT_READ", Rate::new(100, MINUTE))?,
             redis_wanted,

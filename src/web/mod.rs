@@ -9,6 +9,7 @@ mod fields;
 mod health;
 mod middleware;
 mod problem;
+pub mod server;
 mod visitor;
 
 use std::sync::Arc;

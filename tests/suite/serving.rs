@@ -1,5 +1,7 @@
 //! What holds for every answer, and what an operator sets and watches.
 
+mod overload;
+
 use waitlist::testing::Config;
 
 use crate::support::*;
@@ -165,6 +167,8 @@ fn a_bad_setting_is_named_without_repeating_its_value() {
         ("TRUSTED_PROXIES", "10.0.0.0/33"),
         ("CLIENT_IP_HEADER", "two words"),
         ("CAPTCHA", "recaptcha"),
+        ("WAITLIST_MAX_CONNECTIONS", "15"),
+        ("WAITLIST_CLIENT_TIMEOUT_SECONDS", "1m"),
     ] {
         let error = read(&[(name, value)]).err().expect(value);
         assert!(error.starts_with(&format!("{name} must be ")), "{error}");

@@ -1,0 +1,151 @@
+//! The open connections, and which of them to close.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{ConnectInfo, Request};
+use axum::http::HeaderValue;
+use axum::http::header::CONNECTION;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpStream;
+use tokio::task::{AbortHandle, Id, JoinError, JoinSet};
+
+use super::activity::{Activity, Awaited, Load, Wait};
+use super::admission::Admission;
+use super::watched::Watched;
+use crate::actions::App;
+
+/// Also the size of a connection's buffers, which hyper would let grow to 400 kB.
+const MAX_HEAD_BYTES: usize = 32 * 1024;
+/// Until then a request may be on its way, and closing the connection would lose it.
+const IDLE_AFTER: Duration = Duration::from_millis(500);
+const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(20);
+
+pub struct Connections {
+    app: Arc<App>,
+    admission: Arc<Admission>,
+    room: usize,
+    load: Arc<Load>,
+    tasks: JoinSet<()>,
+    open: HashMap<Id, (AbortHandle, Weak<Activity>)>,
+}
+
+impl Connections {
+    pub fn new(app: Arc<App>, admission: Admission, room: usize) -> Self {
+        let (admission, tasks, open) = (Arc::new(admission), JoinSet::new(), HashMap::new());
+        Self { app, admission, room, load: Arc::default(), tasks, open }
+    }
+
+    /// A newcomer is never refused. Another connection gives way, idle or with its next answer.
+    pub async fn add(&mut self, stream: TcpStream, peer: SocketAddr) {
+        self.forget_ended();
+        if self.open.len() >= self.room {
+            self.app.metrics.count_refusal("connections");
+            self.load.wants_room.store(true, Relaxed);
+            while self.open.len() >= self.room {
+                if let Some(task) = self.least_needed() {
+                    task.abort();
+                }
+                self.wait_a_moment_for_an_end().await;
+            }
+            self.load.wants_room.store(false, Relaxed);
+        }
+        let activity = Arc::new(Activity::new(self.load.clone()));
+        let watched = Arc::downgrade(&activity);
+        let task = self.tasks.spawn(serve(stream, peer, self.admission.clone(), activity));
+        self.open.insert(task.id(), (task, watched));
+    }
+
+    pub fn close_slower_than(&mut self, timeout: Duration) {
+        self.forget_ended();
+        for (task, wait) in self.waiting().filter(|(_, wait)| wait.since.elapsed() > timeout) {
+            task.abort();
+            if wait.awaited == Awaited::Transfer {
+                self.app.metrics.count_refusal("stalled_transfers");
+            }
+        }
+    }
+
+    /// Lets each connection end with its answer, and closes those that are idle.
+    pub async fn finish(mut self) {
+        self.load.wants_room.store(true, Relaxed);
+        while !self.open.is_empty() {
+            self.waiting().filter(|(_, wait)| is_idle(wait)).for_each(|(task, _)| task.abort());
+            self.wait_a_moment_for_an_end().await;
+        }
+    }
+
+    /// The one that has kept us waiting longest. Uploads and downloads are spared until they hold
+    /// half the room, so a flood of idle connections cannot cut one off, nor the other way round.
+    fn least_needed(&self) -> Option<&AbortHandle> {
+        let is_transfer = |wait: &Wait| wait.awaited == Awaited::Transfer;
+        let transfers = self.waiting().filter(|(_, wait)| is_transfer(wait)).count();
+        let may_go = if transfers >= self.room / 2 { is_transfer } else { is_idle };
+        let candidates = self.waiting().filter(|(_, wait)| may_go(wait));
+        candidates.min_by_key(|(_, wait)| wait.since).map(|(task, _)| task)
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = (&AbortHandle, Wait)> {
+        self.open.values().filter_map(|(task, activity)| Some((task, activity.upgrade()?.wait()?)))
+    }
+
+    async fn wait_a_moment_for_an_end(&mut self) {
+        let ended = tokio::time::timeout(LOOK_AGAIN_AFTER, self.tasks.join_next_with_id()).await;
+        if let Ok(Some(ended)) = ended {
+            self.forget(ended);
+        }
+        self.forget_ended();
+    }
+
+    fn forget_ended(&mut self) {
+        while let Some(ended) = self.tasks.try_join_next_with_id() {
+            self.forget(ended);
+        }
+    }
+
+    fn forget(&mut self, ended: Result<(Id, ()), JoinError>) {
+        self.open.remove(&ended.map_or_else(|aborted| aborted.id(), |(id, ())| id));
+    }
+}
+
+fn is_idle(wait: &Wait) -> bool {
+    wait.awaited == Awaited::Request && wait.since.elapsed() > IDLE_AFTER
+}
+
+async fn serve(
+    stream: TcpStream,
+    peer: SocketAddr,
+    admission: Arc<Admission>,
+    activity: Arc<Activity>,
+) {
+    let (admission, activity) = (&admission, &activity);
+    let service = service_fn(|request: Request<Incoming>| async move {
+        activity.work();
+        let mut request = request.map(|body| Body::new(Watched(body, activity.clone())));
+        request.extensions_mut().insert(ConnectInfo(peer));
+        let mut response = admission.answer(request, activity.requests_in_progress()).await;
+
+        // Nothing tells us when a download is over, so it takes its connection with it.
+        let is_download = response.body().size_hint().exact().is_none();
+        activity.wait_for(if is_download { Awaited::Transfer } else { Awaited::Request });
+        if is_download || activity.should_give_way() {
+            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        }
+        Ok::<_, Infallible>(response)
+    });
+    let _ = stream.set_nodelay(true);
+    let connection = http1::Builder::new()
+        .max_header_size(MAX_HEAD_BYTES)
+        .max_buf_size(MAX_HEAD_BYTES)
+        .serve_connection(Watched(TokioIo::new(stream), activity.clone()), service);
+    // An error is a client that hung up or does not speak HTTP.
+    let _ = connection.await;
+}
