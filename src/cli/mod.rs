@@ -1,6 +1,7 @@
 //! The command line: one file per subcommand.
 
 mod backup;
+mod completions;
 mod demo;
 mod doctor;
 mod export;
@@ -31,6 +32,15 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Job(Job),
+    /// Write a script that completes these commands in your shell
+    Completions(completions::Arguments),
+}
+
+// The commands that need the settings.
+#[derive(Subcommand)]
+enum Job {
     /// Serve the pages and the API, and send mail (the default)
     Serve,
     /// Write the entries as CSV to standard output
@@ -51,7 +61,11 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    match run(Arguments::parse().command.unwrap_or(Command::Serve)) {
+    let result = match Arguments::parse().command.unwrap_or(Command::Job(Job::Serve)) {
+        Command::Job(job) => run(job),
+        Command::Completions(arguments) => completions::run(arguments),
+    };
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(std::io::stderr(), "error: {error:#}");
@@ -60,20 +74,20 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command) -> anyhow::Result<()> {
+fn run(job: Job) -> anyhow::Result<()> {
     load_env_file()?;
     let config = Config::read(&|name| std::env::var(name).ok())?;
     start_logging(&config);
     tokio::runtime::Runtime::new()?.block_on(async {
-        match command {
-            Command::Serve => serve::run(config).await,
-            Command::Export(arguments) => with_app(config, |app| export::run(app, arguments)).await,
-            Command::Import(arguments) => with_app(config, |app| import::run(app, arguments)).await,
-            Command::Backup(arguments) => with_app(config, |app| backup::run(app, arguments)).await,
-            Command::Restore(arguments) => restore::run(config, arguments).await,
-            Command::Demo(arguments) => with_app(config, |app| demo::run(app, arguments)).await,
-            Command::Doctor => with_app(config, doctor::run).await,
-            Command::ResetPassword(arguments) => {
+        match job {
+            Job::Serve => serve::run(config).await,
+            Job::Export(arguments) => with_app(config, |app| export::run(app, arguments)).await,
+            Job::Import(arguments) => with_app(config, |app| import::run(app, arguments)).await,
+            Job::Backup(arguments) => with_app(config, |app| backup::run(app, arguments)).await,
+            Job::Restore(arguments) => restore::run(config, arguments).await,
+            Job::Demo(arguments) => with_app(config, |app| demo::run(app, arguments)).await,
+            Job::Doctor => with_app(config, doctor::run).await,
+            Job::ResetPassword(arguments) => {
                 with_app(config, |app| reset_password::run(app, arguments)).await
             }
         }

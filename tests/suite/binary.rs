@@ -182,6 +182,17 @@ async fn settings_come_from_a_dot_env_file_unless_the_environment_has_them() {
 }
 
 #[tokio::test]
+async fn completions_need_neither_a_database_nor_valid_settings() {
+    let site = Installation::new().await;
+    std::fs::write(site.folder.path().join(".env"), "not a setting\n").unwrap();
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        let run = site.run(&["completions", shell], &[("DATABASE_URL", "nonsense")], "").await;
+        assert!(run.succeeded && run.stdout.contains("reset-password"), "{run:?}");
+    }
+    assert!(site.run(&["completions", "dos"], &[], "").await.stderr.contains("zsh"));
+}
+
+#[tokio::test]
 async fn a_database_newer_than_the_program_is_refused() {
     let app = TestApp::start().await;
     app.execute("UPDATE _sqlx_migrations SET version = 9999 WHERE version = 1").await;

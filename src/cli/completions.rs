@@ -1,0 +1,19 @@
+//! `waitlist completions`
+
+use std::io::Write;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The shell to write the script for
+    shell: Shell,
+}
+
+pub fn run(Arguments { shell }: Arguments) -> anyhow::Result<()> {
+    // By way of a buffer, because `generate` panics if a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut super::Arguments::command(), "waitlist", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}
