@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use tokio::sync::Notify;
+
 /// What all connections share.
 #[derive(Default)]
 pub struct Load {
@@ -26,18 +28,26 @@ pub enum Awaited {
 pub struct Wait {
     pub awaited: Awaited,
     pub since: Instant,
+    given_up: bool,
+}
+
+impl Wait {
+    fn starting_now(awaited: Awaited) -> Self {
+        Self { awaited, since: Instant::now(), given_up: false }
+    }
 }
 
 pub struct Activity {
     /// `None` while it is our move.
     wait: Mutex<Option<Wait>>,
+    giving_up: Notify,
     load: Arc<Load>,
 }
 
 impl Activity {
     pub fn new(load: Arc<Load>) -> Self {
-        let wait = Wait { awaited: Awaited::Request, since: Instant::now() };
-        Self { wait: Mutex::new(Some(wait)), load }
+        let wait = Mutex::new(Some(Wait::starting_now(Awaited::Request)));
+        Self { wait, giving_up: Notify::new(), load }
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Wait>> {
@@ -62,12 +72,30 @@ impl Activity {
             Some(_) => {}
             None => drop(self.load.working.fetch_sub(1, Relaxed)),
         }
-        *wait = Some(Wait { awaited, since: Instant::now() });
+        *wait = Some(Wait::starting_now(awaited));
     }
 
     pub fn restart_wait(&self) {
         if let Some(wait) = &mut *self.lock() {
-            wait.since = Instant::now();
+            *wait = Wait::starting_now(wait.awaited);
+        }
+    }
+
+    /// Has the connection closed, unless the client turns out to have moved. On a busy server a
+    /// request can lie unread for a while, and its connection only seems idle.
+    pub fn give_up(&self) {
+        if let Some(wait) = &mut *self.lock() {
+            wait.given_up = true;
+            self.giving_up.notify_one();
+        }
+    }
+
+    pub async fn given_up(&self) {
+        loop {
+            self.giving_up.notified().await;
+            if self.wait().is_some_and(|wait| wait.given_up) {
+                return;
+            }
         }
     }
 

@@ -16,7 +16,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
-use tokio::task::{AbortHandle, Id, JoinError, JoinSet};
+use tokio::task::{Id, JoinError, JoinSet};
 
 use super::activity::{Activity, Awaited, Load, Wait};
 use super::admission::Admission;
@@ -35,7 +35,7 @@ pub struct Connections {
     room: usize,
     load: Arc<Load>,
     tasks: JoinSet<()>,
-    open: HashMap<Id, (AbortHandle, Weak<Activity>)>,
+    open: HashMap<Id, Weak<Activity>>,
 }
 
 impl Connections {
@@ -51,9 +51,7 @@ impl Connections {
             self.app.metrics.count_refusal("connections");
             self.load.wants_room.store(true, Relaxed);
             while self.open.len() >= self.room {
-                if let Some(task) = self.least_needed() {
-                    task.abort();
-                }
+                self.make_room();
                 self.wait_a_moment_for_an_end().await;
             }
             self.load.wants_room.store(false, Relaxed);
@@ -61,13 +59,13 @@ impl Connections {
         let activity = Arc::new(Activity::new(self.load.clone()));
         let watched = Arc::downgrade(&activity);
         let task = self.tasks.spawn(serve(stream, peer, self.admission.clone(), activity));
-        self.open.insert(task.id(), (task, watched));
+        self.open.insert(task.id(), watched);
     }
 
     pub fn close_slower_than(&mut self, timeout: Duration) {
         self.forget_ended();
-        for (task, wait) in self.waiting().filter(|(_, wait)| wait.since.elapsed() > timeout) {
-            task.abort();
+        for (activity, wait) in self.waiting().filter(|(_, wait)| wait.since.elapsed() > timeout) {
+            activity.give_up();
             if wait.awaited == Awaited::Transfer {
                 self.app.metrics.count_refusal("stalled_transfers");
             }
@@ -78,23 +76,30 @@ impl Connections {
     pub async fn finish(mut self) {
         self.load.wants_room.store(true, Relaxed);
         while !self.open.is_empty() {
-            self.waiting().filter(|(_, wait)| is_idle(wait)).for_each(|(task, _)| task.abort());
+            for (activity, _) in self.waiting().filter(|(_, wait)| is_idle(wait)) {
+                activity.give_up();
+            }
             self.wait_a_moment_for_an_end().await;
         }
     }
 
-    /// The one that has kept us waiting longest. Uploads and downloads are spared until they hold
-    /// half the room, so a flood of idle connections cannot cut one off, nor the other way round.
-    fn least_needed(&self) -> Option<&AbortHandle> {
-        let is_transfer = |wait: &Wait| wait.awaited == Awaited::Transfer;
-        let transfers = self.waiting().filter(|(_, wait)| is_transfer(wait)).count();
-        let may_go = if transfers >= self.room / 2 { is_transfer } else { is_idle };
-        let candidates = self.waiting().filter(|(_, wait)| may_go(wait));
-        candidates.min_by_key(|(_, wait)| wait.since).map(|(task, _)| task)
+    /// Gives up on those that have kept us waiting longest: several, so that in a flood few
+    /// newcomers pay for a search. Uploads and downloads are spared until they hold half the room,
+    /// so a flood of idle connections cannot cut one off, nor the other way round.
+    fn make_room(&self) {
+        let (transfers, mut idle): (Vec<_>, Vec<_>) =
+            self.waiting().partition(|(_, wait)| wait.awaited == Awaited::Transfer);
+        idle.retain(|(_, wait)| is_idle(wait));
+        let mut candidates = if transfers.len() >= self.room / 2 { transfers } else { idle };
+        candidates.sort_unstable_by_key(|(_, wait)| wait.since);
+        for (activity, _) in candidates.iter().take(self.room.div_ceil(16)) {
+            activity.give_up();
+        }
     }
 
-    fn waiting(&self) -> impl Iterator<Item = (&AbortHandle, Wait)> {
-        self.open.values().filter_map(|(task, activity)| Some((task, activity.upgrade()?.wait()?)))
+    fn waiting(&self) -> impl Iterator<Item = (Arc<Activity>, Wait)> {
+        let open = self.open.values().filter_map(Weak::upgrade);
+        open.filter_map(|activity| activity.wait().map(|wait| (activity, wait)))
     }
 
     async fn wait_a_moment_for_an_end(&mut self) {
@@ -112,7 +117,7 @@ impl Connections {
     }
 
     fn forget(&mut self, ended: Result<(Id, ()), JoinError>) {
-        self.open.remove(&ended.map_or_else(|aborted| aborted.id(), |(id, ())| id));
+        self.open.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
     }
 }
 
@@ -146,6 +151,11 @@ async fn serve(
         .max_header_size(MAX_HEAD_BYTES)
         .max_buf_size(MAX_HEAD_BYTES)
         .serve_connection(Watched(TokioIo::new(stream), activity.clone()), service);
-    // An error is a client that hung up or does not speak HTTP.
-    let _ = connection.await;
+    tokio::select! {
+        // The connection goes first, to see whether the client has moved after all.
+        biased;
+        // An error is a client that hung up or does not speak HTTP.
+        _ = connection => {}
+        () = activity.given_up() => {}
+    }
 }
