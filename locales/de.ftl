@@ -186,6 +186,30 @@ erase-sure = Ich weiß, dass sich das nicht rückgängig machen lässt
 erased-title = Deine Daten sind gelöscht
 erased-text = Du stehst nicht mehr auf der Warteliste, und wir schreiben dir nicht mehr.
 
+## Invites
+
+invite-title = Du bist dran
+invite-text = Das Warten hat ein Ende: Du bist zu { $product } eingeladen.
+invite-button = Einladung annehmen
+invite-code = Dein Einladungscode, der einmal gilt:
+invite-life = Die Einladung läuft nach { $life } ab.
+invite-expired-title = Deine Einladung ist abgelaufen
+invite-expired-text = Deine Einladung wurde nicht rechtzeitig genutzt. Du kannst ans Ende der Liste zurückkehren, und wir laden dich wieder ein, wenn du dran bist.
+invite-gone-title = Diese Einladung gilt nicht mehr
+invite-gone-text = Wenn du noch auf der Liste stehst, schreiben wir dir wieder, sobald du dran bist.
+invite-again = Einladung noch einmal schicken
+done-invite-again = Sieh in dein Postfach. Wir schicken deine Einladung höchstens einmal pro Stunde.
+status-invited = Du bist zu { $product } eingeladen. Die Einladung bekommst du per E-Mail, oder du hast sie schon.
+status-estimate = Wir lassen täglich { GROUPED($size) } herein. Bei diesem Tempo bist du in etwa { $wait } dran. Empfehlungen, deine und die der anderen, können das ändern.
+admitted-title = Du bist dabei
+admitted-text = Du hast Zugang zu { $product } und wartest nicht mehr.
+admitted-button = Weiter zu { $product }
+mail-invite-subject = Du bist zu { $product } eingeladen
+mail-invite-reminder-subject = Deine Einladung zu { $product } läuft bald ab
+mail-invite-reminder-text = Deine Einladung wartet noch auf dich. Dies ist unsere einzige Erinnerung.
+error-invite-redeemed = Diese Einladung wurde schon genutzt.
+error-invite-expired = Diese Einladung ist abgelaufen.
+
 ## Mail
 
 see-your-place = Meinen Platz ansehen

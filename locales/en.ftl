@@ -186,6 +186,30 @@ erase-sure = I understand that this cannot be undone
 erased-title = Your data is erased
 erased-text = You are no longer on the waitlist, and we will not write to you again.
 
+## Invites
+
+invite-title = It is your turn
+invite-text = The wait is over: you are invited to { $product }.
+invite-button = Accept my invite
+invite-code = Your invite code, which works once:
+invite-life = The invite works for { $life }.
+invite-expired-title = Your invite has expired
+invite-expired-text = Your invite was not used in time. You can get back in line, at the end, and we will invite you again when it is your turn.
+invite-gone-title = This invite is no longer open
+invite-gone-text = If you are still in line, we will write to you again when it is your turn.
+invite-again = Email me my invite again
+done-invite-again = Look in your inbox. We send your invite at most once an hour.
+status-invited = You are invited to { $product }. Your invite is in the email that we are sending you, or have sent.
+status-estimate = We let in { GROUPED($size) } a day. At that pace your turn comes in about { $wait }. Referrals, yours and other people’s, can change that.
+admitted-title = You are in
+admitted-text = You have been let in to { $product }, and are no longer waiting.
+admitted-button = Go to { $product }
+mail-invite-subject = You are invited to { $product }
+mail-invite-reminder-subject = Your invite to { $product } runs out soon
+mail-invite-reminder-text = Your invite is still waiting for you. This is the only reminder that we will send.
+error-invite-redeemed = This invite has already been used.
+error-invite-expired = This invite has expired.
+
 ## Mail
 
 see-your-place = See my place

@@ -185,6 +185,30 @@ erase-sure = Entiendo que esto no se puede deshacer
 erased-title = Tus datos se han borrado
 erased-text = Ya no estás en la lista de espera, y no volveremos a escribirte.
 
+## Invites
+
+invite-title = Es tu turno
+invite-text = Se acabó la espera: te invitamos a { $product }.
+invite-button = Aceptar mi invitación
+invite-code = Tu código de invitación, de un solo uso:
+invite-life = La invitación es válida durante { $life }.
+invite-expired-title = Tu invitación ha caducado
+invite-expired-text = Tu invitación no se usó a tiempo. Puedes volver al final de la fila, y te invitaremos de nuevo cuando sea tu turno.
+invite-gone-title = Esta invitación ya no es válida
+invite-gone-text = Si sigues en la fila, te escribiremos de nuevo cuando sea tu turno.
+invite-again = Enviarme de nuevo mi invitación
+done-invite-again = Mira tu bandeja de entrada. Enviamos tu invitación como mucho una vez por hora.
+status-invited = Te invitamos a { $product }. Te estamos enviando la invitación por correo, o ya la tienes.
+status-estimate = Dejamos entrar a { GROUPED($size) } al día. A ese ritmo, tu turno llegará en { $wait }, aproximadamente. Las recomendaciones, tuyas y de otros, pueden cambiarlo.
+admitted-title = Ya estás dentro
+admitted-text = Tienes acceso a { $product } y ya no estás en la fila.
+admitted-button = Ir a { $product }
+mail-invite-subject = Tu invitación a { $product }
+mail-invite-reminder-subject = Tu invitación a { $product } caduca pronto
+mail-invite-reminder-text = Tu invitación sigue esperándote. Este es el único recordatorio que te enviaremos.
+error-invite-redeemed = Esta invitación ya se ha usado.
+error-invite-expired = Esta invitación ha caducado.
+
 ## Mail
 
 see-your-place = Ver mi lugar

@@ -186,6 +186,30 @@ erase-sure = Je comprends que cette action est irréversible
 erased-title = Vos données sont effacées
 erased-text = Vous n’êtes plus sur la liste d’attente, et nous ne vous écrirons plus.
 
+## Invites
+
+invite-title = C’est votre tour
+invite-text = L’attente est terminée : nous vous invitons à rejoindre { $product }.
+invite-button = Accepter mon invitation
+invite-code = Votre code d’invitation, à usage unique :
+invite-life = L’invitation est valable { $life }.
+invite-expired-title = Votre invitation a expiré
+invite-expired-text = Votre invitation n’a pas été utilisée à temps. Vous pouvez revenir en fin de file, et nous vous inviterons de nouveau quand ce sera votre tour.
+invite-gone-title = Cette invitation n’est plus valable
+invite-gone-text = Si vous êtes toujours dans la file, nous vous écrirons de nouveau quand ce sera votre tour.
+invite-again = Me renvoyer mon invitation
+done-invite-again = Consultez votre boîte de réception. Nous envoyons votre invitation au plus une fois par heure.
+status-invited = Nous vous invitons à rejoindre { $product }. Votre invitation vous est envoyée par e-mail, ou l’a déjà été.
+status-estimate = Nous ouvrons { GROUPED($size) } accès par jour. À ce rythme, votre tour viendra dans environ { $wait }. Les parrainages, les vôtres comme ceux des autres, peuvent changer cela.
+admitted-title = Vous y êtes
+admitted-text = Vous avez accès à { $product } et n’êtes plus dans la file.
+admitted-button = Aller sur { $product }
+mail-invite-subject = Votre invitation pour { $product }
+mail-invite-reminder-subject = Votre invitation pour { $product } expire bientôt
+mail-invite-reminder-text = Votre invitation vous attend toujours. C’est le seul rappel que nous vous enverrons.
+error-invite-redeemed = Cette invitation a déjà été utilisée.
+error-invite-expired = Cette invitation a expiré.
+
 ## Mail
 
 see-your-place = Voir ma place

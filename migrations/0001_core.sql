@@ -78,6 +78,7 @@ CREATE INDEX entries_by_product_and_age ON entries (product, created_at, id);
 CREATE INDEX entries_by_status ON entries (product, status, created_at, id);
 CREATE INDEX entries_by_referrer ON entries (referred_by, created_at) WHERE referred_by IS NOT NULL;
 CREATE INDEX entries_by_referrals ON entries (product, referrals DESC, position) WHERE referrals > 0;
+CREATE INDEX entries_unsubscribed ON entries (product, status) WHERE unsubscribed_at IS NOT NULL;
 CREATE INDEX entries_to_purge ON entries (joined_at) WHERE status = 'pending';
 CREATE INDEX entries_with_network ON entries (created_at) WHERE network_hash IS NOT NULL;
 
@@ -122,9 +123,11 @@ CREATE TABLE spent_mailboxes (
 CREATE TABLE outbox (
     id SORTED_TEXT PRIMARY KEY,
     entry_id SORTED_TEXT REFERENCES entries ON DELETE CASCADE,
+    broadcast_id SORTED_TEXT,
     kind TEXT NOT NULL,
     priority BIGINT NOT NULL,
-    -- What this kind needs besides the entry: a reward's title, a message, a test's recipient.
+    -- What this kind needs besides the entry: a reward's title, a message, an invite's code,
+    -- a test's recipient.
     detail TEXT,
     state TEXT NOT NULL,
     -- When to try next. While a worker holds the mail, this is when its lease ends.
@@ -141,6 +144,7 @@ CREATE TABLE outbox (
 
 CREATE INDEX outbox_due ON outbox (priority, due_at, id) WHERE state = 'queued';
 CREATE INDEX outbox_by_entry ON outbox (entry_id);
+CREATE INDEX outbox_by_broadcast ON outbox (broadcast_id, state, id) WHERE broadcast_id IS NOT NULL;
 CREATE INDEX outbox_by_parcel ON outbox (parcel_id) WHERE parcel_id IS NOT NULL;
 CREATE INDEX outbox_finished ON outbox (state, finished_at, id) WHERE finished_at IS NOT NULL;
 
@@ -153,7 +157,12 @@ CREATE TABLE transports (
     faults BIGINT NOT NULL DEFAULT 0,
     fault TEXT,
     -- Set from the fault that pauses the queue until the next success.
-    paused_until BIGINT
+    paused_until BIGINT,
+    -- Recent bulk mails, and how many of them bounced. Both are halved now and then.
+    bulk_sent BIGINT NOT NULL DEFAULT 0,
+    bulk_bounced BIGINT NOT NULL DEFAULT 0,
+    -- Set from when too many have bounced until the owner resumes.
+    bulk_paused_at BIGINT
 );
 
 CREATE TABLE suppressions (
@@ -170,12 +179,14 @@ CREATE TABLE blocked_domains (
     domain SORTED_TEXT PRIMARY KEY
 );
 
+-- Uses within one day's allowance share a row, whose time is the start of that day.
 CREATE TABLE allowance_uses (
     subject_hash SORTED_TEXT NOT NULL,
-    used_at BIGINT NOT NULL
-);
+    used_at BIGINT NOT NULL,
+    uses BIGINT NOT NULL,
+    PRIMARY KEY (subject_hash, used_at)
+) /* clustered */;
 
-CREATE INDEX allowance_uses_by_subject ON allowance_uses (subject_hash, used_at);
 CREATE INDEX allowance_uses_by_age ON allowance_uses (used_at);
 
 CREATE TABLE spent_captchas (

@@ -20,8 +20,8 @@ pub use cli::main;
 #[doc(hidden)]
 pub mod testing {
     pub use crate::actions::{
-        Actor, App, Seams, Work, admins, backup, batch, credit, demo, doctor, import, products,
-        purge, rerank,
+        Actor, App, Seams, Work, admins, backup, batch, broadcasts, credit, demo, doctor, import,
+        invites, launch, products, purge, rerank, waves,
     };
     pub use crate::clock::{Clock, DAY, HOUR, MINUTE, days};
     pub use crate::config::Config;

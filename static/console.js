@@ -40,6 +40,24 @@ function tickOnCopy() {
   for (const button of place.querySelectorAll("[data-copy]")) button.addEventListener("click", tick);
 }
 
+function suggestOwnZone() {
+  const field = document.querySelector("[data-own-zone]");
+  if (field instanceof HTMLInputElement) field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+/** Keeps a broadcast's progress fresh, except while someone is about to press one of its buttons. */
+async function followProgress() {
+  let shown;
+  while ((shown = document.querySelector("#progress[data-live]"))) {
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+    if (document.hidden || shown.querySelector("form:is(:hover, :focus-within)")) continue;
+    const page = await fetch(location.href).then((response) => response.text()).catch(() => "");
+    shown.replaceWith(new DOMParser().parseFromString(page, "text/html").getElementById("progress") ?? shown);
+  }
+}
+
 filterAtOnce();
+suggestOwnZone();
+followProgress();
 helpSelecting();
 tickOnCopy();

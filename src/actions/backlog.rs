@@ -22,8 +22,9 @@ pub struct Backlog {
 }
 
 impl Backlog {
+    /// A provider that only asks us to slow down is no fault, and does not count.
     pub fn is_paused(&self) -> bool {
-        self.transport.paused_until.is_some()
+        self.transport.paused_until.is_some() && self.transport.fault.is_some()
     }
 }
 

@@ -77,7 +77,18 @@ pub(super) async fn award(work: &mut Work<'_>, confirmed: &[Id]) -> db::Result<(
 }
 
 /// What the owner decides about a credit.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::VariantArray,
+    serde::Deserialize,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Verdict {
     /// It goes on counting, and is no longer flagged.

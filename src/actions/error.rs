@@ -25,6 +25,13 @@ pub enum Error {
     #[error("{}", self.explanation())]
     NotFound,
     #[error("{}", self.explanation())]
+    InviteRedeemed,
+    #[error("{}", self.explanation())]
+    InviteExpired,
+    /// The thing is not in a state to have this done to it.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{}", self.explanation())]
     TooManyRequests(Duration),
     #[error("{}", self.explanation())]
     AllowanceUsed(Allowance, Usage),
@@ -61,6 +68,9 @@ impl Error {
                     .wait("period", allowance.period())
                     .wait("wait", usage.next_in);
             }
+            Self::Conflict(why) => return Phrase::english(why),
+            Self::InviteRedeemed => "error-invite-redeemed",
+            Self::InviteExpired => "error-invite-expired",
             Self::UnknownProduct => "error-unknown-product",
             Self::Closed => "error-closed",
             Self::Captcha(CaptchaFailure::Missing) => "error-captcha-missing",

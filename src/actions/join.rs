@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{App, Error, Result, Work, batch, products};
+use super::{Actor, App, Error, Result, Work, batch, confirm, products};
 use crate::clock::HOUR;
+use crate::db::lines::Lines;
 use crate::db::outbox::NewMail;
 use crate::db::{self, aliases, blocked_domains, captchas, consents, entries};
 use crate::domain::address::EmailAddress;
@@ -58,7 +59,7 @@ struct Signup {
     language: Option<Language>,
     source: Option<String>,
     consent: String,
-    network_hash: String,
+    network_hash: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -79,33 +80,74 @@ pub async fn join(
     applicant: Applicant<'_>,
     details: Details<'_>,
 ) -> Result<EmailAddress> {
+    let (address, mut signup) = sign_up(product, applicant.email, details)?;
+    signup.network_hash = Some(app.keys.hash("network", &applicant.client.to_string()));
+    let solved = screen(app, &applicant, &address).await?;
+    products::create_on_join(app, product).await?;
+    submit(app, product, address, solved, Some(signup)).await
+}
+
+/// For a trusted server, which has made sure by itself that a person is asking, and perhaps that
+/// the address is theirs. Gives the entry.
+pub async fn join_vouched_for(
+    app: &App,
+    actor: &Actor,
+    product: &Product,
+    email: &str,
+    details: Details<'_>,
+    verified: bool,
+) -> Result<Id> {
+    let (address, signup) = sign_up(product, email, details)?;
+    let join = Join { product: product.slug.clone(), address, solved: None, signup: Some(signup) };
+    let mut work = Work::on_product(app, &product.slug).await?;
+    let mut known = Known::load(&mut work, &[&join]).await?;
+    let joined = known.apply(&mut work, &join);
+    consents::keep(&mut work.tx, &app.keys, known.consents).await?;
+    conclude(app, joined, &join.address)?;
+    let id =
+        *known.entries.get(&(product.slug.clone(), join.address.key())).ok_or(Error::NotFound)?;
+    if verified && work.lines.entry(id).is_some_and(|entry| entry.status == Status::Pending) {
+        // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
+        std::mem::take(&mut work.lines).save(&mut work.tx).await?;
+        work.lines = Lines::lock(&mut work.tx, [product.slug.clone()].into()).await?;
+        work.lines.load(&mut work.tx, &[id]).await?;
+        work.mails = vec![NewMail::to(id, MailKind::Welcome)];
+        confirm::confirm_pending(&mut work, [id]).await?;
+    }
+    work.record(actor, id, "Joined an entry");
+    work.commit().await?;
+    Ok(id)
+}
+
+/// "Find my place": mails an existing entry its link, even when the product is closed.
+pub async fn find(app: &App, product: &Product, applicant: Applicant<'_>) -> Result<EmailAddress> {
+    let address = parse_address(applicant.email)?;
+    let solved = screen(app, &applicant, &address).await?;
+    submit(app, product, address, solved, None).await
+}
+
+fn sign_up(product: &Product, email: &str, details: Details<'_>) -> Result<(EmailAddress, Signup)> {
     if !product.settings.open {
         return Err(Error::Closed);
     }
-    let (address, answers) =
-        match (parse_address(applicant.email), stored_answers(product, details.answers)) {
-            (Ok(address), Ok(answers)) => (address, answers),
-            (address, answers) => {
-                return Err(Error::Invalid(
-                    address.err().into_iter().chain(answers.err()).flatten().collect(),
-                ));
-            }
-        };
+    let (address, answers) = match (parse_address(email), stored_answers(product, details.answers))
+    {
+        (Ok(address), Ok(answers)) => (address, answers),
+        (address, answers) => {
+            return Err(Error::Invalid(
+                address.err().into_iter().chain(answers.err()).flatten().collect(),
+            ));
+        }
+    };
     let signup = Signup {
         referral: GivenCode::parse(details.referral).filter(|_| product.settings.referrals),
         answers,
         language: details.language,
         source: details.source.to_json(),
         consent: product.settings.consent_wording(details.language.unwrap_or_default()),
-        network_hash: app.keys.hash("network", &applicant.client.to_string()),
+        network_hash: None,
     };
-    submit(app, product, applicant, address, Some(signup)).await
-}
-
-/// "Find my place": mails an existing entry its link, even when the product is closed.
-pub async fn find(app: &App, product: &Product, applicant: Applicant<'_>) -> Result<EmailAddress> {
-    let address = parse_address(applicant.email)?;
-    submit(app, product, applicant, address, None).await
+    Ok((address, signup))
 }
 
 pub fn parse_address(text: &str) -> std::result::Result<EmailAddress, Vec<FieldError>> {
@@ -125,17 +167,12 @@ fn stored_answers(
     }
 }
 
-async fn submit(
+/// What a stranger's request has to pass.
+async fn screen(
     app: &App,
-    product: &Product,
-    applicant: Applicant<'_>,
-    address: EmailAddress,
-    signup: Option<Signup>,
-) -> Result<EmailAddress> {
-    let refuse = |limit, error| {
-        app.count_hit(limit);
-        error
-    };
+    applicant: &Applicant<'_>,
+    address: &EmailAddress,
+) -> Result<Option<Solved>> {
     let verified = app.captcha.verify(
         applicant.captcha_token,
         applicant.client.address,
@@ -143,29 +180,45 @@ async fn submit(
         app.clock.now(),
     );
     let solved =
-        verified.await.map_err(|failure| refuse(Limit::Captcha, Error::Captcha(failure)))?;
+        verified.await.inspect_err(|_| app.count_hit(Limit::Captcha)).map_err(Error::Captcha)?;
     // After the captcha, or anyone could use up a stranger's bucket for free.
     app.limit_requests(Limit::AddressRequests, app.config.limits.write, &address.key()).await?;
-    if signup.is_some() {
-        products::create_on_join(app, product).await?;
-    }
+    Ok(solved)
+}
 
+async fn submit(
+    app: &App,
+    product: &Product,
+    address: EmailAddress,
+    solved: Option<Solved>,
+    signup: Option<Signup>,
+) -> Result<EmailAddress> {
     let join = Join { product: product.slug.clone(), address: address.clone(), solved, signup };
-    match batch::join(app, join).await? {
+    conclude(app, batch::join(app, join).await?, &address)?;
+    Ok(address)
+}
+
+/// Counts the outcome, and refuses only for what does not depend on who is on the list.
+fn conclude(app: &App, joined: Joined, address: &EmailAddress) -> Result<()> {
+    let refuse = |limit, error| {
+        app.count_hit(limit);
+        Err(error)
+    };
+    match joined {
         Joined::Created => drop(app.metrics.joins.inc()),
         Joined::CoolingDown => app.count_hit(Limit::Cooldown),
         Joined::MailedAgain | Joined::NotOnTheList => {}
         Joined::ProductGone => return Err(Error::UnknownProduct),
         Joined::Closed => return Err(Error::Closed),
         Joined::CaptchaReused => {
-            return Err(refuse(Limit::Captcha, Error::Captcha(CaptchaFailure::Wrong)));
+            return refuse(Limit::Captcha, Error::Captcha(CaptchaFailure::Wrong));
         }
         Joined::DomainBlocked => {
             let message = Phrase::new("address-blocked").text("domain", address.domain());
-            return Err(refuse(Limit::BlockedDomain, Error::invalid(EMAIL, message)));
+            return refuse(Limit::BlockedDomain, Error::invalid(EMAIL, message));
         }
     }
-    Ok(address)
+    Ok(())
 }
 
 /// Applies joins in order, so that one address twice behaves like two requests in a row.
@@ -257,7 +310,7 @@ impl<'a> Known<'a> {
             locale: signup.language.map(|language| language.tag().into()),
             source: signup.source.clone(),
             consent_id: Some(consents::id(&work.app.keys, &signup.consent)),
-            network_hash: Some(signup.network_hash.clone()),
+            network_hash: signup.network_hash.clone(),
             cooldown_until: work.now + COOLDOWN,
             ..Entry::pending(id, join.product.clone(), &join.address, work.now)
         });
@@ -269,15 +322,18 @@ impl<'a> Known<'a> {
 }
 
 /// Anyone can type an address, so this changes nothing but when the entry was last mailed.
-fn mail_again(work: &mut Work<'_>, id: Id) -> Joined {
+pub(super) fn mail_again(work: &mut Work<'_>, id: Id) -> Joined {
     let cooled_down = work.lines.entry(id).is_some_and(|entry| entry.cooldown_until <= work.now);
     let Some(entry) = cooled_down.then(|| work.lines.change(id)).flatten() else {
         return Joined::CoolingDown;
     };
     entry.joined_at = work.now;
     entry.cooldown_until = work.now + COOLDOWN;
-    let kind =
-        if entry.status == Status::Pending { MailKind::Confirmation } else { MailKind::Reminder };
+    let kind = match entry.status {
+        Status::Pending => MailKind::Confirmation,
+        Status::Invited => MailKind::InviteAgain,
+        _ => MailKind::Reminder,
+    };
     work.mails.push(NewMail::to(id, kind));
     Joined::MailedAgain
 }

@@ -1,32 +1,50 @@
 //! What the owner does about mail: test it, retry it, and say who may not have it.
 
 use super::join::parse_address;
-use super::{Actor, App, Error, Result};
+use super::{Actor, App, Error, Result, Work, backlog};
+use crate::clock::DAY;
 use crate::db::outbox::{self, NewMail};
-use crate::db::{blocked_domains, settings, suppressions, transports};
+use crate::db::{blocked_domains, outbox_reports, settings, suppressions, transports};
 use crate::domain::address::{EmailAddress, ascii_domain};
 use crate::domain::id::Id;
-use crate::domain::mail::{MailKind, MailState, SuppressionReason};
+use crate::domain::mail::{MailState, SuppressionReason};
 use crate::i18n::Phrase;
 use crate::limits::allowance::TEST_MAILS;
+use crate::limits::bounces;
 use crate::limits::budget::Budget;
 
 pub const MAX_BLOCKED_DOMAINS: usize = 20_000;
 const ROWS_PER_STEP: i64 = 1000;
 
 pub async fn send_test(app: &App, actor: &Actor, to: &str) -> Result<()> {
-    let detail = Some(parse_address(to)?.for_delivery());
+    queue_test(app, actor, to, None).await
+}
+
+pub(super) async fn queue_test(
+    app: &App,
+    actor: &Actor,
+    to: &str,
+    broadcast: Option<Id>,
+) -> Result<()> {
+    let mail = NewMail::test(&parse_address(to)?, broadcast);
     let mut tx = app.db.write().await?;
     app.allow(&mut tx, TEST_MAILS, "").await?;
-    outbox::enqueue(
-        &mut tx,
-        &[NewMail { kind: MailKind::Test, entry_id: None, detail }],
-        &app.clock,
-    )
-    .await?;
+    outbox::enqueue(&mut tx, &[mail], &app.clock).await?;
     actor.did(app, &mut tx, None, "Sent a test mail").await?;
     tx.commit().await?;
     end_pause(app).await
+}
+
+/// Lets bulk mail leave again after it has paused itself, and counts its bounces afresh.
+pub async fn resume_bulk(app: &App, actor: &Actor) -> Result<()> {
+    let mut tx = app.db.write().await?;
+    let mut state = transports::lock(&mut tx, app.config.mail.transport.name()).await?;
+    bounces::resume(&mut state);
+    transports::save(&mut tx, &state).await?;
+    actor.did(app, &mut tx, None, "Resumed bulk mail").await?;
+    tx.commit().await?;
+    app.mail_queued.notify_one();
+    Ok(backlog::measure(app).await.map(drop)?)
 }
 
 /// Lets the next mail try the transport now, as after the owner has mended a setting.
@@ -67,12 +85,22 @@ pub async fn set_reserve(app: &App, actor: &Actor, wanted: i64) -> Result<()> {
     Ok(tx.commit().await?)
 }
 
+/// Takes in what the provider reports after it has accepted a mail.
 pub async fn suppress(app: &App, addresses: &[(EmailAddress, SuppressionReason)]) -> Result<()> {
-    let mut tx = app.db.write().await?;
+    let mut work = Work::on_entries(app, &[]).await?;
+    let mut transport = transports::lock(&mut work.tx, app.config.mail.transport.name()).await?;
     for (address, reason) in addresses {
-        suppressions::add(&mut tx, &app.keys, address, *reason, app.clock.now()).await?;
+        // A report can come twice, and must count once.
+        let is_new = suppressions::among(&mut work.tx, &[suppressions::hash(&app.keys, address)])
+            .await?
+            .is_empty();
+        suppressions::add(&mut work.tx, &app.keys, address, *reason, work.now).await?;
+        if is_new && outbox_reports::had_bulk_mail(&mut work.tx, address, work.now - DAY).await? {
+            work.events.extend(bounces::count_bounce(&mut transport, work.now));
+        }
     }
-    Ok(tx.commit().await?)
+    transports::save(&mut work.tx, &transport).await?;
+    Ok(work.commit().await?)
 }
 
 pub async fn lift_suppression(app: &App, actor: &Actor, hash: &str) -> Result<()> {

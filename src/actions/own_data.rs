@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::own_entry::bar_from_new_credit;
 use super::{App, Result, Work, status};
 use crate::clock::Time;
-use crate::db::{consents, credits, opt_outs, outbox, outbox_reports, ranks, suppressions};
+use crate::db::{
+    consents, credits, invites, opt_outs, outbox, outbox_reports, ranks, suppressions,
+};
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
@@ -33,6 +35,14 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
             })
         })
         .collect();
+    let invite = invites::of_entry(&mut conn, entry.id).await?.map(|invite| {
+        json!({
+            "state": invite.state_at(app.clock.now()),
+            "sentAt": time(invite.sent_at),
+            "expiresAt": time(invite.expires_at),
+            "redeemedAt": time(invite.redeemed_at),
+        })
+    });
     Ok(json!({
         "id": entry.id,
         "product": entry.product,
@@ -52,6 +62,7 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         "joinedAt": entry.created_at.to_string(),
         "confirmedAt": time(entry.confirmed_at),
         "unsubscribedAt": time(entry.unsubscribed_at),
+        "invite": invite,
         "mails": mails,
     }))
 }
@@ -75,6 +86,7 @@ pub(super) async fn erase(work: &mut Work<'_>, entry: &Entry) -> Result<()> {
         opt_outs::add(&mut work.tx, &[(&entry.product, &hash)]).await?;
         work.events.push(Event::about(entry.id, EventKind::Erased));
     }
+    invites::delete(&mut work.tx, &[entry.id]).await?;
     outbox::delete_for_entry(&mut work.tx, entry.id).await?;
     if let Some(entry) = work.lines.change_person(entry.id) {
         entry.erase();

@@ -1,8 +1,8 @@
 //! What a person can do to their own entry, with no account.
 
-use super::{App, Error, Result, Work, credit};
-use crate::db::credits;
+use super::{App, Error, Result, Work, credit, join};
 use crate::db::outbox::NewMail;
+use crate::db::{credits, invites};
 use crate::domain::credit::CreditState;
 use crate::domain::entry::{Entry, Status};
 use crate::domain::event::{Event, EventKind};
@@ -51,6 +51,7 @@ pub(super) async fn take_out_of_line(work: &mut Work<'_>, before: &Entry) -> Res
     entry.status = Status::Left;
     entry.generation += 1;
     work.events.push(Event::about(before.id, EventKind::Left));
+    invites::delete(&mut work.tx, &[before.id]).await?;
     bar_from_new_credit(work, before).await?;
     Ok(true)
 }
@@ -61,13 +62,26 @@ pub(super) async fn bar_from_new_credit(work: &mut Work<'_>, entry: &Entry) -> R
     Ok(credits::spend(&mut work.tx, mailbox.as_slice(), CreditState::Rejoined).await?)
 }
 
-pub async fn come_back(app: &App, token: &str) -> Result<()> {
-    let (mut work, before) = begin(app, token, Purpose::Status).await?;
+/// For someone who has left, or whose invite has expired. Gives the entry as it was.
+pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
+    let (mut work, before) = begin(app, token, purpose).await?;
     let product = work.lines.product(&before.product).ok_or(Error::UnknownProduct)?;
     let (last_position, boost) = (product.last_position, product.settings.boost);
-    if let Some(entry) = work.lines.change(before.id).filter(|entry| entry.status == Status::Left) {
+    if let Some(entry) = work
+        .lines
+        .change(before.id)
+        .filter(|entry| matches!(entry.status, Status::Left | Status::Expired))
+    {
         entry.come_back(last_position, boost);
     }
+    work.commit().await?;
+    Ok(before)
+}
+
+/// A status link may have been pasted anywhere, so the invite itself goes by mail only.
+pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
+    let (mut work, entry) = begin(app, token, Purpose::Status).await?;
+    join::mail_again(&mut work, entry.id);
     Ok(work.commit().await?)
 }
 
@@ -107,6 +121,6 @@ async fn queue_within(
     // By mailbox, so that one person has one allowance however many entries they hold.
     let person = entry.address().ok_or(Error::InvalidToken)?.mailbox();
     app.allow(&mut work.tx, allowance, &person).await?;
-    work.mails.push(NewMail { kind, entry_id: Some(entry.id), detail });
+    work.mails.push(NewMail { detail, ..NewMail::to(entry.id, kind) });
     Ok(work.commit().await?)
 }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use super::idempotency::KEYS_KEPT_FOR;
 use super::{App, Work};
 use crate::clock::{HOUR, days};
-use crate::db::{self, allowances, captchas, entries, outbox, sessions};
+use crate::db::{self, allowances, captchas, entries, keyed_calls, outbox, sessions};
 use crate::domain::entry::Status;
 use crate::limits::allowance::LONGEST_WINDOW;
 
@@ -56,6 +57,7 @@ async fn purge_records(app: &App) -> db::Result<u64> {
     let uses = allowances::purge(&mut tx, now - LONGEST_WINDOW, ROWS_PER_STEP).await?;
     // Kept past their expiry, in case another node's clock is behind.
     let solutions = captchas::purge(&mut tx, now - HOUR, ROWS_PER_STEP).await?;
+    let calls = keyed_calls::purge(&mut tx, now - KEYS_KEPT_FOR, ROWS_PER_STEP).await?;
     tx.commit().await?;
-    Ok(mails.max(uses).max(solutions))
+    Ok(mails.max(uses).max(solutions).max(calls))
 }

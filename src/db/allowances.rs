@@ -1,27 +1,20 @@
-//! Uses of allowances. A row holds a keyed hash and a time, and nothing else.
+//! Uses of allowances. A row holds a keyed hash, a time and a count, and nothing else.
 
 use super::{Conn, Result};
 use crate::clock::Time;
 
 /// How many uses there have been from `start` on, and when the first of them was.
 pub async fn uses_from(conn: &mut Conn, hash: &str, start: Time) -> Result<(i64, Option<Time>)> {
-    let sql = "SELECT COUNT(*), MIN(used_at) FROM allowance_uses WHERE subject_hash = $1 AND used_at >= $2";
+    let sql = "SELECT CAST(COALESCE(SUM(uses), 0) AS BIGINT), MIN(used_at) FROM allowance_uses
+               WHERE subject_hash = $1 AND used_at >= $2 AND uses > 0";
     sqlx::query_as(sql).bind(hash).bind(start).fetch_one(conn).await
 }
 
-pub async fn record(conn: &mut Conn, hash: &str, now: Time) -> Result<()> {
-    let sql = "INSERT INTO allowance_uses (subject_hash, used_at) VALUES ($1, $2)";
-    sqlx::query(sql).bind(hash).bind(now).execute(conn).await.map(drop)
-}
-
-/// Forgets one use. Those of one millisecond cannot be told apart, so the others are put back.
-pub async fn forget(conn: &mut Conn, hash: &str, used_at: Time) -> Result<()> {
-    let sql = "DELETE FROM allowance_uses WHERE subject_hash = $1 AND used_at = $2";
-    let deleted = sqlx::query(sql).bind(hash).bind(used_at).execute(&mut *conn).await?;
-    for _ in 1..deleted.rows_affected() {
-        record(conn, hash, used_at).await?;
-    }
-    Ok(())
+/// Adds one use, or with -1 takes one back.
+pub async fn add(conn: &mut Conn, hash: &str, used_at: Time, uses: i64) -> Result<()> {
+    let sql = "INSERT INTO allowance_uses (subject_hash, used_at, uses) VALUES ($1, $2, $3)
+               ON CONFLICT (subject_hash, used_at) DO UPDATE SET uses = allowance_uses.uses + $3";
+    sqlx::query(sql).bind(hash).bind(used_at).bind(uses).execute(conn).await.map(drop)
 }
 
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {

@@ -6,9 +6,13 @@ use sqlx::error::BoxDynError;
 use sqlx::{Any, Database, Decode, Encode, Type};
 
 use super::imports::ImportState;
+use crate::domain::api_key::Tier;
+use crate::domain::broadcast::BroadcastState;
 use crate::domain::credit::{CreditState, Flag};
 use crate::domain::entry::Status;
+use crate::domain::filter::Filter;
 use crate::domain::id::Id;
+use crate::domain::invite::{InviteCode, InviteState};
 use crate::domain::label::LabelKind;
 use crate::domain::mail::{MailKind, MailState, SuppressionReason};
 use crate::domain::product::Slug;
@@ -41,7 +45,10 @@ macro_rules! text_columns {
 }
 
 text_columns!(
+    BroadcastState,
     CreditState,
+    InviteCode,
+    InviteState,
     ImportState,
     LabelKind,
     Role,
@@ -52,5 +59,18 @@ text_columns!(
     ReferralCode,
     Slug,
     Status,
-    SuppressionReason
+    SuppressionReason,
+    Tier
 );
+
+impl Type<Any> for Filter {
+    fn type_info() -> AnyTypeInfo {
+        <str as Type<Any>>::type_info()
+    }
+}
+
+impl<'r> Decode<'r, Any> for Filter {
+    fn decode(value: AnyValueRef<'r>) -> Result<Self, BoxDynError> {
+        Ok(serde_json::from_str(<&str as Decode<Any>>::decode(value)?)?)
+    }
+}

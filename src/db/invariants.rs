@@ -5,7 +5,7 @@ use super::{Conn, Result};
 use crate::domain::product::Product;
 
 /// What is wrong if the statement counts more than zero, given a product and its boost.
-const CHECKS: [(&str, &str); 6] = [
+const CHECKS: [(&str, &str); 7] = [
     (
         "positions have a gap, or do not end at the product's counter",
         "SELECT COUNT(*) FROM products p,
@@ -57,6 +57,13 @@ const CHECKS: [(&str, &str); 6] = [
                 UNION ALL SELECT kind, name, -total FROM figures
                 WHERE product = $1 AND kind IN ('source', 'answer', 'tag', 'flag', 'referrals')
             ) AS both_sides GROUP BY kind, name HAVING SUM(total) <> 0) AS wrong",
+    ),
+    (
+        "invites do not fit their entries' statuses",
+        "SELECT COUNT(*) FROM invites i CROSS JOIN entries e WHERE e.id = i.entry_id AND e.product = $1
+         AND NOT (i.state = 'open' AND e.status IN ('invited', 'admitted')
+            OR i.state = 'redeemed' AND e.status = 'admitted'
+            OR i.state = 'expired' AND e.status IN ('expired', 'confirmed', 'left'))",
     ),
 ];
 

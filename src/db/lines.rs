@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::totals::{Counted, Totals};
-use super::{Conn, Result, aliases, entries, labels, notes, products};
+use super::{Conn, Result, aliases, entries, invites, labels, notes, products};
 use crate::domain::entry::{Entry, Status};
 use crate::domain::id::Id;
+use crate::domain::invite::Invite;
 use crate::domain::label::Label;
 use crate::domain::product::{Product, Slug};
 
@@ -151,6 +152,13 @@ impl Lines {
         entries::update_standing(tx, &standing).await?;
         entries::update_person(tx, &person).await?;
         entries::insert(tx, &added).await?;
+        // An import brings statuses without invites. These get one that no mail has told of.
+        let unmailed = |entry: &&Entry| Invite {
+            sent_at: Some(entry.created_at),
+            ..Invite::new(entry.id, None, None)
+        };
+        let imported = added.iter().filter(|entry| entry.status == Status::Invited).map(unmailed);
+        invites::save(tx, &Vec::from_iter(imported)).await?;
         totals.save(tx).await?;
         for product in self.changed_products.iter().filter_map(|slug| self.products.get(slug)) {
             products::update(tx, product).await?;

@@ -3,8 +3,10 @@
 pub mod admins;
 pub mod aliases;
 pub mod allowances;
+pub mod api_keys;
 pub mod audit;
 pub mod blocked_domains;
+pub mod broadcasts;
 pub mod captchas;
 mod columns;
 pub mod consents;
@@ -15,6 +17,8 @@ pub mod failure;
 pub mod figures;
 pub mod imports;
 pub mod invariants;
+pub mod invites;
+pub mod keyed_calls;
 pub mod labels;
 pub mod lines;
 pub mod migrate;
@@ -34,6 +38,7 @@ pub mod tables;
 pub mod tallies;
 mod totals;
 pub mod transports;
+pub mod waves;
 pub mod webhooks;
 
 use serde::Serialize;

@@ -1,7 +1,8 @@
 //! The queue of mail: adding, leasing and settling.
 
-use super::{Conn, Result, for_rows, rows};
+use super::{Conn, Result, broadcasts, for_rows, rows};
 use crate::clock::{Clock, Time};
+use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
 use crate::domain::mail::{MailKind, MailState, Priority};
 
@@ -9,12 +10,18 @@ use crate::domain::mail::{MailKind, MailState, Priority};
 pub struct NewMail {
     pub kind: MailKind,
     pub entry_id: Option<Id>,
+    pub broadcast_id: Option<Id>,
     pub detail: Option<String>,
 }
 
 impl NewMail {
     pub fn to(entry_id: Id, kind: MailKind) -> Self {
-        Self { kind, entry_id: Some(entry_id), detail: None }
+        Self { kind, entry_id: Some(entry_id), broadcast_id: None, detail: None }
+    }
+
+    /// Our own test mail, or a broadcast as a sample person would get it.
+    pub fn test(to: &EmailAddress, broadcast_id: Option<Id>) -> Self {
+        Self { kind: MailKind::Test, entry_id: None, broadcast_id, detail: Some(to.for_delivery()) }
     }
 
     pub fn with_detail(self, detail: &str) -> Self {
@@ -27,6 +34,7 @@ impl NewMail {
 pub struct Mail {
     pub id: Id,
     pub entry_id: Option<Id>,
+    pub broadcast_id: Option<Id>,
     pub kind: MailKind,
     pub detail: Option<String>,
     pub state: MailState,
@@ -55,9 +63,9 @@ impl Mail {
 
 pub async fn enqueue(conn: &mut Conn, mails: &[NewMail], clock: &Clock) -> Result<()> {
     let sql = "
-        INSERT INTO outbox (id, entry_id, kind, priority, detail, state, due_at)
+        INSERT INTO outbox (id, entry_id, kind, priority, detail, state, due_at, broadcast_id)
         SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT), value->>4, 'queued',
-            CAST(value->>5 AS BIGINT)
+            CAST(value->>5 AS BIGINT), value->>6
         FROM json_each($1)";
     let now = clock.now();
     let rows: Vec<_> = (mails.iter())
@@ -69,6 +77,7 @@ pub async fn enqueue(conn: &mut Conn, mails: &[NewMail], clock: &Clock) -> Resul
                 mail.kind.priority() as i64,
                 &mail.detail,
                 now,
+                mail.broadcast_id,
             )
         })
         .collect();
@@ -142,10 +151,14 @@ pub async fn requeue(
     let sql = "
         UPDATE outbox SET state = 'queued', due_at = $4, attempts = 0, finished_at = NULL
         WHERE id IN (SELECT id FROM outbox
-            WHERE state = $1 AND finished_at <= $4 AND id BETWEEN $2 AND $3 LIMIT $5)";
+            WHERE state = $1 AND finished_at <= $4 AND id BETWEEN $2 AND $3 LIMIT $5)
+        RETURNING CASE WHEN kind = 'broadcast' THEN broadcast_id END";
     let (first, last) = only.map_or((Id::MIN, Id::MAX), |id| (id, id));
-    let query = sqlx::query(sql).bind(state).bind(first).bind(last).bind(now).bind(limit);
-    Ok(query.execute(conn).await?.rows_affected())
+    let query = sqlx::query_scalar(sql).bind(state).bind(first).bind(last).bind(now).bind(limit);
+    let requeued: Vec<Option<Id>> = query.fetch_all(&mut *conn).await?;
+    let undone: Vec<_> = requeued.iter().flatten().map(|broadcast| (*broadcast, state)).collect();
+    broadcasts::count(conn, &undone, -1).await?;
+    Ok(requeued.len() as u64)
 }
 
 /// Ends the backoff of mail that no worker holds, a batch at a time. Gives how many.

@@ -3,8 +3,9 @@
 use super::outbox::Mail;
 use super::{Conn, Result};
 use crate::clock::Time;
+use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
-use crate::domain::mail::MailState;
+use crate::domain::mail::{MailState, Priority};
 
 /// The queued mail of one priority.
 #[derive(Debug, Clone, sqlx::FromRow)]
@@ -60,4 +61,13 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Mail>> {
         .bind(entry_id)
         .fetch_all(conn)
         .await
+}
+
+/// Whether any product has sent this address bulk mail since a given time.
+pub async fn had_bulk_mail(conn: &mut Conn, address: &EmailAddress, since: Time) -> Result<bool> {
+    let sql = "SELECT o.id FROM products p CROSS JOIN entries e CROSS JOIN outbox o
+               WHERE e.product = p.slug AND e.email_key = $1 AND o.entry_id = e.id
+               AND o.priority = $2 AND o.finished_at + 0 > $3 LIMIT 1";
+    let query = sqlx::query(sql).bind(address.key()).bind(Priority::Bulk as i64).bind(since);
+    Ok(query.fetch_optional(conn).await?.is_some())
 }

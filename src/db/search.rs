@@ -9,6 +9,7 @@ use sqlx::{Any, Arguments, AssertSqlSafe, Encode, Type};
 use super::ranks::rank_of_e;
 use super::{Conn, Result, figures, products, rows, singles};
 use crate::domain::address::EmailAddress;
+use crate::domain::broadcast::SUBSCRIBED;
 use crate::domain::entry::{Entry, Status};
 use crate::domain::filter::{Cursor, Filter, Sort};
 use crate::domain::id::Id;
@@ -94,14 +95,12 @@ impl Search {
         })
     }
 
-    pub async fn page(
+    /// What follows `FROM` to give the matching entries as `e`, and the columns of their date and ID.
+    fn matching(
         &self,
-        conn: &mut Conn,
-        after: Option<Cursor>,
-        limit: i64,
-    ) -> Result<Vec<Ranked>> {
-        let mut sql = Sql::default();
-        let product = sql.bind(&self.product)?;
+        sql: &mut Sql,
+        product: &str,
+    ) -> Result<(Vec<String>, &'static str, &'static str)> {
         let (from, date, id) = match &self.start {
             Start::Ids(ids) => {
                 let ids = sql.bind(rows(&singles(ids))?)?;
@@ -112,7 +111,7 @@ impl Search {
                 )
             }
             Start::Label(label) => {
-                let label = sql.label("l", &product, label)?;
+                let label = sql.label("l", product, label)?;
                 (
                     format!("labels l CROSS JOIN entries e WHERE {label} AND e.id = l.entry_id"),
                     "l.created_at",
@@ -127,7 +126,7 @@ impl Search {
         let mut conditions = vec![from];
         match (self.filter.status, self.sort) {
             (Some(Status::Confirmed), Sort::Rank) => conditions.push("e.score IS NOT NULL".into()),
-            (_, Sort::Rank) => return Ok(Vec::new()),
+            (_, Sort::Rank) => conditions.push("false".into()),
             (Some(status), _) => conditions.push(format!("e.status = {}", sql.bind(status)?)),
             (None, _) => {}
         }
@@ -137,7 +136,7 @@ impl Search {
             .iter()
             .filter(|label| !matches!(&self.start, Start::Label(start) if start == *label))
         {
-            let label = sql.label("o", &product, label)?;
+            let label = sql.label("o", product, label)?;
             conditions.push(format!(
                 "(SELECT 1 FROM labels o WHERE {label} AND o.created_at = {date} AND o.entry_id = {id}) = 1"
             ));
@@ -145,6 +144,46 @@ impl Search {
         if let Some(pattern) = &self.pattern {
             conditions.push(format!("e.email_key LIKE {} ESCAPE '!'", sql.bind(pattern)?));
         }
+        Ok((conditions, date, id))
+    }
+
+    /// How many of the matching entries a broadcast would reach.
+    pub async fn count_subscribed(&self, conn: &mut Conn) -> Result<i64> {
+        let mut sql = Sql::default();
+        let product = sql.bind(&self.product)?;
+        let statuses = SUBSCRIBED
+            .into_iter()
+            .filter(|status| self.filter.status.is_none_or(|wanted| wanted == *status));
+        let statuses = sql.bind(rows(&singles(&Vec::from_iter(statuses)))?)?;
+        let is_meant = format!("IN (SELECT value->>0 FROM json_each({statuses}))");
+        let text = if self.filter.labels.is_empty() && self.filter.search.is_none() {
+            format!(
+                "SELECT CAST(COALESCE(SUM(entries), 0) AS BIGINT) - (
+                    SELECT COUNT(*) FROM entries WHERE product = {product} AND status {is_meant}
+                    AND unsubscribed_at IS NOT NULL)
+                 FROM entry_counts WHERE product = {product} AND status {is_meant}"
+            )
+        } else {
+            let matching = self.matching(&mut sql, &product)?.0.join(" AND ");
+            format!(
+                "SELECT COUNT(*) FROM {matching} AND e.unsubscribed_at IS NULL AND e.status || '' {is_meant}"
+            )
+        };
+        sqlx::query_scalar_with(AssertSqlSafe(text), sql.arguments)
+            .persistent(false)
+            .fetch_one(conn)
+            .await
+    }
+
+    pub async fn page(
+        &self,
+        conn: &mut Conn,
+        after: Option<Cursor>,
+        limit: i64,
+    ) -> Result<Vec<Ranked>> {
+        let mut sql = Sql::default();
+        let product = sql.bind(&self.product)?;
+        let (mut conditions, date, id) = self.matching(&mut sql, &product)?;
         if let Some(cursor) = after {
             conditions.push(if self.sort == Sort::Rank {
                 let (score, position) = (sql.bind(cursor.score)?, sql.bind(cursor.position)?);

@@ -79,3 +79,9 @@ pub async fn forget_hint(conn: &mut Conn, hash: &str) -> Result<()> {
     let sql = "UPDATE suppressions SET hint = NULL WHERE address_hash = $1";
     sqlx::query(sql).bind(hash).execute(conn).await.map(drop)
 }
+
+/// In the order of their hashes, which is the same from one page to the next.
+pub async fn after(conn: &mut Conn, hash: &str, limit: i64) -> Result<Vec<Suppression>> {
+    let sql = "SELECT * FROM suppressions WHERE address_hash > $1 ORDER BY address_hash LIMIT $2";
+    sqlx::query_as(sql).bind(hash).bind(limit).fetch_all(conn).await
+}

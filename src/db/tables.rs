@@ -26,6 +26,9 @@ pub const BACKED_UP: &[&str] = &[
     "opt_outs",
     "imports",
     "import_chunks",
+    "waves",
+    "invites",
+    "broadcasts",
     "outbox",
     "transports",
     "webhook_endpoints",
@@ -39,6 +42,8 @@ pub const BACKED_UP: &[&str] = &[
     "admins",
     "recovery_codes",
     "audit_log",
+    "api_keys",
+    "keyed_calls",
 ];
 
 /// An old session that came back would undo a sign-out.

@@ -11,6 +11,9 @@ pub struct TransportState {
     pub faults: i64,
     pub fault: Option<String>,
     pub paused_until: Option<Time>,
+    pub bulk_sent: i64,
+    pub bulk_bounced: i64,
+    pub bulk_paused_at: Option<Time>,
 }
 
 pub async fn get(conn: &mut Conn, name: &str) -> Result<TransportState> {
@@ -29,12 +32,18 @@ pub async fn lock(conn: &mut Conn, name: &str) -> Result<TransportState> {
 }
 
 pub async fn save(conn: &mut Conn, state: &TransportState) -> Result<()> {
-    sqlx::query("UPDATE transports SET full_at = $2, faults = $3, fault = $4, paused_until = $5 WHERE name = $1")
+    let sql = "UPDATE transports SET full_at = $2, faults = $3, fault = $4, paused_until = $5,
+                   bulk_sent = $6, bulk_bounced = $7, bulk_paused_at = $8
+               WHERE name = $1";
+    sqlx::query(sql)
         .bind(&state.name)
         .bind(state.full_at)
         .bind(state.faults)
         .bind(&state.fault)
         .bind(state.paused_until)
+        .bind(state.bulk_sent)
+        .bind(state.bulk_bounced)
+        .bind(state.bulk_paused_at)
         .execute(conn)
         .await
         .map(drop)

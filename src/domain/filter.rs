@@ -47,7 +47,14 @@ impl Filter {
 
     /// In words that hold no address.
     pub fn discreet(&self) -> String {
-        Self { search: self.search.as_ref().map(|_| "…".into()), ..self.clone() }.to_string()
+        let mut filter = self.clone();
+        filter.forget_search();
+        filter.to_string()
+    }
+
+    /// For a filter that is kept after its work is done, where erasing a person would miss it.
+    pub fn forget_search(&mut self) {
+        self.search.iter_mut().for_each(|search| *search = "…".into());
     }
 
     fn read(&mut self, name: &str, value: &str) -> Result<(), Phrase> {

@@ -29,3 +29,7 @@ pub fn unsubscribe(token: &str) -> String {
 pub fn data(token: &str) -> String {
     format!("/data/{token}")
 }
+
+pub fn invite(token: &str) -> String {
+    format!("/invite/{token}")
+}

@@ -19,6 +19,7 @@ pub const DATA_LINK_LIFE: Duration = Duration::from_secs(15 * 60);
     Deserialize,
     strum::Display,
     strum::EnumString,
+    utoipa::ToSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -34,6 +35,12 @@ pub enum MailKind {
     Left,
     DataLink,
     Reward,
+    Invite,
+    /// The one reminder before an invite expires.
+    InviteReminder,
+    /// The invite again, because its person asked.
+    InviteAgain,
+    Broadcast,
     /// From a visitor to the owner.
     Message,
     Test,
@@ -55,12 +62,14 @@ impl Priority {
 
 impl MailKind {
     /// The mails whose subject and text the owner can reword.
-    pub const REWORDABLE: [Self; 8] = [
+    pub const REWORDABLE: [Self; 10] = [
         Self::Confirmation,
         Self::ImportConfirmation,
         Self::Welcome,
         Self::Reminder,
         Self::Reward,
+        Self::Invite,
+        Self::InviteReminder,
         Self::NewLinks,
         Self::Left,
         Self::DataLink,
@@ -72,11 +81,15 @@ impl MailKind {
 
     /// The merge fields that the owner's wording of this mail can use.
     pub fn merge_fields(self) -> &'static [&'static str] {
-        if self.asks_to_confirm() {
-            &["product"]
-        } else {
-            &["product", "position", "rank", "referrals"]
+        match self {
+            _ if self.asks_to_confirm() => &["product"],
+            _ if self.carries_invite() => &["product", "position", "referrals"],
+            _ => &["product", "position", "rank", "referrals"],
         }
+    }
+
+    pub fn carries_invite(self) -> bool {
+        matches!(self, Self::Invite | Self::InviteReminder | Self::InviteAgain)
     }
 
     /// How long its link works, and so how long sending it is worth trying.
@@ -87,19 +100,30 @@ impl MailKind {
     pub fn priority(self) -> Priority {
         match self {
             Self::Confirmation => Priority::Confirmation,
-            Self::Reward | Self::ImportConfirmation => Priority::Bulk,
+            Self::Reward
+            | Self::ImportConfirmation
+            | Self::Invite
+            | Self::InviteReminder
+            | Self::Broadcast => Priority::Bulk,
             _ => Priority::Personal,
         }
     }
 
     /// Whether someone else can cause it by giving an address.
     pub fn is_unrequested(self) -> bool {
-        matches!(self, Self::Confirmation | Self::ImportConfirmation | Self::Reminder)
+        matches!(
+            self,
+            Self::Confirmation | Self::ImportConfirmation | Self::Reminder | Self::InviteAgain
+        )
     }
 
-    /// Whether unsubscribing stops it.
-    pub fn is_update(self) -> bool {
+    pub fn is_bulk(self) -> bool {
         self.priority() == Priority::Bulk
+    }
+
+    /// Whether unsubscribing stops it. An invite is what the place in line was kept for.
+    pub fn is_update(self) -> bool {
+        self.is_bulk() && self != Self::Invite
     }
 }
 
@@ -114,11 +138,14 @@ impl MailKind {
     strum::EnumString,
     strum::IntoStaticStr,
     strum::VariantArray,
+    utoipa::ToSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum MailState {
     Queued,
+    /// Out of the queue while its broadcast is paused.
+    Held,
     Sent,
     Failed,
     /// Its mailbox had had its allowance of unrequested mail.
@@ -135,7 +162,16 @@ impl MailState {
 }
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    utoipa::ToSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

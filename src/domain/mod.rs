@@ -2,6 +2,9 @@
 
 pub mod accent;
 pub mod address;
+pub mod api_key;
+pub mod autopilot;
+pub mod broadcast;
 pub mod credit;
 pub mod csv_cell;
 pub mod entry;
@@ -11,6 +14,7 @@ pub mod field_error;
 pub mod filter;
 pub mod form_fields;
 pub mod id;
+pub mod invite;
 pub mod keys;
 pub mod label;
 pub mod links;

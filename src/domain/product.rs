@@ -4,12 +4,16 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::accent::Accent;
+use super::autopilot::Autopilot;
 use super::mail::MailKind;
+use super::merge;
 use super::questions::Question;
+use crate::clock::days;
 use crate::i18n::Language;
 
 pub const MAX_PRODUCTS: i64 = 100;
@@ -22,6 +26,8 @@ pub const MAX_REWARDS: usize = 20;
 pub const MAX_REWARD_CHARS: usize = 200;
 pub const MAX_LOGO_BYTES: usize = 1024 * 1024;
 pub const BOOSTS: RangeInclusive<i64> = 0..=1_000_000;
+pub const INVITE_DAYS: RangeInclusive<i64> = 1..=3650;
+pub const MAX_POSTAL_ADDRESS_CHARS: usize = 500;
 const MAX_SLUG_BYTES: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -95,6 +101,14 @@ pub struct Settings {
     pub questions: Vec<Question>,
     /// In rising order of referrals.
     pub rewards: Vec<Reward>,
+    /// For the foot of bulk mail, as some countries' law asks.
+    pub postal_address: Option<String>,
+    /// The owner's app, where an invite leads.
+    pub launch_url: Option<String>,
+    pub invite_days: i64,
+    pub autopilot: Option<Autopilot>,
+    /// Everyone is admitted, and the join page forwards to the app.
+    pub launched: bool,
     pub wordings: BTreeMap<MailKind, Wording>,
     /// Answers that came from an import's columns, which exports give a column again.
     pub imported_answers: Vec<String>,
@@ -119,6 +133,11 @@ impl Default for Settings {
             leaderboard: false,
             questions: Vec::new(),
             rewards: Vec::new(),
+            postal_address: None,
+            launch_url: None,
+            invite_days: 7,
+            autopilot: None,
+            launched: false,
             wordings: BTreeMap::new(),
             imported_answers: Vec::new(),
         }
@@ -142,6 +161,10 @@ impl Settings {
             .collect()
     }
 
+    pub fn invite_life(&self) -> Duration {
+        days(self.invite_days.unsigned_abs())
+    }
+
     pub fn wording(&self, kind: MailKind) -> Wording {
         self.wordings.get(&kind).cloned().unwrap_or_default()
     }
@@ -151,15 +174,21 @@ impl Settings {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Reward {
     pub referrals: i64,
     pub title: String,
 }
 
 /// The owner's words for a mail, in place of ours in every language.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Wording {
     pub subject: Option<String>,
     pub text: Option<String>,
+}
+
+impl Wording {
+    pub fn merge_fields(&self) -> Vec<String> {
+        self.subject.iter().chain(&self.text).flat_map(|text| merge::names(text)).collect()
+    }
 }

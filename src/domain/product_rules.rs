@@ -1,12 +1,15 @@
 //! What a product's settings must satisfy, whichever door changed them.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use super::address::EmailAddress;
 use super::field_error::FieldError;
+use super::mail::MailKind;
 use super::product::{
-    BOOSTS, MAX_CONSENT_CHARS, MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS, MAX_REWARD_CHARS,
-    MAX_REWARDS, MAX_SUBJECT_CHARS, MAX_URL_CHARS, Reward, Settings, Wording,
+    BOOSTS, INVITE_DAYS, MAX_CONSENT_CHARS, MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS,
+    MAX_POSTAL_ADDRESS_CHARS, MAX_REWARD_CHARS, MAX_REWARDS, MAX_SUBJECT_CHARS, MAX_URL_CHARS,
+    Reward, Settings, Wording,
 };
 use super::questions::{MAX_CHOICES, MAX_LABEL_CHARS, MAX_QUESTIONS, Question};
 use super::{form_fields, merge, text};
@@ -21,7 +24,6 @@ impl Settings {
     /// Trims and orders what can be, and names every field that is wrong.
     pub fn tidy(&mut self) -> Result<(), Vec<FieldError>> {
         let description = |text: &str| text::paragraphs(text, MAX_DESCRIPTION_CHARS);
-        let boosts = format!("Use a whole number from {} to {}.", BOOSTS.start(), BOOSTS.end());
         let results = [
             ("name", filled(&self.name, MAX_NAME_CHARS).map(|name| self.name = name)),
             ("description", description(&self.description).map(|text| self.description = text)),
@@ -41,12 +43,42 @@ impl Settings {
                 "consent",
                 optional(&mut self.consent, |text| text::paragraphs(text, MAX_CONSENT_CHARS)),
             ),
-            ("boost", require(BOOSTS.contains(&self.boost), boosts)),
+            (
+                "postal_address",
+                optional(&mut self.postal_address, |text| {
+                    text::paragraphs(text, MAX_POSTAL_ADDRESS_CHARS)
+                }),
+            ),
+            ("launch_url", optional(&mut self.launch_url, link)),
+            (
+                "launch_url",
+                require(
+                    !self.launched || self.launch_url.is_some(),
+                    "Admitting everyone needs your app's URL, which the join page forwards to.",
+                ),
+            ),
+            (
+                "open",
+                require(
+                    !(self.launched && self.open),
+                    "Everyone has been admitted. To take joins again, first reopen the waitlist under Invites.",
+                ),
+            ),
+            ("invite_days", within(self.invite_days, INVITE_DAYS)),
+            ("boost", within(self.boost, BOOSTS)),
             ("rewards", rewards(&mut self.rewards)),
             ("questions", questions(&mut self.questions)),
         ];
         let mut results = Vec::from(results);
+        results.extend(self.autopilot.iter_mut().flat_map(|autopilot| autopilot.plan.tidy()));
         for (kind, Wording { subject, text }) in &mut self.wordings {
+            results.push((
+                "wordings",
+                require(
+                    MailKind::REWORDABLE.contains(kind),
+                    format!("The {kind} mail cannot be reworded."),
+                ),
+            ));
             let merging = |text: String| merge::check(&text, kind.merge_fields()).map(|()| text);
             results.push((
                 "subject",
@@ -63,6 +95,13 @@ impl Settings {
 
 fn require(holds: bool, otherwise: impl std::fmt::Display) -> Checked<()> {
     if holds { Ok(()) } else { Err(Phrase::english(otherwise)) }
+}
+
+fn within(number: i64, range: RangeInclusive<i64>) -> Checked<()> {
+    require(
+        range.contains(&number),
+        format!("Use a whole number from {} to {}.", range.start(), range.end()),
+    )
 }
 
 fn filled(text: &str, limit: usize) -> Checked<String> {

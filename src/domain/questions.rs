@@ -24,6 +24,7 @@ pub const MAX_LONG_ANSWER_CHARS: usize = 5000;
     strum::Display,
     strum::EnumString,
     strum::VariantArray,
+    utoipa::ToSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -41,13 +42,16 @@ impl QuestionKind {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Question {
     /// The name of its form field, and of its member in `answers`.
+    #[serde(default)]
     pub key: String,
     pub label: String,
     pub kind: QuestionKind,
+    #[serde(default)]
     pub required: bool,
+    #[serde(default)]
     pub choices: Vec<String>,
 }
 

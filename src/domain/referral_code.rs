@@ -31,13 +31,17 @@ impl FromStr for ReferralCode {
     /// Forgives what copying by hand does: letter case, look-alike letters, trailing punctuation.
     fn from_str(text: &str) -> Result<Self, MalformedCode> {
         let text = text.trim_matches(|c: char| !c.is_alphanumeric());
-        if text.len() != LENGTH {
-            return Err(MalformedCode);
-        }
-        let code = text.to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1");
-        let valid = code.chars().all(|c| ALPHABET.contains(c));
-        valid.then_some(Self(code)).ok_or(MalformedCode)
+        as_meant(text, LENGTH).map(Self).ok_or(MalformedCode)
     }
+}
+
+/// A code of `length` symbols, read the way that Crockford's base32 asks.
+pub(super) fn as_meant(text: &str, length: usize) -> Option<String> {
+    if text.len() != length {
+        return None;
+    }
+    let code = text.to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1");
+    code.chars().all(|c| ALPHABET.contains(c)).then_some(code)
 }
 
 impl fmt::Display for ReferralCode {

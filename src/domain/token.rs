@@ -35,6 +35,7 @@ pub enum Purpose {
     SetUp = 5,
     /// Accepting an invitation to the console.
     JoinTeam = 6,
+    Invite = 7,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -155,7 +156,7 @@ mod tests {
     #[test]
     fn ten_thousand_tokens_of_each_kind_hold_only_lower_case_letters_and_digits() {
         let keys = keys("one", None);
-        for purpose in [Confirm, Status, Unsubscribe, Data, SetUp] {
+        for purpose in [Confirm, Status, Unsubscribe, Data, SetUp, JoinTeam, Invite] {
             for number in 0..10_000u128 {
                 let text =
                     Token::lasting(purpose, Id::from_bytes(number.to_be_bytes()), 0).sign(&keys);

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::hits::Limit;
 use crate::clock::{DAY, HOUR, Time};
-use crate::db::{self, Tx, allowances, lock_name};
+use crate::db::{self, Conn, Tx, allowances, lock_name};
+use crate::domain::api_key::Tier;
 use crate::domain::keys::Keys;
 
 /// No window is longer, so older uses can be purged.
@@ -35,6 +36,10 @@ pub const OWNER_MESSAGES: Allowance = Allowance::sliding(Limit::OwnerMessages, 5
 pub const TEST_MAILS: Allowance =
     Allowance { name: Limit::TestMails, uses: 50, window: Window::Day };
 
+pub fn api_calls(tier: Tier) -> Allowance {
+    Allowance { name: Limit::ApiCalls, uses: tier.calls_a_day(), window: Window::Day }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Usage {
     pub allowed: bool,
@@ -56,6 +61,29 @@ impl Allowance {
         }
     }
 
+    fn window_start(self, now: Time) -> Time {
+        match self.window {
+            Window::Sliding(length) => now - length + Duration::from_millis(1),
+            Window::Day => now.start_of_day(),
+        }
+    }
+
+    /// A day's uses all end together, so they share one row however many there are.
+    fn filed_under(self, used_at: Time) -> Time {
+        if self.window == Window::Day { used_at.start_of_day() } else { used_at }
+    }
+
+    pub async fn used(
+        self,
+        conn: &mut Conn,
+        keys: &Keys,
+        subject: &str,
+        now: Time,
+    ) -> db::Result<i64> {
+        let hash = keys.hash(self.name.into(), subject);
+        Ok(allowances::uses_from(conn, &hash, self.window_start(now)).await?.0)
+    }
+
     /// Takes one use for `subject` if one is left. It is kept only if the transaction commits.
     pub async fn take(
         self,
@@ -66,14 +94,11 @@ impl Allowance {
     ) -> db::Result<Usage> {
         let hash = keys.hash(self.name.into(), subject);
         lock_name(tx, &hash).await?;
-        let start = match self.window {
-            Window::Sliding(length) => now - length + Duration::from_millis(1),
-            Window::Day => now.start_of_day(),
-        };
+        let start = self.window_start(now);
         let (earlier, first) = allowances::uses_from(tx, &hash, start).await?;
         let allowed = earlier < self.uses;
         if allowed {
-            allowances::record(tx, &hash, now).await?;
+            allowances::add(tx, &hash, self.filed_under(now), 1).await?;
         }
         let used = earlier + i64::from(allowed);
         let renewed_at = match self.window {
@@ -94,6 +119,6 @@ impl Allowance {
     ) -> db::Result<()> {
         let hash = keys.hash(self.name.into(), subject);
         lock_name(tx, &hash).await?;
-        allowances::forget(tx, &hash, taken_at).await
+        allowances::add(tx, &hash, self.filed_under(taken_at), -1).await
     }
 }

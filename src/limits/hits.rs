@@ -22,6 +22,7 @@ pub enum Limit {
     DataRequests,
     OwnerMessages,
     TestMails,
+    ApiCalls,
     SendBudget,
     WriteQueue,
 }

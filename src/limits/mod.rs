@@ -2,6 +2,7 @@
 //! The cooldown is in the entry's own row, and so belongs to joining.
 
 pub mod allowance;
+pub mod bounces;
 pub mod budget;
 pub mod captcha;
 pub mod client;

@@ -1,10 +1,14 @@
 //! Everything that a mail is rendered from. The first attempt stores it, so that a backlog does
 //! not eat a link's life and a retry is the same mail, whatever has changed since.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Time;
 use crate::domain::accent::Accent;
+use crate::domain::entry::Status;
 use crate::domain::id::Id;
 use crate::domain::keys::KeyId;
 use crate::domain::product::{Product, Wording};
@@ -32,6 +36,7 @@ pub struct Brand {
     pub privacy_url: Option<String>,
     pub sender_name: Option<String>,
     pub reply_to: Option<String>,
+    pub postal_address: Option<String>,
     pub boost: i64,
 }
 
@@ -45,21 +50,27 @@ impl From<&Product> for Brand {
             privacy_url: settings.privacy_url.clone(),
             sender_name: settings.sender_name.clone(),
             reply_to: settings.reply_to.clone(),
+            postal_address: settings.postal_address.clone(),
             boost: settings.boost,
         }
     }
 }
 
-/// The entry that the mail is about. It has none of the visitor's answers, so no mail can.
+/// The entry that the mail is about.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Person {
     pub id: Id,
     pub generation: i64,
     pub email: String,
-    pub has_left: bool,
+    pub status: Status,
     pub position: i64,
     pub rank: Option<i64>,
     pub referrals: i64,
     pub share_route: Option<String>,
     pub consent: Option<String>,
+    pub invite_code: String,
+    /// `None` for an invite that never expires, and in any other mail.
+    pub invite_time_left: Option<Duration>,
+    /// By merge field. Only a broadcast has any, so no mail to an unconfirmed address can.
+    pub answers: BTreeMap<String, String>,
 }

@@ -6,11 +6,13 @@ use lettre::message::Mailbox;
 
 use super::Outgoing;
 use super::facts::{Brand, Facts, Person};
+use super::prose::{self, Merged, Prose};
 use crate::config::Config;
+use crate::domain::entry::Status;
 use crate::domain::id::Id;
 use crate::domain::keys::Keys;
 use crate::domain::mail::MailKind;
-use crate::domain::product::Wording;
+use crate::domain::product::{MAX_SUBJECT_CHARS, Wording};
 use crate::domain::token::{Purpose, Token};
 use crate::domain::{links, merge};
 use crate::i18n::{Language, Phrase};
@@ -22,7 +24,9 @@ enum Block {
     Button(Phrase, String),
     /// A URL to copy rather than to follow.
     Url(String),
+    Code(String),
     Note(Phrase),
+    Prose(Prose),
 }
 
 struct Letter<'a> {
@@ -32,6 +36,7 @@ struct Letter<'a> {
     subject: Phrase,
     blocks: Vec<Block>,
     unsubscribe_url: Option<String>,
+    postal_address: Option<&'a str>,
 }
 
 #[derive(Template)]
@@ -55,14 +60,17 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     pub fn write(&self, id: Id, kind: MailKind, detail: &str) -> anyhow::Result<Outgoing> {
         let Facts { brand, person, .. } = self.facts;
-        let (subject, blocks) = self.reworded(self.words(kind, detail)?);
+        let words = self.words(kind, detail)?;
+        let (subject, blocks) =
+            if kind == MailKind::Broadcast { words } else { self.reworded(words) };
         let letter = Letter {
             t: self.language(),
             brand,
             logo_url: brand.logo_route.as_deref().map(|route| self.config.base_url.url(route)),
             subject,
             blocks,
-            unsubscribe_url: (person.as_ref().filter(|_| kind.is_update()))
+            postal_address: brand.postal_address.as_deref().filter(|_| kind.is_bulk()),
+            unsubscribe_url: (person.as_ref().filter(|_| kind.is_bulk()))
                 .map(|person| self.link(person, Purpose::Unsubscribe, links::unsubscribe)),
         };
         let sender = &self.config.mail.from;
@@ -87,26 +95,50 @@ impl Writer<'_> {
     /// Puts the owner's words in place of our subject and our opening text.
     fn reworded(&self, (subject, mut blocks): (Phrase, Vec<Block>)) -> (Phrase, Vec<Block>) {
         let Wording { subject: own_subject, text } = &self.facts.wording;
-        let merged = |text: &str| Phrase::english(merge::fill(text, |name| self.merge_field(name)));
+        let merged = |text: &str| Phrase::english(self.merged(text));
         if let Some(text) = text {
             blocks.splice(..1, text.split("\n\n").map(|paragraph| Block::Text(merged(paragraph))));
         }
         (own_subject.as_deref().map_or(subject, merged), blocks)
     }
 
-    fn merge_field(&self, name: &str) -> String {
-        let number = self.facts.person.as_ref().and_then(|person| match name {
-            "position" => Some(person.position),
-            "rank" => person.rank,
-            "referrals" => Some(person.referrals),
-            _ => None,
-        });
-        match name {
-            "product" => self.facts.brand.name.clone(),
-            _ => number
-                .map(|number| self.say("plain-number").number("number", number).to_string())
-                .unwrap_or_default(),
-        }
+    fn broadcast(&self) -> (Phrase, Vec<Block>) {
+        let Wording { subject, text } = &self.facts.wording;
+        let subject = self.merged(subject.as_deref().unwrap_or_default());
+        // An answer can be long, and hold line breaks.
+        let subject: String = subject
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .chars()
+            .take(MAX_SUBJECT_CHARS)
+            .collect();
+        let body =
+            prose::render(text.as_deref().unwrap_or_default(), |name| self.merge_field(name));
+        (Phrase::english(subject), vec![Block::Prose(body)])
+    }
+
+    fn merged(&self, text: &str) -> String {
+        merge::fill(text, |name| {
+            let (Merged::Link(value) | Merged::Text(value)) = self.merge_field(name);
+            value
+        })
+    }
+
+    fn merge_field(&self, name: &str) -> Merged {
+        let Some(person) = &self.facts.person else { return Merged::Text(String::new()) };
+        let number = |number: i64| self.say("plain-number").number("number", number).to_string();
+        Merged::Text(match (name, &person.share_route) {
+            ("status_url", _) => {
+                return Merged::Link(self.link(person, Purpose::Status, links::status));
+            }
+            ("share_url", Some(route)) => return Merged::Link(self.config.base_url.url(route)),
+            ("product", _) => self.facts.brand.name.clone(),
+            ("position", _) => number(person.position),
+            ("rank", _) => person.rank.map(number).unwrap_or_default(),
+            ("referrals", _) => number(person.referrals),
+            _ => person.answers.get(name).cloned().unwrap_or_default(),
+        })
     }
 
     /// The subject, which is also the heading, and what follows it.
@@ -123,8 +155,9 @@ impl Writer<'_> {
 
         let person = self.person()?;
         let status_link = self.link(person, Purpose::Status, links::status);
+        let is_away = matches!(person.status, Status::Left | Status::Expired);
         let open_page =
-            Button(say(if person.has_left { "come-back" } else { "see-your-place" }), status_link);
+            Button(say(if is_away { "come-back" } else { "see-your-place" }), status_link);
         let private = Note(say("mail-keep-private"));
         Ok(match kind {
             MailKind::Confirmation | MailKind::ImportConfirmation => {
@@ -149,8 +182,12 @@ impl Writer<'_> {
                 (say("mail-welcome-subject").number("position", person.position), blocks)
             }
             MailKind::Reminder => {
-                let text =
-                    if person.has_left { "mail-reminder-left" } else { "mail-reminder-text" };
+                let text = match person.status {
+                    Status::Left => "mail-reminder-left",
+                    Status::Expired => "invite-expired-text",
+                    Status::Admitted => "admitted-text",
+                    _ => "mail-reminder-text",
+                };
                 let mut blocks = vec![Text(say(text))];
                 blocks.extend(person.rank.map(|rank| Text(say("mail-rank").number("rank", rank))));
                 blocks.push(open_page);
@@ -177,6 +214,27 @@ impl Writer<'_> {
                 let text = Text(say("mail-reward-text").number("count", person.referrals));
                 (say("mail-reward-subject"), vec![text, Quote(detail.into()), open_page])
             }
+            MailKind::Invite | MailKind::InviteReminder | MailKind::InviteAgain => {
+                let (subject, text) = match kind {
+                    MailKind::InviteReminder => {
+                        ("mail-invite-reminder-subject", "mail-invite-reminder-text")
+                    }
+                    _ => ("mail-invite-subject", "invite-text"),
+                };
+                let accept =
+                    Button(say("invite-button"), self.link(person, Purpose::Invite, links::invite));
+                let mut blocks = vec![
+                    Text(say(text)),
+                    accept,
+                    Text(say("invite-code")),
+                    Block::Code(person.invite_code.clone()),
+                ];
+                blocks.extend(
+                    person.invite_time_left.map(|left| Note(say("invite-life").wait("life", left))),
+                );
+                (say(subject), blocks)
+            }
+            MailKind::Broadcast => self.broadcast(),
             // For the owner, so it holds no link that opens the person's page.
             MailKind::Message | MailKind::Test => {
                 let Person { email, position, .. } = person;

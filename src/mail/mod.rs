@@ -3,6 +3,7 @@
 pub mod facts;
 pub mod letter;
 mod outgoing;
+mod prose;
 mod resend;
 pub mod resend_events;
 mod smtp;

@@ -132,6 +132,7 @@ async fn judge(response: Response) -> Verdict {
         (429, "daily_quota_exceeded" | "monthly_quota_exceeded") => {
             Verdict::Fault(reason, Some(QUOTA_PAUSE))
         }
+        (429, _) => Verdict::Throttled(reason, retry_after),
         (400 | 422, name) if name != "invalid_from_address" => invalid(&message),
         _ => Verdict::Fault(reason, retry_after),
     }

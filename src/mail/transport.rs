@@ -25,6 +25,8 @@ pub enum Verdict {
     Deferred(String),
     /// Try again under a new idempotency key.
     Conflict(String),
+    /// The provider asks us to slow down. All mail waits, and nobody need be told.
+    Throttled(String, Option<Duration>),
     /// No mail can leave: pause the queue, for as long as the provider says if it does.
     Fault(String, Option<Duration>),
     /// We stopped trying, for a reason that is not the recipient's.

@@ -143,10 +143,16 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
         let RawBody(bytes) = RawBody::from_request(request, state).await?;
+        Self::parse(&bytes)
+    }
+}
+
+impl<T: DeserializeOwned> JsonBody<T> {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
         if !bytes.trim_ascii_start().starts_with(b"{") {
             return Err(Problem::new(Kind::ValidationFailed, "The body must be a JSON object."));
         }
-        let parsed = axum::Json::from_bytes(&bytes)
+        let parsed = axum::Json::from_bytes(bytes)
             .map_err(|error| unreadable(error.status(), error.body_text()))?;
         Ok(Self(parsed.0))
     }

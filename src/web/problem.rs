@@ -5,7 +5,8 @@ use std::time::Duration;
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use serde_json::json;
+use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::actions::Error;
 use crate::clock::seconds_to_wait;
@@ -28,6 +29,9 @@ pub enum Kind {
     WaitlistClosed,
     NotFound,
     MethodNotAllowed,
+    Conflict,
+    InviteRedeemed,
+    InviteExpired,
     RequestTooLarge,
     RateLimited,
     InternalError,
@@ -46,6 +50,9 @@ impl Kind {
             Self::WaitlistClosed => (StatusCode::FORBIDDEN, "Waitlist closed"),
             Self::NotFound => (StatusCode::NOT_FOUND, "Not found"),
             Self::MethodNotAllowed => (StatusCode::METHOD_NOT_ALLOWED, "Method not allowed"),
+            Self::Conflict => (StatusCode::CONFLICT, "Conflict"),
+            Self::InviteRedeemed => (StatusCode::CONFLICT, "Invite already redeemed"),
+            Self::InviteExpired => (StatusCode::GONE, "Invite expired"),
             Self::RequestTooLarge => (StatusCode::PAYLOAD_TOO_LARGE, "Request too large"),
             Self::RateLimited => (StatusCode::TOO_MANY_REQUESTS, "Rate limited"),
             Self::InternalError => (StatusCode::INTERNAL_SERVER_ERROR, "Internal error"),
@@ -65,6 +72,28 @@ pub struct Problem {
     retry_after: Option<Duration>,
     /// For the log only.
     pub cause: Option<String>,
+}
+
+/// An error, as RFC 9457 describes.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Problem)]
+pub struct ProblemBody {
+    /// Ends in a slug such as `validation-failed`.
+    r#type: String,
+    title: &'static str,
+    status: u16,
+    /// What to change.
+    detail: String,
+    /// The request's ID, which is also in the log.
+    instance: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<FieldProblem>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FieldProblem {
+    field: String,
+    detail: String,
 }
 
 impl Problem {
@@ -96,18 +125,19 @@ impl Problem {
 
     pub fn to_json(&self, base: &BaseUrl, request_id: &str) -> Response {
         let (status, title) = self.kind.status_and_title();
-        let mut body = json!({
-            "type": base.url(&format!("/problems/{}", self.kind)),
-            "title": title,
-            "status": status.as_u16(),
-            "detail": self.detail.to_string(),
-            "instance": request_id,
-        });
-        if !self.fields.is_empty() {
-            let each = |error: &FieldError| json!({"field": error.field, "detail": error.message.to_string()});
-            body["errors"] = self.fields.iter().map(each).collect();
-        }
-        ([(CONTENT_TYPE, "application/problem+json")], body.to_string()).into_response()
+        let each = |error: &FieldError| FieldProblem {
+            field: error.field.clone(),
+            detail: error.message.to_string(),
+        };
+        let body = ProblemBody {
+            r#type: base.url(&format!("/problems/{}", self.kind)),
+            title,
+            status: status.as_u16(),
+            detail: self.detail.to_string(),
+            instance: request_id.into(),
+            errors: self.fields.iter().map(each).collect(),
+        };
+        ([(CONTENT_TYPE, "application/problem+json")], axum::Json(body)).into_response()
     }
 }
 
@@ -121,6 +151,9 @@ impl From<Error> for Problem {
             Error::Captcha(_) => of(Kind::CaptchaFailed),
             Error::InvalidToken => of(Kind::InvalidToken),
             Error::NotFound => of(Kind::NotFound),
+            Error::Conflict(_) => of(Kind::Conflict),
+            Error::InviteRedeemed => of(Kind::InviteRedeemed),
+            Error::InviteExpired => of(Kind::InviteExpired),
             Error::TooManyRequests(wait) => {
                 Self { retry_after: Some(*wait), ..of(Kind::RateLimited) }
             }

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::actions::{App, backlog, backup, import, products, purge, rerank};
+use crate::actions::{
+    App, backlog, backup, broadcasts, import, invites, launch, products, purge, rerank, waves,
+};
 use crate::clock::MINUTE;
 use crate::db;
 
@@ -18,6 +20,11 @@ pub async fn run(app: Arc<App>) {
         repeat("purging", MINUTE, || purge::step(&app)),
         repeat("measuring", 3 * SECOND, || measure(&app)),
         repeat("deleting products", SECOND, || products::removal_step(&app)),
+        repeat("inviting", SECOND, || waves::step(&app)),
+        repeat("timing invites", SECOND, || invites::step(&app)),
+        repeat("flying the autopilot", 20 * SECOND, || launch::autopilot_step(&app)),
+        repeat("admitting everyone", SECOND, || launch::admission_step(&app)),
+        repeat("broadcasting", SECOND / 2, || broadcasts::step(&app)),
         repeat("importing", SECOND, || import::step(&app)),
         repeat("backing up", MINUTE, || backup::step(&app)),
     );

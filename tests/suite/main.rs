@@ -8,8 +8,11 @@
     reason = "that is how tests fail"
 )]
 
+mod api_keys;
+mod autopilot;
 mod backup;
 mod binary;
+mod broadcasts;
 mod budget;
 mod captcha;
 mod confirming;
@@ -18,8 +21,10 @@ mod dashboard;
 mod entries;
 mod export;
 mod import;
+mod invites;
 mod joining;
 mod letters;
+mod management;
 mod own_entry;
 mod products;
 mod ranks;

@@ -2,7 +2,7 @@
 
 use super::mail_link;
 use crate::actions::join::parse_address;
-use crate::actions::{Actor, App, Error, Result, Work, confirm, credit};
+use crate::actions::{Actor, App, Error, Result, Work, confirm, credit, invites};
 use crate::db::outbox::NewMail;
 use crate::db::{consents, credits, entries, opt_outs, suppressions};
 use crate::domain::address::EmailAddress;
@@ -89,6 +89,7 @@ pub async fn correct_address(
         credits::spend(&mut work.tx, mailbox.as_slice(), CreditState::MailboxCounted).await?;
     }
     mail_link(&mut work, id, MailKind::NewLinks);
+    invites::replace(&mut work, id).await?;
     work.record(actor, id, "Corrected an entry's address");
     Ok(work.commit().await?)
 }

@@ -5,10 +5,11 @@ use crate::db::audit::{self, Record};
 use crate::db::credits::{self, Referral};
 use crate::db::notes::{self, Note};
 use crate::db::outbox::Mail;
-use crate::db::{consents, entries, labels, outbox_reports, ranks, suppressions};
+use crate::db::{consents, entries, invites, labels, outbox_reports, ranks, suppressions};
 use crate::domain::credit::Credit;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
+use crate::domain::invite::Invite;
 use crate::domain::label::Label;
 use crate::domain::mail::SuppressionReason;
 use crate::domain::product::Slug;
@@ -18,6 +19,7 @@ pub const FRIENDS_PER_PAGE: usize = 25;
 pub struct Story {
     pub entry: Entry,
     pub rank: Option<i64>,
+    pub invite: Option<Invite>,
     pub labels: Vec<Label>,
     pub consent: Option<String>,
     pub suppression: Option<SuppressionReason>,
@@ -38,6 +40,7 @@ pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Res
     let hash = entry.address().map(|address| suppressions::hash(&app.keys, &address));
     Ok(Story {
         rank: ranks::place(conn, id).await?.and_then(|place| place.rank),
+        invite: invites::of_entry(conn, id).await?,
         labels: labels::of_entries(conn, &[id]).await?.remove(&id).unwrap_or_default(),
         consent: consents::wording(conn, entry.consent_id.as_deref()).await?,
         suppression: suppressions::among(conn, hash.as_slice()).await?.into_values().next(),

@@ -21,6 +21,7 @@ use crate::domain::id::Id;
     strum::Display,
     strum::EnumString,
     strum::VariantArray,
+    utoipa::ToSchema,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]

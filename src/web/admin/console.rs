@@ -18,6 +18,7 @@ use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::domain::role::Role;
 use crate::i18n::{Phrase, group_digits};
+use crate::limits::bounces;
 use crate::web::fields::{Fields, Query};
 use crate::web::problem::{Kind, Problem, marked};
 use crate::web::{Answer, Shared, assets, html};
@@ -134,6 +135,10 @@ impl Console {
 
     pub fn error(&self, field: &str) -> Option<&Phrase> {
         self.problem.as_ref()?.about(field)
+    }
+
+    pub fn bulk_pause(&self) -> Option<String> {
+        bounces::reason(&backlog::last_known(&self.app).transport)
     }
 
     /// Why no mail is leaving, if none is.

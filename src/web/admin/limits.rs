@@ -113,6 +113,7 @@ fn describe(limit: Limit, config: &Config) -> (&'static str, String) {
         Limit::DataRequests => ("Data requests per person", uses(allowance::DATA_REQUESTS)),
         Limit::OwnerMessages => ("Messages to you per person", uses(allowance::OWNER_MESSAGES)),
         Limit::TestMails => ("Test mails", uses(allowance::TEST_MAILS)),
+        Limit::ApiCalls => ("Calls per API key", "By its tier, from midnight UTC".into()),
         Limit::SendBudget => {
             ("Send budget: times that mail had to wait", rate(config.mail.rate, "MAIL_RATE"))
         }

@@ -1,8 +1,11 @@
 //! The owner's console.
 
+mod api_keys;
+mod broadcasts;
 mod console;
 mod export;
 mod import;
+mod invites;
 mod limits;
 mod outbox;
 mod product;
@@ -52,6 +55,9 @@ pub fn guarded_routes() -> Table {
         export::routes(),
         team::routes(),
         webhooks::routes(),
+        invites::routes(),
+        api_keys::routes(),
+        broadcasts::routes(),
     ]
     .into_iter()
     .flatten()

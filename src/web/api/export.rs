@@ -15,6 +15,18 @@ use crate::web::{Answer, Shared};
 
 pub const MORE: HeaderName = HeaderName::from_static("x-cf-export-more");
 
+/// Export entries, as a stream.
+#[utoipa::path(
+    get, path = "/export.csv", tag = "Entries",
+    params(
+        ("product" = Option<String>, Query),
+        ("format" = Option<String>, Query, description = "`csv`, the default, `spreadsheet`, `safe-to-mail` or `jsonl`."),
+        ("limit" = Option<u32>, Query, description = "With it, `x-cf-export-more: true` says that rows remain."),
+        ("offset" = Option<u32>, Query),
+        super::manage::FilterBody,
+    ),
+    responses((status = OK, content((String = "text/csv"), (String = "application/x-ndjson"))))
+)]
 pub async fn download(app: Shared, actor: Extension<Actor>, Query(query): Query) -> Answer {
     let count = |name| {
         let count = query.parsed::<u64>(name, "a whole number, from 0 up");

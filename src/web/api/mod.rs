@@ -1,51 +1,73 @@
 //! The JSON API. It uses no cookies, so any origin may call it.
 
+mod description;
 pub mod export;
-mod products;
+mod manage;
 mod public;
 mod resend_webhook;
 
 use std::sync::Arc;
 
+use axum::extract::DefaultBodyLimit;
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderName, Method};
 use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
-use axum::routing::{get, patch, post};
+use axum::routing::{get, post};
 use tower_http::cors::{Any, CorsLayer};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
-use super::middleware::{limit_by_method, limited, require_admin_token};
+use super::middleware::{QUOTA_HEADERS, limit_by_method, require_bearer};
 use super::{Answer, Routes, Shared};
 use crate::actions::{App, Error, backlog};
 use crate::clock::HOUR;
 
+const MANAGEMENT: &str = "/v1/waitlist/admin";
+/// Room for a logo, or the longest list of blocked domains.
+const MAX_MANAGEMENT_BODY_BYTES: usize = 2 * 1024 * 1024;
+
+/// Routes that bring their description for `/openapi.json` with them.
+type Described = OpenApiRouter<Arc<App>>;
+
 pub fn routes(app: &Arc<App>) -> Routes {
-    let admin = Routes::new()
-        .route("/v1/waitlist/admin/export.csv", get(export::download))
-        .route("/v1/waitlist/admin/products/{slug}", patch(products::update))
-        .route("/metrics", get(metrics))
+    let guarded = (Described::new().nest(MANAGEMENT, manage::routes()).routes(routes!(metrics)))
+        .layer(DefaultBodyLimit::max(MAX_MANAGEMENT_BODY_BYTES))
+        .route_layer(from_fn_with_state(app.clone(), require_bearer));
+    let (routes, described) = Described::new()
+        .routes(routes!(public::join))
+        .routes(routes!(public::status))
+        .routes(routes!(public::challenge))
+        .routes(routes!(public::suggestion))
         .route_layer(from_fn_with_state(app.clone(), limit_by_method))
-        // The outer layer, so that a refused token is answered before the bucket is touched.
-        .route_layer(from_fn_with_state(app.clone(), require_admin_token));
+        // Counts itself, as a write.
+        .routes(routes!(public::confirm))
+        .merge(guarded)
+        .split_for_parts();
+    let description = axum::body::Bytes::from(
+        description::complete(&described, &app.config.base_url).to_string(),
+    );
+
+    let exposed = [RETRY_AFTER, export::MORE, HeaderName::from_static("x-request-id")];
     let cors = CorsLayer::new()
         .allow_origin(Any)
-        .allow_methods([Method::GET, Method::POST, Method::PATCH])
-        .allow_headers([AUTHORIZATION, CONTENT_TYPE])
-        .expose_headers([RETRY_AFTER, export::MORE, HeaderName::from_static("x-request-id")])
+        .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
+        .allow_headers([AUTHORIZATION, CONTENT_TYPE, manage::IDEMPOTENCY_KEY])
+        .expose_headers([exposed, QUOTA_HEADERS].concat())
         .max_age(HOUR);
-    Routes::new()
-        .route("/v1/waitlist", limited(app, post(public::join)))
-        .route("/v1/waitlist/confirm", get(public::confirm))
-        .route("/v1/waitlist/status", limited(app, get(public::status)))
-        .route("/v1/waitlist/challenge", limited(app, get(public::challenge)))
-        .route("/v1/waitlist/suggestion", limited(app, get(public::suggestion)))
+    routes
+        .route(
+            "/openapi.json",
+            get(async move || ([(CONTENT_TYPE, "application/json")], description)),
+        )
         // Signed, and sent in bursts from few addresses, so not rate limited.
         .route("/v1/waitlist/webhooks/resend", post(resend_webhook::receive))
-        .merge(admin)
         .method_not_allowed_fallback(super::wrong_method)
         .layer(cors)
 }
 
+/// Counters and gauges, for Prometheus.
+#[utoipa::path(get, path = "/metrics", tag = "Server", responses((status = OK, content_type = "application/openmetrics-text", body = String)))]
 async fn metrics(app: Shared) -> Answer {
     // With the database down, the counters matter more than a fresh figure for the outbox.
     let _ = tokio::time::timeout(std::time::Duration::from_secs(2), backlog::measure(&app)).await;

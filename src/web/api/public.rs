@@ -1,11 +1,13 @@
 //! The routes that a site with its own pages calls.
 
+use crate::domain::entry::Status;
 use axum::Json;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::IntoResponse;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use utoipa::ToSchema;
 
 use crate::actions::join::{self, Applicant, Details};
 use crate::actions::{Error, products, status};
@@ -22,22 +24,38 @@ use crate::web::middleware::limit_writes;
 use crate::web::{Answer, Shared, visitor};
 
 /// The optional fields take any JSON, because a malformed one is ignored rather than refused.
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct JoinBody {
+    #[schema(example = "ann@example.com")]
     email: String,
+    #[schema(example = "launch")]
     product: String,
+    /// By each question's field name. A product with no questions keeps any JSON.
+    #[schema(value_type = Option<Value>)]
     answers: Option<Box<RawValue>>,
+    /// The referrer's code.
     #[serde(default, rename = "ref")]
     referral: Value,
+    /// The language of the person's mail, such as `de`.
     #[serde(default)]
     locale: Value,
+    /// Any of the five `utm_` fields, and `referrer`.
     #[serde(default)]
     source: Value,
     #[serde(default)]
     captcha_token: Value,
 }
 
+#[derive(Serialize, ToSchema)]
+struct Accepted {
+    ok: bool,
+}
+
+/// Join a waitlist.
+///
+/// The answer is the same whatever is known of the address.
+#[utoipa::path(post, path = "/v1/waitlist", tag = "Public", request_body = JoinBody, responses((status = ACCEPTED, body = Accepted)))]
 pub async fn join(
     app: Shared,
     client: Client,
@@ -58,9 +76,14 @@ pub async fn join(
     };
     join::join(&app, &product, Applicant { email: &body.email, captcha_token, client }, details)
         .await?;
-    Ok((StatusCode::ACCEPTED, Json(json!({"ok": true}))).into_response())
+    Ok((StatusCode::ACCEPTED, Json(Accepted { ok: true })).into_response())
 }
 
+/// Confirm, with the token from the mail.
+#[utoipa::path(
+    get, path = "/v1/waitlist/confirm", tag = "Public", params(("token" = Option<String>, Query)),
+    responses((status = SEE_OTHER, description = "To the status page, or the expired page.", headers(("Location" = String))))
+)]
 pub async fn confirm(app: Shared, client: Client, method: Method, Query(query): Query) -> Answer {
     limit_writes(&app, client).await?;
     // Link checkers send HEAD, which must confirm nobody.
@@ -71,22 +94,42 @@ pub async fn confirm(app: Shared, client: Client, method: Method, Query(query): 
     visitor::confirm_and_redirect(&app, query.get("token")).await
 }
 
-pub async fn status(app: Shared, Query(query): Query) -> Answer {
-    let place = status::place(&app, query.get("token")).await?;
-    let body = json!({
-        "product": place.product,
-        "status": place.status,
-        "position": place.position,
-        "rank": place.rank,
-        "waiting": place.waiting,
-        "referrals": place.referrals,
-        "referralCode": place.referral_code,
-        "shareUrl": app.config.base_url.url(&links::share(&place.product, &place.referral_code)),
-    });
-    Ok(Json(body).into_response())
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Standing {
+    product: String,
+    status: Status,
+    position: i64,
+    /// Null for someone no longer waiting.
+    rank: Option<i64>,
+    waiting: i64,
+    referrals: i64,
+    referral_code: String,
+    share_url: String,
 }
 
-/// 204 where the built-in captcha is not in use.
+/// Where someone stands, by their status token.
+#[utoipa::path(get, path = "/v1/waitlist/status", tag = "Public", params(("token" = String, Query)), responses((status = OK, body = Standing)))]
+pub async fn status(app: Shared, Query(query): Query) -> Answer {
+    let place = status::place(&app, query.get("token")).await?;
+    let standing = Standing {
+        product: place.product.to_string(),
+        status: place.status,
+        position: place.position,
+        rank: place.rank,
+        waiting: place.waiting,
+        referrals: place.referrals,
+        referral_code: place.referral_code.to_string(),
+        share_url: app.config.base_url.url(&links::share(&place.product, &place.referral_code)),
+    };
+    Ok(Json(standing).into_response())
+}
+
+/// A proof-of-work challenge, in ALTCHA's format.
+#[utoipa::path(
+    get, path = "/v1/waitlist/challenge", tag = "Public",
+    responses((status = OK, body = Object), (status = NO_CONTENT, description = "The built-in captcha is not in use."))
+)]
 pub async fn challenge(app: Shared) -> Answer {
     let CaptchaConfig::Builtin { difficulty } = app.config.captcha else {
         return Ok(StatusCode::NO_CONTENT.into_response());
@@ -96,9 +139,16 @@ pub async fn challenge(app: Shared) -> Answer {
     Ok(Json(challenge).into_response())
 }
 
-pub async fn suggestion(Query(query): Query) -> Json<Value> {
+#[derive(Serialize, ToSchema)]
+pub struct Suggestion {
+    domain: Option<String>,
+}
+
+/// The domain that a mistyped one probably means.
+#[utoipa::path(get, path = "/v1/waitlist/suggestion", tag = "Public", params(("domain" = Option<String>, Query)), responses((status = OK, body = Suggestion)))]
+pub async fn suggestion(Query(query): Query) -> Json<Suggestion> {
     let domain = Some(query.get("domain"))
         .filter(|domain| domain.len() < 256)
         .and_then(address::ascii_domain);
-    Json(json!({"domain": domain.as_deref().and_then(typo::suggest_domain)}))
+    Json(Suggestion { domain: domain.as_deref().and_then(typo::suggest_domain).map(String::from) })
 }

@@ -1,28 +1,141 @@
-//! Guards the routes that need `ADMIN_TOKEN`.
+//! Guards the routes that need `ADMIN_TOKEN` or an API key, and takes each key's quota.
 
-use axum::extract::Request;
+use axum::RequestExt;
+use axum::extract::{MatchedPath, RawPathParams, Request};
 use axum::http::header::AUTHORIZATION;
+use axum::http::{HeaderName, Method};
 use axum::middleware::Next;
+use axum::response::IntoResponse;
 
-use crate::actions::Actor;
+use super::limit_by_method;
+use crate::actions::{Actor, App, Error, api_keys};
+use crate::clock::{DAY, seconds_to_wait};
+use crate::domain::api_key::{ApiKey, PREFIX, Scope};
+use crate::domain::product::Slug;
+use crate::limits::allowance;
+use crate::limits::client::Client;
 use crate::web::extract::header;
+use crate::web::fields::Query;
 use crate::web::problem::{Kind, Problem};
 use crate::web::{Answer, Shared};
 
 const LABEL: &str = "admin token";
+/// The day's quota, the calls so far counting this one, and the seconds until it starts afresh.
+pub const QUOTA_HEADERS: [HeaderName; 3] = [
+    HeaderName::from_static("x-quota-limit"),
+    HeaderName::from_static("x-quota-used"),
+    HeaderName::from_static("x-quota-reset"),
+];
 
-pub async fn require_admin_token(app: Shared, mut request: Request, next: Next) -> Answer {
-    let given = (header(request.headers(), AUTHORIZATION).and_then(|value| value.split_once(' ')))
+/// Who is calling the management API.
+#[derive(Clone)]
+pub struct Caller {
+    pub actor: Actor,
+    /// `None` for `ADMIN_TOKEN`.
+    pub key: Option<ApiKey>,
+}
+
+impl Caller {
+    pub fn sees(&self, product: &Slug) -> bool {
+        self.only_product().is_none_or(|only| only == product)
+    }
+
+    pub fn only_product(&self) -> Option<&Slug> {
+        self.key.as_ref()?.product.as_ref()
+    }
+}
+
+/// A refused token is answered before any bucket or quota is touched.
+pub async fn require_bearer(
+    app: Shared,
+    client: Client,
+    mut request: Request,
+    next: Next,
+) -> Answer {
+    let caller = identify(&app, header(request.headers(), AUTHORIZATION)).await?;
+    request.extensions_mut().insert(caller.actor.clone());
+    request.extensions_mut().insert(caller.clone());
+    // A key has its quota instead, since the owner's app makes all its calls from one address.
+    let Some(key) = caller.key else { return limit_by_method(app, client, request, next).await };
+    authorise(&app, &key, &mut request).await?;
+
+    let (quota, usage) = (allowance::api_calls(key.tier), api_keys::count_call(&app, &key).await?);
+    let now = app.clock.now();
+    let figures =
+        [quota.uses, usage.used, seconds_to_wait((now.start_of_day() + DAY).since(now)) as i64];
+    let mut response = match usage.allowed {
+        true => next.run(request).await,
+        false => Problem::from(Error::AllowanceUsed(quota, usage)).into_response(),
+    };
+    response.headers_mut().extend(QUOTA_HEADERS.into_iter().zip(figures.map(Into::into)));
+    Ok(response)
+}
+
+async fn identify(app: &App, authorization: Option<&str>) -> Result<Caller, Problem> {
+    let given = (authorization.and_then(|value| value.split_once(' ')))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .map(|(_, token)| token.trim());
-    let (Some(given), Some(expected)) = (given, &app.config.admin_token) else {
-        let detail = "Set ADMIN_TOKEN on the server, and send it as `Authorization: Bearer`.";
-        return Err(Problem::new(Kind::AdminUnauthorized, detail));
-    };
-    // Comparing MACs takes the same time wherever the tokens differ.
-    if !app.keys.is_sealed(LABEL, given, &app.keys.seal(LABEL, expected)) {
-        return Err(Problem::new(Kind::AdminForbidden, "The bearer token is not ADMIN_TOKEN."));
+    match (given, &app.config.admin_token) {
+        // Comparing MACs takes the same time wherever the tokens differ.
+        (Some(given), Some(expected))
+            if app.keys.is_sealed(LABEL, given, &app.keys.seal(LABEL, expected)) =>
+        {
+            Ok(Caller { actor: Actor::named("ADMIN_TOKEN"), key: None })
+        }
+        (Some(given), _) if given.starts_with(PREFIX) => {
+            let unknown = || {
+                Problem::new(
+                    Kind::AdminForbidden,
+                    "This API key does not exist, or has been revoked.",
+                )
+            };
+            let key = api_keys::find(app, given).await?.ok_or_else(unknown)?;
+            Ok(Caller {
+                actor: Actor::named(format!("the API key “{}”", key.name)),
+                key: Some(key),
+            })
+        }
+        (Some(_), Some(_)) => Err(Problem::new(
+            Kind::AdminForbidden,
+            "The bearer token is neither ADMIN_TOKEN nor an API key.",
+        )),
+        _ => {
+            let detail = "Send an API key from the console, or the server's ADMIN_TOKEN, as `Authorization: Bearer`.";
+            Err(Problem::new(Kind::AdminUnauthorized, detail))
+        }
     }
-    request.extensions_mut().insert(Actor::named("ADMIN_TOKEN"));
-    Ok(next.run(request).await)
+}
+
+async fn authorise(app: &App, key: &ApiKey, request: &mut Request) -> Result<(), Problem> {
+    let matched = request.extensions().get::<MatchedPath>().cloned();
+    let route = matched.as_ref().map_or("", MatchedPath::as_str);
+    let route =
+        route.strip_prefix(&app.config.base_url.path("/v1/waitlist/admin")).unwrap_or(route);
+    let scope = match route {
+        _ if route.starts_with("/invites/") => Scope::Redeem,
+        _ if request.method().is_safe() || route.ends_with("/lookup") => Scope::Read,
+        _ => Scope::Write,
+    };
+    if !key.has(scope) {
+        return Err(Problem::new(
+            Kind::AdminForbidden,
+            format!("This API key lacks the {scope} scope."),
+        ));
+    }
+    let Some(only) = &key.product else { return Ok(()) };
+    let is_ours = |slug: &str| slug.trim().parse::<Slug>().is_ok_and(|slug| slug == *only);
+    let allowed = match route {
+        // These ask the `Caller` once they have found what is meant.
+        _ if route.starts_with("/invites/") || route.starts_with("/entries/") => true,
+        "/products" => request.method() == Method::GET,
+        "/export.csv" => request
+            .extract_parts::<Query>()
+            .await
+            .is_ok_and(|query| is_ours(query.0.get("product"))),
+        _ => (request.extract_parts::<RawPathParams>().await.iter().flatten())
+            .any(|(name, slug)| name == "slug" && is_ours(slug)),
+    };
+    allowed.then_some(()).ok_or_else(|| {
+        Problem::new(Kind::AdminForbidden, format!("This API key is for the product {only} alone."))
+    })
 }

@@ -5,6 +5,6 @@ mod limit;
 mod request;
 mod security;
 
-pub use bearer::require_admin_token;
+pub use bearer::{Caller, QUOTA_HEADERS, require_bearer};
 pub use limit::{limit_by_method, limit_writes, limited};
 pub use request::around_every_request;

@@ -1,23 +1,22 @@
 //! Headers that limit what a browser will do with an answer.
 
-use axum::http::HeaderValue;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY,
     STRICT_TRANSPORT_SECURITY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS,
 };
+use axum::http::{Extensions, HeaderValue};
 use axum::response::Response;
 
 use crate::config::{CaptchaConfig, Config};
 use crate::web::extract::header;
-use crate::web::visitor::ShowsCaptcha;
+use crate::web::visitor::{LeadsToApp, ShowsCaptcha};
 
 /// A handler that sets its own policy or frame options, as a preview does, keeps them.
 pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response) {
     let is_page = header(response.headers(), CONTENT_TYPE)
         .is_some_and(|value| value.starts_with("text/html"));
-    let shows_captcha = response.extensions().get::<ShowsCaptcha>().is_some();
     let policy = is_page
-        .then(|| page_policy(config, may_be_framed, shows_captcha).try_into().ok())
+        .then(|| page_policy(config, may_be_framed, response.extensions()).try_into().ok())
         .flatten();
     let fixed = HeaderValue::from_static;
 
@@ -38,7 +37,8 @@ pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response
     }
 }
 
-fn page_policy(config: &Config, may_be_framed: bool, shows_captcha: bool) -> String {
+fn page_policy(config: &Config, may_be_framed: bool, marks: &Extensions) -> String {
+    let shows_captcha = marks.get::<ShowsCaptcha>().is_some();
     let sources = match &config.captcha {
         CaptchaConfig::Hosted { provider, .. } if shows_captcha => {
             format!("'self' {}", provider.origins)
@@ -47,8 +47,10 @@ fn page_policy(config: &Config, may_be_framed: bool, shows_captcha: bool) -> Str
     };
     // Browsers hold a form's redirects to `form-action` too.
     let redirects = [&config.status_redirect, &config.expired_redirect].into_iter().flatten();
-    let targets: String =
-        redirects.map(|url| format!(" {}", url.origin().ascii_serialization())).collect();
+    let targets: String = match marks.get::<LeadsToApp>() {
+        Some(_) => " *".into(),
+        None => redirects.map(|url| format!(" {}", url.origin().ascii_serialization())).collect(),
+    };
     let ancestors = if may_be_framed { "" } else { "; frame-ancestors 'none'" };
     format!(
         "default-src 'none'; img-src 'self'; style-src {sources}; script-src {sources}; \

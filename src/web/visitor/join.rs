@@ -93,6 +93,15 @@ pub async fn show(
 
 async fn arrive(page: Page, product: Arc<Product>, query: &Fields, headers: &HeaderMap) -> Answer {
     let base = page.app.config.base_url.clone();
+    let settings = &product.settings;
+    let app = settings
+        .launch_url
+        .as_deref()
+        .and_then(web_url)
+        .filter(|_| settings.launched && !page.embedded);
+    if let Some(app) = app.filter(|app| !is_a_join_page(app, &base)) {
+        return Ok(Redirect::temporary(app.as_str()).into_response());
+    }
     let arrival = arrival::recall(query, headers, &base);
     let is_share_link = query.has(REFERRAL) && !query.has(LOCALE) && !page.embedded;
     let response =

@@ -5,6 +5,7 @@ mod confirm;
 mod data;
 mod email_form;
 mod find;
+mod invite;
 mod join;
 mod leaderboard;
 mod page;
@@ -18,6 +19,7 @@ use axum::routing::{get, post};
 
 pub use confirm::confirm_and_redirect;
 pub use email_form::ShowsCaptcha;
+pub use invite::LeadsToApp;
 pub use join::home;
 pub use page::{Page, problem_page};
 
@@ -36,6 +38,8 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .route("/waitlist/{product}/leaderboard", limited(get(leaderboard::show)))
         .route("/confirm/{token}", limited(get(confirm::open).post(confirm::press)))
         .route("/expired", limited(get(find::expired)).post(find::renew))
+        .route("/invite/{token}", limited(get(invite::show).post(invite::accept)))
+        .route("/invite/{token}/come-back", limited(post(invite::come_back)))
         .route("/status", limited(get(status::show)))
         .route("/status/{action}", post(status::act))
         .route("/data/{token}", limited(get(data::show)))

@@ -112,6 +112,10 @@ impl Page {
         self.product.as_ref()?.settings.privacy_url.as_deref()
     }
 
+    pub fn launch_url(&self) -> Option<&str> {
+        self.product.as_ref()?.settings.launch_url.as_deref()
+    }
+
     /// A page that only says something.
     pub fn notice(self, title: &'static str, text: &'static str) -> Answer {
         html(&Notice {
@@ -142,7 +146,7 @@ struct Notice<'a> {
 pub fn problem_page(page: Page, problem: &Problem, request_id: &str) -> Response {
     let title = match problem.kind {
         Kind::NotFound | Kind::UnknownProduct => "problem-not-found",
-        Kind::InvalidToken => "expired-title",
+        Kind::InvalidToken | Kind::InviteExpired => "expired-title",
         Kind::RateLimited | Kind::Overloaded => "problem-wait",
         _ => "problem-other",
     };

@@ -5,11 +5,13 @@ use axum::response::{IntoResponse, Redirect};
 
 use super::Page;
 use super::share::Share;
-use crate::actions::Error;
 use crate::actions::own_entry::{self, MAX_MESSAGE_CHARS};
 use crate::actions::status::{self, FRIENDS_PER_PAGE, Overview};
+use crate::actions::{Error, backlog};
+use crate::clock::MINUTE;
 use crate::db::credits::Referral;
 use crate::domain::address::EmailAddress;
+use crate::domain::autopilot::Plan;
 use crate::domain::credit::CreditState;
 use crate::domain::entry::Status;
 use crate::domain::id::Id;
@@ -64,11 +66,23 @@ impl StatusPage<'_> {
         story
     }
 
+    /// Only where a schedule says when, and how many.
+    fn estimate(&self) -> Option<Phrase> {
+        let autopilot = self.view.product.settings.autopilot.as_ref()?;
+        let Plan::Daily { size, .. } = autopilot.plan else { return None };
+        let now = self.page.app.clock.now();
+        let wait = autopilot.turn_of(self.view.place.rank?, now)?.since(now).max(MINUTE);
+        let is_held_up = backlog::last_known(&self.page.app).transport.bulk_paused_at.is_some();
+        (!is_held_up)
+            .then(|| self.page.say("status-estimate").number("size", size).wait("wait", wait))
+    }
+
     fn done(&self) -> Option<Phrase> {
         let key = match self.fields.get("done") {
             "stop-updates" => "updates-stopped",
             "resume-updates" => "updates-resumed",
             "come-back" => "done-come-back",
+            "invite-again" => "done-invite-again",
             "data-link" => "done-data-link",
             "message" => "done-message",
             _ => return None,
@@ -110,7 +124,7 @@ async fn render(page: Page, fields: &Fields, problem: Option<Problem>) -> Answer
     )
     .await?;
     let page = page.about(&view.product).preferring(view.entry.language());
-    let shares = view.product.settings.referrals && view.entry.status != Status::Left;
+    let shares = view.product.settings.referrals && view.entry.status == Status::Confirmed;
     let share_url =
         app.config.base_url.url(&links::share(&view.place.product, &view.place.referral_code));
     let response = html(&StatusPage {
@@ -141,7 +155,8 @@ pub async fn act(
         "resume-updates" => {
             own_entry::set_subscribed(&app, token, Purpose::Status, true).await.map(drop)
         }
-        "come-back" => own_entry::come_back(&app, token).await,
+        "come-back" => own_entry::come_back(&app, token, Purpose::Status).await.map(drop),
+        "invite-again" => own_entry::mail_invite_again(&app, token).await,
         "data-link" => own_entry::request_data_link(&app, token).await,
         "message" => own_entry::message_owner(&app, token, fields.get("message")).await,
         // These two kill the link that this page was opened with.

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::prepare::{Preparation, Prepared};
-use super::{Parcel, Report};
+use super::{Parcel, Report, outcomes};
 use crate::actions::App;
 use crate::clock::Time;
 use crate::db::outbox::{self, Mail};
-use crate::db::{self, Tx, tallies, transports};
+use crate::db::{self, Tx, transports};
 use crate::domain::id::Id;
 use crate::domain::mail::{MailState, Priority};
 use crate::limits::budget::Budget;
@@ -48,6 +48,9 @@ pub async fn take(app: &App, senders: usize) -> db::Result<Leased> {
 
     let mut groups = Vec::new();
     for priority in Priority::IN_ORDER {
+        if priority == Priority::Bulk && transport.bulk_paused_at.is_some() {
+            break;
+        }
         let idle = (if is_probe { 1 } else { senders }).saturating_sub(groups.len());
         let affordable = bucket.available(priority).saturating_sub(groups.len());
         let due = due_groups(app, &mut tx, priority, now, idle.min(affordable).max(1)).await?;
@@ -107,7 +110,8 @@ async fn lease(
     now: Time,
     lease_ends: Time,
 ) -> db::Result<Leased> {
-    let preparation = Preparation::load(app, tx, groups.iter().flatten(), now).await?;
+    let preparation =
+        Preparation::load(app, tx, &Vec::from_iter(groups.iter().flatten()), now).await?;
     let (mut parcels, mut dropped, mut given_up) = (Vec::new(), Vec::new(), Vec::new());
     for group in groups {
         let id =
@@ -126,6 +130,10 @@ async fn lease(
                     mail.finish(state, Some(reason), now);
                     dropped.push(mail);
                 }
+                Prepared::Held => {
+                    mail.state = MailState::Held;
+                    dropped.push(mail);
+                }
                 Prepared::GivenUp(reason) => given_up.push((mail, Verdict::GivenUp(reason))),
             }
         }
@@ -138,24 +146,9 @@ async fn lease(
         .collect();
     outbox::save(tx, &Vec::from_iter(held.iter().map(|mail| &**mail)), lease).await?;
     held.iter_mut().for_each(|mail| mail.lease = lease);
-    outbox::save(tx, &Vec::from_iter(&dropped), None).await?;
-    count_outcomes(app, tx, dropped.iter().map(|mail| mail.state).collect(), now).await?;
+    let dropped = Vec::from_iter(&dropped);
+    outbox::save(tx, &dropped, None).await?;
+    outcomes::note(app, tx, &dropped, now).await?;
     let given_up = (!given_up.is_empty()).then_some(Report { is_probe: false, verdicts: given_up });
     Ok(Leased { parcels, given_up, look_again_in: Some(Duration::ZERO) })
-}
-
-/// A mail that is still queued after an attempt counts as `deferred`.
-pub async fn count_outcomes(
-    app: &App,
-    tx: &mut Tx,
-    states: Vec<MailState>,
-    now: Time,
-) -> db::Result<()> {
-    let mut counts = std::collections::BTreeMap::new();
-    for state in states {
-        let outcome = if state == MailState::Queued { "deferred" } else { state.into() };
-        app.metrics.count_mail(outcome);
-        *counts.entry(outcome).or_default() += 1;
-    }
-    tallies::add(tx, &counts, now).await
 }

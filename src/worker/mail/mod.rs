@@ -2,8 +2,11 @@
 //! No transaction is open during a send.
 
 mod lease;
+mod obsolete;
+mod outcomes;
 mod prepare;
 mod settle;
+mod subjects;
 
 use std::sync::Arc;
 use std::time::Duration;

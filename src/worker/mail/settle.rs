@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::Report;
-use super::lease::count_outcomes;
+use super::{Report, outcomes};
 use crate::actions::{App, Work};
 use crate::clock::Time;
 use crate::db::outbox::{self, Mail};
 use crate::db::transports::{self, TransportState};
 use crate::db::{self, suppressions};
 use crate::domain::mail::{MailState, SuppressionReason};
+use crate::limits::bounces;
 use crate::mail::Verdict;
 use crate::mail::facts::Facts;
 
@@ -42,14 +42,21 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
         for (index, (mail, verdict)) in report.verdicts.iter().enumerate() {
             let verdict = resolve_doubt(mail, verdict, &transport);
             note_health(&mut transport, &verdict, report.is_probe && index == 0, work.now);
+            if mail.kind.is_bulk()
+                && matches!(verdict, Verdict::Sent | Verdict::Bounced(_) | Verdict::Rejected(_))
+            {
+                bounces::count_mail(&mut transport);
+                if verdict != Verdict::Sent {
+                    work.events.extend(bounces::count_bounce(&mut transport, work.now));
+                }
+            }
             mails.push(settle(&mut work, mail.clone(), verdict).await?);
         }
     }
     let saved: HashSet<_> =
         outbox::save(&mut work.tx, &Vec::from_iter(&mails), None).await?.into_iter().collect();
-    let states =
-        mails.iter().filter(|mail| saved.contains(&mail.id)).map(|mail| mail.state).collect();
-    count_outcomes(app, &mut work.tx, states, work.now).await?;
+    let saved: Vec<_> = mails.iter().filter(|mail| saved.contains(&mail.id)).collect();
+    outcomes::note(app, &mut work.tx, &saved, work.now).await?;
     transports::save(&mut work.tx, &transport).await?;
     work.commit().await
 }
@@ -67,10 +74,20 @@ fn resolve_doubt(mail: &Mail, verdict: &Verdict, transport: &TransportState) -> 
 fn note_health(transport: &mut TransportState, verdict: &Verdict, is_probe: bool, now: Time) {
     let (reason, wait, faults_to_pause) = match verdict {
         Verdict::Sent | Verdict::Bounced(_) | Verdict::Rejected(_) => {
-            if transport.paused_until.take().is_some() {
+            if transport.paused_until.take().is_some() && transport.fault.is_some() {
                 tracing::info!("mail is leaving again");
             }
             (transport.faults, transport.fault) = (0, None);
+            return;
+        }
+        Verdict::Throttled(_, wait) => {
+            let until = now + wait.unwrap_or(FIRST_WAIT);
+            transport.paused_until = Some(
+                transport
+                    .paused_until
+                    .filter(|_| !is_probe)
+                    .map_or(until, |earlier| earlier.max(until)),
+            );
             return;
         }
         Verdict::Fault(reason, wait) => (reason, *wait, 1),
@@ -125,7 +142,9 @@ async fn settle(work: &mut Work<'_>, mut mail: Mail, verdict: Verdict) -> db::Re
             (mail.due_at, mail.reason, mail.parcel_id) = (retry_at, Some(reason), None);
         }
         // The pause does the waiting.
-        Verdict::Fault(reason, _) => (mail.due_at, mail.reason) = (now, Some(reason)),
+        Verdict::Fault(reason, _) | Verdict::Throttled(reason, _) => {
+            (mail.due_at, mail.reason) = (now, Some(reason))
+        }
     }
     if mail.state == MailState::Failed {
         tracing::warn!(mail = %mail.id, reason = mail.reason, "a mail has failed");

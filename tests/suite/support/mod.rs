@@ -3,6 +3,7 @@
 mod app;
 mod browser;
 mod database;
+mod launch;
 mod letter;
 mod people;
 mod process;

@@ -15,6 +15,7 @@ mod settings;
 
 use axum::routing::{get, post};
 
+pub use self::preview::framed;
 use super::{Console, Table};
 use crate::domain::id::Id;
 use crate::domain::product::{Product, Slug};

@@ -45,12 +45,13 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
     }
 }
 
-fn optional_texts(settings: &mut Settings) -> [(&'static str, &mut Option<String>); 5] {
+fn optional_texts(settings: &mut Settings) -> [(&'static str, &mut Option<String>); 6] {
     [
         ("privacy_url", &mut settings.privacy_url),
         ("site_url", &mut settings.site_url),
         ("sender_name", &mut settings.sender_name),
         ("reply_to", &mut settings.reply_to),
+        ("postal_address", &mut settings.postal_address),
         ("consent", &mut settings.consent),
     ]
 }

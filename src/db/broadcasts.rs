@@ -1,0 +1,126 @@
+//! Broadcasts. Whoever changes one holds its product's lock, except to count its outcomes.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::outbox_reports::Listed;
+use super::{Conn, Result, fetch_for_rows, for_rows, singles, to_json};
+use crate::clock::Time;
+use crate::domain::broadcast::Broadcast;
+use crate::domain::id::Id;
+use crate::domain::mail::MailState;
+use crate::domain::product::Slug;
+
+pub async fn save(conn: &mut Conn, broadcast: &Broadcast) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO broadcasts (id, product, subject, markdown, filter, state, send_at, recipients,
+            queued, read_to, all_queued_at, finished_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+         ON CONFLICT (id) DO UPDATE SET subject = $3, markdown = $4, filter = $5, state = $6,
+            send_at = $7, recipients = $8, queued = $9, read_to = $10, all_queued_at = $11,
+            finished_at = $12",
+    )
+    .bind(broadcast.id)
+    .bind(&broadcast.product)
+    .bind(&broadcast.content.subject)
+    .bind(&broadcast.content.markdown)
+    .bind(to_json(&broadcast.content.filter)?)
+    .bind(broadcast.state)
+    .bind(broadcast.send_at)
+    .bind(broadcast.recipients)
+    .bind(broadcast.queued)
+    .bind(&broadcast.read_to)
+    .bind(broadcast.all_queued_at)
+    .bind(broadcast.finished_at)
+    .execute(conn)
+    .await
+    .map(drop)
+}
+
+pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Broadcast>> {
+    Ok(by_ids(conn, &[id]).await?.remove(&id))
+}
+
+pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Broadcast>> {
+    let sql = "SELECT * FROM broadcasts WHERE id IN (SELECT value->>0 FROM json_each($1))";
+    let found: Vec<Broadcast> = fetch_for_rows(conn, sql, &singles(ids)).await?;
+    Ok(found.into_iter().map(|broadcast| (broadcast.id, broadcast)).collect())
+}
+
+pub async fn newest(
+    conn: &mut Conn,
+    product: &Slug,
+    before: Id,
+    limit: i64,
+) -> Result<Vec<Broadcast>> {
+    let sql = "SELECT * FROM broadcasts WHERE product = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
+    sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
+}
+
+/// Those whose time has come and that have work left, the earliest first.
+pub async fn under_way(conn: &mut Conn, now: Time) -> Result<Vec<Broadcast>> {
+    let sql =
+        "SELECT * FROM broadcasts WHERE finished_at IS NULL AND send_at <= $1 AND state <> 'paused'
+               ORDER BY send_at";
+    sqlx::query_as(sql).bind(now).fetch_all(conn).await
+}
+
+pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
+    sqlx::query("DELETE FROM broadcasts WHERE id = $1").bind(id).execute(conn).await.map(drop)
+}
+
+/// Counts these outcomes `by` 1, or by -1 for mail that is to be tried again.
+pub async fn count(conn: &mut Conn, outcomes: &[(Id, MailState)], by: i64) -> Result<()> {
+    let mut counts = BTreeMap::<Id, (i64, i64, i64)>::new();
+    for (id, state) in outcomes {
+        let (sent, failed, skipped) = counts.entry(*id).or_default();
+        match state {
+            MailState::Queued | MailState::Held => {}
+            MailState::Sent => *sent += by,
+            MailState::Failed => *failed += by,
+            MailState::Capped | MailState::Suppressed | MailState::Cancelled => *skipped += by,
+        }
+    }
+    let sql = "UPDATE broadcasts SET sent = sent + CAST(r.value->>1 AS BIGINT),
+                   failed = failed + CAST(r.value->>2 AS BIGINT),
+                   skipped = skipped + CAST(r.value->>3 AS BIGINT)
+               FROM json_each($1) AS r WHERE broadcasts.id = r.value->>0";
+    let rows: Vec<_> = counts
+        .into_iter()
+        .map(|(id, (sent, failed, skipped))| (id, sent, failed, skipped))
+        .collect();
+    for_rows(conn, sql, &rows).await
+}
+
+/// What a broadcast has in the outbox with no outcome yet.
+#[derive(sqlx::FromRow)]
+pub struct Unsent {
+    pub all: i64,
+    pub due: i64,
+    pub held: i64,
+}
+
+pub async fn unsent(conn: &mut Conn, id: Id, now: Time) -> Result<Unsent> {
+    let sql = r#"SELECT COUNT(*) AS "all", COUNT(*) FILTER (WHERE due_at <= $2) AS due,
+                     COUNT(*) FILTER (WHERE state = 'held') AS held
+                 FROM outbox WHERE broadcast_id = $1 AND state IN ('queued', 'held')"#;
+    sqlx::query_as(sql).bind(id).bind(now).fetch_one(conn).await
+}
+
+pub async fn release_held(conn: &mut Conn, id: Id, now: Time) -> Result<()> {
+    let sql = "UPDATE outbox SET state = 'queued', due_at = $2 WHERE broadcast_id = $1 AND state = 'held'";
+    sqlx::query(sql).bind(id).bind(now).execute(conn).await.map(drop)
+}
+
+/// A broadcast's mails in one state, in the order that they were queued.
+pub async fn mails(
+    conn: &mut Conn,
+    id: Id,
+    state: MailState,
+    after: Id,
+    limit: i64,
+) -> Result<Vec<Listed>> {
+    let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
+               WHERE broadcast_id = $1 AND state = $2 AND id > $3 AND kind = 'broadcast'
+               ORDER BY id LIMIT $4";
+    sqlx::query_as(sql).bind(id).bind(state).bind(after).bind(limit).fetch_all(conn).await
+}

@@ -1,0 +1,64 @@
+//! Invites. Whoever changes one holds its product's lock, except to start its clock.
+
+use std::collections::HashMap;
+
+use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use crate::clock::Time;
+use crate::domain::id::Id;
+use crate::domain::invite::{Invite, InviteCode};
+
+pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Option<Invite>> {
+    Ok(of_entries(conn, &[entry_id]).await?.remove(&entry_id))
+}
+
+pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, Invite>> {
+    let sql = "SELECT * FROM invites WHERE entry_id IN (SELECT value->>0 FROM json_each($1))";
+    let invites: Vec<Invite> = fetch_for_rows(conn, sql, &singles(entries)).await?;
+    Ok(invites.into_iter().map(|invite| (invite.entry_id, invite)).collect())
+}
+
+pub async fn holder_of(conn: &mut Conn, code: &InviteCode) -> Result<Option<Id>> {
+    sqlx::query_scalar("SELECT entry_id FROM invites WHERE code = $1")
+        .bind(code)
+        .fetch_optional(conn)
+        .await
+}
+
+/// Each takes the place of its entry's earlier invite.
+pub async fn save(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
+    let sql = "
+        INSERT INTO invites (entry_id, code, wave_id, state, life, sent_at, remind_at, expires_at,
+            redeemed_at, redeemed_by)
+        SELECT value->>'entry_id', value->>'code', value->>'wave_id', value->>'state',
+            CAST(value->>'life' AS BIGINT), CAST(value->>'sent_at' AS BIGINT),
+            CAST(value->>'remind_at' AS BIGINT), CAST(value->>'expires_at' AS BIGINT),
+            CAST(value->>'redeemed_at' AS BIGINT), value->>'redeemed_by'
+        FROM json_each($1) WHERE true
+        ON CONFLICT (entry_id) DO UPDATE SET code = excluded.code, wave_id = excluded.wave_id,
+            state = excluded.state, life = excluded.life, sent_at = excluded.sent_at,
+            remind_at = excluded.remind_at, expires_at = excluded.expires_at,
+            redeemed_at = excluded.redeemed_at, redeemed_by = excluded.redeemed_by";
+    for_rows(conn, sql, invites).await
+}
+
+pub async fn delete(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+    let sql = "DELETE FROM invites WHERE entry_id IN (SELECT value->>0 FROM json_each($1))";
+    for_rows(conn, sql, &singles(entries)).await
+}
+
+/// Starts the lives of the invites with these codes. The reminder is due with a third left.
+pub async fn start_clocks(conn: &mut Conn, codes: &[&str], now: Time) -> Result<()> {
+    let sql = "
+        UPDATE invites SET sent_at = r.now, remind_at = r.now + life * 2 / 3, expires_at = r.now + life
+        FROM (SELECT value->>0 AS code, CAST(value->>1 AS BIGINT) AS now FROM json_each($1)) AS r
+        WHERE invites.code = r.code AND sent_at IS NULL";
+    for_rows(conn, sql, &Vec::from_iter(codes.iter().map(|code| (code, now)))).await
+}
+
+/// Entries whose invite is due to be reminded of, or to expire.
+pub async fn due(conn: &mut Conn, now: Time, limit: i64) -> Result<Vec<Id>> {
+    let sql = "
+        SELECT entry_id FROM invites WHERE state = 'open' AND expires_at <= $1
+        UNION ALL SELECT entry_id FROM invites WHERE state = 'open' AND remind_at <= $1 LIMIT $2";
+    sqlx::query_scalar(sql).bind(now).bind(limit).fetch_all(conn).await
+}

@@ -1,0 +1,78 @@
+//! Waves of invites. Whoever changes one holds its product's lock.
+
+use std::collections::BTreeMap;
+
+use super::{Conn, Result, for_rows, to_json};
+use crate::clock::Time;
+use crate::domain::filter::Filter;
+use crate::domain::id::Id;
+use crate::domain::invite::{Invite, InviteState};
+use crate::domain::product::Slug;
+
+/// A row of `waves`. The migration explains the columns.
+#[derive(Debug, Clone, sqlx::FromRow)]
+pub struct Wave {
+    pub id: Id,
+    pub product: Slug,
+    pub actor: String,
+    pub filter: Option<Filter>,
+    pub size: i64,
+    pub invited: i64,
+    pub redeemed: i64,
+    pub expired: i64,
+    pub read_to: Option<String>,
+    pub finished_at: Option<Time>,
+}
+
+pub async fn save(conn: &mut Conn, wave: &Wave) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO waves (id, product, actor, filter, size, invited, read_to, finished_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+         ON CONFLICT (id) DO UPDATE SET filter = $4, invited = $6, read_to = $7, finished_at = $8",
+    )
+    .bind(wave.id)
+    .bind(&wave.product)
+    .bind(&wave.actor)
+    .bind(wave.filter.as_ref().map(to_json).transpose()?)
+    .bind(wave.size)
+    .bind(wave.invited)
+    .bind(&wave.read_to)
+    .bind(wave.finished_at)
+    .execute(conn)
+    .await
+    .map(drop)
+}
+
+pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Wave>> {
+    sqlx::query_as("SELECT * FROM waves WHERE id = $1").bind(id).fetch_optional(conn).await
+}
+
+pub async fn newest(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> Result<Vec<Wave>> {
+    let sql = "SELECT * FROM waves WHERE product = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
+    sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
+}
+
+/// The oldest first.
+pub async fn under_way(conn: &mut Conn) -> Result<Vec<Wave>> {
+    sqlx::query_as("SELECT * FROM waves WHERE finished_at IS NULL ORDER BY id")
+        .fetch_all(conn)
+        .await
+}
+
+/// Counts invites that have just been redeemed, or have expired, towards their waves.
+pub async fn count_ended(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
+    let mut counts = BTreeMap::<Id, (i64, i64)>::new();
+    for (wave_id, state) in
+        invites.iter().filter_map(|invite| Some((invite.wave_id?, invite.state)))
+    {
+        let (redeemed, expired) = counts.entry(wave_id).or_default();
+        *redeemed += i64::from(state == InviteState::Redeemed);
+        *expired += i64::from(state == InviteState::Expired);
+    }
+    let sql = "UPDATE waves SET redeemed = redeemed + CAST(r.value->>1 AS BIGINT),
+                   expired = expired + CAST(r.value->>2 AS BIGINT)
+               FROM json_each($1) AS r WHERE waves.id = r.value->>0";
+    let rows: Vec<_> =
+        counts.into_iter().map(|(id, (redeemed, expired))| (id, redeemed, expired)).collect();
+    for_rows(conn, sql, &rows).await
+}

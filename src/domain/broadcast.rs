@@ -1,0 +1,138 @@
+//! One mail to many people.
+
+use serde::Serialize;
+
+use super::entry::{Entry, Status};
+use super::field_error::FieldError;
+use super::filter::Filter;
+use super::id::Id;
+use super::product::{MAX_SUBJECT_CHARS, Slug, Wording};
+use super::{merge, text};
+use crate::clock::Time;
+use crate::i18n::Phrase;
+
+/// Gmail cuts a mail off at about 100 KB of HTML, and the unsubscribe link with it.
+pub const MAX_MARKDOWN_CHARS: usize = 50_000;
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::EnumString,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum BroadcastState {
+    Draft,
+    Scheduled,
+    Sending,
+    Paused,
+    Cancelled,
+    Sent,
+}
+
+/// A row of `broadcasts`. The migration explains the columns.
+#[derive(Debug, Clone, sqlx::FromRow)]
+pub struct Broadcast {
+    pub id: Id,
+    pub product: Slug,
+    #[sqlx(flatten)]
+    pub content: Content,
+    pub state: BroadcastState,
+    pub send_at: Option<Time>,
+    pub recipients: i64,
+    pub queued: i64,
+    pub read_to: Option<String>,
+    pub all_queued_at: Option<Time>,
+    pub sent: i64,
+    pub failed: i64,
+    pub skipped: i64,
+    pub finished_at: Option<Time>,
+}
+
+/// What the owner writes.
+#[derive(Debug, Clone, Default, sqlx::FromRow)]
+pub struct Content {
+    pub subject: String,
+    pub markdown: String,
+    pub filter: Filter,
+}
+
+impl Content {
+    /// Trims it, and refuses a merge field that is not one of `fields`.
+    pub fn tidy(self, fields: &[String]) -> Result<Self, Vec<FieldError>> {
+        let check = |field, text: Result<String, Phrase>| {
+            let checked = text.and_then(|text| match text.is_empty() {
+                true => Err(Phrase::english("This cannot be empty.")),
+                false => merge::check(&text, fields).map(|()| text),
+            });
+            checked.map_err(|problem| FieldError::new(field, problem))
+        };
+        let subject = check("subject", text::line(&self.subject, MAX_SUBJECT_CHARS));
+        let markdown = check("markdown", text::paragraphs(&self.markdown, MAX_MARKDOWN_CHARS));
+        match (subject, markdown) {
+            (Ok(subject), Ok(markdown)) => Ok(Self { subject, markdown, ..self }),
+            (subject, markdown) => Err(subject.err().into_iter().chain(markdown.err()).collect()),
+        }
+    }
+
+    pub fn wording(&self) -> Wording {
+        Wording { subject: Some(self.subject.clone()), text: Some(self.markdown.clone()) }
+    }
+}
+
+impl Broadcast {
+    pub fn draft(id: Id, product: Slug) -> Self {
+        Self {
+            id,
+            product,
+            content: Content::default(),
+            state: BroadcastState::Draft,
+            send_at: None,
+            recipients: 0,
+            queued: 0,
+            read_to: None,
+            all_queued_at: None,
+            sent: 0,
+            failed: 0,
+            skipped: 0,
+            finished_at: None,
+        }
+    }
+
+    pub fn has_started(&self) -> bool {
+        !matches!(self.state, BroadcastState::Draft | BroadcastState::Scheduled)
+    }
+
+    /// Erasing a person deletes their mail, and cancelling leaves the rest without any. Neither has
+    /// an outcome to count, so both show only at the end.
+    pub fn skipped(&self) -> i64 {
+        if self.finished_at.is_some() {
+            self.recipients - self.sent - self.failed
+        } else {
+            self.skipped
+        }
+    }
+
+    /// Recipients whose mail has no outcome yet.
+    pub fn remaining(&self) -> i64 {
+        if self.finished_at.is_some() {
+            0
+        } else {
+            (self.recipients - self.sent - self.failed - self.skipped).max(0)
+        }
+    }
+}
+
+/// Those who have confirmed, and are still there.
+pub const SUBSCRIBED: [Status; 4] =
+    [Status::Confirmed, Status::Invited, Status::Admitted, Status::Expired];
+
+pub fn is_subscribed(entry: &Entry) -> bool {
+    SUBSCRIBED.contains(&entry.status) && entry.unsubscribed_at.is_none()
+}

@@ -1,0 +1,271 @@
+//! Broadcasts.
+
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::entries::Address;
+use super::entry::MailBody;
+use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
+use super::{Created, Described, Done, Reply, product, time};
+use crate::actions::broadcasts::{self, Order, When};
+use crate::actions::{Actor, App, Error, Result};
+use crate::clock::{Time, seconds_to_wait};
+use crate::db;
+use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
+use crate::domain::id::Id;
+use crate::domain::mail::MailState;
+use crate::domain::product::Slug;
+use crate::i18n::Phrase;
+use crate::web::Shared;
+use crate::web::extract::Segments;
+use crate::web::fields::{JsonBody, Query};
+
+type One = Segments<(String, Id)>;
+
+pub fn routes() -> Described {
+    Described::new()
+        .routes(routes!(list_broadcasts, create_broadcast))
+        .routes(routes!(get_broadcast, replace_broadcast, delete_broadcast))
+        .routes(routes!(command_broadcast))
+        .routes(routes!(test_broadcast))
+        .routes(routes!(list_recipients))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Broadcast)]
+struct BroadcastBody {
+    id: String,
+    subject: String,
+    markdown: String,
+    filter: FilterBody,
+    state: BroadcastState,
+    send_at: Option<String>,
+    finished_at: Option<String>,
+    recipients: i64,
+    sent: i64,
+    failed: i64,
+    /// Suppressed, or no longer wanted when their turn came.
+    skipped: i64,
+    /// How long the send budget needs for the rest. Null where it is off.
+    seconds_to_send: Option<u64>,
+}
+
+fn describe(app: &App, broadcast: Broadcast) -> BroadcastBody {
+    let seconds_to_send = broadcasts::time_to_send(app, broadcast.remaining()).map(seconds_to_wait);
+    let skipped = broadcast.skipped();
+    let Broadcast {
+        id,
+        content: Content { subject, markdown, filter },
+        state,
+        recipients,
+        sent,
+        failed,
+        ..
+    } = broadcast;
+    let (send_at, finished_at) = (time(broadcast.send_at), time(broadcast.finished_at));
+    BroadcastBody {
+        id: id.to_string(),
+        subject,
+        markdown,
+        filter: filter.into(),
+        state,
+        send_at,
+        finished_at,
+        recipients,
+        sent,
+        failed,
+        skipped,
+        seconds_to_send,
+    }
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct NewBroadcast {
+    #[schema(example = "We open next week")]
+    subject: String,
+    #[schema(example = "You are number {{ rank }}.")]
+    markdown: String,
+    /// Everyone subscribed, if it is missing.
+    filter: Option<FilterBody>,
+    /// RFC 3339. Now, if it is missing.
+    send_at: Option<String>,
+    /// Saves it, with its count of recipients, and sends nothing.
+    #[serde(default)]
+    draft: bool,
+}
+
+impl NewBroadcast {
+    async fn save(self, app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Id> {
+        let when = match self.send_at.map(|text| text.parse::<jiff::Timestamp>()) {
+            Some(Err(_)) => {
+                return Err(Error::invalid(
+                    "sendAt",
+                    Phrase::english("Use a time such as 2027-03-01T09:00:00Z."),
+                ));
+            }
+            _ if self.draft => When::Draft,
+            Some(Ok(time)) => When::At(Time::from_millis(time.as_millisecond())),
+            None => When::Now,
+        };
+        let content = Content {
+            subject: self.subject,
+            markdown: self.markdown,
+            filter: self.filter.unwrap_or_default().try_into()?,
+        };
+        Ok(broadcasts::save(app, actor, id, product, content, when).await?.id)
+    }
+}
+
+/// Start a broadcast, schedule one, or save a draft.
+#[utoipa::path(post, path = "/products/{slug}/broadcasts", tag = "Broadcasts", params(IdempotencyKey), request_body = NewBroadcast, responses((status = CREATED, body = BroadcastBody)))]
+async fn create_broadcast(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    Repeatable(new, once): Repeatable<NewBroadcast>,
+) -> Created<BroadcastBody> {
+    let (app, actor, slug) = (&app, &actor, &product(&app, &slug).await?.slug);
+    let create = |id| async move {
+        match broadcasts::get(app, slug, id).await {
+            Err(Error::NotFound) => new.save(app, actor, slug, id).await,
+            // The first attempt got this far, and died.
+            found => found.map(|_| id),
+        }
+    };
+    let id = once.run(create).await?;
+    Ok((StatusCode::CREATED, Json(describe(app, broadcasts::get(app, slug, id).await?))))
+}
+
+/// Change a broadcast that has not started, and start or schedule it unless `draft` is true.
+#[utoipa::path(put, path = "/products/{slug}/broadcasts/{id}", tag = "Broadcasts", params(IdempotencyKey), request_body = NewBroadcast, responses((status = OK, body = BroadcastBody)))]
+async fn replace_broadcast(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments((slug, id)): One,
+    Repeatable(new, once): Repeatable<NewBroadcast>,
+) -> Reply<BroadcastBody> {
+    let slug = find(&app, &slug, id).await?.product;
+    once.run(|_| new.save(&app, &actor, &slug, id)).await?;
+    Ok(Json(describe(&app, broadcasts::get(&app, &slug, id).await?)))
+}
+
+async fn find(app: &App, slug: &str, id: Id) -> Result<Broadcast> {
+    broadcasts::get(app, &product(app, slug).await?.slug, id).await
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Broadcasts {
+    broadcasts: Vec<BroadcastBody>,
+    next_cursor: Option<String>,
+}
+
+/// List broadcasts, the newest first.
+#[utoipa::path(get, path = "/products/{slug}/broadcasts", tag = "Broadcasts", params(Paging), responses((status = OK, body = Broadcasts)))]
+async fn list_broadcasts(
+    app: Shared,
+    Segments(slug): Segments<String>,
+    Query(query): Query,
+) -> Reply<Broadcasts> {
+    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query)?);
+    let before = paging.cursor()?.unwrap_or(Id::MAX);
+    let mut found =
+        db::broadcasts::newest(&mut *app.db.read().await?, &slug, before, paging.rows_to_read())
+            .await?;
+    let next_cursor = paging.cut(&mut found, |broadcast| broadcast.id);
+    Ok(Json(Broadcasts {
+        broadcasts: found.into_iter().map(|broadcast| describe(&app, broadcast)).collect(),
+        next_cursor,
+    }))
+}
+
+/// Read a broadcast, with its progress.
+#[utoipa::path(get, path = "/products/{slug}/broadcasts/{id}", tag = "Broadcasts", responses((status = OK, body = BroadcastBody)))]
+async fn get_broadcast(app: Shared, Segments((slug, id)): One) -> Reply<BroadcastBody> {
+    Ok(Json(describe(&app, find(&app, &slug, id).await?)))
+}
+
+/// Delete a broadcast that has not started.
+#[utoipa::path(delete, path = "/products/{slug}/broadcasts/{id}", tag = "Broadcasts", responses((status = NO_CONTENT)))]
+async fn delete_broadcast(app: Shared, actor: Extension<Actor>, Segments((slug, id)): One) -> Done {
+    broadcasts::delete_draft(&app, &actor, &product(&app, &slug).await?.slug, id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Command {
+    order: Order,
+}
+
+/// Pause, resume or cancel a broadcast. Cancelling a scheduled one makes it a draft again.
+#[utoipa::path(post, path = "/products/{slug}/broadcasts/{id}/command", tag = "Broadcasts", request_body = Command, responses((status = OK, body = BroadcastBody)))]
+async fn command_broadcast(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments((slug, id)): One,
+    JsonBody(Command { order }): JsonBody<Command>,
+) -> Reply<BroadcastBody> {
+    let slug = product(&app, &slug).await?.slug;
+    Ok(Json(describe(&app, broadcasts::command(&app, &actor, &slug, id, order).await?)))
+}
+
+/// Mail a broadcast to one address, with a sample person's values.
+#[utoipa::path(post, path = "/products/{slug}/broadcasts/{id}/test", tag = "Broadcasts", params(IdempotencyKey), request_body = Address, responses((status = ACCEPTED)))]
+async fn test_broadcast(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments((slug, id)): One,
+    Repeatable(Address { email }, once): Repeatable<Address>,
+) -> Done {
+    let slug = product(&app, &slug).await?.slug;
+    once.run(|_| broadcasts::send_test(&app, &actor, &slug, id, &email)).await?;
+    Ok(StatusCode::ACCEPTED)
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Recipient {
+    entry_id: Option<String>,
+    email: Option<String>,
+    #[serde(flatten)]
+    mail: MailBody,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Recipients {
+    recipients: Vec<Recipient>,
+    next_cursor: Option<String>,
+}
+
+/// List a broadcast's recipients by the outcome of their mail.
+#[utoipa::path(
+    get, path = "/products/{slug}/broadcasts/{id}/recipients", tag = "Broadcasts",
+    params(("state" = inline(Option<MailState>), Query, description = "`sent` by default."), Paging),
+    responses((status = OK, body = Recipients))
+)]
+async fn list_recipients(
+    app: Shared,
+    Segments((slug, id)): One,
+    Query(query): Query,
+) -> Reply<Recipients> {
+    let (id, paging) = (find(&app, &slug, id).await?.id, Paging::read(&query)?);
+    let state = query.parsed("state", "a state such as failed")?.unwrap_or(MailState::Sent);
+    let after = paging.cursor()?.unwrap_or(Id::MIN);
+    let mut found =
+        db::broadcasts::mails(&mut *app.db.read().await?, id, state, after, paging.rows_to_read())
+            .await?;
+    let next_cursor = paging.cut(&mut found, |row| row.mail.id);
+    let recipients = found.into_iter().map(|row| Recipient {
+        entry_id: row.mail.entry_id.map(|id| id.to_string()),
+        email: row.email,
+        mail: row.mail.into(),
+    });
+    Ok(Json(Recipients { recipients: recipients.collect(), next_cursor }))
+}

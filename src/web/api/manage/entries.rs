@@ -1,0 +1,226 @@
+//! A product's entries: listing, joining, looking up and changing them.
+
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::entry::{EntryBody, describe, describe_one};
+use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
+use super::{Created, Described, Reply, product};
+use crate::actions::credit::{self, Verdict};
+use crate::actions::entries::{self, Change, MAX_SELECTION};
+use crate::actions::join::{self, Details, parse_address};
+use crate::actions::{Actor, App, Error, Result};
+use crate::db;
+use crate::db::search::Search;
+use crate::domain::address::EmailAddress;
+use crate::domain::entry::Entry;
+use crate::domain::filter::{Cursor, Filter, Sort};
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+use crate::domain::source::Source;
+use crate::i18n::{Language, Phrase};
+use crate::web::Shared;
+use crate::web::extract::Segments;
+use crate::web::fields::{JsonBody, Query};
+
+pub fn routes() -> Described {
+    Described::new()
+        .routes(routes!(list_entries, add_entry))
+        .routes(routes!(look_up_entry))
+        .routes(routes!(change_entries))
+        .routes(routes!(review_credits))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Entries {
+    entries: Vec<EntryBody>,
+    next_cursor: Option<String>,
+}
+
+/// List entries.
+#[utoipa::path(
+    get, path = "/products/{slug}/entries", tag = "Entries",
+    params(FilterBody, Paging, ("sort" = Option<String>, Query, description = "`oldest`, the default, `newest`, or `rank`, which lists those who wait.")),
+    responses((status = OK, body = Entries))
+)]
+async fn list_entries(
+    app: Shared,
+    Segments(slug): Segments<String>,
+    Query(query): Query,
+) -> Reply<Entries> {
+    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query)?);
+    let filter = Filter::from_pairs(query.pairs()).map_err(Error::from)?;
+    let sort = if query.has("sort") { filter.sort } else { Sort::Oldest };
+    let mut conn = app.db.read().await?;
+    let search = Search::plan(&mut conn, &slug, filter, sort).await?;
+    let mut found = search.page(&mut conn, paging.cursor()?, paging.rows_to_read()).await?;
+    let next_cursor = paging.cut(&mut found, |last| Cursor::from(&last.entry));
+    Ok(Json(Entries { entries: describe(&app, &mut conn, found).await?, next_cursor }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewEntry {
+    #[schema(example = "ann@example.com")]
+    email: String,
+    /// True if you have verified the address, so that the person is in line at once.
+    #[serde(default)]
+    confirmed: bool,
+    #[schema(value_type = Option<Value>)]
+    answers: Option<Box<RawValue>>,
+    /// The referrer's code.
+    #[serde(default, rename = "ref")]
+    referral: String,
+    #[serde(default)]
+    locale: String,
+    /// Any of the five `utm_` fields, and `referrer`.
+    #[serde(default)]
+    source: Value,
+}
+
+/// Join someone without a captcha.
+///
+/// For an address that is on the list, it does what joining again does, and gives that entry.
+#[utoipa::path(post, path = "/products/{slug}/entries", tag = "Entries", params(IdempotencyKey), request_body = NewEntry, responses((status = CREATED, body = EntryBody)))]
+async fn add_entry(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    Repeatable(new, once): Repeatable<NewEntry>,
+) -> Created<EntryBody> {
+    let product = product(&app, &slug).await?;
+    let details = Details {
+        referral: &new.referral,
+        answers: new.answers.as_deref(),
+        language: Language::find(&new.locale),
+        source: Source::collect(|field| new.source[field].as_str()),
+    };
+    let id = once
+        .run(|_| join::join_vouched_for(&app, &actor, &product, &new.email, details, new.confirmed))
+        .await?;
+    Ok((StatusCode::CREATED, Json(describe_one(&app, id).await?)))
+}
+
+async fn with_address(app: &App, product: &Slug, address: &EmailAddress) -> Result<Entry> {
+    let mut found =
+        db::entries::by_addresses(&mut *app.db.read().await?, &[(product, address.key())]).await?;
+    found.pop().ok_or(Error::NotFound)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Address {
+    #[schema(example = "ann@example.com")]
+    pub email: String,
+}
+
+/// Look an address up.
+///
+/// A POST, so that the address stays out of proxies' logs. It needs only the read scope.
+#[utoipa::path(post, path = "/products/{slug}/entries/lookup", tag = "Entries", request_body = Address, responses((status = OK, body = EntryBody)))]
+async fn look_up_entry(
+    app: Shared,
+    Segments(slug): Segments<String>,
+    JsonBody(Address { email }): JsonBody<Address>,
+) -> Reply<EntryBody> {
+    let address = parse_address(&email).map_err(Error::from)?;
+    let entry = with_address(&app, &product(&app, &slug).await?.slug, &address).await?;
+    Ok(Json(describe_one(&app, entry.id).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(tag = "action", rename_all = "snake_case")]
+enum Action {
+    Confirm,
+    Resend,
+    /// Backwards if negative.
+    Bump {
+        places: i64,
+    },
+    ToFront,
+    Tag {
+        tag: String,
+    },
+    Untag {
+        tag: String,
+    },
+    Note {
+        note: String,
+    },
+    Remove,
+    Erase,
+}
+
+#[derive(Deserialize, ToSchema)]
+struct Changes {
+    #[schema(value_type = Vec<String>, min_items = 1, max_items = 100)]
+    ids: Vec<Id>,
+    #[serde(flatten)]
+    action: Action,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Changed {
+    /// Those that it did not suit are left as they are.
+    changed: usize,
+}
+
+/// Do one thing to several entries.
+#[utoipa::path(post, path = "/products/{slug}/entries/changes", tag = "Entries", params(IdempotencyKey), request_body = Changes, responses((status = OK, body = Changed)))]
+async fn change_entries(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    Repeatable(changes, once): Repeatable<Changes>,
+) -> Reply<Changed> {
+    let slug = product(&app, &slug).await?.slug;
+    let change = match changes.action {
+        Action::Confirm => Change::Confirm,
+        Action::Resend => Change::Resend,
+        Action::Bump { places } => Change::Bump(places),
+        Action::ToFront => Change::ToFront,
+        Action::Tag { tag } => Change::Tag(tag),
+        Action::Untag { tag } => Change::Untag(tag),
+        Action::Note { note } => Change::Note(note),
+        Action::Remove => Change::Remove,
+        Action::Erase => Change::Erase,
+    };
+    let changed = once.run(|_| entries::change(&app, &actor, &slug, &changes.ids, &change)).await?;
+    Ok(Json(Changed { changed }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Review {
+    /// The entries whose confirmation earned the credits.
+    #[schema(value_type = Vec<String>, max_items = 100)]
+    friends: Vec<Id>,
+    verdict: Verdict,
+}
+
+/// Accept, withdraw or restore referral credits.
+#[utoipa::path(post, path = "/products/{slug}/credits", tag = "Entries", request_body = Review, responses((status = OK, body = Changed)))]
+async fn review_credits(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    JsonBody(review): JsonBody<Review>,
+) -> Reply<Changed> {
+    let slug = product(&app, &slug).await?.slug;
+    if review.friends.len() > MAX_SELECTION {
+        return Err(Error::invalid(
+            "friends",
+            Phrase::english(format!("Name at most {MAX_SELECTION}.")),
+        )
+        .into());
+    }
+    Ok(Json(Changed {
+        changed: credit::review(&app, &actor, &slug, &review.friends, review.verdict).await?,
+    }))
+}

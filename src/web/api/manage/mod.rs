@@ -1,0 +1,50 @@
+//! The management API: whatever the console does, through the same actions.
+
+mod broadcasts;
+mod entries;
+mod entry;
+mod invites;
+mod mail;
+mod products;
+mod request;
+mod waves;
+mod webhooks;
+
+use axum::Json;
+use axum::http::StatusCode;
+use utoipa_axum::routes;
+
+pub use self::request::{FilterBody, IDEMPOTENCY_KEY};
+use super::Described;
+use crate::actions::{self, App, Error};
+use crate::clock::Time;
+use crate::db;
+use crate::domain::product::Product;
+use crate::web::problem::Problem;
+
+type Reply<T> = Result<Json<T>, Problem>;
+type Created<T> = Result<(StatusCode, Json<T>), Problem>;
+type Done = Result<StatusCode, Problem>;
+
+pub fn routes() -> Described {
+    Described::new()
+        .routes(routes!(super::export::download))
+        .merge(products::routes())
+        .merge(entries::routes())
+        .merge(entry::routes())
+        .merge(waves::routes())
+        .merge(invites::routes())
+        .merge(broadcasts::routes())
+        .merge(mail::routes())
+        .merge(webhooks::routes())
+}
+
+/// Read afresh, so that a caller sees its own change whichever node it asks.
+async fn product(app: &App, slug: &str) -> actions::Result<Product> {
+    let slug = slug.parse().map_err(|_| Error::NotFound)?;
+    db::products::get(&mut *app.db.read().await?, &slug).await?.ok_or(Error::NotFound)
+}
+
+fn time(time: Option<Time>) -> Option<String> {
+    time.map(|time| time.to_string())
+}

@@ -1,0 +1,306 @@
+//! Products, with their autopilot and their launch.
+
+use std::collections::BTreeMap;
+
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{Created, Described, Done, Reply, product};
+use crate::actions::products::{self, LogoChange};
+use crate::actions::{Actor, App, Result, launch};
+use crate::db;
+use crate::domain::autopilot::Plan;
+use crate::domain::entry::Status;
+use crate::domain::field_error::FieldError;
+use crate::domain::links;
+use crate::domain::mail::MailKind;
+use crate::domain::product::{Product, Reward, Settings, Wording};
+use crate::domain::questions::Question;
+use crate::i18n::Phrase;
+use crate::web::Shared;
+use crate::web::extract::Segments;
+use crate::web::fields::{JsonBody, RawBody};
+use crate::web::middleware::Caller;
+
+pub fn routes() -> Described {
+    Described::new()
+        .routes(routes!(list_products, create_product))
+        .routes(routes!(get_product, update_product, delete_product))
+        .routes(routes!(set_logo, remove_logo))
+        .routes(routes!(set_autopilot, remove_autopilot))
+        .routes(routes!(admit_everyone, reopen))
+}
+
+/// In a change, what is missing or null stays as it is, and an empty text clears a setting.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct ProductSettings {
+    /// Members that are no setting. They are refused here rather than by the schema, which answers
+    /// share and add to.
+    #[serde(flatten, skip_serializing)]
+    unknown: BTreeMap<String, serde_json::Value>,
+    name: Option<String>,
+    /// Markdown.
+    description: Option<String>,
+    #[schema(example = "#4f46e5")]
+    accent: Option<String>,
+    open: Option<bool>,
+    show_count: Option<bool>,
+    referrals: Option<bool>,
+    /// Places gained per referral.
+    #[schema(minimum = 0, maximum = 1_000_000)]
+    boost: Option<i64>,
+    leaderboard: Option<bool>,
+    #[schema(minimum = 1, maximum = 3650)]
+    invite_days: Option<i64>,
+    launch_url: Option<String>,
+    privacy_url: Option<String>,
+    site_url: Option<String>,
+    sender_name: Option<String>,
+    reply_to: Option<String>,
+    postal_address: Option<String>,
+    consent: Option<String>,
+    questions: Option<Vec<Question>>,
+    rewards: Option<Vec<Reward>>,
+    wordings: Option<BTreeMap<MailKind, Wording>>,
+}
+
+/// The settings that an answer and a change have in the same form, in one list.
+macro_rules! shared_settings {
+    (always: $($always:ident),*; optional: $($optional:ident),*) => {
+        impl From<Settings> for ProductSettings {
+            fn from(settings: Settings) -> Self {
+                Self {
+                    unknown: BTreeMap::new(),
+                    accent: Some(settings.accent.to_string()),
+                    $($always: Some(settings.$always),)*
+                    $($optional: settings.$optional,)*
+                }
+            }
+        }
+
+        impl ProductSettings {
+            fn apply(self, settings: &mut Settings) -> Vec<FieldError> {
+                $(if let Some(value) = self.$always { settings.$always = value; })*
+                $(if let Some(text) = self.$optional { settings.$optional = Some(text); })*
+                let accent = self.accent.map(|text| text.parse().map(|accent| settings.accent = accent));
+                let refused = accent.and_then(|accent| accent.err());
+                let refused = refused.map(|why| FieldError::new("accent", Phrase::english(why)));
+                let unknown = |name: &String| FieldError::new(name, Phrase::english("There is no such setting."));
+                self.unknown.keys().map(unknown).chain(refused).collect()
+            }
+        }
+    };
+}
+
+shared_settings!(
+    always: name, description, open, show_count, referrals, boost, leaderboard, invite_days,
+        questions, rewards, wordings;
+    optional: launch_url, privacy_url, site_url, sender_name, reply_to, postal_address, consent
+);
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Product)]
+struct ProductBody {
+    slug: String,
+    join_url: String,
+    logo_url: Option<String>,
+    /// Entries by status.
+    counts: BTreeMap<String, i64>,
+    /// Whether a new boost is still being applied.
+    reranking: bool,
+    launched: bool,
+    autopilot: Option<AutopilotBody>,
+    #[serde(flatten)]
+    settings: ProductSettings,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = Autopilot)]
+struct AutopilotBody {
+    plan: Plan,
+    #[serde(default)]
+    paused: bool,
+}
+
+async fn describe(
+    app: &App,
+    Product { slug, settings, reranked_to, .. }: Product,
+) -> Result<ProductBody> {
+    let counts = db::products::counts(&mut *app.db.read().await?, &slug).await?;
+    let url = |route: String| app.config.base_url.url(&route);
+    Ok(ProductBody {
+        slug: slug.to_string(),
+        join_url: url(links::join(&slug)),
+        logo_url: settings.logo_version.as_deref().map(|version| url(links::logo(&slug, version))),
+        counts: Status::VARIANTS
+            .iter()
+            .map(|status| (status.to_string(), *counts.get(status).unwrap_or(&0)))
+            .collect(),
+        reranking: reranked_to.is_some(),
+        launched: settings.launched,
+        autopilot: settings
+            .autopilot
+            .clone()
+            .map(|pilot| AutopilotBody { plan: pilot.plan, paused: pilot.paused }),
+        settings: settings.into(),
+    })
+}
+
+#[derive(Serialize, ToSchema)]
+struct Products {
+    products: Vec<ProductBody>,
+}
+
+/// List the products.
+#[utoipa::path(get, path = "/products", tag = "Products", responses((status = OK, body = Products)))]
+async fn list_products(app: Shared, caller: Extension<Caller>) -> Reply<Products> {
+    let mut products = Vec::new();
+    for product in
+        products::all(&app).await?.into_iter().filter(|product| caller.sees(&product.slug))
+    {
+        products.push(describe(&app, product).await?);
+    }
+    Ok(Json(Products { products }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewProduct {
+    #[schema(example = "My app")]
+    name: String,
+    /// Made from the name if it is missing.
+    #[serde(default)]
+    slug: String,
+}
+
+/// Create a product.
+#[utoipa::path(post, path = "/products", tag = "Products", request_body = NewProduct, responses((status = CREATED, body = ProductBody)))]
+async fn create_product(
+    app: Shared,
+    actor: Extension<Actor>,
+    JsonBody(new): JsonBody<NewProduct>,
+) -> Created<ProductBody> {
+    let product = products::create(&app, &actor, &new.name, &new.slug).await?;
+    Ok((StatusCode::CREATED, Json(describe(&app, product).await?)))
+}
+
+/// Read a product, with its counts.
+#[utoipa::path(get, path = "/products/{slug}", tag = "Products", responses((status = OK, body = ProductBody)))]
+async fn get_product(app: Shared, Segments(slug): Segments<String>) -> Reply<ProductBody> {
+    Ok(Json(describe(&app, product(&app, &slug).await?).await?))
+}
+
+async fn update(
+    app: &App,
+    actor: &Actor,
+    slug: &str,
+    logo: LogoChange,
+    changes: Option<ProductSettings>,
+) -> Reply<ProductBody> {
+    let slug = product(app, slug).await?.slug;
+    let edit = |settings: &mut Settings| {
+        changes.map(|changes| changes.apply(settings)).unwrap_or_default()
+    };
+    Ok(Json(describe(app, products::update(app, actor, &slug, logo, edit).await?).await?))
+}
+
+/// Change a product's settings.
+#[utoipa::path(patch, path = "/products/{slug}", tag = "Products", request_body = ProductSettings, responses((status = OK, body = ProductBody)))]
+async fn update_product(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    JsonBody(changes): JsonBody<ProductSettings>,
+) -> Reply<ProductBody> {
+    update(&app, &actor, &slug, LogoChange::Keep, Some(changes)).await
+}
+
+/// Delete a product and all its entries, for good.
+#[utoipa::path(delete, path = "/products/{slug}", tag = "Products", responses((status = NO_CONTENT)))]
+async fn delete_product(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+) -> Done {
+    products::delete(&app, &actor, &product(&app, &slug).await?.slug).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Set the logo: a PNG, JPEG, GIF or WebP of up to 1 MiB.
+#[utoipa::path(put, path = "/products/{slug}/logo", tag = "Products", request_body(content = String, content_type = "application/octet-stream"), responses((status = OK, body = ProductBody)))]
+async fn set_logo(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    RawBody(bytes): RawBody,
+) -> Reply<ProductBody> {
+    update(&app, &actor, &slug, LogoChange::Replace(bytes.into()), None).await
+}
+
+/// Remove the logo.
+#[utoipa::path(delete, path = "/products/{slug}/logo", tag = "Products", responses((status = OK, body = ProductBody)))]
+async fn remove_logo(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+) -> Reply<ProductBody> {
+    update(&app, &actor, &slug, LogoChange::Remove, None).await
+}
+
+/// Set or pause the autopilot.
+#[utoipa::path(put, path = "/products/{slug}/autopilot", tag = "Invites", request_body = AutopilotBody, responses((status = OK, body = ProductBody)))]
+async fn set_autopilot(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    JsonBody(pilot): JsonBody<AutopilotBody>,
+) -> Reply<ProductBody> {
+    let slug = product(&app, &slug).await?.slug;
+    Ok(Json(
+        describe(
+            &app,
+            launch::set_autopilot(&app, &actor, &slug, Some(pilot.plan), pilot.paused).await?,
+        )
+        .await?,
+    ))
+}
+
+/// Switch the autopilot off.
+#[utoipa::path(delete, path = "/products/{slug}/autopilot", tag = "Invites", responses((status = OK, body = ProductBody)))]
+async fn remove_autopilot(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+) -> Reply<ProductBody> {
+    let slug = product(&app, &slug).await?.slug;
+    Ok(Json(describe(&app, launch::set_autopilot(&app, &actor, &slug, None, false).await?).await?))
+}
+
+/// Admit everyone, and forward the join page to the launch URL.
+#[utoipa::path(put, path = "/products/{slug}/launch", tag = "Invites", responses((status = OK, body = ProductBody)))]
+async fn admit_everyone(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+) -> Reply<ProductBody> {
+    let slug = product(&app, &slug).await?.slug;
+    Ok(Json(describe(&app, launch::set_launched(&app, &actor, &slug, true).await?).await?))
+}
+
+/// Take joins again. Those who were admitted stay so.
+#[utoipa::path(delete, path = "/products/{slug}/launch", tag = "Invites", responses((status = OK, body = ProductBody)))]
+async fn reopen(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+) -> Reply<ProductBody> {
+    let slug = product(&app, &slug).await?.slug;
+    Ok(Json(describe(&app, launch::set_launched(&app, &actor, &slug, false).await?).await?))
+}

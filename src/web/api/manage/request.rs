@@ -1,0 +1,195 @@
+//! What many calls have in common: paging, filters and the `Idempotency-Key`.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use axum::extract::{FromRequest, Request};
+use axum::http::{HeaderMap, HeaderName};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::actions::idempotency::{self, Keyed};
+use crate::actions::{App, Error, Result};
+use crate::domain::entry::Status;
+use crate::domain::filter::Filter;
+use crate::domain::id::Id;
+use crate::domain::label::LabelKind;
+use crate::i18n::Phrase;
+use crate::web::fields::{Fields, JsonBody, RawBody};
+use crate::web::middleware::Caller;
+use crate::web::problem::Problem;
+
+pub const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
+const MAX_KEY_BYTES: usize = 255;
+const USUAL_LIMIT: i64 = 100;
+const MAX_LIMIT: i64 = 1000;
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// 100 by default.
+    #[param(minimum = 1, maximum = 1000, required = false)]
+    pub limit: i64,
+    /// The `nextCursor` of the page before.
+    cursor: Option<String>,
+}
+
+impl Paging {
+    pub fn read(query: &Fields) -> Result<Self> {
+        let expected = format!("a whole number from 1 to {MAX_LIMIT}");
+        match query.parsed("limit", &expected)?.unwrap_or(USUAL_LIMIT) {
+            limit @ 1..=MAX_LIMIT => {
+                Ok(Self { limit, cursor: query.find("cursor").map(String::from) })
+            }
+            _ => Err(Error::invalid("limit", Phrase::english(format!("Use {expected}.")))),
+        }
+    }
+
+    pub fn cursor<T: FromStr>(&self) -> Result<Option<T>> {
+        let wrong =
+            |_| Error::invalid("cursor", Phrase::english("Use the nextCursor of the page before."));
+        self.cursor.as_deref().map(|text| text.parse().map_err(wrong)).transpose()
+    }
+
+    /// One more than the page holds, which tells whether another page follows.
+    pub fn rows_to_read(&self) -> i64 {
+        self.limit + 1
+    }
+
+    /// Cuts the rows down to the page, and gives the cursor of the next if there is one.
+    pub fn cut<T, C: ToString>(
+        &self,
+        rows: &mut Vec<T>,
+        cursor_of: impl Fn(&T) -> C,
+    ) -> Option<String> {
+        let has_more = rows.len() as i64 > self.limit;
+        rows.truncate(self.limit as usize);
+        rows.last().filter(|_| has_more).map(|last| cursor_of(last).to_string())
+    }
+}
+
+/// Which entries are meant. An entry must match all that is given.
+#[derive(Default, Serialize, Deserialize, ToSchema, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+#[schema(as = Filter)]
+pub struct FilterBody {
+    /// An address, a part of one, or a referral code.
+    search: Option<String>,
+    #[param(inline)]
+    status: Option<Status>,
+    source: Vec<String>,
+    /// Like `role=CTO`, or a field name alone for a ticked box or any text.
+    answer: Vec<String>,
+    tag: Vec<String>,
+    /// `burst` or `shared_network`.
+    flag: Vec<String>,
+}
+
+impl TryFrom<FilterBody> for Filter {
+    type Error = Error;
+
+    fn try_from(body: FilterBody) -> Result<Self> {
+        let FilterBody { search, status, source, answer, tag, flag } = body;
+        let status = Vec::from_iter(status.map(|status| status.to_string()));
+        let all = [
+            ("search", Vec::from_iter(search)),
+            ("status", status),
+            ("source", source),
+            ("answer", answer),
+            ("tag", tag),
+            ("flag", flag),
+        ];
+        let mut pairs = Vec::new();
+        for (name, values) in all {
+            // Leaving it out, as a form would, could mail everyone because a variable was unset.
+            if values.iter().any(|value| value.trim().is_empty()) {
+                return Err(Error::invalid(name, Phrase::english("This cannot be empty.")));
+            }
+            pairs.extend(values.into_iter().map(|value| (name.to_owned(), value)));
+        }
+        Ok(Self::from_pairs(&pairs)?)
+    }
+}
+
+impl From<Filter> for FilterBody {
+    fn from(Filter { search, status, labels, .. }: Filter) -> Self {
+        let named = |kind| {
+            labels
+                .iter()
+                .filter(|label| label.kind == kind)
+                .map(|label| label.name.clone())
+                .collect()
+        };
+        Self {
+            search,
+            status,
+            source: named(LabelKind::Source),
+            answer: named(LabelKind::Answer),
+            tag: named(LabelKind::Tag),
+            flag: named(LabelKind::Flag),
+        }
+    }
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header)]
+pub struct IdempotencyKey {
+    /// A repeat with the same key, within a day, does nothing more and gets the same answer.
+    #[param(rename = "Idempotency-Key", max_length = 255, nullable = false)]
+    pub key: Option<String>,
+}
+
+impl IdempotencyKey {
+    /// Each caller has keys of its own.
+    pub fn read(headers: &HeaderMap, caller: &Caller) -> Result<Self> {
+        let given = headers.get(IDEMPOTENCY_KEY).filter(|key| !key.is_empty());
+        if given.is_some_and(|key| key.len() > MAX_KEY_BYTES) {
+            return Err(Error::invalid(
+                "Idempotency-Key",
+                Phrase::english(format!("Use at most {MAX_KEY_BYTES} characters.")),
+            ));
+        }
+        let caller = caller.key.as_ref().map_or(Id::MIN, |key| key.id);
+        Ok(Self { key: given.map(|key| format!("{caller} {key:?}")) })
+    }
+}
+
+/// A call that sends mail, and so may be repeated safely under an `Idempotency-Key`.
+pub struct Repeatable<T>(pub T, pub Once);
+
+pub struct Once(Arc<App>, Option<Keyed>);
+
+impl Once {
+    pub async fn run<T, F>(self, action: impl FnOnce(Id) -> F) -> Result<T>
+    where
+        T: Serialize + DeserializeOwned,
+        F: Future<Output = Result<T>>,
+    {
+        idempotency::once(&self.0, self.1, action).await
+    }
+}
+
+/// The body of a call that needs none.
+#[derive(Deserialize)]
+pub struct Nothing {}
+
+impl<T: DeserializeOwned> FromRequest<Arc<App>> for Repeatable<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> std::result::Result<Self, Problem> {
+        let caller = request.extensions().get::<Caller>().ok_or(Error::NotFound)?;
+        let key = IdempotencyKey::read(request.headers(), caller)?.key;
+        let target = format!("{} {}", request.method(), request.uri());
+        let RawBody(bytes) = RawBody::from_request(request, app).await?;
+        let JsonBody(body) = JsonBody::parse(if bytes.is_empty() { b"{}" } else { &bytes })?;
+        let keyed = key.map(|key| Keyed {
+            key_hash: app.keys.hash("idempotency key", &key),
+            request_hash: app
+                .keys
+                .hash("request", &format!("{target} {}", String::from_utf8_lossy(&bytes))),
+        });
+        Ok(Self(body, Once(app.clone(), keyed)))
+    }
+}

@@ -1,0 +1,149 @@
+//! Waves of invites.
+
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
+use super::{Created, Described, Reply, product, time};
+use crate::actions::waves::{self, Who};
+use crate::actions::{Actor, App, Error, Result};
+use crate::db;
+use crate::db::waves::Wave;
+use crate::domain::id::Id;
+use crate::i18n::Phrase;
+use crate::web::Shared;
+use crate::web::extract::Segments;
+use crate::web::fields::Query;
+
+pub fn routes() -> Described {
+    Described::new()
+        .routes(routes!(list_waves, run_wave))
+        .routes(routes!(get_wave))
+        .routes(routes!(stop_wave))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Wave)]
+struct WaveBody {
+    id: String,
+    size: i64,
+    /// Null for a wave of chosen people.
+    filter: Option<FilterBody>,
+    invited: i64,
+    redeemed: i64,
+    expired: i64,
+    started_by: String,
+    started_at: String,
+    /// Null while it is still inviting.
+    finished_at: Option<String>,
+}
+
+impl From<Wave> for WaveBody {
+    fn from(
+        Wave { id, actor, filter, size, invited, redeemed, expired, finished_at, .. }: Wave,
+    ) -> Self {
+        Self {
+            id: id.to_string(),
+            size,
+            filter: filter.map(Into::into),
+            invited,
+            redeemed,
+            expired,
+            started_by: actor,
+            started_at: id.made_at().to_string(),
+            finished_at: time(finished_at),
+        }
+    }
+}
+
+/// Either `size`, with a `filter` if you like, or `entries`.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewWave {
+    #[schema(minimum = 1, maximum = 100_000_000, example = 50)]
+    size: Option<i64>,
+    filter: Option<FilterBody>,
+    #[schema(value_type = Option<Vec<String>>)]
+    entries: Option<Vec<Id>>,
+}
+
+/// Invite the next people in rank order, or chosen ones.
+///
+/// It answers when the wave has finished, or after ten seconds with the count so far.
+#[utoipa::path(post, path = "/products/{slug}/waves", tag = "Invites", params(IdempotencyKey), request_body = NewWave, responses((status = CREATED, body = WaveBody)))]
+async fn run_wave(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    Repeatable(new, once): Repeatable<NewWave>,
+) -> Created<WaveBody> {
+    let product = product(&app, &slug).await?.slug;
+    let who = match (new.size, new.filter, new.entries) {
+        (Some(size), filter, None) => {
+            Who::Next { size, filter: filter.unwrap_or_default().try_into()? }
+        }
+        (None, None, Some(ids)) => Who::Chosen(ids),
+        _ => {
+            return Err(Error::invalid(
+                "size",
+                Phrase::english("Give either size, with a filter if you like, or entries."),
+            )
+            .into());
+        }
+    };
+    let (app, actor, product) = (&app, &actor, &product);
+    let id = once
+        .run(|id| async move { waves::run(app, actor, id, product, who).await.map(|wave| wave.id) })
+        .await?;
+    Ok((StatusCode::CREATED, Json(find(app, &slug, id).await?.into())))
+}
+
+async fn find(app: &App, slug: &str, id: Id) -> Result<Wave> {
+    let slug = product(app, slug).await?.slug;
+    db::waves::get(&mut *app.db.read().await?, id)
+        .await?
+        .filter(|wave| wave.product == slug)
+        .ok_or(Error::NotFound)
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Waves {
+    waves: Vec<WaveBody>,
+    next_cursor: Option<String>,
+}
+
+/// List waves, the newest first.
+#[utoipa::path(get, path = "/products/{slug}/waves", tag = "Invites", params(Paging), responses((status = OK, body = Waves)))]
+async fn list_waves(
+    app: Shared,
+    Segments(slug): Segments<String>,
+    Query(query): Query,
+) -> Reply<Waves> {
+    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query)?);
+    let before = paging.cursor()?.unwrap_or(Id::MAX);
+    let mut waves =
+        db::waves::newest(&mut *app.db.read().await?, &slug, before, paging.rows_to_read()).await?;
+    let next_cursor = paging.cut(&mut waves, |wave| wave.id);
+    Ok(Json(Waves { waves: waves.into_iter().map(Into::into).collect(), next_cursor }))
+}
+
+/// Read a wave.
+#[utoipa::path(get, path = "/products/{slug}/waves/{id}", tag = "Invites", responses((status = OK, body = WaveBody)))]
+async fn get_wave(app: Shared, Segments((slug, id)): Segments<(String, Id)>) -> Reply<WaveBody> {
+    Ok(Json(find(&app, &slug, id).await?.into()))
+}
+
+/// Stop a wave that is still inviting.
+#[utoipa::path(post, path = "/products/{slug}/waves/{id}/stop", tag = "Invites", responses((status = OK, body = WaveBody)))]
+async fn stop_wave(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments((slug, id)): Segments<(String, Id)>,
+) -> Reply<WaveBody> {
+    Ok(Json(waves::stop(&app, &actor, &product(&app, &slug).await?.slug, id).await?.into()))
+}

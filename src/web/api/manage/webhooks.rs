@@ -1,0 +1,250 @@
+//! Webhook endpoints and their deliveries.
+
+use std::str::FromStr;
+
+use axum::http::StatusCode;
+use axum::{Extension, Json};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::request::Paging;
+use super::{Created, Described, Done, Reply};
+use crate::actions::Actor;
+use crate::actions::webhooks::endpoints::{self, Draft};
+use crate::actions::webhooks::log;
+use crate::clock::Time;
+use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
+use crate::db::webhooks::endpoints::Endpoint;
+use crate::domain::id::Id;
+use crate::web::Shared;
+use crate::web::extract::Segments;
+use crate::web::fields::{JsonBody, Query};
+
+pub fn routes() -> Described {
+    Described::new()
+        .routes(routes!(list_webhooks, create_webhook))
+        .routes(routes!(get_webhook, update_webhook, delete_webhook))
+        .routes(routes!(replace_webhook_secret))
+        .routes(routes!(test_webhook))
+        .routes(routes!(list_deliveries))
+        .routes(routes!(replay_delivery))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Webhook {
+    id: String,
+    name: String,
+    /// The URL up to its host. The rest may be a secret, as with Slack.
+    origin: String,
+    /// Empty for all.
+    events: Vec<String>,
+    product: Option<String>,
+    /// Why it is switched off, if it is.
+    off_reason: Option<String>,
+    /// Only in the answer that made it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    secret: Option<String>,
+}
+
+impl From<Endpoint> for Webhook {
+    fn from(endpoint: Endpoint) -> Self {
+        Self {
+            id: endpoint.id.to_string(),
+            name: endpoint.name,
+            origin: endpoint.url.origin().ascii_serialization(),
+            events: endpoint.events.iter().map(ToString::to_string).collect(),
+            product: endpoint.product.map(|slug| slug.to_string()),
+            off_reason: endpoint.off_reason,
+            secret: None,
+        }
+    }
+}
+
+fn with_secret(endpoint: Endpoint) -> Json<Webhook> {
+    Json(Webhook { secret: Some(endpoint.secret.clone()), ..endpoint.into() })
+}
+
+#[derive(Serialize, ToSchema)]
+struct Webhooks {
+    webhooks: Vec<Webhook>,
+}
+
+/// List the endpoints.
+#[utoipa::path(get, path = "/webhooks", tag = "Webhooks", responses((status = OK, body = Webhooks)))]
+async fn list_webhooks(app: Shared) -> Reply<Webhooks> {
+    Ok(Json(Webhooks {
+        webhooks: endpoints::all(&app).await?.into_iter().map(Into::into).collect(),
+    }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewWebhook {
+    url: String,
+    /// Such as `waitlist.joined`. All, if it is missing or empty.
+    #[serde(default)]
+    events: Vec<String>,
+    product: Option<String>,
+    #[serde(default)]
+    name: String,
+}
+
+/// Add an endpoint. Its secret is shown this once.
+#[utoipa::path(post, path = "/webhooks", tag = "Webhooks", request_body = NewWebhook, responses((status = CREATED, body = Webhook)))]
+async fn create_webhook(
+    app: Shared,
+    actor: Extension<Actor>,
+    JsonBody(new): JsonBody<NewWebhook>,
+) -> Created<Webhook> {
+    let NewWebhook { url, events, product, name } = new;
+    let endpoint = endpoints::create(&app, &actor, &Draft { url, events, product, name }).await?;
+    Ok((StatusCode::CREATED, with_secret(endpoint)))
+}
+
+/// Read an endpoint.
+#[utoipa::path(get, path = "/webhooks/{id}", tag = "Webhooks", responses((status = OK, body = Webhook)))]
+async fn get_webhook(app: Shared, Segments(id): Segments<Id>) -> Reply<Webhook> {
+    Ok(Json(endpoints::get(&app, id).await?.into()))
+}
+
+/// What is missing or null stays as it is.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct WebhookChanges {
+    url: Option<String>,
+    events: Option<Vec<String>>,
+    /// Empty for all.
+    product: Option<String>,
+    name: Option<String>,
+    on: Option<bool>,
+}
+
+/// Change an endpoint, or switch it on or off.
+#[utoipa::path(patch, path = "/webhooks/{id}", tag = "Webhooks", request_body = WebhookChanges, responses((status = OK, body = Webhook)))]
+async fn update_webhook(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(id): Segments<Id>,
+    JsonBody(changes): JsonBody<WebhookChanges>,
+) -> Reply<Webhook> {
+    let WebhookChanges { url, events, product, name, on } = changes;
+    let mut endpoint = endpoints::get(&app, id).await?;
+    if url.is_some() || events.is_some() || product.is_some() || name.is_some() {
+        let (old_url, old) = (endpoint.url.to_string(), Webhook::from(endpoint));
+        let product = product.or(old.product).filter(|slug| !slug.is_empty());
+        let draft = Draft {
+            url: url.unwrap_or(old_url),
+            events: events.unwrap_or(old.events),
+            product,
+            name: name.unwrap_or(old.name),
+        };
+        endpoint = endpoints::update(&app, &actor, id, &draft).await?;
+    }
+    if let Some(on) = on {
+        endpoint = endpoints::switch(&app, &actor, id, on).await?;
+    }
+    Ok(Json(endpoint.into()))
+}
+
+/// Delete an endpoint.
+#[utoipa::path(delete, path = "/webhooks/{id}", tag = "Webhooks", responses((status = NO_CONTENT)))]
+async fn delete_webhook(app: Shared, actor: Extension<Actor>, Segments(id): Segments<Id>) -> Done {
+    endpoints::delete(&app, &actor, id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Give an endpoint a new secret. The old one signs too for another day.
+#[utoipa::path(post, path = "/webhooks/{id}/secret", tag = "Webhooks", responses((status = OK, body = Webhook)))]
+async fn replace_webhook_secret(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(id): Segments<Id>,
+) -> Reply<Webhook> {
+    Ok(with_secret(endpoints::replace_secret(&app, &actor, id).await?))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Delivery)]
+struct DeliveryBody {
+    id: String,
+    event: String,
+    state: DeliveryState,
+    attempts: i64,
+    /// What came of the last attempt.
+    outcome: Option<String>,
+    created_at: String,
+}
+
+impl From<Delivery> for DeliveryBody {
+    fn from(Delivery { id, kind, state, attempts, outcome, .. }: Delivery) -> Self {
+        Self {
+            id: id.to_string(),
+            event: kind.to_string(),
+            state,
+            attempts,
+            outcome,
+            created_at: id.made_at().to_string(),
+        }
+    }
+}
+
+/// Send a test event now, and say what came of it.
+#[utoipa::path(post, path = "/webhooks/{id}/test", tag = "Webhooks", responses((status = OK, body = DeliveryBody)))]
+async fn test_webhook(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(id): Segments<Id>,
+) -> Reply<DeliveryBody> {
+    Ok(Json(endpoints::send_test(&app, &actor, id).await?.into()))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct Deliveries {
+    deliveries: Vec<DeliveryBody>,
+    next_cursor: Option<String>,
+}
+
+struct LogCursor(Time, Id);
+
+impl FromStr for LogCursor {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> anyhow::Result<Self> {
+        let (millis, id) = text.split_once('_').unwrap_or_default();
+        Ok(Self(Time::from_millis(millis.parse()?), id.parse()?))
+    }
+}
+
+/// List an endpoint's deliveries, the latest first.
+#[utoipa::path(
+    get, path = "/webhooks/{id}/deliveries", tag = "Webhooks",
+    params(("state" = inline(Option<DeliveryState>), Query), Paging), responses((status = OK, body = Deliveries))
+)]
+async fn list_deliveries(
+    app: Shared,
+    Segments(id): Segments<Id>,
+    Query(query): Query,
+) -> Reply<Deliveries> {
+    let (id, paging) = (endpoints::get(&app, id).await?.id, Paging::read(&query)?);
+    let state = query.parsed("state", "queued, delivered or failed")?;
+    let before = paging.cursor()?.map(|LogCursor(time, id)| (time, id));
+    let mut found = log::page(&app, id, state, before, paging.rows_to_read() as usize).await?;
+    let next_cursor =
+        paging.cut(&mut found, |last| format!("{}_{}", last.due_at.millis(), last.id));
+    Ok(Json(Deliveries { deliveries: found.into_iter().map(Into::into).collect(), next_cursor }))
+}
+
+/// Send a delivery again, under the same `webhook-id`.
+#[utoipa::path(post, path = "/webhooks/{id}/deliveries/{delivery}/replay", tag = "Webhooks", responses((status = ACCEPTED)))]
+async fn replay_delivery(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments((id, delivery)): Segments<(Id, Id)>,
+) -> Done {
+    log::replay(&app, &actor, id, delivery).await?;
+    Ok(StatusCode::ACCEPTED)
+}

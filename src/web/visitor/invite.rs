@@ -1,0 +1,80 @@
+//! The page behind an invite's link. Opening it uses nothing up.
+
+use std::time::Duration;
+
+use askama::Template;
+use axum::Extension;
+use axum::response::{IntoResponse, Redirect};
+
+use super::Page;
+use crate::actions::invites::{self, Claim};
+use crate::actions::{Error, status};
+use crate::config::web_url;
+use crate::domain::entry::Status;
+use crate::domain::invite::{Invite, InviteState};
+use crate::domain::links;
+use crate::domain::token::Purpose;
+use crate::web::extract::Segments;
+use crate::web::problem::Problem;
+use crate::web::{Answer, html};
+
+/// The name under which the owner's app gets the code.
+const CODE_PARAMETER: &str = "invite";
+
+/// Marks a page whose button leads to the owner's app, which may redirect anywhere.
+#[derive(Clone, Copy)]
+pub struct LeadsToApp;
+
+#[derive(Template)]
+#[template(path = "visitor/invite.html")]
+struct InvitePage {
+    page: Page,
+    invite: Invite,
+    time_left: Option<Duration>,
+    own_path: String,
+}
+
+/// `None` for an invite that was revoked, or whose person is back in line.
+async fn open(page: Page, token: &str) -> Result<(Page, Option<Invite>), Problem> {
+    let entry = status::open(&page.app, token, Purpose::Invite).await?;
+    let invite = match invites::check(&page.app, &Claim::Link(token)).await {
+        Err(Error::NotFound) => None,
+        found => {
+            Some(found?.1).filter(|_| !matches!(entry.status, Status::Confirmed | Status::Left))
+        }
+    };
+    Ok((page.about_entry(&entry).await?, invite))
+}
+
+pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
+    let (page, invite) = open(page, &token).await?;
+    let Some(invite) = invite else { return page.notice("invite-gone-title", "invite-gone-text") };
+    let own_path =
+        page.path(&links::invite(token.trim_matches(|c: char| !c.is_ascii_alphanumeric())));
+    let time_left = invite.time_left(page.app.clock.now());
+    Ok((Extension(LeadsToApp), html(&InvitePage { page, invite, time_left, own_path })?)
+        .into_response())
+}
+
+/// Leads to the owner's app, which redeems the code. Where there is no app, it admits.
+pub async fn accept(page: Page, Segments(token): Segments<String>) -> Answer {
+    let (page, invite) = open(page, &token).await?;
+    if let Some(invite) = invite.filter(|invite| invite.state == InviteState::Open) {
+        if let Some(mut app) = page.launch_url().and_then(web_url) {
+            app.query_pairs_mut().append_pair(CODE_PARAMETER, &invite.code.to_string());
+            return Ok(Redirect::to(app.as_str()).into_response());
+        }
+        match invites::redeem(&page.app, &Claim::Link(&token), None).await {
+            // A second click, or one a moment too late: the page says which.
+            Ok(_) | Err(Error::InviteRedeemed | Error::InviteExpired) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    show(page, Segments(token)).await
+}
+
+pub async fn come_back(page: Page, Segments(token): Segments<String>) -> Answer {
+    let entry = invites::come_back(&page.app, &token).await?;
+    let own_page = page.path(&links::status(&entry.token(Purpose::Status).sign(&page.app.keys)));
+    Ok(Redirect::to(&own_page).into_response())
+}

@@ -1,0 +1,185 @@
+//! What one round's mails are about, read once, and the facts that each is rendered from.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use crate::actions::{App, preview};
+use crate::clock::Time;
+use crate::db::admins::{self, Admin};
+use crate::db::outbox::Mail;
+use crate::db::{self, Tx, broadcasts, consents, entries, invites, products, ranks};
+use crate::domain::address::EmailAddress;
+use crate::domain::broadcast::Broadcast;
+use crate::domain::entry::{Entry, Status};
+use crate::domain::id::Id;
+use crate::domain::invite::Invite;
+use crate::domain::mail::MailKind;
+use crate::domain::product::{Product, Slug, Wording};
+use crate::domain::questions::answer_as_text;
+use crate::domain::{links, merge};
+use crate::i18n::Language;
+use crate::mail::facts::{Brand, Facts, Person};
+
+pub struct Subjects {
+    entries: HashMap<Id, Entry>,
+    products: HashMap<Slug, Product>,
+    invites: HashMap<Id, Invite>,
+    broadcasts: HashMap<Id, Broadcast>,
+}
+
+/// What one mail is about.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub entry: Option<&'a Entry>,
+    pub product: Option<&'a Product>,
+    /// Only if it is still the one that the mail was queued for.
+    pub invite: Option<&'a Invite>,
+    pub broadcast: Option<&'a Broadcast>,
+}
+
+impl Subjects {
+    pub async fn load(tx: &mut Tx, mails: &[&Mail]) -> db::Result<Self> {
+        let ids =
+            |of: fn(&Mail) -> Option<Id>| Vec::from_iter(mails.iter().filter_map(|mail| of(mail)));
+        let entries = entries::by_ids(tx, &ids(|mail| mail.entry_id)).await?;
+        let invites = invites::of_entries(
+            tx,
+            &ids(|mail| mail.entry_id.filter(|_| mail.kind.carries_invite())),
+        )
+        .await?;
+        let broadcasts = broadcasts::by_ids(tx, &ids(|mail| mail.broadcast_id)).await?;
+        let slugs = (entries.iter().map(|entry| &entry.product))
+            .chain(broadcasts.values().map(|broadcast| &broadcast.product));
+        let mut products = HashMap::new();
+        for slug in slugs.collect::<HashSet<_>>() {
+            products.extend(products::get(tx, slug).await?.map(|product| (slug.clone(), product)));
+        }
+        let entries = entries.into_iter().map(|entry| (entry.id, entry)).collect();
+        Ok(Self { entries, products, invites, broadcasts })
+    }
+
+    pub fn of(&self, mail: &Mail) -> Subject<'_> {
+        let entry = mail.entry_id.and_then(|id| self.entries.get(&id));
+        let broadcast = mail.broadcast_id.and_then(|id| self.broadcasts.get(&id));
+        let slug =
+            entry.map(|entry| &entry.product).or(broadcast.map(|broadcast| &broadcast.product));
+        let invite = mail.entry_id.and_then(|id| self.invites.get(&id));
+        Subject {
+            entry,
+            product: slug.and_then(|slug| self.products.get(slug)),
+            invite: invite.filter(|invite| {
+                mail.detail.as_ref().is_none_or(|code| *code == invite.code.to_string())
+            }),
+            broadcast,
+        }
+    }
+}
+
+impl Subject<'_> {
+    pub async fn recipient(self, tx: &mut Tx, mail: &Mail) -> db::Result<Option<EmailAddress>> {
+        let address = match mail.kind {
+            MailKind::Test => mail.detail.clone(),
+            MailKind::Message => {
+                match self.product.and_then(|product| product.settings.reply_to.clone()) {
+                    Some(address) => Some(address),
+                    None => admins::all(tx)
+                        .await?
+                        .into_iter()
+                        .find(Admin::is_active_owner)
+                        .map(|admin| admin.email),
+                }
+            }
+            _ => self.entry.map(|entry| entry.email.clone()),
+        };
+        Ok(address.and_then(|address| address.parse().ok()))
+    }
+
+    pub async fn gather(
+        self,
+        app: &App,
+        tx: &mut Tx,
+        kind: MailKind,
+        to: &EmailAddress,
+        now: Time,
+    ) -> db::Result<Facts> {
+        let date = now.start_of_second();
+        let mut facts = Facts {
+            date,
+            expires_at: date + kind.link_life(app.config.confirm_ttl),
+            key_id: app.keys.current_id(),
+            to: to.for_delivery(),
+            locale: Language::default().tag().into(),
+            brand: self
+                .product
+                .map_or_else(|| Brand { name: "Waitlist".into(), ..Brand::default() }, Brand::from),
+            wording: Wording::default(),
+            person: None,
+        };
+        match (self.product, self.entry, self.broadcast) {
+            (Some(product), Some(entry), _) => {
+                if kind != MailKind::Message {
+                    facts.locale = entry.language().unwrap_or_default().tag().into();
+                }
+                facts.wording = product.settings.wording(kind);
+                facts.person = Some(self.person(tx, kind, entry, product, now).await?);
+            }
+            (Some(product), None, Some(tested)) => {
+                facts = Facts {
+                    to: facts.to,
+                    ..preview::sample(
+                        app,
+                        product,
+                        MailKind::Broadcast,
+                        tested.content.wording(),
+                        Language::default(),
+                    )
+                };
+            }
+            _ => {}
+        }
+        Ok(facts)
+    }
+
+    async fn person(
+        self,
+        tx: &mut Tx,
+        kind: MailKind,
+        entry: &Entry,
+        product: &Product,
+        now: Time,
+    ) -> db::Result<Person> {
+        let merged = self.broadcast.map(|broadcast| broadcast.content.wording().merge_fields());
+        let shows_rank =
+            merged.as_ref().is_none_or(|fields| fields.iter().any(|name| name == "rank"));
+        let rank = match entry.status == Status::Confirmed && shows_rank {
+            true => ranks::place(tx, entry.id).await?.and_then(|place| place.rank),
+            false => None,
+        };
+        let consent = match kind.asks_to_confirm() {
+            true => consents::wording(tx, entry.consent_id.as_deref()).await?,
+            false => None,
+        };
+        let shares = kind == MailKind::Broadcast || (product.settings.referrals && rank.is_some());
+        let answer = |name: String| {
+            let answers: Value = serde_json::from_str(&entry.answers).ok()?;
+            let text = answer_as_text(&answers[name.strip_prefix(merge::ANSWER_PREFIX)?]);
+            Some((name, text))
+        };
+        Ok(Person {
+            id: entry.id,
+            generation: entry.generation,
+            email: entry.address().map(|address| address.for_delivery()).unwrap_or_default(),
+            status: entry.status,
+            position: entry.position.unwrap_or_default(),
+            rank,
+            referrals: entry.referrals,
+            share_route: (entry.referral_code.as_ref().filter(|_| shares))
+                .map(|code| links::share(&entry.product, code)),
+            consent,
+            invite_code: self.invite.map(|invite| invite.code.to_string()).unwrap_or_default(),
+            invite_time_left: self.invite.and_then(|invite| invite.time_left(now)),
+            answers: merged.into_iter().flatten().filter_map(answer).collect(),
+        })
+    }
+}
