@@ -125,6 +125,9 @@ fn print_layout(layout: &Layout) -> io::Result<()> {
         let meaning = column.meaning.to_string();
         writeln!(out, "  #{number:<3} {name:24.24} {meaning:14} {examples:.60}")?;
     }
+    for warning in layout.warnings() {
+        writeln!(out, "\n{warning}")?;
+    }
     writeln!(out)
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::person::address_in;
+use super::person::{address_in, whole_number};
 use super::reader::Row;
 use super::standing::{self, Standing};
 use super::{DateOrder, dates};
@@ -80,6 +80,8 @@ pub struct Column {
     pub name: String,
     pub meaning: Meaning,
     pub examples: Vec<String>,
+    /// What its name suggests, where its values say otherwise.
+    pub(super) misfit: Option<Meaning>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -167,7 +169,17 @@ const NAMES: [(Meaning, &[&str]); 13] = [
     (Meaning::ConfirmedDate, &["confirmedat", "confirmtime", "verifiedat"]),
     (Meaning::Status, &["status", "subscribertype", "subscriptionstatus", "emailstatus", "state"]),
     (Meaning::Confirmed, &["confirmed", "verified", "isconfirmed", "isverified", "emailverified"]),
-    (Meaning::Subscribed, &["subscribed", "issubscribed", "optin", "optedin"]),
+    (
+        Meaning::Subscribed,
+        &[
+            "subscribed",
+            "issubscribed",
+            "optin",
+            "optedin",
+            "acceptsmarketing",
+            "acceptsemailmarketing",
+        ],
+    ),
     (
         Meaning::Unsubscribed,
         &[
@@ -239,7 +251,7 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
         };
         let examples =
             values(index).take(EXAMPLES).map(|value| value.chars().take(60).collect()).collect();
-        columns.push(Column { name, meaning: Meaning::Answer, examples });
+        columns.push(Column { name, meaning: Meaning::Answer, examples, misfit: None });
     }
     let names: Vec<_> = columns.iter().map(|column| plain(&column.name)).collect();
     let has_all =
@@ -263,18 +275,25 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
             "state" => tool.is_none(),
             name => !ours || export_columns::is_ours(name),
         };
-        let found = known.iter().filter(usable).filter_map(|name| index_of(name));
-        claims.extend(
-            found
-                .filter(|index| ours || fits(meaning, values(*index)))
-                .map(|index| (index, meaning)),
-        );
+        for index in known.iter().filter(usable).filter_map(|name| index_of(name)) {
+            if ours || fits(meaning, values(index)) {
+                claims.push((index, meaning));
+            } else if names[index] != "state" {
+                columns[index].misfit = Some(meaning);
+            }
+        }
     }
     for (index, column) in columns.iter().enumerate() {
         // Elsewhere "referrer" is more often a person than a site.
         let is_source =
             source_field(&column.name).is_some_and(|field| ours || field != source::REFERRER);
         claims.extend(is_source.then_some((index, Meaning::Source)));
+        // Missing an opt-out does the most harm, so any name that speaks of one will do.
+        let is_opt_out = !ours
+            && names[index].contains("unsubscribe")
+            && !["reason", "link", "url", "token"].iter().any(|word| names[index].contains(word))
+            && values(index).all(|value| standing::yes_or_no(value).is_some());
+        claims.extend(is_opt_out.then_some((index, Meaning::Unsubscribed)));
     }
     if header.is_none() {
         let all_dates = |index: &usize| {
@@ -319,7 +338,10 @@ fn fits<'a>(meaning: Meaning, values: impl Iterator<Item = &'a str>) -> bool {
             fitting(|value| standing::yes_or_no(value).is_some())
         }
         Meaning::Position | Meaning::Referrals => {
-            fitting(|value| super::person::whole_number(value).is_some())
+            // Any number will do, so that one that cannot be read refuses its row.
+            fitting(|value| {
+                whole_number(value).is_some() || value.replace(',', ".").parse::<f64>().is_ok()
+            })
         }
         Meaning::AnswersJson => fitting(|value| value.starts_with('{')),
         Meaning::ConfirmedDate => fitting(|value| {

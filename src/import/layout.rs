@@ -25,6 +25,8 @@ pub struct Layout {
 struct Reading {
     separator: u8,
     header: Option<Row>,
+    /// The rows above the header.
+    titles: Vec<Row>,
     body: Vec<Row>,
 }
 
@@ -36,8 +38,9 @@ impl Reading {
     fn new(path: &Path, options: &Options, separator: u8) -> Result<Self, FileError> {
         let rows = reader::rows(path, options.encoding.as_deref(), separator)?;
         let mut body: Vec<_> = rows.take(SAMPLE_ROWS).collect::<Result<_, _>>()?;
-        let header = header_index(&body).and_then(|index| body.drain(..=index).next_back());
-        Ok(Self { separator, header, body })
+        let mut titles =
+            header_index(&body).map_or(Vec::new(), |index| body.drain(..=index).collect());
+        Ok(Self { separator, header: titles.pop(), titles, body })
     }
 
     /// The right separator frees the most addresses, and after that gives rows their header's width.
@@ -74,7 +77,8 @@ impl Layout {
             .map(|separator| Reading::new(path, options, *separator))
             .partition(Result::is_ok);
         let best = readings.into_iter().flatten().rev().max_by_key(Reading::merit);
-        let Some(Reading { separator, header, body }) = best.filter(|best| !best.body.is_empty())
+        let Some(Reading { separator, header, titles, body }) =
+            best.filter(|best| !best.body.is_empty())
         else {
             let empty = FileError::Unreadable("The file has no rows of people.".into());
             return Err(errors.into_iter().find_map(Result::err).unwrap_or(empty));
@@ -95,7 +99,7 @@ impl Layout {
             front.for_each(|column| column.meaning = Meaning::Ignore);
         }
         match layout.correct(options).and_then(|()| layout.check(&body, options)) {
-            Ok(()) => Ok(layout),
+            Ok(()) => layout.check_titles(&titles).map(|()| layout),
             Err(doubt) => Err(FileError::Columns(Box::new(layout), doubt)),
         }
     }
@@ -146,6 +150,33 @@ impl Layout {
             )),
             _ => Ok(()),
         }
+    }
+
+    /// Sorting a sheet can move its header in among the people, and those above would be lost.
+    fn check_titles(&self, titles: &[Row]) -> Result<(), FileError> {
+        let column = self.column(Meaning::Address).unwrap_or(0);
+        let is_person = |row: &&Row| {
+            address_in(row.cell(column)).is_ok() && row.width() * 2 > self.columns.len()
+        };
+        match titles.iter().find(is_person).zip(self.header_line) {
+            Some((Row { line, .. }, header)) => Err(FileError::Unreadable(format!(
+                "Line {line} has an address, but the header is on line {header}. Move the header \
+                 to the top, or delete the lines above it."
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// A sentence for each column that is kept as an answer although its name suggests more.
+    pub fn warnings(&self) -> Vec<String> {
+        let answers = self.columns.iter().filter(|column| column.meaning == Meaning::Answer);
+        let warning = |column: &Column| {
+            let (name, meaning) = (&column.name, column.misfit?);
+            Some(format!(
+                "{name:?} is kept as an answer, since its values do not read as {meaning}."
+            ))
+        };
+        answers.filter_map(warning).collect()
     }
 
     pub fn column(&self, meaning: Meaning) -> Option<usize> {

@@ -25,7 +25,7 @@ use crate::i18n::{Language, Phrase};
 const MAX_ANSWERS_BYTES: usize = 128 * 1024;
 const MAX_COUNT: i64 = 1_000_000_000;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Person {
     /// Empty only for an erased entry in our own export.
     pub email: String,
@@ -80,7 +80,11 @@ pub fn address_in(cell: &str) -> Result<EmailAddress, AddressError> {
     let bracketed = cell.strip_suffix('>').and_then(|rest| rest.split_once('<'));
     let bare =
         bracketed.filter(|(name, _)| !name.contains('@')).map_or(cell, |(_, address)| address);
-    bare.strip_prefix("mailto:").unwrap_or(bare).parse()
+    let bare = bare.strip_prefix("mailto:").unwrap_or(bare);
+    // Autocorrection curls apostrophes, and no address can have a curly one.
+    bare.parse().or_else(|error| {
+        if bare.contains('’') { bare.replace('’', "'").parse() } else { Err(error) }
+    })
 }
 
 /// Takes `#1,204`, `1.204` and `3.0`. In a whole number, three digits after a mark are thousands.
@@ -169,6 +173,11 @@ impl<'a> RowReader<'a> {
                 .as_typed()
                 .into(),
         };
+        let standing = ours.as_ref().map_or_else(|| self.standing(), |ours| Ok(ours.standing()))?;
+        // Nothing else of such a row is kept, so no other cell may cost them their opt-out.
+        if standing.is_out() && ours.is_none() {
+            return Ok(Person { email, standing, ..Person::default() });
+        }
         // A day to spare, since a date without a zone may be from east of UTC.
         let has_passed = |time: &Time| ours.is_some() || *time <= self.now + DAY;
         let date = |meaning| {
@@ -190,7 +199,7 @@ impl<'a> RowReader<'a> {
             .collect();
         Ok(Person {
             email,
-            standing: ours.as_ref().map_or_else(|| self.standing(), |ours| Ok(ours.standing()))?,
+            standing,
             joined_at: date(Meaning::Date)?.or(confirmed_at),
             confirmed_at,
             position: count(Meaning::Position)?,

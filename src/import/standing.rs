@@ -8,10 +8,21 @@ use crate::domain::mail::SuppressionReason;
 
 /// In rising order of caution: where a row says several things, the last of them holds.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
 )]
 #[strum(serialize_all = "snake_case")]
 pub enum Standing {
+    #[default]
     Confirmed,
     /// Already let in.
     Admitted,

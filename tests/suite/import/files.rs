@@ -52,6 +52,7 @@ async fn an_apostrophe_in_an_address_survives_the_import_the_mail_and_the_export
     import_with(&app, "o'neil@example.com\n", options).await;
     assert_eq!(only(app.deliver().await).to, "o'neil@example.com");
     assert_eq!(only(app.export().await)["email"], "o'neil@example.com");
+    assert_eq!(import(&app, "o’neil@example.com").await, "0 added, 1 already here");
 }
 
 #[tokio::test]
@@ -75,6 +76,7 @@ async fn a_file_that_would_be_misread_is_refused_with_the_cause() {
         ("", "no rows of people"),
         ("email,name\n", "no rows of people"),
         ("name,city\nAnn,Oslo", "No column holds email addresses"),
+        ("ann@x.org\nemail\nzoe@x.org", "the header is on line 2"),
         ("ann@x.org,bob@x.org,cy@x.org", "Line 1 has several addresses"),
         ("email,name\nann@x.org,\"Ann\nbob@x.org,Bob\n", "quote on line 2 is not closed"),
     ] {
@@ -121,6 +123,22 @@ async fn a_column_that_names_a_question_answers_it() {
     import(&app, "Email,What for?,Position\nann@x.org,\"play, work\",Designer").await;
     assert_eq!(answers(&app).await, json!({"uses": ["Work", "Play"], "Position": "Designer"}));
     assert_eq!(export_as(&app, "answer=uses%3DPlay").await.rows().len(), 1);
+}
+
+#[tokio::test]
+async fn an_opt_out_is_heeded_under_an_unusual_name_and_beside_a_bad_cell() {
+    let app = TestApp::start().await;
+    let file = "email,date,Unsubscribed from all email\nann@x.org,soon,true\nbob@x.org,,";
+    assert_eq!(import(&app, file).await, "1 added, 1 opted out");
+}
+
+#[tokio::test]
+async fn a_column_whose_values_belie_its_name_is_pointed_out() {
+    let app = TestApp::start().await;
+    let file = "email,Status,State,position\nann@x.org,abgemeldet,Ohio,1.2E+03";
+    let job = prepare(&app, "launch", file, Options::default()).await.unwrap();
+    assert!(only(job.plan.layout.warnings()).starts_with("\"Status\" is kept as an answer"));
+    assert!(only(job.plan.refusals.first).1.contains("not a whole number"));
 }
 
 #[tokio::test]

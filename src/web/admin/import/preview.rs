@@ -18,7 +18,7 @@ use crate::web::fields::{Fields, Form};
 
 /// Each with the name that spreadsheets give it. The first is the default.
 const ENCODINGS: [(&str, &str); 11] = [
-    ("", "Unicode (UTF-8, or UTF-16 with its mark)"),
+    ("", "Unicode (the usual)"),
     ("windows-1252", "Western European (Windows)"),
     ("macintosh", "Western European (Mac)"),
     ("windows-1250", "Central European (Windows)"),
@@ -28,7 +28,7 @@ const ENCODINGS: [(&str, &str); 11] = [
     ("gbk", "Simplified Chinese (GBK)"),
     ("big5", "Traditional Chinese (Big5)"),
     ("euc-kr", "Korean (EUC-KR)"),
-    ("utf-16le", "UTF-16 without its mark"),
+    ("utf-16le", "UTF-16 without a byte order mark"),
 ];
 const DATE_ORDERS: [(&str, &str); 3] = [
     ("", "As the other dates show"),
