@@ -52,7 +52,7 @@ async fn an_apostrophe_in_an_address_survives_the_import_the_mail_and_the_export
     import_with(&app, "o'neil@example.com\n", options).await;
     assert_eq!(only(app.deliver().await).to, "o'neil@example.com");
     assert_eq!(only(app.export().await)["email"], "o'neil@example.com");
-    assert_eq!(import(&app, "o’neil@example.com").await, "0 added, 1 already here");
+    assert_eq!(import(&app, "o’neil@example.com").await, "0 added, 1 confirmed");
 }
 
 #[tokio::test]

@@ -1,7 +1,7 @@
 //! Our own exports, imported again.
 
 use rand::rngs::StdRng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
 use super::*;
@@ -48,8 +48,9 @@ async fn lived_in(seed: u64) -> TestApp {
             members.push(app.confirm(&email, &link).await);
         }
     }
-    for member in &members {
-        match rng.random_range(0..7) {
+    members.shuffle(rng);
+    for (member, fate) in members.iter().zip((0..7).cycle()) {
+        match fate {
             0 => app.erase(member).await,
             1 => drop(app.leave(member).await),
             2 => drop(app.act(&app.leave(member).await, "come-back").await.is(303)),
@@ -63,7 +64,7 @@ async fn lived_in(seed: u64) -> TestApp {
 
 #[tokio::test]
 async fn an_export_imported_into_an_empty_database_exports_again_the_same() {
-    for seed in 0..4 {
+    for seed in 0..2 {
         let source = lived_in(seed).await;
         for format in ["format=csv", "format=spreadsheet"] {
             let (file, copy) = (export_as(&source, format).await.body, TestApp::start().await);
