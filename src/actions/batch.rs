@@ -1,7 +1,10 @@
 //! Joins and confirms share their commits: they queue here, and the writer applies whatever has
 //! arrived in one transaction.
 
+use std::time::Duration;
+
 use tokio::sync::oneshot;
+use tokio::time::timeout;
 
 use super::join::{self, Join, Joined};
 use super::{App, Error, Result, Work, confirm};
@@ -11,8 +14,11 @@ use crate::limits::hits::Limit;
 
 pub const QUEUE_LENGTH: usize = 1024;
 pub const MAX_BATCH: usize = 256;
+/// A connection that dies without a word would otherwise hold up the only writer for good.
+const TRANSACTION_DEADLINE: Duration = Duration::from_secs(10);
 
 type Reply<T> = oneshot::Sender<Result<T>>;
+type Outcomes = (Vec<Joined>, Vec<confirm::Outcome>);
 
 pub struct Write(Request);
 
@@ -43,7 +49,7 @@ async fn submit<T>(app: &App, request: impl FnOnce(Reply<T>) -> Request) -> Resu
 pub async fn apply(app: &App, writes: Vec<Write>) {
     let mut groups = vec![writes];
     while let Some(mut group) = groups.pop() {
-        match failure::retry(|| transaction(app, &group)).await {
+        match failure::retry(|| transaction_in_time(app, &group)).await {
             Ok((joined, confirmed)) => answer(group, joined, confirmed),
             Err(error) if failure::is_outage(&error) => {
                 let cause = Error::from(error).to_string();
@@ -60,10 +66,11 @@ pub async fn apply(app: &App, writes: Vec<Write>) {
     }
 }
 
-async fn transaction(
-    app: &App,
-    writes: &[Write],
-) -> db::Result<(Vec<Joined>, Vec<confirm::Outcome>)> {
+async fn transaction_in_time(app: &App, writes: &[Write]) -> db::Result<Outcomes> {
+    timeout(TRANSACTION_DEADLINE, transaction(app, writes)).await.map_err(std::io::Error::from)?
+}
+
+async fn transaction(app: &App, writes: &[Write]) -> db::Result<Outcomes> {
     let (mut joins, mut tokens) = (Vec::new(), Vec::new());
     for Write(request) in writes {
         match request {

@@ -1,11 +1,14 @@
 //! Connections, and the little that differs between the engines.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Context;
+use sqlx::Error::PoolTimedOut;
 use sqlx::any::AnyPoolOptions;
 use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyPool, Connection, Executor};
+use sqlx::{Any, AnyPool, AssertSqlSafe, Connection, Executor};
 
 use super::{Conn, Result, migrate};
 
@@ -22,12 +25,15 @@ const SQLITE_WRITER: &str = "PRAGMA busy_timeout = 3000; PRAGMA journal_mode = W
 const SQLITE_READER: &str = "PRAGMA query_only = ON";
 // A plan made while a table was tiny is kept, and would scan it whole in the middle of a launch.
 const POSTGRES: &str = "SET enable_seqscan = off; SET jit = off; SET lock_timeout = '3s';
-    SET idle_in_transaction_session_timeout = '60s'; SET client_min_messages = warning";
+    SET client_min_messages = warning";
+// A node that hangs or loses its network closes nothing, so its locks stop the others for this long.
+const POSTGRES_WRITER: &str = "SET idle_in_transaction_session_timeout = '10s'";
+const POSTGRES_READER: &str = "SET idle_in_transaction_session_timeout = '60s'";
 
 #[derive(Debug, Clone)]
 pub struct Db {
-    writers: AnyPool,
-    readers: AnyPool,
+    writers: Pool,
+    readers: Pool,
     is_sqlite: bool,
 }
 
@@ -56,9 +62,12 @@ impl Db {
         connected.context(cannot_open)?.context(cannot_open)?.close().await?;
 
         let (writers, readers) = if is_sqlite {
-            (pool(&url, 1, SQLITE_WRITER)?, pool(&url, 4, SQLITE_READER)?)
+            (Pool::new(&url, 1, &[SQLITE_WRITER])?, Pool::new(&url, 4, &[SQLITE_READER])?)
         } else {
-            (pool(&url, 4, POSTGRES)?, pool(&url, 8, POSTGRES)?)
+            (
+                Pool::new(&url, 4, &[POSTGRES, POSTGRES_WRITER])?,
+                Pool::new(&url, 8, &[POSTGRES, POSTGRES_READER])?,
+            )
         };
         Ok(Self { writers, readers, is_sqlite })
     }
@@ -69,7 +78,7 @@ impl Db {
 
     /// Starts a transaction that may write. On SQLite it holds the only write lock from the start.
     pub async fn write(&self) -> Result<Tx> {
-        self.writers.begin_with(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await
+        self.writers.begin(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await
     }
 
     /// A transaction that sees one moment of the data, however long it reads.
@@ -79,7 +88,7 @@ impl Db {
         } else {
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         };
-        self.readers.begin_with(begin).await
+        self.readers.begin(begin).await
     }
 
     pub async fn ping(&self) -> Result<()> {
@@ -92,21 +101,65 @@ impl Db {
 
     pub async fn close(&self) {
         // The writer goes last, so that SQLite folds its log back into the one file.
-        self.readers.close().await;
-        self.writers.close().await;
+        self.readers.connections.close().await;
+        self.writers.connections.close().await;
     }
 }
 
-fn pool(url: &str, size: u32, set_up: &'static str) -> Result<AnyPool> {
-    AnyPoolOptions::new()
-        .max_connections(size)
-        .acquire_timeout(ACQUIRE_TIMEOUT)
-        .test_before_acquire(false)
-        .before_acquire(|conn, meta| {
-            Box::pin(async move { Ok(meta.idle_for < TRUSTED_IDLE || conn.ping().await.is_ok()) })
-        })
-        .after_connect(move |conn, _| Box::pin(async move { conn.execute(set_up).await.map(drop) }))
-        .connect_lazy(url)
+/// Waiting for a connection rides out a short restart of the database. Once one caller has waited
+/// in vain, the rest are refused at once until there is a connection again.
+#[derive(Debug, Clone)]
+struct Pool {
+    connections: AnyPool,
+    is_dry: Arc<AtomicBool>,
+}
+
+impl Pool {
+    fn new(url: &str, size: u32, set_up: &'static [&'static str]) -> Result<Self> {
+        let connections = AnyPoolOptions::new()
+            .max_connections(size)
+            .acquire_timeout(ACQUIRE_TIMEOUT)
+            .test_before_acquire(false)
+            .before_acquire(|conn, meta| {
+                Box::pin(
+                    async move { Ok(meta.idle_for < TRUSTED_IDLE || conn.ping().await.is_ok()) },
+                )
+            })
+            .after_connect(move |conn, _| {
+                Box::pin(
+                    async move { conn.execute(AssertSqlSafe(set_up.join(";"))).await.map(drop) },
+                )
+            })
+            .connect_lazy(url)?;
+        Ok(Self { connections, is_dry: Arc::default() })
+    }
+
+    async fn acquire(&self) -> Result<PoolConnection<Any>> {
+        self.unless_dry(|| self.connections.acquire()).await
+    }
+
+    async fn begin(&self, statement: &'static str) -> Result<Tx> {
+        self.unless_dry(|| self.connections.begin_with(statement)).await
+    }
+
+    async fn unless_dry<T, F>(&self, take: impl FnOnce() -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        if self.is_dry.load(Ordering::Relaxed) {
+            return Err(PoolTimedOut);
+        }
+        let taken = take().await;
+        if matches!(taken, Err(PoolTimedOut)) && !self.is_dry.swap(true, Ordering::Relaxed) {
+            tokio::spawn(self.clone().await_connection());
+        }
+        taken
+    }
+
+    async fn await_connection(self) {
+        while matches!(self.connections.acquire().await, Err(PoolTimedOut)) {}
+        self.is_dry.store(false, Ordering::Relaxed);
+    }
 }
 
 /// Locks a name until the transaction ends, for a rule that has no row to lock.

@@ -15,6 +15,8 @@ use crate::wait::PATIENCE;
 
 /// The server's 15 seconds, and some for a busy machine.
 const DEADLINE: Duration = Duration::from_secs(18);
+/// A wait for a connection that began during an outage can run out just after it.
+const AFTERMATH: Duration = Duration::from_secs(2);
 /// Sooner than `Retry-After` asks, so that retries meet the next fault.
 const RETRY_WAIT: Duration = Duration::from_millis(500);
 
@@ -153,7 +155,7 @@ impl<'a> Client<'a> {
             Err(error) => Some(format!("got no answer from a node that was up: {error:?}")),
             Ok(Answer { status: 503, headers, .. }) => {
                 tally.refusals.push(started.elapsed());
-                if !self.site.outage.was_since(started) {
+                if !self.site.outage.was_since(started - AFTERMATH) {
                     Some("got 503 while the database was up".into())
                 } else {
                     let says_when = headers.contains_key(RETRY_AFTER) || request.route == "/ready";

@@ -21,6 +21,8 @@ use crate::wait::{until, within};
 
 /// How soon after a fault's end every node must take joins again.
 const RECOVERY: Duration = Duration::from_secs(20);
+/// How long the server waits for a connection to the database.
+const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(5);
 /// Just before a fault, so that it finds writes under way.
 const RUSH: usize = 5;
 
@@ -66,7 +68,7 @@ impl Fault {
         rush(crowd, random.random_range(0..60)).await;
         match self {
             Self::Kill => kill(crowd, node).await,
-            Self::FullDisk => fill_disk(crowd).await,
+            Self::FullDisk => fill_disk(crowd, node).await,
             Self::RestartPostgres => restart_postgres(crowd).await,
             Self::FreezePostgres => freeze_postgres(crowd).await,
             Self::FreezeNode => freeze_node(crowd, node).await,
@@ -91,15 +93,16 @@ async fn kill(crowd: &Crowd<'_>, node: &Node) -> Result<Duration> {
     .await
 }
 
-async fn fill_disk(crowd: &Crowd<'_>) -> Result<Duration> {
+async fn fill_disk(crowd: &Crowd<'_>, node: &Node) -> Result<Duration> {
     let disk = crowd.site.disk.as_ref().context("there is no disk to fill")?;
     crowd.site.outage.begin();
     disk.fill()?;
     // SQLite goes on for as long as it can reuse the space that its log already has.
-    await_refusals(crowd).await?;
+    let refuses = async || Ok(!join_on(crowd, node).await?);
+    until("the node refuses a join", refuses).await?;
     let token = crowd.record.borrow().people.values().find_map(|it| it.status_token.clone());
     let status = Request::status(&token.context("nobody has confirmed")?);
-    crowd.client.expect(&crowd.site.nodes[0], &status, 200).await?;
+    crowd.client.expect(node, &status, 200).await?;
     sleep(Duration::from_secs(2)).await;
     disk.make_room()?;
     timed(end_outage(crowd)).await
@@ -109,7 +112,7 @@ async fn restart_postgres(crowd: &Crowd<'_>) -> Result<Duration> {
     let postgres = crowd.site.postgres.as_ref().context("there is no PostgreSQL")?;
     crowd.site.outage.begin();
     postgres.crash().await?;
-    tokio::try_join!(await_refusals(crowd), expect_alive_but_not_ready(crowd))?;
+    expect_prompt_refusals(crowd).await?;
     postgres.start().await?;
     timed(end_outage(crowd)).await
 }
@@ -118,7 +121,7 @@ async fn freeze_postgres(crowd: &Crowd<'_>) -> Result<Duration> {
     let postgres = crowd.site.postgres.as_ref().context("there is no PostgreSQL")?;
     crowd.site.outage.begin();
     let frozen = postgres.freeze().await?;
-    tokio::try_join!(await_refusals(crowd), expect_alive_but_not_ready(crowd))?;
+    expect_prompt_refusals(crowd).await?;
     drop(frozen);
     timed(end_outage(crowd)).await
 }
@@ -195,10 +198,17 @@ async fn expect_joins(crowd: &Crowd<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The client sees to it that these are 503s, and in time.
-async fn await_refusals(crowd: &Crowd<'_>) -> Result<()> {
-    let all_refuse = async || Ok(!joins_on_every_node(crowd).await?.contains(&true));
-    until("every node refuses joins", all_refuse).await
+async fn expect_prompt_refusals(crowd: &Crowd<'_>) -> Result<()> {
+    // Connections that break give prompt errors at first, which would prove nothing.
+    let (probed, ()) = tokio::join!(expect_alive_but_not_ready(crowd), sleep(WAIT_FOR_CONNECTION));
+    probed?;
+    until("every node refuses joins without waiting for the database", async || {
+        let started = Instant::now();
+        let joined = joins_on_every_node(crowd).await?;
+        ensure!(!joined.contains(&true), "a node took a join with no database");
+        Ok(started.elapsed() < WAIT_FOR_CONNECTION / 2)
+    })
+    .await
 }
 
 async fn expect_alive_but_not_ready(Crowd { site, client, .. }: &Crowd<'_>) -> Result<()> {

@@ -21,7 +21,7 @@ mod letter;
 #[path = "../suite/support/relay.rs"]
 mod relay;
 
-use std::process::Command;
+use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
@@ -34,12 +34,15 @@ use self::site::disk;
 /// Tells a child of the harness which mode is its own.
 const CHILD: &str = "WAITLIST_FAULTS_CHILD";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
     let options = Options::parse();
-    match std::env::var(CHILD) {
-        Ok(mode) => run_one(mode.parse()?, &options),
-        Err(_) => run_all(&options),
-    }
+    let result = match std::env::var(CHILD).ok().and_then(|mode| mode.parse().ok()) {
+        Some(mode) => run_one(mode, &options),
+        None => run_all(&options),
+    };
+    result
+        .inspect_err(|error| eprintln!("\n{error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 /// Each mode gets a process, since SQLite's needs mounts of its own. They run side by side,
@@ -74,7 +77,8 @@ async fn run_one(mode: Mode, options: &Options) -> Result<()> {
         report = run::run(mode, options, folder.path()) => report,
         _ = tokio::signal::ctrl_c() => bail!("interrupted"),
     };
-    let report = report.with_context(|| format!("{mode}: logs are in {}", folder.keep().display()));
+    let report =
+        report.with_context(|| format!("{mode} failed (logs in {})", folder.keep().display()));
     println!("{}", report?);
     Ok(())
 }

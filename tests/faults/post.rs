@@ -67,10 +67,10 @@ impl Desk {
             (Mood::Working, Step::Message(_)) => {
                 return Act::AcceptAfter(Duration::from_millis(self.random.random_range(0..30)));
             }
-            (Mood::Stalling, Step::Sender) if coin => Act::Stall,
+            (Mood::Stalling, Step::Sender) if coin && self.answered_late > 0 => Act::Stall,
             (Mood::Stalling, Step::Message(_)) => {
                 self.answered_late += 1;
-                Act::AcceptAfter(MAIL_TIMEOUT)
+                Act::AcceptAfter(2 * MAIL_TIMEOUT)
             }
             (Mood::Refusing, Step::Greeting) if coin => Act::Refuse("421 4.3.2 shutting down"),
             (Mood::Refusing, Step::Recipient(_)) if coin => Act::Refuse("451 4.7.1 greylisted"),
