@@ -122,10 +122,14 @@ impl<'a> Client<'a> {
 
     /// Repeats a request until it gets an answer other than 503.
     pub async fn insist(&self, request: &Request) -> Result<Answer> {
+        self.insist_through(&[503], request).await
+    }
+
+    pub async fn insist_through(&self, not_yet: &[u16], request: &Request) -> Result<Answer> {
         let trying = async {
             loop {
                 match self.try_once(request).await {
-                    Some(answer) if answer.status != 503 => return answer,
+                    Some(answer) if !not_yet.contains(&answer.status) => return answer,
                     _ => sleep(RETRY_WAIT).await,
                 }
             }

@@ -219,7 +219,10 @@ impl<'a> Crowd<'a> {
     async fn create_twice(&self, what: &str, body: Value) -> Result<Value> {
         let request = Request::manage(Method::POST, &format!("/products/launch/{what}"));
         let request = request.once_for(self.next_name()).json(body);
-        let create = async || self.client.insist(&request).await?.expect_status(201)?.json();
+        // 409 says that the other try is under way.
+        let create = async || {
+            self.client.insist_through(&[409, 503], &request).await?.expect_status(201)?.json()
+        };
         let (first, second): (Value, Value) = try_join(create(), create()).await?;
         ensure!(first["id"] == second["id"], "one key made both {first} and {second}");
         Ok(first)
