@@ -111,9 +111,12 @@ pub struct Clock {
 impl Clock {
     /// Stands at the present, and moves only by [`Clock::advance`].
     pub fn stopped() -> Self {
-        let running = Self::default();
-        let stopped_at = Some(Arc::new(AtomicI64::new(running.now().0)));
-        Self { stopped_at, ..running }
+        Self::stopped_at(Self::default().now().0)
+    }
+
+    /// The same, at so many milliseconds since 1970.
+    pub fn stopped_at(millis: i64) -> Self {
+        Self { stopped_at: Some(Arc::new(AtomicI64::new(millis))), ..Self::default() }
     }
 
     pub fn advance(&self, duration: Duration) {

@@ -6,6 +6,9 @@ mod clock;
 mod config;
 mod db;
 mod domain;
+#[cfg(any(test, feature = "fuzz"))]
+#[doc(hidden)]
+pub mod fuzz;
 mod i18n;
 mod import;
 mod limits;

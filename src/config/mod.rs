@@ -138,6 +138,11 @@ impl Config {
                  Serve WAITLIST_BASE_URL over https, or set CAPTCHA to another value.",
             ),
             (
+                public && self.admin_token.as_ref().is_some_and(|token| token.len() < 16),
+                "ADMIN_TOKEN is short enough to guess, and wrong guesses are not rate limited. \
+                 Use the output of `openssl rand -hex 32`.",
+            ),
+            (
                 self.limits.redis_wanted && self.limits.redis.is_none(),
                 "RATE_LIMIT_BACKEND is redis but REDIS_URL is not set, \
                  so requests are counted in this node's memory.",

@@ -18,6 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub use columns::Meaning;
 pub use dates::DateOrder;
+#[cfg(any(test, feature = "fuzz"))]
+pub use dates::parse as parse_date;
 pub use layout::Layout;
 pub use person::{Ours, Person};
 pub use plan::{Plan, understand};

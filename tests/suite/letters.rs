@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::support::*;
 
 const ANN: &str = "ann@example.com";
-const KINDS: [&str; 9] = [
+const KINDS: [&str; 12] = [
     "confirmation",
     "welcome",
     "reminder",
@@ -14,6 +14,9 @@ const KINDS: [&str; 9] = [
     "message",
     "test",
     "new_links",
+    "broadcast",
+    "invite",
+    "invite_reminder",
     "left",
 ];
 
@@ -35,6 +38,13 @@ async fn one_of_each(app: &TestApp, locale: &str) -> Vec<Letter> {
     app.deliver().await;
     app.act(&ann, "replace-links").await.is(200);
     let token = token_in(&app.letter_to(ANN).await.link("/status")).into();
+    let news = "Hello! You are **number {{ rank }}**.\n\n- One\n- Two";
+    app.broadcast(json!({"subject": "News of {{ product }}", "markdown": news})).await;
+    app.settle().await;
+    app.wave(1).await;
+    app.settle().await;
+    app.clock.advance(days(5));
+    app.settle().await;
     app.leave(&Member { token, ..ann }).await;
 
     let mut letters = app.relay.accepted();
@@ -49,6 +59,7 @@ fn masked(text: &str) -> String {
         ("/confirm/", "TOKEN"),
         ("/data/", "TOKEN"),
         ("/unsubscribe/", "TOKEN"),
+        ("/invite/", "TOKEN"),
         ("token=", "TOKEN"),
         ("ref=", "CODE"),
     ];
@@ -64,10 +75,19 @@ fn masked(text: &str) -> String {
 #[tokio::test]
 async fn each_mail_reads_as_it_did_when_last_reviewed() {
     let app = TestApp::start().await;
-    for (kind, letter) in KINDS.into_iter().zip(one_of_each(&app, "en").await) {
+    let letters = one_of_each(&app, "en").await;
+    let code = letters.iter().find_map(|letter| {
+        Some(letter.text().split_once("works once:")?.1.split_whitespace().next()?.to_owned())
+    });
+    let code = code.unwrap();
+    for (kind, letter) in KINDS.into_iter().zip(letters) {
         let whole =
             format!("Subject: {}\n\n{}\n\n{}", letter.subject(), letter.text(), letter.html());
-        insta::assert_snapshot!(kind, masked(&whole), "subject, text and HTML");
+        insta::assert_snapshot!(
+            kind,
+            masked(&whole.replace(&code, "CODE")),
+            "subject, text and HTML"
+        );
     }
 }
 
@@ -82,7 +102,7 @@ async fn each_mail_has_a_date_its_own_id_and_links_that_stand_alone_and_change_n
     let before = app.everything_stored().await;
     for letter in &letters {
         let age = app.clock.now().seconds() - letter.parsed().date().unwrap().to_timestamp();
-        assert!(age == 0 || age == 3600);
+        assert!([0, 5 * 86_400, 5 * 86_400 + 3600].contains(&age));
         assert!(letter.raw.is_ascii() && letter.raw.lines().all(|line| line.len() < 998));
         for link in letter.text().lines().filter(|line| line.contains("http")) {
             assert!(link.starts_with(BASE_URL) && !link.contains(' '), "{link}");
@@ -102,7 +122,13 @@ async fn every_mail_to_a_person_is_in_their_language_and_those_to_the_owner_are_
             one_of_each(&TestApp::start().await, locale).await.iter().zip(&english)
         {
             let for_owner = letter.to == OWNER;
-            assert_eq!(letter.subject() == original.subject(), for_owner, "{}", letter.subject());
+            let is_as_written = for_owner || letter.subject().starts_with("News of");
+            assert_eq!(
+                letter.subject() == original.subject(),
+                is_as_written,
+                "{}",
+                letter.subject()
+            );
             let language = if for_owner { "en" } else { locale };
             assert!(letter.html().contains(&format!("<html lang=\"{language}\"")));
         }

@@ -30,6 +30,7 @@ mod products;
 mod ranks;
 mod redis;
 mod referrals;
+mod releases;
 mod request_limits;
 mod resend;
 mod serving;

@@ -106,6 +106,8 @@ async fn a_product_is_created_changed_and_deleted() {
     assert_eq!(app.read("/products/my-app").await, changed);
     assert!(patch(json!({"replyTo": ""})).await.json()["replyTo"].is_null());
     patch(json!({"bost": 1})).await.is(400).has("bost");
+    let refused = patch(json!({"launchUrl": "nowhere"})).await.is(400).json();
+    assert_eq!(refused["errors"][0]["field"], "launchUrl");
     app.manage("DELETE", "/products/my-app").await.is(204);
     app.manage("GET", "/products/my-app").await.is(404);
 }

@@ -106,10 +106,14 @@ export class Waitlist {
     return (await this.mail.waitFor(email, /^Confirm/)).link("/confirm/");
   }
 
-  /** Opens the confirmation mail in `page`, and clicks its button once. */
-  async clickConfirmInMail(page, email) {
-    await page.goto((await this.mail.waitFor(email, /^Confirm/)).viewUrl);
-    const link = page.getByRole("link", { name: "Confirm my place" });
+  clickConfirmInMail(page, email) {
+    return this.clickInMail(page, email, /^Confirm/, "Confirm my place");
+  }
+
+  /** Opens a mail in `page`, and clicks its button once. */
+  async clickInMail(page, email, subject, button) {
+    await page.goto((await this.mail.waitFor(email, subject)).viewUrl);
+    const link = page.getByRole("link", { name: button });
     // Mailpit opens a new tab, as webmail does, and the test would have to follow it.
     await link.evaluate((element) => (element.target = "_self"));
     await link.click();

@@ -58,10 +58,19 @@ impl TestApp {
 
     /// The clock is a stopped one, whatever `seams` holds.
     pub async fn with_seams(overrides: Settings<'_>, seams: Seams) -> Self {
+        Self::create(overrides, Seams { clock: Clock::stopped(), ..seams }).await
+    }
+
+    /// With its clock stopped at so many milliseconds since 1970.
+    pub async fn at(millis: i64, overrides: Settings<'_>) -> Self {
+        Self::create(overrides, Seams { clock: Clock::stopped_at(millis), ..Seams::default() })
+            .await
+    }
+
+    async fn create(overrides: Settings<'_>, seams: Seams) -> Self {
         let (database, relay) = (TestDatabase::create().await, Relay::start().await);
         let mut settings = usual_settings(&database, &relay);
         settings.extend(owned(overrides));
-        let seams = Seams { clock: Clock::stopped(), ..seams };
         Self::open(settings, seams, Arc::new(database), Arc::new(relay)).await
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use axum::http::StatusCode;
 use axum::{Extension, Json};
+use heck::ToLowerCamelCase;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use utoipa::ToSchema;
@@ -11,7 +12,7 @@ use utoipa_axum::routes;
 
 use super::{Created, Described, Done, Reply, product};
 use crate::actions::products::{self, LogoChange};
-use crate::actions::{Actor, App, Result, launch};
+use crate::actions::{Actor, App, Error, Result, launch};
 use crate::db;
 use crate::domain::autopilot::Plan;
 use crate::domain::entry::Status;
@@ -89,9 +90,7 @@ macro_rules! shared_settings {
                 $(if let Some(text) = self.$optional { settings.$optional = Some(text); })*
                 let accent = self.accent.map(|text| text.parse().map(|accent| settings.accent = accent));
                 let refused = accent.and_then(|accent| accent.err());
-                let refused = refused.map(|why| FieldError::new("accent", Phrase::english(why)));
-                let unknown = |name: &String| FieldError::new(name, Phrase::english("There is no such setting."));
-                self.unknown.keys().map(unknown).chain(refused).collect()
+                Vec::from_iter(refused.map(|why| FieldError::new("accent", Phrase::english(why))))
             }
         }
     };
@@ -205,10 +204,25 @@ async fn update(
     changes: Option<ProductSettings>,
 ) -> Reply<ProductBody> {
     let slug = product(app, slug).await?.slug;
+    let unknown =
+        |name: &String| FieldError::new(name, Phrase::english("There is no such setting."));
+    let unknown = Vec::from_iter(changes.iter().flat_map(|it| it.unknown.keys()).map(unknown));
+    if !unknown.is_empty() {
+        return Err(Error::Invalid(unknown).into());
+    }
     let edit = |settings: &mut Settings| {
         changes.map(|changes| changes.apply(settings)).unwrap_or_default()
     };
-    Ok(Json(describe(app, products::update(app, actor, &slug, logo, edit).await?).await?))
+    let updated = products::update(app, actor, &slug, logo, edit).await.map_err(in_camel_case)?;
+    Ok(Json(describe(app, updated).await?))
+}
+
+/// The rules name a setting as the console's form does, such as `launch_url`.
+fn in_camel_case(mut error: Error) -> Error {
+    if let Error::Invalid(fields) = &mut error {
+        fields.iter_mut().for_each(|refused| refused.field = refused.field.to_lower_camel_case());
+    }
+    error
 }
 
 /// Change a product's settings.
