@@ -84,7 +84,10 @@ fn import_file(input: &[u8]) {
     assert_eq!(people.len(), plan.people());
     let mut keys = std::collections::HashSet::new();
     for person in people {
-        serde_json::from_str::<serde::de::IgnoredAny>(&person.answers).unwrap();
+        // Of someone who has opted out, only the address is read.
+        if !person.answers.is_empty() {
+            serde_json::from_str::<serde::de::IgnoredAny>(&person.answers).unwrap();
+        }
         assert!(person.joined_at <= Some(now + crate::clock::DAY) && person.referrals >= 0);
         if person.ours.is_none() || !person.email.is_empty() {
             assert!(keys.insert(person.email.parse::<EmailAddress>().unwrap().key()));

@@ -49,6 +49,9 @@ async fn every_public_route_counts_against_one_of_two_buckets() {
         "/waitlist/launch",
         "/waitlist/launch/embed",
         "/waitlist/launch/find",
+        "/waitlist/unknown",
+        "/waitlist/unknown/find",
+        "/invite/x",
         "/expired",
         "/confirm/x",
         "/status/leave",
@@ -62,6 +65,7 @@ async fn every_public_route_counts_against_one_of_two_buckets() {
             app.post(route).form(&[("email", "bob@example.com"), ("product", "launch")]).await;
         assert_eq!((reply.status, reply.header("retry-after")), (429, "60"), "{route}");
     }
+    app.post("/expired").form(&[("product", "unknown")]).await.is(429);
     app.get("/v1/waitlist/confirm?token=x").await.is(429);
 
     app.get("/").await.is(200);

@@ -72,6 +72,18 @@ pub enum Sender<'a> {
     Script(EmailAddress),
 }
 
+/// [`sender`] counts a form against its client. This counts one that is refused before that.
+pub async fn counted_if_refused<T>(
+    app: &App,
+    client: Client,
+    result: Result<T, Error>,
+) -> Result<T, Error> {
+    if result.is_err() {
+        limit_writes(app, client).await?;
+    }
+    result
+}
+
 pub async fn sender<'a>(
     app: &App,
     fields: &'a Fields,

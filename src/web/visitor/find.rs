@@ -40,7 +40,8 @@ pub async fn submit(
     client: Client,
     Form(fields): Form,
 ) -> Answer {
-    let product = products::named(&page.app, &slug).await.map_err(as_missing_page)?;
+    let product = products::named(&page.app, &slug).await.map_err(as_missing_page);
+    let product = email_form::counted_if_refused(&page.app, client, product).await?;
     let page = page.about(&product);
     let found = match email_form::sender(&page.app, &fields, client).await {
         Ok(Sender::Person(applicant)) => actions::join::find(&page.app, &product, applicant).await,
@@ -68,7 +69,8 @@ pub async fn expired(page: Page) -> Answer {
 
 /// Joins where it can, since the entry behind an old link may have been purged.
 pub async fn renew(page: Page, client: Client, headers: HeaderMap, form: Form) -> Answer {
-    let product = products::named(&page.app, form.0.get("product")).await?;
+    let product = products::named(&page.app, form.0.get("product")).await;
+    let product = email_form::counted_if_refused(&page.app, client, product).await?;
     let slug = Segments(product.slug.to_string());
     if product.settings.open {
         join::submit(page, slug, client, headers, form).await

@@ -146,7 +146,8 @@ pub async fn submit(
     Form(mut fields): Form,
 ) -> Answer {
     let page = page.preferring(fields.find(LOCALE).and_then(Language::find));
-    let product = products::joinable(&page.app, &slug).await.map_err(as_missing_page)?;
+    let product = products::joinable(&page.app, &slug).await.map_err(as_missing_page);
+    let product = email_form::counted_if_refused(&page.app, client, product).await?;
     for (name, value) in arrival::recall(&fields, &headers, &page.app.config.base_url).pairs() {
         fields.push(name, value);
     }
