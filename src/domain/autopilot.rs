@@ -18,10 +18,20 @@ const MAKE_UP_WITHIN: Duration = HOUR.saturating_mul(12);
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Plan {
-    /// `at` is like `09:00`, and `zone` like `Europe/Berlin`.
-    Daily { size: i64, at: String, zone: String },
+    /// So many each day, at a local time.
+    Daily {
+        #[schema(minimum = 1, maximum = 100_000_000)]
+        size: i64,
+        #[schema(example = "09:00")]
+        at: String,
+        #[schema(example = "Europe/Berlin")]
+        zone: String,
+    },
     /// Everyone invited or admitted holds a seat.
-    Seats { seats: i64 },
+    Seats {
+        #[schema(minimum = 1, maximum = 100_000_000)]
+        seats: i64,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

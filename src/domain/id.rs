@@ -9,7 +9,20 @@ use ulid::Ulid;
 use crate::clock::{Clock, Time};
 
 /// A ULID. IDs sort by age, so new rows land at the end of an index. They are not secret.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    utoipa::ToSchema,
+)]
+#[schema(value_type = String, pattern = "^[0-9A-Za-z]{26}$", description = "A ULID.")]
 pub struct Id(Ulid);
 
 impl Id {

@@ -59,6 +59,12 @@ fn complete_operation(path: &str, operation: &mut Value) {
         operation["responses"][status.to_string()] =
             json!({"description": meaning, "content": content});
     }
+    // As in `?status=&limit=`, an empty value counts as none.
+    for parameter in operation["parameters"].as_array_mut().into_iter().flatten() {
+        if parameter["in"] == "query" && parameter["required"] != true {
+            parameter["allowEmptyValue"] = true.into();
+        }
+    }
     let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let in_path = names.map(|name| {
         let pattern = if name == "slug" { "^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$" } else { "^[0-9A-Za-z]{26}$" };

@@ -159,7 +159,7 @@ enum Action {
 
 #[derive(Deserialize, ToSchema)]
 struct Changes {
-    #[schema(value_type = Vec<String>, min_items = 1, max_items = 100)]
+    #[schema(min_items = 1, max_items = 100)]
     ids: Vec<Id>,
     #[serde(flatten)]
     action: Action,
@@ -199,7 +199,7 @@ async fn change_entries(
 #[serde(deny_unknown_fields)]
 struct Review {
     /// The entries whose confirmation earned the credits.
-    #[schema(value_type = Vec<String>, max_items = 100)]
+    #[schema(max_items = 100)]
     friends: Vec<Id>,
     verdict: Verdict,
 }

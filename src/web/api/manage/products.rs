@@ -305,7 +305,8 @@ async fn admit_everyone(
     Segments(slug): Segments<String>,
 ) -> Reply<ProductBody> {
     let slug = product(&app, &slug).await?.slug;
-    Ok(Json(describe(&app, launch::set_launched(&app, &actor, &slug, true).await?).await?))
+    let launched = launch::set_launched(&app, &actor, &slug, true).await.map_err(in_camel_case)?;
+    Ok(Json(describe(&app, launched).await?))
 }
 
 /// Take joins again. Those who were admitted stay so.

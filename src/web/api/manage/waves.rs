@@ -67,7 +67,7 @@ struct NewWave {
     #[schema(minimum = 1, maximum = 100_000_000, example = 50)]
     size: Option<i64>,
     filter: Option<FilterBody>,
-    #[schema(value_type = Option<Vec<String>>)]
+    #[schema(min_items = 1, max_items = 1000)]
     entries: Option<Vec<Id>>,
 }
 

@@ -82,6 +82,7 @@ async fn list_webhooks(app: Shared) -> Reply<Webhooks> {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewWebhook {
+    #[schema(example = "https://example.com/hooks/waitlist")]
     url: String,
     /// Such as `waitlist.joined`. All, if it is missing or empty.
     #[serde(default)]
