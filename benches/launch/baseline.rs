@@ -23,7 +23,7 @@ use crate::requests::{self, PRODUCT};
 const SQLITE: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
     PRAGMA cache_size = -16000";
 
-/// The schema, and as many entries as the product has, with the same addresses.
+/// The schema, and as many entries as the product has.
 pub fn fill(entries: u64, is_postgres: bool) -> String {
     let key = if is_postgres { r#"TEXT COLLATE "C""# } else { "TEXT" };
     format!(

@@ -71,8 +71,8 @@ fn pages(entries: u64) -> Vec<String> {
     // Downloads are not pages, and most IDs name things that the sample list lacks.
     let plain = routes.filter(|route| !route.replace("{slug}", "").contains(['{', '.']));
     let mut pages: Vec<_> = plain.map(|route| route.replace("/wave", "/wave?people=500")).collect();
-    // Ten addresses, from the middle of the list.
-    let few = format!("?search=ple{:07}", entries / 20);
+    // A sample address ends in its position, so this matches one in the middle of the list.
+    let few = format!("?search={}%40", entries / 2 + 1);
     let views = [
         "/{id}",
         "?sort=rank",

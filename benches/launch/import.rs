@@ -32,7 +32,8 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
     let rest = Duration::from_millis(40);
     let load = Load { connections: 8, rest, ..Load::full(server.address, Expect::Status(202)) };
     let importing = Cell::new(true);
-    let joins = load.run(LONGEST_COMMAND, requests::joins(rows).take_while(|_| importing.get()));
+    let joins = requests::joins(&bench.store).await?;
+    let joins = load.run(LONGEST_COMMAND, joins.take_while(|_| importing.get()));
     let import = async {
         let outcome = process::run(bench, &["import", FILE, "--product", PRODUCT]).await;
         importing.set(false);

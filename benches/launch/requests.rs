@@ -1,9 +1,7 @@
 //! What visitors send, as bytes that are ready for the wire.
 
-use std::io::Write;
-
 use anyhow::Result;
-use rand::seq::{SliceRandom, index};
+use rand::seq::{IndexedRandom, SliceRandom, index};
 use sqlx::AssertSqlSafe;
 use waitlist::testing::{Keys, Purpose, Token};
 
@@ -16,19 +14,17 @@ pub const ADMIN_TOKEN: &str = "a-bearer-token-for-the-benchmark-alone";
 /// How many different people read their status.
 const READERS: usize = 10_000;
 
-/// Endless new addresses. Each sorts just after a random one of the list's own, such as
-/// `sample00000412@example.com`, so that writes fall all over the index of addresses.
-pub fn joins(entries: u64) -> impl Iterator<Item = Vec<u8>> {
-    const BLANK: &str = "00000000.0000000000";
-    const END: &str = "@example.com\"}";
-    let body = format!(r#"{{"product":"{PRODUCT}","email":"sample{BLANK}{END}"#);
-    let template = http::post("/v1/waitlist", "application/json", &body);
-    let blank = template.len() - END.len() - BLANK.len();
-    (0u64..).map(move |number| {
-        let mut request = template.clone();
-        let _ = write!(&mut request[blank..], "{:08}.{number:010}", rand::random_range(0..entries));
-        request
-    })
+/// Endless new addresses. Each sorts beside a random one of the list's own, so that writes fall all
+/// over the index of addresses.
+pub async fn joins(store: &Store) -> Result<impl Iterator<Item = Vec<u8>> + use<>> {
+    let sql = "SELECT email FROM entries ORDER BY random() LIMIT 200000";
+    let known: Vec<String> = sqlx::query_scalar(sql).fetch_all(&mut store.connect().await?).await?;
+    Ok((0u64..).map(move |number| {
+        let neighbour = known.choose(&mut rand::rng()).and_then(|email| email.split('@').next());
+        let email = format!("{}.{number}@example.com", neighbour.unwrap_or("someone"));
+        let body = format!(r#"{{"product":"{PRODUCT}","email":"{email}"}}"#);
+        http::post("/v1/waitlist", "application/json", &body)
+    }))
 }
 
 /// One for each pending entry, in random order.

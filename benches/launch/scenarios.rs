@@ -51,8 +51,8 @@ async fn run_baseline(bench: &mut Bench, entries: u64) -> Result<()> {
     let (server, reads) = (Server::baseline(bench).await?, baseline::status_reads(entries));
     let rate = load(bench, server, Expect::Status(200), reads.iter().cycle()).await?;
     bench.report.add_rate(BASELINE_STATUS, rate, Goal::default());
-    let server = Server::baseline(bench).await?;
-    let rate = load(bench, server, Expect::Status(202), requests::joins(entries)).await?;
+    let joins = requests::joins(&bench.store).await?;
+    let rate = load(bench, Server::baseline(bench).await?, Expect::Status(202), joins).await?;
     bench.report.add_rate(BASELINE_JOINS, rate, Goal::default());
     Ok(())
 }
@@ -81,7 +81,7 @@ async fn run_list(bench: &mut Bench, entries: u64) -> Result<()> {
         console::run(bench).await?;
     }
     if writes {
-        let rate = joins(bench, entries).await?;
+        let rate = joins(bench).await?;
         bench.report.add_rate(JOINS, rate, Goal::at_least(joins_goal, BASELINE_JOINS).promptly());
     }
     if bench.options.wants(Confirms) {
@@ -97,7 +97,7 @@ async fn run_backlog(bench: &mut Bench, entries: u64) -> Result<()> {
         lists::with_backlog(bench, entries).await?;
         let rate = status(bench, entries).await?;
         bench.report.add_rate("Status with a backlog", rate, Goal::at_least(UNSLOWED, STATUS));
-        let rate = joins(bench, entries).await?;
+        let rate = joins(bench).await?;
         bench.report.add_rate("Joins with a backlog", rate, Goal::at_least(UNSLOWED, JOINS));
     }
     if bench.options.wants(Scenario::Mail) {
@@ -117,7 +117,7 @@ async fn run_size(bench: &mut Bench, size: u64) -> Result<()> {
     };
     let rate = status(bench, size).await?;
     bench.report.add_rate(&format!("Status at {}", HumanCount(size)), rate, status_goal);
-    let rate = joins(bench, size).await?;
+    let rate = joins(bench).await?;
     bench.report.add_rate(&format!("Joins at {}", HumanCount(size)), rate, joins_goal);
     Ok(())
 }
@@ -139,9 +139,10 @@ async fn status(bench: &Bench, entries: u64) -> Result<Rate> {
 }
 
 /// A join is answered alike whether or not it added anyone, so the entries are counted too.
-async fn joins(bench: &Bench, entries: u64) -> Result<Rate> {
+async fn joins(bench: &Bench) -> Result<Rate> {
+    let joins = requests::joins(&bench.store).await?;
     let server = Server::waitlist(bench, &[]).await?;
-    let mut rate = load(bench, server, Expect::Status(202), requests::joins(entries)).await?;
+    let mut rate = load(bench, server, Expect::Status(202), joins).await?;
     rate.errors += bench.store.count(PENDING).await?.abs_diff(rate.answered);
     Ok(rate)
 }
@@ -160,9 +161,10 @@ async fn export(bench: &Bench, entries: u64) -> Result<Rate> {
     let server = Server::waitlist(bench, &[]).await?;
     let path = format!("/v1/waitlist/admin/export.csv?product={PRODUCT}");
     let request = http::get(&path, &format!("authorization: Bearer {ADMIN_TOKEN}\r\n"));
-    let mut connection = Connection::open(server.address).await?;
     let mut rate = Rate::default();
     for _ in 0..bench.options.runs {
+        // A download ends its connection.
+        let mut connection = Connection::open(server.address).await?;
         let (started, mut lines) = (Instant::now(), 0);
         let count = |bytes: &[u8]| lines += bytes.iter().filter(|b| **b == b'\n').count() as u64;
         let status = connection.fetch(&request, count).await?;

@@ -8,6 +8,7 @@ use tokio::sync::{Notify, mpsc};
 use super::backlog::Backlog;
 use super::batch::{self, Write};
 use super::passwords::Passwords;
+use super::places::PlaceReads;
 use super::products::{self, ProductCache};
 use super::webhooks::Sender;
 use super::{Error, Result};
@@ -54,6 +55,7 @@ pub struct App {
     pub(super) backlog: Mutex<Backlog>,
     pub(super) products: ProductCache,
     pub(super) passwords: Passwords,
+    pub(super) place_reads: PlaceReads,
     pub(super) writes: mpsc::Sender<Write>,
     pub(super) referral_codes: Box<dyn Fn() -> ReferralCode + Send + Sync>,
 }
@@ -95,6 +97,7 @@ impl App {
             backlog: Mutex::default(),
             products: ProductCache::default(),
             passwords: Passwords::default(),
+            place_reads: PlaceReads::default(),
             writes,
             referral_codes,
             config,

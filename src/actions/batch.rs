@@ -1,10 +1,7 @@
 //! Joins and confirms share their commits: they queue here, and the writer applies whatever has
 //! arrived in one transaction.
 
-use std::time::Duration;
-
 use tokio::sync::oneshot;
-use tokio::time::timeout;
 
 use super::join::{self, Join, Joined};
 use super::{App, Error, Result, Work, confirm};
@@ -14,8 +11,6 @@ use crate::limits::hits::Limit;
 
 pub const QUEUE_LENGTH: usize = 1024;
 pub const MAX_BATCH: usize = 256;
-/// A connection that dies without a word would otherwise hold up the only writer for good.
-const TRANSACTION_DEADLINE: Duration = Duration::from_secs(10);
 
 type Reply<T> = oneshot::Sender<Result<T>>;
 type Outcomes = (Vec<Joined>, Vec<confirm::Outcome>);
@@ -49,7 +44,7 @@ async fn submit<T>(app: &App, request: impl FnOnce(Reply<T>) -> Request) -> Resu
 pub async fn apply(app: &App, writes: Vec<Write>) {
     let mut groups = vec![writes];
     while let Some(mut group) = groups.pop() {
-        match failure::retry(|| transaction_in_time(app, &group)).await {
+        match failure::retry(|| failure::in_time(transaction(app, &group))).await {
             Ok((joined, confirmed)) => answer(group, joined, confirmed),
             Err(error) if failure::is_outage(&error) => {
                 let cause = Error::from(error).to_string();
@@ -64,10 +59,6 @@ pub async fn apply(app: &App, writes: Vec<Write>) {
                 .for_each(|(write, error)| write.fail(error.into())),
         }
     }
-}
-
-async fn transaction_in_time(app: &App, writes: &[Write]) -> db::Result<Outcomes> {
-    timeout(TRANSACTION_DEADLINE, transaction(app, writes)).await.map_err(std::io::Error::from)?
 }
 
 async fn transaction(app: &App, writes: &[Write]) -> db::Result<Outcomes> {

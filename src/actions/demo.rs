@@ -5,12 +5,12 @@ mod samples;
 use rand::seq::IndexedRandom;
 
 use super::{App, Result, Work, credit};
-use crate::clock::Time;
 use crate::db::{self, credits, failure};
 use crate::domain::credit::{Credit, CreditState};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
+use crate::domain::referral_code::ReferralCode;
 
 /// The most that one transaction adds, so that a running server is not held up.
 const ENTRIES_PER_STEP: u64 = 2000;
@@ -21,26 +21,27 @@ pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64))
     let curve = samples::Curve::ending(app.clock.now());
     for first in (0..count).step_by(ENTRIES_PER_STEP as usize) {
         let numbers = first..count.min(first + ENTRIES_PER_STEP);
-        let times: Vec<_> =
-            numbers.map(|number| curve.time_of(number as f64 / count as f64)).collect();
-        failure::retry(|| add(app, product, &times)).await?;
-        progress(times.len() as u64);
+        let shares: Vec<_> = numbers.map(|number| number as f64 / count as f64).collect();
+        failure::retry(|| add(app, product, &curve, &shares)).await?;
+        progress(shares.len() as u64);
     }
     Ok(())
 }
 
-async fn add(app: &App, product: &Slug, times: &[Time]) -> db::Result<()> {
+/// Each share says how far through the whole list its entry is.
+async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) -> db::Result<()> {
     let mut work = Work::on_product(app, product).await?;
     let line = work.lines.product(product).ok_or(sqlx::Error::RowNotFound)?;
     let questions = line.settings.questions.clone();
     let (mut new_credits, mut mailboxes) = (Vec::new(), Vec::new());
     // A referrer goes in again with each friend, which gives the long tail that real lists have.
     let mut referrers: Vec<Id> = Vec::new();
-    for &time in times {
+    for &share in shares {
+        let time = curve.time_of(share);
         let position = work.lines.next_position(product).ok_or(sqlx::Error::RowNotFound)?;
         let Ok(address) = samples::address(position).parse() else { continue };
         let mut entry = Entry::pending(Id::new(&app.clock), product.clone(), &address, time);
-        entry.confirm(position, (app.referral_codes)(), time);
+        entry.confirm(position, ReferralCode::near(share), time);
         entry.source = samples::source();
         entry.answers = samples::answers(&questions);
 

@@ -10,7 +10,7 @@ use futures_util::{Stream, stream};
 use self::record::Record;
 use self::sheet::Sheet;
 use super::{Actor, App, Error, Result, products};
-use crate::db::export::{self, ExportRow};
+use crate::db::export::{self, Page};
 use crate::db::search::Search;
 use crate::db::{self, Db};
 use crate::domain::filter::{Cursor, Filter, Sort};
@@ -68,7 +68,7 @@ impl Selection {
         let next =
             export::page(&mut *db.read().await?, self.product.as_ref(), export::start(), skip, 1)
                 .await?;
-        Ok(!next.is_empty())
+        Ok(next.rows > 0)
     }
 }
 
@@ -92,7 +92,8 @@ pub async fn start(
 
     let sheet = Sheet::new(selection.format, &products);
     let pages = if selection.is_plain() {
-        Pages::Plain(export::start())
+        let conn = &mut *app.db.read().await?;
+        Pages::Plain(plain_page(conn, &mut selection, export::start()).await?)
     } else {
         if selection.filter.sort != Sort::Rank {
             selection.filter.sort = Sort::Oldest;
@@ -117,7 +118,8 @@ struct Export {
 }
 
 enum Pages {
-    Plain(export::Cursor),
+    /// The page that is read, and not yet written.
+    Plain(Page),
     /// One product after another.
     Searched {
         products: std::vec::IntoIter<Product>,
@@ -137,11 +139,16 @@ impl Export {
     async fn write_page(&mut self, chunk: &mut Vec<u8>) -> Result<bool> {
         let conn = &mut *self.app.db.read().await?;
         match &mut self.pages {
-            Pages::Plain(cursor) => {
-                let rows = plain_page(conn, &mut self.selection, cursor).await?;
-                let any = !rows.is_empty();
-                sheet::write_fixed(chunk, rows)?;
-                Ok(any)
+            Pages::Plain(page) => {
+                let Some(end) = page.end() else { return Ok(false) };
+                // The database reads the next page while this one is written.
+                let (next, written) = tokio::join!(
+                    biased;
+                    plain_page(conn, &mut self.selection, end),
+                    async { sheet::write_page(chunk, page) }
+                );
+                *page = next?;
+                written.map(|()| true)
             }
             Pages::Searched { products, search } => {
                 if search.is_none() {
@@ -169,16 +176,10 @@ impl Export {
 async fn plain_page(
     conn: &mut db::Conn,
     Selection { product, offset, limit, .. }: &mut Selection,
-    cursor: &mut export::Cursor,
-) -> db::Result<Vec<ExportRow>> {
+    cursor: export::Cursor,
+) -> db::Result<Page> {
     let wanted = limit.map_or(ROWS_PER_PAGE, |limit| limit.min(ROWS_PER_PAGE));
-    let rows =
-        export::page(conn, product.as_ref(), *cursor, std::mem::take(offset), wanted).await?;
-    // A short page is the last. After an offset beyond the end, the cursor has not even moved.
-    *limit = match rows.len() as i64 {
-        read if read < wanted => Some(0),
-        read => limit.map(|limit| limit - read),
-    };
-    *cursor = rows.last().map_or(*cursor, |row| (row.created_at, row.id));
-    Ok(rows)
+    let page = export::page(conn, product.as_ref(), cursor, std::mem::take(offset), wanted).await?;
+    *limit = limit.map(|limit| limit - page.rows);
+    Ok(page)
 }

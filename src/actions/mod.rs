@@ -26,6 +26,7 @@ pub mod mail_admin;
 pub mod own_data;
 pub mod own_entry;
 mod passwords;
+mod places;
 pub mod preview;
 pub mod products;
 pub mod purge;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{App, Error, Result, products};
+use super::{App, Error, Result, places, products};
 use crate::db::credits::{self, Referral};
 use crate::db::ranks::{self, Place};
 use crate::db::{consents, entries};
@@ -20,9 +20,9 @@ pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
     entry.filter(|entry| entry.honours(&token)).ok_or(Error::InvalidToken)
 }
 
-pub async fn place(app: &App, token: &str) -> Result<Place> {
+pub async fn place(app: &Arc<App>, token: &str) -> Result<Place> {
     let token = app.verify(token, Purpose::Status)?;
-    let place = ranks::place(&mut *app.db.read().await?, token.subject).await?;
+    let place = places::read(app, token.subject).await?;
     place.filter(|place| place.generation == token.generation).ok_or(Error::InvalidToken)
 }
 

@@ -8,7 +8,7 @@ use crate::domain::referral_code::GivenCode;
 /// Where two people have one code, the first keeps it.
 pub async fn add(conn: &mut Conn, aliases: &[(&Slug, GivenCode, Id)]) -> Result<()> {
     let sql = "INSERT INTO aliases (product, code, entry_id) SELECT value->>0, value->>1, value->>2
-               FROM json_each($1) WHERE true ON CONFLICT DO NOTHING";
+               FROM jsonb_each($1) WHERE true ON CONFLICT DO NOTHING";
     for_rows(conn, sql, aliases).await
 }
 
@@ -17,7 +17,7 @@ pub async fn owners(
     conn: &mut Conn,
     codes: &[(&Slug, &GivenCode)],
 ) -> Result<Vec<(String, Slug, Id)>> {
-    let sql = "SELECT a.code, a.product, a.entry_id FROM json_each($1) AS r CROSS JOIN aliases a
+    let sql = "SELECT a.code, a.product, a.entry_id FROM jsonb_each($1) AS r CROSS JOIN aliases a
                WHERE a.product = r.value->>0 AND a.code = r.value->>1
                AND (SELECT position FROM entries WHERE id = a.entry_id) IS NOT NULL";
     fetch_for_rows(conn, sql, codes).await
@@ -25,6 +25,6 @@ pub async fn owners(
 
 /// Some tools make a code from the person's name.
 pub(super) async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM aliases WHERE entry_id IN (SELECT value->>0 FROM json_each($1))";
+    let sql = "DELETE FROM aliases WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))";
     for_rows(conn, sql, &singles(entries)).await
 }

@@ -19,7 +19,7 @@ pub struct Record {
 pub async fn add(conn: &mut Conn, records: &[Record]) -> Result<()> {
     let sql = "INSERT INTO audit_log (id, actor, deed, product, entry_id)
                SELECT value->>'id', value->>'actor', value->>'deed', value->>'product', value->>'entry_id'
-               FROM json_each($1)";
+               FROM jsonb_each($1)";
     for_rows(conn, sql, records).await
 }
 

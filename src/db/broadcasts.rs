@@ -41,7 +41,7 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Broadcast>> {
 }
 
 pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Broadcast>> {
-    let sql = "SELECT * FROM broadcasts WHERE id IN (SELECT value->>0 FROM json_each($1))";
+    let sql = "SELECT * FROM broadcasts WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
     let found: Vec<Broadcast> = fetch_for_rows(conn, sql, &singles(ids)).await?;
     Ok(found.into_iter().map(|broadcast| (broadcast.id, broadcast)).collect())
 }
@@ -83,7 +83,7 @@ pub async fn count(conn: &mut Conn, outcomes: &[(Id, MailState)], by: i64) -> Re
     let sql = "UPDATE broadcasts SET sent = sent + CAST(r.value->>1 AS BIGINT),
                    failed = failed + CAST(r.value->>2 AS BIGINT),
                    skipped = skipped + CAST(r.value->>3 AS BIGINT)
-               FROM json_each($1) AS r WHERE broadcasts.id = r.value->>0";
+               FROM jsonb_each($1) AS r WHERE broadcasts.id = r.value->>0";
     let rows: Vec<_> = counts
         .into_iter()
         .map(|(id, (sent, failed, skipped))| (id, sent, failed, skipped))

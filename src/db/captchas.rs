@@ -8,7 +8,7 @@ use crate::clock::Time;
 /// Records pairs of an expiry and a nonce, and gives the nonces that had not been used before.
 pub async fn spend(conn: &mut Conn, solutions: &[(Time, &str)]) -> Result<HashSet<String>> {
     let sql = "INSERT INTO spent_captchas (expires_at, nonce)
-               SELECT CAST(value->>0 AS BIGINT), value->>1 FROM json_each($1) WHERE true
+               SELECT CAST(value->>0 AS BIGINT), value->>1 FROM jsonb_each($1) WHERE true
                ON CONFLICT DO NOTHING RETURNING nonce";
     let fresh: Vec<(String,)> = fetch_for_rows(conn, sql, solutions).await?;
     Ok(fresh.into_iter().map(|(nonce,)| nonce).collect())

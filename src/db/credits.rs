@@ -14,13 +14,13 @@ pub async fn insert(conn: &mut Conn, credits: &[Credit]) -> Result<()> {
         INSERT INTO credits (friend_id, referrer_id, product, state, flag, created_at)
         SELECT value->>'friend_id', value->>'referrer_id', value->>'product', value->>'state',
             value->>'flag', CAST(value->>'created_at' AS BIGINT)
-        FROM json_each($1)";
+        FROM jsonb_each($1)";
     for_rows(conn, sql, credits).await
 }
 
 pub async fn set_state(conn: &mut Conn, friends: &[Id], state: CreditState) -> Result<()> {
     let sql =
-        "UPDATE credits SET state = $2 WHERE friend_id IN (SELECT value->>0 FROM json_each($1))";
+        "UPDATE credits SET state = $2 WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1))";
     sqlx::query(sql).bind(rows(&singles(friends))?).bind(state).execute(conn).await.map(drop)
 }
 
@@ -44,7 +44,7 @@ pub async fn flags(conn: &mut Conn, friends: &[Id]) -> Result<HashMap<Id, Flag>>
                     ORDER BY o.created_at DESC LIMIT $4)
             THEN 'shared_network'
         END
-        FROM entries e WHERE e.id IN (SELECT value->>0 FROM json_each($1))";
+        FROM entries e WHERE e.id IN (SELECT value->>0 FROM jsonb_each($1))";
     let found: Vec<(Id, Option<Flag>)> = sqlx::query_as(sql)
         .bind(rows(&singles(friends))?)
         .bind(BURST_JOINS)
@@ -63,7 +63,7 @@ pub async fn spent_among(
     mailboxes: &[Mailbox],
 ) -> Result<HashMap<Mailbox, CreditState>> {
     let sql = "SELECT s.product, s.mailbox_hash, s.credit_state
-               FROM json_each($1) AS r CROSS JOIN spent_mailboxes s
+               FROM jsonb_each($1) AS r CROSS JOIN spent_mailboxes s
                WHERE s.product = r.value->>0 AND s.mailbox_hash = r.value->>1";
     let found: Vec<(Slug, String, CreditState)> = fetch_for_rows(conn, sql, mailboxes).await?;
     Ok(found.into_iter().map(|(product, hash, state)| ((product, hash), state)).collect())
@@ -72,7 +72,7 @@ pub async fn spent_among(
 /// From now on, a friend with one of these mailboxes gets a credit in `state`.
 pub async fn spend(conn: &mut Conn, mailboxes: &[Mailbox], state: CreditState) -> Result<()> {
     let sql = "INSERT INTO spent_mailboxes (product, mailbox_hash, credit_state)
-               SELECT value->>0, value->>1, value->>2 FROM json_each($1) WHERE true
+               SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1) WHERE true
                ON CONFLICT DO NOTHING";
     let rows: Vec<_> = mailboxes.iter().map(|(product, hash)| (product, hash, state)).collect();
     for_rows(conn, sql, &rows).await
@@ -99,7 +99,7 @@ pub async fn of_referrer(
 }
 
 pub async fn for_friends(conn: &mut Conn, friends: &[Id]) -> Result<Vec<Credit>> {
-    let sql = "SELECT * FROM credits WHERE friend_id IN (SELECT value->>0 FROM json_each($1))";
+    let sql = "SELECT * FROM credits WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1))";
     fetch_for_rows(conn, sql, &singles(friends)).await
 }
 
@@ -147,6 +147,6 @@ pub async fn flagged(
 
 pub async fn clear_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
     let sql =
-        "UPDATE credits SET flag = NULL WHERE friend_id IN (SELECT value->>0 FROM json_each($1))";
+        "UPDATE credits SET flag = NULL WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1))";
     for_rows(conn, sql, &singles(friends)).await
 }

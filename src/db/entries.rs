@@ -12,13 +12,13 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Entry>> {
 }
 
 pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<Vec<Entry>> {
-    let sql = "SELECT * FROM entries WHERE id IN (SELECT value->>0 FROM json_each($1))";
+    let sql = "SELECT * FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
     fetch_for_rows(conn, sql, &singles(ids)).await
 }
 
 /// Looks up pairs of a product and an address's key.
 pub async fn by_addresses(conn: &mut Conn, addresses: &[(&Slug, String)]) -> Result<Vec<Entry>> {
-    let sql = "SELECT e.* FROM json_each($1) AS r CROSS JOIN entries e
+    let sql = "SELECT e.* FROM jsonb_each($1) AS r CROSS JOIN entries e
                WHERE e.product = r.value->>0 AND e.email_key = r.value->>1";
     fetch_for_rows(conn, sql, addresses).await
 }
@@ -28,12 +28,12 @@ pub async fn owners_of_codes(
     codes: &[ReferralCode],
 ) -> Result<Vec<(String, Slug, Id)>> {
     let sql = "SELECT referral_code, product, id FROM entries
-               WHERE referral_code IN (SELECT value->>0 FROM json_each($1))";
+               WHERE referral_code IN (SELECT value->>0 FROM jsonb_each($1))";
     fetch_for_rows(conn, sql, &singles(codes)).await
 }
 
 pub async fn products_of(conn: &mut Conn, ids: &[Id]) -> Result<Vec<Slug>> {
-    let sql = "SELECT product FROM entries WHERE id IN (SELECT value->>0 FROM json_each($1))";
+    let sql = "SELECT product FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
     let rows: Vec<(Slug,)> = fetch_for_rows(conn, sql, &singles(ids)).await?;
     Ok(rows.into_iter().map(|(slug,)| slug).collect())
 }
@@ -93,7 +93,7 @@ pub(super) async fn insert(conn: &mut Conn, entries: &[&Entry]) -> Result<()> {
             CAST(value->>'created_at' AS BIGINT), CAST(value->>'joined_at' AS BIGINT),
             CAST(value->>'cooldown_until' AS BIGINT), CAST(value->>'confirmed_at' AS BIGINT),
             CAST(value->>'unsubscribed_at' AS BIGINT), CAST(value->>'opening_referrals' AS BIGINT)
-        FROM json_each($1)";
+        FROM jsonb_each($1)";
     for_rows(conn, sql, entries).await
 }
 
@@ -110,7 +110,7 @@ pub(super) async fn update_standing(conn: &mut Conn, entries: &[&Entry]) -> Resu
             confirmed_at = CAST(r.value->>12 AS BIGINT),
             unsubscribed_at = CAST(r.value->>13 AS BIGINT),
             opening_referrals = CAST(r.value->>14 AS BIGINT)
-        FROM json_each($1) AS r WHERE entries.id = r.value->>0";
+        FROM jsonb_each($1) AS r WHERE entries.id = r.value->>0";
     let rows: Vec<_> = (entries.iter())
         .map(|e| {
             (
@@ -143,7 +143,7 @@ pub(super) async fn update_person(conn: &mut Conn, entries: &[&Entry]) -> Result
             email = r.value->>1, email_key = r.value->>2, answers = r.value->>3,
             locale = r.value->>4, source = r.value->>5, consent_id = r.value->>6,
             network_hash = r.value->>7
-        FROM json_each($1) AS r WHERE entries.id = r.value->>0";
+        FROM jsonb_each($1) AS r WHERE entries.id = r.value->>0";
     let rows: Vec<_> = (entries.iter())
         .map(|e| {
             (
@@ -162,6 +162,6 @@ pub(super) async fn update_person(conn: &mut Conn, entries: &[&Entry]) -> Result
 }
 
 pub(super) async fn delete(conn: &mut Conn, ids: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM entries WHERE id IN (SELECT value->>0 FROM json_each($1))";
+    let sql = "DELETE FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
     for_rows(conn, sql, &singles(ids)).await
 }

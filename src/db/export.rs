@@ -2,10 +2,13 @@
 
 use super::{Conn, Result};
 use crate::clock::Time;
-use crate::domain::entry::{Entry, Status};
+use crate::domain::export_columns::FIXED;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
-use crate::domain::referral_code::ReferralCode;
+
+// Neither an address nor JSON can hold these.
+const BETWEEN_CELLS: char = '\u{1f}';
+const BETWEEN_ROWS: char = '\u{1e}';
 
 /// The `created_at` and `id` of the last row read.
 pub type Cursor = (Time, Id);
@@ -14,38 +17,32 @@ pub fn start() -> Cursor {
     (Time::from_millis(i64::MIN), Id::MIN)
 }
 
-/// The fixed columns alone, which are much quicker to read than a whole entry.
+/// The fixed columns of many rows in one text, since the driver takes several times longer to hand
+/// over a row than the database takes to read it.
 #[derive(sqlx::FromRow)]
-pub struct ExportRow {
-    pub id: Id,
-    pub email: String,
-    pub product: Slug,
-    pub status: Status,
-    pub position: Option<i64>,
-    pub referral_code: Option<ReferralCode>,
-    pub referred_by: Option<Id>,
-    pub referrals: i64,
-    pub created_at: Time,
-    pub confirmed_at: Option<Time>,
-    pub answers: String,
+pub struct Page {
+    pub rows: i64,
+    text: String,
 }
 
-impl From<&Entry> for ExportRow {
-    fn from(entry: &Entry) -> Self {
-        Self {
-            id: entry.id,
-            email: entry.email.clone(),
-            product: entry.product.clone(),
-            status: entry.status,
-            position: entry.position,
-            referral_code: entry.referral_code.clone(),
-            referred_by: entry.referred_by,
-            referrals: entry.referrals,
-            created_at: entry.created_at,
-            confirmed_at: entry.confirmed_at,
-            answers: entry.answers.clone(),
-        }
+/// The cells in the order of [`FIXED`]. Times are in milliseconds, and a null is empty.
+pub type Cells<'a> = [&'a str; FIXED.len()];
+
+impl Page {
+    pub fn cells(&self) -> impl Iterator<Item = Cells<'_>> {
+        self.text.split_terminator(BETWEEN_ROWS).map(cells_of)
     }
+
+    /// Where the next page starts.
+    pub fn end(&self) -> Option<Cursor> {
+        let [id, .., created_at, _, _] = cells_of(self.text.rsplit(BETWEEN_ROWS).next()?);
+        Some((Time::from_millis(created_at.parse().ok()?), id.parse().ok()?))
+    }
+}
+
+fn cells_of(row: &str) -> Cells<'_> {
+    let mut cells = row.split(BETWEEN_CELLS);
+    std::array::from_fn(|_| cells.next().unwrap_or_default())
 }
 
 /// Up to `limit` rows after `cursor`, having skipped `skip` of them.
@@ -55,15 +52,18 @@ pub async fn page(
     cursor: Cursor,
     skip: i64,
     limit: i64,
-) -> Result<Vec<ExportRow>> {
+) -> Result<Page> {
+    // An aggregate straight over a subquery with a limit takes the rows in that subquery's order.
     macro_rules! rows_where {
         ($condition:literal) => {
             concat!(
-                "SELECT id, email, product, status, position, referral_code, referred_by,
-                    referrals, created_at, confirmed_at, answers
-                 FROM entries WHERE ",
+                "SELECT COUNT(*) AS \"rows\", COALESCE(string_agg(line, $7), '') AS text FROM (
+                    SELECT concat(id, $6, email, $6, product, $6, status, $6, position, $6,
+                        referral_code, $6, referred_by, $6, referrals, $6, created_at, $6,
+                        confirmed_at, $6, answers) AS line
+                    FROM entries WHERE ",
                 $condition,
-                " AND (created_at, id) > ($2, $3) ORDER BY created_at, id LIMIT $4 OFFSET $5"
+                " AND (created_at, id) > ($2, $3) ORDER BY created_at, id LIMIT $4 OFFSET $5) page"
             )
         };
     }
@@ -76,6 +76,8 @@ pub async fn page(
         .bind(cursor.1)
         .bind(limit)
         .bind(skip)
-        .fetch_all(conn)
+        .bind(BETWEEN_CELLS.to_string())
+        .bind(BETWEEN_ROWS.to_string())
+        .fetch_one(conn)
         .await
 }

@@ -66,3 +66,10 @@ where
     }
     transaction().await
 }
+
+/// For work that others queue behind. A connection that dies without a word would otherwise hold
+/// them all up for good.
+pub async fn in_time<T>(work: impl Future<Output = super::Result<T>>) -> super::Result<T> {
+    let deadline = std::time::Duration::from_secs(10);
+    tokio::time::timeout(deadline, work).await.map_err(std::io::Error::from)?
+}

@@ -31,14 +31,14 @@ impl Changes {
             changed.map(|((product, kind, name), by)| (product, kind, name, by)).collect();
         let sql = "
             INSERT INTO figures (product, kind, name, total)
-            SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT) FROM json_each($1)
+            SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT) FROM jsonb_each($1)
             WHERE true ON CONFLICT (product, kind, name)
             DO UPDATE SET total = figures.total + excluded.total";
         for_rows(conn, sql, &rows).await?;
         // A source or a tag can say who someone was, so it goes with its last entry.
         rows.retain(|(.., by)| *by < 0);
         let sql = "DELETE FROM figures WHERE total = 0 AND (product, kind, name) IN
-                   (SELECT value->>0, value->>1, value->>2 FROM json_each($1))";
+                   (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1))";
         for_rows(conn, sql, &rows).await
     }
 }

@@ -97,7 +97,7 @@ pub async fn all(conn: &mut Conn) -> Result<Vec<Import>> {
 
 /// Which of these IDs entries have, and in what product.
 pub async fn holders(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Slug>> {
-    let sql = "SELECT id, product FROM entries WHERE id IN (SELECT value->>0 FROM json_each($1))";
+    let sql = "SELECT id, product FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
     Ok(fetch_for_rows(conn, sql, &singles(ids)).await?.into_iter().collect())
 }
 

@@ -29,7 +29,7 @@ pub async fn add(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
     let sql = "
         INSERT INTO labels (product, kind, name, created_at, entry_id)
         SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT), value->>4
-        FROM json_each($1) WHERE true ON CONFLICT DO NOTHING RETURNING product, kind, name";
+        FROM jsonb_each($1) WHERE true ON CONFLICT DO NOTHING RETURNING product, kind, name";
     let rows: Vec<_> = labels
         .iter()
         .map(|(entry, label)| (&entry.product, label.kind, &label.name, entry.created_at, entry.id))
@@ -38,22 +38,22 @@ pub async fn add(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
 }
 
 pub async fn remove(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<()> {
-    let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM json_each($1))
-               AND (entry_id, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM json_each($1))
+    let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))
+               AND (entry_id, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1))
                RETURNING product, kind, name";
     let rows: Vec<_> = labels.iter().map(|(id, label)| (id, label.kind, &label.name)).collect();
     counted(conn, sql, &rows, -1).await
 }
 
 pub(super) async fn remove_all(conn: &mut Conn, entries: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM json_each($1))
+    let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))
                RETURNING product, kind, name";
     counted(conn, sql, &singles(entries), -1).await
 }
 
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, Vec<Label>>> {
     let sql = "SELECT entry_id, kind, name FROM labels
-               WHERE entry_id IN (SELECT value->>0 FROM json_each($1)) ORDER BY entry_id, kind, name";
+               WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1)) ORDER BY entry_id, kind, name";
     let mut labels = HashMap::<_, Vec<_>>::new();
     for (id, kind, name) in fetch_for_rows(conn, sql, &singles(entries)).await? {
         labels.entry(id).or_default().push(Label { kind, name });

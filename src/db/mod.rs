@@ -48,7 +48,7 @@ pub use pool::{Db, Tx, lock_name};
 pub type Conn = sqlx::AnyConnection;
 pub type Result<T> = sqlx::Result<T>;
 
-/// A batch as one JSON array, for `FROM json_each($1)`. A statement then has one text and one
+/// A batch as one JSON array, for `FROM jsonb_each($1)`. A statement then has one text and one
 /// plan whatever the batch's size. A tuple's fields are `value->>0`, a struct's `value->>'name'`.
 fn rows<T: Serialize>(batch: &[T]) -> Result<String> {
     to_json(batch)
@@ -81,7 +81,7 @@ where
     sqlx::query_as(sql).bind(rows(batch)?).fetch_all(conn).await
 }
 
-/// Single values as a batch, for `IN (SELECT value->>0 FROM json_each($1))`.
+/// Single values as a batch, for `IN (SELECT value->>0 FROM jsonb_each($1))`.
 fn singles<T>(values: &[T]) -> Vec<(&T,)> {
     values.iter().map(|value| (value,)).collect()
 }

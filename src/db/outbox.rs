@@ -66,7 +66,7 @@ pub async fn enqueue(conn: &mut Conn, mails: &[NewMail], clock: &Clock) -> Resul
         INSERT INTO outbox (id, entry_id, kind, priority, detail, state, due_at, broadcast_id)
         SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT), value->>4, 'queued',
             CAST(value->>5 AS BIGINT), value->>6
-        FROM json_each($1)";
+        FROM jsonb_each($1)";
     let now = clock.now();
     let rows: Vec<_> = (mails.iter())
         .map(|mail| {
@@ -118,7 +118,7 @@ pub async fn save(conn: &mut Conn, mails: &[&Mail], new_lease: Option<Id>) -> Re
             due_at = CAST(r.value->>4 AS BIGINT), attempts = CAST(r.value->>5 AS BIGINT),
             facts = r.value->>6, parcel_id = r.value->>7, reason = r.value->>8,
             finished_at = CAST(r.value->>9 AS BIGINT)
-        FROM json_each($1) AS r
+        FROM jsonb_each($1) AS r
         WHERE outbox.id = r.value->>0 AND outbox.lease IS NOT DISTINCT FROM r.value->>1
         RETURNING outbox.id";
     let batch: Vec<_> = (mails.iter())

@@ -19,8 +19,11 @@ const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 
 // `secure_delete` overwrites what is erased, instead of leaving it in free pages.
+// `temp_store` keeps each batch's statement journal off the disk. Rarer checkpoints write a busy
+// page fewer times, but each then holds up the joins behind it for longer.
 const SQLITE_WRITER: &str = "PRAGMA busy_timeout = 3000; PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000;
+    PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 3000;
     PRAGMA journal_size_limit = 67108864";
 const SQLITE_READER: &str = "PRAGMA query_only = ON";
 // A plan made while a table was tiny is kept, and would scan it whole in the middle of a launch.

@@ -3,7 +3,9 @@
 //! `rank_buckets` counts waiting entries per 64, 64² and 64³ scores. Those ahead of a score are
 //! the whole buckets before it at each level, plus the entries before it in its smallest bucket.
 
-use super::{Conn, Result};
+use std::collections::HashMap;
+
+use super::{Conn, Result, fetch_for_rows, singles};
 use crate::domain::entry::Status;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -34,8 +36,9 @@ macro_rules! rank_of_e {
 
 pub(super) use rank_of_e;
 
-#[derive(Debug, sqlx::FromRow)]
+#[derive(Debug, Clone, sqlx::FromRow)]
 pub struct Place {
+    pub id: Id,
     pub product: Slug,
     pub status: Status,
     pub generation: i64,
@@ -47,17 +50,23 @@ pub struct Place {
     pub waiting: i64,
 }
 
-/// Where an entry stands, in one statement. `None` unless it has confirmed and is not erased.
-pub async fn place(conn: &mut Conn, id: Id) -> Result<Option<Place>> {
+/// Where these entries stand, in one statement. Those unconfirmed or erased are left out.
+pub async fn places(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Place>> {
     let sql = concat!(
-        "SELECT product, status, generation, position, referral_code, referrals, ",
+        "SELECT e.id, product, status, generation, position, referral_code, referrals, ",
         rank_of_e!(),
         " AS rank,
             COALESCE((SELECT entries FROM entry_counts c
                 WHERE c.product = e.product AND c.status = 'confirmed'), 0) AS waiting
-         FROM entries e WHERE id = $1 AND position + 0 IS NOT NULL AND status <> 'erased'"
+         FROM jsonb_each($1) AS r CROSS JOIN entries e
+         WHERE e.id = r.value->>0 AND position + 0 IS NOT NULL AND status <> 'erased'"
     );
-    sqlx::query_as(sql).bind(id).fetch_optional(conn).await
+    let places: Vec<Place> = fetch_for_rows(conn, sql, &singles(ids)).await?;
+    Ok(places.into_iter().map(|place| (place.id, place)).collect())
+}
+
+pub async fn place(conn: &mut Conn, id: Id) -> Result<Option<Place>> {
+    Ok(places(conn, &[id]).await?.remove(&id))
 }
 
 /// The rank that an entry would have after gaining `places` in score.

@@ -105,7 +105,7 @@ impl Search {
             Start::Ids(ids) => {
                 let ids = sql.bind(rows(&singles(ids))?)?;
                 (
-                    format!("json_each({ids}) AS r CROSS JOIN entries e WHERE e.id = r.value->>0"),
+                    format!("jsonb_each({ids}) AS r CROSS JOIN entries e WHERE e.id = r.value->>0"),
                     "e.created_at",
                     "e.id",
                 )
@@ -155,7 +155,7 @@ impl Search {
             .into_iter()
             .filter(|status| self.filter.status.is_none_or(|wanted| wanted == *status));
         let statuses = sql.bind(rows(&singles(&Vec::from_iter(statuses)))?)?;
-        let is_meant = format!("IN (SELECT value->>0 FROM json_each({statuses}))");
+        let is_meant = format!("IN (SELECT value->>0 FROM jsonb_each({statuses}))");
         let text = if self.filter.labels.is_empty() && self.filter.search.is_none() {
             format!(
                 "SELECT CAST(COALESCE(SUM(entries), 0) AS BIGINT) - (

@@ -49,7 +49,7 @@ pub async fn add_all(conn: &mut Conn, suppressions: &[Suppression]) -> Result<()
     let sql = "INSERT INTO suppressions (address_hash, hint, reason, created_at)
                SELECT value->>'address_hash', value->>'hint', value->>'reason',
                    CAST(value->>'created_at' AS BIGINT)
-               FROM json_each($1) WHERE true ON CONFLICT DO NOTHING";
+               FROM jsonb_each($1) WHERE true ON CONFLICT DO NOTHING";
     for_rows(conn, sql, suppressions).await
 }
 
@@ -58,7 +58,7 @@ pub async fn among(
     hashes: &[impl serde::Serialize],
 ) -> Result<HashMap<String, SuppressionReason>> {
     let sql = "SELECT address_hash, reason FROM suppressions
-               WHERE address_hash IN (SELECT value->>0 FROM json_each($1))";
+               WHERE address_hash IN (SELECT value->>0 FROM jsonb_each($1))";
     Ok(fetch_for_rows(conn, sql, &singles(hashes)).await?.into_iter().collect())
 }
 

@@ -118,7 +118,7 @@ impl Table {
             false => format!("value->>{index}"),
         };
         let sql = format!(
-            "INSERT INTO {} ({}) SELECT {} FROM json_each($1)",
+            "INSERT INTO {} ({}) SELECT {} FROM jsonb_each($1)",
             self.name,
             self.column_names().join(", "),
             self.columns.iter().enumerate().map(cell).collect::<Vec<_>>().join(", ")

@@ -72,7 +72,7 @@ impl<'a> Totals<'a> {
             .collect();
         let sql = "
             INSERT INTO entry_counts (product, status, entries)
-            SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT) FROM json_each($1) WHERE true
+            SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT) FROM jsonb_each($1) WHERE true
             ON CONFLICT (product, status)
             DO UPDATE SET entries = entry_counts.entries + excluded.entries";
         for_rows(tx, sql, &statuses).await?;
@@ -84,7 +84,7 @@ impl<'a> Totals<'a> {
             INSERT INTO rank_buckets (product, level, bucket, entries)
             SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
                 CAST(value->>3 AS BIGINT)
-            FROM json_each($1) WHERE true
+            FROM jsonb_each($1) WHERE true
             ON CONFLICT (product, level, bucket)
             DO UPDATE SET entries = rank_buckets.entries + excluded.entries";
         for_rows(tx, sql, &buckets).await

@@ -20,8 +20,19 @@ pub struct MalformedCode;
 impl ReferralCode {
     /// The tail of a new ULID. Its head is a timestamp, which a launch's entries would share.
     pub fn generate() -> Self {
-        let mut ulid = Ulid::generate().to_string().to_ascii_lowercase();
-        Self(ulid.split_off(ulid::ULID_LEN - LENGTH))
+        Self::tail_of(Ulid::generate())
+    }
+
+    /// For sample entries: a random code about `share` of the way through all codes. Made in order,
+    /// a million of them fill their index page by page, and still end up spread like real ones.
+    pub fn near(share: f64) -> Self {
+        const HALF_BITS: u32 = 5 * LENGTH as u32 / 2;
+        let head = (share * f64::from(1 << HALF_BITS)) as u128;
+        Self::tail_of(Ulid::from((head << HALF_BITS) | rand::random_range(0..1 << HALF_BITS)))
+    }
+
+    fn tail_of(ulid: Ulid) -> Self {
+        Self(ulid.to_string().to_ascii_lowercase().split_off(ulid::ULID_LEN - LENGTH))
     }
 }
 

@@ -5,8 +5,10 @@ use std::io::Write;
 use super::Format;
 use super::record::Record;
 use crate::actions::{Error, Result};
-use crate::db::export::ExportRow;
+use crate::clock::Time;
+use crate::db::export::Page;
 use crate::domain::csv_cell::{BYTE_ORDER_MARK, guard};
+use crate::domain::entry::Entry;
 use crate::domain::export_columns::{self, FIXED};
 use crate::domain::product::Product;
 use crate::domain::questions::answer_as_text;
@@ -51,7 +53,7 @@ impl Sheet {
         records.retain(|record| self.format != Format::SafeToMail || record.may_be_mailed());
         let mut records = records.iter();
         match self.format {
-            Format::Csv => write_fixed(out, records.map(|record| (&record.entry).into())),
+            Format::Csv => write_csv(out, records.map(|record| fixed_cells(&record.entry))),
             Format::Jsonl => records
                 .try_for_each(|record| writeln!(out, "{}", record.to_json()))
                 .map_err(Error::fault),
@@ -72,33 +74,37 @@ impl Sheet {
             cell(entry.unsubscribed_at),
             cell(record.suppressed),
         ];
-        (fixed_cells(entry.into()).into_iter().chain(extra))
+        (fixed_cells(entry).into_iter().chain(extra))
             .chain(source::FIELDS.map(|field| answer_as_text(&source[field])))
             .chain(self.answer_keys.iter().map(|key| answer_as_text(&answers[key])))
             .collect()
     }
 }
 
-pub(super) fn write_fixed(
-    out: &mut Vec<u8>,
-    rows: impl IntoIterator<Item = ExportRow>,
-) -> Result<()> {
-    write_csv(out, rows.into_iter().map(fixed_cells))
+/// The quick way for the fixed columns, with no entry made of each row.
+pub(super) fn write_page(out: &mut Vec<u8>, page: &Page) -> Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+    for [before @ .., created_at, confirmed_at, answers] in page.cells() {
+        let [created_at, confirmed_at] = [created_at, confirmed_at]
+            .map(|millis| cell(millis.parse().ok().map(Time::from_millis)));
+        write_row(&mut csv, before.into_iter().chain([&*created_at, &*confirmed_at, answers]))?;
+    }
+    csv.flush().map_err(Error::fault)
 }
 
-fn fixed_cells(row: ExportRow) -> [String; FIXED.len()] {
+fn fixed_cells(entry: &Entry) -> [String; FIXED.len()] {
     [
-        row.id.to_string(),
-        row.email,
-        row.product.to_string(),
-        row.status.to_string(),
-        cell(row.position),
-        cell(row.referral_code),
-        cell(row.referred_by),
-        row.referrals.to_string(),
-        row.created_at.to_string(),
-        cell(row.confirmed_at),
-        row.answers,
+        entry.id.to_string(),
+        entry.email.clone(),
+        entry.product.to_string(),
+        entry.status.to_string(),
+        cell(entry.position),
+        cell(entry.referral_code.as_ref()),
+        cell(entry.referred_by),
+        entry.referrals.to_string(),
+        entry.created_at.to_string(),
+        cell(entry.confirmed_at),
+        entry.answers.clone(),
     ]
 }
 
@@ -112,10 +118,17 @@ fn write_csv(
 ) -> Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     for row in rows {
-        for cell in row.as_ref() {
-            csv.write_field(guard(cell).as_bytes()).map_err(Error::fault)?;
-        }
-        csv.write_record(None::<&[u8]>).map_err(Error::fault)?;
+        write_row(&mut csv, row.as_ref().iter().map(String::as_str))?;
     }
     csv.flush().map_err(Error::fault)
+}
+
+fn write_row<'a>(
+    csv: &mut csv::Writer<&mut Vec<u8>>,
+    cells: impl Iterator<Item = &'a str>,
+) -> Result<()> {
+    for cell in cells {
+        csv.write_field(guard(cell).as_bytes()).map_err(Error::fault)?;
+    }
+    csv.write_record(None::<&[u8]>).map_err(Error::fault)
 }

@@ -103,7 +103,7 @@ pub async fn add(conn: &mut Conn, deliveries: &[Delivery]) -> Result<()> {
             (id, endpoint_id, kind, entry_id, data, state, due_at, attempts, outcome, answer)
         SELECT value->>0, value->>1, value->>2, value->>3, value->>4, value->>5,
             CAST(value->>6 AS BIGINT), CAST(value->>7 AS BIGINT), value->>8, value->>9
-        FROM json_each($1)";
+        FROM jsonb_each($1)";
     let mut batch = Vec::new();
     for d in deliveries {
         batch.push((
@@ -169,7 +169,7 @@ pub async fn save(
         UPDATE webhook_deliveries AS d SET
             lease = $2, state = r.value->>2, due_at = CAST(r.value->>3 AS BIGINT),
             attempts = CAST(r.value->>4 AS BIGINT), outcome = r.value->>5, answer = r.value->>6
-        FROM json_each($1) AS r
+        FROM jsonb_each($1) AS r
         WHERE d.id = r.value->>0 AND d.lease IS NOT DISTINCT FROM r.value->>1
         RETURNING id";
     let batch: Vec<_> = (deliveries.iter())

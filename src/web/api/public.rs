@@ -150,5 +150,5 @@ pub async fn suggestion(Query(query): Query) -> Json<Suggestion> {
     let domain = Some(query.get("domain"))
         .filter(|domain| domain.len() < 256)
         .and_then(address::ascii_domain);
-    Json(Suggestion { domain: domain.as_deref().and_then(typo::suggest_domain).map(String::from) })
+    Json(Suggestion { domain: domain.as_deref().and_then(typo::suggest_domain) })
 }

@@ -22,6 +22,8 @@ use crate::mail::{Outgoing, Verdict};
 
 /// How soon to look for mail that another node queued, or whose backoff has ended.
 const POLL: Duration = Duration::from_secs(1);
+/// Sends that end this close together share the two commits of a turn.
+const LINGER: Duration = Duration::from_millis(3);
 
 /// Mails that leave in one request, paid for with one token.
 struct Parcel {
@@ -69,7 +71,15 @@ pub async fn run(app: Arc<App>, stop: CancellationToken) {
             return;
         }
         tokio::select! {
-            Some(report) = sending.join_next() => reports.extend(report),
+            Some(report) = sending.join_next() => {
+                reports.extend(report);
+                let others = async {
+                    while let Some(report) = sending.join_next().await {
+                        reports.extend(report);
+                    }
+                };
+                let _ = tokio::time::timeout(LINGER, others).await;
+            }
             // While it waits for budget or a pause, new mail changes nothing.
             () = app.mail_queued.notified(), if rest.is_none() => {}
             () = tokio::time::sleep(rest.map_or(POLL, |rest| rest.min(POLL))) => {}

@@ -8,6 +8,7 @@ use crate::actions::{App, preview};
 use crate::clock::Time;
 use crate::db::admins::{self, Admin};
 use crate::db::outbox::Mail;
+use crate::db::ranks::Place;
 use crate::db::{self, Tx, broadcasts, consents, entries, invites, products, ranks};
 use crate::domain::address::EmailAddress;
 use crate::domain::broadcast::Broadcast;
@@ -24,6 +25,7 @@ use crate::mail::facts::{Brand, Facts, Person};
 pub struct Subjects {
     entries: HashMap<Id, Entry>,
     products: HashMap<Slug, Product>,
+    places: HashMap<Id, Place>,
     invites: HashMap<Id, Invite>,
     broadcasts: HashMap<Id, Broadcast>,
 }
@@ -33,6 +35,7 @@ pub struct Subjects {
 pub struct Subject<'a> {
     pub entry: Option<&'a Entry>,
     pub product: Option<&'a Product>,
+    rank: Option<i64>,
     /// Only if it is still the one that the mail was queued for.
     pub invite: Option<&'a Invite>,
     pub broadcast: Option<&'a Broadcast>,
@@ -55,8 +58,10 @@ impl Subjects {
         for slug in slugs.collect::<HashSet<_>>() {
             products.extend(products::get(tx, slug).await?.map(|product| (slug.clone(), product)));
         }
+        let waiting = entries.iter().filter(|entry| entry.status == Status::Confirmed);
+        let places = ranks::places(tx, &Vec::from_iter(waiting.map(|entry| entry.id))).await?;
         let entries = entries.into_iter().map(|entry| (entry.id, entry)).collect();
-        Ok(Self { entries, products, invites, broadcasts })
+        Ok(Self { entries, products, places, invites, broadcasts })
     }
 
     pub fn of(&self, mail: &Mail) -> Subject<'_> {
@@ -68,6 +73,7 @@ impl Subjects {
         Subject {
             entry,
             product: slug.and_then(|slug| self.products.get(slug)),
+            rank: mail.entry_id.and_then(|id| self.places.get(&id)?.rank),
             invite: invite.filter(|invite| {
                 mail.detail.as_ref().is_none_or(|code| *code == invite.code.to_string())
             }),
@@ -150,17 +156,12 @@ impl Subject<'_> {
         now: Time,
     ) -> db::Result<Person> {
         let merged = self.broadcast.map(|broadcast| broadcast.content.wording().merge_fields());
-        let shows_rank =
-            merged.as_ref().is_none_or(|fields| fields.iter().any(|name| name == "rank"));
-        let rank = match entry.status == Status::Confirmed && shows_rank {
-            true => ranks::place(tx, entry.id).await?.and_then(|place| place.rank),
-            false => None,
-        };
         let consent = match kind.asks_to_confirm() {
             true => consents::wording(tx, entry.consent_id.as_deref()).await?,
             false => None,
         };
-        let shares = kind == MailKind::Broadcast || (product.settings.referrals && rank.is_some());
+        let shares =
+            kind == MailKind::Broadcast || (product.settings.referrals && self.rank.is_some());
         let answer = |name: String| {
             let answers: Value = serde_json::from_str(&entry.answers).ok()?;
             let text = answer_as_text(&answers[name.strip_prefix(merge::ANSWER_PREFIX)?]);
@@ -172,7 +173,7 @@ impl Subject<'_> {
             email: entry.address().map(|address| address.for_delivery()).unwrap_or_default(),
             status: entry.status,
             position: entry.position.unwrap_or_default(),
-            rank,
+            rank: self.rank,
             referrals: entry.referrals,
             share_route: (entry.referral_code.as_ref().filter(|_| shares))
                 .map(|code| links::share(&entry.product, code)),
