@@ -283,7 +283,7 @@ async fn admitting_everyone_ends_the_waitlist_also_for_those_who_confirm_late() 
     let (_, _, code) = invited(&app).await;
     app.member("bob@example.com").await;
     let late = app.pending("late@example.com").await;
-    app.manage("PUT", "/products/launch/launch").await.is(400).has("launch_url");
+    app.manage("PUT", "/products/launch/launch").await.is(400).has("launchUrl");
     app.patch(json!({"launchUrl": APP})).await.is(200);
     app.manage("PUT", "/products/launch/launch").await.is(200);
     let letter = only(app.settle().await);

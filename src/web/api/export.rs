@@ -21,8 +21,8 @@ pub const MORE: HeaderName = HeaderName::from_static("x-cf-export-more");
     params(
         ("product" = Option<String>, Query),
         ("format" = Option<String>, Query, description = "`csv`, the default, `spreadsheet`, `safe-to-mail` or `jsonl`."),
-        ("limit" = Option<i64>, Query, minimum = 0, description = "With it, `x-cf-export-more: true` says that rows remain."),
-        ("offset" = Option<i64>, Query, minimum = 0),
+        ("limit" = Option<usize>, Query, description = "With it, `x-cf-export-more: true` says that rows remain."),
+        ("offset" = Option<usize>, Query),
         super::manage::FilterBody,
     ),
     responses((status = OK, content((String = "text/csv"), (String = "application/x-ndjson"))))
