@@ -146,21 +146,15 @@ async fn save_ended(work: &mut Work<'_>, invites: &[Invite]) -> db::Result<()> {
     waves::count_ended(&mut work.tx, invites).await
 }
 
-async fn on_invited<'a>(app: &'a App, id: Id) -> Result<Work<'a>> {
-    let work = Work::on_entries(app, &[id]).await?;
-    let entry = work.lines.entry(id).ok_or(Error::NotFound)?;
-    if entry.status != Status::Invited {
-        return Err(Error::Conflict(format!(
-            "This entry is {}, and so has no open invite.",
-            entry.status
-        )));
-    }
-    Ok(work)
-}
-
 /// Takes an invite back, and gives its person their place in line again.
 pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
-    let mut work = on_invited(app, id).await?;
+    let mut work = Work::on_entries(app, &[id]).await?;
+    let status = work.lines.entry(id).ok_or(Error::NotFound)?.status;
+    if status != Status::Invited {
+        return Err(Error::Conflict(format!(
+            "This entry is {status}. Only one that is invited can be put back in line."
+        )));
+    }
     invites::delete(&mut work.tx, &[id]).await?;
     set_status(&mut work, id, Status::Confirmed);
     work.record(actor, id, "Revoked the invite");
@@ -169,10 +163,18 @@ pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
 
 /// Mails the same code again, with a whole new life. Does nothing while the first mail is queued.
 pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
-    let mut work = on_invited(app, id).await?;
-    let old = invites::of_entry(&mut work.tx, id).await?.filter(|old| old.sent_at.is_some());
-    let Some(old) = old else { return Ok(()) };
-    let invite = Invite { code: old.code, ..Invite::new(id, old.wave_id, life_for(&work, id)) };
+    let mut work = Work::on_entries(app, &[id]).await?;
+    let status = work.lines.entry(id).ok_or(Error::NotFound)?.status;
+    let old = invites::of_entry(&mut work.tx, id).await?;
+    let Some(old) = old.filter(|old| old.state == InviteState::Open) else {
+        return Err(Error::Conflict(format!("This entry is {status}, and has no open invite.")));
+    };
+    if old.sent_at.is_none() {
+        return Ok(());
+    }
+    // Once everyone is admitted, invites no longer expire.
+    let life = life_for(&work, id).filter(|_| status == Status::Invited);
+    let invite = Invite { code: old.code, ..Invite::new(id, old.wave_id, life) };
     work.mails.push(mail_of(&invite, MailKind::Invite));
     invites::save(&mut work.tx, &[invite]).await?;
     work.record(actor, id, "Sent the invite again");

@@ -25,7 +25,8 @@ const SQLITE_WRITER: &str = "PRAGMA busy_timeout = 3000; PRAGMA journal_mode = W
     PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000;
     PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 3000;
     PRAGMA journal_size_limit = 67108864";
-const SQLITE_READER: &str = "PRAGMA query_only = ON";
+// Room for the inner pages of a long list's indexes.
+const SQLITE_READER: &str = "PRAGMA query_only = ON; PRAGMA cache_size = -5000";
 // A plan made while a table was tiny is kept, and would scan it whole in the middle of a launch.
 const POSTGRES: &str = "SET enable_seqscan = off; SET jit = off; SET lock_timeout = '3s';
     SET client_min_messages = warning";
@@ -92,6 +93,15 @@ impl Db {
             "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         };
         self.readers.begin(begin).await
+    }
+
+    /// For a command that writes a whole list, and that nobody is waiting on. Each index page then
+    /// reaches SQLite's main file once for many batches, at the price of a log of about 120 MB.
+    pub async fn checkpoint_rarely(&self) -> Result<()> {
+        if self.is_sqlite {
+            self.writers.acquire().await?.execute("PRAGMA wal_autocheckpoint = 30000").await?;
+        }
+        Ok(())
     }
 
     pub async fn ping(&self) -> Result<()> {

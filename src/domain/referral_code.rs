@@ -23,8 +23,8 @@ impl ReferralCode {
         Self::tail_of(Ulid::generate())
     }
 
-    /// For sample entries: a random code about `share` of the way through all codes. Made in order,
-    /// a million of them fill their index page by page, and still end up spread like real ones.
+    /// A random code about `share` of the way through all codes. Many that are made at once are
+    /// much quicker to index when they are near each other.
     pub fn near(share: f64) -> Self {
         const HALF_BITS: u32 = 5 * LENGTH as u32 / 2;
         let head = (share * f64::from(1 << HALF_BITS)) as u128;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { NO_SCRIPTS, PHONE, seeHeading, shownRank, useWaitlist } from "./support/index.js";
+import { NO_SCRIPTS, PHONE, accessibilityFaults, seeHeading, shownRank, useWaitlist } from "./support/index.js";
 
 const app = useWaitlist({ WAITLIST_PRODUCTS: "launch,app" });
 
@@ -57,6 +57,7 @@ test("the button leads to the owner's app with a code that its key redeems once"
 
   const person = await app.visitor();
   await openInvite(person, "user@example.com");
+  assert.deepEqual(await accessibilityFaults(person), []);
   await press(person, "Accept my invite");
   await seeHeading(person, "Sign up");
   const redeem = () =>

@@ -227,6 +227,25 @@ async fn a_scheduled_one_waits_and_goes_to_its_filter() {
 }
 
 #[tokio::test]
+async fn mending_a_draft_or_a_scheduled_one_sends_nothing_until_it_is_asked_to() {
+    let app = TestApp::start().await;
+    app.members(2).await;
+    let route = app.broadcast(json!({"subject": "Typo", "markdown": "Hi", "draft": true})).await;
+    let put = async |mut body: Value| {
+        (body["subject"], body["markdown"]) = (json!("Mended"), json!("Hi"));
+        app.manage("PUT", &route).json(body).await
+    };
+    assert_eq!(put(json!({})).await.is(200).json()["state"], "draft");
+    put(json!({"sendAt": "2001-01-01T00:00:00Z"})).await.is(400).has("sendAt");
+    let later = (app.clock.now() + DAY).to_string();
+    put(json!({"sendAt": later})).await.is(200);
+    assert_eq!(put(json!({})).await.is(200).json()["sendAt"], later);
+    assert!(app.settle().await.is_empty());
+    put(json!({"draft": false})).await.is(200);
+    assert_eq!(app.settle().await.len(), 2);
+}
+
+#[tokio::test]
 async fn bulk_mail_pauses_itself_when_too_much_bounces_and_other_mail_goes_on() {
     let app = TestApp::start().await;
     app.fill(150).await;

@@ -293,6 +293,10 @@ async fn admitting_everyone_ends_the_waitlist_also_for_those_who_confirm_late() 
 
     app.post(&late).await.is(303);
     app.settle().await;
+    let bobs = format!("/entries/{}/invite", app.entry_id("bob@example.com").await);
+    app.manage("DELETE", &bobs).await.is_problem(409, "conflict");
+    app.manage("POST", &bobs).await.is(200);
+    assert_eq!(only(app.settle().await).text(), letter.text());
     app.clock.advance(days(30));
     assert!(app.settle().await.is_empty());
     assert_eq!(app.count("admitted").await, 3);

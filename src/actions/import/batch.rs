@@ -18,12 +18,17 @@ use crate::domain::product::Slug;
 use crate::domain::referral_code::{GivenCode, ReferralCode};
 use crate::import::{Ours, Person, Standing};
 
+/// Codes from one stretch share a few pages of their index, where others would each rewrite one.
+const STRETCHES: u32 = 1024;
+
 pub(super) struct Batch<'a, 'w> {
     work: &'a mut Work<'w>,
     product: &'a Slug,
     boost: i64,
     known: &'a Known,
     taken_codes: HashSet<ReferralCode>,
+    /// Which stretch of all codes this batch's new ones are drawn from.
+    stretch: u32,
     confirmed: Vec<Id>,
     asked: Vec<Id>,
     aliases: Vec<(&'a Slug, GivenCode, Id)>,
@@ -43,6 +48,7 @@ impl<'a, 'w> Batch<'a, 'w> {
             boost,
             known,
             taken_codes: known.taken_codes.clone(),
+            stretch: rand::random_range(0..STRETCHES),
             confirmed: Vec::new(),
             asked: Vec::new(),
             aliases: Vec::new(),
@@ -114,7 +120,8 @@ impl<'a, 'w> Batch<'a, 'w> {
     fn confirm(&mut self, entry: &mut Entry, newcomer: &Newcomer) {
         let Some(position) = self.work.lines.next_position(self.product) else { return };
         let own_code = newcomer.own_code().filter(|code| self.taken_codes.insert(code.clone()));
-        let code = own_code.unwrap_or_else(|| (self.work.app.referral_codes)());
+        let share = (f64::from(self.stretch) + rand::random::<f64>()) / f64::from(STRETCHES);
+        let code = own_code.unwrap_or_else(|| ReferralCode::near(share));
         let person = &newcomer.person;
         entry.confirm(position, code, person.confirmed_at.unwrap_or(entry.created_at));
         if person.standing == Standing::Admitted {

@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 use super::entries::Address;
 use super::entry::MailBody;
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
-use super::{Created, Described, Done, Reply, product, time};
+use super::{Created, Described, Done, Reply, in_camel_case, product, time};
 use crate::actions::broadcasts::{self, Order, When};
 use crate::actions::{Actor, App, Error, Result};
 use crate::clock::{Time, seconds_to_wait};
@@ -92,15 +92,22 @@ struct NewBroadcast {
     markdown: String,
     /// Everyone subscribed, if it is missing.
     filter: Option<FilterBody>,
-    /// RFC 3339. Now, if it is missing.
+    /// RFC 3339.
     send_at: Option<String>,
-    /// Saves it, with its count of recipients, and sends nothing.
-    #[serde(default)]
-    draft: bool,
+    /// True saves it, with its count of recipients, and sends nothing.
+    draft: Option<bool>,
 }
 
 impl NewBroadcast {
-    async fn save(self, app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Id> {
+    /// `usual` holds where the body says nothing of when.
+    async fn save(
+        self,
+        app: &App,
+        actor: &Actor,
+        product: &Slug,
+        id: Id,
+        usual: When,
+    ) -> Result<Id> {
         let when = match self.send_at.map(|text| text.parse::<jiff::Timestamp>()) {
             Some(Err(_)) => {
                 return Err(Error::invalid(
@@ -108,16 +115,20 @@ impl NewBroadcast {
                     Phrase::english("Use a time such as 2027-03-01T09:00:00Z."),
                 ));
             }
-            _ if self.draft => When::Draft,
+            _ if self.draft == Some(true) => When::Draft,
             Some(Ok(time)) => When::At(Time::from_millis(time.as_millisecond())),
-            None => When::Now,
+            None if self.draft.is_some() => When::Now,
+            None => usual,
         };
         let content = Content {
             subject: self.subject,
             markdown: self.markdown,
             filter: self.filter.unwrap_or_default().try_into()?,
         };
-        Ok(broadcasts::save(app, actor, id, product, content, when).await?.id)
+        Ok(broadcasts::save(app, actor, id, product, content, when)
+            .await
+            .map_err(in_camel_case)?
+            .id)
     }
 }
 
@@ -132,7 +143,7 @@ async fn create_broadcast(
     let (app, actor, slug) = (&app, &actor, &product(&app, &slug).await?.slug);
     let create = |id| async move {
         match broadcasts::get(app, slug, id).await {
-            Err(Error::NotFound) => new.save(app, actor, slug, id).await,
+            Err(Error::NotFound) => new.save(app, actor, slug, id, When::Now).await,
             // The first attempt got this far, and died.
             found => found.map(|_| id),
         }
@@ -141,7 +152,9 @@ async fn create_broadcast(
     Ok((StatusCode::CREATED, Json(describe(app, broadcasts::get(app, slug, id).await?))))
 }
 
-/// Change a broadcast that has not started, and start or schedule it unless `draft` is true.
+/// Change a broadcast that has not started.
+///
+/// It stays a draft, or keeps its time, unless `sendAt` or `draft` is given. `draft: false` starts it.
 #[utoipa::path(put, path = "/products/{slug}/broadcasts/{id}", tag = "Broadcasts", params(IdempotencyKey), request_body = NewBroadcast, responses((status = OK, body = BroadcastBody)))]
 async fn replace_broadcast(
     app: Shared,
@@ -149,8 +162,10 @@ async fn replace_broadcast(
     Segments((slug, id)): One,
     Repeatable(new, once): Repeatable<NewBroadcast>,
 ) -> Reply<BroadcastBody> {
-    let slug = find(&app, &slug, id).await?.product;
-    once.run(|_| new.save(&app, &actor, &slug, id)).await?;
+    let Broadcast { product: slug, state, send_at, .. } = find(&app, &slug, id).await?;
+    let as_it_is =
+        send_at.filter(|_| state == BroadcastState::Scheduled).map_or(When::Draft, When::At);
+    once.run(|_| new.save(&app, &actor, &slug, id, as_it_is)).await?;
     Ok(Json(describe(&app, broadcasts::get(&app, &slug, id).await?)))
 }
 

@@ -12,6 +12,7 @@ mod webhooks;
 
 use axum::Json;
 use axum::http::StatusCode;
+use heck::ToLowerCamelCase;
 use utoipa_axum::routes;
 
 pub use self::request::{FilterBody, IDEMPOTENCY_KEY};
@@ -43,6 +44,14 @@ pub fn routes() -> Described {
 async fn product(app: &App, slug: &str) -> actions::Result<Product> {
     let slug = slug.parse().map_err(|_| Error::NotFound)?;
     db::products::get(&mut *app.db.read().await?, &slug).await?.ok_or(Error::NotFound)
+}
+
+/// The rules name a field as the console's form does, such as `launch_url`.
+fn in_camel_case(mut error: Error) -> Error {
+    if let Error::Invalid(fields) = &mut error {
+        fields.iter_mut().for_each(|refused| refused.field = refused.field.to_lower_camel_case());
+    }
+    error
 }
 
 fn time(time: Option<Time>) -> Option<String> {

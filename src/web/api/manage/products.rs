@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use heck::ToLowerCamelCase;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{Created, Described, Done, Reply, product};
+use super::{Created, Described, Done, Reply, in_camel_case, product};
 use crate::actions::products::{self, LogoChange};
 use crate::actions::{Actor, App, Error, Result, launch};
 use crate::db;
@@ -215,14 +214,6 @@ async fn update(
     };
     let updated = products::update(app, actor, &slug, logo, edit).await.map_err(in_camel_case)?;
     Ok(Json(describe(app, updated).await?))
-}
-
-/// The rules name a setting as the console's form does, such as `launch_url`.
-fn in_camel_case(mut error: Error) -> Error {
-    if let Error::Invalid(fields) = &mut error {
-        fields.iter_mut().for_each(|refused| refused.field = refused.field.to_lower_camel_case());
-    }
-    error
 }
 
 /// Change a product's settings.
