@@ -59,9 +59,11 @@ fn complete_operation(path: &str, operation: &mut Value) {
         operation["responses"][status.to_string()] =
             json!({"description": meaning, "content": content});
     }
-    // As in `?status=&limit=`, an empty value counts as none.
+    // As in `?status=&limit=`, an empty value counts as none. Free text allows one anyway.
     for parameter in operation["parameters"].as_array_mut().into_iter().flatten() {
-        if parameter["in"] == "query" && parameter["required"] != true {
+        let schema = parameter["schema"].to_string();
+        let is_free_text = schema.contains("\"string\"") && !schema.contains("\"enum\"");
+        if parameter["in"] == "query" && !is_free_text {
             parameter["allowEmptyValue"] = true.into();
         }
     }
