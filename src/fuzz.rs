@@ -88,7 +88,9 @@ fn import_file(input: &[u8]) {
         if !person.answers.is_empty() {
             serde_json::from_str::<serde::de::IgnoredAny>(&person.answers).unwrap();
         }
-        assert!(person.joined_at <= Some(now + crate::clock::DAY) && person.referrals >= 0);
+        // Our own export keeps its times, whatever the clock that wrote them said.
+        assert!(person.ours.is_some() || person.joined_at <= Some(now + crate::clock::DAY));
+        assert!(person.referrals >= 0);
         if person.ours.is_none() || !person.email.is_empty() {
             assert!(keys.insert(person.email.parse::<EmailAddress>().unwrap().key()));
         }
