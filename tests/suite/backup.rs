@@ -85,10 +85,6 @@ fn names_in(folder: &Path) -> Vec<String> {
     names
 }
 
-fn sqlite_in(folder: &TempDir, name: &str) -> String {
-    format!("sqlite://{}", folder.path().join(name).display())
-}
-
 #[cfg(unix)]
 fn mode_of(path: &Path) -> u32 {
     std::os::unix::fs::PermissionsExt::mode(&fs::metadata(path).unwrap().permissions()) & 0o777

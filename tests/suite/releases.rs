@@ -35,12 +35,8 @@ fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
 }
 
-fn sqlite_in(folder: &Path) -> String {
-    format!("sqlite://{}", folder.join(DATABASE).display())
-}
-
 async fn write_fixture(folder: &Path) {
-    let app = TestApp::with(&[("DATABASE_URL", &sqlite_in(folder))]).await;
+    let app = TestApp::with(&[("DATABASE_URL", &sqlite_in(folder, DATABASE))]).await;
     let invited = app.member("invited@example.com").await;
     app.wave(1).await;
     let invite = app.letter_to(&invited.email).await.link("/invite/");
@@ -83,7 +79,7 @@ async fn open_both(folder: &Path) {
         serde_json::from_slice(&fs::read(folder.join(HANDED_OUT)).unwrap()).unwrap();
     let copy = TempDir::new().unwrap();
     fs::copy(folder.join(DATABASE), copy.path().join(DATABASE)).unwrap();
-    let opened = TestApp::at(given.millis, &[("DATABASE_URL", &sqlite_in(copy.path()))]).await;
+    let opened = TestApp::at(given.millis, &[("DATABASE_URL", &sqlite_in(&copy, DATABASE))]).await;
     follow_links(&opened, &given).await;
 
     let empty = TestApp::at(given.millis, &[]).await;

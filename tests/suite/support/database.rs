@@ -1,5 +1,7 @@
 //! An empty database that lasts as long as its test.
 
+use std::path::Path;
+
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tempfile::TempDir;
 use url::Url;
@@ -19,7 +21,7 @@ impl TestDatabase {
         let Some(server) = std::env::var("TEST_DATABASE_URL").ok().filter(|url| !url.is_empty())
         else {
             let folder = TempDir::new().unwrap();
-            let url = format!("sqlite://{}", folder.path().join("waitlist.db").display());
+            let url = sqlite_in(&folder, "waitlist.db");
             return Self { url, home: Home::Sqlite { _folder: folder } };
         };
         let name = format!("waitlist_test_{:016x}", rand::random::<u64>());
@@ -28,6 +30,10 @@ impl TestDatabase {
         url.set_path(&name);
         Self { url: url.into(), home: Home::Postgres { server, name } }
     }
+}
+
+pub fn sqlite_in(folder: impl AsRef<Path>, name: &str) -> String {
+    format!("sqlite://{}", folder.as_ref().join(name).display())
 }
 
 async fn run(server: &str, sql: String) -> sqlx::Result<()> {

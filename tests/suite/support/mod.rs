@@ -18,6 +18,7 @@ pub use waitlist::testing::{DAY, HOUR, MINUTE, days};
 
 pub use app::{ADMIN_TOKEN, BASE_URL, Settings, TestApp};
 pub use browser::{Browser, Reply};
+pub use database::sqlite_in;
 pub use letter::Letter;
 pub use people::{Member, OWNER, PASSWORD};
 pub use process::{Installation, Server, eventually, free_port, send_signal};
