@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
+use super::credit::Flag;
 use super::entry::{Entry, Status};
 use super::field_error::FieldError;
 use super::id::Id;
@@ -28,9 +29,10 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// Reads `search`, `status`, `source`, `answer`, `tag`, `flag` and `sort` from a query or a
-    /// form, skipping other names and empty values. A bad value is refused, since leaving it out
-    /// would widen the filter, and with it a mailing.
+    pub const NAMES: &[&str] = &["search", "status", "source", "answer", "tag", "flag", "sort"];
+
+    /// Reads [`Filter::NAMES`] from a query or a form, skipping other names and empty values.
+    /// A bad value is refused, since leaving it out would widen the filter, and with it a mailing.
     pub fn from_pairs(pairs: &[(String, String)]) -> Result<Self, Vec<FieldError>> {
         let mut filter = Self::default();
         for (name, value) in pairs.iter().filter(|(_, value)| !value.trim().is_empty()) {
@@ -64,6 +66,8 @@ impl Filter {
             ("status", _) => self.status = Some(one_of(&value()?)?),
             ("sort", _) => self.sort = one_of(&value()?)?,
             (_, Ok(LabelKind::Answer)) => self.require(Label::new(LabelKind::Answer, value()?))?,
+            (_, Ok(LabelKind::Flag)) => self
+                .require(Label::new(LabelKind::Flag, one_of::<Flag>(&value()?.to_lowercase())?))?,
             (_, Ok(kind)) => self.require(Label::new(kind, value()?.to_lowercase()))?,
             (_, Err(_)) => {}
         }
@@ -208,6 +212,7 @@ mod tests {
     #[test]
     fn a_bad_value_is_refused_rather_than_left_out() {
         assert_eq!(read("status=waiting").unwrap_err()[0].field, "status");
+        assert_eq!(read("flag=bursts").unwrap_err()[0].field, "flag");
         let tags: String = (0..=MAX_LABELS).map(|number| format!("tag={number}&")).collect();
         assert_eq!(read(&tags).unwrap_err()[0].field, "tag");
     }

@@ -54,6 +54,16 @@ impl Fields {
         self.find(name).map(|text| text.trim().parse().map_err(wrong)).transpose()
     }
 
+    /// Skipping a misspelt name would give the caller something that they did not ask for.
+    pub fn refuse_other_names(&self, known: &[&[&str]]) -> Result<(), Error> {
+        let known = known.concat();
+        let Some((name, _)) = self.values.iter().find(|(name, _)| !known.contains(&&**name)) else {
+            return Ok(());
+        };
+        let advice = format!("There is no such parameter. Use {}.", known.join(", "));
+        Err(Error::invalid(name, Phrase::english(advice)))
+    }
+
     pub fn file(&self, name: &str) -> Option<&Bytes> {
         self.files.get(name).filter(|bytes| !bytes.is_empty())
     }

@@ -65,6 +65,20 @@ async fn pages_give_every_entry_once_and_end_with_no_cursor() {
 }
 
 #[tokio::test]
+async fn a_misspelt_parameter_is_refused_rather_than_skipped() {
+    let app = TestApp::start().await;
+    for (route, name) in [
+        ("/products/launch/entries", "staus"),
+        ("/products/launch/waves", "status"),
+        ("/suppressions", "nextCursor"),
+        ("/export.csv", "formt"),
+    ] {
+        let reply = app.manage("GET", &format!("{route}?limit=1&{name}=x")).await.is(400);
+        assert!(reply.body.contains(name) && reply.body.contains("no such parameter"));
+    }
+}
+
+#[tokio::test]
 async fn a_repeated_idempotency_key_sends_nothing_more() {
     let app = TestApp::start().await;
     app.members(5).await;

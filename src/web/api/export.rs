@@ -28,6 +28,7 @@ pub const MORE: HeaderName = HeaderName::from_static("x-cf-export-more");
     responses((status = OK, content((String = "text/csv"), (String = "application/x-ndjson"))))
 )]
 pub async fn download(app: Shared, actor: Extension<Actor>, Query(query): Query) -> Answer {
+    query.refuse_other_names(&[&["product", "format", "limit", "offset"], Filter::NAMES])?;
     let count = |name| {
         let count = query.parsed::<u64>(name, "a whole number, from 0 up");
         count.map(|count| count.map(|count| i64::try_from(count).unwrap_or(i64::MAX)))

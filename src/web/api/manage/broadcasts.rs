@@ -187,7 +187,7 @@ async fn list_broadcasts(
     Segments(slug): Segments<String>,
     Query(query): Query,
 ) -> Reply<Broadcasts> {
-    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query)?);
+    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query, &[])?);
     let before = paging.cursor()?.unwrap_or(Id::MAX);
     let mut found =
         db::broadcasts::newest(&mut *app.db.read().await?, &slug, before, paging.rows_to_read())
@@ -270,7 +270,7 @@ async fn list_recipients(
     Segments((slug, id)): One,
     Query(query): Query,
 ) -> Reply<Recipients> {
-    let (id, paging) = (find(&app, &slug, id).await?.id, Paging::read(&query)?);
+    let (id, paging) = (find(&app, &slug, id).await?.id, Paging::read(&query, &["state"])?);
     let state = query.parsed("state", "a state such as failed")?.unwrap_or(MailState::Sent);
     let after = paging.cursor()?.unwrap_or(Id::MIN);
     let mut found =

@@ -54,7 +54,7 @@ async fn list_entries(
     Segments(slug): Segments<String>,
     Query(query): Query,
 ) -> Reply<Entries> {
-    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query)?);
+    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query, Filter::NAMES)?);
     let filter = Filter::from_pairs(query.pairs()).map_err(Error::from)?;
     let sort = if query.has("sort") { filter.sort } else { Sort::Oldest };
     let mut conn = app.db.read().await?;

@@ -47,7 +47,7 @@ struct Suppressions {
 /// List suppressed addresses.
 #[utoipa::path(get, path = "/suppressions", tag = "Mail", params(Paging), responses((status = OK, body = Suppressions)))]
 async fn list_suppressions(app: Shared, Query(query): Query) -> Reply<Suppressions> {
-    let paging = Paging::read(&query)?;
+    let paging = Paging::read(&query, &[])?;
     let after: String = paging.cursor()?.unwrap_or_default();
     let mut found =
         suppressions::after(&mut *app.db.read().await?, &after, paging.rows_to_read()).await?;

@@ -36,7 +36,9 @@ pub struct Paging {
 }
 
 impl Paging {
-    pub fn read(query: &Fields) -> Result<Self> {
+    /// `others` are the only other parameters that the list takes.
+    pub fn read(query: &Fields, others: &[&str]) -> Result<Self> {
+        query.refuse_other_names(&[&["limit", "cursor"], others])?;
         let expected = format!("a whole number from 1 to {MAX_LIMIT}");
         match query.parsed("limit", &expected)?.unwrap_or(USUAL_LIMIT) {
             limit @ 1..=MAX_LIMIT => {

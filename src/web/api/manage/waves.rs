@@ -124,7 +124,7 @@ async fn list_waves(
     Segments(slug): Segments<String>,
     Query(query): Query,
 ) -> Reply<Waves> {
-    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query)?);
+    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query, &[])?);
     let before = paging.cursor()?.unwrap_or(Id::MAX);
     let mut waves =
         db::waves::newest(&mut *app.db.read().await?, &slug, before, paging.rows_to_read()).await?;

@@ -230,7 +230,7 @@ async fn list_deliveries(
     Segments(id): Segments<Id>,
     Query(query): Query,
 ) -> Reply<Deliveries> {
-    let (id, paging) = (endpoints::get(&app, id).await?.id, Paging::read(&query)?);
+    let (id, paging) = (endpoints::get(&app, id).await?.id, Paging::read(&query, &["state"])?);
     let state = query.parsed("state", "queued, delivered or failed")?;
     let before = paging.cursor()?.map(|LogCursor(time, id)| (time, id));
     let mut found = log::page(&app, id, state, before, paging.rows_to_read() as usize).await?;
