@@ -47,6 +47,15 @@ impl Raw {
         String::from_utf8(bytes).unwrap()
     }
 
+    /// The head of an answer that has no body.
+    async fn head(&mut self) -> String {
+        let mut bytes = Vec::new();
+        while !bytes.ends_with(b"\r\n\r\n") {
+            assert!(self.0.read_buf(&mut bytes).await.unwrap() > 0, "closed with no answer");
+        }
+        String::from_utf8(bytes).unwrap()
+    }
+
     async fn status(self) -> u16 {
         self.rest().await.split(' ').nth(1).expect("no answer").parse().unwrap()
     }
@@ -122,16 +131,21 @@ async fn ten_times_as_many_busy_clients_as_connections_take_turns() {
     let site = Installation::new().await;
     let server = site.serve(&[SMALL, PATIENT]).await;
     let server = &server;
+    // A pool would leave some connections idle, and those may rightly be closed.
     let keep_asking = async |_| {
+        let mut kept = None;
         for _ in 0..5 {
-            let reply = server.get("/health").send().await?;
-            reply.error_for_status()?.bytes().await?;
+            let mut client = match kept.take() {
+                Some(client) => client,
+                None => Raw::open(&server.url, "").await,
+            };
+            client.send("HEAD /health HTTP/1.1\r\nhost: a\r\n\r\n").await;
+            let head = client.head().await;
+            assert!(head.starts_with("HTTP/1.1 200"), "{head}");
+            kept = (!head.contains("connection: close")).then_some(client);
         }
-        reqwest::Result::Ok(())
     };
-    for outcome in timeout(MINUTE, join_all((0..160).map(keep_asking))).await.unwrap() {
-        outcome.unwrap();
-    }
+    timeout(MINUTE, join_all((0..160).map(keep_asking))).await.unwrap();
     assert!(refusals(server, "connections").await > 0);
 }
 
