@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::report::Timing;
 use crate::requests::PRODUCT;
+use crate::store::Store;
 use crate::{Bench, baseline, process};
 
 /// Welcome mails, since each states a rank and so costs the most to write.
@@ -37,16 +38,16 @@ pub async fn with_backlog(bench: &mut Bench, entries: u64) -> Result<()> {
     bench.store.reset(Some(&name)).await
 }
 
-/// Makes the working database the baseline's.
-pub async fn baseline(bench: &Bench, entries: u64) -> Result<()> {
-    let sql = baseline::fill(entries, bench.store.is_postgres());
+/// Makes this store's working database the baseline's.
+pub async fn baseline(store: &Store, entries: u64) -> Result<()> {
+    let sql = baseline::fill(entries, store.is_postgres());
     let name = format!("baseline_{entries}_{}", fingerprint(sql.as_bytes()));
-    if !bench.store.has(&name).await? {
-        bench.store.reset(None).await?;
-        bench.store.execute(&sql).await?;
-        bench.store.save(&name).await?;
+    if !store.has(&name).await? {
+        store.reset(None).await?;
+        store.execute(&sql).await?;
+        store.save(&name).await?;
     }
-    bench.store.reset(Some(&name)).await
+    store.reset(Some(&name)).await
 }
 
 /// Times `waitlist demo`, and saves what it made as a template.

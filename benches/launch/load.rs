@@ -1,6 +1,7 @@
 //! The load generator: each connection sends its next request when the last is answered.
 
 use std::cell::RefCell;
+use std::iter::{once, repeat_n};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
@@ -45,27 +46,25 @@ impl Load {
         Self { address, expect, connections: CONNECTIONS, rest: Duration::ZERO }
     }
 
-    /// A warm-up and then the runs. Requests that can run out are shared among them by time.
+    /// A warm-up and then the runs, each after a call of `before` with its length. Requests that
+    /// can run out are shared among them by time.
     pub async fn measure(
         &self,
         options: &Options,
         mut requests: impl Iterator<Item: AsRef<[u8]>>,
+        mut before: impl AsyncFnMut(Duration) -> Result<()>,
     ) -> Result<Rate> {
         let (warm_up, length) = (options.warm_up(), options.run_length());
         let supply = requests.size_hint().1.unwrap_or(usize::MAX) as f64;
         let whole = warm_up + length * options.runs;
         let share = |part: Duration| (supply * part.div_duration_f64(whole)) as usize;
 
-        let warm = self.run(warm_up, requests.by_ref().take(share(warm_up))).await?;
-        let mut all = Rate { answered: warm.answered, errors: warm.errors, ..Rate::default() };
-        for _ in 0..options.runs {
-            let run = self.run(length, requests.by_ref().take(share(length))).await?;
-            all.runs.extend(run.runs);
-            all.latencies.extend(run.latencies);
-            all.answered += run.answered;
-            all.errors += run.errors;
+        let mut runs = Vec::new();
+        for length in once(warm_up).chain(repeat_n(length, options.runs as usize)) {
+            before(length).await?;
+            runs.push(self.run(length, requests.by_ref().take(share(length))).await?);
         }
-        Ok(all)
+        Ok(Rate::after_warm_up(runs))
     }
 
     /// One run, which ends early if the requests do.

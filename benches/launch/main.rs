@@ -7,6 +7,7 @@ mod import;
 mod lists;
 mod load;
 mod options;
+mod pacer;
 mod process;
 mod report;
 mod requests;
@@ -26,6 +27,7 @@ use self::store::Store;
 struct Bench {
     options: Options,
     store: Store,
+    baseline_store: Store,
     sink: Sink,
     report: Report,
 }
@@ -47,14 +49,15 @@ fn main() -> Result<()> {
 async fn run(options: Options) -> Result<()> {
     let store = Store::open(&options)?;
     let report = Report::new(&options, &store.describe().await?);
-    let mut bench = Bench { options, store, sink: Sink::start().await?, report };
+    let baseline_store = Store::open(&options)?;
+    let mut bench = Bench { options, store, baseline_store, sink: Sink::start().await?, report };
     let outcome = tokio::select! {
         outcome = scenarios::run(&mut bench) => outcome,
         _ = tokio::signal::ctrl_c() => Err(anyhow!("interrupted")),
     };
     // What was measured before a failure is still worth having.
     print!("{}", bench.report);
-    outcome.and(bench.store.close().await)?;
+    outcome.and(bench.store.close().await).and(bench.baseline_store.close().await)?;
     ensure!(bench.report.errors() == 0, "there were errors");
     Ok(())
 }

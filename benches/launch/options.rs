@@ -43,8 +43,6 @@ pub struct Options {
 pub enum Scenario {
     /// Time `waitlist demo`, even if a filled database was kept
     Fill,
-    /// Joins and status reads of a plain waitlist, which the goals are multiples of
-    Baseline,
     /// Status reads with live rank
     Status,
     /// Joins of new addresses

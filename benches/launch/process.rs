@@ -13,6 +13,7 @@ use tokio::time::sleep;
 use crate::Bench;
 use crate::http::Connection;
 use crate::requests::{ADMIN_TOKEN, PRODUCT, SECRET};
+use crate::store::Store;
 
 const WAITLIST: &str = env!("CARGO_BIN_EXE_waitlist");
 const POLL: Duration = Duration::from_millis(20);
@@ -26,17 +27,19 @@ pub struct Server {
 
 impl Server {
     pub async fn waitlist(bench: &Bench, settings: &[(&str, &str)]) -> Result<Self> {
-        Self::start(bench, command(bench, WAITLIST).arg("serve").envs(settings.iter().copied()))
-            .await
+        let mut command = command(bench, WAITLIST);
+        Self::start(&bench.store, command.arg("serve").envs(settings.iter().copied())).await
     }
 
     pub async fn baseline(bench: &Bench) -> Result<Self> {
-        Self::start(bench, command(bench, std::env::current_exe()?).arg("--serve-baseline")).await
+        let (store, mut command) =
+            (&bench.baseline_store, command(bench, std::env::current_exe()?));
+        Self::start(store, command.arg("--serve-baseline").env("DATABASE_URL", store.url())).await
     }
 
-    async fn start(bench: &Bench, command: &mut Command) -> Result<Self> {
+    async fn start(store: &Store, command: &mut Command) -> Result<Self> {
         let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
-        let log = bench.store.path("server.log");
+        let log = store.path("server.log");
         command.env("WAITLIST_LISTEN", address.to_string()).stderr(File::create(&log)?);
         let (mut child, started) = (command.spawn()?, Instant::now());
         while Connection::open(address).await.is_err() {

@@ -25,6 +25,22 @@ pub struct Rate {
     pub memory: Option<u64>,
 }
 
+impl Rate {
+    /// Puts runs together, of which the first only warmed up.
+    pub fn after_warm_up(runs: Vec<Self>) -> Self {
+        let mut all = Self::default();
+        for (number, run) in runs.into_iter().enumerate() {
+            all.answered += run.answered;
+            all.errors += run.errors;
+            if number > 0 {
+                all.runs.extend(run.runs);
+                all.latencies.extend(run.latencies);
+            }
+        }
+        all
+    }
+}
+
 /// Something that is done alone, and timed.
 #[derive(Default)]
 pub struct Timing {
@@ -123,6 +139,7 @@ impl Report {
             whole(median),
             format!("{} to {}", whole(slowest), whole(fastest)),
             marked(p99.map(time).unwrap_or_default(), late),
+            rate.latencies.last().copied().map(time).unwrap_or_default(),
             memory(rate.memory, SERVER_MIB),
             marked(rate.errors, rate.errors > 0),
             (against.zip(ratio))
@@ -162,8 +179,8 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "\n{}", self.heading)?;
-        let rates = "| | Per second | Runs | p99 | Peak memory | Errors | Ratio | Goal |\n\
-            |---|--:|--:|--:|--:|--:|---|---|";
+        let rates = "| | Per second | Runs | p99 | Slowest | Peak memory | Errors | Ratio | Goal |\n\
+            |---|--:|--:|--:|--:|--:|--:|---|---|";
         let timings =
             "| | Time | Slowest | Peak memory | Errors | Goal |\n|---|--:|--:|--:|--:|---|";
         for (head, rows) in [(rates, &self.rates), (timings, &self.timings)] {

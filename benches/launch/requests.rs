@@ -19,7 +19,9 @@ const READERS: usize = 10_000;
 pub async fn joins(store: &Store) -> Result<impl Iterator<Item = Vec<u8>> + use<>> {
     let sql = "SELECT email FROM entries ORDER BY random() LIMIT 200000";
     let known: Vec<String> = sqlx::query_scalar(sql).fetch_all(&mut store.connect().await?).await?;
-    Ok((0u64..).map(move |number| {
+    // An earlier load on this list has used the lower numbers.
+    let first = store.count("entries").await?;
+    Ok((first..).map(move |number| {
         let neighbour = known.choose(&mut rand::rng()).and_then(|email| email.split('@').next());
         let email = format!("{}.{number}@example.com", neighbour.unwrap_or("someone"));
         let body = format!(r#"{{"product":"{PRODUCT}","email":"{email}"}}"#);

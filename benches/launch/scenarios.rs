@@ -10,12 +10,14 @@ use indicatif::HumanCount;
 use crate::http::{self, Connection};
 use crate::load::{Expect, Load};
 use crate::options::Scenario;
+use crate::pacer::Pacer;
 use crate::process::Server;
 use crate::report::{Goal, Rate};
 use crate::requests::{self, ADMIN_TOKEN, PRODUCT};
-use crate::{Bench, baseline, console, import, lists};
+use crate::{Bench, console, import, lists};
 
 const BASELINE_JOINS: &str = "Baseline joins";
+const BASELINE_AGAIN: &str = "Baseline joins, again";
 const BASELINE_STATUS: &str = "Baseline status";
 const JOINS: &str = "Joins";
 const STATUS: &str = "Status";
@@ -30,9 +32,6 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
     if bench.options.names(Scenario::Fill) {
         lists::fill(bench, entries).await?;
     }
-    if bench.options.wants(Scenario::Baseline) {
-        run_baseline(bench, entries).await?;
-    }
     run_list(bench, entries).await?;
     run_backlog(bench, entries).await?;
     if bench.options.wants(Scenario::Scaling) {
@@ -46,31 +45,23 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-async fn run_baseline(bench: &mut Bench, entries: u64) -> Result<()> {
-    lists::baseline(bench, entries).await?;
-    let (server, reads) = (Server::baseline(bench).await?, baseline::status_reads(entries));
-    let rate = load(bench, server, Expect::Status(200), reads.iter().cycle()).await?;
-    bench.report.add_rate(BASELINE_STATUS, rate, Goal::default());
-    let joins = requests::joins(&bench.store).await?;
-    let rate = load(bench, Server::baseline(bench).await?, Expect::Status(202), joins).await?;
-    bench.report.add_rate(BASELINE_JOINS, rate, Goal::default());
-    Ok(())
-}
-
 /// These share one copy of the list, so those that only read go first.
 async fn run_list(bench: &mut Bench, entries: u64) -> Result<()> {
     use Scenario::*;
     let any = |scenarios: &[Scenario]| scenarios.iter().any(|one| bench.options.wants(*one));
     let (reads, writes) =
-        (any(&[Status, Backlog, Scaling]), any(&[Joins, Confirms, Backlog, Scaling]));
-    if !(reads || writes || any(&[Export, Console])) {
+        (any(&[Status, Export, Backlog, Scaling]), any(&[Joins, Confirms, Backlog, Scaling]));
+    if !(reads || writes || any(&[Console])) {
         return Ok(());
     }
     lists::confirmed(bench, entries).await?;
+    lists::baseline(&bench.baseline_store, entries).await?;
     let [status_goal, joins_goal, confirms_goal] =
         if bench.store.is_postgres() { [0.45, 2.5, 1.25] } else { [0.6, 5.0, 3.0] };
     if reads {
-        let rate = status(bench, entries).await?;
+        let mut pacer = Pacer::status(bench, entries).await?;
+        let rate = status(bench, entries, Some(&mut pacer)).await?;
+        bench.report.add_rate(BASELINE_STATUS, pacer.stop().await?, Goal::default());
         bench.report.add_rate(STATUS, rate, Goal::at_least(status_goal, BASELINE_STATUS));
     }
     if bench.options.wants(Export) {
@@ -81,12 +72,16 @@ async fn run_list(bench: &mut Bench, entries: u64) -> Result<()> {
         console::run(bench).await?;
     }
     if writes {
-        let rate = joins(bench).await?;
+        let mut pacer = Pacer::joins(bench).await?;
+        let rate = joins(bench, Some(&mut pacer)).await?;
+        bench.report.add_rate(BASELINE_JOINS, pacer.stop().await?, Goal::default());
         bench.report.add_rate(JOINS, rate, Goal::at_least(joins_goal, BASELINE_JOINS).promptly());
     }
     if bench.options.wants(Confirms) {
-        let goal = Goal::at_least(confirms_goal, BASELINE_JOINS).promptly();
-        let rate = confirms(bench).await?;
+        let mut pacer = Pacer::joins(bench).await?;
+        let rate = confirms(bench, &mut pacer).await?;
+        bench.report.add_rate(BASELINE_AGAIN, pacer.stop().await?, Goal::default());
+        let goal = Goal::at_least(confirms_goal, BASELINE_AGAIN).promptly();
         bench.report.add_rate("Confirms", rate, goal);
     }
     Ok(())
@@ -95,9 +90,9 @@ async fn run_list(bench: &mut Bench, entries: u64) -> Result<()> {
 async fn run_backlog(bench: &mut Bench, entries: u64) -> Result<()> {
     if bench.options.wants(Scenario::Backlog) {
         lists::with_backlog(bench, entries).await?;
-        let rate = status(bench, entries).await?;
+        let rate = status(bench, entries, None).await?;
         bench.report.add_rate("Status with a backlog", rate, Goal::at_least(UNSLOWED, STATUS));
-        let rate = joins(bench).await?;
+        let rate = joins(bench, None).await?;
         bench.report.add_rate("Joins with a backlog", rate, Goal::at_least(UNSLOWED, JOINS));
     }
     if bench.options.wants(Scenario::Mail) {
@@ -115,9 +110,9 @@ async fn run_size(bench: &mut Bench, size: u64) -> Result<()> {
     } else {
         (Goal::at_most(GROWTH, STATUS), Goal::beside(JOINS))
     };
-    let rate = status(bench, size).await?;
+    let rate = status(bench, size, None).await?;
     bench.report.add_rate(&format!("Status at {}", HumanCount(size)), rate, status_goal);
-    let rate = joins(bench).await?;
+    let rate = joins(bench, None).await?;
     bench.report.add_rate(&format!("Joins at {}", HumanCount(size)), rate, joins_goal);
     Ok(())
 }
@@ -127,31 +122,36 @@ async fn load(
     server: Server,
     expect: Expect,
     requests: impl Iterator<Item: AsRef<[u8]>>,
+    mut pacer: Option<&mut Pacer>,
 ) -> Result<Rate> {
-    let rate = Load::full(server.address, expect).measure(&bench.options, requests).await?;
+    let pace = async |length| match &mut pacer {
+        Some(pacer) => pacer.run(length).await,
+        None => Ok(()),
+    };
+    let rate = Load::full(server.address, expect).measure(&bench.options, requests, pace).await?;
     Ok(Rate { memory: server.stop().await?, ..rate })
 }
 
-async fn status(bench: &Bench, entries: u64) -> Result<Rate> {
+async fn status(bench: &Bench, entries: u64, pacer: Option<&mut Pacer>) -> Result<Rate> {
     let reads = requests::status_reads(&bench.store, entries).await?;
     let server = Server::waitlist(bench, &[]).await?;
-    load(bench, server, Expect::Status(200), reads.iter().cycle()).await
+    load(bench, server, Expect::Status(200), reads.iter().cycle(), pacer).await
 }
 
 /// A join is answered alike whether or not it added anyone, so the entries are counted too.
-async fn joins(bench: &Bench) -> Result<Rate> {
+async fn joins(bench: &Bench, pacer: Option<&mut Pacer>) -> Result<Rate> {
     let joins = requests::joins(&bench.store).await?;
     let server = Server::waitlist(bench, &[]).await?;
-    let mut rate = load(bench, server, Expect::Status(202), joins).await?;
+    let mut rate = load(bench, server, Expect::Status(202), joins, pacer).await?;
     rate.errors += bench.store.count(PENDING).await?.abs_diff(rate.answered);
     Ok(rate)
 }
 
 /// Confirms what the joins left pending. They ran for as long and are faster, so that is enough.
-async fn confirms(bench: &Bench) -> Result<Rate> {
+async fn confirms(bench: &Bench, pacer: &mut Pacer) -> Result<Rate> {
     let confirms = requests::confirms(&bench.store).await?;
     let server = Server::waitlist(bench, &[]).await?;
-    let mut rate = load(bench, server, Expect::StatusPage, confirms.iter()).await?;
+    let mut rate = load(bench, server, Expect::StatusPage, confirms.iter(), Some(pacer)).await?;
     let confirmed = confirms.len() as u64 - bench.store.count(PENDING).await?;
     rate.errors += confirmed.abs_diff(rate.answered);
     Ok(rate)
