@@ -71,7 +71,7 @@ async fn transaction(app: &App, writes: &[Write]) -> db::Result<Outcomes> {
     }
     let products = joins.iter().map(|join| join.product.clone()).collect();
     let ids: Vec<_> = tokens.iter().map(|token| token.subject).collect();
-    let mut work = Work::begin(app, products, &ids).await?;
+    let mut work = Work::within(app, app.db.write_batch().await?, products, &ids).await?;
     let confirmed = confirm::apply(&mut work, &tokens).await?;
     let joined = join::apply(&mut work, &joins).await?;
     work.commit().await?;

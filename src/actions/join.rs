@@ -109,8 +109,7 @@ pub async fn join_vouched_for(
     if verified && work.lines.entry(id).is_some_and(|entry| entry.status == Status::Pending) {
         // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
         std::mem::take(&mut work.lines).save(&mut work.tx).await?;
-        work.lines = Lines::lock(&mut work.tx, [product.slug.clone()].into()).await?;
-        work.lines.load(&mut work.tx, &[id]).await?;
+        work.lines = Lines::lock(&mut work.tx, [product.slug.clone()].into(), &[id]).await?;
         work.mails = vec![NewMail::to(id, MailKind::Welcome)];
         confirm::confirm_pending(&mut work, [id]).await?;
     }

@@ -7,7 +7,7 @@ use super::{Actor, App, Error, Result, webhooks};
 use crate::clock::Time;
 use crate::db::lines::Lines;
 use crate::db::outbox::{self, NewMail};
-use crate::db::{self, Tx, audit, entries};
+use crate::db::{self, Tx, audit};
 use crate::domain::entry::Entry;
 use crate::domain::event::Event;
 use crate::domain::id::Id;
@@ -25,12 +25,18 @@ pub struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
-    /// Locks these products and those of these entries, and only then reads the entries.
-    pub async fn begin(app: &'a App, mut products: BTreeSet<Slug>, ids: &[Id]) -> db::Result<Self> {
-        let mut tx = app.db.write().await?;
-        products.extend(entries::products_of(&mut tx, ids).await?);
-        let mut lines = Lines::lock(&mut tx, products).await?;
-        lines.load(&mut tx, ids).await?;
+    /// Locks these products and those of these entries, and loads the entries.
+    pub async fn begin(app: &'a App, products: BTreeSet<Slug>, ids: &[Id]) -> db::Result<Self> {
+        Self::within(app, app.db.write().await?, products, ids).await
+    }
+
+    pub(super) async fn within(
+        app: &'a App,
+        mut tx: Tx,
+        products: BTreeSet<Slug>,
+        ids: &[Id],
+    ) -> db::Result<Self> {
+        let lines = Lines::lock(&mut tx, products, ids).await?;
         Ok(Self {
             app,
             tx,

@@ -20,7 +20,6 @@ pub struct Arguments {
 
 pub async fn run(app: Arc<App>, Arguments { product, entries }: Arguments) -> anyhow::Result<()> {
     products::ensure(&app, product.clone()).await?;
-    app.db.checkpoint_rarely().await?;
     let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
     let bar = ProgressBar::new(entries).with_style(style);
     demo::fill(&app, &product, entries, |added| bar.inc(added)).await?;

@@ -51,7 +51,6 @@ fn correction(text: &str) -> anyhow::Result<(String, Meaning)> {
 }
 
 pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
-    app.db.checkpoint_rarely().await?;
     let Arguments { file, product: slug, encoding, date_order, ahead, ask_to_confirm, .. } =
         arguments;
     let options =

@@ -1,11 +1,8 @@
 //! `waitlist serve`
 
 use std::io::Write;
-use std::pin::pin;
 use std::time::Duration;
 
-use tokio::runtime::Handle;
-use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use crate::actions::{App, Seams, admins, mail_admin};
@@ -30,13 +27,10 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     let mut server = tokio::spawn(Server::bind(&app)?.run(stop.clone()));
     let mut mail = tokio::spawn(worker::mail::run(app.clone(), stop.clone()));
     let mut webhooks = tokio::spawn(worker::webhooks::run(app.clone(), stop.clone()));
-    // On a thread of its own, or each of its statements would wait behind the requests.
     // A thread cannot be aborted, so it watches for this function to return.
-    let (runtime, writing) = (Handle::current(), worker::writer::run(app.clone(), writes));
-    let (_alive, ended) = oneshot::channel::<()>();
-    let mut writer = tokio::task::spawn_blocking(move || {
-        runtime.block_on(futures_util::future::select(pin!(writing), ended));
-    });
+    let ended = CancellationToken::new();
+    let _alive = ended.drop_guard_ref();
+    let mut writer = worker::writer::spawn(app.clone(), writes, ended.clone())?;
     let mut upkeep = tokio::spawn(worker::upkeep::run(app.clone()));
     tracing::info!(listen = %app.config.listen, version = env!("CARGO_PKG_VERSION"), "serving");
     greet(&app).await?;

@@ -1,5 +1,7 @@
 //! Reading and writing entries. Changes go through [`super::lines::Lines`], which keeps the counts.
 
+use serde_json::json;
+
 use super::{Conn, Result, fetch_for_rows, for_rows, singles};
 use crate::clock::Time;
 use crate::domain::entry::Entry;
@@ -32,10 +34,18 @@ pub async fn owners_of_codes(
     fetch_for_rows(conn, sql, &singles(codes)).await
 }
 
-pub async fn products_of(conn: &mut Conn, ids: &[Id]) -> Result<Vec<Slug>> {
-    let sql = "SELECT product FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
-    let rows: Vec<(Slug,)> = fetch_for_rows(conn, sql, &singles(ids)).await?;
-    Ok(rows.into_iter().map(|(slug,)| slug).collect())
+/// An entry, and its product's revision at the moment that it was read.
+#[derive(sqlx::FromRow)]
+pub(super) struct Seen {
+    #[sqlx(flatten)]
+    pub entry: Entry,
+    pub revision: i64,
+}
+
+pub(super) async fn with_revisions(conn: &mut Conn, ids: &[Id]) -> Result<Vec<Seen>> {
+    let sql = "SELECT e.*, (SELECT revision FROM products WHERE slug = e.product) AS revision
+               FROM entries e WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+    fetch_for_rows(conn, sql, &singles(ids)).await
 }
 
 /// Entries between two positions, the first excluded, whose score does not fit `boost`.
@@ -66,7 +76,9 @@ pub async fn top_referrers(conn: &mut Conn, product: &Slug, limit: i64) -> Resul
 }
 
 pub async fn pending_since(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<Vec<Id>> {
-    let sql = "SELECT id FROM entries WHERE status = 'pending' AND joined_at <= $1 LIMIT $2";
+    // An entry is no younger than its latest join, so its age bounds the scan of the index.
+    let sql = "SELECT e.id FROM products p CROSS JOIN entries e WHERE e.product = p.slug
+               AND e.status = 'pending' AND e.created_at <= $1 AND e.joined_at <= $1 LIMIT $2";
     sqlx::query_scalar(sql).bind(cutoff).bind(limit).fetch_all(conn).await
 }
 
@@ -78,23 +90,30 @@ pub async fn with_network_since(conn: &mut Conn, cutoff: Time, limit: i64) -> Re
 pub(super) async fn insert(conn: &mut Conn, entries: &[&Entry]) -> Result<()> {
     let sql = "
         INSERT INTO entries (
-            id, product, email, email_key, status, generation, position, referral_code,
-            referred_by, referrals, rewarded, bump, setback, score, answers, locale, source,
-            consent_id, network_hash, created_at, joined_at, cooldown_until, confirmed_at,
-            unsubscribed_at, opening_referrals)
+            id, status, generation, position, referral_code, referrals, rewarded, bump, setback,
+            score, joined_at, cooldown_until, confirmed_at, unsubscribed_at, opening_referrals,
+            email, email_key, answers, locale, source, consent_id, network_hash,
+            product, referred_by, created_at)
         SELECT
-            value->>'id', value->>'product', value->>'email', value->>'email_key',
-            value->>'status', CAST(value->>'generation' AS BIGINT),
-            CAST(value->>'position' AS BIGINT), value->>'referral_code', value->>'referred_by',
-            CAST(value->>'referrals' AS BIGINT), CAST(value->>'rewarded' AS BIGINT),
-            CAST(value->>'bump' AS BIGINT), CAST(value->>'setback' AS BIGINT),
-            CAST(value->>'score' AS BIGINT), value->>'answers', value->>'locale',
-            value->>'source', value->>'consent_id', value->>'network_hash',
-            CAST(value->>'created_at' AS BIGINT), CAST(value->>'joined_at' AS BIGINT),
-            CAST(value->>'cooldown_until' AS BIGINT), CAST(value->>'confirmed_at' AS BIGINT),
-            CAST(value->>'unsubscribed_at' AS BIGINT), CAST(value->>'opening_referrals' AS BIGINT)
+            value->>0, value->>1, CAST(value->>2 AS BIGINT), CAST(value->>3 AS BIGINT), value->>4,
+            CAST(value->>5 AS BIGINT), CAST(value->>6 AS BIGINT), CAST(value->>7 AS BIGINT),
+            CAST(value->>8 AS BIGINT), CAST(value->>9 AS BIGINT), CAST(value->>10 AS BIGINT),
+            CAST(value->>11 AS BIGINT), CAST(value->>12 AS BIGINT), CAST(value->>13 AS BIGINT),
+            CAST(value->>14 AS BIGINT),
+            value->>15, value->>16, value->>17, value->>18, value->>19, value->>20, value->>21,
+            value->>22, value->>23, CAST(value->>24 AS BIGINT)
         FROM jsonb_each($1)";
-    for_rows(conn, sql, entries).await
+    // Both engines find a cell much faster by its place than by its name.
+    let row = |e: &&Entry| {
+        json! {[
+            e.id, e.status, e.generation, e.position, e.referral_code, e.referrals, e.rewarded,
+            e.bump, e.setback, e.score, e.joined_at, e.cooldown_until, e.confirmed_at,
+            e.unsubscribed_at, e.opening_referrals,
+            e.email, e.email_key, e.answers, e.locale, e.source, e.consent_id, e.network_hash,
+            e.product, e.referred_by, e.created_at,
+        ]}
+    };
+    for_rows(conn, sql, &Vec::from_iter(entries.iter().map(row))).await
 }
 
 /// Writes the columns that change in an entry's ordinary life.

@@ -36,13 +36,23 @@ enum Change {
 }
 
 impl Lines {
-    /// Locks these products, always in slug order so that nodes cannot deadlock.
-    pub async fn lock(tx: &mut Conn, slugs: BTreeSet<Slug>) -> Result<Self> {
-        let mut lines = Self::default();
+    /// Locks these products and those of these entries, always in slug order so that nodes cannot
+    /// deadlock. The entries are loaded as they are under the lock.
+    pub async fn lock(tx: &mut Conn, mut slugs: BTreeSet<Slug>, ids: &[Id]) -> Result<Self> {
+        let seen = entries::with_revisions(tx, ids).await?;
+        slugs.extend(seen.iter().map(|seen| seen.entry.product.clone()));
+        let (mut lines, mut revisions) = (Self::default(), BTreeMap::new());
         for slug in slugs {
-            if let Some(product) = products::lock(tx, &slug).await? {
-                lines.products.insert(slug, product);
+            if let Some(locked) = products::lock(tx, &slug).await? {
+                revisions.insert(slug.clone(), locked.revision_before);
+                lines.products.insert(slug, locked.product);
             }
+        }
+        // Whoever changes an entry raises its product's revision, so most need no second read.
+        if seen.iter().all(|seen| revisions.get(&seen.entry.product) == Some(&seen.revision)) {
+            lines.track(seen.into_iter().map(|seen| seen.entry).collect());
+        } else {
+            lines.load(tx, ids).await?;
         }
         Ok(lines)
     }

@@ -18,13 +18,15 @@ const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 /// A connection idle for longer is tested before use, in case the server has restarted.
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 
+// A join or confirm changes a few bytes in pages all over the file, so small pages make a commit
+// short, and rare checkpoints copy each of them once for many commits. The log reaches 125 MB.
 // `secure_delete` overwrites what is erased, instead of leaving it in free pages.
-// `temp_store` keeps each batch's statement journal off the disk. Rarer checkpoints write a busy
-// page fewer times, but each then holds up the joins behind it for longer.
-const SQLITE_WRITER: &str = "PRAGMA busy_timeout = 3000; PRAGMA journal_mode = WAL;
+// `temp_store` keeps each batch's statement journal off the disk.
+const SQLITE_WRITER: &str = "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000;
-    PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 3000;
-    PRAGMA journal_size_limit = 67108864";
+    PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 60000;
+    PRAGMA journal_size_limit = 134217728";
+const SQLITE_PATIENCE: &str = "PRAGMA busy_timeout = 3000";
 // Room for the inner pages of a long list's indexes.
 const SQLITE_READER: &str = "PRAGMA query_only = ON; PRAGMA cache_size = -5000";
 // A plan made while a table was tiny is kept, and would scan it whole in the middle of a launch.
@@ -37,6 +39,9 @@ const POSTGRES_READER: &str = "SET idle_in_transaction_session_timeout = '60s'";
 #[derive(Debug, Clone)]
 pub struct Db {
     writers: Pool,
+    /// For the batching writer alone, since a socket belongs to the runtime that opened it.
+    /// SQLite has no socket and one write lock, so there it is `writers`.
+    batches: Pool,
     readers: Pool,
     is_sqlite: bool,
 }
@@ -65,15 +70,17 @@ impl Db {
         let cannot_open = "cannot open the database that DATABASE_URL names";
         connected.context(cannot_open)?.context(cannot_open)?.close().await?;
 
-        let (writers, readers) = if is_sqlite {
-            (Pool::new(&url, 1, &[SQLITE_WRITER])?, Pool::new(&url, 4, &[SQLITE_READER])?)
+        let (writers, batches, readers) = if is_sqlite {
+            let writer = Pool::new(&url, 1, &[SQLITE_PATIENCE, SQLITE_WRITER])?;
+            (writer.clone(), writer, Pool::new(&url, 4, &[SQLITE_READER])?)
         } else {
             (
-                Pool::new(&url, 4, &[POSTGRES, POSTGRES_WRITER])?,
+                Pool::new(&url, 3, &[POSTGRES, POSTGRES_WRITER])?,
+                Pool::new(&url, 1, &[POSTGRES, POSTGRES_WRITER])?,
                 Pool::new(&url, 8, &[POSTGRES, POSTGRES_READER])?,
             )
         };
-        Ok(Self { writers, readers, is_sqlite })
+        Ok(Self { writers, batches, readers, is_sqlite })
     }
 
     pub async fn read(&self) -> Result<PoolConnection<Any>> {
@@ -82,7 +89,16 @@ impl Db {
 
     /// Starts a transaction that may write. On SQLite it holds the only write lock from the start.
     pub async fn write(&self) -> Result<Tx> {
-        self.writers.begin(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await
+        self.write_on(&self.writers).await
+    }
+
+    /// Like [`Db::write`], on the batching writer's connection.
+    pub async fn write_batch(&self) -> Result<Tx> {
+        self.write_on(&self.batches).await
+    }
+
+    async fn write_on(&self, pool: &Pool) -> Result<Tx> {
+        pool.begin(if self.is_sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await
     }
 
     /// A transaction that sees one moment of the data, however long it reads.
@@ -95,11 +111,15 @@ impl Db {
         self.readers.begin(begin).await
     }
 
-    /// For a command that writes a whole list, and that nobody is waiting on. Each index page then
-    /// reaches SQLite's main file once for many batches, at the price of a log of about 120 MB.
-    pub async fn checkpoint_rarely(&self) -> Result<()> {
+    /// Moves SQLite's log into the main file and empties it, so that neither keeps an old copy of
+    /// what was erased. A long read, such as a backup, puts that off and is not waited for.
+    pub async fn empty_log(&self) -> Result<()> {
         if self.is_sqlite {
-            self.writers.acquire().await?.execute("PRAGMA wal_autocheckpoint = 30000").await?;
+            let mut conn = self.writers.acquire().await?;
+            let sql = "PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)";
+            let emptied = conn.execute(sql).await;
+            conn.execute(SQLITE_PATIENCE).await?;
+            emptied?;
         }
         Ok(())
     }
@@ -116,6 +136,7 @@ impl Db {
         // The writer goes last, so that SQLite folds its log back into the one file.
         self.readers.connections.close().await;
         self.writers.connections.close().await;
+        self.batches.connections.close().await;
     }
 }
 

@@ -67,10 +67,18 @@ pub async fn create(tx: &mut Tx, product: &Product, now: Time) -> Result<Creatio
     Ok(if inserted.rows_affected() > 0 { Creation::Created } else { Creation::NoRoom })
 }
 
+#[derive(FromRow)]
+pub(super) struct Locked {
+    #[sqlx(flatten)]
+    pub product: Product,
+    pub revision_before: i64,
+}
+
 /// Locks by writing. A batch of joins that changes nothing else then still waits for the disk,
 /// so its speed does not tell a stranger that the address was known.
-pub(super) async fn lock(conn: &mut Conn, slug: &Slug) -> Result<Option<Product>> {
-    let sql = "UPDATE products SET revision = revision + 1 WHERE slug = $1 AND deleted_at IS NULL RETURNING *";
+pub(super) async fn lock(conn: &mut Conn, slug: &Slug) -> Result<Option<Locked>> {
+    let sql = "UPDATE products SET revision = revision + 1 WHERE slug = $1 AND deleted_at IS NULL
+               RETURNING *, revision - 1 AS revision_before";
     sqlx::query_as(sql).bind(slug).fetch_optional(conn).await
 }
 

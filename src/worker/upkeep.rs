@@ -18,7 +18,7 @@ pub async fn run(app: Arc<App>) {
     tokio::join!(
         repeat("re-ranking", SECOND, || rerank::step(&app)),
         repeat("purging", MINUTE, || purge::step(&app)),
-        repeat("measuring", 3 * SECOND, || measure(&app)),
+        repeat("measuring", 3 * SECOND, || measure_sparingly(&app)),
         repeat("deleting products", SECOND, || products::removal_step(&app)),
         repeat("inviting", SECOND, || waves::step(&app)),
         repeat("timing invites", SECOND, || invites::step(&app)),
@@ -33,6 +33,14 @@ pub async fn run(app: Arc<App>) {
 pub async fn measure(app: &App) -> db::Result<bool> {
     app.hits.save(&app.db, app.clock.now()).await?;
     backlog::measure(app).await.map(|_| false)
+}
+
+/// Counting the mail takes longest in a launch, which has better uses for the time.
+async fn measure_sparingly(app: &App) -> db::Result<bool> {
+    let started = Instant::now();
+    let measured = measure(app).await;
+    tokio::time::sleep((50 * started.elapsed()).min(15 * SECOND)).await;
+    measured
 }
 
 /// `step` says whether it has more to do right away.

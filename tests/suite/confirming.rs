@@ -192,6 +192,21 @@ async fn only_entries_unconfirmed_for_the_whole_retention_period_are_purged() {
 }
 
 #[tokio::test]
+async fn a_purged_address_is_gone_from_sqlites_files_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let app = TestApp::with(&[("DATABASE_URL", &sqlite_in(&folder, "list.db"))]).await;
+    let is_on_disk = || {
+        let files = ["list.db", "list.db-wal"].map(|name| std::fs::read(folder.path().join(name)));
+        files.into_iter().any(|file| String::from_utf8_lossy(&file.unwrap()).contains("forgot@"))
+    };
+    app.pending("forgot@example.com").await;
+    assert!(is_on_disk());
+    app.clock.advance(days(30));
+    purge::step(&app.node).await.unwrap();
+    assert!(!is_on_disk());
+}
+
+#[tokio::test]
 async fn the_link_of_a_purged_entry_does_nothing_when_its_address_has_joined_again() {
     let app = TestApp::start().await;
     let old_link = app.pending(ANN).await;

@@ -84,6 +84,24 @@ async fn a_join_that_finds_the_database_busy_is_tried_again() {
 }
 
 #[tokio::test]
+async fn a_confirm_that_waited_for_the_lock_sees_what_changed_meanwhile() {
+    let app = TestApp::start().await;
+    let other = app.another_node(&[]).await;
+    let link = app.pending("ann@example.com").await;
+    let id = only(app.texts("SELECT id FROM entries").await).parse().unwrap();
+    let mut work = Work::on_entries(&other.node, &[id]).await.unwrap();
+    work.lines.change(id).unwrap().generation += 1;
+    let revoke = async {
+        // Long enough for the confirm to have read the entry, where the engine lets it.
+        tokio::time::sleep(SECOND).await;
+        work.commit().await.unwrap();
+    };
+    let reply = tokio::join!(app.post(&link).into_future(), revoke).0;
+    assert!(reply.location().contains("/expired"));
+    assert_eq!(only(app.export().await)["status"], "pending");
+}
+
+#[tokio::test]
 async fn one_bad_write_does_not_fail_the_rest_of_its_batch() {
     let (app, _) = app_whose_codes_repeat(usize::MAX).await;
     app.member("ann@example.com").await;

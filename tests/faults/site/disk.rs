@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use super::process::output_of;
 
-const BYTES: u64 = 96 << 20;
+const BYTES: u64 = 192 << 20;
 const ADVICE: &str = "cannot mount a tmpfs to fill. That takes Linux, and root or user \
                       namespaces. To skip this fault, pass `--without full-disk`";
 
