@@ -76,9 +76,7 @@ pub async fn top_referrers(conn: &mut Conn, product: &Slug, limit: i64) -> Resul
 }
 
 pub async fn pending_since(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<Vec<Id>> {
-    // An entry is no younger than its latest join, so its age bounds the scan of the index.
-    let sql = "SELECT e.id FROM products p CROSS JOIN entries e WHERE e.product = p.slug
-               AND e.status = 'pending' AND e.created_at <= $1 AND e.joined_at <= $1 LIMIT $2";
+    let sql = "SELECT id FROM entries WHERE status = 'pending' AND joined_at <= $1 LIMIT $2";
     sqlx::query_scalar(sql).bind(cutoff).bind(limit).fetch_all(conn).await
 }
 
