@@ -8,9 +8,9 @@ use anyhow::Result;
 use indicatif::HumanCount;
 
 use crate::http::{self, Connection};
-use crate::load::{Expect, Load};
+use crate::load::Expect;
 use crate::options::Scenario;
-use crate::pacer::Pacer;
+use crate::pacer::{Paced, Pacer};
 use crate::process::Server;
 use crate::report::{Goal, Rate};
 use crate::requests::{self, ADMIN_TOKEN, PRODUCT};
@@ -59,9 +59,8 @@ async fn run_list(bench: &mut Bench, entries: u64) -> Result<()> {
     let [status_goal, joins_goal, confirms_goal] =
         if bench.store.is_postgres() { [0.45, 2.5, 1.25] } else { [0.6, 5.0, 3.0] };
     if reads {
-        let mut pacer = Pacer::status(bench, entries).await?;
-        let rate = status(bench, entries, Some(&mut pacer)).await?;
-        bench.report.add_rate(BASELINE_STATUS, pacer.stop().await?, Goal::default());
+        let Paced { rate, baseline } = status(bench, entries).await?;
+        bench.report.add_rate(BASELINE_STATUS, baseline, Goal::default());
         bench.report.add_rate(STATUS, rate, Goal::at_least(status_goal, BASELINE_STATUS));
     }
     if bench.options.wants(Export) {
@@ -72,15 +71,13 @@ async fn run_list(bench: &mut Bench, entries: u64) -> Result<()> {
         console::run(bench).await?;
     }
     if writes {
-        let mut pacer = Pacer::joins(bench).await?;
-        let rate = joins(bench, Some(&mut pacer)).await?;
-        bench.report.add_rate(BASELINE_JOINS, pacer.stop().await?, Goal::default());
+        let Paced { rate, baseline } = joins(bench).await?;
+        bench.report.add_rate(BASELINE_JOINS, baseline, Goal::default());
         bench.report.add_rate(JOINS, rate, Goal::at_least(joins_goal, BASELINE_JOINS).promptly());
     }
     if bench.options.wants(Confirms) {
-        let mut pacer = Pacer::joins(bench).await?;
-        let rate = confirms(bench, &mut pacer).await?;
-        bench.report.add_rate(BASELINE_AGAIN, pacer.stop().await?, Goal::default());
+        let Paced { rate, baseline } = confirms(bench).await?;
+        bench.report.add_rate(BASELINE_AGAIN, baseline, Goal::default());
         let goal = Goal::at_least(confirms_goal, BASELINE_AGAIN).promptly();
         bench.report.add_rate("Confirms", rate, goal);
     }
@@ -90,9 +87,9 @@ async fn run_list(bench: &mut Bench, entries: u64) -> Result<()> {
 async fn run_backlog(bench: &mut Bench, entries: u64) -> Result<()> {
     if bench.options.wants(Scenario::Backlog) {
         lists::with_backlog(bench, entries).await?;
-        let rate = status(bench, entries, None).await?;
+        let rate = status(bench, entries).await?.rate;
         bench.report.add_rate("Status with a backlog", rate, Goal::at_least(UNSLOWED, STATUS));
-        let rate = joins(bench, None).await?;
+        let rate = joins(bench).await?.rate;
         bench.report.add_rate("Joins with a backlog", rate, Goal::at_least(UNSLOWED, JOINS));
     }
     if bench.options.wants(Scenario::Mail) {
@@ -110,51 +107,34 @@ async fn run_size(bench: &mut Bench, size: u64) -> Result<()> {
     } else {
         (Goal::at_most(GROWTH, STATUS), Goal::beside(JOINS))
     };
-    let rate = status(bench, size, None).await?;
+    let rate = status(bench, size).await?.rate;
     bench.report.add_rate(&format!("Status at {}", HumanCount(size)), rate, status_goal);
-    let rate = joins(bench, None).await?;
+    let rate = joins(bench).await?.rate;
     bench.report.add_rate(&format!("Joins at {}", HumanCount(size)), rate, joins_goal);
     Ok(())
 }
 
-async fn load(
-    bench: &Bench,
-    server: Server,
-    expect: Expect,
-    requests: impl Iterator<Item: AsRef<[u8]>>,
-    mut pacer: Option<&mut Pacer>,
-) -> Result<Rate> {
-    let pace = async |length| match &mut pacer {
-        Some(pacer) => pacer.run(length).await,
-        None => Ok(()),
-    };
-    let rate = Load::full(server.address, expect).measure(&bench.options, requests, pace).await?;
-    Ok(Rate { memory: server.stop().await?, ..rate })
-}
-
-async fn status(bench: &Bench, entries: u64, pacer: Option<&mut Pacer>) -> Result<Rate> {
+async fn status(bench: &Bench, entries: u64) -> Result<Paced> {
     let reads = requests::status_reads(&bench.store, entries).await?;
-    let server = Server::waitlist(bench, &[]).await?;
-    load(bench, server, Expect::Status(200), reads.iter().cycle(), pacer).await
+    Pacer::status(bench).await?.load(bench, Expect::Status(200), reads.iter().cycle()).await
 }
 
 /// A join is answered alike whether or not it added anyone, so the entries are counted too.
-async fn joins(bench: &Bench, pacer: Option<&mut Pacer>) -> Result<Rate> {
+async fn joins(bench: &Bench) -> Result<Paced> {
     let joins = requests::joins(&bench.store).await?;
-    let server = Server::waitlist(bench, &[]).await?;
-    let mut rate = load(bench, server, Expect::Status(202), joins, pacer).await?;
-    rate.errors += bench.store.count(PENDING).await?.abs_diff(rate.answered);
-    Ok(rate)
+    let mut paced = Pacer::joins(bench).await?.load(bench, Expect::Status(202), joins).await?;
+    paced.rate.errors += bench.store.count(PENDING).await?.abs_diff(paced.rate.answered);
+    Ok(paced)
 }
 
 /// Confirms what the joins left pending. They ran for as long and are faster, so that is enough.
-async fn confirms(bench: &Bench, pacer: &mut Pacer) -> Result<Rate> {
+async fn confirms(bench: &Bench) -> Result<Paced> {
     let confirms = requests::confirms(&bench.store).await?;
-    let server = Server::waitlist(bench, &[]).await?;
-    let mut rate = load(bench, server, Expect::StatusPage, confirms.iter(), Some(pacer)).await?;
+    let pacer = Pacer::joins(bench).await?;
+    let mut paced = pacer.load(bench, Expect::StatusPage, confirms.iter()).await?;
     let confirmed = confirms.len() as u64 - bench.store.count(PENDING).await?;
-    rate.errors += confirmed.abs_diff(rate.answered);
-    Ok(rate)
+    paced.rate.errors += confirmed.abs_diff(paced.rate.answered);
+    Ok(paced)
 }
 
 async fn export(bench: &Bench, entries: u64) -> Result<Rate> {
