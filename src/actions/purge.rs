@@ -16,11 +16,7 @@ const ROWS_PER_STEP: i64 = 500;
 /// Deletes a little of each kind. True while there may be more.
 pub async fn step(app: &App) -> db::Result<bool> {
     let most = [purge_pending(app).await?, forget_networks(app).await?, purge_records(app).await?];
-    let more = most.into_iter().any(|rows| rows >= ROWS_PER_STEP as u64);
-    if !more {
-        app.db.empty_log().await?;
-    }
-    Ok(more)
+    Ok(most.into_iter().any(|rows| rows >= ROWS_PER_STEP as u64))
 }
 
 async fn purge_pending(app: &App) -> db::Result<u64> {

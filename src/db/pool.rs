@@ -1,5 +1,6 @@
 //! Connections, and the little that differs between the engines.
 
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -9,6 +10,7 @@ use sqlx::Error::PoolTimedOut;
 use sqlx::any::AnyPoolOptions;
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyPool, AssertSqlSafe, Connection, Executor};
+use tokio::time::timeout;
 
 use super::{Conn, Result, migrate};
 
@@ -66,7 +68,7 @@ impl Db {
             (false, _) => url.to_owned(),
         };
         // A pool retries until its timeout and then reports only that, so the cause comes from here.
-        let connected = tokio::time::timeout(2 * ACQUIRE_TIMEOUT, Conn::connect(&url)).await;
+        let connected = timeout(2 * ACQUIRE_TIMEOUT, Conn::connect(&url)).await;
         let cannot_open = "cannot open the database that DATABASE_URL names";
         connected.context(cannot_open)?.context(cannot_open)?.close().await?;
 
@@ -92,9 +94,10 @@ impl Db {
         self.write_on(&self.writers).await
     }
 
-    /// Like [`Db::write`], on the batching writer's connection.
+    /// Like [`Db::write`], on the batching writer's connection unless that is stuck.
     pub async fn write_batch(&self) -> Result<Tx> {
-        self.write_on(&self.batches).await
+        let is_stuck = self.batches.is_dry.load(Ordering::Relaxed);
+        self.write_on(if is_stuck { &self.writers } else { &self.batches }).await
     }
 
     async fn write_on(&self, pool: &Pool) -> Result<Tx> {
@@ -112,7 +115,7 @@ impl Db {
     }
 
     /// Moves SQLite's log into the main file and empties it, so that neither keeps an old copy of
-    /// what was erased. A long read, such as a backup, puts that off and is not waited for.
+    /// what was erased. It does not wait for a long read, and then leaves the log as it is.
     pub async fn empty_log(&self) -> Result<()> {
         if self.is_sqlite {
             let mut conn = self.writers.acquire().await?;
@@ -158,6 +161,16 @@ impl Pool {
                 Box::pin(
                     async move { Ok(meta.idle_for < TRUSTED_IDLE || conn.ping().await.is_ok()) },
                 )
+            })
+            // sqlx pings a returned connection too, but with no deadline. One that had gone silent
+            // would keep its place in the pool until TCP gave up.
+            .after_release(|conn, _| {
+                Box::pin(async move {
+                    if conn.backend_name() != "SQLite" {
+                        timeout(ACQUIRE_TIMEOUT, conn.ping()).await.map_err(io::Error::from)??;
+                    }
+                    Ok(true)
+                })
             })
             .after_connect(move |conn, _| {
                 Box::pin(

@@ -18,6 +18,7 @@ pub async fn run(app: Arc<App>) {
     tokio::join!(
         repeat("re-ranking", SECOND, || rerank::step(&app)),
         repeat("purging", MINUTE, || purge::step(&app)),
+        repeat("emptying the log", MINUTE, || async { app.db.empty_log().await.map(|()| false) }),
         repeat("measuring", 3 * SECOND, || measure_sparingly(&app)),
         repeat("deleting products", SECOND, || products::removal_step(&app)),
         repeat("inviting", SECOND, || waves::step(&app)),

@@ -20,6 +20,7 @@ mod console;
 mod dashboard;
 mod entries;
 mod export;
+mod failover;
 mod import;
 mod invites;
 mod joining;

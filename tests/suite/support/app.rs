@@ -82,6 +82,10 @@ impl TestApp {
         Self::open(settings, seams, self.database.clone(), self.relay.clone()).await
     }
 
+    pub fn database_url(&self) -> &str {
+        &self.database.url
+    }
+
     pub async fn restart(self, overrides: Settings<'_>) -> Self {
         self.node.db.close().await;
         self.another_node(overrides).await
