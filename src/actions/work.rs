@@ -26,10 +26,6 @@ pub struct Work<'a> {
 
 impl<'a> Work<'a> {
     /// Locks these products and those of these entries, and loads the entries.
-    pub async fn begin(app: &'a App, products: BTreeSet<Slug>, ids: &[Id]) -> db::Result<Self> {
-        Self::within(app, app.db.write().await?, products, ids).await
-    }
-
     pub(super) async fn within(
         app: &'a App,
         mut tx: Tx,
@@ -49,11 +45,11 @@ impl<'a> Work<'a> {
     }
 
     pub async fn on_entries(app: &'a App, ids: &[Id]) -> db::Result<Self> {
-        Self::begin(app, BTreeSet::new(), ids).await
+        Self::within(app, app.db.write().await?, BTreeSet::new(), ids).await
     }
 
     pub async fn on_product(app: &'a App, slug: &Slug) -> db::Result<Self> {
-        Self::begin(app, [slug.clone()].into(), &[]).await
+        Self::within(app, app.db.write().await?, [slug.clone()].into(), &[]).await
     }
 
     /// Starts on the entry that a verified token opens, and gives it as it is under the lock.

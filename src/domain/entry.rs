@@ -42,7 +42,7 @@ pub enum Status {
 }
 
 /// A row of `entries`. The migration explains the columns.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, sqlx::FromRow)]
 pub struct Entry {
     pub id: Id,
     pub product: Slug,
