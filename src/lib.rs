@@ -1,6 +1,7 @@
 //! A launch waitlist in one binary. `docs/architecture.md` explains how it fits together.
 
 mod actions;
+mod app;
 mod cli;
 mod clock;
 mod config;
@@ -15,6 +16,7 @@ mod limits;
 mod mail;
 mod metrics;
 mod web;
+mod webhooks;
 mod worker;
 
 pub use cli::main;
@@ -22,10 +24,16 @@ pub use cli::main;
 /// What this crate's own integration tests drive. It is not an API.
 #[doc(hidden)]
 pub mod testing {
-    pub use crate::actions::{
-        Actor, App, Seams, Work, admins, backup, batch, broadcasts, credit, demo, doctor, import,
-        invites, launch, products, purge, rerank, waves,
-    };
+    pub use crate::actions::data::{backup, doctor, import, purge};
+    pub use crate::actions::entries::rerank;
+    pub use crate::actions::launch::{admission, autopilot, invites, waves};
+    pub use crate::actions::mail::broadcasts;
+    pub use crate::actions::products::{self, demo};
+    pub use crate::actions::referrals::review;
+    pub use crate::actions::start;
+    pub use crate::actions::team::admins;
+    pub use crate::app::write_queue::QUEUE_LENGTH;
+    pub use crate::app::{Actor, App, Injected, UnitOfWork};
     pub use crate::clock::{Clock, DAY, HOUR, MINUTE, days};
     pub use crate::config::Config;
     pub use crate::db::outbox::{NewMail, enqueue};

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::actions::{Actor, App, backup};
+use crate::actions::data::backup;
+use crate::app::{Actor, App};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::actions::{App, demo, products};
+use crate::actions::products::{self, demo};
+use crate::app::App;
 use crate::domain::product::Slug;
 
 #[derive(clap::Args)]

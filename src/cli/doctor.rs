@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use crate::actions::App;
-use crate::actions::doctor::{self, Finding};
+use crate::actions::data::doctor::{self, Finding};
+use crate::app::App;
 
 pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
     let mut out = std::io::stdout();

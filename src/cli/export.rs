@@ -7,8 +7,9 @@ use std::sync::Arc;
 use anyhow::Context;
 use futures_util::TryStreamExt;
 
-use crate::actions::export::{self, Format, Selection};
-use crate::actions::{Actor, App, products};
+use crate::actions::data::export::{self, Format, Selection};
+use crate::actions::products;
+use crate::app::{Actor, App};
 use crate::domain::product::Slug;
 
 #[derive(clap::Args)]

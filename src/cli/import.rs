@@ -9,8 +9,9 @@ use anyhow::{Context, anyhow, bail, ensure};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use strum::VariantNames;
 
-use crate::actions::import::{Counts, Job};
-use crate::actions::{Actor, App, Error, products};
+use crate::actions::data::import::{Counts, Job};
+use crate::actions::products;
+use crate::app::{Actor, App, Error};
 use crate::domain::product::{Product, Slug};
 use crate::import::{DateOrder, FileError, Layout, Meaning, Options};
 

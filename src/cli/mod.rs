@@ -19,7 +19,8 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::actions::{App, Seams};
+use crate::actions;
+use crate::app::{App, Injected};
 use crate::config::Config;
 
 /// A launch waitlist with referrals. Settings come from the environment or a .env file.
@@ -98,7 +99,7 @@ async fn with_app<F>(config: Config, command: impl FnOnce(Arc<App>) -> F) -> any
 where
     F: Future<Output = anyhow::Result<()>>,
 {
-    let (app, _) = App::open(config, Seams::default()).await?;
+    let (app, _) = actions::start(config, Injected::default()).await?;
     let result = command(app.clone()).await;
     app.db.close().await;
     result

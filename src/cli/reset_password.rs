@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
-use crate::actions::admins::account;
-use crate::actions::{Actor, App, Error, join};
+use crate::actions::team::admins::account;
+use crate::app::{Actor, App, Error};
 use crate::db;
+use crate::domain::address::parse_address;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,7 +23,7 @@ pub async fn run(
     app: Arc<App>,
     Arguments { email, disable_totp }: Arguments,
 ) -> anyhow::Result<()> {
-    let address = join::parse_address(&email).map_err(Error::from)?;
+    let address = parse_address(&email).map_err(Error::from)?;
     let admin = db::admins::by_address(&mut *app.db.read().await?, &address).await?;
     let admin = admin.with_context(|| format!("no admin has the address {email}"))?;
     let (actor, password) = (Actor::command_line(), read_password()?);

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::actions::backup::{self, Restored};
+use crate::actions::data::backup::{self, Restored};
 use crate::clock::Clock;
 use crate::config::Config;
 

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::actions::{App, Seams, admins, mail_admin};
+use crate::actions::mail::mail_admin;
+use crate::actions::team::admins;
+use crate::app::{App, Injected};
 use crate::config::{Config, TransportConfig};
 use crate::i18n::Phrase;
 use crate::web::server::Server;
-use crate::worker;
+use crate::{actions, worker};
 
 /// Shorter than the ten seconds that Docker allows before it kills.
 const GRACE: Duration = Duration::from_secs(8);
@@ -19,7 +21,7 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     for warning in config.warnings() {
         tracing::warn!("{warning}");
     }
-    let (app, writes) = App::open(config, Seams::default()).await?;
+    let (app, writes) = actions::start(config, Injected::default()).await?;
     // A restart often follows a mended mail setting.
     mail_admin::end_pause(&app).await?;
     let stop_requested = stop_signal()?;

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::outbox_reports::Listed;
 use super::{Conn, Result, fetch_for_rows, for_rows, singles, to_json};
 use crate::clock::Time;
 use crate::domain::broadcast::Broadcast;
@@ -109,18 +108,4 @@ pub async fn unsent(conn: &mut Conn, id: Id, now: Time) -> Result<Unsent> {
 pub async fn release_held(conn: &mut Conn, id: Id, now: Time) -> Result<()> {
     let sql = "UPDATE outbox SET state = 'queued', due_at = $2 WHERE broadcast_id = $1 AND state = 'held'";
     sqlx::query(sql).bind(id).bind(now).execute(conn).await.map(drop)
-}
-
-/// A broadcast's mails in one state, in the order that they were queued.
-pub async fn mails(
-    conn: &mut Conn,
-    id: Id,
-    state: MailState,
-    after: Id,
-    limit: i64,
-) -> Result<Vec<Listed>> {
-    let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
-               WHERE broadcast_id = $1 AND state = $2 AND id > $3 AND kind = 'broadcast'
-               ORDER BY id LIMIT $4";
-    sqlx::query_as(sql).bind(id).bind(state).bind(after).bind(limit).fetch_all(conn).await
 }

@@ -71,3 +71,17 @@ pub async fn had_bulk_mail(conn: &mut Conn, address: &EmailAddress, since: Time)
     let query = sqlx::query(sql).bind(address.key()).bind(Priority::Bulk as i64).bind(since);
     Ok(query.fetch_optional(conn).await?.is_some())
 }
+
+/// A broadcast's mails in one state, in the order that they were queued.
+pub async fn of_broadcast(
+    conn: &mut Conn,
+    id: Id,
+    state: MailState,
+    after: Id,
+    limit: i64,
+) -> Result<Vec<Listed>> {
+    let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
+               WHERE broadcast_id = $1 AND state = $2 AND id > $3 AND kind = 'broadcast'
+               ORDER BY id LIMIT $4";
+    sqlx::query_as(sql).bind(id).bind(state).bind(after).bind(limit).fetch_all(conn).await
+}

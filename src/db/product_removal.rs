@@ -1,6 +1,6 @@
 //! Removes a deleted product's rows, a batch at a time.
 
-use super::lines::forget_extras;
+use super::locked_entries::forget_extras;
 use super::{Conn, Result, entries};
 use crate::clock::Time;
 use crate::domain::id::Id;

@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use idna::AsciiDenyList;
 
+use super::field_error::FieldError;
+use super::form_fields::EMAIL;
 use crate::i18n::Phrase;
 
 const MAX_BYTES: usize = 254;
@@ -125,6 +127,10 @@ impl EmailAddress {
         let shown = if self.local.len() > 4 { 2 } else { 1 };
         self.local.chars().take(shown).chain("•••".chars()).collect()
     }
+}
+
+pub fn parse_address(text: &str) -> Result<EmailAddress, Vec<FieldError>> {
+    text.parse().map_err(|error| vec![FieldError::new(EMAIL, Phrase::from(error))])
 }
 
 #[cfg(test)]

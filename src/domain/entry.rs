@@ -1,5 +1,7 @@
 //! One person on one product's list, and the order in which people wait.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::address::EmailAddress;
@@ -7,7 +9,7 @@ use super::id::Id;
 use super::product::Slug;
 use super::referral_code::ReferralCode;
 use super::token::{Purpose, Token};
-use crate::clock::Time;
+use crate::clock::{HOUR, Time};
 use crate::i18n::Language;
 
 #[derive(
@@ -71,6 +73,8 @@ pub struct Entry {
     pub unsubscribed_at: Option<Time>,
 }
 
+/// At most one mail per address and product in this time.
+pub const COOLDOWN: Duration = HOUR;
 pub const NO_ANSWERS: &str = "{}";
 
 impl Entry {

@@ -25,7 +25,7 @@ pub enum CaptchaFailure {
 }
 
 #[derive(Deserialize)]
-struct Verdict {
+struct ProviderAnswer {
     success: bool,
     #[serde(default, rename = "error-codes")]
     error_codes: Vec<String>,
@@ -77,10 +77,10 @@ impl Captcha {
         now: Time,
     ) -> Result<(), CaptchaFailure> {
         let request = self.http.post(url).form(form).timeout(VERIFY_DEADLINE);
-        let verdict = async { request.send().await?.json::<Verdict>().await };
-        let cause = match verdict.await {
-            Ok(Verdict { success: true, .. }) => return Ok(()),
-            Ok(Verdict { error_codes, .. }) => {
+        let answer = async { request.send().await?.json::<ProviderAnswer>().await };
+        let cause = match answer.await {
+            Ok(ProviderAnswer { success: true, .. }) => return Ok(()),
+            Ok(ProviderAnswer { error_codes, .. }) => {
                 match error_codes.into_iter().find(|code| code.contains("secret")) {
                     Some(code) => format!("{code}: check CAPTCHA_SECRET and CAPTCHA_SITE_KEY"),
                     None => return Err(CaptchaFailure::Wrong),

@@ -2,6 +2,7 @@
 
 pub mod facts;
 pub mod letter;
+mod outcome;
 mod outgoing;
 mod prose;
 mod resend;
@@ -10,5 +11,6 @@ mod smtp;
 mod smtp_replies;
 mod transport;
 
+pub use outcome::SendOutcome;
 pub use outgoing::Outgoing;
-pub use transport::{Transport, Verdict};
+pub use transport::Transport;

@@ -8,8 +8,8 @@ use reqwest::{Method, RequestBuilder, Response};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::transport::without_addresses;
-use super::{Outgoing, Verdict};
+use super::outcome::without_addresses;
+use super::{Outgoing, SendOutcome};
 use crate::clock::HOUR;
 use crate::config::ResendConfig;
 use crate::domain::id::Id;
@@ -53,7 +53,7 @@ impl Resend {
     }
 
     /// One request, whose idempotency key is the parcel's ID.
-    pub async fn send(&self, parcel_id: Id, mails: &[Outgoing]) -> Vec<Verdict> {
+    pub async fn send(&self, parcel_id: Id, mails: &[Outgoing]) -> Vec<SendOutcome> {
         let request = match mails {
             [mail] => self.request(Method::POST, "/emails").json(&body(mail)),
             // Unless permissive, one bad address fails the whole batch.
@@ -65,14 +65,14 @@ impl Resend {
             Ok(refused) => (0..mails.len())
                 .map(|index| match refused.iter().find(|item| item.index == index) {
                     Some(item) => invalid(&item.message),
-                    None => Verdict::Sent,
+                    None => SendOutcome::Sent,
                 })
                 .collect(),
             // Of a whole batch, this does not say which mail was meant.
-            Err(Verdict::Rejected(reason)) if mails.len() > 1 => {
-                vec![Verdict::Doubtful(reason); mails.len()]
+            Err(SendOutcome::Rejected(reason)) if mails.len() > 1 => {
+                vec![SendOutcome::Doubtful(reason); mails.len()]
             }
-            Err(verdict) => vec![verdict; mails.len()],
+            Err(outcome) => vec![outcome; mails.len()],
         }
     }
 
@@ -103,10 +103,10 @@ fn body(mail: &Outgoing) -> Value {
     body
 }
 
-async fn submit(request: RequestBuilder) -> Result<Vec<RefusedItem>, Verdict> {
+async fn submit(request: RequestBuilder) -> Result<Vec<RefusedItem>, SendOutcome> {
     let lost = |error: reqwest::Error| match error.is_connect() {
-        true => Verdict::Fault(unreachable(error), None),
-        false => Verdict::Deferred(unreachable(error)),
+        true => SendOutcome::Fault(unreachable(error), None),
+        false => SendOutcome::Deferred(unreachable(error)),
     };
     let response = request.send().await.map_err(lost)?;
     if !response.status().is_success() {
@@ -119,7 +119,7 @@ fn unreachable(error: reqwest::Error) -> String {
     format!("no usable answer from Resend: {:#}", anyhow::Error::new(error.without_url()))
 }
 
-async fn judge(response: Response) -> Verdict {
+async fn judge(response: Response) -> SendOutcome {
     let status = response.status().as_u16();
     let retry_after = (response.headers().get(RETRY_AFTER))
         .and_then(|value| value.to_str().ok()?.parse().ok())
@@ -127,19 +127,23 @@ async fn judge(response: Response) -> Verdict {
     let Refusal { name, message } = response.json().await.unwrap_or_default();
     let reason = without_addresses(&format!("Resend answered {status} {name}: {message}"));
     match (status, name.as_str()) {
-        (409, "invalid_idempotent_request") => Verdict::Conflict(reason),
-        (408 | 409 | 425, _) => Verdict::Deferred(reason),
+        (409, "invalid_idempotent_request") => SendOutcome::Conflict(reason),
+        (408 | 409 | 425, _) => SendOutcome::Deferred(reason),
         (429, "daily_quota_exceeded" | "monthly_quota_exceeded") => {
-            Verdict::Fault(reason, Some(QUOTA_PAUSE))
+            SendOutcome::Fault(reason, Some(QUOTA_PAUSE))
         }
-        (429, _) => Verdict::Throttled(reason, retry_after),
+        (429, _) => SendOutcome::Throttled(reason, retry_after),
         (400 | 422, name) if name != "invalid_from_address" => invalid(&message),
-        _ => Verdict::Fault(reason, retry_after),
+        _ => SendOutcome::Fault(reason, retry_after),
     }
 }
 
 /// Resend has one error name for every field, and tells them apart only in the message.
-fn invalid(message: &str) -> Verdict {
+fn invalid(message: &str) -> SendOutcome {
     let reason = without_addresses(&format!("Resend refused the mail: {message}"));
-    if message.contains("`to`") { Verdict::Rejected(reason) } else { Verdict::Doubtful(reason) }
+    if message.contains("`to`") {
+        SendOutcome::Rejected(reason)
+    } else {
+        SendOutcome::Doubtful(reason)
+    }
 }

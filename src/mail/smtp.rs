@@ -15,9 +15,9 @@ use lettre::transport::smtp::extension::ClientId;
 use tokio::net::TcpStream;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::outcome::without_addresses;
 use super::smtp_replies::{self, Stage};
-use super::transport::without_addresses;
-use super::{Outgoing, Verdict};
+use super::{Outgoing, SendOutcome};
 use crate::config::{MailConfig, SmtpConfig, SmtpSecurity};
 
 /// Relays and firewalls drop idle connections, not always with a word.
@@ -45,24 +45,24 @@ impl Smtp {
         })
     }
 
-    pub async fn send(&self, mail: &Outgoing) -> Verdict {
+    pub async fn send(&self, mail: &Outgoing) -> SendOutcome {
         let mime = match mail.to_mime() {
             Ok(mime) => mime,
-            Err(error) => return Verdict::GivenUp(without_addresses(&format!("{error:#}"))),
+            Err(error) => return SendOutcome::GivenUp(without_addresses(&format!("{error:#}"))),
         };
         let deadline = Instant::now() + self.deadline;
         let mut connection = match timeout_at(deadline, self.begin(mail)).await {
             Ok(Ok(connection)) => connection,
-            Ok(Err(fault)) => return Verdict::Fault(without_addresses(&fault), None),
-            Err(_) => return Verdict::Fault(self.silence(), None),
+            Ok(Err(fault)) => return SendOutcome::Fault(without_addresses(&fault), None),
+            Err(_) => return SendOutcome::Fault(self.silence(), None),
         };
         match timeout_at(deadline, finish(&mut connection, mail, &mime)).await {
             Ok(Ok(())) => {
                 self.idle().push((connection, Instant::now()));
-                Verdict::Sent
+                SendOutcome::Sent
             }
             Ok(Err((stage, error))) => smtp_replies::judge(stage, &error),
-            Err(_) => Verdict::Deferred(format!(
+            Err(_) => SendOutcome::Deferred(format!(
                 "the mail server stopped answering, and the attempt ended after {} s",
                 self.deadline.as_secs()
             )),

@@ -2,8 +2,8 @@
 
 use lettre::transport::smtp::Error;
 
-use super::Verdict;
-use super::transport::without_addresses;
+use super::SendOutcome;
+use super::outcome::without_addresses;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
@@ -11,18 +11,18 @@ pub enum Stage {
     Content,
 }
 
-pub fn judge(stage: Stage, error: &Error) -> Verdict {
+pub fn judge(stage: Stage, error: &Error) -> SendOutcome {
     match (error.status(), std::error::Error::source(error)) {
         (Some(code), text) => {
             reply(stage, code.into(), &text.map(ToString::to_string).unwrap_or_default())
         }
-        (None, _) => Verdict::Deferred(without_addresses(&error.to_string())),
+        (None, _) => SendOutcome::Deferred(without_addresses(&error.to_string())),
     }
 }
 
 /// Suppressing a good address loses a person, so only a plain "no such mailbox" is a bounce.
 /// Relays also refuse recipients because they do not trust the sender.
-fn reply(stage: Stage, code: u16, text: &str) -> Verdict {
+fn reply(stage: Stage, code: u16, text: &str) -> SendOutcome {
     let reason = without_addresses(&format!("{code} {text}"));
     // The enhanced status code of RFC 3463, without its class.
     let enhanced = text.split_whitespace().next().and_then(|word| word.strip_prefix("5."));
@@ -41,12 +41,14 @@ fn reply(stage: Stage, code: u16, text: &str) -> Verdict {
     .iter()
     .any(|word| words.contains(word));
     match (code, stage, enhanced) {
-        (530 | 534 | 535 | 538, ..) | (_, _, Some("4.5")) => Verdict::Fault(reason, None),
-        (..=499, ..) => Verdict::Deferred(reason),
-        (_, _, Some("1.1" | "1.2" | "1.3" | "1.6" | "1.10" | "2.1")) => Verdict::Bounced(reason),
-        (_, _, Some("2.2")) | (501 | 552, Stage::Recipient, None) => Verdict::Rejected(reason),
-        (550 | 551 | 553, Stage::Recipient, None) if !about_us => Verdict::Bounced(reason),
-        _ => Verdict::Doubtful(reason),
+        (530 | 534 | 535 | 538, ..) | (_, _, Some("4.5")) => SendOutcome::Fault(reason, None),
+        (..=499, ..) => SendOutcome::Deferred(reason),
+        (_, _, Some("1.1" | "1.2" | "1.3" | "1.6" | "1.10" | "2.1")) => {
+            SendOutcome::Bounced(reason)
+        }
+        (_, _, Some("2.2")) | (501 | 552, Stage::Recipient, None) => SendOutcome::Rejected(reason),
+        (550 | 551 | 553, Stage::Recipient, None) if !about_us => SendOutcome::Bounced(reason),
+        _ => SendOutcome::Doubtful(reason),
     }
 }
 
@@ -69,9 +71,9 @@ mod tests {
             (Recipient, 530, "5.7.0 Authentication required", "Fault"),
             (Recipient, 451, "4.3.0 Try again later", "Deferred"),
         ] {
-            let verdict = format!("{:?}", reply(stage, code, text));
-            assert!(verdict.starts_with(expected), "{verdict}");
-            assert!(!verdict.contains('@'), "{verdict}");
+            let outcome = format!("{:?}", reply(stage, code, text));
+            assert!(outcome.starts_with(expected), "{outcome}");
+            assert!(!outcome.contains('@'), "{outcome}");
         }
     }
 }

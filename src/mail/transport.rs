@@ -1,46 +1,13 @@
-//! The ways that mail can leave, and what can come of trying.
+//! The ways that mail can leave.
 
 use std::io::Write;
-use std::time::Duration;
 
 use super::Outgoing;
+use super::outcome::SendOutcome;
 use super::resend::{self, Resend};
 use super::smtp::Smtp;
 use crate::config::{MailConfig, TransportConfig};
 use crate::domain::id::Id;
-
-const MAX_REASON_CHARS: usize = 400;
-
-/// What came of one attempt at one mail. The text is the reason, for the owner.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Verdict {
-    Sent,
-    /// The address does not exist: fail the mail and suppress the address.
-    Bounced(String),
-    /// The recipient cannot take this mail: fail it.
-    Rejected(String),
-    /// A refusal that could be about this mail or about us. Whether other mail gets through tells.
-    Doubtful(String),
-    /// Try this mail again later.
-    Deferred(String),
-    /// Try again under a new idempotency key.
-    Conflict(String),
-    /// The provider asks us to slow down. All mail waits, and nobody need be told.
-    Throttled(String, Option<Duration>),
-    /// No mail can leave: pause the queue, for as long as the provider says if it does.
-    Fault(String, Option<Duration>),
-    /// We stopped trying, for a reason that is not the recipient's.
-    GivenUp(String),
-}
-
-/// Servers quote addresses in their replies, and reasons reach the log.
-pub(super) fn without_addresses(reason: &str) -> String {
-    let words =
-        reason.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let words: Vec<_> =
-        words.map(|word| if word.contains('@') { "[address]" } else { word }).collect();
-    words.join(" ").chars().take(MAX_REASON_CHARS).collect()
-}
 
 pub enum Transport {
     Terminal,
@@ -67,8 +34,8 @@ impl Transport {
         }
     }
 
-    /// Gives one verdict for each mail, in order, within the configured deadline.
-    pub async fn send(&self, parcel_id: Id, mails: &[Outgoing]) -> Vec<Verdict> {
+    /// Gives one outcome for each mail, in order, within the configured deadline.
+    pub async fn send(&self, parcel_id: Id, mails: &[Outgoing]) -> Vec<SendOutcome> {
         match self {
             Self::Terminal => mails.iter().map(print).collect(),
             Self::Smtp(smtp) => {
@@ -89,14 +56,14 @@ impl Transport {
 }
 
 /// To standard output, apart from the log, which must hold no address or token.
-fn print(mail: &Outgoing) -> Verdict {
+fn print(mail: &Outgoing) -> SendOutcome {
     let rule = "─".repeat(72);
     let Outgoing { to, subject, text, .. } = mail;
     match writeln!(
         std::io::stdout().lock(),
         "{rule}\nTo: {to}\nSubject: {subject}\n\n{text}\n{rule}"
     ) {
-        Ok(()) => Verdict::Sent,
-        Err(error) => Verdict::Fault(format!("cannot print to the terminal: {error}"), None),
+        Ok(()) => SendOutcome::Sent,
+        Err(error) => SendOutcome::Fault(format!("cannot print to the terminal: {error}"), None),
     }
 }

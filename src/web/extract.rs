@@ -10,7 +10,7 @@ use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
 use super::problem::Problem;
-use crate::actions::{App, Error};
+use crate::app::{App, Error};
 use crate::clock::{MINUTE, Throttle};
 use crate::i18n::Language;
 use crate::limits::client::Client;

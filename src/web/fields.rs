@@ -12,7 +12,7 @@ use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
 use super::problem::{Kind, Problem};
-use crate::actions::Error;
+use crate::app::Error;
 use crate::i18n::Phrase;
 
 /// Names and values in the order sent. Kept whole, so that a refused form can show them again.

@@ -21,7 +21,7 @@ use axum::middleware::from_fn_with_state;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 
-use crate::actions::{App, Error};
+use crate::app::{App, Error};
 pub use admin::guarded_routes;
 use problem::{Kind, Problem};
 

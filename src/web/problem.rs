@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::actions::Error;
+use crate::app::Error;
 use crate::clock::seconds_to_wait;
 use crate::config::BaseUrl;
 use crate::domain::field_error::FieldError;

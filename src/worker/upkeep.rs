@@ -5,9 +5,12 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::actions::{
-    App, backlog, backup, broadcasts, import, invites, launch, products, purge, rerank, waves,
-};
+use crate::actions::data::{backup, import, purge};
+use crate::actions::entries::rerank;
+use crate::actions::launch::{admission, autopilot, invites, waves};
+use crate::actions::mail::{backlog, broadcasts};
+use crate::actions::products;
+use crate::app::App;
 use crate::clock::MINUTE;
 use crate::db;
 
@@ -23,8 +26,8 @@ pub async fn run(app: Arc<App>) {
         repeat("deleting products", SECOND, || products::removal_step(&app)),
         repeat("inviting", SECOND, || waves::step(&app)),
         repeat("timing invites", SECOND, || invites::step(&app)),
-        repeat("flying the autopilot", 20 * SECOND, || launch::autopilot_step(&app)),
-        repeat("admitting everyone", SECOND, || launch::admission_step(&app)),
+        repeat("flying the autopilot", 20 * SECOND, || autopilot::step(&app)),
+        repeat("admitting everyone", SECOND, || admission::step(&app)),
         repeat("broadcasting", SECOND / 2, || broadcasts::step(&app)),
         repeat("importing", SECOND, || import::step(&app)),
         repeat("backing up", MINUTE, || backup::step(&app)),

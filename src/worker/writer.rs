@@ -7,8 +7,9 @@ use tokio::sync::mpsc::Receiver;
 use tokio::task::{JoinHandle, spawn_blocking};
 use tokio_util::sync::CancellationToken;
 
-use crate::actions::App;
-use crate::actions::batch::{self, MAX_BATCH, Write};
+use crate::actions::signup::batch::{self, MAX_BATCH};
+use crate::app::App;
+use crate::app::write_queue::Write;
 
 /// Runs the writer on a thread and a runtime of its own. On the shared one, each reply from the
 /// database and each connection's return to its pool would wait behind the requests.

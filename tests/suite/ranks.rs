@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use waitlist::testing::{Work, credit, demo, doctor, rerank};
+use waitlist::testing::{UnitOfWork, demo, doctor, rerank, review};
 
 use crate::support::*;
 
 async fn bump(app: &TestApp, email: &str, places: i64) {
     let id = app.entry_id(email).await.parse().unwrap();
-    let mut work = Work::on_entries(&app.node, &[id]).await.unwrap();
-    work.lines.change(id).unwrap().bump += places;
+    let mut work = UnitOfWork::on_entries(&app.node, &[id]).await.unwrap();
+    work.locked.change(id).unwrap().bump += places;
     work.commit().await.unwrap();
 }
 
@@ -132,9 +132,9 @@ impl Model {
                     (self.app.entry_id(&member.email).await, random.random_bool(0.3));
                 let (launch, friends) = ("launch".parse().unwrap(), [friend.parse().unwrap()]);
                 let verdict =
-                    if counts { credit::Verdict::Restore } else { credit::Verdict::Withdraw };
+                    if counts { review::Decision::Restore } else { review::Decision::Withdraw };
                 let owner = waitlist::testing::Actor::named(OWNER);
-                credit::review(&self.app.node, &owner, &launch, &friends, verdict).await.unwrap();
+                review::decide(&self.app.node, &owner, &launch, &friends, verdict).await.unwrap();
                 self.people[index].counts = counts;
             }
             4 | 5 => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use waitlist::testing::{Seams, Work, batch, demo};
+use waitlist::testing::{Injected, QUEUE_LENGTH, UnitOfWork, demo};
 
 use crate::support::*;
 
@@ -15,7 +15,7 @@ async fn app_whose_codes_repeat(repeats: usize) -> (TestApp, Arc<AtomicUsize>) {
         let number = counter.fetch_add(1, Ordering::Relaxed).saturating_sub(repeats - 1);
         format!("{number:08}").parse().unwrap()
     });
-    (TestApp::with_seams(&[], Seams { referral_codes, ..Seams::default() }).await, drawn)
+    (TestApp::with_injected(&[], Injected { referral_codes, ..Injected::default() }).await, drawn)
 }
 
 async fn confirm_links(app: &TestApp, count: usize) -> Vec<String> {
@@ -73,7 +73,7 @@ async fn three_collisions_fail_the_request_whole_and_leave_its_link_good() {
 async fn a_join_that_finds_the_database_busy_is_tried_again() {
     let app = TestApp::start().await;
     let other = app.another_node(&[]).await;
-    let lock = Work::on_product(&other.node, &"launch".parse().unwrap()).await.unwrap();
+    let lock = UnitOfWork::on_product(&other.node, &"launch".parse().unwrap()).await.unwrap();
     let hold = async {
         // Outlasts the three seconds that one try waits, which the engine times by itself.
         tokio::time::sleep(4 * SECOND).await;
@@ -89,8 +89,8 @@ async fn a_confirm_that_waited_for_the_lock_sees_what_changed_meanwhile() {
     let other = app.another_node(&[]).await;
     let link = app.pending("ann@example.com").await;
     let id = only(app.texts("SELECT id FROM entries").await).parse().unwrap();
-    let mut work = Work::on_entries(&other.node, &[id]).await.unwrap();
-    work.lines.change(id).unwrap().generation += 1;
+    let mut work = UnitOfWork::on_entries(&other.node, &[id]).await.unwrap();
+    work.locked.change(id).unwrap().generation += 1;
     let revoke = async {
         // Long enough for the confirm to have read the entry, where the engine lets it.
         tokio::time::sleep(SECOND).await;
@@ -130,7 +130,7 @@ async fn joins_that_arrive_together_share_a_commit() {
 async fn a_full_queue_answers_overloaded_and_keeps_every_join_that_it_accepted() {
     let app = TestApp::start().await;
     app.get("/waitlist/launch").await.is(200);
-    let emails = addresses(batch::QUEUE_LENGTH + 50);
+    let emails = addresses(QUEUE_LENGTH + 50);
     // Without tokio's turn-taking, every request is in before the writer gets to run.
     let joins = emails.iter().map(|email| Box::pin(tokio::task::unconstrained(app.join(email))));
     let mut joins: Vec<_> = joins.map(futures_util::future::maybe_done).collect();
@@ -143,7 +143,7 @@ async fn a_full_queue_answers_overloaded_and_keeps_every_join_that_it_accepted()
 
     let replies = joins.iter_mut().map(|join| std::pin::Pin::new(join).take_output().unwrap());
     let (accepted, refused): (Vec<_>, Vec<_>) = replies.partition(|reply| reply.status == 202);
-    assert_eq!((accepted.len(), refused.len()), (batch::QUEUE_LENGTH, 50));
+    assert_eq!((accepted.len(), refused.len()), (QUEUE_LENGTH, 50));
     for reply in refused {
         assert_ne!(reply.is_problem(503, "overloaded").header("retry-after"), "");
     }

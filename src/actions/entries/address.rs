@@ -1,11 +1,13 @@
 //! Addresses that the owner types: a new entry's, or one that mends a typo.
 
 use super::mail_link;
-use crate::actions::join::parse_address;
-use crate::actions::{Actor, App, Error, Result, Work, confirm, credit, invites};
+use crate::actions::launch::invites;
+use crate::actions::referrals::credit;
+use crate::actions::signup::confirm;
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::outbox::NewMail;
 use crate::db::{consents, credits, entries, opt_outs, suppressions};
-use crate::domain::address::EmailAddress;
+use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
@@ -32,8 +34,8 @@ pub async fn add(
     admission: Admission,
 ) -> Result<Id> {
     let address = parse_address(email)?;
-    let mut work = Work::on_product(app, product).await?;
-    let settings = &work.lines.product(product).ok_or(Error::NotFound)?.settings;
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    let settings = &work.locked.product(product).ok_or(Error::NotFound)?.settings;
     let consent = settings.consent_wording(Language::default());
     require_free(&mut work, product, &address).await?;
 
@@ -44,7 +46,7 @@ pub async fn add(
         entry.consent_id = Some(consents::id(&app.keys, &consent));
         consents::keep(&mut work.tx, &app.keys, [consent.as_str()].into()).await?;
     }
-    work.lines.add(entry);
+    work.locked.add(entry);
     work.events.push(Event::about(id, EventKind::Joined));
     if admission == Admission::Confirmed {
         confirm::confirm_pending(&mut work, [id]).await?;
@@ -67,9 +69,9 @@ pub async fn correct_address(
     email: &str,
 ) -> Result<()> {
     let address = parse_address(email)?;
-    let mut work = Work::on_product(app, product).await?;
-    work.lines.load(&mut work.tx, &[id]).await?;
-    let old = work.lines.entry(id).and_then(Entry::address).ok_or(Error::NotFound)?;
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    work.locked.load(&mut work.tx, &[id]).await?;
+    let old = work.locked.entry(id).and_then(Entry::address).ok_or(Error::NotFound)?;
     if old.as_typed() == address.as_typed() {
         return Err(refusal("That is the address that this entry has."));
     }
@@ -78,7 +80,7 @@ pub async fn correct_address(
         suppressions::forget_hint(&mut work.tx, &suppressions::hash(&app.keys, &old)).await?;
     }
 
-    let entry = work.lines.change_person(id).ok_or(Error::NotFound)?;
+    let entry = work.locked.change_person(id).ok_or(Error::NotFound)?;
     entry.email = address.as_typed().into();
     entry.email_key = Some(address.key());
     entry.generation += 1;
@@ -94,7 +96,11 @@ pub async fn correct_address(
     Ok(work.commit().await?)
 }
 
-async fn require_free(work: &mut Work<'_>, product: &Slug, address: &EmailAddress) -> Result<()> {
+async fn require_free(
+    work: &mut UnitOfWork<'_>,
+    product: &Slug,
+    address: &EmailAddress,
+) -> Result<()> {
     if !entries::by_addresses(&mut work.tx, &[(product, address.key())]).await?.is_empty() {
         return Err(refusal("That address is already on this list."));
     }

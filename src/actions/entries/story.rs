@@ -1,6 +1,6 @@
 //! Everything that is known about one entry.
 
-use crate::actions::{App, Error, Result};
+use crate::app::{App, Error, Result};
 use crate::db::audit::{self, Record};
 use crate::db::credits::{self, Referral};
 use crate::db::notes::{self, Note};

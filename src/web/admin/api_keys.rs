@@ -5,8 +5,9 @@ use axum::routing::{get, post};
 use strum::VariantArray;
 
 use super::{Console, Table};
-use crate::actions::api_keys::{self, Draft};
-use crate::actions::{Error, products};
+use crate::actions::products;
+use crate::actions::team::api_keys::{self, Draft};
+use crate::app::Error;
 use crate::domain::api_key::{ApiKey, Scope, Tier};
 use crate::domain::product::Product;
 use crate::web::Answer;

@@ -6,9 +6,10 @@ use jiff::civil::DateTime;
 
 use super::product::framed;
 use super::{Console, Table};
-use crate::actions::broadcasts::{self, Order, When};
-use crate::actions::purge::MAIL_RETENTION;
-use crate::actions::{Error, preview};
+use crate::actions::data::purge::MAIL_RETENTION;
+use crate::actions::mail::broadcasts::{self, Order, When};
+use crate::actions::mail::preview;
+use crate::app::Error;
 use crate::clock::Time;
 use crate::db;
 use crate::db::outbox_reports::Listed;
@@ -128,8 +129,14 @@ async fn show(console: Console, Segments((slug, id)): One) -> Answer {
     }
     let outcome = console.query.get("outcome").parse().unwrap_or(MailState::Sent);
     let after = console.query.get("after").parse().unwrap_or(Id::MIN);
-    let mails =
-        db::broadcasts::mails(&mut *console.read().await?, id, outcome, after, PAGE as i64).await?;
+    let mails = db::outbox_reports::of_broadcast(
+        &mut *console.read().await?,
+        id,
+        outcome,
+        after,
+        PAGE as i64,
+    )
+    .await?;
     console.answer(&Progress { console: &console, product, broadcast, outcome, mails })
 }
 

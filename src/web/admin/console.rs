@@ -10,10 +10,11 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect};
 use tower_sessions::Session;
 
-use crate::actions::{Actor, App, Error, backlog};
+use crate::actions::mail::backlog;
+use crate::app::{Actor, App, Error};
 use crate::clock::Time;
-use crate::db;
 use crate::db::admins::{self, Admin};
+use crate::db::{self};
 use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::domain::role::Role;

@@ -4,8 +4,8 @@ use askama::Template;
 use axum::routing::get;
 
 use super::{Console, Table};
-use crate::actions::Error;
-use crate::actions::export::Format;
+use crate::actions::data::export::Format;
+use crate::app::Error;
 use crate::domain::filter::Filter;
 use crate::domain::product::Product;
 use crate::web::Answer;

@@ -6,9 +6,11 @@ use askama::Template;
 use axum::routing::{get, post};
 
 use super::{Console, Table};
+use crate::actions::launch::waves::{self, Who};
+use crate::actions::launch::{admission, autopilot, invites};
+use crate::actions::mail::{broadcasts, mail_admin};
 use crate::actions::products::{self, LogoChange};
-use crate::actions::waves::{self, Who};
-use crate::actions::{Error, broadcasts, invites, launch, mail_admin};
+use crate::app::Error;
 use crate::clock::Time;
 use crate::db;
 use crate::db::search::Ranked;
@@ -253,7 +255,8 @@ async fn save_autopilot(
                 (Some(plan), false, "The autopilot is on.")
             }
         };
-        launch::set_autopilot(&console.app, &console.actor(), &product.slug, plan, paused).await?;
+        autopilot::set_autopilot(&console.app, &console.actor(), &product.slug, plan, paused)
+            .await?;
         Ok(notice.into())
     };
     let saved = saved.await;
@@ -273,7 +276,7 @@ async fn set_launched(
             Phrase::english(format!("Type {} to admit everyone.", product.slug)),
         )),
         false => {
-            launch::set_launched(&console.app, &console.actor(), &product.slug, launched).await
+            admission::set_launched(&console.app, &console.actor(), &product.slug, launched).await
         }
     };
     let notice = if launched {

@@ -4,12 +4,12 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::console::Console;
-use crate::actions::batch::QUEUE_LENGTH;
-use crate::actions::join::COOLDOWN;
-use crate::actions::mail_admin;
+use crate::actions::mail::mail_admin;
+use crate::app::write_queue::QUEUE_LENGTH;
 use crate::clock::days;
 use crate::config::{CaptchaConfig, Config, Rate};
 use crate::db::tallies;
+use crate::domain::entry::COOLDOWN;
 use crate::i18n::Phrase;
 use crate::limits::allowance::{self, Allowance, Window};
 use crate::limits::budget::Budget;

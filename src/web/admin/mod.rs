@@ -27,7 +27,7 @@ use tower_sessions::{Expiry, SessionManagerLayer};
 use self::console::Console;
 use super::problem::{Kind, Problem};
 use super::{Routes, Shared};
-use crate::actions::App;
+use crate::app::App;
 use crate::clock::days;
 use crate::db::sessions::Sessions;
 

@@ -6,9 +6,9 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::console::Console;
-use crate::actions::backlog::{self, Backlog};
-use crate::actions::mail_admin;
-use crate::actions::purge::MAIL_RETENTION;
+use crate::actions::data::purge::MAIL_RETENTION;
+use crate::actions::mail::{backlog, mail_admin};
+use crate::app::Backlog;
 use crate::clock::Time;
 use crate::db::outbox_reports::{self, Listed};
 use crate::db::tallies;

@@ -10,9 +10,9 @@ use axum::routing::get;
 use tower_sessions::Session;
 
 use super::console::SIGNED_IN;
-use crate::actions::admins::sign_in::{self, Caller, HalfWay, Progress};
-use crate::actions::admins::{self, PASSWORD_LENGTHS, SET_UP_LINK_LIFE, team};
-use crate::actions::{App, Error};
+use crate::actions::team::admins::sign_in::{self, Caller, HalfWay, Progress};
+use crate::actions::team::admins::{self, PASSWORD_LENGTHS, SET_UP_LINK_LIFE, team};
+use crate::app::{App, Error};
 use crate::clock::days;
 use crate::db::admins::Admin;
 use crate::domain::role::Role;

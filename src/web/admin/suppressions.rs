@@ -3,10 +3,10 @@
 use askama::Template;
 
 use super::console::Console;
-use crate::actions::join::parse_address;
-use crate::actions::mail_admin;
+use crate::actions::mail::mail_admin;
 use crate::db::blocked_domains;
 use crate::db::suppressions::{self, Suppression};
+use crate::domain::address::parse_address;
 use crate::domain::mail::SuppressionReason;
 use crate::web::Answer;
 use crate::web::fields::Form;

@@ -7,8 +7,9 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{AppendHeaders, IntoResponse};
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 
-use crate::actions::export::{self, Selection};
-use crate::actions::{Actor, Error, products};
+use crate::actions::data::export::{self, Selection};
+use crate::actions::products;
+use crate::app::{Actor, Error};
 use crate::domain::filter::Filter;
 use crate::web::fields::Query;
 use crate::web::{Answer, Shared};

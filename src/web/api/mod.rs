@@ -20,7 +20,8 @@ use utoipa_axum::routes;
 
 use super::middleware::{QUOTA_HEADERS, limit_by_method, require_bearer};
 use super::{Answer, Routes, Shared};
-use crate::actions::{App, Error, backlog};
+use crate::actions::mail::backlog;
+use crate::app::{App, Error};
 use crate::clock::HOUR;
 
 const MANAGEMENT: &str = "/v1/waitlist/admin";

@@ -1,6 +1,5 @@
 //! The routes that a site with its own pages calls.
 
-use crate::domain::entry::Status;
 use axum::Json;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::IntoResponse;
@@ -9,9 +8,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use crate::actions::join::{self, Applicant, Details};
-use crate::actions::{Error, products, status};
+use crate::actions::entries::status;
+use crate::actions::products;
+use crate::actions::signup::join::{self, Applicant, Details};
+use crate::app::Error;
 use crate::config::CaptchaConfig;
+use crate::domain::entry::Status;
 use crate::domain::source::Source;
 use crate::domain::token::Purpose;
 use crate::domain::{address, links, typo};

@@ -3,7 +3,7 @@
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 
-use crate::actions::mail_admin;
+use crate::actions::mail::mail_admin;
 use crate::mail::resend_events;
 use crate::web::fields::RawBody;
 use crate::web::problem::{Kind, Problem};

@@ -8,7 +8,8 @@ use axum::middleware::Next;
 use axum::response::IntoResponse;
 
 use super::limit_by_method;
-use crate::actions::{Actor, App, Error, api_keys};
+use crate::actions::team::api_keys;
+use crate::app::{Actor, App, Error};
 use crate::clock::{DAY, seconds_to_wait};
 use crate::domain::api_key::{ApiKey, PREFIX, Scope};
 use crate::domain::product::Slug;

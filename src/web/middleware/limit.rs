@@ -6,7 +6,7 @@ use axum::extract::Request;
 use axum::middleware::{Next, from_fn_with_state};
 use axum::routing::MethodRouter;
 
-use crate::actions::{App, Result};
+use crate::app::{App, Result};
 use crate::limits::client::Client;
 use crate::limits::hits::Limit;
 use crate::web::{Answer, Shared};

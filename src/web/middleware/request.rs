@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use ulid::Ulid;
 
 use super::security;
-use crate::actions::Error;
+use crate::app::Error;
 use crate::web::Shared;
 use crate::web::problem::Problem;
 use crate::web::visitor::{self, Page};

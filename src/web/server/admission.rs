@@ -13,7 +13,7 @@ use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use tokio::sync::Semaphore;
 
-use crate::actions::{App, Error};
+use crate::app::{App, Error};
 use crate::web::fields::RawBody;
 use crate::web::middleware::around_every_request;
 use crate::web::problem::Problem;

@@ -21,7 +21,7 @@ use tokio::task::{Id, JoinError, JoinSet};
 use super::activity::{Activity, Awaited, Load, Wait};
 use super::admission::Admission;
 use super::watched::Watched;
-use crate::actions::App;
+use crate::app::App;
 
 /// Also the size of a connection's buffers, which hyper would let grow to 400 kB.
 const MAX_HEAD_BYTES: usize = 32 * 1024;

@@ -7,7 +7,9 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::Page;
 use super::email_form::joined_here;
-use crate::actions::{App, Error, confirm, status};
+use crate::actions::entries::status;
+use crate::actions::signup::confirm;
+use crate::app::{App, Error};
 use crate::db::consents;
 use crate::domain::entry::Status;
 use crate::domain::links;

@@ -5,7 +5,8 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 
 use super::Page;
-use crate::actions::{own_data, status};
+use crate::actions::data::own_data;
+use crate::actions::entries::status;
 use crate::domain::links;
 use crate::domain::token::Purpose;
 use crate::web::extract::Segments;

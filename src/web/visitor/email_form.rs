@@ -6,11 +6,12 @@ use askama::Template;
 use axum::http::HeaderMap;
 
 use super::Page;
-use crate::actions::join::{self, Applicant};
-use crate::actions::{App, Error, backlog};
+use crate::actions::mail::backlog;
+use crate::actions::signup::join::Applicant;
+use crate::app::{App, Error};
 use crate::clock::MINUTE;
 use crate::config::{CaptchaConfig, CaptchaProvider, TransportConfig};
-use crate::domain::address::EmailAddress;
+use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::form_fields::{CAPTCHA, EMAIL, HONEYPOT};
 use crate::domain::product::Slug;
 use crate::domain::typo;
@@ -93,7 +94,7 @@ pub async fn sender<'a>(
     let email = fields.get(EMAIL);
     if fields.has(HONEYPOT) {
         app.count_hit(Limit::Honeypot);
-        return Ok(Sender::Script(join::parse_address(email)?));
+        return Ok(Sender::Script(parse_address(email)?));
     }
     let widget_token = match &app.config.captcha {
         CaptchaConfig::Hosted { provider, .. } => fields.find(provider.field),

@@ -44,7 +44,9 @@ pub async fn submit(
     let product = email_form::counted_if_refused(&page.app, client, product).await?;
     let page = page.about(&product);
     let found = match email_form::sender(&page.app, &fields, client).await {
-        Ok(Sender::Person(applicant)) => actions::join::find(&page.app, &product, applicant).await,
+        Ok(Sender::Person(applicant)) => {
+            actions::signup::join::find(&page.app, &product, applicant).await
+        }
         Ok(Sender::Script(address)) => Ok(address),
         Err(error) => Err(error),
     };

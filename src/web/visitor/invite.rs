@@ -7,8 +7,9 @@ use axum::Extension;
 use axum::response::{IntoResponse, Redirect};
 
 use super::Page;
-use crate::actions::invites::{self, Claim};
-use crate::actions::{Error, status};
+use crate::actions::entries::status;
+use crate::actions::launch::invites::{self, Claim};
+use crate::app::Error;
 use crate::config::web_url;
 use crate::domain::entry::Status;
 use crate::domain::invite::{Invite, InviteState};

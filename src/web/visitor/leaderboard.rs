@@ -4,7 +4,8 @@ use askama::Template;
 
 use super::Page;
 use super::page::as_missing_page;
-use crate::actions::{Error, products};
+use crate::actions::products;
+use crate::app::Error;
 use crate::db::entries;
 use crate::web::extract::Segments;
 use crate::web::{Answer, html};

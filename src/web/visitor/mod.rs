@@ -25,7 +25,7 @@ pub use page::{Page, problem_page};
 
 use super::Routes;
 use super::middleware::limited;
-use crate::actions::App;
+use crate::app::App;
 
 /// A POST outside `limited` counts itself.
 pub fn routes(app: &Arc<App>) -> Routes {

@@ -8,7 +8,8 @@ use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::request::Parts;
 use axum::response::Response;
 
-use crate::actions::{App, Error, products};
+use crate::actions::products;
+use crate::app::{App, Error};
 use crate::domain::entry::Entry;
 use crate::domain::form_fields::LOCALE;
 use crate::domain::links;

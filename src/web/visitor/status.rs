@@ -5,9 +5,10 @@ use axum::response::{IntoResponse, Redirect};
 
 use super::Page;
 use super::share::Share;
-use crate::actions::own_entry::{self, MAX_MESSAGE_CHARS};
-use crate::actions::status::{self, FRIENDS_PER_PAGE, Overview};
-use crate::actions::{Error, backlog};
+use crate::actions::entries::own_entry::{self, MAX_MESSAGE_CHARS};
+use crate::actions::entries::status::{self, FRIENDS_PER_PAGE, Overview};
+use crate::actions::mail::backlog;
+use crate::app::Error;
 use crate::clock::MINUTE;
 use crate::db::credits::Referral;
 use crate::domain::address::EmailAddress;

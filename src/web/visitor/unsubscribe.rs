@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::Page;
-use crate::actions::{own_entry, status};
+use crate::actions::entries::{own_entry, status};
 use crate::domain::entry::Entry;
 use crate::domain::links;
 use crate::domain::token::Purpose::Unsubscribe;

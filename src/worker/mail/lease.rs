@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::prepare::{Preparation, Prepared};
-use super::{Parcel, Report, outcomes};
-use crate::actions::App;
+use super::{Parcel, Report, consequences};
+use crate::app::App;
 use crate::clock::Time;
 use crate::db::outbox::{self, Mail};
 use crate::db::{self, Tx, transports};
@@ -13,7 +13,7 @@ use crate::domain::id::Id;
 use crate::domain::mail::{MailState, Priority};
 use crate::limits::budget::Budget;
 use crate::limits::hits::Limit;
-use crate::mail::Verdict;
+use crate::mail::SendOutcome;
 
 /// A lease outlasts the send's deadline by this much, which leaves time to record the result.
 const LEASE_MARGIN: Duration = Duration::from_secs(10);
@@ -134,7 +134,7 @@ async fn lease(
                     mail.state = MailState::Held;
                     dropped.push(mail);
                 }
-                Prepared::GivenUp(reason) => given_up.push((mail, Verdict::GivenUp(reason))),
+                Prepared::GivenUp(reason) => given_up.push((mail, SendOutcome::GivenUp(reason))),
             }
         }
         parcels.extend((!parcel.mails.is_empty()).then_some(parcel));
@@ -148,7 +148,7 @@ async fn lease(
     held.iter_mut().for_each(|mail| mail.lease = lease);
     let dropped = Vec::from_iter(&dropped);
     outbox::save(tx, &dropped, None).await?;
-    outcomes::note(app, tx, &dropped, now).await?;
-    let given_up = (!given_up.is_empty()).then_some(Report { is_probe: false, verdicts: given_up });
+    consequences::note(app, tx, &dropped, now).await?;
+    let given_up = (!given_up.is_empty()).then_some(Report { is_probe: false, outcomes: given_up });
     Ok(Leased { parcels, given_up, look_again_in: Some(Duration::ZERO) })
 }

@@ -1,9 +1,9 @@
 //! Empties the outbox: take budget and lease what is due, commit, send, record what came of it.
 //! No transaction is open during a send.
 
+mod consequences;
 mod lease;
 mod obsolete;
-mod outcomes;
 mod prepare;
 mod settle;
 mod subjects;
@@ -14,11 +14,11 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use crate::actions::App;
+use crate::app::App;
 use crate::db;
 use crate::db::outbox::Mail;
 use crate::domain::id::Id;
-use crate::mail::{Outgoing, Verdict};
+use crate::mail::{Outgoing, SendOutcome};
 
 /// How soon to look for mail that another node queued, or whose backoff has ended.
 const POLL: Duration = Duration::from_secs(1);
@@ -37,13 +37,13 @@ struct Parcel {
 /// What came of a parcel, mail by mail.
 struct Report {
     is_probe: bool,
-    verdicts: Vec<(Mail, Verdict)>,
+    outcomes: Vec<(Mail, SendOutcome)>,
 }
 
 impl Parcel {
     async fn send(self, app: Arc<App>) -> Report {
-        let verdicts = app.transport.send(self.id, &self.outgoing).await;
-        Report { is_probe: self.is_probe, verdicts: self.mails.into_iter().zip(verdicts).collect() }
+        let outcomes = app.transport.send(self.id, &self.outgoing).await;
+        Report { is_probe: self.is_probe, outcomes: self.mails.into_iter().zip(outcomes).collect() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::obsolete;
 use super::subjects::Subjects;
-use crate::actions::App;
+use crate::app::App;
 use crate::clock::Time;
 use crate::db::outbox::Mail;
 use crate::db::{self, Tx, suppressions};

@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::{Report, outcomes};
-use crate::actions::{App, Work};
+use super::{Report, consequences};
+use crate::app::{App, UnitOfWork};
 use crate::clock::Time;
 use crate::db::outbox::{self, Mail};
 use crate::db::transports::{self, TransportState};
 use crate::db::{self, suppressions};
 use crate::domain::mail::{MailState, SuppressionReason};
 use crate::limits::bounces;
-use crate::mail::Verdict;
+use crate::mail::SendOutcome;
 use crate::mail::facts::Facts;
 
 const FIRST_WAIT: Duration = Duration::from_secs(5);
@@ -28,59 +28,64 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
     if reports.is_empty() {
         return Ok(());
     }
-    let verdicts = || reports.iter().flat_map(|report| &report.verdicts);
+    let outcomes = || reports.iter().flat_map(|report| &report.outcomes);
     // Products are locked before the transport, and only those where a cooldown may be freed.
-    let may_be_freed: Vec<_> = verdicts()
-        .filter(|(_, verdict)| matches!(verdict, Verdict::GivenUp(_) | Verdict::Doubtful(_)))
+    let may_be_freed: Vec<_> = outcomes()
+        .filter(|(_, outcome)| {
+            matches!(outcome, SendOutcome::GivenUp(_) | SendOutcome::Doubtful(_))
+        })
         .filter_map(|(mail, _)| mail.entry_id)
         .collect();
-    let mut work = Work::on_entries(app, &may_be_freed).await?;
+    let mut work = UnitOfWork::on_entries(app, &may_be_freed).await?;
     let mut transport = transports::lock(&mut work.tx, app.config.mail.transport.name()).await?;
 
     let mut mails = Vec::new();
     for report in reports {
-        for (index, (mail, verdict)) in report.verdicts.iter().enumerate() {
-            let verdict = resolve_doubt(mail, verdict, &transport);
-            note_health(&mut transport, &verdict, report.is_probe && index == 0, work.now);
+        for (index, (mail, outcome)) in report.outcomes.iter().enumerate() {
+            let outcome = resolve_doubt(mail, outcome, &transport);
+            note_health(&mut transport, &outcome, report.is_probe && index == 0, work.now);
             if mail.kind.is_bulk()
-                && matches!(verdict, Verdict::Sent | Verdict::Bounced(_) | Verdict::Rejected(_))
+                && matches!(
+                    outcome,
+                    SendOutcome::Sent | SendOutcome::Bounced(_) | SendOutcome::Rejected(_)
+                )
             {
                 bounces::count_mail(&mut transport);
-                if verdict != Verdict::Sent {
+                if outcome != SendOutcome::Sent {
                     work.events.extend(bounces::count_bounce(&mut transport, work.now));
                 }
             }
-            mails.push(settle(&mut work, mail.clone(), verdict).await?);
+            mails.push(settle(&mut work, mail.clone(), outcome).await?);
         }
     }
     let saved: HashSet<_> =
         outbox::save(&mut work.tx, &Vec::from_iter(&mails), None).await?.into_iter().collect();
     let saved: Vec<_> = mails.iter().filter(|mail| saved.contains(&mail.id)).collect();
-    outcomes::note(app, &mut work.tx, &saved, work.now).await?;
+    consequences::note(app, &mut work.tx, &saved, work.now).await?;
     transports::save(&mut work.tx, &transport).await?;
     work.commit().await
 }
 
 /// Refused again although other mail has got through since: then it is about this mail.
-fn resolve_doubt(mail: &Mail, verdict: &Verdict, transport: &TransportState) -> Verdict {
-    match verdict {
-        Verdict::Doubtful(reason) if mail.attempts > 1 && transport.faults == 0 => {
-            Verdict::GivenUp(reason.clone())
+fn resolve_doubt(mail: &Mail, outcome: &SendOutcome, transport: &TransportState) -> SendOutcome {
+    match outcome {
+        SendOutcome::Doubtful(reason) if mail.attempts > 1 && transport.faults == 0 => {
+            SendOutcome::GivenUp(reason.clone())
         }
         other => other.clone(),
     }
 }
 
-fn note_health(transport: &mut TransportState, verdict: &Verdict, is_probe: bool, now: Time) {
-    let (reason, wait, faults_to_pause) = match verdict {
-        Verdict::Sent | Verdict::Bounced(_) | Verdict::Rejected(_) => {
+fn note_health(transport: &mut TransportState, outcome: &SendOutcome, is_probe: bool, now: Time) {
+    let (reason, wait, faults_to_pause) = match outcome {
+        SendOutcome::Sent | SendOutcome::Bounced(_) | SendOutcome::Rejected(_) => {
             if transport.paused_until.take().is_some() && transport.fault.is_some() {
                 tracing::info!("mail is leaving again");
             }
             (transport.faults, transport.fault) = (0, None);
             return;
         }
-        Verdict::Throttled(_, wait) => {
+        SendOutcome::Throttled(_, wait) => {
             let until = now + wait.unwrap_or(FIRST_WAIT);
             transport.paused_until = Some(
                 transport
@@ -90,9 +95,9 @@ fn note_health(transport: &mut TransportState, verdict: &Verdict, is_probe: bool
             );
             return;
         }
-        Verdict::Fault(reason, wait) => (reason, *wait, 1),
-        Verdict::Doubtful(reason) => (reason, None, DOUBTS_BEFORE_PAUSE),
-        Verdict::Deferred(_) | Verdict::Conflict(_) | Verdict::GivenUp(_) => {
+        SendOutcome::Fault(reason, wait) => (reason, *wait, 1),
+        SendOutcome::Doubtful(reason) => (reason, None, DOUBTS_BEFORE_PAUSE),
+        SendOutcome::Deferred(_) | SendOutcome::Conflict(_) | SendOutcome::GivenUp(_) => {
             // The probe has shown nothing, so the next mail may try at once.
             transport.paused_until =
                 transport.paused_until.map(|until| if is_probe { now } else { until });
@@ -112,13 +117,17 @@ fn note_health(transport: &mut TransportState, verdict: &Verdict, is_probe: bool
     }
 }
 
-async fn settle(work: &mut Work<'_>, mut mail: Mail, verdict: Verdict) -> db::Result<Mail> {
+async fn settle(
+    work: &mut UnitOfWork<'_>,
+    mut mail: Mail,
+    outcome: SendOutcome,
+) -> db::Result<Mail> {
     let now = work.now;
     let retry_at = now + backoff(mail.attempts, LONGEST_RETRY_WAIT);
-    match verdict {
-        Verdict::Sent => mail.finish(MailState::Sent, None, now),
-        Verdict::Rejected(reason) => mail.finish(MailState::Failed, Some(reason), now),
-        Verdict::Bounced(reason) => {
+    match outcome {
+        SendOutcome::Sent => mail.finish(MailState::Sent, None, now),
+        SendOutcome::Rejected(reason) => mail.finish(MailState::Failed, Some(reason), now),
+        SendOutcome::Bounced(reason) => {
             let facts =
                 mail.facts.as_deref().and_then(|json| serde_json::from_str::<Facts>(json).ok());
             if let Some(address) = facts.and_then(|facts| facts.to.parse().ok()) {
@@ -133,16 +142,16 @@ async fn settle(work: &mut Work<'_>, mut mail: Mail, verdict: Verdict) -> db::Re
             }
             mail.finish(MailState::Failed, Some(reason), now);
         }
-        Verdict::GivenUp(reason) => {
+        SendOutcome::GivenUp(reason) => {
             free_cooldown(work, &mail);
             mail.finish(MailState::Failed, Some(reason), now);
         }
-        Verdict::Deferred(reason) => (mail.due_at, mail.reason) = (retry_at, Some(reason)),
-        Verdict::Doubtful(reason) | Verdict::Conflict(reason) => {
+        SendOutcome::Deferred(reason) => (mail.due_at, mail.reason) = (retry_at, Some(reason)),
+        SendOutcome::Doubtful(reason) | SendOutcome::Conflict(reason) => {
             (mail.due_at, mail.reason, mail.parcel_id) = (retry_at, Some(reason), None);
         }
         // The pause does the waiting.
-        Verdict::Fault(reason, _) | Verdict::Throttled(reason, _) => {
+        SendOutcome::Fault(reason, _) | SendOutcome::Throttled(reason, _) => {
             (mail.due_at, mail.reason) = (now, Some(reason))
         }
     }
@@ -153,9 +162,9 @@ async fn settle(work: &mut Work<'_>, mut mail: Mail, verdict: Verdict) -> db::Re
 }
 
 /// The person never got the mail, so they may ask again at once, unless they already have.
-fn free_cooldown(work: &mut Work<'_>, mail: &Mail) {
+fn free_cooldown(work: &mut UnitOfWork<'_>, mail: &Mail) {
     let entry =
-        mail.entry_id.filter(|_| mail.kind.is_unrequested()).and_then(|id| work.lines.change(id));
+        mail.entry_id.filter(|_| mail.kind.is_unrequested()).and_then(|id| work.locked.change(id));
     if let Some(entry) = entry.filter(|entry| entry.joined_at <= mail.id.made_at()) {
         entry.cooldown_until = Time::LONG_AGO;
     }

@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use crate::actions::{App, preview};
+use crate::actions::mail::preview;
+use crate::app::App;
 use crate::clock::Time;
 use crate::db::admins::{self, Admin};
 use crate::db::outbox::Mail;
-use crate::db::ranks::Place;
-use crate::db::{self, Tx, broadcasts, consents, entries, invites, products, ranks};
+use crate::db::ranks::{self, Place};
+use crate::db::{self, Tx, broadcasts, consents, entries, invites, products};
 use crate::domain::address::EmailAddress;
 use crate::domain::broadcast::Broadcast;
 use crate::domain::entry::{Entry, Status};

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::{Busy, Job};
-use crate::actions::App;
-use crate::actions::webhooks::{Chat, SEND_TIMEOUT};
-use crate::db::webhooks::deliveries;
+use crate::app::App;
 use crate::db::webhooks::endpoints::{self, Endpoint};
-use crate::db::{self, webhooks};
+use crate::db::webhooks::{self, deliveries};
+use crate::db::{self};
 use crate::domain::id::Id;
+use crate::webhooks::{Chat, SEND_TIMEOUT};
 
 /// A lease outlasts the send's deadline by this much, which leaves time to record the result.
 const LEASE_MARGIN: Duration = Duration::from_secs(10);

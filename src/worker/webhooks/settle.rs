@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use super::Report;
-use crate::actions::App;
-use crate::actions::webhooks::Verdict;
+use crate::app::App;
 use crate::clock::{Time, days};
 use crate::db::webhooks::deliveries::{self, Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::{self, Endpoint, Health};
-use crate::db::{self, webhooks};
+use crate::db::webhooks::{self};
+use crate::db::{self};
 use crate::i18n::Phrase;
+use crate::webhooks::DeliveryOutcome;
 
 /// Seconds between attempts: ten attempts in all, over a little more than three days.
 const WAITS: [u64; 9] = [5, 60, 600, 3600, 3 * 3600, 8 * 3600, 16 * 3600, 22 * 3600, 24 * 3600];
@@ -52,10 +53,12 @@ fn settle(Report { job, attempt }: &Report, now: Time) -> Delivery {
     let mut delivery = job.delivery.clone();
     attempt.note_in(&mut delivery);
     (delivery.state, delivery.due_at) = match (attempt.verdict, backoff(delivery.attempts)) {
-        (Verdict::Delivered, _) => (DeliveryState::Delivered, now),
-        (Verdict::Gone, _) | (_, None) => (DeliveryState::Failed, now),
-        (Verdict::Refused, Some(wait)) => (DeliveryState::Queued, now + wait),
-        (Verdict::Unavailable(pause), Some(wait)) => (DeliveryState::Queued, now + wait.max(pause)),
+        (DeliveryOutcome::Delivered, _) => (DeliveryState::Delivered, now),
+        (DeliveryOutcome::Gone, _) | (_, None) => (DeliveryState::Failed, now),
+        (DeliveryOutcome::Refused, Some(wait)) => (DeliveryState::Queued, now + wait),
+        (DeliveryOutcome::Unavailable(pause), Some(wait)) => {
+            (DeliveryState::Queued, now + wait.max(pause))
+        }
     };
     delivery
 }
@@ -66,19 +69,19 @@ fn backoff(attempts: i64) -> Option<Duration> {
     Some(Duration::from_secs(*wait).mul_f64(1.0 + rand::random_range(0.0..JITTER)))
 }
 
-fn note_health(endpoint: &mut Endpoint, verdict: Verdict, now: Time) {
+fn note_health(endpoint: &mut Endpoint, verdict: DeliveryOutcome, now: Time) {
     let health = &mut endpoint.health;
-    if verdict == Verdict::Delivered {
+    if verdict == DeliveryOutcome::Delivered {
         // A pause stays: this send may have begun before the one that asked for it.
         *health = Health { paused_until: health.paused_until, ..Health::default() };
         return;
     }
     health.failures += 1;
     let failing_for = now.since(*health.failing_since.get_or_insert(now));
-    if let Verdict::Unavailable(pause) = verdict {
+    if let DeliveryOutcome::Unavailable(pause) = verdict {
         health.paused_until = health.paused_until.max(now + pause);
     }
-    if verdict == Verdict::Gone {
+    if verdict == DeliveryOutcome::Gone {
         endpoint.off_reason = Some("It answered 410 Gone.".into());
     } else if failing_for >= LASTING && health.failures >= LASTING_FAILURES {
         let lasting = Phrase::duration(LASTING);

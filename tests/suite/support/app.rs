@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::Router;
 use sqlx::{AssertSqlSafe, Row};
 use tokio::task::JoinHandle;
-use waitlist::testing::{App, Clock, Config, Seams, doctor, mail_worker, router, writer};
+use waitlist::testing::{App, Clock, Config, Injected, doctor, mail_worker, router, start, writer};
 
 use super::browser::Call;
 use super::database::TestDatabase;
@@ -53,33 +53,36 @@ impl TestApp {
     }
 
     pub async fn with(overrides: Settings<'_>) -> Self {
-        Self::with_seams(overrides, Seams::default()).await
+        Self::with_injected(overrides, Injected::default()).await
     }
 
-    /// The clock is a stopped one, whatever `seams` holds.
-    pub async fn with_seams(overrides: Settings<'_>, seams: Seams) -> Self {
-        Self::create(overrides, Seams { clock: Clock::stopped(), ..seams }).await
+    /// The clock is a stopped one, whatever `injected` holds.
+    pub async fn with_injected(overrides: Settings<'_>, injected: Injected) -> Self {
+        Self::create(overrides, Injected { clock: Clock::stopped(), ..injected }).await
     }
 
     /// With its clock stopped at so many milliseconds since 1970.
     pub async fn at(millis: i64, overrides: Settings<'_>) -> Self {
-        Self::create(overrides, Seams { clock: Clock::stopped_at(millis), ..Seams::default() })
-            .await
+        Self::create(
+            overrides,
+            Injected { clock: Clock::stopped_at(millis), ..Injected::default() },
+        )
+        .await
     }
 
-    async fn create(overrides: Settings<'_>, seams: Seams) -> Self {
+    async fn create(overrides: Settings<'_>, injected: Injected) -> Self {
         let (database, relay) = (TestDatabase::create().await, Relay::start().await);
         let mut settings = usual_settings(&database, &relay);
         settings.extend(owned(overrides));
-        Self::open(settings, seams, Arc::new(database), Arc::new(relay)).await
+        Self::open(settings, injected, Arc::new(database), Arc::new(relay)).await
     }
 
     /// Shares this node's database, relay and clock.
     pub async fn another_node(&self, overrides: Settings<'_>) -> Self {
         let mut settings = self.settings.clone();
         settings.extend(owned(overrides));
-        let seams = Seams { clock: self.clock.clone(), ..Seams::default() };
-        Self::open(settings, seams, self.database.clone(), self.relay.clone()).await
+        let injected = Injected { clock: self.clock.clone(), ..Injected::default() };
+        Self::open(settings, injected, self.database.clone(), self.relay.clone()).await
     }
 
     pub fn database_url(&self) -> &str {
@@ -93,12 +96,12 @@ impl TestApp {
 
     async fn open(
         settings: HashMap<String, String>,
-        seams: Seams,
+        injected: Injected,
         database: Arc<TestDatabase>,
         relay: Arc<Relay>,
     ) -> Self {
         let config = Config::read(&|name| settings.get(name).cloned()).unwrap();
-        let (node, writes) = App::open(config, seams).await.unwrap();
+        let (node, writes) = start(config, injected).await.unwrap();
         Self {
             router: router(node.clone()).unwrap(),
             writer: tokio::spawn(writer::run(node.clone(), writes)),

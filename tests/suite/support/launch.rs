@@ -1,7 +1,7 @@
 //! Letting people in, and writing to them.
 
 use serde_json::{Value, json};
-use waitlist::testing::{broadcasts, demo, invites, launch, waves};
+use waitlist::testing::{admission, autopilot, broadcasts, demo, invites, waves};
 
 use super::{Letter, Reply, TestApp};
 
@@ -15,9 +15,9 @@ impl TestApp {
     pub async fn catch_up(&self) {
         let node = &self.node;
         while invites::step(node).await.unwrap() {}
-        launch::autopilot_step(node).await.unwrap();
+        autopilot::step(node).await.unwrap();
         while waves::step(node).await.unwrap() {}
-        while launch::admission_step(node).await.unwrap() {}
+        while admission::step(node).await.unwrap() {}
         while broadcasts::step(node).await.unwrap() {}
     }
 

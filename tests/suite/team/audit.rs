@@ -1,6 +1,6 @@
 //! The audit log's page.
 
-use waitlist::testing::{Actor, Work};
+use waitlist::testing::{Actor, UnitOfWork};
 
 use super::*;
 
@@ -36,7 +36,7 @@ async fn a_record_links_to_its_entry_and_shows_its_words_as_text() {
     let app = TestApp::start().await;
     app.member("ann@example.com").await;
     let id = app.entry_id("ann@example.com").await.parse().unwrap();
-    let mut work = Work::on_entries(&app.node, &[id]).await.unwrap();
+    let mut work = UnitOfWork::on_entries(&app.node, &[id]).await.unwrap();
     work.record(&Actor::named("<i>a key</i>"), id, "Tagged <b>vip</b>");
     work.commit().await.unwrap();
 

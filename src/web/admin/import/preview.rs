@@ -5,8 +5,8 @@ use axum::response::{IntoResponse, Redirect};
 use strum::VariantArray;
 
 use super::{ImportPath, find, path};
-use crate::actions::Error;
-use crate::actions::import::{Counts, Job, upload};
+use crate::actions::data::import::{Counts, Job, upload};
+use crate::app::Error;
 use crate::db::imports::Import;
 use crate::domain::product::Product;
 use crate::i18n::Phrase;

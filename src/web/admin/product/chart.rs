@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use crate::actions::dashboard::Daily;
+use crate::actions::products::dashboard::Daily;
 use crate::clock::Time;
 use crate::i18n::group_digits;
 

@@ -6,8 +6,9 @@ use askama::Template;
 
 use super::chart::Chart;
 use super::counted;
-use crate::actions::backlog::{self, Backlog};
-use crate::actions::dashboard::Dashboard;
+use crate::actions::mail::backlog;
+use crate::actions::products::dashboard::Dashboard;
+use crate::app::Backlog;
 use crate::clock::days;
 use crate::domain::entry::Status;
 use crate::domain::label::Label;

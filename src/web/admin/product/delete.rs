@@ -3,7 +3,8 @@
 use askama::Template;
 
 use super::counted;
-use crate::actions::{Error, products};
+use crate::actions::products;
+use crate::app::Error;
 use crate::db;
 use crate::domain::product::Product;
 use crate::i18n::Phrase;

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use crate::actions::Error;
+use crate::app::Error;
 use crate::domain::links;
 use crate::domain::product::Product;
 use crate::domain::questions::QuestionKind;

@@ -3,8 +3,8 @@
 use askama::Template;
 
 use super::route;
-use crate::actions::dashboard::checklist::{self, Step};
 use crate::actions::products;
+use crate::actions::products::dashboard::checklist::{self, Step};
 use crate::db;
 use crate::domain::entry::Status;
 use crate::domain::links;

@@ -4,8 +4,9 @@ use askama::Template;
 
 use super::preview::framed;
 use super::route;
+use crate::actions::mail::preview;
 use crate::actions::products::{self, LogoChange};
-use crate::actions::{Error, preview};
+use crate::app::Error;
 use crate::domain::mail::MailKind;
 use crate::domain::product::{Product, Settings, Wording};
 use crate::i18n::Language;

@@ -10,7 +10,7 @@ use axum::http::header::{CONTENT_SECURITY_POLICY, X_FRAME_OPTIONS};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::any_service;
 
-use crate::actions::Error;
+use crate::app::Error;
 use crate::domain::links;
 use crate::web::admin::Console;
 use crate::web::extract::Segments;

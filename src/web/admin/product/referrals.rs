@@ -4,8 +4,8 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::{counted, route, who};
-use crate::actions::Error;
-use crate::actions::credit::{self, Verdict};
+use crate::actions::referrals::review::{self, Decision};
+use crate::app::Error;
 use crate::db::credits::{self, Flagged, Referral};
 use crate::db::entries;
 use crate::domain::credit::{BURST_JOINS, BURST_WINDOW, CreditState, Flag};
@@ -77,11 +77,11 @@ pub async fn decide(
         Some(id) => format!("/entries/{id}"),
         None => "/referrals".into(),
     };
-    for &verdict in Verdict::VARIANTS {
+    for &verdict in Decision::VARIANTS {
         let friend = form.parsed(&verdict.to_string(), "an entry's ID")?;
         let decided = match (friend, form.parsed(&format!("{verdict}_all"), "an entry's ID")?) {
-            (Some(friend), _) => credit::review(app, actor, slug, &[friend], verdict).await?,
-            (_, Some(id)) => credit::review_flagged(app, actor, slug, id, verdict).await?,
+            (Some(friend), _) => review::decide(app, actor, slug, &[friend], verdict).await?,
+            (_, Some(id)) => review::decide_flagged(app, actor, slug, id, verdict).await?,
             (None, None) => continue,
         };
         let credits = counted(decided as i64, "credit", "credits");

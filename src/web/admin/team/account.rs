@@ -3,7 +3,7 @@
 use askama::Template;
 use tower_sessions::Session;
 
-use crate::actions::admins::{PASSWORD_LENGTHS, account};
+use crate::actions::team::admins::{PASSWORD_LENGTHS, account};
 use crate::db::admins;
 use crate::web::admin::console::Console;
 use crate::web::admin::sign_in::{sign_out, start_session};

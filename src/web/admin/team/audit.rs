@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use crate::actions::backup::{self, Health};
+use crate::actions::data::backup::{self, Health};
 use crate::actions::products;
 use crate::db::audit::{self, Record};
 use crate::domain::id::Id;

@@ -2,8 +2,8 @@
 
 use askama::Template;
 
-use crate::actions::Error;
-use crate::actions::admins::team::{self, ADMIN, INVITATION_LIFE, Invitation};
+use crate::actions::team::admins::team::{self, ADMIN, INVITATION_LIFE, Invitation};
+use crate::app::Error;
 use crate::clock::Time;
 use crate::db::admins::{self, Admin};
 use crate::domain::id::Id;

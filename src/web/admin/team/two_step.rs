@@ -7,9 +7,9 @@ use qrcode::render::svg;
 use tower_sessions::Session;
 
 use super::account;
-use crate::actions::Error;
-use crate::actions::admins::totp;
-use crate::actions::admins::two_step::{self, Enrolment};
+use crate::actions::team::admins::totp;
+use crate::actions::team::admins::two_step::{self, Enrolment};
+use crate::app::Error;
 use crate::web::Answer;
 use crate::web::admin::console::Console;
 use crate::web::admin::sign_in::start_session;

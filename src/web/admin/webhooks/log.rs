@@ -5,8 +5,8 @@ use axum::response::{IntoResponse, Redirect};
 use strum::VariantArray;
 
 use super::{count, route};
-use crate::actions::webhooks::log::{self, RETENTION};
-use crate::actions::webhooks::{endpoints, payload};
+use crate::actions::data::webhooks::endpoints;
+use crate::actions::data::webhooks::log::{self, RETENTION};
 use crate::clock::Time;
 use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::Endpoint;
@@ -15,6 +15,7 @@ use crate::web::Answer;
 use crate::web::admin::console::Console;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Form};
+use crate::webhooks::payload;
 
 const PAGE: usize = 50;
 

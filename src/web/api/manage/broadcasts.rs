@@ -10,8 +10,8 @@ use super::entries::Address;
 use super::entry::MailBody;
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
 use super::{Created, Described, Done, Reply, in_camel_case, product, time};
-use crate::actions::broadcasts::{self, Order, When};
-use crate::actions::{Actor, App, Error, Result};
+use crate::actions::mail::broadcasts::{self, Order, When};
+use crate::app::{Actor, App, Error, Result};
 use crate::clock::{Time, seconds_to_wait};
 use crate::db;
 use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
@@ -273,9 +273,14 @@ async fn list_recipients(
     let (id, paging) = (find(&app, &slug, id).await?.id, Paging::read(&query, &["state"])?);
     let state = query.parsed("state", "a state such as failed")?.unwrap_or(MailState::Sent);
     let after = paging.cursor()?.unwrap_or(Id::MIN);
-    let mut found =
-        db::broadcasts::mails(&mut *app.db.read().await?, id, state, after, paging.rows_to_read())
-            .await?;
+    let mut found = db::outbox_reports::of_broadcast(
+        &mut *app.db.read().await?,
+        id,
+        state,
+        after,
+        paging.rows_to_read(),
+    )
+    .await?;
     let next_cursor = paging.cut(&mut found, |row| row.mail.id);
     let recipients = found.into_iter().map(|row| Recipient {
         entry_id: row.mail.entry_id.map(|id| id.to_string()),

@@ -11,13 +11,13 @@ use utoipa_axum::routes;
 use super::entry::{EntryBody, describe, describe_one};
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
 use super::{Created, Described, Reply, product};
-use crate::actions::credit::{self, Verdict};
 use crate::actions::entries::{self, Change, MAX_SELECTION};
-use crate::actions::join::{self, Details, parse_address};
-use crate::actions::{Actor, App, Error, Result};
+use crate::actions::referrals::review::{self, Decision};
+use crate::actions::signup::join::{self, Details};
+use crate::app::{Actor, App, Error, Result};
 use crate::db;
 use crate::db::search::Search;
-use crate::domain::address::EmailAddress;
+use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::entry::Entry;
 use crate::domain::filter::{Cursor, Filter, Sort};
 use crate::domain::id::Id;
@@ -201,7 +201,7 @@ struct Review {
     /// The entries whose confirmation earned the credits.
     #[schema(max_items = 100)]
     friends: Vec<Id>,
-    verdict: Verdict,
+    verdict: Decision,
 }
 
 /// Accept, withdraw or restore referral credits.
@@ -221,6 +221,6 @@ async fn review_credits(
         .into());
     }
     Ok(Json(Changed {
-        changed: credit::review(&app, &actor, &slug, &review.friends, review.verdict).await?,
+        changed: review::decide(&app, &actor, &slug, &review.friends, review.verdict).await?,
     }))
 }

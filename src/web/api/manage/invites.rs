@@ -8,8 +8,9 @@ use utoipa_axum::routes;
 
 use super::request::IdempotencyKey;
 use super::{Described, Reply, time};
-use crate::actions::invites::{self, Claim};
-use crate::actions::{App, Error, Result, products};
+use crate::actions::launch::invites::{self, Claim};
+use crate::actions::products;
+use crate::app::{App, Error, Result};
 use crate::domain::entry::Entry;
 use crate::domain::invite::{Invite, InviteState};
 use crate::domain::product::Slug;

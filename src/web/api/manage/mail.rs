@@ -8,9 +8,10 @@ use utoipa_axum::routes;
 
 use super::request::Paging;
 use super::{Described, Done, Reply};
-use crate::actions::join::parse_address;
-use crate::actions::{Actor, Error, backlog, mail_admin};
+use crate::actions::mail::{backlog, mail_admin};
+use crate::app::{Actor, Error};
 use crate::db::{blocked_domains, suppressions};
+use crate::domain::address::parse_address;
 use crate::domain::mail::SuppressionReason;
 use crate::i18n::Phrase;
 use crate::limits::bounces;

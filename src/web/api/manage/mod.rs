@@ -17,7 +17,7 @@ use utoipa_axum::routes;
 
 pub use self::request::{FilterBody, IDEMPOTENCY_KEY};
 use super::Described;
-use crate::actions::{self, App, Error};
+use crate::app::{self, App, Error};
 use crate::clock::Time;
 use crate::db;
 use crate::domain::product::Product;
@@ -41,7 +41,7 @@ pub fn routes() -> Described {
 }
 
 /// Read afresh, so that a caller sees its own change whichever node it asks.
-async fn product(app: &App, slug: &str) -> actions::Result<Product> {
+async fn product(app: &App, slug: &str) -> app::Result<Product> {
     let slug = slug.parse().map_err(|_| Error::NotFound)?;
     db::products::get(&mut *app.db.read().await?, &slug).await?.ok_or(Error::NotFound)
 }

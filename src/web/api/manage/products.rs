@@ -10,8 +10,9 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{Created, Described, Done, Reply, in_camel_case, product};
+use crate::actions::launch::{admission, autopilot};
 use crate::actions::products::{self, LogoChange};
-use crate::actions::{Actor, App, Error, Result, launch};
+use crate::app::{Actor, App, Error, Result};
 use crate::db;
 use crate::domain::autopilot::Plan;
 use crate::domain::entry::Status;
@@ -271,7 +272,7 @@ async fn set_autopilot(
     Ok(Json(
         describe(
             &app,
-            launch::set_autopilot(&app, &actor, &slug, Some(pilot.plan), pilot.paused).await?,
+            autopilot::set_autopilot(&app, &actor, &slug, Some(pilot.plan), pilot.paused).await?,
         )
         .await?,
     ))
@@ -285,7 +286,9 @@ async fn remove_autopilot(
     Segments(slug): Segments<String>,
 ) -> Reply<ProductBody> {
     let slug = product(&app, &slug).await?.slug;
-    Ok(Json(describe(&app, launch::set_autopilot(&app, &actor, &slug, None, false).await?).await?))
+    Ok(Json(
+        describe(&app, autopilot::set_autopilot(&app, &actor, &slug, None, false).await?).await?,
+    ))
 }
 
 /// Admit everyone, and forward the join page to the launch URL.
@@ -296,7 +299,8 @@ async fn admit_everyone(
     Segments(slug): Segments<String>,
 ) -> Reply<ProductBody> {
     let slug = product(&app, &slug).await?.slug;
-    let launched = launch::set_launched(&app, &actor, &slug, true).await.map_err(in_camel_case)?;
+    let launched =
+        admission::set_launched(&app, &actor, &slug, true).await.map_err(in_camel_case)?;
     Ok(Json(describe(&app, launched).await?))
 }
 
@@ -308,5 +312,5 @@ async fn reopen(
     Segments(slug): Segments<String>,
 ) -> Reply<ProductBody> {
     let slug = product(&app, &slug).await?.slug;
-    Ok(Json(describe(&app, launch::set_launched(&app, &actor, &slug, false).await?).await?))
+    Ok(Json(describe(&app, admission::set_launched(&app, &actor, &slug, false).await?).await?))
 }

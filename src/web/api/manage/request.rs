@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::actions::idempotency::{self, Keyed};
-use crate::actions::{App, Error, Result};
+use crate::app::idempotency::{self, IdempotentRequest};
+use crate::app::{App, Error, Result};
 use crate::domain::entry::Status;
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
@@ -161,7 +161,7 @@ impl IdempotencyKey {
 /// A call that sends mail, and so may be repeated safely under an `Idempotency-Key`.
 pub struct Repeatable<T>(pub T, pub Once);
 
-pub struct Once(Arc<App>, Option<Keyed>);
+pub struct Once(Arc<App>, Option<IdempotentRequest>);
 
 impl Once {
     pub async fn run<T, F>(self, action: impl FnOnce(Id) -> F) -> Result<T>
@@ -186,7 +186,7 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Repeatable<T> {
         let target = format!("{} {}", request.method(), request.uri());
         let RawBody(bytes) = RawBody::from_request(request, app).await?;
         let JsonBody(body) = JsonBody::parse(if bytes.is_empty() { b"{}" } else { &bytes })?;
-        let keyed = key.map(|key| Keyed {
+        let keyed = key.map(|key| IdempotentRequest {
             key_hash: app.keys.hash("idempotency key", &key),
             request_hash: app
                 .keys

@@ -8,8 +8,8 @@ use utoipa_axum::routes;
 
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
 use super::{Created, Described, Reply, product, time};
-use crate::actions::waves::{self, Who};
-use crate::actions::{Actor, App, Error, Result};
+use crate::actions::launch::waves::{self, Who};
+use crate::app::{Actor, App, Error, Result};
 use crate::db;
 use crate::db::waves::Wave;
 use crate::domain::id::Id;

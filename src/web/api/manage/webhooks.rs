@@ -10,9 +10,9 @@ use utoipa_axum::routes;
 
 use super::request::Paging;
 use super::{Created, Described, Done, Reply};
-use crate::actions::Actor;
-use crate::actions::webhooks::endpoints::{self, Draft};
-use crate::actions::webhooks::log;
+use crate::actions::data::webhooks::endpoints::{self, Draft};
+use crate::actions::data::webhooks::log;
+use crate::app::Actor;
 use crate::clock::Time;
 use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::Endpoint;

@@ -3,8 +3,8 @@
 use askama::Template;
 
 use super::{list, story};
-use crate::actions::Error;
 use crate::actions::entries::{self, Change, MAX_SELECTION};
+use crate::app::Error;
 use crate::db;
 use crate::domain::entry::{Entry, Status};
 use crate::domain::id::Id;

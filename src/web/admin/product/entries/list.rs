@@ -6,7 +6,7 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::choices::{Menu, menus};
-use crate::actions::Error;
+use crate::app::Error;
 use crate::db::labels;
 use crate::db::search::{Ranked, Search};
 use crate::domain::filter::{Cursor, Filter, Sort};

@@ -3,9 +3,9 @@
 use askama::Template;
 use serde_json::Value;
 
-use crate::actions::Error;
+use crate::actions::data::purge::MAIL_RETENTION;
 use crate::actions::entries::{self, Change, FRIENDS_PER_PAGE, Story};
-use crate::actions::purge::MAIL_RETENTION;
+use crate::app::Error;
 use crate::domain::credit::CreditState;
 use crate::domain::entry::{Entry, Status};
 use crate::domain::id::Id;

@@ -1,0 +1,98 @@
+//! All that an export can say of one entry.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::app::App;
+use crate::db::search::Ranked;
+use crate::db::{self, Conn, consents, labels, suppressions};
+use crate::domain::entry::{Entry, Status};
+use crate::domain::label::LabelKind;
+use crate::domain::links;
+use crate::domain::mail::SuppressionReason;
+
+pub(super) struct Record {
+    pub entry: Entry,
+    pub rank: Option<i64>,
+    pub share_url: Option<String>,
+    pub tags: Vec<String>,
+    pub consent: Option<String>,
+    pub suppressed: Option<SuppressionReason>,
+}
+
+impl Record {
+    /// Adds to a page of entries what is kept outside their rows.
+    pub async fn complete(conn: &mut Conn, app: &App, page: Vec<Ranked>) -> db::Result<Vec<Self>> {
+        let entries = || page.iter().map(|row| &row.entry);
+        let ids: Vec<_> = entries().map(|entry| entry.id).collect();
+        let consent_ids: BTreeSet<_> = entries().flat_map(|entry| &entry.consent_id).collect();
+        let hashes: Vec<_> =
+            entries().map(|entry| Some(suppressions::hash(&app.keys, &entry.address()?))).collect();
+
+        let mut labels = labels::of_entries(conn, &ids).await?;
+        let wordings = consents::wordings(conn, &Vec::from_iter(consent_ids)).await?;
+        let suppressed = suppressions::among(conn, &hashes).await?;
+        let records = page.into_iter().zip(hashes).map(|(Ranked { entry, rank }, hash)| Self {
+            rank,
+            share_url: (entry.referral_code.as_ref().filter(|_| entry.status != Status::Erased))
+                .map(|code| app.config.base_url.url(&links::share(&entry.product, code))),
+            tags: (labels.remove(&entry.id).into_iter().flatten())
+                .filter_map(|label| (label.kind == LabelKind::Tag).then_some(label.name))
+                .collect(),
+            consent: entry.consent_id.as_ref().and_then(|id| wordings.get(id)).cloned(),
+            suppressed: hash.and_then(|hash| suppressed.get(&hash).copied()),
+            entry,
+        });
+        Ok(records.collect())
+    }
+
+    pub fn may_be_mailed(&self) -> bool {
+        !matches!(self.entry.status, Status::Pending | Status::Left | Status::Erased)
+            && self.entry.unsubscribed_at.is_none()
+            && self.suppressed.is_none()
+    }
+
+    /// Places given by the owner, less those lost by leaving and coming back.
+    pub fn bump(&self) -> i64 {
+        self.entry.bump - self.entry.setback
+    }
+
+    pub fn answers(&self) -> Value {
+        serde_json::from_str(&self.entry.answers).unwrap_or_default()
+    }
+
+    pub fn source(&self) -> Value {
+        self.entry
+            .source
+            .as_deref()
+            .and_then(|it| serde_json::from_str(it).ok())
+            .unwrap_or_default()
+    }
+
+    pub fn to_json(&self) -> Value {
+        let entry = &self.entry;
+        json!({
+            "id": entry.id,
+            "email": entry.email,
+            "product": entry.product,
+            "status": entry.status,
+            "position": entry.position,
+            "rank": self.rank,
+            "bump": self.bump(),
+            "referralCode": entry.referral_code,
+            "shareUrl": self.share_url,
+            "referredBy": entry.referred_by,
+            "referrals": entry.referrals,
+            "createdAt": entry.created_at.to_string(),
+            "confirmedAt": entry.confirmed_at.map(|time| time.to_string()),
+            "unsubscribedAt": entry.unsubscribed_at.map(|time| time.to_string()),
+            "suppressed": self.suppressed,
+            "answers": self.answers(),
+            "source": self.source(),
+            "tags": self.tags,
+            "locale": entry.locale,
+            "consent": self.consent,
+        })
+    }
+}

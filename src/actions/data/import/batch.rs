@@ -1,0 +1,250 @@
+//! Carries out the treatments of one batch, inside its transaction.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::treatment::{Newcomer, StoredPeople, Treatment};
+use crate::actions::referrals::credit;
+use crate::app::UnitOfWork;
+use crate::db::credits::{self, Mailbox};
+use crate::db::outbox::NewMail;
+use crate::db::suppressions::{self, Suppression};
+use crate::db::{self, aliases, consents, labels, opt_outs};
+use crate::domain::credit::CreditState;
+use crate::domain::entry::{COOLDOWN, Entry, Status};
+use crate::domain::id::Id;
+use crate::domain::label::Label;
+use crate::domain::mail::MailKind;
+use crate::domain::product::Slug;
+use crate::domain::referral_code::{GivenCode, ReferralCode};
+use crate::import::{Ours, Person, Standing};
+
+/// Codes from one stretch share a few pages of their index, where others would each rewrite one.
+const STRETCHES: u32 = 1024;
+
+pub(super) struct Batch<'a, 'w> {
+    work: &'a mut UnitOfWork<'w>,
+    product: &'a Slug,
+    boost: i64,
+    stored: &'a StoredPeople,
+    taken_codes: HashSet<ReferralCode>,
+    /// Which stretch of all codes this batch's new ones are drawn from.
+    stretch: u32,
+    confirmed: Vec<Id>,
+    asked: Vec<Id>,
+    aliases: Vec<(&'a Slug, GivenCode, Id)>,
+    tags: Vec<(Id, Label)>,
+    consents: BTreeSet<&'a str>,
+    credited: Vec<Mailbox>,
+    opt_outs: Vec<(&'a Slug, &'a str)>,
+    suppressions: Vec<Suppression>,
+}
+
+impl<'a, 'w> Batch<'a, 'w> {
+    pub fn new(
+        work: &'a mut UnitOfWork<'w>,
+        product: &'a Slug,
+        boost: i64,
+        stored: &'a StoredPeople,
+    ) -> Self {
+        work.locked.track(stored.entries.values().cloned().collect());
+        Self {
+            work,
+            product,
+            boost,
+            stored,
+            taken_codes: stored.taken_codes.clone(),
+            stretch: rand::random_range(0..STRETCHES),
+            confirmed: Vec::new(),
+            asked: Vec::new(),
+            aliases: Vec::new(),
+            tags: Vec::new(),
+            consents: BTreeSet::new(),
+            credited: Vec::new(),
+            opt_outs: Vec::new(),
+            suppressions: Vec::new(),
+        }
+    }
+
+    /// `slot` is the score that puts this person ahead of those who were waiting, if that is wanted.
+    pub fn apply(&mut self, newcomer: &'a Newcomer, treatment: Treatment, slot: Option<i64>) {
+        let existing = self.stored.entry_of(newcomer);
+        let mut entry = match (treatment, existing) {
+            (Treatment::Skip, _) => return,
+            (Treatment::OptOut, _) => return self.opt_out(newcomer, existing),
+            (_, Some(entry)) => entry.clone(),
+            (_, None) => self.new_entry(newcomer),
+        };
+        let person = &newcomer.person;
+        match (treatment, newcomer.ours()) {
+            (Treatment::Copy, Some(ours)) => self.copy(&mut entry, newcomer, ours),
+            (Treatment::Add | Treatment::Confirm, _) => self.confirm(&mut entry, newcomer),
+            (Treatment::Ask, _) => {
+                (entry.joined_at, entry.cooldown_until) = (self.work.now, self.work.now + COOLDOWN);
+                self.asked.push(entry.id);
+            }
+            _ => {}
+        }
+        self.confirmed.extend((treatment == Treatment::Confirm).then_some(entry.id));
+
+        // An entry that is the very one exported has these referrals already, as credits.
+        let is_itself = newcomer.ours().is_some_and(|it| self.stored.local_id(it.id) == entry.id);
+        if existing.is_none() || !is_itself {
+            open_balance(&mut entry, person.referrals);
+        }
+        if treatment != Treatment::Present || slot.is_some() {
+            self.place(&mut entry, person, slot, treatment == Treatment::Present);
+        }
+        if entry.status != Status::Erased {
+            let code = person.code.clone().filter(|code| {
+                entry.referral_code.as_ref().is_none_or(|own| code.as_ours().as_ref() != Some(own))
+            });
+            self.aliases.extend(code.map(|code| (self.product, code, entry.id)));
+            self.tags.extend(person.tags.iter().map(|tag| (entry.id, tag.clone())));
+        }
+        self.store(entry, existing);
+    }
+
+    fn new_entry(&self, newcomer: &Newcomer) -> Entry {
+        let UnitOfWork { app, now, .. } = *self.work;
+        let id = (newcomer.ours())
+            .map_or_else(|| Id::new(&app.clock), |ours| self.stored.local_id(ours.id));
+        let (person, product) = (&newcomer.person, self.product.clone());
+        let created_at = person.joined_at.unwrap_or(now);
+        Entry {
+            answers: person.answers.clone(),
+            source: person.source.clone(),
+            // A pending entry's retention period starts with the import.
+            joined_at: now,
+            ..match &newcomer.identity {
+                Some(identity) => Entry::pending(id, product, &identity.address, created_at),
+                None => Entry::nameless(id, product, created_at),
+            }
+        }
+    }
+
+    fn confirm(&mut self, entry: &mut Entry, newcomer: &Newcomer) {
+        let Some(position) = self.work.locked.next_position(self.product) else { return };
+        let own_code = newcomer.own_code().filter(|code| self.taken_codes.insert(code.clone()));
+        let share = (f64::from(self.stretch) + rand::random::<f64>()) / f64::from(STRETCHES);
+        let code = own_code.unwrap_or_else(|| ReferralCode::near(share));
+        let person = &newcomer.person;
+        entry.confirm(position, code, person.confirmed_at.unwrap_or(entry.created_at));
+        if person.standing == Standing::Admitted {
+            entry.status = Status::Admitted;
+        }
+    }
+
+    fn copy(&mut self, entry: &mut Entry, newcomer: &'a Newcomer, ours: &'a Ours) {
+        let has_confirmed = match ours.status {
+            Status::Pending => false,
+            Status::Erased => newcomer.person.position.is_some(),
+            _ => true,
+        };
+        entry.referred_by = ours.referred_by.map(|id| self.stored.local_id(id));
+        if has_confirmed {
+            self.confirm(entry, newcomer);
+            self.credited
+                .extend(entry.referred_by.and_then(|_| credit::mailbox(self.work.app, entry)));
+        }
+        entry.status = ours.status;
+        entry.bump = ours.bump;
+        entry.locale = ours.locale.clone();
+        entry.consent_id = ours.consent.as_ref().map(|it| consents::id(&self.work.app.keys, it));
+        // The opt-out can also be on a repeat of the row.
+        let is_in_line = !matches!(ours.status, Status::Left | Status::Erased);
+        let opted_out = is_in_line && newcomer.person.standing == Standing::OptedOut;
+        entry.unsubscribed_at = ours.unsubscribed_at.or(opted_out.then_some(self.work.now));
+        if ours.status == Status::Erased {
+            entry.erase();
+            self.opt_outs.extend(newcomer.identity.as_ref().map(|it| (self.product, &*it.hash)));
+        } else {
+            self.consents.extend(ours.consent.as_deref());
+        }
+        self.suppress(newcomer, entry.status != Status::Erased);
+    }
+
+    /// Sets the bump that gives a waiting entry its place.
+    fn place(&self, entry: &mut Entry, person: &Person, slot: Option<i64>, only_forward: bool) {
+        let Some(position) = entry.position.filter(|_| entry.status == Status::Confirmed) else {
+            return;
+        };
+        // Another tool's positions have its referrals in them already.
+        let counted_twice = person.position.is_some() && person.ours.is_none();
+        let bump = slot.map_or(0, |slot| position + entry.setback - slot)
+            - if counted_twice { self.boost * entry.opening_referrals } else { 0 };
+        entry.bump = if only_forward { entry.bump.max(bump) } else { entry.bump + bump };
+    }
+
+    fn opt_out(&mut self, newcomer: &'a Newcomer, existing: Option<&Entry>) {
+        let standing = newcomer.person.standing;
+        if standing == Standing::OptedOut {
+            self.opt_outs.extend(newcomer.identity.as_ref().map(|it| (self.product, &*it.hash)));
+        }
+        self.suppress(newcomer, existing.is_some_and(|entry| entry.status != Status::Erased));
+        let is_news = standing == Standing::OptedOut || !self.stored.is_suppressed(newcomer);
+        let subscribed = existing.filter(|entry| {
+            entry.unsubscribed_at.is_none()
+                && !matches!(entry.status, Status::Left | Status::Erased)
+        });
+        if let Some(entry) =
+            subscribed.filter(|_| is_news).and_then(|it| self.work.locked.change(it.id))
+        {
+            entry.unsubscribed_at = Some(self.work.now);
+        }
+    }
+
+    fn suppress(&mut self, newcomer: &Newcomer, is_on_the_list: bool) {
+        let reason = newcomer.ours().and_then(|ours| ours.suppressed);
+        let reason = reason.or(newcomer.person.standing.suppression());
+        if let Some((identity, reason)) = newcomer.identity.as_ref().zip(reason) {
+            self.suppressions.push(Suppression {
+                address_hash: identity.hash.clone(),
+                hint: is_on_the_list.then(|| identity.address.masked()),
+                reason,
+                created_at: self.work.now,
+            });
+        }
+    }
+
+    /// Leaves an unchanged entry unwritten, which makes a second run quick.
+    fn store(&mut self, entry: Entry, before: Option<&Entry>) {
+        let changeable = |it: &Entry| (it.status, it.referrals, it.bump, it.cooldown_until);
+        match before {
+            None => self.work.locked.add(entry),
+            Some(before) if changeable(before) == changeable(&entry) => {}
+            Some(_) => {
+                if let Some(stored) = self.work.locked.change(entry.id) {
+                    *stored = entry;
+                }
+            }
+        }
+    }
+
+    pub async fn save(self) -> db::Result<()> {
+        let work = self.work;
+        // Someone who had joined here through a share link earns that credit, but in silence.
+        credit::award(work, &self.confirmed).await?;
+        work.events.clear();
+        work.mails =
+            self.asked.iter().map(|id| NewMail::to(*id, MailKind::ImportConfirmation)).collect();
+
+        let tags: Vec<_> = (self.tags.into_iter())
+            .filter_map(|(id, tag)| Some((work.locked.entry(id)?, tag)))
+            .collect();
+        labels::add(&mut work.tx, &tags).await?;
+        aliases::add(&mut work.tx, &self.aliases).await?;
+        consents::keep(&mut work.tx, &work.app.keys, self.consents).await?;
+        credits::spend(&mut work.tx, &self.credited, CreditState::MailboxCounted).await?;
+        opt_outs::add(&mut work.tx, &self.opt_outs).await?;
+        suppressions::add_all(&mut work.tx, &self.suppressions).await
+    }
+}
+
+/// Raises the referrals that an entry brought along. Their rewards are the old tool's business.
+fn open_balance(entry: &mut Entry, referrals: i64) {
+    if referrals > entry.opening_referrals {
+        entry.referrals += referrals - entry.opening_referrals;
+        entry.opening_referrals = referrals;
+        entry.rewarded = entry.rewarded.max(entry.referrals);
+    }
+}

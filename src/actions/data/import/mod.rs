@@ -1,0 +1,165 @@
+//! Importing people from a file, for the command and for uploads alike.
+//!
+//! A [`Job`] goes through the file's people a batch at a time. `treatment` looks a batch up and decides
+//! each person's treatment, which is all that a dry run does. `batch` carries the treatments out.
+
+mod batch;
+mod counts;
+mod treatment;
+pub mod upload;
+
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use self::batch::Batch;
+pub use self::counts::Counts;
+use self::treatment::{Newcomer, StoredPeople};
+pub use self::upload::step;
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::Time;
+use crate::db::{self, entries, failure, settings};
+use crate::domain::product::{Product, Slug};
+pub use crate::import::{FileError, Options};
+use crate::import::{Person, Plan, understand};
+
+const PEOPLE_PER_BATCH: usize = 2000;
+/// A SQLite writer in another process looks for the lock about this often.
+const SHORTEST_REST: Duration = Duration::from_millis(25);
+const PEOPLE_SHOWN: usize = 5;
+/// A product's settings are read with every lock, so they must stay small.
+const MAX_ANSWER_COLUMNS: usize = 200;
+
+pub struct Job {
+    pub plan: Plan,
+    /// The first few people in line.
+    pub sample: Vec<Person>,
+    /// What has become of the rows so far.
+    pub counts: Counts,
+    /// How many of the plan's people have been written.
+    pub done: usize,
+    product: Slug,
+    options: Options,
+    rest_until: Instant,
+}
+
+impl Job {
+    /// Reads the whole file, and writes nothing. A date well after `now` refuses its row.
+    pub async fn prepare(
+        file: impl AsRef<Path> + Send + 'static,
+        product: Product,
+        options: Options,
+        now: Time,
+    ) -> std::result::Result<Self, FileError> {
+        let prepare = move || {
+            let mut plan = understand(file.as_ref(), &product, &options, now)?;
+            Ok(Self {
+                sample: plan.read(0, PEOPLE_SHOWN)?,
+                counts: Counts::left_out_of(&plan),
+                done: 0,
+                plan,
+                product: product.slug,
+                options,
+                rest_until: Instant::now(),
+            })
+        };
+        tokio::task::spawn_blocking(prepare).await.map_err(std::io::Error::from)?
+    }
+
+    /// The counts that running it now would end with. Tells `progress` how many people are done.
+    pub async fn rehearse(&mut self, app: &App, progress: impl Fn(usize)) -> Result<Counts> {
+        let (mut counts, mut done) = (self.counts, self.done);
+        while done < self.plan.people() {
+            let people = self.read(app, done)?;
+            let stored =
+                StoredPeople::load(&mut *app.db.read().await?, app, &self.product, &people).await?;
+            people.iter().for_each(|person| counts.add(stored.treatment(person, &self.options)));
+            done += people.len();
+            progress(done);
+        }
+        Ok(counts)
+    }
+
+    /// Writes the next batch in one transaction. True while there are more.
+    pub async fn advance(&mut self, app: &App, actor: &Actor) -> Result<bool> {
+        let people = self.read(app, self.done)?;
+        if people.is_empty() {
+            return Ok(false);
+        }
+        tokio::time::sleep_until(self.rest_until).await;
+        let started = Instant::now();
+        let counts = failure::retry(|| self.write(app, actor, &people)).await?;
+        // Joins have the database to themselves meanwhile, and the next batch is read.
+        self.rest_until = Instant::now() + SHORTEST_REST.max(started.elapsed() / 4);
+        self.counts = counts.ok_or(Error::UnknownProduct)?;
+        self.done += people.len();
+        Ok(self.done < self.plan.people())
+    }
+
+    fn read(&mut self, app: &App, first: usize) -> Result<Vec<Newcomer>> {
+        let people = self.plan.read(first, PEOPLE_PER_BATCH).map_err(Error::fault)?;
+        Ok(people.into_iter().map(|person| Newcomer::new(app, person, &self.options)).collect())
+    }
+
+    /// Gives the counts with these people in them, or `None` if the product is gone.
+    async fn write(
+        &self,
+        app: &App,
+        actor: &Actor,
+        people: &[Newcomer],
+    ) -> db::Result<Option<Counts>> {
+        let slug = &self.product;
+        let mut work = UnitOfWork::on_product(app, slug).await?;
+        let Some(product) = work.locked.change_product(slug) else { return Ok(None) };
+        self.remember_answer_columns(product);
+        let (boost, total) = (product.settings.boost, self.plan.people());
+        let front = self.front(&mut work).await?;
+        let stored = StoredPeople::load(&mut work.tx, app, slug, people).await?;
+
+        let mut counts = self.counts;
+        let mut batch = Batch::new(&mut work, slug, boost, &stored);
+        for (person, index) in people.iter().zip(self.done..) {
+            let treatment = stored.treatment(person, &self.options);
+            batch.apply(person, treatment, front.map(|front| front - (total - index) as i64));
+            counts.add(treatment);
+        }
+        batch.save().await?;
+
+        if self.done + people.len() == total {
+            settings::remove(&mut work.tx, &self.front_setting()).await?;
+            actor.did(app, &mut work.tx, Some(slug), format!("Imported a file: {counts}")).await?;
+        } else if self.done == 0 {
+            let deed = format!("Began to import {total} people");
+            actor.did(app, &mut work.tx, Some(slug), deed).await?;
+        }
+        work.commit().await?;
+        Ok(Some(counts))
+    }
+
+    fn remember_answer_columns(&self, product: &mut Product) {
+        let settings = &mut product.settings;
+        for key in &self.plan.answer_keys {
+            let is_known = settings.imported_answers.contains(key)
+                || settings.questions.iter().any(|question| question.key == *key);
+            if !is_known && settings.imported_answers.len() < MAX_ANSWER_COLUMNS {
+                settings.imported_answers.push(key.clone());
+            }
+        }
+    }
+
+    /// The score that these people must be ahead of: the line's lowest when their import first
+    /// began. It is stored, or after a crash the rest of them would go ahead of the first.
+    async fn front(&self, work: &mut UnitOfWork<'_>) -> db::Result<Option<i64>> {
+        if !self.options.ahead {
+            return Ok(None);
+        }
+        let lowest = entries::lowest_score(&mut work.tx, &self.product).await?;
+        let lowest = lowest.map_or("none".into(), |score| score.to_string());
+        Ok(settings::get_or_set(&mut work.tx, &self.front_setting(), &lowest).await?.parse().ok())
+    }
+
+    fn front_setting(&self) -> String {
+        format!("import_front {} {:016x}", self.product, self.plan.fingerprint)
+    }
+}

@@ -1,0 +1,96 @@
+//! A person's data: a copy of it, or its erasure. Both need a freshly mailed link.
+
+use serde_json::{Value, json};
+
+use crate::actions::entries::own_entry::bar_from_new_credit;
+use crate::actions::entries::status;
+use crate::app::{App, Result, UnitOfWork};
+use crate::clock::Time;
+use crate::db::{
+    consents, credits, invites, opt_outs, outbox, outbox_reports, ranks, suppressions,
+};
+use crate::domain::entry::Entry;
+use crate::domain::event::{Event, EventKind};
+use crate::domain::id::Id;
+use crate::domain::token::Purpose;
+
+pub async fn download(app: &App, token: &str) -> Result<Value> {
+    let entry = status::open(app, token, Purpose::Data).await?;
+    let mut conn = app.db.read().await?;
+    let time = |time: Option<Time>| time.map(|time| time.to_string());
+    let stored_json =
+        |text: Option<&str>| text.and_then(|text| serde_json::from_str::<Value>(text).ok());
+
+    // Friends' addresses are the friends' data, so only what became of each credit is here.
+    let friends = credits::of_referrer(&mut conn, entry.id, Id::MAX, i64::MAX).await?;
+    let friends: Vec<_> = (friends.iter())
+        .map(|friend| json!({"confirmedAt": friend.credit.created_at.to_string(), "credit": friend.credit.state}))
+        .collect();
+    let mails: Vec<_> = (outbox_reports::of_entry(&mut conn, entry.id).await?.iter())
+        .map(|mail| {
+            json!({
+                "kind": mail.kind,
+                "queuedAt": mail.id.made_at().to_string(),
+                "outcome": mail.state,
+                "detail": mail.detail,
+            })
+        })
+        .collect();
+    let invite = invites::of_entry(&mut conn, entry.id).await?.map(|invite| {
+        json!({
+            "state": invite.state_at(app.clock.now()),
+            "sentAt": time(invite.sent_at),
+            "expiresAt": time(invite.expires_at),
+            "redeemedAt": time(invite.redeemed_at),
+        })
+    });
+    Ok(json!({
+        "id": entry.id,
+        "product": entry.product,
+        "email": entry.email,
+        "status": entry.status,
+        "position": entry.position,
+        "rank": ranks::place(&mut conn, entry.id).await?.and_then(|place| place.rank),
+        "referralCode": entry.referral_code,
+        "wasReferred": entry.referred_by.is_some(),
+        "referrals": entry.referrals,
+        "friends": friends,
+        "answers": stored_json(Some(&entry.answers)),
+        "source": stored_json(entry.source.as_deref()),
+        "locale": entry.locale,
+        "networkHash": entry.network_hash,
+        "agreedTo": consents::wording(&mut conn, entry.consent_id.as_deref()).await?,
+        "joinedAt": entry.created_at.to_string(),
+        "confirmedAt": time(entry.confirmed_at),
+        "unsubscribedAt": time(entry.unsubscribed_at),
+        "invite": invite,
+        "mails": mails,
+    }))
+}
+
+/// Gives the entry as it was.
+pub async fn erase_own(app: &App, token: &str) -> Result<Entry> {
+    let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Data)?).await?;
+    erase(&mut work, &entry).await?;
+    work.commit().await?;
+    Ok(entry)
+}
+
+/// Keeps the position, others' credits and keyed hashes, and nothing that says who it was.
+pub(crate) async fn erase(work: &mut UnitOfWork<'_>, entry: &Entry) -> Result<()> {
+    if entry.position.is_some() {
+        bar_from_new_credit(work, entry).await?;
+    }
+    if let Some(address) = entry.address() {
+        let hash = suppressions::hash(&work.app.keys, &address);
+        suppressions::forget_hint(&mut work.tx, &hash).await?;
+        opt_outs::add(&mut work.tx, &[(&entry.product, &hash)]).await?;
+        work.events.push(Event::about(entry.id, EventKind::Erased));
+    }
+    invites::delete(&mut work.tx, &[entry.id]).await?;
+    outbox::delete_for_entry(&mut work.tx, entry.id).await?;
+    if let Some(entry) = work.locked.change_person(entry.id) {
+        entry.erase();
+    }
+    Ok(())
+}

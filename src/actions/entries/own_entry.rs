@@ -1,0 +1,128 @@
+//! What a person can do to their own entry, with no account.
+
+use crate::actions::referrals::credit;
+use crate::actions::signup::join;
+use crate::app::{App, Error, Result, UnitOfWork};
+use crate::db::outbox::NewMail;
+use crate::db::{credits, invites};
+use crate::domain::credit::CreditState;
+use crate::domain::entry::{Entry, Status};
+use crate::domain::event::{Event, EventKind};
+use crate::domain::mail::MailKind;
+use crate::domain::text;
+use crate::domain::token::Purpose;
+use crate::i18n::Phrase;
+use crate::limits::allowance::{self, Allowance};
+
+pub const MAX_MESSAGE_CHARS: usize = 5000;
+
+async fn begin<'a>(app: &'a App, token: &str, purpose: Purpose) -> Result<(UnitOfWork<'a>, Entry)> {
+    UnitOfWork::on_token(app, &app.verify(token, purpose)?).await
+}
+
+/// Stops or resumes updates. The place in line stays. Gives the entry as it was before.
+pub async fn set_subscribed(
+    app: &App,
+    token: &str,
+    purpose: Purpose,
+    subscribed: bool,
+) -> Result<Entry> {
+    let (mut work, before) = begin(app, token, purpose).await?;
+    if let Some(entry) = work.locked.change(before.id) {
+        entry.unsubscribed_at = (!subscribed).then(|| entry.unsubscribed_at.unwrap_or(work.now));
+    }
+    work.commit().await?;
+    Ok(before)
+}
+
+/// Takes the person out of the line, and mails them the way back.
+pub async fn leave(app: &App, token: &str) -> Result<()> {
+    let (mut work, before) = begin(app, token, Purpose::Status).await?;
+    if take_out_of_line(&mut work, &before).await? {
+        work.mails.push(NewMail::to(before.id, MailKind::Left));
+    }
+    Ok(work.commit().await?)
+}
+
+/// False for someone who is neither waiting nor invited.
+pub(crate) async fn take_out_of_line(work: &mut UnitOfWork<'_>, before: &Entry) -> Result<bool> {
+    let can_leave = matches!(before.status, Status::Confirmed | Status::Invited);
+    let Some(entry) = can_leave.then(|| work.locked.change(before.id)).flatten() else {
+        return Ok(false);
+    };
+    entry.status = Status::Left;
+    entry.generation += 1;
+    work.events.push(Event::about(before.id, EventKind::Left));
+    invites::delete(&mut work.tx, &[before.id]).await?;
+    bar_from_new_credit(work, before).await?;
+    Ok(true)
+}
+
+/// Otherwise going and joining again would earn a referrer credits for ever.
+pub(crate) async fn bar_from_new_credit(work: &mut UnitOfWork<'_>, entry: &Entry) -> Result<()> {
+    let mailbox = credit::mailbox(work.app, entry);
+    Ok(credits::spend(&mut work.tx, mailbox.as_slice(), CreditState::Rejoined).await?)
+}
+
+/// For someone who has left, or whose invite has expired. Gives the entry as it was.
+pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
+    let (mut work, before) = begin(app, token, purpose).await?;
+    let product = work.locked.product(&before.product).ok_or(Error::UnknownProduct)?;
+    let (last_position, boost) = (product.last_position, product.settings.boost);
+    if let Some(entry) = work
+        .locked
+        .change(before.id)
+        .filter(|entry| matches!(entry.status, Status::Left | Status::Expired))
+    {
+        entry.come_back(last_position, boost);
+    }
+    work.commit().await?;
+    Ok(before)
+}
+
+/// A status link may have been pasted anywhere, so the invite itself goes by mail only.
+pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
+    let (mut work, entry) = begin(app, token, Purpose::Status).await?;
+    join::mail_again(&mut work, entry.id);
+    Ok(work.commit().await?)
+}
+
+/// Kills every link sent so far. The new one goes by mail only, since whoever asks may be the
+/// stranger who found the old one.
+pub async fn replace_links(app: &App, token: &str) -> Result<()> {
+    let (mut work, before) = begin(app, token, Purpose::Status).await?;
+    if let Some(entry) = work.locked.change(before.id) {
+        entry.generation += 1;
+    }
+    work.mails.push(NewMail::to(before.id, MailKind::NewLinks));
+    Ok(work.commit().await?)
+}
+
+/// Mails the short-lived link that downloads or erases the person's data.
+pub async fn request_data_link(app: &App, token: &str) -> Result<()> {
+    queue_within(app, token, allowance::DATA_REQUESTS, MailKind::DataLink, None).await
+}
+
+pub async fn message_owner(app: &App, token: &str, message: &str) -> Result<()> {
+    let message = match text::paragraphs(message, MAX_MESSAGE_CHARS) {
+        Ok(message) if message.is_empty() => Err(Phrase::new("message-empty")),
+        checked => checked,
+    };
+    let message = message.map_err(|problem| Error::invalid("message", problem))?;
+    queue_within(app, token, allowance::OWNER_MESSAGES, MailKind::Message, Some(message)).await
+}
+
+async fn queue_within(
+    app: &App,
+    token: &str,
+    allowance: Allowance,
+    kind: MailKind,
+    detail: Option<String>,
+) -> Result<()> {
+    let (mut work, entry) = begin(app, token, Purpose::Status).await?;
+    // By mailbox, so that one person has one allowance however many entries they hold.
+    let person = entry.address().ok_or(Error::InvalidToken)?.mailbox();
+    app.allow(&mut work.tx, allowance, &person).await?;
+    work.mails.push(NewMail { detail, ..NewMail::to(entry.id, kind) });
+    Ok(work.commit().await?)
+}

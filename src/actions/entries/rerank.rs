@@ -1,0 +1,34 @@
+//! Applies a new boost to a line, a stretch at a time, so that joins go on beside it.
+
+use crate::app::{App, UnitOfWork};
+use crate::db::{self, entries, products};
+use crate::domain::product::Slug;
+
+const POSITIONS_PER_STEP: i64 = 2000;
+
+/// Does one stretch for each product that needs it. False when there was none.
+pub async fn step(app: &App) -> db::Result<bool> {
+    let slugs = products::being_reranked(&mut *app.db.read().await?).await?;
+    for slug in &slugs {
+        let mut work = UnitOfWork::on_product(app, slug).await?;
+        advance(&mut work, slug).await?;
+        work.commit().await?;
+    }
+    Ok(!slugs.is_empty())
+}
+
+/// Whatever else touches an entry meanwhile already scores it with the new boost.
+pub(crate) async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
+    let Some(product) = work.locked.change_product(slug) else { return Ok(()) };
+    let Some(from) = product.reranked_to else { return Ok(()) };
+    let to = from + POSITIONS_PER_STEP;
+    product.reranked_to = (to < product.last_position).then_some(to);
+
+    let stale = entries::misranked(&mut work.tx, slug, product.settings.boost, from, to).await?;
+    let ids: Vec<_> = stale.iter().map(|entry| entry.id).collect();
+    work.locked.track(stale);
+    for id in ids {
+        work.locked.change(id);
+    }
+    Ok(())
+}

@@ -1,0 +1,229 @@
+//! An invite's life: issued, redeemed, revoked, sent again, reminded of and expired.
+
+use std::time::Duration;
+
+use crate::actions::entries::{own_entry, status};
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::outbox::NewMail;
+use crate::db::{self, entries, invites, waves};
+use crate::domain::address::parse_address;
+use crate::domain::entry::{Entry, Status};
+use crate::domain::event::{Event, EventKind};
+use crate::domain::id::Id;
+use crate::domain::invite::{Invite, InviteState};
+use crate::domain::mail::MailKind;
+use crate::domain::product::Slug;
+use crate::domain::token::Purpose;
+
+const DUE_PER_STEP: i64 = 500;
+
+/// Invites those of these loaded entries that are waiting, and gives them.
+pub(crate) async fn invite_waiting(
+    work: &mut UnitOfWork<'_>,
+    ids: &[Id],
+    wave_id: Id,
+) -> db::Result<Vec<Id>> {
+    let mut new = Vec::new();
+    for id in ids {
+        if work.locked.entry(*id).is_some_and(|entry| entry.status == Status::Confirmed) {
+            new.push(issue(work, *id, Some(wave_id), life_for(work, *id)));
+            set_status(work, *id, Status::Invited);
+        }
+    }
+    invites::save(&mut work.tx, &new).await?;
+    Ok(new.iter().map(|invite| invite.entry_id).collect())
+}
+
+fn life_for(work: &UnitOfWork<'_>, id: Id) -> Option<Duration> {
+    Some(work.locked.product(&work.locked.entry(id)?.product)?.settings.invite_life())
+}
+
+/// A new invite with its mail queued, for the caller to save.
+pub(crate) fn issue(
+    work: &mut UnitOfWork<'_>,
+    id: Id,
+    wave_id: Option<Id>,
+    life: Option<Duration>,
+) -> Invite {
+    let invite = Invite::new(id, wave_id, life);
+    work.mails.push(mail_of(&invite, MailKind::Invite));
+    invite
+}
+
+fn mail_of(invite: &Invite, kind: MailKind) -> NewMail {
+    NewMail::to(invite.entry_id, kind).with_detail(&invite.code.to_string())
+}
+
+pub(crate) fn set_status(work: &mut UnitOfWork<'_>, id: Id, status: Status) {
+    let Some(entry) = work.locked.change(id).filter(|entry| entry.status != status) else { return };
+    entry.status = status;
+    match status {
+        Status::Invited => work.events.push(Event::about(id, EventKind::Invited)),
+        Status::Admitted => work.events.push(Event::about(id, EventKind::Admitted)),
+        _ => {}
+    }
+}
+
+/// How a caller names an invite.
+pub enum Claim<'a> {
+    Code(&'a str),
+    /// An address that the owner's app has verified.
+    Address(Slug, &'a str),
+    /// The token of the invite's link.
+    Link(&'a str),
+}
+
+async fn claimant(app: &App, claim: &Claim<'_>) -> Result<Entry> {
+    let found = match claim {
+        Claim::Link(token) => return status::open(app, token, Purpose::Invite).await,
+        Claim::Code(code) => {
+            let code = code.parse().map_err(|_| Error::NotFound)?;
+            let mut conn = app.db.read().await?;
+            let holder = invites::holder_of(&mut conn, &code).await?.ok_or(Error::NotFound)?;
+            entries::get(&mut conn, holder).await?
+        }
+        Claim::Address(product, email) => {
+            let key = parse_address(email)?.key();
+            entries::by_addresses(&mut *app.db.read().await?, &[(product, key)]).await?.pop()
+        }
+    };
+    found.ok_or(Error::NotFound)
+}
+
+/// The invite that a claim on this entry stands for, in the state that it has now.
+async fn claimed(
+    app: &App,
+    conn: &mut db::Conn,
+    claim: &Claim<'_>,
+    entry: &Entry,
+) -> Result<Invite> {
+    let mut invite = match (invites::of_entry(conn, entry.id).await?, entry.status) {
+        (Some(invite), _) => invite,
+        // Imported as admitted.
+        (None, Status::Admitted) => {
+            Invite { state: InviteState::Redeemed, ..Invite::new(entry.id, None, None) }
+        }
+        (None, _) => return Err(Error::NotFound),
+    };
+    if matches!(claim, Claim::Code(code) if code.parse().ok().as_ref() != Some(&invite.code)) {
+        return Err(Error::NotFound);
+    }
+    invite.state = invite.state_at(app.clock.now());
+    Ok(invite)
+}
+
+/// Looks an invite up without using it.
+pub async fn check(app: &App, claim: &Claim<'_>) -> Result<(Entry, Invite)> {
+    let entry = claimant(app, claim).await?;
+    let invite = claimed(app, &mut *app.db.read().await?, claim, &entry).await?;
+    Ok((entry, invite))
+}
+
+/// Uses an invite up and admits its person. A repeat with the same `idempotency_key` succeeds too.
+pub async fn redeem(app: &App, claim: &Claim<'_>, idempotency_key: Option<&str>) -> Result<Entry> {
+    let id = claimant(app, claim).await?.id;
+    let mut work = UnitOfWork::on_entries(app, &[id]).await?;
+    let entry = work.locked.entry(id).cloned().ok_or(Error::NotFound)?;
+    let invite = claimed(app, &mut work.tx, claim, &entry).await?;
+    let redeemed_by = idempotency_key.map(|key| app.keys.hash("redemption", key));
+    match invite.state {
+        InviteState::Open => {}
+        InviteState::Redeemed if redeemed_by.is_some() && redeemed_by == invite.redeemed_by => {
+            return Ok(entry);
+        }
+        InviteState::Redeemed => return Err(Error::InviteRedeemed),
+        InviteState::Expired => return Err(Error::InviteExpired),
+    }
+    let invite =
+        Invite { state: InviteState::Redeemed, redeemed_at: Some(work.now), redeemed_by, ..invite };
+    set_status(&mut work, id, Status::Admitted);
+    save_ended(&mut work, &[invite]).await?;
+    work.commit().await?;
+    Ok(entry)
+}
+
+async fn save_ended(work: &mut UnitOfWork<'_>, invites: &[Invite]) -> db::Result<()> {
+    invites::save(&mut work.tx, invites).await?;
+    waves::count_ended(&mut work.tx, invites).await
+}
+
+/// Takes an invite back, and gives its person their place in line again.
+pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
+    let mut work = UnitOfWork::on_entries(app, &[id]).await?;
+    let status = work.locked.entry(id).ok_or(Error::NotFound)?.status;
+    if status != Status::Invited {
+        return Err(Error::Conflict(format!(
+            "This entry is {status}. Only one that is invited can be put back in line."
+        )));
+    }
+    invites::delete(&mut work.tx, &[id]).await?;
+    set_status(&mut work, id, Status::Confirmed);
+    work.record(actor, id, "Revoked the invite");
+    Ok(work.commit().await?)
+}
+
+/// Mails the same code again, with a whole new life. Does nothing while the first mail is queued.
+pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
+    let mut work = UnitOfWork::on_entries(app, &[id]).await?;
+    let status = work.locked.entry(id).ok_or(Error::NotFound)?.status;
+    let old = invites::of_entry(&mut work.tx, id).await?;
+    let Some(old) = old.filter(|old| old.state == InviteState::Open) else {
+        return Err(Error::Conflict(format!("This entry is {status}, and has no open invite.")));
+    };
+    if old.sent_at.is_none() {
+        return Ok(());
+    }
+    // Once everyone is admitted, invites no longer expire.
+    let life = life_for(&work, id).filter(|_| status == Status::Invited);
+    let invite = Invite { code: old.code, ..Invite::new(id, old.wave_id, life) };
+    work.mails.push(mail_of(&invite, MailKind::Invite));
+    invites::save(&mut work.tx, &[invite]).await?;
+    work.record(actor, id, "Sent the invite again");
+    Ok(work.commit().await?)
+}
+
+/// Replaces an open invite, for an entry whose code may have gone to someone else.
+pub(crate) async fn replace(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
+    let old = invites::of_entry(&mut work.tx, id).await?;
+    let Some(old) = old.filter(|old| old.state_at(work.now) == InviteState::Open) else {
+        return Ok(());
+    };
+    let invite = issue(work, id, old.wave_id, old.life.and(life_for(work, id)));
+    invites::save(&mut work.tx, &[invite]).await
+}
+
+/// Reminds and expires the invites whose time has come. True while there may be more.
+pub async fn step(app: &App) -> db::Result<bool> {
+    let mut ids = invites::due(&mut *app.db.read().await?, app.clock.now(), DUE_PER_STEP).await?;
+    if ids.is_empty() {
+        return Ok(false);
+    }
+    let mut work = UnitOfWork::on_entries(app, &ids).await?;
+    // Those of a product that is being deleted are not loaded.
+    ids.retain(|id| work.locked.entry(*id).is_some());
+    let mut changed = Vec::new();
+    for mut invite in invites::of_entries(&mut work.tx, &ids).await?.into_values() {
+        match (invite.state, invite.state_at(work.now)) {
+            (InviteState::Open, InviteState::Expired) => {
+                invite.state = InviteState::Expired;
+                set_status(&mut work, invite.entry_id, Status::Expired);
+            }
+            (InviteState::Open, _) if invite.remind_at.is_some_and(|time| time <= work.now) => {
+                invite.remind_at = None;
+                work.mails.push(mail_of(&invite, MailKind::InviteReminder));
+            }
+            _ => continue,
+        }
+        changed.push(invite);
+    }
+    save_ended(&mut work, &changed).await?;
+    work.commit().await?;
+    Ok(!changed.is_empty())
+}
+
+/// For someone who opens an expired invite's link and asks to get back in line.
+pub async fn come_back(app: &App, token: &str) -> Result<Entry> {
+    // Its time may have run out since the worker last looked.
+    step(app).await?;
+    own_entry::come_back(app, token, Purpose::Invite).await
+}

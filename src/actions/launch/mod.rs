@@ -1,0 +1,6 @@
+//! Letting people in.
+
+pub mod admission;
+pub mod autopilot;
+pub mod invites;
+pub mod waves;

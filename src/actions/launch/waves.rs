@@ -1,0 +1,194 @@
+//! Inviting the next people in line, or chosen ones.
+
+use std::time::{Duration, Instant};
+
+use super::invites;
+use crate::actions::entries::rerank;
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::search::{Ranked, Search};
+use crate::db::waves::{self, Wave};
+use crate::db::{self, products};
+use crate::domain::autopilot::check_size;
+use crate::domain::entry::Status;
+use crate::domain::filter::{Cursor, Filter, Sort};
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+use crate::i18n::Phrase;
+
+pub const MAX_CHOSEN: usize = 1000;
+const INVITES_PER_STEP: i64 = 500;
+/// How long a caller waits for its wave. The worker finishes one that takes longer.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub enum Who {
+    Next { size: i64, filter: Filter },
+    Chosen(Vec<Id>),
+}
+
+/// Refuses a wave that makes no sense, naming `size_field` if its size is why.
+pub fn check(size: i64, filter: &Filter, size_field: &str) -> Result<i64> {
+    if filter.status.is_some_and(|status| status != Status::Confirmed) {
+        return Err(Error::Conflict(
+            "A wave invites only those who are waiting, whose status is confirmed.".into(),
+        ));
+    }
+    check_size(size).map_err(|problem| Error::invalid(size_field, problem))
+}
+
+/// The first `limit` people that a wave with this filter would invite now.
+pub async fn preview(
+    app: &App,
+    product: &Slug,
+    filter: &Filter,
+    limit: i64,
+) -> db::Result<(Vec<Ranked>, Option<i64>)> {
+    let mut conn = app.db.read().await?;
+    let search = Search::plan(&mut conn, product, filter.clone(), Sort::Rank).await?;
+    Ok((search.page(&mut conn, None, limit).await?, search.total))
+}
+
+/// Runs a wave. With an `id` that exists it only gives that wave, so a repeat invites nobody more.
+pub async fn run(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> Result<Wave> {
+    let started = Instant::now();
+    create(app, actor, id, product, who).await?;
+    loop {
+        let wave = advance(app, id).await?.ok_or(Error::NotFound)?;
+        if wave.finished_at.is_some() || started.elapsed() > PATIENCE {
+            return Ok(wave);
+        }
+    }
+}
+
+async fn create(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> Result<()> {
+    let (size, filter, chosen) = match who {
+        Who::Next { size, filter } => (check(size, &filter, "size")?, Some(filter), Vec::new()),
+        Who::Chosen(ids) if (1..=MAX_CHOSEN).contains(&ids.len()) => (ids.len() as i64, None, ids),
+        Who::Chosen(_) => {
+            return Err(Error::invalid(
+                "entries",
+                Phrase::english(format!("Choose 1 to {MAX_CHOSEN} people.")),
+            ));
+        }
+    };
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    work.locked.product(product).ok_or(Error::NotFound)?;
+    if waves::get(&mut work.tx, id).await?.is_some() {
+        return Ok(());
+    }
+    let mut wave = begin(&mut work, actor, id, product, size, filter).await?;
+    if wave.filter.is_none() {
+        work.locked.load(&mut work.tx, &chosen).await?;
+        let invited = invites::invite_waiting(&mut work, &chosen, id).await?;
+        invited.iter().for_each(|id| work.record(actor, *id, "Invited"));
+        (wave.invited, wave.finished_at) = (invited.len() as i64, Some(work.now));
+        waves::save(&mut work.tx, &wave).await?;
+    }
+    Ok(work.commit().await?)
+}
+
+/// Records a wave, for [`advance`] to carry out.
+pub(crate) async fn begin(
+    work: &mut UnitOfWork<'_>,
+    actor: &Actor,
+    id: Id,
+    product: &Slug,
+    size: i64,
+    filter: Option<Filter>,
+) -> db::Result<Wave> {
+    let wave = Wave {
+        id,
+        product: product.clone(),
+        actor: actor.to_string(),
+        filter,
+        size,
+        invited: 0,
+        redeemed: 0,
+        expired: 0,
+        read_to: None,
+        finished_at: None,
+    };
+    waves::save(&mut work.tx, &wave).await?;
+    actor.did(work.app, &mut work.tx, Some(product), format!("Started a wave of {size}")).await?;
+    Ok(wave)
+}
+
+/// Stops a wave that is still inviting. Those whom it has invited stay so.
+pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Wave> {
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    let wave = waves::get(&mut work.tx, id).await?.filter(|wave| wave.product == *product);
+    let mut wave = wave.ok_or(Error::NotFound)?;
+    if wave.finished_at.is_none() {
+        finish(&mut wave, &work);
+        waves::save(&mut work.tx, &wave).await?;
+        actor
+            .did(app, &mut work.tx, Some(product), format!("Stopped a wave at {}", wave.invited))
+            .await?;
+        work.commit().await?;
+    }
+    Ok(wave)
+}
+
+fn finish(wave: &mut Wave, work: &UnitOfWork<'_>) {
+    wave.finished_at = Some(work.now);
+    wave.filter.iter_mut().for_each(Filter::forget_search);
+}
+
+/// Invites a few more in each wave that is under way. False when there was none.
+pub async fn step(app: &App) -> db::Result<bool> {
+    let under_way = waves::under_way(&mut *app.db.read().await?).await?;
+    let mut advanced = false;
+    for wave in &under_way {
+        advanced |= advance(app, wave.id).await?.is_some();
+    }
+    Ok(advanced)
+}
+
+/// Looks for the next few without the lock, since a filter can take long to match, and invites
+/// those of them who still wait once it has the lock. `None` if the wave or its product is gone.
+async fn advance(app: &App, id: Id) -> db::Result<Option<Wave>> {
+    let mut conn = app.db.read().await?;
+    let seen = waves::get(&mut conn, id).await?;
+    let Some((seen, filter)) = seen
+        .as_ref()
+        .filter(|wave| wave.finished_at.is_none())
+        .and_then(|wave| Some((wave, wave.filter.clone()?)))
+    else {
+        return Ok(seen);
+    };
+    let Some(before) = products::get(&mut conn, &seen.product).await? else { return Ok(None) };
+    let wanted = (seen.size - seen.invited).min(INVITES_PER_STEP);
+    let is_filtered = filter.search.is_some() || !filter.labels.is_empty();
+    let search = Search::plan(&mut conn, &seen.product, filter, Sort::Rank).await?;
+    let next = search
+        .page(&mut conn, seen.read_to.as_ref().and_then(|text| text.parse().ok()), wanted)
+        .await?;
+    drop(conn);
+
+    let mut work = UnitOfWork::on_product(app, &seen.product).await?;
+    let Some(mut wave) = waves::get(&mut work.tx, id).await? else { return Ok(None) };
+    let Some(product) = work.locked.product(&wave.product) else { return Ok(None) };
+    if (wave.invited, &wave.read_to, wave.finished_at) != (seen.invited, &seen.read_to, None) {
+        // Another runner of this wave got there first.
+        return Ok(Some(wave));
+    }
+    if before.reranked_to.or(product.reranked_to).is_some()
+        || before.settings.boost != product.settings.boost
+    {
+        // The order that was read is not the true one, so the wave helps to finish the re-rank.
+        wave.read_to = None;
+        rerank::advance(&mut work, &wave.product).await?;
+    } else {
+        let ids: Vec<_> = next.iter().map(|ranked| ranked.entry.id).collect();
+        work.locked.load(&mut work.tx, &ids).await?;
+        wave.invited += invites::invite_waiting(&mut work, &ids, id).await?.len() as i64;
+        // Without a filter the front of the line is always next, whoever has moved there meanwhile.
+        wave.read_to =
+            next.last().filter(|_| is_filtered).map(|last| Cursor::from(&last.entry).to_string());
+        if wave.invited == wave.size || (next.len() as i64) < wanted {
+            finish(&mut wave, &work);
+        }
+    }
+    waves::save(&mut work.tx, &wave).await?;
+    work.commit().await?;
+    Ok(Some(wave))
+}

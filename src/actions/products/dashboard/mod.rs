@@ -1,0 +1,112 @@
+//! How a product is doing. Everything comes from counters, so the list's length does not matter.
+
+pub mod checklist;
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
+
+use crate::app::{App, Result};
+use crate::clock::{Time, days};
+use crate::db::{entries, figures, products};
+use crate::domain::entry::{Entry, Status};
+use crate::domain::label::LabelKind;
+use crate::domain::product::Slug;
+
+const TOP: i64 = 8;
+/// The days before a cohort that it is compared with.
+const USUAL_DAYS: u64 = 14;
+/// With fewer joins, a rate is mostly chance.
+const SMALLEST_COHORT: i64 = 30;
+/// Days ago, and the part of the usual rate below which that day's is alarming. Today's joiners
+/// are still confirming.
+const ALARMS: [(u64, f64); 2] = [(1, 2.0 / 3.0), (0, 1.0 / 3.0)];
+
+/// Counts by UTC day.
+pub struct Daily(BTreeMap<String, i64>);
+
+impl Daily {
+    pub fn on(&self, day: Time) -> i64 {
+        self.0.get(&day.date()).copied().unwrap_or(0)
+    }
+
+    pub fn total(&self) -> i64 {
+        self.0.values().sum()
+    }
+}
+
+pub struct Dashboard {
+    pub joins: Daily,
+    pub confirmations: Daily,
+    statuses: HashMap<Status, i64>,
+    /// Confirmations that came through a share link.
+    pub referred: i64,
+    /// How many people have each number of referrals, from one up.
+    pub referrers: BTreeMap<i64, i64>,
+    pub top_referrers: Vec<Entry>,
+    pub top_sources: Vec<(String, i64)>,
+    /// By the name of each answer's label.
+    pub answers: BTreeMap<String, i64>,
+    /// Credits that await review.
+    pub flagged: i64,
+    pub slump: Option<Slump>,
+}
+
+/// A day whose joiners confirmed much less than usual.
+pub struct Slump {
+    pub days_ago: u64,
+    pub cohort: Cohort,
+    pub usual: Cohort,
+}
+
+/// People who joined in some stretch of days, and how many of them have confirmed since.
+#[derive(Clone, Copy)]
+pub struct Cohort {
+    pub joined: i64,
+    pub confirmed: i64,
+}
+
+impl Dashboard {
+    pub async fn read(app: &App, product: &Slug) -> Result<Self> {
+        let conn = &mut *app.db.read().await?;
+        let joins = Daily(figures::all(conn, product, figures::JOINED).await?);
+        let joins_confirmed = Daily(figures::all(conn, product, figures::JOINS_CONFIRMED).await?);
+        let referrers = figures::all(conn, product, figures::REFERRALS).await?.into_iter();
+        Ok(Self {
+            slump: slump(&joins, &joins_confirmed, app.clock.now()),
+            joins,
+            confirmations: Daily(figures::all(conn, product, figures::CONFIRMED).await?),
+            statuses: products::counts(conn, product).await?,
+            referred: figures::get(conn, product, figures::REFERRED, "").await?,
+            referrers: referrers
+                .filter_map(|(referrals, people)| Some((referrals.parse().ok()?, people)))
+                .collect(),
+            top_referrers: entries::top_referrers(conn, product, TOP).await?,
+            top_sources: figures::largest(conn, product, LabelKind::Source.into(), TOP).await?,
+            answers: figures::all(conn, product, LabelKind::Answer.into()).await?,
+            flagged: figures::all(conn, product, LabelKind::Flag.into()).await?.values().sum(),
+        })
+    }
+
+    /// How many entries have one of these statuses now.
+    pub fn count(&self, statuses: &[Status]) -> i64 {
+        statuses.iter().filter_map(|status| self.statuses.get(status)).sum()
+    }
+
+    pub fn referrals(&self) -> i64 {
+        self.referrers.iter().map(|(referrals, people)| referrals.saturating_mul(*people)).sum()
+    }
+}
+
+fn slump(joins: &Daily, confirmed: &Daily, now: Time) -> Option<Slump> {
+    let cohort = |ago: RangeInclusive<u64>| {
+        let sum = |daily: &Daily| ago.clone().map(|ago| daily.on(now - days(ago))).sum();
+        Some(Cohort { joined: sum(joins), confirmed: sum(confirmed) })
+            .filter(|cohort| cohort.joined >= SMALLEST_COHORT)
+    };
+    let rate = |cohort: Cohort| cohort.confirmed as f64 / cohort.joined as f64;
+    ALARMS.into_iter().find_map(|(days_ago, part)| {
+        let usual = cohort(days_ago + 1..=days_ago + USUAL_DAYS)?;
+        let cohort = cohort(days_ago..=days_ago)?;
+        (rate(cohort) < part * rate(usual)).then_some(Slump { days_ago, cohort, usual })
+    })
+}

@@ -1,0 +1,71 @@
+//! Fills a product with sample entries, to try the product or to measure it.
+
+mod samples;
+
+use rand::seq::IndexedRandom;
+
+use crate::actions::referrals::credit;
+use crate::app::{App, Result, UnitOfWork};
+use crate::db::{self, credits, failure};
+use crate::domain::credit::{Credit, CreditState};
+use crate::domain::entry::Entry;
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+use crate::domain::referral_code::ReferralCode;
+
+/// The most that one transaction adds, so that a running server is not held up.
+const ENTRIES_PER_STEP: u64 = 2000;
+const SHARE_REFERRED: f64 = 0.3;
+
+/// Adds `count` confirmed entries, telling `progress` how many each step added. Sends no mail.
+pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64)) -> Result<()> {
+    let curve = samples::Curve::ending(app.clock.now());
+    for first in (0..count).step_by(ENTRIES_PER_STEP as usize) {
+        let numbers = first..count.min(first + ENTRIES_PER_STEP);
+        let shares: Vec<_> = numbers.map(|number| number as f64 / count as f64).collect();
+        failure::retry(|| add(app, product, &curve, &shares)).await?;
+        progress(shares.len() as u64);
+    }
+    Ok(())
+}
+
+/// Each share says how far through the whole list its entry is.
+async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) -> db::Result<()> {
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    let line = work.locked.product(product).ok_or(sqlx::Error::RowNotFound)?;
+    let questions = line.settings.questions.clone();
+    let (mut new_credits, mut mailboxes) = (Vec::new(), Vec::new());
+    // A referrer goes in again with each friend, which gives the long tail that real lists have.
+    let mut referrers: Vec<Id> = Vec::new();
+    for &share in shares {
+        let time = curve.time_of(share);
+        let position = work.locked.next_position(product).ok_or(sqlx::Error::RowNotFound)?;
+        let Ok(address) = samples::address(position).parse() else { continue };
+        let mut entry = Entry::pending(Id::new(&app.clock), product.clone(), &address, time);
+        entry.confirm(position, ReferralCode::near(share), time);
+        entry.source = samples::source();
+        entry.answers = samples::answers(&questions);
+
+        let picked =
+            referrers.choose(&mut rand::rng()).filter(|_| rand::random_bool(SHARE_REFERRED));
+        if let Some(referrer) = picked.and_then(|id| work.locked.change(*id)) {
+            referrer.referrals += 1;
+            entry.referred_by = Some(referrer.id);
+            referrers.push(referrer.id);
+            mailboxes.extend(credit::mailbox(app, &entry));
+            new_credits.push(Credit {
+                friend_id: entry.id,
+                referrer_id: referrer.id,
+                product: product.clone(),
+                state: CreditState::Counted,
+                flag: None,
+                created_at: time,
+            });
+        }
+        referrers.push(entry.id);
+        work.locked.add(entry);
+    }
+    credits::insert(&mut work.tx, &new_credits).await?;
+    credits::spend(&mut work.tx, &mailboxes, CreditState::MailboxCounted).await?;
+    work.commit().await
+}

@@ -1,0 +1,227 @@
+//! Finding, creating, changing and deleting products.
+
+pub mod dashboard;
+pub mod demo;
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use imagesize::ImageType;
+
+use super::entries::rerank;
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::product_removal;
+use crate::db::products::{self, Creation, Logo};
+use crate::domain::field_error::FieldError;
+use crate::domain::product::{MAX_LOGO_BYTES, MAX_PRODUCTS, Product, Settings, Slug};
+use crate::i18n::Phrase;
+
+const ROWS_PER_REMOVAL_STEP: i64 = 500;
+
+pub async fn get(app: &App, slug: &Slug) -> Result<Arc<Product>> {
+    app.products.get(&app.db, slug, app.clock.now()).await
+}
+
+pub async fn named(app: &App, slug: &str) -> Result<Arc<Product>> {
+    get(app, &slug.trim().parse().map_err(|_| Error::UnknownProduct)?).await
+}
+
+/// Like [`named`], but also gives a product that its first join would create.
+pub async fn joinable(app: &App, slug: &str) -> Result<Arc<Product>> {
+    match (named(app, slug).await, slug.trim().parse()) {
+        (Err(Error::UnknownProduct), Ok(slug)) if app.config.create_products_on_join => {
+            Ok(Arc::new(Product::new(slug)))
+        }
+        (found, _) => found,
+    }
+}
+
+pub async fn all(app: &App) -> Result<Vec<Product>> {
+    Ok(products::all(&mut *app.db.read().await?).await?)
+}
+
+pub(crate) async fn create_on_join(app: &App, product: &Product) -> Result<()> {
+    if !app.config.create_products_on_join || get(app, &product.slug).await.is_ok() {
+        return Ok(());
+    }
+    ensure(app, product.slug.clone()).await.map_err(|error| match error {
+        Error::Invalid(_) => Error::UnknownProduct,
+        other => other,
+    })
+}
+
+/// Creates the product unless it exists.
+pub async fn ensure(app: &App, slug: Slug) -> Result<()> {
+    match create_unnamed(app, slug).await? {
+        Creation::Exists => Ok(()),
+        outcome => require_created(outcome),
+    }
+}
+
+async fn create_unnamed(app: &App, slug: Slug) -> Result<Creation> {
+    let mut tx = app.db.write().await?;
+    let outcome = products::create(&mut tx, &Product::new(slug), app.clock.now()).await?;
+    tx.commit().await?;
+    Ok(outcome)
+}
+
+fn require_created(outcome: Creation) -> Result<()> {
+    let why = match outcome {
+        Creation::Created => return Ok(()),
+        Creation::Exists => "Another product has this slug.".into(),
+        Creation::BeingDeleted => {
+            "A product with this slug is still being deleted. The slug is free once the server \
+             has finished."
+                .into()
+        }
+        Creation::NoRoom => format!("One server holds at most {MAX_PRODUCTS} products."),
+    };
+    Err(Error::invalid("slug", Phrase::english(why)))
+}
+
+/// An empty slug is made from the name.
+pub async fn create(app: &App, actor: &Actor, name: &str, slug: &str) -> Result<Product> {
+    let mut settings = Settings { name: name.into(), ..Settings::default() };
+    settings.tidy()?;
+    let slug = match slug.trim() {
+        "" => {
+            let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            words.collect::<Vec<_>>().join("-").parse()
+        }
+        slug => slug.parse(),
+    };
+    let malformed = |why| Error::invalid("slug", Phrase::english(format!("Choose a slug: {why}.")));
+    let product = Product { settings, ..Product::new(slug.map_err(malformed)?) };
+    let mut tx = app.db.write().await?;
+    require_created(products::create(&mut tx, &product, app.clock.now()).await?)?;
+    actor.did(app, &mut tx, Some(&product.slug), "Created the product").await?;
+    tx.commit().await?;
+    Ok(product)
+}
+
+pub(crate) async fn create_configured(app: &App) -> anyhow::Result<()> {
+    let slugs = match &app.config.products {
+        Some(slugs) => slugs.clone(),
+        None if all(app).await?.is_empty() => vec!["launch".into()],
+        None => Vec::new(),
+    };
+    for slug in slugs {
+        let setting =
+            || format!("WAITLIST_PRODUCTS must be slugs such as launch,beta; it has {slug:?}");
+        match create_unnamed(app, slug.parse().with_context(setting)?).await? {
+            Creation::Exists => {}
+            Creation::BeingDeleted => tracing::warn!(
+                product = slug,
+                "a configured product is still being deleted, so a later start will create it"
+            ),
+            outcome => require_created(outcome).with_context(|| format!("cannot create {slug}"))?,
+        }
+    }
+    Ok(())
+}
+
+pub enum LogoChange {
+    Keep,
+    Remove,
+    Replace(Vec<u8>),
+}
+
+/// Changes a product's settings, whole or not at all.
+pub async fn update(
+    app: &App,
+    actor: &Actor,
+    slug: &Slug,
+    logo: LogoChange,
+    edit: impl FnOnce(&mut Settings) -> Vec<FieldError>,
+) -> Result<Product> {
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let product = work.locked.change_product(slug).ok_or(Error::NotFound)?;
+    let before = product.settings.clone();
+    let mut errors = edit(&mut product.settings);
+    errors.extend(product.settings.tidy().err().unwrap_or_default());
+    let logo = match logo {
+        LogoChange::Keep => None,
+        LogoChange::Remove => Some(None),
+        LogoChange::Replace(bytes) => {
+            Some(check_logo(bytes).map_err(|error| errors.push(error)).ok())
+        }
+    };
+    if !errors.is_empty() {
+        return Err(errors.into());
+    }
+    if let Some(logo) = logo {
+        product.settings.logo_version = logo.as_ref().map(|_| app.clock.next_ulid().to_string());
+        products::replace_logo(&mut work.tx, slug, logo.as_ref()).await?;
+    }
+    if product.settings.boost != before.boost {
+        product.reranked_to = Some(0);
+        // A short list is then right at once. The worker finishes a long one.
+        rerank::advance(&mut work, slug).await?;
+    }
+    let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
+    let changed = product.settings.differences(&before);
+    if !changed.is_empty() {
+        actor.did(app, &mut work.tx, Some(slug), format!("Changed {}", changed.join(", "))).await?;
+    }
+    work.commit().await?;
+    app.products.forget(slug);
+    Ok(product)
+}
+
+/// Like [`update`], for a change that reads no form.
+pub(crate) async fn change(
+    app: &App,
+    actor: &Actor,
+    slug: &Slug,
+    edit: impl FnOnce(&mut Settings),
+) -> Result<Product> {
+    let edit = |settings: &mut Settings| {
+        edit(settings);
+        Vec::new()
+    };
+    update(app, actor, slug, LogoChange::Keep, edit).await
+}
+
+/// Not SVG, which can hold scripts and which most mail clients do not show.
+fn check_logo(bytes: Vec<u8>) -> std::result::Result<Logo, FieldError> {
+    let refuse = |text: String| Err(FieldError::new("logo", Phrase::english(text)));
+    let media_type = match imagesize::image_type(&bytes) {
+        Ok(ImageType::Png) => "image/png",
+        Ok(ImageType::Jpeg) => "image/jpeg",
+        Ok(ImageType::Gif) => "image/gif",
+        Ok(ImageType::Webp) => "image/webp",
+        _ => {
+            return refuse(
+                "Use a PNG, JPEG, GIF or WebP picture. Mail clients do not show SVG.".into(),
+            );
+        }
+    };
+    if bytes.len() > MAX_LOGO_BYTES {
+        let (size, limit) = (bytes.len().div_ceil(1024), MAX_LOGO_BYTES / 1024);
+        return refuse(format!("The picture is {size} KiB, and the limit is {limit} KiB."));
+    }
+    Ok(Logo { media_type: media_type.into(), bytes })
+}
+
+/// The product is gone at once, and [`removal_step`] then deletes its rows.
+pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    work.locked.product(slug).ok_or(Error::NotFound)?;
+    product_removal::begin(&mut work.tx, slug, work.now).await?;
+    actor.did(app, &mut work.tx, Some(slug), "Deleted the product").await?;
+    work.commit().await?;
+    app.products.forget(slug);
+    Ok(())
+}
+
+/// Deletes a few rows of each deleted product. True while there are more.
+pub async fn removal_step(app: &App) -> Result<bool> {
+    let slugs = product_removal::under_way(&mut *app.db.read().await?).await?;
+    let mut more = false;
+    for slug in &slugs {
+        let mut tx = app.db.write().await?;
+        more |= product_removal::advance(&mut tx, slug, ROWS_PER_REMOVAL_STEP).await?;
+        tx.commit().await?;
+    }
+    Ok(more)
+}

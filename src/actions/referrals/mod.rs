@@ -1,0 +1,4 @@
+//! Credit for bringing a friend.
+
+pub mod credit;
+pub mod review;

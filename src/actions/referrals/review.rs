@@ -1,0 +1,125 @@
+//! The owner's decisions about credits that look unusual.
+
+use std::collections::BTreeMap;
+
+use super::credit::{add_referrals, flag_labels};
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::credits::{self};
+use crate::db::labels;
+use crate::domain::credit::CreditState;
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+
+const CREDITS_PER_STEP: i64 = 500;
+
+/// What the owner decides about a credit.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::VariantArray,
+    serde::Deserialize,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[schema(as = Verdict)]
+pub enum Decision {
+    /// It goes on counting, and is no longer flagged.
+    Accept,
+    Withdraw,
+    /// Undoes a withdrawal. A flagged credit then awaits review again.
+    Restore,
+}
+
+impl Decision {
+    fn applies_to(self) -> CreditState {
+        if self == Self::Restore { CreditState::Withdrawn } else { CreditState::Counted }
+    }
+
+    pub fn past_tense(self) -> &'static str {
+        match self {
+            Self::Accept => "Accepted",
+            Self::Withdraw => "Withdrew",
+            Self::Restore => "Restored",
+        }
+    }
+}
+
+/// Decides these friends' credits, and gives how many changed. Ranks follow at once.
+pub async fn decide(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    friends: &[Id],
+    decision: Decision,
+) -> Result<usize> {
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    work.locked.product(product).ok_or(Error::NotFound)?;
+    let mut decided = credits::for_friends(&mut work.tx, friends).await?;
+    decided.retain(|credit| {
+        credit.product == *product
+            && credit.state == decision.applies_to()
+            && (decision != Decision::Accept || credit.flag.is_some())
+    });
+    let (friends, referrers): (Vec<_>, Vec<_>) =
+        decided.iter().map(|credit| (credit.friend_id, credit.referrer_id)).unzip();
+    work.locked.load(&mut work.tx, &[&friends[..], &referrers].concat()).await?;
+
+    let flags = flag_labels(&work.locked, &decided);
+    if decision == Decision::Restore {
+        labels::add(&mut work.tx, &flags).await?;
+    } else {
+        let flags: Vec<_> = flags.into_iter().map(|(entry, label)| (entry.id, label)).collect();
+        labels::remove(&mut work.tx, &flags).await?;
+    }
+    let by = match decision {
+        Decision::Accept => {
+            credits::clear_flags(&mut work.tx, &friends).await?;
+            0
+        }
+        Decision::Withdraw => {
+            credits::set_state(&mut work.tx, &friends, CreditState::Withdrawn).await?;
+            -1
+        }
+        Decision::Restore => {
+            credits::set_state(&mut work.tx, &friends, CreditState::Counted).await?;
+            1
+        }
+    };
+
+    let mut counts = BTreeMap::<Id, i64>::new();
+    referrers.into_iter().for_each(|referrer| *counts.entry(referrer).or_default() += 1);
+    for (referrer, count) in counts {
+        add_referrals(&mut work, referrer, by * count);
+        let deed = format!("{} {count} of an entry's referrals", decision.past_tense());
+        work.record(actor, referrer, deed);
+    }
+    work.commit().await?;
+    Ok(decided.len())
+}
+
+/// Decides all of one referrer's flagged credits, in short transactions.
+pub async fn decide_flagged(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    referrer: Id,
+    decision: Decision,
+) -> Result<usize> {
+    let mut total = 0;
+    loop {
+        let (mut conn, state) = (app.db.read().await?, decision.applies_to());
+        let flagged =
+            credits::flagged(&mut conn, product, referrer, state, CREDITS_PER_STEP).await?;
+        drop(conn);
+        let friends: Vec<_> = flagged.iter().map(|friend| friend.credit.friend_id).collect();
+        total += decide(app, actor, product, &friends, decision).await?;
+        if friends.len() < CREDITS_PER_STEP as usize {
+            return Ok(total);
+        }
+    }
+}

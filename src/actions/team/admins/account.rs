@@ -1,0 +1,66 @@
+//! An admin's own password and sessions.
+
+use super::guesses::Guesses;
+use super::{Change, refusal, two_step};
+use crate::app::{Actor, App, Result};
+use crate::db::admins::Admin;
+
+/// Makes sure that whoever holds a session also knows its password.
+pub(super) async fn check_password(
+    app: &App,
+    admin: &Admin,
+    field: &str,
+    password: &str,
+) -> Result<()> {
+    let check = async {
+        let verified = app.passwords.verify(password, Some(&admin.password_hash)).await?;
+        verified.then_some(()).ok_or_else(|| refusal(field, "That is not your password."))
+    };
+    Guesses::of_signed_in(admin).bound(app, check).await
+}
+
+/// Ends every session. The caller renews its own from the admin that this gives.
+pub async fn change_password(app: &App, admin: &Admin, current: &str, new: &str) -> Result<Admin> {
+    check_password(app, admin, "current_password", current).await?;
+    let mut change = begin_with_password(app, admin, new).await?;
+    change.record_own("Changed their password").await?;
+    change.commit().await
+}
+
+/// For someone who is locked out. Ends every session.
+pub async fn reset_password(
+    app: &App,
+    actor: &Actor,
+    admin: &Admin,
+    password: &str,
+    disable_totp: bool,
+) -> Result<Admin> {
+    let mut change = begin_with_password(app, admin, password).await?;
+    change.record(actor, format!("Reset the password of {}", admin.email)).await?;
+    if disable_totp && change.admin.has_totp() {
+        two_step::forget(&mut change).await?;
+        change.record(actor, format!("Turned off two-step sign-in for {}", admin.email)).await?;
+    }
+    change.commit().await
+}
+
+pub async fn sign_out_everywhere(app: &App, admin: &Admin) -> Result<()> {
+    let mut change = Change::begin(app, admin).await?;
+    change.end_sessions();
+    change.record_own("Signed out everywhere").await?;
+    change.commit().await.map(drop)
+}
+
+/// A new password ends whatever came before it: sessions, and any invitation.
+pub(super) async fn begin_with_password<'a>(
+    app: &'a App,
+    admin: &Admin,
+    password: &str,
+) -> Result<Change<'a>> {
+    let hash = app.passwords.hash(password).await?;
+    let mut change = Change::begin(app, admin).await?;
+    change.admin =
+        Admin { password_hash: hash, invited_by: None, invited_until: None, ..change.admin };
+    change.end_sessions();
+    Ok(change)
+}

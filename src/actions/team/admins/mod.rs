@@ -1,0 +1,96 @@
+//! The people who run the console, starting with the first of them.
+
+pub mod account;
+mod guesses;
+pub mod sign_in;
+pub mod team;
+pub mod totp;
+pub mod two_step;
+
+use std::fmt::Display;
+use std::time::Duration;
+
+pub use crate::app::passwords::LENGTHS as PASSWORD_LENGTHS;
+use crate::app::{Actor, App, Error, Result};
+use crate::db::Tx;
+use crate::db::admins::{self, Admin};
+use crate::domain::address::parse_address;
+use crate::domain::id::Id;
+use crate::domain::role::Role;
+use crate::domain::token::{Purpose, Token};
+use crate::i18n::Phrase;
+
+pub const SET_UP_LINK_LIFE: Duration = Duration::from_secs(30 * 60);
+
+pub async fn exist(app: &App) -> Result<bool> {
+    Ok(!admins::all(&mut *app.db.read().await?).await?.is_empty())
+}
+
+/// A link that creates the first admin, unless there is one. Creating one ends all such links.
+pub async fn set_up_link(app: &App) -> Result<Option<String>> {
+    let token = Token::lasting(Purpose::SetUp, Id::new(&app.clock), 0)
+        .until(app.clock.now() + SET_UP_LINK_LIFE);
+    let link = app.config.base_url.url(&format!("/admin/set-up/{}", token.sign(&app.keys)));
+    Ok((!exist(app).await?).then_some(link))
+}
+
+pub async fn check_set_up_link(app: &App, token: &str) -> Result<()> {
+    app.verify(token, Purpose::SetUp)?;
+    if exist(app).await? { Err(Error::InvalidToken) } else { Ok(()) }
+}
+
+pub async fn set_up(app: &App, token: &str, email: &str, password: &str) -> Result<Admin> {
+    check_set_up_link(app, token).await?;
+    let address = parse_address(email)?;
+    let hash = app.passwords.hash(password).await?;
+    let mut tx = app.db.write().await?;
+    if !admins::lock(&mut tx).await?.is_empty() {
+        return Err(Error::InvalidToken);
+    }
+    let admin =
+        Admin { password_hash: hash, ..Admin::new(Id::new(&app.clock), &address, Role::Owner) };
+    admins::save(&mut tx, &admin).await?;
+    tx.commit().await?;
+    Ok(admin)
+}
+
+/// One transaction that changes an account.
+struct Change<'a> {
+    app: &'a App,
+    tx: Tx,
+    /// As it is under the team's lock.
+    admin: Admin,
+}
+
+impl<'a> Change<'a> {
+    /// Refuses if the session or link that `seen` came from has ended since, as it may have while
+    /// a password was being hashed.
+    async fn begin(app: &'a App, seen: &Admin) -> Result<Self> {
+        let mut tx = app.db.write().await?;
+        let admin = (admins::lock(&mut tx).await?.into_iter())
+            .find(|admin| (admin.id, admin.generation) == (seen.id, seen.generation));
+        Ok(Self { app, tx, admin: admin.ok_or(Error::InvalidToken)? })
+    }
+
+    fn end_sessions(&mut self) {
+        self.admin.generation += 1;
+    }
+
+    async fn record(&mut self, actor: &Actor, deed: impl Display) -> Result<()> {
+        Ok(actor.did(self.app, &mut self.tx, None, deed).await?)
+    }
+
+    async fn record_own(&mut self, deed: impl Display) -> Result<()> {
+        self.record(&Actor::named(&self.admin.email), deed).await
+    }
+
+    async fn commit(mut self) -> Result<Admin> {
+        admins::save(&mut self.tx, &self.admin).await?;
+        self.tx.commit().await?;
+        Ok(self.admin)
+    }
+}
+
+fn refusal(field: &str, why: impl Display) -> Error {
+    Error::invalid(field, Phrase::english(why))
+}

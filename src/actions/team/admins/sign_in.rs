@@ -1,0 +1,100 @@
+//! Signing in: a password, and then a code from those who have turned that on.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::guesses::Guesses;
+use super::{Change, refusal, two_step};
+use crate::app::{App, Error, Result};
+use crate::clock::Time;
+use crate::db::admins::{self, Admin};
+use crate::domain::address::{EmailAddress, parse_address};
+use crate::domain::id::Id;
+use crate::limits::client::Client;
+
+const TIME_FOR_CODE: Duration = Duration::from_secs(10 * 60);
+const DEVICE: &str = "device";
+
+/// Where an attempt comes from.
+pub struct Caller {
+    pub client: Client,
+    /// What [`device_mark`] once gave this browser, or nothing.
+    pub device_mark: String,
+}
+
+impl Caller {
+    fn guesses(&self, app: &App, address: &EmailAddress, admin: Option<&Admin>) -> Guesses {
+        match (admin, self.device_mark.split_once('.')) {
+            (Some(admin), Some((device, seal)))
+                if app.keys.is_sealed(DEVICE, &format!("{} {device}", admin.id), seal) =>
+            {
+                Guesses::of_device(admin, device)
+            }
+            _ => Guesses::of_stranger(self.client, address, admin),
+        }
+    }
+}
+
+/// For a cookie that marks a browser as one in which this admin has signed in.
+pub fn device_mark(app: &App, admin: &Admin) -> String {
+    let device = Id::new(&app.clock);
+    format!("{device}.{}", app.keys.seal(DEVICE, &format!("{} {device}", admin.id)))
+}
+
+pub enum Progress {
+    SignedIn(Admin),
+    NeedsCode(HalfWay),
+}
+
+/// Proof of a right password, to keep on the server until the code comes.
+#[derive(Serialize, Deserialize)]
+pub struct HalfWay {
+    admin: Id,
+    generation: i64,
+    until: Time,
+}
+
+pub async fn with_password(
+    app: &App,
+    caller: &Caller,
+    email: &str,
+    password: &str,
+) -> Result<Progress> {
+    let address = parse_address(email)?;
+    let admin = admins::by_address(&mut *app.db.read().await?, &address).await?;
+    let admin = admin.filter(Admin::has_accepted);
+    let guesses = caller.guesses(app, &address, admin.as_ref());
+    let check = async {
+        let hash = admin.as_ref().map(|admin| admin.password_hash.as_str());
+        let verified = app.passwords.verify(password, hash).await?;
+        (admin.filter(|_| verified))
+            .ok_or_else(|| refusal("password", "The address or the password is wrong."))
+    };
+    let admin = guesses.bound(app, check).await?;
+    if !admin.has_totp() {
+        return Ok(Progress::SignedIn(admin));
+    }
+    let until = app.clock.now() + TIME_FOR_CODE;
+    Ok(Progress::NeedsCode(HalfWay { admin: admin.id, generation: admin.generation, until }))
+}
+
+/// Takes a code from the authenticator app, or a recovery code. [`Error::InvalidToken`] means that
+/// the password must be given again.
+pub async fn with_code(
+    app: &App,
+    caller: &Caller,
+    half_way: &HalfWay,
+    code: &str,
+) -> Result<Admin> {
+    let admin = admins::get(&mut *app.db.read().await?, half_way.admin).await?;
+    let admin = admin
+        .filter(|admin| admin.generation == half_way.generation && app.clock.now() < half_way.until)
+        .ok_or(Error::InvalidToken)?;
+    let check = async {
+        let mut change = Change::begin(app, &admin).await?;
+        two_step::spend_code(&mut change, code).await?;
+        change.commit().await
+    };
+    caller.guesses(app, &parse_address(&admin.email)?, Some(&admin)).bound(app, check).await
+}

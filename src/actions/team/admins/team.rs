@@ -1,0 +1,133 @@
+//! Inviting admins, changing their roles and removing them. There is always an owner.
+
+use std::time::Duration;
+
+use super::account::begin_with_password;
+use super::refusal;
+use crate::app::{Actor, App, Error, Result};
+use crate::clock::days;
+use crate::db::Tx;
+use crate::db::admins::{self, Admin};
+use crate::domain::address::parse_address;
+use crate::domain::id::Id;
+use crate::domain::role::Role;
+use crate::domain::token::{Purpose, Token};
+
+pub const INVITATION_LIFE: Duration = days(7);
+pub const MAX_ADMINS: usize = 100;
+/// The field of a refusal that is about a member of the team, rather than about what was typed.
+pub const ADMIN: &str = "admin";
+
+/// The link is not stored, so this is the only chance to show it.
+pub struct Invitation {
+    pub email: String,
+    pub link: String,
+}
+
+pub async fn invite(app: &App, actor: &Actor, email: &str, role: Role) -> Result<Invitation> {
+    let address = parse_address(email)?;
+    let mut tx = app.db.write().await?;
+    let team = admins::lock(&mut tx).await?;
+    if let Some(admin) = team.iter().find(|admin| admin.email_key == address.key()) {
+        let state = if admin.has_accepted() { "is on the team" } else { "has been invited" };
+        return Err(refusal("email", format!("{} {state} already.", admin.email)));
+    }
+    if team.len() >= MAX_ADMINS {
+        return Err(refusal("email", format!("A team has at most {MAX_ADMINS} admins.")));
+    }
+    let admin = Admin::new(Id::new(&app.clock), &address, role);
+    let deed = format!("Invited {} as {}", admin.email, role.with_article());
+    issue_link(app, actor, tx, admin, deed).await
+}
+
+/// The earlier link stops working.
+pub async fn renew_invitation(app: &App, actor: &Actor, id: Id) -> Result<Invitation> {
+    let mut tx = app.db.write().await?;
+    let (admin, _) = lock_one(&mut tx, id).await?;
+    if admin.has_accepted() {
+        return Err(refusal(ADMIN, format!("{} has accepted already.", admin.email)));
+    }
+    let deed = format!("Made a new invitation link for {}", admin.email);
+    issue_link(app, actor, tx, admin, deed).await
+}
+
+async fn issue_link(
+    app: &App,
+    actor: &Actor,
+    mut tx: Tx,
+    mut admin: Admin,
+    deed: String,
+) -> Result<Invitation> {
+    let until = app.clock.now() + INVITATION_LIFE;
+    admin.generation += 1;
+    admin.invited_by = Some(actor.to_string());
+    admin.invited_until = Some(until);
+    admins::save(&mut tx, &admin).await?;
+    actor.did(app, &mut tx, None, deed).await?;
+    tx.commit().await?;
+    let token = Token::lasting(Purpose::JoinTeam, admin.id, admin.generation).until(until);
+    let link = app.config.base_url.url(&format!("/admin/join/{}", token.sign(&app.keys)));
+    Ok(Invitation { email: admin.email, link })
+}
+
+/// Whom a link invites, while it is good.
+pub async fn invited(app: &App, token: &str) -> Result<Admin> {
+    let token = app.verify(token, Purpose::JoinTeam)?;
+    let admin = admins::get(&mut *app.db.read().await?, token.subject).await?;
+    admin.filter(|admin| admin.generation == token.generation).ok_or(Error::InvalidToken)
+}
+
+pub async fn accept(app: &App, invited: &Admin, password: &str) -> Result<Admin> {
+    let mut change = begin_with_password(app, invited, password).await?;
+    change.record_own(format!("Joined the team as {}", change.admin.role.with_article())).await?;
+    change.commit().await
+}
+
+/// It holds from the admin's next request.
+pub async fn set_role(app: &App, actor: &Actor, id: Id, role: Role) -> Result<Admin> {
+    let mut tx = app.db.write().await?;
+    let (mut admin, others) = lock_one(&mut tx, id).await?;
+    if admin.role == role {
+        return Ok(admin);
+    }
+    step_down(app, &mut tx, &admin, others).await?;
+    admin.role = role;
+    admins::save(&mut tx, &admin).await?;
+    actor.did(app, &mut tx, None, format!("Made {} {}", admin.email, role.with_article())).await?;
+    tx.commit().await?;
+    Ok(admin)
+}
+
+pub async fn remove(app: &App, actor: &Actor, id: Id) -> Result<Admin> {
+    let mut tx = app.db.write().await?;
+    let (admin, others) = lock_one(&mut tx, id).await?;
+    step_down(app, &mut tx, &admin, others).await?;
+    admins::delete(&mut tx, id).await?;
+    actor.did(app, &mut tx, None, format!("Removed {} from the team", admin.email)).await?;
+    tx.commit().await?;
+    Ok(admin)
+}
+
+/// One admin, and the rest of the team.
+async fn lock_one(tx: &mut Tx, id: Id) -> Result<(Admin, Vec<Admin>)> {
+    let mut team = admins::lock(tx).await?;
+    let index = team.iter().position(|admin| admin.id == id).ok_or(Error::NotFound)?;
+    Ok((team.remove(index), team))
+}
+
+/// An owner who gives up the role must leave another. The links that they made end too, since any
+/// of them would let them back in.
+async fn step_down(app: &App, tx: &mut Tx, admin: &Admin, others: Vec<Admin>) -> Result<()> {
+    if !others.iter().any(Admin::is_active_owner) {
+        let why = format!("{} is the only owner. Make someone else an owner first.", admin.email);
+        return Err(refusal(ADMIN, why));
+    }
+    for mut other in others {
+        if other.invited_by.as_ref() == Some(&admin.email) {
+            other.generation += 1;
+            other.invited_until = Some(app.clock.now());
+            admins::save(tx, &other).await?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! Two-step sign-in: turning it on and off, and its recovery codes.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::account::check_password;
+use super::guesses::Guesses;
+use super::{Change, refusal, totp};
+use crate::app::{App, Result};
+use crate::clock::Time;
+use crate::db::admins::{self, Admin};
+use crate::domain::referral_code::ALPHABET;
+
+const RECOVERY_CODES: usize = 10;
+const TIME_TO_ENROL: Duration = Duration::from_secs(30 * 60);
+/// The form's field for the password that these changes need.
+pub const PASSWORD: &str = "two_step_password";
+
+/// A secret that is not in force until the admin shows that their app has it.
+#[derive(Serialize, Deserialize)]
+pub struct Enrolment {
+    pub secret: String,
+    until: Time,
+}
+
+impl Enrolment {
+    pub fn is_open(&self, now: Time) -> bool {
+        now < self.until
+    }
+}
+
+pub async fn enrol(app: &App, admin: &Admin, password: &str) -> Result<Enrolment> {
+    check_password(app, admin, PASSWORD, password).await?;
+    Ok(Enrolment { secret: totp::new_secret(), until: app.clock.now() + TIME_TO_ENROL })
+}
+
+/// Ends the sessions that began with a password alone, and gives the recovery codes.
+pub async fn turn_on(
+    app: &App,
+    admin: &Admin,
+    enrolment: &Enrolment,
+    code: &str,
+) -> Result<(Admin, Vec<String>)> {
+    let check = async {
+        let wrong = "That is not the code for this key. Check that your phone's clock is right.";
+        totp::step_of(&enrolment.secret, &plain(code), app.clock.now())
+            .ok_or_else(|| refusal("code", wrong))
+    };
+    let step = Guesses::of_signed_in(admin).bound(app, check).await?;
+
+    let mut change = Change::begin(app, admin).await?;
+    change.admin.totp_secret = Some(enrolment.secret.clone());
+    change.admin.totp_step = step;
+    change.end_sessions();
+    let codes = issue_recovery_codes(&mut change).await?;
+    change.record_own("Turned on two-step sign-in").await?;
+    Ok((change.commit().await?, codes))
+}
+
+/// Needs no code, since whoever has lost their phone may have signed in with their last one.
+pub async fn turn_off(app: &App, admin: &Admin, password: &str) -> Result<()> {
+    check_password(app, admin, PASSWORD, password).await?;
+    let mut change = begin_while_on(app, admin).await?;
+    forget(&mut change).await?;
+    change.record_own("Turned off two-step sign-in").await?;
+    change.commit().await.map(drop)
+}
+
+/// The earlier ones stop working.
+pub async fn renew_recovery_codes(app: &App, admin: &Admin, password: &str) -> Result<Vec<String>> {
+    check_password(app, admin, PASSWORD, password).await?;
+    let mut change = begin_while_on(app, admin).await?;
+    let codes = issue_recovery_codes(&mut change).await?;
+    change.record_own("Made new recovery codes").await?;
+    change.commit().await?;
+    Ok(codes)
+}
+
+async fn begin_while_on<'a>(app: &'a App, admin: &Admin) -> Result<Change<'a>> {
+    let change = Change::begin(app, admin).await?;
+    match change.admin.has_totp() {
+        true => Ok(change),
+        false => Err(refusal(PASSWORD, "Two-step sign-in is off.")),
+    }
+}
+
+pub(super) async fn forget(change: &mut Change<'_>) -> Result<()> {
+    change.admin.totp_secret = None;
+    Ok(admins::replace_recovery_codes(&mut change.tx, change.admin.id, &[]).await?)
+}
+
+/// Accepts a code of either kind, once.
+pub(super) async fn spend_code(change: &mut Change<'_>, code: &str) -> Result<()> {
+    let Change { app, tx, admin } = change;
+    let secret = admin.totp_secret.as_deref();
+    match secret.and_then(|secret| totp::step_of(secret, &plain(code), app.clock.now())) {
+        Some(step) if step > admin.totp_step => {
+            admin.totp_step = step;
+            Ok(())
+        }
+        Some(_) => Err(refusal("code", "That code has been used. Wait for your app's next one.")),
+        None if admins::use_recovery_code(tx, admin.id, &recovery_hash(app, code)).await? => {
+            change.record_own("Signed in with a recovery code").await
+        }
+        None => Err(refusal("code", "That code is wrong, or no longer good.")),
+    }
+}
+
+async fn issue_recovery_codes(change: &mut Change<'_>) -> Result<Vec<String>> {
+    let codes: Vec<_> = (0..RECOVERY_CODES).map(|_| recovery_code()).collect();
+    let hashes: Vec<_> = codes.iter().map(|code| recovery_hash(change.app, code)).collect();
+    admins::replace_recovery_codes(&mut change.tx, change.admin.id, &hashes).await?;
+    Ok(codes)
+}
+
+/// 60 random bits, like `7k2m-x90q-4hfa`.
+fn recovery_code() -> String {
+    let symbol = || char::from(ALPHABET.as_bytes()[rand::random_range(..ALPHABET.len())]);
+    [(); 3].map(|()| std::iter::repeat_with(symbol).take(4).collect::<String>()).join("-")
+}
+
+fn recovery_hash(app: &App, code: &str) -> String {
+    app.keys.hash("recovery code", &plain(code))
+}
+
+/// Forgives what happens to a code that is copied by hand: spaces, capitals and look-alikes.
+fn plain(code: &str) -> String {
+    let symbols: String = code.chars().filter(char::is_ascii_alphanumeric).collect();
+    symbols.to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1")
+}

@@ -1,0 +1,106 @@
+//! Making, using and revoking API keys.
+
+use crate::actions::products;
+use crate::app::{Actor, App, Error, Result};
+use crate::db::{api_keys, lock_name};
+use crate::domain::api_key::{ApiKey, PREFIX, Scope, Tier};
+use crate::domain::id::Id;
+use crate::domain::keys::Key;
+use crate::domain::product::MAX_NAME_CHARS;
+use crate::domain::text;
+use crate::i18n::Phrase;
+use crate::limits::allowance::{self, Usage};
+
+pub const MAX_KEYS: usize = 100;
+const HINT_CHARS: usize = PREFIX.len() + 6;
+
+pub struct Draft<'a> {
+    pub name: &'a str,
+    pub scopes: Vec<Scope>,
+    /// `None` for all.
+    pub product: Option<&'a str>,
+    pub tier: Tier,
+}
+
+/// Gives the secret, which is not kept.
+pub async fn create(app: &App, actor: &Actor, draft: Draft<'_>) -> Result<String> {
+    let refuse = |field, why: &str| Err(Error::invalid(field, Phrase::english(why)));
+    let name = text::line(draft.name, MAX_NAME_CHARS)
+        .map_err(|problem| Error::invalid("name", problem))?;
+    if name.is_empty() {
+        return refuse("name", "Name it after what will use it.");
+    }
+    if draft.scopes.is_empty() {
+        return refuse("scope", "Choose at least one.");
+    }
+    let product = match draft.product {
+        Some(slug) => Some(products::named(app, slug).await?.slug.clone()),
+        None => None,
+    };
+    let secret = format!("{PREFIX}{}", Key::generate_secret());
+    let key = ApiKey {
+        id: Id::new(&app.clock),
+        name,
+        secret_hash: hash(app, &secret),
+        hint: secret.chars().take(HINT_CHARS).collect(),
+        scopes: Vec::from_iter(draft.scopes.iter().map(Scope::to_string)).join(" "),
+        product,
+        tier: draft.tier,
+    };
+    let mut tx = app.db.write().await?;
+    lock_name(&mut tx, "api keys").await?;
+    if api_keys::all(&mut tx).await?.len() >= MAX_KEYS {
+        return refuse(
+            "name",
+            &format!("One server holds at most {MAX_KEYS} keys. Revoke one first."),
+        );
+    }
+    api_keys::add(&mut tx, &key).await?;
+    actor
+        .did(app, &mut tx, key.product.as_ref(), format!("Created the API key “{}”", key.name))
+        .await?;
+    tx.commit().await?;
+    Ok(secret)
+}
+
+fn hash(app: &App, secret: &str) -> String {
+    app.keys.hash("api key", secret)
+}
+
+pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
+    let mut tx = app.db.write().await?;
+    let key = api_keys::delete(&mut tx, id).await?.ok_or(Error::NotFound)?;
+    actor
+        .did(app, &mut tx, key.product.as_ref(), format!("Revoked the API key “{}”", key.name))
+        .await?;
+    Ok(tx.commit().await?)
+}
+
+pub async fn find(app: &App, secret: &str) -> Result<Option<ApiKey>> {
+    Ok(api_keys::with_hash(&mut *app.db.read().await?, &hash(app, secret)).await?)
+}
+
+/// Takes one call of the key's daily quota, if one is left.
+pub async fn count_call(app: &App, key: &ApiKey) -> Result<Usage> {
+    let quota = allowance::api_calls(key.tier);
+    let mut tx = app.db.write().await?;
+    let usage = quota.take(&mut tx, &app.keys, &key.id.to_string(), app.clock.now()).await?;
+    tx.commit().await?;
+    if !usage.allowed {
+        app.count_hit(quota.name);
+    }
+    Ok(usage)
+}
+
+/// Each key, with its calls today.
+pub async fn all(app: &App) -> Result<Vec<(ApiKey, i64)>> {
+    let mut conn = app.db.read().await?;
+    let mut keys = Vec::new();
+    for key in api_keys::all(&mut conn).await? {
+        let used = allowance::api_calls(key.tier)
+            .used(&mut conn, &app.keys, &key.id.to_string(), app.clock.now())
+            .await?;
+        keys.push((key, used));
+    }
+    Ok(keys)
+}

@@ -1,0 +1,68 @@
+//! Who is acting, and the record of what they did.
+
+use std::fmt;
+
+use super::{App, Result};
+use crate::db::audit::{self, Record};
+use crate::db::{self, Conn};
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+
+/// The name that the audit log shows: an admin's address, an API key's name, or a part of ours.
+#[derive(Debug, Clone)]
+pub struct Actor(String);
+
+impl Actor {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self(name.into())
+    }
+
+    pub fn command_line() -> Self {
+        Self::named("the command line")
+    }
+
+    /// Records a deed in the transaction that does it. Its words must hold no visitor's address.
+    pub async fn did(
+        &self,
+        app: &App,
+        tx: &mut Conn,
+        product: Option<&Slug>,
+        deed: impl fmt::Display,
+    ) -> db::Result<()> {
+        audit::add(tx, &[self.record(app, product, None, deed)]).await
+    }
+
+    /// Records a deed that changes nothing else, such as an export.
+    pub async fn did_only(
+        &self,
+        app: &App,
+        product: Option<&Slug>,
+        deed: impl fmt::Display,
+    ) -> Result<()> {
+        let mut tx = app.db.write().await?;
+        self.did(app, &mut tx, product, deed).await?;
+        Ok(tx.commit().await?)
+    }
+
+    pub(crate) fn record(
+        &self,
+        app: &App,
+        product: Option<&Slug>,
+        entry_id: Option<Id>,
+        deed: impl fmt::Display,
+    ) -> Record {
+        Record {
+            id: Id::new(&app.clock),
+            actor: self.0.clone(),
+            deed: deed.to_string(),
+            product: product.cloned(),
+            entry_id,
+        }
+    }
+}
+
+impl fmt::Display for Actor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

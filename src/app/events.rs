@@ -1,0 +1,59 @@
+//! Turns a transaction's events into deliveries for the endpoints that want them.
+
+use serde_json::{Map, Value};
+
+use crate::clock::Clock;
+use crate::db::locked_entries::LockedEntries;
+use crate::db::webhooks::deliveries::{self, Delivery};
+use crate::db::{self, Conn};
+use crate::domain::entry::Entry;
+use crate::domain::event::{Event, EventKind};
+
+pub(super) async fn queue(
+    tx: &mut Conn,
+    clock: &Clock,
+    entries: &LockedEntries,
+    events: &[Event],
+) -> db::Result<()> {
+    if events.is_empty() {
+        return Ok(());
+    }
+    let endpoints = db::webhooks::endpoints::switched_on(tx).await?;
+    if endpoints.is_empty() {
+        return Ok(());
+    }
+    let mut queued = Vec::new();
+    for event in events {
+        let entry = event.entry_id.and_then(|id| entries.entry(id));
+        let slug = entry.map(|entry| entry.product.to_string());
+        let product = slug.as_deref().or_else(|| event.detail.get("product")?.as_str());
+        for endpoint in endpoints.iter().filter(|endpoint| endpoint.wants(event.kind, product)) {
+            queued.push(Delivery {
+                entry_id: event.entry_id.filter(|_| event.kind != EventKind::Erased),
+                data: data(event, entry),
+                ..Delivery::new(clock, endpoint.id, event.kind)
+            });
+        }
+    }
+    deliveries::add(tx, &queued).await
+}
+
+/// All of a payload's `data` but the address, which is never stored with it.
+fn data(event: &Event, entry: Option<&Entry>) -> Map<String, Value> {
+    let mut data = event.detail.clone();
+    let mut put = |name: &str, value: Value| data.insert(name.into(), value);
+    if let Some(id) = event.entry_id {
+        put("entry_id", id.to_string().into());
+    }
+    if let Some(entry) = entry.filter(|_| event.kind != EventKind::Erased) {
+        put("product", entry.product.to_string().into());
+        if event.kind != EventKind::Joined {
+            put("position", entry.position.into());
+            put("referral_code", entry.referral_code.as_ref().map(ToString::to_string).into());
+        }
+        if matches!(event.kind, EventKind::ReferralCredited | EventKind::RewardReached) {
+            put("referrals", entry.referrals.into());
+        }
+    }
+    data
+}

@@ -1,0 +1,81 @@
+//! One transaction that changes entries, together with the mail, webhooks and audit records
+//! that the changes cause.
+
+use std::collections::BTreeSet;
+
+use super::{Actor, App, Error, Result, events};
+use crate::clock::Time;
+use crate::db::locked_entries::LockedEntries;
+use crate::db::outbox::{self, NewMail};
+use crate::db::{self, Tx, audit};
+use crate::domain::entry::Entry;
+use crate::domain::event::Event;
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+use crate::domain::token::Token;
+
+pub struct UnitOfWork<'a> {
+    pub app: &'a App,
+    pub tx: Tx,
+    pub locked: LockedEntries,
+    pub mails: Vec<NewMail>,
+    pub events: Vec<Event>,
+    pub now: Time,
+    records: Vec<audit::Record>,
+}
+
+impl<'a> UnitOfWork<'a> {
+    /// Locks these products and those of these entries, and loads the entries.
+    pub(crate) async fn within(
+        app: &'a App,
+        mut tx: Tx,
+        products: BTreeSet<Slug>,
+        ids: &[Id],
+    ) -> db::Result<Self> {
+        let locked = LockedEntries::lock(&mut tx, products, ids).await?;
+        Ok(Self {
+            app,
+            tx,
+            locked,
+            mails: Vec::new(),
+            events: Vec::new(),
+            records: Vec::new(),
+            now: app.clock.now(),
+        })
+    }
+
+    pub async fn on_entries(app: &'a App, ids: &[Id]) -> db::Result<Self> {
+        Self::within(app, app.db.write().await?, BTreeSet::new(), ids).await
+    }
+
+    pub async fn on_product(app: &'a App, slug: &Slug) -> db::Result<Self> {
+        Self::within(app, app.db.write().await?, [slug.clone()].into(), &[]).await
+    }
+
+    /// Starts on the entry that a verified token opens, and gives it as it is under the lock.
+    pub async fn on_token(app: &'a App, token: &Token) -> Result<(Self, Entry)> {
+        let work = Self::on_entries(app, &[token.subject]).await?;
+        let entry = work.locked.entry(token.subject).filter(|entry| entry.honours(token));
+        let entry = entry.cloned().ok_or(Error::InvalidToken)?;
+        Ok((work, entry))
+    }
+
+    /// Adds to the audit log that `actor` did something to one of the loaded entries.
+    pub fn record(&mut self, actor: &Actor, id: Id, deed: impl std::fmt::Display) {
+        let product = self.locked.entry(id).map(|entry| &entry.product);
+        self.records.push(actor.record(self.app, product, Some(id), deed));
+    }
+
+    pub async fn commit(mut self) -> db::Result<()> {
+        events::queue(&mut self.tx, &self.app.clock, &self.locked, &self.events).await?;
+        let Self { app, mut tx, locked, mails, records, .. } = self;
+        audit::add(&mut tx, &records).await?;
+        locked.save(&mut tx).await?;
+        outbox::enqueue(&mut tx, &mails, &app.clock).await?;
+        tx.commit().await?;
+        if !mails.is_empty() {
+            app.mail_queued.notify_one();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,128 @@
+//! Importing by upload: the file, then a preview that the owner can correct, then the progress.
+
+mod preview;
+
+use askama::Template;
+use axum::extract::multipart::MultipartError;
+use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
+use axum::http::header::REFRESH;
+use axum::response::{IntoResponse, Redirect};
+use axum::routing::{get, post};
+use futures_util::TryStreamExt;
+
+use super::{Console, Table};
+use crate::actions::data::import::Counts;
+use crate::actions::data::import::upload::{self, FILE, KEPT_FOR, MAX_MEBIBYTES, refusal};
+use crate::app::Error;
+use crate::db::imports::{Import, ImportState};
+use crate::domain::id::Id;
+use crate::domain::product::Product;
+use crate::web::Answer;
+use crate::web::api::export::attachment;
+use crate::web::extract::Segments;
+use crate::web::fields::Fields;
+
+pub fn routes() -> Table {
+    // Above the file's own limit, so that a large one gets a message beside its field.
+    let body_limit = DefaultBodyLimit::max((MAX_MEBIBYTES + 16) * 1024 * 1024);
+    vec![
+        ("/admin/products/{slug}/import", get(start).post(receive).layer(body_limit)),
+        ("/admin/products/{slug}/import/{id}", get(show).post(preview::decide)),
+        ("/admin/products/{slug}/import/{id}/discard", post(discard)),
+        ("/admin/products/{slug}/import/{id}/refused.csv", get(refused_rows)),
+    ]
+}
+
+type ImportPath = Segments<(String, Id)>;
+
+async fn find(console: &Console, slug: &str, id: Id) -> Result<(Product, Import), Error> {
+    let product = console.product(slug).await?;
+    let import = upload::get(&console.app, &product.slug, id).await?;
+    Ok((product, import))
+}
+
+fn path(console: &Console, import: &Import, rest: &str) -> String {
+    console.path(&format!("/products/{}/import/{}{rest}", import.product, import.id))
+}
+
+#[derive(Template)]
+#[template(path = "admin/import/start.html")]
+struct Start<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    imports: Vec<Import>,
+}
+
+async fn start(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let imports = upload::of_product(&console.app, &product.slug).await?;
+    console.answer(&Start { console: &console, product, imports })
+}
+
+async fn receive(console: Console, Segments(slug): Segments<String>, request: Request) -> Answer {
+    let product = console.product(&slug).await?;
+    match store(&console, &product, request).await {
+        Ok(id) => {
+            let preview = console.product_path(&product, &format!("/import/{id}"));
+            Ok(Redirect::to(&preview).into_response())
+        }
+        Err(error) => start(console.refusing(Fields::default(), error), Segments(slug)).await,
+    }
+}
+
+fn broken(_: MultipartError) -> Error {
+    refusal("The upload broke off. Try again.")
+}
+
+async fn store(console: &Console, product: &Product, request: Request) -> Result<Id, Error> {
+    let missing = || refusal("Choose a CSV file.");
+    let mut form = Multipart::from_request(request, &()).await.map_err(|_| missing())?;
+    while let Some(field) = form.next_field().await.map_err(broken)? {
+        if field.name() == Some(FILE) {
+            let name = field.file_name().unwrap_or(FILE).to_owned();
+            let bytes = field.map_err(broken);
+            return upload::receive(&console.app, &console.actor(), &product.slug, &name, bytes)
+                .await;
+        }
+    }
+    Err(missing())
+}
+
+#[derive(Template)]
+#[template(path = "admin/import/progress.html")]
+struct Progress<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    import: &'a Import,
+    counts: Counts,
+}
+
+async fn show(console: Console, Segments((slug, id)): ImportPath) -> Answer {
+    let (product, import) = &find(&console, &slug, id).await?;
+    if import.state == ImportState::Draft {
+        return preview::show(console, product, import).await;
+    }
+    let counts = upload::counts(import);
+    let page = console.answer(&Progress { console: &console, product, import, counts })?;
+    // A header, so that the bar moves without a script.
+    let refresh = (import.state == ImportState::Running).then_some([(REFRESH, "2")]);
+    Ok((refresh, page).into_response())
+}
+
+async fn discard(console: Console, Segments((slug, id)): ImportPath) -> Answer {
+    let (product, import) = find(&console, &slug, id).await?;
+    upload::discard(&console.app, &console.actor(), &import).await?;
+    let notice = match import.state {
+        ImportState::Running => "The import is stopped. Those it had added stay on the list.",
+        _ => "The file is deleted.",
+    };
+    console.done(&format!("/products/{}/import", product.slug), notice)
+}
+
+async fn refused_rows(console: Console, Segments((slug, id)): ImportPath) -> Answer {
+    let (_, import) = find(&console, &slug, id).await?;
+    if import.state != ImportState::Done {
+        return Err(Error::NotFound.into());
+    }
+    attachment("refused.csv", upload::refused_rows(&console.app, &import)).await
+}

@@ -1,0 +1,156 @@
+//! Webhook endpoints and their deliveries.
+
+mod log;
+
+use askama::Template;
+use axum::routing::{get, post};
+
+use super::Table;
+use super::console::Console;
+use crate::actions::data::webhooks::endpoints::{self, Draft, MAX_ENDPOINTS, SECRET_OVERLAP};
+use crate::app::Error;
+use crate::db::products;
+use crate::db::webhooks::deliveries::{self, DeliveryState};
+use crate::db::webhooks::endpoints::Endpoint;
+use crate::domain::event::EventKind;
+use crate::domain::id::Id;
+use crate::domain::product::Product;
+use crate::web::Answer;
+use crate::web::extract::Segments;
+use crate::web::fields::{Fields, Form};
+use crate::web::problem::{Kind, Problem};
+use crate::webhooks::Chat;
+
+/// Counting further would make a page as slow as its backlog is long.
+const MOST_COUNTED: i64 = 10_000;
+
+pub fn routes() -> Table {
+    vec![
+        ("/admin/webhooks", get(list).post(create)),
+        ("/admin/webhooks/new", get(show_new)),
+        ("/admin/webhooks/{id}", get(log::show)),
+        ("/admin/webhooks/{id}/settings", get(show_settings).post(update)),
+        ("/admin/webhooks/{id}/switch", post(switch)),
+        ("/admin/webhooks/{id}/secret", post(replace_secret)),
+        ("/admin/webhooks/{id}/delete", post(delete)),
+        ("/admin/webhooks/{id}/test", post(log::send_test)),
+        ("/admin/webhooks/{id}/replay", post(log::replay)),
+        ("/admin/webhooks/{id}/deliveries/{delivery}", get(log::show_delivery)),
+    ]
+}
+
+#[derive(Template)]
+#[template(path = "admin/webhooks/list.html")]
+struct List<'a> {
+    console: &'a Console,
+    /// Each with how many deliveries are queued for it.
+    rows: Vec<(Endpoint, String)>,
+}
+
+#[derive(Template)]
+#[template(path = "admin/webhooks/settings.html")]
+struct Settings<'a> {
+    console: &'a Console,
+    /// `None` for a new one.
+    existing: Option<Endpoint>,
+    products: Vec<Product>,
+}
+
+#[derive(Template)]
+#[template(path = "admin/webhooks/secret.html")]
+struct Secret<'a> {
+    console: &'a Console,
+    endpoint: Endpoint,
+}
+
+impl Console {
+    fn webhook_path(&self, endpoint: &Endpoint, rest: &str) -> String {
+        self.path(&route(endpoint.id, rest))
+    }
+}
+
+fn route(endpoint: Id, rest: &str) -> String {
+    format!("/webhooks/{endpoint}{rest}")
+}
+
+async fn count(console: &Console, endpoint: Id, state: DeliveryState) -> Result<String, Error> {
+    let count =
+        deliveries::count(&mut *console.read().await?, endpoint, state, MOST_COUNTED).await?;
+    Ok(console.number(count) + if count == MOST_COUNTED { "+" } else { "" })
+}
+
+async fn list(console: Console) -> Answer {
+    let mut rows = Vec::new();
+    for endpoint in endpoints::all(&console.app).await? {
+        let queued = count(&console, endpoint.id, DeliveryState::Queued).await?;
+        rows.push((endpoint, queued));
+    }
+    console.answer(&List { console: &console, rows })
+}
+
+async fn show_new(console: Console) -> Answer {
+    show_form(console, None).await
+}
+
+async fn show_settings(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let endpoint = endpoints::get(&console.app, id).await?;
+    let mut form = Fields::from_iter([("url", endpoint.url.as_str()), ("name", &endpoint.name)]);
+    endpoint.product.iter().for_each(|slug| form.push("product", slug.to_string()));
+    endpoint.events.iter().for_each(|kind| form.push("events", kind.to_string()));
+    show_form(console.showing(form), Some(endpoint)).await
+}
+
+/// The only page with the whole URL, which lets whoever has it post to a chat.
+async fn show_form(console: Console, existing: Option<Endpoint>) -> Answer {
+    if !console.may_change() {
+        return Err(Problem::new(
+            Kind::AdminForbidden,
+            "Only an owner can see a webhook's settings.",
+        ));
+    }
+    let products = products::all(&mut *console.read().await?).await?;
+    console.answer(&Settings { console: &console, existing, products })
+}
+
+fn draft(form: &Fields) -> Draft {
+    Draft {
+        url: form.get("url").into(),
+        events: form.all("events").into_iter().map(Into::into).collect(),
+        product: form.find("product").map(Into::into),
+        name: form.get("name").into(),
+    }
+}
+
+/// The secret is in this answer and no other, since a redirect would have to carry it.
+async fn create(console: Console, Form(form): Form) -> Answer {
+    match endpoints::create(&console.app, &console.actor(), &draft(&form)).await {
+        Ok(endpoint) if Chat::at(&endpoint.url).is_some() => console
+            .done(&route(endpoint.id, ""), "Added. Send a test event to see it in your channel."),
+        Ok(endpoint) => console.answer(&Secret { console: &console, endpoint }),
+        Err(error) => show_form(console.refusing(form, error), None).await,
+    }
+}
+
+async fn update(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+    let endpoint = endpoints::get(&console.app, id).await?;
+    match endpoints::update(&console.app, &console.actor(), endpoint.id, &draft(&form)).await {
+        Ok(_) => console.done(&route(endpoint.id, ""), "Saved."),
+        Err(error) => show_form(console.refusing(form, error), Some(endpoint)).await,
+    }
+}
+
+async fn switch(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+    let on = form.has("on");
+    endpoints::switch(&console.app, &console.actor(), id, on).await?;
+    console.done(&route(id, ""), if on { "Switched on." } else { "Switched off." })
+}
+
+async fn replace_secret(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let endpoint = endpoints::replace_secret(&console.app, &console.actor(), id).await?;
+    console.answer(&Secret { console: &console, endpoint })
+}
+
+async fn delete(console: Console, Segments(id): Segments<Id>) -> Answer {
+    endpoints::delete(&console.app, &console.actor(), id).await?;
+    console.done("/webhooks", "The endpoint is deleted.")
+}

@@ -1,0 +1,132 @@
+//! Delivers webhooks: lease what is due, commit, send, record what came of it. No transaction is
+//! open during a send, and each endpoint has senders of its own, so a slow one holds up no other.
+
+mod lease;
+mod settle;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+
+pub use crate::actions::data::webhooks::log::purge_step;
+pub use crate::actions::mail::alerts::check as check_alerts;
+use crate::app::App;
+use crate::db;
+use crate::db::webhooks::deliveries::Delivery;
+use crate::db::webhooks::endpoints::Endpoint;
+use crate::domain::id::Id;
+use crate::webhooks::Attempt;
+
+/// Looking is one small read, and finds what any node has queued.
+const POLL: Duration = Duration::from_millis(250);
+const REST_AFTER_ERROR: Duration = Duration::from_secs(2);
+const CHORE_PERIOD: Duration = Duration::from_secs(10);
+
+/// How many sends this node has under way, by endpoint.
+type Busy = HashMap<Id, usize>;
+
+struct Job {
+    endpoint: Endpoint,
+    delivery: Delivery,
+}
+
+struct Report {
+    job: Job,
+    attempt: Attempt,
+}
+
+impl Job {
+    async fn send(self, app: Arc<App>) -> Report {
+        let attempt =
+            app.webhook_sender.send(&self.endpoint, &self.delivery, app.clock.now()).await;
+        app.metrics.count_webhook(attempt.verdict.into());
+        Report { job: self, attempt }
+    }
+}
+
+/// One round, from leasing to recording. False when nothing was due.
+pub async fn step(app: &Arc<App>) -> db::Result<bool> {
+    let jobs = lease::take(app, &Busy::new()).await?;
+    let sends = jobs.into_iter().map(|job| job.send(app.clone()));
+    let reports = futures_util::future::join_all(sends).await;
+    settle::record(app, &reports).await?;
+    Ok(!reports.is_empty())
+}
+
+/// After `stop` it leases nothing new, and returns once what is under way is recorded.
+pub async fn run(app: Arc<App>, stop: CancellationToken) {
+    tokio::join!(deliver(&app, &stop), stop.run_until_cancelled(do_chores(&app)));
+}
+
+/// Like [`step`] over and over, except that no send waits for another.
+async fn deliver(app: &Arc<App>, stop: &CancellationToken) {
+    let mut flight = Flight::default();
+    loop {
+        if let Err(error) = flight.turn(app, stop.is_cancelled()).await {
+            tracing::error!(%error, "the webhook worker cannot use the database, and will try again");
+            sleep(REST_AFTER_ERROR).await;
+        }
+        if stop.is_cancelled() && flight.sending.is_empty() && flight.reports.is_empty() {
+            return;
+        }
+        tokio::select! {
+            Some(report) = flight.sending.join_next() => flight.reports.extend(report),
+            () = sleep(POLL) => {}
+            () = stop.cancelled(), if !stop.is_cancelled() => {}
+        }
+    }
+}
+
+#[derive(Default)]
+struct Flight {
+    sending: JoinSet<Report>,
+    /// Kept until they are recorded, so that an outage does not send them twice.
+    reports: Vec<Report>,
+    busy: Busy,
+}
+
+impl Flight {
+    /// Records finished sends and starts new ones.
+    async fn turn(&mut self, app: &Arc<App>, stopping: bool) -> db::Result<()> {
+        self.reports.extend(std::iter::from_fn(|| self.sending.try_join_next()).flatten());
+        settle::record(app, &self.reports).await?;
+        for report in self.reports.drain(..) {
+            self.busy.entry(report.job.endpoint.id).and_modify(|sends| *sends -= 1);
+        }
+        self.busy.retain(|_, sends| *sends > 0);
+        if !stopping {
+            for job in lease::take(app, &self.busy).await? {
+                *self.busy.entry(job.endpoint.id).or_default() += 1;
+                self.sending.spawn(job.send(app.clone()));
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn do_chores(app: &App) {
+    loop {
+        if let Err(error) = chores(app).await {
+            tracing::error!(%error, "the upkeep of webhooks failed, and will be tried again");
+        }
+        sleep(CHORE_PERIOD).await;
+    }
+}
+
+async fn chores(app: &App) -> db::Result<()> {
+    check_alerts(app).await?;
+    // A long purge leaves other writers half of the time, and stops for the next check.
+    let began = Instant::now();
+    while began.elapsed() < CHORE_PERIOD {
+        let step_began = Instant::now();
+        if !purge_step(app).await? {
+            break;
+        }
+        sleep(step_began.elapsed()).await;
+    }
+    Ok(())
+}
