@@ -48,11 +48,14 @@ fn data(event: &Event, entry: Option<&Entry>) -> Map<String, Value> {
     if let Some(entry) = entry.filter(|_| event.kind != EventKind::Erased) {
         put("product", entry.product.to_string().into());
         if event.kind != EventKind::Joined {
-            put("position", entry.position.into());
-            put("referral_code", entry.referral_code.as_ref().map(ToString::to_string).into());
+            put("position", entry.standing.position.into());
+            put(
+                "referral_code",
+                entry.standing.referral_code.as_ref().map(ToString::to_string).into(),
+            );
         }
         if matches!(event.kind, EventKind::ReferralCredited | EventKind::RewardReached) {
-            put("referrals", entry.referrals.into());
+            put("referrals", entry.standing.referrals.into());
         }
     }
     data

@@ -18,9 +18,9 @@ pub struct UnitOfWork<'a> {
     pub app: &'a App,
     pub tx: Tx,
     pub locked: LockedEntries,
-    pub mails: Vec<NewMail>,
-    pub events: Vec<Event>,
     pub now: Time,
+    mails: Vec<NewMail>,
+    events: Vec<Event>,
     records: Vec<audit::Record>,
 }
 
@@ -60,6 +60,27 @@ impl<'a> UnitOfWork<'a> {
         Ok((work, entry))
     }
 
+    pub fn queue_mail(&mut self, mail: NewMail) {
+        self.mails.push(mail);
+    }
+
+    pub fn announce(&mut self, event: Event) {
+        self.events.push(event);
+    }
+
+    /// Mails an entry a link that someone asked for, and starts its cooldown.
+    pub fn mail_link(&mut self, mail: NewMail) {
+        if let Some(standing) = mail.entry_id.and_then(|id| self.locked.change_standing(id)) {
+            standing.start_cooldown(self.now);
+            self.queue_mail(mail);
+        }
+    }
+
+    /// Writes the changes to entries so far, for a statement that must see them.
+    pub async fn save_entries(&mut self) -> db::Result<()> {
+        self.locked.save(&mut self.tx).await
+    }
+
     /// Adds to the audit log that `actor` did something to one of the loaded entries.
     pub fn record(&mut self, actor: &Actor, id: Id, deed: impl std::fmt::Display) {
         let product = self.locked.entry(id).map(|entry| &entry.product);
@@ -68,7 +89,7 @@ impl<'a> UnitOfWork<'a> {
 
     pub async fn commit(mut self) -> db::Result<()> {
         events::queue(&mut self.tx, &self.app.clock, &self.locked, &self.events).await?;
-        let Self { app, mut tx, locked, mails, records, .. } = self;
+        let Self { app, mut tx, mut locked, mails, records, .. } = self;
         audit::add(&mut tx, &records).await?;
         locked.save(&mut tx).await?;
         outbox::enqueue(&mut tx, &mails, &app.clock).await?;

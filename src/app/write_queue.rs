@@ -20,12 +20,14 @@ pub struct Join {
     pub signup: Option<Signup>,
 }
 
+#[derive(Default)]
 pub struct Signup {
     pub referral: Option<GivenCode>,
     pub answers: String,
     pub language: Option<Language>,
     pub source: Option<String>,
-    pub consent: String,
+    /// The wording that the person is shown, if they are shown one.
+    pub consent: Option<String>,
     pub network_hash: Option<String>,
 }
 

@@ -1,17 +1,20 @@
 //! The one place that changes entries, their scores, and the counts that follow from them.
 //!
-//! A caller locks the lines, loads the entries that it needs, changes them in memory and saves.
+//! A caller locks products, loads the entries that it needs, changes them in memory and saves.
 //! However many entries it touched, saving takes the same few statements.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::entry_writes::{self, ChangedRow, NewRow};
 use super::totals::{Counted, Totals};
-use super::{Conn, Result, aliases, entries, invites, labels, notes, products};
-use crate::domain::entry::{Entry, Status};
+use super::{Conn, Result, aliases, answers, entries, invites, labels, notes, products};
+use crate::domain::entry::{Entry, Person};
 use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::label::Label;
+use crate::domain::life::{Status, Step};
 use crate::domain::product::{Product, Slug};
+use crate::domain::standing::Standing;
 
 #[derive(Default)]
 pub struct LockedEntries {
@@ -24,15 +27,16 @@ struct Tracked {
     entry: Entry,
     /// What the counts hold of it, or `None` for a new entry.
     stored: Option<Counted>,
-    change: Change,
+    unsaved: Unsaved,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Change {
-    Nothing,
-    Standing,
-    Person,
-    Delete,
+#[derive(Default, PartialEq)]
+struct Unsaved {
+    standing: bool,
+    person: bool,
+    deletion: bool,
+    /// Those of a new entry, which is then written whole.
+    answers: Option<String>,
 }
 
 impl LockedEntries {
@@ -41,20 +45,20 @@ impl LockedEntries {
     pub async fn lock(tx: &mut Conn, mut slugs: BTreeSet<Slug>, ids: &[Id]) -> Result<Self> {
         let seen = entries::with_revisions(tx, ids).await?;
         slugs.extend(seen.iter().map(|seen| seen.entry.product.clone()));
-        let (mut lines, mut revisions) = (Self::default(), BTreeMap::new());
+        let (mut all, mut revisions) = (Self::default(), BTreeMap::new());
         for slug in slugs {
             if let Some(locked) = products::lock(tx, &slug).await? {
                 revisions.insert(slug.clone(), locked.revision_before);
-                lines.products.insert(slug, locked.product);
+                all.products.insert(slug, locked.product);
             }
         }
         // Whoever changes an entry raises its product's revision, so most need no second read.
         if seen.iter().all(|seen| revisions.get(&seen.entry.product) == Some(&seen.revision)) {
-            lines.track(seen.into_iter().map(|seen| seen.entry).collect());
+            all.track(seen.into_iter().map(|seen| seen.entry).collect());
         } else {
-            lines.load(tx, ids).await?;
+            all.load(tx, ids).await?;
         }
-        Ok(lines)
+        Ok(all)
     }
 
     pub async fn load(&mut self, tx: &mut Conn, ids: &[Id]) -> Result<()> {
@@ -70,7 +74,7 @@ impl LockedEntries {
             self.entries.entry(entry.id).or_insert(Tracked {
                 entry,
                 stored,
-                change: Change::Nothing,
+                unsaved: Unsaved::default(),
             });
         }
     }
@@ -95,85 +99,112 @@ impl LockedEntries {
         self.entries.get(&id).map(|tracked| &tracked.entry)
     }
 
-    /// For changing an entry's status, links, referrals or times. Saving works out its score.
-    pub fn change(&mut self, id: Id) -> Option<&mut Entry> {
-        self.mark(id, Change::Standing)
+    /// Saving works out the entry's score.
+    pub fn change_standing(&mut self, id: Id) -> Option<&mut Standing> {
+        let tracked = self.entries.get_mut(&id)?;
+        tracked.unsaved.standing = true;
+        Some(&mut tracked.entry.standing)
     }
 
-    /// For changing an entry's address, answers or origin as well.
-    pub fn change_person(&mut self, id: Id) -> Option<&mut Entry> {
-        self.mark(id, Change::Person)
+    pub fn change_person(&mut self, id: Id) -> Option<&mut Person> {
+        let tracked = self.entries.get_mut(&id)?;
+        tracked.unsaved.person = true;
+        Some(&mut tracked.entry.person)
+    }
+
+    /// False where the entry's status does not allow the step.
+    pub fn take_step(&mut self, id: Id, step: Step) -> bool {
+        self.entry(id).is_some_and(|entry| entry.status().allows(step))
+            && self.change_standing(id).is_some_and(|standing| standing.take(step))
+    }
+
+    /// Saving also clears its answers, and what is kept about it outside its row.
+    pub fn erase(&mut self, id: Id) {
+        if self.take_step(id, Step::Erase)
+            && let Some(person) = self.change_person(id)
+        {
+            *person = Person::default();
+        }
     }
 
     pub fn delete(&mut self, id: Id) {
-        self.mark(id, Change::Delete);
-    }
-
-    pub fn add(&mut self, entry: Entry) {
-        self.entries.insert(entry.id, Tracked { entry, stored: None, change: Change::Person });
-    }
-
-    fn mark(&mut self, id: Id, change: Change) -> Option<&mut Entry> {
-        let tracked = self.entries.get_mut(&id)?;
-        tracked.change = tracked.change.max(change);
-        Some(&mut tracked.entry)
-    }
-
-    pub async fn save(mut self, tx: &mut Conn) -> Result<()> {
-        self.entries.retain(|_, tracked| tracked.change != Change::Nothing);
-        for Tracked { entry, .. } in self.entries.values_mut() {
-            let product = self.products.get(&entry.product).ok_or(sqlx::Error::RowNotFound)?;
-            entry.score = entry.score_with(product.settings.boost);
+        if let Some(tracked) = self.entries.get_mut(&id) {
+            tracked.unsaved.deletion = true;
         }
+    }
 
-        let (mut added, mut standing, mut person, mut deleted) = (vec![], vec![], vec![], vec![]);
-        let mut totals = Totals::default();
-        for Tracked { entry, stored, change } in self.entries.values() {
-            let kept = *change != Change::Delete;
-            totals.change(entry, *stored, kept);
-            if !kept {
-                deleted.push(entry.id);
-                continue;
-            }
-            match (stored, change) {
-                (None, _) => added.push(entry),
-                (_, Change::Person) => {
-                    standing.push(entry);
-                    person.push(entry);
-                }
-                _ => standing.push(entry),
+    pub fn add(&mut self, entry: Entry, answers: String) {
+        let unsaved = Unsaved { answers: Some(answers), ..Unsaved::default() };
+        self.entries.insert(entry.id, Tracked { entry, stored: None, unsaved });
+    }
+
+    /// Writes the changes so far. The entries stay loaded, and can be changed further.
+    pub async fn save(&mut self, tx: &mut Conn) -> Result<()> {
+        for Tracked { entry, unsaved, .. } in self.entries.values_mut() {
+            if unsaved.standing || unsaved.answers.is_some() {
+                let product = self.products.get(&entry.product).ok_or(sqlx::Error::RowNotFound)?;
+                entry.standing.score = entry.standing.score_with(product.settings.boost);
             }
         }
-
-        let erased = person.iter().filter(|entry| entry.status == Status::Erased);
-        let forgotten: Vec<_> =
-            erased.map(|entry| entry.id).chain(deleted.iter().copied()).collect();
-        let mut new_labels = Vec::new();
-        for (entry, product) in
-            added.iter().filter_map(|entry| Some((*entry, self.products.get(&entry.product)?)))
-        {
-            let labels = Label::of_new_entry(entry, &product.settings.questions);
-            new_labels.extend(labels.into_iter().map(|label| (entry, label)));
+        self.write(tx).await?;
+        self.entries.retain(|_, tracked| !tracked.unsaved.deletion);
+        for tracked in self.entries.values_mut() {
+            tracked.stored = Some(Counted::from(&tracked.entry));
+            tracked.unsaved = Unsaved::default();
         }
-
-        forget_extras(tx, &forgotten).await?;
-        labels::add(tx, &new_labels).await?;
-        entries::delete(tx, &deleted).await?;
-        entries::update_standing(tx, &standing).await?;
-        entries::update_person(tx, &person).await?;
-        entries::insert(tx, &added).await?;
-        // An import brings statuses without invites. These get one that no mail has told of.
-        let unmailed = |entry: &&Entry| Invite {
-            sent_at: Some(entry.created_at),
-            ..Invite::new(entry.id, None, None)
-        };
-        let imported = added.iter().filter(|entry| entry.status == Status::Invited).map(unmailed);
-        invites::save(tx, &Vec::from_iter(imported)).await?;
-        totals.save(tx).await?;
-        for product in self.changed_products.iter().filter_map(|slug| self.products.get(slug)) {
-            products::update(tx, product).await?;
+        for slug in std::mem::take(&mut self.changed_products) {
+            if let Some(product) = self.products.get(&slug) {
+                products::update(tx, product).await?;
+            }
         }
         Ok(())
+    }
+
+    async fn write(&self, tx: &mut Conn) -> Result<()> {
+        let (mut added, mut standings, mut people) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut erased, mut deleted) = (Vec::new(), Vec::new());
+        let mut totals = Totals::default();
+        for Tracked { entry, stored, unsaved } in self.entries.values() {
+            if *unsaved == Unsaved::default() {
+                continue;
+            }
+            totals.change(entry, *stored, !unsaved.deletion);
+            if unsaved.deletion {
+                deleted.push(entry.id);
+            } else if let Some(answers) = &unsaved.answers {
+                added.push(NewRow(entry, answers));
+            } else {
+                standings.extend(unsaved.standing.then_some(ChangedRow(entry.id, &entry.standing)));
+                people.extend(unsaved.person.then_some(ChangedRow(entry.id, &entry.person)));
+                erased.extend(
+                    (unsaved.person && entry.status() == Status::Erased).then_some(entry.id),
+                );
+            }
+        }
+        forget_extras(tx, &[&erased[..], &deleted].concat()).await?;
+        answers::clear(tx, &erased).await?;
+        entry_writes::delete(tx, &deleted).await?;
+        entry_writes::update_standing(tx, &standings).await?;
+        entry_writes::update_person(tx, &people).await?;
+        self.insert(tx, &added).await?;
+        totals.save(tx).await
+    }
+
+    async fn insert(&self, tx: &mut Conn, rows: &[NewRow<'_>]) -> Result<()> {
+        let (mut new_labels, mut unmailed) = (Vec::new(), Vec::new());
+        for &NewRow(entry, answers) in rows {
+            let product = self.products.get(&entry.product).ok_or(sqlx::Error::RowNotFound)?;
+            let labels = Label::of_new_entry(entry, answers, &product.settings.questions);
+            new_labels.extend(labels.into_iter().map(|label| (entry, label)));
+            // An import brings statuses without invites. These get one that no mail has told of.
+            if entry.status() == Status::Invited {
+                let invite = Invite::new(entry.id, None, None);
+                unmailed.push(Invite { sent_at: Some(entry.created_at), ..invite });
+            }
+        }
+        labels::add(tx, &new_labels).await?;
+        entry_writes::insert(tx, rows).await?;
+        invites::save(tx, &unmailed).await
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod admins;
 pub mod aliases;
 pub mod allowances;
+pub mod answers;
 pub mod api_keys;
 pub mod audit;
 pub mod blocked_domains;
@@ -12,6 +13,7 @@ mod columns;
 pub mod consents;
 pub mod credits;
 pub mod entries;
+mod entry_writes;
 pub mod export;
 pub mod failure;
 pub mod figures;

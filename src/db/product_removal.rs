@@ -1,7 +1,7 @@
 //! Removes a deleted product's rows, a batch at a time.
 
 use super::locked_entries::forget_extras;
-use super::{Conn, Result, entries};
+use super::{Conn, Result, entry_writes};
 use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -33,7 +33,7 @@ pub async fn advance(conn: &mut Conn, slug: &Slug, limit: i64) -> Result<bool> {
     let ids: Vec<Id> =
         sqlx::query_scalar(oldest).bind(slug).bind(limit).fetch_all(&mut *conn).await?;
     forget_extras(conn, &ids).await?;
-    entries::delete(conn, &ids).await?;
+    entry_writes::delete(conn, &ids).await?;
     let mut deleted = ids.len() as u64;
     for sql in [
         "DELETE FROM credits WHERE friend_id IN (SELECT friend_id FROM credits WHERE product = $1 LIMIT $2)",

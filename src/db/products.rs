@@ -8,7 +8,7 @@ use sqlx::{FromRow, Row};
 
 use super::{Conn, Result, Tx, lock_name, to_json};
 use crate::clock::Time;
-use crate::domain::entry::Status;
+use crate::domain::life::Status;
 use crate::domain::product::{MAX_PRODUCTS, Product, Slug};
 
 impl FromRow<'_, AnyRow> for Product {

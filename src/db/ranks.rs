@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use super::{Conn, Result, fetch_for_rows, singles};
-use crate::domain::entry::Status;
 use crate::domain::id::Id;
+use crate::domain::life::Status;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::ReferralCode;
 

@@ -6,14 +6,16 @@
 use sqlx::any::AnyArguments;
 use sqlx::{Any, Arguments, AssertSqlSafe, Encode, Type};
 
+use super::entries::select_entry;
 use super::ranks::rank_of_e;
 use super::{Conn, Result, figures, products, rows, singles};
 use crate::domain::address::EmailAddress;
 use crate::domain::broadcast::SUBSCRIBED;
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::filter::{Cursor, Filter, Sort};
 use crate::domain::id::Id;
 use crate::domain::label::Label;
+use crate::domain::life::Status;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::GivenCode;
 
@@ -205,9 +207,10 @@ impl Search {
         };
         // The page is cut first, so that only its rows have their rank worked out.
         let text = format!(
-            "SELECT e.*, {} AS rank FROM (SELECT e.* FROM {} ORDER BY {} LIMIT {limit}) e
+            "SELECT e.*, {} AS rank FROM ({} FROM {} ORDER BY {} LIMIT {limit}) e
              WHERE e.product = {product} ORDER BY {}",
             rank_of_e!(),
+            select_entry!(),
             conditions.join(" AND "),
             order(date, id),
             order("e.created_at", "e.id"),

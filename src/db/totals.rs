@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Conn, Result, figures, for_rows, ranks};
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
+use crate::domain::life::Status;
 use crate::domain::product::Slug;
+use crate::domain::standing::Standing;
 
 /// The part of an entry that counts depend on and that can change.
 #[derive(Clone, Copy)]
@@ -17,8 +19,8 @@ pub struct Counted {
 
 impl From<&Entry> for Counted {
     fn from(entry: &Entry) -> Self {
-        let Entry { status, score, referrals, position, .. } = *entry;
-        Self { status, score, referrals, has_confirmed: position.is_some() }
+        let Standing { score, referrals, position, .. } = entry.standing;
+        Self { status: entry.status(), score, referrals, has_confirmed: position.is_some() }
     }
 }
 
@@ -35,7 +37,8 @@ impl<'a> Totals<'a> {
     pub fn change(&mut self, entry: &'a Entry, stored: Option<Counted>, kept: bool) {
         let product = &entry.product;
         let now = kept.then(|| Counted::from(entry));
-        for (counted, by) in stored.into_iter().zip([-1]).chain(now.into_iter().zip([1])) {
+        for (counted, by) in [(stored, -1), (now, 1)] {
+            let Some(counted) = counted else { continue };
             *self.statuses.entry((product, counted.status)).or_default() += by;
             for (level, bucket) in counted.score.into_iter().flat_map(ranks::buckets_of) {
                 *self.buckets.entry((product, level, bucket)).or_default() += by;
@@ -48,11 +51,11 @@ impl<'a> Totals<'a> {
         if stored.is_none() {
             self.figures.add(product, figures::JOINED, entry.created_at.date(), 1);
         }
-        if entry.position.is_some() && !stored.is_some_and(|stored| stored.has_confirmed) {
+        if entry.standing.position.is_some() && !stored.is_some_and(|stored| stored.has_confirmed) {
             self.figures.add(
                 product,
                 figures::CONFIRMED,
-                entry.confirmed_at.unwrap_or(entry.created_at).date(),
+                entry.standing.confirmed_at.unwrap_or(entry.created_at).date(),
                 1,
             );
             self.figures.add(product, figures::JOINS_CONFIRMED, entry.created_at.date(), 1);

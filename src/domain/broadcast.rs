@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::entry::{Entry, Status};
+use super::entry::Entry;
 use super::field_error::FieldError;
 use super::filter::Filter;
 use super::id::Id;
+use super::life::Status;
 use super::product::{MAX_SUBJECT_CHARS, Slug, Wording};
 use super::{merge, text};
 use crate::clock::Time;
@@ -134,5 +135,5 @@ pub const SUBSCRIBED: [Status; 4] =
     [Status::Confirmed, Status::Invited, Status::Admitted, Status::Expired];
 
 pub fn is_subscribed(entry: &Entry) -> bool {
-    SUBSCRIBED.contains(&entry.status) && entry.unsubscribed_at.is_none()
+    SUBSCRIBED.contains(&entry.status()) && entry.standing.unsubscribed_at.is_none()
 }

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::credit::Flag;
-use super::entry::{Entry, Status};
+use super::entry::Entry;
 use super::field_error::FieldError;
 use super::id::Id;
 use super::label::{Label, LabelKind};
+use super::life::Status;
 use super::text;
 use crate::i18n::Phrase;
 
@@ -161,8 +162,8 @@ impl From<&Entry> for Cursor {
         Self {
             created_at: entry.created_at.millis(),
             id: entry.id,
-            score: entry.score.unwrap_or_default(),
-            position: entry.position.unwrap_or_default(),
+            score: entry.standing.score.unwrap_or_default(),
+            position: entry.standing.position.unwrap_or_default(),
         }
     }
 }

@@ -62,16 +62,16 @@ impl Label {
     }
 
     /// The labels that follow from how an entry joined. Free text never becomes one.
-    pub fn of_new_entry(entry: &Entry, questions: &[Question]) -> Vec<Self> {
+    pub fn of_new_entry(entry: &Entry, answers: &str, questions: &[Question]) -> Vec<Self> {
         let parse = |json: &str| serde_json::from_str::<Value>(json).unwrap_or_default();
-        let source = entry.source.as_deref().map(parse).unwrap_or_default();
+        let source = entry.person.source.as_deref().map(parse).unwrap_or_default();
         let source = source["utm_source"].as_str().or(source[REFERRER].as_str());
         let mut labels =
             Vec::from_iter(source.map(|name| Self::new(LabelKind::Source, name.to_lowercase())));
-        if questions.is_empty() || entry.answers == NO_ANSWERS {
+        if questions.is_empty() || answers == NO_ANSWERS {
             return labels;
         }
-        let answers = parse(&entry.answers);
+        let answers = parse(answers);
         for question in questions {
             let answer = &answers[&question.key];
             let given = answer.as_array().map_or(std::slice::from_ref(answer), Vec::as_slice);

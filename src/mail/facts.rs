@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::clock::Time;
 use crate::domain::accent::Accent;
-use crate::domain::entry::Status;
 use crate::domain::id::Id;
 use crate::domain::keys::KeyId;
+use crate::domain::life::Status;
 use crate::domain::product::{Product, Wording};
 use crate::domain::{links, markdown};
 

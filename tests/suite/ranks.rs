@@ -11,7 +11,7 @@ use crate::support::*;
 async fn bump(app: &TestApp, email: &str, places: i64) {
     let id = app.entry_id(email).await.parse().unwrap();
     let mut work = UnitOfWork::on_entries(&app.node, &[id]).await.unwrap();
-    work.locked.change(id).unwrap().bump += places;
+    work.locked.change_standing(id).unwrap().bump += places;
     work.commit().await.unwrap();
 }
 

@@ -90,7 +90,7 @@ async fn a_confirm_that_waited_for_the_lock_sees_what_changed_meanwhile() {
     let link = app.pending("ann@example.com").await;
     let id = only(app.texts("SELECT id FROM entries").await).parse().unwrap();
     let mut work = UnitOfWork::on_entries(&other.node, &[id]).await.unwrap();
-    work.locked.change(id).unwrap().generation += 1;
+    work.locked.change_standing(id).unwrap().generation += 1;
     let revoke = async {
         // Long enough for the confirm to have read the entry, where the engine lets it.
         tokio::time::sleep(SECOND).await;

@@ -7,7 +7,7 @@ use crate::actions::entries::status;
 use crate::app::{App, Result, UnitOfWork};
 use crate::clock::Time;
 use crate::db::{
-    consents, credits, invites, opt_outs, outbox, outbox_reports, ranks, suppressions,
+    answers, consents, credits, invites, opt_outs, outbox, outbox_reports, ranks, suppressions,
 };
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
@@ -47,22 +47,22 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
     Ok(json!({
         "id": entry.id,
         "product": entry.product,
-        "email": entry.email,
-        "status": entry.status,
-        "position": entry.position,
+        "email": entry.person.email,
+        "status": entry.status(),
+        "position": entry.standing.position,
         "rank": ranks::place(&mut conn, entry.id).await?.and_then(|place| place.rank),
-        "referralCode": entry.referral_code,
+        "referralCode": entry.standing.referral_code,
         "wasReferred": entry.referred_by.is_some(),
-        "referrals": entry.referrals,
+        "referrals": entry.standing.referrals,
         "friends": friends,
-        "answers": stored_json(Some(&entry.answers)),
-        "source": stored_json(entry.source.as_deref()),
-        "locale": entry.locale,
-        "networkHash": entry.network_hash,
-        "agreedTo": consents::wording(&mut conn, entry.consent_id.as_deref()).await?,
+        "answers": stored_json(Some(&answers::of_entry(&mut conn, entry.id).await?)),
+        "source": stored_json(entry.person.source.as_deref()),
+        "locale": entry.person.locale,
+        "networkHash": entry.person.network_hash,
+        "agreedTo": consents::wording(&mut conn, entry.person.consent_id.as_deref()).await?,
         "joinedAt": entry.created_at.to_string(),
-        "confirmedAt": time(entry.confirmed_at),
-        "unsubscribedAt": time(entry.unsubscribed_at),
+        "confirmedAt": time(entry.standing.confirmed_at),
+        "unsubscribedAt": time(entry.standing.unsubscribed_at),
         "invite": invite,
         "mails": mails,
     }))
@@ -78,19 +78,17 @@ pub async fn erase_own(app: &App, token: &str) -> Result<Entry> {
 
 /// Keeps the position, others' credits and keyed hashes, and nothing that says who it was.
 pub(crate) async fn erase(work: &mut UnitOfWork<'_>, entry: &Entry) -> Result<()> {
-    if entry.position.is_some() {
+    if entry.standing.position.is_some() {
         bar_from_new_credit(work, entry).await?;
     }
     if let Some(address) = entry.address() {
         let hash = suppressions::hash(&work.app.keys, &address);
         suppressions::forget_hint(&mut work.tx, &hash).await?;
         opt_outs::add(&mut work.tx, &[(&entry.product, &hash)]).await?;
-        work.events.push(Event::about(entry.id, EventKind::Erased));
+        work.announce(Event::about(entry.id, EventKind::Erased));
     }
     invites::delete(&mut work.tx, &[entry.id]).await?;
     outbox::delete_for_entry(&mut work.tx, entry.id).await?;
-    if let Some(entry) = work.locked.change_person(entry.id) {
-        entry.erase();
-    }
+    work.locked.erase(entry.id);
     Ok(())
 }

@@ -6,7 +6,7 @@ use crate::app::idempotency::KEYS_KEPT_FOR;
 use crate::app::{App, UnitOfWork};
 use crate::clock::{HOUR, days};
 use crate::db::{self, allowances, captchas, entries, idempotent_calls, outbox, sessions};
-use crate::domain::entry::Status;
+use crate::domain::life::Status;
 use crate::limits::allowance::LONGEST_WINDOW;
 
 pub const MAIL_RETENTION: Duration = days(30);
@@ -25,9 +25,9 @@ async fn purge_pending(app: &App) -> db::Result<u64> {
     let mut work = UnitOfWork::on_entries(app, &ids).await?;
     for id in &ids {
         // It may have confirmed, or joined again, since it was picked.
-        if (work.locked.entry(*id))
-            .is_some_and(|entry| entry.status == Status::Pending && entry.joined_at <= cutoff)
-        {
+        if (work.locked.entry(*id)).is_some_and(|entry| {
+            entry.status() == Status::Pending && entry.standing.last_mailed_at <= cutoff
+        }) {
             work.locked.delete(*id);
         }
     }
@@ -41,8 +41,8 @@ async fn forget_networks(app: &App) -> db::Result<u64> {
         entries::with_network_since(&mut *app.db.read().await?, cutoff, ROWS_PER_STEP).await?;
     let mut work = UnitOfWork::on_entries(app, &ids).await?;
     for id in &ids {
-        if let Some(entry) = work.locked.change_person(*id) {
-            entry.network_hash = None;
+        if let Some(person) = work.locked.change_person(*id) {
+            person.network_hash = None;
         }
     }
     work.commit().await?;

@@ -1,63 +1,18 @@
-//! Addresses that the owner types: a new entry's, or one that mends a typo.
+//! Correcting an entry's address.
 
 use super::mail_link;
 use crate::actions::launch::invites;
 use crate::actions::referrals::credit;
-use crate::actions::signup::confirm;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::outbox::NewMail;
-use crate::db::{consents, credits, entries, opt_outs, suppressions};
+use crate::db::{credits, entries, opt_outs, suppressions};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
-use crate::domain::event::{Event, EventKind};
 use crate::domain::form_fields::EMAIL;
 use crate::domain::id::Id;
 use crate::domain::mail::MailKind;
 use crate::domain::product::Slug;
-use crate::i18n::{Language, Phrase};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Admission {
-    /// Pending, with a confirmation mail, as if they had joined.
-    AskToConfirm,
-    /// In line at once, with the mail that gives their place.
-    Confirmed,
-}
-
-/// Adds one person, even to a product that is closed.
-pub async fn add(
-    app: &App,
-    actor: &Actor,
-    product: &Slug,
-    email: &str,
-    admission: Admission,
-) -> Result<Id> {
-    let address = parse_address(email)?;
-    let mut work = UnitOfWork::on_product(app, product).await?;
-    let settings = &work.locked.product(product).ok_or(Error::NotFound)?.settings;
-    let consent = settings.consent_wording(Language::default());
-    require_free(&mut work, product, &address).await?;
-
-    let id = Id::new(&app.clock);
-    let mut entry = Entry::pending(id, product.clone(), &address, work.now);
-    // Only a person who confirms for themselves has seen a wording.
-    if admission == Admission::AskToConfirm {
-        entry.consent_id = Some(consents::id(&app.keys, &consent));
-        consents::keep(&mut work.tx, &app.keys, [consent.as_str()].into()).await?;
-    }
-    work.locked.add(entry);
-    work.events.push(Event::about(id, EventKind::Joined));
-    if admission == Admission::Confirmed {
-        confirm::confirm_pending(&mut work, [id]).await?;
-        work.mails.push(NewMail::to(id, MailKind::Welcome));
-    } else {
-        mail_link(&mut work, id, MailKind::Confirmation);
-    }
-    work.record(actor, id, "Added an entry");
-    work.commit().await?;
-    Ok(id)
-}
+use crate::i18n::Phrase;
 
 /// Keeps the entry's place and referrals. The links sent to the old address stop working, and
 /// the new one is mailed its own.
@@ -80,11 +35,10 @@ pub async fn correct_address(
         suppressions::forget_hint(&mut work.tx, &suppressions::hash(&app.keys, &old)).await?;
     }
 
-    let entry = work.locked.change_person(id).ok_or(Error::NotFound)?;
-    entry.email = address.as_typed().into();
-    entry.email_key = Some(address.key());
-    entry.generation += 1;
-    let mailbox = credit::mailbox(app, entry);
+    let person = work.locked.change_person(id).ok_or(Error::NotFound)?;
+    *person = std::mem::take(person).moved_to(&address);
+    work.locked.change_standing(id).ok_or(Error::NotFound)?.end_links();
+    let mailbox = work.locked.entry(id).and_then(|entry| credit::mailbox(app, entry));
     // One person earns their referrer one credit, under whichever address.
     let credit = credits::for_friend(&mut work.tx, id).await?;
     if credit.is_some_and(|credit| credit.state == CreditState::Counted) {
@@ -96,7 +50,7 @@ pub async fn correct_address(
     Ok(work.commit().await?)
 }
 
-async fn require_free(
+pub(crate) async fn require_free(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
     address: &EmailAddress,

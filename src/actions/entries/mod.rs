@@ -8,7 +8,8 @@ mod story;
 
 use std::collections::BTreeSet;
 
-pub use address::{Admission, add, correct_address};
+pub use address::correct_address;
+pub(crate) use address::require_free;
 pub use story::{FRIENDS_PER_PAGE, Story, story};
 
 use super::data::own_data;
@@ -17,9 +18,10 @@ use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::notes::{self, Note};
 use crate::db::outbox::NewMail;
 use crate::db::{entries, labels};
-use crate::domain::entry::{COOLDOWN, Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::Label;
+use crate::domain::life::{Status, Step};
 use crate::domain::mail::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::text;
@@ -65,16 +67,14 @@ pub async fn change(
     let known = labels::of_entries(&mut work.tx, &ids).await?;
     let has = |entry: &Entry, tag| known.get(&entry.id).is_some_and(|all| all.contains(tag));
     let mut chosen: Vec<_> = (ids.iter().filter_map(|id| work.locked.entry(*id)))
-        .filter(|entry| change.suits(entry.status))
+        .filter(|entry| change.suits(entry.status()))
         .cloned()
         .collect();
 
     // Tags and notes can say who someone is, so the audit log does not quote them.
     let deed = match change {
         Change::Confirm => {
-            let ids = chosen.iter().map(|entry| entry.id);
-            let confirmed = confirm::confirm_pending(&mut work, ids).await?;
-            work.mails.extend(confirmed.iter().map(|id| NewMail::to(*id, MailKind::Welcome)));
+            confirm::confirm_and_welcome(&mut work, chosen.iter().map(|entry| entry.id)).await?;
             "Confirmed an entry".into()
         }
         Change::Resend => {
@@ -127,9 +127,9 @@ pub async fn change(
 impl Change {
     pub fn suits(&self, status: Status) -> bool {
         match self {
-            Self::Confirm => status == Status::Pending,
+            Self::Confirm => status.allows(Step::Confirm),
             Self::Bump(_) | Self::ToFront => status == Status::Confirmed,
-            Self::Remove => matches!(status, Status::Pending | Status::Confirmed | Status::Invited),
+            Self::Remove => status == Status::Pending || status.allows(Step::Leave),
             _ => status != Status::Erased,
         }
     }
@@ -138,11 +138,8 @@ impl Change {
 /// Mails the confirm link to an entry that is pending, and `otherwise` to any other. The owner
 /// need not wait for the cooldown, but starts a new one.
 fn mail_link(work: &mut UnitOfWork<'_>, id: Id, otherwise: MailKind) {
-    let Some(entry) = work.locked.change(id) else { return };
-    entry.joined_at = work.now;
-    entry.cooldown_until = work.now + COOLDOWN;
-    let kind = if entry.status == Status::Pending { MailKind::Confirmation } else { otherwise };
-    work.mails.push(NewMail::to(id, kind));
+    let is_pending = work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Pending);
+    work.mail_link(NewMail::to(id, if is_pending { MailKind::Confirmation } else { otherwise }));
 }
 
 /// Gives the deed.
@@ -152,7 +149,7 @@ fn bump(work: &mut UnitOfWork<'_>, chosen: &[Entry], places: i64) -> Result<Stri
         return Err(Error::invalid("places", Phrase::english(range)));
     }
     for entry in chosen {
-        if let Some(entry) = work.locked.change(entry.id) {
+        if let Some(entry) = work.locked.change_standing(entry.id) {
             entry.bump += places;
         }
     }
@@ -163,9 +160,9 @@ fn bump(work: &mut UnitOfWork<'_>, chosen: &[Entry], places: i64) -> Result<Stri
 async fn move_to_front(work: &mut UnitOfWork<'_>, slug: &Slug, chosen: &mut [Entry]) -> Result<()> {
     let boost = work.locked.product(slug).ok_or(Error::NotFound)?.settings.boost;
     let front = entries::lowest_score(&mut work.tx, slug).await?.unwrap_or(0);
-    chosen.sort_by_key(|entry| (entry.score, std::cmp::Reverse(entry.position)));
+    chosen.sort_by_key(|entry| (entry.standing.score, std::cmp::Reverse(entry.standing.position)));
     for (before, score) in chosen.iter().zip(front - chosen.len() as i64..) {
-        if let Some(entry) = work.locked.change(before.id) {
+        if let Some(entry) = work.locked.change_standing(before.id) {
             entry.bump += entry.score_with(boost).unwrap_or(score) - score;
         }
     }

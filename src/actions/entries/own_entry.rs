@@ -1,13 +1,14 @@
 //! What a person can do to their own entry, with no account.
 
 use crate::actions::referrals::credit;
-use crate::actions::signup::join;
+use crate::actions::signup::enrol;
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::db::outbox::NewMail;
 use crate::db::{credits, invites};
 use crate::domain::credit::CreditState;
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
+use crate::domain::life::Step;
 use crate::domain::mail::MailKind;
 use crate::domain::text;
 use crate::domain::token::Purpose;
@@ -28,8 +29,9 @@ pub async fn set_subscribed(
     subscribed: bool,
 ) -> Result<Entry> {
     let (mut work, before) = begin(app, token, purpose).await?;
-    if let Some(entry) = work.locked.change(before.id) {
-        entry.unsubscribed_at = (!subscribed).then(|| entry.unsubscribed_at.unwrap_or(work.now));
+    if let Some(standing) = work.locked.change_standing(before.id) {
+        standing.unsubscribed_at =
+            (!subscribed).then(|| standing.unsubscribed_at.unwrap_or(work.now));
     }
     work.commit().await?;
     Ok(before)
@@ -39,20 +41,17 @@ pub async fn set_subscribed(
 pub async fn leave(app: &App, token: &str) -> Result<()> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
     if take_out_of_line(&mut work, &before).await? {
-        work.mails.push(NewMail::to(before.id, MailKind::Left));
+        work.queue_mail(NewMail::to(before.id, MailKind::Left));
     }
     Ok(work.commit().await?)
 }
 
 /// False for someone who is neither waiting nor invited.
 pub(crate) async fn take_out_of_line(work: &mut UnitOfWork<'_>, before: &Entry) -> Result<bool> {
-    let can_leave = matches!(before.status, Status::Confirmed | Status::Invited);
-    let Some(entry) = can_leave.then(|| work.locked.change(before.id)).flatten() else {
+    if !work.locked.take_step(before.id, Step::Leave) {
         return Ok(false);
-    };
-    entry.status = Status::Left;
-    entry.generation += 1;
-    work.events.push(Event::about(before.id, EventKind::Left));
+    }
+    work.announce(Event::about(before.id, EventKind::Left));
     invites::delete(&mut work.tx, &[before.id]).await?;
     bar_from_new_credit(work, before).await?;
     Ok(true)
@@ -69,12 +68,8 @@ pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry
     let (mut work, before) = begin(app, token, purpose).await?;
     let product = work.locked.product(&before.product).ok_or(Error::UnknownProduct)?;
     let (last_position, boost) = (product.last_position, product.settings.boost);
-    if let Some(entry) = work
-        .locked
-        .change(before.id)
-        .filter(|entry| matches!(entry.status, Status::Left | Status::Expired))
-    {
-        entry.come_back(last_position, boost);
+    if let Some(standing) = work.locked.change_standing(before.id) {
+        standing.come_back(last_position, boost);
     }
     work.commit().await?;
     Ok(before)
@@ -83,7 +78,7 @@ pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry
 /// A status link may have been pasted anywhere, so the invite itself goes by mail only.
 pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
     let (mut work, entry) = begin(app, token, Purpose::Status).await?;
-    join::mail_again(&mut work, entry.id);
+    enrol::mail_again(&mut work, entry.id);
     Ok(work.commit().await?)
 }
 
@@ -91,10 +86,10 @@ pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
 /// stranger who found the old one.
 pub async fn replace_links(app: &App, token: &str) -> Result<()> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
-    if let Some(entry) = work.locked.change(before.id) {
-        entry.generation += 1;
+    if let Some(standing) = work.locked.change_standing(before.id) {
+        standing.end_links();
     }
-    work.mails.push(NewMail::to(before.id, MailKind::NewLinks));
+    work.queue_mail(NewMail::to(before.id, MailKind::NewLinks));
     Ok(work.commit().await?)
 }
 
@@ -123,6 +118,6 @@ async fn queue_within(
     // By mailbox, so that one person has one allowance however many entries they hold.
     let person = entry.address().ok_or(Error::InvalidToken)?.mailbox();
     app.allow(&mut work.tx, allowance, &person).await?;
-    work.mails.push(NewMail { detail, ..NewMail::to(entry.id, kind) });
+    work.queue_mail(NewMail { detail, ..NewMail::to(entry.id, kind) });
     Ok(work.commit().await?)
 }

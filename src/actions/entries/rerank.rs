@@ -28,7 +28,7 @@ pub(crate) async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Resul
     let ids: Vec<_> = stale.iter().map(|entry| entry.id).collect();
     work.locked.track(stale);
     for id in ids {
-        work.locked.change(id);
+        work.locked.change_standing(id);
     }
     Ok(())
 }

@@ -46,12 +46,16 @@ pub async fn overview(app: &App, token: &str, friends_before: Id) -> Result<Over
     let mut conn = app.db.read().await?;
     Ok(Overview {
         place: ranks::place(&mut conn, entry.id).await?.ok_or(Error::InvalidToken)?,
-        rank_unaided: ranks::rank_after_gaining(&mut conn, entry.id, -boost * entry.referrals)
-            .await?,
+        rank_unaided: ranks::rank_after_gaining(
+            &mut conn,
+            entry.id,
+            -boost * entry.standing.referrals,
+        )
+        .await?,
         rank_with_one_more: ranks::rank_after_gaining(&mut conn, entry.id, boost).await?,
         friends: credits::of_referrer(&mut conn, entry.id, friends_before, FRIENDS_PER_PAGE as i64)
             .await?,
-        consent: consents::wording(&mut conn, entry.consent_id.as_deref()).await?,
+        consent: consents::wording(&mut conn, entry.person.consent_id.as_deref()).await?,
         product,
         entry,
     })

@@ -5,7 +5,7 @@ use crate::db::audit::{self, Record};
 use crate::db::credits::{self, Referral};
 use crate::db::notes::{self, Note};
 use crate::db::outbox::Mail;
-use crate::db::{consents, entries, invites, labels, outbox_reports, ranks, suppressions};
+use crate::db::{answers, consents, entries, invites, labels, outbox_reports, ranks, suppressions};
 use crate::domain::credit::Credit;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
@@ -18,6 +18,8 @@ pub const FRIENDS_PER_PAGE: usize = 25;
 
 pub struct Story {
     pub entry: Entry,
+    /// JSON.
+    pub answers: String,
     pub rank: Option<i64>,
     pub invite: Option<Invite>,
     pub labels: Vec<Label>,
@@ -39,10 +41,11 @@ pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Res
     let entry = entry.ok_or(Error::NotFound)?;
     let hash = entry.address().map(|address| suppressions::hash(&app.keys, &address));
     Ok(Story {
+        answers: answers::of_entry(conn, id).await?,
         rank: ranks::place(conn, id).await?.and_then(|place| place.rank),
         invite: invites::of_entry(conn, id).await?,
         labels: labels::of_entries(conn, &[id]).await?.remove(&id).unwrap_or_default(),
-        consent: consents::wording(conn, entry.consent_id.as_deref()).await?,
+        consent: consents::wording(conn, entry.person.consent_id.as_deref()).await?,
         suppression: suppressions::among(conn, hash.as_slice()).await?.into_values().next(),
         referrer: entries::by_ids(conn, entry.referred_by.as_slice()).await?.pop(),
         credit: credits::for_friend(conn, id).await?,

@@ -3,12 +3,12 @@
 use super::invites;
 use crate::actions::products;
 use crate::app::{Actor, App, Result, UnitOfWork};
+use crate::db;
 use crate::db::search::Search;
-use crate::db::{self};
-use crate::domain::entry::Status;
 use crate::domain::filter::{Filter, Sort};
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState};
+use crate::domain::life::{Status, Step};
 use crate::domain::product::{Product, Settings, Slug};
 
 const ADMITTED_PER_STEP: i64 = 500;
@@ -57,8 +57,7 @@ async fn admit(app: &App, ids: &[Id]) -> db::Result<()> {
     let mut held = db::invites::of_entries(&mut work.tx, ids).await?;
     let mut lasting = Vec::new();
     for id in ids {
-        let status = work.locked.entry(*id).map(|entry| entry.status);
-        if !matches!(status, Some(Status::Confirmed | Status::Invited | Status::Expired)) {
+        if !work.locked.entry(*id).is_some_and(|entry| entry.status().allows(Step::Admit)) {
             continue;
         }
         lasting.push(
@@ -67,7 +66,7 @@ async fn admit(app: &App, ids: &[Id]) -> db::Result<()> {
                 None => invites::issue(&mut work, *id, None, None),
             },
         );
-        invites::set_status(&mut work, *id, Status::Admitted);
+        invites::advance(&mut work, *id, Step::Admit);
     }
     db::invites::save(&mut work.tx, &lasting).await?;
     work.commit().await

@@ -6,9 +6,9 @@ use crate::app::{Actor, App, Result, UnitOfWork};
 use crate::clock::Time;
 use crate::db::{self, Conn, transports};
 use crate::domain::autopilot::{Autopilot, Plan};
-use crate::domain::entry::Status;
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
+use crate::domain::life::Status;
 use crate::domain::product::{Product, Slug};
 
 /// `None` switches it off. A daily wave whose time has passed is not made up.

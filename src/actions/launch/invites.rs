@@ -7,10 +7,11 @@ use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::outbox::NewMail;
 use crate::db::{self, entries, invites, waves};
 use crate::domain::address::parse_address;
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState};
+use crate::domain::life::{Status, Step};
 use crate::domain::mail::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::token::Purpose;
@@ -25,9 +26,9 @@ pub(crate) async fn invite_waiting(
 ) -> db::Result<Vec<Id>> {
     let mut new = Vec::new();
     for id in ids {
-        if work.locked.entry(*id).is_some_and(|entry| entry.status == Status::Confirmed) {
+        if work.locked.entry(*id).is_some_and(|entry| entry.status().allows(Step::Invite)) {
             new.push(issue(work, *id, Some(wave_id), life_for(work, *id)));
-            set_status(work, *id, Status::Invited);
+            advance(work, *id, Step::Invite);
         }
     }
     invites::save(&mut work.tx, &new).await?;
@@ -46,7 +47,7 @@ pub(crate) fn issue(
     life: Option<Duration>,
 ) -> Invite {
     let invite = Invite::new(id, wave_id, life);
-    work.mails.push(mail_of(&invite, MailKind::Invite));
+    work.queue_mail(mail_of(&invite, MailKind::Invite));
     invite
 }
 
@@ -54,12 +55,11 @@ fn mail_of(invite: &Invite, kind: MailKind) -> NewMail {
     NewMail::to(invite.entry_id, kind).with_detail(&invite.code.to_string())
 }
 
-pub(crate) fn set_status(work: &mut UnitOfWork<'_>, id: Id, status: Status) {
-    let Some(entry) = work.locked.change(id).filter(|entry| entry.status != status) else { return };
-    entry.status = status;
-    match status {
-        Status::Invited => work.events.push(Event::about(id, EventKind::Invited)),
-        Status::Admitted => work.events.push(Event::about(id, EventKind::Admitted)),
+/// Takes a step that an invite causes, and tells webhooks of it.
+pub(crate) fn advance(work: &mut UnitOfWork<'_>, id: Id, step: Step) {
+    match (work.locked.take_step(id, step), step) {
+        (true, Step::Invite) => work.announce(Event::about(id, EventKind::Invited)),
+        (true, Step::Admit) => work.announce(Event::about(id, EventKind::Admitted)),
         _ => {}
     }
 }
@@ -97,7 +97,7 @@ async fn claimed(
     claim: &Claim<'_>,
     entry: &Entry,
 ) -> Result<Invite> {
-    let mut invite = match (invites::of_entry(conn, entry.id).await?, entry.status) {
+    let mut invite = match (invites::of_entry(conn, entry.id).await?, entry.status()) {
         (Some(invite), _) => invite,
         // Imported as admitted.
         (None, Status::Admitted) => {
@@ -136,7 +136,7 @@ pub async fn redeem(app: &App, claim: &Claim<'_>, idempotency_key: Option<&str>)
     }
     let invite =
         Invite { state: InviteState::Redeemed, redeemed_at: Some(work.now), redeemed_by, ..invite };
-    set_status(&mut work, id, Status::Admitted);
+    advance(&mut work, id, Step::Admit);
     save_ended(&mut work, &[invite]).await?;
     work.commit().await?;
     Ok(entry)
@@ -150,14 +150,14 @@ async fn save_ended(work: &mut UnitOfWork<'_>, invites: &[Invite]) -> db::Result
 /// Takes an invite back, and gives its person their place in line again.
 pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let mut work = UnitOfWork::on_entries(app, &[id]).await?;
-    let status = work.locked.entry(id).ok_or(Error::NotFound)?.status;
-    if status != Status::Invited {
+    let status = work.locked.entry(id).ok_or(Error::NotFound)?.status();
+    if !status.allows(Step::RevokeInvite) {
         return Err(Error::Conflict(format!(
             "This entry is {status}. Only one that is invited can be put back in line."
         )));
     }
     invites::delete(&mut work.tx, &[id]).await?;
-    set_status(&mut work, id, Status::Confirmed);
+    advance(&mut work, id, Step::RevokeInvite);
     work.record(actor, id, "Revoked the invite");
     Ok(work.commit().await?)
 }
@@ -165,7 +165,7 @@ pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
 /// Mails the same code again, with a whole new life. Does nothing while the first mail is queued.
 pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let mut work = UnitOfWork::on_entries(app, &[id]).await?;
-    let status = work.locked.entry(id).ok_or(Error::NotFound)?.status;
+    let status = work.locked.entry(id).ok_or(Error::NotFound)?.status();
     let old = invites::of_entry(&mut work.tx, id).await?;
     let Some(old) = old.filter(|old| old.state == InviteState::Open) else {
         return Err(Error::Conflict(format!("This entry is {status}, and has no open invite.")));
@@ -176,7 +176,7 @@ pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
     // Once everyone is admitted, invites no longer expire.
     let life = life_for(&work, id).filter(|_| status == Status::Invited);
     let invite = Invite { code: old.code, ..Invite::new(id, old.wave_id, life) };
-    work.mails.push(mail_of(&invite, MailKind::Invite));
+    work.queue_mail(mail_of(&invite, MailKind::Invite));
     invites::save(&mut work.tx, &[invite]).await?;
     work.record(actor, id, "Sent the invite again");
     Ok(work.commit().await?)
@@ -206,11 +206,11 @@ pub async fn step(app: &App) -> db::Result<bool> {
         match (invite.state, invite.state_at(work.now)) {
             (InviteState::Open, InviteState::Expired) => {
                 invite.state = InviteState::Expired;
-                set_status(&mut work, invite.entry_id, Status::Expired);
+                advance(&mut work, invite.entry_id, Step::Expire);
             }
             (InviteState::Open, _) if invite.remind_at.is_some_and(|time| time <= work.now) => {
                 invite.remind_at = None;
-                work.mails.push(mail_of(&invite, MailKind::InviteReminder));
+                work.queue_mail(mail_of(&invite, MailKind::InviteReminder));
             }
             _ => continue,
         }

@@ -9,9 +9,9 @@ use crate::db::search::{Ranked, Search};
 use crate::db::waves::{self, Wave};
 use crate::db::{self, products};
 use crate::domain::autopilot::check_size;
-use crate::domain::entry::Status;
 use crate::domain::filter::{Cursor, Filter, Sort};
 use crate::domain::id::Id;
+use crate::domain::life::Status;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 

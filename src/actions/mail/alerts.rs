@@ -31,7 +31,7 @@ pub async fn check(app: &App) -> db::Result<()> {
         };
         if alerts::see(&mut work.tx, kind, work.now).await? {
             let alert = Event::alert(kind).with("reason", reason).with("waiting", backlog.mails);
-            work.events.push(alert);
+            work.announce(alert);
         }
     }
     work.commit().await

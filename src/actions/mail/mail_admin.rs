@@ -96,7 +96,9 @@ pub async fn suppress(app: &App, addresses: &[(EmailAddress, SuppressionReason)]
             .is_empty();
         suppressions::add(&mut work.tx, &app.keys, address, *reason, work.now).await?;
         if is_new && outbox_reports::had_bulk_mail(&mut work.tx, address, work.now - DAY).await? {
-            work.events.extend(bounces::count_bounce(&mut transport, work.now));
+            if let Some(alert) = bounces::count_bounce(&mut transport, work.now) {
+                work.announce(alert);
+            }
         }
     }
     transports::save(&mut work.tx, &transport).await?;

@@ -2,8 +2,8 @@
 
 use crate::app::{App, Error, Result};
 use crate::domain::broadcast::Content;
-use crate::domain::entry::Status;
 use crate::domain::id::Id;
+use crate::domain::life::Status;
 use crate::domain::mail::MailKind;
 use crate::domain::product::{Product, Wording};
 use crate::domain::{links, merge};

@@ -6,10 +6,11 @@ use crate::db::locked_entries::LockedEntries;
 use crate::db::outbox::NewMail;
 use crate::db::{self, labels};
 use crate::domain::credit::{Credit, CreditState};
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::label::{Label, LabelKind};
+use crate::domain::life::Status;
 use crate::domain::mail::MailKind;
 
 /// `None` once the entry is erased.
@@ -17,8 +18,19 @@ pub(crate) fn mailbox(app: &App, entry: &Entry) -> Option<Mailbox> {
     Some((entry.product.clone(), app.keys.hash("mailbox", &entry.address()?.mailbox())))
 }
 
+/// Whether mails and webhooks tell of a credit and its rewards. An import is silent.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Telling {
+    Aloud,
+    Silent,
+}
+
 /// Records a credit, counted or not, for each of these just-confirmed entries that was referred.
-pub(crate) async fn award(work: &mut UnitOfWork<'_>, confirmed: &[Id]) -> db::Result<()> {
+pub(crate) async fn award(
+    work: &mut UnitOfWork<'_>,
+    confirmed: &[Id],
+    telling: Telling,
+) -> db::Result<()> {
     let referred: Vec<(Id, Id, Mailbox)> =
         (confirmed.iter().filter_map(|id| work.locked.entry(*id)))
             .filter_map(|friend| Some((friend.id, friend.referred_by?, mailbox(work.app, friend)?)))
@@ -39,7 +51,7 @@ pub(crate) async fn award(work: &mut UnitOfWork<'_>, confirmed: &[Id]) -> db::Re
         };
         let state = if !line.settings.referrals {
             CreditState::ReferralsOff
-        } else if matches!(referrer.status, Status::Left | Status::Erased) {
+        } else if matches!(referrer.status(), Status::Left | Status::Erased) {
             CreditState::ReferrerAway
         } else if mailbox(work.app, referrer).as_ref() == Some(&friend_mailbox) {
             CreditState::OwnMailbox
@@ -50,11 +62,11 @@ pub(crate) async fn award(work: &mut UnitOfWork<'_>, confirmed: &[Id]) -> db::Re
         if counted {
             spent.insert(friend_mailbox.clone(), CreditState::MailboxCounted);
             newly_spent.push(friend_mailbox);
-            work.events.push(
-                Event::about(referrer_id, EventKind::ReferralCredited)
-                    .with("friend_id", friend_id.to_string()),
-            );
-            add_referrals(work, referrer_id, 1);
+            if telling == Telling::Aloud {
+                let credited = Event::about(referrer_id, EventKind::ReferralCredited);
+                work.announce(credited.with("friend_id", friend_id.to_string()));
+            }
+            add_referrals(work, referrer_id, 1, telling);
         }
         let flag = flags.get(&friend_id).copied().filter(|_| counted);
         new_credits.push(Credit {
@@ -77,25 +89,27 @@ pub(super) fn flag_labels<'a>(
     credits: &[Credit],
 ) -> Vec<(&'a Entry, Label)> {
     let label = |credit: &Credit| {
-        let friend = locked.entry(credit.friend_id).filter(|entry| entry.status != Status::Erased);
+        let friend =
+            locked.entry(credit.friend_id).filter(|entry| entry.status() != Status::Erased);
         Some((friend?, Label::new(LabelKind::Flag, credit.flag?)))
     };
     credits.iter().filter_map(label).collect()
 }
 
 /// Also mails each reward that is reached for the first time.
-pub(super) fn add_referrals(work: &mut UnitOfWork<'_>, id: Id, by: i64) {
+pub(super) fn add_referrals(work: &mut UnitOfWork<'_>, id: Id, by: i64, telling: Telling) {
     let product = work.locked.entry(id).and_then(|entry| work.locked.product(&entry.product));
-    let rewards = product.map(|product| product.settings.rewards.clone()).unwrap_or_default();
-    let Some(referrer) = work.locked.change(id) else { return };
+    let mut rewards = product.map(|product| product.settings.rewards.clone()).unwrap_or_default();
+    let Some(referrer) = work.locked.change_standing(id) else { return };
     referrer.referrals += by;
-    let referrer_is_known = referrer.status != Status::Erased;
-    for reward in rewards.iter().filter(|_| by > 0 && referrer_is_known) {
-        if (referrer.rewarded + 1..=referrer.referrals).contains(&reward.referrals) {
-            referrer.rewarded = reward.referrals;
-            work.mails.push(NewMail::to(id, MailKind::Reward).with_detail(&reward.title));
-            work.events
-                .push(Event::about(id, EventKind::RewardReached).with("reward", &*reward.title));
-        }
+    if by <= 0 || referrer.status() == Status::Erased {
+        return;
+    }
+    rewards
+        .retain(|reward| (referrer.rewarded + 1..=referrer.referrals).contains(&reward.referrals));
+    referrer.rewarded = rewards.last().map_or(referrer.rewarded, |highest| highest.referrals);
+    for reward in rewards.iter().filter(|_| telling == Telling::Aloud) {
+        work.queue_mail(NewMail::to(id, MailKind::Reward).with_detail(&reward.title));
+        work.announce(Event::about(id, EventKind::RewardReached).with("reward", &*reward.title));
     }
 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::credit::{add_referrals, flag_labels};
+use super::credit::{Telling, add_referrals, flag_labels};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::credits::{self};
-use crate::db::labels;
+use crate::db::{credits, labels};
 use crate::domain::credit::CreditState;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -94,7 +93,7 @@ pub async fn decide(
     let mut counts = BTreeMap::<Id, i64>::new();
     referrers.into_iter().for_each(|referrer| *counts.entry(referrer).or_default() += 1);
     for (referrer, count) in counts {
-        add_referrals(&mut work, referrer, by * count);
+        add_referrals(&mut work, referrer, by * count, Telling::Aloud);
         let deed = format!("{} {count} of an entry's referrals", decision.past_tense());
         work.record(actor, referrer, deed);
     }

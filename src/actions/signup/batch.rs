@@ -1,6 +1,6 @@
 //! Applies queued joins and confirms together, in one transaction.
 
-use super::{confirm, join};
+use super::{confirm, enrol};
 use crate::app::write_queue::{Confirmed, Joined, Write};
 use crate::app::{App, Error, UnitOfWork};
 use crate::db::{self, failure};
@@ -42,7 +42,7 @@ async fn transaction(app: &App, writes: &[Write]) -> db::Result<Outcomes> {
     let ids: Vec<_> = tokens.iter().map(|token| token.subject).collect();
     let mut work = UnitOfWork::within(app, app.db.write_batch().await?, products, &ids).await?;
     let confirmed = confirm::apply(&mut work, &tokens).await?;
-    let joined = join::apply(&mut work, &joins).await?;
+    let joined = enrol::apply(&mut work, &joins).await?;
     work.commit().await?;
     Ok((joined, confirmed))
 }

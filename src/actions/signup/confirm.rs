@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use crate::actions::referrals::credit;
+use crate::actions::referrals::credit::{self, Telling};
 use crate::app::write_queue::{self, Confirmed};
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::db;
 use crate::db::outbox::NewMail;
-use crate::domain::entry::Status;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
+use crate::domain::life::Step;
 use crate::domain::mail::MailKind;
 use crate::domain::token::{Purpose, Token};
 
@@ -31,8 +31,7 @@ pub(crate) async fn apply(
     let opens =
         |token: &Token| work.locked.entry(token.subject).is_some_and(|entry| entry.honours(token));
     let ids: Vec<_> = tokens.iter().map(|token| opens(token).then_some(token.subject)).collect();
-    let confirmed = confirm_pending(work, ids.iter().flatten().copied()).await?;
-    work.mails.extend(confirmed.iter().map(|id| NewMail::to(*id, MailKind::Welcome)));
+    let confirmed = confirm_and_welcome(work, ids.iter().flatten().copied()).await?;
     let mut confirmed: HashSet<_> = confirmed.into_iter().collect();
     let outcome = |id: Option<Id>| match id {
         None => Confirmed::Outdated,
@@ -42,24 +41,24 @@ pub(crate) async fn apply(
     Ok(ids.into_iter().map(outcome).collect())
 }
 
-/// Confirms those of these loaded entries that are pending, in order, and gives them.
-pub(crate) async fn confirm_pending(
+/// Confirms and welcomes those of these loaded entries that are pending, in order, and gives them.
+pub(crate) async fn confirm_and_welcome(
     work: &mut UnitOfWork<'_>,
     ids: impl IntoIterator<Item = Id>,
 ) -> db::Result<Vec<Id>> {
     let mut confirmed = Vec::new();
     for id in ids {
-        let Some(entry) = work.locked.entry(id).filter(|entry| entry.status == Status::Pending)
-        else {
-            continue;
-        };
-        let position = work.locked.next_position(&entry.product.clone());
-        let (position, entry) =
-            position.zip(work.locked.change(id)).ok_or(sqlx::Error::RowNotFound)?;
-        entry.confirm(position, (work.app.referral_codes)(), work.now);
-        work.events.push(Event::about(id, EventKind::Confirmed));
+        let entry = work.locked.entry(id).filter(|entry| entry.status().allows(Step::Confirm));
+        let Some(product) = entry.map(|entry| entry.product.clone()) else { continue };
+        let position = work.locked.next_position(&product).ok_or(sqlx::Error::RowNotFound)?;
+        let standing = work.locked.change_standing(id).ok_or(sqlx::Error::RowNotFound)?;
+        standing.confirm(position, (work.app.referral_codes)(), work.now);
+        work.announce(Event::about(id, EventKind::Confirmed));
         confirmed.push(id);
     }
-    credit::award(work, &confirmed).await?;
+    credit::award(work, &confirmed, Telling::Aloud).await?;
+    for id in &confirmed {
+        work.queue_mail(NewMail::to(*id, MailKind::Welcome));
+    }
     Ok(confirmed)
 }

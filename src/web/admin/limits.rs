@@ -9,7 +9,7 @@ use crate::app::write_queue::QUEUE_LENGTH;
 use crate::clock::days;
 use crate::config::{CaptchaConfig, Config, Rate};
 use crate::db::tallies;
-use crate::domain::entry::COOLDOWN;
+use crate::domain::standing::COOLDOWN;
 use crate::i18n::Phrase;
 use crate::limits::allowance::{self, Allowance, Window};
 use crate::limits::budget::Budget;

@@ -13,7 +13,7 @@ use crate::actions::products;
 use crate::actions::signup::join::{self, Applicant, Details};
 use crate::app::Error;
 use crate::config::CaptchaConfig;
-use crate::domain::entry::Status;
+use crate::domain::life::Status;
 use crate::domain::source::Source;
 use crate::domain::token::Purpose;
 use crate::domain::{address, links, typo};

@@ -11,7 +11,7 @@ use crate::actions::entries::status;
 use crate::actions::signup::confirm;
 use crate::app::{App, Error};
 use crate::db::consents;
-use crate::domain::entry::Status;
+use crate::domain::life::Status;
 use crate::domain::links;
 use crate::domain::token::{Purpose, Token};
 use crate::web::extract::Segments;
@@ -35,15 +35,15 @@ pub async fn open(
         Err(Error::InvalidToken) => return Ok(to_expired_page(&app)),
         opened => opened?,
     };
-    if entry.status != Status::Pending {
+    if entry.status() != Status::Pending {
         return Ok(to_status_page(&app, entry.token(Purpose::Status)));
     }
-    let address_key = entry.email_key.as_deref().unwrap_or_default();
+    let address_key = entry.person.email_key.as_deref().unwrap_or_default();
     if method == Method::GET && joined_here(&app, &headers, &entry.product, address_key) {
         return confirm_and_redirect(&app, &token).await;
     }
     let consent =
-        consents::wording(&mut *app.db.read().await?, entry.consent_id.as_deref()).await?;
+        consents::wording(&mut *app.db.read().await?, entry.person.consent_id.as_deref()).await?;
     html(&OneStepLeft { page: page.about_entry(&entry).await?, consent })
 }
 

@@ -24,7 +24,7 @@ pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
     let entry = status::open(&page.app, &token, Purpose::Data).await?;
     let own_path =
         page.path(&links::data(token.trim_matches(|c: char| !c.is_ascii_alphanumeric())));
-    html(&Data { page: page.about_entry(&entry).await?, email: entry.email, own_path })
+    html(&Data { page: page.about_entry(&entry).await?, email: entry.person.email, own_path })
 }
 
 pub async fn download(app: Shared, Segments(token): Segments<String>) -> Answer {

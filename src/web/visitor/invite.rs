@@ -11,8 +11,8 @@ use crate::actions::entries::status;
 use crate::actions::launch::invites::{self, Claim};
 use crate::app::Error;
 use crate::config::web_url;
-use crate::domain::entry::Status;
 use crate::domain::invite::{Invite, InviteState};
+use crate::domain::life::Status;
 use crate::domain::links;
 use crate::domain::token::Purpose;
 use crate::web::extract::Segments;
@@ -41,7 +41,7 @@ async fn open(page: Page, token: &str) -> Result<(Page, Option<Invite>), Problem
     let invite = match invites::check(&page.app, &Claim::Link(token)).await {
         Err(Error::NotFound) => None,
         found => {
-            Some(found?.1).filter(|_| !matches!(entry.status, Status::Confirmed | Status::Left))
+            Some(found?.1).filter(|_| !matches!(entry.status(), Status::Confirmed | Status::Left))
         }
     };
     Ok((page.about_entry(&entry).await?, invite))

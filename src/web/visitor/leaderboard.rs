@@ -29,7 +29,7 @@ pub async fn show(page: Page, Segments(slug): Segments<String>) -> Answer {
         entries::top_referrers(&mut *page.app.db.read().await?, &product.slug, PLACES).await?;
     let leaders = top
         .iter()
-        .filter_map(|entry| Some((entry.address()?.masked_name(), entry.referrals)))
+        .filter_map(|entry| Some((entry.address()?.masked_name(), entry.standing.referrals)))
         .collect();
     html(&Leaderboard { page: page.about(&product), leaders })
 }

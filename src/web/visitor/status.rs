@@ -14,8 +14,8 @@ use crate::db::credits::Referral;
 use crate::domain::address::EmailAddress;
 use crate::domain::autopilot::Plan;
 use crate::domain::credit::CreditState;
-use crate::domain::entry::Status;
 use crate::domain::id::Id;
+use crate::domain::life::Status;
 use crate::domain::links;
 use crate::domain::mail::DATA_LINK_LIFE;
 use crate::domain::token::Purpose;
@@ -49,12 +49,14 @@ impl StatusPage<'_> {
         story.extend(match drift {
             0 => None,
             ..0 => Some(say("story-forward").number("places", -drift)),
-            _ if entry.setback > 0 => Some(say("story-came-back").number("places", drift)),
+            _ if entry.standing.setback > 0 => Some(say("story-came-back").number("places", drift)),
             _ => Some(say("story-back").number("places", drift)),
         });
-        if entry.referrals > 0 {
+        if entry.standing.referrals > 0 {
             let key = if unaided > rank { "story-friends" } else { "story-friends-no-gain" };
-            story.push(say(key).number("count", entry.referrals).number("places", unaided - rank));
+            story.push(
+                say(key).number("count", entry.standing.referrals).number("places", unaided - rank),
+            );
         }
         match rank_with_one_more.filter(|next| *next < rank && product.settings.referrals) {
             Some(next) => story.push(say("story-one-more").number("rank", next)),
@@ -125,7 +127,7 @@ async fn render(page: Page, fields: &Fields, problem: Option<Problem>) -> Answer
     )
     .await?;
     let page = page.about(&view.product).preferring(view.entry.language());
-    let shares = view.product.settings.referrals && view.entry.status == Status::Confirmed;
+    let shares = view.product.settings.referrals && view.entry.status() == Status::Confirmed;
     let share_url =
         app.config.base_url.url(&links::share(&view.place.product, &view.place.referral_code));
     let response = html(&StatusPage {

@@ -27,7 +27,7 @@ async fn render(page: Page, entry: &Entry, subscribed: bool) -> Answer {
 
 pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
     let entry = status::open(&page.app, &token, Unsubscribe).await?;
-    render(page, &entry, entry.unsubscribed_at.is_none()).await
+    render(page, &entry, entry.standing.unsubscribed_at.is_none()).await
 }
 
 pub async fn stop(page: Page, Segments(token): Segments<String>, client: Client) -> Answer {

@@ -4,8 +4,8 @@ use super::subjects::Subject;
 use crate::clock::Time;
 use crate::db::outbox::Mail;
 use crate::domain::broadcast::BroadcastState;
-use crate::domain::entry::Status;
 use crate::domain::invite::InviteState;
+use crate::domain::life::Status;
 use crate::domain::mail::MailKind;
 use crate::mail::facts::Facts;
 
@@ -21,12 +21,12 @@ pub fn reason(
     }
     let entry = subject.entry?;
     let generation = frozen.and_then(|facts| facts.person.as_ref()).map(|person| person.generation);
-    let has_left = entry.status == Status::Left;
+    let has_left = entry.status() == Status::Left;
     let invite_is_open =
         subject.invite.is_some_and(|invite| invite.state_at(now) == InviteState::Open);
     Some(match kind {
         _ if subject.product.is_none() => "its product has been deleted",
-        _ if entry.status == Status::Erased => "the person has been erased",
+        _ if entry.status() == Status::Erased => "the person has been erased",
         MailKind::Message => return None,
         _ if subject
             .broadcast
@@ -35,16 +35,16 @@ pub fn reason(
             "its broadcast was cancelled"
         }
         _ if kind.is_update() && has_left => "the person has left",
-        _ if kind.is_update() && entry.unsubscribed_at.is_some() => {
+        _ if kind.is_update() && entry.standing.unsubscribed_at.is_some() => {
             "the person has stopped updates"
         }
         // Its batch may have arrived, and without it would be a new one that mails everyone again.
         // So it stays although it is needless, unless someone has asked for it not to be sent.
         _ if mail.parcel_id.is_some() => return None,
-        _ if generation.is_some_and(|generation| generation != entry.generation) => {
+        _ if generation.is_some_and(|generation| generation != entry.standing.generation) => {
             "its link has been replaced"
         }
-        _ if kind.asks_to_confirm() && entry.status != Status::Pending => "already confirmed",
+        _ if kind.asks_to_confirm() && entry.status() != Status::Pending => "already confirmed",
         _ if kind.carries_invite() && !invite_is_open => "its invite is no longer open",
         MailKind::Left if !has_left => "the person has come back",
         MailKind::Welcome if has_left => "the person has left",

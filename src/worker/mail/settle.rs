@@ -51,8 +51,10 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
                 )
             {
                 bounces::count_mail(&mut transport);
-                if outcome != SendOutcome::Sent {
-                    work.events.extend(bounces::count_bounce(&mut transport, work.now));
+                if outcome != SendOutcome::Sent
+                    && let Some(alert) = bounces::count_bounce(&mut transport, work.now)
+                {
+                    work.announce(alert);
                 }
             }
             mails.push(settle(&mut work, mail.clone(), outcome).await?);
@@ -163,9 +165,9 @@ async fn settle(
 
 /// The person never got the mail, so they may ask again at once, unless they already have.
 fn free_cooldown(work: &mut UnitOfWork<'_>, mail: &Mail) {
-    let entry =
-        mail.entry_id.filter(|_| mail.kind.is_unrequested()).and_then(|id| work.locked.change(id));
-    if let Some(entry) = entry.filter(|entry| entry.joined_at <= mail.id.made_at()) {
-        entry.cooldown_until = Time::LONG_AGO;
+    let id = mail.entry_id.filter(|_| mail.kind.is_unrequested());
+    let standing = id.and_then(|id| work.locked.change_standing(id));
+    if let Some(standing) = standing.filter(|it| it.last_mailed_at <= mail.id.made_at()) {
+        standing.cooldown_until = Time::LONG_AGO;
     }
 }

@@ -10,12 +10,13 @@ use crate::clock::Time;
 use crate::db::admins::{self, Admin};
 use crate::db::outbox::Mail;
 use crate::db::ranks::{self, Place};
-use crate::db::{self, Tx, broadcasts, consents, entries, invites, products};
+use crate::db::{self, Tx, answers, broadcasts, consents, entries, invites, products};
 use crate::domain::address::EmailAddress;
 use crate::domain::broadcast::Broadcast;
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::Invite;
+use crate::domain::life::Status;
 use crate::domain::mail::MailKind;
 use crate::domain::product::{Product, Slug, Wording};
 use crate::domain::questions::answer_as_text;
@@ -59,7 +60,7 @@ impl Subjects {
         for slug in slugs.collect::<HashSet<_>>() {
             products.extend(products::get(tx, slug).await?.map(|product| (slug.clone(), product)));
         }
-        let waiting = entries.iter().filter(|entry| entry.status == Status::Confirmed);
+        let waiting = entries.iter().filter(|entry| entry.status() == Status::Confirmed);
         let places = ranks::places(tx, &Vec::from_iter(waiting.map(|entry| entry.id))).await?;
         let entries = entries.into_iter().map(|entry| (entry.id, entry)).collect();
         Ok(Self { entries, products, places, invites, broadcasts })
@@ -97,7 +98,7 @@ impl Subject<'_> {
                         .map(|admin| admin.email),
                 }
             }
-            _ => self.entry.map(|entry| entry.email.clone()),
+            _ => self.entry.map(|entry| entry.person.email.clone()),
         };
         Ok(address.and_then(|address| address.parse().ok()))
     }
@@ -156,32 +157,39 @@ impl Subject<'_> {
         product: &Product,
         now: Time,
     ) -> db::Result<Person> {
-        let merged = self.broadcast.map(|broadcast| broadcast.content.wording().merge_fields());
+        let mut merged =
+            self.broadcast.map(|it| it.content.wording().merge_fields()).unwrap_or_default();
+        merged.retain(|name| name.starts_with(merge::ANSWER_PREFIX));
+        let answers: Value = match merged.is_empty() {
+            true => Value::Null,
+            false => {
+                serde_json::from_str(&answers::of_entry(tx, entry.id).await?).unwrap_or_default()
+            }
+        };
         let consent = match kind.asks_to_confirm() {
-            true => consents::wording(tx, entry.consent_id.as_deref()).await?,
+            true => consents::wording(tx, entry.person.consent_id.as_deref()).await?,
             false => None,
         };
         let shares =
             kind == MailKind::Broadcast || (product.settings.referrals && self.rank.is_some());
         let answer = |name: String| {
-            let answers: Value = serde_json::from_str(&entry.answers).ok()?;
             let text = answer_as_text(&answers[name.strip_prefix(merge::ANSWER_PREFIX)?]);
             Some((name, text))
         };
         Ok(Person {
             id: entry.id,
-            generation: entry.generation,
+            generation: entry.standing.generation,
             email: entry.address().map(|address| address.for_delivery()).unwrap_or_default(),
-            status: entry.status,
-            position: entry.position.unwrap_or_default(),
+            status: entry.status(),
+            position: entry.standing.position.unwrap_or_default(),
             rank: self.rank,
-            referrals: entry.referrals,
-            share_route: (entry.referral_code.as_ref().filter(|_| shares))
+            referrals: entry.standing.referrals,
+            share_route: (entry.standing.referral_code.as_ref().filter(|_| shares))
                 .map(|code| links::share(&entry.product, code)),
             consent,
             invite_code: self.invite.map(|invite| invite.code.to_string()).unwrap_or_default(),
             invite_time_left: self.invite.and_then(|invite| invite.time_left(now)),
-            answers: merged.into_iter().flatten().filter_map(answer).collect(),
+            answers: merged.into_iter().filter_map(answer).collect(),
         })
     }
 }

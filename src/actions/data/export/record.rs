@@ -6,14 +6,17 @@ use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::db::search::Ranked;
-use crate::db::{self, Conn, consents, labels, suppressions};
-use crate::domain::entry::{Entry, Status};
+use crate::db::{self, Conn, answers, consents, labels, suppressions};
+use crate::domain::entry::Entry;
 use crate::domain::label::LabelKind;
+use crate::domain::life::Status;
 use crate::domain::links;
 use crate::domain::mail::SuppressionReason;
 
 pub(super) struct Record {
     pub entry: Entry,
+    /// JSON.
+    pub answers: String,
     pub rank: Option<i64>,
     pub share_url: Option<String>,
     pub tags: Vec<String>,
@@ -26,21 +29,28 @@ impl Record {
     pub async fn complete(conn: &mut Conn, app: &App, page: Vec<Ranked>) -> db::Result<Vec<Self>> {
         let entries = || page.iter().map(|row| &row.entry);
         let ids: Vec<_> = entries().map(|entry| entry.id).collect();
-        let consent_ids: BTreeSet<_> = entries().flat_map(|entry| &entry.consent_id).collect();
+        let consent_ids: BTreeSet<_> =
+            entries().flat_map(|entry| &entry.person.consent_id).collect();
         let hashes: Vec<_> =
             entries().map(|entry| Some(suppressions::hash(&app.keys, &entry.address()?))).collect();
 
         let mut labels = labels::of_entries(conn, &ids).await?;
+        let mut answers = answers::of_entries(conn, &ids).await?;
         let wordings = consents::wordings(conn, &Vec::from_iter(consent_ids)).await?;
         let suppressed = suppressions::among(conn, &hashes).await?;
         let records = page.into_iter().zip(hashes).map(|(Ranked { entry, rank }, hash)| Self {
+            answers: answers.remove(&entry.id).unwrap_or_default(),
             rank,
-            share_url: (entry.referral_code.as_ref().filter(|_| entry.status != Status::Erased))
-                .map(|code| app.config.base_url.url(&links::share(&entry.product, code))),
+            share_url: (entry
+                .standing
+                .referral_code
+                .as_ref()
+                .filter(|_| entry.status() != Status::Erased))
+            .map(|code| app.config.base_url.url(&links::share(&entry.product, code))),
             tags: (labels.remove(&entry.id).into_iter().flatten())
                 .filter_map(|label| (label.kind == LabelKind::Tag).then_some(label.name))
                 .collect(),
-            consent: entry.consent_id.as_ref().and_then(|id| wordings.get(id)).cloned(),
+            consent: entry.person.consent_id.as_ref().and_then(|id| wordings.get(id)).cloned(),
             suppressed: hash.and_then(|hash| suppressed.get(&hash).copied()),
             entry,
         });
@@ -48,22 +58,23 @@ impl Record {
     }
 
     pub fn may_be_mailed(&self) -> bool {
-        !matches!(self.entry.status, Status::Pending | Status::Left | Status::Erased)
-            && self.entry.unsubscribed_at.is_none()
+        !matches!(self.entry.status(), Status::Pending | Status::Left | Status::Erased)
+            && self.entry.standing.unsubscribed_at.is_none()
             && self.suppressed.is_none()
     }
 
     /// Places given by the owner, less those lost by leaving and coming back.
     pub fn bump(&self) -> i64 {
-        self.entry.bump - self.entry.setback
+        self.entry.standing.bump - self.entry.standing.setback
     }
 
     pub fn answers(&self) -> Value {
-        serde_json::from_str(&self.entry.answers).unwrap_or_default()
+        serde_json::from_str(&self.answers).unwrap_or_default()
     }
 
     pub fn source(&self) -> Value {
         self.entry
+            .person
             .source
             .as_deref()
             .and_then(|it| serde_json::from_str(it).ok())
@@ -74,24 +85,24 @@ impl Record {
         let entry = &self.entry;
         json!({
             "id": entry.id,
-            "email": entry.email,
+            "email": entry.person.email,
             "product": entry.product,
-            "status": entry.status,
-            "position": entry.position,
+            "status": entry.status(),
+            "position": entry.standing.position,
             "rank": self.rank,
             "bump": self.bump(),
-            "referralCode": entry.referral_code,
+            "referralCode": entry.standing.referral_code,
             "shareUrl": self.share_url,
             "referredBy": entry.referred_by,
-            "referrals": entry.referrals,
+            "referrals": entry.standing.referrals,
             "createdAt": entry.created_at.to_string(),
-            "confirmedAt": entry.confirmed_at.map(|time| time.to_string()),
-            "unsubscribedAt": entry.unsubscribed_at.map(|time| time.to_string()),
+            "confirmedAt": entry.standing.confirmed_at.map(|time| time.to_string()),
+            "unsubscribedAt": entry.standing.unsubscribed_at.map(|time| time.to_string()),
             "suppressed": self.suppressed,
             "answers": self.answers(),
             "source": self.source(),
             "tags": self.tags,
-            "locale": entry.locale,
+            "locale": entry.person.locale,
             "consent": self.consent,
         })
     }

@@ -8,7 +8,6 @@ use crate::app::{Error, Result};
 use crate::clock::Time;
 use crate::db::export::Page;
 use crate::domain::csv_cell::{BYTE_ORDER_MARK, guard};
-use crate::domain::entry::Entry;
 use crate::domain::export_columns::{self, FIXED};
 use crate::domain::product::Product;
 use crate::domain::questions::answer_as_text;
@@ -53,7 +52,7 @@ impl Sheet {
         records.retain(|record| self.format != Format::SafeToMail || record.may_be_mailed());
         let mut records = records.iter();
         match self.format {
-            Format::Csv => write_csv(out, records.map(|record| fixed_cells(&record.entry))),
+            Format::Csv => write_csv(out, records.map(fixed_cells)),
             Format::Jsonl => records
                 .try_for_each(|record| writeln!(out, "{}", record.to_json()))
                 .map_err(Error::fault),
@@ -69,12 +68,12 @@ impl Sheet {
             cell(Some(record.bump()).filter(|bump| *bump != 0)),
             cell(record.share_url.as_ref()),
             record.tags.join(", "),
-            cell(entry.locale.as_ref()),
+            cell(entry.person.locale.as_ref()),
             cell(record.consent.as_ref()),
-            cell(entry.unsubscribed_at),
+            cell(entry.standing.unsubscribed_at),
             cell(record.suppressed),
         ];
-        (fixed_cells(entry).into_iter().chain(extra))
+        (fixed_cells(record).into_iter().chain(extra))
             .chain(source::FIELDS.map(|field| answer_as_text(&source[field])))
             .chain(self.answer_keys.iter().map(|key| answer_as_text(&answers[key])))
             .collect()
@@ -92,19 +91,19 @@ pub(super) fn write_page(out: &mut Vec<u8>, page: &Page) -> Result<()> {
     csv.flush().map_err(Error::fault)
 }
 
-fn fixed_cells(entry: &Entry) -> [String; FIXED.len()] {
+fn fixed_cells(Record { entry, answers, .. }: &Record) -> [String; FIXED.len()] {
     [
         entry.id.to_string(),
-        entry.email.clone(),
+        entry.person.email.clone(),
         entry.product.to_string(),
-        entry.status.to_string(),
-        cell(entry.position),
-        cell(entry.referral_code.as_ref()),
+        entry.status().to_string(),
+        cell(entry.standing.position),
+        cell(entry.standing.referral_code.as_ref()),
         cell(entry.referred_by),
-        entry.referrals.to_string(),
+        entry.standing.referrals.to_string(),
         entry.created_at.to_string(),
-        cell(entry.confirmed_at),
-        entry.answers.clone(),
+        cell(entry.standing.confirmed_at),
+        answers.clone(),
     ]
 }
 

@@ -3,16 +3,17 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::treatment::{Newcomer, StoredPeople, Treatment};
-use crate::actions::referrals::credit;
+use crate::actions::referrals::credit::{self, Telling};
 use crate::app::UnitOfWork;
 use crate::db::credits::{self, Mailbox};
 use crate::db::outbox::NewMail;
 use crate::db::suppressions::{self, Suppression};
 use crate::db::{self, aliases, consents, labels, opt_outs};
 use crate::domain::credit::CreditState;
-use crate::domain::entry::{COOLDOWN, Entry, Status};
+use crate::domain::entry::{self, Entry, NO_ANSWERS};
 use crate::domain::id::Id;
 use crate::domain::label::Label;
+use crate::domain::life::{Status, Step};
 use crate::domain::mail::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::{GivenCode, ReferralCode};
@@ -78,10 +79,7 @@ impl<'a, 'w> Batch<'a, 'w> {
         match (treatment, newcomer.ours()) {
             (Treatment::Copy, Some(ours)) => self.copy(&mut entry, newcomer, ours),
             (Treatment::Add | Treatment::Confirm, _) => self.confirm(&mut entry, newcomer),
-            (Treatment::Ask, _) => {
-                (entry.joined_at, entry.cooldown_until) = (self.work.now, self.work.now + COOLDOWN);
-                self.asked.push(entry.id);
-            }
+            (Treatment::Ask, _) => self.asked.push(entry.id),
             _ => {}
         }
         self.confirmed.extend((treatment == Treatment::Confirm).then_some(entry.id));
@@ -94,14 +92,18 @@ impl<'a, 'w> Batch<'a, 'w> {
         if treatment != Treatment::Present || slot.is_some() {
             self.place(&mut entry, person, slot, treatment == Treatment::Present);
         }
-        if entry.status != Status::Erased {
+        if entry.status() != Status::Erased {
             let code = person.code.clone().filter(|code| {
-                entry.referral_code.as_ref().is_none_or(|own| code.as_ours().as_ref() != Some(own))
+                entry
+                    .standing
+                    .referral_code
+                    .as_ref()
+                    .is_none_or(|own| code.as_ours().as_ref() != Some(own))
             });
             self.aliases.extend(code.map(|code| (self.product, code, entry.id)));
             self.tags.extend(person.tags.iter().map(|tag| (entry.id, tag.clone())));
         }
-        self.store(entry, existing);
+        self.store(entry, existing, person);
     }
 
     fn new_entry(&self, newcomer: &Newcomer) -> Entry {
@@ -110,16 +112,13 @@ impl<'a, 'w> Batch<'a, 'w> {
             .map_or_else(|| Id::new(&app.clock), |ours| self.stored.local_id(ours.id));
         let (person, product) = (&newcomer.person, self.product.clone());
         let created_at = person.joined_at.unwrap_or(now);
-        Entry {
-            answers: person.answers.clone(),
-            source: person.source.clone(),
-            // A pending entry's retention period starts with the import.
-            joined_at: now,
-            ..match &newcomer.identity {
-                Some(identity) => Entry::pending(id, product, &identity.address, created_at),
-                None => Entry::nameless(id, product, created_at),
-            }
-        }
+        let identity = newcomer.identity.as_ref();
+        let mut who = identity.map(|it| entry::Person::at(&it.address)).unwrap_or_default();
+        who.source = person.source.clone();
+        let mut entry = Entry::pending(id, product, who, created_at);
+        // A pending entry's retention period starts with the import.
+        entry.standing.last_mailed_at = now;
+        entry
     }
 
     fn confirm(&mut self, entry: &mut Entry, newcomer: &Newcomer) {
@@ -128,9 +127,9 @@ impl<'a, 'w> Batch<'a, 'w> {
         let share = (f64::from(self.stretch) + rand::random::<f64>()) / f64::from(STRETCHES);
         let code = own_code.unwrap_or_else(|| ReferralCode::near(share));
         let person = &newcomer.person;
-        entry.confirm(position, code, person.confirmed_at.unwrap_or(entry.created_at));
+        entry.standing.confirm(position, code, person.confirmed_at.unwrap_or(entry.created_at));
         if person.standing == Standing::Admitted {
-            entry.status = Status::Admitted;
+            entry.standing.take(Step::Admit);
         }
     }
 
@@ -146,33 +145,38 @@ impl<'a, 'w> Batch<'a, 'w> {
             self.credited
                 .extend(entry.referred_by.and_then(|_| credit::mailbox(self.work.app, entry)));
         }
-        entry.status = ours.status;
-        entry.bump = ours.bump;
-        entry.locale = ours.locale.clone();
-        entry.consent_id = ours.consent.as_ref().map(|it| consents::id(&self.work.app.keys, it));
+        entry.standing.take(Step::CarryOver(ours.status));
+        entry.standing.bump = ours.bump;
+        entry.person.locale = ours.locale.clone();
+        entry.person.consent_id =
+            ours.consent.as_ref().map(|it| consents::id(&self.work.app.keys, it));
         // The opt-out can also be on a repeat of the row.
         let is_in_line = !matches!(ours.status, Status::Left | Status::Erased);
         let opted_out = is_in_line && newcomer.person.standing == Standing::OptedOut;
-        entry.unsubscribed_at = ours.unsubscribed_at.or(opted_out.then_some(self.work.now));
+        entry.standing.unsubscribed_at =
+            ours.unsubscribed_at.or(opted_out.then_some(self.work.now));
         if ours.status == Status::Erased {
-            entry.erase();
+            entry.person = entry::Person::default();
             self.opt_outs.extend(newcomer.identity.as_ref().map(|it| (self.product, &*it.hash)));
         } else {
             self.consents.extend(ours.consent.as_deref());
         }
-        self.suppress(newcomer, entry.status != Status::Erased);
+        self.suppress(newcomer, entry.status() != Status::Erased);
     }
 
     /// Sets the bump that gives a waiting entry its place.
     fn place(&self, entry: &mut Entry, person: &Person, slot: Option<i64>, only_forward: bool) {
-        let Some(position) = entry.position.filter(|_| entry.status == Status::Confirmed) else {
+        let Some(position) =
+            entry.standing.position.filter(|_| entry.status() == Status::Confirmed)
+        else {
             return;
         };
         // Another tool's positions have its referrals in them already.
         let counted_twice = person.position.is_some() && person.ours.is_none();
-        let bump = slot.map_or(0, |slot| position + entry.setback - slot)
-            - if counted_twice { self.boost * entry.opening_referrals } else { 0 };
-        entry.bump = if only_forward { entry.bump.max(bump) } else { entry.bump + bump };
+        let bump = slot.map_or(0, |slot| position + entry.standing.setback - slot)
+            - if counted_twice { self.boost * entry.standing.opening_referrals } else { 0 };
+        entry.standing.bump =
+            if only_forward { entry.standing.bump.max(bump) } else { entry.standing.bump + bump };
     }
 
     fn opt_out(&mut self, newcomer: &'a Newcomer, existing: Option<&Entry>) {
@@ -180,16 +184,16 @@ impl<'a, 'w> Batch<'a, 'w> {
         if standing == Standing::OptedOut {
             self.opt_outs.extend(newcomer.identity.as_ref().map(|it| (self.product, &*it.hash)));
         }
-        self.suppress(newcomer, existing.is_some_and(|entry| entry.status != Status::Erased));
+        self.suppress(newcomer, existing.is_some_and(|entry| entry.status() != Status::Erased));
         let is_news = standing == Standing::OptedOut || !self.stored.is_suppressed(newcomer);
         let subscribed = existing.filter(|entry| {
-            entry.unsubscribed_at.is_none()
-                && !matches!(entry.status, Status::Left | Status::Erased)
+            entry.standing.unsubscribed_at.is_none()
+                && !matches!(entry.status(), Status::Left | Status::Erased)
         });
-        if let Some(entry) =
-            subscribed.filter(|_| is_news).and_then(|it| self.work.locked.change(it.id))
+        if let Some(standing) =
+            subscribed.filter(|_| is_news).and_then(|it| self.work.locked.change_standing(it.id))
         {
-            entry.unsubscribed_at = Some(self.work.now);
+            standing.unsubscribed_at = Some(self.work.now);
         }
     }
 
@@ -207,14 +211,16 @@ impl<'a, 'w> Batch<'a, 'w> {
     }
 
     /// Leaves an unchanged entry unwritten, which makes a second run quick.
-    fn store(&mut self, entry: Entry, before: Option<&Entry>) {
-        let changeable = |it: &Entry| (it.status, it.referrals, it.bump, it.cooldown_until);
+    fn store(&mut self, entry: Entry, before: Option<&Entry>, person: &Person) {
         match before {
-            None => self.work.locked.add(entry),
-            Some(before) if changeable(before) == changeable(&entry) => {}
+            None if entry.status() == Status::Erased => {
+                self.work.locked.add(entry, NO_ANSWERS.into())
+            }
+            None => self.work.locked.add(entry, person.answers.clone()),
+            Some(before) if before.standing == entry.standing => {}
             Some(_) => {
-                if let Some(stored) = self.work.locked.change(entry.id) {
-                    *stored = entry;
+                if let Some(standing) = self.work.locked.change_standing(entry.id) {
+                    *standing = entry.standing;
                 }
             }
         }
@@ -223,10 +229,10 @@ impl<'a, 'w> Batch<'a, 'w> {
     pub async fn save(self) -> db::Result<()> {
         let work = self.work;
         // Someone who had joined here through a share link earns that credit, but in silence.
-        credit::award(work, &self.confirmed).await?;
-        work.events.clear();
-        work.mails =
-            self.asked.iter().map(|id| NewMail::to(*id, MailKind::ImportConfirmation)).collect();
+        credit::award(work, &self.confirmed, Telling::Silent).await?;
+        for id in self.asked {
+            work.mail_link(NewMail::to(id, MailKind::ImportConfirmation));
+        }
 
         let tags: Vec<_> = (self.tags.into_iter())
             .filter_map(|(id, tag)| Some((work.locked.entry(id)?, tag)))
@@ -242,9 +248,9 @@ impl<'a, 'w> Batch<'a, 'w> {
 
 /// Raises the referrals that an entry brought along. Their rewards are the old tool's business.
 fn open_balance(entry: &mut Entry, referrals: i64) {
-    if referrals > entry.opening_referrals {
-        entry.referrals += referrals - entry.opening_referrals;
-        entry.opening_referrals = referrals;
-        entry.rewarded = entry.rewarded.max(entry.referrals);
+    if referrals > entry.standing.opening_referrals {
+        entry.standing.referrals += referrals - entry.standing.opening_referrals;
+        entry.standing.opening_referrals = referrals;
+        entry.standing.rewarded = entry.standing.rewarded.max(entry.standing.referrals);
     }
 }

@@ -8,8 +8,9 @@ use crate::app::App;
 use crate::clock::Time;
 use crate::db::{self, Conn, entries, imports, opt_outs, suppressions};
 use crate::domain::address::EmailAddress;
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::id::Id;
+use crate::domain::life::Status;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::ReferralCode;
 use crate::import::{Options, Ours, Person, Standing};
@@ -96,7 +97,7 @@ impl StoredPeople {
         Ok(Self {
             by_address: found
                 .iter()
-                .filter_map(|it| Some((it.email_key.clone()?, it.id)))
+                .filter_map(|it| Some((it.person.email_key.clone()?, it.id)))
                 .collect(),
             entries: found.into_iter().map(|entry| (entry.id, entry)).collect(),
             renamed,
@@ -128,9 +129,9 @@ impl StoredPeople {
             newcomer.identity.as_ref().is_some_and(|it| self.opted_out.contains(&it.hash));
         let is_out_here = self.is_suppressed(newcomer)
             || match entry {
-                Some(entry) if entry.unsubscribed_at.is_some() => true,
-                Some(entry) if entry.status != Status::Pending => {
-                    matches!(entry.status, Status::Left | Status::Erased)
+                Some(entry) if entry.standing.unsubscribed_at.is_some() => true,
+                Some(entry) if entry.status() != Status::Pending => {
+                    matches!(entry.status(), Status::Left | Status::Erased)
                 }
                 // Anyone can type an address, so only a confirmation outweighs an opt-out.
                 _ => opted_out,
@@ -146,9 +147,11 @@ impl StoredPeople {
             None if options.ask_to_confirm => Treatment::Ask,
             None if standing == Standing::Unconfirmed => Treatment::AddUnconfirmed,
             None => Treatment::Add,
-            Some(entry) if entry.status != Status::Pending => Treatment::Present,
+            Some(entry) if entry.status() != Status::Pending => Treatment::Present,
             // Imported before, and never mailed.
-            Some(entry) if options.ask_to_confirm && entry.cooldown_until == Time::LONG_AGO => {
+            Some(entry)
+                if options.ask_to_confirm && entry.standing.cooldown_until == Time::LONG_AGO =>
+            {
                 Treatment::Ask
             }
             Some(_) if options.ask_to_confirm || standing == Standing::Unconfirmed => {

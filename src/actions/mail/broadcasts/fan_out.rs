@@ -3,7 +3,7 @@
 
 use crate::app::{App, UnitOfWork};
 use crate::db::outbox::NewMail;
-use crate::db::search::Search;
+use crate::db::search::{Ranked, Search};
 use crate::db::{self, broadcasts};
 use crate::domain::broadcast::{Broadcast, BroadcastState, is_subscribed};
 use crate::domain::filter::{Cursor, Sort};
@@ -66,12 +66,11 @@ async fn advance(app: &App, seen: &Broadcast) -> db::Result<bool> {
     broadcasts::release_held(&mut work.tx, broadcast.id, work.now).await?;
 
     // An entry that was purged since it was read is not subscribed either, so none of these is gone.
-    let recipients = next.iter().map(|ranked| &ranked.entry).filter(|entry| is_subscribed(entry));
-    work.mails.extend(recipients.map(|entry| NewMail {
-        broadcast_id: Some(broadcast.id),
-        ..NewMail::to(entry.id, MailKind::Broadcast)
-    }));
-    broadcast.queued += work.mails.len() as i64;
+    for Ranked { entry, .. } in next.iter().filter(|ranked| is_subscribed(&ranked.entry)) {
+        let mail = NewMail::to(entry.id, MailKind::Broadcast);
+        work.queue_mail(NewMail { broadcast_id: Some(broadcast.id), ..mail });
+        broadcast.queued += 1;
+    }
     broadcast.recipients = broadcast.recipients.max(broadcast.queued);
     broadcast.read_to =
         next.last().map(|last| Cursor::from(&last.entry).to_string()).or(broadcast.read_to);

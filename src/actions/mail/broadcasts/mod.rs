@@ -12,8 +12,8 @@ use super::mail_admin;
 use crate::actions::products;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::{Time, days};
-use crate::db::broadcasts;
 use crate::db::search::Search;
+use crate::db::{answers, broadcasts};
 use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
 use crate::domain::filter::{Filter, Sort};
 use crate::domain::id::Id;
@@ -59,8 +59,8 @@ pub async fn merge_fields(app: &App, product: &Product) -> Result<Vec<String>> {
         let search =
             Search::plan(&mut conn, &product.slug, Filter::default(), Sort::Newest).await?;
         for ranked in search.page(&mut conn, None, ENTRIES_SAMPLED).await? {
-            let answers: Map<String, Value> =
-                serde_json::from_str(&ranked.entry.answers).unwrap_or_default();
+            let stored = answers::of_entry(&mut conn, ranked.entry.id).await?;
+            let answers: Map<String, Value> = serde_json::from_str(&stored).unwrap_or_default();
             keys.extend(
                 answers.into_iter().map(|(key, _)| key).filter(|key| key.len() <= 64).take(10),
             );

@@ -8,8 +8,9 @@ use std::ops::RangeInclusive;
 use crate::app::{App, Result};
 use crate::clock::{Time, days};
 use crate::db::{entries, figures, products};
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::label::LabelKind;
+use crate::domain::life::Status;
 use crate::domain::product::Slug;
 
 const TOP: i64 = 8;

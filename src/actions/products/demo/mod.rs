@@ -8,7 +8,7 @@ use crate::actions::referrals::credit;
 use crate::app::{App, Result, UnitOfWork};
 use crate::db::{self, credits, failure};
 use crate::domain::credit::{Credit, CreditState};
-use crate::domain::entry::Entry;
+use crate::domain::entry::{Entry, Person};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::ReferralCode;
@@ -41,21 +41,22 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
         let time = curve.time_of(share);
         let position = work.locked.next_position(product).ok_or(sqlx::Error::RowNotFound)?;
         let Ok(address) = samples::address(position).parse() else { continue };
-        let mut entry = Entry::pending(Id::new(&app.clock), product.clone(), &address, time);
-        entry.confirm(position, ReferralCode::near(share), time);
-        entry.source = samples::source();
-        entry.answers = samples::answers(&questions);
-
-        let picked =
-            referrers.choose(&mut rand::rng()).filter(|_| rand::random_bool(SHARE_REFERRED));
-        if let Some(referrer) = picked.and_then(|id| work.locked.change(*id)) {
+        let person = Person { source: samples::source(), ..Person::at(&address) };
+        let mut entry = Entry::pending(Id::new(&app.clock), product.clone(), person, time);
+        entry.standing.confirm(position, ReferralCode::near(share), time);
+        entry.referred_by = referrers
+            .choose(&mut rand::rng())
+            .filter(|_| rand::random_bool(SHARE_REFERRED))
+            .copied();
+        if let Some(referrer_id) = entry.referred_by
+            && let Some(referrer) = work.locked.change_standing(referrer_id)
+        {
             referrer.referrals += 1;
-            entry.referred_by = Some(referrer.id);
-            referrers.push(referrer.id);
+            referrers.push(referrer_id);
             mailboxes.extend(credit::mailbox(app, &entry));
             new_credits.push(Credit {
                 friend_id: entry.id,
-                referrer_id: referrer.id,
+                referrer_id,
                 product: product.clone(),
                 state: CreditState::Counted,
                 flag: None,
@@ -63,7 +64,7 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
             });
         }
         referrers.push(entry.id);
-        work.locked.add(entry);
+        work.locked.add(entry, samples::answers(&questions));
     }
     credits::insert(&mut work.tx, &new_credits).await?;
     credits::spend(&mut work.tx, &mailboxes, CreditState::MailboxCounted).await?;

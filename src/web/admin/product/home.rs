@@ -6,7 +6,7 @@ use super::route;
 use crate::actions::products;
 use crate::actions::products::dashboard::checklist::{self, Step};
 use crate::db;
-use crate::domain::entry::Status;
+use crate::domain::life::Status;
 use crate::domain::links;
 use crate::domain::product::Product;
 use crate::web::Answer;

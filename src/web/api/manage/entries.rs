@@ -13,7 +13,8 @@ use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
 use super::{Created, Described, Reply, product};
 use crate::actions::entries::{self, Change, MAX_SELECTION};
 use crate::actions::referrals::review::{self, Decision};
-use crate::actions::signup::join::{self, Details};
+use crate::actions::signup::add;
+use crate::actions::signup::join::Details;
 use crate::app::{Actor, App, Error, Result};
 use crate::db;
 use crate::db::search::Search;
@@ -102,7 +103,7 @@ async fn add_entry(
         source: Source::collect(|field| new.source[field].as_str()),
     };
     let id = once
-        .run(|_| join::join_vouched_for(&app, &actor, &product, &new.email, details, new.confirmed))
+        .run(|_| add::vouched_for(&app, &actor, &product, &new.email, details, new.confirmed))
         .await?;
     Ok((StatusCode::CREATED, Json(describe_one(&app, id).await?)))
 }

@@ -15,10 +15,11 @@ use crate::actions::launch::invites;
 use crate::app::{App, Error, Result};
 use crate::db::search::Ranked;
 use crate::db::{self, Conn, labels, ranks};
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::InviteState;
 use crate::domain::label::LabelKind;
+use crate::domain::life::Status;
 use crate::domain::links;
 use crate::domain::mail::{MailKind, MailState, SuppressionReason};
 use crate::web::Shared;
@@ -64,6 +65,7 @@ pub async fn describe(app: &App, conn: &mut Conn, entries: Vec<Ranked>) -> Resul
     let ids: Vec<_> = entries.iter().map(|ranked| ranked.entry.id).collect();
     let (mut labels, mut invites) =
         (labels::of_entries(conn, &ids).await?, db::invites::of_entries(conn, &ids).await?);
+    let answers = db::answers::of_entries(conn, &ids).await?;
     let json = |text: Option<&str>| {
         text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
     };
@@ -74,28 +76,28 @@ pub async fn describe(app: &App, conn: &mut Conn, entries: Vec<Ranked>) -> Resul
         EntryBody {
             id: entry.id.to_string(),
             product: entry.product.to_string(),
-            status: entry.status,
-            position: entry.position,
+            status: entry.status(),
+            position: entry.standing.position,
             rank,
-            referral_code: entry.referral_code.as_ref().map(ToString::to_string),
-            share_url: entry.referral_code.as_ref().map(share_url),
+            referral_code: entry.standing.referral_code.as_ref().map(ToString::to_string),
+            share_url: entry.standing.referral_code.as_ref().map(share_url),
             referred_by: entry.referred_by.map(|id| id.to_string()),
-            referrals: entry.referrals,
-            answers: json(Some(&entry.answers)),
-            source: json(entry.source.as_deref()),
+            referrals: entry.standing.referrals,
+            answers: json(answers.get(&entry.id).map(String::as_str)),
+            source: json(entry.person.source.as_deref()),
             tags: labels
                 .into_iter()
                 .filter(|label| label.kind == LabelKind::Tag)
                 .map(|label| label.name)
                 .collect(),
             created_at: entry.created_at.to_string(),
-            confirmed_at: time(entry.confirmed_at),
-            unsubscribed_at: time(entry.unsubscribed_at),
+            confirmed_at: time(entry.standing.confirmed_at),
+            unsubscribed_at: time(entry.standing.unsubscribed_at),
             invite_code: invite.as_ref().map(|invite| invite.code.to_string()),
             invite_state: invite.as_ref().map(|invite| invite.state_at(app.clock.now())),
             invite_expires_at: time(invite.and_then(|invite| invite.expires_at)),
-            email: entry.email,
-            locale: entry.locale,
+            email: entry.person.email,
+            locale: entry.person.locale,
         }
     };
     Ok(entries.into_iter().map(body).collect())

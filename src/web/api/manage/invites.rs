@@ -87,7 +87,7 @@ async fn check_invite(
     let (_, entry, invite) = body.resolve(&app, &caller).await?;
     let (product, entry_id) = (entry.product.to_string(), entry.id.to_string());
     Ok(Json(Checked {
-        email: entry.email,
+        email: entry.person.email,
         product,
         entry_id,
         state: invite.state,
@@ -120,5 +120,5 @@ async fn redeem_invite(
     let IdempotencyKey { key } = IdempotencyKey::read(&headers, &caller)?;
     let (claim, ..) = body.resolve(&app, &caller).await?;
     let entry = invites::redeem(&app, &claim, key.as_deref()).await?;
-    Ok(Json(Redeemed { email: entry.email, product: entry.product.to_string() }))
+    Ok(Json(Redeemed { email: entry.person.email, product: entry.product.to_string() }))
 }

@@ -11,10 +11,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::app::idempotency::{self, IdempotentRequest};
 use crate::app::{App, Error, Result};
-use crate::domain::entry::Status;
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::label::LabelKind;
+use crate::domain::life::Status;
 use crate::i18n::Phrase;
 use crate::web::fields::{Fields, JsonBody, RawBody};
 use crate::web::middleware::Caller;

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use crate::actions::entries::{self, Admission};
+use crate::actions::signup::add;
 use crate::domain::product::Product;
 use crate::web::Answer;
 use crate::web::admin::Console;
@@ -22,14 +22,14 @@ pub async fn new(console: Console, Segments(slug): Segments<String>) -> Answer {
 }
 
 pub async fn add(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
-    let product = console.product(&slug).await?.slug;
-    let (admission, notice) = match form.has("confirmed") {
-        true => (Admission::Confirmed, "Added. A mail will tell them their place."),
-        false => (Admission::AskToConfirm, "Added. A mail will ask them to confirm."),
+    let (product, confirmed) = (console.product(&slug).await?, form.has("confirmed"));
+    let notice = match confirmed {
+        true => "Added. A mail will tell them their place.",
+        false => "Added. A mail will ask them to confirm.",
     };
-    match entries::add(&console.app, &console.actor(), &product, form.get("email"), admission).await
+    match add::by_hand(&console.app, &console.actor(), &product, form.get("email"), confirmed).await
     {
-        Ok(id) => console.done(&route(&product, format!("/entries/{id}")), notice),
+        Ok(id) => console.done(&route(&product.slug, format!("/entries/{id}")), notice),
         Err(error) => new(console.refusing(form, error), Segments(slug)).await,
     }
 }

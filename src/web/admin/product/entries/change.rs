@@ -6,8 +6,9 @@ use super::{list, story};
 use crate::actions::entries::{self, Change, MAX_SELECTION};
 use crate::app::Error;
 use crate::db;
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::id::Id;
+use crate::domain::life::Status;
 use crate::domain::product::Product;
 use crate::i18n::Phrase;
 use crate::web::Answer;
@@ -72,13 +73,13 @@ async fn apply(
     let (change, done) = read(form)?;
     if matches!(change, Change::Remove | Change::Erase) && ids.len() <= MAX_SELECTION {
         let mut entries = db::entries::by_ids(&mut *console.read().await?, ids).await?;
-        entries.retain(|entry| entry.product == product.slug && change.suits(entry.status));
+        entries.retain(|entry| entry.product == product.slug && change.suits(entry.status()));
         let erasing = matches!(change, Change::Erase);
         if !form.has("sure") && !entries.is_empty() {
             return Ok(console.answer(&AreYouSure { console, product, erasing, entries, back }));
         }
         // A pending entry's page goes with it.
-        let deletes = !erasing && entries.iter().any(|entry| entry.status == Status::Pending);
+        let deletes = !erasing && entries.iter().any(|entry| entry.status() == Status::Pending);
         if deletes && back.starts_with("/entries/") {
             back = "/entries";
         }

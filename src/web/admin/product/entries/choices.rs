@@ -3,9 +3,9 @@
 use strum::VariantArray;
 
 use crate::db::{self, Conn, figures, products};
-use crate::domain::entry::Status;
 use crate::domain::filter::Filter;
 use crate::domain::label::{Label, LabelKind};
+use crate::domain::life::Status;
 use crate::domain::product::Product;
 use crate::domain::questions::Question;
 

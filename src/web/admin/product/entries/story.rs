@@ -7,9 +7,10 @@ use crate::actions::data::purge::MAIL_RETENTION;
 use crate::actions::entries::{self, Change, FRIENDS_PER_PAGE, Story};
 use crate::app::Error;
 use crate::domain::credit::CreditState;
-use crate::domain::entry::{Entry, Status};
+use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::LabelKind;
+use crate::domain::life::Status;
 use crate::domain::mail::SuppressionReason;
 use crate::domain::product::Product;
 use crate::web::Answer;
@@ -28,7 +29,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn can(&self, change: Change) -> bool {
-        self.console.may_change() && change.suits(self.entry.status)
+        self.console.may_change() && change.suits(self.entry.status())
     }
 
     fn tags(&self) -> Vec<&str> {
@@ -40,7 +41,7 @@ impl Page<'_> {
     fn answers(&self) -> Vec<(String, String)> {
         let questions = &self.product.settings.questions;
         let place = |key: &str| questions.iter().position(|question| question.key == key);
-        let mut answers = members(&self.entry.answers);
+        let mut answers = members(&self.story.answers);
         answers.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
         for (name, _) in &mut answers {
             if let Some(question) = questions.iter().find(|question| question.key == *name) {
@@ -51,7 +52,7 @@ impl Page<'_> {
     }
 
     fn source(&self) -> Vec<(String, String)> {
-        self.entry.source.as_deref().map(members).unwrap_or_default()
+        self.entry.person.source.as_deref().map(members).unwrap_or_default()
     }
 }
 

@@ -1,0 +1,85 @@
+//! The statements that write entries, for [`super::locked_entries`] alone. Each is made from the
+//! same list of columns as its rows. Both engines find a cell much faster by place than by name.
+
+use std::sync::LazyLock;
+
+use serde::ser::{Serialize, SerializeSeq, Serializer};
+
+use super::{Conn, Result, for_rows, singles};
+use crate::domain::columns::{Column, Columns};
+use crate::domain::entry::{Entry, Person};
+use crate::domain::id::Id;
+use crate::domain::standing::Standing;
+
+fn cell(index: usize, column: &Column) -> String {
+    match column.is_number {
+        true => format!("CAST(r.value->>{index} AS BIGINT)"),
+        false => format!("r.value->>{index}"),
+    }
+}
+
+/// An entry, and its answers.
+pub struct NewRow<'a>(pub &'a Entry, pub &'a str);
+
+impl Serialize for NewRow<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let Self(entry, answers) = self;
+        let mut row = serializer.serialize_seq(None)?;
+        entry.write_cells(&mut row)?;
+        entry.standing.write_cells(&mut row)?;
+        entry.person.write_cells(&mut row)?;
+        row.serialize_element(answers)?;
+        row.end()
+    }
+}
+
+pub async fn insert(conn: &mut Conn, rows: &[NewRow<'_>]) -> Result<()> {
+    static SQL: LazyLock<String> = LazyLock::new(|| {
+        let answers = vec![Column { name: "answers", is_number: false }];
+        let columns = [Entry::columns(), Standing::columns(), Person::columns(), answers];
+        let (names, cells): (Vec<_>, Vec<_>) = (columns.iter().flatten().enumerate())
+            .map(|(index, column)| (column.name, cell(index, column)))
+            .unzip();
+        let (names, cells) = (names.join(", "), cells.join(", "));
+        format!("INSERT INTO entries ({names}) SELECT {cells} FROM jsonb_each($1) AS r")
+    });
+    for_rows(conn, &SQL, rows).await
+}
+
+/// An entry's ID, and one part of it.
+pub struct ChangedRow<'a, T>(pub Id, pub &'a T);
+
+impl<T: Columns> Serialize for ChangedRow<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let mut row = serializer.serialize_seq(None)?;
+        row.serialize_element(&self.0)?;
+        self.1.write_cells(&mut row)?;
+        row.end()
+    }
+}
+
+fn update_of<T: Columns>() -> String {
+    let assignments: Vec<_> = (T::columns().iter().zip(1..))
+        .map(|(column, index)| format!("{} = {}", column.name, cell(index, column)))
+        .collect();
+    let assignments = assignments.join(", ");
+    format!(
+        "UPDATE entries SET {assignments} FROM jsonb_each($1) AS r WHERE entries.id = r.value->>0"
+    )
+}
+
+pub async fn update_standing(conn: &mut Conn, rows: &[ChangedRow<'_, Standing>]) -> Result<()> {
+    static SQL: LazyLock<String> = LazyLock::new(update_of::<Standing>);
+    for_rows(conn, &SQL, rows).await
+}
+
+/// Apart from the standing, because SQLite rewrites the index of every column that a statement names.
+pub async fn update_person(conn: &mut Conn, rows: &[ChangedRow<'_, Person>]) -> Result<()> {
+    static SQL: LazyLock<String> = LazyLock::new(update_of::<Person>);
+    for_rows(conn, &SQL, rows).await
+}
+
+pub async fn delete(conn: &mut Conn, ids: &[Id]) -> Result<()> {
+    let sql = "DELETE FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+    for_rows(conn, sql, &singles(ids)).await
+}
