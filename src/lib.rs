@@ -38,7 +38,7 @@ pub mod testing {
     pub use crate::config::Config;
     pub use crate::db::outbox::{NewMail, enqueue};
     pub use crate::domain::keys::Keys;
-    pub use crate::domain::mail::MailKind;
+    pub use crate::domain::mail_kind::MailKind;
     pub use crate::domain::token::{Purpose, Token};
     pub use crate::limits::allowance;
     pub use crate::web::{guarded_routes, router};

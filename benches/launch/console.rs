@@ -67,7 +67,8 @@ async fn sign_in(connection: &mut Connection) -> Result<String> {
 
 /// The console's own table gives the routes, so that a new page is timed without being added here.
 fn pages(entries: u64) -> Vec<String> {
-    let routes = guarded_routes().into_iter().map(|(route, _)| route);
+    let routes =
+        guarded_routes().into_iter().filter(|route| route.method == "GET").map(|route| route.path);
     // Downloads are not pages, and most IDs name things that the sample list lacks.
     let plain = routes.filter(|route| !route.replace("{slug}", "").contains(['{', '.']));
     let mut pages: Vec<_> = plain.map(|route| route.replace("/wave", "/wave?people=500")).collect();

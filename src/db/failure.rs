@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Result;
+use super::{Db, Result};
 
 const TRIES: u32 = 3;
 
@@ -51,7 +51,7 @@ pub fn is_outage(error: &sqlx::Error) -> bool {
 }
 
 /// Runs a transaction again after a collision, a deadlock or a busy database.
-pub async fn retry<T, F>(mut transaction: impl FnMut() -> F) -> Result<T>
+pub async fn retry<T, F>(db: &Db, mut transaction: impl FnMut() -> F) -> Result<T>
 where
     F: Future<Output = Result<T>>,
 {
@@ -60,7 +60,7 @@ where
     };
     for _ in 1..TRIES {
         match transaction().await {
-            Err(error) if collided(&error) || is_contention(&error) => {}
+            Err(error) if collided(&error) || is_contention(&error) => db.count_retry(),
             result => return result,
         }
     }

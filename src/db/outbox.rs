@@ -4,7 +4,8 @@ use super::{Conn, Result, broadcasts, for_rows, rows};
 use crate::clock::{Clock, Time};
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
-use crate::domain::mail::{MailKind, MailState, Priority};
+use crate::domain::mail::MailState;
+use crate::domain::mail_kind::{MailKind, Priority};
 
 /// A mail to queue.
 pub struct NewMail {

@@ -5,7 +5,8 @@ use super::{Conn, Result};
 use crate::clock::Time;
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
-use crate::domain::mail::{MailState, Priority};
+use crate::domain::mail::MailState;
+use crate::domain::mail_kind::Priority;
 
 /// The queued mail of one priority.
 #[derive(Debug, Clone, sqlx::FromRow)]

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -46,6 +46,7 @@ pub struct Db {
     batches: Pool,
     readers: Pool,
     is_sqlite: bool,
+    retries: Arc<AtomicU64>,
 }
 
 impl Db {
@@ -82,7 +83,7 @@ impl Db {
                 Pool::new(&url, 8, &[POSTGRES, POSTGRES_READER])?,
             )
         };
-        Ok(Self { writers, batches, readers, is_sqlite })
+        Ok(Self { writers, batches, readers, is_sqlite, retries: Arc::default() })
     }
 
     pub async fn read(&self) -> Result<PoolConnection<Any>> {
@@ -129,6 +130,15 @@ impl Db {
 
     pub async fn ping(&self) -> Result<()> {
         self.read().await?.execute("SELECT 1 FROM settings LIMIT 1").await.map(drop)
+    }
+
+    /// How many transactions have had to be run again.
+    pub fn retries(&self) -> u64 {
+        self.retries.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn count_retry(&self) {
+        self.retries.fetch_add(1, Ordering::Relaxed);
     }
 
     pub fn is_sqlite(&self) -> bool {

@@ -21,6 +21,7 @@ pub mod label;
 pub mod life;
 pub mod links;
 pub mod mail;
+pub mod mail_kind;
 pub mod markdown;
 pub mod merge;
 pub mod product;

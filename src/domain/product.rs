@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::accent::Accent;
 use super::autopilot::Autopilot;
-use super::mail::MailKind;
+use super::mail_kind::MailKind;
 use super::merge;
 use super::questions::Question;
 use crate::clock::days;

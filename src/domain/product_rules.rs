@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 
 use super::address::EmailAddress;
 use super::field_error::FieldError;
-use super::mail::MailKind;
 use super::product::{
     BOOSTS, INVITE_DAYS, MAX_CONSENT_CHARS, MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS,
     MAX_POSTAL_ADDRESS_CHARS, MAX_REWARD_CHARS, MAX_REWARDS, MAX_SUBJECT_CHARS, MAX_URL_CHARS,
@@ -74,10 +73,7 @@ impl Settings {
         for (kind, Wording { subject, text }) in &mut self.wordings {
             results.push((
                 "wordings",
-                require(
-                    MailKind::REWORDABLE.contains(kind),
-                    format!("The {kind} mail cannot be reworded."),
-                ),
+                require(kind.is_rewordable(), format!("The {kind} mail cannot be reworded.")),
             ));
             let merging = |text: String| merge::check(&text, kind.merge_fields()).map(|()| text);
             results.push((

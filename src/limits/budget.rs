@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::clock::Time;
 use crate::config::MailConfig;
 use crate::db::{self, Conn, settings};
-use crate::domain::mail::Priority;
+use crate::domain::mail_kind::Priority;
 
 const DEFAULT_RESERVE: i64 = 5;
 

@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::domain::id::Id;
 use crate::domain::keys::Keys;
 use crate::domain::life::Status;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::product::{MAX_SUBJECT_CHARS, Wording};
 use crate::domain::token::{Purpose, Token};
 use crate::domain::{links, merge};
@@ -70,7 +70,7 @@ impl Writer<'_> {
             subject,
             blocks,
             postal_address: brand.postal_address.as_deref().filter(|_| kind.is_bulk()),
-            unsubscribe_url: (person.as_ref().filter(|_| kind.is_bulk()))
+            unsubscribe_url: (person.as_ref().filter(|_| kind.has_unsubscribe_link()))
                 .map(|person| self.link(person, Purpose::Unsubscribe, links::unsubscribe)),
         };
         let sender = &self.config.mail.from;

@@ -85,9 +85,7 @@ async fn our_own_deadline_ends_an_attempt_that_stalls_and_joins_go_on_meanwhile(
             eventually("the attempt starts", async || app.relay.connections() > 0).await;
             app.join("bob@example.com").await.is(202);
         };
-        let (stepped, ()) =
-            tokio::join!(waitlist::testing::mail_worker::step(&app.node), meanwhile);
-        stepped.unwrap();
+        tokio::join!(app.deliver(), meanwhile);
         assert_eq!(app.outbox().await, ["queued", "queued"]);
 
         app.relay.accept_everything();

@@ -77,6 +77,7 @@ async fn a_join_that_finds_the_database_busy_is_tried_again() {
     let hold = async {
         // Outlasts the three seconds that one try waits, which the engine times by itself.
         tokio::time::sleep(4 * SECOND).await;
+        assert!(app.node.db.retries() > 0, "the first try has failed");
         lock.commit().await.unwrap();
     };
     tokio::join!(app.join("ann@example.com"), hold).0.is(202);
@@ -92,8 +93,7 @@ async fn a_confirm_that_waited_for_the_lock_sees_what_changed_meanwhile() {
     let mut work = UnitOfWork::on_entries(&other.node, &[id]).await.unwrap();
     work.locked.change_standing(id).unwrap().generation += 1;
     let revoke = async {
-        // Long enough for the confirm to have read the entry, where the engine lets it.
-        tokio::time::sleep(SECOND).await;
+        app.until_a_writer_waits().await;
         work.commit().await.unwrap();
     };
     let reply = tokio::join!(app.post(&link).into_future(), revoke).0;

@@ -10,7 +10,7 @@ use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
 use crate::domain::form_fields::EMAIL;
 use crate::domain::id::Id;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 

@@ -22,7 +22,7 @@ use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::Label;
 use crate::domain::life::{Status, Step};
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::text;
 use crate::i18n::Phrase;

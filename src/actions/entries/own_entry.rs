@@ -9,7 +9,7 @@ use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::life::Step;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::text;
 use crate::domain::token::Purpose;
 use crate::i18n::Phrase;

@@ -12,7 +12,7 @@ use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState};
 use crate::domain::life::{Status, Step};
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::token::Purpose;
 

@@ -7,7 +7,7 @@ use crate::app::{App, Backlog, UnitOfWork};
 use crate::db::webhooks::alerts;
 use crate::db::{self, outbox_reports};
 use crate::domain::event::{Event, EventKind};
-use crate::domain::mail::Priority;
+use crate::domain::mail_kind::Priority;
 use crate::i18n::Phrase;
 
 /// A confirmation that takes longer has lost its reader.

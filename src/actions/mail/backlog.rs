@@ -6,9 +6,8 @@ use std::time::Duration;
 use crate::app::{App, Backlog};
 use crate::clock::{MINUTE, Time};
 use crate::db::outbox_reports::{self, Queue};
-use crate::db::transports::{self};
-use crate::db::{self};
-use crate::domain::mail::Priority;
+use crate::db::{self, transports};
+use crate::domain::mail_kind::Priority;
 
 /// The last measurement. It does not depend on the request, so it is alike for every address.
 pub fn last_known(app: &App) -> Backlog {

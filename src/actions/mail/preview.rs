@@ -4,7 +4,7 @@ use crate::app::{App, Error, Result};
 use crate::domain::broadcast::Content;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::product::{Product, Wording};
 use crate::domain::{links, merge};
 use crate::i18n::Language;

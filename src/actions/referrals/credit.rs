@@ -11,7 +11,7 @@ use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::label::{Label, LabelKind};
 use crate::domain::life::Status;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 
 /// `None` once the entry is erased.
 pub(crate) fn mailbox(app: &App, entry: &Entry) -> Option<Mailbox> {

@@ -13,7 +13,7 @@ type Outcomes = (Vec<Joined>, Vec<Confirmed>);
 pub async fn apply(app: &App, writes: Vec<Write>) {
     let mut groups = vec![writes];
     while let Some(mut group) = groups.pop() {
-        match failure::retry(|| failure::in_time(transaction(app, &group))).await {
+        match failure::retry(&app.db, || failure::in_time(transaction(app, &group))).await {
             Ok((joined, confirmed)) => answer(group, joined, confirmed),
             Err(error) if failure::is_outage(&error) => {
                 let cause = Error::from(error).to_string();

@@ -10,7 +10,7 @@ use crate::db::outbox::NewMail;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::life::Step;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::token::{Purpose, Token};
 
 /// Gives the token of the entry's status page. A repeat gives the same one and changes nothing.

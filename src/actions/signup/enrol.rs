@@ -11,7 +11,7 @@ use crate::domain::entry::{Entry, Person};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::life::Status;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::GivenCode;
 

@@ -1,20 +1,25 @@
 //! Keys for the management API.
 
 use askama::Template;
-use axum::routing::{get, post};
 use strum::VariantArray;
 
-use super::{Console, Table};
+use super::Console;
+use super::route::{Route, get, post};
 use crate::actions::products;
 use crate::actions::team::api_keys::{self, Draft};
 use crate::app::Error;
 use crate::domain::api_key::{ApiKey, Scope, Tier};
 use crate::domain::product::Product;
+use crate::domain::role::Role::{Owner, Viewer};
 use crate::web::Answer;
 use crate::web::fields::Form;
 
-pub fn routes() -> Table {
-    vec![("/admin/api-keys", get(show).post(create)), ("/admin/api-keys/revoke", post(revoke))]
+pub fn routes() -> Vec<Route> {
+    vec![
+        get(Viewer, "/admin/api-keys", show),
+        post(Owner, "/admin/api-keys", create),
+        post(Owner, "/admin/api-keys/revoke", revoke),
+    ]
 }
 
 #[derive(Template)]

@@ -1,11 +1,11 @@
 //! Writing broadcasts, and watching them leave.
 
 use askama::Template;
-use axum::routing::{get, post};
 use jiff::civil::DateTime;
 
+use super::Console;
 use super::product::framed;
-use super::{Console, Table};
+use super::route::{Route, get, post};
 use crate::actions::data::purge::MAIL_RETENTION;
 use crate::actions::mail::broadcasts::{self, Order, When};
 use crate::actions::mail::preview;
@@ -19,6 +19,7 @@ use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
 use crate::domain::product::Product;
+use crate::domain::role::Role::{Owner, Viewer};
 use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::extract::Segments;
@@ -36,13 +37,14 @@ const OUTCOMES: [MailState; 6] = [
 
 type One = Segments<(String, Id)>;
 
-pub fn routes() -> Table {
+pub fn routes() -> Vec<Route> {
     vec![
-        ("/admin/products/{slug}/broadcasts", get(list)),
-        ("/admin/products/{slug}/broadcasts/new", get(compose)),
-        ("/admin/products/{slug}/broadcasts/{id}", get(show).post(save)),
-        ("/admin/products/{slug}/broadcasts/{id}/preview", get(show_mail)),
-        ("/admin/products/{slug}/broadcasts/{id}/command", post(command)),
+        get(Viewer, "/admin/products/{slug}/broadcasts", list),
+        get(Viewer, "/admin/products/{slug}/broadcasts/new", compose),
+        get(Viewer, "/admin/products/{slug}/broadcasts/{id}", show),
+        post(Owner, "/admin/products/{slug}/broadcasts/{id}", save),
+        get(Viewer, "/admin/products/{slug}/broadcasts/{id}/preview", show_mail),
+        post(Owner, "/admin/products/{slug}/broadcasts/{id}/command", command),
     ]
 }
 

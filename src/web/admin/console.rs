@@ -21,7 +21,7 @@ use crate::domain::role::Role;
 use crate::i18n::{Phrase, group_digits};
 use crate::limits::bounces;
 use crate::web::fields::{Fields, Query};
-use crate::web::problem::{Kind, Problem, marked};
+use crate::web::problem::{Problem, marked};
 use crate::web::{Answer, Shared, assets, html};
 
 /// The session's key for the admin's ID and generation.
@@ -47,15 +47,7 @@ pub async fn require_admin(
     let Some(admin) = admin else {
         return Ok(Redirect::to(&app.config.base_url.path("/admin/sign-in")).into_response());
     };
-    let route = request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str);
-    let route = route.strip_prefix(app.config.base_url.prefix()).unwrap_or(route);
-    let is_own_business = route == "/admin/sign-out" || route.starts_with("/admin/account");
-    if admin.role == Role::Viewer && !request.method().is_safe() && !is_own_business {
-        return Err(Problem::new(
-            Kind::AdminForbidden,
-            "A viewer can change nothing. Ask an owner.",
-        ));
-    }
+
     request.extensions_mut().insert(Actor::named(&admin.email));
     request.extensions_mut().insert(admin);
     Ok(next.run(request).await)

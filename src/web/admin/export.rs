@@ -1,13 +1,14 @@
 //! Choosing an export, and downloading it.
 
 use askama::Template;
-use axum::routing::get;
 
-use super::{Console, Table};
+use super::Console;
+use super::route::{Route, get};
 use crate::actions::data::export::Format;
 use crate::app::Error;
 use crate::domain::filter::Filter;
 use crate::domain::product::Product;
+use crate::domain::role::Role::Viewer;
 use crate::web::Answer;
 use crate::web::api::export::download;
 use crate::web::extract::Segments;
@@ -40,8 +41,11 @@ const FORMATS: [(Format, &str, &str); 4] = [
     ),
 ];
 
-pub fn routes() -> Table {
-    vec![("/admin/export.csv", get(download)), ("/admin/products/{slug}/export", get(show))]
+pub fn routes() -> Vec<Route> {
+    vec![
+        get(Viewer, "/admin/export.csv", download),
+        get(Viewer, "/admin/products/{slug}/export", show),
+    ]
 }
 
 #[derive(Template)]

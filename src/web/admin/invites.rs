@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use askama::Template;
-use axum::routing::{get, post};
 
-use super::{Console, Table};
+use super::Console;
+use super::route::{Route, get, post};
 use crate::actions::launch::waves::{self, Who};
 use crate::actions::launch::{admission, autopilot, invites};
 use crate::actions::mail::{broadcasts, mail_admin};
@@ -20,6 +20,7 @@ use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::product::{Product, Settings};
+use crate::domain::role::Role::{Owner, Viewer};
 use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::extract::Segments;
@@ -30,18 +31,19 @@ const PEOPLE_PREVIEWED: i64 = 50;
 const USUAL_SIZE: i64 = 50;
 const A_NUMBER: &str = "a whole number, such as 50";
 
-pub fn routes() -> Table {
+pub fn routes() -> Vec<Route> {
     vec![
-        ("/admin/products/{slug}/invites", get(show)),
-        ("/admin/products/{slug}/invites/wave", get(preview).post(run_wave)),
-        ("/admin/products/{slug}/invites/chosen", post(invite_chosen)),
-        ("/admin/products/{slug}/invites/stop", post(stop_wave)),
-        ("/admin/products/{slug}/invites/revoke", post(revoke)),
-        ("/admin/products/{slug}/invites/resend", post(resend)),
-        ("/admin/products/{slug}/invites/settings", post(save_settings)),
-        ("/admin/products/{slug}/invites/autopilot", post(save_autopilot)),
-        ("/admin/products/{slug}/invites/launch", post(set_launched)),
-        ("/admin/bulk-mail/resume", post(resume_bulk)),
+        get(Viewer, "/admin/products/{slug}/invites", show),
+        get(Viewer, "/admin/products/{slug}/invites/wave", preview),
+        post(Owner, "/admin/products/{slug}/invites/wave", run_wave),
+        post(Owner, "/admin/products/{slug}/invites/chosen", invite_chosen),
+        post(Owner, "/admin/products/{slug}/invites/stop", stop_wave),
+        post(Owner, "/admin/products/{slug}/invites/revoke", revoke),
+        post(Owner, "/admin/products/{slug}/invites/resend", resend),
+        post(Owner, "/admin/products/{slug}/invites/settings", save_settings),
+        post(Owner, "/admin/products/{slug}/invites/autopilot", save_autopilot),
+        post(Owner, "/admin/products/{slug}/invites/launch", set_launched),
+        post(Owner, "/admin/bulk-mail/resume", resume_bulk),
     ]
 }
 

@@ -9,6 +9,7 @@ mod invites;
 mod limits;
 mod outbox;
 mod product;
+mod route;
 mod sign_in;
 mod suppressions;
 mod team;
@@ -16,37 +17,37 @@ mod webhooks;
 
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, Request};
+use axum::extract::Request;
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Redirect, Response};
-use axum::routing::{MethodRouter, get, post};
 use cookie::SameSite;
 use tower_http::csrf::{CsrfLayer, ProtectionError};
 use tower_sessions::{Expiry, SessionManagerLayer};
 
 use self::console::Console;
+use self::route::{Route, get, post};
 use super::problem::{Kind, Problem};
 use super::{Routes, Shared};
 use crate::app::App;
 use crate::clock::days;
 use crate::db::sessions::Sessions;
+use crate::domain::role::Role::{Owner, Viewer};
 
 const SESSION_LIFE: std::time::Duration = days(14);
-/// Well above a logo's own limit, so that a large one gets a message beside its field.
-const MAX_BODY_BYTES: usize = 16 * 1024 * 1024;
-
-type Table = Vec<(&'static str, MethodRouter<Arc<App>>)>;
 
 /// Every route that needs a signed-in admin.
-pub fn guarded_routes() -> Table {
+pub fn guarded_routes() -> Vec<Route> {
     let general = vec![
-        ("/admin/sign-out", post(sign_in::sign_out)),
-        ("/admin/outbox", get(outbox::show).post(outbox::send_test)),
-        ("/admin/outbox/retry", post(outbox::retry)),
-        ("/admin/suppressions", get(suppressions::show).post(suppressions::lift)),
-        ("/admin/blocked-domains", post(suppressions::block_domains)),
-        ("/admin/rate-limits", get(limits::show).post(limits::set_reserve)),
-        ("/admin/", get(async |console: Console| Redirect::to(&console.path("")))),
+        post(Viewer, "/admin/sign-out", sign_in::sign_out),
+        get(Viewer, "/admin/outbox", outbox::show),
+        post(Owner, "/admin/outbox", outbox::send_test),
+        post(Owner, "/admin/outbox/retry", outbox::retry),
+        get(Viewer, "/admin/suppressions", suppressions::show),
+        post(Owner, "/admin/suppressions", suppressions::lift),
+        post(Owner, "/admin/blocked-domains", suppressions::block_domains),
+        get(Viewer, "/admin/rate-limits", limits::show),
+        post(Owner, "/admin/rate-limits", limits::set_reserve),
+        get(Viewer, "/admin/", async |console: Console| Redirect::to(&console.path(""))),
     ];
     [
         general,
@@ -67,8 +68,7 @@ pub fn guarded_routes() -> Table {
 pub fn routes(app: &Arc<App>) -> anyhow::Result<Routes> {
     let base = &app.config.base_url;
     let signed_in = (guarded_routes().into_iter())
-        .fold(Routes::new(), |routes, (path, route)| routes.route(path, route))
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .fold(Routes::new(), |routes, route| routes.route(route.path, route.guarded()))
         .route_layer(from_fn_with_state(app.clone(), console::require_admin));
 
     let sessions =

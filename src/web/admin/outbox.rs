@@ -13,7 +13,8 @@ use crate::clock::Time;
 use crate::db::outbox_reports::{self, Listed};
 use crate::db::tallies;
 use crate::domain::id::Id;
-use crate::domain::mail::{MailKind, MailState};
+use crate::domain::mail::MailState;
+use crate::domain::mail_kind::MailKind;
 use crate::web::Answer;
 use crate::web::fields::Form;
 

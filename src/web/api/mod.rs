@@ -2,6 +2,7 @@
 
 mod description;
 pub mod export;
+mod guarded;
 mod manage;
 mod public;
 mod resend_webhook;
@@ -18,11 +19,13 @@ use tower_http::cors::{Any, CorsLayer};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::middleware::{QUOTA_HEADERS, limit_by_method, require_bearer};
+use self::guarded::Guarded;
+use super::middleware::{QUOTA_HEADERS, Reach, limit_by_method};
 use super::{Answer, Routes, Shared};
 use crate::actions::mail::backlog;
 use crate::app::{App, Error};
 use crate::clock::HOUR;
+use crate::domain::api_key::Scope;
 
 const MANAGEMENT: &str = "/v1/waitlist/admin";
 /// Room for a logo, or the longest list of blocked domains.
@@ -32,9 +35,10 @@ const MAX_MANAGEMENT_BODY_BYTES: usize = 2 * 1024 * 1024;
 type Described = OpenApiRouter<Arc<App>>;
 
 pub fn routes(app: &Arc<App>) -> Routes {
-    let guarded = (Described::new().nest(MANAGEMENT, manage::routes()).routes(routes!(metrics)))
-        .layer(DefaultBodyLimit::max(MAX_MANAGEMENT_BODY_BYTES))
-        .route_layer(from_fn_with_state(app.clone(), require_bearer));
+    let guarded = (Guarded::new(app).route(Scope::Read, Reach::WholeServer, routes!(metrics)))
+        .into_routes()
+        .nest(MANAGEMENT, Guarded::new(app).with(manage::routes).into_routes())
+        .layer(DefaultBodyLimit::max(MAX_MANAGEMENT_BODY_BYTES));
     let (routes, described) = Described::new()
         .routes(routes!(public::join))
         .routes(routes!(public::status))

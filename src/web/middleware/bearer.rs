@@ -1,9 +1,9 @@
 //! Guards the routes that need `ADMIN_TOKEN` or an API key, and takes each key's quota.
 
 use axum::RequestExt;
-use axum::extract::{MatchedPath, RawPathParams, Request};
+use axum::extract::{RawPathParams, Request};
+use axum::http::HeaderName;
 use axum::http::header::AUTHORIZATION;
-use axum::http::{HeaderName, Method};
 use axum::middleware::Next;
 use axum::response::IntoResponse;
 
@@ -31,7 +31,7 @@ pub const QUOTA_HEADERS: [HeaderName; 3] = [
 /// Who is calling the management API.
 #[derive(Clone)]
 pub struct Caller {
-    pub actor: Actor,
+    actor: Actor,
     /// `None` for `ADMIN_TOKEN`.
     pub key: Option<ApiKey>,
 }
@@ -46,8 +46,20 @@ impl Caller {
     }
 }
 
+/// What a route acts on, which decides whether a key for one product may use it.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    /// Only a key for all products may.
+    WholeServer,
+    ProductInPath,
+    ProductInQuery,
+    /// The handler finds only what [`Caller::sees`].
+    WhatCallerSees,
+}
+
 /// A refused token is answered before any bucket or quota is touched.
 pub async fn require_bearer(
+    (scope, reach): (Scope, Reach),
     app: Shared,
     client: Client,
     mut request: Request,
@@ -57,8 +69,10 @@ pub async fn require_bearer(
     request.extensions_mut().insert(caller.actor.clone());
     request.extensions_mut().insert(caller.clone());
     // A key has its quota instead, since the owner's app makes all its calls from one address.
-    let Some(key) = caller.key else { return limit_by_method(app, client, request, next).await };
-    authorise(&app, &key, &mut request).await?;
+    let Some(key) = caller.key else {
+        return limit_by_method(app, client, request, next).await;
+    };
+    authorise(&key, scope, reach, &mut request).await?;
 
     let (quota, usage) = (allowance::api_calls(key.tier), api_keys::count_call(&app, &key).await?);
     let now = app.clock.now();
@@ -107,16 +121,12 @@ async fn identify(app: &App, authorization: Option<&str>) -> Result<Caller, Prob
     }
 }
 
-async fn authorise(app: &App, key: &ApiKey, request: &mut Request) -> Result<(), Problem> {
-    let matched = request.extensions().get::<MatchedPath>().cloned();
-    let route = matched.as_ref().map_or("", MatchedPath::as_str);
-    let route =
-        route.strip_prefix(&app.config.base_url.path("/v1/waitlist/admin")).unwrap_or(route);
-    let scope = match route {
-        _ if route.starts_with("/invites/") => Scope::Redeem,
-        _ if request.method().is_safe() || route.ends_with("/lookup") => Scope::Read,
-        _ => Scope::Write,
-    };
+async fn authorise(
+    key: &ApiKey,
+    scope: Scope,
+    reach: Reach,
+    request: &mut Request,
+) -> Result<(), Problem> {
     if !key.has(scope) {
         return Err(Problem::new(
             Kind::AdminForbidden,
@@ -125,15 +135,14 @@ async fn authorise(app: &App, key: &ApiKey, request: &mut Request) -> Result<(),
     }
     let Some(only) = &key.product else { return Ok(()) };
     let is_ours = |slug: &str| slug.trim().parse::<Slug>().is_ok_and(|slug| slug == *only);
-    let allowed = match route {
-        // These ask the `Caller` once they have found what is meant.
-        _ if route.starts_with("/invites/") || route.starts_with("/entries/") => true,
-        "/products" => request.method() == Method::GET,
-        "/export.csv" => request
+    let allowed = match reach {
+        Reach::WholeServer => false,
+        Reach::WhatCallerSees => true,
+        Reach::ProductInQuery => request
             .extract_parts::<Query>()
             .await
             .is_ok_and(|query| is_ours(query.0.get("product"))),
-        _ => (request.extract_parts::<RawPathParams>().await.iter().flatten())
+        Reach::ProductInPath => (request.extract_parts::<RawPathParams>().await.iter().flatten())
             .any(|(name, slug)| name == "slug" && is_ours(slug)),
     };
     allowed.then_some(()).ok_or_else(|| {

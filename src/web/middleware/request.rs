@@ -1,24 +1,18 @@
 //! Gives every request an ID, a deadline, a body for its error, a count and a line in the log.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request};
 use axum::http::HeaderValue;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use ulid::Ulid;
 
-use super::security;
-use crate::app::Error;
+use super::{deadline, security};
 use crate::web::Shared;
 use crate::web::problem::Problem;
 use crate::web::visitor::{self, Page};
-
-/// Until the answer's headers. A download then takes as long as its reader does.
-const DEADLINE: Duration = Duration::from_secs(15);
-/// For uploading a file of people, and for reading it through to show what it would do.
-const IMPORT_DEADLINE: Duration = Duration::from_secs(30 * 60);
 
 pub async fn around_every_request(
     app: Shared,
@@ -38,13 +32,7 @@ pub async fn around_every_request(
     let for_program = (request.uri().path().strip_prefix(prefix))
         .is_some_and(|path| path.starts_with("/v1/") || path == "/metrics");
 
-    let is_import = route.starts_with("/admin/products/{slug}/import");
-    let deadline = if is_import { IMPORT_DEADLINE } else { DEADLINE };
-    let mut response =
-        tokio::time::timeout(deadline, next.run(request)).await.unwrap_or_else(|_| {
-            Problem::from(Error::Overloaded("the request ran past its deadline".into()))
-                .into_response()
-        });
+    let mut response = deadline::enforce(request, next).await;
 
     let problem = response.extensions_mut().remove::<Problem>();
     let embedded = page.embedded;

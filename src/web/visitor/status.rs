@@ -17,7 +17,7 @@ use crate::domain::credit::CreditState;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::links;
-use crate::domain::mail::DATA_LINK_LIFE;
+use crate::domain::mail_kind::DATA_LINK_LIFE;
 use crate::domain::token::Purpose;
 use crate::i18n::Phrase;
 use crate::limits::client::Client;

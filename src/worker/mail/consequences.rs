@@ -6,7 +6,8 @@ use crate::app::App;
 use crate::clock::Time;
 use crate::db::outbox::Mail;
 use crate::db::{self, Tx, broadcasts, invites, tallies};
-use crate::domain::mail::{MailKind, MailState};
+use crate::domain::mail::MailState;
+use crate::domain::mail_kind::MailKind;
 
 pub async fn note(app: &App, tx: &mut Tx, mails: &[&Mail], now: Time) -> db::Result<()> {
     let mut counts = BTreeMap::new();

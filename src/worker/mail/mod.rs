@@ -47,35 +47,75 @@ impl Parcel {
     }
 }
 
-/// One round, from leasing to recording. False when there was nothing that it could do.
-pub async fn step(app: &Arc<App>) -> db::Result<bool> {
-    let leased = lease::take(app, app.config.mail.senders).await?;
-    let sends = leased.parcels.into_iter().map(|parcel| parcel.send(app.clone()));
-    let mut reports = futures_util::future::join_all(sends).await;
-    reports.extend(leased.given_up);
-    settle::record(app, &reports).await?;
-    Ok(leased.look_again_in == Some(Duration::ZERO))
-}
-
-/// Like [`step`] over and over, except that a slow send holds up only its own sender.
 /// After `stop` it leases nothing new, and returns once what is under way is recorded.
 pub async fn run(app: Arc<App>, stop: CancellationToken) {
-    let mut sending = JoinSet::new();
-    let mut reports = Vec::new();
+    let mut senders = Senders::default();
     loop {
-        let rest = turn(&app, &mut sending, &mut reports, stop.is_cancelled()).await.unwrap_or_else(|error| {
+        let rest = senders.turn(&app, stop.is_cancelled()).await.unwrap_or_else(|error| {
             tracing::error!(%error, "the mail worker cannot use the database, and will try again");
             Some(POLL)
         });
-        if stop.is_cancelled() && sending.is_empty() && reports.is_empty() {
+        if stop.is_cancelled() && senders.are_idle() {
             return;
         }
         tokio::select! {
-            Some(report) = sending.join_next() => {
-                reports.extend(report);
+            () = senders.wait(&app, rest) => {}
+            () = stop.cancelled(), if !stop.is_cancelled() => {}
+        }
+    }
+}
+
+/// The same loop, for tests. It returns once nothing more can leave at this time.
+pub async fn run_until_idle(app: &Arc<App>) -> db::Result<()> {
+    let mut senders = Senders::default();
+    loop {
+        let rest = senders.turn(app, false).await?;
+        if senders.are_idle() && rest != Some(Duration::ZERO) {
+            return Ok(());
+        }
+        senders.wait(app, rest).await;
+    }
+}
+
+/// The sends under way. A slow one holds up only its own sender.
+#[derive(Default)]
+struct Senders {
+    sending: JoinSet<Report>,
+    /// Kept until they are recorded, so that an outage does not send their mail twice.
+    reports: Vec<Report>,
+}
+
+impl Senders {
+    fn are_idle(&self) -> bool {
+        self.sending.is_empty() && self.reports.is_empty()
+    }
+
+    /// Records finished sends and starts new ones. Says when to look again, if it knows.
+    async fn turn(&mut self, app: &Arc<App>, stopping: bool) -> db::Result<Option<Duration>> {
+        self.reports.extend(std::iter::from_fn(|| self.sending.try_join_next()).flatten());
+        settle::record(app, &self.reports).await?;
+        self.reports.clear();
+
+        let idle_senders = app.config.mail.senders.saturating_sub(self.sending.len());
+        if stopping || idle_senders == 0 {
+            return Ok(Some(POLL));
+        }
+        let leased = lease::take(app, idle_senders).await?;
+        for parcel in leased.parcels {
+            self.sending.spawn(parcel.send(app.clone()));
+        }
+        self.reports.extend(leased.given_up);
+        Ok(leased.look_again_in)
+    }
+
+    /// Until there is a reason for another turn.
+    async fn wait(&mut self, app: &App, rest: Option<Duration>) {
+        tokio::select! {
+            Some(report) = self.sending.join_next() => {
+                self.reports.extend(report);
                 let others = async {
-                    while let Some(report) = sending.join_next().await {
-                        reports.extend(report);
+                    while let Some(report) = self.sending.join_next().await {
+                        self.reports.extend(report);
                     }
                 };
                 let _ = tokio::time::timeout(LINGER, others).await;
@@ -83,31 +123,6 @@ pub async fn run(app: Arc<App>, stop: CancellationToken) {
             // While it waits for budget or a pause, new mail changes nothing.
             () = app.mail_queued.notified(), if rest.is_none() => {}
             () = tokio::time::sleep(rest.map_or(POLL, |rest| rest.min(POLL))) => {}
-            () = stop.cancelled(), if !stop.is_cancelled() => {}
         }
     }
-}
-
-/// Records finished sends and starts new ones. Says when to look again, if it knows.
-async fn turn(
-    app: &Arc<App>,
-    sending: &mut JoinSet<Report>,
-    reports: &mut Vec<Report>,
-    stopping: bool,
-) -> db::Result<Option<Duration>> {
-    reports.extend(std::iter::from_fn(|| sending.try_join_next()).flatten());
-    // Reports stay until they are recorded, so that an outage does not send their mail twice.
-    settle::record(app, reports).await?;
-    reports.clear();
-
-    let idle_senders = app.config.mail.senders.saturating_sub(sending.len());
-    if stopping || idle_senders == 0 {
-        return Ok(Some(POLL));
-    }
-    let leased = lease::take(app, idle_senders).await?;
-    for parcel in leased.parcels {
-        sending.spawn(parcel.send(app.clone()));
-    }
-    reports.extend(leased.given_up);
-    Ok(leased.look_again_in)
 }

@@ -6,7 +6,7 @@ use crate::db::outbox::Mail;
 use crate::domain::broadcast::BroadcastState;
 use crate::domain::invite::InviteState;
 use crate::domain::life::Status;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::{Recipient, WantedWhile};
 use crate::mail::facts::Facts;
 
 pub fn reason(
@@ -24,10 +24,10 @@ pub fn reason(
     let has_left = entry.status() == Status::Left;
     let invite_is_open =
         subject.invite.is_some_and(|invite| invite.state_at(now) == InviteState::Open);
-    Some(match kind {
+    Some(match () {
         _ if subject.product.is_none() => "its product has been deleted",
         _ if entry.status() == Status::Erased => "the person has been erased",
-        MailKind::Message => return None,
+        _ if kind.recipient() != Recipient::Entry => return None,
         _ if subject
             .broadcast
             .is_some_and(|broadcast| broadcast.state == BroadcastState::Cancelled) =>
@@ -44,10 +44,16 @@ pub fn reason(
         _ if generation.is_some_and(|generation| generation != entry.standing.generation) => {
             "its link has been replaced"
         }
-        _ if kind.asks_to_confirm() && entry.status() != Status::Pending => "already confirmed",
-        _ if kind.carries_invite() && !invite_is_open => "its invite is no longer open",
-        MailKind::Left if !has_left => "the person has come back",
-        MailKind::Welcome if has_left => "the person has left",
-        _ => return None,
+        _ => match kind.wanted_while() {
+            WantedWhile::Pending => {
+                (entry.status() != Status::Pending).then_some("already confirmed")?
+            }
+            WantedWhile::InviteIsOpen => {
+                (!invite_is_open).then_some("its invite is no longer open")?
+            }
+            WantedWhile::HasLeft => (!has_left).then_some("the person has come back")?,
+            WantedWhile::HasNotLeft => has_left.then_some("the person has left")?,
+            WantedWhile::Always => return None,
+        },
     })
 }

@@ -17,7 +17,7 @@ use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::life::Status;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::{MailKind, Recipient};
 use crate::domain::product::{Product, Slug, Wording};
 use crate::domain::questions::answer_as_text;
 use crate::domain::{links, merge};
@@ -86,9 +86,9 @@ impl Subjects {
 
 impl Subject<'_> {
     pub async fn recipient(self, tx: &mut Tx, mail: &Mail) -> db::Result<Option<EmailAddress>> {
-        let address = match mail.kind {
-            MailKind::Test => mail.detail.clone(),
-            MailKind::Message => {
+        let address = match mail.kind.recipient() {
+            Recipient::Given => mail.detail.clone(),
+            Recipient::Owner => {
                 match self.product.and_then(|product| product.settings.reply_to.clone()) {
                     Some(address) => Some(address),
                     None => admins::all(tx)
@@ -98,7 +98,7 @@ impl Subject<'_> {
                         .map(|admin| admin.email),
                 }
             }
-            _ => self.entry.map(|entry| entry.person.email.clone()),
+            Recipient::Entry => self.entry.map(|entry| entry.person.email.clone()),
         };
         Ok(address.and_then(|address| address.parse().ok()))
     }
@@ -126,7 +126,7 @@ impl Subject<'_> {
         };
         match (self.product, self.entry, self.broadcast) {
             (Some(product), Some(entry), _) => {
-                if kind != MailKind::Message {
+                if kind.recipient() == Recipient::Entry {
                     facts.locale = entry.language().unwrap_or_default().tag().into();
                 }
                 facts.wording = product.settings.wording(kind);

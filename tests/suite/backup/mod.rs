@@ -201,14 +201,26 @@ async fn a_backup_made_while_people_confirm_is_of_one_moment() {
     let app = TestApp::start().await;
     app.join_all(&addresses(60)).await;
     let links: Vec<_> = app.deliver().await.iter().map(|mail| mail.link("/confirm/")).collect();
+    let has_raced = std::cell::Cell::new(false);
+    let confirmed = async |app: &TestApp| app.rows_in("entries WHERE status = 'confirmed'").await;
     let confirming = async {
         for link in &links {
             app.post(link).await.is(303);
         }
     };
-    let backing_up =
-        async { [Saved::of(&app).await, Saved::of(&app).await, Saved::of(&app).await] };
-    for saved in tokio::join!(confirming, backing_up).1 {
+    let backing_up = async {
+        let mut backups = Vec::new();
+        while !has_raced.get() && confirmed(&app).await < 60 {
+            let before = confirmed(&app).await;
+            backups.push(Saved::of(&app).await);
+            // The backup's own record in the audit log lets one confirm in, at the most.
+            has_raced.set(confirmed(&app).await > before + 1);
+        }
+        backups
+    };
+    let backups = tokio::join!(confirming, backing_up).1;
+    assert!(has_raced.get(), "nobody confirmed while a backup was being made");
+    for saved in backups {
         let new = TestApp::start().await;
         assert_eq!(saved.restore_into(&new).await.unwrap().contents.entries, 60);
         new.restart(&[]).await.assert_consistent().await;

@@ -134,7 +134,7 @@ impl TestApp {
     /// Sends all the mail that can leave now, and gives what the relay accepted meanwhile.
     pub async fn deliver(&self) -> Vec<Letter> {
         let before = self.relay.accepted().len();
-        while mail_worker::step(&self.node).await.unwrap() {}
+        mail_worker::run_until_idle(&self.node).await.unwrap();
         let mut letters = self.relay.accepted().split_off(before);
         // Several senders race, and these IDs start with the time of queueing.
         letters.sort_by_cached_key(|letter| letter.header("Message-ID"));
@@ -183,6 +183,18 @@ impl TestApp {
             cells.extend(self.texts(&format!("SELECT * FROM {table}")).await);
         }
         cells.join("\n").to_lowercase()
+    }
+
+    /// Returns once one of this node's writes is held up by another's lock.
+    pub async fn until_a_writer_waits(&self) {
+        let waiting =
+            "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        super::eventually("a writer waits for the lock", async || match self.node.db.is_sqlite() {
+            // SQLite does not say who waits, but a try that has timed out did.
+            true => self.node.db.retries() > 0,
+            false => self.rows_in(waiting).await > 0,
+        })
+        .await;
     }
 
     pub async fn assert_consistent(&self) {

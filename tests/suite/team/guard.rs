@@ -1,5 +1,7 @@
 //! Walks every route of the console, as the router itself lists them.
 
+use std::collections::BTreeSet;
+
 use waitlist::testing::{admins, guarded_routes};
 
 use super::*;
@@ -38,7 +40,7 @@ impl Route {
 /// Each path with each of its methods, which the router names when it is asked for another.
 async fn routes(owner: &Browser, entry_id: &str) -> Vec<Route> {
     let mut routes = Vec::new();
-    for (pattern, _) in guarded_routes() {
+    for pattern in BTreeSet::from_iter(guarded_routes().iter().map(|route| route.path)) {
         let segments = pattern.split('/').map(|segment| match segment {
             "{slug}" => "launch",
             parameter if parameter.starts_with('{') => entry_id,

@@ -14,7 +14,7 @@ use crate::domain::entry::{self, Entry, NO_ANSWERS};
 use crate::domain::id::Id;
 use crate::domain::label::Label;
 use crate::domain::life::{Status, Step};
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::{GivenCode, ReferralCode};
 use crate::import::{Ours, Person, Standing};

@@ -89,7 +89,7 @@ impl Job {
         }
         tokio::time::sleep_until(self.rest_until).await;
         let started = Instant::now();
-        let counts = failure::retry(|| self.write(app, actor, &people)).await?;
+        let counts = failure::retry(&app.db, || self.write(app, actor, &people)).await?;
         // Joins have the database to themselves meanwhile, and the next batch is read.
         self.rest_until = Instant::now() + SHORTEST_REST.max(started.elapsed() / 4);
         self.counts = counts.ok_or(Error::UnknownProduct)?;

@@ -7,7 +7,7 @@ use crate::db::search::{Ranked, Search};
 use crate::db::{self, broadcasts};
 use crate::domain::broadcast::{Broadcast, BroadcastState, is_subscribed};
 use crate::domain::filter::{Cursor, Sort};
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 
 const ENTRIES_PER_STEP: i64 = 500;
 const SECONDS_AHEAD: f64 = 10.0;

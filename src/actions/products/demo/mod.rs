@@ -23,7 +23,7 @@ pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64))
     for first in (0..count).step_by(ENTRIES_PER_STEP as usize) {
         let numbers = first..count.min(first + ENTRIES_PER_STEP);
         let shares: Vec<_> = numbers.map(|number| number as f64 / count as f64).collect();
-        failure::retry(|| add(app, product, &curve, &shares)).await?;
+        failure::retry(&app.db, || add(app, product, &curve, &shares)).await?;
         progress(shares.len() as u64);
     }
     Ok(())

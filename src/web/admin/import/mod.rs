@@ -2,34 +2,44 @@
 
 mod preview;
 
+use std::time::Duration;
+
 use askama::Template;
 use axum::extract::multipart::MultipartError;
-use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
+use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::header::REFRESH;
 use axum::response::{IntoResponse, Redirect};
-use axum::routing::{get, post};
 use futures_util::TryStreamExt;
 
-use super::{Console, Table};
+use super::Console;
+use super::route::{Route, get, post};
 use crate::actions::data::import::Counts;
 use crate::actions::data::import::upload::{self, FILE, KEPT_FOR, MAX_MEBIBYTES, refusal};
 use crate::app::Error;
 use crate::db::imports::{Import, ImportState};
 use crate::domain::id::Id;
 use crate::domain::product::Product;
+use crate::domain::role::Role::{Owner, Viewer};
 use crate::web::Answer;
 use crate::web::api::export::attachment;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
 
-pub fn routes() -> Table {
+/// For uploading a file of people, and for reading it through to show what it would do.
+const LONG_DEADLINE: Duration = Duration::from_secs(30 * 60);
+
+pub fn routes() -> Vec<Route> {
     // Above the file's own limit, so that a large one gets a message beside its field.
-    let body_limit = DefaultBodyLimit::max((MAX_MEBIBYTES + 16) * 1024 * 1024);
+    let body_limit = (MAX_MEBIBYTES + 16) * 1024 * 1024;
     vec![
-        ("/admin/products/{slug}/import", get(start).post(receive).layer(body_limit)),
-        ("/admin/products/{slug}/import/{id}", get(show).post(preview::decide)),
-        ("/admin/products/{slug}/import/{id}/discard", post(discard)),
-        ("/admin/products/{slug}/import/{id}/refused.csv", get(refused_rows)),
+        get(Viewer, "/admin/products/{slug}/import", start),
+        post(Owner, "/admin/products/{slug}/import", receive)
+            .within(LONG_DEADLINE)
+            .with_upload(body_limit),
+        get(Viewer, "/admin/products/{slug}/import/{id}", show).within(LONG_DEADLINE),
+        post(Owner, "/admin/products/{slug}/import/{id}", preview::decide).within(LONG_DEADLINE),
+        post(Owner, "/admin/products/{slug}/import/{id}/discard", discard),
+        get(Viewer, "/admin/products/{slug}/import/{id}/refused.csv", refused_rows),
     ]
 }
 

@@ -7,7 +7,7 @@ use super::route;
 use crate::actions::mail::preview;
 use crate::actions::products::{self, LogoChange};
 use crate::app::Error;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::product::{Product, Settings, Wording};
 use crate::i18n::Language;
 use crate::web::Answer;
@@ -37,22 +37,9 @@ struct RefusedPreview<'a> {
     error: Error,
 }
 
-pub fn name(kind: &MailKind) -> String {
-    match kind {
-        MailKind::ImportConfirmation => "Confirmation after import".into(),
-        MailKind::Reminder => "Link again".into(),
-        MailKind::Left => "After leaving".into(),
-        kind => {
-            let mut name = kind.to_string().replace('_', " ");
-            name.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-            name
-        }
-    }
-}
-
 fn chosen_kind(console: &Console) -> Result<MailKind, Error> {
     let kind = console.query.find("kind").map_or(Ok(MailKind::Confirmation), str::parse);
-    kind.ok().filter(|kind| MailKind::REWORDABLE.contains(kind)).ok_or(Error::NotFound)
+    kind.ok().filter(|kind| kind.is_rewordable()).ok_or(Error::NotFound)
 }
 
 /// A mail with neither field filled goes back to our words.

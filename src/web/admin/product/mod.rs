@@ -13,31 +13,41 @@ mod questions;
 mod referrals;
 mod settings;
 
-use axum::routing::{get, post};
-
 pub use self::preview::framed;
-use super::{Console, Table};
+use super::Console;
+use super::route::{Route, get, post};
 use crate::domain::id::Id;
 use crate::domain::product::{Product, Slug};
+use crate::domain::role::Role::{Owner, Viewer};
 use crate::web::fields::Fields;
 
-pub fn routes() -> Table {
+pub fn routes() -> Vec<Route> {
     vec![
-        ("/admin", get(home::show)),
-        ("/admin/checklist", post(home::tick)),
-        ("/admin/products", get(home::new).post(home::create)),
-        ("/admin/products/{slug}", get(dashboard::show)),
-        ("/admin/products/{slug}/entries", get(entries::list).post(entries::change_selection)),
-        ("/admin/products/{slug}/entries/new", get(entries::new).post(entries::add)),
-        ("/admin/products/{slug}/entries/{id}", get(entries::show).post(entries::change_one)),
-        ("/admin/products/{slug}/referrals", get(referrals::show).post(referrals::decide)),
-        ("/admin/products/{slug}/settings", get(settings::show).post(settings::save)),
-        ("/admin/products/{slug}/settings/preview", get(preview::join_page)),
-        ("/admin/products/{slug}/settings/delete", get(delete::ask).post(delete::delete)),
-        ("/admin/products/{slug}/questions", get(questions::show).post(questions::save)),
-        ("/admin/products/{slug}/mails", get(mails::show).post(mails::save)),
-        ("/admin/products/{slug}/mails/preview", get(mails::preview).post(mails::preview_draft)),
-        ("/admin/products/{slug}/embed", get(embed::show)),
+        get(Viewer, "/admin", home::show),
+        post(Owner, "/admin/checklist", home::tick),
+        get(Viewer, "/admin/products", home::new),
+        post(Owner, "/admin/products", home::create),
+        get(Viewer, "/admin/products/{slug}", dashboard::show),
+        get(Viewer, "/admin/products/{slug}/entries", entries::list),
+        post(Owner, "/admin/products/{slug}/entries", entries::change_selection),
+        get(Viewer, "/admin/products/{slug}/entries/new", entries::new),
+        post(Owner, "/admin/products/{slug}/entries/new", entries::add),
+        get(Viewer, "/admin/products/{slug}/entries/{id}", entries::show),
+        post(Owner, "/admin/products/{slug}/entries/{id}", entries::change_one),
+        get(Viewer, "/admin/products/{slug}/referrals", referrals::show),
+        post(Owner, "/admin/products/{slug}/referrals", referrals::decide),
+        get(Viewer, "/admin/products/{slug}/settings", settings::show),
+        post(Owner, "/admin/products/{slug}/settings", settings::save),
+        get(Viewer, "/admin/products/{slug}/settings/preview", preview::join_page),
+        get(Viewer, "/admin/products/{slug}/settings/delete", delete::ask),
+        post(Owner, "/admin/products/{slug}/settings/delete", delete::delete),
+        get(Viewer, "/admin/products/{slug}/questions", questions::show),
+        post(Owner, "/admin/products/{slug}/questions", questions::save),
+        get(Viewer, "/admin/products/{slug}/mails", mails::show),
+        post(Owner, "/admin/products/{slug}/mails", mails::save),
+        get(Viewer, "/admin/products/{slug}/mails/preview", mails::preview),
+        post(Owner, "/admin/products/{slug}/mails/preview", mails::preview_draft),
+        get(Viewer, "/admin/products/{slug}/embed", embed::show),
     ]
 }
 

@@ -95,7 +95,7 @@ impl Console {
 
     fn route_below(&self, parent: &str) -> &'static str {
         static ROUTES: LazyLock<Vec<&str>> =
-            LazyLock::new(|| guarded_routes().into_iter().map(|(route, _)| route).collect());
+            LazyLock::new(|| guarded_routes().into_iter().map(|route| route.path).collect());
         let route = ROUTES.iter().find(|route| self.current(route) == "page");
         route.and_then(|route| route.strip_prefix(parent)).unwrap_or_default()
     }

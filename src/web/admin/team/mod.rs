@@ -5,24 +5,25 @@ mod audit;
 mod members;
 mod two_step;
 
-use axum::routing::{get, post};
+use super::route::{Route, get, post};
+use crate::domain::role::Role::{Owner, Viewer};
 
-use super::Table;
-
-pub fn routes() -> Table {
+pub fn routes() -> Vec<Route> {
     vec![
-        ("/admin/team", get(members::show).post(members::invite)),
-        ("/admin/team/{id}/link", post(members::renew_link)),
-        ("/admin/team/{id}/role", post(members::set_role)),
-        ("/admin/team/{id}/remove", get(members::ask_to_remove).post(members::remove)),
-        ("/admin/audit", get(audit::show)),
-        // The guard lets a viewer post to whatever starts with `/admin/account`.
-        ("/admin/account", get(account::show)),
-        ("/admin/account/password", post(account::change_password)),
-        ("/admin/account/sign-out-everywhere", post(account::sign_out_everywhere)),
-        ("/admin/account/two-step", post(two_step::enrol)),
-        ("/admin/account/two-step/on", get(two_step::show_key).post(two_step::turn_on)),
-        ("/admin/account/two-step/off", post(two_step::turn_off)),
-        ("/admin/account/recovery-codes", post(two_step::renew_recovery_codes)),
+        get(Viewer, "/admin/team", members::show),
+        post(Owner, "/admin/team", members::invite),
+        post(Owner, "/admin/team/{id}/link", members::renew_link),
+        post(Owner, "/admin/team/{id}/role", members::set_role),
+        get(Viewer, "/admin/team/{id}/remove", members::ask_to_remove),
+        post(Owner, "/admin/team/{id}/remove", members::remove),
+        get(Viewer, "/admin/audit", audit::show),
+        get(Viewer, "/admin/account", account::show),
+        post(Viewer, "/admin/account/password", account::change_password),
+        post(Viewer, "/admin/account/sign-out-everywhere", account::sign_out_everywhere),
+        post(Viewer, "/admin/account/two-step", two_step::enrol),
+        get(Viewer, "/admin/account/two-step/on", two_step::show_key),
+        post(Viewer, "/admin/account/two-step/on", two_step::turn_on),
+        post(Viewer, "/admin/account/two-step/off", two_step::turn_off),
+        post(Viewer, "/admin/account/recovery-codes", two_step::renew_recovery_codes),
     ]
 }

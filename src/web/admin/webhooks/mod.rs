@@ -3,10 +3,9 @@
 mod log;
 
 use askama::Template;
-use axum::routing::{get, post};
 
-use super::Table;
 use super::console::Console;
+use super::route::{Route, get, post};
 use crate::actions::data::webhooks::endpoints::{self, Draft, MAX_ENDPOINTS, SECRET_OVERLAP};
 use crate::app::Error;
 use crate::db::products;
@@ -15,27 +14,29 @@ use crate::db::webhooks::endpoints::Endpoint;
 use crate::domain::event::EventKind;
 use crate::domain::id::Id;
 use crate::domain::product::Product;
+use crate::domain::role::Role::{Owner, Viewer};
 use crate::web::Answer;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Form};
-use crate::web::problem::{Kind, Problem};
 use crate::webhooks::Chat;
 
 /// Counting further would make a page as slow as its backlog is long.
 const MOST_COUNTED: i64 = 10_000;
 
-pub fn routes() -> Table {
+pub fn routes() -> Vec<Route> {
     vec![
-        ("/admin/webhooks", get(list).post(create)),
-        ("/admin/webhooks/new", get(show_new)),
-        ("/admin/webhooks/{id}", get(log::show)),
-        ("/admin/webhooks/{id}/settings", get(show_settings).post(update)),
-        ("/admin/webhooks/{id}/switch", post(switch)),
-        ("/admin/webhooks/{id}/secret", post(replace_secret)),
-        ("/admin/webhooks/{id}/delete", post(delete)),
-        ("/admin/webhooks/{id}/test", post(log::send_test)),
-        ("/admin/webhooks/{id}/replay", post(log::replay)),
-        ("/admin/webhooks/{id}/deliveries/{delivery}", get(log::show_delivery)),
+        get(Viewer, "/admin/webhooks", list),
+        post(Owner, "/admin/webhooks", create),
+        get(Owner, "/admin/webhooks/new", show_new),
+        get(Viewer, "/admin/webhooks/{id}", log::show),
+        get(Owner, "/admin/webhooks/{id}/settings", show_settings),
+        post(Owner, "/admin/webhooks/{id}/settings", update),
+        post(Owner, "/admin/webhooks/{id}/switch", switch),
+        post(Owner, "/admin/webhooks/{id}/secret", replace_secret),
+        post(Owner, "/admin/webhooks/{id}/delete", delete),
+        post(Owner, "/admin/webhooks/{id}/test", log::send_test),
+        post(Owner, "/admin/webhooks/{id}/replay", log::replay),
+        get(Viewer, "/admin/webhooks/{id}/deliveries/{delivery}", log::show_delivery),
     ]
 }
 
@@ -102,12 +103,6 @@ async fn show_settings(console: Console, Segments(id): Segments<Id>) -> Answer {
 
 /// The only page with the whole URL, which lets whoever has it post to a chat.
 async fn show_form(console: Console, existing: Option<Endpoint>) -> Answer {
-    if !console.may_change() {
-        return Err(Problem::new(
-            Kind::AdminForbidden,
-            "Only an owner can see a webhook's settings.",
-        ));
-    }
     let products = products::all(&mut *console.read().await?).await?;
     console.answer(&Settings { console: &console, existing, products })
 }

@@ -9,29 +9,35 @@ use utoipa_axum::routes;
 use super::entries::Address;
 use super::entry::MailBody;
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
-use super::{Created, Described, Done, Reply, in_camel_case, product, time};
+use super::{Created, Done, Reply, in_camel_case, product, time};
 use crate::actions::mail::broadcasts::{self, Order, When};
 use crate::app::{Actor, App, Error, Result};
 use crate::clock::{Time, seconds_to_wait};
 use crate::db;
+use crate::domain::api_key::Scope;
 use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::web::Shared;
+use crate::web::api::guarded::Guarded;
 use crate::web::extract::Segments;
 use crate::web::fields::{JsonBody, Query};
+use crate::web::middleware::Reach;
 
 type One = Segments<(String, Id)>;
 
-pub fn routes() -> Described {
-    Described::new()
-        .routes(routes!(list_broadcasts, create_broadcast))
-        .routes(routes!(get_broadcast, replace_broadcast, delete_broadcast))
-        .routes(routes!(command_broadcast))
-        .routes(routes!(test_broadcast))
-        .routes(routes!(list_recipients))
+pub fn routes(routes: Guarded) -> Guarded {
+    routes
+        .route(Scope::Read, Reach::ProductInPath, routes!(list_broadcasts))
+        .route(Scope::Write, Reach::ProductInPath, routes!(create_broadcast))
+        .route(Scope::Read, Reach::ProductInPath, routes!(get_broadcast))
+        .route(Scope::Write, Reach::ProductInPath, routes!(replace_broadcast))
+        .route(Scope::Write, Reach::ProductInPath, routes!(delete_broadcast))
+        .route(Scope::Write, Reach::ProductInPath, routes!(command_broadcast))
+        .route(Scope::Write, Reach::ProductInPath, routes!(test_broadcast))
+        .route(Scope::Read, Reach::ProductInPath, routes!(list_recipients))
 }
 
 #[derive(Serialize, ToSchema)]

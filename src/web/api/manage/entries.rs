@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 
 use super::entry::{EntryBody, describe, describe_one};
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
-use super::{Created, Described, Reply, product};
+use super::{Created, Reply, product};
 use crate::actions::entries::{self, Change, MAX_SELECTION};
 use crate::actions::referrals::review::{self, Decision};
 use crate::actions::signup::add;
@@ -19,6 +19,7 @@ use crate::app::{Actor, App, Error, Result};
 use crate::db;
 use crate::db::search::Search;
 use crate::domain::address::{EmailAddress, parse_address};
+use crate::domain::api_key::Scope;
 use crate::domain::entry::Entry;
 use crate::domain::filter::{Cursor, Filter, Sort};
 use crate::domain::id::Id;
@@ -26,15 +27,18 @@ use crate::domain::product::Slug;
 use crate::domain::source::Source;
 use crate::i18n::{Language, Phrase};
 use crate::web::Shared;
+use crate::web::api::guarded::Guarded;
 use crate::web::extract::Segments;
 use crate::web::fields::{JsonBody, Query};
+use crate::web::middleware::Reach;
 
-pub fn routes() -> Described {
-    Described::new()
-        .routes(routes!(list_entries, add_entry))
-        .routes(routes!(look_up_entry))
-        .routes(routes!(change_entries))
-        .routes(routes!(review_credits))
+pub fn routes(routes: Guarded) -> Guarded {
+    routes
+        .route(Scope::Read, Reach::ProductInPath, routes!(list_entries))
+        .route(Scope::Write, Reach::ProductInPath, routes!(add_entry))
+        .route(Scope::Read, Reach::ProductInPath, routes!(look_up_entry))
+        .route(Scope::Write, Reach::ProductInPath, routes!(change_entries))
+        .route(Scope::Write, Reach::ProductInPath, routes!(review_credits))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,6 +1,10 @@
 //! One entry, by its ID.
 
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
+use axum::http::request::Parts;
 use axum::{Extension, Json};
 use serde::Serialize;
 use serde_json::Value;
@@ -9,27 +13,34 @@ use utoipa_axum::routes;
 
 use super::entries::Address;
 use super::request::{IdempotencyKey, Nothing, Repeatable};
-use super::{Described, Done, Reply, time};
+use super::{Done, Reply, time};
 use crate::actions::entries::{self, Change};
 use crate::actions::launch::invites;
-use crate::app::{App, Error, Result};
+use crate::app::{Actor, App, Error, Result};
 use crate::db::search::Ranked;
 use crate::db::{self, Conn, labels, ranks};
+use crate::domain::api_key::Scope;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::InviteState;
 use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
 use crate::domain::links;
-use crate::domain::mail::{MailKind, MailState, SuppressionReason};
+use crate::domain::mail::{MailState, SuppressionReason};
+use crate::domain::mail_kind::MailKind;
 use crate::web::Shared;
+use crate::web::api::guarded::Guarded;
 use crate::web::extract::Segments;
-use crate::web::middleware::Caller;
+use crate::web::middleware::{Caller, Reach};
+use crate::web::problem::Problem;
 
-pub fn routes() -> Described {
-    Described::new()
-        .routes(routes!(get_entry, correct_address, erase_entry))
-        .routes(routes!(resend_invite, revoke_invite))
+pub fn routes(routes: Guarded) -> Guarded {
+    routes
+        .route(Scope::Read, Reach::WhatCallerSees, routes!(get_entry))
+        .route(Scope::Write, Reach::WhatCallerSees, routes!(correct_address))
+        .route(Scope::Write, Reach::WhatCallerSees, routes!(erase_entry))
+        .route(Scope::Write, Reach::WhatCallerSees, routes!(resend_invite))
+        .route(Scope::Write, Reach::WhatCallerSees, routes!(revoke_invite))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -110,11 +121,23 @@ pub async fn describe_one(app: &App, id: Id) -> Result<EntryBody> {
     describe(app, &mut conn, vec![Ranked { entry, rank }]).await?.pop().ok_or(Error::NotFound)
 }
 
-/// To a key for another product, the entry does not exist.
-async fn find(app: &App, caller: &Caller, id: Id) -> Result<Entry> {
-    let entry = db::entries::get(&mut *app.db.read().await?, id).await?;
-    let entry = entry.filter(|entry| caller.sees(&entry.product)).ok_or(Error::NotFound)?;
-    super::product(app, &entry.product.to_string()).await.map(|_| entry)
+/// The entry that the path names. To a key for another product, it does not exist.
+struct VisibleEntry(Entry);
+
+impl FromRequestParts<Arc<App>> for VisibleEntry {
+    type Rejection = Problem;
+
+    async fn from_request_parts(
+        parts: &mut Parts,
+        app: &Arc<App>,
+    ) -> std::result::Result<Self, Problem> {
+        let Segments(id) = Segments::from_request_parts(parts, app).await?;
+        let caller = parts.extensions.get::<Caller>().ok_or(Error::NotFound)?;
+        let entry = db::entries::get(&mut *app.db.read().await?, id).await?;
+        let entry = entry.filter(|entry| caller.sees(&entry.product)).ok_or(Error::NotFound)?;
+        super::product(app, &entry.product.to_string()).await?;
+        Ok(Self(entry))
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -163,10 +186,9 @@ struct NoteBody {
 #[utoipa::path(get, path = "/entries/{id}", tag = "Entries", responses((status = OK, body = Story)))]
 async fn get_entry(
     app: Shared,
-    caller: Extension<Caller>,
-    Segments(id): Segments<Id>,
+    VisibleEntry(Entry { id, product, .. }): VisibleEntry,
 ) -> Reply<Story> {
-    let story = entries::story(&app, &find(&app, &caller, id).await?.product, id, Id::MAX).await?;
+    let story = entries::story(&app, &product, id, Id::MAX).await?;
     let note = |note: db::notes::Note| NoteBody {
         author: note.author,
         text: note.text,
@@ -185,20 +207,22 @@ async fn get_entry(
 #[utoipa::path(patch, path = "/entries/{id}", tag = "Entries", params(IdempotencyKey), request_body = Address, responses((status = OK, body = EntryBody)))]
 async fn correct_address(
     app: Shared,
-    caller: Extension<Caller>,
-    Segments(id): Segments<Id>,
+    actor: Extension<Actor>,
+    VisibleEntry(Entry { id, product, .. }): VisibleEntry,
     Repeatable(Address { email }, once): Repeatable<Address>,
 ) -> Reply<EntryBody> {
-    let entry = find(&app, &caller, id).await?;
-    once.run(|_| entries::correct_address(&app, &caller.actor, &entry.product, id, &email)).await?;
+    once.run(|_| entries::correct_address(&app, &actor, &product, id, &email)).await?;
     Ok(Json(describe_one(&app, id).await?))
 }
 
 /// Erase the person. Their position stays, with no address or answers.
 #[utoipa::path(delete, path = "/entries/{id}", tag = "Entries", responses((status = NO_CONTENT)))]
-async fn erase_entry(app: Shared, caller: Extension<Caller>, Segments(id): Segments<Id>) -> Done {
-    let entry = find(&app, &caller, id).await?;
-    entries::change(&app, &caller.actor, &entry.product, &[id], &Change::Erase).await?;
+async fn erase_entry(
+    app: Shared,
+    actor: Extension<Actor>,
+    VisibleEntry(Entry { id, product, .. }): VisibleEntry,
+) -> Done {
+    entries::change(&app, &actor, &product, &[id], &Change::Erase).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -206,12 +230,11 @@ async fn erase_entry(app: Shared, caller: Extension<Caller>, Segments(id): Segme
 #[utoipa::path(post, path = "/entries/{id}/invite", tag = "Invites", params(IdempotencyKey), responses((status = OK, body = EntryBody)))]
 async fn resend_invite(
     app: Shared,
-    caller: Extension<Caller>,
-    Segments(id): Segments<Id>,
+    actor: Extension<Actor>,
+    VisibleEntry(Entry { id, .. }): VisibleEntry,
     Repeatable(Nothing {}, once): Repeatable<Nothing>,
 ) -> Reply<EntryBody> {
-    find(&app, &caller, id).await?;
-    once.run(|_| invites::resend(&app, &caller.actor, id)).await?;
+    once.run(|_| invites::resend(&app, &actor, id)).await?;
     Ok(Json(describe_one(&app, id).await?))
 }
 
@@ -219,10 +242,9 @@ async fn resend_invite(
 #[utoipa::path(delete, path = "/entries/{id}/invite", tag = "Invites", responses((status = OK, body = EntryBody)))]
 async fn revoke_invite(
     app: Shared,
-    caller: Extension<Caller>,
-    Segments(id): Segments<Id>,
+    actor: Extension<Actor>,
+    VisibleEntry(Entry { id, .. }): VisibleEntry,
 ) -> Reply<EntryBody> {
-    find(&app, &caller, id).await?;
-    invites::revoke(&app, &caller.actor, id).await?;
+    invites::revoke(&app, &actor, id).await?;
     Ok(Json(describe_one(&app, id).await?))
 }

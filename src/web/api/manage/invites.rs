@@ -7,21 +7,27 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::request::IdempotencyKey;
-use super::{Described, Reply, time};
+use super::{Reply, time};
 use crate::actions::launch::invites::{self, Claim};
 use crate::actions::products;
 use crate::app::{App, Error, Result};
+use crate::domain::api_key::Scope;
 use crate::domain::entry::Entry;
 use crate::domain::invite::{Invite, InviteState};
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::web::Shared;
+use crate::web::api::guarded::Guarded;
 use crate::web::fields::JsonBody;
-use crate::web::middleware::Caller;
+use crate::web::middleware::{Caller, Reach};
 use crate::web::problem::ProblemBody;
 
-pub fn routes() -> Described {
-    Described::new().routes(routes!(check_invite)).routes(routes!(redeem_invite))
+pub fn routes(routes: Guarded) -> Guarded {
+    routes.route(Scope::Redeem, Reach::WhatCallerSees, routes!(check_invite)).route(
+        Scope::Redeem,
+        Reach::WhatCallerSees,
+        routes!(redeem_invite),
+    )
 }
 
 /// Either `code`, or an `email` that you have verified.

@@ -7,24 +7,28 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::request::Paging;
-use super::{Described, Done, Reply};
+use super::{Done, Reply};
 use crate::actions::mail::{backlog, mail_admin};
 use crate::app::{Actor, Error};
 use crate::db::{blocked_domains, suppressions};
 use crate::domain::address::parse_address;
+use crate::domain::api_key::Scope;
 use crate::domain::mail::SuppressionReason;
 use crate::i18n::Phrase;
 use crate::limits::bounces;
 use crate::web::Shared;
+use crate::web::api::guarded::Guarded;
 use crate::web::fields::{JsonBody, Query};
+use crate::web::middleware::Reach;
 
-pub fn routes() -> Described {
-    Described::new()
-        .routes(routes!(list_suppressions))
-        .routes(routes!(lift_suppression))
-        .routes(routes!(get_blocked_domains, set_blocked_domains))
-        .routes(routes!(get_outbox))
-        .routes(routes!(resume_bulk_mail))
+pub fn routes(routes: Guarded) -> Guarded {
+    routes
+        .route(Scope::Read, Reach::WholeServer, routes!(list_suppressions))
+        .route(Scope::Write, Reach::WholeServer, routes!(lift_suppression))
+        .route(Scope::Read, Reach::WholeServer, routes!(get_blocked_domains))
+        .route(Scope::Write, Reach::WholeServer, routes!(set_blocked_domains))
+        .route(Scope::Read, Reach::WholeServer, routes!(get_outbox))
+        .route(Scope::Write, Reach::WholeServer, routes!(resume_bulk_mail))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -16,28 +16,30 @@ use heck::ToLowerCamelCase;
 use utoipa_axum::routes;
 
 pub use self::request::{FilterBody, IDEMPOTENCY_KEY};
-use super::Described;
+use super::guarded::Guarded;
 use crate::app::{self, App, Error};
 use crate::clock::Time;
 use crate::db;
+use crate::domain::api_key::Scope;
 use crate::domain::product::Product;
+use crate::web::middleware::Reach;
 use crate::web::problem::Problem;
 
 type Reply<T> = Result<Json<T>, Problem>;
 type Created<T> = Result<(StatusCode, Json<T>), Problem>;
 type Done = Result<StatusCode, Problem>;
 
-pub fn routes() -> Described {
-    Described::new()
-        .routes(routes!(super::export::download))
-        .merge(products::routes())
-        .merge(entries::routes())
-        .merge(entry::routes())
-        .merge(waves::routes())
-        .merge(invites::routes())
-        .merge(broadcasts::routes())
-        .merge(mail::routes())
-        .merge(webhooks::routes())
+pub fn routes(routes: Guarded) -> Guarded {
+    routes
+        .route(Scope::Read, Reach::ProductInQuery, routes!(super::export::download))
+        .with(products::routes)
+        .with(entries::routes)
+        .with(entry::routes)
+        .with(waves::routes)
+        .with(invites::routes)
+        .with(broadcasts::routes)
+        .with(mail::routes)
+        .with(webhooks::routes)
 }
 
 /// Read afresh, so that a caller sees its own change whichever node it asks.

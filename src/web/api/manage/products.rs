@@ -9,31 +9,39 @@ use strum::VariantArray;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{Created, Described, Done, Reply, in_camel_case, product};
+use super::{Created, Done, Reply, in_camel_case, product};
 use crate::actions::launch::{admission, autopilot};
 use crate::actions::products::{self, LogoChange};
 use crate::app::{Actor, App, Error, Result};
 use crate::db;
+use crate::domain::api_key::Scope;
 use crate::domain::autopilot::Plan;
 use crate::domain::field_error::FieldError;
 use crate::domain::life::Status;
 use crate::domain::links;
-use crate::domain::mail::MailKind;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::product::{Product, Reward, Settings, Wording};
 use crate::domain::questions::Question;
 use crate::i18n::Phrase;
 use crate::web::Shared;
+use crate::web::api::guarded::Guarded;
 use crate::web::extract::Segments;
 use crate::web::fields::{JsonBody, RawBody};
-use crate::web::middleware::Caller;
+use crate::web::middleware::{Caller, Reach};
 
-pub fn routes() -> Described {
-    Described::new()
-        .routes(routes!(list_products, create_product))
-        .routes(routes!(get_product, update_product, delete_product))
-        .routes(routes!(set_logo, remove_logo))
-        .routes(routes!(set_autopilot, remove_autopilot))
-        .routes(routes!(admit_everyone, reopen))
+pub fn routes(routes: Guarded) -> Guarded {
+    routes
+        .route(Scope::Read, Reach::WhatCallerSees, routes!(list_products))
+        .route(Scope::Write, Reach::WholeServer, routes!(create_product))
+        .route(Scope::Read, Reach::ProductInPath, routes!(get_product))
+        .route(Scope::Write, Reach::ProductInPath, routes!(update_product))
+        .route(Scope::Write, Reach::ProductInPath, routes!(delete_product))
+        .route(Scope::Write, Reach::ProductInPath, routes!(set_logo))
+        .route(Scope::Write, Reach::ProductInPath, routes!(remove_logo))
+        .route(Scope::Write, Reach::ProductInPath, routes!(set_autopilot))
+        .route(Scope::Write, Reach::ProductInPath, routes!(remove_autopilot))
+        .route(Scope::Write, Reach::ProductInPath, routes!(admit_everyone))
+        .route(Scope::Write, Reach::ProductInPath, routes!(reopen))
 }
 
 /// In a change, what is missing or null stays as it is, and an empty text clears a setting.

@@ -7,22 +7,26 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
-use super::{Created, Described, Reply, product, time};
+use super::{Created, Reply, product, time};
 use crate::actions::launch::waves::{self, Who};
 use crate::app::{Actor, App, Error, Result};
 use crate::db;
 use crate::db::waves::Wave;
+use crate::domain::api_key::Scope;
 use crate::domain::id::Id;
 use crate::i18n::Phrase;
 use crate::web::Shared;
+use crate::web::api::guarded::Guarded;
 use crate::web::extract::Segments;
 use crate::web::fields::Query;
+use crate::web::middleware::Reach;
 
-pub fn routes() -> Described {
-    Described::new()
-        .routes(routes!(list_waves, run_wave))
-        .routes(routes!(get_wave))
-        .routes(routes!(stop_wave))
+pub fn routes(routes: Guarded) -> Guarded {
+    routes
+        .route(Scope::Read, Reach::ProductInPath, routes!(list_waves))
+        .route(Scope::Write, Reach::ProductInPath, routes!(run_wave))
+        .route(Scope::Read, Reach::ProductInPath, routes!(get_wave))
+        .route(Scope::Write, Reach::ProductInPath, routes!(stop_wave))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -9,26 +9,32 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::request::Paging;
-use super::{Created, Described, Done, Reply};
+use super::{Created, Done, Reply};
 use crate::actions::data::webhooks::endpoints::{self, Draft};
 use crate::actions::data::webhooks::log;
 use crate::app::Actor;
 use crate::clock::Time;
 use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::Endpoint;
+use crate::domain::api_key::Scope;
 use crate::domain::id::Id;
 use crate::web::Shared;
+use crate::web::api::guarded::Guarded;
 use crate::web::extract::Segments;
 use crate::web::fields::{JsonBody, Query};
+use crate::web::middleware::Reach;
 
-pub fn routes() -> Described {
-    Described::new()
-        .routes(routes!(list_webhooks, create_webhook))
-        .routes(routes!(get_webhook, update_webhook, delete_webhook))
-        .routes(routes!(replace_webhook_secret))
-        .routes(routes!(test_webhook))
-        .routes(routes!(list_deliveries))
-        .routes(routes!(replay_delivery))
+pub fn routes(routes: Guarded) -> Guarded {
+    routes
+        .route(Scope::Read, Reach::WholeServer, routes!(list_webhooks))
+        .route(Scope::Write, Reach::WholeServer, routes!(create_webhook))
+        .route(Scope::Read, Reach::WholeServer, routes!(get_webhook))
+        .route(Scope::Write, Reach::WholeServer, routes!(update_webhook))
+        .route(Scope::Write, Reach::WholeServer, routes!(delete_webhook))
+        .route(Scope::Write, Reach::WholeServer, routes!(replace_webhook_secret))
+        .route(Scope::Write, Reach::WholeServer, routes!(test_webhook))
+        .route(Scope::Read, Reach::WholeServer, routes!(list_deliveries))
+        .route(Scope::Write, Reach::WholeServer, routes!(replay_delivery))
 }
 
 #[derive(Serialize, ToSchema)]

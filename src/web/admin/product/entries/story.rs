@@ -15,7 +15,7 @@ use crate::domain::mail::SuppressionReason;
 use crate::domain::product::Product;
 use crate::web::Answer;
 use crate::web::admin::Console;
-use crate::web::admin::product::{mails, referrals, who};
+use crate::web::admin::product::{referrals, who};
 use crate::web::extract::Segments;
 
 #[derive(Template)]

@@ -1,0 +1,334 @@
+//! The kinds of mail, each with its rules.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+/// People paste their status link, so their data needs a link that is fresh.
+pub const DATA_LINK_LIFE: Duration = Duration::from_secs(15 * 60);
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum MailKind {
+    Confirmation,
+    /// Asks someone whom the owner imported to confirm.
+    ImportConfirmation,
+    /// "You are number N."
+    Welcome,
+    /// "Here is your link again."
+    Reminder,
+    Reward,
+    Invite,
+    /// The one reminder before an invite expires.
+    InviteReminder,
+    /// The invite again, because its person asked.
+    InviteAgain,
+    NewLinks,
+    Left,
+    DataLink,
+    Broadcast,
+    /// From a visitor to the owner.
+    Message,
+    Test,
+}
+
+/// Lower goes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Priority {
+    Confirmation = 0,
+    /// Other mail that its recipient is waiting for.
+    Personal = 1,
+    /// Mail that nobody is waiting for, which may not touch the send budget's reserve.
+    Bulk = 2,
+}
+
+impl Priority {
+    pub const IN_ORDER: [Self; 3] = [Self::Confirmation, Self::Personal, Self::Bulk];
+}
+
+/// Who can cause a mail, and so which limits it meets.
+#[derive(Clone, Copy, PartialEq)]
+enum Cause {
+    /// Anyone who can give an address. It counts against the mailbox's allowance.
+    Anyone,
+    /// The holder of a signed link, the owner, or the list itself.
+    Trusted,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum OptOut {
+    /// Its reader has just asked for it, so it has no unsubscribe link.
+    NotOffered,
+    /// It has the link, but is sent regardless: it is what the place in line was kept for.
+    OfferedButSent,
+    Honoured,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recipient {
+    Entry,
+    Owner,
+    /// The address in the mail's `detail`.
+    Given,
+}
+
+/// The main link in a mail.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    Confirm,
+    Status,
+    Data,
+    Invite,
+    None,
+}
+
+/// What must still hold when a mail's turn comes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WantedWhile {
+    Pending,
+    InviteIsOpen,
+    HasLeft,
+    HasNotLeft,
+    Always,
+}
+
+/// It has no default, so that a new kind of mail has to state each rule.
+struct Rules {
+    name: &'static str,
+    priority: Priority,
+    cause: Cause,
+    opt_out: OptOut,
+    recipient: Recipient,
+    link: Link,
+    wanted_while: WantedWhile,
+    rewordable: bool,
+}
+
+impl MailKind {
+    fn rules(self) -> Rules {
+        match self {
+            Self::Confirmation => Rules {
+                name: "Confirmation",
+                priority: Priority::Confirmation,
+                cause: Cause::Anyone,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Confirm,
+                wanted_while: WantedWhile::Pending,
+                rewordable: true,
+            },
+            Self::ImportConfirmation => Rules {
+                name: "Confirmation after import",
+                priority: Priority::Bulk,
+                cause: Cause::Anyone,
+                opt_out: OptOut::Honoured,
+                recipient: Recipient::Entry,
+                link: Link::Confirm,
+                wanted_while: WantedWhile::Pending,
+                rewordable: true,
+            },
+            Self::Welcome => Rules {
+                name: "Welcome",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Status,
+                wanted_while: WantedWhile::HasNotLeft,
+                rewordable: true,
+            },
+            Self::Reminder => Rules {
+                name: "Link again",
+                priority: Priority::Personal,
+                cause: Cause::Anyone,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Status,
+                wanted_while: WantedWhile::Always,
+                rewordable: true,
+            },
+            Self::Reward => Rules {
+                name: "Reward",
+                priority: Priority::Bulk,
+                cause: Cause::Trusted,
+                opt_out: OptOut::Honoured,
+                recipient: Recipient::Entry,
+                link: Link::Status,
+                wanted_while: WantedWhile::Always,
+                rewordable: true,
+            },
+            Self::Invite => Rules {
+                name: "Invite",
+                priority: Priority::Bulk,
+                cause: Cause::Trusted,
+                opt_out: OptOut::OfferedButSent,
+                recipient: Recipient::Entry,
+                link: Link::Invite,
+                wanted_while: WantedWhile::InviteIsOpen,
+                rewordable: true,
+            },
+            Self::InviteReminder => Rules {
+                name: "Invite reminder",
+                priority: Priority::Bulk,
+                cause: Cause::Trusted,
+                opt_out: OptOut::Honoured,
+                recipient: Recipient::Entry,
+                link: Link::Invite,
+                wanted_while: WantedWhile::InviteIsOpen,
+                rewordable: true,
+            },
+            Self::InviteAgain => Rules {
+                name: "Invite again",
+                priority: Priority::Personal,
+                cause: Cause::Anyone,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Invite,
+                wanted_while: WantedWhile::InviteIsOpen,
+                rewordable: false,
+            },
+            Self::NewLinks => Rules {
+                name: "New links",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Status,
+                wanted_while: WantedWhile::Always,
+                rewordable: true,
+            },
+            Self::Left => Rules {
+                name: "After leaving",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Status,
+                wanted_while: WantedWhile::HasLeft,
+                rewordable: true,
+            },
+            Self::DataLink => Rules {
+                name: "Data link",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Data,
+                wanted_while: WantedWhile::Always,
+                rewordable: true,
+            },
+            Self::Broadcast => Rules {
+                name: "Broadcast",
+                priority: Priority::Bulk,
+                cause: Cause::Trusted,
+                opt_out: OptOut::Honoured,
+                recipient: Recipient::Entry,
+                link: Link::None,
+                wanted_while: WantedWhile::Always,
+                rewordable: false,
+            },
+            Self::Message => Rules {
+                name: "Message",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Owner,
+                link: Link::None,
+                wanted_while: WantedWhile::Always,
+                rewordable: false,
+            },
+            Self::Test => Rules {
+                name: "Test",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Given,
+                link: Link::None,
+                wanted_while: WantedWhile::Always,
+                rewordable: false,
+            },
+        }
+    }
+
+    /// What the console calls it.
+    pub fn name(self) -> &'static str {
+        self.rules().name
+    }
+
+    /// The mails whose subject and text the owner can reword.
+    pub fn rewordable() -> impl Iterator<Item = Self> {
+        Self::VARIANTS.iter().copied().filter(|kind| kind.is_rewordable())
+    }
+
+    pub fn is_rewordable(self) -> bool {
+        self.rules().rewordable
+    }
+
+    pub fn asks_to_confirm(self) -> bool {
+        self.rules().link == Link::Confirm
+    }
+
+    pub fn carries_invite(self) -> bool {
+        self.rules().link == Link::Invite
+    }
+
+    /// The merge fields that the owner's wording of this mail can use.
+    pub fn merge_fields(self) -> &'static [&'static str] {
+        match self.rules().link {
+            Link::Confirm => &["product"],
+            Link::Invite => &["product", "position", "referrals"],
+            Link::Status | Link::Data | Link::None => &["product", "position", "rank", "referrals"],
+        }
+    }
+
+    /// How long its link works, and so how long sending it is worth trying.
+    pub fn link_life(self, confirm_ttl: Duration) -> Duration {
+        if self.rules().link == Link::Data { DATA_LINK_LIFE } else { confirm_ttl }
+    }
+
+    pub fn priority(self) -> Priority {
+        self.rules().priority
+    }
+
+    pub fn is_bulk(self) -> bool {
+        self.priority() == Priority::Bulk
+    }
+
+    /// Whether someone else can cause it by giving an address.
+    pub fn is_unrequested(self) -> bool {
+        self.rules().cause == Cause::Anyone
+    }
+
+    pub fn has_unsubscribe_link(self) -> bool {
+        self.rules().opt_out != OptOut::NotOffered
+    }
+
+    /// Whether unsubscribing stops it.
+    pub fn is_update(self) -> bool {
+        self.rules().opt_out == OptOut::Honoured
+    }
+
+    pub fn recipient(self) -> Recipient {
+        self.rules().recipient
+    }
+
+    pub fn wanted_while(self) -> WantedWhile {
+        self.rules().wanted_while
+    }
+}
