@@ -58,10 +58,11 @@ inbox-again = Andere Adresse verwenden
 
 confirm-title = Nur noch ein Schritt
 confirm-text = Du bist noch nicht ganz fertig. Drück auf den Button, um dir deinen Platz auf der Warteliste für { $product } zu sichern.
+confirm-text-launched = Es fehlt noch ein Schritt. Das Warten ist vorbei: Ein Klick auf den Button, und { $product } steht dir offen.
 confirm-button = Meinen Platz bestätigen
 
 expired-title = Dieser Link funktioniert nicht mehr
-expired-text = Er ist abgelaufen oder wurde ersetzt. Gib deine Adresse ein, und wir schicken dir einen neuen.
+expired-text = Er ist abgelaufen oder wurde ersetzt. Gib die Adresse ein, mit der du dich eingetragen hast, und wir senden einen neuen.
 expired-which = Warteliste
 expired-button = Neuen Link senden
 
@@ -78,25 +79,22 @@ status-waiting = { $count ->
        *[other] von { GROUPED($count) } Wartenden
     }
 story-joined = Du hast als Nummer { GROUPED($position) } angefangen.
-story-forward = Seitdem bist du um { GROUPED($places) } { $places ->
-        [one] Platz
-       *[other] Plätze
-    } nachgerückt.
-story-back = Seitdem sind andere vorgerückt, und du bist um { GROUPED($places) } { $places ->
-        [one] Platz
-       *[other] Plätze
-    } zurückgefallen.
-story-came-back = Durch das Austragen und Zurückkommen bist du um { GROUPED($places) } { $places ->
-        [one] Platz
-       *[other] Plätze
-    } zurückgefallen.
+story-forward = Seitdem bist du { GROUPED($places) } { $places ->
+    [one] Platz
+   *[other] Plätze
+} vorgerückt.
+story-back = Seitdem bist du { GROUPED($places) } { $places ->
+    [one] Platz
+   *[other] Plätze
+} zurückgefallen, weil sich die Reihenfolge geändert hat.
+story-came-back = Später bist du zurückgekommen, am Ende der Warteliste.
 story-friends = { $count ->
-        [one] 1 Empfehlung hat
-       *[other] { GROUPED($count) } Empfehlungen haben
-    } dich um { GROUPED($places) } { $places ->
-        [one] Platz
-       *[other] Plätze
-    } nach vorn gebracht.
+    [one] 1 Empfehlung zählt
+   *[other] { GROUPED($count) } Empfehlungen zählen
+} für dich, das bringt bis zu { GROUPED($places) } { $places ->
+    [one] Platz
+   *[other] Plätze
+}.
 story-friends-no-gain = { $count ->
         [one] 1 Person hat
        *[other] { GROUPED($count) } Personen haben
@@ -152,11 +150,19 @@ message-title = Schreib uns
 message-label = Deine Nachricht. Wir antworten per E-Mail.
 message-button = Nachricht senden
 message-empty = Bitte schreib zuerst eine Nachricht.
+message-nobody = Nachrichten können gerade nicht zugestellt werden, deshalb wurde deine nicht gesendet.
 done-message = Deine Nachricht ist unterwegs.
+mail-blocked-write = Schreib uns unten, dann können wir das beheben.
+mail-blocked = Wir können keine E-Mails an deine Adresse senden, weil eine frühere nicht zustellbar war oder als Spam gemeldet wurde.
+done-before = Das war schon gesendet worden, deshalb ist nichts weiter passiert.
 
 updates-title = Neuigkeiten per E-Mail
 updates-on = Du bekommst Neuigkeiten zu { $product }. Wenn du sie abbestellst, behältst du deinen Platz.
 updates-stopped = Du bekommst keine Neuigkeiten mehr. An deinem Platz ändert sich nichts.
+updates-stopped-no-place = Du bekommst keine Neuigkeiten mehr.
+updates-on-no-place = Du bekommst Neuigkeiten zu { $product }.
+updates-pending = Du hast deine Adresse nicht bestätigt und stehst deshalb nicht auf der Warteliste. Unsere E-Mails lassen sich trotzdem abbestellen.
+updates-left = Du stehst nicht mehr auf der Warteliste und bekommst deshalb keine Neuigkeiten.
 updates-resumed = Du bekommst wieder Neuigkeiten.
 stop-updates = Neuigkeiten abbestellen
 resume-updates = Neuigkeiten wieder erhalten
@@ -167,15 +173,22 @@ replaced-text = Deine alten Links funktionieren nicht mehr. Wir schicken dir ein
 
 leave-title = Warteliste verlassen
 leave-text = Du gibst deinen Platz auf. Wir schicken dir einen Link, mit dem du ans Ende der Liste zurückkommen kannst.
+leave-not-in-line = Du stehst nicht mehr auf der Warteliste, es gibt also nichts zu verlassen.
+leave-text-blocked = Du gibst deinen Platz auf. Einen Link zum Zurückkommen können wir nicht senden.
 left-title = Du hast die Warteliste verlassen
+removed-title = Du stehst nicht mehr auf der Warteliste
 left-text = Wir schicken dir einen Link, falls du es dir anders überlegst.
 come-back = Zurück auf die Warteliste
 come-back-text = Du kannst jederzeit zurückkommen, dann ans Ende der Liste.
+come-in = Ich möchte hinein
+come-back-launched = Das Warten ist vorbei, alle kommen hinein. Das gilt auch für dich.
+came-back-text = Du hattest die Warteliste verlassen und bist inzwischen zurück.
 done-come-back = Schön, dass du wieder da bist.
 
 data-title = Meine Daten herunterladen oder löschen
 data-agreed = Am { $date } hast du Folgendem zugestimmt:
 data-by-mail = Um sicherzugehen, dass du es bist, schicken wir dir zuerst einen Link per E-Mail.
+data-blocked = Dafür ist ein Link per E-Mail nötig, den wir nicht an deine Adresse senden können. Bitte frag uns direkt.
 data-link-button = Link senden
 done-data-link = Wir schicken dir einen Link. Er läuft nach { $life } ab.
 download-title = Meine Daten herunterladen
@@ -197,9 +210,13 @@ invite-expired-title = Deine Einladung ist abgelaufen
 invite-expired-text = Deine Einladung wurde nicht rechtzeitig genutzt. Du kannst ans Ende der Liste zurückkehren, und wir laden dich wieder ein, wenn du dran bist.
 invite-gone-title = Diese Einladung gilt nicht mehr
 invite-gone-text = Wenn du noch auf der Liste stehst, schreiben wir dir wieder, sobald du dran bist.
-invite-again = Einladung noch einmal schicken
-done-invite-again = Sieh in dein Postfach. Wir schicken deine Einladung höchstens einmal pro Stunde.
-status-invited = Du bist zu { $product } eingeladen. Die Einladung bekommst du per E-Mail, oder du hast sie schon.
+invite-again = Einladung per E-Mail senden
+done-invite-again = Wir senden dir deine Einladung.
+invite-none = Du hast keine offene Einladung, deshalb wurde nichts gesendet.
+invite-again-later = Wir haben dir vor Kurzem geschrieben, deshalb wurde nichts gesendet. In { $wait } geht es wieder.
+status-invite-undelivered = Die E-Mail mit deiner Einladung konnte nicht zugestellt werden. Wir können es noch einmal versuchen.
+status-invite-by-mail = Der Link, der dich hineinbringt, kommt nur per E-Mail, weil diese Seite oft weitergegeben wird.
+status-launched = Das Warten ist vorbei: Alle bekommen Zugang zu { $product }. Lade diese Seite gleich neu.
 status-estimate = Wir lassen täglich { GROUPED($size) } herein. Bei diesem Tempo bist du in etwa { $wait } dran. Empfehlungen, deine und die der anderen, können das ändern.
 admitted-title = Du bist dabei
 admitted-text = Du hast Zugang zu { $product } und wartest nicht mehr.
@@ -224,7 +241,7 @@ mail-rank = Im Moment bist du Nummer { GROUPED($rank) } auf der Liste.
 mail-keep-private = Heb diese E-Mail auf: Der Button öffnet deine persönliche Seite. Leite sie deshalb bitte nicht weiter.
 mail-reminder-subject = Hier ist noch einmal dein Link für { $product }
 mail-reminder-text = Du stehst schon auf der Warteliste und musst nichts weiter tun.
-mail-reminder-left = Du hast diese Warteliste verlassen und kannst jederzeit zurückkommen.
+mail-reminder-left = Du stehst nicht mehr auf der Warteliste und kannst jederzeit zurückkommen.
 mail-not-you = Wenn du diese E-Mail nicht angefordert hast, kannst du sie ignorieren. Es hat sich nichts geändert.
 mail-new-links-subject = Dein neuer Link für { $product }
 mail-new-links-text = Deine alten Links funktionieren nicht mehr. Verwende ab jetzt diesen.
@@ -247,6 +264,7 @@ address-local-part = Prüf den Teil vor dem @. Leerzeichen, Umlaute, Akzente, An
 address-domain = Prüf den Teil nach dem @. Dort gehört eine Domain hin, etwa example.com.
 address-blocked = Adressen bei { $domain } können sich nicht eintragen. Bitte verwende eine andere Adresse.
 answers-not-object = Die Antworten müssen ein JSON-Objekt sein, mit einem Feld pro Frage.
+answers-too-long = Die Antworten sind zusammen zu lang. Bitte um mindestens { $percent } % kürzen.
 answer-required = Bitte beantworte diese Frage.
 answer-must-tick = Bitte setz hier ein Häkchen, um fortzufahren.
 answer-unknown-choice = Bitte wähle aus den vorgegebenen Antworten.
@@ -267,7 +285,7 @@ error-captcha-wrong = Die Spam-Prüfung (Captcha) ist fehlgeschlagen, abgelaufen
 error-captcha-unverifiable = Wir konnten den Dienst für die Spam-Prüfung (Captcha) nicht erreichen. Bitte versuch es gleich noch einmal.
 error-invalid-token = Der Link ist unvollständig, abgelaufen oder wurde durch einen neueren ersetzt.
 error-not-found = Unter dieser Adresse gibt es nichts.
-error-too-large = Das sind mehr Daten, als diese Adresse annimmt: 64 KiB auf öffentlichen Seiten. Bitte sende weniger.
+error-too-large = Das sind mehr Daten, als hier gesendet werden können: Die Grenze liegt bei { $limit }. Bitte weniger senden.
 error-too-many-requests = Zu viele Anfragen. Bitte versuch es in { $wait } noch einmal.
 error-allowance-used = Das sind { $used } von { $limit }, die in { $period } erlaubt sind. Bitte versuch es in { $wait } noch einmal.
 error-overloaded = Bei uns ist gerade sehr viel los, und wir konnten das nicht abschließen. Bitte versuch es in ein paar Sekunden noch einmal.

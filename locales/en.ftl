@@ -58,10 +58,11 @@ inbox-again = Use another address
 
 confirm-title = One step left
 confirm-text = You are not finished yet. Press the button to get your place on the waitlist for { $product }.
+confirm-text-launched = You are not finished yet. The wait is over, so press the button, and we will let you in to { $product }.
 confirm-button = Confirm my place
 
 expired-title = This link no longer works
-expired-text = It has expired, or been replaced. Enter your address and we will send you a new one.
+expired-text = It has expired, or been replaced. Enter the address that you joined with, and we will send you a new one.
 expired-which = Waitlist
 expired-button = Send me a new link
 
@@ -78,25 +79,22 @@ status-waiting = { $count ->
        *[other] of { GROUPED($count) } people waiting
     }
 story-joined = You joined as number { GROUPED($position) }.
-story-forward = The line has since moved you forward { GROUPED($places) } { $places ->
-        [one] place
-       *[other] places
-    }.
-story-back = Others have since moved up, which put you back { GROUPED($places) } { $places ->
-        [one] place
-       *[other] places
-    }.
-story-came-back = Leaving and coming back put you back { GROUPED($places) } { $places ->
-        [one] place
-       *[other] places
-    }.
+story-forward = Since then you have moved up { GROUPED($places) } { $places ->
+    [one] place
+   *[other] places
+}.
+story-back = Since then you have moved back { GROUPED($places) } { $places ->
+    [one] place
+   *[other] places
+}, as the order of the line changed.
+story-came-back = You later came back, at the end of the line.
 story-friends = { $count ->
-        [one] 1 friend
-       *[other] { GROUPED($count) } friends
-    } moved you up { GROUPED($places) } { $places ->
-        [one] place
-       *[other] places
-    }.
+    [one] 1 friend counts
+   *[other] { GROUPED($count) } friends count
+} for you, which is worth up to { GROUPED($places) } { $places ->
+    [one] place
+   *[other] places
+}.
 story-friends-no-gain = { $count ->
         [one] 1 friend has
        *[other] { GROUPED($count) } friends have
@@ -152,11 +150,19 @@ message-title = Write to us
 message-label = Your message. We will reply by email.
 message-button = Send message
 message-empty = Please write a message first.
+message-nobody = Messages cannot be delivered at the moment, so yours was not sent.
 done-message = Your message is on its way.
+mail-blocked-write = Write to us below, and we can put that right.
+mail-blocked = We cannot send email to your address, because an earlier one bounced or was reported as spam.
+done-before = That had been sent before, so nothing more was done.
 
 updates-title = Email updates
 updates-on = You get updates about { $product }. If you stop them, you keep your place in line.
 updates-stopped = You no longer get updates. Your place in line has not changed.
+updates-stopped-no-place = You no longer get updates.
+updates-on-no-place = You get updates about { $product }.
+updates-pending = You have not confirmed your address, so you are not in line. You can stop our emails all the same.
+updates-left = You are no longer in line, so you get no updates.
 updates-resumed = You will get updates again.
 stop-updates = Stop updates
 resume-updates = Resume updates
@@ -167,15 +173,22 @@ replaced-text = Your old links no longer work. We are sending you a new one.
 
 leave-title = Leave the line
 leave-text = You give up your place. We will email you a link for coming back, at the end of the line.
+leave-not-in-line = You are no longer in line, so there is nothing to leave.
+leave-text-blocked = You give up your place. We cannot email you a link for coming back.
 left-title = You have left the line
+removed-title = You are no longer in line
 left-text = We are sending you a link, in case you change your mind.
 come-back = Get back in line
 come-back-text = You can come back at any time, at the end of the line.
+come-in = Let me in
+come-back-launched = The wait is over, and everyone is being let in. That can include you.
+came-back-text = You left the line, and have since come back.
 done-come-back = Welcome back.
 
 data-title = Download or erase my data
 data-agreed = On { $date } you agreed to this:
 data-by-mail = To be sure that it is you, we first email you a link.
+data-blocked = This needs a link by email, which we cannot send to your address. Please ask us directly.
 data-link-button = Email me the link
 done-data-link = We are sending you a link. It works for { $life }.
 download-title = Download my data
@@ -197,9 +210,13 @@ invite-expired-title = Your invite has expired
 invite-expired-text = Your invite was not used in time. You can get back in line, at the end, and we will invite you again when it is your turn.
 invite-gone-title = This invite is no longer open
 invite-gone-text = If you are still in line, we will write to you again when it is your turn.
-invite-again = Email me my invite again
-done-invite-again = Look in your inbox. We send your invite at most once an hour.
-status-invited = You are invited to { $product }. Your invite is in the email that we are sending you, or have sent.
+invite-again = Email me my invite
+done-invite-again = We are sending you your invite.
+invite-none = You have no open invite, so nothing was sent.
+invite-again-later = We have emailed you recently, so nothing was sent. You can ask again in { $wait }.
+status-invite-undelivered = The email with your invite could not be delivered. We can try again.
+status-invite-by-mail = The link that gets you in comes only by email, since people pass this page around.
+status-launched = The wait is over: everyone is being let in to { $product }. Reload this page in a moment.
 status-estimate = We let in { GROUPED($size) } a day. At that pace your turn comes in about { $wait }. Referrals, yours and other people’s, can change that.
 admitted-title = You are in
 admitted-text = You have been let in to { $product }, and are no longer waiting.
@@ -224,7 +241,7 @@ mail-rank = Right now you are number { GROUPED($rank) } in line.
 mail-keep-private = Keep this email: its button opens your own page, so please do not forward it.
 mail-reminder-subject = Here is your link for { $product } again
 mail-reminder-text = You are already on the waitlist, so there is nothing more to do.
-mail-reminder-left = You left this waitlist, and can come back at any time.
+mail-reminder-left = You are no longer in line, and can come back at any time.
 mail-not-you = If you did not ask for this email, you can ignore it. Nothing has changed.
 mail-new-links-subject = Your new link for { $product }
 mail-new-links-text = Your old links no longer work. Use this one from now on.
@@ -247,6 +264,7 @@ address-local-part = Check the part before the @. It cannot have spaces, accents
 address-domain = Check the part after the @. It should be a domain, like example.com.
 address-blocked = Addresses at { $domain } cannot join. Please use another address.
 answers-not-object = The answers must be a JSON object, with a member for each question.
+answers-too-long = Together, the answers are too long. Please shorten them by at least { $percent }%.
 answer-required = Please answer this question.
 answer-must-tick = Please tick this box to continue.
 answer-unknown-choice = Please pick from the choices given.
@@ -267,7 +285,7 @@ error-captcha-wrong = The spam check (captcha) failed, expired or was used befor
 error-captcha-unverifiable = We could not reach the service behind the spam check (captcha). Please try again in a moment.
 error-invalid-token = The link is incomplete, has expired, or has been replaced by a newer one.
 error-not-found = There is nothing at this address.
-error-too-large = That is more data than this address takes: 64 KiB for visitors. Please send less.
+error-too-large = That is more data than can be sent here: the limit is { $limit }. Please send less.
 error-too-many-requests = Too many requests. Please try again in { $wait }.
 error-allowance-used = That makes { $used } of { $limit } allowed in { $period }. Please try again in { $wait }.
 error-overloaded = We are very busy, and could not finish that. Please try again in a few seconds.

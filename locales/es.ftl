@@ -57,10 +57,11 @@ inbox-again = Usar otra dirección
 
 confirm-title = Solo falta un paso
 confirm-text = Aún no has terminado. Pulsa el botón para conseguir tu lugar en la lista de espera de { $product }.
+confirm-text-launched = Aún no has terminado. La espera ha acabado: pulsa el botón y te daremos acceso a { $product }.
 confirm-button = Confirmar mi lugar
 
 expired-title = Este enlace ya no funciona
-expired-text = Ha caducado o se ha sustituido. Escribe tu dirección y te enviaremos uno nuevo.
+expired-text = Ha caducado o se ha sustituido. Escribe la dirección con la que te apuntaste y te enviaremos uno nuevo.
 expired-which = Lista de espera
 expired-button = Recibir un enlace nuevo
 
@@ -77,25 +78,22 @@ status-waiting = { $count ->
        *[other] de { GROUPED($count) } personas en espera
     }
 story-joined = Te uniste con el número { GROUPED($position) }.
-story-forward = Desde entonces, la fila te ha hecho avanzar { GROUPED($places) } { $places ->
-        [one] puesto
-       *[other] puestos
-    }.
-story-back = Desde entonces, otras personas han subido, y has retrocedido { GROUPED($places) } { $places ->
-        [one] puesto
-       *[other] puestos
-    }.
-story-came-back = Al salir y volver, has retrocedido { GROUPED($places) } { $places ->
-        [one] puesto
-       *[other] puestos
-    }.
+story-forward = Desde entonces has avanzado { GROUPED($places) } { $places ->
+    [one] lugar
+   *[other] lugares
+}.
+story-back = Desde entonces has retrocedido { GROUPED($places) } { $places ->
+    [one] lugar
+   *[other] lugares
+}, porque el orden de la fila ha cambiado.
+story-came-back = Más tarde volviste, al final de la fila.
 story-friends = { $count ->
-        [one] 1 persona invitada te ha
-       *[other] { GROUPED($count) } personas invitadas te han
-    } hecho subir { GROUPED($places) } { $places ->
-        [one] puesto
-       *[other] puestos
-    }.
+    [one] 1 amigo cuenta
+   *[other] { GROUPED($count) } amigos cuentan
+} a tu favor, lo que vale hasta { GROUPED($places) } { $places ->
+    [one] lugar
+   *[other] lugares
+}.
 story-friends-no-gain = { $count ->
         [one] 1 persona se ha
        *[other] { GROUPED($count) } personas se han
@@ -107,8 +105,8 @@ story-reranking = La fila se está reordenando, así que estos números pueden c
 share-title = Invita a tus amistades
 share-text = { $boost ->
         [0] Comparte tu enlace con quien pueda tener interés:
-        [one] Cada persona que se una con tu enlace y confirme puede hacerte subir un puesto:
-       *[other] Cada persona que se una con tu enlace y confirme puede hacerte subir { GROUPED($boost) } puestos:
+        [one] Cada persona que se una con tu enlace y confirme puede hacerte subir un lugar:
+       *[other] Cada persona que se una con tu enlace y confirme puede hacerte subir { GROUPED($boost) } lugares:
     }
 share-label = Tu enlace de invitación
 share-copy = Copiar
@@ -151,11 +149,19 @@ message-title = Escríbenos
 message-label = Tu mensaje. Te responderemos por correo.
 message-button = Enviar mensaje
 message-empty = Escribe primero un mensaje.
+message-nobody = Ahora mismo no se pueden entregar mensajes, así que el tuyo no se ha enviado.
 done-message = Tu mensaje está en camino.
+mail-blocked-write = Escríbenos más abajo y podremos arreglarlo.
+mail-blocked = No podemos enviar correos a tu dirección, porque uno anterior fue rechazado o marcado como spam.
+done-before = Eso ya se había enviado, así que no se ha hecho nada más.
 
 updates-title = Novedades por correo
 updates-on = Recibes novedades de { $product }. Si dejas de recibirlas, conservas tu lugar en la fila.
 updates-stopped = Ya no recibes novedades. Tu lugar en la fila no ha cambiado.
+updates-stopped-no-place = Ya no recibes novedades.
+updates-on-no-place = Recibes novedades de { $product }.
+updates-pending = No has confirmado tu dirección, así que no estás en la fila. Aun así puedes dejar de recibir nuestros correos.
+updates-left = Ya no estás en la fila, así que no recibes novedades.
 updates-resumed = Volverás a recibir novedades.
 stop-updates = Dejar de recibir novedades
 resume-updates = Volver a recibir novedades
@@ -166,15 +172,22 @@ replaced-text = Tus enlaces anteriores ya no funcionan. Te estamos enviando uno 
 
 leave-title = Salir de la fila
 leave-text = Renuncias a tu lugar. Te enviaremos un enlace para volver, al final de la fila.
+leave-not-in-line = Ya no estás en la fila, así que no hay nada que dejar.
+leave-text-blocked = Renuncias a tu lugar. No podemos enviarte un enlace para volver.
 left-title = Has salido de la fila
+removed-title = Ya no estás en la fila
 left-text = Te estamos enviando un enlace, por si cambias de idea.
 come-back = Volver a la fila
 come-back-text = Puedes volver cuando quieras, al final de la fila.
+come-in = Quiero entrar
+come-back-launched = La espera ha terminado y todo el mundo puede entrar. Tú también.
+came-back-text = Dejaste la fila y has vuelto desde entonces.
 done-come-back = Qué bien tenerte de vuelta.
 
 data-title = Descargar o borrar mis datos
 data-agreed = El { $date } aceptaste lo siguiente:
 data-by-mail = Para asegurarnos de que eres tú, primero te enviamos un enlace por correo.
+data-blocked = Para esto hace falta un enlace por correo, que no podemos enviar a tu dirección. Pídenoslo directamente.
 data-link-button = Recibir el enlace
 done-data-link = Te estamos enviando un enlace. Es válido durante { $life }.
 download-title = Descargar mis datos
@@ -196,9 +209,13 @@ invite-expired-title = Tu invitación ha caducado
 invite-expired-text = Tu invitación no se usó a tiempo. Puedes volver al final de la fila, y te invitaremos de nuevo cuando sea tu turno.
 invite-gone-title = Esta invitación ya no es válida
 invite-gone-text = Si sigues en la fila, te escribiremos de nuevo cuando sea tu turno.
-invite-again = Enviarme de nuevo mi invitación
-done-invite-again = Mira tu bandeja de entrada. Enviamos tu invitación como mucho una vez por hora.
-status-invited = Te invitamos a { $product }. Te estamos enviando la invitación por correo, o ya la tienes.
+invite-again = Envíame mi invitación
+done-invite-again = Te estamos enviando tu invitación.
+invite-none = No tienes ninguna invitación abierta, así que no se ha enviado nada.
+invite-again-later = Te hemos escrito hace poco, así que no se ha enviado nada. Puedes pedirlo de nuevo en { $wait }.
+status-invite-undelivered = No se pudo entregar el correo con tu invitación. Podemos intentarlo de nuevo.
+status-invite-by-mail = El enlace para entrar solo llega por correo, porque esta página se suele compartir.
+status-launched = La espera ha terminado: todo el mundo está entrando en { $product }. Vuelve a cargar esta página en un momento.
 status-estimate = Dejamos entrar a { GROUPED($size) } al día. A ese ritmo, tu turno llegará en { $wait }, aproximadamente. Las recomendaciones, tuyas y de otros, pueden cambiarlo.
 admitted-title = Ya estás dentro
 admitted-text = Tienes acceso a { $product } y ya no estás en la fila.
@@ -215,7 +232,7 @@ see-your-place = Ver mi lugar
 plain-number = { GROUPED($number) }
 mail-confirm-subject = Confirma tu lugar en la lista de espera de { $product }
 mail-confirm-text = Un clic, y tu lugar queda reservado.
-mail-import-text = Te apuntaste antes a { $product }, y su lista de espera se ha trasladado aquí. Confirma para conservar un puesto.
+mail-import-text = Te apuntaste antes a { $product }, y su lista de espera se ha trasladado aquí. Confirma para conservar un lugar.
 mail-confirm-note = El enlace es válido durante { $life }. Si no pediste unirte, ignora este correo y no te añadiremos.
 mail-welcome-subject = Tienes el número { GROUPED($position) } en la lista de espera de { $product }
 mail-welcome-text = Tu lugar está confirmado. Te escribiremos cuando sea tu turno.
@@ -223,7 +240,7 @@ mail-rank = Ahora mismo tienes el número { GROUPED($rank) } en la fila.
 mail-keep-private = Guarda este correo: su botón abre tu página personal, así que no lo reenvíes.
 mail-reminder-subject = Aquí tienes de nuevo tu enlace de { $product }
 mail-reminder-text = Ya estás en la lista de espera, así que no tienes que hacer nada más.
-mail-reminder-left = Saliste de esta lista de espera, y puedes volver cuando quieras.
+mail-reminder-left = Ya no estás en la fila, y puedes volver cuando quieras.
 mail-not-you = Si no pediste este correo, puedes ignorarlo. No ha cambiado nada.
 mail-new-links-subject = Tu nuevo enlace de { $product }
 mail-new-links-text = Tus enlaces anteriores ya no funcionan. Usa este a partir de ahora.
@@ -246,6 +263,7 @@ address-local-part = Revisa la parte anterior a la @. No puede llevar espacios, 
 address-domain = Revisa la parte posterior a la @. Debe ser un dominio, como example.com.
 address-blocked = No se admiten direcciones de { $domain }. Usa otra dirección.
 answers-not-object = Las respuestas deben ser un objeto JSON, con un miembro por pregunta.
+answers-too-long = En conjunto, las respuestas son demasiado largas. Acórtalas al menos un { $percent } %.
 answer-required = Responde a esta pregunta.
 answer-must-tick = Marca esta casilla para continuar.
 answer-unknown-choice = Elige entre las opciones disponibles.
@@ -266,7 +284,7 @@ error-captcha-wrong = La comprobación contra el spam (captcha) ha fallado, ha c
 error-captcha-unverifiable = No hemos podido conectar con el servicio de comprobación contra el spam (captcha). Inténtalo de nuevo en un momento.
 error-invalid-token = El enlace está incompleto, ha caducado o se ha sustituido por otro más reciente.
 error-not-found = No hay nada en esta dirección.
-error-too-large = Son más datos de los que admite esta dirección: 64 KiB para visitantes. Envía menos.
+error-too-large = Son más datos de los que se pueden enviar aquí: el límite es de { $limit }. Envía menos.
 error-too-many-requests = Demasiadas solicitudes. Inténtalo de nuevo dentro de { $wait }.
 error-allowance-used = Ya van { $used } de un máximo de { $limit } en { $period }. Inténtalo de nuevo dentro de { $wait }.
 error-overloaded = Tenemos mucha actividad y no hemos podido terminar. Inténtalo de nuevo en unos segundos.

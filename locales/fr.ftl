@@ -58,10 +58,11 @@ inbox-again = Utiliser une autre adresse
 
 confirm-title = Plus qu’une étape
 confirm-text = Ce n’est pas tout à fait fini. Appuyez sur le bouton pour obtenir votre place sur la liste d’attente pour { $product }.
+confirm-text-launched = Ce n’est pas encore fini. L’attente est terminée : appuyez sur le bouton pour accéder à { $product }.
 confirm-button = Confirmer ma place
 
 expired-title = Ce lien ne fonctionne plus
-expired-text = Il a expiré ou a été remplacé. Saisissez votre adresse et nous vous en enverrons un nouveau.
+expired-text = Il a expiré ou a été remplacé. Saisissez l’adresse de votre inscription, et nous vous en enverrons un nouveau.
 expired-which = Liste d’attente
 expired-button = Recevoir un nouveau lien
 
@@ -78,25 +79,22 @@ status-waiting = { $count ->
        *[other] sur { GROUPED($count) } personnes en attente
     }
 story-joined = À votre inscription, vous aviez le numéro { GROUPED($position) }.
-story-forward = Depuis, la file vous a fait avancer de { GROUPED($places) } { $places ->
-        [one] place
-       *[other] places
-    }.
-story-back = Depuis, d’autres ont avancé, ce qui vous a fait reculer de { GROUPED($places) } { $places ->
-        [one] place
-       *[other] places
-    }.
-story-came-back = Votre départ puis votre retour vous ont fait reculer de { GROUPED($places) } { $places ->
-        [one] place
-       *[other] places
-    }.
+story-forward = Depuis, vous avez avancé de { GROUPED($places) } { $places ->
+    [one] place
+   *[other] places
+}.
+story-back = Depuis, vous avez reculé de { GROUPED($places) } { $places ->
+    [one] place
+   *[other] places
+}, car l’ordre de la file a changé.
+story-came-back = Vous avez ensuite repris une place, en fin de file.
 story-friends = { $count ->
-        [one] { GROUPED($count) } proche vous a
-       *[other] { GROUPED($count) } proches vous ont
-    } fait gagner { GROUPED($places) } { $places ->
-        [one] place
-       *[other] places
-    }.
+    [one] 1 ami compte
+   *[other] { GROUPED($count) } amis comptent
+} pour vous, ce qui vaut jusqu’à { GROUPED($places) } { $places ->
+    [one] place
+   *[other] places
+}.
 story-friends-no-gain = { $count ->
         [one] { GROUPED($count) } proche a
        *[other] { GROUPED($count) } proches ont
@@ -152,11 +150,19 @@ message-title = Écrivez-nous
 message-label = Votre message. Nous vous répondrons par e-mail.
 message-button = Envoyer le message
 message-empty = Écrivez d’abord un message.
+message-nobody = Les messages ne peuvent pas être remis pour le moment, le vôtre n’a donc pas été envoyé.
 done-message = Votre message est en route.
+mail-blocked-write = Écrivez-nous ci-dessous, et nous pourrons y remédier.
+mail-blocked = Nous ne pouvons pas écrire à votre adresse, car un e-mail précédent a été rejeté ou signalé comme spam.
+done-before = Cela avait déjà été envoyé, rien de plus n’a donc été fait.
 
 updates-title = Actualités par e-mail
 updates-on = Vous recevez les actualités de { $product }. Si vous les arrêtez, vous gardez votre place dans la file.
 updates-stopped = Vous ne recevez plus les actualités. Votre place dans la file n’a pas changé.
+updates-stopped-no-place = Vous ne recevez plus d’actualités.
+updates-on-no-place = Vous recevez les actualités de { $product }.
+updates-pending = Vous n’avez pas confirmé votre adresse, vous n’êtes donc pas dans la file. Vous pouvez tout de même arrêter nos e-mails.
+updates-left = Vous n’êtes plus dans la file, vous ne recevez donc pas d’actualités.
 updates-resumed = Vous recevrez de nouveau les actualités.
 stop-updates = Arrêter les actualités
 resume-updates = Reprendre les actualités
@@ -167,15 +173,22 @@ replaced-text = Vos anciens liens ne fonctionnent plus. Nous vous en envoyons un
 
 leave-title = Quitter la file
 leave-text = Vous renoncez à votre place. Nous vous enverrons un lien pour revenir, en fin de file.
+leave-not-in-line = Vous n’êtes plus dans la file, il n’y a donc rien à quitter.
+leave-text-blocked = Vous renoncez à votre place. Nous ne pouvons pas vous envoyer de lien pour revenir.
 left-title = Vous avez quitté la file
+removed-title = Vous n’êtes plus dans la file
 left-text = Nous vous envoyons un lien, au cas où vous changeriez d’avis.
 come-back = Revenir dans la file
 come-back-text = Vous pouvez revenir à tout moment, en fin de file.
+come-in = Me faire entrer
+come-back-launched = L’attente est terminée et tout le monde peut entrer. Vous aussi.
+came-back-text = Vous aviez quitté la file, et vous êtes de retour depuis.
 done-come-back = Quel plaisir de vous revoir.
 
 data-title = Télécharger ou effacer mes données
 data-agreed = Le { $date }, vous avez accepté ceci :
 data-by-mail = Pour vérifier qu’il s’agit bien de vous, nous vous envoyons d’abord un lien par e-mail.
+data-blocked = Il faut pour cela un lien par e-mail, que nous ne pouvons pas envoyer à votre adresse. Adressez-vous directement à nous.
 data-link-button = Recevoir le lien
 done-data-link = Nous vous envoyons un lien. Il est valable { $life }.
 download-title = Télécharger mes données
@@ -197,9 +210,13 @@ invite-expired-title = Votre invitation a expiré
 invite-expired-text = Votre invitation n’a pas été utilisée à temps. Vous pouvez revenir en fin de file, et nous vous inviterons de nouveau quand ce sera votre tour.
 invite-gone-title = Cette invitation n’est plus valable
 invite-gone-text = Si vous êtes toujours dans la file, nous vous écrirons de nouveau quand ce sera votre tour.
-invite-again = Me renvoyer mon invitation
-done-invite-again = Consultez votre boîte de réception. Nous envoyons votre invitation au plus une fois par heure.
-status-invited = Nous vous invitons à rejoindre { $product }. Votre invitation vous est envoyée par e-mail, ou l’a déjà été.
+invite-again = M’envoyer mon invitation
+done-invite-again = Nous vous envoyons votre invitation.
+invite-none = Vous n’avez pas d’invitation en cours, rien n’a donc été envoyé.
+invite-again-later = Nous vous avons écrit récemment, rien n’a donc été envoyé. Vous pourrez redemander dans { $wait }.
+status-invite-undelivered = L’e-mail contenant votre invitation n’a pas pu être remis. Nous pouvons réessayer.
+status-invite-by-mail = Le lien qui vous fait entrer n’arrive que par e-mail, car cette page circule souvent.
+status-launched = L’attente est terminée : tout le monde accède à { $product }. Rechargez cette page dans un instant.
 status-estimate = Nous ouvrons { GROUPED($size) } accès par jour. À ce rythme, votre tour viendra dans environ { $wait }. Les parrainages, les vôtres comme ceux des autres, peuvent changer cela.
 admitted-title = Vous y êtes
 admitted-text = Vous avez accès à { $product } et n’êtes plus dans la file.
@@ -224,7 +241,7 @@ mail-rank = En ce moment, vous avez le numéro { GROUPED($rank) } dans la file.
 mail-keep-private = Gardez cet e-mail : son bouton ouvre votre page personnelle, merci donc de ne pas le transférer.
 mail-reminder-subject = Voici à nouveau votre lien pour { $product }
 mail-reminder-text = Vous êtes déjà sur la liste d’attente, vous n’avez rien d’autre à faire.
-mail-reminder-left = Vous avez quitté cette liste d’attente, et pouvez revenir à tout moment.
+mail-reminder-left = Vous n’êtes plus dans la file, et vous pouvez revenir à tout moment.
 mail-not-you = Si vous n’avez pas demandé cet e-mail, vous pouvez l’ignorer. Rien n’a changé.
 mail-new-links-subject = Votre nouveau lien pour { $product }
 mail-new-links-text = Vos anciens liens ne fonctionnent plus. Utilisez désormais celui-ci.
@@ -247,6 +264,7 @@ address-local-part = Vérifiez la partie avant le @. Elle ne peut contenir ni es
 address-domain = Vérifiez la partie après le @. Ce doit être un domaine, comme example.com.
 address-blocked = Les adresses chez { $domain } ne sont pas acceptées. Merci d’en utiliser une autre.
 answers-not-object = Les réponses doivent former un objet JSON, avec un membre par question.
+answers-too-long = Ensemble, les réponses sont trop longues. Raccourcissez-les d’au moins { $percent } %.
 answer-required = Merci de répondre à cette question.
 answer-must-tick = Cochez cette case pour continuer.
 answer-unknown-choice = Merci de choisir parmi les réponses proposées.
@@ -267,7 +285,7 @@ error-captcha-wrong = La vérification antispam (captcha) a échoué, a expiré 
 error-captcha-unverifiable = Nous n’avons pas pu joindre le service de vérification antispam (captcha). Merci de réessayer dans un instant.
 error-invalid-token = Le lien est incomplet, a expiré ou a été remplacé par un lien plus récent.
 error-not-found = Il n’y a rien à cette adresse.
-error-too-large = C’est plus de données que cette adresse n’en accepte : 64 Kio pour les pages publiques. Merci d’en envoyer moins.
+error-too-large = C’est plus de données qu’on ne peut en envoyer ici : la limite est de { $limit }. Envoyez-en moins.
 error-too-many-requests = Trop de requêtes. Merci de réessayer dans { $wait }.
 error-allowance-used = Cela fait { $used } sur un maximum de { $limit } en { $period }. Merci de réessayer dans { $wait }.
 error-overloaded = Il y a beaucoup de monde, et nous n’avons pas pu terminer. Merci de réessayer dans quelques secondes.

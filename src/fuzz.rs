@@ -76,11 +76,11 @@ fn import_file(input: &[u8]) {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(input).unwrap();
     let (product, now) = (Product::new("launch".parse().unwrap()), Time::from_seconds(1 << 31));
-    let mut plan = match import::understand(file.path(), &product, &Options::default(), now) {
+    let plan = match import::understand(file.path(), &product, &Options::default(), now) {
         Ok(plan) => plan,
         Err(error) => return assert!(!matches!(error, FileError::Io(_)), "{error}"),
     };
-    let people = plan.read(0, usize::MAX).unwrap();
+    let people = plan.spool.read(0, usize::MAX).unwrap();
     assert_eq!(people.len(), plan.people());
     let mut keys = std::collections::HashSet::new();
     for person in people {

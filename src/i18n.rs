@@ -148,6 +148,18 @@ impl Phrase {
         self.with(name, Argument::Wait(*wait.borrow()))
     }
 
+    /// Like [`Phrase::wait`] but rounded down, so that whoever counts on it is not late.
+    pub fn time_left(self, name: &'static str, left: impl std::borrow::Borrow<Duration>) -> Self {
+        let seconds = left.borrow().as_secs();
+        let unit = match seconds {
+            0..60 => 1,
+            60..7200 => 60,
+            7200..172_800 => 3600,
+            _ => 86_400,
+        };
+        self.wait(name, Duration::from_secs(seconds - seconds % unit))
+    }
+
     fn with(mut self, name: &'static str, argument: Argument) -> Self {
         self.arguments.push((name, argument));
         self

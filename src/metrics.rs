@@ -9,6 +9,8 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
+use crate::clock::Time;
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
 struct RequestLabels {
     route: String,
@@ -25,6 +27,7 @@ pub struct Metrics {
     refusals: Labelled,
     mails: Labelled,
     webhooks: Labelled,
+    jobs: Family<[(&'static str, &'static str); 1], Gauge>,
     pub joins: Counter,
     pub confirms: Counter,
     pub outbox_depth: Gauge,
@@ -45,6 +48,11 @@ impl Default for Metrics {
             refusals: add(r, "refusals", "Refusals by the limit that caused them"),
             mails: add(r, "mails", "Attempts to send a mail, by outcome"),
             webhooks: add(r, "webhooks", "Attempts to deliver a webhook, by outcome"),
+            jobs: add(
+                r,
+                "job_last_success_seconds",
+                "Unix time at which a job last ended a step well",
+            ),
             joins: add(r, "joins", "New entries"),
             confirms: add(r, "confirms", "Entries confirmed"),
             outbox_depth: add(r, "outbox_depth", "Mails waiting, over all nodes"),
@@ -80,6 +88,10 @@ impl Metrics {
 
     pub fn count_webhook(&self, outcome: &'static str) {
         self.webhooks.get_or_create(&[("outcome", outcome)]).inc();
+    }
+
+    pub fn note_progress(&self, job: &'static str, now: Time) {
+        self.jobs.get_or_create(&[("job", job)]).set(now.seconds());
     }
 
     pub fn render(&self) -> Result<String, std::fmt::Error> {

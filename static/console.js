@@ -40,6 +40,17 @@ function tickOnCopy() {
   for (const button of place.querySelectorAll("[data-copy]")) button.addEventListener("click", tick);
 }
 
+/** Enter in a field that names a button presses that button, even if the field is empty. */
+function pressOwnButton() {
+  const field = document.querySelector("[data-enter]");
+  if (!(field instanceof HTMLInputElement)) return;
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    field.form?.requestSubmit(field.form.querySelector(`button[value="${field.dataset.enter}"]`));
+  });
+}
+
 function suggestOwnZone() {
   const field = document.querySelector("[data-own-zone]");
   if (field instanceof HTMLInputElement) field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -61,3 +72,4 @@ suggestOwnZone();
 followProgress();
 helpSelecting();
 tickOnCopy();
+pressOwnButton();

@@ -3,7 +3,11 @@
 
 (() => {
   const ownUrl = /** @type {HTMLScriptElement} */ (document.currentScript).src;
-  const CARRIED = ["ref", "utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "referrer"];
+  // Our own name for a friend's code, and those in links from tools that lists are imported from.
+  const NAMES_A_CODE = /^(ref[_-]?(id|code)?|referral[_-]?(code)?|kid|r|via)$/i;
+  // Only the server can tell a friend's code from `?ref=producthunt`, so it gets the latest few.
+  const CODES_KEPT = 8;
+  const CARRIED = ["utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "referrer"];
   const STORAGE_KEY = "waitlist-arrival";
   const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -11,22 +15,32 @@
   function recallArrival() {
     /** @type {Record<string, string>} */
     let fields = {};
-    const query = new URLSearchParams(location.search);
+    // Some sites add `?utm_source=x` to a link that has its query already.
+    const query = new URLSearchParams(location.search.slice(1).replaceAll("?", "&"));
+    /** @type {[string, string][]} */
+    let codes = [...query].filter(([name, code]) => NAMES_A_CODE.test(name) && code);
     for (const name of CARRIED) {
       const value = query.get(name);
       if (value) fields[name] = value;
     }
     const referrer = document.referrer && new URL(document.referrer).hostname;
-    const seenBefore = Object.keys(fields).length === 0 && (!referrer || referrer === location.hostname);
+    const seenBefore = Object.keys(fields).length + codes.length === 0 && (!referrer || referrer === location.hostname);
     try {
       const kept = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "null");
-      if (kept && Date.now() - kept.at < KEPT_FOR_MS) fields = { ...kept.fields, ...fields };
+      if (kept && Date.now() - kept.at < KEPT_FOR_MS) {
+        // An earlier version of this script kept one `ref` among the fields.
+        const { ref, ...others } = kept.fields;
+        fields = { ...others, ...fields };
+        /** @type {[string, string][]} */
+        const earlier = kept.codes ?? (ref ? [["ref", ref]] : []);
+        codes = [...codes, ...earlier.filter(([, code]) => codes.every(([, known]) => known !== code))].slice(0, CODES_KEPT);
+      }
       if (referrer && referrer !== location.hostname) fields.referrer ??= referrer;
-      if (!seenBefore) localStorage.setItem(STORAGE_KEY, JSON.stringify({ at: Date.now(), fields }));
+      if (!seenBefore) localStorage.setItem(STORAGE_KEY, JSON.stringify({ at: Date.now(), fields, codes }));
     } catch {
       // Without storage, this page's own address is all that there is.
     }
-    return Object.entries(fields);
+    return [...codes, ...Object.entries(fields)];
   }
 
   const arrival = recallArrival();
@@ -35,7 +49,10 @@
   async function adoptForm(form) {
     // At submission, since a framework that renders the form again would drop hidden fields.
     form.addEventListener("formdata", ({ formData }) => {
-      for (const [name, value] of arrival) formData.set(name, value);
+      for (const [name, value] of arrival) {
+        if (NAMES_A_CODE.test(name)) formData.append(name, value);
+        else formData.set(name, value);
+      }
     });
     // A form that is sent without a solution passes through our own page for one.
     if (!isSecureContext) return;

@@ -1,6 +1,6 @@
 // Comforts for our own pages. Everything but the captcha works without them.
 
-import { guard, setHiddenField } from "./captcha.js";
+import { guard } from "./captcha.js";
 
 /**
  * @template {Element} T
@@ -80,28 +80,49 @@ function suggestDomains() {
   }
 }
 
-/** A frame whose cookies are blocked has no storage either, and throws when asked for it. */
-function tabStorage() {
-  try {
-    return sessionStorage;
-  } catch {
-    return undefined;
+/** Some forms are answered in place. Reloading that answer then fetches the page, and sends nothing again. */
+function forgetTheForm() {
+  if (document.querySelector("[data-answered-in-place]")) history.replaceState(null, "");
+}
+
+/** A hosted captcha's token works once, so a second click would turn a join into an error. */
+function sendOnce() {
+  for (const form of all("form:has([data-sitekey])", HTMLFormElement)) {
+    let sentAt = -Infinity;
+    form.addEventListener("submit", (event) => {
+      if (event.timeStamp - sentAt < 5000) event.preventDefault();
+      else sentAt = event.timeStamp;
+    });
   }
 }
 
-/** The server's answer is alike for every address, so it is the browser that remembers this one. */
-function showTypedAddress() {
-  const storage = tabStorage();
-  for (const input of all("input[data-suggest]", HTMLInputElement)) {
-    input.form?.addEventListener("submit", () => storage?.setItem("typed-address", input.value));
+/** Back can restore a page from memory, with a notice or a state that is no longer true. */
+function refreshAfterBack() {
+  window.addEventListener("pageshow", ({ persisted }) => {
+    if (persisted && document.querySelector("[name=form_id], [data-shows-state]")) location.reload();
+  });
+}
+
+/** A pasted address can bring characters that nobody sees, and for which the browser refuses it. */
+function dropInvisibleCharacters() {
+  for (const input of all("input[type=email]", HTMLInputElement)) {
+    input.addEventListener("input", () => {
+      const visible = input.value.replace(/[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g, "");
+      if (visible !== input.value) input.value = visible;
+    });
   }
-  for (const place of all("[data-typed-address]", HTMLElement)) {
-    // Otherwise reloading would send the form again.
-    history.replaceState(null, "");
-    place.textContent = storage?.getItem("typed-address") ?? "";
-    place.hidden = !place.textContent;
-    storage?.removeItem("typed-address");
-  }
+}
+
+/** @param {[string, string]} field */
+function isCarried([name]) {
+  return /^(ref[_-]?(id|code)?|referral[_-]?(code)?|kid|r|via|referrer|utm_[a-z]+)$/i.test(name);
+}
+
+/** @param {[string, string]} field */
+function arrivalField([name, value]) {
+  const input = Object.assign(document.createElement("input"), { type: "hidden", name, value });
+  input.dataset.arrival = "";
+  return input;
 }
 
 /** In a frame, gives the embed script our height, and takes from it how the visitor arrived. */
@@ -115,9 +136,10 @@ function talkToParent() {
     if (source !== window.parent || !Array.isArray(data?.waitlistArrival)) return;
     // The script may have started after the first report.
     report();
-    for (const [name, value] of data.waitlistArrival) {
-      if (!/^(ref|referrer|utm_[a-z]+)$/.test(name)) continue;
-      for (const form of document.forms) setHiddenField(form, name, value);
+    for (const form of document.forms) {
+      form.querySelectorAll("[data-arrival]").forEach((field) => field.remove());
+      // In front, since of two fields with one name the server takes the first.
+      form.prepend(...data.waitlistArrival.filter(isCarried).map(arrivalField));
     }
   });
 }
@@ -127,4 +149,7 @@ offerCopying();
 offerShareSheet();
 suggestDomains();
 talkToParent();
-showTypedAddress();
+forgetTheForm();
+sendOnce();
+refreshAfterBack();
+dropInvisibleCharacters();

@@ -10,6 +10,7 @@ pub mod referrals;
 pub mod signup;
 pub mod team;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tokio::sync::mpsc::Receiver;
@@ -17,6 +18,8 @@ use tokio::sync::mpsc::Receiver;
 use crate::app::write_queue::Write;
 use crate::app::{App, Injected};
 use crate::config::Config;
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
 
 /// Opens the app as [`App::open`] does, and creates the configured products.
 pub async fn start(
@@ -26,4 +29,32 @@ pub async fn start(
     let (app, writes) = App::open(config, injected).await?;
     products::create_configured(&app).await?;
     Ok((app, writes))
+}
+
+/// Runs a job's step for each item, so that one that keeps failing holds up none behind it.
+/// True if any has more to do. A failure is given only once none has, and so is still seen.
+async fn each_apart<T, E, F>(
+    items: impl IntoIterator<Item = T>,
+    step: impl Fn(T) -> F,
+) -> Result<bool, E>
+where
+    F: Future<Output = Result<bool, E>>,
+{
+    let (mut has_more, mut failure) = (false, None);
+    for item in items {
+        match step(item).await {
+            Ok(more) => has_more |= more,
+            Err(error) => failure = Some(error),
+        }
+    }
+    failure.filter(|_| !has_more).map_or(Ok(has_more), Err)
+}
+
+/// The entries of each product, so that a step takes one product's lock at a time.
+fn by_product(entries: Vec<(Slug, Id)>) -> Vec<Vec<Id>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (product, id) in entries {
+        groups.entry(product).or_default().push(id);
+    }
+    groups.into_values().collect()
 }

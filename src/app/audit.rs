@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{App, Result};
+use crate::clock::Clock;
 use crate::db::audit::{self, Record};
 use crate::db::{self, Conn};
 use crate::domain::id::Id;
@@ -29,7 +30,7 @@ impl Actor {
         product: Option<&Slug>,
         deed: impl fmt::Display,
     ) -> db::Result<()> {
-        audit::add(tx, &[self.record(app, product, None, deed)]).await
+        audit::add(tx, &[self.record(&app.clock, product, None, deed)]).await
     }
 
     /// Records a deed that changes nothing else, such as an export.
@@ -46,13 +47,13 @@ impl Actor {
 
     pub(crate) fn record(
         &self,
-        app: &App,
+        clock: &Clock,
         product: Option<&Slug>,
         entry_id: Option<Id>,
         deed: impl fmt::Display,
     ) -> Record {
         Record {
-            id: Id::new(&app.clock),
+            id: Id::new(clock),
             actor: self.0.clone(),
             deed: deed.to_string(),
             product: product.cloned(),

@@ -24,6 +24,9 @@ pub enum Error {
     InvalidToken,
     #[error("{}", self.explanation())]
     NotFound,
+    /// Not found, where the caller named something other than an address of ours.
+    #[error("{0}")]
+    Missing(&'static str),
     #[error("{}", self.explanation())]
     InviteRedeemed,
     #[error("{}", self.explanation())]
@@ -31,6 +34,9 @@ pub enum Error {
     /// The thing is not in a state to have this done to it.
     #[error("{0}")]
     Conflict(String),
+    /// A conflict that a visitor reads, in their language.
+    #[error("{0}")]
+    Refused(Phrase),
     #[error("{}", self.explanation())]
     TooManyRequests(Duration),
     #[error("{}", self.explanation())]
@@ -68,6 +74,8 @@ impl Error {
                     .wait("period", allowance.period())
                     .wait("wait", usage.next_in);
             }
+            Self::Missing(what) => return Phrase::english(what),
+            Self::Refused(why) => return why.clone(),
             Self::Conflict(why) => return Phrase::english(why),
             Self::InviteRedeemed => "error-invite-redeemed",
             Self::InviteExpired => "error-invite-expired",

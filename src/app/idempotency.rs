@@ -1,4 +1,5 @@
-//! Makes a call that is repeated with the same `Idempotency-Key` happen once.
+//! Makes a request that is repeated happen once: a call with the same `Idempotency-Key`, or a form
+//! that is sent twice.
 
 use std::time::Duration;
 
@@ -21,46 +22,51 @@ pub struct IdempotentRequest {
     pub request_hash: String,
 }
 
+pub enum Claim {
+    /// The caller is to do it, and then to [`finish`] or [`release`] it.
+    Ours(IdempotentCall),
+    /// With the result of the first time.
+    Done(String),
+    UnderWay,
+}
+
 /// Runs `action` with an ID for whatever it creates, or gives what it gave the first time.
 /// Its result is stored, and so must hold no address.
 pub async fn once<T, F>(
     app: &App,
-    keyed: Option<IdempotentRequest>,
+    request: Option<IdempotentRequest>,
     action: impl FnOnce(Id) -> F,
 ) -> Result<T>
 where
     T: Serialize + DeserializeOwned,
     F: Future<Output = Result<T>>,
 {
-    let Some(keyed) = keyed else { return action(Id::new(&app.clock)).await };
-    let mut call = claim(app, keyed).await?;
-    if let Some(result) = &call.result {
-        return serde_json::from_str(result).map_err(Error::fault);
-    }
+    let Some(request) = request else { return action(Id::new(&app.clock)).await };
+    let call = match claim(app, &request, PRESUMED_DEAD_AFTER).await? {
+        Claim::Ours(call) => call,
+        Claim::Done(result) => return serde_json::from_str(&result).map_err(Error::fault),
+        Claim::UnderWay => {
+            return Err(Error::Conflict(
+                "A request with this Idempotency-Key is under way. Try again shortly.".into(),
+            ));
+        }
+    };
     let result = action(call.id).await;
-    let mut tx = app.db.write().await?;
     match &result {
-        Ok(value) => call.result = Some(serde_json::to_string(value).map_err(Error::fault)?),
+        Ok(value) => finish(app, call, serde_json::to_string(value).map_err(Error::fault)?).await?,
         // It may have got part of the way, so a retry keeps its ID, and need not wait.
         Err(Error::Overloaded(_) | Error::Fault(_)) => {
-            call.started_at = call.started_at - PRESUMED_DEAD_AFTER
+            save(app, IdempotentCall { started_at: call.started_at - PRESUMED_DEAD_AFTER, ..call })
+                .await?
         }
-        // Nothing was done, so the key is free for a request that is put right.
-        Err(_) => {
-            idempotent_calls::delete(&mut tx, &call.key_hash).await?;
-            tx.commit().await?;
-            return result;
-        }
+        Err(_) => release(app, call).await?,
     }
-    idempotent_calls::save(&mut tx, &call).await?;
-    tx.commit().await?;
     result
 }
 
-async fn claim(
-    app: &App,
-    IdempotentRequest { key_hash, request_hash }: IdempotentRequest,
-) -> Result<IdempotentCall> {
+/// An earlier claim that has had no result for `dead_after` is taken over.
+pub async fn claim(app: &App, request: &IdempotentRequest, dead_after: Duration) -> Result<Claim> {
+    let (key_hash, request_hash) = (request.key_hash.clone(), request.request_hash.clone());
     let mut tx = app.db.write().await?;
     lock_name(&mut tx, &key_hash).await?;
     let now = app.clock.now();
@@ -70,17 +76,30 @@ async fn claim(
                 "This Idempotency-Key was used for another request.".into(),
             ));
         }
-        Some(first) if first.result.is_some() => return Ok(first),
-        Some(first) if now.since(first.started_at) < PRESUMED_DEAD_AFTER => {
-            return Err(Error::Conflict(
-                "A request with this Idempotency-Key is under way. Try again shortly.".into(),
-            ));
-        }
+        Some(IdempotentCall { result: Some(result), .. }) => return Ok(Claim::Done(result)),
+        Some(first) if now.since(first.started_at) < dead_after => return Ok(Claim::UnderWay),
         Some(dead) => dead.id,
         None => Id::new(&app.clock),
     };
     let call = IdempotentCall { key_hash, request_hash, id, started_at: now, result: None };
     idempotent_calls::save(&mut tx, &call).await?;
     tx.commit().await?;
-    Ok(call)
+    Ok(Claim::Ours(call))
+}
+
+pub async fn finish(app: &App, call: IdempotentCall, result: String) -> Result<()> {
+    save(app, IdempotentCall { result: Some(result), ..call }).await
+}
+
+/// Nothing was done, so the key is free for a request that is put right.
+pub async fn release(app: &App, call: IdempotentCall) -> Result<()> {
+    let mut tx = app.db.write().await?;
+    idempotent_calls::delete(&mut tx, &call.key_hash).await?;
+    Ok(tx.commit().await?)
+}
+
+async fn save(app: &App, call: IdempotentCall) -> Result<()> {
+    let mut tx = app.db.write().await?;
+    idempotent_calls::save(&mut tx, &call).await?;
+    Ok(tx.commit().await?)
 }

@@ -5,6 +5,7 @@ mod backlog;
 mod error;
 mod events;
 pub mod idempotency;
+mod jobs;
 pub mod passwords;
 pub mod place_reads;
 mod product_cache;
@@ -16,6 +17,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::Context;
 use tokio::sync::{Notify, mpsc};
 
+use self::jobs::JobBoard;
 use self::passwords::Passwords;
 use self::place_reads::PlaceReads;
 use self::product_cache::ProductCache;
@@ -60,6 +62,7 @@ pub struct App {
     pub keys: Keys,
     pub(crate) metrics: Metrics,
     pub(crate) hits: Hits,
+    pub(crate) jobs: JobBoard,
     pub(crate) limiter: RequestLimiter,
     pub(crate) captcha: Captcha,
     pub(crate) transport: Transport,
@@ -103,6 +106,7 @@ impl App {
             keys: load_keys(&db, &config).await?,
             metrics: Metrics::default(),
             hits: Hits::default(),
+            jobs: JobBoard::new(&clock),
             limiter: RequestLimiter::new(counter, clock.clone()),
             captcha: Captcha::new(config.captcha.clone(), http.clone()),
             transport: Transport::new(&config.mail, http)?,

@@ -84,7 +84,7 @@ impl<'a> UnitOfWork<'a> {
     /// Adds to the audit log that `actor` did something to one of the loaded entries.
     pub fn record(&mut self, actor: &Actor, id: Id, deed: impl std::fmt::Display) {
         let product = self.locked.entry(id).map(|entry| &entry.product);
-        self.records.push(actor.record(self.app, product, Some(id), deed));
+        self.records.push(actor.record(&self.app.clock, product, Some(id), deed));
     }
 
     pub async fn commit(mut self) -> db::Result<()> {

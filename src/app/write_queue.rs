@@ -6,7 +6,8 @@ use tokio::sync::oneshot;
 use super::{App, Error, Result};
 use crate::domain::address::EmailAddress;
 use crate::domain::product::Slug;
-use crate::domain::referral_code::GivenCode;
+use crate::domain::referral_code::Referrals;
+use crate::domain::source::Source;
 use crate::domain::token::Token;
 use crate::i18n::Language;
 use crate::limits::captcha::Solved;
@@ -22,10 +23,10 @@ pub struct Join {
 
 #[derive(Default)]
 pub struct Signup {
-    pub referral: Option<GivenCode>,
+    pub referrals: Referrals,
     pub answers: String,
     pub language: Option<Language>,
-    pub source: Option<String>,
+    pub source: Source,
     /// The wording that the person is shown, if they are shown one.
     pub consent: Option<String>,
     pub network_hash: Option<String>,
@@ -78,6 +79,14 @@ async fn submit<T>(app: &App, write: impl FnOnce(Reply<T>) -> Write) -> Result<T
 }
 
 impl Write {
+    /// The size of its one part that can be large.
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Join(join, _) => join.signup.as_ref().map_or(0, |signup| signup.answers.len()),
+            Self::Confirm(..) => 0,
+        }
+    }
+
     pub(crate) fn fail(self, error: Error) {
         match self {
             Write::Join(_, reply) => drop(reply.send(Err(error))),

@@ -2,10 +2,14 @@
 
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::Arc;
+
+use anyhow::Context;
 
 use crate::actions::data::backup;
-use crate::app::{Actor, App};
+use crate::app::Actor;
+use crate::clock::Clock;
+use crate::config::Config;
+use crate::db::Db;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,11 +17,15 @@ pub struct Arguments {
     file: PathBuf,
 }
 
-pub async fn run(app: Arc<App>, Arguments { file }: Arguments) -> anyhow::Result<()> {
-    let contents = backup::create(&app, &Actor::command_line(), &file).await?;
+pub async fn run(config: Config, Arguments { file }: Arguments) -> anyhow::Result<()> {
+    // Not through `App`, which would create or migrate the database that is to be copied.
+    let db = Db::existing(&config.database_url).await.context("nothing was backed up")?;
+    let made = backup::create(&db, &config, &Clock::default(), &Actor::command_line(), &file).await;
+    db.close().await;
+    let contents = made?;
     let mut out = std::io::stdout();
     writeln!(out, "Backed up {contents} to {}.", file.display())?;
-    if app.config.secret.is_some() {
+    if config.secret.is_some() {
         writeln!(out, "WAITLIST_SECRET is not in the file. Keep it too: links in mail need it.")?;
     }
     Ok(())

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::actions::data::doctor::{self, Finding};
 use crate::app::App;
+use crate::config::SHORT_ADMIN_TOKEN;
 
 pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
     let mut out = std::io::stdout();
@@ -18,7 +19,7 @@ pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
             }
         }
     }
-    for warning in app.config.warnings() {
+    for warning in app.config.warnings().into_iter().filter(|it| *it != SHORT_ADMIN_TOKEN) {
         writeln!(out, "warn  settings {warning}")?;
     }
     anyhow::ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));

@@ -22,6 +22,7 @@ use tracing_subscriber::prelude::*;
 use crate::actions;
 use crate::app::{App, Injected};
 use crate::config::Config;
+use crate::db::sqlite_file;
 
 /// A launch waitlist with referrals. Settings come from the environment or a .env file.
 #[derive(Parser)]
@@ -84,7 +85,7 @@ fn run(job: Job) -> anyhow::Result<()> {
             Job::Serve => serve::run(config).await,
             Job::Export(arguments) => with_app(config, |app| export::run(app, arguments)).await,
             Job::Import(arguments) => with_app(config, |app| import::run(app, arguments)).await,
-            Job::Backup(arguments) => with_app(config, |app| backup::run(app, arguments)).await,
+            Job::Backup(arguments) => backup::run(config, arguments).await,
             Job::Restore(arguments) => restore::run(config, arguments).await,
             Job::Demo(arguments) => with_app(config, |app| demo::run(app, arguments)).await,
             Job::Doctor => with_app(config, doctor::run).await,
@@ -100,6 +101,14 @@ where
     F: Future<Output = anyhow::Result<()>>,
 {
     let (app, _) = actions::start(config, Injected::default()).await?;
+    if app.db.is_new {
+        let place = sqlite_file(&app.config.database_url)
+            .map_or("where DATABASE_URL points".into(), |file| format!("at {}", file.display()));
+        writeln!(
+            std::io::stderr(),
+            "note: there was no database {place}, so an empty one has been created"
+        )?;
+    }
     let result = command(app.clone()).await;
     app.db.close().await;
     result

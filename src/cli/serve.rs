@@ -9,6 +9,7 @@ use crate::actions::mail::mail_admin;
 use crate::actions::team::admins;
 use crate::app::{App, Injected};
 use crate::config::{Config, TransportConfig};
+use crate::db::sqlite_file;
 use crate::i18n::Phrase;
 use crate::web::server::Server;
 use crate::{actions, worker};
@@ -64,6 +65,11 @@ async fn greet(app: &App) -> anyhow::Result<()> {
     let base = &app.config.base_url;
     let mut lines =
         vec![format!("Join page  {}", base.url("/")), format!("Console    {}", base.url("/admin"))];
+    if app.db.is_new {
+        let place =
+            sqlite_file(&app.config.database_url).map(|file| format!(", at {}", file.display()));
+        lines.push(format!("Database   new and empty{}", place.unwrap_or_default()));
+    }
     if matches!(app.config.mail.transport, TransportConfig::Terminal) {
         lines.push("Mail       printed here, until you set SMTP_URL or RESEND_API_KEY".into());
     }

@@ -116,12 +116,15 @@ impl TransportConfig {
         Ok(Self::Resend(ResendConfig { api_key, base_url }))
     }
 
+    pub const NAMES: [&str; 3] = ["terminal", "smtp", "resend"];
+
     /// The key of the transport's send budget.
     pub fn name(&self) -> &'static str {
+        let [terminal, smtp, resend] = Self::NAMES;
         match self {
-            Self::Terminal => "terminal",
-            Self::Smtp(_) => "smtp",
-            Self::Resend(_) => "resend",
+            Self::Terminal => terminal,
+            Self::Smtp(_) => smtp,
+            Self::Resend(_) => resend,
         }
     }
 }

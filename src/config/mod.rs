@@ -25,6 +25,9 @@ use source::Source;
 use crate::clock::days;
 
 const MIN_SECRET_BYTES: usize = 32;
+const MIN_ADMIN_TOKEN_CHARS: usize = 16;
+pub const SHORT_ADMIN_TOKEN: &str = "ADMIN_TOKEN has under 16 characters, so it can be guessed. Use the \
+    output of `openssl rand -hex 32`. In .env, put it in single quotes, or a $ cuts it short.";
 
 pub struct Config {
     pub database_url: String,
@@ -122,6 +125,10 @@ impl Config {
         Ok(())
     }
 
+    pub fn has_short_admin_token(&self) -> bool {
+        self.admin_token.as_ref().is_some_and(|token| token.chars().count() < MIN_ADMIN_TOKEN_CHARS)
+    }
+
     /// Settings that are valid, but probably not what the operator wants.
     pub fn warnings(&self) -> Vec<&'static str> {
         let public = self.base_url.is_public();
@@ -137,11 +144,7 @@ impl Config {
                 "Browsers cannot solve the built-in captcha over plain http, so nobody can join. \
                  Serve WAITLIST_BASE_URL over https, or set CAPTCHA to another value.",
             ),
-            (
-                public && self.admin_token.as_ref().is_some_and(|token| token.len() < 16),
-                "ADMIN_TOKEN is short enough to guess, and wrong guesses are not rate limited. \
-                 Use the output of `openssl rand -hex 32`.",
-            ),
+            (self.has_short_admin_token(), SHORT_ADMIN_TOKEN),
             (
                 self.limits.redis_wanted && self.limits.redis.is_none(),
                 "RATE_LIMIT_BACKEND is redis but REDIS_URL is not set, \

@@ -23,6 +23,13 @@ pub async fn owners(
     fetch_for_rows(conn, sql, codes).await
 }
 
+pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<String>> {
+    sqlx::query_scalar("SELECT code FROM aliases WHERE entry_id = $1")
+        .bind(entry_id)
+        .fetch_all(conn)
+        .await
+}
+
 /// Some tools make a code from the person's name.
 pub(super) async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql = "DELETE FROM aliases WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))";

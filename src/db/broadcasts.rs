@@ -63,6 +63,11 @@ pub async fn under_way(conn: &mut Conn, now: Time) -> Result<Vec<Broadcast>> {
     sqlx::query_as(sql).bind(now).fetch_all(conn).await
 }
 
+pub(super) async fn with_address_search(conn: &mut Conn, product: &Slug) -> Result<Vec<Broadcast>> {
+    let sql = "SELECT * FROM broadcasts WHERE product = $1 AND filter LIKE '%@%'";
+    sqlx::query_as(sql).bind(product).fetch_all(conn).await
+}
+
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM broadcasts WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Conn, Result, fetch_for_rows, for_rows, rows, singles};
+use crate::clock::Time;
 use crate::domain::credit::{
     BURST_JOINS, BURST_WINDOW, Credit, CreditState, Flag, NETWORKS_COMPARED,
 };
@@ -113,6 +114,7 @@ pub struct Flagged {
     pub referrer_id: Id,
     pub in_bursts: i64,
     pub on_shared_networks: i64,
+    pub newest: Time,
 }
 
 /// Referrers with flagged credits in `state`, newest first.
@@ -125,7 +127,7 @@ pub async fn flagged_by_referrer(
 ) -> Result<Vec<Flagged>> {
     let sql = "
         SELECT referrer_id, COUNT(*) FILTER (WHERE flag = 'burst') AS in_bursts,
-            COUNT(*) FILTER (WHERE flag = 'shared_network') AS on_shared_networks
+            COUNT(*) FILTER (WHERE flag = 'shared_network') AS on_shared_networks, MAX(created_at) AS newest
         FROM credits WHERE product = $1 AND flag IS NOT NULL AND state = $2 AND referrer_id < $3
         GROUP BY referrer_id ORDER BY referrer_id DESC LIMIT $4";
     sqlx::query_as(sql).bind(product).bind(state).bind(before).bind(limit).fetch_all(conn).await
@@ -143,6 +145,27 @@ pub async fn flagged(
                FROM credits c WHERE product = $1 AND referrer_id = $2 AND state = $3
                AND flag IS NOT NULL ORDER BY flag LIMIT $4";
     sqlx::query_as(sql).bind(product).bind(referrer).bind(state).bind(limit).fetch_all(conn).await
+}
+
+/// The friends of the oldest of those, up to a time.
+pub async fn flagged_until(
+    conn: &mut Conn,
+    product: &Slug,
+    referrer: Id,
+    state: CreditState,
+    until: Time,
+    limit: i64,
+) -> Result<Vec<Id>> {
+    let sql = "SELECT friend_id FROM credits WHERE product = $1 AND referrer_id = $2 AND state = $3
+               AND flag IS NOT NULL AND created_at <= $4 ORDER BY created_at, friend_id LIMIT $5";
+    let query = sqlx::query_scalar(sql).bind(product).bind(referrer).bind(state);
+    query.bind(until).bind(limit).fetch_all(conn).await
+}
+
+/// How many of a product's credits await review.
+pub async fn count_flagged(conn: &mut Conn, product: &Slug) -> Result<i64> {
+    let sql = "SELECT COUNT(*) FROM credits WHERE product = $1 AND flag IS NOT NULL AND state = $2";
+    sqlx::query_scalar(sql).bind(product).bind(CreditState::Counted).fetch_one(conn).await
 }
 
 pub async fn clear_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Reading entries. Changes go through [`super::locked_entries`], which keeps the counts.
 
+use std::collections::HashMap;
+
 use super::{Conn, Result, fetch_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::entry::Entry;
@@ -13,8 +15,9 @@ macro_rules! select_entry {
         concat!(
             "SELECT e.id, e.product, e.referred_by, e.created_at, e.email, e.email_key, e.locale,
                 e.source, e.consent_id, e.network_hash, e.status, e.generation, e.position,
-                e.referral_code, e.referrals, e.opening_referrals, e.rewarded, e.bump, e.setback,
-                e.score, e.joined_at, e.cooldown_until, e.confirmed_at, e.unsubscribed_at ",
+                e.referral_code, e.referrals, e.opening_referrals, e.rewarded, e.bump, e.turn,
+                e.score, e.joined_at, e.cooldown_until, e.confirmed_at, e.unsubscribed_at,
+                e.unscored_referrals, e.came_back_at, e.removed_at, e.revoked_at ",
             $($rest),*
         )
     };
@@ -78,7 +81,7 @@ pub async fn misranked(
 ) -> Result<Vec<Entry>> {
     let sql = select_entry!(
         "FROM entries e WHERE product = $1 AND position > $3 AND position <= $4
-               AND score + 0 <> position + setback - $2 * referrals - bump"
+               AND score + 0 <> turn - $2 * (referrals - unscored_referrals) - bump"
     );
     sqlx::query_as(sql).bind(product).bind(boost).bind(after).bind(to).fetch_all(conn).await
 }
@@ -99,12 +102,23 @@ pub async fn top_referrers(conn: &mut Conn, product: &Slug, limit: i64) -> Resul
     sqlx::query_as(sql).bind(product).bind(limit).fetch_all(conn).await
 }
 
-pub async fn pending_since(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<Vec<Id>> {
-    let sql = "SELECT id FROM entries WHERE status = 'pending' AND joined_at <= $1 LIMIT $2";
-    sqlx::query_scalar(sql).bind(cutoff).bind(limit).fetch_all(conn).await
+pub async fn pending_since(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<Vec<(Slug, Id)>> {
+    let sql =
+        "SELECT product, id FROM entries WHERE status = 'pending' AND joined_at <= $1 LIMIT $2";
+    sqlx::query_as(sql).bind(cutoff).bind(limit).fetch_all(conn).await
 }
 
-pub async fn with_network_since(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<Vec<Id>> {
-    let sql = "SELECT id FROM entries WHERE network_hash IS NOT NULL AND created_at <= $1 LIMIT $2";
-    sqlx::query_scalar(sql).bind(cutoff).bind(limit).fetch_all(conn).await
+pub async fn with_network_since(
+    conn: &mut Conn,
+    cutoff: Time,
+    limit: i64,
+) -> Result<Vec<(Slug, Id)>> {
+    let sql = "SELECT product, id FROM entries WHERE network_hash IS NOT NULL AND created_at <= $1 LIMIT $2";
+    sqlx::query_as(sql).bind(cutoff).bind(limit).fetch_all(conn).await
+}
+
+/// Which of these IDs entries have, and in what product.
+pub async fn products_of(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Slug>> {
+    let sql = "SELECT id, product FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+    Ok(fetch_for_rows(conn, sql, &singles(ids)).await?.into_iter().collect())
 }

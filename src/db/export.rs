@@ -9,6 +9,10 @@ use crate::domain::product::Slug;
 // Neither an address nor JSON can hold these.
 const BETWEEN_CELLS: char = '\u{1f}';
 const BETWEEN_ROWS: char = '\u{1e}';
+/// Stands for answers over [`USUAL_ANSWER_BYTES`], so that a page of them is never in memory whole.
+const TOO_LARGE: char = '\u{1d}';
+const USUAL_ANSWER_BYTES: i64 = 4096;
+const ROWS_WITH_LARGE_ANSWERS: i64 = 32;
 
 /// The `created_at` and `id` of the last row read.
 pub type Cursor = (Time, Id);
@@ -45,13 +49,30 @@ fn cells_of(row: &str) -> Cells<'_> {
     std::array::from_fn(|_| cells.next().unwrap_or_default())
 }
 
-/// Up to `limit` rows after `cursor`, having skipped `skip` of them.
+/// Up to `limit` rows after `cursor`, having skipped `skip` of them. Fewer where answers are large.
 pub async fn page(
     conn: &mut Conn,
     product: Option<&Slug>,
     cursor: Cursor,
     skip: i64,
     limit: i64,
+) -> Result<Page> {
+    let page = read(conn, product, cursor, skip, limit, USUAL_ANSWER_BYTES).await?;
+    match page.text.contains(TOO_LARGE) {
+        true => {
+            read(conn, product, cursor, skip, limit.min(ROWS_WITH_LARGE_ANSWERS), i64::MAX).await
+        }
+        false => Ok(page),
+    }
+}
+
+async fn read(
+    conn: &mut Conn,
+    product: Option<&Slug>,
+    cursor: Cursor,
+    skip: i64,
+    limit: i64,
+    max_answer_bytes: i64,
 ) -> Result<Page> {
     // An aggregate straight over a subquery with a limit takes the rows in that subquery's order.
     macro_rules! rows_where {
@@ -60,7 +81,8 @@ pub async fn page(
                 "SELECT COUNT(*) AS \"rows\", COALESCE(string_agg(line, $7), '') AS text FROM (
                     SELECT concat(id, $6, email, $6, product, $6, status, $6, position, $6,
                         referral_code, $6, referred_by, $6, referrals, $6, created_at, $6,
-                        confirmed_at, $6, answers) AS line
+                        confirmed_at, $6,
+                        CASE WHEN octet_length(answers) <= $8 THEN answers ELSE $9 END) AS line
                     FROM entries WHERE ",
                 $condition,
                 " AND (created_at, id) > ($2, $3) ORDER BY created_at, id LIMIT $4 OFFSET $5) page"
@@ -68,8 +90,12 @@ pub async fn page(
         };
     }
     // Two statements, because each has its own index.
-    let sql =
-        if product.is_some() { rows_where!("product = $1") } else { rows_where!("$1 IS NULL") };
+    let sql = match product {
+        Some(_) => rows_where!("product = $1"),
+        None => rows_where!(
+            "$1 IS NULL AND product NOT IN (SELECT slug FROM products WHERE deleted_at IS NOT NULL)"
+        ),
+    };
     sqlx::query_as(sql)
         .bind(product)
         .bind(cursor.0)
@@ -78,6 +104,8 @@ pub async fn page(
         .bind(skip)
         .bind(BETWEEN_CELLS.to_string())
         .bind(BETWEEN_ROWS.to_string())
+        .bind(max_answer_bytes)
+        .bind(TOO_LARGE.to_string())
         .fetch_one(conn)
         .await
 }

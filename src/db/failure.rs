@@ -32,6 +32,11 @@ fn is_contention(error: &sqlx::Error) -> bool {
     }
 }
 
+/// Whether PostgreSQL gave up waiting for one lock. SQLite has only the lock of the whole file.
+pub fn is_lock_timeout(error: &sqlx::Error) -> bool {
+    matches!(code(error), Some(Code::Postgres(code)) if code == "55P03")
+}
+
 /// Whether the database as a whole is down, full or too busy, rather than a statement wrong.
 pub fn is_outage(error: &sqlx::Error) -> bool {
     use sqlx::Error::{Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};

@@ -1,10 +1,8 @@
 //! Uploaded imports and their files.
 
-use std::collections::HashMap;
-
 use data_encoding::BASE64;
 
-use super::{Conn, Result, fetch_for_rows, singles};
+use super::{Conn, Result};
 use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -93,12 +91,6 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Import>> {
 
 pub async fn all(conn: &mut Conn) -> Result<Vec<Import>> {
     sqlx::query_as("SELECT * FROM imports ORDER BY id DESC").fetch_all(conn).await
-}
-
-/// Which of these IDs entries have, and in what product.
-pub async fn holders(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Slug>> {
-    let sql = "SELECT id, product FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
-    Ok(fetch_for_rows(conn, sql, &singles(ids)).await?.into_iter().collect())
 }
 
 pub async fn add_chunk(

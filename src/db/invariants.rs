@@ -5,7 +5,7 @@ use super::{Conn, Result};
 use crate::domain::product::Product;
 
 /// What is wrong if the statement counts more than zero, given a product and its boost.
-const CHECKS: [(&str, &str); 7] = [
+const CHECKS: [(&str, &str); 9] = [
     (
         "positions have a gap, or do not end at the product's counter",
         "SELECT COUNT(*) FROM products p,
@@ -22,10 +22,10 @@ const CHECKS: [(&str, &str); 7] = [
             ) AS both_sides GROUP BY status HAVING SUM(entries) <> 0) AS wrong",
     ),
     (
-        "scores do not follow from position, referrals and bump",
+        "scores do not follow from turn, referrals and bump",
         "SELECT COUNT(*) FROM entries e, products p WHERE p.slug = $1 AND e.product = $1
          AND ((e.score IS NOT NULL) <> (e.status = 'confirmed')
-            OR (e.score <> e.position + e.setback - $2 * e.referrals - e.bump
+            OR (e.score <> e.turn - $2 * (e.referrals - e.unscored_referrals) - e.bump
                 AND e.position <= COALESCE(p.reranked_to, e.position)))",
     ),
     (
@@ -39,7 +39,25 @@ const CHECKS: [(&str, &str); 7] = [
             ) AS both_sides GROUP BY level, bucket HAVING SUM(entries) <> 0) AS wrong",
     ),
     (
-        "referral counts differ from the credits",
+"turns repeat, or run ahead of the product's counter",
+"SELECT COUNT(*) FROM products p,
+            (SELECT COUNT(*) AS given, COUNT(DISTINCT turn) AS different, MAX(turn) AS highest
+                FROM entries WHERE product = $1 AND position IS NOT NULL) e
+         WHERE p.slug = $1 AND (e.given <> e.different OR e.highest > p.last_turn)",
+),
+(
+"tie buckets differ from the turns",
+"SELECT COUNT(*) FROM (
+            SELECT level FROM (
+                SELECT l.level, e.score, e.turn >> CAST(6 * l.level AS INTEGER) AS bucket, 1 AS entries
+                FROM rank_buckets b CROSS JOIN entries e
+                    CROSS JOIN (SELECT 1 AS level UNION SELECT 2 UNION SELECT 3) AS l
+                WHERE b.product = $1 AND b.level = 1 AND b.entries > 256 AND e.product = $1
+                    AND e.score >= b.bucket * 64 AND e.score < b.bucket * 64 + 64
+                UNION ALL SELECT level, score, bucket, -entries FROM tie_buckets WHERE product = $1
+            ) AS both_sides GROUP BY level, score, bucket HAVING SUM(entries) <> 0) AS wrong",
+),
+( "referral counts differ from the credits",
         "SELECT COUNT(*) FROM (
             SELECT id FROM (
                 SELECT id, referrals - opening_referrals AS referrals FROM entries

@@ -7,19 +7,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::entry_writes::{self, ChangedRow, NewRow};
 use super::totals::{Counted, Totals};
-use super::{Conn, Result, aliases, answers, entries, invites, labels, notes, products};
+use super::{Conn, Result, answers, entries, erasure, invites, labels, products};
 use crate::domain::entry::{Entry, Person};
 use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::label::Label;
 use crate::domain::life::{Status, Step};
-use crate::domain::product::{Product, Slug};
-use crate::domain::standing::Standing;
+use crate::domain::product::{Product, Settings, Slug};
+use crate::domain::standing::{Numbers, Standing};
 
 #[derive(Default)]
 pub struct LockedEntries {
     products: BTreeMap<Slug, Product>,
-    changed_products: BTreeSet<Slug>,
+    changed_counters: BTreeSet<Slug>,
+    /// As they were, for the products whose settings may have changed.
+    settings_before: BTreeMap<Slug, Settings>,
     entries: BTreeMap<Id, Tracked>,
 }
 
@@ -84,15 +86,31 @@ impl LockedEntries {
     }
 
     pub fn change_product(&mut self, slug: &Slug) -> Option<&mut Product> {
-        self.changed_products.insert(slug.clone());
+        let settings = &self.products.get(slug)?.settings;
+        self.settings_before.entry(slug.clone()).or_insert_with(|| settings.clone());
+        self.change_counters(slug)
+    }
+
+    fn change_counters(&mut self, slug: &Slug) -> Option<&mut Product> {
+        self.changed_counters.insert(slug.clone());
         self.products.get_mut(slug)
     }
 
-    /// Takes the next number of a product's line.
+    pub fn next_numbers(&mut self, slug: &Slug) -> Option<Numbers> {
+        Some(Numbers { position: self.next_position(slug)?, turn: self.take_turns(slug, 1)? })
+    }
+
     pub fn next_position(&mut self, slug: &Slug) -> Option<i64> {
-        let product = self.change_product(slug)?;
+        let product = self.change_counters(slug)?;
         product.last_position += 1;
         Some(product.last_position)
+    }
+
+    /// Takes the next `count` turns, and gives the first of them.
+    pub fn take_turns(&mut self, slug: &Slug, count: i64) -> Option<i64> {
+        let product = self.change_counters(slug)?;
+        product.last_turn += count;
+        Some(product.last_turn - count + 1)
     }
 
     pub fn entry(&self, id: Id) -> Option<&Entry> {
@@ -152,9 +170,12 @@ impl LockedEntries {
             tracked.stored = Some(Counted::from(&tracked.entry));
             tracked.unsaved = Unsaved::default();
         }
-        for slug in std::mem::take(&mut self.changed_products) {
-            if let Some(product) = self.products.get(&slug) {
-                products::update(tx, product).await?;
+        for (slug, product) in &self.products {
+            if self.changed_counters.remove(slug) {
+                products::save_counters(tx, product).await?;
+            }
+            if let Some(before) = self.settings_before.remove(slug) {
+                products::save_settings(tx, product, &before).await?;
             }
         }
         Ok(())
@@ -181,7 +202,7 @@ impl LockedEntries {
                 );
             }
         }
-        forget_extras(tx, &[&erased[..], &deleted].concat()).await?;
+        erasure::forget(tx, &[&erased[..], &deleted].concat()).await?;
         answers::clear(tx, &erased).await?;
         entry_writes::delete(tx, &deleted).await?;
         entry_writes::update_standing(tx, &standings).await?;
@@ -206,11 +227,4 @@ impl LockedEntries {
         entry_writes::insert(tx, rows).await?;
         invites::save(tx, &unmailed).await
     }
-}
-
-/// Deletes what is kept about these entries outside their own rows.
-pub(super) async fn forget_extras(tx: &mut Conn, entries: &[Id]) -> Result<()> {
-    labels::remove_all(tx, entries).await?;
-    notes::delete_for(tx, entries).await?;
-    aliases::delete_for(tx, entries).await
 }

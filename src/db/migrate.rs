@@ -10,7 +10,7 @@ use include_dir::{Dir, File, include_dir};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AssertSqlSafe, Executor, SqlSafeStr};
 
-use super::tables::{BACKED_UP, LEFT_OUT};
+use super::tables::{BACKED_UP, LEFT_OUT, Table};
 use super::{Conn, Db, Tx, lock_name};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations");
@@ -23,6 +23,21 @@ pub fn latest() -> i64 {
 /// The newest migration that the database has had.
 pub async fn applied(conn: &mut Conn) -> super::Result<i64> {
     sqlx::query_scalar("SELECT MAX(version) FROM _sqlx_migrations").fetch_one(conn).await
+}
+
+/// Whether a database at this migration should have the table.
+pub fn has_created(migration: i64, table: &str) -> bool {
+    let is_applied =
+        |file: &&'static File| name_of(file).and_then(|(it, _)| it.parse().ok()) <= Some(migration);
+    let statement = format!("CREATE TABLE {table} (");
+    FILES
+        .files()
+        .filter(is_applied)
+        .any(|file| file.contents_utf8().is_some_and(|sql| sql.contains(&statement)))
+}
+
+pub async fn has_begun(conn: &mut Conn) -> super::Result<bool> {
+    Ok(Table::find(conn, "_sqlx_migrations").await?.is_some())
 }
 
 /// Applies those that are missing, up to `target` if there is one.

@@ -1,6 +1,6 @@
 //! The queue of mail: adding, leasing and settling.
 
-use super::{Conn, Result, broadcasts, for_rows, rows};
+use super::{Conn, Result, broadcasts, for_rows, rows, singles, transports};
 use crate::clock::{Clock, Time};
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
@@ -149,6 +149,7 @@ pub async fn requeue(
     now: Time,
     limit: i64,
 ) -> Result<u64> {
+    transports::lock_all(conn).await?;
     let sql = "
         UPDATE outbox SET state = 'queued', due_at = $4, attempts = 0, finished_at = NULL
         WHERE id IN (SELECT id FROM outbox
@@ -164,6 +165,7 @@ pub async fn requeue(
 
 /// Ends the backoff of mail that no worker holds, a batch at a time. Gives how many.
 pub async fn hasten(conn: &mut Conn, now: Time, limit: i64) -> Result<u64> {
+    transports::lock_all(conn).await?;
     let sql = "
         UPDATE outbox SET due_at = $1 WHERE lease IS NULL AND id IN (SELECT id FROM outbox
             WHERE state = 'queued' AND priority IN (0, 1, 2) AND due_at > $1 AND lease IS NULL
@@ -171,15 +173,40 @@ pub async fn hasten(conn: &mut Conn, now: Time, limit: i64) -> Result<u64> {
     Ok(sqlx::query(sql).bind(now).bind(limit).execute(conn).await?.rows_affected())
 }
 
-pub async fn delete_for_entry(conn: &mut Conn, entry_id: Id) -> Result<()> {
-    sqlx::query("DELETE FROM outbox WHERE entry_id = $1")
-        .bind(entry_id)
-        .execute(conn)
-        .await
-        .map(drop)
+pub(super) async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+    let sql = "DELETE FROM outbox WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))";
+    for_rows(conn, sql, &singles(entries)).await
+}
+
+/// Ends a broadcast's mail that no worker holds, and counts it as skipped.
+pub async fn cancel_broadcast(conn: &mut Conn, broadcast_id: Id, now: Time) -> Result<()> {
+    transports::lock_all(conn).await?;
+    let sql = "
+        UPDATE outbox SET state = 'cancelled', reason = 'its broadcast was cancelled',
+            finished_at = $2, facts = NULL, parcel_id = NULL
+        WHERE broadcast_id = $1 AND state IN ('queued', 'held') AND kind = 'broadcast'
+            AND lease IS NULL";
+    let query = sqlx::query(sql).bind(broadcast_id).bind(now);
+    let cancelled = query.execute(&mut *conn).await?.rows_affected() as i64;
+    broadcasts::count(conn, &[(broadcast_id, MailState::Cancelled)], cancelled).await
+}
+
+/// Some mail that is due later than any rule could have made it, as after a clock was put back:
+/// untried mail that is not due, and other mail due after `latest`.
+pub async fn due_too_late(conn: &mut Conn, now: Time, latest: Time, limit: i64) -> Result<Vec<Id>> {
+    let sql =
+        "SELECT id FROM outbox WHERE state = 'queued' AND priority IN (0, 1, 2) AND due_at > $1
+        AND (due_at > $2 OR attempts = 0 AND lease IS NULL) LIMIT $3";
+    sqlx::query_scalar(sql).bind(now).bind(latest).bind(limit).fetch_all(conn).await
+}
+
+pub async fn make_due(conn: &mut Conn, ids: &[Id], now: Time) -> Result<()> {
+    let sql = "UPDATE outbox SET due_at = $2 WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+    sqlx::query(sql).bind(rows(&singles(ids))?).bind(now).execute(conn).await.map(drop)
 }
 
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {
+    transports::lock_all(conn).await?;
     let sql = "
         DELETE FROM outbox WHERE id IN (SELECT id FROM outbox
             WHERE state IN ('sent', 'failed', 'capped', 'suppressed', 'cancelled')

@@ -57,6 +57,13 @@ pub async fn finished(
     sqlx::query_as(sql).bind(state).bind(before.0).bind(before.1).bind(limit).fetch_all(conn).await
 }
 
+/// How many mails have ended in `state`, up to `limit`.
+pub async fn count_finished(conn: &mut Conn, state: MailState, limit: i64) -> Result<i64> {
+    let sql = "SELECT COUNT(*) FROM (SELECT 1 FROM outbox
+               WHERE state = $1 AND finished_at IS NOT NULL LIMIT $2) AS counted";
+    sqlx::query_scalar(sql).bind(state).bind(limit).fetch_one(conn).await
+}
+
 pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Mail>> {
     sqlx::query_as("SELECT * FROM outbox WHERE entry_id = $1 ORDER BY id")
         .bind(entry_id)

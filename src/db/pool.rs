@@ -1,6 +1,7 @@
 //! Connections, and the little that differs between the engines.
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
@@ -9,6 +10,7 @@ use anyhow::Context;
 use sqlx::Error::PoolTimedOut;
 use sqlx::any::AnyPoolOptions;
 use sqlx::pool::PoolConnection;
+use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Any, AnyPool, AssertSqlSafe, Connection, Executor};
 use tokio::time::timeout;
 
@@ -36,6 +38,8 @@ const POSTGRES: &str = "SET enable_seqscan = off; SET jit = off; SET lock_timeou
     SET client_min_messages = warning";
 // A node that hangs or loses its network closes nothing, so its locks stop the others for this long.
 const POSTGRES_WRITER: &str = "SET idle_in_transaction_session_timeout = '10s'";
+// A batch that meets a lock held for longer sets that product's writes aside, and goes on.
+const POSTGRES_BATCHES: &str = "SET lock_timeout = '250ms'";
 const POSTGRES_READER: &str = "SET idle_in_transaction_session_timeout = '60s'";
 
 #[derive(Debug, Clone)]
@@ -46,14 +50,32 @@ pub struct Db {
     batches: Pool,
     readers: Pool,
     is_sqlite: bool,
+    /// Whether opening it made its tables.
+    pub is_new: bool,
     retries: Arc<AtomicU64>,
 }
 
 impl Db {
+    /// Connects, and creates nothing. Fails unless the database has been used before.
+    pub async fn existing(url: &str) -> anyhow::Result<Self> {
+        let advice = "Run this in the server's folder, or set DATABASE_URL as the server has it";
+        if let Some(file) = sqlite_file(url).filter(|file| !file.exists()) {
+            anyhow::bail!("there is no database at {}. {advice}", file.display());
+        }
+        let db = Self::connect(url).await?;
+        let is_ours = migrate::has_begun(&mut *db.read().await?).await?;
+        anyhow::ensure!(
+            is_ours,
+            "the database that DATABASE_URL names holds no waitlist. {advice}"
+        );
+        Ok(db)
+    }
+
     /// Connects, creating a SQLite file that is missing, and brings the schema up to date.
     pub async fn open(url: &str) -> anyhow::Result<Self> {
-        let db = Self::connect(url).await?;
+        let mut db = Self::connect(url).await?;
         let mut tx = db.write().await.context("cannot write to the database")?;
+        db.is_new = !migrate::has_begun(&mut tx).await?;
         migrate::run(&db, &mut tx, None).await?;
         tx.commit().await?;
         Ok(db)
@@ -79,11 +101,11 @@ impl Db {
         } else {
             (
                 Pool::new(&url, 3, &[POSTGRES, POSTGRES_WRITER])?,
-                Pool::new(&url, 1, &[POSTGRES, POSTGRES_WRITER])?,
+                Pool::new(&url, 1, &[POSTGRES, POSTGRES_WRITER, POSTGRES_BATCHES])?,
                 Pool::new(&url, 8, &[POSTGRES, POSTGRES_READER])?,
             )
         };
-        Ok(Self { writers, batches, readers, is_sqlite, retries: Arc::default() })
+        Ok(Self { writers, batches, readers, is_sqlite, is_new: false, retries: Arc::default() })
     }
 
     pub async fn read(&self) -> Result<PoolConnection<Any>> {
@@ -229,4 +251,10 @@ pub async fn lock_name(tx: &mut Tx, name: &str) -> Result<()> {
             .await?;
     }
     Ok(())
+}
+
+/// The whole path of the file that a SQLite URL names.
+pub fn sqlite_file(url: &str) -> Option<PathBuf> {
+    let options: SqliteConnectOptions = url.strip_prefix("sqlite:").and(url.parse().ok())?;
+    std::path::absolute(options.get_filename()).ok()
 }

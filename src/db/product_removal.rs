@@ -1,7 +1,6 @@
 //! Removes a deleted product's rows, a batch at a time.
 
-use super::locked_entries::forget_extras;
-use super::{Conn, Result, entry_writes};
+use super::{Conn, Result, entry_writes, erasure};
 use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -32,7 +31,7 @@ pub async fn advance(conn: &mut Conn, slug: &Slug, limit: i64) -> Result<bool> {
     let oldest = "SELECT id FROM entries WHERE product = $1 ORDER BY created_at, id LIMIT $2";
     let ids: Vec<Id> =
         sqlx::query_scalar(oldest).bind(slug).bind(limit).fetch_all(&mut *conn).await?;
-    forget_extras(conn, &ids).await?;
+    erasure::forget(conn, &ids).await?;
     entry_writes::delete(conn, &ids).await?;
     let mut deleted = ids.len() as u64;
     for sql in [

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use data_encoding::BASE64;
+use serde_json::{Map, Value};
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 
 use super::{Conn, Result, Tx, lock_name, to_json};
 use crate::clock::Time;
 use crate::domain::life::Status;
-use crate::domain::product::{MAX_PRODUCTS, Product, Slug};
+use crate::domain::product::{MAX_PRODUCTS, Product, Settings, Slug};
 
 impl FromRow<'_, AnyRow> for Product {
     fn from_row(row: &AnyRow) -> Result<Self> {
@@ -18,6 +19,7 @@ impl FromRow<'_, AnyRow> for Product {
             slug: row.try_get("slug")?,
             settings: settings.map_err(|error| sqlx::Error::Decode(error.into()))?,
             last_position: row.try_get("last_position")?,
+            last_turn: row.try_get("last_turn")?,
             reranked_to: row.try_get("reranked_to")?,
         })
     }
@@ -82,17 +84,31 @@ pub(super) async fn lock(conn: &mut Conn, slug: &Slug) -> Result<Option<Locked>>
     sqlx::query_as(sql).bind(slug).fetch_optional(conn).await
 }
 
-pub(super) async fn update(conn: &mut Conn, product: &Product) -> Result<()> {
-    sqlx::query(
-        "UPDATE products SET settings = $2, last_position = $3, reranked_to = $4 WHERE slug = $1",
-    )
-    .bind(&product.slug)
-    .bind(to_json(&product.settings)?)
-    .bind(product.last_position)
-    .bind(product.reranked_to)
-    .execute(conn)
-    .await
-    .map(drop)
+pub(super) async fn save_counters(conn: &mut Conn, product: &Product) -> Result<()> {
+    let sql =
+        "UPDATE products SET last_position = $2, last_turn = $3, reranked_to = $4 WHERE slug = $1";
+    let query = sqlx::query(sql).bind(&product.slug).bind(product.last_position);
+    query.bind(product.last_turn).bind(product.reranked_to).execute(conn).await.map(drop)
+}
+
+/// Writes the settings that differ from `before` over those that are stored. The rest stay as they
+/// are, since a newer node may have stored some that this one does not know.
+pub(super) async fn save_settings(
+    conn: &mut Conn,
+    product: &Product,
+    before: &Settings,
+) -> Result<()> {
+    let changes = product.settings.differences(before);
+    if changes.is_empty() {
+        return Ok(());
+    }
+    let read = sqlx::query_scalar("SELECT settings FROM products WHERE slug = $1");
+    let stored: String = read.bind(&product.slug).fetch_one(&mut *conn).await?;
+    let mut stored: Map<String, Value> =
+        serde_json::from_str(&stored).map_err(|error| sqlx::Error::Decode(error.into()))?;
+    stored.extend(changes);
+    let write = sqlx::query("UPDATE products SET settings = $2 WHERE slug = $1");
+    write.bind(&product.slug).bind(to_json(&stored)?).execute(conn).await.map(drop)
 }
 
 pub async fn being_reranked(conn: &mut Conn) -> Result<Vec<Slug>> {

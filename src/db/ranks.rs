@@ -2,6 +2,7 @@
 //!
 //! `rank_buckets` counts waiting entries per 64, 64² and 64³ scores. Those ahead of a score are
 //! the whole buckets before it at each level, plus the entries before it in its smallest bucket.
+//! Where equal scores crowd that bucket, `tie_buckets` counts those entries in the same way, by turn.
 
 use std::collections::HashMap;
 
@@ -11,19 +12,27 @@ use crate::domain::life::Status;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::ReferralCode;
 
-/// The level and bucket of each count that a score is part of.
-/// Shifting rounds down, in Rust and on both engines, so negative scores work too.
-pub(super) fn buckets_of(score: i64) -> [(i64, i64); 3] {
-    [1, 2, 3].map(|level| (level, score >> (6 * level)))
-}
-
-/// SQL for the rank of a row `e` that has a `product`, `score` and `position`.
+/// SQL for the rank of a row `e` that has a `product`, `score` and `turn`.
 macro_rules! rank_of_e {
     () => {
         "CAST(CASE WHEN e.score IS NOT NULL THEN 1
-            + (SELECT COUNT(*) FROM entries o WHERE o.product = e.product
+            + CASE WHEN (SELECT entries FROM rank_buckets b WHERE b.product = e.product
+                AND level = 1 AND bucket = (e.score >> 6)) > 256
+            THEN (SELECT COALESCE(SUM(entries), 0) FROM tie_buckets t WHERE t.product = e.product
+                    AND level = 3 AND t.score >= (e.score >> 6) * 64 AND t.score <= e.score
+                    AND (t.score < e.score OR bucket > (e.turn >> 18)))
+                + (SELECT COALESCE(SUM(entries), 0) FROM tie_buckets t WHERE t.product = e.product
+                    AND level = 2 AND t.score = e.score
+                    AND bucket > (e.turn >> 12) AND bucket <= ((e.turn >> 12) | 63))
+                + (SELECT COALESCE(SUM(entries), 0) FROM tie_buckets t WHERE t.product = e.product
+                    AND level = 1 AND t.score = e.score
+                    AND bucket > (e.turn >> 6) AND bucket <= ((e.turn >> 6) | 63))
+                + (SELECT COUNT(*) FROM entries o WHERE o.product = e.product
+                    AND o.score = e.score AND o.turn > e.turn AND o.turn <= (e.turn | 63))
+            ELSE (SELECT COUNT(*) FROM entries o WHERE o.product = e.product
                 AND o.score >= (e.score >> 6) * 64 AND o.score <= e.score
-                AND (o.score < e.score OR o.position > e.position))
+                AND (o.score < e.score OR o.turn > e.turn))
+            END
             + (SELECT COALESCE(SUM(entries), 0) FROM rank_buckets b WHERE b.product = e.product
                 AND level = 1 AND bucket >= (e.score >> 12) * 64 AND bucket < (e.score >> 6))
             + (SELECT COALESCE(SUM(entries), 0) FROM rank_buckets b WHERE b.product = e.product
@@ -51,6 +60,7 @@ pub struct Place {
 }
 
 /// Where these entries stand, in one statement. Those unconfirmed or erased are left out.
+/// The `+ 0` keeps the planner from walking the index of positions.
 pub async fn places(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Place>> {
     let sql = concat!(
         "SELECT e.id, product, status, generation, position, referral_code, referrals, ",
@@ -74,10 +84,43 @@ pub async fn rank_after_gaining(conn: &mut Conn, id: Id, places: i64) -> Result<
     let sql = concat!(
         "SELECT ",
         rank_of_e!(),
-        " FROM (SELECT product, position, score - $2 AS score FROM entries WHERE id = $1) e"
+        " FROM (SELECT product, turn, score - $2 AS score FROM entries WHERE id = $1) e"
     );
     let rank: Option<Option<i64>> =
         sqlx::query_scalar(sql).bind(id).bind(places).fetch_optional(conn).await?;
     // Further back, the entry would find its present self among those ahead.
     Ok(rank.flatten().map(|rank| rank - i64::from(places < 0)))
+}
+
+/// The score of whoever has this rank.
+pub async fn score_at(conn: &mut Conn, product: &Slug, rank: i64) -> Result<Option<i64>> {
+    let mut ahead = rank - 1;
+    // Of numbers with their counts, in order: the one within which the rank falls.
+    let mut pick = |counts: Vec<(i64, i64)>| {
+        counts.into_iter().find_map(|(number, entries)| {
+            let is_within = ahead < entries;
+            ahead -= if is_within { 0 } else { entries };
+            is_within.then_some(number)
+        })
+    };
+    let (mut first, mut last) = (i64::MIN, i64::MAX);
+    for level in [3_i64, 2, 1] {
+        let sql = "SELECT bucket, entries FROM rank_buckets
+            WHERE product = $1 AND bucket BETWEEN $2 AND $3 AND level = $4 ORDER BY bucket";
+        let query = sqlx::query_as(sql).bind(product).bind(first).bind(last).bind(level);
+        let Some(bucket) = pick(query.fetch_all(&mut *conn).await?) else { return Ok(None) };
+        (first, last) = (bucket * 64, bucket * 64 + 63);
+    }
+    for sql in [
+        "SELECT score, CAST(SUM(entries) AS BIGINT) FROM tie_buckets
+            WHERE product = $1 AND level = 3 AND score BETWEEN $2 AND $3 GROUP BY 1 ORDER BY 1",
+        "SELECT score, COUNT(*) FROM entries
+            WHERE product = $1 AND score BETWEEN $2 AND $3 GROUP BY 1 ORDER BY 1",
+    ] {
+        let query = sqlx::query_as(sql).bind(product).bind(first).bind(last);
+        if let Some(score) = pick(query.fetch_all(&mut *conn).await?) {
+            return Ok(Some(score));
+        }
+    }
+    Ok(None)
 }

@@ -36,13 +36,21 @@ enum Start {
     Entries,
 }
 
+/// Where in the order to read.
+enum Stretch {
+    FromStart,
+    RestOfTie(Cursor),
+    BeyondScore(Cursor),
+    BeyondDate(Cursor),
+}
+
 pub struct Search {
     product: Slug,
     filter: Filter,
     sort: Sort,
     start: Start,
-    /// A `LIKE` pattern that is still to be applied.
-    pattern: Option<String>,
+    /// A `LIKE` pattern that is still to be applied, and the entries that match by their code.
+    pattern: Option<(String, Vec<Id>)>,
     /// How many entries match, where the counters say.
     pub total: Option<i64>,
 }
@@ -63,7 +71,8 @@ impl Search {
         let mut fewest = filter
             .status
             .map_or(counts.values().sum(), |status| *counts.get(&status).unwrap_or(&0));
-        let mut by_counters = filter.labels.len() + usize::from(filter.status.is_some()) <= 1;
+        let mut by_counters = filter.labels.len() + usize::from(filter.status.is_some()) <= 1
+            && !filter.without_revoked;
         for label in &filter.labels {
             let count = figures::get(conn, product, label.kind.into(), &label.name).await?;
             if count <= fewest {
@@ -82,9 +91,19 @@ impl Search {
                 "%{}%",
                 text.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_")
             );
-            match matches(conn, product, text, &like).await? {
-                ids if ids.len() as i64 <= FEW => start = Start::Ids(ids),
-                _ => pattern = Some(like),
+            let mut ids = named_by(conn, product, text).await?;
+            // A whole address means one person, and must not widen to others once that one is gone.
+            let containing = match text.parse::<EmailAddress>() {
+                Ok(_) => Vec::new(),
+                Err(_) => containing(conn, product, &like).await?,
+            };
+            if containing.len() as i64 <= FEW {
+                ids.extend(containing);
+                ids.sort_unstable();
+                ids.dedup();
+                start = Start::Ids(ids);
+            } else {
+                pattern = Some((like, ids));
             }
         }
         Ok(Self {
@@ -143,8 +162,14 @@ impl Search {
                 "(SELECT 1 FROM labels o WHERE {label} AND o.created_at = {date} AND o.entry_id = {id}) = 1"
             ));
         }
-        if let Some(pattern) = &self.pattern {
-            conditions.push(format!("e.email_key LIKE {} ESCAPE '!'", sql.bind(pattern)?));
+        if let Some((pattern, ids)) = &self.pattern {
+            let (pattern, ids) = (sql.bind(pattern)?, sql.bind(rows(&singles(ids))?)?);
+            conditions.push(format!(
+        "(e.email_key LIKE {pattern} ESCAPE '!' OR e.id IN (SELECT value->>0 FROM jsonb_each({ids})))"
+    ));
+        }
+        if self.filter.without_revoked {
+            conditions.push("e.revoked_at IS NULL".into());
         }
         Ok((conditions, date, id))
     }
@@ -166,6 +191,7 @@ impl Search {
                  FROM entry_counts WHERE product = {product} AND status {is_meant}"
             )
         } else {
+            // The `|| ''` keeps the planner from starting at the index of statuses.
             let matching = self.matching(&mut sql, &product)?.0.join(" AND ");
             format!(
                 "SELECT COUNT(*) FROM {matching} AND e.unsubscribed_at IS NULL AND e.status || '' {is_meant}"
@@ -183,27 +209,46 @@ impl Search {
         after: Option<Cursor>,
         limit: i64,
     ) -> Result<Vec<Ranked>> {
+        match (after, self.sort) {
+            (None, _) => self.stretch(conn, Stretch::FromStart, limit).await,
+            // Two ranges of the index. One condition for both would read a long tie from its start.
+            (Some(cursor), Sort::Rank) => {
+                let mut page = self.stretch(conn, Stretch::RestOfTie(cursor), limit).await?;
+                let room = limit - page.len() as i64;
+                page.extend(self.stretch(conn, Stretch::BeyondScore(cursor), room).await?);
+                Ok(page)
+            }
+            (Some(cursor), _) => self.stretch(conn, Stretch::BeyondDate(cursor), limit).await,
+        }
+    }
+
+    async fn stretch(&self, conn: &mut Conn, stretch: Stretch, limit: i64) -> Result<Vec<Ranked>> {
         let mut sql = Sql::default();
         let product = sql.bind(&self.product)?;
         let (mut conditions, date, id) = self.matching(&mut sql, &product)?;
-        if let Some(cursor) = after {
-            conditions.push(if self.sort == Sort::Rank {
-                let (score, position) = (sql.bind(cursor.score)?, sql.bind(cursor.position)?);
-                format!("e.score >= {score} AND (e.score > {score} OR e.position < {position})")
-            } else {
+        match stretch {
+            Stretch::FromStart => {}
+            Stretch::RestOfTie(Cursor { score, turn, .. }) => {
+                conditions.push(format!(
+                    "e.score = {} AND e.turn < {}",
+                    sql.bind(score)?,
+                    sql.bind(turn)?
+                ));
+            }
+            Stretch::BeyondScore(cursor) => {
+                conditions.push(format!("e.score > {}", sql.bind(cursor.score)?))
+            }
+            Stretch::BeyondDate(cursor) => {
                 let beyond = if self.sort == Sort::Newest { '<' } else { '>' };
-                format!(
-                    "({date}, {id}) {beyond} ({}, {})",
-                    sql.bind(cursor.created_at)?,
-                    sql.bind(cursor.id)?
-                )
-            });
+                let (last_date, last_id) = (sql.bind(cursor.created_at)?, sql.bind(cursor.id)?);
+                conditions.push(format!("({date}, {id}) {beyond} ({last_date}, {last_id})"));
+            }
         }
 
         let order = |date: &str, id: &str| match self.sort {
             Sort::Newest => format!("{date} DESC, {id} DESC"),
             Sort::Oldest => format!("{date}, {id}"),
-            Sort::Rank => "e.score, e.position DESC".into(),
+            Sort::Rank => "e.score, e.turn DESC".into(),
         };
         // The page is cut first, so that only its rows have their rank worked out.
         let text = format!(
@@ -222,22 +267,23 @@ impl Search {
     }
 }
 
-/// The entries with this address or code, or else just over [`FEW`] of those that contain the text.
-async fn matches(conn: &mut Conn, product: &Slug, text: &str, like: &str) -> Result<Vec<Id>> {
+/// The entries with this address or code.
+async fn named_by(conn: &mut Conn, product: &Slug, text: &str) -> Result<Vec<Id>> {
     let code = GivenCode::from_code_or_link(text);
     let exact = "SELECT id FROM entries WHERE product = $1 AND email_key = $2
                  UNION SELECT id FROM entries WHERE referral_code = $3 AND product = $1
                  UNION SELECT entry_id FROM aliases WHERE product = $1 AND code = $4";
-    let found: Vec<Id> = sqlx::query_scalar(exact)
+    sqlx::query_scalar(exact)
         .bind(product)
         .bind(text.parse::<EmailAddress>().ok().map(|address| address.key()))
         .bind(code.as_ref().and_then(GivenCode::as_ours))
         .bind(code.map(|code| code.to_string()))
-        .fetch_all(&mut *conn)
-        .await?;
-    if !found.is_empty() {
-        return Ok(found);
-    }
+        .fetch_all(conn)
+        .await
+}
+
+/// Those whose address fits the pattern, or just over [`FEW`] of them.
+async fn containing(conn: &mut Conn, product: &Slug, like: &str) -> Result<Vec<Id>> {
     // The scan needs only the index of addresses, which is far smaller than the rows. Written as
     // a join, fetching the IDs would tempt PostgreSQL to read every row after all.
     let containing = "

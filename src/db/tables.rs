@@ -17,6 +17,7 @@ pub const BACKED_UP: &[&str] = &[
     "entries",
     "entry_counts",
     "rank_buckets",
+    "tie_buckets",
     "credits",
     "spent_mailboxes",
     "labels",
@@ -46,8 +47,8 @@ pub const BACKED_UP: &[&str] = &[
     "keyed_calls",
 ];
 
-/// An old session that came back would undo a sign-out.
-pub const LEFT_OUT: &[&str] = &["sessions"];
+/// An old session that came back would undo a sign-out, and the nodes of that time are gone.
+pub const LEFT_OUT: &[&str] = &["sessions", "nodes"];
 
 /// Each cell is text, a whole number or null.
 pub type Row = Vec<Value>;

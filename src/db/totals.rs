@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Conn, Result, figures, for_rows, ranks};
+use super::{Conn, Result, buckets, figures, for_rows};
 use crate::domain::entry::Entry;
 use crate::domain::life::Status;
 use crate::domain::product::Slug;
@@ -12,15 +12,20 @@ use crate::domain::standing::Standing;
 #[derive(Clone, Copy)]
 pub struct Counted {
     status: Status,
-    score: Option<i64>,
+    score_and_turn: Option<(i64, i64)>,
     referrals: i64,
     has_confirmed: bool,
 }
 
 impl From<&Entry> for Counted {
     fn from(entry: &Entry) -> Self {
-        let Standing { score, referrals, position, .. } = entry.standing;
-        Self { status: entry.status(), score, referrals, has_confirmed: position.is_some() }
+        let Standing { score, turn, referrals, position, .. } = entry.standing;
+        Self {
+            status: entry.status(),
+            score_and_turn: score.zip(turn),
+            referrals,
+            has_confirmed: position.is_some(),
+        }
     }
 }
 
@@ -28,7 +33,7 @@ impl From<&Entry> for Counted {
 #[derive(Default)]
 pub struct Totals<'a> {
     statuses: BTreeMap<(&'a Slug, Status), i64>,
-    buckets: BTreeMap<(&'a Slug, i64, i64), i64>,
+    buckets: buckets::Changes<'a>,
     figures: figures::Changes,
 }
 
@@ -40,8 +45,8 @@ impl<'a> Totals<'a> {
         for (counted, by) in [(stored, -1), (now, 1)] {
             let Some(counted) = counted else { continue };
             *self.statuses.entry((product, counted.status)).or_default() += by;
-            for (level, bucket) in counted.score.into_iter().flat_map(ranks::buckets_of) {
-                *self.buckets.entry((product, level, bucket)).or_default() += by;
+            if let Some((score, turn)) = counted.score_and_turn {
+                self.buckets.add(product, score, turn, by);
             }
             if counted.referrals > 0 {
                 self.figures.add(product, figures::REFERRALS, counted.referrals.to_string(), by);
@@ -80,16 +85,6 @@ impl<'a> Totals<'a> {
             DO UPDATE SET entries = entry_counts.entries + excluded.entries";
         for_rows(tx, sql, &statuses).await?;
 
-        let buckets: Vec<_> = (self.buckets.into_iter().filter(|(_, by)| *by != 0))
-            .map(|((product, level, bucket), by)| (product, level, bucket, by))
-            .collect();
-        let sql = "
-            INSERT INTO rank_buckets (product, level, bucket, entries)
-            SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
-                CAST(value->>3 AS BIGINT)
-            FROM jsonb_each($1) WHERE true
-            ON CONFLICT (product, level, bucket)
-            DO UPDATE SET entries = rank_buckets.entries + excluded.entries";
-        for_rows(tx, sql, &buckets).await
+        self.buckets.save(tx).await
     }
 }

@@ -14,6 +14,7 @@ pub struct TransportState {
     pub bulk_sent: i64,
     pub bulk_bounced: i64,
     pub bulk_paused_at: Option<Time>,
+    pub restored_from: Option<Time>,
 }
 
 pub async fn get(conn: &mut Conn, name: &str) -> Result<TransportState> {
@@ -31,9 +32,15 @@ pub async fn lock(conn: &mut Conn, name: &str) -> Result<TransportState> {
     sqlx::query_as(sql).bind(name).fetch_one(conn).await
 }
 
+/// Taken before changing or deleting mail that a worker could hold, as the workers take their own
+/// transport's. The order of locks is: products, transports, and then any other rows.
+pub async fn lock_all(conn: &mut Conn) -> Result<()> {
+    sqlx::query("UPDATE transports SET faults = faults").execute(conn).await.map(drop)
+}
+
 pub async fn save(conn: &mut Conn, state: &TransportState) -> Result<()> {
     let sql = "UPDATE transports SET full_at = $2, faults = $3, fault = $4, paused_until = $5,
-                   bulk_sent = $6, bulk_bounced = $7, bulk_paused_at = $8
+                   bulk_sent = $6, bulk_bounced = $7, bulk_paused_at = $8, restored_from = $9
                WHERE name = $1";
     sqlx::query(sql)
         .bind(&state.name)
@@ -44,6 +51,7 @@ pub async fn save(conn: &mut Conn, state: &TransportState) -> Result<()> {
         .bind(state.bulk_sent)
         .bind(state.bulk_bounced)
         .bind(state.bulk_paused_at)
+        .bind(state.restored_from)
         .execute(conn)
         .await
         .map(drop)

@@ -20,8 +20,20 @@ pub struct Wave {
     pub invited: i64,
     pub redeemed: i64,
     pub expired: i64,
+    /// Counted when the row is read.
+    pub undelivered: i64,
     pub read_to: Option<String>,
     pub finished_at: Option<Time>,
+}
+
+macro_rules! select {
+    ($rest:literal) => {
+        concat!(
+            "SELECT *, (SELECT COUNT(*) FROM invites WHERE wave_id = waves.id
+                AND undelivered_at IS NOT NULL AND state = 'open') AS undelivered FROM waves ",
+            $rest
+        )
+    };
 }
 
 pub async fn save(conn: &mut Conn, wave: &Wave) -> Result<()> {
@@ -44,19 +56,17 @@ pub async fn save(conn: &mut Conn, wave: &Wave) -> Result<()> {
 }
 
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Wave>> {
-    sqlx::query_as("SELECT * FROM waves WHERE id = $1").bind(id).fetch_optional(conn).await
+    sqlx::query_as(select!("WHERE id = $1")).bind(id).fetch_optional(conn).await
 }
 
 pub async fn newest(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> Result<Vec<Wave>> {
-    let sql = "SELECT * FROM waves WHERE product = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
+    let sql = select!("WHERE product = $1 AND id < $2 ORDER BY id DESC LIMIT $3");
     sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
 }
 
 /// The oldest first.
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<Wave>> {
-    sqlx::query_as("SELECT * FROM waves WHERE finished_at IS NULL ORDER BY id")
-        .fetch_all(conn)
-        .await
+    sqlx::query_as(select!("WHERE finished_at IS NULL ORDER BY id")).fetch_all(conn).await
 }
 
 /// Counts invites that have just been redeemed, or have expired, towards their waves.
@@ -75,4 +85,9 @@ pub async fn count_ended(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
     let rows: Vec<_> =
         counts.into_iter().map(|(id, (redeemed, expired))| (id, redeemed, expired)).collect();
     for_rows(conn, sql, &rows).await
+}
+
+pub async fn last_by(conn: &mut Conn, product: &Slug, actor: &str) -> Result<Option<Id>> {
+    let sql = "SELECT id FROM waves WHERE product = $1 AND actor = $2 ORDER BY id DESC LIMIT 1";
+    sqlx::query_scalar(sql).bind(product).bind(actor).fetch_optional(conn).await
 }

@@ -46,7 +46,9 @@ impl FromStr for EmailAddress {
     type Err = AddressError;
 
     fn from_str(text: &str) -> Result<Self, AddressError> {
-        let typed = text.trim();
+        let visible = text.replace(is_invisible, "");
+        let typed = visible
+            .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200c}' | '\u{200d}'));
         if typed.is_empty() {
             return Err(AddressError::Empty);
         }
@@ -63,6 +65,12 @@ impl FromStr for EmailAddress {
         }
         Ok(Self { typed: typed.into(), local: local.into(), domain })
     }
+}
+
+/// What copying from a page, a chat or a spreadsheet brings along unseen: soft hyphens, zero-width
+/// spaces, marks of direction and byte order marks. Not the two joiners, which some domains have.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
 fn is_atom(atom: &str) -> bool {

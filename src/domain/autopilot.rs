@@ -86,6 +86,16 @@ impl Plan {
         }
     }
 
+    /// The last moment of the plan's local day in which `time` falls.
+    pub fn end_of_day(&self, time: Time) -> Option<Time> {
+        let Self::Daily { zone, .. } = self else { return None };
+        let zone = time_zone(zone).ok()?;
+        let today = zone.to_datetime(jiff::Timestamp::from_millisecond(time.millis()).ok()?).date();
+        Some(Time::from_millis(
+            zone.to_timestamp(today.to_datetime(civil::Time::MAX)).ok()?.as_millisecond(),
+        ))
+    }
+
     /// The time of the `count`th daily wave after `time`. Zero gives the last one up to it.
     fn slot(&self, time: Time, count: i64) -> Option<Time> {
         let Self::Daily { at, zone, .. } = self else { return None };
@@ -127,7 +137,7 @@ impl Autopilot {
     pub fn turn_of(&self, rank: i64, now: Time) -> Option<Time> {
         let Plan::Daily { size, .. } = self.plan else { return None };
         let waves = (rank + size - 1).checked_div(size)? - i64::from(self.owed(now, 0) > 0);
-        self.plan.slot(now, waves).filter(|_| !self.paused)
+        self.plan.slot(now.max(self.done_until), waves).filter(|_| !self.paused)
     }
 }
 

@@ -20,12 +20,14 @@ pub const FIXED: [&str; 11] = [
 const EXTRA: [&str; 8] =
     ["rank", "bump", "share_url", "tags", "locale", "consent", "unsubscribed", "suppressed"];
 
+/// With the bump, what a score is made of.
+const SCORING: [&str; 2] = ["turn", "unscored_referrals"];
 /// Goes before an answer's name where one of our columns has it.
 const ANSWER_PREFIX: &str = "answer:";
 
 /// The spreadsheet's columns, before those of the answers.
 pub fn spreadsheet() -> impl Iterator<Item = &'static str> {
-    FIXED.into_iter().chain(EXTRA).chain(source::FIELDS)
+    FIXED.into_iter().chain(EXTRA).chain(source::FIELDS).chain(SCORING)
 }
 
 /// Without case, spaces or punctuation, so that `E-Mail` and `e_mail` are one name.

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
+use super::address::EmailAddress;
 use super::credit::Flag;
 use super::entry::Entry;
 use super::field_error::FieldError;
@@ -21,12 +22,14 @@ const MAX_LABELS: usize = 10;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Filter {
-    /// Part of an address, or a whole referral code.
+    /// An address, a part of one, or a whole referral code.
     pub search: Option<String>,
     pub status: Option<Status>,
     /// An entry must have them all.
     pub labels: Vec<Label>,
     pub sort: Sort,
+    /// Passes over those whose invite the owner revoked. Only the autopilot sets it.
+    pub without_revoked: bool,
 }
 
 impl Filter {
@@ -48,11 +51,19 @@ impl Filter {
         Ok(filter)
     }
 
-    /// In words that hold no address.
+    /// In words that hold nothing that could say who someone is: no search, tag, source or answer.
     pub fn discreet(&self) -> String {
         let mut filter = self.clone();
         filter.forget_search();
+        for label in filter.labels.iter_mut().filter(|label| label.kind != LabelKind::Flag) {
+            label.name = "…".into();
+        }
         filter.to_string()
+    }
+
+    pub fn searches_for(&self, address: &EmailAddress) -> bool {
+        let searched = self.search.as_deref().and_then(|text| text.parse::<EmailAddress>().ok());
+        searched.is_some_and(|searched| searched.key() == address.key())
     }
 
     /// For a filter that is kept after its work is done, where erasing a person would miss it.
@@ -154,7 +165,7 @@ pub struct Cursor {
     pub created_at: i64,
     pub id: Id,
     pub score: i64,
-    pub position: i64,
+    pub turn: i64,
 }
 
 impl From<&Entry> for Cursor {
@@ -163,14 +174,14 @@ impl From<&Entry> for Cursor {
             created_at: entry.created_at.millis(),
             id: entry.id,
             score: entry.standing.score.unwrap_or_default(),
-            position: entry.standing.position.unwrap_or_default(),
+            turn: entry.standing.turn.unwrap_or_default(),
         }
     }
 }
 
 impl fmt::Display for Cursor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}_{}_{}_{}", self.created_at, self.id, self.score, self.position)
+        write!(f, "{}_{}_{}_{}", self.created_at, self.id, self.score, self.turn)
     }
 }
 
@@ -184,7 +195,7 @@ impl FromStr for Cursor {
             created_at: next().parse()?,
             id: next().parse()?,
             score: next().parse()?,
-            position: next().parse()?,
+            turn: next().parse()?,
         })
     }
 }
@@ -206,7 +217,10 @@ mod tests {
             filter.to_string(),
             "confirmed entries matching “ann” and tagged “vip” and that answered “role: CTO”"
         );
-        assert!(!filter.discreet().contains("ann”"));
+        assert_eq!(
+            filter.discreet(),
+            "confirmed entries matching “…” and tagged “…” and that answered “…”"
+        );
         assert_eq!(read("").unwrap().to_string(), "all entries");
     }
 

@@ -8,11 +8,16 @@ use rand::seq::IndexedRandom;
 use serde::Serialize;
 
 use super::id::Id;
+use super::life::Status;
+use super::product::Settings;
 use super::referral_code::{ALPHABET, as_meant};
 use crate::clock::Time;
 
 /// 60 bits, which nobody can guess through the owner's sign-up form, and anybody can type.
 const CODE_LENGTH: usize = 12;
+
+/// The `redeemed_by` of an invite that was accepted on our own page, for want of an app.
+pub const OUR_PAGE: &str = "page";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct InviteCode(String);
@@ -77,6 +82,7 @@ pub struct Invite {
     pub expires_at: Option<Time>,
     pub redeemed_at: Option<Time>,
     pub redeemed_by: Option<String>,
+    pub undelivered_at: Option<Time>,
 }
 
 impl Invite {
@@ -92,6 +98,7 @@ impl Invite {
             expires_at: None,
             redeemed_at: None,
             redeemed_by: None,
+            undelivered_at: None,
         }
     }
 
@@ -105,11 +112,28 @@ impl Invite {
         }
     }
 
+    pub fn is_being_sent(&self) -> bool {
+        self.sent_at.is_none() && self.undelivered_at.is_none()
+    }
+
+    /// The same code, for a mail that is yet to be sent.
+    pub fn renewed(self, life: Option<Duration>) -> Self {
+        Self { code: self.code, ..Self::new(self.entry_id, self.wave_id, life) }
+    }
+
     /// `None` for an invite that never expires.
     pub fn time_left(&self, now: Time) -> Option<Duration> {
         let whole = Duration::from_millis(self.life?.unsigned_abs());
         Some(self.expires_at.map_or(whole, |end| end.since(now)))
     }
+}
+
+/// Whether the product has an app, and someone was admitted with no code that it could redeem: by
+/// accepting before there was one, or by an import.
+pub fn needs_code(status: Status, invite: Option<&Invite>, settings: &Settings) -> bool {
+    status == Status::Admitted
+        && settings.launch_url.is_some()
+        && invite.is_none_or(|it| it.redeemed_by.as_deref() == Some(OUR_PAGE))
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! The keys that sign links, and the one that hashes what must not be stored in the clear.
 
-use data_encoding::HEXLOWER;
+use data_encoding::{BASE64URL_NOPAD, HEXLOWER};
 use hmac::{Hmac, KeyInit, Mac};
+use ring::aead::{AES_128_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use sha2::Sha256;
 
 /// MACs and hashes keep 128 bits of HMAC-SHA256.
@@ -91,6 +92,31 @@ impl Keys {
         HEXLOWER.decode(seal.as_bytes()).is_ok_and(|mac| {
             self.verifying().any(|(_, key)| key.verifies(label, message.as_bytes(), &mac))
         })
+    }
+
+    /// Text that can be read back only with the same `secret`, and cannot be altered unnoticed.
+    pub fn encrypt(&self, secret: &str, text: &str) -> Option<String> {
+        let (nonce, mut bytes) = (rand::random::<[u8; NONCE_LEN]>(), text.as_bytes().to_vec());
+        let cipher = self.cipher(secret)?;
+        cipher
+            .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut bytes)
+            .ok()?;
+        Some(BASE64URL_NOPAD.encode(&[&nonce[..], &bytes].concat()))
+    }
+
+    pub fn decrypt(&self, secret: &str, encrypted: &str) -> Option<String> {
+        let mut bytes = BASE64URL_NOPAD.decode(encrypted.as_bytes()).ok()?;
+        let (nonce, rest) = bytes.split_first_chunk_mut()?;
+        let text = self
+            .cipher(secret)?
+            .open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::empty(), rest)
+            .ok()?;
+        String::from_utf8(text.into()).ok()
+    }
+
+    fn cipher(&self, secret: &str) -> Option<LessSafeKey> {
+        let key = self.hashing.mac("cipher", secret.as_bytes());
+        UnboundKey::new(&AES_128_GCM, &key).ok().map(LessSafeKey::new)
     }
 
     /// Stands in for an address or a network wherever only equality matters.

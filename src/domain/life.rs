@@ -44,6 +44,8 @@ pub enum Step {
     Leave,
     /// Only through a signed link.
     ComeBack,
+    /// The owner undoes a removal.
+    Reinstate,
     Erase,
     /// Gives a new entry the status that it had in the list that it is imported from.
     CarryOver(Status),
@@ -61,6 +63,7 @@ impl Status {
             Step::Admit => (&[Confirmed, Invited, Expired], Admitted),
             Step::Leave => (&[Confirmed, Invited], Left),
             Step::ComeBack => (&[Left, Expired], Confirmed),
+            Step::Reinstate => (&[Left], Confirmed),
             Step::Erase => (&[Pending, Confirmed, Invited, Admitted, Expired, Left], Erased),
             Step::CarryOver(status) => (&[Pending, Confirmed], status),
         };

@@ -1,6 +1,10 @@
 //! What can become of a mail.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
+
+pub const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(30 * 60);
 
 #[derive(
     Debug,

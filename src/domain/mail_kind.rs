@@ -104,7 +104,8 @@ pub enum WantedWhile {
     Pending,
     InviteIsOpen,
     HasLeft,
-    HasNotLeft,
+    /// Has not left, and has not been let in.
+    StillToBeLetIn,
     Always,
 }
 
@@ -150,7 +151,7 @@ impl MailKind {
                 opt_out: OptOut::NotOffered,
                 recipient: Recipient::Entry,
                 link: Link::Status,
-                wanted_while: WantedWhile::HasNotLeft,
+                wanted_while: WantedWhile::StillToBeLetIn,
                 rewordable: true,
             },
             Self::Reminder => Rules {
@@ -322,6 +323,12 @@ impl MailKind {
     /// Whether unsubscribing stops it.
     pub fn is_update(self) -> bool {
         self.rules().opt_out == OptOut::Honoured
+    }
+
+    /// Whether it is still owed once the person's links are replaced, and so is written again with new
+    /// ones. Nobody can ask for bulk mail a second time, and an invite is what they waited for.
+    pub fn outlives_its_links(self) -> bool {
+        self.is_bulk() || self.carries_invite()
     }
 
     pub fn recipient(self) -> Recipient {

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::accent::Accent;
 use super::autopilot::Autopilot;
@@ -59,6 +60,7 @@ pub struct Product {
     pub slug: Slug,
     pub settings: Settings,
     pub last_position: i64,
+    pub last_turn: i64,
     /// While a new boost is being applied: the position up to which that is done.
     pub reranked_to: Option<i64>,
 }
@@ -71,7 +73,7 @@ impl Product {
             initial.make_ascii_uppercase();
         }
         let settings = Settings { name, ..Settings::default() };
-        Self { slug, settings, last_position: 0, reranked_to: None }
+        Self { slug, settings, last_position: 0, last_turn: 0, reranked_to: None }
     }
 }
 
@@ -151,14 +153,13 @@ impl Settings {
         self.consent.clone().unwrap_or_else(ours)
     }
 
-    /// The names of the settings that are not as in `other`.
-    pub fn differences(&self, other: &Self) -> Vec<String> {
-        let (ours, theirs) = (serde_json::json!(self), serde_json::json!(other));
-        let fields = ours.as_object().into_iter().flatten();
-        fields
-            .filter(|(name, value)| theirs[name] != **value)
-            .map(|(name, _)| name.replace('_', " "))
-            .collect()
+    /// The settings that are not as in `other`, by their stored names.
+    pub fn differences(&self, other: &Self) -> Map<String, Value> {
+        let (Value::Object(mut ours), theirs) = (json!(self), json!(other)) else {
+            return Map::new();
+        };
+        ours.retain(|name, value| theirs[name] != *value);
+        ours
     }
 
     pub fn invite_life(&self) -> Duration {
@@ -167,6 +168,11 @@ impl Settings {
 
     pub fn wording(&self, kind: MailKind) -> Wording {
         self.wordings.get(&kind).cloned().unwrap_or_default()
+    }
+
+    /// Whether a friend could join through a share link now.
+    pub fn invites_sharing(&self) -> bool {
+        self.referrals && self.open
     }
 
     pub fn shows_leaderboard(&self) -> bool {

@@ -10,12 +10,11 @@ use super::product::{
     MAX_POSTAL_ADDRESS_CHARS, MAX_REWARD_CHARS, MAX_REWARDS, MAX_SUBJECT_CHARS, MAX_URL_CHARS,
     Reward, Settings, Wording,
 };
+use super::question_keys::{self, MAX_KEY_BYTES};
 use super::questions::{MAX_CHOICES, MAX_LABEL_CHARS, MAX_QUESTIONS, Question};
 use super::{form_fields, merge, text};
 use crate::config::web_url;
 use crate::i18n::Phrase;
-
-const MAX_KEY_BYTES: usize = 40;
 
 type Checked<T> = Result<T, Phrase>;
 
@@ -134,6 +133,7 @@ fn rewards(rewards: &mut [Reward]) -> Checked<()> {
 
 fn questions(questions: &mut [Question]) -> Checked<()> {
     require(questions.len() <= MAX_QUESTIONS, format!("Ask at most {MAX_QUESTIONS} questions."))?;
+    question_keys::fill(questions, &[], []);
     let mut keys = HashSet::new();
     for (index, question) in questions.iter_mut().enumerate() {
         check_question(question, &mut keys)
@@ -144,10 +144,7 @@ fn questions(questions: &mut [Question]) -> Checked<()> {
 
 fn check_question(question: &mut Question, keys: &mut HashSet<String>) -> Checked<()> {
     question.label = filled(&question.label, MAX_LABEL_CHARS)?;
-    let key = match question.key.trim() {
-        "" => key_from(&question.label, keys),
-        key => key.to_owned(),
-    };
+    let key = question.key.trim().to_owned();
     let well_formed = key.len() <= MAX_KEY_BYTES
         && key.starts_with(|c: char| c.is_ascii_alphabetic())
         && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -168,14 +165,4 @@ fn check_question(question: &mut Question, keys: &mut HashSet<String>) -> Checke
         .collect::<Checked<_>>()?;
     let enough = !has_choices || (1..=MAX_CHOICES).contains(&question.choices.len());
     require(enough, format!("Give 1 to {MAX_CHOICES} choices, one on each line."))
-}
-
-/// "What is your role?" becomes `what_is_your_role`.
-fn key_from(label: &str, taken: &HashSet<String>) -> String {
-    let words: Vec<_> =
-        label.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let mut key = words.join("_").to_ascii_lowercase();
-    key.truncate(MAX_KEY_BYTES);
-    let usable = !key.is_empty() && !taken.contains(&key) && !form_fields::is_reserved(&key);
-    if usable { key } else { format!("question_{}", taken.len() + 1) }
 }

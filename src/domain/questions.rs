@@ -12,6 +12,8 @@ pub const MAX_CHOICES: usize = 300;
 pub const MAX_LABEL_CHARS: usize = 300;
 pub const MAX_SHORT_ANSWER_CHARS: usize = 500;
 pub const MAX_LONG_ANSWER_CHARS: usize = 5000;
+/// All of one person's answers together, as JSON.
+pub const MAX_ANSWERS_BYTES: usize = 64 * 1024;
 
 #[derive(
     Debug,

@@ -6,6 +6,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use ulid::Ulid;
 
+use super::export_columns::plain;
+use super::form_fields::REFERRAL;
+
 /// Crockford's base32, in lower case.
 pub const ALPHABET: &str = "0123456789abcdefghjkmnpqrstvwxyz";
 const LENGTH: usize = 8;
@@ -69,7 +72,8 @@ impl GivenCode {
     const MAX_BYTES: usize = 64;
 
     pub fn parse(text: &str) -> Option<Self> {
-        let code = text.trim_matches(|c: char| !c.is_alphanumeric());
+        // Other sites add `?utm_source=x` to a link that has its query already.
+        let code = text.split(['?', '&', '#']).next()?.trim_matches(|c: char| !c.is_alphanumeric());
         let valid = (1..=Self::MAX_BYTES).contains(&code.len())
             && code.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'));
         valid.then(|| Self(code.to_ascii_lowercase()))
@@ -94,6 +98,45 @@ impl GivenCode {
 impl fmt::Display for GivenCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+/// The codes that someone arrived with, the latest first. The first that names a person counts.
+#[derive(Debug, Clone, Default)]
+pub struct Referrals {
+    pub codes: Vec<GivenCode>,
+    /// What is the source if it names nobody: the latest `ref` of a link.
+    pub source: Option<GivenCode>,
+}
+
+impl Referrals {
+    const MAX_CODES: usize = 8;
+    /// What links call the code: our own name, and those of tools that lists are imported from.
+    const NAMES: [&str; 8] =
+        ["ref", "refid", "refcode", "referral", "referralcode", "kid", "r", "via"];
+
+    /// As the API takes it, where an unknown code is ignored.
+    pub fn one(code: &str) -> Self {
+        Self { codes: Vec::from_iter(GivenCode::parse(code)), source: None }
+    }
+
+    pub fn is_name(name: &str) -> bool {
+        Self::NAMES.contains(&plain(name).as_str())
+    }
+
+    /// From the fields of a link or a form.
+    pub fn among<'a>(fields: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut found = Self::default();
+        for (name, value) in fields.into_iter().filter(|(name, _)| Self::is_name(name)) {
+            let Some(code) = GivenCode::parse(value) else { continue };
+            if found.codes.len() < Self::MAX_CODES && !found.codes.contains(&code) {
+                if plain(name) == REFERRAL {
+                    found.source.get_or_insert(code.clone());
+                }
+                found.codes.push(code);
+            }
+        }
+        found
     }
 }
 

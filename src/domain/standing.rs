@@ -17,12 +17,13 @@ pub struct Standing {
     status: Status,
     pub generation: i64,
     pub position: Option<i64>,
+    pub turn: Option<i64>,
     pub referral_code: Option<ReferralCode>,
     pub referrals: i64,
     pub opening_referrals: i64,
     pub rewarded: i64,
     pub bump: i64,
-    pub setback: i64,
+    pub unscored_referrals: i64,
     pub score: Option<i64>,
     /// When a link was last queued for it. A pending entry's retention period runs from here.
     #[sqlx(rename = "joined_at")]
@@ -30,12 +31,23 @@ pub struct Standing {
     pub cooldown_until: Time,
     pub confirmed_at: Option<Time>,
     pub unsubscribed_at: Option<Time>,
+    pub came_back_at: Option<Time>,
+    pub removed_at: Option<Time>,
+    pub revoked_at: Option<Time>,
 }
 
 columns!(Standing:
-    status, generation, position, referral_code, referrals, opening_referrals, rewarded, bump,
-    setback, score, last_mailed_at as "joined_at", cooldown_until, confirmed_at, unsubscribed_at
+    status, generation, position, turn, referral_code, referrals, opening_referrals, rewarded, bump,
+    unscored_referrals, score, last_mailed_at as "joined_at", cooldown_until, confirmed_at,
+    unsubscribed_at, came_back_at, removed_at, revoked_at
 );
+
+/// What confirming takes from the product's two counters.
+#[derive(Clone, Copy)]
+pub struct Numbers {
+    pub position: i64,
+    pub turn: i64,
+}
 
 impl Standing {
     pub(super) fn pending(now: Time) -> Self {
@@ -48,12 +60,16 @@ impl Standing {
             opening_referrals: 0,
             rewarded: 0,
             bump: 0,
-            setback: 0,
+            turn: None,
+            unscored_referrals: 0,
             score: None,
             last_mailed_at: now,
             cooldown_until: Time::LONG_AGO,
             confirmed_at: None,
             unsubscribed_at: None,
+            came_back_at: None,
+            removed_at: None,
+            revoked_at: None,
         }
     }
 
@@ -65,6 +81,8 @@ impl Standing {
     pub fn take(&mut self, step: Step) -> bool {
         let Some(next) = self.status.after(step) else { return false };
         self.status = next;
+        // Each of these explains the status that has just ended.
+        (self.removed_at, self.revoked_at) = (None, None);
         if matches!(step, Step::Leave | Step::Erase) {
             self.end_links();
         }
@@ -81,25 +99,34 @@ impl Standing {
         self.cooldown_until = now + COOLDOWN;
     }
 
-    pub fn confirm(&mut self, position: i64, code: ReferralCode, now: Time) {
+    pub fn confirm(&mut self, Numbers { position, turn }: Numbers, code: ReferralCode, now: Time) {
         if self.take(Step::Confirm) {
             self.position = Some(position);
+            self.turn = Some(turn);
             self.referral_code = Some(code);
             self.confirmed_at = Some(now);
         }
     }
 
-    /// Puts someone who left behind everyone who has confirmed so far.
-    pub fn come_back(&mut self, last_position: i64, boost: i64) {
+    /// Puts them at the back, where their earlier referrals and bumps no longer move them.
+    pub fn come_back(&mut self, turn: i64, now: Time) {
         if self.take(Step::ComeBack) {
-            self.setback += last_position - self.score_with(boost).unwrap_or(last_position);
+            self.turn = Some(turn);
+            self.unscored_referrals = self.referrals;
+            self.bump = 0;
+            self.came_back_at = Some(now);
         }
     }
 
-    /// Lower scores go first. Among equals the later position does, having moved further.
+    /// The referrals that move them up.
+    pub fn scored_referrals(&self) -> i64 {
+        self.referrals - self.unscored_referrals
+    }
+
+    /// Lower scores go first. Among equals the later turn does, having moved further.
     /// Only those still waiting have a score.
     pub fn score_with(&self, boost: i64) -> Option<i64> {
-        let position = self.position.filter(|_| self.status == Status::Confirmed)?;
-        Some(position + self.setback - boost * self.referrals - self.bump)
+        let turn = self.turn.filter(|_| self.status == Status::Confirmed)?;
+        Some(turn - boost * self.scored_referrals() - self.bump)
     }
 }

@@ -36,6 +36,8 @@ pub enum Purpose {
     /// Accepting an invitation to the console.
     JoinTeam = 6,
     Invite = 7,
+    /// The page that follows leaving, erasing or replacing links. It opens nothing else.
+    Receipt = 8,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,11 +80,7 @@ impl Token {
     /// The token in `text`, if it is ours, unexpired and made for `purpose`.
     /// Whether its generation still holds is for the caller to check against the entry.
     pub fn verify(text: &str, purpose: Purpose, keys: &Keys, now: Time) -> Option<Self> {
-        if text.len() > MAX_TEXT_BYTES {
-            return None;
-        }
-        // A link copied out of a sentence often brings the punctuation after it.
-        let text = text.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+        let text = Some(bare(text)).filter(|text| text.len() <= MAX_TEXT_BYTES)?;
         let bytes = BASE32.decode(text.as_bytes()).ok()?;
         let (signed, mac) = bytes.split_last_chunk::<MAC_BYTES>()?;
         let (&[version, id_high, id_low, made_for], rest) = signed.split_first_chunk()?;
@@ -101,6 +99,12 @@ impl Token {
         let alive = token.expires_at.is_none_or(|expires_at| now < expires_at);
         (ours && alive && version == VERSION && made_for == purpose as u8).then_some(token)
     }
+}
+
+/// A token without what its link picks up on the way: the punctuation of a sentence around it, or
+/// another site's `?utm_source=x` behind it.
+pub fn bare(text: &str) -> &str {
+    text.split(|c: char| !c.is_ascii_alphanumeric()).find(|run| !run.is_empty()).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -54,6 +54,8 @@ pub enum Meaning {
     Product,
     ReferredBy,
     Bump,
+    Turn,
+    UnscoredReferrals,
     Locale,
     Consent,
     Suppressed,
@@ -71,7 +73,17 @@ impl Meaning {
 
     pub(super) fn is_ours_only(self) -> bool {
         use Meaning::*;
-        matches!(self, Id | Product | ReferredBy | Bump | Locale | Consent | Suppressed)
+        matches!(
+            self,
+            Id | Product
+                | ReferredBy
+                | Bump
+                | Turn
+                | UnscoredReferrals
+                | Locale
+                | Consent
+                | Suppressed
+        )
     }
 }
 
@@ -214,7 +226,9 @@ const NAMES: [(Meaning, &[&str]); 13] = [
     (Meaning::Ignore, &["optinip", "confirmip", "ip", "ipaddress", "signupip"]),
 ];
 
-const OUR_NAMES: [(Meaning, &str); 9] = [
+const OUR_NAMES: [(Meaning, &str); 11] = [
+    (Meaning::Turn, "turn"),
+    (Meaning::UnscoredReferrals, "unscoredreferrals"),
     (Meaning::Id, "id"),
     (Meaning::Product, "product"),
     (Meaning::ReferredBy, "referredby"),

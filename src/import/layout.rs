@@ -4,13 +4,14 @@ use std::path::Path;
 
 use super::columns::{self, Column, Meaning, Tool};
 use super::person::address_in;
-use super::reader::{self, Row};
+use super::reader::{self, MAX_COLUMNS, Row};
 use super::{FileError, Options, refusals};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const SAMPLE_ROWS: usize = 300;
+/// Ends the sample early, since one is held for each separator.
+const SAMPLE_BYTES: usize = 4 * 1024 * 1024;
 const MAX_TITLE_ROWS: usize = 50;
-const MAX_COLUMNS: usize = 500;
 
 #[derive(Debug, Clone)]
 pub struct Layout {
@@ -37,7 +38,15 @@ fn has_address(row: &Row) -> bool {
 impl Reading {
     fn new(path: &Path, options: &Options, separator: u8) -> Result<Self, FileError> {
         let rows = reader::rows(path, options.encoding.as_deref(), separator)?;
-        let mut body: Vec<_> = rows.take(SAMPLE_ROWS).collect::<Result<_, _>>()?;
+        let (mut body, mut bytes) = (Vec::new(), 0);
+        for row in rows.take(SAMPLE_ROWS) {
+            let row = row?;
+            bytes += row.bytes();
+            body.push(row);
+            if bytes > SAMPLE_BYTES {
+                break;
+            }
+        }
         let mut titles =
             header_index(&body).map_or(Vec::new(), |index| body.drain(..=index).collect());
         Ok(Self { separator, header: titles.pop(), titles, body })

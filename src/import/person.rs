@@ -55,6 +55,8 @@ pub struct Ours {
     pub status: Status,
     pub referred_by: Option<Id>,
     pub bump: i64,
+    pub turn: Option<i64>,
+    pub unscored_referrals: i64,
     pub locale: Option<String>,
     pub consent: Option<String>,
     pub unsubscribed_at: Option<Time>,
@@ -157,6 +159,12 @@ impl<'a> RowReader<'a> {
             .transpose()
     }
 
+    fn count(&self, meaning: Meaning) -> Read<Option<i64>> {
+        self.parsed(meaning, "a whole number", |cell| {
+            whole_number(cell).filter(|count| *count >= 0)
+        })
+    }
+
     pub fn person(&self) -> Read<Person> {
         let (width, columns) = (self.row.width(), self.layout.columns.len());
         if width > columns {
@@ -186,11 +194,7 @@ impl<'a> RowReader<'a> {
                 dates::parse(cell, self.date_order).filter(has_passed)
             })
         };
-        let count = |meaning| {
-            self.parsed(meaning, "a whole number", |cell| {
-                whole_number(cell).filter(|count| *count >= 0)
-            })
-        };
+
         let confirmed_at = date(Meaning::ConfirmedDate)?;
         let tags = self.text(Meaning::Tags).into_iter().flat_map(|tags| tags.split(','));
         let sources: BTreeMap<_, _> = (self.cells(Meaning::Source))
@@ -203,8 +207,8 @@ impl<'a> RowReader<'a> {
             standing,
             joined_at: date(Meaning::Date)?.or(confirmed_at),
             confirmed_at,
-            position: count(Meaning::Position)?,
-            referrals: count(Meaning::Referrals)?.unwrap_or(0),
+            position: self.count(Meaning::Position)?,
+            referrals: self.count(Meaning::Referrals)?.unwrap_or(0),
             code: self.parsed(
                 Meaning::ReferralCode,
                 "a referral code or link",
@@ -272,6 +276,7 @@ impl<'a> RowReader<'a> {
         let Some(own_id) = id(Meaning::Id)? else { return Ok(None) };
         let status =
             self.parsed(Meaning::Status, "a status", |cell| cell.to_lowercase().parse().ok())?;
+
         let reason = |cell: &str| cell.to_lowercase().parse().ok();
         let since = |cell: &str| {
             let time = dates::parse(cell, self.date_order).unwrap_or(self.now);
@@ -282,6 +287,8 @@ impl<'a> RowReader<'a> {
             status: status.unwrap_or(Status::Confirmed),
             referred_by: id(Meaning::ReferredBy)?,
             bump: self.parsed(Meaning::Bump, "a whole number", whole_number)?.unwrap_or(0),
+            turn: self.count(Meaning::Turn)?.filter(|turn| *turn > 0),
+            unscored_referrals: self.count(Meaning::UnscoredReferrals)?.unwrap_or(0),
             locale: self.text(Meaning::Locale).and_then(Language::find).map(|it| it.tag().into()),
             consent: self.text(Meaning::Consent).map(String::from),
             unsubscribed_at: self
@@ -296,6 +303,8 @@ impl<'a> RowReader<'a> {
     }
 
     fn answers(&self) -> Read<String> {
+        // Before it is parsed, which can take a hundred times its length.
+        within_limit(self.text(Meaning::AnswersJson).unwrap_or_default())?;
         let json = self.parsed(Meaning::AnswersJson, "JSON", |cell| {
             serde_json::from_str::<Value>(cell).ok()
         })?;
@@ -328,14 +337,7 @@ impl<'a> RowReader<'a> {
             )
             .to_string(),
         };
-        match answers.len() {
-            ..=MAX_ANSWERS_BYTES => Ok(answers),
-            size => Err(format!(
-                "Its answers take {} KiB, and the limit is {} KiB.",
-                size / 1024,
-                MAX_ANSWERS_BYTES / 1024
-            )),
-        }
+        within_limit(&answers).map(|()| answers)
     }
 }
 
@@ -349,4 +351,15 @@ fn not_a(what: &str, column: &Column, cell: &str) -> String {
         cell.chars().take(60).collect::<String>(),
         column.name
     )
+}
+
+fn within_limit(answers: &str) -> Read<()> {
+    match answers.len() {
+        ..=MAX_ANSWERS_BYTES => Ok(()),
+        size => Err(format!(
+            "Its answers take {} KiB, and the limit is {} KiB.",
+            size / 1024,
+            MAX_ANSWERS_BYTES / 1024
+        )),
+    }
 }

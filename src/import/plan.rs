@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::columns::Meaning;
 use super::dates::{self, Clue, DateOrder};
@@ -32,9 +33,17 @@ pub struct Plan {
     pub repeats: i64,
     /// The same for the same people, so that a second run can go on where the first stopped.
     pub fingerprint: u64,
+    /// The highest turn in our own export. No two of its people have the same one.
+    pub last_turn: i64,
     pub refusals: Refusals,
-    spool: BufReader<File>,
-    slots: Vec<Slot>,
+    pub spool: Spool,
+}
+
+/// The people, on the disk. Reading it blocks, so a clone can be handed to another thread.
+#[derive(Clone)]
+pub struct Spool {
+    file: Arc<Mutex<BufReader<File>>>,
+    slots: Arc<Vec<Slot>>,
 }
 
 pub fn understand(
@@ -61,7 +70,7 @@ pub fn understand(
     let mut spool = BufWriter::new(tempfile::tempfile()?);
     let mut refusals = Refusals::new(&layout)?;
     let (mut slots, mut ids) = (Vec::with_capacity(survey.rows), HashSet::new());
-    let (mut offset, mut other_products) = (0, 0);
+    let (mut offset, mut other_products, mut turns) = (0, 0, HashSet::new());
     for row in layout.body(path, options)? {
         let row = &row?;
         let date_order = date_order.unwrap_or(DateOrder::DayFirst);
@@ -76,7 +85,10 @@ pub fn understand(
         });
         match person {
             Err(reason) => refusals.add(&layout, row, reason)?,
-            Ok(person) => {
+            Ok(mut person) => {
+                if let Some(ours) = &mut person.ours {
+                    ours.turn.take_if(|turn| !turns.insert(*turn as u32));
+                }
                 slots.push(Slot::new(&person, offset));
                 let json = serde_json::to_vec(&person).map_err(io::Error::from)?;
                 spool.write_all(&json).and_then(|()| spool.write_all(b"\n"))?;
@@ -99,10 +111,13 @@ pub fn understand(
         names_the_product,
         repeats: (rows - slots.len()) as i64,
         fingerprint: order::fingerprint(&slots),
+        last_turn: turns.into_iter().max().map_or(0, i64::from),
         refusals,
-        // Small, since people are read out of order and each read refills it.
-        spool: BufReader::with_capacity(1024, spool),
-        slots,
+        spool: Spool {
+            // Small, since people are read out of order and each read refills it.
+            file: Arc::new(Mutex::new(BufReader::with_capacity(1024, spool))),
+            slots: Arc::new(slots),
+        },
         layout,
     })
 }
@@ -120,25 +135,7 @@ fn check_file(path: &Path) -> Result<(), FileError> {
 
 impl Plan {
     pub fn people(&self) -> usize {
-        self.slots.len()
-    }
-
-    /// Up to `count` people from the `first` on, or fewer if they are unusually large.
-    pub fn read(&mut self, first: usize, count: usize) -> io::Result<Vec<Person>> {
-        const MAX_BYTES: usize = 2 * 1024 * 1024;
-        let (mut people, mut bytes, mut line) = (Vec::new(), 0, String::new());
-        let mut at = self.spool.stream_position()?;
-        for &Slot { offset, standing, .. } in self.slots.iter().skip(first).take(count) {
-            self.spool.seek_relative(offset as i64 - at as i64)?;
-            line.clear();
-            at = offset + self.spool.read_line(&mut line)? as u64;
-            people.push(Person { standing, ..serde_json::from_str(&line)? });
-            bytes += line.len();
-            if bytes > MAX_BYTES {
-                break;
-            }
-        }
-        Ok(people)
+        self.spool.slots.len()
     }
 
     /// A sentence on the order of the people, and one on that of days and months if it matters.
@@ -152,6 +149,27 @@ impl Plan {
         };
         let dates = self.date_order.map(|order| format!(" Dates are read {order}."));
         format!("People keep the order of {key}.{}", dates.unwrap_or_default())
+    }
+}
+
+impl Spool {
+    /// Up to `count` people from the `first` on, or fewer if they are unusually large.
+    pub fn read(&self, first: usize, count: usize) -> io::Result<Vec<Person>> {
+        const MAX_BYTES: usize = 2 * 1024 * 1024;
+        let (mut people, mut bytes, mut line) = (Vec::new(), 0, String::new());
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut at = file.stream_position()?;
+        for &Slot { offset, standing, .. } in self.slots.iter().skip(first).take(count) {
+            file.seek_relative(offset as i64 - at as i64)?;
+            line.clear();
+            at = offset + file.read_line(&mut line)? as u64;
+            people.push(Person { standing, ..serde_json::from_str(&line)? });
+            bytes += line.len();
+            if bytes > MAX_BYTES {
+                break;
+            }
+        }
+        Ok(people)
     }
 }
 

@@ -13,6 +13,10 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::FileError;
 
 const MAX_ROW_BYTES: usize = 1024 * 1024;
+pub const MAX_COLUMNS: usize = 500;
+/// Far over the columns, so that a row with stray separators is refused alone. A spreadsheet has no
+/// more than this, even when it saves its empty columns.
+const MAX_CELLS: usize = 16_384;
 
 #[derive(Debug, Clone)]
 pub struct Row {
@@ -24,6 +28,10 @@ impl Row {
     /// Trimmed, and empty where the row is too short.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell.trim())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.cells.iter().map(|cell| size_of::<String>() + cell.len()).sum()
     }
 
     /// Up to the last cell that has something in it.
@@ -98,6 +106,13 @@ fn broken(error: csv::Error, line: u64) -> FileError {
 }
 
 fn to_row(record: &ByteRecord, line: u64) -> Result<Row, FileError> {
+    // Before any cell is copied, since an empty one takes one byte in the file and 24 here.
+    if record.len() > MAX_CELLS {
+        let cells = record.len();
+        return Err(FileError::Unreadable(format!(
+            "Line {line} has {cells} cells, and the limit is {MAX_COLUMNS} columns."
+        )));
+    }
     let text =
         |cell| str::from_utf8(cell).ok().filter(|text| !text.contains('\0')).map(String::from);
     let cells = record.iter().map(text).collect::<Option<_>>().ok_or_else(|| {

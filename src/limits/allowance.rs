@@ -84,6 +84,28 @@ impl Allowance {
         Ok(allowances::uses_from(conn, &hash, self.window_start(now)).await?.0)
     }
 
+    /// How long until a use would be allowed. Zero while some are left.
+    pub async fn wait(
+        self,
+        conn: &mut Conn,
+        keys: &Keys,
+        subject: &str,
+        now: Time,
+    ) -> db::Result<Duration> {
+        let hash = keys.hash(self.name.into(), subject);
+        let (used, first) = allowances::uses_from(conn, &hash, self.window_start(now)).await?;
+        Ok(self.next_in(used, first, now))
+    }
+
+    fn next_in(self, used: i64, first_use: Option<Time>, now: Time) -> Duration {
+        let renewed_at = match self.window {
+            _ if used < self.uses => now,
+            Window::Sliding(length) => first_use.unwrap_or(now) + length,
+            Window::Day => now.start_of_day() + DAY,
+        };
+        renewed_at.since(now)
+    }
+
     /// Takes one use for `subject` if one is left. It is kept only if the transaction commits.
     pub async fn take(
         self,
@@ -101,12 +123,7 @@ impl Allowance {
             allowances::add(tx, &hash, self.filed_under(now), 1).await?;
         }
         let used = earlier + i64::from(allowed);
-        let renewed_at = match self.window {
-            _ if used < self.uses => now,
-            Window::Sliding(length) => first.unwrap_or(now) + length,
-            Window::Day => start + DAY,
-        };
-        Ok(Usage { allowed, used, next_in: renewed_at.since(now) })
+        Ok(Usage { allowed, used, next_in: self.next_in(used, first, now) })
     }
 
     /// Returns the use that was taken at `taken_at`.

@@ -37,6 +37,11 @@ pub fn count_bounce(transport: &mut TransportState, now: Time) -> Option<Event> 
 /// Why bulk mail is paused, if it is.
 pub fn reason(transport: &TransportState) -> Option<String> {
     let TransportState { bulk_sent, bulk_bounced, bulk_paused_at, .. } = *transport;
+    if let Some(time) = transport.restored_from {
+        return Some(format!(
+            "The data is from a backup of {time}, and what has been sent since could go out again."
+        ));
+    }
     let mails = bulk_sent.max(bulk_bounced);
     bulk_paused_at.map(|_| {
         format!(
@@ -47,4 +52,5 @@ pub fn reason(transport: &TransportState) -> Option<String> {
 
 pub fn resume(transport: &mut TransportState) {
     (transport.bulk_sent, transport.bulk_bounced, transport.bulk_paused_at) = (0, 0, None);
+    transport.restored_from = None;
 }

@@ -8,7 +8,7 @@ use data_encoding::BASE64;
 use crate::clock::Time;
 use crate::domain::keys::Keys;
 
-const LIFETIME: Duration = Duration::from_secs(20 * 60);
+pub const LIFETIME: Duration = Duration::from_secs(20 * 60);
 /// PBKDF2 rounds for one guess. We derive one key per challenge, and the browser thousands.
 const ROUNDS: u32 = 1000;
 

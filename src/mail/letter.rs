@@ -169,7 +169,7 @@ impl Writer<'_> {
                 let link = self.link(person, Purpose::Confirm, links::confirm);
                 let mut blocks = vec![Text(say(text)), Button(say("confirm-button"), link)];
                 blocks.extend(person.consent.iter().map(|wording| Note(Phrase::english(wording))));
-                blocks.push(Note(say("mail-confirm-note").wait("life", life)));
+                blocks.push(Note(say("mail-confirm-note").time_left("life", life)));
                 (say("mail-confirm-subject"), blocks)
             }
             MailKind::Welcome => {
@@ -204,7 +204,7 @@ impl Writer<'_> {
             }
             MailKind::DataLink => {
                 let link = self.link(person, Purpose::Data, links::data);
-                let text = Text(say("mail-data-text").wait("life", life));
+                let text = Text(say("mail-data-text").time_left("life", life));
                 (
                     say("mail-data-subject"),
                     vec![text, Button(say("data-title"), link), Note(say("mail-not-you"))],
@@ -230,7 +230,9 @@ impl Writer<'_> {
                     Block::Code(person.invite_code.clone()),
                 ];
                 blocks.extend(
-                    person.invite_time_left.map(|left| Note(say("invite-life").wait("life", left))),
+                    person
+                        .invite_time_left
+                        .map(|left| Note(say("invite-life").time_left("life", left))),
                 );
                 (say(subject), blocks)
             }

@@ -129,7 +129,8 @@ impl Smtp {
         if let Some(credentials) = credentials {
             let login = connection.auth(DEFAULT_MECHANISMS, credentials).await;
             login.map_err(|error| {
-                format!("the mail server refused the login in SMTP_URL: {error}")
+                format!("the mail server refused the login in SMTP_URL: {error}. If the password has a $, \
+                     put the URL in single quotes in .env, or it is cut short there")
             })?;
         }
         Ok(connection)

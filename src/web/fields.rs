@@ -1,17 +1,15 @@
-//! The fields of a query or a form, and the JSON of a body.
+//! The fields of a query or a form.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::str::FromStr;
 
 use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, Multipart, Request};
-use axum::http::StatusCode;
-use axum::http::header::CONTENT_TYPE;
+use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use serde::de::DeserializeOwned;
+use data_encoding::HEXLOWER;
+use sha2::{Digest, Sha256};
 
-use super::problem::{Kind, Problem};
 use crate::app::Error;
 use crate::i18n::Phrase;
 
@@ -19,7 +17,7 @@ use crate::i18n::Phrase;
 #[derive(Debug, Clone, Default)]
 pub struct Fields {
     values: Vec<(String, String)>,
-    files: HashMap<String, Bytes>,
+    files: BTreeMap<String, Bytes>,
 }
 
 impl Fields {
@@ -68,9 +66,28 @@ impl Fields {
         self.files.get(name).filter(|bytes| !bytes.is_empty())
     }
 
+    pub fn attach(&mut self, name: String, file: Bytes) {
+        self.files.insert(name, file);
+    }
+
+    pub fn without(&self, name: &str) -> Self {
+        let values = self.values.iter().filter(|(key, _)| key != name).cloned().collect();
+        Self { values, files: self.files.clone() }
+    }
+
+    /// The same for the same fields and files, however they were encoded.
+    pub fn digest(&self) -> String {
+        let text = Sha256::new().chain_update(self.encode());
+        HEXLOWER.encode(&self.files.values().fold(text, Digest::chain_update).finalize())
+    }
+
     pub fn push(&mut self, name: impl Into<String>, value: impl AsRef<str>) {
         // PostgreSQL cannot store a NUL. Browsers make the same replacement.
         self.values.push((name.into(), value.as_ref().replace('\0', "\u{fffd}")));
+    }
+
+    pub fn extend(&mut self, more: &Self) {
+        self.values.extend_from_slice(&more.values);
     }
 
     pub fn pairs(&self) -> &[(String, String)] {
@@ -103,76 +120,5 @@ impl<S: Sync> FromRequestParts<S> for Query {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
         Ok(Self(Self::of(parts)))
-    }
-}
-
-/// A form, in either of the encodings that browsers send.
-pub struct Form(pub Fields);
-
-impl<S: Send + Sync> FromRequest<S> for Form {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
-        let content_type = request.headers().get(CONTENT_TYPE);
-        if !content_type.is_some_and(|value| value.as_bytes().starts_with(b"multipart/form-data")) {
-            return Ok(Self(Fields::parse(&RawBody::from_request(request, state).await?.0)));
-        }
-        let broken = |error: axum::extract::multipart::MultipartError| {
-            unreadable(error.status(), error.body_text())
-        };
-        let parts = Multipart::from_request(request, state).await;
-        let mut parts = parts.map_err(|error| unreadable(error.status(), error.body_text()))?;
-        let mut fields = Fields::default();
-        while let Some(part) = parts.next_field().await.map_err(broken)? {
-            let name = part.name().unwrap_or_default().to_owned();
-            match part.file_name() {
-                Some(_) => drop(fields.files.insert(name, part.bytes().await.map_err(broken)?)),
-                None => fields.push(name, part.text().await.map_err(broken)?),
-            }
-        }
-        Ok(Self(fields))
-    }
-}
-
-pub struct RawBody(pub Bytes);
-
-impl<S: Send + Sync> FromRequest<S> for RawBody {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
-        let bytes = Bytes::from_request(request, state).await;
-        bytes.map(Self).map_err(|error| unreadable(error.status(), error.body_text()))
-    }
-}
-
-/// Takes any `Content-Type`, so that a page on another site can post without a preflight.
-pub struct JsonBody<T>(pub T);
-
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
-    type Rejection = Problem;
-
-    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
-        let RawBody(bytes) = RawBody::from_request(request, state).await?;
-        Self::parse(&bytes)
-    }
-}
-
-impl<T: DeserializeOwned> JsonBody<T> {
-    pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
-        if !bytes.trim_ascii_start().starts_with(b"{") {
-            return Err(Problem::new(Kind::ValidationFailed, "The body must be a JSON object."));
-        }
-        let parsed = axum::Json::from_bytes(bytes)
-            .map_err(|error| unreadable(error.status(), error.body_text()))?;
-        Ok(Self(parsed.0))
-    }
-}
-
-fn unreadable(status: StatusCode, why: String) -> Problem {
-    match status {
-        StatusCode::PAYLOAD_TOO_LARGE => {
-            Problem::saying(Kind::RequestTooLarge, Phrase::new("error-too-large"))
-        }
-        _ => Problem::new(Kind::ValidationFailed, why),
     }
 }

@@ -3,11 +3,14 @@
 mod admin;
 mod api;
 mod assets;
+mod body;
 mod cookies;
 mod extract;
 mod fields;
 mod health;
 mod middleware;
+mod notice;
+mod paged;
 mod problem;
 pub mod server;
 mod visitor;
@@ -33,11 +36,9 @@ type Answer = Result<Response, Problem>;
 
 pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     let routes = Router::new()
-        .merge(visitor::routes(&app))
-        .merge(admin::routes(&app)?)
-        .merge(assets::routes())
-        .merge(health::routes())
-        .method_not_allowed_fallback(wrong_method)
+        .merge(visitor::routes(&app).method_not_allowed_fallback(visitor::reopen))
+        .merge(admin::routes(&app)?.method_not_allowed_fallback(wrong_method))
+        .merge(assets::routes().merge(health::routes()).method_not_allowed_fallback(wrong_method))
         .merge(api::routes(&app));
     let routes = match app.config.base_url.prefix() {
         "" => routes,

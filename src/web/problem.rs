@@ -150,8 +150,8 @@ impl From<Error> for Problem {
             Error::Closed => of(Kind::WaitlistClosed),
             Error::Captcha(_) => of(Kind::CaptchaFailed),
             Error::InvalidToken => of(Kind::InvalidToken),
-            Error::NotFound => of(Kind::NotFound),
-            Error::Conflict(_) => of(Kind::Conflict),
+            Error::NotFound | Error::Missing(_) => of(Kind::NotFound),
+            Error::Conflict(_) | Error::Refused(_) => of(Kind::Conflict),
             Error::InviteRedeemed => of(Kind::InviteRedeemed),
             Error::InviteExpired => of(Kind::InviteExpired),
             Error::TooManyRequests(wait) => {

@@ -40,7 +40,7 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    fn unanswered(outcome: String) -> Self {
+    pub fn unanswered(outcome: String) -> Self {
         Self { verdict: DeliveryOutcome::Unavailable(USUAL_PAUSE), outcome, answer: String::new() }
     }
 

@@ -1,6 +1,7 @@
 //! Background loops. Each is made of one step that a test can call by itself.
 
 pub mod mail;
+pub mod step;
 pub mod upkeep;
 pub mod webhooks;
 pub mod writer;

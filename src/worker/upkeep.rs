@@ -1,68 +1,107 @@
 //! Periodic work, and long jobs that go a step at a time.
 
+use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep};
 
-use crate::actions::data::{backup, import, purge};
+use super::step;
+use crate::actions::data::webhooks::log;
+use crate::actions::data::{backup, import, jobs, purge};
 use crate::actions::entries::rerank;
 use crate::actions::launch::{admission, autopilot, invites, waves};
-use crate::actions::mail::{backlog, broadcasts};
+use crate::actions::mail::{alerts, backlog, broadcasts, times};
 use crate::actions::products;
 use crate::app::App;
 use crate::clock::MINUTE;
-use crate::db;
+use crate::db::{self, failure};
+use crate::domain::job::Job;
 
 const SECOND: Duration = Duration::from_secs(1);
 
-/// Runs until it is dropped, which at worst rolls back one short transaction.
+/// Runs each job in a task of its own, until this is dropped. That at worst rolls back a few short
+/// transactions.
 pub async fn run(app: Arc<App>) {
-    tokio::join!(
-        repeat("re-ranking", SECOND, || rerank::step(&app)),
-        repeat("purging", MINUTE, || purge::step(&app)),
-        repeat("emptying the log", MINUTE, || async { app.db.empty_log().await.map(|()| false) }),
-        repeat("measuring", 3 * SECOND, || measure_sparingly(&app)),
-        repeat("deleting products", SECOND, || products::removal_step(&app)),
-        repeat("inviting", SECOND, || waves::step(&app)),
-        repeat("timing invites", SECOND, || invites::step(&app)),
-        repeat("flying the autopilot", 20 * SECOND, || autopilot::step(&app)),
-        repeat("admitting everyone", SECOND, || admission::step(&app)),
-        repeat("broadcasting", SECOND / 2, || broadcasts::step(&app)),
-        repeat("importing", SECOND, || import::step(&app)),
-        repeat("backing up", MINUTE, || backup::step(&app)),
-    );
+    let mut tasks = JoinSet::new();
+    macro_rules! every {
+        ($period:expr, $job:ident, $step:path) => {
+            tasks.spawn(repeat(
+                app.clone(),
+                Job::$job,
+                $period,
+                |app| async move { $step(&app).await },
+            ))
+        };
+    }
+    every!(SECOND, Reranking, rerank::step);
+    every!(MINUTE, Purging, purge::step);
+    every!(MINUTE, PurgingWebhooks, log::purge_step);
+    every!(MINUTE, EmptyingTheLog, empty_log);
+    every!(3 * SECOND, MeasuringMail, measure_sparingly);
+    every!(10 * SECOND, RaisingAlerts, raise_alerts);
+    every!(3 * SECOND, CorrectingTimes, times::step);
+    every!(SECOND, DeletingProducts, products::removal_step);
+    every!(SECOND, Inviting, waves::step);
+    every!(SECOND, TimingInvites, invites::step);
+    every!(20 * SECOND, FlyingTheAutopilot, autopilot::step);
+    every!(SECOND, AdmittingEveryone, admission::step);
+    every!(SECOND / 2, Broadcasting, broadcasts::step);
+    every!(SECOND, Importing, import::step);
+    every!(MINUTE, BackingUp, backup::step);
+    tasks.spawn(report_progress(app));
+    tasks.join_next().await;
 }
 
-pub async fn measure(app: &App) -> db::Result<bool> {
-    app.hits.save(&app.db, app.clock.now()).await?;
-    backlog::measure(app).await.map(|_| false)
+/// `step` says whether it has more to do right away.
+async fn repeat<F, E: Display>(
+    app: Arc<App>,
+    job: Job,
+    period: Duration,
+    step: impl Fn(Arc<App>) -> F,
+) where
+    F: Future<Output = Result<bool, E>>,
+{
+    loop {
+        let started = Instant::now();
+        let rest = match step::watch(&app, job, step(app.clone())).await {
+            // As long as the step took, so that other writers get at least half of the time.
+            Some(true) => started.elapsed(),
+            Some(false) => period,
+            None => period.max(10 * SECOND),
+        };
+        sleep(rest).await;
+    }
+}
+
+async fn report_progress(app: Arc<App>) {
+    sleep(SECOND).await;
+    loop {
+        if let Err(error) = failure::in_time(jobs::report(&app)).await {
+            tracing::warn!(%error, "cannot store how the background jobs are getting on");
+        }
+        sleep(jobs::REPORT_EVERY).await;
+    }
+}
+
+async fn empty_log(app: &App) -> db::Result<bool> {
+    app.db.empty_log().await.map(|()| false)
+}
+
+async fn raise_alerts(app: &App) -> db::Result<bool> {
+    alerts::check(app).await.map(|()| false)
 }
 
 /// Counting the mail takes longest in a launch, which has better uses for the time.
 async fn measure_sparingly(app: &App) -> db::Result<bool> {
     let started = Instant::now();
     let measured = measure(app).await;
-    tokio::time::sleep((50 * started.elapsed()).min(15 * SECOND)).await;
+    sleep((50 * started.elapsed()).min(15 * SECOND)).await;
     measured
 }
 
-/// `step` says whether it has more to do right away.
-async fn repeat<F, E: std::fmt::Display>(job: &'static str, period: Duration, step: impl Fn() -> F)
-where
-    F: Future<Output = Result<bool, E>>,
-{
-    loop {
-        let started = Instant::now();
-        let rest = match step().await {
-            // As long as the step took, so that other writers get at least half of the time.
-            Ok(true) => started.elapsed(),
-            Ok(false) => period,
-            Err(error) => {
-                tracing::error!(job, %error, "upkeep failed, and will be tried again");
-                period.max(10 * SECOND)
-            }
-        };
-        tokio::time::sleep(rest).await;
-    }
+pub async fn measure(app: &App) -> db::Result<bool> {
+    app.hits.save(&app.db, app.clock.now()).await?;
+    backlog::measure(app).await.map(|_| false)
 }

@@ -1,15 +1,22 @@
 //! Commits queued joins and confirms.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use tokio::runtime::Builder;
-use tokio::sync::mpsc::Receiver;
-use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::sync::mpsc::{self, Receiver, Sender};
+use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
 use tokio_util::sync::CancellationToken;
 
-use crate::actions::signup::batch::{self, MAX_BATCH};
-use crate::app::App;
-use crate::app::write_queue::Write;
+use crate::actions::signup::batch::{self, Lane};
+use crate::app::write_queue::{QUEUE_LENGTH, Write};
+use crate::app::{App, Error};
+use crate::domain::product::Slug;
+use crate::limits::hits::Limit;
+
+const MAX_BATCH: usize = 256;
+/// A batch is copied several times on its way into the database.
+const MAX_BATCH_BYTES: usize = 512 * 1024;
 
 /// Runs the writer on a thread and a runtime of its own. On the shared one, each reply from the
 /// database and each connection's return to its pool would wait behind the requests.
@@ -26,13 +33,80 @@ pub fn spawn(
 
 /// Needs no signal to stop: every write has a request waiting for it, and the server waits for those.
 pub async fn run(app: Arc<App>, mut queue: Receiver<Write>) {
-    while step(&app, &mut queue).await {}
+    let mut sidings = Sidings::default();
+    while let Some(first) = queue.recv().await {
+        let writes = sidings.divert(&app, fill_batch(first, &mut queue)).await;
+        if !writes.is_empty() {
+            let held_up = batch::apply(&app, Lane::Main, writes).await;
+            sidings.set_aside(&app, held_up).await;
+        }
+    }
 }
 
-/// Waits for one write and takes whatever else has arrived. It never waits to fill a batch.
-pub async fn step(app: &App, queue: &mut Receiver<Write>) -> bool {
-    let mut writes = Vec::new();
-    let open = queue.recv_many(&mut writes, MAX_BATCH).await > 0;
-    batch::apply(app, writes).await;
-    open
+/// Takes whatever else has arrived. It never waits to fill a batch.
+fn fill_batch(first: Write, queue: &mut Receiver<Write>) -> Vec<Write> {
+    let (mut bytes, mut writes) = (first.bytes(), vec![first]);
+    while writes.len() < MAX_BATCH
+        && bytes < MAX_BATCH_BYTES
+        && let Ok(write) = queue.try_recv()
+    {
+        bytes += write.bytes();
+        writes.push(write);
+    }
+    writes
+}
+
+/// A queue for each product whose lock has held up a batch, so that only that product waits.
+#[derive(Default)]
+struct Sidings {
+    queues: HashMap<Option<Slug>, Sender<Write>>,
+    tasks: JoinSet<()>,
+}
+
+impl Sidings {
+    /// Passes on the writes of products that have a siding, and gives the rest.
+    async fn divert(&mut self, app: &Arc<App>, writes: Vec<Write>) -> Vec<Write> {
+        while self.tasks.try_join_next().is_some() {}
+        self.queues.retain(|_, queue| !queue.is_closed());
+        if self.queues.is_empty() {
+            return writes;
+        }
+        let mut rest = Vec::new();
+        for (product, write) in batch::with_products(app, writes).await {
+            match self.queues.contains_key(&product) {
+                true => self.push(app, product, write),
+                false => rest.push(write),
+            }
+        }
+        rest
+    }
+
+    /// Which lock was held is not known, so each product gets a siding. A free one's ends at once.
+    async fn set_aside(&mut self, app: &Arc<App>, writes: Vec<Write>) {
+        if !writes.is_empty() {
+            for (product, write) in batch::with_products(app, writes).await {
+                self.push(app, product, write);
+            }
+        }
+    }
+
+    fn push(&mut self, app: &Arc<App>, product: Option<Slug>, write: Write) {
+        if self.queues.get(&product).is_none_or(Sender::is_closed) {
+            let (sender, queue) = mpsc::channel(QUEUE_LENGTH);
+            self.queues.insert(product.clone(), sender);
+            self.tasks.spawn(empty_siding(app.clone(), queue));
+        }
+        if let Some(Err(refused)) = self.queues.get(&product).map(|queue| queue.try_send(write)) {
+            app.count_hit(Limit::WriteQueue);
+            refused.into_inner().fail(Error::Overloaded("the product's lock is held".into()));
+        }
+    }
+}
+
+/// After one batch the product goes back to the main lane, and only what has queued here is left.
+async fn empty_siding(app: Arc<App>, mut queue: Receiver<Write>) {
+    while let Some(first) = queue.recv().await {
+        batch::apply(&app, Lane::Siding, fill_batch(first, &mut queue)).await;
+        queue.close();
+    }
 }

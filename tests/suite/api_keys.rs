@@ -4,7 +4,7 @@ use crate::support::*;
 
 async fn key(app: &TestApp, fields: &[(&str, &str)]) -> String {
     let fields = [fields, &[("name", "Backend")]].concat();
-    let page = app.owner().await.post("/admin/api-keys").form(&fields).await.is(200);
+    let page = app.owner().await.post("/admin/api-keys").form(&fields).followed().await.is(200);
     page.attributes("value").into_iter().find(|value| value.starts_with("wlk_")).unwrap()
 }
 
@@ -26,7 +26,7 @@ async fn a_key_is_shown_once_stored_as_a_hash_named_in_the_audit_log_and_revocab
     );
 
     let id = only(app.texts("SELECT id FROM api_keys").await);
-    owner.post("/admin/api-keys/revoke").form(&[("id", &id)]).await.is(303);
+    owner.post("/admin/api-keys/revoke").form(&[("id", &id), ("sure", "yes")]).await.is(303);
     call(&app, &key, "PATCH", "/products/launch", json!({}))
         .await
         .is_problem(403, "admin-forbidden");

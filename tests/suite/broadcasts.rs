@@ -151,7 +151,7 @@ async fn one_click_unsubscribes_with_any_body_keeps_the_place_and_can_be_undone(
         app.broadcast(news()).await;
         assert!(app.settle().await.is_empty());
         assert_eq!(app.status(&ann).await["rank"], 1);
-        app.post(&format!("{link}/undo")).await.is(200);
+        app.post(&format!("{link}/undo")).await.is(303);
     }
     app.broadcast(news()).await;
     assert_eq!(app.settle().await.len(), 1);
@@ -310,7 +310,9 @@ async fn the_console_saves_previews_tests_and_sends_one_and_keeps_a_refused_text
     let test = only(app.settle().await);
     assert!(test.to == OWNER && test.text().contains("You are 403."));
 
-    submit("You are {{ rank }}!", "send").await.is(303);
+    let question =
+        owner.arrive(owner.url(&route), submit("You are {{ rank }}!", "send").await).await;
+    question.says("Send to 1 person now?").press("Send it now").await.says("It is queued.");
     submit("You are {{ rank }}!", "send").await.is(409);
     assert!(only(app.settle().await).text().contains("You are 1!"));
     owner.get(&route).await.is(200).has(ANN);

@@ -58,13 +58,15 @@ async fn the_reserve_is_edited_live_and_never_takes_the_whole_burst() {
     let owner = app.another_node(&[]).await;
     let console = owner.owner().await;
     queue_bulk(&app, 30).await;
-    for (wanted, kept, sent) in [("100", 7, 1), ("-3", 0, 8), ("2", 2, 6)] {
+    for (wanted, sent) in [("7", 1), ("0", 8), ("2", 6)] {
         let saved = console.post("/admin/rate-limits").form(&[("reserve", wanted)]).await;
-        console.follow(saved).await.has(&format!("value=\"{kept}\""));
+        console.follow(saved).await.has(&format!("value=\"{wanted}\""));
         app.clock.advance(HOUR);
         assert_eq!(app.deliver().await.len(), sent);
     }
-    console.post("/admin/rate-limits").form(&[("reserve", "many")]).await.is(400);
+    for (wrong, why) in [("many", "whole number"), ("500", "from 0 to 7"), ("-3", "from 0 to 7")] {
+        console.post("/admin/rate-limits").form(&[("reserve", wrong)]).await.is(400).has(why);
+    }
 }
 
 #[tokio::test]
@@ -88,7 +90,7 @@ async fn a_backlog_shows_as_the_real_delay_to_every_address_and_to_the_owner() {
 
     let known = join("ann@example.com").await.has("will take about 5 minutes");
     app.owner().await.get("/admin/outbox").await.has("<dd>30</dd>").has("<dd>5 minutes</dd>");
-    assert_eq!(join("new@example.com").await.body, known.body);
+    assert_eq!(join("new@example.com").await.body.replace("new@", "ann@"), known.body);
 }
 
 #[tokio::test]

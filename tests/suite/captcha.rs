@@ -40,7 +40,8 @@ async fn every_door_that_causes_mail_refuses_a_missing_captcha_and_takes_a_solve
         let form = [("email", &**email), ("product", "launch"), ("captchaToken", &token)];
         app.post(route).form(&form).await.is(200).has("Check your inbox");
     }
-    assert_eq!(app.deliver().await.len(), 4);
+    // The last two forms only find an address that is on the list.
+    assert_eq!(app.deliver().await.len(), 3);
 }
 
 #[tokio::test]

@@ -101,7 +101,7 @@ async fn a_token_that_is_forged_or_made_for_another_purpose_opens_nothing() {
         app.get(&format!("/v1/waitlist/status?token={token}"))
             .await
             .is_problem(400, "invalid-token");
-        app.get(&format!("/status?token={token}")).await.is(400).has("Send me a new link");
+        app.get(&format!("/status?token={token}")).followed().await.has("Send me a new link");
     }
     for token in [&ann.token, &forged, "%00"] {
         assert_eq!(app.get(&format!("/confirm/{token}")).await.location(), EXPIRED_PAGE);

@@ -51,9 +51,10 @@ async fn a_new_product_takes_joins_and_a_bad_slug_is_explained() {
     app.member_with(json!({"email": "ann@example.com", "product": "field-notes"})).await;
 
     create("Other", "LAUNCH").await.is(400).has("Another product has this slug").has("Other");
-    create("Café", "").await.is(400).has("Choose a slug");
+    assert!(create("Café Müller", "").await.location().contains("/cafe-muller/"));
+    create("?!", "").await.is(400).has("Choose a slug");
     create(" ", "empty").await.is(400).has("cannot be empty");
-    assert_eq!(app.rows_in("products").await, 2);
+    assert_eq!(app.rows_in("products").await, 3);
 }
 
 #[tokio::test]

@@ -101,7 +101,7 @@ async fn opening_the_link_uses_nothing_up_and_with_no_app_its_button_admits() {
 
     app.clock.advance(4 * MINUTE);
     for _ in 0..2 {
-        app.post(&link).await.is(200).has("You are in");
+        app.post(&link).followed().await.has("You are in");
     }
     app.status_page(&ann).await.has("You are in");
     app.redeem(code).await.is_problem(409, "invite-redeemed");
@@ -177,7 +177,7 @@ async fn its_time_runs_from_the_mail_and_it_has_one_reminder_and_then_expires() 
 
     app.clock.advance(SECOND);
     app.redeem(code.clone()).await.is_problem(410, "invite-expired");
-    app.post(&link).await.is(200).has("has expired");
+    app.post(&link).followed().await.has("has expired");
     app.post(&format!("{link}/come-back")).await.is(303);
     let ranks = (app.status(&bob).await["rank"].clone(), app.status(&ann).await["rank"].clone());
     assert_eq!(ranks, (json!(1), json!(2)));
@@ -256,9 +256,8 @@ async fn the_status_page_never_shows_the_invite_but_mails_it_again_without_more_
         .lacks(code["code"].as_str().unwrap())
         .lacks("/invite/");
     app.clock.advance(days(3));
-    for _ in 0..2 {
-        app.act(&ann, "invite-again").await.is(303);
-    }
+    app.act(&ann, "invite-again").await.is(303);
+    app.act(&ann, "invite-again").await.is(409).has("nothing was sent");
     assert!(only(app.deliver().await).text().contains("for 4 days"));
     app.clock.advance(days(4));
     app.redeem(code).await.is(410);

@@ -115,7 +115,7 @@ async fn every_public_form_answers_alike_whatever_is_known_of_the_address() {
     assert_eq!(ask().await, when_new, "confirmed");
     app.act(&ann, "stop-updates").await.is(303);
     assert_eq!(ask().await, when_new, "unsubscribed");
-    app.act(&ann, "leave").await.is(200);
+    app.act(&ann, "leave").await.is(303);
     assert_eq!(ask().await, when_new, "left");
     app.relay.when(|step| step == Step::Recipient(ANN), Act::Refuse("550 5.1.1 unknown"));
     app.deliver().await;

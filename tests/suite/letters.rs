@@ -36,7 +36,7 @@ async fn one_of_each(app: &TestApp, locale: &str) -> Vec<Letter> {
     app.deliver().await;
     app.owner().await.post("/admin/outbox").form(&[("email", OWNER)]).await.is(303);
     app.deliver().await;
-    app.act(&ann, "replace-links").await.is(200);
+    app.act(&ann, "replace-links").await.is(303);
     let token = token_in(&app.letter_to(ANN).await.link("/status")).into();
     let news = "Hello! You are **number {{ rank }}**.\n\n- One\n- Two";
     app.broadcast(json!({"subject": "News of {{ product }}", "markdown": news})).await;

@@ -57,7 +57,7 @@ async fn one_click_unsubscribes_with_any_body_or_none_and_no_cookie() {
     ] {
         call.await.is(200);
         assert!(unsubscribed(&app).await);
-        app.post(&format!("{link}/undo")).await.is(200);
+        app.post(&format!("{link}/undo")).await.is(303);
         assert!(!unsubscribed(&app).await);
     }
 }
@@ -66,7 +66,7 @@ async fn one_click_unsubscribes_with_any_body_or_none_and_no_cookie() {
 async fn an_unsubscribe_link_works_for_ever_whatever_became_of_the_other_links() {
     let app = TestApp::start().await;
     let (ann, link) = ann_with_an_update(&app).await;
-    app.act(&ann, "replace-links").await.is(200);
+    app.act(&ann, "replace-links").await.is(303);
     app.clock.advance(days(3650));
     app.post(&link).await.is(200);
     assert!(unsubscribed(&app).await);
@@ -117,7 +117,7 @@ async fn someone_who_leaves_and_comes_back_keeps_their_position_at_the_back_of_t
     assert_eq!(json!([status["position"], status["rank"], status["referrals"]]), json!([1, 3, 1]));
     app.status_page(&away)
         .await
-        .has("Leaving and coming back")
+        .has("You later came back")
         .has("you had left the line at the time");
     app.assert_consistent().await;
 }
@@ -128,7 +128,7 @@ async fn replacing_links_kills_every_earlier_one_and_gives_the_new_one_by_mail_o
     let confirm_link = app.pending(ANN).await;
     let ann = app.confirm(ANN, &confirm_link).await;
     let data_link = app.data_link(&ann).await;
-    app.act(&ann, "replace-links").await.is(200).lacks("token=");
+    app.browser().follow(app.act(&ann, "replace-links").await).await.is(200).lacks("token=");
 
     app.status_page(&ann).await.is(400);
     app.act(&ann, "leave").await.is(400);
@@ -172,6 +172,7 @@ async fn a_download_needs_a_fresh_link_and_holds_the_wording_that_was_agreed_to(
 #[tokio::test]
 async fn erasure_leaves_nothing_that_names_the_person_and_keeps_what_others_earned() {
     let app = TestApp::start().await;
+    app.owner().await;
     let bob = app.member("bob@example.com").await;
     let email = "zelda@hyrule.example";
     let body = json!({"email": email, "ref": bob.code, "answers": "zelda", "source": {"utm_term": "zelda"}});
@@ -189,9 +190,9 @@ async fn erasure_leaves_nothing_that_names_the_person_and_keeps_what_others_earn
     app.deliver().await;
 
     app.get(&link).await.is(200).has(email);
-    app.get(&format!("{link}/erase")).await.is(405);
+    assert!(link.ends_with(app.get(&format!("{link}/erase")).await.location()));
     assert!(app.everything_stored().await.contains(email));
-    app.post(&format!("{link}/erase")).await.is(200).has("Your data is erased");
+    app.post(&format!("{link}/erase")).followed().await.is(200).has("Your data is erased");
     let stored = app.everything_stored().await;
     assert!(!stored.contains("zelda") && !stored.contains("hyrule"), "{stored}");
 
@@ -232,6 +233,7 @@ async fn a_message_reaches_the_owner_with_the_person_as_reply_to_and_is_not_kept
 #[tokio::test]
 async fn messages_and_data_requests_are_each_limited_to_five_an_hour() {
     let app = TestApp::start().await;
+    app.owner().await;
     let (ann, bob) = (app.member(ANN).await, app.member("bob@example.com").await);
     for action in ["/status/message", "/status/data-link"] {
         let ask =

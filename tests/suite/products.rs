@@ -3,7 +3,6 @@
 use crate::support::*;
 
 const ANN: &str = "ann@example.com";
-const PNG: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0";
 const QUESTIONS: &str = "/admin/products/launch/questions";
 
 async fn app_with_questions() -> TestApp {
@@ -67,11 +66,22 @@ async fn wrong_answers_are_refused_at_both_doors_with_an_error_for_each_field() 
 }
 
 #[tokio::test]
-async fn the_expired_page_is_no_way_around_required_questions() {
+async fn the_expired_page_mails_a_new_link_and_signs_nobody_up() {
     let app = app_with_questions().await;
-    let page = app.post("/expired").form(&[("email", ANN), ("product", "launch")]).await;
-    page.is(400).has(ANN).has("Please answer this question");
+    let ask = async || {
+        let page = app.browser().open("/expired?locale=de").await;
+        let form = page.forms().remove(0).with("email", ANN);
+        form.submit().await.is(200).says("Postfach");
+        app.deliver().await
+    };
+    assert!(ask().await.is_empty());
     assert_eq!(app.rows_in("entries").await, 0);
+
+    let add = app.owner().await.post("/admin/products/launch/entries/new");
+    add.form(&[("email", ANN), ("confirmed", "on")]).await.is(303);
+    app.deliver().await;
+    app.clock.advance(HOUR);
+    app.get(&only(ask().await).link("/status")).await.is(200);
 }
 
 #[tokio::test]
@@ -80,7 +90,7 @@ async fn a_question_that_could_not_work_is_refused_with_its_number() {
     let owner = app.owner().await;
     for wrong in [("key_2", "email"), ("key_2", "name"), ("key_2", "a b"), ("kind_2", "one_choice")]
     {
-        let form = [("label_1", "Name"), ("label_2", "Another"), wrong];
+        let form = [("label_1", "Name"), ("key_1", "name"), ("label_2", "Another"), wrong];
         owner.post(QUESTIONS).form(&form).await.is(400).has("Question 2:").has("Another");
     }
     app.get("/").await.lacks("Another");

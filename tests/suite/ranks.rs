@@ -32,14 +32,15 @@ async fn the_tenth_person_with_one_referral_and_a_boost_of_three_is_seventh() {
 
     (app.status_page(&members[9]).await.has("#7").has("of 11 people waiting"))
         .has("You joined as number 10.")
-        .has("1 friend moved you up 3 places.")
+        .has("you have moved up 3 places.")
+        .has("1 friend counts for you")
         .has("one more friend would take you to number 4.");
-    app.status_page(&members[6]).await.has("put you back 1 place.");
+    app.status_page(&members[6]).await.has("moved back 1 place");
     app.status_page(&members[0]).await.has("Nobody is ahead of you.").lacks("one more friend");
 
     app.patch(json!({"boost": 0})).await.is(200);
     assert_eq!(ranks(&app, &members).await, json!([1, 2, 3, 4, 5, 6, 7, 8, 9, 10]));
-    app.status_page(&members[9]).await.lacks("moved you up").lacks("one more friend");
+    app.status_page(&members[9]).await.lacks("moved up").lacks("one more friend");
 }
 
 #[tokio::test]
@@ -87,8 +88,10 @@ struct Person {
     member: Member,
     referrer: Option<usize>,
     counts: bool,
-    /// Places lost by coming back, less those given by bumps.
-    offset: i64,
+    /// False once their referrer has come back.
+    moves_referrer: bool,
+    turn: i64,
+    bump: i64,
     waiting: bool,
 }
 
@@ -96,6 +99,7 @@ struct Model {
     app: TestApp,
     /// In order of position.
     people: Vec<Person>,
+    last_turn: i64,
     boost: i64,
 }
 
@@ -109,7 +113,9 @@ impl Model {
     }
 
     fn score(&self, index: usize) -> i64 {
-        index as i64 + 1 + self.people[index].offset - self.boost * self.referrals(index)
+        let friends = self.people.iter().filter(|friend| friend.referrer == Some(index));
+        let scored = friends.filter(|friend| friend.counts && friend.moves_referrer).count() as i64;
+        self.people[index].turn - self.people[index].bump - self.boost * scored
     }
 
     async fn confirm(&mut self, referrer: Option<usize>) {
@@ -117,7 +123,16 @@ impl Model {
         let email = format!("person{}@example.com", self.people.len());
         let member = self.app.member_with(json!({"email": email, "ref": code})).await;
         let referrer = referrer.filter(|index| self.people[*index].waiting);
-        self.people.push(Person { member, referrer, counts: true, offset: 0, waiting: true });
+        self.last_turn += 1;
+        self.people.push(Person {
+            member,
+            referrer,
+            counts: true,
+            moves_referrer: true,
+            turn: self.last_turn,
+            bump: 0,
+            waiting: true,
+        });
     }
 
     async fn change_something(&mut self, random: &mut StdRng) {
@@ -140,15 +155,19 @@ impl Model {
             4 | 5 => {
                 let places = if random.random() { distance } else { -distance };
                 bump(&self.app, &member.email, places).await;
-                self.people[index].offset -= places;
+                self.people[index].bump += places;
             }
             6 if waiting => {
                 self.people[index].member = self.app.leave(&member).await;
                 self.people[index].waiting = false;
             }
             6 => {
+                self.app.clock.advance(SECOND);
                 self.app.act(&member, "come-back").await.is(303);
-                self.people[index].offset += self.people.len() as i64 - self.score(index);
+                self.last_turn += 1;
+                (self.people[index].turn, self.people[index].bump) = (self.last_turn, 0);
+                let friends = self.people.iter_mut().filter(|it| it.referrer == Some(index));
+                friends.for_each(|friend| friend.moves_referrer = false);
                 self.people[index].waiting = true;
             }
             _ => {
@@ -161,7 +180,7 @@ impl Model {
     async fn check(&self, context: &str) {
         let mut line: Vec<_> =
             (0..self.people.len()).filter(|index| self.people[*index].waiting).collect();
-        line.sort_by_key(|index| (self.score(*index), Reverse(*index)));
+        line.sort_by_key(|index| (self.score(*index), Reverse(self.people[*index].turn)));
         for (index, person) in self.people.iter().enumerate() {
             let rank = line.iter().position(|other| *other == index).map(|ahead| ahead + 1);
             let found = self.app.status(&person.member).await;
@@ -180,7 +199,8 @@ async fn ranks_and_counters_agree_with_a_plain_sort_through_any_mix_of_changes()
     let (mut lowest, mut highest, mut returns) = (0, 0, 0);
     for seed in 0..6 {
         let mut random = StdRng::seed_from_u64(seed);
-        let mut model = Model { app: TestApp::start().await, people: Vec::new(), boost: 3 };
+        let mut model =
+            Model { app: TestApp::start().await, people: Vec::new(), last_turn: 0, boost: 3 };
         model.confirm(None).await;
         for step in 0..40 {
             model.change_something(&mut random).await;
@@ -189,7 +209,7 @@ async fn ranks_and_counters_agree_with_a_plain_sort_through_any_mix_of_changes()
                 (lowest, highest) = (lowest.min(score), highest.max(score));
             }
         }
-        returns += model.app.rows_in("entries WHERE setback <> 0").await;
+        returns += model.app.rows_in("entries WHERE came_back_at IS NOT NULL").await;
     }
     assert!(lowest < -262_144 && highest > 262_144 && returns > 0, "the seeds miss a kind of case");
 }

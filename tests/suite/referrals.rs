@@ -13,11 +13,11 @@ async fn referrals(app: &TestApp, member: &Member) -> Value {
 async fn a_friend_counts_and_is_listed_masked_only_once_confirmed() {
     let app = TestApp::start().await;
     let ann = app.member(ANN).await;
-    let before = app.status_page(&ann).await.has("once they have confirmed").body;
+    let before = app.status_page(&ann).await.has("once they have confirmed").page();
     app.join_with(json!({"email": "robert@friends.example", "ref": ann.code.to_uppercase()}))
         .await
         .is(202);
-    assert_eq!(app.status_page(&ann).await.body, before);
+    assert_eq!(app.status_page(&ann).await.page(), before);
 
     let link = app.letter_to("robert@friends.example").await.link("/confirm/");
     for _ in 0..2 {
@@ -204,8 +204,9 @@ async fn a_share_link_has_a_preview_and_survives_a_visitor_who_joins_later() {
 async fn share_links_forward_to_the_owners_site_with_the_referral() {
     let app = TestApp::start().await;
     app.configure(&[("site_url", "https://site.example/?page=1")]).await.is(303);
-    let reply = app.get("/waitlist/launch?ref=ab3d1k9z&utm_source=x").await;
-    assert_eq!(reply.location(), "https://site.example/?page=1&utm_source=x&ref=ab3d1k9z");
+    let code = app.member(ANN).await.code;
+    let reply = app.get(&format!("/waitlist/launch?ref={code}&utm_source=x")).await;
+    assert_eq!(reply.location(), format!("https://site.example/?page=1&utm_source=x&ref={code}"));
     app.get("/waitlist/launch").await.is(200);
     app.get("/waitlist/launch/embed?ref=ab3d1k9z").await.is(200);
 }

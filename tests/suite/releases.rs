@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use waitlist::testing::{Actor, backup};
+use waitlist::testing::backup;
 
 use crate::support::*;
 
@@ -48,7 +48,7 @@ async fn write_fixture(folder: &Path) {
     let letters = app.settle().await;
     let news = letters.iter().find(|letter| letter.to == ann.email).unwrap();
     let key_form = [("name", "App"), ("scope", "redeem"), ("tier", "standard")];
-    let key_page = app.owner().await.post("/admin/api-keys").form(&key_form).await;
+    let key_page = app.owner().await.post("/admin/api-keys").form(&key_form).followed().await;
     let confirm = app.pending("pending@example.com").await;
     let data = app.data_link(&ann).await;
     app.join("queued@example.com").await.is(202);
@@ -70,7 +70,7 @@ async fn write_fixture(folder: &Path) {
         export: app.manage("GET", "/export.csv").await.is(200).body,
     };
     fs::write(folder.join(HANDED_OUT), serde_json::to_string_pretty(&handed_out).unwrap()).unwrap();
-    backup::create(&app.node, &Actor::command_line(), &folder.join(BACKUP)).await.unwrap();
+    app.back_up(&folder.join(BACKUP)).await.unwrap();
     app.node.db.close().await;
 }
 

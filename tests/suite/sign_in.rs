@@ -142,7 +142,7 @@ async fn a_wrong_password_does_not_tell_who_is_an_admin() {
     let known = app.post("/admin/sign-in").form(WRONG).await.is(400);
     let form = [("email", "other@example.com"), ("password", PASSWORD)];
     let unknown = app.post("/admin/sign-in").form(&form).await.is(400);
-    assert_eq!(unknown.body.replace("other@", "owner@"), known.body);
+    assert_eq!(unknown.page().replace("other@", "owner@"), known.page());
 }
 
 #[tokio::test]

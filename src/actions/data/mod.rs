@@ -4,6 +4,7 @@ pub mod backup;
 pub mod doctor;
 pub mod export;
 pub mod import;
+pub mod jobs;
 pub mod own_data;
 pub mod purge;
 pub mod webhooks;

@@ -7,11 +7,13 @@ use crate::actions::entries::status;
 use crate::app::{App, Result, UnitOfWork};
 use crate::clock::Time;
 use crate::db::{
-    answers, consents, credits, invites, opt_outs, outbox, outbox_reports, ranks, suppressions,
+    aliases, answers, audit, consents, credits, erasure, invites, labels, notes, opt_outs,
+    outbox_reports, ranks, suppressions, transports,
 };
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
+use crate::domain::label::LabelKind;
 use crate::domain::token::Purpose;
 
 pub async fn download(app: &App, token: &str) -> Result<Value> {
@@ -33,6 +35,7 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
                 "queuedAt": mail.id.made_at().to_string(),
                 "outcome": mail.state,
                 "detail": mail.detail,
+                "reason": mail.reason,
             })
         })
         .collect();
@@ -44,6 +47,21 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
             "redeemedAt": time(invite.redeemed_at),
         })
     });
+    let labels =
+        labels::of_entries(&mut conn, &[entry.id]).await?.remove(&entry.id).unwrap_or_default();
+    let tags: Vec<_> =
+        labels.iter().filter(|it| it.kind == LabelKind::Tag).map(|it| &it.name).collect();
+    // Who wrote a note, or made a change, is that admin's data.
+    let notes: Vec<_> = (notes::of_entry(&mut conn, entry.id).await?.iter())
+        .map(|note| json!({"writtenAt": note.id.made_at().to_string(), "text": note.text}))
+        .collect();
+    let history: Vec<_> = (audit::of_entry(&mut conn, entry.id).await?.iter())
+        .map(|record| json!({"at": record.id.made_at().to_string(), "change": record.deed}))
+        .collect();
+    let own_credit = (credits::for_friend(&mut conn, entry.id).await?)
+        .map(|credit| json!({"credit": credit.state, "flag": credit.flag}));
+    let hash = entry.address().map(|address| suppressions::hash(&app.keys, &address));
+    let suppressed = suppressions::among(&mut conn, hash.as_slice()).await?.into_values().next();
     Ok(json!({
         "id": entry.id,
         "product": entry.product,
@@ -65,6 +83,15 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         "unsubscribedAt": time(entry.standing.unsubscribed_at),
         "invite": invite,
         "mails": mails,
+        "suppressed": suppressed,
+        "tags": tags,
+        "notes": notes,
+        "history": history,
+        "creditToReferrer": own_credit,
+        "earlierReferralCodes": aliases::of_entry(&mut conn, entry.id).await?,
+        "turn": entry.standing.turn,
+        "movedBy": entry.standing.bump,
+        "cameBackAt": time(entry.standing.came_back_at),
     }))
 }
 
@@ -78,17 +105,18 @@ pub async fn erase_own(app: &App, token: &str) -> Result<Entry> {
 
 /// Keeps the position, others' credits and keyed hashes, and nothing that says who it was.
 pub(crate) async fn erase(work: &mut UnitOfWork<'_>, entry: &Entry) -> Result<()> {
+    transports::lock_all(&mut work.tx).await?;
     if entry.standing.position.is_some() {
         bar_from_new_credit(work, entry).await?;
     }
     if let Some(address) = entry.address() {
         let hash = suppressions::hash(&work.app.keys, &address);
         suppressions::forget_hint(&mut work.tx, &hash).await?;
+        erasure::forget_searches(&mut work.tx, &entry.product, &address).await?;
         opt_outs::add(&mut work.tx, &[(&entry.product, &hash)]).await?;
         work.announce(Event::about(entry.id, EventKind::Erased));
     }
-    invites::delete(&mut work.tx, &[entry.id]).await?;
-    outbox::delete_for_entry(&mut work.tx, entry.id).await?;
+
     work.locked.erase(entry.id);
     Ok(())
 }

@@ -14,6 +14,10 @@ use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 
+pub(crate) const ON_THE_LIST: &str = "That address is already on this list.";
+pub(crate) const OPTED_OUT: &str =
+    "That address was erased or opted out. Only its owner can put it back, by joining.";
+
 /// Keeps the entry's place and referrals. The links sent to the old address stop working, and
 /// the new one is mailed its own.
 pub async fn correct_address(
@@ -50,23 +54,26 @@ pub async fn correct_address(
     Ok(work.commit().await?)
 }
 
-pub(crate) async fn require_free(
+async fn require_free(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
     address: &EmailAddress,
 ) -> Result<()> {
     if !entries::by_addresses(&mut work.tx, &[(product, address.key())]).await?.is_empty() {
-        return Err(refusal("That address is already on this list."));
+        return Err(refusal(ON_THE_LIST));
     }
-    let hash = suppressions::hash(&work.app.keys, address);
-    if !opt_outs::among(&mut work.tx, &[(product, &hash)]).await?.is_empty() {
-        return Err(refusal(
-            "That address was erased or opted out. Only its owner can put it back, by joining.",
-        ));
-    }
-    Ok(())
+    if has_opted_out(work, product, address).await? { Err(refusal(OPTED_OUT)) } else { Ok(()) }
 }
 
-fn refusal(why: &str) -> Error {
+pub(crate) async fn has_opted_out(
+    work: &mut UnitOfWork<'_>,
+    product: &Slug,
+    address: &EmailAddress,
+) -> Result<bool> {
+    let hash = suppressions::hash(&work.app.keys, address);
+    Ok(!opt_outs::among(&mut work.tx, &[(product, &hash)]).await?.is_empty())
+}
+
+pub(crate) fn refusal(why: &str) -> Error {
     Error::invalid(EMAIL, Phrase::english(why))
 }

@@ -1,7 +1,9 @@
 //! What the owner does to entries, singly or for a selection.
 
 mod address;
+mod moves;
 pub mod own_entry;
+pub(crate) mod own_link;
 pub mod rerank;
 pub mod status;
 mod story;
@@ -9,15 +11,18 @@ mod story;
 use std::collections::BTreeSet;
 
 pub use address::correct_address;
-pub(crate) use address::require_free;
+pub(crate) use address::{ON_THE_LIST, OPTED_OUT, has_opted_out, refusal};
+pub use moves::Move;
 pub use story::{FRIENDS_PER_PAGE, Story, story};
+
+use serde::{Deserialize, Serialize};
 
 use super::data::own_data;
 use super::signup::confirm;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::labels;
 use crate::db::notes::{self, Note};
 use crate::db::outbox::NewMail;
-use crate::db::{entries, labels};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::Label;
@@ -29,7 +34,6 @@ use crate::i18n::Phrase;
 
 /// Keeps the transaction short.
 pub const MAX_SELECTION: usize = 100;
-const MAX_PLACES: i64 = 100_000_000;
 const MAX_NOTE_CHARS: usize = 2000;
 
 #[derive(Debug, Clone)]
@@ -37,7 +41,7 @@ pub enum Change {
     Confirm,
     /// The confirmation mail, or the status link for someone who has confirmed.
     Resend,
-    /// By this many places, backwards if negative.
+    /// By this many real places, backwards if negative.
     Bump(i64),
     ToFront,
     Tag(String),
@@ -45,17 +49,27 @@ pub enum Change {
     Note(String),
     /// Takes someone out of the line, or deletes an entry that never confirmed.
     Remove,
+    /// Gives someone whom the owner removed their place back.
+    Reinstate,
     Erase,
 }
 
-/// Applies one change to each of these entries that it suits, and gives how many that was.
+#[derive(Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Changed {
+    /// Those that it did not suit are left as they are.
+    pub changed: usize,
+    /// For a move, the ranks of each entry that was waiting.
+    pub moves: Vec<Move>,
+}
+
+/// Applies one change to each of these entries that it suits.
 pub async fn change(
     app: &App,
     actor: &Actor,
     product: &Slug,
     ids: &[Id],
     change: &Change,
-) -> Result<usize> {
+) -> Result<Changed> {
     let ids = Vec::from_iter(BTreeSet::from_iter(ids.iter().copied()));
     if !(1..=MAX_SELECTION).contains(&ids.len()) {
         let limit = format!("Select 1 to {MAX_SELECTION} entries.");
@@ -67,23 +81,33 @@ pub async fn change(
     let known = labels::of_entries(&mut work.tx, &ids).await?;
     let has = |entry: &Entry, tag| known.get(&entry.id).is_some_and(|all| all.contains(tag));
     let mut chosen: Vec<_> = (ids.iter().filter_map(|id| work.locked.entry(*id)))
-        .filter(|entry| change.suits(entry.status()))
+        .filter(|entry| change.suits(entry))
         .cloned()
         .collect();
 
+    let suited: Vec<_> = chosen.iter().map(|entry| entry.id).collect();
+    let mut moves = Vec::new();
     // Tags and notes can say who someone is, so the audit log does not quote them.
     let deed = match change {
         Change::Confirm => {
-            confirm::confirm_and_welcome(&mut work, chosen.iter().map(|entry| entry.id)).await?;
+            confirm::confirm_and_welcome(&mut work, suited).await?;
             "Confirmed an entry".into()
         }
         Change::Resend => {
             chosen.iter().for_each(|entry| mail_link(&mut work, entry.id, MailKind::Reminder));
             "Sent an entry its link again".into()
         }
-        Change::Bump(places) => bump(&mut work, &chosen, *places)?,
+        Change::Bump(places) => {
+            moves = moves::by_places(&mut work, &suited, *places).await?;
+            chosen.retain(|entry| moves.iter().any(|it| it.id == entry.id && it.from != it.to));
+            format!(
+                "Moved an entry {} by {}",
+                if *places > 0 { "up" } else { "down" },
+                places.abs()
+            )
+        }
         Change::ToFront => {
-            move_to_front(&mut work, product, &mut chosen).await?;
+            moves = moves::to_front(&mut work, product, &suited).await?;
             "Moved an entry to the front".into()
         }
         Change::Tag(text) => {
@@ -108,9 +132,19 @@ pub async fn change(
             for entry in &chosen {
                 if !own_entry::take_out_of_line(&mut work, entry).await? {
                     work.locked.delete(entry.id);
+                } else if let Some(standing) = work.locked.change_standing(entry.id) {
+                    standing.removed_at = Some(work.now);
                 }
             }
             "Removed an entry".into()
+        }
+        Change::Reinstate => {
+            for id in suited {
+                work.locked.take_step(id, Step::Reinstate);
+                // Removing them ended their links.
+                work.mail_link(NewMail::to(id, MailKind::NewLinks));
+            }
+            "Put an entry back in line".into()
         }
         Change::Erase => {
             for entry in &chosen {
@@ -121,16 +155,21 @@ pub async fn change(
     };
     chosen.iter().for_each(|entry| work.record(actor, entry.id, &deed));
     work.commit().await?;
-    Ok(chosen.len())
+    Ok(Changed { changed: chosen.len(), moves })
 }
 
 impl Change {
-    pub fn suits(&self, status: Status) -> bool {
+    pub fn suits(&self, entry: &Entry) -> bool {
+        let status = entry.status();
         match self {
             Self::Confirm => status.allows(Step::Confirm),
             Self::Bump(_) | Self::ToFront => status == Status::Confirmed,
             Self::Remove => status == Status::Pending || status.allows(Step::Leave),
-            _ => status != Status::Erased,
+            Self::Reinstate => entry.standing.removed_at.is_some(),
+            Self::Erase => status.allows(Step::Erase),
+            Self::Resend | Self::Tag(_) | Self::Untag(_) | Self::Note(_) => {
+                status != Status::Erased
+            }
         }
     }
 }
@@ -140,33 +179,6 @@ impl Change {
 fn mail_link(work: &mut UnitOfWork<'_>, id: Id, otherwise: MailKind) {
     let is_pending = work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Pending);
     work.mail_link(NewMail::to(id, if is_pending { MailKind::Confirmation } else { otherwise }));
-}
-
-/// Gives the deed.
-fn bump(work: &mut UnitOfWork<'_>, chosen: &[Entry], places: i64) -> Result<String> {
-    if places == 0 || !(-MAX_PLACES..=MAX_PLACES).contains(&places) {
-        let range = format!("Use a whole number from -{MAX_PLACES} to {MAX_PLACES}, but not 0.");
-        return Err(Error::invalid("places", Phrase::english(range)));
-    }
-    for entry in chosen {
-        if let Some(entry) = work.locked.change_standing(entry.id) {
-            entry.bump += places;
-        }
-    }
-    Ok(format!("Moved an entry {} by {}", if places > 0 { "up" } else { "down" }, places.abs()))
-}
-
-/// They keep their order among themselves.
-async fn move_to_front(work: &mut UnitOfWork<'_>, slug: &Slug, chosen: &mut [Entry]) -> Result<()> {
-    let boost = work.locked.product(slug).ok_or(Error::NotFound)?.settings.boost;
-    let front = entries::lowest_score(&mut work.tx, slug).await?.unwrap_or(0);
-    chosen.sort_by_key(|entry| (entry.standing.score, std::cmp::Reverse(entry.standing.position)));
-    for (before, score) in chosen.iter().zip(front - chosen.len() as i64..) {
-        if let Some(entry) = work.locked.change_standing(before.id) {
-            entry.bump += entry.score_with(boost).unwrap_or(score) - score;
-        }
-    }
-    Ok(())
 }
 
 fn tag(text: &str) -> Result<Label> {

@@ -1,7 +1,9 @@
 //! What a person can do to their own entry, with no account.
 
+use super::{own_link, status};
+use crate::actions::launch::admission;
+use crate::actions::mail::reach;
 use crate::actions::referrals::credit;
-use crate::actions::signup::enrol;
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::db::outbox::NewMail;
 use crate::db::{credits, invites};
@@ -21,29 +23,30 @@ async fn begin<'a>(app: &'a App, token: &str, purpose: Purpose) -> Result<(UnitO
     UnitOfWork::on_token(app, &app.verify(token, purpose)?).await
 }
 
-/// Stops or resumes updates. The place in line stays. Gives the entry as it was before.
+/// Stops or resumes updates. The place in line stays.
 pub async fn set_subscribed(
     app: &App,
     token: &str,
     purpose: Purpose,
     subscribed: bool,
-) -> Result<Entry> {
+) -> Result<()> {
     let (mut work, before) = begin(app, token, purpose).await?;
     if let Some(standing) = work.locked.change_standing(before.id) {
         standing.unsubscribed_at =
             (!subscribed).then(|| standing.unsubscribed_at.unwrap_or(work.now));
     }
-    work.commit().await?;
-    Ok(before)
+    Ok(work.commit().await?)
 }
 
-/// Takes the person out of the line, and mails them the way back.
-pub async fn leave(app: &App, token: &str) -> Result<()> {
+/// Takes the person out of the line, and mails them the way back. False if they were not in it.
+pub async fn leave(app: &App, token: &str) -> Result<bool> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
-    if take_out_of_line(&mut work, &before).await? {
+    let has_left = take_out_of_line(&mut work, &before).await?;
+    if has_left {
         work.queue_mail(NewMail::to(before.id, MailKind::Left));
     }
-    Ok(work.commit().await?)
+    work.commit().await?;
+    Ok(has_left)
 }
 
 /// False for someone who is neither waiting nor invited.
@@ -66,10 +69,10 @@ pub(crate) async fn bar_from_new_credit(work: &mut UnitOfWork<'_>, entry: &Entry
 /// For someone who has left, or whose invite has expired. Gives the entry as it was.
 pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
     let (mut work, before) = begin(app, token, purpose).await?;
-    let product = work.locked.product(&before.product).ok_or(Error::UnknownProduct)?;
-    let (last_position, boost) = (product.last_position, product.settings.boost);
-    if let Some(standing) = work.locked.change_standing(before.id) {
-        standing.come_back(last_position, boost);
+    if before.status().allows(Step::ComeBack) {
+        let turn = work.locked.take_turns(&before.product, 1).ok_or(Error::UnknownProduct)?;
+        work.locked.change_standing(before.id).ok_or(Error::NotFound)?.come_back(turn, work.now);
+        admission::admit_if_launched(&mut work, &[before.id]).await?;
     }
     work.commit().await?;
     Ok(before)
@@ -78,7 +81,16 @@ pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry
 /// A status link may have been pasted anywhere, so the invite itself goes by mail only.
 pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
     let (mut work, entry) = begin(app, token, Purpose::Status).await?;
-    enrol::mail_again(&mut work, entry.id);
+    reach::require_mailable(app, &mut work.tx, &entry).await?;
+    let invite = invites::of_entry(&mut work.tx, entry.id).await?;
+    let product = work.locked.product(&entry.product).ok_or(Error::NotFound)?;
+    if !status::has_invite_to_mail(&entry, invite.as_ref(), product, work.now) {
+        return Err(Error::Refused(Phrase::new("invite-none")));
+    }
+    if let Some(wait) = reach::invite_wait(app, &mut work.tx, &entry, work.now).await? {
+        return Err(Error::Refused(Phrase::new("invite-again-later").wait("wait", wait)));
+    }
+    own_link::mail(&mut work, &[entry.id]).await?;
     Ok(work.commit().await?)
 }
 
@@ -86,6 +98,7 @@ pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
 /// stranger who found the old one.
 pub async fn replace_links(app: &App, token: &str) -> Result<()> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
+    reach::require_mailable(app, &mut work.tx, &before).await?;
     if let Some(standing) = work.locked.change_standing(before.id) {
         standing.end_links();
     }
@@ -115,6 +128,17 @@ async fn queue_within(
     detail: Option<String>,
 ) -> Result<()> {
     let (mut work, entry) = begin(app, token, Purpose::Status).await?;
+    if kind != MailKind::Message {
+        reach::require_mailable(app, &mut work.tx, &entry).await?;
+    } else if !reach::takes_messages(
+        app,
+        &mut work.tx,
+        work.locked.product(&entry.product).ok_or(Error::NotFound)?,
+    )
+    .await?
+    {
+        return Err(Error::Refused(Phrase::new("message-nobody")));
+    }
     // By mailbox, so that one person has one allowance however many entries they hold.
     let person = entry.address().ok_or(Error::InvalidToken)?.mailbox();
     app.allow(&mut work.tx, allowance, &person).await?;

@@ -1,5 +1,6 @@
 //! Applies a new boost to a line, a stretch at a time, so that joins go on beside it.
 
+use crate::actions::each_apart;
 use crate::app::{App, UnitOfWork};
 use crate::db::{self, entries, products};
 use crate::domain::product::Slug;
@@ -9,12 +10,12 @@ const POSITIONS_PER_STEP: i64 = 2000;
 /// Does one stretch for each product that needs it. False when there was none.
 pub async fn step(app: &App) -> db::Result<bool> {
     let slugs = products::being_reranked(&mut *app.db.read().await?).await?;
-    for slug in &slugs {
+    each_apart(&slugs, |slug| async move {
         let mut work = UnitOfWork::on_product(app, slug).await?;
         advance(&mut work, slug).await?;
-        work.commit().await?;
-    }
-    Ok(!slugs.is_empty())
+        work.commit().await.map(|()| true)
+    })
+    .await
 }
 
 /// Whatever else touches an entry meanwhile already scores it with the new boost.

@@ -28,7 +28,7 @@ pub struct Story {
     pub referrer: Option<Entry>,
     /// What this entry's confirmation earned its referrer.
     pub credit: Option<Credit>,
-    /// One page of them, newest first.
+    /// One page of them and the first of the next, newest first.
     pub friends: Vec<Referral>,
     pub mails: Vec<Mail>,
     pub notes: Vec<Note>,
@@ -49,7 +49,8 @@ pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Res
         suppression: suppressions::among(conn, hash.as_slice()).await?.into_values().next(),
         referrer: entries::by_ids(conn, entry.referred_by.as_slice()).await?.pop(),
         credit: credits::for_friend(conn, id).await?,
-        friends: credits::of_referrer(conn, id, friends_before, FRIENDS_PER_PAGE as i64).await?,
+        friends: credits::of_referrer(conn, id, friends_before, FRIENDS_PER_PAGE as i64 + 1)
+            .await?,
         mails: outbox_reports::of_entry(conn, id).await?,
         notes: notes::of_entry(conn, id).await?,
         history: audit::of_entry(conn, id).await?,

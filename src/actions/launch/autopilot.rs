@@ -1,66 +1,105 @@
 //! Waves that nobody presses a button for.
 
 use super::waves;
-use crate::actions::products;
+use crate::actions::{each_apart, products};
 use crate::app::{Actor, App, Result, UnitOfWork};
 use crate::clock::Time;
+use crate::db::search::Search;
 use crate::db::{self, Conn, transports};
 use crate::domain::autopilot::{Autopilot, Plan};
-use crate::domain::filter::Filter;
+use crate::domain::filter::{Filter, Sort};
 use crate::domain::id::Id;
 use crate::domain::life::Status;
-use crate::domain::product::{Product, Slug};
+use crate::domain::product::{Product, Settings, Slug};
 
-/// `None` switches it off. A daily wave whose time has passed is not made up.
+/// The autopilot's name in the audit log, and on its waves.
+const NAME: &str = "the autopilot";
+
+/// `None` switches it off. A daily wave whose time has passed is not made up, and a day that has
+/// had one gets no second. Without a word on `paused`, a new plan is paused if the old one was.
 pub async fn set_autopilot(
     app: &App,
     actor: &Actor,
     slug: &Slug,
     plan: Option<Plan>,
-    paused: bool,
+    paused: Option<bool>,
 ) -> Result<Product> {
-    let autopilot = plan.map(|plan| Autopilot { plan, paused, done_until: app.clock.now() });
-    let product =
-        products::change(app, actor, slug, |settings| settings.autopilot = autopilot).await?;
+    let last_wave = db::waves::last_by(&mut *app.db.read().await?, slug, NAME).await?;
+    let edit = |settings: &mut Settings| {
+        let paused = paused.unwrap_or(settings.autopilot.as_ref().is_some_and(|old| old.paused));
+        settings.autopilot = plan.map(|plan| {
+            let served_until = last_wave.and_then(|wave| plan.end_of_day(wave.made_at()));
+            Autopilot {
+                plan,
+                paused,
+                done_until: app.clock.now().max(served_until.unwrap_or_default()),
+            }
+        });
+    };
+    let product = products::change(app, actor, slug, edit).await?;
     fly(app, &product).await?;
     Ok(product)
 }
 
+/// Whom its waves invite.
+fn candidates() -> Filter {
+    Filter { without_revoked: true, ..Filter::default() }
+}
+
+/// How many it would invite at once, if it had this plan.
+pub async fn first_wave(app: &App, product: &Product, plan: &Plan) -> Result<i64> {
+    let mut product = product.clone();
+    let now = app.clock.now();
+    product.settings.autopilot =
+        Some(Autopilot { plan: plan.clone(), paused: false, done_until: now });
+    Ok(owed(&mut *app.db.read().await?, &product, now).await?.unwrap_or(0))
+}
+
 /// Starts the waves that autopilots owe.
 pub async fn step(app: &App) -> Result<bool> {
-    for product in products::all(app).await? {
-        fly(app, &product).await?;
-    }
-    Ok(false)
+    let products = products::all(app).await?;
+    Ok(each_apart(products, |product| async move { fly(app, &product).await.map(|()| false) })
+        .await?)
 }
 
 async fn fly(app: &App, product: &Product) -> db::Result<()> {
-    if owed(app, &mut *app.db.read().await?, product, app.clock.now()).await?.is_none() {
+    if due(app, &mut *app.db.read().await?, product, app.clock.now()).await?.is_none() {
         return Ok(());
     }
     // Asked again under the lock, which makes it one wave however many nodes have seen it due.
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
     let Some(product) = work.locked.change_product(&product.slug) else { return Ok(()) };
-    let Some(size) = owed(app, &mut work.tx, product, work.now).await? else { return Ok(()) };
+    let Some(size) = due(app, &mut work.tx, product, work.now).await? else { return Ok(()) };
     product.settings.autopilot.iter_mut().for_each(|autopilot| autopilot.done_until = work.now);
     if size > 0 {
-        let (slug, actor) = (product.slug.clone(), Actor::named("the autopilot"));
-        waves::begin(&mut work, &actor, Id::new(&app.clock), &slug, size, Some(Filter::default()))
+        let (slug, actor) = (product.slug.clone(), Actor::named(NAME));
+        waves::begin(&mut work, &actor, Id::new(&app.clock), &slug, size, Some(candidates()))
             .await?;
     }
     work.commit().await
 }
 
-/// The size of the wave that is due. Zero where the day's wave finds nobody waiting.
-async fn owed(app: &App, conn: &mut Conn, product: &Product, now: Time) -> db::Result<Option<i64>> {
+/// The size of the wave that the plan asks for. Zero where the day's wave finds nobody to invite.
+async fn owed(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Option<i64>> {
     let Some(autopilot) = &product.settings.autopilot else { return Ok(None) };
     let counts = db::products::counts(conn, &product.slug).await?;
     let count = |status| counts.get(&status).copied().unwrap_or(0);
     let owed = autopilot.owed(now, count(Status::Invited) + count(Status::Admitted));
-    let size = owed.min(count(Status::Confirmed));
-    if owed == 0 || (size == 0 && matches!(autopilot.plan, Plan::Seats { .. })) {
+    if owed == 0 {
         return Ok(None);
     }
+    let search = Search::plan(conn, &product.slug, candidates(), Sort::Rank).await?;
+    let has_candidates = !search.page(conn, None, 1).await?.is_empty();
+    Ok(match autopilot.plan {
+        _ if has_candidates => Some(owed.min(count(Status::Confirmed))),
+        Plan::Daily { .. } => Some(0),
+        Plan::Seats { .. } => None,
+    })
+}
+
+/// What is owed, unless it has to wait.
+async fn due(app: &App, conn: &mut Conn, product: &Product, now: Time) -> db::Result<Option<i64>> {
+    let Some(size) = owed(conn, product, now).await? else { return Ok(None) };
     // A wave under way is about to take seats, and paused mail would tell nobody of theirs.
     let is_busy = db::waves::under_way(conn).await?.iter().any(|wave| wave.product == product.slug);
     let is_paused =

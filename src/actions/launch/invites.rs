@@ -3,20 +3,25 @@
 use std::time::Duration;
 
 use crate::actions::entries::{own_entry, status};
+use crate::actions::{by_product, each_apart};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::Time;
 use crate::db::outbox::NewMail;
 use crate::db::{self, entries, invites, waves};
 use crate::domain::address::parse_address;
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
-use crate::domain::invite::{Invite, InviteState};
+use crate::domain::invite::{self, Invite, InviteState, OUR_PAGE};
 use crate::domain::life::{Status, Step};
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::token::Purpose;
 
 const DUE_PER_STEP: i64 = 500;
+pub const NO_INVITE: Error = Error::Missing(
+    "There is no such invite. It may be mistyped, or have been revoked or replaced.",
+);
 
 /// Invites those of these loaded entries that are waiting, and gives them.
 pub(crate) async fn invite_waiting(
@@ -51,16 +56,21 @@ pub(crate) fn issue(
     invite
 }
 
-fn mail_of(invite: &Invite, kind: MailKind) -> NewMail {
+pub(crate) fn mail_of(invite: &Invite, kind: MailKind) -> NewMail {
     NewMail::to(invite.entry_id, kind).with_detail(&invite.code.to_string())
 }
 
 /// Takes a step that an invite causes, and tells webhooks of it.
 pub(crate) fn advance(work: &mut UnitOfWork<'_>, id: Id, step: Step) {
-    match (work.locked.take_step(id, step), step) {
-        (true, Step::Invite) => work.announce(Event::about(id, EventKind::Invited)),
-        (true, Step::Admit) => work.announce(Event::about(id, EventKind::Admitted)),
-        _ => {}
+    let event = match (work.locked.take_step(id, step), step) {
+        (true, Step::Invite) => EventKind::Invited,
+        (true, Step::Admit) => EventKind::Admitted,
+        _ => return,
+    };
+    work.announce(Event::about(id, event));
+    // An earlier mail of their place must not keep them from asking for their invite.
+    if let Some(standing) = work.locked.change_standing(id) {
+        standing.cooldown_until = Time::LONG_AGO;
     }
 }
 
@@ -74,12 +84,12 @@ pub enum Claim<'a> {
 }
 
 async fn claimant(app: &App, claim: &Claim<'_>) -> Result<Entry> {
-    let found = match claim {
+    let mut found = match claim {
         Claim::Link(token) => return status::open(app, token, Purpose::Invite).await,
         Claim::Code(code) => {
-            let code = code.parse().map_err(|_| Error::NotFound)?;
+            let code = code.parse().map_err(|_| NO_INVITE)?;
             let mut conn = app.db.read().await?;
-            let holder = invites::holder_of(&mut conn, &code).await?.ok_or(Error::NotFound)?;
+            let holder = invites::holder_of(&mut conn, &code).await?.ok_or(NO_INVITE)?;
             entries::get(&mut conn, holder).await?
         }
         Claim::Address(product, email) => {
@@ -87,7 +97,13 @@ async fn claimant(app: &App, claim: &Claim<'_>) -> Result<Entry> {
             entries::by_addresses(&mut *app.db.read().await?, &[(product, key)]).await?.pop()
         }
     };
-    found.ok_or(Error::NotFound)
+    if let Some(entry) = &found
+        && db::products::get(&mut *app.db.read().await?, &entry.product).await?.is_none()
+    {
+        // Its product is being deleted.
+        found = None;
+    }
+    found.ok_or(NO_INVITE)
 }
 
 /// The invite that a claim on this entry stands for, in the state that it has now.
@@ -103,10 +119,10 @@ async fn claimed(
         (None, Status::Admitted) => {
             Invite { state: InviteState::Redeemed, ..Invite::new(entry.id, None, None) }
         }
-        (None, _) => return Err(Error::NotFound),
+        (None, _) => return Err(NO_INVITE),
     };
     if matches!(claim, Claim::Code(code) if code.parse().ok().as_ref() != Some(&invite.code)) {
-        return Err(Error::NotFound);
+        return Err(NO_INVITE);
     }
     invite.state = invite.state_at(app.clock.now());
     Ok(invite)
@@ -125,17 +141,23 @@ pub async fn redeem(app: &App, claim: &Claim<'_>, idempotency_key: Option<&str>)
     let mut work = UnitOfWork::on_entries(app, &[id]).await?;
     let entry = work.locked.entry(id).cloned().ok_or(Error::NotFound)?;
     let invite = claimed(app, &mut work.tx, claim, &entry).await?;
-    let redeemed_by = idempotency_key.map(|key| app.keys.hash("redemption", key));
+    let key_hash = idempotency_key.map(|key| app.keys.hash("redemption", key));
     match invite.state {
         InviteState::Open => {}
-        InviteState::Redeemed if redeemed_by.is_some() && redeemed_by == invite.redeemed_by => {
+        InviteState::Redeemed if key_hash.is_some() && key_hash == invite.redeemed_by => {
             return Ok(entry);
         }
         InviteState::Redeemed => return Err(Error::InviteRedeemed),
         InviteState::Expired => return Err(Error::InviteExpired),
     }
-    let invite =
-        Invite { state: InviteState::Redeemed, redeemed_at: Some(work.now), redeemed_by, ..invite };
+    let redeemed_by = if let Claim::Link(_) = claim { Some(OUR_PAGE.into()) } else { key_hash };
+    let invite = Invite {
+        state: InviteState::Redeemed,
+        redeemed_at: Some(work.now),
+        redeemed_by,
+        undelivered_at: None,
+        ..invite
+    };
     advance(&mut work, id, Step::Admit);
     save_ended(&mut work, &[invite]).await?;
     work.commit().await?;
@@ -158,6 +180,7 @@ pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
     }
     invites::delete(&mut work.tx, &[id]).await?;
     advance(&mut work, id, Step::RevokeInvite);
+    work.locked.change_standing(id).ok_or(Error::NotFound)?.revoked_at = Some(work.now);
     work.record(actor, id, "Revoked the invite");
     Ok(work.commit().await?)
 }
@@ -166,20 +189,49 @@ pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
 pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let mut work = UnitOfWork::on_entries(app, &[id]).await?;
     let status = work.locked.entry(id).ok_or(Error::NotFound)?.status();
+    if supply_code(&mut work, id).await?.is_some() {
+        work.record(actor, id, "Sent a code for the app");
+    }
     let old = invites::of_entry(&mut work.tx, id).await?;
     let Some(old) = old.filter(|old| old.state == InviteState::Open) else {
         return Err(Error::Conflict(format!("This entry is {status}, and has no open invite.")));
     };
-    if old.sent_at.is_none() {
-        return Ok(());
+    if old.is_being_sent() {
+        return Ok(work.commit().await?);
     }
     // Once everyone is admitted, invites no longer expire.
     let life = life_for(&work, id).filter(|_| status == Status::Invited);
-    let invite = Invite { code: old.code, ..Invite::new(id, old.wave_id, life) };
+    let invite = old.renewed(life);
     work.queue_mail(mail_of(&invite, MailKind::Invite));
     invites::save(&mut work.tx, &[invite]).await?;
     work.record(actor, id, "Sent the invite again");
     Ok(work.commit().await?)
+}
+
+/// Gives an invite that never expires, and its mail, to someone who [needs a code](needs_code).
+pub(crate) async fn supply_code(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<Option<Invite>> {
+    let held = invites::of_entry(&mut work.tx, id).await?;
+    if !needs_code(work, id, held.as_ref()) {
+        return Ok(None);
+    }
+    let invite = issue(work, id, None, None);
+    invites::save(&mut work.tx, std::slice::from_ref(&invite)).await?;
+    Ok(Some(invite))
+}
+
+pub(crate) fn needs_code(work: &UnitOfWork<'_>, id: Id, held: Option<&Invite>) -> bool {
+    work.locked.entry(id).is_some_and(|entry| {
+        let product = work.locked.product(&entry.product);
+        product.is_some_and(|it| invite::needs_code(entry.status(), held, &it.settings))
+    })
+}
+
+/// For the button on an invite's page, where the person accepted before there was an app.
+pub async fn code_for_link(app: &App, token: &str) -> Result<Option<Invite>> {
+    let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Invite)?).await?;
+    let invite = supply_code(&mut work, entry.id).await?;
+    work.commit().await?;
+    Ok(invite)
 }
 
 /// Replaces an open invite, for an entry whose code may have gone to someone else.
@@ -194,10 +246,11 @@ pub(crate) async fn replace(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()>
 
 /// Reminds and expires the invites whose time has come. True while there may be more.
 pub async fn step(app: &App) -> db::Result<bool> {
-    let mut ids = invites::due(&mut *app.db.read().await?, app.clock.now(), DUE_PER_STEP).await?;
-    if ids.is_empty() {
-        return Ok(false);
-    }
+    let due = invites::due(&mut *app.db.read().await?, app.clock.now(), DUE_PER_STEP).await?;
+    each_apart(by_product(due), |ids| remind_or_expire(app, ids)).await
+}
+
+async fn remind_or_expire(app: &App, mut ids: Vec<Id>) -> db::Result<bool> {
     let mut work = UnitOfWork::on_entries(app, &ids).await?;
     // Those of a product that is being deleted are not loaded.
     ids.retain(|id| work.locked.entry(*id).is_some());
@@ -224,6 +277,6 @@ pub async fn step(app: &App) -> db::Result<bool> {
 /// For someone who opens an expired invite's link and asks to get back in line.
 pub async fn come_back(app: &App, token: &str) -> Result<Entry> {
     // Its time may have run out since the worker last looked.
-    step(app).await?;
+    remind_or_expire(app, vec![app.verify(token, Purpose::Invite)?.subject]).await?;
     own_entry::come_back(app, token, Purpose::Invite).await
 }

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::invites;
+use crate::actions::each_apart;
 use crate::actions::entries::rerank;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::search::{Ranked, Search};
@@ -104,6 +105,7 @@ pub(crate) async fn begin(
         invited: 0,
         redeemed: 0,
         expired: 0,
+        undelivered: 0,
         read_to: None,
         finished_at: None,
     };
@@ -136,11 +138,7 @@ fn finish(wave: &mut Wave, work: &UnitOfWork<'_>) {
 /// Invites a few more in each wave that is under way. False when there was none.
 pub async fn step(app: &App) -> db::Result<bool> {
     let under_way = waves::under_way(&mut *app.db.read().await?).await?;
-    let mut advanced = false;
-    for wave in &under_way {
-        advanced |= advance(app, wave.id).await?.is_some();
-    }
-    Ok(advanced)
+    each_apart(under_way, |wave| async move { Ok(advance(app, wave.id).await?.is_some()) }).await
 }
 
 /// Looks for the next few without the lock, since a filter can take long to match, and invites

@@ -59,10 +59,11 @@ pub async fn end_pause(app: &App) -> Result<()> {
 }
 
 /// Tries mail in this state again now: one mail, or all. Every limit applies to it afresh.
-pub async fn retry(app: &App, actor: &Actor, state: MailState, only: Option<Id>) -> Result<()> {
+/// Gives how many mails that brought forward.
+pub async fn retry(app: &App, actor: &Actor, state: MailState, only: Option<Id>) -> Result<u64> {
     let how_many = if only.is_some() { "one" } else { "all" };
     actor.did_only(app, None, format!("Retried {how_many} {state} mail")).await?;
-    let now = app.clock.now();
+    let (now, mut total) = (app.clock.now(), 0);
     while state == MailState::Queued || state.can_be_retried() {
         let mut tx = app.db.write().await?;
         let moved = match state {
@@ -70,15 +71,20 @@ pub async fn retry(app: &App, actor: &Actor, state: MailState, only: Option<Id>)
             _ => outbox::requeue(&mut tx, state, only, now, ROWS_PER_STEP).await?,
         };
         tx.commit().await?;
+        total += moved;
         if moved < ROWS_PER_STEP as u64 {
             break;
         }
     }
-    end_pause(app).await
+    end_pause(app).await.map(|()| total)
 }
 
-pub async fn set_reserve(app: &App, actor: &Actor, wanted: i64) -> Result<()> {
-    let reserve = Budget::new(&app.config.mail, wanted).reserve;
+pub async fn set_reserve(app: &App, actor: &Actor, reserve: i64) -> Result<()> {
+    let most = Budget::new(&app.config.mail, i64::MAX).reserve;
+    if !(0..=most).contains(&reserve) {
+        let range = format!("Use a number from 0 to {most}, which is one less than MAIL_BURST.");
+        return Err(Error::invalid("reserve", Phrase::english(range)));
+    }
     let mut tx = app.db.write().await?;
     settings::set(&mut tx, settings::MAIL_RESERVE, &reserve.to_string()).await?;
     actor.did(app, &mut tx, None, format!("Set the mail reserve to {reserve}")).await?;
@@ -95,10 +101,11 @@ pub async fn suppress(app: &App, addresses: &[(EmailAddress, SuppressionReason)]
             .await?
             .is_empty();
         suppressions::add(&mut work.tx, &app.keys, address, *reason, work.now).await?;
-        if is_new && outbox_reports::had_bulk_mail(&mut work.tx, address, work.now - DAY).await? {
-            if let Some(alert) = bounces::count_bounce(&mut transport, work.now) {
-                work.announce(alert);
-            }
+        if is_new
+            && outbox_reports::had_bulk_mail(&mut work.tx, address, work.now - DAY).await?
+            && let Some(alert) = bounces::count_bounce(&mut transport, work.now)
+        {
+            work.announce(alert);
         }
     }
     transports::save(&mut work.tx, &transport).await?;

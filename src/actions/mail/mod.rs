@@ -5,3 +5,5 @@ pub mod backlog;
 pub mod broadcasts;
 pub mod mail_admin;
 pub mod preview;
+pub mod reach;
+pub mod times;

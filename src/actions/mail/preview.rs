@@ -43,7 +43,7 @@ pub fn sample(
     let sample_answer = |name: String| {
         Some((name.clone(), format!("[{}]", name.strip_prefix(merge::ANSWER_PREFIX)?)))
     };
-    let shares = settings.referrals || kind == MailKind::Broadcast;
+    let shares = settings.invites_sharing() || kind == MailKind::Broadcast;
     let person = Person {
         id: Id::MIN,
         generation: 0,

@@ -2,18 +2,22 @@
 
 pub mod dashboard;
 pub mod demo;
+pub mod logo;
 
 use std::sync::Arc;
 
 use anyhow::Context;
-use imagesize::ImageType;
+use deunicode::deunicode;
 
+use super::each_apart;
 use super::entries::rerank;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::product_removal;
-use crate::db::products::{self, Creation, Logo};
+use crate::db::products::{self, Creation};
+use crate::db::{figures, product_removal};
 use crate::domain::field_error::FieldError;
-use crate::domain::product::{MAX_LOGO_BYTES, MAX_PRODUCTS, Product, Settings, Slug};
+use crate::domain::label::LabelKind;
+use crate::domain::product::{MAX_PRODUCTS, Product, Settings, Slug};
+use crate::domain::question_keys;
 use crate::i18n::Phrase;
 
 const ROWS_PER_REMOVAL_STEP: i64 = 500;
@@ -85,6 +89,7 @@ pub async fn create(app: &App, actor: &Actor, name: &str, slug: &str) -> Result<
     settings.tidy()?;
     let slug = match slug.trim() {
         "" => {
+            let name = deunicode(name);
             let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
             words.collect::<Vec<_>>().join("-").parse()
         }
@@ -138,12 +143,17 @@ pub async fn update(
     let product = work.locked.change_product(slug).ok_or(Error::NotFound)?;
     let before = product.settings.clone();
     let mut errors = edit(&mut product.settings);
+    if product.settings.questions.iter().any(|question| question.key.trim().is_empty()) {
+        let labels = figures::all(&mut work.tx, slug, LabelKind::Answer.into()).await?;
+        let answered = labels.keys().filter_map(|label| label.split('=').next());
+        question_keys::fill(&mut product.settings.questions, &before.questions, answered);
+    }
     errors.extend(product.settings.tidy().err().unwrap_or_default());
     let logo = match logo {
         LogoChange::Keep => None,
         LogoChange::Remove => Some(None),
         LogoChange::Replace(bytes) => {
-            Some(check_logo(bytes).map_err(|error| errors.push(error)).ok())
+            Some(logo::check(bytes).map_err(|error| errors.push(error)).ok())
         }
     };
     if !errors.is_empty() {
@@ -160,6 +170,7 @@ pub async fn update(
     }
     let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
     let changed = product.settings.differences(&before);
+    let changed: Vec<_> = changed.keys().map(|name| name.replace('_', " ")).collect();
     if !changed.is_empty() {
         actor.did(app, &mut work.tx, Some(slug), format!("Changed {}", changed.join(", "))).await?;
     }
@@ -182,27 +193,6 @@ pub(crate) async fn change(
     update(app, actor, slug, LogoChange::Keep, edit).await
 }
 
-/// Not SVG, which can hold scripts and which most mail clients do not show.
-fn check_logo(bytes: Vec<u8>) -> std::result::Result<Logo, FieldError> {
-    let refuse = |text: String| Err(FieldError::new("logo", Phrase::english(text)));
-    let media_type = match imagesize::image_type(&bytes) {
-        Ok(ImageType::Png) => "image/png",
-        Ok(ImageType::Jpeg) => "image/jpeg",
-        Ok(ImageType::Gif) => "image/gif",
-        Ok(ImageType::Webp) => "image/webp",
-        _ => {
-            return refuse(
-                "Use a PNG, JPEG, GIF or WebP picture. Mail clients do not show SVG.".into(),
-            );
-        }
-    };
-    if bytes.len() > MAX_LOGO_BYTES {
-        let (size, limit) = (bytes.len().div_ceil(1024), MAX_LOGO_BYTES / 1024);
-        return refuse(format!("The picture is {size} KiB, and the limit is {limit} KiB."));
-    }
-    Ok(Logo { media_type: media_type.into(), bytes })
-}
-
 /// The product is gone at once, and [`removal_step`] then deletes its rows.
 pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
@@ -217,11 +207,11 @@ pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
 /// Deletes a few rows of each deleted product. True while there are more.
 pub async fn removal_step(app: &App) -> Result<bool> {
     let slugs = product_removal::under_way(&mut *app.db.read().await?).await?;
-    let mut more = false;
-    for slug in &slugs {
+    each_apart(&slugs, |slug| async move {
         let mut tx = app.db.write().await?;
-        more |= product_removal::advance(&mut tx, slug, ROWS_PER_REMOVAL_STEP).await?;
+        let more = product_removal::advance(&mut tx, slug, ROWS_PER_REMOVAL_STEP).await?;
         tx.commit().await?;
-    }
-    Ok(more)
+        Ok(more)
+    })
+    .await
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use super::credit::{Telling, add_referrals, flag_labels};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::Time;
 use crate::db::{credits, labels};
 use crate::domain::credit::CreditState;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 
-const CREDITS_PER_STEP: i64 = 500;
+const CREDITS_PER_STEP: usize = 500;
 
 /// What the owner decides about a credit.
 #[derive(
@@ -90,6 +91,14 @@ pub async fn decide(
         }
     };
 
+    for credit in &decided {
+        // A credit from before they came back is outside their score, whether or not it counts.
+        if let Some(referrer) = work.locked.change_standing(credit.referrer_id)
+            && referrer.came_back_at.is_some_and(|time| credit.created_at < time)
+        {
+            referrer.unscored_referrals += by;
+        }
+    }
     let mut counts = BTreeMap::<Id, i64>::new();
     referrers.into_iter().for_each(|referrer| *counts.entry(referrer).or_default() += 1);
     for (referrer, count) in counts {
@@ -101,24 +110,29 @@ pub async fn decide(
     Ok(decided.len())
 }
 
-/// Decides all of one referrer's flagged credits, in short transactions.
+/// One referrer's flagged credits, as the owner was shown them.
+pub struct Shown {
+    pub referrer: Id,
+    pub count: i64,
+    pub newest: Time,
+}
+
+/// Decides those and none that came since, in short transactions.
 pub async fn decide_flagged(
     app: &App,
     actor: &Actor,
     product: &Slug,
-    referrer: Id,
+    shown: Shown,
     decision: Decision,
 ) -> Result<usize> {
+    let (Shown { referrer, count, newest }, state) = (shown, decision.applies_to());
+    let mut conn = app.db.read().await?;
+    let friends =
+        credits::flagged_until(&mut conn, product, referrer, state, newest, count.max(0)).await?;
+    drop(conn);
     let mut total = 0;
-    loop {
-        let (mut conn, state) = (app.db.read().await?, decision.applies_to());
-        let flagged =
-            credits::flagged(&mut conn, product, referrer, state, CREDITS_PER_STEP).await?;
-        drop(conn);
-        let friends: Vec<_> = flagged.iter().map(|friend| friend.credit.friend_id).collect();
-        total += decide(app, actor, product, &friends, decision).await?;
-        if friends.len() < CREDITS_PER_STEP as usize {
-            return Ok(total);
-        }
+    for friends in friends.chunks(CREDITS_PER_STEP) {
+        total += decide(app, actor, product, friends, decision).await?;
     }
+    Ok(total)
 }

@@ -3,22 +3,34 @@
 use super::{confirm, enrol};
 use crate::app::write_queue::{Confirmed, Joined, Write};
 use crate::app::{App, Error, UnitOfWork};
-use crate::db::{self, failure};
-
-pub const MAX_BATCH: usize = 256;
+use crate::db::{self, entries, failure};
+use crate::domain::product::Slug;
 
 type Outcomes = (Vec<Joined>, Vec<Confirmed>);
 
-/// Applies the writes and answers each caller.
-pub async fn apply(app: &App, writes: Vec<Write>) {
-    let mut groups = vec![writes];
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lane {
+    /// Shared by all products, so it does not wait long for any one's lock.
+    Main,
+    /// For one product whose lock was held.
+    Siding,
+}
+
+/// Applies the writes and answers each caller. From the main lane, it gives back unanswered those
+/// that met a lock which stayed held.
+pub async fn apply(app: &App, lane: Lane, writes: Vec<Write>) -> Vec<Write> {
+    let (mut groups, mut held_up) = (vec![writes], Vec::new());
     while let Some(mut group) = groups.pop() {
-        match failure::retry(&app.db, || failure::in_time(transaction(app, &group))).await {
-            Ok((joined, confirmed)) => answer(group, joined, confirmed),
-            Err(error) if failure::is_outage(&error) => {
-                let cause = Error::from(error).to_string();
-                group.into_iter().for_each(|write| write.fail(Error::Overloaded(cause.clone())));
+        let attempt = || async {
+            match failure::in_time(transaction(app, lane, &group)).await {
+                Err(error) if lane == Lane::Main && failure::is_lock_timeout(&error) => Ok(None),
+                result => result.map(Some),
             }
+        };
+        match failure::retry(&app.db, attempt).await {
+            Ok(Some((joined, confirmed))) => answer(group, joined, confirmed),
+            Ok(None) => held_up.extend(group),
+            Err(error) if failure::is_outage(&error) => fail_all(group, error),
             // Halving finds the one bad write in few transactions, and keeps the rest in order.
             Err(_) if group.len() > 1 => groups.extend([group.split_off(group.len() / 2), group]),
             Err(error) => {
@@ -28,9 +40,38 @@ pub async fn apply(app: &App, writes: Vec<Write>) {
             }
         }
     }
+    held_up
 }
 
-async fn transaction(app: &App, writes: &[Write]) -> db::Result<Outcomes> {
+fn fail_all(writes: Vec<Write>, outage: sqlx::Error) {
+    let cause = Error::from(outage).to_string();
+    writes.into_iter().for_each(|write| write.fail(Error::Overloaded(cause.clone())));
+}
+
+/// Gives each write with its product, which for a confirm has to be looked up. One whose entry is
+/// gone has none. If the look-up fails, so do the writes.
+pub async fn with_products(app: &App, writes: Vec<Write>) -> Vec<(Option<Slug>, Write)> {
+    let subject = |write: &Write| match write {
+        Write::Join(..) => None,
+        Write::Confirm(token, _) => Some(token.subject),
+    };
+    let ids: Vec<_> = writes.iter().filter_map(subject).collect();
+    let read = async { entries::products_of(&mut *app.db.read().await?, &ids).await };
+    let products = match failure::in_time(read).await {
+        Ok(products) => products,
+        Err(error) => {
+            fail_all(writes, error);
+            return Vec::new();
+        }
+    };
+    let product = |write: &Write| match write {
+        Write::Join(join, _) => Some(join.product.clone()),
+        Write::Confirm(token, _) => products.get(&token.subject).cloned(),
+    };
+    writes.into_iter().map(|write| (product(&write), write)).collect()
+}
+
+async fn transaction(app: &App, lane: Lane, writes: &[Write]) -> db::Result<Outcomes> {
     let (mut joins, mut tokens) = (Vec::new(), Vec::new());
     for write in writes {
         match write {
@@ -40,7 +81,11 @@ async fn transaction(app: &App, writes: &[Write]) -> db::Result<Outcomes> {
     }
     let products = joins.iter().map(|join| join.product.clone()).collect();
     let ids: Vec<_> = tokens.iter().map(|token| token.subject).collect();
-    let mut work = UnitOfWork::within(app, app.db.write_batch().await?, products, &ids).await?;
+    let tx = match lane {
+        Lane::Main => app.db.write_batch().await?,
+        Lane::Siding => app.db.write().await?,
+    };
+    let mut work = UnitOfWork::within(app, tx, products, &ids).await?;
     let confirmed = confirm::apply(&mut work, &tokens).await?;
     let joined = enrol::apply(&mut work, &joins).await?;
     work.commit().await?;

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::actions::launch::admission;
 use crate::actions::referrals::credit::{self, Telling};
 use crate::app::write_queue::{self, Confirmed};
 use crate::app::{App, Error, Result, UnitOfWork};
@@ -9,7 +10,7 @@ use crate::db;
 use crate::db::outbox::NewMail;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
-use crate::domain::life::Step;
+use crate::domain::life::{Status, Step};
 use crate::domain::mail_kind::MailKind;
 use crate::domain::token::{Purpose, Token};
 
@@ -50,15 +51,19 @@ pub(crate) async fn confirm_and_welcome(
     for id in ids {
         let entry = work.locked.entry(id).filter(|entry| entry.status().allows(Step::Confirm));
         let Some(product) = entry.map(|entry| entry.product.clone()) else { continue };
-        let position = work.locked.next_position(&product).ok_or(sqlx::Error::RowNotFound)?;
+        let numbers = work.locked.next_numbers(&product).ok_or(sqlx::Error::RowNotFound)?;
         let standing = work.locked.change_standing(id).ok_or(sqlx::Error::RowNotFound)?;
-        standing.confirm(position, (work.app.referral_codes)(), work.now);
+        standing.confirm(numbers, (work.app.referral_codes)(), work.now);
         work.announce(Event::about(id, EventKind::Confirmed));
         confirmed.push(id);
     }
     credit::award(work, &confirmed, Telling::Aloud).await?;
+    // After the launch there is no line, and their invite is their welcome.
+    admission::admit_if_launched(work, &confirmed).await?;
     for id in &confirmed {
-        work.queue_mail(NewMail::to(*id, MailKind::Welcome));
+        if work.locked.entry(*id).is_some_and(|entry| entry.status() == Status::Confirmed) {
+            work.queue_mail(NewMail::to(*id, MailKind::Welcome));
+        }
     }
     Ok(confirmed)
 }

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use crate::actions::entries::own_link;
+use crate::actions::referrals::referrers::Referrers;
 use crate::app::UnitOfWork;
 use crate::app::write_queue::{Join, Joined, Signup};
 use crate::db::outbox::NewMail;
-use crate::db::{self, aliases, blocked_domains, captchas, consents, entries};
+use crate::db::{self, blocked_domains, captchas, consents, entries};
 use crate::domain::address::EmailAddress;
 use crate::domain::entry::{Entry, Person};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
-use crate::domain::life::Status;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
-use crate::domain::referral_code::GivenCode;
 
 /// Applies joins in order, so that one address twice behaves like two requests in a row.
 pub(super) async fn apply(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Vec<Joined>> {
@@ -26,11 +26,12 @@ pub(super) async fn apply(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Res
 /// What the database says about some joins, kept up to date as they are applied.
 pub(super) struct Enrolment<'a> {
     entries: HashMap<(Slug, String), Id>,
-    /// By our own codes and by aliases.
-    referrers: HashMap<(Slug, String), Id>,
+    referrers: Referrers,
     blocked_domains: HashSet<String>,
     unspent_captchas: HashSet<String>,
     consents: BTreeSet<&'a str>,
+    /// Those on the list already who are to be mailed their link.
+    asked_again: Vec<Id>,
 }
 
 impl<'a> Enrolment<'a> {
@@ -40,9 +41,13 @@ impl<'a> Enrolment<'a> {
         let domains: BTreeSet<_> =
             joins.iter().flat_map(|join| join.address.domain_and_parents()).collect();
         let codes: Vec<_> = (joins.iter())
-            .filter_map(|join| Some((&join.product, join.signup.as_ref()?.referral.as_ref()?)))
+            .flat_map(|join| {
+                join.signup
+                    .iter()
+                    .flat_map(|it| &it.referrals.codes)
+                    .map(|code| (&join.product, code))
+            })
             .collect();
-        let ours: Vec<_> = codes.iter().filter_map(|(_, code)| code.as_ours()).collect();
         let solutions: Vec<_> = (joins.iter().filter_map(|join| join.solved.as_ref()))
             .map(|solved| (solved.expires_at, solved.nonce.as_str()))
             .collect();
@@ -54,17 +59,14 @@ impl<'a> Enrolment<'a> {
             })
             .collect();
         work.locked.track(found);
-        let mut owners = aliases::owners(&mut work.tx, &codes).await?;
-        owners.extend(entries::owners_of_codes(&mut work.tx, &ours).await?);
+
         Ok(Self {
             entries,
-            referrers: owners
-                .into_iter()
-                .map(|(code, product, id)| ((product, code), id))
-                .collect(),
+            referrers: Referrers::look_up(&mut work.tx, &codes).await?,
             blocked_domains: blocked_domains::among(&mut work.tx, &Vec::from_iter(domains)).await?,
             unspent_captchas: captchas::spend(&mut work.tx, &solutions).await?,
             consents: BTreeSet::new(),
+            asked_again: Vec::new(),
         })
     }
 
@@ -82,7 +84,7 @@ impl<'a> Enrolment<'a> {
             return Joined::DomainBlocked;
         }
         match (self.entry_of(join), &join.signup) {
-            (Some(id), _) => mail_again(work, id),
+            (Some(id), _) => self.mail_again(work, id),
             (None, None) => Joined::NotOnTheList,
             (None, Some(signup)) => {
                 let id = self.create(work, join, signup);
@@ -103,13 +105,16 @@ impl<'a> Enrolment<'a> {
     /// Adds a pending entry, and sends it no mail.
     pub fn create(&mut self, work: &mut UnitOfWork<'_>, join: &Join, signup: &'a Signup) -> Id {
         let id = Id::new(&work.app.clock);
-        let owner = |code: String| self.referrers.get(&(join.product.clone(), code)).copied();
-        let referrer = |code: &GivenCode| {
-            owner(code.to_string()).or_else(|| owner(code.as_ours()?.to_string()))
+        let owner = |code| self.referrers.owner(&join.product, code);
+        let has_referrals =
+            work.locked.product(&join.product).is_some_and(|it| it.settings.referrals);
+        let source = match signup.referrals.source.as_ref().filter(|code| owner(code).is_none()) {
+            Some(name) => signup.source.clone().or_named(&name.to_string()),
+            None => signup.source.clone(),
         };
         let person = Person {
             locale: signup.language.map(|language| language.tag().into()),
-            source: signup.source.clone(),
+            source: source.to_json(),
             consent_id: signup
                 .consent
                 .as_ref()
@@ -118,7 +123,7 @@ impl<'a> Enrolment<'a> {
             ..Person::at(&join.address)
         };
         let entry = Entry {
-            referred_by: signup.referral.as_ref().and_then(referrer),
+            referred_by: signup.referrals.codes.iter().find_map(owner).filter(|_| has_referrals),
             ..Entry::pending(id, join.product.clone(), person, work.now)
         };
         work.locked.add(entry, signup.answers.clone());
@@ -128,20 +133,19 @@ impl<'a> Enrolment<'a> {
         id
     }
 
+    /// Anyone can type an address, so this changes nothing about where its entry stands.
+    pub fn mail_again(&mut self, work: &UnitOfWork<'_>, id: Id) -> Joined {
+        let cooled_down =
+            work.locked.entry(id).is_some_and(|entry| entry.standing.cooldown_until <= work.now);
+        if !cooled_down || self.asked_again.contains(&id) {
+            return Joined::CoolingDown;
+        }
+        self.asked_again.push(id);
+        Joined::MailedAgain
+    }
+
     pub async fn finish(self, work: &mut UnitOfWork<'_>) -> db::Result<()> {
+        own_link::mail(work, &self.asked_again).await?;
         consents::keep(&mut work.tx, &work.app.keys, self.consents).await
     }
-}
-
-/// Anyone can type an address, so this changes nothing but when the entry was last mailed.
-pub(crate) fn mail_again(work: &mut UnitOfWork<'_>, id: Id) -> Joined {
-    let entry = work.locked.entry(id).filter(|entry| entry.standing.cooldown_until <= work.now);
-    let kind = match entry.map(Entry::status) {
-        None => return Joined::CoolingDown,
-        Some(Status::Pending) => MailKind::Confirmation,
-        Some(Status::Invited) => MailKind::InviteAgain,
-        Some(_) => MailKind::Reminder,
-    };
-    work.mail_link(NewMail::to(id, kind));
-    Joined::MailedAgain
 }

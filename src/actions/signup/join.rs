@@ -6,16 +6,17 @@ use serde_json::value::RawValue;
 use crate::actions::products;
 use crate::app::write_queue::{self, Join, Joined, Signup};
 use crate::app::{App, Error, Result};
+use crate::config::Rate;
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::entry::NO_ANSWERS;
 use crate::domain::field_error::FieldError;
 use crate::domain::form_fields::EMAIL;
 use crate::domain::product::Product;
-use crate::domain::questions::check_answers;
-use crate::domain::referral_code::GivenCode;
+use crate::domain::questions::{MAX_ANSWERS_BYTES, check_answers};
+use crate::domain::referral_code::Referrals;
 use crate::domain::source::Source;
 use crate::i18n::{Language, Phrase};
-use crate::limits::captcha::{CaptchaFailure, Solved};
+use crate::limits::captcha::{CaptchaFailure, LIFETIME, Solved};
 use crate::limits::client::Client;
 use crate::limits::hits::Limit;
 
@@ -28,7 +29,7 @@ pub struct Applicant<'a> {
 
 /// What a new entry starts with. An existing entry keeps what it has.
 pub struct Details<'a> {
-    pub referral: &'a str,
+    pub referrals: Referrals,
     pub answers: Option<&'a RawValue>,
     pub language: Option<Language>,
     pub source: Source,
@@ -72,10 +73,10 @@ pub(super) fn sign_up(
         }
     };
     let signup = Signup {
-        referral: GivenCode::parse(details.referral).filter(|_| product.settings.referrals),
+        referrals: details.referrals,
         answers,
         language: details.language,
-        source: details.source.to_json(),
+        source: details.source,
         consent: Some(product.settings.consent_wording(details.language.unwrap_or_default())),
         network_hash: None,
     };
@@ -87,6 +88,13 @@ fn stored_answers(
     given: Option<&RawValue>,
 ) -> std::result::Result<String, Vec<FieldError>> {
     let given = given.map_or(NO_ANSWERS, RawValue::get);
+    if given.len() > MAX_ANSWERS_BYTES {
+        let excess = 100 - (100 * MAX_ANSWERS_BYTES / given.len()) as i64;
+        return Err(vec![FieldError::new(
+            "answers",
+            Phrase::new("answers-too-long").number("percent", excess),
+        )]);
+    }
     let parsed: Value = serde_json::from_str(given)
         .map_err(|error| vec![FieldError::new("answers", Phrase::english(error))])?;
     match product.settings.questions.as_slice() {
@@ -109,7 +117,17 @@ async fn screen(
     );
     let solved =
         verified.await.inspect_err(|_| app.count_hit(Limit::Captcha)).map_err(Error::Captcha)?;
-    // After the captcha, or anyone could use up a stranger's bucket for free.
+    // After the captcha, or anyone could use up a stranger's bucket for free. One solution counts
+    // once, however often it is sent. Its repeats are refused when the join finds it spent.
+    if let Some(Solved { nonce, .. }) = &solved
+        && app
+            .limiter
+            .refuses(app.keys.hash("solution", nonce), Rate::new(1, LIFETIME))
+            .await
+            .is_some()
+    {
+        return Ok(solved);
+    }
     app.limit_requests(Limit::AddressRequests, app.config.limits.write, &address.key()).await?;
     Ok(solved)
 }

@@ -4,15 +4,17 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::Console;
+use super::question::{Question, is_sure};
 use super::route::{Route, get, post};
 use crate::actions::products;
 use crate::actions::team::api_keys::{self, Draft};
 use crate::app::Error;
 use crate::domain::api_key::{ApiKey, Scope, Tier};
+use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::domain::role::Role::{Owner, Viewer};
 use crate::web::Answer;
-use crate::web::fields::Form;
+use crate::web::body::Form;
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -28,8 +30,6 @@ struct Keys<'a> {
     console: &'a Console,
     keys: Vec<(ApiKey, i64)>,
     products: Vec<Product>,
-    /// Of the key that was just made.
-    secret: Option<String>,
 }
 
 fn explanation(scope: &Scope) -> &'static str {
@@ -40,14 +40,10 @@ fn explanation(scope: &Scope) -> &'static str {
     }
 }
 
-async fn render(mut console: Console, secret: Option<String>) -> Answer {
+async fn show(mut console: Console) -> Answer {
     console.form.push("tier", Tier::Standard.to_string());
     let (keys, products) = (api_keys::all(&console.app).await?, products::all(&console.app).await?);
-    console.answer(&Keys { console: &console, keys, products, secret })
-}
-
-async fn show(console: Console) -> Answer {
-    render(console, None).await
+    console.answer(&Keys { console: &console, keys, products })
 }
 
 async fn create(console: Console, Form(form): Form) -> Answer {
@@ -62,13 +58,28 @@ async fn create(console: Console, Form(form): Form) -> Answer {
         tier: form.parsed("tier", "trial, standard or launch")?.unwrap_or(Tier::Standard),
     };
     match api_keys::create(&console.app, &console.actor(), draft).await {
-        Ok(secret) => render(console, Some(secret)).await,
-        Err(error) => render(console.refusing(form, error), None).await,
+        Ok(secret) => console.reveal("/api-keys", form.get("name"), &secret),
+        Err(error) => show(console.refusing(form, error)).await,
     }
 }
 
 async fn revoke(console: Console, Form(form): Form) -> Answer {
-    let id = form.get("id").parse().map_err(|_| Error::NotFound)?;
+    let id: Id = form.get("id").parse().map_err(|_| Error::NotFound)?;
+    let keys = api_keys::all(&console.app).await?;
+    let Some((key, _)) = keys.iter().find(|(key, _)| key.id == id) else {
+        return console.done("/api-keys", "That key had already been revoked.");
+    };
+    if !is_sure(&form) {
+        let question = Question {
+            title: format!("Revoke the key “{}”?", key.name),
+            consequence: "Whatever uses it is refused from now on. It cannot be brought back."
+                .into(),
+            button: "Revoke the key",
+            action: "/api-keys/revoke",
+            back: "/api-keys",
+        };
+        return question.ask(&console, &form);
+    }
     api_keys::revoke(&console.app, &console.actor(), id).await?;
     console.done("/api-keys", "The key is revoked.")
 }

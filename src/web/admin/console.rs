@@ -4,29 +4,32 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use askama::Template;
+use askama::filters::Safe;
 use axum::extract::{FromRequestParts, MatchedPath, Request};
 use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect};
 use tower_sessions::Session;
 
-use crate::actions::mail::backlog;
+use super::sign_in;
+use crate::actions::mail::{backlog, reach};
 use crate::app::{Actor, App, Error};
 use crate::clock::Time;
+use crate::db;
 use crate::db::admins::{self, Admin};
-use crate::db::{self};
 use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::domain::role::Role;
 use crate::i18n::{Phrase, group_digits};
 use crate::limits::bounces;
 use crate::web::fields::{Fields, Query};
+use crate::web::middleware::form_id_field;
+use crate::web::notice::Notice;
 use crate::web::problem::{Problem, marked};
 use crate::web::{Answer, Shared, assets, html};
 
 /// The session's key for the admin's ID and generation.
 pub const SIGNED_IN: &str = "admin";
-const NOTICE: &str = "done";
 
 pub async fn require_admin(
     app: Shared,
@@ -45,7 +48,7 @@ pub async fn require_admin(
         None => None,
     };
     let Some(admin) = admin else {
-        return Ok(Redirect::to(&app.config.base_url.path("/admin/sign-in")).into_response());
+        return Ok(sign_in::demand(&app, &request));
     };
 
     request.extensions_mut().insert(Actor::named(&admin.email));
@@ -60,6 +63,9 @@ pub struct Console {
     /// What the page's form shows, and why it was refused if it was.
     pub form: Fields,
     pub problem: Option<Problem>,
+    /// What was stored when the page was made. See [`Edit`](super::edit::Edit).
+    pub stamp: String,
+    notice: Option<Notice>,
     route: String,
 }
 
@@ -73,6 +79,8 @@ impl FromRequestParts<Arc<App>> for Console {
             query: Query::of(parts),
             form: Fields::default(),
             problem: None,
+            stamp: String::new(),
+            notice: parts.extensions.get().cloned(),
             route: parts.extensions.get::<MatchedPath>().map_or("", MatchedPath::as_str).into(),
         })
     }
@@ -110,20 +118,54 @@ impl Console {
         self.admin.role == Role::Owner
     }
 
-    /// Goes on to a page that says what was done. The words travel in its URL, sealed so that no
-    /// link from elsewhere can make the console say something.
+    pub fn redirect(&self, route: &str) -> Answer {
+        Ok(Redirect::to(&self.path(route)).into_response())
+    }
+
+    /// Goes on to a page that says what was done.
     pub fn done(&self, route: &str, what: &str) -> Answer {
-        let separator = if route.contains('?') { '&' } else { '?' };
-        let query =
-            Fields::from_iter([(NOTICE, what), ("seal", &self.app.keys.seal(NOTICE, what))]);
-        Ok(Redirect::to(&format!("{}{separator}{}", self.path(route), query.encode()))
-            .into_response())
+        Ok(Notice::Done(what.into()).redirect(&self.app, &self.path(route)))
+    }
+
+    /// Like [`Self::done`], with a `promise` of mail to an entry only if it can be kept.
+    pub async fn done_and_mailed(&self, route: &str, id: Id, what: &str, promise: &str) -> Answer {
+        let outlook = match reach::count_suppressed(&self.app, &[id]).await? {
+            0 => promise,
+            _ => "No mail can be sent, because the address is suppressed.",
+        };
+        self.done(route, format!("{what} {outlook}").trim())
+    }
+
+    /// Goes on to a page that shows a secret once. `about` is for that page to word.
+    pub fn reveal(&self, route: &str, about: &str, secret: &str) -> Answer {
+        let notice = Notice::Secret { about: about.into(), secret: secret.into() };
+        Ok(notice.redirect(&self.app, &self.path(route)))
+    }
+
+    /// What [`Self::reveal`] was given.
+    pub fn revealed(&self) -> Option<(&str, &str)> {
+        match self.notice.as_ref()? {
+            Notice::Secret { about, secret } => Some((about, secret)),
+            Notice::Done(_) | Notice::DoneBefore => None,
+        }
+    }
+
+    /// For every form that is posted.
+    pub fn form_id(&self) -> Safe<String> {
+        form_id_field()
     }
 
     pub fn notice(&self) -> Option<&str> {
-        self.query
-            .find(NOTICE)
-            .filter(|text| self.app.keys.is_sealed(NOTICE, text, self.query.get("seal")))
+        match self.notice.as_ref()? {
+            Notice::Done(what) => Some(what),
+            Notice::DoneBefore => Some("That had been sent before, so nothing more was done."),
+            Notice::Secret { .. } => None,
+        }
+    }
+
+    /// This node's background jobs that keep failing.
+    pub fn job_troubles(&self) -> Vec<String> {
+        self.app.jobs.all().iter().filter_map(|job| job.trouble(self.app.clock.now())).collect()
     }
 
     pub fn error(&self, field: &str) -> Option<&Phrase> {

@@ -1,21 +1,22 @@
-//! Letting people in: waves, the autopilot, and admitting everyone.
+//! Letting people in: waves, and admitting everyone.
 
 use std::collections::HashMap;
 
 use askama::Template;
 
 use super::Console;
+use super::autopilot::{self, plan_fields};
+use super::edit::Edit;
 use super::route::{Route, get, post};
 use crate::actions::launch::waves::{self, Who};
-use crate::actions::launch::{admission, autopilot, invites};
+use crate::actions::launch::{admission, invites};
 use crate::actions::mail::{broadcasts, mail_admin};
-use crate::actions::products::{self, LogoChange};
+use crate::actions::products;
 use crate::app::Error;
 use crate::clock::Time;
 use crate::db;
 use crate::db::search::Ranked;
 use crate::db::waves::Wave;
-use crate::domain::autopilot::Plan;
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
@@ -23,13 +24,16 @@ use crate::domain::product::{Product, Settings};
 use crate::domain::role::Role::{Owner, Viewer};
 use crate::i18n::Phrase;
 use crate::web::Answer;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
+use crate::web::paged::Paged;
 
 const WAVES_PER_PAGE: usize = 20;
+const UNDELIVERED_SHOWN: usize = 20;
 const PEOPLE_PREVIEWED: i64 = 50;
-const USUAL_SIZE: i64 = 50;
-const A_NUMBER: &str = "a whole number, such as 50";
+pub(super) const USUAL_SIZE: i64 = 50;
+pub(super) const A_NUMBER: &str = "a whole number, such as 50";
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -41,7 +45,7 @@ pub fn routes() -> Vec<Route> {
         post(Owner, "/admin/products/{slug}/invites/revoke", revoke),
         post(Owner, "/admin/products/{slug}/invites/resend", resend),
         post(Owner, "/admin/products/{slug}/invites/settings", save_settings),
-        post(Owner, "/admin/products/{slug}/invites/autopilot", save_autopilot),
+        post(Owner, "/admin/products/{slug}/invites/autopilot", autopilot::save),
         post(Owner, "/admin/products/{slug}/invites/launch", set_launched),
         post(Owner, "/admin/bulk-mail/resume", resume_bulk),
     ]
@@ -54,7 +58,9 @@ struct Invites<'a> {
     product: &'a Product,
     filter: Filter,
     counts: HashMap<Status, i64>,
-    waves: Vec<Wave>,
+    waves: Paged<Wave>,
+    /// Some of the entries whose invite's mail did not arrive, with their addresses.
+    undelivered: Paged<(Id, String)>,
 }
 
 impl Invites<'_> {
@@ -67,40 +73,30 @@ impl Invites<'_> {
     }
 }
 
-async fn show(mut console: Console, Segments(slug): Segments<String>) -> Answer {
+pub(super) async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    // What was typed into a refused form comes first, and so wins.
-    for (name, value) in stored_fields(&product.settings) {
-        if console.form.all(name).is_empty() {
-            console.form.push(name, value);
-        }
-    }
+    let mut stored = plan_fields(&product.settings);
+    stored.extend(&invite_fields(&product.settings));
+    let mut console = console.editing(&stored);
+    console.form.push("people", USUAL_SIZE.to_string());
     let filter = Filter::from_pairs(console.query.pairs()).map_err(Error::from)?;
     let before = console.query.get("before").parse().unwrap_or(Id::MAX);
     let mut conn = console.read().await?;
     let counts = db::products::counts(&mut conn, &product.slug).await?;
-    let waves = db::waves::newest(&mut conn, &product.slug, before, WAVES_PER_PAGE as i64).await?;
-    console.answer(&Invites { console: &console, product, filter, counts, waves })
+    let waves =
+        db::waves::newest(&mut conn, &product.slug, before, WAVES_PER_PAGE as i64 + 1).await?;
+    let waves = Paged::cut(waves, WAVES_PER_PAGE);
+    let undelivered =
+        db::invites::undelivered(&mut conn, &product.slug, UNDELIVERED_SHOWN as i64 + 1).await?;
+    let undelivered = Paged::cut(undelivered, UNDELIVERED_SHOWN);
+    console.answer(&Invites { console: &console, product, filter, counts, waves, undelivered })
 }
 
-fn stored_fields(settings: &Settings) -> Vec<(&'static str, String)> {
-    let mut fields = match settings.autopilot.as_ref().map(|autopilot| autopilot.plan.clone()) {
-        Some(Plan::Daily { size, at, zone }) => {
-            vec![("plan", "daily".into()), ("size", size.to_string()), ("at", at), ("zone", zone)]
-        }
-        Some(Plan::Seats { seats }) => vec![("plan", "seats".into()), ("seats", seats.to_string())],
-        None => Vec::new(),
-    };
-    fields.extend([
-        ("plan", "daily".into()),
-        ("size", USUAL_SIZE.to_string()),
-        ("at", "09:00".into()),
-        ("seats", "500".into()),
-        ("people", USUAL_SIZE.to_string()),
+fn invite_fields(settings: &Settings) -> Fields {
+    Fields::from_iter([
         ("launch_url", settings.launch_url.clone().unwrap_or_default()),
         ("invite_days", settings.invite_days.to_string()),
-    ]);
-    fields
+    ])
 }
 
 /// Goes back to the page, with the notice or with the refusal beside its field.
@@ -209,10 +205,10 @@ async fn revoke(console: Console, Segments(slug): Segments<String>, Form(form): 
 async fn resend(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let (product, id) = (console.product(&slug).await?, id_in(&form)?);
     invites::resend(&console.app, &console.actor(), id).await?;
-    console.done(
-        &format!("/products/{}/entries/{id}", product.slug),
-        "The invite is on its way, and its time starts afresh.",
-    )
+    let promise = "The invite is queued. Its time starts afresh when the mail is sent.";
+    console
+        .done_and_mailed(&format!("/products/{}/entries/{id}", product.slug), id, "", promise)
+        .await
 }
 
 async fn save_settings(
@@ -221,48 +217,19 @@ async fn save_settings(
     Form(form): Form,
 ) -> Answer {
     let product = console.product(&slug).await?;
-    let edit = |settings: &mut Settings| {
-        settings.launch_url = form.find("launch_url").map(String::from);
-        settings.invite_days = form.get("invite_days").trim().parse().unwrap_or(0);
-        Vec::new()
-    };
-    let saved =
-        products::update(&console.app, &console.actor(), &product.slug, LogoChange::Keep, edit)
-            .await;
-    conclude(console, slug, form, saved.map(|_| "Saved.".into())).await
-}
-
-async fn save_autopilot(
-    console: Console,
-    Segments(slug): Segments<String>,
-    Form(form): Form,
-) -> Answer {
-    let product = console.product(&slug).await?;
+    let edit = Edit::new(&form, &invite_fields(&product.settings));
     let saved = async {
-        let number = |name| form.parsed(name, A_NUMBER).map(|number| number.unwrap_or(0));
-        let stored = product.settings.autopilot.map(|autopilot| autopilot.plan);
-        let (plan, paused, notice) = match (form.get("switch"), form.get("plan")) {
-            ("off", _) => (None, false, "The autopilot is off."),
-            ("pause", _) => (stored, true, "The autopilot is paused."),
-            ("resume", _) => (stored, false, "The autopilot is on."),
-            (_, "seats") => {
-                (Some(Plan::Seats { seats: number("seats")? }), false, "The autopilot is on.")
-            }
-            _ => {
-                let plan = Plan::Daily {
-                    size: number("size")?,
-                    at: form.get("at").into(),
-                    zone: form.get("zone").into(),
-                };
-                (Some(plan), false, "The autopilot is on.")
-            }
+        let form = edit.checked()?;
+        let apply = |settings: &mut Settings| {
+            settings.launch_url = form.find("launch_url").map(String::from);
+            settings.invite_days = form.get("invite_days").trim().parse().unwrap_or(0);
         };
-        autopilot::set_autopilot(&console.app, &console.actor(), &product.slug, plan, paused)
-            .await?;
-        Ok(notice.into())
+        products::change(&console.app, &console.actor(), &product.slug, apply).await
     };
-    let saved = saved.await;
-    conclude(console, slug, form, saved).await
+    match saved.await {
+        Ok(_) => console.done(&format!("/products/{slug}/invites"), &edit.notice("Saved.")),
+        Err(error) => show(edit.refused(console, error), Segments(slug)).await,
+    }
 }
 
 async fn set_launched(

@@ -4,7 +4,9 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::console::Console;
+use super::edit::Edit;
 use crate::actions::mail::mail_admin;
+use crate::app::Error;
 use crate::app::write_queue::QUEUE_LENGTH;
 use crate::clock::days;
 use crate::config::{CaptchaConfig, Config, Rate};
@@ -15,7 +17,8 @@ use crate::limits::allowance::{self, Allowance, Window};
 use crate::limits::budget::Budget;
 use crate::limits::hits::Limit;
 use crate::web::Answer;
-use crate::web::fields::Form;
+use crate::web::body::Form;
+use crate::web::fields::Fields;
 
 struct Row {
     name: &'static str,
@@ -32,7 +35,14 @@ struct Limits<'a> {
     limiter_is_up: bool,
 }
 
-pub async fn show(mut console: Console) -> Answer {
+async fn stored(console: &Console) -> Result<Fields, Error> {
+    let budget = Budget::load(&mut *console.read().await?, &console.app.config.mail).await?;
+    Ok(Fields::from_iter([("reserve", budget.reserve.to_string())]))
+}
+
+pub async fn show(console: Console) -> Answer {
+    let stored = stored(&console).await?;
+    let console = console.editing(&stored);
     let app = console.app.clone();
     let now = app.clock.now();
     app.hits.save(&app.db, now).await?;
@@ -40,9 +50,7 @@ pub async fn show(mut console: Console) -> Answer {
     let mut conn = app.db.read().await?;
     let today = tallies::totals_from(&mut conn, now).await?;
     let month = tallies::totals_from(&mut conn, now - days(29)).await?;
-    console
-        .form
-        .push("reserve", Budget::load(&mut conn, &app.config.mail).await?.reserve.to_string());
+
     let row = |limit: &Limit| {
         let (name, rule) = describe(*limit, &app.config);
         let key: &str = limit.into();
@@ -61,13 +69,15 @@ pub async fn show(mut console: Console) -> Answer {
 }
 
 pub async fn set_reserve(console: Console, Form(form): Form) -> Answer {
-    match form.parsed("reserve", "a whole number") {
-        Ok(reserve) => {
-            mail_admin::set_reserve(&console.app, &console.actor(), reserve.unwrap_or(0)).await?
-        }
-        Err(error) => return show(console.refusing(form, error)).await,
+    let edit = Edit::new(&form, &stored(&console).await?);
+    let saved = async {
+        let reserve = edit.checked()?.parsed("reserve", "a whole number")?;
+        mail_admin::set_reserve(&console.app, &console.actor(), reserve.unwrap_or(0)).await
+    };
+    match saved.await {
+        Ok(()) => console.done("/rate-limits", &edit.notice("Saved.")),
+        Err(error) => show(edit.refused(console, error)).await,
     }
-    console.done("/rate-limits", "Saved.")
 }
 
 fn describe(limit: Limit, config: &Config) -> (&'static str, String) {

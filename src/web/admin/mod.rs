@@ -1,14 +1,18 @@
 //! The owner's console.
 
 mod api_keys;
+mod autopilot;
 mod broadcasts;
 mod console;
+mod edit;
 mod export;
 mod import;
 mod invites;
+mod jobs;
 mod limits;
 mod outbox;
 mod product;
+mod question;
 mod route;
 mod sign_in;
 mod suppressions;
@@ -45,6 +49,7 @@ pub fn guarded_routes() -> Vec<Route> {
         get(Viewer, "/admin/suppressions", suppressions::show),
         post(Owner, "/admin/suppressions", suppressions::lift),
         post(Owner, "/admin/blocked-domains", suppressions::block_domains),
+        get(Viewer, "/admin/jobs", jobs::show),
         get(Viewer, "/admin/rate-limits", limits::show),
         post(Owner, "/admin/rate-limits", limits::set_reserve),
         get(Viewer, "/admin/", async |console: Console| Redirect::to(&console.path(""))),
@@ -67,9 +72,6 @@ pub fn guarded_routes() -> Vec<Route> {
 
 pub fn routes(app: &Arc<App>) -> anyhow::Result<Routes> {
     let base = &app.config.base_url;
-    let signed_in = (guarded_routes().into_iter())
-        .fold(Routes::new(), |routes, route| routes.route(route.path, route.guarded()))
-        .route_layer(from_fn_with_state(app.clone(), console::require_admin));
 
     let sessions =
         SessionManagerLayer::new(Sessions { db: app.db.clone(), clock: app.clock.clone() })
@@ -78,9 +80,11 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Routes> {
             .with_secure(base.is_https())
             .with_same_site(SameSite::Lax)
             .with_expiry(Expiry::OnInactivity(SESSION_LIFE.try_into()?));
-    Ok(sign_in::routes(app)
-        .merge(signed_in)
-        .route_layer(sessions)
+    let mut guarded = guarded_routes();
+    guarded.extend(route::ways_back(&guarded));
+    let add =
+        |routes: Routes, route: Route| routes.route(route.path, route.guarded(app, &sessions));
+    Ok((guarded.into_iter().fold(sign_in::routes(app, &sessions), add))
         .route_layer(CsrfLayer::new().add_trusted_origin(base.origin())?)
         .route_layer(from_fn_with_state(app.clone(), explain_cross_site_refusal)))
 }

@@ -16,10 +16,11 @@ use crate::domain::id::Id;
 use crate::domain::mail::MailState;
 use crate::domain::mail_kind::MailKind;
 use crate::web::Answer;
-use crate::web::fields::Form;
+use crate::web::body::Form;
+use crate::web::paged::Paged;
 
 const PAGE: usize = 50;
-/// A longer queue is too slow to count for a page, which then shows the worker's last count.
+/// More mails are too slow to count for a page, which then shows the worker's own counts.
 const MOST_TO_COUNT: i64 = 10_000;
 
 #[derive(Template)]
@@ -29,7 +30,7 @@ struct Outbox<'a> {
     backlog: Backlog,
     totals: HashMap<String, i64>,
     state: MailState,
-    mails: Vec<Listed>,
+    mails: Paged<Listed>,
 }
 
 impl Outbox<'_> {
@@ -41,11 +42,11 @@ impl Outbox<'_> {
     }
 
     fn has_reasons(&self) -> bool {
-        self.mails.iter().any(|row| row.mail.reason.is_some())
+        self.mails.rows.iter().any(|row| row.mail.reason.is_some())
     }
 
     fn older(&self) -> Option<String> {
-        let last = &self.mails.get(PAGE - 1)?.mail;
+        let last = &self.mails.continues_after()?.mail;
         Some(format!("?state={}&before={}&id={}", self.state, last.finished_at?.millis(), last.id))
     }
 }
@@ -62,10 +63,17 @@ pub async fn show(console: Console) -> Answer {
     let before = (before, query.get("id").parse().unwrap_or(Id::MAX));
     let mut conn = console.read().await?;
     let mails = match state {
-        MailState::Queued => outbox_reports::next_to_leave(&mut conn, PAGE as i64).await?,
-        _ => outbox_reports::finished(&mut conn, state, before, PAGE as i64).await?,
+        MailState::Queued => outbox_reports::next_to_leave(&mut conn, PAGE as i64 + 1).await?,
+        _ => outbox_reports::finished(&mut conn, state, before, PAGE as i64 + 1).await?,
     };
-    let totals = tallies::totals_from(&mut conn, app.clock.now() - MAIL_RETENTION).await?;
+    let mails = Paged::cut(mails, PAGE);
+    let mut totals = tallies::totals_from(&mut conn, app.clock.now() - MAIL_RETENTION).await?;
+    // A tally also has what was since retried or erased.
+    for &state in MailState::VARIANTS {
+        let counted = outbox_reports::count_finished(&mut conn, state, MOST_TO_COUNT).await?;
+        let total = totals.entry(state.to_string()).or_default();
+        *total = if counted < MOST_TO_COUNT { counted } else { counted.max(*total) };
+    }
     console.answer(&Outbox { console: &console, backlog, totals, state, mails })
 }
 
@@ -78,7 +86,13 @@ pub async fn send_test(console: Console, Form(form): Form) -> Answer {
 
 pub async fn retry(console: Console, Form(form): Form) -> Answer {
     let state = form.parsed("state", "a state such as failed")?.unwrap_or(MailState::Queued);
-    mail_admin::retry(&console.app, &console.actor(), state, form.parsed("id", "a mail's ID")?)
-        .await?;
-    console.done("/outbox", "Queued again.")
+    let only = form.parsed("id", "a mail's ID")?;
+    let notice = match mail_admin::retry(&console.app, &console.actor(), state, only).await? {
+        _ if state == MailState::Queued => {
+            "What is waiting will be tried as soon as it may.".into()
+        }
+        0 => format!("That mail was no longer {state}, so nothing was queued."),
+        mails => format!("Queued again: {}.", console.number(mails as i64)),
+    };
+    console.done("/outbox", &notice)
 }

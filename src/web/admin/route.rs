@@ -1,22 +1,27 @@
-//! A console route, with who may use it and how long it may take.
+//! A console route, with who may use it, how long it may take and how much it may be sent.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::{DefaultBodyLimit, Request};
+use axum::extract::Request;
 use axum::handler::Handler;
-use axum::http::Method;
-use axum::middleware::{Next, from_fn};
+use axum::http::{Method, Uri};
+use axum::middleware::{Next, from_fn, from_fn_with_state, map_request_with_state};
+use axum::response::Redirect;
 use axum::routing::{self, MethodRouter};
+use tower_sessions::SessionManagerLayer;
 
+use super::console::require_admin;
 use crate::app::App;
 use crate::db::admins::Admin;
+use crate::db::sessions::Sessions;
 use crate::domain::role::Role;
-use crate::web::middleware::{DEADLINE, Deadline};
+use crate::web::Shared;
+use crate::web::body::{BodyLimit, MAX_TEXT_BYTES};
+use crate::web::middleware::{DEADLINE, Deadline, Same, limited, once, within_body_budget};
 use crate::web::problem::{Kind, Problem};
 
-/// Well above a logo's own limit, so that a large one gets a message beside its field.
-const MAX_BODY_BYTES: usize = 16 * 1024 * 1024;
+pub type SessionLayer = SessionManagerLayer<Sessions>;
 
 pub struct Route {
     pub method: Method,
@@ -25,6 +30,8 @@ pub struct Route {
     pub role: Role,
     deadline: Duration,
     max_body_bytes: usize,
+    same: Same,
+    renews_session: bool,
     handler: MethodRouter<Arc<App>>,
 }
 
@@ -51,7 +58,16 @@ impl Route {
         path: &'static str,
         handler: MethodRouter<Arc<App>>,
     ) -> Self {
-        Self { method, path, role, deadline: DEADLINE, max_body_bytes: MAX_BODY_BYTES, handler }
+        Self {
+            method,
+            path,
+            role,
+            deadline: DEADLINE,
+            max_body_bytes: MAX_TEXT_BYTES,
+            same: Same::Form,
+            renews_session: false,
+            handler,
+        }
     }
 
     pub(super) fn within(self, deadline: Duration) -> Self {
@@ -62,9 +78,20 @@ impl Route {
         Self { max_body_bytes, ..self }
     }
 
-    /// The handler behind this route's rules. The admin must have been identified before it.
-    pub(super) fn guarded(self) -> MethodRouter<Arc<App>> {
-        let Self { role, deadline, .. } = self;
+    /// For a body that the handler reads as it arrives.
+    pub(super) fn streamed(self) -> Self {
+        Self { same: Same::Upload, ..self }
+    }
+
+    /// For a form that ends the session which sent it. Its repeat comes with that dead session,
+    /// so it is answered before anyone is identified, and takes only what a stranger may send.
+    pub(super) fn renewing_session(self) -> Self {
+        Self { renews_session: true, ..self }
+    }
+
+    /// The handler behind this route's rules.
+    pub(super) fn guarded(self, app: &Arc<App>, sessions: &SessionLayer) -> MethodRouter<Arc<App>> {
+        let Self { role, deadline, same, .. } = self;
         let guard = move |request: Request, next: Next| async move {
             let admin = request.extensions().get::<Admin>();
             if role == Role::Owner && admin.is_none_or(|admin| admin.role != Role::Owner) {
@@ -76,7 +103,39 @@ impl Route {
             Deadline::extend(&request, deadline);
             Ok(next.run(request).await)
         };
-        let handler = self.handler.route_layer(DefaultBodyLimit::max(self.max_body_bytes));
-        handler.route_layer(from_fn(guard))
+        let handler = self.handler.route_layer(from_fn(guard));
+        let signed_in = |route: MethodRouter<Arc<App>>| {
+            let route = route.route_layer(from_fn_with_state(app.clone(), require_admin));
+            route.route_layer(sessions.clone())
+        };
+        if self.method == Method::GET {
+            signed_in(handler)
+        } else if self.renews_session {
+            open_to_strangers(app, signed_in(handler))
+        } else {
+            let limit = map_request_with_state(BodyLimit(self.max_body_bytes), BodyLimit::layer);
+            signed_in(once(app, same, deadline, handler)).route_layer(limit)
+        }
     }
+}
+
+/// The rules for a form that can come with no session.
+pub fn open_to_strangers(app: &Arc<App>, route: MethodRouter<Arc<App>>) -> MethodRouter<Arc<App>> {
+    limited(app, once(app, Same::Form, DEADLINE, route)).route_layer(from_fn(within_body_budget))
+}
+
+/// For each address that only forms are sent to, a redirect to the nearest page above it. People
+/// open such addresses from their history.
+pub fn ways_back(routes: &[Route]) -> Vec<Route> {
+    let pages: Vec<_> =
+        routes.iter().filter(|it| it.method == Method::GET).map(|it| it.path).collect();
+    let way_back = |path: &'static str| {
+        let above = pages.iter().filter(|page| path.starts_with(&format!("{page}/")));
+        let depth = above.map(|page| page.split('/').count()).max().unwrap_or_default();
+        get(Role::Viewer, path, move |app: Shared, uri: Uri| async move {
+            let page = uri.path().split('/').take(depth).collect::<Vec<_>>().join("/");
+            Redirect::to(&app.config.base_url.path(&page))
+        })
+    };
+    routes.iter().map(|it| it.path).filter(|path| !pages.contains(path)).map(way_back).collect()
 }

@@ -1,44 +1,66 @@
 //! The ways in and out: setting up, accepting an invitation, signing in and signing out.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use askama::Template;
-use axum::http::HeaderMap;
+use axum::extract::Request;
 use axum::http::header::ORIGIN;
+use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Redirect, Response};
-use axum::routing::get;
+use axum::routing::{MethodRouter, get, post};
 use tower_sessions::Session;
 
 use super::console::SIGNED_IN;
+use super::route::{SessionLayer, open_to_strangers};
 use crate::actions::team::admins::sign_in::{self, Caller, HalfWay, Progress};
 use crate::actions::team::admins::{self, PASSWORD_LENGTHS, SET_UP_LINK_LIFE, team};
 use crate::app::{App, Error};
-use crate::clock::days;
+use crate::clock::{HOUR, days};
 use crate::db::admins::Admin;
 use crate::domain::role::Role;
 use crate::i18n::Phrase;
 use crate::limits::client::Client;
+use crate::web::body::Form;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::extract::{Segments, header};
-use crate::web::fields::Form;
-use crate::web::middleware::limited;
+use crate::web::middleware::{form_id_field, limited};
 use crate::web::problem::{Kind, Problem, marked};
 use crate::web::{Answer, Routes, Shared, assets, html};
 
 const SIGN_IN: &str = "/admin/sign-in";
-/// Below [`SIGN_IN`], so that the device cookie reaches it.
+/// Below [`SIGN_IN`], so that the cookies for signing in reach it.
 const CODE: &str = "/admin/sign-in/code";
+const RETURN_COOKIE: &str = "waitlist_return";
 const DEVICE_COOKIE: &str = "waitlist_device";
 /// The session's key for a sign-in that still needs its code.
 const HALF_WAY: &str = "half_way";
 
 /// The console's only routes that need no session.
-pub fn routes(app: &Arc<App>) -> Routes {
+pub fn routes(app: &Arc<App>, sessions: &SessionLayer) -> Routes {
+    let door = |page: MethodRouter<Arc<App>>, form: MethodRouter<Arc<App>>| {
+        let [page, form] = [page, form].map(|route| route.route_layer(sessions.clone()));
+        limited(app, page).merge(open_to_strangers(app, form))
+    };
     Routes::new()
-        .route(SIGN_IN, limited(app, get(show).post(submit)))
-        .route(CODE, limited(app, get(show_code).post(submit_code)))
-        .route("/admin/set-up/{token}", limited(app, get(show_set_up).post(set_up)))
-        .route("/admin/join/{token}", limited(app, get(show_invitation).post(accept_invitation)))
+        .route(SIGN_IN, door(get(show), post(submit)))
+        .route(CODE, door(get(show_code), post(submit_code)))
+        .route("/admin/set-up/{token}", door(get(show_set_up), post(set_up)))
+        .route("/admin/join/{token}", door(get(show_invitation), post(accept_invitation)))
+}
+
+/// Sends someone to sign in, and afterwards on to the page that they asked for.
+pub fn demand(app: &App, request: &Request) -> Response {
+    let page = request.uri().path_and_query().filter(|_| request.method() == Method::GET);
+    let response = redirect(app, SIGN_IN);
+    match page.and_then(|page| app.keys.encrypt(RETURN_COOKIE, page.as_str())) {
+        Some(value) => return_cookie(&value, HOUR).set(&app.config.base_url, response),
+        None => response,
+    }
+}
+
+fn return_cookie(value: &str, life: Duration) -> NewCookie<'_> {
+    NewCookie { name: RETURN_COOKIE, value, route: SIGN_IN, life }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -106,7 +128,7 @@ async fn submit(
     check_scheme(&app, &headers)?;
     let (email, password) = (form.get("email"), form.get("password"));
     match sign_in::with_password(&app, &caller(client, &headers), email, password).await {
-        Ok(Progress::SignedIn(admin)) => enter(&app, &session, &admin).await,
+        Ok(Progress::SignedIn(admin)) => enter(&app, &session, &headers, &admin).await,
         Ok(Progress::NeedsCode(half_way)) => {
             renew(&session).await?;
             session.insert(HALF_WAY, half_way).await.map_err(Error::fault)?;
@@ -138,7 +160,7 @@ async fn submit_code(
         return Ok(redirect(&app, "/admin"));
     };
     match sign_in::with_code(&app, &caller(client, &headers), &half_way, form.get("code")).await {
-        Ok(admin) => enter(&app, &session, &admin).await,
+        Ok(admin) => enter(&app, &session, &headers, &admin).await,
         Err(error) => Door::Code.refuse(&app, "", error).await,
     }
 }
@@ -159,7 +181,7 @@ async fn set_up(
 ) -> Answer {
     check_scheme(&app, &headers)?;
     match admins::set_up(&app, &token, form.get("email"), form.get("password")).await {
-        Ok(admin) => enter(&app, &session, &admin).await,
+        Ok(admin) => enter(&app, &session, &headers, &admin).await,
         Err(error) => Door::SetUp.refuse(&app, form.get("email"), error).await,
     }
 }
@@ -184,7 +206,7 @@ async fn accept_invitation(
         Err(error) => return Door::SignIn.refuse(&app, "", error).await,
     };
     match team::accept(&app, &invited, form.get("password")).await {
-        Ok(admin) => enter(&app, &session, &admin).await,
+        Ok(admin) => enter(&app, &session, &headers, &admin).await,
         Err(error) => Door::Invitation(invited.role).refuse(&app, &invited.email, error).await,
     }
 }
@@ -214,11 +236,16 @@ fn check_scheme(app: &App, headers: &HeaderMap) -> Result<(), Problem> {
     Ok(())
 }
 
-async fn enter(app: &App, session: &Session, admin: &Admin) -> Answer {
+async fn enter(app: &App, session: &Session, headers: &HeaderMap, admin: &Admin) -> Answer {
     start_session(session, admin).await?;
-    let value = &sign_in::device_mark(app, admin);
+    let (base, value) = (&app.config.base_url, &sign_in::device_mark(app, admin));
     let device = NewCookie { name: DEVICE_COOKIE, value, route: SIGN_IN, life: days(365) };
-    Ok(device.set(&app.config.base_url, redirect(app, "/admin")))
+    let asked_for = cookies::get(headers, RETURN_COOKIE);
+    let response = match asked_for.and_then(|value| app.keys.decrypt(RETURN_COOKIE, &value)) {
+        Some(page) => return_cookie("", Duration::ZERO).set(base, redirect(app, &page)),
+        None => redirect(app, "/admin"),
+    };
+    Ok(device.set(base, response))
 }
 
 pub async fn start_session(session: &Session, admin: &Admin) -> Result<(), Error> {

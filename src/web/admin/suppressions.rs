@@ -3,13 +3,16 @@
 use askama::Template;
 
 use super::console::Console;
+use super::edit::Edit;
 use crate::actions::mail::mail_admin;
+use crate::app::Error;
 use crate::db::blocked_domains;
 use crate::db::suppressions::{self, Suppression};
 use crate::domain::address::parse_address;
 use crate::domain::mail::SuppressionReason;
 use crate::web::Answer;
-use crate::web::fields::Form;
+use crate::web::body::Form;
+use crate::web::fields::Fields;
 
 const NEWEST: i64 = 100;
 
@@ -20,10 +23,15 @@ struct Suppressions<'a> {
     suppressions: Vec<Suppression>,
 }
 
-pub async fn show(mut console: Console) -> Answer {
-    let mut conn = console.read().await?;
-    console.form.push("domains", blocked_domains::all(&mut conn).await?.join("\n"));
-    let suppressions = suppressions::newest(&mut conn, NEWEST).await?;
+async fn stored(console: &Console) -> Result<Fields, Error> {
+    let domains = blocked_domains::all(&mut *console.read().await?).await?;
+    Ok(Fields::from_iter([("domains", domains.join("\n"))]))
+}
+
+pub async fn show(console: Console) -> Answer {
+    let stored = stored(&console).await?;
+    let console = console.editing(&stored);
+    let suppressions = suppressions::newest(&mut *console.read().await?, NEWEST).await?;
     console.answer(&Suppressions { console: &console, suppressions })
 }
 
@@ -43,8 +51,13 @@ pub async fn lift(console: Console, Form(form): Form) -> Answer {
 }
 
 pub async fn block_domains(console: Console, Form(form): Form) -> Answer {
-    match mail_admin::block_domains(&console.app, &console.actor(), form.get("domains")).await {
-        Ok(()) => console.done("/suppressions", "Saved."),
-        Err(error) => show(console.refusing(form, error)).await,
+    let edit = Edit::new(&form, &stored(&console).await?);
+    let saved = async {
+        mail_admin::block_domains(&console.app, &console.actor(), edit.checked()?.get("domains"))
+            .await
+    };
+    match saved.await {
+        Ok(()) => console.done("/suppressions", &edit.notice("Saved.")),
+        Err(error) => show(edit.refused(console, error)).await,
     }
 }

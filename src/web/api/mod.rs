@@ -9,10 +9,9 @@ mod resend_webhook;
 
 use std::sync::Arc;
 
-use axum::extract::DefaultBodyLimit;
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderName, Method};
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn, from_fn_with_state, map_request_with_state};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use tower_http::cors::{Any, CorsLayer};
@@ -20,7 +19,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use self::guarded::Guarded;
-use super::middleware::{QUOTA_HEADERS, Reach, limit_by_method};
+use super::body::BodyLimit;
+use super::middleware::{QUOTA_HEADERS, Reach, limit_by_method, within_body_budget};
 use super::{Answer, Routes, Shared};
 use crate::actions::mail::backlog;
 use crate::app::{App, Error};
@@ -38,12 +38,13 @@ pub fn routes(app: &Arc<App>) -> Routes {
     let guarded = (Guarded::new(app).route(Scope::Read, Reach::WholeServer, routes!(metrics)))
         .into_routes()
         .nest(MANAGEMENT, Guarded::new(app).with(manage::routes).into_routes())
-        .layer(DefaultBodyLimit::max(MAX_MANAGEMENT_BODY_BYTES));
+        .layer(map_request_with_state(BodyLimit(MAX_MANAGEMENT_BODY_BYTES), BodyLimit::layer));
     let (routes, described) = Described::new()
         .routes(routes!(public::join))
         .routes(routes!(public::status))
         .routes(routes!(public::challenge))
         .routes(routes!(public::suggestion))
+        .route_layer(from_fn(within_body_budget))
         .route_layer(from_fn_with_state(app.clone(), limit_by_method))
         // Counts itself, as a write.
         .routes(routes!(public::confirm))
@@ -66,7 +67,10 @@ pub fn routes(app: &Arc<App>) -> Routes {
             get(async move || ([(CONTENT_TYPE, "application/json")], description)),
         )
         // Signed, and sent in bursts from few addresses, so not rate limited.
-        .route("/v1/waitlist/webhooks/resend", post(resend_webhook::receive))
+        .route(
+            "/v1/waitlist/webhooks/resend",
+            post(resend_webhook::receive).route_layer(from_fn(within_body_budget)),
+        )
         .method_not_allowed_fallback(super::wrong_method)
         .layer(cors)
 }

@@ -3,8 +3,7 @@
 use axum::Json;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::IntoResponse;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
@@ -14,14 +13,16 @@ use crate::actions::signup::join::{self, Applicant, Details};
 use crate::app::Error;
 use crate::config::CaptchaConfig;
 use crate::domain::life::Status;
+use crate::domain::referral_code::Referrals;
 use crate::domain::source::Source;
 use crate::domain::token::Purpose;
 use crate::domain::{address, links, typo};
 use crate::i18n::Language;
 use crate::limits::captcha;
 use crate::limits::client::Client;
+use crate::web::body::JsonBody;
 use crate::web::extract::accepted_language;
-use crate::web::fields::{JsonBody, Query};
+use crate::web::fields::Query;
 use crate::web::middleware::limit_writes;
 use crate::web::{Answer, Shared, visitor};
 
@@ -38,15 +39,30 @@ pub struct JoinBody {
     answers: Option<Box<RawValue>>,
     /// The referrer's code.
     #[serde(default, rename = "ref")]
-    referral: Value,
+    #[schema(value_type = Value)]
+    referral: AnyText,
     /// The language of the person's mail, such as `de`.
     #[serde(default)]
-    locale: Value,
+    #[schema(value_type = Value)]
+    locale: AnyText,
     /// Any of the five `utm_` fields, and `referrer`.
     #[serde(default)]
-    source: Value,
+    #[schema(value_type = Value)]
+    source: Source,
     #[serde(default)]
-    captcha_token: Value,
+    #[schema(value_type = Value)]
+    captcha_token: AnyText,
+}
+
+/// Text, or empty for any other JSON, which would take a hundred times its length if it were built.
+#[derive(Default)]
+struct AnyText(String);
+
+impl<'de> Deserialize<'de> for AnyText {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        let json = Box::<RawValue>::deserialize(json)?;
+        Ok(Self(serde_json::from_str(json.get()).unwrap_or_default()))
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -65,16 +81,12 @@ pub async fn join(
     JsonBody(body): JsonBody<JoinBody>,
 ) -> Answer {
     let product = products::joinable(&app, &body.product).await?;
-    let captcha_token = body.captcha_token.as_str().unwrap_or_default();
+    let captcha_token = &body.captcha_token.0;
     let details = Details {
-        referral: body.referral.as_str().unwrap_or_default(),
+        referrals: Referrals::one(&body.referral.0),
         answers: body.answers.as_deref(),
-        language: body
-            .locale
-            .as_str()
-            .and_then(Language::find)
-            .or_else(|| accepted_language(&headers)),
-        source: Source::collect(|field| body.source[field].as_str()),
+        language: Language::find(&body.locale.0).or_else(|| accepted_language(&headers)),
+        source: body.source,
     };
     join::join(&app, &product, Applicant { email: &body.email, captcha_token, client }, details)
         .await?;

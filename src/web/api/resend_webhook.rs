@@ -5,7 +5,7 @@ use axum::response::IntoResponse;
 
 use crate::actions::mail::mail_admin;
 use crate::mail::resend_events;
-use crate::web::fields::RawBody;
+use crate::web::body::RawBody;
 use crate::web::problem::{Kind, Problem};
 use crate::web::{Answer, Shared};
 

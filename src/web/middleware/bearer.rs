@@ -112,7 +112,8 @@ async fn identify(app: &App, authorization: Option<&str>) -> Result<Caller, Prob
         }
         (Some(_), Some(_)) => Err(Problem::new(
             Kind::AdminForbidden,
-            "The bearer token is neither ADMIN_TOKEN nor an API key.",
+            "The bearer token is neither ADMIN_TOKEN nor an API key. If ADMIN_TOKEN has a $, put it \
+             in single quotes in .env, or it is cut short there.",
         )),
         _ => {
             let detail = "Send an API key from the console, or the server's ADMIN_TOKEN, as `Authorization: Bearer`.";

@@ -6,18 +6,22 @@ use axum::extract::{MatchedPath, Request};
 use axum::http::HeaderValue;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::middleware::Next;
+use axum::response::IntoResponse;
 use axum::response::Response;
 use ulid::Ulid;
 
 use super::{deadline, security};
 use crate::web::Shared;
-use crate::web::problem::Problem;
+use crate::web::notice::Notice;
+use crate::web::problem::{Kind, Problem};
 use crate::web::visitor::{self, Page};
+
+const MAX_PARAMETERS: usize = 100;
 
 pub async fn around_every_request(
     app: Shared,
     page: Page,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     let started = Instant::now();
@@ -32,7 +36,19 @@ pub async fn around_every_request(
     let for_program = (request.uri().path().strip_prefix(prefix))
         .is_some_and(|path| path.starts_with("/v1/") || path == "/metrics");
 
-    let mut response = deadline::enforce(request, next).await;
+    let notice = Notice::brought_by(&app, &request);
+    let has_notice = notice.map(|notice| request.extensions_mut().insert(notice)).is_some();
+    let mut response = match request.uri().query().unwrap_or_default().split('&').count() {
+        ..=MAX_PARAMETERS => deadline::enforce(request, next).await,
+        _ => Problem::new(
+            Kind::ValidationFailed,
+            format!("Use at most {MAX_PARAMETERS} parameters."),
+        )
+        .into_response(),
+    };
+    if has_notice {
+        response = Notice::clear(&app, response);
+    }
 
     let problem = response.extensions_mut().remove::<Problem>();
     let embedded = page.embedded;

@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use axum::body::{Body, to_bytes};
-use axum::extract::{DefaultBodyLimit, FromRequest, Request};
+use axum::body::Body;
+use axum::extract::{FromRequest, Request};
 use axum::http::Method;
 use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, ACCESS_CONTROL_EXPOSE_HEADERS};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Router};
+use futures_util::StreamExt;
 use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use tokio::sync::Semaphore;
 
 use crate::app::{App, Error};
-use crate::web::fields::RawBody;
+use crate::web::body::{BodyLimit, RawBody};
 use crate::web::middleware::around_every_request;
 use crate::web::problem::Problem;
 use crate::web::{MAX_PUBLIC_BODY_BYTES, router};
@@ -103,7 +104,7 @@ async fn call(routes: &TowerToHyperService<Router>, request: Request) -> Respons
 
 async fn read_form(body: Body) -> Result<Body, Problem> {
     let mut request = Request::new(body);
-    DefaultBodyLimit::max(MAX_PUBLIC_BODY_BYTES).apply(&mut request);
+    BodyLimit(MAX_PUBLIC_BODY_BYTES).apply(&mut request);
     Ok(RawBody::from_request(request, &()).await?.0.into())
 }
 
@@ -113,7 +114,12 @@ async fn give_refusal(
     _: Next,
 ) -> Response {
     // With its body unread the connection would be reset, which a proxy reports as a 502.
-    let _ = to_bytes(request.into_body(), MAX_PUBLIC_BODY_BYTES).await;
+    let (mut body, mut read) = (request.into_body().into_data_stream(), 0);
+    while read <= MAX_PUBLIC_BODY_BYTES
+        && let Some(Ok(chunk)) = body.next().await
+    {
+        read += chunk.len();
+    }
     // A page on another site must be able to read when to try again. There is no secret in it.
     let cors = [(ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (ACCESS_CONTROL_EXPOSE_HEADERS, "retry-after")];
     (cors, problem).into_response()

@@ -4,12 +4,15 @@ use axum::http::HeaderMap;
 use axum::http::header::REFERER;
 use axum::response::Response;
 
+use crate::actions::referrals::referrers::Referrers;
+use crate::app::App;
 use crate::clock::days;
 use crate::config::{BaseUrl, web_url};
+use crate::db;
 use crate::domain::form_fields::REFERRAL;
 use crate::domain::links;
-use crate::domain::product::Slug;
-use crate::domain::referral_code::GivenCode;
+use crate::domain::product::{Product, Slug};
+use crate::domain::referral_code::Referrals;
 use crate::domain::source::{REFERRER, Source};
 use crate::web::cookies::{self, NewCookie};
 use crate::web::extract::header;
@@ -17,30 +20,69 @@ use crate::web::fields::Fields;
 
 const COOKIE: &str = "waitlist_arrival";
 
-/// The fields that travel with a join, unseen.
-pub fn carried_by(fields: &Fields) -> Fields {
-    let code = GivenCode::parse(fields.get(REFERRAL));
-    let mut carried: Fields = Source::collect(|name| fields.find(name)).pairs().collect();
-    code.into_iter().for_each(|code| carried.push(REFERRAL, code.to_string()));
-    carried
+pub struct Arrival {
+    pub referrals: Referrals,
+    pub source: Source,
+    /// Whether its one code is known to name a friend.
+    pub is_invited: bool,
 }
 
-/// What this request says, and for the rest what an earlier visit did.
-pub fn recall(fields: &Fields, headers: &HeaderMap, base: &BaseUrl) -> Fields {
-    let earlier = Fields::parse(cookies::get(headers, COOKIE).unwrap_or_default().as_bytes());
-    let mut all: Fields = fields.pairs().iter().chain(earlier.pairs()).cloned().collect();
-    let elsewhere = |url: &url::Url| url.origin().ascii_serialization() != base.origin();
-    if let Some(site) = header(headers, REFERER).and_then(web_url).filter(elsewhere) {
-        all.push(REFERRER, site);
+impl Arrival {
+    /// What this request says, and for the rest what an earlier visit did.
+    pub fn recall(fields: &Fields, product: &Product, headers: &HeaderMap, base: &BaseUrl) -> Self {
+        let is_question = |name: &str| product.settings.questions.iter().any(|it| it.key == name);
+        let mut all = Fields::default();
+        for (name, value) in fields.pairs().iter().filter(|(name, _)| !is_question(name)) {
+            all.push(name, value);
+            // Some sites add `?utm_source=x` to a link that has its query already.
+            if let Some((_, added)) = value.split_once('?').filter(|_| Referrals::is_name(name)) {
+                all.extend(&Fields::parse(added.as_bytes()));
+            }
+        }
+        all.extend(&Fields::parse(cookies::get(headers, COOKIE).unwrap_or_default().as_bytes()));
+        let elsewhere = |url: &url::Url| url.origin().ascii_serialization() != base.origin();
+        if let Some(site) = header(headers, REFERER).and_then(web_url).filter(elsewhere) {
+            all.push(REFERRER, site);
+        }
+        Self {
+            referrals: Referrals::among(
+                all.pairs().iter().map(|(name, value)| (&**name, &**value)),
+            ),
+            source: Source::collect(|name| all.find(name)),
+            is_invited: false,
+        }
     }
-    carried_by(&all)
-}
 
-/// Keeps a referral for someone who looks around first and joins later.
-pub fn remember(arrival: &Fields, product: &Slug, base: &BaseUrl, response: Response) -> Response {
-    if !arrival.has(REFERRAL) {
-        return response;
+    /// Keeps the latest code that names someone. A `ref` that names nobody is a source.
+    pub async fn checked(self, app: &App, product: &Product) -> db::Result<Self> {
+        let Self { referrals: Referrals { codes, source: named }, mut source, .. } = self;
+        if codes.is_empty() {
+            return Ok(Self { referrals: Referrals::default(), source, is_invited: false });
+        }
+        let wanted: Vec<_> = codes.iter().map(|code| (&product.slug, code)).collect();
+        let referrers = Referrers::look_up(&mut *app.db.read().await?, &wanted).await?;
+        let names_someone = |code: &_| referrers.owner(&product.slug, code).is_some();
+        if let Some(name) = named.filter(|code| !names_someone(code)) {
+            source = source.or_named(&name.to_string());
+        }
+        let codes = Vec::from_iter(codes.into_iter().find(names_someone));
+        let is_invited = !codes.is_empty() && product.settings.invites_sharing();
+        Ok(Self { referrals: Referrals { codes, source: None }, source, is_invited })
     }
-    let route = &links::join(product);
-    NewCookie { name: COOKIE, value: &arrival.encode(), route, life: days(30) }.set(base, response)
+
+    /// The fields that travel with a join, unseen.
+    pub fn fields(&self) -> Fields {
+        let mut fields: Fields = self.source.pairs().collect();
+        self.referrals.codes.iter().for_each(|code| fields.push(REFERRAL, code.to_string()));
+        fields
+    }
+
+    /// Keeps a referral for someone who looks around first and joins later.
+    pub fn remember(&self, product: &Slug, base: &BaseUrl, response: Response) -> Response {
+        if self.referrals.codes.is_empty() {
+            return response;
+        }
+        let (value, route) = (&self.fields().encode(), &links::join(product));
+        NewCookie { name: COOKIE, value, route, life: days(30) }.set(base, response)
+    }
 }

@@ -5,10 +5,11 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 
 use super::Page;
+use super::receipt::{self, Deed};
 use crate::actions::data::own_data;
 use crate::actions::entries::status;
 use crate::domain::links;
-use crate::domain::token::Purpose;
+use crate::domain::token::{self, Purpose};
 use crate::web::extract::Segments;
 use crate::web::{Answer, Shared, html};
 
@@ -22,8 +23,7 @@ struct Data {
 
 pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
     let entry = status::open(&page.app, &token, Purpose::Data).await?;
-    let own_path =
-        page.path(&links::data(token.trim_matches(|c: char| !c.is_ascii_alphanumeric())));
+    let own_path = page.path(&links::data(token::bare(&token)));
     html(&Data { page: page.about_entry(&entry).await?, email: entry.person.email, own_path })
 }
 
@@ -38,5 +38,5 @@ pub async fn download(app: Shared, Segments(token): Segments<String>) -> Answer 
 
 pub async fn erase(page: Page, Segments(token): Segments<String>) -> Answer {
     let entry = own_data::erase_own(&page.app, &token).await?;
-    page.about_entry(&entry).await?.notice("erased-title", "erased-text")
+    receipt::redirect(page, Deed::Erased, &entry)
 }

@@ -9,13 +9,15 @@ use super::Page;
 use crate::actions::mail::backlog;
 use crate::actions::signup::join::Applicant;
 use crate::app::{App, Error};
-use crate::clock::MINUTE;
+use crate::clock::{DAY, MINUTE};
 use crate::config::{CaptchaConfig, CaptchaProvider, TransportConfig};
 use crate::domain::address::{EmailAddress, parse_address};
+use crate::domain::export_columns::plain;
 use crate::domain::form_fields::{CAPTCHA, EMAIL, HONEYPOT};
 use crate::domain::product::Slug;
 use crate::domain::typo;
 use crate::i18n::Phrase;
+use crate::limits::captcha::CaptchaFailure;
 use crate::limits::client::Client;
 use crate::limits::hits::Limit;
 use crate::web::cookies::{self, NewCookie};
@@ -25,6 +27,7 @@ use crate::web::problem::{Problem, marked};
 use crate::web::{Answer, html};
 
 const JOINED_HERE: &str = "joined here";
+const SENT_COOKIE: &str = "waitlist_sent";
 
 /// Marks a response whose page may load the captcha provider's script.
 #[derive(Clone)]
@@ -43,8 +46,9 @@ impl EmailForm {
 
     /// A refusal that is about no one field.
     pub fn general_error(&self) -> Option<Phrase> {
-        let problem = self.problem.as_ref().filter(|problem| problem.fields.is_empty())?;
-        Some(self.page.translate(&problem.detail))
+        let problem = self.problem.as_ref()?;
+        let about_all = problem.fields.is_empty().then_some(&*problem.detail);
+        Some(self.page.translate(about_all.or(problem.about("answers"))?))
     }
 
     pub fn has_builtin_captcha(&self) -> bool {
@@ -96,15 +100,51 @@ pub async fn sender<'a>(
         app.count_hit(Limit::Honeypot);
         return Ok(Sender::Script(parse_address(email)?));
     }
+    Ok(Sender::Person(Applicant { email, captcha_token: captcha_token(app, fields), client }))
+}
+
+fn captcha_token<'a>(app: &App, fields: &'a Fields) -> &'a str {
     let widget_token = match &app.config.captcha {
         CaptchaConfig::Hosted { provider, .. } => fields.find(provider.field),
         _ => None,
     };
-    Ok(Sender::Person(Applicant {
-        email,
-        captcha_token: widget_token.unwrap_or(fields.get(CAPTCHA)),
-        client,
-    }))
+    widget_token.unwrap_or(fields.get(CAPTCHA))
+}
+
+/// Site builders call the field `Email`, `EMAIL` or `e-mail`.
+pub fn with_address(mut fields: Fields) -> Fields {
+    let found = fields
+        .pairs()
+        .iter()
+        .find(|(name, value)| !value.is_empty() && matches!(&*plain(name), EMAIL | "emailaddress"));
+    if let Some((_, address)) = found.filter(|_| !fields.has(EMAIL)).cloned() {
+        fields.push(EMAIL, address);
+    }
+    fields
+}
+
+/// A reload sends a captcha that is spent. Where this browser spent it on the same address, the
+/// request gets the answer that it got then.
+pub fn unless_repeated(
+    app: &App,
+    headers: &HeaderMap,
+    fields: &Fields,
+    result: Result<EmailAddress, Error>,
+) -> Result<EmailAddress, Error> {
+    let was_accepted = || {
+        cookies::get(headers, SENT_COOKIE)
+            .is_some_and(|seal| app.keys.is_sealed(SENT_COOKIE, &sent(app, fields), &seal))
+    };
+    match result {
+        Err(Error::Captcha(CaptchaFailure::Wrong)) if was_accepted() => {
+            Ok(parse_address(fields.get(EMAIL))?)
+        }
+        result => result,
+    }
+}
+
+fn sent(app: &App, fields: &Fields) -> String {
+    format!("{} {}", captcha_token(app, fields), fields.get(EMAIL))
 }
 
 /// Says the same for every address: nothing here depends on what is known of it.
@@ -112,7 +152,9 @@ pub async fn sender<'a>(
 #[template(path = "visitor/inbox.html")]
 struct Inbox {
     page: Page,
-    text: Phrase,
+    address: String,
+    /// The rest of the join form. `None` after asking for a link, which signs nobody up.
+    typed: Option<Fields>,
     printed: bool,
     paused: bool,
     delay: Option<Duration>,
@@ -123,19 +165,26 @@ pub fn check_your_inbox(
     page: Page,
     product: &Slug,
     address: &EmailAddress,
-    text: &'static str,
+    fields: &Fields,
+    typed: Option<Fields>,
 ) -> Answer {
     let app = page.app.clone();
     let backlog = backlog::last_known(&app);
     let minutes = backlog.confirmation_delay.as_secs_f64() / MINUTE.as_secs_f64();
-    let response = html(&Inbox {
-        text: page.say(text),
+    let mut response = html(&Inbox {
+        address: address.as_typed().into(),
+        typed,
         printed: matches!(app.config.mail.transport, TransportConfig::Terminal),
         paused: backlog.is_paused(),
         delay: (minutes >= 0.5).then(|| MINUTE.mul_f64(minutes.ceil())),
         suggestion: typo::suggest_domain(address.domain()),
         page,
     })?;
+    if !captcha_token(&app, fields).is_empty() {
+        let value = &app.keys.seal(SENT_COOKIE, &sent(&app, fields));
+        response = NewCookie { name: SENT_COOKIE, value, route: "/", life: DAY }
+            .set(&app.config.base_url, response);
+    }
     let value = &app.keys.seal(JOINED_HERE, &format!("{product} {}", address.key()));
     let cookie = NewCookie {
         name: &cookie_name(product),

@@ -3,15 +3,16 @@
 use askama::Template;
 use axum::http::HeaderMap;
 
+use super::Page;
 use super::email_form::{self, EmailForm, Sender, check_your_inbox};
 use super::page::as_missing_page;
-use super::{Page, join};
 use crate::actions::{self, products};
 use crate::domain::product::Product;
 use crate::limits::client::Client;
 use crate::web::Answer;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
 
 #[derive(Template)]
 #[template(path = "visitor/find.html")]
@@ -38,8 +39,10 @@ pub async fn submit(
     page: Page,
     Segments(slug): Segments<String>,
     client: Client,
+    headers: HeaderMap,
     Form(fields): Form,
 ) -> Answer {
+    let fields = email_form::with_address(fields);
     let product = products::named(&page.app, &slug).await.map_err(as_missing_page);
     let product = email_form::counted_if_refused(&page.app, client, product).await?;
     let page = page.about(&product);
@@ -50,8 +53,8 @@ pub async fn submit(
         Ok(Sender::Script(address)) => Ok(address),
         Err(error) => Err(error),
     };
-    match found {
-        Ok(address) => check_your_inbox(page, &product.slug, &address, "inbox-text-find"),
+    match email_form::unless_repeated(&page.app, &headers, &fields, found) {
+        Ok(address) => check_your_inbox(page, &product.slug, &address, &fields, None),
         Err(error) => {
             let form = &EmailForm { page, fields, problem: Some(error.into()) };
             form.answer(&Find { page: &form.page, form })
@@ -69,14 +72,9 @@ pub async fn expired(page: Page) -> Answer {
     form.answer(&Expired { page: &form.page, form, products })
 }
 
-/// Joins where it can, since the entry behind an old link may have been purged.
+/// It signs nobody up, since its page shows no consent and asks no questions.
 pub async fn renew(page: Page, client: Client, headers: HeaderMap, form: Form) -> Answer {
     let product = products::named(&page.app, form.0.get("product")).await;
     let product = email_form::counted_if_refused(&page.app, client, product).await?;
-    let slug = Segments(product.slug.to_string());
-    if product.settings.open {
-        join::submit(page, slug, client, headers, form).await
-    } else {
-        submit(page, slug, client, form).await
-    }
+    submit(page, Segments(product.slug.to_string()), client, headers, form).await
 }

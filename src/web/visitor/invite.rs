@@ -11,10 +11,10 @@ use crate::actions::entries::status;
 use crate::actions::launch::invites::{self, Claim};
 use crate::app::Error;
 use crate::config::web_url;
-use crate::domain::invite::{Invite, InviteState};
+use crate::domain::invite::{Invite, InviteState, OUR_PAGE};
 use crate::domain::life::Status;
 use crate::domain::links;
-use crate::domain::token::Purpose;
+use crate::domain::token::{self, Purpose};
 use crate::web::extract::Segments;
 use crate::web::problem::Problem;
 use crate::web::{Answer, html};
@@ -32,6 +32,8 @@ struct InvitePage {
     page: Page,
     invite: Invite,
     time_left: Option<Duration>,
+    /// They accepted before there was an app, so the way there has to bring a new code.
+    needs_code: bool,
     own_path: String,
 }
 
@@ -39,7 +41,7 @@ struct InvitePage {
 async fn open(page: Page, token: &str) -> Result<(Page, Option<Invite>), Problem> {
     let entry = status::open(&page.app, token, Purpose::Invite).await?;
     let invite = match invites::check(&page.app, &Claim::Link(token)).await {
-        Err(Error::NotFound) => None,
+        Err(Error::Missing(_)) => None,
         found => {
             Some(found?.1).filter(|_| !matches!(entry.status(), Status::Confirmed | Status::Left))
         }
@@ -49,17 +51,21 @@ async fn open(page: Page, token: &str) -> Result<(Page, Option<Invite>), Problem
 
 pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
     let (page, invite) = open(page, &token).await?;
-    let Some(invite) = invite else { return page.notice("invite-gone-title", "invite-gone-text") };
-    let own_path =
-        page.path(&links::invite(token.trim_matches(|c: char| !c.is_ascii_alphanumeric())));
+    let Some(invite) = invite else { return page.state("invite-gone-title", "invite-gone-text") };
+    let own_path = page.path(&links::invite(token::bare(&token)));
+    let needs_code = invite.redeemed_by.as_deref() == Some(OUR_PAGE);
     let time_left = invite.time_left(page.app.clock.now());
-    Ok((Extension(LeadsToApp), html(&InvitePage { page, invite, time_left, own_path })?)
+    Ok((
+        Extension(LeadsToApp),
+        html(&InvitePage { page, invite, time_left, needs_code, own_path })?,
+    )
         .into_response())
 }
 
 /// Leads to the owner's app, which redeems the code. Where there is no app, it admits.
 pub async fn accept(page: Page, Segments(token): Segments<String>) -> Answer {
     let (page, invite) = open(page, &token).await?;
+    let invite = invites::code_for_link(&page.app, &token).await?.or(invite);
     if let Some(invite) = invite.filter(|invite| invite.state == InviteState::Open) {
         if let Some(mut app) = page.launch_url().and_then(web_url) {
             app.query_pairs_mut().append_pair(CODE_PARAMETER, &invite.code.to_string());
@@ -71,7 +77,7 @@ pub async fn accept(page: Page, Segments(token): Segments<String>) -> Answer {
             Err(error) => return Err(error.into()),
         }
     }
-    show(page, Segments(token)).await
+    Ok(Redirect::to(&page.path(&links::invite(token::bare(&token)))).into_response())
 }
 
 pub async fn come_back(page: Page, Segments(token): Segments<String>) -> Answer {

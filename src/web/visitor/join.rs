@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use askama::Template;
+use axum::extract::{FromRequest, Request};
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 use serde_json::value::to_raw_value;
 use serde_json::{Map, Value};
 use url::{Position, Url};
 
+use super::Page;
+use super::arrival::Arrival;
 use super::email_form::{self, EmailForm, Sender, check_your_inbox};
 use super::page::as_missing_page;
-use super::{Page, arrival};
 use crate::actions::products;
 use crate::actions::signup::join::{self, Details};
 use crate::app::Error;
@@ -21,15 +23,25 @@ use crate::domain::address::EmailAddress;
 use crate::domain::form_fields::{LOCALE, REFERRAL};
 use crate::domain::life::Status;
 use crate::domain::product::Product;
-use crate::domain::questions::{MAX_LONG_ANSWER_CHARS, MAX_SHORT_ANSWER_CHARS, QuestionKind};
-use crate::domain::source::Source;
+use crate::domain::questions::{
+    MAX_LONG_ANSWER_CHARS, MAX_QUESTIONS, MAX_SHORT_ANSWER_CHARS, Question, QuestionKind,
+};
+use crate::domain::referral_code::Referrals;
 use crate::domain::{links, markdown};
 use crate::i18n::Language;
 use crate::limits::client::Client;
+use crate::web::body::{BodyLimit, Form};
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form, Query};
+use crate::web::fields::{Fields, Query};
 use crate::web::problem::Problem;
-use crate::web::{Answer, html};
+use crate::web::{Answer, MAX_PUBLIC_BODY_BYTES, html};
+
+/// A character takes up to nine bytes in a form.
+const BYTES_PER_CHAR: usize = 9;
+pub const MAX_JOIN_FORM_BYTES: usize =
+    MAX_PUBLIC_BODY_BYTES + MAX_QUESTIONS * MAX_LONG_ANSWER_CHARS * BYTES_PER_CHAR;
+/// The button that goes back from "Check your inbox" to the form, as it was filled in.
+pub(super) const GO_BACK: &str = "go-back";
 
 #[derive(Template)]
 #[template(path = "visitor/join.html")]
@@ -38,6 +50,7 @@ struct JoinPage<'a> {
     product: &'a Product,
     form: &'a EmailForm,
     arrival: Fields,
+    is_invited: bool,
     waiting: Option<i64>,
 }
 
@@ -103,17 +116,20 @@ async fn arrive(page: Page, product: Arc<Product>, query: &Fields, headers: &Hea
     if let Some(app) = app.filter(|app| !is_a_join_page(app, &base)) {
         return Ok(Redirect::temporary(app.as_str()).into_response());
     }
-    let arrival = arrival::recall(query, headers, &base);
-    let is_share_link = query.has(REFERRAL) && !query.has(LOCALE) && !page.embedded;
+    let arrival =
+        Arrival::recall(query, &product, headers, &base).checked(&page.app, &product).await?;
+    let has_code =
+        query.pairs().iter().any(|(name, code)| Referrals::is_name(name) && !code.is_empty());
+    let is_share_link = has_code && !query.has(LOCALE) && !page.embedded;
     let response =
         match product.settings.site_url.as_deref().and_then(web_url).filter(|_| is_share_link) {
             Some(mut site) if !is_a_join_page(&site, &base) => {
-                site.query_pairs_mut().extend_pairs(arrival.pairs());
+                site.query_pairs_mut().extend_pairs(arrival.fields().pairs());
                 Redirect::temporary(site.as_str()).into_response()
             }
-            _ => render(page, &product, arrival.clone(), None).await?,
+            _ => render(page, &product, &arrival, Fields::default(), None).await?,
         };
-    Ok(arrival::remember(&arrival, &product.slug, &base, response))
+    Ok(arrival.remember(&product.slug, &base, response))
 }
 
 /// Forwarding to one of these would come back here, for ever.
@@ -125,6 +141,7 @@ fn is_a_join_page(url: &Url, base: &BaseUrl) -> bool {
 async fn render(
     page: Page,
     product: &Arc<Product>,
+    arrival: &Arrival,
     fields: Fields,
     problem: Option<Problem>,
 ) -> Answer {
@@ -134,9 +151,9 @@ async fn render(
         let counts = db::products::counts(&mut *page.app.db.read().await?, &product.slug).await?;
         waiting = counts.get(&Status::Confirmed).copied().filter(|count| *count > 0);
     }
-    let arrival = arrival::carried_by(&fields);
+    let (is_invited, arrival) = (arrival.is_invited, arrival.fields());
     let form = &EmailForm { page: page.about(product), fields, problem };
-    form.answer(&JoinPage { page: &form.page, product, form, arrival, waiting })
+    form.answer(&JoinPage { page: &form.page, product, form, arrival, is_invited, waiting })
 }
 
 pub async fn submit(
@@ -144,26 +161,44 @@ pub async fn submit(
     Segments(slug): Segments<String>,
     client: Client,
     headers: HeaderMap,
-    Form(mut fields): Form,
+    mut request: Request,
 ) -> Answer {
-    let page = page.preferring(fields.find(LOCALE).and_then(Language::find));
     let product = products::joinable(&page.app, &slug).await.map_err(as_missing_page);
     let product = email_form::counted_if_refused(&page.app, client, product).await?;
-    for (name, value) in arrival::recall(&fields, &headers, &page.app.config.base_url).pairs() {
-        fields.push(name, value);
+    room_for(&product.settings.questions).apply(&mut request);
+    let fields = email_form::with_address(Form::from_request(request, &()).await?.0);
+    let page = page.preferring(fields.find(LOCALE).and_then(Language::find));
+    let arrival = Arrival::recall(&fields, &product, &headers, &page.app.config.base_url);
+    if fields.has(GO_BACK) {
+        return render(page, &product, &arrival, fields, None).await;
     }
-    match attempt(&page, &product, &fields, client).await {
+    let result = attempt(&page, &product, &fields, &arrival, client).await;
+    match email_form::unless_repeated(&page.app, &headers, &fields, result) {
         Ok(address) => {
-            check_your_inbox(page.about(&product), &product.slug, &address, "inbox-text")
+            let mut typed = arrival.fields();
+            for key in product.settings.questions.iter().map(|question| &question.key) {
+                fields.all(key).into_iter().for_each(|answer| typed.push(key, answer));
+            }
+            check_your_inbox(page.about(&product), &product.slug, &address, &fields, Some(typed))
         }
-        Err(error) => render(page, &product, fields, Some(error.into())).await,
+        Err(error) => render(page, &product, &arrival, fields, Some(error.into())).await,
     }
+}
+
+/// Enough for all that the form's fields let someone type, so that a refusal can show it again.
+fn room_for(questions: &[Question]) -> BodyLimit {
+    let chars = |question: &Question| match question.kind {
+        QuestionKind::LongText => MAX_LONG_ANSWER_CHARS,
+        _ => MAX_SHORT_ANSWER_CHARS,
+    };
+    BodyLimit(MAX_PUBLIC_BODY_BYTES + BYTES_PER_CHAR * questions.iter().map(chars).sum::<usize>())
 }
 
 async fn attempt(
     page: &Page,
     product: &Product,
     fields: &Fields,
+    arrival: &Arrival,
     client: Client,
 ) -> Result<EmailAddress, Error> {
     let applicant = match email_form::sender(&page.app, fields, client).await? {
@@ -180,10 +215,10 @@ async fn attempt(
         .collect();
     let answers = to_raw_value(&answers).map_err(Error::fault)?;
     let details = Details {
-        referral: fields.get(REFERRAL),
+        referrals: arrival.referrals.clone(),
         answers: Some(&answers),
         language: page.known_language(),
-        source: Source::collect(|name| fields.find(name)),
+        source: arrival.source.clone(),
     };
     join::join(&page.app, product, applicant, details).await
 }

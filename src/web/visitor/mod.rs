@@ -9,27 +9,35 @@ mod invite;
 mod join;
 mod leaderboard;
 mod page;
+mod receipt;
 mod share;
 mod status;
+mod story;
 mod unsubscribe;
+mod updates;
 
 use std::sync::Arc;
 
+use axum::http::{Method, Uri};
+use axum::middleware::from_fn;
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 
 pub use confirm::confirm_and_redirect;
 pub use email_form::ShowsCaptcha;
 pub use invite::LeadsToApp;
-pub use join::home;
+pub use join::{MAX_JOIN_FORM_BYTES, home};
 pub use page::{Page, problem_page};
 
-use super::Routes;
-use super::middleware::limited;
+use super::fields::Query;
+use super::middleware::{DEADLINE, Same, limited, once, within_body_budget};
+use super::{Routes, Shared};
 use crate::app::App;
 
 /// A POST outside `limited` counts itself.
 pub fn routes(app: &Arc<App>) -> Routes {
     let limited = |route| limited(app, route);
+    let once = |same, route| limited(once(app, same, DEADLINE, route));
     Routes::new()
         .route("/", limited(get(join::home)))
         .route("/waitlist/{product}", limited(get(join::show)).post(join::submit))
@@ -41,10 +49,24 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .route("/invite/{token}", limited(get(invite::show).post(invite::accept)))
         .route("/invite/{token}/come-back", limited(post(invite::come_back)))
         .route("/status", limited(get(status::show)))
-        .route("/status/{action}", post(status::act))
+        .route("/status/leave", once(Same::Fields, post(status::leave)))
+        .route("/status/replace-links", once(Same::Fields, post(status::replace_links)))
+        .route("/status/{action}", once(Same::Form, post(status::act)))
+        .route("/done/{deed}/{token}", limited(get(receipt::show)))
         .route("/data/{token}", limited(get(data::show)))
         .route("/data/{token}/download", limited(get(data::download)))
-        .route("/data/{token}/erase", limited(post(data::erase)))
+        .route("/data/{token}/erase", once(Same::Fields, post(data::erase)))
         .route("/unsubscribe/{token}", limited(get(unsubscribe::show)).post(unsubscribe::stop))
         .route("/unsubscribe/{token}/undo", limited(post(unsubscribe::undo)))
+        .route_layer(from_fn(within_body_budget))
+}
+
+/// Someone has opened the address that a form was sent to, as from their history. The form's own
+/// page is one step up.
+pub async fn reopen(app: Shared, method: Method, uri: Uri, Query(query): Query) -> Response {
+    let Some((page, _)) = uri.path().rsplit_once('/').filter(|_| method == Method::GET) else {
+        return super::wrong_method().await.into_response();
+    };
+    let target = format!("{}?{}", app.config.base_url.path(page), query.encode());
+    Redirect::to(target.trim_end_matches('?')).into_response()
 }

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use askama::Template;
+use askama::filters::Safe;
 use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::request::Parts;
 use axum::response::Response;
@@ -17,6 +18,8 @@ use crate::domain::product::Product;
 use crate::i18n::{Language, Phrase};
 use crate::web::extract::accepted_language;
 use crate::web::fields::Query;
+use crate::web::middleware::form_id_field;
+use crate::web::notice::Notice;
 use crate::web::problem::{Kind, Problem};
 use crate::web::{Answer, assets, html};
 
@@ -26,6 +29,7 @@ pub struct Page {
     pub product: Option<Arc<Product>>,
     /// Shown inside a frame on the owner's site.
     pub embedded: bool,
+    notice: Option<Notice>,
     /// What a `locale` field or the person's entry says, which goes before the browser's wish.
     chosen: Option<Language>,
     accepted: Option<Language>,
@@ -41,6 +45,7 @@ impl FromRequestParts<Arc<App>> for Page {
             product: None,
             embedded: route
                 .is_some_and(|route| route.as_str().ends_with("/waitlist/{product}/embed")),
+            notice: parts.extensions.get().cloned(),
             chosen: Query::of(parts).find(LOCALE).and_then(Language::find),
             accepted: accepted_language(&parts.headers),
         })
@@ -90,8 +95,7 @@ impl Page {
     pub fn product_path(&self, rest: &str) -> String {
         let join =
             self.product.as_ref().map_or("/".into(), |product| links::join(&product.slug) + rest);
-        let locale = self.chosen.map(|language| format!("?{LOCALE}={}", language.tag()));
-        self.path(&join) + &locale.unwrap_or_default()
+        self.path(&join) + &self.locale_query()
     }
 
     pub fn asset(&self, name: &str) -> String {
@@ -117,9 +121,32 @@ impl Page {
         self.product.as_ref()?.settings.launch_url.as_deref()
     }
 
+    pub fn form_id(&self) -> Safe<String> {
+        form_id_field()
+    }
+
+    /// What the form that led here has done.
+    pub fn done(&self) -> Option<String> {
+        match self.notice.as_ref()? {
+            Notice::Done(text) => Some(text.clone()),
+            Notice::DoneBefore => Some(self.say("done-before").to_string()),
+            Notice::Secret { .. } => None,
+        }
+    }
+
+    /// Whether everyone has been let in, so that there is no line any more.
+    pub fn has_launched(&self) -> bool {
+        self.product.as_ref().is_some_and(|product| product.settings.launched)
+    }
+
+    /// The query that keeps the language that was chosen, if one was.
+    pub fn locale_query(&self) -> String {
+        self.chosen.map(|language| format!("?{LOCALE}={}", language.tag())).unwrap_or_default()
+    }
+
     /// A page that only says something.
-    pub fn notice(self, title: &'static str, text: &'static str) -> Answer {
-        html(&Notice {
+    pub fn state(self, title: &'static str, text: &'static str) -> Answer {
+        html(&Statement {
             title: self.say(title),
             text: self.say(text),
             link: None,
@@ -136,7 +163,7 @@ pub fn as_missing_page(error: Error) -> Error {
 
 #[derive(Template)]
 #[template(path = "visitor/notice.html")]
-struct Notice<'a> {
+struct Statement<'a> {
     page: Page,
     title: Phrase,
     text: Phrase,
@@ -152,12 +179,14 @@ pub fn problem_page(page: Page, problem: &Problem, request_id: &str) -> Response
         _ => "problem-other",
     };
     let link = match problem.kind {
-        Kind::InvalidToken => Some((page.say("expired-button"), page.path("/expired"))),
+        Kind::InvalidToken => {
+            Some((page.say("expired-button"), page.path("/expired") + &page.locale_query()))
+        }
         Kind::NotFound => Some((page.say("to-start"), page.path("/"))),
         _ => None,
     };
     let request_id = problem.cause.as_ref().map(|_| request_id);
-    html(&Notice {
+    html(&Statement {
         title: page.say(title),
         text: page.translate(&problem.detail),
         link,

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::prepare::{Preparation, Prepared};
-use super::{Parcel, Report, consequences};
+use super::{Parcel, Report};
 use crate::app::App;
 use crate::clock::Time;
 use crate::db::outbox::{self, Mail};
@@ -22,7 +22,8 @@ const LEASE_MARGIN: Duration = Duration::from_secs(10);
 #[derive(Default)]
 pub struct Leased {
     pub parcels: Vec<Parcel>,
-    pub given_up: Option<Report>,
+    /// What was leased but will not be sent, to be recorded like the rest.
+    pub unsent: Option<Report>,
     /// Zero after any progress, and `None` when nothing is due.
     pub look_again_in: Option<Duration>,
 }
@@ -57,6 +58,13 @@ pub async fn take(app: &App, senders: usize) -> db::Result<Leased> {
         let due = due_groups(app, &mut tx, priority, now, idle.min(affordable).max(1)).await?;
         if !due.is_empty() && groups.is_empty() && affordable == 0 {
             app.count_hit(Limit::SendBudget);
+            // The bucket has forgiven a debt from slower settings or a fast clock. Unless that is
+            // saved, it would be forgiven anew at each look, and never paid.
+            if bucket.full_at() < transport.full_at {
+                transport.full_at = bucket.full_at();
+                transports::save(&mut tx, &transport).await?;
+                tx.commit().await?;
+            }
             return Ok(Leased::nothing_for(bucket.wait(priority).max(Duration::from_millis(1))));
         }
         groups.extend(due.into_iter().take(idle.min(affordable)));
@@ -113,7 +121,8 @@ async fn lease(
 ) -> db::Result<Leased> {
     let preparation =
         Preparation::load(app, tx, &Vec::from_iter(groups.iter().flatten()), now).await?;
-    let (mut parcels, mut dropped, mut given_up) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut parcels, mut held, mut unsent) = (Vec::new(), Vec::new(), Report::default());
+    let mut endings = Vec::new();
     for group in groups {
         let id =
             group.first().and_then(|mail| mail.parcel_id).unwrap_or_else(|| Id::new(&app.clock));
@@ -128,28 +137,34 @@ async fn lease(
                     parcel.outgoing.push(*outgoing);
                 }
                 Prepared::Dropped(state, reason) => {
-                    mail.finish(state, Some(reason), now);
-                    dropped.push(mail);
+                    endings.push((state, reason));
+                    unsent.dropped.push(mail);
                 }
                 Prepared::Held => {
                     mail.state = MailState::Held;
-                    dropped.push(mail);
+                    held.push(mail);
                 }
-                Prepared::GivenUp(reason) => given_up.push((mail, SendOutcome::GivenUp(reason))),
+                Prepared::GivenUp(reason) => {
+                    unsent.outcomes.push((mail, SendOutcome::GivenUp(reason)))
+                }
             }
         }
         parcels.extend((!parcel.mails.is_empty()).then_some(parcel));
     }
 
     let lease = Some(Id::new(&app.clock));
-    let mut held: Vec<&mut Mail> = (parcels.iter_mut().flat_map(|parcel| &mut parcel.mails))
-        .chain(given_up.iter_mut().map(|(mail, _)| mail))
+    let mut leased: Vec<&mut Mail> = (parcels.iter_mut().flat_map(|parcel| &mut parcel.mails))
+        .chain(unsent.outcomes.iter_mut().map(|(mail, _)| mail))
+        .chain(&mut unsent.dropped)
         .collect();
-    outbox::save(tx, &Vec::from_iter(held.iter().map(|mail| &**mail)), lease).await?;
-    held.iter_mut().for_each(|mail| mail.lease = lease);
-    let dropped = Vec::from_iter(&dropped);
-    outbox::save(tx, &dropped, None).await?;
-    consequences::note(app, tx, &dropped, now).await?;
-    let given_up = (!given_up.is_empty()).then_some(Report { is_probe: false, outcomes: given_up });
-    Ok(Leased { parcels, given_up, look_again_in: Some(Duration::ZERO) })
+    outbox::save(tx, &Vec::from_iter(leased.iter().map(|mail| &**mail)), lease).await?;
+    leased.iter_mut().for_each(|mail| mail.lease = lease);
+    outbox::save(tx, &Vec::from_iter(&held), None).await?;
+    // An ending can change an invite, whose product's lock must be taken before the transport's.
+    // So it is saved with the results of sends.
+    for (mail, (state, reason)) in unsent.dropped.iter_mut().zip(endings) {
+        mail.finish(state, Some(reason), now);
+    }
+    let unsent = (!unsent.outcomes.is_empty() || !unsent.dropped.is_empty()).then_some(unsent);
+    Ok(Leased { parcels, unsent, look_again_in: Some(Duration::ZERO) })
 }

@@ -8,16 +8,20 @@ mod prepare;
 mod settle;
 mod subjects;
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use super::step;
 use crate::app::App;
 use crate::db;
 use crate::db::outbox::Mail;
 use crate::domain::id::Id;
+use crate::domain::job::Job;
 use crate::mail::{Outgoing, SendOutcome};
 
 /// How soon to look for mail that another node queued, or whose backoff has ended.
@@ -35,15 +39,29 @@ struct Parcel {
 }
 
 /// What came of a parcel, mail by mail.
+#[derive(Default)]
 struct Report {
     is_probe: bool,
     outcomes: Vec<(Mail, SendOutcome)>,
+    /// Mail that has ended without an attempt.
+    dropped: Vec<Mail>,
 }
 
 impl Parcel {
     async fn send(self, app: Arc<App>) -> Report {
-        let outcomes = app.transport.send(self.id, &self.outgoing).await;
-        Report { is_probe: self.is_probe, outcomes: self.mails.into_iter().zip(outcomes).collect() }
+        let sending = AssertUnwindSafe(app.transport.send(self.id, &self.outgoing)).catch_unwind();
+        let outcomes = sending.await.unwrap_or_else(|_| {
+            tracing::error!("a send panicked, and its mail will be tried again");
+            vec![
+                SendOutcome::Deferred("the server met a fault while sending it".into());
+                self.mails.len()
+            ]
+        });
+        Report {
+            is_probe: self.is_probe,
+            outcomes: self.mails.into_iter().zip(outcomes).collect(),
+            dropped: Vec::new(),
+        }
     }
 }
 
@@ -51,10 +69,8 @@ impl Parcel {
 pub async fn run(app: Arc<App>, stop: CancellationToken) {
     let mut senders = Senders::default();
     loop {
-        let rest = senders.turn(&app, stop.is_cancelled()).await.unwrap_or_else(|error| {
-            tracing::error!(%error, "the mail worker cannot use the database, and will try again");
-            Some(POLL)
-        });
+        let turn = senders.turn(&app, stop.is_cancelled());
+        let rest = step::watch(&app, Job::SendingMail, turn).await.unwrap_or(Some(POLL));
         if stop.is_cancelled() && senders.are_idle() {
             return;
         }
@@ -104,7 +120,7 @@ impl Senders {
         for parcel in leased.parcels {
             self.sending.spawn(parcel.send(app.clone()));
         }
-        self.reports.extend(leased.given_up);
+        self.reports.extend(leased.unsent);
         Ok(leased.look_again_in)
     }
 

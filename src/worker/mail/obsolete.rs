@@ -20,8 +20,10 @@ pub fn reason(
         return Some("its broadcast has been deleted");
     }
     let entry = subject.entry?;
-    let generation = frozen.and_then(|facts| facts.person.as_ref()).map(|person| person.generation);
+
     let has_left = entry.status() == Status::Left;
+    let is_let_in = entry.status() == Status::Admitted
+        || subject.product.is_some_and(|it| it.settings.launched);
     let invite_is_open =
         subject.invite.is_some_and(|invite| invite.state_at(now) == InviteState::Open);
     Some(match () {
@@ -41,7 +43,7 @@ pub fn reason(
         // Its batch may have arrived, and without it would be a new one that mails everyone again.
         // So it stays although it is needless, unless someone has asked for it not to be sent.
         _ if mail.parcel_id.is_some() => return None,
-        _ if generation.is_some_and(|generation| generation != entry.standing.generation) => {
+        _ if frozen.is_some_and(|facts| has_dead_links(facts, subject)) => {
             "its link has been replaced"
         }
         _ => match kind.wanted_while() {
@@ -52,8 +54,14 @@ pub fn reason(
                 (!invite_is_open).then_some("its invite is no longer open")?
             }
             WantedWhile::HasLeft => (!has_left).then_some("the person has come back")?,
-            WantedWhile::HasNotLeft => has_left.then_some("the person has left")?,
+            WantedWhile::StillToBeLetIn if has_left => "the person has left",
+            WantedWhile::StillToBeLetIn => is_let_in.then_some("the person has been let in")?,
             WantedWhile::Always => return None,
         },
     })
+}
+
+pub fn has_dead_links(facts: &Facts, subject: Subject<'_>) -> bool {
+    let both = facts.person.as_ref().zip(subject.entry);
+    both.is_some_and(|(then, now)| then.generation != now.standing.generation)
 }

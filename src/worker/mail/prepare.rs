@@ -54,8 +54,11 @@ impl<'a> Preparation<'a> {
     pub async fn prepare(&self, tx: &mut Tx, mail: &mut Mail) -> db::Result<Prepared> {
         let App { config, keys, .. } = self.app;
         let subject = self.subjects.of(mail);
-        let frozen: Option<Facts> =
+        let mut frozen: Option<Facts> =
             mail.facts.as_deref().and_then(|json| serde_json::from_str(json).ok());
+        // A mail in a batch must stay as it was, or its whole batch would count as a new one.
+        let may_be_rewritten = mail.kind.outlives_its_links() && mail.parcel_id.is_none();
+        frozen.take_if(|facts| may_be_rewritten && obsolete::has_dead_links(facts, subject));
         if let Some(reason) = obsolete::reason(mail, subject, frozen.as_ref(), self.now) {
             return Ok(Prepared::Dropped(MailState::Cancelled, reason.into()));
         }

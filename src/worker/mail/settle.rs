@@ -9,13 +9,12 @@ use crate::clock::Time;
 use crate::db::outbox::{self, Mail};
 use crate::db::transports::{self, TransportState};
 use crate::db::{self, suppressions};
-use crate::domain::mail::{MailState, SuppressionReason};
+use crate::domain::mail::{LONGEST_RETRY_WAIT, MailState, SuppressionReason};
 use crate::limits::bounces;
 use crate::mail::SendOutcome;
 use crate::mail::facts::Facts;
 
 const FIRST_WAIT: Duration = Duration::from_secs(5);
-const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(30 * 60);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2 * 60);
 /// This many doubtful refusals with no success between them are taken to be our fault.
 const DOUBTS_BEFORE_PAUSE: i64 = 3;
@@ -29,17 +28,19 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
         return Ok(());
     }
     let outcomes = || reports.iter().flat_map(|report| &report.outcomes);
-    // Products are locked before the transport, and only those where a cooldown may be freed.
-    let may_be_freed: Vec<_> = outcomes()
-        .filter(|(_, outcome)| {
-            matches!(outcome, SendOutcome::GivenUp(_) | SendOutcome::Doubtful(_))
-        })
-        .filter_map(|(mail, _)| mail.entry_id)
-        .collect();
-    let mut work = UnitOfWork::on_entries(app, &may_be_freed).await?;
+    let dropped = || reports.iter().flat_map(|report| &report.dropped);
+    // Products are locked before the transport, and only those where a cooldown may be freed or an
+    // invite may change.
+    let may_be_freed = outcomes()
+        .filter(|(_, it)| matches!(it, SendOutcome::GivenUp(_) | SendOutcome::Doubtful(_)))
+        .map(|(mail, _)| mail);
+    let invites =
+        outcomes().map(|(mail, _)| mail).chain(dropped()).filter(|mail| mail.kind.carries_invite());
+    let changing: Vec<_> = may_be_freed.chain(invites).filter_map(|mail| mail.entry_id).collect();
+    let mut work = UnitOfWork::on_entries(app, &changing).await?;
     let mut transport = transports::lock(&mut work.tx, app.config.mail.transport.name()).await?;
 
-    let mut mails = Vec::new();
+    let mut mails: Vec<_> = dropped().cloned().collect();
     for report in reports {
         for (index, (mail, outcome)) in report.outcomes.iter().enumerate() {
             let outcome = resolve_doubt(mail, outcome, &transport);

@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use crate::actions::mail::preview;
+use crate::actions::mail::{preview, reach};
 use crate::app::App;
 use crate::clock::Time;
-use crate::db::admins::{self, Admin};
 use crate::db::outbox::Mail;
 use crate::db::ranks::{self, Place};
 use crate::db::{self, Tx, answers, broadcasts, consents, entries, invites, products};
@@ -88,16 +87,7 @@ impl Subject<'_> {
     pub async fn recipient(self, tx: &mut Tx, mail: &Mail) -> db::Result<Option<EmailAddress>> {
         let address = match mail.kind.recipient() {
             Recipient::Given => mail.detail.clone(),
-            Recipient::Owner => {
-                match self.product.and_then(|product| product.settings.reply_to.clone()) {
-                    Some(address) => Some(address),
-                    None => admins::all(tx)
-                        .await?
-                        .into_iter()
-                        .find(Admin::is_active_owner)
-                        .map(|admin| admin.email),
-                }
-            }
+            Recipient::Owner => return reach::owners_address(tx, self.product).await,
             Recipient::Entry => self.entry.map(|entry| entry.person.email.clone()),
         };
         Ok(address.and_then(|address| address.parse().ok()))
@@ -170,8 +160,8 @@ impl Subject<'_> {
             true => consents::wording(tx, entry.person.consent_id.as_deref()).await?,
             false => None,
         };
-        let shares =
-            kind == MailKind::Broadcast || (product.settings.referrals && self.rank.is_some());
+        let shares = kind == MailKind::Broadcast
+            || (product.settings.invites_sharing() && self.rank.is_some());
         let answer = |name: String| {
             let text = answer_as_text(&answers[name.strip_prefix(merge::ANSWER_PREFIX)?]);
             Some((name, text))

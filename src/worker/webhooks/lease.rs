@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::{Busy, Job};
 use crate::app::App;
+use crate::db;
 use crate::db::webhooks::endpoints::{self, Endpoint};
 use crate::db::webhooks::{self, deliveries};
-use crate::db::{self};
 use crate::domain::id::Id;
 use crate::webhooks::{Chat, SEND_TIMEOUT};
 

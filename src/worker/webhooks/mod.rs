@@ -5,13 +5,16 @@ mod lease;
 mod settle;
 
 use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
+use super::step::watch;
 pub use crate::actions::data::webhooks::log::purge_step;
 pub use crate::actions::mail::alerts::check as check_alerts;
 use crate::app::App;
@@ -19,12 +22,12 @@ use crate::db;
 use crate::db::webhooks::deliveries::Delivery;
 use crate::db::webhooks::endpoints::Endpoint;
 use crate::domain::id::Id;
+use crate::domain::job;
 use crate::webhooks::Attempt;
 
 /// Looking is one small read, and finds what any node has queued.
 const POLL: Duration = Duration::from_millis(250);
 const REST_AFTER_ERROR: Duration = Duration::from_secs(2);
-const CHORE_PERIOD: Duration = Duration::from_secs(10);
 
 /// How many sends this node has under way, by endpoint.
 type Busy = HashMap<Id, usize>;
@@ -41,8 +44,11 @@ struct Report {
 
 impl Job {
     async fn send(self, app: Arc<App>) -> Report {
-        let attempt =
-            app.webhook_sender.send(&self.endpoint, &self.delivery, app.clock.now()).await;
+        let sending = app.webhook_sender.send(&self.endpoint, &self.delivery, app.clock.now());
+        // Without a report, the endpoint would have one sender fewer for good.
+        let attempt = (AssertUnwindSafe(sending).catch_unwind().await).unwrap_or_else(|_| {
+            Attempt::unanswered("The server met a fault while sending it.".into())
+        });
         app.metrics.count_webhook(attempt.verdict.into());
         Report { job: self, attempt }
     }
@@ -57,17 +63,15 @@ pub async fn step(app: &Arc<App>) -> db::Result<bool> {
     Ok(!reports.is_empty())
 }
 
-/// After `stop` it leases nothing new, and returns once what is under way is recorded.
+/// Like [`step`] over and over, except that no send waits for another. After `stop` it leases
+/// nothing new, and returns once what is under way is recorded.
 pub async fn run(app: Arc<App>, stop: CancellationToken) {
-    tokio::join!(deliver(&app, &stop), stop.run_until_cancelled(do_chores(&app)));
-}
-
-/// Like [`step`] over and over, except that no send waits for another.
-async fn deliver(app: &Arc<App>, stop: &CancellationToken) {
     let mut flight = Flight::default();
     loop {
-        if let Err(error) = flight.turn(app, stop.is_cancelled()).await {
-            tracing::error!(%error, "the webhook worker cannot use the database, and will try again");
+        if watch(&app, job::Job::SendingWebhooks, flight.turn(&app, stop.is_cancelled()))
+            .await
+            .is_none()
+        {
             sleep(REST_AFTER_ERROR).await;
         }
         if stop.is_cancelled() && flight.sending.is_empty() && flight.reports.is_empty() {
@@ -106,27 +110,4 @@ impl Flight {
         }
         Ok(())
     }
-}
-
-async fn do_chores(app: &App) {
-    loop {
-        if let Err(error) = chores(app).await {
-            tracing::error!(%error, "the upkeep of webhooks failed, and will be tried again");
-        }
-        sleep(CHORE_PERIOD).await;
-    }
-}
-
-async fn chores(app: &App) -> db::Result<()> {
-    check_alerts(app).await?;
-    // A long purge leaves other writers half of the time, and stops for the next check.
-    let began = Instant::now();
-    while began.elapsed() < CHORE_PERIOD {
-        let step_began = Instant::now();
-        if !purge_step(app).await? {
-            break;
-        }
-        sleep(step_began.elapsed()).await;
-    }
-    Ok(())
 }

@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::Report;
 use crate::app::App;
 use crate::clock::{Time, days};
+use crate::db;
+use crate::db::webhooks;
 use crate::db::webhooks::deliveries::{self, Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::{self, Endpoint, Health};
-use crate::db::webhooks::{self};
-use crate::db::{self};
 use crate::i18n::Phrase;
 use crate::webhooks::DeliveryOutcome;
 

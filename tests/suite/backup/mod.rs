@@ -13,7 +13,7 @@ use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use tempfile::TempDir;
-use waitlist::testing::{Actor, backup};
+use waitlist::testing::backup;
 
 use crate::support::*;
 
@@ -35,7 +35,7 @@ impl Saved {
 
     async fn of(app: &TestApp) -> Self {
         let saved = Self::nowhere_yet();
-        backup::create(&app.node, &Actor::command_line(), &saved.path).await.unwrap();
+        app.back_up(&saved.path).await.unwrap();
         saved
     }
 
@@ -252,7 +252,7 @@ async fn a_backup_from_the_first_schema_is_migrated_as_it_is_restored() {
 async fn a_backup_replaces_an_earlier_backup_and_nothing_else() {
     let app = TestApp::start().await;
     let back_up = async |path: &Path| {
-        let made = backup::create(&app.node, &Actor::command_line(), path).await;
+        let made = app.back_up(path).await;
         made.map_err(|error| format!("{error:#}"))
     };
     let earlier = Saved::of(&app).await;
@@ -275,7 +275,7 @@ async fn a_backup_that_fails_half_way_leaves_the_earlier_one_and_no_litter() {
     let earlier = Saved::of(&app).await;
     let text = earlier.text();
     app.execute("DROP TABLE recovery_codes").await;
-    backup::create(&app.node, &Actor::command_line(), &earlier.path).await.unwrap_err();
+    app.back_up(&earlier.path).await.unwrap_err();
     assert_eq!(earlier.text(), text);
     assert_eq!(names_in(earlier.folder.path()), ["backup.jsonl.gz"]);
 }

@@ -1,18 +1,21 @@
 //! One node of the product: the real router and writer, on a stopped clock, mailing to a relay.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use axum::Router;
 use sqlx::{AssertSqlSafe, Row};
 use tokio::task::JoinHandle;
-use waitlist::testing::{App, Clock, Config, Injected, doctor, mail_worker, router, start, writer};
+use waitlist::testing::{
+    Actor, App, Clock, Config, Injected, backup, doctor, mail_worker, router, start, writer,
+};
 
 use super::browser::Call;
 use super::database::TestDatabase;
 use super::{Browser, Letter, Relay};
 
-pub const ADMIN_TOKEN: &str = "the-admin-token";
+pub const ADMIN_TOKEN: &str = "the-admin-token-of-the-tests";
 /// Only ever the start of a link: nothing listens there.
 pub const BASE_URL: &str = "http://127.0.0.1:8080";
 
@@ -144,6 +147,11 @@ impl TestApp {
     /// The export's rows, each by the names of its columns.
     pub async fn export(&self) -> Vec<HashMap<String, String>> {
         self.manage("GET", "/export.csv").await.is(200).rows()
+    }
+
+    pub async fn back_up(&self, path: &Path) -> anyhow::Result<()> {
+        let App { db, config, clock, .. } = &*self.node;
+        backup::create(db, config, clock, &Actor::command_line(), path).await.map(drop)
     }
 
     /// The state of each mail, oldest first.

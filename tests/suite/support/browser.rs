@@ -36,9 +36,13 @@ impl Browser {
     }
 
     /// `target` is a whole link, or a route below the base URL.
-    pub fn call(&self, method: &str, target: &str) -> Call {
+    pub fn url(&self, target: &str) -> Url {
         let base = if target.starts_with('/') { &self.base_url } else { "" };
-        let url = Url::parse(&format!("{base}{target}")).unwrap();
+        Url::parse(&format!("{base}{target}")).unwrap()
+    }
+
+    pub fn call(&self, method: &str, target: &str) -> Call {
+        let url = self.url(target);
         let mut request = Request::builder()
             .method(method)
             .uri(&url[Position::BeforePath..Position::AfterQuery])
@@ -79,6 +83,12 @@ impl Call {
         Self { request: self.request.header(name, value), ..self }
     }
 
+    /// The browser will not take in the answer's cookies.
+    pub fn unheard(mut self) -> Self {
+        self.browser.cookies = Arc::default();
+        self
+    }
+
     pub fn bearer(self, token: &str) -> Self {
         self.header("authorization", &format!("Bearer {token}"))
     }
@@ -114,6 +124,12 @@ impl Call {
         }
         body.extend(b"--part--\r\n");
         self.body("multipart/form-data; boundary=part", body)
+    }
+
+    /// The page that it ends on, after any redirects.
+    pub async fn followed(self) -> Reply {
+        let browser = self.browser.clone();
+        browser.arrive(browser.url("/"), self.await).await.reply
     }
 
     /// The answer with its body not yet read.
@@ -211,6 +227,14 @@ impl Reply {
         (self.body.split(&format!(" {name}=\"")).skip(1))
             .map(|rest| rest.split('"').next().unwrap().replace("&#38;", "&"))
             .collect()
+    }
+
+    /// The body without its forms' IDs, which differ each time.
+    pub fn page(&self) -> String {
+        let mark = r#"name="form_id" value=""#;
+        let mut parts = self.body.split(mark);
+        let start = parts.next().unwrap().to_owned();
+        parts.fold(start, |page, rest| page + rest.split_once('"').unwrap().1)
     }
 
     /// All that a stranger could compare between two answers.

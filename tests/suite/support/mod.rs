@@ -9,6 +9,7 @@ mod people;
 mod process;
 mod relay;
 mod stand_in;
+mod tab;
 
 pub use std::time::Duration;
 
@@ -26,6 +27,10 @@ pub use relay::{Act, Relay, Step};
 pub use stand_in::{Received, StandIn, respond};
 
 pub const SECOND: Duration = Duration::from_secs(1);
+
+/// One grey pixel.
+pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\0\0\0\0:~\x9bU\
+    \0\0\0\nIDATx\x9cch\0\0\0\x82\0\x81w\xcdr\xb6\0\0\0\0IEND\xaeB`\x82";
 
 /// `person0@example.com` and so on.
 pub fn addresses(count: usize) -> Vec<String> {

@@ -94,7 +94,7 @@ impl TestApp {
 
     /// Leaves the line, and gives the member with the link that leads back.
     pub async fn leave(&self, member: &Member) -> Member {
-        self.act(member, "leave").await.is(200);
+        self.act(member, "leave").await.is(303);
         let link = self.letter_to(&member.email).await.link("/status");
         Member { token: token_in(&link).into(), ..member.clone() }
     }
@@ -105,7 +105,7 @@ impl TestApp {
     }
 
     pub async fn erase(&self, member: &Member) {
-        self.post(&format!("{}/erase", self.data_link(member).await)).await.is(200);
+        self.post(&format!("{}/erase", self.data_link(member).await)).await.is(303);
     }
 
     pub async fn entry_id(&self, email: &str) -> String {

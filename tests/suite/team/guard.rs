@@ -90,7 +90,7 @@ async fn every_console_route_refuses_a_stranger_another_site_and_a_viewers_write
         let browser = if own { &viewer } else { &owner };
         let reply = browser.call(method, path).header("origin", BASE_URL).await;
         assert!(reply.status != 403 && reply.status < 500, "{route:?} {}", reply.status);
-        if path.contains("/sign-out") {
+        if route.writes() && path.contains("/sign-out") {
             assert!(!is_signed_in(&viewer).await, "{route:?}");
             sign_in(&viewer, VAL, PASSWORD).await.is(303);
         } else {

@@ -10,7 +10,7 @@ async fn route(app: &TestApp, email: &str, action: &str) -> String {
 }
 
 async fn set_role(app: &TestApp, browser: &Browser, email: &str, role: &str) -> Reply {
-    browser.post(&route(app, email, "role").await).form(&[("role", role)]).await
+    browser.post(&route(app, email, "role").await).form(&[("role", role), ("sure", "yes")]).await
 }
 
 async fn remove(app: &TestApp, browser: &Browser, email: &str) -> Reply {
@@ -56,7 +56,8 @@ async fn someone_who_has_not_accepted_cannot_sign_in() {
 async fn a_link_ends_after_a_week_with_a_newer_one_and_on_removal() {
     let app = TestApp::start().await;
     let owner = app.owner().await;
-    let renew = async || invitation_in(owner.post(&route(&app, VAL, "link").await).await);
+    let renew =
+        async || invitation_in(owner.post(&route(&app, VAL, "link").await).followed().await);
     let is_dead = async |link: &str| app.post(link).form(&[("password", PASSWORD)]).await.is(400);
 
     let first = invite(&owner, VAL, "viewer").await;

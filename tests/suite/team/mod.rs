@@ -18,7 +18,9 @@ fn invitation_in(page: Reply) -> String {
 }
 
 async fn invite(owner: &Browser, email: &str, role: &str) -> String {
-    invitation_in(owner.post("/admin/team").form(&[("email", email), ("role", role)]).await)
+    invitation_in(
+        owner.post("/admin/team").form(&[("email", email), ("role", role)]).followed().await,
+    )
 }
 
 /// The browser of a new admin who has accepted.

@@ -36,7 +36,7 @@ async fn key_page(browser: &Browser) -> Reply {
 }
 
 async fn send_first_code(browser: &Browser, code: &str) -> Reply {
-    browser.post("/admin/account/two-step/on").form(&[("code", code)]).await
+    browser.post("/admin/account/two-step/on").form(&[("code", code)]).followed().await
 }
 
 /// Gives the owner's phone and recovery codes, once the phone shows an unused code.
@@ -63,7 +63,7 @@ async fn it_is_on_only_once_the_app_has_given_a_code() {
     let app = TestApp::start().await;
     let (owner, elsewhere) = (app.owner().await, app.owner().await);
     let page = key_page(&owner).await.has("<svg");
-    assert_eq!(owner.get("/admin/account/two-step/on").await.body, page.body);
+    assert_eq!(owner.get("/admin/account/two-step/on").await.page(), page.page());
     elsewhere.get("/admin/account/two-step/on").await.lacks("otpauth");
 
     let phone = Phone::scan(&send_first_code(&owner, "12345").await.is(400).has("not the code"));
@@ -130,7 +130,9 @@ async fn recovery_codes_may_be_typed_loosely_and_end_when_new_ones_are_made() {
     send_code(&half_way(&app).await, &typed).await.is(303);
     owner.get("/admin/account").await.has("9 recovery codes");
 
-    let new = recovery_codes(owner.post("/admin/account/recovery-codes").form(WITH_PASSWORD).await);
+    let new = recovery_codes(
+        owner.post("/admin/account/recovery-codes").form(WITH_PASSWORD).followed().await,
+    );
     let browser = half_way(&app).await;
     send_code(&browser, &old[1]).await.is(400);
     send_code(&browser, &new[1]).await.is(303);

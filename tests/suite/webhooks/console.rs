@@ -21,7 +21,7 @@ async fn bad_settings_are_named_and_kept_in_the_form() {
 
     let add = async |_| owner.post("/admin/webhooks").form(&[("url", receiver.url())]).await;
     let mut replies = join_all((0..21).map(add)).await;
-    replies.retain(|reply| reply.status != 200);
+    replies.retain(|reply| reply.status != 303);
     only(replies).is(400).has("20 endpoints, which is the limit");
     assert_eq!(app.rows_in("webhook_endpoints").await, 20);
     owner.get("/admin/webhooks/nonsense").await.is(404);
@@ -31,7 +31,7 @@ async fn bad_settings_are_named_and_kept_in_the_form() {
 async fn a_secret_is_shown_once_and_a_replaced_one_signs_for_another_day() {
     let ((app, owner), receiver) = (start().await, Receiver::answering(200).await);
     let old = Endpoint::add(&owner, receiver.url(), &[]).await;
-    let new = Endpoint::shown_on(&owner.post(&old.at("secret")).await.is(200));
+    let new = Endpoint::shown_on(&owner.post(&old.at("secret")).followed().await.is(200));
     assert_ne!(old.secret, new.secret);
     for page in ["/admin/webhooks", &new.page, &new.at("settings")] {
         owner.get(page).await.is(200).lacks("whsec_");

@@ -30,7 +30,7 @@ struct Endpoint {
 impl Endpoint {
     async fn add(owner: &Browser, url: &str, more: &[(&str, &str)]) -> Self {
         let form = [&[("url", url)], more].concat();
-        Self::shown_on(&owner.post("/admin/webhooks").form(&form).await.is(200))
+        Self::shown_on(&owner.post("/admin/webhooks").form(&form).followed().await.is(200))
     }
 
     fn shown_on(page: &Reply) -> Self {

@@ -67,7 +67,7 @@ async fn the_binary_delivers_past_a_proxy_and_keeps_the_url_out_of_its_log() {
         .unwrap();
     let form = [("url", format!("{}/hush-hush", receiver.url()))];
     let added = server.post("/admin/webhooks").header("cookie", cookie).form(&form).send().await;
-    assert_eq!(added.unwrap().status(), 200);
+    assert_eq!(added.unwrap().status(), 303);
 
     assert_eq!(server.join("ann@example.com").await, 202);
     eventually("it is switched off", async || server.log().contains("switched off")).await;

@@ -91,7 +91,7 @@ async fn back_up_and_rotate(app: &App, folder: Folder) -> anyhow::Result<()> {
     let path = folder.path.join(format!("{}{today}{EXTENSION}", folder.prefix));
     let files = off_runtime(move || folder.create().and_then(|()| folder.own_files())).await?;
     if !files.iter().any(|file| file.path == path) {
-        create(app, &actor(), &path).await?;
+        create(&app.db, &app.config, &app.clock, &actor(), &path).await?;
     }
 
     // A file from a clock that ran ahead takes no place among those kept.

@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Time;
+use crate::config::Config;
 use crate::domain::keys::Keys;
 
 pub const NAME: &str = "waitlist-backup";
@@ -23,8 +24,7 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn new(migration: i64, created_at: Time, keys: &Keys) -> Self {
-        let signing_keys = fingerprints(keys);
+    pub fn new(migration: i64, created_at: Time, signing_keys: Vec<String>) -> Self {
         Self { format: NAME.into(), version: VERSION, migration, created_at, signing_keys }
     }
 }
@@ -38,6 +38,11 @@ pub enum Marker {
 
 /// Tells whether two servers accept the same links, without holding a key. The current key's is
 /// first.
-pub fn fingerprints(keys: &Keys) -> Vec<String> {
+pub fn fingerprints(config: &Config, generated_key: Option<&str>) -> Vec<String> {
+    let previous = config.previous_secret.as_deref().or(config.secret.as_ref().and(generated_key));
+    let Some(current) = config.secret.as_deref().or(generated_key).or(previous) else {
+        return Vec::new();
+    };
+    let keys = Keys::new(current, previous, "");
     keys.verifying().map(|(_, key)| key.hex_mac("backup", "")).collect()
 }

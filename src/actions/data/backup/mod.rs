@@ -10,15 +10,17 @@ use std::fmt;
 use std::path::Path;
 use std::pin::pin;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use futures_util::TryStreamExt;
 
-use self::format::{Header, Marker};
+use self::format::{Header, Marker, fingerprints};
 use self::writer::Writer;
-use crate::app::{Actor, App};
-use crate::db::migrate;
+use crate::app::Actor;
+use crate::clock::Clock;
+use crate::config::Config;
 use crate::db::tables::Table;
 pub use crate::db::tables::{BACKED_UP, LEFT_OUT};
+use crate::db::{Db, audit, migrate, settings};
 use crate::i18n::group_digits;
 pub use daily::{Health, health, step};
 pub use restore::{Restored, restore};
@@ -57,24 +59,44 @@ impl fmt::Display for Contents {
     }
 }
 
-/// Copies one moment of the database, while others go on writing to it. The file appears whole or
-/// not at all.
-pub async fn create(app: &App, actor: &Actor, path: &Path) -> anyhow::Result<Contents> {
-    let contents =
-        write(app, path).await.with_context(|| format!("cannot back up to {}", path.display()))?;
-    actor.did_only(app, None, format!("Backed up {contents}")).await?;
+/// Copies one moment of the database, at the migration that it has, while others go on writing to
+/// it. The file appears whole or not at all.
+pub async fn create(
+    db: &Db,
+    config: &Config,
+    clock: &Clock,
+    actor: &Actor,
+    path: &Path,
+) -> anyhow::Result<Contents> {
+    let written = write(db, config, clock, path).await;
+    let contents = written.with_context(|| format!("cannot back up to {}", path.display()))?;
+    let mut tx = db.write().await?;
+    if Table::find(&mut tx, "audit_log").await?.is_some() {
+        audit::add(&mut tx, &[actor.record(clock, None, None, format!("Backed up {contents}"))])
+            .await?;
+    }
+    tx.commit().await?;
     Ok(contents)
 }
 
-async fn write(app: &App, path: &Path) -> anyhow::Result<Contents> {
+async fn write(db: &Db, config: &Config, clock: &Clock, path: &Path) -> anyhow::Result<Contents> {
     let mut file = Writer::start(path).await?;
-    let mut snapshot = app.db.snapshot().await?;
+    let mut snapshot = db.snapshot().await?;
     let migration = migrate::applied(&mut snapshot).await?;
-    file.line(&Header::new(migration, app.clock.now(), &app.keys)).await?;
+    ensure!(
+        migration <= migrate::latest(),
+        "the database is newer than this program. Upgrade waitlist"
+    );
+    let generated_key = settings::get(&mut snapshot, settings::SIGNING_KEY).await?;
+    let signing_keys = fingerprints(config, generated_key.as_deref());
+    file.line(&Header::new(migration, clock.now(), signing_keys)).await?;
 
     let (mut contents, mut total) = (Contents::default(), 0);
     for &name in BACKED_UP {
         let table = Table::find(&mut snapshot, name).await?;
+        if table.is_none() && !migrate::has_created(migration, name) {
+            continue;
+        }
         let table = table.with_context(|| format!("the database has no table {name}"))?;
         file.line(&Marker::Table { name: name.into(), columns: table.column_names() }).await?;
         let mut rows = pin!(table.read(&mut snapshot));
@@ -86,7 +108,7 @@ async fn write(app: &App, path: &Path) -> anyhow::Result<Contents> {
     }
     snapshot.rollback().await?;
     file.line(&Marker::End { rows: total }).await?;
-    file.finish().await?;
+    file.finish(contents.entries + contents.admins == 0).await?;
     Ok(contents)
 }
 

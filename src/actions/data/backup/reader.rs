@@ -5,16 +5,20 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
 use flate2::bufread::GzDecoder;
-use serde::de::DeserializeOwned;
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error as _, SeqAccess, Visitor};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::format::{self, Header, Marker};
 use crate::db::migrate;
 use crate::db::tables::Row;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// Several times the largest row, which is a product with every question that it can have.
-const MAX_LINE_BYTES: usize = 64 * 1024 * 1024;
+/// Above the largest row, which is a product with every question that it can have.
+const MAX_ROW_BYTES: usize = 16 * 1024 * 1024;
+/// For the header and the markers, which grow far more than their length when they are parsed.
+const MAX_MARKER_BYTES: usize = 16 * 1024;
+const MAX_CELLS: usize = 100;
 const BATCH_BYTES: usize = 256 * 1024;
 
 #[derive(Debug, thiserror::Error)]
@@ -58,7 +62,7 @@ impl Reader {
         }
         let text = BufReader::new(GzDecoder::new(file));
         let mut reader = Self { text, line: Vec::new(), lines: 0, rows: 0 };
-        reader.read_line()?;
+        reader.read_line(MAX_MARKER_BYTES)?;
 
         // A later format need keep only these two fields.
         let first: Value = reader.parse().map_err(|_| Flaw::Foreign)?;
@@ -83,9 +87,20 @@ impl Reader {
         Ok(())
     }
 
+    pub fn holds_anyone(mut self) -> Result<bool, Flaw> {
+        while let Some((name, _)) = self.next_table()? {
+            while self.next_rows()?.is_some() {
+                if matches!(&*name, "entries" | "admins") {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     /// Its name and its columns.
     pub fn next_table(&mut self) -> Result<Option<(String, Vec<String>)>, Flaw> {
-        self.read_line()?;
+        self.read_line(MAX_MARKER_BYTES)?;
         if self.line.is_empty() {
             return Err(Flaw::Truncated);
         }
@@ -103,23 +118,50 @@ impl Reader {
     pub fn next_rows(&mut self) -> Result<Option<Vec<Row>>, Flaw> {
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while bytes < BATCH_BYTES && self.text.fill_buf()?.starts_with(b"[") {
-            self.read_line()?;
+            self.read_line(MAX_ROW_BYTES)?;
             bytes += self.line.len();
-            batch.push(self.parse()?);
+            batch.push(self.parse::<Cells>()?.0);
         }
         self.rows += batch.len();
         Ok((!batch.is_empty()).then_some(batch))
     }
 
-    fn read_line(&mut self) -> io::Result<()> {
+    fn read_line(&mut self, limit: usize) -> io::Result<()> {
         self.line.clear();
         self.lines += 1;
-        self.text.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut self.line).map(drop)
+        self.text.by_ref().take(limit as u64).read_until(b'\n', &mut self.line).map(drop)
     }
 
     /// serde's own message could quote somebody's address.
     fn parse<T: DeserializeOwned>(&self) -> Result<T, Flaw> {
         serde_json::from_slice(&self.line)
             .map_err(|_| Flaw::Damaged(format!("line {} makes no sense", self.lines)))
+    }
+}
+
+/// A row, read so that it takes little more memory than its line, whatever the line holds.
+struct Cells(Row);
+
+impl<'de> Deserialize<'de> for Cells {
+    fn deserialize<D: Deserializer<'de>>(line: D) -> Result<Self, D::Error> {
+        line.deserialize_seq(Self(Row::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Cells {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a row")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut cells: A) -> Result<Self, A::Error> {
+        while let Some(cell) = cells.next_element::<&RawValue>()? {
+            if self.0.len() == MAX_CELLS || cell.get().starts_with(['[', '{']) {
+                return Err(A::Error::custom("not a row"));
+            }
+            self.0.push(serde_json::from_str(cell.get()).map_err(A::Error::custom)?);
+        }
+        Ok(self)
     }
 }

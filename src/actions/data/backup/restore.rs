@@ -1,6 +1,7 @@
 //! Loads a backup in one transaction, so that any failure leaves the database as it was.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
@@ -8,13 +9,14 @@ use super::Contents;
 use super::format::{Header, fingerprints};
 use super::reader::{Flaw, Reader};
 use crate::app::Actor;
-use crate::clock::{Clock, Time};
-use crate::config::Config;
-use crate::db::audit::{self, Record};
+use crate::clock::{Clock, HOUR, Time};
+use crate::config::{Config, TransportConfig};
+use crate::db::audit;
 use crate::db::tables::{self, Table};
-use crate::db::{Conn, Db, migrate, settings};
-use crate::domain::id::Id;
-use crate::domain::keys::Keys;
+use crate::db::{Conn, Db, migrate, revival, settings, transports};
+
+/// Since an older backup, its bulk mail has probably gone out, and must not do so again unasked.
+const FRESH_FOR: Duration = HOUR;
 
 #[derive(Debug)]
 pub struct Restored {
@@ -22,6 +24,9 @@ pub struct Restored {
     pub created_at: Time,
     /// Why links in mail already sent will not work, if they will not.
     pub warning: Option<&'static str>,
+    /// What is in force again, though it may have ended since the backup.
+    pub revived: Vec<(&'static str, i64)>,
+    pub bulk_is_paused: bool,
 }
 
 /// Takes no [`App`](crate::app::App), since opening one would write to the database. It blocks
@@ -59,19 +64,24 @@ async fn replace_all(
     migrate::run(db, &mut tx, None).await?;
 
     let Header { created_at, .. } = header;
-    let record = Record {
-        id: Id::new(clock),
-        actor: Actor::command_line().to_string(),
-        deed: format!("Restored {contents} from the backup of {created_at}"),
-        product: None,
-        entry_id: None,
-    };
-    audit::add(&mut tx, &[record]).await?;
+    let deed = format!("Restored {contents} from the backup of {created_at}");
+    audit::add(&mut tx, &[Actor::command_line().record(clock, None, None, deed)]).await?;
+    let revived = revival::list(&mut tx).await?;
+    let bulk_is_paused = clock.now().since(created_at) > FRESH_FOR;
+    if bulk_is_paused {
+        // The server may be started with another transport than this command has.
+        for name in TransportConfig::NAMES {
+            let mut transport = transports::lock(&mut tx, name).await?;
+            (transport.bulk_paused_at, transport.restored_from) =
+                (Some(clock.now()), Some(created_at));
+            transports::save(&mut tx, &transport).await?;
+        }
+    }
     settings::remove(&mut tx, settings::BACKUP_FAILURE).await?;
     let generated_key = settings::get(&mut tx, settings::SIGNING_KEY).await?;
     tx.commit().await?;
     let warning = key_warning(&header, config, generated_key.as_deref());
-    Ok(Restored { contents, created_at, warning })
+    Ok(Restored { contents, created_at, warning, revived, bulk_is_paused })
 }
 
 async fn load(tx: &mut Conn, mut file: Reader) -> anyhow::Result<Contents> {
@@ -91,9 +101,7 @@ async fn load(tx: &mut Conn, mut file: Reader) -> anyhow::Result<Contents> {
 
 /// Compares the keys that the old server accepted with those that this one will start with.
 fn key_warning(header: &Header, config: &Config, generated: Option<&str>) -> Option<&'static str> {
-    let previous = config.previous_secret.as_deref().or(generated);
-    let current = config.secret.as_deref().or(generated).or(previous);
-    let ours = current.map(|key| fingerprints(&Keys::new(key, previous, ""))).unwrap_or_default();
+    let ours = fingerprints(config, generated);
     match header.signing_keys.iter().position(|theirs| !ours.contains(theirs))? {
         0 => Some(
             "the signing key differs from the one that the backup was made with, so links in mail \

@@ -15,6 +15,7 @@ use super::reader::{Flaw, Reader};
 
 /// An unfinished file is named `{destination}.{random}.partial`.
 pub const PARTIAL: &str = ".partial";
+const RANDOM_CHARS: usize = 6;
 const CHUNK_BYTES: usize = 128 * 1024;
 
 /// Dropping it deletes the unfinished file.
@@ -32,9 +33,12 @@ impl Writer {
             check_replaceable(&destination)?;
             let mut prefix = destination.file_name().context("that is no file's name")?.to_owned();
             prefix.push(".");
+            clear_abandoned(folder_of(&destination), &prefix.to_string_lossy());
             // The crate creates it with mode 0600.
-            let file = (tempfile::Builder::new().prefix(&prefix).suffix(PARTIAL))
-                .tempfile_in(folder_of(&destination))?;
+            let file =
+                (tempfile::Builder::new().prefix(&prefix).rand_bytes(RANDOM_CHARS).suffix(PARTIAL))
+                    .tempfile_in(folder_of(&destination))?;
+            file.as_file().lock()?;
             let gzip = Some(GzEncoder::new(file, Compression::fast()));
             Ok(Self { destination, chunk: Vec::new(), gzip })
         })
@@ -50,9 +54,17 @@ impl Writer {
         Ok(())
     }
 
-    pub async fn finish(mut self) -> anyhow::Result<()> {
+    pub async fn finish(mut self, holds_nobody: bool) -> anyhow::Result<()> {
         let gzip = self.compress_chunk().await?;
         off_runtime(move || {
+            // The usual cause is an empty database that another command made in the wrong folder.
+            let earlier =
+                || Reader::open(&self.destination).and_then(|(_, file)| file.holds_anyone());
+            ensure!(
+                !(holds_nobody && earlier().unwrap_or(false)),
+                "this database is empty, and the backup with that name is not. Check \
+                 DATABASE_URL, or choose another name"
+            );
             let file = gzip.finish()?;
             file.as_file().sync_all()?;
             file.persist(&self.destination)?;
@@ -88,4 +100,16 @@ fn check_replaceable(path: &Path) -> anyhow::Result<()> {
         "a file that is not a backup has that name. Choose another"
     );
     Ok(())
+}
+
+/// Deletes what killed backups left unfinished. One that is still being written is locked.
+fn clear_abandoned(folder: &Path, prefix: &str) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let random = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(PARTIAL));
+        let is_ours = random.is_some_and(|it| it.len() == RANDOM_CHARS && !it.contains('.'));
+        if is_ours && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }

@@ -13,7 +13,7 @@ use crate::actions::products;
 use crate::app::{Actor, App, Error, Result};
 use crate::db::export::{self, Page};
 use crate::db::search::Search;
-use crate::db::{self, Db};
+use crate::db::{self, Db, answers};
 use crate::domain::filter::{Cursor, Filter, Sort};
 use crate::domain::product::{Product, Slug};
 use crate::i18n::Phrase;
@@ -162,12 +162,13 @@ impl Export {
                     )));
                 }
                 let Some((plan, cursor)) = search.as_deref_mut() else { return Ok(false) };
-                let rows = plan.page(conn, *cursor, ROWS_PER_PAGE).await?;
+                let mut rows = plan.page(conn, *cursor, ROWS_PER_PAGE).await?;
+                let (answers, is_cut) = answers::of_page(conn, &mut rows).await?;
                 *cursor = rows.last().map(|row| Cursor::from(&row.entry));
-                if (rows.len() as i64) < ROWS_PER_PAGE {
+                if (rows.len() as i64) < ROWS_PER_PAGE && !is_cut {
                     *search = None;
                 }
-                self.sheet.write(chunk, Record::complete(conn, &self.app, rows).await?)?;
+                self.sheet.write(chunk, Record::complete(conn, &self.app, rows, answers).await?)?;
                 Ok(true)
             }
         }

@@ -1,13 +1,14 @@
 //! All that an export can say of one entry.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::db::search::Ranked;
-use crate::db::{self, Conn, answers, consents, labels, suppressions};
+use crate::db::{self, Conn, consents, labels, suppressions};
 use crate::domain::entry::Entry;
+use crate::domain::id::Id;
 use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
 use crate::domain::links;
@@ -26,7 +27,12 @@ pub(super) struct Record {
 
 impl Record {
     /// Adds to a page of entries what is kept outside their rows.
-    pub async fn complete(conn: &mut Conn, app: &App, page: Vec<Ranked>) -> db::Result<Vec<Self>> {
+    pub async fn complete(
+        conn: &mut Conn,
+        app: &App,
+        page: Vec<Ranked>,
+        mut answers: HashMap<Id, String>,
+    ) -> db::Result<Vec<Self>> {
         let entries = || page.iter().map(|row| &row.entry);
         let ids: Vec<_> = entries().map(|entry| entry.id).collect();
         let consent_ids: BTreeSet<_> =
@@ -35,7 +41,7 @@ impl Record {
             entries().map(|entry| Some(suppressions::hash(&app.keys, &entry.address()?))).collect();
 
         let mut labels = labels::of_entries(conn, &ids).await?;
-        let mut answers = answers::of_entries(conn, &ids).await?;
+
         let wordings = consents::wordings(conn, &Vec::from_iter(consent_ids)).await?;
         let suppressed = suppressions::among(conn, &hashes).await?;
         let records = page.into_iter().zip(hashes).map(|(Ranked { entry, rank }, hash)| Self {
@@ -63,11 +69,6 @@ impl Record {
             && self.suppressed.is_none()
     }
 
-    /// Places given by the owner, less those lost by leaving and coming back.
-    pub fn bump(&self) -> i64 {
-        self.entry.standing.bump - self.entry.standing.setback
-    }
-
     pub fn answers(&self) -> Value {
         serde_json::from_str(&self.answers).unwrap_or_default()
     }
@@ -90,7 +91,9 @@ impl Record {
             "status": entry.status(),
             "position": entry.standing.position,
             "rank": self.rank,
-            "bump": self.bump(),
+            "turn": entry.standing.turn,
+        "unscoredReferrals": entry.standing.unscored_referrals,
+        "bump": entry.standing.bump,
             "referralCode": entry.standing.referral_code,
             "shareUrl": self.share_url,
             "referredBy": entry.referred_by,

@@ -65,7 +65,7 @@ impl Sheet {
         let (entry, source, answers) = (&record.entry, record.source(), record.answers());
         let extra = [
             cell(record.rank),
-            cell(Some(record.bump()).filter(|bump| *bump != 0)),
+            cell(Some(entry.standing.bump).filter(|bump| *bump != 0)),
             cell(record.share_url.as_ref()),
             record.tags.join(", "),
             cell(entry.person.locale.as_ref()),
@@ -75,6 +75,10 @@ impl Sheet {
         ];
         (fixed_cells(record).into_iter().chain(extra))
             .chain(source::FIELDS.map(|field| answer_as_text(&source[field])))
+            .chain([
+                cell(entry.standing.turn),
+                cell(Some(entry.standing.unscored_referrals).filter(|count| *count != 0)),
+            ])
             .chain(self.answer_keys.iter().map(|key| answer_as_text(&answers[key])))
             .collect()
     }

@@ -17,6 +17,7 @@ use crate::domain::life::{Status, Step};
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::{GivenCode, ReferralCode};
+use crate::domain::standing::{self, Numbers};
 use crate::import::{Ours, Person, Standing};
 
 /// Codes from one stretch share a few pages of their index, where others would each rewrite one.
@@ -25,7 +26,8 @@ const STRETCHES: u32 = 1024;
 pub(super) struct Batch<'a, 'w> {
     work: &'a mut UnitOfWork<'w>,
     product: &'a Slug,
-    boost: i64,
+    /// What the turns in our own export are raised by.
+    turns_before: i64,
     stored: &'a StoredPeople,
     taken_codes: HashSet<ReferralCode>,
     /// Which stretch of all codes this batch's new ones are drawn from.
@@ -44,14 +46,14 @@ impl<'a, 'w> Batch<'a, 'w> {
     pub fn new(
         work: &'a mut UnitOfWork<'w>,
         product: &'a Slug,
-        boost: i64,
+        turns_before: i64,
         stored: &'a StoredPeople,
     ) -> Self {
         work.locked.track(stored.entries.values().cloned().collect());
         Self {
             work,
             product,
-            boost,
+            turns_before,
             stored,
             taken_codes: stored.taken_codes.clone(),
             stretch: rand::random_range(0..STRETCHES),
@@ -87,10 +89,10 @@ impl<'a, 'w> Batch<'a, 'w> {
         // An entry that is the very one exported has these referrals already, as credits.
         let is_itself = newcomer.ours().is_some_and(|it| self.stored.local_id(it.id) == entry.id);
         if existing.is_none() || !is_itself {
-            open_balance(&mut entry, person.referrals);
+            open_balance(&mut entry.standing, person);
         }
-        if treatment != Treatment::Present || slot.is_some() {
-            self.place(&mut entry, person, slot, treatment == Treatment::Present);
+        if let Some(slot) = slot {
+            place(&mut entry.standing, slot, treatment == Treatment::Present);
         }
         if entry.status() != Status::Erased {
             let code = person.code.clone().filter(|code| {
@@ -122,14 +124,25 @@ impl<'a, 'w> Batch<'a, 'w> {
     }
 
     fn confirm(&mut self, entry: &mut Entry, newcomer: &Newcomer) {
-        let Some(position) = self.work.locked.next_position(self.product) else { return };
+        let Some(numbers) = self.numbers(newcomer) else { return };
         let own_code = newcomer.own_code().filter(|code| self.taken_codes.insert(code.clone()));
         let share = (f64::from(self.stretch) + rand::random::<f64>()) / f64::from(STRETCHES);
         let code = own_code.unwrap_or_else(|| ReferralCode::near(share));
         let person = &newcomer.person;
-        entry.standing.confirm(position, code, person.confirmed_at.unwrap_or(entry.created_at));
+        entry.standing.confirm(numbers, code, person.confirmed_at.unwrap_or(entry.created_at));
         if person.standing == Standing::Admitted {
             entry.standing.take(Step::Admit);
+        }
+    }
+
+    fn numbers(&mut self, newcomer: &Newcomer) -> Option<Numbers> {
+        let locked = &mut self.work.locked;
+        match self.stored.turn_to_copy(newcomer) {
+            Some(turn) => Some(Numbers {
+                position: locked.next_position(self.product)?,
+                turn: self.turns_before + turn,
+            }),
+            None => locked.next_numbers(self.product),
         }
     }
 
@@ -147,6 +160,7 @@ impl<'a, 'w> Batch<'a, 'w> {
         }
         entry.standing.take(Step::CarryOver(ours.status));
         entry.standing.bump = ours.bump;
+        entry.standing.unscored_referrals = ours.unscored_referrals;
         entry.person.locale = ours.locale.clone();
         entry.person.consent_id =
             ours.consent.as_ref().map(|it| consents::id(&self.work.app.keys, it));
@@ -162,21 +176,6 @@ impl<'a, 'w> Batch<'a, 'w> {
             self.consents.extend(ours.consent.as_deref());
         }
         self.suppress(newcomer, entry.status() != Status::Erased);
-    }
-
-    /// Sets the bump that gives a waiting entry its place.
-    fn place(&self, entry: &mut Entry, person: &Person, slot: Option<i64>, only_forward: bool) {
-        let Some(position) =
-            entry.standing.position.filter(|_| entry.status() == Status::Confirmed)
-        else {
-            return;
-        };
-        // Another tool's positions have its referrals in them already.
-        let counted_twice = person.position.is_some() && person.ours.is_none();
-        let bump = slot.map_or(0, |slot| position + entry.standing.setback - slot)
-            - if counted_twice { self.boost * entry.standing.opening_referrals } else { 0 };
-        entry.standing.bump =
-            if only_forward { entry.standing.bump.max(bump) } else { entry.standing.bump + bump };
     }
 
     fn opt_out(&mut self, newcomer: &'a Newcomer, existing: Option<&Entry>) {
@@ -246,11 +245,25 @@ impl<'a, 'w> Batch<'a, 'w> {
     }
 }
 
+/// Sets the bump that gives a waiting entry the score `slot`, its referrals aside.
+fn place(standing: &mut standing::Standing, slot: i64, only_forward: bool) {
+    if let Some(turn) = standing.turn.filter(|_| standing.status() == Status::Confirmed) {
+        let bump = turn - slot;
+        standing.bump = if only_forward { standing.bump.max(bump) } else { standing.bump + bump };
+    }
+}
+
 /// Raises the referrals that an entry brought along. Their rewards are the old tool's business.
-fn open_balance(entry: &mut Entry, referrals: i64) {
-    if referrals > entry.standing.opening_referrals {
-        entry.standing.referrals += referrals - entry.standing.opening_referrals;
-        entry.standing.opening_referrals = referrals;
-        entry.standing.rewarded = entry.standing.rewarded.max(entry.standing.referrals);
+fn open_balance(standing: &mut standing::Standing, person: &Person) {
+    let more = person.referrals - standing.opening_referrals;
+    if more <= 0 {
+        return;
+    }
+    standing.referrals += more;
+    standing.opening_referrals += more;
+    standing.rewarded = standing.rewarded.max(standing.referrals);
+    // Another tool's positions have its referrals in them already.
+    if person.position.is_some() && person.ours.is_none() {
+        standing.unscored_referrals += more;
     }
 }

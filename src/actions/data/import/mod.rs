@@ -15,7 +15,7 @@ use tokio::time::Instant;
 
 use self::batch::Batch;
 pub use self::counts::Counts;
-use self::treatment::{Newcomer, StoredPeople};
+use self::treatment::{Newcomer, StoredPeople, Treatment};
 pub use self::upload::step;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::Time;
@@ -30,6 +30,10 @@ const SHORTEST_REST: Duration = Duration::from_millis(25);
 const PEOPLE_SHOWN: usize = 5;
 /// A product's settings are read with every lock, so they must stay small.
 const MAX_ANSWER_COLUMNS: usize = 200;
+
+/// What an import keeps in `settings` while it runs.
+const FRONT: &str = "import_front";
+const TURNS: &str = "import_turns";
 
 pub struct Job {
     pub plan: Plan,
@@ -53,9 +57,9 @@ impl Job {
         now: Time,
     ) -> std::result::Result<Self, FileError> {
         let prepare = move || {
-            let mut plan = understand(file.as_ref(), &product, &options, now)?;
+            let plan = understand(file.as_ref(), &product, &options, now)?;
             Ok(Self {
-                sample: plan.read(0, PEOPLE_SHOWN)?,
+                sample: plan.spool.read(0, PEOPLE_SHOWN)?,
                 counts: Counts::left_out_of(&plan),
                 done: 0,
                 plan,
@@ -71,7 +75,7 @@ impl Job {
     pub async fn rehearse(&mut self, app: &App, progress: impl Fn(usize)) -> Result<Counts> {
         let (mut counts, mut done) = (self.counts, self.done);
         while done < self.plan.people() {
-            let people = self.read(app, done)?;
+            let people = self.read(app, done).await?;
             let stored =
                 StoredPeople::load(&mut *app.db.read().await?, app, &self.product, &people).await?;
             people.iter().for_each(|person| counts.add(stored.treatment(person, &self.options)));
@@ -83,7 +87,7 @@ impl Job {
 
     /// Writes the next batch in one transaction. True while there are more.
     pub async fn advance(&mut self, app: &App, actor: &Actor) -> Result<bool> {
-        let people = self.read(app, self.done)?;
+        let people = self.read(app, self.done).await?;
         if people.is_empty() {
             return Ok(false);
         }
@@ -97,8 +101,10 @@ impl Job {
         Ok(self.done < self.plan.people())
     }
 
-    fn read(&mut self, app: &App, first: usize) -> Result<Vec<Newcomer>> {
-        let people = self.plan.read(first, PEOPLE_PER_BATCH).map_err(Error::fault)?;
+    async fn read(&self, app: &App, first: usize) -> Result<Vec<Newcomer>> {
+        let spool = self.plan.spool.clone();
+        let read = tokio::task::spawn_blocking(move || spool.read(first, PEOPLE_PER_BATCH));
+        let people = read.await.map_err(Error::fault)?.map_err(Error::fault)?;
         Ok(people.into_iter().map(|person| Newcomer::new(app, person, &self.options)).collect())
     }
 
@@ -113,12 +119,17 @@ impl Job {
         let mut work = UnitOfWork::on_product(app, slug).await?;
         let Some(product) = work.locked.change_product(slug) else { return Ok(None) };
         self.remember_answer_columns(product);
-        let (boost, total) = (product.settings.boost, self.plan.people());
+        let total = self.plan.people();
         let front = self.front(&mut work).await?;
         let stored = StoredPeople::load(&mut work.tx, app, slug, people).await?;
 
+        let copies_turns = people.iter().any(|person| {
+            stored.turn_to_copy(person).is_some()
+                && stored.treatment(person, &self.options) == Treatment::Copy
+        });
+        let turns_before = if copies_turns { self.reserve_turns(&mut work).await? } else { 0 };
         let mut counts = self.counts;
-        let mut batch = Batch::new(&mut work, slug, boost, &stored);
+        let mut batch = Batch::new(&mut work, slug, turns_before, &stored);
         for (person, index) in people.iter().zip(self.done..) {
             let treatment = stored.treatment(person, &self.options);
             batch.apply(person, treatment, front.map(|front| front - (total - index) as i64));
@@ -127,7 +138,9 @@ impl Job {
         batch.save().await?;
 
         if self.done + people.len() == total {
-            settings::remove(&mut work.tx, &self.front_setting()).await?;
+            for name in [FRONT, TURNS] {
+                settings::remove(&mut work.tx, &self.setting(name)).await?;
+            }
             actor.did(app, &mut work.tx, Some(slug), format!("Imported a file: {counts}")).await?;
         } else if self.done == 0 {
             let deed = format!("Began to import {total} people");
@@ -156,10 +169,25 @@ impl Job {
         }
         let lowest = entries::lowest_score(&mut work.tx, &self.product).await?;
         let lowest = lowest.map_or("none".into(), |score| score.to_string());
-        Ok(settings::get_or_set(&mut work.tx, &self.front_setting(), &lowest).await?.parse().ok())
+        Ok(settings::get_or_set(&mut work.tx, &self.setting(FRONT), &lowest).await?.parse().ok())
     }
 
-    fn front_setting(&self) -> String {
-        format!("import_front {} {:016x}", self.product, self.plan.fingerprint)
+    /// Takes as many turns as our own export has, once, so that its people keep their distances.
+    /// Gives the last turn before them.
+    async fn reserve_turns(&self, work: &mut UnitOfWork<'_>) -> db::Result<i64> {
+        let stored = settings::get(&mut work.tx, &self.setting(TURNS)).await?;
+        if let Some(before) = stored.and_then(|text| text.parse().ok()) {
+            return Ok(before);
+        }
+        let first = work
+            .locked
+            .take_turns(&self.product, self.plan.last_turn)
+            .ok_or(sqlx::Error::RowNotFound)?;
+        settings::set(&mut work.tx, &self.setting(TURNS), &(first - 1).to_string()).await?;
+        Ok(first - 1)
+    }
+
+    fn setting(&self, name: &str) -> String {
+        format!("{name} {} {:016x}", self.product, self.plan.fingerprint)
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::app::App;
 use crate::clock::Time;
-use crate::db::{self, Conn, entries, imports, opt_outs, suppressions};
+use crate::db::{self, Conn, entries, opt_outs, suppressions};
 use crate::domain::address::EmailAddress;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
@@ -118,6 +118,11 @@ impl StoredPeople {
         self.entries.get(&id)
     }
 
+    /// The turn that our own export gives someone who is new here.
+    pub fn turn_to_copy(&self, person: &Newcomer) -> Option<i64> {
+        person.ours()?.turn.filter(|_| self.entry_of(person).is_none())
+    }
+
     pub fn is_suppressed(&self, person: &Newcomer) -> bool {
         person.identity.as_ref().is_some_and(|it| self.suppressed.contains(&it.hash))
     }
@@ -172,7 +177,7 @@ async fn renamed(
     let mut stand_ins: HashMap<_, _> =
         ids.into_iter().map(|id| (id, stand_in(app, product, id))).collect();
     let both: Vec<_> = stand_ins.iter().flat_map(|(id, stand_in)| [*id, *stand_in]).collect();
-    let holders = imports::holders(conn, &both).await?;
+    let holders = entries::products_of(conn, &both).await?;
     stand_ins.retain(|id, stand_in| {
         holders.get(id).map_or(holders.contains_key(stand_in), |holder| holder != product)
     });

@@ -1,13 +1,14 @@
 //! An import by upload. The file is kept in the database, so that any node can preview or run it,
 //! and another can go on after a crash.
 
-use std::io::{Read, Write};
 use std::time::Duration;
 
 use futures_util::{Stream, TryStreamExt, stream};
 use tempfile::NamedTempFile;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::{Counts, FileError, Job, Options};
+use crate::actions::each_apart;
 use crate::app::{Actor, App, Error, Result};
 use crate::clock::{DAY, Time};
 use crate::db::imports::{self, Import, ImportFile, ImportState};
@@ -148,11 +149,13 @@ pub fn refused_rows(app: &App, import: &Import) -> impl Stream<Item = Result<Vec
 pub async fn prepare(app: &App, import: &Import) -> Result<std::result::Result<Job, FileError>> {
     let product = products::get(&mut *app.db.read().await?, &import.product).await?;
     let product = product.ok_or(Error::UnknownProduct)?;
-    let mut file = NamedTempFile::new().map_err(Error::fault)?;
+    let file = NamedTempFile::new().map_err(Error::fault)?;
+    let mut writer = tokio::fs::File::from_std(file.reopen().map_err(Error::fault)?);
     let mut chunks = std::pin::pin!(chunks(app.db.clone(), import.id, ImportFile::Upload));
     while let Some(chunk) = chunks.try_next().await? {
-        file.write_all(&chunk).map_err(Error::fault)?;
+        writer.write_all(&chunk).await.map_err(Error::fault)?;
     }
+    writer.flush().await.map_err(Error::fault)?;
     // The time of the upload, so that every reading of it gives the same plan.
     Ok(Job::prepare(file, product, options(import), import.id.made_at()).await)
 }
@@ -225,11 +228,11 @@ pub async fn step(app: &App) -> Result<bool> {
     let (running, resting): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|import| import.state == ImportState::Running);
     let now = app.clock.now();
-    for import in resting.iter().filter(|import| import.id.made_at() + KEPT_FOR <= now) {
-        remove(app, import.id).await?;
-    }
+    let mut old: Vec<_> = resting.iter().map(|import| import.id).collect();
+    old.retain(|id| id.made_at() + KEPT_FOR <= now);
+    let removed = each_apart(old, |id| async move { remove(app, id).await.map(|()| false) }).await;
     let Some(mut import) = running.into_iter().rfind(|import| import.leased_until <= now) else {
-        return Ok(false);
+        return Ok(removed?);
     };
     if !change(app, &mut import, |import| import.leased_until = now + LEASE).await? {
         return Ok(false);
@@ -285,10 +288,17 @@ async fn report(app: &App, import: &mut Import, job: &Job) -> Result<bool> {
 }
 
 async fn store_refused(app: &App, id: Id, job: &mut Job) -> Result<()> {
-    let file = job.plan.refusals.file().map_err(Error::fault)?;
+    let file = job.plan.refusals.file().and_then(|file| file.try_clone()).map_err(Error::fault)?;
+    let mut file = tokio::fs::File::from_std(file);
     for number in 0.. {
         let mut chunk = Vec::new();
-        if file.take(CHUNK_BYTES as u64).read_to_end(&mut chunk).map_err(Error::fault)? == 0 {
+        if (&mut file)
+            .take(CHUNK_BYTES as u64)
+            .read_to_end(&mut chunk)
+            .await
+            .map_err(Error::fault)?
+            == 0
+        {
             break;
         }
         add_chunk(app, id, ImportFile::Refused, number, &chunk).await?;

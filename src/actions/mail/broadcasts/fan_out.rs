@@ -1,6 +1,7 @@
 //! Gives each recipient a row in the outbox, only a little ahead of sending. The queue then stays
 //! short, so a pause takes hold at once and an invite never waits behind a whole broadcast.
 
+use crate::actions::each_apart;
 use crate::app::{App, UnitOfWork};
 use crate::db::outbox::NewMail;
 use crate::db::search::{Ranked, Search};
@@ -16,11 +17,7 @@ const MOST_AHEAD: f64 = 5000.0;
 /// Tops up each broadcast whose time has come. True while one may take more at once.
 pub async fn step(app: &App) -> db::Result<bool> {
     let under_way = broadcasts::under_way(&mut *app.db.read().await?, app.clock.now()).await?;
-    let mut more = false;
-    for broadcast in &under_way {
-        more |= advance(app, broadcast).await?;
-    }
-    Ok(more)
+    each_apart(&under_way, |broadcast| advance(app, broadcast)).await
 }
 
 fn mails_ahead(app: &App) -> i64 {

@@ -13,7 +13,7 @@ use crate::actions::products;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::{Time, days};
 use crate::db::search::Search;
-use crate::db::{answers, broadcasts};
+use crate::db::{answers, broadcasts, outbox};
 use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
 use crate::domain::filter::{Filter, Sort};
 use crate::domain::id::Id;
@@ -70,7 +70,7 @@ pub async fn merge_fields(app: &App, product: &Product) -> Result<Vec<String>> {
     Ok(merge::FIELDS.into_iter().map(String::from).chain(answers).collect())
 }
 
-async fn count_recipients(app: &App, product: &Slug, filter: &Filter) -> Result<i64> {
+pub async fn count_recipients(app: &App, product: &Slug, filter: &Filter) -> Result<i64> {
     let mut conn = app.db.read().await?;
     let search = Search::plan(&mut conn, product, filter.clone(), Sort::Oldest).await?;
     Ok(search.count_subscribed(&mut conn).await?)
@@ -123,7 +123,7 @@ pub async fn save(
     Ok(broadcast)
 }
 
-/// Mail that is on the wire still arrives. The rest is held or dropped as its turn comes.
+/// Mail that is on the wire still arrives. The rest is held as its turn comes, or dropped at once.
 pub async fn command(
     app: &App,
     actor: &Actor,
@@ -132,7 +132,7 @@ pub async fn command(
     order: Order,
 ) -> Result<Broadcast> {
     use BroadcastState::{Cancelled, Draft, Paused, Scheduled, Sending};
-    let (work, mut broadcast) = lock(app, slug, id).await?;
+    let (mut work, mut broadcast) = lock(app, slug, id).await?;
     let (state, deed) = match (order, broadcast.state) {
         (Order::Pause, Sending | Paused) => (Paused, "Paused"),
         (Order::Resume, Sending | Paused) => (Sending, "Resumed"),
@@ -142,10 +142,13 @@ pub async fn command(
         (Order::Resume, _) => return Err(unfit(&broadcast, "resumed")),
         (Order::Cancel, _) => return Err(unfit(&broadcast, "cancelled")),
     };
+    if state == Cancelled {
+        outbox::cancel_broadcast(&mut work.tx, id, work.now).await?;
+    }
     broadcast.state = state;
     broadcast.send_at.take_if(|_| state == Draft);
     commit(work, actor, &broadcast, deed).await?;
-    Ok(broadcast)
+    get(app, slug, id).await
 }
 
 pub async fn delete_draft(app: &App, actor: &Actor, slug: &Slug, id: Id) -> Result<()> {

@@ -1,4 +1,4 @@
-//! How a product is doing. Everything comes from counters, so the list's length does not matter.
+//! How a product is doing. Nothing reads the whole list, so its length does not matter.
 
 pub mod checklist;
 
@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use crate::app::{App, Result};
 use crate::clock::{Time, days};
-use crate::db::{entries, figures, products};
+use crate::db::{credits, entries, figures, products};
 use crate::domain::entry::Entry;
 use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
@@ -40,7 +40,7 @@ pub struct Dashboard {
     pub confirmations: Daily,
     statuses: HashMap<Status, i64>,
     /// Confirmations that came through a share link.
-    pub referred: i64,
+    referred: i64,
     /// How many people have each number of referrals, from one up.
     pub referrers: BTreeMap<i64, i64>,
     pub top_referrers: Vec<Entry>,
@@ -84,13 +84,18 @@ impl Dashboard {
             top_referrers: entries::top_referrers(conn, product, TOP).await?,
             top_sources: figures::largest(conn, product, LabelKind::Source.into(), TOP).await?,
             answers: figures::all(conn, product, LabelKind::Answer.into()).await?,
-            flagged: figures::all(conn, product, LabelKind::Flag.into()).await?.values().sum(),
+            flagged: credits::count_flagged(conn, product).await?,
         })
     }
 
     /// How many entries have one of these statuses now.
     pub fn count(&self, statuses: &[Status]) -> i64 {
         statuses.iter().filter_map(|status| self.statuses.get(status)).sum()
+    }
+
+    /// An import brings referrals without saying which friends they were.
+    pub fn came_by_referral(&self) -> i64 {
+        self.referred.max(self.referrals()).min(self.confirmations.total())
     }
 
     pub fn referrals(&self) -> i64 {

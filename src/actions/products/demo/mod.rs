@@ -39,11 +39,11 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
     let mut referrers: Vec<Id> = Vec::new();
     for &share in shares {
         let time = curve.time_of(share);
-        let position = work.locked.next_position(product).ok_or(sqlx::Error::RowNotFound)?;
-        let Ok(address) = samples::address(position).parse() else { continue };
+        let numbers = work.locked.next_numbers(product).ok_or(sqlx::Error::RowNotFound)?;
+        let Ok(address) = samples::address(numbers.position).parse() else { continue };
         let person = Person { source: samples::source(), ..Person::at(&address) };
         let mut entry = Entry::pending(Id::new(&app.clock), product.clone(), person, time);
-        entry.standing.confirm(position, ReferralCode::near(share), time);
+        entry.standing.confirm(numbers, ReferralCode::near(share), time);
         entry.referred_by = referrers
             .choose(&mut rand::rng())
             .filter(|_| rand::random_bool(SHARE_REFERRED))

@@ -24,6 +24,7 @@ use crate::web::Answer;
 use crate::web::api::export::attachment;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
+use crate::web::middleware::{FORM_ID, new_form_id};
 
 /// For uploading a file of people, and for reading it through to show what it would do.
 const LONG_DEADLINE: Duration = Duration::from_secs(30 * 60);
@@ -35,7 +36,8 @@ pub fn routes() -> Vec<Route> {
         get(Viewer, "/admin/products/{slug}/import", start),
         post(Owner, "/admin/products/{slug}/import", receive)
             .within(LONG_DEADLINE)
-            .with_upload(body_limit),
+            .with_upload(body_limit)
+            .streamed(),
         get(Viewer, "/admin/products/{slug}/import/{id}", show).within(LONG_DEADLINE),
         post(Owner, "/admin/products/{slug}/import/{id}", preview::decide).within(LONG_DEADLINE),
         post(Owner, "/admin/products/{slug}/import/{id}/discard", discard),

@@ -13,8 +13,9 @@ use crate::i18n::Phrase;
 use crate::import::{FileError, Layout, Meaning, Options};
 use crate::web::Answer;
 use crate::web::admin::Console;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
 
 /// Each with the name that spreadsheets give it. The first is the default.
 const ENCODINGS: [(&str, &str); 11] = [
@@ -100,6 +101,8 @@ fn label(meaning: &Meaning) -> &'static str {
         Meaning::Product => "Product",
         Meaning::ReferredBy => "Referrer's ID",
         Meaning::Bump => "Places given",
+        Meaning::Turn => "Turn",
+        Meaning::UnscoredReferrals => "Referrals that the turn includes",
         Meaning::Locale => "Language",
         Meaning::Consent => "Consent",
         Meaning::Suppressed => "Suppressed, and why",

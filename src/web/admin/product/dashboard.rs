@@ -88,6 +88,13 @@ impl Page<'_> {
             QuestionKind::ShortText | QuestionKind::LongText => vec![share("Answered", None)],
             _ => question.choices.iter().map(|choice| share(choice, Some(choice))).collect(),
         };
+        let prefix = Label::answer(question, Some("")).name;
+        let chosen = self.figures.answers.keys().filter_map(|label| label.strip_prefix(&prefix));
+        let dropped =
+            chosen.filter(|choice| !question.choices.iter().any(|offered| offered == choice));
+        shares.extend(
+            dropped.map(|choice| share(&format!("{choice} (no longer offered)"), Some(choice))),
+        );
         shares.sort_by_key(|share| -share.count);
         shares.truncate(CHOICES_SHOWN);
         shares

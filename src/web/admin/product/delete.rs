@@ -10,8 +10,8 @@ use crate::domain::product::Product;
 use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::Console;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::Form;
 
 #[derive(Template)]
 #[template(path = "admin/delete_product.html")]

@@ -11,7 +11,7 @@ use crate::domain::links;
 use crate::domain::product::Product;
 use crate::web::Answer;
 use crate::web::admin::Console;
-use crate::web::fields::Form;
+use crate::web::body::Form;
 
 struct Counted {
     product: Product,
@@ -57,7 +57,7 @@ pub async fn show(console: Console) -> Answer {
 pub async fn tick(console: Console, Form(form): Form) -> Answer {
     let steps: Vec<_> = form.all("step").iter().filter_map(|step| step.parse().ok()).collect();
     checklist::tick(&console.app, &steps).await?;
-    console.done("", "")
+    console.redirect("")
 }
 
 pub async fn new(console: Console) -> Answer {

@@ -5,15 +5,17 @@ use askama::Template;
 use super::preview::framed;
 use super::route;
 use crate::actions::mail::preview;
-use crate::actions::products::{self, LogoChange};
+use crate::actions::products;
 use crate::app::Error;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::{Product, Settings, Wording};
 use crate::i18n::Language;
 use crate::web::Answer;
 use crate::web::admin::Console;
+use crate::web::admin::edit::Edit;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
 
 #[derive(Template)]
 #[template(path = "admin/mails.html")]
@@ -51,27 +53,31 @@ fn reword(settings: &mut Settings, kind: MailKind, form: &Fields) {
     };
 }
 
+fn stored(product: &Product, kind: MailKind) -> Fields {
+    let Wording { subject, text } = product.settings.wording(kind);
+    Fields::from_iter([
+        ("subject", subject.unwrap_or_default()),
+        ("text", text.unwrap_or_default()),
+    ])
+}
+
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let (product, kind) = (&console.product(&slug).await?, chosen_kind(&console)?);
-    let Wording { subject, text } = product.settings.wording(kind);
-    let form = [("subject", subject.unwrap_or_default()), ("text", text.unwrap_or_default())];
-    let console = &console.showing(Fields::from_iter(form));
+    let console = &console.editing(&stored(product, kind));
     console.answer(&Mails { console, product, kind })
 }
 
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let (product, kind) = (&console.product(&slug).await?, chosen_kind(&console)?);
-    let edit = |settings: &mut Settings| {
-        reword(settings, kind, &form);
-        Vec::new()
+    let edit = Edit::new(&form, &stored(product, kind));
+    let saved = async {
+        let (form, actor) = (edit.checked()?, console.actor());
+        products::change(&console.app, &actor, &product.slug, |it| reword(it, kind, form)).await
     };
-    let actor = console.actor();
-    match products::update(&console.app, &actor, &product.slug, LogoChange::Keep, edit).await {
-        Ok(_) => console.done(&route(&product.slug, format!("/mails?kind={kind}")), "Saved."),
-        Err(error) => {
-            let console = &console.refusing(form, error);
-            console.answer(&Mails { console, product, kind })
-        }
+    match saved.await {
+        Ok(_) => console
+            .done(&route(&product.slug, format!("/mails?kind={kind}")), &edit.notice("Saved.")),
+        Err(error) => show(edit.refused(console, error), Segments(slug)).await,
     }
 }
 

@@ -37,7 +37,9 @@ pub fn routes() -> Vec<Route> {
         get(Viewer, "/admin/products/{slug}/referrals", referrals::show),
         post(Owner, "/admin/products/{slug}/referrals", referrals::decide),
         get(Viewer, "/admin/products/{slug}/settings", settings::show),
-        post(Owner, "/admin/products/{slug}/settings", settings::save),
+        post(Owner, "/admin/products/{slug}/settings", settings::save)
+            .within(settings::UPLOAD_DEADLINE)
+            .with_upload(settings::MAX_UPLOAD_BYTES),
         get(Viewer, "/admin/products/{slug}/settings/preview", preview::join_page),
         get(Viewer, "/admin/products/{slug}/settings/delete", delete::ask),
         post(Owner, "/admin/products/{slug}/settings/delete", delete::delete),
@@ -57,7 +59,7 @@ fn route(product: &Slug, rest: impl std::fmt::Display) -> String {
 }
 
 /// Like `1 entry` or `1,200 entries`.
-fn counted(count: impl std::borrow::Borrow<i64>, one: &str, many: &str) -> String {
+pub fn counted(count: impl std::borrow::Borrow<i64>, one: &str, many: &str) -> String {
     let count = *count.borrow();
     format!("{} {}", crate::i18n::group_digits(count, ","), if count == 1 { one } else { many })
 }

@@ -17,7 +17,10 @@ const CONSOLE: &Menu = &[
             ("/rate-limits", "Rate limits"),
         ],
     ),
-    ("Developers", &[("/webhooks", "Webhooks"), ("/api-keys", "API keys")]),
+    (
+        "Developers",
+        &[("/webhooks", "Webhooks"), ("/api-keys", "API keys"), ("/jobs", "Background jobs")],
+    ),
     ("Team", &[("/team", "Admins"), ("/audit", "Audit log")]),
     ("Account", &[("/account", "Account")]),
 ];

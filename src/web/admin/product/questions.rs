@@ -1,15 +1,23 @@
 //! The questions on a product's join form.
 
 use askama::Template;
+use serde_json::json;
 use strum::VariantArray;
 
-use crate::actions::products::{self, LogoChange};
-use crate::domain::product::{Product, Settings};
+use super::route;
+use crate::actions::products;
+use crate::app::Error;
+use crate::domain::product::Product;
 use crate::domain::questions::{MAX_QUESTIONS, Question, QuestionKind};
 use crate::web::Answer;
 use crate::web::admin::Console;
+use crate::web::admin::edit::{Edit, STAMP};
+use crate::web::admin::question::{self, is_sure};
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
+
+const QUESTIONS: &str = "questions";
 
 #[derive(Template)]
 #[template(path = "admin/questions.html")]
@@ -30,28 +38,49 @@ fn kind_name(kind: &QuestionKind) -> &'static str {
     }
 }
 
-fn render(console: &Console, product: &Product, mut questions: Vec<Question>) -> Answer {
+/// As one value, since questions are moved and removed as well as changed.
+fn as_field(questions: &[Question]) -> Fields {
+    Fields::from_iter([(QUESTIONS, json!(questions).to_string())])
+}
+
+fn render(console: Console, product: &Product, mut questions: Vec<Question>) -> Answer {
+    let console = &console.editing(&as_field(&product.settings.questions));
     questions.push(read_one(&Fields::default(), 0));
     console.answer(&Questions { console, product, questions })
 }
 
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    render(&console, product, product.settings.questions.clone())
+    render(console, product, product.settings.questions.clone())
 }
 
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let product = &console.product(&slug).await?;
-    let questions = read_all(&form);
-    let edit = |settings: &mut Settings| {
-        settings.questions = questions.clone();
-        Vec::new()
-    };
-    match products::update(&console.app, &console.actor(), &product.slug, LogoChange::Keep, edit)
-        .await
+    let page = &route(&product.slug, "/questions");
+    if let Ok(number) = form.get("remove").parse()
+        && !is_sure(&form)
     {
-        Ok(_) => console.done(&format!("/products/{}/questions", product.slug), "Saved."),
-        Err(error) => render(&console.refusing(form, error), product, questions),
+        let question = question::Question {
+            title: format!("Remove “{}”?", read_one(&form, number).label),
+            consequence: "It is no longer asked, and leaves the dashboard. The answers so far stay with each entry.".into(),
+            button: "Remove the question",
+            action: page,
+            back: page,
+        };
+        return question.ask(&console, &form);
+    }
+    let questions = read_all(&form);
+    let mut sent = as_field(&questions);
+    sent.push(STAMP, form.get(STAMP));
+    let edit = Edit::new(&sent, &as_field(&product.settings.questions));
+    let saved = async {
+        let merged = serde_json::from_str(edit.checked()?.get(QUESTIONS)).map_err(Error::fault)?;
+        products::change(&console.app, &console.actor(), &product.slug, |it| it.questions = merged)
+            .await
+    };
+    match saved.await {
+        Ok(_) => console.done(page, &edit.notice("Saved.")),
+        Err(error) => render(edit.refused(console, error), product, questions),
     }
 }
 

@@ -4,8 +4,9 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::{counted, route, who};
-use crate::actions::referrals::review::{self, Decision};
+use crate::actions::referrals::review::{self, Decision, Shown};
 use crate::app::Error;
+use crate::clock::Time;
 use crate::db::credits::{self, Flagged, Referral};
 use crate::db::entries;
 use crate::domain::credit::{BURST_JOINS, BURST_WINDOW, CreditState, Flag};
@@ -15,8 +16,9 @@ use crate::domain::product::Product;
 use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::Console;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::Form;
+use crate::web::paged::Paged;
 
 const REFERRERS_PER_PAGE: usize = 20;
 const FRIENDS_SHOWN: i64 = 5;
@@ -39,7 +41,7 @@ struct Referrals<'a> {
     console: &'a Console,
     product: &'a Product,
     withdrawn: bool,
-    groups: Vec<Group>,
+    groups: Paged<Group>,
 }
 
 pub fn reason(flag: &Flag) -> &'static str {
@@ -57,16 +59,22 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
     let (conn, slug) = (&mut *console.read().await?, &product.slug);
     let mut groups = Vec::new();
     for flags in
-        credits::flagged_by_referrer(conn, slug, state, before, REFERRERS_PER_PAGE as i64).await?
+        credits::flagged_by_referrer(conn, slug, state, before, REFERRERS_PER_PAGE as i64 + 1)
+            .await?
     {
         let Some(referrer) = entries::get(conn, flags.referrer_id).await? else { continue };
         let friends = credits::flagged(conn, slug, referrer.id, state, FRIENDS_SHOWN).await?;
         groups.push(Group { referrer, flags, friends });
     }
-    console.answer(&Referrals { console: &console, product, withdrawn, groups })
+    console.answer(&Referrals {
+        console: &console,
+        product,
+        withdrawn,
+        groups: Paged::cut(groups, REFERRERS_PER_PAGE),
+    })
 }
 
-/// A field named for a verdict holds a friend, and one that ends in `_all` a referrer.
+/// A field named for a decision holds a friend, and one that ends in `_all` a referrer.
 pub async fn decide(
     console: Console,
     Segments(slug): Segments<String>,
@@ -77,15 +85,24 @@ pub async fn decide(
         Some(id) => format!("/entries/{id}"),
         None => "/referrals".into(),
     };
-    for &verdict in Decision::VARIANTS {
-        let friend = form.parsed(&verdict.to_string(), "an entry's ID")?;
-        let decided = match (friend, form.parsed(&format!("{verdict}_all"), "an entry's ID")?) {
-            (Some(friend), _) => review::decide(app, actor, slug, &[friend], verdict).await?,
-            (_, Some(id)) => review::decide_flagged(app, actor, slug, id, verdict).await?,
+    for &decision in Decision::VARIANTS {
+        let friend = form.parsed(&decision.to_string(), "an entry's ID")?;
+        let decided = match (friend, form.parsed(&format!("{decision}_all"), "an entry's ID")?) {
+            (Some(friend), _) => review::decide(app, actor, slug, &[friend], decision).await?,
+            (_, Some(referrer)) => {
+                let number =
+                    |name| form.parsed(name, "a whole number").map(|it| it.unwrap_or(i64::MAX));
+                let shown = Shown {
+                    referrer,
+                    count: number("shown")?,
+                    newest: Time::from_millis(number("newest")?),
+                };
+                review::decide_flagged(app, actor, slug, shown, decision).await?
+            }
             (None, None) => continue,
         };
         let credits = counted(decided as i64, "credit", "credits");
-        return console.done(&route(slug, back), &format!("{} {credits}.", verdict.past_tense()));
+        return console.done(&route(slug, back), &format!("{} {credits}.", decision.past_tense()));
     }
     Err(Error::invalid("verdict", Phrase::english("Accept, withdraw or restore a credit.")).into())
 }

@@ -1,16 +1,28 @@
 //! A product's settings, as one form.
 
-use askama::Template;
+use std::time::Duration;
 
-use crate::actions::products::{self, LogoChange};
+use askama::Template;
+use data_encoding::BASE64;
+
+use super::route;
+use crate::actions::products::{self, LogoChange, logo};
 use crate::domain::field_error::FieldError;
 use crate::domain::links;
 use crate::domain::product::{Product, Reward, Settings};
 use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::Console;
+use crate::web::admin::edit::Edit;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
+
+/// Far above a logo's own limit, so that a large one gets a message beside its field.
+pub const MAX_UPLOAD_BYTES: usize = 256 * 1024 * 1024;
+pub const UPLOAD_DEADLINE: Duration = Duration::from_secs(5 * 60);
+/// A browser does not fill a file's field again, so a refused form carries the logo in this one.
+const KEPT_LOGO: &str = "kept_logo";
 
 #[derive(Template)]
 #[template(path = "admin/settings.html")]
@@ -21,26 +33,31 @@ struct SettingsPage<'a> {
 
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let console = &console.showing(to_form(&product.settings));
+    let console = &console.editing(&to_form(&product.settings));
     console.answer(&SettingsPage { console, product })
 }
 
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let product = &console.product(&slug).await?;
-    let logo = match form.file("logo") {
-        Some(bytes) => LogoChange::Replace(bytes.to_vec()),
+    let mut edit = Edit::new(&form.without(KEPT_LOGO), &to_form(&product.settings));
+    let kept = form.find(KEPT_LOGO).and_then(|text| BASE64.decode(text.as_bytes()).ok());
+    let picture = form.file("logo").map(|bytes| bytes.to_vec()).or(kept);
+    let logo = match picture.clone() {
+        Some(bytes) => LogoChange::Replace(bytes),
         None if form.has("remove_logo") => LogoChange::Remove,
         None => LogoChange::Keep,
     };
-    match products::update(&console.app, &console.actor(), &product.slug, logo, |settings| {
-        apply(&form, settings)
-    })
-    .await
-    {
-        Ok(_) => console.done(&format!("/products/{}/settings", product.slug), "Saved."),
+    let saved = async {
+        let (form, actor) = (edit.checked()?, console.actor());
+        products::update(&console.app, &actor, &product.slug, logo, |it| apply(form, it)).await
+    };
+    match saved.await {
+        Ok(_) => console.done(&route(&product.slug, "/settings"), &edit.notice("Saved.")),
         Err(error) => {
-            let console = &console.refusing(form, error);
-            console.answer(&SettingsPage { console, product })
+            if let Some(logo) = picture.and_then(|bytes| logo::check(bytes).ok()) {
+                edit.form.push(KEPT_LOGO, BASE64.encode(&logo.bytes));
+            }
+            show(edit.refused(console, error), Segments(slug)).await
         }
     }
 }

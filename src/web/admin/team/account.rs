@@ -7,7 +7,7 @@ use crate::actions::team::admins::{PASSWORD_LENGTHS, account};
 use crate::db::admins;
 use crate::web::admin::console::Console;
 use crate::web::admin::sign_in::{sign_out, start_session};
-use crate::web::fields::Form;
+use crate::web::body::Form;
 use crate::web::{Answer, Shared};
 
 #[derive(Template)]

@@ -5,10 +5,12 @@ use askama::Template;
 use crate::actions::data::backup::{self, Health};
 use crate::actions::products;
 use crate::db::audit::{self, Record};
+use crate::db::entries;
 use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::web::Answer;
 use crate::web::admin::console::Console;
+use crate::web::paged::Paged;
 
 const PAGE: usize = 50;
 
@@ -16,9 +18,9 @@ const PAGE: usize = 50;
 #[template(path = "admin/audit.html")]
 struct Log<'a> {
     console: &'a Console,
-    records: Vec<Record>,
-    /// Where the next page starts, if there is one.
-    older: Option<Id>,
+    records: Paged<Record>,
+    /// The records' entries that have not been deleted.
+    existing: Vec<Id>,
     products: Vec<Product>,
     backups: Health,
 }
@@ -32,10 +34,12 @@ impl Log<'_> {
 
 pub async fn show(console: Console) -> Answer {
     let before = console.query.get("before").parse().unwrap_or(Id::MAX);
-    let mut records = audit::newest(&mut *console.read().await?, before, PAGE as i64 + 1).await?;
-    let older = (records.len() > PAGE).then(|| records[PAGE - 1].id);
-    records.truncate(PAGE);
+    let records = audit::newest(&mut *console.read().await?, before, PAGE as i64 + 1).await?;
+    let records = Paged::cut(records, PAGE);
+    let named: Vec<_> = records.rows.iter().filter_map(|record| record.entry_id).collect();
+    let existing = entries::by_ids(&mut *console.read().await?, &named).await?;
+    let existing = existing.iter().map(|entry| entry.id).collect();
     let products = products::all(&console.app).await?;
     let backups = backup::health(&console.app).await?;
-    console.answer(&Log { console: &console, records, older, products, backups })
+    console.answer(&Log { console: &console, records, existing, products, backups })
 }

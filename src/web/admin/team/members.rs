@@ -11,8 +11,10 @@ use crate::domain::role::Role;
 use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::console::Console;
+use crate::web::admin::question::{Question, is_sure};
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
 use crate::web::problem::{Kind, Problem};
 
 #[derive(Template)]
@@ -20,7 +22,6 @@ use crate::web::problem::{Kind, Problem};
 struct Team<'a> {
     console: &'a Console,
     admins: Vec<Admin>,
-    invitation: Option<Invitation>,
 }
 
 impl Team<'_> {
@@ -41,13 +42,8 @@ struct Removal<'a> {
 }
 
 pub async fn show(console: Console) -> Answer {
-    render(console, None).await
-}
-
-/// A new link is shown in the answer itself, since a redirect would leave it in the history.
-async fn render(console: Console, invitation: Option<Invitation>) -> Answer {
     let admins = admins::all(&mut *console.read().await?).await?;
-    console.answer(&Team { console: &console, admins, invitation })
+    console.answer(&Team { console: &console, admins })
 }
 
 /// A refusal about a member has no field to stand beside, so it goes at the top.
@@ -68,19 +64,29 @@ pub async fn invite(console: Console, Form(form): Form) -> Answer {
         team::invite(&console.app, &console.actor(), form.get("email"), role(&form)?).await
     };
     match invited.await {
-        Ok(invitation) => render(console, Some(invitation)).await,
+        Ok(Invitation { email, link }) => console.reveal("/team", &email, &link),
         Err(error) => show(console.refusing(form, error)).await,
     }
 }
 
 pub async fn renew_link(console: Console, Segments(id): Segments<Id>) -> Answer {
     match team::renew_invitation(&console.app, &console.actor(), id).await {
-        Ok(invitation) => render(console, Some(invitation)).await,
+        Ok(Invitation { email, link }) => console.reveal("/team", &email, &link),
         Err(error) => refuse(console, error).await,
     }
 }
 
 pub async fn set_role(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+    if id == console.admin.id && role(&form)? == Role::Viewer && !is_sure(&form) {
+        let question = Question {
+  title: "Make yourself a viewer?".into(),
+  consequence: "You will not be able to change anything, and only another owner can make you an owner again.".into(),
+  button: "Make me a viewer",
+  action: &format!("/team/{id}/role"),
+  back: "/team",
+ };
+        return question.ask(&console, &form);
+    }
     match team::set_role(&console.app, &console.actor(), id, role(&form)?).await {
         Ok(Admin { email, role, .. }) => {
             console.done("/team", &format!("{email} is now {}.", role.with_article()))

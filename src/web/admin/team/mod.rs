@@ -18,12 +18,13 @@ pub fn routes() -> Vec<Route> {
         post(Owner, "/admin/team/{id}/remove", members::remove),
         get(Viewer, "/admin/audit", audit::show),
         get(Viewer, "/admin/account", account::show),
-        post(Viewer, "/admin/account/password", account::change_password),
+        post(Viewer, "/admin/account/password", account::change_password).renewing_session(),
         post(Viewer, "/admin/account/sign-out-everywhere", account::sign_out_everywhere),
         post(Viewer, "/admin/account/two-step", two_step::enrol),
         get(Viewer, "/admin/account/two-step/on", two_step::show_key),
-        post(Viewer, "/admin/account/two-step/on", two_step::turn_on),
+        post(Viewer, "/admin/account/two-step/on", two_step::turn_on).renewing_session(),
         post(Viewer, "/admin/account/two-step/off", two_step::turn_off),
+        get(Viewer, "/admin/account/recovery-codes", two_step::show_recovery_codes),
         post(Viewer, "/admin/account/recovery-codes", two_step::renew_recovery_codes),
     ]
 }

@@ -1,7 +1,6 @@
 //! Turning two-step sign-in on and off.
 
 use askama::Template;
-use axum::response::{IntoResponse, Redirect};
 use qrcode::QrCode;
 use qrcode::render::svg;
 use tower_sessions::Session;
@@ -13,7 +12,7 @@ use crate::app::Error;
 use crate::web::Answer;
 use crate::web::admin::console::Console;
 use crate::web::admin::sign_in::start_session;
-use crate::web::fields::Form;
+use crate::web::body::Form;
 use crate::web::problem::{Kind, Problem};
 
 /// The session's key for the secret being set up, so that reloading shows the same one.
@@ -46,14 +45,15 @@ impl Key<'_> {
 #[template(path = "admin/recovery_codes.html")]
 struct RecoveryCodes<'a> {
     console: &'a Console,
-    codes: Vec<String>,
+    /// One on each line.
+    codes: &'a str,
 }
 
 pub async fn enrol(console: Console, session: Session, Form(form): Form) -> Answer {
     match two_step::enrol(&console.app, &console.admin, form.get(two_step::PASSWORD)).await {
         Ok(enrolment) => {
             session.insert(ENROLMENT, enrolment).await.map_err(Error::fault)?;
-            Ok(Redirect::to(&console.path("/account/two-step/on")).into_response())
+            console.redirect("/account/two-step/on")
         }
         Err(error) => account::show(console.refusing(form, error)).await,
     }
@@ -82,7 +82,7 @@ pub async fn turn_on(mut console: Console, session: Session, Form(form): Form) -
     match two_step::turn_on(&console.app, &console.admin, &enrolment, form.get("code")).await {
         Ok((admin, codes)) => {
             start_session(&session, &admin).await?;
-            console.answer(&RecoveryCodes { console: &console, codes })
+            reveal_recovery_codes(&console, &codes)
         }
         Err(error) => show_key(console.refusing(form, error), session).await,
     }
@@ -98,7 +98,18 @@ pub async fn turn_off(console: Console, Form(form): Form) -> Answer {
 pub async fn renew_recovery_codes(console: Console, Form(form): Form) -> Answer {
     let password = form.get(two_step::PASSWORD);
     match two_step::renew_recovery_codes(&console.app, &console.admin, password).await {
-        Ok(codes) => console.answer(&RecoveryCodes { console: &console, codes }),
+        Ok(codes) => reveal_recovery_codes(&console, &codes),
         Err(error) => account::show(console.refusing(form, error)).await,
+    }
+}
+
+fn reveal_recovery_codes(console: &Console, codes: &[String]) -> Answer {
+    console.reveal("/account/recovery-codes", &console.admin.email, &codes.join("\n"))
+}
+
+pub async fn show_recovery_codes(console: Console) -> Answer {
+    match console.revealed() {
+        Some((_, codes)) => console.answer(&RecoveryCodes { console: &console, codes }),
+        None => console.done("/account", "Recovery codes are shown only once."),
     }
 }

@@ -1,7 +1,6 @@
 //! One endpoint's delivery log.
 
 use askama::Template;
-use axum::response::{IntoResponse, Redirect};
 use strum::VariantArray;
 
 use super::{count, route};
@@ -13,8 +12,10 @@ use crate::db::webhooks::endpoints::Endpoint;
 use crate::domain::id::Id;
 use crate::web::Answer;
 use crate::web::admin::console::Console;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
+use crate::web::paged::Paged;
 use crate::webhooks::payload;
 
 const PAGE: usize = 50;
@@ -46,10 +47,8 @@ pub async fn show(console: Console, Segments(id): Segments<Id>) -> Answer {
     let state = query.get("state").parse().ok();
     let before = query.get("before").parse().map(Time::from_millis).ok();
     let before = before.zip(query.get("id").parse().ok());
-    let mut deliveries = log::page(app, endpoint.id, state, before, PAGE + 1).await?;
-    let has_more = deliveries.len() > PAGE;
-    deliveries.truncate(PAGE);
-    let older = deliveries.last().filter(|_| has_more).map(|last| {
+    let deliveries = Paged::cut(log::page(app, endpoint.id, state, before, PAGE + 1).await?, PAGE);
+    let older = deliveries.continues_after().map(|last| {
         let (before, id) = (last.due_at.millis().to_string(), last.id.to_string());
         Fields::from_iter([("state", query.get("state")), ("before", &before), ("id", &id)])
             .encode()
@@ -58,7 +57,14 @@ pub async fn show(console: Console, Segments(id): Segments<Id>) -> Answer {
     for &state in DeliveryState::VARIANTS {
         tabs.push((state, count(&console, endpoint.id, state).await?));
     }
-    console.answer(&Log { console: &console, endpoint, tabs, state, deliveries, older })
+    console.answer(&Log {
+        console: &console,
+        endpoint,
+        tabs,
+        state,
+        deliveries: deliveries.rows,
+        older,
+    })
 }
 
 pub async fn show_delivery(
@@ -73,8 +79,7 @@ pub async fn show_delivery(
 
 pub async fn send_test(console: Console, Segments(id): Segments<Id>) -> Answer {
     let test = endpoints::send_test(&console.app, &console.actor(), id).await?;
-    let page = route(test.endpoint_id, &format!("/deliveries/{}", test.id));
-    Ok(Redirect::to(&console.path(&page)).into_response())
+    console.redirect(&route(test.endpoint_id, &format!("/deliveries/{}", test.id)))
 }
 
 /// One delivery, or all in a state.
@@ -88,4 +93,12 @@ pub async fn replay(console: Console, Segments(id): Segments<Id>, Form(form): Fo
         }
     };
     console.done(&route(id, ""), &format!("Queued again: {}.", console.number(queued as i64)))
+}
+
+fn tab_name(state: &DeliveryState) -> &'static str {
+    match state {
+        DeliveryState::Queued => "Queued or retrying",
+        DeliveryState::Delivered => "Delivered",
+        DeliveryState::Failed => "Given up",
+    }
 }

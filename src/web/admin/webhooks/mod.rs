@@ -5,6 +5,8 @@ mod log;
 use askama::Template;
 
 use super::console::Console;
+use super::edit::Edit;
+use super::question::{Question, is_sure};
 use super::route::{Route, get, post};
 use crate::actions::data::webhooks::endpoints::{self, Draft, MAX_ENDPOINTS, SECRET_OVERLAP};
 use crate::app::Error;
@@ -13,11 +15,12 @@ use crate::db::webhooks::deliveries::{self, DeliveryState};
 use crate::db::webhooks::endpoints::Endpoint;
 use crate::domain::event::EventKind;
 use crate::domain::id::Id;
-use crate::domain::product::Product;
+use crate::domain::product::{Product, Slug};
 use crate::domain::role::Role::{Owner, Viewer};
 use crate::web::Answer;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
 use crate::webhooks::Chat;
 
 /// Counting further would make a page as slow as its backlog is long.
@@ -32,6 +35,7 @@ pub fn routes() -> Vec<Route> {
         get(Owner, "/admin/webhooks/{id}/settings", show_settings),
         post(Owner, "/admin/webhooks/{id}/settings", update),
         post(Owner, "/admin/webhooks/{id}/switch", switch),
+        get(Owner, "/admin/webhooks/{id}/secret", show_secret),
         post(Owner, "/admin/webhooks/{id}/secret", replace_secret),
         post(Owner, "/admin/webhooks/{id}/delete", delete),
         post(Owner, "/admin/webhooks/{id}/test", log::send_test),
@@ -61,6 +65,7 @@ struct Settings<'a> {
 #[template(path = "admin/webhooks/secret.html")]
 struct Secret<'a> {
     console: &'a Console,
+    secret: &'a str,
     endpoint: Endpoint,
 }
 
@@ -95,10 +100,15 @@ async fn show_new(console: Console) -> Answer {
 
 async fn show_settings(console: Console, Segments(id): Segments<Id>) -> Answer {
     let endpoint = endpoints::get(&console.app, id).await?;
+    show_form(console.editing(&stored(&endpoint)), Some(endpoint)).await
+}
+
+fn stored(endpoint: &Endpoint) -> Fields {
     let mut form = Fields::from_iter([("url", endpoint.url.as_str()), ("name", &endpoint.name)]);
-    endpoint.product.iter().for_each(|slug| form.push("product", slug.to_string()));
+    form.push("product", endpoint.product.as_ref().map(Slug::to_string).unwrap_or_default());
+    form.push("events", "");
     endpoint.events.iter().for_each(|kind| form.push("events", kind.to_string()));
-    show_form(console.showing(form), Some(endpoint)).await
+    form
 }
 
 /// The only page with the whole URL, which lets whoever has it post to a chat.
@@ -110,27 +120,34 @@ async fn show_form(console: Console, existing: Option<Endpoint>) -> Answer {
 fn draft(form: &Fields) -> Draft {
     Draft {
         url: form.get("url").into(),
-        events: form.all("events").into_iter().map(Into::into).collect(),
+        events: form
+            .all("events")
+            .into_iter()
+            .filter(|kind| !kind.is_empty())
+            .map(Into::into)
+            .collect(),
         product: form.find("product").map(Into::into),
         name: form.get("name").into(),
     }
 }
 
-/// The secret is in this answer and no other, since a redirect would have to carry it.
 async fn create(console: Console, Form(form): Form) -> Answer {
     match endpoints::create(&console.app, &console.actor(), &draft(&form)).await {
         Ok(endpoint) if Chat::at(&endpoint.url).is_some() => console
             .done(&route(endpoint.id, ""), "Added. Send a test event to see it in your channel."),
-        Ok(endpoint) => console.answer(&Secret { console: &console, endpoint }),
+        Ok(endpoint) => reveal_secret(&console, &endpoint),
         Err(error) => show_form(console.refusing(form, error), None).await,
     }
 }
 
 async fn update(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
-    let endpoint = endpoints::get(&console.app, id).await?;
-    match endpoints::update(&console.app, &console.actor(), endpoint.id, &draft(&form)).await {
-        Ok(_) => console.done(&route(endpoint.id, ""), "Saved."),
-        Err(error) => show_form(console.refusing(form, error), Some(endpoint)).await,
+    let edit = Edit::new(&form, &stored(&endpoints::get(&console.app, id).await?));
+    let saved = async {
+        endpoints::update(&console.app, &console.actor(), id, &draft(edit.checked()?)).await
+    };
+    match saved.await {
+        Ok(_) => console.done(&route(id, ""), &edit.notice("Saved.")),
+        Err(error) => show_settings(edit.refused(console, error), Segments(id)).await,
     }
 }
 
@@ -140,9 +157,35 @@ async fn switch(console: Console, Segments(id): Segments<Id>, Form(form): Form) 
     console.done(&route(id, ""), if on { "Switched on." } else { "Switched off." })
 }
 
-async fn replace_secret(console: Console, Segments(id): Segments<Id>) -> Answer {
-    let endpoint = endpoints::replace_secret(&console.app, &console.actor(), id).await?;
-    console.answer(&Secret { console: &console, endpoint })
+async fn replace_secret(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+    let overlap_ends = endpoints::get(&console.app, id).await?.old_secret_until;
+    if console.app.clock.now() < overlap_ends && !is_sure(&form) {
+        let question = Question {
+            title: "Replace the secret again?".into(),
+            consequence: format!(
+                "It was replaced at {} UTC. The secret from before that stops signing at once, so a \
+                 receiver that still uses it will refuse what it is sent.",
+                console.time(overlap_ends - SECRET_OVERLAP)
+            ),
+            button: "Replace it again",
+            action: &route(id, "/secret"),
+            back: &route(id, "/settings"),
+        };
+        return question.ask(&console, &form);
+    }
+    reveal_secret(&console, &endpoints::replace_secret(&console.app, &console.actor(), id).await?)
+}
+
+fn reveal_secret(console: &Console, endpoint: &Endpoint) -> Answer {
+    console.reveal(&route(endpoint.id, "/secret"), &endpoint.name, &endpoint.secret)
+}
+
+async fn show_secret(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let endpoint = endpoints::get(&console.app, id).await?;
+    match console.revealed() {
+        Some((_, secret)) => console.answer(&Secret { console: &console, secret, endpoint }),
+        None => console.done(&route(id, ""), "A signing secret is shown only once."),
+    }
 }
 
 async fn delete(console: Console, Segments(id): Segments<Id>) -> Answer {

@@ -22,8 +22,9 @@ use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
+use crate::web::body::JsonBody;
 use crate::web::extract::Segments;
-use crate::web::fields::{JsonBody, Query};
+use crate::web::fields::Query;
 use crate::web::middleware::Reach;
 
 type One = Segments<(String, Id)>;

@@ -3,7 +3,6 @@
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -11,25 +10,27 @@ use utoipa_axum::routes;
 use super::entry::{EntryBody, describe, describe_one};
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
 use super::{Created, Reply, product};
-use crate::actions::entries::{self, Change, MAX_SELECTION};
+use crate::actions::entries::{self, Change, Changed, MAX_SELECTION};
 use crate::actions::referrals::review::{self, Decision};
-use crate::actions::signup::add;
+use crate::actions::signup::add::{self, Assurance};
 use crate::actions::signup::join::Details;
 use crate::app::{Actor, App, Error, Result};
 use crate::db;
-use crate::db::search::Search;
+use crate::db::search::{Ranked, Search};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::api_key::Scope;
 use crate::domain::entry::Entry;
 use crate::domain::filter::{Cursor, Filter, Sort};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
+use crate::domain::referral_code::Referrals;
 use crate::domain::source::Source;
 use crate::i18n::{Language, Phrase};
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
+use crate::web::body::JsonBody;
 use crate::web::extract::Segments;
-use crate::web::fields::{JsonBody, Query};
+use crate::web::fields::Query;
 use crate::web::middleware::Reach;
 
 pub fn routes(routes: Guarded) -> Guarded {
@@ -49,6 +50,8 @@ struct Entries {
 }
 
 /// List entries.
+///
+/// A page of large answers is shorter than `limit`. Only a null `nextCursor` means the end.
 #[utoipa::path(
     get, path = "/products/{slug}/entries", tag = "Entries",
     params(FilterBody, Paging, ("sort" = Option<String>, Query, description = "`oldest`, the default, `newest`, or `rank`, which lists those who wait.")),
@@ -65,8 +68,13 @@ async fn list_entries(
     let mut conn = app.db.read().await?;
     let search = Search::plan(&mut conn, &slug, filter, sort).await?;
     let mut found = search.page(&mut conn, paging.cursor()?, paging.rows_to_read()).await?;
-    let next_cursor = paging.cut(&mut found, |last| Cursor::from(&last.entry));
-    Ok(Json(Entries { entries: describe(&app, &mut conn, found).await?, next_cursor }))
+    let cursor_of = |last: &Ranked| Cursor::from(&last.entry);
+    let mut next_cursor = paging.cut(&mut found, cursor_of);
+    let (answers, is_cut) = db::answers::of_page(&mut conn, &mut found).await?;
+    if is_cut {
+        next_cursor = found.last().map(|last| cursor_of(last).to_string());
+    }
+    Ok(Json(Entries { entries: describe(&app, &mut conn, found, answers).await?, next_cursor }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -77,6 +85,9 @@ struct NewEntry {
     /// True if you have verified the address, so that the person is in line at once.
     #[serde(default)]
     confirmed: bool,
+    /// True if the person has asked to be back. Otherwise an erased or opted-out address gets 409.
+    #[serde(default)]
+    rejoin: bool,
     #[schema(value_type = Option<Value>)]
     answers: Option<Box<RawValue>>,
     /// The referrer's code.
@@ -86,7 +97,8 @@ struct NewEntry {
     locale: String,
     /// Any of the five `utm_` fields, and `referrer`.
     #[serde(default)]
-    source: Value,
+    #[schema(value_type = Value)]
+    source: Source,
 }
 
 /// Join someone without a captcha.
@@ -101,13 +113,14 @@ async fn add_entry(
 ) -> Created<EntryBody> {
     let product = product(&app, &slug).await?;
     let details = Details {
-        referral: &new.referral,
+        referrals: Referrals::one(&new.referral),
         answers: new.answers.as_deref(),
         language: Language::find(&new.locale),
-        source: Source::collect(|field| new.source[field].as_str()),
+        source: new.source.clone(),
     };
+    let assurance = Assurance { confirmed: new.confirmed, rejoin: new.rejoin };
     let id = once
-        .run(|_| add::vouched_for(&app, &actor, &product, &new.email, details, new.confirmed))
+        .run(|_| add::vouched_for(&app, &actor, &product, &new.email, details, assurance))
         .await?;
     Ok((StatusCode::CREATED, Json(describe_one(&app, id).await?)))
 }
@@ -115,7 +128,7 @@ async fn add_entry(
 async fn with_address(app: &App, product: &Slug, address: &EmailAddress) -> Result<Entry> {
     let mut found =
         db::entries::by_addresses(&mut *app.db.read().await?, &[(product, address.key())]).await?;
-    found.pop().ok_or(Error::NotFound)
+    found.pop().ok_or(Error::Missing("That address is not on this product's list."))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -144,7 +157,7 @@ async fn look_up_entry(
 enum Action {
     Confirm,
     Resend,
-    /// Backwards if negative.
+    /// In real places, and backwards if negative.
     Bump {
         places: i64,
     },
@@ -159,6 +172,8 @@ enum Action {
         note: String,
     },
     Remove,
+    /// Undoes a removal by the owner.
+    Reinstate,
     Erase,
 }
 
@@ -168,12 +183,6 @@ struct Changes {
     ids: Vec<Id>,
     #[serde(flatten)]
     action: Action,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Changed {
-    /// Those that it did not suit are left as they are.
-    changed: usize,
 }
 
 /// Do one thing to several entries.
@@ -194,10 +203,11 @@ async fn change_entries(
         Action::Untag { tag } => Change::Untag(tag),
         Action::Note { note } => Change::Note(note),
         Action::Remove => Change::Remove,
+        Action::Reinstate => Change::Reinstate,
         Action::Erase => Change::Erase,
     };
     let changed = once.run(|_| entries::change(&app, &actor, &slug, &changes.ids, &change)).await?;
-    Ok(Json(Changed { changed }))
+    Ok(Json(changed))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -227,5 +237,6 @@ async fn review_credits(
     }
     Ok(Json(Changed {
         changed: review::decide(&app, &actor, &slug, &review.friends, review.verdict).await?,
+        moves: Vec::new(),
     }))
 }

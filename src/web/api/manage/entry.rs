@@ -1,5 +1,6 @@
 //! One entry, by its ID.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
@@ -8,6 +9,7 @@ use axum::http::request::Parts;
 use axum::{Extension, Json};
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -59,7 +61,8 @@ pub struct EntryBody {
     share_url: Option<String>,
     referred_by: Option<String>,
     referrals: i64,
-    answers: Value,
+    #[schema(value_type = Value)]
+    answers: Option<Box<RawValue>>,
     source: Value,
     locale: Option<String>,
     tags: Vec<String>,
@@ -70,13 +73,20 @@ pub struct EntryBody {
     invite_state: Option<InviteState>,
     /// Null until the invite's mail has been sent.
     invite_expires_at: Option<String>,
+    /// True while the invite's mail could not be delivered.
+    invite_undelivered: bool,
 }
 
-pub async fn describe(app: &App, conn: &mut Conn, entries: Vec<Ranked>) -> Result<Vec<EntryBody>> {
+pub async fn describe(
+    app: &App,
+    conn: &mut Conn,
+    entries: Vec<Ranked>,
+    mut answers: HashMap<Id, String>,
+) -> Result<Vec<EntryBody>> {
     let ids: Vec<_> = entries.iter().map(|ranked| ranked.entry.id).collect();
     let (mut labels, mut invites) =
         (labels::of_entries(conn, &ids).await?, db::invites::of_entries(conn, &ids).await?);
-    let answers = db::answers::of_entries(conn, &ids).await?;
+
     let json = |text: Option<&str>| {
         text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
     };
@@ -94,7 +104,7 @@ pub async fn describe(app: &App, conn: &mut Conn, entries: Vec<Ranked>) -> Resul
             share_url: entry.standing.referral_code.as_ref().map(share_url),
             referred_by: entry.referred_by.map(|id| id.to_string()),
             referrals: entry.standing.referrals,
-            answers: json(answers.get(&entry.id).map(String::as_str)),
+            answers: answers.remove(&entry.id).and_then(|json| RawValue::from_string(json).ok()),
             source: json(entry.person.source.as_deref()),
             tags: labels
                 .into_iter()
@@ -106,6 +116,7 @@ pub async fn describe(app: &App, conn: &mut Conn, entries: Vec<Ranked>) -> Resul
             unsubscribed_at: time(entry.standing.unsubscribed_at),
             invite_code: invite.as_ref().map(|invite| invite.code.to_string()),
             invite_state: invite.as_ref().map(|invite| invite.state_at(app.clock.now())),
+            invite_undelivered: invite.as_ref().is_some_and(|it| it.undelivered_at.is_some()),
             invite_expires_at: time(invite.and_then(|invite| invite.expires_at)),
             email: entry.person.email,
             locale: entry.person.locale,
@@ -118,7 +129,11 @@ pub async fn describe_one(app: &App, id: Id) -> Result<EntryBody> {
     let mut conn = app.db.read().await?;
     let entry = db::entries::get(&mut conn, id).await?.ok_or(Error::NotFound)?;
     let rank = ranks::place(&mut conn, id).await?.and_then(|place| place.rank);
-    describe(app, &mut conn, vec![Ranked { entry, rank }]).await?.pop().ok_or(Error::NotFound)
+    let answers = [(id, db::answers::of_entry(&mut conn, id).await?)].into();
+    describe(app, &mut conn, vec![Ranked { entry, rank }], answers)
+        .await?
+        .pop()
+        .ok_or(Error::NotFound)
 }
 
 /// The entry that the path names. To a key for another product, it does not exist.

@@ -18,7 +18,7 @@ use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
-use crate::web::fields::JsonBody;
+use crate::web::body::JsonBody;
 use crate::web::middleware::{Caller, Reach};
 use crate::web::problem::ProblemBody;
 
@@ -58,7 +58,7 @@ impl ClaimBody {
         let (entry, invite) = invites::check(app, &claim).await?;
         let is_meant =
             caller.sees(&entry.product) && named.is_none_or(|slug| slug == entry.product);
-        is_meant.then_some((claim, entry, invite)).ok_or(Error::NotFound)
+        is_meant.then_some((claim, entry, invite)).ok_or(invites::NO_INVITE)
     }
 }
 

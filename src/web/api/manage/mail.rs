@@ -18,7 +18,8 @@ use crate::i18n::Phrase;
 use crate::limits::bounces;
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
-use crate::web::fields::{JsonBody, Query};
+use crate::web::body::JsonBody;
+use crate::web::fields::Query;
 use crate::web::middleware::Reach;
 
 pub fn routes(routes: Guarded) -> Guarded {

@@ -25,8 +25,8 @@ use crate::domain::questions::Question;
 use crate::i18n::Phrase;
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
+use crate::web::body::{JsonBody, RawBody};
 use crate::web::extract::Segments;
-use crate::web::fields::{JsonBody, RawBody};
 use crate::web::middleware::{Caller, Reach};
 
 pub fn routes(routes: Guarded) -> Guarded {
@@ -132,8 +132,8 @@ struct ProductBody {
 #[schema(as = Autopilot)]
 struct AutopilotBody {
     plan: Plan,
-    #[serde(default)]
-    paused: bool,
+    /// If it is missing, a changed plan stays as paused as it was, and the same plan runs.
+    paused: Option<bool>,
 }
 
 async fn describe(
@@ -155,7 +155,7 @@ async fn describe(
         autopilot: settings
             .autopilot
             .clone()
-            .map(|pilot| AutopilotBody { plan: pilot.plan, paused: pilot.paused }),
+            .map(|pilot| AutopilotBody { plan: pilot.plan, paused: Some(pilot.paused) }),
         settings: settings.into(),
     })
 }
@@ -274,9 +274,13 @@ async fn set_autopilot(
     app: Shared,
     actor: Extension<Actor>,
     Segments(slug): Segments<String>,
-    JsonBody(pilot): JsonBody<AutopilotBody>,
+    JsonBody(mut pilot): JsonBody<AutopilotBody>,
 ) -> Reply<ProductBody> {
-    let slug = product(&app, &slug).await?.slug;
+    let Product { slug, settings, .. } = product(&app, &slug).await?;
+    pilot.plan.tidy();
+    if settings.autopilot.is_some_and(|stored| stored.plan == pilot.plan) {
+        pilot.paused.get_or_insert(false);
+    }
     Ok(Json(
         describe(
             &app,
@@ -295,7 +299,7 @@ async fn remove_autopilot(
 ) -> Reply<ProductBody> {
     let slug = product(&app, &slug).await?.slug;
     Ok(Json(
-        describe(&app, autopilot::set_autopilot(&app, &actor, &slug, None, false).await?).await?,
+        describe(&app, autopilot::set_autopilot(&app, &actor, &slug, None, None).await?).await?,
     ))
 }
 

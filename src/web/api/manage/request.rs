@@ -16,7 +16,8 @@ use crate::domain::id::Id;
 use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
 use crate::i18n::Phrase;
-use crate::web::fields::{Fields, JsonBody, RawBody};
+use crate::web::body::{JsonBody, RawBody};
+use crate::web::fields::Fields;
 use crate::web::middleware::Caller;
 use crate::web::problem::Problem;
 

@@ -40,6 +40,8 @@ struct WaveBody {
     invited: i64,
     redeemed: i64,
     expired: i64,
+    /// Open invites whose mail could not be delivered.
+    undelivered: i64,
     started_by: String,
     started_at: String,
     /// Null while it is still inviting.
@@ -48,7 +50,9 @@ struct WaveBody {
 
 impl From<Wave> for WaveBody {
     fn from(
-        Wave { id, actor, filter, size, invited, redeemed, expired, finished_at, .. }: Wave,
+        Wave {
+            id, actor, filter, size, invited, redeemed, expired, undelivered, finished_at, ..
+        }: Wave,
     ) -> Self {
         Self {
             id: id.to_string(),
@@ -57,6 +61,7 @@ impl From<Wave> for WaveBody {
             invited,
             redeemed,
             expired,
+            undelivered,
             started_by: actor,
             started_at: id.made_at().to_string(),
             finished_at: time(finished_at),

@@ -20,8 +20,9 @@ use crate::domain::api_key::Scope;
 use crate::domain::id::Id;
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
+use crate::web::body::JsonBody;
 use crate::web::extract::Segments;
-use crate::web::fields::{JsonBody, Query};
+use crate::web::fields::Query;
 use crate::web::middleware::Reach;
 
 pub fn routes(routes: Guarded) -> Guarded {

@@ -7,8 +7,8 @@ use crate::domain::product::Product;
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::admin::product::route;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::Form;
 
 #[derive(Template)]
 #[template(path = "admin/new_entry.html")]
@@ -23,13 +23,22 @@ pub async fn new(console: Console, Segments(slug): Segments<String>) -> Answer {
 
 pub async fn add(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let (product, confirmed) = (console.product(&slug).await?, form.has("confirmed"));
-    let notice = match confirmed {
-        true => "Added. A mail will tell them their place.",
-        false => "Added. A mail will ask them to confirm.",
+    let promise = match confirmed {
+        true => "A mail will tell them their place.",
+        false => "A mail will ask them to confirm.",
     };
     match add::by_hand(&console.app, &console.actor(), &product, form.get("email"), confirmed).await
     {
-        Ok(id) => console.done(&route(&product.slug, format!("/entries/{id}")), notice),
+        Ok(id) => {
+            console
+                .done_and_mailed(
+                    &route(&product.slug, format!("/entries/{id}")),
+                    id,
+                    "Added.",
+                    promise,
+                )
+                .await
+        }
         Err(error) => new(console.refusing(form, error), Segments(slug)).await,
     }
 }

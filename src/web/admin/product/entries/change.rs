@@ -3,7 +3,8 @@
 use askama::Template;
 
 use super::{list, story};
-use crate::actions::entries::{self, Change, MAX_SELECTION};
+use crate::actions::entries::{self, Change, Changed, MAX_SELECTION, Move};
+use crate::actions::mail::reach;
 use crate::app::Error;
 use crate::db;
 use crate::domain::entry::Entry;
@@ -14,8 +15,10 @@ use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::admin::product::{counted, route};
+use crate::web::admin::question::is_sure;
+use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Form};
+use crate::web::fields::Fields;
 
 #[derive(Template)]
 #[template(path = "admin/confirm_removal.html")]
@@ -50,9 +53,13 @@ pub async fn change_one(
     let back = format!("/entries/{id}");
     let outcome = if form.holds("action", "correct") {
         let (actor, email) = (console.actor(), form.get("email"));
-        let notice = "Corrected. Old links no longer work, and a new one is on its way.";
-        let corrected = entries::correct_address(&console.app, &actor, &product.slug, id, email);
-        corrected.await.map(|()| console.done(&route(&product.slug, back), notice))
+        let (done, promise) = ("Corrected. Old links no longer work.", "A new one is queued.");
+        match entries::correct_address(&console.app, &actor, &product.slug, id, email).await {
+            Ok(()) => {
+                Ok(console.done_and_mailed(&route(&product.slug, back), id, done, promise).await)
+            }
+            Err(error) => Err(error),
+        }
     } else {
         apply(&console, &product, &[id], &form, &back).await
     };
@@ -73,9 +80,9 @@ async fn apply(
     let (change, done) = read(form)?;
     if matches!(change, Change::Remove | Change::Erase) && ids.len() <= MAX_SELECTION {
         let mut entries = db::entries::by_ids(&mut *console.read().await?, ids).await?;
-        entries.retain(|entry| entry.product == product.slug && change.suits(entry.status()));
+        entries.retain(|entry| entry.product == product.slug && change.suits(entry));
         let erasing = matches!(change, Change::Erase);
-        if !form.has("sure") && !entries.is_empty() {
+        if !is_sure(form) && !entries.is_empty() {
             return Ok(console.answer(&AreYouSure { console, product, erasing, entries, back }));
         }
         // A pending entry's page goes with it.
@@ -84,11 +91,33 @@ async fn apply(
             back = "/entries";
         }
     }
-    let changed =
+    let Changed { changed, moves } =
         entries::change(&console.app, &console.actor(), &product.slug, ids, &change).await?;
     let mut notice = format!("{done} {}.", counted(changed as i64, "entry", "entries"));
-    if changed < ids.len() {
+    if let [Move { from, to, .. }] = moves[..] {
+        let (from, to) = (console.number(from), console.number(to));
+        notice = match from == to {
+            true => format!("Still at rank {to}, which is as near as the line allows."),
+            false => format!("Moved from rank {from} to rank {to}."),
+        };
+    } else if let (Some(first), Some(last)) =
+        (moves.iter().min_by_key(|it| it.to), moves.iter().max_by_key(|it| it.to))
+    {
+        let [first, last] = [first, last].map(|it| {
+            format!("from rank {} to {}", console.number(it.from), console.number(it.to))
+        });
+        notice += &format!(" The first went {first}, and the last {last}.");
+    }
+    if changed < ids.len() && moves.len() < ids.len() {
         notice += &format!(" It did not apply to {}.", ids.len() - changed);
+    }
+    if matches!(change, Change::Confirm | Change::Resend | Change::Reinstate)
+        && let blocked @ 1.. = reach::count_suppressed(&console.app, ids).await?
+    {
+        notice += &format!(
+            " {} suppressed, and will get no mail.",
+            counted(blocked as i64, "address is", "addresses are")
+        );
     }
     Ok(console.done(&route(&product.slug, back), &notice))
 }
@@ -104,6 +133,7 @@ fn read(form: &Fields) -> Result<(Change, &'static str), Error> {
         "untag" => (Change::Untag(form.get("tag").into()), "Took the tag off"),
         "note" => (Change::Note(form.get("note").into()), "Added a note to"),
         "remove" => (Change::Remove, "Removed"),
+        "reinstate" => (Change::Reinstate, "Put back"),
         "erase" => (Change::Erase, "Erased"),
         _ => return Err(Error::invalid("action", Phrase::english("Choose what to do."))),
     })

@@ -18,6 +18,7 @@ use crate::web::admin::Console;
 use crate::web::admin::product::who;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
+use crate::web::paged::Paged;
 
 const PAGE: usize = 50;
 
@@ -74,19 +75,17 @@ pub async fn list(console: Console, Segments(slug): Segments<String>) -> Answer 
     let (filter, after) = asked_for(&console)?;
     let conn = &mut *console.read().await?;
     let search = Search::plan(conn, &product.slug, filter.clone(), filter.sort).await?;
-    // One more than is shown says whether there is a next page.
-    let mut rows = search.page(conn, after, PAGE as i64 + 1).await?;
-    let has_more = rows.len() > PAGE;
-    rows.truncate(PAGE);
+    let page = Paged::cut(search.page(conn, after, PAGE as i64 + 1).await?, PAGE);
+    let (next, rows) = (page.continues_after().map(|row| Cursor::from(&row.entry)), page.rows);
     let ids: Vec<_> = rows.iter().map(|row| row.entry.id).collect();
-    let is_everything = !has_more && after.is_none();
+    let is_everything = next.is_none() && after.is_none();
     let page = List {
         console: &console,
         product,
         menus: menus(conn, product, &filter).await?,
         labels: labels::of_entries(conn, &ids).await?,
         total: is_everything.then_some(rows.len() as i64).or(search.total),
-        next: rows.last().filter(|_| has_more).map(|row| Cursor::from(&row.entry)),
+        next,
         filter,
         rows,
     };

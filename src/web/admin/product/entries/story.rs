@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::actions::data::purge::MAIL_RETENTION;
 use crate::actions::entries::{self, Change, FRIENDS_PER_PAGE, Story};
 use crate::app::Error;
+use crate::db::credits::Referral;
 use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
@@ -17,6 +18,7 @@ use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::admin::product::{referrals, who};
 use crate::web::extract::Segments;
+use crate::web::paged::Paged;
 
 #[derive(Template)]
 #[template(path = "admin/entry.html")]
@@ -25,11 +27,12 @@ struct Page<'a> {
     product: &'a Product,
     story: &'a Story,
     entry: &'a Entry,
+    friends: Paged<&'a Referral>,
 }
 
 impl Page<'_> {
     fn can(&self, change: Change) -> bool {
-        self.console.may_change() && change.suits(self.entry.status())
+        self.console.may_change() && change.suits(self.entry)
     }
 
     fn tags(&self) -> Vec<&str> {
@@ -93,5 +96,11 @@ pub async fn show(console: Console, Segments((slug, id)): Segments<(String, Stri
     let id = id.parse().map_err(|_| Error::NotFound)?;
     let before = console.query.get("before").parse().unwrap_or(Id::MAX);
     let story = &entries::story(&console.app, &product.slug, id, before).await?;
-    console.answer(&Page { console: &console, product, story, entry: &story.entry })
+    console.answer(&Page {
+        console: &console,
+        product,
+        story,
+        entry: &story.entry,
+        friends: Paged::cut(story.friends.iter().collect(), FRIENDS_PER_PAGE),
+    })
 }

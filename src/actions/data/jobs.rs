@@ -1,0 +1,28 @@
+//! The background jobs of all running servers, for the console and `doctor`.
+
+use std::time::Duration;
+
+use crate::app::App;
+use crate::clock::MINUTE;
+use crate::db::{self, nodes};
+use crate::domain::job::Progress;
+
+pub const REPORT_EVERY: Duration = Duration::from_secs(20);
+/// A node that is silent for longer has stopped.
+const GONE_AFTER: Duration = MINUTE;
+
+pub async fn report(app: &App) -> db::Result<()> {
+    let now = app.clock.now();
+    let mut tx = app.db.write().await?;
+    nodes::report(&mut tx, app.jobs.node, &app.jobs.all(), now, now - GONE_AFTER).await?;
+    tx.commit().await
+}
+
+/// Each running server's jobs. This one's come first, if it is one.
+pub async fn of_all_nodes(app: &App) -> db::Result<Vec<Vec<Progress>>> {
+    let cutoff = app.clock.now() - GONE_AFTER;
+    let mut nodes = nodes::others(&mut *app.db.read().await?, app.jobs.node, cutoff).await?;
+    nodes.insert(0, app.jobs.all());
+    nodes.retain(|jobs| !jobs.is_empty());
+    Ok(nodes)
+}

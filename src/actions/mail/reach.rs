@@ -1,0 +1,73 @@
+//! Whether a mail would get to its reader, for pages that must not promise one that will not.
+//! Only someone who is already known may be told this.
+
+use std::time::Duration;
+
+use crate::app::{App, Error, Result};
+use crate::clock::Time;
+use crate::db::admins::{self, Admin};
+use crate::db::{self, Conn, suppressions};
+use crate::domain::address::EmailAddress;
+use crate::domain::entry::Entry;
+use crate::domain::id::Id;
+use crate::domain::product::Product;
+use crate::i18n::Phrase;
+use crate::limits::allowance::MAILBOX;
+
+pub async fn is_suppressed(
+    app: &App,
+    conn: &mut Conn,
+    address: Option<EmailAddress>,
+) -> db::Result<bool> {
+    let hash = address.map(|address| suppressions::hash(&app.keys, &address));
+    Ok(!suppressions::among(conn, hash.as_slice()).await?.is_empty())
+}
+
+pub(crate) async fn require_mailable(app: &App, conn: &mut Conn, entry: &Entry) -> Result<()> {
+    match is_suppressed(app, conn, entry.address()).await? {
+        true => Err(Error::Refused(Phrase::new("mail-blocked"))),
+        false => Ok(()),
+    }
+}
+
+/// How long the cooldown or the mailbox's allowance would stop their invite from being mailed again.
+pub(crate) async fn invite_wait(
+    app: &App,
+    conn: &mut Conn,
+    entry: &Entry,
+    now: Time,
+) -> db::Result<Option<Duration>> {
+    let mailbox = entry.address().map(|address| address.mailbox()).unwrap_or_default();
+    let capped_for = MAILBOX.wait(conn, &app.keys, &mailbox, now).await?;
+    Ok(Some(entry.standing.cooldown_until.since(now).max(capped_for))
+        .filter(|wait| !wait.is_zero()))
+}
+
+/// Where a visitor's message to the owner goes.
+pub async fn owners_address(
+    conn: &mut Conn,
+    product: Option<&Product>,
+) -> db::Result<Option<EmailAddress>> {
+    let address = match product.and_then(|product| product.settings.reply_to.clone()) {
+        Some(address) => Some(address),
+        None => admins::all(conn)
+            .await?
+            .into_iter()
+            .find(Admin::is_active_owner)
+            .map(|admin| admin.email),
+    };
+    Ok(address.and_then(|address| address.parse().ok()))
+}
+
+pub async fn takes_messages(app: &App, conn: &mut Conn, product: &Product) -> db::Result<bool> {
+    let address = owners_address(conn, Some(product)).await?;
+    Ok(address.is_some() && !is_suppressed(app, conn, address).await?)
+}
+
+/// How many of these entries have an address that gets no mail.
+pub async fn count_suppressed(app: &App, ids: &[Id]) -> Result<usize> {
+    let conn = &mut *app.db.read().await?;
+    let addresses = db::entries::by_ids(conn, ids).await?.into_iter().filter_map(|it| it.address());
+    let hashes: Vec<_> = addresses.map(|address| suppressions::hash(&app.keys, &address)).collect();
+    Ok(suppressions::among(conn, &hashes).await?.len())
+}

@@ -1,0 +1,113 @@
+//! Saving a form from a page that may be out of date.
+//!
+//! The page carries a stamp, with a hash of each value that was stored when it was made. A field
+//! that was left alone keeps whatever is stored now. One that was changed both here and elsewhere
+//! is refused once, and saving again replaces it.
+
+use std::collections::BTreeSet;
+
+use data_encoding::HEXLOWER;
+use sha2::{Digest, Sha256};
+
+use super::Console;
+use crate::app::Error;
+use crate::domain::field_error::FieldError;
+use crate::i18n::Phrase;
+use crate::web::fields::Fields;
+use crate::web::problem::{Kind, Problem};
+
+pub const STAMP: &str = "stamp";
+const MOST_CHARS_QUOTED: usize = 80;
+
+pub struct Edit {
+    /// What was sent, with the changes made elsewhere.
+    pub form: Fields,
+    conflicts: Vec<FieldError>,
+    kept_other_changes: bool,
+}
+
+impl Edit {
+    /// `stored` has each of the form's fields, even one that is empty.
+    pub fn new(sent: &Fields, stored: &Fields) -> Self {
+        let stamp = Fields::parse(sent.get(STAMP).as_bytes());
+        let mut edit =
+            Self { form: sent.clone(), conflicts: Vec::new(), kept_other_changes: false };
+        for name in names(stored) {
+            let (ours, theirs) = (hash(sent, name), hash(stored, name));
+            match stamp.find(name).filter(|shown| *shown != theirs && ours != theirs) {
+                Some(shown) if shown == ours => {
+                    edit.form = edit.form.without(name);
+                    stored.all(name).into_iter().for_each(|value| edit.form.push(name, value));
+                    edit.kept_other_changes = true;
+                }
+                Some(_) => edit.conflicts.push(conflict(name, &stored.all(name).join(", "))),
+                None => {}
+            }
+            // An unticked box is not sent, and must not be filled from what is stored.
+            edit.form.push(name, "");
+        }
+        edit
+    }
+
+    /// The form to save, unless that would undo a change which its sender has not seen.
+    pub fn checked(&self) -> Result<&Fields, Error> {
+        if self.conflicts.is_empty() { Ok(&self.form) } else { Err(self.conflicts.clone().into()) }
+    }
+
+    /// What to say once it is saved.
+    pub fn notice(&self, saved: &str) -> String {
+        match self.kept_other_changes {
+            true => {
+                format!("{saved} What was changed elsewhere since you opened the page is kept.")
+            }
+            false => saved.into(),
+        }
+    }
+
+    pub fn refused(self, mut console: Console, error: Error) -> Console {
+        let mut problem = Problem::from(error);
+        if !self.conflicts.is_empty() {
+            problem.kind = Kind::Conflict;
+        }
+        (console.form, console.problem) = (self.form, Some(problem));
+        console
+    }
+}
+
+impl Console {
+    /// Stamps the page, and fills its form with what is stored, except for what a refused one held.
+    pub fn editing(mut self, stored: &Fields) -> Self {
+        self.stamp = stamp(stored);
+        let missing = stored.pairs().iter().filter(|(name, _)| self.form.all(name).is_empty());
+        let missing: Fields = missing.cloned().collect();
+        self.form.extend(&missing);
+        self
+    }
+}
+
+pub fn stamp(stored: &Fields) -> String {
+    names(stored).into_iter().map(|name| (name, hash(stored, name))).collect::<Fields>().encode()
+}
+
+fn names(fields: &Fields) -> BTreeSet<&str> {
+    fields.pairs().iter().map(|(name, _)| name.as_str()).collect()
+}
+
+/// Blind to what a browser does to a value that nobody touched.
+fn hash(fields: &Fields, name: &str) -> String {
+    let values = fields.all(name).into_iter().map(|value| value.trim().replace('\r', ""));
+    let values: BTreeSet<_> = values.filter(|value| !value.is_empty()).collect();
+    HEXLOWER.encode(&Sha256::digest(Vec::from_iter(values).join("\0"))[..6])
+}
+
+fn conflict(name: &str, stored: &str) -> FieldError {
+    let now = match stored.trim_matches([',', ' ', '\n']) {
+        "" => "It is now empty.".into(),
+        value if value.chars().count() <= MOST_CHARS_QUOTED => format!("It is now “{value}”."),
+        _ => "Open this page in a new tab to see how.".into(),
+    };
+    let message = format!(
+        "This was changed elsewhere since you opened the page. {now} Save again to replace it."
+    );
+    FieldError::new(name, Phrase::english(message))
+}

@@ -1,0 +1,159 @@
+//! A request's body: as bytes, a form or JSON, within its route's limit.
+
+use axum::body::Bytes;
+use axum::extract::multipart::{Field, MultipartError};
+use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request, State};
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use serde::de::DeserializeOwned;
+
+use super::MAX_PUBLIC_BODY_BYTES;
+use super::fields::Fields;
+use super::problem::{Kind, Problem};
+use crate::domain::product::MAX_LOGO_BYTES;
+use crate::i18n::Phrase;
+
+/// An import's preview has two for each of its 500 columns.
+const MAX_FIELDS: usize = 1100;
+/// All the text of a form that also has a file, and so a higher limit.
+pub const MAX_TEXT_BYTES: usize = 4 * 1024 * 1024;
+/// Each array or object takes some hundred bytes once it is parsed.
+const MAX_JSON_BRACKETS: usize = 100_000;
+
+/// The most bytes that a route takes.
+#[derive(Clone, Copy)]
+pub struct BodyLimit(pub usize);
+
+impl BodyLimit {
+    pub fn apply(self, request: &mut Request) {
+        DefaultBodyLimit::max(self.0).apply(request);
+        request.extensions_mut().insert(self);
+    }
+
+    /// For `map_request_with_state`.
+    pub async fn layer(State(limit): State<Self>, mut request: Request) -> Request {
+        limit.apply(&mut request);
+        request
+    }
+
+    fn of(request: &Request) -> Self {
+        request.extensions().get().copied().unwrap_or(Self(MAX_PUBLIC_BODY_BYTES))
+    }
+
+    fn passed(self) -> Problem {
+        let limit = match self.0 / 1024 {
+            kibibytes if kibibytes % 1024 == 0 => format!("{} MiB", kibibytes / 1024),
+            kibibytes => format!("{kibibytes} KiB"),
+        };
+        Problem::saying(Kind::RequestTooLarge, Phrase::new("error-too-large").text("limit", limit))
+    }
+
+    fn explain(self, status: StatusCode, why: String) -> Problem {
+        match status {
+            StatusCode::PAYLOAD_TOO_LARGE => self.passed(),
+            _ => Problem::new(Kind::ValidationFailed, why),
+        }
+    }
+}
+
+pub struct RawBody(pub Bytes);
+
+impl<S: Send + Sync> FromRequest<S> for RawBody {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
+        let limit = BodyLimit::of(&request);
+        let bytes = Bytes::from_request(request, state).await;
+        bytes.map(Self).map_err(|error| limit.explain(error.status(), error.body_text()))
+    }
+}
+
+/// A form, in either of the encodings that browsers send.
+#[derive(Clone)]
+pub struct Form(pub Fields);
+
+impl<S: Send + Sync> FromRequest<S> for Form {
+    type Rejection = Problem;
+
+    async fn from_request(mut request: Request, state: &S) -> Result<Self, Problem> {
+        // A middleware may have read it already.
+        if let Some(form) = request.extensions_mut().remove() {
+            return Ok(form);
+        }
+        let content_type = request.headers().get(CONTENT_TYPE);
+        if content_type.is_some_and(|value| value.as_bytes().starts_with(b"multipart/form-data")) {
+            return read_parts(request).await.map(Self);
+        }
+        BodyLimit(BodyLimit::of(&request).0.min(MAX_TEXT_BYTES)).apply(&mut request);
+        let RawBody(bytes) = RawBody::from_request(request, state).await?;
+        check_count(bytes.split(|byte| *byte == b'&').count())?;
+        Ok(Self(Fields::parse(&bytes)))
+    }
+}
+
+fn check_count(fields: usize) -> Result<(), Problem> {
+    match fields {
+        ..=MAX_FIELDS => Ok(()),
+        _ => Err(Problem::new(Kind::RequestTooLarge, format!("Send at most {MAX_FIELDS} fields."))),
+    }
+}
+
+async fn read_parts(request: Request) -> Result<Fields, Problem> {
+    let limit = BodyLimit::of(&request);
+    let broken = |error: MultipartError| limit.explain(error.status(), error.body_text());
+    let parts = Multipart::from_request(request, &()).await;
+    let mut parts = parts.map_err(|error| limit.explain(error.status(), error.body_text()))?;
+    let (mut fields, mut count, mut room) = (Fields::default(), 0, MAX_TEXT_BYTES);
+    while let Some(part) = parts.next_field().await.map_err(broken)? {
+        count += 1;
+        check_count(count)?;
+        let (name, is_file) =
+            (part.name().unwrap_or_default().to_owned(), part.file_name().is_some());
+        // Of a file that is too large, enough to tell. The form is then refused beside that field.
+        let bytes = start_of(part, 1 + if is_file { MAX_LOGO_BYTES } else { room })
+            .await
+            .map_err(broken)?;
+        room = room.checked_sub(bytes.len()).ok_or_else(|| BodyLimit(MAX_TEXT_BYTES).passed())?;
+        match is_file {
+            true => fields.attach(name, bytes.into()),
+            false => fields.push(name, String::from_utf8_lossy(&bytes)),
+        }
+    }
+    Ok(fields)
+}
+
+/// Reads a part through, and keeps at most `most` bytes of it.
+async fn start_of(mut part: Field<'_>, most: usize) -> Result<Vec<u8>, MultipartError> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) = part.chunk().await? {
+        bytes.extend(chunk.iter().take(most - bytes.len()));
+    }
+    Ok(bytes)
+}
+
+/// Takes any `Content-Type`, so that a page on another site can post without a preflight.
+pub struct JsonBody<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
+        let RawBody(bytes) = RawBody::from_request(request, state).await?;
+        Self::parse(&bytes)
+    }
+}
+
+impl<T: DeserializeOwned> JsonBody<T> {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Problem> {
+        if !bytes.trim_ascii_start().starts_with(b"{") {
+            return Err(Problem::new(Kind::ValidationFailed, "The body must be a JSON object."));
+        }
+        if bytes.iter().filter(|byte| matches!(byte, b'[' | b'{')).count() > MAX_JSON_BRACKETS {
+            let limit = format!("Send at most {MAX_JSON_BRACKETS} arrays and objects.");
+            return Err(Problem::new(Kind::RequestTooLarge, limit));
+        }
+        let parsed = axum::Json::from_bytes(bytes)
+            .map_err(|error| Problem::new(Kind::ValidationFailed, error.body_text()))?;
+        Ok(Self(parsed.0))
+    }
+}

@@ -1,0 +1,61 @@
+//! What a form has done, for the page that it redirects to. It travels in a cookie which that page
+//! clears, so that a reload, Back or a copied link does not say it again.
+
+use std::time::Duration;
+
+use axum::extract::Request;
+use axum::http::Method;
+use axum::response::{IntoResponse, Redirect, Response};
+use serde::{Deserialize, Serialize};
+
+use super::cookies::{self, NewCookie};
+use crate::app::App;
+use crate::clock::{MINUTE, Time};
+
+const COOKIE: &str = "waitlist_notice";
+/// An older one comes with a form that was sent again long after it took effect.
+const NEWS_FOR: Duration = MINUTE;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Notice {
+    Done(String),
+    /// To be shown this once, and what it is for.
+    Secret {
+        about: String,
+        secret: String,
+    },
+    DoneBefore,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Addressed {
+    notice: Notice,
+    path: String,
+    at: Time,
+}
+
+impl Notice {
+    /// `target` is a path, with the base URL's prefix and any query.
+    pub fn redirect(self, app: &App, target: &str) -> Response {
+        let path = target.split(['?', '#']).next().unwrap_or_default().into();
+        let json = serde_json::json!(Addressed { notice: self, path, at: app.clock.now() });
+        let value = &app.keys.encrypt(COOKIE, &json.to_string()).unwrap_or_default();
+        let cookie = NewCookie { name: COOKIE, value, route: "/", life: NEWS_FOR };
+        cookie.set(&app.config.base_url, Redirect::to(target).into_response())
+    }
+
+    /// The one that is meant for this request's page.
+    pub fn brought_by(app: &App, request: &Request) -> Option<Self> {
+        let value =
+            cookies::get(request.headers(), COOKIE).filter(|_| request.method() == Method::GET)?;
+        let Addressed { notice, path, at } =
+            serde_json::from_str(&app.keys.decrypt(COOKIE, &value)?).ok()?;
+        let is_news = app.clock.now().since(at) <= NEWS_FOR;
+        (path == request.uri().path()).then_some(if is_news { notice } else { Self::DoneBefore })
+    }
+
+    pub fn clear(app: &App, response: Response) -> Response {
+        NewCookie { name: COOKIE, value: "", route: "/", life: Duration::ZERO }
+            .set(&app.config.base_url, response)
+    }
+}

@@ -1,0 +1,56 @@
+//! The sentences about a waiting person's rank. Each changes only when what it says does.
+
+use super::Page;
+use crate::actions::entries::status::Overview;
+use crate::actions::mail::backlog;
+use crate::clock::MINUTE;
+use crate::domain::autopilot::Plan;
+use crate::i18n::Phrase;
+
+/// Where they started, how far they have come, and what their friends count for.
+pub fn story(page: &Page, view: &Overview) -> Vec<Phrase> {
+    let Overview { entry, place, rank_with_one_more, product, .. } = view;
+    let (standing, settings) = (&entry.standing, &product.settings);
+    let mut story = vec![page.say("story-joined").number("position", place.position)];
+    let Some(rank) = place.rank else { return story };
+    story.extend(match place.position - rank {
+        _ if standing.came_back_at.is_some() => Some(page.say("story-came-back")),
+        0 => None,
+        gained @ 1.. => Some(page.say("story-forward").number("places", gained)),
+        lost => Some(page.say("story-back").number("places", -lost)),
+    });
+    let scored = standing.scored_referrals();
+    if scored > 0 && settings.boost > 0 {
+        story.push(
+            page.say("story-friends")
+                .number("count", scored)
+                .number("places", scored * settings.boost),
+        );
+    } else if standing.referrals > 0 {
+        story.push(page.say("story-friends-no-gain").number("count", standing.referrals));
+    }
+    match rank_with_one_more.filter(|next| *next < rank && settings.invites_sharing()) {
+        Some(next) => story.push(page.say("story-one-more").number("rank", next)),
+        None if rank == 1 => story.push(page.say("story-first")),
+        None => {}
+    }
+    if product.reranked_to.is_some() {
+        story.push(page.say("story-reranking"));
+    }
+    story
+}
+
+/// Only where a schedule says when, and how many.
+pub fn estimate(page: &Page, view: &Overview) -> Option<Phrase> {
+    let autopilot = view
+        .product
+        .settings
+        .autopilot
+        .as_ref()
+        .filter(|_| view.entry.standing.revoked_at.is_none())?;
+    let Plan::Daily { size, .. } = autopilot.plan else { return None };
+    let now = page.app.clock.now();
+    let wait = autopilot.turn_of(view.place.rank?, now)?.since(now).max(MINUTE);
+    let is_held_up = backlog::last_known(&page.app).transport.bulk_paused_at.is_some();
+    (!is_held_up).then(|| page.say("status-estimate").number("size", size).wait("wait", wait))
+}
