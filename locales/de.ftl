@@ -62,7 +62,7 @@ confirm-text-launched = Es fehlt noch ein Schritt. Das Warten ist vorbei: Ein Kl
 confirm-button = Meinen Platz bestätigen
 
 expired-title = Dieser Link funktioniert nicht mehr
-expired-text = Er ist abgelaufen oder wurde ersetzt. Gib die Adresse ein, mit der du dich eingetragen hast, und wir senden einen neuen.
+expired-text = Er ist abgelaufen oder wurde ersetzt. Gib die Adresse ein, mit der du dich eingetragen hast. Steht sie noch auf der Liste, senden wir einen neuen Link.
 expired-which = Warteliste
 expired-button = Neuen Link senden
 
@@ -278,7 +278,7 @@ problem-not-found = Seite nicht gefunden
 problem-wait = Bitte warte einen Moment
 problem-other = Das hat nicht geklappt
 problem-reference = Referenz: { $id }
-error-unknown-product = Es gibt keine Warteliste mit diesem Namen. Prüf das Kürzel (Slug) des Produkts.
+error-unknown-product = Es gibt keine Warteliste mit diesem Namen. Vielleicht ist er falsch geschrieben, oder sie wurde gelöscht.
 error-closed = Diese Warteliste nimmt niemanden mehr auf. Wenn du schon eingetragen bist, bleibt dir dein Platz.
 error-captcha-missing = Noch ein Schritt: Eine kurze Prüfung (Captcha) hält Spam fern. Bitte sende das Formular von hier aus noch einmal.
 error-captcha-wrong = Die Spam-Prüfung (Captcha) ist fehlgeschlagen, abgelaufen oder wurde schon verwendet. Bitte versuch es noch einmal.

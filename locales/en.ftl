@@ -62,7 +62,7 @@ confirm-text-launched = You are not finished yet. The wait is over, so press the
 confirm-button = Confirm my place
 
 expired-title = This link no longer works
-expired-text = It has expired, or been replaced. Enter the address that you joined with, and we will send you a new one.
+expired-text = It has expired, or been replaced. Enter the address that you joined with. If it is still on the list, we will send you a new link.
 expired-which = Waitlist
 expired-button = Send me a new link
 
@@ -278,7 +278,7 @@ problem-not-found = Page not found
 problem-wait = Please wait a moment
 problem-other = That did not work
 problem-reference = Reference: { $id }
-error-unknown-product = There is no waitlist with that name. Check the product’s slug.
+error-unknown-product = There is no waitlist with that name. It may be misspelt, or have been deleted.
 error-closed = This waitlist takes no more joins. If you joined earlier, your place is safe.
 error-captcha-missing = One more step: a short check (captcha) keeps spam out. Please send the form again from here.
 error-captcha-wrong = The spam check (captcha) failed, expired or was used before. Please try again.

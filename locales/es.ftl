@@ -61,7 +61,7 @@ confirm-text-launched = Aún no has terminado. La espera ha acabado: pulsa el bo
 confirm-button = Confirmar mi lugar
 
 expired-title = Este enlace ya no funciona
-expired-text = Ha caducado o se ha sustituido. Escribe la dirección con la que te apuntaste y te enviaremos uno nuevo.
+expired-text = Ha caducado o se ha sustituido. Escribe la dirección con la que te apuntaste. Si sigue en la lista, te enviaremos un enlace nuevo.
 expired-which = Lista de espera
 expired-button = Recibir un enlace nuevo
 
@@ -277,7 +277,7 @@ problem-not-found = Página no encontrada
 problem-wait = Espera un momento
 problem-other = No ha funcionado
 problem-reference = Referencia: { $id }
-error-unknown-product = No hay ninguna lista de espera con ese nombre. Revisa el identificador (slug) del producto.
+error-unknown-product = No hay ninguna lista de espera con ese nombre. Puede que esté mal escrito o que se haya eliminado.
 error-closed = Esta lista de espera ya no admite inscripciones. Si te uniste antes, conservas tu lugar.
 error-captcha-missing = Un paso más: una breve comprobación (captcha) evita el spam. Vuelve a enviar el formulario desde aquí.
 error-captcha-wrong = La comprobación contra el spam (captcha) ha fallado, ha caducado o ya se había usado. Inténtalo de nuevo.

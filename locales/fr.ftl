@@ -62,7 +62,7 @@ confirm-text-launched = Ce n’est pas encore fini. L’attente est terminée : 
 confirm-button = Confirmer ma place
 
 expired-title = Ce lien ne fonctionne plus
-expired-text = Il a expiré ou a été remplacé. Saisissez l’adresse de votre inscription, et nous vous en enverrons un nouveau.
+expired-text = Il a expiré ou a été remplacé. Saisissez l’adresse de votre inscription. Si elle est toujours sur la liste, nous vous enverrons un nouveau lien.
 expired-which = Liste d’attente
 expired-button = Recevoir un nouveau lien
 
@@ -278,7 +278,7 @@ problem-not-found = Page introuvable
 problem-wait = Merci de patienter un instant
 problem-other = Cela n’a pas fonctionné
 problem-reference = Référence : { $id }
-error-unknown-product = Aucune liste d’attente ne porte ce nom. Vérifiez l’identifiant (slug) du produit.
+error-unknown-product = Aucune liste d’attente ne porte ce nom. Il est peut-être mal écrit, ou la liste a été supprimée.
 error-closed = Cette liste d’attente ne prend plus d’inscriptions. Si vous y êtes déjà, vous gardez votre place.
 error-captcha-missing = Encore une étape : une courte vérification (captcha) écarte le spam. Merci de renvoyer le formulaire depuis cette page.
 error-captcha-wrong = La vérification antispam (captcha) a échoué, a expiré ou a déjà servi. Merci de réessayer.

@@ -26,7 +26,8 @@ UPDATE invites SET redeemed_by = 'page' WHERE state = 'redeemed' AND redeemed_by
             || substr(digits, CAST((redeemed_at >> 20) & 31 AS INTEGER) + 1, 1)
             || substr(digits, CAST((redeemed_at >> 15) & 31 AS INTEGER) + 1, 1)
             || substr(digits, CAST((redeemed_at >> 10) & 31 AS INTEGER) + 1, 1)
-            || 'ZZ'
+            || substr(digits, CAST((redeemed_at >> 5) & 31 AS INTEGER) + 1, 1)
+            || substr(digits, CAST(redeemed_at & 31 AS INTEGER) + 1, 1)
         FROM (SELECT '0123456789ABCDEFGHJKMNPQRSTVWXYZ' AS digits) AS base32)
     < COALESCE((SELECT named_in FROM first_apps
         WHERE product = (SELECT product FROM entries WHERE id = invites.entry_id)), 'Z');

@@ -35,7 +35,7 @@ jobs:
       - name: Pack it with the manual and the deployment files
         run: |
           mkdir "$NAME"
-          cp -R target/release/waitlist README.md .env.example docs deploy "$NAME"
+          cp -R target/release/waitlist README.md SECURITY.md .env.example docs deploy "$NAME"
           tar -czf "$NAME.tar.gz" "$NAME"
       - uses: actions/upload-artifact@v4
         with:

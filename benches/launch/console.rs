@@ -55,7 +55,7 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
 }
 
 /// Creates the owner, and gives their `Cookie` header.
-async fn sign_in(connection: &mut Connection) -> Result<String> {
+pub async fn sign_in(connection: &mut Connection) -> Result<String> {
     let token = requests::sign(Purpose::SetUp, &Ulid::generate().to_string(), 0)?;
     let form = "email=owner%40example.com&password=only+for+the+benchmark";
     let path = format!("/admin/set-up/{token}");

@@ -96,6 +96,10 @@ pub fn get(path: &str, headers: &str) -> Vec<u8> {
 }
 
 pub fn post(path: &str, media_type: &str, body: &str) -> Vec<u8> {
-    let headers = format!("content-type: {media_type}\r\ncontent-length: {}\r\n", body.len());
-    format!("POST {path} HTTP/1.1\r\nhost: localhost\r\n{headers}\r\n{body}").into()
+    request("POST", path, &format!("content-type: {media_type}\r\n"), body)
+}
+
+pub fn request(method: &str, path: &str, headers: &str, body: &str) -> Vec<u8> {
+    let headers = format!("{headers}content-length: {}\r\n", body.len());
+    format!("{method} {path} HTTP/1.1\r\nhost: localhost\r\n{headers}\r\n{body}").into()
 }

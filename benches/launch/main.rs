@@ -2,6 +2,7 @@
 
 mod baseline;
 mod console;
+mod extremes;
 mod http;
 mod import;
 mod lists;

@@ -61,6 +61,8 @@ pub enum Scenario {
     Console,
     /// `waitlist import` beside a server that takes joins
     Import,
+    /// The costliest input within the limits, and lists of equal scores
+    Extremes,
 }
 
 impl Options {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::net::{SocketAddr, TcpListener};
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
@@ -64,6 +64,15 @@ impl Server {
 
 /// Runs a `waitlist` command to its end, and gives its time and peak memory.
 pub async fn run(bench: &Bench, arguments: &[&str]) -> Result<(Duration, Option<u64>)> {
+    let (status, time, memory) = attempt(bench, arguments).await?;
+    ensure!(status.success(), "`waitlist {}` failed", arguments.join(" "));
+    Ok((time, memory))
+}
+
+pub async fn attempt(
+    bench: &Bench,
+    arguments: &[&str],
+) -> Result<(ExitStatus, Duration, Option<u64>)> {
     let started = Instant::now();
     let mut child = command(bench, WAITLIST).args(arguments).spawn()?;
     let mut memory = None;
@@ -71,8 +80,7 @@ pub async fn run(bench: &Bench, arguments: &[&str]) -> Result<(Duration, Option<
         // The figure goes with the process, so it is read until then.
         memory = memory.max(peak_memory(&child));
         if let Ok(status) = tokio::time::timeout(POLL, child.wait()).await {
-            ensure!(status?.success(), "`waitlist {}` failed", arguments.join(" "));
-            return Ok((started.elapsed(), memory));
+            return Ok((status?, started.elapsed(), memory));
         }
         ensure!(started.elapsed() < LONGEST_COMMAND, "`waitlist {}` hangs", arguments.join(" "));
     }

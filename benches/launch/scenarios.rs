@@ -14,7 +14,7 @@ use crate::pacer::{Paced, Pacer};
 use crate::process::Server;
 use crate::report::{Goal, Rate};
 use crate::requests::{self, ADMIN_TOKEN, PRODUCT};
-use crate::{Bench, console, import, lists};
+use crate::{Bench, console, extremes, import, lists};
 
 const BASELINE_JOINS: &str = "Baseline joins";
 const BASELINE_AGAIN: &str = "Baseline joins, again";
@@ -41,6 +41,9 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
     }
     if bench.options.wants(Scenario::Import) {
         import::run(bench).await?;
+    }
+    if bench.options.wants(Scenario::Extremes) {
+        extremes::run(bench).await?;
     }
     Ok(())
 }

@@ -86,9 +86,11 @@ impl Layout {
             .map(|separator| Reading::new(path, options, *separator))
             .partition(Result::is_ok);
         let best = readings.into_iter().flatten().rev().max_by_key(Reading::merit);
-        let Some(Reading { separator, header, titles, body }) =
-            best.filter(|best| !best.body.is_empty())
-        else {
+        // One that finds nobody does not hide why the right separator failed.
+        let is_usable = |best: &Reading| {
+            !best.body.is_empty() && (errors.is_empty() || best.body.iter().any(has_address))
+        };
+        let Some(Reading { separator, header, titles, body }) = best.filter(is_usable) else {
             let empty = FileError::Unreadable("The file has no rows of people.".into());
             return Err(errors.into_iter().find_map(Result::err).unwrap_or(empty));
         };

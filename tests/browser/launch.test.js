@@ -78,7 +78,8 @@ test("a broadcast is previewed and sent, and its page follows it to the end", as
   await owner.getByLabel("Text, in Markdown").fill("We open **next week**.");
   await press(owner, "Save and preview");
   await owner.frameLocator(".preview").locator("strong", { hasText: "next week" }).waitFor();
-  await owner.getByRole("button", { name: /^Send to \d+ now$/ }).click();
+  await press(owner, "Send now…");
+  await press(owner, "Send it now");
   await owner.locator("#progress .tag", { hasText: /^sent$/ }).waitFor();
   assert.equal((await app.mail.waitFor("reader@example.com", /^News/)).subject, `News for number ${position}`);
 });

@@ -89,3 +89,20 @@ test("the captcha is solved inside a frame too", async () => {
   await page.goto(app.site.publish("/frame", frame + script()), { waitUntil: "networkidle" });
   await joinAs(page.frameLocator("iframe"), "framed@example.com");
 });
+
+test("the script keeps a friend's code through a directory's link, however each link is spelt", async () => {
+  const landing = app.site.publish("/landing", form() + script());
+  const sharer = await app.exported("sharer@example.com");
+  for (const [index, query] of [`ref=${sharer.referral_code}?utm_medium=chat`, `ref_id=${sharer.referral_code}`].entries()) {
+    const email = `listed${index}@example.com`;
+    const page = await app.visitor();
+    await page.goto(`${landing}?${query}`);
+    await page.goto(`${landing}?ref=producthunt`);
+    await joinAs(page, email);
+    await app.clickConfirmInMail(page, email);
+    assert.equal((await app.exported(email)).referred_by, sharer.id);
+  }
+  const rows = (await app.server.run("export", "--format", "jsonl")).split("\n");
+  const { source } = JSON.parse(rows.find((row) => row.includes("listed0@")));
+  assert.deepEqual([source.utm_source, source.utm_medium], ["producthunt", "chat"]);
+});

@@ -150,3 +150,41 @@ async fn every_seat_adds_up_through_a_week_with_expiries_and_a_restart() {
     assert_eq!(mailed.count() as i64, total("invited"));
     app.assert_consistent().await;
 }
+
+#[tokio::test]
+async fn moving_the_daily_wave_later_gives_no_second_one_that_day() {
+    let app = at_midnight().await;
+    app.fill(30).await;
+    set(&app, daily(5), false).await.is(200);
+    assert_eq!(invited_after(&app, 4 * HOUR).await, 5);
+    let mut later = daily(5);
+    later["at"] = "15:30".into();
+    set(&app, later, false).await.is(200);
+    assert_eq!(invited_after(&app, 6 * HOUR).await, 5);
+    assert_eq!(invited_after(&app, DAY).await, 10);
+}
+
+#[tokio::test]
+async fn editing_a_paused_plan_leaves_it_paused() {
+    let app = TestApp::start().await;
+    app.fill(10).await;
+    let seats = json!({"kind": "seats", "seats": 3});
+    set(&app, daily(5), true).await.is(200);
+    app.manage("PUT", "/products/launch/autopilot").json(json!({"plan": seats})).await.is(200);
+    let form =
+        app.owner().await.open("/admin/products/launch/invites").await.form("Change the plan");
+    form.with("seats", "4").submit().await.says("The autopilot is paused.");
+    assert_eq!(invited_after(&app, HOUR).await, 0);
+}
+
+#[tokio::test]
+async fn someone_whose_invite_was_revoked_is_passed_over() {
+    let app = TestApp::start().await;
+    let members = app.members(2).await;
+    set(&app, json!({"kind": "seats", "seats": 1}), false).await.is(200);
+    app.catch_up().await;
+    let id = app.entry_id(&members[0].email).await;
+    app.manage("DELETE", &format!("/entries/{id}/invite")).await.is(200);
+    app.catch_up().await;
+    assert_eq!(only(app.listed("status=invited").await)["email"], *members[1].email);
+}

@@ -200,3 +200,18 @@ async fn a_blocked_domain_and_its_subdomains_cannot_join_by_any_door() {
     block("").await.is(303);
     app.join("a@spam.example").await.is(202);
 }
+
+#[tokio::test]
+async fn a_spent_solution_uses_up_nothing_of_the_address_that_it_names() {
+    let app = TestApp::with(&[BUILTIN, &[("RATE_LIMIT_WRITE", "5/1m")]].concat()).await;
+    let attempt = |email: &str, token: &str, peer: usize| {
+        let body = json!({"email": email, "product": "launch", "captchaToken": token});
+        app.post("/v1/waitlist").peer(&format!("203.0.113.{peer}")).json(body)
+    };
+    let spent = token(&solved(&app).await);
+    attempt("bob@example.com", &spent, 0).await.is(202);
+    for peer in 1..=30 {
+        attempt(ANN, &spent, peer).await.is_problem(400, "captcha-failed");
+    }
+    attempt(ANN, &token(&solved(&app).await), 31).await.is(202);
+}

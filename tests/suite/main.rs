@@ -9,6 +9,7 @@
 )]
 
 mod api_keys;
+mod arrivals;
 mod autopilot;
 mod backup;
 mod binary;
@@ -21,12 +22,17 @@ mod dashboard;
 mod entries;
 mod export;
 mod failover;
+mod forms;
+mod getting_in;
 mod import;
 mod invites;
+mod jobs;
 mod joining;
 mod letters;
 mod management;
 mod own_entry;
+mod owners_view;
+mod places;
 mod products;
 mod ranks;
 mod redis;
@@ -34,8 +40,11 @@ mod referrals;
 mod releases;
 mod request_limits;
 mod resend;
+mod schema;
+mod sentences;
 mod serving;
 mod sign_in;
+mod sizes;
 mod smtp;
 mod support;
 mod team;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use waitlist::testing::backup;
+use waitlist::testing::{backup, rerank};
 
 use crate::support::*;
 
@@ -134,4 +134,33 @@ async fn so_does_what_this_version_stores() {
             fs::copy(folder.path().join(name), kept.join(name)).unwrap();
         }
     }
+}
+
+/// `tests/histories` has a backup that version 0.1.0 made of lists with moves, removals, returns,
+/// imported orders, equal scores and invites, beside the ranks that it gave.
+#[tokio::test]
+async fn upgrading_keeps_every_rank_but_those_that_an_imported_order_had_lost() {
+    let folder = fixtures().join("../histories/0.1.0");
+    let app = TestApp::at(1_798_279_500_000, &[]).await;
+    backup::restore(&app.node.config, &app.clock, &folder.join(BACKUP)).await.unwrap();
+    let app = app.restart(&[]).await;
+    while rerank::step(&app.node).await.unwrap() {}
+    app.assert_consistent().await;
+    for row in csv::Reader::from_path(folder.join("ranks.csv")).unwrap().deserialize() {
+        let (product, email, rank): (String, String, i64) = row.unwrap();
+        let lookup = app.manage("POST", &format!("/products/{product}/entries/lookup"));
+        let entry = lookup.json(json!({"email": email})).await.is(200).json();
+        // Its boost was lowered after the import, which had put its best referrer last.
+        let expected = if product == "lowered" { entry["position"].clone() } else { rank.into() };
+        assert_eq!(entry["rank"], expected, "{product} {email}");
+    }
+
+    let refused = app.texts(
+        "SELECT email FROM entries, invites WHERE id = entry_id AND undelivered_at IS NOT NULL",
+    );
+    assert_eq!(refused.await, ["full@example.com"]);
+    app.manage("PUT", "/products/early/launch").await.is(200);
+    let mut invites = app.settle().await;
+    invites.retain(|letter| letter.text().contains("/invite/"));
+    assert_eq!(recipients(&invites), ["accepted@example.com", "full@example.com"]);
 }

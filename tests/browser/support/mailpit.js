@@ -34,5 +34,9 @@ export async function startMailpit(directory) {
     };
   }
 
-  return { smtpUrl: `smtp://127.0.0.1:${smtpPort}`, waitFor, stop };
+  async function count(address) {
+    return (await get("/messages?limit=500")).messages.filter(({ To }) => To[0].Address === address).length;
+  }
+
+  return { smtpUrl: `smtp://127.0.0.1:${smtpPort}`, waitFor, count, stop };
 }

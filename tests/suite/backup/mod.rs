@@ -3,6 +3,7 @@
 mod daily;
 mod moving;
 mod refusals;
+mod second_thoughts;
 
 use std::collections::BTreeMap;
 use std::fs;

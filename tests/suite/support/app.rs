@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use axum::Router;
+use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 use tokio::task::JoinHandle;
 use waitlist::testing::{
@@ -180,17 +181,42 @@ impl TestApp {
         query.fetch_one(&mut *self.node.db.read().await.unwrap()).await.unwrap()
     }
 
-    /// All the text in all of the product's tables, in lower case.
-    pub async fn everything_stored(&self) -> String {
-        let tables = match self.node.db.is_sqlite() {
+    /// The product's tables, in alphabetical order.
+    pub async fn tables(&self) -> Vec<String> {
+        let names = match self.node.db.is_sqlite() {
             true => "SELECT name FROM sqlite_master WHERE type = 'table'",
             false => "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = 'public'",
         };
-        let mut cells = Vec::new();
-        for table in self.texts(tables).await.iter().filter(|table| !table.starts_with('_')) {
-            cells.extend(self.texts(&format!("SELECT * FROM {table}")).await);
+        let mut tables = self.texts(names).await;
+        tables.retain(|table| !table.starts_with('_') && !table.starts_with("sqlite_"));
+        tables.sort();
+        tables
+    }
+
+    /// Each row's texts and numbers on a line, in alphabetical order.
+    pub async fn rows_of(&self, table: &str) -> Vec<String> {
+        let query = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}")));
+        let rows = query.fetch_all(&mut *self.node.db.read().await.unwrap()).await.unwrap();
+        let line = |row: &AnyRow| {
+            let cell =
+                |at| row.try_get(at).or_else(|_| row.try_get(at).map(|it: i64| it.to_string()));
+            (0..row.len())
+                .map(|at| cell(at).unwrap_or_default())
+                .collect::<Vec<String>>()
+                .join("\t")
+        };
+        let mut lines: Vec<_> = rows.iter().map(line).collect();
+        lines.sort();
+        lines
+    }
+
+    /// All that is in all of the product's tables, in lower case.
+    pub async fn everything_stored(&self) -> String {
+        let mut rows = Vec::new();
+        for table in self.tables().await {
+            rows.extend(self.rows_of(&table).await);
         }
-        cells.join("\n").to_lowercase()
+        rows.join("\n").to_lowercase()
     }
 
     /// Returns once one of this node's writes is held up by another's lock.

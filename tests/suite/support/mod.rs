@@ -25,6 +25,7 @@ pub use people::{Member, OWNER, PASSWORD};
 pub use process::{Installation, Server, eventually, free_port, send_signal};
 pub use relay::{Act, Relay, Step};
 pub use stand_in::{Received, StandIn, respond};
+pub use tab::{Form, Tab};
 
 pub const SECOND: Duration = Duration::from_secs(1);
 

@@ -6,6 +6,7 @@ mod guard;
 mod members;
 mod two_step;
 
+pub use self::two_step::Phone;
 use crate::support::*;
 
 const VAL: &str = "val@example.com";
@@ -24,7 +25,7 @@ async fn invite(owner: &Browser, email: &str, role: &str) -> String {
 }
 
 /// The browser of a new admin who has accepted.
-async fn colleague(app: &TestApp, owner: &Browser, email: &str, role: &str) -> Browser {
+pub async fn colleague(app: &TestApp, owner: &Browser, email: &str, role: &str) -> Browser {
     let browser = app.browser();
     browser.post(&invite(owner, email, role).await).form(&[("password", PASSWORD)]).await.is(303);
     browser

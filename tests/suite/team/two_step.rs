@@ -8,10 +8,10 @@ const STEP: Duration = Duration::from_secs(30);
 const WITH_PASSWORD: Settings = &[("two_step_password", PASSWORD)];
 
 /// An authenticator app that has read the page's key.
-struct Phone(totp_rs::Totp);
+pub struct Phone(totp_rs::Totp);
 
 impl Phone {
-    fn scan(page: &Reply) -> Self {
+    pub fn scan(page: &Reply) -> Self {
         let links = page.attributes("href").into_iter();
         let link = only(links.filter(|link| link.starts_with("otpauth://totp/")).collect());
         let link = url::Url::parse(&link).unwrap();
@@ -20,7 +20,7 @@ impl Phone {
         Self(totp_rs::Builder::new().with_secret(secret).build().unwrap())
     }
 
-    fn code(&self, app: &TestApp) -> String {
+    pub fn code(&self, app: &TestApp) -> String {
         self.0.generate(app.clock.now().seconds() as u64).to_string()
     }
 }

@@ -138,3 +138,17 @@ async fn every_change_is_audited_and_deleting_ends_the_deliveries() {
     let verbs: Vec<_> = deeds.iter().map(|deed| deed.split(' ').next().unwrap()).collect();
     assert_eq!(verbs, ["Added", "Changed", "Switched", "Replaced", "Sent", "Replayed", "Deleted"]);
 }
+
+#[tokio::test]
+async fn a_delivery_that_failed_and_will_be_tried_again_says_so() {
+    let ((app, owner), receiver) = (start().await, Receiver::answering(500).await);
+    let endpoint = Endpoint::add(&owner, receiver.url(), &[]).await;
+    app.join("ann@example.com").await.is(202);
+    drain(&app).await;
+    owner
+        .open(&endpoint.page)
+        .await
+        .says("Failed, will retry")
+        .says("retrying 1")
+        .says("Given up 0");
+}

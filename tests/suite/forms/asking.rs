@@ -1,0 +1,68 @@
+//! What is asked before a step that cannot be taken back, and what Enter does.
+
+use super::*;
+
+#[tokio::test]
+async fn the_autopilot_asks_before_it_invites_anyone_at_once() {
+    let app = TestApp::start().await;
+    app.fill(30).await;
+    let form = tab(&app.owner().await, "/invites").await.form("Switch on");
+    let question = form.with("plan", "seats").submit().await.says("Invite 30 people now?");
+    assert_eq!(app.count("invited").await, 0);
+    question.press("Invite them and switch it on").await.says("The autopilot is on.");
+    app.catch_up().await;
+    assert_eq!(app.count("invited").await, 30);
+}
+
+#[tokio::test]
+async fn a_broadcast_asks_with_a_fresh_count_and_is_not_sent_to_nobody() {
+    let app = TestApp::start().await;
+    let page = draft(&app.owner().await).await;
+    page.press("Send now…").await.says("nobody would get it");
+    app.members(2).await;
+    let question = page.reload().await.press("Send now…").await.says("Send to 2 people now?");
+    assert!(app.settle().await.is_empty());
+    let sending = question.press("Send it now").await;
+    sending.press("Cancel").await.says("The rest will never get it");
+    assert_eq!(app.settle().await.len(), 2);
+}
+
+#[tokio::test]
+async fn nothing_is_revoked_removed_or_given_up_on_one_click() {
+    let app = TestApp::start().await;
+    let owner = app.owner().await;
+    owner.post("/admin/api-keys").form(&[("name", "App"), ("scope", "read")]).await;
+    app.patch(json!({"questions": [{"label": "Role", "kind": "short_text"}]})).await.is(200);
+    crate::team::colleague(&app, &owner, "val@example.com", "owner").await;
+    let endpoint = app.manage("POST", "/webhooks").json(json!({"url": "https://example.com/"}));
+    let id = endpoint.await.is(201).json()["id"].as_str().unwrap().to_owned();
+    app.manage("POST", &format!("/webhooks/{id}/secret")).await.is(200);
+    let before = app.everything_stored().await;
+    for (page, button, question) in [
+        ("/admin/api-keys", "Revoke", "Revoke the key “App”?"),
+        (&format!("{PRODUCT}/questions"), "Remove", "Remove “Role”?"),
+        ("/admin/team", "Make viewer", "Make yourself a viewer?"),
+        (&format!("/admin/webhooks/{id}/settings"), "Replace the secret", "secret again?"),
+    ] {
+        owner.open(page).await.press(button).await.is(200).says(question);
+    }
+    assert_eq!(app.everything_stored().await, before);
+}
+
+#[tokio::test]
+async fn enter_does_what_the_field_that_was_filled_in_is_for() {
+    let app = TestApp::start().await;
+    let page = draft(&app.owner().await).await;
+    let enter = async |name, value| {
+        page.reload().await.forms().remove(1).with("zone", "UTC").with(name, value).submit().await
+    };
+    enter("subject", "More news").await.says("Saved as a draft");
+    enter("email", ANN).await.says("the test mail is queued");
+    assert_eq!(only(app.settle().await).to, ANN);
+
+    let wrong =
+        page.reload().await.form("Send a test").with("subject", "Other").with("email", "ann");
+    wrong.submit().await.is(400).says("Nothing was changed");
+    assert_eq!(app.texts("SELECT subject FROM broadcasts").await, ["More news"]);
+    enter("send_at", &((app.clock.now() + DAY).date() + "T09:00")).await.says("It is scheduled");
+}

@@ -1,0 +1,124 @@
+//! Saving from a page that was opened before someone else's change.
+
+use super::*;
+
+#[tokio::test]
+async fn every_setting_survives_saving_each_form_as_it_was_shown() {
+    let app = TestApp::start().await;
+    let owner = app.owner().await;
+    let stored = async || -> Value {
+        serde_json::from_str(&only(app.texts("SELECT settings FROM products").await)).unwrap()
+    };
+    let usual = stored().await;
+    let settings = json!({
+        "name": "Zoë & <Co>", "description": "One.\n\n\"Two\".", "accent": [255, 213, 0], "open": false,
+        "show_count": true, "referrals": false, "leaderboard": true, "boost": 7, "logo_version": "1",
+        "rewards": [{"referrals": 2, "title": "Tea: green"}, {"referrals": 5, "title": "Cake"}],
+        "questions": [
+            {"key": "role", "label": "Role?", "kind": "one_choice", "required": true, "choices": ["A", "B"]},
+            {"key": "why", "label": "Why?", "kind": "long_text", "required": false, "choices": []},
+        ],
+        "privacy_url": "https://example.com/privacy", "site_url": "https://example.com/",
+        "sender_name": "Zoë", "reply_to": "zoe@example.com", "postal_address": "1 Road\nTown",
+        "consent": "I agree.\nTruly.", "launch_url": "https://app.example.com/", "invite_days": 3,
+        "autopilot": {"plan": {"kind": "seats", "seats": 9}, "paused": true, "done_until": app.clock.now().millis()},
+        "launched": true, "imported_answers": ["plan"],
+        "wordings": {"confirmation": {"subject": "Hi {{ product }}", "text": "One.\n\nTwo."}},
+    });
+    for (name, value) in usual.as_object().unwrap() {
+        assert!(settings.get(name).is_some_and(|ours| ours != value), "give {name} a value above");
+    }
+    for (route, button, launched) in [
+        ("/settings", "Save settings", true),
+        ("/questions", "Save questions", true),
+        ("/mails", "Save wording", true),
+        ("/invites", "Save", true),
+        ("/invites", "Change the plan", false),
+    ] {
+        let mut settings = settings.clone();
+        settings["launched"] = launched.into();
+        app.execute(&format!("UPDATE products SET settings = '{settings}'")).await;
+        tab(&owner, route).await.press(button).await.is(200);
+        assert_eq!(stored().await, settings, "{button}");
+    }
+}
+
+#[tokio::test]
+async fn an_older_tab_keeps_what_it_did_not_change_and_is_refused_once_where_both_did() {
+    let app = TestApp::start().await;
+    let older = tab(&app.owner().await, "/settings").await.form("Save settings");
+    app.patch(json!({"open": false, "name": "Theirs"})).await.is(200);
+    older.clone().with("boost", "5").submit().await.says("changed elsewhere").says("is kept");
+    let settings = async || {
+        let product = app.read("/products/launch").await;
+        json!([product["open"], product["name"], product["boost"]])
+    };
+    assert_eq!(settings().await, json!([false, "Theirs", 5]));
+
+    let refused = older.with("name", "Mine").submit().await.is(409).says("It is now “Theirs”");
+    assert_eq!((refused.value_of("name"), &settings().await[1]), ("Mine".into(), &json!("Theirs")));
+    refused.press("Save settings").await.says("Saved.");
+    assert_eq!(settings().await, json!([false, "Mine", 5]));
+}
+
+#[tokio::test]
+async fn every_form_that_edits_what_is_stored_notices_an_older_tab() {
+    let app = TestApp::with(&[("WEBHOOK_ALLOW_PRIVATE", "true")]).await;
+    let owner = app.owner().await;
+    let endpoint = app.manage("POST", "/webhooks").json(json!({"url": "http://127.0.0.1:9/"}));
+    let id = endpoint.await.is(201).json()["id"].as_str().unwrap().to_owned();
+    tab(&owner, "/invites").await.form("Switch on").with("zone", "UTC").submit().await.is(200);
+    let page = |route| format!("{PRODUCT}{route}");
+    for (page, button, field, theirs, ours) in [
+        (page("/questions"), "Save questions", "label_1", "Role", "Name"),
+        (page("/mails"), "Save wording", "subject", "Hello", "Hi"),
+        (page("/invites"), "Save", "invite_days", "3", "4"),
+        (page("/invites"), "Change the plan", "size", "3", "4"),
+        (draft(&owner).await.url.into(), "Save and preview", "markdown", "Later.", "Now."),
+        (format!("/admin/webhooks/{id}/settings"), "Save", "name", "Theirs", "Ours"),
+        ("/admin/suppressions".into(), "Save domains", "domains", "a.example", "b.example"),
+        ("/admin/rate-limits".into(), "Save reserve", "reserve", "1", "2"),
+    ] {
+        let (older, newer) = (owner.open(&page).await, owner.open(&page).await);
+        newer.form(button).with(field, theirs).submit().await.is(200);
+        let before = app.everything_stored().await;
+        older.form(button).with(field, ours).submit().await.is(409).says("changed elsewhere");
+        assert_eq!(app.everything_stored().await, before, "{button}");
+    }
+}
+
+#[tokio::test]
+async fn a_test_from_an_older_tab_leaves_a_scheduled_broadcast_scheduled() {
+    let app = TestApp::start().await;
+    let older = draft(&app.owner().await).await;
+    let tomorrow = (app.clock.now() + DAY).date() + "T09:00";
+    let schedule =
+        older.reload().await.form("Schedule").with("send_at", &tomorrow).with("zone", "UTC");
+    schedule.submit().await.says("It is scheduled.");
+    let refused = older.form("Send a test").with("markdown", "Typed.").submit().await.is(409);
+    assert_eq!(refused.says("was scheduled since").value_of("markdown"), "Typed.");
+    assert_eq!(app.texts("SELECT state FROM broadcasts").await, ["scheduled"]);
+}
+
+#[tokio::test]
+async fn withdrawing_all_spares_a_credit_that_came_after_the_page() {
+    let app = TestApp::start().await;
+    let ann = app.member(ANN).await;
+    for email in addresses(3) {
+        app.friend_of(&ann, &email).await;
+    }
+    let page = tab(&app.owner().await, "/referrals").await;
+    app.clock.advance(SECOND);
+    app.friend_of(&ann, "late@example.com").await;
+    page.press("Withdraw 3").await.says("Withdrew 3 credits").says("late@example.com");
+    assert_eq!(app.status(&ann).await["referrals"], 1);
+}
+
+#[tokio::test]
+async fn a_chosen_logo_is_kept_while_another_field_is_put_right() {
+    let app = TestApp::start().await;
+    let form = tab(&app.owner().await, "/settings").await.form("Save settings");
+    let refused = form.with("boost", "many").with_file("logo", PNG).submit().await.is(400);
+    refused.form("Save settings").with("boost", "2").submit().await.says("Saved.");
+    assert_eq!(app.rows_in("logos").await, 1);
+}

@@ -1,0 +1,252 @@
+//! Sends every form from its own page, then again, and then reopens what it left in the history.
+
+use std::collections::BTreeSet;
+
+use waitlist::testing::{admins, guarded_routes};
+
+use super::*;
+use crate::team::Phone;
+
+type Values<'a> = &'a [(&'a str, &'a str)];
+
+struct Walk {
+    app: TestApp,
+    browser: Browser,
+    posted_to: Vec<String>,
+}
+
+impl Walk {
+    async fn open(&self, page: &str) -> Tab {
+        self.browser.open(page).await.is(200)
+    }
+
+    async fn press(&mut self, page: &str, button: &str, values: Values<'_>) -> Tab {
+        let form = self.open(page).await.form(button);
+        self.send(values.iter().fold(form, |form, (name, value)| form.with(name, value))).await
+    }
+
+    /// Presses a button that asks first, and then the one that answers.
+    async fn insist(&mut self, page: &str, button: &str, answer: &str) -> Tab {
+        let question = self.open(page).await.press(button).await;
+        self.send(question.form(answer)).await
+    }
+
+    async fn send(&mut self, form: Form) -> Tab {
+        let (what, before) = (format!("{} at {}", form.button, form.action), self.stored().await);
+        let (click, second_click) = (form.call().unheard(), form.call());
+        let (first, after) = (click.await, self.stored().await);
+        assert_eq!(first.status, 303, "{what}: {}", first.body);
+        assert!(after != before || form.button.starts_with("Sign"), "{what} did nothing");
+
+        let second = second_click.await;
+        assert_eq!(second.header("location"), first.location(), "{what}");
+        let result = self.browser.arrive(form.action.clone(), second).await.is(200);
+        result.reload().await.is(200);
+        self.browser.open(form.action.as_str()).await.never_says("Allow header");
+        assert!(self.stored().await == after, "{what} did more the second time");
+        self.posted_to.push(form.action.path().into());
+        result
+    }
+
+    /// All but which forms were sent, who is signed in, and how often a product was locked.
+    async fn stored(&self) -> Vec<Vec<String>> {
+        let tables = self.app.tables().await.into_iter();
+        let tables =
+            tables.filter(|table| !["keyed_calls", "sessions", "products"].contains(&&**table));
+        let mut rows = join_all(tables.map(async |table| self.app.rows_of(&table).await)).await;
+        let products = "SELECT settings, CAST(last_turn AS TEXT), CAST(deleted_at AS TEXT) FROM products ORDER BY slug";
+        rows.push(self.app.texts(products).await);
+        rows
+    }
+
+    fn assert_covers(&self, patterns: impl Iterator<Item = &'static str>) {
+        let fits = |pattern: &str, path: &str| {
+            let (wanted, found) = (pattern.split('/'), path.split('/'));
+            wanted.clone().count() == found.clone().count()
+                && wanted
+                    .zip(found)
+                    .all(|(wanted, found)| wanted == found || wanted.starts_with('{'))
+        };
+        let missed = patterns.filter(|it| !self.posted_to.iter().any(|path| fits(it, path)));
+        assert_eq!(BTreeSet::from_iter(missed), BTreeSet::new(), "give each route a step above");
+    }
+}
+
+#[tokio::test]
+async fn every_form_of_the_console_takes_effect_once_and_ends_on_a_page_that_can_be_reloaded() {
+    let app = TestApp::with(&[("WEBHOOK_ALLOW_PRIVATE", "true")]).await;
+    let set_up = admins::set_up_link(&app.node).await.unwrap().unwrap();
+    let mut walk = Walk { browser: app.browser(), app, posted_to: Vec::new() };
+    walk.press(&set_up, "Create account", &[("email", OWNER), ("password", PASSWORD)]).await;
+    settings(&mut walk).await;
+    entries(&mut walk).await;
+    imports(&mut walk).await;
+    broadcasts(&mut walk).await;
+    invites(&mut walk).await;
+    mail(&mut walk).await;
+    developers(&mut walk).await;
+    team(&mut walk).await;
+    account(&mut walk).await;
+    let sure = [("confirmation", "launch")];
+    walk.press(&format!("{PRODUCT}/settings/delete"), "Delete for good", &sure).await;
+
+    let forms = guarded_routes().into_iter().filter(|route| route.method == "POST");
+    // A preview changes nothing, and is shown in a frame.
+    walk.assert_covers(forms.map(|route| route.path).filter(|path| !path.ends_with("/preview")));
+}
+
+async fn settings(walk: &mut Walk) {
+    let page = |route| format!("{PRODUCT}{route}");
+    walk.press("/admin", "Hide this list", &[]).await;
+    walk.press("/admin/products", "Create product", &[("name", "Other")]).await.says("Created");
+    let form = walk.open(&page("/settings")).await.form("Save settings");
+    walk.send(form.with_file("logo", PNG)).await.says("Saved.");
+    walk.press(&page("/questions"), "Save questions", &[("label_1", "Role")]).await;
+    walk.insist(&page("/questions"), "Remove", "Remove the question").await;
+    walk.press(&page("/mails"), "Save wording", &[("subject", "Hello")]).await;
+}
+
+async fn entries(walk: &mut Walk) {
+    let members = walk.app.members(8).await;
+    walk.app.friend_of(&members[0], "friend@example.com").await;
+    let new = [("email", ANN), ("confirmed", "on")];
+    let ann = walk.press(&format!("{PRODUCT}/entries/new"), "Add", &new).await.url.to_string();
+    walk.press(&ann, "Add note", &[("note", "Met her")]).await.says("Added a note");
+    walk.press(&ann, "Move", &[("places", "3")]).await.says("from rank 10 to rank 7");
+    walk.press(&ann, "Resend their link", &[]).await;
+    walk.insist(&ann, "Remove", "Remove 1 entry").await;
+    walk.press(&ann, "Put back in line", &[]).await;
+    let selection = [("id", &*walk.app.entry_id(ANN).await), ("action", "tag"), ("tag", "press")];
+    walk.press(&format!("{PRODUCT}/entries"), "Apply", &selection).await;
+    walk.press(&format!("{PRODUCT}/referrals"), "Withdraw 1", &[]).await.says("Withdrew 1");
+}
+
+async fn imports(walk: &mut Walk) {
+    for button in ["Discard the file", "Import"] {
+        let form = walk.open(&format!("{PRODUCT}/import")).await.form("Upload and preview");
+        let preview = walk.send(form.with_file("file", b"email\nnew@example.com\n")).await;
+        let form = preview.forms().into_iter().find(|form| form.button.starts_with(button));
+        walk.send(form.unwrap()).await;
+    }
+}
+
+async fn broadcasts(walk: &mut Walk) {
+    let words = [("subject", "News"), ("markdown", "Soon.")];
+    let draft = walk.press(&format!("{PRODUCT}/broadcasts/new"), "Save and preview", &words).await;
+    let page = draft.url.as_str();
+    walk.press(page, "Send a test", &[]).await;
+    walk.insist(page, "Send now…", "Send it now").await;
+    walk.press(page, "Pause", &[]).await;
+    walk.insist(page, "Cancel", "Cancel the broadcast").await;
+}
+
+async fn invites(walk: &mut Walk) {
+    let page = &format!("{PRODUCT}/invites");
+    let ann = &format!("{PRODUCT}/entries/{}", walk.app.entry_id(ANN).await);
+    walk.press(ann, "Invite", &[]).await.says("Invited 1.");
+    walk.app.deliver().await;
+    walk.press(ann, "Send it again", &[]).await;
+    walk.press(ann, "Revoke", &[]).await;
+    walk.press(&format!("{page}/wave?people=2"), "Invite 2", &[]).await.says("Invited 2.");
+    walk.app.execute("UPDATE waves SET finished_at = NULL WHERE size = 2").await;
+    walk.press(page, "Stop", &[]).await;
+    walk.press(page, "Switch on", &[("zone", "UTC")]).await;
+    walk.press(page, "Save", &[("launch_url", "https://app.example.com")]).await;
+    walk.press(page, "Admit everyone", &[("confirmation", "launch")]).await;
+}
+
+async fn mail(walk: &mut Walk) {
+    walk.app.relay.when(|step| step == Step::Recipient(ANN), Act::Refuse("550 5.1.1 unknown"));
+    walk.press("/admin/outbox", "Send a test mail", &[("email", ANN)]).await;
+    walk.app.deliver().await;
+    walk.press("/admin/suppressions", "Lift", &[]).await;
+    walk.press("/admin/outbox?state=failed", "Retry", &[]).await;
+    walk.press("/admin/suppressions", "Save domains", &[("domains", "junk.example")]).await;
+    walk.press("/admin/rate-limits", "Save reserve", &[("reserve", "1")]).await;
+    walk.app.execute("UPDATE transports SET bulk_paused_at = 1").await;
+    walk.press("/admin/outbox", "Resume", &[]).await;
+}
+
+async fn developers(walk: &mut Walk) {
+    let key = [("name", "App"), ("scope", "read")];
+    let shown = walk.press("/admin/api-keys", "Create key", &key).await;
+    assert!(shown.value_of("secret").starts_with("wlk_"));
+    shown.reload().await.never_says("Copy the key");
+    walk.insist("/admin/api-keys", "Revoke", "Revoke the key").await;
+
+    let url = format!("http://127.0.0.1:{}/", free_port());
+    let shown = walk.press("/admin/webhooks/new", "Add the endpoint", &[("url", &url)]).await;
+    assert!(shown.value_of("secret").starts_with("whsec_"));
+    let log = shown.url.path().strip_suffix("/secret").unwrap();
+    let settings = &format!("{log}/settings");
+    walk.press(log, "Send a test event", &[]).await;
+    walk.press(log, "Replay", &[]).await;
+    walk.press(log, "Switch off", &[]).await;
+    walk.press(settings, "Save", &[("name", "Ours")]).await;
+    let replaced = walk.press(settings, "Replace the secret", &[]).await;
+    assert_ne!(replaced.value_of("secret"), shown.value_of("secret"));
+    walk.press(settings, "Delete for good", &[]).await;
+}
+
+async fn team(walk: &mut Walk) {
+    walk.press("/admin/team", "Create invitation link", &[("email", "val@example.com")]).await;
+    let link = walk.press("/admin/team", "New link", &[]).await.value_of("invitation");
+    let owner = std::mem::replace(&mut walk.browser, walk.app.browser());
+    walk.press(&link, "Create account", &[("password", PASSWORD)]).await.says("Products");
+    walk.browser = owner;
+    let val = only(walk.app.texts("SELECT id FROM admins WHERE role = 'viewer'").await);
+    walk.press("/admin/team", "Make owner", &[]).await;
+    walk.press(&format!("/admin/team/{val}/remove"), "Remove from the team", &[]).await;
+}
+
+async fn account(walk: &mut Walk) {
+    let (page, password) = ("/admin/account", [("two_step_password", PASSWORD)]);
+    let same = [("current_password", PASSWORD), ("password", PASSWORD)];
+    walk.press(page, "Change password", &same).await.says("Your password is changed");
+    let key = walk.press(page, "Set up two-step sign-in", &password).await;
+    let code = Phone::scan(&key.reply).code(&walk.app);
+    walk.send(key.form("Turn on").with("code", &code)).await.says("Save your recovery codes");
+    let codes = walk.press(page, "Make new recovery codes", &password).await.value_of("codes");
+
+    let sign_in = [("email", OWNER), ("password", PASSWORD)];
+    for (button, code) in ["Sign out", "Sign out everywhere"].into_iter().zip(codes.lines()) {
+        walk.press(page, button, &[]).await.says("Forgot your password?");
+        let half_way = walk.press(page, "Sign in", &sign_in).await;
+        walk.send(half_way.form("Use recovery code").with("code", code)).await.says("Your account");
+    }
+    walk.open(page).await.says("You have 8 recovery codes left");
+    walk.press(page, "Turn off", &password).await;
+}
+
+#[tokio::test]
+async fn so_does_every_form_that_a_visitor_reaches_by_a_link_in_a_mail() {
+    let app = TestApp::start().await;
+    app.owner().await;
+    let confirm = app.pending(ANN).await;
+    let mut walk = Walk { browser: app.browser(), app, posted_to: Vec::new() };
+    let page = walk.press(&confirm, "Confirm my place", &[]).await.url.to_string();
+    walk.press(&page, "Send message", &[("message", "When?")]).await.says("on its way");
+    walk.press(&page, "Stop updates", &[]).await.says("You no longer get updates");
+    walk.press(&page, "Resume updates", &[]).await;
+    walk.app.deliver().await;
+    walk.press(&page, "Replace my links", &[]).await.says("We are sending you a new one");
+    let page = walk.app.letter_to(ANN).await.link("/status");
+    walk.press(&page, "Leave the line", &[]).await.says("You have left the line");
+    let page = walk.app.letter_to(ANN).await.link("/status");
+    walk.press(&page, "Get back in line", &[]).await.says("Welcome back");
+
+    walk.app.broadcast(json!({"subject": "News", "markdown": "Soon."})).await;
+    let unsubscribe = only(walk.app.settle().await).link("/unsubscribe/");
+    walk.app.post(&unsubscribe).await.is(200);
+    walk.press(&unsubscribe, "Resume updates", &[]).await.says("You get updates");
+
+    for (wait, button) in [(days(8), "Get back in line"), (HOUR, "Accept my invite")] {
+        walk.app.wave(1).await;
+        let invite = walk.app.letter_to(ANN).await.link("/invite/");
+        walk.app.clock.advance(wait);
+        walk.press(&invite, button, &[]).await;
+    }
+    walk.press(&page, "Email me the link", &[]).await;
+    let data = walk.app.letter_to(ANN).await.link("/data/");
+    walk.press(&data, "Erase my data", &[]).await.says("Your data is erased");
+}

@@ -1,0 +1,152 @@
+//! Background work that fails, hangs or waits holds up nothing else, and is seen.
+
+use waitlist::testing::{Job, UnitOfWork, doctor, step, upkeep};
+
+use crate::support::*;
+
+const ANN: &str = "ann@example.com";
+const TWO_PRODUCTS: Settings = &[("WAITLIST_PRODUCTS", "beta,launch")];
+
+async fn finding(app: &TestApp, subject: &str) -> Result<String, String> {
+    let findings = doctor::examine(&app.node).await.unwrap().into_iter();
+    findings.into_iter().find(|finding| finding.subject == subject).unwrap().result
+}
+
+#[tokio::test]
+async fn an_item_that_keeps_failing_starves_no_other_and_is_reported_everywhere() {
+    let app = TestApp::with(TWO_PRODUCTS).await;
+    let owner = app.owner().await;
+    for product in ["beta", "launch"] {
+        for email in addresses(3) {
+            app.member_with(json!({"email": email, "product": product})).await;
+        }
+        let wave = app.manage("POST", &format!("/products/{product}/waves"));
+        wave.json(json!({"size": 1})).await.is(201);
+        app.deliver().await;
+    }
+    app.execute(
+        "UPDATE waves SET size = 3, finished_at = NULL;
+         CREATE UNIQUE INDEX trap ON entries (product) WHERE status = 'invited' AND product = 'beta'",
+    )
+    .await;
+    let worker = tokio::spawn(upkeep::run(app.node.clone()));
+    eventually("the other wave ends", async || app.count("invited").await == 3).await;
+    eventually("the failure is stored", async || app.rows_in("nodes").await == 1).await;
+    worker.abort();
+
+    owner.open("/admin/jobs").await.says("Failing").says("Reranking");
+    app.get("/metrics")
+        .bearer(ADMIN_TOKEN)
+        .await
+        .has("job_last_success_seconds{job=\"reranking\"}");
+    app.clock.advance(MINUTE);
+    owner.open("/admin").await.says("The job “inviting” has made no progress");
+    let command = app.another_node(&[]).await;
+    assert!(finding(&command, "jobs").await.unwrap_err().contains("inviting"));
+}
+
+#[tokio::test]
+async fn a_step_that_panics_or_hangs_is_ended_and_noted() {
+    let app = TestApp::start().await;
+
+    let panicking = async { panic!("on purpose") };
+    assert_eq!(step::watch::<(), String>(&app.node, Job::Purging, panicking).await, None);
+
+    tokio::time::pause();
+    step::watch::<(), String>(&app.node, Job::Reranking, std::future::pending()).await;
+    tokio::time::resume();
+    app.owner()
+        .await
+        .open("/admin/jobs")
+        .await
+        .says("a step panicked")
+        .says("took over 30 seconds");
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL, since SQLite has one lock for all: set TEST_DATABASE_URL"]
+async fn while_one_products_lock_is_held_only_that_products_joins_wait() {
+    let app = TestApp::with(TWO_PRODUCTS).await;
+    let other = app.another_node(&[]).await;
+    let held = UnitOfWork::on_product(&other.node, &"beta".parse().unwrap()).await.unwrap();
+    let meanwhile = async {
+        app.until_a_writer_waits().await;
+        app.join_all(&addresses(20)).await;
+        assert_eq!(app.rows_in("entries WHERE product = 'beta'").await, 0);
+        held.commit().await.unwrap();
+    };
+    let (waited, ()) =
+        tokio::join!(app.join_with(json!({"email": ANN, "product": "beta"})), meanwhile);
+    waited.is(202);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL, since SQLite has one lock for all: set TEST_DATABASE_URL"]
+async fn an_erasure_takes_its_locks_in_the_mail_workers_order() {
+    let app = TestApp::start().await;
+    let other = app.another_node(&[]).await;
+    let link = app.data_link(&app.member(ANN).await).await;
+    let mut worker = other.node.db.write().await.unwrap();
+    sqlx::query("UPDATE transports SET full_at = 0").execute(&mut *worker).await.unwrap();
+    let record_a_result = async {
+        app.until_a_writer_waits().await;
+        let saved = sqlx::query("UPDATE outbox SET attempts = 2").execute(&mut *worker).await;
+        assert_eq!(saved.unwrap().rows_affected(), 3);
+        worker.commit().await.unwrap();
+    };
+    let (erased, ()) = tokio::join!(app.post(&format!("{link}/erase")).followed(), record_a_result);
+    erased.has("Your data is erased");
+}
+
+#[tokio::test]
+async fn a_confirm_leaves_a_setting_from_a_newer_version_alone_and_so_does_a_save() {
+    let app = TestApp::start().await;
+    app.execute(r#"UPDATE products SET settings = '{"name":"Launch","from_the_future":[1]}'"#)
+        .await;
+    app.member(ANN).await;
+    app.patch(json!({"boost": 9})).await.is(200);
+    assert!(only(app.texts("SELECT settings FROM products").await).contains("from_the_future"));
+}
+
+#[tokio::test]
+async fn mail_goes_on_within_seconds_of_a_faster_rate() {
+    let app = TestApp::with(&[("MAIL_RATE", "1900/1d"), ("MAIL_BURST", "100")]).await;
+    app.join_all(&addresses(130)).await;
+    assert_eq!(app.deliver().await.len(), 100);
+    let app = app.restart(&[("MAIL_RATE", "10/1s")]).await;
+    app.deliver().await;
+    app.clock.advance(3 * SECOND);
+    assert_eq!(app.deliver().await.len(), 30);
+}
+
+#[tokio::test]
+async fn mail_that_a_fast_clock_left_in_the_future_is_brought_back() {
+    let app = TestApp::with(&[("MAIL_RATE", "10/1s")]).await;
+    app.member(ANN).await;
+    app.join("bob@example.com").await.is(202);
+    app.execute(
+        "UPDATE outbox SET due_at = due_at + 3600000;
+         UPDATE transports SET full_at = full_at + 3600000000",
+    )
+    .await;
+    let worker = tokio::spawn(upkeep::run(app.node.clone()));
+    let due = format!("outbox WHERE state = 'queued' AND due_at <= {}", app.clock.now().millis());
+    eventually("the mail is due", async || app.rows_in(&due).await == 1).await;
+    worker.abort();
+    let mut sent = app.deliver().await;
+    app.clock.advance(SECOND);
+    sent.extend(app.deliver().await);
+    assert_eq!(recipients(&sent), ["bob@example.com"]);
+}
+
+#[tokio::test]
+async fn a_token_that_a_dollar_has_cut_short_fails_the_doctor_and_a_refused_login_hints_at_it() {
+    let app = TestApp::with(&[("ADMIN_TOKEN", "k")]).await;
+    assert!(finding(&app, "settings").await.unwrap_err().contains("single quotes"));
+    app.owner().await.open("/admin").await.says("ADMIN_TOKEN has under 16 characters");
+
+    let url = app.relay.url().replace("//", "//user:pa@");
+    let app = app.restart(&[("SMTP_URL", &url)]).await;
+    app.relay.when(|step| step == Step::Login, Act::Refuse("535 5.7.8 wrong password"));
+    assert!(finding(&app, "mail").await.unwrap_err().contains('$'));
+}

@@ -1,0 +1,179 @@
+//! Each table is covered by erasure, by deleting a product and by a person's download, or is left
+//! out of them on purpose. A new table fails here until it is given a line.
+
+use waitlist::testing::products;
+
+use crate::support::*;
+
+const ZELDA: &str = "zelda@hyrule.example";
+
+#[derive(Clone, Copy)]
+enum Erasure {
+    Deletes,
+    /// Rows stay under the entry's ID, and say nothing of who it was.
+    KeepsTheId,
+    /// No row names an entry.
+    Passes,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Deletion {
+    Empties,
+    /// It belongs to the server, and not to one product.
+    Passes,
+}
+
+#[derive(Clone, Copy)]
+enum Download {
+    As(&'static str),
+    /// It has the entry's ID, and nothing about the person that the entry has not.
+    Repeats,
+    /// With the reason.
+    Omits(&'static str),
+}
+
+const NOBODYS: Download = Download::Omits("no row is about one person");
+const HASHED: Download = Download::Omits("it holds only keyed hashes that prevent abuse");
+
+#[rustfmt::skip]
+const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
+    ("admins", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("alerts", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("aliases", Erasure::Deletes, Deletion::Empties, Download::As("earlierReferralCodes")),
+    ("allowance_uses", Erasure::Passes, Deletion::Passes, HASHED),
+    ("api_keys", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("audit_log", Erasure::KeepsTheId, Deletion::Passes, Download::As("history")),
+    ("blocked_domains", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("broadcasts", Erasure::KeepsTheId, Deletion::Empties, Download::Repeats),
+    ("consents", Erasure::Passes, Deletion::Passes, Download::As("agreedTo")),
+    ("credits", Erasure::KeepsTheId, Deletion::Empties, Download::As("friends")),
+    ("entries", Erasure::KeepsTheId, Deletion::Empties, Download::As("answers")),
+    ("entry_counts", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("figures", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("import_chunks", Erasure::Passes, Deletion::Empties, Download::Omits("an upload is soon deleted")),
+    ("imports", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("invites", Erasure::Deletes, Deletion::Empties, Download::As("invite")),
+    ("keyed_calls", Erasure::Passes, Deletion::Passes, HASHED),
+    ("labels", Erasure::Deletes, Deletion::Empties, Download::As("tags")),
+    ("logos", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("nodes", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("notes", Erasure::Deletes, Deletion::Empties, Download::As("notes")),
+    ("opt_outs", Erasure::Passes, Deletion::Empties, HASHED),
+    ("outbox", Erasure::Deletes, Deletion::Empties, Download::As("mails")),
+    ("products", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("rank_buckets", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("recovery_codes", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("sessions", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("settings", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("spent_captchas", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("spent_mailboxes", Erasure::Passes, Deletion::Empties, HASHED),
+    ("suppressions", Erasure::Passes, Deletion::Passes, Download::As("suppressed")),
+    ("tallies", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("tie_buckets", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("transports", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("waves", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("webhook_deliveries", Erasure::KeepsTheId, Deletion::Passes, Download::Repeats),
+    ("webhook_endpoints", Erasure::Passes, Deletion::Empties, NOBODYS),
+];
+
+/// A product with something in each of its tables. Gives Zelda's ID and the link to her data.
+async fn fill(app: &TestApp) -> (String, String) {
+    let owner = app.owner().await;
+    app.configure_with_files(&[], &[("logo", PNG)]).await.is(303);
+    let endpoint = json!({"url": "https://example.com/", "product": "launch"});
+    app.manage("POST", "/webhooks").json(endpoint).await.is(201);
+    let key = [("name", "App"), ("scope", "read"), ("product", "launch")];
+    owner.post("/admin/api-keys").form(&key).await;
+    let upload = owner.post("/admin/products/launch/import");
+    upload.multipart(&[], &[("file", b"email\nnew@example.com\n")]).await.is(303);
+
+    let zelda = app.member_with(json!({"email": ZELDA, "answers": {"name": "Zelda"}})).await;
+    let id = app.entry_id(ZELDA).await;
+    app.friend_of(&zelda, "link@example.com").await;
+    app.erase(&app.member("gone@example.com").await).await;
+    for (action, text) in [("tag", "zelda-fans"), ("note", "Zelda wrote in")] {
+        let change = json!({"ids": [id], "action": action, action: text});
+        app.manage("POST", "/products/launch/entries/changes").json(change).await.is(200);
+    }
+    app.execute(&format!(
+        "INSERT INTO aliases (product, code, entry_id) VALUES ('launch', 'zelda', '{id}')"
+    ))
+    .await;
+    app.execute("INSERT INTO tie_buckets VALUES ('launch', 1, 9000, 0, 1)").await;
+    app.wave(1).await;
+    app.settle().await;
+    let link = app.data_link(&zelda).await;
+    app.relay.when(|step| step == Step::Recipient(ZELDA), Act::Refuse("550 5.1.1 no zelda here"));
+    let draft = json!({"subject": "Hi", "markdown": "Soon.", "filter": {"search": ZELDA}});
+    app.broadcast(draft).await;
+    app.settle().await;
+    (id, link)
+}
+
+async fn mentions(app: &TestApp, table: &str, text: &str) -> bool {
+    app.rows_of(table).await.iter().any(|row| row.to_lowercase().contains(&text.to_lowercase()))
+}
+
+#[tokio::test]
+async fn every_table_has_a_line() {
+    let listed: Vec<_> = TABLES.iter().map(|(table, ..)| *table).collect();
+    assert_eq!(TestApp::start().await.tables().await, listed);
+}
+
+#[tokio::test]
+async fn a_download_has_what_each_table_holds_of_the_person() {
+    let app = TestApp::start().await;
+    let (id, link) = fill(&app).await;
+    let data = app.get(&format!("{link}/download")).await.is(200).json();
+    for &(table, .., download) in TABLES {
+        match download {
+            Download::As(part) => {
+                assert!(![Value::Null, json!([])].contains(&data[part]), "{table}")
+            }
+            Download::Repeats => {}
+            Download::Omits(why) => assert!(!mentions(&app, table, &id).await, "{table}: {why}"),
+        }
+    }
+    assert_eq!(
+        (&data["tags"][0], &data["notes"][0]["text"]),
+        (&json!("zelda-fans"), &json!("Zelda wrote in"))
+    );
+}
+
+#[tokio::test]
+async fn erasure_leaves_the_id_only_where_it_is_meant_to_and_the_name_nowhere() {
+    let app = TestApp::start().await;
+    let (id, link) = fill(&app).await;
+    for &(table, erasure, ..) in TABLES {
+        assert_eq!(
+            mentions(&app, table, &id).await,
+            !matches!(erasure, Erasure::Passes),
+            "{table}"
+        );
+    }
+    app.post(&format!("{link}/erase")).followed().await.is(200);
+    for &(table, erasure, ..) in TABLES {
+        assert_eq!(
+            mentions(&app, table, &id).await,
+            matches!(erasure, Erasure::KeepsTheId),
+            "{table}"
+        );
+        assert!(!mentions(&app, table, "zelda").await, "{table}");
+    }
+}
+
+#[tokio::test]
+async fn deleting_a_product_empties_each_of_its_tables() {
+    let app = TestApp::start().await;
+    fill(&app).await;
+    let own = TABLES.iter().filter(|(_, _, deletion, _)| *deletion == Deletion::Empties);
+    for (table, ..) in own.clone() {
+        assert_ne!(app.rows_in(table).await, 0, "`fill` puts nothing in {table}");
+    }
+    app.manage("DELETE", "/products/launch").await.is(204);
+    while products::removal_step(&app.node).await.unwrap() {}
+    for (table, ..) in own {
+        assert_eq!(app.rows_in(table).await, 0, "{table}");
+    }
+    assert!(!app.everything_stored().await.contains("zelda"));
+}

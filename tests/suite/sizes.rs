@@ -1,0 +1,73 @@
+//! Large input is refused with its limit, and what is within the limits is kept.
+//! The launch benchmark shows the memory that it takes.
+
+use crate::support::*;
+
+const ANN: &str = "ann@example.com";
+
+#[tokio::test]
+async fn long_answers_in_any_script_are_taken_and_too_many_are_kept_in_the_form() {
+    let app = TestApp::start().await;
+    let keys = ["a", "b", "c", "d", "e", "f"];
+    let questions = keys.map(|key| json!({"key": key, "label": key, "kind": "long_text"}));
+    app.patch(json!({"questions": questions})).await.is(200);
+    let text = "語".repeat(4000);
+    let join = async |answered: usize| {
+        let form = app.browser().open("/waitlist/launch").await.form("Join the waitlist");
+        keys[..answered]
+            .iter()
+            .fold(form.with("email", ANN), |form, key| form.with(key, &text))
+            .submit()
+            .await
+    };
+    join(6).await.is(400).says("shorten them by at least").says(&text);
+    join(2).await.says("Check your inbox");
+    assert_eq!(app.looked_up(ANN).await["answers"]["b"], *text);
+}
+
+#[tokio::test]
+async fn of_a_source_that_is_no_object_nothing_is_kept() {
+    let app = TestApp::start().await;
+    app.join_with(json!({"email": ANN, "source": vec![json!({"": 0}); 8000]})).await.is(202);
+    assert!(app.looked_up(ANN).await["source"].is_null());
+}
+
+#[tokio::test]
+async fn a_page_of_entries_with_large_answers_is_cut_short_and_the_next_goes_on() {
+    let app = TestApp::start().await;
+    for email in addresses(120) {
+        app.join_with(json!({"email": email, "answers": vec![json!({"": 0}); 8500]})).await.is(202);
+    }
+    let (mut sizes, mut cursor) = (Vec::new(), Some(String::new()));
+    while let Some(after) = cursor {
+        let page = app.read(&format!("/products/launch/entries?limit=1000{after}")).await;
+        sizes.push(page["entries"].as_array().unwrap().len());
+        cursor = page["nextCursor"].as_str().map(|cursor| format!("&cursor={cursor}"));
+    }
+    assert!(sizes.len() > 1 && sizes.iter().sum::<usize>() == 120, "{sizes:?}");
+}
+
+#[tokio::test]
+async fn a_file_of_commas_is_refused_for_its_columns() {
+    let app = TestApp::start().await;
+    let form =
+        app.owner().await.open("/admin/products/launch/import").await.form("Upload and preview");
+    let file = format!("email,name\n{ANN},Ann\n{}x\n", ",".repeat(500_000));
+    form.with_file("file", file.as_bytes()).submit().await.says("Line 3 has 500001 cells");
+}
+
+#[tokio::test]
+async fn a_logo_that_is_huge_or_cut_short_is_refused_beside_its_field() {
+    let app = TestApp::start().await;
+    let form =
+        app.owner().await.open("/admin/products/launch/settings").await.form("Save settings");
+    let huge = [PNG, &vec![0; 17 << 20]].concat();
+    form.clone().with_file("logo", &huge).submit().await.is(400).says("larger than 1 MiB");
+    for whole in [PNG, b"GIF89a\x01\0\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;"] {
+        let cut = &whole[..whole.len() - 4];
+        form.clone().with_file("logo", cut).submit().await.is(400).says("cut short");
+        form.clone().with_file("logo", whole).submit().await.says("Saved.");
+    }
+    let too_much = app.manage("PUT", "/products/launch/logo").body("image/png", huge);
+    too_much.await.is_problem(413, "request-too-large").lacks("64 KiB");
+}
