@@ -20,7 +20,6 @@ use crate::{Bench, console};
 
 const MEMORY_CAP_KIB: u64 = 128 * 1024;
 const JOINS_AT_ONCE: usize = 2400;
-const LARGE_ENTRIES: usize = 1000;
 const COMMAS: usize = 200_000_000;
 const TIED: usize = 200_000;
 const FRIENDS: usize = 40_000;
@@ -120,13 +119,12 @@ async fn join_at_once(server: SocketAddr, field: &str, count: usize) -> Result<(
 
 async fn large_joins(bench: &mut Bench) -> Result<()> {
     bench.store.reset(None).await?;
-    let title = format!("{JOINS_AT_ONCE} joins at once, each with 64 KiB of source");
-    measure(bench, &title, async |server| join_at_once(server, "source", JOINS_AT_ONCE).await)
-        .await?;
-    let title = format!("{LARGE_ENTRIES} joins at once, each with 64 KiB of answers");
-    measure(bench, &title, async |server| join_at_once(server, "answers", LARGE_ENTRIES).await)
-        .await?;
-    let entries = JOINS_AT_ONCE + LARGE_ENTRIES;
+    for field in ["source", "answers"] {
+        let title = format!("{JOINS_AT_ONCE} joins at once, each with 64 KiB of {field}");
+        measure(bench, &title, async |server| join_at_once(server, field, JOINS_AT_ONCE).await)
+            .await?;
+    }
+    let entries = 2 * JOINS_AT_ONCE;
     measure(bench, "Listing and exporting those", async |server| {
         read_all_pages(server, "newest", entries).await?;
         export(server, "format=spreadsheet", entries).await?;
@@ -229,7 +227,7 @@ async fn far_apart(bench: &mut Bench, boost: i64) -> Result<()> {
             json!({"email": format!("p{number}@example.com"), "confirmed": true, "ref": code});
         manage(address, "POST", &format!("{product}/entries"), person).await
     };
-    let referrer: Value = serde_json::from_slice(&add(0, &Value::Null).await?)?;
+    let referrer: Value = serde_json::from_slice(&add(0, &json!("")).await?)?;
     let friends = stream::iter(1..=FRIENDS).map(|number| add(number, &referrer["referralCode"]));
     friends.buffer_unordered(4).try_for_each(async |_| Ok(())).await?;
     server.stop().await?;

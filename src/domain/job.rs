@@ -10,7 +10,9 @@ use crate::i18n::Phrase;
 /// A job that fails for less than this may have met only a busy moment.
 const PATIENCE: Duration = MINUTE;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, strum::VariantArray,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum Job {
     SendingMail,
@@ -33,6 +35,29 @@ pub enum Job {
 }
 
 impl Job {
+    /// In the owner's words.
+    fn title(self) -> &'static str {
+        match self {
+            Self::SendingMail => "Mail",
+            Self::SendingWebhooks => "Webhooks",
+            Self::Reranking => "Reordering after a change of boost",
+            Self::Purging => "Clearing out expired data",
+            Self::PurgingWebhooks => "Clearing out old webhook deliveries",
+            Self::EmptyingTheLog => "Tidying the database's files",
+            Self::MeasuringMail => "Counting the mail that waits",
+            Self::RaisingAlerts => "Alerts about mail",
+            Self::CorrectingTimes => "Mail that a wrong clock has held up",
+            Self::DeletingProducts => "Clearing out deleted products",
+            Self::Inviting => "Waves",
+            Self::TimingInvites => "Reminders and expiry of invites",
+            Self::FlyingTheAutopilot => "The autopilot",
+            Self::AdmittingEveryone => "Letting people in after a launch",
+            Self::Broadcasting => "Broadcasts",
+            Self::Importing => "Imports",
+            Self::BackingUp => "Daily backups",
+        }
+    }
+
     /// How long one step may take before it is cut off, and tried again.
     pub fn deadline(self) -> Duration {
         match self {
@@ -57,8 +82,13 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn name(&self) -> String {
-        self.job.replace('_', " ")
+    /// `None` for a job that only a newer node has.
+    pub fn known(&self) -> Option<Job> {
+        self.job.parse().ok()
+    }
+
+    pub fn name(&self) -> &str {
+        self.known().map_or(&self.job, |job| job.title())
     }
 
     /// What to tell the owner, once it has been failing for a while.

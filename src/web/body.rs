@@ -1,10 +1,11 @@
 //! A request's body: as bytes, a form or JSON, within its route's limit.
 
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
 use axum::extract::multipart::{Field, MultipartError};
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
+use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 
 use super::MAX_PUBLIC_BODY_BYTES;
@@ -53,6 +54,16 @@ impl BodyLimit {
             StatusCode::PAYLOAD_TOO_LARGE => self.passed(),
             _ => Problem::new(Kind::ValidationFailed, why),
         }
+    }
+}
+
+/// For a refusal. With its body unread the connection would be reset, which a proxy reports as a 502.
+pub async fn discard(body: Body) {
+    let (mut body, mut read) = (body.into_data_stream(), 0);
+    while read <= MAX_PUBLIC_BODY_BYTES
+        && let Some(Ok(chunk)) = body.next().await
+    {
+        read += chunk.len();
     }
 }
 

@@ -70,6 +70,10 @@ impl Fields {
         self.files.insert(name, file);
     }
 
+    pub fn only(&self, names: &[&str]) -> Self {
+        self.values.iter().filter(|(name, _)| names.contains(&&**name)).cloned().collect()
+    }
+
     pub fn without(&self, name: &str) -> Self {
         let values = self.values.iter().filter(|(key, _)| key != name).cloned().collect();
         Self { values, files: self.files.clone() }

@@ -53,7 +53,7 @@ test("the button leads to the owner's app with a code that its key redeems once"
   await owner.getByLabel("Name").fill("Our app");
   await owner.locator('[value="redeem"]').check();
   await press(owner, "Create key");
-  const key = await owner.getByLabel("Copy the key now").inputValue();
+  const key = await owner.getByLabel("Copy the key").inputValue();
 
   const person = await app.visitor();
   await openInvite(person, "user@example.com");

@@ -17,7 +17,7 @@ async function fifthInLine(product, page) {
 async function seeOneFriendCounted(page) {
   await page.reload();
   assert.equal(await shownRank(page), "#2");
-  await page.getByText("1 friend moved you up 3 places").waitFor();
+  await page.getByText("you have moved up 3 places").waitFor();
   await page.locator("#friends").getByText("Counted", { exact: true }).waitFor();
 }
 
@@ -69,7 +69,7 @@ test("the same works in a frame on the owner's site, with third-party cookies bl
   await joinAs(frame, "framed-mistake@example.com");
   assert.notEqual(await fittedHeight(), formHeight);
 
-  await frame.getByRole("link", { name: "Use another address" }).click();
+  await frame.getByRole("button", { name: "Use another address" }).click();
   await referralArrives();
   await joinAs(frame, "framed-friend@example.com");
 

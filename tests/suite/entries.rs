@@ -205,7 +205,10 @@ async fn removing_asks_first_then_ends_a_place_or_deletes_a_pending_entry() {
     let ann = app.member(ANN).await;
     app.pending(BOB).await;
     let (owner, ids) = (app.owner().await, ids_of(&app, &[ANN, BOB]).await);
-    change(&owner, &ids, &[("action", "remove")]).await.is(200).has("Remove 2 entries?");
+    owner
+        .follow(change(&owner, &ids, &[("action", "remove")]).await)
+        .await
+        .has("Remove 2 entries?");
     assert_eq!(app.status(&ann).await["rank"], 1);
 
     for id in &ids {
@@ -228,7 +231,7 @@ async fn erasing_asks_first_and_leaves_no_tag_note_or_source() {
         let form = [("action", action), ("tag", "zelda"), ("note", "Zelda rang")];
         change(&owner, &ids, &form).await.is(303);
     }
-    change(&owner, &ids, &[("action", "erase")]).await.is(200).has("Erase 1 entry?");
+    owner.follow(change(&owner, &ids, &[("action", "erase")]).await).await.has("Erase 1 entry?");
     assert!(app.everything_stored().await.contains("zelda rang"));
 
     change(&owner, &ids, &[("action", "erase"), ("sure", "yes")]).await.is(303);

@@ -35,7 +35,9 @@ async fn after_the_launch_each_person_has_a_code_that_the_app_can_redeem() {
     app.settle().await;
     app.relay.accept_everything();
 
+    let join_page = app.browser().open("/waitlist/launch").await;
     let mut letters = admit_everyone(&app).await;
+    join_page.form("Join the waitlist").with("email", ANN).submit().await.says("Go to Launch");
     let page = app.post(&late).followed().await;
     page.has("You are in").lacks("#1");
     letters.extend(app.settle().await);

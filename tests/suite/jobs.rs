@@ -34,15 +34,15 @@ async fn an_item_that_keeps_failing_starves_no_other_and_is_reported_everywhere(
     eventually("the failure is stored", async || app.rows_in("nodes").await == 1).await;
     worker.abort();
 
-    owner.open("/admin/jobs").await.says("Failing").says("Reranking");
+    owner.open("/admin/jobs").await.says("Failing").says("Not set up");
     app.get("/metrics")
         .bearer(ADMIN_TOKEN)
         .await
         .has("job_last_success_seconds{job=\"reranking\"}");
     app.clock.advance(MINUTE);
-    owner.open("/admin").await.says("The job “inviting” has made no progress");
+    owner.open("/admin").await.says("The job “Waves” has made no progress");
     let command = app.another_node(&[]).await;
-    assert!(finding(&command, "jobs").await.unwrap_err().contains("inviting"));
+    assert!(finding(&command, "jobs").await.unwrap_err().contains("Waves"));
 }
 
 #[tokio::test]

@@ -10,16 +10,17 @@ use crate::actions::products;
 use crate::actions::team::api_keys::{self, Draft};
 use crate::app::Error;
 use crate::domain::api_key::{ApiKey, Scope, Tier};
-use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::domain::role::Role::{Owner, Viewer};
 use crate::web::Answer;
 use crate::web::body::Form;
+use crate::web::fields::Fields;
 
 pub fn routes() -> Vec<Route> {
     vec![
         get(Viewer, "/admin/api-keys", show),
         post(Owner, "/admin/api-keys", create),
+        get(Owner, "/admin/api-keys/revoke", ask_to_revoke),
         post(Owner, "/admin/api-keys/revoke", revoke),
     ]
 }
@@ -63,23 +64,31 @@ async fn create(console: Console, Form(form): Form) -> Answer {
     }
 }
 
-async fn revoke(console: Console, Form(form): Form) -> Answer {
-    let id: Id = form.get("id").parse().map_err(|_| Error::NotFound)?;
+async fn ask_to_revoke(console: Console) -> Answer {
     let keys = api_keys::all(&console.app).await?;
-    let Some((key, _)) = keys.iter().find(|(key, _)| key.id == id) else {
-        return console.done("/api-keys", "That key had already been revoked.");
+    let named = |key: &ApiKey| console.query.holds("id", &key.id.to_string());
+    let Some((key, _)) = keys.iter().find(|(key, _)| named(key)) else {
+        return console.redirect("/api-keys");
     };
+    let question = Question {
+        title: format!("Revoke the key “{}”?", key.name),
+        consequence: "Whatever uses it is refused from now on. It cannot be brought back.".into(),
+        button: "Revoke the key",
+        action: "/api-keys/revoke",
+        form: &Fields::from_iter([("id", key.id.to_string())]),
+        back: "/api-keys",
+    };
+    question.ask(&console)
+}
+
+async fn revoke(console: Console, Form(form): Form) -> Answer {
     if !is_sure(&form) {
-        let question = Question {
-            title: format!("Revoke the key “{}”?", key.name),
-            consequence: "Whatever uses it is refused from now on. It cannot be brought back."
-                .into(),
-            button: "Revoke the key",
-            action: "/api-keys/revoke",
-            back: "/api-keys",
-        };
-        return question.ask(&console, &form);
+        return console.redirect_with("/api-keys/revoke", &form.only(&["id"]));
     }
-    api_keys::revoke(&console.app, &console.actor(), id).await?;
-    console.done("/api-keys", "The key is revoked.")
+    let id = form.get("id").parse().map_err(|_| Error::NotFound)?;
+    match api_keys::revoke(&console.app, &console.actor(), id).await {
+        Ok(()) => console.done("/api-keys", "The key is revoked."),
+        Err(Error::NotFound) => console.done("/api-keys", "That key had already been revoked."),
+        Err(error) => Err(error.into()),
+    }
 }

@@ -43,6 +43,10 @@ fn read_plan(form: &Fields) -> Result<Plan, Error> {
 
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let product = console.product(&slug).await?;
+    if let Some(why) = outdated(&product.settings, &form) {
+        let console = console.refusing(form, Error::Conflict(why.into()));
+        return invites::show(console, Segments(slug)).await;
+    }
     // The buttons that switch it send no plan.
     let shown = if form.has("switch") { Fields::default() } else { plan_fields(&product.settings) };
     let edit = Edit::new(&form, &shown);
@@ -52,34 +56,60 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
     }
 }
 
+/// Why a form from an older page no longer fits, if it does not.
+fn outdated(settings: &Settings, form: &Fields) -> Option<&'static str> {
+    if settings.launched && !form.holds("switch", "off") {
+        Some("Everyone has been admitted since you opened the page, so nothing was changed.")
+    } else if settings.autopilot.is_none() && form.has("changing") {
+        Some("The autopilot was switched off since you opened the page, and it is still off.")
+    } else {
+        None
+    }
+}
+
 async fn apply(console: &Console, product: &Product, edit: &Edit) -> Result<Answer, Error> {
     let (form, stored) = (edit.checked()?, product.settings.autopilot.as_ref());
     let page = &format!("/products/{}/invites", product.slug);
     let (plan, paused) = match form.get("switch") {
         "off" => (None, false),
         switch @ ("pause" | "resume") => (stored.map(|it| it.plan.clone()), switch == "pause"),
-        _ => (Some(read_plan(form)?), stored.is_some_and(|it| it.paused)),
+        _ => (Some(read_plan(form)?), stored.is_some_and(|it| it.paused) && !is_sure(form)),
     };
-    if let Some(plan) = plan.as_ref().filter(|_| !paused && !is_sure(form))
-        && let people @ 1.. = autopilot::first_wave(&console.app, product, plan).await?
+    // Only seats are filled at once. A daily wave waits for its time.
+    if let Some(plan @ Plan::Seats { seats }) = plan.as_ref().filter(|_| !paused && !is_sure(form))
+        && autopilot::first_wave(&console.app, product, plan).await? > 0
     {
-        let question = Question {
-            title: format!("Invite {} now?", counted(people, "person", "people")),
-            consequence: format!(
-                "To {plan}, the autopilot invites them at once, and more as seats come free."
-            ),
-            button: "Invite them and switch it on",
-            action: &format!("{page}/autopilot"),
-            back: page,
-        };
-        return Ok(question.ask(console, form));
+        return Ok(console.redirect(&format!("{page}/autopilot?seats={seats}")));
     }
     let notice = match (&plan, paused) {
         (None, _) => "The autopilot is off.",
         (Some(_), true) => "The autopilot is paused.",
         (Some(_), false) => "The autopilot is on.",
     };
-    autopilot::set_autopilot(&console.app, &console.actor(), &product.slug, plan, Some(paused))
-        .await?;
+    let actor = console.actor();
+    autopilot::set_autopilot(&console.app, &actor, &product.slug, plan, Some(paused)).await?;
     Ok(console.done(page, &edit.notice(notice)))
+}
+
+pub async fn ask(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let page = &format!("/products/{}/invites", product.slug);
+    let seats = console.query.get("seats").parse().unwrap_or(0);
+    let plan = Plan::Seats { seats };
+    let people @ 1.. = autopilot::first_wave(&console.app, product, &plan).await? else {
+        return console.redirect(page);
+    };
+    let form = Fields::from_iter([("plan", "seats"), ("seats", &seats.to_string())]);
+    let question = Question {
+        title: format!("Invite {} now?", counted(people, "person", "people")),
+        consequence: format!(
+            "To {plan}, the autopilot invites them at once, and more as people join and seats \
+             come free."
+        ),
+        button: "Invite them and switch it on",
+        action: &format!("{page}/autopilot"),
+        form: &form,
+        back: page,
+    };
+    question.ask(&console)
 }

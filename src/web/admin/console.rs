@@ -15,8 +15,8 @@ use super::sign_in;
 use crate::actions::mail::{backlog, reach};
 use crate::app::{Actor, App, Error};
 use crate::clock::Time;
-use crate::db;
 use crate::db::admins::{self, Admin};
+use crate::db::{self};
 use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::domain::role::Role;
@@ -25,7 +25,7 @@ use crate::limits::bounces;
 use crate::web::fields::{Fields, Query};
 use crate::web::middleware::form_id_field;
 use crate::web::notice::Notice;
-use crate::web::problem::{Problem, marked};
+use crate::web::problem::{Kind, Problem, marked};
 use crate::web::{Answer, Shared, assets, html};
 
 /// The session's key for the admin's ID and generation.
@@ -69,6 +69,13 @@ pub struct Console {
     route: String,
 }
 
+#[derive(Template)]
+#[template(path = "admin/refusal.html")]
+struct Refusal<'a> {
+    console: &'a Console,
+    refusal: &'a Problem,
+}
+
 impl FromRequestParts<Arc<App>> for Console {
     type Rejection = Problem;
 
@@ -109,6 +116,11 @@ impl Console {
         Ok(marked(html(page)?, self.problem.clone()))
     }
 
+    /// For a refusal that no page of its own shows. It keeps the menus, so that it is no dead end.
+    pub fn explain(&self, problem: Problem) -> Answer {
+        Ok(problem.clone().mark(html(&Refusal { console: self, refusal: &problem })?))
+    }
+
     pub fn actor(&self) -> Actor {
         Actor::named(&self.admin.email)
     }
@@ -120,6 +132,10 @@ impl Console {
 
     pub fn redirect(&self, route: &str) -> Answer {
         Ok(Redirect::to(&self.path(route)).into_response())
+    }
+
+    pub fn redirect_with(&self, route: &str, query: &Fields) -> Answer {
+        self.redirect(&format!("{route}?{}", query.encode()))
     }
 
     /// Goes on to a page that says what was done.

@@ -54,6 +54,11 @@ impl Edit {
         if self.conflicts.is_empty() { Ok(&self.form) } else { Err(self.conflicts.clone().into()) }
     }
 
+    /// Whether saving would bring in something that its sender has not seen.
+    pub fn keeps_other_changes(&self) -> bool {
+        self.kept_other_changes
+    }
+
     /// What to say once it is saved.
     pub fn notice(&self, saved: &str) -> String {
         match self.kept_other_changes {

@@ -45,6 +45,7 @@ pub fn routes() -> Vec<Route> {
         post(Owner, "/admin/products/{slug}/invites/revoke", revoke),
         post(Owner, "/admin/products/{slug}/invites/resend", resend),
         post(Owner, "/admin/products/{slug}/invites/settings", save_settings),
+        get(Owner, "/admin/products/{slug}/invites/autopilot", autopilot::ask),
         post(Owner, "/admin/products/{slug}/invites/autopilot", autopilot::save),
         post(Owner, "/admin/products/{slug}/invites/launch", set_launched),
         post(Owner, "/admin/bulk-mail/resume", resume_bulk),
@@ -120,6 +121,8 @@ struct WavePreview<'a> {
     filter: Filter,
     /// Made now, so that pressing the button twice is one wave.
     id: Id,
+    /// The newest wave, which tells if another has taken these people since.
+    latest: Id,
     size: i64,
     /// Whether `size` people are known to match.
     is_exact: bool,
@@ -148,14 +151,36 @@ async fn preview(console: Console, Segments(slug): Segments<String>) -> Answer {
     let matching = total.or((shown < PEOPLE_PREVIEWED).then_some(shown));
     let (size, is_exact) =
         (size.min(matching.unwrap_or(size)), matching.is_some() || size == shown);
-    let id = Id::new(&console.app.clock);
-    console.answer(&WavePreview { console: &console, product, filter, id, size, is_exact, people })
+    let (id, latest) = (Id::new(&console.app.clock), latest_wave(&console, product).await?);
+    console.answer(&WavePreview {
+        console: &console,
+        product,
+        filter,
+        id,
+        latest,
+        size,
+        is_exact,
+        people,
+    })
+}
+
+async fn latest_wave(console: &Console, product: &Product) -> Result<Id, Error> {
+    let waves = db::waves::newest(&mut *console.read().await?, &product.slug, Id::MAX, 1).await?;
+    Ok(waves.first().map_or(Id::MIN, |wave| wave.id))
 }
 
 async fn run_wave(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let filter = Filter::from_pairs(form.pairs()).map_err(Error::from)?;
     let size = form.parsed("people", A_NUMBER)?.unwrap_or(0);
     let id = form.parsed("wave", "a wave's ID")?;
+    let latest = latest_wave(&console, &console.product(&slug).await?).await?;
+    if form.find("latest").is_some_and(|shown| shown != latest.to_string()) && id != Some(latest) {
+        let mut query = Fields::from_iter(filter.to_pairs());
+        query.push("people", size.to_string());
+        let notice =
+            "Another wave has started since that preview, so nobody was invited. These are next.";
+        return console.done(&format!("/products/{slug}/invites/wave?{}", query.encode()), notice);
+    }
     run(console, &slug, id, Who::Next { size, filter }).await
 }
 
@@ -193,9 +218,22 @@ async fn stop_wave(console: Console, Segments(slug): Segments<String>, Form(form
     conclude(console, slug, form, stopped.map(|_| "The wave is stopped.".into())).await
 }
 
+fn refuse_on_entry(console: Console, slug: String, id: Id, error: Error) -> Answer {
+    match error {
+        // From a page on which the invite was still open.
+        Error::Conflict(_) => console.done(
+            &format!("/products/{slug}/entries/{id}"),
+            "Nothing was done, because their invite is no longer open.",
+        ),
+        error => Err(error.into()),
+    }
+}
+
 async fn revoke(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let (product, id) = (console.product(&slug).await?, id_in(&form)?);
-    invites::revoke(&console.app, &console.actor(), id).await?;
+    if let Err(error) = invites::revoke(&console.app, &console.actor(), id).await {
+        return refuse_on_entry(console, slug, id, error);
+    }
     console.done(
         &format!("/products/{}/entries/{id}", product.slug),
         "The invite is revoked, and they are back in line.",
@@ -204,7 +242,9 @@ async fn revoke(console: Console, Segments(slug): Segments<String>, Form(form): 
 
 async fn resend(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let (product, id) = (console.product(&slug).await?, id_in(&form)?);
-    invites::resend(&console.app, &console.actor(), id).await?;
+    if let Err(error) = invites::resend(&console.app, &console.actor(), id).await {
+        return refuse_on_entry(console, slug, id, error);
+    }
     let promise = "The invite is queued. Its time starts afresh when the mail is sent.";
     console
         .done_and_mailed(&format!("/products/{}/entries/{id}", product.slug), id, "", promise)

@@ -1,11 +1,11 @@
-//! Asking before a step that cannot be taken back.
+//! Asking before a step that cannot be taken back. A form that lacks the answer is redirected to the
+//! question, so that Back and a reload meet an ordinary page, which looks again at how things are.
 
 use askama::Template;
 
 use super::Console;
 use crate::web::Answer;
 use crate::web::fields::Fields;
-use crate::web::middleware::FORM_ID;
 
 const SURE: &str = "sure";
 
@@ -14,8 +14,9 @@ pub struct Question<'a> {
     pub title: String,
     pub consequence: String,
     pub button: &'a str,
-    /// Where the form is sent again, with the answer.
+    /// Where the answer is sent, and with what.
     pub action: &'a str,
+    pub form: &'a Fields,
     pub back: &'a str,
 }
 
@@ -24,7 +25,6 @@ pub struct Question<'a> {
 struct Page<'a> {
     console: &'a Console,
     question: Question<'a>,
-    form: Fields,
 }
 
 pub fn is_sure(form: &Fields) -> bool {
@@ -32,7 +32,7 @@ pub fn is_sure(form: &Fields) -> bool {
 }
 
 impl Question<'_> {
-    pub fn ask(self, console: &Console, form: &Fields) -> Answer {
-        console.answer(&Page { console, question: self, form: form.without(FORM_ID) })
+    pub fn ask(self, console: &Console) -> Answer {
+        console.answer(&Page { console, question: self })
     }
 }

@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use axum::extract::Request;
 use axum::handler::Handler;
+use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, Uri};
 use axum::middleware::{Next, from_fn, from_fn_with_state, map_request_with_state};
 use axum::response::Redirect;
 use axum::routing::{self, MethodRouter};
 use tower_sessions::SessionManagerLayer;
 
-use super::console::require_admin;
+use super::console::{Console, require_admin};
 use crate::app::App;
-use crate::db::admins::Admin;
 use crate::db::sessions::Sessions;
 use crate::domain::role::Role;
 use crate::web::Shared;
@@ -92,18 +92,21 @@ impl Route {
     /// The handler behind this route's rules.
     pub(super) fn guarded(self, app: &Arc<App>, sessions: &SessionLayer) -> MethodRouter<Arc<App>> {
         let Self { role, deadline, same, .. } = self;
-        let guard = move |request: Request, next: Next| async move {
-            let admin = request.extensions().get::<Admin>();
-            if role == Role::Owner && admin.is_none_or(|admin| admin.role != Role::Owner) {
-                return Err(Problem::new(
-                    Kind::AdminForbidden,
-                    "A viewer cannot do this. Ask an owner.",
-                ));
+        let guard = move |console: Console, request: Request, next: Next| async move {
+            if role == Role::Owner && !console.may_change() {
+                let why = "A viewer cannot do this. Ask an owner.";
+                return console.explain(Problem::new(Kind::AdminForbidden, why));
             }
             Deadline::extend(&request, deadline);
-            Ok(next.run(request).await)
+            let response = next.run(request).await;
+            let is_bare = response.status().is_client_error()
+                && !response.headers().contains_key(CONTENT_TYPE);
+            match response.extensions().get::<Problem>().filter(|_| is_bare) {
+                Some(problem) => console.explain(problem.clone()),
+                None => Ok(response),
+            }
         };
-        let handler = self.handler.route_layer(from_fn(guard));
+        let handler = self.handler.route_layer(from_fn_with_state(app.clone(), guard));
         let signed_in = |route: MethodRouter<Arc<App>>| {
             let route = route.route_layer(from_fn_with_state(app.clone(), require_admin));
             route.route_layer(sessions.clone())

@@ -1,21 +1,28 @@
 //! Bounds the memory that strangers' large bodies take together. One that would go over the budget
-//! waits its turn with the rest of it unread. An ordinary join is too small to wait.
+//! waits its turn unread. An ordinary join is too small to wait.
 
 use std::sync::{Arc, OnceLock};
 
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::Request;
 use axum::middleware::Next;
-use axum::response::Response;
-use futures_util::TryStreamExt;
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
 use tokio::sync::Semaphore;
 
+use crate::app::Error;
+use crate::web::body::discard;
+use crate::web::problem::Problem;
 use crate::web::visitor::MAX_JOIN_FORM_BYTES;
 
 const SMALL_BYTES: usize = 16 * 1024;
+const BUDGET_BYTES: usize = 2 * 1024 * 1024;
+const _: () = assert!(MAX_JOIN_FORM_BYTES <= BUDGET_BYTES, "the largest form would wait for ever");
 
-/// In bytes. Parsing and queueing a body copies it a few times.
-static BUDGET: Semaphore = Semaphore::const_new(4 * 1024 * 1024);
+/// Parsing and queueing a body copies it a few times.
+static BUDGET: Semaphore = Semaphore::const_new(BUDGET_BYTES);
+/// Even one that waits fills its connection's buffers.
+static PLACES: Semaphore = Semaphore::const_new(256);
 
 pub async fn within_body_budget(request: Request, next: Next) -> Response {
     let declared = request.body().size_hint().upper().and_then(|bytes| bytes.try_into().ok());
@@ -23,21 +30,28 @@ pub async fn within_body_budget(request: Request, next: Next) -> Response {
     if length <= SMALL_BYTES {
         return next.run(request).await;
     }
+    let Ok(_place) = PLACES.try_acquire() else {
+        discard(request.into_body()).await;
+        let busy = Error::Overloaded("too many large requests are in progress".into());
+        return Problem::from(busy).into_response();
+    };
     let share = Arc::new(OnceLock::new());
-    let (held, mut read) = (share.clone(), 0);
-    let request = request.map(|body| {
-        Body::from_stream(body.into_data_stream().and_then(move |chunk| {
-            read += chunk.len();
-            let (held, is_large) = (held.clone(), declared.is_some() || read > SMALL_BYTES);
-            async move {
-                if is_large && held.get().is_none() {
-                    let _ = held.set(BUDGET.acquire_many(length as u32).await);
-                }
-                Ok(chunk)
+    let held = share.clone();
+    let next_chunk = move |(mut chunks, read): (BodyDataStream, usize)| {
+        let held = held.clone();
+        async move {
+            if (declared.is_some() || read > SMALL_BYTES) && held.get().is_none() {
+                let _ = held.set(BUDGET.acquire_many(length as u32).await);
             }
-        }))
-    });
-    let response = next.run(request).await;
+            let chunk = chunks.next().await?;
+            let read = read + chunk.as_ref().map_or(0, |bytes| bytes.len());
+            Some((chunk, (chunks, read)))
+        }
+    };
+    let paced = |body: Body| {
+        Body::from_stream(stream::unfold((body.into_data_stream(), 0), next_chunk).fuse())
+    };
+    let response = next.run(request.map(paced)).await;
     drop(share);
     response
 }

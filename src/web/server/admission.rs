@@ -9,13 +9,12 @@ use axum::http::header::{ACCESS_CONTROL_ALLOW_ORIGIN, ACCESS_CONTROL_EXPOSE_HEAD
 use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Router};
-use futures_util::StreamExt;
 use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use tokio::sync::Semaphore;
 
 use crate::app::{App, Error};
-use crate::web::body::{BodyLimit, RawBody};
+use crate::web::body::{BodyLimit, RawBody, discard};
 use crate::web::middleware::around_every_request;
 use crate::web::problem::Problem;
 use crate::web::{MAX_PUBLIC_BODY_BYTES, router};
@@ -113,13 +112,7 @@ async fn give_refusal(
     request: Request,
     _: Next,
 ) -> Response {
-    // With its body unread the connection would be reset, which a proxy reports as a 502.
-    let (mut body, mut read) = (request.into_body().into_data_stream(), 0);
-    while read <= MAX_PUBLIC_BODY_BYTES
-        && let Some(Ok(chunk)) = body.next().await
-    {
-        read += chunk.len();
-    }
+    discard(request.into_body()).await;
     // A page on another site must be able to read when to try again. There is no secret in it.
     let cors = [(ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (ACCESS_CONTROL_EXPOSE_HEADERS, "retry-after")];
     (cors, problem).into_response()

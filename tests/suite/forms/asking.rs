@@ -37,16 +37,23 @@ async fn nothing_is_revoked_removed_or_given_up_on_one_click() {
     let endpoint = app.manage("POST", "/webhooks").json(json!({"url": "https://example.com/"}));
     let id = endpoint.await.is(201).json()["id"].as_str().unwrap().to_owned();
     app.manage("POST", &format!("/webhooks/{id}/secret")).await.is(200);
-    let before = app.everything_stored().await;
+    let stored = async || {
+        join_all(
+            ["api_keys", "admins", "webhook_endpoints", "audit_log"]
+                .map(|table| app.rows_of(table)),
+        )
+        .await
+    };
+    let before = stored().await;
     for (page, button, question) in [
         ("/admin/api-keys", "Revoke", "Revoke the key “App”?"),
         (&format!("{PRODUCT}/questions"), "Remove", "Remove “Role”?"),
         ("/admin/team", "Make viewer", "Make yourself a viewer?"),
         (&format!("/admin/webhooks/{id}/settings"), "Replace the secret", "secret again?"),
     ] {
-        owner.open(page).await.press(button).await.is(200).says(question);
+        owner.open(page).await.press(button).await.reload().await.is(200).says(question);
     }
-    assert_eq!(app.everything_stored().await, before);
+    assert_eq!(stored().await, before);
 }
 
 #[tokio::test]

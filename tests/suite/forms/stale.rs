@@ -97,6 +97,7 @@ async fn a_test_from_an_older_tab_leaves_a_scheduled_broadcast_scheduled() {
     schedule.submit().await.says("It is scheduled.");
     let refused = older.form("Send a test").with("markdown", "Typed.").submit().await.is(409);
     assert_eq!(refused.says("was scheduled since").value_of("markdown"), "Typed.");
+    older.press("Delete the draft").await.is(409);
     assert_eq!(app.texts("SELECT state FROM broadcasts").await, ["scheduled"]);
 }
 
@@ -121,4 +122,61 @@ async fn a_chosen_logo_is_kept_while_another_field_is_put_right() {
     let refused = form.with("boost", "many").with_file("logo", PNG).submit().await.is(400);
     refused.form("Save settings").with("boost", "2").submit().await.says("Saved.");
     assert_eq!(app.rows_in("logos").await, 1);
+}
+
+#[tokio::test]
+async fn a_broadcast_is_not_sent_with_words_that_its_sender_has_not_seen() {
+    let app = TestApp::start().await;
+    app.member(ANN).await;
+    let page = draft(&app.owner().await).await;
+    let question = page.reload().await.press("Send now…").await;
+    page.reload().await.form("Save and preview").with("markdown", "Half-written").submit().await;
+    for (older, button) in [(question, "Send it now"), (page, "Send now…")] {
+        let refused = older.press(button).await.is(409).says("nothing was sent");
+        assert_eq!(refused.value_of("markdown"), "Half-written");
+    }
+    assert!(app.settle().await.is_empty());
+}
+
+#[tokio::test]
+async fn words_typed_into_a_draft_that_was_sent_or_deleted_can_become_a_new_one() {
+    let app = TestApp::start().await;
+    app.member(ANN).await;
+    let owner = app.owner().await;
+    let (sent, deleted) = (draft(&owner).await, draft(&owner).await);
+    sent.reload().await.press("Send now…").await.press("Send it now").await;
+    deleted.reload().await.press("Delete the draft").await;
+    for (older, why) in [(sent, "already been started"), (deleted, "was deleted")] {
+        let refused = older.form("Save and preview").with("markdown", "Typed.").submit().await;
+        refused.is(409).says(why).press("Save and preview").await.says("Saved as a draft");
+    }
+    assert_eq!(app.rows_in("broadcasts WHERE state = 'draft' AND markdown = 'Typed.'").await, 2);
+}
+
+#[tokio::test]
+async fn an_older_tab_neither_switches_the_autopilot_back_on_nor_invites_others_than_it_showed() {
+    let app = TestApp::start().await;
+    app.fill(10).await;
+    let owner = app.owner().await;
+    let older = tab(&owner, "/invites").await.form("Switch on").with("zone", "UTC").submit().await;
+    older.reload().await.press("Switch off").await;
+    older.press("Change the plan").await.is(409).says("it is still off");
+
+    let preview = tab(&owner, "/invites/wave?people=2").await;
+    preview.reload().await.press("Invite 2").await.says("Invited 2.");
+    preview.press("Invite 2").await.says("nobody was invited").press("Invite 2").await;
+    assert_eq!(app.count("invited").await, 4);
+}
+
+#[tokio::test]
+async fn an_older_tab_of_something_deleted_says_so_within_the_console() {
+    let app = TestApp::start().await;
+    let older = tab(&app.owner().await, "/mails").await;
+    app.manage("DELETE", "/products/launch").await.is(204);
+    older
+        .press("Save wording")
+        .await
+        .is(404)
+        .says("may have been deleted")
+        .says("Go to your products");
 }

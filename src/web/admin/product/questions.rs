@@ -7,12 +7,13 @@ use strum::VariantArray;
 use super::route;
 use crate::actions::products;
 use crate::app::Error;
-use crate::domain::product::Product;
+use crate::domain::product::{Product, Settings};
 use crate::domain::questions::{MAX_QUESTIONS, Question, QuestionKind};
+use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::admin::edit::{Edit, STAMP};
-use crate::web::admin::question::{self, is_sure};
+use crate::web::admin::question;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
@@ -54,34 +55,70 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
     render(console, product, product.settings.questions.clone())
 }
 
+/// "Remove" saves the page first, so that nothing typed on it is lost while it asks.
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let product = &console.product(&slug).await?;
-    let page = &route(&product.slug, "/questions");
-    if let Ok(number) = form.get("remove").parse()
-        && !is_sure(&form)
-    {
-        let question = question::Question {
-            title: format!("Remove “{}”?", read_one(&form, number).label),
-            consequence: "It is no longer asked, and leaves the dashboard. The answers so far stay with each entry.".into(),
-            button: "Remove the question",
-            action: page,
-            back: page,
-        };
-        return question.ask(&console, &form);
-    }
-    let questions = read_all(&form);
+    let (questions, stored) = (read_all(&form), &product.settings.questions);
     let mut sent = as_field(&questions);
     sent.push(STAMP, form.get(STAMP));
-    let edit = Edit::new(&sent, &as_field(&product.settings.questions));
+    let edit = Edit::new(&sent, &as_field(stored));
     let saved = async {
-        let merged = serde_json::from_str(edit.checked()?.get(QUESTIONS)).map_err(Error::fault)?;
+        let merged = edit.checked().map_err(|_| changed_elsewhere(stored))?.get(QUESTIONS);
+        let merged = serde_json::from_str(merged).map_err(Error::fault)?;
         products::change(&console.app, &console.actor(), &product.slug, |it| it.questions = merged)
             .await
     };
-    match saved.await {
-        Ok(_) => console.done(page, &edit.notice("Saved.")),
-        Err(error) => render(edit.refused(console, error), product, questions),
+    match (saved.await, form.get("remove").parse()) {
+        (Ok(_), Ok(number)) => {
+            let key = Fields::from_iter([("key", read_one(&form, number).key)]);
+            console.redirect_with(&route(&product.slug, "/questions/remove"), &key)
+        }
+        (Ok(_), Err(_)) => {
+            console.done(&route(&product.slug, "/questions"), &edit.notice("Saved."))
+        }
+        (Err(error), _) => render(edit.refused(console, error), product, questions),
     }
+}
+
+fn changed_elsewhere(stored: &[Question]) -> Error {
+    let labels: Vec<_> = stored.iter().map(|question| format!("“{}”", question.label)).collect();
+    let now = if labels.is_empty() { "none".into() } else { labels.join(", ") };
+    let message = format!(
+        "The questions were changed elsewhere since you opened the page, and are now: {now}. Save \
+         again to replace them with those below."
+    );
+    Error::invalid(QUESTIONS, Phrase::english(message))
+}
+
+pub async fn ask_to_remove(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = console.product(&slug).await?;
+    let (page, key) = (&route(&product.slug, "/questions"), console.query.get("key"));
+    let Some(asked) = product.settings.questions.iter().find(|it| it.key == key) else {
+        return console.redirect(page);
+    };
+    let question = question::Question {
+        title: format!("Remove “{}”?", asked.label),
+        consequence: "It is no longer asked, and leaves the dashboard. The answers so far stay \
+            with each entry."
+            .into(),
+        button: "Remove the question",
+        action: &format!("{page}/remove"),
+        form: &Fields::from_iter([("key", key)]),
+        back: page,
+    };
+    question.ask(&console)
+}
+
+pub async fn remove(
+    console: Console,
+    Segments(slug): Segments<String>,
+    Form(form): Form,
+) -> Answer {
+    let slug = console.product(&slug).await?.slug;
+    let remove =
+        |settings: &mut Settings| settings.questions.retain(|it| it.key != form.get("key"));
+    products::change(&console.app, &console.actor(), &slug, remove).await?;
+    console.done(&route(&slug, "/questions"), "The question is removed.")
 }
 
 /// Questions are numbered from 1, and `up` names one that is to change places with the one above.
@@ -92,7 +129,8 @@ fn read_all(form: &Fields) -> Vec<Question> {
     {
         numbers.swap(number - 2, number - 1);
     }
-    (numbers.into_iter().filter(|number| !form.holds("remove", &number.to_string())))
+    numbers
+        .into_iter()
         .map(|number| read_one(form, number))
         .filter(|question| {
             !(question.label.is_empty() && question.key.is_empty() && question.choices.is_empty())

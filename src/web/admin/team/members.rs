@@ -76,16 +76,26 @@ pub async fn renew_link(console: Console, Segments(id): Segments<Id>) -> Answer 
     }
 }
 
+pub async fn ask_to_step_down(console: Console) -> Answer {
+    if !console.may_change() {
+        return console.redirect("/team");
+    }
+    let question = Question {
+        title: "Make yourself a viewer?".into(),
+        consequence: "You will not be able to change anything, and only another owner can make \
+            you an owner again."
+            .into(),
+        button: "Make me a viewer",
+        action: &format!("/team/{}/role", console.admin.id),
+        form: &Fields::from_iter([("role", "viewer")]),
+        back: "/team",
+    };
+    question.ask(&console)
+}
+
 pub async fn set_role(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
     if id == console.admin.id && role(&form)? == Role::Viewer && !is_sure(&form) {
-        let question = Question {
-  title: "Make yourself a viewer?".into(),
-  consequence: "You will not be able to change anything, and only another owner can make you an owner again.".into(),
-  button: "Make me a viewer",
-  action: &format!("/team/{id}/role"),
-  back: "/team",
- };
-        return question.ask(&console, &form);
+        return console.redirect("/team/step-down");
     }
     match team::set_role(&console.app, &console.actor(), id, role(&form)?).await {
         Ok(Admin { email, role, .. }) => {

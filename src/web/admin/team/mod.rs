@@ -12,6 +12,7 @@ pub fn routes() -> Vec<Route> {
     vec![
         get(Viewer, "/admin/team", members::show),
         post(Owner, "/admin/team", members::invite),
+        get(Viewer, "/admin/team/step-down", members::ask_to_step_down),
         post(Owner, "/admin/team/{id}/link", members::renew_link),
         post(Owner, "/admin/team/{id}/role", members::set_role),
         get(Viewer, "/admin/team/{id}/remove", members::ask_to_remove),

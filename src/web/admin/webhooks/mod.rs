@@ -37,6 +37,7 @@ pub fn routes() -> Vec<Route> {
         post(Owner, "/admin/webhooks/{id}/switch", switch),
         get(Owner, "/admin/webhooks/{id}/secret", show_secret),
         post(Owner, "/admin/webhooks/{id}/secret", replace_secret),
+        get(Owner, "/admin/webhooks/{id}/secret/again", ask_to_replace_again),
         post(Owner, "/admin/webhooks/{id}/delete", delete),
         post(Owner, "/admin/webhooks/{id}/test", log::send_test),
         post(Owner, "/admin/webhooks/{id}/replay", log::replay),
@@ -160,20 +161,29 @@ async fn switch(console: Console, Segments(id): Segments<Id>, Form(form): Form) 
 async fn replace_secret(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
     let overlap_ends = endpoints::get(&console.app, id).await?.old_secret_until;
     if console.app.clock.now() < overlap_ends && !is_sure(&form) {
-        let question = Question {
-            title: "Replace the secret again?".into(),
-            consequence: format!(
-                "It was replaced at {} UTC. The secret from before that stops signing at once, so a \
-                 receiver that still uses it will refuse what it is sent.",
-                console.time(overlap_ends - SECRET_OVERLAP)
-            ),
-            button: "Replace it again",
-            action: &route(id, "/secret"),
-            back: &route(id, "/settings"),
-        };
-        return question.ask(&console, &form);
+        return console.redirect(&route(id, "/secret/again"));
     }
     reveal_secret(&console, &endpoints::replace_secret(&console.app, &console.actor(), id).await?)
+}
+
+async fn ask_to_replace_again(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let overlap_ends = endpoints::get(&console.app, id).await?.old_secret_until;
+    if overlap_ends <= console.app.clock.now() {
+        return console.redirect(&route(id, "/settings"));
+    }
+    let question = Question {
+        title: "Replace the secret again?".into(),
+        consequence: format!(
+            "It was replaced at {} UTC. The secret from before that stops signing at once, so \
+             a receiver that still uses it will refuse what it is sent.",
+            console.time(overlap_ends - SECRET_OVERLAP)
+        ),
+        button: "Replace it again",
+        action: &route(id, "/secret"),
+        form: &Fields::default(),
+        back: &route(id, "/settings"),
+    };
+    question.ask(&console)
 }
 
 fn reveal_secret(console: &Console, endpoint: &Endpoint) -> Answer {

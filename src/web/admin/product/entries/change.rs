@@ -69,6 +69,36 @@ pub async fn change_one(
     }
 }
 
+async fn suited(
+    console: &Console,
+    product: &Product,
+    ids: &[Id],
+    change: &Change,
+) -> Result<Vec<Entry>, Error> {
+    let mut entries = db::entries::by_ids(&mut *console.read().await?, ids).await?;
+    entries.retain(|entry| entry.product == product.slug && change.suits(entry));
+    Ok(entries)
+}
+
+pub async fn ask_to_remove(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let (console, product) = (&console, &console.product(&slug).await?);
+    let ids = console.query.get("ids").split('.').filter_map(|id| id.parse().ok());
+    let erasing = console.query.holds("action", "erase");
+    let change = if erasing { Change::Erase } else { Change::Remove };
+    let entries =
+        suited(console, product, &Vec::from_iter(ids.take(MAX_SELECTION)), &change).await?;
+    if entries.is_empty() {
+        return console.redirect(&route(&product.slug, "/entries"));
+    }
+    // The answer is sent there, so a link from elsewhere must not be able to name another route.
+    let is_own = |back: &&str| {
+        back.starts_with("/entries?")
+            || entries.iter().any(|entry| *back == format!("/entries/{}", entry.id))
+    };
+    let back = console.query.find("back").filter(is_own).unwrap_or("/entries");
+    console.answer(&AreYouSure { console, product, erasing, entries, back })
+}
+
 /// Makes the change and returns to `back`, or asks first if it cannot be undone.
 async fn apply(
     console: &Console,
@@ -79,11 +109,14 @@ async fn apply(
 ) -> Result<Answer, Error> {
     let (change, done) = read(form)?;
     if matches!(change, Change::Remove | Change::Erase) && ids.len() <= MAX_SELECTION {
-        let mut entries = db::entries::by_ids(&mut *console.read().await?, ids).await?;
-        entries.retain(|entry| entry.product == product.slug && change.suits(entry));
-        let erasing = matches!(change, Change::Erase);
+        let (entries, erasing) =
+            (suited(console, product, ids, &change).await?, matches!(change, Change::Erase));
         if !is_sure(form) && !entries.is_empty() {
-            return Ok(console.answer(&AreYouSure { console, product, erasing, entries, back }));
+            let ids =
+                entries.iter().map(|entry| entry.id.to_string()).collect::<Vec<_>>().join(".");
+            let query =
+                Fields::from_iter([("action", form.get("action")), ("ids", &ids), ("back", back)]);
+            return Ok(console.redirect_with(&route(&product.slug, "/entries/remove"), &query));
         }
         // A pending entry's page goes with it.
         let deletes = !erasing && entries.iter().any(|entry| entry.status() == Status::Pending);
@@ -114,10 +147,12 @@ async fn apply(
     if matches!(change, Change::Confirm | Change::Resend | Change::Reinstate)
         && let blocked @ 1.. = reach::count_suppressed(&console.app, ids).await?
     {
-        notice += &format!(
-            " {} suppressed, and will get no mail.",
-            counted(blocked as i64, "address is", "addresses are")
-        );
+        if matches!(change, Change::Resend) {
+            let mailed = counted(changed.saturating_sub(blocked) as i64, "entry", "entries");
+            notice = format!("{done} {mailed}.");
+        }
+        let addresses = counted(blocked as i64, "address is", "addresses are");
+        notice += &format!(" {addresses} suppressed, and will get no mail.");
     }
     Ok(console.done(&route(&product.slug, back), &notice))
 }

@@ -7,6 +7,6 @@ mod list;
 mod story;
 
 pub use add::{add, new};
-pub use change::{change_one, change_selection};
+pub use change::{ask_to_remove, change_one, change_selection};
 pub use list::list;
 pub use story::show;
