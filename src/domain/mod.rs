@@ -31,6 +31,7 @@ pub mod question_keys;
 pub mod questions;
 pub mod referral_code;
 pub mod role;
+pub mod shallow_json;
 pub mod source;
 pub mod standing;
 pub mod text;

@@ -1,6 +1,5 @@
 //! Joining, and asking for one's link again. Both answer alike whatever is known of the address.
 
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::actions::products;
@@ -14,6 +13,7 @@ use crate::domain::form_fields::EMAIL;
 use crate::domain::product::Product;
 use crate::domain::questions::{MAX_ANSWERS_BYTES, check_answers};
 use crate::domain::referral_code::Referrals;
+use crate::domain::shallow_json;
 use crate::domain::source::Source;
 use crate::i18n::{Language, Phrase};
 use crate::limits::captcha::{CaptchaFailure, LIFETIME, Solved};
@@ -95,7 +95,10 @@ fn stored_answers(
             Phrase::new("answers-too-long").number("percent", excess),
         )]);
     }
-    let parsed: Value = serde_json::from_str(given)
+    // An answer is at most an array of choices. Without questions, the text is stored as it came.
+    let is_object = given.starts_with('{');
+    let levels = if is_object && !product.settings.questions.is_empty() { 2 } else { 0 };
+    let parsed = shallow_json::parse(given, levels)
         .map_err(|error| vec![FieldError::new("answers", Phrase::english(error))])?;
     match product.settings.questions.as_slice() {
         [] => Ok(given.into()),

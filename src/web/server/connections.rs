@@ -20,6 +20,7 @@ use tokio::task::{Id, JoinError, JoinSet};
 
 use super::activity::{Activity, Awaited, Load, Wait};
 use super::admission::Admission;
+use super::short_reads::ShortReads;
 use super::watched::Watched;
 use crate::app::App;
 
@@ -147,6 +148,8 @@ async fn serve(
         Ok::<_, Infallible>(response)
     });
     let _ = stream.set_nodelay(true);
+    let (reader, writer) = stream.into_split();
+    let stream = tokio::io::join(ShortReads(reader), writer);
     let connection = http1::Builder::new()
         .max_header_size(MAX_HEAD_BYTES)
         .max_buf_size(MAX_HEAD_BYTES)

@@ -6,6 +6,7 @@
 mod activity;
 mod admission;
 mod connections;
+mod short_reads;
 mod watched;
 
 use std::net::SocketAddr;

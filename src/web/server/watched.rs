@@ -9,8 +9,6 @@ use std::task::{Context, Poll};
 
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
 use hyper::rt::{Read, ReadBufCursor, Write};
-use hyper_util::rt::TokioIo;
-use tokio::net::TcpStream;
 
 use super::activity::{Activity, Awaited};
 
@@ -42,7 +40,7 @@ impl Body for Watched<Incoming> {
 }
 
 /// A read says nothing, since hyper also reads during our move, to notice a hang-up.
-impl Read for Watched<TokioIo<TcpStream>> {
+impl<T: Read + Unpin> Read for Watched<T> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -52,7 +50,7 @@ impl Read for Watched<TokioIo<TcpStream>> {
     }
 }
 
-impl Write for Watched<TokioIo<TcpStream>> {
+impl<T: Write + Unpin> Write for Watched<T> {
     fn poll_write(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
