@@ -50,7 +50,7 @@ test("the same works in a frame on the owner's site, with third-party cookies bl
   await friend.goto(shareUrl);
   assert.equal(friend.url(), siteUrl + new URL(shareUrl).search);
   const frame = friend.frameLocator("iframe");
-  const referralArrives = () => frame.locator('input[name="ref"]').waitFor({ state: "attached" });
+  const referralArrives = () => frame.locator('input[name="ref"]').first().waitFor({ state: "attached" });
   await referralArrives();
   const cookies = await frame.locator("html").evaluate(() => {
     document.cookie = "probe=1; SameSite=None; Secure";
