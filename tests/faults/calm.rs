@@ -78,7 +78,7 @@ async fn start_the_autopilot_on_every_node(Crowd { site, client, .. }: &Crowd<'_
         .collect();
     let start = Request::post("/admin/products/launch/invites/autopilot")
         .header(COOKIE, cookies.join("; "))
-        .form(format!("plan=seats&seats={SEATS}"));
+        .form(format!("plan=seats&seats={SEATS}&sure=yes"));
     for answer in
         try_join_all(site.nodes.iter().map(|node| client.expect(node, &start, 303))).await?
     {
