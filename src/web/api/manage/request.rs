@@ -19,6 +19,7 @@ use crate::i18n::Phrase;
 use crate::web::body::{JsonBody, RawBody};
 use crate::web::fields::Fields;
 use crate::web::middleware::Caller;
+use crate::web::paged::Paged;
 use crate::web::problem::Problem;
 
 pub const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
@@ -66,9 +67,10 @@ impl Paging {
         rows: &mut Vec<T>,
         cursor_of: impl Fn(&T) -> C,
     ) -> Option<String> {
-        let has_more = rows.len() as i64 > self.limit;
-        rows.truncate(self.limit as usize);
-        rows.last().filter(|_| has_more).map(|last| cursor_of(last).to_string())
+        let page = Paged::cut(std::mem::take(rows), self.limit as usize);
+        let cursor = page.continues_after().map(|last| cursor_of(last).to_string());
+        *rows = page.rows;
+        cursor
     }
 }
 
