@@ -127,7 +127,7 @@ impl Autopilot {
         let is_owed = |slot: Time| self.done_until < slot && now.since(slot) < MAKE_UP_WITHIN;
         match self.plan {
             _ if self.paused => 0,
-            Plan::Seats { seats } => (seats - seated).max(0),
+            Plan::Seats { seats } => seats.saturating_sub(seated).max(0),
             Plan::Daily { size, .. } if self.plan.slot(now, 0).is_some_and(is_owed) => size,
             Plan::Daily { .. } => 0,
         }
@@ -178,6 +178,15 @@ mod tests {
         assert_eq!(pilot.turn_of(51, now), Some(time("2027-03-29T07:00Z")));
         let skipped = daily("02:30", "2027-03-27T12:00Z");
         assert_eq!(skipped.turn_of(1, now), Some(time("2027-03-28T01:30Z")));
+    }
+
+    #[test]
+    fn no_number_of_seats_overflows() {
+        let pilot = Autopilot {
+            plan: Plan::Seats { seats: i64::MIN },
+            ..daily("09:00", "2027-01-01T00:00Z")
+        };
+        assert_eq!(pilot.owed(pilot.done_until, 1), 0);
     }
 
     #[test]
