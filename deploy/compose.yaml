@@ -3,6 +3,8 @@ name: waitlist
 
 services:
   waitlist:
+    # A release's image, if .env names one. `up --build` builds this checkout instead.
+    image: ${WAITLIST_IMAGE:-waitlist}
     build: ..
     restart: unless-stopped
     env_file: .env

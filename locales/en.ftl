@@ -8,6 +8,7 @@ privacy = Privacy
 optional = (optional)
 choose = Choose…
 to-start = Go to the start
+close = Close
 
 seconds = { $count } { $count ->
         [one] second
@@ -34,6 +35,32 @@ join-title = Join the waitlist for { $product }
 join-lead = Be among the first to get in. Leave your address, and we will save you a place.
 join-invited = A friend invited you
 join-button = Join the waitlist
+second-step-title = Almost there
+how-title = How it works
+how-join = Take a number
+how-join-text = Leave your address and see your number at once. One click in our email confirms it.
+how-share = Bring your friends
+how-share-text = You get a link to share. Each friend who joins through it and confirms can move you up the line.
+how-invite = Get your invite
+how-invite-text = We write to you when it is your turn. Until then, you can check your place at any time.
+features-title = What you get
+questions-title = Good to know
+question-when = When do I get in?
+question-when-text = People are invited from the front of the line. You get an email when it is your turn.
+question-sooner = Can I get in sooner?
+question-address = What if I change my mind?
+question-address-text = On your own page you can stop our updates, leave the line, and download or erase your data.
+rewards-offer = Bring friends, earn rewards
+countdown-title = Not long now
+countdown-days = days
+countdown-hours = hours
+countdown-minutes = min
+countdown-seconds = sec
+waiting-people = { $count ->
+        [one] person is waiting
+       *[other] people are waiting
+    }
+preview-my-place = My place in line
 join-count = { $count ->
         [one] 1 person is waiting.
        *[other] { GROUPED($count) } people are waiting.
@@ -47,14 +74,49 @@ captcha-needs-scripts = This form needs JavaScript for a short check that keeps 
 captcha-needs-https = This form’s spam check only runs over https. Please open the page with https://, or tell the site’s owner.
 
 inbox-title = Check your inbox
-inbox-text = We are sending you a link. Open it to get your place in line.
 inbox-text-find = If that address is on the list, we are sending it a link to your place.
 inbox-typo = If so, please enter your address again.
 inbox-printed = This server has no mail service yet, so the email is printed in the terminal where it runs.
 inbox-paused = Our email is held up at the moment. Your request is saved, and the link will follow as soon as we can send it.
-inbox-delay = Many people are joining right now, so the email will take about { $wait }.
+inbox-delay = There is a queue for our email, so yours will take about { $wait }.
 inbox-help = Nothing there? Look in your spam folder. We send at most one email an hour.
 inbox-again = Use another address
+inbox-open = Open { $webmail }
+inbox-sender = The email comes from { $sender }.
+inbox-soon = At the moment, ours leave within a minute.
+not-you = Not you?
+open-my-page = Open my page
+
+## The ticket
+
+ticket-title = Your ticket
+ticket-you-are = You are number
+ticket-held = We hold your place until { $life } after our email leaves.
+ticket-estimate = This is an estimate. Your place is set when you confirm.
+ticket-launched = The wait is over. Confirm your address, and we will let you in to { $product }.
+ticket-open-link = Open the link that we send to this address:
+ticket-open-link-elsewhere = Open the link that we send to the address that you typed.
+ticket-correct = Correct it
+ticket-help = No email, or confirmed already?
+ticket-confirmed-before = If you have confirmed, you keep the place that you have, and the link in our email shows it. This page stays as it is.
+ticket-friends = Joined through your link
+ticket-friends-count = A friend counts once both of you have confirmed, in either order.
+
+## Signing in
+
+sign-in-or = or
+sign-in-or-confirm = or confirm now, with no email
+sign-in-with = Continue with { $provider }
+sign-in-answer-first = Please answer these first, and then continue with { $provider }.
+sign-in-cancelled = The sign-in was cancelled. You can try again, or go on by email.
+sign-in-failed = Signing in with { $provider } did not work. You can try again, or go on by email.
+sign-in-unvouched = { $provider } cannot vouch that { $address } is yours, so please go on by email.
+sign-in-no-address = { $provider } gave us no address that we can use, so please go on by email.
+sign-in-expired = That sign-in is over, or was started in another browser. Please start again.
+sign-in-withdrawn = That way of signing in is no longer offered. Please go on by email.
+sign-in-unknown = { $address } is not on this waitlist.
+
+## Confirming
 
 confirm-title = One step left
 confirm-text = You are not finished yet. Press the button to get your place on the waitlist for { $product }.
@@ -64,6 +126,7 @@ confirm-button = Confirm my place
 expired-title = This link no longer works
 expired-text = It has expired, or been replaced. Enter the address that you joined with. If it is still on the list, we will send you a new link.
 expired-which = Waitlist
+expired-unlisted = If yours is not here, use “Find my place” on the page where you joined.
 expired-button = Send me a new link
 
 find-title = Find my place
@@ -79,6 +142,8 @@ status-waiting = { $count ->
        *[other] of { GROUPED($count) } people waiting
     }
 story-joined = You joined as number { GROUPED($position) }.
+story-by-joining = Places go by when people joined, if they confirm in time.
+story-passed = Someone who joined before you has confirmed since you did, and so has gone ahead of you.
 story-forward = Since then you have moved up { GROUPED($places) } { $places ->
     [one] place
    *[other] places
@@ -101,6 +166,7 @@ story-friends-no-gain = { $count ->
     } joined through your link.
 story-one-more = Right now, one more friend would take you to number { GROUPED($rank) }.
 story-first = Nobody is ahead of you.
+story-title = How you got here
 story-reranking = The line is being reordered, so these numbers may change in a moment.
 
 share-title = Invite your friends
@@ -119,6 +185,14 @@ share-message = Join me on the waitlist for { $product }
 
 rewards-title = Rewards
 reward-reached = Reached
+reward-next = { $count ->
+        [one] 1 more friend earns you:
+       *[other] { GROUPED($count) } more friends earn you:
+    }
+reward-first = { $count ->
+        [one] 1 friend earns you:
+       *[other] { GROUPED($count) } friends earn you:
+    }
 reward-progress = { GROUPED($count) } of { GROUPED($needed) } { $needed ->
         [one] friend
        *[other] friends
@@ -138,6 +212,7 @@ credit-referrals-off = Not counted: referrals were switched off at the time
 
 leaderboard-title = Leaderboard
 leaderboard-empty = Nobody has brought a friend yet.
+leaderboard-you = You
 leaderboard-friends = { GROUPED($count) } { $count ->
         [one] friend
        *[other] friends
@@ -145,7 +220,7 @@ leaderboard-friends = { GROUPED($count) } { $count ->
 
 ## A person's own entry
 
-entry-title = Your entry
+entry-title = Your email and your data
 message-title = Write to us
 message-label = Your message. We will reply by email.
 message-button = Send message
@@ -233,12 +308,14 @@ see-your-place = See my place
 plain-number = { GROUPED($number) }
 mail-confirm-subject = Confirm your place on the waitlist for { $product }
 mail-confirm-text = One click, and your place in line is saved.
+mail-confirm-again-subject = Still want your place on the waitlist for { $product }?
+mail-confirm-again-text = This address was entered for { $product }, and has not been confirmed yet. One click is all that it takes.
 mail-import-text = You signed up for { $product } earlier, and its waitlist has moved here. Confirm to keep a place in line.
 mail-confirm-note = The link works for { $life }. If you did not ask to join, ignore this email, and you will not be added.
 mail-welcome-subject = You are number { GROUPED($position) } on the waitlist for { $product }
 mail-welcome-text = Your place is confirmed. We will write to you when it is your turn.
 mail-rank = Right now you are number { GROUPED($rank) } in line.
-mail-keep-private = Keep this email: its button opens your own page, so please do not forward it.
+mail-keep-private = The button opens your own page, so keep that link to yourself.
 mail-reminder-subject = Here is your link for { $product } again
 mail-reminder-text = You are already on the waitlist, so there is nothing more to do.
 mail-reminder-left = You are no longer in line, and can come back at any time.
@@ -254,6 +331,61 @@ mail-reward-text = { $count ->
         [one] 1 friend has
        *[other] { GROUPED($count) } friends have
     } joined through your link, and you have reached this reward:
+coupon-code = Your code for it:
+coupon-owed = Its codes have run out for now. We will mail you yours as soon as there are new ones.
+coupons-title = Your reward codes
+coupon-again = Mail me the code again
+done-coupon-again = Your code is on its way by email.
+reward-held = Being reviewed
+mail-prize-subject = You have won a prize from { $product }
+mail-prize-text = The contest is decided, and this prize is yours:
+mail-prize-next = The contest’s rules say how prizes are handed over. Your page links to them and to the results.
+mail-declined-subject = Your prize from { $product } has been passed on
+mail-declined-text = The team has recorded that you declined this prize, so it goes to the next in order. If that is wrong, please tell them.
+step-nudge-subject = Get into { $product } sooner
+step-nudge-subject-applying = Know someone who would like { $product }?
+step-nudge-text = You are number { $rank } in line. Each friend who joins through your link moves you up: { $share }
+step-nudge-text-applying = Friends can join through your own link: { $share }
+step-friend-subject = A friend joined, and you moved up
+step-friend-subject-applying = A friend joined through your link
+step-friend-text = You are now number { $rank } in line for { $product }. Friends so far: { $referrals }. Here is your link for the next one: { $share }
+step-friend-text-applying = Thank you for telling people about { $product }. Friends so far: { $referrals }. Here is your link for the next one: { $share }
+step-check-in-subject = You are still on the list for { $product }
+step-check-in-text = Thank you for waiting. You are number { $rank } in line, and we will mail you when it is your turn. [Open your page]({ $status } "button")
+step-check-in-text-applying = Thank you for waiting. We will mail you if there is a place for you. [Open your page]({ $status } "button")
+contest-upcoming = This contest starts in { $wait }, at { $time }.
+contest-running = Bring friends to win. The contest ends in { $wait }, at { $time }.
+contest-ending = The contest ends in { $wait }, at { $time }.
+contest-frozen = The contest has ended. The team is checking the entries.
+contest-published = The list of entrants is final. The draw takes place at { $time } or soon after.
+contest-decided = The contest is decided.
+contest-cancelled = This contest was cancelled at { $time }. The reason given: { $reason }
+contest-top-prize = Place { $place }
+contest-draw-prize = By draw
+contest-more = All prizes and the rules
+contest-results = Results and rules
+contest-not-entered = You take part as soon as a friend joins through your link and confirms.
+contest-own-friends = Your friends who count in it: { GROUPED($count) }.
+contest-own-place = You are in place { $place }.
+contest-own-code = Your code on the public list:
+contest-own-out = You do not take part in this contest any more.
+contest-own-disqualified = The team has disqualified you from this contest.
+contest-own-prize = You have won: { $prize }
+contest-own-declined = Your prize is recorded as declined.
+contest-own-no-prize = You have not won this time.
+contest-prizes = Prizes
+contest-no-winner = No winner
+contest-rules = Rules
+contest-how = Friends count who confirm from { $start } until { $end }. Top prizes go to those who bring the most, and a tie to whoever got there first. In a draw, each friend is one chance. Nobody wins twice.
+contest-check = Check it yourself
+contest-counts = The list was published at { $time }. Entrants: { GROUPED($count) }. Disqualified: { GROUPED($disqualified) }.
+contest-hash = The list’s SHA-256:
+contest-round = The draw takes its randomness from round { $round } of drand, a public beacon. Nobody could know that round when the list was fixed.
+contest-declined = Declined a prize:
+contest-limits = This shows that the winners follow from the list. It cannot show that every entrant is a real person.
+contest-list-file = Download the list
+contest-results-file = Download the results
+contest-verify = This command checks that file:
 
 ## Refusals
 
@@ -280,6 +412,11 @@ problem-other = That did not work
 problem-reference = Reference: { $id }
 error-unknown-product = There is no waitlist with that name. It may be misspelt, or have been deleted.
 error-closed = This waitlist takes no more joins. If you joined earlier, your place is safe.
+code-unknown = We do not know that code. Please check how it is spelt.
+code-used = That code has been used up.
+code-ended = That code has ended.
+code-guessing = Too many wrong codes were tried from here. You can try a code again in { $wait }.
+code-not-used = The code was not used, and nothing has changed.
 error-captcha-missing = One more step: a short check (captcha) keeps spam out. Please send the form again from here.
 error-captcha-wrong = The spam check (captcha) failed, expired or was used before. Please try again.
 error-captcha-unverifiable = We could not reach the service behind the spam check (captcha). Please try again in a moment.
@@ -290,3 +427,99 @@ error-too-many-requests = Too many requests. Please try again in { $wait }.
 error-allowance-used = That makes { $used } of { $limit } allowed in { $period }. Please try again in { $wait }.
 error-overloaded = We are very busy, and could not finish that. Please try again in a few seconds.
 error-fault = Something went wrong on our side. Please try again later.
+error-offline = We could not reach the waitlist. Please check your connection, and try again.
+
+## Codes, guest passes and rejection
+
+code-ask = Have a code?
+code-label = Your code or guest pass
+code-title = You are invited to { $product }
+code-lead = Leave your address and confirm it, and you are in with no wait.
+code-pill = Code { $code }: no wait
+code-pass-pill = Your guest pass: no wait
+code-button = Let me in
+code-offer-line = You can still join the waitlist below.
+code-too-late = Your code could no longer let you in when you confirmed.
+done-code = Your code has let you in.
+ticket-code-title = You are almost in
+ticket-code-text = Your code is used when you confirm. If it still works then, you are in at once.
+confirm-text-code = You are not finished yet. Press the button to use your code for { $product }.
+mail-code-subject = Confirm your address to get in to { $product }
+mail-code-text = One click uses your code. If it still works, you are in with no wait.
+mail-admission-text = Your code has let you in to { $product }, with no wait.
+passes-title = Your guest passes
+passes-left = Passes left: { $count }.
+passes-used = { $count ->
+    [one] 1 guest has come in with yours.
+   *[other] { $count } guests have come in with yours.
+}
+passes-by-mail = Your passes come only by email, since people pass this page around.
+passes-again = Email me my passes
+passes-none = You have no pass left, so nothing was sent.
+done-passes-again = We are sending you your passes.
+mail-passes-subject = Your guest passes for { $product }
+mail-passes-text = { $count ->
+    [one] You can bring 1 guest to { $product }, with no wait. Send them this link:
+   *[other] You can bring { $count } guests to { $product }, with no wait. Send each of them one of these links:
+}
+mail-passes-note = A pass lets in one person: the first who confirms their address with it.
+own-page-title = Your page
+applied-title = We have your application
+applied-text = There is nothing more that you need to do. If we can let you in to { $product }, we will write to you.
+ticket-applied = It counts once you have confirmed your address.
+rejected-title = About your request to join { $product }
+rejected-text = Thank you for your interest. We are sorry that we cannot let you in at this time.
+rejected-page = We cannot let you in at this time. You can download or erase your data below.
+updates-none = We send you no updates.
+mail-reminder-page = We have your address already. This button opens your page.
+
+## Where a product hides ranks, each of these takes the place of the message without its ending
+
+join-title-applying = Apply for access to { $product }
+join-lead-applying = Leave your address to apply. We will write to you if we can let you in.
+join-button-applying = Apply
+how-join-applying = Apply
+how-join-text-applying = Leave your address. One click in our email confirms it.
+how-invite-text-applying = We write to you if we can let you in.
+question-when-text-applying = We choose among the applications. You get an email if we can let you in.
+question-address-text-applying = On your own page you can stop our updates, withdraw your application, and download or erase your data.
+consent-applying = I agree to get emails about my application and the launch of { $product }. I can stop them at any time.
+error-closed-applying = We take no more applications. If you applied earlier, we still have yours.
+code-offer-line-applying = You can still apply below.
+inbox-text-find-applying = If that address has applied, we are sending it a link to your page.
+ticket-title-applying = Your application
+ticket-confirmed-before-applying = If you have confirmed, there is nothing more to do. This page stays as it is.
+confirm-text-applying = You are not finished yet. Press the button to confirm your application to { $product }.
+confirm-button-applying = Confirm my application
+find-title-applying = Find my application
+status-title-applying = Your application
+share-text-applying = Share your link with anyone who would like it:
+updates-on-applying = You get updates about { $product }. If you stop them, your application stands.
+updates-stopped-applying = You no longer get updates. Your application stands.
+updates-pending-applying = You have not confirmed your address, so your application does not count yet. You can stop our emails all the same.
+updates-left-applying = Your application is withdrawn, so you get no updates.
+leave-title-applying = Withdraw my application
+leave-text-applying = We will email you a link for applying again.
+leave-text-blocked-applying = We cannot email you a link for applying again.
+leave-not-in-line-applying = There is no open application to withdraw.
+left-title-applying = You have withdrawn your application
+removed-title-applying = Your application is no longer open
+come-back-applying = Apply again
+come-back-text-applying = You can apply again at any time.
+came-back-text-applying = You withdrew your application, and have since applied again.
+credit-referrer-away-applying = Not counted: your application was not open at the time
+erase-text-applying = This removes your address, your answers and your application. We keep only coded fingerprints that prevent abuse.
+invite-title-applying = You are invited
+invite-expired-text-applying = Your invite was not used in time. You can apply again.
+invite-gone-text-applying = We will write to you again if we can let you in.
+see-your-place-applying = Open my page
+mail-confirm-subject-applying = Confirm your application to { $product }
+mail-confirm-text-applying = One click, and your application counts.
+mail-confirm-again-subject-applying = Still want to apply to { $product }?
+mail-import-text-applying = You applied to { $product } earlier, and its applications have moved here. Confirm to keep yours.
+mail-welcome-subject-applying = We have your application to { $product }
+mail-welcome-text-applying = Your address is confirmed. We will write to you if we can let you in.
+mail-reminder-text-applying = We have your application, so there is nothing more to do.
+mail-reminder-left-applying = Your application is no longer open, and you can apply again at any time.
+mail-left-subject-applying = You have withdrawn your application to { $product }
+mail-left-text-applying = If you change your mind, you can apply again.

@@ -7,6 +7,7 @@ privacy = Privacidad
 optional = (opcional)
 choose = Elige…
 to-start = Ir al inicio
+close = Cerrar
 
 seconds = { $count } { $count ->
         [one] segundo
@@ -33,6 +34,32 @@ join-title = Únete a la lista de espera de { $product }
 join-lead = Entra antes que nadie. Déjanos tu correo y te guardamos un lugar.
 join-invited = Alguien te ha invitado
 join-button = Unirme a la lista
+second-step-title = Ya casi está
+how-title = Cómo funciona
+how-join = Toma tu número
+how-join-text = Deja tu dirección y verás tu número al instante. Un clic en nuestro correo lo confirma.
+how-share = Trae a tus amigos
+how-share-text = Recibes un enlace para compartir. Cada amigo que se una con él y confirme puede hacerte avanzar.
+how-invite = Recibe tu invitación
+how-invite-text = Te escribimos cuando sea tu turno. Hasta entonces, puedes ver tu puesto cuando quieras.
+features-title = Lo que te espera
+questions-title = Conviene saber
+question-when = ¿Cuándo entro?
+question-when-text = Se invita desde el principio de la cola. Recibirás un correo cuando sea tu turno.
+question-sooner = ¿Puedo entrar antes?
+question-address = ¿Y si cambio de idea?
+question-address-text = En tu página puedes dejar de recibir novedades, salir de la cola y descargar o borrar tus datos.
+rewards-offer = Trae amigos y gana recompensas
+countdown-title = Ya falta poco
+countdown-days = días
+countdown-hours = horas
+countdown-minutes = min
+countdown-seconds = seg
+waiting-people = { $count ->
+        [one] persona espera
+       *[other] personas esperan
+    }
+preview-my-place = Mi puesto en la cola
 join-count = { $count ->
         [one] Hay 1 persona esperando.
        *[other] Hay { GROUPED($count) } personas esperando.
@@ -46,14 +73,49 @@ captcha-needs-scripts = Este formulario necesita JavaScript para una breve compr
 captcha-needs-https = La comprobación contra el spam de este formulario solo funciona con https. Abre la página con https:// o avisa al equipo del sitio.
 
 inbox-title = Revisa tu correo
-inbox-text = Te estamos enviando un enlace. Ábrelo para conseguir tu lugar en la fila.
 inbox-text-find = Si esa dirección está en la lista, le enviaremos un enlace a tu lugar.
 inbox-typo = Si es así, vuelve a escribir tu dirección.
 inbox-printed = Este servidor aún no tiene servicio de correo, así que el mensaje aparece en la terminal donde se ejecuta.
 inbox-paused = Nuestros correos van con retraso en este momento. Tu solicitud está guardada, y te enviaremos el enlace en cuanto podamos.
-inbox-delay = Mucha gente se está uniendo ahora mismo, así que el correo tardará aproximadamente { $wait }.
+inbox-delay = Nuestros correos están en cola, así que el tuyo tardará aproximadamente { $wait }.
 inbox-help = ¿No ha llegado nada? Mira en la carpeta de spam. Enviamos como máximo un correo por hora.
 inbox-again = Usar otra dirección
+inbox-open = Abrir { $webmail }
+inbox-sender = El correo viene de { $sender }.
+inbox-soon = Ahora mismo, nuestros correos salen en menos de un minuto.
+not-you = ¿No eres tú?
+open-my-page = Abrir mi página
+
+## The ticket
+
+ticket-title = Tu turno
+ticket-you-are = Eres el número
+ticket-held = Te guardamos el lugar hasta { $life } después de que salga nuestro correo.
+ticket-estimate = Es una estimación. Tu lugar se fija cuando confirmas.
+ticket-launched = La espera ha acabado. Confirma tu dirección y te daremos acceso a { $product }.
+ticket-open-link = Abre el enlace que enviamos a esta dirección:
+ticket-open-link-elsewhere = Abre el enlace que enviamos a la dirección que escribiste.
+ticket-correct = Corregir
+ticket-help = ¿No llega el correo, o ya confirmaste?
+ticket-confirmed-before = Si ya confirmaste, conservas tu lugar, y el enlace de nuestro correo te lo muestra. Esta página no cambia.
+ticket-friends = Se han unido con tu enlace
+ticket-friends-count = Una persona cuenta en cuanto tú y ella han confirmado, en cualquier orden.
+
+## Signing in
+
+sign-in-or = o
+sign-in-or-confirm = o confirma ahora, sin correo
+sign-in-with = Continuar con { $provider }
+sign-in-answer-first = Responde primero a estas preguntas y luego continúa con { $provider }.
+sign-in-cancelled = Se canceló el inicio de sesión. Puedes volver a intentarlo o seguir por correo.
+sign-in-failed = No se pudo iniciar sesión con { $provider }. Puedes volver a intentarlo o seguir por correo.
+sign-in-unvouched = { $provider } no puede garantizar que { $address } sea tu dirección, así que sigue por correo.
+sign-in-no-address = { $provider } no nos dio ninguna dirección que podamos usar, así que sigue por correo.
+sign-in-expired = Ese inicio de sesión ya terminó o empezó en otro navegador. Vuelve a empezar.
+sign-in-withdrawn = Esa forma de iniciar sesión ya no está disponible. Sigue por correo.
+sign-in-unknown = { $address } no está en esta lista de espera.
+
+## Confirming
 
 confirm-title = Solo falta un paso
 confirm-text = Aún no has terminado. Pulsa el botón para conseguir tu lugar en la lista de espera de { $product }.
@@ -63,6 +125,7 @@ confirm-button = Confirmar mi lugar
 expired-title = Este enlace ya no funciona
 expired-text = Ha caducado o se ha sustituido. Escribe la dirección con la que te apuntaste. Si sigue en la lista, te enviaremos un enlace nuevo.
 expired-which = Lista de espera
+expired-unlisted = Si la tuya no aparece, busca tu puesto en la página donde te apuntaste.
 expired-button = Recibir un enlace nuevo
 
 find-title = Encontrar mi lugar
@@ -78,6 +141,8 @@ status-waiting = { $count ->
        *[other] de { GROUPED($count) } personas en espera
     }
 story-joined = Te uniste con el número { GROUPED($position) }.
+story-by-joining = Los lugares siguen el orden de inscripción, si se confirma a tiempo.
+story-passed = Alguien que se unió antes que tú ha confirmado después, y por eso se te ha adelantado.
 story-forward = Desde entonces has avanzado { GROUPED($places) } { $places ->
     [one] lugar
    *[other] lugares
@@ -100,6 +165,7 @@ story-friends-no-gain = { $count ->
     } unido con tu enlace.
 story-one-more = Ahora mismo, una persona más te llevaría al número { GROUPED($rank) }.
 story-first = No hay nadie delante de ti.
+story-title = Cómo has llegado aquí
 story-reranking = La fila se está reordenando, así que estos números pueden cambiar en un momento.
 
 share-title = Invita a tus amistades
@@ -118,6 +184,14 @@ share-message = Únete conmigo a la lista de espera de { $product }
 
 rewards-title = Recompensas
 reward-reached = Conseguida
+reward-next = { $count ->
+        [one] 1 amigo más y consigues:
+       *[other] { GROUPED($count) } amigos más y consigues:
+    }
+reward-first = { $count ->
+        [one] Con 1 amigo consigues:
+       *[other] Con { GROUPED($count) } amigos consigues:
+    }
 reward-progress = { GROUPED($count) } de { GROUPED($needed) } { $needed ->
         [one] persona
        *[other] personas
@@ -137,6 +211,7 @@ credit-referrals-off = No cuenta: en ese momento las invitaciones estaban desact
 
 leaderboard-title = Clasificación
 leaderboard-empty = Todavía nadie ha traído a otra persona.
+leaderboard-you = Tú
 leaderboard-friends = { GROUPED($count) } { $count ->
         [one] persona
        *[other] personas
@@ -144,7 +219,7 @@ leaderboard-friends = { GROUPED($count) } { $count ->
 
 ## A person's own entry
 
-entry-title = Tu inscripción
+entry-title = Tus correos y tus datos
 message-title = Escríbenos
 message-label = Tu mensaje. Te responderemos por correo.
 message-button = Enviar mensaje
@@ -232,12 +307,14 @@ see-your-place = Ver mi lugar
 plain-number = { GROUPED($number) }
 mail-confirm-subject = Confirma tu lugar en la lista de espera de { $product }
 mail-confirm-text = Un clic, y tu lugar queda reservado.
+mail-confirm-again-subject = ¿Aún quieres tu lugar en la lista de espera de { $product }?
+mail-confirm-again-text = Esta dirección se apuntó a { $product } y aún no está confirmada. Basta un clic.
 mail-import-text = Te apuntaste antes a { $product }, y su lista de espera se ha trasladado aquí. Confirma para conservar un lugar.
 mail-confirm-note = El enlace es válido durante { $life }. Si no pediste unirte, ignora este correo y no te añadiremos.
 mail-welcome-subject = Tienes el número { GROUPED($position) } en la lista de espera de { $product }
 mail-welcome-text = Tu lugar está confirmado. Te escribiremos cuando sea tu turno.
 mail-rank = Ahora mismo tienes el número { GROUPED($rank) } en la fila.
-mail-keep-private = Guarda este correo: su botón abre tu página personal, así que no lo reenvíes.
+mail-keep-private = El botón abre tu propia página, así que no compartas ese enlace.
 mail-reminder-subject = Aquí tienes de nuevo tu enlace de { $product }
 mail-reminder-text = Ya estás en la lista de espera, así que no tienes que hacer nada más.
 mail-reminder-left = Ya no estás en la fila, y puedes volver cuando quieras.
@@ -253,6 +330,61 @@ mail-reward-text = { $count ->
         [one] 1 persona se ha
        *[other] { GROUPED($count) } personas se han
     } unido con tu enlace, y has conseguido esta recompensa:
+coupon-code = Tu código para canjearla:
+coupon-owed = Sus códigos se han agotado por ahora. Te enviaremos el tuyo en cuanto haya más.
+coupons-title = Tus códigos de recompensa
+coupon-again = Enviarme el código de nuevo
+done-coupon-again = Tu código va de camino por correo.
+reward-held = En revisión
+mail-prize-subject = Has ganado un premio de { $product }
+mail-prize-text = El concurso está decidido y este premio es tuyo:
+mail-prize-next = Las bases explican cómo se entregan los premios. Tu página enlaza con ellas y con los resultados.
+mail-declined-subject = Tu premio de { $product } ha pasado a otra persona
+mail-declined-text = El equipo ha anotado que has rechazado este premio, así que pasa a la siguiente persona. Si no es así, díselo.
+step-nudge-subject = Entra antes en { $product }
+step-nudge-subject-applying = ¿Conoces a alguien a quien le gustaría { $product }?
+step-nudge-text = Eres el número { $rank } de la cola. Cada amigo que se apunte con tu enlace te hace avanzar: { $share }
+step-nudge-text-applying = Tus amigos pueden apuntarse con tu enlace: { $share }
+step-friend-subject = Un amigo se ha apuntado y has avanzado
+step-friend-subject-applying = Un amigo se ha apuntado con tu enlace
+step-friend-text = Ahora eres el número { $rank } en la cola de { $product }. Amigos hasta ahora: { $referrals }. Aquí tienes tu enlace para los siguientes: { $share }
+step-friend-text-applying = Gracias por hablar de { $product }. Amigos hasta ahora: { $referrals }. Aquí tienes tu enlace para los siguientes: { $share }
+step-check-in-subject = Sigues en la lista de { $product }
+step-check-in-text = Gracias por esperar. Eres el número { $rank } de la cola y te escribiremos cuando sea tu turno. [Abrir tu página]({ $status } "button")
+step-check-in-text-applying = Gracias por esperar. Te escribiremos si hay un sitio para ti. [Abrir tu página]({ $status } "button")
+contest-upcoming = Este concurso empieza en { $wait }, el { $time }.
+contest-running = Trae amigos para ganar. El concurso termina en { $wait }, el { $time }.
+contest-ending = El concurso termina en { $wait }, el { $time }.
+contest-frozen = El concurso ha terminado. El equipo está revisando las participaciones.
+contest-published = La lista de participantes es definitiva. El sorteo será el { $time } o poco después.
+contest-decided = El concurso está decidido.
+contest-cancelled = Este concurso se canceló el { $time }. El motivo indicado: { $reason }
+contest-top-prize = Puesto { $place }
+contest-draw-prize = Por sorteo
+contest-more = Todos los premios y las bases
+contest-results = Resultados y bases
+contest-not-entered = Participas en cuanto un amigo se apunte con tu enlace y confirme.
+contest-own-friends = Tus amigos que cuentan en él: { GROUPED($count) }.
+contest-own-place = Estás en el puesto { $place }.
+contest-own-code = Tu código en la lista pública:
+contest-own-out = Ya no participas en este concurso.
+contest-own-disqualified = El equipo te ha descalificado de este concurso.
+contest-own-prize = Has ganado: { $prize }
+contest-own-declined = Tu premio consta como rechazado.
+contest-own-no-prize = Esta vez no has ganado.
+contest-prizes = Premios
+contest-no-winner = Sin ganador
+contest-rules = Bases
+contest-how = Cuentan los amigos que confirmen entre el { $start } y el { $end }. Los primeros premios son para quienes traigan más y, en caso de empate, para quien llegó antes. En un sorteo, cada amigo es una papeleta. Nadie gana dos veces.
+contest-check = Compruébalo tú
+contest-counts = La lista se publicó el { $time }. Participantes: { GROUPED($count) }. Descalificados: { GROUPED($disqualified) }.
+contest-hash = SHA-256 de la lista:
+contest-round = El sorteo toma su azar de la ronda { $round } de drand, una fuente pública. Nadie podía conocerla cuando se fijó la lista.
+contest-declined = Han rechazado un premio:
+contest-limits = Esto demuestra que los ganadores salen de la lista, pero no que cada participante sea una persona real.
+contest-list-file = Descargar la lista
+contest-results-file = Descargar los resultados
+contest-verify = Este comando comprueba ese archivo:
 
 ## Refusals
 
@@ -279,6 +411,11 @@ problem-other = No ha funcionado
 problem-reference = Referencia: { $id }
 error-unknown-product = No hay ninguna lista de espera con ese nombre. Puede que esté mal escrito o que se haya eliminado.
 error-closed = Esta lista de espera ya no admite inscripciones. Si te uniste antes, conservas tu lugar.
+code-unknown = No conocemos ese código. Comprueba cómo está escrito.
+code-used = Ese código ya se ha agotado.
+code-ended = Ese código ya no es válido.
+code-guessing = Se han probado demasiados códigos incorrectos desde aquí. Podrás probar otro en { $wait }.
+code-not-used = El código no se ha usado, y nada ha cambiado.
 error-captcha-missing = Un paso más: una breve comprobación (captcha) evita el spam. Vuelve a enviar el formulario desde aquí.
 error-captcha-wrong = La comprobación contra el spam (captcha) ha fallado, ha caducado o ya se había usado. Inténtalo de nuevo.
 error-captcha-unverifiable = No hemos podido conectar con el servicio de comprobación contra el spam (captcha). Inténtalo de nuevo en un momento.
@@ -289,3 +426,99 @@ error-too-many-requests = Demasiadas solicitudes. Inténtalo de nuevo dentro de 
 error-allowance-used = Ya van { $used } de un máximo de { $limit } en { $period }. Inténtalo de nuevo dentro de { $wait }.
 error-overloaded = Tenemos mucha actividad y no hemos podido terminar. Inténtalo de nuevo en unos segundos.
 error-fault = Algo ha fallado por nuestra parte. Inténtalo de nuevo más tarde.
+error-offline = No hemos podido conectar con la lista de espera. Comprueba tu conexión y vuelve a intentarlo.
+
+## Codes, guest passes and rejection
+
+code-ask = ¿Tienes un código?
+code-label = Tu código o pase de invitado
+code-title = Te han invitado a { $product }
+code-lead = Deja tu dirección, confírmala y entrarás sin esperar.
+code-pill = Código { $code }: sin espera
+code-pass-pill = Tu pase de invitado: sin espera
+code-button = Quiero entrar
+code-offer-line = Aun así, puedes unirte abajo a la lista de espera.
+code-too-late = Cuando confirmaste, tu código ya no podía dejarte entrar.
+done-code = Tu código te ha dejado entrar.
+ticket-code-title = Ya casi estás dentro
+ticket-code-text = Tu código se usa cuando confirmas. Si aún es válido, entras de inmediato.
+confirm-text-code = Aún no has terminado. Pulsa el botón para usar tu código de { $product }.
+mail-code-subject = Confirma tu dirección para entrar en { $product }
+mail-code-text = Con un clic usas tu código. Si aún es válido, entras sin esperar.
+mail-admission-text = Tu código te ha dejado entrar en { $product }, sin esperar.
+passes-title = Tus pases de invitado
+passes-left = Pases restantes: { $count }.
+passes-used = { $count ->
+    [one] 1 persona ha entrado gracias a ti.
+   *[other] { $count } personas han entrado gracias a ti.
+}
+passes-by-mail = Tus pases solo llegan por correo, porque esta página suele compartirse.
+passes-again = Enviarme mis pases
+passes-none = No te queda ningún pase, así que no se ha enviado nada.
+done-passes-again = Te estamos enviando tus pases.
+mail-passes-subject = Tus pases de invitado para { $product }
+mail-passes-text = { $count ->
+    [one] Puedes traer a 1 persona a { $product }, sin espera. Envíale este enlace:
+   *[other] Puedes traer a { $count } personas a { $product }, sin espera. Envía a cada una uno de estos enlaces:
+}
+mail-passes-note = Un pase deja entrar a una persona: la primera que confirme su dirección con él.
+own-page-title = Tu página
+applied-title = Tenemos tu solicitud
+applied-text = No tienes que hacer nada más. Si podemos dejarte entrar en { $product }, te escribiremos.
+ticket-applied = Contará en cuanto confirmes tu dirección.
+rejected-title = Sobre tu solicitud para { $product }
+rejected-text = Gracias por tu interés. Sentimos no poder dejarte entrar por ahora.
+rejected-page = Por ahora no podemos dejarte entrar. Abajo puedes descargar o borrar tus datos.
+updates-none = No te enviamos novedades.
+mail-reminder-page = Ya tenemos tu dirección. Este botón abre tu página.
+
+## Where a product hides ranks, each of these takes the place of the message without its ending
+
+join-title-applying = Solicita acceso a { $product }
+join-lead-applying = Deja tu dirección para solicitarlo. Te escribiremos si podemos dejarte entrar.
+join-button-applying = Solicitar acceso
+how-join-applying = Solicita acceso
+how-join-text-applying = Deja tu dirección. Un clic en nuestro correo la confirma.
+how-invite-text-applying = Te escribimos si podemos dejarte entrar.
+question-when-text-applying = Elegimos entre las solicitudes. Recibirás un correo si podemos dejarte entrar.
+question-address-text-applying = En tu página puedes dejar de recibir novedades, retirar tu solicitud y descargar o borrar tus datos.
+consent-applying = Acepto recibir correos sobre mi solicitud y el lanzamiento de { $product }. Puedo dejar de recibirlos cuando quiera.
+error-closed-applying = Ya no aceptamos solicitudes. Si enviaste la tuya antes, aún la tenemos.
+code-offer-line-applying = Aun así, puedes solicitar acceso abajo.
+inbox-text-find-applying = Si esa dirección ha solicitado acceso, le estamos enviando un enlace a tu página.
+ticket-title-applying = Tu solicitud
+ticket-confirmed-before-applying = Si ya has confirmado, no hay nada más que hacer. Esta página no cambia.
+confirm-text-applying = Aún no has terminado. Pulsa el botón para confirmar tu solicitud para { $product }.
+confirm-button-applying = Confirmar mi solicitud
+find-title-applying = Encontrar mi solicitud
+status-title-applying = Tu solicitud
+share-text-applying = Comparte tu enlace con quien pueda interesarle:
+updates-on-applying = Recibes novedades de { $product }. Si dejas de recibirlas, tu solicitud se mantiene.
+updates-stopped-applying = Ya no recibes novedades. Tu solicitud se mantiene.
+updates-pending-applying = No has confirmado tu dirección, así que tu solicitud aún no cuenta. Aun así, puedes dejar de recibir nuestros correos.
+updates-left-applying = Tu solicitud está retirada, así que no recibes novedades.
+leave-title-applying = Retirar mi solicitud
+leave-text-applying = Te enviaremos un enlace para volver a solicitarlo.
+leave-text-blocked-applying = No podemos enviarte un enlace para volver a solicitarlo.
+leave-not-in-line-applying = No hay ninguna solicitud abierta que retirar.
+left-title-applying = Has retirado tu solicitud
+removed-title-applying = Tu solicitud ya no está abierta
+come-back-applying = Volver a solicitar
+come-back-text-applying = Puedes volver a solicitarlo cuando quieras.
+came-back-text-applying = Retiraste tu solicitud y después volviste a enviarla.
+credit-referrer-away-applying = No cuenta: tu solicitud no estaba abierta entonces
+erase-text-applying = Esto elimina tu dirección, tus respuestas y tu solicitud. Solo guardamos huellas codificadas para evitar abusos.
+invite-title-applying = Tienes una invitación
+invite-expired-text-applying = Tu invitación no se usó a tiempo. Puedes volver a solicitar acceso.
+invite-gone-text-applying = Volveremos a escribirte si podemos dejarte entrar.
+see-your-place-applying = Abrir mi página
+mail-confirm-subject-applying = Confirma tu solicitud para { $product }
+mail-confirm-text-applying = Un clic, y tu solicitud contará.
+mail-confirm-again-subject-applying = ¿Aún quieres solicitar acceso a { $product }?
+mail-import-text-applying = Solicitaste acceso a { $product } antes, y sus solicitudes se han trasladado aquí. Confirma para conservar la tuya.
+mail-welcome-subject-applying = Tenemos tu solicitud para { $product }
+mail-welcome-text-applying = Tu dirección está confirmada. Te escribiremos si podemos dejarte entrar.
+mail-reminder-text-applying = Tenemos tu solicitud, así que no hay nada más que hacer.
+mail-reminder-left-applying = Tu solicitud ya no está abierta, y puedes volver a enviarla cuando quieras.
+mail-left-subject-applying = Has retirado tu solicitud para { $product }
+mail-left-text-applying = Si cambias de opinión, puedes volver a solicitarlo.

@@ -8,6 +8,7 @@ privacy = Confidentialité
 optional = (facultatif)
 choose = Choisir…
 to-start = Aller à l’accueil
+close = Fermer
 
 seconds = { $count } { $count ->
         [one] seconde
@@ -34,6 +35,32 @@ join-title = Rejoignez la liste d’attente pour { $product }
 join-lead = Profitez d’un accès en avant-première. Laissez votre adresse, nous vous gardons une place.
 join-invited = Quelqu’un vous invite
 join-button = Rejoindre la liste d’attente
+second-step-title = Vous y êtes presque
+how-title = Comment ça marche
+how-join = Prenez un numéro
+how-join-text = Laissez votre adresse et voyez aussitôt votre numéro. Un clic dans notre e-mail le confirme.
+how-share = Invitez vos amis
+how-share-text = Vous recevez un lien à partager. Chaque ami qui s’inscrit grâce à lui et confirme peut vous faire avancer.
+how-invite = Recevez votre invitation
+how-invite-text = Nous vous écrivons quand vient votre tour. D’ici là, vous pouvez voir votre place à tout moment.
+features-title = Ce qui vous attend
+questions-title = Bon à savoir
+question-when = Quand aurai-je accès ?
+question-when-text = Les invitations partent du début de la file. Vous recevez un e-mail quand vient votre tour.
+question-sooner = Puis-je entrer plus tôt ?
+question-address = Et si je change d’avis ?
+question-address-text = Sur votre page, vous pouvez arrêter nos nouvelles, quitter la file, et télécharger ou effacer vos données.
+rewards-offer = Invitez des amis, gagnez des récompenses
+countdown-title = C’est pour bientôt
+countdown-days = jours
+countdown-hours = heures
+countdown-minutes = min
+countdown-seconds = s
+waiting-people = { $count ->
+        [one] personne attend
+       *[other] personnes attendent
+    }
+preview-my-place = Ma place dans la file
 join-count = { $count ->
         [one] { GROUPED($count) } personne attend.
        *[other] { GROUPED($count) } personnes attendent.
@@ -47,14 +74,49 @@ captcha-needs-scripts = Ce formulaire a besoin de JavaScript pour une courte vé
 captcha-needs-https = La vérification antispam de ce formulaire ne fonctionne qu’en https. Ouvrez la page avec https:// ou prévenez l’équipe du site.
 
 inbox-title = Consultez votre boîte de réception
-inbox-text = Nous vous envoyons un lien. Ouvrez-le pour obtenir votre place dans la file.
 inbox-text-find = Si cette adresse est sur la liste, nous lui envoyons un lien vers votre place.
 inbox-typo = Si oui, saisissez à nouveau votre adresse.
 inbox-printed = Ce serveur n’a pas encore de service d’envoi : l’e-mail s’affiche dans le terminal où il tourne.
 inbox-paused = Nos e-mails sont retardés pour le moment. Votre demande est enregistrée, et le lien partira dès que possible.
-inbox-delay = Beaucoup de monde s’inscrit en ce moment : l’e-mail arrivera dans environ { $wait }.
+inbox-delay = Nos e-mails font la queue : le vôtre arrivera dans environ { $wait }.
 inbox-help = Rien reçu ? Regardez dans vos courriers indésirables. Nous envoyons au plus un e-mail par heure.
 inbox-again = Utiliser une autre adresse
+inbox-open = Ouvrir { $webmail }
+inbox-sender = L’e-mail vient de { $sender }.
+inbox-soon = En ce moment, nos e-mails partent en moins d’une minute.
+not-you = Ce n’est pas vous ?
+open-my-page = Ouvrir ma page
+
+## The ticket
+
+ticket-title = Votre ticket
+ticket-you-are = Vous avez le numéro
+ticket-held = Votre place est gardée jusqu’à { $life } après l’envoi de notre e-mail.
+ticket-estimate = C’est une estimation. Votre place est fixée quand vous confirmez.
+ticket-launched = L’attente est terminée. Confirmez votre adresse pour accéder à { $product }.
+ticket-open-link = Ouvrez le lien que nous envoyons à cette adresse :
+ticket-open-link-elsewhere = Ouvrez le lien que nous envoyons à l’adresse saisie.
+ticket-correct = Corriger
+ticket-help = Pas d’e-mail, ou déjà confirmé ?
+ticket-confirmed-before = Si vous avez confirmé, vous gardez votre place, et le lien de notre e-mail vous la montre. Cette page ne change pas.
+ticket-friends = Inscriptions par votre lien
+ticket-friends-count = Une personne compte dès que vous avez confirmé tous les deux, dans n’importe quel ordre.
+
+## Signing in
+
+sign-in-or = ou
+sign-in-or-confirm = ou confirmez maintenant, sans e-mail
+sign-in-with = Continuer avec { $provider }
+sign-in-answer-first = Répondez d’abord à ces questions, puis continuez avec { $provider }.
+sign-in-cancelled = La connexion a été annulée. Vous pouvez réessayer, ou continuer par e-mail.
+sign-in-failed = La connexion avec { $provider } a échoué. Vous pouvez réessayer, ou continuer par e-mail.
+sign-in-unvouched = { $provider } ne peut pas garantir que { $address } vous appartient. Continuez donc par e-mail.
+sign-in-no-address = { $provider } ne nous a donné aucune adresse utilisable. Continuez donc par e-mail.
+sign-in-expired = Cette connexion est terminée, ou a été commencée dans un autre navigateur. Veuillez recommencer.
+sign-in-withdrawn = Ce mode de connexion n’est plus proposé. Continuez par e-mail.
+sign-in-unknown = { $address } n’est pas sur cette liste d’attente.
+
+## Confirming
 
 confirm-title = Plus qu’une étape
 confirm-text = Ce n’est pas tout à fait fini. Appuyez sur le bouton pour obtenir votre place sur la liste d’attente pour { $product }.
@@ -64,6 +126,7 @@ confirm-button = Confirmer ma place
 expired-title = Ce lien ne fonctionne plus
 expired-text = Il a expiré ou a été remplacé. Saisissez l’adresse de votre inscription. Si elle est toujours sur la liste, nous vous enverrons un nouveau lien.
 expired-which = Liste d’attente
+expired-unlisted = Si la vôtre n’y figure pas, retrouvez votre place depuis la page où vous vous êtes inscrit.
 expired-button = Recevoir un nouveau lien
 
 find-title = Retrouver ma place
@@ -79,6 +142,8 @@ status-waiting = { $count ->
        *[other] sur { GROUPED($count) } personnes en attente
     }
 story-joined = À votre inscription, vous aviez le numéro { GROUPED($position) }.
+story-by-joining = Les places suivent l’ordre d’inscription, si l’on confirme à temps.
+story-passed = Une personne inscrite avant vous a confirmé après vous, et vous est donc passée devant.
 story-forward = Depuis, vous avez avancé de { GROUPED($places) } { $places ->
     [one] place
    *[other] places
@@ -101,6 +166,7 @@ story-friends-no-gain = { $count ->
     } rejoint la liste grâce à votre lien.
 story-one-more = En ce moment, une personne de plus vous ferait passer au numéro { GROUPED($rank) }.
 story-first = Il n’y a personne devant vous.
+story-title = Comment vous en êtes là
 story-reranking = La file est en cours de reclassement : ces chiffres peuvent changer dans un instant.
 
 share-title = Invitez vos proches
@@ -119,6 +185,14 @@ share-message = Rejoignez-moi sur la liste d’attente pour { $product }
 
 rewards-title = Récompenses
 reward-reached = Obtenue
+reward-next = { $count ->
+        [one] Encore 1 ami pour obtenir :
+       *[other] Encore { GROUPED($count) } amis pour obtenir :
+    }
+reward-first = { $count ->
+        [one] Avec 1 ami, vous obtenez :
+       *[other] Avec { GROUPED($count) } amis, vous obtenez :
+    }
 reward-progress = { GROUPED($count) } sur { GROUPED($needed) } { $needed ->
         [one] proche
        *[other] proches
@@ -138,6 +212,7 @@ credit-referrals-off = Non comptée : le parrainage était alors désactivé
 
 leaderboard-title = Classement
 leaderboard-empty = Personne n’a encore fait venir de proche.
+leaderboard-you = Vous
 leaderboard-friends = { GROUPED($count) } { $count ->
         [one] proche
        *[other] proches
@@ -145,7 +220,7 @@ leaderboard-friends = { GROUPED($count) } { $count ->
 
 ## A person's own entry
 
-entry-title = Votre inscription
+entry-title = Vos e-mails et vos données
 message-title = Écrivez-nous
 message-label = Votre message. Nous vous répondrons par e-mail.
 message-button = Envoyer le message
@@ -233,12 +308,14 @@ see-your-place = Voir ma place
 plain-number = { GROUPED($number) }
 mail-confirm-subject = Confirmez votre place sur la liste d’attente pour { $product }
 mail-confirm-text = Un clic, et votre place est réservée.
+mail-confirm-again-subject = Voulez-vous toujours votre place sur la liste d’attente pour { $product } ?
+mail-confirm-again-text = Cette adresse a été inscrite pour { $product }, et n’est pas encore confirmée. Un clic suffit.
 mail-import-text = Vous aviez demandé à rejoindre { $product }, dont la liste d’attente se trouve désormais ici. Confirmez pour y garder une place.
 mail-confirm-note = Le lien est valable { $life }. Si vous n’avez rien demandé, ignorez cet e-mail : votre adresse ne sera pas ajoutée.
 mail-welcome-subject = Vous avez le numéro { GROUPED($position) } sur la liste d’attente pour { $product }
 mail-welcome-text = Votre place est confirmée. Nous vous écrirons quand ce sera votre tour.
 mail-rank = En ce moment, vous avez le numéro { GROUPED($rank) } dans la file.
-mail-keep-private = Gardez cet e-mail : son bouton ouvre votre page personnelle, merci donc de ne pas le transférer.
+mail-keep-private = Le bouton ouvre votre propre page : gardez ce lien pour vous.
 mail-reminder-subject = Voici à nouveau votre lien pour { $product }
 mail-reminder-text = Vous êtes déjà sur la liste d’attente, vous n’avez rien d’autre à faire.
 mail-reminder-left = Vous n’êtes plus dans la file, et vous pouvez revenir à tout moment.
@@ -254,6 +331,61 @@ mail-reward-text = { $count ->
         [one] { GROUPED($count) } proche a
        *[other] { GROUPED($count) } proches ont
     } rejoint la liste grâce à votre lien, et vous avez obtenu cette récompense :
+coupon-code = Votre code pour en profiter :
+coupon-owed = Ses codes sont épuisés pour le moment. Nous vous enverrons le vôtre dès qu’il y en aura de nouveaux.
+coupons-title = Vos codes de récompense
+coupon-again = Me renvoyer le code
+done-coupon-again = Votre code arrive par e-mail.
+reward-held = En cours de vérification
+mail-prize-subject = Vous avez gagné un prix de { $product }
+mail-prize-text = Le concours est terminé, et ce prix est à vous :
+mail-prize-next = Le règlement indique comment les prix sont remis. Votre page y mène, ainsi qu’aux résultats.
+mail-declined-subject = Votre prix de { $product } a été réattribué
+mail-declined-text = L’équipe a noté que vous avez refusé ce prix, qui revient donc à la personne suivante. Si c’est une erreur, dites-le-lui.
+step-nudge-subject = Accédez plus tôt à { $product }
+step-nudge-subject-applying = Connaissez-vous quelqu’un qui aimerait { $product } ?
+step-nudge-text = Vous êtes numéro { $rank } dans la file. Chaque ami qui s’inscrit par votre lien vous fait avancer : { $share }
+step-nudge-text-applying = Vos amis peuvent s’inscrire par votre lien : { $share }
+step-friend-subject = Un ami s’est inscrit, et vous avancez
+step-friend-subject-applying = Un ami s’est inscrit par votre lien
+step-friend-text = Vous êtes maintenant numéro { $rank } pour { $product }. Amis inscrits : { $referrals }. Voici votre lien pour les suivants : { $share }
+step-friend-text-applying = Merci de faire connaître { $product }. Amis inscrits : { $referrals }. Voici votre lien pour les suivants : { $share }
+step-check-in-subject = Vous êtes toujours sur la liste de { $product }
+step-check-in-text = Merci de votre patience. Vous êtes numéro { $rank } dans la file, et nous vous écrirons quand ce sera votre tour. [Ouvrir votre page]({ $status } "button")
+step-check-in-text-applying = Merci de votre patience. Nous vous écrirons s’il y a une place pour vous. [Ouvrir votre page]({ $status } "button")
+contest-upcoming = Ce concours commence dans { $wait }, le { $time }.
+contest-running = Invitez des amis pour gagner. Le concours se termine dans { $wait }, le { $time }.
+contest-ending = Le concours se termine dans { $wait }, le { $time }.
+contest-frozen = Le concours est clos. L’équipe vérifie les participations.
+contest-published = La liste des participants est définitive. Le tirage a lieu le { $time } ou peu après.
+contest-decided = Les gagnants sont désignés.
+contest-cancelled = Ce concours a été annulé le { $time }. Motif donné : { $reason }
+contest-top-prize = Place { $place }
+contest-draw-prize = Par tirage au sort
+contest-more = Tous les prix et le règlement
+contest-results = Résultats et règlement
+contest-not-entered = Vous participez dès qu’un ami s’inscrit par votre lien et confirme.
+contest-own-friends = Vos amis qui y comptent : { GROUPED($count) }.
+contest-own-place = Vous êtes à la place { $place }.
+contest-own-code = Votre code sur la liste publique :
+contest-own-out = Vous ne participez plus à ce concours.
+contest-own-disqualified = L’équipe vous a exclu de ce concours.
+contest-own-prize = Vous avez gagné : { $prize }
+contest-own-declined = Votre prix est noté comme refusé.
+contest-own-no-prize = Vous n’avez pas gagné cette fois.
+contest-prizes = Prix
+contest-no-winner = Non attribué
+contest-rules = Règlement
+contest-how = Comptent les amis qui confirment du { $start } au { $end }. Les premiers prix vont à ceux qui en amènent le plus et, à égalité, à la personne arrivée la première. Au tirage, chaque ami vaut une chance. Personne ne gagne deux fois.
+contest-check = Vérifiez par vous-même
+contest-counts = La liste a été publiée le { $time }. Participants : { GROUPED($count) }. Exclus : { GROUPED($disqualified) }.
+contest-hash = SHA-256 de la liste :
+contest-round = Le tirage tire son hasard du tour { $round } de drand, une source publique. Personne ne pouvait le connaître quand la liste a été fixée.
+contest-declined = Ont refusé un prix :
+contest-limits = Cela montre que les gagnants découlent de la liste, mais pas que chaque participant est une vraie personne.
+contest-list-file = Télécharger la liste
+contest-results-file = Télécharger les résultats
+contest-verify = Cette commande vérifie ce fichier :
 
 ## Refusals
 
@@ -280,6 +412,11 @@ problem-other = Cela n’a pas fonctionné
 problem-reference = Référence : { $id }
 error-unknown-product = Aucune liste d’attente ne porte ce nom. Il est peut-être mal écrit, ou la liste a été supprimée.
 error-closed = Cette liste d’attente ne prend plus d’inscriptions. Si vous y êtes déjà, vous gardez votre place.
+code-unknown = Nous ne connaissons pas ce code. Vérifiez son orthographe.
+code-used = Ce code est épuisé.
+code-ended = Ce code n’est plus valable.
+code-guessing = Trop de codes erronés ont été essayés d’ici. Vous pourrez réessayer dans { $wait }.
+code-not-used = Le code n’a pas été utilisé, et rien n’a changé.
 error-captcha-missing = Encore une étape : une courte vérification (captcha) écarte le spam. Merci de renvoyer le formulaire depuis cette page.
 error-captcha-wrong = La vérification antispam (captcha) a échoué, a expiré ou a déjà servi. Merci de réessayer.
 error-captcha-unverifiable = Nous n’avons pas pu joindre le service de vérification antispam (captcha). Merci de réessayer dans un instant.
@@ -290,3 +427,99 @@ error-too-many-requests = Trop de requêtes. Merci de réessayer dans { $wait }.
 error-allowance-used = Cela fait { $used } sur un maximum de { $limit } en { $period }. Merci de réessayer dans { $wait }.
 error-overloaded = Il y a beaucoup de monde, et nous n’avons pas pu terminer. Merci de réessayer dans quelques secondes.
 error-fault = Un problème est survenu de notre côté. Merci de réessayer plus tard.
+error-offline = La liste d’attente est injoignable. Vérifiez votre connexion, puis réessayez.
+
+## Codes, guest passes and rejection
+
+code-ask = Vous avez un code ?
+code-label = Votre code ou pass invité
+code-title = Vous êtes invité à rejoindre { $product }
+code-lead = Indiquez votre adresse et confirmez-la pour entrer sans attendre.
+code-pill = Code { $code } : sans attente
+code-pass-pill = Votre pass invité : sans attente
+code-button = Faites-moi entrer
+code-offer-line = Vous pouvez tout de même rejoindre la liste d’attente ci-dessous.
+code-too-late = Votre code ne pouvait plus vous faire entrer lorsque vous avez confirmé.
+done-code = Votre code vous a fait entrer.
+ticket-code-title = Vous y êtes presque
+ticket-code-text = Votre code est utilisé quand vous confirmez. S’il est encore valable, vous entrez aussitôt.
+confirm-text-code = Vous n’avez pas terminé. Appuyez sur le bouton pour utiliser votre code pour { $product }.
+mail-code-subject = Confirmez votre adresse pour accéder à { $product }
+mail-code-text = Un clic suffit pour utiliser votre code. S’il est encore valable, vous entrez sans attendre.
+mail-admission-text = Votre code vous a fait entrer dans { $product }, sans attente.
+passes-title = Vos pass invités
+passes-left = Pass restants : { $count }.
+passes-used = { $count ->
+    [one] 1 personne est entrée grâce à vous.
+   *[other] { $count } personnes sont entrées grâce à vous.
+}
+passes-by-mail = Vos pass n’arrivent que par e-mail, car cette page circule souvent.
+passes-again = M’envoyer mes pass
+passes-none = Il ne vous reste aucun pass, donc rien n’a été envoyé.
+done-passes-again = Nous vous envoyons vos pass.
+mail-passes-subject = Vos pass invités pour { $product }
+mail-passes-text = { $count ->
+    [one] Vous pouvez faire entrer 1 personne dans { $product }, sans attente. Envoyez-lui ce lien :
+   *[other] Vous pouvez faire entrer { $count } personnes dans { $product }, sans attente. Envoyez à chacune l’un de ces liens :
+}
+mail-passes-note = Un pass fait entrer une personne : la première qui confirme son adresse avec.
+own-page-title = Votre page
+applied-title = Nous avons bien reçu votre candidature
+applied-text = Vous n’avez rien d’autre à faire. Si nous pouvons vous faire entrer dans { $product }, nous vous écrirons.
+ticket-applied = Elle compte dès que vous avez confirmé votre adresse.
+rejected-title = À propos de votre demande pour { $product }
+rejected-text = Merci de votre intérêt. Nous sommes désolés de ne pas pouvoir vous faire entrer pour le moment.
+rejected-page = Nous ne pouvons pas vous faire entrer pour le moment. Vous pouvez télécharger ou effacer vos données ci-dessous.
+updates-none = Nous ne vous envoyons pas de nouvelles.
+mail-reminder-page = Nous avons déjà votre adresse. Ce bouton ouvre votre page.
+
+## Where a product hides ranks, each of these takes the place of the message without its ending
+
+join-title-applying = Demandez l’accès à { $product }
+join-lead-applying = Laissez votre adresse pour postuler. Nous vous écrirons si nous pouvons vous faire entrer.
+join-button-applying = Postuler
+how-join-applying = Postulez
+how-join-text-applying = Laissez votre adresse. Un clic dans notre e-mail la confirme.
+how-invite-text-applying = Nous vous écrivons si nous pouvons vous faire entrer.
+question-when-text-applying = Nous choisissons parmi les candidatures. Vous recevez un e-mail si nous pouvons vous faire entrer.
+question-address-text-applying = Sur votre page, vous pouvez arrêter nos nouvelles, retirer votre candidature, et télécharger ou effacer vos données.
+consent-applying = J’accepte de recevoir des e-mails sur ma candidature et sur le lancement de { $product }. Je peux les arrêter à tout moment.
+error-closed-applying = Nous n’acceptons plus de candidatures. Si vous avez déjà postulé, nous avons toujours la vôtre.
+code-offer-line-applying = Vous pouvez tout de même postuler ci-dessous.
+inbox-text-find-applying = Si cette adresse a postulé, nous lui envoyons un lien vers votre page.
+ticket-title-applying = Votre candidature
+ticket-confirmed-before-applying = Si vous avez confirmé, il n’y a rien d’autre à faire. Cette page reste telle quelle.
+confirm-text-applying = Vous n’avez pas terminé. Appuyez sur le bouton pour confirmer votre candidature à { $product }.
+confirm-button-applying = Confirmer ma candidature
+find-title-applying = Retrouver ma candidature
+status-title-applying = Votre candidature
+share-text-applying = Partagez votre lien avec qui cela pourrait intéresser :
+updates-on-applying = Vous recevez des nouvelles de { $product }. Si vous les arrêtez, votre candidature reste valable.
+updates-stopped-applying = Vous ne recevez plus de nouvelles. Votre candidature reste valable.
+updates-pending-applying = Vous n’avez pas confirmé votre adresse, donc votre candidature ne compte pas encore. Vous pouvez tout de même arrêter nos e-mails.
+updates-left-applying = Votre candidature est retirée, donc vous ne recevez pas de nouvelles.
+leave-title-applying = Retirer ma candidature
+leave-text-applying = Nous vous enverrons un lien pour postuler à nouveau.
+leave-text-blocked-applying = Nous ne pouvons pas vous envoyer de lien pour postuler à nouveau.
+leave-not-in-line-applying = Il n’y a pas de candidature en cours à retirer.
+left-title-applying = Vous avez retiré votre candidature
+removed-title-applying = Votre candidature n’est plus en cours
+come-back-applying = Postuler à nouveau
+come-back-text-applying = Vous pouvez postuler à nouveau à tout moment.
+came-back-text-applying = Vous avez retiré votre candidature, puis postulé à nouveau.
+credit-referrer-away-applying = Non compté : votre candidature n’était alors pas en cours
+erase-text-applying = Cela supprime votre adresse, vos réponses et votre candidature. Nous ne gardons que des empreintes codées contre les abus.
+invite-title-applying = Vous êtes invité
+invite-expired-text-applying = Votre invitation n’a pas été utilisée à temps. Vous pouvez postuler à nouveau.
+invite-gone-text-applying = Nous vous réécrirons si nous pouvons vous faire entrer.
+see-your-place-applying = Ouvrir ma page
+mail-confirm-subject-applying = Confirmez votre candidature à { $product }
+mail-confirm-text-applying = Un clic, et votre candidature compte.
+mail-confirm-again-subject-applying = Voulez-vous toujours postuler à { $product } ?
+mail-import-text-applying = Vous avez déjà postulé à { $product }, dont les candidatures ont déménagé ici. Confirmez pour garder la vôtre.
+mail-welcome-subject-applying = Nous avons bien reçu votre candidature à { $product }
+mail-welcome-text-applying = Votre adresse est confirmée. Nous vous écrirons si nous pouvons vous faire entrer.
+mail-reminder-text-applying = Nous avons bien votre candidature, il n’y a donc rien d’autre à faire.
+mail-reminder-left-applying = Votre candidature n’est plus en cours, et vous pouvez postuler à nouveau à tout moment.
+mail-left-subject-applying = Vous avez retiré votre candidature à { $product }
+mail-left-text-applying = Si vous changez d’avis, vous pouvez postuler à nouveau.

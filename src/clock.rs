@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use ulid::{Generator, Ulid};
 
+pub const SECOND: Duration = Duration::from_secs(1);
 pub const MINUTE: Duration = Duration::from_secs(60);
 pub const HOUR: Duration = Duration::from_secs(60 * 60);
 pub const DAY: Duration = days(1);
@@ -52,6 +53,10 @@ impl Time {
         Self::from_seconds(self.seconds())
     }
 
+    pub fn start_of_hour(self) -> Self {
+        Self(self.0 - self.0.rem_euclid(millis(HOUR)))
+    }
+
     /// Midnight UTC.
     pub fn start_of_day(self) -> Self {
         Self(self.0 - self.0.rem_euclid(millis(DAY)))
@@ -63,6 +68,12 @@ impl Time {
     }
 
     /// Zero when `earlier` is not earlier.
+    pub fn in_zone(self, zone: &jiff::tz::TimeZone) -> jiff::ZonedDateTime {
+        jiff::Timestamp::from_millisecond(self.0)
+            .unwrap_or_default()
+            .to_zoned_datetime(zone.clone())
+    }
+
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(u64::try_from(self.0.saturating_sub(earlier.0)).unwrap_or(0))
     }

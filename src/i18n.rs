@@ -79,13 +79,16 @@ impl Language {
     }
 
     /// The best language for an `Accept-Language` header.
-    pub fn accepted(header: &str) -> Option<Self> {
+    pub fn accepted(header: &str, is_offered: impl Fn(Self) -> bool) -> Option<Self> {
         let mut best: Option<(f32, Self)> = None;
         for range in header.split(',').take(32) {
             let (tag, weight) = range.split_once(';').unwrap_or((range, "q=1"));
             let weight = weight.trim().trim_start_matches("q=").parse().unwrap_or(0.0);
             if weight > best.map_or(0.0, |(weight, _)| weight) {
-                best = Self::find(tag).map(|language| (weight, language)).or(best);
+                best = Self::find(tag)
+                    .filter(|it| is_offered(*it))
+                    .map(|language| (weight, language))
+                    .or(best);
             }
         }
         best.map(|(_, language)| language)
@@ -106,6 +109,7 @@ pub struct Phrase {
     language: Language,
     wording: Wording,
     arguments: Vec<(&'static str, Argument)>,
+    is_for_applicants: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -123,7 +127,12 @@ enum Argument {
 
 impl Phrase {
     pub fn new(key: &'static str) -> Self {
-        Self { language: Language::default(), wording: Wording::Key(key), arguments: Vec::new() }
+        Self {
+            language: Language::default(),
+            wording: Wording::Key(key),
+            arguments: Vec::new(),
+            is_for_applicants: false,
+        }
     }
 
     /// Words for the owner or a programmer, which are not translated.
@@ -133,6 +142,11 @@ impl Phrase {
 
     pub fn in_language(self, language: Language) -> Self {
         Self { language, ..self }
+    }
+
+    /// Where ranks are hidden, a message gives way to its twin that ends in `-applying`, if it has one.
+    pub fn for_applicants(self, is_for_applicants: bool) -> Self {
+        Self { is_for_applicants, ..self }
     }
 
     pub fn text(self, name: &'static str, text: impl fmt::Display) -> Self {
@@ -194,8 +208,9 @@ impl fmt::Display for Phrase {
                 }
             }
         }
-        let text = (CATALOGS.get(self.language.0))
-            .and_then(|catalog| format(&catalog.bundle, key, Some(&arguments)));
+        let say = |key: &str| format(&CATALOGS.get(self.language.0)?.bundle, key, Some(&arguments));
+        let twin = self.is_for_applicants.then(|| say(&format!("{key}-applying"))).flatten();
+        let text = twin.or_else(|| say(key));
         debug_assert!(text.is_some(), "cannot format the message {key}");
         f.write_str(text.as_deref().unwrap_or(key))
     }
@@ -235,8 +250,15 @@ mod tests {
     }
 
     #[test]
+    fn each_twin_for_applicants_has_its_message() {
+        let english = messages(FILES.get_file("en.ftl").unwrap());
+        let twins = english.keys().filter_map(|key| key.strip_suffix("-applying"));
+        assert_eq!(Vec::from_iter(twins.filter(|key| !english.contains_key(*key))), [""; 0]);
+    }
+
+    #[test]
     fn accept_language_is_read_by_weight() {
-        let tag = |header| Language::accepted(header).map(Language::tag);
+        let tag = |header| Language::accepted(header, |_| true).map(Language::tag);
         assert_eq!(tag("de-AT,de;q=0.9,en;q=0.8"), Some("de"));
         assert_eq!(tag("ja, en;q=0.2, fr;q=0.7"), Some("fr"));
         assert_eq!(tag("es;q=0, *"), None);

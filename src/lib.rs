@@ -10,11 +10,14 @@ mod domain;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
+mod https;
 mod i18n;
 mod import;
 mod limits;
 mod mail;
 mod metrics;
+mod pictures;
+mod sign_in;
 mod web;
 mod webhooks;
 mod worker;
@@ -24,19 +27,25 @@ pub use cli::main;
 /// What this crate's own integration tests drive. It is not an API.
 #[doc(hidden)]
 pub mod testing {
+    pub use crate::actions::certificate;
+    pub use crate::actions::contests::deciding;
     pub use crate::actions::data::{backup, doctor, import, purge};
-    pub use crate::actions::entries::rerank;
+    pub use crate::actions::entries::{bulk, rerank};
     pub use crate::actions::launch::{admission, autopilot, invites, waves};
-    pub use crate::actions::mail::broadcasts;
+    pub use crate::actions::mail::suppressions::announce_step;
+    pub use crate::actions::mail::{broadcasts, digest, sequence};
     pub use crate::actions::products::{self, demo};
     pub use crate::actions::referrals::review;
+    pub use crate::actions::signup::reminders;
     pub use crate::actions::start;
     pub use crate::actions::team::admins;
+    pub use crate::actions::tickets::expiry;
     pub use crate::app::write_queue::QUEUE_LENGTH;
     pub use crate::app::{Actor, App, Injected, UnitOfWork};
     pub use crate::clock::{Clock, DAY, HOUR, MINUTE, days};
     pub use crate::config::Config;
     pub use crate::db::outbox::{NewMail, enqueue};
+    pub use crate::db::{Db, migrate, outstanding};
     pub use crate::domain::job::Job;
     pub use crate::domain::keys::Keys;
     pub use crate::domain::mail_kind::MailKind;

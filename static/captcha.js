@@ -62,8 +62,9 @@ export function setHiddenField(form, name, value) {
  * If solving fails the form goes without, and the server's page says what to do.
  * @param {HTMLFormElement} form
  * @param {string | URL} challengeUrl
+ * @param {() => void} send By default as a browser does. A field named "submit" would hide the form's own method.
  */
-export function guard(form, challengeUrl) {
+export function guard(form, challengeUrl, send = () => HTMLFormElement.prototype.submit.call(form)) {
   /** @type {{token: Promise<string>, startedAt: number} | undefined} */
   let attempt;
   // A failure is not kept, so the next touch or the submission tries again.
@@ -81,14 +82,14 @@ export function guard(form, challengeUrl) {
   if (form.contains(document.activeElement)) start();
 
   form.addEventListener("submit", async (event) => {
-    if (event.defaultPrevented) return;
+    // Signing in with a provider causes no mail to a stranger, and needs no captcha.
+    if (event.defaultPrevented || event.submitter?.getAttribute("name") === "sign-in-with") return;
     event.preventDefault();
     if (form.ariaBusy === "true") return;
     form.ariaBusy = "true";
     setHiddenField(form, "captchaToken", await start());
     attempt = undefined;
     form.ariaBusy = "false";
-    // A field named "submit" would hide the form's own method.
-    HTMLFormElement.prototype.submit.call(form);
+    send();
   });
 }

@@ -51,19 +51,38 @@ function pressOwnButton() {
   });
 }
 
+/** One key presses the control that names it, unless someone is typing. */
+function pressByKey() {
+  if (!document.querySelector("[aria-keyshortcuts]")) return;
+  let isPressed = false;
+  addEventListener("pageshow", () => (isPressed = false));
+  addEventListener("keydown", (event) => {
+    const isTyping = event.target instanceof Element && event.target.matches("textarea, select, input:not([type=checkbox])");
+    if (isPressed || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toUpperCase())}"]`);
+    if (!(control instanceof HTMLElement)) return;
+    isPressed = true;
+    control.click();
+  });
+}
+
 function suggestOwnZone() {
   const field = document.querySelector("[data-own-zone]");
   if (field instanceof HTMLInputElement) field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
 
-/** Keeps a broadcast's progress fresh, except while someone is about to press one of its buttons. */
+/** Keeps a page's progress fresh, except while someone is about to press one of its buttons. */
 async function followProgress() {
-  let shown;
-  while ((shown = document.querySelector("#progress[data-live]"))) {
+  while (document.querySelector("[data-live]")) {
     await new Promise((resolve) => setTimeout(resolve, 2000));
-    if (document.hidden || shown.querySelector("form:is(:hover, :focus-within)")) continue;
-    const page = await fetch(location.href).then((response) => response.text()).catch(() => "");
-    shown.replaceWith(new DOMParser().parseFromString(page, "text/html").getElementById("progress") ?? shown);
+    if (document.hidden) continue;
+    const text = await fetch(location.href).then((response) => response.text()).catch(() => "");
+    const page = new DOMParser().parseFromString(text, "text/html");
+    for (const shown of document.querySelectorAll("[data-live]")) {
+      const fresh = page.getElementById(shown.id);
+      const isInUse = shown.querySelector(":is(form, a):is(:hover, :focus-within)");
+      if (fresh && !isInUse && fresh.textContent !== shown.textContent) shown.replaceWith(fresh);
+    }
   }
 }
 
@@ -73,3 +92,4 @@ followProgress();
 helpSelecting();
 tickOnCopy();
 pressOwnButton();
+pressByKey();

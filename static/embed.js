@@ -1,5 +1,6 @@
 // For the owner's own site. It carries a referral and the visit's source into each form or frame
-// marked `data-waitlist`, solves the captcha for forms, and sizes frames to fit.
+// marked `data-waitlist`, solves the captcha for forms, and sizes frames to fit. It loads
+// <waitlist-form> on a page that has one.
 
 (() => {
   const ownUrl = /** @type {HTMLScriptElement} */ (document.currentScript).src;
@@ -54,6 +55,8 @@
         else formData.set(name, value);
       }
     });
+    const joinUrl = new URL(form.getAttribute("action") ?? "", location.href);
+    navigator.sendBeacon(`${joinUrl.origin}${joinUrl.pathname}/view`, new URLSearchParams(arrival));
     // A form that is sent without a solution passes through our own page for one.
     if (!isSecureContext) return;
     /** @type {typeof import("./captcha.js")} */
@@ -73,7 +76,17 @@
   }
 
   const adopted = new WeakSet();
+  let hasElement = false;
+
+  async function defineElement() {
+    hasElement = true;
+    /** @type {typeof import("./form.js")} */
+    const { define } = await import(new URL("form.js", ownUrl).href);
+    define(arrival);
+  }
+
   function adoptNewElements() {
+    if (!hasElement && document.querySelector("waitlist-form")) defineElement();
     for (const element of document.querySelectorAll("[data-waitlist]")) {
       if (adopted.has(element)) continue;
       adopted.add(element);

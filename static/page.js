@@ -1,95 +1,28 @@
 // Comforts for our own pages. Everything but the captcha works without them.
 
 import { guard } from "./captcha.js";
-
-/**
- * @template {Element} T
- * @param {string} selector
- * @param {new () => T} type
- * @returns {T[]}
- */
-function all(selector, type) {
-  return [...document.querySelectorAll(selector)].flatMap((element) => (element instanceof type ? [element] : []));
-}
+import { addComforts, all } from "./comforts.js";
 
 function guardForms() {
-  for (const form of all("form[data-challenge]", HTMLFormElement)) {
+  for (const form of all(document, "form[data-challenge]", HTMLFormElement)) {
     // Browsers offer their cryptography only over https, or on localhost.
     if (isSecureContext) guard(form, form.dataset.challenge ?? "");
     else form.querySelector("[data-needs-https]")?.removeAttribute("hidden");
   }
 }
 
-function offerCopying() {
-  for (const button of all("button[data-copy]", HTMLButtonElement)) {
-    const source = document.getElementById(button.dataset.copy ?? "");
-    if (!(source instanceof HTMLInputElement || source instanceof HTMLTextAreaElement)) continue;
-    const label = button.textContent;
-    button.hidden = !navigator.clipboard;
-    button.addEventListener("click", async () => {
-      source.select();
-      try {
-        await navigator.clipboard.writeText(source.value);
-      } catch {
-        // The text is left selected, for copying by hand.
-        return;
-      }
-      button.textContent = button.dataset.copied ?? "";
-      setTimeout(() => (button.textContent = label), 2000);
-    });
-  }
-}
-
-function offerShareSheet() {
-  for (const button of all("button[data-share]", HTMLButtonElement)) {
-    button.hidden = !navigator.share;
-    button.addEventListener("click", () => {
-      // It rejects when the person closes the sheet, which needs no answer.
-      navigator.share({ url: button.dataset.share, text: button.dataset.message }).catch(() => {});
-    });
-  }
-}
-
-function suggestDomains() {
-  for (const input of all("input[data-suggest]", HTMLInputElement)) {
-    const button = input.form?.querySelector("[data-question]");
-    if (!(button instanceof HTMLButtonElement)) continue;
-    const suggest = async () => {
-      const typed = input.value.split("@")[1];
-      if (!typed?.includes(".")) return;
-      /** @type {{domain?: string | null}} */
-      const { domain } = await fetch(`${input.dataset.suggest}?domain=${encodeURIComponent(typed)}`)
-        .then((response) => response.json())
-        .catch(() => ({}));
-      if (!domain || !input.value.endsWith(typed)) return;
-      button.value = domain;
-      button.textContent = button.dataset.question?.replace("{}", domain) ?? "";
-      button.hidden = false;
-    };
-    let pause = 0;
-    input.addEventListener("input", () => {
-      button.hidden = true;
-      clearTimeout(pause);
-      pause = setTimeout(suggest, 600);
-    });
-    button.addEventListener("click", () => {
-      input.value = `${input.value.split("@")[0]}@${button.value}`;
-      button.hidden = true;
-      input.focus();
-    });
-  }
-}
-
 /** Some forms are answered in place. Reloading that answer then fetches the page, and sends nothing again. */
 function forgetTheForm() {
-  if (document.querySelector("[data-answered-in-place]")) history.replaceState(null, "");
+  const answer = document.querySelector("[data-answered-in-place]");
+  if (answer instanceof HTMLElement) history.replaceState(null, "", answer.dataset.answeredInPlace || undefined);
 }
 
 /** A hosted captcha's token works once, so a second click would turn a join into an error. */
 function sendOnce() {
-  for (const form of all("form:has([data-sitekey])", HTMLFormElement)) {
+  for (const form of all(document, "form:has([data-sitekey])", HTMLFormElement)) {
     let sentAt = -Infinity;
     form.addEventListener("submit", (event) => {
+      if (event.submitter?.hasAttribute("formaction")) return;
       if (event.timeStamp - sentAt < 5000) event.preventDefault();
       else sentAt = event.timeStamp;
     });
@@ -101,16 +34,6 @@ function refreshAfterBack() {
   window.addEventListener("pageshow", ({ persisted }) => {
     if (persisted && document.querySelector("[name=form_id], [data-shows-state]")) location.reload();
   });
-}
-
-/** A pasted address can bring characters that nobody sees, and for which the browser refuses it. */
-function dropInvisibleCharacters() {
-  for (const input of all("input[type=email]", HTMLInputElement)) {
-    input.addEventListener("input", () => {
-      const visible = input.value.replace(/[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]/g, "");
-      if (visible !== input.value) input.value = visible;
-    });
-  }
 }
 
 /** @param {[string, string]} field */
@@ -141,15 +64,37 @@ function talkToParent() {
       // In front, since of two fields with one name the server takes the first.
       form.prepend(...data.waitlistArrival.filter(isCarried).map(arrivalField));
     }
+    const mark = document.querySelector("input[data-view]");
+    if (!(mark instanceof HTMLInputElement) || !mark.form) return;
+    const fields = [...mark.form.querySelectorAll("input")].map(({ name, value }) => /** @type {[string, string]} */ ([name, value]));
+    navigator.sendBeacon(mark.dataset.view ?? "", new URLSearchParams(fields.filter(isCarried)));
+    delete mark.dataset.view;
   });
 }
 
+function countDown() {
+  for (const clock of all(document, "[data-ends]", HTMLElement)) {
+    const ticking = setInterval(() => {
+      const left = Math.max(0, Math.floor((Date.parse(clock.dataset.ends ?? "") - Date.now()) / 1000));
+      const numbers = [left / 86_400, (left / 3600) % 24, (left / 60) % 60, left % 60];
+      clock.querySelectorAll("strong").forEach((shown, index) => (shown.textContent = `${Math.floor(numbers[index])}`));
+      if (left === 0) clearInterval(ticking);
+    }, 1000);
+  }
+}
+
+function focusOnJoining() {
+  document.querySelector(".last-call a")?.addEventListener("click", () => {
+    // After the jump, which would take the focus away again.
+    setTimeout(() => document.getElementById("email")?.focus({ preventScroll: true }));
+  });
+}
+
+addComforts(document);
+countDown();
+focusOnJoining();
 guardForms();
-offerCopying();
-offerShareSheet();
-suggestDomains();
 talkToParent();
 forgetTheForm();
 sendOnce();
 refreshAfterBack();
-dropInvisibleCharacters();

@@ -30,7 +30,11 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
     let mut timings = Vec::new();
     for page in pages(bench.options.entries) {
         let request = http::get(&page.replace("{slug}", PRODUCT).replace("{id}", &id), &cookie);
-        let goal = if page.contains("search=") { SEARCH_GOAL } else { PAGE_GOAL };
+        let goal = if ["search=", "answerText=", "domain="].iter().any(|text| page.contains(text)) {
+            SEARCH_GOAL
+        } else {
+            PAGE_GOAL
+        };
         let mut timing = Timing { goal: Some(goal), ..Timing::default() };
         for _ in 0..bench.options.runs {
             let started = Instant::now();
@@ -69,6 +73,8 @@ pub async fn sign_in(connection: &mut Connection) -> Result<String> {
 fn pages(entries: u64) -> Vec<String> {
     let routes =
         guarded_routes().into_iter().filter(|route| route.method == "GET").map(|route| route.path);
+    // There the slug is a provider's.
+    let routes = routes.filter(|path| !path.starts_with("/admin/visitor-sign-in/"));
     // Downloads are not pages, and most IDs name things that the sample list lacks.
     let plain = routes.filter(|route| !route.replace("{slug}", "").contains(['{', '.']));
     let mut pages: Vec<_> = plain.map(|route| route.replace("/wave", "/wave?people=500")).collect();
@@ -82,6 +88,19 @@ fn pages(entries: u64) -> Vec<String> {
         "?source=newsletter",
         "?source=newsletter&sort=rank",
         "?tag=unused",
+        "?sort=referrals",
+        "?sort=referrals&status=confirmed",
+        "?sort=referrals&source=newsletter",
+        "?minReferrals=5",
+        "?maxReferrals=0&sort=rank",
+        "?anySource=podcast&anySource=conference",
+        "?anyTag=unused&anyTag=other",
+        "?anyAnswer=role%3DDesigner&anyAnswer=role%3DOther&sort=rank",
+        "?since=2001-01-01&until=2001-02-01&sort=rank",
+        "?domain=example.com",
+        "?domain=nowhere.example",
+        "?answerText=side+project",
+        "?answerText=nobody",
         "?search=nobody",
         &few,
     ];

@@ -45,7 +45,7 @@ fn report(bench: &mut Bench, title: &str, time: Duration, memory: Option<u64>) {
 }
 
 /// Times `work` against a server of its own.
-async fn measure(
+pub async fn measure(
     bench: &mut Bench,
     title: &str,
     work: impl AsyncFnOnce(SocketAddr) -> Result<()>,
@@ -60,7 +60,7 @@ async fn measure(
 }
 
 /// A call below the management API. Gives the answer's body.
-async fn manage(server: SocketAddr, method: &str, route: &str, body: Value) -> Result<Vec<u8>> {
+pub async fn manage(server: SocketAddr, method: &str, route: &str, body: Value) -> Result<Vec<u8>> {
     let headers = format!("authorization: Bearer {ADMIN_TOKEN}\r\n");
     let request =
         http::request(method, &format!("/v1/waitlist/admin{route}"), &headers, &body.to_string());

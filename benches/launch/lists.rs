@@ -1,5 +1,6 @@
 //! The lists that scenarios start from. Each is filled once, and then copied.
 
+use serde_json::json;
 use std::fs;
 use std::time::Duration;
 
@@ -8,6 +9,8 @@ use data_encoding::HEXLOWER;
 use indicatif::HumanCount;
 use sha2::{Digest, Sha256};
 
+use crate::extremes::manage;
+use crate::process::Server;
 use crate::report::Timing;
 use crate::requests::PRODUCT;
 use crate::store::Store;
@@ -38,6 +41,19 @@ pub async fn with_backlog(bench: &mut Bench, entries: u64) -> Result<()> {
     bench.store.reset(Some(&name)).await
 }
 
+/// Makes the working database such a list, in which everyone waits for a step that is far off.
+pub async fn in_a_sequence(bench: &mut Bench, entries: u64) -> Result<()> {
+    confirmed(bench, entries).await?;
+    let server = Server::waitlist(bench, &[]).await?;
+    let step =
+        json!({"after": "confirmed", "delay": "365d", "subject": "Hello", "markdown": "Soon."});
+    manage(server.address, "POST", &format!("/products/{PRODUCT}/sequence"), step).await?;
+    server.stop().await?;
+    let sql = "INSERT INTO step_people (entry_id, step_id, waiting_since)
+               SELECT e.id, s.id, e.confirmed_at FROM entries e, sequence_steps s ORDER BY e.id";
+    bench.store.execute(sql).await
+}
+
 /// Makes this store's working database the baseline's.
 pub async fn baseline(store: &Store, entries: u64) -> Result<()> {
     let sql = baseline::fill(entries, store.is_postgres());
@@ -55,6 +71,19 @@ pub async fn fill(bench: &mut Bench, entries: u64) -> Result<()> {
     let title = format!("Fill {} entries", HumanCount(entries));
     eprintln!("{title}…");
     bench.store.reset(None).await?;
+    let server = Server::waitlist(bench, &[]).await?;
+    let questions = json!([
+    {"key": "role", "label": "Role", "kind": "one_choice", "choices": ["Engineer", "Designer", "Other"]},
+    {"key": "use", "label": "Use", "kind": "short_text"},
+    ]);
+    manage(
+        server.address,
+        "PATCH",
+        &format!("/products/{PRODUCT}"),
+        json!({"questions": questions}),
+    )
+    .await?;
+    server.stop().await?;
     let arguments = ["demo", "--product", PRODUCT, "--entries", &entries.to_string()];
     let (time, memory) = process::run(bench, &arguments).await?;
     let errors = bench.store.count("entries").await?.abs_diff(entries);

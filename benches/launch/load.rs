@@ -22,6 +22,7 @@ pub enum Expect {
     Status(u16),
     /// A dead confirmation link is redirected too, but with no token.
     StatusPage,
+    PageOrStatusPage,
 }
 
 impl Expect {
@@ -29,6 +30,7 @@ impl Expect {
         match self {
             Self::Status(expected) => status == expected,
             Self::StatusPage => status == 303 && connection.location().contains("token="),
+            Self::PageOrStatusPage => status == 200 || Self::StatusPage.is_met(status, connection),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod baseline;
 mod console;
 mod extremes;
+mod flood;
 mod http;
 mod import;
 mod lists;
@@ -10,11 +11,14 @@ mod load;
 mod options;
 mod pacer;
 mod process;
+mod relay;
 mod report;
 mod requests;
 mod scenarios;
 mod sink;
 mod store;
+mod upgrade;
+mod visitors;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Parser;

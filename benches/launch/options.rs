@@ -49,18 +49,26 @@ pub enum Scenario {
     Joins,
     /// Joins, and then confirms of those entries
     Confirms,
+    /// Pages and forms as browsers ask for them: alone, mixed, and with PostgreSQL 2 ms away
+    Visitors,
     /// The whole list as CSV
     Export,
-    /// Mail with the budget off
+    /// Mail through three providers, each with quotas
     Mail,
     /// Status reads and joins, and both again with a mail queued for every entry
     Backlog,
+    /// Joins, alone and with every entry waiting for a step of a sequence, and what that costs an idle server
+    Sequence,
     /// Status reads and joins, and both again at each of --sizes
     Scaling,
     /// Each page of the console, and searches
     Console,
     /// `waitlist import` beside a server that takes joins
     Import,
+    /// Starting on a database of the first release, after a start that was killed
+    Upgrade,
+    /// Clearing 100,000 junk entries
+    Flood,
     /// The costliest input within the limits, and lists of equal scores
     Extremes,
 }

@@ -17,7 +17,8 @@ use crate::store::Store;
 
 const WAITLIST: &str = env!("CARGO_BIN_EXE_waitlist");
 const POLL: Duration = Duration::from_millis(20);
-const LONGEST_START: Duration = Duration::from_secs(60);
+/// With an upgrade of the database.
+const LONGEST_START: Duration = Duration::from_secs(30 * 60);
 pub const LONGEST_COMMAND: Duration = Duration::from_secs(2 * 60 * 60);
 
 pub struct Server {
@@ -49,6 +50,16 @@ impl Server {
             sleep(POLL).await;
         }
         Ok(Self { child, address })
+    }
+
+    /// What all of its threads have used so far. Only Linux gives it.
+    pub fn processor_time(&self) -> Result<Duration> {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.child.id().unwrap_or(0)))?;
+        let nanos = threads.filter_map(|thread| {
+            let figures = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
+            figures.split(' ').next()?.parse::<u64>().ok()
+        });
+        Ok(Duration::from_nanos(nanos.sum()))
     }
 
     /// Gives its peak memory.

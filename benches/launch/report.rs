@@ -9,7 +9,7 @@ use crate::load::CONNECTIONS;
 use crate::options::Options;
 
 const PROMPT: Duration = Duration::from_millis(100);
-const SERVER_MIB: u64 = 96;
+const SERVER_MIB: u64 = 64;
 const COMMAND_MIB: u64 = 128;
 
 /// Something that is done many times a second.
@@ -56,7 +56,7 @@ pub struct Goal {
     /// The earlier row that the rate is divided by.
     against: Option<&'static str>,
     bound: Option<Bound>,
-    p99: Option<Duration>,
+    slowest: Option<Duration>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,7 +84,7 @@ impl Goal {
     }
 
     pub fn promptly(self) -> Self {
-        Self { p99: Some(PROMPT), ..self }
+        Self { slowest: Some(PROMPT), ..self }
     }
 }
 
@@ -121,7 +121,7 @@ impl Report {
         let [slowest, median, fastest] =
             [0, 50, 100].map(|percent| percentile(&rate.runs, percent).unwrap_or(0.0));
         let p99 = percentile(&rate.latencies, 99);
-        let against = self.medians.iter().find(|(row, _)| Some(row.as_str()) == goal.against);
+        let against = self.medians.iter().rfind(|(row, _)| Some(row.as_str()) == goal.against);
         let ratio = against.map(|(_, other)| median / other);
         let (bound, missed) = match goal.bound {
             Some(Bound::AtLeast(least)) => {
@@ -133,13 +133,14 @@ impl Report {
             Some(Bound::PerSecond(least)) => (format!("≥ {}/s", whole(least)), median < least),
             None => (String::new(), false),
         };
-        let late = p99.zip(goal.p99).is_some_and(|(p99, goal)| p99 >= goal);
+        let longest = rate.latencies.last().copied();
+        let late = longest.zip(goal.slowest).is_some_and(|(longest, goal)| longest >= goal);
         self.rates.push(row(&[
             title.into(),
             whole(median),
             format!("{} to {}", whole(slowest), whole(fastest)),
-            marked(p99.map(time).unwrap_or_default(), late),
-            rate.latencies.last().copied().map(time).unwrap_or_default(),
+            p99.map(time).unwrap_or_default(),
+            marked(longest.map(time).unwrap_or_default(), late),
             memory(rate.memory, SERVER_MIB),
             marked(rate.errors, rate.errors > 0),
             (against.zip(ratio))

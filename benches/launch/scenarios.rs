@@ -6,15 +6,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use indicatif::HumanCount;
+use serde_json::json;
 
 use crate::http::{self, Connection};
 use crate::load::Expect;
 use crate::options::Scenario;
 use crate::pacer::{Paced, Pacer};
 use crate::process::Server;
+use crate::report::Timing;
 use crate::report::{Goal, Rate};
 use crate::requests::{self, ADMIN_TOKEN, PRODUCT};
-use crate::{Bench, console, extremes, import, lists};
+use crate::{Bench, console, extremes, flood, import, lists, upgrade, visitors};
 
 const BASELINE_JOINS: &str = "Baseline joins";
 const BASELINE_AGAIN: &str = "Baseline joins, again";
@@ -33,6 +35,9 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
         lists::fill(bench, entries).await?;
     }
     run_list(bench, entries).await?;
+    if bench.options.wants(Scenario::Visitors) {
+        visitors::run(bench).await?;
+    }
     run_backlog(bench, entries).await?;
     if bench.options.wants(Scenario::Scaling) {
         for size in bench.options.sizes.clone() {
@@ -41,6 +46,12 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
     }
     if bench.options.wants(Scenario::Import) {
         import::run(bench).await?;
+    }
+    if bench.options.wants(Scenario::Upgrade) {
+        upgrade::run(bench).await?;
+    }
+    if bench.options.wants(Scenario::Flood) {
+        flood::run(bench).await?;
     }
     if bench.options.wants(Scenario::Extremes) {
         extremes::run(bench).await?;
@@ -52,15 +63,17 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
 async fn run_list(bench: &mut Bench, entries: u64) -> Result<()> {
     use Scenario::*;
     let any = |scenarios: &[Scenario]| scenarios.iter().any(|one| bench.options.wants(*one));
-    let (reads, writes) =
-        (any(&[Status, Export, Backlog, Scaling]), any(&[Joins, Confirms, Backlog, Scaling]));
+    let (reads, writes) = (
+        any(&[Status, Export, Backlog, Scaling]),
+        any(&[Joins, Confirms, Backlog, Sequence, Scaling]),
+    );
     if !(reads || writes || any(&[Console])) {
         return Ok(());
     }
     lists::confirmed(bench, entries).await?;
     lists::baseline(&bench.baseline_store, entries).await?;
     let [status_goal, joins_goal, confirms_goal] =
-        if bench.store.is_postgres() { [0.45, 2.5, 1.25] } else { [0.6, 5.0, 3.0] };
+        if bench.store.is_postgres() { [0.45, 2.5, 1.5] } else { [0.6, 5.0, 3.0] };
     if reads {
         let Paced { rate, baseline } = status(bench, entries).await?;
         bench.report.add_rate(BASELINE_STATUS, baseline, Goal::default());
@@ -95,11 +108,31 @@ async fn run_backlog(bench: &mut Bench, entries: u64) -> Result<()> {
         let rate = joins(bench).await?.rate;
         bench.report.add_rate("Joins with a backlog", rate, Goal::at_least(UNSLOWED, JOINS));
     }
+    if bench.options.wants(Scenario::Sequence) {
+        lists::confirmed(bench, entries).await?;
+        idle(bench, "Processor time of an idle server, over a run").await?;
+        lists::in_a_sequence(bench, entries).await?;
+        idle(bench, "The same in a sequence").await?;
+        let rate = joins(bench).await?.rate;
+        bench.report.add_rate("Joins in a sequence", rate, Goal::at_least(UNSLOWED, JOINS));
+    }
     if bench.options.wants(Scenario::Mail) {
         lists::with_backlog(bench, entries).await?;
         let rate = mail(bench, entries).await?;
-        bench.report.add_rate("Mail, budget off", rate, Goal::per_second(1000.0));
+        bench.report.add_rate("Mail, three providers with quotas", rate, Goal::per_second(1000.0));
     }
+    Ok(())
+}
+
+async fn idle(bench: &mut Bench, title: &str) -> Result<()> {
+    let (server, mut timing) = (Server::waitlist(bench, &[]).await?, Timing::default());
+    tokio::time::sleep(bench.options.warm_up()).await;
+    for _ in 0..bench.options.runs {
+        let before = server.processor_time()?;
+        tokio::time::sleep(bench.options.run_length()).await;
+        timing.times.push(server.processor_time()?.saturating_sub(before));
+    }
+    bench.report.add_command(title.into(), Timing { memory: server.stop().await?, ..timing });
     Ok(())
 }
 
@@ -132,7 +165,7 @@ async fn joins(bench: &Bench) -> Result<Paced> {
 
 /// Confirms what the joins left pending. They ran for as long and are faster, so that is enough.
 async fn confirms(bench: &Bench) -> Result<Paced> {
-    let confirms = requests::confirms(&bench.store).await?;
+    let confirms = requests::confirms(&bench.store, "status = 'pending'").await?;
     let pacer = Pacer::joins(bench).await?;
     let mut paced = pacer.load(bench, Expect::StatusPage, confirms.iter()).await?;
     let confirmed = confirms.len() as u64 - bench.store.count(PENDING).await?;
@@ -160,7 +193,14 @@ async fn export(bench: &Bench, entries: u64) -> Result<Rate> {
 
 async fn mail(bench: &Bench, queued: u64) -> Result<Rate> {
     let Bench { options, sink, store, .. } = bench;
-    let server = Server::waitlist(bench, &[("MAIL_RATE", "off")]).await?;
+    // The first two cannot take it all, so all three are at work.
+    let (rate, quota) = ("300/1s", "10000000/1d,100000000/30d");
+    let server = Server::waitlist(bench, &[("MAIL_RATE", rate), ("MAIL_QUOTA", quota)]).await?;
+    for (name, rate) in [("Second", rate), ("Third", "100000/1s")] {
+        let provider =
+            json!({"name": name, "smtpUrl": sink.url, "rate": rate, "burst": 100, "quota": quota});
+        extremes::manage(server.address, "POST", "/mail-providers", provider).await?;
+    }
     // A run also ends with its share of the queue, so that a short queue is not timed empty.
     let share = queued / u64::from(options.runs + 2);
     let watch = async |length| {

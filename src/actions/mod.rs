@@ -1,14 +1,20 @@
 //! What the product does. The form, the API and the command line all come through here, so that a
 //! rule cannot hold at one door and be missing at another.
 
+pub mod access;
+pub mod certificate;
+pub mod contests;
 pub mod data;
 pub mod entries;
 pub mod launch;
 pub mod mail;
 pub mod products;
 pub mod referrals;
+pub mod sign_in;
 pub mod signup;
 pub mod team;
+pub mod tickets;
+pub mod time_zone;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -15,7 +15,7 @@ pub(super) async fn queue(
     entries: &LockedEntries,
     events: &[Event],
 ) -> db::Result<()> {
-    if events.is_empty() {
+    if events.is_empty() || entries.has_no_webhooks {
         return Ok(());
     }
     let endpoints = db::webhooks::endpoints::switched_on(tx).await?;

@@ -4,12 +4,18 @@ mod audit;
 mod backlog;
 mod error;
 mod events;
+mod gathering;
 pub mod idempotency;
 mod jobs;
+mod mail_setup;
+pub mod page_cache;
 pub mod passwords;
-pub mod place_reads;
 mod product_cache;
+pub mod provider_cache;
+mod recent;
+pub mod stencil;
 mod unit_of_work;
+mod wakefulness;
 pub mod write_queue;
 
 use std::sync::{Arc, Mutex};
@@ -17,30 +23,38 @@ use std::sync::{Arc, Mutex};
 use anyhow::Context;
 use tokio::sync::{Notify, mpsc};
 
+use self::gathering::Gathering;
 use self::jobs::JobBoard;
+use self::mail_setup::MailSetupCache;
 use self::passwords::Passwords;
-use self::place_reads::PlaceReads;
 use self::product_cache::ProductCache;
+use self::provider_cache::ProviderCache;
+use self::wakefulness::Wakefulness;
 use self::write_queue::Write;
 use crate::clock::{Clock, Time};
 use crate::config::{Config, Rate};
 use crate::db::{self, Db, Tx, settings};
+use crate::domain::api_key::Tier;
+use crate::domain::id::Id;
 use crate::domain::keys::{Key, Keys};
 use crate::domain::referral_code::ReferralCode;
 use crate::domain::token::{Purpose, Token};
 use crate::limits::allowance::Allowance;
+use crate::limits::allowance::Usage;
 use crate::limits::captcha::Captcha;
 use crate::limits::hits::{Hits, Limit};
 use crate::limits::memory_counter::MemoryCounter;
 use crate::limits::redis_counter::RedisCounter;
 use crate::limits::requests::{RequestCounter, RequestLimiter};
-use crate::mail::Transport;
+use crate::mail::dns::{Dns, RecipientDomains};
 use crate::metrics::Metrics;
+use crate::sign_in::SignInClient;
 use crate::webhooks::Sender;
 
 pub use self::audit::Actor;
 pub use self::backlog::Backlog;
 pub use self::error::{Error, Result};
+pub use self::mail_setup::MailSetup;
 pub use self::unit_of_work::UnitOfWork;
 
 /// The sources of time and chance, which tests replace.
@@ -51,7 +65,7 @@ pub struct Injected {
 
 impl Default for Injected {
     fn default() -> Self {
-        Self { clock: Clock::default(), referral_codes: Box::new(ReferralCode::generate) }
+        Self { clock: Clock::default(), referral_codes: Box::new(ReferralCode::in_stretches()) }
     }
 }
 
@@ -65,14 +79,26 @@ pub struct App {
     pub(crate) jobs: JobBoard,
     pub(crate) limiter: RequestLimiter,
     pub(crate) captcha: Captcha,
-    pub(crate) transport: Transport,
+    pub(crate) sign_in: SignInClient,
+    pub(crate) sign_in_providers: ProviderCache,
+    pub(crate) http: reqwest::Client,
+    pub(crate) https: Arc<crate::https::Shelf>,
+    mail_setup: MailSetupCache,
+    pub(crate) dns: Dns,
+    pub(crate) recipient_domains: RecipientDomains,
     pub(crate) webhook_sender: Sender,
     /// Wakes this node's mail worker.
     pub(crate) mail_queued: Notify,
-    pub(crate) backlog: Mutex<Backlog>,
+    pub(crate) backlog: Mutex<Arc<Backlog>>,
     pub(crate) products: ProductCache,
+    pub(crate) pages: page_cache::PageCache,
+    /// Those that are not saved yet.
+    pub(crate) views: Mutex<db::funnel::Changes>,
     pub(crate) passwords: Passwords,
-    pub(crate) place_reads: PlaceReads,
+    pub(crate) places: Arc<Gathering<Id, Option<db::ranks::Place>>>,
+    pub(crate) glances: Arc<Gathering<Id, Option<db::glances::Glance>>>,
+    pub(crate) api_calls: Arc<Gathering<(Id, Tier), Usage>>,
+    pub(crate) wakefulness: Wakefulness,
     pub(crate) writes: mpsc::Sender<Write>,
     pub(crate) referral_codes: Box<dyn Fn() -> ReferralCode + Send + Sync>,
 }
@@ -85,12 +111,7 @@ impl App {
         injected: Injected,
     ) -> anyhow::Result<(Arc<Self>, mpsc::Receiver<Write>)> {
         let Injected { clock, referral_codes } = injected;
-        // Fails only when a provider is installed already.
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum TLS, but builds far faster than aws-lc"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        tls_provider();
         let http = reqwest::Client::builder()
             .user_agent(concat!("waitlist/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none())
@@ -101,21 +122,33 @@ impl App {
             None => Arc::new(MemoryCounter::default()),
         };
         let db = Db::open(&config.database_url).await?;
+        let mail_setup = MailSetupCache::load(&mut *db.read().await?, &config, &http).await?;
         let (writes, queue) = mpsc::channel(write_queue::QUEUE_LENGTH);
-        let app = Self {
+        let mut app = Self {
             keys: load_keys(&db, &config).await?,
             metrics: Metrics::default(),
             hits: Hits::default(),
             jobs: JobBoard::new(&clock),
             limiter: RequestLimiter::new(counter, clock.clone()),
             captcha: Captcha::new(config.captcha.clone(), http.clone()),
-            transport: Transport::new(&config.mail, http)?,
+            sign_in: SignInClient::new(http.clone()),
+            sign_in_providers: ProviderCache::default(),
+            mail_setup,
+            http,
+            https: Arc::default(),
+            dns: Dns::new(config.mail.dns_server),
+            recipient_domains: RecipientDomains::default(),
             webhook_sender: Sender::new(config.webhooks_may_be_private)?,
             mail_queued: Notify::new(),
             backlog: Mutex::default(),
             products: ProductCache::default(),
+            pages: page_cache::PageCache::default(),
+            views: Mutex::default(),
             passwords: Passwords::default(),
-            place_reads: PlaceReads::default(),
+            places: Arc::default(),
+            glances: Arc::default(),
+            api_calls: Arc::default(),
+            wakefulness: Wakefulness::default(),
             writes,
             referral_codes,
             config,
@@ -123,6 +156,12 @@ impl App {
             db,
         };
 
+        let forecast = app.mail_forecast(&mut *app.db.read().await?).await?;
+        app.backlog = Mutex::new(Arc::new(Backlog {
+            measured_at: app.clock.now(),
+            forecast,
+            ..Backlog::default()
+        }));
         Ok((Arc::new(app), queue))
     }
 
@@ -184,4 +223,13 @@ async fn load_keys(db: &Db, config: &Config) -> db::Result<Keys> {
     tx.commit().await?;
     let previous = config.previous_secret.as_deref().or(generated.as_deref());
     Ok(Keys::new(&current, previous, &hashing))
+}
+
+/// Also makes it the one that other crates use.
+pub fn tls_provider() -> Arc<rustls::crypto::CryptoProvider> {
+    #[allow(deprecated, reason = "ring lacks post-quantum TLS, but builds far faster than aws-lc")]
+    let provider = rustls::crypto::ring::default_provider();
+    // Fails only when one is installed already.
+    let _ = provider.clone().install_default();
+    Arc::new(provider)
 }

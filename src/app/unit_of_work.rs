@@ -12,6 +12,7 @@ use crate::domain::entry::Entry;
 use crate::domain::event::Event;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
+use crate::domain::sequence::Cause;
 use crate::domain::token::Token;
 
 pub struct UnitOfWork<'a> {
@@ -65,6 +66,7 @@ impl<'a> UnitOfWork<'a> {
     }
 
     pub fn announce(&mut self, event: Event) {
+        event.entry_id.into_iter().for_each(|id| self.locked.note_change(id));
         self.events.push(event);
     }
 
@@ -83,19 +85,28 @@ impl<'a> UnitOfWork<'a> {
 
     /// Adds to the audit log that `actor` did something to one of the loaded entries.
     pub fn record(&mut self, actor: &Actor, id: Id, deed: impl std::fmt::Display) {
+        self.locked.note_change(id);
         let product = self.locked.entry(id).map(|entry| &entry.product);
         self.records.push(actor.record(&self.app.clock, product, Some(id), deed));
     }
 
     pub async fn commit(mut self) -> db::Result<()> {
+        let happened = self.events.iter().filter_map(|event| {
+            let (entry, (cause, reward)) = (self.locked.entry(event.entry_id?)?, Cause::of(event)?);
+            Some((entry.id, &entry.product, cause, reward))
+        });
+        db::sequences::trigger(&mut self.tx, &Vec::from_iter(happened), self.now).await?;
         events::queue(&mut self.tx, &self.app.clock, &self.locked, &self.events).await?;
-        let Self { app, mut tx, mut locked, mails, records, .. } = self;
+        let Self { app, mut tx, locked, mails, records, now, events } = self;
         audit::add(&mut tx, &records).await?;
-        locked.save(&mut tx).await?;
+        locked.finish(&mut tx, now).await?;
         outbox::enqueue(&mut tx, &mails, &app.clock).await?;
         tx.commit().await?;
         if !mails.is_empty() {
             app.mail_queued.notify_one();
+        }
+        if !mails.is_empty() || !events.is_empty() {
+            app.wakefulness.stir();
         }
         Ok(())
     }

@@ -3,11 +3,13 @@
 
 use tokio::sync::oneshot;
 
-use super::{App, Error, Result};
+use super::{Actor, App, Error, Result};
 use crate::domain::address::EmailAddress;
+use crate::domain::id::Id;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::Referrals;
 use crate::domain::source::Source;
+use crate::domain::ticket::Ticket;
 use crate::domain::token::Token;
 use crate::i18n::Language;
 use crate::limits::captcha::Solved;
@@ -17,6 +19,8 @@ pub struct Join {
     pub product: Slug,
     pub address: EmailAddress,
     pub solved: Option<Solved>,
+    /// How many mails its network has asked for just before.
+    pub earlier_joins: i64,
     /// `None` only asks for the link, and creates nothing.
     pub signup: Option<Signup>,
 }
@@ -30,6 +34,21 @@ pub struct Signup {
     /// The wording that the person is shown, if they are shown one.
     pub consent: Option<String>,
     pub network_hash: Option<String>,
+
+    /// The shared code or guest pass that they have brought.
+    pub code_id: Option<Id>,
+    pub door: Door,
+}
+
+/// How a join came, where that matters to its ticket.
+#[derive(Default)]
+pub struct Door {
+    /// The same for a form that is sent again, which then gets the same ticket.
+    pub form_key: Option<String>,
+    /// False for the API and for a form on another site, which a stranger can make a browser send.
+    pub is_own_form: bool,
+    /// It gets a ticket like any other, so that its script does not learn what gave it away.
+    pub filled_honeypot: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -38,11 +57,18 @@ pub enum Joined {
     MailedAgain,
     CoolingDown,
     NotOnTheList,
+    /// A filled honeypot.
+    Ignored,
+    /// A form that was sent again, whose ticket may have friends by now.
+    Repeated,
     ProductGone,
     Closed,
     DomainBlocked,
     CaptchaReused,
 }
+
+/// What came of a join, and its ticket unless it was refused or only asked for a link.
+pub type Enrolled = (Joined, Option<Ticket>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Confirmed {
@@ -51,17 +77,49 @@ pub enum Confirmed {
     Outdated,
 }
 
+/// A join by the owner or their server, which needs no captcha and gets no ticket.
+pub struct Addition {
+    pub join: Join,
+    pub assurance: Assurance,
+    pub actor: Actor,
+    /// For the audit log.
+    pub deed: &'static str,
+}
+
+/// What the caller says of the person.
+#[derive(Clone, Copy, Default)]
+pub struct Assurance {
+    /// The address is theirs and they have agreed, so they are in line at once.
+    pub confirmed: bool,
+    /// They have asked to be back, although they were erased or had opted out.
+    pub rejoin: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Added {
+    New(Id),
+    OnTheList(Id),
+    ProductGone,
+    DomainBlocked,
+    OptedOut,
+}
+
 pub const QUEUE_LENGTH: usize = 1024;
 
 type Reply<T> = oneshot::Sender<Result<T>>;
 
 pub enum Write {
-    Join(Box<Join>, Reply<Joined>),
+    Join(Box<Join>, Reply<Enrolled>),
+    Add(Box<Addition>, Reply<Added>),
     Confirm(Token, Reply<Confirmed>),
 }
 
-pub async fn join(app: &App, join: Join) -> Result<Joined> {
+pub async fn join(app: &App, join: Join) -> Result<Enrolled> {
     submit(app, |reply| Write::Join(Box::new(join), reply)).await
+}
+
+pub async fn add(app: &App, addition: Addition) -> Result<Added> {
+    submit(app, |reply| Write::Add(Box::new(addition), reply)).await
 }
 
 pub async fn confirm(app: &App, token: Token) -> Result<Confirmed> {
@@ -79,17 +137,23 @@ async fn submit<T>(app: &App, write: impl FnOnce(Reply<T>) -> Write) -> Result<T
 }
 
 impl Write {
+    pub(crate) fn join(&self) -> Option<&Join> {
+        match self {
+            Self::Join(join, _) => Some(join),
+            Self::Add(addition, _) => Some(&addition.join),
+            Self::Confirm(..) => None,
+        }
+    }
+
     /// The size of its one part that can be large.
     pub(crate) fn bytes(&self) -> usize {
-        match self {
-            Self::Join(join, _) => join.signup.as_ref().map_or(0, |signup| signup.answers.len()),
-            Self::Confirm(..) => 0,
-        }
+        self.join().and_then(|join| join.signup.as_ref()).map_or(0, |signup| signup.answers.len())
     }
 
     pub(crate) fn fail(self, error: Error) {
         match self {
             Write::Join(_, reply) => drop(reply.send(Err(error))),
+            Write::Add(_, reply) => drop(reply.send(Err(error))),
             Write::Confirm(_, reply) => drop(reply.send(Err(error))),
         }
     }

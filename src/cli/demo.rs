@@ -7,11 +7,12 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::actions::products::{self, demo};
 use crate::app::App;
+use crate::app::Error;
 use crate::domain::product::Slug;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The product to fill, which is created if it is missing
+    /// The product to fill, which is created with a sample page if it is missing
     #[arg(long, value_name = "SLUG")]
     product: Slug,
     /// How many entries to add
@@ -20,7 +21,12 @@ pub struct Arguments {
 }
 
 pub async fn run(app: Arc<App>, Arguments { product, entries }: Arguments) -> anyhow::Result<()> {
+    let is_new = matches!(products::get(&app, &product).await, Err(Error::UnknownProduct));
     products::ensure(&app, product.clone()).await?;
+    let product = products::get(&app, &product).await?.slug.clone();
+    if is_new {
+        demo::page::give(&app, &product).await?;
+    }
     let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
     let bar = ProgressBar::new(entries).with_style(style);
     demo::fill(&app, &product, entries, |added| bar.inc(added)).await?;

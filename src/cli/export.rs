@@ -23,9 +23,16 @@ pub struct Arguments {
 }
 
 pub async fn run(app: Arc<App>, Arguments { product, format }: Arguments) -> anyhow::Result<()> {
-    if let Some(slug) = &product {
-        products::get(&app, slug).await.with_context(|| format!("--product {slug}"))?;
-    }
+    let product = match product {
+        Some(slug) => Some(
+            products::get(&app, &slug)
+                .await
+                .with_context(|| format!("--product {slug}"))?
+                .slug
+                .clone(),
+        ),
+        None => None,
+    };
     let selection = Selection { format, product, ..Selection::default() };
     let mut chunks = pin!(export::start(app, &Actor::command_line(), selection).await?);
     while let Some(chunk) = chunks.try_next().await? {

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use strum::VariantArray;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
@@ -13,11 +14,12 @@ use crate::actions::data::import::{Counts, Job};
 use crate::actions::products;
 use crate::app::{Actor, App, Error};
 use crate::domain::product::{Product, Slug};
+use crate::import::{Choice, Standing};
 use crate::import::{DateOrder, FileError, Layout, Meaning, Options};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A CSV file, separated by commas, semicolons or tabs
+    /// A CSV file, an Excel workbook (.xlsx) or Mailchimp's ZIP file
     file: PathBuf,
     /// The product to add them to
     #[arg(long, value_name = "SLUG")]
@@ -34,6 +36,15 @@ pub struct Arguments {
     /// Say what a column holds, as in "Contact=address" or "#3=ignore"; can be repeated
     #[arg(long, value_name = "NAME=MEANING", value_parser = correction)]
     column: Vec<(String, Meaning)>,
+    /// Say what a value means, as in "Status:1=waiting" or "#2:(blank)=opted-out"; can be repeated
+    #[arg(long, value_name = "COLUMN:VALUE=MEANING", value_parser = choice)]
+    value: Vec<Choice>,
+    /// Say what a time zone's name in the dates stands for, as in "AST=-04:00"; can be repeated
+    #[arg(long, value_name = "NAME=OFFSET", value_parser = zone)]
+    zone: Vec<(String, String)>,
+    /// The sheet to read, where several of a workbook's hold addresses
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// Rank these people before everyone who is already waiting
     #[arg(long, conflicts_with = "ask_to_confirm")]
     ahead: bool,
@@ -48,14 +59,50 @@ pub struct Arguments {
 fn correction(text: &str) -> anyhow::Result<(String, Meaning)> {
     let parsed =
         text.rsplit_once('=').and_then(|(name, it)| Some((name.into(), it.trim().parse().ok()?)));
-    parsed.with_context(|| format!("write a column, = and one of {}", Meaning::VARIANTS.join(", ")))
+    parsed.with_context(|| {
+        format!("write a column, = and one of {}", <Meaning as VariantNames>::VARIANTS.join(", "))
+    })
+}
+
+fn standings() -> String {
+    Vec::from_iter(Standing::VARIANTS.iter().map(|it| it.key())).join(", ")
+}
+
+fn choice(text: &str) -> anyhow::Result<Choice> {
+    let parsed = text.rsplit_once('=').and_then(|(rest, standing)| {
+        let (column, value) = rest.rsplit_once(':')?;
+        Some(Choice {
+            column: column.into(),
+            value: value.into(),
+            standing: Standing::from_key(standing)?,
+        })
+    });
+    parsed
+        .with_context(|| format!("write a column, a colon, a value, = and one of {}", standings()))
+}
+
+fn zone(text: &str) -> anyhow::Result<(String, String)> {
+    let (name, zone) =
+        text.split_once('=').context("write a name, = and an offset such as -04:00")?;
+    Ok((name.into(), zone.into()))
 }
 
 pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
     let Arguments { file, product: slug, encoding, date_order, ahead, ask_to_confirm, .. } =
         arguments;
-    let options =
-        Options { encoding, date_order, columns: arguments.column, ahead, ask_to_confirm };
+    let Arguments { column: columns, value: values, zone: zones, sheet, .. } = arguments;
+    let name = file.file_name().unwrap_or_default().to_string_lossy().into();
+    let options = Options {
+        encoding,
+        date_order,
+        columns,
+        values: values.clone(),
+        zones,
+        sheet,
+        name,
+        ahead,
+        ask_to_confirm,
+    };
     let (product, exists) = match products::get(&app, &slug).await {
         Err(Error::UnknownProduct) => (Product::new(slug.clone()), false),
         found => (Product::clone(&*found?), true),
@@ -65,6 +112,13 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
     if !exists && !job.plan.names_the_product {
         bail!(
             "there is no product {slug}; create it in the console, or add it to WAITLIST_PRODUCTS"
+        );
+    }
+    if let Some(Choice { column, value, .. }) =
+        values.iter().find(|choice| !job.plan.layout.bearings.iter().any(|it| it.takes(choice)))
+    {
+        bail!(
+            "--value names {value:?} under {column:?}, but no column of statuses has that. If it is one, add --column \"{column}=status\""
         );
     }
     // A reader such as `head` may go away, which is no reason to stop.
@@ -96,16 +150,39 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
 }
 
 fn explain(error: FileError) -> anyhow::Error {
+    let _ = error.layout().map(print_layout);
     let advice = match &error {
-        FileError::Encoding(_) => "Add an option such as --encoding windows-1252.",
-        FileError::DateOrder(..) => "Add --date-order day-first or --date-order month-first.",
-        FileError::Columns(layout, _) => {
-            let _ = print_layout(layout);
-            "Say what a column holds, as in --column \"Contact=address\" or --column \"#2=address\"."
+        FileError::Encoding(_) => "Add an option such as --encoding windows-1252.".into(),
+        FileError::DateOrder(..) => {
+            "Add --date-order day-first or --date-order month-first.".into()
         }
-        FileError::Unreadable(_) | FileError::Io(_) => return anyhow!("{error}"),
+        FileError::Columns(..) => {
+            "Say what a column holds, as in --column \"Contact=address\" or --column \"#2=date\"."
+                .into()
+        }
+        FileError::Values(layout, _) => {
+            let open = layout.bearings.iter().flat_map(|bearing| {
+                let verdicts = bearing.verdicts.iter().filter(|it| it.standing.is_none());
+                verdicts.map(|it| {
+                    format!(" --value {:?}", format!("{}:{}=MEANING", bearing.name, it.value))
+                })
+            });
+            format!(
+                "Add{}, where MEANING is one of {}. For a column that says nothing of this, add --column \"NAME=answer\".",
+                String::from_iter(open),
+                standings()
+            )
+        }
+        FileError::Zone(..) => {
+            "Say what it stands for, as in --zone \"AST=-04:00\" or --zone \"IST=Asia/Kolkata\"."
+                .into()
+        }
+        FileError::Sheets(_) => "Add --sheet NAME.".into(),
+        FileError::Unreadable(_) | FileError::Io(_) => {
+            return anyhow!("{}", shown(&error.to_string()));
+        }
     };
-    anyhow!("{error} {advice}")
+    anyhow!("{} {advice}", shown(&error.to_string()))
 }
 
 /// Never over a file that exists, which could be the very one being imported.
@@ -125,6 +202,16 @@ fn print_layout(layout: &Layout) -> io::Result<()> {
         let (name, examples) = (shown(&column.name), shown(&column.examples.join(" | ")));
         let meaning = column.meaning.to_string();
         writeln!(out, "  #{number:<3} {name:24.24} {meaning:14} {examples:.60}")?;
+    }
+    for bearing in &layout.bearings {
+        writeln!(out, "\n  {}", shown(&bearing.name))?;
+        for verdict in &bearing.verdicts {
+            let (rows, meaning) = (
+                HumanCount(verdict.rows as u64).to_string(),
+                verdict.standing.map_or("?", Standing::key),
+            );
+            writeln!(out, "  {rows:>9} {:24.24} {meaning}", shown(&verdict.value))?;
+        }
     }
     for warning in layout.warnings() {
         writeln!(out, "\n{warning}")?;
@@ -147,6 +234,16 @@ fn print_plan(job: &Job) -> io::Result<()> {
         writeln!(out, "\nThe first rows that cannot be read are:\n")?;
     }
     for (line, reason) in &job.plan.refusals.first {
+        writeln!(out, "  Line {line}: {reason}")?;
+    }
+    if job.plan.lost_cells.count > 0 {
+        writeln!(
+            out,
+            "\nCells that cannot be read, whose people are imported without them: {}. The first are:\n",
+            job.plan.lost_cells.count
+        )?;
+    }
+    for (line, reason) in &job.plan.lost_cells.first {
         writeln!(out, "  Line {line}: {reason}")?;
     }
     writeln!(out)

@@ -9,6 +9,7 @@ mod import;
 mod reset_password;
 mod restore;
 mod serve;
+mod verify_draw;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -36,6 +37,8 @@ struct Arguments {
 enum Command {
     #[command(flatten)]
     Job(Job),
+    /// Check a contest's results file, with no database and no network
+    VerifyDraw(verify_draw::Arguments),
     /// Write a script that completes these commands in your shell
     Completions(completions::Arguments),
 }
@@ -44,10 +47,10 @@ enum Command {
 #[derive(Subcommand)]
 enum Job {
     /// Serve the pages and the API, and send mail (the default)
-    Serve,
-    /// Write the entries as CSV to standard output
+    Serve(serve::Arguments),
+    /// Write the entries to standard output, as CSV or JSON lines
     Export(export::Arguments),
-    /// Add people from a CSV file; sends no mail unless asked to
+    /// Add people from a CSV file or a workbook; sends no mail unless asked to
     Import(import::Arguments),
     /// Write everything to one file, while the server runs
     Backup(backup::Arguments),
@@ -63,10 +66,12 @@ enum Job {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let result = match Arguments::parse().command.unwrap_or(Command::Job(Job::Serve)) {
-        Command::Job(job) => run(job),
-        Command::Completions(arguments) => completions::run(arguments),
-    };
+    let result =
+        match Arguments::parse().command.unwrap_or(Command::Job(Job::Serve(Default::default()))) {
+            Command::Job(job) => run(job),
+            Command::VerifyDraw(arguments) => verify_draw::run(arguments),
+            Command::Completions(arguments) => completions::run(arguments),
+        };
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -78,11 +83,16 @@ pub fn main() -> ExitCode {
 
 fn run(job: Job) -> anyhow::Result<()> {
     load_env_file()?;
-    let config = Config::read(&|name| std::env::var(name).ok())?;
+    let config = Config::read(&|name| match (name, &job) {
+        ("WAITLIST_DOMAIN", Job::Serve(serve::Arguments { domain: Some(domain) })) => {
+            Some(domain.clone())
+        }
+        _ => std::env::var(name).ok(),
+    })?;
     start_logging(&config);
     tokio::runtime::Runtime::new()?.block_on(async {
         match job {
-            Job::Serve => serve::run(config).await,
+            Job::Serve(_) => serve::run(config).await,
             Job::Export(arguments) => with_app(config, |app| export::run(app, arguments)).await,
             Job::Import(arguments) => with_app(config, |app| import::run(app, arguments)).await,
             Job::Backup(arguments) => backup::run(config, arguments).await,

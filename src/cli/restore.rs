@@ -1,5 +1,6 @@
 //! `waitlist restore`
 
+use anyhow::Context;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -10,11 +11,25 @@ use crate::i18n::group_digits;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// What `waitlist backup` wrote. It goes into the database that DATABASE_URL names
+    /// A backup, or a folder or s3://bucket/folder for the newest daily one there. It goes into the database that DATABASE_URL names
     file: PathBuf,
 }
 
-pub async fn run(config: Config, Arguments { file }: Arguments) -> anyhow::Result<()> {
+pub async fn run(config: Config, Arguments { mut file }: Arguments) -> anyhow::Result<()> {
+    if file.is_dir() {
+        file = backup::newest_in(&file)
+            .with_context(|| format!("nothing was restored from {}", file.display()))?;
+        writeln!(std::io::stdout(), "The newest is {}.", file.display())?;
+    }
+    let mut downloaded = None;
+    if let Some(url) = file.to_str().filter(|text| text.starts_with("s3://")) {
+        let storage = backup::Storage::open(&config.bucket_login.clone().at(url.into())?)?;
+        let (copy, url) =
+            storage.download().await.with_context(|| format!("nothing was restored from {url}"))?;
+        writeln!(std::io::stdout(), "Downloaded {url}.")?;
+        downloaded = Some(copy);
+    }
+    let file = downloaded.as_ref().map_or(file, |copy| copy.path().into());
     let Restored { contents, created_at, warning, revived, bulk_is_paused } =
         backup::restore(&config, &Clock::default(), &file).await?;
     let mut out = std::io::stdout();

@@ -6,9 +6,10 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 use crate::actions::mail::mail_admin;
+use crate::actions::products::funnel;
 use crate::actions::team::admins;
 use crate::app::{App, Injected};
-use crate::config::{Config, TransportConfig};
+use crate::config::Config;
 use crate::db::sqlite_file;
 use crate::i18n::Phrase;
 use crate::web::server::Server;
@@ -17,17 +18,27 @@ use crate::{actions, worker};
 /// Shorter than the ten seconds that Docker allows before it kills.
 const GRACE: Duration = Duration::from_secs(8);
 
+#[derive(clap::Args, Default)]
+pub struct Arguments {
+    /// Serve https at this name, with a certificate from Let's Encrypt, whose terms this accepts. The same as WAITLIST_DOMAIN
+    #[arg(long, value_name = "NAME")]
+    pub domain: Option<String>,
+}
+
 pub async fn run(config: Config) -> anyhow::Result<()> {
-    config.check_for_serving()?;
     for warning in config.warnings() {
         tracing::warn!("{warning}");
     }
     let (app, writes) = actions::start(config, Injected::default()).await?;
     // A restart often follows a mended mail setting.
     mail_admin::end_pause(&app).await?;
-    let stop_requested = stop_signal()?;
+    let mut stop_requested = std::pin::pin!(stop_signal()?);
+    let server = tokio::select! {
+        () = &mut stop_requested => return Ok(()),
+        bound = Server::bind(&app) => bound?,
+    };
     let stop = CancellationToken::new();
-    let mut server = tokio::spawn(Server::bind(&app)?.run(stop.clone()));
+    let mut server = tokio::spawn(server.run(stop.clone()));
     let mut mail = tokio::spawn(worker::mail::run(app.clone(), stop.clone()));
     let mut webhooks = tokio::spawn(worker::webhooks::run(app.clone(), stop.clone()));
     // A thread cannot be aborted, so it watches for this function to return.
@@ -36,11 +47,22 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     let mut writer = worker::writer::spawn(app.clone(), writes, ended.clone())?;
     let mut upkeep = tokio::spawn(worker::upkeep::run(app.clone()));
     tracing::info!(listen = %app.config.listen, version = env!("CARGO_PKG_VERSION"), "serving");
-    greet(&app).await?;
+    let greeting = async {
+        // Links would not work before, and the set-up link could expire.
+        if let Some(https) = &app.config.https {
+            writeln!(std::io::stdout(), "\n  Getting a certificate for {}…", https.domain)?;
+            while app.https.certificate().is_none() {
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        }
+        greet(&app).await?;
+        std::future::pending::<anyhow::Result<()>>().await
+    };
 
     // Exiting lets a supervisor restart us, which is better than serving with a part missing.
     tokio::select! {
         () = stop_requested => tracing::info!("stopping"),
+        failed = greeting => failed?,
         _ = &mut server => anyhow::bail!("the web server stopped unexpectedly"),
         _ = &mut mail => anyhow::bail!("the mail worker stopped unexpectedly"),
         _ = &mut webhooks => anyhow::bail!("the webhook worker stopped unexpectedly"),
@@ -52,6 +74,7 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     let finish = async {
         let _ = tokio::join!(server, mail, webhooks);
         let _ = app.hits.save(&app.db, app.clock.now()).await;
+        let _ = funnel::save_views(&app).await;
         app.db.close().await;
     };
     if tokio::time::timeout(GRACE, finish).await.is_err() {
@@ -70,8 +93,14 @@ async fn greet(app: &App) -> anyhow::Result<()> {
             sqlite_file(&app.config.database_url).map(|file| format!(", at {}", file.display()));
         lines.push(format!("Database   new and empty{}", place.unwrap_or_default()));
     }
-    if matches!(app.config.mail.transport, TransportConfig::Terminal) {
-        lines.push("Mail       printed here, until you set SMTP_URL or RESEND_API_KEY".into());
+    match app.known_mail_setup().providers.first() {
+        None => {
+            tracing::warn!("no mail provider is connected, so mail is kept until one is");
+            lines.push("Mail       kept, until you connect a provider in the console".into());
+        }
+        Some(first) if first.is_terminal() => lines
+            .push("Mail       printed here, until you connect a provider in the console".into()),
+        Some(_) => {}
     }
     if let Some(link) = admins::set_up_link(app).await? {
         let life = Phrase::duration(admins::SET_UP_LINK_LIFE);

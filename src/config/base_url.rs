@@ -21,11 +21,26 @@ pub struct BaseUrl {
 }
 
 impl BaseUrl {
-    pub(super) fn read(source: &Source, listen: SocketAddr) -> Result<Self, ConfigError> {
+    pub(super) fn read(
+        source: &Source,
+        listen: SocketAddr,
+        domain: Option<&str>,
+    ) -> Result<Self, ConfigError> {
         let example = "a URL such as https://waitlist.example.com or https://example.com/waitlist";
         let local = || Self::parse(&format!("http://{listen}"));
-        source
-            .parse(SETTING, example, Self::parse)?
+        let given = source.parse(SETTING, example, Self::parse)?;
+        if let Some((url, domain)) = given
+            .as_ref()
+            .zip(domain)
+            .filter(|(url, domain)| !url.is_https() || url.host.to_string() != *domain)
+        {
+            return Err(ConfigError::new(
+                SETTING,
+                format!("unset, or start with https://{domain} in place of {}", url.origin),
+            ));
+        }
+        given
+            .or_else(|| Self::parse(&format!("https://{}:{}", domain?, listen.port())))
             .or_else(|| local().filter(|_| listen.ip().is_loopback()))
             .ok_or_else(|| {
                 ConfigError::new(SETTING, format!("set when listening on {listen}, to {example}"))

@@ -1,13 +1,18 @@
 //! Settings from the environment, checked once at start.
 
 mod base_url;
+mod bucket;
 mod captcha;
+mod https;
 mod limits;
 mod mail;
+mod mail_presets;
+mod mail_provider;
 mod rate;
+mod sign_in;
 mod source;
 
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -15,10 +20,18 @@ use tracing::Level;
 use url::Url;
 
 pub use base_url::{BaseUrl, web_url};
+pub use bucket::Bucket;
 pub use captcha::{CaptchaConfig, CaptchaProvider};
+pub use https::HttpsConfig;
 pub use limits::LimitConfig;
-pub use mail::{MailConfig, ResendConfig, SmtpConfig, SmtpSecurity, TransportConfig};
+pub use mail::{MailConfig, parse_sender, parse_signing_secret};
+pub use mail_presets::{Preset, PresetFacts, User};
+pub use mail_provider::{
+    AN_SMTP_URL, BROADCAST_STREAM, BURSTS, Carries, Connection, Login, MailProvider, SmtpConfig,
+    SmtpSecurity, parse_host, parse_word,
+};
 pub use rate::Rate;
+pub use sign_in::{ProviderKind, SignInProvider};
 pub use source::ConfigError;
 use source::Source;
 
@@ -46,20 +59,28 @@ pub struct Config {
     pub webhooks_may_be_private: bool,
     /// Where daily backups go, and how many are kept.
     pub backup_folder: Option<PathBuf>,
+    pub backup_bucket: Option<Bucket>,
     pub backups_kept: usize,
+    pub bucket_login: Bucket,
+    /// Set where the server gets its own certificate.
+    pub https: Option<HttpsConfig>,
+    /// The relay that a contest's draw asks for its round.
+    pub drand_url: String,
     pub json_logs: bool,
     pub log_level: Level,
     pub mail: MailConfig,
     pub limits: LimitConfig,
     pub captcha: CaptchaConfig,
+    pub sign_in_providers: Vec<SignInProvider>,
 }
 
 impl Config {
     /// Reads every setting through `lookup`, which gives a variable's value by its name.
     pub fn read(lookup: &dyn Fn(&str) -> Option<String>) -> Result<Self, ConfigError> {
         let source = Source::new(lookup);
-        let listen = listen_address(&source)?;
-        let base_url = BaseUrl::read(&source, listen)?;
+        let https = HttpsConfig::read(&source)?;
+        let listen = listen_address(&source, https.is_some())?;
+        let base_url = BaseUrl::read(&source, listen, https.as_ref().map(|it| &*it.domain))?;
 
         let life = |name, default| source.number(name, 1..=3650, default).map(days);
         let pending_retention = life("WAITLIST_RETENTION_DAYS_PENDING", 30)?;
@@ -103,7 +124,15 @@ impl Config {
             webhooks_may_be_private: source.choice("WEBHOOK_ALLOW_PRIVATE", &["false", "true"])?
                 == Some("true"),
             backup_folder: source.text("WAITLIST_BACKUP_DIR").map(PathBuf::from),
+            backup_bucket: Bucket::read(&source)?,
+            bucket_login: Bucket::read_login(&source),
+            https,
             backups_kept: source.number("WAITLIST_BACKUP_KEEP", 1..=1000, 7)? as usize,
+            drand_url: source
+                .parse("DRAND_URL", "a URL such as https://api.drand.sh", web_url)?
+                .map_or("https://api.drand.sh".into(), |url| {
+                    url.as_str().trim_end_matches('/').into()
+                }),
             json_logs: source.choice("LOG_FORMAT", &["text", "json"])? == Some("json"),
             log_level: source
                 .parse("LOG_LEVEL", "one of: error, warn, info, debug", |text| text.parse().ok())?
@@ -111,18 +140,9 @@ impl Config {
             mail: MailConfig::read(&source, &base_url)?,
             limits: LimitConfig::read(&source)?,
             captcha: CaptchaConfig::read(&source, &base_url)?,
+            sign_in_providers: SignInProvider::read_all(&source)?,
             base_url,
         })
-    }
-
-    /// Checks what only a server needs, so that other commands can run without it.
-    pub fn check_for_serving(&self) -> Result<(), ConfigError> {
-        if self.base_url.is_public() && matches!(self.mail.transport, TransportConfig::Terminal) {
-            let expected = "set on a public server, unless RESEND_API_KEY is. \
-                            For example: smtps://user:password@smtp.example.com";
-            return Err(ConfigError::new("SMTP_URL", expected));
-        }
-        Ok(())
     }
 
     pub fn has_short_admin_token(&self) -> bool {
@@ -145,6 +165,17 @@ impl Config {
                  Serve WAITLIST_BASE_URL over https, or set CAPTCHA to another value.",
             ),
             (self.has_short_admin_token(), SHORT_ADMIN_TOKEN),
+            (
+                self.mail.provider.as_ref().is_some_and(MailProvider::exposes_password),
+                "The mail password travels unencrypted, in the clear. \
+                 Add ?tls=required to SMTP_URL, or start it with smtps://.",
+            ),
+            (
+                self.database_url.contains("channel_binding=require")
+                    && !self.database_url.contains("sslmode=verify-full"),
+                "DATABASE_URL asks for channel binding, which this program cannot do, so nothing \
+                 proves that the database is the right one. Use sslmode=verify-full in its place.",
+            ),
             (
                 self.limits.redis_wanted && self.limits.redis.is_none(),
                 "RATE_LIMIT_BACKEND is redis but REDIS_URL is not set, \
@@ -170,14 +201,20 @@ fn database_url(source: &Source) -> Result<String, ConfigError> {
     Ok(url.unwrap_or_else(|| "sqlite://waitlist.db".into()))
 }
 
-fn listen_address(source: &Source) -> Result<SocketAddr, ConfigError> {
+fn listen_address(source: &Source, is_https: bool) -> Result<SocketAddr, ConfigError> {
     let expected = "an address and port such as 127.0.0.1:8080";
-    let resolve = |text: &str| text.to_socket_addrs().ok()?.next();
     if let Some(address) = source.parse("WAITLIST_LISTEN", expected, resolve)? {
         return Ok(address);
+    }
+    if is_https {
+        return Ok((Ipv6Addr::UNSPECIFIED, 443).into());
     }
     Ok(match source.parse("PORT", "a port such as 8080", |text| text.parse().ok())? {
         Some(port) => (Ipv4Addr::UNSPECIFIED, port).into(),
         None => (Ipv4Addr::LOCALHOST, 8080).into(),
     })
+}
+
+fn resolve(text: &str) -> Option<SocketAddr> {
+    text.to_socket_addrs().ok()?.next()
 }

@@ -111,7 +111,7 @@ pub async fn replace_recovery_codes(conn: &mut Conn, id: Id, hashes: &[String]) 
         .bind(id)
         .execute(&mut *conn)
         .await?;
-    let sql = "INSERT INTO recovery_codes (admin_id, code_hash) SELECT value->>0, value->>1 FROM jsonb_each($1)";
+    let sql = "INSERT INTO recovery_codes (admin_id, code_hash) SELECT value->>0, value->>1 FROM jsonb_each($1, '$')";
     for_rows(conn, sql, &Vec::from_iter(hashes.iter().map(|hash| (id, hash)))).await
 }
 

@@ -10,7 +10,7 @@ pub async fn uses_from(conn: &mut Conn, hash: &str, start: Time) -> Result<(i64,
     sqlx::query_as(sql).bind(hash).bind(start).fetch_one(conn).await
 }
 
-/// Adds one use, or with -1 takes one back.
+/// Adds uses, or with -1 takes one back.
 pub async fn add(conn: &mut Conn, hash: &str, used_at: Time, uses: i64) -> Result<()> {
     let sql = "INSERT INTO allowance_uses (subject_hash, used_at, uses) VALUES ($1, $2, $3)
                ON CONFLICT (subject_hash, used_at) DO UPDATE SET uses = allowance_uses.uses + $3";

@@ -20,7 +20,7 @@ pub async fn of_page(
 ) -> Result<(HashMap<Id, String>, bool)> {
     let mut ids: Vec<_> = page.iter().map(|ranked| ranked.entry.id).collect();
     let sql = "SELECT id, CAST(octet_length(answers) AS BIGINT) FROM entries
-        WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+        WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     let sizes: HashMap<Id, i64> =
         fetch_for_rows(conn, sql, &singles(&ids)).await?.into_iter().collect();
     let mut room = PAGE_BYTES;
@@ -34,13 +34,19 @@ pub async fn of_page(
     Ok((of_entries(conn, &ids).await?, is_cut))
 }
 
-async fn of_entries(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, String>> {
-    let sql = "SELECT id, answers FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+pub async fn of_entries(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, String>> {
+    let sql =
+        "SELECT id, answers FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     Ok(fetch_for_rows(conn, sql, &singles(ids)).await?.into_iter().collect())
 }
 
 pub(super) async fn clear(conn: &mut Conn, ids: &[Id]) -> Result<()> {
     let sql =
-        "UPDATE entries SET answers = '{}' WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+        "UPDATE entries SET answers = '{}' WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(ids)).await
+}
+
+pub(super) async fn replace(conn: &mut Conn, id: Id, answers: &str) -> Result<()> {
+    let sql = "UPDATE entries SET answers = $2 WHERE id = $1";
+    sqlx::query(sql).bind(id).bind(answers).execute(conn).await.map(drop)
 }

@@ -19,7 +19,7 @@ pub struct Record {
 pub async fn add(conn: &mut Conn, records: &[Record]) -> Result<()> {
     let sql = "INSERT INTO audit_log (id, actor, deed, product, entry_id)
                SELECT value->>'id', value->>'actor', value->>'deed', value->>'product', value->>'entry_id'
-               FROM jsonb_each($1)";
+               FROM jsonb_each($1, '$')";
     for_rows(conn, sql, records).await
 }
 
@@ -33,4 +33,10 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Record>> {
         .bind(entry_id)
         .fetch_all(conn)
         .await
+}
+
+/// Whether a deed that starts with these words was done to a product after a given time.
+pub async fn has_deed(conn: &mut Conn, product: &Slug, start: &str, after: Id) -> Result<bool> {
+    let sql = "SELECT id FROM audit_log WHERE id > $1 AND product = $2 AND substr(deed, 1, length($3)) = $3 LIMIT 1";
+    Ok(sqlx::query(sql).bind(after).bind(product).bind(start).fetch_optional(conn).await?.is_some())
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::{Conn, Result, fetch_for_rows, for_rows, singles, to_json};
 use crate::clock::Time;
 use crate::domain::broadcast::Broadcast;
+use crate::domain::broadcast::FIRST_PART;
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
 use crate::domain::product::Slug;
@@ -12,11 +13,12 @@ use crate::domain::product::Slug;
 pub async fn save(conn: &mut Conn, broadcast: &Broadcast) -> Result<()> {
     sqlx::query(
         "INSERT INTO broadcasts (id, product, subject, markdown, filter, state, send_at, recipients,
-            queued, read_to, all_queued_at, finished_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+            queued, read_to, all_queued_at, finished_at, wait_minutes, first_part, rest_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
          ON CONFLICT (id) DO UPDATE SET subject = $3, markdown = $4, filter = $5, state = $6,
             send_at = $7, recipients = $8, queued = $9, read_to = $10, all_queued_at = $11,
-            finished_at = $12",
+            finished_at = $12,
+             wait_minutes = $13, first_part = $14, rest_at = $15",
     )
     .bind(broadcast.id)
     .bind(&broadcast.product)
@@ -29,7 +31,7 @@ pub async fn save(conn: &mut Conn, broadcast: &Broadcast) -> Result<()> {
     .bind(broadcast.queued)
     .bind(&broadcast.read_to)
     .bind(broadcast.all_queued_at)
-    .bind(broadcast.finished_at)
+    .bind(broadcast.finished_at).bind(broadcast.content.wait_minutes).bind(broadcast.first_part).bind(broadcast.rest_at)
     .execute(conn)
     .await
     .map(drop)
@@ -40,7 +42,7 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Broadcast>> {
 }
 
 pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Broadcast>> {
-    let sql = "SELECT * FROM broadcasts WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql = "SELECT * FROM broadcasts WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     let found: Vec<Broadcast> = fetch_for_rows(conn, sql, &singles(ids)).await?;
     Ok(found.into_iter().map(|broadcast| (broadcast.id, broadcast)).collect())
 }
@@ -87,7 +89,7 @@ pub async fn count(conn: &mut Conn, outcomes: &[(Id, MailState)], by: i64) -> Re
     let sql = "UPDATE broadcasts SET sent = sent + CAST(r.value->>1 AS BIGINT),
                    failed = failed + CAST(r.value->>2 AS BIGINT),
                    skipped = skipped + CAST(r.value->>3 AS BIGINT)
-               FROM jsonb_each($1) AS r WHERE broadcasts.id = r.value->>0";
+               FROM jsonb_each($1, '$') AS r WHERE broadcasts.id = r.value->>0";
     let rows: Vec<_> = counts
         .into_iter()
         .map(|(id, (sent, failed, skipped))| (id, sent, failed, skipped))
@@ -113,4 +115,11 @@ pub async fn unsent(conn: &mut Conn, id: Id, now: Time) -> Result<Unsent> {
 pub async fn release_held(conn: &mut Conn, id: Id, now: Time) -> Result<()> {
     let sql = "UPDATE outbox SET state = 'queued', due_at = $2 WHERE broadcast_id = $1 AND state = 'held'";
     sqlx::query(sql).bind(id).bind(now).execute(conn).await.map(drop)
+}
+
+/// When the product's last broadcast to more than a few people began.
+pub async fn last_completed(conn: &mut Conn, product: &Slug) -> Result<Option<Time>> {
+    let sql =
+        "SELECT MAX(send_at) FROM broadcasts WHERE product = $1 AND state = 'sent' AND sent > $2";
+    sqlx::query_scalar(sql).bind(product).bind(FIRST_PART).fetch_one(conn).await
 }

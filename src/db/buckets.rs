@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Conn, Result, fetch_for_rows, for_rows};
+use sqlx::Row;
+
+use super::trip::Lookup;
+use super::{Conn, Result, for_rows};
 use crate::domain::product::Slug;
 
 /// With more entries than this, a bucket of 64 scores gets tie buckets. Ranks, the invariants and
@@ -43,11 +46,19 @@ impl<'a> Changes<'a> {
             INSERT INTO rank_buckets (product, level, bucket, entries)
             SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
                 CAST(value->>3 AS BIGINT)
-            FROM jsonb_each($1) WHERE true
+            FROM jsonb_each($1, '$') WHERE true
             ON CONFLICT (product, level, bucket)
             DO UPDATE SET entries = rank_buckets.entries + excluded.entries
             RETURNING product, level, bucket, entries";
-        let counts: Vec<(Slug, i64, i64, i64)> = fetch_for_rows(tx, sql, &rows).await?;
+        let counts = Lookup::new(sql, &rows, |row| {
+            Ok((
+                row.try_get("product")?,
+                row.try_get("level")?,
+                row.try_get("bucket")?,
+                row.try_get("entries")?,
+            ))
+        });
+        let counts: Vec<(Slug, i64, i64, i64)> = counts.on(tx).await?;
 
         let (mut emptied, mut still_crowded) = (Vec::new(), BTreeSet::new());
         let (mut crowded, mut thinned) = (Vec::new(), Vec::new());
@@ -64,7 +75,7 @@ impl<'a> Changes<'a> {
             }
         }
         let sql = "DELETE FROM rank_buckets WHERE (product, level, bucket) IN (SELECT value->>0,
-            CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT) FROM jsonb_each($1))";
+            CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT) FROM jsonb_each($1, '$'))";
         for_rows(tx, sql, &emptied).await?;
 
         self.0.retain(|&(product, score, _), _| still_crowded.contains(&(product, score >> 6)));
@@ -92,14 +103,14 @@ impl<'a> Changes<'a> {
             INSERT INTO tie_buckets (product, level, score, bucket, entries)
             SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
                 CAST(value->>3 AS BIGINT), CAST(value->>4 AS BIGINT)
-            FROM jsonb_each($1) WHERE true
+            FROM jsonb_each($1, '$') WHERE true
             ON CONFLICT (product, level, score, bucket)
             DO UPDATE SET entries = tie_buckets.entries + excluded.entries";
         for_rows(tx, sql, &rows).await?;
         rows.retain(|(.., by)| *by <= 0);
         let sql = "DELETE FROM tie_buckets WHERE entries = 0 AND (product, level, score, bucket) IN
             (SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
-                CAST(value->>3 AS BIGINT) FROM jsonb_each($1))";
+                CAST(value->>3 AS BIGINT) FROM jsonb_each($1, '$'))";
         for_rows(tx, sql, &rows).await
     }
 }
@@ -109,7 +120,7 @@ async fn count_ties(tx: &mut Conn, first_scores: &[(&Slug, i64)]) -> Result<()> 
     let sql = "
         INSERT INTO tie_buckets (product, level, score, bucket, entries)
         SELECT e.product, l.level, e.score, e.turn >> CAST(6 * l.level AS INTEGER), COUNT(*)
-        FROM jsonb_each($1) AS r CROSS JOIN entries e
+        FROM jsonb_each($1, '$') AS r CROSS JOIN entries e
             CROSS JOIN (SELECT 1 AS level UNION SELECT 2 UNION SELECT 3) AS l
         WHERE e.product = r.value->>0 AND e.score >= CAST(r.value->>1 AS BIGINT)
             AND e.score < CAST(r.value->>1 AS BIGINT) + 64

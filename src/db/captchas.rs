@@ -1,17 +1,17 @@
 //! Solutions of the built-in captcha that have been used.
 
-use std::collections::HashSet;
+use sqlx::Row;
 
-use super::{Conn, Result, fetch_for_rows};
+use super::trip::Lookup;
+use super::{Conn, Result};
 use crate::clock::Time;
 
 /// Records pairs of an expiry and a nonce, and gives the nonces that had not been used before.
-pub async fn spend(conn: &mut Conn, solutions: &[(Time, &str)]) -> Result<HashSet<String>> {
+pub fn spend(solutions: &[(Time, &str)]) -> Lookup<String> {
     let sql = "INSERT INTO spent_captchas (expires_at, nonce)
-               SELECT CAST(value->>0 AS BIGINT), value->>1 FROM jsonb_each($1) WHERE true
+               SELECT CAST(value->>0 AS BIGINT), value->>1 FROM jsonb_each($1, '$') WHERE true
                ON CONFLICT DO NOTHING RETURNING nonce";
-    let fresh: Vec<(String,)> = fetch_for_rows(conn, sql, solutions).await?;
-    Ok(fresh.into_iter().map(|(nonce,)| nonce).collect())
+    Lookup::new(sql, solutions, |row| row.try_get("nonce"))
 }
 
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {

@@ -5,20 +5,31 @@ use sqlx::encode::IsNull;
 use sqlx::error::BoxDynError;
 use sqlx::{Any, Database, Decode, Encode, Type};
 
+use super::import_runs::RunState;
 use super::imports::ImportState;
+use super::transports::Refusals;
+use crate::config::MailProvider;
 use crate::domain::api_key::Tier;
 use crate::domain::broadcast::BroadcastState;
+use crate::domain::change::Change;
+use crate::domain::code::CodeRefusal;
+use crate::domain::contest::{ContestState, Outcome, Terms};
 use crate::domain::credit::{CreditState, Flag};
+use crate::domain::digest::Period;
 use crate::domain::filter::Filter;
+use crate::domain::gate::Reason;
 use crate::domain::id::Id;
 use crate::domain::invite::{InviteCode, InviteState};
 use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
 use crate::domain::mail::{MailState, SuppressionReason};
 use crate::domain::mail_kind::MailKind;
+use crate::domain::page::picture::PictureId;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::ReferralCode;
 use crate::domain::role::Role;
+use crate::domain::sent_log::SentLog;
+use crate::domain::sequence::{Cause, Starter, StepState};
 
 macro_rules! text_columns {
     ($($type:ty),*) => {$(
@@ -47,16 +58,25 @@ macro_rules! text_columns {
 
 text_columns!(
     BroadcastState,
+    Cause,
+    ContestState,
+    Period,
+    Starter,
+    StepState,
+    CodeRefusal,
+    Reason,
     CreditState,
     InviteCode,
     InviteState,
     ImportState,
+    RunState,
     LabelKind,
     Role,
     Flag,
     Id,
     MailKind,
     MailState,
+    PictureId,
     ReferralCode,
     Slug,
     Status,
@@ -64,14 +84,20 @@ text_columns!(
     Tier
 );
 
-impl Type<Any> for Filter {
-    fn type_info() -> AnyTypeInfo {
-        <str as Type<Any>>::type_info()
-    }
+macro_rules! json_columns {
+    ($($type:ty),*) => {$(
+        impl Type<Any> for $type {
+            fn type_info() -> AnyTypeInfo {
+                <str as Type<Any>>::type_info()
+            }
+        }
+
+        impl<'r> Decode<'r, Any> for $type {
+            fn decode(value: AnyValueRef<'r>) -> Result<Self, BoxDynError> {
+                Ok(serde_json::from_str(<&str as Decode<Any>>::decode(value)?)?)
+            }
+        }
+    )*};
 }
 
-impl<'r> Decode<'r, Any> for Filter {
-    fn decode(value: AnyValueRef<'r>) -> Result<Self, BoxDynError> {
-        Ok(serde_json::from_str(<&str as Decode<Any>>::decode(value)?)?)
-    }
-}
+json_columns!(Change, Outcome, Terms, Filter, MailProvider, Refusals, SentLog);

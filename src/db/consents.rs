@@ -13,7 +13,8 @@ pub fn id(keys: &Keys, wording: &str) -> String {
 pub async fn keep(conn: &mut Conn, keys: &Keys, wordings: BTreeSet<&str>) -> Result<()> {
     let wordings: Vec<_> =
         wordings.into_iter().map(|wording| (id(keys, wording), wording)).collect();
-    let sql = "INSERT INTO consents (id, wording) SELECT value->>0, value->>1 FROM jsonb_each($1)
+    let sql =
+        "INSERT INTO consents (id, wording) SELECT value->>0, value->>1 FROM jsonb_each($1, '$')
                WHERE true ON CONFLICT DO NOTHING";
     for_rows(conn, sql, &wordings).await
 }
@@ -26,6 +27,7 @@ pub async fn wording(conn: &mut Conn, id: Option<&str>) -> Result<Option<String>
 }
 
 pub async fn wordings(conn: &mut Conn, ids: &[&String]) -> Result<HashMap<String, String>> {
-    let sql = "SELECT id, wording FROM consents WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql =
+        "SELECT id, wording FROM consents WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     Ok(fetch_for_rows(conn, sql, &singles(ids)).await?.into_iter().collect())
 }

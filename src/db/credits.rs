@@ -1,13 +1,18 @@
 //! Referral credits, and the mailboxes that cannot earn another.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
+use sqlx::{FromRow, Row};
+
+use super::trip::Lookup;
 use super::{Conn, Result, fetch_for_rows, for_rows, rows, singles};
 use crate::clock::Time;
 use crate::domain::credit::{
     BURST_JOINS, BURST_WINDOW, Credit, CreditState, Flag, NETWORKS_COMPARED,
 };
 use crate::domain::id::Id;
+use crate::domain::lookalikes::COMPARED;
 use crate::domain::product::Slug;
 
 pub async fn insert(conn: &mut Conn, credits: &[Credit]) -> Result<()> {
@@ -15,65 +20,96 @@ pub async fn insert(conn: &mut Conn, credits: &[Credit]) -> Result<()> {
         INSERT INTO credits (friend_id, referrer_id, product, state, flag, created_at)
         SELECT value->>'friend_id', value->>'referrer_id', value->>'product', value->>'state',
             value->>'flag', CAST(value->>'created_at' AS BIGINT)
-        FROM jsonb_each($1)";
+        FROM jsonb_each($1, '$')";
     for_rows(conn, sql, credits).await
 }
 
 pub async fn set_state(conn: &mut Conn, friends: &[Id], state: CreditState) -> Result<()> {
-    let sql =
-        "UPDATE credits SET state = $2 WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql = "UPDATE credits SET state = $2 WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     sqlx::query(sql).bind(rows(&singles(friends))?).bind(state).execute(conn).await.map(drop)
 }
 
-/// What is worth the owner's eye about how these friends joined.
-pub async fn flags(conn: &mut Conn, friends: &[Id]) -> Result<HashMap<Id, Flag>> {
-    if friends.is_empty() {
-        return Ok(HashMap::new());
-    }
-    // Each subquery has a limit, so a referrer with a huge following costs no more than another.
+/// Gives the credits that wait for these referrers their final state, and gives them.
+pub async fn end_waiting(
+    conn: &mut Conn,
+    referrers: &[Id],
+    state: CreditState,
+) -> Result<Vec<Credit>> {
     let sql = "
+        UPDATE credits SET state = r.value->>1, flag = CASE WHEN r.value->>1 = 'counted' THEN flag END
+        FROM jsonb_each($1, '$') AS r WHERE referrer_id = r.value->>0 AND state = 'waiting'
+        RETURNING friend_id, referrer_id, product, state, flag, created_at";
+    let rows = Vec::from_iter(referrers.iter().map(|id| (id, state)));
+    Lookup::new(sql, &rows, |row| Credit::from_row(row)).on(conn).await
+}
+
+/// For pending entries that are deleted. Their friends then came through nobody's link.
+pub(super) async fn forget_referrers(conn: &mut Conn, referrers: &[Id]) -> Result<()> {
+    for sql in [
+        "DELETE FROM credits WHERE referrer_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))",
+        "UPDATE entries SET referred_by = NULL
+         WHERE referred_by IN (SELECT value->>0 FROM jsonb_each($1, '$'))",
+    ] {
+        for_rows(conn, sql, &singles(referrers)).await?;
+    }
+    Ok(())
+}
+
+/// A friend and their referrer, each with an address.
+pub type Pair = (Id, String, Id, String);
+
+/// The friends who have confirmed and have no credit, and whose referrer is pending.
+pub async fn missing_waiting(conn: &mut Conn, product: &Slug) -> Result<Vec<Pair>> {
+    let sql = "SELECT f.id, f.email, r.id, r.email FROM entries r CROSS JOIN entries f
+               WHERE r.product = $1 AND r.status = 'pending' AND f.referred_by = r.id
+                 AND f.position + 0 IS NOT NULL
+                 AND NOT EXISTS (SELECT 1 FROM credits WHERE friend_id = f.id)";
+    sqlx::query_as(sql).bind(product).fetch_all(conn).await
+}
+
+/// What is worth the owner's eye about how these friends joined.
+pub fn flags(friends: &[Id]) -> Lookup<(Id, Option<Flag>)> {
+    // Each subquery has a limit, so a referrer with a huge following costs no more than another.
+    static SQL: LazyLock<String> = LazyLock::new(|| {
+        let half = BURST_WINDOW.as_millis() / 2;
+        format!(
+            "
         SELECT e.id, CASE
             WHEN (SELECT COUNT(*) FROM (
                     SELECT 1 AS one FROM entries o WHERE o.referred_by = e.referred_by
-                    AND o.created_at BETWEEN e.created_at - $3 AND e.created_at + $3 LIMIT $2
-                ) AS around) >= $2
+                    AND o.created_at BETWEEN e.created_at - {half} AND e.created_at + {half}
+                    LIMIT {BURST_JOINS}
+                ) AS around) >= {BURST_JOINS}
             THEN 'burst'
             WHEN e.network_hash = (SELECT r.network_hash FROM entries r WHERE r.id = e.referred_by)
                 OR e.network_hash IN (
                     SELECT o.network_hash FROM entries o WHERE o.referred_by = e.referred_by
                     AND o.created_at <= e.created_at AND o.id <> e.id
-                    ORDER BY o.created_at DESC LIMIT $4)
+                    ORDER BY o.created_at DESC LIMIT {NETWORKS_COMPARED})
             THEN 'shared_network'
-        END
-        FROM entries e WHERE e.id IN (SELECT value->>0 FROM jsonb_each($1))";
-    let found: Vec<(Id, Option<Flag>)> = sqlx::query_as(sql)
-        .bind(rows(&singles(friends))?)
-        .bind(BURST_JOINS)
-        .bind(BURST_WINDOW.as_millis() as i64 / 2)
-        .bind(NETWORKS_COMPARED)
-        .fetch_all(conn)
-        .await?;
-    Ok(found.into_iter().filter_map(|(id, flag)| Some((id, flag?))).collect())
+        END AS flag
+        FROM entries e WHERE e.id IN (SELECT value->>0 FROM jsonb_each($1, '$'))"
+        )
+    });
+    Lookup::new(&SQL, &singles(friends), |row| Ok((row.try_get("id")?, row.try_get("flag")?)))
 }
 
 /// A product, and the hash of a mailbox.
 pub type Mailbox = (Slug, String);
 
-pub async fn spent_among(
-    conn: &mut Conn,
-    mailboxes: &[Mailbox],
-) -> Result<HashMap<Mailbox, CreditState>> {
+pub fn spent_among(mailboxes: &[Mailbox]) -> Lookup<(Mailbox, CreditState)> {
     let sql = "SELECT s.product, s.mailbox_hash, s.credit_state
-               FROM jsonb_each($1) AS r CROSS JOIN spent_mailboxes s
+               FROM jsonb_each($1, '$') AS r CROSS JOIN spent_mailboxes s
                WHERE s.product = r.value->>0 AND s.mailbox_hash = r.value->>1";
-    let found: Vec<(Slug, String, CreditState)> = fetch_for_rows(conn, sql, mailboxes).await?;
-    Ok(found.into_iter().map(|(product, hash, state)| ((product, hash), state)).collect())
+    Lookup::new(sql, mailboxes, |row| {
+        Ok(((row.try_get("product")?, row.try_get("mailbox_hash")?), row.try_get("credit_state")?))
+    })
 }
 
 /// From now on, a friend with one of these mailboxes gets a credit in `state`.
 pub async fn spend(conn: &mut Conn, mailboxes: &[Mailbox], state: CreditState) -> Result<()> {
     let sql = "INSERT INTO spent_mailboxes (product, mailbox_hash, credit_state)
-               SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1) WHERE true
+               SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$') WHERE true
                ON CONFLICT DO NOTHING";
     let rows: Vec<_> = mailboxes.iter().map(|(product, hash)| (product, hash, state)).collect();
     for_rows(conn, sql, &rows).await
@@ -100,7 +136,8 @@ pub async fn of_referrer(
 }
 
 pub async fn for_friends(conn: &mut Conn, friends: &[Id]) -> Result<Vec<Credit>> {
-    let sql = "SELECT * FROM credits WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql =
+        "SELECT * FROM credits WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     fetch_for_rows(conn, sql, &singles(friends)).await
 }
 
@@ -112,6 +149,7 @@ pub async fn for_friend(conn: &mut Conn, friend: Id) -> Result<Option<Credit>> {
 #[derive(sqlx::FromRow)]
 pub struct Flagged {
     pub referrer_id: Id,
+    pub total: i64,
     pub in_bursts: i64,
     pub on_shared_networks: i64,
     pub newest: Time,
@@ -126,7 +164,7 @@ pub async fn flagged_by_referrer(
     limit: i64,
 ) -> Result<Vec<Flagged>> {
     let sql = "
-        SELECT referrer_id, COUNT(*) FILTER (WHERE flag = 'burst') AS in_bursts,
+        SELECT referrer_id, COUNT(*) AS total, COUNT(*) FILTER (WHERE flag = 'burst') AS in_bursts,
             COUNT(*) FILTER (WHERE flag = 'shared_network') AS on_shared_networks, MAX(created_at) AS newest
         FROM credits WHERE product = $1 AND flag IS NOT NULL AND state = $2 AND referrer_id < $3
         GROUP BY referrer_id ORDER BY referrer_id DESC LIMIT $4";
@@ -169,7 +207,43 @@ pub async fn count_flagged(conn: &mut Conn, product: &Slug) -> Result<i64> {
 }
 
 pub async fn clear_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
-    let sql =
-        "UPDATE credits SET flag = NULL WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql = "UPDATE credits SET flag = NULL WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(friends)).await
+}
+
+/// Flags those of these friends' credits that count, or wait to, and have no flag. Gives those that count.
+pub async fn set_flags(conn: &mut Conn, flags: &[(Id, Flag)]) -> Result<Vec<Id>> {
+    let sql = "UPDATE credits SET flag = r.value->>1 FROM jsonb_each($1, '$') AS r
+               WHERE friend_id = r.value->>0 AND flag IS NULL AND state IN ('counted', 'waiting')
+               RETURNING friend_id, state";
+    let flagged: Vec<(Id, CreditState)> = fetch_for_rows(conn, sql, flags).await?;
+    Ok(flagged
+        .into_iter()
+        .filter(|(_, state)| *state == CreditState::Counted)
+        .map(|(id, _)| id)
+        .collect())
+}
+
+/// Each referrer's latest friends with a credit, as IDs and addresses with spaces between them.
+pub fn latest_friends(referrers: &[Id]) -> Lookup<String> {
+    static SQL: LazyLock<String> = LazyLock::new(|| {
+        format!("
+        SELECT COALESCE((
+            SELECT string_agg(friend_id || ' ' || (SELECT email_key FROM entries WHERE id = friend_id), ' ')
+            FROM (SELECT friend_id FROM credits WHERE referrer_id = r.value->>0
+                  ORDER BY friend_id DESC LIMIT {COMPARED}) AS latest), '') AS friends
+        FROM jsonb_each($1, '$') AS r")
+    });
+    Lookup::new(&SQL, &singles(referrers), |row| row.try_get("friends"))
+}
+
+/// How many of each of these referrers' credits await review, where any do.
+pub async fn flagged_counts(
+    conn: &mut Conn,
+    referrers: &[(&Slug, Id)],
+) -> Result<HashMap<Id, i64>> {
+    let sql = "SELECT referrer_id, COUNT(*) FROM jsonb_each($1, '$') AS r CROSS JOIN credits
+               WHERE product = r.value->>0 AND referrer_id = r.value->>1 AND state = 'counted'
+                 AND flag IS NOT NULL GROUP BY referrer_id";
+    Ok(fetch_for_rows(conn, sql, referrers).await?.into_iter().collect())
 }

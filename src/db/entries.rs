@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+use sqlx::{FromRow, Row};
+
+use super::trip::Lookup;
 use super::{Conn, Result, fetch_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::entry::Entry;
@@ -17,7 +20,7 @@ macro_rules! select_entry {
                 e.source, e.consent_id, e.network_hash, e.status, e.generation, e.position,
                 e.referral_code, e.referrals, e.opening_referrals, e.rewarded, e.bump, e.turn,
                 e.score, e.joined_at, e.cooldown_until, e.confirmed_at, e.unsubscribed_at,
-                e.unscored_referrals, e.came_back_at, e.removed_at, e.revoked_at ",
+                e.unscored_referrals, e.came_back_at, e.removed_at, e.revoked_at, e.told_at ",
             $($rest),*
         )
     };
@@ -32,26 +35,39 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Entry>> {
 }
 
 pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<Vec<Entry>> {
-    let sql = select_entry!("FROM entries e WHERE id IN (SELECT value->>0 FROM jsonb_each($1))");
-    fetch_for_rows(conn, sql, &singles(ids)).await
+    with_ids(ids).on(conn).await
+}
+
+pub fn with_ids(ids: &[Id]) -> Lookup<Entry> {
+    let sql =
+        select_entry!("FROM entries e WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))");
+    Lookup::new(sql, &singles(ids), |row| Entry::from_row(row))
 }
 
 /// Looks up pairs of a product and an address's key.
 pub async fn by_addresses(conn: &mut Conn, addresses: &[(&Slug, String)]) -> Result<Vec<Entry>> {
-    let sql = select_entry!(
-        "FROM jsonb_each($1) AS r CROSS JOIN entries e
-               WHERE e.product = r.value->>0 AND e.email_key = r.value->>1"
-    );
-    fetch_for_rows(conn, sql, addresses).await
+    with_addresses(addresses).on(conn).await
 }
 
-pub async fn owners_of_codes(
-    conn: &mut Conn,
-    codes: &[ReferralCode],
-) -> Result<Vec<(String, Slug, Id)>> {
-    let sql = "SELECT referral_code, product, id FROM entries
-               WHERE referral_code IN (SELECT value->>0 FROM jsonb_each($1))";
-    fetch_for_rows(conn, sql, &singles(codes)).await
+pub fn with_addresses(addresses: &[(&Slug, String)]) -> Lookup<Entry> {
+    let sql = select_entry!(
+        "FROM jsonb_each($1, '$') AS r CROSS JOIN entries e
+               WHERE e.product = r.value->>0 AND e.email_key = r.value->>1"
+    );
+    Lookup::new(sql, addresses, |row| Entry::from_row(row))
+}
+
+/// A product and a code, and whose it is.
+pub type CodeOwner = ((Slug, String), Id);
+
+pub(super) fn code_owner(row: &sqlx::any::AnyRow) -> Result<CodeOwner> {
+    Ok(((row.try_get("product")?, row.try_get("code")?), row.try_get("id")?))
+}
+
+pub fn owners_of_codes(codes: &[ReferralCode]) -> Lookup<CodeOwner> {
+    let sql = "SELECT referral_code AS code, product, id FROM entries
+               WHERE referral_code IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
+    Lookup::new(sql, &singles(codes), code_owner)
 }
 
 /// An entry, and its product's revision at the moment that it was read.
@@ -65,7 +81,7 @@ pub(super) struct Seen {
 pub(super) async fn with_revisions(conn: &mut Conn, ids: &[Id]) -> Result<Vec<Seen>> {
     let sql = select_entry!(
         ", (SELECT revision FROM products WHERE slug = e.product) AS revision
-               FROM entries e WHERE id IN (SELECT value->>0 FROM jsonb_each($1))"
+               FROM entries e WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))"
     );
     fetch_for_rows(conn, sql, &singles(ids)).await
 }
@@ -93,19 +109,35 @@ pub async fn lowest_score(conn: &mut Conn, product: &Slug) -> Result<Option<i64>
     sqlx::query_scalar(sql).bind(product).fetch_optional(conn).await
 }
 
+pub async fn highest_score(conn: &mut Conn, product: &Slug) -> Result<Option<i64>> {
+    let sql = "SELECT score FROM entries WHERE product = $1 AND score IS NOT NULL ORDER BY score DESC LIMIT 1";
+    sqlx::query_scalar(sql).bind(product).fetch_optional(conn).await
+}
+
 pub async fn top_referrers(conn: &mut Conn, product: &Slug, limit: i64) -> Result<Vec<Entry>> {
     let sql = select_entry!(
         "FROM entries e
-               WHERE product = $1 AND referrals > 0 AND status NOT IN ('left', 'erased')
+               WHERE product = $1 AND referrals > 0 AND status NOT IN ('left', 'rejected', 'erased')
                ORDER BY referrals DESC, position LIMIT $2"
     );
     sqlx::query_as(sql).bind(product).bind(limit).fetch_all(conn).await
 }
 
-pub async fn pending_since(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<Vec<(Slug, Id)>> {
-    let sql =
-        "SELECT product, id FROM entries WHERE status = 'pending' AND joined_at <= $1 LIMIT $2";
-    sqlx::query_as(sql).bind(cutoff).bind(limit).fetch_all(conn).await
+/// Some pending entries that were last queued a link by `cutoff`. Left out are those whose mail is
+/// still to be sent, or was sent after `links_dead_until` and so can still be answered.
+pub async fn pending_since(
+    conn: &mut Conn,
+    cutoff: Time,
+    links_dead_until: Time,
+    limit: i64,
+) -> Result<Vec<(Slug, Id)>> {
+    // The `|| ''` keeps the planner on the index of each entry's mail.
+    let sql = "
+        SELECT product, id FROM entries e WHERE status = 'pending' AND joined_at <= $1
+           AND (SELECT COUNT(*) FROM outbox WHERE entry_id = e.id
+                AND (state || '' = 'queued' OR state || '' = 'sent' AND finished_at > $2)) = 0
+        LIMIT $3";
+    sqlx::query_as(sql).bind(cutoff).bind(links_dead_until).bind(limit).fetch_all(conn).await
 }
 
 pub async fn with_network_since(
@@ -119,6 +151,7 @@ pub async fn with_network_since(
 
 /// Which of these IDs entries have, and in what product.
 pub async fn products_of(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Slug>> {
-    let sql = "SELECT id, product FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql =
+        "SELECT id, product FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     Ok(fetch_for_rows(conn, sql, &singles(ids)).await?.into_iter().collect())
 }

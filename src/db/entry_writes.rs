@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 
-use super::{Conn, Result, for_rows, singles};
+use super::{Conn, Result, for_rows, rows, singles};
 use crate::domain::columns::{Column, Columns};
 use crate::domain::entry::{Entry, Person};
 use crate::domain::id::Id;
@@ -41,7 +41,7 @@ pub async fn insert(conn: &mut Conn, rows: &[NewRow<'_>]) -> Result<()> {
             .map(|(index, column)| (column.name, cell(index, column)))
             .unzip();
         let (names, cells) = (names.join(", "), cells.join(", "));
-        format!("INSERT INTO entries ({names}) SELECT {cells} FROM jsonb_each($1) AS r")
+        format!("INSERT INTO entries ({names}) SELECT {cells} FROM jsonb_each($1, '$') AS r")
     });
     for_rows(conn, &SQL, rows).await
 }
@@ -64,7 +64,7 @@ fn update_of<T: Columns>() -> String {
         .collect();
     let assignments = assignments.join(", ");
     format!(
-        "UPDATE entries SET {assignments} FROM jsonb_each($1) AS r WHERE entries.id = r.value->>0"
+        "UPDATE entries SET {assignments} FROM jsonb_each($1, '$') AS r WHERE entries.id = r.value->>0"
     )
 }
 
@@ -80,6 +80,11 @@ pub async fn update_person(conn: &mut Conn, rows: &[ChangedRow<'_, Person>]) -> 
 }
 
 pub async fn delete(conn: &mut Conn, ids: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql = "DELETE FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(ids)).await
+}
+
+pub async fn set_referrer(conn: &mut Conn, ids: &[Id], referrer: Option<Id>) -> Result<()> {
+    let sql = "UPDATE entries SET referred_by = $2 WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
+    sqlx::query(sql).bind(rows(&singles(ids))?).bind(referrer).execute(conn).await.map(drop)
 }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::fetch_for_rows;
+use super::funnel;
 use super::{Conn, Result, for_rows};
+use crate::domain::label::LabelKind;
 use crate::domain::product::Slug;
 
 /// Joins, named by day. Purging an entry does not take its join back.
@@ -15,6 +18,13 @@ pub const JOINS_CONFIRMED: &str = "joins_confirmed";
 pub const REFERRED: &str = "referred";
 /// Entries, named by how many referrals they have, from one up.
 pub const REFERRALS: &str = "referrals";
+/// Positions that an undone import has left, which count as no join and no confirmation.
+pub const BLANK_ROWS: &str = "blank_rows";
+
+/// Guest passes, used or not.
+pub const PASSES: &str = "passes";
+/// Guest passes that have been used.
+pub const GUESTS: &str = "guests";
 
 /// By how much each figure has to change. Each kind of label is a kind of figure too.
 #[derive(Default)]
@@ -31,15 +41,21 @@ impl Changes {
             changed.map(|((product, kind, name), by)| (product, kind, name, by)).collect();
         let sql = "
             INSERT INTO figures (product, kind, name, total)
-            SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT) FROM jsonb_each($1)
+            SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT) FROM jsonb_each($1, '$')
             WHERE true ON CONFLICT (product, kind, name)
             DO UPDATE SET total = figures.total + excluded.total";
         for_rows(conn, sql, &rows).await?;
         // A source or a tag can say who someone was, so it goes with its last entry.
         rows.retain(|(.., by)| *by < 0);
         let sql = "DELETE FROM figures WHERE total = 0 AND (product, kind, name) IN
-                   (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1))";
-        for_rows(conn, sql, &rows).await
+                   (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$')) RETURNING product, kind, name";
+        let gone: Vec<(Slug, String, String)> = fetch_for_rows(conn, sql, &rows).await?;
+        let sources = gone.iter().filter(|(_, kind, _)| kind.parse() == Ok(LabelKind::Source));
+        funnel::forget_sources(
+            conn,
+            &Vec::from_iter(sources.map(|(product, _, name)| (product, name))),
+        )
+        .await
     }
 }
 

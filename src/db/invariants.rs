@@ -5,7 +5,7 @@ use super::{Conn, Result};
 use crate::domain::product::Product;
 
 /// What is wrong if the statement counts more than zero, given a product and its boost.
-const CHECKS: [(&str, &str); 9] = [
+const CHECKS: [(&str, &str); 20] = [
     (
         "positions have a gap, or do not end at the product's counter",
         "SELECT COUNT(*) FROM products p,
@@ -42,11 +42,33 @@ const CHECKS: [(&str, &str); 9] = [
 "turns repeat, or run ahead of the product's counter",
 "SELECT COUNT(*) FROM products p,
             (SELECT COUNT(*) AS given, COUNT(DISTINCT turn) AS different, MAX(turn) AS highest
-                FROM entries WHERE product = $1 AND position IS NOT NULL) e
+                FROM entries WHERE product = $1 AND (position IS NOT NULL OR turn IS NOT NULL)) e
          WHERE p.slug = $1 AND (e.given <> e.different OR e.highest > p.last_turn)",
 ),
 (
-"tie buckets differ from the turns",
+        "turns are held for entries that are not pending",
+        "SELECT COUNT(*) FROM entries WHERE product = $1 AND turn IS NOT NULL AND position IS NULL
+            AND status <> 'pending'",
+    ),
+    (
+        "the count of open tickets differs from the tickets",
+        "SELECT COUNT(*) FROM products p,
+             (SELECT COUNT(*) FILTER (WHERE state = 'open') AS open, MAX(serial) AS highest
+              FROM tickets WHERE product = $1) t
+         WHERE p.slug = $1 AND (t.open <> p.open_tickets OR t.highest > p.last_ticket)",
+    ),
+    (
+        "credits wait although their referrer is not pending, or count although it is",
+        "SELECT COUNT(*) FROM credits c WHERE c.product = $1 AND c.state IN ('waiting', 'counted')
+            AND (c.state = 'waiting') <> COALESCE(
+                (SELECT status = 'pending' FROM entries WHERE id = c.referrer_id), false)",
+    ),
+    (
+        "tickets name entries that are gone",
+        "SELECT COUNT(*) FROM tickets t WHERE t.product = $1 AND t.entry_id IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM entries WHERE id = t.entry_id AND status <> 'erased')",
+    ),
+    ( "tie buckets differ from the turns",
 "SELECT COUNT(*) FROM (
             SELECT level FROM (
                 SELECT l.level, e.score, e.turn >> CAST(6 * l.level AS INTEGER) AS bucket, 1 AS entries
@@ -75,6 +97,53 @@ const CHECKS: [(&str, &str); 9] = [
                 UNION ALL SELECT kind, name, -total FROM figures
                 WHERE product = $1 AND kind IN ('source', 'answer', 'tag', 'flag', 'referrals')
             ) AS both_sides GROUP BY kind, name HAVING SUM(total) <> 0) AS wrong",
+    ),
+    (
+        "the funnel's confirmations differ from the positions",
+        "SELECT ABS(COUNT(*) - (SELECT CAST(COALESCE(SUM(confirms), 0) AS BIGINT) FROM funnel WHERE product = $1)
+             - COALESCE((SELECT total FROM figures WHERE product = $1 AND kind = 'blank_rows'), 0))
+         FROM entries WHERE product = $1 AND position IS NOT NULL",
+    ),
+    (
+        "codes' counts differ from their uses, or pass their limits",
+        "SELECT COUNT(*) FROM codes c WHERE product = $1 AND (used > uses
+         OR used <> (SELECT COUNT(*) FROM code_uses u WHERE u.product = $1 AND code_id = c.id))",
+    ),
+    (
+        "codes were spent on entries that are not admitted",
+        "SELECT COUNT(*) FROM code_uses u WHERE product = $1 AND NOT EXISTS
+         (SELECT 1 FROM entries WHERE id = u.entry_id AND status IN ('admitted', 'erased'))",
+    ),
+    (
+        "guest passes are held by entries that are not admitted",
+        "SELECT COUNT(*) FROM codes c WHERE product = $1 AND host_id IS NOT NULL AND used = 0 AND ended_at IS NULL
+         AND NOT EXISTS (SELECT 1 FROM entries WHERE id = c.host_id AND status = 'admitted')",
+    ),
+    (
+        "the counts of guest passes differ from the passes",
+        "SELECT COUNT(*) FROM (
+             SELECT kind FROM (
+                 SELECT 'passes' AS kind, 1 AS total FROM codes WHERE product = $1 AND host_id IS NOT NULL AND ended_at IS NULL
+                 UNION ALL SELECT 'guests', 1 FROM code_uses WHERE product = $1 AND host_id IS NOT NULL
+                 UNION ALL SELECT kind, -total FROM figures WHERE product = $1 AND kind IN ('passes', 'guests')
+             ) AS both_sides GROUP BY kind HAVING SUM(total) <> 0) AS wrong",
+    ),
+    (
+        "an open contest's weights differ from its credits",
+        "SELECT COUNT(*) FROM contests t CROSS JOIN entrants n
+         WHERE t.product = $1 AND t.state = 'open' AND n.contest_id = t.id AND n.weight <>
+           (SELECT COUNT(*) FROM contest_credits k CROSS JOIN credits c WHERE k.referrer_id = n.entry_id
+            AND k.contest_id = t.id AND c.friend_id = k.friend_id AND c.state = 'counted')",
+    ),
+    (
+        "the counts of coupons differ from the coupons",
+        "SELECT COUNT(*) FROM (
+             SELECT kind FROM (
+                 SELECT CASE WHEN code IS NULL THEN 'coupons_owed' WHEN entry_id IS NULL THEN 'coupons_left'
+                        ELSE 'coupons_given' END AS kind, CAST(reward AS TEXT) AS name, 1 AS total
+                 FROM coupons WHERE product = $1
+                 UNION ALL SELECT kind, name, -total FROM figures WHERE product = $1 AND kind LIKE 'coupons%'
+             ) AS both_sides GROUP BY kind, name HAVING SUM(total) <> 0) AS wrong",
     ),
     (
         "invites do not fit their entries' statuses",

@@ -13,7 +13,7 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Option<Invite>> {
 }
 
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, Invite>> {
-    let sql = "SELECT * FROM invites WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql = "SELECT * FROM invites WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     let invites: Vec<Invite> = fetch_for_rows(conn, sql, &singles(entries)).await?;
     Ok(invites.into_iter().map(|invite| (invite.entry_id, invite)).collect())
 }
@@ -35,7 +35,7 @@ pub async fn save(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
             CAST(value->>'remind_at' AS BIGINT), CAST(value->>'expires_at' AS BIGINT),
             CAST(value->>'redeemed_at' AS BIGINT), value->>'redeemed_by',
             CAST(value->>'undelivered_at' AS BIGINT)
-        FROM jsonb_each($1) WHERE true
+        FROM jsonb_each($1, '$') WHERE true
         ON CONFLICT (entry_id) DO UPDATE SET code = excluded.code, wave_id = excluded.wave_id,
             state = excluded.state, life = excluded.life, sent_at = excluded.sent_at,
             remind_at = excluded.remind_at, expires_at = excluded.expires_at,
@@ -45,7 +45,7 @@ pub async fn save(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
 }
 
 pub async fn delete(conn: &mut Conn, entries: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM invites WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql = "DELETE FROM invites WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(entries)).await
 }
 
@@ -54,7 +54,7 @@ pub async fn start_clocks(conn: &mut Conn, codes: &[&str], now: Time) -> Result<
     let sql = "
         UPDATE invites SET sent_at = r.now, remind_at = r.now + life * 2 / 3, expires_at = r.now + life,
             undelivered_at = NULL
-        FROM (SELECT value->>0 AS code, CAST(value->>1 AS BIGINT) AS now FROM jsonb_each($1)) AS r
+        FROM (SELECT value->>0 AS code, CAST(value->>1 AS BIGINT) AS now FROM jsonb_each($1, '$')) AS r
         WHERE invites.code = r.code AND sent_at IS NULL";
     for_rows(conn, sql, &Vec::from_iter(codes.iter().map(|code| (code, now)))).await
 }
@@ -62,7 +62,7 @@ pub async fn start_clocks(conn: &mut Conn, codes: &[&str], now: Time) -> Result<
 /// For the invites with these codes, unless another mail has brought them.
 pub async fn mark_undelivered(conn: &mut Conn, codes: &[&str], now: Time) -> Result<()> {
     let sql = "
-        UPDATE invites SET undelivered_at = CAST(r.value->>1 AS BIGINT) FROM jsonb_each($1) AS r
+        UPDATE invites SET undelivered_at = CAST(r.value->>1 AS BIGINT) FROM jsonb_each($1, '$') AS r
         WHERE invites.code = r.value->>0 AND sent_at IS NULL AND state = 'open'";
     for_rows(conn, sql, &Vec::from_iter(codes.iter().map(|code| (code, now)))).await
 }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::figures::Changes;
-use super::{Conn, Result, fetch_for_rows, singles};
+use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use crate::clock::Time;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::{Label, LabelKind};
@@ -25,35 +26,60 @@ async fn counted<T: serde::Serialize>(
     changes.save(conn).await
 }
 
+macro_rules! insert_labels {
+    ($rest:literal) => {
+        concat!(
+            "INSERT INTO labels (product, kind, name, created_at, entry_id)
+             SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT), value->>4
+             FROM jsonb_each($1, '$') ",
+            $rest
+        )
+    };
+}
+
+fn row<'a>((entry, label): &'a (&Entry, Label)) -> (&'a Slug, LabelKind, &'a str, Time, Id) {
+    (&entry.product, label.kind, &label.name, entry.created_at, entry.id)
+}
+
 pub async fn add(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
+    let sql = insert_labels!("WHERE true ON CONFLICT DO NOTHING RETURNING product, kind, name");
+    counted(conn, sql, &Vec::from_iter(labels.iter().map(row)), 1).await
+}
+
+/// For entries that have no labels yet. The caller counts them, and so need not wait for an answer.
+pub(super) async fn add_first(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
+    for_rows(conn, insert_labels!(""), &Vec::from_iter(labels.iter().map(row))).await
+}
+
+/// Labels these friends with their credits' flags, without reading what may be thousands of entries.
+pub async fn add_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
     let sql = "
         INSERT INTO labels (product, kind, name, created_at, entry_id)
-        SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT), value->>4
-        FROM jsonb_each($1) WHERE true ON CONFLICT DO NOTHING RETURNING product, kind, name";
-    let rows: Vec<_> = labels
-        .iter()
-        .map(|(entry, label)| (&entry.product, label.kind, &label.name, entry.created_at, entry.id))
-        .collect();
-    counted(conn, sql, &rows, 1).await
+        SELECT e.product, 'flag', c.flag, e.created_at, e.id
+        FROM jsonb_each($1, '$') AS r CROSS JOIN credits c CROSS JOIN entries e
+        WHERE c.friend_id = r.value->>0 AND e.id = c.friend_id AND e.status <> 'erased'
+          AND c.flag || '' IS NOT NULL
+        ON CONFLICT DO NOTHING RETURNING product, kind, name";
+    counted(conn, sql, &singles(friends), 1).await
 }
 
 pub async fn remove(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<()> {
-    let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))
-               AND (entry_id, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1))
+    let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
+               AND (entry_id, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$'))
                RETURNING product, kind, name";
     let rows: Vec<_> = labels.iter().map(|(id, label)| (id, label.kind, &label.name)).collect();
     counted(conn, sql, &rows, -1).await
 }
 
 pub(super) async fn remove_all(conn: &mut Conn, entries: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))
+    let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                RETURNING product, kind, name";
     counted(conn, sql, &singles(entries), -1).await
 }
 
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, Vec<Label>>> {
     let sql = "SELECT entry_id, kind, name FROM labels
-               WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1)) ORDER BY entry_id, kind, name";
+               WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) ORDER BY entry_id, kind, name";
     let mut labels = HashMap::<_, Vec<_>>::new();
     for (id, kind, name) in fetch_for_rows(conn, sql, &singles(entries)).await? {
         labels.entry(id).or_default().push(Label { kind, name });

@@ -5,24 +5,38 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::entry_changes;
 use super::entry_writes::{self, ChangedRow, NewRow};
+use super::funnel::KnownSource;
 use super::totals::{Counted, Totals};
-use super::{Conn, Result, answers, entries, erasure, invites, labels, products};
-use crate::domain::entry::{Entry, Person};
+use super::{
+    Conn, Result, answers, credits, entries, erasure, figures, invites, labels, products, tickets,
+};
+use crate::clock::Time;
+use crate::domain::credit::CreditState;
+use crate::domain::entry::{Entry, NO_ANSWERS, Person};
 use crate::domain::id::Id;
 use crate::domain::invite::Invite;
-use crate::domain::label::Label;
+use crate::domain::label::{Label, LabelKind};
 use crate::domain::life::{Status, Step};
-use crate::domain::product::{Product, Settings, Slug};
+use crate::domain::product::{Counters, Product, Settings, Slug};
 use crate::domain::standing::{Numbers, Standing};
 
 #[derive(Default)]
 pub struct LockedEntries {
     products: BTreeMap<Slug, Product>,
+    /// What locking has raised each product's to.
+    revisions: BTreeMap<Slug, i64>,
+    /// Whether locking has seen that none is switched on.
+    pub has_no_webhooks: bool,
+    /// Until the next save, sources that it need not look up.
+    pub known_sources: Vec<KnownSource>,
     changed_counters: BTreeSet<Slug>,
     /// As they were, for the products whose settings may have changed.
     settings_before: BTreeMap<Slug, Settings>,
     entries: BTreeMap<Id, Tracked>,
+    /// For those who ask what has changed.
+    changed: BTreeMap<Slug, BTreeSet<Id>>,
 }
 
 struct Tracked {
@@ -37,6 +51,8 @@ struct Unsaved {
     standing: bool,
     person: bool,
     deletion: bool,
+    /// As if it had never joined.
+    retraction: bool,
     /// Those of a new entry, which is then written whole.
     answers: Option<String>,
 }
@@ -47,15 +63,19 @@ impl LockedEntries {
     pub async fn lock(tx: &mut Conn, mut slugs: BTreeSet<Slug>, ids: &[Id]) -> Result<Self> {
         let seen = entries::with_revisions(tx, ids).await?;
         slugs.extend(seen.iter().map(|seen| seen.entry.product.clone()));
-        let (mut all, mut revisions) = (Self::default(), BTreeMap::new());
+        let mut all = Self::default();
         for slug in slugs {
             if let Some(locked) = products::lock(tx, &slug).await? {
-                revisions.insert(slug.clone(), locked.revision_before);
+                all.revisions.insert(slug.clone(), locked.revision_before + 1);
+                all.has_no_webhooks = locked.webhooks == 0;
                 all.products.insert(slug, locked.product);
             }
         }
         // Whoever changes an entry raises its product's revision, so most need no second read.
-        if seen.iter().all(|seen| revisions.get(&seen.entry.product) == Some(&seen.revision)) {
+        if seen
+            .iter()
+            .all(|seen| all.revisions.get(&seen.entry.product) == Some(&(seen.revision + 1)))
+        {
             all.track(seen.into_iter().map(|seen| seen.entry).collect());
         } else {
             all.load(tx, ids).await?;
@@ -88,12 +108,13 @@ impl LockedEntries {
     pub fn change_product(&mut self, slug: &Slug) -> Option<&mut Product> {
         let settings = &self.products.get(slug)?.settings;
         self.settings_before.entry(slug.clone()).or_insert_with(|| settings.clone());
-        self.change_counters(slug)
-    }
-
-    fn change_counters(&mut self, slug: &Slug) -> Option<&mut Product> {
         self.changed_counters.insert(slug.clone());
         self.products.get_mut(slug)
+    }
+
+    pub fn change_counters(&mut self, slug: &Slug) -> Option<&mut Counters> {
+        self.changed_counters.insert(slug.clone());
+        self.products.get_mut(slug).map(|product| &mut product.counters)
     }
 
     pub fn next_numbers(&mut self, slug: &Slug) -> Option<Numbers> {
@@ -101,16 +122,16 @@ impl LockedEntries {
     }
 
     pub fn next_position(&mut self, slug: &Slug) -> Option<i64> {
-        let product = self.change_counters(slug)?;
-        product.last_position += 1;
-        Some(product.last_position)
+        let counters = self.change_counters(slug)?;
+        counters.last_position += 1;
+        Some(counters.last_position)
     }
 
     /// Takes the next `count` turns, and gives the first of them.
     pub fn take_turns(&mut self, slug: &Slug, count: i64) -> Option<i64> {
-        let product = self.change_counters(slug)?;
-        product.last_turn += count;
-        Some(product.last_turn - count + 1)
+        let counters = self.change_counters(slug)?;
+        counters.last_turn += count;
+        Some(counters.last_turn - count + 1)
     }
 
     pub fn entry(&self, id: Id) -> Option<&Entry> {
@@ -151,9 +172,70 @@ impl LockedEntries {
         }
     }
 
+    /// Deletes it, and takes it out of the figures of the days that it joined and confirmed on.
+    pub fn retract(&mut self, id: Id) {
+        if let Some(Tracked { unsaved, .. }) = self.entries.get_mut(&id) {
+            (unsaved.deletion, unsaved.retraction) = (true, true);
+        }
+    }
+
+    /// Writes at once, since the referrer is no part of what saving writes.
+    pub async fn set_referrer(
+        &mut self,
+        tx: &mut Conn,
+        ids: &[Id],
+        referrer: Option<Id>,
+    ) -> Result<()> {
+        let mut figures = figures::Changes::default();
+        for id in ids {
+            let Some(Tracked { entry, .. }) = self.entries.get_mut(id) else { continue };
+            let by = i64::from(referrer.is_some()) - i64::from(entry.referred_by.is_some());
+            if entry.standing.position.is_some() {
+                figures.add(&entry.product, figures::REFERRED, String::new(), by);
+            }
+            entry.referred_by = referrer;
+            self.note_change(*id);
+        }
+        entry_writes::set_referrer(tx, ids, referrer).await?;
+        figures.save(tx).await
+    }
+
+    /// Writes at once, together with the labels that follow from the answers.
+    pub async fn replace_answers(&mut self, tx: &mut Conn, id: Id, answers: &str) -> Result<()> {
+        self.note_change(id);
+        let entry = self.entry(id).ok_or(sqlx::Error::RowNotFound)?;
+        let product = self.product(&entry.product).ok_or(sqlx::Error::RowNotFound)?;
+        let old = labels::of_entries(tx, &[id]).await?.into_values().flatten();
+        let old = old.filter(|label| label.kind == LabelKind::Answer).map(|label| (id, label));
+        labels::remove(tx, &Vec::from_iter(old)).await?;
+        let new = Label::of_new_entry(entry, answers, &product.settings.questions).into_iter();
+        labels::add(tx, &Vec::from_iter(new.map(|label| (entry, label)))).await?;
+        answers::replace(tx, id, answers).await
+    }
+
     pub fn add(&mut self, entry: Entry, answers: String) {
         let unsaved = Unsaved { answers: Some(answers), ..Unsaved::default() };
         self.entries.insert(entry.id, Tracked { entry, stored: None, unsaved });
+    }
+
+    /// For a row that only holds a position, and counts as no join.
+    pub fn add_blank(&mut self, entry: Entry) {
+        let unsaved =
+            Unsaved { answers: Some(NO_ANSWERS.into()), retraction: true, ..Unsaved::default() };
+        self.entries.insert(entry.id, Tracked { entry, stored: None, unsaved });
+    }
+
+    /// For a change to what is kept about it outside its row, such as a tag.
+    pub fn note_change(&mut self, id: Id) {
+        if let Some(Tracked { entry, .. }) = self.entries.get(&id) {
+            self.changed.entry(entry.product.clone()).or_default().insert(id);
+        }
+    }
+
+    /// Saves, just before the commit.
+    pub async fn finish(mut self, tx: &mut Conn, now: Time) -> Result<()> {
+        self.save(tx).await?;
+        entry_changes::add(tx, &self.changed, &self.revisions, now).await
     }
 
     /// Writes the changes so far. The entries stay loaded, and can be changed further.
@@ -164,7 +246,17 @@ impl LockedEntries {
                 entry.standing.score = entry.standing.score_with(product.settings.boost);
             }
         }
+        self.release_tickets_and_turns(tx).await?;
         self.write(tx).await?;
+        self.known_sources.clear();
+        for Tracked { entry, stored, unsaved } in self.entries.values() {
+            if unsaved.person
+                || unsaved.deletion
+                || stored.is_none_or(|stored| stored.differs_outwardly(entry))
+            {
+                self.changed.entry(entry.product.clone()).or_default().insert(entry.id);
+            }
+        }
         self.entries.retain(|_, tracked| !tracked.unsaved.deletion);
         for tracked in self.entries.values_mut() {
             tracked.stored = Some(Counted::from(&tracked.entry));
@@ -181,6 +273,24 @@ impl LockedEntries {
         Ok(())
     }
 
+    async fn release_tickets_and_turns(&mut self, tx: &mut Conn) -> Result<()> {
+        let (mut closing, mut gaps) = (Vec::new(), Vec::new());
+        for Tracked { entry, stored, unsaved } in self.entries.values() {
+            let Some(stored) = stored else { continue };
+            closing.extend(stored.closes_tickets(entry, !unsaved.deletion).then_some(entry.id));
+            gaps.extend(
+                stored.leaves_a_gap(entry, !unsaved.deletion).then(|| entry.product.clone()),
+            );
+        }
+        for slug in tickets::close(tx, &closing).await? {
+            self.change_counters(&slug).ok_or(sqlx::Error::RowNotFound)?.open_tickets -= 1;
+        }
+        for slug in gaps {
+            self.change_counters(&slug).ok_or(sqlx::Error::RowNotFound)?.unused_turns += 1;
+        }
+        Ok(())
+    }
+
     async fn write(&self, tx: &mut Conn) -> Result<()> {
         let (mut added, mut standings, mut people) = (Vec::new(), Vec::new(), Vec::new());
         let (mut erased, mut deleted) = (Vec::new(), Vec::new());
@@ -190,6 +300,9 @@ impl LockedEntries {
                 continue;
             }
             totals.change(entry, *stored, !unsaved.deletion);
+            if unsaved.retraction {
+                totals.retract(entry, !unsaved.deletion);
+            }
             if unsaved.deletion {
                 deleted.push(entry.id);
             } else if let Some(answers) = &unsaved.answers {
@@ -202,20 +315,37 @@ impl LockedEntries {
                 );
             }
         }
+        if !deleted.is_empty() {
+            totals.save_funnel(tx).await?;
+        }
         erasure::forget(tx, &[&erased[..], &deleted].concat()).await?;
         answers::clear(tx, &erased).await?;
+        credits::end_waiting(tx, &erased, CreditState::ReferrerAway).await?;
+        credits::forget_referrers(tx, &deleted).await?;
         entry_writes::delete(tx, &deleted).await?;
         entry_writes::update_standing(tx, &standings).await?;
         entry_writes::update_person(tx, &people).await?;
-        self.insert(tx, &added).await?;
-        totals.save(tx).await
+        self.insert(tx, &added, &mut totals).await?;
+        // A source goes with its last entry.
+        let is_unchanged = erased.is_empty() && deleted.is_empty();
+        totals.save(tx, if is_unchanged { &self.known_sources } else { &[] }).await
     }
 
-    async fn insert(&self, tx: &mut Conn, rows: &[NewRow<'_>]) -> Result<()> {
+    async fn insert(
+        &self,
+        tx: &mut Conn,
+        rows: &[NewRow<'_>],
+        totals: &mut Totals<'_>,
+    ) -> Result<()> {
         let (mut new_labels, mut unmailed) = (Vec::new(), Vec::new());
         for &NewRow(entry, answers) in rows {
             let product = self.products.get(&entry.product).ok_or(sqlx::Error::RowNotFound)?;
-            let labels = Label::of_new_entry(entry, answers, &product.settings.questions);
+            let labels = BTreeSet::from_iter(Label::of_new_entry(
+                entry,
+                answers,
+                &product.settings.questions,
+            ));
+            labels.iter().for_each(|label| totals.count_label(entry, label));
             new_labels.extend(labels.into_iter().map(|label| (entry, label)));
             // An import brings statuses without invites. These get one that no mail has told of.
             if entry.status() == Status::Invited {
@@ -223,7 +353,7 @@ impl LockedEntries {
                 unmailed.push(Invite { sent_at: Some(entry.created_at), ..invite });
             }
         }
-        labels::add(tx, &new_labels).await?;
+        labels::add_first(tx, &new_labels).await?;
         entry_writes::insert(tx, rows).await?;
         invites::save(tx, &unmailed).await
     }

@@ -5,13 +5,16 @@
 //! - `SORTED_TEXT` is a domain on PostgreSQL. SQLite takes any type with `TEXT` in its name as text.
 //! - `/* clustered */` after a table becomes SQLite's `WITHOUT ROWID`.
 
+use std::time::Duration;
+
 use anyhow::{Context, bail};
 use include_dir::{Dir, File, include_dir};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AssertSqlSafe, Executor, SqlSafeStr};
+use tokio::time::sleep;
 
 use super::tables::{BACKED_UP, LEFT_OUT, Table};
-use super::{Conn, Db, Tx, lock_name};
+use super::{Conn, Db, Tx, hosted, lock_name};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations");
 
@@ -22,7 +25,18 @@ pub fn latest() -> i64 {
 
 /// The newest migration that the database has had.
 pub async fn applied(conn: &mut Conn) -> super::Result<i64> {
-    sqlx::query_scalar("SELECT MAX(version) FROM _sqlx_migrations").fetch_one(conn).await
+    sqlx::query_scalar("SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations")
+        .fetch_one(conn)
+        .await
+}
+
+/// Fails, as an outage does, once a newer program has migrated the database.
+pub async fn require_known(conn: &mut Conn) -> super::Result<()> {
+    let newer = "the database is newer than this program. Upgrade waitlist";
+    match applied(conn).await? > latest() {
+        true => Err(std::io::Error::other(newer).into()),
+        false => Ok(()),
+    }
 }
 
 /// Whether a database at this migration should have the table.
@@ -50,11 +64,45 @@ pub async fn run(db: &Db, tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()
         tx.execute("SET LOCAL lock_timeout = 0").await?;
     }
     lock_name(tx, "migrations").await?;
-    match migrator.run_direct(target, &mut **tx, false).await {
+    let from = if has_begun(tx).await? { Some(applied(tx).await?) } else { None };
+    if !db.is_sqlite() && from.is_some_and(|from| from < latest()) {
+        // Waits for the writes of running nodes, and holds up their next.
+        lock_name(tx, "schema").await?;
+    }
+    let last = target.unwrap_or(i64::MAX);
+    let steps = migrator.iter().map(|it| it.version).filter(|it| from < Some(*it) && *it <= last);
+    let steps = Vec::from_iter(steps.filter(|_| from.is_some()));
+    for (version, step) in steps.iter().zip(1..) {
+        tokio::select! {
+            applied = apply(tx, &migrator, *version) => applied?,
+            () = report_while_slow(step, steps.len()) => {}
+        }
+    }
+    // This makes a new database, and checks the migrations that an old one has had.
+    apply(tx, &migrator, last).await?;
+    if !db.is_sqlite() && target.is_none() {
+        hosted::withhold_tables(tx).await?;
+    }
+    Ok(())
+}
+
+async fn apply(conn: &mut Conn, migrator: &Migrator, target: i64) -> anyhow::Result<()> {
+    match conn.migrate(migrator, target).await {
         Err(MigrateError::VersionMissing(version)) => bail!(
             "the database is newer than this program: it has migration {version}. Upgrade waitlist"
         ),
         result => result.context("cannot migrate the database"),
+    }
+}
+
+/// Never ends. Neither engine tells how far a statement has come.
+async fn report_while_slow(step: usize, steps: usize) {
+    for seconds in (1..).step_by(5) {
+        sleep(Duration::from_secs(if seconds == 1 { 1 } else { 5 })).await;
+        tracing::info!(
+            "upgrading the database: step {step} of {steps}, for {seconds} s so far. \
+             Stopping is safe, and leaves it as it was"
+        );
     }
 }
 
@@ -63,7 +111,7 @@ pub async fn undo_all(conn: &mut Conn) -> super::Result<()> {
     for table in BACKED_UP.iter().chain(LEFT_OUT).rev() {
         conn.execute(AssertSqlSafe(format!("DROP TABLE {table}"))).await?;
     }
-    // What migration 0 gave PostgreSQL is not a table, and stays.
+    // PostgreSQL's domain and functions are not tables, and stay.
     conn.execute("DELETE FROM _sqlx_migrations WHERE version > 0").await.map(drop)
 }
 

@@ -9,52 +9,83 @@ pub mod audit;
 pub mod blocked_domains;
 pub mod broadcasts;
 mod buckets;
+pub mod bulk_changes;
 pub mod captchas;
+pub mod code_claims;
+pub mod codes;
 mod columns;
+mod connection;
 pub mod consents;
+pub mod contests;
+pub mod corrected_addresses;
+pub mod coupons;
 pub mod credits;
+mod database;
+pub mod digests;
+pub mod entrants;
 pub mod entries;
+pub mod entry_changes;
 mod entry_writes;
 pub mod erasure;
 pub mod export;
 pub mod failure;
 pub mod figures;
+pub mod floods;
+pub mod funnel;
+pub mod gate;
+pub mod glances;
+mod hosted;
 pub mod idempotent_calls;
+pub mod import_runs;
 pub mod imports;
 pub mod invariants;
 pub mod invites;
 pub mod labels;
 pub mod locked_entries;
+pub mod mail_providers;
+pub mod mail_state;
 pub mod migrate;
 pub mod nodes;
 pub mod notes;
 pub mod opt_outs;
 pub mod outbox;
+pub mod outbox_due;
 pub mod outbox_reports;
+pub mod outstanding;
+pub mod pages;
+pub mod pictures;
 mod pool;
 pub mod product_removal;
 pub mod products;
 pub mod ranks;
 pub mod revival;
 pub mod search;
+pub mod seen_reports;
+pub mod sequences;
 pub mod sessions;
 pub mod settings;
+pub mod sign_ins;
+mod sqlite_log;
 pub mod suppressions;
 pub mod tables;
 pub mod tallies;
+pub mod throwaway_domains;
+pub mod tickets;
 mod totals;
 pub mod transports;
+pub mod trip;
+pub mod turns;
 pub mod waves;
 pub mod webhooks;
 
 use serde::Serialize;
 
-pub use pool::{Db, Tx, lock_name, sqlite_file};
+pub use connection::{Conn, Tx};
+pub use database::{Db, lock_name, sqlite_file};
 
-pub type Conn = sqlx::AnyConnection;
 pub type Result<T> = sqlx::Result<T>;
 
-/// A batch as one JSON array, for `FROM jsonb_each($1)`. A statement then has one text and one
+/// A batch as one JSON array, for `FROM jsonb_each($1, '$')`. A statement then has one text and one
 /// plan whatever the batch's size. A tuple's fields are `value->>0`, a struct's `value->>'name'`.
 fn rows<T: Serialize>(batch: &[T]) -> Result<String> {
     to_json(batch)
@@ -67,7 +98,7 @@ fn to_json(value: &(impl Serialize + ?Sized)) -> Result<String> {
 /// Runs a statement whose only parameter is a batch, unless the batch is empty.
 async fn for_rows<T: Serialize>(conn: &mut Conn, sql: &'static str, batch: &[T]) -> Result<()> {
     if !batch.is_empty() {
-        sqlx::query(sql).bind(rows(batch)?).execute(conn).await?;
+        conn.write(sql, rows(batch)?).await?;
     }
     Ok(())
 }
@@ -87,7 +118,7 @@ where
     sqlx::query_as(sql).bind(rows(batch)?).fetch_all(conn).await
 }
 
-/// Single values as a batch, for `IN (SELECT value->>0 FROM jsonb_each($1))`.
+/// Single values as a batch, for `IN (SELECT value->>0 FROM jsonb_each($1, '$'))`.
 fn singles<T>(values: &[T]) -> Vec<(&T,)> {
     values.iter().map(|value| (value,)).collect()
 }

@@ -13,7 +13,7 @@ pub struct Note {
 
 pub async fn add(conn: &mut Conn, notes: &[Note]) -> Result<()> {
     let sql = "INSERT INTO notes (id, entry_id, author, text)
-               SELECT value->>'id', value->>'entry_id', value->>'author', value->>'text' FROM jsonb_each($1)";
+               SELECT value->>'id', value->>'entry_id', value->>'author', value->>'text' FROM jsonb_each($1, '$')";
     for_rows(conn, sql, notes).await
 }
 
@@ -25,6 +25,6 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Note>> {
 }
 
 pub(super) async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM notes WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1))";
+    let sql = "DELETE FROM notes WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(entries)).await
 }

@@ -35,7 +35,17 @@ pub async fn advance(conn: &mut Conn, slug: &Slug, limit: i64) -> Result<bool> {
     entry_writes::delete(conn, &ids).await?;
     let mut deleted = ids.len() as u64;
     for sql in [
+        "DELETE FROM import_journal WHERE id IN (SELECT j.id FROM import_runs r, import_journal j WHERE r.product = $1 AND j.run_id = r.id LIMIT $2)",
+        "DELETE FROM coupons WHERE id IN (SELECT id FROM coupons WHERE product = $1 LIMIT $2)",
+        "DELETE FROM codes WHERE id IN (SELECT id FROM codes WHERE product = $1 LIMIT $2)",
+        "DELETE FROM code_uses WHERE entry_id IN (SELECT entry_id FROM code_uses WHERE product = $1 LIMIT $2)",
+        "DELETE FROM gate_admissions WHERE product = $1 AND address_hash IN (SELECT address_hash FROM gate_admissions WHERE product = $1 LIMIT $2)",
+        "DELETE FROM entry_changes WHERE product = $1 AND revision IN (SELECT revision FROM entry_changes WHERE product = $1 LIMIT $2)",
         "DELETE FROM credits WHERE friend_id IN (SELECT friend_id FROM credits WHERE product = $1 LIMIT $2)",
+        "DELETE FROM tickets WHERE product = $1 AND serial IN
+             (SELECT serial FROM tickets WHERE product = $1 LIMIT $2)",
+        "DELETE FROM ticket_friends WHERE product = $1 AND serial IN
+             (SELECT serial FROM ticket_friends WHERE product = $1 LIMIT $2)",
         "DELETE FROM spent_mailboxes WHERE product = $1 AND mailbox_hash IN
             (SELECT mailbox_hash FROM spent_mailboxes WHERE product = $1 LIMIT $2)",
         "DELETE FROM opt_outs WHERE product = $1 AND address_hash IN

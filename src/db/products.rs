@@ -7,10 +7,12 @@ use serde_json::{Map, Value};
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 
-use super::{Conn, Result, Tx, lock_name, to_json};
+use super::tables::{BACKED_UP, Table};
+use super::trip::Lookup;
+use super::{Conn, Result, Tx, for_rows, lock_name, singles, to_json};
 use crate::clock::Time;
 use crate::domain::life::Status;
-use crate::domain::product::{MAX_PRODUCTS, Product, Settings, Slug};
+use crate::domain::product::{Counters, MAX_PRODUCTS, Product, Settings, Slug};
 
 impl FromRow<'_, AnyRow> for Product {
     fn from_row(row: &AnyRow) -> Result<Self> {
@@ -18,18 +20,21 @@ impl FromRow<'_, AnyRow> for Product {
         Ok(Self {
             slug: row.try_get("slug")?,
             settings: settings.map_err(|error| sqlx::Error::Decode(error.into()))?,
-            last_position: row.try_get("last_position")?,
-            last_turn: row.try_get("last_turn")?,
-            reranked_to: row.try_get("reranked_to")?,
+            created_at: row.try_get("created_at")?,
+            counters: Counters::from_row(row)?,
         })
     }
 }
 
+/// By any slug that it has had.
 pub async fn get(conn: &mut Conn, slug: &Slug) -> Result<Option<Product>> {
-    sqlx::query_as("SELECT * FROM products WHERE slug = $1 AND deleted_at IS NULL")
-        .bind(slug)
-        .fetch_optional(conn)
-        .await
+    sqlx::query_as(
+        "SELECT * FROM products WHERE deleted_at IS NULL
+         AND slug = COALESCE((SELECT product FROM product_slugs WHERE slug = $1), $1)",
+    )
+    .bind(slug)
+    .fetch_optional(conn)
+    .await
 }
 
 pub async fn all(conn: &mut Conn) -> Result<Vec<Product>> {
@@ -46,14 +51,45 @@ pub enum Creation {
     NoRoom,
 }
 
-pub async fn create(tx: &mut Tx, product: &Product, now: Time) -> Result<Creation> {
+/// Keeps others from taking a slug, and gives the product that has or had it, with when that was deleted.
+pub async fn lock_slug(tx: &mut Tx, slug: &Slug) -> Result<Option<(Slug, Option<Time>)>> {
     lock_name(tx, "products").await?;
-    let deleted_at: Option<Option<Time>> =
-        sqlx::query_scalar("SELECT deleted_at FROM products WHERE slug = $1")
-            .bind(&product.slug)
-            .fetch_optional(&mut **tx)
-            .await?;
-    if let Some(deleted_at) = deleted_at {
+    let sql = "SELECT slug, deleted_at FROM products WHERE slug = COALESCE((SELECT product FROM product_slugs WHERE slug = $1), $1)";
+    sqlx::query_as(sql).bind(slug).fetch_optional(&mut **tx).await
+}
+
+pub async fn add_slug(conn: &mut Conn, product: &Slug, slug: &Slug) -> Result<()> {
+    let sql = "INSERT INTO product_slugs (slug, product) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+    sqlx::query(sql).bind(slug).bind(product).execute(conn).await.map(drop)
+}
+
+/// Puts all of a product's rows under another slug. Only for one that nobody has joined, whose rows
+/// are few, and whose slug is in no ticket's code.
+pub async fn move_rows(conn: &mut Conn, from: &Slug, to: &Slug) -> Result<()> {
+    let columns =
+        Table::find(conn, "products").await?.ok_or(sqlx::Error::RowNotFound)?.column_names();
+    let others = Vec::from_iter(columns.into_iter().filter(|name| name != "slug")).join(", ");
+    let mut statements = vec![format!(
+        "INSERT INTO products (slug, {others}) SELECT $2, {others} FROM products WHERE slug = $1"
+    )];
+    for name in BACKED_UP {
+        if Table::find(conn, name)
+            .await?
+            .is_some_and(|table| table.column_names().iter().any(|it| it == "product"))
+        {
+            statements.push(format!("UPDATE {name} SET product = $2 WHERE product = $1"));
+        }
+    }
+    statements.push("DELETE FROM products WHERE slug = $1 AND slug <> $2".into());
+    statements.push("DELETE FROM product_slugs WHERE slug = $2 AND slug <> $1".into());
+    for sql in statements {
+        sqlx::query(sqlx::AssertSqlSafe(sql)).bind(from).bind(to).execute(&mut *conn).await?;
+    }
+    add_slug(conn, to, from).await
+}
+
+pub async fn create(tx: &mut Tx, product: &Product, now: Time) -> Result<Creation> {
+    if let Some((_, deleted_at)) = lock_slug(tx, &product.slug).await? {
         return Ok(deleted_at.map_or(Creation::Exists, |_| Creation::BeingDeleted));
     }
     let inserted = sqlx::query(
@@ -74,21 +110,51 @@ pub(super) struct Locked {
     #[sqlx(flatten)]
     pub product: Product,
     pub revision_before: i64,
+    /// How many webhooks are switched on, for any product.
+    pub webhooks: i64,
 }
 
 /// Locks by writing. A batch of joins that changes nothing else then still waits for the disk,
 /// so its speed does not tell a stranger that the address was known.
 pub(super) async fn lock(conn: &mut Conn, slug: &Slug) -> Result<Option<Locked>> {
     let sql = "UPDATE products SET revision = revision + 1 WHERE slug = $1 AND deleted_at IS NULL
-               RETURNING *, revision - 1 AS revision_before";
+               RETURNING *, revision - 1 AS revision_before,
+                   (SELECT COUNT(*) FROM webhook_endpoints WHERE off_reason IS NULL) AS webhooks";
     sqlx::query_as(sql).bind(slug).fetch_optional(conn).await
 }
 
 pub(super) async fn save_counters(conn: &mut Conn, product: &Product) -> Result<()> {
-    let sql =
-        "UPDATE products SET last_position = $2, last_turn = $3, reranked_to = $4 WHERE slug = $1";
-    let query = sqlx::query(sql).bind(&product.slug).bind(product.last_position);
-    query.bind(product.last_turn).bind(product.reranked_to).execute(conn).await.map(drop)
+    let sql = "
+        UPDATE products SET last_position = CAST(value->>1 AS BIGINT),
+            last_turn = CAST(value->>2 AS BIGINT), reranked_to = CAST(value->>3 AS BIGINT),
+            last_ticket = CAST(value->>4 AS BIGINT), open_tickets = CAST(value->>5 AS BIGINT),
+            tickets_over_to = CAST(value->>6 AS BIGINT), unused_turns = CAST(value->>7 AS BIGINT),
+            renumbered_to = CAST(value->>8 AS BIGINT), turns_fixed_until = CAST(value->>9 AS BIGINT)
+        FROM jsonb_each($1, '$') AS r WHERE slug = r.value->>0";
+    let Counters {
+        last_position,
+        last_turn,
+        reranked_to,
+        last_ticket,
+        open_tickets,
+        tickets_over_to,
+        unused_turns,
+        renumbered_to,
+        turns_fixed_until,
+    } = product.counters;
+    let row = (
+        &product.slug,
+        last_position,
+        last_turn,
+        reranked_to,
+        last_ticket,
+        open_tickets,
+        tickets_over_to,
+        unused_turns,
+        renumbered_to,
+        turns_fixed_until,
+    );
+    for_rows(conn, sql, &[row]).await
 }
 
 /// Writes the settings that differ from `before` over those that are stored. The rest stay as they
@@ -111,12 +177,26 @@ pub(super) async fn save_settings(
     write.bind(&product.slug).bind(to_json(&stored)?).execute(conn).await.map(drop)
 }
 
-pub async fn being_reranked(conn: &mut Conn) -> Result<Vec<Slug>> {
-    sqlx::query_scalar(
-        "SELECT slug FROM products WHERE reranked_to IS NOT NULL AND deleted_at IS NULL",
-    )
-    .fetch_all(conn)
-    .await
+/// Those that are being reordered, or whose unused turns have passed a tenth of the line.
+pub async fn to_reorder(conn: &mut Conn, now: Time) -> Result<Vec<Slug>> {
+    let sql = "
+        SELECT slug FROM products p WHERE deleted_at IS NULL AND (reranked_to IS NOT NULL
+            OR COALESCE(turns_fixed_until, 0) <= $1 AND (renumbered_to IS NOT NULL
+                OR 10 * unused_turns > COALESCE((SELECT entries FROM entry_counts c
+                                         WHERE c.product = p.slug AND status = 'confirmed'), 0)))";
+    sqlx::query_scalar(sql).bind(now).fetch_all(conn).await
+}
+
+pub async fn waiting(conn: &mut Conn, slug: &Slug) -> Result<i64> {
+    let sql = "SELECT entries FROM entry_counts WHERE product = $1 AND status = 'confirmed'";
+    Ok(sqlx::query_scalar(sql).bind(slug).fetch_optional(conn).await?.unwrap_or(0))
+}
+
+/// How many wait in each of these lines, where any ever have.
+pub fn waiting_in(slugs: &[&Slug]) -> Lookup<(Slug, i64)> {
+    let sql = "SELECT product, entries FROM entry_counts
+               WHERE product IN (SELECT value->>0 FROM jsonb_each($1, '$')) AND status = 'confirmed'";
+    Lookup::new(sql, &singles(slugs), |row| Ok((row.try_get("product")?, row.try_get("entries")?)))
 }
 
 pub async fn counts(conn: &mut Conn, slug: &Slug) -> Result<HashMap<Status, i64>> {
@@ -150,4 +230,9 @@ pub async fn replace_logo(conn: &mut Conn, slug: &Slug, logo: Option<&Logo>) -> 
             .await?;
     }
     Ok(())
+}
+
+/// The slug for links to the product that rows know by this one.
+pub async fn address(conn: &mut Conn, slug: &Slug) -> Result<Slug> {
+    Ok(get(conn, slug).await?.and_then(|it| it.settings.address).unwrap_or_else(|| slug.clone()))
 }

@@ -68,7 +68,7 @@ pub async fn places(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Place>> {
         " AS rank,
             COALESCE((SELECT entries FROM entry_counts c
                 WHERE c.product = e.product AND c.status = 'confirmed'), 0) AS waiting
-         FROM jsonb_each($1) AS r CROSS JOIN entries e
+         FROM jsonb_each($1, '$') AS r CROSS JOIN entries e
          WHERE e.id = r.value->>0 AND position + 0 IS NOT NULL AND status <> 'erased'"
     );
     let places: Vec<Place> = fetch_for_rows(conn, sql, &singles(ids)).await?;

@@ -5,7 +5,34 @@ use super::{Conn, Result};
 pub const SIGNING_KEY: &str = "signing_key";
 pub const HASHING_KEY: &str = "hashing_key";
 pub const BACKUP_FAILURE: &str = "backup_failure";
+pub const BACKUP_BUCKET: &str = "backup_bucket";
+pub const LAST_BACKUP: &str = "last_backup";
+/// Which bucket has been seen to hold which day's backup.
+pub const LAST_UPLOAD: &str = "last_upload";
+/// These three are kept under this name, the issuer's and the domain's.
+pub const ACME_ACCOUNT: &str = "acme_account";
+pub const ACME_ATTEMPTS: &str = "acme_attempts";
+pub const CERTIFICATE: &str = "certificate";
+/// What any node answers the issuer with.
+pub const ACME_CHALLENGE: &str = "acme_challenge";
+/// The one that the console shows times in.
+pub const TIME_ZONE: &str = "time_zone";
 pub const MAIL_RESERVE: &str = "mail_reserve";
+pub const MAIL_FROM: &str = "mail_from";
+pub const MAIL_BULK_FROM: &str = "mail_bulk_from";
+/// Present while joiners' domains are looked up before they are mailed.
+pub const CHECK_DOMAINS: &str = "check_joiners_domains";
+pub const FEEDBACK_SECRET: &str = "feedback_secret";
+pub const RESEND_WEBHOOK_SECRET: &str = "resend_webhook_secret";
+/// When a report last came, under this name and its provider's.
+pub const LAST_REPORT: &str = "last_report";
+/// The link that SNS wants opened, until its first report.
+pub const SNS_SUBSCRIPTION: &str = "sns_subscription";
+/// The last sent mail that was looked at for a reminder: when it left, and its ID.
+pub const REMINDED_TO: &str = "reminded_to";
+/// What an import keeps while it runs, under this name, its product's and its file's.
+pub const IMPORT_FRONT: &str = "import_front";
+pub const IMPORT_TURNS: &str = "import_turns";
 
 pub async fn get(conn: &mut Conn, name: &str) -> Result<Option<String>> {
     sqlx::query_scalar("SELECT value FROM settings WHERE name = $1")
@@ -29,4 +56,17 @@ pub async fn get_or_set(conn: &mut Conn, name: &str, first: &str) -> Result<Stri
 
 pub async fn remove(conn: &mut Conn, name: &str) -> Result<()> {
     sqlx::query("DELETE FROM settings WHERE name = $1").bind(name).execute(conn).await.map(drop)
+}
+
+pub async fn remove_starting(conn: &mut Conn, start: &str) -> Result<()> {
+    let sql = "DELETE FROM settings WHERE substr(name, 1, length($1)) = $1";
+    sqlx::query(sql).bind(start).execute(conn).await.map(drop)
+}
+
+/// Sets it, or with `None` removes it.
+pub async fn put(conn: &mut Conn, name: &str, value: Option<&str>) -> Result<()> {
+    match value {
+        Some(value) => set(conn, name, value).await,
+        None => remove(conn, name).await,
+    }
 }

@@ -12,12 +12,19 @@ use super::{Conn, Result, rows};
 pub const BACKED_UP: &[&str] = &[
     "settings",
     "products",
+    "product_slugs",
     "logos",
+    "pages",
+    "pictures",
+    "funnel_sources",
+    "funnel",
     "consents",
     "entries",
     "entry_counts",
     "rank_buckets",
     "tie_buckets",
+    "tickets",
+    "ticket_friends",
     "credits",
     "spent_mailboxes",
     "labels",
@@ -27,11 +34,32 @@ pub const BACKED_UP: &[&str] = &[
     "opt_outs",
     "imports",
     "import_chunks",
+    "import_runs",
+    "import_journal",
+    "corrected_addresses",
     "waves",
+    "bulk_changes",
     "invites",
+    "codes",
+    "code_claims",
+    "code_uses",
+    "gate_admissions",
+    "entry_changes",
+    "newly_suppressed",
+    "sequence_steps",
+    "step_people",
+    "coupons",
+    "throwaway_domains",
+    "contests",
+    "contest_credits",
+    "entrants",
+    "contest_lists",
     "broadcasts",
     "outbox",
     "transports",
+    "mail_state",
+    "mail_providers",
+    "seen_reports",
     "webhook_endpoints",
     "webhook_deliveries",
     "alerts",
@@ -42,13 +70,16 @@ pub const BACKED_UP: &[&str] = &[
     "tallies",
     "admins",
     "recovery_codes",
+    "digests",
     "audit_log",
     "api_keys",
     "keyed_calls",
+    "sign_in_providers",
 ];
 
-/// An old session that came back would undo a sign-out, and the nodes of that time are gone.
-pub const LEFT_OUT: &[&str] = &["sessions", "nodes"];
+/// An old session that came back would undo a sign-out, and that time's nodes and
+/// visitors are gone.
+pub const LEFT_OUT: &[&str] = &["sessions", "nodes", "sign_in_attempts"];
 
 /// Each cell is text, a whole number or null.
 pub type Row = Vec<Value>;
@@ -83,10 +114,8 @@ impl Column {
 
 impl Table {
     pub async fn find(conn: &mut Conn, name: &str) -> Result<Option<Self>> {
-        let sql = match conn.backend_name() {
-            "SQLite" => "SELECT name, type AS sql_type FROM pragma_table_info($1) ORDER BY cid",
-            _ => {
-                "SELECT CAST(column_name AS TEXT) AS name, CAST(data_type AS TEXT) AS sql_type
+        let sql = match conn.is_sqlite() { true => "SELECT name, type AS sql_type FROM pragma_table_info($1) ORDER BY cid",
+            false => { "SELECT CAST(column_name AS TEXT) AS name, CAST(data_type AS TEXT) AS sql_type
                  FROM information_schema.columns
                  WHERE table_schema = current_schema() AND table_name = $1 ORDER BY ordinal_position"
             }
@@ -119,7 +148,7 @@ impl Table {
             false => format!("value->>{index}"),
         };
         let sql = format!(
-            "INSERT INTO {} ({}) SELECT {} FROM jsonb_each($1)",
+            "INSERT INTO {} ({}) SELECT {} FROM jsonb_each($1, '$')",
             self.name,
             self.column_names().join(", "),
             self.columns.iter().enumerate().map(cell).collect::<Vec<_>>().join(", ")
@@ -130,7 +159,7 @@ impl Table {
 
 /// Whether there is an entry or an admin. The answer holds until the transaction ends.
 pub async fn hold_anyone(tx: &mut Conn) -> Result<bool> {
-    if tx.backend_name() != "SQLite" {
+    if !tx.is_sqlite() {
         tx.execute("LOCK TABLE entries, admins IN EXCLUSIVE MODE").await?;
     }
     let sql = "SELECT id FROM entries UNION ALL SELECT id FROM admins LIMIT 1";

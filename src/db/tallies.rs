@@ -8,7 +8,7 @@ use crate::clock::Time;
 pub async fn add(conn: &mut Conn, counts: &BTreeMap<&'static str, i64>, now: Time) -> Result<()> {
     let sql = "
         INSERT INTO tallies (day, name, total)
-        SELECT CAST(value->>0 AS BIGINT), value->>1, CAST(value->>2 AS BIGINT) FROM jsonb_each($1)
+        SELECT CAST(value->>0 AS BIGINT), value->>1, CAST(value->>2 AS BIGINT) FROM jsonb_each($1, '$')
         WHERE true ON CONFLICT (day, name) DO UPDATE SET total = tallies.total + excluded.total";
     let rows: Vec<_> =
         counts.iter().map(|(name, count)| (now.start_of_day(), name, count)).collect();

@@ -2,8 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::funnel;
 use super::{Conn, Result, buckets, figures, for_rows};
 use crate::domain::entry::Entry;
+use crate::domain::funnel::Counts;
+use crate::domain::funnel::source_of;
+use crate::domain::label::Label;
 use crate::domain::life::Status;
 use crate::domain::product::Slug;
 use crate::domain::standing::Standing;
@@ -15,6 +19,8 @@ pub struct Counted {
     score_and_turn: Option<(i64, i64)>,
     referrals: i64,
     has_confirmed: bool,
+    held_turn: Option<i64>,
+    is_unsubscribed: bool,
 }
 
 impl From<&Entry> for Counted {
@@ -25,7 +31,32 @@ impl From<&Entry> for Counted {
             score_and_turn: score.zip(turn),
             referrals,
             has_confirmed: position.is_some(),
+            held_turn: turn.filter(|_| position.is_none()),
+            is_unsubscribed: entry.standing.unsubscribed_at.is_some(),
         }
+    }
+}
+
+impl Counted {
+    /// Whether its standing has changed in a way that other tools can see. A rank is no such thing.
+    pub fn differs_outwardly(self, entry: &Entry) -> bool {
+        let now = Self::from(entry);
+        (self.status, self.referrals, self.is_unsubscribed)
+            != (now.status, now.referrals, now.is_unsubscribed)
+    }
+
+    /// Whether the entry has just confirmed or gone, which closes its tickets.
+    pub fn closes_tickets(self, entry: &Entry, kept: bool) -> bool {
+        !kept
+            || (entry.status() != self.status
+                && (self.status == Status::Pending || entry.status() == Status::Erased))
+    }
+
+    /// Whether a turn that was held for the entry will never be used. Renumbering one does not count.
+    pub fn leaves_a_gap(self, entry: &Entry, kept: bool) -> bool {
+        let Standing { turn, position, .. } = entry.standing;
+        self.held_turn.is_some()
+            && (!kept || turn.is_none() || (position.is_some() && turn != self.held_turn))
     }
 }
 
@@ -35,6 +66,7 @@ pub struct Totals<'a> {
     statuses: BTreeMap<(&'a Slug, Status), i64>,
     buckets: buckets::Changes<'a>,
     figures: figures::Changes,
+    funnel: funnel::Changes,
 }
 
 impl<'a> Totals<'a> {
@@ -53,6 +85,9 @@ impl<'a> Totals<'a> {
             }
         }
 
+        if kept {
+            self.count_in_funnel(entry, stored);
+        }
         if stored.is_none() {
             self.figures.add(product, figures::JOINED, entry.created_at.date(), 1);
         }
@@ -73,14 +108,62 @@ impl<'a> Totals<'a> {
         }
     }
 
-    pub async fn save(self, tx: &mut Conn) -> Result<()> {
+    /// Takes back what adding it has counted. One that is `kept` is a blank row.
+    pub fn retract(&mut self, entry: &Entry, kept: bool) {
+        let Standing { referrals, position, confirmed_at, .. } = entry.standing;
+        let (product, confirms) = (&entry.product, -i64::from(position.is_some()));
+        let (joined_at, confirmed_at) =
+            (entry.created_at, confirmed_at.unwrap_or(entry.created_at));
+        self.figures.add(product, figures::BLANK_ROWS, String::new(), kept.into());
+        self.figures.add(product, figures::JOINED, joined_at.date(), -1);
+        self.figures.add(product, figures::CONFIRMED, confirmed_at.date(), confirms);
+        self.figures.add(product, figures::JOINS_CONFIRMED, joined_at.date(), confirms);
+        self.figures.add(
+            product,
+            figures::REFERRED,
+            String::new(),
+            confirms * i64::from(entry.referred_by.is_some()),
+        );
+        *self.funnel.of(product, joined_at, &source_of(entry)) +=
+            Counts { joins: -1, referrals: -referrals, ..Counts::default() };
+        *self.funnel.of(product, confirmed_at, &source_of(entry)) +=
+            Counts { confirms, ..Counts::default() };
+    }
+
+    /// Before any entry is deleted, since a source's name leaves the funnel with its last entry.
+    pub async fn save_funnel(&mut self, tx: &mut Conn) -> Result<()> {
+        std::mem::take(&mut self.funnel).save(tx, &[]).await
+    }
+
+    fn count_in_funnel(&mut self, entry: &Entry, stored: Option<Counted>) {
+        let Standing { referrals, position, confirmed_at, .. } = entry.standing;
+        let joins = stored.is_none().into();
+        let referrals = referrals - stored.map_or(0, |stored| stored.referrals);
+        let confirms =
+            (position.is_some() && !stored.is_some_and(|stored| stored.has_confirmed)).into();
+        for (time, counts) in [
+            (entry.created_at, Counts { joins, referrals, ..Counts::default() }),
+            (confirmed_at.unwrap_or(entry.created_at), Counts { confirms, ..Counts::default() }),
+        ] {
+            if counts != Counts::default() {
+                *self.funnel.of(&entry.product, time, &source_of(entry)) += counts;
+            }
+        }
+    }
+
+    pub fn count_label(&mut self, entry: &Entry, label: &Label) {
+        self.figures.add(&entry.product, label.kind.into(), label.name.clone(), 1);
+    }
+
+    pub async fn save(self, tx: &mut Conn, known_sources: &[funnel::KnownSource]) -> Result<()> {
+        self.funnel.save(tx, known_sources).await?;
         self.figures.save(tx).await?;
         let statuses: Vec<_> = (self.statuses.into_iter().filter(|(_, by)| *by != 0))
             .map(|((product, status), by)| (product, status, by))
             .collect();
         let sql = "
             INSERT INTO entry_counts (product, status, entries)
-            SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT) FROM jsonb_each($1) WHERE true
+            SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT) FROM jsonb_each($1, '$') WHERE true
             ON CONFLICT (product, status)
             DO UPDATE SET entries = entry_counts.entries + excluded.entries";
         for_rows(tx, sql, &statuses).await?;

@@ -1,58 +1,94 @@
-//! Each transport's send budget and health, shared by all nodes.
+//! Each provider's send budget, quota and health, shared by all nodes. Whoever changes one holds the
+//! lock of [`mail_state`](super::mail_state).
 
-use super::{Conn, Result};
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Conn, Result, to_json};
 use crate::clock::Time;
+use crate::domain::id::Id;
+use crate::domain::sent_log::SentLog;
 
-/// A row of `transports`. The migration explains the columns.
-#[derive(Debug, Clone, Default, sqlx::FromRow)]
+/// A row of `transports`. The migrations explain the columns.
+#[derive(Debug, Clone, Default, PartialEq, sqlx::FromRow)]
 pub struct TransportState {
     pub name: String,
     pub full_at: i64,
     pub faults: i64,
     pub fault: Option<String>,
     pub paused_until: Option<Time>,
-    pub bulk_sent: i64,
-    pub bulk_bounced: i64,
-    pub bulk_paused_at: Option<Time>,
-    pub restored_from: Option<Time>,
+    pub sent: SentLog,
+    pub refusals: Refusals,
+    pub last_success: Option<Id>,
+    pub suspected_since: Option<Id>,
+    pub batch_limit: Option<i64>,
 }
 
-pub async fn get(conn: &mut Conn, name: &str) -> Result<TransportState> {
-    let found = sqlx::query_as("SELECT * FROM transports WHERE name = $1")
-        .bind(name)
-        .fetch_optional(conn)
-        .await?;
-    Ok(found.unwrap_or_default())
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Refusals(pub Vec<Refusal>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub mail: Id,
+    /// The hash of the address, if this is what suppressed it.
+    pub suppressed: Option<String>,
 }
 
-/// Locks the transport's row, creating it with a full budget.
-pub async fn lock(conn: &mut Conn, name: &str) -> Result<TransportState> {
-    let sql = "INSERT INTO transports (name) VALUES ($1)
-               ON CONFLICT (name) DO UPDATE SET faults = transports.faults RETURNING *";
-    sqlx::query_as(sql).bind(name).fetch_one(conn).await
+impl TransportState {
+    /// Why it is paused. A provider that only asks us to slow down is no fault, and does not count.
+    pub fn trouble(&self) -> Option<&str> {
+        self.fault.as_deref().filter(|_| self.paused_until.is_some())
+    }
 }
 
-/// Taken before changing or deleting mail that a worker could hold, as the workers take their own
-/// transport's. The order of locks is: products, transports, and then any other rows.
-pub async fn lock_all(conn: &mut Conn) -> Result<()> {
-    sqlx::query("UPDATE transports SET faults = faults").execute(conn).await.map(drop)
+/// Every provider's, by its ID.
+pub struct Transports(HashMap<String, TransportState>);
+
+impl Transports {
+    /// One that has not been used yet has a full budget.
+    pub fn of(&self, name: &str) -> TransportState {
+        self.0
+            .get(name)
+            .cloned()
+            .unwrap_or_else(|| TransportState { name: name.into(), ..TransportState::default() })
+    }
+
+    pub fn stored(&self) -> impl Iterator<Item = &TransportState> {
+        self.0.values()
+    }
+
+    /// Writes it, unless it is as it was read.
+    pub async fn save(&self, conn: &mut Conn, state: &TransportState) -> Result<()> {
+        if *state == self.of(&state.name) {
+            return Ok(());
+        }
+        let sql = "
+            INSERT INTO transports (name, full_at, faults, fault, paused_until, sent, refusals, last_success,
+                suspected_since, batch_limit)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+            ON CONFLICT (name) DO UPDATE SET full_at = $2, faults = $3, fault = $4, paused_until = $5, sent = $6,
+                refusals = $7, last_success = $8, suspected_since = $9, batch_limit = $10";
+        let query = sqlx::query(sql)
+            .bind(&state.name)
+            .bind(state.full_at)
+            .bind(state.faults)
+            .bind(&state.fault)
+            .bind(state.paused_until);
+        let query = query
+            .bind(to_json(&state.sent)?)
+            .bind(to_json(&state.refusals)?)
+            .bind(state.last_success);
+        query.bind(state.suspected_since).bind(state.batch_limit).execute(conn).await.map(drop)
+    }
 }
 
-pub async fn save(conn: &mut Conn, state: &TransportState) -> Result<()> {
-    let sql = "UPDATE transports SET full_at = $2, faults = $3, fault = $4, paused_until = $5,
-                   bulk_sent = $6, bulk_bounced = $7, bulk_paused_at = $8, restored_from = $9
-               WHERE name = $1";
-    sqlx::query(sql)
-        .bind(&state.name)
-        .bind(state.full_at)
-        .bind(state.faults)
-        .bind(&state.fault)
-        .bind(state.paused_until)
-        .bind(state.bulk_sent)
-        .bind(state.bulk_bounced)
-        .bind(state.bulk_paused_at)
-        .bind(state.restored_from)
-        .execute(conn)
-        .await
-        .map(drop)
+pub async fn all(conn: &mut Conn) -> Result<Transports> {
+    let states: Vec<TransportState> =
+        sqlx::query_as("SELECT * FROM transports").fetch_all(conn).await?;
+    Ok(Transports(states.into_iter().map(|state| (state.name.clone(), state)).collect()))
+}
+
+pub async fn delete(conn: &mut Conn, name: &str) -> Result<()> {
+    sqlx::query("DELETE FROM transports WHERE name = $1").bind(name).execute(conn).await.map(drop)
 }

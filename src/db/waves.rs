@@ -81,7 +81,7 @@ pub async fn count_ended(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
     }
     let sql = "UPDATE waves SET redeemed = redeemed + CAST(r.value->>1 AS BIGINT),
                    expired = expired + CAST(r.value->>2 AS BIGINT)
-               FROM jsonb_each($1) AS r WHERE waves.id = r.value->>0";
+               FROM jsonb_each($1, '$') AS r WHERE waves.id = r.value->>0";
     let rows: Vec<_> =
         counts.into_iter().map(|(id, (redeemed, expired))| (id, redeemed, expired)).collect();
     for_rows(conn, sql, &rows).await

@@ -7,16 +7,16 @@ use data_encoding::HEXLOWER_PERMISSIVE;
 use serde::{Deserialize, Serialize};
 
 /// WCAG's level AA for body text.
-const MIN_CONTRAST: f64 = 4.5;
+pub const MIN_CONTRAST: f64 = 4.5;
 
-const WHITE: Accent = Accent([255; 3]);
-const BLACK: Accent = Accent([0; 3]);
+pub const WHITE: Accent = Accent([255; 3]);
+pub const BLACK: Accent = Accent([0; 3]);
 /// The stylesheet's `--sunken` in each scheme: of its backgrounds, the hardest to read on.
 const DARKEST_LIGHT_BACKGROUND: Accent = Accent([0xf1, 0xf0, 0xec]);
 const LIGHTEST_DARK_BACKGROUND: Accent = Accent([0x26, 0x26, 0x2c]);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Accent([u8; 3]);
+pub struct Accent(pub [u8; 3]);
 
 #[derive(Debug, thiserror::Error)]
 #[error("Write the colour as six hex digits, such as #4f46e5.")]
@@ -55,25 +55,29 @@ impl Accent {
     }
 
     pub fn on_light(self) -> Self {
-        self.shifted_until_readable(BLACK, DARKEST_LIGHT_BACKGROUND)
+        self.shifted(BLACK, &[DARKEST_LIGHT_BACKGROUND], MIN_CONTRAST)
     }
 
     pub fn on_dark(self) -> Self {
-        self.shifted_until_readable(WHITE, LIGHTEST_DARK_BACKGROUND)
+        self.shifted(WHITE, &[LIGHTEST_DARK_BACKGROUND], MIN_CONTRAST)
     }
 
-    fn shifted_until_readable(self, towards: Self, background: Self) -> Self {
-        let mix = |percent: u32| {
-            Self(std::array::from_fn(|channel| {
-                let (from, to) = (u32::from(self.0[channel]), u32::from(towards.0[channel]));
-                ((from * (100 - percent) + to * percent) / 100) as u8
-            }))
-        };
-        let mut shades = (0..100).step_by(4).map(mix);
-        shades.find(|shade| shade.contrast(background) >= MIN_CONTRAST).unwrap_or(towards)
+    pub fn mixed(self, other: Self, percent: u32) -> Self {
+        Self(std::array::from_fn(|channel| {
+            let (from, to) = (u32::from(self.0[channel]), u32::from(other.0[channel]));
+            ((from * (100 - percent) + to * percent) / 100) as u8
+        }))
     }
 
-    fn contrast(self, other: Self) -> f64 {
+    /// Itself, or else the nearest shade that has this contrast with all of `others`.
+    pub fn shifted(self, towards: Self, others: &[Self], contrast: f64) -> Self {
+        let mut shades = (0..100).step_by(4).map(|percent| self.mixed(towards, percent));
+        shades
+            .find(|shade| others.iter().all(|it| shade.contrast(*it) >= contrast))
+            .unwrap_or(towards)
+    }
+
+    pub fn contrast(self, other: Self) -> f64 {
         let (one, other) = (self.luminance() + 0.05, other.luminance() + 0.05);
         one.max(other) / one.min(other)
     }

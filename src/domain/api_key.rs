@@ -13,7 +13,7 @@ pub const PREFIX: &str = "wlk_";
 pub enum Scope {
     Read,
     Write,
-    /// Checking and redeeming invites, which is all that the owner's app needs.
+    /// The gate, and checking and redeeming invites, which is all that the owner's app needs.
     Redeem,
 }
 

@@ -1,5 +1,8 @@
 //! One mail to many people.
 
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
 use serde::Serialize;
 
 use super::entry::Entry;
@@ -9,11 +12,15 @@ use super::id::Id;
 use super::life::Status;
 use super::product::{MAX_SUBJECT_CHARS, Slug, Wording};
 use super::{merge, text};
+use crate::clock::MINUTE;
 use crate::clock::Time;
 use crate::i18n::Phrase;
 
 /// Gmail cuts a mail off at about 100 KB of HTML, and the unsubscribe link with it.
 pub const MAX_MARKDOWN_CHARS: usize = 50_000;
+/// The imported people in the first of two parts: enough for the brake to tell a bad list by.
+pub const FIRST_PART: i64 = 200;
+const WAIT_MINUTES: RangeInclusive<i64> = 1..=7 * 24 * 60;
 
 #[derive(
     Debug,
@@ -54,6 +61,8 @@ pub struct Broadcast {
     pub failed: i64,
     pub skipped: i64,
     pub finished_at: Option<Time>,
+    pub first_part: i64,
+    pub rest_at: Option<Time>,
 }
 
 /// What the owner writes.
@@ -62,6 +71,8 @@ pub struct Content {
     pub subject: String,
     pub markdown: String,
     pub filter: Filter,
+    /// Set to send it in two parts, with this long for reports between them.
+    pub wait_minutes: Option<i64>,
 }
 
 impl Content {
@@ -76,10 +87,18 @@ impl Content {
         };
         let subject = check("subject", text::line(&self.subject, MAX_SUBJECT_CHARS));
         let markdown = check("markdown", text::paragraphs(&self.markdown, MAX_MARKDOWN_CHARS));
+        if self.wait_minutes.is_some_and(|minutes| !WAIT_MINUTES.contains(&minutes)) {
+            let range = format!("Use {} to {} minutes.", WAIT_MINUTES.start(), WAIT_MINUTES.end());
+            return Err(vec![FieldError::new("wait_minutes", Phrase::english(range))]);
+        }
         match (subject, markdown) {
             (Ok(subject), Ok(markdown)) => Ok(Self { subject, markdown, ..self }),
             (subject, markdown) => Err(subject.err().into_iter().chain(markdown.err()).collect()),
         }
+    }
+
+    pub fn wait(&self) -> Option<Duration> {
+        self.wait_minutes.map(|minutes| MINUTE * minutes as u32)
     }
 
     pub fn wording(&self) -> Wording {
@@ -103,7 +122,24 @@ impl Broadcast {
             failed: 0,
             skipped: 0,
             finished_at: None,
+            first_part: 0,
+            rest_at: None,
         }
+    }
+
+    /// How many more imported people may be queued at this time. `None` is no limit.
+    pub fn room_in_first_part(&self, now: Time) -> Option<i64> {
+        let is_first_part =
+            self.content.wait_minutes.is_some() && self.rest_at.is_none_or(|time| now < time);
+        is_first_part.then_some(FIRST_PART - self.first_part)
+    }
+
+    /// How long the wait between its two parts has yet to run.
+    pub fn wait_left(&self, now: Time) -> Option<Duration> {
+        let left = self.rest_at.map_or(self.content.wait(), |time| Some(time.since(now)));
+        left.filter(|left| {
+            !left.is_zero() && self.all_queued_at.is_none() && self.recipients > FIRST_PART
+        })
     }
 
     pub fn has_started(&self) -> bool {

@@ -19,6 +19,8 @@ pub const NETWORKS_COMPARED: i64 = 50;
 #[strum(serialize_all = "snake_case")]
 pub enum CreditState {
     Counted,
+    /// It will count once the referrer has confirmed.
+    Waiting,
     /// Counted at first, then taken back by the owner, who can restore it.
     Withdrawn,
     OwnMailbox,
@@ -33,7 +35,8 @@ impl CreditState {
     /// The message that explains this state to the referrer.
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::Counted => "credit-counted",
+            // Only someone who has confirmed has a page, and by then no credit waits.
+            Self::Counted | Self::Waiting => "credit-counted",
             Self::Withdrawn => "credit-withdrawn",
             Self::OwnMailbox => "credit-own-mailbox",
             Self::MailboxCounted => "credit-mailbox-counted",
@@ -51,6 +54,8 @@ impl CreditState {
     Copy,
     PartialEq,
     Eq,
+    PartialOrd,
+    Ord,
     Serialize,
     strum::Display,
     strum::EnumString,
@@ -61,6 +66,12 @@ impl CreditState {
 pub enum Flag {
     Burst,
     SharedNetwork,
+    /// Several of the referrer's friends are at one domain that is no big provider's.
+    SharedDomain,
+    /// Several have one address but for a number.
+    Numbered,
+    /// Its domain is on the owner's list.
+    Throwaway,
 }
 
 #[derive(Debug, Clone, Serialize, sqlx::FromRow)]

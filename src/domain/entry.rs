@@ -13,7 +13,7 @@ use crate::i18n::Language;
 pub const NO_ANSWERS: &str = "{}";
 
 /// A row of `entries`, less its answers. Those can be large, so they are read only to be shown.
-/// The fields outside `person` and `standing` never change.
+/// Outside `person` and `standing`, only the referrer can change, when a ticket is claimed.
 #[derive(Debug, Clone, sqlx::FromRow)]
 pub struct Entry {
     pub id: Id,
@@ -75,6 +75,11 @@ impl Entry {
 
     pub fn language(&self) -> Option<Language> {
         self.person.locale.as_deref().and_then(Language::find)
+    }
+
+    /// Nobody is credited for someone who was here before them, or for themselves.
+    pub fn may_refer(&self, friend: &Self) -> bool {
+        (self.created_at, self.id) < (friend.created_at, friend.id)
     }
 
     pub fn token(&self, purpose: Purpose) -> Token {

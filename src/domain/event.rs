@@ -21,8 +21,32 @@ pub enum EventKind {
     Admitted,
     #[strum(serialize = "waitlist.left")]
     Left,
+    #[strum(serialize = "waitlist.rejected")]
+    Rejected,
+    #[strum(serialize = "waitlist.returned")]
+    Returned,
+    #[strum(serialize = "waitlist.unsubscribed")]
+    Unsubscribed,
+    #[strum(serialize = "waitlist.resubscribed")]
+    Resubscribed,
+    #[strum(serialize = "waitlist.suppressed")]
+    Suppressed,
     #[strum(serialize = "waitlist.erased")]
     Erased,
+    #[strum(serialize = "waitlist.step_queued")]
+    StepQueued,
+    #[strum(serialize = "waitlist.prize_won")]
+    PrizeWon,
+    #[strum(serialize = "coupons.low")]
+    CouponsLow,
+    #[strum(serialize = "contest.ended")]
+    ContestEnded,
+    #[strum(serialize = "contest.published")]
+    ContestPublished,
+    #[strum(serialize = "contest.decided")]
+    ContestDecided,
+    #[strum(serialize = "contest.cancelled")]
+    ContestCancelled,
     #[strum(serialize = "mail.paused")]
     MailPaused,
     #[strum(serialize = "mail.backed_up")]
@@ -46,7 +70,19 @@ impl EventKind {
             Self::Invited => "Someone was invited",
             Self::Admitted => "Someone was admitted",
             Self::Left => "Someone left the line",
+            Self::Rejected => "Someone was rejected",
+            Self::Returned => "Someone is back in line",
+            Self::Unsubscribed => "Someone stopped updates",
+            Self::Resubscribed => "Someone resumed updates",
+            Self::Suppressed => "Someone's address gets no more mail",
             Self::Erased => "Someone was erased",
+            Self::StepQueued => "Someone is being mailed a step of the sequence",
+            Self::PrizeWon => "Someone won a prize",
+            Self::CouponsLow => "A reward is running out of coupons",
+            Self::ContestEnded => "A contest has ended, and awaits your review",
+            Self::ContestPublished => "A contest's list is published",
+            Self::ContestDecided => "A contest has its winners",
+            Self::ContestCancelled => "A contest is cancelled",
             Self::MailPaused => "Mail is paused",
             Self::MailBackedUp => "Mail is backed up",
             Self::Test => "This is a test from your waitlist",

@@ -22,12 +22,14 @@ const EXTRA: [&str; 8] =
 
 /// With the bump, what a score is made of.
 const SCORING: [&str; 2] = ["turn", "unscored_referrals"];
+/// What someone skipped the line with.
+const WAY_IN: [&str; 2] = ["shared_code", "guest_of"];
 /// Goes before an answer's name where one of our columns has it.
 const ANSWER_PREFIX: &str = "answer:";
 
 /// The spreadsheet's columns, before those of the answers.
 pub fn spreadsheet() -> impl Iterator<Item = &'static str> {
-    FIXED.into_iter().chain(EXTRA).chain(source::FIELDS).chain(SCORING)
+    FIXED.into_iter().chain(EXTRA).chain(source::FIELDS).chain(SCORING).chain(WAY_IN)
 }
 
 /// Without case, spaces or punctuation, so that `E-Mail` and `e_mail` are one name.

@@ -33,6 +33,11 @@ impl Id {
         Self(clock.next_ulid())
     }
 
+    /// Sorts before every ID that is made at this time or later.
+    pub fn first_at(time: Time) -> Self {
+        Self(Ulid::from_parts(time.millis().max(0) as u64, 0))
+    }
+
     pub fn from_bytes(bytes: [u8; 16]) -> Self {
         Self(Ulid::from_bytes(bytes))
     }

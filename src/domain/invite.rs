@@ -18,6 +18,10 @@ const CODE_LENGTH: usize = 12;
 
 /// The `redeemed_by` of an invite that was accepted on our own page, for want of an app.
 pub const OUR_PAGE: &str = "page";
+/// That of one that was used at the gate, by its own address.
+pub const GATE: &str = "gate";
+/// That of one whose code another address brought to the gate, and so got the account.
+pub const GATE_FOR_ANOTHER: &str = "gate, for another address";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct InviteCode(String);
@@ -109,6 +113,16 @@ impl Invite {
                 InviteState::Expired
             }
             state => state,
+        }
+    }
+
+    pub fn redeemed(self, by: Option<String>, now: Time) -> Self {
+        Self {
+            state: InviteState::Redeemed,
+            redeemed_at: Some(now),
+            redeemed_by: by,
+            undelivered_at: None,
+            ..self
         }
     }
 

@@ -19,18 +19,29 @@ pub enum Job {
     SendingWebhooks,
     Reranking,
     Purging,
+    EndingTickets,
+    Reminding,
     PurgingWebhooks,
     EmptyingTheLog,
+    ShorteningTheLog,
     MeasuringMail,
     RaisingAlerts,
+    AnnouncingSuppressions,
     CorrectingTimes,
     DeletingProducts,
+    ChangingEntries,
     Inviting,
     TimingInvites,
     FlyingTheAutopilot,
     AdmittingEveryone,
     Broadcasting,
+    SendingSteps,
+    SendingDigests,
+    DecidingContests,
     Importing,
+    UndoingImports,
+    RenewingTheCertificate,
+    CountingViews,
     BackingUp,
 }
 
@@ -40,22 +51,41 @@ impl Job {
         match self {
             Self::SendingMail => "Mail",
             Self::SendingWebhooks => "Webhooks",
-            Self::Reranking => "Reordering after a change of boost",
+            Self::Reranking => "Reordering the line",
             Self::Purging => "Clearing out expired data",
+            Self::EndingTickets => "Ending old tickets and held places",
+            Self::Reminding => "Reminders to confirm",
             Self::PurgingWebhooks => "Clearing out old webhook deliveries",
             Self::EmptyingTheLog => "Tidying the database's files",
+            Self::ShorteningTheLog => "Keeping the database's log short",
             Self::MeasuringMail => "Counting the mail that waits",
             Self::RaisingAlerts => "Alerts about mail",
+            Self::AnnouncingSuppressions => "Events for suppressed addresses",
             Self::CorrectingTimes => "Mail that a wrong clock has held up",
             Self::DeletingProducts => "Clearing out deleted products",
+            Self::ChangingEntries => "Changes to all entries that match",
             Self::Inviting => "Waves",
             Self::TimingInvites => "Reminders and expiry of invites",
             Self::FlyingTheAutopilot => "The autopilot",
             Self::AdmittingEveryone => "Letting people in after a launch",
             Self::Broadcasting => "Broadcasts",
+            Self::SendingSteps => "Sequences",
+            Self::SendingDigests => "Digests",
+            Self::DecidingContests => "The ends of contests",
             Self::Importing => "Imports",
+            Self::UndoingImports => "Undoing imports",
+            Self::RenewingTheCertificate => "The certificate for https",
+            Self::CountingViews => "Counting page views",
             Self::BackingUp => "Daily backups",
         }
+    }
+
+    /// False where the time or the node's own memory brings the work, and no row tells of it.
+    pub fn may_sleep(self) -> bool {
+        !matches!(
+            self,
+            Self::FlyingTheAutopilot | Self::RenewingTheCertificate | Self::CountingViews
+        )
     }
 
     /// How long one step may take before it is cut off, and tried again.
@@ -64,8 +94,13 @@ impl Job {
             // A step is a whole file. An import goes on from where it was cut off.
             Self::Importing => 30 * MINUTE,
             Self::BackingUp => 2 * HOUR,
+            Self::RenewingTheCertificate => 5 * MINUTE,
             // A filter can take seconds to match in a long list.
-            Self::Inviting | Self::Broadcasting => 2 * MINUTE,
+            Self::ChangingEntries
+            | Self::Inviting
+            | Self::Broadcasting
+            | Self::SendingSteps
+            | Self::DecidingContests => 2 * MINUTE,
             _ => MINUTE / 2,
         }
     }

@@ -115,8 +115,12 @@ impl Keys {
     }
 
     fn cipher(&self, secret: &str) -> Option<LessSafeKey> {
-        let key = self.hashing.mac("cipher", secret.as_bytes());
-        UnboundKey::new(&AES_128_GCM, &key).ok().map(LessSafeKey::new)
+        UnboundKey::new(&AES_128_GCM, &self.derive("cipher", secret)).ok().map(LessSafeKey::new)
+    }
+
+    /// A key for one use, which never rotates.
+    pub fn derive(&self, label: &str, text: &str) -> [u8; MAC_BYTES] {
+        self.hashing.mac(label, text.as_bytes())
     }
 
     /// Stands in for an address or a network wherever only equality matters.

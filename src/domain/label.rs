@@ -36,7 +36,19 @@ pub enum LabelKind {
     Flag,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, sqlx::FromRow)]
+impl LabelKind {
+    /// What a filter calls one of several of which any will do. Flags have no such form.
+    pub fn any_name(self) -> &'static str {
+        match self {
+            Self::Source => "anySource",
+            Self::Answer => "anyAnswer",
+            Self::Tag => "anyTag",
+            Self::Flag => "flag",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::FromRow)]
 pub struct Label {
     pub kind: LabelKind,
     pub name: String,
@@ -59,6 +71,17 @@ impl Label {
     pub fn answer(question: &Question, choice: Option<&str>) -> Self {
         let key = &question.key;
         Self::new(LabelKind::Answer, choice.map_or(key.clone(), |choice| format!("{key}={choice}")))
+    }
+
+    /// What it says of entries, such as `tagged “vip”`.
+    pub fn in_words(&self) -> String {
+        let Self { kind, name } = self;
+        match kind {
+            LabelKind::Source => format!("from “{name}”"),
+            LabelKind::Answer => format!("that answered “{}”", name.replacen('=', ": ", 1)),
+            LabelKind::Tag => format!("tagged “{name}”"),
+            LabelKind::Flag => format!("flagged as {}", name.replace('_', " ")),
+        }
     }
 
     /// The labels that follow from how an entry joined. Free text never becomes one.

@@ -30,6 +30,8 @@ pub enum Status {
     /// Invited, and did not come in time.
     Expired,
     Left,
+    /// Turned down by the owner.
+    Rejected,
     Erased,
 }
 
@@ -44,7 +46,8 @@ pub enum Step {
     Leave,
     /// Only through a signed link.
     ComeBack,
-    /// The owner undoes a removal.
+    Reject,
+    /// The owner undoes a removal or a rejection.
     Reinstate,
     Erase,
     /// Gives a new entry the status that it had in the list that it is imported from.
@@ -54,7 +57,7 @@ pub enum Step {
 impl Status {
     /// The status that `step` leads to, or `None` where it cannot be taken from this one.
     pub fn after(self, step: Step) -> Option<Self> {
-        use Status::{Admitted, Confirmed, Erased, Expired, Invited, Left, Pending};
+        use Status::{Admitted, Confirmed, Erased, Expired, Invited, Left, Pending, Rejected};
         let (from, to): (&[Self], _) = match step {
             Step::Confirm => (&[Pending], Confirmed),
             Step::Invite => (&[Confirmed], Invited),
@@ -63,11 +66,24 @@ impl Status {
             Step::Admit => (&[Confirmed, Invited, Expired], Admitted),
             Step::Leave => (&[Confirmed, Invited], Left),
             Step::ComeBack => (&[Left, Expired], Confirmed),
-            Step::Reinstate => (&[Left], Confirmed),
-            Step::Erase => (&[Pending, Confirmed, Invited, Admitted, Expired, Left], Erased),
+            Step::Reject => (&[Confirmed, Invited], Rejected),
+            Step::Reinstate => (&[Left, Rejected], Confirmed),
+            Step::Erase => {
+                (&[Pending, Confirmed, Invited, Admitted, Expired, Left, Rejected], Erased)
+            }
             Step::CarryOver(status) => (&[Pending, Confirmed], status),
         };
         from.contains(&self).then_some(to)
+    }
+
+    /// Whether their time on the list has ended without their being let in.
+    pub fn is_out(self) -> bool {
+        matches!(self, Self::Left | Self::Rejected | Self::Erased)
+    }
+
+    /// Whether a shared code or a pass would get them further. It confirms them, or brings them back.
+    pub fn can_use_a_code(self) -> bool {
+        matches!(self, Self::Pending | Self::Confirmed | Self::Expired | Self::Left)
     }
 
     pub fn allows(self, step: Step) -> bool {

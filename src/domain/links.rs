@@ -1,5 +1,8 @@
 //! The routes that mails and pages link to, below the base URL.
 
+use super::form_fields::CODE_IN_LINK;
+use super::id::Id;
+use super::page::picture::PictureId;
 use super::product::Slug;
 
 pub fn join(product: &Slug) -> String {
@@ -8,6 +11,10 @@ pub fn join(product: &Slug) -> String {
 
 pub fn share(product: &Slug, code: &impl std::fmt::Display) -> String {
     format!("{}?ref={code}", join(product))
+}
+
+pub fn qr_code(product: &Slug, code: &impl std::fmt::Display) -> String {
+    format!("{}/qr/{code}", join(product))
 }
 
 pub fn logo(product: &Slug, version: &str) -> String {
@@ -32,4 +39,33 @@ pub fn data(token: &str) -> String {
 
 pub fn invite(token: &str) -> String {
     format!("/invite/{token}")
+}
+
+pub fn ticket(token: &str) -> String {
+    format!("/ticket?token={token}")
+}
+
+pub fn picture(product: &Slug, id: &PictureId) -> String {
+    format!("{}/pictures/{id}", join(product))
+}
+
+pub fn small_picture(product: &Slug, id: &PictureId) -> String {
+    picture(product, id) + "/small"
+}
+
+/// The join page, for someone who brings a shared code or a guest pass.
+pub fn code(product: &Slug, code: &str) -> String {
+    format!("{}?{CODE_IN_LINK}={code}", join(product))
+}
+
+pub fn contest(product: &Slug, id: Id) -> String {
+    format!("{}/contests/{id}", join(product))
+}
+
+pub fn join_team(token: &str) -> String {
+    format!("/admin/join/{token}")
+}
+
+pub fn reset_password(token: &str) -> String {
+    format!("/admin/sign-in/reset/{token}")
 }

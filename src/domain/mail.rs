@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+/// Why a confirmation was cancelled.
+pub const DOMAIN_BLOCKED: &str = "its domain has been blocked";
 pub const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(30 * 60);
 
 #[derive(
@@ -35,6 +37,19 @@ pub enum MailState {
 }
 
 impl MailState {
+    /// What the console calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Queued => "Waiting",
+            Self::Held => "Paused",
+            Self::Sent => "Sent",
+            Self::Failed => "Failed",
+            Self::Capped => "Too many for one inbox",
+            Self::Suppressed => "Address suppressed",
+            Self::Cancelled => "Cancelled",
+        }
+    }
+
     pub fn can_be_retried(self) -> bool {
         matches!(self, Self::Failed | Self::Capped | Self::Suppressed)
     }
@@ -50,6 +65,7 @@ impl MailState {
     Deserialize,
     strum::Display,
     strum::EnumString,
+    strum::VariantArray,
     utoipa::ToSchema,
 )]
 #[serde(rename_all = "snake_case")]
@@ -59,4 +75,15 @@ pub enum SuppressionReason {
     Complaint,
     /// The provider has the address on its own list.
     Provider,
+}
+
+impl SuppressionReason {
+    /// What the console calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bounce => "Hard bounce",
+            Self::Complaint => "Marked a mail as spam",
+            Self::Provider => "On the provider's own list",
+        }
+    }
 }

@@ -7,6 +7,10 @@ use strum::VariantArray;
 
 /// People paste their status link, so their data needs a link that is fresh.
 pub const DATA_LINK_LIFE: Duration = Duration::from_secs(15 * 60);
+pub const RESET_LINK_LIFE: Duration = Duration::from_secs(30 * 60);
+pub const INVITATION_LIFE: Duration = crate::clock::days(7);
+/// The `detail` of a confirmation for someone who has brought a code.
+pub const WITH_CODE: &str = "with a code";
 
 #[derive(
     Debug,
@@ -27,22 +31,43 @@ pub const DATA_LINK_LIFE: Duration = Duration::from_secs(15 * 60);
 #[strum(serialize_all = "snake_case")]
 pub enum MailKind {
     Confirmation,
+    /// Asks once more.
+    ConfirmationReminder,
     /// Asks someone whom the owner imported to confirm.
     ImportConfirmation,
+    /// Asks someone who is on the list already to confirm that a code is to let them in.
+    CodeConfirmation,
     /// "You are number N."
     Welcome,
     /// "Here is your link again."
     Reminder,
     Reward,
+    /// A reward with its coupon, because its holder asked.
+    RewardAgain,
     Invite,
     /// The one reminder before an invite expires.
     InviteReminder,
     /// The invite again, because its person asked.
     InviteAgain,
+    /// The invite of someone whom a shared code or a guest pass has let in.
+    Admission,
+    Passes,
+    /// The passes again, because their holder asked.
+    PassesAgain,
+    Rejection,
     NewLinks,
     Left,
     DataLink,
     Broadcast,
+    /// One of a sequence.
+    Step,
+    Prize,
+    /// That the owner has recorded them as declining their prize.
+    PrizeDeclined,
+    /// This and the next two go to an admin.
+    Digest,
+    PasswordReset,
+    TeamInvitation,
     /// From a visitor to the owner.
     Message,
     Test,
@@ -56,10 +81,6 @@ pub enum Priority {
     Personal = 1,
     /// Mail that nobody is waiting for, which may not touch the send budget's reserve.
     Bulk = 2,
-}
-
-impl Priority {
-    pub const IN_ORDER: [Self; 3] = [Self::Confirmation, Self::Personal, Self::Bulk];
 }
 
 /// Who can cause a mail, and so which limits it meets.
@@ -84,7 +105,7 @@ enum OptOut {
 pub enum Recipient {
     Entry,
     Owner,
-    /// The address in the mail's `detail`.
+    /// The address on the first line of the mail's `detail`.
     Given,
 }
 
@@ -95,6 +116,7 @@ enum Link {
     Status,
     Data,
     Invite,
+    Console,
     None,
 }
 
@@ -104,7 +126,10 @@ pub enum WantedWhile {
     Pending,
     InviteIsOpen,
     HasLeft,
-    /// Has not left, and has not been let in.
+    CodeCouldAdmit,
+    HasPasses,
+    IsToldOfRejection,
+    /// Has not left, and has been neither rejected nor let in.
     StillToBeLetIn,
     Always,
 }
@@ -129,6 +154,16 @@ impl MailKind {
                 priority: Priority::Confirmation,
                 cause: Cause::Anyone,
                 opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Confirm,
+                wanted_while: WantedWhile::Pending,
+                rewordable: true,
+            },
+            Self::ConfirmationReminder => Rules {
+                name: "Reminder to confirm",
+                priority: Priority::Bulk,
+                cause: Cause::Anyone,
+                opt_out: OptOut::Honoured,
                 recipient: Recipient::Entry,
                 link: Link::Confirm,
                 wanted_while: WantedWhile::Pending,
@@ -204,6 +239,56 @@ impl MailKind {
                 wanted_while: WantedWhile::InviteIsOpen,
                 rewordable: false,
             },
+            Self::CodeConfirmation => Rules {
+                name: "Confirmation of a code",
+                priority: Priority::Confirmation,
+                cause: Cause::Anyone,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Confirm,
+                wanted_while: WantedWhile::CodeCouldAdmit,
+                rewordable: false,
+            },
+            Self::Admission => Rules {
+                name: "Let in by a code or pass",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Invite,
+                wanted_while: WantedWhile::InviteIsOpen,
+                rewordable: true,
+            },
+            Self::Passes => Rules {
+                name: "Guest passes",
+                priority: Priority::Bulk,
+                cause: Cause::Trusted,
+                opt_out: OptOut::Honoured,
+                recipient: Recipient::Entry,
+                link: Link::None,
+                wanted_while: WantedWhile::HasPasses,
+                rewordable: true,
+            },
+            Self::PassesAgain => Rules {
+                name: "Guest passes again",
+                priority: Priority::Personal,
+                cause: Cause::Anyone,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::None,
+                wanted_while: WantedWhile::HasPasses,
+                rewordable: false,
+            },
+            Self::Rejection => Rules {
+                name: "Rejection",
+                priority: Priority::Bulk,
+                cause: Cause::Trusted,
+                opt_out: OptOut::OfferedButSent,
+                recipient: Recipient::Entry,
+                link: Link::None,
+                wanted_while: WantedWhile::IsToldOfRejection,
+                rewordable: true,
+            },
             Self::NewLinks => Rules {
                 name: "New links",
                 priority: Priority::Personal,
@@ -241,6 +326,76 @@ impl MailKind {
                 opt_out: OptOut::Honoured,
                 recipient: Recipient::Entry,
                 link: Link::None,
+                wanted_while: WantedWhile::Always,
+                rewordable: false,
+            },
+            Self::RewardAgain => Rules {
+                name: "Coupon again",
+                priority: Priority::Personal,
+                cause: Cause::Anyone,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Status,
+                wanted_while: WantedWhile::Always,
+                rewordable: false,
+            },
+            Self::Step => Rules {
+                name: "Step of the sequence",
+                priority: Priority::Bulk,
+                cause: Cause::Trusted,
+                opt_out: OptOut::Honoured,
+                recipient: Recipient::Entry,
+                link: Link::None,
+                wanted_while: WantedWhile::Always,
+                rewordable: false,
+            },
+            Self::Prize => Rules {
+                name: "Prize",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Status,
+                wanted_while: WantedWhile::Always,
+                rewordable: true,
+            },
+            Self::PrizeDeclined => Rules {
+                name: "Prize declined",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Entry,
+                link: Link::Status,
+                wanted_while: WantedWhile::Always,
+                rewordable: false,
+            },
+            Self::Digest => Rules {
+                name: "Digest",
+                priority: Priority::Personal,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Given,
+                link: Link::None,
+                wanted_while: WantedWhile::Always,
+                rewordable: false,
+            },
+            Self::PasswordReset => Rules {
+                name: "Password reset",
+                priority: Priority::Confirmation,
+                cause: Cause::Trusted,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Given,
+                link: Link::Console,
+                wanted_while: WantedWhile::Always,
+                rewordable: false,
+            },
+            Self::TeamInvitation => Rules {
+                name: "Invitation to the team",
+                priority: Priority::Personal,
+                cause: Cause::Anyone,
+                opt_out: OptOut::NotOffered,
+                recipient: Recipient::Given,
+                link: Link::Console,
                 wanted_while: WantedWhile::Always,
                 rewordable: false,
             },
@@ -285,22 +440,50 @@ impl MailKind {
         self.rules().link == Link::Confirm
     }
 
+    pub fn opens_the_console(self) -> bool {
+        self.rules().link == Link::Console
+    }
+
     pub fn carries_invite(self) -> bool {
         self.rules().link == Link::Invite
+    }
+
+    pub fn tells_of_reward(self) -> bool {
+        matches!(self, Self::Reward | Self::RewardAgain)
+    }
+
+    pub fn carries_passes(self) -> bool {
+        self.rules().wanted_while == WantedWhile::HasPasses
     }
 
     /// The merge fields that the owner's wording of this mail can use.
     pub fn merge_fields(self) -> &'static [&'static str] {
         match self.rules().link {
+            _ if self == Self::Welcome => {
+                &["product", "position", "rank", "referrals", "share_url"]
+            }
+            _ if matches!(self, Self::Rejection | Self::Passes) => &["product"],
             Link::Confirm => &["product"],
             Link::Invite => &["product", "position", "referrals"],
-            Link::Status | Link::Data | Link::None => &["product", "position", "rank", "referrals"],
+            Link::Status | Link::Data | Link::Console | Link::None => {
+                &["product", "position", "rank", "referrals"]
+            }
         }
+    }
+
+    /// Only to someone who has confirmed, since anyone can type answers beside an address.
+    pub fn merges_answers(self) -> bool {
+        matches!(self, Self::Welcome | Self::Rejection)
     }
 
     /// How long its link works, and so how long sending it is worth trying.
     pub fn link_life(self, confirm_ttl: Duration) -> Duration {
-        if self.rules().link == Link::Data { DATA_LINK_LIFE } else { confirm_ttl }
+        match self {
+            Self::DataLink => DATA_LINK_LIFE,
+            Self::PasswordReset => RESET_LINK_LIFE,
+            Self::TeamInvitation => INVITATION_LIFE,
+            _ => confirm_ttl,
+        }
     }
 
     pub fn priority(self) -> Priority {

@@ -11,11 +11,16 @@ use serde_json::{Map, Value, json};
 
 use super::accent::Accent;
 use super::autopilot::Autopilot;
+use super::id::Id;
 use super::mail_kind::MailKind;
+use super::markdown;
 use super::merge;
+use super::page::Edition;
+use super::page::look::Look;
 use super::questions::Question;
-use crate::clock::days;
+use crate::clock::{MINUTE, Time, days};
 use crate::i18n::Language;
+use crate::i18n::Phrase;
 
 pub const MAX_PRODUCTS: i64 = 100;
 pub const MAX_NAME_CHARS: usize = 80;
@@ -26,6 +31,7 @@ pub const MAX_SUBJECT_CHARS: usize = 200;
 pub const MAX_REWARDS: usize = 20;
 pub const MAX_REWARD_CHARS: usize = 200;
 pub const MAX_LOGO_BYTES: usize = 1024 * 1024;
+pub const MAX_ANALYTICS_CHARS: usize = 5000;
 pub const BOOSTS: RangeInclusive<i64> = 0..=1_000_000;
 pub const INVITE_DAYS: RangeInclusive<i64> = 1..=3650;
 pub const MAX_POSTAL_ADDRESS_CHARS: usize = 500;
@@ -59,21 +65,81 @@ impl fmt::Display for Slug {
 pub struct Product {
     pub slug: Slug,
     pub settings: Settings,
+    pub created_at: Time,
+    pub counters: Counters,
+}
+
+/// What changes in a product's row as its entries do. The migrations explain the columns.
+#[derive(Debug, Clone, Default, sqlx::FromRow)]
+pub struct Counters {
     pub last_position: i64,
     pub last_turn: i64,
     /// While a new boost is being applied: the position up to which that is done.
     pub reranked_to: Option<i64>,
+    pub last_ticket: i64,
+    pub open_tickets: i64,
+    pub tickets_over_to: i64,
+    pub unused_turns: i64,
+    pub renumbered_to: Option<i64>,
+    pub turns_fixed_until: Option<Time>,
+}
+
+impl Counters {
+    /// Whether the scores are partway between one order and the next.
+    pub fn is_reordering(&self) -> bool {
+        self.reranked_to.is_some()
+            || (self.renumbered_to.is_some() && self.turns_fixed_until.is_none())
+    }
+
+    /// For work that goes in steps, and says at each whether more follow. It lapses if that dies.
+    pub fn fix_turns(&mut self, has_more: bool, now: Time) {
+        self.turns_fixed_until = has_more.then_some(now + 10 * MINUTE);
+    }
+}
+
+/// Who goes first.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    utoipa::ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[schema(as = LineOrder)]
+pub enum Order {
+    /// Whoever confirms first.
+    #[default]
+    Confirmed,
+    /// Whoever joins first, since a ticket holds its place.
+    Joined,
 }
 
 impl Product {
+    /// The slug in links. `slug` stays what its rows and other programs know it by.
+    pub fn address(&self) -> &Slug {
+        self.settings.address.as_ref().unwrap_or(&self.slug)
+    }
+
     /// A product as it is before anyone has edited it. `my-app` is named "My app".
     pub fn new(slug: Slug) -> Self {
         let mut name = slug.0.replace(['-', '_'], " ");
         if let Some(initial) = name.get_mut(..1) {
             initial.make_ascii_uppercase();
         }
-        let settings = Settings { name, ..Settings::default() };
-        Self { slug, settings, last_position: 0, last_turn: 0, reranked_to: None }
+        Self {
+            slug,
+            settings: Settings::named(name),
+            created_at: Time::LONG_AGO,
+            counters: Counters::default(),
+        }
     }
 }
 
@@ -87,6 +153,19 @@ pub struct Settings {
     /// Changes with the picture, so that its URL can be cached for good.
     pub logo_version: Option<String>,
     pub accent: Accent,
+    pub look: Look,
+    /// `None` until its page is first published.
+    pub edition: Option<Edition>,
+    /// Whether its page starts with our sections on how the waitlist works.
+    pub starter_page: bool,
+    /// The tags of those that visitors are offered. Empty for all.
+    pub languages: Vec<String>,
+    /// Whether visitors are told of it where they choose among products.
+    pub listed: bool,
+    /// Whether its page is also at `/`.
+    pub home: bool,
+    /// The owner's script tags, for the launch page.
+    pub analytics: Option<String>,
     pub privacy_url: Option<String>,
     /// Where share links lead instead of our join page.
     pub site_url: Option<String>,
@@ -95,7 +174,21 @@ pub struct Settings {
     /// The owner's wording of what people agree to, in place of ours.
     pub consent: Option<String>,
     pub open: bool,
+    pub order: Order,
+    /// Whether those who have not confirmed after a day get one reminder.
+    pub remind_unconfirmed: bool,
     pub show_count: bool,
+    /// People are applicants, and are told of no line and no place in it.
+    pub hide_ranks: bool,
+    /// Whether the launch page has a link for typing a shared code or a pass.
+    pub asks_for_code: bool,
+    /// How many each person gets on being admitted.
+    pub guest_passes: i64,
+    pub guests_get_passes: bool,
+    /// The most passes that there can be, used or not. 0 is no limit.
+    pub max_guest_passes: i64,
+    /// The keys of the answers that the console's list shows. `None` until the owner picks.
+    pub answer_columns: Option<Vec<String>>,
     pub referrals: bool,
     /// Places gained per referral.
     pub boost: i64,
@@ -103,6 +196,16 @@ pub struct Settings {
     pub questions: Vec<Question>,
     /// In rising order of referrals.
     pub rewards: Vec<Reward>,
+    /// Each reward's own mail, by its number of referrals.
+    pub reward_mails: BTreeMap<i64, Wording>,
+    /// Whether flagged referrals earn no reward until the owner has accepted them.
+    pub hold_rewards: bool,
+    /// Whether someone can get more than one step of the sequence in a day.
+    pub several_steps_a_day: bool,
+    /// The newest, which the pages tell of.
+    pub contest: Option<Id>,
+    /// The slug in links, once the owner has changed it.
+    pub address: Option<Slug>,
     /// For the foot of bulk mail, as some countries' law asks.
     pub postal_address: Option<String>,
     /// The owner's app, where an invite leads.
@@ -123,18 +226,38 @@ impl Default for Settings {
             description: String::new(),
             logo_version: None,
             accent: Accent::default(),
+            look: Look::default(),
+            edition: None,
+            starter_page: false,
+            languages: Vec::new(),
+            listed: true,
+            home: false,
+            analytics: None,
             privacy_url: None,
             site_url: None,
             sender_name: None,
             reply_to: None,
             consent: None,
             open: true,
+            order: Order::default(),
+            remind_unconfirmed: false,
             show_count: false,
+            hide_ranks: false,
+            asks_for_code: false,
+            guest_passes: 0,
+            guests_get_passes: true,
+            max_guest_passes: 0,
+            answer_columns: None,
             referrals: true,
             boost: 3,
             leaderboard: false,
             questions: Vec::new(),
             rewards: Vec::new(),
+            reward_mails: BTreeMap::new(),
+            hold_rewards: false,
+            several_steps_a_day: false,
+            contest: None,
+            address: None,
             postal_address: None,
             launch_url: None,
             invite_days: 7,
@@ -147,9 +270,39 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// A new product's. The defaults are for stored ones, which start no new mail and
+    /// show no new words unasked.
+    pub fn named(name: String) -> Self {
+        Self { name, remind_unconfirmed: true, starter_page: true, ..Self::default() }
+    }
+
+    pub fn offers(&self, language: Language) -> bool {
+        self.languages.is_empty() || self.languages.iter().any(|tag| tag == language.tag())
+    }
+
+    /// The language for someone who wants this one. `None` leaves it at the default.
+    pub fn language_for(&self, wanted: Option<Language>) -> Option<Language> {
+        wanted.filter(|it| self.offers(*it)).or_else(|| Language::find(self.languages.first()?))
+    }
+
+    /// Without a tagline, a description that is short enough takes its place.
+    pub fn description_is_tagline(&self) -> bool {
+        self.look.tagline.is_none() && markdown::is_short_paragraph(&self.description)
+    }
+
+    /// One line about the product, which may be empty.
+    pub fn summary(&self) -> String {
+        self.look.tagline.clone().unwrap_or_else(|| markdown::summary(&self.description))
+    }
+
+    /// One of our messages, as it reads for this product.
+    pub fn say(&self, language: Language, key: &'static str) -> Phrase {
+        language.say(key).text("product", &self.name).for_applicants(self.hide_ranks)
+    }
+
     /// What a person agrees to by joining and confirming.
     pub fn consent_wording(&self, language: Language) -> String {
-        let ours = || language.say("consent").text("product", &self.name).to_string();
+        let ours = || self.say(language, "consent").to_string();
         self.consent.clone().unwrap_or_else(ours)
     }
 
@@ -170,9 +323,28 @@ impl Settings {
         self.wordings.get(&kind).cloned().unwrap_or_default()
     }
 
+    /// The reward's own, where it has any, and else that of all rewards.
+    pub fn reward_wording(&self, referrals: i64) -> Wording {
+        let (own, all) = (
+            self.reward_mails.get(&referrals).cloned().unwrap_or_default(),
+            self.wording(MailKind::Reward),
+        );
+        Wording { subject: own.subject.or(all.subject), text: own.text.or(all.text) }
+    }
+
+    /// A code opens a list that is closed, so that a beta can be by invitation alone.
+    pub fn takes_joins(&self, with_code: bool) -> bool {
+        self.open || (with_code && !self.launched)
+    }
+
     /// Whether a friend could join through a share link now.
     pub fn invites_sharing(&self) -> bool {
         self.referrals && self.open
+    }
+
+    /// For someone with this many referrals, while they can still bring more.
+    pub fn next_reward(&self, referrals: impl std::borrow::Borrow<i64>) -> Option<&Reward> {
+        self.rewards.iter().find(|it| it.referrals > *referrals.borrow() && self.invites_sharing())
     }
 
     pub fn shows_leaderboard(&self) -> bool {

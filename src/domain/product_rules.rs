@@ -4,7 +4,10 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::address::EmailAddress;
+use super::code::{MAX_PASS_TOTAL, MAX_PASSES};
 use super::field_error::FieldError;
+use super::mail_kind::MailKind;
+use super::product::MAX_ANALYTICS_CHARS;
 use super::product::{
     BOOSTS, INVITE_DAYS, MAX_CONSENT_CHARS, MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS,
     MAX_POSTAL_ADDRESS_CHARS, MAX_REWARD_CHARS, MAX_REWARDS, MAX_SUBJECT_CHARS, MAX_URL_CHARS,
@@ -14,6 +17,7 @@ use super::question_keys::{self, MAX_KEY_BYTES};
 use super::questions::{MAX_CHOICES, MAX_LABEL_CHARS, MAX_QUESTIONS, Question};
 use super::{form_fields, merge, text};
 use crate::config::web_url;
+use crate::i18n::Language;
 use crate::i18n::Phrase;
 
 type Checked<T> = Result<T, Phrase>;
@@ -62,19 +66,34 @@ impl Settings {
                     "Everyone has been admitted. To take joins again, first reopen the waitlist under Invites.",
                 ),
             ),
+            ("languages", languages(&mut self.languages)),
+            ("analytics", optional(&mut self.analytics, script_tags)),
             ("invite_days", within(self.invite_days, INVITE_DAYS)),
             ("boost", within(self.boost, BOOSTS)),
+            ("guest_passes", within(self.guest_passes, 0..=MAX_PASSES)),
+            ("max_guest_passes", within(self.max_guest_passes, 0..=MAX_PASS_TOTAL)),
             ("rewards", rewards(&mut self.rewards)),
             ("questions", questions(&mut self.questions)),
         ];
         let mut results = Vec::from(results);
+        for (field, value, limit) in self.look.texts() {
+            results.push((field, optional(value, |text| text::line(text, limit))));
+        }
         results.extend(self.autopilot.iter_mut().flat_map(|autopilot| autopilot.plan.tidy()));
-        for (kind, Wording { subject, text }) in &mut self.wordings {
+        let rewards = self.reward_mails.values_mut().map(|wording| (&MailKind::Reward, wording));
+        for (kind, Wording { subject, text }) in self.wordings.iter_mut().chain(rewards) {
             results.push((
                 "wordings",
                 require(kind.is_rewordable(), format!("The {kind} mail cannot be reworded.")),
             ));
-            let merging = |text: String| merge::check(&text, kind.merge_fields()).map(|()| text);
+            // Any answer passes, or a question could not be removed while a mail names it.
+            let merging = |text: String| {
+                let mut known = merge::names(&text);
+                known
+                    .retain(|name| kind.merges_answers() && name.starts_with(merge::ANSWER_PREFIX));
+                known.extend(kind.merge_fields().iter().map(ToString::to_string));
+                merge::check(&text, &known).map(|()| text)
+            };
             results.push((
                 "subject",
                 optional(subject, |text| merging(text::line(text, MAX_SUBJECT_CHARS)?)),
@@ -92,7 +111,7 @@ fn require(holds: bool, otherwise: impl std::fmt::Display) -> Checked<()> {
     if holds { Ok(()) } else { Err(Phrase::english(otherwise)) }
 }
 
-fn within(number: i64, range: RangeInclusive<i64>) -> Checked<()> {
+pub fn within(number: i64, range: RangeInclusive<i64>) -> Checked<()> {
     require(
         range.contains(&number),
         format!("Use a whole number from {} to {}.", range.start(), range.end()),
@@ -113,6 +132,29 @@ fn link(text: &str) -> Checked<String> {
     let url = web_url(&text::line(text, MAX_URL_CHARS)?);
     url.map(String::from)
         .ok_or_else(|| Phrase::english("Use a whole URL, such as https://example.com."))
+}
+
+/// In the order of our own list, whose first is English.
+fn languages(tags: &mut Vec<String>) -> Checked<()> {
+    let all = || Language::all().map(Language::tag);
+    let advice = || Phrase::english(format!("Choose among {}.", Vec::from_iter(all()).join(", ")));
+    let chosen = tags.iter().map(|tag| Language::find(tag).map(Language::tag).ok_or_else(advice));
+    let chosen = chosen.collect::<Checked<HashSet<_>>>()?;
+    *tags = all().filter(|tag| chosen.contains(tag)).map(String::from).collect();
+    Ok(())
+}
+
+fn script_tags(text: &str) -> Checked<String> {
+    let text = text::paragraphs(text, MAX_ANALYTICS_CHARS)?;
+    let count = |mark| text.matches(mark).count();
+    let is_whole = count("<script") > 0
+        && count("<script") == count("</script>")
+        && count("<!--") == count("-->");
+    require(
+        is_whole,
+        "Paste the whole code that your analytics service gives, from <script to </script>.",
+    )?;
+    Ok(text)
 }
 
 fn rewards(rewards: &mut [Reward]) -> Checked<()> {

@@ -1,7 +1,9 @@
 //! The code in a share link.
 
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::str::FromStr;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Serialize};
 use ulid::Ulid;
@@ -21,9 +23,16 @@ pub struct ReferralCode(String);
 pub struct MalformedCode;
 
 impl ReferralCode {
-    /// The tail of a new ULID. Its head is a timestamp, which a launch's entries would share.
-    pub fn generate() -> Self {
-        Self::tail_of(Ulid::generate())
+    /// A source of random codes, of which each 256 in a row share their first 12 bits. A batch's
+    /// then go into a few pages of their index, and not one each. They lie no closer together than a
+    /// million codes do anyway, so one does not help to guess the next.
+    pub fn in_stretches() -> impl Fn() -> Self {
+        const TAIL_BITS: usize = 5 * LENGTH - 12;
+        let (drawn, heads) = (AtomicU64::new(0), RandomState::new());
+        move || {
+            let head = u128::from(heads.hash_one(drawn.fetch_add(1, Ordering::Relaxed) / 256));
+            Self::tail_of(Ulid::from((head << TAIL_BITS) | rand::random_range(0..1 << TAIL_BITS)))
+        }
     }
 
     /// A random code about `share` of the way through all codes. Many that are made at once are
@@ -147,7 +156,7 @@ mod tests {
     #[test]
     fn codes_made_together_differ_and_parse() {
         let codes: std::collections::HashSet<_> =
-            (0..100).map(|_| ReferralCode::generate()).collect();
+            std::iter::repeat_with(ReferralCode::in_stretches()).take(100).collect();
         assert_eq!(codes.len(), 100);
         assert!(codes.iter().all(|code| code.0.parse::<ReferralCode>().unwrap() == *code));
     }

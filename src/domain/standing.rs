@@ -17,6 +17,7 @@ pub struct Standing {
     status: Status,
     pub generation: i64,
     pub position: Option<i64>,
+    /// A pending entry has one while it is held for it.
     pub turn: Option<i64>,
     pub referral_code: Option<ReferralCode>,
     pub referrals: i64,
@@ -34,12 +35,13 @@ pub struct Standing {
     pub came_back_at: Option<Time>,
     pub removed_at: Option<Time>,
     pub revoked_at: Option<Time>,
+    pub told_at: Option<Time>,
 }
 
 columns!(Standing:
     status, generation, position, turn, referral_code, referrals, opening_referrals, rewarded, bump,
     unscored_referrals, score, last_mailed_at as "joined_at", cooldown_until, confirmed_at,
-    unsubscribed_at, came_back_at, removed_at, revoked_at
+    unsubscribed_at, came_back_at, removed_at, revoked_at, told_at
 );
 
 /// What confirming takes from the product's two counters.
@@ -70,6 +72,7 @@ impl Standing {
             came_back_at: None,
             removed_at: None,
             revoked_at: None,
+            told_at: None,
         }
     }
 
@@ -82,7 +85,10 @@ impl Standing {
         let Some(next) = self.status.after(step) else { return false };
         self.status = next;
         // Each of these explains the status that has just ended.
-        (self.removed_at, self.revoked_at) = (None, None);
+        (self.removed_at, self.revoked_at, self.told_at) = (None, None, None);
+        if step == Step::Erase && self.position.is_none() {
+            self.turn = None;
+        }
         if matches!(step, Step::Leave | Step::Erase) {
             self.end_links();
         }

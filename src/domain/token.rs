@@ -17,7 +17,7 @@ const MAX_TEXT_BYTES: usize = 128;
 
 /// Letters and digits only, because mail clients cut `-` and `_` off the end of a link.
 #[expect(clippy::expect_used, reason = "the alphabet is a constant")]
-static BASE32: LazyLock<Encoding> = LazyLock::new(|| {
+pub(super) static BASE32: LazyLock<Encoding> = LazyLock::new(|| {
     let mut specification = Specification::new();
     specification.symbols.push_str(super::referral_code::ALPHABET);
     specification.encoding().expect("32 distinct symbols")
@@ -38,6 +38,7 @@ pub enum Purpose {
     Invite = 7,
     /// The page that follows leaving, erasing or replacing links. It opens nothing else.
     Receipt = 8,
+    ResetPassword = 9,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

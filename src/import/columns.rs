@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::hints;
 use super::person::{address_in, whole_number};
 use super::reader::Row;
 use super::standing::{self, Standing};
@@ -35,11 +36,12 @@ pub enum Meaning {
     ConfirmedDate,
     /// A word such as `subscribed` or `bounced`.
     Status,
-    /// This and the next three say yes or no. A date counts as yes.
+    /// This and the next four say yes or no. A date counts as yes.
     Confirmed,
     Subscribed,
     Unsubscribed,
     Bounced,
+    Admitted,
     Position,
     Referrals,
     ReferralCode,
@@ -67,7 +69,15 @@ impl Meaning {
         use Meaning::*;
         !matches!(
             self,
-            Status | Confirmed | Subscribed | Unsubscribed | Bounced | Source | Answer | Ignore
+            Status
+                | Confirmed
+                | Subscribed
+                | Unsubscribed
+                | Bounced
+                | Admitted
+                | Source
+                | Answer
+                | Ignore
         )
     }
 
@@ -94,6 +104,8 @@ pub struct Column {
     pub examples: Vec<String>,
     /// What its name suggests, where its values say otherwise.
     pub(super) misfit: Option<Meaning>,
+    /// Whether the owner has said what it holds.
+    pub(super) is_chosen: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -110,10 +122,13 @@ pub enum Tool {
     GoogleForms,
     Typeform,
     Tally,
+    Clerk,
+    Prefinery,
+    GetWaitlist,
 }
 
 /// Each tool, with the columns that give it away.
-const TOOLS: [(Tool, &[&str]); 9] = [
+const TOOLS: [(Tool, &[&str]); 12] = [
     (
         Tool::Waitlist,
         &["id", "email", "product", "status", "position", "referralcode", "referredby", "answers"],
@@ -125,6 +140,9 @@ const TOOLS: [(Tool, &[&str]); 9] = [
     (Tool::Kit, &["firstname", "email", "createdat", "state"]),
     (Tool::Typeform, &["submitdateutc"]),
     (Tool::Tally, &["submissionid", "respondentid"]),
+    (Tool::GetWaitlist, &["amountreferred", "priority", "removeddate"]),
+    (Tool::Prefinery, &["status", "appliedat"]),
+    (Tool::Clerk, &["id", "emailaddress", "status"]),
     (Tool::GoogleForms, &["timestamp"]),
 ];
 
@@ -146,7 +164,7 @@ const ADDRESS_NAMES: [&str; 14] = [
 ];
 
 /// Names by meaning, the most telling first.
-const NAMES: [(Meaning, &[&str]); 13] = [
+const NAMES: [(Meaning, &[&str]); 14] = [
     (
         Meaning::Date,
         &[
@@ -179,7 +197,17 @@ const NAMES: [(Meaning, &[&str]); 13] = [
         ],
     ),
     (Meaning::ConfirmedDate, &["confirmedat", "confirmtime", "verifiedat"]),
-    (Meaning::Status, &["status", "subscribertype", "subscriptionstatus", "emailstatus", "state"]),
+    (
+        Meaning::Status,
+        &[
+            "status",
+            "subscribertype",
+            "subscriptionstatus",
+            "emailstatus",
+            "statusinmailchimp",
+            "state",
+        ],
+    ),
     (Meaning::Confirmed, &["confirmed", "verified", "isconfirmed", "isverified", "emailverified"]),
     (
         Meaning::Subscribed,
@@ -208,6 +236,7 @@ const NAMES: [(Meaning, &[&str]); 13] = [
         ],
     ),
     (Meaning::Bounced, &["bounced", "bouncedat", "cleantime"]),
+    (Meaning::Admitted, &["admitted", "admittedat", "offboarded", "offboardedat"]),
     (
         Meaning::Position,
         &["position", "waitlistposition", "queueposition", "rank", "priority", "place"],
@@ -226,7 +255,7 @@ const NAMES: [(Meaning, &[&str]); 13] = [
     (Meaning::Ignore, &["optinip", "confirmip", "ip", "ipaddress", "signupip"]),
 ];
 
-const OUR_NAMES: [(Meaning, &str); 11] = [
+const OUR_NAMES: [(Meaning, &str); 13] = [
     (Meaning::Turn, "turn"),
     (Meaning::UnscoredReferrals, "unscoredreferrals"),
     (Meaning::Id, "id"),
@@ -238,10 +267,17 @@ const OUR_NAMES: [(Meaning, &str); 11] = [
     (Meaning::Suppressed, "suppressed"),
     (Meaning::Ignore, "rank"),
     (Meaning::Ignore, "shareurl"),
+    (Meaning::Ignore, "sharedcode"),
+    (Meaning::Ignore, "guestof"),
 ];
 
 pub fn names_address(cell: &str) -> bool {
     ADDRESS_NAMES.contains(&plain(cell).as_str())
+}
+
+/// Whether a [`plain`] name is one that tools give to the status of a person on their list.
+pub fn names_the_status(name: &str) -> bool {
+    NAMES.iter().any(|(meaning, known)| *meaning == Meaning::Status && known.contains(&name))
 }
 
 /// The UTM field that a column's name stands for.
@@ -265,15 +301,26 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
         };
         let examples =
             values(index).take(EXAMPLES).map(|value| value.chars().take(60).collect()).collect();
-        columns.push(Column { name, meaning: Meaning::Answer, examples, misfit: None });
+        columns.push(Column {
+            name,
+            meaning: Meaning::Answer,
+            examples,
+            misfit: None,
+            is_chosen: false,
+        });
     }
     let names: Vec<_> = columns.iter().map(|column| plain(&column.name)).collect();
     let has_all =
         |wanted: &[&str]| wanted.iter().all(|wanted| names.iter().any(|name| name == wanted));
     let tool = TOOLS.into_iter().find(|(_, marks)| has_all(marks)).map(|(tool, _)| tool);
+    // Its headings are anyone's, but its IDs are its own.
+    let has_clerks_ids =
+        || columns.iter().flat_map(|column| &column.examples).any(|it| it.starts_with("wle_"));
+    let tool = tool.filter(|tool| *tool != Tool::Clerk || has_clerks_ids());
     let ours = tool == Some(Tool::Waitlist);
 
     let mut claims: Vec<(usize, Meaning)> = Vec::new();
+    let mut unfilled_dates = Vec::new();
     let index_of = |wanted: &str| names.iter().position(|name| name == wanted);
     let address = if ours { index_of("email") } else { address_column(&names, body) };
     claims.extend(address.map(|index| (index, Meaning::Address)));
@@ -290,7 +337,9 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
             name => !ours || export_columns::is_ours(name),
         };
         for index in known.iter().filter(usable).filter_map(|name| index_of(name)) {
-            if ours || fits(meaning, values(index)) {
+            if meaning == Meaning::Date && !ours && values(index).next().is_none() {
+                unfilled_dates.push((index, meaning));
+            } else if ours || fits(meaning, &names[index], values(index)) {
                 claims.push((index, meaning));
             } else if names[index] != "state" {
                 columns[index].misfit = Some(meaning);
@@ -305,9 +354,30 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
         // Missing an opt-out does the most harm, so any name that speaks of one will do.
         let is_opt_out = !ours
             && names[index].contains("unsubscribe")
-            && !["reason", "link", "url", "token"].iter().any(|word| names[index].contains(word))
+            && !hints::names_something_besides_mail(&names[index])
+            && !["reason", "link", "url", "token", "not", "never"]
+                .iter()
+                .any(|word| names[index].contains(word))
             && values(index).all(|value| standing::yes_or_no(value).is_some());
         claims.extend(is_opt_out.then_some((index, Meaning::Unsubscribed)));
+        let is_yes_or_no = || values(index).all(|value| standing::yes_or_no(value).is_some());
+        let is_opt_in = !ours && hints::names_being_subscribed(&names[index]) && is_yes_or_no();
+        claims.extend(is_opt_in.then_some((index, Meaning::Subscribed)));
+        // It takes people off its list by letting them in.
+        let is_let_in = tool == Some(Tool::GetWaitlist) && names[index] == "removeddate";
+        claims.extend(is_let_in.then_some((index, Meaning::Admitted)));
+    }
+    if !ours {
+        let holds_dates = |index: &usize| {
+            values(*index).next().is_some_and(|first| {
+                dates::is_date(first) || dates::parse(first, DateOrder::DayFirst).is_some()
+            })
+        };
+        let named = (0..width)
+            .filter(|index| hints::names_the_sign_up(&names[*index]) && holds_dates(index));
+        if let [only] = Vec::from_iter(named)[..] {
+            claims.push((only, Meaning::Date));
+        }
     }
     if header.is_none() {
         let all_dates = |index: &usize| {
@@ -315,7 +385,7 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
         };
         claims.extend((0..width).find(all_dates).map(|index| (index, Meaning::Date)));
     }
-    for (index, meaning) in claims {
+    for (index, meaning) in claims.into_iter().chain(unfilled_dates) {
         let taken = meaning.is_single() && columns.iter().any(|column| column.meaning == meaning);
         if let Some(column) =
             columns.get_mut(index).filter(|column| column.meaning == Meaning::Answer && !taken)
@@ -342,17 +412,17 @@ fn address_column(names: &[String], body: &[Row]) -> Option<usize> {
 }
 
 /// Whether a column's values bear its name out: a "Position" can be a job, and a "State" a place.
-fn fits<'a>(meaning: Meaning, values: impl Iterator<Item = &'a str>) -> bool {
+fn fits<'a>(meaning: Meaning, name: &str, values: impl Iterator<Item = &'a str>) -> bool {
     let mut values = values.peekable();
     let is_empty = values.peek().is_none();
     let mut fitting = |test: fn(&str) -> bool| is_empty || values.any(test);
     match meaning {
-        Meaning::Status => fitting(|value| Standing::from_word(value).is_some()),
-        Meaning::Confirmed | Meaning::Subscribed => {
-            fitting(|value| standing::yes_or_no(value).is_some())
+        Meaning::Status if name == "state" => {
+            !is_empty && fitting(|value| Standing::from_status(&plain(value)).is_some())
         }
+
         Meaning::Position | Meaning::Referrals => {
-            // Any number will do, so that one that cannot be read refuses its row.
+            // Any number will do, so that one that cannot be read is reported.
             fitting(|value| {
                 whole_number(value).is_some() || value.replace(',', ".").parse::<f64>().is_ok()
             })

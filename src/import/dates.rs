@@ -1,7 +1,7 @@
 //! Dates as people and their spreadsheets spell them. One without a zone is taken as UTC.
 
 use jiff::civil::DateTime;
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone};
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Time;
@@ -33,51 +33,112 @@ const MONTHS: [&[&str]; 12] = [
 const FILLERS: [&str; 15] = [
     "mon", "tue", "wed", "thu", "fri", "sat", "sun", "st", "nd", "rd", "th", "at", "of", "de", "um",
 ];
-/// Hours ahead of UTC. Abbreviations with several meanings, such as IST, are left out.
-const ZONES: [(&str, i32); 17] = [
-    ("", 0),
-    ("z", 0),
-    ("utc", 0),
-    ("gmt", 0),
-    ("cet", 1),
-    ("mez", 1),
-    ("cest", 2),
-    ("mesz", 2),
-    ("jst", 9),
-    ("est", -5),
-    ("edt", -4),
-    ("cst", -6),
-    ("cdt", -5),
-    ("mst", -7),
-    ("mdt", -6),
-    ("pst", -8),
-    ("pdt", -7),
+/// Minutes ahead of UTC. Abbreviations with several meanings, such as CST and IST, are left out.
+#[rustfmt::skip]
+const ZONES: [(&[&str], i32); 17] = [
+    (&["z", "ut", "utc", "gmt", "wet"], 0),
+    (&["cet", "mez", "west", "wat"], 60),
+    (&["cest", "mesz", "eet", "sast", "cat"], 120),
+    (&["eest", "msk", "eat"], 180),
+    (&["hkt", "sgt", "awst"], 480),
+    (&["jst", "kst"], 540),
+    (&["acst"], 570),
+    (&["aest"], 600),
+    (&["aedt"], 660),
+    (&["nzst"], 720),
+    (&["nzdt"], 780),
+    (&["brt", "adt"], -180),
+    (&["edt"], -240),
+    (&["est", "cdt"], -300),
+    (&["mdt"], -360),
+    (&["mst", "pdt"], -420),
+    (&["pst", "akdt"], -480),
 ];
+const MAX_BYTES: usize = 80;
 
 pub fn parse(text: &str, order: DateOrder) -> Option<Time> {
-    let text = text.trim().to_lowercase();
-    if text.len() > 80 {
-        return None;
+    Reading::of(text, order)?
+        .in_zone(|name| if name.is_empty() { Some(TimeZone::UTC) } else { None })
+}
+
+/// A date as it is written, before its zone is known.
+pub struct Reading {
+    local: DateTime,
+    /// In lower case, and empty where there is none.
+    pub zone: String,
+}
+
+impl Reading {
+    pub fn of(text: &str, order: DateOrder) -> Option<Self> {
+        let text = Some(text.trim()).filter(|text| text.len() <= MAX_BYTES)?.to_lowercase();
+        if let Some(reading) = count_since_epoch(&text) {
+            return Some(reading);
+        }
+        let text = with_colons(text);
+        let (date, clock) = split_at_clock(&text);
+        let (year, month, day) = calendar_day(date, order)?;
+        let (hour, minute, second, zone) =
+            if clock.is_empty() { Default::default() } else { time_of_day(clock)? };
+        Some(Self {
+            local: DateTime::new(year, month, day, hour, minute, second, 0)
+                .ok()
+                .filter(|_| year >= 1970)?,
+            zone,
+        })
     }
-    if let Some(time) = count_since_epoch(&text) {
-        return Some(time);
+
+    /// `otherwise` is asked about a zone that is missing, or that we do not know.
+    pub fn in_zone(&self, otherwise: impl FnOnce(&str) -> Option<TimeZone>) -> Option<Time> {
+        let zone = zone(&self.zone).or_else(|| otherwise(&self.zone))?;
+        Some(Time::from_seconds(zone.to_timestamp(self.local).ok()?.as_second()))
     }
-    let (date, clock) = split_at_clock(&text);
-    let (year, month, day) = calendar_day(date, order)?;
-    let (hour, minute, second, offset) =
-        if clock.is_empty() { (0, 0, 0, 0) } else { time_of_day(clock)? };
-    let local =
-        DateTime::new(year, month, day, hour, minute, second, 0).ok().filter(|_| year >= 1970)?;
-    Some(Time::from_seconds(
-        Offset::from_seconds(offset).ok()?.to_timestamp(local).ok()?.as_second(),
-    ))
+}
+
+/// Reads an offset, a name such as `Europe/Berlin`, or an abbreviation with one meaning.
+pub fn zone(text: &str) -> Option<TimeZone> {
+    let text = text.trim().to_lowercase().replace('−', "-");
+    if text.contains('/') {
+        return TimeZone::get(&text).ok();
+    }
+    Some(TimeZone::fixed(Offset::from_seconds(zone_offset(&text)?).ok()?))
+}
+
+/// The zone in a heading such as `Created At (UTC+2)`.
+pub fn zone_in_heading(heading: &str) -> Option<TimeZone> {
+    zone(heading.rsplit_once(['(', '['])?.1.trim_end_matches([')', ']', ' ']))
+}
+
+/// File names, and some exports, write a time as `2025-01-01_10-00-00`.
+fn with_colons(text: String) -> String {
+    let is_clock = |clock: &str| {
+        clock.len() == 8
+            && clock.split(['-', '.']).all(|part| part.len() == 2 && part.parse::<u8>().is_ok())
+    };
+    match text.rsplit_once(['_', ' ', 't']) {
+        Some((date, clock)) if date.len() >= 8 && is_clock(clock) => {
+            format!("{date} {}", clock.replace(['-', '.'], ":"))
+        }
+        _ => text,
+    }
 }
 
 /// Whether it is a date in some order, and more than a bare number.
 pub fn is_spelled_out(text: &str) -> bool {
-    let readable = |order| parse(text, order).is_some();
-    text.parse::<f64>().is_err()
+    let readable = |order| Reading::of(text, order).is_some();
+    text.len() >= 6
+        && text.bytes().any(|byte| byte.is_ascii_digit())
+        && !text.contains('@')
+        && text.parse::<f64>().is_err()
         && (readable(DateOrder::DayFirst) || readable(DateOrder::MonthFirst))
+}
+
+/// Also takes a Unix time of this century, which few other numbers look like.
+pub fn is_date(text: &str) -> bool {
+    let is_unix = matches!(
+        text.parse::<u64>(),
+        Ok(1_000_000_000..2_500_000_000 | 1_000_000_000_000..2_500_000_000_000)
+    );
+    is_unix || is_spelled_out(text)
 }
 
 /// What one cell says about its column's order.
@@ -92,7 +153,8 @@ pub fn clue(text: &str) -> Clue {
     if text.bytes().take(4).filter(u8::is_ascii_digit).count() == 4 {
         return Clue::Nothing;
     }
-    match (parse(text, DateOrder::DayFirst), parse(text, DateOrder::MonthFirst)) {
+    let local = |order| Reading::of(text, order).map(|reading| reading.local);
+    match (local(DateOrder::DayFirst), local(DateOrder::MonthFirst)) {
         (Some(_), None) => Clue::Only(DateOrder::DayFirst),
         (None, Some(_)) => Clue::Only(DateOrder::MonthFirst),
         (one, other) if one == other => Clue::Nothing,
@@ -101,7 +163,7 @@ pub fn clue(text: &str) -> Clue {
 }
 
 /// Unix seconds or milliseconds, or a spreadsheet's days since 1900. Their ranges do not overlap.
-fn count_since_epoch(text: &str) -> Option<Time> {
+fn count_since_epoch(text: &str) -> Option<Reading> {
     const SPREADSHEET_DAYS_TO_1970: f64 = 25_569.0;
     let seconds =
         match text.replace(',', ".").parse::<f64>().ok().filter(|_| !text.contains('e'))? {
@@ -110,7 +172,10 @@ fn count_since_epoch(text: &str) -> Option<Time> {
             millis @ 1e11..1e13 => millis / 1000.0,
             _ => return None,
         };
-    Some(Time::from_seconds(seconds as i64))
+    let local = Offset::UTC.to_datetime(jiff::Timestamp::from_second(seconds as i64).ok()?);
+    // A spreadsheet's days are in the zone of whoever made it.
+    let is_days = text.split(['.', ',']).next().is_some_and(|whole| whole.len() == 5);
+    Some(Reading { local, zone: if is_days { "" } else { "utc" }.into() })
 }
 
 /// The clock starts with the digits before the first colon.
@@ -153,8 +218,8 @@ fn calendar_day(text: &str, order: DateOrder) -> Option<(i16, i8, i8)> {
     Some((year, month, day.parse().ok()?))
 }
 
-/// Hour, minute, second, and the zone's seconds ahead of UTC.
-fn time_of_day(text: &str) -> Option<(i8, i8, i8, i32)> {
+/// Hour, minute, second and zone.
+fn time_of_day(text: &str) -> Option<(i8, i8, i8, String)> {
     let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
     let (digits, rest) = text.split_at(end);
     let mut parts = digits.split([':', '.', ',']);
@@ -164,23 +229,33 @@ fn time_of_day(text: &str) -> Option<(i8, i8, i8, i32)> {
         .filter(|digits| !digits.is_empty())
         .map_or(Some(0), |digits| digits.parse().ok())?;
 
-    // What follows in brackets only names the zone again.
-    let rest: String = rest
-        .chars()
-        .take_while(|c| !"([".contains(*c))
-        .filter(|c| !c.is_whitespace() && *c != '.')
-        .collect();
-    let (hour, zone) = match (rest.strip_prefix("am"), rest.strip_prefix("pm")) {
-        (Some(zone), _) if hour <= 12 => (hour % 12, zone),
-        (_, Some(zone)) if hour <= 12 => (hour % 12 + 12, zone),
-        _ => (hour, rest.as_str()),
+    // After an offset or a name, what follows only names the zone again.
+    let rest = rest.replace('.', "").replace("a m", "am").replace("p m", "pm");
+    let rest = rest.trim_start();
+    let half = ["am", "pm"]
+        .into_iter()
+        .position(|half| rest.starts_with(half) && !rest.starts_with("america"));
+    let (hour, rest) = match half {
+        Some(half) if hour <= 12 => (hour % 12 + 12 * half as i8, rest.get(2..)?),
+        _ => (hour, rest),
     };
-    Some((hour, minute, second, zone_offset(zone)?))
+    let mut words = rest
+        .split(|c: char| c.is_whitespace() || "()[]".contains(c))
+        .filter(|word| !word.is_empty());
+    let (first, offset) = (
+        words.next().unwrap_or_default(),
+        words.next().filter(|word| word.starts_with(['+', '-'])),
+    );
+    let zone = offset.filter(|_| !first.contains(['+', '-'])).unwrap_or(first);
+    Some((hour, minute, second, zone.into()))
 }
 
 fn zone_offset(zone: &str) -> Option<i32> {
     let Some(sign_at) = zone.find(['+', '-']) else {
-        return ZONES.iter().find(|(name, _)| *name == zone).map(|(_, hours)| hours * 3600);
+        return ZONES
+            .iter()
+            .find(|(names, _)| names.contains(&zone))
+            .map(|(_, minutes)| minutes * 60);
     };
     let (sign, rest) = zone.get(sign_at..)?.split_at(1);
     let digits: String = rest.chars().filter(char::is_ascii_digit).collect();
@@ -212,6 +287,13 @@ mod tests {
             "October 30th, 2020 at 2:08:44 p.m.",
             "Fri Oct 30 2020 15:08:44 GMT+0100 (Central European Standard Time)",
             "30. Okt. 2020, 15:08:44 MEZ",
+            "2020-10-30_14-08-44",
+            "2020-10-30 11:08:44.123 -0300 -03",
+            "2020-10-30 22:08:44 +0800 CST",
+            "2020-10-30 15:08:44 Europe/Berlin",
+            "2020-10-30 10:08:44 America/New_York",
+            "2020-10-31 1:08:44 AM AEDT",
+            "2020-10-30 15:08:44 UTC +1",
             "1604066924",
             "1604066924000",
             "44134,589398148",

@@ -3,15 +3,19 @@
 use std::path::Path;
 
 use super::columns::{self, Column, Meaning, Tool};
+use super::dates;
 use super::person::address_in;
 use super::reader::{self, MAX_COLUMNS, Row};
-use super::{FileError, Options, refusals};
+use super::verdicts::Bearing;
+use super::{FileError, Options, Standing, hints, refusals};
+use crate::domain::export_columns::plain;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const SAMPLE_ROWS: usize = 300;
 /// Ends the sample early, since one is held for each separator.
 const SAMPLE_BYTES: usize = 4 * 1024 * 1024;
 const MAX_TITLE_ROWS: usize = 50;
+pub(super) const NO_PEOPLE: &str = "The file has no rows of people.";
 
 #[derive(Debug, Clone)]
 pub struct Layout {
@@ -20,6 +24,11 @@ pub struct Layout {
     pub header_line: Option<u64>,
     pub tool: Option<Tool>,
     pub columns: Vec<Column>,
+    /// What the rows were taken from, where that is no plain CSV file.
+    pub origin: Option<String>,
+    pub bearings: Vec<Bearing>,
+    /// The names in dates that need the owner's word, in lower case.
+    pub doubtful_zones: Vec<String>,
 }
 
 /// The file's first rows as one separator splits them.
@@ -70,13 +79,35 @@ fn header_index(rows: &[Row]) -> Option<usize> {
         top().filter(|(_, row)| names_address(row)).rev().max_by_key(|(_, row)| filled(row));
     let above_people = || {
         let first_person = rows.iter().position(has_address).unwrap_or(1);
-        // A row with an @ in it is more likely a mistyped person than a header.
         let candidates = top()
             .take(first_person)
-            .filter(|(_, row)| !row.cells.iter().any(|cell| cell.contains('@')));
+            .filter(|(_, row)| !is_a_mistyped_person(row, rows.get(first_person)));
         candidates.rev().max_by_key(|(_, row)| filled(row))
     };
     named.or_else(above_people).map(|(index, _)| index)
+}
+
+/// Whether a row with no address is more like the first person's than like a header.
+fn is_a_mistyped_person(row: &Row, first_person: Option<&Row>) -> bool {
+    let ends_like_a_domain = |cell: &str| {
+        cell.rsplit_once(['.', ',']).is_some_and(|(start, end)| {
+            start.len() > 2
+                && (2..=3).contains(&end.len())
+                && end.chars().all(char::is_alphabetic)
+                && !["csv", "txt", "tsv"].contains(&end)
+        })
+    };
+    let is_alike = |(index, theirs): (usize, &String)| match (row.cell(index), theirs.trim()) {
+        (ours, theirs) if address_in(theirs).is_ok() => {
+            ends_like_a_domain(ours) || ["gmail", "(at)", "[at]"].iter().any(|it| ours.contains(it))
+        }
+        (ours, theirs) => {
+            (dates::is_date(ours) && dates::is_date(theirs) && !row.cell(0).contains(' '))
+                || (ours.parse::<f64>().is_ok() && theirs.parse::<f64>().is_ok())
+        }
+    };
+    row.cells.iter().any(|cell| cell.contains('@'))
+        || first_person.is_some_and(|person| person.cells.iter().enumerate().any(is_alike))
 }
 
 impl Layout {
@@ -91,7 +122,7 @@ impl Layout {
             !best.body.is_empty() && (errors.is_empty() || best.body.iter().any(has_address))
         };
         let Some(Reading { separator, header, titles, body }) = best.filter(is_usable) else {
-            let empty = FileError::Unreadable("The file has no rows of people.".into());
+            let empty = FileError::Unreadable(NO_PEOPLE.into());
             return Err(errors.into_iter().find_map(Result::err).unwrap_or(empty));
         };
 
@@ -104,7 +135,15 @@ impl Layout {
             )));
         }
         let (tool, columns) = columns::recognise(header.as_ref(), &body, width);
-        let mut layout = Self { separator, header_line: header.map(|row| row.line), tool, columns };
+        let mut layout = Self {
+            separator,
+            header_line: header.map(|row| row.line),
+            tool,
+            columns,
+            origin: None,
+            bearings: Vec::new(),
+            doubtful_zones: Vec::new(),
+        };
         if layout.is_of_refusals() {
             let front = layout.columns.iter_mut().take(refusals::HEADINGS.len());
             front.for_each(|column| column.meaning = Meaning::Ignore);
@@ -131,7 +170,7 @@ impl Layout {
             let displaced = column.meaning.is_single()
                 && corrected.iter().any(|(_, meaning)| *meaning == column.meaning);
             match corrected.iter().find(|(corrected, _)| *corrected == index) {
-                Some((_, meaning)) => column.meaning = *meaning,
+                Some((_, meaning)) => (column.meaning, column.is_chosen) = (*meaning, true),
                 None if displaced => column.meaning = Meaning::Answer,
                 None => {}
             }
@@ -165,6 +204,9 @@ impl Layout {
 
     /// Sorting a sheet can move its header in among the people, and those above would be lost.
     fn check_titles(&self, titles: &[Row]) -> Result<(), FileError> {
+        if let Some(refusal) = titles.iter().find_map(|row| self.refuse_as_heading(row)) {
+            return Err(refusal);
+        }
         let column = self.column(Meaning::Address).unwrap_or(0);
         let is_person = |row: &&Row| {
             address_in(row.cell(column)).is_ok() && row.width() * 2 > self.columns.len()
@@ -178,7 +220,25 @@ impl Layout {
         }
     }
 
-    /// A sentence for each column that is kept as an answer although its name suggests more.
+    /// For a row that holds only a word such as `Unsubscribed`, and has people below it.
+    pub(super) fn refuse_as_heading(&self, row: &Row) -> Option<FileError> {
+        let index = row.width().checked_sub(1)?;
+        let column = self.columns.get(index)?;
+        let is_in_front = index == 0 && !hints::names_a_status(&plain(&column.name));
+        let is_alone = (0..index).all(|before| row.cell(before).is_empty());
+        let (line, word) = (row.line, row.cell(index));
+        ((is_in_front || column.meaning == Meaning::Address)
+            && is_alone
+            && Standing::from_alarming_word(word).is_some())
+        .then(|| {
+            FileError::Unreadable(format!(
+                "Line {line} says only {word:?}, which may be meant for the people below it. \
+                 Delete that line, and put each person's status in a column of its own."
+            ))
+        })
+    }
+
+    /// What the owner should know, such as of a column that is an answer although its name suggests more.
     pub fn warnings(&self) -> Vec<String> {
         let answers = self.columns.iter().filter(|column| column.meaning == Meaning::Answer);
         let warning = |column: &Column| {
@@ -187,7 +247,11 @@ impl Layout {
                 "{name:?} is kept as an answer, since its values do not read as {meaning}."
             ))
         };
-        answers.filter_map(warning).collect()
+        let listmonk = "listmonk's export does not say who has left a list or never confirmed: they all read \"enabled\". Export only a list's confirmed subscribers, and then choose that they wait.";
+        answers
+            .filter_map(warning)
+            .chain((self.tool == Some(Tool::Listmonk)).then(|| listmonk.into()))
+            .collect()
     }
 
     pub fn column(&self, meaning: Meaning) -> Option<usize> {
@@ -236,6 +300,10 @@ impl Layout {
         let header = self
             .header_line
             .map_or("no header".into(), |line| format!("its header on line {line}"));
-        format!("{kind}, separated by {separator}, with {header}.")
+        match &self.origin {
+            Some(origin) if self.tool.is_none() => format!("Read from {origin}."),
+            Some(origin) => format!("{kind}, from {origin}."),
+            None => format!("{kind}, separated by {separator}, with {header}."),
+        }
     }
 }

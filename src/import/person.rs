@@ -1,13 +1,17 @@
 //! One row as a person, or the reason why it cannot be one.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::columns::{self, Column, Meaning, Tool};
+use super::Options;
+use super::columns::{self, Column, Meaning};
+use super::dates::Reading;
 use super::reader::Row;
 use super::standing::{Standing, yes_or_no};
+use super::tally::{AROUND_ITEMS, LIST_SEPARATORS, is_blank};
 use super::{DateOrder, Layout, dates};
 use crate::clock::{DAY, Time};
 use crate::domain::address::{AddressError, EmailAddress};
@@ -68,7 +72,7 @@ impl Ours {
         match (self.suppressed, self.status) {
             (Some(SuppressionReason::Complaint), _) => Standing::Complained,
             (Some(_), _) => Standing::Bounced,
-            (_, Status::Left | Status::Erased) => Standing::OptedOut,
+            (_, status) if status.is_out() => Standing::OptedOut,
             _ if self.unsubscribed_at.is_some() => Standing::OptedOut,
             (_, Status::Pending) => Standing::Unconfirmed,
             (_, Status::Admitted) => Standing::Admitted,
@@ -119,10 +123,13 @@ pub fn answer_key<'a>(
 
 pub struct RowReader<'a> {
     pub layout: &'a Layout,
+    pub options: &'a Options,
     pub date_order: DateOrder,
     pub questions: &'a [Question],
     pub now: Time,
     pub row: &'a Row,
+    /// Why each cell that was left out could not be read.
+    pub losses: RefCell<Vec<String>>,
 }
 
 type Read<T> = Result<T, String>;
@@ -159,6 +166,38 @@ impl<'a> RowReader<'a> {
             .transpose()
     }
 
+    /// A cell that cannot be read costs only itself. In our own export it would break the round trip.
+    fn optional<T>(&self, read: Read<Option<T>>) -> Read<Option<T>> {
+        match read {
+            Err(loss) if !self.layout.is_ours() => {
+                self.losses.borrow_mut().push(loss);
+                Ok(None)
+            }
+            read => read,
+        }
+    }
+
+    fn date(&self, meaning: Meaning, may_be_future: bool) -> Read<Option<Time>> {
+        let Some((column, cell)) = self.cells(meaning).find(|(_, cell)| !is_blank(cell)) else {
+            return Ok(None);
+        };
+        let otherwise = |name: &str| match name {
+            "" => Some(dates::zone_in_heading(&column.name).unwrap_or(jiff::tz::TimeZone::UTC)),
+            name => self.options.zone_for(name),
+        };
+        self.optional(
+            match Reading::of(cell, self.date_order).and_then(|reading| reading.in_zone(otherwise))
+            {
+                None => Err(not_a("a date", column, cell)),
+                // A day to spare, since a date without a zone may be from east of UTC.
+                Some(time) if time > self.now + DAY && !may_be_future => {
+                    Err(not_a("in the past", column, cell))
+                }
+                time => Ok(time),
+            },
+        )
+    }
+
     fn count(&self, meaning: Meaning) -> Read<Option<i64>> {
         self.parsed(meaning, "a whole number", |cell| {
             whole_number(cell).filter(|count| *count >= 0)
@@ -187,16 +226,12 @@ impl<'a> RowReader<'a> {
         if standing.is_out() && ours.is_none() {
             return Ok(Person { email, standing, ..Person::default() });
         }
-        // A day to spare, since a date without a zone may be from east of UTC.
-        let has_passed = |time: &Time| ours.is_some() || *time <= self.now + DAY;
-        let date = |meaning| {
-            self.parsed(meaning, "a date in the past", |cell| {
-                dates::parse(cell, self.date_order).filter(has_passed)
-            })
-        };
-
+        let date = |meaning| self.date(meaning, ours.is_some());
         let confirmed_at = date(Meaning::ConfirmedDate)?;
-        let tags = self.text(Meaning::Tags).into_iter().flat_map(|tags| tags.split(','));
+        let tags = self
+            .text(Meaning::Tags)
+            .into_iter()
+            .flat_map(|tags| tags.split(if ours.is_some() { &[','][..] } else { LIST_SEPARATORS }));
         let sources: BTreeMap<_, _> = (self.cells(Meaning::Source))
             .map(|(column, cell)| {
                 (columns::source_field(&column.name).unwrap_or("utm_source"), cell)
@@ -207,67 +242,41 @@ impl<'a> RowReader<'a> {
             standing,
             joined_at: date(Meaning::Date)?.or(confirmed_at),
             confirmed_at,
-            position: self.count(Meaning::Position)?,
-            referrals: self.count(Meaning::Referrals)?.unwrap_or(0),
-            code: self.parsed(
+            position: self.optional(self.count(Meaning::Position))?,
+            referrals: self.optional(self.count(Meaning::Referrals))?.unwrap_or(0),
+            code: self.optional(self.parsed(
                 Meaning::ReferralCode,
                 "a referral code or link",
                 GivenCode::from_code_or_link,
-            )?,
-            tags: tags
-                .filter_map(|tag| Label::tag(tag.trim_matches([' ', '"', '\'', '[', ']'])).ok())
-                .collect(),
+            ))?,
+            tags: tags.filter_map(|tag| Label::tag(tag.trim_matches(AROUND_ITEMS)).ok()).collect(),
             source: Source::collect(|field| sources.get(field).copied()).to_json(),
-            answers: self.answers()?,
+            answers: self.optional(self.answers().map(Some))?.unwrap_or_else(|| NO_ANSWERS.into()),
             ours: ours.map(Box::new),
         })
     }
 
     fn standing(&self) -> Read<Standing> {
-        let mut standing =
-            if self.lacks_confirmed_date() { Standing::Unconfirmed } else { Standing::Confirmed };
-        for (column, cell) in self.cells(Meaning::Status).filter(|(_, cell)| !cell.is_empty()) {
-            let word = Standing::from_word(cell)
-                .ok_or_else(|| not_a("a known status, such as subscribed", column, cell));
-            standing = standing.max(word?);
+        if self.layout.is_ours() {
+            return self.standing_of_added_row();
         }
-        for (meaning, when, then) in [
-            (Meaning::Confirmed, false, Standing::Unconfirmed),
-            (Meaning::Subscribed, false, Standing::OptedOut),
-            (Meaning::Unsubscribed, true, Standing::OptedOut),
-            (Meaning::Bounced, true, Standing::Bounced),
-        ] {
-            for (column, cell) in self.cells(meaning) {
-                // Mailchimp has these columns only in its files of people who have gone.
-                let whole_file = when
-                    && self.layout.tool == Some(Tool::Mailchimp)
-                    && cell.is_empty()
-                    && self.only_way_out(meaning);
-                if whole_file
-                    || yes_or_no(cell).ok_or_else(|| not_a("yes or no", column, cell))? == when
-                {
-                    standing = standing.max(then);
-                }
-            }
-        }
-        Ok(standing)
+        let mut each = self.layout.bearings.iter().map(|bearing| {
+            bearing
+                .standing_of(self.row)
+                .ok_or_else(|| format!("Its {:?} cannot be read.", bearing.name))
+        });
+        each.try_fold(Standing::Confirmed, |standing, said| Ok(standing.max(said?)))
     }
 
-    /// Whether others have such a date, and nothing else says who has confirmed.
-    fn lacks_confirmed_date(&self) -> bool {
-        let mut columns = self.cells(Meaning::ConfirmedDate);
-        self.layout.tool.is_none()
-            && [Meaning::Status, Meaning::Confirmed]
-                .iter()
-                .all(|it| self.layout.column(*it).is_none())
-            && columns.any(|(column, cell)| is_blank(cell) && !column.examples.is_empty())
-    }
-
-    /// False for a file pasted together from several of Mailchimp's, where an empty cell means no.
-    fn only_way_out(&self, meaning: Meaning) -> bool {
-        let other =
-            if meaning == Meaning::Bounced { Meaning::Unsubscribed } else { Meaning::Bounced };
-        self.layout.column(other).is_none()
+    /// For a row that someone added to our export by hand.
+    fn standing_of_added_row(&self) -> Read<Standing> {
+        let known = |word: &str| Standing::from_status(&export_columns::plain(word));
+        let status =
+            self.parsed(Meaning::Status, "a status such as confirmed", known)?.unwrap_or_default();
+        let is_out = self.parsed(Meaning::Unsubscribed, "a date, yes or no", yes_or_no)?
+            == Some(true)
+            || self.text(Meaning::Suppressed).is_some();
+        Ok(status.max(if is_out { Standing::OptedOut } else { Standing::Confirmed }))
     }
 
     /// `None` for a row that someone added to our export by hand.
@@ -306,7 +315,10 @@ impl<'a> RowReader<'a> {
         // Before it is parsed, which can take a hundred times its length.
         within_limit(self.text(Meaning::AnswersJson).unwrap_or_default())?;
         let json = self.parsed(Meaning::AnswersJson, "JSON", |cell| {
-            serde_json::from_str::<Value>(cell).ok()
+            // Some tools write Python's spelling, which is then kept as text.
+            serde_json::from_str::<Value>(cell).ok().or_else(|| {
+                (!self.layout.is_ours()).then(|| Value::from_iter([("metadata", cell)]))
+            })
         })?;
         let (mut members, ours) = (Map::new(), self.layout.is_ours());
         for (column, cell) in self.cells(Meaning::Answer).filter(|(_, cell)| !cell.is_empty()) {
@@ -324,11 +336,10 @@ impl<'a> RowReader<'a> {
         }
         let answers = match json {
             // As it stands, so that our own export comes back byte for byte.
-            _ if members.is_empty() => self
-                .text(Meaning::AnswersJson)
-                .filter(|_| json.is_some() || ours)
-                .unwrap_or(NO_ANSWERS)
-                .into(),
+            _ if members.is_empty() && ours => {
+                self.text(Meaning::AnswersJson).unwrap_or(NO_ANSWERS).into()
+            }
+            json if members.is_empty() => json.map_or(NO_ANSWERS.into(), |json| json.to_string()),
             Some(Value::Object(more)) => {
                 Value::from_iter(more.into_iter().chain(members)).to_string()
             }
@@ -339,10 +350,6 @@ impl<'a> RowReader<'a> {
         };
         within_limit(&answers).map(|()| answers)
     }
-}
-
-fn is_blank(cell: &str) -> bool {
-    matches!(cell, "" | "-" | "NULL" | "null" | "N/A" | "n/a")
 }
 
 fn not_a(what: &str, column: &Column, cell: &str) -> String {

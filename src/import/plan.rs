@@ -1,22 +1,23 @@
 //! Reads a whole file once, into people in the order that they will join.
 
-use std::collections::{BTreeSet, HashSet};
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::columns::Meaning;
-use super::dates::{self, Clue, DateOrder};
+use super::dates::DateOrder;
 use super::order::{self, Slot};
-use super::person::{self, Person, RowReader, address_in};
-use super::reader::Row;
-use super::refusals::Refusals;
+use super::person::{self, Person, RowReader};
+use super::refusals::{LostCells, Refusals};
+use super::source::Source;
+use super::survey::Survey;
 use super::{FileError, Layout, MAX_FILE_BYTES, Options};
 use crate::clock::Time;
-use crate::domain::product::{MAX_PRODUCTS, Product};
+use crate::domain::product::Product;
 
-const MAX_ROWS: usize = 10_000_000;
 const REPEATED_ID: &str = "An earlier row has the same ID. Clear it, if this is someone else.";
 
 pub struct Plan {
@@ -36,6 +37,7 @@ pub struct Plan {
     /// The highest turn in our own export. No two of its people have the same one.
     pub last_turn: i64,
     pub refusals: Refusals,
+    pub lost_cells: LostCells,
     pub spool: Spool,
 }
 
@@ -53,11 +55,18 @@ pub fn understand(
     now: Time,
 ) -> Result<Plan, FileError> {
     check_file(path)?;
-    let layout = Layout::find(path, options)?;
-    let survey = Survey::take(path, &layout, options)?;
+    let source = Source::open(path, options)?;
+    let (path, options) = (source.path(), &source.options);
+    let mut layout = Layout::find(path, options)?;
+    layout.origin = source.origin.clone();
+    let survey = Survey::take(path, &mut layout, options)?;
     let slug = product.slug.to_string();
     let unclear = |doubt| FileError::DateOrder(Box::new(layout.clone()), doubt);
     let date_order = survey.date_order(options).map_err(unclear)?;
+    let slug = [product.address().to_string()]
+        .into_iter()
+        .find(|it| survey.products.contains(it))
+        .unwrap_or(slug);
     let names_the_product = survey.products.contains(&slug);
     if survey.products.len() > 1 && !names_the_product {
         let products = Vec::from_iter(survey.products).join(", ");
@@ -68,13 +77,16 @@ pub fn understand(
 
     let questions = &product.settings.questions;
     let mut spool = BufWriter::new(tempfile::tempfile()?);
-    let mut refusals = Refusals::new(&layout)?;
+    let (mut refusals, mut lost_cells) = (Refusals::new(&layout)?, LostCells::default());
     let (mut slots, mut ids) = (Vec::with_capacity(survey.rows), HashSet::new());
     let (mut offset, mut other_products, mut turns) = (0, 0, HashSet::new());
+    let mut has_dates = false;
     for row in layout.body(path, options)? {
         let row = &row?;
         let date_order = date_order.unwrap_or(DateOrder::DayFirst);
-        let reader = RowReader { layout: &layout, date_order, questions, now, row };
+        let losses = RefCell::default();
+        let reader =
+            RowReader { layout: &layout, options, date_order, questions, now, row, losses };
         if names_the_product && reader.text(Meaning::Product).is_some_and(|name| name != slug) {
             other_products += 1;
             continue;
@@ -86,9 +98,11 @@ pub fn understand(
         match person {
             Err(reason) => refusals.add(&layout, row, reason)?,
             Ok(mut person) => {
+                reader.losses.take().into_iter().for_each(|loss| lost_cells.add(row.line, loss));
                 if let Some(ours) = &mut person.ours {
                     ours.turn.take_if(|turn| !turns.insert(*turn as u32));
                 }
+                has_dates |= person.joined_at.is_some();
                 slots.push(Slot::new(&person, offset));
                 let json = serde_json::to_vec(&person).map_err(io::Error::from)?;
                 spool.write_all(&json).and_then(|()| spool.write_all(b"\n"))?;
@@ -97,10 +111,25 @@ pub fn understand(
         }
     }
     let rows = slots.len();
+    if let Some(column) = layout
+        .column(Meaning::Date)
+        .map(|it| &layout.columns[it])
+        .filter(|it| !it.is_chosen && !has_dates && lost_cells.count > 0 && !layout.is_ours())
+    {
+        let first =
+            lost_cells.first.iter().map(|(_, loss)| loss).find(|loss| loss.contains(&column.name));
+        if let Some(loss) = first {
+            let doubt = format!(
+                "None of the dates can be read: {loss} Mend them, or keep that column as an answer."
+            );
+            return Err(FileError::Columns(Box::new(layout), doubt));
+        }
+    }
     order::arrange(&mut slots);
 
     let answers = layout.columns.iter().enumerate().filter(|(index, column)| {
-        column.meaning == Meaning::Answer && (layout.is_ours() || survey.filled.contains(index))
+        column.meaning == Meaning::Answer
+            && (layout.is_ours() || !survey.tallies[*index].is_empty())
     });
     let mut spool = spool.into_inner().map_err(io::Error::from)?;
     spool.rewind()?;
@@ -113,6 +142,7 @@ pub fn understand(
         fingerprint: order::fingerprint(&slots),
         last_turn: turns.into_iter().max().map_or(0, i64::from),
         refusals,
+        lost_cells,
         spool: Spool {
             // Small, since people are read out of order and each read refills it.
             file: Arc::new(Mutex::new(BufReader::with_capacity(1024, spool))),
@@ -171,86 +201,4 @@ impl Spool {
         }
         Ok(people)
     }
-}
-
-/// What has to be known of the whole file before any row can be read.
-#[derive(Default)]
-struct Survey {
-    rows: usize,
-    products: BTreeSet<String>,
-    /// The columns that have something in them.
-    filled: HashSet<usize>,
-    /// The first date, with its line, that is only day-first, only month-first, or could be either.
-    day_first: Option<String>,
-    month_first: Option<String>,
-    either: Option<String>,
-}
-
-impl Survey {
-    fn take(path: &Path, layout: &Layout, options: &Options) -> Result<Self, FileError> {
-        let date_columns = [layout.column(Meaning::Date), layout.column(Meaning::ConfirmedDate)];
-        let product_column = layout.column(Meaning::Product);
-        let mut survey = Self::default();
-        for row in layout.body(path, options)? {
-            let row = row?;
-            survey.rows += 1;
-            if survey.rows > MAX_ROWS {
-                return Err(FileError::Unreadable(
-                    "The file has over ten million rows. Split it.".into(),
-                ));
-            }
-            if swallows_rows(&row, layout) {
-                let line = row.line;
-                return Err(FileError::Unreadable(format!(
-                    "A quote on line {line} is not closed, so the rows after it run together."
-                )));
-            }
-            let product =
-                product_column.map(|column| row.cell(column)).filter(|name| !name.is_empty());
-            survey.products.extend(
-                product
-                    .filter(|_| survey.products.len() <= MAX_PRODUCTS as usize)
-                    .map(String::from),
-            );
-            survey.filled.extend((0..layout.columns.len()).filter(|it| !row.cell(*it).is_empty()));
-            for cell in date_columns.into_iter().flatten().map(|column| row.cell(column)) {
-                let first = match dates::clue(cell) {
-                    Clue::Nothing => continue,
-                    Clue::Only(DateOrder::DayFirst) => &mut survey.day_first,
-                    Clue::Only(DateOrder::MonthFirst) => &mut survey.month_first,
-                    Clue::Either => &mut survey.either,
-                };
-                first.get_or_insert_with(|| format!("{cell:?} on line {}", row.line));
-            }
-        }
-        Ok(survey)
-    }
-
-    fn date_order(&self, options: &Options) -> Result<Option<DateOrder>, String> {
-        match (&self.day_first, &self.month_first, &self.either) {
-            _ if options.date_order.is_some() => Ok(options.date_order),
-            (Some(day), Some(month), _) => {
-                Err(format!("{day} has its day first, but {month} its month."))
-            }
-            (Some(_), None, _) => Ok(Some(DateOrder::DayFirst)),
-            (None, Some(_), _) => Ok(Some(DateOrder::MonthFirst)),
-            (None, None, Some(date)) => {
-                Err(format!("The date {date} could have its day or its month first."))
-            }
-            (None, None, None) => Ok(None),
-        }
-    }
-}
-
-/// Whether a cell holds further lines that are themselves whole rows, address and all.
-fn swallows_rows(row: &Row, layout: &Layout) -> bool {
-    let address_column = layout.column(Meaning::Address).unwrap_or(0);
-    let is_row = |line: &str| {
-        let cells: Vec<_> = line.split(char::from(layout.separator)).collect();
-        cells.len() >= layout.columns.len().min(2)
-            && cells
-                .get(address_column)
-                .is_some_and(|cell| address_in(cell.trim_matches('"')).is_ok())
-    };
-    !layout.is_ours() && row.cells.iter().any(|cell| cell.split(['\n', '\r']).skip(1).any(is_row))
 }

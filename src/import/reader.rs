@@ -57,22 +57,26 @@ impl<R: Read> Read for Bounded<R> {
     }
 }
 
+pub fn text(path: &Path, encoding: Option<&str>) -> Result<impl Read + use<>, FileError> {
+    let unknown = |label| FileError::Encoding(format!("There is no encoding {label:?}."));
+    let encoding =
+        encoding.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
+    // UTF-8 passes through unchecked, so that a bad byte is an error below rather than replaced.
+    Ok(DecodeReaderBytesBuilder::new()
+        .encoding(encoding.transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8))
+        .bom_override(true)
+        .strip_bom(true)
+        .utf8_passthru(true)
+        .build(File::open(path)?))
+}
+
 /// The rows that have something in them.
 pub fn rows(
     path: &Path,
     encoding: Option<&str>,
     separator: u8,
 ) -> Result<impl Iterator<Item = Result<Row, FileError>> + use<>, FileError> {
-    let unknown = |label| FileError::Encoding(format!("There is no encoding {label:?}."));
-    let encoding =
-        encoding.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
-    // UTF-8 passes through unchecked, so that a bad byte is an error below rather than replaced.
-    let text = DecodeReaderBytesBuilder::new()
-        .encoding(encoding.transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8))
-        .bom_override(true)
-        .strip_bom(true)
-        .utf8_passthru(true)
-        .build(File::open(path)?);
+    let text = text(path, encoding)?;
     let row_bytes = Rc::new(Cell::new(0));
     let mut reader = ReaderBuilder::new()
         .has_headers(false)

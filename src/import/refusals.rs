@@ -58,3 +58,18 @@ impl Refusals {
         Ok(file)
     }
 }
+
+/// Cells that could not be read, of people who are imported without them.
+#[derive(Default)]
+pub struct LostCells {
+    pub count: i64,
+    /// The first few, as a line and a reason.
+    pub first: Vec<(u64, String)>,
+}
+
+impl LostCells {
+    pub(super) fn add(&mut self, line: u64, reason: String) {
+        self.count += 1;
+        self.first.extend((self.first.len() < SHOWN).then_some((line, reason)));
+    }
+}

@@ -1,8 +1,10 @@
 //! What other tools' words and marks say about whether a person may be mailed.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::dates;
+use super::tally::A_DATE;
 use crate::domain::export_columns::plain;
 use crate::domain::mail::SuppressionReason;
 
@@ -19,6 +21,7 @@ use crate::domain::mail::SuppressionReason;
     Serialize,
     Deserialize,
     strum::Display,
+    strum::VariantArray,
 )]
 #[strum(serialize_all = "snake_case")]
 pub enum Standing {
@@ -54,23 +57,59 @@ impl Standing {
         }
     }
 
-    pub fn from_word(word: &str) -> Option<Self> {
-        Some(match plain(word).as_str() {
-            "confirmed" | "subscribed" | "active" | "enabled" | "verified" | "waiting"
-            | "waitlisted" | "regular" | "premium" | "gifted" | "trialed" | "churning"
-            | "churned" | "pastdue" | "unpaid" | "cold" | "invited" | "expired" => Self::Confirmed,
-            "admitted" | "offboarded" | "onboarded" => Self::Admitted,
-            "pending" | "unconfirmed" | "unverified" | "unactivated" | "inactive" => {
+    /// What the command and the console's form call it.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Confirmed => "waiting",
+            Self::Admitted => "admitted",
+            Self::Unconfirmed => "unconfirmed",
+            Self::OptedOut => "opted-out",
+            Self::Bounced => "bounced",
+            Self::Complained => "complained",
+        }
+    }
+
+    pub fn from_key(key: &str) -> Option<Self> {
+        Self::VARIANTS.iter().copied().find(|it| plain(it.key()) == plain(key))
+    }
+
+    /// Only for a word that means the same under any heading and in any tool. Takes it [`plain`].
+    pub(super) fn from_telling_word(word: &str) -> Option<Self> {
+        Some(match word {
+            "subscribed" | "optedin" | "waitlisted" => Self::Confirmed,
+            "unconfirmed" | "unverified" | "unactivated" | "notconfirmed" | "notverified" => {
                 Self::Unconfirmed
             }
-            "unsubscribed" | "optedout" | "optout" | "cancelled" | "canceled" | "blocklisted"
-            | "blacklisted" | "blocked" | "disabled" | "removed" | "deleted" | "archived"
-            | "paused" | "nonsubscribed" | "suppressed" | "left" | "erased" => Self::OptedOut,
-            "bounced" | "hardbounce" | "hardbounced" | "cleaned" | "undeliverable" | "invalid" => {
-                Self::Bounced
-            }
-            "complained" | "complaint" | "spam" | "spammy" | "junk" => Self::Complained,
+            "unsubscribed" | "unsubscribe" | "unsub" | "optedout" | "optout" | "blocklisted"
+            | "blacklisted" | "nonsubscribed" | "notsubscribed" | "neversubscribed"
+            | "suppressed" | "donotemail" | "donotmail" | "donotcontact" | "abgemeldet"
+            | "ausgetragen" | "désabonné" | "désinscrit" | "dadodebaja" => Self::OptedOut,
+            "bounced" | "hardbounce" | "hardbounced" | "cleaned" | "undeliverable" => Self::Bounced,
+            "complained" | "spammy" | "markedasspam" | "spamcomplaint" => Self::Complained,
             _ => return None,
+        })
+    }
+
+    /// Only for a word that keeps a person out of the line or away from mail, under any heading.
+    pub(super) fn from_alarming_word(word: &str) -> Option<Self> {
+        Self::from_telling_word(&plain(word)).filter(|it| *it > Self::Admitted)
+    }
+
+    /// For a word in a column that is known to hold a status.
+    pub(super) fn from_status(word: &str) -> Option<Self> {
+        Self::from_telling_word(word).or(match word {
+            "confirmed" | "verified" | "waiting" | "applied" | "active" | "enabled" => {
+                Some(Self::Confirmed)
+            }
+            "admitted" | "offboarded" | "onboarded" => Some(Self::Admitted),
+            "pending" => Some(Self::Unconfirmed),
+            "inactive" | "cancelled" | "canceled" | "blocked" | "banned" | "disabled"
+            | "deleted" | "archived" | "left" | "rejected" | "denied" | "suspended" | "erased" => {
+                Some(Self::OptedOut)
+            }
+            "invalid" => Some(Self::Bounced),
+            "complaint" | "spam" | "junk" => Some(Self::Complained),
+            _ => None,
         })
     }
 }
@@ -82,6 +121,7 @@ pub fn yes_or_no(cell: &str) -> Option<bool> {
         | "verdadero" | "ja" | "oui" | "sí" => Some(true),
         "" | "false" | "f" | "no" | "n" | "0" | "-" | "null" | "unchecked" | "falsch" | "faux"
         | "falso" | "nein" | "non" => Some(false),
+        A_DATE => Some(true),
         _ => dates::is_spelled_out(cell).then_some(true),
     }
 }

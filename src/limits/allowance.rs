@@ -31,6 +31,11 @@ pub const SIGN_INS_PER_CLIENT: Allowance =
     Allowance::sliding(Limit::SignInsPerClient, 10, Duration::from_secs(15 * 60));
 /// Above what one client can reach, and not applied to a browser that has signed in before.
 pub const SIGN_INS_PER_ACCOUNT: Allowance = Allowance::sliding(Limit::SignInsPerAccount, 50, HOUR);
+/// Unknown codes, for each client on our pages and for each mailbox at the gate.
+pub const CODE_GUESSES: Allowance =
+    Allowance::sliding(Limit::CodeGuesses, 10, Duration::from_secs(15 * 60));
+/// For each address that is typed, whether or not it is an admin's.
+pub const PASSWORD_RESETS: Allowance = Allowance::sliding(Limit::PasswordResets, 5, DAY);
 pub const DATA_REQUESTS: Allowance = Allowance::sliding(Limit::DataRequests, 5, HOUR);
 pub const OWNER_MESSAGES: Allowance = Allowance::sliding(Limit::OwnerMessages, 5, HOUR);
 pub const TEST_MAILS: Allowance =
@@ -114,16 +119,30 @@ impl Allowance {
         subject: &str,
         now: Time,
     ) -> db::Result<Usage> {
+        self.take_each(tx, keys, subject, now, 1).await?.pop().ok_or(sqlx::Error::RowNotFound)
+    }
+
+    /// Like [`Allowance::take`], for each of `count` callers in turn.
+    pub async fn take_each(
+        self,
+        tx: &mut Tx,
+        keys: &Keys,
+        subject: &str,
+        now: Time,
+        count: i64,
+    ) -> db::Result<Vec<Usage>> {
         let hash = keys.hash(self.name.into(), subject);
         lock_name(tx, &hash).await?;
-        let start = self.window_start(now);
-        let (earlier, first) = allowances::uses_from(tx, &hash, start).await?;
-        let allowed = earlier < self.uses;
-        if allowed {
-            allowances::add(tx, &hash, self.filed_under(now), 1).await?;
+        let (earlier, first) = allowances::uses_from(tx, &hash, self.window_start(now)).await?;
+        let taken = count.min(self.uses - earlier).max(0);
+        if taken > 0 {
+            allowances::add(tx, &hash, self.filed_under(now), taken).await?;
         }
-        let used = earlier + i64::from(allowed);
-        Ok(Usage { allowed, used, next_in: self.next_in(used, first, now) })
+        let usage = |caller: i64| {
+            let used = earlier + caller.min(taken);
+            Usage { allowed: caller <= taken, used, next_in: self.next_in(used, first, now) }
+        };
+        Ok((1..=count).map(usage).collect())
     }
 
     /// Returns the use that was taken at `taken_at`.

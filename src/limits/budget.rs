@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use crate::clock::Time;
-use crate::config::MailConfig;
-use crate::db::{self, Conn, settings};
+use crate::config::{Carries, MailProvider};
 use crate::domain::mail_kind::Priority;
 
-const DEFAULT_RESERVE: i64 = 5;
+pub const DEFAULT_RESERVE: i64 = 5;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Budget {
@@ -15,20 +14,15 @@ pub struct Budget {
     interval: i64,
     burst: i64,
     /// Tokens that bulk mail leaves for mail that a person is waiting for.
-    pub reserve: i64,
+    reserve: i64,
 }
 
 impl Budget {
-    pub async fn load(conn: &mut Conn, config: &MailConfig) -> db::Result<Self> {
-        let stored = settings::get(conn, settings::MAIL_RESERVE).await?;
-        let reserve = stored.and_then(|text| text.parse().ok()).unwrap_or(DEFAULT_RESERVE);
-        Ok(Self::new(config, reserve))
-    }
-
-    pub fn new(config: &MailConfig, reserve: i64) -> Self {
+    pub fn new(config: &MailProvider, reserve: i64) -> Self {
         let interval =
             config.rate.map_or(0, |rate| rate.period.as_micros().div_ceil(rate.count.into()));
         let burst = i64::from(config.burst);
+        let reserve = if config.carries == Carries::Bulk { 0 } else { reserve };
         // A reserve of the whole burst would stop bulk mail for good.
         Self { interval: interval as i64, burst, reserve: reserve.clamp(0, burst - 1) }
     }
@@ -42,6 +36,7 @@ impl Budget {
     }
 }
 
+#[derive(Debug, Clone, Copy)]
 pub struct Bucket {
     budget: Budget,
     now: i64,
@@ -50,11 +45,14 @@ pub struct Bucket {
 }
 
 impl Bucket {
-    /// How many sends of this priority it can pay for now.
-    pub fn available(&self, priority: Priority) -> usize {
+    /// How many sends of this priority it can pay for between now and `later`.
+    pub fn available(&self, priority: Priority, later: Duration) -> i64 {
         match self.budget.interval {
-            0 => usize::MAX,
-            interval => ((self.credit(priority) - self.debt) / interval).max(0) as usize,
+            0 => i64::MAX,
+            interval => ((self.credit(priority) - self.debt)
+                .saturating_add(later.as_micros() as i64)
+                / interval)
+                .max(0),
         }
     }
 
@@ -65,8 +63,8 @@ impl Bucket {
         )
     }
 
-    pub fn take(&mut self, tokens: usize) {
-        self.debt += tokens as i64 * self.budget.interval;
+    pub fn take(&mut self) {
+        self.debt += self.budget.interval;
     }
 
     pub fn full_at(&self) -> i64 {

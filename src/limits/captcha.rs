@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::proof_of_work;
-pub use super::proof_of_work::{LIFETIME, Solved, challenge};
+pub use super::proof_of_work::{LIFETIME, Solved, challenge, harder};
 use crate::clock::{MINUTE, Throttle, Time};
 use crate::config::CaptchaConfig;
 use crate::domain::keys::Keys;
@@ -81,9 +81,11 @@ impl Captcha {
         let cause = match answer.await {
             Ok(ProviderAnswer { success: true, .. }) => return Ok(()),
             Ok(ProviderAnswer { error_codes, .. }) => {
-                match error_codes.into_iter().find(|code| code.contains("secret")) {
-                    Some(code) => format!("{code}: check CAPTCHA_SECRET and CAPTCHA_SITE_KEY"),
-                    None => return Err(CaptchaFailure::Wrong),
+                let has = |part: &str| error_codes.iter().find(|code| code.contains(part));
+                match (has("secret"), has("internal-error").or(has("bad-request"))) {
+                    (Some(code), _) => format!("{code}: check CAPTCHA_SECRET and CAPTCHA_SITE_KEY"),
+                    (None, Some(code)) => format!("the provider answered {code}"),
+                    (None, None) => return Err(CaptchaFailure::Wrong),
                 }
             }
             Err(error) => format!("{:#}", anyhow::Error::new(error.without_url())),

@@ -19,6 +19,8 @@ pub enum Limit {
     Mailbox,
     SignInsPerClient,
     SignInsPerAccount,
+    PasswordResets,
+    CodeGuesses,
     DataRequests,
     OwnerMessages,
     TestMails,

@@ -2,10 +2,12 @@
 //! The cooldown is in the entry's own row, and so belongs to joining.
 
 pub mod allowance;
-pub mod bounces;
+pub mod brake;
 pub mod budget;
+pub mod capacity;
 pub mod captcha;
 pub mod client;
+pub mod forecast;
 pub mod hits;
 pub mod memory_counter;
 mod proof_of_work;

@@ -24,6 +24,12 @@ fn secrets(keys: &Keys) -> (String, String) {
     (keys.seal("captcha", "challenge"), keys.seal("captcha", "answer"))
 }
 
+/// The difficulty for a network that has had this many challenges of late. It doubles with every
+/// five after the first ten, up to a limit that still lets in a crowd behind one address.
+pub fn harder(difficulty: u32, earlier: u32) -> u32 {
+    difficulty << (earlier / 5).saturating_sub(1).min(4)
+}
+
 pub fn challenge(keys: &Keys, difficulty: u32, now: Time) -> altcha::Result<Challenge> {
     let (challenge_secret, answer_secret) = secrets(keys);
     altcha::create_challenge(CreateChallengeOptions {

@@ -44,16 +44,28 @@ impl RequestLimiter {
     /// Counts a request, and says how long to wait if it is one too many.
     /// Lets it through when the backend fails, since the other limits still bound the harm.
     pub async fn refuses(&self, key: BucketKey, rate: Rate) -> Option<Duration> {
-        match self.count(key, rate.period, DEADLINE).await {
-            Ok(count) => (count.requests > rate.count.into()).then_some(count.window_left),
-            Err(error) => {
-                if self.warnings.allows(self.clock.now()) {
-                    let backend = self.counter.name();
-                    tracing::warn!(backend, %error, "the request limiter is down, so requests pass uncounted");
-                }
-                None
-            }
+        let count = self.try_to_count(key, rate.period).await?;
+        (count.requests > rate.count.into()).then_some(count.window_left)
+    }
+
+    /// Counts a request, and says how many came before it in this window. None, if the backend fails.
+    pub async fn count_earlier(&self, key: BucketKey, window: Duration) -> u32 {
+        let count = self
+            .try_to_count(key, window)
+            .await
+            .map_or(0, |count| count.requests.saturating_sub(1));
+        u32::try_from(count).unwrap_or(u32::MAX)
+    }
+
+    async fn try_to_count(&self, key: BucketKey, window: Duration) -> Option<Count> {
+        let counted = self.count(key, window, DEADLINE).await;
+        if let Err(error) = &counted
+            && self.warnings.allows(self.clock.now())
+        {
+            let backend = self.counter.name();
+            tracing::warn!(backend, %error, "the request limiter is down, so requests pass uncounted");
         }
+        counted.ok()
     }
 
     /// Does what a request does, so it also finds a backend that answers but cannot count.

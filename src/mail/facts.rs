@@ -11,8 +11,8 @@ use crate::domain::accent::Accent;
 use crate::domain::id::Id;
 use crate::domain::keys::KeyId;
 use crate::domain::life::Status;
-use crate::domain::product::{Product, Wording};
-use crate::domain::{links, markdown};
+use crate::domain::links;
+use crate::domain::product::{Order, Product, Wording};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Facts {
@@ -38,20 +38,37 @@ pub struct Brand {
     pub reply_to: Option<String>,
     pub postal_address: Option<String>,
     pub boost: i64,
+    #[serde(default)]
+    pub order: Order,
+    #[serde(default)]
+    pub hide_ranks: bool,
+    /// What the `List-Id` of its bulk mail starts with.
+    #[serde(default)]
+    pub list_label: Option<String>,
+    /// The slug for links, where that is another.
+    #[serde(default)]
+    pub address: Option<crate::domain::product::Slug>,
 }
 
 impl From<&Product> for Brand {
-    fn from(Product { slug, settings, .. }: &Product) -> Self {
+    fn from(product @ Product { slug, settings, .. }: &Product) -> Self {
         Self {
             name: settings.name.clone(),
-            summary: markdown::summary(&settings.description),
+            summary: settings.summary(),
             accent: settings.accent,
-            logo_route: settings.logo_version.as_deref().map(|version| links::logo(slug, version)),
+            logo_route: settings
+                .logo_version
+                .as_deref()
+                .map(|version| links::logo(product.address(), version)),
             privacy_url: settings.privacy_url.clone(),
             sender_name: settings.sender_name.clone(),
             reply_to: settings.reply_to.clone(),
             postal_address: settings.postal_address.clone(),
             boost: settings.boost,
+            order: settings.order,
+            hide_ranks: settings.hide_ranks,
+            list_label: Some(slug.to_string()),
+            address: settings.address.clone(),
         }
     }
 }
@@ -71,6 +88,12 @@ pub struct Person {
     pub invite_code: String,
     /// `None` for an invite that never expires, and in any other mail.
     pub invite_time_left: Option<Duration>,
-    /// By merge field. Only a broadcast has any, so no mail to an unconfirmed address can.
+    /// The codes of the guest passes that are left, in a mail that lists them.
+    #[serde(default)]
+    pub passes: Vec<String>,
+    /// That of the reward that the mail tells of. Empty while it is owed.
+    #[serde(default)]
+    pub coupon: Option<String>,
+    /// By merge field. No mail to an unconfirmed address has any.
     pub answers: BTreeMap<String, String>,
 }

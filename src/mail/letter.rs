@@ -2,22 +2,25 @@
 
 use anyhow::Context;
 use askama::Template;
-use lettre::message::Mailbox;
 
 use super::Outgoing;
+use super::Senders;
 use super::facts::{Brand, Facts, Person};
-use super::prose::{self, Merged, Prose};
+use super::prose::{self, Prose};
 use crate::config::Config;
 use crate::domain::id::Id;
 use crate::domain::keys::Keys;
 use crate::domain::life::Status;
 use crate::domain::mail_kind::MailKind;
-use crate::domain::product::{MAX_SUBJECT_CHARS, Wording};
+use crate::domain::mail_kind::WITH_CODE;
+use crate::domain::markdown::Merged;
+use crate::domain::product::Reward;
+use crate::domain::product::{MAX_SUBJECT_CHARS, Order, Wording};
 use crate::domain::token::{Purpose, Token};
 use crate::domain::{links, merge};
 use crate::i18n::{Language, Phrase};
 
-enum Block {
+pub(super) enum Block {
     Text(Phrase),
     /// Somebody else's words, set apart from ours.
     Quote(String),
@@ -54,6 +57,7 @@ struct Text<'a> {
 pub struct Writer<'a> {
     pub config: &'a Config,
     pub keys: &'a Keys,
+    pub senders: &'a Senders,
     pub facts: &'a Facts,
 }
 
@@ -73,16 +77,19 @@ impl Writer<'_> {
             unsubscribe_url: (person.as_ref().filter(|_| kind.has_unsubscribe_link()))
                 .map(|person| self.link(person, Purpose::Unsubscribe, links::unsubscribe)),
         };
-        let sender = &self.config.mail.from;
-        let name = brand.sender_name.as_ref().or(sender.name.as_ref()).unwrap_or(&brand.name);
+
         let reply_to = match kind {
             MailKind::Message => Some(&self.person()?.email),
             _ => brand.reply_to.as_ref(),
         };
+        let from = self.senders.of(kind.is_bulk(), brand.sender_name.as_deref(), &brand.name);
+        let list_label = brand.list_label.as_ref().filter(|_| kind.is_bulk());
         Ok(Outgoing {
+            is_bulk: kind.is_bulk(),
+            list_id: list_label.map(|label| format!("{label}.waitlist.{}", from.email.domain())),
             id,
             date: self.facts.date,
-            from: Mailbox::new(Some(name.clone()), sender.email.clone()),
+            from,
             to: self.facts.to.parse().context("the recipient cannot be written in SMTP")?,
             reply_to: reply_to.map(|address| address.parse()).transpose()?,
             subject: letter.subject.to_string(),
@@ -92,53 +99,49 @@ impl Writer<'_> {
         })
     }
 
-    /// Puts the owner's words in place of our subject and our opening text.
     fn reworded(&self, (subject, mut blocks): (Phrase, Vec<Block>)) -> (Phrase, Vec<Block>) {
         let Wording { subject: own_subject, text } = &self.facts.wording;
-        let merged = |text: &str| Phrase::english(self.merged(text));
         if let Some(text) = text {
-            blocks.splice(..1, text.split("\n\n").map(|paragraph| Block::Text(merged(paragraph))));
+            blocks.splice(..1, [self.prose(text)]);
         }
-        (own_subject.as_deref().map_or(subject, merged), blocks)
+        (own_subject.as_deref().map_or(subject, |it| self.subject(it)), blocks)
     }
 
     fn broadcast(&self) -> (Phrase, Vec<Block>) {
         let Wording { subject, text } = &self.facts.wording;
-        let subject = self.merged(subject.as_deref().unwrap_or_default());
-        // An answer can be long, and hold line breaks.
-        let subject: String = subject
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .chars()
-            .take(MAX_SUBJECT_CHARS)
-            .collect();
-        let body =
-            prose::render(text.as_deref().unwrap_or_default(), |name| self.merge_field(name));
-        (Phrase::english(subject), vec![Block::Prose(body)])
+        (
+            self.subject(subject.as_deref().unwrap_or_default()),
+            vec![self.prose(text.as_deref().unwrap_or_default())],
+        )
     }
 
-    fn merged(&self, text: &str) -> String {
-        merge::fill(text, |name| {
-            let (Merged::Link(value) | Merged::Text(value)) = self.merge_field(name);
-            value
-        })
+    fn prose(&self, markdown: &str) -> Block {
+        Block::Prose(prose::render(markdown, self.facts.brand.accent, |name| {
+            self.merge_field(name)
+        }))
+    }
+
+    fn subject(&self, text: &str) -> Phrase {
+        let subject = merge::fill(text, |name| self.merge_field(name).text().into());
+        // An answer can be long, and hold line breaks.
+        let words = Vec::from_iter(subject.split_whitespace());
+        Phrase::english(String::from_iter(words.join(" ").chars().take(MAX_SUBJECT_CHARS)))
     }
 
     fn merge_field(&self, name: &str) -> Merged {
         let Some(person) = &self.facts.person else { return Merged::Text(String::new()) };
-        let number = |number: i64| self.say("plain-number").number("number", number).to_string();
-        Merged::Text(match (name, &person.share_route) {
-            ("status_url", _) => {
-                return Merged::Link(self.link(person, Purpose::Status, links::status));
-            }
-            ("share_url", Some(route)) => return Merged::Link(self.config.base_url.url(route)),
-            ("product", _) => self.facts.brand.name.clone(),
-            ("position", _) => number(person.position),
-            ("rank", _) => person.rank.map(number).unwrap_or_default(),
-            ("referrals", _) => number(person.referrals),
-            _ => person.answers.get(name).cloned().unwrap_or_default(),
-        })
+        let number = |number: i64| {
+            Merged::Number(number, self.say("plain-number").number("number", number).to_string())
+        };
+        match (name, &person.share_route, person.rank) {
+            ("status_url", ..) => Merged::Link(self.link(person, Purpose::Status, links::status)),
+            ("share_url", Some(route), _) => Merged::Link(self.config.base_url.url(route)),
+            ("product", ..) => Merged::Text(self.facts.brand.name.clone()),
+            ("position", ..) if !self.facts.brand.hide_ranks => number(person.position),
+            ("rank", _, Some(rank)) => number(rank),
+            ("referrals", ..) => number(person.referrals),
+            _ => Merged::Text(person.answers.get(name).cloned().unwrap_or_default()),
+        }
     }
 
     /// The subject, which is also the heading, and what follows it.
@@ -153,39 +156,92 @@ impl Writer<'_> {
             return Ok((english("A test mail from your waitlist"), vec![Text(english(text))]));
         }
 
+        if kind.opens_the_console() {
+            return self.way_into_the_console(kind, detail);
+        }
+        if kind == MailKind::Digest {
+            return Ok(self.digest(detail));
+        }
         let person = self.person()?;
         let status_link = self.link(person, Purpose::Status, links::status);
         let is_away = matches!(person.status, Status::Left | Status::Expired);
-        let open_page =
-            Button(say(if is_away { "come-back" } else { "see-your-place" }), status_link);
+        let is_waiting = matches!(person.status, Status::Confirmed | Status::Pending);
+        let label = if is_away {
+            "come-back"
+        } else if is_waiting {
+            "see-your-place"
+        } else {
+            "open-my-page"
+        };
+        let open_page = Button(say(label), status_link);
         let private = Note(say("mail-keep-private"));
         Ok(match kind {
-            MailKind::Confirmation | MailKind::ImportConfirmation => {
-                let text = if kind == MailKind::Confirmation {
-                    "mail-confirm-text"
-                } else {
-                    "mail-import-text"
+            MailKind::Confirmation
+            | MailKind::ConfirmationReminder
+            | MailKind::ImportConfirmation => {
+                let (subject, text) = match kind {
+                    MailKind::ConfirmationReminder => {
+                        ("mail-confirm-again-subject", "mail-confirm-again-text")
+                    }
+                    MailKind::ImportConfirmation => ("mail-confirm-subject", "mail-import-text"),
+                    _ if detail == WITH_CODE => ("mail-code-subject", "mail-code-text"),
+                    _ => ("mail-confirm-subject", "mail-confirm-text"),
                 };
                 let link = self.link(person, Purpose::Confirm, links::confirm);
-                let mut blocks = vec![Text(say(text)), Button(say("confirm-button"), link)];
+                let mut blocks = vec![
+                    Text(say(text)),
+                    Button(
+                        say(if detail == WITH_CODE { "code-button" } else { "confirm-button" }),
+                        link,
+                    ),
+                ];
                 blocks.extend(person.consent.iter().map(|wording| Note(Phrase::english(wording))));
                 blocks.push(Note(say("mail-confirm-note").time_left("life", life)));
-                (say("mail-confirm-subject"), blocks)
+                (say(subject), blocks)
+            }
+            MailKind::CodeConfirmation => {
+                let link = self.link(person, Purpose::Confirm, links::confirm);
+                (
+                    say("mail-code-subject"),
+                    vec![
+                        Text(say("mail-code-text")),
+                        Button(say("code-button"), link),
+                        Note(say("mail-not-you")),
+                    ],
+                )
+            }
+            MailKind::Passes | MailKind::PassesAgain => {
+                let first = self.facts.brand.list_label.as_deref().unwrap_or_default().parse()?;
+                let product = self.facts.brand.address.clone().unwrap_or(first);
+                let link = |pass: &String| {
+                    Block::Url(self.config.base_url.url(&links::code(&product, pass)))
+                };
+                let mut blocks =
+                    vec![Text(say("mail-passes-text").number("count", person.passes.len() as i64))];
+                blocks.extend(person.passes.iter().map(link));
+                blocks.push(Note(say("mail-passes-note")));
+                (say("mail-passes-subject"), blocks)
+            }
+            MailKind::Rejection => {
+                (say("rejected-title"), vec![Text(say("rejected-text")), open_page, private])
             }
             MailKind::Welcome => {
                 let mut blocks = vec![Text(say("mail-welcome-text"))];
-                let moved = person.rank.filter(|rank| *rank != person.position);
+                // Where tickets hold places, the order of confirming says nothing about the line.
+                let is_held = self.facts.brand.order == Order::Joined;
+                let number = person.rank.filter(|_| is_held).unwrap_or(person.position);
+                let moved = person.rank.filter(|rank| *rank != number);
                 blocks.extend(moved.map(|rank| Text(say("mail-rank").number("rank", rank))));
-                blocks.push(open_page);
+                blocks.extend([open_page, private]);
                 blocks.extend(self.invitation_to_share(person));
-                blocks.push(private);
-                (say("mail-welcome-subject").number("position", person.position), blocks)
+                (say("mail-welcome-subject").number("position", number), blocks)
             }
             MailKind::Reminder => {
                 let text = match person.status {
                     Status::Left => "mail-reminder-left",
                     Status::Expired => "invite-expired-text",
                     Status::Admitted => "admitted-text",
+                    Status::Rejected => "mail-reminder-page",
                     _ => "mail-reminder-text",
                 };
                 let mut blocks = vec![Text(say(text))];
@@ -210,15 +266,41 @@ impl Writer<'_> {
                     vec![text, Button(say("data-title"), link), Note(say("mail-not-you"))],
                 )
             }
-            MailKind::Reward => {
+            MailKind::Reward | MailKind::RewardAgain => {
                 let text = Text(say("mail-reward-text").number("count", person.referrals));
-                (say("mail-reward-subject"), vec![text, Quote(detail.into()), open_page])
+                let mut blocks = vec![text, Quote(Reward::from_detail(detail).title)];
+                match person.coupon.as_deref() {
+                    Some("") => blocks.push(Text(say("coupon-owed"))),
+                    Some(code) => {
+                        blocks.extend([Text(say("coupon-code")), Block::Code(code.into())])
+                    }
+                    None => {}
+                }
+                blocks.push(open_page);
+                (say("mail-reward-subject"), blocks)
             }
-            MailKind::Invite | MailKind::InviteReminder | MailKind::InviteAgain => {
+            MailKind::Prize => (
+                say("mail-prize-subject"),
+                vec![
+                    Text(say("mail-prize-text")),
+                    Quote(detail.into()),
+                    Text(say("mail-prize-next")),
+                    open_page,
+                ],
+            ),
+            MailKind::PrizeDeclined => (
+                say("mail-declined-subject"),
+                vec![Text(say("mail-declined-text")), Quote(detail.into()), open_page],
+            ),
+            MailKind::Invite
+            | MailKind::InviteReminder
+            | MailKind::InviteAgain
+            | MailKind::Admission => {
                 let (subject, text) = match kind {
                     MailKind::InviteReminder => {
                         ("mail-invite-reminder-subject", "mail-invite-reminder-text")
                     }
+                    MailKind::Admission => ("mail-invite-subject", "mail-admission-text"),
                     _ => ("mail-invite-subject", "invite-text"),
                 };
                 let accept =
@@ -234,11 +316,19 @@ impl Writer<'_> {
                         .invite_time_left
                         .map(|left| Note(say("invite-life").time_left("life", left))),
                 );
+                // They get no welcome, which is where others find their page.
+                if kind == MailKind::Admission {
+                    blocks.extend([open_page, private]);
+                }
                 (say(subject), blocks)
             }
-            MailKind::Broadcast => self.broadcast(),
+            MailKind::Broadcast | MailKind::Step => self.broadcast(),
             // For the owner, so it holds no link that opens the person's page.
-            MailKind::Message | MailKind::Test => {
+            MailKind::Message
+            | MailKind::Test
+            | MailKind::Digest
+            | MailKind::PasswordReset
+            | MailKind::TeamInvitation => {
                 let Person { email, position, .. } = person;
                 let subject =
                     format!("A message from number {position} on {}", self.facts.brand.name);
@@ -262,7 +352,10 @@ impl Writer<'_> {
     }
 
     fn say(&self, key: &'static str) -> Phrase {
-        self.language().say(key).text("product", &self.facts.brand.name)
+        self.language()
+            .say(key)
+            .text("product", &self.facts.brand.name)
+            .for_applicants(self.facts.brand.hide_ranks)
     }
 
     fn person(&self) -> anyhow::Result<&Person> {

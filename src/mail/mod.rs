@@ -1,16 +1,19 @@
-//! Rendering mail, and the transports that carry it.
+//! Rendering mail, the providers that carry it, and what they report.
 
+pub mod dns;
 pub mod facts;
 pub mod letter;
 mod outcome;
 mod outgoing;
 mod prose;
+mod provider;
+pub mod reports;
 mod resend;
-pub mod resend_events;
+mod senders;
 mod smtp;
-mod smtp_replies;
-mod transport;
+mod to_admins;
 
 pub use outcome::SendOutcome;
 pub use outgoing::Outgoing;
-pub use transport::Transport;
+pub use provider::Provider;
+pub use senders::Senders;

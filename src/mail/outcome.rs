@@ -14,14 +14,22 @@ pub enum SendOutcome {
     Rejected(String),
     /// A refusal that could be about this mail or about us. Whether other mail gets through tells.
     Doubtful(String),
+    /// A passing refusal that is probably about us, but may be about this recipient. It never fails the mail.
+    Limited(String),
+    /// No usable answer came partway through. The mail may have arrived.
+    Unanswered(String),
     /// Try this mail again later.
     Deferred(String),
     /// Try again under a new idempotency key.
     Conflict(String),
-    /// The provider asks us to slow down. All mail waits, and nobody need be told.
+    /// The provider asks us to slow down, and nobody need be told.
     Throttled(String, Option<Duration>),
-    /// No mail can leave: pause the queue, for as long as the provider says if it does.
+    /// The plan allows no more, or not as many as were in the batch.
+    OverQuota(String),
+    /// No mail can leave this way: pause the provider, for as long as it says if it does.
     Fault(String, Option<Duration>),
+    /// It was not sent, because the recipient's domain takes no mail.
+    Undeliverable(String),
     /// We stopped trying, for a reason that is not the recipient's.
     GivenUp(String),
 }
@@ -33,4 +41,12 @@ pub(super) fn without_addresses(reason: &str) -> String {
     let words: Vec<_> =
         words.map(|word| if word.contains('@') { "[address]" } else { word }).collect();
     words.join(" ").chars().take(MAX_REASON_CHARS).collect()
+}
+
+/// Servers also quote logins. Very short ones would turn up inside ordinary words.
+pub(super) fn without_secrets(text: String, secrets: impl IntoIterator<Item = String>) -> String {
+    secrets
+        .into_iter()
+        .filter(|secret| secret.len() > 4)
+        .fold(text, |text, secret| text.replace(&secret, "[hidden]"))
 }

@@ -18,16 +18,19 @@ pub struct Outgoing {
     pub text: String,
     pub html: String,
     pub unsubscribe_url: Option<String>,
+    pub is_bulk: bool,
+    pub list_id: Option<String>,
 }
 
 impl Outgoing {
-    /// Headers that every transport adds. Their values are ASCII and need no encoding.
+    /// Headers that every provider gets. Their values are ASCII and need no encoding.
     pub(super) fn headers(&self) -> Vec<(&'static str, String)> {
         let mut headers = vec![
             ("Message-ID", format!("<{}@{}>", self.id, self.from.email.domain())),
             // Asks out-of-office replies to stay away (RFC 3834).
             ("Auto-Submitted", "auto-generated".into()),
         ];
+        headers.extend(self.list_id.iter().map(|id| ("List-Id", format!("<{id}>"))));
         if let Some(url) = &self.unsubscribe_url {
             headers.push(("List-Unsubscribe", format!("<{url}>")));
             headers.push(("List-Unsubscribe-Post", "List-Unsubscribe=One-Click".into()));
@@ -35,7 +38,7 @@ impl Outgoing {
         headers
     }
 
-    pub(super) fn to_mime(&self) -> anyhow::Result<Vec<u8>> {
+    pub(super) fn to_mime(&self, extra: Option<(&'static str, String)>) -> anyhow::Result<Vec<u8>> {
         let mut message = Message::builder()
             .envelope(Envelope::new(Some(self.from.email.clone()), vec![self.to.clone()])?)
             .date(self.date.into())
@@ -45,7 +48,7 @@ impl Outgoing {
         if let Some(address) = &self.reply_to {
             message = message.reply_to(address.clone().into());
         }
-        for (name, value) in self.headers() {
+        for (name, value) in self.headers().into_iter().chain(extra) {
             // Left to itself lettre folds a long URL, and mailbox providers then ignore it.
             let name = HeaderName::new_from_ascii_str(name);
             message = message.raw_header(HeaderValue::dangerous_new_pre_encoded(

@@ -9,17 +9,21 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::outcome::without_addresses;
+use super::outcome::without_secrets;
 use super::{Outgoing, SendOutcome};
+use crate::clock::DAY;
 use crate::clock::HOUR;
-use crate::config::ResendConfig;
+use crate::config::MailConfig;
+
 use crate::domain::id::Id;
 
 pub const MAX_BATCH: usize = 100;
-/// How often to look whether a used-up quota has been renewed or raised.
-const QUOTA_PAUSE: Duration = Duration::from_secs(15 * 60);
+/// How long it remembers an idempotency key.
+pub const KEY_LIFE: Duration = DAY;
 
 pub struct Resend {
-    config: ResendConfig,
+    api_key: String,
+    base_url: String,
     deadline: Duration,
     http: reqwest::Client,
 }
@@ -29,6 +33,13 @@ pub struct Resend {
 struct Refusal {
     name: String,
     message: String,
+}
+
+impl Refusal {
+    async fn read(response: Response, api_key: &str) -> Self {
+        let Self { name, message } = response.json().await.unwrap_or_default();
+        Self { name, message: without_secrets(message, [api_key.into()]) }
+    }
 }
 
 #[derive(Deserialize)]
@@ -43,13 +54,13 @@ struct RefusedItem {
 }
 
 impl Resend {
-    pub fn new(config: ResendConfig, deadline: Duration, http: reqwest::Client) -> Self {
-        Self { config, deadline, http }
+    pub fn new(api_key: String, mail: &MailConfig, http: reqwest::Client) -> Self {
+        Self { api_key, base_url: mail.resend_url.clone(), deadline: mail.timeout, http }
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        let url = format!("{}{path}", self.config.base_url);
-        self.http.request(method, url).bearer_auth(&self.config.api_key).timeout(self.deadline)
+        let url = format!("{}{path}", self.base_url);
+        self.http.request(method, url).bearer_auth(&self.api_key).timeout(self.deadline)
     }
 
     /// One request, whose idempotency key is the parcel's ID.
@@ -61,7 +72,8 @@ impl Resend {
                 .header("x-batch-validation", "permissive")
                 .json(&mails.iter().map(body).collect::<Vec<_>>()),
         };
-        match submit(request.header("idempotency-key", parcel_id.to_string())).await {
+        match submit(request.header("idempotency-key", parcel_id.to_string()), &self.api_key).await
+        {
             Ok(refused) => (0..mails.len())
                 .map(|index| match refused.iter().find(|item| item.index == index) {
                     Some(item) => invalid(&item.message),
@@ -76,15 +88,25 @@ impl Resend {
         }
     }
 
-    pub async fn check(&self) -> Result<String, String> {
-        let response = self.request(Method::GET, "/domains").send().await.map_err(unreachable)?;
+    pub async fn check(&self, deadline: Duration) -> Result<String, String> {
+        let response = self
+            .request(Method::GET, "/domains")
+            .timeout(deadline)
+            .send()
+            .await
+            .map_err(unreachable)?;
         let status = response.status();
-        let refusal: Refusal = response.json().await.unwrap_or_default();
+        let refusal = Refusal::read(response, &self.api_key).await;
         // A key that may only send is refused here, by a name that shows it to be valid.
         if status.is_success() || refusal.name == "restricted_api_key" {
-            return Ok("Resend accepts RESEND_API_KEY".into());
+            return Ok("Resend accepts the key".into());
         }
-        Err(format!("Resend refused RESEND_API_KEY with {status}: {}", refusal.message))
+        let what = if matches!(status.as_u16(), 400..=403) {
+            "refused the API key"
+        } else {
+            "could not check the API key"
+        };
+        Err(format!("Resend {what}. It answered {status}: {}", without_addresses(&refusal.message)))
     }
 }
 
@@ -103,37 +125,37 @@ fn body(mail: &Outgoing) -> Value {
     body
 }
 
-async fn submit(request: RequestBuilder) -> Result<Vec<RefusedItem>, SendOutcome> {
+async fn submit(request: RequestBuilder, api_key: &str) -> Result<Vec<RefusedItem>, SendOutcome> {
     let lost = |error: reqwest::Error| match error.is_connect() {
         true => SendOutcome::Fault(unreachable(error), None),
-        false => SendOutcome::Deferred(unreachable(error)),
+        false => SendOutcome::Unanswered(unreachable(error)),
     };
     let response = request.send().await.map_err(lost)?;
     if !response.status().is_success() {
-        return Err(judge(response).await);
+        return Err(judge(response, api_key).await);
     }
     Ok(response.json::<Accepted>().await.map_err(lost)?.errors.unwrap_or_default())
 }
 
 fn unreachable(error: reqwest::Error) -> String {
-    format!("no usable answer from Resend: {:#}", anyhow::Error::new(error.without_url()))
+    format!("No usable answer came from Resend: {:#}", anyhow::Error::new(error.without_url()))
 }
 
-async fn judge(response: Response) -> SendOutcome {
+async fn judge(response: Response, api_key: &str) -> SendOutcome {
     let status = response.status().as_u16();
     let retry_after = (response.headers().get(RETRY_AFTER))
         .and_then(|value| value.to_str().ok()?.parse().ok())
         .map(|seconds| Duration::from_secs(seconds).min(HOUR));
-    let Refusal { name, message } = response.json().await.unwrap_or_default();
+    let Refusal { name, message } = Refusal::read(response, api_key).await;
     let reason = without_addresses(&format!("Resend answered {status} {name}: {message}"));
     match (status, name.as_str()) {
         (409, "invalid_idempotent_request") => SendOutcome::Conflict(reason),
         (408 | 409 | 425, _) => SendOutcome::Deferred(reason),
-        (429, "daily_quota_exceeded" | "monthly_quota_exceeded") => {
-            SendOutcome::Fault(reason, Some(QUOTA_PAUSE))
-        }
+        (429, "daily_quota_exceeded" | "monthly_quota_exceeded") => SendOutcome::OverQuota(reason),
         (429, _) => SendOutcome::Throttled(reason, retry_after),
         (400 | 422, name) if name != "invalid_from_address" => invalid(&message),
+        // Only a 503 says that the request was not worked on.
+        (500..=502 | 504.., _) => SendOutcome::Unanswered(reason),
         _ => SendOutcome::Fault(reason, retry_after),
     }
 }

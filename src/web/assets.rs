@@ -13,24 +13,49 @@ use super::extract::Segments;
 use super::fields::Query;
 use super::{Answer, Routes, Shared};
 use crate::actions::products;
+use crate::actions::products::link_preview;
+use crate::actions::products::link_preview::Preview;
+use crate::actions::products::page;
+use crate::actions::products::pictures;
 use crate::app::Error;
 use crate::config::BaseUrl;
 use crate::db;
-use crate::domain::accent::Accent;
+use crate::domain::form_fields::LOCALE;
+use crate::domain::form_fields::REFERRAL;
+use crate::domain::page::palette::Style;
+use crate::domain::page::picture::PictureId;
+use crate::domain::referral_code::GivenCode;
+use crate::i18n::Language;
+use crate::pictures::fonts;
+use crate::pictures::fonts::Font;
+use crate::web::visitor::as_missing_page;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/static");
 
 /// Changes whenever a file does, so that a URL with it can be cached for good.
 static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let files = FILES.files().map(|file| file.contents()).chain(fonts::ALL.map(|font| font.woff2));
+    // The colours are worked out by this program.
     let digest =
-        FILES.files().fold(Sha256::new(), |digest, file| digest.chain_update(file.contents()));
+        files.fold(Sha256::new_with_prefix(env!("CARGO_PKG_VERSION")), Digest::chain_update);
     HEXLOWER.encode(&digest.finalize()[..6])
 });
 
 pub fn routes() -> Routes {
     Routes::new()
         .route("/static/{name}", get(file))
-        .route("/static/accent/{colour}", get(accent))
+        .route("/static/look/{style}", get(look))
+        .route("/static/fonts/{name}", get(font))
+        .route("/waitlist/{product}/style/{version}", get(own_style))
+        .route(
+            "/waitlist/{product}/pictures/{id}",
+            get(async |app, names| picture(app, names, false).await),
+        )
+        .route(
+            "/waitlist/{product}/pictures/{id}/small",
+            get(async |app, names| picture(app, names, true).await),
+        )
+        .route("/waitlist/{product}/preview.jpg", get(preview))
         .route("/waitlist/{product}/logo/{version}", get(logo))
 }
 
@@ -48,7 +73,7 @@ fn cached(media_type: &str, for_good: bool, body: impl IntoResponse) -> Response
 async fn file(Segments(name): Segments<String>, Query(query): Query) -> Answer {
     let file = FILES.get_file(&name).ok_or(Error::NotFound)?;
     let media_type = match name.rsplit('.').next() {
-        Some("css") => "text/css; charset=utf-8",
+        Some("css") => CSS,
         Some("js") => "text/javascript; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "application/octet-stream",
@@ -56,15 +81,59 @@ async fn file(Segments(name): Segments<String>, Query(query): Query) -> Answer {
     Ok(cached(media_type, query.get("v") == *VERSION, file.contents()))
 }
 
-/// A stylesheet of its own, since the content security policy allows no inline style.
-async fn accent(Segments(colour): Segments<String>, Query(query): Query) -> Answer {
-    let accent: Accent = colour.parse().map_err(|_| Error::NotFound)?;
-    let (ink, on_light, on_dark) = (accent.ink(), accent.on_light(), accent.on_dark());
-    let css = format!(
-        ":root {{ --accent: {accent}; --accent-ink: {ink}; --accent-text: {on_light}; }}\n\
-         @media (prefers-color-scheme: dark) {{ :root {{ --accent-text: {on_dark}; }} }}\n"
+const CSS: &str = "text/css; charset=utf-8";
+
+/// All of a visitor's page's styles in one request. The content security policy allows none inline.
+async fn look(Segments(style): Segments<String>, Query(query): Query) -> Answer {
+    let style: Style = style.parse().map_err(|_| Error::NotFound)?;
+    let mut css = String::new();
+    for Font { name, family, .. } in fonts::ALL {
+        css += &format!(
+            "@font-face {{ font-family: \"{family}\"; font-weight: 100 900; font-display: swap; src: url(../fonts/{name}.woff2?v={}); }}\n",
+            *VERSION
+        );
+    }
+    for name in ["base", "visitor", "launch", &style.theme.to_string()] {
+        css.extend(FILES.get_file(format!("{name}.css")).and_then(|file| file.contents_utf8()));
+    }
+    let [light, dark] = [false, true].map(|prefers_dark| style.palette(prefers_dark).to_css());
+    css += &format!(
+        ":root {{ {light} }}\n@media (prefers-color-scheme: dark) {{ :root {{ {dark} }} }}\n"
     );
-    Ok(cached("text/css; charset=utf-8", query.get("v") == *VERSION, css))
+    Ok(cached(CSS, query.get("v") == *VERSION, css))
+}
+
+async fn font(Segments(name): Segments<String>, Query(query): Query) -> Answer {
+    let font = fonts::ALL.into_iter().find(|font| name.strip_suffix(".woff2") == Some(font.name));
+    Ok(cached("font/woff2", query.get("v") == *VERSION, font.ok_or(Error::NotFound)?.woff2))
+}
+
+async fn own_style(app: Shared, Segments((slug, version)): Segments<(String, String)>) -> Answer {
+    let product = products::named(&app, &slug).await.map_err(as_missing_page)?;
+    let is_present = product.settings.edition.as_ref().is_some_and(|it| it.version == version);
+    Ok(cached(CSS, is_present, page::content(&app, &product).await?.css.clone()))
+}
+
+async fn picture(
+    app: Shared,
+    Segments((slug, id)): Segments<(String, PictureId)>,
+    is_small: bool,
+) -> Answer {
+    let product = products::named(&app, &slug).await.map_err(as_missing_page)?;
+    let file = pictures::file(&app, &product.slug, &id, is_small).await?;
+    Ok(cached(&file.media_type, true, file.bytes))
+}
+
+async fn preview(app: Shared, Segments(slug): Segments<String>, Query(query): Query) -> Answer {
+    let product = products::named(&app, &slug).await.map_err(as_missing_page)?;
+    let language =
+        product.settings.language_for(Language::find(query.get(LOCALE))).unwrap_or_default();
+    let code = GivenCode::parse(query.get(REFERRAL)).filter(|_| product.settings.invites_sharing());
+    let is_lasting = code.is_none() && query.get("v") == link_preview::version(&product.settings);
+    Ok(match link_preview::get(&app, &product, language, code).await? {
+        Preview::Wanted(file) => cached(&file.media_type, is_lasting, file.bytes),
+        Preview::StandIn(file) => ([(CONTENT_TYPE, file.media_type)], file.bytes).into_response(),
+    })
 }
 
 /// An older version gets the present logo, so that mail already sent still shows one.

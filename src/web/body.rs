@@ -11,13 +11,15 @@ use serde::de::DeserializeOwned;
 use super::MAX_PUBLIC_BODY_BYTES;
 use super::fields::Fields;
 use super::problem::{Kind, Problem};
-use crate::domain::product::MAX_LOGO_BYTES;
+use crate::domain::page::picture::MAX_PICTURE_BYTES;
 use crate::i18n::Phrase;
 
 /// An import's preview has two for each of its 500 columns.
 const MAX_FIELDS: usize = 1100;
 /// All the text of a form that also has a file, and so a higher limit.
 pub const MAX_TEXT_BYTES: usize = 4 * 1024 * 1024;
+/// And all its files.
+const MAX_FILES_BYTES: usize = 64 * 1024 * 1024;
 /// Each array or object takes some hundred bytes once it is parsed.
 const MAX_JSON_BRACKETS: usize = 100_000;
 
@@ -114,17 +116,21 @@ async fn read_parts(request: Request) -> Result<Fields, Problem> {
     let broken = |error: MultipartError| limit.explain(error.status(), error.body_text());
     let parts = Multipart::from_request(request, &()).await;
     let mut parts = parts.map_err(|error| limit.explain(error.status(), error.body_text()))?;
-    let (mut fields, mut count, mut room) = (Fields::default(), 0, MAX_TEXT_BYTES);
+    let (mut fields, mut count) = (Fields::default(), 0);
+    let (mut text_room, mut file_room) = (MAX_TEXT_BYTES, MAX_FILES_BYTES);
     while let Some(part) = parts.next_field().await.map_err(broken)? {
         count += 1;
         check_count(count)?;
         let (name, is_file) =
             (part.name().unwrap_or_default().to_owned(), part.file_name().is_some());
         // Of a file that is too large, enough to tell. The form is then refused beside that field.
-        let bytes = start_of(part, 1 + if is_file { MAX_LOGO_BYTES } else { room })
-            .await
-            .map_err(broken)?;
-        room = room.checked_sub(bytes.len()).ok_or_else(|| BodyLimit(MAX_TEXT_BYTES).passed())?;
+        let (room, whole) = if is_file {
+            (&mut file_room, MAX_FILES_BYTES)
+        } else {
+            (&mut text_room, MAX_TEXT_BYTES)
+        };
+        let bytes = start_of(part, 1 + MAX_PICTURE_BYTES.min(*room)).await.map_err(broken)?;
+        *room = room.checked_sub(bytes.len()).ok_or_else(|| BodyLimit(whole).passed())?;
         match is_file {
             true => fields.attach(name, bytes.into()),
             false => fields.push(name, String::from_utf8_lossy(&bytes)),

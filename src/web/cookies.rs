@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::http::header::{COOKIE, SET_COOKIE};
 use axum::http::{HeaderMap, HeaderValue};
 use axum::response::Response;
-use cookie::{Cookie, SameSite};
+use cookie::{Cookie, CookieBuilder, SameSite};
 
 use crate::config::BaseUrl;
 
@@ -26,16 +26,26 @@ pub struct NewCookie<'a> {
 }
 
 impl NewCookie<'_> {
-    pub fn set(self, base: &BaseUrl, mut response: Response) -> Response {
-        let cookie = Cookie::build((self.name, self.value))
+    pub fn set(self, base: &BaseUrl, response: Response) -> Response {
+        append(self.build(base).same_site(SameSite::Lax).secure(base.is_https()), response)
+    }
+
+    /// For a frame on another site, where browsers keep only a cookie that is tied to that site.
+    pub fn set_in_frame(self, base: &BaseUrl, response: Response) -> Response {
+        append(self.build(base).same_site(SameSite::None).secure(true).partitioned(true), response)
+    }
+
+    fn build(&self, base: &BaseUrl) -> CookieBuilder<'_> {
+        Cookie::build((self.name, self.value))
             .path(base.path(self.route))
             .max_age(self.life.try_into().unwrap_or_default())
             .http_only(true)
-            .same_site(SameSite::Lax)
-            .secure(base.is_https());
-        if let Ok(value) = HeaderValue::try_from(cookie.to_string()) {
-            response.headers_mut().append(SET_COOKIE, value);
-        }
-        response
     }
+}
+
+fn append(cookie: CookieBuilder<'_>, mut response: Response) -> Response {
+    if let Ok(value) = HeaderValue::try_from(cookie.to_string()) {
+        response.headers_mut().append(SET_COOKIE, value);
+    }
+    response
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use axum::extract::{ConnectInfo, FromRequestParts, Path};
 use axum::http::HeaderMap;
-use axum::http::header::ACCEPT_LANGUAGE;
+use axum::http::header::{ACCEPT_LANGUAGE, ORIGIN};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
 use super::problem::Problem;
 use crate::app::{App, Error};
 use crate::clock::{MINUTE, Throttle};
+use crate::config::BaseUrl;
 use crate::i18n::Language;
 use crate::limits::client::Client;
 
@@ -53,5 +54,13 @@ pub fn header(headers: &HeaderMap, name: impl axum::http::header::AsHeaderName) 
 }
 
 pub fn accepted_language(headers: &HeaderMap) -> Option<Language> {
-    Language::accepted(header(headers, ACCEPT_LANGUAGE)?)
+    Language::accepted(header(headers, ACCEPT_LANGUAGE)?, |_| true)
+}
+
+/// False where the browser says that a page of another origin made it send this request.
+pub fn is_from_own_page(headers: &HeaderMap, base: &BaseUrl) -> bool {
+    match header(headers, "sec-fetch-site") {
+        Some(site) => matches!(site, "same-origin" | "none"),
+        None => header(headers, ORIGIN).is_none_or(|origin| origin == base.origin()),
+    }
 }

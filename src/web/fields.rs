@@ -66,6 +66,11 @@ impl Fields {
         self.files.get(name).filter(|bytes| !bytes.is_empty())
     }
 
+    /// Those that were chosen, by their fields' names.
+    pub fn files(&self) -> Vec<(String, Bytes)> {
+        self.files.clone().into_iter().filter(|(_, bytes)| !bytes.is_empty()).collect()
+    }
+
     pub fn attach(&mut self, name: String, file: Bytes) {
         self.files.insert(name, file);
     }

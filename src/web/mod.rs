@@ -15,7 +15,9 @@ mod problem;
 pub mod server;
 mod visitor;
 
+use axum::body::HttpBody;
 use std::sync::Arc;
+use tower_http::CompressionLevel;
 
 use askama::Template;
 use axum::Router;
@@ -23,6 +25,10 @@ use axum::extract::{DefaultBodyLimit, State};
 use axum::middleware::from_fn_with_state;
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
+use tower_http::compression::CompressionLayer;
+use tower_http::compression::DefaultPredicate;
+use tower_http::compression::Predicate;
+use tower_http::compression::predicate::NotForContentType;
 
 use crate::app::{App, Error};
 pub use admin::guarded_routes;
@@ -30,27 +36,60 @@ use problem::{Kind, Problem};
 
 const MAX_PUBLIC_BODY_BYTES: usize = 64 * 1024;
 
+/// Most pages are compressed anew each time, where a stylesheet stays in the browser's cache.
+const FOR_EACH_VIEW: CompressionLevel = CompressionLevel::Fastest;
+
 type Shared = State<Arc<App>>;
 type Routes = Router<Arc<App>>;
 type Answer = Result<Response, Problem>;
 
 pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     let routes = Router::new()
-        .merge(visitor::routes(&app).method_not_allowed_fallback(visitor::reopen))
+        .merge(
+            visitor::routes(&app)
+                .method_not_allowed_fallback(visitor::reopen)
+                .layer(compression(FOR_EACH_VIEW)),
+        )
         .merge(admin::routes(&app)?.method_not_allowed_fallback(wrong_method))
-        .merge(assets::routes().merge(health::routes()).method_not_allowed_fallback(wrong_method))
+        .merge(
+            assets::routes()
+                .layer(compression(CompressionLevel::Default))
+                .merge(health::routes())
+                .method_not_allowed_fallback(wrong_method),
+        )
         .merge(api::routes(&app));
     let routes = match app.config.base_url.prefix() {
         "" => routes,
         // Probes come straight to the process, and need not know the prefix.
-        prefix => (Router::new().nest(prefix, routes).merge(health::routes()))
-            .route(&format!("{prefix}/"), middleware::limited(&app, get(visitor::home))),
+        prefix => (Router::new().nest(prefix, routes).merge(health::routes())).route(
+            &format!("{prefix}/"),
+            middleware::limited(&app, get(visitor::home)).layer(compression(FOR_EACH_VIEW)),
+        ),
     };
     Ok(routes
         .fallback(async || Problem::from(Error::NotFound))
         .layer(DefaultBodyLimit::max(MAX_PUBLIC_BODY_BYTES))
         .layer(from_fn_with_state(app.clone(), middleware::around_every_request))
         .with_state(app))
+}
+
+/// Not for the console, whose pages can hold a secret beside words that another site chose: their
+/// compressed length would give it away.
+fn compression(
+    level: CompressionLevel,
+) -> CompressionLayer<impl Predicate + Send + Sync + 'static> {
+    let text = DefaultPredicate::new().and(NotForContentType::const_new("font/")).and(IsWhole);
+    CompressionLayer::new().quality(level).compress_when(text)
+}
+
+/// Leaves downloads alone, so that the server can tell them from compressed pages.
+#[derive(Clone, Copy)]
+struct IsWhole;
+
+impl Predicate for IsWhole {
+    fn should_compress<B: HttpBody>(&self, response: &Response<B>) -> bool {
+        response.body().size_hint().exact().is_some()
+    }
 }
 
 fn html(page: &impl Template) -> Answer {

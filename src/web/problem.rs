@@ -117,7 +117,10 @@ impl Problem {
             response.headers_mut().insert(RETRY_AFTER, seconds_to_wait(wait).max(1).into());
         }
         if self.kind == Kind::AdminUnauthorized {
-            response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            response
+                .headers_mut()
+                .entry(WWW_AUTHENTICATE)
+                .or_insert(HeaderValue::from_static("Bearer"));
         }
         response.extensions_mut().insert(self);
         response

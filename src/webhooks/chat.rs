@@ -70,6 +70,22 @@ fn sentence(kind: EventKind, data: &Value) -> String {
         EventKind::Invited => format!("{who} was invited from {list}."),
         EventKind::Admitted => format!("{who} was admitted from {list}."),
         EventKind::Left => format!("{who} left {list}."),
+        EventKind::Rejected => format!("{who} was rejected from {list}."),
+        EventKind::Returned => format!("{who} is back in line on {list}."),
+        EventKind::Unsubscribed => format!("{who} stopped updates from {list}."),
+        EventKind::Resubscribed => format!("{who} resumed updates from {list}."),
+        EventKind::Suppressed => {
+            format!("{who} gets no more mail from {list}: {}.", text("reason"))
+        }
+        EventKind::StepQueued => format!("{who} is being mailed a step of the sequence of {list}."),
+        EventKind::PrizeWon => format!("{who} won “{}” on {list}.", text("prize")),
+        EventKind::CouponsLow => {
+            format!("Coupons left for “{}” on {list}: {}.", text("reward"), data["left"])
+        }
+        EventKind::ContestEnded
+        | EventKind::ContestPublished
+        | EventKind::ContestDecided
+        | EventKind::ContestCancelled => format!("{meaning}: “{}”, on {list}.", text("title")),
         EventKind::Erased => format!("Entry {} was erased.", text("entry_id")),
         EventKind::MailPaused | EventKind::MailBackedUp | EventKind::Test => {
             format!("{meaning}. {}", text("reason")).trim_end().into()

@@ -18,7 +18,8 @@ pub fn generate_secret() -> String {
 
 /// What this endpoint is sent: the event, or a chat message that tells of it.
 pub fn payload(endpoint: &Endpoint, delivery: &Delivery) -> Value {
-    let mut data = Value::Object(delivery.data.clone());
+    let mut data =
+        Value::Object(delivery.data.clone().into_iter().chain(delivery.person.clone()).collect());
     if delivery.entry_id.is_some() {
         data["email"] = delivery.email.clone().into();
     }

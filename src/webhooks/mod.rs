@@ -7,4 +7,5 @@ mod sender;
 
 pub use self::chat::Chat;
 pub use self::message::{generate_secret, payload};
+pub use self::reach::{Reach, Unreachable};
 pub use self::sender::{Attempt, DeliveryOutcome, SEND_TIMEOUT, Sender};

@@ -8,6 +8,7 @@ use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, Response, StatusCode, redirect};
 use url::Url;
 
+use super::Chat;
 use super::message;
 use super::reach::{Reach, Unreachable};
 use crate::clock::{HOUR, Time};
@@ -49,8 +50,8 @@ impl Attempt {
     }
 
     /// An answer can quote its request in any encoding, so none is kept about a person.
-    pub fn note_in(&self, delivery: &mut Delivery) {
-        delivery.outcome = Some(self.outcome.clone());
+    pub fn note_in(&self, delivery: &mut Delivery, now: Time) {
+        delivery.note_attempt(&self.outcome, now);
         let is_kept = delivery.entry_id.is_none() && !self.answer.is_empty();
         delivery.answer = is_kept.then(|| self.answer.clone());
     }
@@ -112,7 +113,7 @@ impl Sender {
         };
         let status = response.status();
         let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());
-        let verdict = judge(status, retry_after, now);
+        let verdict = judge(url, status, retry_after, now);
         let reason = status.canonical_reason().unwrap_or_default();
         let hint = if status.is_redirection() { ", and redirects are not followed" } else { "" };
         let outcome = format!("{} {reason}{hint}", status.as_u16());
@@ -120,10 +121,12 @@ impl Sender {
     }
 }
 
-fn judge(status: StatusCode, retry_after: Option<&str>, now: Time) -> DeliveryOutcome {
+fn judge(url: &Url, status: StatusCode, retry_after: Option<&str>, now: Time) -> DeliveryOutcome {
     match status.as_u16() {
         200..300 => DeliveryOutcome::Delivered,
         410 => DeliveryOutcome::Gone,
+        // This is how Discord and Slack answer for a webhook that has been deleted.
+        404 if Chat::at(url).is_some() => DeliveryOutcome::Gone,
         429 | 502..=504 => {
             let asked = retry_after.and_then(|text| parse_wait(text, now));
             let pause = asked.unwrap_or(USUAL_PAUSE);
@@ -181,9 +184,22 @@ mod tests {
             (Some("NaN"), USUAL_PAUSE),
             (None, USUAL_PAUSE),
         ] {
-            let verdict = judge(StatusCode::TOO_MANY_REQUESTS, asked, now);
+            let verdict = judge(
+                &"https://example.com".parse().unwrap(),
+                StatusCode::TOO_MANY_REQUESTS,
+                asked,
+                now,
+            );
             assert_eq!(verdict, DeliveryOutcome::Unavailable(pause), "{asked:?}");
         }
+    }
+
+    #[test]
+    fn only_a_chats_404_is_for_good() {
+        let verdict =
+            |url: &str| judge(&url.parse().unwrap(), StatusCode::NOT_FOUND, None, Time::LONG_AGO);
+        assert_eq!(verdict("https://discord.com/api/webhooks/1/a"), DeliveryOutcome::Gone);
+        assert_eq!(verdict("https://example.com/hook"), DeliveryOutcome::Refused);
     }
 
     #[tokio::test(start_paused = true)]

@@ -40,6 +40,10 @@ pub async fn run(app: Arc<App>, mut queue: Receiver<Write>) {
             let held_up = batch::apply(&app, Lane::Main, writes).await;
             sidings.set_aside(&app, held_up).await;
         }
+        // Diverting can wait for the database, which may restart meanwhile.
+        if queue.is_empty() || !sidings.queues.is_empty() {
+            app.db.rest_from_batches();
+        }
     }
 }
 

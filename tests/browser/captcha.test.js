@@ -8,18 +8,21 @@ const app = useWaitlist({ CAPTCHA: "builtin" });
 test("a browser joins through the built-in captcha at its default difficulty", async (t) => {
   const page = await app.visitor();
   await page.goto(app.url("/"));
+  // As on a middling phone.
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send("Emulation.setCPUThrottlingRate", { rate: 4 });
   const start = performance.now();
   await joinAs(page, "solver@example.com");
-  t.diagnostic(`solved and joined in ${Math.round(performance.now() - start)} ms`);
+  t.diagnostic(`solved and joined in ${Math.round(performance.now() - start)} ms, at a slowdown of 4`);
   await app.clickConfirmInMail(page, "solver@example.com");
   await seeHeading(page, "Your place in line");
 });
 
-test("going back and sending the form again takes a new solution", async () => {
+test("correcting the address takes a new solution", async () => {
   const page = await app.visitor();
   await page.goto(app.url("/"));
   await joinAs(page, "mistake@example.com");
-  await page.goBack();
+  await page.getByRole("button", { name: "Correct it" }).click();
   await joinAs(page, "mended@example.com");
   assert.equal((await app.exported("mended@example.com")).status, "pending");
 });

@@ -17,27 +17,32 @@ test("an owner's first day, from the set-up link through an import to an export"
     await follow(owner, "Products");
     await seeHeading(owner, "Products");
     assert.equal(await owner.locator(".checklist .done").count(), stepsDone);
-    await follow(owner, name);
+    await follow(owner.locator(".checklist"), name);
   };
 
-  await nextStep("Name your product", 0);
-  await owner.getByLabel("Name", { exact: true }).fill("Lantern");
-  await press(owner, "Save settings");
-  await owner.frameLocator(".preview").locator("h1", { hasText: "Lantern" }).waitFor();
+    await nextStep("Name and address", 0);
+  await owner.getByLabel("Your product's name").fill("Lantern");
+  await owner.getByLabel("The end of its address").fill("launch");
+  await press(owner, "Save and go on");
+  await owner.frameLocator(".screen iframe").locator("h1", { hasText: "Lantern" }).waitFor();
+  await press(owner, "Skip this step");
+  await seeHeading(owner, "Mail");
 
-  await nextStep("Send a test mail", 1);
+
+  await nextStep("Mail", 2);
   await owner.getByLabel("To", { exact: true }).fill(OWNER.email);
   await press(owner, "Send a test mail");
   await app.mail.waitFor(OWNER.email, /test mail/);
 
-  await nextStep("Import earlier sign-ups", 2);
+  await nextStep("Earlier sign-ups", 3);
   const file = { name: "earlier.csv", mimeType: "text/csv", buffer: Buffer.from(EARLIER_SIGN_UPS.join("\r\n")) };
-  await owner.getByLabel("CSV file").setInputFiles(file);
+  await owner.getByLabel("File", { exact: true }).setInputFiles(file);
   await press(owner, "Upload and preview");
   await press(owner, "Import");
   await owner.getByRole("heading", { name: "Imported earlier.csv" }).waitFor();
 
-  await nextStep("Copy the embed code", 3);
+  await nextStep("Link to share", 4);
+  await follow(owner, "On your site");
   const ticked = owner.waitForResponse(app.url("/admin/checklist"));
   await owner.getByRole("button", { name: "Copy" }).first().click();
   await owner.getByRole("button", { name: "Copied" }).waitFor();
@@ -48,6 +53,7 @@ test("an owner's first day, from the set-up link through an import to an export"
   await visitor.goto(app.site.publish("/", snippet));
   await joinAs(visitor, "new@example.com");
   await app.clickConfirmInMail(visitor, "new@example.com");
+  await visitor.getByRole("button", { name: "Confirm my place" }).click();
   assert.equal(await shownRank(visitor), "#3");
 
   await follow(owner, "Products");
@@ -75,7 +81,7 @@ for (const [tag, options] of [
       await press(owner, "Apply");
     };
     await owner.goto(app.url("/admin/products/launch/entries"));
-    await owner.getByRole("searchbox").fill(`@${tag}`);
+    await owner.getByRole("searchbox", { name: "Search", exact: true }).fill(`@${tag}`);
     await press(owner, "Find");
     await owner.getByText(`matching “@${tag}”: 2`).waitFor();
 

@@ -9,6 +9,7 @@ export default [
   { files: ["static/*.js"], languageOptions: { globals: globals.browser } },
   // Other sites load it with a plain script tag.
   { files: ["static/embed.js"], languageOptions: { sourceType: "script" } },
+  { files: ["examples/**/*.js"], languageOptions: { globals: globals.node } },
   // Tests hand some of their functions to the browser to run.
   { files: ["tests/browser/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -27,7 +27,7 @@ test("a plain form passes through our page for the captcha, with its input kept"
   assert.equal(await page.getByLabel("Company").inputValue(), 'Nuts & "Bolts"');
   assert.equal(await app.exported("plain@example.com"), undefined);
   await page.getByRole("button", { name: "Join the waitlist" }).click();
-  await seeHeading(page, "Check your inbox");
+  await seeHeading(page, "You are number");
   await app.clickConfirmInMail(page, "plain@example.com");
   await seeHeading(page, "Your place in line");
 });

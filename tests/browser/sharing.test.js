@@ -69,7 +69,7 @@ test("the same works in a frame on the owner's site, with third-party cookies bl
   await joinAs(frame, "framed-mistake@example.com");
   assert.notEqual(await fittedHeight(), formHeight);
 
-  await frame.getByRole("button", { name: "Use another address" }).click();
+  await frame.getByRole("button", { name: "Correct it" }).click();
   await referralArrives();
   await joinAs(frame, "framed-friend@example.com");
 

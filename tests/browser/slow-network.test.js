@@ -48,9 +48,10 @@ test("a visitor's double taps, reloads and Back each do one thing, without scrip
   await page.goto(app.url("/"));
   await page.getByLabel("Email address").fill("hasty@example.com");
   await doubleClick(page, "Join the waitlist");
-  await seeHeading(page, "Check your inbox");
+  await seeHeading(page, "You are number");
 
   await page.goto((await app.member("ann@example.com")).statusUrl);
+  await unfold(page, "Your email and your data");
   await unfold(page, "Write to us");
   await page.getByLabel("Your message").fill("When?");
   await doubleClick(page, "Send message");
@@ -58,6 +59,7 @@ test("a visitor's double taps, reloads and Back each do one thing, without scrip
   await page.reload();
   assert.equal(await page.getByText("Your message is on its way").count(), 0);
 
+  await unfold(page, "Your email and your data");
   await unfold(page, "Leave the line");
   await doubleClick(page, "Leave the line");
   await seeHeading(page, "You have left the line");
@@ -65,6 +67,7 @@ test("a visitor's double taps, reloads and Back each do one thing, without scrip
   await seeHeading(page, "You have left the line");
 
   await page.goto((await app.mail.waitFor("ann@example.com", /^You have left/)).link("/status"));
+  await unfold(page, "Your email and your data");
   await unfold(page, "Download or erase");
   await doubleClick(page, "Email me the link");
   await page.goto((await app.mail.waitFor("ann@example.com", /^Your data/)).link("/data/"));

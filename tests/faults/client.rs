@@ -41,12 +41,17 @@ impl Request {
     }
 
     pub fn join(email: &str, referral_code: Option<&str>) -> Self {
-        let body = json!({"email": email, "product": "launch", "ref": referral_code});
+        let body =
+            json!({"email": email, "product": "launch", "ref": referral_code, "ticket": true});
         Self::post("/v1/waitlist").json(body)
     }
 
     pub fn status(token: &str) -> Self {
         Self::get(format!("/v1/waitlist/status?token={token}"))
+    }
+
+    pub fn ticket(token: &str) -> Self {
+        Self::get(format!("/v1/waitlist/ticket?token={token}"))
     }
 
     pub fn manage(method: Method, route: &str) -> Self {

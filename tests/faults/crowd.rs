@@ -20,7 +20,7 @@ use tokio::sync::Notify;
 use crate::client::{Answer, Client, Request};
 use crate::evidence::Place;
 use crate::post::{BROADCAST_SUBJECT, DEAD_DOMAIN, Kind, Mail, Post};
-use crate::record::{Person, Record, Wave};
+use crate::record::{Person, Record, Ticket, Wave};
 use crate::site::Site;
 use crate::wait::until;
 
@@ -41,7 +41,7 @@ pub struct Crowd<'a> {
     pub record: RefCell<Record>,
     seed: u64,
     serial: Cell<usize>,
-    /// The address and referral code of each who has seen theirs.
+    /// The address and code of each who has seen theirs, on a ticket or after confirming.
     sharers: RefCell<Vec<(String, String)>>,
     opened: RefCell<HashSet<String>>,
     errands: RefCell<Vec<Errand>>,
@@ -114,8 +114,13 @@ impl<'a> Crowd<'a> {
     /// Notes the answer to a join, and says whether it was a yes.
     pub fn note_join(&self, email: &str, answer: Option<Answer>) -> Result<bool> {
         let Some(answer) = answer.filter(|answer| answer.status != 503) else { return Ok(false) };
-        answer.expect_status(202).context("a join")?;
-        self.note(email, |person| person.join_was_answered = true)?;
+        let answer: Value = answer.expect_status(202).context("a join")?.json()?;
+        let ticket =
+            serde_json::from_value(answer["ticket"].clone()).context("a join has no ticket")?;
+        self.note(email, |person| {
+            person.answered.get_or_insert(self.serial.get());
+            person.ticket.get_or_insert(ticket);
+        })?;
         Ok(true)
     }
 
@@ -150,14 +155,24 @@ impl<'a> Crowd<'a> {
         let (is_referred, gives_up, clicks) =
             (whim.random_bool(0.4), whim.random_bool(0.3), clicks(&mut whim));
         let sharer = self.sharers.borrow().choose(&mut whim).filter(|_| is_referred).cloned();
-        let (referrer, code) = sharer.unzip();
-        let email = self.enrol(format!("{name}@{domain}"), referrer);
+        let code = sharer.as_ref().map(|(_, code)| code.clone());
+        let email = self.enrol(format!("{name}@{domain}"), sharer);
         let request = Request::join(&email, code.as_deref());
-        let click = async |_| match gives_up {
-            true => self.note_join(&email, self.client.try_once(&request).await),
-            false => self.note_join(&email, Some(self.client.insist(&request).await?)),
+        let click = async |_| {
+            let at_once = self.note_join(&email, self.client.try_once(&request).await)?;
+            if !at_once && !gives_up {
+                self.note_join(&email, Some(self.client.insist(&request).await?))?;
+            }
+            anyhow::Ok(at_once)
         };
-        try_join_all((0..clicks).map(click)).await.map(drop)
+        // Of several requests, nobody can tell whose ticket made the entry, and so credits it.
+        if try_join_all((0..clicks).map(click)).await? == [true] {
+            let share = |ticket: &Ticket| (email.clone(), ticket.code().to_owned());
+            self.note(&email, |person| {
+                self.sharers.borrow_mut().extend(person.ticket.as_ref().map(share))
+            })?;
+        }
+        Ok(())
     }
 
     async fn confirm(&self, mail: &Mail) -> Result<()> {
@@ -228,9 +243,13 @@ impl<'a> Crowd<'a> {
         Ok(first)
     }
 
+    /// Also has tickets hold their places.
     pub async fn set_boost(&self, boost: i64) -> Result<()> {
         let request = Request::manage(Method::PATCH, "/products/launch");
-        self.client.insist(&request.json(json!({"boost": boost}))).await?.expect_status(200)?;
+        self.client
+            .insist(&request.json(json!({"boost": boost, "order": "joined"})))
+            .await?
+            .expect_status(200)?;
         self.record.borrow_mut().boost = boost;
         Ok(())
     }
@@ -239,8 +258,10 @@ impl<'a> Crowd<'a> {
         format!("n{}", self.serial.replace(self.serial.get() + 1))
     }
 
-    fn enrol(&self, email: String, referrer: Option<String>) -> String {
-        let person = Person { referrer, ..Person::default() };
+    fn enrol(&self, email: String, sharer: Option<(String, String)>) -> String {
+        let (referrer, came_through) = sharer.unzip();
+        let person =
+            Person { referrer, came_through, arrived: self.serial.get(), ..Person::default() };
         self.record.borrow_mut().people.insert(email.clone(), person);
         email
     }

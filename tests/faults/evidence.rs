@@ -34,6 +34,13 @@ pub struct Place {
     pub referral_code: String,
 }
 
+/// What the ticket route tells its holder.
+#[derive(Clone, Deserialize)]
+pub struct ShownTicket {
+    pub number: i64,
+    pub friends: usize,
+}
+
 #[derive(Clone, sqlx::FromRow)]
 pub struct StoredWave {
     pub id: String,
@@ -50,6 +57,8 @@ pub struct Evidence {
     pub entries: Vec<Entry>,
     /// By address.
     pub places: BTreeMap<String, Place>,
+    pub tickets: BTreeMap<String, ShownTicket>,
+    pub turns: BTreeMap<String, i64>,
     /// By address, the outbox's reason for a mail that it has not sent.
     pub excuses: BTreeMap<String, String>,
     pub waves: Vec<StoredWave>,
@@ -72,7 +81,20 @@ impl Evidence {
         });
         let places = places.buffer_unordered(4).try_collect().await?;
 
+        let held = (record.people.iter())
+            .filter_map(|(email, person)| Some((email, person.ticket.as_ref()?)));
+        let tickets = stream::iter(held).map(async |(email, ticket)| {
+            let answer =
+                client.insist(&Request::ticket(&ticket.token)).await?.expect_status(200)?;
+            anyhow::Ok((email.clone(), answer.json()?))
+        });
+        let tickets = tickets.buffer_unordered(4).try_collect().await?;
         let mut conn = site.connect().await?;
+        let turns = sqlx::query_as("SELECT email, turn FROM entries")
+            .fetch_all(&mut conn)
+            .await?
+            .into_iter()
+            .collect();
         let excuses = "SELECT email, reason FROM outbox JOIN entries ON entries.id = entry_id
                        WHERE state <> 'sent' AND reason IS NOT NULL";
         let excuses = sqlx::query_as(excuses).fetch_all(&mut conn).await?.into_iter().collect();
@@ -85,6 +107,8 @@ impl Evidence {
             mails_in_doubt: mails_in_doubt + post.desk().answered_late,
             entries: entries.collect::<Result<_, _>>()?,
             places,
+            tickets,
+            turns,
             excuses,
             waves,
         })

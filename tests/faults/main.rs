@@ -5,13 +5,17 @@ mod calm;
 mod checks;
 mod client;
 mod crowd;
+mod deadline;
 mod evidence;
+mod failover;
 mod faults;
 mod options;
 mod post;
 mod record;
 mod run;
+mod seats;
 mod site;
+mod stage;
 mod wait;
 
 #[allow(dead_code, clippy::unwrap_used, clippy::expect_used, reason = "shared with the suite")]

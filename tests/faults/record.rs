@@ -15,7 +15,12 @@ pub struct Record {
 #[derive(Clone, Default)]
 pub struct Person {
     pub referrer: Option<String>,
-    pub join_was_answered: bool,
+    /// The code in the link that they came through.
+    pub came_through: Option<String>,
+    /// The crowd's count of people, when they arrived and when their join was first answered.
+    pub arrived: usize,
+    pub answered: Option<usize>,
+    pub ticket: Option<Ticket>,
     /// Set once their confirmation is answered.
     pub status_token: Option<String>,
     /// As they first saw it.
@@ -35,4 +40,18 @@ pub struct Wave {
     pub id: String,
     pub size: i64,
     pub invited: i64,
+}
+
+#[derive(Clone, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Ticket {
+    pub token: String,
+    pub number: i64,
+    pub share_url: String,
+}
+
+impl Ticket {
+    pub fn code(&self) -> &str {
+        self.share_url.rsplit('=').next().unwrap_or_default()
+    }
 }

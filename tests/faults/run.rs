@@ -12,10 +12,13 @@ use rand::{RngExt, SeedableRng};
 use tokio::time::sleep;
 
 use crate::crowd::{Crowd, Errand};
+use crate::deadline;
 use crate::evidence::Evidence;
+use crate::failover;
 use crate::faults::Fault;
 use crate::options::{Mode, Options};
 use crate::post::{Kind, Post};
+use crate::seats;
 use crate::site::{Budget, Site};
 use crate::{calm, checks};
 
@@ -32,10 +35,23 @@ pub async fn run(mode: Mode, options: &Options, folder: &Path) -> Result<String>
     let post = Post::open(options.seed).await;
     let site = Site::build(mode, options, folder, post.url()).await?;
     let crowd = Crowd::new(&site, &post, options.seed)?;
-    let rows = tokio::select! {
+    let mut rows = tokio::select! {
         rows = launch(&crowd, mode, options) => rows?,
         error = crowd.live() => return Err(error),
     };
+    rows.extend(
+        failover::lose_a_provider(mode, options, &folder.join("failover"))
+            .await
+            .context("losing a provider")?,
+    );
+    rows.extend(
+        seats::race(mode, options, &folder.join("seats")).await.context("racing for seats")?,
+    );
+    rows.extend(
+        deadline::pass(mode, options, &folder.join("deadline"))
+            .await
+            .context("ending a contest")?,
+    );
     let seconds = started.elapsed().as_secs();
     let mut table = format!("\n{mode}, seed {}: passed in {seconds} s\n", options.seed);
     table.extend(rows.iter().map(|(name, figure)| format!("  {name:<46}{figure:>14}\n")));
@@ -129,7 +145,7 @@ fn fault_rows(recoveries: &Recoveries) -> Rows {
 fn counts(evidence: &Evidence) -> Rows {
     let Evidence { record, tally, mails, .. } = evidence;
     let people = || record.people.values();
-    let joined = people().filter(|person| person.join_was_answered).count();
+    let joined = people().filter(|person| person.answered.is_some()).count();
     let mut refusals = tally.refusals.clone();
     refusals.sort_unstable();
     let refusal = |index: usize| seconds(refusals.get(index).copied().unwrap_or_default());

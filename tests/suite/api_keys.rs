@@ -78,6 +78,8 @@ async fn no_route_serves_a_stranger_or_a_key_for_another_product() {
             );
             let body = if path.contains("/invites/") {
                 json!({"code": ann["inviteCode"]})
+            } else if path.ends_with("/gate") {
+                json!({"email": "bob@example.com", "product": "launch"})
             } else {
                 json!({"email": "bob@example.com"})
             };
@@ -124,4 +126,32 @@ async fn of_ten_racing_calls_against_five_remaining_exactly_five_pass() {
     assert_eq!((refused.header("retry-after"), refused.header("x-quota-limit")), ("82800", "100"));
     app.clock.advance(23 * HOUR);
     assert_eq!(read(&app).await.is(200).header("x-quota-used"), "1");
+}
+
+#[tokio::test]
+async fn joins_through_a_key_share_commits_and_end_as_they_would_in_a_row() {
+    let app = TestApp::start().await;
+    let key = key(&app, &[("scope", "write")]).await;
+    app.erase(&app.member("gone@example.com").await).await;
+    app.deliver().await;
+    let revision = async || {
+        only(app.texts("SELECT CAST(revision AS TEXT) FROM products").await).parse::<u32>().unwrap()
+    };
+    let (before, mut bodies) = (revision().await, vec![json!({"email": "gone@example.com"})]);
+    for (number, email) in addresses(20).iter().enumerate() {
+        bodies.extend(vec![json!({"email": email, "confirmed": number % 2 == 0}); 2]);
+    }
+    let add = |body| call(&app, &key, "POST", "/products/launch/entries", body);
+    let replies = join_all(bodies.into_iter().map(add)).await;
+
+    assert_eq!(replies[0].status, 409);
+    for twice in replies[1..].chunks(2) {
+        assert_eq!((twice[0].status, &twice[0].json()["id"]), (201, &twice[1].json()["id"]));
+    }
+    let used = replies.iter().map(|reply| reply.header("x-quota-used").parse().unwrap());
+    assert!(std::collections::BTreeSet::<u32>::from_iter(used).into_iter().eq(1..=41));
+    assert!(revision().await - before < 20);
+    let queued = "SELECT kind FROM outbox WHERE state = 'queued' ORDER BY kind";
+    assert_eq!(app.texts(queued).await, [["confirmation"; 10], ["welcome"; 10]].concat());
+    app.assert_consistent().await;
 }

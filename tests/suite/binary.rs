@@ -94,7 +94,8 @@ async fn sigterm_lets_a_mail_in_flight_finish_and_exits_cleanly() {
 #[tokio::test]
 async fn servers_that_start_together_on_an_empty_database_share_one_schema_and_key() {
     let site = Installation::new().await;
-    let servers = join_all([site.serve(&[]), site.serve(&[]), site.serve(&[])]).await;
+    // A third would not fit a pooler's stock twenty connections.
+    let servers = join_all([site.serve(&[]), site.serve(&[])]).await;
     assert_eq!(servers[0].join(ANN).await, 202);
     eventually("the mail arrives", async || !site.relay.accepted().is_empty()).await;
     let link = site.relay.accepted()[0].link("/confirm/");
@@ -162,7 +163,8 @@ async fn a_server_that_cannot_work_refuses_to_start_and_names_the_setting() {
     let public = ("WAITLIST_BASE_URL", "https://list.example");
     let taken = site.relay.address.to_string();
     for (wrong, named) in [
-        (("SMTP_URL", ""), "SMTP_URL"),
+        (("SMTP_URL", "mail.example"), "SMTP_URL"),
+        (("MAIL_FROM", "Example, Inc. <a@example.com>"), "Quote a name"),
         (("WAITLIST_PRODUCTS", "a/b"), "WAITLIST_PRODUCTS"),
         (("DATABASE_URL", "sqlite://no/such/folder.db"), "DATABASE_URL"),
         (("CAPTCHA", "none"), "CAPTCHA=none"),
@@ -262,4 +264,15 @@ async fn resetting_a_password_ends_the_old_one_and_every_session() {
         |password| app.post("/admin/sign-in").form(&[("email", OWNER), ("password", password)]);
     sign_in(PASSWORD).await.is(400);
     sign_in("a brand new password").await.is(303);
+}
+
+#[tokio::test]
+async fn a_compressed_page_leaves_its_connection_open() {
+    let site = Installation::new().await;
+    let server = site.serve(&[]).await;
+    for route in ["/waitlist/launch", "/static/base.css"] {
+        let answer = server.get(route).header("accept-encoding", "gzip").send().await.unwrap();
+        assert_eq!(answer.headers()["content-encoding"], "gzip");
+        assert_eq!(answer.headers().get("connection"), None, "{route}");
+    }
 }

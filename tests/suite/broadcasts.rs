@@ -91,7 +91,7 @@ async fn merge_fields_are_each_persons_own_and_their_answers_stay_text() {
     let (html, text) = (letters[0].html(), letters[0].text());
     assert!(
         html.contains("<strong>1</strong>")
-            && !html.contains("<img")
+            && html.matches("<img").count() == 1
             && !html.contains("href=\"https://spam")
     );
     assert!(text.lines().any(|line| line.ends_with(&format!("?ref={}", ann.code)) && line.starts_with(BASE_URL)));
@@ -177,7 +177,7 @@ async fn confirmations_pass_it_and_it_can_be_paused_resumed_and_cancelled() {
     let app = TestApp::with(SLOW).await;
     app.fill(10).await;
     let broadcast = app.broadcast(news()).await;
-    assert_eq!(app.read(&broadcast).await["secondsToSend"], 100);
+    assert_eq!(app.read(&broadcast).await["secondsToSend"], 90);
     assert_eq!(app.settle().await.len(), 1);
     app.join(ANN).await.is(202);
     assert_eq!(only(app.settle().await).to, ANN);
@@ -249,10 +249,16 @@ async fn mending_a_draft_or_a_scheduled_one_sends_nothing_until_it_is_asked_to()
 async fn bulk_mail_pauses_itself_when_too_much_bounces_and_other_mail_goes_on() {
     let app = TestApp::start().await;
     app.fill(150).await;
-    app.relay.when(
-        |step| matches!(step, Step::Recipient(to) if to != ANN),
-        Act::Refuse("550 5.1.1 No such user"),
-    );
+    let mut tried = 0;
+    app.relay.script(move |step| {
+        tried += usize::from(matches!(step, Step::Recipient(_)));
+        match step {
+            Step::Recipient(to) if to != ANN && tried % 4 == 0 => {
+                Act::Refuse("550 5.1.1 No such user")
+            }
+            _ => Act::Accept,
+        }
+    });
     let broadcast = app.broadcast(news()).await;
     app.settle().await;
     let failed = app.read(&broadcast).await["failed"].as_i64().unwrap();

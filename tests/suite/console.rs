@@ -36,8 +36,8 @@ async fn the_checklist_ticks_itself_and_goes_when_all_is_done_or_skipped() {
     assert_eq!(steps_done(&owner).await, 1);
     owner.post("/admin/outbox").form(&[("email", OWNER)]).await.is(303);
     assert_eq!(steps_done(&owner).await, 2);
-    owner.post("/admin/checklist").form(&[("step", "import")]).await.is(303);
-    assert_eq!(steps_done(&owner).await, 3);
+    owner.post("/admin/checklist").form(&[("step", "import"), ("step", "look")]).await.is(303);
+    assert_eq!(steps_done(&owner).await, 4);
     let last = owner.post("/admin/checklist").form(&[("step", "embed")]).await;
     owner.follow(last).await.is(200).lacks("Before you launch");
 }

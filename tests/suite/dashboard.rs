@@ -57,7 +57,7 @@ async fn the_figures_follow_joins_referrals_sources_and_answers() {
             "Joins 5 in 30 days",
             "Confirmations 4 in 30 days",
             "Joined 5 100% Confirmed 4 80% Invited 0 0% Admitted 0 0%",
-            "podcast 1 20%",
+            "podcast 0 1 0 0",
             "Top referrers ann@example.com 3",
             "3 to 5 1 25%",
             "Role Pilot 3 60% Cook 1 20%",
@@ -72,6 +72,7 @@ async fn the_figures_follow_joins_referrals_sources_and_answers() {
 async fn a_purged_entry_still_counts_as_a_join_that_did_not_confirm() {
     let app = TestApp::with(&[("WAITLIST_RETENTION_DAYS_PENDING", "7")]).await;
     cohort(&app, "early", 4, 1).await;
+    app.deliver().await;
     app.clock.advance(days(8));
     purge::step(&app.node).await.unwrap();
     assert_says(&words(&app, "").await, &["0 not yet confirmed", "25% of 4 joins"]);

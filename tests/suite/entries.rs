@@ -12,7 +12,7 @@ const BOB: &str = "bob@example.com";
 fn ids_on(page: &Reply) -> Vec<String> {
     let links = page.attributes("href").into_iter();
     let ids = links.filter_map(|link| Some(link.strip_prefix(LIST)?.strip_prefix('/')?.to_owned()));
-    ids.filter(|id| id != "new").collect()
+    ids.filter(|id| id.starts_with(|c: char| c.is_ascii_digit())).collect()
 }
 
 /// The IDs on all the pages of a filter.

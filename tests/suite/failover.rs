@@ -42,7 +42,7 @@ async fn silent_connections_give_up_their_places_in_the_pools() {
     let app = direct.another_node(&[("DATABASE_URL", &url)]).await;
     let db = &app.node.db;
     let held = (
-        join_all((0..8).map(|_| db.read())).await,
+        join_all((0..6).map(|_| db.read())).await,
         join_all((0..3).map(|_| db.write())).await,
         db.write_batch().await.unwrap(),
     );

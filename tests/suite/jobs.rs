@@ -87,7 +87,7 @@ async fn an_erasure_takes_its_locks_in_the_mail_workers_order() {
     let other = app.another_node(&[]).await;
     let link = app.data_link(&app.member(ANN).await).await;
     let mut worker = other.node.db.write().await.unwrap();
-    sqlx::query("UPDATE transports SET full_at = 0").execute(&mut *worker).await.unwrap();
+    sqlx::query("UPDATE mail_state SET rota_step = 0").execute(&mut *worker).await.unwrap();
     let record_a_result = async {
         app.until_a_writer_waits().await;
         let saved = sqlx::query("UPDATE outbox SET attempts = 2").execute(&mut *worker).await;
@@ -125,7 +125,7 @@ async fn mail_that_a_fast_clock_left_in_the_future_is_brought_back() {
     app.member(ANN).await;
     app.join("bob@example.com").await.is(202);
     app.execute(
-        "UPDATE outbox SET due_at = due_at + 3600000;
+        "UPDATE outbox SET due_at = due_at + 3600000, round = 0;
          UPDATE transports SET full_at = full_at + 3600000000",
     )
     .await;

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use crate::support::*;
 
 const ANN: &str = "ann@example.com";
-const KINDS: [&str; 12] = [
+const KINDS: [&str; 17] = [
     "confirmation",
+    "confirmation_reminder",
     "welcome",
     "reminder",
     "reward",
@@ -18,12 +19,19 @@ const KINDS: [&str; 12] = [
     "invite",
     "invite_reminder",
     "left",
+    "rejection",
+    "code_confirmation",
+    "admission",
+    "passes",
 ];
 
 /// Takes Ann through all that causes a mail, and gives one of each of [`KINDS`].
 async fn one_of_each(app: &TestApp, locale: &str) -> Vec<Letter> {
-    app.configure(&[("rewards", "1: Early access")]).await.is(303);
-    let ann = app.member_with(json!({"email": ANN, "locale": locale})).await;
+    app.configure(&[("rewards", "1: Early access"), ("remind_unconfirmed", "on")]).await.is(303);
+    app.join_with(json!({"email": ANN, "locale": locale})).await.is(202);
+    app.deliver().await;
+    app.clock.advance(DAY);
+    let ann = app.confirm(ANN, &only(app.remind().await).link("/confirm/")).await;
     app.clock.advance(HOUR);
     app.join(ANN).await.is(202);
     app.deliver().await;
@@ -45,7 +53,20 @@ async fn one_of_each(app: &TestApp, locale: &str) -> Vec<Letter> {
     app.settle().await;
     app.clock.advance(days(5));
     app.settle().await;
-    app.leave(&Member { token, ..ann }).await;
+    let ann = app.leave(&Member { token, ..ann }).await;
+    app.act(&ann, "come-back").await;
+    app.change_all(json!({"search": ANN}), json!({"action": "reject", "tell": true})).await;
+    app.clock.advance(MINUTE);
+    app.deliver().await;
+    app.change_all(json!({"search": ANN}), json!({"action": "reinstate"})).await;
+    app.manage("POST", "/products/launch/codes")
+        .json(json!({"code": "PRESS", "uses": 1}))
+        .await
+        .is(201);
+    app.join_with(json!({"email": ANN, "accessCode": "PRESS"})).await.is(202);
+    app.confirm_by_mail(ANN).await;
+    app.change_all(json!({"search": ANN}), json!({"action": "give_passes", "passes": 2})).await;
+    app.deliver().await;
 
     let mut letters = app.relay.accepted();
     letters.retain(|letter| letter.to != "bob@example.com");
@@ -61,7 +82,8 @@ fn masked(text: &str) -> String {
         ("/unsubscribe/", "TOKEN"),
         ("/invite/", "TOKEN"),
         ("token=", "TOKEN"),
-        ("ref=", "CODE"),
+        ("?ref=", "CODE"),
+        ("code=", "CODE"),
     ];
     starts.into_iter().fold(text.into(), |text, (start, mask)| {
         let pieces = text.split(start).enumerate().map(|(index, piece)| match index {
@@ -76,16 +98,15 @@ fn masked(text: &str) -> String {
 async fn each_mail_reads_as_it_did_when_last_reviewed() {
     let app = TestApp::start().await;
     let letters = one_of_each(&app, "en").await;
-    let code = letters.iter().find_map(|letter| {
-        Some(letter.text().split_once("works once:")?.1.split_whitespace().next()?.to_owned())
-    });
-    let code = code.unwrap();
+
     for (kind, letter) in KINDS.into_iter().zip(letters) {
         let whole =
             format!("Subject: {}\n\n{}\n\n{}", letter.subject(), letter.text(), letter.html());
+        let code =
+            whole.split_once("works once:").and_then(|(_, rest)| rest.split_whitespace().next());
         insta::assert_snapshot!(
             kind,
-            masked(&whole.replace(&code, "CODE")),
+            masked(&whole.replace(code.unwrap_or("CODE"), "CODE")),
             "subject, text and HTML"
         );
     }
@@ -102,7 +123,9 @@ async fn each_mail_has_a_date_its_own_id_and_links_that_stand_alone_and_change_n
     let before = app.everything_stored().await;
     for letter in &letters {
         let age = app.clock.now().seconds() - letter.parsed().date().unwrap().to_timestamp();
-        assert!([0, 5 * 86_400, 5 * 86_400 + 3600].contains(&age));
+        assert!(
+            age == 0 || [0, 5 * 86_400, 5 * 86_400 + 3600, 6 * 86_400 + 3600].contains(&(age - 60))
+        );
         assert!(letter.raw.is_ascii() && letter.raw.lines().all(|line| line.len() < 998));
         for link in letter.text().lines().filter(|line| line.contains("http")) {
             assert!(link.starts_with(BASE_URL) && !link.contains(' '), "{link}");

@@ -1,6 +1,7 @@
 //! The integration tests, as one binary. They run on SQLite, or on the PostgreSQL server that
 //! `TEST_DATABASE_URL` names.
 
+#![recursion_limit = "256"]
 #![allow(
     clippy::expect_used,
     clippy::panic,
@@ -8,13 +9,14 @@
     reason = "that is how tests fail"
 )]
 
+mod access;
 mod api_keys;
 mod arrivals;
 mod autopilot;
 mod backup;
 mod binary;
 mod broadcasts;
-mod budget;
+mod bulk_changes;
 mod captcha;
 mod confirming;
 mod console;
@@ -22,16 +24,21 @@ mod dashboard;
 mod entries;
 mod export;
 mod failover;
+mod floods;
 mod forms;
 mod getting_in;
+#[cfg(unix)]
+mod hosted;
 mod import;
 mod invites;
 mod jobs;
 mod joining;
 mod letters;
+mod mail;
 mod management;
 mod own_entry;
 mod owners_view;
+mod page;
 mod places;
 mod products;
 mod ranks;
@@ -39,14 +46,16 @@ mod redis;
 mod referrals;
 mod releases;
 mod request_limits;
-mod resend;
 mod schema;
 mod sentences;
 mod serving;
 mod sign_in;
 mod sizes;
-mod smtp;
+mod slugs;
 mod support;
 mod team;
+mod tickets;
+mod visitor_sign_in;
+mod warmth;
 mod webhooks;
 mod writes;

@@ -109,7 +109,7 @@ async fn pages_and_mails_both_carry_the_products_look_with_its_html_made_harmles
     ];
     app.configure_with_files(&settings, &[("logo", PNG)]).await.is(303);
     let page = (app.get("/").await.has("Zoë").has("<strong>that</strong>").lacks("<script>"))
-        .has("accent/ffd500")
+        .has("look/spotlight-auto-ffd500")
         .has("https://site.example/privacy");
     let logo = page.attributes("src").into_iter().find(|path| path.contains("/logo/")).unwrap();
     assert_eq!(app.get(&logo).await.is(200).header("content-type"), "image/png");

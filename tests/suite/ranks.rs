@@ -72,6 +72,7 @@ async fn the_doctor_finds_each_kind_of_tampering() {
         ("products SET last_position = last_position", "positions"),
         ("entry_counts SET entries = entries", "counts by status"),
         ("entries SET bump = bump", "scores"),
+        ("funnel SET confirms = confirms", "funnel"),
         ("rank_buckets SET entries = entries", "rank buckets"),
     ] {
         app.execute(&format!("UPDATE {change} + 1")).await;

@@ -154,14 +154,18 @@ async fn a_referrers_flagged_credits_are_decided_in_one_step_and_the_filter_foll
 async fn a_shared_network_is_flagged_yet_counts_and_is_stored_only_as_a_hash() {
     let app = TestApp::start().await;
     let ann = app.member(ANN).await;
-    for (email, peer) in addresses(3).iter().zip(["127.0.0.1", "192.0.2.1", "192.0.2.1"]) {
+    for (email, peer) in [
+        ("al@gmail.com", "127.0.0.1"),
+        ("bo@gmail.com", "192.0.2.1"),
+        ("cy@gmail.com", "192.0.2.1"),
+    ] {
         let body = json!({"email": email, "product": "launch", "ref": ann.code});
         app.post("/v1/waitlist").peer(peer).json(body).await.is(202);
         app.confirm(email, &app.letter_to(email).await.link("/confirm/")).await;
     }
     assert_eq!(referrals(&app, &ann).await, 3);
     let page = app.owner().await.get("/admin/products/launch/referrals").await;
-    page.has("Shared network").has("person0@").lacks("person1@").has("person2@");
+    page.has("Shared network").has("al@").lacks("bo@").has("cy@");
     assert!(!app.everything_stored().await.contains("192.0.2.1"));
 }
 
@@ -183,13 +187,18 @@ async fn a_share_link_has_a_preview_and_survives_a_visitor_who_joins_later() {
     let app = TestApp::start().await;
     let ann = app.member(ANN).await;
     let share_url = app.status(&ann).await["shareUrl"].as_str().unwrap().to_owned();
+    let qr_code = format!("/waitlist/launch/qr/{}", ann.code);
     app.status_page(&ann)
         .await
         .has(&share_url)
         .has("data-copy")
         .has("data-share")
-        .has("<svg")
+        .has(&qr_code)
         .has("mailto:");
+    let drawn =
+        qrcode::QrCode::new(&share_url).unwrap().render::<qrcode::render::svg::Color>().build();
+    assert_eq!(app.get(&qr_code).await.is(200).body, drawn);
+    app.get("/waitlist/launch/qr/no-code").await.is(404);
 
     let browser = app.browser();
     let page = browser.get(&share_url).await.has("A friend invited you").has("og:title");

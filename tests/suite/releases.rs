@@ -29,6 +29,60 @@ struct HandedOut {
     invite_code: String,
     api_key: String,
     export: String,
+    /// From version 0.2.0 on.
+    launch_kit: Option<LaunchKit>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct LaunchKit {
+    ticket: String,
+    ticket_code: String,
+    shared_code_link: String,
+    picture: String,
+}
+
+async fn hand_out_launch_kit(app: &TestApp, ticket: Ticket) -> LaunchKit {
+    let add = async |what: &str, body: Value| {
+        app.manage("POST", &format!("/products/launch/{what}")).json(body).await.is(201).json()
+    };
+    add(
+        "sequence",
+        json!({"after": "confirmed", "delay": "1h", "subject": "Hello", "markdown": "Soon."}),
+    )
+    .await;
+    let ends_at = (app.clock.now() + days(30)).to_string();
+    add(
+        "contests",
+        json!({"title": "Spring", "rules": "Be fair.", "endsAt": ends_at, "topPrizes": ["Gold"]}),
+    )
+    .await;
+    let code = add("codes", json!({"code": "PRESS", "uses": 5})).await;
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::DynamicImage::new_rgb8(8, 8).write_to(&mut png, image::ImageFormat::Png).unwrap();
+    let upload = app.manage("POST", "/products/launch/pictures");
+    let picture = upload.body("application/octet-stream", png.into_inner()).await.is(201).json();
+    app.patch(json!({"picture": picture["id"]})).await.is(200);
+    let url = |of: Value| of["url"].as_str().unwrap().to_owned();
+    LaunchKit {
+        ticket: ticket.token,
+        ticket_code: ticket.code,
+        shared_code_link: url(code),
+        picture: url(picture),
+    }
+}
+
+async fn use_launch_kit(app: &TestApp, kit: &LaunchKit) {
+    app.member_with(json!({"email": "by-ticket@example.com", "ref": kit.ticket_code})).await;
+    assert_eq!(app.looked_up("queued@example.com").await["referrals"], 1);
+    app.get(&format!("/v1/waitlist/ticket?token={}", kit.ticket))
+        .await
+        .is(200)
+        .has(&kit.ticket_code);
+    app.get(&kit.shared_code_link).await.is(200).has("PRESS");
+    assert_eq!(app.get(&kit.picture).start().await.status(), 200);
+    app.get("/waitlist/launch").await.is(200).has("Spring");
+    app.clock.advance(HOUR);
+    assert!(app.settle().await.iter().any(|letter| letter.subject() == "Hello"));
 }
 
 fn fixtures() -> PathBuf {
@@ -51,7 +105,7 @@ async fn write_fixture(folder: &Path) {
     let key_page = app.owner().await.post("/admin/api-keys").form(&key_form).followed().await;
     let confirm = app.pending("pending@example.com").await;
     let data = app.data_link(&ann).await;
-    app.join("queued@example.com").await.is(202);
+    let launch_kit = hand_out_launch_kit(&app, app.ticket("queued@example.com").await).await;
 
     let handed_out = HandedOut {
         millis: app.clock.now().millis(),
@@ -68,6 +122,7 @@ async fn write_fixture(folder: &Path) {
             .find(|it| it.starts_with("wlk_"))
             .unwrap(),
         export: app.manage("GET", "/export.csv").await.is(200).body,
+        launch_kit: Some(launch_kit),
     };
     fs::write(folder.join(HANDED_OUT), serde_json::to_string_pretty(&handed_out).unwrap()).unwrap();
     app.back_up(&folder.join(BACKUP)).await.unwrap();
@@ -110,6 +165,9 @@ async fn follow_links(app: &TestApp, given: &HandedOut) {
     app.get(&given.invite).await.is(200).has(&given.invite_code);
     let redeem = app.post("/v1/waitlist/admin/invites/redeem").bearer(&given.api_key);
     redeem.json(json!({"code": given.invite_code})).await.is(200).has("invited@example.com");
+    if let Some(kit) = &given.launch_kit {
+        use_launch_kit(app, kit).await;
+    }
     app.assert_consistent().await;
 }
 

@@ -9,6 +9,7 @@ const ZELDA: &str = "zelda@hyrule.example";
 
 #[derive(Clone, Copy)]
 enum Erasure {
+    /// Its rows go, or no longer name the entry.
     Deletes,
     /// Rows stay under the entry's ID, and say nothing of who it was.
     KeepsTheId,
@@ -45,30 +46,61 @@ const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
     ("audit_log", Erasure::KeepsTheId, Deletion::Passes, Download::As("history")),
     ("blocked_domains", Erasure::Passes, Deletion::Passes, NOBODYS),
     ("broadcasts", Erasure::KeepsTheId, Deletion::Empties, Download::Repeats),
+    ("bulk_changes", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("code_claims", Erasure::Deletes, Deletion::Empties, Download::As("access/codesBrought")),
+    ("code_uses", Erasure::KeepsTheId, Deletion::Empties, Download::As("access/cameInWith")),
+    ("codes", Erasure::KeepsTheId, Deletion::Empties, Download::As("access/passes")),
     ("consents", Erasure::Passes, Deletion::Passes, Download::As("agreedTo")),
+    ("contest_credits", Erasure::Deletes, Deletion::Empties, Download::Repeats),
+    ("contest_lists", Erasure::Passes, Deletion::Empties, Download::Omits("it holds only codes")),
+    ("contests", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("corrected_addresses", Erasure::Passes, Deletion::Empties, HASHED),
+    ("coupons", Erasure::KeepsTheId, Deletion::Empties, Download::As("coupons")),
     ("credits", Erasure::KeepsTheId, Deletion::Empties, Download::As("friends")),
+    ("digests", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("entrants", Erasure::Deletes, Deletion::Empties, Download::As("contests")),
     ("entries", Erasure::KeepsTheId, Deletion::Empties, Download::As("answers")),
+    ("entry_changes", Erasure::KeepsTheId, Deletion::Empties, Download::Repeats),
     ("entry_counts", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("figures", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("funnel", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("funnel_sources", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("gate_admissions", Erasure::Passes, Deletion::Empties, Download::As("access/allowedAtGate")),
     ("import_chunks", Erasure::Passes, Deletion::Empties, Download::Omits("an upload is soon deleted")),
+    ("import_journal", Erasure::Passes, Deletion::Empties, Download::Omits("it holds only IDs and hashes, for a month")),
+    ("import_runs", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("imports", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("invites", Erasure::Deletes, Deletion::Empties, Download::As("invite")),
     ("keyed_calls", Erasure::Passes, Deletion::Passes, HASHED),
     ("labels", Erasure::Deletes, Deletion::Empties, Download::As("tags")),
     ("logos", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("mail_providers", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("mail_state", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("newly_suppressed", Erasure::Deletes, Deletion::Empties, Download::Repeats),
     ("nodes", Erasure::Passes, Deletion::Passes, NOBODYS),
     ("notes", Erasure::Deletes, Deletion::Empties, Download::As("notes")),
     ("opt_outs", Erasure::Passes, Deletion::Empties, HASHED),
     ("outbox", Erasure::Deletes, Deletion::Empties, Download::As("mails")),
+    ("pages", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("pictures", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("product_slugs", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("products", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("rank_buckets", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("recovery_codes", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("seen_reports", Erasure::Passes, Deletion::Passes, HASHED),
+    ("sequence_steps", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("sessions", Erasure::Passes, Deletion::Passes, NOBODYS),
     ("settings", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("sign_in_attempts", Erasure::Passes, Deletion::Passes, Download::Omits("only their browser can decrypt it")),
+    ("sign_in_providers", Erasure::Passes, Deletion::Passes, NOBODYS),
     ("spent_captchas", Erasure::Passes, Deletion::Passes, NOBODYS),
     ("spent_mailboxes", Erasure::Passes, Deletion::Empties, HASHED),
+    ("step_people", Erasure::Deletes, Deletion::Empties, Download::As("sequence")),
     ("suppressions", Erasure::Passes, Deletion::Passes, Download::As("suppressed")),
     ("tallies", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("throwaway_domains", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("ticket_friends", Erasure::Passes, Deletion::Empties, HASHED),
+    ("tickets", Erasure::Deletes, Deletion::Empties, Download::As("tickets")),
     ("tie_buckets", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("transports", Erasure::Passes, Deletion::Passes, NOBODYS),
     ("waves", Erasure::Passes, Deletion::Empties, NOBODYS),
@@ -79,7 +111,19 @@ const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
 /// A product with something in each of its tables. Gives Zelda's ID and the link to her data.
 async fn fill(app: &TestApp) -> (String, String) {
     let owner = app.owner().await;
-    app.configure_with_files(&[], &[("logo", PNG)]).await.is(303);
+    app.configure_with_files(&[("rewards", "1: Tea")], &[("logo", PNG)]).await.is(303);
+    let step = json!({"after": "confirmed", "delay": "9d", "subject": "Hi", "markdown": "Hi.", "filter": {"search": ZELDA}});
+    let contest = json!({"title": "Win", "rules": "None.", "endsAt": (app.clock.now() + MINUTE).to_string(), "topPrizes": ["Gold"]});
+    app.manage("POST", "/products/launch/sequence").json(step).await.is(201);
+    app.manage("POST", "/products/launch/rewards/1/coupons")
+        .json(json!({"codes": ["TEA"]}))
+        .await
+        .is(200);
+    let contest =
+        app.manage("POST", "/products/launch/contests").json(contest).await.is(201).json();
+    app.manage("POST", "/products/launch/pictures").body("image/png", PNG).await.is(201);
+    app.manage("PUT", "/products/launch/page").json(json!({})).await.is(200);
+
     let endpoint = json!({"url": "https://example.com/", "product": "launch"});
     app.manage("POST", "/webhooks").json(endpoint).await.is(201);
     let key = [("name", "App"), ("scope", "read"), ("product", "launch")];
@@ -87,10 +131,21 @@ async fn fill(app: &TestApp) -> (String, String) {
     let upload = owner.post("/admin/products/launch/import");
     upload.multipart(&[], &[("file", b"email\nnew@example.com\n")]).await.is(303);
 
-    let zelda = app.member_with(json!({"email": ZELDA, "answers": {"name": "Zelda"}})).await;
+    let zelda = app.member_with(json!({"email": ZELDA, "answers": {"name": "Zelda"}, "source": {"utm_source": "zelda-blog"}})).await;
     let id = app.entry_id(ZELDA).await;
-    app.friend_of(&zelda, "link@example.com").await;
+    app.friend_of(&app.friend_of(&zelda, "link@example.com").await, "navi@example.com").await;
+    let command = format!("/products/launch/contests/{}/command", contest["id"].as_str().unwrap());
+    app.clock.advance(MINUTE);
+    let out = json!({"order": "disqualify", "entry": id, "reason": "Zelda works here"});
+    app.accept_flags().await;
+    for order in [out, json!({"order": "publish"})] {
+        app.manage("POST", &command).json(order).await.is(200);
+    }
+
+    app.join_with(json!({"email": "reader@example.com", "source": {"utm_source": "blog"}})).await;
     app.erase(&app.member("gone@example.com").await).await;
+    app.ticket_through(&app.ticket(ZELDA).await, "fan@example.com").await;
+    app.change_all(json!({"search": ZELDA}), json!({"action": "untag", "tag": "zelda-foes"})).await;
     for (action, text) in [("tag", "zelda-fans"), ("note", "Zelda wrote in")] {
         let change = json!({"ids": [id], "action": action, action: text});
         app.manage("POST", "/products/launch/entries/changes").json(change).await.is(200);
@@ -99,7 +154,24 @@ async fn fill(app: &TestApp) -> (String, String) {
         "INSERT INTO aliases (product, code, entry_id) VALUES ('launch', 'zelda', '{id}')"
     ))
     .await;
+
+    app.patch(json!({"guestPasses": 2, "slug": "later"})).await.is(200);
+    crate::import::import(app, "email\ntpyo@example.com").await;
+    let typo = format!("/entries/{}", app.entry_id("tpyo@example.com").await);
     app.execute("INSERT INTO tie_buckets VALUES ('launch', 1, 9000, 0, 1)").await;
+    app.manage("PATCH", &typo).json(json!({"email": "typo@example.com"})).await.is(200);
+    app.manage("POST", "/products/launch/codes")
+        .json(json!({"code": "PRESS", "uses": 1}))
+        .await
+        .is(201);
+    app.manage("POST", "/gate").json(json!({"email": ZELDA, "code": "PRESS"})).await.is(200);
+    let pass = app.read(&format!("/entries/{id}")).await["passes"][0]["code"].take();
+    app.manage("POST", "/gate")
+        .json(json!({"email": "guest@example.com", "code": pass}))
+        .await
+        .is(200);
+    app.member("waiting@example.com").await;
+    app.execute(&format!("INSERT INTO code_claims VALUES ('{id}', '{id}', 1, 'used')")).await;
     app.wave(1).await;
     app.settle().await;
     let link = app.data_link(&zelda).await;
@@ -107,6 +179,7 @@ async fn fill(app: &TestApp) -> (String, String) {
     let draft = json!({"subject": "Hi", "markdown": "Soon.", "filter": {"search": ZELDA}});
     app.broadcast(draft).await;
     app.settle().await;
+    app.execute(&format!("INSERT INTO newly_suppressed VALUES ('{id}')")).await;
     (id, link)
 }
 
@@ -128,14 +201,15 @@ async fn a_download_has_what_each_table_holds_of_the_person() {
     for &(table, .., download) in TABLES {
         match download {
             Download::As(part) => {
-                assert!(![Value::Null, json!([])].contains(&data[part]), "{table}")
+                let part = data.pointer(&format!("/{part}")).unwrap();
+                assert!(![Value::Null, json!([])].contains(part), "{table}")
             }
             Download::Repeats => {}
             Download::Omits(why) => assert!(!mentions(&app, table, &id).await, "{table}: {why}"),
         }
     }
     assert_eq!(
-        (&data["tags"][0], &data["notes"][0]["text"]),
+        (&data["tags"][1], &data["notes"][0]["text"]),
         (&json!("zelda-fans"), &json!("Zelda wrote in"))
     );
 }

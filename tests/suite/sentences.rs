@@ -12,7 +12,7 @@ const APP: &str = "https://app.example.com/";
 const SENTENCES: &str =
     "main :is(h1, h2, p, summary, button, a.button, li):not(:has(p, button, a.button))";
 
-const STATUSES: [&str; 12] = [
+pub const STATUSES: [&str; 14] = [
     "pending",
     "waiting",
     "waiting and unsubscribed",
@@ -24,11 +24,13 @@ const STATUSES: [&str; 12] = [
     "expired",
     "left",
     "removed",
+    "rejected",
+    "rejected and told",
     "erased",
 ];
 
 /// Brings Ann, who is second on the list, to a status.
-async fn arrange(app: &TestApp, status: &str) {
+pub async fn arrange(app: &TestApp, status: &str) {
     app.owner().await;
     app.member("first@example.com").await;
     let link = app.pending(ANN).await;
@@ -68,6 +70,11 @@ async fn arrange(app: &TestApp, status: &str) {
             let change = json!({"ids": [id], "action": "remove"});
             app.manage("POST", "/products/launch/entries/changes").json(change).await.is(200);
         }
+        "rejected" | "rejected and told" => {
+            let change = json!({"ids": [id], "action": "reject", "tell": status != "rejected"});
+            app.manage("POST", "/products/launch/entries/changes").json(change).await.is(200);
+            app.clock.advance(MINUTE);
+        }
         "erased" => app.erase(&ann).await,
         other => panic!("{other}"),
     }
@@ -78,6 +85,7 @@ async fn arrange(app: &TestApp, status: &str) {
 async fn enter(app: &TestApp, state: &str) {
     match state {
         "open" => {}
+        "applications" => drop(app.patch(json!({"hideRanks": true})).await.is(200)),
         "closed" => drop(app.patch(json!({"open": false})).await.is(200)),
         "launched" => {
             app.patch(json!({"launchUrl": APP})).await.is(200);
@@ -167,4 +175,9 @@ async fn once_everyone_is_admitted() {
 #[tokio::test]
 async fn while_it_is_being_deleted() {
     snapshot("deleted").await;
+}
+
+#[tokio::test]
+async fn where_ranks_are_hidden() {
+    snapshot("applications").await;
 }

@@ -1,12 +1,16 @@
 //! Checks the settings, the services and the data's invariants.
 
+use futures_util::future::join_all;
+
 use super::jobs;
 use crate::actions::mail::backlog;
 use crate::actions::products;
+use crate::actions::sign_in::providers;
 use crate::app::{App, Result};
+use crate::clock::Time;
 use crate::config::SHORT_ADMIN_TOKEN;
+use crate::db;
 use crate::db::invariants;
-use crate::limits::bounces;
 
 pub struct Finding {
     pub subject: &'static str,
@@ -15,11 +19,8 @@ pub struct Finding {
 }
 
 pub async fn examine(app: &App) -> Result<Vec<Finding>> {
-    let settings = match app.config.check_for_serving() {
-        Err(error) => Err(error.to_string()),
-        Ok(()) if app.config.has_short_admin_token() => Err(SHORT_ADMIN_TOKEN.into()),
-        Ok(()) => Ok(()),
-    };
+    let settings =
+        if app.config.has_short_admin_token() { Err(SHORT_ADMIN_TOKEN.into()) } else { Ok(()) };
     let engine = if app.db.is_sqlite() { "SQLite" } else { "PostgreSQL" };
     let backend = app.limiter.backend();
     let limiter = match app.limiter.probe().await {
@@ -27,9 +28,9 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
         Err(error) => Err(format!("cannot count in {backend} (REDIS_URL): {error}")),
     };
     let backlog = backlog::measure(app).await?;
-    let outbox = match backlog.transport.fault.as_ref().filter(|_| backlog.is_paused()) {
+    let outbox = match backlog.fault() {
         Some(fault) => Err(format!("{} waiting, and sending is paused: {fault}", backlog.mails)),
-        None => match bounces::reason(&backlog.transport) {
+        None => match backlog.forecast.brake.reason() {
             Some(reason) => {
                 Err(format!("bulk mail is paused until you resume it in the console. {reason}"))
             }
@@ -38,19 +39,104 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
     };
     let violations = violations(app).await?;
     let data = match violations.is_empty() {
-        true => Ok("positions, counts, scores, ranks and credits agree with a recount".into()),
+        true => {
+            Ok("positions, turns, tickets, counts, scores, ranks, credits and codes agree with a recount"
+                .into())
+        }
         false => Err(violations.join("; ")),
     };
     let findings = [
         ("settings", settings.map(|()| format!("serving {}", app.config.base_url.url("/")))),
         ("database", Ok(format!("{engine} takes writes, and its schema is up to date"))),
         ("limiter", limiter),
-        ("mail", app.transport.check().await),
+        ("mail", examine_mail(app).await?),
         ("outbox", outbox),
+        ("sign-in", examine_sign_in(app).await?),
         ("jobs", examine_jobs(app).await?),
+        ("contests", examine_contests(app).await?),
+        ("backups", examine_backups(app).await?),
         ("data", data),
     ];
-    Ok(findings.into_iter().map(|(subject, result)| Finding { subject, result }).collect())
+    let https = crate::actions::certificate::examine(app).await?.map(|result| ("https", result));
+    Ok(findings
+        .into_iter()
+        .chain(https)
+        .map(|(subject, result)| Finding { subject, result })
+        .collect())
+}
+
+async fn examine_mail(app: &App) -> Result<std::result::Result<String, String>> {
+    let setup = app.mail_setup().await?;
+    let checks = setup.providers.iter().map(|it| it.check(&setup.senders, app.config.mail.timeout));
+    let (mut found, mut is_sound) = (Vec::new(), true);
+    for (provider, result) in setup.providers.iter().zip(join_all(checks).await) {
+        is_sound &= result.is_ok();
+        let name = if setup.providers.len() > 1 {
+            format!("{}: ", provider.config.name)
+        } else {
+            String::new()
+        };
+        let warning = if provider.config.exposes_password() {
+            ". Warning: its password travels unencrypted, in the clear. Use STARTTLS or TLS"
+        } else {
+            ""
+        };
+        let text = result.unwrap_or_else(|fault| fault);
+        let may_be_cut_short = provider.is_from_environment() && text.contains("refused the login");
+        let hint = if may_be_cut_short {
+            ". In .env, put SMTP_URL in single quotes, or a $ cuts its password short"
+        } else {
+            ""
+        };
+        found.push(format!("{name}{text}{hint}{warning}"));
+    }
+    Ok(match found.join("; ") {
+        _ if found.is_empty() => Err("no provider is connected, so mail is kept. Connect one in the console, or set SMTP_URL or RESEND_API_KEY".into()),
+        found if is_sound => Ok(found),
+        found => Err(found),
+    })
+}
+
+async fn examine_sign_in(app: &App) -> Result<std::result::Result<String, String>> {
+    if let Some(provider) = providers::get(app, crate::config::SignInProvider::TEAM).await?
+        && let Err(cause) = app.sign_in.check(&provider, app.clock.now()).await
+    {
+        return Ok(Err(format!("admins cannot sign in with {}: {cause:#}", provider.name)));
+    }
+    let providers = providers::all(app).await?;
+    for provider in providers.iter() {
+        if let Err(cause) = app.sign_in.check(provider, app.clock.now()).await {
+            return Ok(Err(format!("visitors cannot sign in with {}: {cause:#}", provider.name)));
+        }
+    }
+    Ok(Ok(match Vec::from_iter(providers.iter().map(|it| it.name.as_str())).join(", ") {
+        names if names.is_empty() => "visitors confirm by mail alone".into(),
+        names => format!("visitors are offered {names}. Only a sign-in tests a client's secret"),
+    }))
+}
+
+async fn examine_backups(app: &App) -> Result<std::result::Result<String, String>> {
+    let health = super::backup::health(app).await?;
+    let last =
+        health.last.as_ref().map(|last| format!("the last was at {}, to {}", last.at, last.place));
+    let found = health.warning().or(last).unwrap_or_default();
+    Ok(if health.failure.is_some() { Err(found) } else { Ok(found) })
+}
+
+async fn examine_contests(app: &App) -> Result<std::result::Result<String, String>> {
+    let awaited =
+        db::contests::due(&mut *app.db.read().await?, Time::from_millis(i64::MAX)).await?;
+    Ok(
+        match awaited
+            .iter()
+            .find_map(|contest| Some((&contest.terms.title, contest.relay_failure.as_ref()?)))
+        {
+            Some((title, why)) => Err(format!(
+                "the draw of “{title}” waits for DRAND_URL, or for its round to be pasted in the console. {why}"
+            )),
+            None => Ok("no draw is held up".into()),
+        },
+    )
 }
 
 async fn examine_jobs(app: &App) -> Result<std::result::Result<String, String>> {

@@ -6,10 +6,14 @@ use crate::actions::entries::own_entry::bar_from_new_credit;
 use crate::actions::entries::status;
 use crate::app::{App, Result, UnitOfWork};
 use crate::clock::Time;
+use crate::db::Conn;
+use crate::db::mail_state;
 use crate::db::{
     aliases, answers, audit, consents, credits, erasure, invites, labels, notes, opt_outs,
-    outbox_reports, ranks, suppressions, transports,
+    outbox_reports, ranks, suppressions, tickets,
 };
+use crate::db::{code_claims, codes, gate};
+use crate::db::{coupons, entrants, sequences};
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
@@ -60,10 +64,19 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         .collect();
     let own_credit = (credits::for_friend(&mut conn, entry.id).await?)
         .map(|credit| json!({"credit": credit.state, "flag": credit.flag}));
+    let tickets: Vec<_> = (tickets::of_entry(&mut conn, entry.id).await?.into_iter())
+        .map(|(issued, number)| json!({"issuedAt": issued.to_string(), "number": number}))
+        .collect();
+    let steps = sequences::of_entry(&mut conn, entry.id).await?.into_iter();
+    let entered = entrants::of_entry(&mut conn, entry.id).await?.into_iter();
     let hash = entry.address().map(|address| suppressions::hash(&app.keys, &address));
     let suppressed = suppressions::among(&mut conn, hash.as_slice()).await?.into_values().next();
     Ok(json!({
         "id": entry.id,
+        "sequence": Vec::from_iter(steps.map(|(subject, since)| json!({"subject": subject, "waitingSince": time(since)}))),
+        "coupons": coupons::of_entry(&mut conn, entry.id).await?,
+        "contests": Vec::from_iter(entered.map(|it| json!({"code": it.code, "friends": it.weight, "disqualifiedFor": it.disqualified_for}))),
+        "access": access(&mut conn, &entry, hash.as_deref().unwrap_or_default()).await?,
         "product": entry.product,
         "email": entry.person.email,
         "status": entry.status(),
@@ -89,34 +102,62 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         "history": history,
         "creditToReferrer": own_credit,
         "earlierReferralCodes": aliases::of_entry(&mut conn, entry.id).await?,
+        "tickets": tickets,
         "turn": entry.standing.turn,
         "movedBy": entry.standing.bump,
         "cameBackAt": time(entry.standing.came_back_at),
     }))
 }
 
+/// Codes, passes, the gate and rejection. Their guests are other people.
+async fn access(conn: &mut Conn, entry: &Entry, hash: &str) -> Result<Value> {
+    let way_in = codes::ways_in(conn, &[entry.id])
+        .await?
+        .remove(&entry.id)
+        .map(|it| json!({"sharedCode": it.shared_code, "asGuest": it.host_id.is_some()}));
+    let passes: Vec<_> = (codes::passes_of(conn, &[entry.id]).await?.iter())
+        .map(|pass| json!({"code": pass.text, "used": pass.guest_id.is_some()}))
+        .collect();
+    let claims: Vec<_> = (code_claims::of_entries(conn, &[entry.id]).await?.iter())
+        .map(|claim| json!({"at": claim.claimed_at.to_string(), "refusal": claim.refusal}))
+        .collect();
+    let at_gate = gate::get(conn, &entry.product, hash).await?;
+    Ok(json!({
+        "cameInWith": way_in,
+        "passes": passes,
+        "codesBrought": claims,
+        "allowedAtGate": at_gate.map(|(reason, at)| json!({"at": at.to_string(), "reason": reason})),
+        "toldOfRejectionAt": entry.standing.told_at.map(|time| time.to_string()),
+    }))
+}
+
 /// Gives the entry as it was.
 pub async fn erase_own(app: &App, token: &str) -> Result<Entry> {
     let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Data)?).await?;
-    erase(&mut work, &entry).await?;
+    erase(&mut work, std::slice::from_ref(&entry)).await?;
     work.commit().await?;
     Ok(entry)
 }
 
-/// Keeps the position, others' credits and keyed hashes, and nothing that says who it was.
-pub(crate) async fn erase(work: &mut UnitOfWork<'_>, entry: &Entry) -> Result<()> {
-    transports::lock_all(&mut work.tx).await?;
-    if entry.standing.position.is_some() {
-        bar_from_new_credit(work, entry).await?;
-    }
-    if let Some(address) = entry.address() {
-        let hash = suppressions::hash(&work.app.keys, &address);
-        suppressions::forget_hint(&mut work.tx, &hash).await?;
-        erasure::forget_searches(&mut work.tx, &entry.product, &address).await?;
-        opt_outs::add(&mut work.tx, &[(&entry.product, &hash)]).await?;
+/// For entries of one product. Keeps the position, others' credits and keyed hashes, and nothing
+/// that says who it was.
+pub(crate) async fn erase(work: &mut UnitOfWork<'_>, entries: &[Entry]) -> Result<()> {
+    let Some(product) = entries.first().map(|entry| &entry.product) else { return Ok(()) };
+    mail_state::lock(&mut work.tx).await?;
+    let confirmed: Vec<_> =
+        entries.iter().filter(|entry| entry.standing.position.is_some()).collect();
+    bar_from_new_credit(work, confirmed).await?;
+    let addresses: Vec<_> = entries.iter().filter_map(Entry::address).collect();
+    let hashes: Vec<_> =
+        addresses.iter().map(|address| suppressions::hash(&work.app.keys, address)).collect();
+    suppressions::forget_hints(&mut work.tx, &hashes).await?;
+    erasure::forget_searches(&mut work.tx, product, &addresses).await?;
+    let hashes = Vec::from_iter(hashes.iter().map(|hash| (product, hash.as_str())));
+    opt_outs::add(&mut work.tx, &hashes).await?;
+    gate::forget(&mut work.tx, &hashes).await?;
+    for entry in entries {
         work.announce(Event::about(entry.id, EventKind::Erased));
+        work.locked.erase(entry.id);
     }
-
-    work.locked.erase(entry.id);
     Ok(())
 }

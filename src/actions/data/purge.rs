@@ -2,12 +2,18 @@
 
 use std::time::Duration;
 
+use crate::actions::entries::changes;
+use crate::actions::mail::reports::REPEATS_WITHIN;
 use crate::actions::{by_product, each_apart};
 use crate::app::idempotency::KEYS_KEPT_FOR;
 use crate::app::{App, UnitOfWork};
 use crate::clock::{HOUR, days};
+use crate::db::entry_changes;
 use crate::db::locked_entries::LockedEntries;
-use crate::db::{self, allowances, captchas, entries, idempotent_calls, outbox, sessions};
+use crate::db::seen_reports;
+use crate::db::{
+    self, allowances, captchas, entries, idempotent_calls, outbox, sessions, sign_ins,
+};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
@@ -39,7 +45,10 @@ pub async fn step(app: &App) -> db::Result<bool> {
 
 async fn purge_pending(app: &App) -> db::Result<bool> {
     let cutoff = app.clock.now() - app.config.pending_retention;
-    let found = entries::pending_since(&mut *app.db.read().await?, cutoff, ROWS_PER_STEP).await?;
+    let links_dead_until = app.clock.now() - app.config.confirm_ttl;
+    let found =
+        entries::pending_since(&mut *app.db.read().await?, cutoff, links_dead_until, ROWS_PER_STEP)
+            .await?;
     change_each(app, found, |locked, id| {
         // It may have confirmed, or joined again, since it was picked.
         let is_due =
@@ -87,6 +96,9 @@ async fn purge_records(app: &App) -> db::Result<u64> {
     // Kept past their expiry, in case another node's clock is behind.
     let solutions = captchas::purge(&mut tx, now - HOUR, ROWS_PER_STEP).await?;
     let calls = idempotent_calls::purge(&mut tx, now - KEYS_KEPT_FOR, ROWS_PER_STEP).await?;
+    let attempts = sign_ins::purge_attempts(&mut tx, now, ROWS_PER_STEP).await?;
+    let reports = seen_reports::purge(&mut tx, now - REPEATS_WITHIN, ROWS_PER_STEP).await?;
+    let changes = entry_changes::purge(&mut tx, now - changes::RETENTION, ROWS_PER_STEP).await?;
     tx.commit().await?;
-    Ok(mails.max(uses).max(solutions).max(calls))
+    Ok(mails.max(changes).max(uses).max(solutions).max(calls).max(attempts).max(reports))
 }

@@ -1,6 +1,7 @@
 //! Correcting an entry's address.
 
 use super::mail_link;
+use crate::actions::access::passes;
 use crate::actions::launch::invites;
 use crate::actions::referrals::credit;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
@@ -36,7 +37,9 @@ pub async fn correct_address(
     }
     if old.key() != address.key() {
         require_free(&mut work, product, &address).await?;
-        suppressions::forget_hint(&mut work.tx, &suppressions::hash(&app.keys, &old)).await?;
+        let hash = suppressions::hash(&app.keys, &old);
+        crate::db::corrected_addresses::add(&mut work.tx, product, &hash).await?;
+        suppressions::forget_hints(&mut work.tx, &[hash]).await?;
     }
 
     let person = work.locked.change_person(id).ok_or(Error::NotFound)?;
@@ -50,6 +53,7 @@ pub async fn correct_address(
     }
     mail_link(&mut work, id, MailKind::NewLinks);
     invites::replace(&mut work, id).await?;
+    passes::replace(&mut work, id).await?;
     work.record(actor, id, "Corrected an entry's address");
     Ok(work.commit().await?)
 }

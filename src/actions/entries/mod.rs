@@ -1,32 +1,40 @@
 //! What the owner does to entries, singly or for a selection.
 
 mod address;
+pub mod bulk;
+pub mod changes;
 mod moves;
 pub mod own_entry;
 pub(crate) mod own_link;
+mod renumber;
 pub mod rerank;
 pub mod status;
 mod story;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 pub use address::correct_address;
 pub(crate) use address::{ON_THE_LIST, OPTED_OUT, has_opted_out, refusal};
 pub use moves::Move;
+
+pub use crate::domain::change::Change;
 pub use story::{FRIENDS_PER_PAGE, Story, story};
 
 use serde::{Deserialize, Serialize};
 
 use super::data::own_data;
-use super::signup::confirm;
+use super::signup::{confirm, reminders};
+use crate::actions::access::{passes, review};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::codes;
 use crate::db::labels;
 use crate::db::notes::{self, Note};
 use crate::db::outbox::NewMail;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::Label;
-use crate::domain::life::{Status, Step};
+use crate::domain::lane::Round;
+use crate::domain::life::Status;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 use crate::domain::text;
@@ -36,30 +44,22 @@ use crate::i18n::Phrase;
 pub const MAX_SELECTION: usize = 100;
 const MAX_NOTE_CHARS: usize = 2000;
 
-#[derive(Debug, Clone)]
-pub enum Change {
-    Confirm,
-    /// The confirmation mail, or the status link for someone who has confirmed.
-    Resend,
-    /// By this many real places, backwards if negative.
-    Bump(i64),
-    ToFront,
-    Tag(String),
-    Untag(String),
-    Note(String),
-    /// Takes someone out of the line, or deletes an entry that never confirmed.
-    Remove,
-    /// Gives someone whom the owner removed their place back.
-    Reinstate,
-    Erase,
-}
-
 #[derive(Debug, Default, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Changed {
     /// Those that it did not suit are left as they are.
     pub changed: usize,
     /// For a move, the ranks of each entry that was waiting.
     pub moves: Vec<Move>,
+}
+
+/// What the steps before this one have done, where a change takes several.
+#[derive(Clone, Copy, Default)]
+struct Earlier {
+    is_bulk: bool,
+    /// How many entries they have been through.
+    seen: i64,
+    /// The outermost of the scores that they keep free, at the end of the line that they move towards.
+    edge: Option<i64>,
 }
 
 /// Applies one change to each of these entries that it suits.
@@ -77,8 +77,24 @@ pub async fn change(
     }
     let mut work = UnitOfWork::on_product(app, product).await?;
     work.locked.product(product).ok_or(Error::NotFound)?;
-    work.locked.load(&mut work.tx, &ids).await?;
-    let known = labels::of_entries(&mut work.tx, &ids).await?;
+    let changed = apply(&mut work, actor, product, &ids, change, Earlier::default()).await?;
+    if matches!(change, Change::Remove | Change::Erase) {
+        renumber::request(&mut work, product).await?;
+    }
+    work.commit().await?;
+    Ok(changed)
+}
+
+async fn apply(
+    work: &mut UnitOfWork<'_>,
+    actor: &Actor,
+    product: &Slug,
+    ids: &[Id],
+    change: &Change,
+    earlier: Earlier,
+) -> Result<Changed> {
+    work.locked.load(&mut work.tx, ids).await?;
+    let known = labels::of_entries(&mut work.tx, ids).await?;
     let has = |entry: &Entry, tag| known.get(&entry.id).is_some_and(|all| all.contains(tag));
     let mut chosen: Vec<_> = (ids.iter().filter_map(|id| work.locked.entry(*id)))
         .filter(|entry| change.suits(entry))
@@ -90,15 +106,21 @@ pub async fn change(
     // Tags and notes can say who someone is, so the audit log does not quote them.
     let deed = match change {
         Change::Confirm => {
-            confirm::confirm_and_welcome(&mut work, suited).await?;
+            confirm::confirm_and_welcome(work, suited).await?;
             "Confirmed an entry".into()
         }
         Change::Resend => {
-            chosen.iter().for_each(|entry| mail_link(&mut work, entry.id, MailKind::Reminder));
+            chosen.iter().for_each(|entry| mail_link(work, entry.id, MailKind::Reminder));
             "Sent an entry its link again".into()
         }
+        Change::AskAgain => {
+            let asked: HashSet<_> =
+                reminders::ask_once_more(work, &suited).await?.into_iter().collect();
+            chosen.retain(|entry| asked.contains(&entry.id));
+            "Asked an entry once more to confirm".into()
+        }
         Change::Bump(places) => {
-            moves = moves::by_places(&mut work, &suited, *places).await?;
+            moves = moves::by_places(work, product, &suited, *places, earlier).await?;
             chosen.retain(|entry| moves.iter().any(|it| it.id == entry.id && it.from != it.to));
             format!(
                 "Moved an entry {} by {}",
@@ -107,7 +129,7 @@ pub async fn change(
             )
         }
         Change::ToFront => {
-            moves = moves::to_front(&mut work, product, &suited).await?;
+            moves = moves::to_front(work, product, &suited, earlier).await?;
             "Moved an entry to the front".into()
         }
         Change::Tag(text) => {
@@ -125,12 +147,12 @@ pub async fn change(
             "Took a tag off an entry".into()
         }
         Change::Note(text) => {
-            add_notes(&mut work, actor, &chosen, text).await?;
+            add_notes(work, actor, &chosen, text).await?;
             "Added a note to an entry".into()
         }
         Change::Remove => {
             for entry in &chosen {
-                if !own_entry::take_out_of_line(&mut work, entry).await? {
+                if !own_entry::take_out_of_line(work, entry).await? {
                     work.locked.delete(entry.id);
                 } else if let Some(standing) = work.locked.change_standing(entry.id) {
                     standing.removed_at = Some(work.now);
@@ -138,51 +160,75 @@ pub async fn change(
             }
             "Removed an entry".into()
         }
+        Change::Reject { tell } => {
+            review::reject(work, &suited, *tell).await?;
+            "Rejected an entry".into()
+        }
+        Change::GivePasses(count) => {
+            passes::check_count(*count)?;
+            let served: HashSet<_> =
+                passes::give(work, &suited, |_| *count).await?.into_iter().collect();
+            chosen.retain(|entry| served.contains(&entry.id));
+            "Gave an entry guest passes".into()
+        }
+        Change::TakePasses => {
+            let hosts: HashSet<_> =
+                codes::end_unused_passes(&mut work.tx, &suited).await?.into_iter().collect();
+            chosen.retain(|entry| hosts.contains(&entry.id));
+            "Took an entry's unused guest passes back".into()
+        }
         Change::Reinstate => {
-            for id in suited {
-                work.locked.take_step(id, Step::Reinstate);
-                // Removing them ended their links.
-                work.mail_link(NewMail::to(id, MailKind::NewLinks));
-            }
+            review::reinstate(work, &suited).await?;
             "Put an entry back in line".into()
         }
         Change::Erase => {
-            for entry in &chosen {
-                own_data::erase(&mut work, entry).await?;
-            }
+            own_data::erase(work, &chosen).await?;
             String::from("Erased an entry")
         }
     };
-    chosen.iter().for_each(|entry| work.record(actor, entry.id, &deed));
-    work.commit().await?;
+    // A flood's entries have no page left to show a record on, and would bury the audit log.
+    let is_flood = |entry: &&Entry| {
+        earlier.is_bulk && matches!(change, Change::Remove) && entry.status() == Status::Pending
+    };
+    chosen
+        .iter()
+        .filter(|entry| !is_flood(entry))
+        .for_each(|entry| work.record(actor, entry.id, &deed));
     Ok(Changed { changed: chosen.len(), moves })
-}
-
-impl Change {
-    pub fn suits(&self, entry: &Entry) -> bool {
-        let status = entry.status();
-        match self {
-            Self::Confirm => status.allows(Step::Confirm),
-            Self::Bump(_) | Self::ToFront => status == Status::Confirmed,
-            Self::Remove => status == Status::Pending || status.allows(Step::Leave),
-            Self::Reinstate => entry.standing.removed_at.is_some(),
-            Self::Erase => status.allows(Step::Erase),
-            Self::Resend | Self::Tag(_) | Self::Untag(_) | Self::Note(_) => {
-                status != Status::Erased
-            }
-        }
-    }
 }
 
 /// Mails the confirm link to an entry that is pending, and `otherwise` to any other. The owner
 /// need not wait for the cooldown, but starts a new one.
 fn mail_link(work: &mut UnitOfWork<'_>, id: Id, otherwise: MailKind) {
     let is_pending = work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Pending);
-    work.mail_link(NewMail::to(id, if is_pending { MailKind::Confirmation } else { otherwise }));
+    work.mail_link(match is_pending {
+        // Outside the rounds, or resending to thousands would hold up every newcomer.
+        true => NewMail { round: Round::None, ..NewMail::to(id, MailKind::Confirmation) },
+        false => NewMail::to(id, otherwise),
+    });
 }
 
 fn tag(text: &str) -> Result<Label> {
     Label::tag(text).map_err(|problem| Error::invalid("tag", problem))
+}
+
+fn note_text(text: &str) -> Result<String> {
+    let text = match text::paragraphs(text, MAX_NOTE_CHARS) {
+        Ok(text) if text.is_empty() => Err(Phrase::english("Write the note first.")),
+        checked => checked,
+    };
+    text.map_err(|problem| Error::invalid("note", problem))
+}
+
+/// Refuses now what would otherwise fail at every step.
+fn check(change: &Change) -> Result<()> {
+    match change {
+        Change::Bump(places) => moves::check(*places),
+        Change::GivePasses(count) => passes::check_count(*count),
+        Change::Tag(text) | Change::Untag(text) => tag(text).map(drop),
+        Change::Note(text) => note_text(text).map(drop),
+        _ => Ok(()),
+    }
 }
 
 async fn add_notes(
@@ -191,11 +237,7 @@ async fn add_notes(
     chosen: &[Entry],
     text: &str,
 ) -> Result<()> {
-    let text = match text::paragraphs(text, MAX_NOTE_CHARS) {
-        Ok(text) if text.is_empty() => Err(Phrase::english("Write the note first.")),
-        checked => checked,
-    };
-    let text = text.map_err(|problem| Error::invalid("note", problem))?;
+    let text = note_text(text)?;
     let note = |entry: &Entry| Note {
         id: Id::new(&work.app.clock),
         entry_id: entry.id,

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
+use super::Earlier;
 use crate::app::{Error, Result, UnitOfWork};
 use crate::db::ranks::{self, Place};
 use crate::db::{self, entries};
@@ -21,29 +22,41 @@ pub struct Move {
     pub to: i64,
 }
 
-/// Moves each by this many real places, as near as equal scores allow. Backwards if negative.
-/// They keep their order among themselves.
-pub(super) async fn by_places(
-    work: &mut UnitOfWork<'_>,
-    ids: &[Id],
-    places: i64,
-) -> Result<Vec<Move>> {
+pub(super) fn check(places: i64) -> Result<()> {
     if places == 0 || !(-MAX_PLACES..=MAX_PLACES).contains(&places) {
         let range = format!("Use a whole number from -{MAX_PLACES} to {MAX_PLACES}, but not 0.");
         return Err(Error::invalid("places", Phrase::english(range)));
     }
+    Ok(())
+}
+
+/// Moves each by this many real places, as near as equal scores allow. Backwards if negative.
+/// They keep their order among themselves.
+pub(super) async fn by_places(
+    work: &mut UnitOfWork<'_>,
+    product: &Slug,
+    ids: &[Id],
+    places: i64,
+    earlier: Earlier,
+) -> Result<Vec<Move>> {
+    check(places)?;
     let mut before = in_rank_order(work, ids).await?;
     if places < 0 {
         before.reverse();
     }
-    for ((rank, place), moved) in before.iter().zip(0..) {
+    let edge = match earlier.edge {
+        Some(edge) => edge,
+        None => edge_for(work, product, before.len() as i64, places < 0).await?,
+    };
+    for ((rank, place), moved) in before.iter().zip(earlier.seen..) {
         // At either end of the line, those already moved have taken the outermost places.
-        let wanted = match places > 0 {
-            true => (rank - places).max(1 + moved),
-            false => (rank - places).min(place.waiting - moved),
+        let score = match rank - places {
+            wanted if places > 0 && wanted <= moved => Some(edge + moved),
+            wanted if places < 0 && wanted > place.waiting - moved => Some(edge - moved),
+            wanted => score_for(work, place, wanted).await?,
         };
-        if let Some(score) = score_for(work, place, wanted).await? {
-            set_score(work, &place.product, place.id, score);
+        if let Some(score) = score {
+            set_score(work, product, place.id, score);
             work.save_entries().await?;
         }
     }
@@ -55,14 +68,31 @@ pub(super) async fn to_front(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
     ids: &[Id],
+    earlier: Earlier,
 ) -> Result<Vec<Move>> {
     let before = in_rank_order(work, ids).await?;
-    let front = entries::lowest_score(&mut work.tx, product).await?.unwrap_or(0);
-    for ((_, place), score) in before.iter().zip(front - before.len() as i64..) {
+    let first = match earlier.edge {
+        Some(edge) => edge + earlier.seen,
+        None => edge_for(work, product, before.len() as i64, false).await?,
+    };
+    for ((_, place), score) in before.iter().zip(first..) {
         set_score(work, product, place.id, score);
     }
     work.save_entries().await?;
     report(work, &before).await
+}
+
+/// The outermost of so many free scores, ahead of everyone or behind them.
+pub(super) async fn edge_for(
+    work: &mut UnitOfWork<'_>,
+    product: &Slug,
+    count: i64,
+    is_behind: bool,
+) -> db::Result<i64> {
+    Ok(match is_behind {
+        true => entries::highest_score(&mut work.tx, product).await?.unwrap_or(0) + count,
+        false => entries::lowest_score(&mut work.tx, product).await?.unwrap_or(0) - count,
+    })
 }
 
 async fn in_rank_order(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<Vec<(i64, Place)>> {

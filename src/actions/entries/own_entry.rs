@@ -3,6 +3,7 @@
 use super::{own_link, status};
 use crate::actions::launch::admission;
 use crate::actions::mail::reach;
+use crate::actions::mail::sequence;
 use crate::actions::referrals::credit;
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::db::outbox::NewMail;
@@ -31,9 +32,20 @@ pub async fn set_subscribed(
     subscribed: bool,
 ) -> Result<()> {
     let (mut work, before) = begin(app, token, purpose).await?;
-    if let Some(standing) = work.locked.change_standing(before.id) {
-        standing.unsubscribed_at =
-            (!subscribed).then(|| standing.unsubscribed_at.unwrap_or(work.now));
+    if before.standing.unsubscribed_at.is_none() != subscribed {
+        work.locked.change_standing(before.id).ok_or(Error::NotFound)?.unsubscribed_at =
+            (!subscribed).then_some(work.now);
+        let event = if subscribed { EventKind::Resubscribed } else { EventKind::Unsubscribed };
+        work.announce(Event::about(before.id, event));
+        if !subscribed {
+            sequence::count_unsubscribing(&mut work, before.id).await?;
+        }
+    } else if !subscribed
+        && crate::db::import_runs::can_be_undone(&mut work.tx, &before.product).await?
+    {
+        // An import may have said it for them. Now it is their own wish, which undoing that must not take back.
+        work.locked.change_standing(before.id).ok_or(Error::NotFound)?.unsubscribed_at =
+            Some(work.now);
     }
     Ok(work.commit().await?)
 }
@@ -56,14 +68,18 @@ pub(crate) async fn take_out_of_line(work: &mut UnitOfWork<'_>, before: &Entry) 
     }
     work.announce(Event::about(before.id, EventKind::Left));
     invites::delete(&mut work.tx, &[before.id]).await?;
-    bar_from_new_credit(work, before).await?;
+    bar_from_new_credit(work, [before]).await?;
     Ok(true)
 }
 
 /// Otherwise going and joining again would earn a referrer credits for ever.
-pub(crate) async fn bar_from_new_credit(work: &mut UnitOfWork<'_>, entry: &Entry) -> Result<()> {
-    let mailbox = credit::mailbox(work.app, entry);
-    Ok(credits::spend(&mut work.tx, mailbox.as_slice(), CreditState::Rejoined).await?)
+pub(crate) async fn bar_from_new_credit(
+    work: &mut UnitOfWork<'_>,
+    entries: impl IntoIterator<Item = &Entry>,
+) -> Result<()> {
+    let mailboxes: Vec<_> =
+        entries.into_iter().filter_map(|entry| credit::mailbox(work.app, entry)).collect();
+    Ok(credits::spend(&mut work.tx, &mailboxes, CreditState::Rejoined).await?)
 }
 
 /// For someone who has left, or whose invite has expired. Gives the entry as it was.
@@ -72,6 +88,7 @@ pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry
     if before.status().allows(Step::ComeBack) {
         let turn = work.locked.take_turns(&before.product, 1).ok_or(Error::UnknownProduct)?;
         work.locked.change_standing(before.id).ok_or(Error::NotFound)?.come_back(turn, work.now);
+        work.announce(Event::about(before.id, EventKind::Returned));
         admission::admit_if_launched(&mut work, &[before.id]).await?;
     }
     work.commit().await?;
@@ -87,10 +104,8 @@ pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
     if !status::has_invite_to_mail(&entry, invite.as_ref(), product, work.now) {
         return Err(Error::Refused(Phrase::new("invite-none")));
     }
-    if let Some(wait) = reach::invite_wait(app, &mut work.tx, &entry, work.now).await? {
-        return Err(Error::Refused(Phrase::new("invite-again-later").wait("wait", wait)));
-    }
-    own_link::mail(&mut work, &[entry.id]).await?;
+    reach::require_rested(app, &mut work.tx, &entry, work.now).await?;
+    own_link::mail(&mut work, &[(entry.id, 0)]).await?;
     Ok(work.commit().await?)
 }
 

@@ -6,18 +6,19 @@ use crate::db;
 use crate::db::outbox::NewMail;
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState};
+use crate::domain::lane::Round;
 use crate::domain::life::Status;
 use crate::domain::mail_kind::MailKind;
 
 /// Mails each of these loaded entries its confirm link, its invite or its status link, whichever it
-/// needs, and starts its cooldown.
-pub(crate) async fn mail(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
+/// needs, and starts its cooldown. Each comes with the asking network's earlier joins.
+pub(crate) async fn mail(work: &mut UnitOfWork<'_>, asked: &[(Id, i64)]) -> db::Result<()> {
     let status = |work: &UnitOfWork<'_>, id| work.locked.entry(id).map(|entry| entry.status());
-    let mut let_in = ids.to_vec();
+    let mut let_in = Vec::from_iter(asked.iter().map(|(id, _)| *id));
     let_in.retain(|id| matches!(status(work, *id), Some(Status::Invited | Status::Admitted)));
     let mut held = db::invites::of_entries(&mut work.tx, &let_in).await?;
     let mut supplied = Vec::new();
-    for &id in ids {
+    for &(id, earlier_joins) in asked {
         let mut invite = held.remove(&id);
         if invites::needs_code(work, id, invite.as_ref()) {
             invite = Some(Invite::new(id, None, None));
@@ -25,9 +26,10 @@ pub(crate) async fn mail(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()
         }
         work.mail_link(match invite.filter(|it| it.state_at(work.now) == InviteState::Open) {
             Some(open) => invites::mail_of(&open, MailKind::InviteAgain),
-            None if status(work, id) == Some(Status::Pending) => {
-                NewMail::to(id, MailKind::Confirmation)
-            }
+            None if status(work, id) == Some(Status::Pending) => NewMail {
+                round: Round::After(earlier_joins),
+                ..NewMail::to(id, MailKind::Confirmation)
+            },
             None => NewMail::to(id, MailKind::Reminder),
         });
     }

@@ -1,14 +1,20 @@
 //! What a person may see through their link.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use crate::actions::contests::standings::{self, Standing};
 use crate::actions::mail::reach;
 use crate::actions::products;
-use crate::app::{App, Error, Result, place_reads};
+use crate::app::{App, Error, Result};
 use crate::clock::Time;
+use crate::db::codes;
+use crate::db::coupons::{self, Coupon};
 use crate::db::credits::{self, Referral};
+use crate::db::glances::{self, Glance, Viewer};
 use crate::db::ranks::{self, Place};
-use crate::db::{consents, entries, invites};
+use crate::db::{self, entries, invites};
+use crate::domain::code::CodeRefusal;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState, needs_code};
@@ -27,8 +33,16 @@ pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
 
 pub async fn place(app: &Arc<App>, token: &str) -> Result<Place> {
     let token = app.verify(token, Purpose::Status)?;
-    let place = place_reads::read(app, token.subject).await?;
+    let node = app.clone();
+    let read_all = async move |ids: Vec<Id>| {
+        Ok(in_order(&ids, ranks::places(&mut *node.db.read().await?, &ids).await?))
+    };
+    let place = app.places.ask(token.subject, read_all).await?;
     place.filter(|place| place.generation == token.generation).ok_or(Error::InvalidToken)
+}
+
+fn in_order<T: Clone>(ids: &[Id], found: HashMap<Id, T>) -> Vec<Option<T>> {
+    ids.iter().map(|id| found.get(id).cloned()).collect()
 }
 
 /// Everything on the status page.
@@ -38,6 +52,8 @@ pub struct Overview {
     pub place: Place,
 
     pub rank_with_one_more: Option<i64>,
+    /// Whether someone who joined earlier has confirmed later, and so gone ahead.
+    pub was_passed: bool,
     /// One more than a page of them, if there are that many.
     pub friends: Vec<Referral>,
     pub consent: Option<String>,
@@ -45,36 +61,83 @@ pub struct Overview {
     pub takes_messages: bool,
     pub has_invite_to_mail: bool,
     pub invite_is_undelivered: bool,
+    pub contests: Vec<Standing>,
+    pub coupons: Vec<Coupon>,
+    pub passes_left: i64,
+    pub passes_used: i64,
+    /// Why the code that they brought did not let them in.
+    pub code_refusal: Option<CodeRefusal>,
 }
 
-pub async fn overview(app: &App, token: &str, friends_before: Id) -> Result<Overview> {
-    let entry = open(app, token, Purpose::Status).await?;
-    let product = products::get(app, &entry.product).await?;
-    let boost = product.settings.boost;
-    let mut conn = app.db.read().await?;
-    let invite = match entry.status() {
-        Status::Invited | Status::Admitted => invites::of_entry(&mut conn, entry.id).await?,
+pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result<Overview> {
+    let (verified, node) = (app.verify(token, Purpose::Status)?, app.clone());
+    let read_all = async move |ids: Vec<Id>| Ok(in_order(&ids, glance_at(node, &ids).await?));
+    let glance = app.glances.ask(verified.subject, read_all).await?;
+    let Some(glance) = glance.filter(|it| it.entry.honours(&verified)) else {
+        // A product that is being deleted is said to be so.
+        products::get(app, &open(app, token, Purpose::Status).await?.product).await?;
+        return Err(Error::InvalidToken);
+    };
+    let mut view = Overview {
+        product: products::get(app, &glance.entry.product).await?,
+        entry: glance.entry,
+        place: glance.place,
+        rank_with_one_more: glance.rank_with_one_more,
+        was_passed: glance.was_passed,
+        consent: glance.consent,
+        is_suppressed: glance.is_suppressed,
+        takes_messages: glance.takes_messages,
+        code_refusal: glance.code_refusal,
+        friends: Vec::new(),
+        has_invite_to_mail: false,
+        invite_is_undelivered: false,
+        contests: Vec::new(),
+        coupons: Vec::new(),
+        passes_left: 0,
+        passes_used: 0,
+    };
+    // Each of the rest costs a statement, and only to those who have it.
+    let (entry, product, now) = (&view.entry, &view.product, app.clock.now());
+    let (id, status, read) = (entry.id, entry.status(), || app.db.read());
+    let invite = match status {
+        Status::Invited | Status::Admitted => invites::of_entry(&mut *read().await?, id).await?,
         _ => None,
     };
-    Ok(Overview {
-        is_suppressed: reach::is_suppressed(app, &mut conn, entry.address()).await?,
-        takes_messages: reach::takes_messages(app, &mut conn, &product).await?,
-        has_invite_to_mail: has_invite_to_mail(&entry, invite.as_ref(), &product, app.clock.now()),
-        invite_is_undelivered: invite.is_some_and(|invite| invite.undelivered_at.is_some()),
-        place: ranks::place(&mut conn, entry.id).await?.ok_or(Error::InvalidToken)?,
+    view.has_invite_to_mail = has_invite_to_mail(entry, invite.as_ref(), product, now);
+    view.invite_is_undelivered = invite.is_some_and(|invite| invite.undelivered_at.is_some());
+    if glance.has_friends {
+        let most = FRIENDS_PER_PAGE as i64 + 1;
+        view.friends = credits::of_referrer(&mut *read().await?, id, friends_before, most).await?;
+    }
+    if status == Status::Admitted && !product.settings.launched {
+        let passes = codes::passes_of(&mut *read().await?, &[id]).await?;
+        view.passes_used = passes.iter().filter(|pass| pass.guest_id.is_some()).count() as i64;
+        view.passes_left = passes.len() as i64 - view.passes_used;
+    }
+    if entry.standing.rewarded > 0 {
+        view.coupons = coupons::of_entry(&mut *read().await?, id).await?;
+    }
+    if product.settings.contest.is_some() {
+        view.contests = standings::shown_to(&mut *read().await?, product, Some(id), now).await?;
+    }
+    Ok(view)
+}
 
-        rank_with_one_more: ranks::rank_after_gaining(&mut conn, entry.id, boost).await?,
-        friends: credits::of_referrer(
-            &mut conn,
-            entry.id,
-            friends_before,
-            FRIENDS_PER_PAGE as i64 + 1,
-        )
-        .await?,
-        consent: consents::wording(&mut conn, entry.person.consent_id.as_deref()).await?,
-        product,
-        entry,
-    })
+async fn glance_at(app: Arc<App>, ids: &[Id]) -> db::Result<HashMap<Id, Glance>> {
+    let conn = &mut *app.db.read().await?;
+    let entries = entries::by_ids(conn, ids).await?;
+    let mut products = HashMap::new();
+    for slug in BTreeSet::from_iter(entries.iter().map(|entry| entry.product.clone())) {
+        if let Some(product) = db::products::get(conn, &slug).await? {
+            let takes_messages = reach::takes_messages(&app, conn, &product).await?;
+            products.insert(slug, (product.settings, takes_messages));
+        }
+    }
+    let viewers = entries.into_iter().filter_map(|entry| {
+        let (settings, takes_messages) = products.get(&entry.product)?;
+        Some(Viewer { entry, settings, takes_messages: *takes_messages })
+    });
+    glances::read(conn, &app.keys, viewers.collect()).await
 }
 
 /// Whether they have an open invite, or can be given a code for the product's app.

@@ -2,6 +2,8 @@
 
 use crate::app::{App, Error, Result};
 use crate::db::audit::{self, Record};
+use crate::db::codes::{self, Pass};
+use crate::db::coupons::{self, Coupon};
 use crate::db::credits::{self, Referral};
 use crate::db::notes::{self, Note};
 use crate::db::outbox::Mail;
@@ -22,6 +24,12 @@ pub struct Story {
     pub answers: String,
     pub rank: Option<i64>,
     pub invite: Option<Invite>,
+    /// Each with the address of the guest whom it has let in.
+    pub passes: Vec<(Pass, String)>,
+    pub shared_code: Option<String>,
+    pub coupons: Vec<Coupon>,
+    /// Whose guest they are.
+    pub host: Option<Entry>,
     pub labels: Vec<Label>,
     pub consent: Option<String>,
     pub suppression: Option<SuppressionReason>,
@@ -40,7 +48,20 @@ pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Res
     let entry = entries::get(conn, id).await?.filter(|entry| entry.product == *product);
     let entry = entry.ok_or(Error::NotFound)?;
     let hash = entry.address().map(|address| suppressions::hash(&app.keys, &address));
+    let way_in = codes::ways_in(conn, &[id]).await?.remove(&id).unwrap_or_default();
+    let passes = codes::passes_of(conn, &[id]).await?;
+    let guests =
+        entries::by_ids(conn, &Vec::from_iter(passes.iter().filter_map(|pass| pass.guest_id)))
+            .await?;
+    let with_guest = |pass: Pass| {
+        let guest = guests.iter().find(|guest| Some(guest.id) == pass.guest_id);
+        (pass, guest.map(|guest| guest.person.email.clone()).unwrap_or_default())
+    };
     Ok(Story {
+        coupons: coupons::of_entry(conn, id).await?,
+        passes: passes.into_iter().map(with_guest).collect(),
+        host: entries::by_ids(conn, way_in.host_id.as_slice()).await?.pop(),
+        shared_code: way_in.shared_code,
         answers: answers::of_entry(conn, id).await?,
         rank: ranks::place(conn, id).await?.and_then(|place| place.rank),
         invite: invites::of_entry(conn, id).await?,

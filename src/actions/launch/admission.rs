@@ -5,11 +5,12 @@ use crate::actions::{each_apart, products};
 use crate::app::{Actor, App, Result, UnitOfWork};
 use crate::db::search::Search;
 use crate::db::{self, Conn};
-use crate::domain::filter::{Filter, Sort};
+use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState};
 use crate::domain::life::{Status, Step};
 use crate::domain::mail_kind::MailKind;
+use crate::domain::paging::Sort;
 use crate::domain::product::{Product, Settings, Slug};
 
 const ADMITTED_PER_STEP: i64 = 500;

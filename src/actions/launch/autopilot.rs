@@ -5,11 +5,12 @@ use crate::actions::{each_apart, products};
 use crate::app::{Actor, App, Result, UnitOfWork};
 use crate::clock::Time;
 use crate::db::search::Search;
-use crate::db::{self, Conn, transports};
+use crate::db::{self, Conn, mail_state};
 use crate::domain::autopilot::{Autopilot, Plan};
-use crate::domain::filter::{Filter, Sort};
+use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
+use crate::domain::paging::Sort;
 use crate::domain::product::{Product, Settings, Slug};
 
 /// The autopilot's name in the audit log, and on its waves.
@@ -63,13 +64,13 @@ pub async fn step(app: &App) -> Result<bool> {
 }
 
 async fn fly(app: &App, product: &Product) -> db::Result<()> {
-    if due(app, &mut *app.db.read().await?, product, app.clock.now()).await?.is_none() {
+    if due(&mut *app.db.read().await?, product, app.clock.now()).await?.is_none() {
         return Ok(());
     }
     // Asked again under the lock, which makes it one wave however many nodes have seen it due.
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
     let Some(product) = work.locked.change_product(&product.slug) else { return Ok(()) };
-    let Some(size) = due(app, &mut work.tx, product, work.now).await? else { return Ok(()) };
+    let Some(size) = due(&mut work.tx, product, work.now).await? else { return Ok(()) };
     product.settings.autopilot.iter_mut().for_each(|autopilot| autopilot.done_until = work.now);
     if size > 0 {
         let (slug, actor) = (product.slug.clone(), Actor::named(NAME));
@@ -98,11 +99,10 @@ async fn owed(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Optio
 }
 
 /// What is owed, unless it has to wait.
-async fn due(app: &App, conn: &mut Conn, product: &Product, now: Time) -> db::Result<Option<i64>> {
+async fn due(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Option<i64>> {
     let Some(size) = owed(conn, product, now).await? else { return Ok(None) };
     // A wave under way is about to take seats, and paused mail would tell nobody of theirs.
     let is_busy = db::waves::under_way(conn).await?.iter().any(|wave| wave.product == product.slug);
-    let is_paused =
-        transports::get(conn, app.config.mail.transport.name()).await?.bulk_paused_at.is_some();
+    let is_paused = mail_state::get(conn).await?.brake.is_on();
     Ok((!is_busy && !is_paused).then_some(size))
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::actions::access::passes::{self, Welcomed};
 use crate::actions::entries::{own_entry, status};
 use crate::actions::{by_product, each_apart};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
@@ -40,7 +41,7 @@ pub(crate) async fn invite_waiting(
     Ok(new.iter().map(|invite| invite.entry_id).collect())
 }
 
-fn life_for(work: &UnitOfWork<'_>, id: Id) -> Option<Duration> {
+pub(crate) fn life_for(work: &UnitOfWork<'_>, id: Id) -> Option<Duration> {
     Some(work.locked.product(&work.locked.entry(id)?.product)?.settings.invite_life())
 }
 
@@ -65,6 +66,7 @@ pub(crate) fn advance(work: &mut UnitOfWork<'_>, id: Id, step: Step) {
     let event = match (work.locked.take_step(id, step), step) {
         (true, Step::Invite) => EventKind::Invited,
         (true, Step::Admit) => EventKind::Admitted,
+        (true, Step::RevokeInvite) => EventKind::Returned,
         _ => return,
     };
     work.announce(Event::about(id, event));
@@ -151,17 +153,23 @@ pub async fn redeem(app: &App, claim: &Claim<'_>, idempotency_key: Option<&str>)
         InviteState::Expired => return Err(Error::InviteExpired),
     }
     let redeemed_by = if let Claim::Link(_) = claim { Some(OUR_PAGE.into()) } else { key_hash };
-    let invite = Invite {
-        state: InviteState::Redeemed,
-        redeemed_at: Some(work.now),
-        redeemed_by,
-        undelivered_at: None,
-        ..invite
-    };
-    advance(&mut work, id, Step::Admit);
-    save_ended(&mut work, &[invite]).await?;
+    use_up(&mut work, invite, redeemed_by).await?;
     work.commit().await?;
     Ok(entry)
+}
+
+/// Admits the person of an open invite.
+pub(crate) async fn use_up(
+    work: &mut UnitOfWork<'_>,
+    invite: Invite,
+    by: Option<String>,
+) -> db::Result<()> {
+    let id = invite.entry_id;
+    let is_new = work.locked.entry(id).is_some_and(|entry| entry.status() != Status::Admitted);
+    advance(work, id, Step::Admit);
+    work.locked.note_change(id);
+    save_ended(work, &[invite.redeemed(by, work.now)]).await?;
+    passes::welcome(work, &Vec::from_iter(is_new.then_some(id)), Welcomed::Members).await
 }
 
 async fn save_ended(work: &mut UnitOfWork<'_>, invites: &[Invite]) -> db::Result<()> {

@@ -10,9 +10,10 @@ use crate::db::search::{Ranked, Search};
 use crate::db::waves::{self, Wave};
 use crate::db::{self, products};
 use crate::domain::autopilot::check_size;
-use crate::domain::filter::{Cursor, Filter, Sort};
+use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
+use crate::domain::paging::{Cursor, Sort};
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 
@@ -22,7 +23,7 @@ const INVITES_PER_STEP: i64 = 500;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub enum Who {
-    Next { size: i64, filter: Filter },
+    Next { size: i64, filter: Box<Filter> },
     Chosen(Vec<Id>),
 }
 
@@ -62,7 +63,7 @@ pub async fn run(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> 
 
 async fn create(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> Result<()> {
     let (size, filter, chosen) = match who {
-        Who::Next { size, filter } => (check(size, &filter, "size")?, Some(filter), Vec::new()),
+        Who::Next { size, filter } => (check(size, &filter, "size")?, Some(*filter), Vec::new()),
         Who::Chosen(ids) if (1..=MAX_CHOSEN).contains(&ids.len()) => (ids.len() as i64, None, ids),
         Who::Chosen(_) => {
             return Err(Error::invalid(
@@ -155,7 +156,8 @@ async fn advance(app: &App, id: Id) -> db::Result<Option<Wave>> {
     };
     let Some(before) = products::get(&mut conn, &seen.product).await? else { return Ok(None) };
     let wanted = (seen.size - seen.invited).min(INVITES_PER_STEP);
-    let is_filtered = filter.search.is_some() || !filter.labels.is_empty();
+    let is_filtered = Filter { without_revoked: false, ..filter.clone() }.needs_a_scan()
+        || !filter.labels.is_empty();
     let search = Search::plan(&mut conn, &seen.product, filter, Sort::Rank).await?;
     let next = search
         .page(&mut conn, seen.read_to.as_ref().and_then(|text| text.parse().ok()), wanted)
@@ -169,7 +171,8 @@ async fn advance(app: &App, id: Id) -> db::Result<Option<Wave>> {
         // Another runner of this wave got there first.
         return Ok(Some(wave));
     }
-    if before.reranked_to.or(product.reranked_to).is_some()
+    if before.counters.is_reordering()
+        || product.counters.is_reordering()
         || before.settings.boost != product.settings.boost
     {
         // The order that was read is not the true one, so the wave helps to finish the re-rank.

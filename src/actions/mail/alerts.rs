@@ -19,7 +19,8 @@ const CALM: Duration = Duration::from_secs(5 * 60);
 
 pub async fn check(app: &App) -> db::Result<()> {
     let backlog = backlog::measure(app).await?;
-    let pause = backlog.is_paused().then(|| backlog.transport.fault.clone().unwrap_or_default());
+    let pause =
+        backlog.fault().filter(|_| backlog.mails > 0 || !backlog.forecast.providers.is_empty());
     let troubles =
         [(EventKind::MailPaused, pause), (EventKind::MailBackedUp, delay(app, &backlog).await?)];
 
@@ -39,9 +40,11 @@ pub async fn check(app: &App) -> db::Result<()> {
 
 /// Judged by confirmations alone, since bulk mail is meant to queue.
 async fn delay(app: &App, backlog: &Backlog) -> db::Result<Option<String>> {
-    if backlog.confirmation_delay >= TOO_SLOW {
-        let delay = Phrase::duration(backlog.confirmation_delay);
-        return Ok(Some(format!("A new confirmation would wait {delay}.")));
+    if let Some(delay) =
+        backlog.forecast.time_for_awaited(backlog.confirmations).filter(|delay| *delay >= TOO_SLOW)
+    {
+        let delay = Phrase::duration(delay);
+        return Ok(Some(format!("A new confirmation could wait {delay}.")));
     }
     if backlog.oldest < TOO_SLOW {
         return Ok(None);

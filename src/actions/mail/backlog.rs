@@ -1,58 +1,106 @@
 //! How much mail is waiting, and how long it will take.
 
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
 use crate::app::{App, Backlog};
 use crate::clock::{MINUTE, Time};
 use crate::db::outbox_reports::{self, Queue};
-use crate::db::{self, transports};
+use crate::db::{self, broadcasts};
+use crate::domain::broadcast::{Broadcast, BroadcastState};
 use crate::domain::mail_kind::Priority;
+use crate::limits::forecast::Forecast;
+
+/// More mails are too slow to count for a page.
+pub const MOST_TO_COUNT: i64 = 10_000;
 
 /// The last measurement. It does not depend on the request, so it is alike for every address.
-pub fn last_known(app: &App) -> Backlog {
+pub fn last_known(app: &App) -> Arc<Backlog> {
     app.backlog.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
-pub async fn measure(app: &App) -> db::Result<Backlog> {
-    let now = app.clock.now();
-    let mut conn = app.db.read().await?;
-    let queues = outbox_reports::queues(&mut conn, now).await?;
-    let per_second = pace(app, &mut conn, &queues, now).await?;
-    let time_for =
-        |mails: i64| Duration::try_from_secs_f64(mails as f64 / per_second).unwrap_or_default();
-    let confirmations =
-        queues.iter().filter(|queue| queue.priority == Priority::Confirmation as i64);
-    let backlog = Backlog {
+/// For the owner's pages: measured now, unless that would be slow.
+pub async fn current(app: &App) -> db::Result<Arc<Backlog>> {
+    match last_known(app) {
+        known if known.mails > MOST_TO_COUNT => Ok(known),
+        _ => measure(app).await,
+    }
+}
+
+pub async fn measure(app: &App) -> db::Result<Arc<Backlog>> {
+    let (conn, now) = (&mut *app.db.read().await?, app.clock.now());
+    let queues = outbox_reports::queues(conn, now).await?;
+    let mut forecast = app.mail_forecast(conn).await?;
+    forecast.pace = pace(conn, &queues, &forecast, now).await?;
+    let mut running = broadcasts::under_way(conn, now).await?;
+    running.retain(|it| it.state != BroadcastState::Cancelled && it.all_queued_at.is_none());
+    let queued = |priority: Priority| {
+        queues.iter().filter(|it| it.priority == priority as i64).map(|it| it.mails).sum::<i64>()
+    };
+    let retries = queues.iter().filter_map(|queue| Some(queue.last_retry?.since(now)));
+    let second_parts = running
+        .iter()
+        .filter_map(|it| Some(it.wait_left(now)? + forecast.time_for_bulk(it.remaining(), 0)?));
+    let backlog = Arc::new(Backlog {
+        measured_at: now,
         mails: queues.iter().map(|queue| queue.mails).sum(),
         oldest: queues
             .iter()
             .map(|queue| now.since(queue.oldest.made_at()))
             .max()
             .unwrap_or_default(),
-        time_to_empty: time_for(queues.iter().map(|queue| queue.due).sum()),
-        confirmation_delay: time_for(confirmations.map(|queue| queue.due).sum()),
-        transport: transports::get(&mut conn, app.config.mail.transport.name()).await?,
-    };
+        awaited: queued(Priority::Confirmation) + queued(Priority::Personal),
+        bulk: queued(Priority::Bulk)
+            + running.iter().map(|it| it.recipients - it.queued).sum::<i64>(),
+        confirmations: queued(Priority::Confirmation),
+        ahead_of_newcomer: outbox_reports::ahead_of_a_newcomer(conn).await?,
+        has_retries: queues.iter().any(|queue| queue.last_retry.is_some()),
+        held_for: retries.chain(second_parts).max(),
+        forecast,
+    });
     app.metrics.outbox_depth.set(backlog.mails);
     app.metrics.outbox_age.set(backlog.oldest.as_secs() as i64);
-    app.metrics.mail_paused.set(backlog.is_paused().into());
+    app.metrics.mail_paused.set(backlog.fault().is_some().into());
     *app.backlog.lock().unwrap_or_else(PoisonError::into_inner) = backlog.clone();
     Ok(backlog)
 }
 
-/// Mails a second: what the budget allows, or what has really been leaving if that is less.
-async fn pace(app: &App, conn: &mut db::Conn, queues: &[Queue], now: Time) -> db::Result<f64> {
-    let requests = app.config.mail.rate.map_or(f64::INFINITY, |rate| rate.per_second());
-    let allowed = requests * app.transport.parcel_size() as f64;
-    // Only while mail was waiting did the transport go as fast as it can.
-    let busy_for =
-        queues.iter().map(|queue| now.since(queue.due_since)).max().unwrap_or_default().min(MINUTE);
-    if busy_for < MINUTE / 4 {
-        return Ok(allowed);
-    }
-    Ok(match outbox_reports::sent_since(conn, now - busy_for).await? {
-        0 => allowed,
-        sent => allowed.min(sent as f64 / busy_for.as_secs_f64()),
-    })
+/// Until the rest of a broadcast has left, were it running from now on. `None` if nobody can know.
+pub fn time_to_send(backlog: &Backlog, broadcast: &Broadcast) -> Option<Duration> {
+    let (mails, forecast) = (broadcast.remaining(), &backlog.forecast);
+    let time = match broadcast.state {
+        _ if mails == 0 => return Some(Duration::ZERO),
+        BroadcastState::Sending => {
+            forecast.time_for_bulk(backlog.bulk.max(mails), backlog.awaited)?
+        }
+        _ => backlog.time_for_more(mails)?,
+    };
+    let after_the_wait = broadcast
+        .wait_left(backlog.measured_at)
+        .map(|wait| wait + forecast.time_for_bulk(mails, 0).unwrap_or(time));
+    Some(time.max(after_the_wait.unwrap_or_default()))
+}
+
+/// Mails a second that have been leaving while mail waited, and no limit of ours held it back.
+async fn pace(
+    conn: &mut db::Conn,
+    queues: &[Queue],
+    forecast: &Forecast,
+    now: Time,
+) -> db::Result<Option<f64>> {
+    let is_free = |queue: &&Queue| match queue.priority == Priority::Bulk as i64 {
+        true => !forecast.brake.is_on() && forecast.room(Priority::Bulk) > 1,
+        false => forecast.room(Priority::Personal) > 1,
+    };
+    let waited = queues
+        .iter()
+        .filter(is_free)
+        .filter(|queue| queue.due > 0)
+        .map(|queue| now.since(queue.due_since))
+        .max();
+    let Some(waited) = waited.filter(|waited| *waited >= MINUTE / 4) else { return Ok(None) };
+    let (sent, first) = outbox_reports::sent_since(conn, now - waited.min(MINUTE)).await?;
+    // From the first of them, since a pause may have only just ended.
+    let busy_for = first.map(|first| now.since(first)).filter(|time| *time >= MINUTE / 6);
+    Ok(busy_for.map(|time| sent as f64 / time.as_secs_f64()))
 }

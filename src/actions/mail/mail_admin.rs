@@ -1,58 +1,86 @@
-//! What the owner does about mail: test it, retry it, and say who may not have it.
+//! What the owner does about mail: test it, retry it, cancel it, and let it leave again.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
 
 use super::backlog;
+use crate::actions::data::purge::MAIL_RETENTION;
+use crate::domain::mail_kind::Priority;
+
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::clock::DAY;
+use crate::db::mail_state::{self, Brake, Shared};
 use crate::db::outbox::{self, NewMail};
-use crate::db::{blocked_domains, outbox_reports, settings, suppressions, transports};
-use crate::domain::address::{EmailAddress, ascii_domain, parse_address};
+use crate::db::{Tx, invites, outbox_reports, tallies, transports};
+use crate::domain::address::parse_address;
 use crate::domain::id::Id;
-use crate::domain::mail::{MailState, SuppressionReason};
+use crate::domain::mail::MailState;
+use crate::domain::mail_kind::MailKind;
 use crate::i18n::Phrase;
 use crate::limits::allowance::TEST_MAILS;
-use crate::limits::bounces;
-use crate::limits::budget::Budget;
 
-pub const MAX_BLOCKED_DOMAINS: usize = 20_000;
 const ROWS_PER_STEP: i64 = 1000;
+/// Well within the deadline of a request.
+const PATIENCE: Duration = Duration::from_secs(8);
 
-pub async fn send_test(app: &App, actor: &Actor, to: &str) -> Result<()> {
-    queue_test(app, actor, to, None).await
+/// Through the provider with this ID, or else the way that any mail would take. Gives the mail's ID.
+pub async fn send_test(app: &App, actor: &Actor, to: &str, provider: Option<&str>) -> Result<Id> {
+    let (to, setup) = (parse_address(to)?, app.mail_setup().await?);
+    if provider.is_some_and(|id| setup.provider(id).is_none()) {
+        return Err(Error::invalid("provider", Phrase::english("That provider is not connected.")));
+    }
+    let providers = &backlog::measure(app).await?.forecast.providers;
+    let chosen = providers.iter().find(|it| Some(it.provider.id.as_str()) == provider);
+    if chosen.is_some_and(|it| it.quota_left(Priority::Personal) == 0) {
+        let why = "That provider's quota is used up, so it cannot send a test now.";
+        return Err(Error::invalid("provider", Phrase::english(why)));
+    }
+    let mut tx = begin_test(app, actor).await?;
+    let pin = provider.map(|id| (id, app.clock.now() + MAIL_RETENTION));
+    let id = outbox::enqueue_test(&mut tx, &to, pin, &app.clock).await?;
+    tx.commit().await?;
+    end_pause(app).await.map(|()| id)
 }
 
-pub(crate) async fn queue_test(
-    app: &App,
-    actor: &Actor,
-    to: &str,
-    broadcast: Option<Id>,
-) -> Result<()> {
+pub(crate) async fn send_sample(app: &App, actor: &Actor, to: &str, broadcast: Id) -> Result<()> {
     let mail = NewMail::test(&parse_address(to)?, broadcast);
-    let mut tx = app.db.write().await?;
-    app.allow(&mut tx, TEST_MAILS, "").await?;
+    let mut tx = begin_test(app, actor).await?;
     outbox::enqueue(&mut tx, &[mail], &app.clock).await?;
-    actor.did(app, &mut tx, None, "Sent a test mail").await?;
     tx.commit().await?;
     end_pause(app).await
+}
+
+async fn begin_test(app: &App, actor: &Actor) -> Result<Tx> {
+    let mut tx = app.db.write().await?;
+    app.allow(&mut tx, TEST_MAILS, "").await?;
+    actor.did(app, &mut tx, None, "Sent a test mail").await?;
+    Ok(tx)
 }
 
 /// Lets bulk mail leave again after it has paused itself, and counts its bounces afresh.
 pub async fn resume_bulk(app: &App, actor: &Actor) -> Result<()> {
     let mut tx = app.db.write().await?;
-    let mut state = transports::lock(&mut tx, app.config.mail.transport.name()).await?;
-    bounces::resume(&mut state);
-    transports::save(&mut tx, &state).await?;
+    let shared = mail_state::lock(&mut tx).await?;
+    // From an older page it must not wipe counts that have yet to stop anything.
+    if !shared.brake.is_on() {
+        return Ok(());
+    }
+    mail_state::save(&mut tx, Shared { brake: Brake::default(), ..shared }).await?;
     actor.did(app, &mut tx, None, "Resumed bulk mail").await?;
     tx.commit().await?;
     app.mail_queued.notify_one();
     Ok(backlog::measure(app).await.map(drop)?)
 }
 
-/// Lets the next mail try the transport now, as after the owner has mended a setting.
+/// Lets the next mail try each provider now, as after the owner has mended a setting.
 pub async fn end_pause(app: &App) -> Result<()> {
     let mut tx = app.db.write().await?;
-    let mut state = transports::lock(&mut tx, app.config.mail.transport.name()).await?;
-    state.paused_until = state.paused_until.map(|_| app.clock.now());
-    transports::save(&mut tx, &state).await?;
+    mail_state::lock(&mut tx).await?;
+    let states = transports::all(&mut tx).await?;
+    for mut state in states.stored().cloned() {
+        state.paused_until = state.paused_until.map(|_| app.clock.now());
+        states.save(&mut tx, &state).await?;
+    }
     tx.commit().await?;
     app.mail_queued.notify_one();
     Ok(())
@@ -79,74 +107,65 @@ pub async fn retry(app: &App, actor: &Actor, state: MailState, only: Option<Id>)
     end_pause(app).await.map(|()| total)
 }
 
-pub async fn set_reserve(app: &App, actor: &Actor, reserve: i64) -> Result<()> {
-    let most = Budget::new(&app.config.mail, i64::MAX).reserve;
-    if !(0..=most).contains(&reserve) {
-        let range = format!("Use a number from 0 to {most}, which is one less than MAIL_BURST.");
-        return Err(Error::invalid("reserve", Phrase::english(range)));
-    }
-    let mut tx = app.db.write().await?;
-    settings::set(&mut tx, settings::MAIL_RESERVE, &reserve.to_string()).await?;
-    actor.did(app, &mut tx, None, format!("Set the mail reserve to {reserve}")).await?;
-    Ok(tx.commit().await?)
+/// Which queued mail to cancel.
+#[derive(Clone, Copy)]
+pub enum Unwanted {
+    One(Id),
+    /// All of a kind that was queued before this ID was made.
+    Kind(MailKind, Id),
 }
 
-/// Takes in what the provider reports after it has accepted a mail.
-pub async fn suppress(app: &App, addresses: &[(EmailAddress, SuppressionReason)]) -> Result<()> {
-    let mut work = UnitOfWork::on_entries(app, &[]).await?;
-    let mut transport = transports::lock(&mut work.tx, app.config.mail.transport.name()).await?;
-    for (address, reason) in addresses {
-        // A report can come twice, and must count once.
-        let is_new = suppressions::among(&mut work.tx, &[suppressions::hash(&app.keys, address)])
-            .await?
-            .is_empty();
-        suppressions::add(&mut work.tx, &app.keys, address, *reason, work.now).await?;
-        if is_new
-            && outbox_reports::had_bulk_mail(&mut work.tx, address, work.now - DAY).await?
-            && let Some(alert) = bounces::count_bounce(&mut transport, work.now)
-        {
-            work.announce(alert);
+/// Gives how many it has cancelled, and whether there are more than it had time for. Mail that is
+/// on its way, or may have arrived, is left.
+pub async fn cancel(app: &App, actor: &Actor, unwanted: Unwanted) -> Result<(u64, bool)> {
+    let (started, mut total) = (Instant::now(), 0);
+    while started.elapsed() < PATIENCE {
+        let mut conn = app.db.read().await?;
+        let mails = match unwanted {
+            Unwanted::One(id) => Vec::from_iter(outbox_reports::get(&mut conn, id).await?),
+            Unwanted::Kind(kind, up_to) => {
+                outbox::cancellable(&mut conn, kind, up_to, ROWS_PER_STEP).await?
+            }
+        };
+        drop(conn);
+        if mails.iter().any(|mail| mail.kind == MailKind::Broadcast) {
+            return Err(Error::Conflict(
+                "A broadcast is paused or cancelled as a whole, on its own page.".into(),
+            ));
+        }
+        let invited =
+            mails.iter().filter(|mail| mail.kind.carries_invite()).filter_map(|mail| mail.entry_id);
+        let mut work = UnitOfWork::on_entries(app, &Vec::from_iter(invited)).await?;
+        let ids = Vec::from_iter(mails.iter().map(|mail| mail.id));
+        let cancelled =
+            outbox::cancel(&mut work.tx, &ids, "cancelled in the console or the API", work.now)
+                .await?;
+        let codes = cancelled
+            .iter()
+            .filter(|mail| mail.kind.carries_invite())
+            .filter_map(|mail| mail.detail.as_deref());
+        invites::mark_undelivered(&mut work.tx, &Vec::from_iter(codes), work.now).await?;
+        tallies::add(
+            &mut work.tx,
+            &[(MailState::Cancelled.into(), cancelled.len() as i64)].into(),
+            work.now,
+        )
+        .await?;
+        if let Some(first) = cancelled.first().filter(|_| total == 0) {
+            actor
+                .did(
+                    app,
+                    &mut work.tx,
+                    None,
+                    format!("Cancelled waiting mail of the kind “{}”", first.kind.name()),
+                )
+                .await?;
+        }
+        work.commit().await?;
+        total += cancelled.len() as u64;
+        if mails.len() < ROWS_PER_STEP as usize {
+            return Ok((total, false));
         }
     }
-    transports::save(&mut work.tx, &transport).await?;
-    Ok(work.commit().await?)
-}
-
-pub async fn lift_suppression(app: &App, actor: &Actor, hash: &str) -> Result<()> {
-    let mut tx = app.db.write().await?;
-    if !suppressions::lift(&mut tx, hash).await? {
-        return Err(Error::invalid("email", Phrase::english("That address is not suppressed.")));
-    }
-    actor.did(app, &mut tx, None, "Lifted a suppression").await?;
-    Ok(tx.commit().await?)
-}
-
-/// Replaces the list. Takes it as people paste it: by lines or commas, with `@`, `*.` or comments.
-pub async fn block_domains(app: &App, actor: &Actor, list: &str) -> Result<()> {
-    let refuse = |text: String| Error::invalid("domains", Phrase::english(text));
-    let mut domains = Vec::new();
-    for (index, line) in list.lines().enumerate() {
-        let words = line.split('#').next().unwrap_or_default().split([',', ';', ' ', '\t']);
-        for word in words.filter(|word| !word.is_empty()) {
-            let not_a_domain = || {
-                refuse(format!(
-                    "Line {}: {word:?} is not a domain, such as example.com.",
-                    index + 1
-                ))
-            };
-            domains.push(
-                ascii_domain(word.trim_start_matches(['*', '@', '.'])).ok_or_else(not_a_domain)?,
-            );
-        }
-    }
-    if domains.len() > MAX_BLOCKED_DOMAINS {
-        return Err(refuse(format!(
-            "That is {} domains, and the limit is {MAX_BLOCKED_DOMAINS}.",
-            domains.len()
-        )));
-    }
-    let mut tx = app.db.write().await?;
-    blocked_domains::replace(&mut tx, &domains).await?;
-    actor.did(app, &mut tx, None, format!("Set {} blocked domains", domains.len())).await?;
-    Ok(tx.commit().await?)
+    Ok((total, true))
 }

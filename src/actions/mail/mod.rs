@@ -2,8 +2,15 @@
 
 pub mod alerts;
 pub mod backlog;
+pub mod blocking;
 pub mod broadcasts;
+pub mod digest;
 pub mod mail_admin;
 pub mod preview;
+pub mod providers;
 pub mod reach;
+pub mod reports;
+pub mod senders;
+pub mod sequence;
+pub mod suppressions;
 pub mod times;

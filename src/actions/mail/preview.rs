@@ -5,6 +5,7 @@ use crate::domain::broadcast::Content;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::mail_kind::MailKind;
+use crate::domain::product::Reward;
 use crate::domain::product::{Product, Wording};
 use crate::domain::{links, merge};
 use crate::i18n::Language;
@@ -19,13 +20,28 @@ pub fn mail(app: &App, product: &Product, kind: MailKind, language: Language) ->
     write(app, &sample(app, product, kind, product.settings.wording(kind), language), kind, reward)
 }
 
+pub fn reward(app: &App, product: &Product, reward: &Reward, has_coupon: bool) -> Result<Outgoing> {
+    let mut facts = sample(
+        app,
+        product,
+        MailKind::Reward,
+        product.settings.reward_wording(reward.referrals),
+        Language::default(),
+    );
+    if let Some(person) = &mut facts.person {
+        (person.referrals, person.coupon) =
+            (reward.referrals, has_coupon.then(|| "SAMPLE-COUPON".into()));
+    }
+    write(app, &facts, MailKind::Reward, &reward.as_detail())
+}
+
 pub fn broadcast(app: &App, product: &Product, content: &Content) -> Result<Outgoing> {
     let kind = MailKind::Broadcast;
     write(app, &sample(app, product, kind, content.wording(), Language::default()), kind, "")
 }
 
 fn write(app: &App, facts: &Facts, kind: MailKind, detail: &str) -> Result<Outgoing> {
-    Writer { config: &app.config, keys: &app.keys, facts }
+    Writer { config: &app.config, keys: &app.keys, senders: &app.known_mail_setup().senders, facts }
         .write(Id::MIN, kind, detail)
         .map_err(Error::fault)
 }
@@ -50,14 +66,16 @@ pub fn sample(
         email: SAMPLE_ADDRESS.into(),
         status: if kind == MailKind::Left { Status::Left } else { Status::Confirmed },
         position: 412,
-        rank: (!kind.carries_invite()).then_some(403),
+        rank: (!kind.carries_invite() && !settings.hide_ranks).then_some(403),
         referrals: 3,
-        share_route: shares.then(|| links::share(&product.slug, &"sample00")),
+        share_route: shares.then(|| links::share(product.address(), &"sample00")),
         consent: Some(settings.consent_wording(language)),
         invite_code: "7k2m9xq4d8sa".into(),
         invite_time_left: Some(
             settings.invite_life() / if kind == MailKind::InviteReminder { 3 } else { 1 },
         ),
+        passes: vec!["3fq8w1zk6m0c".into(), "t5n9d2hx7b4e".into()],
+        coupon: None,
         answers: wording.merge_fields().into_iter().filter_map(sample_answer).collect(),
     };
     Facts {

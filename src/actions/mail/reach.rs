@@ -30,17 +30,19 @@ pub(crate) async fn require_mailable(app: &App, conn: &mut Conn, entry: &Entry) 
     }
 }
 
-/// How long the cooldown or the mailbox's allowance would stop their invite from being mailed again.
-pub(crate) async fn invite_wait(
+/// Refuses while the cooldown or the mailbox's allowance would stop a mail that they ask for again.
+pub(crate) async fn require_rested(
     app: &App,
     conn: &mut Conn,
     entry: &Entry,
     now: Time,
-) -> db::Result<Option<Duration>> {
+) -> Result<()> {
     let mailbox = entry.address().map(|address| address.mailbox()).unwrap_or_default();
     let capped_for = MAILBOX.wait(conn, &app.keys, &mailbox, now).await?;
-    Ok(Some(entry.standing.cooldown_until.since(now).max(capped_for))
-        .filter(|wait| !wait.is_zero()))
+    match entry.standing.cooldown_until.since(now).max(capped_for) {
+        Duration::ZERO => Ok(()),
+        wait => Err(Error::Refused(Phrase::new("invite-again-later").wait("wait", wait))),
+    }
 }
 
 /// Where a visitor's message to the owner goes.

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use crate::app::App;
 use crate::clock::{HOUR, MINUTE};
+use crate::db::mail_state;
+use crate::db::transports::TransportState;
 use crate::db::{self, outbox, transports};
 use crate::domain::mail::LONGEST_RETRY_WAIT;
 
@@ -15,21 +17,27 @@ const MAILS_PER_STEP: i64 = 1000;
 
 /// True while there may be more.
 pub async fn step(app: &App) -> db::Result<bool> {
-    let (now, name) = (app.clock.now(), app.config.mail.transport.name());
-    let mut conn = app.db.read().await?;
+    let (now, mut conn) = (app.clock.now(), app.db.read().await?);
     let latest_retry = now + LONGEST_RETRY_WAIT + SKEW;
     let mails = outbox::due_too_late(&mut conn, now + SKEW, latest_retry, MAILS_PER_STEP).await?;
     let is_too_late = |until| until > now + LONGEST_PAUSE;
-    let pause = transports::get(&mut conn, name).await?.paused_until;
-    drop(conn);
-    if mails.is_empty() && !pause.is_some_and(is_too_late) {
+    let is_ahead = |state: &&TransportState| {
+        state.paused_until.is_some_and(is_too_late) || state.sent.is_ahead_of(now + SKEW)
+    };
+    if mails.is_empty() && !transports::all(&mut conn).await?.stored().any(|state| is_ahead(&state))
+    {
         return Ok(false);
     }
+    drop(conn);
     let mut tx = app.db.write().await?;
-    let mut transport = transports::lock(&mut tx, name).await?;
-    transport.paused_until =
-        transport.paused_until.map(|until| if is_too_late(until) { now } else { until });
-    transports::save(&mut tx, &transport).await?;
+    mail_state::lock(&mut tx).await?;
+    let states = transports::all(&mut tx).await?;
+    for mut state in states.stored().filter(is_ahead).cloned() {
+        state.paused_until =
+            state.paused_until.map(|until| if is_too_late(until) { now } else { until });
+        state.sent.bring_back_to(now);
+        states.save(&mut tx, &state).await?;
+    }
     outbox::make_due(&mut tx, &mails, now).await?;
     tx.commit().await?;
     app.mail_queued.notify_one();

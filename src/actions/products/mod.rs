@@ -1,23 +1,32 @@
 //! Finding, creating, changing and deleting products.
 
+pub mod address;
 pub mod dashboard;
 pub mod demo;
+pub mod floods;
+pub mod funnel;
+pub mod link_preview;
 pub mod logo;
+pub mod page;
+pub mod pictures;
 
 use std::sync::Arc;
 
 use anyhow::Context;
-use deunicode::deunicode;
 
 use super::each_apart;
 use super::entries::rerank;
+use crate::actions::referrals::rewards;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::coupons;
 use crate::db::products::{self, Creation};
 use crate::db::{figures, product_removal};
 use crate::domain::field_error::FieldError;
 use crate::domain::label::LabelKind;
-use crate::domain::product::{MAX_PRODUCTS, Product, Settings, Slug};
+use crate::domain::page::Content;
+use crate::domain::product::{MAX_PRODUCTS, Order, Product, Settings, Slug};
 use crate::domain::question_keys;
+use crate::domain::reward;
 use crate::i18n::Phrase;
 
 const ROWS_PER_REMOVAL_STEP: i64 = 500;
@@ -72,7 +81,7 @@ async fn create_unnamed(app: &App, slug: Slug) -> Result<Creation> {
 fn require_created(outcome: Creation) -> Result<()> {
     let why = match outcome {
         Creation::Created => return Ok(()),
-        Creation::Exists => "Another product has this slug.".into(),
+        Creation::Exists => "Another product has this slug, or has had it.".into(),
         Creation::BeingDeleted => {
             "A product with this slug is still being deleted. The slug is free once the server \
              has finished."
@@ -84,19 +93,16 @@ fn require_created(outcome: Creation) -> Result<()> {
 }
 
 /// An empty slug is made from the name.
-pub async fn create(app: &App, actor: &Actor, name: &str, slug: &str) -> Result<Product> {
-    let mut settings = Settings { name: name.into(), ..Settings::default() };
+pub async fn create(
+    app: &App,
+    actor: &Actor,
+    name: &str,
+    slug: &str,
+    order: Order,
+) -> Result<Product> {
+    let mut settings = Settings { order, ..Settings::named(name.into()) };
     settings.tidy()?;
-    let slug = match slug.trim() {
-        "" => {
-            let name = deunicode(name);
-            let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-            words.collect::<Vec<_>>().join("-").parse()
-        }
-        slug => slug.parse(),
-    };
-    let malformed = |why| Error::invalid("slug", Phrase::english(format!("Choose a slug: {why}.")));
-    let product = Product { settings, ..Product::new(slug.map_err(malformed)?) };
+    let product = Product { settings, ..Product::new(address::choose(name, slug)?) };
     let mut tx = app.db.write().await?;
     require_created(products::create(&mut tx, &product, app.clock.now()).await?)?;
     actor.did(app, &mut tx, Some(&product.slug), "Created the product").await?;
@@ -140,6 +146,40 @@ pub async fn update(
     edit: impl FnOnce(&mut Settings) -> Vec<FieldError>,
 ) -> Result<Product> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
+    let held_rewards = work.locked.product(slug).is_some_and(|it| it.settings.hold_rewards);
+    let product = revise(&mut work, actor, slug, logo, edit).await?;
+    work.commit().await?;
+    app.products.forget(slug);
+    if held_rewards && !product.settings.hold_rewards {
+        rewards::release_held(app, slug).await?;
+    }
+    if product.settings.home {
+        take_home_from_others(app, slug).await?;
+    }
+    Ok(product)
+}
+
+async fn take_home_from_others(app: &App, home: &Slug) -> Result<()> {
+    for Product { slug, .. } in
+        all(app).await?.iter().filter(|it| it.settings.home && it.slug != *home)
+    {
+        let mut work = UnitOfWork::on_product(app, slug).await?;
+        if let Some(product) = work.locked.change_product(slug) {
+            product.settings.home = false;
+        }
+        work.commit().await?;
+    }
+    Ok(())
+}
+
+async fn revise(
+    work: &mut UnitOfWork<'_>,
+    actor: &Actor,
+    slug: &Slug,
+    logo: LogoChange,
+    edit: impl FnOnce(&mut Settings) -> Vec<FieldError>,
+) -> Result<Product> {
+    let app = work.app;
     let product = work.locked.change_product(slug).ok_or(Error::NotFound)?;
     let before = product.settings.clone();
     let mut errors = edit(&mut product.settings);
@@ -149,6 +189,12 @@ pub async fn update(
         question_keys::fill(&mut product.settings.questions, &before.questions, answered);
     }
     errors.extend(product.settings.tidy().err().unwrap_or_default());
+    if product.settings.look != before.look {
+        errors.extend(
+            pictures::missing(&mut work.tx, slug, &product.settings.look, &Content::default())
+                .await?,
+        );
+    }
     let logo = match logo {
         LogoChange::Keep => None,
         LogoChange::Remove => Some(None),
@@ -163,19 +209,26 @@ pub async fn update(
         product.settings.logo_version = logo.as_ref().map(|_| app.clock.next_ulid().to_string());
         products::replace_logo(&mut work.tx, slug, logo.as_ref()).await?;
     }
+    let moves = reward::renumbered(&before.rewards, &product.settings.rewards);
+    if !moves.is_empty() {
+        let mails = std::mem::take(&mut product.settings.reward_mails).into_iter();
+        let moved =
+            |number| moves.iter().find(|(old, _)| *old == number).map_or(number, |(_, new)| *new);
+        product.settings.reward_mails = mails.map(|(number, mail)| (moved(number), mail)).collect();
+        coupons::renumber(&mut work.tx, slug, &moves).await?;
+    }
     if product.settings.boost != before.boost {
-        product.reranked_to = Some(0);
+        product.counters.reranked_to = Some(0);
         // A short list is then right at once. The worker finishes a long one.
-        rerank::advance(&mut work, slug).await?;
+        rerank::advance(work, slug).await?;
     }
     let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
     let changed = product.settings.differences(&before);
-    let changed: Vec<_> = changed.keys().map(|name| name.replace('_', " ")).collect();
+    let changed: Vec<_> =
+        changed.keys().map(|name| name.replace("edition", "page").replace('_', " ")).collect();
     if !changed.is_empty() {
         actor.did(app, &mut work.tx, Some(slug), format!("Changed {}", changed.join(", "))).await?;
     }
-    work.commit().await?;
-    app.products.forget(slug);
     Ok(product)
 }
 

@@ -1,17 +1,21 @@
-//! Credit for referrals: giving it, and the rewards that it earns.
+//! Giving credit for referrals.
 
+use crate::db::trip::Trip;
+use std::collections::HashMap;
+
+use super::{rewards, suspects};
+use crate::actions::contests::standings;
 use crate::app::{App, UnitOfWork};
 use crate::db::credits::{self, Mailbox};
-use crate::db::locked_entries::LockedEntries;
-use crate::db::outbox::NewMail;
-use crate::db::{self, labels};
+use crate::db::outbox;
+use crate::db::{self, entries, labels};
+use crate::domain::address::EmailAddress;
 use crate::domain::credit::{Credit, CreditState};
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
-use crate::domain::label::{Label, LabelKind};
 use crate::domain::life::Status;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::product::Slug;
 
 /// `None` once the entry is erased.
 pub(crate) fn mailbox(app: &App, entry: &Entry) -> Option<Mailbox> {
@@ -25,21 +29,28 @@ pub(crate) enum Telling {
     Silent,
 }
 
-/// Records a credit, counted or not, for each of these just-confirmed entries that was referred.
+/// Records a credit, counted or not, for each of these just-confirmed entries that was referred, and
+/// counts the credits that have waited for them.
 pub(crate) async fn award(
     work: &mut UnitOfWork<'_>,
     confirmed: &[Id],
     telling: Telling,
 ) -> db::Result<()> {
+    let mut counted = end_waiting(work, confirmed).await?;
     let referred: Vec<(Id, Id, Mailbox)> =
         (confirmed.iter().filter_map(|id| work.locked.entry(*id)))
             .filter_map(|friend| Some((friend.id, friend.referred_by?, mailbox(work.app, friend)?)))
             .collect();
     let (friends, referrers, mailboxes): (Vec<_>, Vec<_>, Vec<_>) =
         referred.iter().cloned().collect();
-    work.locked.load(&mut work.tx, &referrers).await?;
-    let mut spent = credits::spent_among(&mut work.tx, &mailboxes).await?;
-    let flags = credits::flags(&mut work.tx, &friends).await?;
+    let mut trip = Trip::default();
+    let referrers = trip.add(entries::with_ids(&referrers))?;
+    let (spent, flags) =
+        (trip.add(credits::spent_among(&mailboxes))?, trip.add(credits::flags(&friends))?);
+    let answers = trip.make(&mut work.tx).await?;
+    work.locked.track(answers.to(referrers)?);
+    let (mut spent, flags): (HashMap<_, _>, HashMap<_, _>) =
+        (answers.to(spent)?, answers.to(flags)?);
 
     let (mut new_credits, mut newly_spent) = (Vec::new(), Vec::new());
     for (friend_id, referrer_id, friend_mailbox) in referred {
@@ -51,24 +62,26 @@ pub(crate) async fn award(
         };
         let state = if !line.settings.referrals {
             CreditState::ReferralsOff
-        } else if matches!(referrer.status(), Status::Left | Status::Erased) {
+        } else if referrer.status().is_out() {
             CreditState::ReferrerAway
         } else if mailbox(work.app, referrer).as_ref() == Some(&friend_mailbox) {
             CreditState::OwnMailbox
         } else {
             spent.get(&friend_mailbox).copied().unwrap_or(CreditState::Counted)
         };
-        let counted = state == CreditState::Counted;
-        if counted {
+        // All is judged now, so that it makes no difference who confirms first.
+        let earns = state == CreditState::Counted;
+        let state = if earns && referrer.status() == Status::Pending {
+            CreditState::Waiting
+        } else {
+            state
+        };
+        if earns {
             spent.insert(friend_mailbox.clone(), CreditState::MailboxCounted);
             newly_spent.push(friend_mailbox);
-            if telling == Telling::Aloud {
-                let credited = Event::about(referrer_id, EventKind::ReferralCredited);
-                work.announce(credited.with("friend_id", friend_id.to_string()));
-            }
-            add_referrals(work, referrer_id, 1, telling);
         }
-        let flag = flags.get(&friend_id).copied().filter(|_| counted);
+
+        let flag = flags.get(&friend_id).copied().flatten().filter(|_| earns);
         new_credits.push(Credit {
             friend_id,
             referrer_id,
@@ -78,38 +91,63 @@ pub(crate) async fn award(
             created_at: work.now,
         });
     }
-    labels::add(&mut work.tx, &flag_labels(&work.locked, &new_credits)).await?;
     credits::insert(&mut work.tx, &new_credits).await?;
+    counted
+        .extend(new_credits.iter().filter(|credit| credit.state == CreditState::Counted).cloned());
+    let flagged = counted.iter().filter(|credit| credit.flag.is_some());
+    labels::add_flags(&mut work.tx, &Vec::from_iter(flagged.map(|credit| credit.friend_id)))
+        .await?;
+    if telling == Telling::Aloud {
+        suspects::flag(work, &new_credits).await?;
+    }
+    count(work, &counted, telling).await?;
+    let waiting = new_credits.iter().filter(|credit| credit.state == CreditState::Waiting);
+    outbox::favour(&mut work.tx, &Vec::from_iter(waiting.map(|credit| credit.referrer_id))).await?;
     credits::spend(&mut work.tx, &newly_spent, CreditState::MailboxCounted).await
 }
 
-/// The labels that let the owner filter by these credits' flags.
-pub(super) fn flag_labels<'a>(
-    locked: &'a LockedEntries,
-    credits: &[Credit],
-) -> Vec<(&'a Entry, Label)> {
-    let label = |credit: &Credit| {
-        let friend =
-            locked.entry(credit.friend_id).filter(|entry| entry.status() != Status::Erased);
-        Some((friend?, Label::new(LabelKind::Flag, credit.flag?)))
-    };
-    credits.iter().filter_map(label).collect()
+/// Gives those of the credits that have waited for these referrers which now count.
+async fn end_waiting(work: &mut UnitOfWork<'_>, referrers: &[Id]) -> db::Result<Vec<Credit>> {
+    let product = |id: &Id| work.locked.product(&work.locked.entry(*id)?.product);
+    let (on, off): (Vec<_>, Vec<_>) =
+        referrers.iter().partition(|id| product(id).is_some_and(|it| it.settings.referrals));
+    credits::end_waiting(&mut work.tx, &off, CreditState::ReferralsOff).await?;
+    credits::end_waiting(&mut work.tx, &on, CreditState::Counted).await
 }
 
-/// Also mails each reward that is reached for the first time.
-pub(super) fn add_referrals(work: &mut UnitOfWork<'_>, id: Id, by: i64, telling: Telling) {
-    let product = work.locked.entry(id).and_then(|entry| work.locked.product(&entry.product));
-    let mut rewards = product.map(|product| product.settings.rewards.clone()).unwrap_or_default();
-    let Some(referrer) = work.locked.change_standing(id) else { return };
-    referrer.referrals += by;
-    if by <= 0 || referrer.status() == Status::Erased {
-        return;
+async fn count(work: &mut UnitOfWork<'_>, credits: &[Credit], telling: Telling) -> db::Result<()> {
+    for Credit { referrer_id, friend_id, .. } in credits {
+        if telling == Telling::Aloud {
+            let credited = Event::about(*referrer_id, EventKind::ReferralCredited);
+            work.announce(credited.with("friend_id", friend_id.to_string()));
+        }
+        if let Some(referrer) = work.locked.change_standing(*referrer_id) {
+            referrer.referrals += 1;
+        }
     }
-    rewards
-        .retain(|reward| (referrer.rewarded + 1..=referrer.referrals).contains(&reward.referrals));
-    referrer.rewarded = rewards.last().map_or(referrer.rewarded, |highest| highest.referrals);
-    for reward in rewards.iter().filter(|_| telling == Telling::Aloud) {
-        work.queue_mail(NewMail::to(id, MailKind::Reward).with_detail(&reward.title));
-        work.announce(Event::about(id, EventKind::RewardReached).with("reward", &*reward.title));
+    if telling == Telling::Aloud {
+        standings::enter(work, credits).await?;
     }
+    rewards::grant(work, &Vec::from_iter(credits.iter().map(|credit| credit.referrer_id)), telling)
+        .await
+}
+
+/// Our own export says who referred whom, but has no credits. This gives back those that waited.
+pub(crate) async fn restore_waiting(work: &mut UnitOfWork<'_>, product: &Slug) -> db::Result<()> {
+    work.save_entries().await?;
+    let mailbox = |email: &str| email.parse().ok().map(|address: EmailAddress| address.mailbox());
+    let credit = |(friend_id, friend, referrer_id, referrer): credits::Pair| {
+        let is_own = mailbox(&friend) == mailbox(&referrer);
+        let state = if is_own { CreditState::OwnMailbox } else { CreditState::Waiting };
+        Credit {
+            friend_id,
+            referrer_id,
+            product: product.clone(),
+            state,
+            flag: None,
+            created_at: work.now,
+        }
+    };
+    let missing = credits::missing_waiting(&mut work.tx, product).await?;
+    credits::insert(&mut work.tx, &Vec::from_iter(missing.into_iter().map(credit))).await
 }

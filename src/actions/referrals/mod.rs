@@ -3,3 +3,5 @@
 pub mod credit;
 pub mod referrers;
 pub mod review;
+pub mod rewards;
+pub mod suspects;

@@ -2,24 +2,101 @@
 
 use std::collections::HashMap;
 
+use crate::db::tickets::{self, Tie};
+use crate::db::trip::{Answers, Trip};
 use crate::db::{self, Conn, aliases, entries};
 use crate::domain::id::Id;
-use crate::domain::product::Slug;
+use crate::domain::keys::Keys;
+use crate::domain::product::{Product, Slug};
 use crate::domain::referral_code::GivenCode;
+use crate::domain::ticket::TicketCodes;
 
-/// By our own codes, and by those that imported entries had elsewhere.
-pub struct Referrers(HashMap<(Slug, String), Id>);
+/// What a share link stands for.
+#[derive(Clone, Copy)]
+pub enum Referrer<'a> {
+    Member(Id),
+    /// With its tie, unless its time is up and it credits nobody.
+    Ticket(Option<&'a Tie>),
+}
 
-impl Referrers {
-    pub async fn look_up(conn: &mut Conn, codes: &[(&Slug, &GivenCode)]) -> db::Result<Self> {
-        let ours: Vec<_> = codes.iter().filter_map(|(_, code)| code.as_ours()).collect();
-        let mut owners = aliases::owners(conn, codes).await?;
-        owners.extend(entries::owners_of_codes(conn, &ours).await?);
-        Ok(Self(owners.into_iter().map(|(code, product, id)| ((product, code), id)).collect()))
+impl Referrer<'_> {
+    pub fn credited(self) -> Option<Id> {
+        match self {
+            Self::Member(id) => Some(id),
+            Self::Ticket(tie) => tie?.credited(),
+        }
     }
 
-    pub fn owner(&self, product: &Slug, code: &GivenCode) -> Option<Id> {
-        let owner = |code: String| self.0.get(&(product.clone(), code)).copied();
-        owner(code.to_string()).or_else(|| owner(code.as_ours()?.to_string()))
+    /// The serial of a ticket that credits nobody, but may yet be claimed.
+    pub fn unclaimed_ticket(self) -> Option<i64> {
+        match self {
+            Self::Ticket(Some(tie)) if tie.credited().is_none() => Some(tie.serial),
+            _ => None,
+        }
+    }
+}
+
+/// By our own codes, those of tickets, and those that imported entries had elsewhere.
+#[derive(Default)]
+pub struct Referrers {
+    members: HashMap<(Slug, String), Id>,
+    serials: HashMap<(Slug, String), i64>,
+    ties: HashMap<(Slug, i64), Tie>,
+}
+
+impl Referrers {
+    pub async fn look_up(
+        conn: &mut Conn,
+        keys: &Keys,
+        codes: &[(&Product, &GivenCode)],
+    ) -> db::Result<Self> {
+        let mut trip = Trip::default();
+        let referrers = Self::ask(&mut trip, keys, codes)?;
+        referrers(&trip.make(conn).await?)
+    }
+
+    pub fn ask(
+        trip: &mut Trip,
+        keys: &Keys,
+        codes: &[(&Product, &GivenCode)],
+    ) -> db::Result<impl FnOnce(&Answers) -> db::Result<Self> + use<>> {
+        let (mut found, mut others) = (Self::default(), Vec::new());
+        for &(product, code) in codes {
+            match TicketCodes::of(product, keys).serial(code) {
+                Some(serial) => {
+                    _ = found.serials.insert((product.slug.clone(), code.to_string()), serial)
+                }
+                None => others.push((&product.slug, code)),
+            }
+        }
+        let serials: Vec<_> =
+            found.serials.iter().map(|((slug, _), serial)| (slug, *serial)).collect();
+        let ties = trip.add(tickets::ties(&serials))?;
+        let ours: Vec<_> = others.iter().filter_map(|(_, code)| code.as_ours()).collect();
+        let (imported, ours) =
+            (trip.add(aliases::owners(&others))?, trip.add(entries::owners_of_codes(&ours))?);
+        Ok(move |answers: &Answers| {
+            let ties: Vec<_> = answers.to(ties)?;
+            found.ties =
+                ties.into_iter().map(|tie| ((tie.product.clone(), tie.serial), tie)).collect();
+            found.members = answers.to(imported)?;
+            found.members.extend(answers.to::<_, Vec<_>>(ours)?);
+            Ok(found)
+        })
+    }
+
+    /// A ticket's code always names it, whatever has become of its address.
+    pub fn named_by(&self, product: &Slug, code: &GivenCode) -> Option<Referrer<'_>> {
+        let key = (product.clone(), code.to_string());
+        if let Some(serial) = self.serials.get(&key) {
+            return Some(Referrer::Ticket(self.ties.get(&(key.0, *serial))));
+        }
+        let by_our_code = || self.members.get(&(product.clone(), code.as_ours()?.to_string()));
+        self.members.get(&key).or_else(by_our_code).copied().map(Referrer::Member)
+    }
+
+    /// The first of these codes that names anyone.
+    pub fn first(&self, product: &Slug, codes: &[GivenCode]) -> Option<Referrer<'_>> {
+        codes.iter().find_map(|code| self.named_by(product, code))
     }
 }

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::credit::{Telling, add_referrals, flag_labels};
+use super::credit::Telling;
+use super::rewards;
+use crate::actions::contests::standings;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::Time;
 use crate::db::{credits, labels};
-use crate::domain::credit::CreditState;
+use crate::domain::credit::{Credit, CreditState};
 use crate::domain::id::Id;
+use crate::domain::label::{Label, LabelKind};
 use crate::domain::product::Slug;
 
 const CREDITS_PER_STEP: usize = 500;
@@ -67,14 +70,12 @@ pub async fn decide(
     });
     let (friends, referrers): (Vec<_>, Vec<_>) =
         decided.iter().map(|credit| (credit.friend_id, credit.referrer_id)).unzip();
-    work.locked.load(&mut work.tx, &[&friends[..], &referrers].concat()).await?;
-
-    let flags = flag_labels(&work.locked, &decided);
+    work.locked.load(&mut work.tx, &referrers).await?;
     if decision == Decision::Restore {
-        labels::add(&mut work.tx, &flags).await?;
+        labels::add_flags(&mut work.tx, &friends).await?;
     } else {
-        let flags: Vec<_> = flags.into_iter().map(|(entry, label)| (entry.id, label)).collect();
-        labels::remove(&mut work.tx, &flags).await?;
+        let label = |it: &Credit| Some((it.friend_id, Label::new(LabelKind::Flag, it.flag?)));
+        labels::remove(&mut work.tx, &Vec::from_iter(decided.iter().filter_map(label))).await?;
     }
     let by = match decision {
         Decision::Accept => {
@@ -100,12 +101,18 @@ pub async fn decide(
         }
     }
     let mut counts = BTreeMap::<Id, i64>::new();
-    referrers.into_iter().for_each(|referrer| *counts.entry(referrer).or_default() += 1);
+    referrers.iter().copied().for_each(|referrer| *counts.entry(referrer).or_default() += 1);
     for (referrer, count) in counts {
-        add_referrals(&mut work, referrer, by * count, Telling::Aloud);
+        if let Some(standing) = work.locked.change_standing(referrer) {
+            standing.referrals += by * count;
+        }
         let deed = format!("{} {count} of an entry's referrals", decision.past_tense());
         work.record(actor, referrer, deed);
     }
+    if decision != Decision::Withdraw {
+        rewards::grant(&mut work, &referrers, Telling::Aloud).await?;
+    }
+    standings::recount(&mut work, product, &referrers).await?;
     work.commit().await?;
     Ok(decided.len())
 }

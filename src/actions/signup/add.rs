@@ -1,31 +1,18 @@
-//! The owner, or their server, adds one person.
+//! The owner, or their server, adds people.
 
 use super::confirm::confirm_and_welcome;
-use super::enrol::Enrolment;
+use super::enrol::{self, Enrolment};
 use super::join::{self, Details};
 use crate::actions::entries;
-use crate::app::write_queue::{Join, Joined, Signup};
+use crate::app::write_queue::{self, Added, Addition, Assurance, Join, Joined, Signup};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::{self, opt_outs, suppressions};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::entry::NO_ANSWERS;
 use crate::domain::id::Id;
 use crate::domain::life::Step;
 use crate::domain::product::Product;
 use crate::i18n::Language;
-
-/// What the caller says of the person.
-#[derive(Clone, Copy, Default)]
-pub struct Assurance {
-    /// The address is theirs and they have agreed, so they are in line at once.
-    pub confirmed: bool,
-    /// They have asked to be back, although they were erased or had opted out.
-    pub rejoin: bool,
-}
-
-enum Added {
-    New(Id),
-    OnTheList(Id),
-}
 
 /// Adds an address that the owner typed, even to a product that is closed.
 pub async fn by_hand(
@@ -41,17 +28,19 @@ pub async fn by_hand(
         consent: (!confirmed).then(|| product.settings.consent_wording(Language::default())),
         ..Signup::default()
     };
+    let (address, assurance) = (parse_address(email)?, Assurance { confirmed, rejoin: false });
+    let join = join_of(product, &address, signup);
+    let addition = Addition { join, assurance, actor: actor.clone(), deed: "Added an entry" };
+    // A transaction of its own, so that nothing is kept of an address that is on the list.
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
-    let assurance = Assurance { confirmed, rejoin: false };
-    let id = match add(&mut work, product, parse_address(email)?, signup, assurance).await {
-        Ok(Added::New(id)) => id,
-        Ok(Added::OnTheList(_)) => return Err(entries::refusal(entries::ON_THE_LIST)),
-        Err(Error::Conflict(_)) => return Err(entries::refusal(entries::OPTED_OUT)),
-        Err(error) => return Err(error),
-    };
-    work.record(actor, id, "Added an entry");
-    work.commit().await?;
-    Ok(id)
+    match apply(&mut work, &[&addition]).await?.pop().ok_or(Error::NotFound)? {
+        Added::OnTheList(_) => Err(entries::refusal(entries::ON_THE_LIST)),
+        Added::OptedOut => Err(entries::refusal(entries::OPTED_OUT)),
+        added => {
+            work.commit().await?;
+            conclude(app, added, &address)
+        }
+    }
 }
 
 /// For a trusted server, which has made sure by itself that a person is asking. For an address
@@ -64,53 +53,76 @@ pub async fn vouched_for(
     details: Details<'_>,
     assurance: Assurance,
 ) -> Result<Id> {
-    let (address, signup) = join::sign_up(product, email, details)?;
-    let mut work = UnitOfWork::on_product(app, &product.slug).await?;
-    let (Added::New(id) | Added::OnTheList(id)) =
-        add(&mut work, product, address, signup, assurance).await?;
-    work.record(actor, id, "Joined an entry");
-    work.commit().await?;
-    Ok(id)
+    let (address, signup) = join::sign_up_with(product, email, details)?;
+    let join = join_of(product, &address, signup);
+    let addition = Addition { join, assurance, actor: actor.clone(), deed: "Joined an entry" };
+    conclude(app, write_queue::add(app, addition).await?, &address)
 }
 
-async fn add(
-    work: &mut UnitOfWork<'_>,
-    product: &Product,
-    address: EmailAddress,
-    signup: Signup,
-    assurance: Assurance,
-) -> Result<Added> {
-    work.locked.product(&product.slug).ok_or(Error::NotFound)?;
-    let join = Join { product: product.slug.clone(), address, solved: None, signup: Some(signup) };
-    let mut enrolment = Enrolment::load(work, &[&join]).await?;
-    if enrolment.is_blocked(&join.address) {
-        join::conclude(work.app, Joined::DomainBlocked, &join.address)?;
+fn join_of(product: &Product, address: &EmailAddress, signup: Signup) -> Join {
+    let (product, address) = (product.slug.clone(), address.clone());
+    Join { product, address, solved: None, earlier_joins: 0, signup: Some(signup) }
+}
+
+fn conclude(app: &App, added: Added, address: &EmailAddress) -> Result<Id> {
+    match added {
+        Added::New(id) => join::conclude(app, Joined::Created, address).map(|()| id),
+        Added::OnTheList(id) => Ok(id),
+        Added::ProductGone => Err(Error::NotFound),
+        Added::DomainBlocked => Err(join::blocked(app, address)),
+        Added::OptedOut => Err(Error::Conflict(
+            "That address was erased or opted out. Send rejoin: true only if its owner has asked to be back.".into(),
+        )),
     }
-    let added = match (enrolment.entry_of(&join), &join.signup) {
-        (Some(id), _) => Added::OnTheList(id),
-        _ if !assurance.rejoin
-            && entries::has_opted_out(work, &join.product, &join.address).await? =>
+}
+
+/// Adds them all, then confirms those who are vouched for. It saves the entries, so that joins in
+/// the same batch find them.
+pub(super) async fn apply(
+    work: &mut UnitOfWork<'_>,
+    additions: &[&Addition],
+) -> db::Result<Vec<Added>> {
+    if additions.is_empty() {
+        return Ok(Vec::new());
+    }
+    let joins = Vec::from_iter(additions.iter().map(|addition| &addition.join));
+    let mut enrolment = Enrolment::load(work, &joins).await?;
+    let hashes =
+        Vec::from_iter(joins.iter().map(|join| suppressions::hash(&work.app.keys, &join.address)));
+    let asked = joins.iter().zip(&hashes).map(|(join, hash)| (&join.product, hash.as_str()));
+    let opted_out = opt_outs::among(&mut work.tx, &Vec::from_iter(asked)).await?;
+
+    let (mut outcomes, mut confirming) = (Vec::new(), Vec::new());
+    for (Addition { join, assurance, actor, deed }, hash) in additions.iter().copied().zip(hashes) {
+        let signup = join.signup.as_ref().filter(|_| work.locked.product(&join.product).is_some());
+        let added = match (enrolment.entry_of(join), signup) {
+            (_, None) => Added::ProductGone,
+            _ if enrolment.is_blocked(&join.address) => Added::DomainBlocked,
+            (Some(id), _) => Added::OnTheList(id),
+            _ if !assurance.rejoin && opted_out.contains(&(join.product.clone(), hash)) => {
+                Added::OptedOut
+            }
+            (None, Some(signup)) => Added::New(enrolment.create(work, join, signup)),
+        };
+        outcomes.push(added);
+        let (Added::New(id) | Added::OnTheList(id)) = added else { continue };
+        work.record(actor, id, deed);
+        if assurance.confirmed
+            && work.locked.entry(id).is_some_and(|it| it.status().allows(Step::Confirm))
         {
-            let why = "That address was erased or opted out. Send rejoin: true only if its owner has asked to be back.";
-            return Err(Error::Conflict(why.into()));
+            confirming.push(id);
+        } else if !confirming.contains(&id) {
+            enrolment.mail_again(work, id, 0);
+            if matches!(added, Added::New(_)) {
+                enrol::hold_turn(work, &join.product, id);
+            }
         }
-        (None, signup) => {
-            work.app.metrics.joins.inc();
-            Added::New(enrolment.create(work, &join, signup.as_ref().ok_or(Error::NotFound)?))
-        }
-    };
-    let (Added::New(id) | Added::OnTheList(id)) = added;
-    let confirms = assurance.confirmed
-        && work.locked.entry(id).is_some_and(|entry| entry.status().allows(Step::Confirm));
-    if !confirms {
-        enrolment.mail_again(work, id);
     }
     enrolment.finish(work).await?;
-    if confirms {
-        // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
-        work.save_entries().await?;
-        confirm_and_welcome(work, [id]).await?;
-        work.locked.change_standing(id).ok_or(Error::NotFound)?.start_cooldown(work.now);
+    // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
+    work.save_entries().await?;
+    for id in confirm_and_welcome(work, confirming).await? {
+        work.locked.change_standing(id).ok_or(sqlx::Error::RowNotFound)?.start_cooldown(work.now);
     }
-    Ok(added)
+    work.save_entries().await.map(|()| outcomes)
 }

@@ -1,12 +1,12 @@
 //! Applies queued joins and confirms together, in one transaction.
 
-use super::{confirm, enrol};
-use crate::app::write_queue::{Confirmed, Joined, Write};
+use super::{add, confirm, enrol};
+use crate::app::write_queue::{Added, Confirmed, Enrolled, Write};
 use crate::app::{App, Error, UnitOfWork};
 use crate::db::{self, entries, failure};
 use crate::domain::product::Slug;
 
-type Outcomes = (Vec<Joined>, Vec<Confirmed>);
+type Outcomes = (Vec<Enrolled>, Vec<Added>, Vec<Confirmed>);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Lane {
@@ -28,7 +28,7 @@ pub async fn apply(app: &App, lane: Lane, writes: Vec<Write>) -> Vec<Write> {
             }
         };
         match failure::retry(&app.db, attempt).await {
-            Ok(Some((joined, confirmed))) => answer(group, joined, confirmed),
+            Ok(Some(outcomes)) => answer(group, outcomes),
             Ok(None) => held_up.extend(group),
             Err(error) if failure::is_outage(&error) => fail_all(group, error),
             // Halving finds the one bad write in few transactions, and keeps the rest in order.
@@ -52,7 +52,7 @@ fn fail_all(writes: Vec<Write>, outage: sqlx::Error) {
 /// gone has none. If the look-up fails, so do the writes.
 pub async fn with_products(app: &App, writes: Vec<Write>) -> Vec<(Option<Slug>, Write)> {
     let subject = |write: &Write| match write {
-        Write::Join(..) => None,
+        Write::Join(..) | Write::Add(..) => None,
         Write::Confirm(token, _) => Some(token.subject),
     };
     let ids: Vec<_> = writes.iter().filter_map(subject).collect();
@@ -64,40 +64,44 @@ pub async fn with_products(app: &App, writes: Vec<Write>) -> Vec<(Option<Slug>, 
             return Vec::new();
         }
     };
-    let product = |write: &Write| match write {
-        Write::Join(join, _) => Some(join.product.clone()),
-        Write::Confirm(token, _) => products.get(&token.subject).cloned(),
+    let product = |write: &Write| match subject(write) {
+        Some(id) => products.get(&id).cloned(),
+        None => write.join().map(|join| join.product.clone()),
     };
     writes.into_iter().map(|write| (product(&write), write)).collect()
 }
 
 async fn transaction(app: &App, lane: Lane, writes: &[Write]) -> db::Result<Outcomes> {
-    let (mut joins, mut tokens) = (Vec::new(), Vec::new());
+    let (mut joins, mut additions, mut tokens) = (Vec::new(), Vec::new(), Vec::new());
     for write in writes {
         match write {
             Write::Join(join, _) => joins.push(&**join),
+            Write::Add(addition, _) => additions.push(&**addition),
             Write::Confirm(token, _) => tokens.push(token),
         }
     }
-    let products = joins.iter().map(|join| join.product.clone()).collect();
+    let products = writes.iter().filter_map(Write::join).map(|join| join.product.clone()).collect();
     let ids: Vec<_> = tokens.iter().map(|token| token.subject).collect();
     let tx = match lane {
         Lane::Main => app.db.write_batch().await?,
         Lane::Siding => app.db.write().await?,
     };
     let mut work = UnitOfWork::within(app, tx, products, &ids).await?;
+    let added = add::apply(&mut work, &additions).await?;
     let confirmed = confirm::apply(&mut work, &tokens).await?;
     let joined = enrol::apply(&mut work, &joins).await?;
     work.commit().await?;
-    Ok((joined, confirmed))
+    Ok((joined, added, confirmed))
 }
 
 /// A caller that has gone away misses its answer, which changes nothing.
-fn answer(writes: Vec<Write>, joined: Vec<Joined>, confirmed: Vec<Confirmed>) {
-    let (mut joined, mut confirmed) = (joined.into_iter(), confirmed.into_iter());
+fn answer(writes: Vec<Write>, (joined, added, confirmed): Outcomes) {
+    let (mut joined, mut added, mut confirmed) =
+        (joined.into_iter(), added.into_iter(), confirmed.into_iter());
     for write in writes {
         match write {
             Write::Join(_, reply) => drop(joined.next().map(|outcome| reply.send(Ok(outcome)))),
+            Write::Add(_, reply) => drop(added.next().map(|outcome| reply.send(Ok(outcome)))),
             Write::Confirm(_, reply) => {
                 drop(confirmed.next().map(|outcome| reply.send(Ok(outcome))))
             }

@@ -2,16 +2,18 @@
 
 use std::collections::HashSet;
 
+use crate::actions::access::skipping;
 use crate::actions::launch::admission;
 use crate::actions::referrals::credit::{self, Telling};
 use crate::app::write_queue::{self, Confirmed};
 use crate::app::{App, Error, Result, UnitOfWork};
-use crate::db;
 use crate::db::outbox::NewMail;
+use crate::db::{self, turns};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::life::{Status, Step};
 use crate::domain::mail_kind::MailKind;
+use crate::domain::standing::Numbers;
 use crate::domain::token::{Purpose, Token};
 
 /// Gives the token of the entry's status page. A repeat gives the same one and changes nothing.
@@ -43,27 +45,52 @@ pub(crate) async fn apply(
 }
 
 /// Confirms and welcomes those of these loaded entries that are pending, in order, and gives them.
+/// Any of them who has brought a code is let in with it.
 pub(crate) async fn confirm_and_welcome(
     work: &mut UnitOfWork<'_>,
     ids: impl IntoIterator<Item = Id>,
 ) -> db::Result<Vec<Id>> {
+    let ids = Vec::from_iter(ids);
+    let confirmed = confirm_quietly(work, &ids).await?;
+    // After the launch there is no line, and their invite is their welcome.
+    admission::admit_if_launched(work, &confirmed).await?;
+    skipping::admit_claimants(work, &ids).await?;
+    for id in &confirmed {
+        if work.locked.entry(*id).is_some_and(|entry| entry.status() == Status::Confirmed) {
+            work.queue_mail(NewMail::to(*id, MailKind::Welcome));
+        }
+    }
+    Ok(confirmed)
+}
+
+/// Gives those who are pending their numbers, and their referrers their credit.
+pub(crate) async fn confirm_quietly(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<Vec<Id>> {
+    let mut holders = ids.to_vec();
+    holders.retain(|id| {
+        work.locked
+            .entry(*id)
+            .is_some_and(|it| it.status() == Status::Pending && it.standing.turn.is_some())
+    });
+    let held = turns::still_held(&mut work.tx, &holders, work.now).await?;
+
     let mut confirmed = Vec::new();
-    for id in ids {
+    for &id in ids {
         let entry = work.locked.entry(id).filter(|entry| entry.status().allows(Step::Confirm));
-        let Some(product) = entry.map(|entry| entry.product.clone()) else { continue };
-        let numbers = work.locked.next_numbers(&product).ok_or(sqlx::Error::RowNotFound)?;
+        let Some((product, turn)) = entry.map(|it| (it.product.clone(), it.standing.turn)) else {
+            continue;
+        };
+        let numbers = match turn.filter(|_| held.contains(&id)) {
+            Some(turn) => {
+                work.locked.next_position(&product).map(|position| Numbers { position, turn })
+            }
+            None => work.locked.next_numbers(&product),
+        };
+        let numbers = numbers.ok_or(sqlx::Error::RowNotFound)?;
         let standing = work.locked.change_standing(id).ok_or(sqlx::Error::RowNotFound)?;
         standing.confirm(numbers, (work.app.referral_codes)(), work.now);
         work.announce(Event::about(id, EventKind::Confirmed));
         confirmed.push(id);
     }
     credit::award(work, &confirmed, Telling::Aloud).await?;
-    // After the launch there is no line, and their invite is their welcome.
-    admission::admit_if_launched(work, &confirmed).await?;
-    for id in &confirmed {
-        if work.locked.entry(*id).is_some_and(|entry| entry.status() == Status::Confirmed) {
-            work.queue_mail(NewMail::to(*id, MailKind::Welcome));
-        }
-    }
     Ok(confirmed)
 }

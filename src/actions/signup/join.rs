@@ -3,10 +3,13 @@
 use serde_json::value::RawValue;
 
 use crate::actions::products;
-use crate::app::write_queue::{self, Join, Joined, Signup};
+use crate::actions::tickets::{self, Shown};
+use crate::app::write_queue::{self, Door, Enrolled, Join, Joined, Signup};
 use crate::app::{App, Error, Result};
+use crate::clock::HOUR;
 use crate::config::Rate;
 use crate::domain::address::{EmailAddress, parse_address};
+use crate::domain::code::Code;
 use crate::domain::entry::NO_ANSWERS;
 use crate::domain::field_error::FieldError;
 use crate::domain::form_fields::EMAIL;
@@ -15,6 +18,7 @@ use crate::domain::questions::{MAX_ANSWERS_BYTES, check_answers};
 use crate::domain::referral_code::Referrals;
 use crate::domain::shallow_json;
 use crate::domain::source::Source;
+
 use crate::i18n::{Language, Phrase};
 use crate::limits::captcha::{CaptchaFailure, LIFETIME, Solved};
 use crate::limits::client::Client;
@@ -33,6 +37,8 @@ pub struct Details<'a> {
     pub answers: Option<&'a RawValue>,
     pub language: Option<Language>,
     pub source: Source,
+    /// One that has been [seen to work](crate::actions::access::skipping::look_up).
+    pub code: Option<&'a Code>,
 }
 
 pub async fn join(
@@ -40,47 +46,66 @@ pub async fn join(
     product: &Product,
     applicant: Applicant<'_>,
     details: Details<'_>,
-) -> Result<EmailAddress> {
-    let (address, mut signup) = sign_up(product, applicant.email, details)?;
-    signup.network_hash = Some(app.keys.hash("network", &applicant.client.to_string()));
+    door: Door,
+) -> Result<(EmailAddress, Shown)> {
+    let (address, signup) = sign_up_with(product, applicant.email, details)?;
     let solved = screen(app, &applicant, &address).await?;
+    if door.filled_honeypot {
+        app.count_hit(Limit::Honeypot);
+    }
     products::create_on_join(app, product).await?;
-    submit(app, product, address, solved, Some(signup)).await
+    let signup = Signup { network_hash: Some(network_hash(app, applicant.client)), door, ..signup };
+    let (joined, ticket) =
+        submit(app, product, applicant.client, &address, solved, Some(signup)).await?;
+    let ticket = ticket.ok_or(Error::UnknownProduct)?;
+    let shown = match joined {
+        Joined::Repeated => tickets::named(app, &ticket.name()).await?,
+        _ => Shown { product: products::get(app, &ticket.product).await?, ticket, friends: 0 },
+    };
+    Ok((address, shown))
+}
+
+pub(super) fn network_hash(app: &App, client: Client) -> String {
+    app.keys.hash("network", &client.to_string())
 }
 
 /// "Find my place": mails an existing entry its link, even when the product is closed.
-pub async fn find(app: &App, product: &Product, applicant: Applicant<'_>) -> Result<EmailAddress> {
+pub async fn find(app: &App, product: &Product, applicant: Applicant<'_>) -> Result<()> {
     let address = parse_address(applicant.email)?;
     let solved = screen(app, &applicant, &address).await?;
-    submit(app, product, address, solved, None).await
+    submit(app, product, applicant.client, &address, solved, None).await.map(drop)
 }
 
-pub(super) fn sign_up(
+/// Checks all that a join must satisfy but its address.
+pub fn sign_up(product: &Product, details: Details<'_>) -> Result<Signup> {
+    if !product.settings.takes_joins(details.code.is_some()) {
+        return Err(Error::Closed);
+    }
+    let language = product.settings.language_for(details.language);
+    Ok(Signup {
+        answers: stored_answers(product, details.answers)?,
+        referrals: details.referrals,
+        language,
+        source: details.source,
+        code_id: details.code.map(|code| code.id),
+        consent: Some(product.settings.consent_wording(language.unwrap_or_default())),
+        ..Signup::default()
+    })
+}
+
+/// Names all that is wrong at once.
+pub(super) fn sign_up_with(
     product: &Product,
     email: &str,
     details: Details<'_>,
 ) -> Result<(EmailAddress, Signup)> {
-    if !product.settings.open {
-        return Err(Error::Closed);
-    }
-    let (address, answers) = match (parse_address(email), stored_answers(product, details.answers))
-    {
-        (Ok(address), Ok(answers)) => (address, answers),
-        (address, answers) => {
-            return Err(Error::Invalid(
-                address.err().into_iter().chain(answers.err()).flatten().collect(),
-            ));
+    match (parse_address(email), sign_up(product, details)) {
+        (Err(address), Err(Error::Invalid(answers))) => Err([address, answers].concat().into()),
+        (address, signup) => {
+            let signup = signup?;
+            Ok((address?, signup))
         }
-    };
-    let signup = Signup {
-        referrals: details.referrals,
-        answers,
-        language: details.language,
-        source: details.source,
-        consent: Some(product.settings.consent_wording(details.language.unwrap_or_default())),
-        network_hash: None,
-    };
-    Ok((address, signup))
+    }
 }
 
 fn stored_answers(
@@ -138,34 +163,42 @@ async fn screen(
 async fn submit(
     app: &App,
     product: &Product,
-    address: EmailAddress,
+    client: Client,
+    address: &EmailAddress,
     solved: Option<Solved>,
     signup: Option<Signup>,
-) -> Result<EmailAddress> {
-    let join = Join { product: product.slug.clone(), address: address.clone(), solved, signup };
-    conclude(app, write_queue::join(app, join).await?, &address)?;
-    Ok(address)
+) -> Result<Enrolled> {
+    let joins = app.keys.hash("joins", &client.to_string());
+    let earlier_joins = app.limiter.count_earlier(joins, HOUR).await.into();
+    let join = Join {
+        product: product.slug.clone(),
+        address: address.clone(),
+        solved,
+        earlier_joins,
+        signup,
+    };
+    let (joined, ticket) = write_queue::join(app, join).await?;
+    conclude(app, joined, address).map(|()| (joined, ticket))
 }
 
 /// Counts the outcome, and refuses only for what does not depend on who is on the list.
 pub(super) fn conclude(app: &App, joined: Joined, address: &EmailAddress) -> Result<()> {
-    let refuse = |limit, error| {
-        app.count_hit(limit);
-        Err(error)
-    };
     match joined {
         Joined::Created => drop(app.metrics.joins.inc()),
         Joined::CoolingDown => app.count_hit(Limit::Cooldown),
-        Joined::MailedAgain | Joined::NotOnTheList => {}
+        Joined::MailedAgain | Joined::NotOnTheList | Joined::Ignored | Joined::Repeated => {}
         Joined::ProductGone => return Err(Error::UnknownProduct),
         Joined::Closed => return Err(Error::Closed),
         Joined::CaptchaReused => {
-            return refuse(Limit::Captcha, Error::Captcha(CaptchaFailure::Wrong));
+            app.count_hit(Limit::Captcha);
+            return Err(Error::Captcha(CaptchaFailure::Wrong));
         }
-        Joined::DomainBlocked => {
-            let message = Phrase::new("address-blocked").text("domain", address.domain());
-            return refuse(Limit::BlockedDomain, Error::invalid(EMAIL, message));
-        }
+        Joined::DomainBlocked => return Err(blocked(app, address)),
     }
     Ok(())
+}
+
+pub(super) fn blocked(app: &App, address: &EmailAddress) -> Error {
+    app.count_hit(Limit::BlockedDomain);
+    Error::invalid(EMAIL, Phrase::new("address-blocked").text("domain", address.domain()))
 }

@@ -5,3 +5,5 @@ pub mod batch;
 pub mod confirm;
 pub mod enrol;
 pub mod join;
+pub mod reminders;
+pub mod signed_in;

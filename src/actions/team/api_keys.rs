@@ -1,7 +1,11 @@
 //! Making, using and revoking API keys.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use crate::actions::products;
 use crate::app::{Actor, App, Error, Result};
+use crate::db;
 use crate::db::{api_keys, lock_name};
 use crate::domain::api_key::{ApiKey, PREFIX, Scope, Tier};
 use crate::domain::id::Id;
@@ -81,15 +85,25 @@ pub async fn find(app: &App, secret: &str) -> Result<Option<ApiKey>> {
 }
 
 /// Takes one call of the key's daily quota, if one is left.
-pub async fn count_call(app: &App, key: &ApiKey) -> Result<Usage> {
-    let quota = allowance::api_calls(key.tier);
-    let mut tx = app.db.write().await?;
-    let usage = quota.take(&mut tx, &app.keys, &key.id.to_string(), app.clock.now()).await?;
-    tx.commit().await?;
+pub async fn count_call(app: &Arc<App>, key: &ApiKey) -> Result<Usage> {
+    let node = app.clone();
+    let usage = app.api_calls.ask((key.id, key.tier), |calls| count_calls(node, calls)).await?;
     if !usage.allowed {
-        app.count_hit(quota.name);
+        app.count_hit(allowance::api_calls(key.tier).name);
     }
     Ok(usage)
+}
+
+/// In one commit. Keys are locked in order, so that nodes cannot deadlock.
+async fn count_calls(app: Arc<App>, calls: Vec<(Id, Tier)>) -> db::Result<Vec<Usage>> {
+    let (mut tx, mut usages) = (app.db.write().await?, BTreeMap::new());
+    for (id, tier) in BTreeMap::from_iter(calls.iter().copied()) {
+        let count = calls.iter().filter(|(key, _)| *key == id).count() as i64;
+        let (quota, key, now) = (allowance::api_calls(tier), id.to_string(), app.clock.now());
+        usages.insert(id, quota.take_each(&mut tx, &app.keys, &key, now, count).await?.into_iter());
+    }
+    tx.commit().await?;
+    Ok(calls.iter().filter_map(|(id, _)| usages.get_mut(id)?.next()).collect())
 }
 
 /// Each key, with its calls today.

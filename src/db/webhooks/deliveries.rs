@@ -8,8 +8,10 @@ use sqlx::{FromRow, Row};
 use super::parse;
 use crate::clock::{Clock, Time};
 use crate::db::{Conn, Result, for_rows, rows, to_json};
+use crate::db::{fetch_for_rows, labels, singles};
 use crate::domain::event::EventKind;
 use crate::domain::id::Id;
+use crate::domain::label::LabelKind;
 
 #[derive(
     Debug,
@@ -45,11 +47,28 @@ pub struct Delivery {
     pub attempts: i64,
     pub outcome: Option<String>,
     pub answer: Option<String>,
+    /// The latest attempts, which a replay adds to.
+    pub history: Vec<Tried>,
+    /// The entry's answers, source, language and tags, once [read](with_person). Never written.
+    pub person: Map<String, Value>,
     /// The entry's address when the row was read, unless it was erased or deleted. Never written.
     pub email: Option<String>,
 }
 
+/// When an attempt ended, and its status line or why there was none.
+#[derive(Clone, Serialize, serde::Deserialize)]
+pub struct Tried(pub Time, pub String);
+
+/// Ten tries of a delivery, and of several replays.
+const ATTEMPTS_KEPT: usize = 100;
+
 impl Delivery {
+    pub fn note_attempt(&mut self, outcome: &str, now: Time) {
+        self.outcome = Some(outcome.into());
+        self.history.push(Tried(now, outcome.into()));
+        self.history.drain(..self.history.len().saturating_sub(ATTEMPTS_KEPT));
+    }
+
     pub fn new(clock: &Clock, endpoint_id: Id, kind: EventKind) -> Self {
         Self {
             id: Id::new(clock),
@@ -64,6 +83,8 @@ impl Delivery {
             outcome: None,
             answer: None,
             email: None,
+            history: Vec::new(),
+            person: Map::new(),
         }
     }
 }
@@ -83,6 +104,9 @@ impl FromRow<'_, AnyRow> for Delivery {
             outcome: row.try_get("outcome")?,
             answer: row.try_get("answer")?,
             email: row.try_get("email")?,
+            history: serde_json::from_str(row.try_get("history")?)
+                .map_err(|error| sqlx::Error::Decode(error.into()))?,
+            person: Map::new(),
         })
     }
 }
@@ -100,10 +124,10 @@ macro_rules! select {
 pub async fn add(conn: &mut Conn, deliveries: &[Delivery]) -> Result<()> {
     let sql = "
         INSERT INTO webhook_deliveries
-            (id, endpoint_id, kind, entry_id, data, state, due_at, attempts, outcome, answer)
+            (id, endpoint_id, kind, entry_id, data, state, due_at, attempts, outcome, answer, history)
         SELECT value->>0, value->>1, value->>2, value->>3, value->>4, value->>5,
-            CAST(value->>6 AS BIGINT), CAST(value->>7 AS BIGINT), value->>8, value->>9
-        FROM jsonb_each($1)";
+            CAST(value->>6 AS BIGINT), CAST(value->>7 AS BIGINT), value->>8, value->>9, value->>10
+        FROM jsonb_each($1, '$')";
     let mut batch = Vec::new();
     for d in deliveries {
         batch.push((
@@ -117,6 +141,7 @@ pub async fn add(conn: &mut Conn, deliveries: &[Delivery]) -> Result<()> {
             d.attempts,
             &d.outcome,
             &d.answer,
+            to_json(&d.history)?,
         ));
     }
     for_rows(conn, sql, &batch).await
@@ -126,6 +151,31 @@ pub async fn get(conn: &mut Conn, endpoint: Id, id: Id) -> Result<Option<Deliver
     let sql = select!("WHERE id = $1");
     let found: Option<Delivery> = sqlx::query_as(sql).bind(id).fetch_optional(conn).await?;
     Ok(found.filter(|delivery| delivery.endpoint_id == endpoint))
+}
+
+/// Reads what a payload says of its person. It is null, or empty, once they are erased or deleted.
+pub async fn with_person(conn: &mut Conn, deliveries: &mut [&mut Delivery]) -> Result<()> {
+    let ids = Vec::from_iter(deliveries.iter().filter_map(|delivery| delivery.entry_id));
+    let sql = "SELECT id, answers, source, locale FROM entries
+               WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$')) AND status <> 'erased'";
+    let people: Vec<(Id, String, Option<String>, Option<String>)> =
+        fetch_for_rows(conn, sql, &singles(&ids)).await?;
+    let labels = labels::of_entries(conn, &ids).await?;
+    let json =
+        |text: Option<&String>| text.and_then(|text| text.parse().ok()).unwrap_or(Value::Null);
+    for delivery in deliveries {
+        let Some(id) = delivery.entry_id else { continue };
+        let person = people.iter().find(|(other, ..)| *other == id);
+        let tags =
+            labels.get(&id).into_iter().flatten().filter(|label| label.kind == LabelKind::Tag);
+        delivery.person = Map::from_iter([
+            ("answers".into(), json(person.map(|(_, answers, ..)| answers))),
+            ("source".into(), json(person.and_then(|(_, _, source, _)| source.as_ref()))),
+            ("locale".into(), person.and_then(|(.., locale)| locale.clone()).into()),
+            ("tags".into(), tags.map(|tag| tag.name.as_str()).collect()),
+        ]);
+    }
+    Ok(())
 }
 
 pub async fn due(conn: &mut Conn, endpoint: Id, now: Time, limit: usize) -> Result<Vec<Delivery>> {
@@ -168,12 +218,12 @@ pub async fn save(
     let sql = "
         UPDATE webhook_deliveries AS d SET
             lease = $2, state = r.value->>2, due_at = CAST(r.value->>3 AS BIGINT),
-            attempts = CAST(r.value->>4 AS BIGINT), outcome = r.value->>5, answer = r.value->>6
-        FROM jsonb_each($1) AS r
+            attempts = CAST(r.value->>4 AS BIGINT), outcome = r.value->>5, answer = r.value->>6, history = r.value->>7
+        FROM jsonb_each($1, '$') AS r
         WHERE d.id = r.value->>0 AND d.lease IS NOT DISTINCT FROM r.value->>1
         RETURNING id";
     let batch: Vec<_> = (deliveries.iter())
-        .map(|d| (d.id, d.lease, d.state, d.due_at, d.attempts, &d.outcome, &d.answer))
+        .map(|d| (d.id, d.lease, d.state, d.due_at, d.attempts, &d.outcome, &d.answer, &d.history))
         .collect();
     sqlx::query_scalar(sql).bind(rows(&batch)?).bind(new_lease).fetch_all(conn).await
 }

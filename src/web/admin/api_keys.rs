@@ -37,7 +37,7 @@ fn explanation(scope: &Scope) -> &'static str {
     match scope {
         Scope::Read => "Read: list, look up and export",
         Scope::Write => "Write: change things and send mail",
-        Scope::Redeem => "Redeem: check and redeem invites",
+        Scope::Redeem => "Redeem: ask the gate, and check and redeem invites",
     }
 }
 

@@ -9,10 +9,13 @@ use axum::extract::{FromRequestParts, MatchedPath, Request};
 use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect};
+use jiff::tz::TimeZone;
 use tower_sessions::Session;
 
+use super::product::guide::Guide;
 use super::sign_in;
-use crate::actions::mail::{backlog, reach};
+use crate::actions::mail::reach;
+use crate::actions::time_zone;
 use crate::app::{Actor, App, Error};
 use crate::clock::Time;
 use crate::db::admins::{self, Admin};
@@ -21,7 +24,7 @@ use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::domain::role::Role;
 use crate::i18n::{Phrase, group_digits};
-use crate::limits::bounces;
+
 use crate::web::fields::{Fields, Query};
 use crate::web::middleware::form_id_field;
 use crate::web::notice::Notice;
@@ -51,14 +54,22 @@ pub async fn require_admin(
         return Ok(sign_in::demand(&app, &request));
     };
 
+    let pattern =
+        request.extensions().get::<MatchedPath>().filter(|_| admin.role == Role::Owner).cloned();
+    if let Some(guide) = Guide::at(&app, pattern.as_ref().map_or("", MatchedPath::as_str)).await? {
+        request.extensions_mut().insert(guide);
+    }
     request.extensions_mut().insert(Actor::named(&admin.email));
     request.extensions_mut().insert(admin);
+    request.extensions_mut().insert(time_zone::get(&mut *app.db.read().await?).await?);
     Ok(next.run(request).await)
 }
 
 pub struct Console {
     pub app: Arc<App>,
     pub admin: Admin,
+    pub zone: TimeZone,
+    pub guide: Option<Guide>,
     pub query: Fields,
     /// What the page's form shows, and why it was refused if it was.
     pub form: Fields,
@@ -83,7 +94,9 @@ impl FromRequestParts<Arc<App>> for Console {
         Ok(Self {
             app: app.clone(),
             admin: parts.extensions.get::<Admin>().cloned().ok_or(Error::NotFound)?,
+            zone: parts.extensions.get().cloned().unwrap_or(TimeZone::UTC),
             query: Query::of(parts),
+            guide: parts.extensions.get().cloned(),
             form: Fields::default(),
             problem: None,
             stamp: String::new(),
@@ -94,7 +107,7 @@ impl FromRequestParts<Arc<App>> for Console {
 }
 
 impl Console {
-    pub async fn read(&self) -> db::Result<sqlx::pool::PoolConnection<sqlx::Any>> {
+    pub async fn read(&self) -> db::Result<Box<db::Conn>> {
         self.app.db.read().await
     }
 
@@ -188,23 +201,13 @@ impl Console {
         self.problem.as_ref()?.about(field)
     }
 
-    pub fn bulk_pause(&self) -> Option<String> {
-        bounces::reason(&backlog::last_known(&self.app).transport)
-    }
-
-    /// Why no mail is leaving, if none is.
-    pub fn mail_fault(&self) -> Option<String> {
-        let backlog = backlog::last_known(&self.app);
-        backlog.is_paused().then_some(backlog.transport.fault).flatten()
-    }
-
     /// A link to a console route, given without its `/admin`.
     pub fn path(&self, route: &str) -> String {
         self.app.config.base_url.path(&format!("/admin{route}"))
     }
 
     pub fn product_path(&self, product: &Product, rest: &str) -> String {
-        self.path(&format!("/products/{}{rest}", product.slug))
+        self.path(&format!("/products/{}{rest}", product.address()))
     }
 
     /// The value of `aria-current` for a link to a route that ends like this.
@@ -224,8 +227,15 @@ impl Console {
         Phrase::duration(*length.borrow())
     }
 
-    /// Like `2026-03-01 14:05`, in UTC.
+    /// Like `2026-03-01 14:05`.
     pub fn time(&self, time: impl std::borrow::Borrow<Time>) -> String {
-        time.borrow().to_string().replace('T', " ").chars().take(16).collect()
+        time.borrow().in_zone(&self.zone).strftime("%Y-%m-%d %H:%M").to_string()
+    }
+
+    /// Like `UTC` or `New York time`.
+    pub fn zone_name(&self) -> String {
+        let name = self.zone.iana_name().unwrap_or("UTC");
+        name.rsplit_once('/')
+            .map_or(name.into(), |(_, place)| format!("{} time", place.replace('_', " ")))
     }
 }

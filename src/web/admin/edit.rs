@@ -12,17 +12,21 @@ use sha2::{Digest, Sha256};
 use super::Console;
 use crate::app::Error;
 use crate::domain::field_error::FieldError;
+use crate::domain::markdown::Document;
 use crate::i18n::Phrase;
 use crate::web::fields::Fields;
 use crate::web::problem::{Kind, Problem};
 
 pub const STAMP: &str = "stamp";
+/// Which problems with Markdown the sender of a form has been told of.
+pub const WARNED: &str = "warned";
 const MOST_CHARS_QUOTED: usize = 80;
 
 pub struct Edit {
     /// What was sent, with the changes made elsewhere.
     pub form: Fields,
     conflicts: Vec<FieldError>,
+    warnings: Vec<FieldError>,
     kept_other_changes: bool,
 }
 
@@ -30,8 +34,12 @@ impl Edit {
     /// `stored` has each of the form's fields, even one that is empty.
     pub fn new(sent: &Fields, stored: &Fields) -> Self {
         let stamp = Fields::parse(sent.get(STAMP).as_bytes());
-        let mut edit =
-            Self { form: sent.clone(), conflicts: Vec::new(), kept_other_changes: false };
+        let mut edit = Self {
+            form: sent.clone(),
+            conflicts: Vec::new(),
+            warnings: Vec::new(),
+            kept_other_changes: false,
+        };
         for name in names(stored) {
             let (ours, theirs) = (hash(sent, name), hash(stored, name));
             match stamp.find(name).filter(|shown| *shown != theirs && ours != theirs) {
@@ -49,9 +57,36 @@ impl Edit {
         edit
     }
 
+    /// Refuses once to save new Markdown that will not show as it was meant.
+    pub fn warn_about(
+        &mut self,
+        field: &str,
+        markdown: &str,
+        stored: &str,
+        read: fn(&str) -> Document,
+    ) {
+        let (mut new, known) = (read(markdown).problems, read(stored).problems);
+        new.retain(|problem| !known.contains(problem));
+        let warning = format!("{} Save again to keep it as it is.", new.join(" "));
+        let mark = HEXLOWER.encode(&Sha256::digest(&warning)[..6]);
+        // Only a form from our own page has someone to read the warning.
+        if !new.is_empty() && self.form.has(STAMP) && !self.form.holds(WARNED, &mark) {
+            self.warnings.push(FieldError::new(field, Phrase::english(warning)));
+            self.form.push(WARNED, mark);
+        }
+    }
+
+    /// Like [`Self::warn_about`], for one of the form's own fields.
+    pub fn with_markdown(mut self, field: &str, stored: &str, read: fn(&str) -> Document) -> Self {
+        let markdown = self.form.get(field).to_owned();
+        self.warn_about(field, &markdown, stored, read);
+        self
+    }
+
     /// The form to save, unless that would undo a change which its sender has not seen.
     pub fn checked(&self) -> Result<&Fields, Error> {
-        if self.conflicts.is_empty() { Ok(&self.form) } else { Err(self.conflicts.clone().into()) }
+        let refusals = [&self.conflicts[..], &self.warnings].concat();
+        if refusals.is_empty() { Ok(&self.form) } else { Err(refusals.into()) }
     }
 
     /// Whether saving would bring in something that its sender has not seen.

@@ -10,7 +10,7 @@ use super::edit::Edit;
 use super::route::{Route, get, post};
 use crate::actions::launch::waves::{self, Who};
 use crate::actions::launch::{admission, invites};
-use crate::actions::mail::{broadcasts, mail_admin};
+use crate::actions::mail::backlog;
 use crate::actions::products;
 use crate::app::Error;
 use crate::clock::Time;
@@ -48,7 +48,6 @@ pub fn routes() -> Vec<Route> {
         get(Owner, "/admin/products/{slug}/invites/autopilot", autopilot::ask),
         post(Owner, "/admin/products/{slug}/invites/autopilot", autopilot::save),
         post(Owner, "/admin/products/{slug}/invites/launch", set_launched),
-        post(Owner, "/admin/bulk-mail/resume", resume_bulk),
     ]
 }
 
@@ -76,6 +75,7 @@ impl Invites<'_> {
 
 pub(super) async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
+    backlog::current(&console.app).await?;
     let mut stored = plan_fields(&product.settings);
     stored.extend(&invite_fields(&product.settings));
     let mut console = console.editing(&stored);
@@ -127,10 +127,12 @@ struct WavePreview<'a> {
     /// Whether `size` people are known to match.
     is_exact: bool,
     people: Vec<Ranked>,
+    unconfirmed: i64,
 }
 
 async fn preview(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
+    backlog::current(&console.app).await?;
     let query = console.query.clone();
     let asked = async {
         let filter = Filter::from_pairs(query.pairs())?;
@@ -152,7 +154,9 @@ async fn preview(console: Console, Segments(slug): Segments<String>) -> Answer {
     let (size, is_exact) =
         (size.min(matching.unwrap_or(size)), matching.is_some() || size == shown);
     let (id, latest) = (Id::new(&console.app.clock), latest_wave(&console, product).await?);
+    let counts = db::products::counts(&mut *console.read().await?, &product.slug).await?;
     console.answer(&WavePreview {
+        unconfirmed: counts.get(&Status::Pending).copied().unwrap_or(0),
         console: &console,
         product,
         filter,
@@ -181,7 +185,7 @@ async fn run_wave(console: Console, Segments(slug): Segments<String>, Form(form)
             "Another wave has started since that preview, so nobody was invited. These are next.";
         return console.done(&format!("/products/{slug}/invites/wave?{}", query.encode()), notice);
     }
-    run(console, &slug, id, Who::Next { size, filter }).await
+    run(console, &slug, id, Who::Next { size, filter: filter.into() }).await
 }
 
 async fn invite_chosen(
@@ -279,7 +283,8 @@ async fn set_launched(
 ) -> Answer {
     let product = console.product(&slug).await?;
     let launched = !form.has("reopen");
-    let result = match launched && form.get("confirmation").trim() != product.slug.to_string() {
+    let result = match launched && form.get("confirmation").trim() != product.address().to_string()
+    {
         true => Err(Error::invalid(
             "confirmation",
             Phrase::english(format!("Type {} to admit everyone.", product.slug)),
@@ -294,9 +299,4 @@ async fn set_launched(
         "The waitlist takes joins again."
     };
     conclude(console, slug, form, result.map(|_| notice.into())).await
-}
-
-async fn resume_bulk(console: Console) -> Answer {
-    mail_admin::resume_bulk(&console.app, &console.actor()).await?;
-    console.done("/outbox", "Bulk mail is leaving again.")
 }

@@ -1,11 +1,11 @@
-//! Every limit, how often it was hit, and the send budget's reserve.
+//! Every limit, how often it was hit, and the reserve that bulk mail leaves.
 
 use askama::Template;
 use strum::VariantArray;
 
 use super::console::Console;
 use super::edit::Edit;
-use crate::actions::mail::mail_admin;
+use crate::actions::mail::senders;
 use crate::app::Error;
 use crate::app::write_queue::QUEUE_LENGTH;
 use crate::clock::days;
@@ -14,7 +14,6 @@ use crate::db::tallies;
 use crate::domain::standing::COOLDOWN;
 use crate::i18n::Phrase;
 use crate::limits::allowance::{self, Allowance, Window};
-use crate::limits::budget::Budget;
 use crate::limits::hits::Limit;
 use crate::web::Answer;
 use crate::web::body::Form;
@@ -36,8 +35,9 @@ struct Limits<'a> {
 }
 
 async fn stored(console: &Console) -> Result<Fields, Error> {
-    let budget = Budget::load(&mut *console.read().await?, &console.app.config.mail).await?;
-    Ok(Fields::from_iter([("reserve", budget.reserve.to_string())]))
+    let reserve =
+        console.app.mail_setup().await?.reserve.min(senders::largest_reserve(&console.app));
+    Ok(Fields::from_iter([("reserve", reserve.to_string())]))
 }
 
 pub async fn show(console: Console) -> Answer {
@@ -72,7 +72,7 @@ pub async fn set_reserve(console: Console, Form(form): Form) -> Answer {
     let edit = Edit::new(&form, &stored(&console).await?);
     let saved = async {
         let reserve = edit.checked()?.parsed("reserve", "a whole number")?;
-        mail_admin::set_reserve(&console.app, &console.actor(), reserve.unwrap_or(0)).await
+        senders::set_reserve(&console.app, &console.actor(), reserve.unwrap_or(0)).await
     };
     match saved.await {
         Ok(()) => console.done("/rate-limits", &edit.notice("Saved.")),
@@ -120,12 +120,16 @@ fn describe(limit: Limit, config: &Config) -> (&'static str, String) {
             "Failed sign-ins per account, from new browsers",
             uses(allowance::SIGN_INS_PER_ACCOUNT),
         ),
+        Limit::CodeGuesses => {
+            ("Wrong codes per client, or per mailbox at the gate", uses(allowance::CODE_GUESSES))
+        }
+        Limit::PasswordResets => ("Password resets per address", uses(allowance::PASSWORD_RESETS)),
         Limit::DataRequests => ("Data requests per person", uses(allowance::DATA_REQUESTS)),
         Limit::OwnerMessages => ("Messages to you per person", uses(allowance::OWNER_MESSAGES)),
         Limit::TestMails => ("Test mails", uses(allowance::TEST_MAILS)),
         Limit::ApiCalls => ("Calls per API key", "By its tier, from midnight UTC".into()),
         Limit::SendBudget => {
-            ("Send budget: times that mail had to wait", rate(config.mail.rate, "MAIL_RATE"))
+            ("Times that mail had to wait", "Each provider's rate and quotas, under Sending".into())
         }
         Limit::WriteQueue => {
             ("Joins and confirms waiting to commit", format!("{QUEUE_LENGTH} on each node"))

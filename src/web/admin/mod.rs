@@ -2,21 +2,27 @@
 
 mod api_keys;
 mod autopilot;
+mod backups;
 mod broadcasts;
 mod console;
+mod contests;
 mod edit;
 mod export;
 mod import;
 mod invites;
 mod jobs;
 mod limits;
-mod outbox;
+mod mail;
 mod product;
 mod question;
 mod route;
+mod sequence;
 mod sign_in;
-mod suppressions;
+mod throwaway_domains;
+mod time_zone;
+
 mod team;
+mod visitor_sign_in;
 mod webhooks;
 
 use std::sync::Arc;
@@ -43,13 +49,9 @@ const SESSION_LIFE: std::time::Duration = days(14);
 pub fn guarded_routes() -> Vec<Route> {
     let general = vec![
         post(Viewer, "/admin/sign-out", sign_in::sign_out),
-        get(Viewer, "/admin/outbox", outbox::show),
-        post(Owner, "/admin/outbox", outbox::send_test),
-        post(Owner, "/admin/outbox/retry", outbox::retry),
-        get(Viewer, "/admin/suppressions", suppressions::show),
-        post(Owner, "/admin/suppressions", suppressions::lift),
-        post(Owner, "/admin/blocked-domains", suppressions::block_domains),
         get(Viewer, "/admin/jobs", jobs::show),
+        get(Viewer, "/admin/time-zone", time_zone::show),
+        post(Owner, "/admin/time-zone", time_zone::save),
         get(Viewer, "/admin/rate-limits", limits::show),
         post(Owner, "/admin/rate-limits", limits::set_reserve),
         get(Viewer, "/admin/", async |console: Console| Redirect::to(&console.path(""))),
@@ -60,10 +62,16 @@ pub fn guarded_routes() -> Vec<Route> {
         import::routes(),
         export::routes(),
         team::routes(),
+        mail::routes(),
         webhooks::routes(),
         invites::routes(),
         api_keys::routes(),
+        backups::routes(),
         broadcasts::routes(),
+        sequence::routes(),
+        contests::routes(),
+        throwaway_domains::routes(),
+        visitor_sign_in::routes(),
     ]
     .into_iter()
     .flatten()

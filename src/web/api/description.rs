@@ -69,7 +69,11 @@ fn complete_operation(path: &str, operation: &mut Value) {
     }
     let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let in_path = names.map(|name| {
-        let pattern = if name == "slug" { "^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$" } else { "^[0-9A-Za-z]{26}$" };
+        let pattern = match name {
+            "slug" => "^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$",
+            "provider" => "^(google|github|oidc(-[2-4])?)$",
+            _ => "^[0-9A-Za-z]{26}$",
+        };
         json!({"name": name, "in": "path", "required": true, "schema": {"type": "string", "pattern": pattern}})
     });
     operation["parameters"] =

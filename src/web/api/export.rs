@@ -62,8 +62,12 @@ pub async fn attachment(
     let first = chunks.try_next().await?;
     // A later error breaks the connection, so that nobody takes half a list for the whole.
     let rest = chunks.inspect_err(|error| tracing::error!(%error, "a download broke off"));
-    let media_type =
-        if name.ends_with(".jsonl") { "application/x-ndjson" } else { "text/csv; charset=utf-8" };
+    let media_type = match name.rsplit('.').next() {
+        Some("jsonl") => "application/x-ndjson",
+        Some("json") => "application/json",
+        Some("gz") => "application/gzip",
+        _ => "text/csv; charset=utf-8",
+    };
     let headers = [
         (CONTENT_TYPE, media_type.into()),
         (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"")),

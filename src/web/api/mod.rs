@@ -3,9 +3,9 @@
 mod description;
 pub mod export;
 mod guarded;
+mod mail_reports;
 mod manage;
 mod public;
-mod resend_webhook;
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderName, Method};
 use axum::middleware::{from_fn, from_fn_with_state, map_request_with_state};
 use axum::response::IntoResponse;
-use axum::routing::{get, post};
+use axum::routing::get;
 use tower_http::cors::{Any, CorsLayer};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -42,6 +42,7 @@ pub fn routes(app: &Arc<App>) -> Routes {
     let (routes, described) = Described::new()
         .routes(routes!(public::join))
         .routes(routes!(public::status))
+        .routes(routes!(public::ticket))
         .routes(routes!(public::challenge))
         .routes(routes!(public::suggestion))
         .route_layer(from_fn(within_body_budget))
@@ -64,13 +65,10 @@ pub fn routes(app: &Arc<App>) -> Routes {
     routes
         .route(
             "/openapi.json",
-            get(async move || ([(CONTENT_TYPE, "application/json")], description)),
+            get(async move || ([(CONTENT_TYPE, "application/json")], description))
+                .layer(super::compression(super::FOR_EACH_VIEW)),
         )
-        // Signed, and sent in bursts from few addresses, so not rate limited.
-        .route(
-            "/v1/waitlist/webhooks/resend",
-            post(resend_webhook::receive).route_layer(from_fn(within_body_budget)),
-        )
+        .merge(mail_reports::routes())
         .method_not_allowed_fallback(super::wrong_method)
         .layer(cors)
 }

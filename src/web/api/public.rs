@@ -7,10 +7,14 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
+use crate::actions::access::skipping;
 use crate::actions::entries::status;
 use crate::actions::products;
 use crate::actions::signup::join::{self, Applicant, Details};
+use crate::actions::tickets;
 use crate::app::Error;
+use crate::app::write_queue::Door;
+use crate::clock::HOUR;
 use crate::config::CaptchaConfig;
 use crate::domain::life::Status;
 use crate::domain::referral_code::Referrals;
@@ -18,6 +22,7 @@ use crate::domain::source::Source;
 use crate::domain::token::Purpose;
 use crate::domain::{address, links, typo};
 use crate::i18n::Language;
+use crate::i18n::Phrase;
 use crate::limits::captcha;
 use crate::limits::client::Client;
 use crate::web::body::JsonBody;
@@ -52,6 +57,13 @@ pub struct JoinBody {
     #[serde(default)]
     #[schema(value_type = Value)]
     captcha_token: AnyText,
+    /// A shared code or a guest pass, which is spent when they confirm.
+    #[serde(default)]
+    #[schema(value_type = Value)]
+    access_code: AnyText,
+    /// With `true`, the answer has the person's number and share link.
+    #[schema(value_type = Value, required = false)]
+    ticket: Option<Box<RawValue>>,
 }
 
 /// Text, or empty for any other JSON, which would take a hundred times its length if it were built.
@@ -68,6 +80,19 @@ impl<'de> Deserialize<'de> for AnyText {
 #[derive(Serialize, ToSchema)]
 struct Accepted {
     ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    ticket: Option<NewTicket>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct NewTicket {
+    /// It opens the ticket, and nothing else.
+    token: String,
+    number: i64,
+    /// Null while referrals are off.
+    share_url: Option<String>,
 }
 
 /// Join a waitlist.
@@ -82,15 +107,61 @@ pub async fn join(
 ) -> Answer {
     let product = products::joinable(&app, &body.product).await?;
     let captcha_token = &body.captcha_token.0;
+    let mut code = None;
+    if !body.access_code.0.trim().is_empty() {
+        let found =
+            skipping::look_up(&app, &product.slug, &body.access_code.0, &client.to_string())
+                .await?;
+        code =
+            Some(found.map_err(|refusal| {
+                Error::invalid("accessCode", Phrase::new(refusal.explanation()))
+            })?);
+    }
     let details = Details {
+        code: code.as_ref(),
         referrals: Referrals::one(&body.referral.0),
         answers: body.answers.as_deref(),
         language: Language::find(&body.locale.0).or_else(|| accepted_language(&headers)),
         source: body.source,
     };
-    join::join(&app, &product, Applicant { email: &body.email, captcha_token, client }, details)
-        .await?;
-    Ok((StatusCode::ACCEPTED, Json(Accepted { ok: true })).into_response())
+    let applicant = Applicant { email: &body.email, captcha_token, client };
+    let (_, shown) = join::join(&app, &product, applicant, details, Door::default()).await?;
+    let mut ticket = None;
+    if body.ticket.is_some_and(|wanted| wanted.get() == "true") {
+        ticket = Some(NewTicket {
+            token: shown.token(&app),
+            number: shown.ticket.number,
+            share_url: shown.share_url(&app),
+        });
+    }
+    Ok((StatusCode::ACCEPTED, Json(Accepted { ok: true, ticket })).into_response())
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct TicketBody {
+    product: String,
+    number: i64,
+    /// Null while referrals are off.
+    share_url: Option<String>,
+    /// How many addresses have joined through that link, confirmed or not.
+    friends: i64,
+}
+
+/// A ticket, by its token.
+///
+/// It never says whether its address has confirmed.
+#[utoipa::path(get, path = "/v1/waitlist/ticket", tag = "Public", params(("token" = String, Query)), responses((status = OK, body = TicketBody)))]
+pub async fn ticket(app: Shared, Query(query): Query) -> Answer {
+    let shown = tickets::open(&app, query.get("token")).await?;
+    let (product, number) = (shown.ticket.product.to_string(), shown.ticket.number);
+    Ok(Json(TicketBody {
+        product,
+        number,
+        share_url: shown.share_url(&app),
+        friends: shown.friends,
+    })
+    .into_response())
 }
 
 /// Confirm, with the token from the mail.
@@ -114,7 +185,7 @@ struct Standing {
     product: String,
     status: Status,
     position: i64,
-    /// Null for someone no longer waiting.
+    /// Null for someone no longer waiting, and where the product hides ranks.
     rank: Option<i64>,
     waiting: i64,
     referrals: i64,
@@ -126,15 +197,18 @@ struct Standing {
 #[utoipa::path(get, path = "/v1/waitlist/status", tag = "Public", params(("token" = String, Query)), responses((status = OK, body = Standing)))]
 pub async fn status(app: Shared, Query(query): Query) -> Answer {
     let place = status::place(&app, query.get("token")).await?;
+    let product = products::get(&app, &place.product).await.ok();
+    let hides_ranks = product.as_ref().is_some_and(|it| it.settings.hide_ranks);
+    let address = product.as_ref().map_or(&place.product, |it| it.address());
     let standing = Standing {
         product: place.product.to_string(),
         status: place.status,
         position: place.position,
-        rank: place.rank,
+        rank: place.rank.filter(|_| !hides_ranks),
         waiting: place.waiting,
         referrals: place.referrals,
         referral_code: place.referral_code.to_string(),
-        share_url: app.config.base_url.url(&links::share(&place.product, &place.referral_code)),
+        share_url: app.config.base_url.url(&links::share(address, &place.referral_code)),
     };
     Ok(Json(standing).into_response())
 }
@@ -144,12 +218,16 @@ pub async fn status(app: Shared, Query(query): Query) -> Answer {
     get, path = "/v1/waitlist/challenge", tag = "Public",
     responses((status = OK, body = Object), (status = NO_CONTENT, description = "The built-in captcha is not in use."))
 )]
-pub async fn challenge(app: Shared) -> Answer {
+pub async fn challenge(app: Shared, client: Client) -> Answer {
     let CaptchaConfig::Builtin { difficulty } = app.config.captcha else {
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
+    // Challenges are counted rather than joins, or a script would fetch all its easy ones first.
+    let earlier =
+        app.limiter.count_earlier(app.keys.hash("challenges", &client.to_string()), HOUR).await;
     let challenge =
-        captcha::challenge(&app.keys, difficulty, app.clock.now()).map_err(Error::fault)?;
+        captcha::challenge(&app.keys, captcha::harder(difficulty, earlier), app.clock.now())
+            .map_err(Error::fault)?;
     Ok(Json(challenge).into_response())
 }
 

@@ -72,7 +72,7 @@ pub async fn require_bearer(
     let Some(key) = caller.key else {
         return limit_by_method(app, client, request, next).await;
     };
-    authorise(&key, scope, reach, &mut request).await?;
+    authorise(&app, &key, scope, reach, &mut request).await?;
 
     let (quota, usage) = (allowance::api_calls(key.tier), api_keys::count_call(&app, &key).await?);
     let now = app.clock.now();
@@ -123,6 +123,7 @@ async fn identify(app: &App, authorization: Option<&str>) -> Result<Caller, Prob
 }
 
 async fn authorise(
+    app: &App,
     key: &ApiKey,
     scope: Scope,
     reach: Reach,
@@ -135,16 +136,26 @@ async fn authorise(
         ));
     }
     let Some(only) = &key.product else { return Ok(()) };
-    let is_ours = |slug: &str| slug.trim().parse::<Slug>().is_ok_and(|slug| slug == *only);
-    let allowed = match reach {
-        Reach::WholeServer => false,
-        Reach::WhatCallerSees => true,
+    let named = match reach {
+        Reach::WholeServer => None,
+        Reach::WhatCallerSees => return Ok(()),
         Reach::ProductInQuery => request
             .extract_parts::<Query>()
             .await
-            .is_ok_and(|query| is_ours(query.0.get("product"))),
+            .ok()
+            .map(|query| query.0.get("product").to_owned()),
         Reach::ProductInPath => (request.extract_parts::<RawPathParams>().await.iter().flatten())
-            .any(|(name, slug)| name == "slug" && is_ours(slug)),
+            .find(|(name, _)| *name == "slug")
+            .map(|(_, slug)| slug.to_owned()),
+    };
+    let allowed = match named.and_then(|slug| slug.trim().parse::<Slug>().ok()) {
+        Some(slug) => {
+            slug == *only
+                || crate::db::products::get(&mut *app.db.read().await?, &slug)
+                    .await?
+                    .is_some_and(|it| it.slug == *only)
+        }
+        None => false,
     };
     allowed.then_some(()).ok_or_else(|| {
         Problem::new(Kind::AdminForbidden, format!("This API key is for the product {only} alone."))

@@ -11,6 +11,6 @@ mod security;
 pub use bearer::{Caller, QUOTA_HEADERS, Reach, require_bearer};
 pub use body_budget::within_body_budget;
 pub use deadline::{DEADLINE, Deadline};
-pub use limit::{limit_by_method, limit_writes, limited};
+pub use limit::{limit_by_method, limit_reads, limit_writes, limited};
 pub use once::{FORM_ID, Same, form_id_field, new_form_id, once};
 pub use request::around_every_request;

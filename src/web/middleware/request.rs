@@ -46,6 +46,9 @@ pub async fn around_every_request(
         )
         .into_response(),
     };
+    if !method.is_safe() {
+        app.wakefulness.stir();
+    }
     if has_notice {
         response = Notice::clear(&app, response);
     }

@@ -1,5 +1,6 @@
 //! Headers that limit what a browser will do with an answer.
 
+use axum::http::header::ACCESS_CONTROL_ALLOW_ORIGIN;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY,
     STRICT_TRANSPORT_SECURITY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS,
@@ -9,7 +10,8 @@ use axum::response::Response;
 
 use crate::config::{CaptchaConfig, Config};
 use crate::web::extract::header;
-use crate::web::visitor::{LeadsToApp, ShowsCaptcha};
+use crate::web::visitor::IsLaunchPage;
+use crate::web::visitor::{LeadsAway, ShowsCaptcha};
 
 /// A handler that sets its own policy or frame options, as a preview does, keeps them.
 pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response) {
@@ -28,7 +30,10 @@ pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response
     // Many URLs hold a token, which must reach neither a cache nor another site.
     headers.insert(REFERRER_POLICY, fixed("strict-origin"));
     headers.entry(CACHE_CONTROL).or_insert(fixed("no-store"));
-    if !may_be_framed {
+    if may_be_framed {
+        // For `<waitlist-form>`. Browsers let it read only an answer to a request with no cookie.
+        headers.insert(ACCESS_CONTROL_ALLOW_ORIGIN, fixed("*"));
+    } else {
         headers.entry(X_FRAME_OPTIONS).or_insert(fixed("DENY"));
     }
     // Under a sub-path the host is not ours alone, so its policy is not ours to set.
@@ -47,14 +52,21 @@ fn page_policy(config: &Config, may_be_framed: bool, marks: &Extensions) -> Stri
     };
     // Browsers hold a form's redirects to `form-action` too.
     let redirects = [&config.status_redirect, &config.expired_redirect].into_iter().flatten();
-    let targets: String = match marks.get::<LeadsToApp>() {
+    let targets: String = match marks.get::<LeadsAway>() {
         Some(_) => " *".into(),
         None => redirects.map(|url| format!(" {}", url.origin().ascii_serialization())).collect(),
     };
     let ancestors = if may_be_framed { "" } else { "; frame-ancestors 'none'" };
+    // The owner's Markdown can show pictures from elsewhere, and their analytics load what they like.
+    let launch_page = marks.get::<IsLaunchPage>();
+    let pictures = if launch_page.is_some() { "*" } else { "'self'" };
+    let (scripts, connections) = match launch_page.and_then(|it| it.analytics_nonce.as_ref()) {
+        Some(nonce) => (format!("'nonce-{nonce}' 'strict-dynamic'"), "*"),
+        None => (sources.clone(), sources.as_str()),
+    };
     format!(
-        "default-src 'none'; img-src 'self'; style-src {sources}; script-src {sources}; \
-         connect-src {sources}; frame-src {sources}; base-uri 'none'; \
+        "default-src 'none'; img-src {pictures}; font-src 'self'; style-src {sources}; \
+         script-src {scripts}; connect-src {connections}; frame-src {sources}; base-uri 'none'; \
          form-action 'self' {}{targets}{ancestors}",
         config.base_url.origin()
     )

@@ -6,11 +6,12 @@ use std::net::SocketAddr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
+use tokio::io::{AsyncRead, AsyncWrite};
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{ConnectInfo, Request};
 use axum::http::HeaderValue;
-use axum::http::header::CONNECTION;
+use axum::http::header::{CONNECTION, CONTENT_ENCODING};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -30,6 +31,15 @@ const MAX_HEAD_BYTES: usize = 32 * 1024;
 const IDLE_AFTER: Duration = Duration::from_millis(500);
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(20);
 
+/// What a listener speaks.
+#[derive(Clone)]
+pub enum Protocol {
+    Http,
+    Https(tokio_rustls::TlsAcceptor),
+    /// Plain http, which only leads to https.
+    Redirect(Arc<App>),
+}
+
 pub struct Connections {
     app: Arc<App>,
     admission: Arc<Admission>,
@@ -46,7 +56,7 @@ impl Connections {
     }
 
     /// A newcomer is never refused. Another connection gives way, idle or with its next answer.
-    pub async fn add(&mut self, stream: TcpStream, peer: SocketAddr) {
+    pub async fn add(&mut self, stream: TcpStream, peer: SocketAddr, protocol: Protocol) {
         self.forget_ended();
         if self.open.len() >= self.room {
             self.app.metrics.count_refusal("connections");
@@ -59,7 +69,7 @@ impl Connections {
         }
         let activity = Arc::new(Activity::new(self.load.clone()));
         let watched = Arc::downgrade(&activity);
-        let task = self.tasks.spawn(serve(stream, peer, self.admission.clone(), activity));
+        let task = self.tasks.spawn(open(stream, peer, protocol, self.admission.clone(), activity));
         self.open.insert(task.id(), watched);
     }
 
@@ -126,9 +136,38 @@ fn is_idle(wait: &Wait) -> bool {
     wait.awaited == Awaited::Request && wait.since.elapsed() > IDLE_AFTER
 }
 
-async fn serve(
+/// A handshake counts as part of the wait for the first request.
+async fn open(
     stream: TcpStream,
     peer: SocketAddr,
+    protocol: Protocol,
+    admission: Arc<Admission>,
+    activity: Arc<Activity>,
+) {
+    let _ = stream.set_nodelay(true);
+    match protocol {
+        Protocol::Http => serve(stream, peer, None, admission, activity).await,
+        Protocol::Redirect(app) => serve(stream, peer, Some(&app), admission, activity).await,
+        // Boxed, so that a plain connection does not carry room for it.
+        Protocol::Https(acceptor) => {
+            Box::pin(async {
+                tokio::select! {
+                biased;
+                accepted = acceptor.accept(stream) => if let Ok(stream) = accepted {
+                                    serve(stream, peer, None, admission, activity.clone()).await;
+                                },
+                () = activity.given_up() => {}
+                }
+            })
+            .await
+        }
+    }
+}
+
+async fn serve(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    peer: SocketAddr,
+    redirecting: Option<&App>,
     admission: Arc<Admission>,
     activity: Arc<Activity>,
 ) {
@@ -137,18 +176,22 @@ async fn serve(
         activity.work();
         let mut request = request.map(|body| Body::new(Watched(body, activity.clone())));
         request.extensions_mut().insert(ConnectInfo(peer));
-        let mut response = admission.answer(request, activity.requests_in_progress()).await;
+        let mut response = match redirecting {
+            Some(app) => super::redirect::answer(app, &request.into_parts().0.uri).await,
+            None => admission.answer(request, activity.requests_in_progress()).await,
+        };
 
         // Nothing tells us when a download is over, so it takes its connection with it.
-        let is_download = response.body().size_hint().exact().is_none();
+        // A compressed page has no stated length either, but is all in memory.
+        let is_download = response.body().size_hint().exact().is_none()
+            && !response.headers().contains_key(CONTENT_ENCODING);
         activity.wait_for(if is_download { Awaited::Transfer } else { Awaited::Request });
         if is_download || activity.should_give_way() {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
         Ok::<_, Infallible>(response)
     });
-    let _ = stream.set_nodelay(true);
-    let (reader, writer) = stream.into_split();
+    let (reader, writer) = tokio::io::split(stream);
     let stream = tokio::io::join(ShortReads(reader), writer);
     let connection = http1::Builder::new()
         .max_header_size(MAX_HEAD_BYTES)

@@ -4,27 +4,36 @@ use axum::http::HeaderMap;
 use axum::http::header::REFERER;
 use axum::response::Response;
 
+use crate::actions::access::skipping;
 use crate::actions::referrals::referrers::Referrers;
 use crate::app::App;
+use crate::app::{Error, Result};
 use crate::clock::days;
 use crate::config::{BaseUrl, web_url};
 use crate::db;
+use crate::domain::code::Code;
+use crate::domain::form_fields::ACCESS_CODE;
 use crate::domain::form_fields::REFERRAL;
 use crate::domain::links;
 use crate::domain::product::{Product, Slug};
 use crate::domain::referral_code::Referrals;
 use crate::domain::source::{REFERRER, Source};
+use crate::i18n::Phrase;
+use crate::limits::client::Client;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::extract::header;
 use crate::web::fields::Fields;
 
 const COOKIE: &str = "waitlist_arrival";
 
+#[derive(Default)]
 pub struct Arrival {
     pub referrals: Referrals,
     pub source: Source,
     /// Whether its one code is known to name a friend.
     pub is_invited: bool,
+    /// A shared code or a guest pass that has been seen to work.
+    pub code: Option<Code>,
 }
 
 impl Arrival {
@@ -50,6 +59,7 @@ impl Arrival {
             ),
             source: Source::collect(|name| all.find(name)),
             is_invited: false,
+            code: None,
         }
     }
 
@@ -57,23 +67,54 @@ impl Arrival {
     pub async fn checked(self, app: &App, product: &Product) -> db::Result<Self> {
         let Self { referrals: Referrals { codes, source: named }, mut source, .. } = self;
         if codes.is_empty() {
-            return Ok(Self { referrals: Referrals::default(), source, is_invited: false });
+            return Ok(Self {
+                referrals: Referrals::default(),
+                source,
+                is_invited: false,
+                code: None,
+            });
         }
-        let wanted: Vec<_> = codes.iter().map(|code| (&product.slug, code)).collect();
-        let referrers = Referrers::look_up(&mut *app.db.read().await?, &wanted).await?;
-        let names_someone = |code: &_| referrers.owner(&product.slug, code).is_some();
+        let wanted: Vec<_> = codes.iter().map(|code| (product, code)).collect();
+        let referrers = Referrers::look_up(&mut *app.db.read().await?, &app.keys, &wanted).await?;
+        let names_someone = |code: &_| referrers.named_by(&product.slug, code).is_some();
         if let Some(name) = named.filter(|code| !names_someone(code)) {
             source = source.or_named(&name.to_string());
         }
         let codes = Vec::from_iter(codes.into_iter().find(names_someone));
         let is_invited = !codes.is_empty() && product.settings.invites_sharing();
-        Ok(Self { referrals: Referrals { codes, source: None }, source, is_invited })
+        Ok(Self { referrals: Referrals { codes, source: None }, source, is_invited, code: None })
+    }
+
+    /// Takes in the code that a visitor has brought, or says why it does not work.
+    pub async fn bring(
+        &mut self,
+        app: &App,
+        product: &Product,
+        code: Option<&str>,
+        client: Client,
+    ) -> Result<Option<Phrase>> {
+        let Some(code) = code.filter(|_| !product.settings.launched) else { return Ok(None) };
+        Ok(match skipping::look_up(app, &product.slug, code, &client.to_string()).await {
+            Ok(Ok(code)) => {
+                self.code = Some(code);
+                None
+            }
+            Ok(Err(refusal)) => Some(Phrase::new(refusal.explanation())),
+            Err(Error::TooManyRequests(wait)) => {
+                Some(Phrase::new("code-guessing").wait("wait", wait))
+            }
+            Err(Error::AllowanceUsed(_, usage)) => {
+                Some(Phrase::new("code-guessing").wait("wait", usage.next_in))
+            }
+            Err(error) => return Err(error),
+        })
     }
 
     /// The fields that travel with a join, unseen.
     pub fn fields(&self) -> Fields {
         let mut fields: Fields = self.source.pairs().collect();
         self.referrals.codes.iter().for_each(|code| fields.push(REFERRAL, code.to_string()));
+        self.code.iter().for_each(|code| fields.push(ACCESS_CODE, &code.text));
         fields
     }
 
@@ -82,7 +123,7 @@ impl Arrival {
         if self.referrals.codes.is_empty() {
             return response;
         }
-        let (value, route) = (&self.fields().encode(), &links::join(product));
+        let (value, route) = (&self.fields().without(ACCESS_CODE).encode(), &links::join(product));
         NewCookie { name: COOKIE, value, route, life: days(30) }.set(base, response)
     }
 }

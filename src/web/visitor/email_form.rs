@@ -1,25 +1,23 @@
-//! What the forms that cause a mail have in common, and the page that answers them.
-
-use std::time::Duration;
+//! What the forms that cause a mail have in common.
 
 use askama::Template;
 use axum::http::HeaderMap;
+use axum::response::Response;
 
-use super::Page;
-use crate::actions::mail::backlog;
+use super::{Page, sign_in};
+use crate::actions::sign_in::providers;
 use crate::actions::signup::join::Applicant;
+use crate::app::provider_cache::Providers;
 use crate::app::{App, Error};
-use crate::clock::{DAY, MINUTE};
-use crate::config::{CaptchaConfig, CaptchaProvider, TransportConfig};
-use crate::domain::address::{EmailAddress, parse_address};
+use crate::clock::DAY;
+use crate::config::{CaptchaConfig, CaptchaProvider};
+use crate::domain::address::EmailAddress;
 use crate::domain::export_columns::plain;
-use crate::domain::form_fields::{CAPTCHA, EMAIL, HONEYPOT};
+use crate::domain::form_fields::{CAPTCHA, EMAIL};
 use crate::domain::product::Slug;
-use crate::domain::typo;
 use crate::i18n::Phrase;
 use crate::limits::captcha::CaptchaFailure;
 use crate::limits::client::Client;
-use crate::limits::hits::Limit;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::fields::Fields;
 use crate::web::middleware::limit_writes;
@@ -37,9 +35,25 @@ pub struct EmailForm {
     pub page: Page,
     pub fields: Fields,
     pub problem: Option<Problem>,
+    /// Why the visitor is back here, where nothing in the form is wrong.
+    pub note: Option<Phrase>,
+    pub providers: Providers,
+    /// Why the code that they have brought does not work.
+    pub code_refusal: Option<Phrase>,
 }
 
 impl EmailForm {
+    pub async fn new(page: Page, fields: Fields, problem: Option<Problem>) -> Self {
+        Self {
+            providers: providers::offered(&page.app).await,
+            page,
+            fields,
+            problem,
+            note: None,
+            code_refusal: None,
+        }
+    }
+
     pub fn error(&self, field: &str) -> Option<Phrase> {
         Some(self.page.translate(self.problem.as_ref()?.about(field)?))
     }
@@ -65,19 +79,17 @@ impl EmailForm {
 
     /// Renders a page that holds this form, with the status of its refusal if there is one.
     pub fn answer(&self, page: &impl Template) -> Answer {
-        let mut response = marked(html(page)?, self.problem.clone());
+        Ok(self.marked(html(page)?))
+    }
+
+    pub fn marked(&self, response: Response) -> Response {
+        let mut response = marked(response, self.problem.clone());
         response.extensions_mut().insert(ShowsCaptcha);
-        Ok(response)
+        sign_in::offering(&self.providers, response)
     }
 }
 
-pub enum Sender<'a> {
-    Person(Applicant<'a>),
-    /// Gets the usual answer, so that it does not learn what gave it away.
-    Script(EmailAddress),
-}
-
-/// [`sender`] counts a form against its client. This counts one that is refused before that.
+/// [`applicant`] counts a form against its client. This counts one that is refused before that.
 pub async fn counted_if_refused<T>(
     app: &App,
     client: Client,
@@ -89,18 +101,13 @@ pub async fn counted_if_refused<T>(
     result
 }
 
-pub async fn sender<'a>(
+pub async fn applicant<'a>(
     app: &App,
     fields: &'a Fields,
     client: Client,
-) -> Result<Sender<'a>, Error> {
+) -> Result<Applicant<'a>, Error> {
     limit_writes(app, client).await?;
-    let email = fields.get(EMAIL);
-    if fields.has(HONEYPOT) {
-        app.count_hit(Limit::Honeypot);
-        return Ok(Sender::Script(parse_address(email)?));
-    }
-    Ok(Sender::Person(Applicant { email, captcha_token: captcha_token(app, fields), client }))
+    Ok(Applicant { email: fields.get(EMAIL), captcha_token: captcha_token(app, fields), client })
 }
 
 fn captcha_token<'a>(app: &App, fields: &'a Fields) -> &'a str {
@@ -124,64 +131,27 @@ pub fn with_address(mut fields: Fields) -> Fields {
 }
 
 /// A reload sends a captcha that is spent. Where this browser spent it on the same address, the
-/// request gets the answer that it got then.
-pub fn unless_repeated(
-    app: &App,
-    headers: &HeaderMap,
-    fields: &Fields,
-    result: Result<EmailAddress, Error>,
-) -> Result<EmailAddress, Error> {
-    let was_accepted = || {
-        cookies::get(headers, SENT_COOKIE)
+/// request should get the answer that it got then.
+pub fn is_repeat(app: &App, headers: &HeaderMap, fields: &Fields, refusal: &Error) -> bool {
+    matches!(refusal, Error::Captcha(CaptchaFailure::Wrong))
+        && cookies::get(headers, SENT_COOKIE)
             .is_some_and(|seal| app.keys.is_sealed(SENT_COOKIE, &sent(app, fields), &seal))
-    };
-    match result {
-        Err(Error::Captcha(CaptchaFailure::Wrong)) if was_accepted() => {
-            Ok(parse_address(fields.get(EMAIL))?)
-        }
-        result => result,
-    }
 }
 
 fn sent(app: &App, fields: &Fields) -> String {
     format!("{} {}", captcha_token(app, fields), fields.get(EMAIL))
 }
 
-/// Says the same for every address: nothing here depends on what is known of it.
-#[derive(Template)]
-#[template(path = "visitor/inbox.html")]
-struct Inbox {
-    page: Page,
-    address: String,
-    /// The rest of the join form. `None` after asking for a link, which signs nobody up.
-    typed: Option<Fields>,
-    printed: bool,
-    paused: bool,
-    delay: Option<Duration>,
-    suggestion: Option<String>,
-}
-
-pub fn check_your_inbox(
-    page: Page,
+/// Marks the browser as the one that sent this form, and typed this address.
+pub fn accepted(
+    app: &App,
     product: &Slug,
     address: &EmailAddress,
     fields: &Fields,
-    typed: Option<Fields>,
-) -> Answer {
-    let app = page.app.clone();
-    let backlog = backlog::last_known(&app);
-    let minutes = backlog.confirmation_delay.as_secs_f64() / MINUTE.as_secs_f64();
-    let mut response = html(&Inbox {
-        address: address.as_typed().into(),
-        typed,
-        printed: matches!(app.config.mail.transport, TransportConfig::Terminal),
-        paused: backlog.is_paused(),
-        delay: (minutes >= 0.5).then(|| MINUTE.mul_f64(minutes.ceil())),
-        suggestion: typo::suggest_domain(address.domain()),
-        page,
-    })?;
-    if !captcha_token(&app, fields).is_empty() {
-        let value = &app.keys.seal(SENT_COOKIE, &sent(&app, fields));
+    mut response: Response,
+) -> Response {
+    if !captcha_token(app, fields).is_empty() {
+        let value = &app.keys.seal(SENT_COOKIE, &sent(app, fields));
         response = NewCookie { name: SENT_COOKIE, value, route: "/", life: DAY }
             .set(&app.config.base_url, response);
     }
@@ -192,7 +162,7 @@ pub fn check_your_inbox(
         route: "/confirm",
         life: app.config.confirm_ttl,
     };
-    Ok(cookie.set(&app.config.base_url, response))
+    cookie.set(&app.config.base_url, response)
 }
 
 /// Whether this browser typed the address, which no mail filter's browser has.

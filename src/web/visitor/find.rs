@@ -4,15 +4,19 @@ use askama::Template;
 use axum::http::HeaderMap;
 
 use super::Page;
-use super::email_form::{self, EmailForm, Sender, check_your_inbox};
+use super::email_form::{self, EmailForm};
+use super::inbox::Inbox;
 use super::page::as_missing_page;
 use crate::actions::{self, products};
+use crate::domain::address::parse_address;
+use crate::domain::form_fields::{EMAIL, HONEYPOT};
 use crate::domain::product::Product;
 use crate::limits::client::Client;
-use crate::web::Answer;
+use crate::limits::hits::Limit;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
+use crate::web::{Answer, html};
 
 #[derive(Template)]
 #[template(path = "visitor/find.html")]
@@ -29,9 +33,25 @@ struct Expired<'a> {
     products: &'a [Product],
 }
 
+impl Expired<'_> {
+    fn has_unlisted(&self) -> bool {
+        self.products.iter().any(|product| !product.settings.listed && !product.settings.home)
+    }
+}
+
+#[derive(Template)]
+#[template(path = "visitor/inbox.html")]
+struct CheckYourInbox {
+    page: Page,
+    inbox: Inbox,
+}
+
 pub async fn show(page: Page, Segments(slug): Segments<String>) -> Answer {
     let product = products::named(&page.app, &slug).await.map_err(as_missing_page)?;
-    let form = &EmailForm { page: page.about(&product), fields: Fields::default(), problem: None };
+    render(&EmailForm::new(page.about(&product), Fields::default(), None).await)
+}
+
+pub(super) fn render(form: &EmailForm) -> Answer {
     form.answer(&Find { page: &form.page, form })
 }
 
@@ -46,19 +66,26 @@ pub async fn submit(
     let product = products::named(&page.app, &slug).await.map_err(as_missing_page);
     let product = email_form::counted_if_refused(&page.app, client, product).await?;
     let page = page.about(&product);
-    let found = match email_form::sender(&page.app, &fields, client).await {
-        Ok(Sender::Person(applicant)) => {
-            actions::signup::join::find(&page.app, &product, applicant).await
+    let app = page.app.clone();
+    let found = match email_form::applicant(&app, &fields, client).await {
+        // A script gets the usual answer, so that it does not learn what gave it away.
+        Ok(_) if fields.has(HONEYPOT) => {
+            app.count_hit(Limit::Honeypot);
+            Ok(())
         }
-        Ok(Sender::Script(address)) => Ok(address),
+        Ok(applicant) => actions::signup::join::find(&app, &product, applicant).await,
         Err(error) => Err(error),
     };
-    match email_form::unless_repeated(&page.app, &headers, &fields, found) {
-        Ok(address) => check_your_inbox(page, &product.slug, &address, &fields, None),
-        Err(error) => {
-            let form = &EmailForm { page, fields, problem: Some(error.into()) };
-            form.answer(&Find { page: &form.page, form })
+    let found = found.or_else(|error| {
+        if email_form::is_repeat(&app, &headers, &fields, &error) { Ok(()) } else { Err(error) }
+    });
+    match found.and_then(|()| Ok(parse_address(fields.get(EMAIL))?)) {
+        Ok(address) => {
+            let answer =
+                html(&CheckYourInbox { inbox: Inbox::new(&page, Some(&address), 0), page })?;
+            Ok(email_form::accepted(&app, &product.slug, &address, &fields, answer))
         }
+        Err(error) => render(&EmailForm::new(page, fields, Some(error.into())).await),
     }
 }
 
@@ -68,7 +95,7 @@ pub async fn expired(page: Page) -> Answer {
         [only] => page.about(&only.clone().into()),
         _ => page,
     };
-    let form = &EmailForm { page, fields: Fields::default(), problem: None };
+    let form = &EmailForm::new(page, Fields::default(), None).await;
     form.answer(&Expired { page: &form.page, form, products })
 }
 

@@ -7,6 +7,7 @@ use axum::Extension;
 use axum::response::{IntoResponse, Redirect};
 
 use super::Page;
+use super::page::LeadsAway;
 use crate::actions::entries::status;
 use crate::actions::launch::invites::{self, Claim};
 use crate::app::Error;
@@ -21,10 +22,6 @@ use crate::web::{Answer, html};
 
 /// The name under which the owner's app gets the code.
 const CODE_PARAMETER: &str = "invite";
-
-/// Marks a page whose button leads to the owner's app, which may redirect anywhere.
-#[derive(Clone, Copy)]
-pub struct LeadsToApp;
 
 #[derive(Template)]
 #[template(path = "visitor/invite.html")]
@@ -42,9 +39,9 @@ async fn open(page: Page, token: &str) -> Result<(Page, Option<Invite>), Problem
     let entry = status::open(&page.app, token, Purpose::Invite).await?;
     let invite = match invites::check(&page.app, &Claim::Link(token)).await {
         Err(Error::Missing(_)) => None,
-        found => {
-            Some(found?.1).filter(|_| !matches!(entry.status(), Status::Confirmed | Status::Left))
-        }
+        found => Some(found?.1).filter(|_| {
+            !matches!(entry.status(), Status::Confirmed | Status::Left | Status::Rejected)
+        }),
     };
     Ok((page.about_entry(&entry).await?, invite))
 }
@@ -55,10 +52,7 @@ pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
     let own_path = page.path(&links::invite(token::bare(&token)));
     let needs_code = invite.redeemed_by.as_deref() == Some(OUR_PAGE);
     let time_left = invite.time_left(page.app.clock.now());
-    Ok((
-        Extension(LeadsToApp),
-        html(&InvitePage { page, invite, time_left, needs_code, own_path })?,
-    )
+    Ok((Extension(LeadsAway), html(&InvitePage { page, invite, time_left, needs_code, own_path })?)
         .into_response())
 }
 

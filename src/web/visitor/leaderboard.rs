@@ -1,12 +1,22 @@
 //! Who has referred the most, if the owner shows that.
 
 use askama::Template;
+use axum::http::HeaderMap;
 
 use super::Page;
+use super::contest::Card;
+use super::join::unless_outdated;
 use super::page::as_missing_page;
+use super::remembered;
+use crate::actions::contests::standings::{self, Standing};
+use crate::actions::entries::status;
 use crate::actions::products;
 use crate::app::Error;
+use crate::db::entrants;
 use crate::db::entries;
+use crate::domain::address::EmailAddress;
+use crate::domain::contest::Phase;
+use crate::domain::id::Id;
 use crate::web::extract::Segments;
 use crate::web::{Answer, html};
 
@@ -16,20 +26,50 @@ const PLACES: i64 = 20;
 #[template(path = "visitor/leaderboard.html")]
 struct Leaderboard {
     page: Page,
-    /// Masked names, with their referrals.
-    leaders: Vec<(String, i64)>,
+    /// Masked names, with their referrals. This browser's person has none.
+    leaders: Vec<(Option<String>, i64)>,
+    /// The referrals of this browser's person, where they are not among the leaders.
+    own_referrals: Option<i64>,
+    contest: Option<Standing>,
 }
 
-pub async fn show(page: Page, Segments(slug): Segments<String>) -> Answer {
+pub async fn show(page: Page, Segments(slug): Segments<String>, headers: HeaderMap) -> Answer {
     let product = products::named(&page.app, &slug).await.map_err(as_missing_page)?;
     if !product.settings.shows_leaderboard() {
         return Err(Error::NotFound.into());
     }
-    let top =
-        entries::top_referrers(&mut *page.app.db.read().await?, &product.slug, PLACES).await?;
-    let leaders = top
-        .iter()
-        .filter_map(|entry| Some((entry.address()?.masked_name(), entry.standing.referrals)))
-        .collect();
-    html(&Leaderboard { page: page.about(&product), leaders })
+    let mut you = None;
+    if let Some(token) = remembered::member_token(&headers, &product.slug) {
+        you = unless_outdated(status::place(&page.app, &token).await)?
+            .filter(|it| !it.status.is_out());
+    }
+    let (now, conn) = (page.app.clock.now(), &mut *page.app.db.read().await?);
+    let contest = standings::shown_to(conn, &product, you.as_ref().map(|it| it.id), now).await?;
+    let contest = contest.into_iter().find(|it| it.contest.is_news(now));
+    let mut own_referrals = you.as_ref().map(|it| it.referrals);
+    // While a contest is on, its order is the one that matters.
+    let top: Vec<(Id, String, i64)> = match &contest {
+        Some(Standing { contest, .. })
+            if matches!(contest.phase(now), Phase::Running | Phase::Frozen) =>
+        {
+            own_referrals = None;
+            let leaders = entrants::leaders(conn, contest.id, PLACES).await?.into_iter();
+            leaders.map(|it| (it.entry_id, it.email, it.weight)).collect()
+        }
+        _ => {
+            let leaders = entries::top_referrers(conn, &product.slug, PLACES).await?.into_iter();
+            leaders.map(|it| (it.id, it.person.email, it.standing.referrals)).collect()
+        }
+    };
+    let is_you = |id: &Id| you.as_ref().is_some_and(|place| place.id == *id);
+    let leader = |(id, email, referrals): &(Id, String, i64)| {
+        let name = email.parse::<EmailAddress>().ok()?.masked_name();
+        Some((Some(name).filter(|_| !is_you(id)), *referrals))
+    };
+    html(&Leaderboard {
+        page: page.clone().about(&product),
+        leaders: top.iter().filter_map(leader).collect(),
+        own_referrals: own_referrals.filter(|_| !top.iter().any(|(id, ..)| is_you(id))),
+        contest,
+    })
 }

@@ -2,19 +2,30 @@
 
 mod arrival;
 mod confirm;
+mod contest;
 mod data;
 mod email_form;
 mod find;
+mod frame;
+mod inbox;
 mod invite;
 mod join;
+mod join_form;
+mod launch_page;
 mod leaderboard;
+mod newcomers;
 mod page;
 mod receipt;
+mod remembered;
+mod sections;
 mod share;
+mod sign_in;
 mod status;
 mod story;
+mod ticket;
 mod unsubscribe;
 mod updates;
+mod views;
 
 use std::sync::Arc;
 
@@ -25,9 +36,11 @@ use axum::routing::{get, post};
 
 pub use confirm::confirm_and_redirect;
 pub use email_form::ShowsCaptcha;
-pub use invite::LeadsToApp;
-pub use join::{MAX_JOIN_FORM_BYTES, home};
-pub use page::{Page, problem_page};
+
+pub use join::home;
+pub use join_form::MAX_JOIN_FORM_BYTES;
+pub use launch_page::{IsLaunchPage, preview};
+pub use page::{LeadsAway, Page, as_missing_page, problem_page};
 
 use super::fields::Query;
 use super::middleware::{DEADLINE, Same, limited, once, within_body_budget};
@@ -40,10 +53,19 @@ pub fn routes(app: &Arc<App>) -> Routes {
     let once = |same, route| limited(once(app, same, DEADLINE, route));
     Routes::new()
         .route("/", limited(get(join::home)))
-        .route("/waitlist/{product}", limited(get(join::show)).post(join::submit))
-        .route("/waitlist/{product}/embed", limited(get(join::show)).post(join::submit))
+        .route("/waitlist/{product}", limited(get(join::show)).post(join_form::submit))
+        .route("/waitlist/{product}/embed", limited(get(join::show)).post(join_form::submit))
         .route("/waitlist/{product}/find", limited(get(find::show)).post(find::submit))
+        .route("/waitlist/{product}/code", limited(get(join::ask_for_code)))
         .route("/waitlist/{product}/leaderboard", limited(get(leaderboard::show)))
+        .route("/waitlist/{product}/contests/{id}", limited(get(contest::show)))
+        .route("/waitlist/{product}/contests/{id}/list.csv", limited(get(contest::list)))
+        .route("/waitlist/{product}/contests/{id}/results.json", limited(get(contest::results)))
+        .route("/waitlist/{product}/qr/{code}", limited(get(share::qr_code)))
+        .route("/waitlist/{product}/view", post(views::report))
+        .route("/waitlist/{product}/sign-in", post(sign_in::start))
+        .route("/sign-in/{provider}/callback", limited(get(sign_in::finish)))
+        .route("/ticket", limited(get(ticket::show)))
         .route("/confirm/{token}", limited(get(confirm::open).post(confirm::press)))
         .route("/expired", limited(get(find::expired)).post(find::renew))
         .route("/invite/{token}", limited(get(invite::show).post(invite::accept)))

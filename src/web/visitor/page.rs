@@ -6,6 +6,8 @@ use std::sync::Arc;
 use askama::Template;
 use askama::filters::Safe;
 use axum::extract::{FromRequestParts, MatchedPath};
+use axum::http::HeaderValue;
+use axum::http::header::ACCEPT_LANGUAGE;
 use axum::http::request::Parts;
 use axum::response::Response;
 
@@ -14,14 +16,21 @@ use crate::app::{App, Error};
 use crate::domain::entry::Entry;
 use crate::domain::form_fields::LOCALE;
 use crate::domain::links;
-use crate::domain::product::Product;
+use crate::domain::page::palette::Style;
+use crate::domain::page::picture::PictureId;
+use crate::domain::product::{Product, Slug};
 use crate::i18n::{Language, Phrase};
-use crate::web::extract::accepted_language;
 use crate::web::fields::Query;
 use crate::web::middleware::form_id_field;
 use crate::web::notice::Notice;
 use crate::web::problem::{Kind, Problem};
 use crate::web::{Answer, assets, html};
+
+use super::frame::Frame;
+
+/// Marks a page with a button that leads to the owner's app or to a provider, which may redirect anywhere.
+#[derive(Clone, Copy)]
+pub struct LeadsAway;
 
 #[derive(Clone)]
 pub struct Page {
@@ -32,27 +41,45 @@ pub struct Page {
     notice: Option<Notice>,
     /// What a `locale` field or the person's entry says, which goes before the browser's wish.
     chosen: Option<Language>,
-    accepted: Option<Language>,
+    /// The browser's `Accept-Language`.
+    accepted: Option<HeaderValue>,
+    pub frame: Frame,
+    /// What lets scripts run on a page that has the owner's analytics.
+    pub nonce: Option<String>,
 }
 
 impl FromRequestParts<Arc<App>> for Page {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Infallible> {
-        let route = parts.extensions.get::<MatchedPath>();
+        let (route, query) = (parts.extensions.get::<MatchedPath>(), Query::of(parts));
+        let embedded =
+            route.is_some_and(|route| route.as_str().ends_with("/waitlist/{product}/embed"));
         Ok(Self {
-            app: app.clone(),
-            product: None,
-            embedded: route
-                .is_some_and(|route| route.as_str().ends_with("/waitlist/{product}/embed")),
+            embedded,
             notice: parts.extensions.get().cloned(),
-            chosen: Query::of(parts).find(LOCALE).and_then(Language::find),
-            accepted: accepted_language(&parts.headers),
+            chosen: query.find(LOCALE).and_then(Language::find),
+            accepted: parts.headers.get(ACCEPT_LANGUAGE).cloned(),
+            frame: if embedded { Frame::asked_in(&query) } else { Frame::default() },
+            ..Self::new(app)
         })
     }
 }
 
 impl Page {
+    pub fn new(app: &Arc<App>) -> Self {
+        Self {
+            app: app.clone(),
+            product: None,
+            embedded: false,
+            notice: None,
+            chosen: None,
+            accepted: None,
+            frame: Frame::default(),
+            nonce: None,
+        }
+    }
+
     pub fn about(self, product: &Arc<Product>) -> Self {
         Self { product: Some(product.clone()), ..self }
     }
@@ -68,7 +95,11 @@ impl Page {
 
     /// `None` where nothing says what the visitor reads.
     pub fn known_language(&self) -> Option<Language> {
-        self.chosen.or(self.accepted)
+        let settings = self.product.as_ref().map(|product| &product.settings);
+        let is_offered = |language| settings.is_none_or(|it| it.offers(language));
+        let accepted = || Language::accepted(self.accepted.as_ref()?.to_str().ok()?, is_offered);
+        let wanted = self.chosen.filter(|it| is_offered(*it)).or_else(accepted);
+        settings.map_or(wanted, |it| it.language_for(wanted))
     }
 
     pub fn language(&self) -> Language {
@@ -80,11 +111,15 @@ impl Page {
     }
 
     pub fn say(&self, key: &'static str) -> Phrase {
-        self.language().say(key).text("product", self.name())
+        self.translate(&Phrase::new(key).text("product", self.name()))
+    }
+
+    pub fn hides_ranks(&self) -> bool {
+        self.product.as_ref().is_some_and(|product| product.settings.hide_ranks)
     }
 
     pub fn translate(&self, phrase: &Phrase) -> Phrase {
-        phrase.clone().in_language(self.language())
+        phrase.clone().in_language(self.language()).for_applicants(self.hides_ranks())
     }
 
     pub fn path(&self, route: &str) -> String {
@@ -93,24 +128,74 @@ impl Page {
 
     /// A route below the product's join page, in the language that was chosen.
     pub fn product_path(&self, rest: &str) -> String {
-        let join =
-            self.product.as_ref().map_or("/".into(), |product| links::join(&product.slug) + rest);
+        let join = self
+            .product
+            .as_ref()
+            .map_or("/".into(), |product| links::join(product.address()) + rest);
         self.path(&join) + &self.locale_query()
+    }
+
+    /// The join page, in or out of its frame.
+    pub fn join_path(&self) -> String {
+        let (path, options) = (
+            self.product_path(if self.embedded { "/embed" } else { "" }),
+            self.frame.to_fields().encode(),
+        );
+        match self.chosen {
+            _ if options.is_empty() => path,
+            Some(_) => format!("{path}&{options}"),
+            None => format!("{path}?{options}"),
+        }
     }
 
     pub fn asset(&self, name: &str) -> String {
         assets::path(&self.app.config.base_url, name)
     }
 
-    pub fn accent_stylesheet(&self) -> String {
-        let accent =
-            self.product.as_ref().map(|product| product.settings.accent).unwrap_or_default();
-        self.asset(&format!("accent/{}", accent.hex()))
+    pub fn style(&self) -> Style {
+        let style =
+            self.product.as_ref().map(|product| Style::of(&product.settings)).unwrap_or_default();
+        self.frame.scheme.map_or(style, |scheme| Style { scheme, background: None, ..style })
+    }
+
+    pub fn stylesheet(&self) -> String {
+        self.asset(&format!("look/{}", self.style()))
+    }
+
+    /// The owner's CSS, if they have any.
+    pub fn own_stylesheet(&self) -> Option<String> {
+        let product = self.product.as_ref()?;
+        let edition = product.settings.edition.as_ref().filter(|it| it.has_css)?;
+        Some(self.path(&format!("{}/style/{}", links::join(product.address()), edition.version)))
+    }
+
+    pub fn join_button(&self) -> Phrase {
+        let own =
+            self.product.as_ref().and_then(|product| product.settings.look.button_text.as_ref());
+        own.map_or_else(|| self.say("join-button"), Phrase::english)
     }
 
     pub fn logo_route(&self) -> Option<String> {
         let product = self.product.as_ref()?;
-        Some(links::logo(&product.slug, product.settings.logo_version.as_ref()?))
+        Some(links::logo(product.address(), product.settings.logo_version.as_ref()?))
+    }
+
+    fn picture_route(&self, route: fn(&Slug, &PictureId) -> String, id: &PictureId) -> String {
+        self.product.as_ref().map(|it| self.path(&route(it.address(), id))).unwrap_or_default()
+    }
+
+    pub fn picture_path(&self, id: &PictureId) -> String {
+        self.picture_route(links::picture, id)
+    }
+
+    pub fn picture_sizes(&self, id: &PictureId) -> String {
+        let small = self.picture_route(links::small_picture, id);
+        match id.small_width() {
+            width if width < id.width => {
+                format!("{small} {width}w, {} {}w", self.picture_path(id), id.width)
+            }
+            width => format!("{small} {width}w"),
+        }
     }
 
     pub fn privacy_url(&self) -> Option<&str> {

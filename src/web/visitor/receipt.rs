@@ -43,6 +43,7 @@ pub async fn show(page: Page, Segments((deed, token)): Segments<(Deed, String)>)
         (_, Status::Erased) => ("erased-title", "erased-text"),
         (Deed::Left, Status::Left) if is_suppressed => ("left-title", "mail-blocked"),
         (Deed::Left, Status::Left) => ("left-title", "left-text"),
+        (Deed::Left, Status::Rejected) => ("applied-title", "applied-text"),
         (Deed::Left, _) => ("done-come-back", "came-back-text"),
         (Deed::Replaced, _) if is_suppressed => ("expired-title", "mail-blocked"),
         (Deed::Replaced, _) => ("inbox-title", "replaced-text"),

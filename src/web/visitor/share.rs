@@ -1,38 +1,69 @@
 //! The ways to pass on a share link. None loads anything from another site.
 
+use askama::filters::Safe;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use icondata_bs::{BsBluesky, BsEnvelope, BsLinkedin, BsTwitterX, BsWhatsapp};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use qrcode::QrCode;
 use qrcode::render::svg;
 
-use super::Page;
+use super::{Page, as_missing_page};
+use crate::actions::products;
+use crate::app::Error;
+use crate::domain::funnel::ShareButton::{self, Bluesky, Email, LinkedIn, Sheet, WhatsApp, X};
+use crate::domain::links;
+use crate::domain::page::icon;
+use crate::domain::referral_code::ReferralCode;
+use crate::domain::source::UTM_SOURCE;
+use crate::web::extract::Segments;
+use crate::web::{Answer, Shared};
 
 pub struct Share {
     pub url: String,
     pub message: String,
-    /// A name and where it leads.
-    pub targets: Vec<(String, String)>,
-    pub qr_svg: Option<String>,
+    /// For the device's own way to share.
+    pub sheet_url: String,
+    /// An icon, a name and where it leads.
+    pub targets: Vec<(Safe<String>, String, String)>,
 }
 
 impl Share {
     pub fn new(page: &Page, url: String) -> Self {
-        let message = page.say("share-message").to_string();
+        let own =
+            page.product.as_ref().and_then(|product| product.settings.look.share_message.clone());
+        let message = own.unwrap_or_else(|| page.say("share-message").to_string());
         let encode = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
-        let (link, text) = (encode(&url), encode(&message));
-        let targets = vec![
-            (page.say("share-by-email").to_string(), format!("mailto:?subject={text}&body={link}")),
-            ("WhatsApp".into(), format!("https://wa.me/?text={text}%20{link}")),
-            ("X".into(), format!("https://x.com/intent/tweet?text={text}&url={link}")),
-            ("Bluesky".into(), format!("https://bsky.app/intent/compose?text={text}%20{link}")),
+        let through = |button: ShareButton| format!("{url}&{UTM_SOURCE}={button}");
+        let (link, text) = (|button| encode(&through(button)), encode(&message));
+        let email = &page.say("share-by-email").to_string();
+        let targets = [
+            (BsWhatsapp, "WhatsApp", format!("https://wa.me/?text={text}%20{}", link(WhatsApp))),
+            (BsTwitterX, "X", format!("https://x.com/intent/tweet?text={text}&url={}", link(X))),
             (
-                "LinkedIn".into(),
-                format!("https://www.linkedin.com/sharing/share-offsite/?url={link}"),
+                BsBluesky,
+                "Bluesky",
+                format!("https://bsky.app/intent/compose?text={text}%20{}", link(Bluesky)),
             ),
+            (
+                BsLinkedin,
+                "LinkedIn",
+                format!("https://www.linkedin.com/sharing/share-offsite/?url={}", link(LinkedIn)),
+            ),
+            (BsEnvelope, email, format!("mailto:?subject={text}&body={}", link(Email))),
         ];
-        let qr_svg = QrCode::new(&url).ok().and_then(|code| {
-            let document = code.render::<svg::Color>().build();
-            document.find("<svg").map(|start| document[start..].to_owned())
-        });
-        Self { url, message, targets, qr_svg }
+        let targets = targets.map(|(icon, name, url)| (icon::svg(icon), name.into(), url)).into();
+        Self { sheet_url: through(Sheet), url, message, targets }
     }
+}
+
+/// A picture of its own, since drawing it costs more than a page, and few people unfold it.
+/// It is drawn for any code, and so tells nobody which exist.
+pub async fn qr_code(app: Shared, Segments((slug, code)): Segments<(String, String)>) -> Answer {
+    let product = products::named(&app, &slug).await.map_err(as_missing_page)?;
+    let code: ReferralCode = code.parse().map_err(|_| Error::NotFound)?;
+    let url = app.config.base_url.url(&links::share(product.address(), &code));
+    let picture = QrCode::new(url).map_err(Error::fault)?.render::<svg::Color>().build();
+    let headers = [(CONTENT_TYPE, "image/svg+xml"), (CACHE_CONTROL, "private, max-age=86400")];
+    Ok((headers, picture).into_response())
 }

@@ -5,16 +5,22 @@ use crate::actions::entries::status::Overview;
 use crate::actions::mail::backlog;
 use crate::clock::MINUTE;
 use crate::domain::autopilot::Plan;
+use crate::domain::product::Order;
 use crate::i18n::Phrase;
 
 /// Where they started, how far they have come, and what their friends count for.
 pub fn story(page: &Page, view: &Overview) -> Vec<Phrase> {
     let Overview { entry, place, rank_with_one_more, product, .. } = view;
     let (standing, settings) = (&entry.standing, &product.settings);
-    let mut story = vec![page.say("story-joined").number("position", place.position)];
+    let mut story = match settings.order {
+        Order::Confirmed => vec![page.say("story-joined").number("position", place.position)],
+        // The order of confirming says nothing about such a line.
+        Order::Joined => vec![page.say("story-by-joining")],
+    };
     let Some(rank) = place.rank else { return story };
     story.extend(match place.position - rank {
         _ if standing.came_back_at.is_some() => Some(page.say("story-came-back")),
+        _ if settings.order == Order::Joined => view.was_passed.then(|| page.say("story-passed")),
         0 => None,
         gained @ 1.. => Some(page.say("story-forward").number("places", gained)),
         lost => Some(page.say("story-back").number("places", -lost)),
@@ -34,7 +40,7 @@ pub fn story(page: &Page, view: &Overview) -> Vec<Phrase> {
         None if rank == 1 => story.push(page.say("story-first")),
         None => {}
     }
-    if product.reranked_to.is_some() {
+    if product.counters.is_reordering() {
         story.push(page.say("story-reranking"));
     }
     story
@@ -51,6 +57,7 @@ pub fn estimate(page: &Page, view: &Overview) -> Option<Phrase> {
     let Plan::Daily { size, .. } = autopilot.plan else { return None };
     let now = page.app.clock.now();
     let wait = autopilot.turn_of(view.place.rank?, now)?.since(now).max(MINUTE);
-    let is_held_up = backlog::last_known(&page.app).transport.bulk_paused_at.is_some();
-    (!is_held_up).then(|| page.say("status-estimate").number("size", size).wait("wait", wait))
+    // At a small quota, the invites can take longer to leave than the waves to come.
+    let mailed_in = backlog::last_known(&page.app).time_for_more(view.place.rank?)?;
+    Some(page.say("status-estimate").number("size", size).wait("wait", wait.max(mailed_in)))
 }

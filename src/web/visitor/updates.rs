@@ -16,6 +16,7 @@ impl Updates {
         let (text, has_choice) = match entry.status() {
             Status::Erased => ("erased-text", false),
             _ if is_suppressed => ("mail-blocked", false),
+            Status::Rejected => ("updates-none", false),
             Status::Left => ("updates-left", false),
             Status::Pending if is_on => ("updates-pending", true),
             Status::Confirmed if is_on => ("updates-on", true),

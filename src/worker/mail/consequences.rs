@@ -32,5 +32,10 @@ pub async fn note(app: &App, tx: &mut Tx, mails: &[&Mail], now: Time) -> db::Res
     invites::start_clocks(tx, &delivered, now).await?;
     invites::mark_undelivered(tx, &undelivered, now).await?;
     broadcasts::count(tx, &of_broadcasts, 1).await?;
+    let of_steps = mails
+        .iter()
+        .filter(|mail| mail.kind == MailKind::Step)
+        .filter_map(|mail| Some((mail.broadcast_id?, mail.state)));
+    db::sequences::count(tx, &Vec::from_iter(of_steps)).await?;
     tallies::add(tx, &counts, now).await
 }

@@ -1,138 +1,121 @@
-//! Takes due mail out of the outbox for a while, as far as the send budget pays for it.
+//! Takes due mail out of the outbox for a while, as far as the providers' limits allow.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::prepare::{Preparation, Prepared};
-use super::{Parcel, Report};
-use crate::app::App;
+use super::routing::{Group, Router};
+use super::{Attempt, Load, Parcel, Report, Rest};
+use crate::app::{App, MailSetup};
 use crate::clock::Time;
 use crate::db::outbox::{self, Mail};
-use crate::db::{self, Tx, transports};
+use crate::db::{self, Tx, mail_state, outbox_due, transports};
 use crate::domain::id::Id;
+use crate::domain::lane::Lane;
 use crate::domain::mail::MailState;
-use crate::domain::mail_kind::Priority;
-use crate::limits::budget::Budget;
 use crate::limits::hits::Limit;
-use crate::mail::SendOutcome;
+use crate::mail::{Provider, SendOutcome};
 
-/// A lease outlasts the send's deadline by this much, which leaves time to record the result.
+/// A lease outlasts the send's deadline by this much, which leaves time to look up the recipient's
+/// domain and to record the result.
 const LEASE_MARGIN: Duration = Duration::from_secs(10);
+/// How long mail steps aside whose only provider cannot take it.
+const STEP_ASIDE_FOR: Duration = Duration::from_secs(5);
 
-#[derive(Default)]
 pub struct Leased {
     pub parcels: Vec<Parcel>,
     /// What was leased but will not be sent, to be recorded like the rest.
     pub unsent: Option<Report>,
-    /// Zero after any progress, and `None` when nothing is due.
-    pub look_again_in: Option<Duration>,
+    pub rest: Rest,
 }
 
 impl Leased {
-    fn nothing_for(wait: Duration) -> Self {
-        Self { look_again_in: Some(wait), ..Self::default() }
+    fn nothing(rest: Rest) -> Self {
+        Self { parcels: Vec::new(), unsent: None, rest }
     }
 }
 
-/// Leases at most one parcel for each of `senders`. Every mail that leaves has come through here.
-pub async fn take(app: &App, senders: usize) -> db::Result<Leased> {
-    if !outbox::any_due(&mut *app.db.read().await?, app.clock.now()).await? {
-        return Ok(Leased::default());
+/// Leases at most one parcel for each idle sender. Every mail that leaves has come through here.
+pub async fn take(app: &App, load: &Load) -> db::Result<Leased> {
+    let mut lanes = outbox_due::lanes(&mut *app.db.read().await?, app.clock.now()).await?;
+    if lanes.is_empty() {
+        return Ok(Leased::nothing(Rest::IDLE));
     }
     let mut tx = app.db.write().await?;
-    let mut transport = transports::lock(&mut tx, app.config.mail.transport.name()).await?;
-    let now = app.clock.now();
-    let is_probe = match transport.paused_until {
-        Some(until) if now < until => return Ok(Leased::nothing_for(until.since(now))),
-        paused => paused.is_some(),
-    };
-    let mut bucket = Budget::load(&mut tx, &app.config.mail).await?.bucket(transport.full_at, now);
+    let locked = mail_state::lock(&mut tx).await?;
+    let (mut shared, now) = (locked, app.clock.now());
+    let setup = app.mail_setup_as_of(&mut tx, &shared).await?;
+    let states = transports::all(&mut tx).await?;
+    let mut providers = setup.capacities(&states, now);
+    lanes.retain(|lane| *lane != Lane::Bulk || !shared.brake.is_on());
 
-    let mut groups = Vec::new();
-    for priority in Priority::IN_ORDER {
-        if priority == Priority::Bulk && transport.bulk_paused_at.is_some() {
-            break;
-        }
-        let idle = (if is_probe { 1 } else { senders }).saturating_sub(groups.len());
-        let affordable = bucket.available(priority).saturating_sub(groups.len());
-        let due = due_groups(app, &mut tx, priority, now, idle.min(affordable).max(1)).await?;
-        if !due.is_empty() && groups.is_empty() && affordable == 0 {
+    let mut router = Router::new(providers.clone(), load, now);
+    router.route(&mut tx, lanes.clone(), &mut shared.rota_step).await?;
+    let mut leased = Leased::nothing(Rest::NONE);
+    if router.groups.is_empty() && router.stuck.is_empty() {
+        if lanes.first().is_some_and(|lane| router.is_limited(lane.priority())) {
             app.count_hit(Limit::SendBudget);
-            // The bucket has forgiven a debt from slower settings or a fast clock. Unless that is
-            // saved, it would be forgiven anew at each look, and never paid.
-            if bucket.full_at() < transport.full_at {
-                transport.full_at = bucket.full_at();
-                transports::save(&mut tx, &transport).await?;
-                tx.commit().await?;
-            }
-            return Ok(Leased::nothing_for(bucket.wait(priority).max(Duration::from_millis(1))));
         }
-        groups.extend(due.into_iter().take(idle.min(affordable)));
+        leased.rest = router.rest(&lanes);
     }
-    if groups.is_empty() {
-        return Ok(Leased::default());
+    router.stuck.iter_mut().for_each(|mail| (mail.due_at, mail.round) = (now + STEP_ASIDE_FOR, 0));
+    outbox::save(&mut tx, &Vec::from_iter(&router.stuck), None).await?;
+    let lease_ends = now + app.config.mail.timeout + LEASE_MARGIN;
+    if !router.groups.is_empty() {
+        leased = lease(app, &mut tx, &setup, router.groups, now, lease_ends).await?;
     }
 
-    let lease_ends = now + app.config.mail.timeout + LEASE_MARGIN;
-    let mut leased = lease(app, &mut tx, groups, now, lease_ends).await?;
-    bucket.take(leased.parcels.len());
-    transport.full_at = bucket.full_at();
-    if let Some(probe) = leased.parcels.first_mut().filter(|_| is_probe) {
-        probe.is_probe = true;
-        transport.paused_until = Some(lease_ends);
+    for it in &mut providers {
+        // The bucket may have forgiven a debt from slower settings or a fast clock. Unless that is
+        // saved, it would be forgiven anew at each look, and never paid.
+        it.state.full_at = it.state.full_at.min(it.bucket.full_at());
+        for Parcel { attempt, mails, .. } in &leased.parcels {
+            if Arc::ptr_eq(&attempt.provider, &it.provider) {
+                it.charge(if attempt.is_repeat { 0 } else { mails.len() });
+                it.state.paused_until = attempt.is_probe.then_some(lease_ends);
+            }
+        }
+        states.save(&mut tx, &it.state).await?;
     }
-    transports::save(&mut tx, &transport).await?;
+    if shared != locked {
+        mail_state::save(&mut tx, shared).await?;
+    }
     tx.commit().await?;
     Ok(leased)
-}
-
-/// Up to `count` requests' worth of due mail. Mail that has gone together goes together again.
-async fn due_groups(
-    app: &App,
-    tx: &mut Tx,
-    priority: Priority,
-    now: Time,
-    count: usize,
-) -> db::Result<Vec<Vec<Mail>>> {
-    let size = app.transport.parcel_size();
-    let (mut groups, mut loose, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    for mail in outbox::due(tx, priority, now, count * size).await? {
-        match mail.parcel_id.filter(|_| size > 1) {
-            Some(id) if seen.insert(id) => groups.push(outbox::in_parcel(tx, id).await?),
-            Some(_) => {}
-            None => loose.push(Mail { parcel_id: None, ..mail }),
-        }
-    }
-    for group in loose.chunks_mut(size) {
-        // A retry reads them back in this order, and must be the same request byte for byte.
-        group.sort_by_key(|mail| mail.id);
-        groups.push(group.to_vec());
-    }
-    groups.truncate(count);
-    Ok(groups)
 }
 
 async fn lease(
     app: &App,
     tx: &mut Tx,
-    groups: Vec<Vec<Mail>>,
+    setup: &MailSetup,
+    groups: Vec<Group>,
     now: Time,
     lease_ends: Time,
 ) -> db::Result<Leased> {
-    let preparation =
-        Preparation::load(app, tx, &Vec::from_iter(groups.iter().flatten()), now).await?;
+    let all = Vec::from_iter(groups.iter().flat_map(|group| &group.mails));
+    let preparation = Preparation::load(app, tx, setup, &all, now).await?;
     let (mut parcels, mut held, mut unsent) = (Vec::new(), Vec::new(), Report::default());
-    let mut endings = Vec::new();
-    for group in groups {
+    let (lease, mut endings) = (Id::new(&app.clock), Vec::new());
+    for Group { provider, mails, is_probe, has_fallback } in groups {
+        let provider = setup.providers[provider].clone();
         let id =
-            group.first().and_then(|mail| mail.parcel_id).unwrap_or_else(|| Id::new(&app.clock));
-        let mut parcel = Parcel { id, is_probe: false, mails: Vec::new(), outgoing: Vec::new() };
-        for mut mail in group {
+            mails.first().and_then(|mail| mail.parcel_id).unwrap_or_else(|| Id::new(&app.clock));
+        let is_repeat = mails.iter().any(|mail| mail.is_in_doubt(now));
+        let attempt =
+            Attempt { provider, lease, leased_at: now, is_probe, is_repeat, has_fallback };
+        let mut parcel = Parcel {
+            id,
+            attempt,
+            checks_domains: setup.checks_domains,
+            mails: Vec::new(),
+            outgoing: Vec::new(),
+        };
+        for mut mail in mails {
             mail.due_at = lease_ends;
             match preparation.prepare(tx, &mut mail).await? {
                 Prepared::Ready(outgoing) => {
                     mail.attempts += 1;
-                    mail.parcel_id = (app.transport.parcel_size() > 1).then_some(id);
+                    pin(&mut mail, &parcel.attempt.provider, id, now);
                     parcel.mails.push(mail);
                     parcel.outgoing.push(*outgoing);
                 }
@@ -152,19 +135,29 @@ async fn lease(
         parcels.extend((!parcel.mails.is_empty()).then_some(parcel));
     }
 
-    let lease = Some(Id::new(&app.clock));
     let mut leased: Vec<&mut Mail> = (parcels.iter_mut().flat_map(|parcel| &mut parcel.mails))
         .chain(unsent.outcomes.iter_mut().map(|(mail, _)| mail))
         .chain(&mut unsent.dropped)
         .collect();
-    outbox::save(tx, &Vec::from_iter(leased.iter().map(|mail| &**mail)), lease).await?;
-    leased.iter_mut().for_each(|mail| mail.lease = lease);
+    outbox::save(tx, &Vec::from_iter(leased.iter().map(|mail| &**mail)), Some(lease)).await?;
+    leased.iter_mut().for_each(|mail| mail.lease = Some(lease));
     outbox::save(tx, &Vec::from_iter(&held), None).await?;
-    // An ending can change an invite, whose product's lock must be taken before the transport's.
+    // An ending can change an invite, whose product's lock must be taken before the mail's.
     // So it is saved with the results of sends.
     for (mail, (state, reason)) in unsent.dropped.iter_mut().zip(endings) {
         mail.finish(state, Some(reason), now);
     }
     let unsent = (!unsent.outcomes.is_empty() || !unsent.dropped.is_empty()).then_some(unsent);
-    Ok(Leased { parcels, unsent, look_again_in: Some(Duration::ZERO) })
+    Ok(Leased { parcels, unsent, rest: Rest::NONE })
+}
+
+/// A provider that remembers requests keeps the mail until the outcome is known, since only it can
+/// tell a repeat. That is stored before the send, in case this process dies during it.
+fn pin(mail: &mut Mail, provider: &Provider, parcel_id: Id, now: Time) {
+    let is_pinned = mail.pinned_to(now) == Some(&provider.id);
+    mail.parcel_id = provider.remembers_for().map(|_| parcel_id);
+    if !is_pinned {
+        mail.pinned_until = provider.remembers_for().map(|life| now + life);
+        mail.transport = mail.pinned_until.map(|_| provider.id.clone());
+    }
 }

@@ -1,68 +1,47 @@
-//! Empties the outbox: take budget and lease what is due, commit, send, record what came of it.
-//! No transaction is open during a send.
+//! Empties the outbox: lease what is due and the providers have room for, commit, send, and record
+//! what came of it. No transaction is open during a send.
 
 mod consequences;
+mod health;
 mod lease;
 mod obsolete;
+mod parcel;
 mod prepare;
+mod routing;
 mod settle;
 mod subjects;
 
-use std::panic::AssertUnwindSafe;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
-use tokio::task::JoinSet;
+use tokio::task::{self, JoinError, JoinSet};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use self::parcel::{Attempt, PATIENCE, Parcel, Report};
 use super::step;
 use crate::app::App;
 use crate::db;
-use crate::db::outbox::Mail;
-use crate::domain::id::Id;
 use crate::domain::job::Job;
-use crate::mail::{Outgoing, SendOutcome};
 
 /// How soon to look for mail that another node queued, or whose backoff has ended.
 const POLL: Duration = Duration::from_secs(1);
 /// Sends that end this close together share the two commits of a turn.
 const LINGER: Duration = Duration::from_millis(3);
 
-/// Mails that leave in one request, paid for with one token.
-struct Parcel {
-    id: Id,
-    /// Sent during a pause, to see whether the transport works again.
-    is_probe: bool,
-    mails: Vec<Mail>,
-    outgoing: Vec<Outgoing>,
+/// The wait until the next turn, which the end of any send cuts short.
+#[derive(Clone, Copy, PartialEq)]
+struct Rest {
+    longest: Duration,
+    /// False while new mail could not leave either.
+    ends_with_new_mail: bool,
 }
 
-/// What came of a parcel, mail by mail.
-#[derive(Default)]
-struct Report {
-    is_probe: bool,
-    outcomes: Vec<(Mail, SendOutcome)>,
-    /// Mail that has ended without an attempt.
-    dropped: Vec<Mail>,
-}
-
-impl Parcel {
-    async fn send(self, app: Arc<App>) -> Report {
-        let sending = AssertUnwindSafe(app.transport.send(self.id, &self.outgoing)).catch_unwind();
-        let outcomes = sending.await.unwrap_or_else(|_| {
-            tracing::error!("a send panicked, and its mail will be tried again");
-            vec![
-                SendOutcome::Deferred("the server met a fault while sending it".into());
-                self.mails.len()
-            ]
-        });
-        Report {
-            is_probe: self.is_probe,
-            outcomes: self.mails.into_iter().zip(outcomes).collect(),
-            dropped: Vec::new(),
-        }
-    }
+impl Rest {
+    const NONE: Self = Self { longest: Duration::ZERO, ends_with_new_mail: false };
+    const IDLE: Self = Self { longest: POLL, ends_with_new_mail: true };
+    const BUSY: Self = Self { longest: POLL, ends_with_new_mail: false };
 }
 
 /// After `stop` it leases nothing new, and returns once what is under way is recorded.
@@ -70,7 +49,7 @@ pub async fn run(app: Arc<App>, stop: CancellationToken) {
     let mut senders = Senders::default();
     loop {
         let turn = senders.turn(&app, stop.is_cancelled());
-        let rest = step::watch(&app, Job::SendingMail, turn).await.unwrap_or(Some(POLL));
+        let rest = step::watch(&app, Job::SendingMail, turn).await.unwrap_or(Rest::BUSY);
         if stop.is_cancelled() && senders.are_idle() {
             return;
         }
@@ -86,10 +65,28 @@ pub async fn run_until_idle(app: &Arc<App>) -> db::Result<()> {
     let mut senders = Senders::default();
     loop {
         let rest = senders.turn(app, false).await?;
-        if senders.are_idle() && rest != Some(Duration::ZERO) {
+        if senders.are_idle() && rest != Rest::NONE {
             return Ok(());
         }
         senders.wait(app, rest).await;
+    }
+}
+
+/// How many more sends this node may start.
+struct Load {
+    idle: usize,
+    /// Not counting the senders that stalled providers hold, which must not keep mail from the others.
+    idle_for_others: usize,
+    stalled: Vec<String>,
+}
+
+impl Load {
+    fn is_stalled(&self, provider: &str) -> bool {
+        self.stalled.iter().any(|stalled| stalled == provider)
+    }
+
+    fn idle_for(&self, provider: &str) -> usize {
+        if self.is_stalled(provider) { self.idle } else { self.idle_for_others }
     }
 }
 
@@ -97,6 +94,8 @@ pub async fn run_until_idle(app: &Arc<App>) -> db::Result<()> {
 #[derive(Default)]
 struct Senders {
     sending: JoinSet<Report>,
+    /// The provider of each, and since when.
+    under_way: HashMap<task::Id, (String, Instant)>,
     /// Kept until they are recorded, so that an outage does not send their mail twice.
     reports: Vec<Report>,
 }
@@ -106,39 +105,65 @@ impl Senders {
         self.sending.is_empty() && self.reports.is_empty()
     }
 
-    /// Records finished sends and starts new ones. Says when to look again, if it knows.
-    async fn turn(&mut self, app: &Arc<App>, stopping: bool) -> db::Result<Option<Duration>> {
-        self.reports.extend(std::iter::from_fn(|| self.sending.try_join_next()).flatten());
+    fn load(&self, senders: usize) -> Load {
+        let stalled = self.under_way.values().filter(|(_, since)| since.elapsed() > PATIENCE);
+        let stalled: Vec<_> = stalled.map(|(provider, _)| provider.clone()).collect();
+        let with_others =
+            self.under_way.values().filter(|(provider, _)| !stalled.contains(provider)).count();
+        Load {
+            idle: senders.saturating_sub(self.under_way.len()),
+            idle_for_others: senders.saturating_sub(with_others),
+            stalled,
+        }
+    }
+
+    fn collect(&mut self, ended: Result<(task::Id, Report), JoinError>) {
+        self.under_way.remove(&ended.as_ref().map_or_else(JoinError::id, |(id, _)| *id));
+        self.reports.extend(ended.map(|(_, report)| report));
+    }
+
+    /// Records finished sends and starts new ones.
+    async fn turn(&mut self, app: &Arc<App>, stopping: bool) -> db::Result<Rest> {
+        while let Some(ended) = self.sending.try_join_next_with_id() {
+            self.collect(ended);
+        }
         settle::record(app, &self.reports).await?;
         self.reports.clear();
-
-        let idle_senders = app.config.mail.senders.saturating_sub(self.sending.len());
-        if stopping || idle_senders == 0 {
-            return Ok(Some(POLL));
+        let load = self.load(app.config.mail.senders);
+        if stopping || load.idle_for_others == 0 {
+            return Ok(Rest::BUSY);
         }
-        let leased = lease::take(app, idle_senders).await?;
+        let leased = lease::take(app, &load).await?;
         for parcel in leased.parcels {
-            self.sending.spawn(parcel.send(app.clone()));
+            let provider = parcel.attempt.provider.id.clone();
+            let task = self.sending.spawn(parcel.send(app.clone()));
+            self.under_way.insert(task.id(), (provider, Instant::now()));
         }
         self.reports.extend(leased.unsent);
-        Ok(leased.look_again_in)
+        Ok(leased.rest)
     }
 
     /// Until there is a reason for another turn.
-    async fn wait(&mut self, app: &App, rest: Option<Duration>) {
+    async fn wait(&mut self, app: &App, rest: Rest) {
+        let since = Instant::now();
+        let next_look = async {
+            tokio::time::sleep(rest.longest).await;
+            if rest == Rest::IDLE {
+                app.wakefulness.sleep_since(since).await;
+            }
+        };
         tokio::select! {
-            Some(report) = self.sending.join_next() => {
-                self.reports.extend(report);
+            Some(ended) = self.sending.join_next_with_id() => {
+                self.collect(ended);
                 let others = async {
-                    while let Some(report) = self.sending.join_next().await {
-                        self.reports.extend(report);
+                    while let Some(ended) = self.sending.join_next_with_id().await {
+                        self.collect(ended);
                     }
                 };
                 let _ = tokio::time::timeout(LINGER, others).await;
             }
-            // While it waits for budget or a pause, new mail changes nothing.
-            () = app.mail_queued.notified(), if rest.is_none() => {}
-            () = tokio::time::sleep(rest.map_or(POLL, |rest| rest.min(POLL))) => {}
+            () = app.mail_queued.notified(), if rest.ends_with_new_mail => {}
+            () = next_look => {}
         }
     }
 }

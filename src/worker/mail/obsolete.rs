@@ -6,6 +6,7 @@ use crate::db::outbox::Mail;
 use crate::domain::broadcast::BroadcastState;
 use crate::domain::invite::InviteState;
 use crate::domain::life::Status;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::mail_kind::{Recipient, WantedWhile};
 use crate::mail::facts::Facts;
 
@@ -16,14 +17,19 @@ pub fn reason(
     now: Time,
 ) -> Option<&'static str> {
     let kind = mail.kind;
-    if mail.broadcast_id.is_some() && subject.broadcast.is_none() {
-        return Some("its broadcast has been deleted");
+    if mail.broadcast_id.is_some() && subject.broadcast.is_none() && subject.step.is_none() {
+        return Some(if kind == MailKind::Step {
+            "its step has been deleted"
+        } else {
+            "its broadcast has been deleted"
+        });
     }
     let entry = subject.entry?;
 
     let has_left = entry.status() == Status::Left;
-    let is_let_in = entry.status() == Status::Admitted
-        || subject.product.is_some_and(|it| it.settings.launched);
+    let is_rejected = entry.status() == Status::Rejected;
+    let has_launched = subject.product.is_some_and(|it| it.settings.launched);
+    let is_let_in = entry.status() == Status::Admitted || has_launched;
     let invite_is_open =
         subject.invite.is_some_and(|invite| invite.state_at(now) == InviteState::Open);
     Some(match () {
@@ -37,12 +43,20 @@ pub fn reason(
             "its broadcast was cancelled"
         }
         _ if kind.is_update() && has_left => "the person has left",
+        _ if kind.is_update() && is_rejected => "the person was rejected",
         _ if kind.is_update() && entry.standing.unsubscribed_at.is_some() => {
             "the person has stopped updates"
         }
         // Its batch may have arrived, and without it would be a new one that mails everyone again.
         // So it stays although it is needless, unless someone has asked for it not to be sent.
         _ if mail.parcel_id.is_some() => return None,
+        _ if subject
+            .step
+            .zip(subject.product)
+            .is_some_and(|(step, product)| !step.fits(entry, &product.settings)) =>
+        {
+            "its step no longer fits them"
+        }
         _ if frozen.is_some_and(|facts| has_dead_links(facts, subject)) => {
             "its link has been replaced"
         }
@@ -54,6 +68,14 @@ pub fn reason(
                 (!invite_is_open).then_some("its invite is no longer open")?
             }
             WantedWhile::HasLeft => (!has_left).then_some("the person has come back")?,
+            WantedWhile::CodeCouldAdmit => (!entry.status().can_use_a_code() || has_launched)
+                .then_some("a code is of no more use to them")?,
+            WantedWhile::HasPasses => (subject.passes.is_empty() || has_launched)
+                .then_some("no guest pass is left to use")?,
+            WantedWhile::IsToldOfRejection => {
+                entry.standing.told_at.is_none().then_some("the rejection was undone")?
+            }
+            WantedWhile::StillToBeLetIn if is_rejected => "the person was rejected",
             WantedWhile::StillToBeLetIn if has_left => "the person has left",
             WantedWhile::StillToBeLetIn => is_let_in.then_some("the person has been let in")?,
             WantedWhile::Always => return None,

@@ -1,18 +1,21 @@
 //! Decides whether a due mail should be sent now, and renders it if so.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::obsolete;
 use super::subjects::Subjects;
 use crate::app::App;
-use crate::clock::Time;
+use crate::app::MailSetup;
+use crate::clock::{DAY, Time};
 use crate::db::outbox::Mail;
-use crate::db::{self, Tx, suppressions};
+use crate::db::{self, Tx, blocked_domains, suppressions};
 use crate::domain::address::EmailAddress;
+use crate::domain::admin_link::AdminLink;
 use crate::domain::broadcast::BroadcastState;
 use crate::domain::id::Id;
-use crate::domain::mail::{MailState, SuppressionReason};
+use crate::domain::mail::{DOMAIN_BLOCKED, MailState, SuppressionReason};
 use crate::domain::mail_kind::MailKind;
+use crate::domain::sequence::StepState;
 use crate::limits::allowance::MAILBOX;
 use crate::mail::Outgoing;
 use crate::mail::facts::Facts;
@@ -20,7 +23,7 @@ use crate::mail::letter::Writer;
 
 pub enum Prepared {
     Ready(Box<Outgoing>),
-    /// Its broadcast is paused.
+    /// Its broadcast or its step is paused.
     Held,
     /// It should not be sent.
     Dropped(MailState, String),
@@ -30,14 +33,22 @@ pub enum Prepared {
 
 pub struct Preparation<'a> {
     app: &'a App,
+    setup: &'a MailSetup,
     now: Time,
     subjects: Subjects,
     recipients: HashMap<Id, EmailAddress>,
     suppressed: HashMap<String, SuppressionReason>,
+    blocked: HashSet<String>,
 }
 
 impl<'a> Preparation<'a> {
-    pub async fn load(app: &'a App, tx: &mut Tx, mails: &[&Mail], now: Time) -> db::Result<Self> {
+    pub async fn load(
+        app: &'a App,
+        tx: &mut Tx,
+        setup: &'a MailSetup,
+        mails: &[&Mail],
+        now: Time,
+    ) -> db::Result<Self> {
         let subjects = Subjects::load(tx, mails).await?;
         let mut recipients = HashMap::new();
         for mail in mails {
@@ -47,7 +58,13 @@ impl<'a> Preparation<'a> {
         let hashes: Vec<_> =
             recipients.values().map(|address| suppressions::hash(&app.keys, address)).collect();
         let suppressed = suppressions::among(tx, &hashes).await?;
-        Ok(Self { app, now, subjects, recipients, suppressed })
+        let unconfirmed = mails
+            .iter()
+            .filter(|mail| mail.kind.asks_to_confirm())
+            .filter_map(|mail| recipients.get(&mail.id));
+        let domains: Vec<_> = unconfirmed.flat_map(EmailAddress::domain_and_parents).collect();
+        let blocked = blocked_domains::among(&domains).on(tx).await?;
+        Ok(Self { app, setup, now, subjects, recipients, suppressed, blocked })
     }
 
     /// On the first attempt, also takes the mailbox's allowance and stores the facts in `mail`.
@@ -59,11 +76,40 @@ impl<'a> Preparation<'a> {
         // A mail in a batch must stay as it was, or its whole batch would count as a new one.
         let may_be_rewritten = mail.kind.outlives_its_links() && mail.parcel_id.is_none();
         frozen.take_if(|facts| may_be_rewritten && obsolete::has_dead_links(facts, subject));
+        // Only pauses have kept it back, so it has not had its chance, and must not arrive half dead.
+        // After a day no provider remembers an attempt, so a new one repeats nothing more.
+        frozen.take_if(|facts| mail.round > 0 && facts.date + DAY <= self.now);
         if let Some(reason) = obsolete::reason(mail, subject, frozen.as_ref(), self.now) {
             return Ok(Prepared::Dropped(MailState::Cancelled, reason.into()));
         }
+        if let Some(link) = mail
+            .detail
+            .as_deref()
+            .filter(|_| mail.kind.opens_the_console())
+            .and_then(AdminLink::from_detail)
+            && db::admins::get(tx, link.admin).await?.is_none_or(|admin| {
+                admin.generation != link.generation
+                    || admin.invited_until.is_some_and(|until| until <= self.now)
+            })
+        {
+            return Ok(Prepared::Dropped(
+                MailState::Cancelled,
+                "its link would no longer work".into(),
+            ));
+        }
+        let is_orphan =
+            mail.pinned_to(self.now).is_some_and(|id| self.setup.provider(id).is_none());
+        if is_orphan && mail.kind == MailKind::Test {
+            return Ok(Prepared::Dropped(
+                MailState::Cancelled,
+                "the provider that it was to test has been removed".into(),
+            ));
+        }
         let broadcast = subject.broadcast.filter(|_| mail.kind == MailKind::Broadcast);
-        if broadcast.is_some_and(|broadcast| broadcast.state == BroadcastState::Paused) {
+        if broadcast.is_some_and(|broadcast| broadcast.state == BroadcastState::Paused)
+            || (mail.kind == MailKind::Step
+                && subject.step.is_some_and(|step| step.state == StepState::Paused))
+        {
             return Ok(Prepared::Held);
         }
         let Some(to) = self.recipients.get(&mail.id) else {
@@ -74,6 +120,12 @@ impl<'a> Preparation<'a> {
                 MailState::Suppressed,
                 "the address is suppressed".into(),
             ));
+        }
+        if mail.kind.asks_to_confirm()
+            && mail.parcel_id.is_none()
+            && to.domain_and_parents().any(|domain| self.blocked.contains(domain))
+        {
+            return Ok(Prepared::Dropped(MailState::Cancelled, DOMAIN_BLOCKED.into()));
         }
         if mail.attempts == 0 && mail.kind.is_unrequested() {
             let usage = MAILBOX.take(tx, keys, &to.mailbox(), self.now).await?;
@@ -95,15 +147,15 @@ impl<'a> Preparation<'a> {
                 )));
             }
             Some(facts) => facts,
-            None => subject.gather(self.app, tx, mail.kind, to, self.now).await?,
+            None => subject.gather(self.app, tx, mail, to, self.now).await?,
         };
         mail.facts = serde_json::to_string(&facts).ok();
-        // A broadcast that has started cannot change, so its words need no copy in each mail's row.
+
         if let Some(broadcast) = broadcast {
             facts.wording = broadcast.content.wording();
         }
         let kind = if mail.broadcast_id.is_some() { MailKind::Broadcast } else { mail.kind };
-        let writer = Writer { config, keys, facts: &facts };
+        let writer = Writer { config, keys, senders: &self.setup.senders, facts: &facts };
         Ok(match writer.write(mail.id, kind, mail.detail.as_deref().unwrap_or_default()) {
             Ok(outgoing) => Prepared::Ready(Box::new(outgoing)),
             Err(error) => Prepared::GivenUp(format!("it cannot be written: {error}")),

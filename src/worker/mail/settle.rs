@@ -1,27 +1,18 @@
-//! Records what came of sending, for each mail and for the transport as a whole.
+//! Records what came of sending, for each mail and for its provider.
 
-use std::collections::HashSet;
-use std::time::Duration;
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Report, consequences};
+use super::health::{Health, backoff};
+use super::{Attempt, Report, consequences};
 use crate::app::{App, UnitOfWork};
 use crate::clock::Time;
 use crate::db::outbox::{self, Mail};
-use crate::db::transports::{self, TransportState};
-use crate::db::{self, suppressions};
+use crate::db::transports::{Refusal, TransportState};
+use crate::db::{self, mail_state, suppressions, tallies, transports};
 use crate::domain::mail::{LONGEST_RETRY_WAIT, MailState, SuppressionReason};
-use crate::limits::bounces;
+use crate::limits::brake::BOUNCES;
 use crate::mail::SendOutcome;
 use crate::mail::facts::Facts;
-
-const FIRST_WAIT: Duration = Duration::from_secs(5);
-const LONGEST_PAUSE: Duration = Duration::from_secs(2 * 60);
-/// This many doubtful refusals with no success between them are taken to be our fault.
-const DOUBTS_BEFORE_PAUSE: i64 = 3;
-
-fn backoff(failures: i64, longest: Duration) -> Duration {
-    (FIRST_WAIT * 2_u32.pow((failures - 1).clamp(0, 16) as u32)).min(longest)
-}
 
 pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
     if reports.is_empty() {
@@ -29,7 +20,7 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
     }
     let outcomes = || reports.iter().flat_map(|report| &report.outcomes);
     let dropped = || reports.iter().flat_map(|report| &report.dropped);
-    // Products are locked before the transport, and only those where a cooldown may be freed or an
+    // Products are locked before the mail, and only those where a cooldown may be freed or an
     // invite may change.
     let may_be_freed = outcomes()
         .filter(|(_, it)| matches!(it, SendOutcome::GivenUp(_) | SendOutcome::Doubtful(_)))
@@ -38,130 +29,150 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
         outcomes().map(|(mail, _)| mail).chain(dropped()).filter(|mail| mail.kind.carries_invite());
     let changing: Vec<_> = may_be_freed.chain(invites).filter_map(|mail| mail.entry_id).collect();
     let mut work = UnitOfWork::on_entries(app, &changing).await?;
-    let mut transport = transports::lock(&mut work.tx, app.config.mail.transport.name()).await?;
+    let locked = mail_state::lock(&mut work.tx).await?;
+    let (mut shared, stored) = (locked, transports::all(&mut work.tx).await?);
 
-    let mut mails: Vec<_> = dropped().cloned().collect();
-    for report in reports {
-        for (index, (mail, outcome)) in report.outcomes.iter().enumerate() {
-            let outcome = resolve_doubt(mail, outcome, &transport);
-            note_health(&mut transport, &outcome, report.is_probe && index == 0, work.now);
-            if mail.kind.is_bulk()
-                && matches!(
-                    outcome,
-                    SendOutcome::Sent | SendOutcome::Bounced(_) | SendOutcome::Rejected(_)
-                )
-            {
-                bounces::count_mail(&mut transport);
-                if outcome != SendOutcome::Sent
-                    && let Some(alert) = bounces::count_bounce(&mut transport, work.now)
-                {
-                    work.announce(alert);
-                }
+    let (mut mails, mut states, mut recanted) =
+        (Vec::from_iter(dropped().cloned()), BTreeMap::new(), Vec::new());
+    for Report { attempt, outcomes, .. } in reports {
+        let Some(attempt) = attempt else {
+            mails.extend(
+                outcomes
+                    .iter()
+                    .map(|(mail, outcome)| settle(&mut work, mail.clone(), outcome.clone(), None)),
+            );
+            continue;
+        };
+        let state =
+            states.entry(&attempt.provider.id).or_insert_with(|| stored.of(&attempt.provider.id));
+        correct_quota(state, attempt, outcomes, work.now);
+        let mut health = Health::new(state, attempt, outcomes.len(), &app.clock);
+        for (mail, outcome) in outcomes {
+            let outcome = health.judge(mail, outcome.clone());
+            let has_bounced = matches!(outcome, SendOutcome::Bounced(_));
+            if has_bounced && let Some(hash) = suppress(&mut work, mail).await? {
+                health.has_suppressed(mail.id, hash);
             }
-            mails.push(settle(&mut work, mail.clone(), outcome).await?);
+            if mail.kind.is_bulk() && (has_bounced || outcome == SendOutcome::Sent) {
+                shared.brake.count_mail();
+                shared.brake.bulk_bounced += i64::from(has_bounced);
+            }
+            mails.push(settle(&mut work, mail.clone(), outcome, Some(attempt)));
         }
+        recanted.extend(health.recanted.into_iter().map(|refusal| (refusal, attempt.lease)));
     }
+
     let saved: HashSet<_> =
         outbox::save(&mut work.tx, &Vec::from_iter(&mails), None).await?.into_iter().collect();
     let saved: Vec<_> = mails.iter().filter(|mail| saved.contains(&mail.id)).collect();
     consequences::note(app, &mut work.tx, &saved, work.now).await?;
-    transports::save(&mut work.tx, &transport).await?;
+    for (Refusal { mail, suppressed }, lease) in recanted {
+        let lifted = suppressions::lift(&mut work.tx, suppressed.as_slice()).await? as i64;
+        let revived = outbox::revive(&mut work.tx, mail, lease, work.now).await?;
+        // It is counted again if it bounces once other mail gets through.
+        tallies::add(&mut work.tx, &[(BOUNCES.tally, -lifted)].into(), work.now).await?;
+        shared.brake.bulk_bounced = (shared.brake.bulk_bounced
+            - lifted * i64::from(revived.is_some_and(|mail| mail.kind.is_bulk())))
+        .max(0);
+    }
+    for state in states.values() {
+        stored.save(&mut work.tx, state).await?;
+    }
+    if shared != locked {
+        shared.brake.apply(work.now).into_iter().for_each(|alert| work.announce(alert));
+        mail_state::save(&mut work.tx, shared).await?;
+    }
     work.commit().await
 }
 
-/// Refused again although other mail has got through since: then it is about this mail.
-fn resolve_doubt(mail: &Mail, outcome: &SendOutcome, transport: &TransportState) -> SendOutcome {
-    match outcome {
-        SendOutcome::Doubtful(reason) if mail.attempts > 1 && transport.faults == 0 => {
-            SendOutcome::GivenUp(reason.clone())
-        }
-        other => other.clone(),
+/// The lease counted every mail. What stays counted is what may have been taken, as of now.
+fn correct_quota(
+    state: &mut TransportState,
+    attempt: &Attempt,
+    outcomes: &[(Mail, SendOutcome)],
+    now: Time,
+) {
+    if !attempt.is_repeat {
+        let taken = outcomes
+            .iter()
+            .filter(|(_, it)| matches!(it, SendOutcome::Sent | SendOutcome::Unanswered(_)));
+        state.sent.take_back(outcomes.len() as i64, attempt.leased_at);
+        state.sent.add(taken.count() as i64, now, &attempt.provider.config.quotas);
     }
 }
 
-fn note_health(transport: &mut TransportState, outcome: &SendOutcome, is_probe: bool, now: Time) {
-    let (reason, wait, faults_to_pause) = match outcome {
-        SendOutcome::Sent | SendOutcome::Bounced(_) | SendOutcome::Rejected(_) => {
-            if transport.paused_until.take().is_some() && transport.fault.is_some() {
-                tracing::info!("mail is leaving again");
-            }
-            (transport.faults, transport.fault) = (0, None);
-            return;
-        }
-        SendOutcome::Throttled(_, wait) => {
-            let until = now + wait.unwrap_or(FIRST_WAIT);
-            transport.paused_until = Some(
-                transport
-                    .paused_until
-                    .filter(|_| !is_probe)
-                    .map_or(until, |earlier| earlier.max(until)),
-            );
-            return;
-        }
-        SendOutcome::Fault(reason, wait) => (reason, *wait, 1),
-        SendOutcome::Doubtful(reason) => (reason, None, DOUBTS_BEFORE_PAUSE),
-        SendOutcome::Deferred(_) | SendOutcome::Conflict(_) | SendOutcome::GivenUp(_) => {
-            // The probe has shown nothing, so the next mail may try at once.
-            transport.paused_until =
-                transport.paused_until.map(|until| if is_probe { now } else { until });
-            return;
-        }
-    };
-    // Sends that were under way when the pause began are the same fault over again.
-    if transport.paused_until.is_some() && !is_probe {
-        return;
-    }
-    transport.faults += 1;
-    transport.fault = Some(reason.clone());
-    if is_probe || transport.faults >= faults_to_pause {
-        let wait = wait.unwrap_or_else(|| backoff(transport.faults, LONGEST_PAUSE));
-        transport.paused_until = Some(now + wait);
-        tracing::error!(reason, retry_in_seconds = wait.as_secs(), "mail is paused, and kept");
-    }
+/// Gives the address's hash, unless it was suppressed already.
+async fn suppress(work: &mut UnitOfWork<'_>, mail: &Mail) -> db::Result<Option<String>> {
+    let facts = mail.facts.as_deref().and_then(|json| serde_json::from_str::<Facts>(json).ok());
+    let Some(address) = facts.and_then(|facts| facts.to.parse().ok()) else { return Ok(None) };
+    let is_new = suppressions::add(
+        &mut work.tx,
+        &work.app.keys,
+        &address,
+        SuppressionReason::Bounce,
+        work.now,
+    )
+    .await?;
+    tallies::add(&mut work.tx, &[(BOUNCES.tally, is_new.into())].into(), work.now).await?;
+    Ok(is_new.then(|| suppressions::hash(&work.app.keys, &address)))
 }
 
-async fn settle(
+fn settle(
     work: &mut UnitOfWork<'_>,
     mut mail: Mail,
     outcome: SendOutcome,
-) -> db::Result<Mail> {
-    let now = work.now;
-    let retry_at = now + backoff(mail.attempts, LONGEST_RETRY_WAIT);
+    attempt: Option<&Attempt>,
+) -> Mail {
+    let (now, round) = (work.now, std::mem::take(&mut mail.round));
+    // The next provider need not wait for the first to get over it.
+    let is_passed_on = mail.attempts == 1 && attempt.is_some_and(|it| it.has_fallback);
+    let retry_at =
+        if is_passed_on { now } else { now + backoff(mail.attempts, LONGEST_RETRY_WAIT) };
+    // The pause does the waiting. It is no fault of this mail's, which keeps its place in its round.
+    let in_its_place = (if round > 0 { mail.id.made_at().min(now) } else { now }, round);
+    let turned_down_by = attempt.map(|it| it.provider.id.clone());
     match outcome {
         SendOutcome::Sent => mail.finish(MailState::Sent, None, now),
-        SendOutcome::Rejected(reason) => mail.finish(MailState::Failed, Some(reason), now),
-        SendOutcome::Bounced(reason) => {
-            let facts =
-                mail.facts.as_deref().and_then(|json| serde_json::from_str::<Facts>(json).ok());
-            if let Some(address) = facts.and_then(|facts| facts.to.parse().ok()) {
-                suppressions::add(
-                    &mut work.tx,
-                    &work.app.keys,
-                    &address,
-                    SuppressionReason::Bounce,
-                    now,
-                )
-                .await?;
-            }
+        SendOutcome::Rejected(reason)
+        | SendOutcome::Bounced(reason)
+        | SendOutcome::Undeliverable(reason) => {
             mail.finish(MailState::Failed, Some(reason), now);
         }
         SendOutcome::GivenUp(reason) => {
             free_cooldown(work, &mail);
             mail.finish(MailState::Failed, Some(reason), now);
         }
-        SendOutcome::Deferred(reason) => (mail.due_at, mail.reason) = (retry_at, Some(reason)),
-        SendOutcome::Doubtful(reason) | SendOutcome::Conflict(reason) => {
-            (mail.due_at, mail.reason, mail.parcel_id) = (retry_at, Some(reason), None);
+        SendOutcome::Unanswered(reason) if mail.parcel_id.is_some() => {
+            ((mail.due_at, mail.round), mail.reason) = (in_its_place, Some(reason));
         }
-        // The pause does the waiting.
-        SendOutcome::Fault(reason, _) | SendOutcome::Throttled(reason, _) => {
-            (mail.due_at, mail.reason) = (now, Some(reason))
+        SendOutcome::Deferred(reason) | SendOutcome::Unanswered(reason) => {
+            (mail.due_at, mail.reason, mail.transport) = (retry_at, Some(reason), turned_down_by);
+        }
+        SendOutcome::Doubtful(ref reason)
+        | SendOutcome::Limited(ref reason)
+        | SendOutcome::Conflict(ref reason) => {
+            (mail.due_at, mail.reason, mail.transport, mail.parcel_id) =
+                (retry_at, Some(reason.clone()), turned_down_by, None);
+            mail.unpin();
+            if !matches!(outcome, SendOutcome::Conflict(_)) {
+                mail.refused_in = mail.refused_in.or(mail.lease);
+            }
+        }
+        SendOutcome::Fault(reason, _)
+        | SendOutcome::Throttled(reason, _)
+        | SendOutcome::OverQuota(reason) => {
+            ((mail.due_at, mail.round), mail.reason) = (in_its_place, Some(reason));
+            // This request was not worked on, which says nothing about an earlier one.
+            if attempt.is_some_and(|it| !it.is_repeat) {
+                mail.unpin();
+                mail.transport.take_if(|_| mail.pinned_until.is_none());
+            }
         }
     }
     if mail.state == MailState::Failed {
         tracing::warn!(mail = %mail.id, reason = mail.reason, "a mail has failed");
     }
-    Ok(mail)
+    mail
 }
 
 /// The person never got the mail, so they may ask again at once, unless they already have.

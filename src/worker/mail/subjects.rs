@@ -7,9 +7,11 @@ use serde_json::Value;
 use crate::actions::mail::{preview, reach};
 use crate::app::App;
 use crate::clock::Time;
+use crate::db::codes;
 use crate::db::outbox::Mail;
 use crate::db::ranks::{self, Place};
 use crate::db::{self, Tx, answers, broadcasts, consents, entries, invites, products};
+use crate::db::{coupons, sequences};
 use crate::domain::address::EmailAddress;
 use crate::domain::broadcast::Broadcast;
 use crate::domain::entry::Entry;
@@ -17,8 +19,10 @@ use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::life::Status;
 use crate::domain::mail_kind::{MailKind, Recipient};
+use crate::domain::product::Reward;
 use crate::domain::product::{Product, Slug, Wording};
 use crate::domain::questions::answer_as_text;
+use crate::domain::sequence::Step;
 use crate::domain::{links, merge};
 use crate::i18n::Language;
 use crate::mail::facts::{Brand, Facts, Person};
@@ -29,6 +33,8 @@ pub struct Subjects {
     places: HashMap<Id, Place>,
     invites: HashMap<Id, Invite>,
     broadcasts: HashMap<Id, Broadcast>,
+    passes: HashMap<Id, Vec<String>>,
+    steps: HashMap<Id, Step>,
 }
 
 /// What one mail is about.
@@ -40,6 +46,9 @@ pub struct Subject<'a> {
     /// Only if it is still the one that the mail was queued for.
     pub invite: Option<&'a Invite>,
     pub broadcast: Option<&'a Broadcast>,
+    pub step: Option<&'a Step>,
+    /// Those that are left, for a mail that lists them.
+    pub passes: &'a [String],
 }
 
 impl Subjects {
@@ -52,9 +61,20 @@ impl Subjects {
             &ids(|mail| mail.entry_id.filter(|_| mail.kind.carries_invite())),
         )
         .await?;
+        let passes = codes::unused_passes(
+            tx,
+            &ids(|mail| mail.entry_id.filter(|_| mail.kind.carries_passes())),
+        )
+        .await?;
         let broadcasts = broadcasts::by_ids(tx, &ids(|mail| mail.broadcast_id)).await?;
+        let steps = sequences::by_ids(
+            tx,
+            &ids(|mail| mail.broadcast_id.filter(|_| mail.kind != MailKind::Broadcast)),
+        )
+        .await?;
         let slugs = (entries.iter().map(|entry| &entry.product))
-            .chain(broadcasts.values().map(|broadcast| &broadcast.product));
+            .chain(broadcasts.values().map(|broadcast| &broadcast.product))
+            .chain(steps.values().map(|step| &step.product));
         let mut products = HashMap::new();
         for slug in slugs.collect::<HashSet<_>>() {
             products.extend(products::get(tx, slug).await?.map(|product| (slug.clone(), product)));
@@ -62,14 +82,17 @@ impl Subjects {
         let waiting = entries.iter().filter(|entry| entry.status() == Status::Confirmed);
         let places = ranks::places(tx, &Vec::from_iter(waiting.map(|entry| entry.id))).await?;
         let entries = entries.into_iter().map(|entry| (entry.id, entry)).collect();
-        Ok(Self { entries, products, places, invites, broadcasts })
+        Ok(Self { entries, products, places, invites, broadcasts, passes, steps })
     }
 
     pub fn of(&self, mail: &Mail) -> Subject<'_> {
         let entry = mail.entry_id.and_then(|id| self.entries.get(&id));
         let broadcast = mail.broadcast_id.and_then(|id| self.broadcasts.get(&id));
-        let slug =
-            entry.map(|entry| &entry.product).or(broadcast.map(|broadcast| &broadcast.product));
+        let step = mail.broadcast_id.and_then(|id| self.steps.get(&id));
+        let slug = entry
+            .map(|entry| &entry.product)
+            .or(broadcast.map(|broadcast| &broadcast.product))
+            .or(step.map(|step| &step.product));
         let invite = mail.entry_id.and_then(|id| self.invites.get(&id));
         Subject {
             entry,
@@ -79,6 +102,12 @@ impl Subjects {
                 mail.detail.as_ref().is_none_or(|code| *code == invite.code.to_string())
             }),
             broadcast,
+            step,
+            passes: mail
+                .entry_id
+                .filter(|_| mail.kind.carries_passes())
+                .and_then(|id| self.passes.get(&id))
+                .map_or(&[], Vec::as_slice),
         }
     }
 }
@@ -86,7 +115,7 @@ impl Subjects {
 impl Subject<'_> {
     pub async fn recipient(self, tx: &mut Tx, mail: &Mail) -> db::Result<Option<EmailAddress>> {
         let address = match mail.kind.recipient() {
-            Recipient::Given => mail.detail.clone(),
+            Recipient::Given => mail.given_address().map(String::from),
             Recipient::Owner => return reach::owners_address(tx, self.product).await,
             Recipient::Entry => self.entry.map(|entry| entry.person.email.clone()),
         };
@@ -97,10 +126,11 @@ impl Subject<'_> {
         self,
         app: &App,
         tx: &mut Tx,
-        kind: MailKind,
+        mail: &Mail,
         to: &EmailAddress,
         now: Time,
     ) -> db::Result<Facts> {
+        let kind = mail.kind;
         let date = now.start_of_second();
         let mut facts = Facts {
             date,
@@ -114,42 +144,64 @@ impl Subject<'_> {
             wording: Wording::default(),
             person: None,
         };
-        match (self.product, self.entry, self.broadcast) {
-            (Some(product), Some(entry), _) => {
-                if kind.recipient() == Recipient::Entry {
-                    facts.locale = entry.language().unwrap_or_default().tag().into();
-                }
-                facts.wording = product.settings.wording(kind);
-                facts.person = Some(self.person(tx, kind, entry, product, now).await?);
-            }
-            (Some(product), None, Some(tested)) => {
-                facts = Facts {
-                    to: facts.to,
-                    ..preview::sample(
-                        app,
-                        product,
-                        MailKind::Broadcast,
-                        tested.content.wording(),
-                        Language::default(),
-                    )
-                };
-            }
-            _ => {}
+        let Some(product) = self.product else { return Ok(facts) };
+        let Some(entry) = self.entry else {
+            let wording = self.wording(mail, product, Language::default());
+            return Ok(Facts {
+                to: facts.to,
+                ..preview::sample(app, product, MailKind::Broadcast, wording, Language::default())
+            });
+        };
+        let language = product
+            .settings
+            .language_for(entry.language())
+            .filter(|_| kind.recipient() == Recipient::Entry)
+            .unwrap_or_default();
+        let wording = self.wording(mail, product, language);
+        let mut person = self.person(tx, kind, &wording, entry, product, now).await?;
+        if let Some(reward) = reward_of(mail) {
+            let coupon = coupons::of_entry(tx, entry.id)
+                .await?
+                .into_iter()
+                .find(|it| it.reward == reward.referrals);
+            person.coupon = coupon.map(|it| it.code.unwrap_or_default());
+        }
+        (facts.locale, facts.person) = (language.tag().into(), Some(person));
+        // A broadcast that has started cannot change, so its words need no copy in each mail's row.
+        if self.broadcast.is_none() {
+            facts.wording = wording;
         }
         Ok(facts)
+    }
+
+    fn wording(
+        self,
+        mail: &Mail,
+        Product { settings, .. }: &Product,
+        language: Language,
+    ) -> Wording {
+        match (self.broadcast, self.step, reward_of(mail)) {
+            (Some(broadcast), ..) => broadcast.content.wording(),
+            (_, Some(step), _) => step.wording(settings, language),
+            (.., Some(reward)) => settings.reward_wording(reward.referrals),
+            _ => settings.wording(mail.kind),
+        }
     }
 
     async fn person(
         self,
         tx: &mut Tx,
         kind: MailKind,
+        wording: &Wording,
         entry: &Entry,
         product: &Product,
         now: Time,
     ) -> db::Result<Person> {
-        let mut merged =
-            self.broadcast.map(|it| it.content.wording().merge_fields()).unwrap_or_default();
-        merged.retain(|name| name.starts_with(merge::ANSWER_PREFIX));
+        let is_owners = matches!(kind, MailKind::Broadcast | MailKind::Step);
+        let mut merged = wording.merge_fields();
+        merged.retain(|name| {
+            name.starts_with(merge::ANSWER_PREFIX) && (is_owners || kind.merges_answers())
+        });
         let answers: Value = match merged.is_empty() {
             true => Value::Null,
             false => {
@@ -160,8 +212,7 @@ impl Subject<'_> {
             true => consents::wording(tx, entry.person.consent_id.as_deref()).await?,
             false => None,
         };
-        let shares = kind == MailKind::Broadcast
-            || (product.settings.invites_sharing() && self.rank.is_some());
+        let shares = is_owners || (product.settings.invites_sharing() && self.rank.is_some());
         let answer = |name: String| {
             let text = answer_as_text(&answers[name.strip_prefix(merge::ANSWER_PREFIX)?]);
             Some((name, text))
@@ -172,14 +223,20 @@ impl Subject<'_> {
             email: entry.address().map(|address| address.for_delivery()).unwrap_or_default(),
             status: entry.status(),
             position: entry.standing.position.unwrap_or_default(),
-            rank: self.rank,
+            rank: self.rank.filter(|_| !product.settings.hide_ranks),
+            passes: self.passes.into(),
+            coupon: None,
             referrals: entry.standing.referrals,
             share_route: (entry.standing.referral_code.as_ref().filter(|_| shares))
-                .map(|code| links::share(&entry.product, code)),
+                .map(|code| links::share(product.address(), code)),
             consent,
             invite_code: self.invite.map(|invite| invite.code.to_string()).unwrap_or_default(),
             invite_time_left: self.invite.and_then(|invite| invite.time_left(now)),
             answers: merged.into_iter().filter_map(answer).collect(),
         })
     }
+}
+
+fn reward_of(mail: &Mail) -> Option<Reward> {
+    mail.detail.as_deref().filter(|_| mail.kind.tells_of_reward()).map(Reward::from_detail)
 }

@@ -33,6 +33,11 @@ pub async fn take(app: &App, busy: &Busy) -> db::Result<Vec<Job>> {
     }
     let lease = Some(Id::new(&app.clock));
     deliveries::save(&mut tx, &Vec::from_iter(jobs.iter().map(|job| &job.delivery)), lease).await?;
+    deliveries::with_person(
+        &mut tx,
+        &mut Vec::from_iter(jobs.iter_mut().map(|job| &mut job.delivery)),
+    )
+    .await?;
     tx.commit().await?;
     jobs.iter_mut().for_each(|job| job.delivery.lease = lease);
     Ok(jobs)

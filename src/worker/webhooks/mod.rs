@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::step::watch;
@@ -77,9 +77,14 @@ pub async fn run(app: Arc<App>, stop: CancellationToken) {
         if stop.is_cancelled() && flight.sending.is_empty() && flight.reports.is_empty() {
             return;
         }
+        let since = Instant::now();
+        let next_look = async {
+            sleep(POLL).await;
+            app.wakefulness.sleep_since(since).await;
+        };
         tokio::select! {
             Some(report) = flight.sending.join_next() => flight.reports.extend(report),
-            () = sleep(POLL) => {}
+            () = next_look => {}
             () = stop.cancelled(), if !stop.is_cancelled() => {}
         }
     }

@@ -10,6 +10,7 @@ use crate::db::webhooks;
 use crate::db::webhooks::deliveries::{self, Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::{self, Endpoint, Health};
 use crate::i18n::Phrase;
+use crate::webhooks::Chat;
 use crate::webhooks::DeliveryOutcome;
 
 /// Seconds between attempts: ten attempts in all, over a little more than three days.
@@ -51,7 +52,7 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
 
 fn settle(Report { job, attempt }: &Report, now: Time) -> Delivery {
     let mut delivery = job.delivery.clone();
-    attempt.note_in(&mut delivery);
+    attempt.note_in(&mut delivery, now);
     (delivery.state, delivery.due_at) = match (attempt.verdict, backoff(delivery.attempts)) {
         (DeliveryOutcome::Delivered, _) => (DeliveryState::Delivered, now),
         (DeliveryOutcome::Gone, _) | (_, None) => (DeliveryState::Failed, now),
@@ -82,7 +83,13 @@ fn note_health(endpoint: &mut Endpoint, verdict: DeliveryOutcome, now: Time) {
         health.paused_until = health.paused_until.max(now + pause);
     }
     if verdict == DeliveryOutcome::Gone {
-        endpoint.off_reason = Some("It answered 410 Gone.".into());
+        endpoint.off_reason = Some(
+            match Chat::at(&endpoint.url) {
+                Some(_) => "The chat no longer has this webhook.",
+                None => "It answered 410 Gone.",
+            }
+            .into(),
+        );
     } else if failing_for >= LASTING && health.failures >= LASTING_FAILURES {
         let lasting = Phrase::duration(LASTING);
         endpoint.off_reason = Some(format!("Every attempt failed for {lasting}."));

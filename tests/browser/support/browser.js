@@ -15,7 +15,7 @@ export function launchChromium() {
       "--disable-quic",
       "--no-first-run",
       // A page that does ask another site for something is reported, and gets nowhere.
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+      "--host-resolver-rules=MAP wait.example.com 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
       "--test-third-party-cookie-phaseout",
     ],
   });

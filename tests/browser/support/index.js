@@ -12,9 +12,10 @@ import { startOwnersSite } from "./owners-site.js";
 import { startServer } from "./server.js";
 
 export { accessibilityFaults } from "./browser.js";
-export { eventually } from "./processes.js";
+export { eventually, freePorts } from "./processes.js";
 
 export const OWNER = { email: "owner@example.com", password: "a long sample password" };
+export const ADMIN_TOKEN = "the-admin-token-of-the-tests";
 export const PHONE = { viewport: { width: 390, height: 844 } };
 export const NO_SCRIPTS = { javaScriptEnabled: false };
 
@@ -102,6 +103,14 @@ export class Waitlist {
     await context.close();
   }
 
+  /** Calls the management API of a server that was given `ADMIN_TOKEN`. */
+  async manage(method, route, body) {
+    const headers = { authorization: `Bearer ${ADMIN_TOKEN}` };
+    const response = await fetch(this.url(`/v1/waitlist/admin${route}`), { method, headers, body: body && JSON.stringify(body) });
+    assert.ok(response.ok, await response.clone().text());
+    return response.json();
+  }
+
   async confirmLink(email) {
     return (await this.mail.waitFor(email, /^Confirm/)).link("/confirm/");
   }
@@ -141,11 +150,17 @@ export class Waitlist {
   }
 }
 
-/** Sends the join form that a page or a frame shows. */
+/** Sends the join form that a page or a frame shows, and skips any questions that follow. */
 export async function joinAs(pageOrFrame, email) {
+  const questions = pageOrFrame.locator("form.card [data-answered-in-place]");
+  const isSecondStep = await questions.count();
   await pageOrFrame.getByLabel("Email address").fill(email);
   await pageOrFrame.getByRole("button", { name: "Join the waitlist" }).click();
-  await seeHeading(pageOrFrame, "Check your inbox");
+  if (!isSecondStep) {
+    await pageOrFrame.locator(".ticket").or(questions).waitFor({ state: "attached" });
+    if (await questions.count()) await pageOrFrame.getByRole("button", { name: "Join the waitlist" }).click();
+  }
+  await seeHeading(pageOrFrame, "You are number");
 }
 
 export async function submitCredentials(page, button) {

@@ -27,6 +27,8 @@ export async function startMailpit(directory) {
     const links = Text.match(/^http\S+/gm) ?? [];
     return {
       subject: Subject,
+      /** How well mail clients support its HTML and CSS. */
+      compatibility: () => get(`/message/${ID}/html-check`),
       text: Text,
       link: (part) => links.find((link) => link.includes(part)),
       // On localhost, so that a click in it comes from another site, as it does from webmail.

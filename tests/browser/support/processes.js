@@ -10,8 +10,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 const PATIENCE_MS = 30_000;
 
 /** Asks until the answer is truthy, and gives that answer. */
-export async function eventually(what, ask) {
-  const deadline = Date.now() + PATIENCE_MS;
+export async function eventually(what, ask, patience = PATIENCE_MS) {
+  const deadline = Date.now() + patience;
   while (Date.now() < deadline) {
     const answer = await ask();
     if (answer) return answer;
@@ -41,8 +41,8 @@ export async function freePorts(count) {
   return ports;
 }
 
-/** Starts a program and waits until `readyUrl` answers. */
-export async function startProgram(program, args, { readyUrl, ...options }) {
+/** Starts a program and waits until `readyUrl` answers, or its output matches `readyText`. */
+export async function startProgram(program, args, { readyUrl, readyText, ...options }) {
   const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
   await once(child, "spawn");
   const closed = once(child, "close");
@@ -53,9 +53,9 @@ export async function startProgram(program, args, { readyUrl, ...options }) {
     await closed;
   };
   try {
-    await eventually(readyUrl, async () => {
+    await eventually(readyUrl ?? readyText, async () => {
       if (child.exitCode !== null) throw new Error(`${program} stopped:\n${output}`);
-      return (await fetch(readyUrl).catch(() => null))?.ok;
+      return readyText ? readyText.test(output) : (await fetch(readyUrl).catch(() => null))?.ok;
     });
   } catch (error) {
     await stop();

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 
 import { eventually, freePorts, startProgram } from "./processes.js";
 
-const BINARY = resolve(process.env.WAITLIST_BIN ?? resolve(import.meta.dirname, "../../../target/debug/waitlist"));
+export const BINARY = resolve(process.env.WAITLIST_BIN ?? resolve(import.meta.dirname, "../../../target/debug/waitlist"));
 
 export async function startServer(directory, settings) {
   const [port] = await freePorts(1);

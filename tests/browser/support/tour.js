@@ -26,6 +26,9 @@ export async function tourVisitorPages(app, page, { accent, tag }, look) {
   await visit("list of products", "/");
   await visit("closed", "/waitlist/closed");
   await visit("join with questions", "/waitlist/survey");
+  await page.getByLabel("Email address").fill(email);
+  await press("Join the waitlist");
+  await arrive("second step", "Almost there");
   await page.getByLabel("Email address").fill("two..dots@example.com");
   await page.getByLabel("Just me").check();
   await press("Join the waitlist");
@@ -38,7 +41,7 @@ export async function tourVisitorPages(app, page, { accent, tag }, look) {
 
   await page.goto(app.url("/waitlist/launch"));
   await joinAs(page, email);
-  await look("inbox");
+  await look("ticket");
   await page.context().clearCookies();
   await visit("confirm", await app.confirmLink(email));
   await press("Confirm my place");
@@ -48,6 +51,9 @@ export async function tourVisitorPages(app, page, { accent, tag }, look) {
   const ref = new URL(shareUrl).searchParams.get("ref");
   for (const friend of [`one.${email}`, `two.${email}`, `${tag}+again@example.com`]) await app.member(friend, { ref });
 
+  await visit("join page of a member", shareUrl);
+  await press("Not you?");
+  await page.getByLabel("Email address").waitFor();
   await visit("join by invitation", shareUrl);
   await visit("leaderboard", "/waitlist/launch/leaderboard");
   await visit("status with friends and rewards", statusUrl);
@@ -56,6 +62,7 @@ export async function tourVisitorPages(app, page, { accent, tag }, look) {
   await page.getByLabel("Your message").fill("Hello,\n\nwill it work offline?");
   await press("Send message");
   await page.getByText("Your message is on its way").waitFor();
+  await unfold("Your email and your data");
   await unfold("Download or erase my data");
   await press("Email me the link");
   await visit("data", (await app.mail.waitFor(email, /^Your data/)).link("/data/"));
@@ -66,6 +73,7 @@ export async function tourVisitorPages(app, page, { accent, tag }, look) {
   await look("unsubscribed");
 
   await page.goto(statusUrl);
+  await unfold("Your email and your data");
   await unfold("Leave the line");
   await press("Leave the line");
   await arrive("just left", "You have left the line");

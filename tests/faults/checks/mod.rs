@@ -13,8 +13,20 @@ use crate::post::{DEAD_DOMAIN, Kind};
 
 pub type Check = fn(&Evidence) -> Result<()>;
 
-const ALL: [Check; 10] =
-    [answers, joins, confirms, positions, credits, ranks, invites, redemptions, broadcast, repeats];
+const ALL: [Check; 12] = [
+    answers,
+    joins,
+    tickets,
+    turns,
+    confirms,
+    positions,
+    credits,
+    ranks,
+    invites,
+    redemptions,
+    broadcast,
+    repeats,
+];
 
 pub fn all(evidence: &Evidence) -> Result<()> {
     let failures = ALL.iter().filter_map(|check| check(evidence).err());
@@ -35,11 +47,14 @@ impl Evidence {
         self.mails.len() - causes.len()
     }
 
-    /// By address, how many confirmed after joining through that person's link.
+    /// By address, how many confirmed after joining through the link of that person, who has too.
     pub fn credits_earned(&self) -> BTreeMap<&str, i64> {
         let friends = self.record.people.values().filter(|person| person.has_confirmed());
         let mut credits = BTreeMap::new();
-        for referrer in friends.filter_map(|friend| friend.referrer.as_deref()) {
+        for referrer in friends
+            .filter_map(|friend| friend.referrer.as_deref())
+            .filter(|it| self.record.people[*it].has_confirmed())
+        {
             *credits.entry(referrer).or_default() += 1;
         }
         credits
@@ -77,7 +92,7 @@ fn joins(evidence: &Evidence) -> Result<()> {
     let (entries, mailed) = (evidence.entries_by_address(), evidence.got(Kind::Confirmation));
     ensure!(entries.len() == evidence.entries.len(), "an address has two entries");
     for (email, person) in &evidence.record.people {
-        ensure!(!person.join_was_answered || entries.contains_key(&**email), "{email} is lost");
+        ensure!(person.answered.is_none() || entries.contains_key(&**email), "{email} is lost");
     }
     // A join whose answer was lost may exist, but then with its mail like any other.
     for email in entries.keys() {
@@ -85,6 +100,41 @@ fn joins(evidence: &Evidence) -> Result<()> {
         let excuse = evidence.excuses.get(*email);
         let bounced = email.ends_with(DEAD_DOMAIN) && excuse.is_some_and(|it| it.contains("550"));
         ensure!(mailed.contains(email) || bounced, "{email} was not mailed; reason: {excuse:?}");
+    }
+    Ok(())
+}
+
+fn tickets(evidence: &Evidence) -> Result<()> {
+    let (people, entries) = (&evidence.record.people, evidence.entries_by_address());
+    let mut friends = BTreeMap::<_, usize>::new();
+    for (_, person) in people.iter().filter(|(email, _)| entries.contains_key(email.as_str())) {
+        *friends.entry(person.came_through.as_deref()).or_default() += 1;
+    }
+    for (email, told) in people.iter().filter_map(|(email, it)| Some((email, it.ticket.as_ref()?)))
+    {
+        let shown = evidence.tickets.get(email).map(|shown| (shown.number, shown.friends));
+        let right = (told.number, friends.get(&Some(told.code())).copied().unwrap_or(0));
+        ensure!(
+            shown == Some(right),
+            "{email}'s ticket has number and friends {shown:?}, not {right:?}"
+        );
+    }
+    Ok(())
+}
+
+/// Whoever had been answered before someone else arrived has an earlier turn, whenever they confirmed.
+fn turns(evidence: &Evidence) -> Result<()> {
+    let mut line = Vec::from_iter(&evidence.turns);
+    line.sort_by_key(|(_, turn)| **turn);
+    let mut latest_arrival = 0;
+    for ((email, turn), expected) in line.into_iter().zip(1..) {
+        ensure!(*turn == expected, "turn {turn} stands where {expected} should");
+        let Some(person) = evidence.record.people.get(email) else { continue };
+        ensure!(
+            person.answered.is_none_or(|it| it >= latest_arrival),
+            "{email} has lost their turn"
+        );
+        latest_arrival = latest_arrival.max(person.arrived);
     }
     Ok(())
 }
@@ -125,9 +175,9 @@ fn ranks(evidence: &Evidence) -> Result<()> {
     let (earned, waiting) = (evidence.credits_earned(), evidence.with_status(&["confirmed"]));
     let mut line: Vec<_> = evidence.places.iter().collect();
     // On equal scores, whoever has moved further goes first.
-    line.sort_by_key(|(email, place)| {
+    line.sort_by_key(|(email, _)| {
         let gained = evidence.record.boost * earned.get(email.as_str()).unwrap_or(&0);
-        (place.position - gained, Reverse(gained))
+        (evidence.turns[*email] - gained, Reverse(gained))
     });
     let mut next = 1..;
     for (email, place) in line {

@@ -15,11 +15,19 @@ const CASES: &[(&str, Check, Spoil)] = &[
         Some(())
     }),
     ("a lost join", joins, |it| {
-        let (email, _) = it.record.people.iter().find(|(_, it)| it.join_was_answered)?;
+        let (email, _) = it.record.people.iter().find(|(_, it)| it.answered.is_some())?;
         it.entries.retain(|entry| entry.email != *email);
         Some(())
     }),
     ("a lost confirmation mail", joins, |it| lose_mail(it, Kind::Confirmation)),
+    ("a friend too many on a ticket", tickets, |it| {
+        it.tickets.values_mut().next().map(|ticket| ticket.friends += 1)
+    }),
+    ("turns in the wrong order", turns, |it| {
+        let last = it.turns.len() as i64;
+        it.turns.values_mut().for_each(|turn| *turn = last + 1 - *turn);
+        Some(())
+    }),
     ("a lost confirm", confirms, |it| {
         first(it, "confirmed").map(|it| it.status = "pending".into())
     }),

@@ -125,6 +125,15 @@ impl Site {
         Ok((output.status.success(), String::from_utf8([output.stdout, output.stderr].concat())?))
     }
 
+    /// With sample people, who have confirmed.
+    pub async fn fill(&self, people: usize) -> Result<()> {
+        let mut demo = tokio::process::Command::from(self.command("demo"));
+        let output =
+            demo.args(["--product", "launch", "--entries", &people.to_string()]).output().await?;
+        anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(())
+    }
+
     pub async fn connect(&self) -> Result<AnyConnection> {
         Ok(AnyConnection::connect(&self.database_url).await?)
     }

@@ -1,19 +1,16 @@
-//! Daily backups, which are for SQLite whatever the rest of the suite runs on.
+//! Daily backups to a folder.
 
 use super::*;
 
-async fn start(home: &TempDir, database: &str) -> (TestApp, PathBuf) {
+async fn start(home: &TempDir) -> (TestApp, PathBuf) {
     let folder = home.path().join("backups");
-    let settings = [
-        ("DATABASE_URL", &*sqlite_in(home, database)),
-        ("WAITLIST_BACKUP_DIR", folder.to_str().unwrap()),
-        ("WAITLIST_BACKUP_KEEP", "3"),
-    ];
+    let settings =
+        [("WAITLIST_BACKUP_DIR", folder.to_str().unwrap()), ("WAITLIST_BACKUP_KEEP", "3")];
     (TestApp::with(&settings).await, folder)
 }
 
 /// Gives the dates of those days.
-async fn run_for_days(app: &TestApp, count: usize) -> Vec<String> {
+pub async fn run_for_days(app: &TestApp, count: usize) -> Vec<String> {
     let mut dates = Vec::new();
     for _ in 0..count {
         app.clock.advance(DAY);
@@ -30,8 +27,8 @@ async fn health(app: &TestApp) -> backup::Health {
 #[tokio::test]
 async fn one_is_made_each_day_and_the_newest_are_kept() {
     let home = TempDir::new().unwrap();
-    let (app, folder) = start(&home, "waitlist.db").await;
-    assert!(health(&app).await.unwrap().contains("none yet"));
+    let (app, folder) = start(&home).await;
+    assert!(health(&app).await.last.is_none());
     app.member(ANN).await;
     let dates = run_for_days(&app, 5).await;
     let app = app.restart(&[]).await;
@@ -43,7 +40,7 @@ async fn one_is_made_each_day_and_the_newest_are_kept() {
     for (name, date) in names.iter().zip(&dates[2..]) {
         assert!(name.ends_with(&format!("-{date}.jsonl.gz")), "{name}");
     }
-    assert!(health(&app).await.unwrap().ends_with(&names[2]));
+    assert!(health(&app).await.last.unwrap().place.ends_with(&names[2]));
     #[cfg(unix)]
     assert_eq!([mode_of(&folder), mode_of(&folder.join(&names[2]))], [0o700, 0o600]);
     let newest = Saved::holding(&fs::read(folder.join(&names[2])).unwrap());
@@ -53,11 +50,11 @@ async fn one_is_made_each_day_and_the_newest_are_kept() {
 #[tokio::test]
 async fn only_its_own_files_are_deleted() {
     let home = TempDir::new().unwrap();
-    let (neighbour, folder) = start(&home, "neighbour.db").await;
+    let (neighbour, folder) = start(&home).await;
     run_for_days(&neighbour, 1).await;
     let mut others = names_in(&folder);
 
-    let (app, _) = start(&home, "waitlist.db").await;
+    let (app, _) = start(&home).await;
     let date = only(run_for_days(&app, 1).await);
     let own = only(names_in(&folder).into_iter().filter(|name| !others.contains(name)).collect());
     let lookalikes = [
@@ -85,7 +82,7 @@ async fn only_its_own_files_are_deleted() {
 #[tokio::test]
 async fn a_failure_is_shown_until_a_backup_succeeds() {
     let home = TempDir::new().unwrap();
-    let (app, folder) = start(&home, "waitlist.db").await;
+    let (app, folder) = start(&home).await;
     fs::write(&folder, "a file where the folder should be").unwrap();
     for _ in 0..2 {
         backup::step(&app.node).await.unwrap_err();
@@ -94,36 +91,36 @@ async fn a_failure_is_shown_until_a_backup_succeeds() {
         app.clock.advance(15 * MINUTE);
     }
     let other = app.another_node(&[]).await;
-    assert!(health(&other).await.unwrap_err().contains("WAITLIST_BACKUP_DIR"));
+    assert!(
+        backup::health(&other.node)
+            .await
+            .unwrap()
+            .warning()
+            .unwrap()
+            .contains("WAITLIST_BACKUP_DIR")
+    );
     let owner = app.owner().await;
-    owner.get("/admin/audit").await.has("the daily backup failed");
+    owner.get("/admin").await.has("The daily backup failed");
     assert_eq!(app.rows_in("audit_log").await, 1);
 
     fs::remove_file(&folder).unwrap();
     backup::step(&app.node).await.unwrap();
-    health(&other).await.unwrap();
-    owner.get("/admin/audit").await.lacks("the daily backup failed");
+    assert_eq!(health(&other).await.warning(), None);
+    owner
+        .get("/admin/backups")
+        .await
+        .lacks("The daily backup failed")
+        .has(&only(names_in(&folder)));
 }
 
 #[tokio::test]
 async fn nothing_is_deleted_while_no_new_backup_can_be_made() {
     let home = TempDir::new().unwrap();
-    let (app, folder) = start(&home, "waitlist.db").await;
+    let (app, folder) = start(&home).await;
     run_for_days(&app, 3).await;
     let before = names_in(&folder);
     app.execute("DROP TABLE recovery_codes").await;
     app.clock.advance(DAY);
     backup::step(&app.node).await.unwrap_err();
     assert_eq!(names_in(&folder), before);
-}
-
-#[tokio::test]
-#[ignore = "needs PostgreSQL: set TEST_DATABASE_URL"]
-async fn on_postgresql_none_is_made_and_the_owner_is_told() {
-    let folder = TempDir::new().unwrap();
-    let app = TestApp::with(&[("WAITLIST_BACKUP_DIR", folder.path().to_str().unwrap())]).await;
-    assert!(!app.node.db.is_sqlite(), "set TEST_DATABASE_URL");
-    backup::step(&app.node).await.unwrap();
-    assert_eq!(names_in(folder.path()), [""; 0]);
-    assert!(health(&app).await.unwrap_err().contains("only on SQLite"));
 }

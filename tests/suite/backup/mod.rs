@@ -1,6 +1,7 @@
 //! Backing up, restoring, and moving between engines.
 
 mod daily;
+mod elsewhere;
 mod moving;
 mod refusals;
 mod second_thoughts;
@@ -76,6 +77,13 @@ impl Saved {
     async fn restore_into(&self, app: &TestApp) -> anyhow::Result<backup::Restored> {
         backup::restore(&app.node.config, &app.clock, &self.path).await
     }
+}
+
+/// A new server, made from a backup of this one.
+pub async fn restored(app: &TestApp) -> TestApp {
+    let target = TestApp::start().await;
+    Saved::of(app).await.restore_into(&target).await.unwrap();
+    target.restart(&[]).await
 }
 
 fn names_in(folder: &Path) -> Vec<String> {

@@ -27,6 +27,16 @@ async fn a_running_server_is_backed_up_and_restored_elsewhere() {
 }
 
 #[tokio::test]
+async fn a_folder_stands_for_its_newest_daily_backup() {
+    let (old, new) = (Installation::new().await, Installation::new().await);
+    succeed(&old, &["demo", "--product", "launch", "--entries", "3"], &[]).await;
+    succeed(&old, &["backup", "waitlist-0a0a0a0a-2026-03-02.jsonl.gz"], &[]).await;
+    fs::write(old.folder.path().join("waitlist-0a0a0a0a-2026-03-01.jsonl.gz"), "").unwrap();
+    let said = succeed(&new, &["restore", old.folder.path().to_str().unwrap()], &[]).await;
+    assert!(said.contains("2026-03-02.jsonl.gz") && said.contains("3 entries"), "{said}");
+}
+
+#[tokio::test]
 async fn a_bad_file_does_not_even_create_the_database() {
     let site = Installation::new().await;
     fs::write(site.folder.path().join("list.csv"), "email\n").unwrap();

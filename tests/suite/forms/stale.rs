@@ -22,7 +22,17 @@ async fn every_setting_survives_saving_each_form_as_it_was_shown() {
         "sender_name": "Zoë", "reply_to": "zoe@example.com", "postal_address": "1 Road\nTown",
         "consent": "I agree.\nTruly.", "launch_url": "https://app.example.com/", "invite_days": 3,
         "autopilot": {"plan": {"kind": "seats", "seats": 9}, "paused": true, "done_until": app.clock.now().millis()},
-        "launched": true, "imported_answers": ["plan"],
+        "launched": true, "order": "joined", "remind_unconfirmed": false, "imported_answers": ["plan"],
+        "look": {
+            "theme": "poster", "scheme": "dark", "background": [1, 2, 3], "headline": "Hi", "tagline": "There",
+            "button_text": "Go", "picture": null, "picture_text": "Us", "preview_picture": null, "share_message": "Come",
+        },
+        "address": "launch", "hold_rewards": true, "several_steps_a_day": true, "contest": "01ARZ3NDEKTSV4RRFFQ69G5FAV",
+        "reward_mails": {"2": {"subject": "Tea", "text": "Enjoy."}},
+        "hide_ranks": true, "asks_for_code": true, "guest_passes": 2, "guests_get_passes": false,
+        "max_guest_passes": 9, "answer_columns": ["why"],
+        "edition": {"version": "1", "has_css": false}, "starter_page": false, "languages": ["de", "fr"],
+        "listed": false, "home": true, "analytics": "<script></script>",
         "wordings": {"confirmation": {"subject": "Hi {{ product }}", "text": "One.\n\nTwo."}},
     });
     for (name, value) in usual.as_object().unwrap() {
@@ -32,7 +42,10 @@ async fn every_setting_survives_saving_each_form_as_it_was_shown() {
         ("/settings", "Save settings", true),
         ("/questions", "Save questions", true),
         ("/mails", "Save wording", true),
+        ("/page-options", "Save options", true),
         ("/invites", "Save", true),
+        ("/passes", "Save", true),
+        ("/rewards/2", "Save and preview", true),
         ("/invites", "Change the plan", false),
     ] {
         let mut settings = settings.clone();
@@ -68,6 +81,10 @@ async fn every_form_that_edits_what_is_stored_notices_an_older_tab() {
     let endpoint = app.manage("POST", "/webhooks").json(json!({"url": "http://127.0.0.1:9/"}));
     let id = endpoint.await.is(201).json()["id"].as_str().unwrap().to_owned();
     tab(&owner, "/invites").await.form("Switch on").with("zone", "UTC").submit().await.is(200);
+    let provider = app
+        .manage("POST", "/mail-providers")
+        .json(json!({"name": "Spare", "smtpUrl": app.relay.url()}));
+    let provider = provider.await.is(201).json()["id"].as_str().unwrap().to_owned();
     let page = |route| format!("{PRODUCT}{route}");
     for (page, button, field, theirs, ours) in [
         (page("/questions"), "Save questions", "label_1", "Role", "Name"),
@@ -78,6 +95,8 @@ async fn every_form_that_edits_what_is_stored_notices_an_older_tab() {
         (format!("/admin/webhooks/{id}/settings"), "Save", "name", "Theirs", "Ours"),
         ("/admin/suppressions".into(), "Save domains", "domains", "a.example", "b.example"),
         ("/admin/rate-limits".into(), "Save reserve", "reserve", "1", "2"),
+        ("/admin/mail".into(), "Save", "bulk_from", "a@example.com", "b@example.com"),
+        (format!("/admin/mail/providers/{provider}"), "Save", "quota", "1 a day", "2 a day"),
     ] {
         let (older, newer) = (owner.open(&page).await, owner.open(&page).await);
         newer.form(button).with(field, theirs).submit().await.is(200);

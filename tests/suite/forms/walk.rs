@@ -79,12 +79,19 @@ async fn every_form_of_the_console_takes_effect_once_and_ends_on_a_page_that_can
     let mut walk = Walk { browser: app.browser(), app, posted_to: Vec::new() };
     walk.press(&set_up, "Create account", &[("email", OWNER), ("password", PASSWORD)]).await;
     settings(&mut walk).await;
+    launch_page(&mut walk).await;
     entries(&mut walk).await;
+    flood(&mut walk).await;
     imports(&mut walk).await;
     broadcasts(&mut walk).await;
+    sequence(&mut walk).await;
+    prizes(&mut walk).await;
+    access(&mut walk).await;
     invites(&mut walk).await;
     mail(&mut walk).await;
+    sign_in_providers(&mut walk).await;
     developers(&mut walk).await;
+    backups(&mut walk).await;
     team(&mut walk).await;
     account(&mut walk).await;
     let sure = [("confirmation", "launch")];
@@ -97,13 +104,29 @@ async fn every_form_of_the_console_takes_effect_once_and_ends_on_a_page_that_can
 
 async fn settings(walk: &mut Walk) {
     let page = |route| format!("{PRODUCT}{route}");
+    walk.press("/admin/mail", "Skip this step", &[]).await.says("Import earlier sign-ups");
     walk.press("/admin", "Hide this list", &[]).await;
+    walk.press(&page("/address"), "Save", &[("name", "Launch day"), ("slug", "launch")]).await;
     walk.press("/admin/products", "Create product", &[("name", "Other")]).await.says("Created");
     let form = walk.open(&page("/settings")).await.form("Save settings");
     walk.send(form.with_file("logo", PNG)).await.says("Saved.");
     walk.press(&page("/questions"), "Save questions", &[("label_1", "Role")]).await;
     walk.insist(&page("/questions"), "Remove", "Remove the question").await;
     walk.press(&page("/mails"), "Save wording", &[("subject", "Hello")]).await;
+}
+
+async fn launch_page(walk: &mut Walk) {
+    let page = |route| format!("{PRODUCT}{route}");
+    walk.press(&page("/page"), "Save draft", &[("headline", "Hello")]).await;
+    walk.press(&page("/page/discard"), "Discard the draft", &[]).await.says("As published");
+    walk.press(&page("/page"), "Add section", &[]).await;
+    walk.press(&page("/page"), "Publish", &[]).await;
+    walk.press(&page("/page-options"), "Save options", &[("home", "on")]).await;
+    walk.press("/admin/time-zone", "Save time zone", &[]).await;
+    let form = walk.open(&page("/pictures")).await.form("Upload");
+    walk.send(form.with_file("picture", PNG)).await;
+    let id = only(walk.app.texts("SELECT id FROM pictures").await);
+    walk.press(&format!("{PRODUCT}/pictures/{id}/remove"), "Remove the picture", &[]).await;
 }
 
 async fn entries(walk: &mut Walk) {
@@ -121,6 +144,35 @@ async fn entries(walk: &mut Walk) {
     walk.press(&format!("{PRODUCT}/referrals"), "Withdraw 1", &[]).await.says("Withdrew 1");
 }
 
+async fn flood(walk: &mut Walk) {
+    for start in [0, 550] {
+        walk.app
+            .join_all(&Vec::from_iter((start..start + 550).map(|it| format!("{it}@junk.example"))))
+            .await;
+    }
+    walk.press(PRODUCT, "Block junk.example", &[]).await;
+    let count = format!("{PRODUCT}/entries/all?domain=junk.example&action=remove");
+    let progress =
+        walk.open(&count).await.press("Apply to 1,100").await.says("1,000 of 1,100 so far");
+    walk.send(progress.form("Stop")).await.says("It changed 1,000 entries.");
+    walk.press(&count, "Apply to 100", &[]).await.says("It changed 100 entries.");
+}
+
+async fn sign_in_providers(walk: &mut Walk) {
+    let (page, login) =
+        ("/admin/visitor-sign-in/github", [("client_id", "id"), ("client_secret", "secret")]);
+    walk.press(page, "Switch on", &login).await.says("Continue with GitHub");
+    walk.press(&format!("{page}/remove"), "Switch it off", &[]).await;
+    let provider = Provider::start().await;
+    let login = [
+        ("name", "Work"),
+        ("issuer", &provider.stand_in.url),
+        ("client_id", "id"),
+        ("client_secret", "secret"),
+    ];
+    walk.press("/admin/team-sign-in", "Switch on", &login).await.says("Continue with Work");
+}
+
 async fn imports(walk: &mut Walk) {
     for button in ["Discard the file", "Import"] {
         let form = walk.open(&format!("{PRODUCT}/import")).await.form("Upload and preview");
@@ -128,6 +180,9 @@ async fn imports(walk: &mut Walk) {
         let form = preview.forms().into_iter().find(|form| form.button.starts_with(button));
         walk.send(form.unwrap()).await;
     }
+    waitlist::testing::import::step(&walk.app.node).await.unwrap();
+    let run = only(walk.app.texts("SELECT id FROM import_runs").await);
+    walk.press(&format!("{PRODUCT}/import/{run}/undo"), "Undo the import", &[]).await;
 }
 
 async fn broadcasts(walk: &mut Walk) {
@@ -138,6 +193,43 @@ async fn broadcasts(walk: &mut Walk) {
     walk.insist(page, "Send now…", "Send it now").await;
     walk.press(page, "Pause", &[]).await;
     walk.insist(page, "Cancel", "Cancel the broadcast").await;
+}
+
+async fn sequence(walk: &mut Walk) {
+    let page = &format!("{PRODUCT}/sequence");
+    walk.press(page, "Allow several a day", &[]).await;
+    let words = [("subject", "Hello"), ("markdown", "Soon.")];
+    let step = walk.press(&format!("{page}/new"), "Save and preview", &words).await.url.to_string();
+    walk.press(&step, "Save and send a test", &[]).await;
+    walk.press(&step, "Switch on", &[]).await;
+    walk.press(&format!("{step}/delete"), "Delete the step", &[]).await;
+    walk.press("/admin/account", "Save", &[("digest", "weekly")]).await;
+}
+
+async fn prizes(walk: &mut Walk) {
+    let page = |route| format!("{PRODUCT}{route}");
+    walk.press(&page("/settings"), "Save settings", &[("rewards", "9: Tea")]).await;
+    walk.press(&page("/rewards"), "Hold them until I have reviewed", &[]).await;
+    walk.press(&page("/rewards/9"), "Save and preview", &[("subject", "Tea")]).await;
+    walk.press(&page("/rewards/9"), "Add the codes", &[("codes", "TEA")]).await;
+    walk.press("/admin/throwaway-domains", "Save", &[("domains", "trash.example")]).await;
+    let end = (walk.app.clock.now() + days(2)).date() + "T09:00";
+    let terms = [("title", "Win"), ("rules", "None."), ("top_prizes", "Gold"), ("ends_at", &end)];
+    let contest = walk.press(&page("/contests"), "Announce the contest", &terms).await;
+    walk.send(contest.form("Cancel it in public").with("reason", "No sponsor")).await;
+}
+
+async fn access(walk: &mut Walk) {
+    let page = |route| format!("{PRODUCT}{route}");
+    let next = walk.press(&page("/review"), "Reject R", &[]).await;
+    walk.send(next.form("Undo U")).await.says("Undone");
+    walk.press(&page("/questions"), "Save questions", &[("label_1", "Role")]).await;
+    walk.press(&page("/entries"), "Save columns", &[]).await;
+    walk.press(&page("/passes"), "Save", &[("guest_passes", "2")]).await;
+    walk.press(&page("/codes"), "Add the link", &[]).await;
+    let code = walk.press(&page("/codes"), "Make the code", &[("uses", "3")]).await.url.to_string();
+    walk.press(&code, "Save", &[("uses", "4")]).await;
+    walk.press(&code, "End the code", &[]).await.says("The code has ended");
 }
 
 async fn invites(walk: &mut Walk) {
@@ -157,14 +249,32 @@ async fn invites(walk: &mut Walk) {
 
 async fn mail(walk: &mut Walk) {
     walk.app.relay.when(|step| step == Step::Recipient(ANN), Act::Refuse("550 5.1.1 unknown"));
-    walk.press("/admin/outbox", "Send a test mail", &[("email", ANN)]).await;
+    walk.press("/admin/mail", "Send a test mail", &[("email", ANN)]).await;
     walk.app.deliver().await;
     walk.press("/admin/suppressions", "Lift", &[]).await;
     walk.press("/admin/outbox?state=failed", "Retry", &[]).await;
     walk.press("/admin/suppressions", "Save domains", &[("domains", "junk.example")]).await;
     walk.press("/admin/rate-limits", "Save reserve", &[("reserve", "1")]).await;
-    walk.app.execute("UPDATE transports SET bulk_paused_at = 1").await;
+    walk.app.execute("UPDATE mail_state SET bulk_paused_at = 1").await;
     walk.press("/admin/outbox", "Resume", &[]).await;
+    walk.press("/admin/outbox", "Cancel", &[]).await;
+    walk.app.execute("INSERT INTO suppressions VALUES ('ab', NULL, 'bounce', 1, NULL)").await;
+    walk.press("/admin/suppressions/lift-all", "Lift them", &[]).await;
+    walk.press("/admin/mail-reports", "Save the secret", &[("signing_secret", "whsec_AAAA")]).await;
+    walk.press("/admin/mail", "Save", &[("bulk_from", "news@example.com")]).await;
+
+    let port = walk.app.relay.address.port().to_string();
+    for _ in 0..2 {
+        let relay = [("host", "127.0.0.1"), ("port", &port), ("security", "plain")];
+        walk.press("/admin/mail/providers/new?preset=smtp", "Test the login and connect", &relay)
+            .await;
+    }
+    walk.press("/admin/mail", "Move up 127.0.0.1", &[]).await;
+    for id in walk.app.texts("SELECT id FROM mail_providers").await {
+        walk.press(&format!("/admin/mail/providers/{id}/remove"), "Remove it", &[]).await;
+    }
+    walk.app.execute("UPDATE transports SET fault = 'Down', paused_until = 9000000000000").await;
+    walk.press("/admin/mail", "Try again now", &[]).await;
 }
 
 async fn developers(walk: &mut Walk) {
@@ -186,6 +296,12 @@ async fn developers(walk: &mut Walk) {
     let replaced = walk.press(settings, "Replace the secret", &[]).await;
     assert_ne!(replaced.value_of("secret"), shown.value_of("secret"));
     walk.press(settings, "Delete for good", &[]).await;
+}
+
+async fn backups(walk: &mut Walk) {
+    walk.press("/admin/backups", "Download a backup", &[("password", PASSWORD)]).await;
+    walk.app.execute(r#"INSERT INTO settings VALUES ('backup_bucket', '{"url":"s3://b","endpoint":"http://127.0.0.1:9","region":"","key_id":"k","secret":"s"}')"#).await;
+    walk.press("/admin/backups", "Stop these backups", &[]).await;
 }
 
 async fn team(walk: &mut Walk) {

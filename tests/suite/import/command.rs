@@ -17,6 +17,23 @@ async fn expect(site: &Installation, command: &str, succeeds: bool, texts: &[&st
 }
 
 #[tokio::test]
+async fn the_command_stops_at_a_value_that_is_not_certain_and_names_the_option() {
+    let site = Installation::new().await;
+    fs::write(site.folder.path().join("in.csv"), "Status,Email\n1,ann@x.org\n0,bo@x.org").unwrap();
+    let command = "import in.csv --product launch --value Status:1=waiting";
+    expect(&site, command, false, &["--value \"Status:0=MEANING\"", "opted-out"]).await;
+    let command = format!("{command} --value #1:0=opted-out");
+    expect(
+        &site,
+        &format!("{command} --value Status:2=bounced"),
+        false,
+        &["no column of statuses has that"],
+    )
+    .await;
+    expect(&site, &command, true, &["1 added", "1 opted out"]).await;
+}
+
+#[tokio::test]
 async fn the_command_says_what_it_understood_and_which_option_settles_a_doubt() {
     let site = Installation::new().await;
     let file = b"Contact;When;Name\nann@x.org;01/02/2024;Zo\xeb\nnobody;;\n";

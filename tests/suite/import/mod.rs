@@ -1,12 +1,16 @@
 //! Importing: who gets in, and where they stand.
 
 mod command;
+mod containers;
+mod doubts;
 mod files;
 mod round_trip;
+mod undo;
 mod upload;
 
 use std::collections::HashMap;
 use std::io::Write;
+use waitlist::testing::import::{Choice, Standing};
 
 use waitlist::testing::import::{Counts, FileError, Job, Options};
 use waitlist::testing::{Actor, products};
@@ -67,6 +71,15 @@ async fn mailable(app: &TestApp) -> Vec<String> {
 
 fn file_of(emails: &[String]) -> String {
     format!("email\n{}\n", emails.join("\n"))
+}
+
+fn choosing(values: &[(&str, &str, Standing)]) -> Options {
+    let choice = |&(column, value, standing): &(&str, &str, _)| Choice {
+        column: column.into(),
+        value: value.into(),
+        standing,
+    };
+    Options { values: values.iter().map(choice).collect(), ..Options::default() }
 }
 
 fn ahead() -> Options {
@@ -194,7 +207,7 @@ async fn people_who_are_asked_to_confirm_get_one_mail_and_then_a_place() {
     let file =
         "email,status,date\nann@x.org,active,2020-01-01\nbob@x.org,pending,\ncy@x.org,cancelled,";
     let ask = || Options { ask_to_confirm: true, ..Options::default() };
-    import(&app, "email,status\nbob@x.org,pending").await;
+    import(&app, "email,status\nbob@x.org,unconfirmed").await;
     assert_eq!(import_with(&app, file, ask()).await, "0 added, 2 asked to confirm, 1 opted out");
     assert_eq!(import_with(&app, file, ask()).await, "0 added, 2 already here, 1 opted out");
     // The retention period runs from the import, however old the sign-up.

@@ -26,7 +26,9 @@ const AWKWARD: [&str; 13] = [
 async fn lived_in(seed: u64) -> TestApp {
     let (app, rng) = (TestApp::start().await, &mut StdRng::seed_from_u64(seed));
     // Gives `name` and `status` columns of their own in the spreadsheet.
-    import(&app, "email,name,status,tags\nold@example.com,Old,student,\"a, =b\"").await;
+    let columns = vec![("status".into(), "answer".parse().unwrap())];
+    let file = "email,name,status,tags\nold@example.com,Old,student,\"a, =b\"";
+    import_with(&app, file, Options { columns, ..Options::default() }).await;
     let mut members: Vec<Member> = Vec::new();
     for number in 0..14 {
         app.clock.advance(Duration::from_millis(rng.random_range(0..1500)));

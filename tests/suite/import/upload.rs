@@ -77,7 +77,7 @@ async fn a_file_in_which_nobody_can_be_read_is_never_shown_as_a_success() {
     let app = TestApp::start().await;
     let owner = app.owner().await;
     owner.post(PAGE).multipart(&[], &[("file", b"")]).await.is(400).has("not empty");
-    owner.post(PAGE).form(&[]).await.is(400).has("Choose a CSV file");
+    owner.post(PAGE).form(&[]).await.is(400).has("Choose a file");
     assert_eq!(app.rows_in("imports").await, 0);
 
     let page = upload(&owner, "email\nnobody").await;

@@ -42,7 +42,8 @@ async fn every_page_has_strict_headers_and_loads_only_files_of_ours() {
         );
         assert_eq!(page.header("x-request-id").len(), 26);
         let linked = page.attributes("href").into_iter().filter(|link| link.contains("/static/"));
-        for file in linked.chain(page.attributes("src")) {
+        let loaded = page.attributes("src").into_iter();
+        for file in linked.chain(loaded.filter(|src| !src.starts_with("/waitlist/launch/qr/"))) {
             assert!(file.starts_with("/static/"), "{file}");
             assert!(app.get(&file).await.is(200).header("cache-control").contains("immutable"));
         }
@@ -161,7 +162,7 @@ fn a_bad_setting_is_named_without_repeating_its_value() {
         ("MAIL_RATE", "0/5s"),
         ("MAIL_BURST", "-2"),
         ("MAIL_SENDERS", "999"),
-        ("RATE_LIMIT_WRITE", "5 a minute"),
+        ("RATE_LIMIT_WRITE", "5 a fortnight"),
         ("RATE_LIMIT_READ", "5/0s"),
         ("RATE_LIMIT_BACKEND", "memcached"),
         ("TRUSTED_PROXIES", "10.0.0.0/33"),
@@ -201,6 +202,9 @@ fn the_default_sender_is_at_the_host_of_the_base_url() {
         ("http://localhost:3000", "waitlist@localhost"),
         ("http://[::1]:3000", "waitlist@[::1]"),
     ] {
-        assert_eq!(read(&[("WAITLIST_BASE_URL", base_url)]).unwrap().mail.from.to_string(), sender);
+        assert_eq!(
+            read(&[("WAITLIST_BASE_URL", base_url)]).unwrap().mail.default_from.to_string(),
+            sender
+        );
     }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::ConnectInfo;
-use axum::http::{HeaderMap, Request, request};
+use axum::http::{HeaderMap, HeaderValue, Request, request};
 use axum::response::Response;
 use cookie::Cookie;
 use futures_util::future::BoxFuture;
@@ -237,9 +237,47 @@ impl Reply {
         parts.fold(start, |page, rest| page + rest.split_once('"').unwrap().1)
     }
 
-    /// All that a stranger could compare between two answers.
-    pub fn fingerprint(mut self) -> (u16, HeaderMap, String) {
-        self.headers.remove("x-request-id");
-        (self.status, self.headers, self.body)
+    /// All that a stranger could compare between two answers, but what differs between any two tickets.
+    pub fn fingerprint(self) -> (u16, Vec<String>, String) {
+        let headers = self
+            .headers
+            .iter()
+            .filter(|(name, _)| !matches!(name.as_str(), "x-request-id" | "content-length"));
+        let line = |(name, value): (_, &HeaderValue)| {
+            without_codes(&format!("{name}: {}", value.to_str().unwrap()))
+        };
+        let mut body = without_codes(&self.body);
+        for start in ["You are number <strong>", "\"number\":"] {
+            if let Some((before, after)) = body.split_once(start) {
+                body = format!(
+                    "{before}{start}{}",
+                    after.trim_start_matches(|c: char| c.is_ascii_digit())
+                );
+            }
+        }
+        (self.status, headers.map(line).collect(), body)
     }
+}
+
+/// Leaves out what follows each mark of a ticket's token, its code or its cookie.
+fn without_codes(text: &str) -> String {
+    let marks = [
+        "token=",
+        "token\":\"",
+        "ticket=",
+        "ticket\" value=\"",
+        "showing\" value=\"",
+        "ref=",
+        "ref%3D",
+        "ref\" value=\"",
+        "_ticket_launch=",
+        "_framed_launch=",
+    ];
+    marks.into_iter().fold(text.into(), |text, mark| {
+        let is_code = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+        let pieces = text.split(mark).enumerate().map(|(index, piece)| {
+            if index == 0 { piece } else { piece.trim_start_matches(is_code) }
+        });
+        Vec::from_iter(pieces).join(mark)
+    })
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 use tempfile::TempDir;
 use url::Url;
 
@@ -37,8 +38,9 @@ pub fn sqlite_in(folder: impl AsRef<Path>, name: &str) -> String {
 }
 
 async fn run(server: &str, sql: String) -> sqlx::Result<()> {
-    sqlx::any::install_default_drivers();
-    let mut connection = AnyConnection::connect(server).await?;
+    // PgBouncer refuses that setting.
+    let mut connection =
+        server.parse::<PgConnectOptions>()?.extra_float_digits(None).connect().await?;
     sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await?;
     connection.close().await
 }

@@ -1,7 +1,9 @@
 //! Letting people in, and writing to them.
 
 use serde_json::{Value, json};
-use waitlist::testing::{admission, autopilot, broadcasts, demo, invites, waves};
+use waitlist::testing::{
+    admission, autopilot, broadcasts, bulk, demo, expiry, invites, rerank, waves,
+};
 
 use super::{Letter, Reply, TestApp};
 
@@ -16,8 +18,16 @@ impl TestApp {
         let node = &self.node;
         while invites::step(node).await.unwrap() {}
         autopilot::step(node).await.unwrap();
+        while bulk::step(node).await.unwrap() {}
+        while waitlist::testing::import::undo::step(node).await.unwrap() {}
+        while expiry::step(node).await.unwrap() {}
+        while rerank::step(node).await.unwrap() {}
         while waves::step(node).await.unwrap() {}
         while admission::step(node).await.unwrap() {}
+        while waitlist::testing::announce_step(node).await.unwrap() {}
+        waitlist::testing::deciding::step(node).await.unwrap();
+        waitlist::testing::digest::step(node).await.unwrap();
+        while waitlist::testing::sequence::step(node).await.unwrap() {}
         while broadcasts::step(node).await.unwrap() {}
     }
 

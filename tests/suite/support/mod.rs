@@ -5,11 +5,14 @@ mod browser;
 mod database;
 mod launch;
 mod letter;
+mod name_server;
 mod people;
 mod process;
+mod provider;
 mod relay;
 mod stand_in;
 mod tab;
+mod tickets;
 
 pub use std::time::Duration;
 
@@ -21,11 +24,14 @@ pub use app::{ADMIN_TOKEN, BASE_URL, Settings, TestApp};
 pub use browser::{Browser, Reply};
 pub use database::sqlite_in;
 pub use letter::Letter;
+pub use name_server::{NameServer, Zone};
 pub use people::{Member, OWNER, PASSWORD};
 pub use process::{Installation, Server, eventually, free_port, send_signal};
+pub use provider::Provider;
 pub use relay::{Act, Relay, Step};
 pub use stand_in::{Received, StandIn, respond};
 pub use tab::{Form, Tab};
+pub use tickets::{Ticket, join_form};
 
 pub const SECOND: Duration = Duration::from_secs(1);
 

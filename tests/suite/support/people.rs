@@ -143,6 +143,14 @@ impl TestApp {
         self.owner().await.post("/admin/products/launch/settings").multipart(&fields, files).await
     }
 
+    /// Friends of a test share its one network, and so are all flagged.
+    pub async fn accept_flags(&self) {
+        let mut page = self.owner().await.open("/admin/products/launch/referrals").await;
+        while let Some(form) = page.forms().into_iter().find(|it| it.button.starts_with("Accept")) {
+            page = form.submit().await;
+        }
+    }
+
     pub async fn patch(&self, changes: Value) -> Reply {
         self.manage("PATCH", "/products/launch").json(changes).await
     }

@@ -39,6 +39,7 @@ type Script = Box<dyn FnMut(Step) -> Act + Send>;
 struct State {
     script: Option<Script>,
     connections: usize,
+    greeted_as: Vec<String>,
     offered: Vec<Letter>,
     accepted: Vec<Letter>,
 }
@@ -90,6 +91,10 @@ impl Relay {
         self.state.lock().unwrap().offered.clone()
     }
 
+    pub fn greeted_as(&self) -> Vec<String> {
+        self.state.lock().unwrap().greeted_as.clone()
+    }
+
     pub fn connections(&self) -> usize {
         self.state.lock().unwrap().connections
     }
@@ -109,7 +114,10 @@ async fn converse(stream: TcpStream, state: Arc<Mutex<State>>) -> io::Result<()>
     loop {
         let line = talk.hear().await?;
         match line.get(..4).unwrap_or_default() {
-            "EHLO" => talk.say("250-relay\r\n250 AUTH PLAIN").await?,
+            "EHLO" => {
+                talk.state.lock().unwrap().greeted_as.push(line[4..].trim().into());
+                talk.say("250-relay\r\n250 AUTH PLAIN").await?
+            }
             "AUTH" => talk.answer(Step::Login, "235 welcome", None).await?,
             "MAIL" => talk.answer(Step::Sender, "250 ok", None).await?,
             "RCPT" => {

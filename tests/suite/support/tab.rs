@@ -153,6 +153,12 @@ impl Form {
         self
     }
 
+    /// Another value under a name that it has.
+    pub fn and(mut self, name: &str, value: &str) -> Self {
+        self.fields.push((name.into(), value.into()));
+        self
+    }
+
     pub fn with_file(mut self, name: &str, bytes: &[u8]) -> Self {
         self.files.as_mut().unwrap().push((name.into(), bytes.into()));
         self

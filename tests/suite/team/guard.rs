@@ -7,7 +7,8 @@ use waitlist::testing::{admins, guarded_routes};
 use super::*;
 
 /// All that a viewer may send. A new one is added here on purpose, or not at all.
-const OWN_BUSINESS: [&str; 7] = [
+const OWN_BUSINESS: [&str; 8] = [
+    "/admin/account/digest",
     "/admin/sign-out",
     "/admin/account/password",
     "/admin/account/sign-out-everywhere",

@@ -94,7 +94,7 @@ async fn a_bad_invitation_is_refused_with_its_reason() {
     send(VAL, "king").await.is(400).has("Choose owner or viewer");
     for email in addresses(admins::team::MAX_ADMINS - 1) {
         let role = "viewer".parse().unwrap();
-        admins::team::invite(&app.node, &Actor::command_line(), &email, role).await.unwrap();
+        admins::team::invite(&app.node, &Actor::command_line(), &email, role, false).await.unwrap();
     }
     send(VAL, "viewer").await.is(400).has("at most 100");
 }

@@ -5,6 +5,7 @@ mod audit;
 mod guard;
 mod members;
 mod two_step;
+mod ways_in;
 
 pub use self::two_step::Phone;
 use crate::support::*;

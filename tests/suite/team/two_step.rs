@@ -40,7 +40,7 @@ async fn send_first_code(browser: &Browser, code: &str) -> Reply {
 }
 
 /// Gives the owner's phone and recovery codes, once the phone shows an unused code.
-async fn turn_on(app: &TestApp, owner: &Browser) -> (Phone, Vec<String>) {
+pub async fn turn_on(app: &TestApp, owner: &Browser) -> (Phone, Vec<String>) {
     let phone = Phone::scan(&key_page(owner).await);
     let codes = recovery_codes(send_first_code(owner, &phone.code(app)).await);
     app.clock.advance(STEP);

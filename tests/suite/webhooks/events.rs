@@ -12,7 +12,7 @@ async fn a_join_and_its_confirmation_arrive_signed() {
     drain(&app).await;
 
     let (id, now) = (app.entry_id(&ann.email).await, app.clock.now().to_string());
-    let joined = json!({"entry_id": id, "email": ann.email, "product": "launch"});
+    let joined = json!({"entry_id": id, "email": ann.email, "product": "launch", "answers": {}, "source": null, "locale": null, "tags": []});
     let mut confirmed = joined.clone();
     (confirmed["position"], confirmed["referral_code"]) = (1.into(), ann.code.into());
     let expected = [
@@ -159,10 +159,11 @@ async fn paused_mail_raises_one_alert_for_each_episode() {
 #[tokio::test]
 async fn late_confirmations_raise_one_alert() {
     for (rate, waited, reason) in [
-        ("1/60s", Duration::ZERO, "A new confirmation would wait 12 minutes."),
+        ("1/60s", Duration::ZERO, "A new confirmation could wait 11 minutes."),
         ("off", 6 * MINUTE, "12 confirmations are waiting, the oldest for 6 minutes."),
     ] {
-        let app = TestApp::with(&[ALLOW_PRIVATE[0], ("MAIL_RATE", rate)]).await;
+        let app =
+            TestApp::with(&[ALLOW_PRIVATE[0], ("MAIL_RATE", rate), ("MAIL_BURST", "1")]).await;
         let receiver = Receiver::answering(200).await;
         Endpoint::add(&app.owner().await, receiver.url(), &[("events", "mail.backed_up")]).await;
         app.join_all(&addresses(2)).await;
@@ -172,4 +173,55 @@ async fn late_confirmations_raise_one_alert() {
         check_alerts(&[&app, &app]).await;
         assert_eq!(only(receiver.payloads())["data"], json!({"reason": reason, "waiting": 12}));
     }
+}
+
+#[tokio::test]
+async fn a_mail_tool_hears_of_opt_outs_and_rejections_with_the_person_as_they_are_at_delivery() {
+    let (app, owner) = start().await;
+    let ann = app.member_with(json!({"email": "ann@example.com", "locale": "de", "answers": {"a": 1}, "source": {"utm_source": "blog"}})).await;
+    let receiver = Receiver::answering(500).await;
+    let endpoint = Endpoint::add(&owner, receiver.url(), &[]).await;
+    for action in ["stop-updates", "stop-updates", "resume-updates"] {
+        app.act(&ann, action).await;
+    }
+    for change in [
+        json!({"action": "reject"}),
+        json!({"action": "reinstate"}),
+        json!({"action": "tag", "tag": "vip"}),
+    ] {
+        app.change_all(json!({}), change).await;
+    }
+    app.relay.when(|step| matches!(step, Step::Recipient(_)), Act::Refuse("550 5.1.1 unknown"));
+    app.act(&ann, "data-link").await;
+    app.settle().await;
+    drain(&app).await;
+    assert_eq!(
+        receiver.types(),
+        ["unsubscribed", "resubscribed", "rejected", "returned", "suppressed"]
+            .map(|kind| format!("waitlist.{kind}"))
+    );
+    let person = |payload: &Value| {
+        json!(["answers", "source", "locale", "tags"].map(|name| &payload["data"][name]))
+    };
+    assert_eq!(
+        person(&receiver.payloads()[0]),
+        json!([{"a": 1}, {"utm_source": "blog"}, "de", ["vip"]])
+    );
+
+    app.change_all(json!({}), json!({"action": "erase"})).await;
+    receiver.answer(200);
+    app.clock.advance(HOUR);
+    drain(&app).await;
+    assert_eq!(person(&receiver.payloads()[1]), json!([null, null, null, []]));
+    let log = app.read(&endpoint.at("deliveries").replace("/admin", "")).await;
+    let tried = log["deliveries"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["event"] == "waitlist.rejected")
+        .unwrap();
+    assert_eq!(
+        [0, 1].map(|index| &tried["history"][index]["outcome"].as_str().unwrap()[..3]),
+        ["500", "200"]
+    );
 }

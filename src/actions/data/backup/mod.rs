@@ -2,8 +2,10 @@
 
 mod daily;
 mod format;
+mod names;
 mod reader;
 mod restore;
+mod storage;
 mod writer;
 
 use std::fmt;
@@ -16,14 +18,24 @@ use futures_util::TryStreamExt;
 use self::format::{Header, Marker, fingerprints};
 use self::writer::Writer;
 use crate::app::Actor;
+use crate::app::App;
 use crate::clock::Clock;
 use crate::config::Config;
 use crate::db::tables::Table;
 pub use crate::db::tables::{BACKED_UP, LEFT_OUT};
 use crate::db::{Db, audit, migrate, settings};
 use crate::i18n::group_digits;
-pub use daily::{Health, health, step};
+pub use daily::{Health, health, newest_in, set_bucket, step};
 pub use restore::{Restored, restore};
+pub use storage::Storage;
+
+/// The last good backup.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Made {
+    pub at: crate::clock::Time,
+    pub place: String,
+    pub contents: String,
+}
 
 /// What a backup holds, in the numbers by which an owner knows it for the right one.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -70,13 +82,35 @@ pub async fn create(
 ) -> anyhow::Result<Contents> {
     let written = write(db, config, clock, path).await;
     let contents = written.with_context(|| format!("cannot back up to {}", path.display()))?;
+    note(db, clock, actor, &contents, std::path::absolute(path)?.display().to_string())
+        .await
+        .map(|()| contents)
+}
+
+/// Makes one for an owner to download. Gives its name, and the file, which is gone once it is closed.
+pub async fn for_download(app: &App, actor: &Actor) -> anyhow::Result<(String, tokio::fs::File)> {
+    let (scratch, name) = (tempfile::tempdir()?, names::of_today(app));
+    let contents = write(&app.db, &app.config, &app.clock, &scratch.path().join(&name)).await?;
+    note(&app.db, &app.clock, actor, &contents, format!("a download by {actor}")).await?;
+    let file = tokio::fs::File::open(scratch.path().join(&name)).await?;
+    Ok((name, file))
+}
+
+async fn note(
+    db: &Db,
+    clock: &Clock,
+    actor: &Actor,
+    contents: &Contents,
+    place: String,
+) -> anyhow::Result<()> {
     let mut tx = db.write().await?;
+    let made = Made { at: clock.now(), place, contents: contents.to_string() };
+    settings::set(&mut tx, settings::LAST_BACKUP, &serde_json::to_string(&made)?).await?;
     if Table::find(&mut tx, "audit_log").await?.is_some() {
         audit::add(&mut tx, &[actor.record(clock, None, None, format!("Backed up {contents}"))])
             .await?;
     }
-    tx.commit().await?;
-    Ok(contents)
+    Ok(tx.commit().await?)
 }
 
 async fn write(db: &Db, config: &Config, clock: &Clock, path: &Path) -> anyhow::Result<Contents> {

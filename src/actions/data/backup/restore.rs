@@ -10,10 +10,10 @@ use super::format::{Header, fingerprints};
 use super::reader::{Flaw, Reader};
 use crate::app::Actor;
 use crate::clock::{Clock, HOUR, Time};
-use crate::config::{Config, TransportConfig};
+use crate::config::Config;
 use crate::db::audit;
 use crate::db::tables::{self, Table};
-use crate::db::{Conn, Db, migrate, revival, settings, transports};
+use crate::db::{Conn, Db, mail_state, migrate, revival, settings};
 
 /// Since an older backup, its bulk mail has probably gone out, and must not do so again unasked.
 const FRESH_FOR: Duration = HOUR;
@@ -50,7 +50,7 @@ async fn replace_all(
     path: &Path,
 ) -> anyhow::Result<Restored> {
     let (header, file) = Reader::open(path)?;
-    let mut tx = db.write().await.context("cannot write to the database")?;
+    let mut tx = db.write_whole_tables().await.context("cannot write to the database")?;
     // Proves that the tables about to be dropped are ours, whatever state they were in.
     migrate::run(db, &mut tx, None).await?;
     ensure!(
@@ -69,13 +69,10 @@ async fn replace_all(
     let revived = revival::list(&mut tx).await?;
     let bulk_is_paused = clock.now().since(created_at) > FRESH_FOR;
     if bulk_is_paused {
-        // The server may be started with another transport than this command has.
-        for name in TransportConfig::NAMES {
-            let mut transport = transports::lock(&mut tx, name).await?;
-            (transport.bulk_paused_at, transport.restored_from) =
-                (Some(clock.now()), Some(created_at));
-            transports::save(&mut tx, &transport).await?;
-        }
+        let mut shared = mail_state::lock(&mut tx).await?;
+        (shared.brake.bulk_paused_at, shared.brake.restored_from) =
+            (Some(clock.now()), Some(created_at));
+        mail_state::save(&mut tx, shared).await?;
     }
     settings::remove(&mut tx, settings::BACKUP_FAILURE).await?;
     let generated_key = settings::get(&mut tx, settings::SIGNING_KEY).await?;

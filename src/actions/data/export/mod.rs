@@ -14,7 +14,8 @@ use crate::app::{Actor, App, Error, Result};
 use crate::db::export::{self, Page};
 use crate::db::search::Search;
 use crate::db::{self, Db, answers};
-use crate::domain::filter::{Cursor, Filter, Sort};
+use crate::domain::filter::Filter;
+use crate::domain::paging::{Cursor, Sort};
 use crate::domain::product::{Product, Slug};
 use crate::i18n::Phrase;
 
@@ -96,7 +97,7 @@ pub async fn start(
         let conn = &mut *app.db.read().await?;
         Pages::Plain(plain_page(conn, &mut selection, export::start()).await?)
     } else {
-        if selection.filter.sort != Sort::Rank {
+        if selection.filter.sort.is_by_date() {
             selection.filter.sort = Sort::Oldest;
         }
         Pages::Searched { products: products.into_iter(), search: None }

@@ -5,8 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use serde_json::{Value, json};
 
 use crate::app::App;
+use crate::db::codes::{self, WayIn};
 use crate::db::search::Ranked;
 use crate::db::{self, Conn, consents, labels, suppressions};
+use crate::domain::broadcast::SUBSCRIBED;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::LabelKind;
@@ -23,6 +25,7 @@ pub(super) struct Record {
     pub tags: Vec<String>,
     pub consent: Option<String>,
     pub suppressed: Option<SuppressionReason>,
+    pub way_in: WayIn,
 }
 
 impl Record {
@@ -40,19 +43,23 @@ impl Record {
         let hashes: Vec<_> =
             entries().map(|entry| Some(suppressions::hash(&app.keys, &entry.address()?))).collect();
 
+        let Some(first) = entries().next() else { return Ok(Vec::new()) };
+        let address = db::products::address(conn, &first.product).await?;
         let mut labels = labels::of_entries(conn, &ids).await?;
 
+        let mut ways_in = codes::ways_in(conn, &ids).await?;
         let wordings = consents::wordings(conn, &Vec::from_iter(consent_ids)).await?;
         let suppressed = suppressions::among(conn, &hashes).await?;
         let records = page.into_iter().zip(hashes).map(|(Ranked { entry, rank }, hash)| Self {
             answers: answers.remove(&entry.id).unwrap_or_default(),
+            way_in: ways_in.remove(&entry.id).unwrap_or_default(),
             rank,
             share_url: (entry
                 .standing
                 .referral_code
                 .as_ref()
                 .filter(|_| entry.status() != Status::Erased))
-            .map(|code| app.config.base_url.url(&links::share(&entry.product, code))),
+            .map(|code| app.config.base_url.url(&links::share(&address, code))),
             tags: (labels.remove(&entry.id).into_iter().flatten())
                 .filter_map(|label| (label.kind == LabelKind::Tag).then_some(label.name))
                 .collect(),
@@ -64,7 +71,7 @@ impl Record {
     }
 
     pub fn may_be_mailed(&self) -> bool {
-        !matches!(self.entry.status(), Status::Pending | Status::Left | Status::Erased)
+        SUBSCRIBED.contains(&self.entry.status())
             && self.entry.standing.unsubscribed_at.is_none()
             && self.suppressed.is_none()
     }
@@ -107,6 +114,8 @@ impl Record {
             "tags": self.tags,
             "locale": entry.person.locale,
             "consent": self.consent,
+            "sharedCode": self.way_in.shared_code,
+            "guestOf": self.way_in.host_id,
         })
     }
 }

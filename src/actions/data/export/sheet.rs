@@ -78,6 +78,8 @@ impl Sheet {
             .chain([
                 cell(entry.standing.turn),
                 cell(Some(entry.standing.unscored_referrals).filter(|count| *count != 0)),
+                cell(record.way_in.shared_code.as_ref()),
+                cell(record.way_in.host_id),
             ])
             .chain(self.answer_keys.iter().map(|key| answer_as_text(&answers[key])))
             .collect()

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::journal::{Before, Page, mark};
 use super::treatment::{Newcomer, StoredPeople, Treatment};
 use crate::actions::referrals::credit::{self, Telling};
 use crate::app::UnitOfWork;
@@ -38,7 +39,8 @@ pub(super) struct Batch<'a, 'w> {
     tags: Vec<(Id, Label)>,
     consents: BTreeSet<&'a str>,
     credited: Vec<Mailbox>,
-    opt_outs: Vec<(&'a Slug, &'a str)>,
+    added: Vec<Id>,
+    opt_outs: Vec<String>,
     suppressions: Vec<Suppression>,
 }
 
@@ -63,6 +65,7 @@ impl<'a, 'w> Batch<'a, 'w> {
             tags: Vec::new(),
             consents: BTreeSet::new(),
             credited: Vec::new(),
+            added: Vec::new(),
             opt_outs: Vec::new(),
             suppressions: Vec::new(),
         }
@@ -72,7 +75,7 @@ impl<'a, 'w> Batch<'a, 'w> {
     pub fn apply(&mut self, newcomer: &'a Newcomer, treatment: Treatment, slot: Option<i64>) {
         let existing = self.stored.entry_of(newcomer);
         let mut entry = match (treatment, existing) {
-            (Treatment::Skip, _) => return,
+            (Treatment::Skip | Treatment::Corrected, _) => return,
             (Treatment::OptOut, _) => return self.opt_out(newcomer, existing),
             (_, Some(entry)) => entry.clone(),
             (_, None) => self.new_entry(newcomer),
@@ -165,13 +168,13 @@ impl<'a, 'w> Batch<'a, 'w> {
         entry.person.consent_id =
             ours.consent.as_ref().map(|it| consents::id(&self.work.app.keys, it));
         // The opt-out can also be on a repeat of the row.
-        let is_in_line = !matches!(ours.status, Status::Left | Status::Erased);
+        let is_in_line = !ours.status.is_out();
         let opted_out = is_in_line && newcomer.person.standing == Standing::OptedOut;
         entry.standing.unsubscribed_at =
             ours.unsubscribed_at.or(opted_out.then_some(self.work.now));
         if ours.status == Status::Erased {
             entry.person = entry::Person::default();
-            self.opt_outs.extend(newcomer.identity.as_ref().map(|it| (self.product, &*it.hash)));
+            self.opt_outs.extend(newcomer.identity.as_ref().map(|it| it.hash.clone()));
         } else {
             self.consents.extend(ours.consent.as_deref());
         }
@@ -181,7 +184,7 @@ impl<'a, 'w> Batch<'a, 'w> {
     fn opt_out(&mut self, newcomer: &'a Newcomer, existing: Option<&Entry>) {
         let standing = newcomer.person.standing;
         if standing == Standing::OptedOut {
-            self.opt_outs.extend(newcomer.identity.as_ref().map(|it| (self.product, &*it.hash)));
+            self.opt_outs.extend(newcomer.identity.as_ref().map(|it| it.hash.clone()));
         }
         self.suppress(newcomer, existing.is_some_and(|entry| entry.status() != Status::Erased));
         let is_news = standing == Standing::OptedOut || !self.stored.is_suppressed(newcomer);
@@ -211,6 +214,7 @@ impl<'a, 'w> Batch<'a, 'w> {
 
     /// Leaves an unchanged entry unwritten, which makes a second run quick.
     fn store(&mut self, entry: Entry, before: Option<&Entry>, person: &Person) {
+        self.added.extend(before.is_none().then_some(entry.id));
         match before {
             None if entry.status() == Status::Erased => {
                 self.work.locked.add(entry, NO_ANSWERS.into())
@@ -225,13 +229,52 @@ impl<'a, 'w> Batch<'a, 'w> {
         }
     }
 
-    pub async fn save(self) -> db::Result<()> {
+    /// Gives what it has changed.
+    pub async fn save(self, run: Id) -> db::Result<Page> {
         let work = self.work;
         // Someone who had joined here through a share link earns that credit, but in silence.
         credit::award(work, &self.confirmed, Telling::Silent).await?;
         for id in self.asked {
             work.mail_link(NewMail::to(id, MailKind::ImportConfirmation));
         }
+
+        let marked = |id: &Id| Some((*id, mark(work.locked.entry(*id)?)));
+        let changed = self.stored.entries.values().filter_map(|before| {
+            let now = work.locked.entry(before.id).filter(|now| now.standing != before.standing)?;
+            Some((now.id, mark(now), Before::of(&before.standing)))
+        });
+        let mut page = Page {
+            written_at: Some(work.now),
+            added: self.added.iter().filter_map(marked).collect(),
+            changed: changed.collect(),
+            confirmed: self.confirmed.len() as i64,
+            suppressions: self.suppressions.iter().map(|it| it.address_hash.clone()).collect(),
+            opt_outs: self.opt_outs,
+            ..Page::default()
+        };
+        let were_here = |id: &Id| self.stored.entries.contains_key(id);
+        let had = labels::of_entries(
+            &mut work.tx,
+            &Vec::from_iter(self.tags.iter().map(|(id, _)| *id).filter(were_here)),
+        )
+        .await?;
+        let is_new = |(id, tag): &&(Id, Label)| {
+            were_here(id) && had.get(id).is_none_or(|labels| !labels.contains(tag))
+        };
+        page.tags =
+            self.tags.iter().filter(is_new).map(|(id, tag)| (*id, tag.name.clone())).collect();
+        let had = aliases::of_entries(
+            &mut work.tx,
+            &Vec::from_iter(self.aliases.iter().map(|(.., id)| *id).filter(were_here)),
+        )
+        .await?;
+        let had = HashSet::<_>::from_iter(had);
+        page.aliases = self
+            .aliases
+            .iter()
+            .filter(|(_, code, id)| were_here(id) && !had.contains(&(code.to_string(), *id)))
+            .map(|(_, code, id)| (code.clone(), *id))
+            .collect();
 
         let tags: Vec<_> = (self.tags.into_iter())
             .filter_map(|(id, tag)| Some((work.locked.entry(id)?, tag)))
@@ -240,8 +283,9 @@ impl<'a, 'w> Batch<'a, 'w> {
         aliases::add(&mut work.tx, &self.aliases).await?;
         consents::keep(&mut work.tx, &work.app.keys, self.consents).await?;
         credits::spend(&mut work.tx, &self.credited, CreditState::MailboxCounted).await?;
-        opt_outs::add(&mut work.tx, &self.opt_outs).await?;
-        suppressions::add_all(&mut work.tx, &self.suppressions).await
+        opt_outs::add_imported(&mut work.tx, self.product, run, &page.opt_outs).await?;
+        suppressions::add_imported(&mut work.tx, self.product, run, &self.suppressions).await?;
+        Ok(page)
     }
 }
 

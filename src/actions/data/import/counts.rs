@@ -5,12 +5,13 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::treatment::Treatment;
-use crate::import::Plan;
+use crate::import::{Plan, Standing};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Counts {
     pub added: i64,
+    pub admitted: i64,
     pub unconfirmed: i64,
     pub asked: i64,
     pub confirmed: i64,
@@ -33,13 +34,14 @@ impl Counts {
         }
     }
 
-    pub(super) fn add(&mut self, treatment: Treatment) {
+    pub(super) fn add(&mut self, treatment: Treatment, standing: Standing) {
         *match treatment {
+            Treatment::Add if standing == Standing::Admitted => &mut self.admitted,
             Treatment::Add | Treatment::Copy => &mut self.added,
             Treatment::AddUnconfirmed => &mut self.unconfirmed,
             Treatment::Ask => &mut self.asked,
             Treatment::Confirm => &mut self.confirmed,
-            Treatment::Present => &mut self.present,
+            Treatment::Present | Treatment::Corrected => &mut self.present,
             Treatment::Skip => &mut self.skipped,
             Treatment::OptOut => &mut self.opted_out,
         } += 1;
@@ -48,6 +50,7 @@ impl Counts {
     /// The number added and each other that is not zero, with its name and what it means.
     pub fn lines(&self) -> Vec<(i64, &'static str, &'static str)> {
         let others = [
+            (self.admitted, "admitted", "let in by the old tool, and so not in line"),
             (self.unconfirmed, "unconfirmed", "pending, as in the file, and sent no mail"),
             (self.asked, "asked to confirm", "pending until they follow the link in their mail"),
             (self.confirmed, "confirmed", "pending here, and confirmed in the file"),

@@ -5,7 +5,9 @@
 
 mod batch;
 mod counts;
+mod journal;
 mod treatment;
+pub mod undo;
 pub mod upload;
 
 use std::path::Path;
@@ -17,23 +19,25 @@ use self::batch::Batch;
 pub use self::counts::Counts;
 use self::treatment::{Newcomer, StoredPeople, Treatment};
 pub use self::upload::step;
+use crate::actions::referrals::credit;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::Time;
-use crate::db::{self, entries, failure, settings};
+use crate::db::import_runs::{self, Run, RunState};
+use crate::db::settings::{self, IMPORT_FRONT, IMPORT_TURNS};
+use crate::db::{self, entries, failure};
+use crate::domain::id::Id;
 use crate::domain::product::{Product, Slug};
-pub use crate::import::{FileError, Options};
+pub use crate::import::{Choice, FileError, Options, Standing};
 use crate::import::{Person, Plan, understand};
 
+/// How the audit log begins its record of an import.
+pub(crate) const DEED: &str = "Imported a file";
 const PEOPLE_PER_BATCH: usize = 2000;
 /// A SQLite writer in another process looks for the lock about this often.
 const SHORTEST_REST: Duration = Duration::from_millis(25);
 const PEOPLE_SHOWN: usize = 5;
 /// A product's settings are read with every lock, so they must stay small.
 const MAX_ANSWER_COLUMNS: usize = 200;
-
-/// What an import keeps in `settings` while it runs.
-const FRONT: &str = "import_front";
-const TURNS: &str = "import_turns";
 
 pub struct Job {
     pub plan: Plan,
@@ -43,13 +47,17 @@ pub struct Job {
     pub counts: Counts,
     /// How many of the plan's people have been written.
     pub done: usize,
+    /// What its journal is kept under. Unless it is given one, it takes one with its first batch.
+    pub run: Option<Id>,
     product: Slug,
     options: Options,
     rest_until: Instant,
+    /// A batch that was read while the one before it was written, and where it starts.
+    ahead: Option<(usize, Vec<Newcomer>)>,
 }
 
 impl Job {
-    /// Reads the whole file, and writes nothing. A date well after `now` refuses its row.
+    /// Reads the whole file, and writes nothing. A date well after `now` is left out.
     pub async fn prepare(
         file: impl AsRef<Path> + Send + 'static,
         product: Product,
@@ -62,10 +70,12 @@ impl Job {
                 sample: plan.spool.read(0, PEOPLE_SHOWN)?,
                 counts: Counts::left_out_of(&plan),
                 done: 0,
+                run: None,
                 plan,
                 product: product.slug,
                 options,
                 rest_until: Instant::now(),
+                ahead: None,
             })
         };
         tokio::task::spawn_blocking(prepare).await.map_err(std::io::Error::from)?
@@ -78,7 +88,9 @@ impl Job {
             let people = self.read(app, done).await?;
             let stored =
                 StoredPeople::load(&mut *app.db.read().await?, app, &self.product, &people).await?;
-            people.iter().for_each(|person| counts.add(stored.treatment(person, &self.options)));
+            people.iter().for_each(|person| {
+                counts.add(stored.treatment(person, &self.options), person.person.standing)
+            });
             done += people.len();
             progress(done);
         }
@@ -87,16 +99,26 @@ impl Job {
 
     /// Writes the next batch in one transaction. True while there are more.
     pub async fn advance(&mut self, app: &App, actor: &Actor) -> Result<bool> {
-        let people = self.read(app, self.done).await?;
+        let people = match self.ahead.take() {
+            Some((first, people)) if first == self.done => people,
+            _ => self.read(app, self.done).await?,
+        };
         if people.is_empty() {
             return Ok(false);
         }
         tokio::time::sleep_until(self.rest_until).await;
         let started = Instant::now();
-        let counts = failure::retry(&app.db, || self.write(app, actor, &people)).await?;
-        // Joins have the database to themselves meanwhile, and the next batch is read.
-        self.rest_until = Instant::now() + SHORTEST_REST.max(started.elapsed() / 4);
-        self.counts = counts.ok_or(Error::UnknownProduct)?;
+        let run = *self.run.get_or_insert_with(|| Id::new(&app.clock));
+        let writing = failure::retry(&app.db, || self.write(app, actor, run, &people));
+        let next = self.done + people.len();
+        let (counts, following) = tokio::join!(writing, self.read(app, next));
+        self.ahead = following.ok().map(|people| (next, people));
+        // PostgreSQL hands its lock to whoever waits. On SQLite, joins need a gap to find it free.
+        if app.db.is_sqlite() {
+            self.rest_until = Instant::now() + SHORTEST_REST.max(started.elapsed() / 8);
+        }
+        self.counts = counts?
+            .ok_or(Error::Conflict("The product was deleted, or this import was undone.".into()))?;
         self.done += people.len();
         Ok(self.done < self.plan.people())
     }
@@ -108,18 +130,28 @@ impl Job {
         Ok(people.into_iter().map(|person| Newcomer::new(app, person, &self.options)).collect())
     }
 
-    /// Gives the counts with these people in them, or `None` if the product is gone.
+    /// Gives the counts with these people in them, or `None` if the product is gone or the run undone.
     async fn write(
         &self,
         app: &App,
         actor: &Actor,
+        run: Id,
         people: &[Newcomer],
     ) -> db::Result<Option<Counts>> {
         let slug = &self.product;
         let mut work = UnitOfWork::on_product(app, slug).await?;
-        let Some(product) = work.locked.change_product(slug) else { return Ok(None) };
+        let is_undone = import_runs::get(&mut work.tx, run)
+            .await?
+            .is_some_and(|it| it.state != RunState::Imported);
+        let Some(product) = work.locked.change_product(slug).filter(|_| !is_undone) else {
+            return Ok(None);
+        };
+        let known = product.settings.imported_answers.len();
         self.remember_answer_columns(product);
+        let answer_keys = product.settings.imported_answers[known..].to_vec();
         let total = self.plan.people();
+        let is_last = self.done + people.len() == total;
+        product.counters.fix_turns(!is_last, work.now);
         let front = self.front(&mut work).await?;
         let stored = StoredPeople::load(&mut work.tx, app, slug, people).await?;
 
@@ -133,21 +165,47 @@ impl Job {
         for (person, index) in people.iter().zip(self.done..) {
             let treatment = stored.treatment(person, &self.options);
             batch.apply(person, treatment, front.map(|front| front - (total - index) as i64));
-            counts.add(treatment);
+            counts.add(treatment, person.person.standing);
         }
-        batch.save().await?;
+        let page = journal::Page { answer_keys, ..batch.save(run).await? };
+        self.keep(&mut work, run, counts, &page).await?;
 
-        if self.done + people.len() == total {
-            for name in [FRONT, TURNS] {
+        if is_last {
+            if people.iter().any(|person| person.ours().is_some()) {
+                credit::restore_waiting(&mut work, slug).await?;
+            }
+            for name in [IMPORT_FRONT, IMPORT_TURNS] {
                 settings::remove(&mut work.tx, &self.setting(name)).await?;
             }
-            actor.did(app, &mut work.tx, Some(slug), format!("Imported a file: {counts}")).await?;
+            actor.did(app, &mut work.tx, Some(slug), format!("{DEED}: {counts}")).await?;
         } else if self.done == 0 {
             let deed = format!("Began to import {total} people");
             actor.did(app, &mut work.tx, Some(slug), deed).await?;
         }
         work.commit().await?;
         Ok(Some(counts))
+    }
+
+    async fn keep(
+        &self,
+        work: &mut UnitOfWork<'_>,
+        id: Id,
+        counts: Counts,
+        page: &journal::Page,
+    ) -> db::Result<()> {
+        let (product, file_name, counts) = (
+            self.product.clone(),
+            self.options.name.clone(),
+            serde_json::json!(counts).to_string(),
+        );
+        import_runs::save(
+            &mut work.tx,
+            &Run { id, product, file_name, counts, state: RunState::Imported, undone: "{}".into() },
+        )
+        .await?;
+        let changes =
+            serde_json::to_string(page).map_err(|error| sqlx::Error::Encode(error.into()))?;
+        import_runs::add_page(&mut work.tx, id, Id::new(&work.app.clock), &changes).await
     }
 
     fn remember_answer_columns(&self, product: &mut Product) {
@@ -169,13 +227,16 @@ impl Job {
         }
         let lowest = entries::lowest_score(&mut work.tx, &self.product).await?;
         let lowest = lowest.map_or("none".into(), |score| score.to_string());
-        Ok(settings::get_or_set(&mut work.tx, &self.setting(FRONT), &lowest).await?.parse().ok())
+        Ok(settings::get_or_set(&mut work.tx, &self.setting(IMPORT_FRONT), &lowest)
+            .await?
+            .parse()
+            .ok())
     }
 
     /// Takes as many turns as our own export has, once, so that its people keep their distances.
     /// Gives the last turn before them.
     async fn reserve_turns(&self, work: &mut UnitOfWork<'_>) -> db::Result<i64> {
-        let stored = settings::get(&mut work.tx, &self.setting(TURNS)).await?;
+        let stored = settings::get(&mut work.tx, &self.setting(IMPORT_TURNS)).await?;
         if let Some(before) = stored.and_then(|text| text.parse().ok()) {
             return Ok(before);
         }
@@ -183,7 +244,7 @@ impl Job {
             .locked
             .take_turns(&self.product, self.plan.last_turn)
             .ok_or(sqlx::Error::RowNotFound)?;
-        settings::set(&mut work.tx, &self.setting(TURNS), &(first - 1).to_string()).await?;
+        settings::set(&mut work.tx, &self.setting(IMPORT_TURNS), &(first - 1).to_string()).await?;
         Ok(first - 1)
     }
 

@@ -60,6 +60,8 @@ pub(super) enum Treatment {
     Ask,
     Confirm,
     Present,
+    /// The owner has since corrected this address.
+    Corrected,
     Skip,
     OptOut,
 }
@@ -71,6 +73,7 @@ pub(super) struct StoredPeople {
     renamed: HashMap<Id, Id>,
     pub taken_codes: HashSet<ReferralCode>,
     opted_out: HashSet<String>,
+    corrected: HashSet<String>,
     suppressed: HashSet<String>,
 }
 
@@ -93,7 +96,7 @@ impl StoredPeople {
         let own_ids: Vec<_> = ours().map(|it| *renamed.get(&it.id).unwrap_or(&it.id)).collect();
         let mut found = entries::by_addresses(conn, &addresses).await?;
         found.extend(entries::by_ids(conn, &own_ids).await?);
-        let code_owners = entries::owners_of_codes(conn, &codes).await?;
+        let code_owners: Vec<_> = entries::owners_of_codes(&codes).on(conn).await?;
         Ok(Self {
             by_address: found
                 .iter()
@@ -101,8 +104,16 @@ impl StoredPeople {
                 .collect(),
             entries: found.into_iter().map(|entry| (entry.id, entry)).collect(),
             renamed,
-            taken_codes: code_owners.iter().filter_map(|(code, ..)| code.parse().ok()).collect(),
-            opted_out: opt_outs::among(conn, &in_product).await?,
+            taken_codes: code_owners
+                .iter()
+                .filter_map(|((_, code), _)| code.parse().ok())
+                .collect(),
+            opted_out: opt_outs::among(conn, &in_product)
+                .await?
+                .into_iter()
+                .map(|(_, hash)| hash)
+                .collect(),
+            corrected: db::corrected_addresses::among(conn, &in_product).await?,
             suppressed: suppressions::among(conn, &hashes).await?.into_keys().collect(),
         })
     }
@@ -135,9 +146,7 @@ impl StoredPeople {
         let is_out_here = self.is_suppressed(newcomer)
             || match entry {
                 Some(entry) if entry.standing.unsubscribed_at.is_some() => true,
-                Some(entry) if entry.status() != Status::Pending => {
-                    matches!(entry.status(), Status::Left | Status::Erased)
-                }
+                Some(entry) if entry.status() != Status::Pending => entry.status().is_out(),
                 // Anyone can type an address, so only a confirmation outweighs an opt-out.
                 _ => opted_out,
             };
@@ -149,6 +158,15 @@ impl StoredPeople {
         match entry {
             _ if standing.is_out() => Treatment::OptOut,
             _ if is_out_here => Treatment::Skip,
+            None if newcomer
+                .identity
+                .as_ref()
+                .is_some_and(|it| self.corrected.contains(&it.hash)) =>
+            {
+                Treatment::Corrected
+            }
+            // They are in already, and have no place to confirm.
+            None if standing == Standing::Admitted => Treatment::Add,
             None if options.ask_to_confirm => Treatment::Ask,
             None if standing == Standing::Unconfirmed => Treatment::AddUnconfirmed,
             None => Treatment::Add,

@@ -37,7 +37,10 @@ fn to_json(value: &impl serde::Serialize) -> String {
 }
 
 pub fn options(import: &Import) -> Options {
-    serde_json::from_str(&import.options).unwrap_or_default()
+    Options {
+        name: import.file_name.clone(),
+        ..serde_json::from_str(&import.options).unwrap_or_default()
+    }
 }
 
 pub fn counts(import: &Import) -> Counts {
@@ -116,7 +119,7 @@ async fn store_upload(
         }
     }
     if total == 0 {
-        return Err(refusal("Choose a CSV file that is not empty."));
+        return Err(refusal("Choose a file that is not empty."));
     }
     Ok(add_chunk(app, id, ImportFile::Upload, number, &chunk).await?)
 }
@@ -239,6 +242,7 @@ pub async fn step(app: &App) -> Result<bool> {
     }
     let failure = match run(app, &mut import).await {
         Ok(()) => None,
+        Err(Error::Conflict(why)) => Some(why),
         Err(Error::Invalid(errors)) => errors.first().map(|error| error.message.to_string()),
         // It goes on from here once the lease has run out.
         Err(outage @ Error::Overloaded(_)) => return Err(outage),
@@ -267,6 +271,7 @@ async fn run(app: &App, import: &mut Import) -> Result<()> {
     if import.rows_done > 0 {
         (job.done, job.counts) = (import.rows_done as usize, counts(import));
     }
+    job.run = Some(import.id);
     let actor = Actor::named(&import.actor);
     while report(app, import, &job).await? {
         if job.done >= job.plan.people() {

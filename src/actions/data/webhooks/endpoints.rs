@@ -116,7 +116,7 @@ pub async fn send_test(app: &App, actor: &Actor, id: Id) -> Result<Delivery> {
     let attempt = tokio::time::timeout(TEST_TIMEOUT, sending)
         .await
         .unwrap_or_else(|_| Attempt::timed_out(TEST_TIMEOUT));
-    attempt.note_in(&mut delivery);
+    attempt.note_in(&mut delivery, app.clock.now());
     delivery.state = match attempt.verdict {
         DeliveryOutcome::Delivered => DeliveryState::Delivered,
         _ => DeliveryState::Failed,

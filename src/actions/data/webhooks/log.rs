@@ -37,7 +37,10 @@ pub async fn page(
 }
 
 pub async fn get(app: &App, endpoint: Id, id: Id) -> Result<Delivery> {
-    deliveries::get(&mut *app.db.read().await?, endpoint, id).await?.ok_or(Error::NotFound)
+    let conn = &mut *app.db.read().await?;
+    let mut delivery = deliveries::get(conn, endpoint, id).await?.ok_or(Error::NotFound)?;
+    deliveries::with_person(conn, &mut [&mut delivery]).await?;
+    Ok(delivery)
 }
 
 /// Queues a delivery afresh, under the same `webhook-id`.

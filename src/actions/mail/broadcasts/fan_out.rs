@@ -1,18 +1,21 @@
 //! Gives each recipient a row in the outbox, only a little ahead of sending. The queue then stays
 //! short, so a pause takes hold at once and an invite never waits behind a whole broadcast.
 
+use std::time::Duration;
+
 use crate::actions::each_apart;
 use crate::app::{App, UnitOfWork};
 use crate::db::outbox::NewMail;
 use crate::db::search::{Ranked, Search};
 use crate::db::{self, broadcasts};
 use crate::domain::broadcast::{Broadcast, BroadcastState, is_subscribed};
-use crate::domain::filter::{Cursor, Sort};
 use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_kind::Priority;
+use crate::domain::paging::{Cursor, Sort};
 
 const ENTRIES_PER_STEP: i64 = 500;
-const SECONDS_AHEAD: f64 = 10.0;
-const MOST_AHEAD: f64 = 5000.0;
+const TIME_AHEAD: Duration = Duration::from_secs(10);
+const MOST_AHEAD: i64 = 5000;
 
 /// Tops up each broadcast whose time has come. True while one may take more at once.
 pub async fn step(app: &App) -> db::Result<bool> {
@@ -20,24 +23,28 @@ pub async fn step(app: &App) -> db::Result<bool> {
     each_apart(&under_way, |broadcast| advance(app, broadcast)).await
 }
 
-fn mails_ahead(app: &App) -> i64 {
-    let paid_for = |rate: crate::config::Rate| {
-        rate.per_second() * SECONDS_AHEAD * app.transport.parcel_size() as f64
-    };
-    app.config
-        .mail
-        .rate
-        .map_or(MOST_AHEAD, paid_for)
-        .clamp(ENTRIES_PER_STEP as f64 / 5.0, MOST_AHEAD) as i64
+pub(crate) async fn mails_ahead(app: &App, conn: &mut db::Conn) -> db::Result<i64> {
+    let providers = app.mail_forecast(conn).await?.providers;
+    let soon = providers
+        .iter()
+        .map(|it| it.mails_within(TIME_AHEAD, Priority::Bulk, 0))
+        .fold(0, i64::saturating_add);
+    Ok(soon.clamp(ENTRIES_PER_STEP / 5, MOST_AHEAD))
 }
 
 async fn advance(app: &App, seen: &Broadcast) -> db::Result<bool> {
     let mut conn = app.db.read().await?;
     let unsent = broadcasts::unsent(&mut conn, seen.id, app.clock.now()).await?;
     let is_queueing = seen.state != BroadcastState::Cancelled && seen.all_queued_at.is_none();
-    let wanted =
-        if is_queueing { (mails_ahead(app) - unsent.due).clamp(0, ENTRIES_PER_STEP) } else { 0 };
-    if wanted == 0 && unsent.held == 0 && unsent.all > 0 {
+    let room = seen.room_in_first_part(app.clock.now());
+    let wanted = if is_queueing && room != Some(0) {
+        (mails_ahead(app, &mut conn).await? - unsent.due).clamp(0, ENTRIES_PER_STEP)
+    } else {
+        0
+    };
+    let first_part_has_left =
+        is_queueing && room == Some(0) && seen.rest_at.is_none() && unsent.due == 0;
+    if wanted == 0 && unsent.held == 0 && (is_queueing || unsent.all > 0) && !first_part_has_left {
         return Ok(false);
     }
     // Read without the lock, since a filter can take long to match. The mail worker looks at each
@@ -49,6 +56,15 @@ async fn advance(app: &App, seen: &Broadcast) -> db::Result<bool> {
         .await?;
     drop(conn);
     next.retain(|ranked| Some(ranked.entry.created_at) <= seen.send_at);
+    let is_last_page = (next.len() as i64) < wanted;
+    // Only those who have agreed on our own form have a consent on record.
+    let imported = next
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| is_subscribed(&it.entry) && it.entry.person.consent_id.is_none());
+    let imported: Vec<_> = imported.map(|(index, _)| index).collect();
+    let cut = room.and_then(|room| imported.get(room as usize)).copied();
+    next.truncate(cut.unwrap_or(next.len()));
 
     let mut work = UnitOfWork::on_product(app, &seen.product).await?;
     let locked = broadcasts::get(&mut work.tx, seen.id)
@@ -71,7 +87,12 @@ async fn advance(app: &App, seen: &Broadcast) -> db::Result<bool> {
     broadcast.recipients = broadcast.recipients.max(broadcast.queued);
     broadcast.read_to =
         next.last().map(|last| Cursor::from(&last.entry).to_string()).or(broadcast.read_to);
-    if (next.len() as i64) < wanted {
+    broadcast.first_part += room.unwrap_or(0).min(imported.len() as i64);
+    if first_part_has_left {
+        broadcast.rest_at =
+            broadcast.rest_at.or(broadcast.content.wait().map(|wait| work.now + wait));
+    }
+    if is_last_page && cut.is_none() {
         (broadcast.all_queued_at, broadcast.recipients) = (Some(work.now), broadcast.queued);
     }
     if broadcast.state == BroadcastState::Scheduled {

@@ -5,19 +5,24 @@ mod fan_out;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+pub(super) use fan_out::mails_ahead;
 pub use fan_out::step;
 use serde_json::{Map, Value};
 
 use super::mail_admin;
+use super::reports;
+use crate::actions::data::import;
 use crate::actions::products;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::{Time, days};
+use crate::db::audit;
 use crate::db::search::Search;
 use crate::db::{answers, broadcasts, outbox};
 use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
-use crate::domain::filter::{Filter, Sort};
+use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::merge;
+use crate::domain::paging::Sort;
 use crate::domain::product::{Product, Slug};
 use crate::i18n::Phrase;
 
@@ -42,6 +47,8 @@ pub enum Order {
     Pause,
     Resume,
     Cancel,
+    /// Ends the wait between its two parts.
+    SendRest,
 }
 
 pub async fn merge_fields(app: &App, product: &Product) -> Result<Vec<String>> {
@@ -76,10 +83,14 @@ pub async fn count_recipients(app: &App, product: &Slug, filter: &Filter) -> Res
     Ok(search.count_subscribed(&mut conn).await?)
 }
 
-/// How long the send budget takes to pay for this many. `None` where it is off.
-pub fn time_to_send(app: &App, mails: i64) -> Option<Duration> {
-    let per_second = app.config.mail.rate?.per_second() * app.transport.parcel_size() as f64;
-    Duration::try_from_secs_f64(mails as f64 / per_second).ok()
+/// Whether to offer two parts: people were imported since the last broadcast, and bounces would be heard of.
+pub async fn may_need_two_parts(app: &App, product: &Slug) -> Result<bool> {
+    if !reports::are_connected(app).await? {
+        return Ok(false);
+    }
+    let conn = &mut *app.db.read().await?;
+    let since = broadcasts::last_completed(conn, product).await?.map_or(Id::MIN, Id::first_at);
+    Ok(audit::has_deed(conn, product, import::DEED, since).await?)
 }
 
 pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Broadcast> {
@@ -138,12 +149,17 @@ pub async fn command(
         (Order::Resume, Sending | Paused) => (Sending, "Resumed"),
         (Order::Cancel, Sending | Paused | Cancelled) => (Cancelled, "Cancelled"),
         (Order::Cancel, Scheduled) => (Draft, "Unscheduled"),
+        (Order::SendRest, Sending) => (Sending, "Sent the rest of"),
+        (Order::SendRest, _) => return Err(unfit(&broadcast, "hurried")),
         (Order::Pause, _) => return Err(unfit(&broadcast, "paused")),
         (Order::Resume, _) => return Err(unfit(&broadcast, "resumed")),
         (Order::Cancel, _) => return Err(unfit(&broadcast, "cancelled")),
     };
     if state == Cancelled {
         outbox::cancel_broadcast(&mut work.tx, id, work.now).await?;
+    }
+    if order == Order::SendRest {
+        broadcast.rest_at = Some(work.now);
     }
     broadcast.state = state;
     broadcast.send_at.take_if(|_| state == Draft);
@@ -164,7 +180,7 @@ pub async fn delete_draft(app: &App, actor: &Actor, slug: &Slug, id: Id) -> Resu
 /// Mails it to one address, with a sample person's values in its merge fields.
 pub async fn send_test(app: &App, actor: &Actor, slug: &Slug, id: Id, to: &str) -> Result<()> {
     get(app, slug, id).await?;
-    mail_admin::queue_test(app, actor, to, Some(id)).await
+    mail_admin::send_sample(app, actor, to, id).await
 }
 
 async fn lock<'a>(app: &'a App, slug: &Slug, id: Id) -> Result<(UnitOfWork<'a>, Broadcast)> {

@@ -10,10 +10,13 @@ use crate::domain::product::Product;
 /// A new installation's audit log is much shorter.
 const DEEDS_READ: i64 = 500;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, VariantArray)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, strum::Display, strum::EnumString, VariantArray,
+)]
 #[strum(serialize_all = "snake_case")]
 pub enum Step {
     Name,
+    Look,
     TestMail,
     Import,
     Embed,
@@ -29,7 +32,8 @@ impl Step {
 pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
     let conn = &mut *app.db.read().await?;
     let deeds = audit::newest(conn, Id::MAX, DEEDS_READ).await?;
-    let did = |start: &str| deeds.iter().any(|record| record.deed.starts_with(start));
+    let times = |start: &str| deeds.iter().filter(|record| record.deed.starts_with(start)).count();
+    let did = |start: &str| times(start) > 0;
     let mut steps = Vec::new();
     for &step in Step::VARIANTS {
         let evident = match step {
@@ -38,8 +42,15 @@ pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
                     || !product.settings.description.is_empty()
                     || did("Created the product")
             }
-            Step::TestMail => did("Sent a test mail"),
-            Step::Import => did("Imported"),
+            // Whoever has shared the link is past this.
+            Step::Look => {
+                product.settings.edition.is_some()
+                    || settings::get(conn, &Step::Embed.setting()).await?.is_some()
+            }
+            Step::TestMail => {
+                did("Sent a test mail") || !crate::db::mail_providers::all(conn).await?.is_empty()
+            }
+            Step::Import => times("Imported") > times("Undid an import"),
             Step::Embed => false,
         };
         steps.push((step, evident || settings::get(conn, &step.setting()).await?.is_some()));

@@ -44,7 +44,7 @@ pub struct Dashboard {
     /// How many people have each number of referrals, from one up.
     pub referrers: BTreeMap<i64, i64>,
     pub top_referrers: Vec<Entry>,
-    pub top_sources: Vec<(String, i64)>,
+
     /// By the name of each answer's label.
     pub answers: BTreeMap<String, i64>,
     /// Credits that await review.
@@ -82,7 +82,7 @@ impl Dashboard {
                 .filter_map(|(referrals, people)| Some((referrals.parse().ok()?, people)))
                 .collect(),
             top_referrers: entries::top_referrers(conn, product, TOP).await?,
-            top_sources: figures::largest(conn, product, LabelKind::Source.into(), TOP).await?,
+
             answers: figures::all(conn, product, LabelKind::Answer.into()).await?,
             flagged: credits::count_flagged(conn, product).await?,
         })

@@ -1,5 +1,6 @@
 //! Fills a product with sample entries, to try the product or to measure it.
 
+pub mod page;
 mod samples;
 
 use rand::seq::IndexedRandom;
@@ -9,6 +10,7 @@ use crate::app::{App, Result, UnitOfWork};
 use crate::db::{self, credits, failure};
 use crate::domain::credit::{Credit, CreditState};
 use crate::domain::entry::{Entry, Person};
+use crate::domain::funnel::source_of;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::ReferralCode;
@@ -35,6 +37,7 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
     let line = work.locked.product(product).ok_or(sqlx::Error::RowNotFound)?;
     let questions = line.settings.questions.clone();
     let (mut new_credits, mut mailboxes) = (Vec::new(), Vec::new());
+    let mut views = db::funnel::Changes::default();
     // A referrer goes in again with each friend, which gives the long tail that real lists have.
     let mut referrers: Vec<Id> = Vec::new();
     for &share in shares {
@@ -64,8 +67,10 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
             });
         }
         referrers.push(entry.id);
+        views.of(product, time, &source_of(&entry)).views += rand::random_range(1..=7);
         work.locked.add(entry, samples::answers(&questions));
     }
+    views.save(&mut work.tx, &[]).await?;
     credits::insert(&mut work.tx, &new_credits).await?;
     credits::spend(&mut work.tx, &mailboxes, CreditState::MailboxCounted).await?;
     work.commit().await

@@ -6,12 +6,7 @@ use crate::app::{Actor, App, Result};
 use crate::db::admins::Admin;
 
 /// Makes sure that whoever holds a session also knows its password.
-pub(super) async fn check_password(
-    app: &App,
-    admin: &Admin,
-    field: &str,
-    password: &str,
-) -> Result<()> {
+pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &str) -> Result<()> {
     let check = async {
         let verified = app.passwords.verify(password, Some(&admin.password_hash)).await?;
         verified.then_some(()).ok_or_else(|| refusal(field, "That is not your password."))

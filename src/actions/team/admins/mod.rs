@@ -2,6 +2,7 @@
 
 pub mod account;
 mod guesses;
+pub mod reset;
 pub mod sign_in;
 pub mod team;
 pub mod totp;
@@ -14,8 +15,11 @@ pub use crate::app::passwords::LENGTHS as PASSWORD_LENGTHS;
 use crate::app::{Actor, App, Error, Result};
 use crate::db::Tx;
 use crate::db::admins::{self, Admin};
+use crate::db::outbox::{self, NewMail};
 use crate::domain::address::parse_address;
+use crate::domain::admin_link::AdminLink;
 use crate::domain::id::Id;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::role::Role;
 use crate::domain::token::{Purpose, Token};
 use crate::i18n::Phrase;
@@ -89,6 +93,13 @@ impl<'a> Change<'a> {
         self.tx.commit().await?;
         Ok(self.admin)
     }
+}
+
+async fn mail_link(app: &App, tx: &mut Tx, kind: MailKind, admin: &Admin) -> Result<()> {
+    let detail =
+        AdminLink { admin: admin.id, generation: admin.generation }.as_detail(&admin.email);
+    let mail = NewMail { entry_id: None, ..NewMail::to(admin.id, kind) }.with_detail(&detail);
+    Ok(outbox::enqueue(tx, &[mail], &app.clock).await?)
 }
 
 fn refusal(field: &str, why: impl Display) -> Error {

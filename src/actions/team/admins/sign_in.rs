@@ -72,11 +72,21 @@ pub async fn with_password(
             .ok_or_else(|| refusal("password", "The address or the password is wrong."))
     };
     let admin = guesses.bound(app, check).await?;
+    Ok(after_first_step(app, admin))
+}
+
+/// For an address that the team's provider vouches for. `None` if it is not an admin's.
+pub async fn with_provider(app: &App, address: &EmailAddress) -> Result<Option<Progress>> {
+    let admin = admins::by_address(&mut *app.db.read().await?, address).await?;
+    Ok(admin.filter(Admin::has_accepted).map(|admin| after_first_step(app, admin)))
+}
+
+fn after_first_step(app: &App, admin: Admin) -> Progress {
     if !admin.has_totp() {
-        return Ok(Progress::SignedIn(admin));
+        return Progress::SignedIn(admin);
     }
     let until = app.clock.now() + TIME_FOR_CODE;
-    Ok(Progress::NeedsCode(HalfWay { admin: admin.id, generation: admin.generation, until }))
+    Progress::NeedsCode(HalfWay { admin: admin.id, generation: admin.generation, until })
 }
 
 /// Takes a code from the authenticator app, or a recovery code. [`Error::InvalidToken`] means that

@@ -1,19 +1,19 @@
 //! Inviting admins, changing their roles and removing them. There is always an owner.
 
-use std::time::Duration;
-
 use super::account::begin_with_password;
 use super::refusal;
+use crate::actions::mail::reach;
 use crate::app::{Actor, App, Error, Result};
-use crate::clock::days;
 use crate::db::Tx;
 use crate::db::admins::{self, Admin};
 use crate::domain::address::parse_address;
 use crate::domain::id::Id;
+use crate::domain::links;
+use crate::domain::mail_kind::MailKind;
 use crate::domain::role::Role;
 use crate::domain::token::{Purpose, Token};
 
-pub const INVITATION_LIFE: Duration = days(7);
+pub use crate::domain::mail_kind::INVITATION_LIFE;
 pub const MAX_ADMINS: usize = 100;
 /// The field of a refusal that is about a member of the team, rather than about what was typed.
 pub const ADMIN: &str = "admin";
@@ -24,7 +24,13 @@ pub struct Invitation {
     pub link: String,
 }
 
-pub async fn invite(app: &App, actor: &Actor, email: &str, role: Role) -> Result<Invitation> {
+pub async fn invite(
+    app: &App,
+    actor: &Actor,
+    email: &str,
+    role: Role,
+    by_mail: bool,
+) -> Result<Invitation> {
     let address = parse_address(email)?;
     let mut tx = app.db.write().await?;
     let team = admins::lock(&mut tx).await?;
@@ -36,19 +42,46 @@ pub async fn invite(app: &App, actor: &Actor, email: &str, role: Role) -> Result
         return Err(refusal("email", format!("A team has at most {MAX_ADMINS} admins.")));
     }
     let admin = Admin::new(Id::new(&app.clock), &address, role);
+    if by_mail {
+        require_mailable(app, &mut tx, &admin, "email").await?;
+    }
     let deed = format!("Invited {} as {}", admin.email, role.with_article());
-    issue_link(app, actor, tx, admin, deed).await
+    issue_link(app, actor, tx, admin, deed, by_mail).await
 }
 
 /// The earlier link stops working.
-pub async fn renew_invitation(app: &App, actor: &Actor, id: Id) -> Result<Invitation> {
+pub async fn renew_invitation(
+    app: &App,
+    actor: &Actor,
+    id: Id,
+    by_mail: bool,
+) -> Result<Invitation> {
     let mut tx = app.db.write().await?;
     let (admin, _) = lock_one(&mut tx, id).await?;
     if admin.has_accepted() {
         return Err(refusal(ADMIN, format!("{} has accepted already.", admin.email)));
     }
+    if by_mail {
+        require_mailable(app, &mut tx, &admin, ADMIN).await?;
+    }
     let deed = format!("Made a new invitation link for {}", admin.email);
-    issue_link(app, actor, tx, admin, deed).await
+    issue_link(app, actor, tx, admin, deed, by_mail).await
+}
+
+async fn require_mailable(
+    app: &App,
+    tx: &mut Tx,
+    admin: &Admin,
+    field: &'static str,
+) -> Result<()> {
+    if !reach::is_suppressed(app, tx, admin.email.parse().ok()).await? {
+        return Ok(());
+    }
+    let why = format!(
+        "Mail to {} is suppressed. Lift that under Mail, or make a link and send it yourself.",
+        admin.email
+    );
+    Err(refusal(field, why))
 }
 
 async fn issue_link(
@@ -57,16 +90,21 @@ async fn issue_link(
     mut tx: Tx,
     mut admin: Admin,
     deed: String,
+    by_mail: bool,
 ) -> Result<Invitation> {
     let until = app.clock.now() + INVITATION_LIFE;
     admin.generation += 1;
     admin.invited_by = Some(actor.to_string());
     admin.invited_until = Some(until);
     admins::save(&mut tx, &admin).await?;
+    if by_mail {
+        super::mail_link(app, &mut tx, MailKind::TeamInvitation, &admin).await?;
+    }
     actor.did(app, &mut tx, None, deed).await?;
     tx.commit().await?;
+    app.mail_queued.notify_one();
     let token = Token::lasting(Purpose::JoinTeam, admin.id, admin.generation).until(until);
-    let link = app.config.base_url.url(&format!("/admin/join/{}", token.sign(&app.keys)));
+    let link = app.config.base_url.url(&links::join_team(&token.sign(&app.keys)));
     Ok(Invitation { email: admin.email, link })
 }
 
@@ -74,7 +112,11 @@ async fn issue_link(
 pub async fn invited(app: &App, token: &str) -> Result<Admin> {
     let token = app.verify(token, Purpose::JoinTeam)?;
     let admin = admins::get(&mut *app.db.read().await?, token.subject).await?;
-    admin.filter(|admin| admin.generation == token.generation).ok_or(Error::InvalidToken)
+    admin
+        .filter(|admin| {
+            admin.generation == token.generation && admin.invited_until > Some(app.clock.now())
+        })
+        .ok_or(Error::InvalidToken)
 }
 
 pub async fn accept(app: &App, invited: &Admin, password: &str) -> Result<Admin> {

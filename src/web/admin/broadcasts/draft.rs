@@ -4,14 +4,17 @@ use askama::Template;
 use jiff::civil::DateTime;
 
 use super::{One, route, show};
+use crate::actions::mail::backlog;
 use crate::actions::mail::broadcasts::{self, When};
 use crate::app::Error;
 use crate::clock::Time;
 use crate::domain::address::parse_address;
 use crate::domain::autopilot::time_zone;
+use crate::domain::broadcast::FIRST_PART;
 use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
+use crate::domain::markdown::Document;
 use crate::domain::product::Product;
 use crate::i18n::Phrase;
 use crate::web::Answer;
@@ -29,6 +32,15 @@ pub const SCHEDULED_SINCE: &str = "This broadcast was scheduled since you opened
 const CHANGED_SINCE: &str = "The draft was changed elsewhere since you opened the page, so nothing \
     was sent or scheduled. Read it below, and try again.";
 
+const TEXT: [&str; 2] = ["subject", "markdown"];
+const USUAL_WAIT: &str = "60";
+const WAITS: [(&str, &str); 4] = [
+    ("", "All at once"),
+    (USUAL_WAIT, "In two parts, an hour apart"),
+    ("240", "In two parts, 4 hours apart"),
+    ("1440", "In two parts, a day apart"),
+];
+
 #[derive(Template)]
 #[template(path = "admin/broadcast_draft.html")]
 struct Draft<'a> {
@@ -39,11 +51,27 @@ struct Draft<'a> {
     fields: Vec<String>,
     /// `None` until it is first saved.
     saved: Option<Broadcast>,
+    offers_two_parts: bool,
+}
+
+impl Draft<'_> {
+    /// One that was set through the API.
+    fn unusual_wait(&self) -> Option<&str> {
+        self.console
+            .form
+            .find("wait_minutes")
+            .filter(|minutes| !WAITS.iter().any(|(usual, _)| usual == minutes))
+    }
 }
 
 fn words(saved: Option<&Broadcast>) -> Fields {
-    let Content { subject, markdown, .. } = saved.map(|it| it.content.clone()).unwrap_or_default();
-    Fields::from_iter([("subject", subject), ("markdown", markdown)])
+    let Content { subject, markdown, wait_minutes, .. } =
+        saved.map(|it| it.content.clone()).unwrap_or_default();
+    Fields::from_iter([
+        ("subject", subject),
+        ("markdown", markdown),
+        ("wait_minutes", wait_minutes.map(|it| it.to_string()).unwrap_or_default()),
+    ])
 }
 
 pub async fn render_draft(
@@ -55,14 +83,29 @@ pub async fn render_draft(
     let console = console.editing(&words(saved.as_ref()));
     let filter = Filter::from_pairs(console.form.pairs()).map_err(Error::from)?;
     let fields = broadcasts::merge_fields(&console.app, product).await?;
-    console.answer(&Draft { console: &console, product, id, filter, fields, saved })
+    let offers_two_parts = console.form.has("wait_minutes")
+        || broadcasts::may_need_two_parts(&console.app, &product.slug).await?;
+    backlog::current(&console.app).await?;
+    console.answer(&Draft {
+        console: &console,
+        product,
+        id,
+        filter,
+        fields,
+        saved,
+        offers_two_parts,
+    })
 }
 
 pub async fn compose(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let filter = Filter::from_pairs(console.query.pairs()).map_err(Error::from)?;
     let id = Id::new(&console.app.clock);
-    render_draft(console.showing(filter.to_pairs().into_iter().collect()), product, id, None).await
+    let mut form = Fields::from_iter(filter.to_pairs());
+    if broadcasts::may_need_two_parts(&console.app, &product.slug).await? {
+        form.push("wait_minutes", USUAL_WAIT);
+    }
+    render_draft(console.showing(form), product, id, None).await
 }
 
 /// What a button of the draft's form does, beside saving the words.
@@ -107,12 +150,16 @@ pub async fn save(console: Console, Segments((slug, id)): One, Form(form): Form)
     let product = &console.product(&slug).await?;
     let (app, actor, then) = (&console.app, &console.actor(), Then::of(&form));
     let saved = broadcasts::get(app, &product.slug, id).await.ok();
-    let edit = Edit::new(&form, &words(saved.as_ref()));
+    let stored = words(saved.as_ref());
+    let edit = Edit::new(&form, &stored).with_markdown(
+        "markdown",
+        stored.get("markdown"),
+        Document::sample_mail,
+    );
     if let Some(why) = gone(saved.as_ref(), &form) {
         // As after pressing "Send" in two tabs.
         if saved.is_some()
-            && edit::stamp(&words(saved.as_ref()))
-                == edit::stamp(&form.only(&["subject", "markdown"]))
+            && edit::stamp(&words(saved.as_ref()).only(&TEXT)) == edit::stamp(&form.only(&TEXT))
         {
             return show(
                 console.refusing(form, Error::Conflict(format!("{why}."))),
@@ -138,6 +185,7 @@ pub async fn save(console: Console, Segments((slug, id)): One, Form(form): Form)
             subject: form.get("subject").into(),
             markdown: form.get("markdown").into(),
             filter: Filter::from_pairs(form.pairs())?,
+            wait_minutes: form.parsed("wait_minutes", "a number of minutes")?,
         };
         let tester = form.find("email").unwrap_or(&console.admin.email);
         let (when, notice) = match then {
@@ -182,10 +230,17 @@ pub async fn ask_to_send(console: Console, Segments((slug, id)): One) -> Answer 
     form.push("then", "send");
     form.push("was_saved", "yes");
     form.push(edit::STAMP, edit::stamp(&words(Some(&draft))));
+    let backlog = backlog::current(&console.app).await?;
+    let outlook = console.outlook(
+        backlog::time_to_send(&backlog, &Broadcast { recipients: people, ..draft.clone() }),
+        false,
+    );
+    let outlook = outlook.map(|it| format!(" {}", it.text)).unwrap_or_default();
+    let starts = if backlog.bulk_fault().is_some() { "is queued" } else { "starts to leave" };
     let question = Question {
         title: format!("Send to {} now?", counted(people, "person", "people")),
         consequence: format!(
-            "“{subject}” starts to leave at once. You can pause it, but mail that has left \
+            "“{subject}” {starts} at once.{outlook} You can pause it, but mail that has left \
              cannot be called back."
         ),
         button: "Send it now",

@@ -10,11 +10,13 @@ use super::product::framed;
 use super::question::{Question, is_sure};
 use super::route::{Route, get, post};
 use crate::actions::data::purge::MAIL_RETENTION;
+use crate::actions::mail::backlog;
 use crate::actions::mail::broadcasts::{self, Order};
 use crate::actions::mail::preview;
 use crate::app::Error;
 use crate::db;
 use crate::db::outbox_reports::Listed;
+use crate::domain::broadcast::FIRST_PART;
 use crate::domain::broadcast::{Broadcast, BroadcastState};
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
@@ -99,6 +101,7 @@ async fn show(console: Console, Segments((slug, id)): One) -> Answer {
         return render_draft(console.showing(form), product, id, Some(broadcast)).await;
     }
     let outcome = console.query.get("outcome").parse().unwrap_or(MailState::Sent);
+    backlog::current(&console.app).await?;
     let after = console.query.get("after").parse().unwrap_or(Id::MIN);
     let mails = db::outbox_reports::of_broadcast(
         &mut *console.read().await?,
@@ -166,6 +169,9 @@ async fn command(console: Console, Segments((slug, id)): One, Form(form): Form) 
         }
     };
     match result {
+        Ok(Some(_)) if form.holds("order", "send_rest") => {
+            console.done(here, "The rest is on its way.")
+        }
         Ok(Some(changed)) => console.done(here, &format!("Its state is now: {}.", changed.state)),
         Ok(None) => {
             console.done(&format!("/products/{}/broadcasts", product.slug), "The draft is deleted.")

@@ -1,6 +1,7 @@
 //! Importing by upload: the file, then a preview that the owner can correct, then the progress.
 
 mod preview;
+mod undoing;
 
 use std::time::Duration;
 
@@ -14,8 +15,10 @@ use futures_util::TryStreamExt;
 use super::Console;
 use super::route::{Route, get, post};
 use crate::actions::data::import::Counts;
+use crate::actions::data::import::undo;
 use crate::actions::data::import::upload::{self, FILE, KEPT_FOR, MAX_MEBIBYTES, refusal};
 use crate::app::Error;
+use crate::db::import_runs::{self, Run, RunState};
 use crate::db::imports::{Import, ImportState};
 use crate::domain::id::Id;
 use crate::domain::product::Product;
@@ -41,6 +44,9 @@ pub fn routes() -> Vec<Route> {
         get(Viewer, "/admin/products/{slug}/import/{id}", show).within(LONG_DEADLINE),
         post(Owner, "/admin/products/{slug}/import/{id}", preview::decide).within(LONG_DEADLINE),
         post(Owner, "/admin/products/{slug}/import/{id}/discard", discard),
+        get(Owner, "/admin/products/{slug}/import/{id}/undo", undoing::ask).within(LONG_DEADLINE),
+        post(Owner, "/admin/products/{slug}/import/{id}/undo", undoing::begin)
+            .within(LONG_DEADLINE),
         get(Viewer, "/admin/products/{slug}/import/{id}/refused.csv", refused_rows),
     ]
 }
@@ -63,12 +69,19 @@ struct Start<'a> {
     console: &'a Console,
     product: &'a Product,
     imports: Vec<Import>,
+    runs: Vec<Run>,
 }
 
 async fn start(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let imports = upload::of_product(&console.app, &product.slug).await?;
-    console.answer(&Start { console: &console, product, imports })
+    let mut imports = upload::of_product(&console.app, &product.slug).await?;
+    let runs = undo::runs(&console.app, &product.slug).await?;
+    imports.retain(|import| {
+        runs.iter().all(|run| run.id != import.id || run.state == RunState::Imported)
+    });
+    let refresh = runs.iter().any(|run| run.state == RunState::Undoing).then_some([(REFRESH, "2")]);
+    Ok((refresh, console.answer(&Start { console: &console, product, imports, runs })?)
+        .into_response())
 }
 
 async fn receive(console: Console, Segments(slug): Segments<String>, request: Request) -> Answer {
@@ -87,7 +100,7 @@ fn broken(_: MultipartError) -> Error {
 }
 
 async fn store(console: &Console, product: &Product, request: Request) -> Result<Id, Error> {
-    let missing = || refusal("Choose a CSV file.");
+    let missing = || refusal("Choose a file.");
     let mut form = Multipart::from_request(request, &()).await.map_err(|_| missing())?;
     while let Some(field) = form.next_field().await.map_err(broken)? {
         if field.name() == Some(FILE) {
@@ -114,6 +127,12 @@ async fn show(console: Console, Segments((slug, id)): ImportPath) -> Answer {
     if import.state == ImportState::Draft {
         return preview::show(console, product, import).await;
     }
+    if import_runs::get(&mut *console.read().await?, id)
+        .await?
+        .is_some_and(|run| run.state != RunState::Imported)
+    {
+        return console.redirect(&format!("/products/{slug}/import"));
+    }
     let counts = upload::counts(import);
     let page = console.answer(&Progress { console: &console, product, import, counts })?;
     // A header, so that the bar moves without a script.
@@ -125,7 +144,9 @@ async fn discard(console: Console, Segments((slug, id)): ImportPath) -> Answer {
     let (product, import) = find(&console, &slug, id).await?;
     upload::discard(&console.app, &console.actor(), &import).await?;
     let notice = match import.state {
-        ImportState::Running => "The import is stopped. Those it had added stay on the list.",
+        ImportState::Running => {
+            "The import is stopped. Those it had added stay on the list, unless you undo it below."
+        }
         _ => "The file is deleted.",
     };
     console.done(&format!("/products/{}/import", product.slug), notice)

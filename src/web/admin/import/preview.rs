@@ -10,6 +10,7 @@ use crate::app::Error;
 use crate::db::imports::Import;
 use crate::domain::product::Product;
 use crate::i18n::Phrase;
+use crate::import::{Choice, Standing};
 use crate::import::{FileError, Layout, Meaning, Options};
 use crate::web::Answer;
 use crate::web::admin::Console;
@@ -65,6 +66,23 @@ impl Preview<'_> {
         Meaning::VARIANTS.iter().copied().filter(allowed)
     }
 
+    fn zone_for(&self, name: &str) -> String {
+        upload::options(self.import)
+            .zones
+            .into_iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, zone)| zone)
+            .unwrap_or_default()
+    }
+
+    /// To choose from, or else the one that is chosen.
+    fn sheets(&self) -> Vec<String> {
+        match self.error {
+            Some(FileError::Sheets(names)) => names.clone(),
+            _ => Vec::from_iter(upload::options(self.import).sheet),
+        }
+    }
+
     fn can_start(&self) -> bool {
         self.job.is_some_and(|job| job.plan.people() > 0)
     }
@@ -73,9 +91,27 @@ impl Preview<'_> {
         match self.error {
             Some(FileError::Encoding(_)) => "Choose the encoding below.",
             Some(FileError::DateOrder(..)) => "Choose below how to read it.",
-            Some(FileError::Columns(..)) => "Say below what each column holds.",
+            Some(FileError::Columns(..)) => {
+                "Check below what each column holds, and update the preview."
+            }
+            Some(FileError::Values(..)) => {
+                "Choose below what each value means. If its column says nothing of that, make the column an answer."
+            }
+            Some(FileError::Zone(..)) => "Say below what it stands for.",
+            Some(FileError::Sheets(_)) => "Choose one below.",
             _ => "",
         }
+    }
+}
+
+fn standing_label(standing: &Standing) -> &'static str {
+    match standing {
+        Standing::Confirmed => "Waits in line, and may be mailed",
+        Standing::Admitted => "Is let in already",
+        Standing::Unconfirmed => "Has not confirmed",
+        Standing::OptedOut => "Is left out, and never mailed",
+        Standing::Bounced => "Has an address that bounces",
+        Standing::Complained => "Has complained of spam",
     }
 }
 
@@ -84,11 +120,12 @@ fn label(meaning: &Meaning) -> &'static str {
         Meaning::Address => "Email address",
         Meaning::Date => "Date joined",
         Meaning::ConfirmedDate => "Date confirmed",
-        Meaning::Status => "Status, as a word",
+        Meaning::Status => "A status, value by value",
         Meaning::Confirmed => "Confirmed: yes or no",
         Meaning::Subscribed => "Subscribed: yes or no",
         Meaning::Unsubscribed => "Unsubscribed: yes or no",
         Meaning::Bounced => "Bounced: yes or no",
+        Meaning::Admitted => "Let in already: yes or no",
         Meaning::Position => "Position in line",
         Meaning::Referrals => "Number of referrals",
         Meaning::ReferralCode => "Referral code or link",
@@ -117,8 +154,7 @@ pub async fn show(console: Console, product: &Product, import: &Import) -> Answe
     };
     let layout = match &prepared {
         Ok(job) => Some(&job.plan.layout),
-        Err(FileError::Columns(layout, _) | FileError::DateOrder(layout, _)) => Some(&**layout),
-        Err(_) => None,
+        Err(error) => error.layout(),
     };
     let console = &console.showing(form_of(&upload::options(import)));
     let (job, error) = (prepared.as_ref().ok(), prepared.as_ref().err());
@@ -135,6 +171,7 @@ fn form_of(options: &Options) -> Fields {
         ("encoding", options.encoding.clone().unwrap_or_default()),
         ("date_order", options.date_order.map(|order| order.to_string()).unwrap_or_default()),
         ("arrival", arrival.into()),
+        ("sheet", options.sheet.clone().unwrap_or_default()),
     ])
 }
 
@@ -148,10 +185,19 @@ pub async fn decide(
     let (before, page) = (upload::options(&import), path(&console, &import, ""));
     let encoding = ENCODINGS.iter().find(|(name, _)| form.find("encoding") == Some(name));
     let encoding = encoding.map(|(name, _)| name.to_string());
-    let same_encoding = encoding == before.encoding;
+    let sheet = form.find("sheet").map(String::from);
+    let same_encoding = encoding == before.encoding && sheet == before.sheet;
     let options = Options {
         // Columns are found afresh in text that is read differently.
         columns: if same_encoding { corrections(&form)? } else { Vec::new() },
+        values: if same_encoding { choices(&form) } else { Vec::new() },
+        zones: form
+            .all("zone_name")
+            .into_iter()
+            .map(|name| (name.into(), form.get(&format!("zone_{name}")).into()))
+            .collect(),
+        sheet,
+        name: String::new(),
         encoding,
         date_order: form.parsed("date_order", "day-first or month-first")?,
         ahead: form.holds("arrival", "ahead"),
@@ -159,6 +205,8 @@ pub async fn decide(
     };
     let as_previewed = same_encoding
         && options.date_order == before.date_order
+        && options.zones == before.zones
+        && form.all("verdict") == form.all("shown_verdict")
         && form.all("meaning") == form.all("shown");
     let start = form.has("start");
     upload::decide(&console.app, &console.actor(), import, &options, start && as_previewed).await?;
@@ -183,4 +231,24 @@ fn corrections(form: &Fields) -> Result<Vec<(String, Meaning)>, Error> {
         if chosen == shown && moved.contains(&chosen) { Meaning::Answer } else { *chosen }
     });
     Ok((1..).map(|number: usize| format!("#{number}")).zip(meanings).collect())
+}
+
+/// What each value is to mean. Those of a column that the owner has just changed are guessed afresh.
+fn choices(form: &Fields) -> Vec<Choice> {
+    let columns = form
+        .all("column_name")
+        .into_iter()
+        .zip(form.all("meaning").into_iter().zip(form.all("shown")));
+    let changed = Vec::from_iter(
+        columns.filter(|(_, (chosen, shown))| chosen != shown).map(|(name, _)| name),
+    );
+    let rows = form.all("bearing").into_iter().zip(form.all("value")).zip(form.all("verdict"));
+    let choice = |((column, value), key): ((&str, &str), &str)| {
+        Some(Choice {
+            column: column.into(),
+            value: value.into(),
+            standing: Standing::from_key(key)?,
+        })
+    };
+    rows.filter(|((column, _), _)| !changed.contains(column)).filter_map(choice).collect()
 }

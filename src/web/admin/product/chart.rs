@@ -1,9 +1,7 @@
-//! A bar chart of days, as SVG. It is laid out in percent, so that it stretches and its text does not.
+//! A bar chart of days or hours, as SVG. It is laid out in percent, so that it stretches and its text does not.
 
 use askama::Template;
 
-use crate::actions::products::dashboard::Daily;
-use crate::clock::Time;
 use crate::i18n::group_digits;
 
 /// The part of a day's width that its bar fills.
@@ -13,13 +11,15 @@ const FILL: f64 = 0.76;
 #[template(path = "admin/chart.html")]
 pub struct Chart {
     title: &'static str,
+    /// `day` or `hour`.
+    unit: &'static str,
     bars: Vec<Bar>,
     /// The count at the top line.
     top: i64,
 }
 
 struct Bar {
-    day: String,
+    when: String,
     count: i64,
     x: f64,
     width: f64,
@@ -27,17 +27,21 @@ struct Bar {
 }
 
 impl Chart {
-    /// `most` is the largest count of all the charts that share a scale.
-    pub fn new(title: &'static str, counts: &Daily, days: &[Time], most: i64) -> Self {
-        let (top, step) = (round_up(most), 100.0 / days.len() as f64);
-        let bar = |(index, day): (usize, &Time)| Bar {
-            day: short_date(*day),
-            count: counts.on(*day),
+    pub fn new(
+        title: &'static str,
+        unit: &'static str,
+        counts: Vec<(String, i64)>,
+        most: i64,
+    ) -> Self {
+        let (top, step) = (round_up(most), 100.0 / counts.len() as f64);
+        let bar = |(index, (when, count)): (usize, (String, i64))| Bar {
+            when,
+            count,
             x: (index as f64 + (1.0 - FILL) / 2.0) * step,
             width: FILL * step,
-            height: 100.0 * counts.on(*day) as f64 / top as f64,
+            height: 100.0 * count as f64 / top as f64,
         };
-        Self { title, bars: days.iter().enumerate().map(bar).collect(), top }
+        Self { title, unit, bars: counts.into_iter().enumerate().map(bar).collect(), top }
     }
 
     fn total(&self) -> i64 {
@@ -51,12 +55,6 @@ impl Chart {
     fn number(&self, number: impl std::borrow::Borrow<i64>) -> String {
         group_digits(*number.borrow(), ",")
     }
-}
-
-/// Like `3 Mar`.
-fn short_date(day: Time) -> String {
-    let day = jiff::Timestamp::from_second(day.seconds()).unwrap_or_default();
-    day.strftime("%-d %b").to_string()
 }
 
 /// A round number that is no less than `count`, and whose half is whole.

@@ -1,26 +1,36 @@
 //! A product's first page: how it is doing, and what needs the owner.
 
+use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use askama::Template;
 
-use super::chart::Chart;
 use super::counted;
+use super::funnel::Period;
+use super::funnel::SPANS;
+use crate::actions::contests;
 use crate::actions::mail::backlog;
 use crate::actions::products::dashboard::Dashboard;
+use crate::actions::products::floods;
+use crate::actions::referrals::rewards;
 use crate::app::Backlog;
-use crate::clock::days;
+use crate::db::blocked_domains;
+use crate::domain::contest::{Contest, Phase};
+use crate::domain::flood::{Flood, Sign};
+use crate::domain::funnel::is_built_in;
 use crate::domain::label::Label;
 use crate::domain::life::Status;
 use crate::domain::links;
+use crate::domain::mail_kind::Priority;
 use crate::domain::product::Product;
+use crate::domain::product::Reward;
 use crate::domain::questions::{Question, QuestionKind};
+use crate::domain::reward::{Pool, better_boost};
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::extract::Segments;
 
-const SPANS: [u64; 4] = [7, 30, 90, 365];
-const USUAL_SPAN: u64 = 30;
 const STUCK_AFTER: Duration = Duration::from_secs(15 * 60);
 const CHOICES_SHOWN: usize = 8;
 
@@ -32,9 +42,13 @@ struct Page<'a> {
     figures: &'a Dashboard,
     joined: i64,
     confirmed: i64,
-    span: u64,
-    charts: [Chart; 2],
-    stuck: Option<Backlog>,
+    period: Period,
+    stuck: Option<Arc<Backlog>>,
+    floods: Vec<Flood>,
+    low_coupons: Vec<(Reward, Pool)>,
+    contest: Option<Contest>,
+    /// Those of their domains that are.
+    blocked: HashSet<String>,
 }
 
 /// One bar of a list.
@@ -58,11 +72,6 @@ impl Page<'_> {
             self.share("Invited", invited, None),
             self.share("Admitted", self.figures.count(&[Status::Admitted]), None),
         ]
-    }
-
-    fn sources(&self) -> Vec<Share> {
-        let sources = self.figures.top_sources.iter();
-        sources.map(|(name, count)| self.share(name, *count, Some(("source", name)))).collect()
     }
 
     fn sharers(&self) -> Vec<Share> {
@@ -105,6 +114,11 @@ impl Page<'_> {
     }
 }
 
+/// Bulk mail that waits for a quota is not stuck.
+fn is_as_planned(backlog: &Backlog) -> bool {
+    backlog.awaited == 0 && backlog.forecast.room(Priority::Bulk) == 0
+}
+
 fn percent(part: impl std::borrow::Borrow<i64>, whole: impl std::borrow::Borrow<i64>) -> String {
     format!("{:.0}%", 100.0 * *part.borrow() as f64 / *whole.borrow().max(&1) as f64)
 }
@@ -112,22 +126,25 @@ fn percent(part: impl std::borrow::Borrow<i64>, whole: impl std::borrow::Borrow<
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let (app, product) = (&console.app, &console.product(&slug).await?);
     let figures = &Dashboard::read(app, &product.slug).await?;
-    let span = console.query.get("days").parse().ok().filter(|span| SPANS.contains(span));
-    let span = span.unwrap_or(USUAL_SPAN);
-    let days: Vec<_> = (0..span).rev().map(|ago| app.clock.now() - days(ago)).collect();
-    let series = [("Joins", &figures.joins), ("Confirmations", &figures.confirmations)];
-    let counts = days.iter().flat_map(|day| series.map(|(_, counts)| counts.on(*day)));
-    let most = counts.max().unwrap_or(0);
+    let period = Period::read(&console, &product.slug).await?;
+    let floods = floods::find(app, &product.slug).await?;
+    let domains: Vec<_> = floods.iter().filter_map(Flood::domain).collect();
+    let blocked = blocked_domains::among(&domains).on(&mut *console.read().await?).await?;
+    let low_coupons = rewards::running_low(&mut *console.read().await?, product).await?;
     console.answer(&Page {
+        floods,
+        low_coupons,
+        contest: contests::in_the_news(app, product).await?,
+        blocked,
         console: &console,
         product,
         figures,
         joined: figures.joins.total(),
         confirmed: figures.confirmations.total(),
-        span,
-        charts: series.map(|(title, counts)| Chart::new(title, counts, &days, most)),
+        period,
         // The layout tells of a pause.
-        stuck: Some(backlog::last_known(app))
-            .filter(|backlog| backlog.oldest >= STUCK_AFTER && !backlog.is_paused()),
+        stuck: Some(backlog::last_known(app)).filter(|backlog| {
+            backlog.oldest >= STUCK_AFTER && backlog.fault().is_none() && !is_as_planned(backlog)
+        }),
     })
 }

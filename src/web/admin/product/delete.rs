@@ -7,6 +7,7 @@ use crate::actions::products;
 use crate::app::Error;
 use crate::db;
 use crate::domain::product::Product;
+use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::Console;
@@ -30,7 +31,9 @@ pub async fn ask(console: Console, Segments(slug): Segments<String>) -> Answer {
         console: &console,
         product,
         entries: counts.values().sum(),
-        comes_back: configured.any(|name| name.eq_ignore_ascii_case(&slug)),
+        comes_back: configured.any(|name| {
+            name.parse().is_ok_and(|it: Slug| it == product.slug || it == *product.address())
+        }),
     })
 }
 
@@ -40,8 +43,9 @@ pub async fn delete(
     Form(form): Form,
 ) -> Answer {
     let product = console.product(&slug).await?;
-    if form.get("confirmation").trim() != product.slug.to_string() {
-        let message = Phrase::english(format!("Type {} to delete this product.", product.slug));
+    if form.get("confirmation").trim() != product.address().to_string() {
+        let message =
+            Phrase::english(format!("Type {} to delete this product.", product.address()));
         let console = console.refusing(form, Error::invalid("confirmation", message));
         return ask(console, Segments(slug)).await;
     }

@@ -16,6 +16,8 @@ use crate::web::extract::Segments;
 struct Embed<'a> {
     console: &'a Console,
     product: &'a Product,
+    element: String,
+    popup: String,
     form: String,
     frame: String,
 }
@@ -33,13 +35,21 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
     let product = &console.product(&slug).await?;
     let base = &console.app.config.base_url;
     let (join_url, script_url) =
-        (&base.url(&links::join(&product.slug)), &base.url("/static/embed.js"));
+        (&base.url(&links::join(product.address())), &base.url("/static/embed.js"));
     let snippet = |as_frame| {
         Snippet { product, join_url, script_url, as_frame }.render().map_err(Error::fault)
+    };
+    let element = |more: &str| {
+        format!(
+            "<waitlist-form product=\"{}\"{more}></waitlist-form>\n<script src=\"{script_url}\" defer></script>",
+            product.address()
+        )
     };
     console.answer(&Embed {
         console: &console,
         product,
+        element: element(""),
+        popup: element(" popup"),
         form: snippet(false)?,
         frame: snippet(true)?,
     })

@@ -3,12 +3,12 @@
 use askama::Template;
 
 use super::route;
-use crate::actions::products;
 use crate::actions::products::dashboard::checklist::{self, Step};
+use crate::actions::products::{self, floods};
 use crate::db;
 use crate::domain::life::Status;
 use crate::domain::links;
-use crate::domain::product::Product;
+use crate::domain::product::{Order, Product};
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::body::Form;
@@ -18,6 +18,7 @@ struct Counted {
     waiting: i64,
     pending: i64,
     total: i64,
+    is_flooded: bool,
 }
 
 #[derive(Template)]
@@ -27,6 +28,7 @@ struct Home<'a> {
     rows: Vec<Counted>,
     /// About the first product.
     steps: Vec<(Step, bool)>,
+    backup_warning: Option<String>,
 }
 
 #[derive(Template)]
@@ -41,6 +43,7 @@ pub async fn show(console: Console) -> Answer {
         let counts = db::products::counts(&mut *console.read().await?, &product.slug).await?;
         let count = |status| counts.get(&status).copied().unwrap_or(0);
         rows.push(Counted {
+            is_flooded: !floods::find(&console.app, &product.slug).await?.is_empty(),
             product,
             waiting: count(Status::Confirmed),
             pending: count(Status::Pending),
@@ -51,7 +54,11 @@ pub async fn show(console: Console) -> Answer {
         Some(first) => checklist::steps(&console.app, &first.product).await?,
         None => Vec::new(),
     };
-    console.answer(&Home { console: &console, rows, steps })
+    let backups = crate::actions::data::backup::health(&console.app).await?;
+    let backup_warning = backups
+        .warning()
+        .filter(|_| backups.failure.is_some() || rows.iter().any(|row| row.total > 0));
+    console.answer(&Home { console: &console, rows, steps, backup_warning })
 }
 
 pub async fn tick(console: Console, Form(form): Form) -> Answer {
@@ -60,16 +67,26 @@ pub async fn tick(console: Console, Form(form): Form) -> Answer {
     console.redirect("")
 }
 
-pub async fn new(console: Console) -> Answer {
+pub async fn new(mut console: Console) -> Answer {
+    console.form.push("order", Order::Joined.to_string());
     console.answer(&NewProduct { console: &console })
 }
 
 pub async fn create(console: Console, Form(form): Form) -> Answer {
-    match products::create(&console.app, &console.actor(), form.get("name"), form.get("slug")).await
+    let order = form.parsed("order", "joined or confirmed")?.unwrap_or(Order::Joined);
+    match products::create(
+        &console.app,
+        &console.actor(),
+        form.get("name"),
+        form.get("slug"),
+        order,
+    )
+    .await
     {
-        Ok(product) => {
-            console.done(&route(&product.slug, "/settings"), "Created. Its join page is open.")
-        }
+        Ok(product) => console.done(
+            &route(&product.slug, "/page"),
+            "Created. Its page is open, and here you can make it your own.",
+        ),
         Err(error) => new(console.refusing(form, error)).await,
     }
 }

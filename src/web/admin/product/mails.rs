@@ -8,6 +8,8 @@ use crate::actions::mail::preview;
 use crate::actions::products;
 use crate::app::Error;
 use crate::domain::mail_kind::MailKind;
+use crate::domain::markdown::Document;
+use crate::domain::merge;
 use crate::domain::product::{Product, Settings, Wording};
 use crate::i18n::Language;
 use crate::web::Answer;
@@ -27,7 +29,9 @@ struct Mails<'a> {
 
 impl Mails<'_> {
     fn merge_fields(&self) -> String {
-        let fields = self.kind.merge_fields().iter().map(|name| format!("{{{{ {name} }}}}"));
+        let fields = merge_fields(self.product, self.kind)
+            .into_iter()
+            .map(|name| format!("{{{{ {name} }}}}"));
         fields.collect::<Vec<_>>().join(", ")
     }
 }
@@ -37,6 +41,12 @@ impl Mails<'_> {
 struct RefusedPreview<'a> {
     console: &'a Console,
     error: Error,
+}
+
+fn merge_fields(product: &Product, kind: MailKind) -> Vec<String> {
+    let questions = product.settings.questions.iter().filter(|_| kind.merges_answers());
+    let answers = questions.map(|question| format!("{}{}", merge::ANSWER_PREFIX, question.key));
+    kind.merge_fields().iter().map(ToString::to_string).chain(answers).collect()
 }
 
 fn chosen_kind(console: &Console) -> Result<MailKind, Error> {
@@ -69,9 +79,16 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
 
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let (product, kind) = (&console.product(&slug).await?, chosen_kind(&console)?);
-    let edit = Edit::new(&form, &stored(product, kind));
+    let stored = stored(product, kind);
+    let edit =
+        Edit::new(&form, &stored).with_markdown("text", stored.get("text"), Document::sample_mail);
     let saved = async {
         let (form, actor) = (edit.checked()?, console.actor());
+        // The product's own rules let any answer pass.
+        for field in ["subject", "text"].into_iter().filter(|it| form.get(it) != stored.get(it)) {
+            merge::check(form.get(field), &merge_fields(product, kind))
+                .map_err(|why| Error::invalid(field, why))?;
+        }
         products::change(&console.app, &actor, &product.slug, |it| reword(it, kind, form)).await
     };
     match saved.await {

@@ -12,8 +12,13 @@ const CONSOLE: &Menu = &[
     (
         "Mail",
         &[
+            ("/mail", "Sending"),
             ("/outbox", "Outbox"),
+            ("/mail-reports", "Bounces"),
+            ("/mail-domain", "Your domain"),
             ("/suppressions", "Suppressions"),
+            ("/throwaway-domains", "Throwaway domains"),
+            ("/visitor-sign-in", "Confirming without mail"),
             ("/rate-limits", "Rate limits"),
         ],
     ),
@@ -21,30 +26,53 @@ const CONSOLE: &Menu = &[
         "Developers",
         &[("/webhooks", "Webhooks"), ("/api-keys", "API keys"), ("/jobs", "Background jobs")],
     ),
-    ("Team", &[("/team", "Admins"), ("/audit", "Audit log")]),
+    (
+        "Team",
+        &[
+            ("/team", "Admins"),
+            ("/team-sign-in", "Single sign-on"),
+            ("/backups", "Backups"),
+            ("/audit", "Audit log"),
+            ("/time-zone", "Time zone"),
+        ],
+    ),
     ("Account", &[("/account", "Account")]),
 ];
 
 const PRODUCT: &Menu = &[
     ("Dashboard", &[("", "Dashboard")]),
     (
+        "Page",
+        &[
+            ("/page", "Design"),
+            ("/pictures", "Pictures"),
+            ("/page-options", "Options"),
+            ("/share", "Link to share"),
+            ("/embed", "On your site"),
+        ],
+    ),
+    (
         "Entries",
         &[
             ("/entries", "All entries"),
-            ("/referrals", "Referrals"),
+            ("/review", "Review"),
             ("/import", "Import"),
             ("/export", "Export"),
         ],
     ),
-    ("Invites", &[("/invites", "Invites")]),
-    ("Broadcasts", &[("/broadcasts", "Broadcasts")]),
+    ("Invites", &[("/invites", "Waves"), ("/codes", "Shared codes"), ("/passes", "Guest passes")]),
+    (
+        "Referrals",
+        &[("/referrals", "To review"), ("/rewards", "Rewards"), ("/contests", "Contests")],
+    ),
+    ("Broadcasts", &[("/broadcasts", "Broadcasts"), ("/sequence", "Sequence")]),
     (
         "Settings",
         &[
             ("/settings", "General"),
+            ("/address", "Name and address"),
             ("/questions", "Questions"),
             ("/mails", "Mails"),
-            ("/embed", "Embed"),
         ],
     ),
 ];

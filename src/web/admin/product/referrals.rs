@@ -29,12 +29,6 @@ struct Group {
     friends: Vec<Referral>,
 }
 
-impl Group {
-    fn total(&self) -> i64 {
-        self.flags.in_bursts + self.flags.on_shared_networks
-    }
-}
-
 #[derive(Template)]
 #[template(path = "admin/referrals.html")]
 struct Referrals<'a> {
@@ -48,6 +42,9 @@ pub fn reason(flag: &Flag) -> &'static str {
     match flag {
         Flag::Burst => "Part of a burst",
         Flag::SharedNetwork => "Shared network",
+        Flag::SharedDomain => "Friends at one uncommon domain",
+        Flag::Numbered => "Numbered addresses",
+        Flag::Throwaway => "Throwaway domain",
     }
 }
 

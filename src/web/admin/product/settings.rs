@@ -9,6 +9,7 @@ use super::route;
 use crate::actions::products::{self, LogoChange, logo};
 use crate::domain::field_error::FieldError;
 use crate::domain::links;
+use crate::domain::markdown::Document;
 use crate::domain::product::{Product, Reward, Settings};
 use crate::i18n::Phrase;
 use crate::web::Answer;
@@ -39,7 +40,11 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
 
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let product = &console.product(&slug).await?;
-    let mut edit = Edit::new(&form.without(KEPT_LOGO), &to_form(&product.settings));
+    let mut edit = Edit::new(&form.without(KEPT_LOGO), &to_form(&product.settings)).with_markdown(
+        "description",
+        &product.settings.description,
+        Document::read,
+    );
     let kept = form.find(KEPT_LOGO).and_then(|text| BASE64.decode(text.as_bytes()).ok());
     let picture = form.file("logo").map(|bytes| bytes.to_vec()).or(kept);
     let logo = match picture.clone() {
@@ -73,10 +78,12 @@ fn optional_texts(settings: &mut Settings) -> [(&'static str, &mut Option<String
     ]
 }
 
-fn switches(settings: &mut Settings) -> [(&'static str, &mut bool); 4] {
+fn switches(settings: &mut Settings) -> [(&'static str, &mut bool); 6] {
     [
+        ("remind_unconfirmed", &mut settings.remind_unconfirmed),
         ("open", &mut settings.open),
         ("show_count", &mut settings.show_count),
+        ("hide_ranks", &mut settings.hide_ranks),
         ("referrals", &mut settings.referrals),
         ("leaderboard", &mut settings.leaderboard),
     ]
@@ -91,6 +98,7 @@ fn to_form(settings: &Settings) -> Fields {
         ("description", settings.description.clone()),
         ("accent", settings.accent.to_string()),
         ("boost", settings.boost.to_string()),
+        ("order", settings.order.to_string()),
         ("rewards", rewards.collect()),
     ]);
     for (name, text) in optional_texts(&mut settings) {
@@ -112,6 +120,7 @@ fn apply(form: &Fields, settings: &mut Settings) -> Vec<FieldError> {
     for (name, on) in switches(settings) {
         *on = form.has(name);
     }
+    settings.order = form.get("order").parse().unwrap_or(settings.order);
     let accent = form.get("accent").parse().map(|accent| settings.accent = accent);
     let boost = form.get("boost").trim().parse().map(|boost| settings.boost = boost);
     let unreadable = [

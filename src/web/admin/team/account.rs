@@ -3,8 +3,11 @@
 use askama::Template;
 use tower_sessions::Session;
 
+use crate::actions::mail::digest;
 use crate::actions::team::admins::{PASSWORD_LENGTHS, account};
 use crate::db::admins;
+use crate::db::digests;
+use crate::domain::digest::Period;
 use crate::web::admin::console::Console;
 use crate::web::admin::sign_in::{sign_out, start_session};
 use crate::web::body::Form;
@@ -15,12 +18,20 @@ use crate::web::{Answer, Shared};
 struct Account<'a> {
     console: &'a Console,
     recovery_codes_left: i64,
+    digest: Option<Period>,
 }
 
 pub async fn show(console: Console) -> Answer {
     let recovery_codes_left =
         admins::recovery_codes_left(&mut *console.read().await?, console.admin.id).await?;
-    console.answer(&Account { console: &console, recovery_codes_left })
+    let digest = digests::period_of(&mut *console.read().await?, console.admin.id).await?;
+    console.answer(&Account { console: &console, recovery_codes_left, digest })
+}
+
+pub async fn ask_for_digest(console: Console, Form(form): Form) -> Answer {
+    digest::ask_for(&console.app, console.admin.id, form.parsed("digest", "daily or weekly")?)
+        .await?;
+    console.done("/account", "Saved.")
 }
 
 pub async fn change_password(console: Console, session: Session, Form(form): Form) -> Answer {

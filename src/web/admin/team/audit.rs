@@ -2,7 +2,6 @@
 
 use askama::Template;
 
-use crate::actions::data::backup::{self, Health};
 use crate::actions::products;
 use crate::db::audit::{self, Record};
 use crate::db::entries;
@@ -22,7 +21,6 @@ struct Log<'a> {
     /// The records' entries that have not been deleted.
     existing: Vec<Id>,
     products: Vec<Product>,
-    backups: Health,
 }
 
 impl Log<'_> {
@@ -40,6 +38,6 @@ pub async fn show(console: Console) -> Answer {
     let existing = entries::by_ids(&mut *console.read().await?, &named).await?;
     let existing = existing.iter().map(|entry| entry.id).collect();
     let products = products::all(&console.app).await?;
-    let backups = backup::health(&console.app).await?;
-    console.answer(&Log { console: &console, records, existing, products, backups })
+
+    console.answer(&Log { console: &console, records, existing, products })
 }

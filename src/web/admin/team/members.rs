@@ -61,16 +61,36 @@ fn role(form: &Fields) -> Result<Role, Error> {
 
 pub async fn invite(console: Console, Form(form): Form) -> Answer {
     let invited = async {
-        team::invite(&console.app, &console.actor(), form.get("email"), role(&form)?).await
+        team::invite(
+            &console.app,
+            &console.actor(),
+            form.get("email"),
+            role(&form)?,
+            form.has("mail"),
+        )
+        .await
     };
     match invited.await {
+        Ok(invitation) if form.has("mail") => mailed(&console, invitation),
         Ok(Invitation { email, link }) => console.reveal("/team", &email, &link),
         Err(error) => show(console.refusing(form, error)).await,
     }
 }
 
-pub async fn renew_link(console: Console, Segments(id): Segments<Id>) -> Answer {
-    match team::renew_invitation(&console.app, &console.actor(), id).await {
+fn mailed(console: &Console, Invitation { email, .. }: Invitation) -> Answer {
+    let outlook = match console.app.known_mail_setup().providers.first() {
+        None => "waits until you connect a mail provider",
+        Some(first) if first.is_terminal() => {
+            "is printed in the server's terminal, since no mail provider is connected"
+        }
+        Some(_) => "is in the outbox",
+    };
+    console.done("/team", &format!("The invitation for {email} {outlook}."))
+}
+
+pub async fn renew_link(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+    match team::renew_invitation(&console.app, &console.actor(), id, form.has("mail")).await {
+        Ok(invitation) if form.has("mail") => mailed(&console, invitation),
         Ok(Invitation { email, link }) => console.reveal("/team", &email, &link),
         Err(error) => refuse(console, error).await,
     }

@@ -21,6 +21,7 @@ pub fn routes() -> Vec<Route> {
         get(Viewer, "/admin/account", account::show),
         post(Viewer, "/admin/account/password", account::change_password).renewing_session(),
         post(Viewer, "/admin/account/sign-out-everywhere", account::sign_out_everywhere),
+        post(Viewer, "/admin/account/digest", account::ask_for_digest),
         post(Viewer, "/admin/account/two-step", two_step::enrol),
         get(Viewer, "/admin/account/two-step/on", two_step::show_key),
         post(Viewer, "/admin/account/two-step/on", two_step::turn_on).renewing_session(),

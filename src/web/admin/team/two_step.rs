@@ -11,7 +11,7 @@ use crate::actions::team::admins::two_step::{self, Enrolment};
 use crate::app::Error;
 use crate::web::Answer;
 use crate::web::admin::console::Console;
-use crate::web::admin::sign_in::start_session;
+use crate::web::admin::sign_in::{keep_in, start_session};
 use crate::web::body::Form;
 use crate::web::problem::{Kind, Problem};
 
@@ -52,7 +52,7 @@ struct RecoveryCodes<'a> {
 pub async fn enrol(console: Console, session: Session, Form(form): Form) -> Answer {
     match two_step::enrol(&console.app, &console.admin, form.get(two_step::PASSWORD)).await {
         Ok(enrolment) => {
-            session.insert(ENROLMENT, enrolment).await.map_err(Error::fault)?;
+            keep_in(&session, ENROLMENT, enrolment).await?;
             console.redirect("/account/two-step/on")
         }
         Err(error) => account::show(console.refusing(form, error)).await,

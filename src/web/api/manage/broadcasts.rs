@@ -1,5 +1,7 @@
 //! Broadcasts.
 
+use std::time::Duration;
+
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
@@ -10,7 +12,9 @@ use super::entries::Address;
 use super::entry::MailBody;
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
 use super::{Created, Done, Reply, in_camel_case, product, time};
+use crate::actions::mail::backlog;
 use crate::actions::mail::broadcasts::{self, Order, When};
+use crate::app::Backlog;
 use crate::app::{Actor, App, Error, Result};
 use crate::clock::{Time, seconds_to_wait};
 use crate::db;
@@ -18,6 +22,7 @@ use crate::domain::api_key::Scope;
 use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
+use crate::domain::mail_kind::Priority;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::web::Shared;
@@ -57,16 +62,28 @@ struct BroadcastBody {
     failed: i64,
     /// Suppressed, or no longer wanted when their turn came.
     skipped: i64,
-    /// How long the send budget needs for the rest. Null where it is off.
+    /// How long the rest will take. Null if that cannot be known, or nothing limits it.
     seconds_to_send: Option<u64>,
+    wait_minutes: Option<i64>,
+    /// When the second of two parts goes, once the first has left.
+    rest_at: Option<String>,
 }
 
-fn describe(app: &App, broadcast: Broadcast) -> BroadcastBody {
-    let seconds_to_send = broadcasts::time_to_send(app, broadcast.remaining()).map(seconds_to_wait);
+async fn described(app: &App, broadcast: Broadcast) -> Result<BroadcastBody> {
+    Ok(describe(&*backlog::current(app).await?, broadcast))
+}
+
+fn describe(backlog: &Backlog, broadcast: Broadcast) -> BroadcastBody {
+    let says_nothing =
+        |time: &Duration| time.is_zero() && backlog.forecast.is_unlimited(Priority::Bulk);
+    let seconds_to_send = backlog::time_to_send(backlog, &broadcast)
+        .filter(|time| !says_nothing(time))
+        .map(seconds_to_wait);
+    let rest_at = time(broadcast.rest_at);
     let skipped = broadcast.skipped();
     let Broadcast {
         id,
-        content: Content { subject, markdown, filter },
+        content: Content { subject, markdown, filter, wait_minutes },
         state,
         recipients,
         sent,
@@ -87,6 +104,8 @@ fn describe(app: &App, broadcast: Broadcast) -> BroadcastBody {
         failed,
         skipped,
         seconds_to_send,
+        wait_minutes,
+        rest_at,
     }
 }
 
@@ -103,6 +122,9 @@ struct NewBroadcast {
     send_at: Option<String>,
     /// True saves it, with its count of recipients, and sends nothing.
     draft: Option<bool>,
+    /// Sends it in two parts: up to the 200th imported person, and the rest this long after.
+    #[schema(minimum = 1, maximum = 10_080)]
+    wait_minutes: Option<i64>,
 }
 
 impl NewBroadcast {
@@ -131,6 +153,7 @@ impl NewBroadcast {
             subject: self.subject,
             markdown: self.markdown,
             filter: self.filter.unwrap_or_default().try_into()?,
+            wait_minutes: self.wait_minutes,
         };
         Ok(broadcasts::save(app, actor, id, product, content, when)
             .await
@@ -156,7 +179,7 @@ async fn create_broadcast(
         }
     };
     let id = once.run(create).await?;
-    Ok((StatusCode::CREATED, Json(describe(app, broadcasts::get(app, slug, id).await?))))
+    Ok((StatusCode::CREATED, Json(described(app, broadcasts::get(app, slug, id).await?).await?)))
 }
 
 /// Change a broadcast that has not started.
@@ -173,7 +196,7 @@ async fn replace_broadcast(
     let as_it_is =
         send_at.filter(|_| state == BroadcastState::Scheduled).map_or(When::Draft, When::At);
     once.run(|_| new.save(&app, &actor, &slug, id, as_it_is)).await?;
-    Ok(Json(describe(&app, broadcasts::get(&app, &slug, id).await?)))
+    Ok(Json(described(&app, broadcasts::get(&app, &slug, id).await?).await?))
 }
 
 async fn find(app: &App, slug: &str, id: Id) -> Result<Broadcast> {
@@ -200,8 +223,9 @@ async fn list_broadcasts(
         db::broadcasts::newest(&mut *app.db.read().await?, &slug, before, paging.rows_to_read())
             .await?;
     let next_cursor = paging.cut(&mut found, |broadcast| broadcast.id);
+    let backlog = backlog::current(&app).await?;
     Ok(Json(Broadcasts {
-        broadcasts: found.into_iter().map(|broadcast| describe(&app, broadcast)).collect(),
+        broadcasts: found.into_iter().map(|broadcast| describe(&backlog, broadcast)).collect(),
         next_cursor,
     }))
 }
@@ -209,7 +233,7 @@ async fn list_broadcasts(
 /// Read a broadcast, with its progress.
 #[utoipa::path(get, path = "/products/{slug}/broadcasts/{id}", tag = "Broadcasts", responses((status = OK, body = BroadcastBody)))]
 async fn get_broadcast(app: Shared, Segments((slug, id)): One) -> Reply<BroadcastBody> {
-    Ok(Json(describe(&app, find(&app, &slug, id).await?)))
+    Ok(Json(described(&app, find(&app, &slug, id).await?).await?))
 }
 
 /// Delete a broadcast that has not started.
@@ -225,7 +249,9 @@ struct Command {
     order: Order,
 }
 
-/// Pause, resume or cancel a broadcast. Cancelling a scheduled one makes it a draft again.
+/// Pause, resume or cancel a broadcast, or send the second of its two parts now.
+///
+/// Cancelling a scheduled one makes it a draft again.
 #[utoipa::path(post, path = "/products/{slug}/broadcasts/{id}/command", tag = "Broadcasts", request_body = Command, responses((status = OK, body = BroadcastBody)))]
 async fn command_broadcast(
     app: Shared,
@@ -234,7 +260,7 @@ async fn command_broadcast(
     JsonBody(Command { order }): JsonBody<Command>,
 ) -> Reply<BroadcastBody> {
     let slug = product(&app, &slug).await?.slug;
-    Ok(Json(describe(&app, broadcasts::command(&app, &actor, &slug, id, order).await?)))
+    Ok(Json(described(&app, broadcasts::command(&app, &actor, &slug, id, order).await?).await?))
 }
 
 /// Mail a broadcast to one address, with a sample person's values.

@@ -1,4 +1,4 @@
-//! A product's entries: listing, joining, looking up and changing them.
+//! A product's entries: listing, joining and looking up, and their credits.
 
 use axum::http::StatusCode;
 use axum::{Extension, Json};
@@ -10,18 +10,22 @@ use utoipa_axum::routes;
 use super::entry::{EntryBody, describe, describe_one};
 use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
 use super::{Created, Reply, product};
-use crate::actions::entries::{self, Change, Changed, MAX_SELECTION};
+use crate::actions::entries::changes::{self, Changes};
+use crate::actions::entries::{Changed, MAX_SELECTION};
 use crate::actions::referrals::review::{self, Decision};
-use crate::actions::signup::add::{self, Assurance};
+use crate::actions::signup::add;
 use crate::actions::signup::join::Details;
+use crate::app::write_queue::Assurance;
 use crate::app::{Actor, App, Error, Result};
 use crate::db;
 use crate::db::search::{Ranked, Search};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::api_key::Scope;
 use crate::domain::entry::Entry;
-use crate::domain::filter::{Cursor, Filter, Sort};
+use crate::domain::filter::Filter;
 use crate::domain::id::Id;
+use crate::domain::paging::{Cursor, Sort};
+use crate::domain::product::Product;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::Referrals;
 use crate::domain::source::Source;
@@ -30,15 +34,17 @@ use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
 use crate::web::body::JsonBody;
 use crate::web::extract::Segments;
+use crate::web::fields::Fields;
 use crate::web::fields::Query;
 use crate::web::middleware::Reach;
+
+const CHANGED_SINCE: &str = "changedSince";
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
         .route(Scope::Read, Reach::ProductInPath, routes!(list_entries))
         .route(Scope::Write, Reach::ProductInPath, routes!(add_entry))
         .route(Scope::Read, Reach::ProductInPath, routes!(look_up_entry))
-        .route(Scope::Write, Reach::ProductInPath, routes!(change_entries))
         .route(Scope::Write, Reach::ProductInPath, routes!(review_credits))
 }
 
@@ -47,6 +53,12 @@ pub fn routes(routes: Guarded) -> Guarded {
 struct Entries {
     entries: Vec<EntryBody>,
     next_cursor: Option<String>,
+    /// As `changedSince`, it gives what changes from this answer on.
+    change_cursor: String,
+    /// With `changedSince`: the IDs of those that are gone without a trace, as unconfirmed ones go.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    deleted: Option<Vec<Id>>,
 }
 
 /// List entries.
@@ -54,7 +66,8 @@ struct Entries {
 /// A page of large answers is shorter than `limit`. Only a null `nextCursor` means the end.
 #[utoipa::path(
     get, path = "/products/{slug}/entries", tag = "Entries",
-    params(FilterBody, Paging, ("sort" = Option<String>, Query, description = "`oldest`, the default, `newest`, or `rank`, which lists those who wait.")),
+    params(FilterBody, Paging, ("sort" = Option<String>, Query, description = "`oldest`, the default, `newest`, `referrals`, or `rank`, which lists those who wait."),
+        ("changedSince" = Option<String>, Query, description = "An earlier `changeCursor`. It takes no filter.")),
     responses((status = OK, body = Entries))
 )]
 async fn list_entries(
@@ -62,11 +75,17 @@ async fn list_entries(
     Segments(slug): Segments<String>,
     Query(query): Query,
 ) -> Reply<Entries> {
-    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query, Filter::NAMES)?);
+    let product = product(&app, &slug).await?;
+    if query.has(CHANGED_SINCE) {
+        return list_changes(&app, &product, &query).await;
+    }
+    let (slug, paging) =
+        (&product.slug, Paging::read(&query, &[Filter::NAMES, &[CHANGED_SINCE]].concat())?);
     let filter = Filter::from_pairs(query.pairs()).map_err(Error::from)?;
     let sort = if query.has("sort") { filter.sort } else { Sort::Oldest };
     let mut conn = app.db.read().await?;
-    let search = Search::plan(&mut conn, &slug, filter, sort).await?;
+    let change_cursor = changes::present(&app, &mut conn, &product).await?.to_string();
+    let search = Search::plan(&mut conn, slug, filter, sort).await?;
     let mut found = search.page(&mut conn, paging.cursor()?, paging.rows_to_read()).await?;
     let cursor_of = |last: &Ranked| Cursor::from(&last.entry);
     let mut next_cursor = paging.cut(&mut found, cursor_of);
@@ -74,7 +93,45 @@ async fn list_entries(
     if is_cut {
         next_cursor = found.last().map(|last| cursor_of(last).to_string());
     }
-    Ok(Json(Entries { entries: describe(&app, &mut conn, found, answers).await?, next_cursor }))
+    Ok(Json(Entries {
+        entries: describe(&app, &mut conn, found, answers).await?,
+        next_cursor,
+        change_cursor,
+        deleted: None,
+    }))
+}
+
+/// A filter would hide those that have changed so that they no longer match.
+async fn list_changes(app: &App, product: &Product, query: &Fields) -> Reply<Entries> {
+    let paging = Paging::read(query, &[CHANGED_SINCE])?;
+    let since = query.parsed(CHANGED_SINCE, "the changeCursor of an earlier answer")?;
+    let (cursor, mut limit) =
+        (paging.cursor()?.or(since).ok_or(Error::NotFound)?, paging.limit as usize);
+    let conn = &mut *app.db.read().await?;
+    loop {
+        let Changes { entries: mut ids, next, has_more } =
+            changes::since(app, conn, product, cursor, limit).await?;
+        let places = db::ranks::places(conn, &ids).await?;
+        let with_rank = |entry: Entry| Ranked {
+            rank: places.get(&entry.id).and_then(|place| place.rank),
+            entry,
+        };
+        let mut found =
+            Vec::from_iter(db::entries::by_ids(conn, &ids).await?.into_iter().map(with_rank));
+        let (answers, is_cut) = db::answers::of_page(conn, &mut found).await?;
+        if is_cut {
+            limit = found.len();
+            continue;
+        }
+        ids.retain(|id| !answers.contains_key(id));
+        let entries = describe(app, conn, found, answers).await?;
+        return Ok(Json(Entries {
+            entries,
+            next_cursor: has_more.then(|| next.to_string()),
+            change_cursor: next.to_string(),
+            deleted: Some(ids),
+        }));
+    }
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -117,6 +174,7 @@ async fn add_entry(
         answers: new.answers.as_deref(),
         language: Language::find(&new.locale),
         source: new.source.clone(),
+        code: None,
     };
     let assurance = Assurance { confirmed: new.confirmed, rejoin: new.rejoin };
     let id = once
@@ -150,64 +208,6 @@ async fn look_up_entry(
     let address = parse_address(&email).map_err(Error::from)?;
     let entry = with_address(&app, &product(&app, &slug).await?.slug, &address).await?;
     Ok(Json(describe_one(&app, entry.id).await?))
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(tag = "action", rename_all = "snake_case")]
-enum Action {
-    Confirm,
-    Resend,
-    /// In real places, and backwards if negative.
-    Bump {
-        places: i64,
-    },
-    ToFront,
-    Tag {
-        tag: String,
-    },
-    Untag {
-        tag: String,
-    },
-    Note {
-        note: String,
-    },
-    Remove,
-    /// Undoes a removal by the owner.
-    Reinstate,
-    Erase,
-}
-
-#[derive(Deserialize, ToSchema)]
-struct Changes {
-    #[schema(min_items = 1, max_items = 100)]
-    ids: Vec<Id>,
-    #[serde(flatten)]
-    action: Action,
-}
-
-/// Do one thing to several entries.
-#[utoipa::path(post, path = "/products/{slug}/entries/changes", tag = "Entries", params(IdempotencyKey), request_body = Changes, responses((status = OK, body = Changed)))]
-async fn change_entries(
-    app: Shared,
-    actor: Extension<Actor>,
-    Segments(slug): Segments<String>,
-    Repeatable(changes, once): Repeatable<Changes>,
-) -> Reply<Changed> {
-    let slug = product(&app, &slug).await?.slug;
-    let change = match changes.action {
-        Action::Confirm => Change::Confirm,
-        Action::Resend => Change::Resend,
-        Action::Bump { places } => Change::Bump(places),
-        Action::ToFront => Change::ToFront,
-        Action::Tag { tag } => Change::Tag(tag),
-        Action::Untag { tag } => Change::Untag(tag),
-        Action::Note { note } => Change::Note(note),
-        Action::Remove => Change::Remove,
-        Action::Reinstate => Change::Reinstate,
-        Action::Erase => Change::Erase,
-    };
-    let changed = once.run(|_| entries::change(&app, &actor, &slug, &changes.ids, &change)).await?;
-    Ok(Json(changed))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -75,6 +75,12 @@ pub struct EntryBody {
     invite_expires_at: Option<String>,
     /// True while the invite's mail could not be delivered.
     invite_undelivered: bool,
+    /// Why their address gets no mail.
+    suppressed: Option<SuppressionReason>,
+    /// The one that let them in.
+    shared_code: Option<String>,
+    /// The entry whose guest pass let them in.
+    guest_of: Option<String>,
 }
 
 pub async fn describe(
@@ -87,15 +93,28 @@ pub async fn describe(
     let (mut labels, mut invites) =
         (labels::of_entries(conn, &ids).await?, db::invites::of_entries(conn, &ids).await?);
 
+    let mut ways_in = db::codes::ways_in(conn, &ids).await?;
+    let hash = |entry: &Entry| Some(db::suppressions::hash(&app.keys, &entry.address()?));
+    let suppressed = db::suppressions::among(
+        conn,
+        &Vec::from_iter(entries.iter().filter_map(|it| hash(&it.entry))),
+    )
+    .await?;
+    let Some(first) = entries.first() else { return Ok(Vec::new()) };
+    let address = crate::db::products::address(conn, &first.entry.product).await?;
     let json = |text: Option<&str>| {
         text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
     };
     let body = |Ranked { entry, rank }| {
         let (labels, invite) =
             (labels.remove(&entry.id).unwrap_or_default(), invites.remove(&entry.id));
-        let share_url = |code| app.config.base_url.url(&links::share(&entry.product, code));
+        let share_url = |code| app.config.base_url.url(&links::share(&address, code));
+        let way_in = ways_in.remove(&entry.id).unwrap_or_default();
         EntryBody {
             id: entry.id.to_string(),
+            suppressed: hash(&entry).and_then(|hash| suppressed.get(&hash).copied()),
+            shared_code: way_in.shared_code,
+            guest_of: way_in.host_id.map(|id| id.to_string()),
             product: entry.product.to_string(),
             status: entry.status(),
             position: entry.standing.position,
@@ -160,9 +179,20 @@ struct Story {
     #[serde(flatten)]
     entry: EntryBody,
     consent: Option<String>,
-    suppressed: Option<SuppressionReason>,
     mails: Vec<MailBody>,
     notes: Vec<NoteBody>,
+    passes: Vec<PassBody>,
+    coupons: Vec<db::coupons::Coupon>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Pass)]
+struct PassBody {
+    code: String,
+    used: bool,
+    /// The entry that it let in.
+    guest_id: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -212,7 +242,16 @@ async fn get_entry(
     Ok(Json(Story {
         entry: describe_one(&app, id).await?,
         consent: story.consent,
-        suppressed: story.suppression,
+        coupons: story.coupons,
+        passes: story
+            .passes
+            .into_iter()
+            .map(|(pass, _)| PassBody {
+                code: pass.text,
+                used: pass.guest_id.is_some(),
+                guest_id: pass.guest_id.map(|id| id.to_string()),
+            })
+            .collect(),
         mails: story.mails.into_iter().map(MailBody::from).collect(),
         notes: story.notes.into_iter().map(note).collect(),
     }))

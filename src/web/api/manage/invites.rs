@@ -8,11 +8,15 @@ use utoipa_axum::routes;
 
 use super::request::IdempotencyKey;
 use super::{Reply, time};
+use crate::actions::access::gate;
 use crate::actions::launch::invites::{self, Claim};
 use crate::actions::products;
+use crate::app::Actor;
 use crate::app::{App, Error, Result};
+use crate::db;
 use crate::domain::api_key::Scope;
 use crate::domain::entry::Entry;
+use crate::domain::gate::Reason;
 use crate::domain::invite::{Invite, InviteState};
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
@@ -23,11 +27,53 @@ use crate::web::middleware::{Caller, Reach};
 use crate::web::problem::ProblemBody;
 
 pub fn routes(routes: Guarded) -> Guarded {
-    routes.route(Scope::Redeem, Reach::WhatCallerSees, routes!(check_invite)).route(
-        Scope::Redeem,
-        Reach::WhatCallerSees,
-        routes!(redeem_invite),
-    )
+    routes
+        .route(Scope::Redeem, Reach::WhatCallerSees, routes!(ask_gate))
+        .route(Scope::Redeem, Reach::WhatCallerSees, routes!(check_invite))
+        .route(Scope::Redeem, Reach::WhatCallerSees, routes!(redeem_invite))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct GateQuestion {
+    /// Needed unless the key or the server has only one.
+    #[schema(example = "launch")]
+    product: Option<String>,
+    /// One that you have verified.
+    #[schema(example = "ann@example.com")]
+    email: String,
+    /// An invite's code, a shared code or a guest pass, if they have brought one.
+    code: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct GateAnswer {
+    allowed: bool,
+    reason: Reason,
+}
+
+/// Ask whether someone may have an account.
+///
+/// A first yes uses up the invite, the pass or one use of the code. That address then always gets the same answer.
+#[utoipa::path(post, path = "/gate", tag = "Invites", request_body = GateQuestion, responses((status = OK, body = GateAnswer)))]
+async fn ask_gate(
+    app: Shared,
+    caller: Extension<Caller>,
+    actor: Extension<Actor>,
+    JsonBody(question): JsonBody<GateQuestion>,
+) -> Reply<GateAnswer> {
+    let slug = match (question.product, caller.only_product()) {
+        (Some(slug), _) => slug.trim().parse().map_err(|_| Error::UnknownProduct)?,
+        (None, Some(slug)) => slug.clone(),
+        (None, None) => only_product(&app).await?,
+    };
+    let product = db::products::get(&mut *app.db.read().await?, &slug).await?;
+    let product = product
+        .filter(|it| caller.sees(&it.slug))
+        .ok_or(Error::Missing("There is no such product, or this key is for another."))?;
+    let reason =
+        gate::ask(&app, &actor, &product, &question.email, question.code.as_deref()).await?;
+    Ok(Json(GateAnswer { allowed: reason.allows(), reason }))
 }
 
 /// Either `code`, or an `email` that you have verified.

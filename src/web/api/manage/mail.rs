@@ -1,21 +1,23 @@
-//! Who gets no mail, and whether mail is leaving.
+//! Who gets no mail.
 
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
+use utoipa::IntoParams;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::request::Paging;
 use super::{Done, Reply};
-use crate::actions::mail::{backlog, mail_admin};
+use crate::actions::mail::blocking;
+use crate::actions::mail::suppressions as actions;
 use crate::app::{Actor, Error};
 use crate::db::{blocked_domains, suppressions};
 use crate::domain::address::parse_address;
 use crate::domain::api_key::Scope;
 use crate::domain::mail::SuppressionReason;
 use crate::i18n::Phrase;
-use crate::limits::bounces;
+
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
 use crate::web::body::JsonBody;
@@ -26,10 +28,9 @@ pub fn routes(routes: Guarded) -> Guarded {
     routes
         .route(Scope::Read, Reach::WholeServer, routes!(list_suppressions))
         .route(Scope::Write, Reach::WholeServer, routes!(lift_suppression))
+        .route(Scope::Write, Reach::WholeServer, routes!(lift_suppressions))
         .route(Scope::Read, Reach::WholeServer, routes!(get_blocked_domains))
         .route(Scope::Write, Reach::WholeServer, routes!(set_blocked_domains))
-        .route(Scope::Read, Reach::WholeServer, routes!(get_outbox))
-        .route(Scope::Write, Reach::WholeServer, routes!(resume_bulk_mail))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -50,13 +51,27 @@ struct Suppressions {
     next_cursor: Option<String>,
 }
 
+/// Which suppressions are meant. One must match all that is given.
+#[derive(Default, Deserialize, ToSchema, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct SuppressionSearch {
+    /// A whole address, or a part of a masked one, such as its domain.
+    search: Option<String>,
+    #[param(inline)]
+    reason: Option<SuppressionReason>,
+    /// Made at this time or later, such as `2026-03-01`.
+    since: Option<String>,
+}
+
 /// List suppressed addresses.
-#[utoipa::path(get, path = "/suppressions", tag = "Mail", params(Paging), responses((status = OK, body = Suppressions)))]
+#[utoipa::path(get, path = "/suppressions", tag = "Mail", params(SuppressionSearch, Paging), responses((status = OK, body = Suppressions)))]
 async fn list_suppressions(app: Shared, Query(query): Query) -> Reply<Suppressions> {
-    let paging = Paging::read(&query, &[])?;
+    let paging = Paging::read(&query, &["search", "reason", "since"])?;
+    let search =
+        actions::search(&app, query.get("search"), query.get("reason"), query.get("since"))?;
     let after: String = paging.cursor()?.unwrap_or_default();
-    let mut found =
-        suppressions::after(&mut *app.db.read().await?, &after, paging.rows_to_read()).await?;
+    let mut found = search.after(&mut *app.db.read().await?, &after, paging.rows_to_read()).await?;
     let next_cursor = paging.cut(&mut found, |row| row.address_hash.clone());
     let rows = found.into_iter().map(|row| Suppression {
         hash: row.address_hash,
@@ -95,8 +110,36 @@ async fn lift_suppression(
             .into());
         }
     };
-    mail_admin::lift_suppression(&app, &actor, &hash).await?;
+    actions::lift(&app, &actor, &hash).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Serialize, ToSchema)]
+struct Lifted {
+    lifted: u64,
+}
+
+/// Lift all suppressions that match, except for complaints.
+#[utoipa::path(post, path = "/suppressions/lift-all", tag = "Mail", request_body = SuppressionSearch, responses((status = OK, body = Lifted)))]
+async fn lift_suppressions(
+    app: Shared,
+    actor: Extension<Actor>,
+    JsonBody(body): JsonBody<SuppressionSearch>,
+) -> Reply<Lifted> {
+    let given = [
+        ("search", body.search),
+        ("reason", body.reason.map(|it| it.to_string())),
+        ("since", body.since),
+    ];
+    // Leaving it out could lift them all because a variable was unset.
+    if let Some((name, _)) =
+        given.iter().find(|(_, value)| value.as_ref().is_some_and(|it| it.trim().is_empty()))
+    {
+        return Err(Error::invalid(name, Phrase::english("This cannot be empty.")).into());
+    }
+    let [words, reason, since] = given.map(|(_, value)| value.unwrap_or_default());
+    let search = actions::search(&app, &words, &reason, &since)?;
+    Ok(Json(Lifted { lifted: actions::lift_all(&app, &actor, &search, app.clock.now()).await? }))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -118,35 +161,6 @@ async fn set_blocked_domains(
     actor: Extension<Actor>,
     JsonBody(list): JsonBody<BlockedDomains>,
 ) -> Reply<BlockedDomains> {
-    mail_admin::block_domains(&app, &actor, &list.domains.join("\n")).await?;
+    blocking::block_domains(&app, &actor, &list.domains.join("\n")).await?;
     get_blocked_domains(app).await
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct Outbox {
-    waiting: i64,
-    /// Why no mail is leaving, if none is.
-    paused: Option<String>,
-    /// Why bulk mail has paused itself, if it has.
-    bulk_paused: Option<String>,
-}
-
-/// How much mail is waiting, and whether it is leaving.
-#[utoipa::path(get, path = "/outbox", tag = "Mail", responses((status = OK, body = Outbox)))]
-async fn get_outbox(app: Shared) -> Reply<Outbox> {
-    let backlog = backlog::measure(&app).await?;
-    let paused = backlog.transport.fault.clone().filter(|_| backlog.is_paused());
-    Ok(Json(Outbox {
-        waiting: backlog.mails,
-        paused,
-        bulk_paused: bounces::reason(&backlog.transport),
-    }))
-}
-
-/// Let bulk mail leave again after it has paused itself.
-#[utoipa::path(post, path = "/outbox/resume", tag = "Mail", responses((status = OK, body = Outbox)))]
-async fn resume_bulk_mail(app: Shared, actor: Extension<Actor>) -> Reply<Outbox> {
-    mail_admin::resume_bulk(&app, &actor).await?;
-    get_outbox(app).await
 }

@@ -1,12 +1,22 @@
 //! The management API: whatever the console does, through the same actions.
 
 mod broadcasts;
+mod changes;
+mod codes;
+mod contests;
 mod entries;
 mod entry;
 mod invites;
 mod mail;
+mod mail_providers;
+mod outbox;
+mod page;
+mod product_settings;
 mod products;
 mod request;
+mod rewards;
+mod sequence;
+mod sign_in;
 mod waves;
 mod webhooks;
 
@@ -33,12 +43,21 @@ pub fn routes(routes: Guarded) -> Guarded {
     routes
         .route(Scope::Read, Reach::ProductInQuery, routes!(super::export::download))
         .with(products::routes)
+        .with(page::routes)
         .with(entries::routes)
+        .with(changes::routes)
         .with(entry::routes)
         .with(waves::routes)
         .with(invites::routes)
+        .with(codes::routes)
         .with(broadcasts::routes)
+        .with(sequence::routes)
+        .with(rewards::routes)
+        .with(contests::routes)
         .with(mail::routes)
+        .with(mail_providers::routes)
+        .with(outbox::routes)
+        .with(sign_in::routes)
         .with(webhooks::routes)
 }
 

@@ -9,6 +9,7 @@ use strum::VariantArray;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
+use super::product_settings::ProductSettings;
 use super::{Created, Done, Reply, in_camel_case, product};
 use crate::actions::launch::{admission, autopilot};
 use crate::actions::products::{self, LogoChange};
@@ -19,9 +20,7 @@ use crate::domain::autopilot::Plan;
 use crate::domain::field_error::FieldError;
 use crate::domain::life::Status;
 use crate::domain::links;
-use crate::domain::mail_kind::MailKind;
-use crate::domain::product::{Product, Reward, Settings, Wording};
-use crate::domain::questions::Question;
+use crate::domain::product::{Order, Product, Settings};
 use crate::i18n::Phrase;
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
@@ -44,82 +43,18 @@ pub fn routes(routes: Guarded) -> Guarded {
         .route(Scope::Write, Reach::ProductInPath, routes!(reopen))
 }
 
-/// In a change, what is missing or null stays as it is, and an empty text clears a setting.
-#[derive(Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct ProductSettings {
-    /// Members that are no setting. They are refused here rather than by the schema, which answers
-    /// share and add to.
-    #[serde(flatten, skip_serializing)]
-    unknown: BTreeMap<String, serde_json::Value>,
-    name: Option<String>,
-    /// Markdown.
-    description: Option<String>,
-    #[schema(example = "#4f46e5")]
-    accent: Option<String>,
-    open: Option<bool>,
-    show_count: Option<bool>,
-    referrals: Option<bool>,
-    /// Places gained per referral.
-    #[schema(minimum = 0, maximum = 1_000_000)]
-    boost: Option<i64>,
-    leaderboard: Option<bool>,
-    #[schema(minimum = 1, maximum = 3650)]
-    invite_days: Option<i64>,
-    launch_url: Option<String>,
-    privacy_url: Option<String>,
-    site_url: Option<String>,
-    sender_name: Option<String>,
-    reply_to: Option<String>,
-    postal_address: Option<String>,
-    consent: Option<String>,
-    questions: Option<Vec<Question>>,
-    rewards: Option<Vec<Reward>>,
-    wordings: Option<BTreeMap<MailKind, Wording>>,
-}
-
-/// The settings that an answer and a change have in the same form, in one list.
-macro_rules! shared_settings {
-    (always: $($always:ident),*; optional: $($optional:ident),*) => {
-        impl From<Settings> for ProductSettings {
-            fn from(settings: Settings) -> Self {
-                Self {
-                    unknown: BTreeMap::new(),
-                    accent: Some(settings.accent.to_string()),
-                    $($always: Some(settings.$always),)*
-                    $($optional: settings.$optional,)*
-                }
-            }
-        }
-
-        impl ProductSettings {
-            fn apply(self, settings: &mut Settings) -> Vec<FieldError> {
-                $(if let Some(value) = self.$always { settings.$always = value; })*
-                $(if let Some(text) = self.$optional { settings.$optional = Some(text); })*
-                let accent = self.accent.map(|text| text.parse().map(|accent| settings.accent = accent));
-                let refused = accent.and_then(|accent| accent.err());
-                Vec::from_iter(refused.map(|why| FieldError::new("accent", Phrase::english(why))))
-            }
-        }
-    };
-}
-
-shared_settings!(
-    always: name, description, open, show_count, referrals, boost, leaderboard, invite_days,
-        questions, rewards, wordings;
-    optional: launch_url, privacy_url, site_url, sender_name, reply_to, postal_address, consent
-);
-
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = Product)]
 struct ProductBody {
     slug: String,
     join_url: String,
+    /// The slug that it had when its first person joined. Entries, events and exports name it by this.
+    id: String,
     logo_url: Option<String>,
     /// Entries by status.
     counts: BTreeMap<String, i64>,
-    /// Whether a new boost is still being applied.
+    /// Whether a new boost is still being applied, or gaps in the turns closed.
     reranking: bool,
     launched: bool,
     autopilot: Option<AutopilotBody>,
@@ -138,19 +73,21 @@ struct AutopilotBody {
 
 async fn describe(
     app: &App,
-    Product { slug, settings, reranked_to, .. }: Product,
+    Product { slug, settings, counters, .. }: Product,
 ) -> Result<ProductBody> {
     let counts = db::products::counts(&mut *app.db.read().await?, &slug).await?;
     let url = |route: String| app.config.base_url.url(&route);
+    let (id, slug) = (slug.to_string(), settings.address.clone().unwrap_or(slug));
     Ok(ProductBody {
         slug: slug.to_string(),
         join_url: url(links::join(&slug)),
+        id,
         logo_url: settings.logo_version.as_deref().map(|version| url(links::logo(&slug, version))),
         counts: Status::VARIANTS
             .iter()
             .map(|status| (status.to_string(), *counts.get(status).unwrap_or(&0)))
             .collect(),
-        reranking: reranked_to.is_some(),
+        reranking: counters.is_reordering(),
         launched: settings.launched,
         autopilot: settings
             .autopilot
@@ -194,7 +131,7 @@ async fn create_product(
     actor: Extension<Actor>,
     JsonBody(new): JsonBody<NewProduct>,
 ) -> Created<ProductBody> {
-    let product = products::create(&app, &actor, &new.name, &new.slug).await?;
+    let product = products::create(&app, &actor, &new.name, &new.slug, Order::default()).await?;
     Ok((StatusCode::CREATED, Json(describe(&app, product).await?)))
 }
 
@@ -218,10 +155,21 @@ async fn update(
     if !unknown.is_empty() {
         return Err(Error::Invalid(unknown).into());
     }
+    let address = changes
+        .as_ref()
+        .and_then(|it| it.slug.as_deref())
+        .map(|slug| products::address::choose("", slug))
+        .transpose()?;
     let edit = |settings: &mut Settings| {
         changes.map(|changes| changes.apply(settings)).unwrap_or_default()
     };
-    let updated = products::update(app, actor, &slug, logo, edit).await.map_err(in_camel_case)?;
+    let mut updated =
+        products::update(app, actor, &slug, logo, edit).await.map_err(in_camel_case)?;
+    if let Some(address) = address {
+        updated =
+            product(app, &products::address::change(app, actor, &slug, address).await?.to_string())
+                .await?;
+    }
     Ok(Json(describe(app, updated).await?))
 }
 

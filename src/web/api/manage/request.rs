@@ -13,7 +13,6 @@ use crate::app::idempotency::{self, IdempotentRequest};
 use crate::app::{App, Error, Result};
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
-use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
 use crate::i18n::Phrase;
 use crate::web::body::{JsonBody, RawBody};
@@ -76,8 +75,8 @@ impl Paging {
 
 /// Which entries are meant. An entry must match all that is given.
 #[derive(Default, Serialize, Deserialize, ToSchema, IntoParams)]
-#[serde(default, deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[into_params(parameter_in = Query, rename_all = "camelCase")]
 #[schema(as = Filter)]
 pub struct FilterBody {
     /// An address, a part of one, or a referral code.
@@ -88,23 +87,58 @@ pub struct FilterBody {
     /// Like `role=CTO`, or a field name alone for a ticked box or any text.
     answer: Vec<String>,
     tag: Vec<String>,
-    /// `burst` or `shared_network`.
+    /// `burst`, `shared_network`, `shared_domain`, `numbered` or `throwaway`.
     flag: Vec<String>,
+    /// The address is at this domain, or below it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    domain: Option<String>,
+    /// Any of these networks, as a flood's filter names them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    network: Vec<String>,
+    /// Joined at this time or later, such as `2026-03-01` or `2026-03-01T14:05:00Z`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<String>,
+    /// Joined at this time or earlier. A day counts whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    until: Option<String>,
+    /// Words in any of the answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answer_text: Option<String>,
+    /// Like `answer`, but any one of those given for a question will do.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    any_answer: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    any_source: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    any_tag: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min_referrals: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_referrals: Option<u32>,
 }
 
 impl TryFrom<FilterBody> for Filter {
     type Error = Error;
 
     fn try_from(body: FilterBody) -> Result<Self> {
-        let FilterBody { search, status, source, answer, tag, flag } = body;
-        let status = Vec::from_iter(status.map(|status| status.to_string()));
+        let number = |number: Option<u32>| Vec::from_iter(number.map(|number| number.to_string()));
         let all = [
-            ("search", Vec::from_iter(search)),
-            ("status", status),
-            ("source", source),
-            ("answer", answer),
-            ("tag", tag),
-            ("flag", flag),
+            ("search", Vec::from_iter(body.search)),
+            ("status", Vec::from_iter(body.status.map(|status| status.to_string()))),
+            ("source", body.source),
+            ("answer", body.answer),
+            ("tag", body.tag),
+            ("flag", body.flag),
+            ("domain", Vec::from_iter(body.domain)),
+            ("network", body.network),
+            ("since", Vec::from_iter(body.since)),
+            ("until", Vec::from_iter(body.until)),
+            ("answerText", Vec::from_iter(body.answer_text)),
+            ("anyAnswer", body.any_answer),
+            ("anySource", body.any_source),
+            ("anyTag", body.any_tag),
+            ("minReferrals", number(body.min_referrals)),
+            ("maxReferrals", number(body.max_referrals)),
         ];
         let mut pairs = Vec::new();
         for (name, values) in all {
@@ -119,21 +153,31 @@ impl TryFrom<FilterBody> for Filter {
 }
 
 impl From<Filter> for FilterBody {
-    fn from(Filter { search, status, labels, .. }: Filter) -> Self {
-        let named = |kind| {
-            labels
-                .iter()
-                .filter(|label| label.kind == kind)
-                .map(|label| label.name.clone())
-                .collect()
+    fn from(filter: Filter) -> Self {
+        let pairs = filter.to_pairs();
+        let all = |name: &str| {
+            Vec::from_iter(
+                pairs.iter().filter(|(key, _)| key == name).map(|(_, value)| value.clone()),
+            )
         };
+        let number = |name| all(name).pop().and_then(|text| text.parse().ok());
         Self {
-            search,
-            status,
-            source: named(LabelKind::Source),
-            answer: named(LabelKind::Answer),
-            tag: named(LabelKind::Tag),
-            flag: named(LabelKind::Flag),
+            search: filter.search,
+            status: filter.status,
+            source: all("source"),
+            answer: all("answer"),
+            tag: all("tag"),
+            flag: all("flag"),
+            domain: filter.domain,
+            network: filter.networks,
+            since: all("since").pop(),
+            until: all("until").pop(),
+            answer_text: filter.answer_text,
+            any_answer: all("anyAnswer"),
+            any_source: all("anySource"),
+            any_tag: all("anyTag"),
+            min_referrals: number("minReferrals"),
+            max_referrals: number("maxReferrals"),
         }
     }
 }

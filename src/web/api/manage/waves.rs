@@ -93,7 +93,7 @@ async fn run_wave(
     let product = product(&app, &slug).await?.slug;
     let who = match (new.size, new.filter, new.entries) {
         (Some(size), filter, None) => {
-            Who::Next { size, filter: filter.unwrap_or_default().try_into()? }
+            Who::Next { size, filter: Box::new(filter.unwrap_or_default().try_into()?) }
         }
         (None, None, Some(ids)) => Who::Chosen(ids),
         _ => {

@@ -14,6 +14,7 @@ use crate::actions::data::webhooks::endpoints::{self, Draft};
 use crate::actions::data::webhooks::log;
 use crate::app::Actor;
 use crate::clock::Time;
+use crate::db::webhooks::deliveries::Tried;
 use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::Endpoint;
 use crate::domain::api_key::Scope;
@@ -183,17 +184,30 @@ struct DeliveryBody {
     attempts: i64,
     /// What came of the last attempt.
     outcome: Option<String>,
+    /// Each attempt, the oldest first, those of replays included.
+    history: Vec<AttemptBody>,
     created_at: String,
 }
 
+#[derive(Serialize, ToSchema)]
+#[schema(as = DeliveryAttempt)]
+struct AttemptBody {
+    at: String,
+    outcome: String,
+}
+
 impl From<Delivery> for DeliveryBody {
-    fn from(Delivery { id, kind, state, attempts, outcome, .. }: Delivery) -> Self {
+    fn from(Delivery { id, kind, state, attempts, outcome, history, .. }: Delivery) -> Self {
         Self {
             id: id.to_string(),
             event: kind.to_string(),
             state,
             attempts,
             outcome,
+            history: history
+                .into_iter()
+                .map(|Tried(at, outcome)| AttemptBody { at: at.to_string(), outcome })
+                .collect(),
             created_at: id.made_at().to_string(),
         }
     }

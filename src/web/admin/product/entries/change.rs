@@ -7,6 +7,7 @@ use crate::actions::entries::{self, Change, Changed, MAX_SELECTION, Move};
 use crate::actions::mail::reach;
 use crate::app::Error;
 use crate::db;
+use crate::domain::code::MAX_PASSES;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
@@ -144,8 +145,20 @@ async fn apply(
     if changed < ids.len() && moves.len() < ids.len() {
         notice += &format!(" It did not apply to {}.", ids.len() - changed);
     }
-    if matches!(change, Change::Confirm | Change::Resend | Change::Reinstate)
-        && let blocked @ 1.. = reach::count_suppressed(&console.app, ids).await?
+    if matches!(change, Change::GivePasses(_)) && changed < ids.len() {
+        notice += &format!(
+            " Passes are for those who are admitted, up to {MAX_PASSES} unused each, within your cap, and until the launch."
+        );
+    }
+    if matches!(
+        change,
+        Change::Reject { tell: true }
+            | Change::GivePasses(_)
+            | Change::Confirm
+            | Change::Resend
+            | Change::AskAgain
+            | Change::Reinstate
+    ) && let blocked @ 1.. = reach::count_suppressed(&console.app, ids).await?
     {
         if matches!(change, Change::Resend) {
             let mailed = counted(changed.saturating_sub(blocked) as i64, "entry", "entries");
@@ -158,10 +171,11 @@ async fn apply(
 }
 
 /// The change, and the words that report it.
-fn read(form: &Fields) -> Result<(Change, &'static str), Error> {
+pub(super) fn read(form: &Fields) -> Result<(Change, &'static str), Error> {
     Ok(match form.get("action") {
         "confirm" => (Change::Confirm, "Confirmed"),
         "resend" => (Change::Resend, "Queued a mail for"),
+        "ask" => (Change::AskAgain, "Queued a reminder for"),
         "bump" => (Change::Bump(form.parsed("places", "a whole number")?.unwrap_or(0)), "Moved"),
         "front" => (Change::ToFront, "Moved"),
         "tag" => (Change::Tag(form.get("tag").into()), "Tagged"),
@@ -169,6 +183,13 @@ fn read(form: &Fields) -> Result<(Change, &'static str), Error> {
         "note" => (Change::Note(form.get("note").into()), "Added a note to"),
         "remove" => (Change::Remove, "Removed"),
         "reinstate" => (Change::Reinstate, "Put back"),
+        "reject" => (Change::Reject { tell: false }, "Rejected, without a mail,"),
+        "reject-and-tell" => (Change::Reject { tell: true }, "Rejected, with a mail,"),
+        "give-passes" => (
+            Change::GivePasses(form.parsed("passes", "a whole number")?.unwrap_or(0)),
+            "Gave guest passes to",
+        ),
+        "take-passes" => (Change::TakePasses, "Took the unused guest passes of"),
         "erase" => (Change::Erase, "Erased"),
         _ => return Err(Error::invalid("action", Phrase::english("Choose what to do."))),
     })

@@ -6,12 +6,17 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::choices::{Menu, menus};
+use super::columns::{self, Column};
+use super::filter_form;
 use crate::app::Error;
+use crate::db::answers;
+use crate::db::bulk_changes::{self, BulkChange};
 use crate::db::labels;
 use crate::db::search::{Ranked, Search};
-use crate::domain::filter::{Cursor, Filter, Sort};
+use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::label::{Label, LabelKind};
+use crate::domain::paging::{Cursor, Sort};
 use crate::domain::product::Product;
 use crate::web::Answer;
 use crate::web::admin::Console;
@@ -31,14 +36,29 @@ struct List<'a> {
     menus: Vec<Menu>,
     rows: Vec<Ranked>,
     labels: HashMap<Id, Vec<Label>>,
+    columns: Vec<Column<'a>>,
+    answers: HashMap<Id, String>,
     total: Option<i64>,
     next: Option<Cursor>,
+    under_way: Vec<BulkChange>,
 }
 
 impl List<'_> {
     /// A route below the product, with the filter as its query.
     fn with_filter(&self, route: &str) -> String {
         self.console.product_path(self.product, &filtered(route, &self.filter, None))
+    }
+
+    fn cells(&self, row: &Ranked) -> Vec<String> {
+        columns::cells(&self.columns, self.answers.get(&row.entry.id).map_or("", String::as_str))
+    }
+
+    fn given(&self, part: &str) -> String {
+        Fields::from_iter(self.filter.to_pairs()).get(part).into()
+    }
+
+    fn allows(&self, answer: &str) -> bool {
+        self.filter.alternatives.contains(&Label::new(LabelKind::Answer, answer))
     }
 
     fn next_page(&self) -> Option<String> {
@@ -52,7 +72,7 @@ impl List<'_> {
     }
 }
 
-fn filtered(route: &str, filter: &Filter, after: Option<Cursor>) -> String {
+pub(super) fn filtered(route: &str, filter: &Filter, after: Option<Cursor>) -> String {
     let after = after.map(|cursor| ("after".into(), cursor.to_string()));
     match filter.to_pairs().into_iter().chain(after).collect::<Fields>().encode() {
         query if query.is_empty() => route.into(),
@@ -60,9 +80,9 @@ fn filtered(route: &str, filter: &Filter, after: Option<Cursor>) -> String {
     }
 }
 
-fn asked_for(console: &Console) -> Result<(Filter, Option<Cursor>), Error> {
+pub(super) fn asked_for(console: &Console) -> Result<(Filter, Option<Cursor>), Error> {
     let after = console.query.parsed("after", "a link to the next page")?;
-    Ok((Filter::from_pairs(console.query.pairs())?, after))
+    Ok((filter_form::read(console)?, after))
 }
 
 /// The route of the page that a selection was made on.
@@ -79,7 +99,14 @@ pub async fn list(console: Console, Segments(slug): Segments<String>) -> Answer 
     let (next, rows) = (page.continues_after().map(|row| Cursor::from(&row.entry)), page.rows);
     let ids: Vec<_> = rows.iter().map(|row| row.entry.id).collect();
     let is_everything = next.is_none() && after.is_none();
+    let mut under_way = bulk_changes::under_way(conn).await?;
+    under_way.retain(|bulk| bulk.product == product.slug);
+    let columns = columns::offered(&product.settings);
+    let with_answers = if columns.iter().any(|column| column.is_shown) { &ids[..] } else { &[] };
     let page = List {
+        under_way,
+        answers: answers::of_entries(conn, with_answers).await?,
+        columns,
         console: &console,
         product,
         menus: menus(conn, product, &filter).await?,

@@ -12,6 +12,7 @@ use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
+use crate::domain::life::Step;
 use crate::domain::mail::SuppressionReason;
 use crate::domain::product::Product;
 use crate::web::Answer;
@@ -35,28 +36,32 @@ impl Page<'_> {
         self.console.may_change() && change.suits(self.entry)
     }
 
+    fn has_unused_pass(&self) -> bool {
+        self.story.passes.iter().any(|(pass, _)| pass.guest_id.is_none())
+    }
+
     fn tags(&self) -> Vec<&str> {
         let tags = self.story.labels.iter().filter(|label| label.kind == LabelKind::Tag);
         tags.map(|label| label.name.as_str()).collect()
     }
 
-    /// Those to today's questions first, under their wording.
-    fn answers(&self) -> Vec<(String, String)> {
-        let questions = &self.product.settings.questions;
-        let place = |key: &str| questions.iter().position(|question| question.key == key);
-        let mut answers = members(&self.story.answers);
-        answers.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
-        for (name, _) in &mut answers {
-            if let Some(question) = questions.iter().find(|question| question.key == *name) {
-                name.clone_from(&question.label);
-            }
-        }
-        answers
-    }
-
     fn source(&self) -> Vec<(String, String)> {
         self.entry.person.source.as_deref().map(members).unwrap_or_default()
     }
+}
+
+/// Those to today's questions first, under their wording.
+pub(super) fn answers(product: &Product, json: &str) -> Vec<(String, String)> {
+    let questions = &product.settings.questions;
+    let place = |key: &str| questions.iter().position(|question| question.key == key);
+    let mut answers = members(json);
+    answers.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
+    for (name, _) in &mut answers {
+        if let Some(question) = questions.iter().find(|question| question.key == *name) {
+            name.clone_from(&question.label);
+        }
+    }
+    answers
 }
 
 /// A product without questions keeps any JSON, which need not be an object.
@@ -70,7 +75,7 @@ fn members(json: &str) -> Vec<(String, String)> {
     }
 }
 
-fn in_words(value: &Value) -> String {
+pub(super) fn in_words(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Bool(ticked) => if *ticked { "Yes" } else { "No" }.into(),
@@ -82,6 +87,7 @@ fn in_words(value: &Value) -> String {
 fn credit_in_words(state: &CreditState) -> &'static str {
     match state {
         CreditState::Counted => "Counted",
+        CreditState::Waiting => "Will count once the referrer confirms",
         CreditState::Withdrawn => "Withdrawn",
         CreditState::OwnMailbox => "Not counted: the referrer's own mailbox",
         CreditState::MailboxCounted => "Not counted: this mailbox has counted before",

@@ -1,0 +1,94 @@
+//! What the owner does with shared codes.
+
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::Time;
+use crate::db::{codes, invites};
+use crate::domain::code::{self, Code, USES};
+use crate::domain::field_error::FieldError;
+use crate::domain::id::Id;
+use crate::domain::product::Slug;
+use crate::domain::product_rules::within;
+use crate::i18n::Phrase;
+
+/// An empty `text` gets a random one.
+pub async fn create(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    text: &str,
+    uses: i64,
+    expires_at: Option<Time>,
+) -> Result<Code> {
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    work.locked.product(product).ok_or(Error::NotFound)?;
+    let text = code::chosen_text(text);
+    let is_past = expires_at.is_some_and(|end| end <= work.now);
+    let problems = [
+        ("code", text.clone().err()),
+        ("uses", within(uses, USES).err()),
+        ("expires_at", is_past.then(|| Phrase::english("That is in the past."))),
+    ];
+    let errors = Vec::from_iter(
+        problems.into_iter().filter_map(|(field, why)| Some(FieldError::new(field, why?))),
+    );
+    let text = text.ok().filter(|_| errors.is_empty()).ok_or(errors)?;
+    let code = Code { expires_at, ..Code::new(Id::new(&app.clock), product.clone(), text, uses) };
+    let is_an_invite = match code.text.parse() {
+        Ok(invite) => invites::holder_of(&mut work.tx, &invite).await?.is_some(),
+        Err(_) => false,
+    };
+    if is_an_invite || codes::find(&mut work.tx, product, &code.key).await?.is_some() {
+        let why = "There is a code like that already, or one that only looks different.";
+        return Err(Error::invalid("code", Phrase::english(why)));
+    }
+    codes::add(&mut work.tx, std::slice::from_ref(&code)).await?;
+
+    actor
+        .did(
+            app,
+            &mut work.tx,
+            Some(product),
+            format!("Made the shared code {}, with {uses} uses", code.text),
+        )
+        .await?;
+    work.commit().await?;
+    Ok(code)
+}
+
+pub enum Revision {
+    /// Those who came in with it stay.
+    End,
+    /// The new limit, which counts the uses so far.
+    Uses(i64),
+}
+
+pub async fn revise(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    id: Id,
+    revision: Revision,
+) -> Result<Code> {
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    let code = codes::by_ids(&mut work.tx, &[id]).await?.remove(&id);
+    let mut code = code
+        .filter(|code| code.product == *product && code.host_id.is_none())
+        .ok_or(Error::NotFound)?;
+    let deed = match revision {
+        Revision::End if code.ended_at.is_some() => return Ok(code),
+        Revision::End => {
+            code.ended_at = Some(work.now);
+            format!("Ended the shared code {}", code.text)
+        }
+        Revision::Uses(uses) => {
+            within(uses, code.used.max(*USES.start())..=*USES.end())
+                .map_err(|why| Error::invalid("uses", why))?;
+            code.uses = uses;
+            format!("Gave the shared code {} {uses} uses", code.text)
+        }
+    };
+    codes::save_limits(&mut work.tx, &code).await?;
+    actor.did(app, &mut work.tx, Some(product), deed).await?;
+    work.commit().await?;
+    Ok(code)
+}

@@ -1,0 +1,104 @@
+//! Guest passes: giving them, mailing them and taking them back.
+
+use crate::actions::mail::reach;
+use crate::app::{App, Error, Result, UnitOfWork};
+use crate::db::outbox::NewMail;
+use crate::db::{self, codes, figures};
+use crate::domain::code::{Code, MAX_PASSES};
+use crate::domain::id::Id;
+use crate::domain::mail_kind::MailKind;
+use crate::domain::product::Settings;
+use crate::domain::product_rules::within;
+use crate::domain::token::Purpose;
+use crate::i18n::Phrase;
+use std::collections::HashMap;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Welcomed {
+    Members,
+    Guests,
+}
+
+/// Gives these loaded entries, which have just been admitted, their product's number of passes.
+pub(crate) async fn welcome(
+    work: &mut UnitOfWork<'_>,
+    ids: &[Id],
+    who: Welcomed,
+) -> db::Result<()> {
+    let count = |settings: &Settings| match who {
+        Welcomed::Guests if !settings.guests_get_passes => 0,
+        _ => settings.guest_passes,
+    };
+    give(work, ids, count).await.map(drop)
+}
+
+pub(crate) fn check_count(count: i64) -> Result<()> {
+    within(count, 1..=MAX_PASSES).map_err(|why| Error::invalid("passes", why))
+}
+
+/// Gives and mails each as many as the limits leave room for. Gives those who have got any.
+pub(crate) async fn give(
+    work: &mut UnitOfWork<'_>,
+    hosts: &[Id],
+    count: impl Fn(&Settings) -> i64,
+) -> db::Result<Vec<Id>> {
+    let wish = |id: &Id| {
+        let product = work.locked.product(&work.locked.entry(*id)?.product)?;
+        let (count, settings) = (count(&product.settings), &product.settings);
+        // After the launch nobody needs one.
+        (count > 0 && !settings.launched)
+            .then(|| (*id, product.slug.clone(), count, settings.max_guest_passes))
+    };
+    let wishes = Vec::from_iter(hosts.iter().filter_map(wish));
+    let held =
+        codes::unused_passes(&mut work.tx, &Vec::from_iter(wishes.iter().map(|(id, ..)| *id)))
+            .await?;
+    let (mut totals, mut new, mut served) = (HashMap::new(), Vec::new(), Vec::new());
+    for (host, product, count, cap) in wishes {
+        let mut count = count.min(MAX_PASSES - held.get(&host).map_or(0, Vec::len) as i64);
+        if cap > 0 {
+            let total = match totals.get(&product) {
+                Some(total) => *total,
+                None => figures::get(&mut work.tx, &product, figures::PASSES, "").await?,
+            };
+            count = count.min(cap - total).max(0);
+            totals.insert(product.clone(), total + count);
+        }
+        if count > 0 {
+            new.extend(
+                (0..count).map(|_| Code::pass(Id::new(&work.app.clock), product.clone(), host)),
+            );
+            work.queue_mail(NewMail::to(host, MailKind::Passes));
+            served.push(host);
+        }
+    }
+    codes::add(&mut work.tx, &new).await?;
+    Ok(served)
+}
+
+/// For an entry whose mail may have gone to someone else.
+pub(crate) async fn replace(work: &mut UnitOfWork<'_>, host: Id) -> db::Result<()> {
+    let ended = codes::end_unused_passes(&mut work.tx, &[host]).await?;
+    let Some(product) = work.locked.entry(host).map(|entry| entry.product.clone()) else {
+        return Ok(());
+    };
+    let new = ended.iter().map(|_| Code::pass(Id::new(&work.app.clock), product.clone(), host));
+    codes::add(&mut work.tx, &Vec::from_iter(new)).await?;
+    if !ended.is_empty() {
+        work.queue_mail(NewMail::to(host, MailKind::Passes));
+    }
+    Ok(())
+}
+
+/// A status link may have been pasted anywhere, so the passes themselves go by mail only.
+pub async fn mail_again(app: &App, token: &str) -> Result<()> {
+    let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Status)?).await?;
+    reach::require_mailable(app, &mut work.tx, &entry).await?;
+    let has_launched = work.locked.product(&entry.product).is_some_and(|it| it.settings.launched);
+    if has_launched || codes::unused_passes(&mut work.tx, &[entry.id]).await?.is_empty() {
+        return Err(Error::Refused(Phrase::new("passes-none")));
+    }
+    reach::require_rested(app, &mut work.tx, &entry, work.now).await?;
+    work.mail_link(NewMail::to(entry.id, MailKind::PassesAgain));
+    Ok(work.commit().await?)
+}

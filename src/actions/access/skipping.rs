@@ -1,0 +1,132 @@
+//! Skipping the line with a shared code or a guest pass. Anyone can type an address, so joining
+//! only claims the code, and confirming spends it.
+
+use std::collections::BTreeSet;
+
+use super::passes::{self, Welcomed};
+use crate::actions::launch::invites;
+use crate::app::{App, Error, Result, UnitOfWork};
+use crate::db::{self, Conn, code_claims, codes, labels};
+use crate::domain::code::{self, Code, CodeRefusal};
+use crate::domain::entry::Entry;
+use crate::domain::id::Id;
+use crate::domain::invite::Invite;
+use crate::domain::life::Step;
+use crate::domain::mail_kind::MailKind;
+use crate::domain::product::Slug;
+use crate::limits::allowance::CODE_GUESSES;
+
+/// The code that a visitor has brought, if it works now. Each unknown one counts against `guesser`.
+pub async fn look_up(
+    app: &App,
+    product: &Slug,
+    text: &str,
+    guesser: &str,
+) -> Result<std::result::Result<Code, CodeRefusal>> {
+    let (now, mut conn) = (app.clock.now(), app.db.read().await?);
+    let found = codes::find(&mut conn, product, &code::key_of(text)).await?;
+    // Also for a right guess, or the limit would tell the right ones from the wrong.
+    let wait = CODE_GUESSES.wait(&mut conn, &app.keys, guesser, now).await?;
+    drop(conn);
+    if !wait.is_zero() {
+        app.count_hit(CODE_GUESSES.name);
+        return Err(Error::TooManyRequests(wait));
+    }
+    let Some(code) = found else {
+        let mut tx = app.db.write().await?;
+        app.allow(&mut tx, CODE_GUESSES, guesser).await?;
+        tx.commit().await?;
+        return Ok(Err(CodeRefusal::Unknown));
+    };
+    Ok(code.refusal(now).map_or(Ok(code), Err))
+}
+
+/// Whether confirming would try a code for them.
+pub async fn has_claim(conn: &mut Conn, entry: &Entry) -> db::Result<bool> {
+    let claims = code_claims::of_entries(conn, &[entry.id]).await?;
+    Ok(entry.status().can_use_a_code() && claims.iter().any(|claim| claim.refusal.is_none()))
+}
+
+/// For someone who has confirmed before, and has just shown again that the entry is theirs.
+/// False if it has not let them in.
+pub async fn use_now(app: &App, id: Id, code: &Code) -> Result<bool> {
+    let mut work = UnitOfWork::on_entries(app, &[id]).await?;
+    if !may_spend(&work, id) {
+        return Ok(false);
+    }
+    code_claims::add(&mut work.tx, &[(id, code.id)], work.now).await?;
+    admit_claimants(&mut work, &[id]).await?;
+    let is_in = !may_spend(&work, id);
+    work.commit().await?;
+    Ok(is_in)
+}
+
+/// Admits those of these loaded and confirmed entries whose code still works, in this order, and
+/// mails each the way in.
+pub(crate) async fn admit_claimants(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
+    let uses = settle_claims(work, ids).await?;
+    admit(work, &uses).await?;
+    let new = Vec::from_iter(uses.iter().map(|(id, _)| Invite::new(*id, None, None)));
+    new.iter().for_each(|invite| work.queue_mail(invites::mail_of(invite, MailKind::Admission)));
+    db::invites::save(&mut work.tx, &new).await
+}
+
+/// Picks each entry's latest claim that works, and notes why the others do not.
+pub(super) async fn settle_claims(
+    work: &mut UnitOfWork<'_>,
+    ids: &[Id],
+) -> db::Result<Vec<(Id, Code)>> {
+    let mut claims = code_claims::of_entries(&mut work.tx, ids).await?;
+    claims.retain(|claim| claim.refusal.is_none() && may_spend(work, claim.entry_id));
+    // The sort is stable, so each entry's stay in their order.
+    claims.sort_by_cached_key(|claim| ids.iter().position(|id| *id == claim.entry_id));
+    let mut codes =
+        codes::by_ids(&mut work.tx, &Vec::from_iter(claims.iter().map(|claim| claim.code_id)))
+            .await?;
+    let (mut uses, mut refused, mut served) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for claim in claims {
+        let code = codes.get_mut(&claim.code_id).ok_or(CodeRefusal::Ended);
+        match code.and_then(|code| code.refusal(work.now).map_or(Ok(code), Err)) {
+            Ok(code) if served.insert(claim.entry_id) => {
+                code.used += 1;
+                uses.push((claim.entry_id, code.clone()));
+            }
+            Ok(_) => {}
+            Err(refusal) => refused.push((claim.entry_id, claim.code_id, refusal)),
+        }
+    }
+    code_claims::refuse(&mut work.tx, &refused).await?;
+    Ok(uses)
+}
+
+/// After the launch nobody needs a code.
+fn may_spend(work: &UnitOfWork<'_>, id: Id) -> bool {
+    work.locked.entry(id).is_some_and(|entry| {
+        let product = work.locked.product(&entry.product);
+        entry.status().can_use_a_code() && product.is_some_and(|it| !it.settings.launched)
+    })
+}
+
+/// Spends a use of each code, which the caller has seen to work, and tags its entry.
+pub(super) async fn spend(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result<()> {
+    codes::spend(&mut work.tx, uses, work.now).await?;
+    let tags = uses.iter().filter_map(|(id, code)| Some((work.locked.entry(*id)?, code.tag())));
+    labels::add(&mut work.tx, &Vec::from_iter(tags)).await
+}
+
+/// Lets each of these confirmed entries in with its code.
+pub(super) async fn admit(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result<()> {
+    spend(work, uses).await?;
+    for (id, _) in uses {
+        work.locked.take_step(*id, Step::ComeBack);
+        invites::advance(work, *id, Step::Admit);
+    }
+    let (guests, members): (Vec<_>, Vec<_>) =
+        uses.iter().partition(|(_, code)| code.host_id.is_some());
+    for (welcomed, group) in [(Welcomed::Members, members), (Welcomed::Guests, guests)] {
+        let ids = Vec::from_iter(group.iter().map(|(id, _)| *id));
+        code_claims::delete_for(&mut work.tx, &ids).await?;
+        passes::welcome(work, &ids, welcomed).await?;
+    }
+    Ok(())
+}

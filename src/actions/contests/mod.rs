@@ -1,0 +1,168 @@
+//! Referral contests: setting one up, its standings, and its end.
+
+pub mod deciding;
+pub mod standings;
+
+use crate::actions::time_zone;
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::Time;
+use crate::db;
+use crate::db::contests;
+use crate::domain::contest::{Contest, ContestState, MAX_REASON_CHARS, Phase, Terms};
+use crate::domain::event::{Event, EventKind};
+use crate::domain::id::Id;
+use crate::domain::product::Product;
+use crate::domain::product::Slug;
+use crate::domain::text;
+use crate::i18n::Phrase;
+
+pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Contest> {
+    let contest = contests::get(&mut *app.db.read().await?, id).await?;
+    contest.filter(|contest| contest.product == *product).ok_or(Error::NotFound)
+}
+
+/// The one that the launch page and the leaderboard tell of.
+pub async fn in_the_news(app: &App, product: &Product) -> db::Result<Option<Contest>> {
+    let Some(id) = product.settings.contest else { return Ok(None) };
+    Ok(contests::get(&mut *app.db.read().await?, id)
+        .await?
+        .filter(|it| it.is_news(app.clock.now())))
+}
+
+/// Creates the contest with this ID, or changes it if it has not begun.
+pub async fn save(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    id: Id,
+    terms: Terms,
+    times: (Time, Time),
+) -> Result<Contest> {
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    let zone = time_zone::get(&mut work.tx).await?.iana_name().unwrap_or("UTC").into();
+    if let Some(stored) = contests::get(&mut work.tx, id).await? {
+        require(
+            Some(stored).filter(|it| it.product == *product).as_ref().ok_or(Error::NotFound)?,
+            &[Phase::Upcoming],
+            work.now,
+            "changed",
+        )?;
+    }
+    let contest = Contest::new(id, product.clone(), Terms { zone, ..terms }, times, work.now)?;
+    if let Some(other) = contests::open(&mut work.tx, product).await?.filter(|other| other.id != id)
+    {
+        return Err(Error::Conflict(format!(
+            "There is one contest at a time. First publish or cancel “{}”.",
+            other.terms.title
+        )));
+    }
+    let settings = &mut work.locked.change_product(product).ok_or(Error::NotFound)?.settings;
+    if !settings.invites_sharing() {
+        return Err(Error::Conflict(
+            "A contest needs a list that is open, with referrals on.".into(),
+        ));
+    }
+    settings.contest = Some(id);
+    commit(work, actor, contest, "Saved").await
+}
+
+/// Only before it begins.
+pub async fn delete(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()> {
+    let (mut work, contest) = lock(app, product, id, &[Phase::Upcoming], "deleted").await?;
+    contests::delete(&mut work.tx, id).await?;
+    let earlier = contests::newest(&mut work.tx, product, Id::MAX, 1).await?.pop();
+    work.locked.change_product(product).ok_or(Error::NotFound)?.settings.contest =
+        earlier.map(|it| it.id);
+    actor
+        .did(
+            app,
+            &mut work.tx,
+            Some(product),
+            format!("Deleted the contest “{}”", contest.terms.title),
+        )
+        .await?;
+    work.commit().await?;
+    app.products.forget(product);
+    Ok(())
+}
+
+/// In public. Not once the list is, or the owner could wait for the round and then dislike it.
+pub async fn cancel(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    id: Id,
+    reason: &str,
+) -> Result<Contest> {
+    let (mut work, mut contest) =
+        lock(app, product, id, &[Phase::Upcoming, Phase::Running, Phase::Frozen], "cancelled")
+            .await?;
+    contest.outcome.cancelled_for = reason_in(reason)?;
+    (contest.state, contest.due_at, contest.outcome.over_at) =
+        (ContestState::Cancelled, None, Some(work.now));
+    announce(&mut work, &contest, EventKind::ContestCancelled);
+    commit(work, actor, contest, "Cancelled").await
+}
+
+fn reason_in(text: &str) -> Result<String> {
+    let reason = text::line(text, MAX_REASON_CHARS).and_then(|text| {
+        Some(text).filter(|it| !it.is_empty()).ok_or(Phrase::english("Give a reason."))
+    });
+    reason.map_err(|why| Error::invalid("reason", why))
+}
+
+fn require(contest: &Contest, phases: &[Phase], now: Time, what: &str) -> Result<()> {
+    match contest.phase(now) {
+        phase if phases.contains(&phase) => Ok(()),
+        phase => Err(Error::Conflict(format!("This contest is {phase}, so it cannot be {what}."))),
+    }
+}
+
+async fn lock<'a>(
+    app: &'a App,
+    product: &Slug,
+    id: Id,
+    phases: &[Phase],
+    what: &str,
+) -> Result<(UnitOfWork<'a>, Contest)> {
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    let contest = contests::get(&mut work.tx, id)
+        .await?
+        .filter(|it| work.locked.product(&it.product).is_some())
+        .ok_or(Error::NotFound)?;
+    require(&contest, phases, work.now, what)?;
+    Ok((work, contest))
+}
+
+fn announce(work: &mut UnitOfWork<'_>, contest: &Contest, kind: EventKind) {
+    let mut event = Event::alert(kind)
+        .with("product", contest.product.to_string())
+        .with("contest_id", contest.id.to_string());
+    if contest.outcome.published_at.is_some() {
+        event = event
+            .with("list_hash", &*contest.outcome.list_hash)
+            .with("round", contest.outcome.round);
+    }
+    work.announce(event.with("title", &*contest.terms.title));
+}
+
+async fn commit(
+    mut work: UnitOfWork<'_>,
+    actor: &Actor,
+    contest: Contest,
+    verb: &str,
+) -> Result<Contest> {
+    let app = work.app;
+    contests::save(&mut work.tx, &contest).await?;
+    actor
+        .did(
+            app,
+            &mut work.tx,
+            Some(&contest.product),
+            format!("{verb} the contest “{}”", contest.terms.title),
+        )
+        .await?;
+    work.commit().await?;
+    app.products.forget(&contest.product);
+    Ok(contest)
+}

@@ -1,0 +1,122 @@
+//! Who stands where in a contest, until its list is published.
+
+use super::{lock, reason_in};
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::Time;
+use crate::db::entrants::{self, Entrant, PLACES_TOLD};
+use crate::db::{self, Conn, contests};
+use crate::domain::contest::{Contest, ContestState, Phase};
+use crate::domain::credit::Credit;
+use crate::domain::id::Id;
+use crate::domain::invite::InviteCode;
+use crate::domain::product::{Product, Slug};
+
+/// Counts these credits, which have just counted, in their product's contest.
+pub(crate) async fn enter(work: &mut UnitOfWork<'_>, credits: &[Credit]) -> db::Result<()> {
+    let has_contest = |credit: &&Credit| {
+        work.locked.product(&credit.product).is_some_and(|it| it.settings.contest.is_some())
+    };
+    let credits = credits
+        .iter()
+        .filter(has_contest)
+        .map(|credit| (credit.referrer_id, credit.friend_id, Id::new(&work.app.clock)));
+    let entered =
+        entrants::add_credits(&mut work.tx, &Vec::from_iter(credits), work.now).await?.into_iter();
+    let with_code = entered.map(|(referrer, contest, counted)| {
+        (referrer, contest, counted, InviteCode::generate().to_string())
+    });
+    entrants::add_weight(&mut work.tx, &Vec::from_iter(with_code)).await
+}
+
+/// After a review of these referrers' credits.
+pub(crate) async fn recount(
+    work: &mut UnitOfWork<'_>,
+    product: &Slug,
+    referrers: &[Id],
+) -> db::Result<()> {
+    let Some(contest) = contests::open(&mut work.tx, product).await? else { return Ok(()) };
+    entrants::recount(&mut work.tx, contest.id, referrers).await?;
+    contests::raise_revision(&mut work.tx, contest.id).await
+}
+
+/// With no reason, takes a disqualification back.
+pub async fn disqualify(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    id: Id,
+    entry: Id,
+    reason: Option<&str>,
+) -> Result<()> {
+    let reason = reason.map(reason_in).transpose()?;
+    let (mut work, _) = lock(app, product, id, &[Phase::Running, Phase::Frozen], "changed").await?;
+    if !entrants::disqualify(&mut work.tx, id, entry, reason.as_deref()).await? {
+        return Err(Error::Missing("That entry does not take part in this contest."));
+    }
+    contests::raise_revision(&mut work.tx, id).await?;
+    work.locked.load(&mut work.tx, &[entry]).await?;
+    // The reason can say who someone is, so it is kept where an erasure reaches it.
+    work.record(
+        actor,
+        entry,
+        if reason.is_some() { "Disqualified an entrant" } else { "Took a disqualification back" },
+    );
+    Ok(work.commit().await?)
+}
+
+/// A contest as one person, or a stranger, is shown it.
+pub struct Standing {
+    pub contest: Contest,
+    pub entrant: Option<Entrant>,
+    /// Until the list is published, and only near the top.
+    pub place: Option<i64>,
+}
+
+impl Standing {
+    pub async fn of(
+        conn: &mut Conn,
+        contest: Contest,
+        entrant: Option<Entrant>,
+    ) -> db::Result<Self> {
+        let mut place = None;
+        if let Some(own) = entrant
+            .as_ref()
+            .filter(|it| contest.state == ContestState::Open && it.takes_part(&contest))
+        {
+            let leaders = entrants::leaders(conn, contest.id, PLACES_TOLD).await?;
+            place = (1..)
+                .zip(leaders)
+                .find(|(_, leader)| leader.entry_id == own.entry_id)
+                .map(|(place, _)| place);
+        }
+        Ok(Self { contest, entrant, place })
+    }
+}
+
+/// The product's newest contest while that is news, and each other that this person took part in.
+pub async fn shown_to(
+    conn: &mut Conn,
+    product: &Product,
+    entry: Option<Id>,
+    now: Time,
+) -> db::Result<Vec<Standing>> {
+    let Some(newest) = product.settings.contest else { return Ok(Vec::new()) };
+    let mut entered = match entry {
+        Some(entry) => entrants::of_entry(conn, entry).await?,
+        None => Vec::new(),
+    };
+    let own =
+        entered.iter().position(|it| it.contest_id == newest).map(|index| entered.remove(index));
+    let mut shown = Vec::new();
+    for (id, entrant) in
+        [(newest, own)].into_iter().chain(entered.into_iter().map(|it| (it.contest_id, Some(it))))
+    {
+        if let Some(contest) = contests::get(conn, id)
+            .await?
+            .filter(|contest| entrant.is_some() || contest.is_news(now))
+        {
+            shown.push(Standing::of(conn, contest, entrant).await?);
+        }
+    }
+    Ok(shown)
+}

@@ -1,0 +1,93 @@
+//! What one batch of an import changed, so that it can be undone.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::clock::Time;
+use crate::domain::entry::Entry;
+use crate::domain::id::Id;
+use crate::domain::referral_code::GivenCode;
+use crate::domain::standing::Standing;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Page {
+    pub written_at: Option<Time>,
+    /// Each with its [`mark`] as the import left it.
+    pub added: Vec<(Id, u32)>,
+    pub changed: Vec<(Id, u32, Before)>,
+    /// How many had joined here by themselves. That the file confirmed them is not undone.
+    pub confirmed: i64,
+    /// These two are only of entries that were here before.
+    pub tags: Vec<(Id, String)>,
+    pub aliases: Vec<(GivenCode, Id)>,
+    pub opt_outs: Vec<String>,
+    pub suppressions: Vec<String>,
+    pub answer_keys: Vec<String>,
+}
+
+/// What an import can change of someone who is here already.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Before {
+    unsubscribed_at: Option<Time>,
+    cooldown_until: Time,
+    opening_referrals: i64,
+    unscored_referrals: i64,
+    rewarded: i64,
+    bump: i64,
+}
+
+impl Before {
+    pub fn of(standing: &Standing) -> Self {
+        let &Standing {
+            unsubscribed_at,
+            cooldown_until,
+            opening_referrals,
+            unscored_referrals,
+            rewarded,
+            bump,
+            ..
+        } = standing;
+        Self {
+            unsubscribed_at,
+            cooldown_until,
+            opening_referrals,
+            unscored_referrals,
+            rewarded,
+            bump,
+        }
+    }
+
+    pub fn restore(&self, standing: &mut Standing) {
+        standing.referrals -= standing.opening_referrals - self.opening_referrals;
+        Self {
+            unsubscribed_at: standing.unsubscribed_at,
+            cooldown_until: standing.cooldown_until,
+            opening_referrals: standing.opening_referrals,
+            unscored_referrals: standing.unscored_referrals,
+            rewarded: standing.rewarded,
+            bump: standing.bump,
+        } = *self;
+    }
+}
+
+/// Changes when the person does anything, or has anything done to them that they could notice.
+pub(super) fn mark(entry: &Entry) -> u32 {
+    let Standing { generation, position, referrals, unsubscribed_at, cooldown_until, bump, .. } =
+        entry.standing;
+    let time = |time: Option<Time>| time.map_or(0, |time| time.millis());
+    let numbers = [
+        generation,
+        position.unwrap_or(0),
+        referrals,
+        bump,
+        time(unsubscribed_at),
+        cooldown_until.millis(),
+    ];
+    let status: &str = entry.status().into();
+    let digest = Sha256::new()
+        .chain_update(status)
+        .chain_update(numbers.map(i64::to_be_bytes).as_flattened())
+        .finalize();
+    u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]])
+}

@@ -1,0 +1,63 @@
+//! Domains whose addresses may not join, and get no confirmation.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use crate::app::{Actor, App, Error, Result};
+use crate::db::{self, blocked_domains, outbox, tallies};
+use crate::domain::address::EmailAddress;
+use crate::domain::domain_list;
+use crate::domain::mail::{DOMAIN_BLOCKED, MailState};
+
+pub const MAX_BLOCKED_DOMAINS: usize = 20_000;
+const MAILS_PER_STEP: i64 = 2000;
+/// The mail worker cancels what is left after this, as it comes to it.
+const PATIENCE: Duration = Duration::from_secs(8);
+
+/// Replaces the list. Gives how many queued confirmations that has cancelled.
+pub async fn block_domains(app: &App, actor: &Actor, list: &str) -> Result<u64> {
+    let domains = domain_list::parse(list, MAX_BLOCKED_DOMAINS)
+        .map_err(|why| Error::invalid("domains", why))?;
+    let mut tx = app.db.write().await?;
+    blocked_domains::replace(&mut tx, &domains).await?;
+    actor.did(app, &mut tx, None, format!("Set {} blocked domains", domains.len())).await?;
+    tx.commit().await?;
+    Ok(cancel_confirmations(app).await?)
+}
+
+/// Adds one to the list.
+pub async fn block_domain(app: &App, actor: &Actor, domain: &str) -> Result<u64> {
+    let mut all = blocked_domains::all(&mut *app.db.read().await?).await?;
+    all.retain(|blocked| blocked != domain);
+    all.push(domain.into());
+    block_domains(app, actor, &all.join("\n")).await
+}
+
+async fn cancel_confirmations(app: &App) -> db::Result<u64> {
+    let (started, mut cancelled, mut after) = (Instant::now(), 0, None);
+    let blocked: HashSet<_> =
+        blocked_domains::all(&mut *app.db.read().await?).await?.into_iter().collect();
+    let is_blocked =
+        |address: EmailAddress| address.domain_and_parents().any(|domain| blocked.contains(domain));
+    while !blocked.is_empty() && started.elapsed() < PATIENCE {
+        let page = outbox::queued_after(&mut *app.db.read().await?, after.as_ref(), MAILS_PER_STEP)
+            .await?;
+        let unwanted = page
+            .iter()
+            .filter(|mail| mail.kind.asks_to_confirm() && mail.email.parse().is_ok_and(is_blocked));
+        let unwanted: Vec<_> = unwanted.map(|mail| mail.id).collect();
+        if !unwanted.is_empty() {
+            let (mut tx, now) = (app.db.write().await?, app.clock.now());
+            let count = outbox::cancel(&mut tx, &unwanted, DOMAIN_BLOCKED, now).await?.len() as u64;
+            tallies::add(&mut tx, &[(MailState::Cancelled.into(), count as i64)].into(), now)
+                .await?;
+            tx.commit().await?;
+            cancelled += count;
+        }
+        after = page.into_iter().next_back();
+        if after.is_none() {
+            break;
+        }
+    }
+    Ok(cancelled)
+}

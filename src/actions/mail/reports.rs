@@ -1,0 +1,133 @@
+//! Bounces and complaints that providers report after they have accepted a mail.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::{DAY, Time, days};
+use crate::config::{Preset, parse_signing_secret};
+use crate::db::settings::{
+    self, FEEDBACK_SECRET, LAST_REPORT, RESEND_WEBHOOK_SECRET, SNS_SUBSCRIPTION,
+};
+use crate::db::{self, mail_state, outbox_reports, seen_reports, suppressions, tallies};
+use crate::domain::keys::Key;
+use crate::domain::mail::SuppressionReason;
+use crate::i18n::Phrase;
+use crate::limits::brake::{BOUNCES, COMPLAINTS};
+use crate::mail::reports::{Delivery, Report, SOURCES};
+
+/// No provider repeats a report for longer.
+pub const REPEATS_WITHIN: Duration = days(30);
+/// People mark a mail as spam when they get round to reading it.
+const COMPLAINTS_COME_WITHIN: Duration = days(7);
+const REPORTS_PER_STEP: usize = 200;
+
+/// The password in the URLs that providers report to. One is made when it is first needed.
+pub async fn secret(app: &App) -> db::Result<String> {
+    if let Some(secret) = known_secret(app).await? {
+        return Ok(secret);
+    }
+    let mut tx = app.db.write().await?;
+    let secret = settings::get_or_set(&mut tx, FEEDBACK_SECRET, &Key::generate_secret()).await?;
+    tx.commit().await.map(|()| secret)
+}
+
+pub async fn known_secret(app: &App) -> db::Result<Option<String>> {
+    match &app.config.mail.feedback_secret {
+        Some(secret) => Ok(Some(secret.clone())),
+        None => settings::get(&mut *app.db.read().await?, FEEDBACK_SECRET).await,
+    }
+}
+
+pub async fn resend_key(app: &App) -> db::Result<Option<Vec<u8>>> {
+    match &app.config.mail.resend_webhook_key {
+        Some(key) => Ok(Some(key.clone())),
+        None => Ok(settings::get(&mut *app.db.read().await?, RESEND_WEBHOOK_SECRET)
+            .await?
+            .as_deref()
+            .and_then(parse_signing_secret)),
+    }
+}
+
+pub async fn set_resend_secret(app: &App, actor: &Actor, secret: &str) -> Result<()> {
+    if parse_signing_secret(secret.trim()).is_none() {
+        return Err(Error::invalid(
+            "signing_secret",
+            Phrase::english("Use the signing secret from Resend, which starts with whsec_."),
+        ));
+    }
+    let mut tx = app.db.write().await?;
+    settings::set(&mut tx, RESEND_WEBHOOK_SECRET, secret.trim()).await?;
+    actor.did(app, &mut tx, None, "Set the signing secret of Resend's reports").await?;
+    Ok(tx.commit().await?)
+}
+
+/// Each provider that can report, with when it last did.
+pub async fn last_heard(app: &App) -> db::Result<Vec<(Preset, Option<Time>)>> {
+    let (conn, mut all) = (&mut *app.db.read().await?, Vec::new());
+    for source in SOURCES {
+        let millis = settings::get(conn, &format!("{LAST_REPORT} {source}")).await?;
+        all.push((source, millis.and_then(|text| text.parse().ok()).map(Time::from_millis)));
+    }
+    Ok(all)
+}
+
+pub async fn are_connected(app: &App) -> db::Result<bool> {
+    Ok(resend_key(app).await?.is_some()
+        || last_heard(app).await?.iter().any(|(_, time)| time.is_some()))
+}
+
+pub async fn receive(app: &App, source: Preset, delivery: Delivery) -> db::Result<()> {
+    let subscription = match delivery {
+        Delivery::Subscription(link) => Some(link),
+        Delivery::Reports(reports) => {
+            for some in reports.chunks(REPORTS_PER_STEP) {
+                count(app, some).await?;
+            }
+            None
+        }
+    };
+    let mut tx = app.db.write().await?;
+    if subscription.is_none() {
+        settings::set(
+            &mut tx,
+            &format!("{LAST_REPORT} {source}"),
+            &app.clock.now().millis().to_string(),
+        )
+        .await?;
+    }
+    if source == Preset::Ses {
+        settings::put(&mut tx, SNS_SUBSCRIPTION, subscription.as_deref()).await?;
+    }
+    tx.commit().await
+}
+
+async fn count(app: &App, reports: &[Report]) -> db::Result<()> {
+    let mut work = UnitOfWork::on_entries(app, &[]).await?;
+    let (mut shared, mut counts, now) =
+        (mail_state::lock(&mut work.tx).await?, BTreeMap::new(), work.now);
+    for Report { address, reason, event } in reports {
+        // A repeat must neither count twice, nor suppress again what the owner has lifted since.
+        let hash = app.keys.hash("report", &format!("{} {event}", address.key()));
+        if !seen_reports::add(&mut work.tx, &hash, now).await?
+            || !suppressions::add(&mut work.tx, &app.keys, address, *reason, now).await?
+        {
+            continue;
+        }
+        let (tally, of_bulk, within) = match reason {
+            SuppressionReason::Complaint => {
+                (COMPLAINTS.tally, &mut shared.brake.bulk_complaints, COMPLAINTS_COME_WITHIN)
+            }
+            SuppressionReason::Bounce | SuppressionReason::Provider => {
+                (BOUNCES.tally, &mut shared.brake.bulk_bounced, DAY)
+            }
+        };
+        *counts.entry(tally).or_default() += 1;
+        *of_bulk +=
+            i64::from(outbox_reports::had_bulk_mail(&mut work.tx, address, now - within).await?);
+    }
+    shared.brake.apply(now).into_iter().for_each(|alert| work.announce(alert));
+    mail_state::save(&mut work.tx, shared).await?;
+    tallies::add(&mut work.tx, &counts, now).await?;
+    work.commit().await
+}

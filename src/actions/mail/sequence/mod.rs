@@ -1,0 +1,161 @@
+//! What the owner does with a sequence's steps.
+
+mod sending;
+
+pub use sending::step;
+
+use super::{broadcasts, mail_admin};
+use crate::actions::products;
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::search::Search;
+use crate::db::{self, outbox_reports, sequences};
+use crate::domain::broadcast::Content;
+use crate::domain::id::Id;
+use crate::domain::mail::MailState;
+use crate::domain::mail_kind::MailKind;
+use crate::domain::paging::Sort;
+use crate::domain::product::Slug;
+use crate::domain::sequence::{Cause, MAX_STEPS, Step, StepState};
+use crate::i18n::Phrase;
+
+const ROWS_PER_STEP: i64 = 2000;
+
+pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Step> {
+    let step = sequences::get(&mut *app.db.read().await?, id).await?;
+    step.filter(|step| step.product == *product).ok_or(Error::NotFound)
+}
+
+/// Creates it, or changes what the owner writes of one that exists.
+pub async fn save(app: &App, actor: &Actor, mut step: Step) -> Result<Step> {
+    let fields = broadcasts::merge_fields(app, &*products::get(app, &step.product).await?).await?;
+    let Content { subject, markdown, .. } = step.content().tidy(&fields)?;
+    (step.subject, step.markdown) = (subject, markdown);
+    step.reward *= i64::from(step.cause == Cause::Reward);
+    step.repeats *= i64::from(step.cause == Cause::Friend);
+    let refuse = |field, why: &str| Err(Error::invalid(field, Phrase::english(why)));
+    if step.contradicts_its_filter() {
+        return refuse("after", "Nobody could get this, since the filter asks for another status.");
+    }
+    let mut work = UnitOfWork::on_product(app, &step.product).await?;
+    let rewards = &work.locked.product(&step.product).ok_or(Error::NotFound)?.settings.rewards;
+    if step.cause == Cause::Reward && rewards.iter().all(|reward| reward.referrals != step.reward) {
+        return refuse("reward", "Name one of the product's rewards.");
+    }
+    let all = sequences::of_product(&mut work.tx, &step.product).await?;
+    match all.iter().find(|other| other.id == step.id) {
+        Some(stored) => {
+            let has_begun = stored.sent
+                + stored.skipped
+                + sequences::count_waiting(&mut work.tx, step.id, 1).await?
+                + db::broadcasts::unsent(&mut work.tx, step.id, work.now).await?.all
+                > 0;
+            if has_begun && (stored.cause, stored.reward) != (step.cause, step.reward) {
+                return refuse(
+                    "after",
+                    "People have had this step or wait for it, so this cannot change. Add another step.",
+                );
+            }
+            (step.state, step.reached_to) = (stored.state, stored.reached_to.clone());
+        }
+        None if sequences::get(&mut work.tx, step.id).await?.is_some() => {
+            return Err(Error::NotFound);
+        }
+        None if step.starter.is_some() && all.iter().any(|other| other.starter == step.starter) => {
+            return Err(Error::Conflict("The sequence has this step already.".into()));
+        }
+        None if all.len() >= MAX_STEPS => {
+            return Err(Error::Conflict(format!("A sequence has at most {MAX_STEPS} steps.")));
+        }
+        None => {}
+    }
+    commit(work, actor, step, "Saved").await
+}
+
+async fn lock<'a>(app: &'a App, product: &Slug, id: Id) -> Result<(UnitOfWork<'a>, Step)> {
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    let step = sequences::get(&mut work.tx, id).await?;
+    Ok((work, step.filter(|step| step.product == *product).ok_or(Error::NotFound)?))
+}
+
+async fn commit(mut work: UnitOfWork<'_>, actor: &Actor, step: Step, verb: &str) -> Result<Step> {
+    sequences::save(&mut work.tx, &step).await?;
+    actor
+        .did(
+            work.app,
+            &mut work.tx,
+            Some(&step.product),
+            format!("{verb} the step “{}”", step.subject),
+        )
+        .await?;
+    work.commit().await?;
+    Ok(step)
+}
+
+/// One that has been on can be paused, but not switched off, since people wait for it.
+pub async fn switch(app: &App, actor: &Actor, product: &Slug, id: Id, on: bool) -> Result<Step> {
+    let (work, step) = lock(app, product, id).await?;
+    match (on, step.state) {
+        (true, StepState::On) | (false, StepState::Off | StepState::Paused) => Ok(step),
+        (true, _) => {
+            commit(work, actor, Step { state: StepState::On, ..step }, "Switched on").await
+        }
+        (false, _) => {
+            commit(work, actor, Step { state: StepState::Paused, ..step }, "Paused").await
+        }
+    }
+}
+
+/// How many subscribed people it fits who reached its cause before it was on.
+pub async fn count_earlier(app: &App, step: &Step) -> db::Result<i64> {
+    let conn = &mut *app.db.read().await?;
+    Search::plan(conn, &step.product, step.earlier_people(), Sort::Oldest)
+        .await?
+        .count_subscribed(conn)
+        .await
+}
+
+pub async fn reach_earlier(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Step> {
+    let (work, step) = lock(app, product, id).await?;
+    if step.state == StepState::Off {
+        return Err(Error::Conflict("Switch the step on first.".into()));
+    }
+    let reached_to = Some(step.reached_to.clone().unwrap_or_default());
+    commit(work, actor, Step { reached_to, ..step }, "Added earlier people to").await
+}
+
+pub async fn delete(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()> {
+    let (mut work, step) = lock(app, product, id).await?;
+    db::broadcasts::release_held(&mut work.tx, id, work.now).await?;
+    sequences::delete(&mut work.tx, id).await?;
+    actor
+        .did(app, &mut work.tx, Some(product), format!("Deleted the step “{}”", step.subject))
+        .await?;
+    work.commit().await?;
+    // Rows that this leaves, if it is cut off, are never read, and go with their entries.
+    while forget_some(app, id).await? {}
+    Ok(())
+}
+
+async fn forget_some(app: &App, step: Id) -> db::Result<bool> {
+    let mut tx = app.db.write().await?;
+    let deleted = sequences::forget_waiting(&mut tx, step, ROWS_PER_STEP).await?;
+    tx.commit().await.map(|()| deleted > 0)
+}
+
+/// Mails it to one address, with a sample person's values in its merge fields.
+pub async fn send_test(app: &App, actor: &Actor, product: &Slug, id: Id, to: &str) -> Result<()> {
+    get(app, product, id).await?;
+    mail_admin::send_sample(app, actor, to, id).await
+}
+
+/// Lays an unsubscribing at the door of the last bulk mail that they got, if that was a step.
+pub(crate) async fn count_unsubscribing(work: &mut UnitOfWork<'_>, entry: Id) -> db::Result<()> {
+    let mails = outbox_reports::of_entry(&mut work.tx, entry).await?.into_iter();
+    let last = mails
+        .filter(|mail| mail.kind.is_bulk() && mail.state == MailState::Sent)
+        .max_by_key(|mail| mail.finished_at);
+    match last.filter(|mail| mail.kind == MailKind::Step).and_then(|mail| mail.broadcast_id) {
+        Some(step) => sequences::count_unsubscribed(&mut work.tx, step, entry).await,
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,59 @@
+//! Changing a product's slug. Each one that it has had keeps working.
+
+use deunicode::deunicode;
+
+use super::require_created;
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::products::{self, Creation};
+use crate::domain::product::Slug;
+use crate::i18n::Phrase;
+
+/// An empty slug is made from the name.
+pub fn choose(name: &str, slug: &str) -> Result<Slug> {
+    let slug = match slug.trim() {
+        "" => {
+            let name = deunicode(name);
+            let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+            words.collect::<Vec<_>>().join("-").parse()
+        }
+        slug => slug.parse(),
+    };
+    slug.map_err(|why| Error::invalid("slug", Phrase::english(format!("Choose a slug: {why}."))))
+}
+
+/// Until somebody joins, the new slug also becomes the one that rows and other programs know it by.
+/// Gives that one.
+pub async fn change(app: &App, actor: &Actor, slug: &Slug, new: Slug) -> Result<Slug> {
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
+    if *product.address() == new {
+        return Ok(product.slug);
+    }
+    if let Some((_, deleted_at)) =
+        products::lock_slug(&mut work.tx, &new).await?.filter(|(holder, _)| holder != slug)
+    {
+        require_created(deleted_at.map_or(Creation::Exists, |_| Creation::BeingDeleted))?;
+    }
+    let has_people =
+        product.counters.last_ticket > 0 || !products::counts(&mut work.tx, slug).await?.is_empty();
+    let key = if has_people { slug.clone() } else { new.clone() };
+    work.locked.change_product(slug).ok_or(Error::NotFound)?.settings.address =
+        Some(new.clone()).filter(|new| *new != key);
+    work.save_entries().await?;
+    actor
+        .did(
+            app,
+            &mut work.tx,
+            Some(slug),
+            format!("Changed the slug from {} to {new}", product.address()),
+        )
+        .await?;
+    if key != *slug {
+        products::move_rows(&mut work.tx, slug, &key).await?;
+    } else if new != key {
+        products::add_slug(&mut work.tx, slug, &new).await?;
+    }
+    work.commit().await?;
+    app.products.forget(slug);
+    Ok(key)
+}

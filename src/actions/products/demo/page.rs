@@ -1,0 +1,80 @@
+//! The page of a made-up product.
+
+use crate::actions::products::{self, page, pictures};
+use crate::app::{Actor, App, Error, Result};
+use crate::clock::days;
+use crate::domain::page::icon::Icon;
+use crate::domain::page::look::Look;
+use crate::domain::page::section::{Item, Section, SectionKind};
+use crate::domain::page::{Content, Design};
+use crate::domain::product::{Reward, Slug};
+use crate::pictures::link_preview::draw_svg;
+
+const PICTURE: &str = include_str!("picture.svg");
+const FEATURES: [(Icon, &str, &str); 3] = [
+    (
+        Icon::Search,
+        "Finds what you meant",
+        "Ask in your own words, and get the note that you half remember.",
+    ),
+    (
+        Icon::Lightning,
+        "Opens before you blink",
+        "Everything lives on your device, so there is nothing to wait for.",
+    ),
+    (
+        Icon::Lock,
+        "Yours alone",
+        "Plain files that you can take with you, encrypted when they sync.",
+    ),
+];
+const REWARDS: [(i64, &str); 3] =
+    [(1, "A thank-you in the credits"), (3, "Early access"), (10, "A year for free")];
+
+pub async fn give(app: &App, slug: &Slug) -> Result<()> {
+    let actor = &Actor::named("waitlist demo");
+    let drawn = tokio::task::spawn_blocking(|| {
+        draw_svg(PICTURE).and_then(|it| Ok(crate::pictures::resize::jpeg(&it)?))
+    });
+    let drawn = drawn.await.map_err(Error::fault)?.map_err(Error::Fault)?;
+    let look = Look {
+        headline: Some("Your notes, back when you need them".into()),
+        tagline: Some("A notebook that remembers what you wrote last year, and brings it up as you write today.".into()),
+        picture: Some(pictures::add(app, actor, slug, "picture", drawn.into()).await?),
+        picture_text: Some("A note, with three earlier ones that bear on it".into()),
+        ..Look::default()
+    };
+    let feature = |(icon, title, text): (Icon, &str, &str)| Item {
+        icon: Some(icon),
+        title: title.into(),
+        text: text.into(),
+        ..Item::default()
+    };
+    let sections = vec![
+        Section {
+            title: "Write it once. Find it always.".into(),
+            items: FEATURES.map(feature).into(),
+            ..Section::new(SectionKind::Features)
+        },
+        Section::new(SectionKind::Rewards),
+        Section {
+            at: (app.clock.now() + days(30)).start_of_day().to_string(),
+            ..Section::new(SectionKind::Countdown)
+        },
+        Section::new(SectionKind::Waiting),
+        Section::new(SectionKind::Questions),
+        Section {
+            text: "This is a sample page, about a made-up product.".into(),
+            ..Section::new(SectionKind::Footer)
+        },
+    ];
+    let rewards = REWARDS.map(|(referrals, title)| Reward { referrals, title: title.into() });
+    products::change(app, actor, slug, |settings| settings.rewards = rewards.into()).await?;
+    page::publish(
+        app,
+        actor,
+        slug,
+        Design { look, content: Content { sections, ..Content::default() }, ..Design::default() },
+    )
+    .await
+}

@@ -1,0 +1,154 @@
+//! A page's or a share link's preview: drawn one at a time and with rests, so that a crawl of
+//! share links cannot slow joins.
+
+use std::time::{Duration, Instant};
+
+use data_encoding::HEXLOWER;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::actions::referrals::referrers::{Referrer, Referrers};
+use crate::app::page_cache::File;
+use crate::app::{App, Error, Result};
+use crate::clock::{DAY, MINUTE};
+use crate::db::{self, pictures, ranks, tickets};
+use crate::domain::life::Status;
+use crate::domain::page::palette::Style;
+use crate::domain::product::{Product, Settings};
+use crate::domain::referral_code::GivenCode;
+use crate::domain::ticket::TicketCodes;
+use crate::i18n::Language;
+use crate::pictures::link_preview::{self, Card};
+
+/// After drawing, the easel rests this many times as long: a tenth of one core at most.
+const REST: u32 = 9;
+const LONGEST_REST: Duration = Duration::from_secs(1);
+/// How far a share link's number can be behind.
+pub const TICKET_LIFE: Duration = MINUTE.saturating_mul(10);
+
+pub enum Preview {
+    Wanted(File),
+    /// The page's, for a share link whose turn would be too long in coming.
+    StandIn(File),
+}
+
+/// Changes with anything that is drawn.
+pub fn version(
+    Settings { name, description, accent, look, logo_version, open, hide_ranks, .. }: &Settings,
+) -> String {
+    let drawn =
+        json!([name, description, accent, look, logo_version, open, hide_ranks]).to_string();
+    HEXLOWER.encode(&Sha256::digest(drawn)[..6])
+}
+
+pub async fn get(
+    app: &App,
+    product: &Product,
+    language: Language,
+    code: Option<GivenCode>,
+) -> Result<Preview> {
+    let code = code.filter(|_| !product.settings.hide_ranks);
+    let general =
+        format!("preview {} {} {}", product.slug, version(&product.settings), language.tag());
+    let key = code.as_ref().map_or(general.clone(), |code| format!("{general} {code}"));
+    let kept = |key: &str| app.pages.file(key, app.clock.now());
+    if let Some(file) = kept(&key) {
+        return Ok(Preview::Wanted(file));
+    }
+    let _place = match (app.pages.waiting.try_acquire(), kept(&general)) {
+        (Err(_), Some(file)) => return Ok(Preview::StandIn(file)),
+        // Without a place, it waits only for the page's own, which is drawn once.
+        (Err(_), None) if code.is_some() => {
+            let (Preview::Wanted(file) | Preview::StandIn(file)) =
+                Box::pin(get(app, product, language, None)).await?;
+            return Ok(Preview::StandIn(file));
+        }
+        (place, _) => place.ok(),
+    };
+    let easel = app.pages.easel.clone().acquire_owned().await.map_err(Error::fault)?;
+    let number = match &code {
+        Some(code) if kept(&key).is_none() => number_of(app, product, code).await?,
+        _ => None,
+    };
+    let (key, life) =
+        if number.is_some() || kept(&key).is_some() { (key, TICKET_LIFE) } else { (general, DAY) };
+    if let Some(file) = kept(&key) {
+        return Ok(Preview::Wanted(file));
+    }
+    let draw = prepare(app, product, language, number).await?;
+    // A task of its own, so that hanging up does not cut the rest short.
+    let drawing = tokio::spawn(async move {
+        let started = Instant::now();
+        let drawn = tokio::task::spawn_blocking(draw).await;
+        let rest = tokio::time::sleep((REST * started.elapsed()).min(LONGEST_REST));
+        tokio::spawn(async move { (rest.await, drop(easel)) });
+        drawn
+    });
+    let bytes =
+        drawing.await.and_then(|drawn| drawn).map_err(Error::fault)?.map_err(Error::Fault)?;
+    let file = File {
+        media_type: "image/jpeg".into(),
+        bytes: bytes.into(),
+        good_until: app.clock.now() + life,
+    };
+    app.pages.keep_file(key, file.clone());
+    Ok(Preview::Wanted(file))
+}
+
+/// A ticket's comes from the ticket alone, and for as long as its page is shown.
+async fn number_of(app: &App, product: &Product, code: &GivenCode) -> db::Result<Option<i64>> {
+    let conn = &mut *app.db.read().await?;
+    if let Some(serial) = TicketCodes::of(product, &app.keys).serial(code) {
+        let ticket = tickets::get(conn, &product.slug, serial).await?.map(|it| it.ticket);
+        return Ok(ticket
+            .filter(|it| app.clock.now() < it.created_at + app.config.pending_retention)
+            .map(|it| it.number));
+    }
+    let referrers = Referrers::look_up(conn, &app.keys, &[(product, code)]).await?;
+    let Some(Referrer::Member(id)) = referrers.named_by(&product.slug, code) else {
+        return Ok(None);
+    };
+    Ok(ranks::place(conn, id)
+        .await?
+        .filter(|place| place.status == Status::Confirmed)
+        .and_then(|place| place.rank))
+}
+
+type Draw = Box<dyn FnOnce() -> anyhow::Result<Vec<u8>> + Send>;
+
+async fn prepare(
+    app: &App,
+    Product { slug, settings, .. }: &Product,
+    language: Language,
+    number: Option<i64>,
+) -> db::Result<Draw> {
+    let conn = &mut *app.db.read().await?;
+    if let Some(id) = settings.look.preview_picture.as_ref().filter(|_| number.is_none())
+        && let Some((_, bytes)) = pictures::file(conn, slug, id, false).await?
+    {
+        return Ok(Box::new(move || link_preview::crop(&bytes)));
+    }
+    let say = |key| settings.say(language, key);
+    let ours = say(if settings.open { "join-title" } else { "closed-title" }).to_string();
+    let (headline, footnote) = match (number, settings.look.headline.clone()) {
+        (Some(number), _) => (
+            Some(say("status-rank").number("rank", number).to_string()),
+            say("share-message").to_string(),
+        ),
+        (None, Some(headline)) if settings.open => (Some(headline), say("join-button").to_string()),
+        (None, headline) => (headline, settings.summary()),
+    };
+    let card = Card {
+        style: Style::of(settings),
+        logo: db::products::logo(conn, slug).await?.map(|logo| logo.bytes),
+        name: settings.name.clone(),
+
+        lead_in: number.map(|_| say("preview-my-place").to_string()),
+        headlines: headline
+            .into_iter()
+            .chain([ours, app.config.base_url.host().to_string()])
+            .collect(),
+        footnote,
+    };
+    Ok(Box::new(move || card.draw()))
+}

@@ -1,0 +1,106 @@
+//! A product's pictures, for its page and its mail.
+
+use axum::body::Bytes;
+use serde_json::json;
+
+use super::page;
+use crate::app::page_cache::File;
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::MINUTE;
+use crate::db::{self, Conn, pictures};
+use crate::domain::field_error::FieldError;
+use crate::domain::page::Content;
+use crate::domain::page::look::Look;
+use crate::domain::page::picture::{MAX_PICTURES, PictureId, UnknownPicture};
+use crate::domain::page::section::field_name;
+use crate::domain::product::Slug;
+use crate::i18n::Phrase;
+use crate::pictures::resize;
+
+/// The same file again gives the same picture. A refusal is about `field`.
+pub async fn add(
+    app: &App,
+    actor: &Actor,
+    slug: &Slug,
+    field: &str,
+    bytes: Bytes,
+) -> Result<PictureId> {
+    let easel = app.pages.easel.clone().acquire_owned().await.map_err(Error::fault)?;
+    let resizing = tokio::task::spawn_blocking(move || (resize::resize(&bytes), easel).0);
+    let picture = resizing
+        .await
+        .map_err(Error::fault)?
+        .map_err(|why| Error::invalid(field, Phrase::english(why)))?;
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    work.locked.product(slug).ok_or(Error::NotFound)?;
+    let others = pictures::of_product(&mut work.tx, slug).await?;
+    if others.contains(&picture.id) {
+        return Ok(picture.id);
+    }
+    if others.len() as i64 >= MAX_PICTURES {
+        let advice = format!("A product holds at most {MAX_PICTURES} pictures. Remove one first.");
+        return Err(Error::invalid(field, Phrase::english(advice)));
+    }
+    pictures::insert(&mut work.tx, slug, &picture, work.now).await?;
+    actor.did(app, &mut work.tx, Some(slug), "Uploaded a picture").await?;
+    work.commit().await?;
+    Ok(picture.id)
+}
+
+pub async fn remove(app: &App, actor: &Actor, slug: &Slug, id: &PictureId) -> Result<()> {
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let product = work.locked.product(slug).ok_or(Error::NotFound)?;
+    let (published, draft) =
+        (page::published(&mut work.tx, product).await?, page::draft(&mut work.tx, product).await?);
+    // As text, so that Markdown is searched too.
+    if json!([published, draft, product.settings.wordings]).to_string().contains(&id.to_string()) {
+        return Err(Error::Conflict("The page, its draft or a mail's wording still uses this picture. Take it out there first.".into()));
+    }
+    if !pictures::delete(&mut work.tx, slug, id).await? {
+        return Err(Error::Missing("There is no such picture. It may have been removed."));
+    }
+    actor.did(app, &mut work.tx, Some(slug), "Removed a picture").await?;
+    Ok(work.commit().await?)
+}
+
+/// The fields that name a picture which the product does not have.
+pub(super) async fn missing(
+    conn: &mut Conn,
+    slug: &Slug,
+    look: &Look,
+    content: &Content,
+) -> db::Result<Vec<FieldError>> {
+    let stored = pictures::of_product(conn, slug).await?;
+    let mut named = vec![
+        ("picture".to_owned(), &look.picture),
+        ("preview_picture".to_owned(), &look.preview_picture),
+    ];
+    for (index, section) in content.sections.iter().enumerate() {
+        named.extend(
+            section
+                .items
+                .iter()
+                .enumerate()
+                .map(|(item, it)| (field_name(index, Some(item), "picture"), &it.picture)),
+        );
+    }
+    named.retain(|(_, id)| id.as_ref().is_some_and(|id| !stored.contains(id)));
+    Ok(named
+        .iter()
+        .map(|(field, _)| FieldError::new(field, Phrase::english(UnknownPicture)))
+        .collect())
+}
+
+pub async fn file(app: &App, slug: &Slug, id: &PictureId, is_small: bool) -> Result<File> {
+    let (key, now) = (format!("picture {slug} {id} {is_small}"), app.clock.now());
+    if let Some(file) = app.pages.file(&key, now) {
+        return Ok(file);
+    }
+    let (media_type, bytes) = pictures::file(&mut *app.db.read().await?, slug, id, is_small)
+        .await?
+        .ok_or(Error::NotFound)?;
+    // Not for long, since any node may remove it.
+    let file = File { media_type, bytes: bytes.into(), good_until: now + MINUTE };
+    app.pages.keep_file(key, file.clone());
+    Ok(file)
+}

@@ -1,0 +1,44 @@
+//! Resetting a forgotten password by mail.
+
+use super::account::begin_with_password;
+use super::guesses::Guesses;
+use super::{mail_link, two_step};
+use crate::app::{App, Error, Result};
+use crate::db::admins::{self, Admin};
+use crate::domain::address::parse_address;
+use crate::domain::mail_kind::MailKind;
+use crate::domain::token::Purpose;
+use crate::limits::allowance::PASSWORD_RESETS;
+
+/// Answers alike for every address, and writes for each, so that its time says nothing either.
+pub async fn ask(app: &App, email: &str) -> Result<()> {
+    let address = parse_address(email)?;
+    let mut tx = app.db.write().await?;
+    app.allow(&mut tx, PASSWORD_RESETS, &address.key()).await?;
+    if let Some(admin) = admins::by_address(&mut tx, &address).await?.filter(Admin::has_accepted) {
+        mail_link(app, &mut tx, MailKind::PasswordReset, &admin).await?;
+    }
+    tx.commit().await?;
+    app.mail_queued.notify_one();
+    Ok(())
+}
+
+/// Whose a link is, while it is good.
+pub async fn holder(app: &App, token: &str) -> Result<Admin> {
+    let token = app.verify(token, Purpose::ResetPassword)?;
+    let admin = admins::get(&mut *app.db.read().await?, token.subject).await?;
+    admin.filter(|admin| admin.generation == token.generation).ok_or(Error::InvalidToken)
+}
+
+/// With two-step sign-in, the mailbox alone can neither get in nor lock the admin out.
+pub async fn finish(app: &App, admin: &Admin, password: &str, code: &str) -> Result<Admin> {
+    let reset = async {
+        let mut change = begin_with_password(app, admin, password).await?;
+        if change.admin.has_totp() {
+            two_step::spend_code(&mut change, code).await?;
+        }
+        change.record_own("Reset their password by mail").await?;
+        change.commit().await
+    };
+    Guesses::of_device(admin, "a link to reset").bound(app, reset).await
+}

@@ -1,0 +1,240 @@
+//! The owner's Markdown, read once for pages and all mail.
+//!
+//! Raw HTML shows as text, and only addresses that a browser or a mail client can open become links.
+//! A link with the title `"button"` is a button.
+
+mod marks;
+mod plain;
+
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+use url::Url;
+
+pub use self::marks::Merged;
+use self::marks::{Marks, Piece};
+
+const SUMMARY_CHARS: usize = 200;
+/// `pricing.html` is no site.
+const FILE_ENDINGS: [&str; 7] = [".html", ".htm", ".php", ".pdf", ".md", ".png", ".jpg"];
+
+/// The attributes that tags get: classes on a page, and styles in a mail.
+pub struct Attributes<'a> {
+    pub button: &'a str,
+    pub picture: &'a str,
+    pub table: &'a str,
+    pub cell: &'a str,
+}
+
+const ON_A_PAGE: Attributes = Attributes {
+    button: r#" class="button primary""#,
+    picture: r#" loading="lazy""#,
+    table: "",
+    cell: "",
+};
+
+#[derive(Default)]
+pub struct Document {
+    events: Vec<Event<'static>>,
+    /// What will not show as its writer probably meant, in words for them.
+    pub problems: Vec<String>,
+}
+
+pub fn to_html(markdown: &str) -> String {
+    Document::read(markdown).to_html(&ON_A_PAGE)
+}
+
+/// The first paragraph that has words, as plain text.
+pub fn summary(markdown: &str) -> String {
+    let mut summary = plain::first_paragraph(&Document::read(markdown).events);
+    if let Some((cut, _)) = summary.char_indices().nth(SUMMARY_CHARS) {
+        summary.replace_range(cut.., "…");
+    }
+    summary
+}
+
+pub fn is_short_paragraph(markdown: &str) -> bool {
+    if markdown.chars().count() > SUMMARY_CHARS {
+        return false;
+    }
+    let events = Document::read(markdown).events;
+    let is_large = |event: &Event| matches!(event, Event::Start(Tag::Image { .. }));
+    let first_end = events.iter().position(|event| *event == Event::End(TagEnd::Paragraph));
+    first_end.is_some_and(|end| end + 1 == events.len())
+        && events.first() == Some(&Event::Start(Tag::Paragraph))
+        && !events.iter().any(is_large)
+}
+
+/// Where a link leads, if anywhere. `www.example.com` and `ann@example.com` need no scheme.
+pub fn link_target(written: &str) -> Option<String> {
+    let host = written.split(['/', '?', '#']).next()?;
+    let target = match Url::parse(written) {
+        Ok(url) if !url.scheme().contains('.') => written.into(),
+        _ if FILE_ENDINGS.iter().any(|ending| host.ends_with(ending)) => return None,
+        _ if host.contains('@') => format!("mailto:{written}"),
+        _ if host.trim_matches('.').contains('.') => format!("https://{written}"),
+        _ => return None,
+    };
+    matches!(Url::parse(&target).ok()?.scheme(), "http" | "https" | "mailto" | "tel" | "sms")
+        .then_some(target)
+}
+
+fn picture_target(written: &str) -> Option<String> {
+    link_target(written).filter(|url| url.starts_with("http"))
+}
+
+impl Document {
+    /// For a text that has no merge fields.
+    pub fn read(source: &str) -> Self {
+        let mut marks = Marks::for_text(source);
+        let mut document = Self::parse(&marks.hide_addresses(source), &marks);
+        if source.contains("{{") {
+            document.note(
+                "Merge fields work only in mail, and are shown here as they are typed.".into(),
+            );
+        }
+        document
+    }
+
+    /// With made-up values, to find its problems.
+    pub fn sample_mail(source: &str) -> Self {
+        Self::merging(source, |name| match name.ends_with("_url") {
+            true => Merged::Link("https://example.com/".into()),
+            false => Merged::Text(name.into()),
+        })
+    }
+
+    /// Values go in only after the Markdown is read, so that nothing in them can format or link.
+    pub fn merging(source: &str, value: impl Fn(&str) -> Merged) -> Self {
+        let mut marks = Marks::for_text(source);
+        let source = marks.hide_fields(source, value);
+        let source = marks.hide_addresses(&source);
+        Self::parse(&source, &marks)
+    }
+
+    fn parse(source: &str, marks: &Marks) -> Self {
+        let mut document = Self::default();
+        // For each link, picture or block of code that is open: whether it is kept.
+        let mut open = Vec::new();
+        for event in Parser::new_ext(source, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES)
+        {
+            let event = match event.into_static() {
+                Event::Text(text) if open.is_empty() => {
+                    marks.pieces(&text).into_iter().for_each(|piece| document.add(piece));
+                    continue;
+                }
+                Event::Text(text) => Event::Text(marks.as_text(&text).into()),
+                Event::Code(text) => Event::Code(marks.as_text(&text).into()),
+                Event::Html(html) | Event::InlineHtml(html) => {
+                    document.note("HTML is shown as it is typed, tags and all.".into());
+                    Event::Text(marks.as_text(&html).into())
+                }
+                Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
+                Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
+                Event::Start(tag @ (Tag::Link { .. } | Tag::Image { .. } | Tag::CodeBlock(_))) => {
+                    let kept = document.resolve(tag, marks);
+                    open.push(kept.is_some());
+                    let Some(tag) = kept else { continue };
+                    Event::Start(tag)
+                }
+                end @ Event::End(TagEnd::Link | TagEnd::Image | TagEnd::CodeBlock) => {
+                    match open.pop() {
+                        Some(true) => end,
+                        _ => continue,
+                    }
+                }
+                // The page has its own first heading, and screen readers expect no level to be skipped.
+                Event::Start(Tag::Heading { id, classes, attrs, .. }) => {
+                    Event::Start(Tag::Heading { level: HeadingLevel::H2, id, classes, attrs })
+                }
+                Event::End(TagEnd::Heading(_)) => Event::End(TagEnd::Heading(HeadingLevel::H2)),
+                event => event,
+            };
+            document.name_bare_picture(&event);
+            document.events.push(event);
+        }
+        document
+    }
+
+    /// `None` for a link or a picture that leads nowhere.
+    fn resolve(&mut self, mut tag: Tag<'static>, marks: &Marks) -> Option<Tag<'static>> {
+        let is_picture = matches!(tag, Tag::Image { .. });
+        let (Tag::Link { link_type, dest_url, title, .. }
+        | Tag::Image { link_type, dest_url, title, .. }) = &mut tag
+        else {
+            return Some(tag);
+        };
+        let written = marks.as_url(dest_url);
+        let Some(target) =
+            (if is_picture { picture_target(&written) } else { link_target(&written) })
+        else {
+            let start: String = marks.as_text(dest_url).chars().take(60).collect();
+            self.note(match is_picture {
+                true => format!("The picture “{start}” is left out. Upload it under Page, Pictures, and paste the line that it gives."),
+                false => format!("The link to “{start}” leads nowhere. Use a whole address, such as https://example.com."),
+            });
+            return None;
+        };
+        (*link_type, *dest_url) = (LinkType::Inline, target.into());
+        *title = if title.eq_ignore_ascii_case("button") {
+            "button".into()
+        } else {
+            marks.as_text(title).into()
+        };
+        Some(tag)
+    }
+
+    /// A link that holds only a picture with no description would have no name. It gets its site's.
+    fn name_bare_picture(&mut self, next: &Event) {
+        if let (
+            [.., Event::Start(Tag::Link { dest_url, .. }), Event::Start(Tag::Image { .. })],
+            Event::End(TagEnd::Image),
+        ) = (&self.events[..], next)
+            && let Some(host) = Url::parse(dest_url).ok().as_ref().and_then(Url::host_str)
+        {
+            self.events.push(Event::Text(host.to_owned().into()));
+        }
+    }
+
+    fn add(&mut self, Piece { text, link }: Piece) {
+        let Some(target) = link.as_deref().and_then(link_target) else {
+            return self.events.push(Event::Text(text.into()));
+        };
+        let (title, id) = ("".into(), "".into());
+        let start = Tag::Link { link_type: LinkType::Inline, dest_url: target.into(), title, id };
+        self.events.extend([
+            Event::Start(start),
+            Event::Text(text.into()),
+            Event::End(TagEnd::Link),
+        ]);
+    }
+
+    fn note(&mut self, problem: String) {
+        if self.problems.len() < 5 && !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
+    }
+
+    pub fn to_html(&self, Attributes { button, picture, table, cell }: &Attributes) -> String {
+        let mut html = String::new();
+        pulldown_cmark::html::push_html(&mut html, self.events.iter().cloned());
+        // Text has its angle brackets escaped, so each of these is a tag. Pages allow no inline style.
+        for side in ["left", "center", "right"] {
+            html = html.replace(
+                &format!(r#" style="text-align: {side}">"#),
+                &format!(r#" align="{side}">"#),
+            );
+        }
+        html.replace(r#" title="button">"#, &format!("{button}>"))
+            .replace("<img", &format!("<img{picture}"))
+            .replace("<table", &format!("<table{table}"))
+            .replace("<td", &format!("<td{cell}"))
+            .replace("<th>", r#"<th align="left">"#)
+            .replace("<th ", &format!("<th{cell} "))
+    }
+
+    pub fn to_text(&self) -> String {
+        plain::text(&self.events)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,89 @@
+//! The theme, and the words and picture at the top of the page.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+use utoipa::ToSchema;
+
+use super::picture::PictureId;
+use crate::domain::accent::Accent;
+
+pub const MAX_HEADLINE_CHARS: usize = 100;
+pub const MAX_TAGLINE_CHARS: usize = 200;
+pub const MAX_BUTTON_CHARS: usize = 30;
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantArray,
+    ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Theme {
+    #[default]
+    Spotlight,
+    Editorial,
+    Poster,
+}
+
+impl Theme {
+    /// Its name, and what it is like.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Spotlight => ("Spotlight", "Centred and soft, with room for a screenshot"),
+            Self::Editorial => ("Editorial", "Serif type on paper, with a picture beside it"),
+            Self::Poster => ("Poster", "Huge capitals on a block of your colour"),
+        }
+    }
+}
+
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Display, EnumString, ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Scheme {
+    /// Light or dark, as the visitor's device is.
+    #[default]
+    Auto,
+    Light,
+    Dark,
+}
+
+/// Where a text is `None`, ours is shown, in the visitor's language.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Look {
+    pub theme: Theme,
+    pub scheme: Scheme,
+    pub background: Option<Accent>,
+    pub headline: Option<String>,
+    pub tagline: Option<String>,
+    pub button_text: Option<String>,
+    pub picture: Option<PictureId>,
+    /// For those who cannot see the picture.
+    pub picture_text: Option<String>,
+    /// In place of the link preview that is drawn from the theme.
+    pub preview_picture: Option<PictureId>,
+    pub share_message: Option<String>,
+}
+
+impl Look {
+    /// By their fields' names, with their limits.
+    pub fn texts(&mut self) -> [(&'static str, &mut Option<String>, usize); 5] {
+        [
+            ("headline", &mut self.headline, MAX_HEADLINE_CHARS),
+            ("tagline", &mut self.tagline, MAX_TAGLINE_CHARS),
+            ("button_text", &mut self.button_text, MAX_BUTTON_CHARS),
+            ("picture_text", &mut self.picture_text, MAX_TAGLINE_CHARS),
+            ("share_message", &mut self.share_message, MAX_TAGLINE_CHARS),
+        ]
+    }
+}

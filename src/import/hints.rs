@@ -1,0 +1,155 @@
+//! What a heading that we do not know may still say. Each function takes it [`plain`].
+//!
+//! [`plain`]: crate::domain::export_columns::plain
+
+const CONSENT: &[&str] = &[
+    "subscri",
+    "optin",
+    "optedin",
+    "consent",
+    "marketing",
+    "newsletter",
+    "permission",
+    "gdpr",
+    "mailable",
+    "confirm",
+    "verif",
+    "valid",
+    "deliverab",
+    "einwillig",
+    "zustimm",
+    "bestätig",
+    "abonn",
+    "suscri",
+    "consenti",
+];
+const WAY_OUT: &[&str] = &[
+    "unsub",
+    "optout",
+    "optedout",
+    "bounce",
+    "spam",
+    "complain",
+    "block",
+    "blacklist",
+    "banned",
+    "suppress",
+    "disabled",
+    "delet",
+    "remov",
+    "archiv",
+    "invalid",
+    "reject",
+    "cancel",
+    "abgemeldet",
+    "abmeld",
+    "désabonn",
+    "désinscri",
+    "baja",
+];
+const LET_IN: &[&str] =
+    &["approv", "admit", "invited", "onboard", "offboard", "granted", "redeemed"];
+const STATUS: &[&str] =
+    &["status", "statut", "estado", "lifecycle", "emailstate", "subscriptionstate"];
+/// These count only above a column of yes and no.
+const VAGUE: &[&str] = &[
+    "mail", "contact", "agree", "accept", "allow", "receive", "updates", "news", "active",
+    "enabled", "access", "dnc",
+];
+/// A way out of one of these may be no way out of mail.
+const BESIDES_MAIL: &[&str] = &[
+    "sms", "text", "phone", "mobile", "whatsapp", "push", "postal", "billing", "payment", "plan",
+    "order", "stripe",
+];
+/// Found in many harmless words too, where they cost only a question.
+const NEGATIONS: &[&str] = &[
+    "no", "dont", "never", "out", "un", "dis", "stop", "refus", "declin", "revok", "withdr",
+    "nicht", "kein",
+];
+
+const SIGN_UP: &[&str] = &[
+    "creat",
+    "join",
+    "appl",
+    "sign",
+    "regist",
+    "added",
+    "submi",
+    "subscribed",
+    "since",
+    "erstellt",
+    "anmeld",
+    "angemeldet",
+    "inscri",
+    "alta",
+];
+const LATER: &[&str] =
+    &["updat", "modif", "chang", "last", "edit", "expir", "open", "click", "seen", "sent"];
+const BIRTH: &[&str] = &["birth", "dob", "geburt", "naissance", "nacimiento", "anniv"];
+
+fn has(name: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| name.contains(part))
+}
+
+/// Which answer under a heading is sure to be harmless.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Harmless {
+    Yes,
+    No,
+    Neither,
+}
+
+/// `None` where the heading says nothing of consent, validity or state.
+pub fn bearing(name: &str, is_yes_or_no: bool) -> Option<Harmless> {
+    let is_denied = has(name, &NEGATIONS[..3]);
+    Some(match () {
+        _ if has(name, &["reason", "link", "url", "token", "campaign", "invitedby"])
+            && !is_yes_or_no =>
+        {
+            return None;
+        }
+        _ if has(name, WAY_OUT) || has(name, LET_IN) => {
+            if is_denied || has(name, STATUS) {
+                Harmless::Neither
+            } else {
+                Harmless::No
+            }
+        }
+        _ if has(name, CONSENT) || (is_yes_or_no && has(name, VAGUE)) => {
+            if has(name, NEGATIONS) || name.contains("inactiv") {
+                Harmless::Neither
+            } else {
+                Harmless::Yes
+            }
+        }
+        _ if has(name, STATUS) || (is_yes_or_no && name == "state") => Harmless::Neither,
+        _ => return None,
+    })
+}
+
+pub fn names_a_status(name: &str) -> bool {
+    has(name, STATUS)
+}
+
+/// Such as `sms_status`.
+pub fn names_something_besides_mail(name: &str) -> bool {
+    has(name, BESIDES_MAIL) && !name.contains("mail")
+}
+
+/// Such as `email_marketing_consent`.
+pub fn names_consent_to_mail(name: &str) -> bool {
+    name.contains("mail") && has(name, CONSENT)
+}
+
+/// Such as `subscribed_to_emails`.
+pub fn names_being_subscribed(name: &str) -> bool {
+    name.contains("subscribed") && name.contains("mail") && !has(name, NEGATIONS)
+}
+
+pub fn names_the_sign_up(name: &str) -> bool {
+    has(name, SIGN_UP) && could_be_the_sign_up(name)
+}
+
+pub fn could_be_the_sign_up(name: &str) -> bool {
+    ![LATER, BIRTH, WAY_OUT, LET_IN].iter().any(|parts| has(name, parts))
+}

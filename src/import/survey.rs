@@ -1,0 +1,212 @@
+//! A first pass over the whole file, for what a sample of it cannot settle.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::columns::Meaning;
+use super::dates::{self, Clue, DateOrder, Reading};
+use super::person::address_in;
+use super::reader::Row;
+use super::tally::{self, BLANK, Tally};
+use super::{FileError, Layout, Options, hints, verdicts};
+use crate::domain::export_columns::plain;
+use crate::domain::product::MAX_PRODUCTS;
+
+pub const MAX_ROWS: usize = 10_000_000;
+const MAX_ZONES: usize = 20;
+
+#[derive(Default)]
+pub struct Survey {
+    pub rows: usize,
+    pub products: BTreeSet<String>,
+    /// One for each column.
+    pub tallies: Vec<Tally>,
+    opt_ins: Tally,
+    /// The first date, with its line, that is only day-first, only month-first, or could be either.
+    day_first: Option<String>,
+    month_first: Option<String>,
+    either: Option<String>,
+    /// Those that we do not know, or that have several meanings.
+    zones: BTreeSet<String>,
+}
+
+impl Survey {
+    /// Also completes the layout, or gives it back with what the owner has to settle.
+    pub fn take(path: &Path, layout: &mut Layout, options: &Options) -> Result<Self, FileError> {
+        let survey = Self::read(path, layout, options)?;
+        layout.doubtful_zones = survey.zones.iter().cloned().collect();
+        if layout.is_ours() {
+            return Ok(survey);
+        }
+        verdicts::weigh(layout, &survey.tallies, &survey.opt_ins, options);
+        let doubt = |kind: fn(_, _) -> FileError, text| Err(kind(Box::new(layout.clone()), text));
+        let could_be_date = |(column, tally): &(&super::columns::Column, &Tally)| {
+            column.meaning == Meaning::Answer
+                && !column.is_chosen
+                && tally.is_mostly_dates()
+                && hints::could_be_the_sign_up(&plain(&column.name))
+        };
+        let has_dates = [Meaning::Date, Meaning::ConfirmedDate]
+            .iter()
+            .filter_map(|it| layout.column(*it))
+            .any(|index| !survey.tallies[index].is_empty());
+        if let Some((column, _)) =
+            layout.columns.iter().zip(&survey.tallies).find(could_be_date).filter(|_| !has_dates)
+        {
+            return doubt(
+                FileError::Columns,
+                format!(
+                    "{:?} holds dates. Is that when people joined (date), or something else (answer)?",
+                    column.name
+                ),
+            );
+        }
+        let open = layout
+            .bearings
+            .iter()
+            .flat_map(|it| it.verdicts.iter().map(move |verdict| (it, verdict)));
+        if let Some((bearing, verdict)) =
+            open.clone().find(|(_, verdict)| verdict.standing.is_none())
+        {
+            let what = if verdict.value == BLANK {
+                "a blank".into()
+            } else {
+                format!("{:?}", verdict.value)
+            };
+            let more = match open.filter(|(_, verdict)| verdict.standing.is_none()).count() {
+                1 => String::new(),
+                count => format!(" That is one of {count} such values."),
+            };
+            let place = if bearing.name == verdicts::FILE_NAME {
+                "in the name of the file or sheet".into()
+            } else {
+                format!("under {:?}", bearing.name)
+            };
+            return doubt(
+                FileError::Values,
+                format!(
+                    "We cannot be sure what {what} {place} means for a place in line and for mail.{more}"
+                ),
+            );
+        }
+        match survey.zones.iter().find(|name| options.zone_for(name).is_none()) {
+            Some(name) => doubt(
+                FileError::Zone,
+                format!(
+                    "Dates are in the time zone {:?}, which has several meanings or is unknown to us.",
+                    name.to_uppercase()
+                ),
+            ),
+            None => Ok(survey),
+        }
+    }
+
+    fn read(path: &Path, layout: &Layout, options: &Options) -> Result<Self, FileError> {
+        let date_columns = [layout.column(Meaning::Date), layout.column(Meaning::ConfirmedDate)];
+        let (product_column, opt_in_columns) =
+            (layout.column(Meaning::Product), verdicts::opt_in_columns(layout));
+        let mut survey =
+            Self { tallies: vec![Tally::default(); layout.columns.len()], ..Self::default() };
+        let mut heading = None;
+        for row in layout.body(path, options)? {
+            let row = row?;
+            survey.rows += 1;
+            if survey.rows > MAX_ROWS {
+                return Err(FileError::Unreadable(
+                    "The file has over ten million rows. Split it.".into(),
+                ));
+            }
+            if swallows_rows(&row, layout) {
+                let line = row.line;
+                return Err(FileError::Unreadable(format!(
+                    "A quote on line {line} is not closed, so the rows after it run together."
+                )));
+            }
+            let product =
+                product_column.map(|column| row.cell(column)).filter(|name| !name.is_empty());
+            survey.products.extend(
+                product
+                    .filter(|_| survey.products.len() <= MAX_PRODUCTS as usize)
+                    .map(String::from),
+            );
+            for cell in date_columns.into_iter().flatten().map(|column| row.cell(column)) {
+                survey.note_date(cell, row.line);
+            }
+            if !layout.column(Meaning::Address).is_some_and(|it| row.cell(it).contains('@')) {
+                heading = heading.or_else(|| layout.refuse_as_heading(&row));
+            } else if let Some(refusal) = heading {
+                return Err(refusal);
+            } else if !layout.is_ours() && row.width() <= layout.columns.len() {
+                // A row that will be refused, such as a total or a repeated header, raises no question.
+                survey.count_values(&row, layout, &opt_in_columns);
+            }
+        }
+        Ok(survey)
+    }
+
+    fn count_values(&mut self, row: &Row, layout: &Layout, opt_in_columns: &[usize]) {
+        for (index, (tally, column)) in self.tallies.iter_mut().zip(&layout.columns).enumerate() {
+            let cell = row.cell(index);
+            // Of the others it matters only whether they are filled in.
+            let is_weighed = match column.meaning {
+                Meaning::ConfirmedDate => true,
+                Meaning::Tags => tally::alarming_item(cell).is_some(),
+                meaning => !meaning.is_single(),
+            };
+            tally.count(if is_weighed || cell.is_empty() { cell } else { "filled" });
+        }
+        if !opt_in_columns.is_empty() {
+            self.opt_ins.count(verdicts::first_filled(row, opt_in_columns));
+        }
+    }
+
+    fn note_date(&mut self, cell: &str, line: u64) {
+        if cell.ends_with(|c: char| c.is_ascii_alphabetic() && c != 'Z')
+            && self.zones.len() < MAX_ZONES
+        {
+            let reading = [DateOrder::DayFirst, DateOrder::MonthFirst]
+                .into_iter()
+                .find_map(|order| Reading::of(cell, order));
+            self.zones.extend(
+                reading
+                    .map(|it| it.zone)
+                    .filter(|name| !name.is_empty() && dates::zone(name).is_none()),
+            );
+        }
+        let first = match dates::clue(cell) {
+            Clue::Nothing => return,
+            Clue::Only(DateOrder::DayFirst) => &mut self.day_first,
+            Clue::Only(DateOrder::MonthFirst) => &mut self.month_first,
+            Clue::Either => &mut self.either,
+        };
+        first.get_or_insert_with(|| format!("{cell:?} on line {line}"));
+    }
+
+    pub fn date_order(&self, options: &Options) -> Result<Option<DateOrder>, String> {
+        match (&self.day_first, &self.month_first, &self.either) {
+            _ if options.date_order.is_some() => Ok(options.date_order),
+            (Some(day), Some(month), _) => {
+                Err(format!("{day} has its day first, but {month} its month."))
+            }
+            (Some(_), None, _) => Ok(Some(DateOrder::DayFirst)),
+            (None, Some(_), _) => Ok(Some(DateOrder::MonthFirst)),
+            (None, None, Some(date)) => {
+                Err(format!("The date {date} could have its day or its month first."))
+            }
+            (None, None, None) => Ok(None),
+        }
+    }
+}
+
+/// Whether a cell holds further lines that are themselves whole rows, address and all.
+fn swallows_rows(row: &Row, layout: &Layout) -> bool {
+    let address_column = layout.column(Meaning::Address).unwrap_or(0);
+    let is_row = |line: &str| {
+        let cells: Vec<_> = line.split(char::from(layout.separator)).collect();
+        cells.len() >= layout.columns.len().min(2)
+            && cells
+                .get(address_column)
+                .is_some_and(|cell| address_in(cell.trim_matches('"')).is_ok())
+    };
+    !layout.is_ours() && row.cells.iter().any(|cell| cell.split(['\n', '\r']).skip(1).any(is_row))
+}

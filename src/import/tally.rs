@@ -1,0 +1,111 @@
+//! Which values a column has in the whole file, and how often.
+
+use std::borrow::Cow;
+
+use super::{Standing, dates};
+use crate::domain::export_columns::plain;
+
+/// What stands for several values, in the preview and on the command line.
+pub const BLANK: &str = "(blank)";
+pub const A_DATE: &str = "(a date)";
+pub const OTHERS: &str = "(anything else)";
+/// With more than this, a column holds free text.
+pub const MAX_VALUES: usize = 30;
+pub const LIST_SEPARATORS: &[char] = &[',', ';', '|'];
+pub const AROUND_ITEMS: &[char] = &[' ', '"', '\'', '[', ']'];
+const MAX_VALUE_BYTES: usize = 100;
+const MAX_WORD_BYTES: usize = 24;
+
+pub fn is_blank(cell: &str) -> bool {
+    matches!(cell, "" | "-" | "NULL" | "null" | "N/A" | "n/a" | "#N/A" | "\\N")
+}
+
+/// The gravest word such as `unsubscribed` in a cell that may be a list.
+pub fn alarming_item(cell: &str) -> Option<&str> {
+    let items = cell.split(LIST_SEPARATORS).map(|item| item.trim_matches(AROUND_ITEMS));
+    let words = items.filter(|item| item.len() <= MAX_WORD_BYTES);
+    let graded = words.filter_map(|word| Some((Standing::from_alarming_word(word)?, word)));
+    graded.max().map(|(_, word)| word)
+}
+
+/// What a cell says of consent: itself, or the gravest item of its list.
+pub fn gist(cell: &str) -> &str {
+    let is_list = cell.contains(LIST_SEPARATORS) || cell.starts_with(AROUND_ITEMS);
+    Some(cell).filter(|_| is_list).and_then(alarming_item).unwrap_or(cell)
+}
+
+/// A cell as it is counted: in lower case, and with all dates alike.
+pub fn value_of(cell: &str) -> Cow<'_, str> {
+    match cell {
+        _ if is_blank(cell) => BLANK.into(),
+        _ if cell.len() > MAX_VALUE_BYTES => OTHERS.into(),
+        _ if dates::is_date(cell) => A_DATE.into(),
+        _ if cell.contains(char::is_uppercase) => cell.to_lowercase().into(),
+        _ => cell.into(),
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Tally(Vec<(String, i64)>);
+
+impl Tally {
+    pub fn count(&mut self, cell: &str) {
+        let cell = gist(cell);
+        // In free text, only a word such as `unsubscribed` is still worth telling apart.
+        let is_telling =
+            || cell.len() <= MAX_WORD_BYTES && Standing::from_telling_word(&plain(cell)).is_some();
+        let is_full = self.0.len() >= MAX_VALUES;
+        let value = match self.0.len() > MAX_VALUES && !is_blank(cell) && !is_telling() {
+            true => OTHERS.into(),
+            false => value_of(cell),
+        };
+        let has_room =
+            !is_full || value == BLANK || (self.0.len() < 3 * MAX_VALUES && is_telling());
+        let value = if has_room || self.has(&value) { value } else { OTHERS.into() };
+        match self.0.iter_mut().rev().find(|(known, _)| *known == value) {
+            Some((_, count)) => *count += 1,
+            None => self.0.push((value.into(), 1)),
+        }
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = (&str, i64)> {
+        self.0.iter().map(|(value, count)| (&**value, *count))
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.values().map(|(value, _)| value).filter(|value| *value != BLANK)
+    }
+
+    pub fn has(&self, value: &str) -> bool {
+        self.values().any(|(known, _)| known == value)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.filled().next().is_none()
+    }
+
+    pub fn is_free_text(&self) -> bool {
+        self.0.len() > MAX_VALUES
+    }
+
+    /// More than half of what is filled in.
+    pub fn is_mostly_dates(&self) -> bool {
+        let share = |(value, count)| match value {
+            A_DATE => count,
+            BLANK => 0,
+            _ => -count,
+        };
+        self.values().map(share).sum::<i64>() > 0
+    }
+
+    /// With all but the telling words as one value.
+    pub fn condensed(&self) -> Self {
+        let (mut kept, rest): (Vec<_>, Vec<_>) = self.0.iter().cloned().partition(|(value, _)| {
+            value == BLANK || Standing::from_telling_word(&plain(value)).is_some()
+        });
+        kept.extend(
+            (!rest.is_empty()).then(|| (OTHERS.into(), rest.iter().map(|(_, count)| count).sum())),
+        );
+        Self(kept)
+    }
+}

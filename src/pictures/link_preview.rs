@@ -1,0 +1,244 @@
+//! Draws the picture that chat apps and social sites show for a link.
+
+use anyhow::Context;
+use askama::Template;
+use image::imageops::{self, FilterType};
+use image::{DynamicImage, RgbaImage};
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{self, FontData, FontKey, FontResolver};
+use skrifa::instance::Size;
+use skrifa::{FontRef, MetadataProvider};
+
+use super::fonts::{self, Font, MONO, SANS, SERIF};
+use super::resize;
+use crate::domain::accent::Accent;
+use crate::domain::page::look::Theme;
+use crate::domain::page::palette::{Palette, Style};
+
+pub const WIDTH: u32 = 1200;
+pub const HEIGHT: u32 = 630;
+const MARGIN: f32 = 80.0;
+const TEXT_WIDTH: f32 = WIDTH as f32 - 2.0 * MARGIN;
+const LOGO_HEIGHT: u32 = 56;
+const LOGO_MIDDLE: i64 = 90;
+
+pub struct Card {
+    pub style: Style,
+    pub logo: Option<Vec<u8>>,
+    pub name: String,
+
+    /// The line above a ticket's number.
+    pub lead_in: Option<String>,
+    /// The first that our fonts can write is drawn.
+    pub headlines: Vec<String>,
+    pub footnote: String,
+}
+
+/// A line of text, at its left end.
+struct Line {
+    text: String,
+    x: f32,
+    y: f32,
+    size: f32,
+    type_: Type,
+    colour: Accent,
+}
+
+#[derive(Clone, Copy)]
+struct Type {
+    font: &'static Font,
+    weight: u16,
+    /// Between letters, as a part of their size.
+    spacing: f32,
+}
+
+#[derive(Template)]
+#[template(path = "visitor/link_preview.svg", escape = "html")]
+struct Drawing {
+    theme: Theme,
+    palette: Palette,
+    is_ticket: bool,
+    lines: Vec<Line>,
+}
+
+impl Type {
+    fn width(self, text: &str, size: f32) -> f32 {
+        let Ok(font) = FontRef::new(self.font.whole) else { return 0.0 };
+        let location = font.axes().location([("wght", f32::from(self.weight)), ("opsz", size)]);
+        let (glyphs, metrics) = (font.charmap(), font.glyph_metrics(Size::new(size), &location));
+        let advance =
+            |c: char| metrics.advance_width(glyphs.map(c)?).map(|it| it + self.spacing * size);
+        text.chars().filter_map(advance).sum()
+    }
+
+    /// Without the odd emoji. `None` if too little would be left.
+    fn drawable(self, text: &str) -> Option<String> {
+        let glyphs = FontRef::new(self.font.whole).ok()?.charmap();
+        let kept: String =
+            text.chars().filter(|c| glyphs.map(*c).is_some() && !c.is_control()).collect();
+        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
+        (letters(&kept) == letters(text) && letters(text) > 0).then(|| kept.trim().to_owned())
+    }
+
+    fn wrap(self, text: &str, size: f32, width: f32) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split_whitespace() {
+            match lines
+                .last_mut()
+                .filter(|line| self.width(&format!("{line} {word}"), size) <= width)
+            {
+                Some(line) => line.extend([" ", word]),
+                None => lines.push(word.into()),
+            }
+        }
+        lines
+    }
+
+    /// The largest size at which the text fits, with lines of like length.
+    fn fit(self, text: &str, largest: u16, height: f32) -> (f32, Vec<String>) {
+        let fits = |size: &f32| {
+            let lines = self.wrap(text, *size, TEXT_WIDTH);
+            lines.len() as f32 * size <= height
+                && lines.iter().all(|line| self.width(line, *size) <= TEXT_WIDTH)
+        };
+        let size = (20..=largest).rev().step_by(4).map(f32::from).find(fits).unwrap_or(20.0);
+        let count = self.wrap(text, size, TEXT_WIDTH).len();
+        let mut narrowest_first =
+            (12..=20_u8).map(|part| self.wrap(text, size, TEXT_WIDTH * f32::from(part) / 20.0));
+        (size, narrowest_first.find(|lines| lines.len() == count).unwrap_or_default())
+    }
+
+    /// As many of its words as fit on a line.
+    fn cut(self, text: &str, size: f32, width: f32) -> String {
+        match &self.wrap(text, size, width - size)[..] {
+            [] => String::new(),
+            [whole] => whole.clone(),
+            [start, ..] => format!("{start}…"),
+        }
+    }
+}
+
+impl Card {
+    pub fn draw(&self) -> anyhow::Result<Vec<u8>> {
+        let logo = self.logo.as_deref().and_then(|bytes| resize::decode(bytes).ok());
+        let logo = logo.map(|logo| {
+            logo.thumbnail(960, 4 * LOGO_HEIGHT).resize(240, LOGO_HEIGHT, FilterType::CatmullRom)
+        });
+        let (drawing, logo_left) =
+            self.lay_out(logo.as_ref().map_or(0.0, |logo| logo.width() as f32 + 18.0));
+        let mut picture = draw_svg(&drawing.render()?)?.into_rgba8();
+        if let Some(logo) = logo {
+            imageops::overlay(
+                &mut picture,
+                &logo.to_rgba8(),
+                logo_left as i64,
+                LOGO_MIDDLE - i64::from(logo.height() / 2),
+            );
+        }
+        Ok(resize::jpeg(&DynamicImage::from(picture).into_rgb8().into())?)
+    }
+
+    /// Also gives where the logo starts.
+    fn lay_out(&self, logo_width: f32) -> (Drawing, f32) {
+        let (theme, palette) = (self.style.theme, self.style.palette(false));
+        let set = |font, weight, spacing| Type { font, weight, spacing };
+        let (large, small, name_type) = match theme {
+            Theme::Spotlight => {
+                (set(&SANS, 700, -0.03), set(&SANS, 400, 0.0), set(&SANS, 700, -0.01))
+            }
+            Theme::Editorial => {
+                (set(&SERIF, 400, -0.03), set(&SERIF, 400, 0.0), set(&SERIF, 400, 0.0))
+            }
+            Theme::Poster => (set(&SANS, 900, -0.03), set(&MONO, 500, 0.0), set(&MONO, 800, 0.0)),
+        };
+        let (ink, quiet, vivid) = match theme {
+            Theme::Poster => (palette.accent.ink(), palette.accent.ink(), palette.accent.ink()),
+            _ => (palette.text, palette.muted, palette.accent_text),
+        };
+        let left = |width: f32| {
+            if theme == Theme::Spotlight { (WIDTH as f32 - width) / 2.0 } else { MARGIN }
+        };
+        let line = |text: String, type_: Type, size, y, colour| Line {
+            x: left(type_.width(&text, size)),
+            text,
+            y,
+            size,
+            type_,
+            colour,
+        };
+        let short = |text: &str, type_: Type, size| {
+            type_.drawable(text).map(|it| type_.cut(&it, size, TEXT_WIDTH - logo_width))
+        };
+
+        let name = short(&self.name, name_type, 40.0).unwrap_or_default();
+        let logo_left = left(logo_width + name_type.width(&name, 40.0));
+        let mut lines =
+            vec![Line { x: logo_left + logo_width, ..line(name, name_type, 40.0, 104.0, ink) }];
+        let is_ticket = self.lead_in.is_some();
+        lines.extend(
+            self.lead_in
+                .as_ref()
+                .and_then(|it| short(it, small, 40.0))
+                .map(|it| line(it, small, 40.0, 215.0, quiet)),
+        );
+
+        let cased =
+            |text: &String| if theme == Theme::Poster { text.to_uppercase() } else { text.clone() };
+        let headline =
+            self.headlines.iter().find_map(|it| large.drawable(&cased(it))).unwrap_or_default();
+        let (largest, middle, colour) =
+            if is_ticket { (232, 340.0, vivid) } else { (124, 312.0, ink) };
+        let (size, rows) = large.fit(&headline, largest, 290.0);
+        let first = middle + size * (0.36 - 0.52 * (rows.len() as f32 - 1.0));
+        lines.extend(rows.into_iter().zip(0_u8..).map(|(row, index)| {
+            line(row, large, size, first + 1.04 * size * f32::from(index), colour)
+        }));
+
+        let size = 32.0;
+        let footnote = short(&self.footnote, small, size).unwrap_or_default();
+        lines.push(line(footnote, small, size, 558.0, quiet));
+        (Drawing { theme, palette, is_ticket, lines }, logo_left)
+    }
+}
+
+/// Only for drawings of our own, which are opaque.
+pub fn draw_svg(svg: &str) -> anyhow::Result<DynamicImage> {
+    let resolvers = usvg::Resolvers { font: &OurFonts, ..usvg::Resolvers::default() };
+    let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)?;
+    let (width, height) = tree.size().to_int_size().dimensions();
+    let mut pixels = Pixmap::new(width, height).context("the drawing has no size")?;
+    resvg::render(&tree, Transform::default(), &mut pixels.as_mut());
+    Ok(RgbaImage::from_raw(width, height, pixels.take()).context("too few pixels")?.into())
+}
+
+/// An uploaded preview, cut to size.
+pub fn crop(bytes: &[u8]) -> anyhow::Result<Vec<u8>> {
+    let picture = resize::decode(bytes)?;
+    let width = picture.width().min(picture.height() * WIDTH / HEIGHT).max(1);
+    let height = (width * HEIGHT / WIDTH).max(1);
+    let middle = picture.crop_imm(
+        (picture.width() - width) / 2,
+        (picture.height() - height) / 2,
+        width,
+        height,
+    );
+    Ok(resize::jpeg(&middle.resize_exact(WIDTH, HEIGHT, FilterType::CatmullRom))?)
+}
+
+struct OurFonts;
+
+impl FontResolver for OurFonts {
+    fn select_font(&self, wanted: &usvg::Font) -> Option<FontKey> {
+        let is_wanted =
+            |font: &&Font| wanted.families().contains(&usvg::FontFamily::Named(font.family.into()));
+        fonts::ALL.iter().position(is_wanted).map(|index| FontKey(index as u64))
+    }
+
+    fn select_fallback(&self, _: char, _: &usvg::Font, _: &[FontKey]) -> Option<FontKey> {
+        None
+    }
+
+    fn load(&self, FontKey(index): FontKey) -> Option<FontData> {
+        fonts::ALL.get(index as usize).map(|font| FontData::new(font.whole, 0))
+    }
+}

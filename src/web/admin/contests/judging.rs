@@ -1,0 +1,91 @@
+//! What an owner does to a contest once its terms are set.
+
+use super::{One, route, show};
+use crate::actions::contests::{self, deciding, standings};
+use crate::app::Error;
+use crate::domain::contest::Phase;
+use crate::domain::id::Id;
+use crate::web::Answer;
+use crate::web::admin::Console;
+use crate::web::admin::question::{Question, is_sure};
+use crate::web::body::Form;
+use crate::web::extract::Segments;
+use crate::web::fields::Fields;
+
+pub async fn ask_to_publish(console: Console, Segments((slug, id)): One) -> Answer {
+    let product = &console.product(&slug).await?;
+    let (contest, here) =
+        (contests::get(&console.app, &product.slug, id).await?, &route(product, id));
+    if contest.phase(console.app.clock.now()) != Phase::Frozen {
+        return console.redirect(here);
+    }
+    let when = if contest.terms.draw_prizes.is_empty() {
+        "at once"
+    } else {
+        "after the draw, which takes place by itself in an hour"
+    };
+    let question = Question {
+        title: "Publish the list of entrants?".into(),
+        consequence: format!(
+            "After this, nobody can be disqualified and the contest cannot be cancelled. The winners are mailed {when}."
+        ),
+        button: "Publish the list",
+        action: &format!("{here}/command"),
+        form: &Fields::from_iter([("order", "publish")]),
+        back: here,
+    };
+    question.ask(&console)
+}
+
+pub async fn ask_to_decline(console: Console, Segments((slug, id)): One) -> Answer {
+    let product = &console.product(&slug).await?;
+    let (contest, here) =
+        (contests::get(&console.app, &product.slug, id).await?, &route(product, id));
+    let code = console.query.get("code");
+    let Some(prize) = contest.prize_of(code) else { return console.redirect(here) };
+    let question = Question {
+        title: format!("Has the winner of “{prize}” declined it?"),
+        consequence: "It goes to the next in order, for good. Both are mailed, and the public results show it.".into(),
+        button: "Pass the prize on",
+        action: &format!("{here}/command"),
+        form: &Fields::from_iter([("order", "decline"), ("code", code)]),
+        back: here,
+    };
+    question.ask(&console)
+}
+
+pub async fn command(console: Console, Segments((slug, id)): One, Form(form): Form) -> Answer {
+    let product = &console.product(&slug).await?;
+    let (app, actor, here) = (&console.app, &console.actor(), route(product, id));
+    let (of, reason, entry) =
+        (&product.slug, form.get("reason"), form.get("entry").parse().unwrap_or(Id::MIN));
+    let done = match form.get("order") {
+        "delete" => contests::delete(app, actor, of, id).await.map(|()| "The contest is deleted."),
+        "cancel" => contests::cancel(app, actor, of, id, reason)
+            .await
+            .map(|_| "It is cancelled, and its page says why."),
+        "disqualify" => standings::disqualify(app, actor, of, id, entry, Some(reason))
+            .await
+            .map(|()| "Disqualified."),
+        "requalify" => standings::disqualify(app, actor, of, id, entry, None)
+            .await
+            .map(|()| "They take part again."),
+        "publish" if is_sure(&form) => {
+            deciding::publish(app, actor, of, id).await.map(|_| "The list is published.")
+        }
+        "draw" => deciding::draw_with(app, actor, of, id, form.get("signature"))
+            .await
+            .map(|_| "The winners are drawn."),
+        "decline" if is_sure(&form) => deciding::decline(app, actor, of, id, form.get("code"))
+            .await
+            .map(|_| "The prize is passed on."),
+        _ => Err(Error::NotFound),
+    };
+    match done {
+        Ok(notice) if form.holds("order", "delete") => {
+            console.done(&format!("/products/{of}/contests"), notice)
+        }
+        Ok(notice) => console.done(&here, notice),
+        Err(error) => show(console.refusing(form, error), Segments((slug, id))).await,
+    }
+}

@@ -1,0 +1,189 @@
+//! A product's contests, and their terms.
+
+mod judging;
+
+use askama::Template;
+use jiff::civil::DateTime;
+
+use super::Console;
+use super::edit::Edit;
+use super::product::counted;
+use super::route::{Route, get, post};
+use crate::actions::contests::{self, deciding};
+use crate::app::{Error, Result};
+use crate::clock::Time;
+use crate::db;
+use crate::db::entrants::{self, Entrant};
+use crate::domain::contest::{Contest, Phase, Terms};
+use crate::domain::id::Id;
+use crate::domain::markdown::Document;
+use crate::domain::product::Product;
+use crate::domain::role::Role::{Owner, Viewer};
+use crate::domain::{draw, links};
+use crate::i18n::Phrase;
+use crate::web::Answer;
+use crate::web::body::Form;
+use crate::web::extract::Segments;
+use crate::web::fields::Fields;
+use crate::web::paged::Paged;
+
+const PAGE: usize = 50;
+
+type One = Segments<(String, Id)>;
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        get(Viewer, "/admin/products/{slug}/contests", list),
+        get(Viewer, "/admin/products/{slug}/contests/{id}", show),
+        post(Owner, "/admin/products/{slug}/contests/{id}", save),
+        get(Owner, "/admin/products/{slug}/contests/{id}/publish", judging::ask_to_publish),
+        get(Owner, "/admin/products/{slug}/contests/{id}/decline", judging::ask_to_decline),
+        post(Owner, "/admin/products/{slug}/contests/{id}/command", judging::command),
+    ]
+}
+
+fn route(product: &Product, id: Id) -> String {
+    format!("/products/{}/contests/{id}", product.slug)
+}
+
+/// Its tone and its words.
+fn state(console: &Console, contest: &Contest) -> (&'static str, &'static str) {
+    match contest.phase(console.app.clock.now()) {
+        Phase::Upcoming => ("info", "not begun"),
+        Phase::Running => ("good", "running"),
+        Phase::Frozen => ("warn", "awaits your review"),
+        Phase::Published => ("info", "awaits the draw"),
+        Phase::Decided => ("", "decided"),
+        Phase::Cancelled => ("", "cancelled"),
+    }
+}
+
+#[derive(Template)]
+#[template(path = "admin/contests.html")]
+struct List<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    contests: Paged<Contest>,
+    /// For the next contest, unless one is open.
+    new_id: Option<Id>,
+}
+
+async fn list(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let before = console.query.get("before").parse().unwrap_or(Id::MAX);
+    let console = &console.editing(&stored(None, &jiff::tz::TimeZone::UTC));
+    let conn = &mut *console.read().await?;
+    let contests =
+        Paged::cut(db::contests::newest(conn, &product.slug, before, PAGE as i64 + 1).await?, PAGE);
+    let offers_form =
+        console.form.has("title") || db::contests::open(conn, &product.slug).await?.is_none();
+    console.answer(&List {
+        console,
+        product,
+        contests,
+        new_id: offers_form.then(|| Id::new(&console.app.clock)),
+    })
+}
+
+#[derive(Template)]
+#[template(path = "admin/contest.html")]
+struct Page<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    contest: &'a Contest,
+    phase: Phase,
+    flagged: i64,
+    winners: Vec<Entrant>,
+    entrants: Paged<Entrant>,
+    skipped: i64,
+}
+
+impl Page<'_> {
+    fn winner(&self, code: &str) -> Option<&Entrant> {
+        self.winners.iter().find(|it| it.code == code && !it.email.is_empty())
+    }
+
+    fn is_judged(&self) -> bool {
+        self.console.may_change() && matches!(self.phase, Phase::Running | Phase::Frozen)
+    }
+}
+
+fn stored(contest: Option<&Contest>, zone: &jiff::tz::TimeZone) -> Fields {
+    let Terms { title, rules, top_prizes, draw_prizes, .. } =
+        contest.map(|it| it.terms.clone()).unwrap_or_default();
+    let local = |time: Option<Time>| {
+        time.map(|it| it.in_zone(zone).strftime("%Y-%m-%dT%H:%M").to_string()).unwrap_or_default()
+    };
+    Fields::from_iter([
+        ("title", title),
+        ("rules", rules),
+        ("top_prizes", top_prizes.join("\n")),
+        ("draw_prizes", draw_prizes.join("\n")),
+        ("starts_at", local(contest.map(|it| it.starts_at))),
+        ("ends_at", local(contest.map(|it| it.ends_at))),
+    ])
+}
+
+async fn show(console: Console, Segments((slug, id)): One) -> Answer {
+    let product = &console.product(&slug).await?;
+    let contest = &contests::get(&console.app, &product.slug, id).await?;
+    let stored = stored(Some(contest), &console.zone);
+    let console = &console.editing(&stored);
+    let (conn, skipped) =
+        (&mut *console.read().await?, console.query.get("skip").parse::<u32>().unwrap_or(0).into());
+    console.answer(&Page {
+        console,
+        product,
+        contest,
+        phase: contest.phase(console.app.clock.now()),
+        flagged: entrants::count_flagged(conn, contest).await?,
+        winners: entrants::by_codes(
+            conn,
+            id,
+            &Vec::from_iter(contest.outcome.winners.iter().flatten()),
+        )
+        .await?,
+        entrants: Paged::cut(entrants::page(conn, id, skipped, PAGE as i64 + 1).await?, PAGE),
+        skipped,
+    })
+}
+
+fn time_in(console: &Console, form: &Fields, name: &str) -> Result<Time> {
+    let Some(time) = form.parsed::<DateTime>(name, "a date and time, such as 2027-03-01 09:00")?
+    else {
+        return Ok(console.app.clock.now());
+    };
+    let time = console
+        .zone
+        .to_timestamp(time)
+        .map_err(|why| Error::invalid(name, Phrase::english(why)))?;
+    Ok(Time::from_millis(time.as_millisecond()))
+}
+
+async fn save(console: Console, Segments((slug, id)): One, Form(form): Form) -> Answer {
+    let product = &console.product(&slug).await?;
+    let before = contests::get(&console.app, &product.slug, id).await.ok();
+    let stored = stored(before.as_ref(), &console.zone);
+    let edit =
+        Edit::new(&form, &stored).with_markdown("rules", stored.get("rules"), Document::read);
+    let saved = async {
+        let form = edit.checked()?;
+        let lines = |name| form.get(name).lines().map(String::from).collect();
+        let terms = Terms {
+            title: form.get("title").into(),
+            rules: form.get("rules").into(),
+            top_prizes: lines("top_prizes"),
+            draw_prizes: lines("draw_prizes"),
+            ..Terms::default()
+        };
+        let times = (time_in(&console, form, "starts_at")?, time_in(&console, form, "ends_at")?);
+        contests::save(&console.app, &console.actor(), &product.slug, id, terms, times).await
+    };
+    match saved.await {
+        Ok(_) => console.done(&route(product, id), &edit.notice("Saved. Your pages tell of it.")),
+        Err(error) if before.is_some() => {
+            show(edit.refused(console, error), Segments((slug, id))).await
+        }
+        Err(error) => list(edit.refused(console, error), Segments(slug)).await,
+    }
+}

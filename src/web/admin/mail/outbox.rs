@@ -1,0 +1,166 @@
+//! The outbox: what is waiting, what became of the rest, and why.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use askama::Template;
+use strum::VariantArray;
+
+use crate::actions::data::purge::MAIL_RETENTION;
+use crate::actions::mail::backlog::MOST_TO_COUNT;
+use crate::actions::mail::mail_admin::Unwanted;
+use crate::actions::mail::{backlog, mail_admin};
+use crate::app::Backlog;
+use crate::clock::Time;
+use crate::db::outbox_reports::{self, Listed};
+use crate::db::tallies;
+use crate::domain::id::Id;
+use crate::domain::mail::MailState;
+use crate::domain::mail_kind::{MailKind, Recipient};
+use crate::web::Answer;
+use crate::web::admin::console::Console;
+use crate::web::admin::product::counted;
+use crate::web::admin::question::{Question, is_sure};
+use crate::web::body::Form;
+use crate::web::fields::Fields;
+use crate::web::paged::Paged;
+
+const PAGE: usize = 50;
+
+#[derive(Template)]
+#[template(path = "admin/mail/outbox.html")]
+struct Outbox<'a> {
+    console: &'a Console,
+    backlog: Arc<Backlog>,
+    /// How many of each kind wait.
+    kinds: Vec<(MailKind, i64)>,
+    totals: HashMap<String, i64>,
+    state: MailState,
+    mails: Paged<Listed>,
+}
+
+impl Outbox<'_> {
+    fn total(&self, state: &MailState) -> i64 {
+        match state {
+            MailState::Queued => self.backlog.mails,
+            finished => self.totals.get(&finished.to_string()).copied().unwrap_or(0),
+        }
+    }
+
+    fn has_reasons(&self) -> bool {
+        self.mails.rows.iter().any(|row| row.mail.reason.is_some())
+    }
+
+    fn older(&self) -> Option<String> {
+        let last = &self.mails.continues_after()?.mail;
+        Some(format!("?state={}&before={}&id={}", self.state, last.finished_at?.millis(), last.id))
+    }
+}
+
+fn recipient(row: &Listed) -> &str {
+    let named = match row.mail.kind.recipient() {
+        Recipient::Owner => Some("You"),
+        Recipient::Given => row.mail.given_address(),
+        Recipient::Entry => row.email.as_deref(),
+    };
+    named.unwrap_or_default()
+}
+
+pub async fn show(console: Console) -> Answer {
+    let Console { app, query, .. } = &console;
+    let backlog = backlog::current(app).await?;
+    let busiest = if backlog.mails > 0 { MailState::Queued } else { MailState::Sent };
+    let state = query.get("state").parse().unwrap_or(busiest);
+    let before = Time::from_millis(query.get("before").parse().unwrap_or(i64::MAX));
+    let before = (before, query.get("id").parse().unwrap_or(Id::MAX));
+    let mut conn = console.read().await?;
+    let mails = match state {
+        MailState::Queued => outbox_reports::next_to_leave(&mut conn, PAGE as i64 + 1).await?,
+        _ => outbox_reports::finished(&mut conn, state, before, PAGE as i64 + 1).await?,
+    };
+    let mails = Paged::cut(mails, PAGE);
+    let mut totals = tallies::totals_from(&mut conn, app.clock.now() - MAIL_RETENTION).await?;
+    // A tally also has what was since retried or erased.
+    for &state in MailState::VARIANTS {
+        let counted = outbox_reports::count_finished(&mut conn, state, MOST_TO_COUNT).await?;
+        let total = totals.entry(state.to_string()).or_default();
+        *total = if counted < MOST_TO_COUNT { counted } else { counted.max(*total) };
+    }
+    let kinds = if state == MailState::Queued {
+        outbox_reports::queued_by_kind(&mut conn).await?
+    } else {
+        Vec::new()
+    };
+    console.answer(&Outbox { console: &console, backlog, kinds, totals, state, mails })
+}
+
+pub async fn ask_to_cancel(console: Console) -> Answer {
+    let (kind, before) =
+        (console.query.get("kind").parse::<MailKind>().ok(), Id::new(&console.app.clock));
+    let queued = outbox_reports::queued_by_kind(&mut *console.read().await?).await?;
+    let Some((kind, mails)) =
+        queued.into_iter().find(|(it, _)| Some(*it) == kind && *it != MailKind::Broadcast)
+    else {
+        return console.redirect("/outbox");
+    };
+    let effect = match kind {
+        _ if kind.asks_to_confirm() => {
+            " Those people cannot confirm by mail until they join again, or you ask them once more."
+        }
+        _ if kind.carries_invite() => " The invites stay open, and you can send each again.",
+        _ => "",
+    };
+    let question = Question {
+        title: format!(
+            "Cancel {} of the kind “{}”?",
+            counted(mails, "waiting mail", "waiting mails"),
+            kind.name()
+        ),
+        consequence: format!(
+            "They will not be sent.{effect} Mail that is queued from now on is left alone."
+        ),
+        button: "Cancel them",
+        action: "/outbox/cancel",
+        form: &Fields::from_iter([("kind", kind.to_string()), ("before", before.to_string())]),
+        back: "/outbox",
+    };
+    question.ask(&console)
+}
+
+pub async fn cancel(console: Console, Form(form): Form) -> Answer {
+    let unwanted = match (
+        form.parsed("id", "a mail's ID")?,
+        form.parsed("kind", "a kind of mail")?,
+        form.get("before").parse(),
+    ) {
+        (Some(id), ..) => Unwanted::One(id),
+        (_, Some(kind), Ok(before)) if is_sure(&form) => Unwanted::Kind(kind, before),
+        _ => return console.redirect_with("/outbox/cancel", &form.only(&["kind"])),
+    };
+    let notice = match mail_admin::cancel(&console.app, &console.actor(), unwanted).await? {
+        (0, _) => {
+            "Nothing was cancelled, because that mail is on its way or no longer waiting.".into()
+        }
+        (mails, has_more) => format!(
+            "Cancelled: {}.{}",
+            console.number(mails as i64),
+            if has_more { " There are more, so cancel them again." } else { "" }
+        ),
+    };
+    console.done("/outbox", &notice)
+}
+
+pub async fn retry(console: Console, Form(form): Form) -> Answer {
+    let state = form.parsed("state", "a state such as failed")?.unwrap_or(MailState::Queued);
+    let only = form.parsed("id", "a mail's ID")?;
+    let notice = match mail_admin::retry(&console.app, &console.actor(), state, only).await? {
+        _ if state == MailState::Queued => {
+            "What is waiting will be tried as soon as it may.".into()
+        }
+        0 => {
+            format!("Nothing was queued, because that mail is no longer under “{}”.", state.name())
+        }
+        mails => format!("Queued again: {}.", console.number(mails as i64)),
+    };
+    console.done("/outbox", &notice)
+}

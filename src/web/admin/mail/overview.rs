@@ -1,0 +1,127 @@
+//! The first Mail page: whether mail is leaving, through whom and from whom, and a test of it.
+
+use std::sync::Arc;
+
+use askama::Template;
+use lettre::message::Mailbox;
+
+use super::OVERVIEW;
+use super::reports::Rates;
+use super::status::sentence;
+use crate::actions::mail::senders::{self, Changes};
+use crate::actions::mail::{backlog, mail_admin, providers};
+use crate::app::{Backlog, MailSetup};
+use crate::db::outbox::Mail;
+use crate::db::outbox_reports;
+use crate::domain::mail::MailState;
+use crate::domain::mail_kind::{MailKind, Priority};
+use crate::limits::capacity::Capacity;
+use crate::web::Answer;
+use crate::web::admin::console::Console;
+use crate::web::admin::edit::Edit;
+use crate::web::body::Form;
+use crate::web::fields::Fields;
+
+#[derive(Template)]
+#[template(path = "admin/mail/overview.html")]
+struct Overview<'a> {
+    console: &'a Console,
+    backlog: Arc<Backlog>,
+    setup: Arc<MailSetup>,
+    rates: Rates,
+    test: Option<Mail>,
+}
+
+impl Overview<'_> {
+    fn providers(&self) -> Vec<&Capacity> {
+        self.backlog.forecast.providers.iter().filter(|it| !it.provider.is_terminal()).collect()
+    }
+
+    /// Whether the top of the page says so already.
+    fn is_told(&self, trouble: &str) -> bool {
+        self.console.mail_status().detail.contains(trouble)
+    }
+
+    /// The place before its own, among those that can be moved.
+    fn place_above(&self, provider: &Capacity) -> Option<usize> {
+        let mut movable =
+            self.providers().into_iter().filter(|it| !it.provider.is_from_environment());
+        movable.position(|it| it.provider.id == provider.provider.id).filter(|place| *place > 0)
+    }
+}
+
+/// A tag's class and words.
+fn health(provider: &Capacity) -> (&'static str, &'static str) {
+    match provider.state.trouble() {
+        Some(_) => ("bad", "not taking mail"),
+        None if provider.quota_left(Priority::Personal) == 0 => ("warn", "quota used up"),
+        None if provider.state.last_success.is_none() => ("", "nothing sent yet"),
+        None => ("good", "working"),
+    }
+}
+
+fn stored(setup: &MailSetup) -> Fields {
+    let text = |sender: Option<&Mailbox>| sender.map(ToString::to_string).unwrap_or_default();
+    Fields::from_iter([
+        ("from", text(Some(&setup.senders.usual).filter(|_| setup.has_chosen_sender))),
+        ("bulk_from", text(setup.senders.bulk.as_ref())),
+        ("check_domains", if setup.checks_domains { "on" } else { "" }.into()),
+    ])
+}
+
+pub async fn show(console: Console) -> Answer {
+    let (backlog, setup) = (backlog::current(&console.app).await?, console.app.mail_setup().await?);
+    let console = &console.editing(&stored(&setup));
+    let test = match console.query.get("test").parse() {
+        Ok(id) => outbox_reports::get(&mut *console.read().await?, id)
+            .await?
+            .filter(|mail| mail.kind == MailKind::Test),
+        Err(_) => None,
+    };
+    console.answer(&Overview { console, backlog, setup, rates: Rates::read(console).await?, test })
+}
+
+pub async fn save_senders(console: Console, Form(form): Form) -> Answer {
+    let edit = Edit::new(&form, &stored(&*console.app.mail_setup().await?));
+    let saved = async {
+        let form = edit.checked()?;
+        let changes = Changes {
+            from: Some(form.get("from")),
+            bulk_from: Some(form.get("bulk_from")),
+            check_domains: Some(form.has("check_domains")),
+        };
+        senders::change(&console.app, &console.actor(), changes).await
+    };
+    match saved.await {
+        Ok(()) => console.done(OVERVIEW, &edit.notice("Saved.")),
+        Err(error) => show(edit.refused(console, error)).await,
+    }
+}
+
+pub async fn send_test(console: Console, Form(form): Form) -> Answer {
+    match mail_admin::send_test(
+        &console.app,
+        &console.actor(),
+        form.get("email"),
+        form.find("provider"),
+    )
+    .await
+    {
+        Ok(id) => console.redirect(&format!("{OVERVIEW}?test={id}#test")),
+        Err(error) => show(console.refusing(form, error)).await,
+    }
+}
+
+pub async fn try_again(console: Console) -> Answer {
+    mail_admin::end_pause(&console.app).await?;
+    let notice = match backlog::current(&console.app).await?.mails {
+        0 => "The next mail will try it. To find out now, send a test mail.",
+        _ => "It is being tried again now.",
+    };
+    console.done(OVERVIEW, notice)
+}
+
+pub async fn resume_bulk(console: Console) -> Answer {
+    mail_admin::resume_bulk(&console.app, &console.actor()).await?;
+    console.done("/outbox", "Invites and broadcasts are no longer paused.")
+}

@@ -1,0 +1,231 @@
+//! Whether mail is leaving and how long it will take, in an owner's words.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::actions::mail::backlog;
+use crate::app::Backlog;
+use crate::clock::{DAY, HOUR};
+use crate::config::Rate;
+use crate::domain::mail_kind::Priority;
+use crate::i18n::Phrase;
+use crate::limits::capacity::Capacity;
+use crate::web::admin::console::Console;
+use crate::web::admin::product::counted;
+
+pub struct Status {
+    /// A class: `success`, `note` or `alert`.
+    pub tone: &'static str,
+    pub headline: &'static str,
+    pub detail: String,
+    /// The page that helps, by its route and its button's label.
+    pub help: Option<(String, String)>,
+    pub may_try_again: bool,
+}
+
+/// How long some bulk mail would take.
+pub struct Outlook {
+    pub text: String,
+    /// Whether it takes days, or is held up.
+    pub is_warning: bool,
+}
+
+impl Console {
+    pub fn backlog(&self) -> Arc<Backlog> {
+        backlog::last_known(&self.app)
+    }
+
+    /// For the top of every page but those that begin with [`Self::mail_status`].
+    pub fn mail_fault(&self) -> Option<String> {
+        let is_told =
+            ["/admin/mail", "/admin/outbox"].iter().any(|route| self.current(route) == "page");
+        let is_connecting =
+            ["/providers/new", "/providers/{id}"].iter().any(|route| self.current(route) == "page");
+        self.backlog().fault().filter(|_| !is_told && !is_connecting)
+    }
+
+    pub fn mail_status(&self) -> Status {
+        let backlog = self.backlog();
+        let (forecast, providers) = (&backlog.forecast, &backlog.forecast.providers);
+        let troubled = providers.iter().find(|it| it.state.trouble().is_some());
+        let connect = |label: &str| Some(("/mail/providers/new".to_owned(), label.to_owned()));
+        let change = |it: &Capacity| {
+            let provider = &it.provider;
+            (!provider.is_from_environment()).then(|| {
+                (
+                    format!("/mail/providers/{}", provider.id),
+                    format!("Change {}", provider.config.name),
+                )
+            })
+        };
+        let mend = || {
+            troubled.and_then(change).or_else(|| {
+                connect(if providers.is_empty() {
+                    "Connect a provider"
+                } else {
+                    "Connect another provider"
+                })
+            })
+        };
+        let kept = match backlog.mails {
+            0 => "New mail is kept until it can leave.".to_owned(),
+            mails => format!("{} kept, and none is lost.", counted(mails, "mail is", "mails are")),
+        };
+        let waiting = match (backlog.awaited + backlog.bulk, backlog.clears_in()) {
+            (0, _) => "Nothing is waiting.".to_owned(),
+            (mails, None) => format!("{} waiting.", counted(mails, "mail is", "mails are")),
+            (mails, Some(time)) => format!(
+                "{} waiting, and the last should leave {}.",
+                counted(mails, "mail is", "mails are"),
+                within(time)
+            ),
+        };
+        let is_used_up = |priority| {
+            providers
+                .iter()
+                .filter(|it| it.carries(priority) && it.state.trouble().is_none())
+                .all(|it| it.quota_left(priority) == 0)
+        };
+        let next = |time: Option<Duration>| {
+            time.map(|time| format!("The next can leave {}. ", within(time))).unwrap_or_default()
+        };
+
+        let passed_over = troubled.map_or(String::new(), |it| {
+            let fault = sentence(it.state.trouble().unwrap_or_default());
+            format!("{} is passed over until it works again. {fault} ", it.provider.config.name)
+        });
+
+        let (tone, headline, detail, help) = if let Some(fault) = backlog.fault() {
+            (
+                "alert",
+                if troubled.is_some() { "Mail is paused" } else { "Mail is not leaving" },
+                format!("{} {kept}", sentence(&fault)),
+                mend(),
+            )
+        } else if backlog.is_printed() {
+            (
+                "note",
+                "Mail reaches nobody yet",
+                "It is printed in the server's terminal until you connect a provider.".into(),
+                connect("Connect a provider"),
+            )
+        } else if is_used_up(Priority::Personal) {
+            (
+                "alert",
+                "Your quota is used up, so mail is waiting",
+                next(forecast.time_for_awaited(1)) + &passed_over + &waiting,
+                mend(),
+            )
+        } else if let Some(fault) = backlog.bulk_fault() {
+            let help = mend().filter(|_| !forecast.brake.is_on());
+            (
+                "note",
+                "Confirmations are leaving, but invites and broadcasts are not",
+                format!("{} {waiting}", sentence(&fault)),
+                help,
+            )
+        } else if let Some(it) = troubled {
+            (
+                "note",
+                "Mail is leaving, but one provider is not taking any",
+                passed_over + &waiting,
+                change(it),
+            )
+        } else if backlog.bulk > 0 && is_used_up(Priority::Bulk) {
+            let detail = format!(
+                "The rest is kept for confirmations. {}{waiting}",
+                next(forecast.time_for_bulk(1, 0))
+            );
+            ("note", "Invites and broadcasts have used their part of the quota", detail, mend())
+        } else if backlog.is_put_off() {
+            let detail =
+                format!("It is tried again and again, and the outbox has the reasons. {kept}");
+            (
+                "alert",
+                "Mail is being put off",
+                detail,
+                Some(("/outbox".into(), "See the outbox".into())),
+            )
+        } else if backlog.awaited > 0
+            && backlog.mails == backlog.awaited
+            && backlog.oldest > HOUR
+            && backlog.held_for.is_some()
+        {
+            (
+                "note",
+                "Some mail keeps being put off",
+                format!("The outbox has the reasons. {waiting}"),
+                Some(("/outbox".into(), "See the outbox".into())),
+            )
+        } else {
+            ("success", "Mail is leaving", waiting, None)
+        };
+        Status { tone, headline, detail, help, may_try_again: troubled.is_some() }
+    }
+
+    /// For so many bulk mails, behind all that waits.
+    pub fn outlook_for(&self, mails: impl std::borrow::Borrow<i64>) -> Option<Outlook> {
+        let mails = Some(*mails.borrow()).filter(|mails| *mails > 0)?;
+        self.outlook(self.backlog().time_for_more(mails), false)
+    }
+
+    /// `None` where there is nothing to say, as with a provider that has no limits.
+    pub fn outlook(&self, time: Option<Duration>, has_started: bool) -> Option<Outlook> {
+        let backlog = self.backlog();
+        let Some(time) = time else {
+            let why =
+                backlog.bulk_fault().unwrap_or("The limits that are set allow too little.".into());
+            return Some(Outlook {
+                text: format!(
+                    "This mail cannot leave at present, and is kept until it can. {}",
+                    sentence(&why)
+                ),
+                is_warning: true,
+            });
+        };
+        let length = Phrase::duration(Some(time).filter(|time| !time.is_zero())?);
+        let mut text = if has_started {
+            format!("About {length} to go.")
+        } else {
+            format!("Sending takes about {length}.")
+        };
+        let working = backlog
+            .forecast
+            .providers
+            .iter()
+            .filter(|it| it.carries(Priority::Bulk) && it.state.trouble().is_none());
+        let limit = |it: &Capacity| {
+            it.tightest_limit(Priority::Bulk)
+                .map(|rate| format!("{} takes {}", it.provider.config.name, self.rate(&rate)))
+        };
+        let limits = working.map(limit).collect::<Option<Vec<_>>>().filter(|_| time >= DAY);
+        if let Some(limits) = &limits {
+            text += &format!(" Of such mail, {}.", limits.join(", and "));
+            if !has_started && backlog.awaited + backlog.bulk > 0 {
+                text += &format!(
+                    " {} ahead of it.",
+                    counted(backlog.awaited + backlog.bulk, "mail is", "mails are")
+                );
+            }
+            text += " To shorten it, move to a larger plan and enter its limits, or connect another provider.";
+        }
+        Some(Outlook { text, is_warning: limits.is_some() })
+    }
+
+    pub fn rate(&self, rate: &Rate) -> String {
+        format!("{} {}", self.number(i64::from(rate.count)), rate.period_in_words())
+    }
+}
+
+fn within(time: Duration) -> String {
+    if time.as_secs() < 5 {
+        "in a moment".into()
+    } else {
+        format!("in about {}", Phrase::duration(time))
+    }
+}
+
+/// A server's words, which may lack a full stop, as a sentence among ours.
+pub fn sentence(text: &str) -> String {
+    if text.ends_with(['.', '!', '?']) { text.into() } else { format!("{text}.") }
+}

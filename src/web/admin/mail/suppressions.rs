@@ -1,0 +1,154 @@
+//! Who gets no mail: suppressed addresses, and blocked domains.
+
+use askama::Template;
+use strum::VariantArray;
+
+use crate::actions::mail::blocking;
+use crate::actions::mail::suppressions as actions;
+use crate::app::Error;
+use crate::clock::Time;
+use crate::db::blocked_domains;
+use crate::db::suppressions::Search;
+use crate::db::suppressions::{self, Suppression};
+use crate::domain::address::parse_address;
+use crate::domain::mail::SuppressionReason;
+use crate::web::Answer;
+use crate::web::admin::console::Console;
+use crate::web::admin::edit::Edit;
+use crate::web::admin::product::counted;
+use crate::web::admin::question::{Question, is_sure};
+use crate::web::body::Form;
+use crate::web::fields::Fields;
+use crate::web::paged::Paged;
+
+const PAGE: usize = 100;
+const SEARCH_FIELDS: [&str; 3] = ["search", "reason", "since"];
+
+#[derive(Template)]
+#[template(path = "admin/mail/suppressions.html")]
+struct Suppressions<'a> {
+    console: &'a Console,
+    suppressions: Paged<Suppression>,
+    /// The search, for links.
+    query: String,
+    matches: i64,
+    complaints: i64,
+}
+
+fn search_in(console: &Console, fields: &Fields) -> Result<Search, Error> {
+    actions::search(&console.app, fields.get("search"), fields.get("reason"), fields.get("since"))
+}
+
+async fn stored(console: &Console) -> Result<Fields, Error> {
+    let domains = blocked_domains::all(&mut *console.read().await?).await?;
+    Ok(Fields::from_iter([("domains", domains.join("\n"))]))
+}
+
+pub async fn show(console: Console) -> Answer {
+    let (stored, asked) = (stored(&console).await?, console.query.only(&SEARCH_FIELDS));
+    let (mut console, search) = match search_in(&console, &asked) {
+        Ok(search) => (console, Some(search)),
+        Err(error) => (console.refusing(Fields::default(), error), None),
+    };
+    console.form.extend(&asked);
+    let console = &console.editing(&stored);
+    let (conn, mut rows, mut counts) = (&mut *console.read().await?, Vec::new(), (0, 0));
+    if let Some(search) = search {
+        (rows, counts) = (
+            search.newest(conn, console.query.get("after"), PAGE as i64 + 1).await?,
+            search.count(conn).await?,
+        );
+    }
+    let query =
+        Fields::from_iter(asked.pairs().iter().filter(|(_, value)| !value.is_empty()).cloned())
+            .encode();
+    console.answer(&Suppressions {
+        console,
+        suppressions: Paged::cut(rows, PAGE),
+        query,
+        matches: counts.0,
+        complaints: counts.1,
+    })
+}
+
+pub async fn ask_to_lift_all(console: Console) -> Answer {
+    let (mut form, seen_at) = (console.query.only(&SEARCH_FIELDS), console.app.clock.now());
+    let back = &format!("/suppressions?{}", form.encode());
+    let (matches, complaints) =
+        search_in(&console, &form)?.count(&mut *console.read().await?).await?;
+    if matches == complaints {
+        return console.redirect(back);
+    }
+    form.push("seen_at", seen_at.millis().to_string());
+    let spared =
+        if complaints > 0 { " Those who marked a mail as spam stay suppressed." } else { "" };
+    let question = Question {
+        title: format!("Lift {}?", counted(matches - complaints, "suppression", "suppressions")),
+        consequence: format!(
+            "These addresses can then be mailed again. Any that really do not exist will bounce again, \
+             which your provider holds against you.{spared}"
+        ),
+        button: "Lift them",
+        action: "/suppressions/lift-all",
+        form: &form,
+        back,
+    };
+    question.ask(&console)
+}
+
+pub async fn lift_all(console: Console, Form(form): Form) -> Answer {
+    let Some(seen_at) = form.get("seen_at").parse().ok().filter(|_| is_sure(&form)) else {
+        return console.redirect_with("/suppressions/lift-all", &form.only(&SEARCH_FIELDS));
+    };
+    let lifted = actions::lift_all(
+        &console.app,
+        &console.actor(),
+        &search_in(&console, &form)?,
+        Time::from_millis(seen_at),
+    )
+    .await?;
+    let notice = format!(
+        "Lifted: {}. The mail that they missed can be retried in the outbox.",
+        console.number(lifted as i64)
+    );
+    console.done("/suppressions", &notice)
+}
+
+/// By a row's hash, or by a typed address.
+pub async fn lift(console: Console, Form(form): Form) -> Answer {
+    let lifted = async {
+        let hash = match form.find("hash") {
+            Some(hash) => hash.to_owned(),
+            None => suppressions::hash(&console.app.keys, &parse_address(form.get("email"))?),
+        };
+        actions::lift(&console.app, &console.actor(), &hash).await
+    };
+    match lifted.await {
+        Ok(()) => console.done("/suppressions", "That address can be mailed again."),
+        Err(error) => show(console.refusing(form, error)).await,
+    }
+}
+
+pub async fn block_domains(console: Console, Form(form): Form) -> Answer {
+    let edit = Edit::new(&form, &stored(&console).await?);
+    let saved = async {
+        blocking::block_domains(&console.app, &console.actor(), edit.checked()?.get("domains"))
+            .await
+    };
+    match saved.await {
+        Ok(cancelled) => {
+            console.done("/suppressions", &edit.notice(&with_cancelled("Saved.", cancelled)))
+        }
+        Err(error) => show(edit.refused(console, error)).await,
+    }
+}
+
+pub fn with_cancelled(done: &str, cancelled: u64) -> String {
+    match cancelled {
+        0 => done.into(),
+        _ => format!(
+            "{done} {} cancelled.",
+            counted(cancelled as i64, "queued confirmation is", "queued confirmations are")
+        ),
+    }
+}

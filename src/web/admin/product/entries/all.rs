@@ -1,0 +1,103 @@
+//! One change to all the entries that match a filter: the count before it, and its progress after.
+
+use std::time::Duration;
+
+use askama::Template;
+
+use super::change;
+use crate::actions::entries::bulk;
+use crate::actions::mail::backlog;
+use crate::app::Error;
+use crate::db::bulk_changes::BulkChange;
+use crate::domain::filter::Filter;
+use crate::domain::id::Id;
+use crate::domain::life::Status;
+use crate::domain::product::Product;
+use crate::web::Answer;
+use crate::web::admin::console::Console;
+use crate::web::admin::product::{counted, route};
+use crate::web::body::Form;
+use crate::web::extract::Segments;
+use crate::web::fields::Fields;
+
+#[derive(Template)]
+#[template(path = "admin/change_all.html")]
+struct Count<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    filter: Filter,
+    /// Made now, so that the change leaves alone whoever joins after this count.
+    id: Id,
+    counts: Vec<(Status, i64)>,
+    total: i64,
+}
+
+impl Count<'_> {
+    fn query(&self) -> String {
+        Fields::from_iter(self.filter.to_pairs()).encode()
+    }
+}
+
+#[derive(Template)]
+#[template(path = "admin/change_progress.html")]
+struct Progress<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    bulk: BulkChange,
+}
+
+pub async fn ask_about_all(mut console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let filter = Filter::from_pairs(console.query.pairs()).map_err(Error::from)?;
+    console.form.extend(&console.query.only(&["action"]));
+    let id = Id::new(&console.app.clock);
+    let counts = bulk::count(&console.app, id, &product.slug, filter.clone()).await?;
+    backlog::current(&console.app).await?;
+    let total = counts.iter().map(|(_, count)| count).sum();
+    console.answer(&Count { console: &console, product, filter, id, counts, total })
+}
+
+/// The filter is in the URL, since a tag can be both what is looked for and what is given.
+pub async fn change_all(
+    console: Console,
+    Segments(slug): Segments<String>,
+    Form(form): Form,
+) -> Answer {
+    let product = console.product(&slug).await?.slug;
+    let started = async {
+        let what = (Filter::from_pairs(console.query.pairs())?, change::read(&form)?.0);
+        let id = form.parsed("counted", "the page with the count")?.ok_or(Error::NotFound)?;
+        // After Back, the same count can come with another action, which must not pass for the first.
+        if bulk::get(&console.app, &product, id)
+            .await
+            .is_ok_and(|first| first.change.name() != what.1.name())
+        {
+            return Err(Error::Conflict(
+                "Another change was made from that count. Here is a fresh one.".into(),
+            ));
+        }
+        bulk::run(&console.app, &console.actor(), id, &product, what, Duration::ZERO).await
+    };
+    match started.await {
+        Ok(bulk) => console.redirect(&route(&product, format!("/entries/all/{}", bulk.id))),
+        Err(error) => ask_about_all(console.refusing(form, error), Segments(slug)).await,
+    }
+}
+
+pub async fn show_progress(
+    console: Console,
+    Segments((slug, id)): Segments<(String, Id)>,
+) -> Answer {
+    let product = &console.product(&slug).await?;
+    let bulk = bulk::get(&console.app, &product.slug, id).await?;
+    console.answer(&Progress { console: &console, product, bulk })
+}
+
+pub async fn stop_changing(
+    console: Console,
+    Segments((slug, id)): Segments<(String, Id)>,
+) -> Answer {
+    let product = console.product(&slug).await?.slug;
+    bulk::stop(&console.app, &console.actor(), &product, id).await?;
+    console.redirect(&route(&product, format!("/entries/all/{id}")))
+}

@@ -1,0 +1,84 @@
+//! A product's pictures.
+
+use askama::Template;
+
+use super::route;
+use crate::actions::products::pictures;
+use crate::app::Error;
+use crate::db;
+use crate::domain::links;
+use crate::domain::page::picture::PictureId;
+use crate::domain::product::Product;
+use crate::i18n::Phrase;
+use crate::web::Answer;
+use crate::web::admin::console::Console;
+use crate::web::admin::question::{Question, is_sure};
+use crate::web::body::Form;
+use crate::web::extract::Segments;
+use crate::web::fields::Fields;
+
+#[derive(Template)]
+#[template(path = "admin/page/pictures.html")]
+struct Library<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    pictures: Vec<PictureId>,
+}
+
+pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let pictures = db::pictures::of_product(&mut *console.read().await?, &product.slug).await?;
+    console.answer(&Library { console: &console, product, pictures })
+}
+
+pub async fn upload(
+    console: Console,
+    Segments(slug): Segments<String>,
+    Form(form): Form,
+) -> Answer {
+    let product = &console.product(&slug).await?;
+    let added = match form.file("picture") {
+        Some(bytes) => {
+            pictures::add(&console.app, &console.actor(), &product.slug, "picture", bytes.clone())
+                .await
+        }
+        None => Err(Error::invalid("picture", Phrase::english("Choose a file first."))),
+    };
+    match added {
+        Ok(_) => console.done(&route(&product.slug, "/pictures"), "Uploaded."),
+        Err(error) => show(console.refusing(form, error), Segments(slug)).await,
+    }
+}
+
+pub async fn ask_to_remove(
+    console: Console,
+    Segments((slug, id)): Segments<(String, PictureId)>,
+) -> Answer {
+    let here = &route(&console.product(&slug).await?.slug, "/pictures");
+    let question = Question {
+        title: "Remove this picture?".into(),
+        consequence: "A mail that has it will no longer show it, even one that was sent before."
+            .into(),
+        button: "Remove the picture",
+        action: &format!("{here}/{id}/remove"),
+        form: &Fields::default(),
+        back: here,
+    };
+    question.ask(&console)
+}
+
+pub async fn remove(
+    console: Console,
+    Segments((slug, id)): Segments<(String, PictureId)>,
+    Form(form): Form,
+) -> Answer {
+    let product = &console.product(&slug).await?;
+    let here = &route(&product.slug, "/pictures");
+    if !is_sure(&form) {
+        return console.redirect(&format!("{here}/{id}/remove"));
+    }
+    match pictures::remove(&console.app, &console.actor(), &product.slug, &id).await {
+        Ok(()) => console.done(here, "Removed."),
+        Err(error) => show(console.refusing(form, error), Segments(slug)).await,
+    }
+}

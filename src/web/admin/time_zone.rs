@@ -1,0 +1,46 @@
+//! The time zone of all the console's times.
+
+use askama::Template;
+
+use super::console::Console;
+use super::edit::Edit;
+use crate::actions::time_zone;
+use crate::web::Answer;
+use crate::web::body::Form;
+use crate::web::fields::Fields;
+
+#[derive(Template)]
+#[template(path = "admin/time_zone.html")]
+struct Page<'a> {
+    console: &'a Console,
+}
+
+/// UTC is left empty, so that the browser's own zone is suggested.
+fn stored(console: &Console) -> Fields {
+    Fields::from_iter([(
+        "zone",
+        console.zone.iana_name().filter(|name| *name != "UTC").unwrap_or_default(),
+    )])
+}
+
+pub async fn show(console: Console) -> Answer {
+    let stored = stored(&console);
+    let console = &console.editing(&stored);
+    console.answer(&Page { console })
+}
+
+pub async fn save(console: Console, Form(form): Form) -> Answer {
+    let edit = Edit::new(&form, &stored(&console));
+    let saved = async {
+        time_zone::set(
+            &console.app,
+            &console.actor(),
+            edit.checked()?.find("zone").unwrap_or("UTC"),
+        )
+        .await
+    };
+    match saved.await {
+        Ok(()) => console.done("/time-zone", "Saved."),
+        Err(error) => show(edit.refused(console, error)).await,
+    }
+}

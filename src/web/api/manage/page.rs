@@ -1,0 +1,174 @@
+//! A product's page, its pictures and its funnel.
+
+use axum::http::StatusCode;
+use axum::middleware::map_request_with_state;
+use axum::{Extension, Json};
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::router::UtoipaMethodRouterExt;
+use utoipa_axum::routes;
+
+use super::{Created, Done, Reply, product};
+use crate::actions::products::funnel::{BySource, Funnel};
+use crate::actions::products::{page, pictures};
+use crate::actions::time_zone;
+use crate::app::{Actor, App, Error};
+use crate::db;
+use crate::domain::api_key::Scope;
+use crate::domain::funnel::{self, Counts, MAX_DAYS};
+use crate::domain::links;
+use crate::domain::page::Content;
+use crate::domain::page::picture::{MAX_PICTURE_BYTES, PictureId};
+use crate::domain::product::Slug;
+use crate::i18n::Phrase;
+use crate::web::Shared;
+use crate::web::api::guarded::Guarded;
+use crate::web::body::{BodyLimit, JsonBody, RawBody};
+use crate::web::extract::Segments;
+use crate::web::fields::Query;
+use crate::web::middleware::Reach;
+
+pub fn routes(routes: Guarded) -> Guarded {
+    let room = map_request_with_state(BodyLimit(MAX_PICTURE_BYTES), BodyLimit::layer);
+    routes
+        .route(Scope::Read, Reach::ProductInPath, routes!(get_page))
+        .route(Scope::Write, Reach::ProductInPath, routes!(publish_page))
+        .route(Scope::Read, Reach::ProductInPath, routes!(list_pictures))
+        .route(
+            Scope::Write,
+            Reach::ProductInPath,
+            routes!(add_picture).map(|route| route.route_layer(room)),
+        )
+        .route(Scope::Write, Reach::ProductInPath, routes!(remove_picture))
+        .route(Scope::Read, Reach::ProductInPath, routes!(get_funnel))
+}
+
+/// Read the published page's sections and CSS.
+#[utoipa::path(get, path = "/products/{slug}/page", tag = "Products", responses((status = OK, body = Content)))]
+async fn get_page(app: Shared, Segments(slug): Segments<String>) -> Reply<Content> {
+    let product = product(&app, &slug).await?;
+    Ok(Json(page::published(&mut *app.db.read().await?, &product).await?.content))
+}
+
+/// Publish the page's sections and CSS. Its hero and theme are among the product's settings.
+#[utoipa::path(put, path = "/products/{slug}/page", tag = "Products", request_body = Content, responses((status = OK, body = Content)))]
+async fn publish_page(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    JsonBody(content): JsonBody<Content>,
+) -> Reply<Content> {
+    Ok(Json(page::publish_content(&app, &actor, &product(&app, &slug).await?.slug, content).await?))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Picture {
+    id: String,
+    url: String,
+    width: u32,
+    height: u32,
+}
+
+impl Picture {
+    fn new(app: &App, product: &Slug, id: &PictureId) -> Self {
+        let url = app.config.base_url.url(&links::picture(product, id));
+        Self { id: id.to_string(), url, width: id.width, height: id.height }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Pictures {
+    pictures: Vec<Picture>,
+}
+
+/// List a product's pictures.
+#[utoipa::path(get, path = "/products/{slug}/pictures", tag = "Products", responses((status = OK, body = Pictures)))]
+async fn list_pictures(app: Shared, Segments(slug): Segments<String>) -> Reply<Pictures> {
+    let slug = &product(&app, &slug).await?.slug;
+    let ids = db::pictures::of_product(&mut *app.db.read().await?, slug).await?;
+    Ok(Json(Pictures { pictures: ids.iter().map(|id| Picture::new(&app, slug, id)).collect() }))
+}
+
+/// Upload a PNG, JPEG, GIF or WebP of up to 10 MiB and 25 million pixels.
+#[utoipa::path(post, path = "/products/{slug}/pictures", tag = "Products", request_body(content = String, content_type = "application/octet-stream"), responses((status = CREATED, body = Picture)))]
+async fn add_picture(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    RawBody(bytes): RawBody,
+) -> Created<Picture> {
+    let slug = &product(&app, &slug).await?.slug;
+    let id = pictures::add(&app, &actor, slug, "picture", bytes).await?;
+    Ok((StatusCode::CREATED, Json(Picture::new(&app, slug, &id))))
+}
+
+/// Remove a picture that the page does not use. Mail that was sent with it no longer shows it.
+#[utoipa::path(delete, path = "/products/{slug}/pictures/{id}", tag = "Products", responses((status = NO_CONTENT)))]
+async fn remove_picture(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments((slug, id)): Segments<(String, PictureId)>,
+) -> Done {
+    pictures::remove(&app, &actor, &product(&app, &slug).await?.slug, &id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Funnel)]
+struct FunnelBody {
+    /// The console's, in which days begin.
+    time_zone: String,
+    /// Those with the most people confirmed first.
+    sources: Vec<FunnelSource>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FunnelSource {
+    source: String,
+    #[serde(flatten)]
+    total: Counts,
+    /// Those on which anything happened.
+    days: Vec<FunnelDay>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FunnelDay {
+    date: String,
+    #[serde(flatten)]
+    counts: Counts,
+}
+
+/// Views, joins, confirmations and referrals, by source and day.
+#[utoipa::path(get, path = "/products/{slug}/funnel", tag = "Products", params(("days" = Option<u64>, Query, description = "Counting today. 30 by default.", minimum = 1, maximum = 365)), responses((status = OK, body = FunnelBody)))]
+async fn get_funnel(
+    app: Shared,
+    Segments(slug): Segments<String>,
+    Query(query): Query,
+) -> Reply<FunnelBody> {
+    let slug = product(&app, &slug).await?.slug;
+    query.refuse_other_names(&[&["days"]])?;
+    let days = query.find("days").map_or(Some(30), |days| days.parse().ok());
+    let advice = || {
+        Error::invalid("days", Phrase::english(format!("Use a whole number from 1 to {MAX_DAYS}.")))
+    };
+    let days = days.filter(|days| (1..=MAX_DAYS).contains(days)).ok_or_else(advice)?;
+    let zone = time_zone::get(&mut *app.db.read().await?).await?;
+    let Funnel { stretches, sources } =
+        Funnel::read(&app, &slug, funnel::last_days(days, app.clock.now(), &zone)).await?;
+    let day = |(index, counts): (usize, Counts)| {
+        Some(FunnelDay {
+            date: stretches.get(index)?.start.in_zone(&zone).date().to_string(),
+            counts,
+        })
+    };
+    let source = |it: BySource| FunnelSource {
+        source: it.name,
+        total: it.total,
+        days: it.over_time.into_iter().filter_map(day).collect(),
+    };
+    Ok(Json(FunnelBody {
+        time_zone: zone.iana_name().unwrap_or("UTC").into(),
+        sources: sources.into_iter().map(source).collect(),
+    }))
+}

@@ -1,0 +1,37 @@
+//! How the owner's site asks for the embedded form.
+
+use crate::domain::page::look::Scheme;
+use crate::web::fields::Fields;
+
+#[derive(Clone, Copy, Default, PartialEq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Layout {
+    #[default]
+    Card,
+    /// The field and its button, on the site's own background.
+    Line,
+    /// For `<waitlist-form>`, which shows the page's markup in the site's own.
+    Element,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Frame {
+    /// In place of the product's, and with no background of ours.
+    pub scheme: Option<Scheme>,
+    pub layout: Layout,
+}
+
+impl Frame {
+    pub fn asked_in(query: &Fields) -> Self {
+        Self {
+            scheme: query.get("theme").parse().ok(),
+            layout: query.get("layout").parse().unwrap_or_default(),
+        }
+    }
+
+    /// What keeps these choices from one page to the next.
+    pub fn to_fields(self) -> Fields {
+        let layout = (self.layout != Layout::Card).then(|| ("layout", self.layout.to_string()));
+        self.scheme.map(|scheme| ("theme", scheme.to_string())).into_iter().chain(layout).collect()
+    }
+}

@@ -1,0 +1,45 @@
+//! What a page can say of a mail that is on its way. Nothing here depends on what is known of the address.
+
+use std::time::Duration;
+
+use super::Page;
+use crate::actions::mail::backlog;
+use crate::clock::MINUTE;
+
+use crate::domain::address::EmailAddress;
+use crate::domain::typo;
+use crate::domain::webmail::{self, Webmail};
+
+const FEWEST_PUT_OFF: i64 = 5;
+
+pub struct Inbox {
+    /// As it was typed, where this browser has typed it.
+    pub address: Option<String>,
+    pub suggestion: Option<String>,
+    pub webmail: Option<&'static Webmail>,
+    pub sender: String,
+    pub printed: bool,
+    pub paused: bool,
+    pub delay: Option<Duration>,
+}
+
+impl Inbox {
+    pub fn new(page: &Page, address: Option<&EmailAddress>, earlier_joins: i64) -> Self {
+        let backlog = backlog::last_known(&page.app);
+        let delay = backlog.delay_after(earlier_joins);
+        let minutes = delay.unwrap_or_default().div_duration_f64(MINUTE);
+        let chosen =
+            page.product.as_ref().and_then(|product| product.settings.sender_name.as_deref());
+        let sender = page.app.known_mail_setup().senders.of(false, chosen, page.name());
+        Self {
+            address: address.map(|address| address.as_typed().into()),
+            suggestion: address.and_then(|address| typo::suggest_domain(address.domain())),
+            webmail: address.and_then(|address| webmail::of_domain(address.domain())),
+            sender: format!("{} ({})", sender.name.unwrap_or_default(), sender.email),
+            printed: backlog.is_printed(),
+            // One or two mails that are put off would tell a stranger about those addresses.
+            paused: delay.is_none() || (backlog.is_put_off() && backlog.awaited >= FEWEST_PUT_OFF),
+            delay: (minutes >= 0.5).then(|| MINUTE.mul_f64(minutes.ceil())),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Takes in the join form, from our page or from any site.
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequest, Request};
+use axum::http::HeaderMap;
+use axum::response::{IntoResponse, Redirect};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value};
+
+use super::arrival::Arrival;
+use super::email_form::{self, EmailForm};
+use super::page::{Page, as_missing_page};
+use super::remembered::{self, Held};
+use super::{join, ticket};
+use crate::actions::signup::join::Details;
+use crate::actions::tickets::Shown;
+use crate::actions::{products, signup, tickets};
+use crate::app::Error;
+use crate::app::write_queue::Door;
+use crate::domain::address::{EmailAddress, parse_address};
+use crate::domain::form_fields::ACCESS_CODE;
+use crate::domain::form_fields::{EMAIL, HONEYPOT, LOCALE};
+use crate::domain::id::Id;
+use crate::domain::product::Product;
+use crate::domain::questions::{
+    MAX_LONG_ANSWER_CHARS, MAX_QUESTIONS, MAX_SHORT_ANSWER_CHARS, Question, QuestionKind,
+};
+use crate::i18n::{Language, Phrase};
+use crate::limits::client::Client;
+use crate::web::body::{BodyLimit, Form};
+use crate::web::extract::{Segments, is_from_own_page};
+use crate::web::fields::Fields;
+use crate::web::middleware::limit_reads;
+use crate::web::problem::Problem;
+use crate::web::{Answer, MAX_PUBLIC_BODY_BYTES};
+
+/// A character takes up to nine bytes in a form.
+const BYTES_PER_CHAR: usize = 9;
+
+pub const MAX_JOIN_FORM_BYTES: usize =
+    MAX_PUBLIC_BODY_BYTES + MAX_QUESTIONS * MAX_LONG_ANSWER_CHARS * BYTES_PER_CHAR;
+
+/// The button that goes back from a ticket to the form, as it was filled in.
+pub(super) const GO_BACK: &str = "go-back";
+pub(super) const NOT_YOU: &str = "not-you";
+/// On a form that has only the address, where questions follow.
+pub(super) const FIRST_STEP: &str = "first-step";
+pub(super) const SHOWING: &str = "form-showing";
+
+/// A join form as it was sent.
+pub(super) struct Sent {
+    pub page: Page,
+    pub product: Arc<Product>,
+    pub fields: Fields,
+    arrival: Arrival,
+    /// Why the code that it carries does not work.
+    pub code_refusal: Option<Phrase>,
+}
+
+impl Sent {
+    pub async fn read(
+        page: Page,
+        slug: &str,
+        client: Client,
+        mut request: Request,
+    ) -> Result<Self, Problem> {
+        let product = products::joinable(&page.app, slug).await.map_err(as_missing_page);
+        let product = email_form::counted_if_refused(&page.app, client, product).await?;
+        room_for(&product.settings.questions).apply(&mut request);
+        let headers = request.headers().clone();
+        let Form(fields) = Form::from_request(request, &()).await?;
+        Ok(Self::new(page, product, email_form::with_address(fields), &headers)
+            .with_code(client)
+            .await?)
+    }
+
+    pub fn new(page: Page, product: Arc<Product>, fields: Fields, headers: &HeaderMap) -> Self {
+        let page = page.about(&product).preferring(fields.find(LOCALE).and_then(Language::find));
+        let arrival = Arrival::recall(&fields, &product, headers, &page.app.config.base_url);
+        Self { page, product, fields, arrival, code_refusal: None }
+    }
+
+    pub async fn with_code(mut self, client: Client) -> Result<Self, Error> {
+        let code = self.fields.find(ACCESS_CODE);
+        self.code_refusal = self.arrival.bring(&self.page.app, &self.product, code, client).await?;
+        Ok(self)
+    }
+
+    pub fn takes_joins(&self) -> bool {
+        self.product.settings.takes_joins(self.arrival.code.is_some())
+    }
+
+    /// How the visitor arrived, and their answers.
+    pub fn typed(&self) -> Fields {
+        let mut typed = self.arrival.fields();
+        for key in self.product.settings.questions.iter().map(|question| &question.key) {
+            self.fields.all(key).into_iter().for_each(|answer| typed.push(key, answer));
+        }
+        typed
+    }
+
+    pub fn is_first_step(&self) -> bool {
+        let has_answers = self.product.settings.questions.iter().any(|it| self.fields.has(&it.key));
+        self.fields.has(FIRST_STEP) && !has_answers
+    }
+
+    pub fn answers(&self) -> Result<Box<RawValue>, Error> {
+        let answer = |Question { key, kind, .. }: &Question| match kind {
+            QuestionKind::SeveralChoices => (key.clone(), Value::from(self.fields.all(key))),
+            _ => (key.clone(), self.fields.find(key).into()),
+        };
+        to_raw_value(&Map::from_iter(self.product.settings.questions.iter().map(answer)))
+            .map_err(Error::fault)
+    }
+
+    pub fn details<'a>(&'a self, answers: &'a RawValue) -> Details<'a> {
+        Details {
+            referrals: self.arrival.referrals.clone(),
+            answers: Some(answers),
+            language: self.page.known_language(),
+            source: self.arrival.source.clone(),
+            code: self.arrival.code.as_ref(),
+        }
+    }
+
+    /// The form again, as it was filled in.
+    pub async fn show_again(self, refusal: Option<Error>, note: Option<Phrase>) -> Answer {
+        let form = EmailForm {
+            note,
+            code_refusal: self.code_refusal,
+            ..EmailForm::new(self.page, self.fields, refusal.map(Into::into)).await
+        };
+        join::render(&form, &self.product, &self.arrival).await
+    }
+
+    async fn join(
+        &self,
+        client: Client,
+        headers: &HeaderMap,
+        showing: Id,
+    ) -> Result<(EmailAddress, Shown), Error> {
+        let app = &self.page.app;
+        let applicant = email_form::applicant(app, &self.fields, client).await?;
+        let sent = format!("{} {} {}", self.product.slug, applicant.email, self.typed().encode());
+        let door = Door {
+            // It starts with a time, so that new keys land at the end of their index.
+            form_key: Some(format!(
+                "{showing}{}",
+                app.keys.hash("join form", &format!("{showing} {sent}"))
+            )),
+            is_own_form: is_from_own_page(headers, &app.config.base_url),
+            filled_honeypot: self.fields.has(HONEYPOT),
+        };
+        let answers = self.answers()?;
+        signup::join::join(app, &self.product, applicant, self.details(&answers), door).await
+    }
+}
+
+pub async fn submit(
+    page: Page,
+    Segments(slug): Segments<String>,
+    client: Client,
+    headers: HeaderMap,
+    request: Request,
+) -> Answer {
+    let sent = Sent::read(page, &slug, client, request).await?;
+    let Sent { page, product, fields, .. } = &sent;
+    let (app, slug) = (&page.app, &product.slug);
+    if fields.has(NOT_YOU) {
+        return Ok(remembered::forget(page, slug, Redirect::to(&page.join_path()).into_response()));
+    }
+    if sent.is_first_step() {
+        limit_reads(app, client).await?;
+        let refusal = parse_address(fields.get(EMAIL)).err().map(Error::from);
+        return sent.show_again(refusal, None).await;
+    }
+    if fields.has(GO_BACK) || sent.code_refusal.is_some() {
+        limit_reads(app, client).await?;
+        return sent.show_again(None, None).await;
+    }
+
+    let held = Held::read(app, &headers, slug);
+    let showing = fields.get(SHOWING).parse().ok().or(held.as_ref().map(|held| held.showing));
+    let showing = showing.unwrap_or_else(|| Id::new(&app.clock));
+    let latest = held.as_ref().and_then(|held| held.tickets.last());
+    let (address, shown) = match (sent.join(client, &headers, showing).await, latest) {
+        (Ok(joined), _) => joined,
+        (Err(error), Some(latest)) if email_form::is_repeat(app, &headers, fields, &error) => (
+            parse_address(fields.get(EMAIL)).map_err(Error::from)?,
+            tickets::named(app, latest).await?,
+        ),
+        (Err(error), _) => return sent.show_again(Some(error), None).await,
+    };
+
+    let held = Held::after_join(held, &address, shown.ticket.name(), showing, &sent.typed());
+    let response = ticket::render(page.clone(), shown, Some(&held)).await?;
+    Ok(held.keep(page, slug, email_form::accepted(app, slug, &address, fields, response)))
+}
+
+/// Enough for all that the form's fields let someone type, so that a refusal can show it again.
+fn room_for(questions: &[Question]) -> BodyLimit {
+    let chars = |question: &Question| match question.kind {
+        QuestionKind::LongText => MAX_LONG_ANSWER_CHARS,
+        _ => MAX_SHORT_ANSWER_CHARS,
+    };
+    BodyLimit(MAX_PUBLIC_BODY_BYTES + BYTES_PER_CHAR * questions.iter().map(chars).sum::<usize>())
+}

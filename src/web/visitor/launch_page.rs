@@ -1,0 +1,244 @@
+//! What the launch page shows: the hero with its form, above its sections.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::response::Response;
+
+use super::Page;
+use super::arrival::Arrival;
+use super::contest::Told;
+use super::email_form::EmailForm;
+use super::frame::Layout;
+use super::sections::Sections;
+use crate::actions::contests;
+use crate::actions::products::{link_preview, page};
+use crate::app::{App, Error};
+use crate::db::{self, ranks::Place};
+use crate::domain::code::Code;
+use crate::domain::contest::Contest;
+use crate::domain::form_fields::ACCESS_CODE;
+use crate::domain::form_fields::{LOCALE, REFERRAL};
+use crate::domain::id::Id;
+use crate::domain::life::Status;
+
+use crate::domain::page::picture::PictureId;
+use crate::domain::page::section::SectionKind;
+use crate::domain::page::{Content, Design};
+use crate::domain::product::Product;
+use crate::domain::questions::{MAX_LONG_ANSWER_CHARS, MAX_SHORT_ANSWER_CHARS, QuestionKind};
+use crate::domain::{links, markdown};
+use crate::i18n::Language;
+use crate::i18n::Phrase;
+use crate::pictures::link_preview::{HEIGHT, WIDTH};
+use crate::web::fields::Fields;
+use crate::web::{Answer, html};
+
+/// A longer headline is set smaller, so that the form stays on a phone's first screen.
+const SHORT_HEADLINE_CHARS: usize = 45;
+
+/// Marks its response, for the content security policy.
+#[derive(Clone)]
+pub struct IsLaunchPage {
+    pub analytics_nonce: Option<String>,
+}
+
+#[derive(Template)]
+#[template(path = "visitor/join.html")]
+pub(super) struct LaunchPage<'a> {
+    pub page: &'a Page,
+    pub product: &'a Product,
+    pub form: &'a EmailForm,
+    pub arrival: Fields,
+    pub is_invited: bool,
+    /// The shared code or the guest pass that the visitor has brought.
+    pub code: Option<Code>,
+    pub content: Arc<Content>,
+    pub waiting: i64,
+    pub contest: Option<Contest>,
+    /// The status token and the place of the person whose link this browser has opened.
+    pub member: Option<(String, Place)>,
+    /// Tells a form that is sent twice from two joins.
+    pub showing: Id,
+    /// The questions are shown, and little else.
+    pub is_second_step: bool,
+    /// Its script counts the view, once it has heard how the visitor arrived.
+    pub reports_view: bool,
+    pub is_draft: bool,
+}
+
+impl<'a> LaunchPage<'a> {
+    fn bare(form: &'a EmailForm, product: &'a Product, arrival: &Arrival) -> Self {
+        Self {
+            page: &form.page,
+            product,
+            form,
+            arrival: arrival.fields(),
+            is_invited: arrival.is_invited,
+            code: arrival.code.clone(),
+            content: Arc::default(),
+            waiting: 0,
+            contest: None,
+            member: None,
+            showing: Id::new(&form.page.app.clock),
+            is_second_step: false,
+            reports_view: false,
+            is_draft: false,
+        }
+    }
+
+    pub async fn read(
+        form: &'a EmailForm,
+        product: &'a Product,
+        arrival: &Arrival,
+    ) -> db::Result<Self> {
+        let (app, mut shown) = (&form.page.app, Self::bare(form, product, arrival));
+        if !form.page.embedded {
+            shown.content = page::content(app, product).await?;
+            shown.contest = contests::in_the_news(app, product).await?;
+        }
+        let has_count = shown.content.sections.iter().any(|it| it.kind == SectionKind::Waiting);
+        if has_count || product.settings.show_count {
+            shown.waiting = page::waiting(app, product).await?;
+        }
+        Ok(shown)
+    }
+
+    /// For a form that was sent. It must show even when the database is why it was refused.
+    pub async fn sent_back(form: &'a EmailForm, product: &'a Product, arrival: &Arrival) -> Self {
+        let is_second_step = !product.settings.questions.is_empty()
+            && product.settings.takes_joins(arrival.code.is_some());
+        let is_outage = form.problem.as_ref().is_some_and(|problem| problem.cause.is_some());
+        if !is_second_step
+            && !is_outage
+            && let Ok(whole) = Self::read(form, product, arrival).await
+        {
+            return whole;
+        }
+        Self { is_second_step, ..Self::bare(form, product, arrival) }
+    }
+
+    pub fn answer(&self) -> Answer {
+        Ok(self.marked(html(self)?))
+    }
+
+    pub fn marked(&self, mut response: Response) -> Response {
+        response.extensions_mut().insert(IsLaunchPage { analytics_nonce: self.page.nonce.clone() });
+        self.form.marked(response)
+    }
+
+    fn told_contest(&self) -> Option<Told<'_>> {
+        let can_enter = self.product.settings.invites_sharing();
+        self.contest.as_ref().map(|contest| Told { page: self.page, contest, can_enter })
+    }
+
+    pub fn takes_joins(&self) -> bool {
+        self.product.settings.takes_joins(self.code.is_some())
+    }
+
+    fn join_button(&self) -> Phrase {
+        if self.code.is_some() { self.page.say("code-button") } else { self.page.join_button() }
+    }
+
+    fn url(&self, route: &str) -> String {
+        self.page.app.config.base_url.url(route)
+    }
+
+    /// Keeps the referral, since a link preview's own link may be the one that is followed.
+    fn own_url(&self) -> String {
+        let (slug, code) = (self.product.address(), self.arrival.find(REFERRAL));
+        self.url(&code.map_or_else(|| links::join(slug), |code| links::share(slug, &code)))
+    }
+
+    fn preview_url(&self) -> String {
+        let mut query = self.arrival.only(&[REFERRAL]);
+        query.push(LOCALE, self.page.language().tag());
+        query.push("v", link_preview::version(&self.product.settings));
+        self.url(&format!("{}/preview.jpg?{}", links::join(self.product.address()), query.encode()))
+    }
+
+    fn headline(&self) -> String {
+        let ours = match self.code {
+            Some(_) => "code-title",
+            None if self.product.settings.open => "join-title",
+            None => "closed-title",
+        };
+        self.product
+            .settings
+            .look
+            .headline
+            .clone()
+            .unwrap_or_else(|| self.page.say(ours).to_string())
+    }
+
+    fn summary(&self) -> String {
+        let ours = if self.product.settings.open { "join-lead" } else { "error-closed" };
+        Some(self.product.settings.summary())
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| self.page.say(ours).to_string())
+    }
+
+    fn own_page(&self, token: &str) -> String {
+        self.page.path(&links::status(token))
+    }
+
+    fn other_languages(&self) -> Vec<Language> {
+        Language::all()
+            .filter(|it| *it != self.page.language() && self.product.settings.offers(*it))
+            .collect()
+    }
+
+    fn path_in(&self, language: &Language) -> String {
+        let mut query = self.arrival.clone();
+        query.push(LOCALE, language.tag());
+        format!("{}?{}", self.page.path(&links::join(self.product.address())), query.encode())
+    }
+
+    fn analytics(&self) -> Option<String> {
+        let (nonce, tags) =
+            self.page.nonce.as_ref().zip(self.product.settings.analytics.as_ref())?;
+        Some(tags.replace("<script", &format!(r#"<script nonce="{nonce}""#)))
+    }
+
+    /// Escaped as CSS does it, so that nothing in it can end its element.
+    fn draft_css(&self) -> String {
+        self.content.css.replace("</", "<\\/")
+    }
+
+    fn hero_picture(&self) -> Option<&PictureId> {
+        self.product
+            .settings
+            .look
+            .picture
+            .as_ref()
+            .filter(|_| !self.is_second_step && !self.page.embedded)
+    }
+
+    pub fn sections(&self) -> Sections<'_> {
+        let Self { page, product, waiting, is_draft, .. } = *self;
+        Sections {
+            page,
+            product,
+            content: &self.content,
+            waiting,
+            has_code: self.code.is_some(),
+            is_draft,
+        }
+    }
+}
+
+/// For the console: the page as a newcomer would see it with this design.
+pub async fn preview(
+    app: &Arc<App>,
+    mut product: Product,
+    design: Design,
+) -> Result<String, Error> {
+    design.apply_to(&mut product.settings);
+    let waiting = db::products::waiting(&mut *app.db.read().await?, &product.slug).await?;
+    let product = &Arc::new(product);
+    let form = &EmailForm::new(Page::new(app).about(product), Fields::default(), None).await;
+    let bare = LaunchPage::bare(form, product, &Arrival::default());
+    LaunchPage { content: design.content.into(), waiting, is_draft: true, ..bare }
+        .render()
+        .map_err(Error::fault)
+}

@@ -1,0 +1,123 @@
+//! The sections of a launch page, below its hero.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use askama::Template;
+
+use super::Page;
+use crate::app::page_cache::SectionsOf;
+use crate::domain::markdown;
+use crate::domain::page::Content;
+use crate::domain::page::icon::Icon;
+use crate::domain::page::section::{Item, Section, SectionKind};
+use crate::domain::product::Product;
+
+#[derive(Template)]
+#[template(path = "visitor/sections.html")]
+pub(super) struct Sections<'a> {
+    pub page: &'a Page,
+    pub product: &'a Product,
+    pub content: &'a Content,
+    pub waiting: i64,
+    pub has_code: bool,
+    pub is_draft: bool,
+}
+
+impl<'a> Sections<'a> {
+    /// They are most of the page's work, and the same for all who come within a second.
+    pub fn html(&self) -> askama::Result<Arc<str>> {
+        let render = || self.render().map(Arc::from);
+        // A page that is shown in an outage has none, for a moment.
+        match self.made_from().filter(|_| !self.is_draft && !self.content.sections.is_empty()) {
+            Some(of) => self.page.app.pages.sections.get_or_make(of, render),
+            None => render(),
+        }
+    }
+
+    pub fn made_from(&self) -> Option<SectionsOf> {
+        let Self { page, waiting, has_code, .. } = *self;
+        let (language, second) = (page.language(), page.app.clock.now().seconds());
+        Some(SectionsOf { product: page.product.clone()?, language, has_code, waiting, second })
+    }
+
+    fn seen(&self) -> impl Iterator<Item = &'a Section> + use<'a> {
+        let Self { product, waiting, .. } = *self;
+        let now = self.page.app.clock.now();
+        self.content
+            .sections
+            .iter()
+            .filter(move |it| it.why_unseen(&product.settings, waiting, now).is_none())
+    }
+
+    pub fn shown(&self) -> Vec<&'a Section> {
+        // Our own sections explain the line, which someone with a code skips.
+        let is_about_the_line = |it: &Section| {
+            matches!(it.kind, SectionKind::Features | SectionKind::Questions) && it.items.is_empty()
+        };
+        self.seen()
+            .filter(|it| {
+                it.kind != SectionKind::Footer && !(self.has_code && is_about_the_line(it))
+            })
+            .collect()
+    }
+
+    pub fn footer(&self) -> Option<&'a Section> {
+        self.seen().find(|section| section.kind == SectionKind::Footer)
+    }
+
+    fn heading(&self, section: &Section) -> Option<String> {
+        let ours = match section.kind {
+            _ if !section.title.is_empty() => return Some(section.title.clone()),
+            SectionKind::Features if section.items.is_empty() => "how-title",
+            SectionKind::Features => "features-title",
+            SectionKind::Questions => "questions-title",
+            SectionKind::Rewards => "rewards-offer",
+            SectionKind::Countdown => "countdown-title",
+            _ => return None,
+        };
+        Some(self.page.say(ours).to_string())
+    }
+
+    /// The owner's, or else ours on how this waitlist works.
+    fn items<'s>(&self, section: &'s Section) -> Cow<'s, [Item]> {
+        let settings = &self.product.settings;
+        let ours: &[_] = match section.kind {
+            _ if !section.items.is_empty() => return Cow::Borrowed(&section.items),
+            SectionKind::Features => &[
+                (Icon::Ticket, "how-join", "how-join-text"),
+                (Icon::People, "how-share", "how-share-text"),
+                (Icon::Envelope, "how-invite", "how-invite-text"),
+            ],
+            _ => &[
+                (Icon::Clock, "question-when", "question-when-text"),
+                (Icon::People, "question-sooner", "how-share-text"),
+                (Icon::Lock, "question-address", "question-address-text"),
+            ],
+        };
+        let say = |key| self.page.say(key).number("boost", settings.boost).to_string();
+        let true_here = ours.iter().filter(|(icon, ..)| {
+            *icon != Icon::People
+                || (settings.referrals && settings.boost > 0 && !settings.hide_ranks)
+        });
+        true_here
+            .map(|&(icon, title, text)| Item {
+                icon: Some(icon),
+                title: say(title),
+                text: say(text),
+                ..Item::default()
+            })
+            .collect()
+    }
+
+    /// Each number, with the key of its unit.
+    fn time_left(&self, section: &Section) -> [(u64, &'static str); 4] {
+        let left = section.ends_at().unwrap_or_default().since(self.page.app.clock.now()).as_secs();
+        [
+            (left / 86_400, "countdown-days"),
+            (left / 3600 % 24, "countdown-hours"),
+            (left / 60 % 60, "countdown-minutes"),
+            (left % 60, "countdown-seconds"),
+        ]
+    }
+}

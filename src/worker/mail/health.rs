@@ -1,0 +1,196 @@
+//! What outcomes say about a provider, and what its recent past says about a refusal.
+
+use std::time::Duration;
+
+use super::Attempt;
+use crate::clock::{Clock, MINUTE, SECOND, Time};
+use crate::db::outbox::Mail;
+use crate::db::transports::{Refusal, TransportState};
+use crate::domain::id::Id;
+use crate::mail::SendOutcome;
+
+const FIRST_WAIT: Duration = Duration::from_secs(5);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2 * 60);
+const QUOTA_PAUSE: Duration = MINUTE.saturating_mul(15);
+/// This many doubtful outcomes with no success between them are taken to be our fault.
+const DOUBTS_BEFORE_PAUSE: i64 = 3;
+/// And so are this many refused addresses, whatever the words.
+const REFUSALS_BEFORE_PAUSE: usize = 10;
+
+pub fn backoff(failures: i64, longest: Duration) -> Duration {
+    (FIRST_WAIT * 2_u32.pow((failures - 1).clamp(0, 16) as u32)).min(longest)
+}
+
+/// A provider's state, while the outcomes of one request are taken in.
+pub struct Health<'a> {
+    state: &'a mut TransportState,
+    attempt: &'a Attempt,
+    clock: &'a Clock,
+    now: Time,
+    mails: i64,
+    /// A probe counts once, however many mails it held.
+    is_probe: bool,
+    /// Earlier refusals that are no longer believed.
+    pub recanted: Vec<Refusal>,
+}
+
+impl<'a> Health<'a> {
+    pub fn new(
+        state: &'a mut TransportState,
+        attempt: &'a Attempt,
+        mails: usize,
+        clock: &'a Clock,
+    ) -> Self {
+        Self {
+            state,
+            attempt,
+            clock,
+            now: clock.now(),
+            mails: mails as i64,
+            is_probe: attempt.is_probe,
+            recanted: Vec::new(),
+        }
+    }
+
+    /// Gives the outcome as it is to be believed.
+    pub fn judge(&mut self, mail: &Mail, outcome: SendOutcome) -> SendOutcome {
+        let can_split = self.mails > 1 && !self.attempt.is_repeat;
+        match &outcome {
+            SendOutcome::Sent => {
+                self.recover();
+                self.state.refusals.0.clear();
+                self.state.last_success = self.state.last_success.max(Some(self.attempt.lease));
+                let larger = self.state.batch_limit.map(|limit| limit.max(2 * self.mails));
+                self.state.batch_limit =
+                    larger.filter(|limit| *limit < self.attempt.provider.parcel_size() as i64);
+            }
+            SendOutcome::Bounced(reason)
+            | SendOutcome::Rejected(reason)
+            | SendOutcome::Doubtful(reason)
+            | SendOutcome::Limited(reason) => {
+                return self.refusal(mail, &outcome, reason);
+            }
+            SendOutcome::Throttled(_, wait) => {
+                let until = Some(self.now + wait.unwrap_or(FIRST_WAIT));
+                self.state.paused_until =
+                    self.state.paused_until.filter(|_| !self.is_probe).max(until);
+                self.is_probe = false;
+            }
+            SendOutcome::OverQuota(_) if can_split => {
+                self.state.batch_limit = Some(self.mails / 2);
+                self.shows_nothing();
+            }
+            SendOutcome::OverQuota(reason) => {
+                self.state.suspected_since = None;
+                self.fault(
+                    &format!("The provider says that a quota is used up: {reason}"),
+                    Some(QUOTA_PAUSE),
+                    1,
+                );
+            }
+            SendOutcome::Fault(reason, wait) => {
+                // No recipient can be why, so new mail is no reason to try sooner.
+                self.state.suspected_since = None;
+                self.fault(reason, *wait, 1);
+            }
+            // Over SMTP, one recipient's slow server can be why.
+            SendOutcome::Unanswered(reason) if self.attempt.provider.config.smtp().is_some() => {
+                self.fault(reason, None, DOUBTS_BEFORE_PAUSE)
+            }
+            SendOutcome::Unanswered(reason) => self.fault(reason, None, 1),
+            SendOutcome::Deferred(_)
+            | SendOutcome::Conflict(_)
+            | SendOutcome::Undeliverable(_)
+            | SendOutcome::GivenUp(_) => self.shows_nothing(),
+        }
+        outcome
+    }
+
+    /// Notes the address that this mail's refusal has suppressed, in case that is to be undone.
+    pub fn has_suppressed(&mut self, mail: Id, hash: String) {
+        if let Some(refusal) = self.state.refusals.0.iter_mut().find(|refusal| refusal.mail == mail)
+        {
+            refusal.suppressed = Some(hash);
+        }
+    }
+
+    fn refusal(&mut self, mail: &Mail, outcome: &SendOutcome, reason: &str) -> SendOutcome {
+        let is_suspect = self.state.suspected_since.is_some();
+        // Refused again although other mail has got through since: then it is about this mail.
+        if !is_suspect
+            && mail.refused_in.is_some_and(|first| self.state.last_success >= Some(first))
+        {
+            self.shows_nothing();
+            return match outcome {
+                SendOutcome::Doubtful(_) => SendOutcome::GivenUp(reason.into()),
+                SendOutcome::Limited(_) => SendOutcome::Deferred(reason.into()),
+                plain => plain.clone(),
+            };
+        }
+        let refusals = &mut self.state.refusals.0;
+        if !refusals.iter().any(|refusal| refusal.mail == mail.id) {
+            refusals.push(Refusal { mail: mail.id, suppressed: None });
+        }
+        let is_long_run = refusals.len() >= REFUSALS_BEFORE_PAUSE;
+        if is_long_run {
+            self.recanted.append(refusals);
+        } else if !is_suspect
+            && matches!(outcome, SendOutcome::Bounced(_) | SendOutcome::Rejected(_))
+        {
+            self.recover();
+            return outcome.clone();
+        }
+        // While people wait whose mail nobody has tried, the next of them is tried soon.
+        let is_hurried = self.is_probe
+            && mail.attempts == 1
+            && !mail.kind.is_bulk()
+            && !self.attempt.has_fallback;
+        let why = format!(
+            "The mail server refuses one address after another, which is probably about your account or login. It said: {reason}"
+        );
+        self.fault(
+            &why,
+            is_hurried.then_some(SECOND),
+            if is_long_run { 1 } else { DOUBTS_BEFORE_PAUSE },
+        );
+        if self.state.paused_until.is_some() {
+            self.state.suspected_since.get_or_insert_with(|| Id::new(self.clock));
+        }
+        SendOutcome::Doubtful(reason.into())
+    }
+
+    fn recover(&mut self) {
+        if self.state.paused_until.take().is_some() && self.state.fault.is_some() {
+            tracing::info!(provider = self.attempt.provider.id, "mail is leaving again");
+        }
+        (self.state.faults, self.state.fault, self.state.suspected_since) = (0, None, None);
+        self.is_probe = false;
+    }
+
+    /// After a probe that has shown nothing, the next mail may try at once.
+    fn shows_nothing(&mut self) {
+        if self.is_probe {
+            self.state.paused_until = self.state.paused_until.map(|_| self.now);
+        }
+    }
+
+    fn fault(&mut self, reason: &str, wait: Option<Duration>, faults_to_pause: i64) {
+        let is_probe = std::mem::take(&mut self.is_probe);
+        // Sends that were under way when the pause began are the same fault over again.
+        if self.state.paused_until.is_some() && !is_probe {
+            return;
+        }
+        self.state.faults += 1;
+        self.state.fault = Some(reason.into());
+        if is_probe || self.state.faults >= faults_to_pause {
+            let wait = wait.unwrap_or_else(|| backoff(self.state.faults, LONGEST_PAUSE));
+            self.state.paused_until = Some(self.now + wait);
+            tracing::error!(
+                provider = self.attempt.provider.id,
+                reason,
+                retry_in_seconds = wait.as_secs(),
+                "mail is paused, and kept"
+            );
+        }
+    }
+}

@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { ADMIN_TOKEN, eventually, joinAs, seeHeading, useWaitlist } from "./support/index.js";
+
+const app = useWaitlist({ ADMIN_TOKEN, CAPTCHA: "builtin", CAPTCHA_DIFFICULTY: "50", WAITLIST_PRODUCTS: "launch,survey,framed" });
+
+const script = () => `<script src="${app.url("/static/embed.js")}" defer></script>`;
+const DARK_SITE = "<style>body { background: rgb(16, 24, 32); color: rgb(240, 230, 210); font-family: Georgia }</style>";
+const LISTENER = `<script>window.heard = [];
+  for (const what of ["open", "submit", "error", "joined"]) addEventListener("waitlist:" + what, (event) => heard.push([what, event.detail.number]));
+</script>`;
+const styleOf = (locator, name) => locator.evaluate((it, name) => getComputedStyle(it)[name], name);
+
+async function seeInFunnel(product, source, counts) {
+  await eventually(`${source} in the funnel`, async () => {
+    const found = (await app.manage("GET", `/products/${product}/funnel`)).sources.find((it) => it.source === source);
+    return `${[found?.views, found?.joins]}` === `${counts}`;
+  });
+}
+
+test("inline, it takes the site's look, shows errors and the ticket in place, and keeps that with no cookie", async () => {
+  const own = "<style>waitlist-form::part(button) { border-radius: 1px }</style>";
+  const url = app.site.publish("/inline", `${DARK_SITE}${own}${LISTENER}<waitlist-form product="launch"></waitlist-form>${script()}`);
+  const page = await app.visitor();
+  await page.goto(`${url}?utm_source=blog`);
+  const [field, button] = [page.getByLabel("Email address"), page.getByRole("button", { name: "Join the waitlist" })];
+  const look = [await styleOf(field, "fontFamily"), await styleOf(field, "color"), await styleOf(button, "borderRadius")];
+  assert.deepEqual(look, ["Georgia", "rgb(240, 230, 210)", "1px"]);
+
+  await field.fill("two..dots@example.com");
+  await button.click();
+  await page.getByText("Check the part before the @").waitFor();
+  await field.fill("inline@example.com");
+  await page.context().setOffline(true);
+  await button.click();
+  await page.getByText("We could not reach the waitlist").waitFor();
+  await page.context().setOffline(false);
+  await button.dblclick();
+  await seeHeading(page, "You are number 1");
+  assert.equal(await page.evaluate(() => window.heard.flat().join("")), "submiterrorsubmiterrorsubmitjoined1");
+
+  await page.reload();
+  await seeHeading(page, "You are number 1");
+  assert.deepEqual(await page.context().cookies(), []);
+  await seeInFunnel("launch", "blog", [1, 1]);
+  await page.getByRole("button", { name: "Not you?" }).click();
+  await joinAs(page, "other@example.com");
+});
+
+test("as a pop-up behind the site's own button, it asks the questions and credits a friend", async () => {
+  await app.ask("survey", [{ key: "role", label: "Your role", kind: "short_text", required: true }]);
+  const element = '<waitlist-form product="survey" popup><button>Early access</button></waitlist-form>';
+  const url = app.site.publish("/popup", DARK_SITE + element + script());
+  const join = async (link, email) => {
+    const page = await app.visitor();
+    await page.goto(link);
+    await page.getByRole("button", { name: "Early access" }).click();
+    assert.equal(await styleOf(page.getByRole("dialog"), "backgroundColor"), "rgb(16, 24, 32)");
+    await page.keyboard.type(`${email}\n`);
+    await page.getByLabel("Your role").fill("Cook");
+    await page.keyboard.press("Enter");
+    await seeHeading(page, "You are number");
+    return page;
+  };
+  const first = await join(url, "first@example.com");
+  await join(url + new URL(await first.getByLabel("Your share link").inputValue()).search, "second@example.com");
+  await first.locator("[data-friends]", { hasText: "1" }).waitFor();
+  await first.keyboard.press("Escape");
+  await first.getByRole("dialog").waitFor({ state: "hidden" });
+});
+
+test("the frame can be one dark line on the site's background, and counts its view under the site's source", async () => {
+  const source = app.url("/waitlist/framed/embed?views=script&theme=dark&layout=line");
+  const frame = `<iframe data-waitlist src="${source}" title="Join" style="width: 30em; color-scheme: dark"></iframe>`;
+  const page = await app.visitor();
+  await page.goto(`${app.site.publish("/line", DARK_SITE + frame + script())}?utm_source=talk`);
+  const inside = page.frameLocator("iframe");
+  await inside.locator('[name="utm_source"]').waitFor({ state: "attached" });
+  await joinAs(inside, "line@example.com");
+  const look = [await styleOf(inside.locator("body"), "backgroundColor"), await styleOf(inside.locator("html"), "colorScheme")];
+  assert.deepEqual(look, ["rgba(0, 0, 0, 0)", "dark"]);
+  await seeInFunnel("framed", "talk", [1, 1]);
+});

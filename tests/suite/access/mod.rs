@@ -1,0 +1,67 @@
+//! Choosing who gets in: applications, shared codes, guest passes and the gate.
+
+mod applications;
+mod codes;
+mod filters;
+mod gate;
+mod passes;
+mod syncing;
+
+use crate::support::*;
+
+const ANN: &str = "ann@example.com";
+const BOB: &str = "bob@example.com";
+const CY: &str = "cy@example.com";
+const PRODUCT: &str = "/admin/products/launch";
+
+impl TestApp {
+    /// The gate's reason, with a `+` before it for a yes.
+    async fn gate(&self, email: &str, code: Option<&str>) -> String {
+        let question = json!({"product": "launch", "email": email, "code": code});
+        let answer = self.manage("POST", "/gate").json(question).await.is(200).json();
+        format!(
+            "{}{}",
+            if answer["allowed"] == true { "+" } else { "" },
+            answer["reason"].as_str().unwrap()
+        )
+    }
+
+    async fn code(&self, code: &str, uses: i64) -> Value {
+        self.manage("POST", "/products/launch/codes")
+            .json(json!({"code": code, "uses": uses}))
+            .await
+            .is(201)
+            .json()
+    }
+
+    async fn used(&self) -> i64 {
+        self.read("/products/launch/codes").await["codes"][0]["used"].as_i64().unwrap()
+    }
+
+    pub async fn change_entry(&self, email: &str, mut change: Value) -> Value {
+        change["ids"] = json!([self.entry_id(email).await]);
+        self.manage("POST", "/products/launch/entries/changes").json(change).await.is(200).json()
+    }
+
+    async fn status_of(&self, email: &str) -> Value {
+        self.looked_up(email).await["status"].take()
+    }
+
+    /// Sends the form behind a code's link, in a new browser.
+    async fn join_through(&self, code: &str, email: &str) -> Tab {
+        let page = self.browser().open(&format!("/waitlist/launch?code={code}")).await;
+        page.form("Let me in").with("email", email).submit().await
+    }
+
+    async fn passes_of(&self, email: &str) -> Vec<String> {
+        let entry = self.read(&format!("/entries/{}", self.entry_id(email).await)).await;
+        let unused =
+            entry["passes"].as_array().unwrap().iter().filter(|pass| pass["used"] == false);
+        unused.map(|pass| pass["code"].as_str().unwrap().into()).collect()
+    }
+
+    async fn launch(&self) {
+        self.patch(json!({"launchUrl": "https://app.example.com/"})).await.is(200);
+        self.manage("PUT", "/products/launch/launch").await.is(200);
+    }
+}

@@ -1,0 +1,132 @@
+//! One change to all the entries that match a filter.
+
+use crate::support::*;
+
+const ALL: &str = "/admin/products/launch/entries/all";
+const CHANGES: &str = "/products/launch/entries/changes";
+
+/// A line of 600 in the order of joining, of whom every other one has a tag.
+async fn tagged_line() -> (TestApp, Vec<String>, Vec<String>) {
+    let app = TestApp::start().await;
+    let rows = addresses(600)
+        .into_iter()
+        .zip(0..)
+        .map(|(email, at)| format!("{email},{}\n", ["", "vip"][at % 2]));
+    crate::import::import(&app, &("email,tags\n".to_owned() + &rows.collect::<String>())).await;
+    let line = app.line().await;
+    let every_other = |first| line.iter().skip(first).step_by(2).cloned().collect();
+    let (others, tagged) = (every_other(0), every_other(1));
+    (app, tagged, others)
+}
+
+#[tokio::test]
+async fn a_move_meets_each_entry_once_and_keeps_their_order() {
+    let vip = json!({"tag": ["vip"]});
+    for (change, in_front) in [
+        (json!({"action": "to_front"}), true),
+        (json!({"action": "bump", "places": 900}), true),
+        (json!({"action": "bump", "places": -900}), false),
+    ] {
+        let (app, tagged, others) = tagged_line().await;
+        assert_eq!(app.change_all(vip.clone(), change.clone()).await["seen"], 300, "{change}");
+        assert!(
+            app.line().await == if in_front { [tagged, others] } else { [others, tagged] }.concat(),
+            "{change}"
+        );
+        app.assert_consistent().await;
+    }
+}
+
+#[tokio::test]
+async fn every_action_can_apply_to_all_that_match() {
+    let app = TestApp::start().await;
+    app.join_all(&addresses(3)).await;
+    app.pending("other@elsewhere.example").await;
+    app.clock.advance(days(2));
+    for change in [
+        json!({"action": "ask_again"}),
+        json!({"action": "resend"}),
+        json!({"action": "confirm"}),
+        json!({"action": "tag", "tag": "Zelda"}),
+        json!({"action": "note", "note": "Zelda called"}),
+        json!({"action": "untag", "tag": "Zelda"}),
+        json!({"action": "remove"}),
+        json!({"action": "reinstate"}),
+        json!({"action": "erase"}),
+    ] {
+        let done = app.change_all(json!({"domain": "Example.com"}), change.clone()).await;
+        assert_eq!([&done["total"], &done["changed"]], [3, 3], "{change}");
+        app.assert_consistent().await;
+    }
+    assert_eq!([app.count("erased").await, app.count("pending").await], [3, 1]);
+    let stored = app.everything_stored().await;
+    assert!(!stored.contains("zelda") && !stored.contains("example.com"));
+}
+
+#[tokio::test]
+async fn it_goes_on_in_the_background_and_leaves_alone_whoever_joins_after_the_count_or_confirms_meanwhile()
+ {
+    let app = TestApp::start().await;
+    for emails in addresses(1200).chunks(600) {
+        app.join_all(emails).await;
+    }
+    app.join("real@example.com").await.is(202);
+    let owner = app.owner().await;
+    let form =
+        owner.open(&format!("{ALL}?status=pending&action=remove")).await.form("Apply to 1,201");
+    app.join("later@example.com").await.is(202);
+    let progress = form.double_click().await.says("1,000 of 1,201 so far");
+    owner.open("/admin/products/launch/entries").await.says("“Remove” is under way");
+    app.confirm_by_mail("real@example.com").await;
+
+    let app = app.restart(&[]).await;
+    app.catch_up().await;
+    app.owner().await.open(progress.url.as_str()).await.says("It changed 1,200 entries.");
+    assert_eq!(
+        app.texts("SELECT email FROM entries ORDER BY email").await,
+        ["later@example.com", "real@example.com"]
+    );
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn a_change_that_is_not_understood_changes_nothing() {
+    let app = TestApp::start().await;
+    let id = [app.entry_id(&app.member("ann@example.com").await.email).await];
+    for body in [
+        json!({"action": "erase"}),
+        json!({"action": "erase", "filter": null}),
+        json!({"action": "erase", "ids": id, "filter": {}}),
+        json!({"action": "erase", "ids": id, "dryRun": true}),
+        json!({"action": "erase", "filter": {"domian": "junk.example"}}),
+        json!({"action": "erase", "filter": {"domain": "%"}}),
+        json!({"action": "erase", "filter": {"since": "yesterday"}}),
+        json!({"action": "erase", "filter": {"network": ["192.0.2.1"]}}),
+        json!({"action": "tag", "tag": "", "filter": {}}),
+        json!({"action": "erase", "filter": {}, "dry_run": true}),
+    ] {
+        app.manage("POST", CHANGES).json(body).await.is_problem(400, "validation-failed");
+    }
+    let page = app.owner().await.open(ALL).await;
+    page.press("Apply to 1").await.is(400).says("Choose what to do.");
+    page.form("Apply to 1").with("action", "resend").submit().await.says("It changed 1 entry.");
+    page.form("Apply to 1")
+        .with("action", "erase")
+        .submit()
+        .await
+        .says("Another change was made from that count");
+    assert_eq!((app.count("confirmed").await, app.rows_in("bulk_changes").await), (1, 1));
+}
+
+#[tokio::test]
+async fn a_repeat_with_the_same_key_makes_no_second_change() {
+    let app = TestApp::start().await;
+    app.members(2).await;
+    let send = || {
+        app.manage("POST", CHANGES)
+            .header("idempotency-key", "one")
+            .json(json!({"action": "resend", "filter": {}}))
+    };
+    assert_eq!(send().await.is(200).json(), send().await.is(200).json());
+    assert_eq!(app.deliver().await.len(), 2);
+}

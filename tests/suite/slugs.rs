@@ -1,0 +1,93 @@
+//! The first day's guide, and changing a product's slug.
+
+use crate::support::*;
+
+#[tokio::test]
+async fn the_set_up_link_leads_through_each_step_and_can_be_resumed() {
+    let app = TestApp::start().await;
+    let (link, browser) =
+        (waitlist::testing::admins::set_up_link(&app.node).await.unwrap().unwrap(), app.browser());
+    let account = browser
+        .open(&link)
+        .await
+        .form("Create account")
+        .with("email", OWNER)
+        .with("password", PASSWORD);
+    let name = account.submit().await.form("Save and go on").with("name", "Field Notes");
+    let look = name.double_click().await.says("Pick a theme");
+    assert_eq!(look.url.path(), "/admin/products/field-notes/page");
+    look.press("Skip this step").await.says("Connect a mail provider");
+
+    let mail = app.owner().await.open("/admin/guide").await.says("Connect a mail provider");
+    let share = mail.press("Skip this step").await.press("Skip this step").await;
+    assert_eq!(share.value_of("link"), format!("{BASE_URL}/waitlist/field-notes"));
+    share.press("Finish setting up").await;
+    mail.reload().await.never_says("Skip this step");
+
+    let app = app.restart(&[("WAITLIST_PRODUCTS", "launch")]).await;
+    assert_eq!(app.status(&app.member("ann@example.com").await).await["product"], "field-notes");
+    assert_eq!(app.rows_in("products").await, 1);
+}
+
+#[tokio::test]
+async fn an_earlier_slug_keeps_working_everywhere() {
+    let app = TestApp::start().await;
+    let (ann, pending) = (app.member("ann@example.com").await, app.pending("bo@example.com").await);
+    let ticket = app.ticket("cy@example.com").await;
+    let key = app
+        .owner()
+        .await
+        .open("/admin/api-keys")
+        .await
+        .form("Create key")
+        .with("name", "App")
+        .with("scope", "read")
+        .with("product", "launch")
+        .submit()
+        .await
+        .value_of("secret");
+    for slug in ["first", "Lantern"] {
+        app.patch(json!({"slug": slug})).await.is(200);
+    }
+
+    app.confirm("bo@example.com", &pending).await;
+    app.ticket_through(&ticket, "fan@example.com").await;
+    for slug in ["launch", "first", "lantern"] {
+        let page = app.browser().open(&format!("/waitlist/{slug}?ref={}", ann.code)).await;
+        assert_eq!(page.url.path(), "/waitlist/lantern");
+        page.form("Join the waitlist").with("email", &format!("{slug}@example.com")).submit().await;
+        app.confirm_by_mail(&format!("{slug}@example.com")).await;
+        app.post(&format!("/waitlist/{slug}"))
+            .form(&[("email", "form@example.com")])
+            .followed()
+            .await
+            .is(200);
+        app.browser().open(&format!("/waitlist/{slug}/embed")).await.is(200);
+        app.join_with(json!({"email": "api@example.com", "product": slug})).await.is(202);
+        let product = app
+            .get(&format!("/v1/waitlist/admin/products/{slug}"))
+            .bearer(&key)
+            .await
+            .is(200)
+            .json();
+        assert_eq!([&product["slug"], &product["id"]], ["lantern", "launch"]);
+        app.get(&format!("/v1/waitlist/admin/export.csv?product={slug}&format=spreadsheet"))
+            .bearer(&key)
+            .await
+            .has("/waitlist/lantern?ref=");
+        app.manage("POST", "/gate")
+            .json(json!({"product": slug, "email": "ann@example.com"}))
+            .await
+            .is(200);
+        app.manage("POST", "/products")
+            .json(json!({"name": "Other", "slug": slug}))
+            .await
+            .is(400)
+            .has("has had it");
+    }
+    let status = app.status(&ann).await;
+    assert_eq!((&status["product"], &status["referrals"]), (&json!("launch"), &json!(3)));
+    assert!(status["shareUrl"].as_str().unwrap().contains("/waitlist/lantern?"));
+    assert_eq!(app.patch(json!({"slug": "launch"})).await.is(200).json()["slug"], "launch");
+    app.assert_consistent().await;
+}
