@@ -1,5 +1,6 @@
 //! What visitors read, in their language. Each file in `locales/` is one language.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -34,7 +35,7 @@ impl Catalog {
         let resource = FluentResource::try_new(file.contents_utf8()?.to_owned()).ok()?;
         bundle.add_resource(resource).ok()?;
 
-        let separator = format(&bundle, "thousands-separator", None)?;
+        let separator = format(&bundle, "thousands-separator", None)?.into_owned();
         let grouped = bundle.add_function("GROUPED", move |values, _| match values {
             [FluentValue::Number(number)] => group_digits(number.value as i64, &separator).into(),
             _ => FluentValue::Error,
@@ -43,15 +44,15 @@ impl Catalog {
     }
 }
 
-fn format(
-    bundle: &FluentBundle<FluentResource>,
+fn format<'a>(
+    bundle: &'a FluentBundle<FluentResource>,
     key: &str,
     arguments: Option<&FluentArgs>,
-) -> Option<String> {
+) -> Option<Cow<'a, str>> {
     let pattern = bundle.get_message(key)?.value()?;
     let mut errors = Vec::new();
     let text = bundle.format_pattern(pattern, arguments, &mut errors);
-    errors.is_empty().then(|| text.into_owned())
+    errors.is_empty().then_some(text)
 }
 
 pub fn group_digits(number: i64, separator: &str) -> String {

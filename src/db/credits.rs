@@ -115,11 +115,29 @@ pub async fn spend(conn: &mut Conn, mailboxes: &[Mailbox], state: CreditState) -
     for_rows(conn, sql, &rows).await
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct Referral {
     #[sqlx(flatten)]
     pub credit: Credit,
     pub friend_email: String,
+}
+
+/// How many friends a person's page lists at a time.
+pub const FRIENDS_PER_PAGE: usize = 50;
+
+/// The first page of each of these referrers' confirmed friends, and one more if there is one.
+pub fn first_pages(referrers: &[Id]) -> Lookup<Referral> {
+    static SQL: LazyLock<String> = LazyLock::new(|| {
+        format!(
+            "
+        SELECT c.*, COALESCE((SELECT email FROM entries WHERE id = c.friend_id), '') AS friend_email
+        FROM jsonb_each($1, '$') AS r CROSS JOIN credits c
+        WHERE c.referrer_id = r.value->>0 AND c.friend_id >= COALESCE((
+            SELECT friend_id FROM credits WHERE referrer_id = r.value->>0
+            ORDER BY friend_id DESC LIMIT 1 OFFSET {FRIENDS_PER_PAGE}), '')"
+        )
+    });
+    Lookup::new(&SQL, &singles(referrers), |row| Referral::from_row(row))
 }
 
 /// A referrer's confirmed friends, newest first.

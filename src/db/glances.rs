@@ -1,9 +1,14 @@
 //! What every view of a status page reads, for many people at once.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::ranks::{self, Place, rank_of_e};
-use super::{Conn, Result, fetch_for_rows, suppressions};
+use sqlx::FromRow;
+
+use super::credits::{self, Referral};
+use super::ranks::{Place, rank_of_e, waiting_in};
+use super::trip::{Lookup, Trip};
+use super::{Conn, Result, suppressions};
 use crate::domain::code::CodeRefusal;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
@@ -17,7 +22,8 @@ pub struct Glance {
     pub rank_with_one_more: Option<i64>,
     /// Whether someone who joined shortly before, and confirmed later, has gone ahead.
     pub was_passed: bool,
-    pub has_friends: bool,
+    /// The newest first: one more than a page of them, if there are that many.
+    pub friends: Vec<Referral>,
     pub consent: Option<String>,
     pub is_suppressed: bool,
     pub takes_messages: bool,
@@ -33,23 +39,23 @@ pub struct Viewer<'a> {
 #[derive(sqlx::FromRow)]
 struct Facts {
     id: Id,
+    rank: Option<i64>,
+    waiting: i64,
     rank_with_one_more: Option<i64>,
     was_passed: i64,
-    has_friends: i64,
     consent: Option<String>,
     is_suppressed: i64,
     code_refusal: Option<CodeRefusal>,
 }
 
-/// Leaves out those who have no place.
-pub async fn read(
-    conn: &mut Conn,
-    keys: &Keys,
-    viewers: Vec<Viewer<'_>>,
-) -> Result<HashMap<Id, Glance>> {
+fn facts_of(keys: &Keys, viewers: &[Viewer<'_>]) -> Lookup<Facts> {
     // Only the 256 turns before a person's own are searched for someone who has passed them.
     let sql = concat!(
-        "SELECT v.id, (SELECT ",
+        "SELECT v.id, ",
+        waiting_in!("v.product"),
+        " AS waiting, (SELECT ",
+        rank_of_e!(),
+        " FROM (SELECT v.product AS product, v.turn AS turn, v.score AS score) e) AS rank, (SELECT ",
         rank_of_e!(),
         " FROM (SELECT v.product AS product, v.turn AS turn,
                 v.score - CAST(r.value->>1 AS BIGINT) AS score) e) AS rank_with_one_more,
@@ -59,7 +65,6 @@ pub async fn read(
                 WHERE earlier.position > v.position AND (SELECT score FROM entries
                     WHERE product = v.product AND turn = earlier.turn) < v.score
             ) THEN 1 ELSE 0 END AS BIGINT) AS was_passed,
-            (SELECT COUNT(*) FROM (SELECT 1 FROM credits WHERE referrer_id = v.id LIMIT 1) AS one) AS has_friends,
             (SELECT wording FROM consents WHERE id = v.consent_id) AS consent,
             (SELECT COUNT(*) FROM suppressions WHERE address_hash = r.value->>3) AS is_suppressed,
             (SELECT refusal FROM code_claims WHERE entry_id = v.id
@@ -70,21 +75,39 @@ pub async fn read(
         let hash = entry.address().map(|address| suppressions::hash(keys, &address));
         (entry.id, settings.boost, i64::from(settings.order == Order::Joined), hash)
     }));
-    let facts: Vec<Facts> = fetch_for_rows(conn, sql, &asked).await?;
+    Lookup::new(sql, &asked, |row| Facts::from_row(row))
+}
+
+/// Leaves out those who have no place.
+pub async fn read(
+    conn: &mut Conn,
+    keys: &Keys,
+    viewers: Vec<Viewer<'_>>,
+) -> Result<HashMap<Id, Glance>> {
+    let (ids, mut trip) = (Vec::from_iter(viewers.iter().map(|it| it.entry.id)), Trip::default());
+    let (facts, friends) =
+        (trip.add(facts_of(keys, &viewers))?, trip.add(credits::first_pages(&ids))?);
+    let answers = trip.make(conn).await?;
+    let (facts, mut friends): (Vec<_>, Vec<_>) = (answers.to(facts)?, answers.to(friends)?);
+
     let mut facts: HashMap<_, _> = facts.into_iter().map(|facts| (facts.id, facts)).collect();
-    let mut places = ranks::places(conn, &Vec::from_iter(facts.keys().copied())).await?;
+    let mut friends_of: HashMap<Id, Vec<Referral>> = HashMap::new();
+    friends.sort_unstable_by_key(|friend| Reverse(friend.credit.friend_id));
+    for friend in friends {
+        friends_of.entry(friend.credit.referrer_id).or_default().push(friend);
+    }
     let glance = |Viewer { entry, takes_messages, .. }| {
-        let (facts, place) = (facts.remove(&entry.id)?, places.remove(&entry.id)?);
+        let facts = facts.remove(&entry.id)?;
         let glance = Glance {
+            place: Place::of(&entry, facts.rank, facts.waiting)?,
             rank_with_one_more: facts.rank_with_one_more,
             was_passed: facts.was_passed > 0,
-            has_friends: facts.has_friends > 0,
+            friends: friends_of.remove(&entry.id).unwrap_or_default(),
             consent: facts.consent,
             is_suppressed: facts.is_suppressed > 0,
             code_refusal: facts.code_refusal.filter(|_| entry.status().can_use_a_code()),
             takes_messages,
             entry,
-            place,
         };
         Some((facts.id, glance))
     };

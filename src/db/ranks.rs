@@ -7,6 +7,7 @@
 use std::collections::HashMap;
 
 use super::{Conn, Result, fetch_for_rows, singles};
+use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::product::Slug;
@@ -43,7 +44,19 @@ macro_rules! rank_of_e {
     };
 }
 
-pub(super) use rank_of_e;
+/// SQL for how many are waiting in the product that a column names.
+macro_rules! waiting_in {
+    ($product:literal) => {
+        concat!(
+            "COALESCE((SELECT entries FROM entry_counts c
+                WHERE c.status = 'confirmed' AND c.product = ",
+            $product,
+            "), 0)"
+        )
+    };
+}
+
+pub(super) use {rank_of_e, waiting_in};
 
 #[derive(Debug, Clone, sqlx::FromRow)]
 pub struct Place {
@@ -59,15 +72,32 @@ pub struct Place {
     pub waiting: i64,
 }
 
+impl Place {
+    /// `None` for someone unconfirmed or erased.
+    pub(super) fn of(entry: &Entry, rank: Option<i64>, waiting: i64) -> Option<Self> {
+        Some(Self {
+            id: entry.id,
+            product: entry.product.clone(),
+            status: Some(entry.status()).filter(|status| *status != Status::Erased)?,
+            generation: entry.standing.generation,
+            position: entry.standing.position?,
+            referral_code: entry.standing.referral_code.clone()?,
+            referrals: entry.standing.referrals,
+            rank,
+            waiting,
+        })
+    }
+}
+
 /// Where these entries stand, in one statement. Those unconfirmed or erased are left out.
 /// The `+ 0` keeps the planner from walking the index of positions.
 pub async fn places(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Place>> {
     let sql = concat!(
         "SELECT e.id, product, status, generation, position, referral_code, referrals, ",
         rank_of_e!(),
-        " AS rank,
-            COALESCE((SELECT entries FROM entry_counts c
-                WHERE c.product = e.product AND c.status = 'confirmed'), 0) AS waiting
+        " AS rank, ",
+        waiting_in!("e.product"),
+        " AS waiting
          FROM jsonb_each($1, '$') AS r CROSS JOIN entries e
          WHERE e.id = r.value->>0 AND position + 0 IS NOT NULL AND status <> 'erased'"
     );

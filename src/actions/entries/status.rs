@@ -10,7 +10,7 @@ use crate::app::{App, Error, Result};
 use crate::clock::Time;
 use crate::db::codes;
 use crate::db::coupons::{self, Coupon};
-use crate::db::credits::{self, Referral};
+use crate::db::credits::{self, FRIENDS_PER_PAGE, Referral};
 use crate::db::glances::{self, Glance, Viewer};
 use crate::db::ranks::{self, Place};
 use crate::db::{self, entries, invites};
@@ -21,8 +21,6 @@ use crate::domain::invite::{Invite, InviteState, needs_code};
 use crate::domain::life::Status;
 use crate::domain::product::Product;
 use crate::domain::token::Purpose;
-
-pub const FRIENDS_PER_PAGE: usize = 50;
 
 /// The entry that a link opens.
 pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
@@ -50,7 +48,6 @@ pub struct Overview {
     pub product: Arc<Product>,
     pub entry: Entry,
     pub place: Place,
-
     pub rank_with_one_more: Option<i64>,
     /// Whether someone who joined earlier has confirmed later, and so gone ahead.
     pub was_passed: bool,
@@ -88,7 +85,7 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
         is_suppressed: glance.is_suppressed,
         takes_messages: glance.takes_messages,
         code_refusal: glance.code_refusal,
-        friends: Vec::new(),
+        friends: glance.friends,
         has_invite_to_mail: false,
         invite_is_undelivered: false,
         contests: Vec::new(),
@@ -105,7 +102,7 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
     };
     view.has_invite_to_mail = has_invite_to_mail(entry, invite.as_ref(), product, now);
     view.invite_is_undelivered = invite.is_some_and(|invite| invite.undelivered_at.is_some());
-    if glance.has_friends {
+    if friends_before != Id::MAX {
         let most = FRIENDS_PER_PAGE as i64 + 1;
         view.friends = credits::of_referrer(&mut *read().await?, id, friends_before, most).await?;
     }

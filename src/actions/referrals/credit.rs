@@ -1,14 +1,13 @@
 //! Giving credit for referrals.
 
-use crate::db::trip::Trip;
 use std::collections::HashMap;
 
 use super::{rewards, suspects};
 use crate::actions::contests::standings;
 use crate::app::{App, UnitOfWork};
 use crate::db::credits::{self, Mailbox};
-use crate::db::outbox;
-use crate::db::{self, entries, labels};
+use crate::db::trip::Trip;
+use crate::db::{self, entries, labels, outbox};
 use crate::domain::address::EmailAddress;
 use crate::domain::credit::{Credit, CreditState};
 use crate::domain::entry::Entry;

@@ -1,7 +1,7 @@
 //! What every visitor's page has: a language, a product's look, and the way to link to the rest.
 
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use askama::Template;
 use askama::filters::Safe;
@@ -43,6 +43,8 @@ pub struct Page {
     chosen: Option<Language>,
     /// The browser's `Accept-Language`.
     accepted: Option<HeaderValue>,
+    /// What follows from those two and the product. Every phrase on the page asks for it.
+    language: OnceLock<Option<Language>>,
     pub frame: Frame,
     /// What lets scripts run on a page that has the owner's analytics.
     pub nonce: Option<String>,
@@ -75,13 +77,14 @@ impl Page {
             notice: None,
             chosen: None,
             accepted: None,
+            language: OnceLock::new(),
             frame: Frame::default(),
             nonce: None,
         }
     }
 
     pub fn about(self, product: &Arc<Product>) -> Self {
-        Self { product: Some(product.clone()), ..self }
+        Self { product: Some(product.clone()), language: OnceLock::new(), ..self }
     }
 
     pub async fn about_entry(self, entry: &Entry) -> Result<Self, Problem> {
@@ -90,11 +93,15 @@ impl Page {
     }
 
     pub fn preferring(self, language: Option<Language>) -> Self {
-        Self { chosen: self.chosen.or(language), ..self }
+        Self { chosen: self.chosen.or(language), language: OnceLock::new(), ..self }
     }
 
     /// `None` where nothing says what the visitor reads.
     pub fn known_language(&self) -> Option<Language> {
+        *self.language.get_or_init(|| self.choose_language())
+    }
+
+    fn choose_language(&self) -> Option<Language> {
         let settings = self.product.as_ref().map(|product| &product.settings);
         let is_offered = |language| settings.is_none_or(|it| it.offers(language));
         let accepted = || Language::accepted(self.accepted.as_ref()?.to_str().ok()?, is_offered);
@@ -111,7 +118,7 @@ impl Page {
     }
 
     pub fn say(&self, key: &'static str) -> Phrase {
-        self.translate(&Phrase::new(key).text("product", self.name()))
+        self.language().say(key).text("product", self.name()).for_applicants(self.hides_ranks())
     }
 
     pub fn hides_ranks(&self) -> bool {

@@ -33,7 +33,7 @@ impl Share {
         let own =
             page.product.as_ref().and_then(|product| product.settings.look.share_message.clone());
         let message = own.unwrap_or_else(|| page.say("share-message").to_string());
-        let encode = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
+        let encode = |text: &str| String::from_iter(utf8_percent_encode(text, NON_ALPHANUMERIC));
         let through = |button: ShareButton| format!("{url}&{UTM_SOURCE}={button}");
         let (link, text) = (|button| encode(&through(button)), encode(&message));
         let email = &page.say("share-by-email").to_string();
