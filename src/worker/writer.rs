@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::runtime::Builder;
 use tokio::sync::mpsc::{self, Receiver, Sender};
 use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::actions::signup::batch::{self, Lane};
@@ -17,6 +19,8 @@ use crate::limits::hits::Limit;
 const MAX_BATCH: usize = 256;
 /// A batch is copied several times on its way into the database.
 const MAX_BATCH_BYTES: usize = 512 * 1024;
+/// How long the writer keeps its connection while no write arrives.
+const LULL: Duration = Duration::from_millis(20);
 
 /// Runs the writer on a thread and a runtime of its own. On the shared one, each reply from the
 /// database and each connection's return to its pool would wait behind the requests.
@@ -34,17 +38,27 @@ pub fn spawn(
 /// Needs no signal to stop: every write has a request waiting for it, and the server waits for those.
 pub async fn run(app: Arc<App>, mut queue: Receiver<Write>) {
     let mut sidings = Sidings::default();
-    while let Some(first) = queue.recv().await {
-        let writes = sidings.divert(&app, fill_batch(first, &mut queue)).await;
-        if !writes.is_empty() {
-            let held_up = batch::apply(&app, Lane::Main, writes).await;
-            sidings.set_aside(&app, held_up).await;
-        }
-        // Diverting can wait for the database, which may restart meanwhile.
-        if queue.is_empty() || !sidings.queues.is_empty() {
+    while let Some(first) = next_write(&app, &mut queue).await {
+        let held_up = if sidings.are_empty() {
+            batch::apply(&app, Lane::Main, || fill_batch(first, &mut queue)).await
+        } else {
+            // Diverting can wait for the database, which may restart meanwhile.
             app.db.rest_from_batches();
-        }
+            match sidings.divert(&app, fill_batch(first, &mut queue)).await {
+                writes if writes.is_empty() => writes,
+                writes => batch::apply(&app, Lane::Main, || writes).await,
+            }
+        };
+        sidings.set_aside(&app, held_up).await;
     }
+}
+
+async fn next_write(app: &App, queue: &mut Receiver<Write>) -> Option<Write> {
+    if let Ok(write) = timeout(LULL, queue.recv()).await {
+        return write;
+    }
+    app.db.rest_from_batches();
+    queue.recv().await
 }
 
 /// Takes whatever else has arrived. It never waits to fill a batch.
@@ -68,13 +82,15 @@ struct Sidings {
 }
 
 impl Sidings {
-    /// Passes on the writes of products that have a siding, and gives the rest.
-    async fn divert(&mut self, app: &Arc<App>, writes: Vec<Write>) -> Vec<Write> {
+    /// Forgets those that have ended.
+    fn are_empty(&mut self) -> bool {
         while self.tasks.try_join_next().is_some() {}
         self.queues.retain(|_, queue| !queue.is_closed());
-        if self.queues.is_empty() {
-            return writes;
-        }
+        self.queues.is_empty()
+    }
+
+    /// Passes on the writes of products that have a siding, and gives the rest.
+    async fn divert(&mut self, app: &Arc<App>, writes: Vec<Write>) -> Vec<Write> {
         let mut rest = Vec::new();
         for (product, write) in batch::with_products(app, writes).await {
             match self.queues.contains_key(&product) {
@@ -110,7 +126,7 @@ impl Sidings {
 /// After one batch the product goes back to the main lane, and only what has queued here is left.
 async fn empty_siding(app: Arc<App>, mut queue: Receiver<Write>) {
     while let Some(first) = queue.recv().await {
-        batch::apply(&app, Lane::Siding, fill_batch(first, &mut queue)).await;
+        batch::apply(&app, Lane::Siding, || fill_batch(first, &mut queue)).await;
         queue.close();
     }
 }

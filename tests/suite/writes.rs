@@ -127,6 +127,30 @@ async fn joins_that_arrive_together_share_a_commit() {
 }
 
 #[tokio::test]
+async fn a_join_that_arrives_while_a_batch_is_beginning_shares_its_commit() {
+    // On SQLite, another writer holds up the beginning itself.
+    let folder = tempfile::tempdir().unwrap();
+    let app = TestApp::with(&[("DATABASE_URL", &sqlite_in(&folder, "list.db"))]).await;
+    let other = app.another_node(&[]).await;
+    app.get("/waitlist/launch").await.is(200);
+    let revision = async || only(app.texts("SELECT CAST(revision AS TEXT) FROM products").await);
+    let before: u32 = revision().await.parse().unwrap();
+
+    let (lock, pause) = (other.node.db.write().await.unwrap(), || tokio::time::sleep(SECOND / 4));
+    let later = async {
+        pause().await;
+        let release = async {
+            pause().await;
+            lock.commit().await.unwrap();
+        };
+        tokio::join!(app.join("bob@example.com"), release).0
+    };
+    let (first, second) = tokio::join!(app.join("ann@example.com"), later);
+    assert_eq!([first.status, second.status], [202, 202]);
+    assert_eq!(revision().await, (before + 1).to_string());
+}
+
+#[tokio::test]
 async fn a_full_queue_answers_overloaded_and_keeps_every_join_that_it_accepted() {
     let app = TestApp::start().await;
     app.get("/waitlist/launch").await.is(200);

@@ -3,7 +3,7 @@
 use super::{add, confirm, enrol};
 use crate::app::write_queue::{Added, Confirmed, Enrolled, Write};
 use crate::app::{App, Error, UnitOfWork};
-use crate::db::{self, entries, failure};
+use crate::db::{self, Tx, entries, failure};
 use crate::domain::product::Slug;
 
 type Outcomes = (Vec<Enrolled>, Vec<Added>, Vec<Confirmed>);
@@ -16,17 +16,25 @@ pub enum Lane {
     Siding,
 }
 
-/// Applies the writes and answers each caller. From the main lane, it gives back unanswered those
+impl Lane {
+    async fn begin(self, app: &App) -> db::Result<Tx> {
+        match self {
+            Self::Main => failure::in_time(app.db.write_batch()).await,
+            Self::Siding => failure::in_time(app.db.write()).await,
+        }
+    }
+}
+
+/// Applies a batch and answers each caller. From the main lane, it gives back unanswered the writes
 /// that met a lock which stayed held.
-pub async fn apply(app: &App, lane: Lane, writes: Vec<Write>) -> Vec<Write> {
-    let (mut groups, mut held_up) = (vec![writes], Vec::new());
+///
+/// It asks for the batch once the transaction has begun. What arrives during that trip to the
+/// database then need not wait for a whole further one.
+pub async fn apply(app: &App, lane: Lane, batch: impl FnOnce() -> Vec<Write>) -> Vec<Write> {
+    let mut begun = Some(lane.begin(app).await);
+    let (mut groups, mut held_up) = (vec![batch()], Vec::new());
     while let Some(mut group) = groups.pop() {
-        let attempt = || async {
-            match failure::in_time(transaction(app, lane, &group)).await {
-                Err(error) if lane == Lane::Main && failure::is_lock_timeout(&error) => Ok(None),
-                result => result.map(Some),
-            }
-        };
+        let attempt = || attempt(app, lane, begun.take(), &group);
         match failure::retry(&app.db, attempt).await {
             Ok(Some(outcomes)) => answer(group, outcomes),
             Ok(None) => held_up.extend(group),
@@ -41,6 +49,23 @@ pub async fn apply(app: &App, lane: Lane, writes: Vec<Write>) -> Vec<Write> {
         }
     }
     held_up
+}
+
+/// `None` if the main lane has met a lock which stayed held.
+async fn attempt(
+    app: &App,
+    lane: Lane,
+    begun: Option<db::Result<Tx>>,
+    writes: &[Write],
+) -> db::Result<Option<Outcomes>> {
+    let tx = match begun {
+        Some(tx) => tx,
+        None => lane.begin(app).await,
+    };
+    match async { failure::in_time(transaction(app, tx?, writes)).await }.await {
+        Err(error) if lane == Lane::Main && failure::is_lock_timeout(&error) => Ok(None),
+        result => result.map(Some),
+    }
 }
 
 fn fail_all(writes: Vec<Write>, outage: sqlx::Error) {
@@ -71,7 +96,7 @@ pub async fn with_products(app: &App, writes: Vec<Write>) -> Vec<(Option<Slug>, 
     writes.into_iter().map(|write| (product(&write), write)).collect()
 }
 
-async fn transaction(app: &App, lane: Lane, writes: &[Write]) -> db::Result<Outcomes> {
+async fn transaction(app: &App, tx: Tx, writes: &[Write]) -> db::Result<Outcomes> {
     let (mut joins, mut additions, mut tokens) = (Vec::new(), Vec::new(), Vec::new());
     for write in writes {
         match write {
@@ -82,10 +107,6 @@ async fn transaction(app: &App, lane: Lane, writes: &[Write]) -> db::Result<Outc
     }
     let products = writes.iter().filter_map(Write::join).map(|join| join.product.clone()).collect();
     let ids: Vec<_> = tokens.iter().map(|token| token.subject).collect();
-    let tx = match lane {
-        Lane::Main => app.db.write_batch().await?,
-        Lane::Siding => app.db.write().await?,
-    };
     let mut work = UnitOfWork::within(app, tx, products, &ids).await?;
     let added = add::apply(&mut work, &additions).await?;
     let confirmed = confirm::apply(&mut work, &tokens).await?;
