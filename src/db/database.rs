@@ -20,14 +20,15 @@ use super::{Conn, Result, hosted, migrate};
 // short. Upkeep makes the checkpoints. Where it does not run, a commit does so at 125 MB of log.
 // `secure_delete` overwrites what is erased, instead of leaving it in free pages.
 // `temp_store` keeps each batch's statement journal off the disk.
+// The caches hold a batch and the indexes' upper pages. Larger ones are no faster than the system's.
 const SQLITE_WRITER: &str = "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -10000;
+    PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -4000;
     PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 60000;
     PRAGMA journal_size_limit = 134217728";
 pub(super) const SQLITE_PATIENCE: &str = "PRAGMA busy_timeout = 3000";
-// Room for the inner pages of a long list's indexes. Readers also make checkpoints, which must sync.
+// Readers also make checkpoints, which must sync.
 const SQLITE_READER: &str =
-    "PRAGMA query_only = ON; PRAGMA cache_size = -2000; PRAGMA synchronous = FULL";
+    "PRAGMA query_only = ON; PRAGMA cache_size = -1000; PRAGMA synchronous = FULL";
 // A plan made while a table was tiny is kept, and would scan it whole in the middle of a launch.
 const POSTGRES: &str = "SET enable_seqscan = off; SET jit = off; SET lock_timeout = '3s';
     SET client_min_messages = warning";
