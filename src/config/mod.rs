@@ -171,6 +171,13 @@ impl Config {
                  Add ?tls=required to SMTP_URL, or start it with smtps://.",
             ),
             (
+                self.backup_bucket
+                    .as_ref()
+                    .is_some_and(|it| !Bucket::is_safe_endpoint(&it.endpoint)),
+                "Backups travel to their bucket unencrypted, with every address in them. \
+                 Start AWS_ENDPOINT_URL with https://.",
+            ),
+            (
                 self.database_url.contains("channel_binding=require")
                     && !self.database_url.contains("sslmode=verify-full"),
                 "DATABASE_URL asks for channel binding, which this program cannot do, so nothing \

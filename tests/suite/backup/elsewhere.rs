@@ -122,3 +122,19 @@ async fn an_owner_downloads_one_after_giving_their_password() {
     owner.get(&file).await.is(303);
     owner.open("/admin").await.says("The last backup is 3 days old");
 }
+
+#[test]
+fn a_bucket_reached_in_the_clear_is_warned_of_unless_it_is_on_the_machine() {
+    let warns = |endpoint: &str| {
+        let setting = |name: &str| match name {
+            "WAITLIST_BACKUP_URL" => Some("s3://safe".into()),
+            "AWS_ACCESS_KEY_ID" | "AWS_SECRET_ACCESS_KEY" => Some("login".into()),
+            "AWS_ENDPOINT_URL" => Some(endpoint.into()),
+            _ => None,
+        };
+        let config = waitlist::testing::Config::read(&setting).unwrap();
+        config.warnings().concat().contains("unencrypted")
+    };
+    let endpoints = ["http://s3.example", "https://s3.example", "http://127.0.0.1:9000", ""];
+    assert_eq!(endpoints.map(warns), [true, false, false, false]);
+}
