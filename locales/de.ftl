@@ -447,6 +447,7 @@ confirm-text-code = Du bist noch nicht fertig. Drück auf den Knopf, um deinen C
 mail-code-subject = Bestätige deine Adresse für den Zugang zu { $product }
 mail-code-text = Ein Klick löst deinen Code ein. Gilt er noch, bist du ohne Warten dabei.
 mail-admission-text = Dein Code hat dich ohne Warten zu { $product } hineingelassen.
+mail-admission-page = Dieser Link öffnet deine eigene Seite. Behalte ihn also für dich:
 passes-title = Deine Gästepässe
 passes-left = Übrige Pässe: { $count }.
 passes-used = { $count ->

@@ -447,6 +447,7 @@ confirm-text-code = You are not finished yet. Press the button to use your code 
 mail-code-subject = Confirm your address to get in to { $product }
 mail-code-text = One click uses your code. If it still works, you are in with no wait.
 mail-admission-text = Your code has let you in to { $product }, with no wait.
+mail-admission-page = This link opens your own page, so keep it to yourself:
 passes-title = Your guest passes
 passes-left = Passes left: { $count }.
 passes-used = { $count ->

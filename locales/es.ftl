@@ -446,6 +446,7 @@ confirm-text-code = Aún no has terminado. Pulsa el botón para usar tu código 
 mail-code-subject = Confirma tu dirección para entrar en { $product }
 mail-code-text = Con un clic usas tu código. Si aún es válido, entras sin esperar.
 mail-admission-text = Tu código te ha dejado entrar en { $product }, sin esperar.
+mail-admission-page = Este enlace abre tu propia página, así que no lo compartas:
 passes-title = Tus pases de invitado
 passes-left = Pases restantes: { $count }.
 passes-used = { $count ->

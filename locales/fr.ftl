@@ -447,6 +447,7 @@ confirm-text-code = Vous n’avez pas terminé. Appuyez sur le bouton pour utili
 mail-code-subject = Confirmez votre adresse pour accéder à { $product }
 mail-code-text = Un clic suffit pour utiliser votre code. S’il est encore valable, vous entrez sans attendre.
 mail-admission-text = Votre code vous a fait entrer dans { $product }, sans attente.
+mail-admission-page = Ce lien ouvre votre propre page. Gardez-le pour vous :
 passes-title = Vos pass invités
 passes-left = Pass restants : { $count }.
 passes-used = { $count ->

@@ -173,7 +173,7 @@ impl Writer<'_> {
         } else {
             "open-my-page"
         };
-        let open_page = Button(say(label), status_link);
+        let open_page = Button(say(label), status_link.clone());
         let private = Note(say("mail-keep-private"));
         Ok(match kind {
             MailKind::Confirmation
@@ -318,7 +318,7 @@ impl Writer<'_> {
                 );
                 // They get no welcome, which is where others find their page.
                 if kind == MailKind::Admission {
-                    blocks.extend([open_page, private]);
+                    blocks.extend([Note(say("mail-admission-page")), Block::Url(status_link)]);
                 }
                 (say(subject), blocks)
             }
