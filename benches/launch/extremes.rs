@@ -229,7 +229,7 @@ async fn far_apart(bench: &mut Bench, boost: i64) -> Result<()> {
     };
     let referrer: Value = serde_json::from_slice(&add(0, &json!("")).await?)?;
     let friends = stream::iter(1..=FRIENDS).map(|number| add(number, &referrer["referralCode"]));
-    friends.buffer_unordered(4).try_for_each(async |_| Ok(())).await?;
+    friends.buffer_unordered(64).try_for_each(async |_| Ok(())).await?;
     server.stop().await?;
     ensure!(bench.store.count("credits").await? == FRIENDS as u64, "some friends did not count");
     let title = format!("Exporting {FRIENDS} friends of one person, at a boost of {boost}");
