@@ -36,6 +36,7 @@ mod joining;
 mod letters;
 mod mail;
 mod management;
+mod model;
 mod own_entry;
 mod owners_view;
 mod page;

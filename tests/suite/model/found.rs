@@ -1,0 +1,1 @@
+//! Shrunk stories that once broke a truth.
