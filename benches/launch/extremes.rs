@@ -1,5 +1,5 @@
 //! The costliest input that the limits allow, and lists whose scores are all equal or far apart.
-//! Passing 128 MiB is an error.
+//! Passing 256 MiB is an error.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -18,7 +18,7 @@ use crate::report::Timing;
 use crate::requests::{ADMIN_TOKEN, PRODUCT};
 use crate::{Bench, console};
 
-const MEMORY_CAP_KIB: u64 = 128 * 1024;
+const MEMORY_CAP_KIB: u64 = 256 * 1024;
 const JOINS_AT_ONCE: usize = 2400;
 const COMMAS: usize = 200_000_000;
 const TIED: usize = 200_000;

@@ -4,6 +4,7 @@ mod baseline;
 mod console;
 mod extremes;
 mod flood;
+mod heavy;
 mod http;
 mod import;
 mod lists;

@@ -71,6 +71,8 @@ pub enum Scenario {
     Flood,
     /// The costliest input within the limits, and lists of equal scores
     Extremes,
+    /// Pictures, workbooks and other heavy work, all at once
+    Heavy,
 }
 
 impl Options {

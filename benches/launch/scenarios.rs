@@ -16,7 +16,7 @@ use crate::process::Server;
 use crate::report::Timing;
 use crate::report::{Goal, Rate};
 use crate::requests::{self, ADMIN_TOKEN, PRODUCT};
-use crate::{Bench, console, extremes, flood, import, lists, upgrade, visitors};
+use crate::{Bench, console, extremes, flood, heavy, import, lists, upgrade, visitors};
 
 const BASELINE_JOINS: &str = "Baseline joins";
 const BASELINE_AGAIN: &str = "Baseline joins, again";
@@ -55,6 +55,9 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
     }
     if bench.options.wants(Scenario::Extremes) {
         extremes::run(bench).await?;
+    }
+    if bench.options.wants(Scenario::Heavy) {
+        heavy::run(bench).await?;
     }
     Ok(())
 }

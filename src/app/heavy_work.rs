@@ -14,7 +14,7 @@ pub const MIB: usize = 1024 * 1024;
 /// on pictures and workbooks follow from it.
 pub const MAX_WORK_BYTES: usize = 120 * MIB;
 /// Work that fits in this has memory of its own, so that a sign-in never waits behind a workbook.
-const SMALL_WORK_BYTES: usize = 24 * MIB;
+pub const SMALL_WORK_BYTES: usize = 24 * MIB;
 
 /// Each semaphore counts bytes, and serves its waiters in the order that they came.
 pub struct HeavyWork {
@@ -25,7 +25,16 @@ pub struct HeavyWork {
 /// Memory that is set aside until this is dropped.
 #[must_use]
 pub struct Share {
-    _permit: OwnedSemaphorePermit,
+    permit: OwnedSemaphorePermit,
+}
+
+impl Drop for Share {
+    /// The allocator keeps freed memory for some seconds, and the next work may not fit into it.
+    fn drop(&mut self) {
+        if self.permit.num_permits() > SMALL_WORK_BYTES {
+            mimalloc::collect(true);
+        }
+    }
 }
 
 impl Default for HeavyWork {
@@ -63,7 +72,7 @@ impl HeavyWork {
         }
         let memory = if bytes <= SMALL_WORK_BYTES { &self.small } else { &self.large };
         let permit = memory.clone().acquire_many_owned(bytes as u32).await.map_err(Error::fault)?;
-        Ok(Share { _permit: permit })
+        Ok(Share { permit })
     }
 }
 

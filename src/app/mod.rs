@@ -16,6 +16,7 @@ pub mod provider_cache;
 mod recent;
 pub mod stencil;
 mod unit_of_work;
+pub mod upload;
 mod wakefulness;
 pub mod write_queue;
 
@@ -28,7 +29,6 @@ use self::gathering::Gathering;
 use self::heavy_work::HeavyWork;
 use self::jobs::JobBoard;
 use self::mail_setup::MailSetupCache;
-use self::passwords::Passwords;
 use self::product_cache::ProductCache;
 use self::provider_cache::ProviderCache;
 use self::wakefulness::Wakefulness;
@@ -97,7 +97,6 @@ pub struct App {
     pub(crate) pages: page_cache::PageCache,
     /// Those that are not saved yet.
     pub(crate) views: Mutex<db::funnel::Changes>,
-    pub(crate) passwords: Passwords,
     pub(crate) places: Arc<Gathering<Id, Option<db::ranks::Place>>>,
     pub(crate) glances: Arc<Gathering<Id, Option<db::glances::Glance>>>,
     pub(crate) api_calls: Arc<Gathering<(Id, Tier), Usage>>,
@@ -148,7 +147,6 @@ impl App {
             products: ProductCache::default(),
             pages: page_cache::PageCache::default(),
             views: Mutex::default(),
-            passwords: Passwords::default(),
             places: Arc::default(),
             glances: Arc::default(),
             api_calls: Arc::default(),

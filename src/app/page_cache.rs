@@ -22,6 +22,8 @@ const LONG_LINE: i64 = 1000;
 const MAX_WAITING: usize = 8;
 /// Enough for the languages and sources that most visitors of one second have.
 const MAX_LATEST: usize = 16;
+/// What those before the newest may take together.
+const MAX_LATEST_BYTES: usize = 3 * 1024 * 1024;
 
 /// All that the sections below a page's hero are made from.
 pub struct SectionsOf {
@@ -57,16 +59,27 @@ impl PartialEq for PageOf {
 }
 
 /// The last few that were made, each with what it was made from.
-pub struct Latest<K, V>(Mutex<VecDeque<(K, V)>>);
+pub struct Latest<K, V> {
+    kept: Mutex<VecDeque<(K, V)>>,
+    bytes_of: fn(&V) -> usize,
+}
 
 impl<K: PartialEq, V: Clone> Latest<K, V> {
+    fn new(bytes_of: fn(&V) -> usize) -> Self {
+        Self { kept: Mutex::default(), bytes_of }
+    }
+
     pub fn get_or_make<E>(&self, of: K, make: impl FnOnce() -> Result<V, E>) -> Result<V, E> {
-        if let Some((_, made)) = lock(&self.0).iter().find(|(kept, _)| *kept == of) {
+        if let Some((_, made)) = lock(&self.kept).iter().find(|(kept, _)| *kept == of) {
             return Ok(made.clone());
         }
-        let (made, mut latest) = (make()?, lock(&self.0));
+        let made = make()?;
+        let mut latest = lock(&self.kept);
+        latest.truncate(MAX_LATEST - 1);
+        while latest.iter().map(|(_, it)| (self.bytes_of)(it)).sum::<usize>() > MAX_LATEST_BYTES {
+            latest.pop_back();
+        }
         latest.push_front((of, made.clone()));
-        latest.truncate(MAX_LATEST);
         Ok(made)
     }
 }
@@ -87,9 +100,11 @@ pub struct PageCache {
     /// As HTML.
     pub sections: Latest<SectionsOf, Arc<str>>,
     pub for_newcomers: Latest<PageOf, Arc<Stencil>>,
-    /// One picture is worked on at a time.
-    pub easel: Arc<Semaphore>,
-    pub waiting: Semaphore,
+    /// Held while a link preview is drawn, and for the rest after it.
+    pub preview_turn: Arc<tokio::sync::Mutex<()>>,
+    pub waiting_previews: Semaphore,
+    /// Held while a logo is loaded, so that visitors who come together load it once.
+    pub logo_turn: tokio::sync::Mutex<()>,
 }
 
 impl Default for PageCache {
@@ -97,11 +112,12 @@ impl Default for PageCache {
         Self {
             contents: Mutex::default(),
             counts: Recent::default(),
-            sections: Latest(Mutex::default()),
-            for_newcomers: Latest(Mutex::default()),
+            sections: Latest::new(|html| html.len()),
+            for_newcomers: Latest::new(|stencil| stencil.bytes()),
             files: Mutex::new((LruCache::unbounded(), 0)),
-            easel: Arc::new(Semaphore::new(1)),
-            waiting: Semaphore::new(MAX_WAITING),
+            preview_turn: Arc::default(),
+            waiting_previews: Semaphore::new(MAX_WAITING),
+            logo_turn: tokio::sync::Mutex::default(),
         }
     }
 }

@@ -1,57 +1,42 @@
-//! Hashing passwords with Argon2id, one at a time, since each takes 19 MiB and a core.
+//! Hashing passwords with Argon2id, which is heavy work.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
-use argon2::Argon2;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
-use tokio::sync::Mutex;
+use argon2::{Argon2, Params};
 
-use super::{Error, Result};
+use super::{App, Error, Result};
 use crate::i18n::Phrase;
 
 pub const LENGTHS: RangeInclusive<usize> = 10..=1000;
+/// 19 MiB, so the queue hashes one at a time, and guessers cannot take more than one core.
+const HASH_BYTES: usize = Params::DEFAULT_M_COST as usize * 1024;
 
-#[derive(Default)]
-pub struct Passwords {
-    turn: Arc<Mutex<()>>,
-}
-
-impl Passwords {
-    pub async fn hash(&self, password: &str) -> Result<String> {
+impl App {
+    pub(crate) async fn hash_password(&self, password: &str) -> Result<String> {
         if !LENGTHS.contains(&password.chars().count()) {
             let rule = format!("Use {} to {} characters.", LENGTHS.start(), LENGTHS.end());
             return Err(Error::invalid("password", Phrase::english(rule)));
         }
         let password = password.to_owned();
-        let hashed =
-            self.in_turn(move || Argon2::default().hash_password(password.as_bytes())).await?;
+        let hash = move || Argon2::default().hash_password(password.as_bytes());
+        let hashed = self.heavy_work.run(HASH_BYTES, hash).await?;
         hashed
             .map(|hash| hash.to_string())
             .map_err(|error| Error::fault(anyhow::anyhow!("{error}")))
     }
 
     /// Takes as long without a hash, so that its speed does not tell who is an admin.
-    pub async fn verify(&self, password: &str, hash: Option<&str>) -> Result<bool> {
+    pub(crate) async fn verify_password(&self, password: &str, hash: Option<&str>) -> Result<bool> {
         let password = password.to_owned();
         let hash = hash.and_then(|hash| PasswordHash::new(hash).ok());
-        self.in_turn(move || match hash {
+        let verify = move || match hash {
             Some(hash) => Argon2::default().verify_password(password.as_bytes(), &hash).is_ok(),
             None => {
                 std::hint::black_box(Argon2::default().hash_password(password.as_bytes()).is_ok());
                 false
             }
-        })
-        .await
-    }
-
-    async fn in_turn<T: Send + 'static>(
-        &self,
-        job: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T> {
-        // The turn goes with the job, which runs on even if the request is dropped.
-        let turn = self.turn.clone().lock_owned().await;
-        let done = tokio::task::spawn_blocking(move || (job(), turn).0);
-        done.await.map_err(Error::fault)
+        };
+        self.heavy_work.run(HASH_BYTES, verify).await
     }
 }

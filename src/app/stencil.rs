@@ -37,6 +37,12 @@ impl Stencil {
         })
     }
 
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let Self { before, after, deflated_before, deflated_after } = self;
+        before.len() + after.len() + deflated_before.len() + deflated_after.len()
+    }
+
     pub fn filled(&self, id: Id) -> String {
         [self.before.as_str(), &id.to_string(), &self.after].concat()
     }

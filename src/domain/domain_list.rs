@@ -26,11 +26,11 @@ pub fn parse(list: &str, limit: usize) -> Result<Vec<String>, Phrase> {
                 }
                 None => return Err(not_a_domain()),
             }
-        }
-        if domains.len() > limit {
-            return Err(Phrase::english(format!(
-                "That is more than {limit} domains, which is the limit."
-            )));
+            if domains.len() > limit {
+                return Err(Phrase::english(format!(
+                    "That is more than {limit} domains, which is the limit."
+                )));
+            }
         }
     }
     heading.filter(|_| domains.is_empty()).map_or(Ok(domains), Err)

@@ -30,7 +30,6 @@ pub const MAX_URL_CHARS: usize = 2000;
 pub const MAX_SUBJECT_CHARS: usize = 200;
 pub const MAX_REWARDS: usize = 20;
 pub const MAX_REWARD_CHARS: usize = 200;
-pub const MAX_LOGO_BYTES: usize = 1024 * 1024;
 pub const MAX_ANALYTICS_CHARS: usize = 5000;
 pub const BOOSTS: RangeInclusive<i64> = 0..=1_000_000;
 pub const INVITE_DAYS: RangeInclusive<i64> = 1..=3650;

@@ -10,10 +10,12 @@ use skrifa::instance::Size;
 use skrifa::{FontRef, MetadataProvider};
 
 use super::fonts::{self, Font, MONO, SANS, SERIF};
-use super::resize;
+use super::shrink::shrink;
+use super::{decode, resize};
 use crate::domain::accent::Accent;
 use crate::domain::page::look::Theme;
 use crate::domain::page::palette::{Palette, Style};
+use crate::domain::page::picture::{LARGE_SIDE, SMALL_SIDE};
 
 pub const WIDTH: u32 = 1200;
 pub const HEIGHT: u32 = 630;
@@ -120,13 +122,14 @@ impl Type {
 
 impl Card {
     pub fn draw(&self) -> anyhow::Result<Vec<u8>> {
-        let logo = self.logo.as_deref().and_then(|bytes| resize::decode(bytes).ok());
-        let logo = logo.map(|logo| {
-            logo.thumbnail(960, 4 * LOGO_HEIGHT).resize(240, LOGO_HEIGHT, FilterType::CatmullRom)
-        });
+        let mut logo = None;
+        if let Some(bytes) = &self.logo {
+            let stored = DynamicImage::from(decode::open(bytes, SMALL_SIDE)?.decode()?);
+            logo = Some(stored.resize(240, LOGO_HEIGHT, FilterType::CatmullRom));
+        }
         let (drawing, logo_left) =
             self.lay_out(logo.as_ref().map_or(0.0, |logo| logo.width() as f32 + 18.0));
-        let mut picture = draw_svg(&drawing.render()?)?.into_rgba8();
+        let mut picture = draw_svg(&drawing.render()?)?;
         if let Some(logo) = logo {
             imageops::overlay(
                 &mut picture,
@@ -135,7 +138,7 @@ impl Card {
                 LOGO_MIDDLE - i64::from(logo.height() / 2),
             );
         }
-        Ok(resize::jpeg(&DynamicImage::from(picture).into_rgb8().into())?)
+        Ok(resize::jpeg(&picture)?)
     }
 
     /// Also gives where the logo starts.
@@ -202,27 +205,29 @@ impl Card {
 }
 
 /// Only for drawings of our own, which are opaque.
-pub fn draw_svg(svg: &str) -> anyhow::Result<DynamicImage> {
+pub fn draw_svg(svg: &str) -> anyhow::Result<RgbaImage> {
     let resolvers = usvg::Resolvers { font: &OurFonts, ..usvg::Resolvers::default() };
     let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers)?;
     let (width, height) = tree.size().to_int_size().dimensions();
     let mut pixels = Pixmap::new(width, height).context("the drawing has no size")?;
     resvg::render(&tree, Transform::default(), &mut pixels.as_mut());
-    Ok(RgbaImage::from_raw(width, height, pixels.take()).context("too few pixels")?.into())
+    RgbaImage::from_raw(width, height, pixels.take()).context("too few pixels")
 }
 
 /// An uploaded preview, cut to size.
 pub fn crop(bytes: &[u8]) -> anyhow::Result<Vec<u8>> {
-    let picture = resize::decode(bytes)?;
+    let picture = decode::open(bytes, LARGE_SIDE)?.decode()?;
     let width = picture.width().min(picture.height() * WIDTH / HEIGHT).max(1);
     let height = (width * HEIGHT / WIDTH).max(1);
-    let middle = picture.crop_imm(
-        (picture.width() - width) / 2,
-        (picture.height() - height) / 2,
-        width,
-        height,
-    );
-    Ok(resize::jpeg(&middle.resize_exact(WIDTH, HEIGHT, FilterType::CatmullRom))?)
+    let (left, top) = ((picture.width() - width) / 2, (picture.height() - height) / 2);
+    let middle = imageops::crop_imm(&picture, left, top, width, height).to_image();
+    drop(picture);
+    let sized = if width >= WIDTH {
+        shrink(&middle, (WIDTH, HEIGHT)).context("too few pixels")?
+    } else {
+        DynamicImage::from(middle).resize_exact(WIDTH, HEIGHT, FilterType::CatmullRom).into_rgba8()
+    };
+    Ok(resize::jpeg(&sized)?)
 }
 
 struct OurFonts;

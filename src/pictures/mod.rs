@@ -1,5 +1,7 @@
-//! Work on pixels. All of it is slow, and belongs on a blocking thread.
+//! Work on pixels. All of it is slow, and belongs in the queue for heavy work.
 
+pub mod decode;
 pub mod fonts;
 pub mod link_preview;
 pub mod resize;
+mod shrink;

@@ -19,7 +19,6 @@ use crate::actions::products::page;
 use crate::actions::products::pictures;
 use crate::app::Error;
 use crate::config::BaseUrl;
-use crate::db;
 use crate::domain::form_fields::LOCALE;
 use crate::domain::form_fields::REFERRAL;
 use crate::domain::page::palette::Style;
@@ -139,8 +138,6 @@ async fn preview(app: Shared, Segments(slug): Segments<String>, Query(query): Qu
 /// An older version gets the present logo, so that mail already sent still shows one.
 async fn logo(app: Shared, Segments((slug, version)): Segments<(String, String)>) -> Answer {
     let product = products::named(&app, &slug).await.map_err(|_| Error::NotFound)?;
-    let logo = db::products::logo(&mut *app.db.read().await?, &product.slug)
-        .await?
-        .ok_or(Error::NotFound)?;
+    let logo = products::logo::file(&app, &product).await?.ok_or(Error::NotFound)?;
     Ok(cached(&logo.media_type, product.settings.logo_version == Some(version), logo.bytes))
 }

@@ -1,7 +1,9 @@
 //! A request's body: as bytes, a form or JSON, within its route's limit.
 
+use std::time::Duration;
+
 use axum::body::{Body, Bytes};
-use axum::extract::multipart::{Field, MultipartError};
+use axum::extract::multipart::MultipartError;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
@@ -10,7 +12,9 @@ use serde::de::DeserializeOwned;
 
 use super::MAX_PUBLIC_BODY_BYTES;
 use super::fields::Fields;
+use super::middleware::Deadline;
 use super::problem::{Kind, Problem};
+use crate::app::upload::Upload;
 use crate::domain::page::picture::MAX_PICTURE_BYTES;
 use crate::i18n::Phrase;
 
@@ -18,8 +22,8 @@ use crate::i18n::Phrase;
 const MAX_FIELDS: usize = 1100;
 /// All the text of a form that also has a file, and so a higher limit.
 pub const MAX_TEXT_BYTES: usize = 4 * 1024 * 1024;
-/// And all its files.
-const MAX_FILES_BYTES: usize = 64 * 1024 * 1024;
+/// For a file to arrive, and to have its turn at heavy work.
+pub const UPLOAD_DEADLINE: Duration = Duration::from_secs(5 * 60);
 /// Each array or object takes some hundred bytes once it is parsed.
 const MAX_JSON_BRACKETS: usize = 100_000;
 
@@ -117,35 +121,52 @@ async fn read_parts(request: Request) -> Result<Fields, Problem> {
     let parts = Multipart::from_request(request, &()).await;
     let mut parts = parts.map_err(|error| limit.explain(error.status(), error.body_text()))?;
     let (mut fields, mut count) = (Fields::default(), 0);
-    let (mut text_room, mut file_room) = (MAX_TEXT_BYTES, MAX_FILES_BYTES);
-    while let Some(part) = parts.next_field().await.map_err(broken)? {
+    let mut text_bytes = 0;
+    while let Some(mut part) = parts.next_field().await.map_err(broken)? {
         count += 1;
         check_count(count)?;
-        let (name, is_file) =
-            (part.name().unwrap_or_default().to_owned(), part.file_name().is_some());
-        // Of a file that is too large, enough to tell. The form is then refused beside that field.
-        let (room, whole) = if is_file {
-            (&mut file_room, MAX_FILES_BYTES)
-        } else {
-            (&mut text_room, MAX_TEXT_BYTES)
-        };
-        let bytes = start_of(part, 1 + MAX_PICTURE_BYTES.min(*room)).await.map_err(broken)?;
-        *room = room.checked_sub(bytes.len()).ok_or_else(|| BodyLimit(whole).passed())?;
-        match is_file {
-            true => fields.attach(name, bytes.into()),
-            false => fields.push(name, String::from_utf8_lossy(&bytes)),
+        let name = part.name().unwrap_or_default().to_owned();
+        if part.file_name().is_some() {
+            let mut upload = Upload::default();
+            while let Some(chunk) = part.chunk().await.map_err(broken)? {
+                upload.append(chunk).await?;
+            }
+            fields.attach(name, upload);
+            continue;
         }
+        let mut text = Vec::new();
+        while let Some(chunk) = part.chunk().await.map_err(broken)? {
+            text_bytes += chunk.len();
+            if text_bytes > MAX_TEXT_BYTES {
+                return Err(BodyLimit(MAX_TEXT_BYTES).passed());
+            }
+            text.extend_from_slice(&chunk);
+        }
+        fields.push(name, String::from_utf8_lossy(&text));
     }
     Ok(fields)
 }
 
-/// Reads a part through, and keeps at most `most` bytes of it.
-async fn start_of(mut part: Field<'_>, most: usize) -> Result<Vec<u8>, MultipartError> {
-    let mut bytes = Vec::new();
-    while let Some(chunk) = part.chunk().await? {
-        bytes.extend(chunk.iter().take(most - bytes.len()));
+/// A body that is a picture's file.
+pub struct PictureBody(pub Upload);
+
+impl<S: Send + Sync> FromRequest<S> for PictureBody {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
+        Deadline::extend(&request, UPLOAD_DEADLINE);
+        let mut chunks = request.into_body().into_data_stream();
+        let mut upload = Upload::default();
+        while let Some(chunk) = chunks.next().await {
+            let chunk =
+                chunk.map_err(|error| Problem::new(Kind::ValidationFailed, error.to_string()))?;
+            if upload.size() + chunk.len() > MAX_PICTURE_BYTES {
+                return Err(BodyLimit(MAX_PICTURE_BYTES).passed());
+            }
+            upload.append(chunk).await?;
+        }
+        Ok(Self(upload))
     }
-    Ok(bytes)
 }
 
 /// Takes any `Content-Type`, so that a page on another site can post without a preflight.
@@ -165,7 +186,7 @@ impl<T: DeserializeOwned> JsonBody<T> {
         if !bytes.trim_ascii_start().starts_with(b"{") {
             return Err(Problem::new(Kind::ValidationFailed, "The body must be a JSON object."));
         }
-        if bytes.iter().filter(|byte| matches!(byte, b'[' | b'{')).count() > MAX_JSON_BRACKETS {
+        if count_brackets(bytes) > MAX_JSON_BRACKETS {
             let limit = format!("Send at most {MAX_JSON_BRACKETS} arrays and objects.");
             return Err(Problem::new(Kind::RequestTooLarge, limit));
         }
@@ -173,4 +194,19 @@ impl<T: DeserializeOwned> JsonBody<T> {
             .map_err(|error| Problem::new(Kind::ValidationFailed, error.body_text()))?;
         Ok(Self(parsed.0))
     }
+}
+
+/// The arrays and objects in some JSON. A bracket inside a string is only text.
+fn count_brackets(json: &[u8]) -> usize {
+    let (mut count, mut in_string) = (0, false);
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => _ = bytes.next(),
+            b'[' | b'{' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
 }

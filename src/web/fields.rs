@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::str::FromStr;
 
-use axum::body::Bytes;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
 use crate::app::Error;
+use crate::app::upload::Upload;
 use crate::i18n::Phrase;
 
 /// Names and values in the order sent. Kept whole, so that a refused form can show them again.
 #[derive(Debug, Clone, Default)]
 pub struct Fields {
     values: Vec<(String, String)>,
-    files: BTreeMap<String, Bytes>,
+    files: BTreeMap<String, Upload>,
 }
 
 impl Fields {
@@ -62,16 +62,16 @@ impl Fields {
         Err(Error::invalid(name, Phrase::english(advice)))
     }
 
-    pub fn file(&self, name: &str) -> Option<&Bytes> {
-        self.files.get(name).filter(|bytes| !bytes.is_empty())
+    pub fn file(&self, name: &str) -> Option<&Upload> {
+        self.files.get(name).filter(|file| file.size() > 0)
     }
 
     /// Those that were chosen, by their fields' names.
-    pub fn files(&self) -> Vec<(String, Bytes)> {
-        self.files.clone().into_iter().filter(|(_, bytes)| !bytes.is_empty()).collect()
+    pub fn files(&self) -> Vec<(String, Upload)> {
+        self.files.clone().into_iter().filter(|(_, file)| file.size() > 0).collect()
     }
 
-    pub fn attach(&mut self, name: String, file: Bytes) {
+    pub fn attach(&mut self, name: String, file: Upload) {
         self.files.insert(name, file);
     }
 
@@ -87,7 +87,9 @@ impl Fields {
     /// The same for the same fields and files, however they were encoded.
     pub fn digest(&self) -> String {
         let text = Sha256::new().chain_update(self.encode());
-        HEXLOWER.encode(&self.files.values().fold(text, Digest::chain_update).finalize())
+        HEXLOWER.encode(
+            &self.files.values().map(Upload::hash).fold(text, Digest::chain_update).finalize(),
+        )
     }
 
     pub fn push(&mut self, name: impl Into<String>, value: impl AsRef<str>) {

@@ -61,13 +61,36 @@ async fn a_logo_that_is_huge_or_cut_short_is_refused_beside_its_field() {
     let app = TestApp::start().await;
     let form =
         app.owner().await.open("/admin/products/launch/settings").await.form("Save settings");
-    let huge = [PNG, &vec![0; 17 << 20]].concat();
-    form.clone().with_file("logo", &huge).submit().await.is(400).says("larger than 1 MiB");
-    for whole in [PNG, b"GIF89a\x01\0\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;"] {
-        let cut = &whole[..whole.len() - 4];
+    let huge = [PNG, &vec![0; 33 << 20]].concat();
+    form.clone().with_file("logo", &huge).submit().await.is(400).says("larger than 25 MiB");
+    for whole in [
+        PNG,
+        b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;",
+    ] {
+        let cut = &whole[..whole.len() * 2 / 3];
         form.clone().with_file("logo", cut).submit().await.is(400).says("cut short");
         form.clone().with_file("logo", whole).submit().await.says("Saved.");
     }
     let too_much = app.manage("PUT", "/products/launch/logo").body("image/png", huge);
     too_much.await.is_problem(413, "request-too-large").lacks("64 KiB");
+}
+
+#[tokio::test]
+async fn a_file_of_throwaway_domains_is_read_to_its_end_or_refused_with_the_limit() {
+    let app = TestApp::start().await;
+    let form = app.owner().await.open("/admin/throwaway-domains").await.form("Save");
+    let list = |mebibytes: usize| format!("a.example\n#{}\nz.example", " ".repeat(mebibytes << 20));
+    form.clone().with_file("file", list(13).as_bytes()).submit().await.says("has 2 domains");
+    form.with_file("file", list(16).as_bytes()).submit().await.is(413).says("16 MiB");
+}
+
+#[tokio::test]
+async fn brackets_in_a_json_string_are_text_and_those_outside_are_counted() {
+    let app = TestApp::start().await;
+    let text = format!(r#"\"{}\"#, "{[".repeat(4000));
+    let sections = vec![json!({"kind": "text", "text": text}); 16];
+    let publish = |page| app.manage("PUT", "/products/launch/page").json(page);
+    let published = publish(json!({"sections": sections})).await.is(200).json();
+    assert_eq!(published["sections"][15]["text"], text);
+    publish(json!({"css": text, "sections": vec![json!([]); 100_000]})).await.is(413).has("100000");
 }

@@ -7,7 +7,9 @@ use data_encoding::HEXLOWER;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+use super::logo;
 use crate::actions::referrals::referrers::{Referrer, Referrers};
+use crate::app::heavy_work::SMALL_WORK_BYTES;
 use crate::app::page_cache::File;
 use crate::app::{App, Error, Result};
 use crate::clock::{DAY, MINUTE};
@@ -20,7 +22,7 @@ use crate::domain::ticket::TicketCodes;
 use crate::i18n::Language;
 use crate::pictures::link_preview::{self, Card};
 
-/// After drawing, the easel rests this many times as long: a tenth of one core at most.
+/// After a drawing, the next waits this many times as long: a tenth of one core at most.
 const REST: u32 = 9;
 const LONGEST_REST: Duration = Duration::from_secs(1);
 /// How far a share link's number can be behind.
@@ -55,7 +57,7 @@ pub async fn get(
     if let Some(file) = kept(&key) {
         return Ok(Preview::Wanted(file));
     }
-    let _place = match (app.pages.waiting.try_acquire(), kept(&general)) {
+    let _place = match (app.pages.waiting_previews.try_acquire(), kept(&general)) {
         (Err(_), Some(file)) => return Ok(Preview::StandIn(file)),
         // Without a place, it waits only for the page's own, which is drawn once.
         (Err(_), None) if code.is_some() => {
@@ -65,7 +67,7 @@ pub async fn get(
         }
         (place, _) => place.ok(),
     };
-    let easel = app.pages.easel.clone().acquire_owned().await.map_err(Error::fault)?;
+    let turn = app.pages.preview_turn.clone().lock_owned().await;
     let number = match &code {
         Some(code) if kept(&key).is_none() => number_of(app, product, code).await?,
         _ => None,
@@ -76,12 +78,15 @@ pub async fn get(
         return Ok(Preview::Wanted(file));
     }
     let draw = prepare(app, product, language, number).await?;
+    // A drawing holds a few copies of its own pixels, and at most one stored picture.
+    let share = app.heavy_work.reserve(SMALL_WORK_BYTES).await?;
     // A task of its own, so that hanging up does not cut the rest short.
     let drawing = tokio::spawn(async move {
         let started = Instant::now();
         let drawn = tokio::task::spawn_blocking(draw).await;
+        drop(share);
         let rest = tokio::time::sleep((REST * started.elapsed()).min(LONGEST_REST));
-        tokio::spawn(async move { (rest.await, drop(easel)) });
+        tokio::spawn(async move { (rest.await, drop(turn)) });
         drawn
     });
     let bytes =
@@ -118,15 +123,16 @@ type Draw = Box<dyn FnOnce() -> anyhow::Result<Vec<u8>> + Send>;
 
 async fn prepare(
     app: &App,
-    Product { slug, settings, .. }: &Product,
+    product: &Product,
     language: Language,
     number: Option<i64>,
-) -> db::Result<Draw> {
-    let conn = &mut *app.db.read().await?;
-    if let Some(id) = settings.look.preview_picture.as_ref().filter(|_| number.is_none())
-        && let Some((_, bytes)) = pictures::file(conn, slug, id, false).await?
-    {
-        return Ok(Box::new(move || link_preview::crop(&bytes)));
+) -> Result<Draw> {
+    let Product { slug, settings, .. } = product;
+    if let Some(id) = settings.look.preview_picture.as_ref().filter(|_| number.is_none()) {
+        let file = pictures::file(&mut *app.db.read().await?, slug, id, false).await?;
+        if let Some((_, bytes)) = file {
+            return Ok(Box::new(move || link_preview::crop(&bytes)));
+        }
     }
     let say = |key| settings.say(language, key);
     let ours = say(if settings.open { "join-title" } else { "closed-title" }).to_string();
@@ -140,7 +146,7 @@ async fn prepare(
     };
     let card = Card {
         style: Style::of(settings),
-        logo: db::products::logo(conn, slug).await?.map(|logo| logo.bytes),
+        logo: logo::file(app, product).await?.map(|logo| logo.bytes.into()),
         name: settings.name.clone(),
 
         lead_in: number.map(|_| say("preview-my-place").to_string()),

@@ -1,36 +1,59 @@
-//! Which pictures can be a logo.
+//! A product's logo. Like any picture, it is kept as its pixels alone.
 
-use imagesize::ImageType;
+use super::pictures;
+use crate::app::page_cache::File;
+use crate::app::upload::Upload;
+use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::MINUTE;
+use crate::db::products::{self, Logo};
+use crate::domain::page::picture::SMALL_SIDE;
+use crate::domain::product::{Product, Slug};
+use crate::pictures::resize;
 
-use crate::db::products::Logo;
-use crate::domain::field_error::FieldError;
-use crate::domain::product::MAX_LOGO_BYTES;
-use crate::i18n::Phrase;
+pub async fn prepare(app: &App, upload: Upload) -> Result<Logo> {
+    pictures::convert(app, "logo", upload, SMALL_SIDE, resize::logo).await
+}
 
-/// Not SVG, which can hold scripts and which most mail clients do not show.
-pub fn check(bytes: Vec<u8>) -> Result<Logo, FieldError> {
-    let refuse = |text: &str| Err(FieldError::new("logo", Phrase::english(text)));
-    let last = |mark: &[u8]| bytes.windows(mark.len()).rposition(|window| window == mark);
-    // Each format marks its end or states its length, which tells a file that was cut short.
-    let (media_type, is_whole) = match imagesize::image_type(&bytes) {
-        Ok(ImageType::Png) => ("image/png", last(b"IEND\xae\x42\x60\x82").is_some()),
-        Ok(ImageType::Jpeg) => ("image/jpeg", last(b"\xff\xd9") > last(b"\xff\xda")),
-        Ok(ImageType::Gif) => ("image/gif", bytes.iter().rfind(|byte| **byte != 0) == Some(&b';')),
-        Ok(ImageType::Webp) => {
-            let stated =
-                bytes.get(4..).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
-            ("image/webp", stated.is_some_and(|length| u64::from(length) + 8 <= bytes.len() as u64))
-        }
-        _ => return refuse("Use a PNG, JPEG, GIF or WebP picture. Mail clients do not show SVG."),
+/// `None` for a product that has no logo.
+pub async fn file(app: &App, product: &Product) -> Result<Option<File>> {
+    let Some(version) = &product.settings.logo_version else { return Ok(None) };
+    let key = format!("logo {} {version}", product.slug);
+    if let Some(file) = app.pages.file(&key, app.clock.now()) {
+        return Ok(Some(file));
+    }
+    let _turn = app.pages.logo_turn.lock().await;
+    if let Some(file) = app.pages.file(&key, app.clock.now()) {
+        return Ok(Some(file));
+    }
+    convert_original(app, &product.slug).await?;
+    let logo = products::logo(&mut *app.db.read().await?, &product.slug).await?;
+    let Some(Logo { media_type, bytes }) = logo else { return Ok(None) };
+    let file = File { media_type, bytes: bytes.into(), good_until: app.clock.now() + MINUTE };
+    app.pages.keep_file(key, file.clone());
+    Ok(Some(file))
+}
+
+/// An older database or backup holds logos as they were uploaded. One that cannot be read is
+/// removed, since its file could tell where it was made.
+async fn convert_original(app: &App, slug: &Slug) -> Result<()> {
+    let original = products::original_logo(&mut *app.db.read().await?, slug).await?;
+    let Some(original) = original else { return Ok(()) };
+    let converted = match prepare(app, Upload::of(original.bytes).await?).await {
+        Err(Error::Invalid(refusals)) => Err(Error::Invalid(refusals).to_string()),
+        other => Ok(other?),
     };
-    if bytes.len() > MAX_LOGO_BYTES {
-        return refuse(&format!(
-            "The picture is larger than {} MiB. Use a smaller one.",
-            MAX_LOGO_BYTES >> 20
-        ));
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    // The owner or another node may have replaced it meanwhile.
+    if products::original_logo(&mut work.tx, slug).await?.is_none() {
+        return Ok(());
     }
-    if !is_whole {
-        return refuse("The picture's file is cut short. Save or download it again.");
+    products::replace_logo(&mut work.tx, slug, converted.as_ref().ok()).await?;
+    if let Err(why) = converted {
+        work.locked.change_product(slug).ok_or(Error::NotFound)?.settings.logo_version = None;
+        let deed = format!("Removed an unreadable {why}");
+        Actor::named("the server").did(app, &mut work.tx, Some(slug), deed).await?;
     }
-    Ok(Logo { media_type: media_type.into(), bytes })
+    work.commit().await?;
+    app.products.forget(slug);
+    Ok(())
 }

@@ -134,7 +134,7 @@ pub(crate) async fn create_configured(app: &App) -> anyhow::Result<()> {
 pub enum LogoChange {
     Keep,
     Remove,
-    Replace(Vec<u8>),
+    Replace(products::Logo),
 }
 
 /// Changes a product's settings, whole or not at all.
@@ -198,9 +198,7 @@ async fn revise(
     let logo = match logo {
         LogoChange::Keep => None,
         LogoChange::Remove => Some(None),
-        LogoChange::Replace(bytes) => {
-            Some(logo::check(bytes).map_err(|error| errors.push(error)).ok())
-        }
+        LogoChange::Replace(logo) => Some(Some(logo)),
     };
     if !errors.is_empty() {
         return Err(errors.into());

@@ -1,21 +1,46 @@
 //! A product's pictures, for its page and its mail.
 
-use axum::body::Bytes;
 use serde_json::json;
 
 use super::page;
+use crate::app::heavy_work::MAX_WORK_BYTES;
 use crate::app::page_cache::File;
+use crate::app::upload::Upload;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::MINUTE;
 use crate::db::{self, Conn, pictures};
 use crate::domain::field_error::FieldError;
 use crate::domain::page::Content;
 use crate::domain::page::look::Look;
-use crate::domain::page::picture::{MAX_PICTURES, PictureId, UnknownPicture};
+use crate::domain::page::picture::{
+    LARGE_SIDE, MAX_PICTURE_BYTES, MAX_PICTURES, PictureId, UnknownPicture,
+};
 use crate::domain::page::section::field_name;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
+use crate::pictures::decode::{self, Unusable};
 use crate::pictures::resize;
+
+/// The one way from an uploaded file to anything that is stored. `make` gives a picture with no side
+/// above `side`. A refusal is about `field`.
+pub(super) async fn convert<T: Send + 'static>(
+    app: &App,
+    field: &str,
+    upload: Upload,
+    side: u32,
+    make: fn(&[u8]) -> std::result::Result<T, Unusable>,
+) -> Result<T> {
+    let refuse = |why: Unusable| Error::invalid(field, Phrase::english(why));
+    if upload.size() > MAX_PICTURE_BYTES {
+        return Err(refuse(Unusable::Bytes));
+    }
+    let file = upload.clone();
+    let measure = move || file.read().map(|it| resize::memory_needed(&it, side, MAX_WORK_BYTES));
+    let measured = app.heavy_work.run(decode::memory_to_open(upload.size()), measure).await??;
+    let needed = measured.map_err(refuse)?;
+    let made = app.heavy_work.run(needed, move || upload.read().map(|it| make(&it))).await??;
+    made.map_err(refuse)
+}
 
 /// The same file again gives the same picture. A refusal is about `field`.
 pub async fn add(
@@ -23,14 +48,9 @@ pub async fn add(
     actor: &Actor,
     slug: &Slug,
     field: &str,
-    bytes: Bytes,
+    upload: Upload,
 ) -> Result<PictureId> {
-    let easel = app.pages.easel.clone().acquire_owned().await.map_err(Error::fault)?;
-    let resizing = tokio::task::spawn_blocking(move || (resize::resize(&bytes), easel).0);
-    let picture = resizing
-        .await
-        .map_err(Error::fault)?
-        .map_err(|why| Error::invalid(field, Phrase::english(why)))?;
+    let picture = convert(app, field, upload, LARGE_SIDE, resize::picture).await?;
     let mut work = UnitOfWork::on_product(app, slug).await?;
     work.locked.product(slug).ok_or(Error::NotFound)?;
     let others = pictures::of_product(&mut work.tx, slug).await?;
@@ -96,9 +116,13 @@ pub async fn file(app: &App, slug: &Slug, id: &PictureId, is_small: bool) -> Res
     if let Some(file) = app.pages.file(&key, now) {
         return Ok(file);
     }
-    let (media_type, bytes) = pictures::file(&mut *app.db.read().await?, slug, id, is_small)
-        .await?
-        .ok_or(Error::NotFound)?;
+    let conn = &mut *app.db.read().await?;
+    // Of many who have waited for a connection, only the first few need read a copy of their own.
+    if let Some(file) = app.pages.file(&key, now) {
+        return Ok(file);
+    }
+    let (media_type, bytes) =
+        pictures::file(conn, slug, id, is_small).await?.ok_or(Error::NotFound)?;
     // Not for long, since any node may remove it.
     let file = File { media_type, bytes: bytes.into(), good_until: now + MINUTE };
     app.pages.keep_file(key, file.clone());

@@ -8,6 +8,9 @@ use crate::domain::merge;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
+/// What the values in one text may take together: twice all that a person can answer.
+const MAX_MERGED_BYTES: usize = 128 * 1024;
+
 pub enum Merged {
     /// One of our own URLs.
     Link(String),
@@ -60,9 +63,12 @@ impl Marks {
         format!("{0}{1}{0}", self.mark, self.hidden.len() - 1)
     }
 
+    /// A value that there is no room for gives way to its stand-in.
     pub fn hide_fields(&mut self, source: &str, value: impl Fn(&str) -> Merged) -> String {
+        let mut room = MAX_MERGED_BYTES;
         merge::replace(source, |name, stand_in| {
-            let value = Some(value(name)).filter(|value| !value.text().is_empty());
+            let value = Some(value(name)).filter(|value| (1..=room).contains(&value.text().len()));
+            room -= value.as_ref().map_or(0, |value| value.text().len());
             self.hide(Hidden::Field(value.unwrap_or(Merged::Text(stand_in.into()))))
         })
     }

@@ -3,12 +3,16 @@
 //! Raw HTML shows as text, and only addresses that a browser or a mail client can open become links.
 //! A link with the title `"button"` is a button.
 
+mod growth;
 mod marks;
 mod plain;
+
+use std::cell::RefCell;
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 use url::Url;
 
+use self::growth::{Allowance, TooLarge};
 pub use self::marks::Merged;
 use self::marks::{Marks, Piece};
 
@@ -38,8 +42,21 @@ pub struct Document {
     pub problems: Vec<String>,
 }
 
+/// Renders the texts of one page, which share one allowance for their tags and URLs.
+#[derive(Default)]
+pub struct PageTexts {
+    allowance: RefCell<Allowance>,
+}
+
+impl PageTexts {
+    pub fn to_html(&self, markdown: &str) -> String {
+        Document::read_within(markdown, &mut self.allowance.borrow_mut()).to_html(&ON_A_PAGE)
+    }
+}
+
+/// For a text that stands alone.
 pub fn to_html(markdown: &str) -> String {
-    Document::read(markdown).to_html(&ON_A_PAGE)
+    PageTexts::default().to_html(markdown)
 }
 
 /// The first paragraph that has words, as plain text.
@@ -84,8 +101,12 @@ fn picture_target(written: &str) -> Option<String> {
 impl Document {
     /// For a text that has no merge fields.
     pub fn read(source: &str) -> Self {
+        Self::read_within(source, &mut Allowance::default())
+    }
+
+    fn read_within(source: &str, allowance: &mut Allowance) -> Self {
         let mut marks = Marks::for_text(source);
-        let mut document = Self::parse(&marks.hide_addresses(source), &marks);
+        let mut document = Self::parse(&marks.hide_addresses(source), &marks, allowance);
         if source.contains("{{") {
             document.note(
                 "Merge fields work only in mail, and are shown here as they are typed.".into(),
@@ -107,18 +128,48 @@ impl Document {
         let mut marks = Marks::for_text(source);
         let source = marks.hide_fields(source, value);
         let source = marks.hide_addresses(&source);
-        Self::parse(&source, &marks)
+        Self::parse(&source, &marks, &mut Allowance::default())
     }
 
-    fn parse(source: &str, marks: &Marks) -> Self {
+    fn parse(source: &str, marks: &Marks, allowance: &mut Allowance) -> Self {
+        Self::formatted(source, marks, allowance).unwrap_or_else(|_| Self::as_typed(source, marks))
+    }
+
+    /// Keeps every word, in paragraphs.
+    fn as_typed(source: &str, marks: &Marks) -> Self {
+        let mut document = Self::default();
+        document.note(
+            "This text has too many links, table cells or other formatting, so it is shown as it is typed.".into(),
+        );
+        for paragraph in source.split("\n\n").filter(|it| !it.trim().is_empty()) {
+            document.events.extend([
+                Event::Start(Tag::Paragraph),
+                Event::Text(marks.as_text(paragraph).into()),
+                Event::End(TagEnd::Paragraph),
+            ]);
+        }
+        document
+    }
+
+    fn formatted(source: &str, marks: &Marks, allowance: &mut Allowance) -> Result<Self, TooLarge> {
+        allowance.check_tables(source)?;
         let mut document = Self::default();
         // For each link, picture or block of code that is open: whether it is kept.
         let mut open = Vec::new();
         for event in Parser::new_ext(source, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES)
         {
+            if matches!(event, Event::Start(_) | Event::Code(_)) {
+                allowance.spend_on_tag()?;
+            }
             let event = match event.into_static() {
                 Event::Text(text) if open.is_empty() => {
-                    marks.pieces(&text).into_iter().for_each(|piece| document.add(piece));
+                    for piece in marks.pieces(&text) {
+                        if let Some(url) = &piece.link {
+                            allowance.spend_on_tag()?;
+                            allowance.spend(url.len())?;
+                        }
+                        document.add(piece);
+                    }
                     continue;
                 }
                 Event::Text(text) => Event::Text(marks.as_text(&text).into()),
@@ -130,6 +181,12 @@ impl Document {
                 Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
                 Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
                 Event::Start(tag @ (Tag::Link { .. } | Tag::Image { .. } | Tag::CodeBlock(_))) => {
+                    if let Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. } =
+                        &tag
+                    {
+                        allowance
+                            .spend(marks.as_url(dest_url).len() + marks.as_text(title).len())?;
+                    }
                     let kept = document.resolve(tag, marks);
                     open.push(kept.is_some());
                     let Some(tag) = kept else { continue };
@@ -151,7 +208,7 @@ impl Document {
             document.name_bare_picture(&event);
             document.events.push(event);
         }
-        document
+        Ok(document)
     }
 
     /// `None` for a link or a picture that leads nowhere.

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub const MAX_PICTURES: i64 = 100;
-pub const MAX_PICTURE_BYTES: usize = 10 * 1024 * 1024;
-pub const MAX_PIXELS: u64 = 25_000_000;
+pub const MAX_PICTURE_BYTES: usize = 25 * 1024 * 1024;
+/// Phones take pictures of up to 50 million pixels, unless they are told to take more.
+pub const MAX_PIXELS: u64 = 64_000_000;
 /// The longer side of each of the two sizes that are kept.
 pub const LARGE_SIDE: u32 = 1600;
 pub const SMALL_SIDE: u32 = 800;

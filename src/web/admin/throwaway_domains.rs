@@ -7,19 +7,24 @@ use super::product::counted;
 use super::route::{Route, get, post};
 use crate::actions::referrals::suspects::{self, MAX_THROWAWAY_DOMAINS};
 use crate::app::Error;
+use crate::app::heavy_work::MIB;
 use crate::db::throwaway_domains;
 use crate::domain::role::Role::{Owner, Viewer};
 use crate::i18n::Phrase;
 use crate::web::Answer;
-use crate::web::body::Form;
+use crate::web::body::{Form, UPLOAD_DEADLINE};
 
 const SHOWN: i64 = 20;
-const MAX_UPLOAD_BYTES: usize = 16 * 1024 * 1024;
+const MAX_UPLOAD_BYTES: usize = 16 * MIB;
+/// What the longest list takes once it is parsed, besides its letters.
+const LIST_BYTES: usize = 24 * MIB;
 
 pub fn routes() -> Vec<Route> {
     vec![
         get(Viewer, "/admin/throwaway-domains", show),
-        post(Owner, "/admin/throwaway-domains", save).with_upload(MAX_UPLOAD_BYTES),
+        post(Owner, "/admin/throwaway-domains", save)
+            .within(UPLOAD_DEADLINE)
+            .with_upload(MAX_UPLOAD_BYTES),
     ]
 }
 
@@ -39,8 +44,15 @@ async fn show(console: Console) -> Answer {
 }
 
 async fn save(console: Console, Form(form): Form) -> Answer {
-    let (file, ..) = encoding_rs::UTF_8.decode(form.file("file").map_or(&[], |bytes| bytes));
-    let (given, empties) = ([&file, form.get("domains")].join("\n"), form.has("empty"));
+    let upload = form.file("file").cloned().unwrap_or_default();
+    // The file, and its text, which can be three times as long.
+    let needed = 4 * (upload.size() + form.get("domains").len()) + LIST_BYTES;
+    let _share = console.app.heavy_work.reserve(needed).await?;
+    let file = tokio::task::spawn_blocking(move || upload.read()).await.map_err(Error::fault)??;
+    let mut given = encoding_rs::UTF_8.decode(&file).0.into_owned();
+    drop(file);
+    given.extend(["\n", form.get("domains")]);
+    let empties = form.has("empty");
     let saved = match (empties, given.trim().is_empty()) {
         (false, true) => {
             Err(Error::invalid("domains", Phrase::english("Paste some domains, or choose a file.")))

@@ -28,7 +28,7 @@ use crate::clock::HOUR;
 use crate::domain::api_key::Scope;
 
 const MANAGEMENT: &str = "/v1/waitlist/admin";
-/// Room for a logo, or the longest list of blocked domains.
+/// Room for the longest list of blocked domains.
 const MAX_MANAGEMENT_BODY_BYTES: usize = 2 * 1024 * 1024;
 
 /// Routes that bring their description for `/openapi.json` with them.

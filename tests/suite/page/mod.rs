@@ -2,12 +2,14 @@
 
 mod editor;
 mod funnel;
+mod growth;
+mod logo;
 mod pictures;
 mod visiting;
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageFormat};
+use image::{DynamicImage, GenericImageView, ImageFormat};
 
 use crate::support::*;
 
@@ -19,6 +21,20 @@ fn picture(width: u32, height: u32, format: ImageFormat) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     DynamicImage::new_rgb8(width, height).write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
+}
+
+async fn upload(app: &TestApp, bytes: Vec<u8>) -> Reply {
+    app.manage("POST", "/products/launch/pictures").body("application/octet-stream", bytes).await
+}
+
+async fn download(app: &TestApp, url: &str) -> Vec<u8> {
+    let response = app.get(url).start().await;
+    assert_eq!(response.status(), 200, "{url}");
+    axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap().into()
+}
+
+fn size_of(bytes: &[u8]) -> (u32, u32) {
+    image::load_from_memory(bytes).unwrap().dimensions()
 }
 
 async fn publish(app: &TestApp, page: Value) -> Reply {

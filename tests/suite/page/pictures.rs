@@ -1,23 +1,11 @@
 //! Uploads, and link previews.
 
-use image::{GenericImageView, ImageFormat};
+use std::io::Cursor;
 
-use super::{ANN, PAGE, picture};
+use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
+
+use super::{ANN, PAGE, download, picture, size_of, upload};
 use crate::support::*;
-
-async fn upload(app: &TestApp, bytes: Vec<u8>) -> Reply {
-    app.manage("POST", "/products/launch/pictures").body("application/octet-stream", bytes).await
-}
-
-async fn download(app: &TestApp, url: &str) -> Vec<u8> {
-    let response = app.get(url).start().await;
-    assert_eq!(response.status(), 200, "{url}");
-    axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap().into()
-}
-
-fn size_of(bytes: &[u8]) -> (u32, u32) {
-    image::load_from_memory(bytes).unwrap().dimensions()
-}
 
 async fn preview_of(app: &TestApp, link: &str) -> Vec<u8> {
     let page = app.get(link).header("user-agent", "Twitterbot/1.0").await.is(200);
@@ -67,7 +55,7 @@ async fn what_is_no_usable_picture_is_refused_with_the_cause() {
         (png[..png.len() / 2].to_vec(), 400, "cut short"),
         (picture(300, 300, ImageFormat::Jpeg)[..900].to_vec(), 400, "cut short"),
         (huge, 400, "30000 × 30000 pixels"),
-        (vec![0; 11 << 20], 413, "10 MiB"),
+        (vec![0; 26 << 20], 413, "25 MiB"),
     ] {
         upload(&app, bytes).await.is(status).has(cause);
     }
@@ -97,4 +85,76 @@ async fn a_share_links_preview_is_that_persons_and_a_tickets_tells_nothing_of_it
     let own = upload(app, picture(90, 90, ImageFormat::Png)).await.json();
     app.patch(json!({"previewPicture": own["id"]})).await.is(200);
     assert!(preview_of(app, PAGE).await != general);
+}
+
+#[tokio::test]
+async fn every_format_keeps_its_colours_where_they_were() {
+    let app = TestApp::start().await;
+    let (red, blue) = (Rgb([200, 30, 30]), Rgb([30, 30, 200]));
+    let halves = RgbImage::from_fn(1700, 34, |x, y| if x < 850 && y < 17 { red } else { blue });
+    for format in [ImageFormat::Jpeg, ImageFormat::Png, ImageFormat::Gif, ImageFormat::WebP] {
+        let mut file = Cursor::new(Vec::new());
+        DynamicImage::from(halves.clone()).write_to(&mut file, format).unwrap();
+        let added = upload(&app, file.into_inner()).await.is(201).json();
+        let bytes = download(&app, added["url"].as_str().unwrap()).await;
+        let kept = image::load_from_memory(&bytes).unwrap().into_rgb8();
+        assert_eq!(kept.dimensions(), (1600, 32));
+        for (x, y, colour) in [(790, 4, red), (810, 4, blue), (790, 28, blue)] {
+            let pixel = kept.get_pixel(x, y);
+            assert!((0..3).all(|at| pixel[at].abs_diff(colour[at]) < 12), "{format:?} {pixel:?}");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_picture_of_25_million_pixels_is_never_whole_in_memory() {
+    // One bit for each pixel in the file, and four bytes once it is decoded.
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 5000, 5000);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_depth(png::BitDepth::One);
+    encoder.set_palette(vec![0; 6]);
+    encoder.set_trns(vec![100, 255]);
+    encoder.write_header().unwrap().write_image_data(&vec![0; 5000 * 5000 / 8]).unwrap();
+
+    let installation = Installation::new().await;
+    let server = installation.serve(&[]).await;
+    let before = server.peak_mebibytes();
+    let call = server.post("/v1/waitlist/admin/products/launch/pictures").bearer_auth(ADMIN_TOKEN);
+    assert_eq!(call.body(file).send().await.unwrap().status(), 201);
+    let taken = server.peak_mebibytes() - before;
+    assert!(taken < 64, "it took {taken} MiB");
+}
+
+/// Of an even grey: one scan of each block's average, in which every block takes one bit.
+fn progressive_jpeg(width: u16, height: u16) -> Vec<u8> {
+    let blocks = usize::from(width.div_ceil(8)) * usize::from(height.div_ceil(8));
+    let parts: [&[u8]; 11] = [
+        b"\xff\xd8\xff\xdb\0\x43\0",
+        &[1; 64],
+        b"\xff\xc2\0\x0b\x08",
+        &height.to_be_bytes(),
+        &width.to_be_bytes(),
+        b"\x01\x01\x11\0",
+        b"\xff\xc4\0\x14\0\x01",
+        &[0; 16],
+        b"\xff\xda\0\x08\x01\x01\0\0\0\0",
+        &vec![0; blocks.div_ceil(8)],
+        b"\xff\xd9",
+    ];
+    parts.concat()
+}
+
+#[tokio::test]
+async fn a_progressive_jpeg_is_taken_whole_or_not_at_all() {
+    let app = TestApp::start().await;
+    for (width, kept) in [(800, (800, 640)), (6400, (1600, 160))] {
+        let whole = progressive_jpeg(width, 640);
+        upload(&app, whole[..whole.len() - 500].to_vec()).await.is(400).has("cut short");
+        let added = upload(&app, whole).await.is(201).json();
+        assert_eq!(size_of(&download(&app, added["url"].as_str().unwrap()).await), kept);
+    }
+    let refused = upload(&app, progressive_jpeg(8000, 8000)).await.is(400);
+    refused.has("8000 × 8000 pixels, which is too many for a progressive JPEG");
 }

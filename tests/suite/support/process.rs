@@ -121,6 +121,14 @@ impl Server {
         String::from_utf8_lossy(&fs::read(&self.stderr).unwrap()).into()
     }
 
+    /// The most memory that it has held so far.
+    #[cfg(target_os = "linux")]
+    pub fn peak_mebibytes(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id().unwrap()));
+        let (_, rest) = status.as_ref().unwrap().split_once("VmHWM:").unwrap();
+        rest.split_whitespace().next().unwrap().parse::<u64>().unwrap() / 1024
+    }
+
     pub fn get(&self, route: &str) -> reqwest::RequestBuilder {
         self.http.get(format!("{}{route}", self.url))
     }

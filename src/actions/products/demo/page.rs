@@ -1,6 +1,7 @@
 //! The page of a made-up product.
 
 use crate::actions::products::{self, page, pictures};
+use crate::app::upload::Upload;
 use crate::app::{Actor, App, Error, Result};
 use crate::clock::days;
 use crate::domain::page::icon::Icon;
@@ -40,7 +41,7 @@ pub async fn give(app: &App, slug: &Slug) -> Result<()> {
     let look = Look {
         headline: Some("Your notes, back when you need them".into()),
         tagline: Some("A notebook that remembers what you wrote last year, and brings it up as you write today.".into()),
-        picture: Some(pictures::add(app, actor, slug, "picture", drawn.into()).await?),
+        picture: Some(pictures::add(app, actor, slug, "picture", Upload::of(drawn).await?).await?),
         picture_text: Some("A note, with three earlier ones that bear on it".into()),
         ..Look::default()
     };

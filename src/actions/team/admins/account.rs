@@ -8,7 +8,7 @@ use crate::db::admins::Admin;
 /// Makes sure that whoever holds a session also knows its password.
 pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &str) -> Result<()> {
     let check = async {
-        let verified = app.passwords.verify(password, Some(&admin.password_hash)).await?;
+        let verified = app.verify_password(password, Some(&admin.password_hash)).await?;
         verified.then_some(()).ok_or_else(|| refusal(field, "That is not your password."))
     };
     Guesses::of_signed_in(admin).bound(app, check).await
@@ -52,7 +52,7 @@ pub(super) async fn begin_with_password<'a>(
     admin: &Admin,
     password: &str,
 ) -> Result<Change<'a>> {
-    let hash = app.passwords.hash(password).await?;
+    let hash = app.hash_password(password).await?;
     let mut change = Change::begin(app, admin).await?;
     change.admin =
         Admin { password_hash: hash, invited_by: None, invited_until: None, ..change.admin };

@@ -46,7 +46,7 @@ pub async fn check_set_up_link(app: &App, token: &str) -> Result<()> {
 pub async fn set_up(app: &App, token: &str, email: &str, password: &str) -> Result<Admin> {
     check_set_up_link(app, token).await?;
     let address = parse_address(email)?;
-    let hash = app.passwords.hash(password).await?;
+    let hash = app.hash_password(password).await?;
     let mut tx = app.db.write().await?;
     if !admins::lock(&mut tx).await?.is_empty() {
         return Err(Error::InvalidToken);

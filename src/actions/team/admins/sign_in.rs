@@ -67,7 +67,7 @@ pub async fn with_password(
     let guesses = caller.guesses(app, &address, admin.as_ref());
     let check = async {
         let hash = admin.as_ref().map(|admin| admin.password_hash.as_str());
-        let verified = app.passwords.verify(password, hash).await?;
+        let verified = app.verify_password(password, hash).await?;
         (admin.filter(|_| verified))
             .ok_or_else(|| refusal("password", "The address or the password is wrong."))
     };

@@ -38,8 +38,8 @@ pub async fn upload(
 ) -> Answer {
     let product = &console.product(&slug).await?;
     let added = match form.file("picture") {
-        Some(bytes) => {
-            pictures::add(&console.app, &console.actor(), &product.slug, "picture", bytes.clone())
+        Some(upload) => {
+            pictures::add(&console.app, &console.actor(), &product.slug, "picture", upload.clone())
                 .await
         }
         None => Err(Error::invalid("picture", Phrase::english("Choose a file first."))),

@@ -1,12 +1,13 @@
 //! A product's settings, as one form.
 
-use std::time::Duration;
-
 use askama::Template;
 use data_encoding::BASE64;
 
 use super::route;
 use crate::actions::products::{self, LogoChange, logo};
+use crate::app::Error;
+use crate::app::upload::Upload;
+use crate::db::products::Logo;
 use crate::domain::field_error::FieldError;
 use crate::domain::links;
 use crate::domain::markdown::Document;
@@ -16,12 +17,12 @@ use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::admin::edit::Edit;
 use crate::web::body::Form;
+pub use crate::web::body::UPLOAD_DEADLINE;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
 
-/// Far above a logo's own limit, so that a large one gets a message beside its field.
+/// Far above a picture's own limit, so that a large one gets a message beside its field.
 pub const MAX_UPLOAD_BYTES: usize = 256 * 1024 * 1024;
-pub const UPLOAD_DEADLINE: Duration = Duration::from_secs(5 * 60);
 /// A browser does not fill a file's field again, so a refused form carries the logo in this one.
 const KEPT_LOGO: &str = "kept_logo";
 
@@ -45,26 +46,39 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
         &product.settings.description,
         Document::read,
     );
-    let kept = form.find(KEPT_LOGO).and_then(|text| BASE64.decode(text.as_bytes()).ok());
-    let picture = form.file("logo").map(|bytes| bytes.to_vec()).or(kept);
-    let logo = match picture.clone() {
-        Some(bytes) => LogoChange::Replace(bytes),
+    let (chosen, refusals) = match chosen_logo(&console, &form).await {
+        Err(Error::Invalid(refusals)) => (None, refusals),
+        other => (other?, Vec::new()),
+    };
+    let logo = match chosen.clone() {
+        Some(logo) => LogoChange::Replace(logo),
         None if form.has("remove_logo") => LogoChange::Remove,
         None => LogoChange::Keep,
     };
     let saved = async {
         let (form, actor) = (edit.checked()?, console.actor());
-        products::update(&console.app, &actor, &product.slug, logo, |it| apply(form, it)).await
+        let change = |settings: &mut Settings| [apply(form, settings), refusals].concat();
+        products::update(&console.app, &actor, &product.slug, logo, change).await
     };
     match saved.await {
         Ok(_) => console.done(&route(&product.slug, "/settings"), &edit.notice("Saved.")),
         Err(error) => {
-            if let Some(logo) = picture.and_then(|bytes| logo::check(bytes).ok()) {
+            if let Some(logo) = chosen {
                 edit.form.push(KEPT_LOGO, BASE64.encode(&logo.bytes));
             }
             show(edit.refused(console, error), Segments(slug)).await
         }
     }
+}
+
+async fn chosen_logo(console: &Console, form: &Fields) -> Result<Option<Logo>, Error> {
+    let kept = form.find(KEPT_LOGO).and_then(|text| BASE64.decode(text.as_bytes()).ok());
+    let upload = match (form.file("logo"), kept) {
+        (Some(upload), _) => upload.clone(),
+        (None, Some(bytes)) => Upload::of(bytes).await?,
+        (None, None) => return Ok(None),
+    };
+    logo::prepare(&console.app, upload).await.map(Some)
 }
 
 fn optional_texts(settings: &mut Settings) -> [(&'static str, &mut Option<String>); 6] {

@@ -1,11 +1,9 @@
 //! A product's page, its pictures and its funnel.
 
 use axum::http::StatusCode;
-use axum::middleware::map_request_with_state;
 use axum::{Extension, Json};
 use serde::Serialize;
 use utoipa::ToSchema;
-use utoipa_axum::router::UtoipaMethodRouterExt;
 use utoipa_axum::routes;
 
 use super::{Created, Done, Reply, product};
@@ -18,27 +16,22 @@ use crate::domain::api_key::Scope;
 use crate::domain::funnel::{self, Counts, MAX_DAYS};
 use crate::domain::links;
 use crate::domain::page::Content;
-use crate::domain::page::picture::{MAX_PICTURE_BYTES, PictureId};
+use crate::domain::page::picture::PictureId;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
-use crate::web::body::{BodyLimit, JsonBody, RawBody};
+use crate::web::body::{JsonBody, PictureBody};
 use crate::web::extract::Segments;
 use crate::web::fields::Query;
 use crate::web::middleware::Reach;
 
 pub fn routes(routes: Guarded) -> Guarded {
-    let room = map_request_with_state(BodyLimit(MAX_PICTURE_BYTES), BodyLimit::layer);
     routes
         .route(Scope::Read, Reach::ProductInPath, routes!(get_page))
         .route(Scope::Write, Reach::ProductInPath, routes!(publish_page))
         .route(Scope::Read, Reach::ProductInPath, routes!(list_pictures))
-        .route(
-            Scope::Write,
-            Reach::ProductInPath,
-            routes!(add_picture).map(|route| route.route_layer(room)),
-        )
+        .route(Scope::Write, Reach::ProductInPath, routes!(add_picture))
         .route(Scope::Write, Reach::ProductInPath, routes!(remove_picture))
         .route(Scope::Read, Reach::ProductInPath, routes!(get_funnel))
 }
@@ -89,16 +82,16 @@ async fn list_pictures(app: Shared, Segments(slug): Segments<String>) -> Reply<P
     Ok(Json(Pictures { pictures: ids.iter().map(|id| Picture::new(&app, slug, id)).collect() }))
 }
 
-/// Upload a PNG, JPEG, GIF or WebP of up to 10 MiB and 25 million pixels.
+/// Upload a PNG, JPEG, GIF or WebP of up to 25 MiB and 64 million pixels.
 #[utoipa::path(post, path = "/products/{slug}/pictures", tag = "Products", request_body(content = String, content_type = "application/octet-stream"), responses((status = CREATED, body = Picture)))]
 async fn add_picture(
     app: Shared,
     actor: Extension<Actor>,
     Segments(slug): Segments<String>,
-    RawBody(bytes): RawBody,
+    PictureBody(upload): PictureBody,
 ) -> Created<Picture> {
     let slug = &product(&app, &slug).await?.slug;
-    let id = pictures::add(&app, &actor, slug, "picture", bytes).await?;
+    let id = pictures::add(&app, &actor, slug, "picture", upload).await?;
     Ok((StatusCode::CREATED, Json(Picture::new(&app, slug, &id))))
 }
 

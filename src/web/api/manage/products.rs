@@ -24,7 +24,7 @@ use crate::domain::product::{Order, Product, Settings};
 use crate::i18n::Phrase;
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
-use crate::web::body::{JsonBody, RawBody};
+use crate::web::body::{JsonBody, PictureBody};
 use crate::web::extract::Segments;
 use crate::web::middleware::{Caller, Reach};
 
@@ -195,15 +195,16 @@ async fn delete_product(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Set the logo: a PNG, JPEG, GIF or WebP of up to 1 MiB.
+/// Set the logo: a PNG, JPEG, GIF or WebP of up to 25 MiB and 64 million pixels.
 #[utoipa::path(put, path = "/products/{slug}/logo", tag = "Products", request_body(content = String, content_type = "application/octet-stream"), responses((status = OK, body = ProductBody)))]
 async fn set_logo(
     app: Shared,
     actor: Extension<Actor>,
     Segments(slug): Segments<String>,
-    RawBody(bytes): RawBody,
+    PictureBody(upload): PictureBody,
 ) -> Reply<ProductBody> {
-    update(&app, &actor, &slug, LogoChange::Replace(bytes.into()), None).await
+    let logo = products::logo::prepare(&app, upload).await?;
+    update(&app, &actor, &slug, LogoChange::Replace(logo), None).await
 }
 
 /// Remove the logo.

@@ -188,9 +188,9 @@ async fn with_uploads(
     mut sent: Fields,
 ) -> Result<(Fields, Vec<FieldError>), Error> {
     let mut errors = Vec::new();
-    for (name, bytes) in sent.files() {
+    for (name, upload) in sent.files() {
         let Some(field) = name.strip_suffix(UPLOAD) else { continue };
-        match pictures::add(&console.app, &console.actor(), &product.slug, field, bytes).await {
+        match pictures::add(&console.app, &console.actor(), &product.slug, field, upload).await {
             Ok(id) => {
                 sent = sent.without(field);
                 sent.push(field, id.to_string());
