@@ -39,6 +39,7 @@ use crate::db::{self, Db, Tx, settings};
 use crate::domain::api_key::Tier;
 use crate::domain::id::Id;
 use crate::domain::keys::{Key, Keys};
+use crate::domain::page::own_pictures::OwnPictures;
 use crate::domain::referral_code::ReferralCode;
 use crate::domain::token::{Purpose, Token};
 use crate::limits::allowance::Allowance;
@@ -97,6 +98,7 @@ pub struct App {
     pub(crate) pages: page_cache::PageCache,
     /// Those that are not saved yet.
     pub(crate) views: Mutex<db::funnel::Changes>,
+    pub(crate) own_pictures: OwnPictures,
     pub(crate) places: Arc<Gathering<Id, Option<db::ranks::Place>>>,
     pub(crate) glances: Arc<Gathering<Id, Option<db::glances::Glance>>>,
     pub(crate) api_calls: Arc<Gathering<(Id, Tier), Usage>>,
@@ -125,6 +127,7 @@ impl App {
         };
         let db = Db::open(&config.database_url).await?;
         let mail_setup = MailSetupCache::load(&mut *db.read().await?, &config, &http).await?;
+        let pictures = db::pictures::under_every_slug(&mut *db.read().await?).await?;
         let (writes, queue) = mpsc::channel(write_queue::QUEUE_LENGTH);
         let mut app = Self {
             keys: load_keys(&db, &config).await?,
@@ -147,6 +150,7 @@ impl App {
             products: ProductCache::default(),
             pages: page_cache::PageCache::default(),
             views: Mutex::default(),
+            own_pictures: OwnPictures::new(config.base_url.url(""), &pictures),
             places: Arc::default(),
             glances: Arc::default(),
             api_calls: Arc::default(),

@@ -20,6 +20,41 @@ pub async fn of_product(conn: &mut Conn, product: &Slug) -> Result<Vec<PictureId
     sqlx::query_scalar(sql).bind(product).fetch_all(conn).await
 }
 
+/// Every picture, once for each slug that its product has had.
+pub async fn under_every_slug(conn: &mut Conn) -> Result<Vec<(Slug, PictureId)>> {
+    let sql = "SELECT product, id FROM pictures UNION ALL
+               SELECT s.slug, p.id FROM pictures p JOIN product_slugs s ON s.product = p.product";
+    sqlx::query_as(sql).fetch_all(conn).await
+}
+
+/// A step, a broadcast or a contest.
+#[derive(sqlx::FromRow)]
+pub struct Text {
+    pub product: Slug,
+    pub kind: String,
+    /// Its subject, or empty.
+    pub title: String,
+    pub text: String,
+    /// 1 once it cannot be edited or stopped any more.
+    pub is_past: i64,
+}
+
+/// Those of any product that have the ID in them. A broadcast that reached nobody shows nothing.
+pub async fn texts_naming(conn: &mut Conn, id: &PictureId) -> Result<Vec<Text>> {
+    let sql = "
+        SELECT product, CAST('step' AS TEXT) AS kind, subject AS title, markdown AS text,
+            CAST(0 AS BIGINT) AS is_past
+        FROM sequence_steps WHERE markdown LIKE $1
+        UNION ALL
+        SELECT product, 'broadcast', subject, markdown,
+            CASE WHEN finished_at IS NULL THEN 0 ELSE 1 END
+        FROM broadcasts WHERE markdown LIKE $1 AND (finished_at IS NULL OR queued > 0)
+        UNION ALL
+        SELECT product, 'contest', '', terms, CASE WHEN state = 'open' THEN 0 ELSE 1 END
+        FROM contests WHERE terms LIKE $1";
+    sqlx::query_as(sql).bind(format!("%{id}%")).fetch_all(conn).await
+}
+
 /// Its media type and its bytes.
 pub async fn file(
     conn: &mut Conn,

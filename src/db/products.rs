@@ -58,6 +58,14 @@ pub async fn lock_slug(tx: &mut Tx, slug: &Slug) -> Result<Option<(Slug, Option<
     sqlx::query_as(sql).bind(slug).fetch_optional(&mut **tx).await
 }
 
+/// Every slug that leads to the product.
+pub async fn slugs(conn: &mut Conn, product: &Slug) -> Result<Vec<Slug>> {
+    let sql = "SELECT slug FROM product_slugs WHERE product = $1";
+    let mut slugs: Vec<Slug> = sqlx::query_scalar(sql).bind(product).fetch_all(conn).await?;
+    slugs.push(product.clone());
+    Ok(slugs)
+}
+
 pub async fn add_slug(conn: &mut Conn, product: &Slug, slug: &Slug) -> Result<()> {
     let sql = "INSERT INTO product_slugs (slug, product) VALUES ($1, $2) ON CONFLICT DO NOTHING";
     sqlx::query(sql).bind(slug).bind(product).execute(conn).await.map(drop)

@@ -23,7 +23,7 @@ pub fn markdown(input: &[u8]) {
                         table tbody td th thead tr ul";
     const SCHEMES: [&str; 5] = ["http", "https", "mailto", "sms", "tel"];
     let text = String::from_utf8_lossy(input);
-    for rest in markdown::to_html(&text).split('<').skip(1) {
+    for rest in markdown::to_html(&text, &Default::default()).split('<').skip(1) {
         let tag = rest.split_once('>').unwrap().0.trim_start_matches('/');
         let name = tag.split(' ').next().unwrap();
         assert!(TAGS.split(' ').any(|known| known == name), "{tag}");

@@ -14,6 +14,7 @@ use crate::domain::life::Status;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::mail_kind::WITH_CODE;
 use crate::domain::markdown::Merged;
+use crate::domain::page::own_pictures::OwnPictures;
 use crate::domain::product::Reward;
 use crate::domain::product::{MAX_SUBJECT_CHARS, Order, Wording};
 use crate::domain::token::{Purpose, Token};
@@ -57,6 +58,7 @@ struct Text<'a> {
 pub struct Writer<'a> {
     pub config: &'a Config,
     pub keys: &'a Keys,
+    pub own_pictures: &'a OwnPictures,
     pub senders: &'a Senders,
     pub facts: &'a Facts,
 }
@@ -116,7 +118,7 @@ impl Writer<'_> {
     }
 
     fn prose(&self, markdown: &str) -> Block {
-        Block::Prose(prose::render(markdown, self.facts.brand.accent, |name| {
+        Block::Prose(prose::render(markdown, self.facts.brand.accent, self.own_pictures, |name| {
             self.merge_field(name)
         }))
     }

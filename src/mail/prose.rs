@@ -2,6 +2,7 @@
 
 use crate::domain::accent::Accent;
 use crate::domain::markdown::{Attributes, Document, Merged};
+use crate::domain::page::own_pictures::OwnPictures;
 
 pub struct Prose {
     pub html: String,
@@ -9,8 +10,14 @@ pub struct Prose {
 }
 
 /// Styles are inline, since some mail clients drop any others.
-pub fn render(source: &str, accent: Accent, value: impl Fn(&str) -> Merged) -> Prose {
-    let document = Document::merging(source, value);
+pub fn render(
+    source: &str,
+    accent: Accent,
+    own_pictures: &OwnPictures,
+    value: impl Fn(&str) -> Merged,
+) -> Prose {
+    let mut document = Document::merging(source, value);
+    document.follow(own_pictures);
     // Outlook ignores a link's padding, but draws its border.
     let button = &format!(
         r#" style="display:inline-block;background-color:{accent};border:solid {accent};border-width:12px 24px;border-radius:10px;font-weight:bold;text-decoration:none;color:{}""#,

@@ -41,7 +41,8 @@ pub fn broadcast(app: &App, product: &Product, content: &Content) -> Result<Outg
 }
 
 fn write(app: &App, facts: &Facts, kind: MailKind, detail: &str) -> Result<Outgoing> {
-    Writer { config: &app.config, keys: &app.keys, senders: &app.known_mail_setup().senders, facts }
+    let App { config, keys, own_pictures, .. } = app;
+    Writer { config, keys, own_pictures, senders: &app.known_mail_setup().senders, facts }
         .write(Id::MIN, kind, detail)
         .map_err(Error::fault)
 }

@@ -8,6 +8,7 @@ pub mod funnel;
 pub mod link_preview;
 pub mod logo;
 pub mod page;
+pub mod picture_uses;
 pub mod pictures;
 
 use std::sync::Arc;

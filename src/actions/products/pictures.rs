@@ -1,8 +1,6 @@
 //! A product's pictures, for its page and its mail.
 
-use serde_json::json;
-
-use super::page;
+use super::picture_uses;
 use crate::app::heavy_work::MAX_WORK_BYTES;
 use crate::app::page_cache::File;
 use crate::app::upload::Upload;
@@ -67,14 +65,28 @@ pub async fn add(
     Ok(picture.id)
 }
 
-pub async fn remove(app: &App, actor: &Actor, slug: &Slug, id: &PictureId) -> Result<()> {
+/// Refuses while anything shows the picture. With `even_if_sent`, what cannot be edited any more does
+/// not count. `sees` tells which products the refusal may name.
+pub async fn remove(
+    app: &App,
+    actor: &Actor,
+    slug: &Slug,
+    id: &PictureId,
+    even_if_sent: bool,
+    sees: impl Fn(&Slug) -> bool,
+) -> Result<()> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
-    let product = work.locked.product(slug).ok_or(Error::NotFound)?;
-    let (published, draft) =
-        (page::published(&mut work.tx, product).await?, page::draft(&mut work.tx, product).await?);
-    // As text, so that Markdown is searched too.
-    if json!([published, draft, product.settings.wordings]).to_string().contains(&id.to_string()) {
-        return Err(Error::Conflict("The page, its draft or a mail's wording still uses this picture. Take it out there first.".into()));
+    work.locked.product(slug).ok_or(Error::NotFound)?;
+    let uses = picture_uses::find(&mut work.tx, slug, id).await?;
+    let (past, present): (Vec<_>, Vec<_>) = uses.into_iter().partition(|it| it.is_past);
+    if !present.is_empty() {
+        return Err(picture_uses::refusal(&present, slug, sees));
+    }
+    if !past.is_empty() && !even_if_sent {
+        let places = picture_uses::describe(&past, slug, sees);
+        return Err(Error::Conflict(format!(
+            "This picture is in {places}, where people can still see it. To remove it anyway, add ?evenIfSent=true."
+        )));
     }
     if !pictures::delete(&mut work.tx, slug, id).await? {
         return Err(Error::Missing("There is no such picture. It may have been removed."));

@@ -15,6 +15,7 @@ use url::Url;
 use self::growth::{Allowance, TooLarge};
 pub use self::marks::Merged;
 use self::marks::{Marks, Piece};
+use super::page::own_pictures::OwnPictures;
 
 const SUMMARY_CHARS: usize = 200;
 /// `pricing.html` is no site.
@@ -43,20 +44,26 @@ pub struct Document {
 }
 
 /// Renders the texts of one page, which share one allowance for their tags and URLs.
-#[derive(Default)]
-pub struct PageTexts {
+pub struct PageTexts<'a> {
+    own_pictures: &'a OwnPictures,
     allowance: RefCell<Allowance>,
 }
 
-impl PageTexts {
+impl<'a> PageTexts<'a> {
+    pub fn new(own_pictures: &'a OwnPictures) -> Self {
+        Self { own_pictures, allowance: RefCell::default() }
+    }
+
     pub fn to_html(&self, markdown: &str) -> String {
-        Document::read_within(markdown, &mut self.allowance.borrow_mut()).to_html(&ON_A_PAGE)
+        let mut document = Document::read_within(markdown, &mut self.allowance.borrow_mut());
+        document.follow(self.own_pictures);
+        document.to_html(&ON_A_PAGE)
     }
 }
 
 /// For a text that stands alone.
-pub fn to_html(markdown: &str) -> String {
-    PageTexts::default().to_html(markdown)
+pub fn to_html(markdown: &str, own_pictures: &OwnPictures) -> String {
+    PageTexts::new(own_pictures).to_html(markdown)
 }
 
 /// The first paragraph that has words, as plain text.
@@ -129,6 +136,17 @@ impl Document {
         let source = marks.hide_fields(source, value);
         let source = marks.hide_addresses(&source);
         Self::parse(&source, &marks, &mut Allowance::default())
+    }
+
+    /// Gives our own pictures the base URL that the server has today.
+    pub fn follow(&mut self, own_pictures: &OwnPictures) {
+        for event in &mut self.events {
+            if let Event::Start(Tag::Image { dest_url, .. } | Tag::Link { dest_url, .. }) = event
+                && let Some(url) = own_pictures.present_url(dest_url)
+            {
+                *dest_url = url.into();
+            }
+        }
     }
 
     fn parse(source: &str, marks: &Marks, allowance: &mut Allowance) -> Self {

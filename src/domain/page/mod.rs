@@ -2,6 +2,7 @@
 
 pub mod icon;
 pub mod look;
+pub mod own_pictures;
 pub mod palette;
 pub mod picture;
 pub mod section;

@@ -155,7 +155,9 @@ impl<'a> Preparation<'a> {
             facts.wording = broadcast.content.wording();
         }
         let kind = if mail.broadcast_id.is_some() { MailKind::Broadcast } else { mail.kind };
-        let writer = Writer { config, keys, senders: &self.setup.senders, facts: &facts };
+        let own_pictures = &self.app.own_pictures;
+        let writer =
+            Writer { config, keys, own_pictures, senders: &self.setup.senders, facts: &facts };
         Ok(match writer.write(mail.id, kind, mail.detail.as_deref().unwrap_or_default()) {
             Ok(outgoing) => Prepared::Ready(Box::new(outgoing)),
             Err(error) => Prepared::GivenUp(format!("it cannot be written: {error}")),

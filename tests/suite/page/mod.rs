@@ -4,6 +4,7 @@ mod editor;
 mod funnel;
 mod growth;
 mod logo;
+mod picture_uses;
 mod pictures;
 mod visiting;
 

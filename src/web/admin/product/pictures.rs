@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::route;
-use crate::actions::products::pictures;
+use crate::actions::products::{picture_uses, pictures};
 use crate::app::Error;
 use crate::db;
 use crate::domain::links;
@@ -54,11 +54,23 @@ pub async fn ask_to_remove(
     console: Console,
     Segments((slug, id)): Segments<(String, PictureId)>,
 ) -> Answer {
-    let here = &route(&console.product(&slug).await?.slug, "/pictures");
+    let product = &console.product(&slug).await?;
+    let here = &route(&product.slug, "/pictures");
+    let mut uses = picture_uses::find(&mut *console.read().await?, &product.slug, &id).await?;
+    if uses.iter().any(|it| !it.is_past) {
+        uses.retain(|it| !it.is_past);
+        let refusal = picture_uses::refusal(&uses, &product.slug, |_| true);
+        return show(console.refusing(Fields::default(), refusal), Segments(slug)).await;
+    }
+    let consequence = if uses.is_empty() {
+        "No page or text has it. A mail that was sent with it will no longer show it.".into()
+    } else {
+        let places = picture_uses::describe(&uses, &product.slug, |_| true);
+        format!("It is in {places}, where people will no longer see it.")
+    };
     let question = Question {
         title: "Remove this picture?".into(),
-        consequence: "A mail that has it will no longer show it, even one that was sent before."
-            .into(),
+        consequence,
         button: "Remove the picture",
         action: &format!("{here}/{id}/remove"),
         form: &Fields::default(),
@@ -77,7 +89,8 @@ pub async fn remove(
     if !is_sure(&form) {
         return console.redirect(&format!("{here}/{id}/remove"));
     }
-    match pictures::remove(&console.app, &console.actor(), &product.slug, &id).await {
+    match pictures::remove(&console.app, &console.actor(), &product.slug, &id, true, |_| true).await
+    {
         Ok(()) => console.done(here, "Removed."),
         Err(error) => show(console.refusing(form, error), Segments(slug)).await,
     }

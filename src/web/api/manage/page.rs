@@ -24,7 +24,7 @@ use crate::web::api::guarded::Guarded;
 use crate::web::body::{JsonBody, PictureBody};
 use crate::web::extract::Segments;
 use crate::web::fields::Query;
-use crate::web::middleware::Reach;
+use crate::web::middleware::{Caller, Reach};
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
@@ -95,14 +95,19 @@ async fn add_picture(
     Ok((StatusCode::CREATED, Json(Picture::new(&app, slug, &id))))
 }
 
-/// Remove a picture that the page does not use. Mail that was sent with it no longer shows it.
-#[utoipa::path(delete, path = "/products/{slug}/pictures/{id}", tag = "Products", responses((status = NO_CONTENT)))]
+/// Remove a picture. While a page, mail or contest shows it, the answer is 409 and says where.
+#[utoipa::path(delete, path = "/products/{slug}/pictures/{id}", tag = "Products", params(("evenIfSent" = Option<bool>, Query, description = "Remove it though a sent broadcast or an ended contest shows it.")), responses((status = NO_CONTENT)))]
 async fn remove_picture(
     app: Shared,
     actor: Extension<Actor>,
+    caller: Extension<Caller>,
     Segments((slug, id)): Segments<(String, PictureId)>,
+    Query(query): Query,
 ) -> Done {
-    pictures::remove(&app, &actor, &product(&app, &slug).await?.slug, &id).await?;
+    let slug = &product(&app, &slug).await?.slug;
+    query.refuse_other_names(&[&["evenIfSent"]])?;
+    let even_if_sent = query.parsed("evenIfSent", "true or false")?.unwrap_or(false);
+    pictures::remove(&app, &actor, slug, &id, even_if_sent, |other| caller.sees(other)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
