@@ -5,6 +5,7 @@ mod backlog;
 mod error;
 mod events;
 mod gathering;
+pub mod heavy_work;
 pub mod idempotency;
 mod jobs;
 mod mail_setup;
@@ -15,6 +16,7 @@ pub mod provider_cache;
 mod recent;
 pub mod stencil;
 mod unit_of_work;
+pub mod upload;
 mod wakefulness;
 pub mod write_queue;
 
@@ -24,9 +26,9 @@ use anyhow::Context;
 use tokio::sync::{Notify, mpsc};
 
 use self::gathering::Gathering;
+use self::heavy_work::HeavyWork;
 use self::jobs::JobBoard;
 use self::mail_setup::MailSetupCache;
-use self::passwords::Passwords;
 use self::product_cache::ProductCache;
 use self::provider_cache::ProviderCache;
 use self::wakefulness::Wakefulness;
@@ -37,6 +39,7 @@ use crate::db::{self, Db, Tx, settings};
 use crate::domain::api_key::Tier;
 use crate::domain::id::Id;
 use crate::domain::keys::{Key, Keys};
+use crate::domain::page::own_pictures::OwnPictures;
 use crate::domain::referral_code::ReferralCode;
 use crate::domain::token::{Purpose, Token};
 use crate::limits::allowance::Allowance;
@@ -76,6 +79,7 @@ pub struct App {
     pub keys: Keys,
     pub(crate) metrics: Metrics,
     pub(crate) hits: Hits,
+    pub(crate) heavy_work: HeavyWork,
     pub(crate) jobs: JobBoard,
     pub(crate) limiter: RequestLimiter,
     pub(crate) captcha: Captcha,
@@ -94,7 +98,7 @@ pub struct App {
     pub(crate) pages: page_cache::PageCache,
     /// Those that are not saved yet.
     pub(crate) views: Mutex<db::funnel::Changes>,
-    pub(crate) passwords: Passwords,
+    pub(crate) own_pictures: OwnPictures,
     pub(crate) places: Arc<Gathering<Id, Option<db::ranks::Place>>>,
     pub(crate) glances: Arc<Gathering<Id, Option<db::glances::Glance>>>,
     pub(crate) api_calls: Arc<Gathering<(Id, Tier), Usage>>,
@@ -123,11 +127,13 @@ impl App {
         };
         let db = Db::open(&config.database_url).await?;
         let mail_setup = MailSetupCache::load(&mut *db.read().await?, &config, &http).await?;
+        let pictures = db::pictures::under_every_slug(&mut *db.read().await?).await?;
         let (writes, queue) = mpsc::channel(write_queue::QUEUE_LENGTH);
         let mut app = Self {
             keys: load_keys(&db, &config).await?,
             metrics: Metrics::default(),
             hits: Hits::default(),
+            heavy_work: HeavyWork::default(),
             jobs: JobBoard::new(&clock),
             limiter: RequestLimiter::new(counter, clock.clone()),
             captcha: Captcha::new(config.captcha.clone(), http.clone()),
@@ -144,7 +150,7 @@ impl App {
             products: ProductCache::default(),
             pages: page_cache::PageCache::default(),
             views: Mutex::default(),
-            passwords: Passwords::default(),
+            own_pictures: OwnPictures::new(config.base_url.url(""), &pictures),
             places: Arc::default(),
             glances: Arc::default(),
             api_calls: Arc::default(),
