@@ -63,7 +63,10 @@ pub struct Login {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum SmtpSecurity {
+    /// No TLS, unless a login would leave the machine. That takes STARTTLS.
     Plain,
+    /// No TLS, even for a login.
+    Unencrypted,
     StartTls,
     Tls,
 }
@@ -131,7 +134,7 @@ impl MailProvider {
 
     pub fn exposes_password(&self) -> bool {
         self.smtp().is_some_and(|smtp| {
-            smtp.login.is_some() && smtp.security == SmtpSecurity::Plain && !smtp.is_loopback()
+            smtp.security == SmtpSecurity::Unencrypted && smtp.logs_in_remotely()
         })
     }
 
@@ -177,6 +180,7 @@ impl SmtpConfig {
         let url = Url::parse(text).ok()?;
         let (security, default_port) = match (url.scheme(), url.query()) {
             ("smtp", None) => (SmtpSecurity::Plain, 25),
+            ("smtp", Some("tls=none")) => (SmtpSecurity::Unencrypted, 25),
             ("smtp", Some("tls=required")) => (SmtpSecurity::StartTls, 587),
             ("smtps", None | Some("tls=required")) => (SmtpSecurity::Tls, 465),
             _ => return None,
@@ -205,6 +209,18 @@ impl SmtpConfig {
             ehlo_name: None,
             bulk_stream,
         })
+    }
+
+    pub fn uses_starttls(&self) -> bool {
+        match self.security {
+            SmtpSecurity::StartTls => true,
+            SmtpSecurity::Plain => self.logs_in_remotely(),
+            SmtpSecurity::Unencrypted | SmtpSecurity::Tls => false,
+        }
+    }
+
+    fn logs_in_remotely(&self) -> bool {
+        self.login.is_some() && !self.is_loopback()
     }
 
     fn is_loopback(&self) -> bool {

@@ -38,7 +38,9 @@ pub async fn open(
         SmtpSecurity::Tls => {
             Box::new(tls::secure(stream, host).await.map_err(|error| insecure(error.to_string()))?)
         }
-        SmtpSecurity::Plain | SmtpSecurity::StartTls => Box::new(stream),
+        SmtpSecurity::Plain | SmtpSecurity::Unencrypted | SmtpSecurity::StartTls => {
+            Box::new(stream)
+        }
     };
     let mut connection = AsyncSmtpConnection::connect_with_transport(stream, &hello).await.map_err(|error| {
         match error.is_permanent() {
@@ -46,12 +48,19 @@ pub async fn open(
             false => format!("{host}:{port} is not taking mail at the moment, or is no mail server: {}", quote(error)),
         }
     })?;
-    if config.security == SmtpSecurity::StartTls {
+    if config.uses_starttls() {
+        if config.security == SmtpSecurity::Plain && !connection.can_starttls() {
+            return Err(format!(
+                "{host}:{port} offers no STARTTLS, so the password was not sent. Use a port with \
+                 encryption. On a network that you trust, add ?tls=none to the URL, or choose \
+                 “None, even for the password”."
+            ));
+        }
         let parameters = TlsParameters::new(host.into()).map_err(|error| insecure(quote(error)))?;
         connection.starttls(parameters, &hello).await.map_err(|error| insecure(quote(error)))?;
     }
     if let Some(Login { user, password }) = config.login.clone() {
-        let offers_tls = config.security == SmtpSecurity::Plain && connection.can_starttls();
+        let offers_tls = !connection.is_encrypted() && connection.can_starttls();
         connection.auth(DEFAULT_MECHANISMS, &Credentials::new(user, password)).await.map_err(|error| match error.is_client() {
             true if offers_tls => "The mail server takes a login only over an encrypted connection. Choose STARTTLS.".into(),
             true => "The mail server offers no login with a password. If it needs none, leave the login empty.".into(),

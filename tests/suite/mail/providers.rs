@@ -209,9 +209,9 @@ fn a_password_in_the_clear_is_warned_of_unless_it_stays_on_the_machine() {
                 .unwrap();
         config.warnings().concat().contains("unencrypted")
     };
-    assert!(warns("smtp://user:password@mail.example"));
+    assert!(warns("smtp://user:password@mail.example?tls=none"));
     assert!(
-        !warns("smtp://user:password@mail.example?tls=required")
+        !warns("smtp://user:password@mail.example")
             && !warns("smtp://user:password@127.0.0.1")
             && !warns("smtp://mail.example")
     );

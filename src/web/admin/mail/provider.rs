@@ -25,10 +25,11 @@ use crate::web::extract::Segments;
 use crate::web::fields::Fields;
 
 const MAX_LOGIN_CHARS: usize = 1000;
-const SECURITIES: [(SmtpSecurity, &str); 3] = [
+const SECURITIES: [(SmtpSecurity, &str); 4] = [
     (SmtpSecurity::StartTls, "STARTTLS (587)"),
     (SmtpSecurity::Tls, "TLS (465)"),
-    (SmtpSecurity::Plain, "None"),
+    (SmtpSecurity::Plain, "Only for a login"),
+    (SmtpSecurity::Unencrypted, "None, even for the password"),
 ];
 
 #[derive(Template)]
@@ -265,8 +266,8 @@ fn login(
     if password.is_empty() {
         // A stored password goes only where it was given for, and never with less protection.
         let is_as_safe = |old: &SmtpConfig| {
-            old.host == new.host
-                && (new.security != SmtpSecurity::Plain || old.security == new.security)
+            let is_encrypted = matches!(new.security, SmtpSecurity::StartTls | SmtpSecurity::Tls);
+            old.host == new.host && (is_encrypted || old.security == new.security)
         };
         return match kept {
             Some(_) if user.is_empty() && stored.is_some_and(is_as_safe) => Ok(kept),
