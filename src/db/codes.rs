@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use super::{Conn, Result, fetch_for_rows, figures, for_rows, singles};
 use crate::clock::Time;
 use crate::domain::code::Code;
+use crate::domain::hidden_codes::HiddenCodes;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
+use crate::domain::role::Role;
 
 pub async fn add(conn: &mut Conn, codes: &[Code]) -> Result<()> {
     let sql = "
@@ -64,6 +66,17 @@ pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Code>> {
 pub async fn shared(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> Result<Vec<Code>> {
     let sql = "SELECT * FROM codes WHERE product = $1 AND host_id IS NULL AND id < $2 ORDER BY id DESC LIMIT $3";
     sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
+}
+
+/// From a viewer, every shared code that has not been ended for good. One that is used up can be
+/// given more uses.
+pub async fn hidden_from(conn: &mut Conn, role: Role) -> Result<HiddenCodes> {
+    if role == Role::Owner {
+        return Ok(HiddenCodes::default());
+    }
+    let sql = "SELECT text FROM codes WHERE product IN (SELECT slug FROM products)
+               AND host_id IS NULL AND ended_at IS NULL";
+    sqlx::query_scalar(sql).fetch_all(conn).await.map(HiddenCodes::new)
 }
 
 #[derive(Debug, Clone, sqlx::FromRow)]

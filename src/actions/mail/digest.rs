@@ -11,10 +11,12 @@ use crate::db::{self, contests, credits, digests};
 use crate::domain::contest::Phase;
 use crate::domain::digest::Period;
 use crate::domain::funnel::{Counts, last_days};
+use crate::domain::hidden_codes::HiddenCodes;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Product;
+use crate::domain::role::Role;
 use crate::i18n::group_digits;
 
 const SOURCES_NAMED: usize = 3;
@@ -45,8 +47,12 @@ pub async fn step(app: &App) -> Result<bool> {
             .map_or(now - DAY..now, |(first, last)| first.start..last.end);
         let when = if period == Period::Daily { "yesterday" } else { "in the last seven days" };
         let mut lines = vec![address, format!("Your waitlist {when}"), mail_line(app).await?];
+        lines.extend(app.db.shortage().map(|shortage| shortage.to_string()));
+        let reader = db::admins::get(&mut *app.db.read().await?, admin).await?;
+        let role = reader.map_or(Role::Viewer, |reader| reader.role);
+        let hidden = db::codes::hidden_from(&mut *app.db.read().await?, role).await?;
         for product in products::all(app).await? {
-            lines.extend(product_lines(app, &product, span.clone()).await?);
+            lines.extend(product_lines(app, &product, span.clone(), &hidden).await?);
         }
         let mut tx = app.db.write().await?;
         if digests::take(&mut tx, admin, now, period.next_after(now, &zone)).await? {
@@ -89,6 +95,7 @@ async fn product_lines(
     app: &App,
     product: &Product,
     span: std::ops::Range<Time>,
+    hidden: &HiddenCodes,
 ) -> Result<Vec<String>> {
     let funnel = Funnel::read(app, &product.slug, vec![span]).await?;
     let Counts { joins, confirms, .. } = funnel.over_time(None).pop().unwrap_or_default();
@@ -106,7 +113,7 @@ async fn product_lines(
     ];
     let best = funnel.sources.iter().filter(|source| source.total.confirms > 0).take(SOURCES_NAMED);
     let best = Vec::from_iter(
-        best.map(|source| format!("{:.60} ({})", source.name, number(source.total.confirms))),
+        best.map(|it| format!("{:.60} ({})", hidden.masked(&it.name), number(it.total.confirms))),
     );
     lines.extend(
         (!best.is_empty()).then(|| format!("Best sources, by confirmations: {}.", best.join(", "))),

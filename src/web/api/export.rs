@@ -11,6 +11,7 @@ use crate::actions::data::export::{self, Selection};
 use crate::actions::products;
 use crate::app::{Actor, Error};
 use crate::domain::filter::Filter;
+use crate::domain::hidden_codes::HiddenCodes;
 use crate::web::fields::Query;
 use crate::web::{Answer, Shared};
 
@@ -28,7 +29,12 @@ pub const MORE: HeaderName = HeaderName::from_static("x-cf-export-more");
     ),
     responses((status = OK, content((String = "text/csv"), (String = "application/x-ndjson"))))
 )]
-pub async fn download(app: Shared, actor: Extension<Actor>, Query(query): Query) -> Answer {
+pub async fn download(
+    app: Shared,
+    actor: Extension<Actor>,
+    Extension(hidden_codes): Extension<HiddenCodes>,
+    Query(query): Query,
+) -> Answer {
     query.refuse_other_names(&[&["product", "format", "limit", "offset"], Filter::NAMES])?;
     let count = |name| {
         let count = query.parsed::<u64>(name, "a whole number, from 0 up");
@@ -45,6 +51,7 @@ pub async fn download(app: Shared, actor: Extension<Actor>, Query(query): Query)
         filter: Filter::from_pairs(query.pairs()).map_err(Error::from)?,
         offset: count("offset")?.unwrap_or(0),
         limit: count("limit")?,
+        hidden_codes,
     };
     let more = selection.leaves_more(&app.db).await?.then_some((MORE, "true"));
     let name = selection.file_name();

@@ -7,12 +7,14 @@ use axum::http::header::AUTHORIZATION;
 use axum::middleware::Next;
 use axum::response::IntoResponse;
 
-use super::limit_by_method;
+use super::{hidden_codes, limit_by_method};
 use crate::actions::team::api_keys;
 use crate::app::{Actor, App, Error};
 use crate::clock::{DAY, seconds_to_wait};
 use crate::domain::api_key::{ApiKey, PREFIX, Scope};
+use crate::domain::hidden_codes::HiddenCodes;
 use crate::domain::product::Slug;
+use crate::domain::role::Role;
 use crate::limits::allowance;
 use crate::limits::client::Client;
 use crate::web::extract::header;
@@ -68,6 +70,13 @@ pub async fn require_bearer(
     let caller = identify(&app, header(request.headers(), AUTHORIZATION)).await?;
     request.extensions_mut().insert(caller.actor.clone());
     request.extensions_mut().insert(caller.clone());
+    let hidden = match &caller.key {
+        Some(key) if scope == Scope::Read && !key.has(Scope::Write) => {
+            crate::db::codes::hidden_from(&mut *app.db.read().await?, Role::Viewer).await?
+        }
+        _ => HiddenCodes::default(),
+    };
+    request.extensions_mut().insert(hidden.clone());
     // A key has its quota instead, since the owner's app makes all its calls from one address.
     let Some(key) = caller.key else {
         return limit_by_method(app, client, request, next).await;
@@ -79,7 +88,7 @@ pub async fn require_bearer(
     let figures =
         [quota.uses, usage.used, seconds_to_wait((now.start_of_day() + DAY).since(now)) as i64];
     let mut response = match usage.allowed {
-        true => next.run(request).await,
+        true => hidden_codes::hide(&hidden, next.run(request).await).await?,
         false => Problem::from(Error::AllowanceUsed(quota, usage)).into_response(),
     };
     response.headers_mut().extend(QUOTA_HEADERS.into_iter().zip(figures.map(Into::into)));

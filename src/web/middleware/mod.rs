@@ -3,6 +3,7 @@
 mod bearer;
 mod body_budget;
 mod deadline;
+mod hidden_codes;
 mod limit;
 mod once;
 mod request;
@@ -12,5 +13,5 @@ pub use bearer::{Caller, QUOTA_HEADERS, Reach, require_bearer};
 pub use body_budget::within_body_budget;
 pub use deadline::{DEADLINE, Deadline};
 pub use limit::{limit_by_method, limit_reads, limit_writes, limited};
-pub use once::{FORM_ID, Same, form_id_field, new_form_id, once};
+pub use once::{FORM_ID, Same, field_for, form_id_field, new_form_id, once};
 pub use request::around_every_request;

@@ -15,6 +15,7 @@ use crate::db::export::{self, Page};
 use crate::db::search::Search;
 use crate::db::{self, Db, answers};
 use crate::domain::filter::Filter;
+use crate::domain::hidden_codes::HiddenCodes;
 use crate::domain::paging::{Cursor, Sort};
 use crate::domain::product::{Product, Slug};
 use crate::i18n::Phrase;
@@ -46,6 +47,7 @@ pub struct Selection {
     /// This and the limit are for the fixed CSV without a filter.
     pub offset: i64,
     pub limit: Option<i64>,
+    pub hidden_codes: HiddenCodes,
 }
 
 impl Selection {
@@ -169,7 +171,9 @@ impl Export {
                 if (rows.len() as i64) < ROWS_PER_PAGE && !is_cut {
                     *search = None;
                 }
-                self.sheet.write(chunk, Record::complete(conn, &self.app, rows, answers).await?)?;
+                let mut records = Record::complete(conn, &self.app, rows, answers).await?;
+                records.iter_mut().for_each(|record| record.hide(&self.selection.hidden_codes));
+                self.sheet.write(chunk, records)?;
                 Ok(true)
             }
         }

@@ -29,6 +29,16 @@ pub(super) struct Record {
 }
 
 impl Record {
+    pub fn hide(&mut self, codes: &crate::domain::hidden_codes::HiddenCodes) {
+        if codes.is_empty() {
+            return;
+        }
+        let source = &mut self.entry.person.source;
+        *source = source.take().and_then(|json| Some(codes.in_json(&json).ok()?.to_string()));
+        self.tags.retain(|tag| !codes.hides(tag));
+        self.way_in.shared_code = self.way_in.shared_code.take().map(|it| codes.masked(&it).into());
+    }
+
     /// Adds to a page of entries what is kept outside their rows.
     pub async fn complete(
         conn: &mut Conn,

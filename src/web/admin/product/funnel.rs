@@ -41,7 +41,10 @@ impl Period {
                     days => (Some(days), funnel::last_days(days, now, zone)),
                 },
             };
-        let funnel = Funnel::read(&console.app, product, stretches).await?;
+        let mut funnel = Funnel::read(&console.app, product, stretches).await?;
+        for source in &mut funnel.sources {
+            source.name = console.hidden_codes.masked(&source.name).into();
+        }
         let (unit, pattern) = if span > Some(1) { ("day", "%-d %b") } else { ("hour", "%H:%M") };
         let counts = funnel.over_time(query.find("source"));
         let label =

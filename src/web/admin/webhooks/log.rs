@@ -73,7 +73,10 @@ pub async fn show_delivery(
 ) -> Answer {
     let endpoint = endpoints::get(&console.app, id).await?;
     let delivery = log::get(&console.app, endpoint.id, delivery).await?;
-    let payload = format!("{:#}", payload(&endpoint, &delivery));
+    let payload = (console.hidden_codes.in_json(&payload(&endpoint, &delivery).to_string()))
+        .and_then(|json| serde_json::from_str::<serde_json::Value>(json.get()))
+        .map_err(crate::app::Error::fault)?;
+    let payload = format!("{payload:#}");
     console.answer(&Detail { console: &console, endpoint, delivery, payload })
 }
 

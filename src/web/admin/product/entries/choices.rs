@@ -4,6 +4,7 @@ use strum::VariantArray;
 
 use crate::db::{self, Conn, figures, products};
 use crate::domain::filter::Filter;
+use crate::domain::hidden_codes::HiddenCodes;
 use crate::domain::label::{Label, LabelKind};
 use crate::domain::life::Status;
 use crate::domain::product::Product;
@@ -25,7 +26,12 @@ pub struct Choice {
 }
 
 /// A menu for each part of the filter, and for each other kind of label that some entry has.
-pub async fn menus(conn: &mut Conn, product: &Product, filter: &Filter) -> db::Result<Vec<Menu>> {
+pub async fn menus(
+    conn: &mut Conn,
+    product: &Product,
+    filter: &Filter,
+    hidden: &HiddenCodes,
+) -> db::Result<Vec<Menu>> {
     let counts = products::counts(conn, &product.slug).await?;
     let status = |status: &Status| Choice {
         value: status.to_string(),
@@ -39,6 +45,7 @@ pub async fn menus(conn: &mut Conn, product: &Product, filter: &Filter) -> db::R
     }];
     for kind in [LabelKind::Source, LabelKind::Answer, LabelKind::Tag, LabelKind::Flag] {
         let mut known = figures::largest(conn, &product.slug, kind.into(), MOST_CHOICES).await?;
+        known.retain(|(name, _)| !hidden.hides_label(&Label::new(kind, name)));
         let given = filter.labels.iter().filter(|label| label.kind == kind);
         let mut chosen: Vec<_> = given.map(|label| label.name.clone()).collect();
         for name in &chosen {

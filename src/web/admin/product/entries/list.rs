@@ -68,6 +68,7 @@ impl List<'_> {
 
     fn labels_of(&self, row: &Ranked, kind: LabelKind) -> Vec<&str> {
         let labels = self.labels.get(&row.entry.id).into_iter().flatten();
+        let labels = labels.filter(|label| !self.console.hidden_codes.hides_label(label));
         labels.filter(|label| label.kind == kind).map(|label| label.name.as_str()).collect()
     }
 }
@@ -109,7 +110,7 @@ pub async fn list(console: Console, Segments(slug): Segments<String>) -> Answer 
         columns,
         console: &console,
         product,
-        menus: menus(conn, product, &filter).await?,
+        menus: menus(conn, product, &filter, &console.hidden_codes).await?,
         labels: labels::of_entries(conn, &ids).await?,
         total: is_everything.then_some(rows.len() as i64).or(search.total),
         next,

@@ -42,11 +42,16 @@ impl Page<'_> {
 
     fn tags(&self) -> Vec<&str> {
         let tags = self.story.labels.iter().filter(|label| label.kind == LabelKind::Tag);
+        let tags = tags.filter(|label| !self.console.hidden_codes.hides_label(label));
         tags.map(|label| label.name.as_str()).collect()
     }
 
     fn source(&self) -> Vec<(String, String)> {
-        self.entry.person.source.as_deref().map(members).unwrap_or_default()
+        let mut fields = self.entry.person.source.as_deref().map(members).unwrap_or_default();
+        for (_, value) in &mut fields {
+            *value = self.console.hidden_codes.masked(value).into();
+        }
+        fields
     }
 }
 
