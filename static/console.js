@@ -1,5 +1,8 @@
 // Comforts for the console. Every page works without them.
 
+/** Shows the server that a request comes from a page of the console. */
+const headers = { "x-form-id": document.querySelector("[name=form_id]")?.getAttribute("value") ?? "" };
+
 /** A menu of the filter applies as soon as it is chosen with a pointer; keys still need Enter. */
 function filterAtOnce() {
   const form = document.querySelector("form.filter");
@@ -35,7 +38,7 @@ function tickOnCopy() {
   if (!(place instanceof HTMLElement)) return;
   const body = new URLSearchParams({ step: "embed" });
   // If it fails, the step can still be skipped.
-  const tick = () => fetch(place.dataset.checklist ?? "", { method: "POST", body, redirect: "manual", keepalive: true }).catch(() => {});
+  const tick = () => fetch(place.dataset.checklist ?? "", { method: "POST", headers, body, redirect: "manual", keepalive: true }).catch(() => {});
   place.addEventListener("copy", tick);
   for (const button of place.querySelectorAll("[data-copy]")) button.addEventListener("click", tick);
 }
@@ -76,7 +79,7 @@ async function followProgress() {
   while (document.querySelector("[data-live]")) {
     await new Promise((resolve) => setTimeout(resolve, 2000));
     if (document.hidden) continue;
-    const text = await fetch(location.href).then((response) => response.text()).catch(() => "");
+    const text = await fetch(location.href, { headers }).then((response) => response.text()).catch(() => "");
     const page = new DOMParser().parseFromString(text, "text/html");
     for (const shown of document.querySelectorAll("[data-live]")) {
       const fresh = page.getElementById(shown.id);
@@ -86,6 +89,8 @@ async function followProgress() {
   }
 }
 
+// A launch page that was opened before signing in reloads, and so drops the owner's analytics.
+new BroadcastChannel("console").postMessage("open");
 filterAtOnce();
 suggestOwnZone();
 followProgress();

@@ -47,7 +47,8 @@ function followTyping(form, frame) {
   const refresh = async () => {
     const body = new URLSearchParams();
     for (const [name, value] of new FormData(form)) if (typeof value === "string" && name !== "form_id") body.append(name, value);
-    const response = await fetch(form.dataset.preview ?? "", { method: "POST", body });
+    const headers = { "x-form-id": `${new FormData(form).get("form_id")}` };
+    const response = await fetch(form.dataset.preview ?? "", { method: "POST", headers, body });
     if (!response.ok || response.redirected || !frame.contentDocument) return;
     await swap(frame.contentDocument, await response.text());
   };

@@ -85,6 +85,18 @@ test("the owner's analytics run on the launch page beside our own script, and no
   assert.equal(await page.evaluate(() => window.counted), undefined);
 });
 
+test("a launch page that is open drops the analytics once its browser signs in", async () => {
+  const page = await app.visitor();
+  await page.goto(app.url("/waitlist/counted"));
+  assert.ok(await page.evaluate(() => window.counted));
+
+  const owner = await app.owner();
+  await page.context().addCookies(await owner.context().cookies());
+  const tab = await page.context().newPage();
+  await Promise.all([page.waitForEvent("load"), tab.goto(app.url("/admin"))]);
+  assert.equal(await page.evaluate(() => window.counted), undefined);
+});
+
 test("most mail clients can show a mail with a picture, a table and a button", async () => {
   const { pictures } = await app.manage("GET", "/products/sample/pictures");
   const text = `![A note](${pictures[0].url})\n\n| Plan | Price |\n|---|--:|\n| Pro | 9 |\n\n[More](example.com "button")`;

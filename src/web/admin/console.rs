@@ -12,6 +12,7 @@ use axum::response::{IntoResponse, Redirect};
 use jiff::tz::TimeZone;
 use tower_sessions::Session;
 
+use super::analytics_guard;
 use super::product::guide::Guide;
 use super::sign_in;
 use crate::actions::mail::reach;
@@ -20,13 +21,14 @@ use crate::app::{Actor, App, Error};
 use crate::clock::Time;
 use crate::db::admins::{self, Admin};
 use crate::db::{self};
+use crate::domain::hidden_codes::HiddenCodes;
 use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::domain::role::Role;
 use crate::i18n::{Phrase, group_digits};
 
 use crate::web::fields::{Fields, Query};
-use crate::web::middleware::form_id_field;
+use crate::web::middleware::field_for;
 use crate::web::notice::Notice;
 use crate::web::problem::{Kind, Problem, marked};
 use crate::web::{Answer, Shared, assets, html};
@@ -59,15 +61,20 @@ pub async fn require_admin(
     if let Some(guide) = Guide::at(&app, pattern.as_ref().map_or("", MatchedPath::as_str)).await? {
         request.extensions_mut().insert(guide);
     }
+    let hidden = db::codes::hidden_from(&mut *app.db.read().await?, admin.role).await?;
+    request.extensions_mut().insert(hidden);
     request.extensions_mut().insert(Actor::named(&admin.email));
     request.extensions_mut().insert(admin);
     request.extensions_mut().insert(time_zone::get(&mut *app.db.read().await?).await?);
-    Ok(next.run(request).await)
+    let is_marked = analytics_guard::is_team_browser(request.headers());
+    let response = next.run(request).await;
+    Ok(if is_marked { response } else { analytics_guard::mark_browser(&app, response) })
 }
 
 pub struct Console {
     pub app: Arc<App>,
     pub admin: Admin,
+    pub hidden_codes: HiddenCodes,
     pub zone: TimeZone,
     pub guide: Option<Guide>,
     pub query: Fields,
@@ -94,6 +101,7 @@ impl FromRequestParts<Arc<App>> for Console {
         Ok(Self {
             app: app.clone(),
             admin: parts.extensions.get::<Admin>().cloned().ok_or(Error::NotFound)?,
+            hidden_codes: parts.extensions.get().cloned().ok_or(Error::NotFound)?,
             zone: parts.extensions.get().cloned().unwrap_or(TimeZone::UTC),
             query: Query::of(parts),
             guide: parts.extensions.get().cloned(),
@@ -117,7 +125,11 @@ impl Console {
         db::products::get(&mut *self.read().await?, &slug).await?.ok_or(Error::NotFound)
     }
 
-    pub fn showing(self, form: Fields) -> Self {
+    pub fn showing(self, mut form: Fields) -> Self {
+        if !self.hidden_codes.is_empty() {
+            let fields = form.pairs().iter();
+            form = fields.map(|(name, it)| (name, self.hidden_codes.in_field(name, it))).collect();
+        }
         Self { form, ..self }
     }
 
@@ -181,7 +193,7 @@ impl Console {
 
     /// For every form that is posted.
     pub fn form_id(&self) -> Safe<String> {
-        form_id_field()
+        field_for(&self.new_form_id())
     }
 
     pub fn notice(&self) -> Option<&str> {

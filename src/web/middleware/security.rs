@@ -21,8 +21,13 @@ pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response
         .then(|| page_policy(config, may_be_framed, response.extensions()).try_into().ok())
         .flatten();
     let fixed = HeaderValue::from_static;
+    let has_analytics = analytics_nonce(response.extensions()).is_some();
 
     let headers = response.headers_mut();
+    if has_analytics {
+        // No other page has this policy, so the script cannot reach into a window that it opens.
+        headers.insert("cross-origin-opener-policy", fixed("same-origin"));
+    }
     headers
         .entry(CONTENT_SECURITY_POLICY)
         .or_insert(policy.unwrap_or(fixed("default-src 'none'; frame-ancestors 'none'")));
@@ -42,6 +47,10 @@ pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response
     }
 }
 
+fn analytics_nonce(marks: &Extensions) -> Option<&str> {
+    marks.get::<IsLaunchPage>()?.analytics_nonce.as_deref()
+}
+
 fn page_policy(config: &Config, may_be_framed: bool, marks: &Extensions) -> String {
     let shows_captcha = marks.get::<ShowsCaptcha>().is_some();
     let sources = match &config.captcha {
@@ -58,15 +67,18 @@ fn page_policy(config: &Config, may_be_framed: bool, marks: &Extensions) -> Stri
     };
     let ancestors = if may_be_framed { "" } else { "; frame-ancestors 'none'" };
     // The owner's Markdown can show pictures from elsewhere, and their analytics load what they like.
-    let launch_page = marks.get::<IsLaunchPage>();
-    let pictures = if launch_page.is_some() { "*" } else { "'self'" };
-    let (scripts, connections) = match launch_page.and_then(|it| it.analytics_nonce.as_ref()) {
-        Some(nonce) => (format!("'nonce-{nonce}' 'strict-dynamic'"), "*"),
-        None => (sources.clone(), sources.as_str()),
+    let pictures = if marks.get::<IsLaunchPage>().is_some() { "*" } else { "'self'" };
+    let (scripts, connections, frames) = match analytics_nonce(marks) {
+        // The script could read a frame of our own, such as one of the console's previews.
+        Some(nonce) => {
+            let frames = sources.strip_prefix("'self' ").unwrap_or("'none'");
+            (format!("'nonce-{nonce}' 'strict-dynamic'"), "*", frames)
+        }
+        None => (sources.clone(), sources.as_str(), sources.as_str()),
     };
     format!(
         "default-src 'none'; img-src {pictures}; font-src 'self'; style-src {sources}; \
-         script-src {scripts}; connect-src {connections}; frame-src {sources}; base-uri 'none'; \
+         script-src {scripts}; connect-src {connections}; frame-src {frames}; base-uri 'none'; \
          form-action 'self' {}{targets}{ancestors}",
         config.base_url.origin()
     )

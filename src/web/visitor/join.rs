@@ -163,6 +163,7 @@ async fn greet(
         && arrival.code.is_none()
         && !page.embedded
         && product.settings.analytics.is_some()
+        && !crate::web::admin::is_team_browser(headers)
     {
         page.nonce = Some(new_form_id());
     }

@@ -37,6 +37,11 @@ use crate::web::{Answer, html};
 /// A longer headline is set smaller, so that the form stays on a phone's first screen.
 const SHORT_HEADLINE_CHARS: usize = 45;
 
+/// Goes before the owner's analytics. Each console page sends to this channel, and the reload then
+/// comes without them.
+const RELOAD_ON_SIGN_IN: &str =
+    r#"<script>new BroadcastChannel("console").onmessage = () => location.reload()</script>"#;
+
 /// Marks its response, for the content security policy.
 #[derive(Clone)]
 pub struct IsLaunchPage {
@@ -197,6 +202,7 @@ impl<'a> LaunchPage<'a> {
     fn analytics(&self) -> Option<String> {
         let (nonce, tags) =
             self.page.nonce.as_ref().zip(self.product.settings.analytics.as_ref())?;
+        let tags = format!("{RELOAD_ON_SIGN_IN}{tags}");
         Some(tags.replace("<script", &format!(r#"<script nonce="{nonce}""#)))
     }
 

@@ -27,7 +27,7 @@ use crate::web::Answer;
 use crate::web::api::export::attachment;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::middleware::{FORM_ID, new_form_id};
+use crate::web::middleware::FORM_ID;
 
 /// For uploading a file of people, and for reading it through to show what it would do.
 const LONG_DEADLINE: Duration = Duration::from_secs(30 * 60);
