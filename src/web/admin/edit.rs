@@ -3,9 +3,13 @@
 //! The page carries a stamp, with a hash of each value that was stored when it was made. A field
 //! that was left alone keeps whatever is stored now. One that was changed both here and elsewhere
 //! is refused once, and saving again replaces it.
+//!
+//! The route of such a form holds the edit lock around its handler, so nothing that is stored
+//! changes between the comparison and the write. A handler must read what is stored itself.
 
 use std::collections::BTreeSet;
 
+use axum::extract::Request;
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
@@ -14,6 +18,7 @@ use crate::app::Error;
 use crate::domain::field_error::FieldError;
 use crate::domain::markdown::Document;
 use crate::i18n::Phrase;
+use crate::web::body::Form;
 use crate::web::fields::Fields;
 use crate::web::problem::{Kind, Problem};
 
@@ -123,6 +128,11 @@ impl Console {
         self.form.extend(&missing);
         self
     }
+}
+
+/// Whether a request sends a form that will be compared with what is stored.
+pub fn is_save(request: &Request) -> bool {
+    request.extensions().get::<Form>().is_some_and(|form| form.0.has(STAMP))
 }
 
 pub fn stamp(stored: &Fields) -> String {

@@ -12,7 +12,9 @@ use axum::response::Redirect;
 use axum::routing::{self, MethodRouter};
 use tower_sessions::SessionManagerLayer;
 
+use super::analytics_guard;
 use super::console::{Console, require_admin};
+use super::edit;
 use crate::app::App;
 use crate::db::sessions::Sessions;
 use crate::domain::role::Role;
@@ -83,6 +85,11 @@ impl Route {
         Self { same: Same::Upload, ..self }
     }
 
+    /// For a form that must work when the database takes no writes.
+    pub(super) fn changing_only_the_session(self) -> Self {
+        Self { same: Same::SessionForm, ..self }
+    }
+
     /// For a form that ends the session which sent it. Its repeat comes with that dead session,
     /// so it is answered before anyone is identified, and takes only what a stranger may send.
     pub(super) fn renewing_session(self) -> Self {
@@ -97,7 +104,18 @@ impl Route {
                 let why = "A viewer cannot do this. Ask an owner.";
                 return console.explain(Problem::new(Kind::AdminForbidden, why));
             }
+            if analytics_guard::lacks_proof(&console, &request)
+                && analytics_guard::has_analytics(&console.app).await?
+            {
+                let why = "This did not come from a page of your console, so nothing was done. \
+                           Open the page again.";
+                return console.explain(Problem::new(Kind::AdminForbidden, why));
+            }
             Deadline::extend(&request, deadline);
+            let _lock = match edit::is_save(&request) {
+                true => Some(console.app.db.lock_edits().await?),
+                false => None,
+            };
             let response = next.run(request).await;
             let is_bare = response.status().is_client_error()
                 && !response.headers().contains_key(CONTENT_TYPE);
@@ -114,7 +132,7 @@ impl Route {
         if self.method == Method::GET {
             signed_in(handler)
         } else if self.renews_session {
-            open_to_strangers(app, signed_in(handler))
+            open_to_strangers(app, same, signed_in(handler))
         } else {
             let limit = map_request_with_state(BodyLimit(self.max_body_bytes), BodyLimit::layer);
             signed_in(once(app, same, deadline, handler)).route_layer(limit)
@@ -123,8 +141,12 @@ impl Route {
 }
 
 /// The rules for a form that can come with no session.
-pub fn open_to_strangers(app: &Arc<App>, route: MethodRouter<Arc<App>>) -> MethodRouter<Arc<App>> {
-    limited(app, once(app, Same::Form, DEADLINE, route)).route_layer(from_fn(within_body_budget))
+pub fn open_to_strangers(
+    app: &Arc<App>,
+    same: Same,
+    route: MethodRouter<Arc<App>>,
+) -> MethodRouter<Arc<App>> {
+    limited(app, once(app, same, DEADLINE, route)).route_layer(from_fn(within_body_budget))
 }
 
 /// For each address that only forms are sent to, a redirect to the nearest page above it. People

@@ -29,7 +29,9 @@ pub async fn show(console: Console) -> Answer {
     console.answer(&Page { console })
 }
 
-pub async fn save(console: Console, Form(form): Form) -> Answer {
+pub async fn save(mut console: Console, Form(form): Form) -> Answer {
+    // The console's was read before the edit lock was taken.
+    console.zone = time_zone::get(&mut *console.app.db.read().await?).await?;
     let edit = Edit::new(&form, &stored(&console));
     let saved = async {
         time_zone::set(

@@ -2,13 +2,25 @@
 
 use std::sync::Arc;
 
-use axum::middleware::from_fn_with_state;
+use axum::extract::Request;
+use axum::http::Method;
+use axum::middleware::{Next, from_fn_with_state};
 use utoipa_axum::router::UtoipaMethodRouter;
 
 use super::Described;
 use crate::app::App;
 use crate::domain::api_key::Scope;
 use crate::web::middleware::{Reach, require_bearer};
+use crate::web::{Answer, Shared};
+
+/// A change must not land between a console form's comparison and its write, which would undo it.
+async fn under_edit_lock(app: Shared, request: Request, next: Next) -> Answer {
+    if !matches!(*request.method(), Method::PATCH | Method::PUT) {
+        return Ok(next.run(request).await);
+    }
+    let _lock = app.db.lock_edits().await?;
+    Ok(next.run(request).await)
+}
 
 pub struct Guarded {
     app: Arc<App>,
@@ -21,7 +33,11 @@ impl Guarded {
     }
 
     pub fn route(self, scope: Scope, reach: Reach, route: UtoipaMethodRouter<Arc<App>>) -> Self {
-        let (schemas, paths, handler) = route;
+        let (schemas, paths, mut handler) = route;
+        // An entry is in no form of the console, and a program may change thousands.
+        if !paths.paths.keys().any(|path| path.starts_with("/entries")) {
+            handler = handler.route_layer(from_fn_with_state(self.app.clone(), under_edit_lock));
+        }
         let guard = from_fn_with_state(self.app.clone(), move |app, client, request, next| {
             require_bearer((scope, reach), app, client, request, next)
         });

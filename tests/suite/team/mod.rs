@@ -1,13 +1,16 @@
 //! Several admins, their accounts, and the audit log.
 
 mod account;
+mod analytics;
 mod audit;
 mod guard;
+mod hidden_codes;
 mod members;
+mod racing_saves;
 mod two_step;
 mod ways_in;
 
-pub use self::two_step::Phone;
+pub use self::two_step::{Phone, turn_on as turn_on_two_step};
 use crate::support::*;
 
 const VAL: &str = "val@example.com";
