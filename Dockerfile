@@ -21,7 +21,8 @@ RUN apt-get update \
 COPY --from=binary /waitlist /usr/local/bin/
 
 USER waitlist
-# Without a volume here, SQLite loses the whole list when the container is replaced.
+# A public server starts only with a volume here. There is no VOLUME line, since the anonymous
+# volume that it makes would pass that check, and the next container would get an empty one.
 WORKDIR /data
 ENV DATABASE_URL=sqlite:///data/waitlist.db PORT=8080
 EXPOSE 8080

@@ -5,8 +5,9 @@ services:
     runtime: docker
     # The free plan has no disk, and sleeps.
     plan: starter
-    healthCheckPath: /ready
-    # Without this, every deploy and restart loses the whole list.
+    # With /ready, a full disk would take the only instance off the network, console and all.
+    healthCheckPath: /health
+    # The server does not start without this, since every deploy would lose the whole list.
     disk:
       name: data
       mountPath: /data

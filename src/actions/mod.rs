@@ -33,7 +33,9 @@ pub async fn start(
     injected: Injected,
 ) -> anyhow::Result<(Arc<App>, Receiver<Write>)> {
     let (app, writes) = App::open(config, injected).await?;
-    products::create_configured(&app).await?;
+    if !app.db.is_read_only {
+        products::create_configured(&app).await?;
+    }
     Ok((app, writes))
 }
 

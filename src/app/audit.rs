@@ -33,16 +33,27 @@ impl Actor {
         audit::add(tx, &[self.record(&app.clock, product, None, deed)]).await
     }
 
-    /// Records a deed that changes nothing else, such as an export.
+    /// Records a deed that changes nothing else, such as an export. An owner needs those most when
+    /// the database takes no writes, so the deed then goes to the log.
     pub async fn did_only(
         &self,
         app: &App,
         product: Option<&Slug>,
         deed: impl fmt::Display,
     ) -> Result<()> {
-        let mut tx = app.db.write().await?;
-        self.did(app, &mut tx, product, deed).await?;
-        Ok(tx.commit().await?)
+        let deed = deed.to_string();
+        let recorded = async {
+            let mut tx = app.db.write().await?;
+            self.did(app, &mut tx, product, &deed).await?;
+            tx.commit().await
+        };
+        match recorded.await {
+            Err(error) if db::failure::is_unwritable(&error) => {
+                tracing::warn!(deed, %error, "cannot write to the audit log");
+                Ok(())
+            }
+            recorded => Ok(recorded?),
+        }
     }
 
     pub(crate) fn record(

@@ -209,7 +209,7 @@ impl App {
 }
 
 async fn load_keys(db: &Db, config: &Config) -> db::Result<Keys> {
-    let mut tx = db.write().await?;
+    let mut tx = if db.is_read_only { db.snapshot().await? } else { db.write().await? };
     let hashing =
         settings::get_or_set(&mut tx, settings::HASHING_KEY, &Key::generate_secret()).await?;
     let (current, generated) = match &config.secret {

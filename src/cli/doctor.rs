@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use crate::actions::data::doctor::{self, Finding};
 use crate::app::App;
-use crate::config::SHORT_ADMIN_TOKEN;
 
 pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
     let mut out = std::io::stdout();
@@ -19,7 +18,10 @@ pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
             }
         }
     }
-    for warning in app.config.warnings().into_iter().filter(|it| *it != SHORT_ADMIN_TOKEN) {
+    if let Some(filling) = app.db.shortage().filter(|shortage| !shortage.stops_writes()) {
+        writeln!(out, "warn  database {filling}")?;
+    }
+    for warning in app.config.warnings() {
         writeln!(out, "warn  settings {warning}")?;
     }
     anyhow::ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
+use crate::actions::data::{doctor, jobs};
 use crate::actions::mail::mail_admin;
 use crate::actions::products::funnel;
 use crate::actions::team::admins;
 use crate::app::{App, Injected};
 use crate::config::Config;
+use crate::db::room::Shortage;
 use crate::db::sqlite_file;
 use crate::i18n::Phrase;
 use crate::web::server::Server;
@@ -26,12 +28,24 @@ pub struct Arguments {
 }
 
 pub async fn run(config: Config) -> anyhow::Result<()> {
+    if let Some(refusal) = doctor::ephemeral_database(&config) {
+        anyhow::bail!(refusal);
+    }
     for warning in config.warnings() {
         tracing::warn!("{warning}");
     }
     let (app, writes) = actions::start(config, Injected::default()).await?;
-    // A restart often follows a mended mail setting.
-    mail_admin::end_pause(&app).await?;
+    let write_stop = jobs::write_stop(&app).await;
+    // On a full disk it serves if it can, so that the console can say why joins fail.
+    anyhow::ensure!(
+        !app.db.is_read_only && !matches!(write_stop, Some(Shortage::Refused(_))),
+        "cannot write to the database. Its disk may be full, or it may be read-only for this user. \
+         `waitlist export` and `waitlist backup` still work"
+    );
+    if write_stop.is_none() {
+        // A restart often follows a mended mail setting.
+        mail_admin::end_pause(&app).await?;
+    }
     let mut stop_requested = std::pin::pin!(stop_signal()?);
     let server = tokio::select! {
         () = &mut stop_requested => return Ok(()),

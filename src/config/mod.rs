@@ -4,6 +4,7 @@ mod base_url;
 mod bucket;
 mod captcha;
 mod https;
+mod lasting_disk;
 mod limits;
 mod mail;
 mod mail_presets;
@@ -23,6 +24,7 @@ pub use base_url::{BaseUrl, web_url};
 pub use bucket::Bucket;
 pub use captcha::{CaptchaConfig, CaptchaProvider};
 pub use https::HttpsConfig;
+use lasting_disk::LastingDisk;
 pub use limits::LimitConfig;
 pub use mail::{MailConfig, parse_sender, parse_signing_secret};
 pub use mail_presets::{Preset, PresetFacts, User};
@@ -39,11 +41,10 @@ use crate::clock::days;
 
 const MIN_SECRET_BYTES: usize = 32;
 const MIN_ADMIN_TOKEN_CHARS: usize = 16;
-pub const SHORT_ADMIN_TOKEN: &str = "ADMIN_TOKEN has under 16 characters, so it can be guessed. Use the \
-    output of `openssl rand -hex 32`. In .env, put it in single quotes, or a $ cuts it short.";
 
 pub struct Config {
     pub database_url: String,
+    pub lasting_disk: LastingDisk,
     pub listen: SocketAddr,
     pub base_url: BaseUrl,
     pub secret: Option<String>,
@@ -111,6 +112,7 @@ impl Config {
 
         Ok(Self {
             database_url: database_url(&source)?,
+            lasting_disk: LastingDisk::read(&source, base_url.is_public())?,
             listen,
             secret: secret("WAITLIST_SECRET")?,
             previous_secret: secret("WAITLIST_SECRET_PREVIOUS")?,
@@ -120,7 +122,7 @@ impl Config {
             pending_retention,
             status_redirect: redirect("WAITLIST_STATUS_REDIRECT")?,
             expired_redirect: redirect("WAITLIST_EXPIRED_REDIRECT")?,
-            admin_token: source.text("ADMIN_TOKEN"),
+            admin_token: admin_token(&source)?,
             webhooks_may_be_private: source.choice("WEBHOOK_ALLOW_PRIVATE", &["false", "true"])?
                 == Some("true"),
             backup_folder: source.text("WAITLIST_BACKUP_DIR").map(PathBuf::from),
@@ -145,10 +147,6 @@ impl Config {
         })
     }
 
-    pub fn has_short_admin_token(&self) -> bool {
-        self.admin_token.as_ref().is_some_and(|token| token.chars().count() < MIN_ADMIN_TOKEN_CHARS)
-    }
-
     /// Settings that are valid, but probably not what the operator wants.
     pub fn warnings(&self) -> Vec<&'static str> {
         let public = self.base_url.is_public();
@@ -164,11 +162,9 @@ impl Config {
                 "Browsers cannot solve the built-in captcha over plain http, so nobody can join. \
                  Serve WAITLIST_BASE_URL over https, or set CAPTCHA to another value.",
             ),
-            (self.has_short_admin_token(), SHORT_ADMIN_TOKEN),
             (
                 self.mail.provider.as_ref().is_some_and(MailProvider::exposes_password),
-                "The mail password travels unencrypted, in the clear. \
-                 Add ?tls=required to SMTP_URL, or start it with smtps://.",
+                "The mail password travels unencrypted, since SMTP_URL says tls=none.",
             ),
             (
                 self.backup_bucket
@@ -176,12 +172,6 @@ impl Config {
                     .is_some_and(|it| !Bucket::is_safe_endpoint(&it.endpoint)),
                 "Backups travel to their bucket unencrypted, with every address in them. \
                  Start AWS_ENDPOINT_URL with https://.",
-            ),
-            (
-                self.database_url.contains("channel_binding=require")
-                    && !self.database_url.contains("sslmode=verify-full"),
-                "DATABASE_URL asks for channel binding, which this program cannot do, so nothing \
-                 proves that the database is the right one. Use sslmode=verify-full in its place.",
             ),
             (
                 self.limits.redis_wanted && self.limits.redis.is_none(),
@@ -193,6 +183,16 @@ impl Config {
         .filter_map(|(applies, warning)| applies.then_some(warning))
         .collect()
     }
+}
+
+fn admin_token(source: &Source) -> Result<Option<String>, ConfigError> {
+    let expected = format!(
+        "at least {MIN_ADMIN_TOKEN_CHARS} characters, such as the output of `openssl rand -hex \
+         32`. In .env, put it in single quotes, or a $ cuts it short"
+    );
+    source.parse("ADMIN_TOKEN", &expected, |text| {
+        (text.chars().count() >= MIN_ADMIN_TOKEN_CHARS).then(|| text.to_owned())
+    })
 }
 
 fn database_url(source: &Source) -> Result<String, ConfigError> {

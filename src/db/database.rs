@@ -1,20 +1,22 @@
 //! The database's pools, and the little that differs between the engines.
 
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Context;
-use sqlx::postgres::PgConnectOptions;
+use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{ConnectOptions, Connection};
+use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::connection::{Keeper, Tx};
 use super::pool::{ACQUIRE_TIMEOUT, Pool};
+use super::room::Room;
 use super::sqlite_log::MainFile;
 use super::trip::Trip;
-use super::{Conn, Result, hosted, migrate};
+use super::{Conn, Result, failure, hosted, migrate, read_only};
 
 // A join or confirm changes a few bytes in pages all over the file, so small pages make a commit
 // short. Upkeep makes the checkpoints. Where it does not run, a commit does so at 125 MB of log.
@@ -53,11 +55,16 @@ pub struct Db {
     is_sqlite: bool,
     /// Whether opening it made its tables.
     pub is_new: bool,
+    /// Whether it refused writes when it was opened, and so serves only for reading.
+    pub is_read_only: bool,
     /// Then it writes only while the schema is still the one that it made.
     is_migrated: bool,
     retries: Arc<AtomicU64>,
     /// SQLite's.
     pub(super) main_file: Option<Arc<MainFile>>,
+    _folder_lock: Option<Arc<File>>,
+    pub(super) room: Arc<Room>,
+    pub(super) edits: Arc<Mutex<()>>,
 }
 
 impl Db {
@@ -77,29 +84,52 @@ impl Db {
     }
 
     /// Connects, creating a SQLite file that is missing, and brings the schema up to date.
+    /// One that is up to date but takes no writes is opened for reading.
     pub async fn open(url: &str) -> anyhow::Result<Self> {
         let mut db = Self::connect(url).await?;
-        let mut tx = db.write_whole_tables().await.context("cannot write to the database")?;
-        db.is_new = !migrate::has_begun(&mut tx).await?;
-        migrate::run(&db, &mut tx, None).await?;
+        match db.migrate().await {
+            Ok(()) => db.is_migrated = true,
+            Err(error) if failure::comes_from_unwritable(&error) && db.is_up_to_date().await => {
+                db.is_read_only = true;
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(db)
+    }
+
+    async fn migrate(&mut self) -> anyhow::Result<()> {
+        let mut tx = self.write_whole_tables().await.context("cannot write to the database")?;
+        self.is_new = !migrate::has_begun(&mut tx).await?;
+        migrate::run(self, &mut tx, None).await?;
         tx.commit().await?;
-        db.set_on_sqlite("PRAGMA temp_store = MEMORY").await?;
-        Ok(Self { is_migrated: true, ..db })
+        Ok(self.set_on_sqlite("PRAGMA temp_store = MEMORY").await?)
+    }
+
+    async fn is_up_to_date(&self) -> bool {
+        let applied = async { migrate::applied(&mut *self.read().await?).await };
+        applied.await.is_ok_and(|applied| applied == migrate::latest())
     }
 
     /// Like [`Db::open`], but leaves the schema as it is.
     pub async fn connect(url: &str) -> anyhow::Result<Self> {
         let is_sqlite = url.starts_with("sqlite:");
+        let (file, mut folder_lock) = (sqlite_file(url), None);
         // A pool retries until its timeout and then reports only that, so one connection goes first.
         let open = async {
             if is_sqlite {
                 let options = url.parse::<SqliteConnectOptions>()?.create_if_missing(true);
-                options.connect().await?.close().await?;
-                let writer = Pool::sqlite(&options, 1, &[SQLITE_PATIENCE, SQLITE_WRITER]);
-                return Ok((writer.clone(), writer, Pool::sqlite(&options, 4, &[SQLITE_READER])));
+                let file = file.as_deref().context("it names no file")?;
+                let access = read_only::access(options, file).await?;
+                folder_lock = access.folder_lock.map(Arc::new);
+                let writer = if access.is_read_only {
+                    Pool::sqlite(&access.options, 1, &[SQLITE_READER])
+                } else {
+                    Pool::sqlite(&access.options, 1, &[SQLITE_PATIENCE, SQLITE_WRITER])
+                };
+                let readers = Pool::sqlite(&access.options, 4, &[SQLITE_READER]);
+                return Ok((writer.clone(), writer, readers));
             }
-            // PgBouncer refuses this setting by default, and we store no floats.
-            let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None);
+            let options = postgres_options(url)?;
             hosted::require_own_session(&options).await?;
             // Room for every kind of trip. If strangers could push one out, the time to prepare it
             // again would tell them whether an address is known.
@@ -111,7 +141,13 @@ impl Db {
                 Pool::postgres(&options, 6, &[POSTGRES, POSTGRES_READER]),
             ))
         };
-        let cannot_open = "cannot open the database that DATABASE_URL names";
+        let cannot_open = if asks_for_channel_binding(url) {
+            "cannot open the database that DATABASE_URL names. With channel_binding=require, its \
+             certificate must be for its host name, and from an authority that this machine \
+             trusts or that sslrootcert=FILE names"
+        } else {
+            "cannot open the database that DATABASE_URL names"
+        };
         let (writers, batches, readers) =
             timeout(2 * ACQUIRE_TIMEOUT, open).await.context(cannot_open)?.context(cannot_open)?;
         Ok(Self {
@@ -121,9 +157,13 @@ impl Db {
             readers,
             is_sqlite,
             is_new: false,
+            is_read_only: false,
             is_migrated: false,
             retries: Arc::default(),
-            main_file: sqlite_file(url).map(|path| Arc::new(MainFile::at(path))),
+            main_file: file.map(|path| Arc::new(MainFile::at(path))),
+            _folder_lock: folder_lock,
+            room: Arc::default(),
+            edits: Arc::default(),
         })
     }
 
@@ -217,6 +257,23 @@ impl Db {
         self.writers.close().await;
         self.batches.close().await;
     }
+}
+
+fn postgres_options(url: &str) -> Result<PgConnectOptions> {
+    // PgBouncer refuses this setting by default, and we store no floats.
+    let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None);
+    // Channel binding proves that nobody stands between us and the server. sqlx ignores it, and of
+    // its modes only this one checks both the certificate and the name, which proves the same.
+    if asks_for_channel_binding(url) {
+        return Ok(options.ssl_mode(PgSslMode::VerifyFull));
+    }
+    Ok(options)
+}
+
+fn asks_for_channel_binding(url: &str) -> bool {
+    url::Url::parse(url).is_ok_and(|url| {
+        url.query_pairs().any(|(name, value)| name == "channel_binding" && value == "require")
+    })
 }
 
 /// Locks a name until the transaction ends, for a rule that has no row to lock.

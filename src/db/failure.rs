@@ -55,6 +55,22 @@ pub fn is_outage(error: &sqlx::Error) -> bool {
         }
 }
 
+/// Whether the database has no room or no right to write, though it may still be read.
+pub fn is_unwritable(error: &sqlx::Error) -> bool {
+    match code(error) {
+        // READONLY, IOERR, FULL and CANTOPEN. A used-up quota is an IOERR.
+        Some(Code::Sqlite(code)) => matches!(code, 8 | 10 | 13 | 14),
+        // A read-only transaction, and a full disk.
+        Some(Code::Postgres(code)) => matches!(&*code, "25006" | "53100"),
+        None => false,
+    }
+}
+
+/// Like [`is_unwritable`], for an error that has been given context.
+pub fn comes_from_unwritable(error: &anyhow::Error) -> bool {
+    error.chain().filter_map(|cause| cause.downcast_ref()).any(is_unwritable)
+}
+
 /// Runs a transaction again after a collision, a deadlock or a busy database.
 pub async fn retry<T, F>(db: &Db, mut transaction: impl FnMut() -> F) -> Result<T>
 where

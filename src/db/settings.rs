@@ -49,6 +49,9 @@ pub async fn set(conn: &mut Conn, name: &str, value: &str) -> Result<()> {
 
 /// The stored value, which is `first` only if there was none.
 pub async fn get_or_set(conn: &mut Conn, name: &str, first: &str) -> Result<String> {
+    if let Some(stored) = get(conn, name).await? {
+        return Ok(stored);
+    }
     let sql = "INSERT INTO settings (name, value) VALUES ($1, $2)
                ON CONFLICT (name) DO UPDATE SET value = settings.value RETURNING value";
     sqlx::query_scalar(sql).bind(name).bind(first).fetch_one(conn).await

@@ -21,7 +21,7 @@ const SHORT_TAIL: i64 = 1500;
 
 #[derive(Debug)]
 pub(super) struct MainFile {
-    path: PathBuf,
+    pub path: PathBuf,
     /// Never closed, since closing any handle to a file drops the locks that SQLite has on it.
     /// The mutex is held throughout a checkpoint: SQLite skips a second one without an error.
     handle: Mutex<Option<&'static File>>,

@@ -51,6 +51,8 @@ pub enum EventKind {
     MailPaused,
     #[strum(serialize = "mail.backed_up")]
     MailBackedUp,
+    #[strum(serialize = "disk.low")]
+    DiskLow,
     #[strum(serialize = "webhook.test")]
     Test,
 }
@@ -85,6 +87,7 @@ impl EventKind {
             Self::ContestCancelled => "A contest is cancelled",
             Self::MailPaused => "Mail is paused",
             Self::MailBackedUp => "Mail is backed up",
+            Self::DiskLow => "The server is short of disk space",
             Self::Test => "This is a test from your waitlist",
         }
     }

@@ -9,6 +9,9 @@ use axum::routing::get;
 use serde_json::json;
 
 use super::{Routes, Shared};
+use crate::actions::data::jobs;
+use crate::app::App;
+use crate::db::room::Shortage;
 
 const DATABASE_DEADLINE: Duration = Duration::from_secs(2);
 
@@ -18,11 +21,21 @@ pub fn routes() -> Routes {
         .route("/ready", get(ready))
 }
 
+async fn is_usable(app: &App) -> bool {
+    let takes_writes = match app.db.shortage() {
+        None | Some(Shortage::Filling(_)) => true,
+        Some(Shortage::Full) => false,
+        // Only another write can tell whether that has passed.
+        Some(Shortage::Refused(_)) => jobs::write_stop(app).await.is_none(),
+    };
+    takes_writes && app.db.ping().await.is_ok()
+}
+
 /// A limiter that is down is reported, but does not make the node unready: it fails open.
 async fn ready(app: Shared) -> impl IntoResponse {
     let (database, limiter) =
-        tokio::join!(tokio::time::timeout(DATABASE_DEADLINE, app.db.ping()), app.limiter.probe());
-    let ready = matches!(database, Ok(Ok(())));
+        tokio::join!(tokio::time::timeout(DATABASE_DEADLINE, is_usable(&app)), app.limiter.probe());
+    let ready = database == Ok(true);
     let word = |up| if up { "ok" } else { "down" };
     let body = json!({"ok": ready, "checks": {"database": word(ready), "rateLimiter": word(limiter.is_ok())}});
     (if ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(body))

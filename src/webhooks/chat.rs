@@ -87,7 +87,7 @@ fn sentence(kind: EventKind, data: &Value) -> String {
         | EventKind::ContestDecided
         | EventKind::ContestCancelled => format!("{meaning}: “{}”, on {list}.", text("title")),
         EventKind::Erased => format!("Entry {} was erased.", text("entry_id")),
-        EventKind::MailPaused | EventKind::MailBackedUp | EventKind::Test => {
+        EventKind::MailPaused | EventKind::MailBackedUp | EventKind::DiskLow | EventKind::Test => {
             format!("{meaning}. {}", text("reason")).trim_end().into()
         }
     }

@@ -30,7 +30,7 @@ async function prepare(t, seconds) {
   });
   const authority = keep(await startAuthority(directory, httpPort, seconds));
   const serve = async (readyText, [https, http] = [httpsPort, httpPort]) => {
-    const env = { ...authority.settings, WAITLIST_LISTEN: `127.0.0.1:${https}`, WAITLIST_HTTP_LISTEN: `127.0.0.1:${http}` };
+    const env = { ...authority.settings, WAITLIST_ALLOW_EPHEMERAL: "true", WAITLIST_LISTEN: `127.0.0.1:${https}`, WAITLIST_HTTP_LISTEN: `127.0.0.1:${http}` };
     return keep(await startProgram(BINARY, ["serve", "--domain", DOMAIN], { cwd, env, readyText }));
   };
   /** Fails unless the authority's root vouches for it. */

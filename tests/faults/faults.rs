@@ -103,6 +103,7 @@ async fn fill_disk(crowd: &Crowd<'_>, node: &Node) -> Result<Duration> {
     let token = crowd.record.borrow().people.values().find_map(|it| it.status_token.clone());
     let status = Request::status(&token.context("nobody has confirmed")?);
     crowd.client.expect(node, &status, 200).await?;
+    crowd.client.expect(node, &Request::get("/ready"), 503).await?;
     sleep(Duration::from_secs(2)).await;
     disk.make_room()?;
     timed(end_outage(crowd)).await

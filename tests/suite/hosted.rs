@@ -7,7 +7,7 @@ use std::process::Stdio;
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 use url::Url;
-use waitlist::testing::{Config, outstanding};
+use waitlist::testing::outstanding;
 
 use crate::support::*;
 
@@ -73,18 +73,6 @@ async fn tables_are_withheld_from_the_role_of_supabases_public_key() {
                 WHERE schemaname = 'public' AND has_table_privilege('anon', schemaname || '.' || tablename, 'SELECT')";
     assert!(app.texts(open).await.contains(&"entries".into()));
     assert_eq!(app.restart(&[]).await.texts(open).await, ["theirs"]);
-}
-
-#[tokio::test]
-async fn channel_binding_is_not_dropped_in_silence() {
-    let warns = |query: &str| {
-        let url = format!("postgres://user@db.example.com/waitlist?{query}");
-        let config = Config::read(&|name| (name == "DATABASE_URL").then(|| url.clone())).unwrap();
-        config.warnings().iter().any(|warning| warning.contains("sslmode=verify-full"))
-    };
-    assert!(warns("sslmode=require&channel_binding=require"));
-    assert!(!warns("sslmode=verify-full&channel_binding=require"));
-    assert!(!warns("sslmode=require"));
 }
 
 #[tokio::test]

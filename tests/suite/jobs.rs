@@ -140,11 +140,8 @@ async fn mail_that_a_fast_clock_left_in_the_future_is_brought_back() {
 }
 
 #[tokio::test]
-async fn a_token_that_a_dollar_has_cut_short_fails_the_doctor_and_a_refused_login_hints_at_it() {
-    let app = TestApp::with(&[("ADMIN_TOKEN", "k")]).await;
-    assert!(finding(&app, "settings").await.unwrap_err().contains("single quotes"));
-    app.owner().await.open("/admin").await.says("ADMIN_TOKEN has under 16 characters");
-
+async fn a_refused_login_hints_at_a_dollar_that_has_cut_the_password_short() {
+    let app = TestApp::start().await;
     let url = app.relay.url().replace("//", "//user:pa@");
     let app = app.restart(&[("SMTP_URL", &url)]).await;
     app.relay.when(|step| step == Step::Login, Act::Refuse("535 5.7.8 wrong password"));

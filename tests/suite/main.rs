@@ -29,6 +29,7 @@ mod forms;
 mod getting_in;
 #[cfg(unix)]
 mod hosted;
+mod hosting;
 mod import;
 mod invites;
 mod jobs;

@@ -8,9 +8,10 @@ use crate::actions::products;
 use crate::actions::sign_in::providers;
 use crate::app::{App, Result};
 use crate::clock::Time;
-use crate::config::SHORT_ADMIN_TOKEN;
+use crate::config::Config;
 use crate::db;
 use crate::db::invariants;
+use crate::db::room::Shortage;
 
 pub struct Finding {
     pub subject: &'static str,
@@ -19,9 +20,8 @@ pub struct Finding {
 }
 
 pub async fn examine(app: &App) -> Result<Vec<Finding>> {
-    let settings =
-        if app.config.has_short_admin_token() { Err(SHORT_ADMIN_TOKEN.into()) } else { Ok(()) };
-    let engine = if app.db.is_sqlite() { "SQLite" } else { "PostgreSQL" };
+    let settings = ephemeral_database(&app.config).map_or(Ok(()), Err);
+    let database = examine_database(app).await;
     let backend = app.limiter.backend();
     let limiter = match app.limiter.probe().await {
         Ok(()) => Ok(format!("counting in {backend}")),
@@ -47,7 +47,7 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
     };
     let findings = [
         ("settings", settings.map(|()| format!("serving {}", app.config.base_url.url("/")))),
-        ("database", Ok(format!("{engine} takes writes, and its schema is up to date"))),
+        ("database", database),
         ("limiter", limiter),
         ("mail", examine_mail(app).await?),
         ("outbox", outbox),
@@ -63,6 +63,22 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
         .chain(https)
         .map(|(subject, result)| Finding { subject, result })
         .collect())
+}
+
+/// Why the database is no place for this server's list, if it will not last.
+pub fn ephemeral_database(config: &Config) -> Option<String> {
+    config.lasting_disk.refusal(&db::sqlite_file(&config.database_url)?)
+}
+
+async fn examine_database(app: &App) -> std::result::Result<String, String> {
+    let written = jobs::report(app).await;
+    if let Some(shortage) = app.db.shortage().filter(Shortage::stops_writes) {
+        return Err(shortage.to_string());
+    }
+    let engine = if app.db.is_sqlite() { "SQLite" } else { "PostgreSQL" };
+    written.map_err(|error| format!("a write to {engine} failed: {error}"))?;
+    let space = app.db.space().map(|space| format!(". On its disk, {space}")).unwrap_or_default();
+    Ok(format!("{engine} takes writes, and its schema is up to date{space}"))
 }
 
 async fn examine_mail(app: &App) -> Result<std::result::Result<String, String>> {

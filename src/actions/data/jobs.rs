@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::app::App;
 use crate::clock::MINUTE;
+use crate::db::room::Shortage;
 use crate::db::{self, nodes};
 use crate::domain::job::Progress;
 
@@ -11,7 +12,21 @@ pub const REPORT_EVERY: Duration = Duration::from_secs(20);
 /// A node that is silent for longer has stopped.
 const GONE_AFTER: Duration = MINUTE;
 
+/// Every running server makes this write, so it also tells whether the database takes any.
 pub async fn report(app: &App) -> db::Result<()> {
+    let stored = store(app).await;
+    app.db.note_write(&stored);
+    stored
+}
+
+/// Why the database takes no writes at this moment, if that is for lack of room or of the right.
+pub async fn write_stop(app: &App) -> Option<Shortage> {
+    // How it ends has been noted.
+    let _ = report(app).await;
+    app.db.shortage().filter(Shortage::stops_writes)
+}
+
+async fn store(app: &App) -> db::Result<()> {
     let now = app.clock.now();
     let mut tx = app.db.write().await?;
     nodes::report(&mut tx, app.jobs.node, &app.jobs.all(), now, now - GONE_AFTER).await?;

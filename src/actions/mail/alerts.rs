@@ -1,4 +1,4 @@
-//! Tells endpoints when mail is in trouble, once for each episode however many nodes see it.
+//! Tells endpoints when mail or the disk is in trouble, once for each episode however many nodes see it.
 
 use std::time::Duration;
 
@@ -21,8 +21,11 @@ pub async fn check(app: &App) -> db::Result<()> {
     let backlog = backlog::measure(app).await?;
     let pause =
         backlog.fault().filter(|_| backlog.mails > 0 || !backlog.forecast.providers.is_empty());
-    let troubles =
-        [(EventKind::MailPaused, pause), (EventKind::MailBackedUp, delay(app, &backlog).await?)];
+    let troubles = [
+        (EventKind::MailPaused, pause),
+        (EventKind::MailBackedUp, delay(app, &backlog).await?),
+        (EventKind::DiskLow, app.db.shortage().map(|shortage| shortage.to_string())),
+    ];
 
     let mut work = UnitOfWork::on_entries(app, &[]).await?;
     for (kind, reason) in troubles {

@@ -33,7 +33,7 @@ pub fn routes() -> Vec<Route> {
     vec![
         get(Viewer, "/admin/backups", show),
         post(Owner, "/admin/backups", save).within(MINUTE),
-        post(Owner, "/admin/backups/unlock", unlock),
+        post(Owner, "/admin/backups/unlock", unlock).changing_only_the_session(),
         get(Owner, "/admin/backups/backup.jsonl.gz", download).within(HOUR),
     ]
 }

@@ -1,5 +1,6 @@
 //! The owner's console.
 
+mod analytics_guard;
 mod api_keys;
 mod autopilot;
 mod backups;
@@ -34,12 +35,14 @@ use cookie::SameSite;
 use tower_http::csrf::{CsrfLayer, ProtectionError};
 use tower_sessions::{Expiry, SessionManagerLayer};
 
+pub use self::analytics_guard::is_team_browser;
 use self::console::Console;
 use self::route::{Route, get, post};
 use super::problem::{Kind, Problem};
 use super::{Routes, Shared};
 use crate::app::App;
 use crate::clock::days;
+use crate::db::room::Shortage;
 use crate::db::sessions::Sessions;
 use crate::domain::role::Role::{Owner, Viewer};
 
@@ -48,7 +51,7 @@ const SESSION_LIFE: std::time::Duration = days(14);
 /// Every route that needs a signed-in admin.
 pub fn guarded_routes() -> Vec<Route> {
     let general = vec![
-        post(Viewer, "/admin/sign-out", sign_in::sign_out),
+        post(Viewer, "/admin/sign-out", sign_in::sign_out).changing_only_the_session(),
         get(Viewer, "/admin/jobs", jobs::show),
         get(Viewer, "/admin/time-zone", time_zone::show),
         post(Owner, "/admin/time-zone", time_zone::save),
@@ -81,20 +84,32 @@ pub fn guarded_routes() -> Vec<Route> {
 pub fn routes(app: &Arc<App>) -> anyhow::Result<Routes> {
     let base = &app.config.base_url;
 
-    let sessions =
-        SessionManagerLayer::new(Sessions { db: app.db.clone(), clock: app.clock.clone() })
-            .with_name("waitlist_session")
-            .with_path(base.path("/admin"))
-            .with_secure(base.is_https())
-            .with_same_site(SameSite::Lax)
-            .with_expiry(Expiry::OnInactivity(SESSION_LIFE.try_into()?));
+    let sessions = SessionManagerLayer::new(Sessions::new(app.db.clone(), app.clock.clone()))
+        .with_name("waitlist_session")
+        .with_path(base.path("/admin"))
+        .with_secure(base.is_https())
+        .with_same_site(SameSite::Lax)
+        .with_expiry(Expiry::OnInactivity(SESSION_LIFE.try_into()?));
     let mut guarded = guarded_routes();
     guarded.extend(route::ways_back(&guarded));
     let add =
         |routes: Routes, route: Route| routes.route(route.path, route.guarded(app, &sessions));
     Ok((guarded.into_iter().fold(sign_in::routes(app, &sessions), add))
         .route_layer(CsrfLayer::new().add_trusted_origin(base.origin())?)
-        .route_layer(from_fn_with_state(app.clone(), explain_cross_site_refusal)))
+        .route_layer(from_fn_with_state(app.clone(), explain_cross_site_refusal))
+        .route_layer(from_fn_with_state(app.clone(), explain_shortage)))
+}
+
+/// Visitors are told only that we are busy, which would leave an admin waiting in vain.
+async fn explain_shortage(app: Shared, request: Request, next: Next) -> Response {
+    let mut response = next.run(request).await;
+    if let Some(problem) = response.extensions_mut().get_mut::<Problem>()
+        && problem.kind == Kind::Overloaded
+        && let Some(shortage) = app.db.shortage().filter(Shortage::stops_writes)
+    {
+        *problem.detail = crate::i18n::Phrase::english(shortage);
+    }
+    response
 }
 
 /// The usual innocent cause is a proxy or a host name that the base URL does not match.

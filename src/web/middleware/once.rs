@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
 use super::Deadline;
+use crate::actions::data::jobs;
 use crate::app::idempotency::{self, Claim, IdempotentRequest};
 use crate::app::{App, Error};
 use crate::web::Answer;
@@ -39,7 +40,11 @@ pub fn new_form_id() -> String {
 
 /// For every form that is posted to a route behind [`once`].
 pub fn form_id_field() -> Safe<String> {
-    Safe(format!(r#"<input type="hidden" name="{FORM_ID}" value="{}">"#, new_form_id()))
+    field_for(&new_form_id())
+}
+
+pub fn field_for(form_id: &str) -> Safe<String> {
+    Safe(format!(r#"<input type="hidden" name="{FORM_ID}" value="{form_id}">"#))
 }
 
 /// What makes a request a repeat.
@@ -47,6 +52,8 @@ pub fn form_id_field() -> Safe<String> {
 pub enum Same {
     /// The same fields from the same showing of the form.
     Form,
+    /// Like `Form`, for one that does no harm twice, and must work when nothing can be stored.
+    SessionForm,
     /// The same fields from anywhere. They hold a token that the first request kills.
     Fields,
     /// The same length from the same showing, whose ID is in the URL. The body is left unread.
@@ -82,10 +89,16 @@ async fn handle(
     let key_hash = app.keys.hash("form", &sent);
     let key = IdempotentRequest { request_hash: key_hash.clone(), key_hash };
     let call = loop {
-        match idempotency::claim(&app, &key, deadline + MARGIN).await? {
-            Claim::Ours(call) => break call,
-            Claim::Done(stored) => return replay(&app, &sent, &stored),
-            Claim::UnderWay => sleep(LOOK_AGAIN_AFTER).await,
+        match idempotency::claim(&app, &key, deadline + MARGIN).await {
+            Ok(Claim::Ours(call)) => break call,
+            Ok(Claim::Done(stored)) => return replay(&app, &sent, &stored),
+            Ok(Claim::UnderWay) => sleep(LOOK_AGAIN_AFTER).await,
+            Err(Error::Overloaded(_))
+                if same == Same::SessionForm && jobs::write_stop(&app).await.is_some() =>
+            {
+                return Ok(next.run(request).await);
+            }
+            Err(error) => return Err(error.into()),
         }
     };
     // A task of its own, because a second click makes the browser hang up on the first.

@@ -50,7 +50,9 @@ pub struct Finished {
 impl Installation {
     pub async fn new() -> Self {
         let (database, relay) = (TestDatabase::create().await, Relay::start().await);
-        let settings = usual_settings(&database, &relay);
+        let mut settings = usual_settings(&database, &relay);
+        // The temporary folder may be in memory, or on a container's own disk.
+        settings.insert("WAITLIST_ALLOW_EPHEMERAL".into(), "true".into());
         Self { relay, folder: TempDir::new().unwrap(), settings, _database: database }
     }
 

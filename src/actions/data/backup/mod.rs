@@ -96,7 +96,24 @@ pub async fn for_download(app: &App, actor: &Actor) -> anyhow::Result<(String, t
     Ok((name, file))
 }
 
+/// A backup is needed most when the database takes no writes, and is good without this record.
 async fn note(
+    db: &Db,
+    clock: &Clock,
+    actor: &Actor,
+    contents: &Contents,
+    place: String,
+) -> anyhow::Result<()> {
+    match store_note(db, clock, actor, contents, place).await {
+        Err(error) if crate::db::failure::comes_from_unwritable(&error) => {
+            tracing::warn!(%error, "the backup is made, but the database cannot record that");
+            Ok(())
+        }
+        stored => stored,
+    }
+}
+
+async fn store_note(
     db: &Db,
     clock: &Clock,
     actor: &Actor,

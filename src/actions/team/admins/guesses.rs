@@ -1,6 +1,10 @@
 //! Bounds how often a password or a code can be guessed.
 
-use crate::app::{App, Result};
+use crate::actions::data::jobs;
+use crate::app::{App, Error, Result};
+use crate::clock::Time;
+use crate::config::Rate;
+use crate::db;
 use crate::db::admins::Admin;
 use crate::domain::address::EmailAddress;
 use crate::limits::allowance::{Allowance, SIGN_INS_PER_ACCOUNT, SIGN_INS_PER_CLIENT};
@@ -32,20 +36,46 @@ impl Guesses {
     /// Takes the allowances before `check` runs and gives them back if it passes, so that racing
     /// guesses cannot exceed them.
     pub async fn bound<T>(self, app: &App, check: impl Future<Output = Result<T>>) -> Result<T> {
+        let taken = match self.take(app).await {
+            Err(Error::Overloaded(_)) if jobs::write_stop(app).await.is_some() => {
+                self.count_in_limiter(app).await?;
+                return check.await;
+            }
+            taken => taken?,
+        };
+        let passed = check.await?;
+        match self.give_back(app, taken).await {
+            Err(error) if !db::failure::is_unwritable(&error) => Err(error.into()),
+            _ => Ok(passed),
+        }
+    }
+
+    async fn take(&self, app: &App) -> Result<Vec<Time>> {
         let mut tx = app.db.write().await?;
         let mut taken = Vec::new();
         for (allowance, subject) in &self.0 {
             taken.push(app.allow(&mut tx, *allowance, subject).await?);
         }
         tx.commit().await?;
+        Ok(taken)
+    }
 
-        let passed = check.await?;
+    /// The same bounds for while the database takes no writes, with right guesses counted too.
+    async fn count_in_limiter(&self, app: &App) -> Result<()> {
+        // A limiter that is down lets everything pass.
+        app.limiter.probe().await.map_err(|error| Error::Overloaded(error.to_string()))?;
+        for (allowance, subject) in &self.0 {
+            let rate = Rate::new(allowance.uses as u32, allowance.period());
+            app.limit_requests(allowance.name, Some(rate), subject).await?;
+        }
+        Ok(())
+    }
 
+    async fn give_back(&self, app: &App, taken: Vec<Time>) -> db::Result<()> {
         let mut tx = app.db.write().await?;
         for ((allowance, subject), taken_at) in self.0.iter().zip(taken) {
             allowance.give_back(&mut tx, &app.keys, subject, taken_at).await?;
         }
-        tx.commit().await?;
-        Ok(passed)
+        tx.commit().await
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::guesses::Guesses;
 use super::{Change, refusal, two_step};
+use crate::actions::data::jobs;
 use crate::app::{App, Error, Result};
 use crate::clock::Time;
 use crate::db::admins::{self, Admin};
@@ -101,10 +102,18 @@ pub async fn with_code(
     let admin = admin
         .filter(|admin| admin.generation == half_way.generation && app.clock.now() < half_way.until)
         .ok_or(Error::InvalidToken)?;
-    let check = async {
+    let spend = async {
         let mut change = Change::begin(app, &admin).await?;
         two_step::spend_code(&mut change, code).await?;
         change.commit().await
+    };
+    let check = async {
+        match spend.await {
+            Err(Error::Overloaded(_)) if jobs::write_stop(app).await.is_some() => {
+                two_step::spend_code_in_limiter(app, &admin, code).await.map(|()| admin.clone())
+            }
+            spent => spent,
+        }
     };
     caller.guesses(app, &parse_address(&admin.email)?, Some(&admin)).bound(app, check).await
 }

@@ -107,6 +107,23 @@ pub(super) async fn spend_code(change: &mut Change<'_>, code: &str) -> Result<()
     }
 }
 
+/// For while the database takes no writes. The limiter remembers an app's code for as long as that
+/// works. A recovery code works for good, so only the database can spend one.
+pub(super) async fn spend_code_in_limiter(app: &App, admin: &Admin, code: &str) -> Result<()> {
+    let secret = admin.totp_secret.as_deref();
+    let step = secret.and_then(|secret| totp::step_of(secret, &plain(code), app.clock.now()));
+    let Some(step) = step else {
+        let why = "Use the code that your app shows. A recovery code works only while the \
+                   database takes writes, which it does not at the moment.";
+        return Err(refusal("code", why));
+    };
+    let key = app.keys.hash("spent code", &format!("{} {step}", admin.id));
+    if step <= admin.totp_step || app.limiter.count_earlier(key, crate::clock::HOUR).await > 0 {
+        return Err(refusal("code", "That code has been used. Wait for your app's next one."));
+    }
+    Ok(())
+}
+
 async fn issue_recovery_codes(change: &mut Change<'_>) -> Result<Vec<String>> {
     let codes: Vec<_> = (0..RECOVERY_CODES).map(|_| recovery_code()).collect();
     let hashes: Vec<_> = codes.iter().map(|code| recovery_hash(change.app, code)).collect();

@@ -14,6 +14,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodRouter, get, post};
 use tower_sessions::Session;
 
+use super::analytics_guard;
 use super::console::SIGNED_IN;
 use super::route::{SessionLayer, open_to_strangers};
 use crate::actions::sign_in::providers;
@@ -30,7 +31,7 @@ use crate::limits::client::Client;
 use crate::web::body::Form;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::extract::{Segments, header};
-use crate::web::middleware::{form_id_field, limited};
+use crate::web::middleware::{Same, form_id_field, limited};
 use crate::web::problem::{Kind, Problem, marked};
 use crate::web::{Answer, Routes, Shared, assets, html};
 
@@ -46,13 +47,14 @@ const HALF_WAY: &str = "half_way";
 
 /// The console's only routes that need no session.
 pub fn routes(app: &Arc<App>, sessions: &SessionLayer) -> Routes {
-    let door = |page: MethodRouter<Arc<App>>, form: MethodRouter<Arc<App>>| {
+    let door_with = |same, page: MethodRouter<Arc<App>>, form: MethodRouter<Arc<App>>| {
         let [page, form] = [page, form].map(|route| route.route_layer(sessions.clone()));
-        limited(app, page).merge(open_to_strangers(app, form))
+        limited(app, page).merge(open_to_strangers(app, same, form))
     };
+    let door = |page, form| door_with(Same::Form, page, form);
     Routes::new()
-        .route(SIGN_IN, door(get(show), post(submit)))
-        .route(CODE, door(get(show_code), post(submit_code)))
+        .route(SIGN_IN, door_with(Same::SessionForm, get(show), post(submit)))
+        .route(CODE, door_with(Same::SessionForm, get(show_code), post(submit_code)))
         .route(RESET, door(get(reset::show), post(reset::ask)))
         .route("/admin/sign-in/reset/{token}", door(get(reset::show_form), post(reset::finish)))
         .route(PROVIDER, limited(app, get(provider::start)))
@@ -289,7 +291,7 @@ async fn enter(
         Some(page) => return_cookie("", Duration::ZERO).set(base, redirect(app, &page)),
         None => redirect(app, home),
     };
-    Ok(device.set(base, response))
+    Ok(analytics_guard::mark_browser(app, device.set(base, response)))
 }
 
 pub async fn start_session(session: &Session, admin: &Admin) -> Result<(), Error> {
