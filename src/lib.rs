@@ -6,6 +6,7 @@ mod cli;
 mod clock;
 mod config;
 mod db;
+mod disk;
 mod domain;
 #[cfg(any(test, feature = "fuzz"))]
 #[doc(hidden)]
