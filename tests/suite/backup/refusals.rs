@@ -50,6 +50,7 @@ async fn each_kind_of_bad_file_has_its_own_message() {
         (Saved::holding(&bytes[..bytes.len() / 2]), "cut short"),
         (Saved::holding(&bytes[..bytes.len() - 1]), "cut short"),
         (edited(&format!("{last_line}\n"), ""), "cut short"),
+        (Saved::holding(&text.as_bytes()[..text.find(ANN).unwrap()]), "cut short"),
         (Saved::holding(&bad_checksum), "damaged"),
         (edited(&row, ""), "rows)"),
         (edited(&row, "[nonsense\n"), "makes no sense"),
@@ -66,6 +67,13 @@ async fn each_kind_of_bad_file_has_its_own_message() {
         assert!(said.starts_with("nothing was restored") && said.contains(message), "{said}");
     }
     good.restore_into(&app).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_unpacked_backup_is_restored() {
+    let (good, app) = (good_backup().await, TestApp::start().await);
+    Saved::holding(good.text().as_bytes()).restore_into(&app).await.unwrap();
+    assert_eq!(Saved::of(&app.restart(&[]).await).await.tables(), good.tables());
 }
 
 #[tokio::test]

@@ -48,8 +48,10 @@ impl From<io::Error> for Flaw {
 }
 
 pub struct Reader {
-    text: BufReader<GzDecoder<BufReader<File>>>,
+    text: Box<dyn BufRead + Send + Sync>,
     line: Vec<u8>,
+    /// Whether the file ended within the line.
+    is_line_cut_off: bool,
     lines: usize,
     rows: usize,
 }
@@ -57,11 +59,13 @@ pub struct Reader {
 impl Reader {
     pub fn open(path: &Path) -> Result<(Header, Self), Flaw> {
         let mut file = BufReader::new(File::open(path)?);
-        if !file.fill_buf()?.starts_with(&GZIP_MAGIC) {
-            return Err(Flaw::Foreign);
-        }
-        let text = BufReader::new(GzDecoder::new(file));
-        let mut reader = Self { text, line: Vec::new(), lines: 0, rows: 0 };
+        // Some browsers unpack a download without being asked.
+        let text: Box<dyn BufRead + Send + Sync> = if file.fill_buf()?.starts_with(&GZIP_MAGIC) {
+            Box::new(BufReader::new(GzDecoder::new(file)))
+        } else {
+            Box::new(file)
+        };
+        let mut reader = Self { text, line: Vec::new(), is_line_cut_off: false, lines: 0, rows: 0 };
         reader.read_line(MAX_MARKER_BYTES)?;
 
         // A later format need keep only these two fields.
@@ -129,13 +133,19 @@ impl Reader {
     fn read_line(&mut self, limit: usize) -> io::Result<()> {
         self.line.clear();
         self.lines += 1;
-        self.text.by_ref().take(limit as u64).read_until(b'\n', &mut self.line).map(drop)
+        let length = (&mut self.text).take(limit as u64).read_until(b'\n', &mut self.line)?;
+        self.is_line_cut_off = length < limit && !self.line.ends_with(b"\n");
+        Ok(())
     }
 
     /// serde's own message could quote somebody's address.
     fn parse<T: DeserializeOwned>(&self) -> Result<T, Flaw> {
-        serde_json::from_slice(&self.line)
-            .map_err(|_| Flaw::Damaged(format!("line {} makes no sense", self.lines)))
+        serde_json::from_slice(&self.line).map_err(|_| {
+            if self.is_line_cut_off {
+                return Flaw::Truncated;
+            }
+            Flaw::Damaged(format!("line {} makes no sense", self.lines))
+        })
     }
 }
 
