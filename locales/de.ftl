@@ -270,6 +270,7 @@ download-title = Meine Daten herunterladen
 download-text = Alles, was wir über dich gespeichert haben, in einer JSON-Datei.
 erase-title = Meine Daten löschen
 erase-text = Damit löschen wir deine Adresse, deine Antworten und deinen Platz. Wir behalten nur codierte Fingerabdrücke, die Missbrauch verhindern.
+erase-backups = Aus unseren automatischen Sicherungen verschwinden deine Daten innerhalb von { $period }.
 erase-sure = Ich weiß, dass sich das nicht rückgängig machen lässt
 erased-title = Deine Daten sind gelöscht
 erased-text = Du stehst nicht mehr auf der Warteliste, und wir schreiben dir nicht mehr.

@@ -270,6 +270,7 @@ download-title = Download my data
 download-text = Everything that we hold about you, in one JSON file.
 erase-title = Erase my data
 erase-text = This removes your address, your answers and your place in line. We keep only coded fingerprints that prevent abuse.
+erase-backups = Your data is gone from our automatic backups within { $period }.
 erase-sure = I understand that this cannot be undone
 erased-title = Your data is erased
 erased-text = You are no longer on the waitlist, and we will not write to you again.

@@ -269,6 +269,7 @@ download-title = Descargar mis datos
 download-text = Todo lo que guardamos sobre ti, en un solo archivo JSON.
 erase-title = Borrar mis datos
 erase-text = Se eliminan tu dirección, tus respuestas y tu lugar en la fila. Solo conservamos huellas codificadas que evitan abusos.
+erase-backups = Tus datos desaparecen de nuestras copias de seguridad automáticas en un plazo de { $period }.
 erase-sure = Entiendo que esto no se puede deshacer
 erased-title = Tus datos se han borrado
 erased-text = Ya no estás en la lista de espera, y no volveremos a escribirte.

@@ -270,6 +270,7 @@ download-title = Télécharger mes données
 download-text = Tout ce que nous conservons à votre sujet, dans un seul fichier JSON.
 erase-title = Effacer mes données
 erase-text = Votre adresse, vos réponses et votre place dans la file seront supprimées. Nous ne gardons que des empreintes codées, pour prévenir les abus.
+erase-backups = Vos données disparaissent de nos sauvegardes automatiques sous { $period }.
 erase-sure = Je comprends que cette action est irréversible
 erased-title = Vos données sont effacées
 erased-text = Vous n’êtes plus sur la liste d’attente, et nous ne vous écrirons plus.

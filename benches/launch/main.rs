@@ -1,5 +1,6 @@
 //! The launch benchmark. `docs/performance.md` gives its method and its options.
 
+mod backups;
 mod baseline;
 mod console;
 mod extremes;

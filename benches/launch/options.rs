@@ -51,6 +51,8 @@ pub enum Scenario {
     Confirms,
     /// Pages and forms as browsers ask for them: alone, mixed, and with PostgreSQL 2 ms away
     Visitors,
+    /// What automatic backups cost joins, on SQLite
+    Backups,
     /// The whole list as CSV
     Export,
     /// Mail through three providers, each with quotas

@@ -38,6 +38,9 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
     if bench.options.wants(Scenario::Visitors) {
         visitors::run(bench).await?;
     }
+    if bench.options.wants(Scenario::Backups) && !bench.store.is_postgres() {
+        crate::backups::run(bench).await?;
+    }
     run_backlog(bench, entries).await?;
     if bench.options.wants(Scenario::Scaling) {
         for size in bench.options.sizes.clone() {

@@ -11,7 +11,7 @@ use crate::i18n::group_digits;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A backup, or a folder or s3://bucket/folder for the newest daily one there. It goes into the database that DATABASE_URL names
+    /// A backup, or a folder or s3://bucket/folder for the newest automatic one there. It goes into the database that DATABASE_URL names
     file: PathBuf,
 }
 
@@ -30,7 +30,7 @@ pub async fn run(config: Config, Arguments { mut file }: Arguments) -> anyhow::R
         downloaded = Some(copy);
     }
     let file = downloaded.as_ref().map_or(file, |copy| copy.path().into());
-    let Restored { contents, created_at, warning, revived, bulk_is_paused } =
+    let Restored { contents, created_at, warning, revived } =
         backup::restore(&config, &Clock::default(), &file).await?;
     let mut out = std::io::stdout();
     writeln!(out, "Restored {contents}, as they were at {created_at}.")?;
@@ -40,12 +40,11 @@ pub async fn run(config: Config, Arguments { mut file }: Arguments) -> anyhow::R
     for (what, count) in revived {
         writeln!(out, "  {:>9} {what}", group_digits(count, ","))?;
     }
-    if bulk_is_paused {
-        writeln!(
-            out,
-            "\nThe backup is over an hour old, so invites and broadcasts are paused. In the console, cancel those that have gone out since, and then press Resume."
-        )?;
-    }
+    writeln!(
+        out,
+        "\nBulk mail is paused: broadcasts, steps, invites, rewards, prizes and digests. In the \
+         console, cancel what has gone out since, and then press Resume."
+    )?;
     writeln!(out, "\nStart the server, or restart it if it is running on this database.")?;
     if let Some(warning) = warning {
         writeln!(std::io::stderr(), "warning: {warning}")?;

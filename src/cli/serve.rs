@@ -17,6 +17,8 @@ use crate::{actions, worker};
 
 /// Shorter than the ten seconds that Docker allows before it kills.
 const GRACE: Duration = Duration::from_secs(8);
+/// For the backup that follows. Being killed during it harms nothing.
+const BACKUP_GRACE: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
@@ -29,9 +31,11 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     for warning in config.warnings() {
         tracing::warn!("{warning}");
     }
+    actions::data::backup::refuse_missing_database(&config).await?;
     let (app, writes) = actions::start(config, Injected::default()).await?;
     // A restart often follows a mended mail setting.
     mail_admin::end_pause(&app).await?;
+    actions::data::backup::refuse_empty_database(&app).await?;
     let mut stop_requested = std::pin::pin!(stop_signal()?);
     let server = tokio::select! {
         () = &mut stop_requested => return Ok(()),
@@ -75,9 +79,14 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
         let _ = tokio::join!(server, mail, webhooks);
         let _ = app.hits.save(&app.db, app.clock.now()).await;
         let _ = funnel::save_views(&app).await;
-        app.db.close().await;
     };
-    if tokio::time::timeout(GRACE, finish).await.is_err() {
+    let has_finished = tokio::time::timeout(GRACE, finish).await.is_ok();
+    match tokio::time::timeout(BACKUP_GRACE, actions::data::backup::before_stopping(&app)).await {
+        Ok(Ok(())) => {}
+        Ok(Err(error)) => tracing::error!(%error, "the backup before stopping failed"),
+        Err(_) => tracing::warn!("the backup before stopping took too long, and was given up"),
+    }
+    if !has_finished || tokio::time::timeout(GRACE, app.db.close()).await.is_err() {
         tracing::warn!("stopped with work under way; any mail in flight will be tried again");
     }
     Ok(())

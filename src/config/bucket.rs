@@ -59,6 +59,10 @@ impl Bucket {
 
     /// Without keys, the library would go asking the host's metadata service for some.
     pub fn at(self, url: String) -> Result<Self, ConfigError> {
+        if !Self::is_safe_endpoint(&self.endpoint) {
+            let expected = format!("{}, since a backup holds every address", Self::AN_ENDPOINT);
+            return Err(ConfigError::new("AWS_ENDPOINT_URL", expected));
+        }
         for (name, value) in
             [("AWS_ACCESS_KEY_ID", &self.key_id), ("AWS_SECRET_ACCESS_KEY", &self.secret)]
         {

@@ -1,5 +1,6 @@
 //! Settings from the environment, checked once at start.
 
+mod backup_folder;
 mod base_url;
 mod bucket;
 mod captcha;
@@ -57,7 +58,7 @@ pub struct Config {
     pub expired_redirect: Option<Url>,
     pub admin_token: Option<String>,
     pub webhooks_may_be_private: bool,
-    /// Where daily backups go, and how many are kept.
+    /// Where automatic backups go, and for how many days they are kept.
     pub backup_folder: Option<PathBuf>,
     pub backup_bucket: Option<Bucket>,
     pub backups_kept: usize,
@@ -123,7 +124,7 @@ impl Config {
             admin_token: source.text("ADMIN_TOKEN"),
             webhooks_may_be_private: source.choice("WEBHOOK_ALLOW_PRIVATE", &["false", "true"])?
                 == Some("true"),
-            backup_folder: source.text("WAITLIST_BACKUP_DIR").map(PathBuf::from),
+            backup_folder: backup_folder::read(&source, &database_url(&source)?, &base_url),
             backup_bucket: Bucket::read(&source)?,
             bucket_login: Bucket::read_login(&source),
             https,
@@ -169,13 +170,6 @@ impl Config {
                 self.mail.provider.as_ref().is_some_and(MailProvider::exposes_password),
                 "The mail password travels unencrypted, in the clear. \
                  Add ?tls=required to SMTP_URL, or start it with smtps://.",
-            ),
-            (
-                self.backup_bucket
-                    .as_ref()
-                    .is_some_and(|it| !Bucket::is_safe_endpoint(&it.endpoint)),
-                "Backups travel to their bucket unencrypted, with every address in them. \
-                 Start AWS_ENDPOINT_URL with https://.",
             ),
             (
                 self.database_url.contains("channel_binding=require")

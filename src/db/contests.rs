@@ -47,8 +47,11 @@ pub async fn open(conn: &mut Conn, product: &Slug) -> Result<Option<Contest>> {
         .await
 }
 
+/// After a restore a draw waits with bulk mail, since its winners may have been told already.
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<Contest>> {
-    sqlx::query_as("SELECT * FROM contests WHERE due_at <= $1").bind(now).fetch_all(conn).await
+    let sql = "SELECT * FROM contests WHERE due_at <= $1 AND NOT (state = 'published'
+               AND EXISTS (SELECT 1 FROM mail_state WHERE restored_from IS NOT NULL))";
+    sqlx::query_as(sql).bind(now).fetch_all(conn).await
 }
 
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {

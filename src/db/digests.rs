@@ -21,9 +21,10 @@ pub async fn set(conn: &mut Conn, admin: Id, next: Option<(Period, Time)>) -> Re
     Ok(())
 }
 
-/// Each with the admin's address.
+/// Each with the admin's address. None is due after a restore until the owner resumes bulk mail.
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<(Id, Period, String)>> {
-    let sql = "SELECT admin_id, period, email FROM digests CROSS JOIN admins WHERE due_at <= $1 AND id = admin_id";
+    let sql = "SELECT admin_id, period, email FROM digests CROSS JOIN admins WHERE due_at <= $1 AND id = admin_id
+               AND NOT EXISTS (SELECT 1 FROM mail_state WHERE restored_from IS NOT NULL)";
     sqlx::query_as(sql).bind(now).fetch_all(conn).await
 }
 

@@ -52,7 +52,7 @@ impl Changes {
     /// For a caller that holds no lock. What is about a deleted product is dropped.
     pub async fn lock_and_save(mut self, tx: &mut Conn) -> Result<()> {
         for slug in BTreeSet::from_iter(self.0.keys().map(|(slug, ..)| slug.clone())) {
-            if products::lock(tx, &slug).await?.is_none() {
+            if !products::lock_unrevised(tx, &slug).await? {
                 self.0.retain(|(product, ..), _| *product != slug);
             }
         }

@@ -30,6 +30,7 @@ pub mod erasure;
 pub mod export;
 pub mod failure;
 pub mod figures;
+pub mod fingerprint;
 pub mod floods;
 pub mod funnel;
 pub mod gate;

@@ -123,6 +123,13 @@ pub(super) async fn lock(conn: &mut Conn, slug: &Slug) -> Result<Option<Locked>>
     sqlx::query_as(sql).bind(slug).fetch_optional(conn).await
 }
 
+/// Takes the lock and leaves the revision, for counts that are not worth a backup, such as page
+/// views. False if the product is gone.
+pub(super) async fn lock_unrevised(conn: &mut Conn, slug: &Slug) -> Result<bool> {
+    let sql = "UPDATE products SET revision = revision WHERE slug = $1 AND deleted_at IS NULL";
+    Ok(sqlx::query(sql).bind(slug).execute(conn).await?.rows_affected() > 0)
+}
+
 pub(super) async fn save_counters(conn: &mut Conn, product: &Product) -> Result<()> {
     let sql = "
         UPDATE products SET last_position = CAST(value->>1 AS BIGINT),

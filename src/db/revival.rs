@@ -1,6 +1,10 @@
-//! What a restore puts in force again, though it may have ended since the backup.
+//! What a restore puts in force again though it may have ended since the backup, and the changes
+//! that keep it from being given out twice.
 
-use super::{Conn, Result};
+use super::{Conn, Result, for_rows, rows, singles};
+use crate::domain::id::Id;
+use crate::domain::mail_kind::{MailKind, Priority};
+use crate::domain::product::Slug;
 
 const COUNTS: [(&str, &str); 13] = [
     (
@@ -29,7 +33,7 @@ const COUNTS: [(&str, &str); 13] = [
         "SELECT COUNT(*) FROM step_people WHERE waiting_since IS NOT NULL",
     ),
     (
-        "coupons, which may have been given out since",
+        "coupons, of which those that may have been given out since come last",
         "SELECT COUNT(*) FROM coupons WHERE entry_id IS NULL",
     ),
     (
@@ -56,4 +60,51 @@ pub async fn list(conn: &mut Conn) -> Result<Vec<(&'static str, i64)>> {
     }
     found.retain(|(_, count)| *count > 0);
     Ok(found)
+}
+
+/// A restore begins a new era of each product, which is the high bits of its revisions.
+pub const ERA_SHIFT: u32 = 36;
+
+/// Each product, with its last ticket's serial and its revision.
+pub async fn counters(conn: &mut Conn) -> Result<Vec<(Slug, i64, i64)>> {
+    sqlx::query_as("SELECT slug, last_ticket, revision FROM products").fetch_all(conn).await
+}
+
+pub async fn set_counters(
+    conn: &mut Conn,
+    product: &Slug,
+    last_ticket: i64,
+    revision: i64,
+) -> Result<()> {
+    let sql = "UPDATE products SET last_ticket = $2, revision = $3 WHERE slug = $1";
+    sqlx::query(sql).bind(product).bind(last_ticket).bind(revision).execute(conn).await.map(drop)
+}
+
+#[derive(sqlx::FromRow)]
+pub struct UnusedCoupon {
+    /// Names its product and reward.
+    pub pool: String,
+    pub id: Id,
+}
+
+/// Pool by pool, each in the order of giving.
+pub async fn unused_coupons(conn: &mut Conn) -> Result<Vec<UnusedCoupon>> {
+    let sql = "SELECT product || ' ' || reward AS pool, id FROM coupons WHERE entry_id IS NULL
+               ORDER BY product, reward, id";
+    sqlx::query_as(sql).fetch_all(conn).await
+}
+
+/// Takes each coupon's ID and its new one.
+pub async fn renumber_coupons(conn: &mut Conn, moves: &[(Id, Id)]) -> Result<()> {
+    let sql = "UPDATE coupons SET id = r.value->>1 FROM jsonb_each($1, '$') AS r
+               WHERE coupons.id = r.value->>0";
+    for_rows(conn, sql, moves).await
+}
+
+/// Moves the queued mail of these kinds to the bulk lane, so that it waits while that is paused.
+pub async fn queue_as_bulk(conn: &mut Conn, kinds: &[MailKind]) -> Result<()> {
+    let sql = "UPDATE outbox SET priority = $2, round = 0
+               WHERE state = 'queued' AND kind IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
+    let query = sqlx::query(sql).bind(rows(&singles(kinds))?).bind(Priority::Bulk as i64);
+    query.execute(conn).await.map(drop)
 }

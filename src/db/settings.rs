@@ -4,11 +4,13 @@ use super::{Conn, Result};
 
 pub const SIGNING_KEY: &str = "signing_key";
 pub const HASHING_KEY: &str = "hashing_key";
-pub const BACKUP_FAILURE: &str = "backup_failure";
 pub const BACKUP_BUCKET: &str = "backup_bucket";
+/// The last that was made by hand, and the last of those that an owner downloaded.
 pub const LAST_BACKUP: &str = "last_backup";
-/// Which bucket has been seen to hold which day's backup.
-pub const LAST_UPLOAD: &str = "last_upload";
+pub const LAST_DOWNLOAD: &str = "last_download";
+/// How the automatic backups stand in each place.
+pub const FOLDER_BACKUPS: &str = "folder_backups";
+pub const BUCKET_BACKUPS: &str = "bucket_backups";
 /// These three are kept under this name, the issuer's and the domain's.
 pub const ACME_ACCOUNT: &str = "acme_account";
 pub const ACME_ATTEMPTS: &str = "acme_attempts";
@@ -33,6 +35,18 @@ pub const REMINDED_TO: &str = "reminded_to";
 /// What an import keeps while it runs, under this name, its product's and its file's.
 pub const IMPORT_FRONT: &str = "import_front";
 pub const IMPORT_TURNS: &str = "import_turns";
+
+/// How the names start whose changes alone are not worth a backup.
+pub const HOUSEKEEPING: &[&str] = &[
+    LAST_BACKUP,
+    LAST_DOWNLOAD,
+    FOLDER_BACKUPS,
+    BUCKET_BACKUPS,
+    ACME_ATTEMPTS,
+    ACME_CHALLENGE,
+    LAST_REPORT,
+    REMINDED_TO,
+];
 
 pub async fn get(conn: &mut Conn, name: &str) -> Result<Option<String>> {
     sqlx::query_scalar("SELECT value FROM settings WHERE name = $1")

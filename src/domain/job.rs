@@ -76,7 +76,7 @@ impl Job {
             Self::UndoingImports => "Undoing imports",
             Self::RenewingTheCertificate => "The certificate for https",
             Self::CountingViews => "Counting page views",
-            Self::BackingUp => "Daily backups",
+            Self::BackingUp => "Automatic backups",
         }
     }
 

@@ -95,9 +95,10 @@ impl Standing {
         true
     }
 
-    /// Kills the links sent so far.
+    /// Kills the links sent so far. Counting up would, after a restore, reach generations that were
+    /// given out since the backup, so the next one is random.
     pub fn end_links(&mut self) {
-        self.generation += 1;
+        self.generation = rand::random_range(1..=i64::from(u32::MAX));
     }
 
     pub fn start_cooldown(&mut self, now: Time) {

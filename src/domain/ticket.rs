@@ -17,7 +17,7 @@ pub const HOLD: Duration = days(3);
 /// Longer than a referral code, so that the two never meet.
 const CODE_LENGTH: usize = 13;
 /// The rest of a code's 64 bits are zero, which tells a code from any other text.
-const SERIAL_BITS: u32 = 40;
+pub const SERIAL_BITS: u32 = 40;
 const LABEL: &str = "ticket";
 
 /// The part of a ticket that its holder may see.

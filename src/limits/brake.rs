@@ -1,7 +1,7 @@
 //! Stops bulk mail when too much of it bounces or is reported as spam, before a provider stops all of
 //! the owner's mail.
 
-use crate::clock::Time;
+use crate::clock::{HOUR, Time};
 use crate::db::mail_state::Brake;
 use crate::domain::event::{Event, EventKind};
 
@@ -68,6 +68,11 @@ impl Brake {
 
     fn has_too_many_complaints(&self) -> bool {
         COMPLAINTS.is_passed(self.bulk_complaints, self.bulk_sent_longer)
+    }
+
+    /// A pause that a restore has just begun is expected, and no fault yet.
+    pub fn is_just_restored(&self, now: Time) -> bool {
+        self.restored_from.is_some() && self.bulk_paused_at.is_some_and(|since| now < since + HOUR)
     }
 
     /// Why bulk mail is paused, if it is.

@@ -64,7 +64,7 @@ pub async fn run(app: Arc<App>) {
     every!(SECOND, Importing, import::step);
     every!(2 * SECOND, UndoingImports, import::undo::step);
     every!(5 * SECOND, CountingViews, products::funnel::save_views);
-    every!(MINUTE, BackingUp, backup::step);
+    every!(10 * SECOND, BackingUp, backup::step);
     if app.config.https.is_some() {
         every!(10 * SECOND, RenewingTheCertificate, crate::actions::certificate::step);
     }

@@ -34,7 +34,7 @@ async fn an_item_that_keeps_failing_starves_no_other_and_is_reported_everywhere(
     eventually("the failure is stored", async || app.rows_in("nodes").await == 1).await;
     worker.abort();
 
-    owner.open("/admin/jobs").await.says("Failing").says("Not set up");
+    owner.open("/admin/jobs").await.says("Failing");
     app.get("/metrics")
         .bearer(ADMIN_TOKEN)
         .await

@@ -139,7 +139,7 @@ async fn open_both(folder: &Path) {
 
     let empty = TestApp::at(given.millis, &[]).await;
     backup::restore(&empty.node.config, &empty.clock, &folder.join(BACKUP)).await.unwrap();
-    follow_links(&empty.restart(&[]).await, &given).await;
+    follow_links(&crate::backup::resumed(empty).await, &given).await;
 }
 
 async fn follow_links(app: &TestApp, given: &HandedOut) {
@@ -201,7 +201,7 @@ async fn upgrading_keeps_every_rank_but_those_that_an_imported_order_had_lost() 
     let folder = fixtures().join("../histories/0.1.0");
     let app = TestApp::at(1_798_279_500_000, &[]).await;
     backup::restore(&app.node.config, &app.clock, &folder.join(BACKUP)).await.unwrap();
-    let app = app.restart(&[]).await;
+    let app = crate::backup::resumed(app).await;
     while rerank::step(&app.node).await.unwrap() {}
     app.assert_consistent().await;
     for row in csv::Reader::from_path(folder.join("ranks.csv")).unwrap().deserialize() {

@@ -31,6 +31,9 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
     let outbox = match backlog.fault() {
         Some(fault) => Err(format!("{} waiting, and sending is paused: {fault}", backlog.mails)),
         None => match backlog.forecast.brake.reason() {
+            Some(reason) if backlog.forecast.brake.is_just_restored(app.clock.now()) => {
+                Ok(format!("bulk mail waits until you resume it in the console. {reason}"))
+            }
             Some(reason) => {
                 Err(format!("bulk mail is paused until you resume it in the console. {reason}"))
             }
@@ -54,7 +57,7 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
         ("sign-in", examine_sign_in(app).await?),
         ("jobs", examine_jobs(app).await?),
         ("contests", examine_contests(app).await?),
-        ("backups", examine_backups(app).await?),
+        ("backups", super::backup::examine(app).await?),
         ("data", data),
     ];
     let https = crate::actions::certificate::examine(app).await?.map(|result| ("https", result));
@@ -113,14 +116,6 @@ async fn examine_sign_in(app: &App) -> Result<std::result::Result<String, String
         names if names.is_empty() => "visitors confirm by mail alone".into(),
         names => format!("visitors are offered {names}. Only a sign-in tests a client's secret"),
     }))
-}
-
-async fn examine_backups(app: &App) -> Result<std::result::Result<String, String>> {
-    let health = super::backup::health(app).await?;
-    let last =
-        health.last.as_ref().map(|last| format!("the last was at {}, to {}", last.at, last.place));
-    let found = health.warning().or(last).unwrap_or_default();
-    Ok(if health.failure.is_some() { Err(found) } else { Ok(found) })
 }
 
 async fn examine_contests(app: &App) -> Result<std::result::Result<String, String>> {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crate::app::{App, Error, Result};
 use crate::clock::{HOUR, Time, days};
+use crate::db::revival::ERA_SHIFT;
 use crate::db::{self, Conn, entry_changes};
 use crate::domain::id::Id;
 use crate::domain::product::Product;
@@ -50,7 +51,10 @@ pub async fn since(
     let end = present(app, conn, product).await?;
     // The hour is for a transaction that was under way, and for other nodes' clocks.
     let is_too_old = end.since.since(cursor.since) > RETENTION - HOUR;
-    if is_too_old || cursor.revision > end.revision || cursor.since < product.created_at {
+    // A restore undoes changes without listing them.
+    let is_of_another_era = cursor.revision >> ERA_SHIFT != end.revision >> ERA_SHIFT;
+    let is_unknown = cursor.revision > end.revision || cursor.since < product.created_at;
+    if is_too_old || is_of_another_era || is_unknown {
         let why = "The changes since that cursor are no longer known. Read the whole list again.";
         return Err(Error::Conflict(why.into()));
     }

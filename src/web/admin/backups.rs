@@ -1,4 +1,4 @@
-//! The last good backup, where daily ones go, and downloading one.
+//! The last good backup, where automatic ones go, and downloading one.
 
 use std::time::Duration;
 
@@ -70,7 +70,7 @@ async fn show(console: Console, session: Session) -> Answer {
 }
 
 async fn save(console: Console, session: Session, Form(form): Form) -> Answer {
-    let before = backup::health(&console.app).await?.bucket.unwrap_or_default();
+    let before = backup::bucket_in_use(&console.app).await?.unwrap_or_default();
     let edit = Edit::new(&form, &stored(&before));
     let saved = async {
         let form = edit.checked()?;
@@ -96,7 +96,7 @@ async fn save(console: Console, session: Session, Form(form): Form) -> Answer {
         let bucket = Bucket { url, endpoint, region, key_id, secret };
         backup::set_bucket(&console.app, &console.actor(), Some(bucket))
             .await
-            .map(|()| "The bucket works. Today's backup begins within a minute.")
+            .map(|()| "The bucket works. The first backup to it begins within a minute.")
     };
     match saved.await {
         Ok(done) => console.done("/backups", &edit.notice(done)),
@@ -105,7 +105,7 @@ async fn save(console: Console, session: Session, Form(form): Form) -> Answer {
 }
 
 async fn unlock(console: Console, session: Session, Form(form): Form) -> Answer {
-    let before = backup::health(&console.app).await?.bucket.unwrap_or_default();
+    let before = backup::bucket_in_use(&console.app).await?.unwrap_or_default();
     if let Err(error) =
         account::check_password(&console.app, &console.admin, "password", form.get("password"))
             .await
@@ -125,7 +125,7 @@ async fn download(console: Console, session: Session) -> Answer {
         return console.redirect("/backups");
     }
     let (name, file) =
-        backup::for_download(&console.app, &console.actor()).await.map_err(Error::Fault)?;
+        backup::download(&console.app, &console.actor()).await.map_err(Error::Fault)?;
     let chunks = stream::try_unfold(file, async |mut file| {
         let mut chunk = Vec::with_capacity(128 * 1024);
         Ok((file.read_buf(&mut chunk).await.map_err(Error::fault)? > 0).then_some((chunk, file)))

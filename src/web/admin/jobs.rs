@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::Console;
 use crate::actions::data::jobs;
-use crate::domain::job::{Job, Progress};
+use crate::domain::job::Progress;
 use crate::web::Answer;
 
 #[derive(Template)]

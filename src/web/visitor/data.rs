@@ -6,10 +6,11 @@ use axum::response::IntoResponse;
 
 use super::Page;
 use super::receipt::{self, Deed};
-use crate::actions::data::own_data;
+use crate::actions::data::{backup, own_data};
 use crate::actions::entries::status;
 use crate::domain::links;
 use crate::domain::token::{self, Purpose};
+use crate::i18n::Phrase;
 use crate::web::extract::Segments;
 use crate::web::{Answer, Shared, html};
 
@@ -19,12 +20,17 @@ struct Data {
     page: Page,
     email: String,
     own_path: String,
+    /// Says how long backups keep what is erased, if any are made.
+    backups: Option<Phrase>,
 }
 
 pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
     let entry = status::open(&page.app, &token, Purpose::Data).await?;
     let own_path = page.path(&links::data(token::bare(&token)));
-    html(&Data { page: page.about_entry(&entry).await?, email: entry.person.email, own_path })
+    let page = page.about_entry(&entry).await?;
+    let period = backup::keeps_erased_for(&page.app).await?;
+    let backups = period.map(|period| page.say("erase-backups").wait("period", period));
+    html(&Data { page, email: entry.person.email, own_path, backups })
 }
 
 pub async fn download(app: Shared, Segments(token): Segments<String>) -> Answer {

@@ -1,8 +1,11 @@
 //! Backing up, restoring, and moving between engines.
 
-mod daily;
+mod aftermath;
+mod automatic;
 mod elsewhere;
+mod garage;
 mod moving;
+mod recovery;
 mod refusals;
 mod second_thoughts;
 
@@ -60,7 +63,8 @@ impl Saved {
     }
 
     /// Each table's rows, in an order that does not depend on the engine. Backing up and restoring
-    /// add records of themselves, which are left out.
+    /// add records of themselves, and a restore pauses bulk mail and moves counters on. Those are
+    /// left out.
     fn tables(&self) -> BTreeMap<String, Vec<String>> {
         let text = self.text();
         let tables = text.split("\n{\"table\":").skip(1).map(|table| {
@@ -68,6 +72,17 @@ impl Saved {
             let heading = lines.next().unwrap();
             let mut rows: Vec<_> = lines.filter(|line| line.starts_with('[')).collect();
             rows.retain(|row| !row.contains("\"Backed up ") && !row.contains("\"Restored "));
+            rows.retain(|_| !heading.contains("\"mail_state\""));
+            let columns: Value = serde_json::from_str(heading.strip_suffix('}').unwrap()).unwrap();
+            if columns["name"] == "products" {
+                for row in &mut rows {
+                    let cells: Vec<Value> = serde_json::from_str(row).unwrap();
+                    let cells = columns["columns"].as_array().unwrap().iter().zip(cells);
+                    let kept =
+                        cells.filter(|(name, _)| *name != "revision" && *name != "last_ticket");
+                    *row = format!("{:?}", Vec::from_iter(kept));
+                }
+            }
             rows.sort();
             (heading, rows)
         });
@@ -79,11 +94,24 @@ impl Saved {
     }
 }
 
-/// A new server, made from a backup of this one.
+/// A new server, made from a backup of this one, whose owner has resumed bulk mail.
 pub async fn restored(app: &TestApp) -> TestApp {
     let target = TestApp::start().await;
     Saved::of(app).await.restore_into(&target).await.unwrap();
-    target.restart(&[]).await
+    resumed(target).await
+}
+
+/// Starts a server whose database has just been restored, and resumes its bulk mail.
+pub async fn resumed(app: TestApp) -> TestApp {
+    let app = app.restart(&[]).await;
+    app.manage("POST", "/outbox/resume").await.is(200);
+    app
+}
+
+/// What `doctor` finds about backups.
+async fn doctor_says(app: &TestApp) -> Result<String, String> {
+    let findings = waitlist::testing::doctor::examine(&app.node).await.unwrap();
+    findings.into_iter().find(|finding| finding.subject == "backups").unwrap().result
 }
 
 fn names_in(folder: &Path) -> Vec<String> {

@@ -27,13 +27,13 @@ async fn a_running_server_is_backed_up_and_restored_elsewhere() {
 }
 
 #[tokio::test]
-async fn a_folder_stands_for_its_newest_daily_backup() {
+async fn a_folder_stands_for_its_newest_backup() {
     let (old, new) = (Installation::new().await, Installation::new().await);
     succeed(&old, &["demo", "--product", "launch", "--entries", "3"], &[]).await;
-    succeed(&old, &["backup", "waitlist-0a0a0a0a-2026-03-02.jsonl.gz"], &[]).await;
+    succeed(&old, &["backup", "waitlist-0a0a0a0a-2026-03-01T093000Z.jsonl.gz"], &[]).await;
     fs::write(old.folder.path().join("waitlist-0a0a0a0a-2026-03-01.jsonl.gz"), "").unwrap();
     let said = succeed(&new, &["restore", old.folder.path().to_str().unwrap()], &[]).await;
-    assert!(said.contains("2026-03-02.jsonl.gz") && said.contains("3 entries"), "{said}");
+    assert!(said.contains("T093000Z.jsonl.gz") && said.contains("3 entries"), "{said}");
 }
 
 #[tokio::test]

@@ -47,25 +47,14 @@ async fn what_a_killed_backup_left_is_cleared_by_the_next() {
 }
 
 #[tokio::test]
-async fn an_old_backup_says_what_comes_back_and_holds_bulk_mail_until_the_owner_resumes_it() {
+async fn a_restore_says_what_comes_back() {
     let app = TestApp::start().await;
     app.members(2).await;
     app.owner().await;
     app.broadcast(json!({"subject": "News", "markdown": "Soon."})).await;
-    let saved = Saved::of(&app).await;
-
-    let fresh = TestApp::at(app.clock.now().millis(), &[]).await;
-    saved.restore_into(&fresh).await.unwrap();
-    assert_eq!(fresh.restart(&[]).await.settle().await.len(), 2);
-
-    let later = TestApp::at((app.clock.now() + 2 * HOUR).millis(), &[]).await;
-    let report = format!("{:?}", saved.restore_into(&later).await.unwrap());
+    let restored = Saved::of(&app).await.restore_into(&TestApp::start().await).await.unwrap();
+    let report = format!("{restored:?}");
     assert!(report.contains("broadcasts") && report.contains("passwords"), "{report}");
-    let later = later.restart(&[]).await;
-    later.member(ANN).await;
-    assert!(later.settle().await.is_empty());
-    later.owner().await.open("/admin/outbox").await.says("backup").press("Resume").await;
-    assert!(later.settle().await.len() >= 2);
 }
 
 #[tokio::test]

@@ -1,10 +1,17 @@
 //! Backing up and restoring, between any two databases of either engine.
 
-mod daily;
+mod aftermath;
+mod automatic;
+mod bucket;
+mod folder;
 mod format;
+mod health;
 mod names;
 mod reader;
+mod record;
 mod restore;
+mod retention;
+mod room;
 mod storage;
 mod writer;
 
@@ -25,12 +32,15 @@ use crate::db::tables::Table;
 pub use crate::db::tables::{BACKED_UP, LEFT_OUT};
 use crate::db::{Db, audit, migrate, settings};
 use crate::i18n::group_digits;
-pub use daily::{Health, health, newest_in, set_bucket, step};
+pub use automatic::{before_stopping, step};
+pub use bucket::{in_use as bucket_in_use, set_bucket};
+pub use folder::{newest_in, refuse_empty_database, refuse_missing_database};
+pub use health::{Health, examine, health, keeps_erased_for};
 pub use restore::{Restored, restore};
 pub use storage::Storage;
 
-/// The last good backup.
-#[derive(serde::Serialize, serde::Deserialize)]
+/// A good backup.
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Made {
     pub at: crate::clock::Time,
     pub place: String,
@@ -88,12 +98,30 @@ pub async fn create(
 }
 
 /// Makes one for an owner to download. Gives its name, and the file, which is gone once it is closed.
-pub async fn for_download(app: &App, actor: &Actor) -> anyhow::Result<(String, tokio::fs::File)> {
+async fn for_download(app: &App, actor: &Actor) -> anyhow::Result<(String, tokio::fs::File)> {
     let (scratch, name) = (tempfile::tempdir()?, names::of_today(app));
     let contents = write(&app.db, &app.config, &app.clock, &scratch.path().join(&name)).await?;
     note(&app.db, &app.clock, actor, &contents, format!("a download by {actor}")).await?;
     let file = tokio::fs::File::open(scratch.path().join(&name)).await?;
     Ok((name, file))
+}
+
+/// Like [`for_download`], and remembers what the owner then has off the machine.
+pub async fn download(app: &App, actor: &Actor) -> anyhow::Result<(String, tokio::fs::File)> {
+    let (at, state) = (app.clock.now(), record::State::read(app).await?);
+    let download = for_download(app, actor).await?;
+    let made = Made { at, place: format!("the download by {actor}"), contents: String::new() };
+    let held = serde_json::to_string(&record::Held { made, state })?;
+    let remember = async {
+        let mut tx = app.db.write().await?;
+        settings::set(&mut tx, settings::LAST_DOWNLOAD, &held).await?;
+        tx.commit().await
+    };
+    // A database that takes no writes is when the owner needs the file most.
+    if let Err(error) = remember.await {
+        tracing::warn!(%error, "cannot record that a backup was downloaded");
+    }
+    Ok(download)
 }
 
 async fn note(

@@ -1,22 +1,18 @@
 //! Loads a backup in one transaction, so that any failure leaves the database as it was.
 
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use super::Contents;
 use super::format::{Header, fingerprints};
 use super::reader::{Flaw, Reader};
+use super::{Contents, aftermath};
 use crate::app::Actor;
-use crate::clock::{Clock, HOUR, Time};
+use crate::clock::{Clock, Time};
 use crate::config::Config;
 use crate::db::audit;
 use crate::db::tables::{self, Table};
-use crate::db::{Conn, Db, mail_state, migrate, revival, settings};
-
-/// Since an older backup, its bulk mail has probably gone out, and must not do so again unasked.
-const FRESH_FOR: Duration = HOUR;
+use crate::db::{Conn, Db, migrate, revival, settings};
 
 #[derive(Debug)]
 pub struct Restored {
@@ -26,7 +22,6 @@ pub struct Restored {
     pub warning: Option<&'static str>,
     /// What is in force again, though it may have ended since the backup.
     pub revived: Vec<(&'static str, i64)>,
-    pub bulk_is_paused: bool,
 }
 
 /// Takes no [`App`](crate::app::App), since opening one would write to the database. It blocks
@@ -67,18 +62,14 @@ async fn replace_all(
     let deed = format!("Restored {contents} from the backup of {created_at}");
     audit::add(&mut tx, &[Actor::command_line().record(clock, None, None, deed)]).await?;
     let revived = revival::list(&mut tx).await?;
-    let bulk_is_paused = clock.now().since(created_at) > FRESH_FOR;
-    if bulk_is_paused {
-        let mut shared = mail_state::lock(&mut tx).await?;
-        (shared.brake.bulk_paused_at, shared.brake.restored_from) =
-            (Some(clock.now()), Some(created_at));
-        mail_state::save(&mut tx, shared).await?;
-    }
-    settings::remove(&mut tx, settings::BACKUP_FAILURE).await?;
+    aftermath::prevent_repeats(&mut tx, clock, created_at).await?;
+    // They tell of the places as they were before this backup was made.
+    settings::remove(&mut tx, settings::FOLDER_BACKUPS).await?;
+    settings::remove(&mut tx, settings::BUCKET_BACKUPS).await?;
     let generated_key = settings::get(&mut tx, settings::SIGNING_KEY).await?;
     tx.commit().await?;
     let warning = key_warning(&header, config, generated_key.as_deref());
-    Ok(Restored { contents, created_at, warning, revived, bulk_is_paused })
+    Ok(Restored { contents, created_at, warning, revived })
 }
 
 async fn load(tx: &mut Conn, mut file: Reader) -> anyhow::Result<Contents> {

@@ -14,7 +14,7 @@ use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 
 use super::names;
-use crate::config::Bucket;
+use crate::config::{Bucket, web_url};
 
 /// All but the last part of an upload must have at least 5 MiB.
 const PART_BYTES: usize = 8 * 1024 * 1024;
@@ -31,8 +31,9 @@ impl Storage {
         crate::app::tls_provider();
         let (name, path) = Bucket::split(&bucket.url)
             .with_context(|| format!("the URL must be {}", Bucket::A_URL))?;
+        let is_plain_http = web_url(&bucket.endpoint).is_some_and(|url| url.scheme() == "http");
         let options = ClientOptions::new()
-            .with_allow_http(true)
+            .with_allow_http(Bucket::is_safe_endpoint(&bucket.endpoint) && is_plain_http)
             .with_timeout_disabled()
             .with_read_timeout(SILENCE);
         let mut builder = AmazonS3Builder::new()
@@ -84,7 +85,7 @@ impl Storage {
         self.store.delete(&self.key(name)).await.map_err(explain)
     }
 
-    /// Does all that a daily backup needs.
+    /// Does all that an automatic backup needs.
     pub async fn check(&self) -> anyhow::Result<()> {
         const PROBE: &str = "waitlist-test";
         self.names().await?;
@@ -92,9 +93,9 @@ impl Storage {
         self.delete(PROBE).await
     }
 
-    /// The backup that the path names, or the newest daily one in it. Gives its URL too.
+    /// The backup that the path names, or the newest automatic one in it. Gives its URL too.
     pub async fn download(&self) -> anyhow::Result<(NamedTempFile, String)> {
-        let key = match self.path.as_ref().ends_with(".gz") {
+        let key = match matches!(self.path.extension(), Some("gz" | "jsonl")) {
             true => self.path.clone(),
             false => self.key(&names::newest(self.names().await?)?),
         };
@@ -117,6 +118,9 @@ fn explain(error: impl std::fmt::Display) -> anyhow::Error {
         ("NoSuchKey", "there is no such file"),
         ("InvalidAccessKeyId", "the storage does not know that access key"),
         ("SignatureDoesNotMatch", "the secret key is wrong"),
+        // Garage gives these two the code AccessDenied.
+        ("No such key", "the storage does not know that access key"),
+        ("Invalid signature", "the secret key is wrong"),
         ("AuthorizationHeaderMalformed", "the bucket is in another region"),
         ("redirect", "the bucket is in another region"),
         ("AccessDenied", "that key may not list, write and delete there"),

@@ -102,14 +102,21 @@ fn check_replaceable(path: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Deletes what killed backups left unfinished. One that is still being written is locked.
+/// Deletes what killed backups of this name left unfinished.
 fn clear_abandoned(folder: &Path, prefix: &str) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
         let random = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(PARTIAL));
         let is_ours = random.is_some_and(|it| it.len() == RANDOM_CHARS && !it.contains('.'));
-        if is_ours && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
-            let _ = fs::remove_file(entry.path());
+        if is_ours {
+            delete_if_abandoned(&entry.path());
         }
+    }
+}
+
+/// An unfinished file that is still being written is locked.
+pub fn delete_if_abandoned(path: &Path) {
+    if File::open(path).is_ok_and(|file| file.try_lock().is_ok()) {
+        let _ = fs::remove_file(path);
     }
 }

@@ -54,10 +54,7 @@ pub async fn show(console: Console) -> Answer {
         Some(first) => checklist::steps(&console.app, &first.product).await?,
         None => Vec::new(),
     };
-    let backups = crate::actions::data::backup::health(&console.app).await?;
-    let backup_warning = backups
-        .warning()
-        .filter(|_| backups.failure.is_some() || rows.iter().any(|row| row.total > 0));
+    let backup_warning = crate::actions::data::backup::health(&console.app).await?.warning();
     console.answer(&Home { console: &console, rows, steps, backup_warning })
 }
 

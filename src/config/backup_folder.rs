@@ -1,0 +1,31 @@
+//! The folder that automatic backups go to, and how long they are kept.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use sqlx::sqlite::SqliteConnectOptions;
+
+use super::source::Source;
+use super::{BaseUrl, Config};
+use crate::clock::days;
+
+impl Config {
+    /// How far back the automatic backups reach.
+    pub fn backup_life(&self) -> Duration {
+        days(self.backups_kept as u64)
+    }
+}
+
+/// Its whole path. Without the setting, a public server on SQLite has one beside its database.
+pub(super) fn read(source: &Source, database_url: &str, base_url: &BaseUrl) -> Option<PathBuf> {
+    let folder = match source.text("WAITLIST_BACKUP_DIR") {
+        Some(text) if text.eq_ignore_ascii_case("off") => return None,
+        Some(text) => PathBuf::from(text),
+        None if base_url.is_public() && database_url.starts_with("sqlite:") => {
+            let options: SqliteConnectOptions = database_url.parse().ok()?;
+            options.get_filename().with_file_name("backups")
+        }
+        None => return None,
+    };
+    Some(std::path::absolute(&folder).unwrap_or(folder))
+}
