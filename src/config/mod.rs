@@ -1,5 +1,6 @@
 //! Settings from the environment, checked once at start.
 
+mod backup_folder;
 mod base_url;
 mod bucket;
 mod captcha;
@@ -58,7 +59,7 @@ pub struct Config {
     pub expired_redirect: Option<Url>,
     pub admin_token: Option<String>,
     pub webhooks_may_be_private: bool,
-    /// Where daily backups go, and how many are kept.
+    /// Where automatic backups go, and for how many days they are kept.
     pub backup_folder: Option<PathBuf>,
     pub backup_bucket: Option<Bucket>,
     pub backups_kept: usize,
@@ -125,7 +126,7 @@ impl Config {
             admin_token: admin_token(&source)?,
             webhooks_may_be_private: source.choice("WEBHOOK_ALLOW_PRIVATE", &["false", "true"])?
                 == Some("true"),
-            backup_folder: source.text("WAITLIST_BACKUP_DIR").map(PathBuf::from),
+            backup_folder: backup_folder::read(&source, &database_url(&source)?, &base_url),
             backup_bucket: Bucket::read(&source)?,
             bucket_login: Bucket::read_login(&source),
             https,
@@ -165,13 +166,6 @@ impl Config {
             (
                 self.mail.provider.as_ref().is_some_and(MailProvider::exposes_password),
                 "The mail password travels unencrypted, since SMTP_URL says tls=none.",
-            ),
-            (
-                self.backup_bucket
-                    .as_ref()
-                    .is_some_and(|it| !Bucket::is_safe_endpoint(&it.endpoint)),
-                "Backups travel to their bucket unencrypted, with every address in them. \
-                 Start AWS_ENDPOINT_URL with https://.",
             ),
             (
                 self.limits.redis_wanted && self.limits.redis.is_none(),
