@@ -3,7 +3,7 @@
 use super::mail_state;
 use super::suppressions;
 use super::{Conn, Result, aliases, broadcasts, invites, labels, notes, outbox, tickets, waves};
-use super::{code_claims, codes};
+use super::{code_claims, codes, gate};
 use super::{coupons, entrants, sequences};
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
@@ -18,6 +18,7 @@ pub(super) async fn forget(tx: &mut Conn, entries: &[Id]) -> Result<()> {
     outbox::delete_for(tx, entries).await?;
     tickets::untie(tx, entries).await?;
     invites::delete(tx, entries).await?;
+    gate::delete_for(tx, entries).await?;
     code_claims::delete_for(tx, entries).await?;
     codes::end_unused_passes(tx, entries).await?;
     labels::remove_all(tx, entries).await?;

@@ -150,6 +150,8 @@ const CHECKS: [(&str, &str); 20] = [
         "SELECT COUNT(*) FROM invites i CROSS JOIN entries e WHERE e.id = i.entry_id AND e.product = $1
          AND NOT (i.state = 'open' AND e.status IN ('invited', 'admitted')
             OR i.state = 'redeemed' AND e.status = 'admitted'
+            OR i.state = 'redeemed' AND e.status IN ('expired', 'confirmed')
+                AND COALESCE(i.redeemed_by, '') = 'gate, for another address'
             OR i.state = 'expired' AND e.status IN ('expired', 'confirmed', 'left'))",
     ),
 ];

@@ -92,3 +92,17 @@ pub async fn due(conn: &mut Conn, now: Time, limit: i64) -> Result<Vec<(Slug, Id
         ) AS due";
     sqlx::query_as(sql).bind(now).bind(limit).fetch_all(conn).await
 }
+
+/// How many of a product's invited or admitted entries hold no seat: their invite went to another
+/// address, or has been undelivered for as long as it would have worked.
+pub async fn without_seat(conn: &mut Conn, product: &Slug, now: Time) -> Result<i64> {
+    // The `|| ''` keeps the planner from starting at the product's entries.
+    let sql = "
+        SELECT (SELECT COUNT(*) FROM invites i CROSS JOIN entries e
+                WHERE i.redeemed_by = 'gate, for another address' AND e.id = i.entry_id
+                    AND e.product || '' = $1 AND e.status || '' = 'admitted')
+            + (SELECT COUNT(*) FROM invites i CROSS JOIN entries e
+                WHERE i.undelivered_at IS NOT NULL AND i.undelivered_at + i.life <= $2
+                    AND e.id = i.entry_id AND e.product || '' = $1 AND e.status || '' = 'invited')";
+    sqlx::query_scalar(sql).bind(product).bind(now).fetch_one(conn).await
+}

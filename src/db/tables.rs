@@ -44,6 +44,7 @@ pub const BACKED_UP: &[&str] = &[
     "code_claims",
     "code_uses",
     "gate_admissions",
+    "gate_entries",
     "entry_changes",
     "newly_suppressed",
     "sequence_steps",

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Conn, Result, for_rows, to_json};
 use crate::clock::Time;
+use crate::domain::entry::Entry;
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState};
@@ -59,8 +60,12 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Wave>> {
     sqlx::query_as(select!("WHERE id = $1")).bind(id).fetch_optional(conn).await
 }
 
+/// Leaves out those that have ended with nobody invited.
 pub async fn newest(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> Result<Vec<Wave>> {
-    let sql = select!("WHERE product = $1 AND id < $2 ORDER BY id DESC LIMIT $3");
+    let sql = select!(
+        "WHERE product = $1 AND id < $2 AND (invited > 0 OR finished_at IS NULL)
+         ORDER BY id DESC LIMIT $3"
+    );
     sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
 }
 
@@ -90,4 +95,33 @@ pub async fn count_ended(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
 pub async fn last_by(conn: &mut Conn, product: &Slug, actor: &str) -> Result<Option<Id>> {
     let sql = "SELECT id FROM waves WHERE product = $1 AND actor = $2 ORDER BY id DESC LIMIT 1";
     sqlx::query_scalar(sql).bind(product).bind(actor).fetch_optional(conn).await
+}
+
+/// SQL for whether the autopilot passes over a row `e` that is waiting. Its waves, its question and
+/// its estimate all go by this.
+macro_rules! is_passed_over {
+    () => {
+        "e.revoked_at IS NOT NULL"
+    };
+}
+pub(super) use is_passed_over;
+
+pub async fn passed_over(conn: &mut Conn, product: &Slug) -> Result<i64> {
+    let sql =
+        concat!("SELECT COUNT(*) FROM entries e WHERE e.product = $1 AND ", is_passed_over!());
+    sqlx::query_scalar(sql).bind(product).fetch_one(conn).await
+}
+
+/// How many are passed over ahead of a waiting entry. `None` if it is passed over itself.
+pub async fn passed_over_ahead_of(conn: &mut Conn, entry: &Entry) -> Result<Option<i64>> {
+    // The `+ 0` keeps the planner on the index of the few who are passed over.
+    let sql = concat!(
+        "SELECT COUNT(*), COUNT(*) FILTER (WHERE e.id = $2) FROM entries e
+         WHERE e.product = $1 AND (e.score + 0 < $3 OR e.score + 0 = $3 AND e.turn + 0 >= $4) AND ",
+        is_passed_over!()
+    );
+    let query = sqlx::query_as(sql).bind(&entry.product).bind(entry.id);
+    let (ahead, itself): (i64, i64) =
+        query.bind(entry.standing.score).bind(entry.standing.turn).fetch_one(conn).await?;
+    Ok((itself == 0).then_some(ahead))
 }

@@ -126,6 +126,11 @@ impl Invite {
         }
     }
 
+    /// Whether another address came in with it, and its own person has not.
+    pub fn is_given_away(&self) -> bool {
+        self.redeemed_by.as_deref() == Some(GATE_FOR_ANOTHER)
+    }
+
     pub fn is_being_sent(&self) -> bool {
         self.sent_at.is_none() && self.undelivered_at.is_none()
     }
@@ -148,6 +153,12 @@ pub fn needs_code(status: Status, invite: Option<&Invite>, settings: &Settings) 
     status == Status::Admitted
         && settings.launch_url.is_some()
         && invite.is_none_or(|it| it.redeemed_by.as_deref() == Some(OUR_PAGE))
+}
+
+/// Whether their invite has ended without letting them in, so that the owner can send a new one.
+pub fn is_lost(status: Status, invite: Option<&Invite>) -> bool {
+    status == Status::Expired
+        || (status == Status::Admitted && invite.is_some_and(Invite::is_given_away))
 }
 
 #[cfg(test)]

@@ -27,7 +27,7 @@ pub enum Status {
     Confirmed,
     Invited,
     Admitted,
-    /// Invited, and did not come in time.
+    /// Invited, and did not come in time, or another address used the invite.
     Expired,
     Left,
     /// Turned down by the owner.
@@ -38,6 +38,7 @@ pub enum Status {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     Confirm,
+    /// Only the owner invites someone whose invite has expired.
     Invite,
     RevokeInvite,
     Expire,
@@ -60,7 +61,7 @@ impl Status {
         use Status::{Admitted, Confirmed, Erased, Expired, Invited, Left, Pending, Rejected};
         let (from, to): (&[Self], _) = match step {
             Step::Confirm => (&[Pending], Confirmed),
-            Step::Invite => (&[Confirmed], Invited),
+            Step::Invite => (&[Confirmed, Expired], Invited),
             Step::RevokeInvite => (&[Invited], Confirmed),
             Step::Expire => (&[Invited], Expired),
             Step::Admit => (&[Confirmed, Invited, Expired], Admitted),

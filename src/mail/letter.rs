@@ -239,7 +239,7 @@ impl Writer<'_> {
             MailKind::Reminder => {
                 let text = match person.status {
                     Status::Left => "mail-reminder-left",
-                    Status::Expired => "invite-expired-text",
+                    Status::Expired => "mail-reminder-expired",
                     Status::Admitted => "admitted-text",
                     Status::Rejected => "mail-reminder-page",
                     _ => "mail-reminder-text",

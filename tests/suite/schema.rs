@@ -66,6 +66,7 @@ const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
     ("funnel", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("funnel_sources", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("gate_admissions", Erasure::Passes, Deletion::Empties, Download::As("access/allowedAtGate")),
+    ("gate_entries", Erasure::Deletes, Deletion::Empties, Download::As("access/allowedAtGate")),
     ("import_chunks", Erasure::Passes, Deletion::Empties, Download::Omits("an upload is soon deleted")),
     ("import_journal", Erasure::Passes, Deletion::Empties, Download::Omits("it holds only IDs and hashes, for a month")),
     ("import_runs", Erasure::Passes, Deletion::Empties, NOBODYS),
@@ -170,6 +171,7 @@ async fn fill(app: &TestApp) -> (String, String) {
         .json(json!({"email": "guest@example.com", "code": pass}))
         .await
         .is(200);
+    app.execute("INSERT INTO gate_admissions VALUES ('launch', 'a hash', 'invite', 1)").await;
     app.member("waiting@example.com").await;
     app.execute(&format!("INSERT INTO code_claims VALUES ('{id}', '{id}', 1, 'used')")).await;
     app.wave(1).await;

@@ -1,24 +1,26 @@
-//! "May this person have an account?" The owner's app asks for an address that it has verified.
+//! "May this person have an account?" Every route that the owner's app calls comes through here.
 
+use super::passes::{self, Welcomed};
 use super::skipping;
+use super::verdict::{self, Grounds, Question, Verdict};
 use crate::actions::entries;
 use crate::actions::launch::invites;
 use crate::actions::signup::confirm;
 use crate::actions::signup::enrol::Enrolment;
 use crate::app::write_queue::{Join, Signup};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::{self, codes, gate, suppressions};
+use crate::db::{self, code_claims, gate, suppressions};
 use crate::domain::address::EmailAddress;
-use crate::domain::code::{self, Code};
 use crate::domain::entry::NO_ANSWERS;
 use crate::domain::gate::Reason;
 use crate::domain::id::Id;
-use crate::domain::invite::{GATE, GATE_FOR_ANOTHER, Invite, InviteState};
+use crate::domain::invite::{GATE, Invite, OUR_PAGE};
 use crate::domain::life::{Status, Step};
-use crate::domain::product::Product;
+use crate::domain::product::{Product, Slug};
 use crate::limits::allowance::CODE_GUESSES;
 
-/// A first yes uses up whatever it rests on, and is the answer for that address from then on.
+/// For an address that the app has verified. A first yes uses up whatever it rests on, and is the
+/// answer for that entry from then on. The launch's yes holds only while the launch does.
 pub async fn ask(
     app: &App,
     actor: &Actor,
@@ -34,179 +36,170 @@ pub async fn ask(
             Reason::InvalidAddress
         });
     };
-    let (slug, hash) = (&product.slug, suppressions::hash(&app.keys, &address));
-    if let Some((reason, _)) = gate::get(&mut *app.db.read().await?, slug, &hash).await? {
-        return Ok(reason);
+    let code = code.filter(|code| !code.trim().is_empty());
+    let question = Question { address, code, is_verified: true };
+    Ok(answer(app, actor, product, &question, Door::Gate).await?.reason)
+}
+
+/// The route that asks.
+pub(super) enum Door {
+    Gate,
+    /// Lets nobody in.
+    Check,
+    /// Lets in only those who were not in before. It has the hash of its `Idempotency-Key`.
+    Redeem(Option<String>),
+}
+
+impl Door {
+    /// The grounds of a yes, if giving it at this door changes anything.
+    fn grounds_to_use(&self, verdict: &Verdict) -> Option<Grounds> {
+        let grounds = verdict.grounds.clone()?;
+        let changes_something = match (self, &grounds) {
+            (Self::Check, _) | (_, Grounds::EarlierYes) => false,
+            (_, Grounds::Launch) => verdict.status().is_some_and(|it| it.allows(Step::Admit)),
+            (_, Grounds::Admitted | Grounds::UnlistedYes) => matches!(self, Self::Gate),
+            (_, Grounds::OwnInvite(_) | Grounds::AnothersInvite(_) | Grounds::Code(_)) => true,
+        };
+        changes_something.then_some(grounds)
     }
-    let mut work = UnitOfWork::on_product(app, slug).await?;
-    if let Some((reason, _)) = gate::get(&mut work.tx, slug, &hash).await? {
-        return Ok(reason);
+
+    /// The `redeemed_by` of the invite of someone who comes in here.
+    fn mark(&self) -> Option<String> {
+        match self {
+            Self::Gate | Self::Check => Some(GATE.into()),
+            Self::Redeem(key_hash) => key_hash.clone(),
+        }
     }
-    let has_launched = work.locked.product(slug).ok_or(Error::UnknownProduct)?.settings.launched;
-    let signup = Signup { answers: NO_ANSWERS.into(), ..Signup::default() };
-    let join = Join {
-        product: slug.clone(),
-        address,
-        solved: None,
-        earlier_joins: 0,
-        signup: Some(signup),
-    };
-    let enrolment = Enrolment::load(&mut work, &[&join]).await?;
-    let mut visit = Visit { id: enrolment.entry_of(&join), work, actor, join: &join, enrolment };
-    let reason = visit.judge(has_launched, code.filter(|code| !code.trim().is_empty())).await?;
-    let Visit { mut work, id, .. } = visit;
-    if reason.allows() {
-        gate::add(&mut work.tx, slug, &hash, reason, work.now).await?;
-        id.into_iter()
-            .for_each(|id| work.record(actor, id, format!("Let in at the gate ({reason})")));
+}
+
+/// Judges, and lets the person in. The verdict tells how things stood before that.
+pub(super) async fn answer(
+    app: &App,
+    actor: &Actor,
+    product: &Product,
+    question: &Question<'_>,
+    door: Door,
+) -> Result<Verdict> {
+    let now = app.clock.now();
+    let seen = verdict::judge(app, &mut *app.db.read().await?, product, question, now).await?;
+    // A no is judged again under the lock, since a double click can have used the code meanwhile.
+    if seen.grounds.is_some() && door.grounds_to_use(&seen).is_none() {
+        return Ok(seen);
+    }
+    let mut work = UnitOfWork::on_product(app, &product.slug).await?;
+    let locked = work.locked.product(&product.slug).ok_or(Error::UnknownProduct)?;
+    let verdict = verdict::judge(app, &mut work.tx, locked, question, work.now).await?;
+    if let Some(grounds) = door.grounds_to_use(&verdict) {
+        let id = match &verdict.entry {
+            Some(entry) => {
+                work.locked.track(vec![entry.clone()]);
+                entry.id
+            }
+            None => add_stranger(&mut work, &product.slug, &question.address).await?,
+        };
+        let hash = suppressions::hash(&app.keys, &question.address);
+        gate::move_to_entry(&mut work.tx, &product.slug, &hash, id).await?;
+        let_in(&mut work, actor, id, &verdict, grounds, door.mark()).await?;
+    } else if verdict.reason == Reason::CodeUnknown && question.is_verified {
+        CODE_GUESSES.take(&mut work.tx, &app.keys, &question.address.mailbox(), work.now).await?;
+    } else if verdict.reason == Reason::TooManyGuesses {
+        app.count_hit(CODE_GUESSES.name);
     }
     work.commit().await?;
-    Ok(reason)
+    Ok(verdict)
 }
 
-/// One question, under its product's lock.
-struct Visit<'a> {
-    work: UnitOfWork<'a>,
-    actor: &'a Actor,
-    join: &'a Join,
-    enrolment: Enrolment<'a>,
-    /// The address's entry.
-    id: Option<Id>,
+/// Puts them on the list, so that they hold a seat, and can be found and erased.
+async fn add_stranger(
+    work: &mut UnitOfWork<'_>,
+    product: &Slug,
+    address: &EmailAddress,
+) -> Result<Id> {
+    let signup = Signup { answers: NO_ANSWERS.into(), ..Signup::default() };
+    let join = Join {
+        product: product.clone(),
+        address: address.clone(),
+        solved: None,
+        earlier_joins: 0,
+        signup: None,
+    };
+    let mut enrolment = Enrolment::load(work, &[&join]).await?;
+    let id = enrolment.create(work, &join, &signup);
+    let has_opted_out = entries::has_opted_out(work, &join.product, &join.address).await?;
+    work.locked.change_standing(id).ok_or(Error::NotFound)?.unsubscribed_at =
+        has_opted_out.then_some(work.now);
+    work.save_entries().await?;
+    Ok(id)
 }
 
-impl Visit<'_> {
-    fn status(&self) -> Option<Status> {
-        Some(self.work.locked.entry(self.id?)?.status())
-    }
-
-    /// What they have by themselves goes first, so that no code is spent without need.
-    async fn judge(&mut self, has_launched: bool, code: Option<&str>) -> Result<Reason> {
-        let (status, now) = (self.status(), self.work.now);
-        let own = db::invites::of_entries(&mut self.work.tx, self.id.as_slice())
-            .await?
-            .into_values()
-            .next();
-        if let Some(invite) = own.clone().filter(|invite| invite.state_at(now) == InviteState::Open)
-        {
-            let way_in =
-                codes::ways_in(&mut self.work.tx, &[invite.entry_id]).await?.into_values().next();
-            invites::use_up(&mut self.work, invite, Some(GATE.into())).await?;
-            return Ok(way_in.map_or(Reason::Invite, |it| by_code(it.host_id)));
-        }
-        let is_given_away =
-            own.as_ref().is_some_and(|it| it.redeemed_by.as_deref() == Some(GATE_FOR_ANOTHER));
-        if status == Some(Status::Admitted) && !is_given_away {
-            return Ok(Reason::Admitted);
-        }
-        if has_launched {
-            if let Some(id) = self.id.filter(|_| status.is_some_and(|it| it.allows(Step::Admit))) {
-                invites::use_up(&mut self.work, Invite::new(id, None, None), Some(GATE.into()))
-                    .await?;
-            }
-            return Ok(Reason::Launched);
-        }
-        let without_code = match status {
-            Some(Status::Rejected) => return Ok(Reason::Rejected),
-            Some(Status::Admitted) => Reason::CodeUsed,
-            Some(Status::Confirmed) => Reason::Waiting,
-            Some(Status::Invited | Status::Expired) => Reason::InviteExpired,
-            Some(Status::Pending | Status::Left | Status::Erased) | None => Reason::NotInvited,
-        };
-        let reason = match code {
-            Some(text) => self.try_code(text).await?,
-            None => without_code,
-        };
-        if reason.allows() {
-            return Ok(reason);
-        }
-        // They have joined through a code's link, and the app has done what confirming would.
-        match skipping::settle_claims(&mut self.work, self.id.as_slice()).await?.pop() {
-            Some((_, code)) => self.admit_with(code).await,
-            None => Ok(reason),
-        }
-    }
-
-    async fn try_code(&mut self, text: &str) -> Result<Reason> {
-        let (work, guesser) = (&mut self.work, self.join.address.mailbox());
-        if !CODE_GUESSES.wait(&mut work.tx, &work.app.keys, &guesser, work.now).await?.is_zero() {
-            work.app.count_hit(CODE_GUESSES.name);
-            return Ok(Reason::TooManyGuesses);
-        }
-        if let Some(code) =
-            codes::find(&mut work.tx, &self.join.product, &code::key_of(text)).await?
-        {
-            return match code.refusal(work.now) {
-                Some(refusal) => Ok(refusal.into()),
-                None => self.admit_with(code).await,
+/// Uses up what the yes to this loaded entry rests on.
+async fn let_in(
+    work: &mut UnitOfWork<'_>,
+    actor: &Actor,
+    id: Id,
+    verdict: &Verdict,
+    grounds: Grounds,
+    mark: Option<String>,
+) -> db::Result<()> {
+    let was_admitted = verdict.status() == Some(Status::Admitted);
+    let mut deed = format!("Let in at the gate ({})", verdict.reason);
+    match grounds {
+        Grounds::EarlierYes => {}
+        Grounds::OwnInvite(invite) => invites::use_up(work, invite, mark).await?,
+        Grounds::Admitted => {
+            // They have their account, so they must not be sent a code that makes another.
+            let invite = match verdict.own_invite.clone() {
+                None => Invite::new(id, None, None).redeemed(mark, work.now),
+                Some(accepted) if accepted.redeemed_by.as_deref() == Some(OUR_PAGE) => {
+                    Invite { redeemed_by: mark, ..accepted }
+                }
+                Some(redeemed) => redeemed,
             };
+            db::invites::save(&mut work.tx, &[invite]).await?;
         }
-        let holder = match text.parse() {
-            Ok(code) => db::invites::holder_of(&mut work.tx, &code).await?,
-            Err(_) => None,
-        };
-        work.locked.load(&mut work.tx, holder.as_slice()).await?;
-        // One of another product is not loaded.
-        let holder = holder.filter(|id| work.locked.entry(*id).is_some());
-        let Some(invite) =
-            db::invites::of_entries(&mut work.tx, holder.as_slice()).await?.into_values().next()
-        else {
-            CODE_GUESSES.take(&mut work.tx, &work.app.keys, &guesser, work.now).await?;
-            return Ok(Reason::CodeUnknown);
-        };
-        Ok(match invite.state_at(work.now) {
-            InviteState::Open => {
-                work.record(
-                    self.actor,
-                    invite.entry_id,
-                    "Another address used the invite at the gate",
-                );
-                invites::use_up(work, invite, Some(GATE_FOR_ANOTHER.into())).await?;
-                Reason::Invite
+        Grounds::UnlistedYes | Grounds::Launch => {
+            make_ready(work, id).await?;
+            seat(work, id, mark).await?;
+        }
+        Grounds::AnothersInvite(invite) => {
+            deed = "Let in at the gate with another entry's invite".into();
+            let brings_passes = invites::give_away(work, actor, invite).await?;
+            make_ready(work, id).await?;
+            seat(work, id, mark).await?;
+            if brings_passes && !was_admitted {
+                passes::welcome(work, &[id], Welcomed::Members).await?;
             }
-            InviteState::Redeemed => Reason::CodeUsed,
-            InviteState::Expired => Reason::InviteExpired,
-        })
+        }
+        Grounds::Code(code) => {
+            if was_admitted {
+                skipping::spend(work, &[(id, code)]).await?;
+            } else {
+                make_ready(work, id).await?;
+                skipping::admit(work, &[(id, code)]).await?;
+            }
+            seat(work, id, mark).await?;
+        }
     }
-
-    /// Puts a stranger on the list first, so that they hold a seat, and can be found and erased.
-    async fn admit_with(&mut self, code: Code) -> Result<Reason> {
-        let Self { work, join, enrolment, .. } = self;
-        if enrolment.is_blocked(&join.address) {
-            return Ok(Reason::DomainBlocked);
-        }
-        let id = match (self.id, &join.signup) {
-            (Some(id), _) => id,
-            (None, signup) => {
-                let id = enrolment.create(work, join, signup.as_ref().ok_or(Error::NotFound)?);
-                let has_opted_out =
-                    entries::has_opted_out(work, &join.product, &join.address).await?;
-                work.locked.change_standing(id).ok_or(Error::NotFound)?.unsubscribed_at =
-                    has_opted_out.then_some(work.now);
-                work.save_entries().await?;
-                id
-            }
-        };
-        self.id = Some(id);
-        let reason = by_code(code.host_id);
-        if work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Admitted) {
-            // Their invite went to another address. An entry spends only one code.
-            if !codes::ways_in(&mut work.tx, &[id]).await?.is_empty() {
-                return Ok(Reason::CodeUsed);
-            }
-            skipping::spend(work, &[(id, code)]).await?;
-            return Ok(reason);
-        }
-        confirm::confirm_quietly(work, &[id]).await?;
-        skipping::admit(work, &[(id, code)]).await?;
-        db::invites::save(
-            &mut work.tx,
-            &[Invite::new(id, None, None).redeemed(Some(GATE.into()), work.now)],
-        )
-        .await?;
-        Ok(reason)
+    if verdict.reason != Reason::Launched {
+        gate::add(&mut work.tx, id, verdict.reason, work.now).await?;
     }
+    work.record(actor, id, deed);
+    Ok(())
 }
 
-fn by_code(host_id: Option<Id>) -> Reason {
-    if host_id.is_some() { Reason::Pass } else { Reason::Code }
+/// Brings someone who has no open invite to a status from which they can be admitted.
+async fn make_ready(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
+    // An invite whose time has just run out still has to count towards its wave.
+    invites::remind_or_expire_loaded(work, &[id]).await?;
+    confirm::confirm_quietly(work, &[id]).await?;
+    work.locked.take_step(id, Step::ComeBack);
+    Ok(())
+}
+
+/// Admits them, with an invite that is used already, so that they are never mailed a code.
+async fn seat(work: &mut UnitOfWork<'_>, id: Id, mark: Option<String>) -> db::Result<()> {
+    invites::advance(work, id, Step::Admit);
+    code_claims::delete_for(&mut work.tx, &[id]).await?;
+    let invite = Invite::new(id, None, None).redeemed(mark, work.now);
+    db::invites::save(&mut work.tx, &[invite]).await
 }

@@ -3,5 +3,7 @@
 pub mod codes;
 pub mod gate;
 pub mod passes;
+pub mod redemption;
 pub mod review;
 pub mod skipping;
+mod verdict;

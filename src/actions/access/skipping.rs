@@ -72,10 +72,7 @@ pub(crate) async fn admit_claimants(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db
 }
 
 /// Picks each entry's latest claim that works, and notes why the others do not.
-pub(super) async fn settle_claims(
-    work: &mut UnitOfWork<'_>,
-    ids: &[Id],
-) -> db::Result<Vec<(Id, Code)>> {
+async fn settle_claims(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<Vec<(Id, Code)>> {
     let mut claims = code_claims::of_entries(&mut work.tx, ids).await?;
     claims.retain(|claim| claim.refusal.is_none() && may_spend(work, claim.entry_id));
     // The sort is stable, so each entry's stay in their order.

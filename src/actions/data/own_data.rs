@@ -49,6 +49,7 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
             "sentAt": time(invite.sent_at),
             "expiresAt": time(invite.expires_at),
             "redeemedAt": time(invite.redeemed_at),
+            "usedByAnotherAddress": invite.is_given_away(),
         })
     });
     let labels =
@@ -121,7 +122,8 @@ async fn access(conn: &mut Conn, entry: &Entry, hash: &str) -> Result<Value> {
     let claims: Vec<_> = (code_claims::of_entries(conn, &[entry.id]).await?.iter())
         .map(|claim| json!({"at": claim.claimed_at.to_string(), "refusal": claim.refusal}))
         .collect();
-    let at_gate = gate::get(conn, &entry.product, hash).await?;
+    let unlisted = gate::of_unlisted(conn, &entry.product, hash).await?;
+    let at_gate = gate::of_entry(conn, entry.id).await?.or(unlisted);
     Ok(json!({
         "cameInWith": way_in,
         "passes": passes,

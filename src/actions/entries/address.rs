@@ -5,7 +5,7 @@ use crate::actions::access::passes;
 use crate::actions::launch::invites;
 use crate::actions::referrals::credit;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::{credits, entries, opt_outs, suppressions};
+use crate::db::{credits, entries, gate, opt_outs, suppressions};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
@@ -39,6 +39,7 @@ pub async fn correct_address(
         require_free(&mut work, product, &address).await?;
         let hash = suppressions::hash(&app.keys, &old);
         crate::db::corrected_addresses::add(&mut work.tx, product, &hash).await?;
+        gate::move_to_entry(&mut work.tx, product, &hash, id).await?;
         suppressions::forget_hints(&mut work.tx, &[hash]).await?;
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use crate::actions::contests::standings::{self, Standing};
+use crate::actions::launch::autopilot;
 use crate::actions::mail::reach;
 use crate::actions::products;
 use crate::app::{App, Error, Result};
@@ -58,6 +59,9 @@ pub struct Overview {
     pub takes_messages: bool,
     pub has_invite_to_mail: bool,
     pub invite_is_undelivered: bool,
+    pub invite_is_given_away: bool,
+    /// Their rank among those whom the daily waves will invite, if they are one of them.
+    pub rank_for_autopilot: Option<i64>,
     pub contests: Vec<Standing>,
     pub coupons: Vec<Coupon>,
     pub passes_left: i64,
@@ -88,6 +92,8 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
         friends: glance.friends,
         has_invite_to_mail: false,
         invite_is_undelivered: false,
+        invite_is_given_away: false,
+        rank_for_autopilot: None,
         contests: Vec::new(),
         coupons: Vec::new(),
         passes_left: 0,
@@ -97,11 +103,16 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
     let (entry, product, now) = (&view.entry, &view.product, app.clock.now());
     let (id, status, read) = (entry.id, entry.status(), || app.db.read());
     let invite = match status {
-        Status::Invited | Status::Admitted => invites::of_entry(&mut *read().await?, id).await?,
+        Status::Invited | Status::Admitted | Status::Expired => {
+            invites::of_entry(&mut *read().await?, id).await?
+        }
         _ => None,
     };
     view.has_invite_to_mail = has_invite_to_mail(entry, invite.as_ref(), product, now);
+    view.invite_is_given_away = invite.as_ref().is_some_and(Invite::is_given_away);
     view.invite_is_undelivered = invite.is_some_and(|invite| invite.undelivered_at.is_some());
+    view.rank_for_autopilot =
+        autopilot::rank_among_candidates(app, product, entry, view.place.rank).await?;
     if friends_before != Id::MAX {
         let most = FRIENDS_PER_PAGE as i64 + 1;
         view.friends = credits::of_referrer(&mut *read().await?, id, friends_before, most).await?;

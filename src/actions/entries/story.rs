@@ -11,7 +11,7 @@ use crate::db::{answers, consents, entries, invites, labels, outbox_reports, ran
 use crate::domain::credit::Credit;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
-use crate::domain::invite::Invite;
+use crate::domain::invite::{self, Invite};
 use crate::domain::label::Label;
 use crate::domain::mail::SuppressionReason;
 use crate::domain::product::Slug;
@@ -41,6 +41,12 @@ pub struct Story {
     pub mails: Vec<Mail>,
     pub notes: Vec<Note>,
     pub history: Vec<Record>,
+}
+
+impl Story {
+    pub fn has_lost_invite(&self) -> bool {
+        invite::is_lost(self.entry.status(), self.invite.as_ref())
+    }
 }
 
 pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Result<Story> {

@@ -4,13 +4,12 @@ use super::waves;
 use crate::actions::{each_apart, products};
 use crate::app::{Actor, App, Result, UnitOfWork};
 use crate::clock::Time;
-use crate::db::search::Search;
 use crate::db::{self, Conn, mail_state};
 use crate::domain::autopilot::{Autopilot, Plan};
+use crate::domain::entry::Entry;
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
-use crate::domain::paging::Sort;
 use crate::domain::product::{Product, Settings, Slug};
 
 /// The autopilot's name in the audit log, and on its waves.
@@ -45,6 +44,21 @@ pub async fn set_autopilot(
 /// Whom its waves invite.
 fn candidates() -> Filter {
     Filter { without_revoked: true, ..Filter::default() }
+}
+
+/// Where someone with this rank stands among those whom the daily waves will invite. `None` if
+/// they pass this person over, or there are none.
+pub(crate) async fn rank_among_candidates(
+    app: &App,
+    product: &Product,
+    entry: &Entry,
+    rank: Option<i64>,
+) -> db::Result<Option<i64>> {
+    let plan = product.settings.autopilot.as_ref().map(|autopilot| &autopilot.plan);
+    let (Some(Plan::Daily { .. }), Some(rank)) = (plan, rank) else { return Ok(None) };
+    let passed_over = db::waves::passed_over_ahead_of(&mut *app.db.read().await?, entry).await?;
+    // The rank was read a moment earlier, so it can lack someone who has just been put back.
+    Ok(passed_over.map(|ahead| (rank - ahead).max(1)))
 }
 
 /// How many it would invite at once, if it had this plan.
@@ -85,14 +99,18 @@ async fn owed(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Optio
     let Some(autopilot) = &product.settings.autopilot else { return Ok(None) };
     let counts = db::products::counts(conn, &product.slug).await?;
     let count = |status| counts.get(&status).copied().unwrap_or(0);
-    let owed = autopilot.owed(now, count(Status::Invited) + count(Status::Admitted));
+    let mut seated = count(Status::Invited) + count(Status::Admitted);
+    if let Plan::Seats { .. } = autopilot.plan {
+        seated += db::gate::count_unlisted(conn, &product.slug).await?;
+        seated -= db::invites::without_seat(conn, &product.slug, now).await?;
+    }
+    let owed = autopilot.owed(now, seated);
     if owed == 0 {
         return Ok(None);
     }
-    let search = Search::plan(conn, &product.slug, candidates(), Sort::Rank).await?;
-    let has_candidates = !search.page(conn, None, 1).await?.is_empty();
+    let candidates = count(Status::Confirmed) - db::waves::passed_over(conn, &product.slug).await?;
     Ok(match autopilot.plan {
-        _ if has_candidates => Some(owed.min(count(Status::Confirmed))),
+        _ if candidates > 0 => Some(owed.min(candidates)),
         Plan::Daily { .. } => Some(0),
         Plan::Seats { .. } => None,
     })

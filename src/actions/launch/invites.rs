@@ -1,5 +1,6 @@
-//! An invite's life: issued, redeemed, revoked, sent again, reminded of and expired.
+//! An invite's life: issued, used, revoked, sent again, reminded of and expired.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use crate::actions::access::passes::{self, Welcomed};
@@ -8,33 +9,46 @@ use crate::actions::{by_product, each_apart};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::Time;
 use crate::db::outbox::NewMail;
-use crate::db::{self, entries, invites, waves};
-use crate::domain::address::parse_address;
+use crate::db::{self, invites, waves};
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
-use crate::domain::invite::{self, Invite, InviteState, OUR_PAGE};
+use crate::domain::invite::{self, GATE_FOR_ANOTHER, Invite, InviteState, OUR_PAGE};
 use crate::domain::life::{Status, Step};
 use crate::domain::mail_kind::MailKind;
-use crate::domain::product::Slug;
 use crate::domain::token::Purpose;
 
 const DUE_PER_STEP: i64 = 500;
-pub const NO_INVITE: Error = Error::Missing(
-    "There is no such invite. It may be mistyped, or have been revoked or replaced.",
-);
 
-/// Invites those of these loaded entries that are waiting, and gives them.
-pub(crate) async fn invite_waiting(
+/// Whom a wave may invite.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Eligible {
+    Waiting,
+    /// The owner has chosen them, so those whose invite [is lost](invite::is_lost) get a new one.
+    WaitingOrLost,
+}
+
+/// Invites those of these loaded entries that are eligible, and gives them.
+pub(crate) async fn invite_among(
     work: &mut UnitOfWork<'_>,
     ids: &[Id],
-    wave_id: Id,
+    eligible: Eligible,
+    wave_id: Option<Id>,
 ) -> db::Result<Vec<Id>> {
+    let mut held = match eligible {
+        Eligible::Waiting => HashMap::new(),
+        Eligible::WaitingOrLost => invites::of_entries(&mut work.tx, ids).await?,
+    };
     let mut new = Vec::new();
-    for id in ids {
-        if work.locked.entry(*id).is_some_and(|entry| entry.status().allows(Step::Invite)) {
-            new.push(issue(work, *id, Some(wave_id), life_for(work, *id)));
-            advance(work, *id, Step::Invite);
+    for &id in ids {
+        let Some(status) = work.locked.entry(id).map(Entry::status) else { continue };
+        let is_lost = eligible == Eligible::WaitingOrLost
+            && invite::is_lost(status, held.remove(&id).as_ref());
+        if status == Status::Confirmed || is_lost {
+            // Someone who is admitted has no status to expire to.
+            let life = if status == Status::Admitted { None } else { life_for(work, id) };
+            new.push(issue(work, id, wave_id, life));
+            advance(work, id, Step::Invite);
         }
     }
     invites::save(&mut work.tx, &new).await?;
@@ -76,86 +90,46 @@ pub(crate) fn advance(work: &mut UnitOfWork<'_>, id: Id, step: Step) {
     }
 }
 
-/// How a caller names an invite.
-pub enum Claim<'a> {
-    Code(&'a str),
-    /// An address that the owner's app has verified.
-    Address(Slug, &'a str),
-    /// The token of the invite's link.
-    Link(&'a str),
-}
-
-async fn claimant(app: &App, claim: &Claim<'_>) -> Result<Entry> {
-    let mut found = match claim {
-        Claim::Link(token) => return status::open(app, token, Purpose::Invite).await,
-        Claim::Code(code) => {
-            let code = code.parse().map_err(|_| NO_INVITE)?;
-            let mut conn = app.db.read().await?;
-            let holder = invites::holder_of(&mut conn, &code).await?.ok_or(NO_INVITE)?;
-            entries::get(&mut conn, holder).await?
-        }
-        Claim::Address(product, email) => {
-            let key = parse_address(email)?.key();
-            entries::by_addresses(&mut *app.db.read().await?, &[(product, key)]).await?.pop()
-        }
-    };
-    if let Some(entry) = &found
-        && db::products::get(&mut *app.db.read().await?, &entry.product).await?.is_none()
-    {
-        // Its product is being deleted.
-        found = None;
-    }
-    found.ok_or(NO_INVITE)
-}
-
-/// The invite that a claim on this entry stands for, in the state that it has now.
-async fn claimed(
-    app: &App,
-    conn: &mut db::Conn,
-    claim: &Claim<'_>,
-    entry: &Entry,
-) -> Result<Invite> {
-    let mut invite = match (invites::of_entry(conn, entry.id).await?, entry.status()) {
-        (Some(invite), _) => invite,
+/// The entry that an invite's link opens, and its invite in the state that it has now. Someone who
+/// is back in line, or out of it, has none.
+pub async fn of_link(app: &App, token: &str) -> Result<(Entry, Option<Invite>)> {
+    let entry = status::open(app, token, Purpose::Invite).await?;
+    let held = invites::of_entry(&mut *app.db.read().await?, entry.id).await?;
+    let invite = match (entry.status(), held) {
+        (Status::Confirmed | Status::Left | Status::Rejected, _) => None,
+        (_, Some(invite)) => Some(Invite { state: invite.state_at(app.clock.now()), ..invite }),
         // Imported as admitted.
-        (None, Status::Admitted) => {
-            Invite { state: InviteState::Redeemed, ..Invite::new(entry.id, None, None) }
+        (Status::Admitted, None) => {
+            Some(Invite { state: InviteState::Redeemed, ..Invite::new(entry.id, None, None) })
         }
-        (None, _) => return Err(NO_INVITE),
+        (_, None) => None,
     };
-    if matches!(claim, Claim::Code(code) if code.parse().ok().as_ref() != Some(&invite.code)) {
-        return Err(NO_INVITE);
-    }
-    invite.state = invite.state_at(app.clock.now());
-    Ok(invite)
-}
-
-/// Looks an invite up without using it.
-pub async fn check(app: &App, claim: &Claim<'_>) -> Result<(Entry, Invite)> {
-    let entry = claimant(app, claim).await?;
-    let invite = claimed(app, &mut *app.db.read().await?, claim, &entry).await?;
     Ok((entry, invite))
 }
 
-/// Uses an invite up and admits its person. A repeat with the same `idempotency_key` succeeds too.
-pub async fn redeem(app: &App, claim: &Claim<'_>, idempotency_key: Option<&str>) -> Result<Entry> {
-    let id = claimant(app, claim).await?.id;
-    let mut work = UnitOfWork::on_entries(app, &[id]).await?;
-    let entry = work.locked.entry(id).cloned().ok_or(Error::NotFound)?;
-    let invite = claimed(app, &mut work.tx, claim, &entry).await?;
-    let key_hash = idempotency_key.map(|key| app.keys.hash("redemption", key));
-    match invite.state {
-        InviteState::Open => {}
-        InviteState::Redeemed if key_hash.is_some() && key_hash == invite.redeemed_by => {
-            return Ok(entry);
-        }
-        InviteState::Redeemed => return Err(Error::InviteRedeemed),
-        InviteState::Expired => return Err(Error::InviteExpired),
+/// For the button on an invite's page, where there is no app. Does nothing unless it is open.
+pub async fn accept(app: &App, token: &str) -> Result<()> {
+    let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Invite)?).await?;
+    let held = invites::of_entry(&mut work.tx, entry.id).await?;
+    if let Some(invite) = held.filter(|invite| invite.state_at(work.now) == InviteState::Open) {
+        use_up(&mut work, invite, Some(OUR_PAGE.into())).await?;
     }
-    let redeemed_by = if let Claim::Link(_) = claim { Some(OUR_PAGE.into()) } else { key_hash };
-    use_up(&mut work, invite, redeemed_by).await?;
-    work.commit().await?;
-    Ok(entry)
+    Ok(work.commit().await?)
+}
+
+/// Ends an open invite that another address has brought, so that its seat passes to that address.
+/// True if its person was only invited, and so has not had the passes that come with the seat.
+pub(crate) async fn give_away(
+    work: &mut UnitOfWork<'_>,
+    actor: &Actor,
+    invite: Invite,
+) -> db::Result<bool> {
+    let id = invite.entry_id;
+    work.locked.load(&mut work.tx, &[id]).await?;
+    let was_invited = work.locked.take_step(id, Step::Expire);
+    work.record(actor, id, "Another address used the invite at the gate");
+    save_ended(work, &[invite.redeemed(Some(GATE_FOR_ANOTHER.into()), work.now)]).await?;
+    Ok(was_invited)
 }
 
 /// Admits the person of an open invite.
@@ -193,7 +167,8 @@ pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
     Ok(work.commit().await?)
 }
 
-/// Mails the same code again, with a whole new life. Does nothing while the first mail is queued.
+/// Mails an open invite again, with a whole new life, or a new one for one that is lost. Does
+/// nothing while an earlier mail of it is queued.
 pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let mut work = UnitOfWork::on_entries(app, &[id]).await?;
     let status = work.locked.entry(id).ok_or(Error::NotFound)?.status();
@@ -201,6 +176,11 @@ pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
         work.record(actor, id, "Sent a code for the app");
     }
     let old = invites::of_entry(&mut work.tx, id).await?;
+    if invite::is_lost(status, old.as_ref()) {
+        invite_among(&mut work, &[id], Eligible::WaitingOrLost, None).await?;
+        work.record(actor, id, "Sent a new invite");
+        return Ok(work.commit().await?);
+    }
     let Some(old) = old.filter(|old| old.state == InviteState::Open) else {
         return Err(Error::Conflict(format!("This entry is {status}, and has no open invite.")));
     };
@@ -262,12 +242,22 @@ async fn remind_or_expire(app: &App, mut ids: Vec<Id>) -> db::Result<bool> {
     let mut work = UnitOfWork::on_entries(app, &ids).await?;
     // Those of a product that is being deleted are not loaded.
     ids.retain(|id| work.locked.entry(*id).is_some());
+    let has_changed = remind_or_expire_loaded(&mut work, &ids).await?;
+    work.commit().await?;
+    Ok(has_changed)
+}
+
+/// True if the time of any has come.
+pub(crate) async fn remind_or_expire_loaded(
+    work: &mut UnitOfWork<'_>,
+    ids: &[Id],
+) -> db::Result<bool> {
     let mut changed = Vec::new();
-    for mut invite in invites::of_entries(&mut work.tx, &ids).await?.into_values() {
+    for mut invite in invites::of_entries(&mut work.tx, ids).await?.into_values() {
         match (invite.state, invite.state_at(work.now)) {
             (InviteState::Open, InviteState::Expired) => {
                 invite.state = InviteState::Expired;
-                advance(&mut work, invite.entry_id, Step::Expire);
+                advance(work, invite.entry_id, Step::Expire);
             }
             (InviteState::Open, _) if invite.remind_at.is_some_and(|time| time <= work.now) => {
                 invite.remind_at = None;
@@ -277,8 +267,7 @@ async fn remind_or_expire(app: &App, mut ids: Vec<Id>) -> db::Result<bool> {
         }
         changed.push(invite);
     }
-    save_ended(&mut work, &changed).await?;
-    work.commit().await?;
+    save_ended(work, &changed).await?;
     Ok(!changed.is_empty())
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::invites;
+use super::invites::{self, Eligible};
 use crate::actions::each_apart;
 use crate::actions::entries::rerank;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
@@ -23,7 +23,15 @@ const INVITES_PER_STEP: i64 = 500;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub enum Who {
-    Next { size: i64, filter: Box<Filter> },
+    Next {
+        size: i64,
+        filter: Box<Filter>,
+    },
+    /// The next people as a preview found them. Nobody takes the place of one who has gone since.
+    Previewed {
+        ids: Vec<Id>,
+        filter: Box<Filter>,
+    },
     Chosen(Vec<Id>),
 }
 
@@ -62,30 +70,43 @@ pub async fn run(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> 
 }
 
 async fn create(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> Result<()> {
-    let (size, filter, chosen) = match who {
-        Who::Next { size, filter } => (check(size, &filter, "size")?, Some(*filter), Vec::new()),
-        Who::Chosen(ids) if (1..=MAX_CHOSEN).contains(&ids.len()) => (ids.len() as i64, None, ids),
-        Who::Chosen(_) => {
-            return Err(Error::invalid(
-                "entries",
-                Phrase::english(format!("Choose 1 to {MAX_CHOSEN} people.")),
-            ));
-        }
+    let (size, filter, named) = match who {
+        Who::Next { size, filter } => (check(size, &filter, "size")?, Some(*filter), None),
+        Who::Previewed { ids, filter } => (check_named(&ids)?, Some(*filter), Some(ids)),
+        Who::Chosen(ids) => (check_named(&ids)?, None, Some(ids)),
     };
     let mut work = UnitOfWork::on_product(app, product).await?;
     work.locked.product(product).ok_or(Error::NotFound)?;
     if waves::get(&mut work.tx, id).await?.is_some() {
         return Ok(());
     }
-    let mut wave = begin(&mut work, actor, id, product, size, filter).await?;
+    let Some(ids) = named else {
+        begin(&mut work, actor, id, product, size, filter).await?;
+        return Ok(work.commit().await?);
+    };
+    let mut wave = new_wave(actor, id, product, size, filter);
+    let eligible = if wave.filter.is_some() { Eligible::Waiting } else { Eligible::WaitingOrLost };
+    work.locked.load(&mut work.tx, &ids).await?;
+    let invited = invites::invite_among(&mut work, &ids, eligible, Some(id)).await?;
+    wave.invited = invited.len() as i64;
+    finish(&mut wave, &work);
+    waves::save(&mut work.tx, &wave).await?;
+    if !invited.is_empty() {
+        record_start(&mut work, actor, product, wave.invited).await?;
+    }
     if wave.filter.is_none() {
-        work.locked.load(&mut work.tx, &chosen).await?;
-        let invited = invites::invite_waiting(&mut work, &chosen, id).await?;
         invited.iter().for_each(|id| work.record(actor, *id, "Invited"));
-        (wave.invited, wave.finished_at) = (invited.len() as i64, Some(work.now));
-        waves::save(&mut work.tx, &wave).await?;
     }
     Ok(work.commit().await?)
+}
+
+/// Gives their number.
+fn check_named(ids: &[Id]) -> Result<i64> {
+    if !(1..=MAX_CHOSEN).contains(&ids.len()) {
+        let why = format!("Choose 1 to {MAX_CHOSEN} people.");
+        return Err(Error::invalid("entries", Phrase::english(why)));
+    }
+    Ok(ids.len() as i64)
 }
 
 /// Records a wave, for [`advance`] to carry out.
@@ -96,8 +117,22 @@ pub(crate) async fn begin(
     product: &Slug,
     size: i64,
     filter: Option<Filter>,
-) -> db::Result<Wave> {
-    let wave = Wave {
+) -> db::Result<()> {
+    waves::save(&mut work.tx, &new_wave(actor, id, product, size, filter)).await?;
+    record_start(work, actor, product, size).await
+}
+
+async fn record_start(
+    work: &mut UnitOfWork<'_>,
+    actor: &Actor,
+    product: &Slug,
+    size: i64,
+) -> db::Result<()> {
+    actor.did(work.app, &mut work.tx, Some(product), format!("Started a wave of {size}")).await
+}
+
+fn new_wave(actor: &Actor, id: Id, product: &Slug, size: i64, filter: Option<Filter>) -> Wave {
+    Wave {
         id,
         product: product.clone(),
         actor: actor.to_string(),
@@ -109,10 +144,7 @@ pub(crate) async fn begin(
         undelivered: 0,
         read_to: None,
         finished_at: None,
-    };
-    waves::save(&mut work.tx, &wave).await?;
-    actor.did(work.app, &mut work.tx, Some(product), format!("Started a wave of {size}")).await?;
-    Ok(wave)
+    }
 }
 
 /// Stops a wave that is still inviting. Those whom it has invited stay so.
@@ -181,7 +213,8 @@ async fn advance(app: &App, id: Id) -> db::Result<Option<Wave>> {
     } else {
         let ids: Vec<_> = next.iter().map(|ranked| ranked.entry.id).collect();
         work.locked.load(&mut work.tx, &ids).await?;
-        wave.invited += invites::invite_waiting(&mut work, &ids, id).await?.len() as i64;
+        let invited = invites::invite_among(&mut work, &ids, Eligible::Waiting, Some(id)).await?;
+        wave.invited += invited.len() as i64;
         // Without a filter the front of the line is always next, whoever has moved there meanwhile.
         wave.read_to =
             next.last().filter(|_| is_filtered).map(|last| Cursor::from(&last.entry).to_string());

@@ -15,6 +15,7 @@ use self::sql::{Sql, holding};
 
 use super::entries::select_entry;
 use super::ranks::rank_of_e;
+use super::waves::is_passed_over;
 use super::{Conn, Result, figures, products, rows, singles};
 use crate::domain::address::EmailAddress;
 use crate::domain::broadcast::SUBSCRIBED;
@@ -279,7 +280,7 @@ impl Search {
             ));
         }
         if self.filter.without_revoked {
-            conditions.push("e.revoked_at IS NULL".into());
+            conditions.push(concat!("NOT (", is_passed_over!(), ")").into());
         }
         Ok((conditions, date, id))
     }

@@ -8,9 +8,7 @@ use axum::response::{IntoResponse, Redirect};
 
 use super::Page;
 use super::page::LeadsAway;
-use crate::actions::entries::status;
-use crate::actions::launch::invites::{self, Claim};
-use crate::app::Error;
+use crate::actions::launch::invites;
 use crate::config::web_url;
 use crate::domain::invite::{Invite, InviteState, OUR_PAGE};
 use crate::domain::life::Status;
@@ -27,6 +25,7 @@ const CODE_PARAMETER: &str = "invite";
 #[template(path = "visitor/invite.html")]
 struct InvitePage {
     page: Page,
+    status: Status,
     invite: Invite,
     time_left: Option<Duration>,
     /// They accepted before there was an app, so the way there has to bring a new code.
@@ -35,41 +34,31 @@ struct InvitePage {
 }
 
 /// `None` for an invite that was revoked, or whose person is back in line.
-async fn open(page: Page, token: &str) -> Result<(Page, Option<Invite>), Problem> {
-    let entry = status::open(&page.app, token, Purpose::Invite).await?;
-    let invite = match invites::check(&page.app, &Claim::Link(token)).await {
-        Err(Error::Missing(_)) => None,
-        found => Some(found?.1).filter(|_| {
-            !matches!(entry.status(), Status::Confirmed | Status::Left | Status::Rejected)
-        }),
-    };
-    Ok((page.about_entry(&entry).await?, invite))
+async fn open(page: Page, token: &str) -> Result<(Page, Status, Option<Invite>), Problem> {
+    let (entry, invite) = invites::of_link(&page.app, token).await?;
+    Ok((page.about_entry(&entry).await?, entry.status(), invite))
 }
 
 pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
-    let (page, invite) = open(page, &token).await?;
+    let (page, status, invite) = open(page, &token).await?;
     let Some(invite) = invite else { return page.state("invite-gone-title", "invite-gone-text") };
     let own_path = page.path(&links::invite(token::bare(&token)));
     let needs_code = invite.redeemed_by.as_deref() == Some(OUR_PAGE);
     let time_left = invite.time_left(page.app.clock.now());
-    Ok((Extension(LeadsAway), html(&InvitePage { page, invite, time_left, needs_code, own_path })?)
-        .into_response())
+    let page = InvitePage { page, status, invite, time_left, needs_code, own_path };
+    Ok((Extension(LeadsAway), html(&page)?).into_response())
 }
 
 /// Leads to the owner's app, which redeems the code. Where there is no app, it admits.
 pub async fn accept(page: Page, Segments(token): Segments<String>) -> Answer {
-    let (page, invite) = open(page, &token).await?;
+    let (page, _, invite) = open(page, &token).await?;
     let invite = invites::code_for_link(&page.app, &token).await?.or(invite);
     if let Some(invite) = invite.filter(|invite| invite.state == InviteState::Open) {
         if let Some(mut app) = page.launch_url().and_then(web_url) {
             app.query_pairs_mut().append_pair(CODE_PARAMETER, &invite.code.to_string());
             return Ok(Redirect::to(app.as_str()).into_response());
         }
-        match invites::redeem(&page.app, &Claim::Link(&token), None).await {
-            // A second click, or one a moment too late: the page says which.
-            Ok(_) | Err(Error::InviteRedeemed | Error::InviteExpired) => {}
-            Err(error) => return Err(error.into()),
-        }
+        invites::accept(&page.app, &token).await?;
     }
     Ok(Redirect::to(&page.path(&links::invite(token::bare(&token)))).into_response())
 }

@@ -48,7 +48,49 @@ async fn an_invite_makes_one_account_whichever_address_brings_it() {
 }
 
 #[tokio::test]
-async fn a_yes_outlasts_reopening_and_ends_with_an_erasure() {
+async fn a_yes_follows_a_correction_and_ends_with_an_erasure() {
+    let (typo, right) = ("typo@example.com", "right@example.com");
+    let app = TestApp::start().await;
+    app.invitee(typo).await;
+    assert_eq!(app.gate(typo, None).await, "+invite");
+    let answers = async || join_all([typo, right].map(|email| app.gate(email, None))).await;
+    app.correct_entry(typo, right).await;
+    assert_eq!(answers().await, ["not_invited", "+invite"]);
+    app.change_entry(right, json!({"action": "erase"})).await;
+    assert_eq!(answers().await, ["not_invited", "not_invited"]);
+}
+
+#[tokio::test]
+async fn an_import_is_not_undone_once_someone_in_it_has_passed_the_gate() {
+    let app = TestApp::start().await;
+    crate::import::import(&app, format!("email,status\n{ANN},admitted\n{BOB},subscribed")).await;
+    assert_eq!(app.gate(ANN, None).await, "+admitted");
+    let run = only(app.texts("SELECT id FROM import_runs").await);
+    let page = app.owner().await.open(&format!("{PRODUCT}/import/{run}/undo")).await;
+    page.says("Everyone in it stays");
+}
+
+#[tokio::test]
+async fn a_double_click_gets_two_yeses_for_one_use() {
+    let app = TestApp::start().await;
+    app.code("PRESS", 1).await;
+    assert_eq!(join_all([ANN; 6].map(|email| app.gate(email, Some("PRESS")))).await, ["+code"; 6]);
+    assert_eq!((app.used().await, app.count("admitted").await), (1, 1));
+}
+
+#[tokio::test]
+async fn someone_who_has_passed_the_gate_is_not_sent_a_code_for_a_second_account() {
+    let app = TestApp::start().await;
+    let (ann, _, link) = app.invitee(ANN).await;
+    app.post(&link).await.is(303);
+    app.patch(json!({"launchUrl": "https://app.example.com/"})).await.is(200);
+    assert_eq!(app.gate(ANN, None).await, "+admitted");
+    app.act(&ann, "invite-again").await.is(409);
+    assert_eq!(app.gate(ANN, None).await, "+admitted");
+}
+
+#[tokio::test]
+async fn the_yes_of_the_launch_ends_on_reopening_for_whoever_it_did_not_admit() {
     let app = TestApp::start().await;
     app.member(ANN).await;
     app.code("PRESS", 1).await;
@@ -61,10 +103,11 @@ async fn a_yes_outlasts_reopening_and_ends_with_an_erasure() {
     assert_eq!((app.used().await, app.export().await.len()), (0, 1));
 
     app.manage("DELETE", "/products/launch/launch").await.is(200);
+    assert_eq!(app.gate(ANN, None).await, "+admitted");
     app.change_entry(ANN, json!({"action": "erase"})).await;
     assert_eq!(
         join_all([ANN, BOB, CY].map(|email| app.gate(email, None))).await,
-        ["not_invited", "+launched", "not_invited"]
+        ["not_invited"; 3]
     );
     assert_eq!(app.gate(ANN, Some("PRESS")).await, "+code");
     assert_ne!(app.looked_up(ANN).await["unsubscribedAt"], Value::Null);

@@ -4,8 +4,11 @@ mod applications;
 mod codes;
 mod filters;
 mod gate;
+mod given_away;
 mod passes;
+mod redeeming;
 mod syncing;
+mod upgrading;
 
 use crate::support::*;
 
@@ -58,6 +61,30 @@ impl TestApp {
         let unused =
             entry["passes"].as_array().unwrap().iter().filter(|pass| pass["used"] == false);
         unused.map(|pass| pass["code"].as_str().unwrap().into()).collect()
+    }
+
+    /// Puts them on the list and invites them. Gives their invite's code and link too.
+    async fn invitee(&self, email: &str) -> (Member, String, String) {
+        let member = self.member(email).await;
+        let wave = json!({"entries": [self.entry_id(email).await]});
+        self.manage("POST", "/products/launch/waves").json(wave).await.is(201);
+        let link = self.letter_to(email).await.link("/invite/");
+        (member, self.invite_code(email).await, link)
+    }
+
+    async fn invite_code(&self, email: &str) -> String {
+        self.looked_up(email).await["inviteCode"].as_str().unwrap().into()
+    }
+
+    async fn correct_entry(&self, email: &str, to: &str) {
+        let route = format!("/entries/{}", self.entry_id(email).await);
+        self.manage("PATCH", &route).json(json!({"email": to})).await.is(200);
+    }
+
+    async fn keep_seats_filled(&self, seats: i64) {
+        let plan = json!({"plan": {"kind": "seats", "seats": seats}});
+        self.manage("PUT", "/products/launch/autopilot").json(plan).await.is(200);
+        self.catch_up().await;
     }
 
     async fn launch(&self) {

@@ -99,8 +99,9 @@ async fn touched(
         .iter()
         .filter(|entry| marks.get(&entry.id) != Some(&mark(entry)))
         .map(|entry| entry.id);
+    let let_in = db::gate::among(conn, &added).await?;
     let acted = changed
-        .chain(shared.into_iter().map(|(id,)| id))
+        .chain(shared.into_iter().chain(let_in).map(|(id,)| id))
         .filter(|id| !mailed.contains(id))
         .collect();
     Ok((found, mailed, acted))

@@ -75,6 +75,8 @@ pub struct EntryBody {
     invite_expires_at: Option<String>,
     /// True while the invite's mail could not be delivered.
     invite_undelivered: bool,
+    /// True where another address came in with the invite, and this one has not.
+    invite_given_away: bool,
     /// Why their address gets no mail.
     suppressed: Option<SuppressionReason>,
     /// The one that let them in.
@@ -136,6 +138,7 @@ pub async fn describe(
             invite_code: invite.as_ref().map(|invite| invite.code.to_string()),
             invite_state: invite.as_ref().map(|invite| invite.state_at(app.clock.now())),
             invite_undelivered: invite.as_ref().is_some_and(|it| it.undelivered_at.is_some()),
+            invite_given_away: invite.as_ref().is_some_and(|it| it.is_given_away()),
             invite_expires_at: time(invite.and_then(|invite| invite.expires_at)),
             email: entry.person.email,
             locale: entry.person.locale,
@@ -281,6 +284,8 @@ async fn erase_entry(
 }
 
 /// Send an open invite again, with a whole new life.
+///
+/// Someone whose invite has expired, or was used by another address, gets a new one.
 #[utoipa::path(post, path = "/entries/{id}/invite", tag = "Invites", params(IdempotencyKey), responses((status = OK, body = EntryBody)))]
 async fn resend_invite(
     app: Shared,

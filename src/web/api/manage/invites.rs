@@ -9,15 +9,14 @@ use utoipa_axum::routes;
 use super::request::IdempotencyKey;
 use super::{Reply, time};
 use crate::actions::access::gate;
-use crate::actions::launch::invites::{self, Claim};
+use crate::actions::access::redemption::{self, Claim, NO_INVITE};
 use crate::actions::products;
 use crate::app::Actor;
 use crate::app::{App, Error, Result};
 use crate::db;
 use crate::domain::api_key::Scope;
-use crate::domain::entry::Entry;
 use crate::domain::gate::Reason;
-use crate::domain::invite::{Invite, InviteState};
+use crate::domain::invite::InviteState;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::web::Shared;
@@ -54,7 +53,7 @@ struct GateAnswer {
 
 /// Ask whether someone may have an account.
 ///
-/// A first yes uses up the invite, the pass or one use of the code. That address then always gets the same answer.
+/// A first yes uses up the invite, the pass or one use of the code. That entry then gets the same answer until it is erased. The yes of a launch ends if you reopen the waitlist.
 #[utoipa::path(post, path = "/gate", tag = "Invites", request_body = GateQuestion, responses((status = OK, body = GateAnswer)))]
 async fn ask_gate(
     app: Shared,
@@ -76,35 +75,42 @@ async fn ask_gate(
     Ok(Json(GateAnswer { allowed: reason.allows(), reason }))
 }
 
-/// Either `code`, or an `email` that you have verified.
+/// A `code`, an `email` that you have verified, or both.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(as = Claim)]
 struct ClaimBody {
+    /// An invite's code, a shared code or a guest pass. Redeeming the last two needs `email`.
     #[schema(example = "7k2m9xq4d8sa")]
     code: Option<String>,
     email: Option<String>,
-    /// Needed with `email`, unless the key or the server has only one.
+    /// Needed unless `code` is an invite's, or the key or the server has only one.
     product: Option<String>,
 }
 
 impl ClaimBody {
-    /// The claim, and its invite. To a key for another product, the invite does not exist.
-    async fn resolve(&self, app: &App, caller: &Caller) -> Result<(Claim<'_>, Entry, Invite)> {
-        let named = match &self.product {
-            Some(slug) => Some(products::named(app, slug).await?.slug.clone()),
-            None => None,
+    /// To a key for another product, the invite does not exist.
+    async fn resolve(&self, app: &App, caller: &Caller) -> Result<Claim<'_>> {
+        let (email, code) = (self.email.as_deref(), self.code.as_deref());
+        if email.or(code).is_none() {
+            return Err(Error::invalid("code", Phrase::english("Give code, email or both.")));
+        }
+        let slug = match (&self.product, caller.only_product()) {
+            (Some(slug), _) => products::named(app, slug).await?.slug.clone(),
+            (None, Some(slug)) => slug.clone(),
+            (None, None) => {
+                match redemption::product_of_invite(app, code.unwrap_or_default()).await? {
+                    Some(slug) => slug,
+                    None => match only_product(app).await {
+                        Err(Error::Invalid(_)) if email.is_none() => return Err(NO_INVITE),
+                        only => only?,
+                    },
+                }
+            }
         };
-        let claim = match (&self.code, &self.email, named.as_ref().or(caller.only_product())) {
-            (Some(code), None, _) => Claim::Code(code),
-            (None, Some(email), Some(slug)) => Claim::Address(slug.clone(), email),
-            (None, Some(email), None) => Claim::Address(only_product(app).await?, email),
-            _ => return Err(Error::invalid("code", Phrase::english("Give either code or email."))),
-        };
-        let (entry, invite) = invites::check(app, &claim).await?;
-        let is_meant =
-            caller.sees(&entry.product) && named.is_none_or(|slug| slug == entry.product);
-        is_meant.then_some((claim, entry, invite)).ok_or(invites::NO_INVITE)
+        let product = db::products::get(&mut *app.db.read().await?, &slug).await?;
+        let product = product.filter(|it| caller.sees(&it.slug)).ok_or(NO_INVITE)?;
+        Ok(Claim { product, email, code })
     }
 }
 
@@ -121,29 +127,32 @@ async fn only_product(app: &App) -> Result<Slug> {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Checked {
-    email: String,
+    /// Null for a shared code or a pass that came with no address.
+    email: Option<String>,
     product: String,
-    entry_id: String,
+    /// Null for someone who is not on the list.
+    entry_id: Option<String>,
     /// Only an `open` invite can be redeemed.
     state: InviteState,
     expires_at: Option<String>,
 }
 
-/// Check an invite without using it.
+/// Check an invite, a shared code or a pass without using it.
 #[utoipa::path(post, path = "/invites/check", tag = "Invites", request_body = ClaimBody, responses((status = OK, body = Checked)))]
 async fn check_invite(
     app: Shared,
     caller: Extension<Caller>,
+    actor: Extension<Actor>,
     JsonBody(body): JsonBody<ClaimBody>,
 ) -> Reply<Checked> {
-    let (_, entry, invite) = body.resolve(&app, &caller).await?;
-    let (product, entry_id) = (entry.product.to_string(), entry.id.to_string());
+    let claim = body.resolve(&app, &caller).await?;
+    let checked = redemption::check(&app, &actor, &claim).await?;
     Ok(Json(Checked {
-        email: entry.person.email,
-        product,
-        entry_id,
-        state: invite.state,
-        expires_at: time(invite.expires_at),
+        email: checked.email,
+        product: claim.product.slug.to_string(),
+        entry_id: checked.entry_id.map(|id| id.to_string()),
+        state: checked.state,
+        expires_at: time(checked.expires_at),
     }))
 }
 
@@ -153,7 +162,7 @@ struct Redeemed {
     product: String,
 }
 
-/// Use an invite up, and admit its person.
+/// Use up an invite, a pass or one use of a shared code, and admit its person.
 ///
 /// It succeeds once. After that it answers 409, unless the `Idempotency-Key` is the same.
 #[utoipa::path(
@@ -166,11 +175,12 @@ struct Redeemed {
 async fn redeem_invite(
     app: Shared,
     caller: Extension<Caller>,
+    actor: Extension<Actor>,
     headers: HeaderMap,
     JsonBody(body): JsonBody<ClaimBody>,
 ) -> Reply<Redeemed> {
     let IdempotencyKey { key } = IdempotencyKey::read(&headers, &caller)?;
-    let (claim, ..) = body.resolve(&app, &caller).await?;
-    let entry = invites::redeem(&app, &claim, key.as_deref()).await?;
-    Ok(Json(Redeemed { email: entry.person.email, product: entry.product.to_string() }))
+    let claim = body.resolve(&app, &caller).await?;
+    let email = redemption::redeem(&app, &actor, &claim, key.as_deref()).await?;
+    Ok(Json(Redeemed { email, product: claim.product.slug.to_string() }))
 }

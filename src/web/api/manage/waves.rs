@@ -76,6 +76,7 @@ struct NewWave {
     #[schema(minimum = 1, maximum = 100_000_000, example = 50)]
     size: Option<i64>,
     filter: Option<FilterBody>,
+    /// Of these, it invites those who wait, and those whose invite expired or went to another address.
     #[schema(min_items = 1, max_items = 1000)]
     entries: Option<Vec<Id>>,
 }
@@ -126,7 +127,7 @@ struct Waves {
     next_cursor: Option<String>,
 }
 
-/// List waves, the newest first.
+/// List waves, the newest first. Those that found nobody to invite are left out.
 #[utoipa::path(get, path = "/products/{slug}/waves", tag = "Invites", params(Paging), responses((status = OK, body = Waves)))]
 async fn list_waves(
     app: Shared,

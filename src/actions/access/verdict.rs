@@ -1,0 +1,235 @@
+//! Whether someone may come in, and on what grounds. Judging changes nothing.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use crate::app::App;
+use crate::clock::Time;
+use crate::db::{self, Conn, blocked_domains, code_claims, codes, entries, gate, suppressions};
+use crate::domain::address::EmailAddress;
+use crate::domain::code::{self, Code};
+use crate::domain::entry::Entry;
+use crate::domain::gate::Reason;
+use crate::domain::id::Id;
+use crate::domain::invite::{Invite, InviteState};
+use crate::domain::life::Status;
+use crate::domain::product::Product;
+use crate::limits::allowance::CODE_GUESSES;
+
+pub(super) struct Question<'a> {
+    pub address: EmailAddress,
+    pub code: Option<&'a str>,
+    /// False where the app has sent only an invite's code, and the address is that invite's.
+    /// Nothing but the invite then speaks for the person.
+    pub is_verified: bool,
+}
+
+/// What a yes rests on.
+#[derive(Clone)]
+pub(super) enum Grounds {
+    /// The gate has said yes to their entry.
+    EarlierYes,
+    /// The gate has said yes to their address, which has no admitted entry.
+    UnlistedYes,
+    /// They were admitted without the gate.
+    Admitted,
+    OwnInvite(Invite),
+    AnothersInvite(Invite),
+    Code(Code),
+    Launch,
+}
+
+pub(super) struct Verdict {
+    pub reason: Reason,
+    /// `None` for a no.
+    pub grounds: Option<Grounds>,
+    pub entry: Option<Entry>,
+    pub own_invite: Option<Invite>,
+    /// When the invite or the code that was judged stops working.
+    pub expires_at: Option<Time>,
+    /// After too many guesses, the time until a code is looked at again.
+    pub wait: Duration,
+}
+
+impl Verdict {
+    pub fn status(&self) -> Option<Status> {
+        self.entry.as_ref().map(Entry::status)
+    }
+
+    fn yes(self, reason: Reason, grounds: Grounds) -> Self {
+        Self { reason, grounds: Some(grounds), ..self }
+    }
+
+    fn no(self, reason: Reason) -> Self {
+        Self { reason, grounds: None, ..self }
+    }
+
+    fn on_code(self, code: Code, now: Time) -> Self {
+        let verdict = Self { expires_at: code.expires_at, ..self };
+        match code.refusal(now) {
+            Some(refusal) => verdict.no(refusal.into()),
+            None => verdict.yes(reason_of_code(code.host_id), Grounds::Code(code)),
+        }
+    }
+
+    fn on_invite(self, invite: Invite, grounds: fn(Invite) -> Grounds, now: Time) -> Self {
+        let verdict = Self { expires_at: invite.expires_at, ..self };
+        match invite.state_at(now) {
+            InviteState::Open => verdict.yes(Reason::Invite, grounds(invite)),
+            InviteState::Redeemed => verdict.no(Reason::CodeUsed),
+            InviteState::Expired => verdict.no(Reason::InviteExpired),
+        }
+    }
+}
+
+fn reason_of_code(host_id: Option<Id>) -> Reason {
+    if host_id.is_some() { Reason::Pass } else { Reason::Code }
+}
+
+/// What they have by themselves goes first, so that no code is spent without need.
+pub(super) async fn judge(
+    app: &App,
+    conn: &mut Conn,
+    product: &Product,
+    question: &Question<'_>,
+    now: Time,
+) -> db::Result<Verdict> {
+    let key = [(&product.slug, question.address.key())];
+    let entry = entries::by_addresses(conn, &key).await?.pop();
+    let (mut earlier, mut own_invite, mut way_in) = (None, None, None);
+    if let Some(entry) = &entry {
+        // Read in this order, a yes that is given meanwhile is never seen without its invite.
+        earlier = gate::of_entry(conn, entry.id).await?.map(|(reason, _)| reason);
+        own_invite = db::invites::of_entry(conn, entry.id).await?;
+        way_in = codes::ways_in(conn, &[entry.id]).await?.remove(&entry.id);
+    }
+    let verdict = Verdict {
+        reason: Reason::NotInvited,
+        grounds: None,
+        entry,
+        expires_at: own_invite.as_ref().and_then(|invite| invite.expires_at),
+        own_invite: own_invite.clone(),
+        wait: Duration::ZERO,
+    };
+    let is_given_away = own_invite.as_ref().is_some_and(Invite::is_given_away);
+    let own_reason = way_in.as_ref().map_or(Reason::Invite, |it| reason_of_code(it.host_id));
+
+    if !question.is_verified {
+        let code = question.code.and_then(|text| text.parse().ok());
+        match own_invite.clone().filter(|invite| code.as_ref() == Some(&invite.code)) {
+            None => return Ok(verdict.no(Reason::CodeUnknown)),
+            Some(invite) if invite.state_at(now) != InviteState::Open => {
+                return Ok(verdict.on_invite(invite, Grounds::OwnInvite, now));
+            }
+            Some(_) => {}
+        }
+    }
+    if let Some(invite) = own_invite.filter(|invite| invite.state_at(now) == InviteState::Open) {
+        return Ok(verdict.yes(earlier.unwrap_or(own_reason), Grounds::OwnInvite(invite)));
+    }
+    if let Some(reason) = earlier {
+        return Ok(verdict.yes(reason, Grounds::EarlierYes));
+    }
+    if product.settings.launched {
+        return Ok(verdict.yes(Reason::Launched, Grounds::Launch));
+    }
+    let without_code = match verdict.status() {
+        Some(Status::Rejected) => return Ok(verdict.no(Reason::Rejected)),
+        Some(Status::Admitted | Status::Expired) if is_given_away => Reason::CodeUsed,
+        Some(Status::Admitted) => return Ok(verdict.yes(Reason::Admitted, Grounds::Admitted)),
+        Some(Status::Confirmed) => Reason::Waiting,
+        Some(Status::Invited | Status::Expired) => Reason::InviteExpired,
+        Some(Status::Pending | Status::Left | Status::Erased) | None => Reason::NotInvited,
+    };
+
+    let verdict =
+        look_for_a_way(app, conn, product, question, verdict.no(without_code), now).await?;
+    // An entry spends only one code.
+    if way_in.is_some() && matches!(verdict.grounds, Some(Grounds::Code(_))) {
+        return Ok(verdict.no(Reason::CodeUsed));
+    }
+    if verdict.grounds.is_some() && is_blocked(conn, &question.address).await? {
+        return Ok(verdict.no(Reason::DomainBlocked));
+    }
+    Ok(verdict)
+}
+
+/// For someone whom the owner has not let in.
+async fn look_for_a_way(
+    app: &App,
+    conn: &mut Conn,
+    product: &Product,
+    question: &Question<'_>,
+    mut verdict: Verdict,
+    now: Time,
+) -> db::Result<Verdict> {
+    let hash = suppressions::hash(&app.keys, &question.address);
+    if let Some((reason, _)) = gate::of_unlisted(conn, &product.slug, &hash).await? {
+        return Ok(verdict.yes(reason, Grounds::UnlistedYes));
+    }
+    if let Some(text) = question.code {
+        verdict.wait = CODE_GUESSES.wait(conn, &app.keys, &question.address.mailbox(), now).await?;
+        verdict = if verdict.wait.is_zero() {
+            judge_code(conn, product, text, verdict, now).await?
+        } else {
+            verdict.no(Reason::TooManyGuesses)
+        };
+    }
+    // They have joined through a code's link, and the app has done what confirming would.
+    if verdict.grounds.is_none()
+        && let Some(entry) = &verdict.entry
+        && let Some(code) = claimed_code(conn, entry, now).await?
+    {
+        return Ok(verdict.on_code(code, now));
+    }
+    Ok(verdict)
+}
+
+async fn judge_code(
+    conn: &mut Conn,
+    product: &Product,
+    text: &str,
+    verdict: Verdict,
+    now: Time,
+) -> db::Result<Verdict> {
+    if let Some(code) = codes::find(conn, &product.slug, &code::key_of(text)).await? {
+        return Ok(verdict.on_code(code, now));
+    }
+    let invite = match holder_of(conn, text).await? {
+        Some(holder) if holder.product == product.slug => {
+            db::invites::of_entry(conn, holder.id).await?
+        }
+        _ => None,
+    };
+    Ok(match invite {
+        Some(invite) => verdict.on_invite(invite, Grounds::AnothersInvite, now),
+        None => verdict.no(Reason::CodeUnknown),
+    })
+}
+
+/// The entry whose invite has this code, in any product.
+pub(super) async fn holder_of(conn: &mut Conn, text: &str) -> db::Result<Option<Entry>> {
+    let Ok(code) = text.parse() else { return Ok(None) };
+    match db::invites::holder_of(conn, &code).await? {
+        Some(id) => entries::get(conn, id).await,
+        None => Ok(None),
+    }
+}
+
+/// The latest code that they have joined with and that still works.
+async fn claimed_code(conn: &mut Conn, entry: &Entry, now: Time) -> db::Result<Option<Code>> {
+    if !entry.status().can_use_a_code() {
+        return Ok(None);
+    }
+    let mut claims = code_claims::of_entries(conn, &[entry.id]).await?;
+    claims.retain(|claim| claim.refusal.is_none());
+    let ids = Vec::from_iter(claims.iter().map(|claim| claim.code_id));
+    let mut codes = codes::by_ids(conn, &ids).await?;
+    Ok(ids.iter().filter_map(|id| codes.remove(id)).find(|code| code.refusal(now).is_none()))
+}
+
+async fn is_blocked(conn: &mut Conn, address: &EmailAddress) -> db::Result<bool> {
+    let lookup = blocked_domains::among(&Vec::from_iter(address.domain_and_parents()));
+    let blocked: HashSet<String> = lookup.on(conn).await?;
+    Ok(!blocked.is_empty())
+}
