@@ -166,13 +166,14 @@ impl Phrase {
     /// Like [`Phrase::wait`] but rounded down, so that whoever counts on it is not late.
     pub fn time_left(self, name: &'static str, left: impl std::borrow::Borrow<Duration>) -> Self {
         let seconds = left.borrow().as_secs();
-        let unit = match seconds {
-            0..60 => 1,
-            60..7200 => 60,
-            7200..172_800 => 3600,
-            _ => 86_400,
-        };
-        self.wait(name, Duration::from_secs(seconds - seconds % unit))
+        self.wait(name, Duration::from_secs(seconds - seconds % unit_for(seconds)))
+    }
+
+    /// Like [`Phrase::wait`] but rounded to the nearest, for an estimate.
+    pub fn about(self, name: &'static str, wait: Duration) -> Self {
+        let unit = unit_for(wait.as_secs());
+        let units = wait.as_secs().saturating_add(unit / 2) / unit;
+        self.wait(name, Duration::from_secs(units * unit))
     }
 
     fn with(mut self, name: &'static str, argument: Argument) -> Self {
@@ -189,6 +190,16 @@ impl Phrase {
             _ => ("days", 86_400),
         };
         Self::new(key).number("count", seconds.div_ceil(unit) as i64)
+    }
+}
+
+/// The seconds in the unit that a length of time is spelled in.
+fn unit_for(seconds: u64) -> u64 {
+    match seconds {
+        0..60 => 1,
+        60..7200 => 60,
+        7200..172_800 => 3600,
+        _ => 86_400,
     }
 }
 

@@ -75,11 +75,43 @@ async fn the_status_page_estimates_only_from_a_schedule_and_the_estimate_holds()
     set(&app, daily(2), true).await.is(200);
     app.status_page(&last).await.lacks("your turn comes");
     set(&app, daily(2), false).await.is(200);
-    app.status_page(&last).await.has("2 a day").has("in about 3 days");
+    app.status_page(&last).await.has("2 a day").has("in about 2 days");
     invited_after(&app, 4 * HOUR).await;
     invited_after(&app, DAY + 4 * HOUR).await;
     app.status_page(&last).await.has("in about 20 hours");
     assert_eq!(invited_after(&app, 20 * HOUR).await, 5);
+}
+
+#[tokio::test]
+async fn the_estimate_passes_over_those_whom_the_wave_does() {
+    let app = at_midnight().await;
+    let people = app.members(4).await;
+    app.wave(2).await;
+    for person in &people[..2] {
+        let invite = format!("/entries/{}/invite", app.entry_id(&person.email).await);
+        app.manage("DELETE", &invite).await.is(200);
+    }
+    set(&app, daily(1), false).await.is(200);
+    app.status_page(&people[1]).await.lacks("your turn comes");
+    app.status_page(&people[2]).await.has("#3").has("in about 4 hours");
+    app.status_page(&people[3]).await.has("in about 28 hours");
+    invited_after(&app, 4 * HOUR).await;
+    assert_eq!(only(app.listed("status=invited").await)["email"], *people[2].email);
+    assert_eq!(invited_after(&app, DAY).await, 2);
+}
+
+#[tokio::test]
+async fn the_estimate_rounds_to_the_nearest() {
+    let app = at_midnight().await;
+    let people = app.members(4).await;
+    set(&app, daily(1), false).await.is(200);
+    app.clock.advance(HOUR - 10 * MINUTE);
+    app.status_page(&people[0]).await.has("in about 3 hours");
+    app.clock.advance(2 * HOUR + 10 * MINUTE);
+    // 49 hours, and then 62.
+    app.status_page(&people[2]).await.has("in about 2 days");
+    invited_after(&app, 11 * HOUR).await;
+    app.status_page(&people[3]).await.has("in about 3 days");
 }
 
 /// Invites last two days. Each half day, some of the invited come in and some expired come back.

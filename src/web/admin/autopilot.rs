@@ -76,10 +76,17 @@ async fn apply(console: &Console, product: &Product, edit: &Edit) -> Result<Answ
         _ => (Some(read_plan(form)?), stored.is_some_and(|it| it.paused) && !is_sure(form)),
     };
     // Only seats are filled at once. A daily wave waits for its time.
-    if let Some(plan @ Plan::Seats { seats }) = plan.as_ref().filter(|_| !paused && !is_sure(form))
-        && autopilot::first_wave(&console.app, product, plan).await? > 0
-    {
-        return Ok(console.redirect(&format!("{page}/autopilot?seats={seats}")));
+    if let Some(plan @ Plan::Seats { seats }) = plan.as_ref().filter(|_| !paused) {
+        let people = autopilot::first_wave(&console.app, product, plan).await?;
+        let question = format!("{page}/autopilot?seats={seats}");
+        if people > 0 && !is_sure(form) {
+            return Ok(console.redirect(&question));
+        }
+        let agreed: Option<i64> = form.parsed("counted", A_NUMBER)?;
+        if agreed.is_some_and(|agreed| people > agreed) {
+            let notice = "It would invite more people than you agreed to, so nothing was changed.";
+            return Ok(console.done(&question, notice));
+        }
     }
     let notice = match (&plan, paused) {
         (None, _) => "The autopilot is off.",
@@ -99,7 +106,8 @@ pub async fn ask(console: Console, Segments(slug): Segments<String>) -> Answer {
     let people @ 1.. = autopilot::first_wave(&console.app, product, &plan).await? else {
         return console.redirect(page);
     };
-    let form = Fields::from_iter([("plan", "seats"), ("seats", &seats.to_string())]);
+    let mut form = Fields::from_iter([("plan", "seats"), ("seats", &seats.to_string())]);
+    form.push("counted", people.to_string());
     let question = Question {
         title: format!("Invite {} now?", counted(people, "person", "people")),
         consequence: format!(

@@ -8,7 +8,7 @@ use super::Console;
 use super::autopilot::{self, plan_fields};
 use super::edit::Edit;
 use super::route::{Route, get, post};
-use crate::actions::launch::waves::{self, Who};
+use crate::actions::launch::waves::{self, MAX_CHOSEN, Who};
 use crate::actions::launch::{admission, invites};
 use crate::actions::mail::backlog;
 use crate::actions::products;
@@ -31,7 +31,8 @@ use crate::web::paged::Paged;
 
 const WAVES_PER_PAGE: usize = 20;
 const UNDELIVERED_SHOWN: usize = 20;
-const PEOPLE_PREVIEWED: i64 = 50;
+const PEOPLE_SHOWN: usize = 50;
+const WHO_CAN_BE_INVITED: &str = "Only those who are waiting can be invited, and those whom you choose after their invite ended.";
 pub(super) const USUAL_SIZE: i64 = 50;
 pub(super) const A_NUMBER: &str = "a whole number, such as 50";
 
@@ -126,6 +127,9 @@ struct WavePreview<'a> {
     size: i64,
     /// Whether `size` people are known to match.
     is_exact: bool,
+    /// The IDs of all that it will invite, between spaces. `None` for a wave that finds its people
+    /// as it goes: a large one, or one that has to wait for the line's new order.
+    entries: Option<String>,
     people: Vec<Ranked>,
     unconfirmed: i64,
 }
@@ -138,21 +142,19 @@ async fn preview(console: Console, Segments(slug): Segments<String>) -> Answer {
         let filter = Filter::from_pairs(query.pairs())?;
         let size = query.parsed("people", A_NUMBER)?.unwrap_or(USUAL_SIZE);
         let size = waves::check(size, &filter, "people")?;
-        Ok((
-            size,
-            waves::preview(&console.app, &product.slug, &filter, size.min(PEOPLE_PREVIEWED))
-                .await?,
-            filter,
-        ))
+        let most = size.min(MAX_CHOSEN as i64);
+        Ok((size, waves::preview(&console.app, &product.slug, &filter, most).await?, filter))
     };
-    let (size, (people, total), filter) = match asked.await {
+    let (size, (mut people, total), filter) = match asked.await {
         Ok(found) => found,
         Err(error) => return conclude(console, slug, query, Err(error)).await,
     };
-    let shown = people.len() as i64;
-    let matching = total.or((shown < PEOPLE_PREVIEWED).then_some(shown));
-    let (size, is_exact) =
-        (size.min(matching.unwrap_or(size)), matching.is_some() || size == shown);
+    let found = people.len() as i64;
+    let has_all = found == size || people.len() < MAX_CHOSEN;
+    let size = if has_all { found } else { size.min(total.unwrap_or(size)) };
+    let ids = Vec::from_iter(people.iter().map(|person| person.entry.id.to_string()));
+    let entries = (has_all && !product.counters.is_reordering()).then(|| ids.join(" "));
+    people.truncate(PEOPLE_SHOWN);
     let (id, latest) = (Id::new(&console.app.clock), latest_wave(&console, product).await?);
     let counts = db::products::counts(&mut *console.read().await?, &product.slug).await?;
     console.answer(&WavePreview {
@@ -163,7 +165,8 @@ async fn preview(console: Console, Segments(slug): Segments<String>) -> Answer {
         id,
         latest,
         size,
-        is_exact,
+        is_exact: has_all || total.is_some(),
+        entries,
         people,
     })
 }
@@ -185,7 +188,14 @@ async fn run_wave(console: Console, Segments(slug): Segments<String>, Form(form)
             "Another wave has started since that preview, so nobody was invited. These are next.";
         return console.done(&format!("/products/{slug}/invites/wave?{}", query.encode()), notice);
     }
-    run(console, &slug, id, Who::Next { size, filter: filter.into() }).await
+    let who = match form.find("entries") {
+        Some(entries) => {
+            let ids = entries.split(' ').filter_map(|id| id.parse().ok()).collect();
+            Who::Previewed { ids, filter: filter.into() }
+        }
+        None => Who::Next { size, filter: filter.into() },
+    };
+    run(console, &slug, id, who).await
 }
 
 async fn invite_chosen(
@@ -204,8 +214,9 @@ async fn run(console: Console, slug: &str, id: Option<Id>, who: Who) -> Answer {
     let (invited, size) = (console.number(wave.invited), console.number(wave.size));
     let notice = match wave.finished_at {
         None => format!("Invited {invited} of {size} so far. The wave goes on by itself."),
+        Some(_) if wave.invited == 0 => format!("Nobody was invited. {WHO_CAN_BE_INVITED}"),
         Some(_) if wave.invited < wave.size => {
-            format!("Invited {invited} of {size}. Only those who are waiting can be invited.")
+            format!("Invited {invited} of {size}. {WHO_CAN_BE_INVITED}")
         }
         Some(_) => format!("Invited {invited}."),
     };
@@ -249,7 +260,7 @@ async fn resend(console: Console, Segments(slug): Segments<String>, Form(form): 
     if let Err(error) = invites::resend(&console.app, &console.actor(), id).await {
         return refuse_on_entry(console, slug, id, error);
     }
-    let promise = "The invite is queued. Its time starts afresh when the mail is sent.";
+    let promise = "The invite is queued. Its time starts when the mail is sent.";
     console
         .done_and_mailed(&format!("/products/{}/entries/{id}", product.slug), id, "", promise)
         .await

@@ -48,16 +48,11 @@ pub fn story(page: &Page, view: &Overview) -> Vec<Phrase> {
 
 /// Only where a schedule says when, and how many.
 pub fn estimate(page: &Page, view: &Overview) -> Option<Phrase> {
-    let autopilot = view
-        .product
-        .settings
-        .autopilot
-        .as_ref()
-        .filter(|_| view.entry.standing.revoked_at.is_none())?;
+    let (autopilot, rank) = (view.product.settings.autopilot.as_ref()?, view.rank_for_autopilot?);
     let Plan::Daily { size, .. } = autopilot.plan else { return None };
     let now = page.app.clock.now();
-    let wait = autopilot.turn_of(view.place.rank?, now)?.since(now).max(MINUTE);
+    let wait = autopilot.turn_of(rank, now)?.since(now).max(MINUTE);
     // At a small quota, the invites can take longer to leave than the waves to come.
-    let mailed_in = backlog::last_known(&page.app).time_for_more(view.place.rank?)?;
-    Some(page.say("status-estimate").number("size", size).wait("wait", wait.max(mailed_in)))
+    let mailed_in = backlog::last_known(&page.app).time_for_more(rank)?;
+    Some(page.say("status-estimate").number("size", size).about("wait", wait.max(mailed_in)))
 }

@@ -2,9 +2,11 @@
 
 mod applications;
 mod codes;
+mod counting;
 mod filters;
 mod gate;
 mod given_away;
+mod inviting_again;
 mod passes;
 mod redeeming;
 mod syncing;
