@@ -109,21 +109,36 @@ pub async fn place(conn: &mut Conn, id: Id) -> Result<Option<Place>> {
     Ok(places(conn, &[id]).await?.remove(&id))
 }
 
-/// The rank that an entry would have after gaining `places` in score.
-pub async fn rank_after_gaining(conn: &mut Conn, id: Id, places: i64) -> Result<Option<i64>> {
-    let sql = concat!(
-        "SELECT ",
-        rank_of_e!(),
-        " FROM (SELECT product, turn, score - $2 AS score FROM entries WHERE id = $1) e"
-    );
-    let rank: Option<Option<i64>> =
-        sqlx::query_scalar(sql).bind(id).bind(places).fetch_optional(conn).await?;
-    // Further back, the entry would find its present self among those ahead.
-    Ok(rank.flatten().map(|rank| rank - i64::from(places < 0)))
+/// What gives a waiting entry its place in the order.
+#[derive(Debug, Clone, Copy, sqlx::FromRow)]
+pub struct Slot {
+    pub id: Id,
+    pub score: i64,
+    pub turn: i64,
 }
 
-/// The score of whoever has this rank.
-pub async fn score_at(conn: &mut Conn, product: &Slug, rank: i64) -> Result<Option<i64>> {
+/// Up to `limit` entries in order, from this rank on.
+pub async fn slots_from(
+    conn: &mut Conn,
+    product: &Slug,
+    rank: i64,
+    limit: i64,
+) -> Result<Vec<Slot>> {
+    let Some((score, ahead)) = score_at(conn, product, rank).await? else { return Ok(Vec::new()) };
+    let sql = "SELECT id, score, turn FROM entries WHERE product = $1 AND score >= $2
+               ORDER BY score, turn DESC LIMIT $3 OFFSET $4";
+    sqlx::query_as(sql).bind(product).bind(score).bind(limit).bind(ahead).fetch_all(conn).await
+}
+
+/// Everyone with this score or the next, in order.
+pub async fn slots_on_two_scores(conn: &mut Conn, product: &Slug, first: i64) -> Result<Vec<Slot>> {
+    let sql = "SELECT id, score, turn FROM entries WHERE product = $1 AND score BETWEEN $2 AND $3
+               ORDER BY score, turn DESC";
+    sqlx::query_as(sql).bind(product).bind(first).bind(first + 1).fetch_all(conn).await
+}
+
+/// The score of whoever has this rank, and how many with that score are ahead of them.
+async fn score_at(conn: &mut Conn, product: &Slug, rank: i64) -> Result<Option<(i64, i64)>> {
     let mut ahead = rank - 1;
     // Of numbers with their counts, in order: the one within which the rank falls.
     let mut pick = |counts: Vec<(i64, i64)>| {
@@ -149,7 +164,7 @@ pub async fn score_at(conn: &mut Conn, product: &Slug, rank: i64) -> Result<Opti
     ] {
         let query = sqlx::query_as(sql).bind(product).bind(first).bind(last);
         if let Some(score) = pick(query.fetch_all(&mut *conn).await?) {
-            return Ok(Some(score));
+            return Ok(Some((score, ahead)));
         }
     }
     Ok(None)

@@ -1,12 +1,11 @@
 //! The owner moves people in the line.
 
-use std::cmp::Reverse;
-
 use serde::{Deserialize, Serialize};
 
 use super::Earlier;
+use super::placing::{self, MAX_PUSHED};
 use crate::app::{Error, Result, UnitOfWork};
-use crate::db::ranks::{self, Place};
+use crate::db::ranks::{self, Place, Slot};
 use crate::db::{self, entries};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -30,8 +29,8 @@ pub(super) fn check(places: i64) -> Result<()> {
     Ok(())
 }
 
-/// Moves each by this many real places, as near as equal scores allow. Backwards if negative.
-/// They keep their order among themselves.
+/// Moves each by this many real places, or as far as the end of the line lets them. Backwards if
+/// negative. They keep their order among themselves, and so does everyone else.
 pub(super) async fn by_places(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
@@ -50,16 +49,18 @@ pub(super) async fn by_places(
     };
     for ((rank, place), moved) in before.iter().zip(earlier.seen..) {
         // At either end of the line, those already moved have taken the outermost places.
-        let score = match rank - places {
-            wanted if places > 0 && wanted <= moved => Some(edge + moved),
-            wanted if places < 0 && wanted > place.waiting - moved => Some(edge - moved),
-            wanted => score_for(work, place, wanted).await?,
-        };
-        if let Some(score) = score {
-            set_score(work, product, place.id, score);
-            work.save_entries().await?;
+        match rank - places {
+            wanted if places > 0 && wanted <= moved => {
+                set_score(work, product, place.id, edge + moved)
+            }
+            wanted if places < 0 && wanted > place.waiting - moved => {
+                set_score(work, product, place.id, edge - moved)
+            }
+            wanted => move_to_rank(work, place, wanted, places < 0).await?,
         }
+        work.save_entries().await?;
     }
+    keep_newcomers_behind(work, product).await?;
     report(work, &before).await
 }
 
@@ -102,25 +103,74 @@ async fn in_rank_order(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<Vec<
     Ok(ranked)
 }
 
-/// The score that takes an entry nearest to the wanted rank: that of whoever is there, or one beside it.
-async fn score_for(
+async fn move_to_rank(
     work: &mut UnitOfWork<'_>,
     place: &Place,
-    wanted: i64,
-) -> db::Result<Option<i64>> {
-    let own = work.locked.entry(place.id).and_then(|entry| entry.standing.score);
-    let theirs = ranks::score_at(&mut work.tx, &place.product, wanted).await?;
-    let Some((own, theirs)) = own.zip(theirs) else { return Ok(None) };
-    let now = ranks::rank_after_gaining(&mut work.tx, place.id, 0).await?;
-    let mut candidates = Vec::new();
-    for score in theirs - 1..=theirs + 1 {
-        let rank = ranks::rank_after_gaining(&mut work.tx, place.id, own - score).await?;
-        // Of two that are as near, the one that moves them at all, and then by the smaller bump.
-        candidates.extend(rank.map(|rank| {
-            ((rank - wanted).abs(), Reverse(Some(rank) != now), (score - own).abs(), score)
-        }));
+    rank: i64,
+    is_down: bool,
+) -> db::Result<()> {
+    let (id, product) = (place.id, &place.product);
+    let standing = work.locked.entry(id).map(|entry| &entry.standing);
+    let Some((score, turn)) = standing.and_then(|it| it.score.zip(it.turn)) else { return Ok(()) };
+    let others_as_if_up = |mut slots: Vec<Slot>| {
+        slots.retain(|slot| slot.id != id);
+        if is_down {
+            placing::mirror(&mut slots);
+        }
+        slots
+    };
+    let sign = if is_down { -1 } else { 1 };
+    let mover = Slot { id, score: sign * score, turn: sign * turn };
+
+    // The one whom it is to stop short of, and then as many as could be pushed.
+    let (first, last) =
+        if is_down { (rank - MAX_PUSHED, rank + 1) } else { (rank - 1, rank + MAX_PUSHED) };
+    let first = first.max(1);
+    let stretch = ranks::slots_from(&mut work.tx, product, first, last - first + 1).await?;
+    let stretch = others_as_if_up(stretch);
+    let is_outermost = rank == if is_down { place.waiting } else { 1 };
+    let (ahead, following) = match stretch.split_first() {
+        Some((ahead, following)) if !is_outermost => (Some(*ahead), following),
+        _ => (None, &stretch[..]),
+    };
+
+    let mut changed = match (placing::push_back(mover, ahead, following), ahead) {
+        (Some(changed), _) => changed,
+        (None, Some(ahead)) => {
+            let lower = if is_down { -ahead.score - 1 } else { ahead.score };
+            let nearby = ranks::slots_on_two_scores(&mut work.tx, product, lower).await?;
+            placing::share_score(mover, ahead, &others_as_if_up(nearby))
+        }
+        // At the end of the line there is always a free score.
+        (None, None) => Vec::new(),
+    };
+    if is_down {
+        placing::mirror(&mut changed);
     }
-    Ok(candidates.into_iter().min().map(|(.., score)| score))
+    set_slots(work, &changed).await
+}
+
+/// The difference goes into the bump, so that each entry's referrals keep their worth.
+async fn set_slots(work: &mut UnitOfWork<'_>, slots: &[Slot]) -> db::Result<()> {
+    work.locked.load(&mut work.tx, &Vec::from_iter(slots.iter().map(|slot| slot.id))).await?;
+    for slot in slots {
+        if let Some(standing) = work.locked.change_standing(slot.id)
+            && let Some((score, turn)) = standing.score.zip(standing.turn)
+        {
+            standing.bump += (slot.turn - turn) - (slot.score - score);
+            standing.turn = Some(slot.turn);
+        }
+    }
+    Ok(())
+}
+
+/// A newcomer's score is the next turn, which has to be above any score that a move has given.
+async fn keep_newcomers_behind(work: &mut UnitOfWork<'_>, product: &Slug) -> db::Result<()> {
+    let highest = entries::highest_score(&mut work.tx, product).await?.unwrap_or(0);
+    if let Some(counters) = work.locked.change_counters(product) {
+        counters.last_turn = counters.last_turn.max(highest);
+    }
+    Ok(())
 }
 
 fn set_score(work: &mut UnitOfWork<'_>, product: &Slug, id: Id, score: i64) {

@@ -27,15 +27,20 @@ pub(super) async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Resul
 
     let first = 1 + turns::highest_to(&mut work.tx, slug, from).await?;
     let stretch = turns::after(&mut work.tx, slug, from, TURNS_PER_STEP).await?;
-    let old: Vec<_> = stretch.iter().filter_map(|entry| entry.standing.turn).collect();
+    let mut old: Vec<_> = stretch.iter().filter_map(|entry| entry.standing.turn).collect();
     let end = old.last().copied().filter(|_| old.len() as i64 == TURNS_PER_STEP);
-    let last_turn = counters.last_turn;
+    let (to, last_turn) = (end.unwrap_or(i64::MAX), counters.last_turn);
+    let moved = turns::moved_between(&mut work.tx, slug, from, to).await?;
+    // A number that someone was moved to is no gap. Closing it would make ties, and reorder them.
+    let moved_to = moved.iter().filter_map(|it| Some(it.standing.turn? - it.standing.bump));
+    old.extend(moved_to.filter(|number| *number <= last_turn));
+    old.sort_unstable();
+    old.dedup();
     counters.renumbered_to = end;
     if end.is_none() {
         counters.last_turn = first + old.len() as i64 - 1;
     }
 
-    let to = end.unwrap_or(i64::MAX);
     let renumbered = |number: i64| match number > from && number <= to {
         true => {
             first
@@ -44,7 +49,6 @@ pub(super) async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Resul
         }
         false => number,
     };
-    let moved = turns::moved_between(&mut work.tx, slug, from, to).await?;
     let mut changes = Vec::new();
     for Entry { id, standing, .. } in stretch.iter().chain(&moved) {
         let Some(turn) = standing.turn else { continue };
