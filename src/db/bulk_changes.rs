@@ -18,7 +18,6 @@ pub struct BulkChange {
     pub total: i64,
     pub seen: i64,
     pub changed: i64,
-    pub read_to: Option<String>,
     pub edge: Option<i64>,
     pub finished_at: Option<Time>,
     pub stopped_by: Option<String>,
@@ -26,11 +25,11 @@ pub struct BulkChange {
 
 pub async fn save(conn: &mut Conn, bulk: &BulkChange) -> Result<()> {
     let sql = "
-        INSERT INTO bulk_changes (id, product, actor, filter, change, total, seen, changed, read_to,
-                                  edge, finished_at, stopped_by)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-        ON CONFLICT (id) DO UPDATE SET filter = $4, change = $5, seen = $7, changed = $8,
-            read_to = $9, edge = $10, finished_at = $11, stopped_by = $12";
+        INSERT INTO bulk_changes (id, product, actor, filter, change, total, seen, changed, edge,
+                                  finished_at, stopped_by)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+        ON CONFLICT (id) DO UPDATE SET filter = $4, change = $5, total = $6, seen = $7,
+            changed = $8, edge = $9, finished_at = $10, stopped_by = $11";
     sqlx::query(sql)
         .bind(bulk.id)
         .bind(&bulk.product)
@@ -40,7 +39,6 @@ pub async fn save(conn: &mut Conn, bulk: &BulkChange) -> Result<()> {
         .bind(bulk.total)
         .bind(bulk.seen)
         .bind(bulk.changed)
-        .bind(&bulk.read_to)
         .bind(bulk.edge)
         .bind(bulk.finished_at)
         .bind(&bulk.stopped_by)

@@ -13,7 +13,7 @@ pub async fn recent_joins(
     limit: i64,
 ) -> Result<Vec<RecentJoin>> {
     let sql = "
-        SELECT email_key, network_hash, created_at, status,
+        SELECT id, email_key, network_hash, created_at, status,
                CASE WHEN status = 'pending' THEN (SELECT MIN(finished_at + 0) FROM outbox
                     WHERE entry_id = e.id AND state || '' IN ('sent', 'failed')) END AS mailed_at
         FROM (SELECT id, email_key, network_hash, created_at, status FROM entries

@@ -18,6 +18,7 @@ mod connection;
 pub mod consents;
 pub mod contests;
 pub mod corrected_addresses;
+pub mod counted_entries;
 pub mod coupons;
 pub mod credits;
 mod database;

@@ -39,6 +39,7 @@ pub const BACKED_UP: &[&str] = &[
     "corrected_addresses",
     "waves",
     "bulk_changes",
+    "counted_entries",
     "invites",
     "codes",
     "code_claims",

@@ -10,6 +10,7 @@ use strum::VariantArray;
 use super::address::{EmailAddress, ascii_domain};
 use super::credit::Flag;
 use super::field_error::FieldError;
+use super::flood::FloodBounds;
 use super::id::Id;
 use super::keys::MAC_BYTES;
 use super::label::{Label, LabelKind};
@@ -42,14 +43,13 @@ pub struct Filter {
     pub domain: Option<String>,
     /// The entry joined from any of these, each as its hash.
     pub networks: Vec<String>,
+    pub flood: Option<FloodBounds>,
     pub joined_since: Option<Time>,
     /// Up to and including this second.
     pub joined_until: Option<Time>,
     pub sort: Sort,
     /// Passes over those whose invite the owner revoked. Only the autopilot sets it.
     pub without_revoked: bool,
-    /// Passes over entries that were made later. Only a change to all that match sets it.
-    pub made_before: Option<Id>,
     /// Passes over those who have had this step, or wait for it. Only a sequence sets it.
     pub without_step: Option<Id>,
 }
@@ -64,6 +64,7 @@ impl Filter {
         "flag",
         "domain",
         "network",
+        "flood",
         "since",
         "until",
         "answerText",
@@ -140,6 +141,11 @@ impl Filter {
         if name == "network" {
             return self.add_networks(value);
         }
+        if name == "flood" {
+            let advice = Phrase::english("Use the value that a flood's filter has.");
+            self.flood = Some(FloodBounds::parse(value.trim()).ok_or(advice)?);
+            return Ok(());
+        }
         let value = || text::line(value, MAX_VALUE_CHARS);
         match (name, name.parse()) {
             ("search", _) => self.search = Some(value()?),
@@ -196,7 +202,7 @@ impl Filter {
             networks,
             joined_since,
             without_revoked,
-            made_before,
+            flood,
             without_step,
             status: _,
             labels: _,
@@ -211,7 +217,8 @@ impl Filter {
             || !alternatives.is_empty()
             || min_referrals.or(*max_referrals).is_some()
             || *without_revoked
-            || made_before.or(*without_step).is_some()
+            || flood.is_some()
+            || without_step.is_some()
     }
 
     fn require(&mut self, label: Label) -> Result<(), Phrase> {
@@ -245,6 +252,7 @@ impl Filter {
             .chain(self.labels.iter().map(|label| pair(label.kind.into(), &label.name)))
             .chain(self.domain.iter().map(|domain| pair("domain", domain)))
             .chain((!self.networks.is_empty()).then(|| pair("network", &self.networks.join("."))))
+            .chain(self.flood.iter().map(|flood| pair("flood", flood)))
             .chain(self.joined_since.map(|time| pair("since", &time)))
             .chain(self.joined_until.map(|time| pair("until", &time)))
             .chain(self.answer_text.iter().map(|text| pair("answerText", text)))
@@ -317,6 +325,7 @@ impl fmt::Display for Filter {
             .chain(referrals)
             .chain(domain)
             .chain(networks)
+            .chain(self.flood.iter().map(|_| "that came with the flood".into()))
             .chain(since)
             .chain(until)
             .collect::<Vec<_>>()

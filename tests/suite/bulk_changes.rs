@@ -130,3 +130,74 @@ async fn a_repeat_with_the_same_key_makes_no_second_change() {
     assert_eq!(send().await.is(200).json(), send().await.is(200).json());
     assert_eq!(app.deliver().await.len(), 2);
 }
+
+async fn tag(app: &TestApp, action: &str, member: &Member) {
+    let ids = [app.entry_id(&member.email).await];
+    let change = json!({"ids": ids, "action": action, "tag": "spam"});
+    app.manage("POST", CHANGES).json(change).await.is(200);
+}
+
+#[tokio::test]
+async fn it_spares_whoever_comes_to_match_after_the_count_or_stops_matching() {
+    for in_console in [true, false] {
+        let app = TestApp::start().await;
+        let members = app.members(3).await;
+        tag(&app, "tag", &members[0]).await;
+        tag(&app, "tag", &members[1]).await;
+        let question = app.owner().await.open(&format!("{ALL}?tag=spam&action=erase")).await;
+        let change = json!({"filter": {"tag": ["spam"]}, "action": "erase"});
+        let with = |name: &str, value: &Value| {
+            let mut change = change.clone();
+            change[name] = value.clone();
+            app.manage("POST", CHANGES).json(change)
+        };
+        let count = with("dryRun", &json!(true)).await.is(200).json();
+
+        tag(&app, "untag", &members[1]).await;
+        tag(&app, "tag", &members[2]).await;
+        if in_console {
+            question.press("Apply to 2").await;
+        } else {
+            let done = with("counted", &count["counted"]).await.is(200).json();
+            assert_eq!([&count["total"], &done["total"], &done["changed"]], [2, 2, 1]);
+        }
+        assert_eq!(app.line().await, [&*members[1].email, &*members[2].email]);
+    }
+}
+
+#[tokio::test]
+async fn a_move_takes_those_counted_in_the_order_that_they_have_when_it_begins() {
+    let app = TestApp::start().await;
+    let members = app.members(4).await;
+    app.pending("late@example.com").await;
+    let filter = "status=confirmed&maxReferrals=0&action=front";
+    let question = app.owner().await.open(&format!("{ALL}?{filter}")).await;
+    app.confirm_by_mail("late@example.com").await;
+    for email in [&*members[2].email, "late@example.com"] {
+        app.change_all(json!({"search": email}), json!({"action": "to_front"})).await;
+    }
+    question.press("Apply to 4").await;
+    app.catch_up().await;
+    let mut expected = Vec::from([2, 0, 1, 3].map(|index| &*members[index].email));
+    expected.push("late@example.com");
+    assert_eq!(app.line().await, expected);
+}
+
+#[tokio::test]
+async fn a_count_from_days_ago_is_made_afresh_and_counts_do_not_pile_up() {
+    let app = TestApp::start().await;
+    app.members(2).await;
+    let owner = app.owner().await;
+    for _ in 0..12 {
+        owner.open(ALL).await;
+    }
+    assert_eq!(app.rows_in("counted_entries").await, 10);
+    let question = owner.open(&format!("{ALL}?action=remove")).await;
+    app.clock.advance(DAY + MINUTE);
+    app.purge().await;
+    app.member("later@example.com").await;
+    let again = question.press("Apply to 2").await.says("That count is too old");
+    assert_eq!(app.count("confirmed").await, 3);
+    again.press("Apply to 3").await.says("It changed 3 entries.");
+    assert_eq!(app.rows_in("counted_entries").await, 0);
+}

@@ -91,19 +91,9 @@ async fn blocking_the_domain_cancels_its_confirmations_and_one_answer_clears_its
         page.press("Block junk.example").await.says("901 queued confirmations are cancelled");
     assert_eq!(recipients(&app.deliver().await), [ANN, "one@notjunk.example"]);
 
-    let link = page
-        .reply
-        .attributes("href")
-        .into_iter()
-        .find(|link| link.contains("action=remove"))
-        .unwrap();
-    let count = owner
-        .open(&link.replace("&amp;", "&"))
-        .await
-        .says("Change 901 entries This is for pending entries at junk.example.");
-    count.press("Apply to 901").await.says("It changed 901 entries.");
+    remove_flood(&owner, &page, 900).await;
     owner.open(DASHBOARD).await.never_says("flood");
-    assert_eq!(app.ticket("next@example.com").await.number, 4);
+    assert_eq!(app.ticket("next@example.com").await.number, 5);
     assert!(app.rows_in("audit_log").await < 10);
     app.assert_consistent().await;
 }
@@ -157,4 +147,114 @@ async fn a_surge_that_does_not_answer_its_mail_is_a_flood() {
         app.confirm_by_mail(&format!("{index}@gmail.com")).await;
     }
     assert_eq!(floods(&app).await, []);
+}
+
+/// Presses "Remove them…" on this dashboard, and then the button of its question.
+async fn remove_flood(owner: &Browser, warning: &Tab, count: usize) {
+    let links = warning.reply.attributes("href");
+    let link = links.into_iter().find(|link| link.contains("action=remove")).unwrap();
+    let question = owner.open(&link.replace("&amp;", "&")).await;
+    question.press(&format!("Apply to {count}")).await;
+}
+
+async fn pending(app: &TestApp) -> Vec<String> {
+    app.texts("SELECT email FROM entries WHERE status = 'pending' ORDER BY email").await
+}
+
+#[tokio::test]
+async fn clearing_a_flood_takes_those_whom_the_warning_counted_and_nobody_else() {
+    for (sign, domain, networks) in [
+        ("are at junk.example", "junk.example", 120),
+        ("came from just 1 network", "gmail.com", 1),
+        ("came in a surge", "gmail.com", 120),
+    ] {
+        let app = TestApp::start().await;
+        let address = |name: &str| format!("{name}@{domain}");
+        let join = async |name: &str| join_from(&app, 1, |_| (address(name), 0)).await;
+        let add_by_hand = async |name: &str| {
+            let add = app.owner().await.post("/admin/products/launch/entries/new");
+            add.form(&[("email", &address(name))]).await.is(303);
+        };
+        join("a-before").await;
+        app.clock.advance(DAY);
+        join_from(&app, 60, |it| (address(&format!("x{it}")), it % networks)).await;
+        add_by_hand("b-by-hand").await;
+        let header = "id,email,product,status,position,referral_code,referred_by,referrals,\
+                      created_at,confirmed_at,answers";
+        let id = app.clock.next_ulid();
+        let row = format!("{id},{},launch,pending,,,,0,,,{{}}", address("c-imported"));
+        crate::import::import(&app, format!("{header}\n{row}")).await;
+        join_from(&app, 60, |it| (address(&format!("y{it}")), (60 + it) % networks)).await;
+        app.deliver().await;
+        app.clock.advance(days(2));
+        join("d-later").await;
+        add_by_hand("e-by-hand").await;
+
+        let owner = app.owner().await;
+        let warning = owner.open(DASHBOARD).await.says(&format!("120 of the latest joins {sign}"));
+        join("f-after-the-warning").await;
+        remove_flood(&owner, &warning, 120).await;
+        let kept =
+            ["a-before", "b-by-hand", "c-imported", "d-later", "e-by-hand", "f-after-the-warning"];
+        assert_eq!(pending(&app).await, kept.map(address), "{sign}");
+        app.assert_consistent().await;
+    }
+}
+
+#[tokio::test]
+async fn silence_spares_whoever_joined_between_two_surges_or_has_had_no_mail_yet() {
+    let app = TestApp::start().await;
+    app.relay.when(|step| step == Step::Recipient("unmailed@gmail.com"), Act::Refuse("451 later"));
+    join_from(&app, 60, |it| (format!("x{it}@gmail.com"), it)).await;
+    app.clock.advance(3 * HOUR);
+    app.join("between@gmail.com").await.is(202);
+    app.clock.advance(3 * HOUR);
+    join_from(&app, 30, |it| (format!("y{it}@gmail.com"), 60 + it)).await;
+    app.join("unmailed@gmail.com").await.is(202);
+    join_from(&app, 30, |it| (format!("z{it}@gmail.com"), 90 + it)).await;
+    app.deliver().await;
+    app.clock.advance(HOUR);
+
+    let owner = app.owner().await;
+    remove_flood(&owner, &owner.open(DASHBOARD).await.says("120 of the latest"), 120).await;
+    assert_eq!(pending(&app).await, ["between@gmail.com", "unmailed@gmail.com"]);
+}
+
+#[tokio::test]
+async fn a_flood_that_began_before_the_joins_that_are_looked_at_is_counted_whole() {
+    let app = TestApp::start().await;
+    app.join("early@junk.example").await.is(202);
+    app.clock.advance(DAY);
+    for (hour, count) in [100, 100, 750, 750, 750, 750].into_iter().enumerate() {
+        join_from(&app, count, |it| (format!("{hour}.{it}@junk.example"), it)).await;
+        app.clock.advance(50 * MINUTE);
+    }
+    let found = app.read("/products/launch/floods").await;
+    assert_eq!(found["floods"][0]["unconfirmed"], 3200);
+    assert_eq!(floods(&app).await, [(json!("domain"), json!(3200))]);
+}
+
+#[tokio::test]
+async fn honeypot_hits_get_the_next_number_and_move_nobody_elses() {
+    let app = TestApp::start().await;
+    let ann = app.ticket(ANN).await;
+    for email in addresses(20) {
+        let hit = [("email", &*email), ("leave_empty", "x"), ("ref", &ann.code)];
+        app.post("/waitlist/launch").form(&hit).await.has("You are number <strong>2<");
+    }
+    assert_eq!(app.ticket("bo@example.com").await.number, 2);
+    assert_eq!(app.read_ticket(&ann).await["friends"], 0);
+    app.assert_consistent().await;
+    app.clock.advance(days(31));
+    app.catch_up().await;
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn a_form_that_is_sent_again_without_its_honeypot_filled_joins() {
+    let app = TestApp::start().await;
+    let form = join_form(&app.browser(), "", ANN).await;
+    form.clone().with("leave_empty", "filled by a password manager").submit().await;
+    form.submit().await;
+    assert_eq!(pending(&app).await, [ANN]);
 }

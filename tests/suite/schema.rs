@@ -55,6 +55,7 @@ const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
     ("contest_lists", Erasure::Passes, Deletion::Empties, Download::Omits("it holds only codes")),
     ("contests", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("corrected_addresses", Erasure::Passes, Deletion::Empties, HASHED),
+    ("counted_entries", Erasure::KeepsTheId, Deletion::Empties, Download::Repeats),
     ("coupons", Erasure::KeepsTheId, Deletion::Empties, Download::As("coupons")),
     ("credits", Erasure::KeepsTheId, Deletion::Empties, Download::As("friends")),
     ("digests", Erasure::Passes, Deletion::Passes, NOBODYS),
@@ -146,6 +147,8 @@ async fn fill(app: &TestApp) -> (String, String) {
     app.erase(&app.member("gone@example.com").await).await;
     app.ticket_through(&app.ticket(ZELDA).await, "fan@example.com").await;
     app.change_all(json!({"search": ZELDA}), json!({"action": "untag", "tag": "zelda-foes"})).await;
+    let count = json!({"filter": {}, "action": "resend", "dryRun": true});
+    app.manage("POST", "/products/launch/entries/changes").json(count).await.is(200);
     for (action, text) in [("tag", "zelda-fans"), ("note", "Zelda wrote in")] {
         let change = json!({"ids": [id], "action": action, action: text});
         app.manage("POST", "/products/launch/entries/changes").json(change).await.is(200);

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use crate::actions::entries::changes;
+use crate::actions::entries::{bulk, changes};
 use crate::actions::mail::reports::REPEATS_WITHIN;
 use crate::actions::{by_product, each_apart};
 use crate::app::idempotency::KEYS_KEPT_FOR;
 use crate::app::{App, UnitOfWork};
 use crate::clock::{HOUR, days};
+use crate::db::counted_entries;
 use crate::db::entry_changes;
 use crate::db::locked_entries::LockedEntries;
 use crate::db::seen_reports;
@@ -99,6 +100,7 @@ async fn purge_records(app: &App) -> db::Result<u64> {
     let attempts = sign_ins::purge_attempts(&mut tx, now, ROWS_PER_STEP).await?;
     let reports = seen_reports::purge(&mut tx, now - REPEATS_WITHIN, ROWS_PER_STEP).await?;
     let changes = entry_changes::purge(&mut tx, now - changes::RETENTION, ROWS_PER_STEP).await?;
+    counted_entries::purge(&mut tx, now - bulk::COUNTS_KEPT_FOR).await?;
     tx.commit().await?;
     Ok(mails.max(changes).max(uses).max(solutions).max(calls).max(attempts).max(reports))
 }

@@ -1,37 +1,74 @@
-//! One change to all the entries that match a filter, in short transactions.
+//! One change to many entries, in short transactions. It is for those whom a count has found, so
+//! nobody who joins or comes to match the filter after the owner has seen the number is touched.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
 
 use super::{Change, Earlier, MAX_SELECTION, apply, check, moves, renumber, rerank};
 use crate::actions::each_apart;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::clock::DAY;
 use crate::db::bulk_changes::{self, BulkChange};
-use crate::db::search::{Ranked, Search};
-use crate::db::{self, Conn, products, tickets};
+use crate::db::search::Search;
+use crate::db::{self, Conn, counted_entries, products};
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
-use crate::domain::paging::{Cursor, Sort};
+use crate::domain::paging::Sort;
 use crate::domain::product::Slug;
 
-const ENTRIES_PER_STEP: i64 = 1000;
+/// For how long a change can follow a count.
+pub const COUNTS_KEPT_FOR: Duration = DAY;
+/// For each product, since a count of a long list is large.
+const COUNTS_KEPT: i64 = 10;
 
-/// What a change with this ID would find, by status.
+/// Keeps those who match under this ID, and gives their number by status, the commonest first.
 pub async fn count(
     app: &App,
     id: Id,
     product: &Slug,
     filter: Filter,
 ) -> db::Result<Vec<(Status, i64)>> {
-    let conn = &mut *app.db.read().await?;
-    Search::plan(conn, product, Filter { made_before: Some(id), ..filter }, Sort::Oldest)
-        .await?
-        .count(conn)
-        .await
+    let mut conn = app.db.read().await?;
+    let search = Search::plan(&mut conn, product, filter, Sort::Oldest).await?;
+    let found = search.statuses(&mut conn).await?;
+    drop(conn);
+    let mut counts = BTreeMap::<Status, i64>::new();
+    let mut ids = Vec::with_capacity(found.len());
+    for (id, status) in found {
+        *counts.entry(status).or_default() += 1;
+        ids.push(id);
+    }
+
+    let mut tx = app.db.write().await?;
+    counted_entries::save(&mut tx, id, product, &ids).await?;
+    counted_entries::keep_newest(&mut tx, product, COUNTS_KEPT).await?;
+    tx.commit().await?;
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|(_, count)| Reverse(*count));
+    Ok(counts)
 }
 
-/// Starts it, and works on it for as long as the caller's `patience` lasts. The worker does the
-/// rest. With an `id` that exists it only goes on with that one, so a repeat does nothing more.
+/// Counts, unless a change with this ID has begun, and then [runs](run) it.
+pub async fn count_and_run(
+    app: &App,
+    actor: &Actor,
+    id: Id,
+    product: &Slug,
+    (filter, change): (Filter, Change),
+    patience: Duration,
+) -> Result<BulkChange> {
+    check(&change)?;
+    let has_begun = bulk_changes::get(&mut *app.db.read().await?, id).await?.is_some();
+    if !has_begun {
+        count(app, id, product, filter.clone()).await?;
+    }
+    run(app, actor, id, product, (filter, change), patience).await
+}
+
+/// Starts the change for those whom the count with this ID has found, and works on it for as long as
+/// the caller's `patience` lasts. The worker does the rest. A repeat only goes on with the first.
 pub async fn run(
     app: &App,
     actor: &Actor,
@@ -42,28 +79,32 @@ pub async fn run(
 ) -> Result<BulkChange> {
     check(&change)?;
     let started = Instant::now();
-    let mut counts = count(app, id, product, filter.clone()).await?;
-    counts.retain(|(status, _)| !change.is_move() || *status == Status::Confirmed);
-    let total = counts.iter().map(|(_, count)| count).sum();
-
     let mut work = UnitOfWork::on_product(app, product).await?;
     work.locked.product(product).ok_or(Error::NotFound)?;
     match bulk_changes::get(&mut work.tx, id).await? {
         Some(other) if other.product != *product => return Err(Error::NotFound),
+        // After Back, the same count can come with another action, which must not pass for the first.
+        Some(other) if other.change.name() != change.name() => {
+            let why = "Another change was made from that count, so this one needs a fresh count.";
+            return Err(Error::Conflict(why.into()));
+        }
         Some(_) => {}
         None => {
+            let Some(total) = counted_entries::total(&mut work.tx, id, product).await? else {
+                let why = "That count is too old, so this change needs a fresh count.";
+                return Err(Error::Conflict(why.into()));
+            };
             let deed = format!("Began “{}” on {} ({total})", change.name(), filter.discreet());
             actor.did(app, &mut work.tx, Some(product), deed).await?;
             let bulk = BulkChange {
                 id,
                 product: product.clone(),
                 actor: actor.to_string(),
-                filter: Filter { made_before: Some(id), ..filter },
+                filter,
                 change,
                 total,
                 seen: 0,
                 changed: 0,
-                read_to: None,
                 edge: None,
                 finished_at: None,
                 stopped_by: None,
@@ -108,19 +149,36 @@ pub async fn step(app: &App) -> Result<bool> {
     each_apart(under_way, |bulk| async move { Ok(advance(app, bulk.id).await?.is_some()) }).await
 }
 
-/// The next few, and whether more may follow. A move goes through the line in the direction that
-/// leaves those whom it has moved behind it, so it meets nobody twice.
-async fn next(conn: &mut Conn, bulk: &BulkChange) -> db::Result<(Vec<Ranked>, bool)> {
-    let (sort, limit) = match bulk.change.is_move() {
-        true => (Sort::Rank, MAX_SELECTION as i64),
-        false => (Sort::Oldest, ENTRIES_PER_STEP),
-    };
-    let search = Search::plan(conn, &bulk.product, bulk.filter.clone(), sort).await?;
-    let search = if matches!(bulk.change, Change::Bump(..0)) { search.backwards() } else { search };
-    let page =
-        search.page(conn, bulk.read_to.as_ref().and_then(|text| text.parse().ok()), limit).await?;
-    let has_more = page.len() as i64 == limit;
-    Ok((page, has_more))
+/// What a change does next.
+enum Next {
+    /// A move first puts those who wait in the order that it has to meet them in.
+    Sort(Vec<Id>),
+    /// Goes past so many, and changes those of them who still match.
+    Apply { seen: i64, matching: Vec<Id> },
+}
+
+async fn next(conn: &mut Conn, bulk: &BulkChange) -> db::Result<Next> {
+    let (product, filter) = (&bulk.product, bulk.filter.clone());
+    if bulk.change.is_move() && bulk.edge.is_none() {
+        let counted = HashSet::<Id>::from_iter(counted_entries::all(conn, bulk.id).await?);
+        let search = Search::plan(conn, product, filter, Sort::Rank).await?;
+        let mut line = Vec::from_iter(search.statuses(conn).await?.into_iter().map(|(id, _)| id));
+        line.retain(|id| counted.contains(id));
+        if is_backwards(&bulk.change) {
+            line.reverse();
+        }
+        return Ok(Next::Sort(line));
+    }
+    let mut ids = counted_entries::after(conn, bulk.id, bulk.seen as usize).await?;
+    if bulk.change.is_move() {
+        ids.truncate(MAX_SELECTION);
+    }
+    let seen = ids.len() as i64;
+    Ok(Next::Apply { seen, matching: Search::among(conn, product, filter, ids).await? })
+}
+
+fn is_backwards(change: &Change) -> bool {
+    matches!(change, Change::Bump(..0))
 }
 
 /// Looks for the next few without the lock, since a filter can take long to match. `None` if the
@@ -132,76 +190,75 @@ async fn advance(app: &App, id: Id) -> Result<Option<BulkChange>> {
         other => return Ok(other),
     };
     let Some(before) = products::get(&mut conn, &seen.product).await? else { return Ok(None) };
-    let (page, has_more) = next(&mut conn, &seen).await?;
+    let next = next(&mut conn, &seen).await?;
     drop(conn);
 
     let slug = &seen.product;
     let mut work = UnitOfWork::on_product(app, slug).await?;
     let Some(mut bulk) = bulk_changes::get(&mut work.tx, id).await? else { return Ok(None) };
     let Some(counters) = work.locked.change_counters(slug) else { return Ok(None) };
-    if (bulk.seen, bulk.finished_at) != (seen.seen, None) {
+    if (bulk.seen, bulk.edge, bulk.finished_at) != (seen.seen, seen.edge, None) {
         // Another runner got there first.
         return Ok(Some(bulk));
     }
-    if bulk.change.is_move()
-        && bulk.seen == 0
-        && (before.counters.is_reordering() || counters.is_reordering())
-    {
+    match next {
         // The order that was read is not the true one, so the change helps to finish that first.
-        rerank::advance(&mut work, slug).await?;
-    } else {
-        counters.fix_turns(true, work.now);
-        change_page(&mut work, &mut bulk, &page).await?;
-        if !has_more {
-            finish(&mut work, &mut bulk).await?;
+        Next::Sort(_) if before.counters.is_reordering() || counters.is_reordering() => {
+            rerank::advance(&mut work, slug).await?
         }
-        bulk_changes::save(&mut work.tx, &bulk).await?;
+        Next::Sort(line) => {
+            counters.fix_turns(true, work.now);
+            counted_entries::save(&mut work.tx, id, slug, &line).await?;
+            bulk.total = line.len() as i64;
+            let is_behind = is_backwards(&bulk.change);
+            bulk.edge = Some(moves::edge_for(&mut work, slug, bulk.total, is_behind).await?);
+        }
+        Next::Apply { seen, matching } => {
+            counters.fix_turns(true, work.now);
+            change_some(&mut work, &mut bulk, matching).await?;
+            bulk.seen += seen;
+            if seen == 0 || bulk.seen >= bulk.total {
+                finish(&mut work, &mut bulk).await?;
+            }
+        }
     }
+    bulk_changes::save(&mut work.tx, &bulk).await?;
     work.commit().await?;
     Ok(Some(bulk))
 }
 
-async fn change_page(
+async fn change_some(
     work: &mut UnitOfWork<'_>,
     bulk: &mut BulkChange,
-    page: &[Ranked],
+    mut ids: Vec<Id>,
 ) -> Result<()> {
-    let mut ids: Vec<_> = page.iter().map(|ranked| ranked.entry.id).collect();
     work.locked.load(&mut work.tx, &ids).await?;
-    // Someone who has confirmed since the page was read is no longer the junk that was meant.
+    // Someone who has confirmed since they were matched is not the junk that was meant.
     let status = |id: &Id| work.locked.entry(*id).map(|entry| entry.status());
     ids.retain(|id| bulk.filter.status.is_none() || status(id) == bulk.filter.status);
-    if bulk.change.is_move() && bulk.edge.is_none() {
-        let is_backwards = matches!(bulk.change, Change::Bump(..0));
-        bulk.edge = Some(moves::edge_for(work, &bulk.product, bulk.total, is_backwards).await?);
-    }
     let earlier = Earlier { is_bulk: true, seen: bulk.seen, edge: bulk.edge };
     let actor = Actor::named(&bulk.actor);
     bulk.changed +=
         apply(work, &actor, &bulk.product, &ids, &bulk.change, earlier).await?.changed as i64;
-    bulk.seen += page.len() as i64;
-    bulk.read_to = page.last().map(|last| Cursor::from(&last.entry).to_string());
     Ok(())
 }
 
 async fn finish(work: &mut UnitOfWork<'_>, bulk: &mut BulkChange) -> db::Result<()> {
-    let (slug, mut closed) = (&bulk.product, 0);
+    let slug = &bulk.product;
     if matches!(bulk.change, Change::Remove | Change::Erase) {
         renumber::request(work, slug).await?;
-        // The tickets of filled honeypots are junk too, and no filter can find them.
-        closed = tickets::close_untied(&mut work.tx, slug).await?;
     }
     if let Some(counters) = work.locked.change_counters(slug) {
-        counters.open_tickets -= closed;
         counters.fix_turns(false, work.now);
     }
+    counted_entries::delete(&mut work.tx, bulk.id).await?;
     let (ended, actor) = match &bulk.stopped_by {
         Some(stopper) => ("Stopped", stopper),
         None => ("Finished", &bulk.actor),
     };
     let deed = format!("{ended} “{}”, with {} changed", bulk.change.name(), bulk.changed);
     Actor::named(actor).did(work.app, &mut work.tx, Some(slug), deed).await?;
-    (bulk.finished_at, bulk.read_to) = (Some(work.now), None);
+    bulk.finished_at = Some(work.now);
     bulk.filter = bulk.filter.anonymous();
     bulk.change.forget_text();
     Ok(())

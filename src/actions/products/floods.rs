@@ -2,15 +2,18 @@
 
 use crate::app::App;
 use crate::clock::days;
-use crate::db::{self, floods, products};
+use crate::db::search::Search;
+use crate::db::{self, Conn, floods, products};
+use crate::domain::filter::Filter;
 use crate::domain::flood::{self, Flood};
 use crate::domain::life::Status;
+use crate::domain::paging::Sort;
 use crate::domain::product::Slug;
 
 /// Enough to tell, however large a flood is.
 pub const JOINS_LOOKED_AT: i64 = 3000;
 
-/// Among the latest joins of the past week.
+/// Among the latest joins of the past week. Each is counted by the filter that would remove it.
 pub async fn find(app: &App, product: &Slug) -> db::Result<Vec<Flood>> {
     let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
     if products::counts(conn, product)
@@ -20,8 +23,22 @@ pub async fn find(app: &App, product: &Slug) -> db::Result<Vec<Flood>> {
     {
         return Ok(Vec::new());
     }
-    Ok(flood::find(
-        &floods::recent_joins(conn, product, now - days(7), JOINS_LOOKED_AT).await?,
-        now,
-    ))
+    let week_ago = now - days(7);
+    let joins = floods::recent_joins(conn, product, week_ago, JOINS_LOOKED_AT).await?;
+    let mut found = flood::find(&joins, now);
+    for flood in &mut found {
+        // A large flood began before the joins that were looked at.
+        while flood.since > week_ago
+            && flood::is_junk_hour(&count(conn, product, flood.hour_before()).await?)
+        {
+            flood.begin_an_hour_earlier();
+        }
+        let counts = count(conn, product, flood.filter()).await?;
+        flood.unconfirmed = counts.iter().map(|(_, count)| count).sum();
+    }
+    Ok(found)
+}
+
+async fn count(conn: &mut Conn, product: &Slug, filter: Filter) -> db::Result<Vec<(Status, i64)>> {
+    Search::plan(conn, product, filter, Sort::Oldest).await?.count(conn).await
 }

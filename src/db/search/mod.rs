@@ -20,6 +20,7 @@ use crate::domain::address::EmailAddress;
 use crate::domain::broadcast::SUBSCRIBED;
 use crate::domain::entry::Entry;
 use crate::domain::filter::Filter;
+use crate::domain::flood::FloodBounds;
 use crate::domain::id::Id;
 use crate::domain::label::Label;
 use crate::domain::life::Status;
@@ -68,7 +69,6 @@ pub struct Search {
     product: Slug,
     filter: Filter,
     sort: Sort,
-    is_backwards: bool,
     start: Start,
     /// Whether its start leaves few to look at.
     is_narrow: bool,
@@ -174,7 +174,6 @@ impl Search {
             product: product.clone(),
             filter,
             sort,
-            is_backwards: false,
             start,
             is_narrow,
             pattern,
@@ -268,9 +267,8 @@ impl Search {
             conditions.push(format!("e.network_hash || '' IN ({})", hashes.join(", ")));
         }
         conditions.extend(self.dates(sql, date)?);
-        // Here and above, the `|| ''` keeps the planner on the index that gives the order.
-        if let Some(newest) = self.filter.made_before {
-            conditions.push(format!("e.id || '' < {}", sql.bind(newest)?));
+        if let Some(bounds) = &self.filter.flood {
+            conditions.extend(Self::within_flood(sql, bounds)?);
         }
         if let Some(step) = self.filter.without_step {
             conditions.push(format!(
@@ -291,9 +289,41 @@ impl Search {
         given.map(|(bound, time)| Ok(format!("{date} {bound} {}", sql.bind(time)?))).collect()
     }
 
-    /// Makes pages in order of rank start at the end of the line.
-    pub fn backwards(self) -> Self {
-        Self { is_backwards: true, ..self }
+    /// Only a public join has a network. Each `|| ''` keeps the planner on the index of the order.
+    fn within_flood(sql: &mut Sql, bounds: &FloodBounds) -> Result<Vec<String>> {
+        let mut surges = Vec::new();
+        for &(first, last) in &bounds.surges {
+            surges.push(format!("e.id || '' BETWEEN {} AND {}", sql.bind(first)?, sql.bind(last)?));
+        }
+        let mut conditions =
+            vec!["e.network_hash || '' IS NOT NULL".into(), format!("({})", surges.join(" OR "))];
+        if let Some(time) = bounds.mailed_by {
+            conditions.push(format!(
+                "(SELECT MIN(finished_at + 0) FROM outbox
+                  WHERE entry_id = e.id AND state || '' IN ('sent', 'failed')) <= {}",
+                sql.bind(time)?
+            ));
+        }
+        Ok(conditions)
+    }
+
+    /// All the matching entries, by rank if that is the sort, and otherwise the oldest first.
+    pub async fn statuses(&self, conn: &mut Conn) -> Result<Vec<(Id, Status)>> {
+        let mut sql = Sql::default();
+        let product = sql.bind(&self.product)?;
+        let (conditions, date, id) = self.matching(&mut sql, &product)?;
+        let order = match self.sort {
+            Sort::Rank => "e.score, e.turn DESC".into(),
+            _ => format!("{date}, {id}"),
+        };
+        let text = format!(
+            "SELECT e.id, e.status FROM {} AND e.product || '' = {product} ORDER BY {order}",
+            conditions.join(" AND ")
+        );
+        sqlx::query_as_with(AssertSqlSafe(text), sql.arguments)
+            .persistent(false)
+            .fetch_all(conn)
+            .await
     }
 
     /// How many of the matching entries have each status.
@@ -379,7 +409,6 @@ impl Search {
         let mut sql = Sql::default();
         let product = sql.bind(&self.product)?;
         let (mut conditions, date, id) = self.matching(&mut sql, &product)?;
-        let (higher, lower) = if self.is_backwards { ('<', '>') } else { ('>', '<') };
 
         let by_referrals =
             matches!(stretch, Stretch::RestOfReferrals(_) | Stretch::FewerReferrals(_));
@@ -401,13 +430,13 @@ impl Search {
             )),
             Stretch::RestOfTie(Cursor { score, turn, .. }) => {
                 conditions.push(format!(
-                    "e.score = {} AND e.turn {lower} {}",
+                    "e.score = {} AND e.turn < {}",
                     sql.bind(score)?,
                     sql.bind(turn)?
                 ));
             }
             Stretch::BeyondScore(cursor) => {
-                conditions.push(format!("e.score {higher} {}", sql.bind(cursor.score)?))
+                conditions.push(format!("e.score > {}", sql.bind(cursor.score)?))
             }
             Stretch::BeyondDate(cursor) | Stretch::NoReferrals(Some(cursor)) => {
                 let beyond = if self.sort == Sort::Newest { '<' } else { '>' };
@@ -420,7 +449,6 @@ impl Search {
             Sort::Newest => format!("{date} DESC, {id} DESC"),
             Sort::Referrals if by_referrals => "e.referrals DESC, e.position".into(),
             Sort::Oldest | Sort::Referrals => format!("{date}, {id}"),
-            Sort::Rank if self.is_backwards => "e.score DESC, e.turn".into(),
             Sort::Rank => "e.score, e.turn DESC".into(),
         };
         // The page is cut first, so that only its rows have their rank worked out.

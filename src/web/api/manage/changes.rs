@@ -103,9 +103,11 @@ struct Changes {
     ids: Option<Vec<Id>>,
     /// In place of `ids`. An empty one matches every entry.
     filter: Option<FilterBody>,
-    /// With a filter: only counts what matches, as `total`.
+    /// With a filter: only counts what matches, as `total`, and names that count as `counted`.
     #[serde(default)]
     dry_run: bool,
+    /// With a dry run's filter: takes only those whom that run counted.
+    counted: Option<Id>,
     /// The action's members, and any that are unknown.
     #[serde(flatten)]
     #[schema(ignore)]
@@ -123,6 +125,9 @@ struct Outcome {
     /// This and the rest are for a change by filter.
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Id>,
+    /// From a dry run, for the change that is to follow it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    counted: Option<Id>,
     /// How many matched at the start.
     #[serde(skip_serializing_if = "Option::is_none")]
     total: Option<i64>,
@@ -139,6 +144,7 @@ impl From<BulkChange> for Outcome {
         Self {
             so_far: Changed { changed: bulk.changed as usize, moves: Vec::new() },
             id: Some(bulk.id),
+            counted: None,
             total: Some(bulk.total),
             seen: Some(bulk.seen),
             finished_at: time(bulk.finished_at),
@@ -163,32 +169,37 @@ async fn change_entries(
     {
         return Err(Error::invalid(name, Phrase::english("There is no such member.")).into());
     }
-    let outcome =
-        match (changes.ids, changes.filter.map(Filter::try_from).transpose()?, changes.dry_run) {
-            (Some(ids), None, false) => {
-                let so_far =
-                    once.run(|_| entries::change(&app, &actor, slug, &ids, &change)).await?;
-                Outcome { so_far, ..Outcome::default() }
+    let filter = changes.filter.map(Filter::try_from).transpose()?;
+    let outcome = match (changes.ids, filter, changes.dry_run, changes.counted) {
+        (Some(ids), None, false, None) => {
+            let so_far = once.run(|_| entries::change(&app, &actor, slug, &ids, &change)).await?;
+            Outcome { so_far, ..Outcome::default() }
+        }
+        (None, Some(filter), true, None) => {
+            let id = Id::new(&app.clock);
+            let counts = bulk::count(&app, id, slug, filter).await?;
+            Outcome {
+                counted: Some(id),
+                total: Some(counts.iter().map(|(_, count)| count).sum()),
+                ..Outcome::default()
             }
-            (None, Some(filter), true) => {
-                let counts = bulk::count(&app, Id::MAX, slug, filter).await?;
-                Outcome {
-                    total: Some(counts.iter().map(|(_, count)| count).sum()),
-                    ..Outcome::default()
-                }
-            }
-            (None, Some(filter), false) => {
-                let run = async |id| {
-                    Ok(bulk::run(&app, &actor, id, slug, (filter, change), PATIENCE).await?.id)
+        }
+        (None, Some(filter), false, counted) => {
+            let what = (filter, change);
+            let run = async |fresh| {
+                let bulk = match counted {
+                    Some(id) => bulk::run(&app, &actor, id, slug, what, PATIENCE).await?,
+                    None => bulk::count_and_run(&app, &actor, fresh, slug, what, PATIENCE).await?,
                 };
-                bulk::get(&app, slug, once.run(run).await?).await?.into()
-            }
-            _ => {
-                let advice =
-                    Phrase::english("Give either ids or a filter. Only a filter can have dryRun.");
-                return Err(Error::invalid("ids", advice).into());
-            }
-        };
+                Ok(bulk.id)
+            };
+            bulk::get(&app, slug, once.run(run).await?).await?.into()
+        }
+        _ => {
+            let advice = "Give either ids or a filter. Only a filter can have dryRun or counted, and not both.";
+            return Err(Error::invalid("ids", Phrase::english(advice)).into());
+        }
+    };
     let goes_on = outcome.id.is_some() && outcome.finished_at.is_none();
     Ok((if goes_on { StatusCode::ACCEPTED } else { StatusCode::OK }, Json(outcome)))
 }
@@ -214,7 +225,7 @@ async fn stop_change(
 struct FloodBody {
     /// `domain`, `networks` or `silence`.
     sign: &'static str,
-    /// Among the latest joins.
+    /// How many entries the filter finds.
     unconfirmed: i64,
     filter: FilterBody,
 }

@@ -95,6 +95,9 @@ pub struct FilterBody {
     /// Any of these networks, as a flood's filter names them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     network: Vec<String>,
+    /// The joins of one flood, as its filter names them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flood: Option<String>,
     /// Joined at this time or later, such as `2026-03-01` or `2026-03-01T14:05:00Z`.
     #[serde(skip_serializing_if = "Option::is_none")]
     since: Option<String>,
@@ -131,6 +134,7 @@ impl TryFrom<FilterBody> for Filter {
             ("flag", body.flag),
             ("domain", Vec::from_iter(body.domain)),
             ("network", body.network),
+            ("flood", Vec::from_iter(body.flood)),
             ("since", Vec::from_iter(body.since)),
             ("until", Vec::from_iter(body.until)),
             ("answerText", Vec::from_iter(body.answer_text)),
@@ -170,6 +174,7 @@ impl From<Filter> for FilterBody {
             flag: all("flag"),
             domain: filter.domain,
             network: filter.networks,
+            flood: all("flood").pop(),
             since: all("since").pop(),
             until: all("until").pop(),
             answer_text: filter.answer_text,

@@ -26,7 +26,7 @@ struct Count<'a> {
     console: &'a Console,
     product: &'a Product,
     filter: Filter,
-    /// Made now, so that the change leaves alone whoever joins after this count.
+    /// Names those whom this count has found.
     id: Id,
     counts: Vec<(Status, i64)>,
     total: i64,
@@ -67,15 +67,6 @@ pub async fn change_all(
     let started = async {
         let what = (Filter::from_pairs(console.query.pairs())?, change::read(&form)?.0);
         let id = form.parsed("counted", "the page with the count")?.ok_or(Error::NotFound)?;
-        // After Back, the same count can come with another action, which must not pass for the first.
-        if bulk::get(&console.app, &product, id)
-            .await
-            .is_ok_and(|first| first.change.name() != what.1.name())
-        {
-            return Err(Error::Conflict(
-                "Another change was made from that count. Here is a fresh one.".into(),
-            ));
-        }
         bulk::run(&console.app, &console.actor(), id, &product, what, Duration::ZERO).await
     };
     match started.await {

@@ -65,7 +65,7 @@ pub fn unseen_parts(product: &Product, filter: &Filter) -> Vec<(String, String)>
     let mut parts = filter.to_pairs();
     parts.retain(|(name, value)| match name.as_str() {
         "anyAnswer" => !offered.contains(value),
-        name => ["network", "since", "until", "anySource", "anyTag"].contains(&name),
+        name => ["network", "flood", "since", "until", "anySource", "anyTag"].contains(&name),
     });
     parts
 }
