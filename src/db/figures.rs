@@ -1,14 +1,14 @@
 //! Counters that the dashboard reads, so that it never scans entries.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::fetch_for_rows;
 use super::funnel;
 use super::{Conn, Result, for_rows};
-use crate::domain::label::LabelKind;
+use crate::domain::label::{Label, LabelKind};
 use crate::domain::product::Slug;
 
-/// Joins, named by day. Purging an entry does not take its join back.
+/// Joins, named by day. Removing a pending entry takes its join back, and purging it does not.
 pub const JOINED: &str = "joined";
 /// Confirmations, named by their day.
 pub const CONFIRMED: &str = "confirmed";
@@ -18,6 +18,8 @@ pub const JOINS_CONFIRMED: &str = "joins_confirmed";
 pub const REFERRED: &str = "referred";
 /// Entries, named by how many referrals they have, from one up.
 pub const REFERRALS: &str = "referrals";
+/// Entries that have answered a question, named by its key.
+pub const ANSWERED: &str = "answered";
 /// Positions that an undone import has left, which count as no join and no confirmation.
 pub const BLANK_ROWS: &str = "blank_rows";
 
@@ -35,7 +37,32 @@ impl Changes {
         *self.0.entry((product.clone(), kind, name)).or_default() += by;
     }
 
+    /// Counts the labels that one entry gains or loses. Those of its answers come and go together.
+    pub fn add_labels<'a>(
+        &mut self,
+        product: &Slug,
+        labels: impl IntoIterator<Item = &'a Label>,
+        by: i64,
+    ) {
+        let mut questions = BTreeSet::new();
+        for label in labels {
+            self.add(product, label.kind.into(), label.name.clone(), by);
+            questions.extend(label.question());
+        }
+        for key in questions {
+            self.add(product, ANSWERED, key.into(), by);
+        }
+    }
+
+    /// A source can say who someone was, so its name leaves the funnel with its last entry.
     pub async fn save(self, conn: &mut Conn) -> Result<()> {
+        let sources = self.save_keeping_sources(conn).await?;
+        let sources = Vec::from_iter(sources.iter().map(|(product, name)| (product, name)));
+        funnel::forget_sources(conn, &sources).await
+    }
+
+    /// Gives the sources that have lost their last entry.
+    pub async fn save_keeping_sources(self, conn: &mut Conn) -> Result<Vec<(Slug, String)>> {
         let changed = self.0.into_iter().filter(|(_, by)| *by != 0);
         let mut rows: Vec<_> =
             changed.map(|((product, kind, name), by)| (product, kind, name, by)).collect();
@@ -50,12 +77,8 @@ impl Changes {
         let sql = "DELETE FROM figures WHERE total = 0 AND (product, kind, name) IN
                    (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$')) RETURNING product, kind, name";
         let gone: Vec<(Slug, String, String)> = fetch_for_rows(conn, sql, &rows).await?;
-        let sources = gone.iter().filter(|(_, kind, _)| kind.parse() == Ok(LabelKind::Source));
-        funnel::forget_sources(
-            conn,
-            &Vec::from_iter(sources.map(|(product, _, name)| (product, name))),
-        )
-        .await
+        let sources = gone.into_iter().filter(|(_, kind, _)| kind.parse() == Ok(LabelKind::Source));
+        Ok(sources.map(|(product, _, name)| (product, name)).collect())
     }
 }
 

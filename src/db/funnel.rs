@@ -6,10 +6,12 @@ use std::ops::Range;
 use sqlx::Row as _;
 
 use super::trip::Lookup;
-use super::{Conn, Result, fetch_for_rows, for_rows, products, rows};
+use super::{Conn, Result, fetch_for_rows, for_rows, products, rows, singles};
 use crate::clock::Time;
 use crate::domain::funnel::{self, Counts, MAX_SOURCES, MAX_SOURCES_FOR_VIEWS, OTHER};
+use crate::domain::id::Id;
 use crate::domain::product::Slug;
+use crate::domain::source::Source;
 
 macro_rules! add_to_funnel {
     ($rows:literal) => {
@@ -41,6 +43,15 @@ impl Changes {
         self.0.entry((product.clone(), funnel::slot_of(time), source.into())).or_default()
     }
 
+    /// Files pending entries' joins under the source that they now have, from which they can then
+    /// be taken back.
+    pub fn refile(&mut self, product: &Slug, time: Time, (from, to): (&str, &str), joins: i64) {
+        if from != to {
+            self.of(product, time, from).joins -= joins;
+            self.of(product, time, to).joins += joins;
+        }
+    }
+
     pub fn rows(&self) -> usize {
         self.0.len()
     }
@@ -67,6 +78,8 @@ impl Changes {
             let source = if refused.contains(&(product, source)) { OTHER } else { source };
             *merged.entry((product, slot, source)).or_default() += *counts;
         }
+        let lowered = merged.iter().filter(|(_, counts)| counts.joins < 0);
+        let lowered = Vec::from_iter(lowered.map(|(key, _)| *key));
         let rows = merged.into_iter().map(|((product, slot, source), it)| {
             (product, slot, source, it.views, it.joins, it.confirms, it.referrals)
         });
@@ -75,7 +88,8 @@ impl Changes {
                     CAST(value->>4 AS BIGINT), CAST(value->>5 AS BIGINT), CAST(value->>6 AS BIGINT)
              FROM jsonb_each($1, '$') WHERE true"
         );
-        for_rows(tx, sql, &Vec::from_iter(rows)).await
+        for_rows(tx, sql, &Vec::from_iter(rows)).await?;
+        delete_emptied(tx, &lowered).await
     }
 
     /// Gives new sources rows of their own while there is room, and names the rest.
@@ -88,9 +102,12 @@ impl Changes {
         for ((product, _, source), counts) in
             self.0.iter().filter(|((.., it), _)| !funnel::is_built_in(it))
         {
-            let limit = limits.entry((product, source)).or_insert(MAX_SOURCES_FOR_VIEWS);
+            // What is taken back from a source without rows was counted under `other`.
+            let limit = limits.entry((product, source)).or_insert(0);
             if counts.joins + counts.confirms > 0 {
                 *limit = MAX_SOURCES;
+            } else if counts.views + counts.referrals > 0 {
+                *limit = MAX_SOURCES_FOR_VIEWS.max(*limit);
             }
         }
         limits.retain(|source, _| !known.iter().any(|(product, name)| (product, name) == *source));
@@ -116,6 +133,37 @@ impl Changes {
         let sql = "INSERT INTO funnel_sources (product, name) SELECT value->>0, value->>1 FROM jsonb_each($1, '$')";
         for_rows(tx, sql, &admitted).await.map(|()| refused)
     }
+}
+
+/// Of these rows, deletes those with nothing left in them. A source without rows gives up its room.
+async fn delete_emptied(tx: &mut Conn, rows: &[(&Slug, &i64, &str)]) -> Result<()> {
+    let sql = "DELETE FROM funnel WHERE views = 0 AND joins = 0 AND confirms = 0 AND referrals = 0
+               AND (product, slot, source) IN
+                   (SELECT value->>0, CAST(value->>1 AS BIGINT), value->>2 FROM jsonb_each($1, '$'))";
+    for_rows(tx, sql, rows).await?;
+    let sql = "DELETE FROM funnel_sources
+               WHERE (product, name) IN (SELECT value->>0, value->>2 FROM jsonb_each($1, '$'))
+               AND NOT EXISTS (SELECT 1 FROM funnel f
+                   WHERE f.product = funnel_sources.product AND f.source = funnel_sources.name)";
+    for_rows(tx, sql, rows).await
+}
+
+/// For referrers who are deleted, before their friends forget them and so change their source.
+pub(super) async fn refile_pending_friends(tx: &mut Conn, referrers: &[Id]) -> Result<()> {
+    // The `|| ''` keeps the planner on the index of referrers.
+    let sql = "SELECT product, created_at, source, COUNT(*) FROM entries
+               WHERE referred_by IN (SELECT value->>0 FROM jsonb_each($1, '$'))
+               AND status || '' = 'pending' GROUP BY 1, 2, 3";
+    let friends: Vec<(Slug, Time, Option<String>, i64)> =
+        fetch_for_rows(tx, sql, &singles(referrers)).await?;
+    let mut changes = Changes::default();
+    for (product, time, source, joins) in friends {
+        let source: Source =
+            source.and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default();
+        let (from, to) = (funnel::source_name(&source, true), funnel::source_name(&source, false));
+        changes.refile(&product, time, (&from, &to), joins);
+    }
+    changes.save(tx, &[]).await
 }
 
 /// Keeps these sources' counts, under `other`.

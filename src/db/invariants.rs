@@ -92,10 +92,13 @@ const CHECKS: [(&str, &str); 20] = [
         "SELECT COUNT(*) FROM (
             SELECT kind FROM (
                 SELECT kind, name, 1 AS total FROM labels WHERE product = $1
+                UNION ALL SELECT 'answered', question, 1 FROM (SELECT DISTINCT entry_id,
+                    substr(name, 1, length(name) - length(ltrim(name, replace(name, '=', '')))) AS question
+                    FROM labels WHERE product = $1 AND kind = 'answer') AS answered
                 UNION ALL SELECT 'referrals', CAST(referrals AS TEXT), 1 FROM entries
                 WHERE product = $1 AND referrals > 0
                 UNION ALL SELECT kind, name, -total FROM figures
-                WHERE product = $1 AND kind IN ('source', 'answer', 'tag', 'flag', 'referrals')
+                WHERE product = $1 AND kind IN ('source', 'answer', 'answered', 'tag', 'flag', 'referrals')
             ) AS both_sides GROUP BY kind, name HAVING SUM(total) <> 0) AS wrong",
     ),
     (

@@ -16,14 +16,18 @@ async fn counted<T: serde::Serialize>(
     sql: &'static str,
     batch: &[T],
     by: i64,
-) -> Result<()> {
-    let mut changes = Changes::default();
-    for (product, kind, name) in
-        fetch_for_rows::<_, (Slug, LabelKind, String)>(conn, sql, batch).await?
+) -> Result<Changes> {
+    let mut by_entry = HashMap::<_, Vec<_>>::new();
+    for (product, kind, name, entry) in
+        fetch_for_rows::<_, (Slug, LabelKind, String, Id)>(conn, sql, batch).await?
     {
-        changes.add(&product, kind.into(), name, by);
+        by_entry.entry((product, entry)).or_default().push(Label { kind, name });
     }
-    changes.save(conn).await
+    let mut changes = Changes::default();
+    for ((product, _), labels) in &by_entry {
+        changes.add_labels(product, labels, by);
+    }
+    Ok(changes)
 }
 
 macro_rules! insert_labels {
@@ -42,8 +46,9 @@ fn row<'a>((entry, label): &'a (&Entry, Label)) -> (&'a Slug, LabelKind, &'a str
 }
 
 pub async fn add(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
-    let sql = insert_labels!("WHERE true ON CONFLICT DO NOTHING RETURNING product, kind, name");
-    counted(conn, sql, &Vec::from_iter(labels.iter().map(row)), 1).await
+    let sql =
+        insert_labels!("WHERE true ON CONFLICT DO NOTHING RETURNING product, kind, name, entry_id");
+    counted(conn, sql, &Vec::from_iter(labels.iter().map(row)), 1).await?.save(conn).await
 }
 
 /// For entries that have no labels yet. The caller counts them, and so need not wait for an answer.
@@ -59,22 +64,30 @@ pub async fn add_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
         FROM jsonb_each($1, '$') AS r CROSS JOIN credits c CROSS JOIN entries e
         WHERE c.friend_id = r.value->>0 AND e.id = c.friend_id AND e.status <> 'erased'
           AND c.flag || '' IS NOT NULL
-        ON CONFLICT DO NOTHING RETURNING product, kind, name";
-    counted(conn, sql, &singles(friends), 1).await
+        ON CONFLICT DO NOTHING RETURNING product, kind, name, entry_id";
+    counted(conn, sql, &singles(friends), 1).await?.save(conn).await
 }
 
 pub async fn remove(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<()> {
     let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                AND (entry_id, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$'))
-               RETURNING product, kind, name";
+               RETURNING product, kind, name, entry_id";
     let rows: Vec<_> = labels.iter().map(|(id, label)| (id, label.kind, &label.name)).collect();
-    counted(conn, sql, &rows, -1).await
+    counted(conn, sql, &rows, -1).await?.save(conn).await
 }
 
+const REMOVE_ALL: &str = "
+    DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
+    RETURNING product, kind, name, entry_id";
+
 pub(super) async fn remove_all(conn: &mut Conn, entries: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
-               RETURNING product, kind, name";
-    counted(conn, sql, &singles(entries), -1).await
+    counted(conn, REMOVE_ALL, &singles(entries), -1).await?.save(conn).await
+}
+
+/// For entries whose joins are taken back. What the funnel has left of their sources keeps its name.
+pub(super) async fn retract(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+    let changes = counted(conn, REMOVE_ALL, &singles(entries), -1).await?;
+    changes.save_keeping_sources(conn).await.map(drop)
 }
 
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, Vec<Label>>> {

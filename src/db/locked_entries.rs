@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::entry_changes;
 use super::entry_writes::{self, ChangedRow, NewRow};
-use super::funnel::KnownSource;
+use super::funnel::{self, KnownSource};
 use super::totals::{Counted, Totals};
 use super::{
     Conn, Result, answers, credits, entries, erasure, figures, invites, labels, products, tickets,
@@ -15,6 +15,7 @@ use super::{
 use crate::clock::Time;
 use crate::domain::credit::CreditState;
 use crate::domain::entry::{Entry, NO_ANSWERS, Person};
+use crate::domain::funnel::source_of;
 use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::label::{Label, LabelKind};
@@ -186,17 +187,24 @@ impl LockedEntries {
         ids: &[Id],
         referrer: Option<Id>,
     ) -> Result<()> {
-        let mut figures = figures::Changes::default();
+        let (mut figures, mut funnel) = (figures::Changes::default(), funnel::Changes::default());
         for id in ids {
             let Some(Tracked { entry, .. }) = self.entries.get_mut(id) else { continue };
             let by = i64::from(referrer.is_some()) - i64::from(entry.referred_by.is_some());
             if entry.standing.position.is_some() {
                 figures.add(&entry.product, figures::REFERRED, String::new(), by);
             }
+            let earlier_source = source_of(entry);
             entry.referred_by = referrer;
+            if entry.status() == Status::Pending {
+                let sources = (&*earlier_source, &*source_of(entry));
+                funnel.refile(&entry.product, entry.created_at, sources, 1);
+            }
             self.note_change(*id);
         }
         entry_writes::set_referrer(tx, ids, referrer).await?;
+        self.known_sources.clear();
+        funnel.save(tx, &[]).await?;
         figures.save(tx).await
     }
 
@@ -293,7 +301,7 @@ impl LockedEntries {
 
     async fn write(&self, tx: &mut Conn) -> Result<()> {
         let (mut added, mut standings, mut people) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut erased, mut deleted) = (Vec::new(), Vec::new());
+        let (mut erased, mut deleted, mut retracted) = (Vec::new(), Vec::new(), Vec::new());
         let mut totals = Totals::default();
         for Tracked { entry, stored, unsaved } in self.entries.values() {
             if *unsaved == Unsaved::default() {
@@ -305,6 +313,7 @@ impl LockedEntries {
             }
             if unsaved.deletion {
                 deleted.push(entry.id);
+                retracted.extend(unsaved.retraction.then_some(entry.id));
             } else if let Some(answers) = &unsaved.answers {
                 added.push(NewRow(entry, answers));
             } else {
@@ -318,11 +327,13 @@ impl LockedEntries {
         if !deleted.is_empty() {
             totals.save_funnel(tx).await?;
         }
+        labels::retract(tx, &retracted).await?;
         erasure::forget(tx, &[&erased[..], &deleted].concat()).await?;
         answers::clear(tx, &erased).await?;
         credits::end_waiting(tx, &erased, CreditState::ReferrerAway).await?;
-        credits::forget_referrers(tx, &deleted).await?;
         entry_writes::delete(tx, &deleted).await?;
+        funnel::refile_pending_friends(tx, &deleted).await?;
+        credits::forget_referrers(tx, &deleted).await?;
         entry_writes::update_standing(tx, &standings).await?;
         entry_writes::update_person(tx, &people).await?;
         self.insert(tx, &added, &mut totals).await?;
@@ -345,7 +356,7 @@ impl LockedEntries {
                 answers,
                 &product.settings.questions,
             ));
-            labels.iter().for_each(|label| totals.count_label(entry, label));
+            totals.count_labels(entry, &labels);
             new_labels.extend(labels.into_iter().map(|label| (entry, label)));
             // An import brings statuses without invites. These get one that no mail has told of.
             if entry.status() == Status::Invited {

@@ -20,12 +20,14 @@ pub struct Hidden<'a> {
     pub referrer_id: Option<Id>,
 }
 
+/// A ticket without an entry is a filled honeypot's, and is never open.
 pub async fn insert(conn: &mut Conn, tickets: &[(Ticket, Hidden<'_>)]) -> Result<()> {
     let sql = "
         INSERT INTO tickets (product, serial, number, created_at, earlier_joins, state,
                              form_key, entry_id, credits, via, answers, referrer_id)
         SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
-               CAST(value->>3 AS BIGINT), CAST(value->>4 AS BIGINT), 'open', value->>5, value->>6,
+               CAST(value->>3 AS BIGINT), CAST(value->>4 AS BIGINT),
+               CASE WHEN value->>6 IS NULL THEN 'closed' ELSE 'open' END, value->>5, value->>6,
                CAST(value->>7 AS BIGINT), CAST(value->>8 AS BIGINT), value->>9, value->>10
         FROM jsonb_each($1, '$')";
     let batch: Vec<_> = (tickets.iter())
@@ -155,14 +157,6 @@ pub(super) async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql = "UPDATE tickets SET entry_id = NULL, credits = 0, via = NULL, answers = NULL
                WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(entries)).await
-}
-
-/// Closes the tickets of filled honeypots, and gives how many.
-pub async fn close_untied(conn: &mut Conn, product: &Slug) -> Result<i64> {
-    // The `|| ''` keeps the planner from walking all of the product's tickets.
-    let sql = "UPDATE tickets SET state = 'closed'
-               WHERE entry_id IS NULL AND state = 'open' AND product || '' = $1";
-    Ok(sqlx::query(sql).bind(product).execute(conn).await?.rows_affected() as i64)
 }
 
 /// When each of the next few after a serial was issued.

@@ -1,6 +1,6 @@
 //! Keeps every count that follows from entries in step with them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::funnel;
 use super::{Conn, Result, buckets, figures, for_rows};
@@ -151,8 +151,8 @@ impl<'a> Totals<'a> {
         }
     }
 
-    pub fn count_label(&mut self, entry: &Entry, label: &Label) {
-        self.figures.add(&entry.product, label.kind.into(), label.name.clone(), 1);
+    pub fn count_labels(&mut self, entry: &Entry, labels: &BTreeSet<Label>) {
+        self.figures.add_labels(&entry.product, labels, 1);
     }
 
     pub async fn save(self, tx: &mut Conn, known_sources: &[funnel::KnownSource]) -> Result<()> {

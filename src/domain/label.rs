@@ -73,6 +73,11 @@ impl Label {
         Self::new(LabelKind::Answer, choice.map_or(key.clone(), |choice| format!("{key}={choice}")))
     }
 
+    /// For an answer, its question's key.
+    pub fn question(&self) -> Option<&str> {
+        if self.kind == LabelKind::Answer { self.name.split('=').next() } else { None }
+    }
+
     /// What it says of entries, such as `tagged “vip”`.
     pub fn in_words(&self) -> String {
         let Self { kind, name } = self;

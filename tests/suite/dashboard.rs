@@ -60,7 +60,7 @@ async fn the_figures_follow_joins_referrals_sources_and_answers() {
             "podcast 0 1 0 0",
             "Top referrers ann@example.com 3",
             "3 to 5 1 25%",
-            "Role Pilot 3 60% Cook 1 20%",
+            "Role Pilot 3 75% Cook 1 25%",
         ],
     );
     assert_says(&words(&app, "?days=7").await, &["Joins 4 in 7 days"]);
@@ -126,5 +126,69 @@ async fn sample_entries_have_varied_names_answers_and_days() {
     assert_eq!(app.rows_in("figures WHERE kind = 'answer'").await, 2);
     assert!(app.rows_in("figures WHERE kind = 'joined' AND total > 35").await > 0);
     assert!(app.rows_in("figures WHERE kind = 'joined' AND total < 15").await > 1);
+    app.assert_consistent().await;
+}
+
+/// Each source with its views and joins.
+async fn sources(app: &TestApp) -> Vec<String> {
+    waitlist::testing::products::funnel::save_views(&app.node).await.unwrap();
+    let funnel = app.read("/products/launch/funnel").await;
+    let line =
+        |it: &Value| format!("{} {} {}", it["source"].as_str().unwrap(), it["views"], it["joins"]);
+    funnel["sources"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[tokio::test]
+async fn cleared_junk_leaves_every_figure_as_it_was_before() {
+    let app = TestApp::start().await;
+    let role = json!({"label": "Role", "kind": "one_choice", "choices": ["Cook", "Pilot"]});
+    app.patch(json!({"questions": [role]})).await.is(200);
+    for (email, role) in addresses(3).iter().zip(["Cook", "Cook", "Pilot"]) {
+        app.member_with(json!({"email": email, "answers": {"role": role}})).await;
+    }
+    let before = (words(&app, "").await, sources(&app).await);
+
+    // The first refers the rest, and is removed before them.
+    let first = app.ticket("first@junk.example").await;
+    for number in 0..30 {
+        let source = (number % 2 == 0).then(|| json!({"utm_source": format!("spam{number}")}));
+        let email = format!("{number}@junk.example");
+        let answers = json!({"role": "Pilot"});
+        let join = json!({"email": email, "ref": first.code, "source": source, "answers": answers});
+        app.join_with(join).await.is(202);
+    }
+    for filter in [json!({"search": "first@junk.example"}), json!({"domain": "junk.example"})] {
+        app.change_all(filter, json!({"action": "remove"})).await;
+    }
+    let after = (words(&app, "").await, sources(&app).await);
+    assert_says(&after.0, &["Confirmation rate 100% of 3 joins", "Cook 2 67% Pilot 1 33%"]);
+    assert_eq!(after, before);
+    assert_eq!(app.rows_in("funnel_sources").await, 0);
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn a_source_keeps_its_name_when_its_last_entry_is_removed() {
+    let app = TestApp::start().await;
+    app.member_with(json!({"email": "ann@example.com", "source": {"utm_source": "blog"}})).await;
+    join_form(&app.browser(), "?utm_source=podcast", "bo@example.com").await.submit().await;
+    assert_eq!(sources(&app).await, ["blog 0 1", "podcast 1 1"]);
+    app.change_all(json!({}), json!({"action": "remove"})).await;
+    assert_eq!(sources(&app).await, ["blog 0 1", "podcast 1 0"]);
+}
+
+#[tokio::test]
+async fn a_choices_share_is_of_those_who_answered_its_question() {
+    let app = TestApp::start().await;
+    app.members(5).await;
+    let tools = json!({"label": "Tools", "kind": "several_choices", "choices": ["Saw", "Axe"]});
+    app.patch(json!({"questions": [tools]})).await.is(200);
+    let answer = async |email: &str, tools: Value| {
+        app.member_with(json!({"email": email, "answers": {"tools": tools}})).await
+    };
+    answer("ann@example.com", json!(["Saw", "Axe"])).await;
+    answer("bo@example.com", json!(["Saw"])).await;
+    app.erase(&answer("cy@example.com", json!(["Saw", "Axe"])).await).await;
+    assert_says(&words(&app, "").await, &["Saw 2 100% Axe 1 50% Of 2 who answered."]);
     app.assert_consistent().await;
 }

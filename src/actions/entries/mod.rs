@@ -6,6 +6,7 @@ pub mod changes;
 mod moves;
 pub mod own_entry;
 pub(crate) mod own_link;
+mod placing;
 mod renumber;
 pub mod rerank;
 pub mod status;
@@ -153,7 +154,7 @@ async fn apply(
         Change::Remove => {
             for entry in &chosen {
                 if !own_entry::take_out_of_line(work, entry).await? {
-                    work.locked.delete(entry.id);
+                    work.locked.retract(entry.id);
                 } else if let Some(standing) = work.locked.change_standing(entry.id) {
                     standing.removed_at = Some(work.now);
                 }

@@ -23,7 +23,7 @@ const REPEATS_WITHIN: Duration = Duration::from_secs(10 * 60);
 pub enum Found {
     MadeEntry(Id),
     Entry(Id),
-    /// It was not looked for.
+    /// It filled the honeypot, so nothing was looked for.
     Nothing,
 }
 
@@ -68,17 +68,19 @@ impl<'a> Issuer<'a> {
     ) -> Option<Ticket> {
         let counters = work.locked.change_counters(&join.product)?;
         counters.last_ticket += 1;
-        counters.open_tickets += 1;
         let ticket = Ticket {
             product: join.product.clone(),
             serial: counters.last_ticket,
-            number: self.waiting.get(&join.product).unwrap_or(&0) + counters.open_tickets,
+            number: self.waiting.get(&join.product).unwrap_or(&0) + counters.open_tickets + 1,
             created_at: work.now,
             earlier_joins: join.earlier_joins,
         };
+        // A script gets the number that a person would, and moves no number that a person sees.
+        let is_person = !matches!(found, Found::Nothing);
+        counters.open_tickets += i64::from(is_person);
 
         let through = match referrer {
-            Some(Referrer::Ticket(tie)) => tie,
+            Some(Referrer::Ticket(tie)) if is_person => tie,
             _ => None,
         };
         let via = referrer.and_then(Referrer::unclaimed_ticket);

@@ -40,9 +40,10 @@ async fn observe(state: &str, order: &str, route: &str, events: &[Event]) -> Vec
     let ticket =
         Ticket { token: token_in(&path).into(), number: 0, code: token_in(&share_url).into() };
     let number = app.read_ticket(&ticket).await["number"].as_i64().unwrap();
+    let is_counted = i64::from(state != "typed by a script");
     assert_eq!(
         [number, app.ticket("next@example.com").await.number],
-        [control.number + 1, control.number + 2],
+        [control.number + 1, control.number + 1 + is_counted],
         "{state}"
     );
 

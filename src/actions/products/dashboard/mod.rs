@@ -47,6 +47,8 @@ pub struct Dashboard {
 
     /// By the name of each answer's label.
     pub answers: BTreeMap<String, i64>,
+    /// How many entries have answered each question, by its key.
+    pub answered: BTreeMap<String, i64>,
     /// Credits that await review.
     pub flagged: i64,
     pub slump: Option<Slump>,
@@ -84,6 +86,7 @@ impl Dashboard {
             top_referrers: entries::top_referrers(conn, product, TOP).await?,
 
             answers: figures::all(conn, product, LabelKind::Answer.into()).await?,
+            answered: figures::all(conn, product, figures::ANSWERED).await?,
             flagged: credits::count_flagged(conn, product).await?,
         })
     }
@@ -91,6 +94,11 @@ impl Dashboard {
     /// How many entries have one of these statuses now.
     pub fn count(&self, statuses: &[Status]) -> i64 {
         statuses.iter().filter_map(|status| self.statuses.get(status)).sum()
+    }
+
+    /// All the entries that can hold answers.
+    pub fn not_erased(&self) -> i64 {
+        self.statuses.values().sum::<i64>() - self.count(&[Status::Erased])
     }
 
     /// An import brings referrals without saying which friends they were.

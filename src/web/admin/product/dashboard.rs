@@ -109,6 +109,15 @@ impl Page<'_> {
         shares
     }
 
+    /// Those whom a question's shares are of. To leave a box or a text empty is an answer too.
+    fn respondents(&self, question: &Question) -> i64 {
+        if question.kind.has_choices() {
+            self.figures.answered.get(&question.key).copied().unwrap_or(0)
+        } else {
+            self.figures.not_erased()
+        }
+    }
+
     fn per_person(&self) -> String {
         format!("{:.2}", self.figures.referrals() as f64 / self.confirmed.max(1) as f64)
     }
