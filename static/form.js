@@ -35,6 +35,27 @@ function remember(key, value) {
   }
 }
 
+const TICKET_KEY = "waitlist-ticket-";
+
+/**
+ * The keys of the tickets that this site keeps, with `own` first. A product's slug can change, and
+ * only the server can tell which of them is for the product.
+ * @param {string} own
+ */
+function ticketKeys(own) {
+  try {
+    const others = Object.keys(localStorage).filter((key) => key.startsWith(TICKET_KEY) && key !== own && remember(key));
+    return [own, ...others].slice(0, 10);
+  } catch {
+    return [];
+  }
+}
+
+/** @param {Element | null | undefined} ticket */
+function tokenOf(ticket) {
+  return new URLSearchParams(ticket?.getAttribute("data-answered-in-place")?.split("?")[1]).get("ticket") ?? "";
+}
+
 class WaitlistForm extends HTMLElement {
   #root = this.attachShadow({ mode: "open" });
   #box = document.createElement("div");
@@ -44,7 +65,7 @@ class WaitlistForm extends HTMLElement {
   #isBusy = false;
 
   get #key() {
-    return `waitlist-ticket-${this.getAttribute("product")}`;
+    return TICKET_KEY + this.getAttribute("product");
   }
 
   async connectedCallback() {
@@ -94,7 +115,8 @@ class WaitlistForm extends HTMLElement {
   /** @param {URLSearchParams} [body] */
   async #fetch(body) {
     const view = this.#key + location.pathname;
-    const query = body ? [] : [...arrival, ["ticket", remember(this.#key)], ["views", viewed.has(view) ? "script" : ""]];
+    const tickets = ticketKeys(this.#key).map((key) => ["ticket", remember(key)]);
+    const query = body ? [] : [...arrival, ...tickets, ["views", viewed.has(view) ? "script" : ""]];
     viewed.add(view);
     try {
       const response = await fetch(`${this.#url}&${new URLSearchParams(query)}`, { method: body ? "POST" : "GET", body, credentials: "omit" });
@@ -148,7 +170,7 @@ class WaitlistForm extends HTMLElement {
     const body = new URLSearchParams([...new FormData(form, button)].map(([name, value]) => [name, `${value}`]));
     for (const field of this.querySelectorAll("[slot=captcha] [name$=-response]")) body.append(field.getAttribute("name") ?? "", Reflect.get(field, "value"));
     const forgets = body.has("not-you") || body.has("go-back");
-    if (forgets) remember(this.#key, "");
+    if (forgets) this.#forget();
     else this.#tell("submit");
     [this.#isBusy, form.ariaBusy] = [true, "true"];
     const page = await this.#fetch(body.has("not-you") ? undefined : body);
@@ -169,9 +191,15 @@ class WaitlistForm extends HTMLElement {
     const error = this.#root.querySelector(".error, .alert:not([hidden])");
     if (error) this.#tell("error", { message: error.textContent });
     if (!ticket) return;
-    remember(this.#key, new URL(ticket.getAttribute("data-answered-in-place") ?? "", this.#url).searchParams.get("ticket") ?? "");
+    remember(this.#key, tokenOf(ticket));
     const number = Number(ticket.querySelector("strong")?.textContent?.replace(/\D/g, "")) || null;
     this.#tell("joined", { number, shareUrl: all(this.#root, "#share-url", HTMLInputElement)[0]?.value });
+  }
+
+  /** Forgets the ticket that is shown, under whichever slug it was kept. */
+  #forget() {
+    const shown = tokenOf(this.#root.querySelector(".ticket"));
+    for (const key of ticketKeys(this.#key)) if (key === this.#key || remember(key) === shown) remember(key, "");
   }
 
   /**

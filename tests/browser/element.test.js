@@ -82,3 +82,20 @@ test("the frame can be one dark line on the site's background, and counts its vi
   assert.deepEqual(look, ["rgba(0, 0, 0, 0)", "dark"]);
   await seeInFunnel("framed", "talk", [1, 1]);
 });
+
+test("it keeps its ticket when the slug changes, before and after the site's snippet follows", async () => {
+  await app.manage("POST", "/products", { name: "Early" });
+  const publish = (slug) => app.site.publish(`/as-${slug}`, `<waitlist-form product="${slug}"></waitlist-form>${script()}`);
+  const page = await app.visitor();
+  await page.goto(publish("early"));
+  await joinAs(page, "renamed@example.com");
+  await app.manage("PATCH", "/products/early", { slug: "late" });
+  for (const slug of ["early", "late"]) {
+    await page.goto(publish(slug));
+    await seeHeading(page, "You are number 1");
+  }
+  await page.getByRole("button", { name: "Not you?" }).click();
+  await page.getByLabel("Email address").waitFor();
+  await page.reload();
+  await page.getByLabel("Email address").waitFor();
+});

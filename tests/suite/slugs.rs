@@ -91,3 +91,46 @@ async fn an_earlier_slug_keeps_working_everywhere() {
     assert_eq!(app.patch(json!({"slug": "launch"})).await.is(200).json()["slug"], "launch");
     app.assert_consistent().await;
 }
+
+#[tokio::test]
+async fn a_friend_who_came_before_a_rename_keeps_their_referrer() {
+    let app = TestApp::start().await;
+    let ann = app.member("ann@example.com").await;
+    let friends = ["launch", "lantern"].map(|slug| (slug, app.browser()));
+    for (_, browser) in &friends {
+        browser.open(&format!("/waitlist/launch?ref={}", ann.code)).await;
+    }
+    app.patch(json!({"slug": "lantern"})).await.is(200);
+    for (slug, browser) in friends {
+        let (page, email) = (format!("/waitlist/{slug}"), format!("{slug}@example.com"));
+        browser.open(&page).await.form("Join the waitlist").with("email", &email).submit().await;
+        app.confirm_by_mail(&email).await;
+    }
+    assert_eq!(app.status(&ann).await["referrals"], 2);
+}
+
+#[tokio::test]
+async fn a_frame_and_the_element_keep_their_ticket_through_a_rename() {
+    let app = TestApp::start().await;
+    let page = app.browser().open("/waitlist/launch/embed").await;
+    let ticket = page.form("Join the waitlist").with("email", "ann@example.com").submit().await;
+    // On another site, a frame is sent no other cookie of ours.
+    let cookies = ticket.reply.headers.get_all("set-cookie").iter();
+    let cookies = cookies.map(|line| cookie::Cookie::parse(line.to_str().unwrap()).unwrap());
+    let kept = cookies.filter(|it| it.partitioned() == Some(true) && !it.value().is_empty());
+    let kept = only(kept.collect());
+    app.patch(json!({"slug": "lantern"})).await.is(200);
+
+    assert!("/waitlist/lantern/embed".starts_with(kept.path().unwrap()));
+    let with_cookie = |route| app.get(route).header("cookie", &kept.stripped().to_string());
+    with_cookie("/waitlist/lantern/embed").await.has("You are number");
+    with_cookie("/waitlist/lantern").await.lacks("You are number");
+
+    app.manage("POST", "/products").json(json!({"name": "Other"})).await.is(201);
+    let others = json!({"email": "ann@example.com", "product": "other", "ticket": true});
+    let others = Ticket::of(&app.join_with(others).await.json()).token;
+    let own = app.ticket("bo@example.com").await.token;
+    let element = format!("/waitlist/lantern/embed?layout=element&ticket=&ticket={others}");
+    app.browser().open(&element).await.never_says("You are number");
+    app.browser().open(&format!("{element}&ticket={own}")).await.says("You are number 2");
+}

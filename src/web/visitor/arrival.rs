@@ -4,6 +4,7 @@ use axum::http::HeaderMap;
 use axum::http::header::REFERER;
 use axum::response::Response;
 
+use super::remembered::ANY_JOIN_PAGE;
 use crate::actions::access::skipping;
 use crate::actions::referrals::referrers::Referrers;
 use crate::app::App;
@@ -14,8 +15,7 @@ use crate::db;
 use crate::domain::code::Code;
 use crate::domain::form_fields::ACCESS_CODE;
 use crate::domain::form_fields::REFERRAL;
-use crate::domain::links;
-use crate::domain::product::{Product, Slug};
+use crate::domain::product::Product;
 use crate::domain::referral_code::Referrals;
 use crate::domain::source::{REFERRER, Source};
 use crate::i18n::Phrase;
@@ -25,6 +25,11 @@ use crate::web::extract::header;
 use crate::web::fields::Fields;
 
 const COOKIE: &str = "waitlist_arrival";
+
+/// By the slug that the product's rows have, which a rename leaves as it is.
+fn cookie_name(product: &Product) -> String {
+    format!("{COOKIE}_{}", product.slug)
+}
 
 #[derive(Default)]
 pub struct Arrival {
@@ -48,7 +53,10 @@ impl Arrival {
                 all.extend(&Fields::parse(added.as_bytes()));
             }
         }
-        all.extend(&Fields::parse(cookies::get(headers, COOKIE).unwrap_or_default().as_bytes()));
+        // A browser can also hold one under the bare name, tied to the path of a join page.
+        let kept =
+            cookies::get(headers, &cookie_name(product)).or_else(|| cookies::get(headers, COOKIE));
+        all.extend(&Fields::parse(kept.unwrap_or_default().as_bytes()));
         let elsewhere = |url: &url::Url| url.origin().ascii_serialization() != base.origin();
         if let Some(site) = header(headers, REFERER).and_then(web_url).filter(elsewhere) {
             all.push(REFERRER, site);
@@ -119,11 +127,11 @@ impl Arrival {
     }
 
     /// Keeps a referral for someone who looks around first and joins later.
-    pub fn remember(&self, product: &Slug, base: &BaseUrl, response: Response) -> Response {
+    pub fn remember(&self, product: &Product, base: &BaseUrl, response: Response) -> Response {
         if self.referrals.codes.is_empty() {
             return response;
         }
-        let (value, route) = (&self.fields().without(ACCESS_CODE).encode(), &links::join(product));
-        NewCookie { name: COOKIE, value, route, life: days(30) }.set(base, response)
+        let (name, value) = (&cookie_name(product), &self.fields().without(ACCESS_CODE).encode());
+        NewCookie { name, value, route: ANY_JOIN_PAGE, life: days(30) }.set(base, response)
     }
 }

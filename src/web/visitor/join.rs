@@ -116,7 +116,7 @@ async fn arrive(
             }
             _ => greet(page, &product, &arrival, code_refusal, query, method, headers).await?,
         };
-    Ok(arrival.remember(product.address(), &base, response))
+    Ok(arrival.remember(&product, &base, response))
 }
 
 /// Forwarding to one of these would come back here, for ever.
@@ -141,9 +141,12 @@ async fn greet(
     if let Some(token) = remembered::member_token(headers, slug) {
         member = unless_outdated(status::place(&app, &token).await)?.map(|place| (token, place));
     }
-    let held = Held::read(&app, headers, slug);
+    let held = Held::read_on(&page, headers, slug);
     // A frame has its ticket in its address too, for a browser that keeps no cookie there.
-    let named = query.find(ticket::IN_FRAME).and_then(|token| TicketName::verify(token, &app.keys));
+    // The element names all that its site keeps, since it cannot know a product's earlier slugs.
+    let named = (query.all(ticket::IN_FRAME).into_iter())
+        .filter_map(|token| TicketName::verify(token, &app.keys))
+        .find(|name| name.product == *slug);
     let latest = held
         .as_ref()
         .and_then(|held| held.tickets.last())

@@ -24,6 +24,8 @@ use crate::web::fields::Fields;
 const TICKETS: &str = "ticket";
 const FRAMED_TICKETS: &str = "framed";
 const MEMBER: &str = "member";
+/// The path for a cookie that has to reach a product's pages under any slug that it may get.
+pub const ANY_JOIN_PAGE: &str = "/waitlist/";
 const TICKETS_KEPT: usize = 5;
 /// A cookie holds 4 KiB, and this is encrypted and encoded.
 const MAX_TYPED_BYTES: usize = 1500;
@@ -48,9 +50,20 @@ pub struct Held {
 
 impl Held {
     pub fn read(app: &App, headers: &HeaderMap, product: &Slug) -> Option<Self> {
-        let cookie = [TICKETS, FRAMED_TICKETS]
-            .iter()
-            .find_map(|kind| cookies::get(headers, &name(kind, product)))?;
+        Self::in_cookie(app, headers, TICKETS, product)
+    }
+
+    /// A frame on another site gets only its own cookie, which no other page heeds.
+    pub fn read_on(page: &Page, headers: &HeaderMap, product: &Slug) -> Option<Self> {
+        let held = Self::read(&page.app, headers, product);
+        if held.is_none() && page.embedded {
+            return Self::in_cookie(&page.app, headers, FRAMED_TICKETS, product);
+        }
+        held
+    }
+
+    fn in_cookie(app: &App, headers: &HeaderMap, kind: &str, product: &Slug) -> Option<Self> {
+        let cookie = cookies::get(headers, &name(kind, product))?;
         serde_json::from_str(&app.keys.decrypt(&name(TICKETS, product), &cookie)?).ok()
     }
 
@@ -113,11 +126,12 @@ fn set_tickets(
     if !page.embedded {
         return response;
     }
-    let (name, route) = (
-        &name(FRAMED_TICKETS, product),
-        &(links::join(page.product.as_ref().map_or(product, |it| it.address())) + "/embed"),
-    );
-    NewCookie { name, value, route, life }.set_in_frame(&page.app.config.base_url, response)
+    let (name, base) = (&name(FRAMED_TICKETS, product), &page.app.config.base_url);
+    // A cookie of this name on the frame's own path would hide the one that is set here.
+    let route = &(links::join(page.product.as_ref().map_or(product, |it| it.address())) + "/embed");
+    let response =
+        NewCookie { name, value: "", route, life: Duration::ZERO }.set_in_frame(base, response);
+    NewCookie { name, value, route: ANY_JOIN_PAGE, life }.set_in_frame(base, response)
 }
 
 /// The status token of the person whose link this browser has opened.
