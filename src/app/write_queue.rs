@@ -6,6 +6,7 @@ use tokio::sync::oneshot;
 use super::{Actor, App, Error, Result};
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
+use crate::domain::joined_by::JoinedBy;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::Referrals;
 use crate::domain::source::Source;
@@ -31,7 +32,8 @@ pub struct Signup {
     pub answers: String,
     pub language: Option<Language>,
     pub source: Source,
-    /// The wording that the person is shown, if they are shown one.
+    pub joined_by: JoinedBy,
+    /// The wording for their confirmation mail and its page, unless our form has shown them one.
     pub consent: Option<String>,
     pub network_hash: Option<String>,
 
@@ -40,7 +42,14 @@ pub struct Signup {
     pub door: Door,
 }
 
-/// How a join came, where that matters to its ticket.
+impl Signup {
+    /// The wording that the entry keeps.
+    pub fn wording(&self) -> Option<&str> {
+        self.door.consent_shown.as_deref().or(self.consent.as_deref())
+    }
+}
+
+/// How a public join came.
 #[derive(Default)]
 pub struct Door {
     /// The same for a form that is sent again, which then gets the same ticket.
@@ -49,6 +58,18 @@ pub struct Door {
     pub is_own_form: bool,
     /// It gets a ticket like any other, so that its script does not learn what gave it away.
     pub filled_honeypot: bool,
+    /// The wording that a form of ours showed.
+    pub consent_shown: Option<String>,
+}
+
+impl Door {
+    pub fn joined_by(&self) -> JoinedBy {
+        match (&self.consent_shown, &self.form_key) {
+            (Some(_), _) => JoinedBy::Form,
+            (None, Some(_)) => JoinedBy::OtherForm,
+            (None, None) => JoinedBy::Json,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy)]

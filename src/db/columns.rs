@@ -20,6 +20,7 @@ use crate::domain::filter::Filter;
 use crate::domain::gate::Reason;
 use crate::domain::id::Id;
 use crate::domain::invite::{InviteCode, InviteState};
+use crate::domain::joined_by::JoinedBy;
 use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
 use crate::domain::mail::{MailState, SuppressionReason};
@@ -70,6 +71,7 @@ text_columns!(
     InviteState,
     ImportState,
     RunState,
+    JoinedBy,
     LabelKind,
     Role,
     Flag,

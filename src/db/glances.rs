@@ -65,7 +65,7 @@ fn facts_of(keys: &Keys, viewers: &[Viewer<'_>]) -> Lookup<Facts> {
                 WHERE earlier.position > v.position AND (SELECT score FROM entries
                     WHERE product = v.product AND turn = earlier.turn) < v.score
             ) THEN 1 ELSE 0 END AS BIGINT) AS was_passed,
-            (SELECT wording FROM consents WHERE id = v.consent_id) AS consent,
+            (SELECT wording FROM consents WHERE id = v.consent_id AND v.agreed_at IS NOT NULL) AS consent,
             (SELECT COUNT(*) FROM suppressions WHERE address_hash = r.value->>3) AS is_suppressed,
             (SELECT refusal FROM code_claims WHERE entry_id = v.id
                 ORDER BY claimed_at DESC LIMIT 1) AS code_refusal

@@ -3,6 +3,7 @@
 use super::address::EmailAddress;
 use super::columns::columns;
 use super::id::Id;
+use super::joined_by::JoinedBy;
 use super::life::Status;
 use super::product::Slug;
 use super::standing::Standing;
@@ -35,11 +36,13 @@ pub struct Person {
     pub email_key: Option<String>,
     pub locale: Option<String>,
     pub source: Option<String>,
+    pub joined_by: Option<JoinedBy>,
+    /// The wording that is put to them. See [`Entry::agreed_consent_id`].
     pub consent_id: Option<String>,
     pub network_hash: Option<String>,
 }
 
-columns!(Person: email, email_key, locale, source, consent_id, network_hash);
+columns!(Person: email, email_key, locale, source, joined_by, consent_id, network_hash);
 
 impl Person {
     pub fn at(address: &EmailAddress) -> Self {
@@ -71,6 +74,11 @@ impl Entry {
     /// `None` once erased.
     pub fn address(&self) -> Option<EmailAddress> {
         self.person.email.parse().ok()
+    }
+
+    /// `None` unless they were shown the wording, and went on.
+    pub fn agreed_consent_id(&self) -> Option<&String> {
+        self.standing.agreed_at.and(self.person.consent_id.as_ref())
     }
 
     pub fn language(&self) -> Option<Language> {

@@ -22,8 +22,8 @@ const EXTRA: [&str; 8] =
 
 /// With the bump, what a score is made of.
 const SCORING: [&str; 2] = ["turn", "unscored_referrals"];
-/// What someone skipped the line with.
-const WAY_IN: [&str; 2] = ["shared_code", "guest_of"];
+/// What someone skipped the line with, and the way that they joined.
+const WAY_IN: [&str; 3] = ["shared_code", "guest_of", "joined_by"];
 /// Goes before an answer's name where one of our columns has it.
 const ANSWER_PREFIX: &str = "answer:";
 

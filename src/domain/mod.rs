@@ -28,6 +28,7 @@ pub mod gate;
 pub mod id;
 pub mod invite;
 pub mod job;
+pub mod joined_by;
 pub mod keys;
 pub mod label;
 pub mod lane;

@@ -36,12 +36,13 @@ pub struct Standing {
     pub removed_at: Option<Time>,
     pub revoked_at: Option<Time>,
     pub told_at: Option<Time>,
+    pub agreed_at: Option<Time>,
 }
 
 columns!(Standing:
     status, generation, position, turn, referral_code, referrals, opening_referrals, rewarded, bump,
     unscored_referrals, score, last_mailed_at as "joined_at", cooldown_until, confirmed_at,
-    unsubscribed_at, came_back_at, removed_at, revoked_at, told_at
+    unsubscribed_at, came_back_at, removed_at, revoked_at, told_at, agreed_at
 );
 
 /// What confirming takes from the product's two counters.
@@ -73,6 +74,7 @@ impl Standing {
             removed_at: None,
             revoked_at: None,
             told_at: None,
+            agreed_at: None,
         }
     }
 

@@ -60,6 +60,7 @@ pub enum Meaning {
     UnscoredReferrals,
     Locale,
     Consent,
+    JoinedBy,
     Suppressed,
 }
 
@@ -92,6 +93,7 @@ impl Meaning {
                 | UnscoredReferrals
                 | Locale
                 | Consent
+                | JoinedBy
                 | Suppressed
         )
     }
@@ -264,6 +266,7 @@ const OUR_NAMES: [(Meaning, &str); 13] = [
     (Meaning::Bump, "bump"),
     (Meaning::Locale, "locale"),
     (Meaning::Consent, "consent"),
+    (Meaning::JoinedBy, "joinedby"),
     (Meaning::Suppressed, "suppressed"),
     (Meaning::Ignore, "rank"),
     (Meaning::Ignore, "shareurl"),

@@ -19,6 +19,7 @@ use crate::domain::csv_cell::unguard;
 use crate::domain::entry::NO_ANSWERS;
 use crate::domain::export_columns;
 use crate::domain::id::Id;
+use crate::domain::joined_by::JoinedBy;
 use crate::domain::label::Label;
 use crate::domain::life::Status;
 use crate::domain::mail::SuppressionReason;
@@ -63,6 +64,7 @@ pub struct Ours {
     pub unscored_referrals: i64,
     pub locale: Option<String>,
     pub consent: Option<String>,
+    pub joined_by: Option<JoinedBy>,
     pub unsubscribed_at: Option<Time>,
     pub suppressed: Option<SuppressionReason>,
 }
@@ -300,6 +302,10 @@ impl<'a> RowReader<'a> {
             unscored_referrals: self.count(Meaning::UnscoredReferrals)?.unwrap_or(0),
             locale: self.text(Meaning::Locale).and_then(Language::find).map(|it| it.tag().into()),
             consent: self.text(Meaning::Consent).map(String::from),
+            joined_by: match self.layout.column(Meaning::JoinedBy) {
+                Some(_) => self.text(Meaning::JoinedBy).and_then(|cell| cell.parse().ok()),
+                None => Some(JoinedBy::Import),
+            },
             unsubscribed_at: self
                 .parsed(Meaning::Unsubscribed, "a date, yes or no", since)?
                 .flatten(),

@@ -66,7 +66,7 @@ pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Res
         rank: ranks::place(conn, id).await?.and_then(|place| place.rank),
         invite: invites::of_entry(conn, id).await?,
         labels: labels::of_entries(conn, &[id]).await?.remove(&id).unwrap_or_default(),
-        consent: consents::wording(conn, entry.person.consent_id.as_deref()).await?,
+        consent: consents::wording(conn, entry.agreed_consent_id().map(String::as_str)).await?,
         suppression: suppressions::among(conn, hash.as_slice()).await?.into_values().next(),
         referrer: entries::by_ids(conn, entry.referred_by.as_slice()).await?.pop(),
         credit: credits::for_friend(conn, id).await?,

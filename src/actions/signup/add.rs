@@ -10,9 +10,9 @@ use crate::db::{self, opt_outs, suppressions};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::entry::NO_ANSWERS;
 use crate::domain::id::Id;
+use crate::domain::joined_by::JoinedBy;
 use crate::domain::life::Step;
 use crate::domain::product::Product;
-use crate::i18n::Language;
 
 /// Adds an address that the owner typed, even to a product that is closed.
 pub async fn by_hand(
@@ -22,10 +22,11 @@ pub async fn by_hand(
     email: &str,
     confirmed: bool,
 ) -> Result<Id> {
+    let language = product.settings.language_for(None).unwrap_or_default();
     let signup = Signup {
         answers: NO_ANSWERS.into(),
-        // Only a person who confirms for themselves has seen a wording.
-        consent: (!confirmed).then(|| product.settings.consent_wording(Language::default())),
+        joined_by: JoinedBy::Owner,
+        consent: (!confirmed).then(|| product.settings.consent_wording(language)),
         ..Signup::default()
     };
     let (address, assurance) = (parse_address(email)?, Assurance { confirmed, rejoin: false });

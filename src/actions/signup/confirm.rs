@@ -35,6 +35,13 @@ pub(crate) async fn apply(
         |token: &Token| work.locked.entry(token.subject).is_some_and(|entry| entry.honours(token));
     let ids: Vec<_> = tokens.iter().map(|token| opens(token).then_some(token.subject)).collect();
     let confirmed = confirm_and_welcome(work, ids.iter().flatten().copied()).await?;
+    // The link was in a mail that showed the entry's wording, and so does the link's page.
+    for &id in &confirmed {
+        let has_wording = work.locked.entry(id).is_some_and(|it| it.person.consent_id.is_some());
+        if has_wording && let Some(standing) = work.locked.change_standing(id) {
+            standing.agreed_at.get_or_insert(work.now);
+        }
+    }
     let mut confirmed: HashSet<_> = confirmed.into_iter().collect();
     let outcome = |id: Option<Id>| match id {
         None => Confirmed::Outdated,

@@ -197,21 +197,22 @@ impl<'a> Enrolment<'a> {
         let person = Person {
             locale: signup.language.map(|language| language.tag().into()),
             source: source.to_json(),
-            consent_id: signup
-                .consent
-                .as_ref()
-                .map(|wording| consents::id(&work.app.keys, wording)),
+            joined_by: Some(signup.joined_by),
+            consent_id: signup.wording().map(|wording| consents::id(&work.app.keys, wording)),
             network_hash: signup.network_hash.clone(),
             ..Person::at(&join.address)
         };
-        let entry = Entry {
+        let mut entry = Entry {
             referred_by: self.referrer(work, join).and_then(Referrer::credited),
             ..Entry::pending(id, join.product.clone(), person, work.now)
         };
+        if signup.door.consent_shown.is_some() {
+            entry.standing.agreed_at = Some(work.now);
+        }
         work.locked.add(entry, signup.answers.clone());
         work.announce(Event::about(id, EventKind::Joined));
         self.entries.insert((join.product.clone(), join.address.key()), id);
-        self.consents.extend(signup.consent.as_deref());
+        self.consents.extend(signup.wording());
         id
     }
 

@@ -54,7 +54,8 @@ pub async fn join(
         app.count_hit(Limit::Honeypot);
     }
     products::create_on_join(app, product).await?;
-    let signup = Signup { network_hash: Some(network_hash(app, applicant.client)), door, ..signup };
+    let network_hash = Some(network_hash(app, applicant.client));
+    let signup = Signup { network_hash, joined_by: door.joined_by(), door, ..signup };
     let (joined, ticket) =
         submit(app, product, applicant.client, &address, solved, Some(signup)).await?;
     let ticket = ticket.ok_or(Error::UnknownProduct)?;

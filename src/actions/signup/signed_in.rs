@@ -9,12 +9,13 @@ use crate::actions::products;
 use crate::actions::referrals::referrers::Referrer;
 use crate::actions::tickets::claim;
 use crate::actions::tickets::issue::Found;
-use crate::app::write_queue::{Join, Joined, Signup};
+use crate::app::write_queue::{Door, Join, Joined, Signup};
 use crate::app::{App, Result, UnitOfWork};
-use crate::db::{entries, failure};
+use crate::db::{consents, entries, failure};
 use crate::domain::address::EmailAddress;
 use crate::domain::entry::{Entry, NO_ANSWERS};
 use crate::domain::id::Id;
+use crate::domain::joined_by::JoinedBy;
 use crate::domain::life::Status;
 use crate::domain::product::Product;
 use crate::domain::ticket::TicketName;
@@ -28,11 +29,13 @@ pub struct SignedIn<'a> {
     /// Whether it was filled in just now, and is not that of a ticket.
     pub is_fresh: bool,
     pub held: &'a [TicketName],
+    /// The wording beside the provider's button, if there was one.
+    pub consent_shown: Option<String>,
 }
 
 /// Gives their entry, or `None` for someone who is not on the list and has not asked to join.
 pub async fn enter(app: &App, product: &Product, person: SignedIn<'_>) -> Result<Option<Entry>> {
-    let SignedIn { address, client, details, is_fresh, held } = person;
+    let SignedIn { address, client, details, is_fresh, held, consent_shown } = person;
     let key = [(&product.slug, address.key())];
     let known = entries::by_addresses(&mut *app.db.read().await?, &key).await?.pop();
     if let Some(entry) = &known {
@@ -52,15 +55,24 @@ pub async fn enter(app: &App, product: &Product, person: SignedIn<'_>) -> Result
     if signup.is_some() {
         products::create_on_join(app, product).await?;
     }
-    let signup =
-        signup.map(|it| Signup { network_hash: Some(join::network_hash(app, client)), ..it });
+    let signup = signup.map(|signup| Signup {
+        network_hash: Some(join::network_hash(app, client)),
+        joined_by: JoinedBy::SignIn,
+        door: Door { consent_shown: consent_shown.clone(), ..Door::default() },
+        ..signup
+    });
     let join =
         Join { product: product.slug.clone(), address, solved: None, earlier_joins: 0, signup };
-    let (joined, entry) = failure::retry(&app.db, || write(app, &join)).await?;
+    let (joined, entry) =
+        failure::retry(&app.db, || write(app, &join, consent_shown.as_deref())).await?;
     join::conclude(app, joined, &join.address).map(|()| entry)
 }
 
-async fn write(app: &App, join: &Join) -> sqlx::Result<(Joined, Option<Entry>)> {
+async fn write(
+    app: &App,
+    join: &Join,
+    consent_shown: Option<&str>,
+) -> sqlx::Result<(Joined, Option<Entry>)> {
     let mut work = UnitOfWork::on_product(app, &join.product).await?;
     let (mut enrolment, mut issuer) = Enrolment::with_issuer(&mut work, &[join]).await?;
     let refusal = enrolment.refusal(&work, join);
@@ -93,6 +105,9 @@ async fn write(app: &App, join: &Join) -> sqlx::Result<(Joined, Option<Entry>)> 
     {
         enrolment.claim_code(&work, id, signup);
     }
+    if let Some(wording) = consent_shown {
+        record_consent(&mut work, id, wording).await?;
+    }
     enrolment.finish(&mut work).await?;
     // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
     work.save_entries().await?;
@@ -101,6 +116,20 @@ async fn write(app: &App, join: &Join) -> sqlx::Result<(Joined, Option<Entry>)> 
     work.commit().await?;
     app.metrics.confirms.inc_by(confirmed.len() as u64);
     Ok((joined, entry))
+}
+
+/// The mail that shows a pending entry's own wording may never have been opened.
+async fn record_consent(work: &mut UnitOfWork<'_>, id: Id, wording: &str) -> sqlx::Result<()> {
+    if work.locked.entry(id).is_none_or(|entry| entry.status() != Status::Pending) {
+        return Ok(());
+    }
+    if let Some(person) = work.locked.change_person(id) {
+        person.consent_id = Some(consents::id(&work.app.keys, wording));
+    }
+    if let Some(standing) = work.locked.change_standing(id) {
+        standing.agreed_at = Some(work.now);
+    }
+    consents::keep(&mut work.tx, &work.app.keys, [wording].into()).await
 }
 
 /// Anyone may have typed a pending entry's address, so what its owner has said goes first.

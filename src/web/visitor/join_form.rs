@@ -12,7 +12,7 @@ use super::arrival::Arrival;
 use super::email_form::{self, EmailForm};
 use super::page::{Page, as_missing_page};
 use super::remembered::{self, Held};
-use super::{join, ticket};
+use super::{consent, join, ticket};
 use crate::actions::signup::join::Details;
 use crate::actions::tickets::Shown;
 use crate::actions::{products, signup, tickets};
@@ -142,7 +142,9 @@ impl Sent {
     ) -> Result<(EmailAddress, Shown), Error> {
         let app = &self.page.app;
         let applicant = email_form::applicant(app, &self.fields, client).await?;
-        let sent = format!("{} {} {}", self.product.slug, applicant.email, self.typed().encode());
+        let filled_honeypot = self.fields.has(HONEYPOT);
+        let (slug, typed) = (&self.product.slug, self.typed().encode());
+        let sent = format!("{slug} {} {typed} {filled_honeypot}", applicant.email);
         let door = Door {
             // It starts with a time, so that new keys land at the end of their index.
             form_key: Some(format!(
@@ -150,7 +152,8 @@ impl Sent {
                 app.keys.hash("join form", &format!("{showing} {sent}"))
             )),
             is_own_form: is_from_own_page(headers, &app.config.base_url),
-            filled_honeypot: self.fields.has(HONEYPOT),
+            filled_honeypot,
+            consent_shown: consent::shown_by(&self.fields, &app.keys),
         };
         let answers = self.answers()?;
         signup::join::join(app, &self.product, applicant, self.details(&answers), door).await
@@ -180,7 +183,7 @@ pub async fn submit(
         return sent.show_again(None, None).await;
     }
 
-    let held = Held::read(app, &headers, slug);
+    let held = Held::read_on(page, &headers, slug);
     let showing = fields.get(SHOWING).parse().ok().or(held.as_ref().map(|held| held.showing));
     let showing = showing.unwrap_or_else(|| Id::new(&app.clock));
     let latest = held.as_ref().and_then(|held| held.tickets.last());

@@ -2,6 +2,7 @@
 
 mod arrival;
 mod confirm;
+mod consent;
 mod contest;
 mod data;
 mod email_form;

@@ -9,7 +9,7 @@ use super::email_form::EmailForm;
 use super::join_form::Sent;
 use super::page::{LeadsAway, Page, as_missing_page};
 use super::remembered::{self, Held};
-use super::{confirm, find};
+use super::{confirm, consent, find};
 use crate::actions::products;
 use crate::actions::sign_in::attempt::{self, Handle};
 use crate::actions::sign_in::providers;
@@ -101,7 +101,7 @@ fn typed_address(sent: &Sent) -> Option<EmailAddress> {
 
 fn to_keep(sent: &Sent) -> Fields {
     let mut kept = sent.typed();
-    kept.extend(&sent.fields.only(&[EMAIL, FROM_TICKET, FROM_FIND]));
+    kept.extend(&sent.fields.only(&[EMAIL, FROM_TICKET, FROM_FIND, consent::FIELD]));
     kept.push(LOCALE, sent.page.known_language().map_or("", |language| language.tag()));
     kept
 }
@@ -188,8 +188,14 @@ async fn enter(
     sent.fields.push(EMAIL, address.as_typed());
     let not_on_the_list = Phrase::new("sign-in-unknown").text("address", address.as_typed());
     let details = (!sent.fields.has(FROM_FIND)).then(|| sent.details(&answers));
-    let person =
-        SignedIn { address, client, details, is_fresh: is_from_join_form(&sent), held: &held };
+    let person = SignedIn {
+        address,
+        client,
+        details,
+        is_fresh: is_from_join_form(&sent),
+        held: &held,
+        consent_shown: consent::shown_by(&sent.fields, &app.keys),
+    };
     match signed_in::enter(&app, &sent.product, person).await {
         Ok(Some(entry)) => {
             handle.end(&app).await?;

@@ -267,6 +267,7 @@ fn without_codes(text: &str) -> String {
         "ticket=",
         "ticket\" value=\"",
         "showing\" value=\"",
+        "shown\" value=\"",
         "ref=",
         "ref%3D",
         "ref\" value=\"",

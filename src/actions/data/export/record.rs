@@ -38,8 +38,7 @@ impl Record {
     ) -> db::Result<Vec<Self>> {
         let entries = || page.iter().map(|row| &row.entry);
         let ids: Vec<_> = entries().map(|entry| entry.id).collect();
-        let consent_ids: BTreeSet<_> =
-            entries().flat_map(|entry| &entry.person.consent_id).collect();
+        let consent_ids: BTreeSet<_> = entries().filter_map(Entry::agreed_consent_id).collect();
         let hashes: Vec<_> =
             entries().map(|entry| Some(suppressions::hash(&app.keys, &entry.address()?))).collect();
 
@@ -63,7 +62,7 @@ impl Record {
             tags: (labels.remove(&entry.id).into_iter().flatten())
                 .filter_map(|label| (label.kind == LabelKind::Tag).then_some(label.name))
                 .collect(),
-            consent: entry.person.consent_id.as_ref().and_then(|id| wordings.get(id)).cloned(),
+            consent: entry.agreed_consent_id().and_then(|id| wordings.get(id)).cloned(),
             suppressed: hash.and_then(|hash| suppressed.get(&hash).copied()),
             entry,
         });
@@ -114,6 +113,7 @@ impl Record {
             "tags": self.tags,
             "locale": entry.person.locale,
             "consent": self.consent,
+            "joinedBy": entry.person.joined_by,
             "sharedCode": self.way_in.shared_code,
             "guestOf": self.way_in.host_id,
         })

@@ -80,6 +80,7 @@ impl Sheet {
                 cell(Some(entry.standing.unscored_referrals).filter(|count| *count != 0)),
                 cell(record.way_in.shared_code.as_ref()),
                 cell(record.way_in.host_id),
+                cell(entry.person.joined_by),
             ])
             .chain(self.answer_keys.iter().map(|key| answer_as_text(&answers[key])))
             .collect()

@@ -13,6 +13,7 @@ use crate::db::{self, aliases, consents, labels, opt_outs};
 use crate::domain::credit::CreditState;
 use crate::domain::entry::{self, Entry, NO_ANSWERS};
 use crate::domain::id::Id;
+use crate::domain::joined_by::JoinedBy;
 use crate::domain::label::Label;
 use crate::domain::life::{Status, Step};
 use crate::domain::mail_kind::MailKind;
@@ -120,6 +121,7 @@ impl<'a, 'w> Batch<'a, 'w> {
         let identity = newcomer.identity.as_ref();
         let mut who = identity.map(|it| entry::Person::at(&it.address)).unwrap_or_default();
         who.source = person.source.clone();
+        who.joined_by = Some(JoinedBy::Import);
         let mut entry = Entry::pending(id, product, who, created_at);
         // A pending entry's retention period starts with the import.
         entry.standing.last_mailed_at = now;
@@ -165,6 +167,13 @@ impl<'a, 'w> Batch<'a, 'w> {
         entry.standing.bump = ours.bump;
         entry.standing.unscored_referrals = ours.unscored_referrals;
         entry.person.locale = ours.locale.clone();
+        entry.person.joined_by = ours.joined_by;
+        if ours.consent.is_some() {
+            entry.standing.agreed_at = match ours.joined_by {
+                Some(JoinedBy::Form) => Some(entry.created_at),
+                _ => entry.standing.confirmed_at,
+            };
+        }
         entry.person.consent_id =
             ours.consent.as_ref().map(|it| consents::id(&self.work.app.keys, it));
         // The opt-out can also be on a repeat of the row.

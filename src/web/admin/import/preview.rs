@@ -142,6 +142,7 @@ fn label(meaning: &Meaning) -> &'static str {
         Meaning::UnscoredReferrals => "Referrals that the turn includes",
         Meaning::Locale => "Language",
         Meaning::Consent => "Consent",
+        Meaning::JoinedBy => "How they joined",
         Meaning::Suppressed => "Suppressed, and why",
     }
 }

@@ -25,6 +25,7 @@ use crate::domain::api_key::Scope;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::InviteState;
+use crate::domain::joined_by::JoinedBy;
 use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
 use crate::domain::links;
@@ -175,10 +176,14 @@ impl FromRequestParts<Arc<App>> for VisibleEntry {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 struct Story {
     #[serde(flatten)]
     entry: EntryBody,
+    /// The wording that our form, confirm page or mail showed them. Null if none did.
     consent: Option<String>,
+    agreed_at: Option<String>,
+    joined_by: Option<JoinedBy>,
     mails: Vec<MailBody>,
     notes: Vec<NoteBody>,
     passes: Vec<PassBody>,
@@ -242,6 +247,8 @@ async fn get_entry(
     Ok(Json(Story {
         entry: describe_one(&app, id).await?,
         consent: story.consent,
+        agreed_at: time(story.entry.standing.agreed_at),
+        joined_by: story.entry.person.joined_by,
         coupons: story.coupons,
         passes: story
             .passes
