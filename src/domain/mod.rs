@@ -29,6 +29,7 @@ pub mod hidden_codes;
 pub mod id;
 pub mod invite;
 pub mod job;
+pub mod joined_by;
 pub mod keys;
 pub mod label;
 pub mod lane;
