@@ -5,6 +5,7 @@ mod backlog;
 mod error;
 mod events;
 mod gathering;
+pub mod heavy_work;
 pub mod idempotency;
 mod jobs;
 mod mail_setup;
@@ -24,6 +25,7 @@ use anyhow::Context;
 use tokio::sync::{Notify, mpsc};
 
 use self::gathering::Gathering;
+use self::heavy_work::HeavyWork;
 use self::jobs::JobBoard;
 use self::mail_setup::MailSetupCache;
 use self::passwords::Passwords;
@@ -76,6 +78,7 @@ pub struct App {
     pub keys: Keys,
     pub(crate) metrics: Metrics,
     pub(crate) hits: Hits,
+    pub(crate) heavy_work: HeavyWork,
     pub(crate) jobs: JobBoard,
     pub(crate) limiter: RequestLimiter,
     pub(crate) captcha: Captcha,
@@ -128,6 +131,7 @@ impl App {
             keys: load_keys(&db, &config).await?,
             metrics: Metrics::default(),
             hits: Hits::default(),
+            heavy_work: HeavyWork::default(),
             jobs: JobBoard::new(&clock),
             limiter: RequestLimiter::new(counter, clock.clone()),
             captcha: Captcha::new(config.captcha.clone(), http.clone()),
