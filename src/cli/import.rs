@@ -14,7 +14,7 @@ use crate::actions::data::import::{Counts, Job};
 use crate::actions::products;
 use crate::app::{Actor, App, Error};
 use crate::domain::product::{Product, Slug};
-use crate::import::{Choice, Standing};
+use crate::import::{Assumption, Choice, Standing};
 use crate::import::{DateOrder, FileError, Layout, Meaning, Options};
 
 #[derive(clap::Args)]
@@ -42,6 +42,9 @@ pub struct Arguments {
     /// Say what a time zone's name in the dates stands for, as in "AST=-04:00"; can be repeated
     #[arg(long, value_name = "NAME=OFFSET", value_parser = zone)]
     zone: Vec<(String, String)>,
+    /// Settle what a file leaves open: all-subscribed, skip-hidden, keep-hidden or blank-formulas; can be repeated
+    #[arg(long, value_name = "ANSWER", value_parser = assumption)]
+    assume: Vec<Assumption>,
     /// The sheet to read, where several of a workbook's hold addresses
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -81,6 +84,10 @@ fn choice(text: &str) -> anyhow::Result<Choice> {
         .with_context(|| format!("write a column, a colon, a value, = and one of {}", standings()))
 }
 
+fn assumption(text: &str) -> anyhow::Result<Assumption> {
+    text.parse().ok().context("write all-subscribed, skip-hidden, keep-hidden or blank-formulas")
+}
+
 fn zone(text: &str) -> anyhow::Result<(String, String)> {
     let (name, zone) =
         text.split_once('=').context("write a name, = and an offset such as -04:00")?;
@@ -90,7 +97,7 @@ fn zone(text: &str) -> anyhow::Result<(String, String)> {
 pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
     let Arguments { file, product: slug, encoding, date_order, ahead, ask_to_confirm, .. } =
         arguments;
-    let Arguments { column: columns, value: values, zone: zones, sheet, .. } = arguments;
+    let Arguments { column: columns, value: values, zone: zones, assume, sheet, .. } = arguments;
     let name = file.file_name().unwrap_or_default().to_string_lossy().into();
     let options = Options {
         encoding,
@@ -98,6 +105,7 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
         columns,
         values: values.clone(),
         zones,
+        assume,
         sheet,
         name,
         ahead,
@@ -152,7 +160,14 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
 fn explain(error: FileError) -> anyhow::Error {
     let _ = error.layout().map(print_layout);
     let advice = match &error {
-        FileError::Encoding(_) => "Add an option such as --encoding windows-1252.".into(),
+        FileError::Encoding(_) => "An encoding is named as in --encoding windows-1252.".into(),
+        FileError::Doubt(layout, _) => {
+            let open = layout.doubts.iter().find(|doubt| doubt.answer.is_none());
+            let answers = open.into_iter().flat_map(|doubt| doubt.answers);
+            let options =
+                answers.map(|it| format!("--assume {it} ({})", it.label().to_lowercase()));
+            format!("To import this file, add {}.", Vec::from_iter(options).join(" or "))
+        }
         FileError::DateOrder(..) => {
             "Add --date-order day-first or --date-order month-first.".into()
         }
@@ -182,7 +197,7 @@ fn explain(error: FileError) -> anyhow::Error {
             return anyhow!("{}", shown(&error.to_string()));
         }
     };
-    anyhow!("{} {advice}", shown(&error.to_string()))
+    anyhow!("{}", shown(&format!("{error} {advice}")))
 }
 
 /// Never over a file that exists, which could be the very one being imported.

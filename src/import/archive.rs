@@ -4,15 +4,14 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-use tempfile::NamedTempFile;
-use zip::ZipArchive;
-
 use super::columns::Meaning;
-use super::source::{Converted, damaged, unreadable};
+use super::source::{Converted, Zip, damaged, unreadable};
 use super::{FileError, Layout, Options, layout, reader};
 
 pub const STATUS_HEADING: &str = "Status in Mailchimp";
 const STATUSES: [&str; 4] = ["subscribed", "unsubscribed", "nonsubscribed", "cleaned"];
+/// Of one audience. Each is open, with its layout, until all are merged.
+const MAX_FILES: usize = 40;
 
 struct Member {
     index: usize,
@@ -20,7 +19,7 @@ struct Member {
     status: Option<&'static str>,
 }
 
-pub fn to_csv(zip: &mut ZipArchive<File>, options: &Options) -> Result<Converted, FileError> {
+pub fn to_csv(zip: &mut Zip, options: &Options) -> Result<Converted, FileError> {
     let mut members = Vec::new();
     for index in 0..zip.len() {
         let Some(path) = zip.by_index_raw(index).map_err(damaged)?.enclosed_name() else {
@@ -60,6 +59,9 @@ pub fn to_csv(zip: &mut ZipArchive<File>, options: &Options) -> Result<Converted
             "The ZIP file holds several audiences. Export one audience, and import its ZIP file.",
         )),
         [only] if !is_mailchimps => unpack_only(zip, only, options),
+        _ if members.len() > MAX_FILES => Err(unreadable(format!(
+            "The ZIP file holds over {MAX_FILES} CSV files. Unpack it, and import them one by one."
+        ))),
         _ if members.iter().all(|member| member.status.is_some()) => merge(zip, &members, options),
         _ => Err(unreadable(
             "The ZIP file holds several CSV files, and their names do not say who is subscribed. Unpack it, and import them one by one.",
@@ -67,34 +69,26 @@ pub fn to_csv(zip: &mut ZipArchive<File>, options: &Options) -> Result<Converted
     }
 }
 
-fn unpack(zip: &mut ZipArchive<File>, member: &Member) -> Result<NamedTempFile, FileError> {
-    let mut file = NamedTempFile::new()?;
+fn unpack(zip: &mut Zip, member: &Member) -> Result<File, FileError> {
+    let mut file = tempfile::tempfile()?;
     io::copy(&mut zip.by_index(member.index).map_err(damaged)?, &mut file)?;
     Ok(file)
 }
 
-fn unpack_only(
-    zip: &mut ZipArchive<File>,
-    member: &Member,
-    options: &Options,
-) -> Result<Converted, FileError> {
-    let (unpacked, mut file) = (unpack(zip, member)?, NamedTempFile::new()?);
-    io::copy(&mut reader::text(unpacked.path(), options.encoding.as_deref())?, &mut file)?;
+fn unpack_only(zip: &mut Zip, member: &Member, options: &Options) -> Result<Converted, FileError> {
+    let (unpacked, mut file) = (unpack(zip, member)?, tempfile::tempfile()?);
+    io::copy(&mut reader::text(&unpacked, options.encoding.as_deref())?, &mut file)?;
     let name = member.path.display().to_string();
-    Ok(Converted { file, origin: format!("{name:?} in the ZIP file"), name })
+    Ok(Converted { file, sheet: None, origin: format!("{name:?} in the ZIP file"), name })
 }
 
 /// Under all of the files' headings, after a first column that says which file a row is from.
-fn merge(
-    zip: &mut ZipArchive<File>,
-    members: &[Member],
-    options: &Options,
-) -> Result<Converted, FileError> {
+fn merge(zip: &mut Zip, members: &[Member], options: &Options) -> Result<Converted, FileError> {
     let options = &Options { encoding: options.encoding.clone(), ..Options::default() };
     let (mut headings, mut parts) = (vec![STATUS_HEADING.to_owned()], Vec::new());
     for member in members {
         let unpacked = unpack(zip, member)?;
-        let layout = match Layout::find(unpacked.path(), options) {
+        let layout = match Layout::find(&unpacked, None, options) {
             Err(FileError::Unreadable(why)) if why == layout::NO_PEOPLE => continue,
             Err(error @ (FileError::Encoding(_) | FileError::Io(_))) => return Err(error),
             found => {
@@ -115,10 +109,10 @@ fn merge(
     let mut csv = csv::WriterBuilder::new()
         .flexible(true)
         .quote_style(csv::QuoteStyle::Always)
-        .from_writer(NamedTempFile::new()?);
+        .from_writer(tempfile::tempfile()?);
     csv.write_record(&headings).map_err(io::Error::from)?;
     for (status, unpacked, layout, places) in &parts {
-        for row in layout.body(unpacked.path(), options)? {
+        for row in layout.body(unpacked, options)? {
             let (row, mut cells) = (row?, vec![""; headings.len()]);
             cells[0] = status;
             places.iter().enumerate().for_each(|(from, to)| cells[*to] = row.cell(from));
@@ -130,6 +124,7 @@ fn merge(
     let file = csv.into_inner().map_err(|error| error.into_error())?;
     Ok(Converted {
         file,
+        sheet: None,
         origin: format!("{} files in a ZIP file, read as one", members.len()),
         name: String::new(),
     })

@@ -47,6 +47,28 @@ const WAY_OUT: &[&str] = &[
     "désinscri",
     "baja",
 ];
+/// These are the same for everyone, or name someone else.
+const NO_STATE: &[&str] = &["link", "url", "token", "invitedby"];
+/// In the name of a file or a sheet.
+const THE_GONE: &[&str] = &[
+    "unsub",
+    "nonsub",
+    "optout",
+    "optedout",
+    "cleaned",
+    "bounce",
+    "complain",
+    "suppress",
+    "blocklist",
+    "blacklist",
+    "donotemail",
+    "donotmail",
+    "donotcontact",
+    "abgemeldet",
+    "abmeld",
+    "désabonn",
+    "désinscri",
+];
 const LET_IN: &[&str] =
     &["approv", "admit", "invited", "onboard", "offboard", "granted", "redeemed"];
 const STATUS: &[&str] =
@@ -102,12 +124,9 @@ pub enum Harmless {
 /// `None` where the heading says nothing of consent, validity or state.
 pub fn bearing(name: &str, is_yes_or_no: bool) -> Option<Harmless> {
     let is_denied = has(name, &NEGATIONS[..3]);
+    let is_detail = has(name, NO_STATE) || has(name, &["reason", "campaign"]);
     Some(match () {
-        _ if has(name, &["reason", "link", "url", "token", "campaign", "invitedby"])
-            && !is_yes_or_no =>
-        {
-            return None;
-        }
+        _ if is_detail && !is_yes_or_no && !names_a_way_out(name) => return None,
         _ if has(name, WAY_OUT) || has(name, LET_IN) => {
             if is_denied || has(name, STATUS) {
                 Harmless::Neither
@@ -129,6 +148,21 @@ pub fn bearing(name: &str, is_yes_or_no: bool) -> Option<Harmless> {
 
 pub fn names_a_status(name: &str) -> bool {
     has(name, STATUS)
+}
+
+/// Also `state` and `subscriber_type`, which are statuses only as whole headings.
+pub fn names_only_a_status(name: &str) -> bool {
+    names_a_status(name) || ["state", "subscribertype"].contains(&name)
+}
+
+/// Such as `opt_out_reason`, under which anything at all may mean that someone has gone.
+pub fn names_a_way_out(name: &str) -> bool {
+    has(name, WAY_OUT) && !has(name, NO_STATE)
+}
+
+/// The word by which the name of a file or a sheet says that its people must not be mailed.
+pub fn word_for_the_gone(name: &str) -> Option<&'static str> {
+    THE_GONE.iter().copied().find(|word| name.contains(word))
 }
 
 /// Such as `sms_status`.

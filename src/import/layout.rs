@@ -1,12 +1,16 @@
 //! Finds a file's separator, its header and what each column holds, from its first rows.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::fs::File;
+use std::sync::Arc;
 
 use super::columns::{self, Column, Meaning, Tool};
 use super::dates;
+use super::doubts::Doubt;
 use super::person::address_in;
-use super::reader::{self, MAX_COLUMNS, Row};
+use super::reader::{self, MAX_COLUMNS, Numbering, Row};
 use super::verdicts::Bearing;
+use super::workbook::Sheet;
 use super::{FileError, Options, Standing, hints, refusals};
 use crate::domain::export_columns::plain;
 
@@ -26,7 +30,12 @@ pub struct Layout {
     pub columns: Vec<Column>,
     /// What the rows were taken from, where that is no plain CSV file.
     pub origin: Option<String>,
+    pub(super) sheet: Option<Arc<Sheet>>,
+    /// Whether the whole file has been searched for what bears on consent. Until then the next
+    /// three are empty.
+    pub is_surveyed: bool,
     pub bearings: Vec<Bearing>,
+    pub doubts: Vec<Doubt>,
     /// The names in dates that need the owner's word, in lower case.
     pub doubtful_zones: Vec<String>,
 }
@@ -44,9 +53,18 @@ fn has_address(row: &Row) -> bool {
     row.cells.iter().any(|cell| address_in(cell).is_ok())
 }
 
+fn numbering(sheet: Option<&Sheet>) -> Numbering {
+    if sheet.is_some() { Numbering::AsASpreadsheet } else { Numbering::AsAnEditor }
+}
+
 impl Reading {
-    fn new(path: &Path, options: &Options, separator: u8) -> Result<Self, FileError> {
-        let rows = reader::rows(path, options.encoding.as_deref(), separator)?;
+    fn new(
+        file: &File,
+        options: &Options,
+        separator: u8,
+        numbering: Numbering,
+    ) -> Result<Self, FileError> {
+        let rows = reader::rows(file, options.encoding.as_deref(), separator, numbering)?;
         let (mut body, mut bytes) = (Vec::new(), 0);
         for row in rows.take(SAMPLE_ROWS) {
             let row = row?;
@@ -72,7 +90,11 @@ impl Reading {
 /// The row that names an address column, or else the fullest row above the first address.
 fn header_index(rows: &[Row]) -> Option<usize> {
     let top = || rows.iter().enumerate().take(MAX_TITLE_ROWS);
-    let filled = |row: &Row| row.cells.iter().filter(|cell| !cell.trim().is_empty()).count();
+    // Equal cells count once, since a merged heading fills several.
+    let filled = |row: &Row| {
+        let cells = row.cells.iter().filter(|cell| !cell.trim().is_empty());
+        cells.collect::<HashSet<_>>().len()
+    };
     let names_address =
         |row: &Row| !has_address(row) && row.cells.iter().any(|cell| columns::names_address(cell));
     let named =
@@ -111,10 +133,16 @@ fn is_a_mistyped_person(row: &Row, first_person: Option<&Row>) -> bool {
 }
 
 impl Layout {
-    pub fn find(path: &Path, options: &Options) -> Result<Self, FileError> {
-        let (readings, errors): (Vec<_>, Vec<_>) = SEPARATORS
+    /// `sheet` is what the file was made from, if that is a workbook.
+    pub(super) fn find(
+        file: &File,
+        sheet: Option<Arc<Sheet>>,
+        options: &Options,
+    ) -> Result<Self, FileError> {
+        let separators: &[u8] = if sheet.is_some() { b"," } else { &SEPARATORS };
+        let (readings, errors): (Vec<_>, Vec<_>) = separators
             .iter()
-            .map(|separator| Reading::new(path, options, *separator))
+            .map(|separator| Reading::new(file, options, *separator, numbering(sheet.as_deref())))
             .partition(Result::is_ok);
         let best = readings.into_iter().flatten().rev().max_by_key(Reading::merit);
         // One that finds nobody does not hide why the right separator failed.
@@ -129,6 +157,7 @@ impl Layout {
         let width = header
             .as_ref()
             .map_or_else(|| body.iter().map(Row::width).max().unwrap_or(0), |row| row.cells.len());
+        let width = sheet.as_ref().map_or(width, |sheet| sheet.width);
         if width > MAX_COLUMNS {
             return Err(FileError::Unreadable(format!(
                 "The file has {width} columns, and the limit is {MAX_COLUMNS}."
@@ -141,7 +170,10 @@ impl Layout {
             tool,
             columns,
             origin: None,
+            sheet,
+            is_surveyed: false,
             bearings: Vec::new(),
+            doubts: Vec::new(),
             doubtful_zones: Vec::new(),
         };
         if layout.is_of_refusals() {
@@ -277,14 +309,28 @@ impl Layout {
         self.is_ours() || !meaning.is_ours_only()
     }
 
+    pub(super) fn hides(&self, row: &Row) -> bool {
+        self.sheet.as_ref().is_some_and(|sheet| sheet.hides(row.line))
+    }
+
+    /// A note or a yes and no that was weighed for consent is still somebody's answer.
+    pub(super) fn keeps_as_answer(&self, column: &Column) -> bool {
+        match column.meaning {
+            Meaning::Answer => true,
+            Meaning::Status => !self.is_ours() && !hints::names_only_a_status(&plain(&column.name)),
+            _ => false,
+        }
+    }
+
     /// The rows below the header.
     pub(super) fn body(
         &self,
-        path: &Path,
+        file: &File,
         options: &Options,
     ) -> Result<impl Iterator<Item = Result<Row, FileError>> + use<>, FileError> {
         let header_line = self.header_line.unwrap_or(0);
-        let rows = reader::rows(path, options.encoding.as_deref(), self.separator)?;
+        let numbering = numbering(self.sheet.as_deref());
+        let rows = reader::rows(file, options.encoding.as_deref(), self.separator, numbering)?;
         Ok(rows.filter(move |row| !row.as_ref().is_ok_and(|row| row.line <= header_line)))
     }
 

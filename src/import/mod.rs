@@ -2,11 +2,13 @@
 //!
 //! [`understand`] finds the layout in a sample, settles dates and statuses on whole columns,
 //! and then turns every row into a [`Person`] or a refusal. People are spooled to a temporary
-//! file, and only their order is kept in memory.
+//! file, and are in memory only as far as sorting them needs. No temporary file has a name, so a
+//! process that is killed leaves no address behind.
 
 mod archive;
 mod columns;
 mod dates;
+mod doubts;
 mod hints;
 mod layout;
 mod order;
@@ -14,7 +16,10 @@ mod person;
 mod plan;
 mod reader;
 mod refusals;
+mod search;
+mod signs;
 mod source;
+mod spool;
 mod standing;
 mod survey;
 mod tally;
@@ -27,9 +32,11 @@ pub use columns::Meaning;
 pub use dates::DateOrder;
 #[cfg(any(test, feature = "fuzz"))]
 pub use dates::parse as parse_date;
+pub use doubts::Assumption;
 pub use layout::Layout;
 pub use person::{Ours, Person};
-pub use plan::{Plan, understand};
+pub use plan::{Plan, Surveyed, understand};
+pub use search::may_hold;
 pub use standing::Standing;
 pub use verdicts::Choice;
 
@@ -47,6 +54,7 @@ pub struct Options {
     pub values: Vec<Choice>,
     /// What a zone's name in the dates stands for, such as `AST` and `-04:00`.
     pub zones: Vec<(String, String)>,
+    pub assume: Vec<Assumption>,
     /// Which of a workbook's to read.
     pub sheet: Option<String>,
     /// What the file is called, which can say who is in it.
@@ -81,8 +89,10 @@ pub enum FileError {
     Values(Box<Layout>, String),
     #[error("{1}")]
     Zone(Box<Layout>, String),
+    #[error("{1}")]
+    Doubt(Box<Layout>, String),
     /// With their names.
-    #[error("These sheets hold addresses: {}. One is imported at a time, so do not forget any that lists people who have unsubscribed.", .0.join(", "))]
+    #[error("These sheets hold addresses: {}. One is imported at a time.", .0.join(", "))]
     Sheets(Vec<String>),
     #[error("cannot read or spool the file: {0}")]
     Io(#[from] std::io::Error),
@@ -95,6 +105,7 @@ impl FileError {
             Self::Columns(layout, _)
             | Self::DateOrder(layout, _)
             | Self::Values(layout, _)
+            | Self::Doubt(layout, _)
             | Self::Zone(layout, _) => Some(layout),
             _ => None,
         }

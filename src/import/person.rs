@@ -47,6 +47,11 @@ pub struct Person {
 }
 
 impl Person {
+    /// For someone of whom nothing else is kept.
+    pub(super) fn with_only(email: String, standing: Standing) -> Self {
+        Self { email, standing, answers: NO_ANSWERS.into(), ..Self::default() }
+    }
+
     pub fn address(&self) -> Option<EmailAddress> {
         self.email.parse().ok()
     }
@@ -137,13 +142,11 @@ type Read<T> = Result<T, String>;
 impl<'a> RowReader<'a> {
     /// The cells that have this meaning, each with its column.
     fn cells(&self, meaning: Meaning) -> impl Iterator<Item = (&'a Column, &'a str)> + use<'a> {
-        let (row, guarded) = (self.row, self.layout.is_guarded());
-        let columns = self
-            .layout
-            .columns
-            .iter()
-            .enumerate()
-            .filter(move |(_, column)| column.meaning == meaning);
+        let (layout, row, guarded) = (self.layout, self.row, self.layout.is_guarded());
+        let columns = layout.columns.iter().enumerate().filter(move |(_, column)| match meaning {
+            Meaning::Answer => layout.keeps_as_answer(column),
+            _ => column.meaning == meaning,
+        });
         columns.map(move |(index, column)| {
             let cell = row.cells.get(index).map_or("", String::as_str);
             (column, if guarded { unguard(cell) } else { cell }.trim())
@@ -224,7 +227,7 @@ impl<'a> RowReader<'a> {
         let standing = ours.as_ref().map_or_else(|| self.standing(), |ours| Ok(ours.standing()))?;
         // Nothing else of such a row is kept, so no other cell may cost them their opt-out.
         if standing.is_out() && ours.is_none() {
-            return Ok(Person { email, standing, ..Person::default() });
+            return Ok(Person::with_only(email, standing));
         }
         let date = |meaning| self.date(meaning, ours.is_some());
         let confirmed_at = date(Meaning::ConfirmedDate)?;
@@ -260,7 +263,8 @@ impl<'a> RowReader<'a> {
         if self.layout.is_ours() {
             return self.standing_of_added_row();
         }
-        let mut each = self.layout.bearings.iter().map(|bearing| {
+        let bearings = self.layout.bearings.iter().filter(|it| !it.is_of_another_sheet);
+        let mut each = bearings.map(|bearing| {
             bearing
                 .standing_of(self.row)
                 .ok_or_else(|| format!("Its {:?} cannot be read.", bearing.name))

@@ -1,20 +1,18 @@
-//! Reads a whole file once, into people in the order that they will join.
+//! Reads a whole file into people, in the order that they will join.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use super::columns::Meaning;
 use super::dates::DateOrder;
-use super::order::{self, Slot};
 use super::person::{self, Person, RowReader};
 use super::refusals::{LostCells, Refusals};
 use super::source::Source;
+use super::spool::{Spool, SpoolWriter};
 use super::survey::Survey;
-use super::{FileError, Layout, MAX_FILE_BYTES, Options};
+use super::{Assumption, FileError, Layout, MAX_FILE_BYTES, Options, order};
 use crate::clock::Time;
 use crate::domain::product::Product;
 
@@ -28,6 +26,8 @@ pub struct Plan {
     pub answer_keys: Vec<String>,
     /// Rows of our own export that belong to another product.
     pub other_products: i64,
+    /// Rows that a sheet hides, and that the owner leaves out.
+    pub hidden: i64,
     /// Whether this is our own export of a product with this slug.
     pub names_the_product: bool,
     /// Rows whose address another row has too. Each person is in the plan once.
@@ -41,13 +41,6 @@ pub struct Plan {
     pub spool: Spool,
 }
 
-/// The people, on the disk. Reading it blocks, so a clone can be handed to another thread.
-#[derive(Clone)]
-pub struct Spool {
-    file: Arc<Mutex<BufReader<File>>>,
-    slots: Arc<Vec<Slot>>,
-}
-
 pub fn understand(
     path: &Path,
     product: &Product,
@@ -55,101 +48,166 @@ pub fn understand(
     now: Time,
 ) -> Result<Plan, FileError> {
     check_file(path)?;
-    let source = Source::open(path, options)?;
-    let (path, options) = (source.path(), &source.options);
-    let mut layout = Layout::find(path, options)?;
-    layout.origin = source.origin.clone();
-    let survey = Survey::take(path, &mut layout, options)?;
-    let slug = product.slug.to_string();
-    let unclear = |doubt| FileError::DateOrder(Box::new(layout.clone()), doubt);
-    let date_order = survey.date_order(options).map_err(unclear)?;
-    let slug = [product.address().to_string()]
-        .into_iter()
-        .find(|it| survey.products.contains(it))
-        .unwrap_or(slug);
-    let names_the_product = survey.products.contains(&slug);
-    if survey.products.len() > 1 && !names_the_product {
-        let products = Vec::from_iter(survey.products).join(", ");
-        return Err(FileError::Unreadable(format!(
-            "The file holds several products ({products}), and {slug} is not one of them."
-        )));
+    Surveyed::read(File::open(path)?, product, options)?.plan(product, now)
+}
+
+/// A file that has been read through once, and leaves the owner nothing to settle. Only then is it
+/// known how much memory its plan will take.
+pub struct Surveyed {
+    source: Source,
+    layout: Layout,
+    survey: Survey,
+    date_order: Option<DateOrder>,
+}
+
+impl Surveyed {
+    /// The most memory that [`Self::read`] takes, whatever the file.
+    pub const BYTES_TO_READ: usize = 40 * 1024 * 1024;
+
+    pub fn read(file: File, product: &Product, options: &Options) -> Result<Self, FileError> {
+        let source = Source::open(file, options)?;
+        let options = &source.options;
+        let mut layout = Layout::find(&source.csv, source.sheet.clone(), options)?;
+        layout.origin = source.origin.clone();
+        let survey = Survey::take(&source.csv, &mut layout, &product.settings.questions, options)?;
+        let unclear = |doubt| FileError::DateOrder(Box::new(layout.clone()), doubt);
+        let date_order = survey.date_order(options).map_err(unclear)?;
+        Ok(Self { source, layout, survey, date_order })
     }
 
-    let questions = &product.settings.questions;
-    let mut spool = BufWriter::new(tempfile::tempfile()?);
-    let (mut refusals, mut lost_cells) = (Refusals::new(&layout)?, LostCells::default());
-    let (mut slots, mut ids) = (Vec::with_capacity(survey.rows), HashSet::new());
-    let (mut offset, mut other_products, mut turns) = (0, 0, HashSet::new());
-    let mut has_dates = false;
-    for row in layout.body(path, options)? {
-        let row = &row?;
-        let date_order = date_order.unwrap_or(DateOrder::DayFirst);
-        let losses = RefCell::default();
-        let reader =
-            RowReader { layout: &layout, options, date_order, questions, now, row, losses };
-        if names_the_product && reader.text(Meaning::Product).is_some_and(|name| name != slug) {
-            other_products += 1;
-            continue;
-        }
-        let person = reader.person().and_then(|person| match &person.ours {
-            Some(ours) if !ids.insert(order::hash(ours.id)) => Err(REPEATED_ID.into()),
-            _ => Ok(person),
-        });
-        match person {
-            Err(reason) => refusals.add(&layout, row, reason)?,
-            Ok(mut person) => {
-                reader.losses.take().into_iter().for_each(|loss| lost_cells.add(row.line, loss));
-                if let Some(ours) = &mut person.ours {
-                    ours.turn.take_if(|turn| !turns.insert(*turn as u32));
+    /// With the addresses on a workbook's sheets of opt-outs.
+    pub fn rows(&self) -> usize {
+        let others = self.layout.sheet.iter().flat_map(|sheet| &sheet.opt_out_sheets);
+        self.survey.rows + others.map(|(_, addresses)| addresses).sum::<usize>()
+    }
+
+    /// The most memory that [`Self::plan`] takes: enough for the largest row, and a slot for each.
+    /// Our own export adds a set of IDs and one of turns.
+    pub fn bytes_to_plan(&self) -> usize {
+        28 * 1024 * 1024 + self.rows() * if self.layout.is_ours() { 60 } else { 32 }
+    }
+
+    pub fn plan(self, product: &Product, now: Time) -> Result<Plan, FileError> {
+        let own_slug = self.own_slug(product)?;
+        let mut spool = SpoolWriter::new(self.rows())?;
+        let Self { source: Source { csv, options, .. }, layout, survey, date_order } = self;
+        let (options, questions) = (&options, &product.settings.questions);
+        let skips_hidden = options.assume.contains(&Assumption::SkipHidden);
+        let (mut refusals, mut lost_cells) = (Refusals::new(&layout)?, LostCells::default());
+        let (mut ids, mut turns) = (HashSet::new(), HashSet::new());
+        let (mut other_products, mut hidden, mut has_dates) = (0, 0, false);
+        for row in layout.body(&csv, options)? {
+            let row = &row?;
+            let date_order = date_order.unwrap_or(DateOrder::DayFirst);
+            let losses = RefCell::default();
+            let reader =
+                RowReader { layout: &layout, options, date_order, questions, now, row, losses };
+            if let Some(slug) = &own_slug
+                && reader.text(Meaning::Product).is_some_and(|name| name != slug)
+            {
+                other_products += 1;
+                continue;
+            }
+            if skips_hidden && layout.hides(row) {
+                // Those who have opted out are the likeliest to be filtered away.
+                match reader.person() {
+                    Ok(Person { email, standing, .. })
+                        if standing.is_out() && !email.is_empty() =>
+                    {
+                        spool.add(&Person::with_only(email, standing))?
+                    }
+                    _ => hidden += 1,
                 }
-                has_dates |= person.joined_at.is_some();
-                slots.push(Slot::new(&person, offset));
-                let json = serde_json::to_vec(&person).map_err(io::Error::from)?;
-                spool.write_all(&json).and_then(|()| spool.write_all(b"\n"))?;
-                offset += json.len() as u64 + 1;
+                continue;
+            }
+            let person = reader.person().and_then(|person| match &person.ours {
+                Some(ours) if !ids.insert(order::hash(ours.id)) => Err(REPEATED_ID.into()),
+                _ => Ok(person),
+            });
+            match person {
+                Err(reason) => refusals.add(&layout, row, reason)?,
+                Ok(mut person) => {
+                    for loss in reader.losses.take() {
+                        lost_cells.add(row.line, loss);
+                    }
+                    if let Some(ours) = &mut person.ours {
+                        ours.turn.take_if(|turn| !turns.insert(*turn as u32));
+                    }
+                    has_dates |= person.joined_at.is_some();
+                    spool.add(&person)?;
+                }
+            }
+        }
+        if !has_dates && let Some(doubt) = unreadable_dates(&layout, &lost_cells) {
+            return Err(FileError::Columns(Box::new(layout), doubt));
+        }
+        add_other_sheets(&layout, &mut spool)?;
+
+        let rows = spool.rows();
+        let (spool, fingerprint) = spool.finish()?;
+        let answers = layout.columns.iter().enumerate().filter(|(index, column)| {
+            layout.keeps_as_answer(column)
+                && (layout.is_ours() || !survey.tallies[*index].is_empty())
+        });
+        Ok(Plan {
+            date_order,
+            answer_keys: answers
+                .map(|(_, it)| person::answer_key(it, questions).0.into())
+                .collect(),
+            other_products,
+            hidden,
+            names_the_product: own_slug.is_some(),
+            repeats: (rows - spool.people) as i64,
+            fingerprint,
+            last_turn: turns.into_iter().max().map_or(0, i64::from),
+            refusals,
+            lost_cells,
+            spool,
+            layout,
+        })
+    }
+
+    /// What our own export calls this product, if it has it.
+    fn own_slug(&self, product: &Product) -> Result<Option<String>, FileError> {
+        let products = &self.survey.products;
+        let slugs = [product.address().to_string(), product.slug.to_string()];
+        let slug = slugs.into_iter().find(|slug| products.contains(slug));
+        if slug.is_none() && products.len() > 1 {
+            return Err(FileError::Unreadable(format!(
+                "The file holds several products ({}), and {} is not one of them.",
+                Vec::from_iter(products.iter().cloned()).join(", "),
+                product.slug
+            )));
+        }
+        Ok(slug)
+    }
+}
+
+/// For a file in which nobody has a date: whether that is because its dates cannot be read.
+fn unreadable_dates(layout: &Layout, lost_cells: &LostCells) -> Option<String> {
+    let column = &layout.columns[layout.column(Meaning::Date)?];
+    if column.is_chosen || layout.is_ours() {
+        return None;
+    }
+    let (_, loss) = lost_cells.first.iter().find(|(_, loss)| loss.contains(&column.name))?;
+    Some(format!(
+        "None of the dates can be read: {loss} Mend them, or keep that column as an answer."
+    ))
+}
+
+/// As further rows, so that an opt-out among them holds for the same person's row on this sheet.
+fn add_other_sheets(layout: &Layout, spool: &mut SpoolWriter) -> Result<(), FileError> {
+    let Some(sheet) = &layout.sheet else { return Ok(()) };
+    let mut addresses = sheet.opt_outs()?;
+    let bearings = layout.bearings.iter().filter(|bearing| bearing.is_of_another_sheet);
+    for verdict in bearings.flat_map(|bearing| &bearing.verdicts) {
+        for address in addresses.by_ref().take(verdict.rows as usize) {
+            if let Some(standing) = verdict.standing {
+                spool.add(&Person::with_only(address?, standing))?;
             }
         }
     }
-    let rows = slots.len();
-    if let Some(column) = layout
-        .column(Meaning::Date)
-        .map(|it| &layout.columns[it])
-        .filter(|it| !it.is_chosen && !has_dates && lost_cells.count > 0 && !layout.is_ours())
-    {
-        let first =
-            lost_cells.first.iter().map(|(_, loss)| loss).find(|loss| loss.contains(&column.name));
-        if let Some(loss) = first {
-            let doubt = format!(
-                "None of the dates can be read: {loss} Mend them, or keep that column as an answer."
-            );
-            return Err(FileError::Columns(Box::new(layout), doubt));
-        }
-    }
-    order::arrange(&mut slots);
-
-    let answers = layout.columns.iter().enumerate().filter(|(index, column)| {
-        column.meaning == Meaning::Answer
-            && (layout.is_ours() || !survey.tallies[*index].is_empty())
-    });
-    let mut spool = spool.into_inner().map_err(io::Error::from)?;
-    spool.rewind()?;
-    Ok(Plan {
-        date_order,
-        answer_keys: answers.map(|(_, it)| person::answer_key(it, questions).0.into()).collect(),
-        other_products,
-        names_the_product,
-        repeats: (rows - slots.len()) as i64,
-        fingerprint: order::fingerprint(&slots),
-        last_turn: turns.into_iter().max().map_or(0, i64::from),
-        refusals,
-        lost_cells,
-        spool: Spool {
-            // Small, since people are read out of order and each read refills it.
-            file: Arc::new(Mutex::new(BufReader::with_capacity(1024, spool))),
-            slots: Arc::new(slots),
-        },
-        layout,
-    })
+    Ok(())
 }
 
 fn check_file(path: &Path) -> Result<(), FileError> {
@@ -165,7 +223,7 @@ fn check_file(path: &Path) -> Result<(), FileError> {
 
 impl Plan {
     pub fn people(&self) -> usize {
-        self.spool.slots.len()
+        self.spool.people
     }
 
     /// A sentence on the order of the people, and one on that of days and months if it matters.
@@ -179,26 +237,5 @@ impl Plan {
         };
         let dates = self.date_order.map(|order| format!(" Dates are read {order}."));
         format!("People keep the order of {key}.{}", dates.unwrap_or_default())
-    }
-}
-
-impl Spool {
-    /// Up to `count` people from the `first` on, or fewer if they are unusually large.
-    pub fn read(&self, first: usize, count: usize) -> io::Result<Vec<Person>> {
-        const MAX_BYTES: usize = 2 * 1024 * 1024;
-        let (mut people, mut bytes, mut line) = (Vec::new(), 0, String::new());
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut at = file.stream_position()?;
-        for &Slot { offset, standing, .. } in self.slots.iter().skip(first).take(count) {
-            file.seek_relative(offset as i64 - at as i64)?;
-            line.clear();
-            at = offset + file.read_line(&mut line)? as u64;
-            people.push(Person { standing, ..serde_json::from_str(&line)? });
-            bytes += line.len();
-            if bytes > MAX_BYTES {
-                break;
-            }
-        }
-        Ok(people)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, Read, Seek};
 use std::rc::Rc;
 
 use csv::{ByteRecord, ReaderBuilder};
@@ -12,11 +11,18 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::FileError;
 
-const MAX_ROW_BYTES: usize = 1024 * 1024;
+pub const MAX_ROW_BYTES: usize = 1024 * 1024;
 pub const MAX_COLUMNS: usize = 500;
 /// Far over the columns, so that a row with stray separators is refused alone. A spreadsheet has no
 /// more than this, even when it saves its empty columns.
 const MAX_CELLS: usize = 16_384;
+
+/// How rows are numbered, so that their owner finds them. A cell can hold several lines.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Numbering {
+    AsAnEditor,
+    AsASpreadsheet,
+}
 
 #[derive(Debug, Clone)]
 pub struct Row {
@@ -57,7 +63,10 @@ impl<R: Read> Read for Bounded<R> {
     }
 }
 
-pub fn text(path: &Path, encoding: Option<&str>) -> Result<impl Read + use<>, FileError> {
+/// From the file's start. Its readers share one position, so it can have only one at a time.
+pub fn text(file: &File, encoding: Option<&str>) -> Result<impl Read + use<>, FileError> {
+    let mut file = file.try_clone()?;
+    file.rewind()?;
     let unknown = |label| FileError::Encoding(format!("There is no encoding {label:?}."));
     let encoding =
         encoding.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| unknown(label)));
@@ -67,16 +76,17 @@ pub fn text(path: &Path, encoding: Option<&str>) -> Result<impl Read + use<>, Fi
         .bom_override(true)
         .strip_bom(true)
         .utf8_passthru(true)
-        .build(File::open(path)?))
+        .build(file))
 }
 
 /// The rows that have something in them.
 pub fn rows(
-    path: &Path,
+    file: &File,
     encoding: Option<&str>,
     separator: u8,
+    numbering: Numbering,
 ) -> Result<impl Iterator<Item = Result<Row, FileError>> + use<>, FileError> {
-    let text = text(path, encoding)?;
+    let text = text(file, encoding)?;
     let row_bytes = Rc::new(Cell::new(0));
     let mut reader = ReaderBuilder::new()
         .has_headers(false)
@@ -87,9 +97,10 @@ pub fn rows(
     let mut record = ByteRecord::new();
     let rows = std::iter::from_fn(move || {
         row_bytes.set(0);
-        let start = reader.position().byte();
+        let start = reader.position().clone();
         let read = reader.read_byte_record(&mut record);
-        let line = reader.get_mut().line_of_text_from(start);
+        let line = reader.get_mut().line_of_text_from(start.byte());
+        let line = if numbering == Numbering::AsAnEditor { line } else { start.record() + 1 };
         match read {
             Ok(more) => more.then(|| to_row(&record, line)),
             Err(error) => Some(Err(broken(error, line))),
@@ -117,8 +128,13 @@ fn to_row(record: &ByteRecord, line: u64) -> Result<Row, FileError> {
             "Line {line} has {cells} cells, and the limit is {MAX_COLUMNS} columns."
         )));
     }
-    let text =
-        |cell| str::from_utf8(cell).ok().filter(|text| !text.contains('\0')).map(String::from);
+    if record.as_slice().contains(&0) {
+        return Err(FileError::Encoding(format!(
+            "Line {line} holds a NUL byte, which is no text. Remove it, or name the encoding as \
+             utf-16le if the file is UTF-16 without a byte order mark."
+        )));
+    }
+    let text = |cell| str::from_utf8(cell).ok().map(String::from);
     let cells = record.iter().map(text).collect::<Option<_>>().ok_or_else(|| {
         FileError::Encoding(format!(
             "Line {line} is not UTF-8 text. Save the file as \"CSV UTF-8\", or name its encoding."

@@ -1,19 +1,19 @@
 //! Tells what kind of file was given, and brings a workbook or an archive into the form of CSV.
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::Arc;
 
-use tempfile::NamedTempFile;
 use zip::ZipArchive;
 
+use super::workbook::Sheet;
 use super::{FileError, Options, archive, workbook};
 
 /// For all of a workbook or an archive together.
 const MAX_UNPACKED_BYTES: u64 = 1024 * 1024 * 1024;
-/// For each part of a workbook but its sheets, since those are held in memory.
-const MAX_HELD_BYTES: u64 = 96 * 1024 * 1024;
 const MAX_MEMBERS: usize = 10_000;
+/// For a ZIP file's list of its members, which is in memory before they can be counted.
+const MAX_LISTING_BYTES: usize = 4 * 1024 * 1024;
 
 const OTHER_FORMATS: [(&[u8], &str); 16] = [
     (b"\xD0\xCF\x11\xE0", "an old Excel file (.xls), or a workbook with a password"),
@@ -40,17 +40,20 @@ const OTHER_PACKAGES: [(&str, &str); 4] = [
     ("word/document.xml", "a Word document"),
 ];
 
-pub struct Source<'a> {
-    given: &'a Path,
-    converted: Option<NamedTempFile>,
+pub(super) type Zip = ZipArchive<File>;
+
+pub struct Source {
+    pub csv: File,
     pub origin: Option<String>,
-    /// As they apply to [`Self::path`].
+    pub sheet: Option<Arc<Sheet>>,
+    /// As they apply to the CSV.
     pub options: Options,
 }
 
 /// CSV, with words for what it was taken from.
 pub(super) struct Converted {
-    pub file: NamedTempFile,
+    pub file: File,
+    pub sheet: Option<Sheet>,
     pub origin: String,
     /// Of the sheet or the member.
     pub name: String,
@@ -70,10 +73,11 @@ fn other_format(name: &str) -> FileError {
     unreadable(format!("This file is {name}. Save it as CSV or as an Excel workbook (.xlsx)."))
 }
 
-impl<'a> Source<'a> {
-    pub fn open(given: &'a Path, options: &Options) -> Result<Self, FileError> {
+impl Source {
+    pub fn open(mut given: File, options: &Options) -> Result<Self, FileError> {
         let mut start = Vec::new();
-        File::open(given)?.take(64).read_to_end(&mut start)?;
+        given.rewind()?;
+        (&given).take(64).read_to_end(&mut start)?;
         if !start.starts_with(b"PK\x03\x04") {
             start.retain(|byte| !b"\r\n\t".contains(byte));
             let text =
@@ -86,54 +90,76 @@ impl<'a> Source<'a> {
             };
             return match OTHER_FORMATS.iter().find(|(mark, _)| begins(mark)) {
                 Some((_, name)) => Err(other_format(name)),
-                None => Ok(Self { given, converted: None, origin: None, options: options.clone() }),
+                None => {
+                    Ok(Self { csv: given, origin: None, sheet: None, options: options.clone() })
+                }
             };
         }
-        let mut zip = ZipArchive::new(File::open(given)?).map_err(damaged)?;
+        let mut zip = open_zip(given)?;
         if let Some((_, name)) =
             OTHER_PACKAGES.iter().find(|(part, _)| zip.index_for_name(part).is_some())
         {
             return Err(other_format(name));
         }
         let is_workbook = zip.index_for_name("[Content_Types].xml").is_some();
-        check_unpacked_size(&mut zip, is_workbook)?;
-        let Converted { file, origin, name } = if is_workbook {
-            workbook::to_csv(given, options)?
+        check_unpacked_size(&mut zip)?;
+        let Converted { file, sheet, origin, name } = if is_workbook {
+            workbook::to_csv(zip, options)?
         } else {
             archive::to_csv(&mut zip, options)?
         };
         let options =
             Options { encoding: None, name: format!("{name} {}", options.name), ..options.clone() };
-        Ok(Self { given, converted: Some(file), origin: Some(origin), options })
+        Ok(Self { csv: file, origin: Some(origin), sheet: sheet.map(Arc::new), options })
     }
+}
 
-    pub fn path(&self) -> &Path {
-        self.converted.as_ref().map_or(self.given, NamedTempFile::path)
+fn open_zip(file: File) -> Result<Zip, FileError> {
+    let mut rationed = Rationed { file: &file, bytes_left: MAX_LISTING_BYTES };
+    match ZipArchive::new(&mut rationed).map(|zip| zip.len()) {
+        Ok(..=MAX_MEMBERS) => ZipArchive::new(file).map_err(damaged),
+        Err(cause) if rationed.bytes_left > 0 => Err(damaged(cause)),
+        _ => Err(unreadable(
+            "The file holds over 10,000 others, or is cut short. Unpack it, and import the CSV files.",
+        )),
+    }
+}
+
+/// Fails once it has read so much, wherever in the file.
+struct Rationed<'a> {
+    file: &'a File,
+    bytes_left: usize,
+}
+
+impl Read for Rationed<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.bytes_left == 0 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let count = self.file.read(buffer)?;
+        self.bytes_left = self.bytes_left.saturating_sub(count);
+        Ok(count)
+    }
+}
+
+impl Seek for Rationed<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
     }
 }
 
 /// By unpacking it, since the sizes that a file declares can be false.
-fn check_unpacked_size(zip: &mut ZipArchive<File>, is_workbook: bool) -> Result<(), FileError> {
-    if zip.len() > MAX_MEMBERS {
-        return Err(unreadable(
-            "The file holds over 10,000 others. Unpack it, and import the CSV files.",
-        ));
-    }
+fn check_unpacked_size(zip: &mut Zip) -> Result<(), FileError> {
     let mut room = MAX_UNPACKED_BYTES;
     for index in 0..zip.len() {
         let member = zip.by_index(index).map_err(damaged)?;
-        let is_held = is_workbook
-            && !member.enclosed_name().is_some_and(|path| path.starts_with("xl/worksheets"));
-        let limit = if is_held { room.min(MAX_HELD_BYTES) } else { room };
-        let bytes = if member.size() > limit {
+        let bytes = if member.size() > room {
             member.size()
         } else {
-            io::copy(&mut member.take(limit + 1), &mut io::sink()).map_err(damaged)?
+            io::copy(&mut member.take(room + 1), &mut io::sink()).map_err(damaged)?
         };
-        if bytes > limit {
-            return Err(unreadable(
-                "Unpacked, the file is over 1 GiB, or a workbook's texts are over 96 MiB. Save it as CSV.",
-            ));
+        if bytes > room {
+            return Err(unreadable("Unpacked, the file is over 1 GiB. Split it."));
         }
         room -= bytes;
     }

@@ -1,16 +1,17 @@
 //! A first pass over the whole file, for what a sample of it cannot settle.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::fs::File;
 
 use super::columns::Meaning;
 use super::dates::{self, Clue, DateOrder, Reading};
 use super::person::address_in;
 use super::reader::Row;
 use super::tally::{self, BLANK, Tally};
-use super::{FileError, Layout, Options, hints, verdicts};
+use super::{FileError, Layout, Options, doubts, hints, verdicts};
 use crate::domain::export_columns::plain;
 use crate::domain::product::MAX_PRODUCTS;
+use crate::domain::questions::Question;
 
 pub const MAX_ROWS: usize = 10_000_000;
 const MAX_ZONES: usize = 20;
@@ -18,6 +19,8 @@ const MAX_ZONES: usize = 20;
 #[derive(Default)]
 pub struct Survey {
     pub rows: usize,
+    /// Those of them with an address that a sheet hides.
+    hidden_people: usize,
     pub products: BTreeSet<String>,
     /// One for each column.
     pub tallies: Vec<Tally>,
@@ -32,13 +35,17 @@ pub struct Survey {
 
 impl Survey {
     /// Also completes the layout, or gives it back with what the owner has to settle.
-    pub fn take(path: &Path, layout: &mut Layout, options: &Options) -> Result<Self, FileError> {
-        let survey = Self::read(path, layout, options)?;
+    pub fn take(
+        file: &File,
+        layout: &mut Layout,
+        questions: &[Question],
+        options: &Options,
+    ) -> Result<Self, FileError> {
+        let survey = Self::read(file, layout, options)?;
+        layout.is_surveyed = true;
         layout.doubtful_zones = survey.zones.iter().cloned().collect();
-        if layout.is_ours() {
-            return Ok(survey);
-        }
-        verdicts::weigh(layout, &survey.tallies, &survey.opt_ins, options);
+        layout.doubts = doubts::find(layout, survey.hidden_people, &options.assume);
+        verdicts::weigh(layout, &survey.tallies, &survey.opt_ins, questions, options);
         let doubt = |kind: fn(_, _) -> FileError, text| Err(kind(Box::new(layout.clone()), text));
         let could_be_date = |(column, tally): &(&super::columns::Column, &Tally)| {
             column.meaning == Meaning::Answer
@@ -61,6 +68,9 @@ impl Survey {
                 ),
             );
         }
+        if let Some(open) = layout.doubts.iter().find(|it| it.answer.is_none()) {
+            return doubt(FileError::Doubt, open.cause.clone());
+        }
         let open = layout
             .bearings
             .iter()
@@ -77,10 +87,10 @@ impl Survey {
                 1 => String::new(),
                 count => format!(" That is one of {count} such values."),
             };
-            let place = if bearing.name == verdicts::FILE_NAME {
-                "in the name of the file or sheet".into()
-            } else {
-                format!("under {:?}", bearing.name)
+            let place = match bearing.name.as_str() {
+                verdicts::FILE_NAME => "in the name of the file or sheet".into(),
+                verdicts::OTHER_SHEET => "as the name of another sheet".into(),
+                name => format!("under {name:?}"),
             };
             return doubt(
                 FileError::Values,
@@ -101,14 +111,14 @@ impl Survey {
         }
     }
 
-    fn read(path: &Path, layout: &Layout, options: &Options) -> Result<Self, FileError> {
+    fn read(file: &File, layout: &Layout, options: &Options) -> Result<Self, FileError> {
         let date_columns = [layout.column(Meaning::Date), layout.column(Meaning::ConfirmedDate)];
         let (product_column, opt_in_columns) =
             (layout.column(Meaning::Product), verdicts::opt_in_columns(layout));
         let mut survey =
             Self { tallies: vec![Tally::default(); layout.columns.len()], ..Self::default() };
         let mut heading = None;
-        for row in layout.body(path, options)? {
+        for row in layout.body(file, options)? {
             let row = row?;
             survey.rows += 1;
             if survey.rows > MAX_ROWS {
@@ -116,7 +126,7 @@ impl Survey {
                     "The file has over ten million rows. Split it.".into(),
                 ));
             }
-            if swallows_rows(&row, layout) {
+            if layout.sheet.is_none() && swallows_rows(&row, layout) {
                 let line = row.line;
                 return Err(FileError::Unreadable(format!(
                     "A quote on line {line} is not closed, so the rows after it run together."
@@ -132,7 +142,10 @@ impl Survey {
             for cell in date_columns.into_iter().flatten().map(|column| row.cell(column)) {
                 survey.note_date(cell, row.line);
             }
-            if !layout.column(Meaning::Address).is_some_and(|it| row.cell(it).contains('@')) {
+            let is_person =
+                layout.column(Meaning::Address).is_some_and(|it| row.cell(it).contains('@'));
+            survey.hidden_people += usize::from(is_person && layout.hides(&row));
+            if !is_person {
                 heading = heading.or_else(|| layout.refuse_as_heading(&row));
             } else if let Some(refusal) = heading {
                 return Err(refusal);
@@ -150,8 +163,8 @@ impl Survey {
             // Of the others it matters only whether they are filled in.
             let is_weighed = match column.meaning {
                 Meaning::ConfirmedDate => true,
-                Meaning::Tags => tally::alarming_item(cell).is_some(),
-                meaning => !meaning.is_single(),
+                Meaning::Address => false,
+                meaning => !meaning.is_single() || tally::is_alarming(cell),
             };
             tally.count(if is_weighed || cell.is_empty() { cell } else { "filled" });
         }

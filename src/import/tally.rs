@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 
-use super::{Standing, dates};
+use super::standing::yes_or_no;
+use super::{Standing, dates, signs};
 use crate::domain::export_columns::plain;
 
 /// What stands for several values, in the preview and on the command line.
 pub const BLANK: &str = "(blank)";
 pub const A_DATE: &str = "(a date)";
 pub const OTHERS: &str = "(anything else)";
+/// For cells with [`signs`] that are too long or too many to be told apart.
+pub const OTHER_SIGNS: &str = "(other signs of an opt-out)";
 /// With more than this, a column holds free text.
 pub const MAX_VALUES: usize = 30;
 pub const LIST_SEPARATORS: &[char] = &[',', ';', '|'];
@@ -21,24 +24,38 @@ pub fn is_blank(cell: &str) -> bool {
 }
 
 /// The gravest word such as `unsubscribed` in a cell that may be a list.
-pub fn alarming_item(cell: &str) -> Option<&str> {
+fn alarming_item(cell: &str) -> Option<&str> {
     let items = cell.split(LIST_SEPARATORS).map(|item| item.trim_matches(AROUND_ITEMS));
     let words = items.filter(|item| item.len() <= MAX_WORD_BYTES);
     let graded = words.filter_map(|word| Some((Standing::from_alarming_word(word)?, word)));
     graded.max().map(|(_, word)| word)
 }
 
-/// What a cell says of consent: itself, or the gravest item of its list.
+/// What a cell says of consent: itself, the gravest item of its list, or a member of its JSON.
 pub fn gist(cell: &str) -> &str {
+    if cell.starts_with('{') {
+        return signs::find(cell).unwrap_or(OTHERS);
+    }
     let is_list = cell.contains(LIST_SEPARATORS) || cell.starts_with(AROUND_ITEMS);
     Some(cell).filter(|_| is_list).and_then(alarming_item).unwrap_or(cell)
+}
+
+/// Whether a cell, or the value that stands for it, speaks against mail or a place in line.
+pub fn is_alarming(cell: &str) -> bool {
+    let gist = gist(cell);
+    alarming_item(gist).is_some() || signs::find(gist).is_some()
+}
+
+/// The group of a cell that is not counted by itself.
+pub fn group_of(cell: &str) -> &'static str {
+    if signs::find(cell).is_some() { OTHER_SIGNS } else { OTHERS }
 }
 
 /// A cell as it is counted: in lower case, and with all dates alike.
 pub fn value_of(cell: &str) -> Cow<'_, str> {
     match cell {
         _ if is_blank(cell) => BLANK.into(),
-        _ if cell.len() > MAX_VALUE_BYTES => OTHERS.into(),
+        _ if cell.len() > MAX_VALUE_BYTES => group_of(cell).into(),
         _ if dates::is_date(cell) => A_DATE.into(),
         _ if cell.contains(char::is_uppercase) => cell.to_lowercase().into(),
         _ => cell.into(),
@@ -52,16 +69,19 @@ impl Tally {
     pub fn count(&mut self, cell: &str) {
         let cell = gist(cell);
         // In free text, only a word such as `unsubscribed` is still worth telling apart.
-        let is_telling =
+        let is_word =
             || cell.len() <= MAX_WORD_BYTES && Standing::from_telling_word(&plain(cell)).is_some();
+        let is_telling = || is_word() || signs::find(cell).is_some();
         let is_full = self.0.len() >= MAX_VALUES;
         let value = match self.0.len() > MAX_VALUES && !is_blank(cell) && !is_telling() {
             true => OTHERS.into(),
             false => value_of(cell),
         };
-        let has_room =
-            !is_full || value == BLANK || (self.0.len() < 3 * MAX_VALUES && is_telling());
-        let value = if has_room || self.has(&value) { value } else { OTHERS.into() };
+        let has_room = !is_full
+            || value == BLANK
+            || value == OTHERS
+            || (self.0.len() < 3 * MAX_VALUES && is_telling());
+        let value = if has_room || self.has(&value) { value } else { group_of(cell).into() };
         match self.0.iter_mut().rev().find(|(known, _)| *known == value) {
             Some((_, count)) => *count += 1,
             None => self.0.push((value.into(), 1)),
@@ -98,10 +118,28 @@ impl Tally {
         self.values().map(share).sum::<i64>() > 0
     }
 
-    /// With all but the telling words as one value.
+    /// Whether yes and no, or marks for them, are most of what is filled in.
+    pub fn is_mostly_yes_or_no(&self) -> bool {
+        let is_digit = |value: &str| matches!(value, "0" | "1");
+        if self.filled().all(is_digit) {
+            // The same digit in every row is more likely a count.
+            return self.0.len() > 1;
+        }
+        let share = |(value, count): (&str, i64)| match value {
+            BLANK => 0,
+            A_DATE => -count,
+            _ if yes_or_no(value).is_some() && !is_digit(value) => count,
+            _ => -count,
+        };
+        self.values().map(share).sum::<i64>() >= 0
+    }
+
+    /// With all but the telling words and the signs of an opt-out as one value.
     pub fn condensed(&self) -> Self {
         let (mut kept, rest): (Vec<_>, Vec<_>) = self.0.iter().cloned().partition(|(value, _)| {
-            value == BLANK || Standing::from_telling_word(&plain(value)).is_some()
+            value == BLANK
+                || Standing::from_telling_word(&plain(value)).is_some()
+                || is_alarming(value)
         });
         kept.extend(
             (!rest.is_empty()).then(|| (OTHERS.into(), rest.iter().map(|(_, count)| count).sum())),

@@ -5,14 +5,21 @@ use serde::{Deserialize, Serialize};
 use super::archive::STATUS_HEADING;
 use super::columns::{self, Column, Meaning, Tool};
 use super::hints::{self, Harmless};
+use super::person::answer_key;
 use super::reader::Row;
 use super::standing::{Standing, yes_or_no};
-use super::tally::{self, A_DATE, BLANK, OTHERS, Tally};
+use super::tally::{self, A_DATE, BLANK, Tally};
 use super::{Layout, Options};
 use crate::domain::export_columns::plain;
+use crate::domain::questions::Question;
 
 /// What the name of a file or a sheet goes by, where it says who is in it.
 pub(super) const FILE_NAME: &str = "(name)";
+/// What a workbook's other sheets go by, where they list people who have gone.
+pub(super) const OTHER_SHEET: &str = "(sheet)";
+
+/// These can be all ones and zeros without being a yes or a no.
+const MAILCHIMPS_NUMBERS: [&str; 5] = ["memberrating", "gmtoff", "dstoff", "latitude", "longitude"];
 
 /// The owner's word on one value. The column is given by its name or as `#3`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,6 +43,8 @@ pub struct Bearing {
     pub name: String,
     /// The first of these that is filled in counts. With none, all rows have the one value.
     columns: Vec<usize>,
+    /// Whether it is about the people of another sheet, and not about these rows.
+    pub(super) is_of_another_sheet: bool,
     pub verdicts: Vec<Verdict>,
 }
 
@@ -53,16 +62,16 @@ impl Bearing {
         };
         let mut verdicts = Vec::from_iter(tally.values().map(verdict));
         verdicts.sort_by_key(|verdict| -verdict.rows);
-        Self { name: name.into(), columns, verdicts }
+        Self { name: name.into(), columns, is_of_another_sheet: false, verdicts }
     }
 
     pub(super) fn standing_of(&self, row: &Row) -> Option<Standing> {
         if let [only] = &self.verdicts[..] {
             return only.standing;
         }
-        let value = tally::value_of(tally::gist(first_filled(row, &self.columns)));
+        let gist = tally::gist(first_filled(row, &self.columns));
         let find = |value: &str| self.verdicts.iter().find(|verdict| verdict.value == value);
-        find(&value).or_else(|| find(OTHERS))?.standing
+        find(&tally::value_of(gist)).or_else(|| find(tally::group_of(gist)))?.standing
     }
 
     fn is_harmless(&self) -> bool {
@@ -71,14 +80,17 @@ impl Bearing {
 
     /// Whether the choice is about one of its values.
     pub fn takes(&self, choice: &Choice) -> bool {
-        self.is_meant_by(choice)
-            && self.verdicts.iter().any(|it| it.value == tally::value_of(choice.value.trim()))
+        self.verdict_meant_by(choice).is_some()
     }
 
-    fn is_meant_by(&self, choice: &Choice) -> bool {
-        let numbered =
-            self.columns.first().is_some_and(|index| choice.column == format!("#{}", index + 1));
-        numbered || self.name.to_lowercase() == choice.column.trim().to_lowercase()
+    fn verdict_meant_by(&self, choice: &Choice) -> Option<usize> {
+        // Joined again, since the command cannot tell which of several colons ends the column.
+        let both = format!("{}:{}", choice.column.trim(), choice.value).to_lowercase();
+        let number = self.columns.first().map(|index| format!("#{}", index + 1));
+        let mut names = [self.name.to_lowercase()].into_iter().chain(number);
+        let value = names.find_map(|name| both.strip_prefix(&name)?.strip_prefix(':'))?.trim();
+        let position = |value: &str| self.verdicts.iter().position(|it| it.value == value);
+        position(value).or_else(|| position(&tally::value_of(value)))
     }
 }
 
@@ -102,7 +114,52 @@ pub(super) fn opt_in_columns(layout: &Layout) -> Vec<usize> {
 }
 
 /// Fills in the layout's bearings, and gives each column that has one a meaning to match.
-pub(super) fn weigh(layout: &mut Layout, tallies: &[Tally], opt_ins: &Tally, options: &Options) {
+pub(super) fn weigh(
+    layout: &mut Layout,
+    tallies: &[Tally],
+    opt_ins: &Tally,
+    questions: &[Question],
+    options: &Options,
+) {
+    let mut bearings = of_other_sheets(layout);
+    // Our own export says where each person stands, and its other columns are their answers.
+    if !layout.is_ours() {
+        bearings.extend(of_rows(layout, tallies, opt_ins, questions, options));
+    }
+    for bearing in &mut bearings {
+        for choice in &options.values {
+            if let Some(index) = bearing.verdict_meant_by(choice) {
+                bearing.verdicts[index].standing = Some(choice.standing);
+            }
+        }
+    }
+    layout.bearings = bearings;
+}
+
+/// One for each, in their order.
+fn of_other_sheets(layout: &Layout) -> Vec<Bearing> {
+    let sheets = layout.sheet.iter().flat_map(|sheet| &sheet.opt_out_sheets);
+    let bearing = |(name, addresses): &(String, usize)| Bearing {
+        name: OTHER_SHEET.into(),
+        columns: Vec::new(),
+        is_of_another_sheet: true,
+        verdicts: vec![Verdict {
+            value: name.trim().to_lowercase(),
+            rows: *addresses as i64,
+            // "Cleaned" is as likely a list that someone has tidied.
+            standing: Standing::from_alarming_word(name).filter(|_| plain(name) != "cleaned"),
+        }],
+    };
+    sheets.map(bearing).collect()
+}
+
+fn of_rows(
+    layout: &mut Layout,
+    tallies: &[Tally],
+    opt_ins: &Tally,
+    questions: &[Question],
+    options: &Options,
+) -> Vec<Bearing> {
     let mut bearings = Vec::from_iter(of_name(layout, tallies, options));
     if let Some(&first) = opt_in_columns(layout).first().filter(|_| opt_ins.has(BLANK)) {
         let guess = |value: &str| {
@@ -116,44 +173,20 @@ pub(super) fn weigh(layout: &mut Layout, tallies: &[Tally], opt_ins: &Tally, opt
         ));
     }
     for (index, tally) in tallies.iter().enumerate() {
-        let Some(bearing) = of_column(layout, index, tally) else { continue };
+        let Some(bearing) = of_column(layout, index, tally, questions) else { continue };
         if layout.columns[index].meaning == Meaning::Answer {
             layout.columns[index].meaning = Meaning::Status;
         }
         bearings.push(bearing);
     }
-    for bearing in &mut bearings {
-        for choice in
-            Vec::from_iter(options.values.iter().filter(|choice| bearing.is_meant_by(choice)))
-        {
-            let value = tally::value_of(choice.value.trim());
-            bearing
-                .verdicts
-                .iter_mut()
-                .filter(|it| it.value == value)
-                .for_each(|it| it.standing = Some(choice.standing));
-        }
-    }
-    layout.bearings = bearings;
+    bearings
 }
 
 /// Lists of people who have gone are often told from the others by their name alone.
 fn of_name(layout: &Layout, tallies: &[Tally], options: &Options) -> Option<Bearing> {
     let name = plain(&options.name);
-    let says_so = [
-        "unsub",
-        "nonsub",
-        "optout",
-        "optedout",
-        "cleaned",
-        "bounce",
-        "complain",
-        "suppress",
-        "blocklist",
-        "blacklist",
-        "unconfirmed",
-    ];
-    let word = says_so.into_iter().find(|word| name.contains(word))?;
+    let unconfirmed = name.contains("unconfirmed").then_some("unconfirmed");
+    let word = hints::word_for_the_gone(&name).or(unconfirmed)?;
     let standing = match word {
         _ if layout.tool != Some(Tool::Mailchimp) => None,
         "cleaned" => Some(Standing::Bounced),
@@ -161,11 +194,21 @@ fn of_name(layout: &Layout, tallies: &[Tally], options: &Options) -> Option<Bear
     };
     let rows = tallies.first()?.values().map(|(_, count)| count).sum();
     let verdicts = vec![Verdict { value: word.into(), rows, standing }];
-    Some(Bearing { name: FILE_NAME.into(), columns: Vec::new(), verdicts })
+    Some(Bearing {
+        name: FILE_NAME.into(),
+        columns: Vec::new(),
+        is_of_another_sheet: false,
+        verdicts,
+    })
 }
 
-fn of_column(layout: &Layout, index: usize, tally: &Tally) -> Option<Bearing> {
-    let Column { name, meaning, is_chosen, .. } = &layout.columns[index];
+fn of_column(
+    layout: &Layout,
+    index: usize,
+    tally: &Tally,
+    questions: &[Question],
+) -> Option<Bearing> {
+    let column @ Column { name, meaning, is_chosen, .. } = &layout.columns[index];
     let is_free_text = tally.is_free_text();
     let tally = &if is_free_text { tally.condensed() } else { tally.clone() };
     let with = |tally: &Tally, guess: &dyn Fn(&str) -> Option<Standing>| {
@@ -179,9 +222,9 @@ fn of_column(layout: &Layout, index: usize, tally: &Tally) -> Option<Bearing> {
     };
     let says_who_confirmed = |it: &Column| {
         it.meaning == Meaning::Confirmed
-            || (it.meaning == Meaning::Status && is_status(&plain(&it.name)))
+            || (it.meaning == Meaning::Status && hints::names_only_a_status(&plain(&it.name)))
     };
-    let is_alarming = |value: &str| Standing::from_alarming_word(value).is_some();
+    let has_alarms = tally.filled().any(tally::is_alarming);
     // Mailchimp has these columns only in its files of people who have gone.
     let way_out = |other, then| match is_one_of_mailchimps_files(layout)
         && layout.column(other).is_none()
@@ -205,33 +248,48 @@ fn of_column(layout: &Layout, index: usize, tally: &Tally) -> Option<Bearing> {
                 && layout.tool != Some(Tool::Mailchimp)
                 && !layout.columns.iter().any(says_who_confirmed) =>
         {
-            Some(with(tally, &|value| {
-                Some(if value == BLANK { Standing::Unconfirmed } else { Standing::Confirmed })
+            Some(with(tally, &|value| match value {
+                BLANK => Some(Standing::Unconfirmed),
+                _ => unless_alarming(value),
             }))
         }
-        // A tag may have been left on someone who has subscribed since.
-        Meaning::Tags if tally.filled().any(is_alarming) => {
-            Some(with(&tally.condensed(), &|value| {
-                (!is_alarming(value)).then_some(Standing::Confirmed)
-            }))
+        Meaning::Address if Standing::from_alarming_word(name).is_some() => {
+            Some(with(&tally.condensed(), &|_| None))
         }
-        Meaning::Address if is_alarming(name) => Some(with(&tally.condensed(), &|_| None)),
+        // Never certain: a tag, for one, may have been left on someone who has subscribed since.
+        _ if meaning.is_single() && has_alarms => Some(with(&tally.condensed(), &unless_alarming)),
         Meaning::Status => Some(with(tally, &|value| guess(layout, name, tally, value))),
         Meaning::Answer if !is_chosen => {
+            let heading = plain(name);
             let is_yes_or_no = tally.filled().all(|value| answer(value).is_some());
-            let is_named = hints::bearing(&plain(name), is_yes_or_no).is_some()
-                && !is_free_text
-                && !is_known_harmless(layout.tool, &plain(name));
+            let is_named = hints::bearing(&heading, is_yes_or_no).is_some()
+                && (!is_free_text || hints::names_a_way_out(&heading));
+            // Under a heading that we cannot read, a yes or a no can be anything.
+            let is_unexplained = !is_free_text
+                && tally.is_mostly_yes_or_no()
+                && answer_key(column, questions).1.is_none();
+            let bears = has_alarms || is_named || is_unexplained;
             let bearing = with(tally, &|value| guess(layout, name, tally, value));
-            ((is_named || tally.filled().any(is_alarming)) && !bearing.is_harmless())
-                .then_some(bearing)
+            (bears
+                && !is_known_harmless(layout.tool, &heading, has_alarms)
+                && !bearing.is_harmless())
+            .then_some(bearing)
         }
         _ => None,
     }
 }
 
-fn is_status(name: &str) -> bool {
-    hints::names_a_status(name) || ["state", "subscribertype"].contains(&name)
+fn unless_alarming(value: &str) -> Option<Standing> {
+    (!tally::is_alarming(value)).then_some(Standing::Confirmed)
+}
+
+/// Whether a column holds remarks, of which some have a sign of an opt-out. The rest say nothing.
+fn holds_remarks(name: &str, tally: &Tally) -> bool {
+    let is_status = |value: &str| Standing::from_status(&plain(value)).is_some();
+    hints::bearing(name, true).is_none()
+        && !tally.is_mostly_yes_or_no()
+        && !tally.filled().any(is_status)
+        && tally.filled().any(tally::is_alarming)
 }
 
 /// As it came, and not read together with the others of its ZIP file.
@@ -245,10 +303,15 @@ fn answer(value: &str) -> Option<bool> {
 }
 
 /// Columns that sound as if they were about mail, in tools where they are about something else.
-fn is_known_harmless(tool: Option<Tool>, name: &str) -> bool {
+fn is_known_harmless(tool: Option<Tool>, name: &str, has_alarms: bool) -> bool {
     match tool {
-        Some(Tool::Substack) => name.contains("subscription"),
-        Some(Tool::Mailchimp) => name.starts_with("unsub") || name.starts_with("clean"),
+        Some(Tool::Substack) => name.contains("subscription") && !has_alarms,
+        // It fills the first two only for people whom the file marks as gone anyway.
+        Some(Tool::Mailchimp) => {
+            name.starts_with("unsub")
+                || name.starts_with("clean")
+                || MAILCHIMPS_NUMBERS.contains(&name)
+        }
         _ => false,
     }
 }
@@ -256,6 +319,9 @@ fn is_known_harmless(tool: Option<Tool>, name: &str) -> bool {
 /// Only what is certain. Someone who takes no text messages may well want mail.
 fn guess(layout: &Layout, heading: &str, tally: &Tally, value: &str) -> Option<Standing> {
     let name = plain(heading);
+    if holds_remarks(&name, tally) {
+        return unless_alarming(value);
+    }
     let another_speaks_for_mail = !name.contains("mail")
         && !columns::names_the_status(&name)
         && layout.columns.iter().any(|it| hints::names_consent_to_mail(&plain(&it.name)));
@@ -302,7 +368,7 @@ fn read(layout: &Layout, heading: &str, tally: &Tally, value: &str) -> Option<St
         "bounced",
     ]);
     match (layout.tool, &*word) {
-        _ if !is_status(&name) => Standing::from_telling_word(&word),
+        _ if !hints::names_only_a_status(&name) => Standing::from_telling_word(&word),
         (Some(Tool::Clerk), "pending") => Some(Confirmed),
         (Some(Tool::Clerk), "invited" | "completed")
         | (Some(Tool::Prefinery), "invited" | "active") => Some(Admitted),

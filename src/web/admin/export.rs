@@ -32,7 +32,7 @@ const FORMATS: [(Format, &str, &str); 4] = [
         Format::Csv,
         "Plain CSV",
         "The eleven fixed columns that the API gives. It does not say who has unsubscribed, so \
-         do not mail from it.",
+         do not mail from it, or move a list with it.",
     ),
     (
         Format::Jsonl,

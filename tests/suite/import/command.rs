@@ -63,16 +63,30 @@ async fn the_command_says_what_it_understood_and_which_option_settles_a_doubt() 
 }
 
 #[tokio::test]
+async fn the_option_that_the_command_names_works_for_a_value_with_colons() {
+    let site = Installation::new().await;
+    let file = "email,Note: ours\nann@x.org,\nbo@x.org,unsubscribed:14:30";
+    fs::write(site.folder.path().join("in.csv"), file).unwrap();
+    let command = "import in.csv --product launch";
+    expect(&site, command, false, &["--value \"Note: ours:unsubscribed:14:30=MEANING\""]).await;
+    let command = format!("{command} --value #2:unsubscribed:14:30=opted-out");
+    expect(&site, &command, true, &["1 added", "1 opted out"]).await;
+}
+
+#[tokio::test]
 async fn a_product_is_created_only_by_our_own_export_of_it() {
     let (source, copy) = (Installation::new().await, Installation::new().await);
     expect(&source, "demo --product beta --entries 30", true, &[]).await;
     let (_, export) = run(&source, "export").await;
     fs::write(copy.folder.path().join("in.csv"), &export).unwrap();
 
-    expect(&copy, "import in.csv --product betta", false, &["no product betta"]).await;
-    expect(&copy, "import in.csv --product beta --dry-run", true, &["30 added"]).await;
+    let advice = ["who has unsubscribed", "--assume all-subscribed"];
+    expect(&copy, "import in.csv --product beta", false, &advice).await;
+    let import = "import in.csv --assume all-subscribed --product";
+    expect(&copy, &format!("{import} betta"), false, &["no product betta"]).await;
+    expect(&copy, &format!("{import} beta --dry-run"), true, &["30 added"]).await;
     expect(&copy, "export --product beta", false, &[]).await;
-    expect(&copy, "import in.csv --product beta", true, &["30 added"]).await;
+    expect(&copy, &format!("{import} beta"), true, &["30 added"]).await;
     assert_eq!(run(&copy, "export").await.1, export);
     expect(&copy, "doctor", true, &[]).await;
 }

@@ -75,6 +75,7 @@ async fn a_file_that_would_be_misread_is_refused_with_the_cause() {
     for (file, cause) in [
         ("", "no rows of people"),
         ("email,name\n", "no rows of people"),
+        ("email,name\nann@x.org,Ann\nbob@x.org,B\0b", "Line 3 holds a NUL byte"),
         ("name,city\nAnn,Oslo", "No column holds email addresses"),
         ("ann@x.org\nemail\nzoe@x.org", "the header is on line 2"),
         ("ann@x.org,bob@x.org,cy@x.org", "Line 1 has several addresses"),

@@ -4,9 +4,11 @@ mod command;
 mod containers;
 mod doubts;
 mod files;
+mod opt_outs;
 mod round_trip;
 mod undo;
 mod upload;
+mod workbooks;
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -48,7 +50,21 @@ async fn import_with(app: &TestApp, bytes: impl AsRef<[u8]>, options: Options) -
 
 /// Gives the counts, like `2 added, 1 skipped`.
 pub async fn import(app: &TestApp, bytes: impl AsRef<[u8]>) -> String {
-    import_with(app, bytes, Options::default()).await
+    import_with(app, bytes, assuming("all-subscribed")).await
+}
+
+fn assuming(answer: &str) -> Options {
+    serde_json::from_value(json!({"assume": [answer]})).unwrap()
+}
+
+/// Uploads a file in the console, and gives its preview.
+async fn preview(app: &TestApp, bytes: impl AsRef<[u8]>) -> Tab {
+    let start = app.owner().await.open("/admin/products/launch/import").await;
+    start.form("Upload and preview").with_file("file", bytes.as_ref()).submit().await
+}
+
+async fn run_uploads(app: &TestApp) {
+    while waitlist::testing::import::step(&app.node).await.unwrap() {}
 }
 
 async fn export_as(app: &TestApp, query: &str) -> Reply {

@@ -115,7 +115,7 @@ async fn a_copy_in_another_product_gets_its_own_ids_and_codes_and_keeps_its_refe
     app.erase(&members[1]).await;
     let launch = export_as(&app, "product=launch").await;
     for added in [3, 0] {
-        let job = prepare(&app, "beta", &launch.body, Options::default()).await.unwrap();
+        let job = prepare(&app, "beta", &launch.body, assuming("all-subscribed")).await.unwrap();
         assert_eq!(finish(&app, job).await.added, added);
     }
     let (launch, beta) = (launch.rows(), export_as(&app, "product=beta").await.rows());

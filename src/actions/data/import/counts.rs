@@ -21,6 +21,7 @@ pub struct Counts {
     pub repeats: i64,
     pub refused: i64,
     pub other_products: i64,
+    pub hidden: i64,
 }
 
 impl Counts {
@@ -30,8 +31,15 @@ impl Counts {
             repeats: plan.repeats,
             refused: plan.refusals.count,
             other_products: plan.other_products,
+            hidden: plan.hidden,
             ..Self::default()
         }
+    }
+
+    /// How many of the plan's people have been treated.
+    pub(super) fn people(&self) -> usize {
+        let new = self.added + self.admitted + self.unconfirmed + self.asked;
+        (new + self.confirmed + self.present + self.skipped + self.opted_out) as usize
     }
 
     pub(super) fn add(&mut self, treatment: Treatment, standing: Standing) {
@@ -59,6 +67,7 @@ impl Counts {
             (self.opted_out, "opted out", "the file says that they must not be mailed"),
             (self.repeats, "repeated", "another row has the same address"),
             (self.refused, "refused", "the row cannot be read"),
+            (self.hidden, "hidden", "the sheet hides the row, or strikes it through"),
             (self.other_products, "in other products", "import the file into those as well"),
         ];
         let others = others.into_iter().filter(|(count, ..)| *count > 0);

@@ -10,7 +10,7 @@ use crate::app::Error;
 use crate::db::imports::Import;
 use crate::domain::product::Product;
 use crate::i18n::Phrase;
-use crate::import::{Choice, Standing};
+use crate::import::{Assumption, Choice, Standing};
 use crate::import::{FileError, Layout, Meaning, Options};
 use crate::web::Answer;
 use crate::web::admin::Console;
@@ -89,7 +89,8 @@ impl Preview<'_> {
 
     fn advice(&self) -> &'static str {
         match self.error {
-            Some(FileError::Encoding(_)) => "Choose the encoding below.",
+            Some(FileError::Encoding(_)) => "You can choose the encoding below.",
+            Some(FileError::Doubt(..)) => "To import this file, choose below what to assume.",
             Some(FileError::DateOrder(..)) => "Choose below how to read it.",
             Some(FileError::Columns(..)) => {
                 "Check below what each column holds, and update the preview."
@@ -191,6 +192,7 @@ pub async fn decide(
         // Columns are found afresh in text that is read differently.
         columns: if same_encoding { corrections(&form)? } else { Vec::new() },
         values: if same_encoding { choices(&form) } else { Vec::new() },
+        assume: if same_encoding { assumptions(&form) } else { Vec::new() },
         zones: form
             .all("zone_name")
             .into_iter()
@@ -206,6 +208,7 @@ pub async fn decide(
     let as_previewed = same_encoding
         && options.date_order == before.date_order
         && options.zones == before.zones
+        && options.assume == before.assume
         && form.all("verdict") == form.all("shown_verdict")
         && form.all("meaning") == form.all("shown");
     let start = form.has("start");
@@ -230,7 +233,20 @@ fn corrections(form: &Fields) -> Result<Vec<(String, Meaning)>, Error> {
     let meanings = columns.iter().map(|(chosen, shown)| {
         if chosen == shown && moved.contains(&chosen) { Meaning::Answer } else { *chosen }
     });
-    Ok((1..).map(|number: usize| format!("#{number}")).zip(meanings).collect())
+    let mut corrections = Vec::new();
+    for (index, meaning) in meanings.enumerate() {
+        // Leaving a column as an answer is no word on opt-outs that the page had not yet found.
+        let is_unseen =
+            form.has("unsurveyed") && columns[index] == (Meaning::Answer, Meaning::Answer);
+        if !is_unseen {
+            corrections.push((format!("#{}", index + 1), meaning));
+        }
+    }
+    Ok(corrections)
+}
+
+fn assumptions(form: &Fields) -> Vec<Assumption> {
+    form.all("assume").into_iter().filter_map(|answer| answer.parse().ok()).collect()
 }
 
 /// What each value is to mean. Those of a column that the owner has just changed are guessed afresh.

@@ -1,0 +1,210 @@
+//! The sheet of an Excel workbook that holds the people, as CSV of what its cells show.
+//!
+//! The workbook's XML is read here as a stream, so that its size has no bearing on memory.
+
+mod merges;
+mod parts;
+mod sheet;
+mod styles;
+mod texts;
+mod xml;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+
+use self::parts::Parts;
+use self::sheet::{SheetReader, Uncalculated};
+use self::styles::Styles;
+use self::texts::Texts;
+use self::xml::Xml;
+use super::columns::names_address;
+use super::person::address_in;
+use super::reader::MAX_ROW_BYTES;
+use super::source::{Converted, Zip, unreadable};
+use super::{FileError, MAX_FILE_BYTES, Options, hints};
+use crate::domain::export_columns::plain;
+
+/// How far into a sheet an address is looked for.
+const CELLS_SAMPLED: usize = 20_000;
+
+/// What a sheet says that its CSV cannot.
+#[derive(Debug)]
+pub struct Sheet {
+    /// Of its widest row. A note beside the table is a column without a heading.
+    pub width: usize,
+    /// By the row's number, up to the last that is hidden.
+    hidden: Vec<bool>,
+    pub uncalculated: Uncalculated,
+    /// The workbook's other sheets whose names say that their people have gone, each with the
+    /// number of its addresses.
+    pub opt_out_sheets: Vec<(String, usize)>,
+    /// Those addresses, one on each line, sheet after sheet.
+    opt_outs: File,
+}
+
+impl Sheet {
+    pub fn hides(&self, row: u64) -> bool {
+        self.hidden.get(row as usize) == Some(&true)
+    }
+
+    pub fn opt_outs(&self) -> io::Result<impl Iterator<Item = io::Result<String>>> {
+        (&self.opt_outs).rewind()?;
+        Ok(BufReader::new(&self.opt_outs).lines())
+    }
+}
+
+struct Workbook {
+    zip: Zip,
+    texts: Texts,
+    styles: Styles,
+    awaits_calculation: bool,
+}
+
+pub fn to_csv(mut zip: Zip, options: &Options) -> Result<Converted, FileError> {
+    let parts = Parts::find(&mut zip)?;
+    let mut workbook = Workbook {
+        texts: Texts::read(&mut zip, parts.texts.as_deref())?,
+        styles: Styles::read(&mut zip, &parts)?,
+        awaits_calculation: parts.awaits_calculation,
+        zip,
+    };
+    let with_people = workbook.sheets_with_people(parts.sheets)?;
+    let (name, path) = choose(&with_people, options)?;
+
+    let (mut opt_outs, mut opt_out_sheets) = (BufWriter::new(tempfile::tempfile()?), Vec::new());
+    for (other, path) in &with_people {
+        if other != name && lists_opt_outs(other) {
+            opt_out_sheets.push((other.clone(), workbook.write_addresses(path, &mut opt_outs)?));
+        }
+    }
+
+    let (mut rows, mut csv) = (workbook.open(path)?, CsvWriter::new()?);
+    let (mut width, mut hidden) = (0, Vec::new());
+    while let Some(row) = rows.next_row()? {
+        // Empty rows are kept, so that a record's number is its row's.
+        while csv.records + 1 < row.number {
+            csv.write(&[""])?;
+        }
+        csv.write(&row.cells)?;
+        width = width.max(row.cells.len());
+        if row.is_hidden {
+            hidden.resize(row.number, false);
+            hidden.push(true);
+        }
+    }
+    let mut file = csv.finish()?;
+    if !rows.merges.is_empty() {
+        file = merges::spread(file, rows.merges, width)?;
+    }
+    let opt_outs = opt_outs.into_inner().map_err(io::Error::from)?;
+    let sheet = Sheet { width, hidden, uncalculated: rows.uncalculated, opt_out_sheets, opt_outs };
+    let origin = format!("the sheet {name:?}");
+    Ok(Converted { file, origin, name: name.clone(), sheet: Some(sheet) })
+}
+
+fn lists_opt_outs(sheet: &str) -> bool {
+    hints::word_for_the_gone(&plain(sheet)).is_some()
+}
+
+/// The sheet that the owner names, or else the only one that is no list of opt-outs.
+fn choose<'a>(
+    sheets: &'a [(String, String)],
+    options: &Options,
+) -> Result<&'a (String, String), FileError> {
+    let mut candidates = Vec::from_iter(sheets);
+    if let Some(wanted) = &options.sheet {
+        candidates.retain(|(name, _)| name.trim().to_lowercase() == wanted.trim().to_lowercase());
+    } else if sheets.len() > 1 {
+        candidates.retain(|(name, _)| !lists_opt_outs(name));
+    }
+    match candidates[..] {
+        [only] => Ok(only),
+        _ => Err(FileError::Sheets(sheets.iter().map(|(name, _)| name.clone()).collect())),
+    }
+}
+
+impl Workbook {
+    fn open(&mut self, path: &str) -> Result<SheetReader<'_>, FileError> {
+        let xml = Xml::open(&mut self.zip, path)?;
+        Ok(SheetReader::new(xml, &mut self.texts, &self.styles, self.awaits_calculation))
+    }
+
+    /// Takes and gives names with their paths. Fails where there are none.
+    fn sheets_with_people(
+        &mut self,
+        sheets: Vec<(String, String)>,
+    ) -> Result<Vec<(String, String)>, FileError> {
+        let (mut with_people, mut uncalculated) = (Vec::new(), 0);
+        for (name, path) in sheets {
+            let (mut rows, mut cells_seen) = (self.open(&path)?, 0);
+            while cells_seen < CELLS_SAMPLED
+                && let Some(row) = rows.next_row()?
+            {
+                if row.cells.iter().any(|cell| address_in(cell).is_ok()) {
+                    with_people.push((name, path));
+                    break;
+                }
+                cells_seen += row.cells.iter().filter(|cell| !cell.is_empty()).count();
+            }
+            uncalculated += rows.uncalculated.count;
+        }
+        match (with_people.is_empty(), uncalculated) {
+            (false, _) => Ok(with_people),
+            (true, 0) => Err(unreadable("No sheet of the workbook holds email addresses.")),
+            (true, _) => Err(unreadable(
+                "No sheet of the workbook holds email addresses, and its formulas have no stored \
+                 results. Open it in a spreadsheet program, and save it again.",
+            )),
+        }
+    }
+
+    /// Of each row, the one under a heading such as "Email", or else all. Gives how many.
+    fn write_addresses(&mut self, path: &str, out: &mut impl Write) -> Result<usize, FileError> {
+        let (mut rows, mut address_column, mut count) = (self.open(path)?, None, 0);
+        while let Some(row) = rows.next_row()? {
+            if count == 0 && address_column.is_none() {
+                address_column = row.cells.iter().position(|cell| names_address(cell));
+            }
+            let own = address_column.and_then(|column| address_in(row.cells.get(column)?).ok());
+            let addresses = match own {
+                Some(address) => vec![address],
+                None => row.cells.iter().filter_map(|cell| address_in(cell).ok()).collect(),
+            };
+            for address in addresses {
+                writeln!(out, "{}", address.as_typed())?;
+                count += 1;
+            }
+        }
+        Ok(count)
+    }
+}
+
+/// Holds what it writes to the limits of a CSV file, since one text can fill any number of cells.
+struct CsvWriter {
+    csv: csv::Writer<File>,
+    records: usize,
+    bytes: u64,
+}
+
+impl CsvWriter {
+    fn new() -> io::Result<Self> {
+        let mut builder = csv::WriterBuilder::new();
+        builder.flexible(true).quote_style(csv::QuoteStyle::Always);
+        Ok(Self { csv: builder.from_writer(tempfile::tempfile()?), records: 0, bytes: 0 })
+    }
+
+    fn write(&mut self, cells: &[impl AsRef<[u8]>]) -> Result<(), FileError> {
+        // With its quotes and its comma.
+        let bytes: usize = cells.iter().map(|cell| cell.as_ref().len() + 3).sum();
+        self.records += 1;
+        self.bytes += bytes as u64;
+        if bytes > MAX_ROW_BYTES || self.bytes > MAX_FILE_BYTES {
+            return Err(unreadable("The sheet has over 1 GiB of text, or over 1 MiB in one row."));
+        }
+        Ok(self.csv.write_record(cells).map_err(io::Error::from)?)
+    }
+
+    fn finish(self) -> Result<File, FileError> {
+        Ok(self.csv.into_inner().map_err(|error| error.into_error())?)
+    }
+}
