@@ -103,6 +103,8 @@ pub struct App {
     pub(crate) api_calls: Arc<Gathering<(Id, Tier), Usage>>,
     pub(crate) wakefulness: Wakefulness,
     pub(crate) writes: mpsc::Sender<Write>,
+    /// Held while an uploaded import is read through.
+    pub(crate) reading_upload: tokio::sync::Mutex<()>,
     pub(crate) referral_codes: Box<dyn Fn() -> ReferralCode + Send + Sync>,
 }
 
@@ -154,6 +156,7 @@ impl App {
             api_calls: Arc::default(),
             wakefulness: Wakefulness::default(),
             writes,
+            reading_upload: tokio::sync::Mutex::default(),
             referral_codes,
             config,
             clock,

@@ -72,6 +72,8 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     stop.cancel();
     upkeep.abort();
     let finish = async {
+        let _ = upkeep.await;
+        let _ = actions::data::import::hand_over(&app).await;
         let _ = tokio::join!(server, mail, webhooks);
         let _ = app.hits.save(&app.db, app.clock.now()).await;
         let _ = funnel::save_views(&app).await;

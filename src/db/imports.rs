@@ -41,6 +41,7 @@ pub struct Import {
     pub counts: String,
     pub failure: Option<String>,
     pub leased_until: Time,
+    pub leased_by: Option<Id>,
 }
 
 pub async fn add(conn: &mut Conn, import: &Import) -> Result<()> {
@@ -62,7 +63,7 @@ pub async fn add(conn: &mut Conn, import: &Import) -> Result<()> {
 /// Saves `new`, unless someone has changed the state or the lease since `old` was read.
 pub async fn replace(conn: &mut Conn, old: &Import, new: &Import) -> Result<bool> {
     let sql = "UPDATE imports SET actor = $4, state = $5, options = $6, rows_done = $7,
-                   rows_total = $8, counts = $9, failure = $10, leased_until = $11
+                   rows_total = $8, counts = $9, failure = $10, leased_until = $11, leased_by = $12
                WHERE id = $1 AND state = $2 AND leased_until = $3";
     let query = sqlx::query(sql)
         .bind(old.id)
@@ -75,8 +76,41 @@ pub async fn replace(conn: &mut Conn, old: &Import, new: &Import) -> Result<bool
         .bind(new.rows_total)
         .bind(&new.counts)
         .bind(&new.failure)
-        .bind(new.leased_until);
+        .bind(new.leased_until)
+        .bind(new.leased_by);
     Ok(query.execute(conn).await?.rows_affected() > 0)
+}
+
+pub async fn is_leased_by(conn: &mut Conn, node: Id) -> Result<bool> {
+    let sql = "SELECT id FROM imports WHERE state = 'running' AND leased_by = $1";
+    Ok(sqlx::query(sql).bind(node).fetch_optional(conn).await?.is_some())
+}
+
+pub async fn end_lease(conn: &mut Conn, node: Id) -> Result<()> {
+    let sql = "UPDATE imports SET leased_until = 0, leased_by = NULL WHERE leased_by = $1";
+    sqlx::query(sql).bind(node).execute(conn).await.map(drop)
+}
+
+pub async fn rename(conn: &mut Conn, id: Id, file_name: &str) -> Result<()> {
+    let sql = "UPDATE imports SET file_name = $2 WHERE id = $1";
+    sqlx::query(sql).bind(id).bind(file_name).execute(conn).await.map(drop)
+}
+
+/// Marks its files for deleting, and fails it unless it has run or is running. Gives its state.
+pub async fn mark_erased(conn: &mut Conn, id: Id, failure: &str) -> Result<Option<ImportState>> {
+    let sql = "UPDATE imports SET holds_erased = 1,
+                   options = CASE WHEN state = 'running' THEN options ELSE '{}' END,
+                   failure = CASE WHEN state IN ('running', 'done') THEN failure ELSE $2 END,
+                   state = CASE WHEN state IN ('arriving', 'draft') THEN 'failed' ELSE state END
+               WHERE id = $1 RETURNING state";
+    sqlx::query_scalar(sql).bind(id).bind(failure).fetch_optional(conn).await
+}
+
+/// Those whose files are marked for deleting, and can be.
+pub async fn with_erased(conn: &mut Conn) -> Result<Vec<Id>> {
+    let sql = "SELECT id FROM imports i WHERE holds_erased = 1 AND state <> 'running'
+               AND EXISTS (SELECT 1 FROM import_chunks WHERE import_id = i.id)";
+    sqlx::query_scalar(sql).fetch_all(conn).await
 }
 
 /// Takes it from whichever worker has it.
@@ -127,6 +161,11 @@ pub async fn chunk(
         .await?;
     let bytes = text.map(|text| BASE64.decode(text.as_bytes())).transpose();
     bytes.map_err(|error| sqlx::Error::Decode(error.into()))
+}
+
+pub async fn count_chunks(conn: &mut Conn, id: Id, file: ImportFile) -> Result<i64> {
+    let sql = "SELECT COUNT(*) FROM import_chunks WHERE import_id = $1 AND file = $2";
+    sqlx::query_scalar(sql).bind(id).bind(file.to_string()).fetch_one(conn).await
 }
 
 /// Deletes a few of a file's chunks. False when it had none left.

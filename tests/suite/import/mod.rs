@@ -5,6 +5,7 @@ mod containers;
 mod doubts;
 mod files;
 mod opt_outs;
+mod restart;
 mod round_trip;
 mod undo;
 mod upload;

@@ -6,6 +6,7 @@
 mod batch;
 mod counts;
 mod journal;
+pub mod reading;
 mod treatment;
 pub mod undo;
 pub mod upload;
@@ -18,7 +19,7 @@ use tokio::time::Instant;
 use self::batch::Batch;
 pub use self::counts::Counts;
 use self::treatment::{Newcomer, StoredPeople, Treatment};
-pub use self::upload::step;
+pub use self::upload::{hand_over, step};
 use crate::actions::referrals::credit;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::Time;
@@ -57,7 +58,8 @@ pub struct Job {
 }
 
 impl Job {
-    /// Reads the whole file, and writes nothing. A date well after `now` is left out.
+    /// Reads the whole file, and writes nothing. A date well after `now` is left out. This is for
+    /// the command, which has its process to itself. A server uses [`reading::prepare`].
     pub async fn prepare(
         file: impl AsRef<Path> + Send + 'static,
         product: Product,
@@ -66,19 +68,23 @@ impl Job {
     ) -> std::result::Result<Self, FileError> {
         let prepare = move || {
             let plan = understand(file.as_ref(), &product, &options, now)?;
-            Ok(Self {
-                sample: plan.spool.read(0, PEOPLE_SHOWN)?,
-                counts: Counts::left_out_of(&plan),
-                done: 0,
-                run: None,
-                plan,
-                product: product.slug,
-                options,
-                rest_until: Instant::now(),
-                ahead: None,
-            })
+            Self::new(plan, product.slug, options)
         };
         tokio::task::spawn_blocking(prepare).await.map_err(std::io::Error::from)?
+    }
+
+    fn new(plan: Plan, product: Slug, options: Options) -> std::result::Result<Self, FileError> {
+        Ok(Self {
+            sample: plan.spool.read(0, PEOPLE_SHOWN)?,
+            counts: Counts::left_out_of(&plan),
+            done: 0,
+            run: None,
+            plan,
+            product,
+            options,
+            rest_until: Instant::now(),
+            ahead: None,
+        })
     }
 
     /// The counts that running it now would end with. Tells `progress` how many people are done.

@@ -4,21 +4,20 @@
 use std::time::Duration;
 
 use futures_util::{Stream, TryStreamExt, stream};
-use tempfile::NamedTempFile;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::AsyncReadExt;
 
-use super::{Counts, FileError, Job, Options};
+use super::{Counts, Job, Options, reading};
 use crate::actions::each_apart;
 use crate::app::{Actor, App, Error, Result};
 use crate::clock::{DAY, Time};
 use crate::db::imports::{self, Import, ImportFile, ImportState};
-use crate::db::{self, Db, products};
+use crate::db::{self, Db, import_runs};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 
 pub const MAX_MEBIBYTES: usize = 256;
-/// The files hold addresses, which an erasure would not reach.
+/// The files hold the addresses of people who are not on the list, and so cannot be erased.
 pub const KEPT_FOR: Duration = DAY;
 /// The field of the form that errors are about.
 pub const FILE: &str = "file";
@@ -87,6 +86,7 @@ pub async fn receive(
         counts: to_json(&Counts::default()),
         failure: None,
         leased_until: Time::LONG_AGO,
+        leased_by: None,
     };
     let mut tx = app.db.write().await?;
     imports::add(&mut tx, &import).await?;
@@ -95,7 +95,10 @@ pub async fn receive(
         remove(app, import.id).await?;
         return Err(error);
     }
-    change(app, &mut import, |import| import.state = ImportState::Draft).await?;
+    if !change(app, &mut import, |import| import.state = ImportState::Draft).await? {
+        remove(app, import.id).await?;
+        return Err(refusal("Someone was erased while the file arrived. Upload it again."));
+    }
     Ok(import.id)
 }
 
@@ -136,31 +139,26 @@ async fn add_chunk(
     tx.commit().await
 }
 
-fn chunks(db: Db, id: Id, file: ImportFile) -> impl Stream<Item = Result<Vec<u8>>> {
+pub(super) fn chunks(db: Db, id: Id, file: ImportFile) -> impl Stream<Item = Result<Vec<u8>>> {
     stream::try_unfold((db, 0), move |(db, number)| async move {
         let chunk = imports::chunk(&mut *db.read().await?, id, file, number).await?;
         Ok(chunk.map(|chunk| (chunk, (db, number + 1))))
     })
 }
 
+/// False also where an erasure has deleted them, or the database was restored without them.
+pub async fn has_refused_rows(app: &App, import: &Import) -> Result<bool> {
+    if import.state != ImportState::Done || counts(import).refused == 0 {
+        return Ok(false);
+    }
+    let conn = &mut *app.db.read().await?;
+    Ok(!imports::with_erased(conn).await?.contains(&import.id)
+        && imports::count_chunks(conn, import.id, ImportFile::Refused).await? > 0)
+}
+
 /// The CSV of a finished import's refused rows.
 pub fn refused_rows(app: &App, import: &Import) -> impl Stream<Item = Result<Vec<u8>>> + use<> {
     chunks(app.db.clone(), import.id, ImportFile::Refused)
-}
-
-/// Reads the upload with its options. The inner error is the file's, and the outer one ours.
-pub async fn prepare(app: &App, import: &Import) -> Result<std::result::Result<Job, FileError>> {
-    let product = products::get(&mut *app.db.read().await?, &import.product).await?;
-    let product = product.ok_or(Error::UnknownProduct)?;
-    let file = NamedTempFile::new().map_err(Error::fault)?;
-    let mut writer = tokio::fs::File::from_std(file.reopen().map_err(Error::fault)?);
-    let mut chunks = std::pin::pin!(chunks(app.db.clone(), import.id, ImportFile::Upload));
-    while let Some(chunk) = chunks.try_next().await? {
-        writer.write_all(&chunk).await.map_err(Error::fault)?;
-    }
-    writer.flush().await.map_err(Error::fault)?;
-    // The time of the upload, so that every reading of it gives the same plan.
-    Ok(Job::prepare(file, product, options(import), import.id.made_at()).await)
 }
 
 /// Saves a change, unless someone else has changed or taken the import since it was read.
@@ -225,8 +223,29 @@ async fn remove_file(app: &App, id: Id, file: ImportFile) -> db::Result<()> {
     Ok(())
 }
 
+/// Deletes what is left of the files that an erasure has reached.
+async fn remove_erased(app: &App) -> db::Result<()> {
+    let marked = imports::with_erased(&mut *app.db.read().await?).await?;
+    for id in marked {
+        remove_file(app, id, ImportFile::Upload).await?;
+        remove_file(app, id, ImportFile::Refused).await?;
+    }
+    Ok(())
+}
+
+/// For a node that stops: ends its lease, so that any node can go on with its import at once.
+pub async fn hand_over(app: &App) -> db::Result<()> {
+    if !imports::is_leased_by(&mut *app.db.read().await?, app.jobs.node).await? {
+        return Ok(());
+    }
+    let mut tx = app.db.write().await?;
+    imports::end_lease(&mut tx, app.jobs.node).await?;
+    tx.commit().await
+}
+
 /// Deletes the uploads whose time is up, and runs the oldest that is due. True if it ran one.
 pub async fn step(app: &App) -> Result<bool> {
+    remove_erased(app).await?;
     let all = imports::all(&mut *app.db.read().await?).await?;
     let (running, resting): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|import| import.state == ImportState::Running);
@@ -237,7 +256,10 @@ pub async fn step(app: &App) -> Result<bool> {
     let Some(mut import) = running.into_iter().rfind(|import| import.leased_until <= now) else {
         return Ok(removed?);
     };
-    if !change(app, &mut import, |import| import.leased_until = now + LEASE).await? {
+    let take = |import: &mut Import| {
+        (import.leased_until, import.leased_by) = (now + LEASE, Some(app.jobs.node));
+    };
+    if !change(app, &mut import, take).await? {
         return Ok(false);
     }
     let failure = match run(app, &mut import).await {
@@ -254,22 +276,28 @@ pub async fn step(app: &App) -> Result<bool> {
     let end = |import: &mut Import| {
         import.state = if failure.is_some() { ImportState::Failed } else { ImportState::Done };
         import.failure = failure;
+        // They quote the file's cells.
+        import.options = to_json(&Options::default());
     };
     // A worker that lost its lease on the way changes nothing here.
     if change(app, &mut import, end).await? {
         remove_file(app, import.id, ImportFile::Upload).await?;
+        remove_erased(app).await?;
     }
     Ok(true)
 }
 
 /// Goes on until the end, or until the import is discarded or taken by another worker.
 async fn run(app: &App, import: &mut Import) -> Result<()> {
-    let mut job = prepare(app, import).await?.map_err(refusal)?;
+    let mut job = reading::prepare(app, import).await?.map_err(refusal)?;
     if job.plan.people() == 0 {
         return Err(refusal("No row can be read."));
     }
-    if import.rows_done > 0 {
-        (job.done, job.counts) = (import.rows_done as usize, counts(import));
+    // The run is saved with each batch, and the import's own progress only after it.
+    let earlier = import_runs::get(&mut *app.db.read().await?, import.id).await?;
+    if let Some(run) = earlier {
+        job.counts = super::undo::counts(&run);
+        job.done = job.counts.people();
     }
     job.run = Some(import.id);
     let actor = Actor::named(&import.actor);

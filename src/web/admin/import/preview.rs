@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Redirect};
 use strum::VariantArray;
 
 use super::{ImportPath, find, path};
-use crate::actions::data::import::{Counts, Job, upload};
+use crate::actions::data::import::{Counts, Job, reading, upload};
 use crate::app::Error;
 use crate::db::imports::Import;
 use crate::domain::product::Product;
@@ -148,7 +148,7 @@ fn label(meaning: &Meaning) -> &'static str {
 }
 
 pub async fn show(console: Console, product: &Product, import: &Import) -> Answer {
-    let mut prepared = upload::prepare(&console.app, import).await?;
+    let mut prepared = reading::prepare(&console.app, import).await?;
     let counts = match &mut prepared {
         Ok(job) => job.rehearse(&console.app, |_| ()).await?,
         Err(_) => Counts::default(),
