@@ -56,7 +56,8 @@ pub async fn add(
         sqlx::query(sql).bind(address.key()).execute(conn).await?;
     } else {
         // Neither undoing an import nor lifting all bounces may take this report away.
-        let sql = "UPDATE suppressions SET run_id = NULL, reason = CASE WHEN $2 = 'complaint' THEN $2 ELSE reason END
+        let sql = "UPDATE suppressions SET run_id = NULL, reason = CASE WHEN $2 = 'complaint' THEN $2 ELSE reason END,
+                       complaint_run_id = CASE WHEN $2 = 'complaint' THEN NULL ELSE complaint_run_id END
                    WHERE address_hash = $1";
         sqlx::query(sql).bind(hash).bind(reason).execute(conn).await?;
     }
@@ -94,10 +95,15 @@ pub async fn add_imported(
                WHERE address_hash IN (SELECT value->>'address_hash' FROM jsonb_each($1, '$'))
                AND run_id IN (SELECT id FROM import_runs WHERE product <> $2)";
     sqlx::query(sql).bind(&rows).bind(product).execute(&mut *conn).await?;
+    let sql = "UPDATE suppressions SET complaint_run_id = NULL WHERE address_hash IN
+               (SELECT value->>'address_hash' FROM jsonb_each($1, '$') WHERE value->>'reason' = 'complaint')
+               AND complaint_run_id IN (SELECT id FROM import_runs WHERE product <> $2)";
+    sqlx::query(sql).bind(&rows).bind(product).execute(&mut *conn).await?;
     // Or lifting all bounces would let mail reach someone who has complained.
-    let sql = "UPDATE suppressions SET reason = 'complaint' WHERE reason <> 'complaint' AND address_hash IN
+    let sql = "UPDATE suppressions SET earlier_reason = reason, reason = 'complaint', complaint_run_id = $2
+               WHERE reason <> 'complaint' AND address_hash IN
                (SELECT value->>'address_hash' FROM jsonb_each($1, '$') WHERE value->>'reason' = 'complaint')";
-    sqlx::query(sql).bind(&rows).execute(&mut *conn).await?;
+    sqlx::query(sql).bind(&rows).bind(run).execute(&mut *conn).await?;
     let sql = "INSERT INTO suppressions (address_hash, hint, reason, created_at, run_id)
                SELECT value->>'address_hash', value->>'hint', value->>'reason',
                    CAST(value->>'created_at' AS BIGINT), $2
@@ -105,7 +111,11 @@ pub async fn add_imported(
     sqlx::query(sql).bind(&rows).bind(run).execute(conn).await.map(drop)
 }
 
+/// Also gives back their reason to those that the import had made complaints of.
 pub async fn lift_imported(conn: &mut Conn, run: Id, hashes: &[String]) -> Result<u64> {
+    let sql = "UPDATE suppressions SET reason = earlier_reason, earlier_reason = NULL, complaint_run_id = NULL
+               WHERE complaint_run_id = $2 AND address_hash IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
+    sqlx::query(sql).bind(rows(&singles(hashes))?).bind(run).execute(&mut *conn).await?;
     let sql = "DELETE FROM suppressions WHERE run_id = $2 AND address_hash IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     Ok(sqlx::query(sql)
         .bind(rows(&singles(hashes))?)
