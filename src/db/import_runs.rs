@@ -40,6 +40,11 @@ pub async fn save(conn: &mut Conn, run: &Run) -> Result<()> {
         .map(drop)
 }
 
+pub async fn rename(conn: &mut Conn, id: Id, file_name: &str) -> Result<()> {
+    let sql = "UPDATE import_runs SET file_name = $2 WHERE id = $1";
+    sqlx::query(sql).bind(id).bind(file_name).execute(conn).await.map(drop)
+}
+
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Run>> {
     sqlx::query_as("SELECT * FROM import_runs WHERE id = $1").bind(id).fetch_optional(conn).await
 }

@@ -33,7 +33,6 @@ pub const BACKED_UP: &[&str] = &[
     "aliases",
     "opt_outs",
     "imports",
-    "import_chunks",
     "import_runs",
     "import_journal",
     "corrected_addresses",
@@ -78,8 +77,8 @@ pub const BACKED_UP: &[&str] = &[
 ];
 
 /// An old session that came back would undo a sign-out, and that time's nodes and
-/// visitors are gone.
-pub const LEFT_OUT: &[&str] = &["sessions", "nodes", "sign_in_attempts"];
+/// visitors are gone. An upload that is being imported can hold someone who has been erased.
+pub const LEFT_OUT: &[&str] = &["sessions", "nodes", "sign_in_attempts", "import_chunks"];
 
 /// Each cell is text, a whole number or null.
 pub type Row = Vec<Value>;

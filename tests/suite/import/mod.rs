@@ -3,6 +3,7 @@
 mod command;
 mod containers;
 mod doubts;
+mod erasure;
 mod files;
 mod opt_outs;
 mod restart;

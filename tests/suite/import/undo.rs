@@ -131,6 +131,33 @@ async fn a_bounce_that_another_products_import_repeats_is_not_lifted() {
 }
 
 #[tokio::test]
+async fn a_bounce_that_it_made_a_complaint_is_a_bounce_again_unless_another_import_agrees() {
+    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,other")]).await;
+    import(&app, "email,status\nann@x.org,bounced\nbo@x.org,bounced").await;
+    app.clock.advance(MINUTE);
+    import(&app, "email,status\nann@x.org,complained\nbo@x.org,complained").await;
+    app.clock.advance(MINUTE);
+    let file = "email,status\nbo@x.org,complained";
+    finish(&app, prepare(&app, "other", file, Options::default()).await.unwrap()).await;
+    undo(&app, 1).await;
+    let reasons = app.texts("SELECT reason FROM suppressions ORDER BY reason").await;
+    assert_eq!(reasons, ["bounce", "complaint"]);
+}
+
+#[tokio::test]
+async fn a_journal_that_an_earlier_release_wrote_is_undone_too() {
+    let app = TestApp::start().await;
+    app.member("ann@x.org").await;
+    import(&app, "email,tags,referral_code\nann@x.org,vip,OLD1").await;
+    let id = app.entry_id("ann@x.org").await;
+    let page = json!({"tags": [[id, "vip"]], "aliases": [["old1", id]]});
+    app.execute(&format!("UPDATE import_journal SET changes = '{page}'")).await;
+    undo(&app, 0).await;
+    assert_eq!(app.looked_up("ann@x.org").await["tags"], json!([]));
+    assert_eq!(app.rows_in("aliases").await, 0);
+}
+
+#[tokio::test]
 async fn a_move_that_the_owner_has_made_since_is_not_thrown_away() {
     let app = TestApp::start().await;
     app.member("first@x.org").await;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::journal::{Before, Page, mark};
+use super::journal::{Before, Page, disguise, mark};
 use super::treatment::{Newcomer, StoredPeople, Treatment};
 use crate::actions::referrals::credit::{self, Telling};
 use crate::app::UnitOfWork;
@@ -261,8 +261,9 @@ impl<'a, 'w> Batch<'a, 'w> {
         let is_new = |(id, tag): &&(Id, Label)| {
             were_here(id) && had.get(id).is_none_or(|labels| !labels.contains(tag))
         };
-        page.tags =
-            self.tags.iter().filter(is_new).map(|(id, tag)| (*id, tag.name.clone())).collect();
+        let keys = &work.app.keys;
+        let new_tags = self.tags.iter().filter(is_new);
+        page.tags = new_tags.map(|(id, tag)| (*id, disguise(keys, &tag.name))).collect();
         let had = aliases::of_entries(
             &mut work.tx,
             &Vec::from_iter(self.aliases.iter().map(|(.., id)| *id).filter(were_here)),
@@ -273,7 +274,7 @@ impl<'a, 'w> Batch<'a, 'w> {
             .aliases
             .iter()
             .filter(|(_, code, id)| were_here(id) && !had.contains(&(code.to_string(), *id)))
-            .map(|(_, code, id)| (code.clone(), *id))
+            .map(|(_, code, id)| (disguise(keys, &code.to_string()), *id))
             .collect();
 
         let tags: Vec<_> = (self.tags.into_iter())

@@ -1,11 +1,16 @@
 //! What one batch of an import changed, so that it can be undone.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::clock::Time;
+use crate::db::{self, Conn, aliases, labels};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
+use crate::domain::keys::Keys;
+use crate::domain::label::LabelKind;
 use crate::domain::referral_code::GivenCode;
 use crate::domain::standing::Standing;
 
@@ -18,12 +23,49 @@ pub(super) struct Page {
     pub changed: Vec<(Id, u32, Before)>,
     /// How many had joined here by themselves. That the file confirmed them is not undone.
     pub confirmed: i64,
-    /// These two are only of entries that were here before.
+    /// These two are only of entries that were here before, each as its [`disguise`].
     pub tags: Vec<(Id, String)>,
-    pub aliases: Vec<(GivenCode, Id)>,
+    pub aliases: Vec<(String, Id)>,
     pub opt_outs: Vec<String>,
     pub suppressions: Vec<String>,
     pub answer_keys: Vec<String>,
+}
+
+/// A tag or an old code can name its person, and an erasure does not reach the journal.
+pub(super) fn disguise(keys: &Keys, text: &str) -> String {
+    keys.hash("import journal", text).chars().take(16).collect()
+}
+
+impl Page {
+    /// Takes off the tags and old codes that it gave to entries that were here before.
+    pub async fn take_back_labels(&self, tx: &mut Conn, keys: &Keys) -> db::Result<()> {
+        // A page from before migration 22 has the texts themselves.
+        let is_among = |given: &HashSet<(Id, String)>, id, text: &str| {
+            given.contains(&(id, disguise(keys, text))) || given.contains(&(id, text.into()))
+        };
+        let ids = |given: &HashSet<(Id, String)>| {
+            Vec::from_iter(given.iter().map(|(id, _)| *id).collect::<HashSet<_>>())
+        };
+
+        let (given, mut tags) = (self.tags.iter().cloned().collect(), Vec::new());
+        for (id, labels) in labels::of_entries(tx, &ids(&given)).await? {
+            for label in labels {
+                if label.kind == LabelKind::Tag && is_among(&given, id, &label.name) {
+                    tags.push((id, label));
+                }
+            }
+        }
+        labels::remove(tx, &tags).await?;
+
+        let given = self.aliases.iter().map(|(code, id)| (*id, code.clone())).collect();
+        let mut codes = Vec::new();
+        for (code, id) in aliases::of_entries(tx, &ids(&given)).await? {
+            if is_among(&given, id, &code) {
+                codes.extend(GivenCode::parse(&code).map(|code| (code, id)));
+            }
+        }
+        aliases::remove(tx, &codes).await
+    }
 }
 
 /// What an import can change of someone who is here already.

@@ -5,6 +5,7 @@
 
 mod batch;
 mod counts;
+pub(crate) mod erasure;
 mod journal;
 pub mod reading;
 mod treatment;

@@ -14,10 +14,9 @@ use crate::actions::referrals::credit;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::import_runs::{self, Run, RunState};
 use crate::db::imports::{self, ImportState};
-use crate::db::{self, Conn, aliases, entries, labels, opt_outs, suppressions};
+use crate::db::{self, Conn, entries, opt_outs, suppressions};
 use crate::domain::entry::{Entry, Person};
 use crate::domain::id::Id;
-use crate::domain::label::Label;
 use crate::domain::life::Step;
 use crate::domain::product::Slug;
 use crate::domain::standing::Numbers;
@@ -235,14 +234,7 @@ async fn undo(
         &Vec::from_iter(page.changed.iter().map(|(id, ..)| *id)),
     )
     .await?;
-    labels::remove(
-        &mut work.tx,
-        &Vec::from_iter(
-            page.tags.iter().filter_map(|(id, tag)| Some((*id, Label::tag(tag).ok()?))),
-        ),
-    )
-    .await?;
-    aliases::remove(&mut work.tx, &page.aliases).await?;
+    page.take_back_labels(&mut work.tx, &work.app.keys).await?;
     undone.lifted +=
         opt_outs::lift_imported(&mut work.tx, &run.product, run.id, &page.opt_outs).await? as i64;
     undone.lifted +=

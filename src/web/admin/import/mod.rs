@@ -120,6 +120,7 @@ struct Progress<'a> {
     product: &'a Product,
     import: &'a Import,
     counts: Counts,
+    has_refused_rows: bool,
 }
 
 async fn show(console: Console, Segments((slug, id)): ImportPath) -> Answer {
@@ -134,7 +135,9 @@ async fn show(console: Console, Segments((slug, id)): ImportPath) -> Answer {
         return console.redirect(&format!("/products/{slug}/import"));
     }
     let counts = upload::counts(import);
-    let page = console.answer(&Progress { console: &console, product, import, counts })?;
+    let has_refused_rows = upload::has_refused_rows(&console.app, import).await?;
+    let progress = Progress { console: &console, product, import, counts, has_refused_rows };
+    let page = console.answer(&progress)?;
     // A header, so that the bar moves without a script.
     let refresh = (import.state == ImportState::Running).then_some([(REFRESH, "2")]);
     Ok((refresh, page).into_response())
@@ -154,7 +157,7 @@ async fn discard(console: Console, Segments((slug, id)): ImportPath) -> Answer {
 
 async fn refused_rows(console: Console, Segments((slug, id)): ImportPath) -> Answer {
     let (_, import) = find(&console, &slug, id).await?;
-    if import.state != ImportState::Done {
+    if !upload::has_refused_rows(&console.app, &import).await? {
         return Err(Error::NotFound.into());
     }
     attachment("refused.csv", upload::refused_rows(&console.app, &import)).await

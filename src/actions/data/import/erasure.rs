@@ -1,0 +1,67 @@
+//! Erasure, for what importing keeps. A row cannot be taken out of a file in any format and
+//! encoding, so an upload that may hold the person is deleted whole. Its owner has the original.
+
+use crate::db::imports::{self, Import, ImportFile, ImportState};
+use crate::db::{self, Conn, import_runs};
+use crate::domain::address::EmailAddress;
+use crate::domain::product::Slug;
+use crate::import::may_hold;
+
+const FAILURE: &str = "Someone who may be in the file has been erased, so it is deleted. \
+                       Any import leaves them out.";
+const NEUTRAL_NAME: &str = "a file";
+
+pub(crate) async fn forget(
+    tx: &mut Conn,
+    product: &Slug,
+    addresses: &[EmailAddress],
+) -> db::Result<()> {
+    if addresses.is_empty() {
+        return Ok(());
+    }
+    let names_one = |name: &str| may_hold(name.as_bytes(), addresses);
+    for run in import_runs::all(tx).await? {
+        if run.product == *product && names_one(&run.file_name) {
+            import_runs::rename(tx, run.id, NEUTRAL_NAME).await?;
+        }
+    }
+    for import in imports::all(tx).await? {
+        if import.product != *product {
+            continue;
+        }
+        if names_one(&import.file_name) {
+            imports::rename(tx, import.id, NEUTRAL_NAME).await?;
+        }
+        if !upload_may_hold(tx, &import, addresses).await? {
+            continue;
+        }
+        // One that is running goes on, and leaves the person out.
+        if imports::mark_erased(tx, import.id, FAILURE).await? != Some(ImportState::Running) {
+            // All of a small file. The worker deletes the rest of a large one, in short transactions.
+            imports::shrink(tx, import.id, ImportFile::Upload).await?;
+            imports::shrink(tx, import.id, ImportFile::Refused).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn upload_may_hold(
+    tx: &mut Conn,
+    import: &Import,
+    addresses: &[EmailAddress],
+) -> db::Result<bool> {
+    if may_hold(import.failure.as_deref().unwrap_or_default().as_bytes(), addresses) {
+        return Ok(true);
+    }
+    for file in [ImportFile::Upload, ImportFile::Refused] {
+        // Joins wait for the product's lock meanwhile, so a file of several chunks is not searched.
+        if imports::count_chunks(tx, import.id, file).await? > 1 {
+            return Ok(true);
+        }
+        let bytes = imports::chunk(tx, import.id, file, 0).await?;
+        if bytes.is_some_and(|bytes| may_hold(&bytes, addresses)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
