@@ -29,6 +29,15 @@ pub async fn in_the_news(app: &App, product: &Product) -> db::Result<Option<Cont
         .filter(|it| it.is_news(app.clock.now())))
 }
 
+/// The one that is running or still to begin, in which nobody scores once the list is closed.
+pub async fn unfinished(
+    conn: &mut db::Conn,
+    product: &Slug,
+    now: Time,
+) -> db::Result<Option<Contest>> {
+    Ok(contests::open(conn, product).await?.filter(|contest| now < contest.ends_at))
+}
+
 /// Creates the contest with this ID, or changes it if it has not begun.
 pub async fn save(
     app: &App,

@@ -73,6 +73,12 @@ pub struct Standing {
 }
 
 impl Standing {
+    /// Whether a friend who confirms now is a point for them, if they have not left the list.
+    pub fn can_score(&self, now: Time) -> bool {
+        self.contest.phase(now) == Phase::Running
+            && self.entrant.as_ref().is_none_or(|entrant| entrant.disqualified_for.is_none())
+    }
+
     pub async fn of(
         conn: &mut Conn,
         contest: Contest,

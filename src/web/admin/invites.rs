@@ -11,12 +11,13 @@ use super::route::{Route, get, post};
 use crate::actions::launch::waves::{self, Who};
 use crate::actions::launch::{admission, invites};
 use crate::actions::mail::backlog;
-use crate::actions::products;
+use crate::actions::{contests, products};
 use crate::app::Error;
 use crate::clock::Time;
 use crate::db;
 use crate::db::search::Ranked;
 use crate::db::waves::Wave;
+use crate::domain::contest::Contest;
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
@@ -59,6 +60,8 @@ struct Invites<'a> {
     filter: Filter,
     counts: HashMap<Status, i64>,
     waves: Paged<Wave>,
+    /// The one that admitting everyone would cut short.
+    contest: Option<Contest>,
     /// Some of the entries whose invite's mail did not arrive, with their addresses.
     undelivered: Paged<(Id, String)>,
 }
@@ -90,7 +93,9 @@ pub(super) async fn show(console: Console, Segments(slug): Segments<String>) -> 
     let undelivered =
         db::invites::undelivered(&mut conn, &product.slug, UNDELIVERED_SHOWN as i64 + 1).await?;
     let undelivered = Paged::cut(undelivered, UNDELIVERED_SHOWN);
-    console.answer(&Invites { console: &console, product, filter, counts, waves, undelivered })
+    let contest = contests::unfinished(&mut conn, &product.slug, console.app.clock.now()).await?;
+    let console = &console;
+    console.answer(&Invites { console, product, filter, counts, waves, contest, undelivered })
 }
 
 fn invite_fields(settings: &Settings) -> Fields {
