@@ -20,7 +20,8 @@ macro_rules! select_entry {
                 e.source, e.consent_id, e.network_hash, e.status, e.generation, e.position,
                 e.referral_code, e.referrals, e.opening_referrals, e.rewarded, e.bump, e.turn,
                 e.score, e.joined_at, e.cooldown_until, e.confirmed_at, e.unsubscribed_at,
-                e.unscored_referrals, e.came_back_at, e.removed_at, e.revoked_at, e.told_at ",
+                e.unscored_referrals, e.came_back_at, e.removed_at, e.revoked_at, e.told_at,
+                e.withdrew_at ",
             $($rest),*
         )
     };

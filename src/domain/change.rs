@@ -42,6 +42,7 @@ impl Change {
             Self::Remove => status == Status::Pending || status.allows(Step::Leave),
             Self::Reject { .. } => status.allows(Step::Reject),
             Self::GivePasses(_) | Self::TakePasses => status == Status::Admitted,
+            Self::Reinstate if entry.standing.withdrew_at.is_some() => false,
             Self::Reinstate => entry.standing.removed_at.is_some() || status == Status::Rejected,
             Self::Erase => status.allows(Step::Erase),
             Self::Resend | Self::Tag(_) | Self::Untag(_) | Self::Note(_) => {

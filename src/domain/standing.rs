@@ -22,6 +22,7 @@ pub struct Standing {
     pub referral_code: Option<ReferralCode>,
     pub referrals: i64,
     pub opening_referrals: i64,
+    /// The count of referrals that an import left it with. Rewards up to that are not ours to give.
     pub rewarded: i64,
     pub bump: i64,
     pub unscored_referrals: i64,
@@ -36,12 +37,13 @@ pub struct Standing {
     pub removed_at: Option<Time>,
     pub revoked_at: Option<Time>,
     pub told_at: Option<Time>,
+    pub withdrew_at: Option<Time>,
 }
 
 columns!(Standing:
     status, generation, position, turn, referral_code, referrals, opening_referrals, rewarded, bump,
     unscored_referrals, score, last_mailed_at as "joined_at", cooldown_until, confirmed_at,
-    unsubscribed_at, came_back_at, removed_at, revoked_at, told_at
+    unsubscribed_at, came_back_at, removed_at, revoked_at, told_at, withdrew_at
 );
 
 /// What confirming takes from the product's two counters.
@@ -73,6 +75,7 @@ impl Standing {
             removed_at: None,
             revoked_at: None,
             told_at: None,
+            withdrew_at: None,
         }
     }
 
@@ -80,10 +83,26 @@ impl Standing {
         self.status
     }
 
+    /// Rejected, and not told so, or not yet.
+    pub fn is_rejected_in_silence(&self, now: Time) -> bool {
+        self.status == Status::Rejected && self.told_at.is_none_or(|told| now < told)
+    }
+
+    /// The status that their pages, their mail and the public routes give.
+    pub fn shown_status(&self, now: Time) -> Status {
+        match self.withdrew_at {
+            _ if !self.is_rejected_in_silence(now) => self.status,
+            Some(_) => Status::Left,
+            None => Status::Confirmed,
+        }
+    }
+
     /// False, with nothing changed, where the status does not allow the step.
     pub fn take(&mut self, step: Step) -> bool {
         let Some(next) = self.status.after(step) else { return false };
-        self.status = next;
+        // Undoing a rejection does not undo the person's own withdrawal.
+        let has_withdrawn = self.withdrew_at.take().is_some();
+        self.status = if step == Step::Reinstate && has_withdrawn { Status::Left } else { next };
         // Each of these explains the status that has just ended.
         (self.removed_at, self.revoked_at, self.told_at) = (None, None, None);
         if step == Step::Erase && self.position.is_none() {

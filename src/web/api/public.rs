@@ -90,9 +90,14 @@ struct Accepted {
 struct NewTicket {
     /// It opens the ticket, and nothing else.
     token: String,
-    number: i64,
+    /// Null where the product hides ranks.
+    number: Option<i64>,
     /// Null while referrals are off.
     share_url: Option<String>,
+}
+
+fn public_number(shown: &tickets::Shown) -> Option<i64> {
+    (!shown.product.settings.hide_ranks).then_some(shown.ticket.number)
 }
 
 /// Join a waitlist.
@@ -130,7 +135,7 @@ pub async fn join(
     if body.ticket.is_some_and(|wanted| wanted.get() == "true") {
         ticket = Some(NewTicket {
             token: shown.token(&app),
-            number: shown.ticket.number,
+            number: public_number(&shown),
             share_url: shown.share_url(&app),
         });
     }
@@ -141,7 +146,8 @@ pub async fn join(
 #[serde(rename_all = "camelCase")]
 struct TicketBody {
     product: String,
-    number: i64,
+    /// Null where the product hides ranks.
+    number: Option<i64>,
     /// Null while referrals are off.
     share_url: Option<String>,
     /// How many addresses have joined through that link, confirmed or not.
@@ -154,7 +160,7 @@ struct TicketBody {
 #[utoipa::path(get, path = "/v1/waitlist/ticket", tag = "Public", params(("token" = String, Query)), responses((status = OK, body = TicketBody)))]
 pub async fn ticket(app: Shared, Query(query): Query) -> Answer {
     let shown = tickets::open(&app, query.get("token")).await?;
-    let (product, number) = (shown.ticket.product.to_string(), shown.ticket.number);
+    let (product, number) = (shown.ticket.product.to_string(), public_number(&shown));
     Ok(Json(TicketBody {
         product,
         number,
@@ -183,8 +189,10 @@ pub async fn confirm(app: Shared, client: Client, method: Method, Query(query): 
 #[serde(rename_all = "camelCase")]
 struct Standing {
     product: String,
+    /// Someone who was rejected without being told reads as `confirmed`.
     status: Status,
-    position: i64,
+    /// Null where the product hides ranks.
+    position: Option<i64>,
     /// Null for someone no longer waiting, and where the product hides ranks.
     rank: Option<i64>,
     waiting: i64,
@@ -198,12 +206,12 @@ struct Standing {
 pub async fn status(app: Shared, Query(query): Query) -> Answer {
     let place = status::place(&app, query.get("token")).await?;
     let product = products::get(&app, &place.product).await.ok();
-    let hides_ranks = product.as_ref().is_some_and(|it| it.settings.hide_ranks);
+    let hides_ranks = product.as_ref().is_none_or(|it| it.settings.hide_ranks);
     let address = product.as_ref().map_or(&place.product, |it| it.address());
     let standing = Standing {
         product: place.product.to_string(),
         status: place.status,
-        position: place.position,
+        position: (!hides_ranks).then_some(place.position),
         rank: place.rank.filter(|_| !hides_ranks),
         waiting: place.waiting,
         referrals: place.referrals,

@@ -111,10 +111,8 @@ impl<'a> Card<'a> {
             Some(own) if own.disqualified_for.is_some() => {
                 return vec![say("contest-own-disqualified")];
             }
-            // The owner may have chosen not to tell them.
-            Some(own) if !own.takes_part(contest) && own.status == Status::Rejected => {
-                return Vec::new();
-            }
+            // The owner may have chosen not to tell them, so they read what anyone far from the top does.
+            Some(own) if own.status == Status::Rejected => own,
             Some(own) if !own.takes_part(contest) => return vec![say("contest-own-out")],
             Some(own) => own,
         };

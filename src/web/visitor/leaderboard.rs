@@ -48,7 +48,7 @@ pub async fn show(page: Page, Segments(slug): Segments<String>, headers: HeaderM
     let contest = contest.into_iter().find(|it| it.contest.is_news(now));
     let mut own_referrals = you.as_ref().map(|it| it.referrals);
     // While a contest is on, its order is the one that matters.
-    let top: Vec<(Id, String, i64)> = match &contest {
+    let mut top: Vec<(Id, String, i64)> = match &contest {
         Some(Standing { contest, .. })
             if matches!(contest.phase(now), Phase::Running | Phase::Frozen) =>
         {
@@ -61,10 +61,24 @@ pub async fn show(page: Page, Segments(slug): Segments<String>, headers: HeaderM
             leaders.map(|it| (it.id, it.person.email, it.standing.referrals)).collect()
         }
     };
+    // Someone who was rejected in silence is on nobody else's board, but still on their own.
+    if let Some(place) = you.as_ref().filter(|you| top.iter().all(|(id, ..)| *id != you.id)) {
+        let entrant = contest.as_ref().and_then(|it| it.entrant.as_ref());
+        let points = entrant.filter(|it| it.disqualified_for.is_none()).map(|it| it.weight);
+        if let Some(count @ 1..) = own_referrals.or(points) {
+            top.insert(
+                top.partition_point(|(.., theirs)| *theirs >= count),
+                (place.id, String::new(), count),
+            );
+            top.truncate(PLACES as usize);
+        }
+    }
     let is_you = |id: &Id| you.as_ref().is_some_and(|place| place.id == *id);
     let leader = |(id, email, referrals): &(Id, String, i64)| {
-        let name = email.parse::<EmailAddress>().ok()?.masked_name();
-        Some((Some(name).filter(|_| !is_you(id)), *referrals))
+        if is_you(id) {
+            return Some((None, *referrals));
+        }
+        Some((Some(email.parse::<EmailAddress>().ok()?.masked_name()), *referrals))
     };
     html(&Leaderboard {
         page: page.clone().about(&product),

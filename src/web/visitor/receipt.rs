@@ -39,11 +39,11 @@ pub async fn show(page: Page, Segments((deed, token)): Segments<(Deed, String)>)
     let entry = entries::get(&mut conn, token.subject).await?.ok_or(Error::InvalidToken)?;
     let is_suppressed = reach::is_suppressed(&page.app, &mut conn, entry.address()).await?;
     drop(conn);
-    let (title, text) = match (deed, entry.status()) {
+    let (title, text) = match (deed, entry.standing.shown_status(page.app.clock.now())) {
         (_, Status::Erased) => ("erased-title", "erased-text"),
         (Deed::Left, Status::Left) if is_suppressed => ("left-title", "mail-blocked"),
         (Deed::Left, Status::Left) => ("left-title", "left-text"),
-        (Deed::Left, Status::Rejected) => ("applied-title", "applied-text"),
+        (Deed::Left, Status::Rejected) => ("rejected-title", "rejected-text"),
         (Deed::Left, _) => ("done-come-back", "came-back-text"),
         (Deed::Replaced, _) if is_suppressed => ("expired-title", "mail-blocked"),
         (Deed::Replaced, _) => ("inbox-title", "replaced-text"),

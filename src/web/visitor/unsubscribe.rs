@@ -26,7 +26,8 @@ async fn render(page: Page, token: &str) -> Answer {
     let entry = &status::open(&page.app, token, Unsubscribe).await?;
     let is_suppressed =
         reach::is_suppressed(&page.app, &mut *page.app.db.read().await?, entry.address()).await?;
-    let (updates, own_path) = (Updates::of(entry, is_suppressed), own_path(&page, token));
+    let updates = Updates::of(entry, is_suppressed, page.app.clock.now());
+    let own_path = own_path(&page, token);
     html(&Choice { page: page.about_entry(entry).await?, updates, own_path })
 }
 

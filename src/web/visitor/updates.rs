@@ -1,5 +1,6 @@
 //! What a page can truly say about someone's updates.
 
+use crate::clock::Time;
 use crate::domain::entry::Entry;
 use crate::domain::life::Status;
 
@@ -11,9 +12,9 @@ pub struct Updates {
 }
 
 impl Updates {
-    pub fn of(entry: &Entry, is_suppressed: bool) -> Self {
+    pub fn of(entry: &Entry, is_suppressed: bool, now: Time) -> Self {
         let is_on = entry.standing.unsubscribed_at.is_none();
-        let (text, has_choice) = match entry.status() {
+        let (text, has_choice) = match entry.standing.shown_status(now) {
             Status::Erased => ("erased-text", false),
             _ if is_suppressed => ("mail-blocked", false),
             Status::Rejected => ("updates-none", false),

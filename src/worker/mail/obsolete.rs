@@ -26,7 +26,7 @@ pub fn reason(
     }
     let entry = subject.entry?;
 
-    let has_left = entry.status() == Status::Left;
+    let has_left = entry.standing.shown_status(now) == Status::Left;
     let is_rejected = entry.status() == Status::Rejected;
     let has_launched = subject.product.is_some_and(|it| it.settings.launched);
     let is_let_in = entry.status() == Status::Admitted || has_launched;

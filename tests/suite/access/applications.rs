@@ -10,7 +10,6 @@ async fn a_rejected_person_gets_no_mail_cannot_return_and_keeps_their_data() {
     assert_eq!(app.status(&bob).await["rank"], 1);
 
     app.act(&ann, "come-back").await;
-    app.act(&ann, "leave").await.is(409);
     app.friend_of(&ann, CY).await;
     app.broadcast(json!({"subject": "News", "markdown": "Soon."})).await;
     app.wave(5).await;

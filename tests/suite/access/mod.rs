@@ -5,6 +5,7 @@ mod codes;
 mod filters;
 mod gate;
 mod passes;
+mod silent_rejection;
 mod syncing;
 
 use crate::support::*;
