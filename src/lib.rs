@@ -35,7 +35,7 @@ pub mod testing {
     pub use crate::actions::mail::suppressions::announce_step;
     pub use crate::actions::mail::{broadcasts, digest, sequence};
     pub use crate::actions::products::{self, demo};
-    pub use crate::actions::referrals::review;
+    pub use crate::actions::referrals::{catch_up, review};
     pub use crate::actions::signup::reminders;
     pub use crate::actions::start;
     pub use crate::actions::team::admins;

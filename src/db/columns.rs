@@ -18,6 +18,7 @@ use crate::domain::credit::{CreditState, Flag};
 use crate::domain::digest::Period;
 use crate::domain::filter::Filter;
 use crate::domain::gate::Reason;
+use crate::domain::grant::GrantState;
 use crate::domain::id::Id;
 use crate::domain::invite::{InviteCode, InviteState};
 use crate::domain::label::LabelKind;
@@ -27,6 +28,7 @@ use crate::domain::mail_kind::MailKind;
 use crate::domain::page::picture::PictureId;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::ReferralCode;
+use crate::domain::reward::RewardId;
 use crate::domain::role::Role;
 use crate::domain::sent_log::SentLog;
 use crate::domain::sequence::{Cause, Starter, StepState};
@@ -73,6 +75,8 @@ text_columns!(
     LabelKind,
     Role,
     Flag,
+    GrantState,
+    RewardId,
     Id,
     MailKind,
     MailState,

@@ -4,7 +4,7 @@ use super::mail_state;
 use super::suppressions;
 use super::{Conn, Result, aliases, broadcasts, invites, labels, notes, outbox, tickets, waves};
 use super::{code_claims, codes};
-use super::{coupons, entrants, sequences};
+use super::{entrants, grants, sequences};
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -23,7 +23,7 @@ pub(super) async fn forget(tx: &mut Conn, entries: &[Id]) -> Result<()> {
     labels::remove_all(tx, entries).await?;
     suppressions::take_untold(tx, entries).await?;
     sequences::forget(tx, entries).await?;
-    coupons::forget_owed(tx, entries).await?;
+    grants::forget(tx, entries).await?;
     entrants::forget(tx, entries).await?;
     notes::delete_for(tx, entries).await?;
     aliases::delete_for(tx, entries).await

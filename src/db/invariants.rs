@@ -5,7 +5,7 @@ use super::{Conn, Result};
 use crate::domain::product::Product;
 
 /// What is wrong if the statement counts more than zero, given a product and its boost.
-const CHECKS: [(&str, &str); 20] = [
+const CHECKS: &[(&str, &str)] = &[
     (
         "positions have a gap, or do not end at the product's counter",
         "SELECT COUNT(*) FROM products p,
@@ -139,11 +139,28 @@ const CHECKS: [(&str, &str); 20] = [
         "the counts of coupons differ from the coupons",
         "SELECT COUNT(*) FROM (
              SELECT kind FROM (
-                 SELECT CASE WHEN code IS NULL THEN 'coupons_owed' WHEN entry_id IS NULL THEN 'coupons_left'
-                        ELSE 'coupons_given' END AS kind, CAST(reward AS TEXT) AS name, 1 AS total
+                 SELECT CASE WHEN entry_id IS NULL THEN 'coupons_left' ELSE 'coupons_given' END AS kind,
+                        reward_id AS name, 1 AS total
                  FROM coupons WHERE product = $1
+                 UNION ALL SELECT 'coupons_owed', reward_id, 1 FROM grants WHERE product = $1 AND state = 'owed'
                  UNION ALL SELECT kind, name, -total FROM figures WHERE product = $1 AND kind LIKE 'coupons%'
              ) AS both_sides GROUP BY kind, name HAVING SUM(total) <> 0) AS wrong",
+    ),
+    (
+        "grants of rewards do not fit the coupons that were given",
+        "SELECT COUNT(*) FROM grants g WHERE product = $1 AND (state IN ('given', 'unsent')) <> EXISTS
+         (SELECT 1 FROM coupons c WHERE c.entry_id = g.entry_id AND c.reward_id || '' = g.reward_id)",
+    ),
+    (
+        "coupons were given to people who were not granted their reward",
+        "SELECT COUNT(*) FROM coupons c CROSS JOIN entries e
+         WHERE c.product = $1 AND e.id = c.entry_id AND e.status <> 'erased' AND NOT EXISTS
+         (SELECT 1 FROM grants g WHERE g.entry_id = c.entry_id AND g.reward_id = c.reward_id)",
+    ),
+    (
+        "rewards are granted to entries that are gone",
+        "SELECT COUNT(*) FROM grants g WHERE product = $1
+         AND NOT EXISTS (SELECT 1 FROM entries WHERE id = g.entry_id AND status <> 'erased')",
     ),
     (
         "invites do not fit their entries' statuses",
@@ -157,7 +174,7 @@ const CHECKS: [(&str, &str); 20] = [
 /// What is wrong with a product's data. Empty when nothing is.
 pub async fn violations(conn: &mut Conn, product: &Product) -> Result<Vec<String>> {
     let mut violations = Vec::new();
-    for (problem, sql) in CHECKS {
+    for (problem, sql) in CHECKS.iter().copied() {
         let query = sqlx::query_scalar(sql).bind(&product.slug).bind(product.settings.boost);
         match query.fetch_one(&mut *conn).await? {
             0_i64 => {}

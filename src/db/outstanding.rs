@@ -12,7 +12,8 @@ pub async fn any(conn: &mut Conn, by: Time, mail_setup: Option<Id>) -> Result<bo
         OR EXISTS (SELECT 1 FROM webhook_endpoints e WHERE off_reason IS NULL AND paused_until <= $1
             AND (SELECT MIN(due_at) FROM webhook_deliveries
                 WHERE endpoint_id = e.id AND state = 'queued') <= $1)
-        OR EXISTS (SELECT 1 FROM products WHERE deleted_at IS NOT NULL OR reranked_to IS NOT NULL)
+        OR EXISTS (SELECT 1 FROM products WHERE deleted_at IS NOT NULL OR reranked_to IS NOT NULL
+            OR rewards_checked_to IS NOT NULL)
         OR EXISTS (SELECT 1 FROM newly_suppressed)
         OR EXISTS (SELECT 1 FROM bulk_changes WHERE finished_at IS NULL)
         OR EXISTS (SELECT 1 FROM waves WHERE finished_at IS NULL)

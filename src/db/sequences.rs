@@ -8,20 +8,21 @@ use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
 use crate::domain::product::Slug;
+use crate::domain::reward::RewardId;
 use crate::domain::sequence::{Cause, Step};
 
 pub async fn save(conn: &mut Conn, step: &Step) -> Result<()> {
     let sql = "
-        INSERT INTO sequence_steps (id, product, cause, reward, delay, repeats, subject, markdown,
+        INSERT INTO sequence_steps (id, product, cause, reward_id, delay, repeats, subject, markdown,
                                     filter, starter, state, reached_to)
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
-        ON CONFLICT (id) DO UPDATE SET cause = $3, reward = $4, delay = $5, repeats = $6,
+        ON CONFLICT (id) DO UPDATE SET cause = $3, reward_id = $4, delay = $5, repeats = $6,
             subject = $7, markdown = $8, filter = $9, state = $11, reached_to = $12";
     let query = sqlx::query(sql)
         .bind(step.id)
         .bind(&step.product)
         .bind(step.cause)
-        .bind(step.reward)
+        .bind(step.reward_id)
         .bind(step.delay)
         .bind(step.repeats);
     let query = query
@@ -69,7 +70,7 @@ pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Step>> {
 /// happened and the reward that it is about.
 pub async fn trigger(
     conn: &mut Conn,
-    happened: &[(Id, &Slug, Cause, i64)],
+    happened: &[(Id, &Slug, Cause, Option<RewardId>)],
     now: Time,
 ) -> Result<()> {
     let sql = "
@@ -77,7 +78,7 @@ pub async fn trigger(
         SELECT DISTINCT r.value->>0, s.id, CAST(r.value->>4 AS BIGINT)
         FROM jsonb_each($1, '$') AS r CROSS JOIN sequence_steps s
         WHERE s.product = r.value->>1 AND s.cause = r.value->>2
-          AND s.reward = CAST(r.value->>3 AS BIGINT) AND s.state <> 'off'
+          AND COALESCE(s.reward_id, '') = COALESCE(r.value->>3, '') AND s.state <> 'off'
         ON CONFLICT (entry_id, step_id) DO UPDATE SET waiting_since = excluded.waiting_since
         WHERE step_people.waiting_since IS NULL
           AND (SELECT repeats FROM sequence_steps WHERE id = excluded.step_id) = 1";

@@ -49,6 +49,7 @@ pub const BACKED_UP: &[&str] = &[
     "sequence_steps",
     "step_people",
     "coupons",
+    "grants",
     "throwaway_domains",
     "contests",
     "contest_credits",

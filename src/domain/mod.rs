@@ -25,6 +25,7 @@ pub mod flood;
 pub mod form_fields;
 pub mod funnel;
 pub mod gate;
+pub mod grant;
 pub mod id;
 pub mod invite;
 pub mod job;

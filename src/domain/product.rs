@@ -18,6 +18,8 @@ use super::merge;
 use super::page::Edition;
 use super::page::look::Look;
 use super::questions::Question;
+pub use super::reward::Reward;
+use super::reward::RewardId;
 use crate::clock::{MINUTE, Time, days};
 use crate::i18n::Language;
 use crate::i18n::Phrase;
@@ -196,10 +198,14 @@ pub struct Settings {
     pub questions: Vec<Question>,
     /// In rising order of referrals.
     pub rewards: Vec<Reward>,
-    /// Each reward's own mail, by its number of referrals.
-    pub reward_mails: BTreeMap<i64, Wording>,
+    /// The latest first. They keep their coupons, mail and grants, in case they come back.
+    pub removed_rewards: Vec<Reward>,
+    /// Each reward's own mail.
+    pub reward_mails: BTreeMap<RewardId, Wording>,
     /// Whether flagged referrals earn no reward until the owner has accepted them.
     pub hold_rewards: bool,
+    /// The same, for the rewards that have coupons.
+    pub hold_coupons: bool,
     /// Whether someone can get more than one step of the sequence in a day.
     pub several_steps_a_day: bool,
     /// The newest, which the pages tell of.
@@ -253,8 +259,10 @@ impl Default for Settings {
             leaderboard: false,
             questions: Vec::new(),
             rewards: Vec::new(),
+            removed_rewards: Vec::new(),
             reward_mails: BTreeMap::new(),
             hold_rewards: false,
+            hold_coupons: true,
             several_steps_a_day: false,
             contest: None,
             address: None,
@@ -324,9 +332,9 @@ impl Settings {
     }
 
     /// The reward's own, where it has any, and else that of all rewards.
-    pub fn reward_wording(&self, referrals: i64) -> Wording {
+    pub fn reward_wording(&self, reward: RewardId) -> Wording {
         let (own, all) = (
-            self.reward_mails.get(&referrals).cloned().unwrap_or_default(),
+            self.reward_mails.get(&reward).cloned().unwrap_or_default(),
             self.wording(MailKind::Reward),
         );
         Wording { subject: own.subject.or(all.subject), text: own.text.or(all.text) }
@@ -350,12 +358,6 @@ impl Settings {
     pub fn shows_leaderboard(&self) -> bool {
         self.referrals && self.leaderboard
     }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, utoipa::ToSchema)]
-pub struct Reward {
-    pub referrals: i64,
-    pub title: String,
 }
 
 /// The owner's words for a mail, in place of ours in every language.

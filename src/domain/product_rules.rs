@@ -10,8 +10,8 @@ use super::mail_kind::MailKind;
 use super::product::MAX_ANALYTICS_CHARS;
 use super::product::{
     BOOSTS, INVITE_DAYS, MAX_CONSENT_CHARS, MAX_DESCRIPTION_CHARS, MAX_NAME_CHARS,
-    MAX_POSTAL_ADDRESS_CHARS, MAX_REWARD_CHARS, MAX_REWARDS, MAX_SUBJECT_CHARS, MAX_URL_CHARS,
-    Reward, Settings, Wording,
+    MAX_POSTAL_ADDRESS_CHARS, MAX_REWARD_CHARS, MAX_SUBJECT_CHARS, MAX_URL_CHARS, Reward, Settings,
+    Wording,
 };
 use super::question_keys::{self, MAX_KEY_BYTES};
 use super::questions::{MAX_CHOICES, MAX_LABEL_CHARS, MAX_QUESTIONS, Question};
@@ -158,7 +158,6 @@ fn script_tags(text: &str) -> Checked<String> {
 }
 
 fn rewards(rewards: &mut [Reward]) -> Checked<()> {
-    require(rewards.len() <= MAX_REWARDS, format!("Use at most {MAX_REWARDS} rewards."))?;
     rewards.sort_by_key(|reward| reward.referrals);
     let mut previous = 0;
     for reward in rewards {

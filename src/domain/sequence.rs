@@ -11,6 +11,7 @@ use super::filter::Filter;
 use super::id::Id;
 use super::life::Status;
 use super::product::{Settings, Slug, Wording};
+use super::reward::RewardId;
 use crate::clock::{DAY, HOUR, MINUTE, days};
 use crate::i18n::{Language, Phrase};
 
@@ -47,16 +48,16 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// With the reward's number of referrals, or else 0.
-    pub fn of(event: &Event) -> Option<(Self, i64)> {
+    /// With the reward that it is about, if it is about one.
+    pub fn of(event: &Event) -> Option<(Self, Option<RewardId>)> {
         Some(match event.kind {
-            EventKind::Confirmed => (Self::Confirmed, 0),
-            EventKind::ReferralCredited => (Self::Friend, 0),
+            EventKind::Confirmed => (Self::Confirmed, None),
+            EventKind::ReferralCredited => (Self::Friend, None),
             EventKind::RewardReached => {
-                (Self::Reward, event.detail.get("reward_referrals")?.as_i64()?)
+                (Self::Reward, event.detail.get("reward_id")?.as_str()?.parse().ok())
             }
-            EventKind::Invited => (Self::Invited, 0),
-            EventKind::Admitted => (Self::Admitted, 0),
+            EventKind::Invited => (Self::Invited, None),
+            EventKind::Admitted => (Self::Admitted, None),
             _ => return None,
         })
     }
@@ -172,7 +173,7 @@ pub struct Step {
     pub id: Id,
     pub product: Slug,
     pub cause: Cause,
-    pub reward: i64,
+    pub reward_id: Option<RewardId>,
     pub delay: i64,
     pub repeats: i64,
     pub subject: String,
@@ -192,7 +193,7 @@ impl Step {
             id,
             product,
             cause: Cause::Confirmed,
-            reward: 0,
+            reward_id: None,
             delay: DAY.as_millis() as i64,
             repeats: 0,
             subject: String::new(),
@@ -238,8 +239,12 @@ impl Step {
         }
     }
 
-    fn least_referrals(&self) -> i64 {
-        if self.cause == Cause::Friend { 1 } else { self.reward }
+    fn least_referrals(&self, settings: &Settings) -> i64 {
+        match self.reward_id {
+            // Nobody reaches a reward that has been removed.
+            Some(id) => settings.offered_reward(id).map_or(i64::MAX, |reward| reward.referrals),
+            None => i64::from(self.cause == Cause::Friend),
+        }
     }
 
     /// Whether it is still true of them, its filter aside.
@@ -250,14 +255,14 @@ impl Step {
             && !settings.invites_sharing();
         is_subscribed(entry)
             && self.cause.status().is_none_or(|status| status == entry.status())
-            && entry.standing.referrals >= self.least_referrals()
+            && entry.standing.referrals >= self.least_referrals(settings)
             && !has_ended
             && !asks_in_vain
     }
 
     /// Those whom it fits, and who have neither had it nor wait for it.
-    pub fn earlier_people(&self) -> Filter {
-        let least = Some(self.least_referrals()).filter(|least| *least > 0);
+    pub fn earlier_people(&self, settings: &Settings) -> Filter {
+        let least = Some(self.least_referrals(settings)).filter(|least| *least > 0);
         Filter {
             status: self.cause.status().or(self.filter.status),
             min_referrals: self.filter.min_referrals.max(least),

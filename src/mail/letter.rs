@@ -14,10 +14,9 @@ use crate::domain::life::Status;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::mail_kind::WITH_CODE;
 use crate::domain::markdown::Merged;
-use crate::domain::product::Reward;
 use crate::domain::product::{MAX_SUBJECT_CHARS, Order, Wording};
 use crate::domain::token::{Purpose, Token};
-use crate::domain::{links, merge};
+use crate::domain::{links, merge, reward};
 use crate::i18n::{Language, Phrase};
 
 pub(super) enum Block {
@@ -268,7 +267,7 @@ impl Writer<'_> {
             }
             MailKind::Reward | MailKind::RewardAgain => {
                 let text = Text(say("mail-reward-text").number("count", person.referrals));
-                let mut blocks = vec![text, Quote(Reward::from_detail(detail).title)];
+                let mut blocks = vec![text, Quote(reward::title_in(detail).into())];
                 match person.coupon.as_deref() {
                     Some("") => blocks.push(Text(say("coupon-owed"))),
                     Some(code) => {

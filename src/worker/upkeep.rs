@@ -17,6 +17,7 @@ use crate::actions::mail::suppressions;
 use crate::actions::mail::{alerts, backlog, broadcasts, times};
 use crate::actions::mail::{digest, sequence};
 use crate::actions::products;
+use crate::actions::referrals::catch_up;
 use crate::actions::signup::reminders;
 use crate::actions::tickets::expiry;
 use crate::app::App;
@@ -42,6 +43,7 @@ pub async fn run(app: Arc<App>) {
         };
     }
     every!(SECOND, Reranking, rerank::step);
+    every!(SECOND, GrantingRewards, catch_up::step);
     every!(MINUTE, Purging, purge::step);
     every!(MINUTE, EndingTickets, expiry::step);
     every!(MINUTE, Reminding, reminders::step);

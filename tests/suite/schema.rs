@@ -66,6 +66,7 @@ const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
     ("funnel", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("funnel_sources", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("gate_admissions", Erasure::Passes, Deletion::Empties, Download::As("access/allowedAtGate")),
+    ("grants", Erasure::Deletes, Deletion::Empties, Download::As("rewards")),
     ("import_chunks", Erasure::Passes, Deletion::Empties, Download::Omits("an upload is soon deleted")),
     ("import_journal", Erasure::Passes, Deletion::Empties, Download::Omits("it holds only IDs and hashes, for a month")),
     ("import_runs", Erasure::Passes, Deletion::Empties, NOBODYS),

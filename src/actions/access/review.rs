@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::actions::launch::invites;
+use crate::actions::referrals::grants;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::MINUTE;
 use crate::db::outbox::{self, Mail, NewMail};
@@ -95,7 +96,7 @@ pub(crate) async fn reinstate(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Resu
         work.locked.take_step(id, Step::Reinstate);
         work.announce(Event::about(id, EventKind::Returned));
     }
-    Ok(())
+    grants::settle(work, ids).await
 }
 
 /// False if a worker has any of them already.

@@ -13,7 +13,7 @@ use crate::db::{
     outbox_reports, ranks, suppressions, tickets,
 };
 use crate::db::{code_claims, codes, gate};
-use crate::db::{coupons, entrants, sequences};
+use crate::db::{entrants, grants, sequences};
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
@@ -68,13 +68,15 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         .map(|(issued, number)| json!({"issuedAt": issued.to_string(), "number": number}))
         .collect();
     let steps = sequences::of_entry(&mut conn, entry.id).await?.into_iter();
+    let rewards = grants::earned_by(&mut conn, &entry.product, entry.id).await?;
     let entered = entrants::of_entry(&mut conn, entry.id).await?.into_iter();
     let hash = entry.address().map(|address| suppressions::hash(&app.keys, &address));
     let suppressed = suppressions::among(&mut conn, hash.as_slice()).await?.into_values().next();
     Ok(json!({
         "id": entry.id,
         "sequence": Vec::from_iter(steps.map(|(subject, since)| json!({"subject": subject, "waitingSince": time(since)}))),
-        "coupons": coupons::of_entry(&mut conn, entry.id).await?,
+        "coupons": grants::with_coupons(&rewards),
+        "rewards": rewards,
         "contests": Vec::from_iter(entered.map(|it| json!({"code": it.code, "friends": it.weight, "disqualifiedFor": it.disqualified_for}))),
         "access": access(&mut conn, &entry, hash.as_deref().unwrap_or_default()).await?,
         "product": entry.product,
@@ -94,6 +96,7 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         "joinedAt": entry.created_at.to_string(),
         "confirmedAt": time(entry.standing.confirmed_at),
         "unsubscribedAt": time(entry.standing.unsubscribed_at),
+        "withdrewAt": time(entry.standing.withdrew_at),
         "invite": invite,
         "mails": mails,
         "suppressed": suppressed,

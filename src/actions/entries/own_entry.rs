@@ -4,7 +4,7 @@ use super::{own_link, status};
 use crate::actions::launch::admission;
 use crate::actions::mail::reach;
 use crate::actions::mail::sequence;
-use crate::actions::referrals::credit;
+use crate::actions::referrals::{credit, grants};
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::db::outbox::NewMail;
 use crate::db::{credits, invites};
@@ -47,18 +47,37 @@ pub async fn set_subscribed(
         work.locked.change_standing(before.id).ok_or(Error::NotFound)?.unsubscribed_at =
             Some(work.now);
     }
+    if subscribed {
+        grants::settle(&mut work, &[before.id]).await?;
+    }
     Ok(work.commit().await?)
 }
 
 /// Takes the person out of the line, and mails them the way back. False if they were not in it.
 pub async fn leave(app: &App, token: &str) -> Result<bool> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
-    let has_left = take_out_of_line(&mut work, &before).await?;
+    let has_left = if before.standing.is_rejected_in_silence(work.now) {
+        withdraw_rejected(&mut work, &before).await?
+    } else {
+        take_out_of_line(&mut work, &before).await?
+    };
     if has_left {
         work.queue_mail(NewMail::to(before.id, MailKind::Left));
     }
     work.commit().await?;
     Ok(has_left)
+}
+
+/// To them it is like leaving. They stay rejected, or coming back would put them in line.
+async fn withdraw_rejected(work: &mut UnitOfWork<'_>, before: &Entry) -> Result<bool> {
+    if before.standing.withdrew_at.is_some() {
+        return Ok(false);
+    }
+    let standing = work.locked.change_standing(before.id).ok_or(Error::NotFound)?;
+    standing.withdrew_at = Some(work.now);
+    standing.end_links();
+    bar_from_new_credit(work, [before]).await?;
+    Ok(true)
 }
 
 /// False for someone who is neither waiting nor invited.
@@ -90,6 +109,9 @@ pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry
         work.locked.change_standing(before.id).ok_or(Error::NotFound)?.come_back(turn, work.now);
         work.announce(Event::about(before.id, EventKind::Returned));
         admission::admit_if_launched(&mut work, &[before.id]).await?;
+        grants::settle(&mut work, &[before.id]).await?;
+    } else if before.standing.is_rejected_in_silence(work.now) {
+        work.locked.change_standing(before.id).ok_or(Error::NotFound)?.withdrew_at = None;
     }
     work.commit().await?;
     Ok(before)

@@ -9,13 +9,14 @@ use crate::actions::products;
 use crate::app::{App, Error, Result};
 use crate::clock::Time;
 use crate::db::codes;
-use crate::db::coupons::{self, Coupon};
 use crate::db::credits::{self, FRIENDS_PER_PAGE, Referral};
 use crate::db::glances::{self, Glance, Viewer};
 use crate::db::ranks::{self, Place};
-use crate::db::{self, entries, invites};
+use crate::db::{self, entries, grants, invites};
 use crate::domain::code::CodeRefusal;
+use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
+use crate::domain::grant::Grant;
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState, needs_code};
 use crate::domain::life::Status;
@@ -29,6 +30,7 @@ pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
     entry.filter(|entry| entry.honours(&token)).ok_or(Error::InvalidToken)
 }
 
+/// Its status is the one that the person is shown.
 pub async fn place(app: &Arc<App>, token: &str) -> Result<Place> {
     let token = app.verify(token, Purpose::Status)?;
     let node = app.clone();
@@ -36,7 +38,13 @@ pub async fn place(app: &Arc<App>, token: &str) -> Result<Place> {
         Ok(in_order(&ids, ranks::places(&mut *node.db.read().await?, &ids).await?))
     };
     let place = app.places.ask(token.subject, read_all).await?;
-    place.filter(|place| place.generation == token.generation).ok_or(Error::InvalidToken)
+    let place = place.filter(|place| place.generation == token.generation);
+    let mut place = place.ok_or(Error::InvalidToken)?;
+    if place.status == Status::Rejected {
+        let entry = entries::get(&mut *app.db.read().await?, place.id).await?;
+        place.status = entry.ok_or(Error::InvalidToken)?.standing.shown_status(app.clock.now());
+    }
+    Ok(place)
 }
 
 fn in_order<T: Clone>(ids: &[Id], found: HashMap<Id, T>) -> Vec<Option<T>> {
@@ -47,6 +55,8 @@ fn in_order<T: Clone>(ids: &[Id], found: HashMap<Id, T>) -> Vec<Option<T>> {
 pub struct Overview {
     pub product: Arc<Product>,
     pub entry: Entry,
+    /// The one that they are shown.
+    pub status: Status,
     pub place: Place,
     pub rank_with_one_more: Option<i64>,
     /// Whether someone who joined earlier has confirmed later, and so gone ahead.
@@ -59,7 +69,7 @@ pub struct Overview {
     pub has_invite_to_mail: bool,
     pub invite_is_undelivered: bool,
     pub contests: Vec<Standing>,
-    pub coupons: Vec<Coupon>,
+    pub grants: Vec<Grant>,
     pub passes_left: i64,
     pub passes_used: i64,
     /// Why the code that they brought did not let them in.
@@ -77,6 +87,7 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
     };
     let mut view = Overview {
         product: products::get(app, &glance.entry.product).await?,
+        status: glance.entry.standing.shown_status(app.clock.now()),
         entry: glance.entry,
         place: glance.place,
         rank_with_one_more: glance.rank_with_one_more,
@@ -89,7 +100,7 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
         has_invite_to_mail: false,
         invite_is_undelivered: false,
         contests: Vec::new(),
-        coupons: Vec::new(),
+        grants: Vec::new(),
         passes_left: 0,
         passes_used: 0,
     };
@@ -102,17 +113,23 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
     };
     view.has_invite_to_mail = has_invite_to_mail(entry, invite.as_ref(), product, now);
     view.invite_is_undelivered = invite.is_some_and(|invite| invite.undelivered_at.is_some());
+    let has_rewards =
+        !product.settings.rewards.is_empty() || !product.settings.removed_rewards.is_empty();
+    if has_rewards && (entry.standing.referrals > 0 || !view.friends.is_empty()) {
+        view.grants = grants::of_entries(&mut *read().await?, &[id]).await?;
+    }
     if friends_before != Id::MAX {
         let most = FRIENDS_PER_PAGE as i64 + 1;
         view.friends = credits::of_referrer(&mut *read().await?, id, friends_before, most).await?;
+    }
+    if entry.standing.is_rejected_in_silence(now) {
+        // Why these friends do not count would tell them.
+        view.friends.retain(|friend| friend.credit.state != CreditState::ReferrerAway);
     }
     if status == Status::Admitted && !product.settings.launched {
         let passes = codes::passes_of(&mut *read().await?, &[id]).await?;
         view.passes_used = passes.iter().filter(|pass| pass.guest_id.is_some()).count() as i64;
         view.passes_left = passes.len() as i64 - view.passes_used;
-    }
-    if entry.standing.rewarded > 0 {
-        view.coupons = coupons::of_entry(&mut *read().await?, id).await?;
     }
     if product.settings.contest.is_some() {
         view.contests = standings::shown_to(&mut *read().await?, product, Some(id), now).await?;

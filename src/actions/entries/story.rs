@@ -3,8 +3,8 @@
 use crate::app::{App, Error, Result};
 use crate::db::audit::{self, Record};
 use crate::db::codes::{self, Pass};
-use crate::db::coupons::{self, Coupon};
 use crate::db::credits::{self, Referral};
+use crate::db::grants::{self, EarnedReward};
 use crate::db::notes::{self, Note};
 use crate::db::outbox::Mail;
 use crate::db::{answers, consents, entries, invites, labels, outbox_reports, ranks, suppressions};
@@ -27,7 +27,7 @@ pub struct Story {
     /// Each with the address of the guest whom it has let in.
     pub passes: Vec<(Pass, String)>,
     pub shared_code: Option<String>,
-    pub coupons: Vec<Coupon>,
+    pub rewards: Vec<EarnedReward>,
     /// Whose guest they are.
     pub host: Option<Entry>,
     pub labels: Vec<Label>,
@@ -58,7 +58,7 @@ pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Res
         (pass, guest.map(|guest| guest.person.email.clone()).unwrap_or_default())
     };
     Ok(Story {
-        coupons: coupons::of_entry(conn, id).await?,
+        rewards: grants::earned_by(conn, product, id).await?,
         passes: passes.into_iter().map(with_guest).collect(),
         host: entries::by_ids(conn, way_in.host_id.as_slice()).await?.pop(),
         shared_code: way_in.shared_code,

@@ -25,7 +25,7 @@ pub fn reward(app: &App, product: &Product, reward: &Reward, has_coupon: bool) -
         app,
         product,
         MailKind::Reward,
-        product.settings.reward_wording(reward.referrals),
+        product.settings.reward_wording(reward.id),
         Language::default(),
     );
     if let Some(person) = &mut facts.person {

@@ -18,7 +18,6 @@ use super::each_apart;
 use super::entries::rerank;
 use crate::actions::referrals::rewards;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::coupons;
 use crate::db::products::{self, Creation};
 use crate::db::{figures, product_removal};
 use crate::domain::field_error::FieldError;
@@ -26,7 +25,6 @@ use crate::domain::label::LabelKind;
 use crate::domain::page::Content;
 use crate::domain::product::{MAX_PRODUCTS, Order, Product, Settings, Slug};
 use crate::domain::question_keys;
-use crate::domain::reward;
 use crate::i18n::Phrase;
 
 const ROWS_PER_REMOVAL_STEP: i64 = 500;
@@ -146,13 +144,9 @@ pub async fn update(
     edit: impl FnOnce(&mut Settings) -> Vec<FieldError>,
 ) -> Result<Product> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
-    let held_rewards = work.locked.product(slug).is_some_and(|it| it.settings.hold_rewards);
     let product = revise(&mut work, actor, slug, logo, edit).await?;
     work.commit().await?;
     app.products.forget(slug);
-    if held_rewards && !product.settings.hold_rewards {
-        rewards::release_held(app, slug).await?;
-    }
     if product.settings.home {
         take_home_from_others(app, slug).await?;
     }
@@ -209,19 +203,12 @@ async fn revise(
         product.settings.logo_version = logo.as_ref().map(|_| app.clock.next_ulid().to_string());
         products::replace_logo(&mut work.tx, slug, logo.as_ref()).await?;
     }
-    let moves = reward::renumbered(&before.rewards, &product.settings.rewards);
-    if !moves.is_empty() {
-        let mails = std::mem::take(&mut product.settings.reward_mails).into_iter();
-        let moved =
-            |number| moves.iter().find(|(old, _)| *old == number).map_or(number, |(_, new)| *new);
-        product.settings.reward_mails = mails.map(|(number, mail)| (moved(number), mail)).collect();
-        coupons::renumber(&mut work.tx, slug, &moves).await?;
-    }
     if product.settings.boost != before.boost {
         product.counters.reranked_to = Some(0);
         // A short list is then right at once. The worker finishes a long one.
         rerank::advance(work, slug).await?;
     }
+    rewards::follow_settings(work, slug, &before).await?;
     let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
     let changed = product.settings.differences(&before);
     let changed: Vec<_> =

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{rewards, suspects};
+use super::{grants, suspects};
 use crate::actions::contests::standings;
 use crate::app::{App, UnitOfWork};
 use crate::db::credits::{self, Mailbox};
@@ -21,7 +21,7 @@ pub(crate) fn mailbox(app: &App, entry: &Entry) -> Option<Mailbox> {
     Some((entry.product.clone(), app.keys.hash("mailbox", &entry.address()?.mailbox())))
 }
 
-/// Whether mails and webhooks tell of a credit and its rewards. An import is silent.
+/// Whether mails and webhooks tell of a credit, and it earns rewards. An import is silent.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Telling {
     Aloud,
@@ -122,13 +122,17 @@ async fn count(work: &mut UnitOfWork<'_>, credits: &[Credit], telling: Telling) 
         }
         if let Some(referrer) = work.locked.change_standing(*referrer_id) {
             referrer.referrals += 1;
+            if telling == Telling::Silent {
+                referrer.rewarded = referrer.rewarded.max(referrer.referrals);
+            }
         }
     }
     if telling == Telling::Aloud {
         standings::enter(work, credits).await?;
+        let referrers = Vec::from_iter(credits.iter().map(|credit| credit.referrer_id));
+        grants::after_referrals(work, &referrers).await?;
     }
-    rewards::grant(work, &Vec::from_iter(credits.iter().map(|credit| credit.referrer_id)), telling)
-        .await
+    Ok(())
 }
 
 /// Our own export says who referred whom, but has no credits. This gives back those that waited.

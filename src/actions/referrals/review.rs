@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::credit::Telling;
-use super::rewards;
+use super::grants;
 use crate::actions::contests::standings;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::Time;
@@ -110,7 +109,7 @@ pub async fn decide(
         work.record(actor, referrer, deed);
     }
     if decision != Decision::Withdraw {
-        rewards::grant(&mut work, &referrers, Telling::Aloud).await?;
+        grants::settle(&mut work, &referrers).await?;
     }
     standings::recount(&mut work, product, &referrers).await?;
     work.commit().await?;

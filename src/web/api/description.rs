@@ -71,6 +71,7 @@ fn complete_operation(path: &str, operation: &mut Value) {
     let in_path = names.map(|name| {
         let pattern = match name {
             "slug" => "^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$",
+            "reward" => "^([0-9A-Za-z]{26}|[0-9]{1,19})$",
             "provider" => "^(google|github|oidc(-[2-4])?)$",
             _ => "^[0-9A-Za-z]{26}$",
         };

@@ -12,13 +12,14 @@ use super::{Page, remembered, story};
 use crate::actions::access::{passes, skipping};
 use crate::actions::entries::own_entry::{self, MAX_MESSAGE_CHARS};
 use crate::actions::entries::status::{self, Overview};
-use crate::actions::referrals::rewards;
+use crate::actions::referrals::grants;
 use crate::app::App;
 use crate::app::Error;
 use crate::db::credits::{FRIENDS_PER_PAGE, Referral};
 use crate::domain::address::EmailAddress;
 use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
+use crate::domain::grant::{Grant, GrantState};
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::links;
@@ -48,28 +49,69 @@ struct StatusPage<'a> {
     problem: Option<&'a Problem>,
 }
 
+/// What the page has for one coupon, with the key of its words.
+enum CouponOffer {
+    Note(&'static str),
+    Button(&'static str),
+}
+
 impl StatusPage<'_> {
     fn refusal(&self) -> Option<Phrase> {
         let problem = self.problem?;
         Some(self.page.translate(problem.about("message").unwrap_or(&problem.detail)))
     }
 
-    fn is_told_of_rejection(&self) -> bool {
-        self.view.entry.standing.told_at.is_some_and(|time| time <= self.page.app.clock.now())
+    fn status(&self) -> Status {
+        self.view.status
     }
 
-    /// Each reward that has brought them a coupon, and whether that is given rather than owed.
-    fn coupons(&self) -> Vec<(&Reward, bool)> {
-        let is_out = self.view.entry.status().is_out();
-        let held = self.view.coupons.iter().filter(|it| it.code.is_some() || !is_out);
-        let coupon = |reward: &Reward| held.clone().find(|it| it.reward == reward.referrals);
-        self.view
-            .product
-            .settings
-            .rewards
-            .iter()
-            .filter_map(|reward| Some((reward, coupon(reward)?.code.is_some())))
-            .collect()
+    fn grant_of(&self, reward: &Reward) -> Option<&Grant> {
+        self.view.grants.iter().find(|grant| grant.reward_id == reward.id)
+    }
+
+    fn has_reached(&self, reward: &Reward) -> bool {
+        let needed = self.grant_of(reward).map_or(reward.referrals, |grant| grant.needs(reward));
+        self.view.entry.standing.referrals >= needed
+    }
+
+    fn is_under_review(&self, reward: &Reward) -> bool {
+        reward.is_reached_by(&self.view.entry.standing) && self.grant_of(reward).is_none()
+    }
+
+    fn next_reward(&self) -> Option<&Reward> {
+        let settings = &self.view.product.settings;
+        settings.rewards.iter().find(|it| settings.invites_sharing() && !self.has_reached(it))
+    }
+
+    fn coupons(&self) -> Vec<(&Reward, CouponOffer)> {
+        let Overview { entry, product, status, grants, is_suppressed, .. } = &self.view;
+        let gets_updates =
+            !entry.status().is_out() && entry.standing.unsubscribed_at.is_none() && !is_suppressed;
+        let mut coupons = Vec::new();
+        for grant in grants.iter().filter(|grant| grant.brings_coupon()) {
+            let Some(reward) = product.settings.reward(grant.reward_id) else { continue };
+            let can_still_get = !status.is_out()
+                && product.settings.offered_reward(reward.id).is_some()
+                && self.has_reached(reward);
+            let offer = match grant.state {
+                GrantState::Given => CouponOffer::Button("coupon-again"),
+                GrantState::Unsent => CouponOffer::Button("coupon-claim"),
+                GrantState::NoCoupon => continue,
+                _ if !can_still_get => continue,
+                GrantState::Held => CouponOffer::Note("reward-held"),
+                GrantState::Owed if gets_updates => CouponOffer::Note("coupon-owed"),
+                GrantState::Owed | GrantState::Unclaimed => CouponOffer::Button("coupon-claim"),
+            };
+            coupons.push((reward, offer));
+        }
+        coupons
+    }
+
+    /// Only someone with a rank is told that friends move them up.
+    fn share_text(&self) -> Phrase {
+        let boost =
+            if self.view.place.rank.is_some() { self.view.product.settings.boost } else { 0 };
+        self.page.say("share-text").number("boost", boost)
     }
 
     fn qr_path(&self) -> String {
@@ -120,8 +162,10 @@ async fn render(page: Page, fields: &Fields, problem: Option<Problem>) -> Answer
 fn draw(page: Page, mut view: Overview, fields: &Fields, problem: Option<Problem>) -> Answer {
     let app = page.app.clone();
     let page = page.about(&view.product).preferring(view.entry.language());
+    let now = app.clock.now();
+    let can_score = !view.status.is_out() && view.contests.iter().any(|it| it.can_score(now));
     let shares =
-        view.product.settings.invites_sharing() && view.entry.status() == Status::Confirmed;
+        view.product.settings.invites_sharing() && (view.status == Status::Confirmed || can_score);
     let share_url =
         app.config.base_url.url(&links::share(view.product.address(), &view.place.referral_code));
     let response = html(&StatusPage {
@@ -129,7 +173,7 @@ fn draw(page: Page, mut view: Overview, fields: &Fields, problem: Option<Problem
         token: view.entry.token(Purpose::Status).sign(&app.keys),
         problem: problem.as_ref(),
         friends: Paged::cut(std::mem::take(&mut view.friends), FRIENDS_PER_PAGE),
-        updates: Updates::of(&view.entry, view.is_suppressed),
+        updates: Updates::of(&view.entry, view.is_suppressed, now),
         page,
         view,
         fields,
@@ -155,8 +199,7 @@ pub async fn act(
         "invite-again" => (own_entry::mail_invite_again(&app, token).await, "done-invite-again"),
         "passes-again" => (passes::mail_again(&app, token).await, "done-passes-again"),
         "coupon-again" => {
-            let reward = fields.get("reward").parse().unwrap_or(0);
-            (rewards::mail_coupon_again(&app, token, reward).await, "done-coupon-again")
+            (grants::mail_coupon(&app, token, fields.get("reward")).await, "done-coupon-again")
         }
         "use-code" => (use_code(&app, &entry, fields.get("code"), client).await, "done-code"),
         "data-link" => (own_entry::request_data_link(&app, token).await, "done-data-link"),

@@ -31,6 +31,7 @@ pub async fn note(app: &App, tx: &mut Tx, mails: &[&Mail], now: Time) -> db::Res
     }
     invites::start_clocks(tx, &delivered, now).await?;
     invites::mark_undelivered(tx, &undelivered, now).await?;
+    db::grants::note_outcomes(tx, mails).await?;
     broadcasts::count(tx, &of_broadcasts, 1).await?;
     let of_steps = mails
         .iter()

@@ -11,7 +11,7 @@ use crate::db::codes;
 use crate::db::outbox::Mail;
 use crate::db::ranks::{self, Place};
 use crate::db::{self, Tx, answers, broadcasts, consents, entries, invites, products};
-use crate::db::{coupons, sequences};
+use crate::db::{grants, sequences};
 use crate::domain::address::EmailAddress;
 use crate::domain::broadcast::Broadcast;
 use crate::domain::entry::Entry;
@@ -19,9 +19,9 @@ use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::life::Status;
 use crate::domain::mail_kind::{MailKind, Recipient};
-use crate::domain::product::Reward;
 use crate::domain::product::{Product, Slug, Wording};
 use crate::domain::questions::answer_as_text;
+use crate::domain::reward::{self, RewardId};
 use crate::domain::sequence::Step;
 use crate::domain::{links, merge};
 use crate::i18n::Language;
@@ -160,11 +160,7 @@ impl Subject<'_> {
         let wording = self.wording(mail, product, language);
         let mut person = self.person(tx, kind, &wording, entry, product, now).await?;
         if let Some(reward) = reward_of(mail) {
-            let coupon = coupons::of_entry(tx, entry.id)
-                .await?
-                .into_iter()
-                .find(|it| it.reward == reward.referrals);
-            person.coupon = coupon.map(|it| it.code.unwrap_or_default());
+            person.coupon = grants::coupon_for_mail(tx, entry.id, reward).await?;
         }
         (facts.locale, facts.person) = (language.tag().into(), Some(person));
         // A broadcast that has started cannot change, so its words need no copy in each mail's row.
@@ -183,7 +179,7 @@ impl Subject<'_> {
         match (self.broadcast, self.step, reward_of(mail)) {
             (Some(broadcast), ..) => broadcast.content.wording(),
             (_, Some(step), _) => step.wording(settings, language),
-            (.., Some(reward)) => settings.reward_wording(reward.referrals),
+            (.., Some(reward)) => settings.reward_wording(reward),
             _ => settings.wording(mail.kind),
         }
     }
@@ -212,7 +208,9 @@ impl Subject<'_> {
             true => consents::wording(tx, entry.person.consent_id.as_deref()).await?,
             false => None,
         };
-        let shares = is_owners || (product.settings.invites_sharing() && self.rank.is_some());
+        let status = entry.standing.shown_status(now);
+        let shares =
+            is_owners || (product.settings.invites_sharing() && status == Status::Confirmed);
         let answer = |name: String| {
             let text = answer_as_text(&answers[name.strip_prefix(merge::ANSWER_PREFIX)?]);
             Some((name, text))
@@ -221,7 +219,7 @@ impl Subject<'_> {
             id: entry.id,
             generation: entry.standing.generation,
             email: entry.address().map(|address| address.for_delivery()).unwrap_or_default(),
-            status: entry.status(),
+            status,
             position: entry.standing.position.unwrap_or_default(),
             rank: self.rank.filter(|_| !product.settings.hide_ranks),
             passes: self.passes.into(),
@@ -237,6 +235,6 @@ impl Subject<'_> {
     }
 }
 
-fn reward_of(mail: &Mail) -> Option<Reward> {
-    mail.detail.as_deref().filter(|_| mail.kind.tells_of_reward()).map(Reward::from_detail)
+fn reward_of(mail: &Mail) -> Option<RewardId> {
+    mail.detail.as_deref().filter(|_| mail.kind.tells_of_reward()).and_then(reward::id_in)
 }

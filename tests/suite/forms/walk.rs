@@ -209,7 +209,7 @@ async fn sequence(walk: &mut Walk) {
 async fn prizes(walk: &mut Walk) {
     let page = |route| format!("{PRODUCT}{route}");
     walk.press(&page("/settings"), "Save settings", &[("rewards", "9: Tea")]).await;
-    walk.press(&page("/rewards"), "Hold them until I have reviewed", &[]).await;
+    walk.press(&page("/rewards"), "Save", &[("hold", "all")]).await;
     walk.press(&page("/rewards/9"), "Save and preview", &[("subject", "Tea")]).await;
     walk.press(&page("/rewards/9"), "Add the codes", &[("codes", "TEA")]).await;
     walk.press("/admin/throwaway-domains", "Save", &[("domains", "trash.example")]).await;

@@ -22,6 +22,7 @@ impl TestApp {
         while waitlist::testing::import::undo::step(node).await.unwrap() {}
         while expiry::step(node).await.unwrap() {}
         while rerank::step(node).await.unwrap() {}
+        while waitlist::testing::catch_up::step(node).await.unwrap() {}
         while waves::step(node).await.unwrap() {}
         while admission::step(node).await.unwrap() {}
         while waitlist::testing::announce_step(node).await.unwrap() {}

@@ -1,7 +1,9 @@
 //! Keeping the line warm: sequences, rewards, digests and contests.
 
 mod contests;
+mod grants;
 mod month;
+mod old_rewards;
 mod rewards;
 mod sequences;
 

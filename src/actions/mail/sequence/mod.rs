@@ -30,15 +30,18 @@ pub async fn save(app: &App, actor: &Actor, mut step: Step) -> Result<Step> {
     let fields = broadcasts::merge_fields(app, &*products::get(app, &step.product).await?).await?;
     let Content { subject, markdown, .. } = step.content().tidy(&fields)?;
     (step.subject, step.markdown) = (subject, markdown);
-    step.reward *= i64::from(step.cause == Cause::Reward);
+    if step.cause != Cause::Reward {
+        step.reward_id = None;
+    }
     step.repeats *= i64::from(step.cause == Cause::Friend);
     let refuse = |field, why: &str| Err(Error::invalid(field, Phrase::english(why)));
     if step.contradicts_its_filter() {
         return refuse("after", "Nobody could get this, since the filter asks for another status.");
     }
     let mut work = UnitOfWork::on_product(app, &step.product).await?;
-    let rewards = &work.locked.product(&step.product).ok_or(Error::NotFound)?.settings.rewards;
-    if step.cause == Cause::Reward && rewards.iter().all(|reward| reward.referrals != step.reward) {
+    let settings = &work.locked.product(&step.product).ok_or(Error::NotFound)?.settings;
+    let reward = step.reward_id.and_then(|id| settings.offered_reward(id));
+    if step.cause == Cause::Reward && reward.is_none() {
         return refuse("reward", "Name one of the product's rewards.");
     }
     let all = sequences::of_product(&mut work.tx, &step.product).await?;
@@ -49,7 +52,7 @@ pub async fn save(app: &App, actor: &Actor, mut step: Step) -> Result<Step> {
                 + sequences::count_waiting(&mut work.tx, step.id, 1).await?
                 + db::broadcasts::unsent(&mut work.tx, step.id, work.now).await?.all
                 > 0;
-            if has_begun && (stored.cause, stored.reward) != (step.cause, step.reward) {
+            if has_begun && (stored.cause, stored.reward_id) != (step.cause, step.reward_id) {
                 return refuse(
                     "after",
                     "People have had this step or wait for it, so this cannot change. Add another step.",
@@ -108,7 +111,8 @@ pub async fn switch(app: &App, actor: &Actor, product: &Slug, id: Id, on: bool) 
 /// How many subscribed people it fits who reached its cause before it was on.
 pub async fn count_earlier(app: &App, step: &Step) -> db::Result<i64> {
     let conn = &mut *app.db.read().await?;
-    Search::plan(conn, &step.product, step.earlier_people(), Sort::Oldest)
+    let Some(product) = db::products::get(conn, &step.product).await? else { return Ok(0) };
+    Search::plan(conn, &step.product, step.earlier_people(&product.settings), Sort::Oldest)
         .await?
         .count_subscribed(conn)
         .await

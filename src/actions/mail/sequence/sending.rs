@@ -31,8 +31,11 @@ pub async fn step(app: &App) -> db::Result<bool> {
 async fn add_earlier(app: &App, seen: &Step) -> db::Result<bool> {
     let Some(after) = &seen.reached_to else { return Ok(false) };
     let mut conn = app.db.read().await?;
-    let search =
-        Search::plan(&mut conn, &seen.product, seen.earlier_people(), Sort::Oldest).await?;
+    let Some(product) = db::products::get(&mut conn, &seen.product).await? else {
+        return Ok(false);
+    };
+    let earlier = seen.earlier_people(&product.settings);
+    let search = Search::plan(&mut conn, &seen.product, earlier, Sort::Oldest).await?;
     let page = search.page(&mut conn, after.parse().ok(), PEOPLE_AT_ONCE).await?;
     drop(conn);
 

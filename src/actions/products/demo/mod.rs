@@ -55,6 +55,8 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
             && let Some(referrer) = work.locked.change_standing(referrer_id)
         {
             referrer.referrals += 1;
+            // A sample earns no reward, since that would mail it.
+            referrer.rewarded = referrer.referrals;
             referrers.push(referrer_id);
             mailboxes.extend(credit::mailbox(app, &entry));
             new_credits.push(Credit {

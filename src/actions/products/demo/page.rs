@@ -1,13 +1,17 @@
 //! The page of a made-up product.
 
+use crate::actions::products::LogoChange;
 use crate::actions::products::{self, page, pictures};
 use crate::app::{Actor, App, Error, Result};
 use crate::clock::days;
+use crate::domain::field_error::FieldError;
 use crate::domain::page::icon::Icon;
 use crate::domain::page::look::Look;
 use crate::domain::page::section::{Item, Section, SectionKind};
 use crate::domain::page::{Content, Design};
-use crate::domain::product::{Reward, Slug};
+use crate::domain::product::{Settings, Slug};
+use crate::domain::reward::RewardDraft;
+use crate::i18n::Phrase;
 use crate::pictures::link_preview::draw_svg;
 
 const PICTURE: &str = include_str!("picture.svg");
@@ -68,8 +72,13 @@ pub async fn give(app: &App, slug: &Slug) -> Result<()> {
             ..Section::new(SectionKind::Footer)
         },
     ];
-    let rewards = REWARDS.map(|(referrals, title)| Reward { referrals, title: title.into() });
-    products::change(app, actor, slug, |settings| settings.rewards = rewards.into()).await?;
+    let rewards =
+        REWARDS.map(|(referrals, title)| RewardDraft { id: None, referrals, title: title.into() });
+    let offer = |settings: &mut Settings| {
+        let refused = settings.set_rewards(rewards.into()).err();
+        Vec::from_iter(refused.map(|why| FieldError::new("rewards", Phrase::english(why))))
+    };
+    products::update(app, actor, slug, LogoChange::Keep, offer).await?;
     page::publish(
         app,
         actor,

@@ -20,6 +20,7 @@ mod pictures;
 mod preview;
 mod questions;
 mod referrals;
+mod reward_lines;
 mod rewards;
 mod settings;
 
@@ -69,15 +70,16 @@ pub fn routes() -> Vec<Route> {
         post(Owner, "/admin/products/{slug}/referrals", referrals::decide),
         get(Viewer, "/admin/products/{slug}/rewards", rewards::list),
         post(Owner, "/admin/products/{slug}/rewards", rewards::hold),
-        get(Viewer, "/admin/products/{slug}/rewards/{referrals}", rewards::show),
-        post(Owner, "/admin/products/{slug}/rewards/{referrals}", rewards::reword),
-        get(Viewer, "/admin/products/{slug}/rewards/{referrals}/preview", rewards::preview),
+        get(Viewer, "/admin/products/{slug}/rewards/{reward}", rewards::show),
+        post(Owner, "/admin/products/{slug}/rewards/{reward}", rewards::reword),
+        get(Viewer, "/admin/products/{slug}/rewards/{reward}/preview", rewards::preview),
         get(
             Owner,
-            "/admin/products/{slug}/rewards/{referrals}/coupons",
+            "/admin/products/{slug}/rewards/{reward}/coupons",
             rewards::ask_to_delete_coupons,
         ),
-        post(Owner, "/admin/products/{slug}/rewards/{referrals}/coupons", rewards::change_coupons),
+        post(Owner, "/admin/products/{slug}/rewards/{reward}/coupons", rewards::change_coupons)
+            .within(settings::UPLOAD_DEADLINE),
         get(Viewer, "/admin/products/{slug}/settings", settings::show),
         post(Owner, "/admin/products/{slug}/settings", settings::save)
             .within(settings::UPLOAD_DEADLINE)

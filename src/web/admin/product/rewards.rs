@@ -1,7 +1,5 @@
 //! What comes with each reward: its own mail, and its coupons.
 
-use std::collections::BTreeMap;
-
 use askama::Template;
 
 use super::preview::framed;
@@ -10,10 +8,11 @@ use crate::actions::mail::preview;
 use crate::actions::products;
 use crate::actions::referrals::rewards;
 use crate::app::{Error, Result};
-use crate::db::coupons;
+use crate::db::coupons::{self, Pools};
 use crate::domain::markdown::Document;
-use crate::domain::product::{Product, Reward, Wording};
-use crate::domain::reward::Pool;
+use crate::domain::product::{Product, Wording};
+use crate::domain::reward::{Pool, Reward};
+use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::admin::edit::Edit;
@@ -22,14 +21,42 @@ use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
 
-type One = Segments<(String, i64)>;
+/// A product, and a reward's ID or number.
+type One = Segments<(String, String)>;
 
 #[derive(Template)]
 #[template(path = "admin/rewards.html")]
 struct List<'a> {
     console: &'a Console,
     product: &'a Product,
-    pools: BTreeMap<i64, Pool>,
+    pools: Pools,
+}
+
+impl List<'_> {
+    fn offered(&self) -> Vec<(&Reward, Pool)> {
+        self.product.settings.rewards.iter().map(|it| (it, self.pools.of(it.id))).collect()
+    }
+
+    /// The removed rewards that have unused coupons.
+    fn set_aside(&self) -> Vec<(&Reward, Pool)> {
+        let removed = self.product.settings.removed_rewards.iter();
+        removed.map(|it| (it, self.pools.of(it.id))).filter(|(_, pool)| pool.left > 0).collect()
+    }
+
+    /// Each choice's value and words, and whether it is the one in force.
+    fn holds(&self) -> [(&'static str, &'static str, bool); 3] {
+        let settings = &self.product.settings;
+        let (all, coupons) = (settings.hold_rewards, settings.hold_coupons);
+        [
+            ("coupons", "Rewards with coupons wait for my review", !all && coupons),
+            ("all", "Every reward waits for my review", all),
+            (
+                "none",
+                "Nothing waits. A coupon that was mailed cannot be called back.",
+                !all && !coupons,
+            ),
+        ]
+    }
 }
 
 #[derive(Template)]
@@ -41,17 +68,25 @@ struct Page<'a> {
     pool: Pool,
 }
 
-async fn find(console: &Console, slug: &str, referrals: i64) -> Result<(Product, Reward, Pool)> {
+impl Page<'_> {
+    fn is_removed(&self) -> bool {
+        self.product.settings.offered_reward(self.reward.id).is_none()
+    }
+}
+
+async fn find(console: &Console, slug: &str, name: &str) -> Result<(Product, Reward, Pool)> {
     let product = console.product(slug).await?;
-    let reward = product
-        .settings
-        .rewards
-        .iter()
-        .find(|it| it.referrals == referrals)
-        .cloned()
-        .ok_or(Error::NotFound)?;
-    let pool = coupons::pools(&mut *console.read().await?, &product.slug).await?.remove(&referrals);
-    Ok((product, reward, pool.unwrap_or_default()))
+    let reward = product.settings.reward_named(name).cloned().ok_or(Error::NotFound)?;
+    let pool = coupons::pools(&mut *console.read().await?, &product.slug).await?.of(reward.id);
+    Ok((product, reward, pool))
+}
+
+/// A removed reward has no page, and is on the list.
+fn page_of(product: &Product, reward: &Reward) -> String {
+    match product.settings.offered_reward(reward.id) {
+        Some(_) => route(&product.slug, format!("/rewards/{}", reward.id)),
+        None => route(&product.slug, "/rewards"),
+    }
 }
 
 pub async fn list(console: Console, Segments(slug): Segments<String>) -> Answer {
@@ -63,39 +98,36 @@ pub async fn list(console: Console, Segments(slug): Segments<String>) -> Answer 
 pub async fn hold(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let slug = &console.product(&slug).await?.slug;
     products::change(&console.app, &console.actor(), slug, |settings| {
-        settings.hold_rewards = form.has("hold")
+        settings.hold_rewards = form.holds("hold", "all");
+        settings.hold_coupons = !form.holds("hold", "none");
     })
     .await?;
     console.done(&route(slug, "/rewards"), "Saved.")
 }
 
-fn stored(product: &Product, referrals: i64) -> Fields {
+fn stored(product: &Product, reward: &Reward) -> Fields {
     let Wording { subject, text } =
-        product.settings.reward_mails.get(&referrals).cloned().unwrap_or_default();
+        product.settings.reward_mails.get(&reward.id).cloned().unwrap_or_default();
     Fields::from_iter([
         ("subject", subject.unwrap_or_default()),
         ("text", text.unwrap_or_default()),
     ])
 }
 
-pub async fn show(console: Console, Segments((slug, referrals)): One) -> Answer {
-    let (product, reward, pool) = find(&console, &slug, referrals).await?;
-    let console = &console.editing(&stored(&product, referrals));
+pub async fn show(console: Console, Segments((slug, name)): One) -> Answer {
+    let (product, reward, pool) = find(&console, &slug, &name).await?;
+    let console = &console.editing(&stored(&product, &reward));
     console.answer(&Page { console, product: &product, reward, pool })
 }
 
-pub async fn preview(console: Console, Segments((slug, referrals)): One) -> Answer {
-    let (product, reward, pool) = find(&console, &slug, referrals).await?;
+pub async fn preview(console: Console, Segments((slug, name)): One) -> Answer {
+    let (product, reward, pool) = find(&console, &slug, &name).await?;
     Ok(framed(&preview::reward(&console.app, &product, &reward, pool.exists())?.html))
 }
 
-pub async fn reword(
-    console: Console,
-    Segments((slug, referrals)): One,
-    Form(form): Form,
-) -> Answer {
-    let (product, ..) = find(&console, &slug, referrals).await?;
-    let stored = stored(&product, referrals);
+pub async fn reword(console: Console, Segments((slug, name)): One, Form(form): Form) -> Answer {
+    let (product, reward, _) = find(&console, &slug, &name).await?;
+    let stored = stored(&product, &reward);
     let edit =
         Edit::new(&form, &stored).with_markdown("text", stored.get("text"), Document::sample_mail);
     let saved = async {
@@ -103,49 +135,56 @@ pub async fn reword(
         let field = |name| form.find(name).filter(|text| !text.trim().is_empty()).map(String::from);
         let wording = Wording { subject: field("subject"), text: field("text") };
         products::change(&console.app, &console.actor(), &product.slug, |it| {
-            drop(it.reward_mails.insert(referrals, wording))
+            drop(it.reward_mails.insert(reward.id, wording))
         })
         .await
     };
     match saved.await {
-        Ok(_) => console
-            .done(&route(&product.slug, format!("/rewards/{referrals}")), &edit.notice("Saved.")),
-        Err(error) => show(edit.refused(console, error), Segments((slug, referrals))).await,
+        Ok(_) => console.done(&page_of(&product, &reward), &edit.notice("Saved.")),
+        Err(error) => show(edit.refused(console, error), Segments((slug, name))).await,
     }
 }
 
-pub async fn ask_to_delete_coupons(console: Console, Segments((slug, referrals)): One) -> Answer {
-    let (product, _, pool) = find(&console, &slug, referrals).await?;
-    let here = &route(&product.slug, format!("/rewards/{referrals}"));
+pub async fn ask_to_delete_coupons(console: Console, Segments((slug, name)): One) -> Answer {
+    let (product, reward, pool) = find(&console, &slug, &name).await?;
+    let codes = counted(pool.left, "unused code", "unused codes");
     let question = Question {
-        title: format!("Delete {}?", counted(pool.left, "unused code", "unused codes")),
+        title: format!("Delete {codes} of “{}”?", reward.title),
         consequence: "Those that were given stay with their people.".into(),
         button: "Delete the unused codes",
-        action: &format!("{here}/coupons"),
+        action: &route(&product.slug, format!("/rewards/{}/coupons", reward.id)),
         form: &Fields::default(),
-        back: here,
+        back: &page_of(&product, &reward),
     };
     question.ask(&console)
 }
 
-/// Adds the codes, or deletes the unused ones where the question was answered.
+/// Adds the codes, moves the unused ones, or deletes them where the question was answered.
 pub async fn change_coupons(
     console: Console,
-    Segments((slug, referrals)): One,
+    Segments((slug, name)): One,
     Form(form): Form,
 ) -> Answer {
-    let (app, actor, product) =
-        (&console.app, &console.actor(), &console.product(&slug).await?.slug);
-    let changed = match is_sure(&form) {
-        true => rewards::delete_unused_coupons(app, actor, product, referrals)
-            .await
-            .map(|count| format!("Deleted {}.", counted(count, "code", "codes"))),
-        false => rewards::add_coupons(app, actor, product, referrals, form.get("codes"))
-            .await
-            .map(|count| format!("Added {}.", counted(count, "new code", "new codes"))),
+    let (product, reward, _) = find(&console, &slug, &name).await?;
+    let (app, actor) = (&console.app, &console.actor());
+    let changed = async {
+        if is_sure(&form) {
+            let count = rewards::delete_unused_coupons(app, actor, &product.slug, &reward).await?;
+            return Ok(format!("Deleted {}.", counted(count, "code", "codes")));
+        }
+        if let Some(to) = form.find("to") {
+            let unknown = || Error::invalid("to", Phrase::english("Choose one of the rewards."));
+            let to = product.settings.reward_named(to).ok_or_else(unknown)?;
+            let count =
+                rewards::move_unused_coupons(app, actor, &product.slug, &reward, to.id).await?;
+            return Ok(format!("Moved {} to “{}”.", counted(count, "code", "codes"), to.title));
+        }
+        let count =
+            rewards::add_coupons(app, actor, &product.slug, reward.id, form.get("codes")).await?;
+        Ok::<_, Error>(format!("Added {}.", counted(count, "new code", "new codes")))
     };
-    match changed {
-        Ok(notice) => console.done(&route(product, format!("/rewards/{referrals}")), &notice),
-        Err(error) => show(console.refusing(form, error), Segments((slug, referrals))).await,
+    match changed.await {
+        Ok(notice) => console.done(&page_of(&product, &reward), &notice),
+        Err(error) => show(console.refusing(form, error), Segments((slug, name))).await,
     }
 }

@@ -5,12 +5,12 @@ use std::time::Duration;
 use askama::Template;
 use data_encoding::BASE64;
 
-use super::route;
+use super::{reward_lines, route};
 use crate::actions::products::{self, LogoChange, logo};
 use crate::domain::field_error::FieldError;
 use crate::domain::links;
 use crate::domain::markdown::Document;
-use crate::domain::product::{Product, Reward, Settings};
+use crate::domain::product::{Product, Settings};
 use crate::i18n::Phrase;
 use crate::web::Answer;
 use crate::web::admin::Console;
@@ -54,6 +54,7 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
     };
     let saved = async {
         let (form, actor) = (edit.checked()?, console.actor());
+        reward_lines::ask_about_removals(&console, product, form).await?;
         products::update(&console.app, &actor, &product.slug, logo, |it| apply(form, it)).await
     };
     match saved.await {
@@ -126,24 +127,9 @@ fn apply(form: &Fields, settings: &mut Settings) -> Vec<FieldError> {
     let unreadable = [
         ("accent", accent.map_err(|error| error.to_string())),
         ("boost", boost.map_err(|_| "Use a whole number, such as 3.".into())),
-        ("rewards", rewards(form.get("rewards")).map(|rewards| settings.rewards = rewards)),
+        ("rewards", reward_lines::apply(form, settings)),
     ];
     (unreadable.into_iter())
         .filter_map(|(field, result)| Some(FieldError::new(field, Phrase::english(result.err()?))))
-        .collect()
-}
-
-/// Reads lines like `3: Early access`, or `3 referrals: Early access`.
-fn rewards(text: &str) -> Result<Vec<Reward>, String> {
-    let reward = |line: &str| {
-        let (count, title) = line.split_once(':')?;
-        let referrals =
-            count.trim().trim_end_matches(|c: char| c.is_alphabetic() || c == ' ').parse().ok()?;
-        Some(Reward { referrals, title: title.into() })
-    };
-    (text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()))
-        .map(|(index, line)| {
-            reward(line).ok_or(format!("Write line {} like this: 3: Early access", index + 1))
-        })
         .collect()
 }

@@ -50,7 +50,7 @@ impl Editor<'_> {
             .settings
             .rewards
             .iter()
-            .map(|it| (it.referrals.to_string(), format!("they reach “{}”", it.title)));
+            .map(|it| (it.id.to_string(), format!("they reach “{}”", it.title)));
         plain.chain(rewards).collect()
     }
 
@@ -70,8 +70,7 @@ impl Editor<'_> {
 
 fn stored(step: &Step) -> Fields {
     let (delay, unit) = spell_delay(step.delay());
-    let after =
-        if step.cause == Cause::Reward { step.reward.to_string() } else { step.cause.to_string() };
+    let after = step.reward_id.map_or(step.cause.to_string(), |id| id.to_string());
     Fields::from_iter([
         ("after", after),
         ("delay", delay.to_string()),
@@ -83,13 +82,13 @@ fn stored(step: &Step) -> Fields {
 }
 
 fn read(form: &Fields, step: &Step) -> Result<Step> {
-    let (cause, reward) = match form.get("after").parse() {
-        Ok(reward) => (Cause::Reward, reward),
-        Err(_) => (form.parsed("after", "one of the choices")?.unwrap_or(Cause::Confirmed), 0),
+    let (cause, reward_id) = match form.find("after").map_or(Ok(Cause::Confirmed), str::parse) {
+        Ok(cause) => (cause, None),
+        Err(_) => (Cause::Reward, form.parsed("after", "one of the choices")?),
     };
     Ok(Step {
         cause,
-        reward,
+        reward_id,
         delay: parse_delay(&[form.get("delay"), form.get("unit")].concat())
             .map_err(|why| Error::invalid("delay", why))?,
         repeats: form.has("repeats").into(),

@@ -62,8 +62,7 @@ struct List<'a> {
 
 impl List<'_> {
     fn when(&self, step: &Step) -> String {
-        let mut rewards = self.product.settings.rewards.iter();
-        let cause = match rewards.find(|reward| reward.referrals == step.reward) {
+        let cause = match step.reward_id.and_then(|id| self.product.settings.offered_reward(id)) {
             Some(reward) => format!("they reach “{}”", reward.title),
             None if step.cause == Cause::Reward => {
                 "they reach a reward that is no longer offered".into()

@@ -182,7 +182,9 @@ struct Story {
     mails: Vec<MailBody>,
     notes: Vec<NoteBody>,
     passes: Vec<PassBody>,
-    coupons: Vec<db::coupons::Coupon>,
+    rewards: Vec<db::grants::EarnedReward>,
+    /// Those of the rewards that bring them a coupon.
+    coupons: Vec<db::grants::EarnedReward>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -242,7 +244,8 @@ async fn get_entry(
     Ok(Json(Story {
         entry: describe_one(&app, id).await?,
         consent: story.consent,
-        coupons: story.coupons,
+        coupons: db::grants::with_coupons(&story.rewards),
+        rewards: story.rewards,
         passes: story
             .passes
             .into_iter()

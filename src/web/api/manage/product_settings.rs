@@ -10,8 +10,9 @@ use utoipa::ToSchema;
 use crate::domain::field_error::FieldError;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::page::look::{Scheme, Theme};
-use crate::domain::product::{Order, Reward, Settings, Wording};
+use crate::domain::product::{Order, Settings, Wording};
 use crate::domain::questions::Question;
+use crate::domain::reward::RewardDraft;
 use crate::i18n::Phrase;
 
 /// In a change, what is missing or null stays as it is, and an empty text clears a setting.
@@ -82,11 +83,17 @@ pub struct ProductSettings {
     postal_address: Option<String>,
     consent: Option<String>,
     questions: Option<Vec<Question>>,
-    rewards: Option<Vec<Reward>>,
-    /// Each reward's own mail, by its number of referrals.
+    /// One that is left out is removed, and keeps its coupons and its mail.
+    rewards: Option<Vec<RewardDraft>>,
+    /// To bring one back, put it among the `rewards`. A change to this list itself is ignored.
+    #[schema(read_only)]
+    removed_rewards: Option<Vec<RewardDraft>>,
+    /// Each reward's own mail, by its number of referrals. A change can also name it by its ID.
     reward_mails: Option<BTreeMap<String, Wording>>,
     /// Flagged referrals earn no reward until they are accepted.
     hold_rewards: Option<bool>,
+    /// The same, for rewards with coupons. A change with `holdRewards: false` alone turns it off too.
+    hold_coupons: Option<bool>,
     several_steps_a_day: Option<bool>,
     wordings: Option<BTreeMap<MailKind, Wording>>,
 }
@@ -104,7 +111,9 @@ macro_rules! shared_settings {
                     unknown: BTreeMap::new(),
                     slug: None,
                     accent: Some(settings.accent.to_string()),
-                    reward_mails: Some(settings.reward_mails.into_iter().map(|(number, mail)| (number.to_string(), mail)).collect()),
+                    reward_mails: Some(reward_mails(&settings)),
+                    rewards: Some(settings.rewards.into_iter().map(Into::into).collect()),
+                    removed_rewards: Some(settings.removed_rewards.into_iter().map(Into::into).collect()),
                     $($always: Some(settings$(.$always_in)?.$always),)*
                     $($optional: settings$(.$optional_in)?.$optional,)*
                     $($parsed: settings.look.$parsed.map(|it| it.to_string()),)*
@@ -114,12 +123,15 @@ macro_rules! shared_settings {
 
         impl ProductSettings {
             pub fn apply(self, settings: &mut Settings) -> Vec<FieldError> {
+                if self.hold_rewards == Some(false) {
+                    settings.hold_coupons = false;
+                }
                 $(if let Some(value) = self.$always { settings$(.$always_in)?.$always = value; })*
                 $(if let Some(text) = self.$optional { settings$(.$optional_in)?.$optional = Some(text); })*
                 let accent = self.accent.map(|text| text.parse().map(|accent| settings.accent = accent));
                 let refused = accent.and_then(|accent| accent.err());
                 let mut errors = Vec::from_iter(refused.map(|why| FieldError::new("accent", Phrase::english(why))));
-                errors.extend(self.reward_mails.and_then(|mails| set_reward_mails(settings, mails)));
+                errors.extend(set_rewards(settings, self.rewards, self.reward_mails).err());
                 $(errors.extend(parse_into(&mut settings.look.$parsed, stringify!($parsed), self.$parsed));)*
                 errors
             }
@@ -130,8 +142,8 @@ macro_rules! shared_settings {
 shared_settings!(
     always: name, description, open, order, remind_unconfirmed, show_count, hide_ranks,
         asks_for_code, guest_passes, guests_get_passes, max_guest_passes, referrals, boost,
-        leaderboard, invite_days, questions, rewards, wordings, languages, listed, home,
-        hold_rewards, several_steps_a_day,
+        leaderboard, invite_days, questions, wordings, languages, listed, home,
+        hold_rewards, hold_coupons, several_steps_a_day,
         theme in look, scheme in look;
     optional: launch_url, privacy_url, site_url, sender_name, reply_to, postal_address, consent,
         headline in look, tagline in look, button_text in look, picture_text in look,
@@ -139,19 +151,39 @@ shared_settings!(
     parsed: background, picture, preview_picture
 );
 
-fn set_reward_mails(
+fn reward_mails(settings: &Settings) -> BTreeMap<String, Wording> {
+    let mail = |id| settings.reward_mails.get(id).cloned();
+    settings
+        .rewards
+        .iter()
+        .filter_map(|it| Some((it.referrals.to_string(), mail(&it.id)?)))
+        .collect()
+}
+
+fn set_rewards(
     settings: &mut Settings,
-    mails: BTreeMap<String, Wording>,
-) -> Option<FieldError> {
-    let mails: Option<_> =
-        mails.into_iter().map(|(number, mail)| Some((number.parse().ok()?, mail))).collect();
-    let refusal = || {
-        FieldError::new(
-            "reward_mails",
-            Phrase::english("Name each by its reward's number of referrals."),
-        )
-    };
-    mails.map(|mails| settings.reward_mails = mails).is_none().then(refusal)
+    rewards: Option<Vec<RewardDraft>>,
+    mails: Option<BTreeMap<String, Wording>>,
+) -> Result<(), FieldError> {
+    let before = settings.clone();
+    if let Some(rewards) = rewards {
+        let refusal = |why| FieldError::new("rewards", Phrase::english(why));
+        settings.set_rewards(rewards).map_err(refusal)?;
+    }
+    let Some(mails) = mails else { return Ok(()) };
+    for reward in &settings.rewards {
+        settings.reward_mails.remove(&reward.id);
+    }
+    for (name, mail) in mails {
+        // A caller who changes a number may send the mails back as it read them.
+        let Some(reward) = settings.reward_named(&name).or(before.reward_named(&name)) else {
+            let advice = "Name each by its reward's number of referrals, or by its ID.";
+            return Err(FieldError::new("reward_mails", Phrase::english(advice)));
+        };
+        let id = reward.id;
+        settings.reward_mails.insert(id, mail);
+    }
+    Ok(())
 }
 
 fn parse_into<T: FromStr<Err: Display>>(

@@ -1,86 +1,161 @@
 //! Rewards' coupons, and the throwaway domains that flag a referral.
 
+use std::fmt;
+use std::time::Duration;
+
+use axum::extract::Request;
+use axum::middleware::{Next, from_fn};
+use axum::response::Response;
 use axum::{Extension, Json};
-use serde::{Deserialize, Serialize};
+use serde::de::{SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
+use utoipa_axum::router::UtoipaMethodRouterExt;
 use utoipa_axum::routes;
 
 use super::{Reply, product};
 use crate::actions::referrals::{rewards, suspects};
-use crate::app::{Actor, App, Error};
+use crate::app::{Actor, App, Error, Result};
 use crate::db::{coupons, throwaway_domains};
 use crate::domain::api_key::Scope;
-use crate::domain::reward::Pool;
+use crate::domain::product::Product;
+use crate::domain::reward::{MAX_COUPON_CHARS, MAX_COUPONS_AT_ONCE, Pool, Reward, RewardId};
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
-use crate::web::body::JsonBody;
+use crate::web::body::{BodyLimit, JsonBody};
 use crate::web::extract::Segments;
-use crate::web::middleware::Reach;
+use crate::web::middleware::{Deadline, Reach};
 
-type One = Segments<(String, i64)>;
+const MAX_COUPONS_BODY_BYTES: usize = 24 * 1024 * 1024;
+const _: () = assert!(
+    MAX_COUPONS_AT_ONCE * (MAX_COUPON_CHARS + 32) <= MAX_COUPONS_BODY_BYTES,
+    "the longest list must fit, with its quotes and indentation"
+);
+const COUPONS_DEADLINE: Duration = Duration::from_secs(5 * 60);
+
+/// A product, and a reward's ID or number.
+type One = Segments<(String, String)>;
 
 pub fn routes(routes: Guarded) -> Guarded {
+    let room = from_fn(make_room_for_coupons);
     routes
         .route(Scope::Read, Reach::ProductInPath, routes!(count_coupons))
-        .route(Scope::Write, Reach::ProductInPath, routes!(add_coupons))
+        .route(
+            Scope::Write,
+            Reach::ProductInPath,
+            routes!(add_coupons).map(|route| route.route_layer(room.clone())),
+        )
+        .route(
+            Scope::Write,
+            Reach::ProductInPath,
+            routes!(move_coupons).map(|route| route.route_layer(room)),
+        )
         .route(Scope::Write, Reach::ProductInPath, routes!(delete_coupons))
         .route(Scope::Read, Reach::WholeServer, routes!(count_throwaway_domains))
         .route(Scope::Write, Reach::WholeServer, routes!(add_throwaway_domains))
 }
 
-async fn pool(app: &App, slug: &str, referrals: i64) -> Reply<Pool> {
-    let product = product(app, slug).await?;
-    product.settings.rewards.iter().find(|it| it.referrals == referrals).ok_or(Error::NotFound)?;
-    Ok(Json(
-        coupons::pools(&mut *app.db.read().await?, &product.slug)
-            .await?
-            .remove(&referrals)
-            .unwrap_or_default(),
-    ))
+async fn make_room_for_coupons(mut request: Request, next: Next) -> Response {
+    BodyLimit(MAX_COUPONS_BODY_BYTES).apply(&mut request);
+    Deadline::extend(&request, COUPONS_DEADLINE);
+    next.run(request).await
 }
 
-/// Count the coupons of the reward for this number of referrals.
-#[utoipa::path(get, path = "/products/{slug}/rewards/{referrals}/coupons", tag = "Referrals", responses((status = OK, body = Pool)))]
-async fn count_coupons(app: Shared, Segments((slug, referrals)): One) -> Reply<Pool> {
-    pool(&app, &slug, referrals).await
+async fn find(app: &App, slug: &str, name: &str) -> Result<(Product, Reward)> {
+    let product = product(app, slug).await?;
+    let reward = product.settings.reward_named(name).cloned();
+    Ok((product, reward.ok_or(Error::Missing("No reward has that ID or number of referrals."))?))
+}
+
+async fn pool(app: &App, product: &Product, reward: RewardId) -> Reply<Pool> {
+    Ok(Json(coupons::pools(&mut *app.db.read().await?, &product.slug).await?.of(reward)))
+}
+
+/// Count the coupons of a reward, which is named by its ID or its number of referrals.
+#[utoipa::path(get, path = "/products/{slug}/rewards/{reward}/coupons", tag = "Referrals", responses((status = OK, body = Pool)))]
+async fn count_coupons(app: Shared, Segments((slug, name)): One) -> Reply<Pool> {
+    let (product, reward) = find(&app, &slug, &name).await?;
+    pool(&app, &product, reward.id).await
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewCoupons {
-    #[schema(example = json!(["SAVE-4F7K"]))]
-    codes: Vec<String>,
+    #[serde(deserialize_with = "one_on_each_line")]
+    #[schema(value_type = Vec<String>, example = json!(["SAVE-4F7K"]))]
+    codes: String,
+}
+
+/// Reads an array of texts as one, since millions of short ones would take ten times their length.
+fn one_on_each_line<'de, D: Deserializer<'de>>(json: D) -> std::result::Result<String, D::Error> {
+    struct Lines;
+
+    impl<'de> Visitor<'de> for Lines {
+        type Value = String;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an array of codes")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut all: A) -> std::result::Result<String, A::Error> {
+            let mut lines = String::new();
+            while let Some(code) = all.next_element::<String>()? {
+                lines.push_str(&code);
+                lines.push('\n');
+            }
+            Ok(lines)
+        }
+    }
+
+    json.deserialize_seq(Lines)
 }
 
 /// Add coupons to a reward. Codes that the product has already are left out.
-#[utoipa::path(post, path = "/products/{slug}/rewards/{referrals}/coupons", tag = "Referrals", request_body = NewCoupons, responses((status = OK, body = Pool)))]
+#[utoipa::path(post, path = "/products/{slug}/rewards/{reward}/coupons", tag = "Referrals", request_body = NewCoupons, responses((status = OK, body = Pool)))]
 async fn add_coupons(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, referrals)): One,
+    Segments((slug, name)): One,
     JsonBody(new): JsonBody<NewCoupons>,
 ) -> Reply<Pool> {
-    rewards::add_coupons(
-        &app,
-        &actor,
-        &product(&app, &slug).await?.slug,
-        referrals,
-        &new.codes.join("\n"),
-    )
-    .await?;
-    pool(&app, &slug, referrals).await
+    let (product, reward) = find(&app, &slug, &name).await?;
+    rewards::add_coupons(&app, &actor, &product.slug, reward.id, &new.codes).await?;
+    pool(&app, &product, reward.id).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct CouponMove {
+    /// The ID of the reward that takes them.
+    to: String,
+}
+
+/// Move a reward's unused coupons to another, such as those of one that was removed.
+///
+/// The answer is the pool that they went to.
+#[utoipa::path(post, path = "/products/{slug}/rewards/{reward}/coupons/move", tag = "Referrals", request_body = CouponMove, responses((status = OK, body = Pool)))]
+async fn move_coupons(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments((slug, name)): One,
+    JsonBody(order): JsonBody<CouponMove>,
+) -> Reply<Pool> {
+    let (product, from) = find(&app, &slug, &name).await?;
+    let (_, to) = find(&app, &slug, &order.to).await?;
+    rewards::move_unused_coupons(&app, &actor, &product.slug, &from, to.id).await?;
+    pool(&app, &product, to.id).await
 }
 
 /// Delete a reward's unused coupons.
-#[utoipa::path(delete, path = "/products/{slug}/rewards/{referrals}/coupons", tag = "Referrals", responses((status = OK, body = Pool)))]
+#[utoipa::path(delete, path = "/products/{slug}/rewards/{reward}/coupons", tag = "Referrals", responses((status = OK, body = Pool)))]
 async fn delete_coupons(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, referrals)): One,
+    Segments((slug, name)): One,
 ) -> Reply<Pool> {
-    rewards::delete_unused_coupons(&app, &actor, &product(&app, &slug).await?.slug, referrals)
-        .await?;
-    pool(&app, &slug, referrals).await
+    let (product, reward) = find(&app, &slug, &name).await?;
+    rewards::delete_unused_coupons(&app, &actor, &product.slug, &reward).await?;
+    pool(&app, &product, reward.id).await
 }
 
 #[derive(Serialize, ToSchema)]

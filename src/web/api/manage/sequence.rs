@@ -14,6 +14,8 @@ use crate::app::{Actor, App, Error, Result};
 use crate::db::sequences;
 use crate::domain::api_key::Scope;
 use crate::domain::id::Id;
+use crate::domain::product::{Product, Settings};
+use crate::domain::reward::RewardId;
 use crate::domain::sequence::{Cause, Step, StepState, parse_delay, spell_delay};
 use crate::i18n::Phrase;
 use crate::web::Shared;
@@ -36,11 +38,14 @@ pub fn routes(routes: Guarded) -> Guarded {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 #[schema(as = Step)]
 struct StepBody {
     id: String,
     after: Cause,
+    /// Its reward's number of referrals, unless that has been removed.
     reward: Option<i64>,
+    reward_id: Option<RewardId>,
     delay: String,
     repeats: bool,
     subject: String,
@@ -52,14 +57,15 @@ struct StepBody {
     unsubscribed: i64,
 }
 
-impl From<Step> for StepBody {
-    fn from(step: Step) -> Self {
+impl StepBody {
+    fn of(step: Step, settings: &Settings) -> Self {
         let (delay, unit) = spell_delay(step.delay());
         let Step { subject, markdown, state, sent, skipped, unsubscribed, .. } = step;
         Self {
             id: step.id.to_string(),
             after: step.cause,
-            reward: (step.cause == Cause::Reward).then_some(step.reward),
+            reward: step.reward_id.and_then(|id| Some(settings.offered_reward(id)?.referrals)),
+            reward_id: step.reward_id,
             delay: format!("{delay}{unit}"),
             repeats: step.repeats == 1,
             subject,
@@ -75,12 +81,14 @@ impl From<Step> for StepBody {
 
 /// A new step needs `after`, `delay`, `subject` and `markdown`.
 #[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct StepChanges {
     #[schema(example = "confirmed")]
     after: Option<Cause>,
     /// For `after: "reward"`, that reward's number of referrals.
     reward: Option<i64>,
+    /// In place of `reward`.
+    reward_id: Option<RewardId>,
     /// A whole number and `s`, `m`, `h` or `d`.
     #[schema(example = "2d")]
     delay: Option<String>,
@@ -96,7 +104,14 @@ struct StepChanges {
 }
 
 impl StepChanges {
-    async fn save(self, app: &App, actor: &Actor, step: Step) -> Result<Step> {
+    async fn save(self, app: &App, actor: &Actor, product: &Product, step: Step) -> Result<Step> {
+        let reward_id = match (self.reward_id, self.reward) {
+            (Some(id), _) => Some(id),
+            (None, Some(number)) => {
+                product.settings.reward_named(&number.to_string()).map(|it| it.id)
+            }
+            (None, None) => step.reward_id,
+        };
         let delay = self
             .delay
             .as_deref()
@@ -105,7 +120,7 @@ impl StepChanges {
             .map_err(|why| Error::invalid("delay", why))?;
         let changed = Step {
             cause: self.after.unwrap_or(step.cause),
-            reward: self.reward.unwrap_or(step.reward),
+            reward_id,
             delay: delay.unwrap_or(step.delay),
             repeats: self.repeats.map_or(step.repeats, i64::from),
             subject: self.subject.unwrap_or(step.subject),
@@ -133,9 +148,9 @@ struct Steps {
 /// List the sequence's steps.
 #[utoipa::path(get, path = "/products/{slug}/sequence", tag = "Broadcasts", responses((status = OK, body = Steps)))]
 async fn list_steps(app: Shared, Segments(slug): Segments<String>) -> Reply<Steps> {
-    let slug = product(&app, &slug).await?.slug;
+    let Product { slug, settings, .. } = product(&app, &slug).await?;
     let steps = sequences::of_product(&mut *app.db.read().await?, &slug).await?;
-    Ok(Json(Steps { steps: steps.into_iter().map(Into::into).collect() }))
+    Ok(Json(Steps { steps: steps.into_iter().map(|step| StepBody::of(step, &settings)).collect() }))
 }
 
 /// Add a step, which is on for people from now on.
@@ -146,7 +161,7 @@ async fn create_step(
     Segments(slug): Segments<String>,
     Repeatable(new, once): Repeatable<StepChanges>,
 ) -> Created<StepBody> {
-    let (app, actor, slug) = (&app, &actor, &product(&app, &slug).await?.slug);
+    let (app, actor, product) = (&app, &actor, &product(&app, &slug).await?);
     for (field, is_missing) in [("after", new.after.is_none()), ("delay", new.delay.is_none())] {
         if is_missing {
             return Err(Error::invalid(field, Phrase::english("A new step needs this.")).into());
@@ -154,11 +169,12 @@ async fn create_step(
     }
     let state = if new.on == Some(false) { StepState::Off } else { StepState::On };
     let create = |id| async move {
-        new.save(app, actor, Step { state, ..Step::blank(id, slug.clone()) })
+        new.save(app, actor, product, Step { state, ..Step::blank(id, product.slug.clone()) })
             .await
             .map(|step| step.id)
     };
-    Ok((StatusCode::CREATED, Json(sequence::get(app, slug, once.run(create).await?).await?.into())))
+    let step = sequence::get(app, &product.slug, once.run(create).await?).await?;
+    Ok((StatusCode::CREATED, Json(StepBody::of(step, &product.settings))))
 }
 
 /// Change a step, pause it or switch it on. What is missing stays as it is.
@@ -169,7 +185,10 @@ async fn change_step(
     Segments((slug, id)): One,
     JsonBody(changes): JsonBody<StepChanges>,
 ) -> Reply<StepBody> {
-    Ok(Json(changes.save(&app, &actor, find(&app, &slug, id).await?).await?.into()))
+    let product = product(&app, &slug).await?;
+    let step = sequence::get(&app, &product.slug, id).await?;
+    let saved = changes.save(&app, &actor, &product, step).await?;
+    Ok(Json(StepBody::of(saved, &product.settings)))
 }
 
 /// Delete a step. Those who wait for it never get it.
