@@ -9,6 +9,7 @@ mod given_away;
 mod inviting_again;
 mod passes;
 mod redeeming;
+mod silent_rejection;
 mod syncing;
 mod upgrading;
 

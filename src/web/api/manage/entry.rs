@@ -190,7 +190,9 @@ struct Story {
     mails: Vec<MailBody>,
     notes: Vec<NoteBody>,
     passes: Vec<PassBody>,
-    coupons: Vec<db::coupons::Coupon>,
+    rewards: Vec<db::grants::EarnedReward>,
+    /// Those of the rewards that bring them a coupon.
+    coupons: Vec<db::grants::EarnedReward>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -252,7 +254,8 @@ async fn get_entry(
         consent: story.consent,
         agreed_at: time(story.entry.standing.agreed_at),
         joined_by: story.entry.person.joined_by,
-        coupons: story.coupons,
+        coupons: db::grants::with_coupons(&story.rewards),
+        rewards: story.rewards,
         passes: story
             .passes
             .into_iter()
