@@ -257,7 +257,7 @@ const NAMES: [(Meaning, &[&str]); 14] = [
     (Meaning::Ignore, &["optinip", "confirmip", "ip", "ipaddress", "signupip"]),
 ];
 
-const OUR_NAMES: [(Meaning, &str); 13] = [
+const OUR_NAMES: [(Meaning, &str); 14] = [
     (Meaning::Turn, "turn"),
     (Meaning::UnscoredReferrals, "unscoredreferrals"),
     (Meaning::Id, "id"),

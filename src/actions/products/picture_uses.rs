@@ -66,7 +66,7 @@ async fn places_in(
         }
     }
     for reward in &product.settings.rewards {
-        if is_in(&as_text(product.settings.reward_mails.get(&reward.referrals))) {
+        if is_in(&as_text(product.settings.reward_mails.get(&reward.id))) {
             places.push(format!("the reward “{}”", reward.title));
         }
     }
