@@ -18,7 +18,7 @@ pub(super) async fn queue(
     if events.is_empty() || entries.has_no_webhooks {
         return Ok(());
     }
-    let endpoints = db::webhooks::endpoints::switched_on(tx).await?;
+    let endpoints = db::webhooks::endpoints::keeping_events(tx).await?;
     if endpoints.is_empty() {
         return Ok(());
     }

@@ -119,7 +119,7 @@ pub(super) struct Locked {
 pub(super) async fn lock(conn: &mut Conn, slug: &Slug) -> Result<Option<Locked>> {
     let sql = "UPDATE products SET revision = revision + 1 WHERE slug = $1 AND deleted_at IS NULL
                RETURNING *, revision - 1 AS revision_before,
-                   (SELECT COUNT(*) FROM webhook_endpoints WHERE off_reason IS NULL) AS webhooks";
+                   (SELECT COUNT(*) FROM webhook_endpoints WHERE drops_events = 0) AS webhooks";
     sqlx::query_as(sql).bind(slug).fetch_optional(conn).await
 }
 

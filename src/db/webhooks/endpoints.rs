@@ -24,6 +24,8 @@ pub struct Endpoint {
     pub old_secret: Option<String>,
     pub old_secret_until: Time,
     pub off_reason: Option<String>,
+    /// Set while the owner or the receiver has switched it off. Failing alone loses no event.
+    pub drops_events: bool,
     pub health: Health,
 }
 
@@ -67,6 +69,7 @@ impl FromRow<'_, AnyRow> for Endpoint {
             old_secret: row.try_get("old_secret")?,
             old_secret_until: row.try_get("old_secret_until")?,
             off_reason: row.try_get("off_reason")?,
+            drops_events: row.try_get::<i64, _>("drops_events")? == 1,
             health: Health::from_row(row)?,
         })
     }
@@ -86,6 +89,11 @@ pub async fn switched_on(conn: &mut Conn) -> Result<Vec<Endpoint>> {
     sqlx::query_as(sql).fetch_all(conn).await
 }
 
+/// Those that new events are queued for.
+pub async fn keeping_events(conn: &mut Conn) -> Result<Vec<Endpoint>> {
+    sqlx::query_as("SELECT * FROM webhook_endpoints WHERE drops_events = 0").fetch_all(conn).await
+}
+
 /// Those that can be sent something now. It costs one index probe each, whatever their backlogs.
 pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Endpoint>> {
     let sql = "
@@ -99,11 +107,11 @@ pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Endpoint>> {
 pub async fn save(conn: &mut Conn, endpoint: &Endpoint) -> Result<()> {
     let sql = "
         INSERT INTO webhook_endpoints (id, name, url, product, events, secret, old_secret,
-            old_secret_until, off_reason, failures, failing_since, paused_until)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+            old_secret_until, off_reason, failures, failing_since, paused_until, drops_events)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
         ON CONFLICT (id) DO UPDATE SET name = $2, url = $3, product = excluded.product,
             events = $5, secret = $6, old_secret = $7, old_secret_until = $8, off_reason = $9,
-            failures = $10, failing_since = $11, paused_until = $12";
+            failures = $10, failing_since = $11, paused_until = $12, drops_events = $13";
     let events: Vec<_> = endpoint.events.iter().map(EventKind::to_string).collect();
     sqlx::query(sql)
         .bind(endpoint.id)
@@ -118,6 +126,7 @@ pub async fn save(conn: &mut Conn, endpoint: &Endpoint) -> Result<()> {
         .bind(endpoint.health.failures)
         .bind(endpoint.health.failing_since)
         .bind(endpoint.health.paused_until)
+        .bind(i64::from(endpoint.drops_events))
         .execute(conn)
         .await
         .map(drop)

@@ -83,6 +83,7 @@ fn note_health(endpoint: &mut Endpoint, verdict: DeliveryOutcome, now: Time) {
         health.paused_until = health.paused_until.max(now + pause);
     }
     if verdict == DeliveryOutcome::Gone {
+        endpoint.drops_events = true;
         endpoint.off_reason = Some(
             match Chat::at(&endpoint.url) {
                 Some(_) => "The chat no longer has this webhook.",

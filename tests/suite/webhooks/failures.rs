@@ -54,15 +54,16 @@ async fn three_days_of_failure_switch_an_endpoint_off_until_the_owner_mends_it()
     assert!((days(3)..days(3) + 12 * HOUR).contains(&waits.iter().sum::<Duration>()), "{waits:?}");
     assert!(waits.iter().any(|wait| wait.subsec_millis() > 0), "no jitter in {waits:?}");
     owner.get(&endpoint.page).await.has("Every attempt failed for 3 days.");
-    app.join("missed@example.com").await.is(202);
-    assert_eq!(states(&app).await, ["failed"]);
+    app.join("meanwhile@example.com").await.is(202);
+    drain(&app).await;
+    assert_eq!(states(&app).await, ["failed", "queued"]);
 
     receiver.answer(200);
     owner.post(&endpoint.at("switch")).form(&[("on", "on")]).await.is(303);
     let replayed = owner.post(&endpoint.at("replay")).form(&[("state", "failed")]).await;
     owner.follow(replayed).await.has("Queued again: 1.").lacks("is off");
     drain(&app).await;
-    assert_eq!(states(&app).await, ["delivered"]);
+    assert_eq!(states(&app).await, ["delivered"; 2]);
 }
 
 #[tokio::test]
@@ -92,6 +93,7 @@ async fn gone_switches_an_endpoint_off_and_holds_its_queue() {
     let endpoint = Endpoint::add(&owner, receiver.url(), &[]).await;
     app.join_all(&addresses(20)).await;
     drain(&app).await;
+    app.join("missed@example.com").await.is(202);
     assert_eq!(states(&app).await, [&["failed"; 8][..], &["queued"; 12]].concat());
     owner.get("/admin/webhooks").await.has(">Off<");
     owner.get(&endpoint.page).await.has("It answered 410 Gone.");

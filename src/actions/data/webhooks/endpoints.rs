@@ -64,6 +64,7 @@ pub async fn create(app: &App, actor: &Actor, draft: &Draft) -> Result<Endpoint>
         old_secret: None,
         old_secret_until: Time::LONG_AGO,
         off_reason: None,
+        drops_events: false,
         health: Health::default(),
     };
     let mut tx = app.db.write().await?;
@@ -87,6 +88,7 @@ pub async fn update(app: &App, actor: &Actor, id: Id, draft: &Draft) -> Result<E
 pub async fn switch(app: &App, actor: &Actor, id: Id, on: bool) -> Result<Endpoint> {
     let (tx, mut endpoint) = lock(app, id).await?;
     endpoint.off_reason = (!on).then(|| "An owner switched it off.".into());
+    endpoint.drops_events = !on;
     endpoint.health = Health::default();
     save(app, actor, tx, endpoint, if on { "Switched on" } else { "Switched off" }).await
 }
