@@ -1,6 +1,6 @@
 //! Which of a product's entries are meant, and in what order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
 
@@ -14,6 +14,7 @@ use super::id::Id;
 use super::keys::MAC_BYTES;
 use super::label::{Label, LabelKind};
 use super::life::Status;
+use super::mentions::{self, BLANK};
 use super::paging::Sort;
 use super::text;
 use crate::clock::Time;
@@ -112,13 +113,31 @@ impl Filter {
         filter
     }
 
-    pub fn searches_for(&self, addresses: &[EmailAddress]) -> bool {
-        let mut searched = self
-            .search
-            .iter()
-            .chain(&self.answer_text)
-            .filter_map(|text| text.parse::<EmailAddress>().ok());
-        searched.any(|searched| addresses.iter().any(|address| searched.key() == address.key()))
+    pub fn searches_for(&self, address: &EmailAddress) -> bool {
+        let searched = self.search.as_ref().and_then(|text| text.parse::<EmailAddress>().ok());
+        searched.is_some_and(|searched| searched.key() == address.key())
+    }
+
+    /// The parts that can hold an address.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        let labels = self.labels.iter().chain(&self.alternatives).map(|label| &label.name);
+        self.search.iter().chain(&self.answer_text).chain(labels)
+    }
+
+    /// Blanks the addresses with these keys, and matches nobody by them. False if it names none.
+    pub fn forget_addresses(&mut self, keys: &HashSet<String>) -> bool {
+        let mut is_changed = false;
+        for text in self.search.iter_mut().chain(&mut self.answer_text) {
+            is_changed |= mentions::blank(text, keys);
+        }
+        // Someone's answer may hold the blank's character, but no address does.
+        if is_changed {
+            self.search = Some(BLANK.into());
+        }
+        for label in self.labels.iter_mut().chain(&mut self.alternatives) {
+            is_changed |= mentions::blank(&mut label.name, keys);
+        }
+        is_changed
     }
 
     /// The alternatives by kind, and answers by their question.
@@ -131,7 +150,7 @@ impl Filter {
         groups.into_values().collect()
     }
 
-    /// For a filter that is kept after its work is done, where erasing a person would miss it.
+    /// For a filter that is kept after its work is done. Even a part of an address can name someone.
     pub fn forget_search(&mut self) {
         self.search.iter_mut().chain(&mut self.answer_text).for_each(|search| *search = "…".into());
     }

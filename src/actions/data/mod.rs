@@ -5,6 +5,7 @@ pub mod doctor;
 pub mod export;
 pub mod import;
 pub mod jobs;
+pub(crate) mod mentions;
 pub mod own_data;
 pub mod purge;
 pub mod webhooks;

@@ -9,8 +9,8 @@ use crate::clock::Time;
 use crate::db::Conn;
 use crate::db::mail_state;
 use crate::db::{
-    aliases, answers, audit, consents, credits, erasure, invites, labels, notes, opt_outs,
-    outbox_reports, ranks, suppressions, tickets,
+    aliases, answers, audit, consents, credits, invites, labels, notes, opt_outs, outbox_reports,
+    ranks, suppressions, tickets,
 };
 use crate::db::{code_claims, codes, gate};
 use crate::db::{coupons, entrants, sequences};
@@ -151,7 +151,7 @@ pub(crate) async fn erase(work: &mut UnitOfWork<'_>, entries: &[Entry]) -> Resul
     let hashes: Vec<_> =
         addresses.iter().map(|address| suppressions::hash(&work.app.keys, address)).collect();
     suppressions::forget_hints(&mut work.tx, &hashes).await?;
-    erasure::forget_searches(&mut work.tx, product, &addresses).await?;
+    super::mentions::forget(work, product, entries).await?;
     let hashes = Vec::from_iter(hashes.iter().map(|hash| (product, hash.as_str())));
     opt_outs::add(&mut work.tx, &hashes).await?;
     gate::forget(&mut work.tx, &hashes).await?;
