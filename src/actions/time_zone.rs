@@ -3,8 +3,9 @@
 use jiff::tz::TimeZone;
 
 use crate::app::{Actor, App, Error, Result};
-use crate::db::{self, Conn, settings};
+use crate::db::{self, Conn, digests, settings};
 use crate::domain::autopilot::time_zone;
+use crate::domain::digest::Period;
 
 pub async fn get(conn: &mut Conn) -> db::Result<TimeZone> {
     let name = settings::get(conn, settings::TIME_ZONE).await?;
@@ -16,6 +17,10 @@ pub async fn set(app: &App, actor: &Actor, name: &str) -> Result<()> {
     let name = zone.iana_name().unwrap_or("UTC");
     let mut tx = app.db.write().await?;
     settings::set(&mut tx, settings::TIME_ZONE, name).await?;
+    let now = app.clock.now();
+    for period in [Period::Daily, Period::Weekly] {
+        digests::reschedule(&mut tx, period, now, period.next_after(now, &zone)).await?;
+    }
     actor.did(app, &mut tx, None, format!("Set the time zone to {name}")).await?;
     Ok(tx.commit().await?)
 }

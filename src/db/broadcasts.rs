@@ -1,13 +1,12 @@
 //! Broadcasts. Whoever changes one holds its product's lock, except to count its outcomes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use super::{Conn, Result, fetch_for_rows, for_rows, singles, to_json};
+use super::{Conn, Result, fetch_for_rows, singles, to_json};
 use crate::clock::Time;
 use crate::domain::broadcast::Broadcast;
 use crate::domain::broadcast::FIRST_PART;
 use crate::domain::id::Id;
-use crate::domain::mail::MailState;
 use crate::domain::product::Slug;
 
 pub async fn save(conn: &mut Conn, broadcast: &Broadcast) -> Result<()> {
@@ -65,36 +64,8 @@ pub async fn under_way(conn: &mut Conn, now: Time) -> Result<Vec<Broadcast>> {
     sqlx::query_as(sql).bind(now).fetch_all(conn).await
 }
 
-pub(super) async fn with_address_search(conn: &mut Conn, product: &Slug) -> Result<Vec<Broadcast>> {
-    let sql = "SELECT * FROM broadcasts WHERE product = $1 AND filter LIKE '%@%'";
-    sqlx::query_as(sql).bind(product).fetch_all(conn).await
-}
-
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM broadcasts WHERE id = $1").bind(id).execute(conn).await.map(drop)
-}
-
-/// Counts these outcomes `by` 1, or by -1 for mail that is to be tried again.
-pub async fn count(conn: &mut Conn, outcomes: &[(Id, MailState)], by: i64) -> Result<()> {
-    let mut counts = BTreeMap::<Id, (i64, i64, i64)>::new();
-    for (id, state) in outcomes {
-        let (sent, failed, skipped) = counts.entry(*id).or_default();
-        match state {
-            MailState::Queued | MailState::Held => {}
-            MailState::Sent => *sent += by,
-            MailState::Failed => *failed += by,
-            MailState::Capped | MailState::Suppressed | MailState::Cancelled => *skipped += by,
-        }
-    }
-    let sql = "UPDATE broadcasts SET sent = sent + CAST(r.value->>1 AS BIGINT),
-                   failed = failed + CAST(r.value->>2 AS BIGINT),
-                   skipped = skipped + CAST(r.value->>3 AS BIGINT)
-               FROM jsonb_each($1, '$') AS r WHERE broadcasts.id = r.value->>0";
-    let rows: Vec<_> = counts
-        .into_iter()
-        .map(|(id, (sent, failed, skipped))| (id, sent, failed, skipped))
-        .collect();
-    for_rows(conn, sql, &rows).await
 }
 
 /// What a broadcast has in the outbox with no outcome yet.

@@ -21,6 +21,12 @@ pub async fn set(conn: &mut Conn, admin: Id, next: Option<(Period, Time)>) -> Re
     Ok(())
 }
 
+/// Moves the digests of a period that are not due yet.
+pub async fn reschedule(conn: &mut Conn, period: Period, now: Time, due_at: Time) -> Result<()> {
+    let sql = "UPDATE digests SET due_at = $3 WHERE period = $1 AND due_at > $2";
+    sqlx::query(sql).bind(period).bind(now).bind(due_at).execute(conn).await.map(drop)
+}
+
 /// Each with the admin's address.
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<(Id, Period, String)>> {
     let sql = "SELECT admin_id, period, email FROM digests CROSS JOIN admins WHERE due_at <= $1 AND id = admin_id";

@@ -1,7 +1,8 @@
 //! The queue of mail: adding, leasing and settling.
 
 use super::mail_state;
-use super::{Conn, Result, broadcasts, for_rows, rows, singles};
+use super::outbox_counts::{self, Outcome};
+use super::{Conn, Result, fetch_for_rows, for_rows, rows, sequences, singles};
 use crate::clock::{Clock, Time};
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
@@ -216,7 +217,14 @@ pub async fn save(conn: &mut Conn, mails: &[&Mail], new_lease: Option<Id>) -> Re
             )
         })
         .collect();
-    sqlx::query_scalar(sql).bind(rows(&batch)?).bind(new_lease).fetch_all(conn).await
+    let query = sqlx::query_scalar(sql).bind(rows(&batch)?).bind(new_lease);
+    let written: Vec<Id> = query.fetch_all(&mut *conn).await?;
+    if new_lease.is_none() {
+        let mut mails = mails.to_vec();
+        mails.retain(|mail| mail.broadcast_id.is_some() && written.contains(&mail.id));
+        follow_states(conn, &mails).await?;
+    }
+    Ok(written)
 }
 
 /// Queues finished mail in `state` afresh: one mail, or a batch of them. Gives how many.
@@ -232,12 +240,12 @@ pub async fn requeue(
         UPDATE outbox SET state = 'queued', due_at = $4, attempts = 0, finished_at = NULL
         WHERE id IN (SELECT id FROM outbox
             WHERE state = $1 AND finished_at <= $4 AND id BETWEEN $2 AND $3 LIMIT $5)
-        RETURNING CASE WHEN kind = 'broadcast' THEN broadcast_id END";
+        RETURNING kind, broadcast_id";
     let (first, last) = only.map_or((Id::MIN, Id::MAX), |id| (id, id));
-    let query = sqlx::query_scalar(sql).bind(state).bind(first).bind(last).bind(now).bind(limit);
-    let requeued: Vec<Option<Id>> = query.fetch_all(&mut *conn).await?;
-    let undone: Vec<_> = requeued.iter().flatten().map(|broadcast| (*broadcast, state)).collect();
-    broadcasts::count(conn, &undone, -1).await?;
+    let query = sqlx::query_as(sql).bind(state).bind(first).bind(last).bind(now).bind(limit);
+    let requeued: Vec<(MailKind, Option<Id>)> = query.fetch_all(&mut *conn).await?;
+    let undone = Vec::from_iter(requeued.iter().map(|&(kind, id)| (kind, id, state)));
+    follow_retries(conn, &undone).await?;
     Ok(requeued.len() as u64)
 }
 
@@ -247,11 +255,8 @@ pub async fn revive(conn: &mut Conn, id: Id, refused_in: Id, now: Time) -> Resul
                WHERE id = $1 AND state || '' = 'failed' RETURNING *";
     let revived: Option<Mail> =
         sqlx::query_as(sql).bind(id).bind(now).bind(refused_in).fetch_optional(&mut *conn).await?;
-    let broadcast = revived
-        .as_ref()
-        .filter(|mail| mail.kind == MailKind::Broadcast)
-        .and_then(|mail| mail.broadcast_id);
-    broadcasts::count(conn, broadcast.map(|id| (id, MailState::Failed)).as_slice(), -1).await?;
+    let undone = revived.as_ref().map(|mail| (mail.kind, mail.broadcast_id, MailState::Failed));
+    follow_retries(conn, undone.as_slice()).await?;
     Ok(revived)
 }
 
@@ -264,9 +269,56 @@ pub async fn hasten(conn: &mut Conn, now: Time, limit: i64) -> Result<u64> {
     Ok(sqlx::query(sql).bind(now).bind(limit).execute(conn).await?.rows_affected())
 }
 
+/// Mail that had yet to leave counts as cancelled.
 pub(super) async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM outbox WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
-    for_rows(conn, sql, &singles(entries)).await
+    let sql = "DELETE FROM outbox WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
+               RETURNING kind, broadcast_id, state";
+    let deleted: Vec<Outcome> = fetch_for_rows(conn, sql, &singles(entries)).await?;
+    let mut cancelled = Vec::new();
+    for (kind, id, state) in deleted {
+        if matches!(state, MailState::Queued | MailState::Held) {
+            cancelled.push((kind, id, MailState::Cancelled));
+        }
+    }
+    outbox_counts::add(conn, &cancelled).await
+}
+
+/// What follows for broadcasts and steps from these mails' new states.
+async fn follow_states(conn: &mut Conn, mails: &[&Mail]) -> Result<()> {
+    let (mut outcomes, mut still_sending, mut had_a_step) = (Vec::new(), Vec::new(), Vec::new());
+    for mail in mails {
+        match mail.state {
+            MailState::Queued => still_sending.extend(mail.broadcast_id),
+            MailState::Held => {}
+            ended => outcomes.push((mail.kind, mail.broadcast_id, ended)),
+        }
+        if mail.kind == MailKind::Step && mail.state != MailState::Queued {
+            had_a_step.extend(mail.entry_id);
+        }
+    }
+    sequences::release_people(conn, &had_a_step).await?;
+    outbox_counts::add(conn, &outcomes).await?;
+    hold_if_paused(conn, &still_sending).await
+}
+
+/// The same for mail that had these outcomes, and is queued again.
+async fn follow_retries(conn: &mut Conn, undone: &[Outcome]) -> Result<()> {
+    outbox_counts::take_back(conn, undone).await?;
+    let still_sending = Vec::from_iter(undone.iter().filter_map(|(_, id, _)| *id));
+    hold_if_paused(conn, &still_sending).await
+}
+
+/// Takes the mail of these broadcasts or steps out of the queue, and so out of every estimate, if
+/// they are paused. A batch that may have arrived is held by the worker, at its turn. The caller
+/// holds the lock of `mail_state`.
+pub async fn hold_if_paused(conn: &mut Conn, ids: &[Id]) -> Result<()> {
+    let sql = "
+        UPDATE outbox SET state = 'held'
+        WHERE state = 'queued' AND kind <> 'test' AND lease IS NULL AND parcel_id IS NULL
+          AND broadcast_id IN (SELECT r.value->>0 FROM jsonb_each($1, '$') AS r
+              WHERE EXISTS (SELECT 1 FROM broadcasts b WHERE b.id = r.value->>0 AND b.state = 'paused')
+                 OR EXISTS (SELECT 1 FROM sequence_steps s WHERE s.id = r.value->>0 AND s.state = 'paused'))";
+    for_rows(conn, sql, &singles(ids)).await
 }
 
 /// A queued mail's place in the queue, and who it is for.
@@ -313,7 +365,10 @@ pub async fn cancel(conn: &mut Conn, ids: &[Id], reason: &str, now: Time) -> Res
         WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$')) AND state || '' = 'queued'
           AND lease IS NULL AND (parcel_id IS NULL OR pinned_until IS NULL)
         RETURNING *";
-    sqlx::query_as(sql).bind(rows(&singles(ids))?).bind(reason).bind(now).fetch_all(conn).await
+    let query = sqlx::query_as(sql).bind(rows(&singles(ids))?).bind(reason).bind(now);
+    let cancelled: Vec<Mail> = query.fetch_all(&mut *conn).await?;
+    follow_states(conn, &Vec::from_iter(&cancelled)).await?;
+    Ok(cancelled)
 }
 
 /// Ends a broadcast's mail that no worker holds, and counts it as skipped.
@@ -323,10 +378,11 @@ pub async fn cancel_broadcast(conn: &mut Conn, broadcast_id: Id, now: Time) -> R
         UPDATE outbox SET state = 'cancelled', reason = 'its broadcast was cancelled',
             finished_at = $2, facts = NULL, parcel_id = NULL, pinned_until = NULL
         WHERE broadcast_id = $1 AND state IN ('queued', 'held') AND kind = 'broadcast'
-            AND lease IS NULL";
-    let query = sqlx::query(sql).bind(broadcast_id).bind(now);
-    let cancelled = query.execute(&mut *conn).await?.rows_affected() as i64;
-    broadcasts::count(conn, &[(broadcast_id, MailState::Cancelled)], cancelled).await
+            AND lease IS NULL
+        RETURNING kind, broadcast_id, state";
+    let query = sqlx::query_as(sql).bind(broadcast_id).bind(now);
+    let cancelled: Vec<Outcome> = query.fetch_all(&mut *conn).await?;
+    outbox_counts::add(conn, &cancelled).await
 }
 
 /// Some mail that is due later than any rule could have made it, as after a clock was put back:

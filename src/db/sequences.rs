@@ -1,12 +1,11 @@
 //! A sequence's steps, and who waits for each. Whoever changes one holds its product's lock,
-//! except to count its mails' outcomes.
+//! except to record what follows from its mails' outcomes.
 
 use std::collections::HashMap;
 
-use super::{Conn, Result, fetch_for_rows, for_rows, singles, to_json};
+use super::{Conn, Result, fetch_for_rows, for_rows, mail_state, singles, to_json};
 use crate::clock::Time;
 use crate::domain::id::Id;
-use crate::domain::mail::MailState;
 use crate::domain::product::Slug;
 use crate::domain::sequence::{Cause, Step};
 
@@ -96,8 +95,73 @@ pub async fn set_waiting(conn: &mut Conn, step: Id, people: &[(Id, Option<Time>)
     let sql = "
         INSERT INTO step_people (entry_id, step_id, waiting_since)
         SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT) FROM jsonb_each($1, '$') WHERE true
-        ON CONFLICT (entry_id, step_id) DO UPDATE SET waiting_since = excluded.waiting_since";
+        ON CONFLICT (entry_id, step_id) DO UPDATE SET waiting_since = excluded.waiting_since, began_at = NULL";
     for_rows(conn, sql, &Vec::from_iter(people.iter().map(|(id, since)| (id, step, since)))).await
+}
+
+/// Makes a step due for each entry at a later time, and remembers when its wait really began.
+pub async fn put_off(conn: &mut Conn, step: &Step, people: &[(Id, Time)]) -> Result<()> {
+    let sql = "
+        UPDATE step_people SET began_at = COALESCE(began_at, waiting_since),
+            waiting_since = CAST(r.value->>2 AS BIGINT)
+        FROM jsonb_each($1, '$') AS r WHERE entry_id = r.value->>0 AND step_id = r.value->>1";
+    let rows =
+        Vec::from_iter(people.iter().map(|&(id, until)| (id, step.id, until - step.delay())));
+    for_rows(conn, sql, &rows).await
+}
+
+/// Makes the steps that were put off for these entries due again, to be judged afresh.
+pub async fn release_people(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+    // The `+ 0` keeps the planner on the index of each entry's steps.
+    let sql = "UPDATE step_people SET waiting_since = began_at, began_at = NULL
+               WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) AND began_at + 0 IS NOT NULL";
+    for_rows(conn, sql, &singles(entries)).await
+}
+
+/// Has the background work release all whose steps were put off, since the reason may be gone.
+pub async fn begin_releasing(conn: &mut Conn, product: &Slug) -> Result<()> {
+    mail_state::lock(conn).await?;
+    let sql = "UPDATE sequence_steps SET releasing = 1 WHERE product = $1
+               AND EXISTS (SELECT 1 FROM step_people WHERE step_id = sequence_steps.id AND began_at IS NOT NULL)";
+    sqlx::query(sql).bind(product).execute(conn).await.map(drop)
+}
+
+/// A step whose people are being released, and its product.
+pub async fn next_releasing(conn: &mut Conn) -> Result<Option<(Id, Slug)>> {
+    let sql = "SELECT id, product FROM sequence_steps WHERE releasing = 1 LIMIT 1";
+    sqlx::query_as(sql).fetch_optional(conn).await
+}
+
+pub async fn release_some(conn: &mut Conn, step: Id, limit: i64) -> Result<()> {
+    mail_state::lock(conn).await?;
+    let sql = "UPDATE step_people SET waiting_since = began_at, began_at = NULL WHERE step_id = $1 AND entry_id IN
+               (SELECT entry_id FROM step_people WHERE step_id = $1 AND began_at IS NOT NULL LIMIT $2)";
+    let released = sqlx::query(sql).bind(step).bind(limit).execute(&mut *conn).await?;
+    if released.rows_affected() < limit as u64 {
+        let sql = "UPDATE sequence_steps SET releasing = 0 WHERE id = $1";
+        sqlx::query(sql).bind(step).execute(conn).await?;
+    }
+    Ok(())
+}
+
+/// One person's wait for a step that is on.
+#[derive(sqlx::FromRow)]
+pub struct Wait {
+    pub entry_id: Id,
+    pub step_id: Id,
+    pub delay: i64,
+    /// When it falls due, or did before it was put off.
+    pub due_at: Time,
+}
+
+pub async fn waits_of(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Wait>> {
+    // The `+ 0` keeps the planner on the index of each entry's steps.
+    let sql = "
+        SELECT p.entry_id, p.step_id, s.delay, COALESCE(p.began_at, p.waiting_since) + s.delay AS due_at
+        FROM jsonb_each($1, '$') AS r CROSS JOIN step_people p CROSS JOIN sequence_steps s
+        WHERE p.entry_id = r.value->>0 AND p.waiting_since + 0 IS NOT NULL
+          AND s.id = p.step_id AND s.state = 'on'";
+    fetch_for_rows(conn, sql, &singles(entries)).await
 }
 
 /// Those of these entries that have had a step, or wait for it.
@@ -125,17 +189,6 @@ pub async fn forget_waiting(conn: &mut Conn, step: Id, limit: i64) -> Result<u64
     Ok(sqlx::query(sql).bind(step).bind(limit).execute(conn).await?.rows_affected())
 }
 
-/// Counts each as sent, or as skipped, unless it is still on its way.
-pub async fn count(conn: &mut Conn, outcomes: &[(Id, MailState)]) -> Result<()> {
-    let sql = "
-        UPDATE sequence_steps SET sent = sequence_steps.sent + r.sent, skipped = sequence_steps.skipped + r.skipped
-        FROM (SELECT value->>0 AS id, COUNT(*) FILTER (WHERE value->>1 = 'sent') AS sent,
-                     COUNT(*) FILTER (WHERE value->>1 NOT IN ('sent', 'queued', 'held')) AS skipped
-              FROM jsonb_each($1, '$') GROUP BY 1) AS r
-        WHERE sequence_steps.id = r.id";
-    for_rows(conn, sql, outcomes).await
-}
-
 /// Once for each person.
 pub async fn count_unsubscribed(conn: &mut Conn, step: Id, entry: Id) -> Result<()> {
     let mark = "UPDATE step_people SET unsubscribed = 1 WHERE step_id = $1 AND entry_id = $2 AND unsubscribed = 0";
@@ -147,7 +200,8 @@ pub async fn count_unsubscribed(conn: &mut Conn, step: Id, entry: Id) -> Result<
 
 /// Each step's subject, and since when they wait for it.
 pub async fn of_entry(conn: &mut Conn, entry: Id) -> Result<Vec<(String, Option<Time>)>> {
-    let sql = "SELECT subject, waiting_since FROM step_people CROSS JOIN sequence_steps s WHERE entry_id = $1 AND s.id = step_id";
+    let sql = "SELECT subject, COALESCE(began_at, waiting_since) FROM step_people CROSS JOIN sequence_steps s
+               WHERE entry_id = $1 AND s.id = step_id";
     sqlx::query_as(sql).bind(entry).fetch_all(conn).await
 }
 

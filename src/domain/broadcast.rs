@@ -146,23 +146,17 @@ impl Broadcast {
         !matches!(self.state, BroadcastState::Draft | BroadcastState::Scheduled)
     }
 
-    /// Erasing a person deletes their mail, and cancelling leaves the rest without any. Neither has
-    /// an outcome to count, so both show only at the end.
+    /// With those whom cancelling has left without any mail.
     pub fn skipped(&self) -> i64 {
-        if self.finished_at.is_some() {
-            self.recipients - self.sent - self.failed
-        } else {
-            self.skipped
+        match self.state {
+            BroadcastState::Cancelled => self.skipped + self.recipients - self.queued,
+            _ => self.skipped,
         }
     }
 
     /// Recipients whose mail has no outcome yet.
     pub fn remaining(&self) -> i64 {
-        if self.finished_at.is_some() {
-            0
-        } else {
-            (self.recipients - self.sent - self.failed - self.skipped).max(0)
-        }
+        (self.recipients - self.sent - self.failed - self.skipped()).max(0)
     }
 }
 

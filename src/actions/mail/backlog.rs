@@ -65,10 +65,11 @@ pub async fn measure(app: &App) -> db::Result<Arc<Backlog>> {
     Ok(backlog)
 }
 
-/// Until the rest of a broadcast has left, were it running from now on. `None` if nobody can know.
+/// Until the rest of a broadcast has left, or would if it started now. `None` if nobody can know.
 pub fn time_to_send(backlog: &Backlog, broadcast: &Broadcast) -> Option<Duration> {
     let (mails, forecast) = (broadcast.remaining(), &backlog.forecast);
     let time = match broadcast.state {
+        BroadcastState::Paused => return None,
         _ if mails == 0 => return Some(Duration::ZERO),
         BroadcastState::Sending => {
             forecast.time_for_bulk(backlog.bulk.max(mails), backlog.awaited)?

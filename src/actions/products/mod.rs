@@ -223,6 +223,9 @@ async fn revise(
         rerank::advance(work, slug).await?;
     }
     let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
+    if product.settings.several_steps_a_day && !before.several_steps_a_day {
+        crate::db::sequences::begin_releasing(&mut work.tx, slug).await?;
+    }
     let changed = product.settings.differences(&before);
     let changed: Vec<_> =
         changed.keys().map(|name| name.replace("edition", "page").replace('_', " ")).collect();

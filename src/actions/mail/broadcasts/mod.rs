@@ -17,7 +17,7 @@ use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::{Time, days};
 use crate::db::audit;
 use crate::db::search::Search;
-use crate::db::{answers, broadcasts, outbox};
+use crate::db::{answers, broadcasts, mail_state, outbox};
 use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
@@ -134,7 +134,7 @@ pub async fn save(
     Ok(broadcast)
 }
 
-/// Mail that is on the wire still arrives. The rest is held as its turn comes, or dropped at once.
+/// Mail that is on the wire still arrives. The rest is held or dropped at once.
 pub async fn command(
     app: &App,
     actor: &Actor,
@@ -155,8 +155,11 @@ pub async fn command(
         (Order::Resume, _) => return Err(unfit(&broadcast, "resumed")),
         (Order::Cancel, _) => return Err(unfit(&broadcast, "cancelled")),
     };
-    if state == Cancelled {
-        outbox::cancel_broadcast(&mut work.tx, id, work.now).await?;
+    mail_state::lock(&mut work.tx).await?;
+    match state {
+        Cancelled => outbox::cancel_broadcast(&mut work.tx, id, work.now).await?,
+        Sending => broadcasts::release_held(&mut work.tx, id, work.now).await?,
+        _ => {}
     }
     if order == Order::SendRest {
         broadcast.rest_at = Some(work.now);
@@ -196,6 +199,7 @@ async fn commit(
     deed: &str,
 ) -> Result<()> {
     broadcasts::save(&mut work.tx, broadcast).await?;
+    outbox::hold_if_paused(&mut work.tx, &[broadcast.id]).await?;
     let deed = format!("{deed} the broadcast “{}”", broadcast.content.subject);
     actor.did(work.app, &mut work.tx, Some(&broadcast.product), deed).await?;
     Ok(work.commit().await?)

@@ -1,5 +1,6 @@
 //! What the owner does with a sequence's steps.
 
+mod pacing;
 mod sending;
 
 pub use sending::step;
@@ -8,7 +9,7 @@ use super::{broadcasts, mail_admin};
 use crate::actions::products;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::search::Search;
-use crate::db::{self, outbox_reports, sequences};
+use crate::db::{self, mail_state, outbox, outbox_reports, sequences};
 use crate::domain::broadcast::Content;
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
@@ -78,7 +79,10 @@ async fn lock<'a>(app: &'a App, product: &Slug, id: Id) -> Result<(UnitOfWork<'a
 }
 
 async fn commit(mut work: UnitOfWork<'_>, actor: &Actor, step: Step, verb: &str) -> Result<Step> {
+    mail_state::lock(&mut work.tx).await?;
     sequences::save(&mut work.tx, &step).await?;
+    outbox::hold_if_paused(&mut work.tx, &[step.id]).await?;
+    sequences::begin_releasing(&mut work.tx, &step.product).await?;
     actor
         .did(
             work.app,
@@ -125,6 +129,7 @@ pub async fn reach_earlier(app: &App, actor: &Actor, product: &Slug, id: Id) -> 
 
 pub async fn delete(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()> {
     let (mut work, step) = lock(app, product, id).await?;
+    sequences::begin_releasing(&mut work.tx, product).await?;
     db::broadcasts::release_held(&mut work.tx, id, work.now).await?;
     sequences::delete(&mut work.tx, id).await?;
     actor

@@ -1,14 +1,14 @@
 //! Queues the steps that are due, only a little ahead of sending, so that each is judged late.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use super::pacing::Pacing;
 use crate::actions::each_apart;
 use crate::actions::mail::broadcasts::mails_ahead;
 use crate::app::{App, UnitOfWork};
-use crate::clock::{DAY, HOUR, Time};
-use crate::db::outbox::{Mail, NewMail};
+use crate::db::outbox::NewMail;
 use crate::db::search::Search;
-use crate::db::{self, broadcasts, invites, outbox_reports, sequences};
+use crate::db::{self, broadcasts, invites, mail_state, outbox_counts, sequences};
 use crate::domain::broadcast::is_subscribed;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
@@ -21,6 +21,13 @@ const PEOPLE_AT_ONCE: i64 = 500;
 
 /// True while there may be more to do at once.
 pub async fn step(app: &App) -> db::Result<bool> {
+    // Releasing ends before queueing goes on, or it would meet those who are put off again.
+    let releasing = sequences::next_releasing(&mut *app.db.read().await?).await?;
+    if let Some((step, product)) = releasing {
+        let mut work = UnitOfWork::on_product(app, &product).await?;
+        sequences::release_some(&mut work.tx, step, super::ROWS_PER_STEP).await?;
+        return work.commit().await.map(|()| true);
+    }
     let steps = sequences::with_work(&mut *app.db.read().await?, app.clock.now()).await?;
     each_apart(&steps, |step| async move {
         Ok(add_earlier(app, step).await? | queue_due(app, step).await?)
@@ -86,27 +93,26 @@ async fn queue_due(app: &App, seen: &Step) -> db::Result<bool> {
     let Some((step, product)) = step.zip(work.locked.product(&seen.product).cloned()) else {
         return Ok(false);
     };
+    // A mail that ended between looking and putting someone off would not release them.
+    mail_state::lock(&mut work.tx).await?;
     broadcasts::release_held(&mut work.tx, step.id, work.now).await?;
     // Another node may have dealt with some of them since.
     let mut ids = sequences::due(&mut work.tx, &step, now, room).await?;
     ids.retain(|id| due.contains(id));
     work.locked.load(&mut work.tx, &ids).await?;
-    let mut mails = outbox_reports::of_entries(&mut work.tx, &ids).await?;
-    mails.retain(|mail| {
-        mail.kind == MailKind::Step
-            && (!product.settings.several_steps_a_day || mail.broadcast_id == Some(step.id))
-    });
-    let rest = rests(&mails, work.now);
+    let pacing =
+        Pacing::load(&mut work.tx, &ids, product.settings.several_steps_a_day, work.now).await?;
 
-    let (mut people, mut skipped) = (Vec::new(), Vec::new());
+    let (mut done, mut put_off, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
     for id in ids {
         let fits = matching.contains(&id)
             && work.locked.entry(id).is_some_and(|entry| step.fits(entry, &product.settings));
-        let put_off_to = rest.get(&id).filter(|until| fits && **until > work.now);
-        people.push((id, put_off_to.map(|until| *until - step.delay())));
         if !fits {
-            skipped.push((step.id, MailState::Cancelled));
-        } else if put_off_to.is_none() {
+            skipped.push(id);
+        } else if let Some(until) = pacing.put_off_to(id, step.id) {
+            put_off.push((id, until));
+            continue;
+        } else {
             work.queue_mail(NewMail {
                 broadcast_id: Some(step.id),
                 ..NewMail::to(id, MailKind::Step)
@@ -115,25 +121,12 @@ async fn queue_due(app: &App, seen: &Step) -> db::Result<bool> {
                 Event::about(id, EventKind::StepQueued).with("step_id", step.id.to_string()),
             );
         }
+        done.push((id, None));
     }
-    sequences::set_waiting(&mut work.tx, step.id, &people).await?;
-    sequences::count(&mut work.tx, &skipped).await?;
+    sequences::set_waiting(&mut work.tx, step.id, &done).await?;
+    sequences::put_off(&mut work.tx, &step, &put_off).await?;
+    sequences::release_people(&mut work.tx, &skipped).await?;
+    let outcome = (MailKind::Step, Some(step.id), MailState::Cancelled);
+    outbox_counts::add(&mut work.tx, &vec![outcome; skipped.len()]).await?;
     work.commit().await.map(|()| true)
-}
-
-/// Until when each person is to get no step: a day after the last one left. One that is still
-/// queued is looked at again in an hour.
-fn rests(mails: &[Mail], now: Time) -> HashMap<Id, Time> {
-    let mut rests = HashMap::<Id, Time>::new();
-    for mail in mails {
-        let until = match mail.state {
-            MailState::Queued => Some(now + HOUR),
-            MailState::Sent => mail.finished_at.map(|sent| sent + DAY),
-            _ => None,
-        };
-        if let Some((id, until)) = mail.entry_id.zip(until) {
-            rests.entry(id).and_modify(|latest| *latest = until.max(*latest)).or_insert(until);
-        }
-    }
-    rests
 }

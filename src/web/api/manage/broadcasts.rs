@@ -62,7 +62,7 @@ struct BroadcastBody {
     failed: i64,
     /// Suppressed, or no longer wanted when their turn came.
     skipped: i64,
-    /// How long the rest will take. Null if that cannot be known, or nothing limits it.
+    /// How long the rest will take. Null if it is paused, that cannot be known, or nothing limits it.
     seconds_to_send: Option<u64>,
     wait_minutes: Option<i64>,
     /// When the second of two parts goes, once the first has left.
