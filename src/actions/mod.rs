@@ -33,6 +33,7 @@ pub async fn start(
     injected: Injected,
 ) -> anyhow::Result<(Arc<App>, Receiver<Write>)> {
     let (app, writes) = App::open(config, injected).await?;
+    mail::opt_outs::upgrade(&app).await?;
     products::create_configured(&app).await?;
     Ok((app, writes))
 }

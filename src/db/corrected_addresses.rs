@@ -1,18 +1,30 @@
 //! Addresses that the owner has corrected, by the hash that suppressions use.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use super::{Conn, Result, fetch_for_rows};
+use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use crate::domain::id::Id;
 use crate::domain::product::Slug;
 
-pub async fn add(conn: &mut Conn, product: &Slug, hash: &str) -> Result<()> {
-    let sql = "INSERT INTO corrected_addresses (product, address_hash) VALUES ($1, $2) ON CONFLICT DO NOTHING";
-    sqlx::query(sql).bind(product).bind(hash).execute(conn).await.map(drop)
+pub async fn add(conn: &mut Conn, product: &Slug, hash: &str, entry: Id) -> Result<()> {
+    let sql =
+        "INSERT INTO corrected_addresses (product, address_hash, entry_id) VALUES ($1, $2, $3)
+               ON CONFLICT (product, address_hash) DO UPDATE SET entry_id = excluded.entry_id";
+    sqlx::query(sql).bind(product).bind(hash).bind(entry).execute(conn).await.map(drop)
 }
 
-pub async fn among(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<HashSet<String>> {
-    let sql = "SELECT c.address_hash FROM jsonb_each($1, '$') AS r CROSS JOIN corrected_addresses c
+/// Each with the entry that last had it, if that is known and still there.
+pub async fn among(
+    conn: &mut Conn,
+    hashes: &[(&Slug, &str)],
+) -> Result<HashMap<String, Option<Id>>> {
+    let sql = "SELECT c.address_hash, c.entry_id FROM jsonb_each($1, '$') AS r CROSS JOIN corrected_addresses c
                WHERE c.product = r.value->>0 AND c.address_hash = r.value->>1";
-    let found: Vec<(String,)> = fetch_for_rows(conn, sql, hashes).await?;
-    Ok(found.into_iter().map(|(hash,)| hash).collect())
+    Ok(fetch_for_rows(conn, sql, hashes).await?.into_iter().collect())
+}
+
+pub(super) async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+    let sql = "UPDATE corrected_addresses SET entry_id = NULL
+               WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
+    for_rows(conn, sql, &singles(entries)).await
 }

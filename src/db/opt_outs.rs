@@ -1,9 +1,14 @@
-//! Addresses that an import must not bring back, by the hash that suppressions use.
+//! Addresses that get no updates from a product, by the hash that suppressions use.
 
 use std::collections::HashSet;
 
-use super::{Conn, Result, fetch_for_rows, for_rows};
-use super::{rows, singles};
+use serde::Serialize;
+use sqlx::Row;
+
+use super::entries::select_entry;
+use super::trip::Lookup;
+use super::{Conn, Result, for_rows, rows, singles};
+use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 
@@ -14,10 +19,43 @@ pub async fn add(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<()> {
     for_rows(conn, sql, &Vec::from_iter(std::collections::BTreeSet::from_iter(hashes))).await
 }
 
+pub async fn lift(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<()> {
+    let sql = "DELETE FROM opt_outs WHERE product = $1 AND address_hash = $2";
+    for &(product, hash) in hashes {
+        sqlx::query(sql).bind(product).bind(hash).execute(&mut *conn).await?;
+    }
+    Ok(())
+}
+
 pub async fn among(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<HashSet<(Slug, String)>> {
+    with_hashes(hashes).on(conn).await
+}
+
+/// Looks up pairs of a product and a hash.
+pub fn with_hashes(hashes: &[impl Serialize]) -> Lookup<(Slug, String)> {
     let sql = "SELECT o.product, o.address_hash FROM jsonb_each($1, '$') AS r CROSS JOIN opt_outs o
                WHERE o.product = r.value->>0 AND o.address_hash = r.value->>1";
-    Ok(fetch_for_rows(conn, sql, hashes).await?.into_iter().collect())
+    Lookup::new(sql, hashes, |row| Ok((row.try_get("product")?, row.try_get("address_hash")?)))
+}
+
+/// Entries that have an address, in the order of its key, for comparing them all with this table.
+pub async fn entries_after(
+    conn: &mut Conn,
+    product: &Slug,
+    key: &str,
+    limit: i64,
+) -> Result<Vec<Entry>> {
+    let sql = select_entry!(
+        "FROM entries e WHERE product = $1 AND email_key > $2 ORDER BY email_key LIMIT $3"
+    );
+    sqlx::query_as(sql).bind(product).bind(key).bind(limit).fetch_all(conn).await
+}
+
+/// Undoing the import that brought one of these then leaves it.
+pub async fn untie_from_imports(conn: &mut Conn, hashes: &[(Slug, String)]) -> Result<()> {
+    let sql = "UPDATE opt_outs SET run_id = NULL FROM jsonb_each($1, '$') AS r
+               WHERE product = r.value->>0 AND address_hash = r.value->>1";
+    for_rows(conn, sql, hashes).await
 }
 
 /// Marks those that are new as this import's, so that undoing it lifts only them.

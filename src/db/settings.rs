@@ -30,6 +30,8 @@ pub const LAST_REPORT: &str = "last_report";
 pub const SNS_SUBSCRIPTION: &str = "sns_subscription";
 /// The last sent mail that was looked at for a reminder: when it left, and its ID.
 pub const REMINDED_TO: &str = "reminded_to";
+/// Present from a migration until entries and opt-outs have been brought to agree.
+pub const OPT_OUTS_TO_UPGRADE: &str = "opt_outs_to_upgrade";
 /// What an import keeps while it runs, under this name, its product's and its file's.
 pub const IMPORT_FRONT: &str = "import_front";
 pub const IMPORT_TURNS: &str = "import_turns";

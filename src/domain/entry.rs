@@ -88,8 +88,6 @@ impl Entry {
 
     /// Whether a verified token still opens this entry.
     pub fn honours(&self, token: &Token) -> bool {
-        // Unsubscribing must work from any mail ever sent.
-        token.purpose == Purpose::Unsubscribe
-            || (token.generation == self.standing.generation && self.status() != Status::Erased)
+        token.generation == self.standing.generation && self.status() != Status::Erased
     }
 }

@@ -96,16 +96,29 @@ impl Keys {
 
     /// Text that can be read back only with the same `secret`, and cannot be altered unnoticed.
     pub fn encrypt(&self, secret: &str, text: &str) -> Option<String> {
-        let (nonce, mut bytes) = (rand::random::<[u8; NONCE_LEN]>(), text.as_bytes().to_vec());
-        let cipher = self.cipher(secret)?;
-        cipher
+        Some(BASE64URL_NOPAD.encode(&self.encrypt_with(rand::random(), secret, text)?))
+    }
+
+    /// Gives the same bytes for the same secret and text. The nonce is a MAC of both, so no two
+    /// texts share one.
+    pub fn encrypt_repeatably(&self, secret: &str, text: &str) -> Option<Vec<u8>> {
+        let mac = self.derive("nonce", &format!("{secret}\n{text}"));
+        self.encrypt_with(*mac.first_chunk()?, secret, text)
+    }
+
+    fn encrypt_with(&self, nonce: [u8; NONCE_LEN], secret: &str, text: &str) -> Option<Vec<u8>> {
+        let mut bytes = text.as_bytes().to_vec();
+        self.cipher(secret)?
             .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut bytes)
             .ok()?;
-        Some(BASE64URL_NOPAD.encode(&[&nonce[..], &bytes].concat()))
+        Some([&nonce[..], &bytes].concat())
     }
 
     pub fn decrypt(&self, secret: &str, encrypted: &str) -> Option<String> {
-        let mut bytes = BASE64URL_NOPAD.decode(encrypted.as_bytes()).ok()?;
+        self.decrypt_bytes(secret, BASE64URL_NOPAD.decode(encrypted.as_bytes()).ok()?)
+    }
+
+    pub fn decrypt_bytes(&self, secret: &str, mut bytes: Vec<u8>) -> Option<String> {
         let (nonce, rest) = bytes.split_first_chunk_mut()?;
         let text = self
             .cipher(secret)?

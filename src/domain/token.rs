@@ -13,7 +13,8 @@ use crate::clock::Time;
 
 const VERSION: u8 = 1;
 const LABEL: &str = "token";
-const MAX_TEXT_BYTES: usize = 128;
+/// The length of every token's text.
+pub(super) const TEXT_BYTES: usize = 71;
 
 /// Letters and digits only, because mail clients cut `-` and `_` off the end of a link.
 #[expect(clippy::expect_used, reason = "the alphabet is a constant")]
@@ -39,6 +40,8 @@ pub enum Purpose {
     /// The page that follows leaving, erasing or replacing links. It opens nothing else.
     Receipt = 8,
     ResetPassword = 9,
+    /// Unsubscribing, with the address that was mailed behind the token.
+    UnsubscribeAddress = 10,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,7 +84,7 @@ impl Token {
     /// The token in `text`, if it is ours, unexpired and made for `purpose`.
     /// Whether its generation still holds is for the caller to check against the entry.
     pub fn verify(text: &str, purpose: Purpose, keys: &Keys, now: Time) -> Option<Self> {
-        let text = Some(bare(text)).filter(|text| text.len() <= MAX_TEXT_BYTES)?;
+        let text = Some(bare(text)).filter(|text| text.len() == TEXT_BYTES)?;
         let bytes = BASE32.decode(text.as_bytes()).ok()?;
         let (signed, mac) = bytes.split_last_chunk::<MAC_BYTES>()?;
         let (&[version, id_high, id_low, made_for], rest) = signed.split_first_chunk()?;

@@ -9,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::clock::Time;
 use crate::domain::accent::Accent;
 use crate::domain::id::Id;
-use crate::domain::keys::KeyId;
+use crate::domain::keys::{KeyId, Keys};
 use crate::domain::life::Status;
 use crate::domain::links;
 use crate::domain::product::{Order, Product, Wording};
+use crate::domain::unsubscribe_token::UnsubscribeToken;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Facts {
@@ -25,6 +26,16 @@ pub struct Facts {
     pub brand: Brand,
     pub wording: Wording,
     pub person: Option<Person>,
+}
+
+impl Facts {
+    pub fn unsubscribe_route(&self, person: &Person, keys: &Keys) -> String {
+        let product = self.brand.list_label.as_ref().and_then(|slug| slug.parse().ok());
+        // A sample's link must not unsubscribe whoever tries it out.
+        let mailed_to = if person.id == Id::MIN { None } else { product.zip(self.to.parse().ok()) };
+        let token = UnsubscribeToken { entry: person.id, mailed_to };
+        links::unsubscribe(&token.sign_with(keys, self.key_id))
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -42,7 +53,7 @@ pub struct Brand {
     pub order: Order,
     #[serde(default)]
     pub hide_ranks: bool,
-    /// What the `List-Id` of its bulk mail starts with.
+    /// The product's slug, which the `List-Id` of its bulk mail starts with.
     #[serde(default)]
     pub list_label: Option<String>,
     /// The slug for links, where that is another.

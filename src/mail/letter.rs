@@ -75,7 +75,7 @@ impl Writer<'_> {
             blocks,
             postal_address: brand.postal_address.as_deref().filter(|_| kind.is_bulk()),
             unsubscribe_url: (person.as_ref().filter(|_| kind.has_unsubscribe_link()))
-                .map(|person| self.link(person, Purpose::Unsubscribe, links::unsubscribe)),
+                .map(|it| self.config.base_url.url(&self.facts.unsubscribe_route(it, self.keys))),
         };
 
         let reply_to = match kind {

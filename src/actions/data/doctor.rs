@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 
 use super::jobs;
-use crate::actions::mail::backlog;
+use crate::actions::mail::{backlog, opt_outs};
 use crate::actions::products;
 use crate::actions::sign_in::providers;
 use crate::app::{App, Result};
@@ -155,6 +155,11 @@ pub async fn violations(app: &App) -> Result<Vec<String>> {
     let mut violations = Vec::new();
     for product in products::all(app).await? {
         violations.extend(invariants::violations(&mut *app.db.read().await?, &product).await?);
+        let wrong = opt_outs::disagreements(app, &product.slug).await?.len();
+        if wrong > 0 {
+            let problem = "entries differ from their addresses' opt-outs";
+            violations.push(format!("{}: {problem} ({wrong} wrong)", product.slug));
+        }
     }
     Ok(violations)
 }

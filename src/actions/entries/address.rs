@@ -4,6 +4,7 @@ use super::mail_link;
 use crate::actions::access::passes;
 use crate::actions::launch::invites;
 use crate::actions::referrals::credit;
+use crate::actions::{data, mail};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::{credits, entries, opt_outs, suppressions};
 use crate::domain::address::{EmailAddress, parse_address};
@@ -38,7 +39,8 @@ pub async fn correct_address(
     if old.key() != address.key() {
         require_free(&mut work, product, &address).await?;
         let hash = suppressions::hash(&app.keys, &old);
-        crate::db::corrected_addresses::add(&mut work.tx, product, &hash).await?;
+        mail::opt_outs::follow_correction(&mut work, id, &address).await?;
+        data::mentions::follow_correction(&mut work, product, &old, &address).await?;
         suppressions::forget_hints(&mut work.tx, &[hash]).await?;
     }
 

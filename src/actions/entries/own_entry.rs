@@ -2,8 +2,7 @@
 
 use super::{own_link, status};
 use crate::actions::launch::admission;
-use crate::actions::mail::reach;
-use crate::actions::mail::sequence;
+use crate::actions::mail::{opt_outs, reach};
 use crate::actions::referrals::credit;
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::db::outbox::NewMail;
@@ -25,28 +24,9 @@ async fn begin<'a>(app: &'a App, token: &str, purpose: Purpose) -> Result<(UnitO
 }
 
 /// Stops or resumes updates. The place in line stays.
-pub async fn set_subscribed(
-    app: &App,
-    token: &str,
-    purpose: Purpose,
-    subscribed: bool,
-) -> Result<()> {
-    let (mut work, before) = begin(app, token, purpose).await?;
-    if before.standing.unsubscribed_at.is_none() != subscribed {
-        work.locked.change_standing(before.id).ok_or(Error::NotFound)?.unsubscribed_at =
-            (!subscribed).then_some(work.now);
-        let event = if subscribed { EventKind::Resubscribed } else { EventKind::Unsubscribed };
-        work.announce(Event::about(before.id, event));
-        if !subscribed {
-            sequence::count_unsubscribing(&mut work, before.id).await?;
-        }
-    } else if !subscribed
-        && crate::db::import_runs::can_be_undone(&mut work.tx, &before.product).await?
-    {
-        // An import may have said it for them. Now it is their own wish, which undoing that must not take back.
-        work.locked.change_standing(before.id).ok_or(Error::NotFound)?.unsubscribed_at =
-            Some(work.now);
-    }
+pub async fn set_subscribed(app: &App, token: &str, subscribed: bool) -> Result<()> {
+    let (mut work, before) = begin(app, token, Purpose::Status).await?;
+    opt_outs::set_subscribed(&mut work, &before, subscribed).await?;
     Ok(work.commit().await?)
 }
 

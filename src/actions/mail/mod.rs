@@ -6,6 +6,7 @@ pub mod blocking;
 pub mod broadcasts;
 pub mod digest;
 pub mod mail_admin;
+pub mod opt_outs;
 pub mod preview;
 pub mod providers;
 pub mod reach;

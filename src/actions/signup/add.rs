@@ -4,6 +4,7 @@ use super::confirm::confirm_and_welcome;
 use super::enrol::{self, Enrolment};
 use super::join::{self, Details};
 use crate::actions::entries;
+use crate::actions::mail::opt_outs::lift_by_confirming;
 use crate::app::write_queue::{self, Added, Addition, Assurance, Join, Joined, Signup};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::{self, opt_outs, suppressions};
@@ -110,6 +111,9 @@ pub(super) async fn apply(
         if assurance.confirmed
             && work.locked.entry(id).is_some_and(|it| it.status().allows(Step::Confirm))
         {
+            if assurance.rejoin {
+                lift_by_confirming(work, &[id]).await?;
+            }
             confirming.push(id);
         } else if !confirming.contains(&id) {
             enrolment.mail_again(work, id, 0);

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::actions::access::skipping;
 use crate::actions::launch::admission;
+use crate::actions::mail::opt_outs::lift_by_confirming;
 use crate::actions::referrals::credit::{self, Telling};
 use crate::app::write_queue::{self, Confirmed};
 use crate::app::{App, Error, Result, UnitOfWork};
@@ -34,6 +35,7 @@ pub(crate) async fn apply(
     let opens =
         |token: &Token| work.locked.entry(token.subject).is_some_and(|entry| entry.honours(token));
     let ids: Vec<_> = tokens.iter().map(|token| opens(token).then_some(token.subject)).collect();
+    lift_by_confirming(work, &Vec::from_iter(ids.iter().flatten().copied())).await?;
     let confirmed = confirm_and_welcome(work, ids.iter().flatten().copied()).await?;
     let mut confirmed: HashSet<_> = confirmed.into_iter().collect();
     let outcome = |id: Option<Id>| match id {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::actions::entries::own_link;
+use crate::actions::mail::opt_outs::JoinersOptOuts;
 use crate::actions::referrals::referrers::{Referrer, Referrers};
 use crate::actions::tickets::issue::{Found, Issuer};
 use crate::app::UnitOfWork;
@@ -37,6 +38,7 @@ pub(crate) struct Enrolment<'a> {
     entries: HashMap<(Slug, String), Id>,
     referrers: Referrers,
     blocked_domains: HashSet<String>,
+    opt_outs: JoinersOptOuts,
     unspent_captchas: HashSet<String>,
     consents: BTreeSet<&'a str>,
     /// Those on the list already who are to be mailed their link, with their networks' earlier joins.
@@ -90,6 +92,7 @@ impl<'a> Enrolment<'a> {
         let known_sources = trip.add(funnel::known_among(&sources))?;
         let found = trip.add(entries::with_addresses(&addresses))?;
         let blocked_domains = trip.add(blocked_domains::among(&Vec::from_iter(domains)))?;
+        let opt_outs = JoinersOptOuts::ask(&mut trip, &work.app.keys, joins)?;
         let unspent_captchas = trip.add(captchas::spend(&solutions))?;
         let answers = trip.make(&mut work.tx).await?;
 
@@ -106,6 +109,7 @@ impl<'a> Enrolment<'a> {
             entries,
             referrers: referrers(&answers)?,
             blocked_domains: answers.to(blocked_domains)?,
+            opt_outs: opt_outs(&answers)?,
             unspent_captchas: answers.to(unspent_captchas)?,
             consents: BTreeSet::new(),
             asked_again: Vec::new(),
@@ -208,6 +212,7 @@ impl<'a> Enrolment<'a> {
             referred_by: self.referrer(work, join).and_then(Referrer::credited),
             ..Entry::pending(id, join.product.clone(), person, work.now)
         };
+        let entry = self.opt_outs.applied_to(&work.app.keys, entry);
         work.locked.add(entry, signup.answers.clone());
         work.announce(Event::about(id, EventKind::Joined));
         self.entries.insert((join.product.clone(), join.address.key()), id);
@@ -250,6 +255,7 @@ impl<'a> Enrolment<'a> {
         claimants
             .into_iter()
             .for_each(|id| work.mail_link(NewMail::to(id, MailKind::CodeConfirmation)));
+        self.opt_outs.save(&mut work.tx).await?;
         own_link::mail(work, &self.asked_again).await?;
         consents::keep(&mut work.tx, &work.app.keys, self.consents).await
     }

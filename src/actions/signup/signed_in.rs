@@ -5,6 +5,7 @@ use super::confirm::confirm_and_welcome;
 use super::enrol::Enrolment;
 use super::join::{self, Details};
 use crate::actions::access::skipping;
+use crate::actions::mail::opt_outs::lift_by_confirming;
 use crate::actions::products;
 use crate::actions::referrals::referrers::Referrer;
 use crate::actions::tickets::claim;
@@ -96,6 +97,7 @@ async fn write(app: &App, join: &Join) -> sqlx::Result<(Joined, Option<Entry>)> 
     enrolment.finish(&mut work).await?;
     // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
     work.save_entries().await?;
+    lift_by_confirming(&mut work, &[id]).await?;
     let confirmed = confirm_and_welcome(&mut work, [id]).await?;
     let entry = work.locked.entry(id).cloned();
     work.commit().await?;

@@ -145,7 +145,7 @@ pub async fn act(
 ) -> Answer {
     let (app, token) = (page.app.clone(), fields.get("token"));
     let entry = status::open(&app, token, Purpose::Status).await?;
-    let subscribe = |on| own_entry::set_subscribed(&app, token, Purpose::Status, on);
+    let subscribe = |on| own_entry::set_subscribed(&app, token, on);
     let (result, done) = match action.as_str() {
         "stop-updates" => (subscribe(false).await, "updates-stopped-no-place"),
         "resume-updates" => (subscribe(true).await, "updates-resumed"),

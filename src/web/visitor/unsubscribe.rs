@@ -5,9 +5,9 @@ use axum::response::{IntoResponse, Redirect};
 
 use super::Page;
 use super::updates::Updates;
-use crate::actions::entries::{own_entry, status};
+use crate::actions::mail::opt_outs::link;
 use crate::actions::mail::reach;
-use crate::domain::token::Purpose::Unsubscribe;
+use crate::actions::products;
 use crate::domain::{links, token};
 use crate::limits::client::Client;
 use crate::web::extract::Segments;
@@ -23,10 +23,18 @@ struct Choice {
 }
 
 async fn render(page: Page, token: &str) -> Answer {
-    let entry = &status::open(&page.app, token, Unsubscribe).await?;
+    let (recipient, own_path) = (link::open(&page.app, token).await?, own_path(&page, token));
+    let Some(entry) = &recipient.entry else {
+        let product = products::get(&page.app, &recipient.product).await?;
+        let text =
+            if recipient.has_opted_out { "updates-stopped-no-place" } else { "updates-none" };
+        let updates = Updates { text, may_stop: !recipient.has_opted_out, may_resume: false };
+        return html(&Choice { page: page.about(&product), updates, own_path });
+    };
     let is_suppressed =
         reach::is_suppressed(&page.app, &mut *page.app.db.read().await?, entry.address()).await?;
-    let (updates, own_path) = (Updates::of(entry, is_suppressed), own_path(&page, token));
+    let mut updates = Updates::of(entry, is_suppressed);
+    updates.may_resume &= recipient.may_resume;
     html(&Choice { page: page.about_entry(entry).await?, updates, own_path })
 }
 
@@ -41,16 +49,14 @@ pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
 pub async fn stop(page: Page, Segments(token): Segments<String>, client: Client) -> Answer {
     // Mailbox providers send everyone's one click from a few addresses, so a real token has a
     // bucket of its own.
-    let subject = page
-        .app
-        .verify(&token, Unsubscribe)
-        .map_or(client.to_string(), |token| token.subject.to_string());
+    let subject =
+        link::verify(&page.app, &token).map_or(client.to_string(), |token| token.entry.to_string());
     limit_writes(&page.app, subject).await?;
-    own_entry::set_subscribed(&page.app, &token, Unsubscribe, false).await?;
+    link::stop(&page.app, &token).await?;
     render(page, &token).await
 }
 
 pub async fn undo(page: Page, Segments(token): Segments<String>) -> Answer {
-    own_entry::set_subscribed(&page.app, &token, Unsubscribe, true).await?;
+    link::resume(&page.app, &token).await?;
     Ok(Redirect::to(&own_path(&page, &token)).into_response())
 }

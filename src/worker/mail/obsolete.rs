@@ -1,6 +1,7 @@
 //! Why a queued mail is no longer wanted when its turn comes.
 
 use super::subjects::Subject;
+use crate::actions::mail::opt_outs;
 use crate::clock::Time;
 use crate::db::outbox::Mail;
 use crate::domain::broadcast::BroadcastState;
@@ -32,6 +33,10 @@ pub fn reason(
     let is_let_in = entry.status() == Status::Admitted || has_launched;
     let invite_is_open =
         subject.invite.is_some_and(|invite| invite.state_at(now) == InviteState::Open);
+    // An invite or a rejection outweighs an opt-out, unless someone else has put the address in line.
+    let is_stopped_by_opt_out = kind.is_update()
+        || kind == MailKind::Welcome
+        || (kind.has_unsubscribe_link() && opt_outs::predates_join(entry));
     Some(match () {
         _ if subject.product.is_none() => "its product has been deleted",
         _ if entry.status() == Status::Erased => "the person has been erased",
@@ -44,9 +49,7 @@ pub fn reason(
         }
         _ if kind.is_update() && has_left => "the person has left",
         _ if kind.is_update() && is_rejected => "the person was rejected",
-        _ if kind.is_update() && entry.standing.unsubscribed_at.is_some() => {
-            "the person has stopped updates"
-        }
+        _ if subject.has_opted_out && is_stopped_by_opt_out => "the person has stopped updates",
         // Its batch may have arrived, and without it would be a new one that mails everyone again.
         // So it stays although it is needless, unless someone has asked for it not to be sent.
         _ if mail.parcel_id.is_some() => return None,

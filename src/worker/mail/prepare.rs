@@ -49,7 +49,7 @@ impl<'a> Preparation<'a> {
         mails: &[&Mail],
         now: Time,
     ) -> db::Result<Self> {
-        let subjects = Subjects::load(tx, mails).await?;
+        let subjects = Subjects::load(app, tx, mails).await?;
         let mut recipients = HashMap::new();
         for mail in mails {
             let recipient = subjects.of(mail).recipient(tx, mail).await?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use crate::actions::mail::{preview, reach};
+use crate::actions::mail::{opt_outs, preview, reach};
 use crate::app::App;
 use crate::clock::Time;
 use crate::db::codes;
@@ -29,6 +29,7 @@ use crate::mail::facts::{Brand, Facts, Person};
 
 pub struct Subjects {
     entries: HashMap<Id, Entry>,
+    opted_out: HashSet<Id>,
     products: HashMap<Slug, Product>,
     places: HashMap<Id, Place>,
     invites: HashMap<Id, Invite>,
@@ -41,6 +42,7 @@ pub struct Subjects {
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub entry: Option<&'a Entry>,
+    pub has_opted_out: bool,
     pub product: Option<&'a Product>,
     rank: Option<i64>,
     /// Only if it is still the one that the mail was queued for.
@@ -52,10 +54,11 @@ pub struct Subject<'a> {
 }
 
 impl Subjects {
-    pub async fn load(tx: &mut Tx, mails: &[&Mail]) -> db::Result<Self> {
+    pub async fn load(app: &App, tx: &mut Tx, mails: &[&Mail]) -> db::Result<Self> {
         let ids =
             |of: fn(&Mail) -> Option<Id>| Vec::from_iter(mails.iter().filter_map(|mail| of(mail)));
         let entries = entries::by_ids(tx, &ids(|mail| mail.entry_id)).await?;
+        let opted_out = opt_outs::among(tx, &app.keys, &Vec::from_iter(&entries)).await?;
         let invites = invites::of_entries(
             tx,
             &ids(|mail| mail.entry_id.filter(|_| mail.kind.carries_invite())),
@@ -82,7 +85,7 @@ impl Subjects {
         let waiting = entries.iter().filter(|entry| entry.status() == Status::Confirmed);
         let places = ranks::places(tx, &Vec::from_iter(waiting.map(|entry| entry.id))).await?;
         let entries = entries.into_iter().map(|entry| (entry.id, entry)).collect();
-        Ok(Self { entries, products, places, invites, broadcasts, passes, steps })
+        Ok(Self { entries, opted_out, products, places, invites, broadcasts, passes, steps })
     }
 
     pub fn of(&self, mail: &Mail) -> Subject<'_> {
@@ -96,6 +99,7 @@ impl Subjects {
         let invite = mail.entry_id.and_then(|id| self.invites.get(&id));
         Subject {
             entry,
+            has_opted_out: mail.entry_id.is_some_and(|id| self.opted_out.contains(&id)),
             product: slug.and_then(|slug| self.products.get(slug)),
             rank: mail.entry_id.and_then(|id| self.places.get(&id)?.rank),
             invite: invite.filter(|invite| {

@@ -2,7 +2,10 @@
 
 mod budget;
 mod console;
+mod counts;
 mod dns;
+mod erasure;
+mod opt_outs;
 mod postfix;
 mod providers;
 mod quotas;
@@ -10,10 +13,12 @@ mod refusals;
 mod reports;
 mod resend;
 mod smtp;
+mod timing;
 
 use crate::support::*;
 
 const ANN: &str = "ann@example.com";
+const BOB: &str = "bob@example.com";
 
 fn news() -> Value {
     json!({"subject": "News", "markdown": "Soon."})
@@ -21,6 +26,25 @@ fn news() -> Value {
 
 fn at_recipient(step: Step) -> bool {
     matches!(step, Step::Recipient(_))
+}
+
+async fn correct(app: &TestApp, old: &str, new: &str) {
+    let route = format!("/entries/{}", app.entry_id(old).await);
+    app.manage("PATCH", &route).json(json!({"email": new})).await.is(200);
+    app.deliver().await;
+}
+
+async fn erase_as_owner(app: &TestApp, email: &str) {
+    app.manage("DELETE", &format!("/entries/{}", app.entry_id(email).await)).await.is(204);
+}
+
+/// Gives its route in the management API.
+async fn add_step(app: &TestApp, subject: &str, delay: &str, filter: Value) -> String {
+    let step = json!({
+        "after": "confirmed", "delay": delay, "subject": subject, "markdown": "Hi.", "filter": filter,
+    });
+    let created = app.manage("POST", "/products/launch/sequence").json(step).await.is(201).json();
+    format!("/products/launch/sequence/{}", created["id"].as_str().unwrap())
 }
 
 impl TestApp {

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
+use crate::actions::mail::opt_outs;
 use crate::app::App;
 use crate::db::codes::{self, WayIn};
 use crate::db::search::Ranked;
 use crate::db::{self, Conn, consents, labels, suppressions};
-use crate::domain::broadcast::SUBSCRIBED;
+use crate::domain::broadcast::is_subscribed;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::LabelKind;
@@ -25,6 +26,7 @@ pub(super) struct Record {
     pub tags: Vec<String>,
     pub consent: Option<String>,
     pub suppressed: Option<SuppressionReason>,
+    has_opted_out: bool,
     pub way_in: WayIn,
 }
 
@@ -50,6 +52,7 @@ impl Record {
         let mut ways_in = codes::ways_in(conn, &ids).await?;
         let wordings = consents::wordings(conn, &Vec::from_iter(consent_ids)).await?;
         let suppressed = suppressions::among(conn, &hashes).await?;
+        let opted_out = opt_outs::among(conn, &app.keys, &Vec::from_iter(entries())).await?;
         let records = page.into_iter().zip(hashes).map(|(Ranked { entry, rank }, hash)| Self {
             answers: answers.remove(&entry.id).unwrap_or_default(),
             way_in: ways_in.remove(&entry.id).unwrap_or_default(),
@@ -65,15 +68,14 @@ impl Record {
                 .collect(),
             consent: entry.person.consent_id.as_ref().and_then(|id| wordings.get(id)).cloned(),
             suppressed: hash.and_then(|hash| suppressed.get(&hash).copied()),
+            has_opted_out: opted_out.contains(&entry.id),
             entry,
         });
         Ok(records.collect())
     }
 
     pub fn may_be_mailed(&self) -> bool {
-        SUBSCRIBED.contains(&self.entry.status())
-            && self.entry.standing.unsubscribed_at.is_none()
-            && self.suppressed.is_none()
+        is_subscribed(&self.entry) && !self.has_opted_out && self.suppressed.is_none()
     }
 
     pub fn answers(&self) -> Value {

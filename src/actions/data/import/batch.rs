@@ -77,7 +77,8 @@ impl<'a, 'w> Batch<'a, 'w> {
         let mut entry = match (treatment, existing) {
             (Treatment::Skip | Treatment::Corrected, _) => return,
             (Treatment::OptOut, _) => return self.opt_out(newcomer, existing),
-            (_, Some(entry)) => entry.clone(),
+            // A row for its earlier address may have just unsubscribed it.
+            (_, Some(entry)) => self.work.locked.entry(entry.id).unwrap_or(entry).clone(),
             (_, None) => self.new_entry(newcomer),
         };
         let person = &newcomer.person;
@@ -172,9 +173,11 @@ impl<'a, 'w> Batch<'a, 'w> {
         let opted_out = is_in_line && newcomer.person.standing == Standing::OptedOut;
         entry.standing.unsubscribed_at =
             ours.unsubscribed_at.or(opted_out.then_some(self.work.now));
+        if ours.status == Status::Erased || entry.standing.unsubscribed_at.is_some() {
+            self.opt_outs.extend(newcomer.identity.as_ref().map(|it| it.hash.clone()));
+        }
         if ours.status == Status::Erased {
             entry.person = entry::Person::default();
-            self.opt_outs.extend(newcomer.identity.as_ref().map(|it| it.hash.clone()));
         } else {
             self.consents.extend(ours.consent.as_deref());
         }
@@ -183,19 +186,20 @@ impl<'a, 'w> Batch<'a, 'w> {
 
     fn opt_out(&mut self, newcomer: &'a Newcomer, existing: Option<&Entry>) {
         let standing = newcomer.person.standing;
+        if self.stored.only_repeats_leaving(newcomer) {
+            return;
+        }
         if standing == Standing::OptedOut {
             self.opt_outs.extend(newcomer.identity.as_ref().map(|it| it.hash.clone()));
         }
         self.suppress(newcomer, existing.is_some_and(|entry| entry.status() != Status::Erased));
-        let is_news = standing == Standing::OptedOut || !self.stored.is_suppressed(newcomer);
-        let subscribed = existing.filter(|entry| {
-            entry.standing.unsubscribed_at.is_none()
-                && !matches!(entry.status(), Status::Left | Status::Erased)
-        });
-        if let Some(standing) =
-            subscribed.filter(|_| is_news).and_then(|it| self.work.locked.change_standing(it.id))
+        if let Some(entry) = self.stored.entry_to_unsubscribe(newcomer)
+            && entry.standing.unsubscribed_at.is_none()
+            && let Some(address) = entry.address()
+            && let Some(standing) = self.work.locked.change_standing(entry.id)
         {
             standing.unsubscribed_at = Some(self.work.now);
+            self.opt_outs.push(suppressions::hash(&self.work.app.keys, &address));
         }
     }
 

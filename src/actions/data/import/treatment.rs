@@ -73,7 +73,8 @@ pub(super) struct StoredPeople {
     renamed: HashMap<Id, Id>,
     pub taken_codes: HashSet<ReferralCode>,
     opted_out: HashSet<String>,
-    corrected: HashSet<String>,
+    /// Each with the entry that had the address, where that is known.
+    corrected: HashMap<String, Option<Id>>,
     suppressed: HashSet<String>,
 }
 
@@ -93,9 +94,12 @@ impl StoredPeople {
         let ids = ours().flat_map(|ours| [Some(ours.id), ours.referred_by]).flatten().collect();
 
         let renamed = renamed(conn, app, product, ids).await?;
-        let own_ids: Vec<_> = ours().map(|it| *renamed.get(&it.id).unwrap_or(&it.id)).collect();
+        let corrected = db::corrected_addresses::among(conn, &in_product).await?;
+        let mut known_ids: Vec<_> =
+            ours().map(|it| *renamed.get(&it.id).unwrap_or(&it.id)).collect();
+        known_ids.extend(corrected.values().flatten());
         let mut found = entries::by_addresses(conn, &addresses).await?;
-        found.extend(entries::by_ids(conn, &own_ids).await?);
+        found.extend(entries::by_ids(conn, &known_ids).await?);
         let code_owners: Vec<_> = entries::owners_of_codes(&codes).on(conn).await?;
         Ok(Self {
             by_address: found
@@ -113,7 +117,7 @@ impl StoredPeople {
                 .into_iter()
                 .map(|(_, hash)| hash)
                 .collect(),
-            corrected: db::corrected_addresses::among(conn, &in_product).await?,
+            corrected,
             suppressed: suppressions::among(conn, &hashes).await?.into_keys().collect(),
         })
     }
@@ -127,6 +131,33 @@ impl StoredPeople {
         let by_address = person.identity.as_ref().and_then(|it| self.by_address.get(&it.key));
         let id = by_address.copied().or_else(|| Some(self.local_id(person.ours()?.id)))?;
         self.entries.get(&id)
+    }
+
+    /// The entry that a row which is out unsubscribes. It may have another address by now.
+    pub fn entry_to_unsubscribe(&self, newcomer: &Newcomer) -> Option<&Entry> {
+        let standing = newcomer.person.standing;
+        let has_opted_out = standing == Standing::OptedOut
+            || newcomer.ours().is_some_and(|ours| ours.unsubscribed_at.is_some());
+        if !has_opted_out && self.is_suppressed(newcomer) {
+            return None;
+        }
+        let entry = self.entry_of(newcomer);
+        // A mistyped address's bounce says nothing of the one that it was corrected to.
+        if entry.is_some() || standing == Standing::Bounced {
+            return entry;
+        }
+        let former_holder = self.corrected.get(&newcomer.identity.as_ref()?.hash)?;
+        self.entries.get(former_holder.as_ref()?)
+    }
+
+    /// Whether a row of our own export says no more than that its entry has left, which is no opt-out.
+    pub fn only_repeats_leaving(&self, newcomer: &Newcomer) -> bool {
+        let Some((ours, entry)) = newcomer.ours().zip(self.entry_of(newcomer)) else {
+            return false;
+        };
+        newcomer.person.standing == Standing::OptedOut
+            && ours.unsubscribed_at.is_none()
+            && (ours.status, entry.status()) == (Status::Left, Status::Left)
     }
 
     /// The turn that our own export gives someone who is new here.
@@ -144,12 +175,9 @@ impl StoredPeople {
         let opted_out =
             newcomer.identity.as_ref().is_some_and(|it| self.opted_out.contains(&it.hash));
         let is_out_here = self.is_suppressed(newcomer)
-            || match entry {
-                Some(entry) if entry.standing.unsubscribed_at.is_some() => true,
-                Some(entry) if entry.status() != Status::Pending => entry.status().is_out(),
-                // Anyone can type an address, so only a confirmation outweighs an opt-out.
-                _ => opted_out,
-            };
+            || opted_out
+            || entry
+                .is_some_and(|it| it.standing.unsubscribed_at.is_some() || it.status().is_out());
         let is_copy = newcomer.ours().is_some() && entry.is_none();
         // An entry that arrives as suppressed revives nobody, but an erased address must stay so.
         if is_copy && (!is_out_here || (standing.suppression().is_some() && !opted_out)) {
@@ -161,7 +189,7 @@ impl StoredPeople {
             None if newcomer
                 .identity
                 .as_ref()
-                .is_some_and(|it| self.corrected.contains(&it.hash)) =>
+                .is_some_and(|it| self.corrected.contains_key(&it.hash)) =>
             {
                 Treatment::Corrected
             }

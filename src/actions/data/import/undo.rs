@@ -10,6 +10,7 @@ use super::Counts;
 use super::journal::{Page, mark};
 use crate::actions::data::purge::MAIL_RETENTION;
 use crate::actions::each_apart;
+use crate::actions::mail::opt_outs::copy_to_entries;
 use crate::actions::referrals::credit;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::import_runs::{self, Run, RunState};
@@ -218,6 +219,7 @@ async fn undo(
     // So that no mail is taken for sending between looking and deleting.
     db::mail_state::lock(&mut work.tx).await?;
     let (found, mailed, acted) = touched(&mut work.tx, &page).await?;
+    let found_ids = Vec::from_iter(found.iter().map(|entry| entry.id));
     work.locked.track(found);
     let is_spared = |id: &Id| mailed.contains(id) || acted.contains(id);
     undone.spared += (mailed.len() + acted.len()) as i64;
@@ -245,6 +247,7 @@ async fn undo(
     aliases::remove(&mut work.tx, &page.aliases).await?;
     undone.lifted +=
         opt_outs::lift_imported(&mut work.tx, &run.product, run.id, &page.opt_outs).await? as i64;
+    copy_to_entries(work, &found_ids).await?;
     undone.lifted +=
         suppressions::lift_imported(&mut work.tx, run.id, &page.suppressions).await? as i64;
     if let Some(product) = work.locked.change_product(&run.product) {

@@ -1,0 +1,81 @@
+//! Anyone can type an address, so a new entry takes over its address's opt-out. Only the person's
+//! own confirmation of that entry lifts it.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use super::hash_of;
+use crate::app::UnitOfWork;
+use crate::app::write_queue::Join;
+use crate::clock::Time;
+use crate::db::trip::{Answers, Trip};
+use crate::db::{self, Conn, opt_outs, suppressions};
+use crate::domain::entry::Entry;
+use crate::domain::id::Id;
+use crate::domain::keys::Keys;
+use crate::domain::life::Status;
+use crate::domain::product::Slug;
+
+/// Whether the entry was made although its address had opted out, and that has not been lifted.
+pub(crate) fn predates_join(entry: &Entry) -> bool {
+    entry.standing.unsubscribed_at.is_some_and(|time| time < entry.created_at)
+}
+
+/// The `unsubscribed_at` of such an entry. When the address opted out is not kept.
+pub(super) fn just_before_join(entry: &Entry) -> Time {
+    entry.created_at - Duration::from_secs(1)
+}
+
+/// The opt-outs of the addresses in a batch of joins, each as a product and a hash.
+pub(crate) struct JoinersOptOuts {
+    found: HashSet<(Slug, String)>,
+    taken_over: Vec<(Slug, String)>,
+}
+
+impl JoinersOptOuts {
+    /// Adds the lookup to a trip that the joins make anyway.
+    pub fn ask(
+        trip: &mut Trip,
+        keys: &Keys,
+        joins: &[&Join],
+    ) -> db::Result<impl FnOnce(&Answers) -> db::Result<Self> + use<>> {
+        let hashes = joins.iter().map(|it| (&it.product, suppressions::hash(keys, &it.address)));
+        let asked = trip.add(opt_outs::with_hashes(&Vec::from_iter(hashes)))?;
+        Ok(move |answers: &Answers| Ok(Self { found: answers.to(asked)?, taken_over: Vec::new() }))
+    }
+
+    /// Gives a new entry back, unsubscribed if its address has opted out.
+    pub fn applied_to(&mut self, keys: &Keys, mut entry: Entry) -> Entry {
+        if !self.found.is_empty()
+            && let Some(hash) = hash_of(keys, &entry)
+            && let Some(opt_out) = self.found.take(&(entry.product.clone(), hash))
+        {
+            entry.standing.unsubscribed_at = Some(just_before_join(&entry));
+            self.taken_over.push(opt_out);
+        }
+        entry
+    }
+
+    /// An import does not know of these entries, so undoing it must not lift their opt-outs.
+    pub async fn save(&self, conn: &mut Conn) -> db::Result<()> {
+        opt_outs::untie_from_imports(conn, &self.taken_over).await
+    }
+}
+
+/// For loaded entries whose people are about to confirm for themselves. That lifts an opt-out from
+/// before they joined, but not one from after.
+pub(crate) async fn lift_by_confirming(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
+    for &id in ids {
+        let Some(entry) = work.locked.entry(id) else { continue };
+        if entry.status() == Status::Pending
+            && predates_join(entry)
+            && let Some(hash) = hash_of(&work.app.keys, entry)
+        {
+            opt_outs::lift(&mut work.tx, &[(&entry.product, hash.as_str())]).await?;
+            if let Some(standing) = work.locked.change_standing(id) {
+                standing.unsubscribed_at = None;
+            }
+        }
+    }
+    Ok(())
+}
