@@ -34,6 +34,7 @@ pub async fn start(
 ) -> anyhow::Result<(Arc<App>, Receiver<Write>)> {
     let (app, writes) = App::open(config, injected).await?;
     if !app.db.is_read_only {
+        mail::opt_outs::upgrade(&app).await?;
         products::create_configured(&app).await?;
     }
     Ok((app, writes))
