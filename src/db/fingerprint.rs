@@ -29,19 +29,20 @@ const HOUSEKEEPING: &[&str] = &[
 ];
 
 /// Large tables that need not be read, since each change also shows elsewhere: in its product's
-/// `revision`, in the audit log, or in the row of its import or contest.
+/// `revision`, in the audit log, or in the row of its import, contest or bulk change.
 const SHOWN_ELSEWHERE: &[&str] = &[
     "aliases",
     "code_claims",
     "code_uses",
     "contest_credits",
     "contest_lists",
+    "counted_entries",
     "coupons",
     "credits",
     "entrants",
     "entries",
     "figures",
-    "import_chunks",
+    "grants",
     "import_journal",
     "invites",
     "labels",
