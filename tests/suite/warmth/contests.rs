@@ -71,6 +71,22 @@ async fn the_draw_takes_a_published_round_and_anyone_can_check_it_after_an_erasu
 }
 
 #[tokio::test]
+async fn after_a_restore_the_draw_waits_for_the_owner() {
+    let relay = relay_of(SIGNATURE).await;
+    let (app, contest, _) = ended(&relay).await;
+    app.command(&contest, json!({"order": "publish"})).await.is(200);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    app.back_up(file.path()).await.unwrap();
+
+    let new = TestApp::at(app.clock.now().millis(), &[("DRAND_URL", &relay.url)]).await;
+    waitlist::testing::backup::restore(&new.node.config, &new.clock, file.path()).await.unwrap();
+    let new = new.restart(&[]).await;
+    assert!(new.after(HOUR).await.is_empty() && relay.received().is_empty());
+    new.manage("POST", "/outbox/resume").await.is(200);
+    assert_eq!(new.settle().await.len(), 2);
+}
+
+#[tokio::test]
 async fn a_forged_round_is_refused_from_the_relay_and_from_the_owner() {
     let relay = relay_of(FORGED).await;
     let (app, contest, _) = ended(&relay).await;
