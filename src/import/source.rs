@@ -13,7 +13,7 @@ use super::{FileError, Options, archive, workbook};
 const MAX_UNPACKED_BYTES: u64 = 1024 * 1024 * 1024;
 const MAX_MEMBERS: usize = 10_000;
 /// For a ZIP file's list of its members, which is in memory before they can be counted.
-const MAX_LISTING_BYTES: usize = 4 * 1024 * 1024;
+const MAX_LISTING_BYTES: usize = 2 * 1024 * 1024;
 
 const OTHER_FORMATS: [(&[u8], &str); 16] = [
     (b"\xD0\xCF\x11\xE0", "an old Excel file (.xls), or a workbook with a password"),

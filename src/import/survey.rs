@@ -15,6 +15,8 @@ use crate::domain::questions::Question;
 
 pub const MAX_ROWS: usize = 10_000_000;
 const MAX_ZONES: usize = 20;
+/// Longer than any slug.
+const MAX_PRODUCT_CHARS: usize = 100;
 
 #[derive(Default)]
 pub struct Survey {
@@ -137,7 +139,7 @@ impl Survey {
             survey.products.extend(
                 product
                     .filter(|_| survey.products.len() <= MAX_PRODUCTS as usize)
-                    .map(String::from),
+                    .map(|name| name.chars().take(MAX_PRODUCT_CHARS).collect()),
             );
             for cell in date_columns.into_iter().flatten().map(|column| row.cell(column)) {
                 survey.note_date(cell, row.line);
