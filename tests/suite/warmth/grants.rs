@@ -26,7 +26,7 @@ impl TestApp {
     /// Confirms a friend from a network of their own, and leaves the mail that follows queued.
     async fn bring_quietly(&self, referrer: &Member, email: &str) {
         let body = json!({"email": email, "product": "launch", "ref": referrer.code});
-        let peer = format!("192.0.2.{}", self.rows_in("entries").await);
+        let peer = format!("192.0.2.{}", self.rows_in("entries").await % 250);
         self.post("/v1/waitlist").peer(&peer).json(body).await.is(202);
         self.post(&self.letter_to(email).await.link("/confirm/")).await.is(303);
     }

@@ -1,20 +1,19 @@
 //! Rewards' coupons, and the throwaway domains that flag a referral.
 
 use std::fmt;
-use std::time::Duration;
+use std::sync::Arc;
 
-use axum::extract::Request;
-use axum::middleware::{Next, from_fn};
-use axum::response::Response;
+use axum::body::HttpBody;
+use axum::extract::{FromRequest, Request};
 use axum::{Extension, Json};
 use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use utoipa::ToSchema;
-use utoipa_axum::router::UtoipaMethodRouterExt;
 use utoipa_axum::routes;
 
 use super::{Reply, product};
 use crate::actions::referrals::{rewards, suspects};
+use crate::app::heavy_work::Share;
 use crate::app::{Actor, App, Error, Result};
 use crate::db::{coupons, throwaway_domains};
 use crate::domain::api_key::Scope;
@@ -22,43 +21,29 @@ use crate::domain::product::Product;
 use crate::domain::reward::{MAX_COUPON_CHARS, MAX_COUPONS_AT_ONCE, Pool, Reward, RewardId};
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
-use crate::web::body::{BodyLimit, JsonBody};
+use crate::web::body::{BodyLimit, JsonBody, UPLOAD_DEADLINE};
 use crate::web::extract::Segments;
 use crate::web::middleware::{Deadline, Reach};
+use crate::web::problem::Problem;
 
 const MAX_COUPONS_BODY_BYTES: usize = 24 * 1024 * 1024;
 const _: () = assert!(
     MAX_COUPONS_AT_ONCE * (MAX_COUPON_CHARS + 32) <= MAX_COUPONS_BODY_BYTES,
     "the longest list must fit, with its quotes and indentation"
 );
-const COUPONS_DEADLINE: Duration = Duration::from_secs(5 * 60);
+const SHORT_LIST_BYTES: u64 = 256 * 1024;
 
 /// A product, and a reward's ID or number.
 type One = Segments<(String, String)>;
 
 pub fn routes(routes: Guarded) -> Guarded {
-    let room = from_fn(make_room_for_coupons);
     routes
         .route(Scope::Read, Reach::ProductInPath, routes!(count_coupons))
-        .route(
-            Scope::Write,
-            Reach::ProductInPath,
-            routes!(add_coupons).map(|route| route.route_layer(room.clone())),
-        )
-        .route(
-            Scope::Write,
-            Reach::ProductInPath,
-            routes!(move_coupons).map(|route| route.route_layer(room)),
-        )
+        .route(Scope::Write, Reach::ProductInPath, routes!(add_coupons))
+        .route(Scope::Write, Reach::ProductInPath, routes!(move_coupons))
         .route(Scope::Write, Reach::ProductInPath, routes!(delete_coupons))
         .route(Scope::Read, Reach::WholeServer, routes!(count_throwaway_domains))
         .route(Scope::Write, Reach::WholeServer, routes!(add_throwaway_domains))
-}
-
-async fn make_room_for_coupons(mut request: Request, next: Next) -> Response {
-    BodyLimit(MAX_COUPONS_BODY_BYTES).apply(&mut request);
-    Deadline::extend(&request, COUPONS_DEADLINE);
-    next.run(request).await
 }
 
 async fn find(app: &App, slug: &str, name: &str) -> Result<(Product, Reward)> {
@@ -110,16 +95,42 @@ fn one_on_each_line<'de, D: Deserializer<'de>>(json: D) -> std::result::Result<S
     json.deserialize_seq(Lines)
 }
 
+/// A long list waits for its turn at heavy work before it is read.
+struct CouponsBody {
+    codes: String,
+    _share: Option<Share>,
+}
+
+impl FromRequest<Arc<App>> for CouponsBody {
+    type Rejection = Problem;
+
+    async fn from_request(
+        mut request: Request,
+        app: &Arc<App>,
+    ) -> std::result::Result<Self, Problem> {
+        BodyLimit(MAX_COUPONS_BODY_BYTES).apply(&mut request);
+        Deadline::extend(&request, UPLOAD_DEADLINE);
+        let declared = request.body().size_hint().upper();
+        let share = match declared {
+            Some(bytes) if bytes <= SHORT_LIST_BYTES => None,
+            // The body as it arrives and whole, its codes as one text, and each by itself.
+            _ => Some(app.heavy_work.reserve(4 * MAX_COUPONS_BODY_BYTES).await?),
+        };
+        let JsonBody(NewCoupons { codes }) = JsonBody::from_request(request, app).await?;
+        Ok(Self { codes, _share: share })
+    }
+}
+
 /// Add coupons to a reward. Codes that the product has already are left out.
 #[utoipa::path(post, path = "/products/{slug}/rewards/{reward}/coupons", tag = "Referrals", request_body = NewCoupons, responses((status = OK, body = Pool)))]
 async fn add_coupons(
     app: Shared,
     actor: Extension<Actor>,
     Segments((slug, name)): One,
-    JsonBody(new): JsonBody<NewCoupons>,
+    body: CouponsBody,
 ) -> Reply<Pool> {
     let (product, reward) = find(&app, &slug, &name).await?;
-    rewards::add_coupons(&app, &actor, &product.slug, reward.id, &new.codes).await?;
+    rewards::add_coupons(&app, &actor, &product.slug, reward.id, &body.codes).await?;
     pool(&app, &product, reward.id).await
 }
 
