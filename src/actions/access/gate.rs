@@ -3,7 +3,6 @@
 use super::passes::{self, Welcomed};
 use super::skipping;
 use super::verdict::{self, Grounds, Question, Verdict};
-use crate::actions::entries;
 use crate::actions::launch::invites;
 use crate::actions::signup::confirm;
 use crate::actions::signup::enrol::Enrolment;
@@ -125,9 +124,7 @@ async fn add_stranger(
     };
     let mut enrolment = Enrolment::load(work, &[&join]).await?;
     let id = enrolment.create(work, &join, &signup);
-    let has_opted_out = entries::has_opted_out(work, &join.product, &join.address).await?;
-    work.locked.change_standing(id).ok_or(Error::NotFound)?.unsubscribed_at =
-        has_opted_out.then_some(work.now);
+    enrolment.finish(work).await?;
     work.save_entries().await?;
     Ok(id)
 }

@@ -36,6 +36,21 @@ async fn whoever_comes_in_by_anothers_invite_can_be_found_exported_and_erased() 
 }
 
 #[tokio::test]
+async fn an_opt_out_holds_for_whoever_comes_in_even_if_its_import_is_undone() {
+    let app = TestApp::start().await;
+    let (_, code, _) = app.invitee(ANN).await;
+    crate::import::import(&app, format!("email,status\n{BOB},unsubscribed\n{CY},subscribed")).await;
+    assert_eq!(app.gate(BOB, Some(&code)).await, "+invite");
+    let run = only(app.texts("SELECT id FROM import_runs").await);
+    let page = app.owner().await.open(&format!("{PRODUCT}/import/{run}/undo")).await;
+    page.press("Undo the import").await.is(200);
+    app.catch_up().await;
+    app.broadcast(json!({"subject": "News", "markdown": "Soon."})).await;
+    assert_eq!(recipients(&app.settle().await), [ANN]);
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
 async fn someone_on_the_list_who_comes_in_by_anothers_invite_leaves_the_line() {
     let app = TestApp::start().await;
     app.member(BOB).await;
