@@ -89,8 +89,8 @@ pub struct UnusedCoupon {
 
 /// Pool by pool, each in the order of giving.
 pub async fn unused_coupons(conn: &mut Conn) -> Result<Vec<UnusedCoupon>> {
-    let sql = "SELECT product || ' ' || reward AS pool, id FROM coupons WHERE entry_id IS NULL
-               ORDER BY product, reward, id";
+    let sql = "SELECT product || ' ' || reward_id AS pool, id FROM coupons WHERE entry_id IS NULL
+               ORDER BY product, reward_id, id";
     sqlx::query_as(sql).fetch_all(conn).await
 }
 
