@@ -16,7 +16,7 @@ pub struct PictureUse {
     product: Slug,
     /// In the owner's words, such as `the step “Welcome”`.
     place: String,
-    /// In a sent broadcast or an ended contest, which the owner cannot take it out of.
+    /// In a sent broadcast, an ended contest or a removed reward, which the owner cannot edit.
     pub is_past: bool,
 }
 
@@ -36,6 +36,12 @@ pub async fn find(conn: &mut Conn, owner: &Slug, id: &PictureId) -> Result<Vec<P
         let slug = &product.slug;
         for place in places_in(conn, &product, |text| is_in(slug, text)).await? {
             uses.push(PictureUse { product: slug.clone(), place, is_past: false });
+        }
+        for reward in &product.settings.removed_rewards {
+            if is_in(slug, &as_text(product.settings.reward_mails.get(&reward.id))) {
+                let place = format!("the removed reward “{}”", reward.title);
+                uses.push(PictureUse { product: slug.clone(), place, is_past: true });
+            }
         }
         for text in texts.iter().filter(|it| it.product == *slug && is_in(slug, &it.text)) {
             let place = match text.title.as_str() {

@@ -106,3 +106,13 @@ async fn our_pictures_follow_a_new_slug_and_base_url_and_another_sites_do_not() 
     }
     download(&app, &moved).await;
 }
+
+#[tokio::test]
+async fn a_removed_reward_keeps_its_picture_since_it_can_come_back() {
+    let app = TestApp::start().await;
+    let Picture { route, markdown, .. } = &uploaded(&app, 10).await;
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Tea"}]})).await.is(200);
+    app.patch(json!({"rewardMails": {"1": {"text": markdown}}})).await.is(200);
+    app.patch(json!({"rewards": []})).await.is(200);
+    app.manage("DELETE", route).await.is(409).has("the removed reward “Tea”");
+}

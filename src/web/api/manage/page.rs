@@ -96,7 +96,7 @@ async fn add_picture(
 }
 
 /// Remove a picture. While a page, mail or contest shows it, the answer is 409 and says where.
-#[utoipa::path(delete, path = "/products/{slug}/pictures/{id}", tag = "Products", params(("evenIfSent" = Option<bool>, Query, description = "Remove it though a sent broadcast or an ended contest shows it.")), responses((status = NO_CONTENT)))]
+#[utoipa::path(delete, path = "/products/{slug}/pictures/{id}", tag = "Products", params(("evenIfSent" = Option<bool>, Query, description = "Remove it though a sent broadcast, an ended contest or a removed reward shows it.")), responses((status = NO_CONTENT)))]
 async fn remove_picture(
     app: Shared,
     actor: Extension<Actor>,
