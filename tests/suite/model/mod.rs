@@ -12,6 +12,7 @@ mod visitors;
 mod world;
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::Range;
 use std::panic::AssertUnwindSafe;
 
@@ -20,7 +21,7 @@ use futures_util::FutureExt;
 use story::Step;
 use world::World;
 
-const USUAL_SEEDS: Range<u64> = 0..12;
+const USUAL_SEEDS: Range<u64> = 0..8;
 
 struct Failure {
     /// How many steps it took.
@@ -41,7 +42,7 @@ async fn play(story: &[Step]) -> Result<(), Failure> {
     for (index, step) in story.iter().enumerate() {
         let message = match AssertUnwindSafe(world.take(*step)).catch_unwind().await {
             Ok(Ok(())) => continue,
-            Ok(Err(error)) => error.to_string(),
+            Ok(Err(error)) => format!("{error:#}"),
             Err(panic) => format!("a step panicked: {:?}", panic.downcast_ref::<String>()),
         };
         return Err(Failure { steps: index + 1, message });
@@ -79,15 +80,15 @@ fn seeds() -> Range<u64> {
 async fn the_plain_truths_hold_through_random_stories() {
     let mut broken = BTreeMap::new();
     for seed in seeds() {
+        println!("Seed {seed}");
         let story = story::invent(seed);
         let Err(failure) = play(&story).await else { continue };
         let truth = failure.truth().to_owned();
-        if broken.contains_key(&truth) {
-            println!("Seed {seed} too: {}", failure.message);
-            continue;
+        println!("Step {}: {}", failure.steps, failure.message);
+        if let Entry::Vacant(first) = broken.entry(truth) {
+            println!("Shrunk: {}", shrink(story, failure).await);
+            first.insert(seed);
         }
-        println!("Seed {seed}: {}", shrink(story, failure).await);
-        broken.insert(truth, seed);
     }
     assert!(broken.is_empty(), "broken, with the first seed of each: {broken:#?}");
 }

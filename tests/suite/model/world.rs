@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use tempfile::TempDir;
 use waitlist::testing::{backup, reminders};
@@ -293,7 +293,9 @@ impl World {
     async fn restore(&mut self) -> Result<()> {
         let Some(Backup { folder, history, entries }) = &self.backup else { return Ok(()) };
         let target = TestApp::at(self.app.clock.now().millis(), &[]).await;
-        backup::restore(&target.node.config, &target.clock, &folder.path().join("backup")).await?;
+        let file = folder.path().join("backup");
+        let restored = backup::restore(&target.node.config, &target.clock, &file).await;
+        restored.context("a restore failed")?;
         self.app = target.restart(&[]).await;
         (self.history, self.entries) = (history.clone(), entries.clone());
         self.has_disturbed_mail = true;
