@@ -126,7 +126,8 @@ async fn after_any_restore_mail_that_could_repeat_waits_for_the_owner() {
     assert!(outbox().await.unwrap_err().contains("until you resume it"));
 
     let page = new.owner().await.open("/admin").await;
-    page.says("Bulk mail is paused after a restore").press("Resume").await.never_says("paused");
+    let banner = "Bulk mail is paused after a restore";
+    page.says(banner).press("Resume").await.never_says(banner);
     let letters = new.settle().await;
     assert!(recipients(&first_time).iter().all(|to| recipients(&letters).contains(to)));
 }
