@@ -40,12 +40,19 @@ CREATE TABLE stored_rewards AS
         FROM products CROSS JOIN jsonb_each('[' || settings || ']', '$') AS s
             CROSS JOIN jsonb_each(COALESCE(s.value->>'rewards', '[]'), '$') AS r) AS listed;
 
--- A pool whose reward is gone belongs to a removed reward, which the owner can see.
+-- A pool whose reward is gone belongs to a removed reward, which the owner can see. Its title
+-- is that in one of its mails, where the outbox still has any. The quotes before each % hold a tab.
 UPDATE products SET settings = '{"removed_rewards":[' || orphans.list || '],' || substr(settings, 2)
     FROM (SELECT product,
-            string_agg('{"referrals":' || reward || ',"title":"Reward for ' || reward || '"}', ',') AS list
-        FROM (SELECT DISTINCT product, reward FROM coupons
-            EXCEPT SELECT product, referrals FROM stored_rewards) AS pools
+            string_agg('{"referrals":' || reward || ',"title":"'
+                || replace(replace(title, '\', '\\'), '"', '\"') || '"}', ',') AS list
+        FROM (SELECT product, reward, COALESCE((
+                SELECT MAX(substr(o.detail, length(CAST(pools.reward AS TEXT)) + 2))
+                FROM coupons c JOIN outbox o ON o.entry_id = c.entry_id
+                WHERE c.product = pools.product AND c.reward = pools.reward AND o.kind = 'reward'
+                    AND o.detail LIKE pools.reward || '	%'), 'Reward for ' || reward) AS title
+            FROM (SELECT DISTINCT product, reward FROM coupons
+                EXCEPT SELECT product, referrals FROM stored_rewards) AS pools) AS titled
         GROUP BY product) AS orphans
     WHERE slug = orphans.product;
 

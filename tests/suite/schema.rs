@@ -119,7 +119,7 @@ async fn fill(app: &TestApp) -> (String, String) {
     let contest = json!({"title": "Win", "rules": "None.", "endsAt": (app.clock.now() + MINUTE).to_string(), "topPrizes": ["Gold"]});
     app.manage("POST", "/products/launch/sequence").json(step).await.is(201);
     app.manage("POST", "/products/launch/rewards/1/coupons")
-        .json(json!({"codes": ["TEA"]}))
+        .json(json!({"codes": ["TEA-1", "TEA-2"]}))
         .await
         .is(200);
     let contest =

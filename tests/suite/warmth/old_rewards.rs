@@ -83,6 +83,7 @@ async fn stored_coupons_stay_in_their_pools_and_an_orphaned_pool_is_set_aside() 
         (2, "'PEN-2'", None),
     ];
     let mut sql = mail(1, 2, "3\tMug", "queued") + &mail(2, 3, "3\tMug", "cancelled");
+    sql += &mail(3, 1, "2\tPen \"A\\B\"", "sent");
     for (number, (reward, code, entry)) in coupons.into_iter().enumerate() {
         let entry = entry.map_or("NULL".into(), |entry| format!("'{}'", id(entry)));
         sql += &format!(
@@ -108,6 +109,7 @@ async fn stored_coupons_stay_in_their_pools_and_an_orphaned_pool_is_set_aside() 
     assert_eq!(app.relay.accepted().len(), 2);
 
     let mut product = app.read("/products/launch").await;
+    assert_eq!(product["removedRewards"][0]["title"], r#"Pen "A\B""#);
     let orphan = product["removedRewards"][0]["id"].as_str().unwrap().to_owned();
     product["rewards"].as_array_mut().unwrap().push(json!({"referrals": 2, "title": "Pin"}));
     app.patch(json!({"rewards": product["rewards"]})).await.is(200);
