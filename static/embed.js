@@ -1,6 +1,5 @@
-// For the owner's own site. It carries a referral and the visit's source into each form or frame
-// marked `data-waitlist`, solves the captcha for forms, and sizes frames to fit. It loads
-// <waitlist-form> on a page that has one.
+// For the owner's site. It carries a referral and the source into each form or frame marked
+// `data-waitlist`, solves the captcha, sizes frames and loads <waitlist-form>.
 
 (() => {
   const ownUrl = /** @type {HTMLScriptElement} */ (document.currentScript).src;

@@ -35,25 +35,13 @@ function remember(key, value) {
   }
 }
 
-const TICKET_KEY = "waitlist-ticket-";
-
-/**
- * The keys of the tickets that this site keeps, with `own` first. A product's slug can change, and
- * only the server can tell which of them is for the product.
- * @param {string} own
- */
-function ticketKeys(own) {
+/** The server gets them all, since a slug can change. */
+function ticketKeys() {
   try {
-    const others = Object.keys(localStorage).filter((key) => key.startsWith(TICKET_KEY) && key !== own && remember(key));
-    return [own, ...others].slice(0, 10);
+    return Object.keys(localStorage).filter((key) => key.startsWith("waitlist-ticket-"));
   } catch {
     return [];
   }
-}
-
-/** @param {Element | null | undefined} ticket */
-function tokenOf(ticket) {
-  return new URLSearchParams(ticket?.getAttribute("data-answered-in-place")?.split("?")[1]).get("ticket") ?? "";
 }
 
 class WaitlistForm extends HTMLElement {
@@ -65,7 +53,7 @@ class WaitlistForm extends HTMLElement {
   #isBusy = false;
 
   get #key() {
-    return TICKET_KEY + this.getAttribute("product");
+    return `waitlist-ticket-${this.getAttribute("product")}`;
   }
 
   async connectedCallback() {
@@ -115,8 +103,7 @@ class WaitlistForm extends HTMLElement {
   /** @param {URLSearchParams} [body] */
   async #fetch(body) {
     const view = this.#key + location.pathname;
-    const tickets = ticketKeys(this.#key).map((key) => ["ticket", remember(key)]);
-    const query = body ? [] : [...arrival, ...tickets, ["views", viewed.has(view) ? "script" : ""]];
+    const query = body ? [] : [...arrival, ...[this.#key, ...ticketKeys()].map((key) => ["ticket", remember(key)]), ["views", viewed.has(view) ? "script" : ""]];
     viewed.add(view);
     try {
       const response = await fetch(`${this.#url}&${new URLSearchParams(query)}`, { method: body ? "POST" : "GET", body, credentials: "omit" });
@@ -169,9 +156,8 @@ class WaitlistForm extends HTMLElement {
     if (this.#isBusy) return;
     const body = new URLSearchParams([...new FormData(form, button)].map(([name, value]) => [name, `${value}`]));
     for (const field of this.querySelectorAll("[slot=captcha] [name$=-response]")) body.append(field.getAttribute("name") ?? "", Reflect.get(field, "value"));
-    const forgets = body.has("not-you") || body.has("go-back");
-    if (forgets) this.#forget();
-    else this.#tell("submit");
+    if (!body.has("not-you") && !body.has("go-back")) this.#tell("submit");
+    else for (const key of ticketKeys()) if (this.#box.innerHTML.includes(remember(key))) remember(key, "");
     [this.#isBusy, form.ariaBusy] = [true, "true"];
     const page = await this.#fetch(body.has("not-you") ? undefined : body);
     [this.#isBusy, form.ariaBusy] = [false, "false"];
@@ -191,15 +177,9 @@ class WaitlistForm extends HTMLElement {
     const error = this.#root.querySelector(".error, .alert:not([hidden])");
     if (error) this.#tell("error", { message: error.textContent });
     if (!ticket) return;
-    remember(this.#key, tokenOf(ticket));
+    remember(this.#key, new URL(ticket.getAttribute("data-answered-in-place") ?? "", this.#url).searchParams.get("ticket") ?? "");
     const number = Number(ticket.querySelector("strong")?.textContent?.replace(/\D/g, "")) || null;
     this.#tell("joined", { number, shareUrl: all(this.#root, "#share-url", HTMLInputElement)[0]?.value });
-  }
-
-  /** Forgets the ticket that is shown, under whichever slug it was kept. */
-  #forget() {
-    const shown = tokenOf(this.#root.querySelector(".ticket"));
-    for (const key of ticketKeys(this.#key)) if (key === this.#key || remember(key) === shown) remember(key, "");
   }
 
   /**
