@@ -23,6 +23,14 @@ pub async fn among(
     Ok(fetch_for_rows(conn, sql, hashes).await?.into_iter().collect())
 }
 
+/// Whether any of these entries has had its address corrected.
+pub async fn any_of(conn: &mut Conn, entries: &[Id]) -> Result<bool> {
+    let sql = "SELECT entry_id FROM corrected_addresses
+               WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) LIMIT 1";
+    let found: Vec<(Id,)> = fetch_for_rows(conn, sql, &singles(entries)).await?;
+    Ok(!found.is_empty())
+}
+
 pub(super) async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql = "UPDATE corrected_addresses SET entry_id = NULL
                WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";

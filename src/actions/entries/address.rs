@@ -72,7 +72,7 @@ async fn require_free(
     if has_opted_out(work, product, address).await? { Err(refusal(OPTED_OUT)) } else { Ok(()) }
 }
 
-pub(crate) async fn has_opted_out(
+async fn has_opted_out(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
     address: &EmailAddress,

@@ -15,7 +15,7 @@ mod story;
 use std::collections::{BTreeSet, HashSet};
 
 pub use address::correct_address;
-pub(crate) use address::{ON_THE_LIST, OPTED_OUT, has_opted_out, refusal};
+pub(crate) use address::{ON_THE_LIST, OPTED_OUT, refusal};
 pub use moves::Move;
 
 pub use crate::domain::change::Change;

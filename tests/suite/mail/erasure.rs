@@ -41,6 +41,19 @@ async fn a_corrected_and_then_erased_address_is_in_no_table_and_no_filter_widens
 }
 
 #[tokio::test]
+async fn an_upload_that_holds_the_earlier_address_goes_with_the_erasure() {
+    let app = TestApp::start().await;
+    app.member(TYPO).await;
+    let file = format!("email\n{TYPO}\n");
+    let upload = app.owner().await.post("/admin/products/launch/import");
+    upload.multipart(&[], &[("file", file.as_bytes())]).await.is(303);
+    correct(&app, TYPO, ANN).await;
+    assert_ne!(app.rows_in("import_chunks").await, 0);
+    erase_as_owner(&app, ANN).await;
+    assert_eq!(app.rows_in("import_chunks").await, 0);
+}
+
+#[tokio::test]
 async fn a_filter_that_searches_for_an_address_follows_its_correction() {
     let app = TestApp::start().await;
     add_step(&app, "Hello", "1h", json!({"search": TYPO})).await;

@@ -212,6 +212,18 @@ async fn undoing_an_import_leaves_entries_and_opt_outs_in_agreement() {
 }
 
 #[tokio::test]
+async fn it_holds_for_someone_whom_the_gate_adds_even_if_its_import_is_undone() {
+    let app = TestApp::start().await;
+    import_opt_out(&app, ANN).await;
+    let code = json!({"code": "PRESS", "uses": 1});
+    app.manage("POST", "/products/launch/codes").json(code).await.is(201);
+    let claim = json!({"product": "launch", "email": ANN, "code": "PRESS"});
+    assert_eq!(app.manage("POST", "/gate").json(claim).await.is(200).json()["allowed"], true);
+    undo_the_import(&app).await;
+    assert_subscribed(&app, &[]).await;
+}
+
+#[tokio::test]
 async fn our_own_export_does_not_turn_a_removal_into_an_opt_out() {
     let app = TestApp::start().await;
     app.member(ANN).await;

@@ -2,8 +2,9 @@
 //! encoding, so an upload that may hold the person is deleted whole. Its owner has the original.
 
 use crate::db::imports::{self, Import, ImportFile, ImportState};
-use crate::db::{self, Conn, import_runs};
+use crate::db::{self, Conn, corrected_addresses, import_runs};
 use crate::domain::address::EmailAddress;
+use crate::domain::id::Id;
 use crate::domain::product::Slug;
 use crate::import::may_hold;
 
@@ -14,6 +15,7 @@ const NEUTRAL_NAME: &str = "a file";
 pub(crate) async fn forget(
     tx: &mut Conn,
     product: &Slug,
+    entries: &[Id],
     addresses: &[EmailAddress],
 ) -> db::Result<()> {
     if addresses.is_empty() {
@@ -25,6 +27,8 @@ pub(crate) async fn forget(
             import_runs::rename(tx, run.id, NEUTRAL_NAME).await?;
         }
     }
+    // Only a hash is left of a corrected address, so no file can be searched for it.
+    let was_corrected = corrected_addresses::any_of(tx, entries).await?;
     for import in imports::all(tx).await? {
         if import.product != *product {
             continue;
@@ -32,7 +36,7 @@ pub(crate) async fn forget(
         if names_one(&import.file_name) {
             imports::rename(tx, import.id, NEUTRAL_NAME).await?;
         }
-        if !upload_may_hold(tx, &import, addresses).await? {
+        if !was_corrected && !upload_may_hold(tx, &import, addresses).await? {
             continue;
         }
         // One that is running goes on, and leaves the person out.
