@@ -360,7 +360,7 @@ impl Settings {
 }
 
 /// The owner's words for a mail, in place of ours in every language.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Wording {
     pub subject: Option<String>,
     pub text: Option<String>,

@@ -145,13 +145,13 @@ impl Settings {
         type Test = fn(&RewardDraft, &Reward) -> bool;
         let same_title: Test = |draft, stored| draft.title.trim() == stored.title;
         let same_number: Test = |draft, stored| draft.referrals == stored.referrals;
-        // Titles can repeat, so the first round pairs off those that have not changed. The last
-        // brings back a removed reward, whose people would otherwise get it a second time.
+        // Titles can repeat, so the first round pairs off those that have not changed. The third
+        // brings back a removed reward, even where another has taken its number.
         let rounds: [(&[Reward], &[Test]); 4] = [
             (&self.rewards, &[same_title, same_number]),
             (&self.rewards, &[same_title]),
-            (&self.rewards, &[same_number]),
             (&self.removed_rewards, &[same_title]),
+            (&self.rewards, &[same_number]),
         ];
         let mut taken = Vec::from_iter(drafts.iter().filter_map(|draft| draft.id));
         for (stored, tests) in rounds {

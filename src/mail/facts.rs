@@ -99,6 +99,9 @@ pub struct Person {
     pub invite_code: String,
     /// `None` for an invite that never expires, and in any other mail.
     pub invite_time_left: Option<Duration>,
+    /// In a reminder: they are admitted, but another address has come in with their invite.
+    #[serde(default)]
+    pub invite_is_given_away: bool,
     /// The codes of the guest passes that are left, in a mail that lists them.
     #[serde(default)]
     pub passes: Vec<String>,

@@ -241,6 +241,7 @@ impl Writer<'_> {
                 let text = match person.status {
                     Status::Left => "mail-reminder-left",
                     Status::Expired => "mail-reminder-expired",
+                    Status::Admitted if person.invite_is_given_away => "invite-given-away-text",
                     Status::Admitted => "admitted-text",
                     Status::Rejected => "mail-reminder-page",
                     _ => "mail-reminder-text",

@@ -189,8 +189,7 @@ async fn make_ready(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
     // An invite whose time has just run out still has to count towards its wave.
     invites::remind_or_expire_loaded(work, &[id]).await?;
     confirm::confirm_quietly(work, &[id]).await?;
-    work.locked.take_step(id, Step::ComeBack);
-    Ok(())
+    skipping::bring_back(work, id).await
 }
 
 /// Admits them, with an invite that is used already, so that they are never mailed a code.

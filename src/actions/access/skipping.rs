@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::passes::{self, Welcomed};
 use crate::actions::launch::invites;
+use crate::actions::referrals::grants;
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::db::{self, Conn, code_claims, codes, labels};
 use crate::domain::code::{self, Code, CodeRefusal};
@@ -111,11 +112,19 @@ pub(super) async fn spend(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db:
     labels::add(&mut work.tx, &Vec::from_iter(tags)).await
 }
 
+/// Makes someone who has left or expired fit to be admitted, with the rewards that waited for them.
+pub(super) async fn bring_back(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
+    if work.locked.take_step(id, Step::ComeBack) {
+        grants::settle(work, &[id]).await?;
+    }
+    Ok(())
+}
+
 /// Lets each of these confirmed entries in with its code.
 pub(super) async fn admit(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result<()> {
     spend(work, uses).await?;
     for (id, _) in uses {
-        work.locked.take_step(*id, Step::ComeBack);
+        bring_back(work, *id).await?;
         invites::advance(work, *id, Step::Admit);
     }
     let (guests, members): (Vec<_>, Vec<_>) =

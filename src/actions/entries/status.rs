@@ -48,6 +48,15 @@ pub async fn place(app: &Arc<App>, token: &str) -> Result<Place> {
     Ok(place)
 }
 
+/// Whether another address has come in with the invite of the person who has this place.
+pub async fn invite_is_given_away(app: &App, place: &Place) -> Result<bool> {
+    if !matches!(place.status, Status::Admitted | Status::Expired) {
+        return Ok(false);
+    }
+    let invite = invites::of_entry(&mut *app.db.read().await?, place.id).await?;
+    Ok(invite.as_ref().is_some_and(Invite::is_given_away))
+}
+
 fn in_order<T: Clone>(ids: &[Id], found: HashMap<Id, T>) -> Vec<Option<T>> {
     ids.iter().map(|id| found.get(id).cloned()).collect()
 }

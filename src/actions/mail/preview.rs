@@ -76,6 +76,7 @@ pub fn sample(
             settings.invite_life() / if kind == MailKind::InviteReminder { 3 } else { 1 },
         ),
         passes: vec!["3fq8w1zk6m0c".into(), "t5n9d2hx7b4e".into()],
+        invite_is_given_away: false,
         coupon: None,
         answers: wording.merge_fields().into_iter().filter_map(sample_answer).collect(),
     };

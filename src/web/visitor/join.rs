@@ -174,7 +174,12 @@ async fn greet(
     let shown = LaunchPage::read(form, product, arrival).await?;
     let is_rejected = member.as_ref().is_some_and(|(_, place)| place.status == Status::Rejected);
     let code = shown.code.clone().filter(|_| !is_rejected);
-    newcomers::answer(&LaunchPage { member, reports_view, code, ..shown }, headers)
+    let invite_is_given_away = match &member {
+        Some((_, place)) => status::invite_is_given_away(&app, place).await?,
+        None => false,
+    };
+    let shown = LaunchPage { member, invite_is_given_away, reports_view, code, ..shown };
+    newcomers::answer(&shown, headers)
 }
 
 pub(super) fn unless_outdated<T>(found: Result<T, Error>) -> Result<Option<T>, Error> {

@@ -42,6 +42,7 @@ fn made_from(shown: &LaunchPage<'_>) -> Option<PageOf> {
         code: None,
         contest: None,
         member: None,
+        invite_is_given_away: false,
         is_second_step: false,
         reports_view: false,
         is_draft: false,

@@ -213,6 +213,11 @@ impl Subject<'_> {
             false => None,
         };
         let status = entry.standing.shown_status(now);
+        let mut invite_is_given_away = false;
+        if kind == MailKind::Reminder && status == Status::Admitted && !product.settings.launched {
+            let invite = invites::of_entry(tx, entry.id).await?;
+            invite_is_given_away = invite.as_ref().is_some_and(Invite::is_given_away);
+        }
         let shares =
             is_owners || (product.settings.invites_sharing() && status == Status::Confirmed);
         let answer = |name: String| {
@@ -234,6 +239,7 @@ impl Subject<'_> {
             consent,
             invite_code: self.invite.map(|invite| invite.code.to_string()).unwrap_or_default(),
             invite_time_left: self.invite.and_then(|invite| invite.time_left(now)),
+            invite_is_given_away,
             answers: merged.into_iter().filter_map(answer).collect(),
         })
     }

@@ -83,6 +83,24 @@ async fn the_first_persons_pages_say_what_happened_and_offer_the_line() {
 }
 
 #[tokio::test]
+async fn neither_the_join_page_nor_a_reminder_tells_an_admitted_first_person_that_they_are_in() {
+    let app = TestApp::start().await;
+    app.code("PRESS", 1).await;
+    let ann = app.member_with(json!({"email": ANN, "accessCode": "PRESS"})).await;
+    assert_eq!(app.gate(BOB, Some(&app.invite_code(ANN).await)).await, "+invite");
+    app.settle().await;
+
+    let browser = app.browser();
+    browser.open(&format!("/status?token={}", ann.token)).await.is(200);
+    let page = browser.open("/waitlist/launch").await;
+    page.says("Your invite has been used").never_says("You are in");
+    app.clock.advance(DAY);
+    app.join(ANN).await.is(202);
+    let text = app.letter_to(ANN).await.text();
+    assert!(text.contains(SAID) && !text.contains("You have been let in"), "{text}");
+}
+
+#[tokio::test]
 async fn the_seat_is_counted_once_whether_the_first_person_was_invited_or_admitted() {
     for was_admitted in [false, true] {
         let app = TestApp::start().await;

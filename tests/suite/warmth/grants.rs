@@ -262,6 +262,68 @@ async fn someone_who_left_while_owed_a_coupon_gets_it_on_coming_back() {
 }
 
 #[tokio::test]
+async fn someone_who_left_while_owed_a_coupon_gets_it_on_coming_in_with_a_code() {
+    for is_at_the_gate in [false, true] {
+        let app = TestApp::start().await;
+        app.offer(&[(1, "Mug")]).await;
+        let bob = app.member(BOB).await;
+        app.bring(&bob, 1).await;
+        let bob = app.leave(&bob).await;
+        app.stock(1, &["MUG-1"]).await;
+        let code = json!({"code": "PRESS", "uses": 1});
+        app.manage("POST", "/products/launch/codes").json(code).await.is(201);
+        if is_at_the_gate {
+            let question = json!({"product": "launch", "email": BOB, "code": "PRESS"});
+            app.manage("POST", "/gate").json(question).await.is(200);
+        } else {
+            let form = [("token", bob.token.as_str()), ("code", "PRESS")];
+            app.post("/status/use-code").form(&form).await.is(303);
+        }
+        assert_eq!(app.told_of("MUG-1").await, [BOB]);
+        app.assert_consistent().await;
+    }
+}
+
+#[tokio::test]
+async fn a_removed_reward_comes_back_by_its_title_when_another_has_its_number() {
+    let app = TestApp::start().await;
+    let mug = app.offer(&[(1, "Mug")]).await["rewards"][0]["id"].take();
+    app.offer(&[]).await;
+    app.offer(&[(1, "Cap")]).await;
+    app.stock(1, &["CAP-1"]).await;
+    let product = app.offer(&[(1, "Mug")]).await;
+    assert_eq!(product["rewards"][0]["id"], mug);
+    assert_eq!(product["removedRewards"][0]["title"], "Cap");
+    assert_eq!(app.pool_of(1).await, [0, 0, 0]);
+}
+
+#[tokio::test]
+async fn mails_that_are_sent_back_as_they_were_read_stay_with_their_rewards() {
+    let app = TestApp::start().await;
+    app.offer(&[(1, "Mug")]).await;
+    let mails = json!({"rewardMails": {"1": {"text": "Bottoms up."}}});
+    let read = app.patch(mails).await.is(200).json();
+    let rewards = json!([{"referrals": 1, "title": "Cap"}, {"referrals": 2, "title": "Mug"}]);
+    let change = json!({"rewards": rewards, "rewardMails": read["rewardMails"]});
+    let product = app.patch(change).await.is(200).json();
+    assert_eq!(product["rewardMails"], json!({"2": {"subject": null, "text": "Bottoms up."}}));
+}
+
+#[tokio::test]
+async fn the_console_asks_before_a_changed_line_gives_a_reward_a_second_time() {
+    let app = TestApp::start().await;
+    let product = app.offer(&[(1, "Mug")]).await;
+    app.bring(&app.member(ANN).await, 2).await;
+    let owner = app.owner().await;
+    let form = owner.open(&format!("{PRODUCT}/settings")).await.form("Save settings");
+    let question = form.with("rewards", "2: Coffee cup").submit().await;
+    let question = question.is(400).says("“Mug” has been given to 1 person");
+    let answer = &format!("reward_{}", product["rewards"][0]["id"].as_str().unwrap());
+    question.form("Save settings").with(answer, "2").submit().await.says("Saved.");
+    assert!(app.told_of("Coffee cup").await.is_empty());
+}
+
+#[tokio::test]
 async fn doctor_notices_a_coupon_without_a_grant() {
     let app = TestApp::start().await;
     app.offer(&[(1, "Mug")]).await;

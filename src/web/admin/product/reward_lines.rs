@@ -60,7 +60,7 @@ impl Removal {
     }
 }
 
-/// Refuses a form that removes a reward with coupons or a mail of its own, until it says what for.
+/// Refuses a form that removes a reward that is in use, until it says what becomes of that reward.
 pub async fn ask_about_removals(console: &Console, product: &Product, form: &Fields) -> Result<()> {
     let pools = coupons::pools(&mut *console.read().await?, &product.slug).await?;
     let mut questions = Vec::new();
@@ -72,6 +72,9 @@ pub async fn ask_about_removals(console: &Console, product: &Product, form: &Fie
             format!("{left}, and has given {}", console.number(pool.given))
         } else if mail.is_some_and(|mail| mail.subject.is_some() || mail.text.is_some()) {
             "a mail of its own".into()
+        } else if pool.earlier > 0 && !removal.new_lines.is_empty() {
+            // If one of the new lines is this reward, they would get it a second time.
+            format!("been given to {}", counted(pool.earlier, "person", "people"))
         } else {
             continue;
         };

@@ -171,11 +171,15 @@ fn set_rewards(
         settings.set_rewards(rewards).map_err(refusal)?;
     }
     let Some(mails) = mails else { return Ok(()) };
+    // Mails that are sent back as they were read stay with their rewards, whose numbers may have changed.
+    if mails == reward_mails(&before) {
+        return Ok(());
+    }
     for reward in &settings.rewards {
         settings.reward_mails.remove(&reward.id);
     }
     for (name, mail) in mails {
-        // A caller who changes a number may send the mails back as it read them.
+        // A caller who changes a number may still name the mail by the old one.
         let Some(reward) = settings.reward_named(&name).or(before.reward_named(&name)) else {
             let advice = "Name each by its reward's number of referrals, or by its ID.";
             return Err(FieldError::new("reward_mails", Phrase::english(advice)));
