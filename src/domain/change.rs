@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::entry::Entry;
+use super::keys::Keys;
 use super::life::{Status, Step};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Change {
     Confirm,
     /// The confirmation mail, or the status link for someone who has confirmed.
@@ -77,10 +78,10 @@ impl Change {
         matches!(self, Self::Bump(_) | Self::ToFront)
     }
 
-    /// For a change that is kept after its work is done.
-    pub fn forget_text(&mut self) {
+    /// For a change that is kept after its work is done. The hash still tells a repeat from another.
+    pub fn forget_text(&mut self, keys: &Keys) {
         if let Self::Tag(text) | Self::Untag(text) | Self::Note(text) = self {
-            text.clear();
+            *text = keys.hash("finished change", text.as_str());
         }
     }
 }

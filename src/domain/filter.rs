@@ -102,14 +102,14 @@ impl Filter {
     pub fn anonymous(&self) -> Self {
         let mut filter = self.clone();
         filter.forget_search();
-        filter.domain.iter_mut().chain(&mut filter.networks).for_each(|text| *text = "…".into());
+        filter.domain.iter_mut().chain(&mut filter.networks).for_each(|text| *text = BLANK.into());
         for label in filter
             .labels
             .iter_mut()
             .chain(&mut filter.alternatives)
             .filter(|label| label.kind != LabelKind::Flag)
         {
-            label.name = "…".into();
+            label.name = BLANK.into();
         }
         filter
     }
@@ -153,7 +153,9 @@ impl Filter {
 
     /// For a filter that is kept after its work is done. Even a part of an address can name someone.
     pub fn forget_search(&mut self) {
-        self.search.iter_mut().chain(&mut self.answer_text).for_each(|search| *search = "…".into());
+        for text in self.search.iter_mut().chain(&mut self.answer_text) {
+            *text = BLANK.into();
+        }
     }
 
     fn read(&mut self, name: &str, value: &str) -> Result<(), Phrase> {

@@ -184,6 +184,19 @@ async fn a_move_takes_those_counted_in_the_order_that_they_have_when_it_begins()
 }
 
 #[tokio::test]
+async fn a_count_that_comes_again_with_another_tag_is_refused_and_a_repeat_is_not() {
+    let app = TestApp::start().await;
+    app.members(2).await;
+    let dry_run = json!({"filter": {}, "action": "tag", "tag": "vip", "dryRun": true});
+    let count = app.manage("POST", CHANGES).json(dry_run).await.is(200).json();
+    for (tag, status) in [("vip", 200), ("vip", 200), ("beta", 409)] {
+        let change =
+            json!({"filter": {}, "action": "tag", "tag": tag, "counted": count["counted"]});
+        app.manage("POST", CHANGES).json(change).await.is(status);
+    }
+}
+
+#[tokio::test]
 async fn a_count_from_days_ago_is_made_afresh_and_counts_do_not_pile_up() {
     let app = TestApp::start().await;
     app.members(2).await;

@@ -6,7 +6,7 @@ use crate::actions::launch::invites;
 use crate::actions::referrals::credit;
 use crate::actions::{data, mail};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::{credits, entries, gate, opt_outs, suppressions};
+use crate::db::{corrected_addresses, credits, entries, gate, opt_outs, suppressions};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
@@ -37,7 +37,7 @@ pub async fn correct_address(
         return Err(refusal("That is the address that this entry has."));
     }
     if old.key() != address.key() {
-        require_free(&mut work, product, &address).await?;
+        require_free(&mut work, product, id, &address).await?;
         let hash = suppressions::hash(&app.keys, &old);
         mail::opt_outs::follow_correction(&mut work, id, &address).await?;
         data::mentions::follow_correction(&mut work, product, &old, &address).await?;
@@ -64,21 +64,25 @@ pub async fn correct_address(
 async fn require_free(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
+    id: Id,
     address: &EmailAddress,
 ) -> Result<()> {
     if !entries::by_addresses(&mut work.tx, &[(product, address.key())]).await?.is_empty() {
         return Err(refusal(ON_THE_LIST));
     }
-    if has_opted_out(work, product, address).await? { Err(refusal(OPTED_OUT)) } else { Ok(()) }
-}
-
-async fn has_opted_out(
-    work: &mut UnitOfWork<'_>,
-    product: &Slug,
-    address: &EmailAddress,
-) -> Result<bool> {
     let hash = suppressions::hash(&work.app.keys, address);
-    Ok(!opt_outs::among(&mut work.tx, &[(product, &hash)]).await?.is_empty())
+    let asked = [(product, hash.as_str())];
+    if opt_outs::among(&mut work.tx, &asked).await?.is_empty() {
+        return Ok(());
+    }
+    // An entry that is unsubscribed anyway can have its earlier address back.
+    let last_holder = corrected_addresses::among(&mut work.tx, &asked).await?.remove(&hash);
+    let is_unsubscribed =
+        work.locked.entry(id).is_some_and(|entry| entry.standing.unsubscribed_at.is_some());
+    if is_unsubscribed && last_holder.flatten() == Some(id) {
+        return Ok(());
+    }
+    Err(refusal(OPTED_OUT))
 }
 
 pub(crate) fn refusal(why: &str) -> Error {

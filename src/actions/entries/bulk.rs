@@ -83,8 +83,8 @@ pub async fn run(
     work.locked.product(product).ok_or(Error::NotFound)?;
     match bulk_changes::get(&mut work.tx, id).await? {
         Some(other) if other.product != *product => return Err(Error::NotFound),
-        // After Back, the same count can come with another action, which must not pass for the first.
-        Some(other) if other.change.name() != change.name() => {
+        // After Back, the same count can come with another change, which must not pass for the first.
+        Some(other) if !is_repeat_of(app, &other, &change) => {
             let why = "Another change was made from that count, so this one needs a fresh count.";
             return Err(Error::Conflict(why.into()));
         }
@@ -122,6 +122,14 @@ pub async fn run(
         // Joins get the time between the steps.
         tokio::time::sleep(step_began.elapsed() / 2).await;
     }
+}
+
+fn is_repeat_of(app: &App, first: &BulkChange, change: &Change) -> bool {
+    let mut change = change.clone();
+    if first.finished_at.is_some() {
+        change.forget_text(&app.keys);
+    }
+    change == first.change
 }
 
 pub async fn get(app: &App, product: &Slug, id: Id) -> Result<BulkChange> {
@@ -260,6 +268,6 @@ async fn finish(work: &mut UnitOfWork<'_>, bulk: &mut BulkChange) -> db::Result<
     Actor::named(actor).did(work.app, &mut work.tx, Some(slug), deed).await?;
     bulk.finished_at = Some(work.now);
     bulk.filter = bulk.filter.anonymous();
-    bulk.change.forget_text();
+    bulk.change.forget_text(&work.app.keys);
     Ok(())
 }

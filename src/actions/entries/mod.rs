@@ -59,7 +59,7 @@ struct Earlier {
     is_bulk: bool,
     /// How many entries they have been through.
     seen: i64,
-    /// The outermost of the scores that they keep free, at the end of the line that they move towards.
+    /// The lowest score reserved for the entries being moved up, or the highest for a move down.
     edge: Option<i64>,
 }
 

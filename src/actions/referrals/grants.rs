@@ -90,7 +90,7 @@ async fn decide(
 ) -> db::Result<()> {
     let ids = BTreeSet::from_iter(claims.iter().map(|claim| (slug, claim.entry.id)));
     let flagged = credits::flagged_counts(&mut work.tx, &Vec::from_iter(ids)).await?;
-    let mailable = get_updates(work, &claims).await?;
+    let mailable = among_subscribed(work, &claims).await?;
     let unwritten = unwritten_mails(work, &claims).await?;
     let pools = coupons::pools(&mut work.tx, slug).await?;
     let mut pools: BTreeMap<_, _> =
@@ -160,7 +160,7 @@ fn new_grant(work: &mut UnitOfWork<'_>, entry: &Entry, reward: &Reward) -> Grant
 }
 
 /// Those of these claims' people to whom the mail worker would send a reward's mail.
-async fn get_updates(work: &mut UnitOfWork<'_>, claims: &[Claim]) -> db::Result<HashSet<Id>> {
+async fn among_subscribed(work: &mut UnitOfWork<'_>, claims: &[Claim]) -> db::Result<HashSet<Id>> {
     let mut hashes = HashMap::new();
     for Claim { entry, .. } in claims {
         let is_subscribed = !entry.status().is_out() && entry.standing.unsubscribed_at.is_none();

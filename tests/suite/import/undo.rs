@@ -117,6 +117,20 @@ async fn an_opt_out_that_someone_has_since_made_their_own_is_not_lifted() {
 }
 
 #[tokio::test]
+async fn someone_who_is_spared_keeps_the_opt_out_that_they_came_with() {
+    let source = TestApp::start().await;
+    source.member("ann@x.org").await;
+    source.act(&source.member("bo@x.org").await, "stop-updates").await.is(303);
+    let app = TestApp::start().await;
+    import(&app, export_as(&source, "format=spreadsheet").await.body).await;
+    undo_page(&app, 0).await.press("Undo the import").await;
+    app.change_entry("bo@x.org", json!({"action": "to_front"})).await;
+    app.catch_up().await;
+    assert_eq!(line(&app).await, ["bo"]);
+    assert!(mailable(&app).await.is_empty());
+}
+
+#[tokio::test]
 async fn a_bounce_that_another_products_import_repeats_is_not_lifted() {
     let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,other")]).await;
     import(&app, "email,status\nann@x.org,bounced\nbo@x.org,bounced").await;

@@ -192,6 +192,18 @@ async fn a_link_to_an_earlier_address_stops_both_and_cannot_resume_the_new_one()
 }
 
 #[tokio::test]
+async fn a_link_that_names_only_its_entry_cannot_resume_after_a_correction() {
+    let app = TestApp::start().await;
+    app.member(OLD).await;
+    let token = Token::lasting(Purpose::Unsubscribe, app.entry_id(OLD).await.parse().unwrap(), 0);
+    let link = format!("/unsubscribe/{}", token.sign(&app.node.keys));
+    correct(&app, OLD, ANN).await;
+    app.post(&link).await.is(200).lacks("Resume updates");
+    app.post(&format!("{link}/undo")).await.is(303);
+    assert_subscribed(&app, &[]).await;
+}
+
+#[tokio::test]
 async fn a_link_that_names_only_its_entry_stops_that_entrys_address() {
     let app = TestApp::start().await;
     app.member(ANN).await;
@@ -221,6 +233,28 @@ async fn it_holds_for_someone_whom_the_gate_adds_even_if_its_import_is_undone() 
     assert_eq!(app.manage("POST", "/gate").json(claim).await.is(200).json()["allowed"], true);
     undo_the_import(&app).await;
     assert_subscribed(&app, &[]).await;
+}
+
+#[tokio::test]
+async fn a_wrong_correction_of_someone_unsubscribed_can_be_taken_back() {
+    let app = TestApp::start().await;
+    let ann = app.member(ANN).await;
+    app.act(&ann, "stop-updates").await.is(303);
+    let route = format!("/entries/{}", app.entry_id(ANN).await);
+    for email in ["wrong@example.com", ANN] {
+        app.manage("PATCH", &route).json(json!({"email": email})).await.is(200);
+    }
+    assert_subscribed(&app, &[]).await;
+}
+
+#[tokio::test]
+async fn our_own_export_does_not_turn_a_rejection_into_an_opt_out() {
+    let app = TestApp::start().await;
+    app.member(ANN).await;
+    owner_does(&app, "reject", ANN).await;
+    import(&app, app.manage("GET", "/export.csv?format=spreadsheet").await.body).await;
+    owner_does(&app, "reinstate", ANN).await;
+    assert_subscribed(&app, &[ANN]).await;
 }
 
 #[tokio::test]

@@ -185,7 +185,7 @@ async fn a_coupon_waits_for_the_review_of_flagged_friends_by_default() {
         app.bring_quietly(&bob, &format!("{name}@rare.example")).await;
     }
     assert_eq!(app.pool_of(3).await, [1, 1, 0]);
-    app.patch(json!({"holdRewards": false})).await.is(200);
+    app.patch(json!({"holdCoupons": false})).await.is(200);
     assert_eq!(app.told_of("MUG-2").await, [BOB]);
     app.assert_consistent().await;
 }

@@ -6,7 +6,7 @@ const COUPONS: &str = "/products/launch/rewards/1/coupons";
 async fn each_coupon_goes_to_one_person_and_those_who_came_too_late_get_theirs_afterwards() {
     let app = TestApp::start().await;
     app.configure(&[("rewards", "1: Tea")]).await.is(303);
-    app.patch(json!({"holdRewards": false})).await.is(200);
+    app.patch(json!({"holdCoupons": false})).await.is(200);
     let owner = app.owner().await;
     let page = owner.open(&format!("{PRODUCT}/rewards/1")).await;
     page.form("Save and preview").with("subject", "Tea for you").submit().await.is(200);
@@ -46,7 +46,7 @@ async fn each_coupon_goes_to_one_person_and_those_who_came_too_late_get_theirs_a
 async fn a_new_coupon_passes_over_someone_who_has_been_rejected() {
     let app = TestApp::start().await;
     app.configure(&[("rewards", "1: Tea")]).await.is(303);
-    app.patch(json!({"holdRewards": false})).await.is(200);
+    app.patch(json!({"holdCoupons": false})).await.is(200);
     app.manage("POST", COUPONS).json(json!({"codes": ["TEA-1"]})).await.is(200);
     let people = app.members(3).await;
     for (number, referrer) in people.iter().enumerate() {

@@ -195,7 +195,7 @@ impl<'a, 'w> Batch<'a, 'w> {
 
     fn opt_out(&mut self, newcomer: &'a Newcomer, existing: Option<&Entry>) {
         let standing = newcomer.person.standing;
-        if self.stored.only_repeats_leaving(newcomer) {
+        if self.stored.only_repeats_status(newcomer) {
             return;
         }
         if standing == Standing::OptedOut {

@@ -150,14 +150,16 @@ impl StoredPeople {
         self.entries.get(former_holder.as_ref()?)
     }
 
-    /// Whether a row of our own export says no more than that its entry has left, which is no opt-out.
-    pub fn only_repeats_leaving(&self, newcomer: &Newcomer) -> bool {
+    /// Whether a row of our own export only repeats that its entry has left or was rejected, which
+    /// is no opt-out.
+    pub fn only_repeats_status(&self, newcomer: &Newcomer) -> bool {
         let Some((ours, entry)) = newcomer.ours().zip(self.entry_of(newcomer)) else {
             return false;
         };
         newcomer.person.standing == Standing::OptedOut
             && ours.unsubscribed_at.is_none()
-            && (ours.status, entry.status()) == (Status::Left, Status::Left)
+            && matches!(ours.status, Status::Left | Status::Rejected)
+            && ours.status == entry.status()
     }
 
     /// The turn that our own export gives someone who is new here.

@@ -238,6 +238,13 @@ async fn undo(
     )
     .await?;
     page.take_back_labels(&mut work.tx, &work.app.keys).await?;
+    // Someone whom the file brought, and who stays, keeps the opt-out or bounce that they came with.
+    for (id, _) in page.added.iter().filter(|(id, _)| is_spared(id)) {
+        let Some(address) = work.locked.entry(*id).and_then(Entry::address) else { continue };
+        let theirs = suppressions::hash(&work.app.keys, &address);
+        page.opt_outs.retain(|hash| *hash != theirs);
+        page.suppressions.retain(|hash| *hash != theirs);
+    }
     undone.lifted +=
         opt_outs::lift_imported(&mut work.tx, &run.product, run.id, &page.opt_outs).await? as i64;
     copy_to_entries(work, &found_ids).await?;

@@ -11,8 +11,9 @@ use crate::domain::life::Status;
 use crate::domain::product::Slug;
 
 const ENTRIES_AT_ONCE: usize = 2000;
-/// What earlier versions wrote in the audit log when the owner brought someone into the line.
-const OWNERS_DEEDS: [&str; 2] = ["Confirmed an entry", "Put an entry back in line"];
+/// How earlier versions began an audit line when the owner or their app brought someone in.
+const OWNERS_DEEDS: [&str; 4] =
+    ["Confirmed an entry", "Put an entry back in line", "Joined an entry", "Let in at the gate"];
 
 /// The entries that say otherwise than their address's opt-out, or its absence.
 pub async fn disagreements(app: &App, product: &Slug) -> db::Result<Vec<Id>> {
@@ -78,5 +79,6 @@ async fn is_here_by_own_wish(conn: &mut Conn, entry: &Entry) -> db::Result<bool>
         return Ok(false);
     }
     let history = audit::of_entry(conn, entry.id).await?;
-    Ok(!history.iter().any(|record| OWNERS_DEEDS.contains(&record.deed.as_str())))
+    let is_owners = |deed: &str| OWNERS_DEEDS.iter().any(|start| deed.starts_with(start));
+    Ok(!history.iter().any(|record| is_owners(&record.deed)))
 }

@@ -1,7 +1,7 @@
 //! What the unsubscribe link in a mail does. It speaks for the address that the mail went to.
 
 use crate::app::{App, Error, Result, UnitOfWork};
-use crate::db::{Conn, entries, opt_outs, suppressions};
+use crate::db::{Conn, corrected_addresses, entries, opt_outs, suppressions};
 use crate::domain::entry::Entry;
 use crate::domain::product::Slug;
 use crate::domain::unsubscribe_token::UnsubscribeToken;
@@ -38,7 +38,10 @@ async fn find(app: &App, conn: &mut Conn, token: &UnsubscribeToken) -> Result<Re
     let address_hash = address.map(|address| suppressions::hash(&app.keys, &address));
     let hash = address_hash.as_deref().map(|hash| (&product, hash));
     let has_opted_out = !opt_outs::among(conn, hash.as_slice()).await?.is_empty();
-    let may_resume = holder.is_some();
+    // A link that names only its entry may have gone to the address from before a correction.
+    let is_address_in_doubt =
+        token.mailed_to.is_none() && corrected_addresses::any_of(conn, &[token.entry]).await?;
+    let may_resume = holder.is_some() && !is_address_in_doubt;
     Ok(Recipient { product, entry: holder.or(mailed), may_resume, has_opted_out, address_hash })
 }
 

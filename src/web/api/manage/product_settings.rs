@@ -92,7 +92,7 @@ pub struct ProductSettings {
     reward_mails: Option<BTreeMap<String, Wording>>,
     /// Flagged referrals earn no reward until they are accepted.
     hold_rewards: Option<bool>,
-    /// The same, for rewards with coupons. A change with `holdRewards: false` alone turns it off too.
+    /// The same, for rewards with coupons.
     hold_coupons: Option<bool>,
     several_steps_a_day: Option<bool>,
     wordings: Option<BTreeMap<MailKind, Wording>>,
@@ -123,9 +123,6 @@ macro_rules! shared_settings {
 
         impl ProductSettings {
             pub fn apply(self, settings: &mut Settings) -> Vec<FieldError> {
-                if self.hold_rewards == Some(false) {
-                    settings.hold_coupons = false;
-                }
                 $(if let Some(value) = self.$always { settings$(.$always_in)?.$always = value; })*
                 $(if let Some(text) = self.$optional { settings$(.$optional_in)?.$optional = Some(text); })*
                 let accent = self.accent.map(|text| text.parse().map(|accent| settings.accent = accent));
