@@ -74,6 +74,7 @@ pub async fn hidden_from(conn: &mut Conn, role: Role) -> Result<HiddenCodes> {
     if role == Role::Owner {
         return Ok(HiddenCodes::default());
     }
+    // Naming the products lets it use the index of shared codes, and read no guest pass.
     let sql = "SELECT text FROM codes WHERE product IN (SELECT slug FROM products)
                AND host_id IS NULL AND ended_at IS NULL";
     sqlx::query_scalar(sql).fetch_all(conn).await.map(HiddenCodes::new)

@@ -1,6 +1,7 @@
 //! A daily or weekly mail to the admins who ask for one.
 
 use super::backlog;
+use crate::actions::data::backup;
 use crate::actions::products::funnel::Funnel;
 use crate::actions::referrals::rewards;
 use crate::actions::{products, time_zone};
@@ -48,6 +49,7 @@ pub async fn step(app: &App) -> Result<bool> {
         let when = if period == Period::Daily { "yesterday" } else { "in the last seven days" };
         let mut lines = vec![address, format!("Your waitlist {when}"), mail_line(app).await?];
         lines.extend(app.db.shortage().map(|shortage| shortage.to_string()));
+        lines.extend(backup::health(app).await?.trouble().map(|why| why.replace('\n', " ")));
         let reader = db::admins::get(&mut *app.db.read().await?, admin).await?;
         let role = reader.map_or(Role::Viewer, |reader| reader.role);
         let hidden = db::codes::hidden_from(&mut *app.db.read().await?, role).await?;

@@ -39,7 +39,8 @@ async fn convert_original(app: &App, slug: &Slug) -> Result<()> {
     let original = products::original_logo(&mut *app.db.read().await?, slug).await?;
     let Some(original) = original else { return Ok(()) };
     let converted = match prepare(app, Upload::of(original.bytes).await?).await {
-        Err(Error::Invalid(refusals)) => Err(Error::Invalid(refusals).to_string()),
+        // It starts with the field's name, "logo".
+        Err(refusal @ Error::Invalid(_)) => Err(refusal.to_string()),
         other => Ok(other?),
     };
     let mut work = UnitOfWork::on_product(app, slug).await?;

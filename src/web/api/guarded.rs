@@ -34,8 +34,9 @@ impl Guarded {
 
     pub fn route(self, scope: Scope, reach: Reach, route: UtoipaMethodRouter<Arc<App>>) -> Self {
         let (schemas, paths, mut handler) = route;
-        // An entry is in no form of the console, and a program may change thousands.
-        if !paths.paths.keys().any(|path| path.starts_with("/entries")) {
+        // No form of the console compares an entry or a logo. A program may change thousands of
+        // entries, and a logo can take minutes to arrive.
+        if !paths.paths.keys().any(|path| path.starts_with("/entries") || path.ends_with("/logo")) {
             handler = handler.route_layer(from_fn_with_state(self.app.clone(), under_edit_lock));
         }
         let guard = from_fn_with_state(self.app.clone(), move |app, client, request, next| {

@@ -1,6 +1,6 @@
 //! The backups that a server makes by itself, in a folder.
 
-use waitlist::testing::{Config, products, upkeep};
+use waitlist::testing::{Config, digest, products, upkeep};
 
 use super::*;
 
@@ -277,6 +277,21 @@ async fn a_failure_is_shown_until_a_backup_succeeds() {
     backup::step(&app.node).await.unwrap();
     assert!(doctor_says(&other).await.unwrap().contains(&only(names_in(&folder))));
     owner.get("/admin/backups").await.lacks("backup failed").has(&only(names_in(&folder)));
+}
+
+#[tokio::test]
+async fn the_digest_tells_of_a_failure() {
+    let home = TempDir::new().unwrap();
+    let (app, folder) = start(&home).await;
+    let account = app.owner().await.open("/admin/account").await;
+    account.form("Save").with("digest", "daily").submit().await.is(200);
+    fs::write(&folder, "a file where the folder should be").unwrap();
+    backup::step(&app.node).await.unwrap_err();
+
+    app.clock.advance(DAY);
+    digest::step(&app.node).await.unwrap();
+    let text = app.letter_to(OWNER).await.text();
+    assert!(text.contains("The automatic backup failed"), "{text}");
 }
 
 #[tokio::test]

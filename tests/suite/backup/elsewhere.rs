@@ -7,6 +7,26 @@ use super::*;
 const PAGE: &str = "/admin/backups";
 
 #[tokio::test]
+async fn a_restore_that_is_tried_out_leaves_the_real_servers_bucket_alone() {
+    let app = TestApp::start().await;
+    app.member(ANN).await;
+    // It is no storage, so any request to it would fail the step.
+    let endpoint = app.relay.url().replace("smtp", "http");
+    let bucket = json!({
+        "url": "s3://safe/list", "endpoint": endpoint, "region": "", "key_id": "id", "secret": "key"
+    });
+    app.execute(&format!("INSERT INTO settings (name, value) VALUES ('backup_bucket', '{bucket}')"))
+        .await;
+
+    let copy = TestApp::start().await;
+    Saved::of(&app).await.restore_into(&copy).await.unwrap();
+    let copy = copy.restart(&[]).await;
+    assert!(backup::bucket_in_use(&copy.node).await.unwrap().is_some());
+    step_after(&copy, HOUR).await;
+    assert_eq!(copy.rows_in("settings WHERE name = 'bucket_backups'").await, 0);
+}
+
+#[tokio::test]
 #[ignore = "needs garage"]
 async fn a_bucket_that_is_set_in_the_console_gets_each_change_and_restore_reads_from_it() {
     let app = TestApp::with(&[("WAITLIST_BACKUP_KEEP", "2")]).await;

@@ -45,6 +45,15 @@ async fn of_two_changes_to_one_field_the_later_is_refused() {
 }
 
 #[tokio::test]
+async fn a_logo_and_a_live_preview_do_not_wait_for_a_save() {
+    let app = TestApp::start().await;
+    let owner = app.owner().await;
+    let _lock = app.node.db.lock_edits().await.unwrap();
+    app.manage("PUT", "/products/launch/logo").body("image/png", PNG).await.is(200);
+    owner.post("/admin/products/launch/page/preview").form(&[("stamp", "a=b")]).await.is(200);
+}
+
+#[tokio::test]
 async fn a_form_does_not_undo_a_programs_change() {
     let app = TestApp::start().await;
     let owner = app.owner().await;

@@ -9,7 +9,7 @@ use super::record::{Failure, Record};
 use super::{bucket, folder};
 use crate::app::{Actor, App, Error, Result};
 use crate::clock::{HOUR, MINUTE, Time};
-use crate::db::fingerprint;
+use crate::db::{fingerprint, mail_state};
 
 /// A backup rests this many times as long as it took, so a long list spends 2% of its time on them.
 const REST_FACTOR: u32 = 50;
@@ -28,8 +28,21 @@ pub async fn before_stopping(app: &App) -> Result<()> {
     if app.db.is_sqlite() { back_up(app, true).await } else { Ok(()) }
 }
 
+/// A backup brings the console's bucket with it, and the server that made it may still be running.
+/// A copy that is only being tried out must neither add to that server's backups nor delete any.
+async fn is_trying_out_a_restore(app: &App) -> Result<bool> {
+    if app.config.base_url.is_public() || app.config.backup_bucket.is_some() {
+        return Ok(false);
+    }
+    let shared = mail_state::get(&mut *app.db.read().await?).await?;
+    Ok(shared.brake.restored_from.is_some())
+}
+
 async fn back_up(app: &App, is_stopping: bool) -> Result<()> {
-    let (folder, bucket) = (&app.config.backup_folder, bucket::in_use(app).await?);
+    let (folder, mut bucket) = (&app.config.backup_folder, bucket::in_use(app).await?);
+    if bucket.is_some() && is_trying_out_a_restore(app).await? {
+        bucket = None;
+    }
     if (folder.is_none() && bucket.is_none())
         || !fingerprint::is_used(&mut *app.db.read().await?).await?
     {

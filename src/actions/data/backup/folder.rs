@@ -13,7 +13,8 @@ use crate::clock::MINUTE;
 use crate::config::Config;
 use crate::db::{fingerprint, sqlite_file};
 
-/// Makes a backup unless the newest has everything, and only then deletes old ones.
+/// Makes a backup unless the newest has everything, and then deletes those that are no longer kept.
+/// Only a disk that is short of room loses old ones first.
 pub async fn update(
     app: &App,
     folder: &Path,
