@@ -2,7 +2,7 @@
 
 use data_encoding::BASE64;
 
-use super::{Conn, Result};
+use super::{Conn, Result, fetch_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -94,6 +94,14 @@ pub async fn end_lease(conn: &mut Conn, node: Id) -> Result<()> {
 pub async fn rename(conn: &mut Conn, id: Id, file_name: &str) -> Result<()> {
     let sql = "UPDATE imports SET file_name = $2 WHERE id = $1";
     sqlx::query(sql).bind(id).bind(file_name).execute(conn).await.map(drop)
+}
+
+/// Whether a file can have one of these entries under an earlier address.
+pub async fn any_was_corrected(conn: &mut Conn, entries: &[Id]) -> Result<bool> {
+    let sql = "SELECT c.entry_id FROM jsonb_each($1, '$') AS r CROSS JOIN corrected_addresses c
+               WHERE c.entry_id = r.value->>0 LIMIT 1";
+    let found: Vec<(Id,)> = fetch_for_rows(conn, sql, &singles(entries)).await?;
+    Ok(!found.is_empty())
 }
 
 /// Marks its files for deleting, and fails it unless it has run or is running. Gives its state.

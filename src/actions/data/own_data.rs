@@ -157,7 +157,7 @@ pub(crate) async fn erase(work: &mut UnitOfWork<'_>, entries: &[Entry]) -> Resul
     let addresses: Vec<_> = entries.iter().filter_map(Entry::address).collect();
     let hashes: Vec<_> =
         addresses.iter().map(|address| suppressions::hash(&work.app.keys, address)).collect();
-    super::import::erasure::forget(&mut work.tx, product, &addresses).await?;
+    super::import::erasure::forget(&mut work.tx, product, entries).await?;
     suppressions::forget_hints(&mut work.tx, &hashes).await?;
     super::mentions::forget(work, product, entries).await?;
     let hashes = Vec::from_iter(hashes.iter().map(|hash| (product, hash.as_str())));

@@ -44,6 +44,17 @@ async fn an_upload_that_holds_the_person_is_deleted_in_any_format_and_the_others
 }
 
 #[tokio::test]
+async fn an_upload_with_the_address_that_they_had_before_a_correction_is_deleted() {
+    let app = TestApp::start().await;
+    app.member("zelda@hyrlue.example").await;
+    preview(&app, "zelda@hyrlue.example").await;
+    let entry = format!("/entries/{}", app.entry_id("zelda@hyrlue.example").await);
+    app.manage("PATCH", &entry).json(json!({"email": ZELDA})).await.is(200);
+    app.change_entry(ZELDA, json!({"action": "erase"})).await;
+    assert_eq!(files(&app).await, [""; 0]);
+}
+
+#[tokio::test]
 async fn a_file_that_is_too_large_to_search_is_deleted() {
     let app = TestApp::start().await;
     let zelda = app.member(ZELDA).await;

@@ -4,6 +4,7 @@
 use crate::db::imports::{self, Import, ImportFile, ImportState};
 use crate::db::{self, Conn, import_runs};
 use crate::domain::address::EmailAddress;
+use crate::domain::entry::Entry;
 use crate::domain::product::Slug;
 use crate::import::may_hold;
 
@@ -11,11 +12,8 @@ const FAILURE: &str = "Someone who may be in the file has been erased, so it is 
                        Any import leaves them out.";
 const NEUTRAL_NAME: &str = "a file";
 
-pub(crate) async fn forget(
-    tx: &mut Conn,
-    product: &Slug,
-    addresses: &[EmailAddress],
-) -> db::Result<()> {
+pub(crate) async fn forget(tx: &mut Conn, product: &Slug, entries: &[Entry]) -> db::Result<()> {
+    let addresses = &Vec::from_iter(entries.iter().filter_map(Entry::address));
     if addresses.is_empty() {
         return Ok(());
     }
@@ -25,6 +23,9 @@ pub(crate) async fn forget(
             import_runs::rename(tx, run.id, NEUTRAL_NAME).await?;
         }
     }
+    // Of an address that was corrected only a hash is left, which no file can be searched for.
+    let ids = Vec::from_iter(entries.iter().map(|entry| entry.id));
+    let was_corrected = imports::any_was_corrected(tx, &ids).await?;
     for import in imports::all(tx).await? {
         if import.product != *product {
             continue;
@@ -32,7 +33,7 @@ pub(crate) async fn forget(
         if names_one(&import.file_name) {
             imports::rename(tx, import.id, NEUTRAL_NAME).await?;
         }
-        if !upload_may_hold(tx, &import, addresses).await? {
+        if !was_corrected && !upload_may_hold(tx, &import, addresses).await? {
             continue;
         }
         // One that is running goes on, and leaves the person out.
