@@ -123,6 +123,17 @@ async fn someone_who_waits_can_use_a_code_and_a_stranger_cannot_use_it_for_them(
 }
 
 #[tokio::test]
+async fn a_codes_link_does_not_invite_someone_who_was_told_of_their_rejection() {
+    let app = TestApp::start().await;
+    let (token, browser) = (app.member(BOB).await.token, app.browser());
+    browser.open(&format!("/status?token={token}")).await;
+    app.change_entry(BOB, json!({"action": "reject", "tell": true})).await;
+    app.code("PRESS", 5).await;
+    app.clock.advance(HOUR);
+    browser.open("/waitlist/launch?code=PRESS").await.never_says("You are invited");
+}
+
+#[tokio::test]
 async fn a_code_opens_a_closed_list_but_not_to_someone_rejected() {
     let app = TestApp::start().await;
     let (token, browser) = (app.member(BOB).await.token, app.browser());
@@ -130,7 +141,7 @@ async fn a_code_opens_a_closed_list_but_not_to_someone_rejected() {
     app.change_entry(BOB, json!({"action": "reject"})).await;
     app.code("PRESS", 5).await;
     let page = browser.open("/waitlist/launch?code=PRESS").await;
-    page.says("We have your application").never_says("You are invited");
+    page.press("Let me in").await.says("We have your application").never_says("You are in");
     app.patch(json!({"open": false})).await.is(200);
     app.join(ANN).await.is(403);
     let (ann, bob) = (app.join_through("PRESS", ANN).await, app.join_through("PRESS", BOB).await);

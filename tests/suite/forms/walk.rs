@@ -48,11 +48,12 @@ impl Walk {
         result
     }
 
-    /// All but which forms were sent, who is signed in, and how often a product was locked.
+    /// All but which forms were sent, who is signed in, whom a question has counted, and how often
+    /// a product was locked.
     async fn stored(&self) -> Vec<Vec<String>> {
         let tables = self.app.tables().await.into_iter();
-        let tables =
-            tables.filter(|table| !["keyed_calls", "sessions", "products"].contains(&&**table));
+        let left_out = ["keyed_calls", "sessions", "counted_entries", "products"];
+        let tables = tables.filter(|table| !left_out.contains(&&**table));
         let mut rows = join_all(tables.map(async |table| self.app.rows_of(&table).await)).await;
         let products = "SELECT settings, CAST(last_turn AS TEXT), CAST(deleted_at AS TEXT) FROM products ORDER BY slug";
         rows.push(self.app.texts(products).await);
