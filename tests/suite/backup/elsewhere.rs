@@ -15,8 +15,10 @@ async fn a_restore_that_is_tried_out_leaves_the_real_servers_bucket_alone() {
     let bucket = json!({
         "url": "s3://safe/list", "endpoint": endpoint, "region": "", "key_id": "id", "secret": "key"
     });
-    app.execute(&format!("INSERT INTO settings (name, value) VALUES ('backup_bucket', '{bucket}')"))
-        .await;
+    app.execute(&format!(
+        "INSERT INTO settings (name, value) VALUES ('backup_bucket', '{bucket}')"
+    ))
+    .await;
 
     let copy = TestApp::start().await;
     Saved::of(&app).await.restore_into(&copy).await.unwrap();
