@@ -1,6 +1,5 @@
 //! An invite's life: issued, used, revoked, sent again, reminded of and expired.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use crate::actions::access::passes::{self, Welcomed};
@@ -35,16 +34,20 @@ pub(crate) async fn invite_among(
     eligible: Eligible,
     wave_id: Option<Id>,
 ) -> db::Result<Vec<Id>> {
-    let mut held = match eligible {
-        Eligible::Waiting => HashMap::new(),
-        Eligible::WaitingOrLost => invites::of_entries(&mut work.tx, ids).await?,
-    };
+    let mut held = invites::of_entries(&mut work.tx, ids).await?;
     let mut new = Vec::new();
     for &id in ids {
         let Some(status) = work.locked.entry(id).map(Entry::status) else { continue };
-        let is_lost = eligible == Eligible::WaitingOrLost
-            && invite::is_lost(status, held.remove(&id).as_ref());
+        let old = held.remove(&id);
+        let is_lost = eligible == Eligible::WaitingOrLost && invite::is_lost(status, old.as_ref());
         if status == Status::Confirmed || is_lost {
+            // Someone else has the earlier invite's link, which would show them the new code.
+            if old.is_some_and(|old| old.is_given_away())
+                && let Some(standing) = work.locked.change_standing(id)
+            {
+                standing.end_links();
+                work.mail_link(NewMail::to(id, MailKind::NewLinks));
+            }
             // Someone who is admitted has no status to expire to.
             let life = if status == Status::Admitted { None } else { life_for(work, id) };
             new.push(issue(work, id, wave_id, life));

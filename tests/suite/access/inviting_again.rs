@@ -26,7 +26,7 @@ async fn a_lost_invite_is_replaced_from_the_console_and_the_api() {
         for door in ["console", "entry", "wave"] {
             let app = TestApp::start().await;
             let (ann, old) = lose_invite(&app, how).await;
-            let id = app.entry_id(ANN).await;
+            let (id, old_link) = (app.entry_id(ANN).await, app.link_for(ANN, "/invite/").await);
             match door {
                 "console" => {
                     let page = app.owner().await.open(&format!("{PRODUCT}/entries/{id}")).await;
@@ -41,7 +41,11 @@ async fn a_lost_invite_is_replaced_from_the_console_and_the_api() {
                 }
             }
             let new = app.invite_code(ANN).await;
-            assert!(only(app.settle().await).text().contains(&new), "{how}, {door}");
+            let mut letters = app.settle().await;
+            letters.retain(|letter| letter.text().contains("/invite/"));
+            assert!(only(letters).text().contains(&new), "{how}, {door}");
+            app.get(&old_link).await.lacks(if how == "expired" { &old } else { &new });
+            let ann = Member { token: token_in(&app.link_for(ANN, "/status").await).into(), ..ann };
             app.status_page(&ann).await.has("Email me my invite");
             assert_eq!(app.gate(CY, Some(&old)).await, "code_unknown");
             assert!(app.gate(ANN, None).await.starts_with('+'), "{how}, {door}");
