@@ -61,7 +61,8 @@ pub(crate) async fn award(
         };
         let state = if !line.settings.referrals {
             CreditState::ReferralsOff
-        } else if referrer.status().is_out() {
+        } else if referrer.standing.shown_status(work.now).is_out() {
+            // For someone rejected in silence a friend counts, or their page would tell them.
             CreditState::ReferrerAway
         } else if mailbox(work.app, referrer).as_ref() == Some(&friend_mailbox) {
             CreditState::OwnMailbox
