@@ -166,10 +166,15 @@ impl Settings {
 
     /// Those that are left out become removed rewards, which keep their coupons and their mail.
     pub fn set_rewards(&mut self, mut drafts: Vec<RewardDraft>) -> Result<(), String> {
+        self.identify_rewards(&mut drafts);
+        self.set_identified_rewards(drafts)
+    }
+
+    /// The same, where each draft without an ID is a new reward.
+    pub fn set_identified_rewards(&mut self, drafts: Vec<RewardDraft>) -> Result<(), String> {
         if drafts.len() > MAX_REWARDS {
             return Err(format!("Use at most {MAX_REWARDS} rewards."));
         }
-        self.identify_rewards(&mut drafts);
         let mut offered: Vec<Reward> = Vec::new();
         for RewardDraft { id, referrals, title } in drafts {
             let id = match id {

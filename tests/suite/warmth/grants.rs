@@ -310,6 +310,21 @@ async fn mails_that_are_sent_back_as_they_were_read_stay_with_their_rewards() {
 }
 
 #[tokio::test]
+async fn the_console_asks_before_another_title_takes_over_a_rewards_coupons() {
+    for (answer, left) in [("1", 1), ("remove", 0)] {
+        let app = TestApp::start().await;
+        let product = app.offer(&[(1, "Sticker")]).await;
+        app.stock(1, &["STICKER-1"]).await;
+        let settings = app.owner().await.open(&format!("{PRODUCT}/settings")).await;
+        let question = settings.form("Save settings").with("rewards", "1: Shirt").submit().await;
+        let question = question.is(400).says("“Sticker” has 1 unused coupon");
+        let field = &format!("reward_{}", product["rewards"][0]["id"].as_str().unwrap());
+        question.form("Save settings").with(field, answer).submit().await.says("Saved.");
+        assert_eq!(app.pool_of(1).await, [left, 0, 0]);
+    }
+}
+
+#[tokio::test]
 async fn the_console_asks_before_a_changed_line_gives_a_reward_a_second_time() {
     let app = TestApp::start().await;
     let product = app.offer(&[(1, "Mug")]).await;

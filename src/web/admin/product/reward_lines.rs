@@ -39,6 +39,10 @@ fn read(form: &Fields, settings: &Settings) -> std::result::Result<Vec<RewardDra
         }
     }
     settings.identify_rewards(&mut drafts);
+    // Another title may be a mended word or another prize, so the number alone does not decide.
+    for draft in &mut drafts {
+        draft.id.take_if(|id| settings.reward(*id).is_some_and(|it| it.title != draft.title));
+    }
     Ok(drafts)
 }
 
@@ -93,11 +97,25 @@ pub fn questions(console: &Console, product: &Product) -> Vec<Removal> {
 
 pub fn apply(form: &Fields, settings: &mut Settings) -> std::result::Result<(), String> {
     let mut drafts = read(form, settings)?;
+    let mut unasked = Vec::new();
     for Removal { field, reward, .. } in removals(form, settings) {
+        // Nothing is asked about a reward that is not in use, and a line of its number continues it.
+        if !form.has(&field) {
+            unasked.push(reward);
+            continue;
+        }
         let Ok(number) = form.get(&field).parse::<i64>() else { continue };
-        let line = drafts.iter_mut().find(|it| it.id.is_none() && it.referrals == number);
         let taken = || format!("“{}” cannot become a line that is another reward.", reward.title);
-        line.ok_or_else(taken)?.id = Some(reward.id);
+        new_line(&mut drafts, number).ok_or_else(taken)?.id = Some(reward.id);
     }
-    settings.set_rewards(drafts)
+    for reward in unasked {
+        if let Some(line) = new_line(&mut drafts, reward.referrals) {
+            line.id = Some(reward.id);
+        }
+    }
+    settings.set_identified_rewards(drafts)
+}
+
+fn new_line(drafts: &mut [RewardDraft], referrals: i64) -> Option<&mut RewardDraft> {
+    drafts.iter_mut().find(|draft| draft.id.is_none() && draft.referrals == referrals)
 }
