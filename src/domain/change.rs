@@ -19,6 +19,8 @@ pub enum Change {
     Tag(String),
     Untag(String),
     Note(String),
+    /// Opts their address out, for someone who has asked the owner. Only they can undo it.
+    Unsubscribe,
     /// Takes someone out of the line, or deletes an entry that never confirmed.
     Remove,
     /// With `tell`, they are mailed that they have been.
@@ -40,6 +42,9 @@ impl Change {
         match self {
             Self::Confirm | Self::AskAgain => status.allows(Step::Confirm),
             Self::Bump(_) | Self::ToFront => status == Status::Confirmed,
+            Self::Unsubscribe => {
+                status != Status::Erased && entry.standing.unsubscribed_at.is_none()
+            }
             Self::Remove => status == Status::Pending || status.allows(Step::Leave),
             Self::Reject { .. } => status.allows(Step::Reject),
             Self::GivePasses(_) | Self::TakePasses => status == Status::Admitted,
@@ -64,6 +69,7 @@ impl Change {
             Self::Tag(_) => "Add a tag",
             Self::Untag(_) => "Take a tag off",
             Self::Note(_) => "Add a note",
+            Self::Unsubscribe => "Unsubscribe",
             Self::Remove => "Remove",
             Self::Reject { tell: false } => "Reject",
             Self::Reject { tell: true } => "Reject, and tell them",

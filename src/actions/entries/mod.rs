@@ -24,6 +24,7 @@ pub use story::{FRIENDS_PER_PAGE, Story, story};
 use serde::{Deserialize, Serialize};
 
 use super::data::own_data;
+use super::mail::opt_outs;
 use super::signup::{confirm, reminders};
 use crate::actions::access::{passes, review};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
@@ -150,6 +151,12 @@ async fn apply(
         Change::Note(text) => {
             add_notes(work, actor, &chosen, text).await?;
             "Added a note to an entry".into()
+        }
+        Change::Unsubscribe => {
+            for entry in &chosen {
+                opt_outs::set_subscribed(work, entry, false).await?;
+            }
+            "Unsubscribed an entry".into()
         }
         Change::Remove => {
             for entry in &chosen {

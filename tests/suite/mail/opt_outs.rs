@@ -236,6 +236,19 @@ async fn it_holds_for_someone_whom_the_gate_adds_even_if_its_import_is_undone() 
 }
 
 #[tokio::test]
+async fn the_owner_unsubscribes_someone_after_a_question_and_only_they_resume() {
+    let app = TestApp::start().await;
+    let ann = app.member(ANN).await;
+    let page = format!("/admin/products/launch/entries/{}", app.entry_id(ANN).await);
+    let question = app.owner().await.open(&page).await.press("Unsubscribe").await;
+    assert_subscribed(&app, &[ANN]).await;
+    question.says("Only they can undo").form("Unsubscribe").double_click().await.is(200);
+    assert_subscribed(&app, &[]).await;
+    app.act(&ann, "resume-updates").await.is(303);
+    assert_subscribed(&app, &[ANN]).await;
+}
+
+#[tokio::test]
 async fn a_wrong_correction_of_someone_unsubscribed_can_be_taken_back() {
     let app = TestApp::start().await;
     let ann = app.member(ANN).await;

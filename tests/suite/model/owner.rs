@@ -39,6 +39,9 @@ impl World {
     pub async fn change(&mut self, who: Who, action: &str) {
         let Some(entry) = self.entry(who) else { return };
         self.attempt("POST", CHANGES, json!({"ids": [entry.id], "action": action})).await;
+        if action == "unsubscribe" {
+            self.history.opted_out.insert(who.into());
+        }
         if action == "remove" && entry.status == "pending" {
             self.may_go.insert(entry.id);
         }

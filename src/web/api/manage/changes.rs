@@ -58,6 +58,8 @@ enum Action {
     Note {
         note: String,
     },
+    /// Opts their address out. Only they can undo it.
+    Unsubscribe,
     Remove,
     Reject {
         /// Whether they are mailed that they have been.
@@ -86,6 +88,7 @@ impl From<Action> for Change {
             Action::Tag { tag } => Self::Tag(tag),
             Action::Untag { tag } => Self::Untag(tag),
             Action::Note { note } => Self::Note(note),
+            Action::Unsubscribe => Self::Unsubscribe,
             Action::Remove => Self::Remove,
             Action::Reinstate => Self::Reinstate,
             Action::Reject { tell } => Self::Reject { tell },

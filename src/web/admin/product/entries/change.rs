@@ -26,7 +26,7 @@ use crate::web::fields::Fields;
 struct AreYouSure<'a> {
     console: &'a Console,
     product: &'a Product,
-    erasing: bool,
+    action: &'a str,
     entries: Vec<Entry>,
     back: &'a str,
 }
@@ -84,8 +84,11 @@ async fn suited(
 pub async fn ask_to_remove(console: Console, Segments(slug): Segments<String>) -> Answer {
     let (console, product) = (&console, &console.product(&slug).await?);
     let ids = console.query.get("ids").split('.').filter_map(|id| id.parse().ok());
-    let erasing = console.query.holds("action", "erase");
-    let change = if erasing { Change::Erase } else { Change::Remove };
+    let (action, change) = match console.query.get("action") {
+        "erase" => ("erase", Change::Erase),
+        "unsubscribe" => ("unsubscribe", Change::Unsubscribe),
+        _ => ("remove", Change::Remove),
+    };
     let entries =
         suited(console, product, &Vec::from_iter(ids.take(MAX_SELECTION)), &change).await?;
     if entries.is_empty() {
@@ -97,7 +100,7 @@ pub async fn ask_to_remove(console: Console, Segments(slug): Segments<String>) -
             || entries.iter().any(|entry| *back == format!("/entries/{}", entry.id))
     };
     let back = console.query.find("back").filter(is_own).unwrap_or("/entries");
-    console.answer(&AreYouSure { console, product, erasing, entries, back })
+    console.answer(&AreYouSure { console, product, action, entries, back })
 }
 
 /// Makes the change and returns to `back`, or asks first if it cannot be undone.
@@ -109,9 +112,9 @@ async fn apply(
     mut back: &str,
 ) -> Result<Answer, Error> {
     let (change, done) = read(form)?;
-    if matches!(change, Change::Remove | Change::Erase) && ids.len() <= MAX_SELECTION {
-        let (entries, erasing) =
-            (suited(console, product, ids, &change).await?, matches!(change, Change::Erase));
+    let is_final = matches!(change, Change::Remove | Change::Erase | Change::Unsubscribe);
+    if is_final && ids.len() <= MAX_SELECTION {
+        let entries = suited(console, product, ids, &change).await?;
         if !is_sure(form) && !entries.is_empty() {
             let ids =
                 entries.iter().map(|entry| entry.id.to_string()).collect::<Vec<_>>().join(".");
@@ -120,7 +123,8 @@ async fn apply(
             return Ok(console.redirect_with(&route(&product.slug, "/entries/remove"), &query));
         }
         // A pending entry's page goes with it.
-        let deletes = !erasing && entries.iter().any(|entry| entry.status() == Status::Pending);
+        let deletes = change == Change::Remove
+            && entries.iter().any(|entry| entry.status() == Status::Pending);
         if deletes && back.starts_with("/entries/") {
             back = "/entries";
         }
@@ -181,6 +185,7 @@ pub(super) fn read(form: &Fields) -> Result<(Change, &'static str), Error> {
         "tag" => (Change::Tag(form.get("tag").into()), "Tagged"),
         "untag" => (Change::Untag(form.get("tag").into()), "Took the tag off"),
         "note" => (Change::Note(form.get("note").into()), "Added a note to"),
+        "unsubscribe" => (Change::Unsubscribe, "Unsubscribed"),
         "remove" => (Change::Remove, "Removed"),
         "reinstate" => (Change::Reinstate, "Put back"),
         "reject" => (Change::Reject { tell: false }, "Rejected, without a mail,"),
