@@ -3,14 +3,19 @@
 use std::io::Write;
 use std::sync::Arc;
 
+use crate::actions::data::backup;
 use crate::actions::data::doctor::{self, Finding};
 use crate::app::App;
 
 pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
     let mut out = std::io::stdout();
     let mut failed = Vec::new();
+    let is_list_at_risk = backup::health(&app).await?.warning().is_some();
     for Finding { subject, result } in doctor::examine(&app).await? {
         match result {
+            Ok(found) if subject == doctor::BACKUPS && is_list_at_risk => {
+                writeln!(out, "warn  {subject:9}{found}")?;
+            }
             Ok(found) => writeln!(out, "ok    {subject:9}{found}")?,
             Err(cause) => {
                 writeln!(out, "FAIL  {subject:9}{cause}")?;

@@ -13,6 +13,8 @@ use crate::db;
 use crate::db::invariants;
 use crate::db::room::Shortage;
 
+pub const BACKUPS: &str = "backups";
+
 pub struct Finding {
     pub subject: &'static str,
     /// What was found, be it good or bad.
@@ -57,7 +59,7 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
         ("sign-in", examine_sign_in(app).await?),
         ("jobs", examine_jobs(app).await?),
         ("contests", examine_contests(app).await?),
-        ("backups", super::backup::examine(app).await?),
+        (BACKUPS, super::backup::examine(app).await?),
         ("data", data),
     ];
     let https = crate::actions::certificate::examine(app).await?.map(|result| ("https", result));

@@ -58,4 +58,5 @@ async fn a_server_that_was_never_configured_comes_back_with_everyone_who_had_joi
     assert!(site.run(&["restore", "backups"], PUBLIC, "").await.stdout.contains("21 entries"));
     let doctor = site.run(&["doctor"], PUBLIC, "").await;
     assert!(doctor.stdout.contains("ok    data"), "{doctor:?}");
+    assert!(doctor.stdout.contains("warn  backups"), "{doctor:?}");
 }

@@ -259,7 +259,9 @@ async fn mail(walk: &mut Walk) {
     walk.app.execute("UPDATE mail_state SET bulk_paused_at = 1").await;
     walk.press("/admin/outbox", "Resume", &[]).await;
     walk.press("/admin/outbox", "Cancel", &[]).await;
-    walk.app.execute("INSERT INTO suppressions VALUES ('ab', NULL, 'bounce', 1, NULL, NULL, NULL)").await;
+    walk.app
+        .execute("INSERT INTO suppressions VALUES ('ab', NULL, 'bounce', 1, NULL, NULL, NULL)")
+        .await;
     walk.press("/admin/suppressions/lift-all", "Lift them", &[]).await;
     walk.press("/admin/mail-reports", "Save the secret", &[("signing_secret", "whsec_AAAA")]).await;
     walk.press("/admin/mail", "Save", &[("bulk_from", "news@example.com")]).await;

@@ -202,7 +202,8 @@ fn opting_out(dice: &mut Dice) -> Step {
 
 fn editing(dice: &mut Dice) -> Step {
     let (who, to) = (dice.who(), dice.one_of(&CAST));
-    let action = dice.one_of(&["confirm", "remove", "reject", "reinstate", "resend", "unsubscribe"]);
+    let action =
+        dice.one_of(&["confirm", "remove", "reject", "reinstate", "resend", "unsubscribe"]);
     dice.one_of(&[
         Step::Change { who, action },
         Step::Change { who, action },
