@@ -102,7 +102,7 @@ pub enum Step {
     Reopen,
 
     Broadcast,
-    AddStep {
+    AddToSequence {
         after: &'static str,
         delay: &'static str,
         only: Option<Who>,
@@ -265,8 +265,8 @@ fn mailing(dice: &mut Dice) -> Step {
     let state = dice.one_of(&["failed", "cancelled"]);
     dice.one_of(&[
         Step::Broadcast,
-        Step::AddStep { after, delay, only },
-        Step::AddStep { after, delay, only },
+        Step::AddToSequence { after, delay, only },
+        Step::AddToSequence { after, delay, only },
         Step::HoldMail,
         Step::MailboxFull(who),
         Step::MailFlows,

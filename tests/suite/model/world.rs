@@ -178,7 +178,7 @@ impl World {
             Step::Reopen => self.set_launched(false).await,
 
             Step::Broadcast => self.broadcast().await?,
-            Step::AddStep { after, delay, only } => self.add_step(after, delay, only).await,
+            Step::AddToSequence { after, delay, only } => self.add_step(after, delay, only).await,
             Step::HoldMail => (self.holds_mail, self.has_disturbed_mail) = (true, true),
             Step::MailboxFull(who) => self.fill_mailbox(who),
             Step::MailFlows => {
