@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::id::Id;
 use super::product::{MAX_REWARDS, Settings};
@@ -76,9 +76,15 @@ pub struct Reward {
 #[schema(as = Reward)]
 pub struct RewardDraft {
     /// Without it, this is the stored reward of the same title, or else of the same number, or else new.
+    #[serde(default, deserialize_with = "whole_id")]
     pub id: Option<RewardId>,
     pub referrals: i64,
     pub title: String,
+}
+
+/// Refuses the short form that only stored settings and queued mail use.
+fn whole_id<'de, D: Deserializer<'de>>(from: D) -> Result<Option<RewardId>, D::Error> {
+    Ok(Option::<Id>::deserialize(from)?.map(RewardId))
 }
 
 impl TryFrom<RewardDraft> for Reward {
