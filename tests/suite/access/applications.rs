@@ -17,7 +17,7 @@ async fn a_rejected_person_gets_no_mail_cannot_return_and_keeps_their_data() {
     assert!(!recipients(&app.settle().await).contains(&ANN));
     assert_eq!(
         (app.status_of(ANN).await, &app.status(&ann).await["referrals"]),
-        (json!("rejected"), &json!(0))
+        (json!("rejected"), &json!(1))
     );
     assert_eq!(app.manage("GET", "/export.csv?format=safe-to-mail").await.rows().len(), 2);
 

@@ -53,7 +53,8 @@ async fn a_silent_rejection_changes_no_page_and_no_mail() {
     app.change_entry(ANN, json!({"action": "reject"})).await;
     assert_eq!(all_that_she_sees().await, before);
     app.friend_of(&ann, "di@gmail.com").await;
-    app.status_page(&ann).await.has("3 friends count for you");
+    assert_eq!(app.status(&ann).await["referrals"], 3);
+    app.status_page(&ann).await.has("d•••@");
     let download = app.get(&format!("{}/download", app.data_link(&ann).await)).await.json();
     assert_eq!(download["status"], "rejected");
 }
