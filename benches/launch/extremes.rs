@@ -18,7 +18,7 @@ use crate::report::Timing;
 use crate::requests::{ADMIN_TOKEN, PRODUCT};
 use crate::{Bench, console};
 
-const MEMORY_CAP_KIB: u64 = 256 * 1024;
+const MEMORY_CAP_MIB: u64 = 256;
 const JOINS_AT_ONCE: usize = 2400;
 const COMMAS: usize = 200_000_000;
 const TIED: usize = 200_000;
@@ -38,10 +38,9 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
 }
 
 fn report(bench: &mut Bench, title: &str, time: Duration, memory: Option<u64>) {
-    let errors = u64::from(memory > Some(MEMORY_CAP_KIB));
-    bench
-        .report
-        .add_command(title.into(), Timing { times: vec![time], memory, errors, goal: None });
+    let errors = u64::from(memory > Some(MEMORY_CAP_MIB * 1024));
+    let timing = Timing { times: vec![time], memory, errors, goal: None };
+    bench.report.add_timing(title.into(), timing, MEMORY_CAP_MIB);
 }
 
 /// Times `work` against a server of its own.

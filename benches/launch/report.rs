@@ -160,7 +160,7 @@ impl Report {
         self.add_timing(title, timing, COMMAND_MIB);
     }
 
-    fn add_timing(&mut self, title: String, mut timing: Timing, most_mib: u64) {
+    pub fn add_timing(&mut self, title: String, mut timing: Timing, most_mib: u64) {
         timing.times.sort_unstable();
         let [median, slowest] =
             [50, 100].map(|percent| percentile(&timing.times, percent).unwrap_or_default());
