@@ -22,6 +22,9 @@ pub enum Error {
     Captcha(CaptchaFailure),
     #[error("{}", self.explanation())]
     InvalidToken,
+    /// A ticket's six digits are wrong, used or too old, or have been guessed at too often.
+    #[error("{}", self.explanation())]
+    InvalidCode,
     #[error("{}", self.explanation())]
     NotFound,
     /// Not found, where the caller named something other than an address of ours.
@@ -85,6 +88,7 @@ impl Error {
             Self::Captcha(CaptchaFailure::Wrong) => "error-captcha-wrong",
             Self::Captcha(CaptchaFailure::Unverifiable) => "error-captcha-unverifiable",
             Self::InvalidToken => "error-invalid-token",
+            Self::InvalidCode => "error-invalid-code",
             Self::NotFound => "error-not-found",
             Self::Overloaded(_) => "error-overloaded",
             Self::Fault(_) => "error-fault",

@@ -2,6 +2,7 @@
 
 mod audit;
 mod backlog;
+mod crowds;
 mod error;
 mod events;
 mod gathering;

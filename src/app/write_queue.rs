@@ -5,6 +5,7 @@ use tokio::sync::oneshot;
 
 use super::{Actor, App, Error, Result};
 use crate::domain::address::EmailAddress;
+use crate::domain::confirming::Confirmer;
 use crate::domain::id::Id;
 use crate::domain::joined_by::JoinedBy;
 use crate::domain::product::Slug;
@@ -22,8 +23,29 @@ pub struct Join {
     pub solved: Option<Solved>,
     /// How many mails its network has asked for just before.
     pub earlier_joins: i64,
-    /// `None` only asks for the link, and creates nothing.
+    pub network_hash: Option<String>,
+    /// The stock that it was taken from.
+    pub stock_key: Option<String>,
+    /// It gets a ticket like any other, so that its script does not learn what gave it away.
+    pub filled_honeypot: bool,
+    /// `None` only asks for the link, and adds nobody.
     pub signup: Option<Signup>,
+}
+
+impl Join {
+    /// One that has met no limit, and no captcha.
+    pub fn new(product: &Slug, address: &EmailAddress, signup: Option<Signup>) -> Self {
+        Self {
+            product: product.clone(),
+            address: address.clone(),
+            solved: None,
+            earlier_joins: 0,
+            network_hash: None,
+            stock_key: None,
+            filled_honeypot: false,
+            signup,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -35,8 +57,6 @@ pub struct Signup {
     pub joined_by: JoinedBy,
     /// The wording for their confirmation mail and its page, unless our form has shown them one.
     pub consent: Option<String>,
-    pub network_hash: Option<String>,
-
     /// The shared code or guest pass that they have brought.
     pub code_id: Option<Id>,
     pub door: Door,
@@ -54,10 +74,6 @@ impl Signup {
 pub struct Door {
     /// The same for a form that is sent again, which then gets the same ticket.
     pub form_key: Option<String>,
-    /// False for the API and for a form on another site, which a stranger can make a browser send.
-    pub is_own_form: bool,
-    /// It gets a ticket like any other, so that its script does not learn what gave it away.
-    pub filled_honeypot: bool,
     /// The wording that a form of ours showed.
     pub consent_shown: Option<String>,
 }
@@ -88,12 +104,18 @@ pub enum Joined {
     CaptchaReused,
 }
 
-/// What came of a join, and its ticket unless it was refused or only asked for a link.
+/// What came of a join, and its ticket unless it was refused.
 pub type Enrolled = (Joined, Option<Ticket>);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A mailed link that has been pressed.
+pub struct Confirmation {
+    pub token: Token,
+    pub confirmer: Confirmer,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Confirmed {
-    Now,
+    Now { stock_key: Option<String> },
     Before,
     Outdated,
 }
@@ -132,7 +154,7 @@ type Reply<T> = oneshot::Sender<Result<T>>;
 pub enum Write {
     Join(Box<Join>, Reply<Enrolled>),
     Add(Box<Addition>, Reply<Added>),
-    Confirm(Token, Reply<Confirmed>),
+    Confirm(Box<Confirmation>, Reply<Confirmed>),
 }
 
 pub async fn join(app: &App, join: Join) -> Result<Enrolled> {
@@ -143,8 +165,8 @@ pub async fn add(app: &App, addition: Addition) -> Result<Added> {
     submit(app, |reply| Write::Add(Box::new(addition), reply)).await
 }
 
-pub async fn confirm(app: &App, token: Token) -> Result<Confirmed> {
-    submit(app, |reply| Write::Confirm(token, reply)).await
+pub async fn confirm(app: &App, confirmation: Confirmation) -> Result<Confirmed> {
+    submit(app, |reply| Write::Confirm(Box::new(confirmation), reply)).await
 }
 
 /// Returns only once the write is committed.

@@ -1,6 +1,9 @@
 //! Uses of allowances. A row holds a keyed hash, a time and a count, and nothing else.
 
-use super::{Conn, Result};
+use sqlx::Row;
+
+use super::trip::Lookup;
+use super::{Conn, Result, singles};
 use crate::clock::Time;
 
 /// How many uses there have been from `start` on, and when the first of them was.
@@ -8,6 +11,15 @@ pub async fn uses_from(conn: &mut Conn, hash: &str, start: Time) -> Result<(i64,
     let sql = "SELECT CAST(COALESCE(SUM(uses), 0) AS BIGINT), MIN(used_at) FROM allowance_uses
                WHERE subject_hash = $1 AND used_at >= $2 AND uses > 0";
     sqlx::query_as(sql).bind(hash).bind(start).fetch_one(conn).await
+}
+
+/// When each of these was last used, if ever.
+pub fn latest_uses(hashes: &[String]) -> Lookup<(String, Time)> {
+    let sql = "SELECT subject_hash, MAX(used_at) AS used_at FROM allowance_uses
+               WHERE subject_hash IN (SELECT value->>0 FROM jsonb_each($1, '$')) GROUP BY subject_hash";
+    Lookup::new(sql, &singles(hashes), |row| {
+        Ok((row.try_get("subject_hash")?, row.try_get("used_at")?))
+    })
 }
 
 /// Adds uses, or with -1 takes one back.

@@ -39,6 +39,13 @@ pub async fn refuse(conn: &mut Conn, claims: &[(Id, Id, CodeRefusal)]) -> Result
     for_rows(conn, sql, claims).await
 }
 
+/// Takes pairs of an entry and a code.
+pub async fn withdraw(conn: &mut Conn, claims: &[(Id, Id)]) -> Result<()> {
+    let sql = "DELETE FROM code_claims
+               WHERE (entry_id, code_id) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$'))";
+    for_rows(conn, sql, claims).await
+}
+
 pub async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql =
         "DELETE FROM code_claims WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";

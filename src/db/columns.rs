@@ -13,6 +13,7 @@ use crate::domain::api_key::Tier;
 use crate::domain::broadcast::BroadcastState;
 use crate::domain::change::Change;
 use crate::domain::code::CodeRefusal;
+use crate::domain::confirming::Way;
 use crate::domain::contest::{ContestState, Outcome, Terms};
 use crate::domain::credit::{CreditState, Flag};
 use crate::domain::digest::Period;
@@ -33,6 +34,7 @@ use crate::domain::reward::RewardId;
 use crate::domain::role::Role;
 use crate::domain::sent_log::SentLog;
 use crate::domain::sequence::{Cause, Starter, StepState};
+use crate::domain::ticket::tie::{TicketKind, TicketState};
 
 macro_rules! text_columns {
     ($($type:ty),*) => {$(
@@ -87,7 +89,10 @@ text_columns!(
     Slug,
     Status,
     SuppressionReason,
-    Tier
+    TicketKind,
+    TicketState,
+    Tier,
+    Way
 );
 
 macro_rules! json_columns {

@@ -21,7 +21,8 @@ macro_rules! select_entry {
                 e.referral_code, e.referrals, e.opening_referrals, e.rewarded, e.bump, e.turn,
                 e.score, e.joined_at, e.cooldown_until, e.confirmed_at, e.unsubscribed_at,
                 e.unscored_referrals, e.came_back_at, e.removed_at, e.revoked_at, e.told_at,
-                e.joined_by, e.agreed_at, e.withdrew_at ",
+                e.joined_by, e.agreed_at, e.withdrew_at, e.came_by, e.aged_from, e.confirmed_by,
+                e.disputed_at, e.codes_used_to, e.answered_at ",
             $($rest),*
         )
     };
@@ -56,6 +57,11 @@ pub fn with_addresses(addresses: &[(&Slug, String)]) -> Lookup<Entry> {
                WHERE e.product = r.value->>0 AND e.email_key = r.value->>1"
     );
     Lookup::new(sql, addresses, |row| Entry::from_row(row))
+}
+
+pub async fn referred_by(conn: &mut Conn, referrer: Id) -> Result<Vec<Entry>> {
+    let sql = select_entry!("FROM entries e WHERE referred_by = $1");
+    sqlx::query_as(sql).bind(referrer).fetch_all(conn).await
 }
 
 /// A product and a code, and whose it is.

@@ -11,11 +11,20 @@ use crate::domain::entry::{Entry, Person};
 use crate::domain::id::Id;
 use crate::domain::standing::Standing;
 
-fn cell(index: usize, column: &Column) -> String {
+pub(super) fn cell(index: usize, column: &Column) -> String {
     match column.is_number {
         true => format!("CAST(r.value->>{index} AS BIGINT)"),
         false => format!("r.value->>{index}"),
     }
+}
+
+/// For rows that have a cell for each of these columns, in order.
+pub(super) fn insert_of(table: &str, columns: &[Vec<Column>]) -> String {
+    let (names, cells): (Vec<_>, Vec<_>) = (columns.iter().flatten().enumerate())
+        .map(|(index, column)| (column.name, cell(index, column)))
+        .unzip();
+    let (names, cells) = (names.join(", "), cells.join(", "));
+    format!("INSERT INTO {table} ({names}) SELECT {cells} FROM jsonb_each($1, '$') AS r")
 }
 
 /// An entry, and its answers.
@@ -36,12 +45,7 @@ impl Serialize for NewRow<'_> {
 pub async fn insert(conn: &mut Conn, rows: &[NewRow<'_>]) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(|| {
         let answers = vec![Column { name: "answers", is_number: false }];
-        let columns = [Entry::columns(), Standing::columns(), Person::columns(), answers];
-        let (names, cells): (Vec<_>, Vec<_>) = (columns.iter().flatten().enumerate())
-            .map(|(index, column)| (column.name, cell(index, column)))
-            .unzip();
-        let (names, cells) = (names.join(", "), cells.join(", "));
-        format!("INSERT INTO entries ({names}) SELECT {cells} FROM jsonb_each($1, '$') AS r")
+        insert_of("entries", &[Entry::columns(), Standing::columns(), Person::columns(), answers])
     });
     for_rows(conn, &SQL, rows).await
 }

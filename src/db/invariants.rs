@@ -42,7 +42,9 @@ const CHECKS: &[(&str, &str)] = &[
 "turns repeat, or run ahead of the product's counter",
 "SELECT COUNT(*) FROM products p,
             (SELECT COUNT(*) AS given, COUNT(DISTINCT turn) AS different, MAX(turn) AS highest
-                FROM entries WHERE product = $1 AND (position IS NOT NULL OR turn IS NOT NULL)) e
+                FROM (SELECT turn FROM entries
+                      WHERE product = $1 AND (position IS NOT NULL OR turn IS NOT NULL)
+                      UNION ALL SELECT turn FROM tickets WHERE product = $1 AND turn IS NOT NULL) t) e
          WHERE p.slug = $1 AND (e.given <> e.different OR e.highest > p.last_turn)",
 ),
 (
@@ -65,8 +67,10 @@ const CHECKS: &[(&str, &str)] = &[
     ),
     (
         "tickets name entries that are gone",
-        "SELECT COUNT(*) FROM tickets t WHERE t.product = $1 AND t.entry_id IS NOT NULL
-            AND NOT EXISTS (SELECT 1 FROM entries WHERE id = t.entry_id AND status <> 'erased')",
+        "SELECT COUNT(*) FROM tickets t WHERE t.product = $1 AND (t.entry_id IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM entries WHERE id = t.entry_id AND status <> 'erased')
+            OR t.credited_id IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM entries WHERE id = t.credited_id AND status <> 'erased'))",
     ),
     ( "tie buckets differ from the turns",
 "SELECT COUNT(*) FROM (

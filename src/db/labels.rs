@@ -69,11 +69,20 @@ pub async fn add_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
 }
 
 pub async fn remove(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<()> {
+    delete(conn, labels).await?.save(conn).await
+}
+
+/// For labels that were never the person's. What the funnel has of their sources keeps its name.
+pub(super) async fn take_back(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<()> {
+    delete(conn, labels).await?.save_keeping_sources(conn).await.map(drop)
+}
+
+async fn delete(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<Changes> {
     let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                AND (entry_id, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$'))
                RETURNING product, kind, name, entry_id";
     let rows: Vec<_> = labels.iter().map(|(id, label)| (id, label.kind, &label.name)).collect();
-    counted(conn, sql, &rows, -1).await?.save(conn).await
+    counted(conn, sql, &rows, -1).await
 }
 
 const REMOVE_ALL: &str = "

@@ -20,8 +20,9 @@ use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::label::{Label, LabelKind};
 use crate::domain::life::{Status, Step};
-use crate::domain::product::{Counters, Product, Settings, Slug};
+use crate::domain::product::{Counters, Order, Product, Settings, Slug};
 use crate::domain::standing::{Numbers, Standing};
+use crate::domain::ticket::tie::{TicketState, Tie};
 
 #[derive(Default)]
 pub struct LockedEntries {
@@ -54,6 +55,8 @@ struct Unsaved {
     deletion: bool,
     /// As if it had never joined.
     retraction: bool,
+    /// The caller has closed its tickets, which spares saving a trip.
+    has_closed_tickets: bool,
     /// Those of a new entry, which is then written whole.
     answers: Option<String>,
 }
@@ -135,6 +138,32 @@ impl LockedEntries {
         Some(counters.last_turn - count + 1)
     }
 
+    /// Takes the next turn, where the order is that of joining.
+    pub fn turn_to_hold(&mut self, slug: &Slug) -> Option<i64> {
+        self.product(slug).filter(|product| product.settings.order == Order::Joined)?;
+        self.take_turns(slug, 1)
+    }
+
+    /// Closes and empties a ticket, and counts a turn that it still holds as unused. The caller
+    /// saves the ticket.
+    pub fn close_ticket(&mut self, tie: &mut Tie) {
+        let (was_open, had_turn) = (tie.state == TicketState::Open, tie.turn.take().is_some());
+        if let Some(counters) = self.change_counters(&tie.product) {
+            counters.open_tickets -= i64::from(was_open);
+            counters.unused_turns += i64::from(had_turn);
+        }
+        if was_open {
+            tie.state = TicketState::Closed;
+        }
+        tie.empty();
+    }
+
+    pub fn note_tickets_closed(&mut self, id: Id) {
+        if let Some(tracked) = self.entries.get_mut(&id) {
+            tracked.unsaved.has_closed_tickets = true;
+        }
+    }
+
     pub fn entry(&self, id: Id) -> Option<&Entry> {
         self.entries.get(&id).map(|tracked| &tracked.entry)
     }
@@ -208,14 +237,24 @@ impl LockedEntries {
         figures.save(tx).await
     }
 
-    /// Writes at once, together with the labels that follow from the answers.
-    pub async fn replace_answers(&mut self, tx: &mut Conn, id: Id, answers: &str) -> Result<()> {
-        self.note_change(id);
+    /// For a saved, pending entry that takes what another of its tickets brought. Its answers, the
+    /// labels and the funnel are written at once.
+    pub async fn replace_person(&mut self, tx: &mut Conn, new: Entry, answers: &str) -> Result<()> {
+        let id = new.id;
+        let tracked = self.entries.get_mut(&id).ok_or(sqlx::Error::RowNotFound)?;
+        let mut funnel = funnel::Changes::default();
+        let sources = (&*source_of(&tracked.entry), &*source_of(&new));
+        funnel.refile(&new.product, new.created_at, sources, 1);
+        tracked.entry = new;
+        (tracked.unsaved.person, tracked.unsaved.standing) = (true, true);
+        self.known_sources.clear();
+        funnel.save(tx, &[]).await?;
+
         let entry = self.entry(id).ok_or(sqlx::Error::RowNotFound)?;
         let product = self.product(&entry.product).ok_or(sqlx::Error::RowNotFound)?;
         let old = labels::of_entries(tx, &[id]).await?.into_values().flatten();
-        let old = old.filter(|label| label.kind == LabelKind::Answer).map(|label| (id, label));
-        labels::remove(tx, &Vec::from_iter(old)).await?;
+        let old = old.filter(|label| matches!(label.kind, LabelKind::Answer | LabelKind::Source));
+        labels::take_back(tx, &Vec::from_iter(old.map(|label| (id, label)))).await?;
         let new = Label::of_new_entry(entry, answers, &product.settings.questions).into_iter();
         labels::add(tx, &Vec::from_iter(new.map(|label| (entry, label)))).await?;
         answers::replace(tx, id, answers).await
@@ -285,14 +324,22 @@ impl LockedEntries {
         let (mut closing, mut gaps) = (Vec::new(), Vec::new());
         for Tracked { entry, stored, unsaved } in self.entries.values() {
             let Some(stored) = stored else { continue };
-            closing.extend(stored.closes_tickets(entry, !unsaved.deletion).then_some(entry.id));
+            if stored.closes_tickets(entry, !unsaved.deletion) && !unsaved.has_closed_tickets {
+                closing.push(entry.id);
+            }
             gaps.extend(
                 stored.leaves_a_gap(entry, !unsaved.deletion).then(|| entry.product.clone()),
             );
         }
-        for slug in tickets::close(tx, &closing).await? {
-            self.change_counters(&slug).ok_or(sqlx::Error::RowNotFound)?.open_tickets -= 1;
+        let mut ties = tickets::ties_of_entries(tx, &closing).await?;
+        for tie in &mut ties {
+            // An import confirms an entry as it stands, with its first ticket's referrer.
+            if tie.answers_bytes.is_some() {
+                tie.via = None;
+            }
+            self.close_ticket(tie);
         }
+        tickets::save(tx, &ties).await?;
         for slug in gaps {
             self.change_counters(&slug).ok_or(sqlx::Error::RowNotFound)?.unused_turns += 1;
         }

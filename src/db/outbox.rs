@@ -80,6 +80,11 @@ impl Mail {
         self.detail.as_ref()?.lines().next()
     }
 
+    /// Whether it has left, or may have.
+    pub fn has_been_tried(&self) -> bool {
+        self.state == MailState::Sent || self.attempts > 0 || self.lease.is_some()
+    }
+
     /// The only provider that may have it now.
     pub fn pinned_to(&self, now: Time) -> Option<&str> {
         self.transport.as_deref().filter(|_| self.pinned_until > Some(now))
@@ -386,12 +391,13 @@ pub async fn cancel_broadcast(conn: &mut Conn, broadcast_id: Id, now: Time) -> R
 }
 
 /// Some mail that is due later than any rule could have made it, as after a clock was put back:
-/// untried mail that is not due, and other mail due after `latest`.
+/// untried mail that was queued after `now`, and other mail due after `latest`.
 pub async fn due_too_late(conn: &mut Conn, now: Time, latest: Time, limit: i64) -> Result<Vec<Id>> {
     let sql =
         "SELECT id FROM outbox WHERE state = 'queued' AND priority IN (0, 1, 2) AND round = 0 AND due_at > $1
-        AND (due_at > $2 OR attempts = 0 AND lease IS NULL) LIMIT $3";
-    sqlx::query_scalar(sql).bind(now).bind(latest).bind(limit).fetch_all(conn).await
+        AND CASE WHEN attempts = 0 AND lease IS NULL THEN id >= $4 ELSE due_at > $2 END LIMIT $3";
+    let query = sqlx::query_scalar(sql).bind(now).bind(latest).bind(limit);
+    query.bind(Id::first_at(now)).fetch_all(conn).await
 }
 
 pub async fn make_due(conn: &mut Conn, ids: &[Id], now: Time) -> Result<()> {

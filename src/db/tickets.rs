@@ -1,53 +1,109 @@
 //! Tickets, and who has joined through their links. Whoever changes one holds its product's lock.
 
+use std::sync::LazyLock;
+
+use serde::ser::{Serialize, SerializeSeq, Serializer};
 use sqlx::{FromRow, Row};
 
+use super::entry_writes::{cell, insert_of};
 use super::trip::Lookup;
-use super::{Conn, Result, for_rows, singles};
+use super::{Conn, Result, fetch_for_rows, for_rows, singles};
 use crate::clock::Time;
+use crate::domain::columns::{Column, Columns};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 use crate::domain::ticket::Ticket;
+use crate::domain::ticket::tie::Tie;
 
-/// The part of a ticket that a stranger must not learn of. The migration explains the columns.
-#[derive(Default)]
-pub struct Hidden<'a> {
-    pub form_key: Option<&'a str>,
-    pub entry_id: Option<Id>,
-    pub credits: bool,
-    pub via: Option<i64>,
-    pub answers: Option<&'a str>,
-    pub referrer_id: Option<Id>,
+/// The start of a statement that reads a [`Tie`] from a row `t`.
+macro_rules! select_tie {
+    ($rest:literal) => {
+        concat!(
+            "SELECT t.product, t.serial, t.created_at, t.kind, t.state, t.address_hash, t.entry_id,
+                t.credited_id, t.issued_at, t.age, t.turn, t.mailed_at, t.proved_at, t.confirmed_at,
+                t.network_hash, t.stock_key, t.via, t.referrer_id, t.code_id, t.details,
+                CAST(octet_length(t.answers) AS BIGINT) AS answers_bytes ",
+            $rest
+        )
+    };
 }
 
-/// A ticket without an entry is a filled honeypot's, and is never open.
-pub async fn insert(conn: &mut Conn, tickets: &[(Ticket, Hidden<'_>)]) -> Result<()> {
-    let sql = "
-        INSERT INTO tickets (product, serial, number, created_at, earlier_joins, state,
-                             form_key, entry_id, credits, via, answers, referrer_id)
-        SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
-               CAST(value->>3 AS BIGINT), CAST(value->>4 AS BIGINT),
-               CASE WHEN value->>6 IS NULL THEN 'closed' ELSE 'open' END, value->>5, value->>6,
-               CAST(value->>7 AS BIGINT), CAST(value->>8 AS BIGINT), value->>9, value->>10
-        FROM jsonb_each($1, '$')";
-    let batch: Vec<_> = (tickets.iter())
-        .map(|(it, hidden)| {
-            (
-                &it.product,
-                it.serial,
-                it.number,
-                it.created_at,
-                it.earlier_joins,
-                hidden.form_key,
-                hidden.entry_id,
-                i64::from(hidden.credits),
-                hidden.via,
-                hidden.answers,
-                hidden.referrer_id,
-            )
-        })
-        .collect();
-    for_rows(conn, sql, &batch).await
+pub struct NewTicket<'a> {
+    pub ticket: Ticket,
+    pub tie: Tie,
+    pub form_key: Option<&'a str>,
+    pub answers: Option<&'a str>,
+}
+
+impl Serialize for NewTicket<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let mut row = serializer.serialize_seq(None)?;
+        self.tie.write_cells(&mut row)?;
+        row.serialize_element(&self.ticket.number)?;
+        row.serialize_element(&self.ticket.earlier_joins)?;
+        row.serialize_element(&self.form_key)?;
+        row.serialize_element(&self.answers)?;
+        row.end()
+    }
+}
+
+pub async fn insert(conn: &mut Conn, tickets: &[NewTicket<'_>]) -> Result<()> {
+    static SQL: LazyLock<String> = LazyLock::new(|| {
+        let rest = vec![
+            Column { name: "number", is_number: true },
+            Column { name: "earlier_joins", is_number: true },
+            Column { name: "form_key", is_number: false },
+            Column { name: "answers", is_number: false },
+        ];
+        insert_of("tickets", &[Tie::columns(), rest])
+    });
+    for_rows(conn, &SQL, tickets).await
+}
+
+struct ChangedTie<'a>(&'a Tie);
+
+impl Serialize for ChangedTie<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let mut row = serializer.serialize_seq(None)?;
+        self.0.write_cells(&mut row)?;
+        row.serialize_element(&self.0.answers_bytes)?;
+        row.end()
+    }
+}
+
+/// A tie that has been emptied loses its answers.
+pub async fn save(conn: &mut Conn, ties: &[Tie]) -> Result<()> {
+    static SQL: LazyLock<String> = LazyLock::new(|| {
+        const KEY_COLUMNS: usize = 2;
+        let columns = Tie::columns();
+        let mut assignments = Vec::new();
+        for (index, column) in columns.iter().enumerate().skip(KEY_COLUMNS) {
+            assignments.push(format!("{} = {}", column.name, cell(index, column)));
+        }
+        let (assignments, answers_bytes) = (assignments.join(", "), columns.len());
+        format!(
+            "UPDATE tickets SET {assignments},
+                answers = CASE WHEN r.value->>{answers_bytes} IS NOT NULL THEN tickets.answers END
+             FROM jsonb_each($1, '$') AS r
+             WHERE tickets.product = r.value->>0 AND tickets.serial = CAST(r.value->>1 AS BIGINT)"
+        )
+    });
+    for_rows(conn, &SQL, &Vec::from_iter(ties.iter().map(ChangedTie))).await
+}
+
+/// Saves a ticket that has moved to another address. Its form, sent again, is a new join.
+pub async fn save_moved(
+    conn: &mut Conn,
+    tie: &Tie,
+    answers: Option<&str>,
+    earlier_joins: i64,
+) -> Result<()> {
+    save(conn, std::slice::from_ref(tie)).await?;
+    let sql = "UPDATE tickets SET answers = r.value->>2, form_key = NULL,
+                   earlier_joins = CAST(r.value->>3 AS BIGINT)
+               FROM jsonb_each($1, '$') AS r
+               WHERE tickets.product = r.value->>0 AND tickets.serial = CAST(r.value->>1 AS BIGINT)";
+    for_rows(conn, sql, &[(&tie.product, tie.serial, answers, earlier_joins)]).await
 }
 
 /// Takes a product, a ticket's serial and the hash of an address. Each counts once.
@@ -67,7 +123,7 @@ pub struct WithFriends {
 
 pub async fn get(conn: &mut Conn, product: &Slug, serial: i64) -> Result<Option<WithFriends>> {
     let sql = "
-        SELECT product, serial, number, created_at, earlier_joins,
+        SELECT product, serial, number, created_at, earlier_joins, address_hash, confirmed_at,
                (SELECT COUNT(*) FROM ticket_friends WHERE product = $1 AND serial = $2) AS friends
         FROM tickets WHERE product = $1 AND serial = $2";
     sqlx::query_as(sql).bind(product).bind(serial).fetch_optional(conn).await
@@ -75,88 +131,77 @@ pub async fn get(conn: &mut Conn, product: &Slug, serial: i64) -> Result<Option<
 
 /// The tickets that these forms have got, each with its form's key.
 pub fn of_forms(keys: &[&str]) -> Lookup<(String, Ticket)> {
-    let sql = "SELECT product, serial, number, created_at, earlier_joins, form_key FROM tickets
-               WHERE form_key IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
+    let sql = "
+        SELECT product, serial, number, created_at, earlier_joins, address_hash, confirmed_at, form_key
+        FROM tickets WHERE form_key IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     Lookup::new(sql, &singles(keys), |row| Ok((row.try_get("form_key")?, Ticket::from_row(row)?)))
 }
 
-/// What ties a ticket to its entry.
-#[derive(Debug, Clone, sqlx::FromRow)]
-pub struct Tie {
-    pub product: Slug,
-    pub serial: i64,
-    pub created_at: Time,
-    pub entry_id: Option<Id>,
-    credits: i64,
-    pub referrer_id: Option<Id>,
-    pub via: Option<i64>,
-}
-
-impl Tie {
-    /// The entry that its link credits.
-    pub fn credited(&self) -> Option<Id> {
-        self.entry_id.filter(|_| self.credits == 1)
-    }
-}
-
 pub fn ties(tickets: &[(&Slug, i64)]) -> Lookup<Tie> {
-    let sql =
-        "SELECT t.product, t.serial, t.created_at, t.entry_id, t.credits, t.referrer_id, t.via
-               FROM jsonb_each($1, '$') AS r CROSS JOIN tickets t
-               WHERE t.product = r.value->>0 AND t.serial = CAST(r.value->>1 AS BIGINT)";
+    let sql = select_tie!(
+        "FROM jsonb_each($1, '$') AS r CROSS JOIN tickets t
+         WHERE t.product = r.value->>0 AND t.serial = CAST(r.value->>1 AS BIGINT)"
+    );
     Lookup::new(sql, tickets, |row| Tie::from_row(row))
 }
 
-/// What would replace its entry's answers.
+pub async fn tie(conn: &mut Conn, product: &Slug, serial: i64) -> Result<Option<Tie>> {
+    Ok(ties(&[(product, serial)]).on::<Vec<_>>(conn).await?.pop())
+}
+
+pub async fn ties_of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Tie>> {
+    let sql =
+        select_tie!("FROM tickets t WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))");
+    Lookup::new(sql, &singles(entries), |row| Tie::from_row(row)).on(conn).await
+}
+
+/// The tickets that came through this one's link, and were issued before their address confirmed.
+pub async fn ties_of_friends(conn: &mut Conn, tie: &Tie) -> Result<Vec<Tie>> {
+    let sql = select_tie!(
+        "FROM jsonb_each($1, '$') AS r CROSS JOIN tickets t
+         WHERE t.product = r.value->>0 AND t.via = CAST(r.value->>1 AS BIGINT)
+           AND t.credited_id IS NOT NULL"
+    );
+    fetch_for_rows(conn, sql, &[(&tie.product, tie.serial)]).await
+}
+
+/// The tickets that hold the next turns after this one, in order.
+pub async fn holding_after(
+    conn: &mut Conn,
+    product: &Slug,
+    turn: i64,
+    limit: i64,
+) -> Result<Vec<Tie>> {
+    let sql = select_tie!("FROM tickets t WHERE product = $1 AND turn > $2 ORDER BY turn LIMIT $3");
+    sqlx::query_as(sql).bind(product).bind(turn).bind(limit).fetch_all(conn).await
+}
+
 pub async fn answers(conn: &mut Conn, tie: &Tie) -> Result<Option<String>> {
     let sql = "SELECT answers FROM tickets WHERE product = $1 AND serial = $2";
     sqlx::query_scalar(sql).bind(&tie.product).bind(tie.serial).fetch_one(conn).await
 }
 
-/// From now on the ticket's link credits its entry.
-pub async fn let_credit(conn: &mut Conn, tie: &Tie) -> Result<()> {
-    let sql = "UPDATE tickets SET credits = 1, via = NULL, answers = NULL, referrer_id = NULL
-               WHERE product = $1 AND serial = $2";
-    sqlx::query(sql).bind(&tie.product).bind(tie.serial).execute(conn).await.map(drop)
-}
-
-/// Says which unclaimed ticket's link, if any, an entry has come through.
-pub async fn set_via(conn: &mut Conn, entry_id: Id, via: Option<i64>) -> Result<()> {
-    let sql = "UPDATE tickets SET via = $2 WHERE entry_id = $1 AND credits = 1";
-    sqlx::query(sql).bind(entry_id).bind(via).execute(conn).await.map(drop)
-}
-
-/// Some of the entries that came through a ticket's link before it was claimed, each only once.
-pub async fn take_early_friends(conn: &mut Conn, tie: &Tie, limit: i64) -> Result<Vec<Id>> {
-    let sql = "
-        UPDATE tickets SET via = NULL WHERE product = $1 AND serial IN
-            (SELECT serial FROM tickets WHERE product = $1 AND via = $2 AND credits = 1 LIMIT $3)
-        RETURNING entry_id";
-    sqlx::query_scalar(sql).bind(&tie.product).bind(tie.serial).bind(limit).fetch_all(conn).await
-}
-
 /// When each of an entry's newest tickets was issued, and its number.
 pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<(Time, i64)>> {
-    let sql = "SELECT created_at, number FROM tickets WHERE entry_id = $1 ORDER BY serial DESC LIMIT 1000";
+    let sql = "SELECT created_at, number FROM tickets WHERE entry_id = $1 AND kind <> 'search'
+               ORDER BY serial DESC LIMIT 1000";
     sqlx::query_as(sql).bind(entry_id).fetch_all(conn).await
-}
-
-/// For entries that have confirmed or are going. Gives the product of each ticket that was open.
-pub(super) async fn close(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Slug>> {
-    let sql = "
-        UPDATE tickets SET state = 'closed', answers = NULL, referrer_id = NULL
-        WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) AND state = 'open' RETURNING product";
-    Lookup::new(sql, &singles(entries), |row| row.try_get("product")).on(conn).await
 }
 
 /// The tickets stay until their time is up, or a stranger would see that their entries have gone.
 pub(super) async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
-    let sql = "DELETE FROM tickets
-               WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) AND state = 'over'";
-    for_rows(conn, sql, &singles(entries)).await?;
-    let sql = "UPDATE tickets SET entry_id = NULL, credits = 0, via = NULL, answers = NULL
-               WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
-    for_rows(conn, sql, &singles(entries)).await
+    for sql in [
+        "UPDATE tickets SET credited_id = NULL
+         WHERE credited_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
+           AND credited_id IS NOT NULL AND credited_id IS DISTINCT FROM entry_id",
+        "DELETE FROM tickets WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
+           AND state = 'over' AND COALESCE(credited_id, entry_id) = entry_id",
+        "UPDATE tickets SET entry_id = NULL, credited_id = NULLIF(credited_id, entry_id), via = NULL
+         WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))",
+    ] {
+        for_rows(conn, sql, &singles(entries)).await?;
+    }
+    Ok(())
 }
 
 /// When each of the next few after a serial was issued.
@@ -171,20 +216,29 @@ pub async fn next_after(
     sqlx::query_as(sql).bind(product).bind(serial).bind(limit).fetch_all(conn).await
 }
 
-/// Ends the tickets between two serials, the first excluded, and gives how many were open. One whose
-/// link credits an entry stays, since the link may have been posted anywhere.
-pub async fn end(conn: &mut Conn, product: &Slug, after: i64, to: i64) -> Result<i64> {
-    let sql = "SELECT COUNT(*) FROM tickets
-               WHERE product = $1 AND serial > $2 AND serial <= $3 AND state = 'open'";
-    let count = sqlx::query_scalar(sql).bind(product).bind(after).bind(to);
-    let open = count.fetch_one(&mut *conn).await?;
+#[derive(sqlx::FromRow)]
+pub struct Ended {
+    pub open_tickets: i64,
+    pub freed_turns: i64,
+}
+
+/// Ends the tickets between two serials, the first excluded. One whose link credits an entry stays,
+/// since the link may have been posted anywhere, and since it can still speak for a pending entry.
+pub async fn end(conn: &mut Conn, product: &Slug, after: i64, to: i64) -> Result<Ended> {
+    let sql = "SELECT COUNT(*) FILTER (WHERE state = 'open') AS open_tickets,
+                      COUNT(turn) FILTER (WHERE credited_id IS NULL) AS freed_turns
+               FROM tickets WHERE product = $1 AND serial > $2 AND serial <= $3";
+    let count = sqlx::query_as(sql).bind(product).bind(after).bind(to);
+    let ended = count.fetch_one(&mut *conn).await?;
     for sql in [
         "DELETE FROM ticket_friends WHERE product = $1 AND serial > $2 AND serial <= $3",
-        "DELETE FROM tickets WHERE product = $1 AND serial > $2 AND serial <= $3 AND credits = 0",
-        "UPDATE tickets SET state = 'over', form_key = NULL, via = NULL
+        "DELETE FROM tickets
+         WHERE product = $1 AND serial > $2 AND serial <= $3 AND credited_id IS NULL",
+        "UPDATE tickets SET state = 'over', form_key = NULL, address_hash = NULL,
+             network_hash = NULL, stock_key = NULL
          WHERE product = $1 AND serial > $2 AND serial <= $3",
     ] {
         sqlx::query(sql).bind(product).bind(after).bind(to).execute(&mut *conn).await?;
     }
-    Ok(open)
+    Ok(ended)
 }

@@ -10,7 +10,7 @@ pub struct Column {
 
 impl Column {
     /// The getter is there for its type.
-    pub(super) fn of<S, T: Type<Any>>(name: &'static str, _: fn(&S) -> &T) -> Self {
+    pub(crate) fn of<S, T: Type<Any>>(name: &'static str, _: fn(&S) -> &T) -> Self {
         Self { name, is_number: T::type_info() == <i64 as Type<Any>>::type_info() }
     }
 }
@@ -41,4 +41,4 @@ macro_rules! columns {
         }
     };
 }
-pub(super) use columns;
+pub(crate) use columns;

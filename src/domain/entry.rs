@@ -14,7 +14,7 @@ use crate::i18n::Language;
 pub const NO_ANSWERS: &str = "{}";
 
 /// A row of `entries`, less its answers. Those can be large, so they are read only to be shown.
-/// Outside `person` and `standing`, only the referrer can change, when a ticket is claimed.
+/// Outside `person` and `standing`, only the referrer can change, as its tickets say.
 #[derive(Debug, Clone, sqlx::FromRow)]
 pub struct Entry {
     pub id: Id,
@@ -36,13 +36,14 @@ pub struct Person {
     pub email_key: Option<String>,
     pub locale: Option<String>,
     pub source: Option<String>,
+    pub came_by: Option<String>,
     pub joined_by: Option<JoinedBy>,
     /// The wording that is put to them. See [`Entry::agreed_consent_id`].
     pub consent_id: Option<String>,
     pub network_hash: Option<String>,
 }
 
-columns!(Person: email, email_key, locale, source, joined_by, consent_id, network_hash);
+columns!(Person: email, email_key, locale, source, came_by, joined_by, consent_id, network_hash);
 
 impl Person {
     pub fn at(address: &EmailAddress) -> Self {
@@ -87,7 +88,15 @@ impl Entry {
 
     /// Nobody is credited for someone who was here before them, or for themselves.
     pub fn may_refer(&self, friend: &Self) -> bool {
-        (self.created_at, self.id) < (friend.created_at, friend.id)
+        self.age() < friend.age()
+    }
+
+    /// A ticket that was corrected to this address brings its age along.
+    fn age(&self) -> (Time, Id) {
+        match self.standing.aged_from {
+            Some(age) => (age.made_at().start_of_second(), age),
+            None => (self.created_at, self.id),
+        }
     }
 
     pub fn token(&self, purpose: Purpose) -> Token {

@@ -9,6 +9,7 @@ pub mod broadcast;
 pub mod change;
 pub mod code;
 pub mod columns;
+pub mod confirming;
 pub mod contest;
 pub mod crawler;
 pub mod credit;

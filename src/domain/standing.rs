@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use super::columns::columns;
+use super::confirming::Way;
+use super::id::Id;
 use super::life::{Status, Step};
 use super::referral_code::ReferralCode;
 use crate::clock::{HOUR, Time};
@@ -17,7 +19,7 @@ pub struct Standing {
     status: Status,
     pub generation: i64,
     pub position: Option<i64>,
-    /// A pending entry has one while it is held for it.
+    /// A pending entry that the owner has added holds one. Any other leaves that to its tickets.
     pub turn: Option<i64>,
     pub referral_code: Option<ReferralCode>,
     pub referrals: i64,
@@ -39,12 +41,18 @@ pub struct Standing {
     pub told_at: Option<Time>,
     pub agreed_at: Option<Time>,
     pub withdrew_at: Option<Time>,
+    pub aged_from: Option<Id>,
+    pub confirmed_by: Option<Way>,
+    pub disputed_at: Option<Time>,
+    pub codes_used_to: Option<Id>,
+    pub answered_at: Option<Time>,
 }
 
 columns!(Standing:
     status, generation, position, turn, referral_code, referrals, opening_referrals, rewarded, bump,
     unscored_referrals, score, last_mailed_at as "joined_at", cooldown_until, confirmed_at,
-    unsubscribed_at, came_back_at, removed_at, revoked_at, told_at, agreed_at, withdrew_at
+    unsubscribed_at, came_back_at, removed_at, revoked_at, told_at, agreed_at, withdrew_at,
+    aged_from, confirmed_by, disputed_at, codes_used_to, answered_at
 );
 
 /// What confirming takes from the product's two counters.
@@ -78,6 +86,11 @@ impl Standing {
             told_at: None,
             agreed_at: None,
             withdrew_at: None,
+            aged_from: None,
+            confirmed_by: None,
+            disputed_at: None,
+            codes_used_to: None,
+            answered_at: None,
         }
     }
 
@@ -125,6 +138,7 @@ impl Standing {
     pub fn start_cooldown(&mut self, now: Time) {
         self.last_mailed_at = now;
         self.cooldown_until = now + COOLDOWN;
+        self.answered_at = None;
     }
 
     pub fn confirm(&mut self, Numbers { position, turn }: Numbers, code: ReferralCode, now: Time) {

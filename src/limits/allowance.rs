@@ -34,6 +34,8 @@ pub const SIGN_INS_PER_ACCOUNT: Allowance = Allowance::sliding(Limit::SignInsPer
 /// Unknown codes, for each client on our pages and for each mailbox at the gate.
 pub const CODE_GUESSES: Allowance =
     Allowance::sliding(Limit::CodeGuesses, 10, Duration::from_secs(15 * 60));
+/// Wrong six-digit codes for one address, whether or not it is on a list.
+pub const WRONG_CODES: Allowance = Allowance::sliding(Limit::WrongCodes, 10, DAY);
 /// For each address that is typed, whether or not it is an admin's.
 pub const PASSWORD_RESETS: Allowance = Allowance::sliding(Limit::PasswordResets, 5, DAY);
 pub const DATA_REQUESTS: Allowance = Allowance::sliding(Limit::DataRequests, 5, HOUR);

@@ -21,6 +21,7 @@ pub enum Limit {
     SignInsPerAccount,
     PasswordResets,
     CodeGuesses,
+    WrongCodes,
     DataRequests,
     OwnerMessages,
     TestMails,

@@ -10,6 +10,7 @@ use crate::app::write_queue::{Join, Signup};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::{self, code_claims, gate, suppressions};
 use crate::domain::address::EmailAddress;
+use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::entry::NO_ANSWERS;
 use crate::domain::gate::Reason;
 use crate::domain::id::Id;
@@ -115,13 +116,7 @@ async fn add_stranger(
     address: &EmailAddress,
 ) -> Result<Id> {
     let signup = Signup { answers: NO_ANSWERS.into(), ..Signup::default() };
-    let join = Join {
-        product: product.clone(),
-        address: address.clone(),
-        solved: None,
-        earlier_joins: 0,
-        signup: None,
-    };
+    let join = Join::new(product, address, None);
     let mut enrolment = Enrolment::load(work, &[&join]).await?;
     let id = enrolment.create(work, &join, &signup);
     enrolment.finish(work).await?;
@@ -188,7 +183,7 @@ async fn let_in(
 async fn make_ready(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
     // An invite whose time has just run out still has to count towards its wave.
     invites::remind_or_expire_loaded(work, &[id]).await?;
-    confirm::confirm_quietly(work, &[id]).await?;
+    confirm::confirm_quietly(work, &[(id, &Confirmer::by(Way::Owner))]).await?;
     skipping::bring_back(work, id).await
 }
 

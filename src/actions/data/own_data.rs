@@ -63,8 +63,6 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
     let history: Vec<_> = (audit::of_entry(&mut conn, entry.id).await?.iter())
         .map(|record| json!({"at": record.id.made_at().to_string(), "change": record.deed}))
         .collect();
-    let own_credit = (credits::for_friend(&mut conn, entry.id).await?)
-        .map(|credit| json!({"credit": credit.state, "flag": credit.flag}));
     let tickets: Vec<_> = (tickets::of_entry(&mut conn, entry.id).await?.into_iter())
         .map(|(issued, number)| json!({"issuedAt": issued.to_string(), "number": number}))
         .collect();
@@ -86,7 +84,9 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         "position": entry.standing.position,
         "rank": ranks::place(&mut conn, entry.id).await?.and_then(|place| place.rank),
         "referralCode": entry.standing.referral_code,
-        "wasReferred": entry.referred_by.is_some(),
+        // What a link earned would tell whether its holder's address is on the list.
+        "wasReferred": entry.person.came_by.is_some() || entry.referred_by.is_some(),
+        "cameByLink": entry.person.came_by,
         "referrals": entry.standing.referrals,
         "friends": friends,
         "answers": stored_json(Some(&answers::of_entry(&mut conn, entry.id).await?)),
@@ -106,7 +106,6 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         "tags": tags,
         "notes": notes,
         "history": history,
-        "creditToReferrer": own_credit,
         "earlierReferralCodes": aliases::of_entry(&mut conn, entry.id).await?,
         "tickets": tickets,
         "turn": entry.standing.turn,

@@ -32,6 +32,7 @@ use crate::db::codes;
 use crate::db::labels;
 use crate::db::notes::{self, Note};
 use crate::db::outbox::NewMail;
+use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::label::Label;
@@ -108,7 +109,9 @@ async fn apply(
     // Tags and notes can say who someone is, so the audit log does not quote them.
     let deed = match change {
         Change::Confirm => {
-            confirm::confirm_and_welcome(work, suited).await?;
+            let owner = &Confirmer::by(Way::Owner);
+            let asked = Vec::from_iter(suited.iter().map(|id| (*id, owner)));
+            confirm::confirm_and_welcome(work, &asked).await?;
             "Confirmed an entry".into()
         }
         Change::Resend => {

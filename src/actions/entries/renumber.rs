@@ -2,7 +2,7 @@
 
 use crate::app::UnitOfWork;
 use crate::db::settings::{self, IMPORT_FRONT, IMPORT_TURNS};
-use crate::db::{self, turns};
+use crate::db::{self, tickets, turns};
 use crate::domain::entry::Entry;
 use crate::domain::product::Slug;
 
@@ -26,10 +26,16 @@ pub(super) async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Resul
     }
 
     let first = 1 + turns::highest_to(&mut work.tx, slug, from).await?;
-    let stretch = turns::after(&mut work.tx, slug, from, TURNS_PER_STEP).await?;
+    let mut stretch = turns::after(&mut work.tx, slug, from, TURNS_PER_STEP).await?;
+    let mut ties = tickets::holding_after(&mut work.tx, slug, from, TURNS_PER_STEP).await?;
     let mut old: Vec<_> = stretch.iter().filter_map(|entry| entry.standing.turn).collect();
+    old.extend(ties.iter().filter_map(|tie| tie.turn));
+    old.sort_unstable();
+    old.truncate(TURNS_PER_STEP as usize);
     let end = old.last().copied().filter(|_| old.len() as i64 == TURNS_PER_STEP);
     let (to, last_turn) = (end.unwrap_or(i64::MAX), counters.last_turn);
+    stretch.retain(|entry| entry.standing.turn <= Some(to));
+    ties.retain(|tie| tie.turn <= Some(to));
     let moved = turns::moved_between(&mut work.tx, slug, from, to).await?;
     // A number that someone was moved to is no gap. Closing it would make ties, and reorder them.
     let moved_to = moved.iter().filter_map(|it| Some(it.standing.turn? - it.standing.bump));
@@ -49,6 +55,11 @@ pub(super) async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Resul
         }
         false => number,
     };
+    ties.retain(|tie| tie.turn != tie.turn.map(renumbered));
+    for tie in &mut ties {
+        tie.turn = tie.turn.map(renumbered);
+    }
+    tickets::save(&mut work.tx, &ties).await?;
     let mut changes = Vec::new();
     for Entry { id, standing, .. } in stretch.iter().chain(&moved) {
         let Some(turn) = standing.turn else { continue };

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::db::tickets::{self, Tie};
+use crate::db::tickets;
 use crate::db::trip::{Answers, Trip};
 use crate::db::{self, Conn, aliases, entries};
 use crate::domain::id::Id;
@@ -10,6 +10,7 @@ use crate::domain::keys::Keys;
 use crate::domain::product::{Product, Slug};
 use crate::domain::referral_code::GivenCode;
 use crate::domain::ticket::TicketCodes;
+use crate::domain::ticket::tie::Tie;
 
 /// What a share link stands for.
 #[derive(Clone, Copy)]
@@ -23,15 +24,7 @@ impl Referrer<'_> {
     pub fn credited(self) -> Option<Id> {
         match self {
             Self::Member(id) => Some(id),
-            Self::Ticket(tie) => tie?.credited(),
-        }
-    }
-
-    /// The serial of a ticket that credits nobody, but may yet be claimed.
-    pub fn unclaimed_ticket(self) -> Option<i64> {
-        match self {
-            Self::Ticket(Some(tie)) if tie.credited().is_none() => Some(tie.serial),
-            _ => None,
+            Self::Ticket(tie) => tie?.credited_id,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The owner, or their server, adds people.
 
 use super::confirm::confirm_and_welcome;
-use super::enrol::{self, Enrolment};
+use super::enrol::Enrolment;
 use super::join::{self, Details};
 use crate::actions::entries;
 use crate::actions::mail::opt_outs::lift_by_confirming;
@@ -9,11 +9,12 @@ use crate::app::write_queue::{self, Added, Addition, Assurance, Join, Joined, Si
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::{self, opt_outs, suppressions};
 use crate::domain::address::{EmailAddress, parse_address};
+use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::entry::NO_ANSWERS;
 use crate::domain::id::Id;
 use crate::domain::joined_by::JoinedBy;
 use crate::domain::life::Step;
-use crate::domain::product::Product;
+use crate::domain::product::{Product, Slug};
 
 /// Adds an address that the owner typed, even to a product that is closed.
 pub async fn by_hand(
@@ -31,7 +32,7 @@ pub async fn by_hand(
         ..Signup::default()
     };
     let (address, assurance) = (parse_address(email)?, Assurance { confirmed, rejoin: false });
-    let join = join_of(product, &address, signup);
+    let join = Join::new(&product.slug, &address, Some(signup));
     let addition = Addition { join, assurance, actor: actor.clone(), deed: "Added an entry" };
     // A transaction of its own, so that nothing is kept of an address that is on the list.
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
@@ -56,14 +57,9 @@ pub async fn vouched_for(
     assurance: Assurance,
 ) -> Result<Id> {
     let (address, signup) = join::sign_up_with(product, email, details)?;
-    let join = join_of(product, &address, signup);
+    let join = Join::new(&product.slug, &address, Some(signup));
     let addition = Addition { join, assurance, actor: actor.clone(), deed: "Joined an entry" };
     conclude(app, write_queue::add(app, addition).await?, &address)
-}
-
-fn join_of(product: &Product, address: &EmailAddress, signup: Signup) -> Join {
-    let (product, address) = (product.slug.clone(), address.clone());
-    Join { product, address, solved: None, earlier_joins: 0, signup: Some(signup) }
 }
 
 fn conclude(app: &App, added: Added, address: &EmailAddress) -> Result<Id> {
@@ -119,15 +115,26 @@ pub(super) async fn apply(
         } else if !confirming.contains(&id) {
             enrolment.mail_again(work, id, 0);
             if matches!(added, Added::New(_)) {
-                enrol::hold_turn(work, &join.product, id);
+                hold_turn(work, &join.product, id);
             }
         }
     }
     enrolment.finish(work).await?;
     // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
     work.save_entries().await?;
-    for id in confirm_and_welcome(work, confirming).await? {
-        work.locked.change_standing(id).ok_or(sqlx::Error::RowNotFound)?.start_cooldown(work.now);
+    let owner = &Confirmer::by(Way::Owner);
+    let confirming = Vec::from_iter(confirming.into_iter().map(|id| (id, owner)));
+    for new_member in confirm_and_welcome(work, &confirming).await? {
+        let standing = work.locked.change_standing(new_member.id);
+        standing.ok_or(sqlx::Error::RowNotFound)?.start_cooldown(work.now);
     }
     work.save_entries().await.map(|()| outcomes)
+}
+
+/// Someone who is added gets no ticket, so their entry holds their turn.
+fn hold_turn(work: &mut UnitOfWork<'_>, product: &Slug, id: Id) {
+    let turn = work.locked.turn_to_hold(product);
+    if let Some(standing) = work.locked.change_standing(id) {
+        standing.turn = turn;
+    }
 }

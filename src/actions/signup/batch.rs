@@ -78,7 +78,7 @@ fn fail_all(writes: Vec<Write>, outage: sqlx::Error) {
 pub async fn with_products(app: &App, writes: Vec<Write>) -> Vec<(Option<Slug>, Write)> {
     let subject = |write: &Write| match write {
         Write::Join(..) | Write::Add(..) => None,
-        Write::Confirm(token, _) => Some(token.subject),
+        Write::Confirm(link, _) => Some(link.token.subject),
     };
     let ids: Vec<_> = writes.iter().filter_map(subject).collect();
     let read = async { entries::products_of(&mut *app.db.read().await?, &ids).await };
@@ -97,19 +97,22 @@ pub async fn with_products(app: &App, writes: Vec<Write>) -> Vec<(Option<Slug>, 
 }
 
 async fn transaction(app: &App, tx: Tx, writes: &[Write]) -> db::Result<Outcomes> {
-    let (mut joins, mut additions, mut tokens) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut joins, mut additions, mut links) = (Vec::new(), Vec::new(), Vec::new());
     for write in writes {
         match write {
             Write::Join(join, _) => joins.push(&**join),
             Write::Add(addition, _) => additions.push(&**addition),
-            Write::Confirm(token, _) => tokens.push(token),
+            Write::Confirm(link, _) => links.push(&**link),
         }
     }
     let products = writes.iter().filter_map(Write::join).map(|join| join.product.clone()).collect();
-    let ids: Vec<_> = tokens.iter().map(|token| token.subject).collect();
+    let ids: Vec<_> = links.iter().map(|link| link.token.subject).collect();
     let mut work = UnitOfWork::within(app, tx, products, &ids).await?;
     let added = add::apply(&mut work, &additions).await?;
-    let confirmed = confirm::apply(&mut work, &tokens).await?;
+    let confirmed = confirm::apply(&mut work, &links).await?;
+    if !links.is_empty() && !joins.is_empty() {
+        work.save_entries().await?;
+    }
     let joined = enrol::apply(&mut work, &joins).await?;
     work.commit().await?;
     Ok((joined, added, confirmed))

@@ -2,16 +2,18 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::join::cooldown_subject;
 use crate::actions::entries::own_link;
 use crate::actions::mail::opt_outs::JoinersOptOuts;
 use crate::actions::referrals::referrers::{Referrer, Referrers};
 use crate::actions::tickets::issue::{Found, Issuer};
 use crate::app::UnitOfWork;
 use crate::app::write_queue::{Enrolled, Join, Joined, Signup};
+use crate::clock::Time;
 use crate::db::code_claims;
 use crate::db::outbox::NewMail;
 use crate::db::trip::{Answers, Trip};
-use crate::db::{self, blocked_domains, captchas, consents, entries, funnel};
+use crate::db::{self, allowances, blocked_domains, captchas, consents, entries, funnel};
 use crate::domain::address::EmailAddress;
 use crate::domain::entry::{Entry, Person};
 use crate::domain::event::{Event, EventKind};
@@ -21,8 +23,11 @@ use crate::domain::lane::Round;
 use crate::domain::life::Status;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::mail_kind::WITH_CODE;
-use crate::domain::product::{Order, Slug};
+use crate::domain::product::Slug;
 use crate::domain::referral_code::GivenCode;
+use crate::domain::standing::COOLDOWN;
+use crate::domain::ticket::Ticket;
+use crate::domain::ticket::tie::TicketDetails;
 
 /// Applies joins in order, so that one address twice behaves like two requests in a row.
 pub(super) async fn apply(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Vec<Enrolled>> {
@@ -40,6 +45,8 @@ pub(crate) struct Enrolment<'a> {
     blocked_domains: HashSet<String>,
     opt_outs: JoinersOptOuts,
     unspent_captchas: HashSet<String>,
+    /// When addresses whose pending entries have been deleted were last mailed.
+    left_cooldowns: HashMap<String, Time>,
     consents: BTreeSet<&'a str>,
     /// Those on the list already who are to be mailed their link, with their networks' earlier joins.
     asked_again: Vec<(Id, i64)>,
@@ -94,6 +101,9 @@ impl<'a> Enrolment<'a> {
         let blocked_domains = trip.add(blocked_domains::among(&Vec::from_iter(domains)))?;
         let opt_outs = JoinersOptOuts::ask(&mut trip, &work.app.keys, joins)?;
         let unspent_captchas = trip.add(captchas::spend(&solutions))?;
+        let subject = |join: &&Join| cooldown_subject(&work.app.keys, &join.product, &join.address);
+        let subjects = Vec::from_iter(joins.iter().map(subject));
+        let left_cooldowns = trip.add(allowances::latest_uses(&subjects))?;
         let answers = trip.make(&mut work.tx).await?;
 
         let found: Vec<_> = answers.to(found)?;
@@ -111,6 +121,7 @@ impl<'a> Enrolment<'a> {
             blocked_domains: answers.to(blocked_domains)?,
             opt_outs: opt_outs(&answers)?,
             unspent_captchas: answers.to(unspent_captchas)?,
+            left_cooldowns: answers.to(left_cooldowns)?,
             consents: BTreeSet::new(),
             asked_again: Vec::new(),
             claims: Vec::new(),
@@ -131,45 +142,106 @@ impl<'a> Enrolment<'a> {
             return (refusal, None);
         }
         let Some(signup) = &join.signup else {
-            return (
-                self.entry_of(join).map_or(Joined::NotOnTheList, |id| {
-                    self.mail_again(work, id, join.earlier_joins)
-                }),
-                None,
-            );
+            let (joined, found) = self.search(work, join);
+            return (joined, issuer.issue_search(work, join, found));
         };
-        let (joined, found) = match self.entry_of(join) {
-            _ if signup.door.filled_honeypot => (Joined::Ignored, Found::Nothing),
-            Some(id) => (self.mail_again(work, id, join.earlier_joins), Found::Entry(id)),
-            None => {
-                let id = self.create(work, join, signup);
-                hold_turn(work, &join.product, id);
-                let round = Round::After(join.earlier_joins);
-                let detail = signup.code_id.map(|_| WITH_CODE.into());
-                work.mail_link(NewMail {
-                    round,
-                    detail,
-                    ..NewMail::to(id, MailKind::Confirmation)
-                });
-                (Joined::Created, Found::MadeEntry(id))
-            }
+        let (joined, found) = if join.filled_honeypot {
+            (Joined::Ignored, Found::Nothing)
+        } else {
+            self.enrol(work, join, signup)
         };
+        (joined, self.issue(work, issuer, join, signup, found))
+    }
 
-        if let Found::Entry(id) | Found::MadeEntry(id) = found {
+    pub fn issue(
+        &mut self,
+        work: &mut UnitOfWork<'_>,
+        issuer: &mut Issuer<'a>,
+        join: &'a Join,
+        signup: &'a Signup,
+        found: Found,
+    ) -> Option<Ticket> {
+        let details = match found {
+            Found::Entry { .. } => self.details(work, join, signup),
+            Found::MadeEntry(_) | Found::Nothing => TicketDetails::default(),
+        };
+        issuer.issue(work, join, signup, found, self.referrer(work, join), &details)
+    }
+
+    fn search(&mut self, work: &UnitOfWork<'_>, join: &Join) -> (Joined, Found) {
+        let Some(id) = self.entry_of(join).filter(|_| !join.filled_honeypot) else {
+            return (Joined::NotOnTheList, Found::Nothing);
+        };
+        let joined = self.mail_on_request(work, id, join.earlier_joins);
+        (joined, Found::Entry { id, was_mailed: matches!(joined, Joined::MailedAgain) })
+    }
+
+    /// Adds a pending entry or finds the one that is there, and mails it if it may.
+    pub fn enrol(
+        &mut self,
+        work: &mut UnitOfWork<'_>,
+        join: &Join,
+        signup: &'a Signup,
+    ) -> (Joined, Found) {
+        if let Some(id) = self.entry_of(join) {
+            let joined = self.mail_again(work, id, join.earlier_joins);
             self.claim_code(work, id, signup);
+            return (
+                joined,
+                Found::Entry { id, was_mailed: matches!(joined, Joined::MailedAgain) },
+            );
         }
-        (joined, issuer.issue(work, join, signup, found, self.referrer(work, join)))
+        let id = self.create(work, join, signup);
+        self.claim_code(work, id, signup);
+        // The mail that the deleted entry got is of no use, so this one waits and is not dropped.
+        let leaves_at = self.left_cooldown(work, join).map_or(work.now, |end| end.max(work.now));
+        work.queue_mail(NewMail {
+            round: if leaves_at > work.now {
+                Round::None
+            } else {
+                Round::After(join.earlier_joins)
+            },
+            delay: leaves_at.since(work.now),
+            detail: signup.code_id.map(|_| WITH_CODE.into()),
+            ..NewMail::to(id, MailKind::Confirmation)
+        });
+        if let Some(standing) = work.locked.change_standing(id) {
+            standing.start_cooldown(leaves_at);
+        }
+        (Joined::Created, Found::MadeEntry(id))
+    }
+
+    /// When the cooldown that a deleted entry of this address has left ends.
+    fn left_cooldown(&self, work: &UnitOfWork<'_>, join: &Join) -> Option<Time> {
+        if self.left_cooldowns.is_empty() {
+            return None;
+        }
+        let subject = cooldown_subject(&work.app.keys, &join.product, &join.address);
+        Some(*self.left_cooldowns.get(&subject)? + COOLDOWN)
     }
 
     /// Never for anything that is known of the address.
     pub fn refusal(&mut self, work: &UnitOfWork<'_>, join: &Join) -> Option<Joined> {
-        let Some(product) = work.locked.product(&join.product) else {
+        self.refusal_of_request(work, join)
+            .or_else(|| self.refusal_of_signup(work, join, join.signup.as_ref()?))
+    }
+
+    /// Spends the join's captcha.
+    pub fn refusal_of_request(&mut self, work: &UnitOfWork<'_>, join: &Join) -> Option<Joined> {
+        if work.locked.product(&join.product).is_none() {
             return Some(Joined::ProductGone);
-        };
-        if join.solved.as_ref().is_some_and(|solved| !self.unspent_captchas.remove(&solved.nonce)) {
-            return Some(Joined::CaptchaReused);
         }
-        if !product.settings.takes_joins(join.signup.as_ref()?.code_id.is_some()) {
+        let is_reused = !self.unspent_captchas.remove(&join.solved.as_ref()?.nonce);
+        is_reused.then_some(Joined::CaptchaReused)
+    }
+
+    pub fn refusal_of_signup(
+        &self,
+        work: &UnitOfWork<'_>,
+        join: &Join,
+        signup: &Signup,
+    ) -> Option<Joined> {
+        if !work.locked.product(&join.product)?.settings.takes_joins(signup.code_id.is_some()) {
             return Some(Joined::Closed);
         }
         self.is_blocked(&join.address).then_some(Joined::DomainBlocked)
@@ -189,35 +261,45 @@ impl<'a> Enrolment<'a> {
         self.entries.get(&(join.product.clone(), join.address.key())).copied()
     }
 
+    /// What the join says of its person. Its wording is kept from here on.
+    pub fn details(
+        &mut self,
+        work: &UnitOfWork<'_>,
+        join: &Join,
+        signup: &'a Signup,
+    ) -> TicketDetails {
+        let is_a_link = |code: &GivenCode| self.referrers.named_by(&join.product, code).is_some();
+        let source = match &signup.referrals.source {
+            Some(name) if !is_a_link(name) => signup.source.clone().or_named(&name.to_string()),
+            _ => signup.source.clone(),
+        };
+        let link = signup.referrals.codes.iter().find(|code| is_a_link(code));
+        let came_by = self.referrer(work, join).and(link).map(GivenCode::to_string);
+        self.consents.extend(signup.wording());
+        TicketDetails {
+            locale: signup.language.map(|language| language.tag().into()),
+            source: source.to_json(),
+            came_by,
+            joined_by: Some(signup.joined_by),
+            consent_id: signup.wording().map(|wording| consents::id(&work.app.keys, wording)),
+            agreed_at: signup.door.consent_shown.as_ref().map(|_| work.now),
+        }
+    }
+
     /// Adds a pending entry, and sends it no mail.
     pub fn create(&mut self, work: &mut UnitOfWork<'_>, join: &Join, signup: &'a Signup) -> Id {
         let id = Id::new(&work.app.clock);
-        let names_nobody =
-            |code: &&GivenCode| self.referrers.named_by(&join.product, code).is_none();
-        let source = match signup.referrals.source.as_ref().filter(names_nobody) {
-            Some(name) => signup.source.clone().or_named(&name.to_string()),
-            None => signup.source.clone(),
-        };
-        let person = Person {
-            locale: signup.language.map(|language| language.tag().into()),
-            source: source.to_json(),
-            joined_by: Some(signup.joined_by),
-            consent_id: signup.wording().map(|wording| consents::id(&work.app.keys, wording)),
-            network_hash: signup.network_hash.clone(),
-            ..Person::at(&join.address)
-        };
+        let person =
+            Person { network_hash: join.network_hash.clone(), ..Person::at(&join.address) };
         let mut entry = Entry {
             referred_by: self.referrer(work, join).and_then(Referrer::credited),
             ..Entry::pending(id, join.product.clone(), person, work.now)
         };
-        if signup.door.consent_shown.is_some() {
-            entry.standing.agreed_at = Some(work.now);
-        }
+        self.details(work, join, signup).copy_to(&mut entry);
         let entry = self.opt_outs.applied_to(&work.app.keys, entry);
         work.locked.add(entry, signup.answers.clone());
         work.announce(Event::about(id, EventKind::Joined));
         self.entries.insert((join.product.clone(), join.address.key()), id);
-        self.consents.extend(signup.wording());
         id
     }
 
@@ -225,7 +307,20 @@ impl<'a> Enrolment<'a> {
     pub fn mail_again(&mut self, work: &UnitOfWork<'_>, id: Id, earlier_joins: i64) -> Joined {
         let cooled_down =
             work.locked.entry(id).is_some_and(|entry| entry.standing.cooldown_until <= work.now);
-        if !cooled_down || self.asked_again.iter().any(|(asked, _)| *asked == id) {
+        if cooled_down { self.mail_once(id, earlier_joins) } else { Joined::CoolingDown }
+    }
+
+    /// For "Find my place" and "Send it again". They pass the cooldown once the last code or link
+    /// has been used, since its person then has nothing to type.
+    pub fn mail_on_request(&mut self, work: &UnitOfWork<'_>, id: Id, earlier_joins: i64) -> Joined {
+        if work.locked.entry(id).is_some_and(|entry| entry.standing.answered_at.is_some()) {
+            return self.mail_once(id, earlier_joins);
+        }
+        self.mail_again(work, id, earlier_joins)
+    }
+
+    fn mail_once(&mut self, id: Id, earlier_joins: i64) -> Joined {
+        if self.asked_again.iter().any(|(asked, _)| *asked == id) {
             return Joined::CoolingDown;
         }
         self.asked_again.push((id, earlier_joins));
@@ -259,15 +354,5 @@ impl<'a> Enrolment<'a> {
         self.opt_outs.save(&mut work.tx).await?;
         own_link::mail(work, &self.asked_again).await?;
         consents::keep(&mut work.tx, &work.app.keys, self.consents).await
-    }
-}
-
-/// Where the order is that of joining, gives a new entry its turn at once.
-pub(super) fn hold_turn(work: &mut UnitOfWork<'_>, product: &Slug, id: Id) {
-    if work.locked.product(product).is_some_and(|product| product.settings.order == Order::Joined)
-        && let Some((turn, standing)) =
-            work.locked.take_turns(product, 1).zip(work.locked.change_standing(id))
-    {
-        standing.turn = Some(turn);
     }
 }

@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 
 use crate::actions::products;
 use crate::actions::tickets::{self, Shown};
-use crate::app::write_queue::{self, Door, Enrolled, Join, Joined, Signup};
+use crate::app::write_queue::{self, Door, Join, Joined, Signup};
 use crate::app::{App, Error, Result};
 use crate::clock::HOUR;
 use crate::config::Rate;
@@ -13,7 +13,8 @@ use crate::domain::code::Code;
 use crate::domain::entry::NO_ANSWERS;
 use crate::domain::field_error::FieldError;
 use crate::domain::form_fields::EMAIL;
-use crate::domain::product::Product;
+use crate::domain::keys::Keys;
+use crate::domain::product::{Product, Slug};
 use crate::domain::questions::{MAX_ANSWERS_BYTES, check_answers};
 use crate::domain::referral_code::Referrals;
 use crate::domain::shallow_json;
@@ -28,10 +29,11 @@ use crate::limits::hits::Limit;
 pub struct Applicant<'a> {
     pub email: &'a str,
     pub captcha_token: &'a str,
+    pub filled_honeypot: bool,
     pub client: Client,
 }
 
-/// What a new entry starts with. An existing entry keeps what it has.
+/// What a join brings.
 pub struct Details<'a> {
     pub referrals: Referrals,
     pub answers: Option<&'a RawValue>,
@@ -49,15 +51,16 @@ pub async fn join(
     door: Door,
 ) -> Result<(EmailAddress, Shown)> {
     let (address, signup) = sign_up_with(product, applicant.email, details)?;
-    let solved = screen(app, &applicant, &address).await?;
-    if door.filled_honeypot {
-        app.count_hit(Limit::Honeypot);
-    }
+    let signup = Signup { joined_by: door.joined_by(), door, ..signup };
+    let join = screen(app, product, &applicant, &address, Some(signup)).await?;
     products::create_on_join(app, product).await?;
-    let network_hash = Some(network_hash(app, applicant.client));
-    let signup = Signup { network_hash, joined_by: door.joined_by(), door, ..signup };
-    let (joined, ticket) =
-        submit(app, product, applicant.client, &address, solved, Some(signup)).await?;
+    submit(app, join).await
+}
+
+async fn submit(app: &App, join: Join) -> Result<(EmailAddress, Shown)> {
+    let address = join.address.clone();
+    let (joined, ticket) = write_queue::join(app, join).await?;
+    conclude(app, joined, &address)?;
     let ticket = ticket.ok_or(Error::UnknownProduct)?;
     let shown = match joined {
         Joined::Repeated => tickets::named(app, &ticket.name()).await?,
@@ -66,15 +69,24 @@ pub async fn join(
     Ok((address, shown))
 }
 
-pub(super) fn network_hash(app: &App, client: Client) -> String {
+pub fn network_hash(app: &App, client: Client) -> String {
     app.keys.hash("network", &client.to_string())
 }
 
+/// What the cooldown of an entry that has been deleted is filed under.
+pub(crate) fn cooldown_subject(keys: &Keys, product: &Slug, address: &EmailAddress) -> String {
+    keys.hash("cooldown", &format!("{product} {}", address.key()))
+}
+
 /// "Find my place": mails an existing entry its link, even when the product is closed.
-pub async fn find(app: &App, product: &Product, applicant: Applicant<'_>) -> Result<()> {
+/// Its ticket takes the mail's code.
+pub async fn find(
+    app: &App,
+    product: &Product,
+    applicant: Applicant<'_>,
+) -> Result<(EmailAddress, Shown)> {
     let address = parse_address(applicant.email)?;
-    let solved = screen(app, &applicant, &address).await?;
-    submit(app, product, applicant.client, &address, solved, None).await.map(drop)
+    submit(app, screen(app, product, &applicant, &address, None).await?).await
 }
 
 /// Checks all that a join must satisfy but its address.
@@ -132,8 +144,31 @@ fn stored_answers(
     }
 }
 
-/// What a stranger's request has to pass.
-async fn screen(
+/// What a stranger's request for a mail has to pass.
+pub(crate) async fn screen(
+    app: &App,
+    product: &Product,
+    applicant: &Applicant<'_>,
+    address: &EmailAddress,
+    signup: Option<Signup>,
+) -> Result<Join> {
+    let solved = pass_captcha(app, applicant, address).await?;
+    let stock_key = app.charge_join(applicant.client).await?;
+    if applicant.filled_honeypot {
+        app.count_hit(Limit::Honeypot);
+    }
+    let joins = app.keys.hash("joins", &applicant.client.to_string());
+    Ok(Join {
+        solved,
+        earlier_joins: app.limiter.count_earlier(joins, HOUR).await.into(),
+        network_hash: Some(network_hash(app, applicant.client)),
+        stock_key,
+        filled_honeypot: applicant.filled_honeypot,
+        ..Join::new(&product.slug, address, signup)
+    })
+}
+
+async fn pass_captcha(
     app: &App,
     applicant: &Applicant<'_>,
     address: &EmailAddress,
@@ -161,29 +196,8 @@ async fn screen(
     Ok(solved)
 }
 
-async fn submit(
-    app: &App,
-    product: &Product,
-    client: Client,
-    address: &EmailAddress,
-    solved: Option<Solved>,
-    signup: Option<Signup>,
-) -> Result<Enrolled> {
-    let joins = app.keys.hash("joins", &client.to_string());
-    let earlier_joins = app.limiter.count_earlier(joins, HOUR).await.into();
-    let join = Join {
-        product: product.slug.clone(),
-        address: address.clone(),
-        solved,
-        earlier_joins,
-        signup,
-    };
-    let (joined, ticket) = write_queue::join(app, join).await?;
-    conclude(app, joined, address).map(|()| (joined, ticket))
-}
-
 /// Counts the outcome, and refuses only for what does not depend on who is on the list.
-pub(super) fn conclude(app: &App, joined: Joined, address: &EmailAddress) -> Result<()> {
+pub(crate) fn conclude(app: &App, joined: Joined, address: &EmailAddress) -> Result<()> {
     match joined {
         Joined::Created => drop(app.metrics.joins.inc()),
         Joined::CoolingDown => app.count_hit(Limit::Cooldown),

@@ -1,11 +1,15 @@
 //! Ends the tickets whose time is up, and frees the turns whose hold has ended.
 
+use super::hold::Holds;
 use crate::actions::{by_product, each_apart};
 use crate::app::{App, UnitOfWork};
-use crate::db::{self, products, tickets, turns};
+use crate::clock::Time;
+use crate::db::{self, Conn, products, tickets, turns};
 use crate::domain::id::Id;
 use crate::domain::life::Status;
-use crate::domain::product::Product;
+use crate::domain::product::{Product, Slug};
+use crate::domain::ticket::HOLD;
+use crate::domain::ticket::tie::Tie;
 
 const ROWS_PER_STEP: i64 = 500;
 
@@ -13,11 +17,9 @@ const ROWS_PER_STEP: i64 = 500;
 pub async fn step(app: &App) -> db::Result<bool> {
     let all = products::all(&mut *app.db.read().await?).await?;
     let more_tickets = each_apart(&all, |product| end_tickets(app, product)).await;
-    let holders =
-        turns::held_too_long(&mut *app.db.read().await?, app.clock.now(), ROWS_PER_STEP).await?;
-    let is_full = holders.len() as i64 == ROWS_PER_STEP;
-    each_apart(by_product(holders), |ids| free_turns(app, ids)).await?;
-    Ok(more_tickets? || is_full)
+    let more_turns = each_apart(&all, |product| free_tickets_turns(app, &product.slug)).await;
+    let more_entries = free_entries_turns(app).await?;
+    Ok(more_tickets? | more_turns? | more_entries)
 }
 
 async fn end_tickets(app: &App, Product { slug, counters, .. }: &Product) -> db::Result<bool> {
@@ -29,9 +31,48 @@ async fn end_tickets(app: &App, Product { slug, counters, .. }: &Product) -> db:
     };
     let mut work = UnitOfWork::on_product(app, slug).await?;
     let Some(counters) = work.locked.change_counters(slug) else { return Ok(false) };
-    counters.open_tickets -= tickets::end(&mut work.tx, slug, after, to).await?;
+    let ended = tickets::end(&mut work.tx, slug, after, to).await?;
+    counters.open_tickets -= ended.open_tickets;
+    counters.unused_turns += ended.freed_turns;
     counters.tickets_over_to = counters.tickets_over_to.max(to);
     work.commit().await.map(|()| true)
+}
+
+async fn free_tickets_turns(app: &App, slug: &Slug) -> db::Result<bool> {
+    if held_too_long(&mut *app.db.read().await?, slug, app.clock.now()).await?.is_empty() {
+        return Ok(false);
+    }
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let Some(counters) = work.locked.change_counters(slug) else { return Ok(false) };
+    let mut ties = held_too_long(&mut work.tx, slug, work.now).await?;
+    for tie in &mut ties {
+        tie.turn = None;
+        counters.unused_turns += 1;
+    }
+    tickets::save(&mut work.tx, &ties).await?;
+    work.commit().await.map(|()| true)
+}
+
+/// Stops at the first whose mail was slow. The moment at which a gap closes then says more of the
+/// queue than of any one address.
+async fn held_too_long(conn: &mut Conn, slug: &Slug, now: Time) -> db::Result<Vec<Tie>> {
+    let mut ties = tickets::holding_after(conn, slug, 0, ROWS_PER_STEP).await?;
+    ties.retain(|tie| tie.issued_at <= now - HOLD);
+    let holder = |tie: &Tie| (tie.entry_id, tie.issued_at);
+    let holds = Holds::of(conn, &Vec::from_iter(ties.iter().map(holder)), now).await?;
+    Ok(ties.into_iter().take_while(|tie| !holds.runs(holder(tie))).collect())
+}
+
+/// An entry that the owner has added has no ticket, and holds its turn itself.
+async fn free_entries_turns(app: &App) -> db::Result<bool> {
+    let (now, mut conn) = (app.clock.now(), app.db.read().await?);
+    let mut found = turns::held_by_entries_since(&mut conn, now - HOLD, ROWS_PER_STEP).await?;
+    let holders = Vec::from_iter(found.iter().map(|(_, id, since)| (Some(*id), *since)));
+    let holds = Holds::of(&mut conn, &holders, now).await?;
+    drop(conn);
+    found.retain(|(_, id, since)| !holds.runs((Some(*id), *since)));
+    let ended = found.into_iter().map(|(product, id, _)| (product, id)).collect();
+    each_apart(by_product(ended), |ids| free_turns(app, ids)).await
 }
 
 async fn free_turns(app: &App, ids: Vec<Id>) -> db::Result<bool> {
@@ -43,5 +84,5 @@ async fn free_turns(app: &App, ids: Vec<Id>) -> db::Result<bool> {
             standing.turn = None;
         }
     }
-    work.commit().await.map(|()| false)
+    work.commit().await.map(|()| true)
 }

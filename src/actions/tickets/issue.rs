@@ -7,13 +7,14 @@ use crate::actions::referrals::referrers::Referrer;
 use crate::app::UnitOfWork;
 use crate::app::write_queue::{Join, Signup};
 use crate::clock::Time;
-use crate::db::tickets::{self, Hidden};
+use crate::db::tickets::{self, NewTicket};
 use crate::db::trip::{Answers, Trip};
-use crate::db::{self, products};
+use crate::db::{self, products, suppressions};
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::product::Slug;
 use crate::domain::ticket::Ticket;
+use crate::domain::ticket::tie::{TicketDetails, TicketKind, TicketState, Tie};
 
 /// A form that comes again later than this is a new join.
 const REPEATS_WITHIN: Duration = Duration::from_secs(10 * 60);
@@ -22,20 +23,36 @@ const REPEATS_WITHIN: Duration = Duration::from_secs(10 * 60);
 #[derive(Clone, Copy)]
 pub enum Found {
     MadeEntry(Id),
-    Entry(Id),
-    /// It filled the honeypot, so nothing was looked for.
+    Entry {
+        id: Id,
+        was_mailed: bool,
+    },
+    /// A search has found nobody, or a script has filled the honeypot.
     Nothing,
+}
+
+impl Found {
+    pub fn entry_id(self) -> Option<Id> {
+        match self {
+            Self::MadeEntry(id) | Self::Entry { id, .. } => Some(id),
+            Self::Nothing => None,
+        }
+    }
+
+    pub fn was_mailed(self) -> bool {
+        matches!(self, Self::MadeEntry(_) | Self::Entry { was_mailed: true, .. })
+    }
 }
 
 pub struct Issuer<'a> {
     waiting: HashMap<Slug, i64>,
     of_forms: HashMap<String, Ticket>,
-    issued: Vec<(Ticket, Hidden<'a>)>,
+    issued: Vec<NewTicket<'a>>,
     friends: Vec<(&'a Slug, i64, String)>,
 }
 
 impl<'a> Issuer<'a> {
-    /// An unsaved confirmation is in neither count yet: it does not wait, and its tickets are open.
+    /// An unsaved confirmation has closed its tickets and does not wait yet, so the caller saves first.
     pub fn ask(
         trip: &mut Trip,
         joins: &[&Join],
@@ -58,6 +75,19 @@ impl<'a> Issuer<'a> {
         self.of_forms.get(form_key(join)?).cloned()
     }
 
+    /// For "Find my place". It has no number, no turn and no link.
+    pub fn issue_search(
+        &mut self,
+        work: &mut UnitOfWork<'_>,
+        join: &Join,
+        found: Found,
+    ) -> Option<Ticket> {
+        let ticket = next_ticket(work, join, 0)?;
+        let tie = tie_of(&ticket, TicketKind::Search, join, found);
+        self.issued.push(NewTicket { ticket: ticket.clone(), tie, form_key: None, answers: None });
+        Some(ticket)
+    }
+
     pub fn issue(
         &mut self,
         work: &mut UnitOfWork<'_>,
@@ -65,60 +95,98 @@ impl<'a> Issuer<'a> {
         signup: &'a Signup,
         found: Found,
         referrer: Option<Referrer<'_>>,
+        details: &TicketDetails,
     ) -> Option<Ticket> {
-        let counters = work.locked.change_counters(&join.product)?;
-        counters.last_ticket += 1;
-        let ticket = Ticket {
-            product: join.product.clone(),
-            serial: counters.last_ticket,
-            number: self.waiting.get(&join.product).unwrap_or(&0) + counters.open_tickets + 1,
-            created_at: work.now,
-            earlier_joins: join.earlier_joins,
-        };
+        let open_tickets = work.locked.product(&join.product)?.counters.open_tickets;
+        let waiting = self.waiting.get(&join.product).unwrap_or(&0);
+        let ticket = next_ticket(work, join, waiting + open_tickets + 1)?;
+        let mut tie = tie_of(&ticket, TicketKind::Further, join, found);
+        let mut answers = None;
+
         // A script gets the number that a person would, and moves no number that a person sees.
-        let is_person = !matches!(found, Found::Nothing);
-        counters.open_tickets += i64::from(is_person);
-
-        let through = match referrer {
-            Some(Referrer::Ticket(tie)) if is_person => tie,
-            _ => None,
-        };
-        let via = referrer.and_then(Referrer::unclaimed_ticket);
-        let is_pending =
-            |id| work.locked.entry(id).is_some_and(|it| it.status() == Status::Pending);
-        let mut hidden = match found {
-            Found::MadeEntry(id) => {
-                Hidden { entry_id: Some(id), credits: true, via, ..Hidden::default() }
+        if let Some(id) = found.entry_id() {
+            open(work, &mut tie, id)?;
+            tie.code_id = signup.code_id;
+            if matches!(found, Found::MadeEntry(_)) {
+                tie.kind = TicketKind::First;
+                tie.age = Some(id);
+            } else {
+                tie.age = Some(Id::new(&work.app.clock));
+                tie.details = Some(details.to_json());
+                answers = Some(signup.answers.as_str());
             }
-            Found::Entry(id) if is_pending(id) && signup.door.is_own_form => Hidden {
-                entry_id: Some(id),
-                via,
-                answers: Some(&signup.answers),
-                referrer_id: referrer.and_then(Referrer::credited),
-                ..Hidden::default()
-            },
-            Found::Entry(id) => Hidden { entry_id: Some(id), ..Hidden::default() },
-            Found::Nothing => Hidden::default(),
-        };
-        hidden.form_key = form_key(join);
-
-        // Any address counts, known or not. Only the ticket's own does not.
-        let over_to = work.locked.product(&join.product)?.counters.tickets_over_to;
-        let is_own =
-            |tie: &&tickets::Tie| tie.entry_id.is_some() && tie.entry_id == hidden.entry_id;
-        if let Some(tie) = through.filter(|tie| tie.serial > over_to && !is_own(tie)) {
-            let friend = format!("{} {} {}", join.product, tie.serial, join.address.key());
-            self.friends.push((&join.product, tie.serial, work.app.keys.hash("friend", &friend)));
+            match referrer {
+                Some(Referrer::Member(member)) => tie.referrer_id = Some(member),
+                Some(Referrer::Ticket(Some(through))) => {
+                    tie.via = Some(through.serial);
+                    self.count_friend(work, join, &tie, through);
+                }
+                Some(Referrer::Ticket(None)) | None => {}
+            }
         }
-        self.of_forms.extend(hidden.form_key.map(|key| (key.to_owned(), ticket.clone())));
-        self.issued.push((ticket.clone(), hidden));
+        let form_key = form_key(join);
+        self.of_forms.extend(form_key.map(|key| (key.to_owned(), ticket.clone())));
+        self.issued.push(NewTicket { ticket: ticket.clone(), tie, form_key, answers });
         Some(ticket)
+    }
+
+    /// Any address counts, known or not. Only the ticket's own does not.
+    fn count_friend(&mut self, work: &UnitOfWork<'_>, join: &'a Join, own: &Tie, through: &Tie) {
+        let is_own = match through.address_hash {
+            Some(_) => through.address_hash == own.address_hash,
+            None => through.entry_id == own.entry_id,
+        };
+        if !is_own && through.state != TicketState::Over {
+            let friend = format!("{} {} {}", join.product, through.serial, join.address.key());
+            let hash = work.app.keys.hash("friend", &friend);
+            self.friends.push((&join.product, through.serial, hash));
+        }
     }
 
     pub async fn save(self, work: &mut UnitOfWork<'_>) -> db::Result<()> {
         tickets::insert(&mut work.tx, &self.issued).await?;
         tickets::add_friends(&mut work.tx, &self.friends).await
     }
+}
+
+fn next_ticket(work: &mut UnitOfWork<'_>, join: &Join, number: i64) -> Option<Ticket> {
+    let counters = work.locked.change_counters(&join.product)?;
+    counters.last_ticket += 1;
+    Some(Ticket {
+        product: join.product.clone(),
+        serial: counters.last_ticket,
+        number,
+        created_at: work.now,
+        earlier_joins: join.earlier_joins,
+        address_hash: Some(suppressions::hash(&work.app.keys, &join.address)),
+        confirmed_at: None,
+    })
+}
+
+fn tie_of(ticket: &Ticket, kind: TicketKind, join: &Join, found: Found) -> Tie {
+    Tie {
+        entry_id: found.entry_id(),
+        mailed_at: found.was_mailed().then_some(ticket.created_at),
+        network_hash: join.network_hash.clone(),
+        stock_key: join.stock_key.clone(),
+        ..Tie::of(ticket, kind)
+    }
+}
+
+/// Opens a ticket for this loaded entry. It takes a turn whatever the entry's status, or the gap
+/// that it leaves would tell a stranger who is on the list.
+pub(super) fn open(work: &mut UnitOfWork<'_>, tie: &mut Tie, entry_id: Id) -> Option<()> {
+    if tie.state != TicketState::Open {
+        tie.state = TicketState::Open;
+        work.locked.change_counters(&tie.product)?.open_tickets += 1;
+    }
+    if tie.turn.is_none() {
+        tie.turn = work.locked.turn_to_hold(&tie.product);
+    }
+    if work.locked.entry(entry_id)?.status() == Status::Pending {
+        tie.credited_id.get_or_insert(entry_id);
+    }
+    Some(())
 }
 
 fn form_key(join: &Join) -> Option<&str> {

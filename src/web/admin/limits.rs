@@ -120,9 +120,11 @@ fn describe(limit: Limit, config: &Config) -> (&'static str, String) {
             "Failed sign-ins per account, from new browsers",
             uses(allowance::SIGN_INS_PER_ACCOUNT),
         ),
-        Limit::CodeGuesses => {
-            ("Wrong codes per client, or per mailbox at the gate", uses(allowance::CODE_GUESSES))
-        }
+        Limit::CodeGuesses => (
+            "Wrong access codes per client, or per mailbox at the gate",
+            uses(allowance::CODE_GUESSES),
+        ),
+        Limit::WrongCodes => ("Wrong six-digit codes per address", uses(allowance::WRONG_CODES)),
         Limit::PasswordResets => ("Password resets per address", uses(allowance::PASSWORD_RESETS)),
         Limit::DataRequests => ("Data requests per person", uses(allowance::DATA_REQUESTS)),
         Limit::OwnerMessages => ("Messages to you per person", uses(allowance::OWNER_MESSAGES)),

@@ -6,6 +6,7 @@ mod guarded;
 mod mail_reports;
 mod manage;
 mod public;
+mod tickets;
 
 use std::sync::Arc;
 
@@ -42,7 +43,9 @@ pub fn routes(app: &Arc<App>) -> Routes {
     let (routes, described) = Described::new()
         .routes(routes!(public::join))
         .routes(routes!(public::status))
-        .routes(routes!(public::ticket))
+        .routes(routes!(tickets::ticket))
+        .routes(routes!(tickets::confirm_ticket))
+        .routes(routes!(tickets::correct_ticket))
         .routes(routes!(public::challenge))
         .routes(routes!(public::suggestion))
         .route_layer(from_fn(within_body_budget))

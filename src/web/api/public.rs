@@ -11,9 +11,9 @@ use crate::actions::access::skipping;
 use crate::actions::entries::status;
 use crate::actions::products;
 use crate::actions::signup::join::{self, Applicant, Details};
-use crate::actions::tickets;
-use crate::app::Error;
+use crate::actions::tickets::Shown;
 use crate::app::write_queue::Door;
+use crate::app::{App, Error};
 use crate::clock::HOUR;
 use crate::config::CaptchaConfig;
 use crate::domain::life::Status;
@@ -68,7 +68,7 @@ pub struct JoinBody {
 
 /// Text, or empty for any other JSON, which would take a hundred times its length if it were built.
 #[derive(Default)]
-struct AnyText(String);
+pub(super) struct AnyText(pub String);
 
 impl<'de> Deserialize<'de> for AnyText {
     fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
@@ -78,7 +78,7 @@ impl<'de> Deserialize<'de> for AnyText {
 }
 
 #[derive(Serialize, ToSchema)]
-struct Accepted {
+pub(super) struct Accepted {
     ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -96,8 +96,11 @@ struct NewTicket {
     share_url: Option<String>,
 }
 
-fn public_number(shown: &tickets::Shown) -> Option<i64> {
-    (!shown.product.settings.hide_ranks).then_some(shown.ticket.number)
+impl Accepted {
+    pub fn with_ticket(app: &App, shown: &Shown) -> Self {
+        let (token, share_url) = (shown.token(app), shown.share_url(app));
+        Self { ok: true, ticket: Some(NewTicket { token, number: shown.number(), share_url }) }
+    }
 }
 
 /// Join a waitlist.
@@ -129,45 +132,13 @@ pub async fn join(
         language: Language::find(&body.locale.0).or_else(|| accepted_language(&headers)),
         source: body.source,
     };
-    let applicant = Applicant { email: &body.email, captcha_token, client };
+    let applicant = Applicant { email: &body.email, captcha_token, filled_honeypot: false, client };
     let (_, shown) = join::join(&app, &product, applicant, details, Door::default()).await?;
-    let mut ticket = None;
+    let mut accepted = Accepted { ok: true, ticket: None };
     if body.ticket.is_some_and(|wanted| wanted.get() == "true") {
-        ticket = Some(NewTicket {
-            token: shown.token(&app),
-            number: public_number(&shown),
-            share_url: shown.share_url(&app),
-        });
+        accepted = Accepted::with_ticket(&app, &shown);
     }
-    Ok((StatusCode::ACCEPTED, Json(Accepted { ok: true, ticket })).into_response())
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct TicketBody {
-    product: String,
-    /// Null where the product hides ranks.
-    number: Option<i64>,
-    /// Null while referrals are off.
-    share_url: Option<String>,
-    /// How many addresses have joined through that link, confirmed or not.
-    friends: i64,
-}
-
-/// A ticket, by its token.
-///
-/// It never says whether its address has confirmed.
-#[utoipa::path(get, path = "/v1/waitlist/ticket", tag = "Public", params(("token" = String, Query)), responses((status = OK, body = TicketBody)))]
-pub async fn ticket(app: Shared, Query(query): Query) -> Answer {
-    let shown = tickets::open(&app, query.get("token")).await?;
-    let (product, number) = (shown.ticket.product.to_string(), public_number(&shown));
-    Ok(Json(TicketBody {
-        product,
-        number,
-        share_url: shown.share_url(&app),
-        friends: shown.friends,
-    })
-    .into_response())
+    Ok((StatusCode::ACCEPTED, Json(accepted)).into_response())
 }
 
 /// Confirm, with the token from the mail.
@@ -182,7 +153,7 @@ pub async fn confirm(app: Shared, client: Client, method: Method, Query(query): 
         status::open(&app, query.get("token"), Purpose::Confirm).await?;
         return Ok(StatusCode::OK.into_response());
     }
-    visitor::confirm_and_redirect(&app, query.get("token")).await
+    visitor::confirm_and_redirect(&app, query.get("token"), visitor::by_link(&app, client)).await
 }
 
 #[derive(Serialize, ToSchema)]

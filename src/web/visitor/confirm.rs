@@ -4,20 +4,31 @@
 use askama::Template;
 use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Redirect, Response};
+use serde_json::Value;
 
 use super::email_form::joined_here;
 use super::{Page, remembered};
 use crate::actions::access::skipping;
 use crate::actions::entries::status;
-use crate::actions::signup::confirm;
+use crate::actions::signup::{confirm, join};
+use crate::actions::tickets::{proof, speaking};
 use crate::app::{App, Error};
+use crate::clock::Time;
 use crate::db::consents;
+use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::entry::Entry;
 use crate::domain::life::Status;
 use crate::domain::links;
+use crate::domain::product::Product;
 use crate::domain::token::{Purpose, Token};
+use crate::limits::client::Client;
 use crate::web::extract::Segments;
+use crate::web::fields::Query;
 use crate::web::{Answer, Shared, html};
+
+/// The page's buttons add these to the link, so that its POST needs no body.
+const SEEN_AT: &str = "seen";
+const WITHOUT_ANSWERS: &str = "without-answers";
 
 #[derive(Template)]
 #[template(path = "visitor/confirm.html")]
@@ -25,12 +36,16 @@ struct OneStepLeft {
     page: Page,
     consent: Option<String>,
     has_code: bool,
+    /// Those that will be kept, each under its question.
+    answers: Vec<(String, String)>,
+    seen_at: i64,
 }
 
 pub async fn open(
     page: Page,
     Segments(token): Segments<String>,
     method: Method,
+    client: Client,
     headers: HeaderMap,
 ) -> Answer {
     let app = page.app.clone();
@@ -42,50 +57,105 @@ pub async fn open(
     let is_typist =
         method == Method::GET && joined_here(&app, &headers, &entry.product, address_key);
     let has_code = skipping::has_claim(&mut *app.db.read().await?, &entry).await?;
-    if (entry.status() != Status::Pending && !has_code) || is_typist {
-        return confirm_here(&app, &headers, &entry, &token).await;
+    let is_pending = entry.status() == Status::Pending;
+    let held = remembered::tickets_for(&app, &headers, &entry);
+    let confirmer = Confirmer { held, ..by_link(&app, client) };
+    if (!is_pending && !has_code) || is_typist {
+        return confirm_here(&app, &headers, &entry, &token, confirmer).await;
+    }
+
+    let page = page.about_entry(&entry).await?;
+    let mut answers = Vec::new();
+    if is_pending && let Some(product) = &page.product {
+        answers = in_words(product, &speaking::answers_to_keep(&app, &entry, &confirmer).await?);
     }
     let consent =
         consents::wording(&mut *app.db.read().await?, entry.person.consent_id.as_deref()).await?;
-    html(&OneStepLeft { page: page.about_entry(&entry).await?, consent, has_code })
+    html(&OneStepLeft { page, consent, has_code, answers, seen_at: app.clock.now().millis() })
 }
 
-pub async fn press(app: Shared, Segments(token): Segments<String>, headers: HeaderMap) -> Answer {
-    match status::open(&app, &token, Purpose::Confirm).await {
-        Err(Error::InvalidToken) => Ok(to_expired_page(&app)),
-        opened => confirm_here(&app, &headers, &opened?, &token).await,
+fn in_words(product: &Product, answers: &str) -> Vec<(String, String)> {
+    if product.settings.questions.is_empty() {
+        return Vec::new();
     }
+    let answers: Value = serde_json::from_str(answers).unwrap_or_default();
+    let mut shown = Vec::new();
+    for question in &product.settings.questions {
+        let answer = match &answers[&question.key] {
+            Value::String(text) => text.clone(),
+            Value::Array(all) => Vec::from_iter(all.iter().filter_map(Value::as_str)).join(", "),
+            Value::Bool(true) => "✓".into(),
+            _ => continue,
+        };
+        shown.push((question.label.clone(), answer));
+    }
+    shown
+}
+
+pub async fn press(
+    app: Shared,
+    Segments(token): Segments<String>,
+    client: Client,
+    headers: HeaderMap,
+    Query(query): Query,
+) -> Answer {
+    let entry = match status::open(&app, &token, Purpose::Confirm).await {
+        Err(Error::InvalidToken) => return Ok(to_expired_page(&app)),
+        opened => opened?,
+    };
+    let confirmer = Confirmer {
+        held: remembered::tickets_for(&app, &headers, &entry),
+        seen_at: query.get(SEEN_AT).parse().ok().map(Time::from_millis),
+        drops_answers: query.has(WITHOUT_ANSWERS),
+        ..by_link(&app, client)
+    };
+    confirm_here(&app, &headers, &entry, &token, confirmer).await
+}
+
+pub fn by_link(app: &App, client: Client) -> Confirmer {
+    Confirmer { network_hash: Some(join::network_hash(app, client)), ..Confirmer::by(Way::Link) }
 }
 
 /// Confirms an entry that is still pending or has brought a code, and remembers this browser for it.
-async fn confirm_here(app: &App, headers: &HeaderMap, entry: &Entry, token: &str) -> Answer {
-    remembered::claim_tickets(app, headers, entry).await?;
+async fn confirm_here(
+    app: &App,
+    headers: &HeaderMap,
+    entry: &Entry,
+    token: &str,
+    confirmer: Confirmer,
+) -> Answer {
     let has_step_left = entry.status() == Status::Pending
         || skipping::has_claim(&mut *app.db.read().await?, entry).await?;
-    let response = match has_step_left {
-        true => confirm_and_redirect(app, token).await?,
-        false => to_status_page(app, entry.token(Purpose::Status)),
+    let response = if has_step_left {
+        confirm_and_redirect(app, token, confirmer).await?
+    } else {
+        proof::by_link(app, entry.id, &confirmer.held).await?;
+        to_status_page(app, entry.token(Purpose::Status))
     };
     Ok(remembered::keep_member(app, headers, entry, response))
 }
 
-pub async fn confirm_and_redirect(app: &App, token: &str) -> Answer {
-    match confirm::confirm(app, token).await {
+pub async fn confirm_and_redirect(app: &App, token: &str, confirmer: Confirmer) -> Answer {
+    match confirm::confirm(app, token, confirmer).await {
         Err(Error::InvalidToken) => Ok(to_expired_page(app)),
         confirmed => Ok(to_status_page(app, confirmed?)),
     }
 }
 
-pub(super) fn to_status_page(app: &App, token: Token) -> Response {
+/// Where a confirmation lands.
+pub fn status_url(app: &App, token: Token) -> String {
     let token = token.sign(&app.keys);
-    let target = match app.config.status_redirect.clone() {
+    match app.config.status_redirect.clone() {
         Some(mut url) => {
             url.query_pairs_mut().append_pair("token", &token);
             url.into()
         }
         None => app.config.base_url.url(&links::status(&token)),
-    };
-    Redirect::to(&target).into_response()
+    }
+}
+
+pub(super) fn to_status_page(app: &App, token: Token) -> Response {
+    Redirect::to(&status_url(app, token)).into_response()
 }
 
 fn to_expired_page(app: &App) -> Response {

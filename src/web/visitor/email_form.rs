@@ -13,7 +13,7 @@ use crate::clock::DAY;
 use crate::config::{CaptchaConfig, CaptchaProvider};
 use crate::domain::address::EmailAddress;
 use crate::domain::export_columns::plain;
-use crate::domain::form_fields::{CAPTCHA, EMAIL};
+use crate::domain::form_fields::{CAPTCHA, EMAIL, HONEYPOT};
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::limits::captcha::CaptchaFailure;
@@ -107,7 +107,12 @@ pub async fn applicant<'a>(
     client: Client,
 ) -> Result<Applicant<'a>, Error> {
     limit_writes(app, client).await?;
-    Ok(Applicant { email: fields.get(EMAIL), captcha_token: captcha_token(app, fields), client })
+    Ok(Applicant {
+        email: fields.get(EMAIL),
+        captcha_token: captcha_token(app, fields),
+        filled_honeypot: fields.has(HONEYPOT),
+        client,
+    })
 }
 
 fn captcha_token<'a>(app: &App, fields: &'a Fields) -> &'a str {

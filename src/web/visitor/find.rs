@@ -5,18 +5,17 @@ use axum::http::HeaderMap;
 
 use super::Page;
 use super::email_form::{self, EmailForm};
-use super::inbox::Inbox;
 use super::page::as_missing_page;
-use crate::actions::{self, products};
-use crate::domain::address::parse_address;
-use crate::domain::form_fields::{EMAIL, HONEYPOT};
+use super::remembered::Held;
+use super::ticket::{self, Feedback};
+use crate::actions::signup::join;
+use crate::actions::{products, tickets};
 use crate::domain::product::Product;
 use crate::limits::client::Client;
-use crate::limits::hits::Limit;
+use crate::web::Answer;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::{Answer, html};
 
 #[derive(Template)]
 #[template(path = "visitor/find.html")]
@@ -37,13 +36,6 @@ impl Expired<'_> {
     fn has_unlisted(&self) -> bool {
         self.products.iter().any(|product| !product.settings.listed && !product.settings.home)
     }
-}
-
-#[derive(Template)]
-#[template(path = "visitor/inbox.html")]
-struct CheckYourInbox {
-    page: Page,
-    inbox: Inbox,
 }
 
 pub async fn show(page: Page, Segments(slug): Segments<String>) -> Answer {
@@ -67,26 +59,22 @@ pub async fn submit(
     let product = email_form::counted_if_refused(&page.app, client, product).await?;
     let page = page.about(&product);
     let app = page.app.clone();
-    let found = match email_form::applicant(&app, &fields, client).await {
-        // A script gets the usual answer, so that it does not learn what gave it away.
-        Ok(_) if fields.has(HONEYPOT) => {
-            app.count_hit(Limit::Honeypot);
-            Ok(())
-        }
-        Ok(applicant) => actions::signup::join::find(&app, &product, applicant).await,
-        Err(error) => Err(error),
+    let (slug, held) = (&product.slug, Held::read(&app, &headers, &product.slug));
+    let found = async {
+        let applicant = email_form::applicant(&app, &fields, client).await?;
+        join::find(&app, &product, applicant).await
     };
-    let found = found.or_else(|error| {
-        if email_form::is_repeat(&app, &headers, &fields, &error) { Ok(()) } else { Err(error) }
-    });
-    match found.and_then(|()| Ok(parse_address(fields.get(EMAIL))?)) {
-        Ok(address) => {
-            let answer =
-                html(&CheckYourInbox { inbox: Inbox::new(&page, Some(&address), 0), page })?;
-            Ok(email_form::accepted(&app, &product.slug, &address, &fields, answer))
+    let (address, shown) = match (found.await, held.as_ref().and_then(|it| it.search.as_ref())) {
+        (Ok(found), _) => found,
+        (Err(error), Some(search)) if email_form::is_repeat(&app, &headers, &fields, &error) => {
+            let shown = tickets::named(&app, search).await?;
+            return ticket::render(page, shown, held.as_ref(), Feedback::default()).await;
         }
-        Err(error) => render(&EmailForm::new(page, fields, Some(error.into())).await),
-    }
+        (Err(error), _) => return render(&EmailForm::new(page, fields, Some(error.into())).await),
+    };
+    let held = Held::with_ticket(&app, held, &address, &shown.ticket);
+    let response = ticket::render(page.clone(), shown, Some(&held), Feedback::default()).await?;
+    Ok(held.keep(&page, slug, email_form::accepted(&app, slug, &address, &fields, response)))
 }
 
 pub async fn expired(page: Page) -> Answer {

@@ -24,6 +24,10 @@ pub struct Inbox {
 }
 
 impl Inbox {
+    pub fn masked_address(&self) -> Option<String> {
+        Some(self.address.as_ref()?.parse::<EmailAddress>().ok()?.masked())
+    }
+
     pub fn new(page: &Page, address: Option<&EmailAddress>, earlier_joins: i64) -> Self {
         let backlog = backlog::last_known(&page.app);
         let delay = backlog.delay_after(earlier_joins);

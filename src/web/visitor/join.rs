@@ -14,8 +14,9 @@ use super::email_form::EmailForm;
 use super::launch_page::LaunchPage;
 use super::page::as_missing_page;
 use super::remembered::{self, Held};
+use super::ticket::{self, Feedback};
 use super::views;
-use super::{Page, newcomers, ticket};
+use super::{Page, newcomers};
 use crate::actions::entries::status;
 use crate::actions::{products, tickets};
 use crate::app::Error;
@@ -137,25 +138,33 @@ async fn greet(
 ) -> Answer {
     let (mut page, slug) = (page.about(product), &product.slug);
     let app = page.app.clone();
+    // A frame has what it holds in its address too, for a browser that keeps no cookie there.
+    // The element names all that its site keeps, since it cannot know a product's earlier slugs.
+    let in_address = if page.embedded { query.all(ticket::IN_FRAME) } else { Vec::new() };
+    let held_in_address = in_address.iter().find_map(|it| Held::unseal(&app, slug, it));
+    let named = match &held_in_address {
+        Some(held) => held.tickets.last().cloned(),
+        None => (in_address.iter().filter_map(|token| TicketName::verify(token, &app.keys)))
+            .find(|name| name.product == *slug),
+    };
+    let held = held_in_address.or_else(|| Held::read_on(&page, headers, slug));
+    let held_member = held.as_ref().and_then(|held| held.member.clone());
     let mut member = None;
-    if let Some(token) = remembered::member_token(headers, slug) {
+    if let Some(token) = remembered::member_token(headers, slug).or(held_member) {
         member = unless_outdated(status::place(&app, &token).await)?.map(|place| (token, place));
     }
-    let held = Held::read_on(&page, headers, slug);
-    // A frame has its ticket in its address too, for a browser that keeps no cookie there.
-    // The element names all that its site keeps, since it cannot know a product's earlier slugs.
-    let named = (query.all(ticket::IN_FRAME).into_iter())
-        .filter_map(|token| TicketName::verify(token, &app.keys))
-        .find(|name| name.product == *slug);
     let latest = held
         .as_ref()
         .and_then(|held| held.tickets.last())
         .filter(|_| member.is_none() && arrival.code.is_none() && code_refusal.is_none());
-    if let Some(name) = named.as_ref().filter(|_| page.embedded).or(latest)
+    if let Some(name) = named.as_ref().or(latest)
         && let Some(shown) = unless_outdated(tickets::named(&app, name).await)?
     {
-        return ticket::render(page, shown, held.as_ref()).await;
+        return ticket::render(page, shown, held.as_ref(), Feedback::default()).await;
     }
+    let path_in_frame = held
+        .filter(|held| page.embedded && held.member.is_some())
+        .map(|held| ticket::path_in_frame(&page, &held.sealed(&app, slug)));
     let is_newcomer = member.is_none();
     let reports_view = is_newcomer && page.embedded && query.holds("views", "script");
     if is_newcomer && !reports_view && method == Method::GET {
@@ -178,8 +187,17 @@ async fn greet(
         Some((_, place)) => status::invite_is_given_away(&app, place).await?,
         None => false,
     };
-    let shown = LaunchPage { member, invite_is_given_away, reports_view, code, ..shown };
+    let shown =
+        LaunchPage { member, path_in_frame, invite_is_given_away, reports_view, code, ..shown };
     newcomers::answer(&shown, headers)
+}
+
+/// The card of someone who has just typed their code into a frame or the element.
+pub(super) async fn show_member(page: Page, product: &Arc<Product>, held: &Held) -> Answer {
+    let mut query = Fields::default();
+    query.push(ticket::IN_FRAME, held.sealed(&page.app, &product.slug));
+    // No cookie is passed on, since one may still name whoever was here before.
+    greet(page, product, &Arrival::default(), None, &query, Method::POST, &HeaderMap::new()).await
 }
 
 pub(super) fn unless_outdated<T>(found: Result<T, Error>) -> Result<Option<T>, Error> {

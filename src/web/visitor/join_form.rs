@@ -12,7 +12,8 @@ use super::arrival::Arrival;
 use super::email_form::{self, EmailForm};
 use super::page::{Page, as_missing_page};
 use super::remembered::{self, Held};
-use super::{consent, join, ticket};
+use super::ticket::{self, Feedback};
+use super::{consent, join, ticket_forms};
 use crate::actions::signup::join::Details;
 use crate::actions::tickets::Shown;
 use crate::actions::{products, signup, tickets};
@@ -20,7 +21,7 @@ use crate::app::Error;
 use crate::app::write_queue::Door;
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::form_fields::ACCESS_CODE;
-use crate::domain::form_fields::{EMAIL, HONEYPOT, LOCALE};
+use crate::domain::form_fields::{EMAIL, LOCALE};
 use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::domain::questions::{
@@ -29,7 +30,7 @@ use crate::domain::questions::{
 use crate::i18n::{Language, Phrase};
 use crate::limits::client::Client;
 use crate::web::body::{BodyLimit, Form};
-use crate::web::extract::{Segments, is_from_own_page};
+use crate::web::extract::Segments;
 use crate::web::fields::Fields;
 use crate::web::middleware::limit_reads;
 use crate::web::problem::Problem;
@@ -41,8 +42,6 @@ const BYTES_PER_CHAR: usize = 9;
 pub const MAX_JOIN_FORM_BYTES: usize =
     MAX_PUBLIC_BODY_BYTES + MAX_QUESTIONS * MAX_LONG_ANSWER_CHARS * BYTES_PER_CHAR;
 
-/// The button that goes back from a ticket to the form, as it was filled in.
-pub(super) const GO_BACK: &str = "go-back";
 pub(super) const NOT_YOU: &str = "not-you";
 /// On a form that has only the address, where questions follow.
 pub(super) const FIRST_STEP: &str = "first-step";
@@ -134,25 +133,17 @@ impl Sent {
         join::render(&form, &self.product, &self.arrival).await
     }
 
-    async fn join(
-        &self,
-        client: Client,
-        headers: &HeaderMap,
-        showing: Id,
-    ) -> Result<(EmailAddress, Shown), Error> {
+    async fn join(&self, client: Client, showing: Id) -> Result<(EmailAddress, Shown), Error> {
         let app = &self.page.app;
         let applicant = email_form::applicant(app, &self.fields, client).await?;
-        let filled_honeypot = self.fields.has(HONEYPOT);
         let (slug, typed) = (&self.product.slug, self.typed().encode());
-        let sent = format!("{slug} {} {typed} {filled_honeypot}", applicant.email);
+        let sent = format!("{slug} {} {typed} {}", applicant.email, applicant.filled_honeypot);
         let door = Door {
             // It starts with a time, so that new keys land at the end of their index.
             form_key: Some(format!(
                 "{showing}{}",
                 app.keys.hash("join form", &format!("{showing} {sent}"))
             )),
-            is_own_form: is_from_own_page(headers, &app.config.base_url),
-            filled_honeypot,
             consent_shown: consent::shown_by(&self.fields, &app.keys),
         };
         let answers = self.answers()?;
@@ -173,12 +164,15 @@ pub async fn submit(
     if fields.has(NOT_YOU) {
         return Ok(remembered::forget(page, slug, Redirect::to(&page.join_path()).into_response()));
     }
+    if fields.has(ticket_forms::TICKET) {
+        return ticket_forms::submit(page.clone(), fields, client, &headers).await;
+    }
     if sent.is_first_step() {
         limit_reads(app, client).await?;
         let refusal = parse_address(fields.get(EMAIL)).err().map(Error::from);
         return sent.show_again(refusal, None).await;
     }
-    if fields.has(GO_BACK) || sent.code_refusal.is_some() {
+    if sent.code_refusal.is_some() {
         limit_reads(app, client).await?;
         return sent.show_again(None, None).await;
     }
@@ -187,7 +181,7 @@ pub async fn submit(
     let showing = fields.get(SHOWING).parse().ok().or(held.as_ref().map(|held| held.showing));
     let showing = showing.unwrap_or_else(|| Id::new(&app.clock));
     let latest = held.as_ref().and_then(|held| held.tickets.last());
-    let (address, shown) = match (sent.join(client, &headers, showing).await, latest) {
+    let (address, shown) = match (sent.join(client, showing).await, latest) {
         (Ok(joined), _) => joined,
         (Err(error), Some(latest)) if email_form::is_repeat(app, &headers, fields, &error) => (
             parse_address(fields.get(EMAIL)).map_err(Error::from)?,
@@ -196,8 +190,10 @@ pub async fn submit(
         (Err(error), _) => return sent.show_again(Some(error), None).await,
     };
 
-    let held = Held::after_join(held, &address, shown.ticket.name(), showing, &sent.typed());
-    let response = ticket::render(page.clone(), shown, Some(&held)).await?;
+    let has_access_code = sent.arrival.code.is_some();
+    let held =
+        Held { showing, has_access_code, ..Held::with_ticket(app, held, &address, &shown.ticket) };
+    let response = ticket::render(page.clone(), shown, Some(&held), Feedback::default()).await?;
     Ok(held.keep(page, slug, email_form::accepted(app, slug, &address, fields, response)))
 }
 

@@ -63,6 +63,8 @@ pub(super) struct LaunchPage<'a> {
     pub contest: Option<Contest>,
     /// The status token and the place of the person whose link this browser has opened.
     pub member: Option<(String, Place)>,
+    /// The address at which a frame or the element shows that card again.
+    pub path_in_frame: Option<String>,
     /// Another address has come in with that person's invite.
     pub invite_is_given_away: bool,
     /// Tells a form that is sent twice from two joins.
@@ -87,6 +89,7 @@ impl<'a> LaunchPage<'a> {
             waiting: 0,
             contest: None,
             member: None,
+            path_in_frame: None,
             invite_is_given_away: false,
             showing: Id::new(&form.page.app.clock),
             is_second_step: false,

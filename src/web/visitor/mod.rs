@@ -24,6 +24,7 @@ mod sign_in;
 mod status;
 mod story;
 mod ticket;
+mod ticket_forms;
 mod unsubscribe;
 mod updates;
 mod views;
@@ -35,7 +36,7 @@ use axum::middleware::from_fn;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 
-pub use confirm::confirm_and_redirect;
+pub use confirm::{by_link, confirm_and_redirect, status_url};
 pub use email_form::ShowsCaptcha;
 
 pub use join::home;

@@ -4,21 +4,21 @@ use std::time::Duration;
 
 use axum::http::HeaderMap;
 use axum::response::Response;
+use data_encoding::BASE64URL_NOPAD;
 use serde::{Deserialize, Serialize};
 
 use super::Page;
-use crate::actions::tickets::claim;
-use crate::app::{App, Result};
+use crate::actions::tickets::Shown;
+use crate::app::App;
 use crate::clock::days;
 use crate::domain::address::EmailAddress;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::links;
 use crate::domain::product::Slug;
-use crate::domain::ticket::TicketName;
+use crate::domain::ticket::{Ticket, TicketName};
 use crate::domain::token::Purpose;
 use crate::web::cookies::{self, NewCookie};
-use crate::web::fields::Fields;
 
 /// The kinds of cookie, of which each product has its own.
 const TICKETS: &str = "ticket";
@@ -27,8 +27,6 @@ const MEMBER: &str = "member";
 /// The path for a cookie that has to reach a product's pages under any slug that it may get.
 pub const ANY_JOIN_PAGE: &str = "/waitlist/";
 const TICKETS_KEPT: usize = 5;
-/// A cookie holds 4 KiB, and this is encrypted and encoded.
-const MAX_TYPED_BYTES: usize = 1500;
 const MEMBER_LIFE: Duration = days(365);
 
 fn name(kind: &str, product: &Slug) -> String {
@@ -42,10 +40,16 @@ pub struct Held {
     pub address: String,
     /// The oldest first.
     pub tickets: Vec<TicketName>,
+    /// That of "Find my place".
+    #[serde(default)]
+    pub search: Option<TicketName>,
     /// Stands in for a form on another site that has none, and is sent again.
     pub showing: Id,
-    /// The rest of the form, encoded, for correcting the address. Left out where it is too long.
-    typed: String,
+    #[serde(default)]
+    pub has_access_code: bool,
+    /// The status token of someone who has typed their code into a frame or the element.
+    #[serde(default)]
+    pub member: Option<String>,
 }
 
 impl Held {
@@ -63,41 +67,75 @@ impl Held {
     }
 
     fn in_cookie(app: &App, headers: &HeaderMap, kind: &str, product: &Slug) -> Option<Self> {
-        let cookie = cookies::get(headers, &name(kind, product))?;
-        serde_json::from_str(&app.keys.decrypt(&name(TICKETS, product), &cookie)?).ok()
+        Self::unseal(app, product, &cookies::get(headers, &name(kind, product))?)
     }
 
-    pub fn after_join(
+    /// For a cookie, and for a page that cannot count on one.
+    pub fn sealed(&self, app: &App, product: &Slug) -> String {
+        let json = serde_json::json!(self).to_string();
+        let bytes = app.keys.encrypt_repeatably(&name(TICKETS, product), &json);
+        BASE64URL_NOPAD.encode(&bytes.unwrap_or_default())
+    }
+
+    pub fn unseal(app: &App, product: &Slug, sealed: &str) -> Option<Self> {
+        serde_json::from_str(&app.keys.decrypt(&name(TICKETS, product), sealed)?).ok()
+    }
+
+    fn new(app: &App, address: &str) -> Self {
+        Self {
+            address: address.into(),
+            tickets: Vec::new(),
+            search: None,
+            showing: Id::new(&app.clock),
+            has_access_code: false,
+            member: None,
+        }
+    }
+
+    pub fn of_member(app: &App, entry: &Entry) -> Self {
+        let member = Some(entry.token(Purpose::Status).sign(&app.keys));
+        Self { member, ..Self::new(app, &entry.person.email) }
+    }
+
+    /// Keeps what was held earlier only if that is for the same address.
+    pub fn with_ticket(
+        app: &App,
         earlier: Option<Self>,
         address: &EmailAddress,
-        ticket: TicketName,
-        showing: Id,
-        typed: &Fields,
+        ticket: &Ticket,
     ) -> Self {
         let earlier = earlier.filter(|held| held.is_for(&address.key()));
-        let mut tickets = earlier.map(|held| held.tickets).unwrap_or_default();
-        tickets.retain(|held| *held != ticket);
-        tickets.push(ticket);
-        tickets.drain(..tickets.len().saturating_sub(TICKETS_KEPT));
-        Self { address: address.as_typed().into(), tickets, showing, typed: typed.encode() }
+        let mut held = earlier.unwrap_or_else(|| Self::new(app, ""));
+        held.address = address.as_typed().into();
+        held.member = None;
+        if ticket.is_search() {
+            held.search = Some(ticket.name());
+            return held;
+        }
+        held.tickets.retain(|name| *name != ticket.name());
+        held.tickets.push(ticket.name());
+        held.tickets.drain(..held.tickets.len().saturating_sub(TICKETS_KEPT));
+        held
+    }
+
+    pub fn names(&self) -> Vec<TicketName> {
+        self.tickets.iter().chain(&self.search).cloned().collect()
+    }
+
+    /// False too for a ticket that has been corrected in another tab.
+    pub fn holds(&self, app: &App, shown: &Shown) -> bool {
+        self.names().contains(&shown.ticket.name())
+            && self.address.parse().is_ok_and(|address| shown.may_be_for(app, &address))
     }
 
     pub fn is_for(&self, address_key: &str) -> bool {
         self.address.parse().is_ok_and(|address: EmailAddress| address.key() == address_key)
     }
 
-    pub fn typed(&self) -> Fields {
-        Fields::parse(self.typed.as_bytes())
-    }
-
     /// The join page then shows the latest of these, in place of any member's place.
-    pub fn keep(mut self, page: &Page, product: &Slug, response: Response) -> Response {
+    pub fn keep(self, page: &Page, product: &Slug, response: Response) -> Response {
         let app = &page.app;
-        if self.typed.len() > MAX_TYPED_BYTES {
-            self.typed.clear();
-        }
-        let json = serde_json::json!(self).to_string();
-        let value = app.keys.encrypt(&name(TICKETS, product), &json).unwrap_or_default();
+        let value = self.sealed(app, product);
         let response = set_tickets(page, product, &value, app.config.pending_retention, response);
         set(app, MEMBER, product, "", Duration::ZERO, response)
     }
@@ -139,10 +177,11 @@ pub fn member_token(headers: &HeaderMap, product: &Slug) -> Option<String> {
     cookies::get(headers, &name(MEMBER, product))
 }
 
-/// For a browser that has opened this entry's link.
-pub async fn claim_tickets(app: &App, headers: &HeaderMap, entry: &Entry) -> Result<()> {
-    let held = Held::read(app, headers, &entry.product).map(|held| held.tickets);
-    claim::claim(app, entry, &held.unwrap_or_default()).await
+/// The tickets that this browser holds for the entry's address.
+pub fn tickets_for(app: &App, headers: &HeaderMap, entry: &Entry) -> Vec<TicketName> {
+    let key = entry.person.email_key.as_deref().unwrap_or_default();
+    let held = Held::read(app, headers, &entry.product).filter(|held| held.is_for(key));
+    held.map(|held| held.names()).unwrap_or_default()
 }
 
 /// The entry's tickets have then served their purpose, and would be out of date after it leaves.

@@ -13,6 +13,7 @@ use crate::actions::access::{passes, skipping};
 use crate::actions::entries::own_entry::{self, MAX_MESSAGE_CHARS};
 use crate::actions::entries::status::{self, Overview};
 use crate::actions::referrals::grants;
+use crate::actions::tickets::proof;
 use crate::app::App;
 use crate::app::Error;
 use crate::db::credits::{FRIENDS_PER_PAGE, Referral};
@@ -141,8 +142,9 @@ pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer
     }
     let app = page.app.clone();
     let mut view = read(&page, &query).await?;
-    if remembered::Held::read(&app, &headers, &view.entry.product).is_some() {
-        remembered::claim_tickets(&app, &headers, &view.entry).await?;
+    let held = remembered::tickets_for(&app, &headers, &view.entry);
+    if !held.is_empty() {
+        proof::by_link(&app, view.entry.id, &held).await?;
         view = read(&page, &query).await?;
     }
     let entry = view.entry.clone();

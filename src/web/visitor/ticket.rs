@@ -1,26 +1,42 @@
-//! The page that a join ends on. It is made from the ticket and from what this browser has typed,
-//! and never from an entry.
+//! The page that a join or a search ends on. It is made from the ticket and from what this browser
+//! has typed, and never from an entry.
 
 use askama::Template;
 use axum::http::HeaderMap;
 
+use super::email_form::EmailForm;
 use super::frame::Layout;
 use super::inbox::Inbox;
-use super::remembered::Held;
+use super::remembered::{self, Held};
 use super::share::Share;
-use super::{Page, sign_in};
-use crate::actions::sign_in::providers;
+use super::{Page, sign_in, ticket_forms};
+use crate::actions::entries::status;
 use crate::actions::tickets::{self, Shown};
-use crate::app::provider_cache::Providers;
-use crate::domain::form_fields::ACCESS_CODE;
+use crate::app::{App, Error};
+use crate::domain::form_fields::EMAIL;
 use crate::domain::links;
 use crate::domain::product::{Order, Product};
 use crate::domain::ticket::HOLD;
+use crate::domain::token::Purpose;
+use crate::i18n::Phrase;
+use crate::web::Answer;
 use crate::web::fields::{Fields, Query};
-use crate::web::{Answer, html};
+use crate::web::problem::Problem;
 
-/// The parameter that names a ticket in the address of the frame.
+/// The parameter that says what a browser holds, in the address of the frame.
 pub const IN_FRAME: &str = "ticket";
+
+/// What came of one of the ticket's own forms.
+#[derive(Default)]
+pub struct Feedback {
+    pub note: Option<Phrase>,
+    pub code_refusal: Option<Problem>,
+    pub address_refusal: Option<Problem>,
+    /// The address that was refused.
+    pub typed: Option<String>,
+    /// The way to the page of the person whom this browser is remembered for, if it is their ticket.
+    pub status_path: Option<String>,
+}
 
 #[derive(Template)]
 #[template(path = "visitor/ticket.html")]
@@ -29,48 +45,95 @@ struct TicketPage<'a> {
     product: &'a Product,
     shown: &'a Shown,
     token: String,
+    /// What this browser holds, sealed. `None` where the ticket is opened elsewhere.
+    held: Option<String>,
+    has_access_code: bool,
     share: Option<Share>,
     inbox: Inbox,
-    /// The rest of the join form.
-    typed: Fields,
-    providers: &'a Providers,
+    /// The one that corrects the address, or sends the mail again.
+    form: &'a EmailForm,
+    note: Option<Phrase>,
+    code_error: Option<Phrase>,
+    status_path: Option<String>,
 }
 
 impl TicketPage<'_> {
     fn own_path(&self) -> String {
-        let (path, join) = (self.page.path(&links::ticket(&self.token)), self.page.join_path());
-        match (self.page.embedded, join.contains('?')) {
-            (false, _) => path + &self.page.locale_query().replace('?', "&"),
-            (true, true) => format!("{join}&{IN_FRAME}={}", self.token),
-            (true, false) => format!("{join}?{IN_FRAME}={}", self.token),
+        if self.page.embedded {
+            return path_in_frame(self.page, self.held.as_ref().unwrap_or(&self.token));
         }
+        self.page.path(&links::ticket(&self.token)) + &self.page.locale_query().replace('?', "&")
     }
+
+    fn is_confirmed(&self) -> bool {
+        self.shown.ticket.confirmed_at.is_some()
+    }
+
+    fn is_search(&self) -> bool {
+        self.shown.ticket.is_search()
+    }
+
+    fn may_correct(&self) -> bool {
+        !self.is_search() && self.product.settings.takes_joins(self.has_access_code)
+    }
+}
+
+/// A frame keeps in its own address what it holds, for a browser that keeps no cookie there.
+pub fn path_in_frame(page: &Page, held: &str) -> String {
+    let join = page.join_path();
+    let separator = if join.contains('?') { '&' } else { '?' };
+    format!("{join}{separator}{IN_FRAME}={held}")
 }
 
 pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer {
     let shown = tickets::open(&page.app, query.get("token")).await?;
     let held = Held::read(&page.app, &headers, &shown.product.slug);
-    render(page, shown, held.as_ref()).await
+    let own_token = own_status_token(&page.app, &headers, &shown).await?;
+    let status_path = own_token.map(|token| page.path(&links::status(&token)));
+    render(page, shown, held.as_ref(), Feedback { status_path, ..Feedback::default() }).await
 }
 
-pub async fn render(page: Page, shown: Shown, held: Option<&Held>) -> Answer {
-    let (page, product) = (&page.about(&shown.product), &shown.product);
-    let held = held.filter(|held| held.tickets.contains(&shown.ticket.name()));
+async fn own_status_token(
+    app: &App,
+    headers: &HeaderMap,
+    shown: &Shown,
+) -> Result<Option<String>, Error> {
+    let token = remembered::member_token(headers, &shown.product.slug);
+    let Some(token) = token.filter(|_| shown.ticket.confirmed_at.is_some()) else {
+        return Ok(None);
+    };
+    let entry = super::join::unless_outdated(status::open(app, &token, Purpose::Status).await)?;
+    let address = entry.and_then(|entry| entry.address());
+    Ok(address.is_some_and(|address| shown.may_be_for(app, &address)).then_some(token))
+}
+
+pub async fn render(page: Page, shown: Shown, held: Option<&Held>, feedback: Feedback) -> Answer {
+    let (page, product) = (page.about(&shown.product), &shown.product);
+    let held = held.filter(|held| held.holds(&page.app, &shown));
     let address = held.and_then(|held| held.address.parse().ok());
-    let typed = held.map(Held::typed).unwrap_or_default();
+    let has_access_code = held.is_some_and(|held| held.has_access_code);
     let share_url = shown
         .share_url(&page.app)
-        .filter(|_| product.settings.invites_sharing() && !typed.has(ACCESS_CODE));
-    let providers = &providers::offered(&page.app).await;
-    let response = html(&TicketPage {
+        .filter(|_| product.settings.invites_sharing() && !has_access_code);
+
+    let mut fields = Fields::default();
+    let typed = feedback.typed.as_ref().or(held.map(|held| &held.address));
+    fields.push(EMAIL, typed.map_or("", String::as_str));
+    let form = &EmailForm::new(page, fields, feedback.address_refusal).await;
+    let page = &form.page;
+    let response = form.answer(&TicketPage {
         token: shown.token(&page.app),
+        held: held.map(|held| held.sealed(&page.app, &product.slug)),
         share: share_url.map(|url| Share::new(page, url)),
         inbox: Inbox::new(page, address.as_ref(), shown.ticket.earlier_joins),
-        typed,
+        note: feedback.note,
+        code_error: feedback.code_refusal.as_ref().map(|it| page.translate(&it.detail)),
+        status_path: feedback.status_path,
         shown: &shown,
+        has_access_code,
         page,
         product,
-        providers,
+        form,
     })?;
-    Ok(sign_in::offering(providers, response))
+    Ok(crate::web::problem::marked(response, feedback.code_refusal))
 }

@@ -1,6 +1,10 @@
 //! What every accepted join gets at once: a number and a share link. Nothing about a ticket tells
 //! what is known of its address.
 
+pub mod code;
+pub mod speaker;
+pub mod tie;
+
 use std::time::Duration;
 
 use speck_cipher::Speck64_128;
@@ -12,7 +16,7 @@ use super::referral_code::{GivenCode, as_meant};
 use super::token::{BASE32, bare};
 use crate::clock::{Time, days};
 
-/// How long a turn is still held once its first confirmation mail was accepted or given up.
+/// How long a turn is still held once the confirmation mail was accepted or given up.
 pub const HOLD: Duration = days(3);
 /// Longer than a referral code, so that the two never meet.
 const CODE_LENGTH: usize = 13;
@@ -25,14 +29,23 @@ const LABEL: &str = "ticket";
 pub struct Ticket {
     pub product: Slug,
     pub serial: i64,
-    /// The people waiting and the tickets open, when it was issued.
+    /// The people waiting and the tickets open, when it was issued. 0 for a search.
     pub number: i64,
     pub created_at: Time,
     /// How many joins its network had made shortly before, which its mail waits longer for.
     pub earlier_joins: i64,
+    /// That of the address that its holder typed.
+    pub address_hash: Option<String>,
+    /// Since when its holder knows that their own request was answered.
+    pub confirmed_at: Option<Time>,
 }
 
 impl Ticket {
+    /// Whether it is that of "Find my place".
+    pub fn is_search(&self) -> bool {
+        self.number == 0
+    }
+
     pub fn name(&self) -> TicketName {
         TicketName {
             product: self.product.clone(),

@@ -1,0 +1,115 @@
+//! The routes that a ticket's token opens.
+
+use axum::Json;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::public::{Accepted, AnyText};
+use crate::actions::signup::join::Applicant;
+use crate::actions::tickets::{self, code, correct};
+use crate::app::Error;
+use crate::domain::joined_by::JoinedBy;
+use crate::domain::token::Purpose;
+use crate::limits::client::Client;
+use crate::web::body::JsonBody;
+use crate::web::extract::accepted_language;
+use crate::web::fields::Query;
+use crate::web::{Answer, Shared, visitor};
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct TicketBody {
+    product: String,
+    /// Null where the product hides ranks.
+    number: Option<i64>,
+    /// Null while referrals are off.
+    share_url: Option<String>,
+    /// How many addresses have joined through that link, confirmed or not.
+    friends: i64,
+    /// Whether this very join was answered. It says nothing else of the address.
+    confirmed: bool,
+}
+
+/// A ticket, by its token.
+#[utoipa::path(get, path = "/v1/waitlist/ticket", tag = "Public", params(("token" = String, Query)), responses((status = OK, body = TicketBody)))]
+pub async fn ticket(app: Shared, Query(query): Query) -> Answer {
+    let shown = tickets::open(&app, query.get("token")).await?;
+    let body = TicketBody {
+        product: shown.ticket.product.to_string(),
+        number: shown.number(),
+        share_url: shown.share_url(&app),
+        friends: shown.friends,
+        confirmed: shown.ticket.confirmed_at.is_some(),
+    };
+    Ok(Json(body).into_response())
+}
+
+#[derive(Deserialize, ToSchema)]
+pub struct CodeBody {
+    /// The ticket's.
+    token: String,
+    /// The six digits in the mail, as they were typed or pasted.
+    #[schema(example = "482913")]
+    code: String,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct CodeAccepted {
+    status_url: String,
+}
+
+/// Confirm, with the code from the mail.
+///
+/// A code works once. For someone who has confirmed before, it finds their place.
+#[utoipa::path(post, path = "/v1/waitlist/ticket/confirm", tag = "Public", request_body = CodeBody, responses((status = OK, body = CodeAccepted)))]
+pub async fn confirm_ticket(
+    app: Shared,
+    client: Client,
+    JsonBody(body): JsonBody<CodeBody>,
+) -> Answer {
+    let shown = tickets::open(&app, &body.token).await?;
+    let proved = code::confirm(&app, &shown, &[], &body.code, client).await?;
+    if proved.is_repeat {
+        return Err(Error::InvalidCode.into());
+    }
+    let status_url = visitor::status_url(&app, proved.entry.token(Purpose::Status));
+    Ok(Json(CodeAccepted { status_url }).into_response())
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CorrectionBody {
+    /// The ticket's.
+    token: String,
+    #[schema(example = "ann@example.com")]
+    email: String,
+    #[serde(default)]
+    #[schema(value_type = Value)]
+    captcha_token: AnyText,
+}
+
+/// Correct a ticket's address.
+///
+/// The ticket keeps its token, number, link and friends. With the address that it has already, this
+/// only asks for the mail again.
+#[utoipa::path(post, path = "/v1/waitlist/ticket/correct", tag = "Public", request_body = CorrectionBody, responses((status = ACCEPTED, body = Accepted)))]
+pub async fn correct_ticket(
+    app: Shared,
+    client: Client,
+    headers: HeaderMap,
+    JsonBody(body): JsonBody<CorrectionBody>,
+) -> Answer {
+    let shown = tickets::open(&app, &body.token).await?;
+    let applicant = Applicant {
+        email: &body.email,
+        captcha_token: &body.captcha_token.0,
+        filled_honeypot: false,
+        client,
+    };
+    let language = accepted_language(&headers);
+    let (_, shown) = correct::correct(&app, &shown, applicant, language, JoinedBy::Json).await?;
+    Ok((StatusCode::ACCEPTED, Json(Accepted::with_ticket(&app, &shown))).into_response())
+}

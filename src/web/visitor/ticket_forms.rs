@@ -1,0 +1,102 @@
+//! Takes in a ticket's two forms: its code, and its address. They are sent where the join form is,
+//! so that they work alike on our page, in a frame and in the element.
+
+use axum::http::HeaderMap;
+
+use super::remembered::{self, Held};
+use super::ticket::{self, Feedback};
+use super::{Page, confirm, email_form, join};
+use crate::actions::tickets::{self, Shown, code, correct};
+use crate::domain::form_fields::EMAIL;
+use crate::domain::joined_by::JoinedBy;
+use crate::domain::token::Purpose;
+use crate::limits::client::Client;
+use crate::web::Answer;
+use crate::web::fields::Fields;
+
+/// Hidden fields: the ticket's token, and what its browser holds. The element sends no cookie.
+pub const TICKET: &str = "held-ticket";
+pub const HELD: &str = "held-by";
+pub const CODE: &str = "ticket-code";
+
+pub async fn submit(page: Page, fields: &Fields, client: Client, headers: &HeaderMap) -> Answer {
+    let app = page.app.clone();
+    let shown = tickets::open(&app, fields.get(TICKET)).await;
+    let shown = email_form::counted_if_refused(&app, client, shown).await?;
+    let (page, slug) = (page.about(&shown.product), &shown.product.slug);
+    let known = [Held::read_on(&page, headers, slug), Held::unseal(&app, slug, fields.get(HELD))];
+    let held = known.into_iter().flatten().find(|held| held.holds(&app, &shown));
+    if fields.pairs().iter().any(|(name, _)| name == CODE) {
+        return take_code(page, shown, held, fields.get(CODE), client, headers).await;
+    }
+    // An older tab would otherwise undo the correction that a newer one has made.
+    let in_this_tab = Held::unseal(&app, slug, fields.get(HELD));
+    if in_this_tab.is_some_and(|it| !it.holds(&app, &shown) && it.address == fields.get(EMAIL)) {
+        let note = Some(page.say("ticket-corrected-elsewhere"));
+        let feedback = Feedback { note, ..Feedback::default() };
+        return ticket::render(page, shown, held.as_ref(), feedback).await;
+    }
+    take_address(page, shown, held, fields, client, headers).await
+}
+
+async fn take_code(
+    page: Page,
+    shown: Shown,
+    held: Option<Held>,
+    typed: &str,
+    client: Client,
+    headers: &HeaderMap,
+) -> Answer {
+    let app = page.app.clone();
+    let also_held = held.as_ref().map(Held::names).unwrap_or_default();
+    let entry = match code::confirm(&app, &shown, &also_held, typed, client).await {
+        Ok(proved) => proved.entry,
+        Err(error) => {
+            let feedback = Feedback { code_refusal: Some(error.into()), ..Feedback::default() };
+            return ticket::render(page, shown, held.as_ref(), feedback).await;
+        }
+    };
+    if page.embedded {
+        let held = Held::of_member(&app, &entry);
+        let response = join::show_member(page.clone(), &shown.product, &held).await?;
+        return Ok(held.keep(&page, &entry.product, response));
+    }
+    let response = confirm::to_status_page(&app, entry.token(Purpose::Status));
+    Ok(remembered::keep_member(&app, headers, &entry, response))
+}
+
+async fn take_address(
+    page: Page,
+    shown: Shown,
+    held: Option<Held>,
+    fields: &Fields,
+    client: Client,
+    headers: &HeaderMap,
+) -> Answer {
+    let app = page.app.clone();
+    let corrected = async {
+        let applicant = email_form::applicant(&app, fields, client).await?;
+        correct::correct(&app, &shown, applicant, page.known_language(), JoinedBy::Form).await
+    };
+    let (address, shown) = match corrected.await {
+        Ok(corrected) => corrected,
+        Err(error) if email_form::is_repeat(&app, headers, fields, &error) => {
+            return ticket::render(page, shown, held.as_ref(), Feedback::default()).await;
+        }
+        Err(error) => {
+            let typed = Some(fields.get(EMAIL).into());
+            let feedback =
+                Feedback { address_refusal: Some(error.into()), typed, ..Feedback::default() };
+            return ticket::render(page, shown, held.as_ref(), feedback).await;
+        }
+    };
+
+    let is_same_address = held.as_ref().is_some_and(|held| held.is_for(&address.key()));
+    let note = page.say(if is_same_address { "ticket-sent-again" } else { "ticket-corrected" });
+    let has_access_code = held.as_ref().is_some_and(|held| held.has_access_code);
+    let held = Held { has_access_code, ..Held::with_ticket(&app, held, &address, &shown.ticket) };
+    let slug = shown.product.slug.clone();
+    let feedback = Feedback { note: Some(note), ..Feedback::default() };
+    let response = ticket::render(page.clone(), shown, Some(&held), feedback).await?;
+    Ok(held.keep(&page, &slug, email_form::accepted(&app, &slug, &address, fields, response)))
+}
