@@ -53,6 +53,7 @@ fn made_from(shown: &LaunchPage<'_>) -> Option<PageOf> {
         content: _,
         waiting: _,
         showing: _,
+        path_in_frame: None,
     } = shown
     else {
         return None;
