@@ -17,8 +17,11 @@ use crate::domain::markdown::Merged;
 use crate::domain::page::own_pictures::OwnPictures;
 use crate::domain::product::{MAX_SUBJECT_CHARS, Order, Wording};
 use crate::domain::token::{Purpose, Token};
-use crate::domain::{links, merge, reward};
+use crate::domain::{links, merge, reward, ticket};
 use crate::i18n::{Language, Phrase};
+
+/// The code in a preview, which has no ID to derive one from.
+const SAMPLE_CODE: &str = "123456";
 
 pub(super) enum Block {
     Text(Phrase),
@@ -28,6 +31,8 @@ pub(super) enum Block {
     /// A URL to copy rather than to follow.
     Url(String),
     Code(String),
+    /// The code that a ticket takes.
+    Digits(String),
     Note(Phrase),
     Prose(Prose),
 }
@@ -36,10 +41,21 @@ struct Letter<'a> {
     t: Language,
     brand: &'a Brand,
     logo_url: Option<String>,
-    subject: Phrase,
+    heading: Phrase,
+    /// Tells the code. It comes first in both parts, so that a notification shows it.
+    preview: Option<Phrase>,
     blocks: Vec<Block>,
     unsubscribe_url: Option<String>,
     postal_address: Option<&'a str>,
+}
+
+impl Letter<'_> {
+    fn first_line(&self) -> String {
+        match &self.preview {
+            Some(preview) => format!("{preview} {}", self.heading),
+            None => self.heading.to_string(),
+        }
+    }
 }
 
 #[derive(Template)]
@@ -66,19 +82,29 @@ impl Writer<'_> {
     pub fn write(&self, id: Id, kind: MailKind, detail: &str) -> anyhow::Result<Outgoing> {
         let Facts { brand, person, .. } = self.facts;
         let words = self.words(kind, detail)?;
-        let (subject, blocks) =
+        let (heading, mut blocks) =
             if kind == MailKind::Broadcast { words } else { self.reworded(words) };
+        let mut preview = None;
+        if kind.has_code() {
+            let code = self.code(id);
+            preview = Some(self.say("mail-digits-preview").text("code", &code));
+            self.add_code(&mut blocks, code);
+        }
         let letter = Letter {
             t: self.language(),
             brand,
             logo_url: brand.logo_route.as_deref().map(|route| self.config.base_url.url(route)),
-            subject,
+            heading,
+            preview,
             blocks,
             postal_address: brand.postal_address.as_deref().filter(|_| kind.is_bulk()),
             unsubscribe_url: (person.as_ref().filter(|_| kind.has_unsubscribe_link()))
                 .map(|it| self.config.base_url.url(&self.facts.unsubscribe_route(it, self.keys))),
         };
 
+        let has_own_subject = self.facts.wording.subject.is_some();
+        let subject =
+            if has_own_subject { letter.heading.to_string() } else { letter.first_line() };
         let reply_to = match kind {
             MailKind::Message => Some(&self.person()?.email),
             _ => brand.reply_to.as_ref(),
@@ -93,11 +119,31 @@ impl Writer<'_> {
             from,
             to: self.facts.to.parse().context("the recipient cannot be written in SMTP")?,
             reply_to: reply_to.map(|address| address.parse()).transpose()?,
-            subject: letter.subject.to_string(),
+            subject,
             text: Text { letter: &letter }.render()?,
             html: Html { letter: &letter }.render()?,
             unsubscribe_url: letter.unsubscribe_url,
         })
+    }
+
+    fn code(&self, mail_id: Id) -> String {
+        if mail_id == Id::MIN {
+            return SAMPLE_CODE.into();
+        }
+        ticket::code::of_mail(self.keys, mail_id)
+    }
+
+    /// Puts it after the button and any invite code, which also serve a reader who has no ticket.
+    fn add_code(&self, blocks: &mut Vec<Block>, code: String) {
+        let last_way_in =
+            blocks.iter().rposition(|block| matches!(block, Block::Button(..) | Block::Code(_)));
+        let at = last_way_in.map_or(blocks.len(), |index| index + 1);
+        let added = [
+            Block::Text(self.say("mail-digits-text")),
+            Block::Digits(code),
+            Block::Note(self.say("mail-digits-note")),
+        ];
+        blocks.splice(at..at, added);
     }
 
     fn reworded(&self, (subject, mut blocks): (Phrase, Vec<Block>)) -> (Phrase, Vec<Block>) {

@@ -34,13 +34,24 @@ pub enum SendOutcome {
     GivenUp(String),
 }
 
-/// Servers quote addresses in their replies, and reasons reach the log.
+/// Servers quote addresses in their replies, and filters the subject with its code. Reasons reach
+/// the console and the log.
 pub(super) fn without_addresses(reason: &str) -> String {
     let words =
         reason.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let words: Vec<_> =
-        words.map(|word| if word.contains('@') { "[address]" } else { word }).collect();
+    let words: Vec<_> = words.map(masked).collect();
     words.join(" ").chars().take(MAX_REASON_CHARS).collect()
+}
+
+fn masked(word: &str) -> &str {
+    let is_code = |run: &str| run.len() == 6 && run.bytes().all(|byte| byte.is_ascii_digit());
+    if word.contains('@') {
+        "[address]"
+    } else if word.split(|c: char| !c.is_ascii_alphanumeric()).any(is_code) {
+        "[six digits]"
+    } else {
+        word
+    }
 }
 
 /// Servers also quote logins. Very short ones would turn up inside ordinary words.

@@ -44,7 +44,11 @@ async fn with_no_settings_a_join_is_confirmed_from_the_printed_mail_and_exported
 
     server.http.post(printed_link(&server, "/confirm/").await).send().await.unwrap();
     let status = text(server.http.get(printed_link(&server, "/status?").await)).await;
-    assert!(status.contains("You joined as number 1."));
+    assert!(status.contains("<strong>#1</strong>"));
+    let printed = server.printed();
+    let (subject, _) = printed.split_once(" is your verification code.").unwrap();
+    let code = subject.rsplit_once("Subject: ").unwrap().1;
+    assert!(code.len() == 6 && printed.lines().any(|line| line == code), "{printed}");
     let csv = text(server.get("/admin/export.csv").header("cookie", set_up(&server).await)).await;
     assert!(csv.contains("ann@example.com,launch,confirmed,1,"));
     assert_eq!(site.run(&["export"], &unset, "").await.stdout, csv);

@@ -92,7 +92,7 @@ async fn it_warns_when_a_days_joiners_confirm_far_less_than_usual() {
 
     // Confirming today counts for the day of the join.
     for letter in app.deliver().await {
-        if letter.to.starts_with("late") && letter.subject().starts_with("Confirm") {
+        if letter.to.starts_with("late") && letter.subject().contains("Confirm your") {
             app.post(&letter.link("/confirm/")).await.is(303);
         }
     }

@@ -74,6 +74,13 @@ async fn one_of_each(app: &TestApp, locale: &str) -> Vec<Letter> {
     letters
 }
 
+/// Hides a mail's six digits, but not a colour that happens to have the same.
+fn masked_digits(text: &str, digits: &str) -> String {
+    ["Subject: ", "\n", ">"].into_iter().fold(text.into(), |text: String, before| {
+        text.replace(&format!("{before}{digits}"), &format!("{before}DIGITS"))
+    })
+}
+
 /// Hides the tokens and referral codes, which differ from run to run.
 fn masked(text: &str) -> String {
     let starts = [
@@ -102,6 +109,10 @@ async fn each_mail_reads_as_it_did_when_last_reviewed() {
     for (kind, letter) in KINDS.into_iter().zip(letters) {
         let whole =
             format!("Subject: {}\n\n{}\n\n{}", letter.subject(), letter.text(), letter.html());
+        let whole = match letter.subject().split_once(" is your verification code") {
+            Some((digits, _)) => masked_digits(&whole, digits),
+            None => whole,
+        };
         let code =
             whole.split_once("works once:").and_then(|(_, rest)| rest.split_whitespace().next());
         insta::assert_snapshot!(

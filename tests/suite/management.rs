@@ -19,7 +19,7 @@ async fn a_trusted_server_joins_without_a_captcha_under_the_same_rules() {
     let first = add(&app, body.clone()).await.is(201).json();
     assert_eq!(first["status"], "pending");
     assert_eq!(add(&app, body).await.is(201).json(), first);
-    assert!(only(app.deliver().await).subject().starts_with("Confirm"));
+    assert!(only(app.deliver().await).subject().contains("Confirm your"));
     assert_eq!(app.looked_up("ANN@example.com").await["answers"], json!({"role": "CTO"}));
 }
 

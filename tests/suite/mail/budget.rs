@@ -47,7 +47,7 @@ async fn bulk_mail_leaves_the_reserve_for_mail_that_a_person_waits_for() {
     assert_eq!(app.deliver().await.len(), 5);
 
     app.clock.advance(60 * SECOND);
-    assert!(only(app.deliver().await).subject().starts_with("Confirm"));
+    assert!(only(app.deliver().await).subject().contains("Confirm your"));
     app.clock.advance(10 * SECOND);
     assert_eq!(recipients(&app.deliver().await), ["ann@example.com"]);
 }

@@ -1,6 +1,7 @@
 //! Getting mail through: providers, their limits, their refusals and their reports.
 
 mod budget;
+mod codes;
 mod console;
 mod counts;
 mod dns;

@@ -68,7 +68,7 @@ async fn bulk_mail_leaves_a_fifth_and_welcomes_leave_what_confirmations_need() {
     app.clock.advance(DAY);
     let subjects = Vec::from_iter(app.deliver().await.iter().map(Letter::subject));
     assert!(
-        subjects.len() == 20 && subjects.iter().all(|it| it.starts_with("Confirm")),
+        subjects.len() == 20 && subjects.iter().all(|it| it.contains("Confirm your")),
         "{subjects:?}"
     );
     app.clock.advance(DAY);

@@ -176,7 +176,7 @@ async fn five_thousand_join_through_a_provider_that_takes_a_hundred_mails_a_day(
         quota.store(100, Ordering::Relaxed);
         let letters = app.deliver().await;
         assert!(letters.len() <= 100);
-        for letter in letters.iter().filter(|it| it.raw.contains("Subject: Confirm")) {
+        for letter in letters.iter().filter(|it| it.subject().contains("Confirm your")) {
             assert!(mailed.insert(index[&letter.to]), "{} was mailed twice", letter.to);
             let wait = [0, 0, 2, 5].get(chance.random_range(0..40));
             plans.extend(
