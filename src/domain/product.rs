@@ -277,10 +277,16 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// A new product's. The defaults are for stored ones, which start no new mail and
-    /// show no new words unasked.
+    /// A new product's. The defaults are for stored ones, which keep their order, start no new
+    /// mail and show no new words unasked.
     pub fn named(name: String) -> Self {
-        Self { name, remind_unconfirmed: true, starter_page: true, ..Self::default() }
+        Self {
+            name,
+            order: Order::Joined,
+            remind_unconfirmed: true,
+            starter_page: true,
+            ..Self::default()
+        }
     }
 
     pub fn offers(&self, language: Language) -> bool {

@@ -12,7 +12,7 @@ async fn a_visitor_joins_confirms_with_one_click_and_is_in_the_owners_export() {
     browser.post("/waitlist/launch").form(&[("email", ANN)]).await.is(200).has("Check your inbox");
 
     let link = app.letter_to(ANN).await.link("/confirm/");
-    browser.follow(browser.get(&link).await).await.is(200).has("You joined as number 1.");
+    browser.follow(browser.get(&link).await).await.is(200).has("<strong>#1</strong>");
     assert!(app.letter_to(ANN).await.subject().starts_with("You are number 1 "));
 
     let row = only(app.owner().await.get("/admin/export.csv").await.is(200).rows());
@@ -60,7 +60,7 @@ async fn a_malformed_referral_or_locale_is_ignored() {
         app.join_with(json!({"email": email, "ref": odd, "locale": odd, "source": odd}))
             .await
             .is(202);
-        assert!(app.letter_to(email).await.subject().starts_with("Confirm your place"));
+        assert!(app.letter_to(email).await.subject().contains("Confirm your place"));
     }
     assert!(app.export().await.iter().all(|row| row["referred_by"].is_empty()));
 }

@@ -24,6 +24,7 @@ async fn ranks(app: &TestApp, members: &[Member]) -> Value {
 #[tokio::test]
 async fn the_tenth_person_with_one_referral_and_a_boost_of_three_is_seventh() {
     let app = TestApp::start().await;
+    app.patch(json!({"order": "confirmed"})).await.is(200);
     let members = app.members(10).await;
     app.status_page(&members[9]).await.has("one more friend would take you to number 7.");
     app.friend_of(&members[9], "friend@example.com").await;

@@ -5,20 +5,31 @@ use crate::support::*;
 
 async fn by_joining() -> TestApp {
     let app = TestApp::start().await;
-    assert_eq!(app.read("/products/launch").await["order"], "confirmed");
-    app.patch(json!({"order": "joined"})).await.is(200);
+    assert_eq!(app.read("/products/launch").await["order"], "joined");
     app
 }
 
 #[tokio::test]
-async fn the_console_offers_the_order_of_joining_first_and_the_api_does_not() {
+async fn a_stored_product_whose_settings_name_no_order_goes_by_confirming() {
     let app = TestApp::start().await;
+    app.execute(r#"UPDATE products SET settings = '{"name": "Old"}'"#).await;
+    let app = app.restart(&[("WAITLIST_PRODUCTS", "launch")]).await;
+    assert_eq!(app.patch(json!({"boost": 5})).await.is(200).json()["order"], "confirmed");
+}
+
+#[tokio::test]
+async fn every_new_product_goes_by_joining() {
+    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "named,*")]).await;
+    app.join_with(json!({"email": ANN, "product": "typed"})).await.is(202);
+    for slug in ["named", "typed"] {
+        assert_eq!(app.read(&format!("/products/{slug}")).await["order"], "joined");
+    }
     let form = app.owner().await.open("/admin/products").await.form("Create product");
     form.with("name", "Made").submit().await;
     assert_eq!(app.read("/products/made").await["order"], "joined");
     assert_eq!(
         app.manage("POST", "/products").json(json!({"name": "Other"})).await.json()["order"],
-        "confirmed"
+        "joined"
     );
 }
 

@@ -131,7 +131,7 @@ async fn create_product(
     actor: Extension<Actor>,
     JsonBody(new): JsonBody<NewProduct>,
 ) -> Created<ProductBody> {
-    let product = products::create(&app, &actor, &new.name, &new.slug, Order::default()).await?;
+    let product = products::create(&app, &actor, &new.name, &new.slug, Order::Joined).await?;
     Ok((StatusCode::CREATED, Json(describe(&app, product).await?)))
 }
 
