@@ -48,31 +48,62 @@ function offerShareSheet(root) {
 /** @param {Root} root */
 function suggestDomains(root) {
   for (const input of all(root, "input[data-suggest]", HTMLInputElement)) {
-    const button = input.form?.querySelector("[data-question]");
-    if (!(button instanceof HTMLButtonElement)) continue;
+    const { form } = input;
+    const [fix, keep] = input.parentElement?.querySelectorAll("button") ?? [];
+    if (!form || !fix || !keep) continue;
+    // The address that may be sent with no more asking.
+    let settled = input.value;
+    let isWaiting = false;
+    let pause = 0;
     const suggest = async () => {
-      const typed = input.value.split("@")[1];
+      const address = input.value;
+      const [name, typed] = address.split("@");
       if (!typed?.includes(".")) return;
       /** @type {{domain?: string | null}} */
       const { domain } = await fetch(`${input.dataset.suggest}?domain=${encodeURIComponent(typed)}`)
         .then((response) => response.json())
         .catch(() => ({}));
-      if (!domain || !input.value.endsWith(typed)) return;
-      button.value = domain;
-      button.textContent = button.dataset.question?.replace("{}", domain) ?? "";
-      button.hidden = false;
+      if (address !== input.value) return;
+      if (!domain) settled = address;
+      fix.value = `${name}@${domain}`;
+      fix.textContent = fix.dataset.question?.replace("{}", domain ?? "") ?? "";
+      fix.hidden = !domain;
     };
-    let pause = 0;
+    const send = () => {
+      fix.hidden = keep.hidden = true;
+      // A form ignores this while its own submit event lasts.
+      setTimeout(() => form.requestSubmit());
+    };
     input.addEventListener("input", () => {
-      button.hidden = true;
+      fix.hidden = keep.hidden = true;
       clearTimeout(pause);
       pause = setTimeout(suggest, 600);
     });
-    button.addEventListener("click", () => {
-      input.value = `${input.value.split("@")[0]}@${button.value}`;
-      button.hidden = true;
-      input.focus();
-    });
+    fix.onclick = () => {
+      settled = input.value = fix.value;
+      fix.hidden = true;
+      if (keep.hidden) input.focus();
+      else send();
+    };
+    keep.onclick = send;
+    // A double click must not pass the hint.
+    form.addEventListener("click", (event) => event.detail > 1 && !keep.hidden && event.preventDefault());
+    /** @param {SubmitEvent} event */
+    const hold = async (event) => {
+      if (input.value === settled || event.submitter?.hasAttribute("formaction")) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      if (isWaiting) return;
+      isWaiting = true;
+      clearTimeout(pause);
+      if (fix.hidden) await Promise.race([suggest(), new Promise((resolve) => setTimeout(resolve, 1000))]);
+      isWaiting = false;
+      settled = input.value;
+      if (fix.hidden) return send();
+      keep.hidden = false;
+      fix.focus();
+    };
+    form.addEventListener("submit", hold, { capture: true });
   }
 }
 

@@ -8,7 +8,7 @@ use crate::clock::MINUTE;
 
 use crate::domain::address::EmailAddress;
 use crate::domain::typo;
-use crate::domain::webmail::{self, Webmail};
+use crate::domain::webmail;
 
 const FEWEST_PUT_OFF: i64 = 5;
 
@@ -16,11 +16,23 @@ pub struct Inbox {
     /// As it was typed, where this browser has typed it.
     pub address: Option<String>,
     pub suggestion: Option<String>,
-    pub webmail: Option<&'static Webmail>,
+    pub webmail: Option<WebmailLink>,
     pub sender: String,
     pub printed: bool,
     pub paused: bool,
     pub delay: Option<Duration>,
+}
+
+pub struct WebmailLink {
+    pub name: &'static str,
+    pub url: String,
+}
+
+impl WebmailLink {
+    fn new(reader: &EmailAddress, sender: &str) -> Option<Self> {
+        let webmail = webmail::of_domain(reader.domain())?;
+        Some(Self { name: webmail.name, url: webmail.link(reader, sender) })
+    }
 }
 
 impl Inbox {
@@ -34,7 +46,7 @@ impl Inbox {
         Self {
             address: address.map(|address| address.as_typed().into()),
             suggestion: address.and_then(|address| typo::suggest_domain(address.domain())),
-            webmail: address.and_then(|address| webmail::of_domain(address.domain())),
+            webmail: address.and_then(|address| WebmailLink::new(address, sender.email.as_ref())),
             sender: format!("{} ({})", sender.name.unwrap_or_default(), sender.email),
             printed: backlog.is_printed(),
             // One or two mails that are put off would tell a stranger about those addresses.
