@@ -73,7 +73,8 @@ impl Language {
 
     /// The language for a tag such as `de`, `de-AT` or `de_AT`, if there is one.
     pub fn find(tag: &str) -> Option<Self> {
-        let wanted: LanguageIdentifier = tag.trim().parse().ok()?;
+        // The tag ends many links, where people add a slash.
+        let wanted: LanguageIdentifier = tag.trim().trim_end_matches('/').parse().ok()?;
         let exact = CATALOGS.iter().position(|catalog| catalog.id == wanted);
         let near = || CATALOGS.iter().position(|catalog| catalog.id.language == wanted.language);
         exact.or_else(near).map(Self)

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
+use super::form_fields::{ACCESS_CODE, CODE_IN_LINK};
 use super::id::Id;
 use super::invite::InviteCode;
 use super::label::{Label, LabelKind};
@@ -17,6 +18,10 @@ pub const MAX_PASSES: i64 = 50;
 pub const MAX_PASS_TOTAL: i64 = 100_000_000;
 const GUEST_TAG: &str = "guest";
 const SYMBOLS: RangeInclusive<usize> = 3..=32;
+/// The name under which a link gives an invite's code to the owner's app.
+pub const INVITE_IN_LINK: &str = "invite";
+/// What ends a value in a link.
+const LINK_MARKS: [char; 3] = ['?', '&', '#'];
 
 /// A row of `codes`. The migration explains the columns.
 #[derive(Debug, Clone, Serialize, sqlx::FromRow)]
@@ -48,6 +53,16 @@ impl CodeRefusal {
             Self::Unknown => "code-unknown",
             Self::Used => "code-used",
             Self::Ended => "code-ended",
+        }
+    }
+
+    /// For someone who has typed `text`, which may be the code from their confirmation mail.
+    pub fn explanation_for(self, text: &str) -> &'static str {
+        let symbols = symbols_in(text);
+        let is_six_digits = symbols.len() == 6 && symbols.chars().all(|c| c.is_ascii_digit());
+        match self {
+            Self::Unknown if is_six_digits => "code-unknown-digits",
+            _ => self.explanation(),
         }
     }
 }
@@ -92,12 +107,30 @@ impl Code {
     }
 }
 
-/// What a code is found by. It forgives what typing does, and what other sites add to a link.
+/// What a code is found by. It forgives letter case and look-alike letters.
 pub fn key_of(text: &str) -> String {
-    let symbols =
-        text.chars().take_while(|c| !matches!(c, '?' | '&' | '#')).filter(|c| c.is_alphanumeric());
-    let key: String = symbols.take(SYMBOLS.end() + 1).collect();
-    key.to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1")
+    symbols_in(text).to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1")
+}
+
+/// The letters and digits of the code in what someone has typed or pasted. That can be the code's
+/// whole link, or have what other sites add to one.
+pub fn symbols_in(text: &str) -> String {
+    let text: String = text.chars().map(narrow).collect();
+    let in_link = text.split(LINK_MARKS).find_map(|pair| {
+        let (name, value) = pair.split_once('=')?;
+        [CODE_IN_LINK, ACCESS_CODE, INVITE_IN_LINK].contains(&name).then_some(value)
+    });
+    let from_code = in_link.unwrap_or(&text).trim_start_matches(|c: char| !c.is_alphanumeric());
+    let code = from_code.chars().take_while(|c| !LINK_MARKS.contains(c));
+    code.filter(|c| c.is_alphanumeric()).take(SYMBOLS.end() + 1).collect()
+}
+
+/// Chinese, Japanese and Korean keyboards type full-width forms, which Unicode has in ASCII's order.
+fn narrow(symbol: char) -> char {
+    match symbol {
+        '！'..='～' => char::from(b'!' + (u32::from(symbol) - u32::from('！')) as u8),
+        _ => symbol,
+    }
 }
 
 /// A shared code as the owner has typed it, or a random one for none.

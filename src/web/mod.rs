@@ -22,8 +22,9 @@ use tower_http::CompressionLevel;
 use askama::Template;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{Method, Uri};
 use axum::middleware::from_fn_with_state;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use tower_http::compression::CompressionLayer;
 use tower_http::compression::DefaultPredicate;
@@ -67,7 +68,7 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         ),
     };
     Ok(routes
-        .fallback(async || Problem::from(Error::NotFound))
+        .fallback(no_route)
         .layer(DefaultBodyLimit::max(MAX_PUBLIC_BODY_BYTES))
         .layer(from_fn_with_state(app.clone(), middleware::around_every_request))
         .with_state(app))
@@ -94,6 +95,19 @@ impl Predicate for IsWhole {
 
 fn html(page: &impl Template) -> Answer {
     Ok(Html(page.render().map_err(Error::fault)?).into_response())
+}
+
+/// People and site builders add a slash to the end of a link, so such a path leads to the one without.
+async fn no_route(method: Method, uri: Uri) -> Answer {
+    // A DELETE whose last segment was left empty by mistake must not reach what stands above it.
+    let is_link_or_form = matches!(method, Method::GET | Method::HEAD | Method::POST);
+    if !is_link_or_form || !uri.path().ends_with('/') {
+        return Err(Error::NotFound.into());
+    }
+    // A browser would read a second slash at the start, of either kind, as naming another host.
+    let path = uri.path().trim_matches(['/', '\\']);
+    let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+    Ok(Redirect::permanent(&format!("/{path}{query}")).into_response())
 }
 
 async fn wrong_method() -> Problem {

@@ -25,7 +25,7 @@ async fn a_mail_filter_that_opens_the_link_confirms_nobody_and_the_person_still_
     assert_eq!(app.status(&bob).await["referrals"], 0);
 
     app.clock.advance(4 * MINUTE);
-    browser.follow(browser.get(&link).await).await.is(200).has("You joined as number 2.");
+    browser.follow(browser.get(&link).await).await.is(200).has("<strong>#2</strong>");
     assert_eq!(app.status(&bob).await["referrals"], 1);
 }
 
@@ -35,7 +35,7 @@ async fn another_device_is_told_that_it_is_not_finished_above_one_button() {
     let link = app.pending(ANN).await;
     let page = app.get(&link).await.is(200).has("You are not finished yet").lacks("<input");
     assert_eq!(page.body.matches("<button").count(), 1);
-    app.browser().follow(app.post(&link).await).await.is(200).has("You joined as number 1.");
+    app.browser().follow(app.post(&link).await).await.is(200).has("<strong>#1</strong>");
 }
 
 #[tokio::test]
@@ -121,13 +121,13 @@ async fn an_expired_link_leads_to_a_page_that_offers_a_new_one() {
     app.clock.advance(days(2) - SECOND);
     app.get(&link).await.is(200);
     app.clock.advance(SECOND);
-    assert_eq!(app.post(&link).await.location(), EXPIRED_PAGE);
+    assert_eq!(app.post(&link).await.location(), format!("{EXPIRED_PAGE}?product=launch"));
 
     let browser = app.browser();
     browser.get(EXPIRED_PAGE).await.is(200).has("Send me a new link");
     browser.post("/expired").form(&[("email", ANN), ("product", "launch")]).await.is(200);
     let new_link = app.letter_to(ANN).await.link("/confirm/");
-    browser.follow(browser.get(&new_link).await).await.has("You joined as number 1.");
+    browser.follow(browser.get(&new_link).await).await.has("<strong>#1</strong>");
 }
 
 #[tokio::test]

@@ -28,6 +28,7 @@ mod failover;
 mod floods;
 mod forms;
 mod getting_in;
+mod hints;
 #[cfg(unix)]
 mod hosted;
 mod hosting;
@@ -37,6 +38,7 @@ mod jobs;
 mod joining;
 mod letters;
 mod line_upgrade;
+mod links;
 mod mail;
 mod management;
 mod model;

@@ -35,7 +35,7 @@ async fn find_my_place_mails_the_right_link_and_creates_nothing() {
     }
     let letters = app.deliver().await;
     assert_eq!(recipients(&letters), [ANN, "pat@example.com"]);
-    app.get(&letters[0].link("/status")).await.has("You joined as number 1.");
+    app.get(&letters[0].link("/status")).await.has("<strong>#1</strong>");
     app.get(&letters[1].link("/confirm/")).await.has("One step left");
     assert_eq!(app.rows_in("entries").await, 2);
 }
@@ -136,8 +136,8 @@ async fn replacing_links_kills_every_earlier_one_and_gives_the_new_one_by_mail_o
         .await
         .is_problem(400, "invalid-token");
     app.get(&data_link).await.is(400);
-    assert!(app.get(&confirm_link).await.location().ends_with("/expired"));
-    assert!(app.post(&confirm_link).await.location().ends_with("/expired"));
+    assert!(app.get(&confirm_link).await.location().ends_with("/expired?product=launch"));
+    assert!(app.post(&confirm_link).await.location().ends_with("/expired?product=launch"));
     app.get(&app.letter_to(ANN).await.link("/status")).await.is(200).has(&ann.code);
 }
 

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::passes::{self, Welcomed};
+use super::verdict;
 use crate::actions::launch::invites;
 use crate::actions::referrals::grants;
 use crate::app::{App, Error, Result, UnitOfWork};
@@ -40,6 +41,14 @@ pub async fn look_up(
         return Ok(Err(CodeRefusal::Unknown));
     };
     Ok(code.refusal(now).map_or(Ok(code), Err))
+}
+
+/// The entry whose mailed invite has the code that a visitor has brought. Such a code is too long
+/// to guess, so no guess is counted.
+pub async fn invited_with(app: &App, product: &Slug, text: &str) -> Result<Option<Entry>> {
+    let symbols = code::symbols_in(text);
+    let holder = verdict::holder_of(&mut *app.db.read().await?, &symbols).await?;
+    Ok(holder.filter(|entry| entry.product == *product))
 }
 
 /// Whether confirming would try a code for them.

@@ -22,13 +22,22 @@ use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState, needs_code};
 use crate::domain::life::Status;
 use crate::domain::product::Product;
-use crate::domain::token::Purpose;
+use crate::domain::token::{Purpose, Token};
 
 /// The entry that a link opens.
 pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
     let token = app.verify(token, purpose)?;
     let entry = entries::get(&mut *app.db.read().await?, token.subject).await?;
     entry.filter(|entry| entry.honours(&token)).ok_or(Error::InvalidToken)
+}
+
+/// The entry that a link of ours was made for, however old it is. That opens nothing: it only
+/// chooses a page's product and language, so a failed read just leaves the usual ones.
+pub async fn holder_of_dead_link(app: &App, token: &str, purposes: &[Purpose]) -> Option<Entry> {
+    let verify = |purpose: &Purpose| Token::verify(token, *purpose, &app.keys, Time::LONG_AGO);
+    let signed = purposes.iter().find_map(verify)?;
+    let mut conn = app.db.read().await.ok()?;
+    entries::get(&mut conn, signed.subject).await.ok()?
 }
 
 /// Its status is the one that the person is shown.

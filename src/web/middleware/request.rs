@@ -27,6 +27,7 @@ pub async fn around_every_request(
     let started = Instant::now();
     let id = Ulid::generate().to_string();
     let method = request.method().clone();
+    let uri = request.uri().clone();
     // The pattern rather than the path, which can hold a token.
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let prefix = app.config.base_url.prefix();
@@ -60,6 +61,11 @@ pub async fn around_every_request(
     {
         let (parts, body) = match for_program {
             true => problem.to_json(&app.config.base_url, &id),
+            false if problem.kind == Kind::InvalidToken => {
+                // Boxed, or every request would set aside room for it.
+                let page = Box::pin(visitor::dead_link::page_for(page, &uri)).await;
+                visitor::problem_page(page, problem, &id)
+            }
             false => visitor::problem_page(page, problem, &id),
         }
         .into_parts();

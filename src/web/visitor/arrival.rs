@@ -107,7 +107,7 @@ impl Arrival {
                 self.code = Some(code);
                 None
             }
-            Ok(Err(refusal)) => Some(Phrase::new(refusal.explanation())),
+            Ok(Err(refusal)) => Some(Phrase::new(refusal.explanation_for(code))),
             Err(Error::TooManyRequests(wait)) => {
                 Some(Phrase::new("code-guessing").wait("wait", wait))
             }

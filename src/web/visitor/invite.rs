@@ -1,25 +1,29 @@
-//! The page behind an invite's link. Opening it uses nothing up.
+//! The page behind an invite's link or its code. Opening it uses nothing up.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use askama::Template;
 use axum::Extension;
-use axum::response::{IntoResponse, Redirect};
+use axum::response::{IntoResponse, Redirect, Response};
 
 use super::Page;
-use super::page::LeadsAway;
+use super::page::{LeadsAway, as_missing_page};
+use crate::actions::access::skipping;
 use crate::actions::launch::invites;
+use crate::actions::products;
 use crate::config::web_url;
-use crate::domain::invite::{Invite, InviteState, OUR_PAGE};
+use crate::domain::code::{self, INVITE_IN_LINK};
+use crate::domain::form_fields::{CODE_IN_LINK, LOCALE};
+use crate::domain::invite::{Invite, InviteCode, InviteState, OUR_PAGE};
 use crate::domain::life::Status;
 use crate::domain::links;
+use crate::domain::product::Product;
 use crate::domain::token::{self, Purpose};
+use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::problem::Problem;
 use crate::web::{Answer, html};
-
-/// The name under which the owner's app gets the code.
-const CODE_PARAMETER: &str = "invite";
 
 #[derive(Template)]
 #[template(path = "visitor/invite.html")]
@@ -31,6 +35,8 @@ struct InvitePage {
     /// They accepted before there was an app, so the way there has to bring a new code.
     needs_code: bool,
     own_path: String,
+    /// People pass a code on, so its page has no token, and no way to the person's own page.
+    is_by_code: bool,
 }
 
 /// `None` for an invite that was revoked, or whose person is back in line.
@@ -45,8 +51,79 @@ pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
     let own_path = page.path(&links::invite(token::bare(&token)));
     let needs_code = invite.redeemed_by.as_deref() == Some(OUR_PAGE);
     let time_left = invite.time_left(page.app.clock.now());
-    let page = InvitePage { page, status, invite, time_left, needs_code, own_path };
-    Ok((Extension(LeadsAway), html(&page)?).into_response())
+    answer(&InvitePage { page, status, invite, time_left, needs_code, own_path, is_by_code: false })
+}
+
+fn answer(page: &InvitePage) -> Answer {
+    Ok((Extension(LeadsAway), html(page)?).into_response())
+}
+
+/// For an invite's code or link that is given where a shared code goes. `None` for any other text.
+pub(super) async fn show_if_typed(
+    page: &Page,
+    product: &Arc<Product>,
+    typed: &str,
+) -> Result<Option<Response>, Problem> {
+    if let Some((_, rest)) = typed.split_once(&links::invite(""))
+        && page.app.verify(rest, Purpose::Invite).is_ok()
+    {
+        let path = page.path(&links::invite(token::bare(rest)));
+        return Ok(Some(Redirect::to(&path).into_response()));
+    }
+    let Some(token) = token_for_code(page, product, typed).await? else { return Ok(None) };
+    let page = page.clone().about(product);
+    let (entry, invite) = invites::of_link(&page.app, &token).await?;
+    let Some(invite) = invite else {
+        return page.state("invite-gone-title", "invite-gone-text").map(Some);
+    };
+    let shown = InvitePage {
+        status: entry.status(),
+        time_left: invite.time_left(page.app.clock.now()),
+        needs_code: false,
+        own_path: page.product_path("/code"),
+        is_by_code: true,
+        invite,
+        page,
+    };
+    answer(&shown).map(Some)
+}
+
+/// The token of the link that was mailed with this code. It must not leave the server.
+async fn token_for_code(
+    page: &Page,
+    product: &Product,
+    typed: &str,
+) -> Result<Option<String>, Problem> {
+    let holder = skipping::invited_with(&page.app, &product.slug, typed).await?;
+    Ok(holder.map(|entry| entry.token(Purpose::Invite).sign(&page.app.keys)))
+}
+
+/// [`accept`], for the page that a code has opened.
+pub async fn accept_code(
+    page: Page,
+    Segments(slug): Segments<String>,
+    Form(fields): Form,
+) -> Answer {
+    let product = products::named(&page.app, &slug).await.map_err(as_missing_page)?;
+    let (page, typed) = (page.about(&product), fields.get(CODE_IN_LINK));
+    if let Some(token) = token_for_code(&page, &product, typed).await?
+        && let (_, Some(invite)) = invites::of_link(&page.app, &token).await?
+        && invite.state == InviteState::Open
+    {
+        if let Some(to_app) = to_app(&page, &invite.code) {
+            return Ok(to_app);
+        }
+        invites::accept(&page.app, &token).await?;
+    }
+    let symbols = String::from_iter(code::symbols_in(typed).chars().filter(char::is_ascii));
+    let path = page.path(&links::code(product.address(), &symbols));
+    Ok(Redirect::to(&format!("{path}&{LOCALE}={}", page.language().tag())).into_response())
+}
+
+fn to_app(page: &Page, code: &InviteCode) -> Option<Response> {
+    let mut app = page.launch_url().and_then(web_url)?;
+    app.query_pairs_mut().append_pair(INVITE_IN_LINK, &code.to_string());
+    Some(Redirect::to(app.as_str()).into_response())
 }
 
 /// Leads to the owner's app, which redeems the code. Where there is no app, it admits.
@@ -54,9 +131,8 @@ pub async fn accept(page: Page, Segments(token): Segments<String>) -> Answer {
     let (page, _, invite) = open(page, &token).await?;
     let invite = invites::code_for_link(&page.app, &token).await?.or(invite);
     if let Some(invite) = invite.filter(|invite| invite.state == InviteState::Open) {
-        if let Some(mut app) = page.launch_url().and_then(web_url) {
-            app.query_pairs_mut().append_pair(CODE_PARAMETER, &invite.code.to_string());
-            return Ok(Redirect::to(app.as_str()).into_response());
+        if let Some(to_app) = to_app(&page, &invite.code) {
+            return Ok(to_app);
         }
         invites::accept(&page.app, &token).await?;
     }

@@ -5,6 +5,7 @@ mod confirm;
 mod consent;
 mod contest;
 mod data;
+pub mod dead_link;
 mod email_form;
 mod find;
 mod frame;
@@ -57,7 +58,10 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .route("/waitlist/{product}", limited(get(join::show)).post(join_form::submit))
         .route("/waitlist/{product}/embed", limited(get(join::show)).post(join_form::submit))
         .route("/waitlist/{product}/find", limited(get(find::show)).post(find::submit))
-        .route("/waitlist/{product}/code", limited(get(join::ask_for_code)))
+        .route(
+            "/waitlist/{product}/code",
+            limited(get(join::ask_for_code).post(invite::accept_code)),
+        )
         .route("/waitlist/{product}/leaderboard", limited(get(leaderboard::show)))
         .route("/waitlist/{product}/contests/{id}", limited(get(contest::show)))
         .route("/waitlist/{product}/contests/{id}/list.csv", limited(get(contest::list)))

@@ -272,7 +272,9 @@ pub fn problem_page(page: Page, problem: &Problem, request_id: &str) -> Response
     };
     let link = match problem.kind {
         Kind::InvalidToken => {
-            Some((page.say("expired-button"), page.path("/expired") + &page.locale_query()))
+            let product = page.product.as_ref().map(|product| &product.slug);
+            let route = super::dead_link::expired_route(product, page.chosen);
+            Some((page.say("expired-button"), page.path(&route)))
         }
         Kind::NotFound => Some((page.say("to-start"), page.path("/"))),
         _ => None,

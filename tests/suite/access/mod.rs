@@ -11,6 +11,7 @@ mod passes;
 mod redeeming;
 mod silent_rejection;
 mod syncing;
+mod typed_codes;
 mod upgrading;
 
 use crate::support::*;

@@ -1,0 +1,52 @@
+//! A link that has expired or been replaced opens nothing. Its signature still says whose it was,
+//! so the pages that offer a new one keep that person's product and language.
+
+use axum::http::Uri;
+
+use super::Page;
+use crate::actions::entries::status;
+use crate::app::App;
+use crate::domain::form_fields::LOCALE;
+use crate::domain::product::Slug;
+use crate::domain::token::Purpose;
+use crate::i18n::Language;
+use crate::web::fields::Fields;
+
+/// The expired page's parameter, and its form's field.
+pub const PRODUCT: &str = "product";
+
+pub fn expired_route(product: Option<&Slug>, language: Option<Language>) -> String {
+    let mut query = Fields::default();
+    if let Some(product) = product {
+        query.push(PRODUCT, product.to_string());
+    }
+    if let Some(language) = language {
+        query.push(LOCALE, language.tag());
+    }
+    format!("/expired?{}", query.encode()).trim_end_matches('?').into()
+}
+
+/// Where a confirm link leads once it is dead.
+pub async fn expired_url(app: &App, token: &str) -> String {
+    if let Some(own_page) = &app.config.expired_redirect {
+        return own_page.to_string();
+    }
+    let route = match status::holder_of_dead_link(app, token, &[Purpose::Confirm]).await {
+        Some(entry) => expired_route(Some(&entry.product), entry.language()),
+        None => expired_route(None, None),
+    };
+    app.config.base_url.url(&route)
+}
+
+/// The page for refusing a request whose path or query has a dead token.
+pub async fn page_for(page: Page, uri: &Uri) -> Page {
+    let query = Fields::parse(uri.query().unwrap_or_default().as_bytes());
+    let texts = Vec::from_iter(uri.path().split('/').chain(query.find("token")));
+    let purposes = [Purpose::Status, Purpose::Data, Purpose::Invite];
+    for text in texts {
+        if let Some(entry) = status::holder_of_dead_link(&page.app, text, &purposes).await {
+            return page.clone().about_entry(&entry).await.unwrap_or(page);
+        }
+    }
+    page
+}
