@@ -86,7 +86,7 @@ impl Writer<'_> {
             if kind == MailKind::Broadcast { words } else { self.reworded(words) };
         let mut preview = None;
         if kind.has_code() {
-            let code = self.code(id);
+            let code = self.code(id)?;
             preview = Some(self.say("mail-digits-preview").text("code", &code));
             self.add_code(&mut blocks, code);
         }
@@ -126,11 +126,13 @@ impl Writer<'_> {
         })
     }
 
-    fn code(&self, mail_id: Id) -> String {
+    /// From the key and generation of the first attempt, so that a retry has the same.
+    fn code(&self, mail_id: Id) -> anyhow::Result<String> {
         if mail_id == Id::MIN {
-            return SAMPLE_CODE.into();
+            return Ok(SAMPLE_CODE.into());
         }
-        ticket::code::of_mail(self.keys, mail_id)
+        let (_, key) = self.keys.signing(self.facts.key_id);
+        Ok(ticket::code::of_mail(key, mail_id, self.person()?.generation))
     }
 
     /// Puts it after the button and any invite code, which also serve a reader who has no ticket.

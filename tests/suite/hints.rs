@@ -65,3 +65,22 @@ async fn the_ticket_opens_the_readers_account_on_a_search_for_our_sender() {
         assert!(ticket.attributes("href").iter().any(|href| href == link), "{}", ticket.body);
     }
 }
+
+#[tokio::test]
+async fn without_scripts_the_first_press_is_held_and_either_choice_joins() {
+    let app = TestApp::start().await;
+    for (typed, choice, joined) in [
+        ("joao@gmial.com", "Did you mean gmail.com?", "joao@gmail.com"),
+        ("ana@gmial.com", "No, keep what I typed", "ana@gmial.com"),
+    ] {
+        let page = app.browser().open("/waitlist/launch").await;
+        assert!(
+            page.reply.body.contains(r#"<noscript><input type="hidden" name="ask-about-typo""#)
+        );
+        let form = page.form("Join the waitlist").with("ask-about-typo", "yes");
+        let held = form.with("email", typed).submit().await.is(200);
+        assert!(app.deliver().await.is_empty());
+        held.press(choice).await.says("You are number");
+        assert_eq!(recipients(&app.deliver().await), [joined]);
+    }
+}

@@ -50,7 +50,7 @@ pub async fn open(
 ) -> Answer {
     let app = page.app.clone();
     let entry = match status::open(&app, &token, Purpose::Confirm).await {
-        Err(Error::InvalidToken) => return Ok(to_expired_page(&app)),
+        Err(Error::InvalidToken) => return Ok(to_expired_page(&app, &token).await),
         opened => opened?,
     };
     let address_key = entry.person.email_key.as_deref().unwrap_or_default();
@@ -100,7 +100,7 @@ pub async fn press(
     Query(query): Query,
 ) -> Answer {
     let entry = match status::open(&app, &token, Purpose::Confirm).await {
-        Err(Error::InvalidToken) => return Ok(to_expired_page(&app)),
+        Err(Error::InvalidToken) => return Ok(to_expired_page(&app, &token).await),
         opened => opened?,
     };
     let confirmer = Confirmer {
@@ -137,7 +137,7 @@ async fn confirm_here(
 
 pub async fn confirm_and_redirect(app: &App, token: &str, confirmer: Confirmer) -> Answer {
     match confirm::confirm(app, token, confirmer).await {
-        Err(Error::InvalidToken) => Ok(to_expired_page(app)),
+        Err(Error::InvalidToken) => Ok(to_expired_page(app, token).await),
         confirmed => Ok(to_status_page(app, confirmed?)),
     }
 }
@@ -158,11 +158,6 @@ pub(super) fn to_status_page(app: &App, token: Token) -> Response {
     Redirect::to(&status_url(app, token)).into_response()
 }
 
-fn to_expired_page(app: &App) -> Response {
-    let target = app
-        .config
-        .expired_redirect
-        .clone()
-        .map_or_else(|| app.config.base_url.url("/expired"), String::from);
-    Redirect::to(&target).into_response()
+async fn to_expired_page(app: &App, token: &str) -> Response {
+    Redirect::to(&super::dead_link::expired_url(app, token).await).into_response()
 }

@@ -132,7 +132,7 @@ pub fn with_address(mut fields: Fields) -> Fields {
     if let Some((_, address)) = found.filter(|_| !fields.has(EMAIL)).cloned() {
         fields.push(EMAIL, address);
     }
-    fields
+    super::typo_hint::applied(fields)
 }
 
 /// A reload sends a captcha that is spent. Where this browser spent it on the same address, the

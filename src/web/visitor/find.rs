@@ -15,7 +15,7 @@ use crate::limits::client::Client;
 use crate::web::Answer;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::fields::Fields;
+use crate::web::fields::{Fields, Query};
 
 #[derive(Template)]
 #[template(path = "visitor/find.html")]
@@ -77,10 +77,12 @@ pub async fn submit(
     Ok(held.keep(&page, slug, email_form::accepted(&app, slug, &address, &fields, response)))
 }
 
-pub async fn expired(page: Page) -> Answer {
+pub async fn expired(page: Page, Query(query): Query) -> Answer {
     let products = &products::all(&page.app).await?;
-    let page = match products.as_slice() {
-        [only] => page.about(&only.clone().into()),
+    let wanted = query.get(super::dead_link::PRODUCT).trim_end_matches('/');
+    let named = products.iter().find(|product| product.slug.to_string() == wanted);
+    let page = match (named, products.as_slice()) {
+        (Some(product), _) | (None, [product]) => page.about(&product.clone().into()),
         _ => page,
     };
     let form = &EmailForm::new(page, Fields::default(), None).await;

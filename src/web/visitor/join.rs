@@ -100,6 +100,12 @@ async fn arrive(
     let mut arrival =
         Arrival::recall(query, &product, headers, &base).checked(&page.app, &product).await?;
     let access_code = query.find(CODE_IN_LINK).or(query.find(ACCESS_CODE));
+    if !page.embedded
+        && let Some(typed) = access_code
+        && let Some(invite) = super::invite::show_if_typed(&page, &product, typed).await?
+    {
+        return Ok(invite);
+    }
     let code_refusal = arrival.bring(&page.app, &product, access_code, client).await?;
     let has_code =
         query.pairs().iter().any(|(name, code)| Referrals::is_name(name) && !code.is_empty());

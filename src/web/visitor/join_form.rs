@@ -13,7 +13,7 @@ use super::email_form::{self, EmailForm};
 use super::page::{Page, as_missing_page};
 use super::remembered::{self, Held};
 use super::ticket::{self, Feedback};
-use super::{consent, join, ticket_forms};
+use super::{consent, join, ticket_forms, typo_hint};
 use crate::actions::signup::join::Details;
 use crate::actions::tickets::Shown;
 use crate::actions::{products, signup, tickets};
@@ -172,7 +172,7 @@ pub async fn submit(
         let refusal = parse_address(fields.get(EMAIL)).err().map(Error::from);
         return sent.show_again(refusal, None).await;
     }
-    if sent.code_refusal.is_some() {
+    if sent.code_refusal.is_some() || typo_hint::to_ask_about(fields).is_some() {
         limit_reads(app, client).await?;
         return sent.show_again(None, None).await;
     }

@@ -26,6 +26,7 @@ mod status;
 mod story;
 mod ticket;
 mod ticket_forms;
+mod typo_hint;
 mod unsubscribe;
 mod updates;
 mod views;
