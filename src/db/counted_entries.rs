@@ -5,29 +5,38 @@ use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 
-const ENTRIES_PER_PART: usize = 1000;
+pub const ENTRIES_PER_PART: usize = 1000;
 
-/// Replaces what the count held. One that has found nobody still has a row.
-pub async fn save(conn: &mut Conn, count: Id, product: &Slug, entries: &[Id]) -> Result<()> {
-    delete(conn, count).await?;
+/// Replaces what the count holds after its first `kept` entries, which must be whole parts. A count
+/// that has found nobody still has a row.
+pub async fn save_from(
+    conn: &mut Conn,
+    count: Id,
+    product: &Slug,
+    kept: usize,
+    entries: &[Id],
+) -> Result<()> {
+    let first = (kept / ENTRIES_PER_PART) as i64;
+    let sql = "DELETE FROM counted_entries WHERE count_id = $1 AND part >= $2";
+    sqlx::query(sql).bind(count).bind(first).execute(&mut *conn).await?;
     let sql = "INSERT INTO counted_entries (count_id, part, product, entries, entry_ids)
                VALUES ($1, $2, $3, $4, $5)";
     let mut parts = Vec::from_iter(entries.chunks(ENTRIES_PER_PART));
     if parts.is_empty() {
         parts.push(&[]);
     }
-    for (number, part) in parts.into_iter().enumerate() {
+    for (number, part) in (first..).zip(parts) {
         let ids = Vec::from_iter(part.iter().map(Id::to_string)).join(" ");
-        let query = sqlx::query(sql).bind(count).bind(number as i64).bind(product);
+        let query = sqlx::query(sql).bind(count).bind(number).bind(product);
         query.bind(part.len() as i64).bind(ids).execute(&mut *conn).await?;
     }
     Ok(())
 }
 
-/// `None` for a count that is not kept.
+/// `None` for a count that is not kept, or that lost its first parts while it was being stored.
 pub async fn total(conn: &mut Conn, count: Id, product: &Slug) -> Result<Option<i64>> {
     let sql = "SELECT CAST(SUM(entries) AS BIGINT) FROM counted_entries
-               WHERE count_id = $1 AND product = $2 GROUP BY count_id";
+               WHERE count_id = $1 AND product = $2 GROUP BY count_id HAVING MIN(part) = 0";
     sqlx::query_scalar(sql).bind(count).bind(product).fetch_optional(conn).await
 }
 

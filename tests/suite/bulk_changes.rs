@@ -197,6 +197,23 @@ async fn a_count_that_comes_again_with_another_tag_is_refused_and_a_repeat_is_no
 }
 
 #[tokio::test]
+async fn a_long_count_is_stored_in_steps_with_each_entry_once_and_serves_only_whole() {
+    let app = TestApp::start().await;
+    app.fill(5001).await;
+    let dry_run = json!({"filter": {}, "action": "tag", "tag": "vip", "dryRun": true});
+    let count = app.manage("POST", CHANGES).json(dry_run).await.is(200).json();
+    assert_eq!(count["total"], 5001);
+    let stored = app.texts("SELECT entry_ids FROM counted_entries ORDER BY part").await;
+    let oldest_first = app.texts("SELECT id FROM entries ORDER BY created_at, id").await;
+    assert!(stored.join(" ") == oldest_first.join(" "));
+
+    // As when newer counts clear it out between two of its steps.
+    app.execute("DELETE FROM counted_entries WHERE part < 5").await;
+    let change = json!({"filter": {}, "action": "tag", "tag": "vip", "counted": count["counted"]});
+    app.manage("POST", CHANGES).json(change).await.is(409).has("fresh count");
+}
+
+#[tokio::test]
 async fn a_count_from_days_ago_is_made_afresh_and_counts_do_not_pile_up() {
     let app = TestApp::start().await;
     app.members(2).await;

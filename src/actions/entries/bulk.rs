@@ -2,7 +2,7 @@
 //! nobody who joins or comes to match the filter after the owner has seen the number is touched.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use super::{Change, Earlier, MAX_SELECTION, apply, check, moves, renumber, rerank};
@@ -22,6 +22,8 @@ use crate::domain::product::Slug;
 pub const COUNTS_KEPT_FOR: Duration = DAY;
 /// For each product, since a count of a long list is large.
 const COUNTS_KEPT: i64 = 10;
+/// A count holds no more IDs in memory than this, and stores no more in one transaction.
+const COUNTED_PER_STEP: usize = 5 * counted_entries::ENTRIES_PER_PART;
 
 /// Keeps those who match under this ID, and gives their number by status, the commonest first.
 pub async fn count(
@@ -30,21 +32,30 @@ pub async fn count(
     product: &Slug,
     filter: Filter,
 ) -> db::Result<Vec<(Status, i64)>> {
-    let mut conn = app.db.read().await?;
-    let search = Search::plan(&mut conn, product, filter, Sort::Oldest).await?;
-    let found = search.statuses(&mut conn).await?;
-    drop(conn);
+    let search = Search::plan(&mut *app.db.read().await?, product, filter, Sort::Oldest).await?;
     let mut counts = BTreeMap::<Status, i64>::new();
-    let mut ids = Vec::with_capacity(found.len());
-    for (id, status) in found {
-        *counts.entry(status).or_default() += 1;
-        ids.push(id);
-    }
+    let mut last = None;
+    let mut stored = 0;
+    loop {
+        let found =
+            search.matches_after(&mut *app.db.read().await?, last, COUNTED_PER_STEP).await?;
+        for entry in &found {
+            *counts.entry(entry.status).or_default() += 1;
+        }
+        let ids = Vec::from_iter(found.iter().map(|entry| entry.id));
+        let is_last = ids.len() < COUNTED_PER_STEP;
 
-    let mut tx = app.db.write().await?;
-    counted_entries::save(&mut tx, id, product, &ids).await?;
-    counted_entries::keep_newest(&mut tx, product, COUNTS_KEPT).await?;
-    tx.commit().await?;
+        let mut tx = app.db.write().await?;
+        counted_entries::save_from(&mut tx, id, product, stored, &ids).await?;
+        if is_last {
+            counted_entries::keep_newest(&mut tx, product, COUNTS_KEPT).await?;
+            tx.commit().await?;
+            break;
+        }
+        tx.commit().await?;
+        last = found.last().copied();
+        stored += ids.len();
+    }
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, count)| Reverse(*count));
     Ok(counts)
@@ -168,10 +179,12 @@ enum Next {
 async fn next(conn: &mut Conn, bulk: &BulkChange) -> db::Result<Next> {
     let (product, filter) = (&bulk.product, bulk.filter.clone());
     if bulk.change.is_move() && bulk.edge.is_none() {
-        let counted = HashSet::<Id>::from_iter(counted_entries::all(conn, bulk.id).await?);
+        // The line must be read at one moment, so it is held whole, at 16 bytes an entry.
+        let mut counted = counted_entries::all(conn, bulk.id).await?;
+        counted.sort_unstable();
         let search = Search::plan(conn, product, filter, Sort::Rank).await?;
-        let mut line = Vec::from_iter(search.statuses(conn).await?.into_iter().map(|(id, _)| id));
-        line.retain(|id| counted.contains(id));
+        let mut line = search.line(conn).await?;
+        line.retain(|id| counted.binary_search(id).is_ok());
         if is_backwards(&bulk.change) {
             line.reverse();
         }
@@ -216,7 +229,7 @@ async fn advance(app: &App, id: Id) -> Result<Option<BulkChange>> {
         }
         Next::Sort(line) => {
             counters.fix_turns(true, work.now);
-            counted_entries::save(&mut work.tx, id, slug, &line).await?;
+            counted_entries::save_from(&mut work.tx, id, slug, 0, &line).await?;
             bulk.total = line.len() as i64;
             let is_behind = is_backwards(&bulk.change);
             bulk.edge = Some(moves::edge_for(&mut work, slug, bulk.total, is_behind).await?);

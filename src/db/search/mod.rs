@@ -17,6 +17,7 @@ use super::entries::select_entry;
 use super::ranks::rank_of_e;
 use super::waves::is_passed_over;
 use super::{Conn, Result, figures, products, rows, singles};
+use crate::clock::Time;
 use crate::domain::address::EmailAddress;
 use crate::domain::broadcast::SUBSCRIBED;
 use crate::domain::entry::Entry;
@@ -37,6 +38,13 @@ pub struct Ranked {
     #[sqlx(flatten)]
     pub entry: Entry,
     pub rank: Option<i64>,
+}
+
+#[derive(Clone, Copy, sqlx::FromRow)]
+pub struct Match {
+    pub id: Id,
+    pub status: Status,
+    created_at: Time,
 }
 
 enum Start {
@@ -308,17 +316,37 @@ impl Search {
         Ok(conditions)
     }
 
-    /// All the matching entries, by rank if that is the sort, and otherwise the oldest first.
-    pub async fn statuses(&self, conn: &mut Conn) -> Result<Vec<(Id, Status)>> {
+    /// The IDs of the matching entries by rank, for a search with that sort.
+    pub async fn line(&self, conn: &mut Conn) -> Result<Vec<Id>> {
         let mut sql = Sql::default();
         let product = sql.bind(&self.product)?;
-        let (conditions, date, id) = self.matching(&mut sql, &product)?;
-        let order = match self.sort {
-            Sort::Rank => "e.score, e.turn DESC".into(),
-            _ => format!("{date}, {id}"),
-        };
+        let matching = self.matching(&mut sql, &product)?.0.join(" AND ");
         let text = format!(
-            "SELECT e.id, e.status FROM {} AND e.product || '' = {product} ORDER BY {order}",
+            "SELECT e.id FROM {matching} AND e.product || '' = {product} ORDER BY e.score, e.turn DESC"
+        );
+        sqlx::query_scalar_with(AssertSqlSafe(text), sql.arguments)
+            .persistent(false)
+            .fetch_all(conn)
+            .await
+    }
+
+    /// The next matching entries, the oldest first. It reads far less of each than a page does.
+    pub async fn matches_after(
+        &self,
+        conn: &mut Conn,
+        after: Option<Match>,
+        limit: usize,
+    ) -> Result<Vec<Match>> {
+        let mut sql = Sql::default();
+        let product = sql.bind(&self.product)?;
+        let (mut conditions, date, id) = self.matching(&mut sql, &product)?;
+        if let Some(last) = after {
+            let (last_date, last_id) = (sql.bind(last.created_at)?, sql.bind(last.id)?);
+            conditions.push(format!("({date}, {id}) > ({last_date}, {last_id})"));
+        }
+        let text = format!(
+            "SELECT e.id, e.status, {date} AS created_at FROM {} AND e.product || '' = {product}
+             ORDER BY {date}, {id} LIMIT {limit}",
             conditions.join(" AND ")
         );
         sqlx::query_as_with(AssertSqlSafe(text), sql.arguments)
