@@ -32,7 +32,7 @@ pub mod testing {
     pub use crate::actions::contests::deciding;
     pub use crate::actions::data::{backup, doctor, import, purge};
     pub use crate::actions::entries::{bulk, rerank};
-    pub use crate::actions::launch::{admission, autopilot, invites, waves};
+    pub use crate::actions::launch::{admission, autopilot, invites, last_calls, waves};
     pub use crate::actions::mail::suppressions::announce_step;
     pub use crate::actions::mail::{broadcasts, digest, sequence};
     pub use crate::actions::products::{self, demo};

@@ -6,12 +6,13 @@ use std::sync::LazyLock;
 use sqlx::{FromRow, Row};
 
 use super::trip::Lookup;
-use super::{Conn, Result, fetch_for_rows, for_rows, rows, singles};
+use super::{Conn, Result, fetch_for_rows, for_rows, labels, rows, singles};
 use crate::clock::Time;
 use crate::domain::credit::{
     BURST_JOINS, BURST_WINDOW, Credit, CreditState, Flag, NETWORKS_COMPARED,
 };
 use crate::domain::id::Id;
+use crate::domain::label::{Label, LabelKind};
 use crate::domain::lookalikes::COMPARED;
 use crate::domain::product::Slug;
 
@@ -24,35 +25,55 @@ pub async fn insert(conn: &mut Conn, credits: &[Credit]) -> Result<()> {
     for_rows(conn, sql, credits).await
 }
 
-pub async fn set_state(conn: &mut Conn, friends: &[Id], state: CreditState) -> Result<()> {
-    let sql = "UPDATE credits SET state = $2 WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
-    sqlx::query(sql).bind(rows(&singles(friends))?).bind(state).execute(conn).await.map(drop)
+/// Takes each credit's friend, and its new state.
+pub async fn set_states(conn: &mut Conn, states: &[(Id, CreditState)]) -> Result<()> {
+    let sql = "UPDATE credits SET state = r.value->>1 FROM jsonb_each($1, '$') AS r
+               WHERE friend_id = r.value->>0";
+    for_rows(conn, sql, states).await
 }
 
-/// Gives the credits that wait for these referrers their final state, and gives them.
+/// Gives the credits that wait for these referrers their next state, and gives them. A disputed one
+/// goes to review in place of counting.
 pub async fn end_waiting(
     conn: &mut Conn,
     referrers: &[Id],
     state: CreditState,
 ) -> Result<Vec<Credit>> {
     let sql = "
-        UPDATE credits SET state = r.value->>1, flag = CASE WHEN r.value->>1 = 'counted' THEN flag END
+        UPDATE credits SET flag = CASE WHEN r.value->>1 = 'counted' THEN flag END,
+            state = CASE WHEN r.value->>1 = 'counted' AND flag = 'disputed' THEN 'in_review'
+                    ELSE r.value->>1 END
         FROM jsonb_each($1, '$') AS r WHERE referrer_id = r.value->>0 AND state = 'waiting'
         RETURNING friend_id, referrer_id, product, state, flag, created_at";
     let rows = Vec::from_iter(referrers.iter().map(|id| (id, state)));
     Lookup::new(sql, &rows, |row| Credit::from_row(row)).on(conn).await
 }
 
-/// For pending entries that are deleted. Their friends then came through nobody's link.
+/// For referrers who are erased. What has not counted for them never will.
+pub(super) async fn end_uncounted(conn: &mut Conn, referrers: &[Id]) -> Result<()> {
+    let sql = "
+        UPDATE credits SET state = 'referrer_away', flag = NULL
+        WHERE referrer_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
+          AND (state = 'waiting' OR flag = 'disputed')
+        RETURNING friend_id";
+    let friends = fetch_for_rows(conn, sql, &singles(referrers)).await?;
+    remove_disputed_labels(conn, friends).await
+}
+
+/// For entries that are deleted. Their friends then came through nobody's link.
 pub(super) async fn forget_referrers(conn: &mut Conn, referrers: &[Id]) -> Result<()> {
-    for sql in [
-        "DELETE FROM credits WHERE referrer_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))",
-        "UPDATE entries SET referred_by = NULL
-         WHERE referred_by IN (SELECT value->>0 FROM jsonb_each($1, '$'))",
-    ] {
-        for_rows(conn, sql, &singles(referrers)).await?;
-    }
-    Ok(())
+    let sql = "DELETE FROM credits WHERE referrer_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
+               RETURNING friend_id";
+    let friends = fetch_for_rows(conn, sql, &singles(referrers)).await?;
+    remove_disputed_labels(conn, friends).await?;
+    let sql = "UPDATE entries SET referred_by = NULL
+               WHERE referred_by IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
+    for_rows(conn, sql, &singles(referrers)).await
+}
+
+async fn remove_disputed_labels(conn: &mut Conn, friends: Vec<(Id,)>) -> Result<()> {
+    let label = |(friend,): (Id,)| (friend, Label::new(LabelKind::Flag, Flag::Disputed));
+    labels::remove(conn, &Vec::from_iter(friends.into_iter().map(label))).await
 }
 
 /// A friend and their referrer, each with an address.
@@ -65,6 +86,22 @@ pub async fn missing_waiting(conn: &mut Conn, product: &Slug) -> Result<Vec<Pair
                  AND f.position + 0 IS NOT NULL
                  AND NOT EXISTS (SELECT 1 FROM credits WHERE friend_id = f.id)";
     sqlx::query_as(sql).bind(product).fetch_all(conn).await
+}
+
+/// Of the disputed credits that wait, deletes those that have no referrer here, and puts in review
+/// those whose referrer has confirmed. Gives the friends of the latter.
+pub async fn settle_imported_disputes(conn: &mut Conn, product: &Slug) -> Result<Vec<Id>> {
+    let sql = "
+        DELETE FROM credits WHERE product = $1 AND flag = 'disputed' AND state = 'waiting'
+          AND COALESCE((SELECT e.status FROM entries e
+                        WHERE e.id = credits.referrer_id AND e.product || '' = $1), 'erased') = 'erased'";
+    sqlx::query(sql).bind(product).execute(&mut *conn).await?;
+    let sql = "
+        UPDATE credits SET state = 'in_review'
+        WHERE product = $1 AND flag = 'disputed' AND state = 'waiting'
+          AND (SELECT e.status FROM entries e WHERE e.id = credits.referrer_id) <> 'pending'
+        RETURNING friend_id";
+    sqlx::query_scalar(sql).bind(product).fetch_all(conn).await
 }
 
 /// What is worth the owner's eye about how these friends joined.
@@ -183,39 +220,45 @@ pub async fn for_friend(conn: &mut Conn, friend: Id) -> Result<Option<Credit>> {
 pub struct Flagged {
     pub referrer_id: Id,
     pub total: i64,
+    pub disputed: i64,
     pub in_bursts: i64,
     pub on_shared_networks: i64,
     pub newest: Time,
 }
 
-/// Referrers with flagged credits in `state`, newest first.
+/// Referrers with flagged credits in one of `states`, newest first.
 pub async fn flagged_by_referrer(
     conn: &mut Conn,
     product: &Slug,
-    state: CreditState,
+    states: &[CreditState],
     before: Id,
     limit: i64,
 ) -> Result<Vec<Flagged>> {
     let sql = "
-        SELECT referrer_id, COUNT(*) AS total, COUNT(*) FILTER (WHERE flag = 'burst') AS in_bursts,
+        SELECT referrer_id, COUNT(*) AS total, COUNT(*) FILTER (WHERE flag = 'disputed') AS disputed,
+            COUNT(*) FILTER (WHERE flag = 'burst') AS in_bursts,
             COUNT(*) FILTER (WHERE flag = 'shared_network') AS on_shared_networks, MAX(created_at) AS newest
-        FROM credits WHERE product = $1 AND flag IS NOT NULL AND state = $2 AND referrer_id < $3
+        FROM credits WHERE product = $1 AND flag IS NOT NULL AND referrer_id < $3
+          AND state IN (SELECT value->>0 FROM jsonb_each($2, '$'))
         GROUP BY referrer_id ORDER BY referrer_id DESC LIMIT $4";
-    sqlx::query_as(sql).bind(product).bind(state).bind(before).bind(limit).fetch_all(conn).await
+    let query = sqlx::query_as(sql).bind(product).bind(rows(&singles(states))?);
+    query.bind(before).bind(limit).fetch_all(conn).await
 }
 
-/// Some of a referrer's credits that are flagged and in `state`.
+/// Some of a referrer's credits that are flagged and in one of `states`, the disputed ones first.
 pub async fn flagged(
     conn: &mut Conn,
     product: &Slug,
     referrer: Id,
-    state: CreditState,
+    states: &[CreditState],
     limit: i64,
 ) -> Result<Vec<Referral>> {
     let sql = "SELECT c.*, COALESCE((SELECT email FROM entries WHERE id = c.friend_id), '') AS friend_email
-               FROM credits c WHERE product = $1 AND referrer_id = $2 AND state = $3
-               AND flag IS NOT NULL ORDER BY flag LIMIT $4";
-    sqlx::query_as(sql).bind(product).bind(referrer).bind(state).bind(limit).fetch_all(conn).await
+               FROM credits c WHERE product = $1 AND referrer_id = $2 AND flag IS NOT NULL
+                 AND state IN (SELECT value->>0 FROM jsonb_each($3, '$'))
+               ORDER BY flag <> 'disputed', flag, friend_id LIMIT $4";
+    let query = sqlx::query_as(sql).bind(product).bind(referrer).bind(rows(&singles(states))?);
+    query.bind(limit).fetch_all(conn).await
 }
 
 /// The friends of the oldest of those, up to a time.
@@ -223,20 +266,29 @@ pub async fn flagged_until(
     conn: &mut Conn,
     product: &Slug,
     referrer: Id,
-    state: CreditState,
+    states: &[CreditState],
     until: Time,
     limit: i64,
 ) -> Result<Vec<Id>> {
-    let sql = "SELECT friend_id FROM credits WHERE product = $1 AND referrer_id = $2 AND state = $3
+    let sql = "SELECT friend_id FROM credits WHERE product = $1 AND referrer_id = $2
+               AND state IN (SELECT value->>0 FROM jsonb_each($3, '$'))
                AND flag IS NOT NULL AND created_at <= $4 ORDER BY created_at, friend_id LIMIT $5";
-    let query = sqlx::query_scalar(sql).bind(product).bind(referrer).bind(state);
+    let query = sqlx::query_scalar(sql).bind(product).bind(referrer).bind(rows(&singles(states))?);
     query.bind(until).bind(limit).fetch_all(conn).await
 }
 
 /// How many of a product's credits await review.
 pub async fn count_flagged(conn: &mut Conn, product: &Slug) -> Result<i64> {
-    let sql = "SELECT COUNT(*) FROM credits WHERE product = $1 AND flag IS NOT NULL AND state = $2";
-    sqlx::query_scalar(sql).bind(product).bind(CreditState::Counted).fetch_one(conn).await
+    let sql = "SELECT COUNT(*) FROM credits
+               WHERE product = $1 AND flag IS NOT NULL AND state IN ('counted', 'in_review')";
+    sqlx::query_scalar(sql).bind(product).fetch_one(conn).await
+}
+
+/// How many of those count only once they are accepted.
+pub async fn count_in_review(conn: &mut Conn, product: &Slug) -> Result<i64> {
+    let sql = "SELECT COUNT(*) FROM credits
+               WHERE product = $1 AND flag IS NOT NULL AND state = 'in_review'";
+    sqlx::query_scalar(sql).bind(product).fetch_one(conn).await
 }
 
 pub async fn clear_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
@@ -270,7 +322,7 @@ pub fn latest_friends(referrers: &[Id]) -> Lookup<String> {
     Lookup::new(&SQL, &singles(referrers), |row| row.try_get("friends"))
 }
 
-/// How many of each of these referrers' credits await review, where any do.
+/// How many of each of these referrers' counted credits await review, where any do.
 pub async fn flagged_counts(
     conn: &mut Conn,
     referrers: &[(&Slug, Id)],

@@ -153,6 +153,14 @@ pub async fn count_flagged(conn: &mut Conn, contest: &Contest) -> Result<i64> {
     sqlx::query_scalar(sql).bind(&contest.product).bind(contest.id).fetch_one(conn).await
 }
 
+/// How many credits would enter the contest if the owner accepted them before its end.
+pub async fn count_in_review(conn: &mut Conn, contest: &Contest) -> Result<i64> {
+    let sql = "
+        SELECT COUNT(*) FROM credits c WHERE c.product = $1 AND c.flag IS NOT NULL
+          AND c.state = 'in_review' AND (SELECT confirmed_at FROM entries WHERE id = c.friend_id) >= $2";
+    sqlx::query_scalar(sql).bind(&contest.product).bind(contest.starts_at).fetch_one(conn).await
+}
+
 /// Their code stays in a published list, and nothing ties it to them any more.
 pub(super) async fn forget(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     // Or erasing someone would hide from the results that they were disqualified.

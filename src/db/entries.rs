@@ -130,23 +130,6 @@ pub async fn top_referrers(conn: &mut Conn, product: &Slug, limit: i64) -> Resul
     sqlx::query_as(sql).bind(product).bind(limit).fetch_all(conn).await
 }
 
-/// Some pending entries that were last queued a link by `cutoff`. Left out are those whose mail is
-/// still to be sent, or was sent after `links_dead_until` and so can still be answered.
-pub async fn pending_since(
-    conn: &mut Conn,
-    cutoff: Time,
-    links_dead_until: Time,
-    limit: i64,
-) -> Result<Vec<(Slug, Id)>> {
-    // The `|| ''` keeps the planner on the index of each entry's mail.
-    let sql = "
-        SELECT product, id FROM entries e WHERE status = 'pending' AND joined_at <= $1
-           AND (SELECT COUNT(*) FROM outbox WHERE entry_id = e.id
-                AND (state || '' = 'queued' OR state || '' = 'sent' AND finished_at > $2)) = 0
-        LIMIT $3";
-    sqlx::query_as(sql).bind(cutoff).bind(links_dead_until).bind(limit).fetch_all(conn).await
-}
-
 pub async fn with_network_since(
     conn: &mut Conn,
     cutoff: Time,

@@ -46,6 +46,7 @@ const SHOWN_ELSEWHERE: &[&str] = &[
     "import_journal",
     "invites",
     "labels",
+    "last_calls",
     "logos",
     "rank_buckets",
     "spent_mailboxes",

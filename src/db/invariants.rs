@@ -61,9 +61,16 @@ const CHECKS: &[(&str, &str)] = &[
     ),
     (
         "credits wait although their referrer is not pending, or count although it is",
-        "SELECT COUNT(*) FROM credits c WHERE c.product = $1 AND c.state IN ('waiting', 'counted')
+        "SELECT COUNT(*) FROM credits c WHERE c.product = $1 AND c.state IN ('waiting', 'in_review', 'counted')
             AND (c.state = 'waiting') <> COALESCE(
                 (SELECT status = 'pending' FROM entries WHERE id = c.referrer_id), false)",
+    ),
+    (
+        "credits are in review without a dispute or a referrer, or count although disputed",
+        "SELECT COUNT(*) FROM credits c WHERE c.product = $1
+            AND (c.state = 'counted' AND c.flag = 'disputed'
+                OR c.state = 'in_review' AND (COALESCE(c.flag, '') <> 'disputed' OR NOT EXISTS
+                    (SELECT 1 FROM entries WHERE id = c.referrer_id AND status <> 'erased')))",
     ),
     (
         "tickets name entries that are gone",

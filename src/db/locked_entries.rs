@@ -13,7 +13,6 @@ use super::{
     Conn, Result, answers, credits, entries, erasure, figures, invites, labels, products, tickets,
 };
 use crate::clock::Time;
-use crate::domain::credit::CreditState;
 use crate::domain::entry::{Entry, NO_ANSWERS, Person};
 use crate::domain::funnel::source_of;
 use crate::domain::id::Id;
@@ -377,7 +376,7 @@ impl LockedEntries {
         labels::retract(tx, &retracted).await?;
         erasure::forget(tx, &[&erased[..], &deleted].concat()).await?;
         answers::clear(tx, &erased).await?;
-        credits::end_waiting(tx, &erased, CreditState::ReferrerAway).await?;
+        credits::end_uncounted(tx, &erased).await?;
         entry_writes::delete(tx, &deleted).await?;
         funnel::refile_pending_friends(tx, &deleted).await?;
         credits::forget_referrers(tx, &deleted).await?;

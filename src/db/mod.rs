@@ -45,6 +45,7 @@ pub mod imports;
 pub mod invariants;
 pub mod invites;
 pub mod labels;
+pub mod last_calls;
 pub mod locked_entries;
 pub mod mail_providers;
 pub mod mail_state;
@@ -84,6 +85,7 @@ mod totals;
 pub mod transports;
 pub mod trip;
 pub mod turns;
+pub mod unconfirmed;
 pub mod waves;
 pub mod webhooks;
 

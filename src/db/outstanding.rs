@@ -17,6 +17,7 @@ pub async fn any(conn: &mut Conn, by: Time, mail_setup: Option<Id>) -> Result<bo
         OR EXISTS (SELECT 1 FROM newly_suppressed)
         OR EXISTS (SELECT 1 FROM bulk_changes WHERE finished_at IS NULL)
         OR EXISTS (SELECT 1 FROM waves WHERE finished_at IS NULL)
+        OR EXISTS (SELECT 1 FROM last_call_progress WHERE due_at <= $1)
         OR EXISTS (SELECT 1 FROM invites WHERE state = 'open' AND expires_at <= $1)
         OR EXISTS (SELECT 1 FROM invites WHERE state = 'open' AND remind_at <= $1)
         OR EXISTS (SELECT 1 FROM broadcasts

@@ -48,6 +48,8 @@ pub async fn advance(conn: &mut Conn, slug: &Slug, limit: i64) -> Result<bool> {
              (SELECT serial FROM ticket_friends WHERE product = $1 LIMIT $2)",
         "DELETE FROM spent_mailboxes WHERE product = $1 AND mailbox_hash IN
             (SELECT mailbox_hash FROM spent_mailboxes WHERE product = $1 LIMIT $2)",
+        "DELETE FROM last_calls WHERE product = $1 AND address_hash IN
+            (SELECT address_hash FROM last_calls WHERE product = $1 LIMIT $2)",
         "DELETE FROM opt_outs WHERE product = $1 AND address_hash IN
             (SELECT address_hash FROM opt_outs WHERE product = $1 LIMIT $2)",
     ] {

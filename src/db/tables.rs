@@ -37,6 +37,8 @@ pub const BACKED_UP: &[&str] = &[
     "import_journal",
     "corrected_addresses",
     "waves",
+    "last_calls",
+    "last_call_progress",
     "bulk_changes",
     "counted_entries",
     "invites",

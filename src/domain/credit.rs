@@ -14,14 +14,26 @@ pub const BURST_WINDOW: Duration = Duration::from_secs(10 * 60);
 /// How many earlier joins through the same link a friend's network is compared with.
 pub const NETWORKS_COMPARED: i64 = 50;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::Display,
+    strum::EnumString,
+    utoipa::ToSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum CreditState {
     Counted,
-    /// It will count once the referrer has confirmed.
+    /// It will count, or go to review, once the referrer has confirmed.
     Waiting,
-    /// Counted at first, then taken back by the owner, who can restore it.
+    /// It will count once the owner accepts it. Its flag is `disputed`.
+    InReview,
+    /// Taken back by the owner, who can restore it.
     Withdrawn,
     OwnMailbox,
     MailboxCounted,
@@ -32,11 +44,20 @@ pub enum CreditState {
 }
 
 impl CreditState {
+    /// The states in which a flagged credit awaits the owner's decision.
+    pub const REVIEWABLE: &[Self] = &[Self::Counted, Self::InReview];
+
+    /// Whether it counts, or may yet come to.
+    pub fn can_count(self) -> bool {
+        matches!(self, Self::Counted | Self::Waiting | Self::InReview | Self::Withdrawn)
+    }
+
     /// The message that explains this state to the referrer.
     pub fn explanation(self) -> &'static str {
         match self {
             // Only someone who has confirmed has a page, and by then no credit waits.
             Self::Counted | Self::Waiting => "credit-counted",
+            Self::InReview => "credit-in-review",
             Self::Withdrawn => "credit-withdrawn",
             Self::OwnMailbox => "credit-own-mailbox",
             Self::MailboxCounted => "credit-mailbox-counted",
@@ -47,7 +68,7 @@ impl CreditState {
     }
 }
 
-/// Why the owner may want to look at a credit. It counts all the same.
+/// Why the owner may want to look at a credit. Unless it is disputed, it counts all the same.
 #[derive(
     Debug,
     Clone,
@@ -72,6 +93,8 @@ pub enum Flag {
     Numbered,
     /// Its domain is on the owner's list.
     Throwaway,
+    /// Someone other than the friend may have named the referrer. It counts only once accepted.
+    Disputed,
 }
 
 #[derive(Debug, Clone, Serialize, sqlx::FromRow)]
@@ -82,4 +105,11 @@ pub struct Credit {
     pub state: CreditState,
     pub flag: Option<Flag>,
     pub created_at: Time,
+}
+
+impl Credit {
+    /// Whether it is disputed, and the owner has yet to decide.
+    pub fn awaits_acceptance(&self) -> bool {
+        self.flag == Some(Flag::Disputed) && self.state != CreditState::Withdrawn
+    }
 }

@@ -24,12 +24,14 @@ const EXTRA: [&str; 8] =
 const SCORING: [&str; 2] = ["turn", "unscored_referrals"];
 /// What someone skipped the line with, and the way that they joined.
 const WAY_IN: [&str; 3] = ["shared_code", "guest_of", "joined_by"];
+/// Says `yes` where the credit for this person counts only once the owner accepts it.
+const REVIEW: [&str; 1] = ["referral_in_review"];
 /// Goes before an answer's name where one of our columns has it.
 const ANSWER_PREFIX: &str = "answer:";
 
 /// The spreadsheet's columns, before those of the answers.
 pub fn spreadsheet() -> impl Iterator<Item = &'static str> {
-    FIXED.into_iter().chain(EXTRA).chain(source::FIELDS).chain(SCORING).chain(WAY_IN)
+    FIXED.into_iter().chain(EXTRA).chain(source::FIELDS).chain(SCORING).chain(WAY_IN).chain(REVIEW)
 }
 
 /// Without case, spaces or punctuation, so that `E-Mail` and `e_mail` are one name.

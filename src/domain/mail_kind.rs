@@ -35,6 +35,8 @@ pub enum MailKind {
     ConfirmationReminder,
     /// Asks someone whom the owner imported to confirm.
     ImportConfirmation,
+    /// Tells someone who has not confirmed that people are being let in.
+    LastCall,
     /// Asks someone who is on the list already to confirm that a code is to let them in.
     CodeConfirmation,
     /// "You are number N."
@@ -180,6 +182,17 @@ impl MailKind {
                 recipient: Recipient::Entry,
                 link: Link::Confirm,
                 has_code: false,
+                wanted_while: WantedWhile::Pending,
+                rewordable: true,
+            },
+            Self::LastCall => Rules {
+                name: "Last call to confirm",
+                has_code: false,
+                priority: Priority::Bulk,
+                cause: Cause::Anyone,
+                opt_out: OptOut::Honoured,
+                recipient: Recipient::Entry,
+                link: Link::Confirm,
                 wanted_while: WantedWhile::Pending,
                 rewordable: true,
             },

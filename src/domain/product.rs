@@ -178,6 +178,8 @@ pub struct Settings {
     pub order: Order,
     /// Whether those who have not confirmed after a day get one reminder.
     pub remind_unconfirmed: bool,
+    /// Whether pending entries stay until the launch, to be asked once as people are let in.
+    pub keep_unconfirmed: bool,
     pub show_count: bool,
     /// People are applicants, and are told of no line and no place in it.
     pub hide_ranks: bool,
@@ -246,6 +248,7 @@ impl Default for Settings {
             open: true,
             order: Order::default(),
             remind_unconfirmed: false,
+            keep_unconfirmed: false,
             show_count: false,
             hide_ranks: false,
             asks_for_code: false,
@@ -342,6 +345,10 @@ impl Settings {
     /// A code opens a list that is closed, so that a beta can be by invitation alone.
     pub fn takes_joins(&self, with_code: bool) -> bool {
         self.open || (with_code && !self.launched)
+    }
+
+    pub fn keeps_unconfirmed(&self) -> bool {
+        self.keep_unconfirmed && !self.launched
     }
 
     /// Whether a friend could join through a share link now.

@@ -55,6 +55,7 @@ pub enum Meaning {
     Id,
     Product,
     ReferredBy,
+    ReferralInReview,
     Bump,
     Turn,
     UnscoredReferrals,
@@ -88,6 +89,7 @@ impl Meaning {
             self,
             Id | Product
                 | ReferredBy
+                | ReferralInReview
                 | Bump
                 | Turn
                 | UnscoredReferrals
@@ -257,12 +259,13 @@ const NAMES: [(Meaning, &[&str]); 14] = [
     (Meaning::Ignore, &["optinip", "confirmip", "ip", "ipaddress", "signupip"]),
 ];
 
-const OUR_NAMES: [(Meaning, &str); 14] = [
+const OUR_NAMES: [(Meaning, &str); 15] = [
     (Meaning::Turn, "turn"),
     (Meaning::UnscoredReferrals, "unscoredreferrals"),
     (Meaning::Id, "id"),
     (Meaning::Product, "product"),
     (Meaning::ReferredBy, "referredby"),
+    (Meaning::ReferralInReview, "referralinreview"),
     (Meaning::Bump, "bump"),
     (Meaning::Locale, "locale"),
     (Meaning::Consent, "consent"),

@@ -64,6 +64,7 @@ pub struct Ours {
     pub id: Id,
     pub status: Status,
     pub referred_by: Option<Id>,
+    pub referral_in_review: bool,
     pub bump: i64,
     pub turn: Option<i64>,
     pub unscored_referrals: i64,
@@ -301,6 +302,9 @@ impl<'a> RowReader<'a> {
             id: own_id,
             status: status.unwrap_or(Status::Confirmed),
             referred_by: id(Meaning::ReferredBy)?,
+            referral_in_review: self
+                .parsed(Meaning::ReferralInReview, "yes or no", yes_or_no)?
+                .unwrap_or(false),
             bump: self.parsed(Meaning::Bump, "a whole number", whole_number)?.unwrap_or(0),
             turn: self.count(Meaning::Turn)?.filter(|turn| *turn > 0),
             unscored_referrals: self.count(Meaning::UnscoredReferrals)?.unwrap_or(0),

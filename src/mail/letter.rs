@@ -211,6 +211,16 @@ impl Writer<'_> {
                     ],
                 )
             }
+            MailKind::LastCall => {
+                let link = self.link(person, Purpose::Confirm, links::confirm);
+                let mut blocks = vec![
+                    Text(say("mail-last-call-text")),
+                    Button(say("mail-last-call-button"), link),
+                ];
+                blocks.extend(person.consent.iter().map(|wording| Note(Phrase::english(wording))));
+                blocks.push(Note(say("mail-confirm-note").time_left("life", life)));
+                (say("mail-last-call-subject"), blocks)
+            }
             MailKind::Passes | MailKind::PassesAgain => {
                 let first = self.facts.brand.list_label.as_deref().unwrap_or_default().parse()?;
                 let product = self.facts.brand.address.clone().unwrap_or(first);

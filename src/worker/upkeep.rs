@@ -12,7 +12,7 @@ use crate::actions::contests::deciding;
 use crate::actions::data::webhooks::log;
 use crate::actions::data::{backup, import, jobs, purge};
 use crate::actions::entries::{bulk, rerank};
-use crate::actions::launch::{admission, autopilot, invites, waves};
+use crate::actions::launch::{admission, autopilot, invites, last_calls, waves};
 use crate::actions::mail::suppressions;
 use crate::actions::mail::{alerts, backlog, broadcasts, times};
 use crate::actions::mail::{digest, sequence};
@@ -59,6 +59,7 @@ pub async fn run(app: Arc<App>) {
     every!(SECOND, TimingInvites, invites::step);
     every!(20 * SECOND, FlyingTheAutopilot, autopilot::step);
     every!(SECOND, AdmittingEveryone, admission::step);
+    every!(SECOND, SendingLastCalls, last_calls::step);
     every!(SECOND / 2, Broadcasting, broadcasts::step);
     every!(SECOND, SendingSteps, sequence::step);
     every!(MINUTE, SendingDigests, digest::step);

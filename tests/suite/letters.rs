@@ -113,6 +113,19 @@ async fn each_mail_reads_as_it_did_when_last_reviewed() {
 }
 
 #[tokio::test]
+async fn the_last_call_reads_as_it_did_when_last_reviewed() {
+    let app = TestApp::start().await;
+    app.patch(json!({"keepUnconfirmed": true})).await.is(200);
+    app.fill(1).await;
+    app.pending(ANN).await;
+    app.clock.advance(DAY);
+    app.wave(1).await;
+    let letter = app.settle().await.pop().unwrap();
+    let whole = format!("Subject: {}\n\n{}\n\n{}", letter.subject(), letter.text(), letter.html());
+    insta::assert_snapshot!("last_call", masked(&whole), "subject, text and HTML");
+}
+
+#[tokio::test]
 async fn each_mail_has_a_date_its_own_id_and_links_that_stand_alone_and_change_nothing() {
     let app = TestApp::start().await;
     let letters = one_of_each(&app, "en").await;

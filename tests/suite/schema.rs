@@ -76,6 +76,8 @@ const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
     ("invites", Erasure::Deletes, Deletion::Empties, Download::As("invite")),
     ("keyed_calls", Erasure::Passes, Deletion::Passes, HASHED),
     ("labels", Erasure::Deletes, Deletion::Empties, Download::As("tags")),
+    ("last_call_progress", Erasure::Passes, Deletion::Empties, NOBODYS),
+    ("last_calls", Erasure::Passes, Deletion::Empties, HASHED),
     ("logos", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("mail_providers", Erasure::Passes, Deletion::Passes, NOBODYS),
     ("mail_state", Erasure::Passes, Deletion::Passes, NOBODYS),
@@ -178,7 +180,9 @@ async fn fill(app: &TestApp) -> (String, String) {
     app.execute("INSERT INTO gate_admissions VALUES ('launch', 'a hash', 'invite', 1)").await;
     app.member("waiting@example.com").await;
     app.execute(&format!("INSERT INTO code_claims VALUES ('{id}', '{id}', 1, 'used')")).await;
+    app.patch(json!({"keepUnconfirmed": true})).await.is(200);
     app.wave(1).await;
+    app.execute("INSERT INTO last_calls VALUES ('launch', 'a hash')").await;
     app.settle().await;
     let link = app.data_link(&zelda).await;
     app.relay.when(|step| step == Step::Recipient(ZELDA), Act::Refuse("550 5.1.1 no zelda here"));

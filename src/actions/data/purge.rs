@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::actions::entries::{bulk, changes};
+use crate::actions::launch::last_calls;
 use crate::actions::mail::reports::REPEATS_WITHIN;
 use crate::actions::{by_product, each_apart};
 use crate::app::idempotency::KEYS_KEPT_FOR;
@@ -10,15 +11,14 @@ use crate::app::{App, UnitOfWork};
 use crate::clock::{HOUR, days};
 use crate::db::counted_entries;
 use crate::db::entry_changes;
-use crate::db::locked_entries::LockedEntries;
 use crate::db::seen_reports;
+use crate::db::unconfirmed::{self, Expiry};
 use crate::db::{
-    self, allowances, captchas, entries, idempotent_calls, outbox, sessions, sign_ins,
+    self, allowances, captchas, entries, idempotent_calls, outbox, products, sessions, sign_ins,
 };
 use crate::domain::entry::Entry;
-use crate::domain::id::Id;
 use crate::domain::life::Status;
-use crate::domain::product::Slug;
+use crate::domain::product::Product;
 use crate::limits::allowance::LONGEST_WINDOW;
 
 pub const MAIL_RETENTION: Duration = days(30);
@@ -45,44 +45,55 @@ pub async fn step(app: &App) -> db::Result<bool> {
 }
 
 async fn purge_pending(app: &App) -> db::Result<bool> {
-    let cutoff = app.clock.now() - app.config.pending_retention;
-    let links_dead_until = app.clock.now() - app.config.confirm_ttl;
-    let found =
-        entries::pending_since(&mut *app.db.read().await?, cutoff, links_dead_until, ROWS_PER_STEP)
-            .await?;
-    change_each(app, found, |locked, id| {
-        // It may have confirmed, or joined again, since it was picked.
-        let is_due =
-            |it: &Entry| it.status() == Status::Pending && it.standing.last_mailed_at <= cutoff;
-        if locked.entry(id).is_some_and(is_due) {
-            locked.delete(id);
+    let all = products::all(&mut *app.db.read().await?).await?;
+    each_apart(&all, |product| purge_pending_of(app, product)).await
+}
+
+/// Someone who has opted out would get no last call, and so is not kept for one.
+async fn purge_pending_of(app: &App, product: &Product) -> db::Result<bool> {
+    let now = app.clock.now();
+    let mut conn = app.db.read().await?;
+    let expiry = Expiry {
+        cutoff: now - app.config.pending_retention,
+        links_dead_until: now - app.config.confirm_ttl,
+        only_opted_out: last_calls::is_keeping(&mut conn, product, now).await?,
+    };
+    let ids = unconfirmed::expired(&mut conn, &product.slug, &expiry, ROWS_PER_STEP).await?;
+    drop(conn);
+    if ids.is_empty() {
+        return Ok(false);
+    }
+
+    // Since they were picked, they may have confirmed or joined again, or the owner may keep them.
+    let mut work = UnitOfWork::on_entries(app, &ids).await?;
+    let Some(product) = work.locked.product(&product.slug) else { return Ok(false) };
+    let is_keeping = last_calls::is_keeping(&mut work.tx, product, now).await?;
+    let is_due = |entry: &Entry| {
+        entry.status() == Status::Pending
+            && entry.standing.last_mailed_at <= expiry.cutoff
+            && (!is_keeping || entry.standing.unsubscribed_at.is_some())
+    };
+    for &id in &ids {
+        if work.locked.entry(id).is_some_and(is_due) {
+            work.locked.delete(id);
         }
-    })
-    .await
+    }
+    work.commit().await?;
+    Ok(ids.len() >= ROWS_PER_STEP as usize)
 }
 
 async fn forget_networks(app: &App) -> db::Result<bool> {
     let cutoff = app.clock.now() - NETWORK_RETENTION;
     let found =
         entries::with_network_since(&mut *app.db.read().await?, cutoff, ROWS_PER_STEP).await?;
-    change_each(app, found, |locked, id| {
-        if let Some(person) = locked.change_person(id) {
-            person.network_hash = None;
-        }
-    })
-    .await
-}
-
-/// True if these filled a step, so that there may be more.
-async fn change_each(
-    app: &App,
-    found: Vec<(Slug, Id)>,
-    change: impl Fn(&mut LockedEntries, Id) + Copy,
-) -> db::Result<bool> {
     let is_full = found.len() >= ROWS_PER_STEP as usize;
     each_apart(by_product(found), |ids| async move {
         let mut work = UnitOfWork::on_entries(app, &ids).await?;
-        ids.into_iter().for_each(|id| change(&mut work.locked, id));
+        for id in ids {
+            if let Some(person) = work.locked.change_person(id) {
+                person.network_hash = None;
+            }
+        }
         work.commit().await.map(|()| is_full)
     })
     .await

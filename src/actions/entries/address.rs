@@ -51,7 +51,7 @@ pub async fn correct_address(
     let mailbox = work.locked.entry(id).and_then(|entry| credit::mailbox(app, entry));
     // One person earns their referrer one credit, under whichever address.
     let credit = credits::for_friend(&mut work.tx, id).await?;
-    if credit.is_some_and(|credit| credit.state == CreditState::Counted) {
+    if credit.is_some_and(|credit| credit.state.can_count()) {
         credits::spend(&mut work.tx, mailbox.as_slice(), CreditState::MailboxCounted).await?;
     }
     mail_link(&mut work, id, MailKind::NewLinks);

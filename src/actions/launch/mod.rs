@@ -3,4 +3,5 @@
 pub mod admission;
 pub mod autopilot;
 pub mod invites;
+pub mod last_calls;
 pub mod waves;

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::invites::{self, Eligible};
+use super::last_calls;
 use crate::actions::each_apart;
 use crate::actions::entries::rerank;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
@@ -96,6 +97,9 @@ async fn create(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> R
     }
     if wave.filter.is_none() {
         invited.iter().for_each(|id| work.record(actor, *id, "Invited"));
+    } else if !invited.is_empty() {
+        // Choosing people has no preview, and so must not mail others unannounced.
+        last_calls::follow_wave(&mut work, product).await?;
     }
     Ok(work.commit().await?)
 }
@@ -214,6 +218,9 @@ async fn advance(app: &App, id: Id) -> db::Result<Option<Wave>> {
         let ids: Vec<_> = next.iter().map(|ranked| ranked.entry.id).collect();
         work.locked.load(&mut work.tx, &ids).await?;
         let invited = invites::invite_among(&mut work, &ids, Eligible::Waiting, Some(id)).await?;
+        if wave.invited == 0 && !invited.is_empty() {
+            last_calls::follow_wave(&mut work, &wave.product).await?;
+        }
         wave.invited += invited.len() as i64;
         // Without a filter the front of the line is always next, whoever has moved there meanwhile.
         wave.read_to =

@@ -17,6 +17,7 @@ use anyhow::Context;
 
 use super::each_apart;
 use super::entries::rerank;
+use crate::actions::launch::last_calls;
 use crate::actions::referrals::rewards;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::products::{self, Creation};
@@ -208,6 +209,7 @@ async fn revise(
         rerank::advance(work, slug).await?;
     }
     rewards::follow_settings(work, slug, &before).await?;
+    last_calls::follow_settings(work, slug, &before).await?;
     let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
     if product.settings.several_steps_a_day && !before.several_steps_a_day {
         crate::db::sequences::begin_releasing(&mut work.tx, slug).await?;

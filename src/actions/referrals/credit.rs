@@ -9,7 +9,7 @@ use crate::db::credits::{self, Mailbox};
 use crate::db::trip::Trip;
 use crate::db::{self, entries, labels, outbox};
 use crate::domain::address::EmailAddress;
-use crate::domain::credit::{Credit, CreditState};
+use crate::domain::credit::{Credit, CreditState, Flag};
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
@@ -35,7 +35,7 @@ pub(crate) async fn award(
     confirmed: &[Id],
     telling: Telling,
 ) -> db::Result<()> {
-    let mut counted = end_waiting(work, confirmed).await?;
+    let mut due = end_waiting(work, confirmed).await?;
     let referred: Vec<(Id, Id, Mailbox)> =
         (confirmed.iter().filter_map(|id| work.locked.entry(*id)))
             .filter_map(|friend| Some((friend.id, friend.referred_by?, mailbox(work.app, friend)?)))
@@ -71,8 +71,14 @@ pub(crate) async fn award(
         };
         // All is judged now, so that it makes no difference who confirms first.
         let earns = state == CreditState::Counted;
+        let is_disputed = work
+            .locked
+            .entry(friend_id)
+            .is_some_and(|friend| friend.standing.disputed_at.is_some());
         let state = if earns && referrer.status() == Status::Pending {
             CreditState::Waiting
+        } else if earns && is_disputed {
+            CreditState::InReview
         } else {
             state
         };
@@ -81,7 +87,13 @@ pub(crate) async fn award(
             newly_spent.push(friend_mailbox);
         }
 
-        let flag = flags.get(&friend_id).copied().flatten().filter(|_| earns);
+        let flag = if !earns {
+            None
+        } else if is_disputed {
+            Some(Flag::Disputed)
+        } else {
+            flags.get(&friend_id).copied().flatten()
+        };
         new_credits.push(Credit {
             friend_id,
             referrer_id,
@@ -92,21 +104,22 @@ pub(crate) async fn award(
         });
     }
     credits::insert(&mut work.tx, &new_credits).await?;
-    counted
-        .extend(new_credits.iter().filter(|credit| credit.state == CreditState::Counted).cloned());
-    let flagged = counted.iter().filter(|credit| credit.flag.is_some());
+    due.extend(new_credits.iter().cloned());
+    due.retain(|credit| CreditState::REVIEWABLE.contains(&credit.state));
+    let flagged = due.iter().filter(|credit| credit.flag.is_some());
     labels::add_flags(&mut work.tx, &Vec::from_iter(flagged.map(|credit| credit.friend_id)))
         .await?;
     if telling == Telling::Aloud {
         suspects::flag(work, &new_credits).await?;
     }
-    count(work, &counted, telling).await?;
+    due.retain(|credit| credit.state == CreditState::Counted);
+    count(work, &due, telling).await?;
     let waiting = new_credits.iter().filter(|credit| credit.state == CreditState::Waiting);
     outbox::favour(&mut work.tx, &Vec::from_iter(waiting.map(|credit| credit.referrer_id))).await?;
     credits::spend(&mut work.tx, &newly_spent, CreditState::MailboxCounted).await
 }
 
-/// Gives those of the credits that have waited for these referrers which now count.
+/// Gives those of the credits that have waited for these referrers which now count or are in review.
 async fn end_waiting(work: &mut UnitOfWork<'_>, referrers: &[Id]) -> db::Result<Vec<Credit>> {
     let product = |id: &Id| work.locked.product(&work.locked.entry(*id)?.product);
     let (on, off): (Vec<_>, Vec<_>) =
@@ -115,7 +128,12 @@ async fn end_waiting(work: &mut UnitOfWork<'_>, referrers: &[Id]) -> db::Result<
     credits::end_waiting(&mut work.tx, &on, CreditState::Counted).await
 }
 
-async fn count(work: &mut UnitOfWork<'_>, credits: &[Credit], telling: Telling) -> db::Result<()> {
+/// Does all that follows when credits first count. Their referrers are loaded.
+pub(super) async fn count(
+    work: &mut UnitOfWork<'_>,
+    credits: &[Credit],
+    telling: Telling,
+) -> db::Result<()> {
     for Credit { referrer_id, friend_id, .. } in credits {
         if telling == Telling::Aloud {
             let credited = Event::about(*referrer_id, EventKind::ReferralCredited);
@@ -136,9 +154,30 @@ async fn count(work: &mut UnitOfWork<'_>, credits: &[Credit], telling: Telling) 
     Ok(())
 }
 
-/// Our own export says who referred whom, but has no credits. This gives back those that waited.
+/// For friends whom our own export shows as in review. Their referrers may come later in the file,
+/// so the credits wait for [`restore_waiting`].
+pub(crate) async fn restore_disputed(work: &mut UnitOfWork<'_>, friends: &[Id]) -> db::Result<()> {
+    let mut restored = Vec::new();
+    for friend in friends.iter().filter_map(|id| work.locked.entry(*id)) {
+        let Some(referrer_id) = friend.referred_by else { continue };
+        restored.push(Credit {
+            friend_id: friend.id,
+            referrer_id,
+            product: friend.product.clone(),
+            state: CreditState::Waiting,
+            flag: Some(Flag::Disputed),
+            created_at: friend.standing.confirmed_at.unwrap_or(work.now),
+        });
+    }
+    credits::insert(&mut work.tx, &restored).await
+}
+
+/// Our own export says who referred whom, but has no credits. At the end of its import, this gives
+/// back those that waited for their referrer or for review.
 pub(crate) async fn restore_waiting(work: &mut UnitOfWork<'_>, product: &Slug) -> db::Result<()> {
     work.save_entries().await?;
+    let in_review = credits::settle_imported_disputes(&mut work.tx, product).await?;
+    labels::add_flags(&mut work.tx, &in_review).await?;
     let mailbox = |email: &str| email.parse().ok().map(|address: EmailAddress| address.mailbox());
     let credit = |(friend_id, friend, referrer_id, referrer): credits::Pair| {
         let is_own = mailbox(&friend) == mailbox(&referrer);

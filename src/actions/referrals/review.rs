@@ -1,13 +1,14 @@
-//! The owner's decisions about credits that look unusual.
+//! The owner's decisions about credits that look unusual, or whose referrer is disputed.
 
 use std::collections::BTreeMap;
 
+use super::credit::{self, Telling};
 use super::grants;
 use crate::actions::contests::standings;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::Time;
 use crate::db::{credits, labels};
-use crate::domain::credit::{Credit, CreditState};
+use crate::domain::credit::{Credit, CreditState, Flag};
 use crate::domain::id::Id;
 use crate::domain::label::{Label, LabelKind};
 use crate::domain::product::Slug;
@@ -30,7 +31,7 @@ const CREDITS_PER_STEP: usize = 500;
 #[strum(serialize_all = "snake_case")]
 #[schema(as = Verdict)]
 pub enum Decision {
-    /// It goes on counting, and is no longer flagged.
+    /// It counts, and is no longer flagged.
     Accept,
     Withdraw,
     /// Undoes a withdrawal. A flagged credit then awaits review again.
@@ -38,8 +39,16 @@ pub enum Decision {
 }
 
 impl Decision {
-    fn applies_to(self) -> CreditState {
-        if self == Self::Restore { CreditState::Withdrawn } else { CreditState::Counted }
+    fn applies_to(self) -> &'static [CreditState] {
+        if self == Self::Restore { &[CreditState::Withdrawn] } else { CreditState::REVIEWABLE }
+    }
+
+    fn state_for(self, credit: &Credit) -> CreditState {
+        match self {
+            Self::Withdraw => CreditState::Withdrawn,
+            Self::Restore if credit.flag == Some(Flag::Disputed) => CreditState::InReview,
+            Self::Accept | Self::Restore => CreditState::Counted,
+        }
     }
 
     pub fn past_tense(self) -> &'static str {
@@ -64,7 +73,7 @@ pub async fn decide(
     let mut decided = credits::for_friends(&mut work.tx, friends).await?;
     decided.retain(|credit| {
         credit.product == *product
-            && credit.state == decision.applies_to()
+            && decision.applies_to().contains(&credit.state)
             && (decision != Decision::Accept || credit.flag.is_some())
     });
     let (friends, referrers): (Vec<_>, Vec<_>) =
@@ -76,35 +85,33 @@ pub async fn decide(
         let label = |it: &Credit| Some((it.friend_id, Label::new(LabelKind::Flag, it.flag?)));
         labels::remove(&mut work.tx, &Vec::from_iter(decided.iter().filter_map(label))).await?;
     }
-    let by = match decision {
-        Decision::Accept => {
-            credits::clear_flags(&mut work.tx, &friends).await?;
-            0
-        }
-        Decision::Withdraw => {
-            credits::set_state(&mut work.tx, &friends, CreditState::Withdrawn).await?;
-            -1
-        }
-        Decision::Restore => {
-            credits::set_state(&mut work.tx, &friends, CreditState::Counted).await?;
-            1
-        }
-    };
+    if decision == Decision::Accept {
+        credits::clear_flags(&mut work.tx, &friends).await?;
+    }
+    let new_states =
+        Vec::from_iter(decided.iter().map(|it| (it.friend_id, decision.state_for(it))));
+    credits::set_states(&mut work.tx, &new_states).await?;
 
+    let mut first_counted = Vec::new();
     for credit in &decided {
+        let Some(referrer) = work.locked.change_standing(credit.referrer_id) else { continue };
+        let counts = decision.state_for(credit) == CreditState::Counted;
+        let by = i64::from(counts) - i64::from(credit.state == CreditState::Counted);
         // A credit from before they came back is outside their score, whether or not it counts.
-        if let Some(referrer) = work.locked.change_standing(credit.referrer_id)
-            && referrer.came_back_at.is_some_and(|time| credit.created_at < time)
-        {
+        if referrer.came_back_at.is_some_and(|time| credit.created_at < time) {
             referrer.unscored_referrals += by;
         }
+        if counts && credit.state == CreditState::InReview {
+            first_counted.push(credit.clone());
+        } else {
+            referrer.referrals += by;
+        }
     }
+    credit::count(&mut work, &first_counted, Telling::Aloud).await?;
+
     let mut counts = BTreeMap::<Id, i64>::new();
     referrers.iter().copied().for_each(|referrer| *counts.entry(referrer).or_default() += 1);
     for (referrer, count) in counts {
-        if let Some(standing) = work.locked.change_standing(referrer) {
-            standing.referrals += by * count;
-        }
         let deed = format!("{} {count} of an entry's referrals", decision.past_tense());
         work.record(actor, referrer, deed);
     }
@@ -131,10 +138,10 @@ pub async fn decide_flagged(
     shown: Shown,
     decision: Decision,
 ) -> Result<usize> {
-    let (Shown { referrer, count, newest }, state) = (shown, decision.applies_to());
+    let (Shown { referrer, count, newest }, states) = (shown, decision.applies_to());
     let mut conn = app.db.read().await?;
     let friends =
-        credits::flagged_until(&mut conn, product, referrer, state, newest, count.max(0)).await?;
+        credits::flagged_until(&mut conn, product, referrer, states, newest, count.max(0)).await?;
     drop(conn);
     let mut total = 0;
     for friends in friends.chunks(CREDITS_PER_STEP) {

@@ -8,6 +8,7 @@ use super::Console;
 use super::autopilot::{self, plan_fields};
 use super::edit::Edit;
 use super::route::{Route, get, post};
+use crate::actions::launch::last_calls::{self, Audience};
 use crate::actions::launch::waves::{self, MAX_CHOSEN, Who};
 use crate::actions::launch::{admission, invites};
 use crate::actions::mail::backlog;
@@ -65,6 +66,7 @@ struct Invites<'a> {
     contest: Option<Contest>,
     /// Some of the entries whose invite's mail did not arrive, with their addresses.
     undelivered: Paged<(Id, String)>,
+    last_call: Audience,
 }
 
 impl Invites<'_> {
@@ -95,8 +97,17 @@ pub(super) async fn show(console: Console, Segments(slug): Segments<String>) -> 
         db::invites::undelivered(&mut conn, &product.slug, UNDELIVERED_SHOWN as i64 + 1).await?;
     let undelivered = Paged::cut(undelivered, UNDELIVERED_SHOWN);
     let contest = contests::unfinished(&mut conn, &product.slug, console.app.clock.now()).await?;
-    let console = &console;
-    console.answer(&Invites { console, product, filter, counts, waves, contest, undelivered })
+    let last_call = last_calls::audience(&console.app, &mut conn, product).await?;
+    console.answer(&Invites {
+        console: &console,
+        product,
+        filter,
+        counts,
+        waves,
+        contest,
+        undelivered,
+        last_call,
+    })
 }
 
 fn invite_fields(settings: &Settings) -> Fields {
@@ -137,6 +148,7 @@ struct WavePreview<'a> {
     entries: Option<String>,
     people: Vec<Ranked>,
     unconfirmed: i64,
+    last_call: Audience,
 }
 
 async fn preview(console: Console, Segments(slug): Segments<String>) -> Answer {
@@ -161,8 +173,11 @@ async fn preview(console: Console, Segments(slug): Segments<String>) -> Answer {
     let entries = (has_all && !product.counters.is_reordering()).then(|| ids.join(" "));
     people.truncate(PEOPLE_SHOWN);
     let (id, latest) = (Id::new(&console.app.clock), latest_wave(&console, product).await?);
-    let counts = db::products::counts(&mut *console.read().await?, &product.slug).await?;
+    let mut conn = console.read().await?;
+    let counts = db::products::counts(&mut conn, &product.slug).await?;
+    let last_call = last_calls::audience(&console.app, &mut conn, product).await?;
     console.answer(&WavePreview {
+        last_call,
         unconfirmed: counts.get(&Status::Pending).copied().unwrap_or(0),
         console: &console,
         product,

@@ -7,6 +7,7 @@ mod filters;
 mod gate;
 mod given_away;
 mod inviting_again;
+mod last_calls;
 mod passes;
 mod redeeming;
 mod silent_rejection;

@@ -30,7 +30,7 @@ async fn every_setting_survives_saving_each_form_as_it_was_shown() {
         "address": "launch", "hold_rewards": true, "hold_coupons": false, "several_steps_a_day": true, "contest": "01ARZ3NDEKTSV4RRFFQ69G5FAV",
         "removed_rewards": [{"referrals": 9, "title": "Pie"}],
         "reward_mails": {"2": {"subject": "Tea", "text": "Enjoy."}},
-        "hide_ranks": true, "asks_for_code": true, "guest_passes": 2, "guests_get_passes": false,
+        "keep_unconfirmed": true, "hide_ranks": true, "asks_for_code": true, "guest_passes": 2, "guests_get_passes": false,
         "max_guest_passes": 9, "answer_columns": ["why"],
         "edition": {"version": "1", "has_css": false}, "starter_page": false, "languages": ["de", "fr"],
         "listed": false, "home": true, "analytics": "<script></script>",

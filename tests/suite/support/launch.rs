@@ -25,6 +25,7 @@ impl TestApp {
         while waitlist::testing::catch_up::step(node).await.unwrap() {}
         while waves::step(node).await.unwrap() {}
         while admission::step(node).await.unwrap() {}
+        while waitlist::testing::last_calls::step(node).await.unwrap() {}
         while waitlist::testing::announce_step(node).await.unwrap() {}
         waitlist::testing::deciding::step(node).await.unwrap();
         waitlist::testing::digest::step(node).await.unwrap();

@@ -128,7 +128,7 @@ async fn a_credit_that_waits_ends_with_a_referrer_who_is_purged_or_erased() {
         let ann = app.ticket(ANN).await;
         app.member_with(json!({"email": BOB, "ref": ann.code})).await;
         let page = format!("/admin/products/launch/entries/{}", app.entry_id(BOB).await);
-        app.owner().await.open(&page).await.says("Will count once the referrer confirms");
+        app.owner().await.open(&page).await.says("Waits for the referrer to confirm");
         if is_erased {
             app.manage("DELETE", &format!("/entries/{}", app.entry_id(ANN).await)).await.is(204);
         }

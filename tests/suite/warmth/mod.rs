@@ -1,6 +1,7 @@
 //! Keeping the line warm: sequences, rewards, digests and contests.
 
 mod contests;
+mod disputes;
 mod grants;
 mod month;
 mod old_rewards;

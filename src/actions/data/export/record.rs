@@ -8,7 +8,7 @@ use crate::actions::mail::opt_outs;
 use crate::app::App;
 use crate::db::codes::{self, WayIn};
 use crate::db::search::Ranked;
-use crate::db::{self, Conn, consents, labels, suppressions};
+use crate::db::{self, Conn, consents, credits, labels, suppressions};
 use crate::domain::broadcast::is_subscribed;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
@@ -28,6 +28,7 @@ pub(super) struct Record {
     pub suppressed: Option<SuppressionReason>,
     has_opted_out: bool,
     pub way_in: WayIn,
+    pub referral_in_review: bool,
 }
 
 impl Record {
@@ -59,12 +60,19 @@ impl Record {
         let mut labels = labels::of_entries(conn, &ids).await?;
 
         let mut ways_in = codes::ways_in(conn, &ids).await?;
+        let disputed = entries().filter(|entry| entry.standing.disputed_at.is_some());
+        let disputed = Vec::from_iter(disputed.map(|entry| entry.id));
+        let in_review: BTreeSet<_> = (credits::for_friends(conn, &disputed).await?.iter())
+            .filter(|credit| credit.awaits_acceptance())
+            .map(|credit| credit.friend_id)
+            .collect();
         let wordings = consents::wordings(conn, &Vec::from_iter(consent_ids)).await?;
         let suppressed = suppressions::among(conn, &hashes).await?;
         let opted_out = opt_outs::among(conn, &app.keys, &Vec::from_iter(entries())).await?;
         let records = page.into_iter().zip(hashes).map(|(Ranked { entry, rank }, hash)| Self {
             answers: answers.remove(&entry.id).unwrap_or_default(),
             way_in: ways_in.remove(&entry.id).unwrap_or_default(),
+            referral_in_review: in_review.contains(&entry.id),
             rank,
             share_url: (entry
                 .standing
@@ -128,6 +136,7 @@ impl Record {
             "joinedBy": entry.person.joined_by,
             "sharedCode": self.way_in.shared_code,
             "guestOf": self.way_in.host_id,
+            "referralInReview": self.referral_in_review,
         })
     }
 }

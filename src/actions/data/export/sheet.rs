@@ -81,6 +81,7 @@ impl Sheet {
                 cell(record.way_in.shared_code.as_ref()),
                 cell(record.way_in.host_id),
                 cell(entry.person.joined_by),
+                cell(record.referral_in_review.then_some("yes")),
             ])
             .chain(self.answer_keys.iter().map(|key| answer_as_text(&answers[key])))
             .collect()

@@ -40,6 +40,7 @@ pub(super) struct Batch<'a, 'w> {
     tags: Vec<(Id, Label)>,
     consents: BTreeSet<&'a str>,
     credited: Vec<Mailbox>,
+    in_review: Vec<Id>,
     added: Vec<Id>,
     opt_outs: Vec<String>,
     suppressions: Vec<Suppression>,
@@ -66,6 +67,7 @@ impl<'a, 'w> Batch<'a, 'w> {
             tags: Vec::new(),
             consents: BTreeSet::new(),
             credited: Vec::new(),
+            in_review: Vec::new(),
             added: Vec::new(),
             opt_outs: Vec::new(),
             suppressions: Vec::new(),
@@ -164,6 +166,10 @@ impl<'a, 'w> Batch<'a, 'w> {
             self.credited
                 .extend(entry.referred_by.and_then(|_| credit::mailbox(self.work.app, entry)));
         }
+        if has_confirmed && ours.referral_in_review {
+            entry.standing.disputed_at = entry.standing.confirmed_at;
+            self.in_review.push(entry.id);
+        }
         entry.standing.take(Step::CarryOver(ours.status));
         entry.standing.bump = ours.bump;
         entry.standing.unscored_referrals = ours.unscored_referrals;
@@ -247,6 +253,7 @@ impl<'a, 'w> Batch<'a, 'w> {
         let work = self.work;
         // Someone who had joined here through a share link earns that credit, but in silence.
         credit::award(work, &self.confirmed, Telling::Silent).await?;
+        credit::restore_disputed(work, &self.in_review).await?;
         for id in self.asked {
             work.mail_link(NewMail::to(id, MailKind::ImportConfirmation));
         }

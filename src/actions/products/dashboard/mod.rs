@@ -51,6 +51,8 @@ pub struct Dashboard {
     pub answered: BTreeMap<String, i64>,
     /// Credits that await review.
     pub flagged: i64,
+    /// Those of them that count only once they are accepted.
+    pub in_review: i64,
     pub slump: Option<Slump>,
 }
 
@@ -88,6 +90,7 @@ impl Dashboard {
             answers: figures::all(conn, product, LabelKind::Answer.into()).await?,
             answered: figures::all(conn, product, figures::ANSWERED).await?,
             flagged: credits::count_flagged(conn, product).await?,
+            in_review: credits::count_in_review(conn, product).await?,
         })
     }
 

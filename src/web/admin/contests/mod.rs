@@ -93,6 +93,7 @@ struct Page<'a> {
     contest: &'a Contest,
     phase: Phase,
     flagged: i64,
+    in_review: i64,
     winners: Vec<Entrant>,
     entrants: Paged<Entrant>,
     skipped: i64,
@@ -137,6 +138,7 @@ async fn show(console: Console, Segments((slug, id)): One) -> Answer {
         contest,
         phase: contest.phase(console.app.clock.now()),
         flagged: entrants::count_flagged(conn, contest).await?,
+        in_review: entrants::count_in_review(conn, contest).await?,
         winners: entrants::by_codes(
             conn,
             id,

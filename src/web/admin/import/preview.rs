@@ -144,6 +144,7 @@ fn label(meaning: &Meaning) -> &'static str {
         Meaning::Locale => "Language",
         Meaning::Consent => "Consent",
         Meaning::JoinedBy => "How they joined",
+        Meaning::ReferralInReview => "Their referral awaits review",
         Meaning::Suppressed => "Suppressed, and why",
     }
 }

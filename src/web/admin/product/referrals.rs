@@ -1,4 +1,4 @@
-//! Credits that look unusual, by referrer, for the owner to accept, withdraw or restore.
+//! Flagged credits, by referrer, for the owner to accept, withdraw or restore.
 
 use askama::Template;
 use strum::VariantArray;
@@ -38,6 +38,12 @@ struct Referrals<'a> {
     groups: Paged<Group>,
 }
 
+impl Referrals<'_> {
+    fn has_disputed(&self) -> bool {
+        self.groups.rows.iter().any(|group| group.flags.disputed > 0)
+    }
+}
+
 pub fn reason(flag: &Flag) -> &'static str {
     match flag {
         Flag::Burst => "Part of a burst",
@@ -45,22 +51,24 @@ pub fn reason(flag: &Flag) -> &'static str {
         Flag::SharedDomain => "Friends at one uncommon domain",
         Flag::Numbered => "Numbered addresses",
         Flag::Throwaway => "Throwaway domain",
+        Flag::Disputed => "Referrer in doubt",
     }
 }
 
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let withdrawn = console.query.holds("state", "withdrawn");
-    let state = if withdrawn { CreditState::Withdrawn } else { CreditState::Counted };
+    let states: &[CreditState] =
+        if withdrawn { &[CreditState::Withdrawn] } else { CreditState::REVIEWABLE };
     let before = console.query.get("before").parse().unwrap_or(Id::MAX);
     let (conn, slug) = (&mut *console.read().await?, &product.slug);
     let mut groups = Vec::new();
     for flags in
-        credits::flagged_by_referrer(conn, slug, state, before, REFERRERS_PER_PAGE as i64 + 1)
+        credits::flagged_by_referrer(conn, slug, states, before, REFERRERS_PER_PAGE as i64 + 1)
             .await?
     {
         let Some(referrer) = entries::get(conn, flags.referrer_id).await? else { continue };
-        let friends = credits::flagged(conn, slug, referrer.id, state, FRIENDS_SHOWN).await?;
+        let friends = credits::flagged(conn, slug, referrer.id, states, FRIENDS_SHOWN).await?;
         groups.push(Group { referrer, flags, friends });
     }
     console.answer(&Referrals {

@@ -93,8 +93,9 @@ fn optional_texts(settings: &mut Settings) -> [(&'static str, &mut Option<String
     ]
 }
 
-fn switches(settings: &mut Settings) -> [(&'static str, &mut bool); 6] {
+fn switches(settings: &mut Settings) -> [(&'static str, &mut bool); 7] {
     [
+        ("keep_unconfirmed", &mut settings.keep_unconfirmed),
         ("remind_unconfirmed", &mut settings.remind_unconfirmed),
         ("open", &mut settings.open),
         ("show_count", &mut settings.show_count),

@@ -22,6 +22,7 @@ use crate::app::{Actor, App, Error, Result};
 use crate::db::search::Ranked;
 use crate::db::{self, Conn, labels, ranks};
 use crate::domain::api_key::Scope;
+use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::InviteState;
@@ -187,6 +188,8 @@ struct Story {
     consent: Option<String>,
     agreed_at: Option<String>,
     joined_by: Option<JoinedBy>,
+    /// What their confirmation has earned their referrer. Null without one, and until they confirm.
+    credit: Option<CreditState>,
     mails: Vec<MailBody>,
     notes: Vec<NoteBody>,
     passes: Vec<PassBody>,
@@ -254,6 +257,7 @@ async fn get_entry(
         consent: story.consent,
         agreed_at: time(story.entry.standing.agreed_at),
         joined_by: story.entry.person.joined_by,
+        credit: story.credit.map(|credit| credit.state),
         coupons: db::grants::with_coupons(&story.rewards),
         rewards: story.rewards,
         passes: story

@@ -56,6 +56,8 @@ pub struct ProductSettings {
     order: Option<Order>,
     /// One reminder to those who have not confirmed after a day.
     remind_unconfirmed: Option<bool>,
+    /// Pending entries stay until the launch. A wave or the launch asks each once to confirm.
+    keep_unconfirmed: Option<bool>,
     show_count: Option<bool>,
     /// Applicants read "We have your application", and no number.
     hide_ranks: Option<bool>,
@@ -140,7 +142,7 @@ shared_settings!(
     always: name, description, open, order, remind_unconfirmed, show_count, hide_ranks,
         asks_for_code, guest_passes, guests_get_passes, max_guest_passes, referrals, boost,
         leaderboard, invite_days, questions, wordings, languages, listed, home,
-        hold_rewards, hold_coupons, several_steps_a_day,
+        hold_rewards, hold_coupons, several_steps_a_day, keep_unconfirmed,
         theme in look, scheme in look;
     optional: launch_url, privacy_url, site_url, sender_name, reply_to, postal_address, consent,
         headline in look, tagline in look, button_text in look, picture_text in look,

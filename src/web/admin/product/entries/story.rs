@@ -92,7 +92,8 @@ pub(super) fn in_words(value: &Value) -> String {
 fn credit_in_words(state: &CreditState) -> &'static str {
     match state {
         CreditState::Counted => "Counted",
-        CreditState::Waiting => "Will count once the referrer confirms",
+        CreditState::Waiting => "Waits for the referrer to confirm",
+        CreditState::InReview => "Counts once you accept it",
         CreditState::Withdrawn => "Withdrawn",
         CreditState::OwnMailbox => "Not counted: the referrer's own mailbox",
         CreditState::MailboxCounted => "Not counted: this mailbox has counted before",
