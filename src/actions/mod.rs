@@ -9,6 +9,7 @@ pub mod entries;
 pub mod launch;
 pub mod mail;
 pub mod products;
+pub mod proxies;
 pub mod referrals;
 pub mod sign_in;
 pub mod signup;

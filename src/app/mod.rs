@@ -14,6 +14,7 @@ pub mod page_cache;
 pub mod passwords;
 mod product_cache;
 pub mod provider_cache;
+mod proxies;
 mod recent;
 pub mod stencil;
 mod unit_of_work;
@@ -83,6 +84,8 @@ pub struct App {
     pub(crate) heavy_work: HeavyWork,
     pub(crate) jobs: JobBoard,
     pub(crate) limiter: RequestLimiter,
+    pub(crate) crowds: crowds::Crowds,
+    confirmed_proxies: proxies::ConfirmedProxies,
     pub(crate) captcha: Captcha,
     pub(crate) sign_in: SignInClient,
     pub(crate) sign_in_providers: ProviderCache,
@@ -139,6 +142,8 @@ impl App {
             heavy_work: HeavyWork::default(),
             jobs: JobBoard::new(&clock),
             limiter: RequestLimiter::new(counter, clock.clone()),
+            crowds: crowds::Crowds::default(),
+            confirmed_proxies: proxies::ConfirmedProxies::default(),
             captcha: Captcha::new(config.captcha.clone(), http.clone()),
             sign_in: SignInClient::new(http.clone()),
             sign_in_providers: ProviderCache::default(),
@@ -166,6 +171,7 @@ impl App {
             db,
         };
 
+        app.load_confirmed_proxies().await?;
         let forecast = app.mail_forecast(&mut *app.db.read().await?).await?;
         app.backlog = Mutex::new(Arc::new(Backlog {
             measured_at: app.clock.now(),

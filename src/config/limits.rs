@@ -6,8 +6,8 @@ use std::time::Duration;
 use axum::http::HeaderName;
 use ipnet::IpNet;
 
-use super::Rate;
 use super::source::{ConfigError, Source};
+use super::{Proxy, Rate};
 use crate::clock::MINUTE;
 
 pub struct LimitConfig {
@@ -18,7 +18,13 @@ pub struct LimitConfig {
     pub read: Option<Rate>,
     pub redis_wanted: bool,
     pub redis: Option<redis::Client>,
+    /// False with `TRUSTED_PROXIES=none`, which leaves the peer as the client in every case.
+    pub believes_proxies: bool,
+    /// A public server that listens only on loopback must have a proxy there.
+    has_local_proxy: bool,
     pub trusted_proxies: Vec<IpNet>,
+    /// Those that `TRUSTED_PROXIES` confirms by a word.
+    pub named_proxies: Vec<Proxy>,
     pub client_ip_header: Option<HeaderName>,
 }
 
@@ -26,7 +32,7 @@ impl LimitConfig {
     /// Any fewer, and sign-ins could take every place for a request.
     pub const MIN_CONNECTIONS: usize = 16;
 
-    pub(super) fn read(source: &Source) -> Result<Self, ConfigError> {
+    pub(super) fn read(source: &Source, has_local_proxy: bool) -> Result<Self, ConfigError> {
         let backend = source.choice("RATE_LIMIT_BACKEND", &["memory", "redis"])?;
         let redis_wanted = backend == Some("redis");
         // Hosts set REDIS_URL for their own reasons, so it is read only when asked for.
@@ -37,12 +43,9 @@ impl LimitConfig {
             None
         };
 
-        let trusted_proxies = (source.list("TRUSTED_PROXIES").iter().flatten())
-            .map(|text| text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)))
-            .collect::<Result<_, _>>()
-            .map_err(|_| {
-                ConfigError::new("TRUSTED_PROXIES", "CIDRs such as 127.0.0.1/32,10.0.0.0/8")
-            })?;
+        let listed = source.list("TRUSTED_PROXIES").unwrap_or_default();
+        let is_none = matches!(&listed[..], [only] if only.eq_ignore_ascii_case("none"));
+        let (trusted_proxies, named_proxies) = parse_proxies(if is_none { &[] } else { &listed })?;
 
         let header = "a header's name, such as CF-Connecting-IP";
         let connections = Self::MIN_CONNECTIONS as u64..=65_536;
@@ -55,8 +58,43 @@ impl LimitConfig {
             read: Rate::read(source, "RATE_LIMIT_READ", Rate::new(100, MINUTE))?,
             redis_wanted,
             redis,
+            believes_proxies: !is_none,
+            has_local_proxy,
             trusted_proxies,
+            named_proxies,
             client_ip_header: source.parse("CLIENT_IP_HEADER", header, |name| name.parse().ok())?,
         })
     }
+
+    /// Whether this proxy's header is read before anyone has confirmed it.
+    pub fn assumes(&self, proxy: Proxy) -> bool {
+        match proxy {
+            Proxy::Loopback => self.believes_proxies && self.has_local_proxy,
+            Proxy::Cloudflare => self.believes_proxies,
+            Proxy::Private => false,
+        }
+    }
+
+    /// Whether the settings leave the owner nothing to confirm about this proxy.
+    pub fn has_decided_on(&self, proxy: Proxy) -> bool {
+        !self.believes_proxies
+            || self.named_proxies.contains(&proxy)
+            || self.trusted_proxies.iter().any(|net| proxy.has(net.addr()))
+    }
+}
+
+fn parse_proxies(listed: &[String]) -> Result<(Vec<IpNet>, Vec<Proxy>), ConfigError> {
+    let (mut networks, mut named) = (Vec::new(), Vec::new());
+    for item in listed {
+        if let Ok(proxy) = item.parse::<Proxy>() {
+            named.push(proxy);
+        } else if let Ok(address) = item.parse::<IpAddr>() {
+            networks.push(IpNet::from(address));
+        } else {
+            let expected = "none, or CIDRs and the words loopback, private and cloudflare, such \
+                            as 10.0.0.0/8,cloudflare";
+            networks.push(item.parse().map_err(|_| ConfigError::new("TRUSTED_PROXIES", expected))?);
+        }
+    }
+    Ok((networks, named))
 }

@@ -10,6 +10,7 @@ mod limits;
 mod mail;
 mod mail_presets;
 mod mail_provider;
+mod proxy;
 mod rate;
 mod sign_in;
 mod source;
@@ -33,6 +34,7 @@ pub use mail_provider::{
     AN_SMTP_URL, BROADCAST_STREAM, BURSTS, Carries, Connection, Login, MailProvider, SmtpConfig,
     SmtpSecurity, parse_host, parse_word,
 };
+pub use proxy::Proxy;
 pub use rate::Rate;
 pub use sign_in::{ProviderKind, SignInProvider};
 pub use source::ConfigError;
@@ -141,7 +143,7 @@ impl Config {
                 .parse("LOG_LEVEL", "one of: error, warn, info, debug", |text| text.parse().ok())?
                 .unwrap_or(Level::INFO),
             mail: MailConfig::read(&source, &base_url)?,
-            limits: LimitConfig::read(&source)?,
+            limits: LimitConfig::read(&source, base_url.is_public() && listen.ip().is_loopback())?,
             captcha: CaptchaConfig::read(&source, &base_url)?,
             sign_in_providers: SignInProvider::read_all(&source)?,
             base_url,

@@ -19,6 +19,8 @@ pub const CERTIFICATE: &str = "certificate";
 pub const ACME_CHALLENGE: &str = "acme_challenge";
 /// The one that the console shows times in.
 pub const TIME_ZONE: &str = "time_zone";
+/// The names of those that the owner has confirmed in the console, separated by spaces.
+pub const CONFIRMED_PROXIES: &str = "confirmed_proxies";
 pub const MAIL_RESERVE: &str = "mail_reserve";
 pub const MAIL_FROM: &str = "mail_from";
 pub const MAIL_BULK_FROM: &str = "mail_bulk_from";

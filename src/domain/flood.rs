@@ -36,6 +36,12 @@ pub struct RecentJoin {
     pub mailed_at: Option<Time>,
 }
 
+impl RecentJoin {
+    pub fn waits_for_mail(&self) -> bool {
+        self.status == Status::Pending && self.mailed_at.is_none()
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Sign {
     Domain(String),
@@ -159,6 +165,7 @@ pub fn is_junk_hour(counts: &[(Status, i64)]) -> bool {
     let tally = Tally {
         pending: pending.map(|(_, count)| count).sum(),
         all: counts.iter().map(|(_, count)| count).sum(),
+        unmailed: 0,
     };
     tally.is_junk(IN_ONE_HOUR)
 }
@@ -167,16 +174,22 @@ pub fn is_junk_hour(counts: &[(Status, i64)]) -> bool {
 struct Tally {
     pending: i64,
     all: i64,
+    /// Those of the pending whose mail has not left.
+    unmailed: i64,
 }
 
 impl Tally {
     fn add(&mut self, join: &RecentJoin) {
         self.pending += i64::from(join.status == Status::Pending);
         self.all += 1;
+        self.unmailed += i64::from(join.waits_for_mail());
     }
 
+    /// Once anyone has confirmed, only those who could have are counted: a crowd's mail may be slow.
     fn is_junk(self, at_least: i64) -> bool {
-        self.pending >= at_least && CONFIRM_ONE_IN * (self.all - self.pending) < self.all
+        let confirmed = self.all - self.pending;
+        let hardly_any = confirmed == 0 || CONFIRM_ONE_IN * confirmed < self.all - self.unmailed;
+        self.pending >= at_least && hardly_any
     }
 }
 

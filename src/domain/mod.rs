@@ -13,6 +13,7 @@ pub mod confirming;
 pub mod contest;
 pub mod crawler;
 pub mod credit;
+pub mod crowd;
 pub mod csv_cell;
 pub mod digest;
 pub mod domain_list;

@@ -72,7 +72,7 @@ fn forwarded(input: &[u8]) {
     let identify = |peer, appended: &[u8]| {
         let value = HeaderValue::from_bytes(&[input, appended].concat()).ok()?;
         let headers = HeaderMap::from_iter([("x-forwarded-for".parse().unwrap(), value)]);
-        Some(Client::identify(peer, &headers, &CONFIG.limits))
+        Some(Client::identify(peer, &headers, &CONFIG.limits, &[]))
     };
     let Some(as_sent) = identify(proxy, b"") else { return };
     assert_eq!(as_sent.address, as_sent.address.to_canonical());

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::proof_of_work;
-pub use super::proof_of_work::{LIFETIME, Solved, challenge, harder};
+pub use super::proof_of_work::{LIFETIME, Solved, challenge};
 use crate::clock::{MINUTE, Throttle, Time};
 use crate::config::CaptchaConfig;
 use crate::domain::keys::Keys;

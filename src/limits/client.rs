@@ -5,59 +5,126 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 use axum::http::HeaderMap;
 
-use crate::config::LimitConfig;
+use crate::config::{LimitConfig, Proxy};
 
 const FORWARDED_FOR: &str = "x-forwarded-for";
+const CLOUDFLARES_HEADER: &str = "cf-connecting-ip";
+/// One household has a whole IPv6 /64.
+const CLIENT_BITS: u32 = 64;
+/// One site, such as a campus, has a whole IPv6 /48.
+const NETWORK_BITS: u32 = 48;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Client {
     pub address: IpAddr,
-    /// The request says that it was forwarded, but by a peer that is not trusted.
+    /// The proxy that named the address, with its own, unless the owner has confirmed it.
+    /// It may have passed on what the visitor wrote.
+    pub unconfirmed_proxy: Option<(Proxy, IpAddr)>,
+    /// The request says that it was forwarded, but by a peer whose header is not read.
     pub untrusted_proxy: bool,
+    /// The owner's backend sent the request with a key, which stands in for the captcha.
+    pub is_relayed: bool,
 }
 
 impl Client {
-    pub fn identify(peer: IpAddr, headers: &HeaderMap, config: &LimitConfig) -> Self {
-        let trusted =
-            |address: &IpAddr| config.trusted_proxies.iter().any(|net| net.contains(address));
-        let mut address = peer.to_canonical();
-        let named = config.client_ip_header.as_ref();
-        if !trusted(&address) {
-            let usual = [FORWARDED_FOR, "forwarded", "x-real-ip"].into_iter();
-            let mut names = usual.chain(named.map(|name| name.as_str()));
-            return Self { address, untrusted_proxy: names.any(|name| headers.contains_key(name)) };
+    pub fn at(address: IpAddr) -> Self {
+        Self {
+            address: address.to_canonical(),
+            unconfirmed_proxy: None,
+            untrusted_proxy: false,
+            is_relayed: false,
         }
+    }
 
-        let name = named.map(|name| name.as_str()).filter(|name| headers.contains_key(*name));
+    pub fn identify(
+        peer: IpAddr,
+        headers: &HeaderMap,
+        config: &LimitConfig,
+        confirmed: &[Proxy],
+    ) -> Self {
+        let is_listed =
+            |address: IpAddr| config.trusted_proxies.iter().any(|net| net.contains(&address));
+        let is_confirmed = |address: IpAddr| {
+            is_listed(address) || confirmed.iter().any(|proxy| proxy.has(address))
+        };
+        // Cloudflare has a header of its own, which is read below.
+        let is_forwarder = |address: IpAddr| {
+            is_listed(address)
+                || (is_confirmed(address) && !Proxy::Cloudflare.has(address))
+                || (config.assumes(Proxy::Loopback) && address.is_loopback())
+        };
+        let mut client = Self::at(peer);
+        let named = config.client_ip_header.as_ref().map(|name| name.as_str());
+        let name = named.filter(|name| headers.contains_key(*name)).unwrap_or(FORWARDED_FOR);
+        let is_direct = !is_forwarder(client.address);
+
         // Each proxy appends its own peer, so only the right end is not the client's to forge.
-        let lines = headers.get_all(name.unwrap_or(FORWARDED_FOR)).into_iter().rev();
+        let lines = headers.get_all(name).into_iter().rev();
         for hop in lines.flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b',')) {
-            let Some(hop) = parse_hop(hop) else { break };
-            address = hop;
-            if !trusted(&address) {
+            if !is_forwarder(client.address) {
                 break;
             }
+            let Some(hop) = parse_hop(hop) else { break };
+            client.take_word_of(Proxy::Loopback, is_confirmed(client.address), hop);
         }
-        Self { address, untrusted_proxy: false }
+
+        if config.assumes(Proxy::Cloudflare)
+            && let Some(header) = headers.get(CLOUDFLARES_HEADER)
+            && let Some(visitor) = parse_hop(header.as_bytes())
+            && visitor != client.address
+            && Proxy::Cloudflare.has(client.address)
+        {
+            client.take_word_of(Proxy::Cloudflare, is_confirmed(client.address), visitor);
+        } else if is_direct {
+            let mut names = [name, "forwarded", "x-real-ip"].into_iter();
+            client.untrusted_proxy = names.any(|name| headers.contains_key(name));
+        }
+        client
+    }
+
+    /// The present address is a proxy's, which says that its own client is `next`.
+    fn take_word_of(&mut self, proxy: Proxy, is_confirmed: bool, next: IpAddr) {
+        if !is_confirmed && self.unconfirmed_proxy.is_none() {
+            self.unconfirmed_proxy = Some((proxy, self.address));
+        }
+        self.address = next;
+    }
+
+    /// The client as any proxy has named it, confirmed or not.
+    pub fn as_named(&self) -> String {
+        prefix(self.address, CLIENT_BITS)
+    }
+
+    /// What shares one stock.
+    pub fn network(&self) -> String {
+        prefix(self.address, NETWORK_BITS)
     }
 }
 
 /// Some proxies add the port.
-fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
+pub fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
     let hop = str::from_utf8(hop).ok()?.trim();
     let address = (hop.trim_matches(['[', ']']).parse::<IpAddr>().ok())
         .or_else(|| Some(hop.parse::<SocketAddr>().ok()?.ip()))?;
     Some(address.to_canonical())
 }
 
-/// The network that counts as one client. One household has a whole IPv6 /64.
+/// An IPv4 address, or the first bits of an IPv6 one.
+fn prefix(address: IpAddr, bits: u32) -> String {
+    match address {
+        IpAddr::V4(address) => address.to_string(),
+        IpAddr::V6(address) => {
+            let mask = u128::MAX << (128 - bits);
+            format!("{}/{bits}", Ipv6Addr::from_bits(address.to_bits() & mask))
+        }
+    }
+}
+
+/// The client as far as no visitor can choose it, for what bounds the guessing of a secret.
+/// Behind a proxy that is not confirmed, that is the proxy itself.
 impl fmt::Display for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.address {
-            IpAddr::V4(address) => address.fmt(f),
-            IpAddr::V6(address) => {
-                write!(f, "{}/64", Ipv6Addr::from_bits(address.to_bits() >> 64 << 64))
-            }
-        }
+        let address = self.unconfirmed_proxy.map_or(self.address, |(_, peer)| peer);
+        f.write_str(&prefix(address, CLIENT_BITS))
     }
 }

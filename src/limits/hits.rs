@@ -1,6 +1,6 @@
 //! Counts how often each limit is hit, without a write per refusal.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::clock::Time;
@@ -9,10 +9,14 @@ use crate::db::{self, Db, tallies};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Limit {
+    NetworkJoins,
+    ProxyStock,
+    NetworkCodes,
     WriteRequests,
     ReadRequests,
     AddressRequests,
     Captcha,
+    CaptchaOutage,
     Honeypot,
     BlockedDomain,
     Cooldown,
@@ -39,7 +43,20 @@ impl Hits {
     }
 
     pub fn count(&self, limit: Limit) {
-        *self.unsaved().entry(limit.into()).or_default() += 1;
+        self.tally(limit.into());
+    }
+
+    pub fn tally(&self, name: &'static str) {
+        *self.unsaved().entry(name).or_default() += 1;
+    }
+
+    /// Totals by name from the day of `start` on, with what this node has yet to save.
+    pub async fn totals_from(&self, db: &Db, start: Time) -> db::Result<HashMap<String, i64>> {
+        let mut totals = tallies::totals_from(&mut *db.read().await?, start).await?;
+        for (name, count) in self.unsaved().iter() {
+            *totals.entry((*name).to_owned()).or_default() += count;
+        }
+        Ok(totals)
     }
 
     /// Adds this node's counts to the shared tallies.

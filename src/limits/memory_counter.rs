@@ -32,14 +32,23 @@ impl RequestCounter for MemoryCounter {
         "memory"
     }
 
-    async fn count(&self, key: BucketKey, length: Duration, now: Time) -> anyhow::Result<Count> {
+    async fn add(
+        &self,
+        key: BucketKey,
+        amount: i64,
+        length: Duration,
+        now: Time,
+    ) -> anyhow::Result<Count> {
         let fresh = || Window { ends_at: now + length, requests: 0 };
         let mut windows = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if amount <= 0 && windows.peek(&key).is_none_or(|window| window.ends_at <= now) {
+            return Ok(Count { requests: 0, window_left: length });
+        }
         let window = windows.get_or_insert_mut(key, fresh);
         if window.ends_at <= now {
             *window = fresh();
         }
-        window.requests += 1;
+        window.requests = window.requests.saturating_add_signed(amount);
         Ok(Count { requests: window.requests, window_left: window.ends_at.since(now) })
     }
 }
@@ -52,7 +61,7 @@ mod tests {
     #[tokio::test]
     async fn a_million_clients_neither_fill_memory_nor_push_out_a_busy_one() {
         let counter = MemoryCounter::default();
-        let count = |key: String| counter.count(key, MINUTE, Time::LONG_AGO);
+        let count = |key: String| counter.add(key, 1, MINUTE, Time::LONG_AGO);
         for client in 0..1_000_000 {
             count(client.to_string()).await.unwrap();
             if client % 50_000 == 0 {

@@ -13,3 +13,4 @@ pub mod memory_counter;
 mod proof_of_work;
 pub mod redis_counter;
 pub mod requests;
+pub mod stock;

@@ -20,7 +20,13 @@ const RECONNECT_AFTER: Duration = Duration::from_millis(500);
 
 /// A script runs atomically, so no counter is ever left without an expiry.
 const COUNT: &str = "
-    local requests = redis.call('INCR', KEYS[1])
+    local amount = tonumber(ARGV[2])
+    if amount <= 0 then
+        local before = tonumber(redis.call('GET', KEYS[1]) or '0')
+        if before == 0 then return {0, tonumber(ARGV[1])} end
+        amount = math.max(amount, -before)
+    end
+    local requests = redis.call('INCRBY', KEYS[1], amount)
     local left = redis.call('PTTL', KEYS[1])
     if left < 0 or left > tonumber(ARGV[1]) then
         left = tonumber(ARGV[1])
@@ -75,10 +81,15 @@ impl RedisCounter {
         link.connection.get_or_insert_with(connect).clone()
     }
 
-    async fn run_script(&self, key: BucketKey, window: Duration) -> anyhow::Result<(u64, u64)> {
+    async fn run_script(
+        &self,
+        key: BucketKey,
+        amount: i64,
+        window: Duration,
+    ) -> anyhow::Result<(u64, u64)> {
         let mut connection = self.connection().await.map_err(anyhow::Error::msg)?;
         let mut call = self.script.key(format!("waitlist:requests:{key}"));
-        Ok(call.arg(window.as_millis() as u64).invoke_async(&mut connection).await?)
+        Ok(call.arg(window.as_millis() as u64).arg(amount).invoke_async(&mut connection).await?)
     }
 }
 
@@ -88,8 +99,14 @@ impl RequestCounter for RedisCounter {
         "redis"
     }
 
-    async fn count(&self, key: BucketKey, window: Duration, _: Time) -> anyhow::Result<Count> {
-        let answer = self.run_script(key, window).await;
+    async fn add(
+        &self,
+        key: BucketKey,
+        amount: i64,
+        window: Duration,
+        _: Time,
+    ) -> anyhow::Result<Count> {
+        let answer = self.run_script(key, amount, window).await;
         let mut link = self.link();
         let soon = Instant::now() + RECONNECT_AFTER;
         link.replace_at = answer.is_err().then(|| link.replace_at.map_or(soon, |at| at.min(soon)));

@@ -27,7 +27,15 @@ pub struct Count {
 pub trait RequestCounter: Send + Sync {
     fn name(&self) -> &'static str;
 
-    async fn count(&self, key: BucketKey, window: Duration, now: Time) -> anyhow::Result<Count>;
+    /// An amount of zero only looks, and a negative one gives back. Neither opens a window, and a
+    /// count never falls below zero.
+    async fn add(
+        &self,
+        key: BucketKey,
+        amount: i64,
+        window: Duration,
+        now: Time,
+    ) -> anyhow::Result<Count>;
 }
 
 pub struct RequestLimiter {
@@ -44,46 +52,46 @@ impl RequestLimiter {
     /// Counts a request, and says how long to wait if it is one too many.
     /// Lets it through when the backend fails, since the other limits still bound the harm.
     pub async fn refuses(&self, key: BucketKey, rate: Rate) -> Option<Duration> {
-        let count = self.try_to_count(key, rate.period).await?;
+        let count = self.add(key, 1, rate.period).await;
         (count.requests > rate.count.into()).then_some(count.window_left)
     }
 
     /// Counts a request, and says how many came before it in this window. None, if the backend fails.
     pub async fn count_earlier(&self, key: BucketKey, window: Duration) -> u32 {
-        let count = self
-            .try_to_count(key, window)
-            .await
-            .map_or(0, |count| count.requests.saturating_sub(1));
+        let count = self.add(key, 1, window).await.requests.saturating_sub(1);
         u32::try_from(count).unwrap_or(u32::MAX)
     }
 
-    async fn try_to_count(&self, key: BucketKey, window: Duration) -> Option<Count> {
-        let counted = self.count(key, window, DEADLINE).await;
+    /// Like [`RequestCounter::add`], with a count of zero if the backend fails.
+    pub async fn add(&self, key: BucketKey, amount: i64, window: Duration) -> Count {
+        let counted = self.add_within(key, amount, window, DEADLINE).await;
         if let Err(error) = &counted
             && self.warnings.allows(self.clock.now())
         {
             let backend = self.counter.name();
             tracing::warn!(backend, %error, "the request limiter is down, so requests pass uncounted");
         }
-        counted.ok()
+        counted.unwrap_or(Count { requests: 0, window_left: window })
     }
 
     /// Does what a request does, so it also finds a backend that answers but cannot count.
     pub async fn probe(&self) -> anyhow::Result<()> {
-        self.count("probe".into(), MINUTE, PROBE_DEADLINE).await.map(drop)
+        self.add_within("probe".into(), 1, MINUTE, PROBE_DEADLINE).await.map(drop)
     }
 
     pub fn backend(&self) -> &'static str {
         self.counter.name()
     }
 
-    async fn count(
+    async fn add_within(
         &self,
         key: BucketKey,
+        amount: i64,
         window: Duration,
         deadline: Duration,
     ) -> anyhow::Result<Count> {
-        tokio::time::timeout(deadline, self.counter.count(key, window, self.clock.now())).await?
+        let added = self.counter.add(key, amount, window, self.clock.now());
+        tokio::time::timeout(deadline, added).await?
     }
 }
 
@@ -112,15 +120,16 @@ mod tests {
             "flaky"
         }
 
-        async fn count(
+        async fn add(
             &self,
             key: BucketKey,
+            amount: i64,
             window: Duration,
             now: Time,
         ) -> anyhow::Result<Count> {
             let behaviour = *self.0.lock().unwrap();
             match behaviour {
-                Behaviour::Works => self.1.count(key, window, now).await,
+                Behaviour::Works => self.1.add(key, amount, window, now).await,
                 Behaviour::Fails => anyhow::bail!("down"),
                 Behaviour::Hangs => std::future::pending().await,
             }

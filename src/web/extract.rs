@@ -25,7 +25,10 @@ impl FromRequestParts<Arc<App>> for Client {
         let peer = ConnectInfo::<SocketAddr>::from_request_parts(parts, app)
             .await
             .map_err(Error::fault)?;
-        let client = Self::identify(peer.ip(), &parts.headers, &app.config.limits);
+        let client = app.identify(peer.ip(), &parts.headers);
+        if let Some(proxy) = app.proxy_to_confirm(client) {
+            app.hits.tally(proxy.tally());
+        }
         if client.untrusted_proxy && PROXY_WARNINGS.allows(app.clock.now()) {
             tracing::warn!(
                 "a request has forwarded headers, but its peer is not in TRUSTED_PROXIES. If that \

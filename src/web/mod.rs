@@ -63,7 +63,8 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
         // Probes come straight to the process, and need not know the prefix.
         prefix => (Router::new().nest(prefix, routes).merge(health::routes())).route(
             &format!("{prefix}/"),
-            middleware::limited(&app, get(visitor::home)).layer(compression(FOR_EACH_VIEW)),
+            middleware::limited_unless_cached(&app, get(visitor::home))
+                .layer(compression(FOR_EACH_VIEW)),
         ),
     };
     Ok(routes

@@ -152,6 +152,8 @@ async fn measure_sparingly(app: &App) -> db::Result<bool> {
 }
 
 pub async fn measure(app: &App) -> db::Result<bool> {
+    app.load_confirmed_proxies().await?;
     app.hits.save(&app.db, app.clock.now()).await?;
+    crate::actions::mail::crowds::favour_those_who_confirm(app).await?;
     backlog::measure(app).await.map(|_| false)
 }

@@ -215,30 +215,3 @@ async fn a_spent_solution_uses_up_nothing_of_the_address_that_it_names() {
     }
     attempt(ANN, &token(&solved(&app).await), 31).await.is(202);
 }
-
-#[tokio::test]
-async fn the_work_grows_for_a_network_that_keeps_asking_and_for_no_other() {
-    let app = TestApp::with(&[("CAPTCHA", "builtin"), ("CAPTCHA_DIFFICULTY", "2")]).await;
-    let most_guesses = async |network: &str, challenges| {
-        let mut most = 0;
-        for _ in 0..challenges {
-            let challenge = serde_json::from_value(
-                app.get("/v1/waitlist/challenge").peer(network).await.json(),
-            )
-            .unwrap();
-            most = most.max(
-                altcha::solve_challenge(altcha::SolveChallengeOptions::new(&challenge))
-                    .unwrap()
-                    .unwrap()
-                    .counter
-                    + 1,
-            );
-        }
-        most
-    };
-    assert!(most_guesses("192.0.2.1", 10).await <= 2);
-    assert!((9..=32).contains(&most_guesses("192.0.2.1", 35).await));
-    assert!(most_guesses("192.0.2.2", 10).await <= 2);
-    app.clock.advance(HOUR);
-    assert!(most_guesses("192.0.2.1", 10).await <= 2);
-}

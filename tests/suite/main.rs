@@ -21,6 +21,7 @@ mod captcha;
 mod confirming;
 mod consent;
 mod console;
+mod crowds;
 mod dashboard;
 mod entries;
 mod export;

@@ -58,8 +58,8 @@ async fn every_public_route_counts_against_one_of_two_buckets() {
         "/data/x/erase",
         "/unsubscribe/x",
         "/unsubscribe/x/undo",
-        "/admin/sign-in",
-        "/admin/set-up/x",
+        "/v1/waitlist/ticket/confirm",
+        "/v1/waitlist/ticket/correct",
     ] {
         let reply =
             app.post(route).form(&[("email", "bob@example.com"), ("product", "launch")]).await;
@@ -68,10 +68,10 @@ async fn every_public_route_counts_against_one_of_two_buckets() {
     app.post("/expired").form(&[("product", "unknown")]).await.is(429);
     app.get("/v1/waitlist/confirm?token=x").await.is(429);
 
-    app.get("/").await.is(200);
+    app.get("/waitlist/launch/find").await.is(200);
     for route in [
-        "/",
-        "/waitlist/launch",
+        "/waitlist/unknown",
+        "/waitlist/launch?utm_source=made-up",
         "/waitlist/launch/embed",
         "/waitlist/launch/find",
         "/waitlist/launch/leaderboard",
@@ -84,9 +84,15 @@ async fn every_public_route_counts_against_one_of_two_buckets() {
         "/v1/waitlist/status",
         "/v1/waitlist/challenge",
         "/v1/waitlist/suggestion",
-        "/admin/sign-in",
     ] {
         assert_eq!(app.get(route).await.status, 429, "{route}");
+    }
+
+    // The ways into the console have two buckets of their own.
+    app.get("/admin/sign-in").await.is(200);
+    app.owner().await;
+    for route in ["/admin/sign-in", "/admin/set-up/x"] {
+        assert_eq!([app.get(route).await.status, app.post(route).await.status], [429, 429]);
     }
 }
 

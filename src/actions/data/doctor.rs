@@ -54,6 +54,7 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
         ("settings", settings.map(|()| format!("serving {}", app.config.base_url.url("/")))),
         ("database", database),
         ("limiter", limiter),
+        ("proxies", Ok(crate::actions::proxies::examine(app).await?)),
         ("mail", examine_mail(app).await?),
         ("outbox", outbox),
         ("sign-in", examine_sign_in(app).await?),

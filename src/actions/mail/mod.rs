@@ -4,6 +4,7 @@ pub mod alerts;
 pub mod backlog;
 pub mod blocking;
 pub mod broadcasts;
+pub mod crowds;
 pub mod digest;
 pub mod mail_admin;
 pub mod opt_outs;

@@ -6,8 +6,6 @@ use crate::actions::products;
 use crate::actions::tickets::{self, Shown};
 use crate::app::write_queue::{self, Door, Join, Joined, Signup};
 use crate::app::{App, Error, Result};
-use crate::clock::HOUR;
-use crate::config::Rate;
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::code::Code;
 use crate::domain::entry::NO_ANSWERS;
@@ -70,7 +68,7 @@ async fn submit(app: &App, join: Join) -> Result<(EmailAddress, Shown)> {
 }
 
 pub fn network_hash(app: &App, client: Client) -> String {
-    app.keys.hash("network", &client.to_string())
+    app.keys.hash("network", &client.as_named())
 }
 
 /// What the cooldown of an entry that has been deleted is filed under.
@@ -152,48 +150,55 @@ pub(crate) async fn screen(
     address: &EmailAddress,
     signup: Option<Signup>,
 ) -> Result<Join> {
-    let solved = pass_captcha(app, applicant, address).await?;
-    let stock_key = app.charge_join(applicant.client).await?;
+    let solved = pass_captcha(app, applicant).await?;
+    // After the captcha, or anyone could use up a stranger's bucket for free. One solution is
+    // charged once, however often it is sent. Its repeats are refused when the join finds it spent.
+    let solution = solved.as_ref().map(|solved| app.keys.hash("solution", &solved.nonce));
+    let is_repeat = match &solution {
+        Some(key) => app.limiter.add(key.clone(), 0, LIFETIME).await.requests > 0,
+        None => false,
+    };
+    let charge = if is_repeat {
+        app.charge_nothing(applicant.client).await
+    } else {
+        app.limit_requests(Limit::AddressRequests, app.config.limits.write, &address.key()).await?;
+        app.charge_join(applicant.client, solved.as_ref()).await?
+    };
+    if let Some(key) = solution {
+        app.limiter.add(key, 1, LIFETIME).await;
+    }
     if applicant.filled_honeypot {
         app.count_hit(Limit::Honeypot);
     }
-    let joins = app.keys.hash("joins", &applicant.client.to_string());
     Ok(Join {
         solved,
-        earlier_joins: app.limiter.count_earlier(joins, HOUR).await.into(),
+        earlier_joins: charge.earlier_joins,
         network_hash: Some(network_hash(app, applicant.client)),
-        stock_key,
+        stock_key: charge.key,
         filled_honeypot: applicant.filled_honeypot,
         ..Join::new(&product.slug, address, signup)
     })
 }
 
-async fn pass_captcha(
-    app: &App,
-    applicant: &Applicant<'_>,
-    address: &EmailAddress,
-) -> Result<Option<Solved>> {
-    let verified = app.captcha.verify(
-        applicant.captcha_token,
-        applicant.client.address,
-        &app.keys,
-        app.clock.now(),
-    );
-    let solved =
-        verified.await.inspect_err(|_| app.count_hit(Limit::Captcha)).map_err(Error::Captcha)?;
-    // After the captcha, or anyone could use up a stranger's bucket for free. One solution counts
-    // once, however often it is sent. Its repeats are refused when the join finds it spent.
-    if let Some(Solved { nonce, .. }) = &solved
-        && app
-            .limiter
-            .refuses(app.keys.hash("solution", nonce), Rate::new(1, LIFETIME))
-            .await
-            .is_some()
-    {
-        return Ok(solved);
+async fn pass_captcha(app: &App, applicant: &Applicant<'_>) -> Result<Option<Solved>> {
+    let (token, client) = (applicant.captcha_token, applicant.client);
+    if client.is_relayed {
+        return Ok(None);
     }
-    app.limit_requests(Limit::AddressRequests, app.config.limits.write, &address.key()).await?;
-    Ok(solved)
+    let failure = match app.captcha.verify(token, client.address, &app.keys, app.clock.now()).await
+    {
+        Ok(solved) => return Ok(solved),
+        Err(failure) => failure,
+    };
+    match failure {
+        CaptchaFailure::Missing => app.count_hit(Limit::Captcha),
+        CaptchaFailure::Unverifiable => app.count_hit(Limit::CaptchaOutage),
+        CaptchaFailure::Wrong => {
+            app.limit_client(Limit::WriteRequests, client).await?;
+            app.count_hit(Limit::Captcha);
+        }
+    }
+    Err(Error::Captcha(failure))
 }
 
 /// Counts the outcome, and refuses only for what does not depend on who is on the list.

@@ -37,7 +37,7 @@ pub async fn confirm(
     client: Client,
 ) -> Result<Proved> {
     let digits = code::find_in(typed).ok_or(Error::InvalidCode)?;
-    app.charge_guess(client).await?;
+    let _permit = app.charge_guess(client).await?;
     let name = shown.ticket.name();
     let confirmer = Confirmer {
         held: [also_held, std::slice::from_ref(&name)].concat(),

@@ -6,6 +6,7 @@ use strum::VariantArray;
 use super::console::Console;
 use super::edit::Edit;
 use crate::actions::mail::senders;
+use crate::actions::proxies::{self, Proxies};
 use crate::app::Error;
 use crate::app::write_queue::QUEUE_LENGTH;
 use crate::clock::days;
@@ -15,6 +16,7 @@ use crate::domain::standing::COOLDOWN;
 use crate::i18n::Phrase;
 use crate::limits::allowance::{self, Allowance, Window};
 use crate::limits::hits::Limit;
+use crate::limits::stock::{self, Part};
 use crate::web::Answer;
 use crate::web::body::Form;
 use crate::web::fields::Fields;
@@ -32,6 +34,7 @@ struct Limits<'a> {
     console: &'a Console,
     rows: Vec<Row>,
     limiter_is_up: bool,
+    proxies: Proxies,
 }
 
 async fn stored(console: &Console) -> Result<Fields, Error> {
@@ -47,6 +50,7 @@ pub async fn show(console: Console) -> Answer {
     let now = app.clock.now();
     app.hits.save(&app.db, now).await?;
     let limiter_is_up = app.limiter.probe().await.is_ok();
+    let proxies = proxies::read(&app).await?;
     let mut conn = app.db.read().await?;
     let today = tallies::totals_from(&mut conn, now).await?;
     let month = tallies::totals_from(&mut conn, now - days(29)).await?;
@@ -65,6 +69,7 @@ pub async fn show(console: Console) -> Answer {
         console: &console,
         rows: Limit::VARIANTS.iter().map(row).collect(),
         limiter_is_up,
+        proxies,
     })
 }
 
@@ -91,7 +96,30 @@ fn describe(limit: Limit, config: &Config) -> (&'static str, String) {
         Window::Sliding(length) => format!("{uses} in {}", Phrase::duration(length)),
         Window::Day => format!("{uses} a day, from midnight UTC"),
     };
+    let write_rate = rate(config.limits.write, "RATE_LIMIT_WRITE");
+    let unless_off = |rule: String| match config.limits.write {
+        Some(_) => rule,
+        None => write_rate.clone(),
+    };
     match limit {
+        Limit::NetworkJoins => (
+            "Unconfirmed joins per network",
+            match config.captcha {
+                CaptchaConfig::None => "Without a captcha, joins count as writes".into(),
+                _ => unless_off(format!("{} an hour, then {write_rate}", stock::JOINS)),
+            },
+        ),
+        Limit::ProxyStock => (
+            "Visitors behind an unconfirmed proxy",
+            format!("As much as {} networks, then as one client", stock::PER_UNCONFIRMED_PROXY),
+        ),
+        Limit::NetworkCodes => (
+            "Wrong six-digit codes per network",
+            unless_off(format!("At most {} an hour", Part::WrongCodes.size())),
+        ),
+        Limit::CaptchaOutage => {
+            ("Captchas with no verdict", "A hosted captcha must answer in 5 seconds".into())
+        }
         Limit::WriteRequests => {
             ("Writes per client", rate(config.limits.write, "RATE_LIMIT_WRITE"))
         }

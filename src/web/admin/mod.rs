@@ -7,6 +7,7 @@ mod backups;
 mod broadcasts;
 mod console;
 mod contests;
+mod crowds;
 mod edit;
 mod export;
 mod import;
@@ -57,6 +58,7 @@ pub fn guarded_routes() -> Vec<Route> {
         post(Owner, "/admin/time-zone", time_zone::save),
         get(Viewer, "/admin/rate-limits", limits::show),
         post(Owner, "/admin/rate-limits", limits::set_reserve),
+        post(Owner, "/admin/rate-limits/proxies", crowds::set_proxy),
         get(Viewer, "/admin/", async |console: Console| Redirect::to(&console.path(""))),
     ];
     [

@@ -20,7 +20,9 @@ use crate::db::sessions::Sessions;
 use crate::domain::role::Role;
 use crate::web::Shared;
 use crate::web::body::{BodyLimit, MAX_TEXT_BYTES};
-use crate::web::middleware::{DEADLINE, Deadline, Same, limited, once, within_body_budget};
+use crate::web::middleware::{
+    DEADLINE, Deadline, Same, limited_for_team, once, within_body_budget,
+};
 use crate::web::problem::{Kind, Problem};
 
 pub type SessionLayer = SessionManagerLayer<Sessions>;
@@ -146,7 +148,7 @@ pub fn open_to_strangers(
     same: Same,
     route: MethodRouter<Arc<App>>,
 ) -> MethodRouter<Arc<App>> {
-    limited(app, once(app, same, DEADLINE, route)).route_layer(from_fn(within_body_budget))
+    limited_for_team(app, once(app, same, DEADLINE, route)).route_layer(from_fn(within_body_budget))
 }
 
 /// For each address that only forms are sent to, a redirect to the nearest page above it. People

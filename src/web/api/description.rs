@@ -17,6 +17,10 @@ use crate::web::problem::ProblemBody;
 )]
 struct Frame;
 
+/// The public routes that the owner's backend may call with a key.
+const RELAYED: [&str; 3] =
+    ["/v1/waitlist", "/v1/waitlist/ticket/confirm", "/v1/waitlist/ticket/correct"];
+
 /// Status, meaning, and whether only a route behind the bearer token gives it.
 const PROBLEMS: [(u16, &str, bool); 8] = [
     (400, "The request is malformed, or breaks a rule.", false),
@@ -51,11 +55,17 @@ fn complete_operation(path: &str, operation: &mut Value) {
     if is_guarded {
         operation["security"] = json!([{"bearer": []}]);
     }
+    let is_relayed = RELAYED.contains(&path);
+    if is_relayed {
+        operation["security"] = json!([{}, {"bearer": []}]);
+    }
     let content =
         json!({"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}});
-    for (status, meaning, _) in
-        PROBLEMS.into_iter().filter(|(.., guarded_only)| is_guarded || !guarded_only)
-    {
+    for (status, meaning, guarded_only) in PROBLEMS {
+        let is_given = is_guarded || !guarded_only || (is_relayed && status == 401);
+        if !is_given {
+            continue;
+        }
         operation["responses"][status.to_string()] =
             json!({"description": meaning, "content": content});
     }

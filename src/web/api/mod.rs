@@ -6,6 +6,7 @@ mod guarded;
 mod mail_reports;
 mod manage;
 mod public;
+mod relay;
 mod tickets;
 
 use std::sync::Arc;
@@ -21,7 +22,9 @@ use utoipa_axum::routes;
 
 use self::guarded::Guarded;
 use super::body::BodyLimit;
-use super::middleware::{QUOTA_HEADERS, Reach, limit_by_method, within_body_budget};
+use super::middleware::{
+    QUOTA_HEADERS, Reach, accept_bearer, limit_attempt, limit_visitor, within_body_budget,
+};
 use super::{Answer, Routes, Shared};
 use crate::actions::mail::backlog;
 use crate::app::{App, Error};
@@ -40,16 +43,21 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .into_routes()
         .nest(MANAGEMENT, Guarded::new(app).with(manage::routes).into_routes())
         .layer(map_request_with_state(BodyLimit(MAX_MANAGEMENT_BODY_BYTES), BodyLimit::layer));
-    let (routes, described) = Described::new()
+    let for_visitors_or_their_backend = Described::new()
         .routes(routes!(public::join))
+        .routes(routes!(tickets::correct_ticket))
+        .route_layer(from_fn_with_state(app.clone(), limit_attempt))
+        // Counts itself, against its ticket.
+        .routes(routes!(tickets::confirm_ticket))
+        .route_layer(from_fn(within_body_budget))
+        .route_layer(from_fn_with_state(app.clone(), accept_bearer));
+    let (routes, described) = Described::new()
         .routes(routes!(public::status))
         .routes(routes!(tickets::ticket))
-        .routes(routes!(tickets::confirm_ticket))
-        .routes(routes!(tickets::correct_ticket))
         .routes(routes!(public::challenge))
         .routes(routes!(public::suggestion))
-        .route_layer(from_fn(within_body_budget))
-        .route_layer(from_fn_with_state(app.clone(), limit_by_method))
+        .route_layer(from_fn_with_state(app.clone(), limit_visitor))
+        .merge(for_visitors_or_their_backend)
         // Counts itself, as a write.
         .routes(routes!(public::confirm))
         .merge(guarded)

@@ -7,14 +7,14 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
+use super::relay::{self, Sender};
 use crate::actions::access::skipping;
 use crate::actions::entries::status;
 use crate::actions::products;
-use crate::actions::signup::join::{self, Applicant, Details};
+use crate::actions::signup::join::{self, Details};
 use crate::actions::tickets::Shown;
 use crate::app::write_queue::Door;
 use crate::app::{App, Error};
-use crate::clock::HOUR;
 use crate::config::CaptchaConfig;
 use crate::domain::life::Status;
 use crate::domain::referral_code::Referrals;
@@ -25,10 +25,11 @@ use crate::i18n::Language;
 use crate::i18n::Phrase;
 use crate::limits::captcha;
 use crate::limits::client::Client;
+use crate::limits::hits::Limit;
 use crate::web::body::JsonBody;
 use crate::web::extract::accepted_language;
 use crate::web::fields::Query;
-use crate::web::middleware::limit_writes;
+use crate::web::middleware::limit_link;
 use crate::web::{Answer, Shared, visitor};
 
 /// The optional fields take any JSON, because a malformed one is ignored rather than refused.
@@ -57,6 +58,10 @@ pub struct JoinBody {
     #[serde(default)]
     #[schema(value_type = Value)]
     captcha_token: AnyText,
+    /// The visitor's IP address. It is read only with a bearer key, which also spares the captcha.
+    #[serde(default)]
+    #[schema(value_type = Value)]
+    client_ip: AnyText,
     /// A shared code or a guest pass, which is spent when they confirm.
     #[serde(default)]
     #[schema(value_type = Value)]
@@ -109,12 +114,13 @@ impl Accepted {
 #[utoipa::path(post, path = "/v1/waitlist", tag = "Public", request_body = JoinBody, responses((status = ACCEPTED, body = Accepted)))]
 pub async fn join(
     app: Shared,
-    client: Client,
+    sender: Sender,
     headers: HeaderMap,
     JsonBody(body): JsonBody<JoinBody>,
 ) -> Answer {
     let product = products::joinable(&app, &body.product).await?;
-    let captcha_token = &body.captcha_token.0;
+    let client = sender.visitor(&product.slug, &body.client_ip.0)?;
+    let applicant = relay::applicant(&app, client, &body.email, &body.captcha_token.0).await?;
     let mut code = None;
     if !body.access_code.0.trim().is_empty() {
         let found =
@@ -132,7 +138,6 @@ pub async fn join(
         language: Language::find(&body.locale.0).or_else(|| accepted_language(&headers)),
         source: body.source,
     };
-    let applicant = Applicant { email: &body.email, captcha_token, filled_honeypot: false, client };
     let (_, shown) = join::join(&app, &product, applicant, details, Door::default()).await?;
     let mut accepted = Accepted { ok: true, ticket: None };
     if body.ticket.is_some_and(|wanted| wanted.get() == "true") {
@@ -147,7 +152,7 @@ pub async fn join(
     responses((status = SEE_OTHER, description = "To the status page, or the expired page.", headers(("Location" = String))))
 )]
 pub async fn confirm(app: Shared, client: Client, method: Method, Query(query): Query) -> Answer {
-    limit_writes(&app, client).await?;
+    limit_link(&app, client, query.get("token"), Limit::WriteRequests).await?;
     // Link checkers send HEAD, which must confirm nobody.
     if method == Method::HEAD {
         status::open(&app, query.get("token"), Purpose::Confirm).await?;
@@ -201,12 +206,9 @@ pub async fn challenge(app: Shared, client: Client) -> Answer {
     let CaptchaConfig::Builtin { difficulty } = app.config.captcha else {
         return Ok(StatusCode::NO_CONTENT.into_response());
     };
-    // Challenges are counted rather than joins, or a script would fetch all its easy ones first.
-    let earlier =
-        app.limiter.count_earlier(app.keys.hash("challenges", &client.to_string()), HOUR).await;
-    let challenge =
-        captcha::challenge(&app.keys, captcha::harder(difficulty, earlier), app.clock.now())
-            .map_err(Error::fault)?;
+    let past_stock = app.challenges_past_stock(client).await;
+    let challenge = captcha::challenge(&app.keys, difficulty, past_stock, app.clock.now())
+        .map_err(Error::fault)?;
     Ok(Json(challenge).into_response())
 }
 

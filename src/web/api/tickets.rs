@@ -7,15 +7,18 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::public::{Accepted, AnyText};
-use crate::actions::signup::join::Applicant;
+use super::relay::{self, Sender};
 use crate::actions::tickets::{self, code, correct};
 use crate::app::Error;
 use crate::domain::joined_by::JoinedBy;
 use crate::domain::token::Purpose;
 use crate::limits::client::Client;
+use crate::limits::hits::Limit;
 use crate::web::body::JsonBody;
 use crate::web::extract::accepted_language;
 use crate::web::fields::Query;
+use crate::web::middleware::limit_link;
+use crate::web::problem::Problem;
 use crate::web::{Answer, Shared, visitor};
 
 #[derive(Serialize, ToSchema)]
@@ -47,12 +50,17 @@ pub async fn ticket(app: Shared, Query(query): Query) -> Answer {
 }
 
 #[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct CodeBody {
     /// The ticket's.
     token: String,
     /// The six digits in the mail, as they were typed or pasted.
     #[schema(example = "482913")]
     code: String,
+    /// The visitor's IP address. It is read only with a bearer key.
+    #[serde(default)]
+    #[schema(value_type = Value)]
+    client_ip: AnyText,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -68,9 +76,14 @@ struct CodeAccepted {
 pub async fn confirm_ticket(
     app: Shared,
     client: Client,
-    JsonBody(body): JsonBody<CodeBody>,
+    sender: Sender,
+    body: Result<JsonBody<CodeBody>, Problem>,
 ) -> Answer {
+    let token = body.as_ref().map_or("", |body| body.0.token.as_str());
+    limit_link(&app, client, token, Limit::WriteRequests).await?;
+    let JsonBody(body) = body?;
     let shown = tickets::open(&app, &body.token).await?;
+    let client = sender.visitor(&shown.product.slug, &body.client_ip.0)?;
     let proved = code::confirm(&app, &shown, &[], &body.code, client).await?;
     if proved.is_repeat {
         return Err(Error::InvalidCode.into());
@@ -89,6 +102,10 @@ pub struct CorrectionBody {
     #[serde(default)]
     #[schema(value_type = Value)]
     captcha_token: AnyText,
+    /// The visitor's IP address. It is read only with a bearer key, which also spares the captcha.
+    #[serde(default)]
+    #[schema(value_type = Value)]
+    client_ip: AnyText,
 }
 
 /// Correct a ticket's address.
@@ -98,17 +115,13 @@ pub struct CorrectionBody {
 #[utoipa::path(post, path = "/v1/waitlist/ticket/correct", tag = "Public", request_body = CorrectionBody, responses((status = ACCEPTED, body = Accepted)))]
 pub async fn correct_ticket(
     app: Shared,
-    client: Client,
+    sender: Sender,
     headers: HeaderMap,
     JsonBody(body): JsonBody<CorrectionBody>,
 ) -> Answer {
     let shown = tickets::open(&app, &body.token).await?;
-    let applicant = Applicant {
-        email: &body.email,
-        captcha_token: &body.captcha_token.0,
-        filled_honeypot: false,
-        client,
-    };
+    let client = sender.visitor(&shown.product.slug, &body.client_ip.0)?;
+    let applicant = relay::applicant(&app, client, &body.email, &body.captcha_token.0).await?;
     let language = accepted_language(&headers);
     let (_, shown) = correct::correct(&app, &shown, applicant, language, JoinedBy::Json).await?;
     Ok((StatusCode::ACCEPTED, Json(Accepted::with_ticket(&app, &shown))).into_response())

@@ -1,5 +1,7 @@
 //! Guards the routes that need `ADMIN_TOKEN` or an API key, and takes each key's quota.
 
+use std::sync::Arc;
+
 use axum::RequestExt;
 use axum::extract::{RawPathParams, Request};
 use axum::http::HeaderName;
@@ -7,7 +9,8 @@ use axum::http::header::AUTHORIZATION;
 use axum::middleware::Next;
 use axum::response::IntoResponse;
 
-use super::{hidden_codes, limit_by_method};
+use super::hidden_codes;
+use super::limit::limit_team;
 use crate::actions::team::api_keys;
 use crate::app::{Actor, App, Error};
 use crate::clock::{DAY, seconds_to_wait};
@@ -79,27 +82,52 @@ pub async fn require_bearer(
     request.extensions_mut().insert(hidden.clone());
     // A key has its quota instead, since the owner's app makes all its calls from one address.
     let Some(key) = caller.key else {
-        return limit_by_method(app, client, request, next).await;
+        return limit_team(app, client, request, next).await;
     };
     authorise(&app, &key, scope, reach, &mut request).await?;
+    within_quota(&app, &key, &hidden, request, next).await
+}
 
-    let (quota, usage) = (allowance::api_calls(key.tier), api_keys::count_call(&app, &key).await?);
+/// For the public routes that the owner's backend may call for a visitor. A request with no bearer
+/// token is the visitor's own.
+pub async fn accept_bearer(app: Shared, mut request: Request, next: Next) -> Answer {
+    let authorization = header(request.headers(), AUTHORIZATION);
+    if bearer_token(authorization).is_none() {
+        return Ok(next.run(request).await);
+    }
+    let caller = identify(&app, authorization).await?;
+    request.extensions_mut().insert(caller.clone());
+    let Some(key) = caller.key else { return Ok(next.run(request).await) };
+    authorise(&app, &key, Scope::Write, Reach::WhatCallerSees, &mut request).await?;
+    within_quota(&app, &key, &HiddenCodes::default(), request, next).await
+}
+
+async fn within_quota(
+    app: &Arc<App>,
+    key: &ApiKey,
+    hidden: &HiddenCodes,
+    request: Request,
+    next: Next,
+) -> Answer {
+    let (quota, usage) = (allowance::api_calls(key.tier), api_keys::count_call(app, key).await?);
     let now = app.clock.now();
     let figures =
         [quota.uses, usage.used, seconds_to_wait((now.start_of_day() + DAY).since(now)) as i64];
     let mut response = match usage.allowed {
-        true => hidden_codes::hide(&hidden, next.run(request).await).await?,
+        true => hidden_codes::hide(hidden, next.run(request).await).await?,
         false => Problem::from(Error::AllowanceUsed(quota, usage)).into_response(),
     };
     response.headers_mut().extend(QUOTA_HEADERS.into_iter().zip(figures.map(Into::into)));
     Ok(response)
 }
 
+fn bearer_token(authorization: Option<&str>) -> Option<&str> {
+    let (scheme, token) = authorization?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
 async fn identify(app: &App, authorization: Option<&str>) -> Result<Caller, Problem> {
-    let given = (authorization.and_then(|value| value.split_once(' ')))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map(|(_, token)| token.trim());
-    match (given, &app.config.admin_token) {
+    match (bearer_token(authorization), &app.config.admin_token) {
         // Comparing MACs takes the same time wherever the tokens differ.
         (Some(given), Some(expected))
             if app.keys.is_sealed(LABEL, given, &app.keys.seal(LABEL, expected)) =>

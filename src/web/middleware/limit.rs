@@ -1,36 +1,133 @@
-//! Counts requests against their client's buckets.
+//! Decides whom a request counts against: its link, its network, its client, or nobody.
 
 use std::sync::Arc;
 
-use axum::extract::Request;
+use axum::RequestExt;
+use axum::body::Body;
+use axum::extract::{FromRequest, RawPathParams, Request};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::routing::MethodRouter;
 
+use super::Caller;
 use crate::app::{App, Result};
+use crate::domain::ticket::TicketName;
+use crate::domain::token::{self, Purpose, Token};
+use crate::domain::unsubscribe_token::UnsubscribeToken;
 use crate::limits::client::Client;
 use crate::limits::hits::Limit;
+use crate::web::body::Form;
+use crate::web::fields::Fields;
 use crate::web::{Answer, Shared};
 
-/// Counts a read or a write, by the request's method.
-pub async fn limit_by_method(app: Shared, client: Client, request: Request, next: Next) -> Answer {
+const TOKEN: &str = "token";
+
+type Route = MethodRouter<Arc<App>>;
+
+/// Marks a page that cost next to nothing to answer with.
+#[derive(Clone)]
+pub struct FromCache;
+
+/// For visitors' routes. A POST with no token in its URL must be a form.
+pub fn limited(app: &Arc<App>, route: Route) -> Route {
+    route.route_layer(from_fn_with_state(app.clone(), limit_visitor))
+}
+
+/// For a page that may be answered [`FromCache`].
+pub fn limited_unless_cached(app: &Arc<App>, route: Route) -> Route {
+    route.route_layer(from_fn_with_state(app.clone(), limit_unless_cached))
+}
+
+/// For the ways into the console.
+pub fn limited_for_team(app: &Arc<App>, route: Route) -> Route {
+    route.route_layer(from_fn_with_state(app.clone(), limit_team))
+}
+
+pub async fn limit_visitor(
+    app: Shared,
+    client: Client,
+    mut request: Request,
+    next: Next,
+) -> Answer {
+    let token = token_in_url(&mut request).await;
     if request.method().is_safe() {
-        limit_reads(&app, client).await?;
-    } else {
-        limit_writes(&app, client).await?;
+        match token {
+            Some(token) => limit_link(&app, client, &token, Limit::ReadRequests).await?,
+            None => app.limit_reads(client).await?,
+        }
+        return Ok(next.run(request).await);
+    }
+    if let Some(token) = token {
+        limit_link(&app, client, &token, Limit::WriteRequests).await?;
+        return Ok(next.run(request).await);
+    }
+    let (mut parts, body) = request.into_parts();
+    let form = Form::from_request(Request::from_parts(parts.clone(), body), &app.0).await;
+    let token = form.as_ref().map_or("", |form| form.0.get(TOKEN));
+    limit_link(&app, client, token, Limit::WriteRequests).await?;
+    parts.extensions.insert(form?);
+    Ok(next.run(Request::from_parts(parts, Body::empty())).await)
+}
+
+/// For a call that could cause mail. The owner's backend has its key's quota instead.
+pub async fn limit_attempt(app: Shared, client: Client, request: Request, next: Next) -> Answer {
+    if request.extensions().get::<Caller>().is_none() {
+        app.limit_attempt(client).await?;
     }
     Ok(next.run(request).await)
 }
 
-pub fn limited(app: &Arc<App>, route: MethodRouter<Arc<App>>) -> MethodRouter<Arc<App>> {
-    route.route_layer(from_fn_with_state(app.clone(), limit_by_method))
+async fn token_in_url(request: &mut Request) -> Option<String> {
+    if let Ok(segments) = request.extract_parts::<RawPathParams>().await
+        && let Some((_, token)) = segments.iter().find(|(name, _)| *name == TOKEN)
+    {
+        return Some(token.to_owned());
+    }
+    Fields::parse(request.uri().query()?.as_bytes()).find(TOKEN).map(str::to_owned)
 }
 
-/// For a handler that counts by itself, so that it can show a refused form with what was typed.
-pub async fn limit_writes(app: &App, client: impl ToString) -> Result<()> {
-    app.limit_requests(Limit::WriteRequests, app.config.limits.write, &client.to_string()).await
+/// Counts a read or a write against its token if that is valid, and otherwise against its client.
+/// A crowd shares an address, and so do the one-click unsubscribes that a mail provider sends.
+pub async fn limit_link(app: &App, client: Client, token: &str, bucket: Limit) -> Result<()> {
+    let Some(rate) = app.rate_of(bucket) else { return Ok(()) };
+    if is_valid(app, token) {
+        app.limit_requests(bucket, Some(rate), token::bare(token)).await
+    } else {
+        app.limit_client(bucket, client).await
+    }
 }
 
-/// For a form that changes nothing.
-pub async fn limit_reads(app: &App, client: Client) -> Result<()> {
-    app.limit_requests(Limit::ReadRequests, app.config.limits.read, &client.to_string()).await
+fn is_valid(app: &App, token: &str) -> bool {
+    let (keys, now) = (&app.keys, app.clock.now());
+    let purposes =
+        [Purpose::Status, Purpose::Confirm, Purpose::Invite, Purpose::Data, Purpose::Receipt];
+    purposes.into_iter().any(|purpose| Token::verify(token, purpose, keys, now).is_some())
+        || TicketName::verify(token, keys).is_some()
+        || UnsubscribeToken::verify(token, keys, now).is_some()
+}
+
+/// Only the answer tells whether a page came from the cache, so it is counted afterwards. That saves
+/// no work, so a client that was refused once is counted first for the rest of its window.
+async fn limit_unless_cached(app: Shared, client: Client, request: Request, next: Next) -> Answer {
+    let Some(rate) = app.config.limits.read else { return Ok(next.run(request).await) };
+    let refusals = app.keys.hash("refused pages", &client.to_string());
+    if app.limiter.add(refusals.clone(), 0, rate.period).await.requests > 0 {
+        app.limit_reads(client).await?;
+        return Ok(next.run(request).await);
+    }
+    let response = next.run(request).await;
+    if response.extensions().get::<FromCache>().is_none()
+        && let Err(refusal) = app.limit_reads(client).await
+    {
+        app.limiter.add(refusals, 1, rate.period).await;
+        return Err(refusal.into());
+    }
+    Ok(response)
+}
+
+/// The team has buckets apart from visitors', so that a crowd on its address does not lock it out.
+pub async fn limit_team(app: Shared, client: Client, request: Request, next: Next) -> Answer {
+    let bucket =
+        if request.method().is_safe() { Limit::ReadRequests } else { Limit::WriteRequests };
+    app.limit_requests(bucket, app.rate_of(bucket), &format!("team at {client}")).await?;
+    Ok(next.run(request).await)
 }

@@ -9,9 +9,12 @@ mod once;
 mod request;
 mod security;
 
-pub use bearer::{Caller, QUOTA_HEADERS, Reach, require_bearer};
+pub use bearer::{Caller, QUOTA_HEADERS, Reach, accept_bearer, require_bearer};
 pub use body_budget::within_body_budget;
 pub use deadline::{DEADLINE, Deadline};
-pub use limit::{limit_by_method, limit_reads, limit_writes, limited};
+pub use limit::{
+    FromCache, limit_attempt, limit_link, limit_visitor, limited, limited_for_team,
+    limited_unless_cached,
+};
 pub use once::{FORM_ID, Same, field_for, form_id_field, new_form_id, once};
 pub use request::around_every_request;

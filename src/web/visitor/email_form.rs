@@ -18,9 +18,9 @@ use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::limits::captcha::CaptchaFailure;
 use crate::limits::client::Client;
+use crate::limits::hits::Limit;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::fields::Fields;
-use crate::web::middleware::limit_writes;
 use crate::web::problem::{Problem, marked};
 use crate::web::{Answer, html};
 
@@ -96,7 +96,7 @@ pub async fn counted_if_refused<T>(
     result: Result<T, Error>,
 ) -> Result<T, Error> {
     if result.is_err() {
-        limit_writes(app, client).await?;
+        app.limit_client(Limit::WriteRequests, client).await?;
     }
     result
 }
@@ -106,7 +106,7 @@ pub async fn applicant<'a>(
     fields: &'a Fields,
     client: Client,
 ) -> Result<Applicant<'a>, Error> {
-    limit_writes(app, client).await?;
+    app.limit_attempt(client).await?;
     Ok(Applicant {
         email: fields.get(EMAIL),
         captcha_token: captcha_token(app, fields),

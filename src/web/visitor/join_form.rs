@@ -32,7 +32,6 @@ use crate::limits::client::Client;
 use crate::web::body::{BodyLimit, Form};
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::middleware::limit_reads;
 use crate::web::problem::Problem;
 use crate::web::{Answer, MAX_PUBLIC_BODY_BYTES};
 
@@ -168,12 +167,12 @@ pub async fn submit(
         return ticket_forms::submit(page.clone(), fields, client, &headers).await;
     }
     if sent.is_first_step() {
-        limit_reads(app, client).await?;
+        app.limit_reads(client).await?;
         let refusal = parse_address(fields.get(EMAIL)).err().map(Error::from);
         return sent.show_again(refusal, None).await;
     }
     if sent.code_refusal.is_some() {
-        limit_reads(app, client).await?;
+        app.limit_reads(client).await?;
         return sent.show_again(None, None).await;
     }
 

@@ -45,7 +45,7 @@ pub use launch_page::{IsLaunchPage, preview};
 pub use page::{LeadsAway, Page, as_missing_page, problem_page};
 
 use super::fields::Query;
-use super::middleware::{DEADLINE, Same, limited, once, within_body_budget};
+use super::middleware::{DEADLINE, Same, limited, limited_unless_cached, once, within_body_budget};
 use super::{Routes, Shared};
 use crate::app::App;
 
@@ -54,8 +54,11 @@ pub fn routes(app: &Arc<App>) -> Routes {
     let limited = |route| limited(app, route);
     let once = |same, route| limited(once(app, same, DEADLINE, route));
     Routes::new()
-        .route("/", limited(get(join::home)))
-        .route("/waitlist/{product}", limited(get(join::show)).post(join_form::submit))
+        .route("/", limited_unless_cached(app, get(join::home)))
+        .route(
+            "/waitlist/{product}",
+            limited_unless_cached(app, get(join::show)).post(join_form::submit),
+        )
         .route("/waitlist/{product}/embed", limited(get(join::show)).post(join_form::submit))
         .route("/waitlist/{product}/find", limited(get(find::show)).post(find::submit))
         .route("/waitlist/{product}/code", limited(get(join::ask_for_code)))
@@ -80,7 +83,7 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .route("/data/{token}", limited(get(data::show)))
         .route("/data/{token}/download", limited(get(data::download)))
         .route("/data/{token}/erase", once(Same::Fields, post(data::erase)))
-        .route("/unsubscribe/{token}", limited(get(unsubscribe::show)).post(unsubscribe::stop))
+        .route("/unsubscribe/{token}", limited(get(unsubscribe::show).post(unsubscribe::stop)))
         .route("/unsubscribe/{token}/undo", limited(post(unsubscribe::undo)))
         .route_layer(from_fn(within_body_budget))
 }

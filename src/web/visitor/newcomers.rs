@@ -14,23 +14,31 @@ use crate::app::stencil::Stencil;
 use crate::domain::form_fields::REFERRAL;
 use crate::web::Answer;
 use crate::web::extract::header;
+use crate::web::middleware::FromCache;
 
 /// For a page whose form has not been sent yet.
 pub(super) fn answer(shown: &LaunchPage<'_>, headers: &HeaderMap) -> Answer {
     let Some(of) = made_from(shown) else { return shown.answer() };
+    // A visitor can make up any number of sources, so rendering the page for one is counted.
+    let has_source = !of.source.is_empty();
+    let mut is_counted = false;
     let stencil = shown.page.app.pages.for_newcomers.get_or_make(of, || {
+        is_counted = has_source;
         let page = shown.render().map_err(Error::fault)?;
         Stencil::cut(&page, shown.showing).map(Arc::new).map_err(Error::fault)
     })?;
     // As browsers ask for it. Any other wish is left to the router's compression.
     let takes_gzip = header(headers, ACCEPT_ENCODING)
         .is_some_and(|wishes| wishes.split(',').any(|wish| wish.trim() == "gzip"));
-    let response = if takes_gzip {
+    let mut response = if takes_gzip {
         let packed = [(CONTENT_ENCODING, "gzip"), (VARY, "accept-encoding")];
         (packed, Html(stencil.filled_as_gzip(shown.showing))).into_response()
     } else {
         Html(stencil.filled(shown.showing)).into_response()
     };
+    if !is_counted {
+        response.extensions_mut().insert(FromCache);
+    }
     Ok(shown.marked(response))
 }
 

@@ -29,7 +29,6 @@ use crate::web::Answer;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::extract::{Segments, is_from_own_page};
 use crate::web::fields::{Fields, Query};
-use crate::web::middleware::limit_writes;
 use crate::web::notice::Notice;
 
 const COOKIE: &str = "waitlist_sign_in";
@@ -72,7 +71,7 @@ pub async fn start(
     let browser = &cookies::get(&headers, COOKIE).unwrap_or_else(Key::generate_secret);
     let handle = Handle { provider, state: &Handle::new_state(&sent.product.slug), browser };
     let started = async {
-        limit_writes(&app, client).await?;
+        app.limit_sign_ins(client).await?;
         if is_from_join_form(&sent) && sent.takes_joins() {
             join::sign_up(&sent.product, sent.details(&sent.answers()?))?;
         }

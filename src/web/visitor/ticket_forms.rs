@@ -11,8 +11,10 @@ use crate::domain::form_fields::EMAIL;
 use crate::domain::joined_by::JoinedBy;
 use crate::domain::token::Purpose;
 use crate::limits::client::Client;
+use crate::limits::hits::Limit;
 use crate::web::Answer;
 use crate::web::fields::Fields;
+use crate::web::middleware::limit_link;
 
 /// Hidden fields: the ticket's token, and what its browser holds. The element sends no cookie.
 pub const TICKET: &str = "held-ticket";
@@ -23,6 +25,7 @@ pub async fn submit(page: Page, fields: &Fields, client: Client, headers: &Heade
     let app = page.app.clone();
     let shown = tickets::open(&app, fields.get(TICKET)).await;
     let shown = email_form::counted_if_refused(&app, client, shown).await?;
+    limit_link(&app, client, fields.get(TICKET), Limit::WriteRequests).await?;
     let (page, slug) = (page.about(&shown.product), &shown.product.slug);
     let known = [Held::read_on(&page, headers, slug), Held::unseal(&app, slug, fields.get(HELD))];
     let held = known.into_iter().flatten().find(|held| held.holds(&app, &shown));

@@ -9,9 +9,7 @@ use crate::actions::mail::opt_outs::link;
 use crate::actions::mail::reach;
 use crate::actions::products;
 use crate::domain::{links, token};
-use crate::limits::client::Client;
 use crate::web::extract::Segments;
-use crate::web::middleware::limit_writes;
 use crate::web::{Answer, html};
 
 #[derive(Template)]
@@ -46,12 +44,7 @@ pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
     render(page, &token).await
 }
 
-pub async fn stop(page: Page, Segments(token): Segments<String>, client: Client) -> Answer {
-    // Mailbox providers send everyone's one click from a few addresses, so a real token has a
-    // bucket of its own.
-    let subject =
-        link::verify(&page.app, &token).map_or(client.to_string(), |token| token.entry.to_string());
-    limit_writes(&page.app, subject).await?;
+pub async fn stop(page: Page, Segments(token): Segments<String>) -> Answer {
     link::stop(&page.app, &token).await?;
     render(page, &token).await
 }

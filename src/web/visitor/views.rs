@@ -13,7 +13,6 @@ use crate::domain::product::Slug;
 use crate::limits::client::Client;
 use crate::web::body::Form;
 use crate::web::extract::{Segments, header};
-use crate::web::middleware::limit_reads;
 use crate::web::{Answer, Shared};
 
 pub fn is_crawler(headers: &HeaderMap) -> bool {
@@ -39,7 +38,7 @@ pub async fn report(
     headers: HeaderMap,
     Form(fields): Form,
 ) -> Answer {
-    limit_reads(&app, client).await?;
+    app.limit_reads(client).await?;
     let product = products::named(&app, &slug).await?;
     let arrival = Arrival::recall(&fields, &product, &headers, &app.config.base_url);
     count(&app, &product.slug, &arrival.checked(&app, &product).await?, &headers);

@@ -29,6 +29,7 @@ use crate::domain::questions::{Question, QuestionKind};
 use crate::domain::reward::{Pool, better_boost};
 use crate::web::Answer;
 use crate::web::admin::Console;
+use crate::web::admin::crowds::Notices;
 use crate::web::extract::Segments;
 
 const STUCK_AFTER: Duration = Duration::from_secs(15 * 60);
@@ -45,6 +46,7 @@ struct Page<'a> {
     period: Period,
     stuck: Option<Arc<Backlog>>,
     floods: Vec<Flood>,
+    crowds: Notices,
     low_coupons: Vec<(Reward, Pool)>,
     contest: Option<Contest>,
     /// Those of their domains that are.
@@ -142,6 +144,7 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
     let low_coupons = rewards::running_low(&mut *console.read().await?, product).await?;
     console.answer(&Page {
         floods,
+        crowds: Notices::read(app).await?,
         low_coupons,
         contest: contests::in_the_news(app, product).await?,
         blocked,

@@ -31,7 +31,7 @@ use crate::limits::client::Client;
 use crate::web::body::Form;
 use crate::web::cookies::{self, NewCookie};
 use crate::web::extract::{Segments, header};
-use crate::web::middleware::{Same, form_id_field, limited};
+use crate::web::middleware::{Same, form_id_field, limited_for_team};
 use crate::web::problem::{Kind, Problem, marked};
 use crate::web::{Answer, Routes, Shared, assets, html};
 
@@ -49,7 +49,7 @@ const HALF_WAY: &str = "half_way";
 pub fn routes(app: &Arc<App>, sessions: &SessionLayer) -> Routes {
     let door_with = |same, page: MethodRouter<Arc<App>>, form: MethodRouter<Arc<App>>| {
         let [page, form] = [page, form].map(|route| route.route_layer(sessions.clone()));
-        limited(app, page).merge(open_to_strangers(app, same, form))
+        limited_for_team(app, page).merge(open_to_strangers(app, same, form))
     };
     let door = |page, form| door_with(Same::Form, page, form);
     Routes::new()
@@ -57,10 +57,10 @@ pub fn routes(app: &Arc<App>, sessions: &SessionLayer) -> Routes {
         .route(CODE, door_with(Same::SessionForm, get(show_code), post(submit_code)))
         .route(RESET, door(get(reset::show), post(reset::ask)))
         .route("/admin/sign-in/reset/{token}", door(get(reset::show_form), post(reset::finish)))
-        .route(PROVIDER, limited(app, get(provider::start)))
+        .route(PROVIDER, limited_for_team(app, get(provider::start)))
         .route(
             "/admin/sign-in/callback",
-            limited(app, get(provider::finish).route_layer(sessions.clone())),
+            limited_for_team(app, get(provider::finish).route_layer(sessions.clone())),
         )
         .route("/admin/set-up/{token}", door(get(show_set_up), post(set_up)))
         .route("/admin/join/{token}", door(get(show_invitation), post(accept_invitation)))

@@ -1,0 +1,32 @@
+//! Moves a crowd's confirmation mail forward once the crowd has shown that it is people.
+
+use crate::app::App;
+use crate::db::{self, floods, outbox, products};
+use crate::domain::crowd;
+use crate::limits::stock;
+
+const JOINS_LOOKED_AT: i64 = 5000;
+
+/// Networks take turns in the queue, so a crowd would get no more of it than one script.
+pub async fn favour_those_who_confirm(app: &App) -> db::Result<()> {
+    if !app.crowds.take_news_of_confirming() {
+        return Ok(());
+    }
+    let mut conn = app.db.read().await?;
+    if db::outbox_due::confirmations(&mut conn, 1).await? == 0 {
+        return Ok(());
+    }
+    let since = app.clock.now() - stock::WINDOW;
+    let mut entries = Vec::new();
+    for product in products::all(&mut conn).await? {
+        let joins = floods::recent_joins(&mut conn, &product.slug, since, JOINS_LOOKED_AT).await?;
+        entries.extend(crowd::vouched_for(&joins));
+    }
+    drop(conn);
+    if entries.is_empty() {
+        return Ok(());
+    }
+    let mut tx = app.db.write().await?;
+    outbox::favour(&mut tx, &entries).await?;
+    tx.commit().await
+}

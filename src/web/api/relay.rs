@@ -1,0 +1,62 @@
+//! Whom a public call is for: whoever sent it, or the visitor whom the owner's backend names.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+
+use crate::actions::signup::join::Applicant;
+use crate::app::{App, Error};
+use crate::domain::product::Slug;
+use crate::i18n::Phrase;
+use crate::limits::client::{Client, parse_hop};
+use crate::limits::hits::Limit;
+use crate::web::middleware::Caller;
+use crate::web::problem::{Kind, Problem};
+
+/// Who sent a request that has passed [`accept_bearer`](crate::web::middleware::accept_bearer).
+pub struct Sender {
+    client: Client,
+    backend: Option<Caller>,
+}
+
+impl FromRequestParts<Arc<App>> for Sender {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
+        let client = Client::from_request_parts(parts, app).await?;
+        Ok(Self { client, backend: parts.extensions.get::<Caller>().cloned() })
+    }
+}
+
+/// Unlike a plain form on the owner's site, a program has no good reason to leave the captcha out.
+/// So that counts as a wrong solution does.
+pub async fn applicant<'a>(
+    app: &App,
+    client: Client,
+    email: &'a str,
+    captcha_token: &'a str,
+) -> Result<Applicant<'a>, Error> {
+    if captcha_token.is_empty() && !client.is_relayed && app.has_stock(client) {
+        app.limit_client(Limit::WriteRequests, client).await?;
+    }
+    Ok(Applicant { email, captcha_token, filled_honeypot: false, client })
+}
+
+impl Sender {
+    /// A backend that names nobody is itself the client of all its visitors.
+    pub fn visitor(&self, product: &Slug, client_ip: &str) -> Result<Client, Problem> {
+        let Some(backend) = &self.backend else { return Ok(self.client) };
+        if !backend.sees(product) {
+            return Err(Problem::new(Kind::AdminForbidden, "This API key is for another product."));
+        }
+        if client_ip.is_empty() {
+            return Ok(Client { is_relayed: true, ..self.client });
+        }
+        let Some(address) = parse_hop(client_ip.as_bytes()) else {
+            let expected = Phrase::english("Use one IP address, such as 203.0.113.7.");
+            return Err(Error::invalid("clientIp", expected).into());
+        };
+        Ok(Client { is_relayed: true, ..Client::at(address) })
+    }
+}
