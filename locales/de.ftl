@@ -178,6 +178,7 @@ share-text = { $boost ->
 share-label = Dein Einladungslink
 share-copy = Kopieren
 share-copied = Kopiert
+share-not-copied = Der Browser hat das Kopieren nicht erlaubt. Der Link ist markiert und lässt sich von Hand kopieren.
 share-sheet = Teilen …
 share-by-email = E-Mail
 share-qr = QR-Code deines Links

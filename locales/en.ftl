@@ -178,6 +178,7 @@ share-text = { $boost ->
 share-label = Your share link
 share-copy = Copy
 share-copied = Copied
+share-not-copied = Your browser did not let us copy the link. It is selected, so you can copy it yourself.
 share-sheet = Share…
 share-by-email = Email
 share-qr = QR code of your link

@@ -177,6 +177,7 @@ share-text = { $boost ->
 share-label = Tu enlace de invitación
 share-copy = Copiar
 share-copied = Copiado
+share-not-copied = El navegador no ha permitido copiar el enlace. Está seleccionado y se puede copiar a mano.
 share-sheet = Compartir…
 share-by-email = Correo
 share-qr = Código QR de tu enlace

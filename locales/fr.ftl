@@ -178,6 +178,7 @@ share-text = { $boost ->
 share-label = Votre lien d’invitation
 share-copy = Copier
 share-copied = Copié
+share-not-copied = Le navigateur n’a pas permis de copier le lien. Il est sélectionné et peut être copié à la main.
 share-sheet = Partager…
 share-by-email = E-mail
 share-qr = Code QR de votre lien

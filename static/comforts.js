@@ -1,5 +1,7 @@
 // What our pages and <waitlist-form> both do for a visitor.
 
+import { guard } from "./captcha.js";
+
 /** @typedef {Document | ShadowRoot} Root */
 
 /**
@@ -13,36 +15,16 @@ export function all(root, selector, type) {
   return [...root.querySelectorAll(selector)].flatMap((element) => (element instanceof type ? [element] : []));
 }
 
-/** @param {Root} root */
-function offerCopying(root) {
-  for (const button of all(root, "button[data-copy]", HTMLButtonElement)) {
-    const source = root.getElementById(button.dataset.copy ?? "");
-    if (!(source instanceof HTMLInputElement || source instanceof HTMLTextAreaElement)) continue;
-    const label = button.textContent;
-    button.hidden = !navigator.clipboard;
-    button.addEventListener("click", async () => {
-      source.select();
-      try {
-        await navigator.clipboard.writeText(source.value);
-      } catch {
-        // The text is left selected, for copying by hand.
-        return;
-      }
-      button.textContent = button.dataset.copied ?? "";
-      setTimeout(() => (button.textContent = label), 2000);
-    });
-  }
-}
-
-/** @param {Root} root */
-function offerShareSheet(root) {
-  for (const button of all(root, "button[data-share]", HTMLButtonElement)) {
-    button.hidden = !navigator.share;
-    button.addEventListener("click", () => {
-      // It rejects when the person closes the sheet, which needs no answer.
-      navigator.share({ url: button.dataset.share, text: button.dataset.message }).catch(() => {});
-    });
-  }
+/**
+ * @param {HTMLFormElement} form
+ * @param {() => void} [send]
+ */
+export function guardForm(form, send) {
+  const { challenge } = form.dataset;
+  // Browsers offer their cryptography only over https, or on localhost.
+  if (challenge && isSecureContext) guard(form, challenge, send);
+  else form.querySelector("[data-needs-https]")?.removeAttribute("hidden");
+  if (form.querySelector("[data-sitekey]")) import("./hosted-captcha.js").then((hosted) => hosted.guard(form));
 }
 
 /** @param {Root} root */
@@ -77,26 +59,6 @@ function suggestDomains(root) {
 }
 
 /**
- * Keeps a ticket's count of friends fresh: ever more rarely, and at once on coming back to the tab.
- * @param {Root} root
- */
-function watchFriends(root) {
-  const [count] = all(root, "[data-friends]", HTMLElement);
-  if (!count) return;
-  const refresh = async () => {
-    if (document.hidden || !count.isConnected) return;
-    /** @type {{friends?: number}} */
-    const { friends } = await fetch(count.dataset.friends ?? "").then((response) => response.json()).catch(() => ({}));
-    const text = friends?.toLocaleString(count.closest("[lang]")?.getAttribute("lang") ?? undefined);
-    if (text && text !== count.textContent) count.textContent = text;
-  };
-  /** @param {number} wait */
-  const later = (wait) => setTimeout(() => refresh().then(() => count.isConnected && later(Math.min(1.5 * wait, 120_000))), wait);
-  later(4000);
-  document.addEventListener("visibilitychange", refresh);
-}
-
-/**
  * A pasted address can bring characters that nobody sees, and for which the browser refuses it.
  * @param {Root} root
  */
@@ -111,5 +73,5 @@ function dropInvisibleCharacters(root) {
 
 /** @param {Root} root */
 export function addComforts(root) {
-  for (const add of [offerCopying, offerShareSheet, suggestDomains, watchFriends, dropInvisibleCharacters]) add(root);
+  for (const add of [suggestDomains, dropInvisibleCharacters]) add(root);
 }

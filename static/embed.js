@@ -2,7 +2,12 @@
 // `data-waitlist`, solves the captcha, sizes frames and loads <waitlist-form>.
 
 (() => {
-  const ownUrl = /** @type {HTMLScriptElement} */ (document.currentScript).src;
+  // The server fills this in. A copy in a cache, or a module, cannot tell where it came from.
+  const ownUrl = "EMBED_SCRIPT_URL";
+  // Each snippet on a page has its own script tag.
+  if (Symbol.for(ownUrl) in window) return;
+  Reflect.set(window, Symbol.for(ownUrl), true);
+
   // Our own name for a friend's code, and those in links from tools that lists are imported from.
   const NAMES_A_CODE = /^(ref[_-]?(id|code)?|referral[_-]?(code)?|kid|r|via)$/i;
   // Only the server can tell a friend's code from `?ref=producthunt`, so it gets the latest few.
@@ -66,10 +71,17 @@
   /** @param {HTMLIFrameElement} frame */
   function adoptFrame(frame) {
     window.addEventListener("message", ({ source, data }) => {
-      if (source === frame.contentWindow && data?.waitlistHeight > 0) frame.style.height = `${data.waitlistHeight}px`;
+      if (source !== frame.contentWindow) return;
+      if (data?.waitlistHeight > 0) frame.style.height = `${data.waitlistHeight}px`;
+      // A browser paints a backdrop behind a frame whose scheme is not that of its page.
+      if (data?.waitlistScheme) frame.style.colorScheme = data.waitlistScheme;
+      if (data?.waitlistEvent) frame.dispatchEvent(new CustomEvent(data.waitlistEvent, { bubbles: true, detail: data.detail }));
     });
     // By message, since a new `src` loads the frame twice, and mid-load can leave it blank.
-    const greet = () => frame.contentWindow?.postMessage({ waitlistArrival: arrival }, "*");
+    const greet = () => {
+      const { color, colorScheme } = getComputedStyle(frame);
+      frame.contentWindow?.postMessage({ waitlistArrival: arrival, waitlistSite: { color, colorScheme } }, "*");
+    };
     frame.addEventListener("load", greet);
     greet();
   }
@@ -77,11 +89,18 @@
   const adopted = new WeakSet();
   let hasElement = false;
 
-  async function defineElement() {
+  /** @param {Event} [click] */
+  async function defineElement(click) {
     hasElement = true;
-    /** @type {typeof import("./form.js")} */
-    const { define } = await import(new URL("form.js", ownUrl).href);
-    define(arrival);
+    try {
+      // A browser asks only once for a module's URL.
+      /** @type {typeof import("./form.js")} */
+      const { define } = await import(new URL(click ? `form.js?${Date.now()}` : "form.js", ownUrl).href);
+      define(arrival);
+      if (click?.target instanceof HTMLElement) click.target.click();
+    } catch {
+      for (const element of document.querySelectorAll("waitlist-form")) element.addEventListener("click", defineElement, { once: true });
+    }
   }
 
   function adoptNewElements() {

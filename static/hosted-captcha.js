@@ -1,16 +1,95 @@
-// Turnstile or hCaptcha inside <waitlist-form>. They look only in the site's own document, so the
-// widget lives there and shows through a slot.
+// Turnstile or hCaptcha. Both take the same parameters.
+
+import { setHiddenField } from "./captcha.js";
+
+/** @typedef {{render(container: HTMLElement, parameters: object): unknown}} Provider */
+
+/** @type {Promise<Provider> | undefined} */
+let loading;
 
 /**
- * @param {Element} host
- * @param {Element} widget
- * @param {Element} script Parsed, so it never runs.
+ * @param {HTMLElement} widget
+ * @returns {Promise<Provider>}
  */
-export function show(host, widget, script) {
-  widget.replaceWith(Object.assign(document.createElement("slot"), { name: "captcha" }));
-  widget.slot = "captcha";
-  host.append(widget);
-  const loaded = Reflect.get(window, widget.className === "h-captcha" ? "hcaptcha" : "turnstile");
-  if (loaded) loaded.render(widget, { sitekey: widget.getAttribute("data-sitekey") });
-  else document.head.append(Object.assign(document.createElement("script"), { src: script.getAttribute("src") }));
+function loadProvider(widget) {
+  const provider = () => Reflect.get(window, widget.classList.contains("h-captcha") ? "hcaptcha" : "turnstile");
+  return (loading ??= new Promise((resolve, reject) => {
+    // The owner's site may have loaded it for a form of its own.
+    if (provider()?.render) return resolve(provider());
+    Reflect.set(window, "waitlistCaptchaLoaded", () => resolve(provider()));
+    const src = `${widget.dataset.script}?render=explicit&onload=waitlistCaptchaLoaded`;
+    const onerror = () => {
+      loading = undefined;
+      reject(new Error("The captcha's script did not load."));
+    };
+    document.head.append(Object.assign(document.createElement("script"), { src, onerror }));
+  }));
+}
+
+/**
+ * The providers look only in the site's own document, so an element's widget shows through a slot.
+ * @param {HTMLElement} widget
+ */
+function makeContainer(widget) {
+  const container = document.createElement("div");
+  const root = widget.getRootNode();
+  if (!(root instanceof ShadowRoot)) return widget.appendChild(container);
+  widget.append(Object.assign(document.createElement("slot"), { name: "captcha" }));
+  container.slot = "captcha";
+  return root.host.appendChild(container);
+}
+
+/**
+ * A join form shows its widget at once. On a ticket, which most people never send again, it waits
+ * until a mail is wanted, and the form is sent when it is solved.
+ * @param {HTMLFormElement} form
+ */
+export function guard(form) {
+  const widget = form.querySelector("[data-sitekey]");
+  if (!(widget instanceof HTMLElement) || !form.isConnected) return;
+  let isShown = false;
+  let hasAnswer = false;
+  let isWaiting = false;
+
+  /** @param {string} token Empty where the provider has failed. The server's page then says what to do. */
+  const answer = (token) => {
+    setHiddenField(form, "captchaToken", token);
+    hasAnswer = true;
+    if (isWaiting) form.requestSubmit();
+    isWaiting = false;
+  };
+  const expire = () => {
+    setHiddenField(form, "captchaToken", "");
+    hasAnswer = false;
+  };
+  const show = async () => {
+    if (isShown) return;
+    isShown = true;
+    try {
+      const provider = await loadProvider(widget);
+      if (!form.isConnected) return;
+      const callbacks = { callback: answer, "expired-callback": expire, "error-callback": () => answer("") };
+      provider.render(makeContainer(widget), { sitekey: widget.dataset.sitekey, ...callbacks });
+    } catch {
+      answer("");
+    }
+  };
+
+  if (!form.querySelector("[name=held-ticket]")) {
+    show();
+    return;
+  }
+  const correction = form.querySelector("details");
+  if (correction?.open) show();
+  correction?.addEventListener("toggle", show);
+  // Someone who goes on typing is not ready to send.
+  form.addEventListener("input", () => (isWaiting = false));
+  /** @param {SubmitEvent} event */
+  const holdBack = (event) => {
+    if (hasAnswer || event.submitter?.hasAttribute("formaction")) return;
+    event.preventDefault();
+    isWaiting = true;
+    show();
+  };
+  form.addEventListener("submit", holdBack, { capture: true });
 }

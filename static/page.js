@@ -1,15 +1,7 @@
 // Comforts for our own pages. Everything but the captcha works without them.
 
-import { guard } from "./captcha.js";
-import { addComforts, all } from "./comforts.js";
-
-function guardForms() {
-  for (const form of all(document, "form[data-challenge]", HTMLFormElement)) {
-    // Browsers offer their cryptography only over https, or on localhost.
-    if (isSecureContext) guard(form, form.dataset.challenge ?? "");
-    else form.querySelector("[data-needs-https]")?.removeAttribute("hidden");
-  }
-}
+import { addComforts, all, guardForm } from "./comforts.js";
+import { offerSharing } from "./sharing.js";
 
 /** Some forms are answered in place. Reloading that answer then fetches the page, and sends nothing again. */
 function forgetTheForm() {
@@ -17,58 +9,33 @@ function forgetTheForm() {
   if (answer instanceof HTMLElement) history.replaceState(null, "", answer.dataset.answeredInPlace || undefined);
 }
 
-/** A hosted captcha's token works once, so a second click would turn a join into an error. */
+/** A code and a hosted captcha's token each work once, so a second click would end in an error. */
 function sendOnce() {
-  for (const form of all(document, "form:has([data-sitekey])", HTMLFormElement)) {
-    let sentAt = -Infinity;
-    form.addEventListener("submit", (event) => {
-      if (event.submitter?.hasAttribute("formaction")) return;
-      if (event.timeStamp - sentAt < 5000) event.preventDefault();
-      else sentAt = event.timeStamp;
+  for (const form of all(document, "form:has([data-sitekey], #ticket-code)", HTMLFormElement)) {
+    // On the document, to hear last. A submission that a captcha holds back has not been sent.
+    document.addEventListener("submit", (event) => {
+      if (event.target !== form || event.defaultPrevented || event.submitter?.hasAttribute("formaction")) return;
+      if (form.ariaBusy === "true") return event.preventDefault();
+      form.ariaBusy = "true";
+      // The visitor may stop the page from loading, and no event tells of that.
+      setTimeout(() => (form.ariaBusy = "false"), 5000);
     });
   }
+}
+
+async function runTicket() {
+  const ticket = document.querySelector(".ticket");
+  if (!(ticket instanceof HTMLElement)) return;
+  const { enliven, focusOnAnswer } = await import("./ticket.js");
+  // The page's URL is the ticket's own by then.
+  enliven(document, async () => location.reload());
+  if (document.activeElement === document.body || document.activeElement?.ariaInvalid) focusOnAnswer(document);
 }
 
 /** Back can restore a page from memory, with a notice or a state that is no longer true. */
 function refreshAfterBack() {
   window.addEventListener("pageshow", ({ persisted }) => {
     if (persisted && document.querySelector("[name=form_id], [data-shows-state]")) location.reload();
-  });
-}
-
-/** @param {[string, string]} field */
-function isCarried([name]) {
-  return /^(ref[_-]?(id|code)?|referral[_-]?(code)?|kid|r|via|referrer|utm_[a-z]+)$/i.test(name);
-}
-
-/** @param {[string, string]} field */
-function arrivalField([name, value]) {
-  const input = Object.assign(document.createElement("input"), { type: "hidden", name, value });
-  input.dataset.arrival = "";
-  return input;
-}
-
-/** In a frame, gives the embed script our height, and takes from it how the visitor arrived. */
-function talkToParent() {
-  if (window.parent === window) return;
-  // Rounded up, since half a pixel too little brings a scroll bar.
-  const height = () => Math.ceil(document.documentElement.getBoundingClientRect().height);
-  const report = () => window.parent.postMessage({ waitlistHeight: height() }, "*");
-  new ResizeObserver(report).observe(document.documentElement);
-  window.addEventListener("message", ({ source, data }) => {
-    if (source !== window.parent || !Array.isArray(data?.waitlistArrival)) return;
-    // The script may have started after the first report.
-    report();
-    for (const form of document.forms) {
-      form.querySelectorAll("[data-arrival]").forEach((field) => field.remove());
-      // In front, since of two fields with one name the server takes the first.
-      form.prepend(...data.waitlistArrival.filter(isCarried).map(arrivalField));
-    }
-    const mark = document.querySelector("input[data-view]");
-    if (!(mark instanceof HTMLInputElement) || !mark.form) return;
-    const fields = [...mark.form.querySelectorAll("input")].map(({ name, value }) => /** @type {[string, string]} */ ([name, value]));
-    navigator.sendBeacon(mark.dataset.view ?? "", new URLSearchParams(fields.filter(isCarried)));
-    delete mark.dataset.view;
   });
 }
 
@@ -91,10 +58,11 @@ function focusOnJoining() {
 }
 
 addComforts(document);
+offerSharing(document);
 countDown();
 focusOnJoining();
-guardForms();
-talkToParent();
+for (const form of document.forms) guardForm(form);
 forgetTheForm();
 sendOnce();
 refreshAfterBack();
+runTicket();

@@ -69,18 +69,48 @@ fn cached(media_type: &str, for_good: bool, body: impl IntoResponse) -> Response
         .into_response()
 }
 
-async fn file(Segments(name): Segments<String>, Query(query): Query) -> Answer {
+async fn file(app: Shared, Segments(name): Segments<String>, Query(query): Query) -> Answer {
     let file = FILES.get_file(&name).ok_or(Error::NotFound)?;
+    let for_good = query.get("v") == *VERSION;
     let media_type = match name.rsplit('.').next() {
+        Some("js") => {
+            let source = file.contents_utf8().ok_or(Error::NotFound)?;
+            return Ok(cached(SCRIPT, for_good, script(source, &app.config.base_url)));
+        }
         Some("css") => CSS,
-        Some("js") => "text/javascript; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "application/octet-stream",
     };
-    Ok(cached(media_type, query.get("v") == *VERSION, file.contents()))
+    Ok(cached(media_type, for_good, file.contents()))
 }
 
 const CSS: &str = "text/css; charset=utf-8";
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
+/// A script as it is sent. The embed script is told its own URL, so that a copy of it in a site's
+/// cache still finds this server.
+fn script(source: &str, base: &BaseUrl) -> String {
+    let url = serde_json::json!(base.url("/static/embed.js")).to_string();
+    without_comments(source).replace("\"EMBED_SCRIPT_URL\"", &url)
+}
+
+/// Leaves out the comments that begin a line, which are a third of what an owner's site would load.
+/// Every line keeps its number.
+fn without_comments(source: &str) -> String {
+    let mut code = String::new();
+    let mut is_in_comment = false;
+    for line in source.lines().map(str::trim_start) {
+        if is_in_comment || line.starts_with("/*") {
+            let after_comment = line.split_once("*/").map(|(_, after)| after);
+            is_in_comment = after_comment.is_none();
+            code += after_comment.unwrap_or_default();
+        } else if !line.starts_with("//") {
+            code += line;
+        }
+        code.push('\n');
+    }
+    code
+}
 
 /// All of a visitor's page's styles in one request. The content security policy allows none inline.
 async fn look(Segments(style): Segments<String>, Query(query): Query) -> Answer {

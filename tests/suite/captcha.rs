@@ -130,8 +130,7 @@ async fn a_hosted_captcha_is_verified_with_its_provider() {
         .await;
         let app = app_with_provider(name, &provider.url).await;
         let page = app.get("/").await.has("data-sitekey=\"the-site-key\"").lacks("the-secret");
-        let script =
-            page.attributes("src").into_iter().find(|url| url.starts_with("https:")).unwrap();
+        let script = page.attributes("data-script").into_iter().next().unwrap();
         let site = script.split('/').nth(2).unwrap().split_once('.').unwrap().1;
         assert!(page.header("content-security-policy").contains(site));
 

@@ -29,6 +29,12 @@ impl Frame {
         }
     }
 
+    /// The scheme to show in place of the product's. A line has no background of ours, so it cannot
+    /// follow the visitor's device: it is light until the site asks otherwise.
+    pub fn shown_scheme(self) -> Option<Scheme> {
+        self.scheme.or((self.layout == Layout::Line).then_some(Scheme::Light))
+    }
+
     /// What keeps these choices from one page to the next.
     pub fn to_fields(self) -> Fields {
         let layout = (self.layout != Layout::Card).then(|| ("layout", self.layout.to_string()));

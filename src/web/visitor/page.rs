@@ -162,7 +162,8 @@ impl Page {
     pub fn style(&self) -> Style {
         let style =
             self.product.as_ref().map(|product| Style::of(&product.settings)).unwrap_or_default();
-        self.frame.scheme.map_or(style, |scheme| Style { scheme, background: None, ..style })
+        let scheme = self.frame.shown_scheme();
+        scheme.map_or(style, |scheme| Style { scheme, background: None, ..style })
     }
 
     pub fn stylesheet(&self) -> String {

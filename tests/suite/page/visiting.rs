@@ -164,9 +164,11 @@ async fn text_is_compressed_and_the_element_stays_small() {
         .unwrap();
     assert!(page.contains("Join the waitlist"));
     let mut bytes = 0;
-    for file in ["embed.js", "form.js", "form.css", "comforts.js", "captcha.js"] {
-        bytes += compressed(&app, &format!("/static/{file}")).await.len();
+    // All that a pop-up loads before it has a ticket.
+    for script in ["embed", "form", "in-place", "storage", "comforts", "captcha", "ground"] {
+        bytes += compressed(&app, &format!("/static/{script}.js")).await.len();
     }
+    bytes += compressed(&app, "/static/form.css").await.len();
     assert!(bytes < 10_000, "{bytes}");
 }
 

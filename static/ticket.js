@@ -1,0 +1,129 @@
+// What a ticket does by itself, on our page and in every embed.
+
+import { all } from "./comforts.js";
+
+/** @typedef {Document | ShadowRoot} Root */
+
+const FIRST_WAIT_MS = 3000;
+const LONGEST_WAIT_MS = 60_000;
+const SLOWING = 1.15;
+/** Someone who pressed a key this recently is still typing. */
+const TYPING_MS = 10_000;
+/** Six digits, perhaps in two halves, that are no part of a longer number. */
+const CODE = /(?<!\d)\d{3}[\s-]?\d{3}(?!\d)/;
+
+/** @param {HTMLInputElement} field */
+function sendAtSixDigits(field) {
+  const codeIn = (/** @type {string} */ text) => text.normalize("NFKC").match(CODE)?.[0];
+  let last = codeIn(field.defaultValue);
+  const send = () => {
+    const code = codeIn(field.value);
+    // Each wrong guess is counted, so a space after the code must not send it again.
+    if (code && code !== last) field.form?.requestSubmit();
+    last = code;
+  };
+  field.addEventListener("input", (event) => event.isTrusted && send());
+  // What was typed before this script arrived. After Back or a reload, the browser may have put it there.
+  const [navigation] = performance.getEntriesByType("navigation");
+  if (field.matches(":focus") && Reflect.get(navigation ?? {}, "type") === "navigate") send();
+}
+
+/**
+ * "Send it again" sends the address field too, so an abandoned correction must not stay in it.
+ * @param {HTMLInputElement} field
+ */
+function foldCorrection(field) {
+  const correction = field.closest("details");
+  correction?.addEventListener("toggle", () => {
+    if (!correction.open) field.value = field.defaultValue;
+    else if (correction.querySelector("summary:focus")) field.focus();
+  });
+}
+
+/**
+ * Asks for news ever more rarely while the ticket is in view, and at once when it comes back.
+ * @param {Root} root
+ * @param {HTMLElement} ticket
+ * @param {() => Promise<unknown>} showConfirmed
+ */
+function watch(root, ticket, showConfirmed) {
+  const ended = new AbortController();
+  const { signal } = ended;
+  let typedAt = -Infinity;
+  let timer = 0;
+  let wait = FIRST_WAIT_MS;
+  let isAsking = false;
+
+  const isOccupied = () =>
+    Date.now() - typedAt < TYPING_MS ||
+    root.querySelector("form[aria-busy=true]") !== null ||
+    all(root, "#email", HTMLInputElement).some((field) => field.value !== field.defaultValue);
+
+  async function ask() {
+    const response = await fetch(ticket.dataset.watch ?? "");
+    // The ticket's time is up.
+    if (response.status === 400 || response.status === 404) return ended.abort();
+    /** @type {{friends?: number, confirmed?: boolean}} */
+    const { friends, confirmed } = await response.json();
+    if (!ticket.isConnected) return;
+    const [count] = all(root, "[data-friends]", HTMLElement);
+    const text = friends?.toLocaleString(ticket.closest("[lang]")?.getAttribute("lang") || undefined);
+    if (count && text && text !== count.textContent) count.textContent = text;
+    if (confirmed && !isOccupied()) await showConfirmed();
+  }
+
+  async function poll() {
+    clearTimeout(timer);
+    if (!ticket.isConnected) ended.abort();
+    // A closed pop-up has no box.
+    if (signal.aborted || isAsking || document.hidden || ticket.getClientRects().length === 0) return;
+    isAsking = true;
+    // Whatever went wrong, the next turn tries again.
+    await ask().catch(() => {});
+    isAsking = false;
+    wait = Math.min(SLOWING * wait, LONGEST_WAIT_MS);
+    timer = setTimeout(poll, wait);
+  }
+
+  const wake = () => {
+    wait = FIRST_WAIT_MS;
+    poll();
+  };
+  root.addEventListener("input", () => (typedAt = Date.now()), { signal });
+  document.addEventListener("visibilitychange", wake, { signal });
+  for (const type of ["focus", "online", "waitlist:open"]) window.addEventListener(type, wake, { signal });
+  timer = setTimeout(poll, wait);
+}
+
+/**
+ * Moves the focus to what comes next. A screen reader reads a field's description with it, so
+ * that is where the news goes.
+ * @param {Root} root
+ */
+export function focusOnAnswer(root) {
+  const [field] = [...all(root, "input[aria-invalid]", HTMLInputElement), ...all(root, "#ticket-code", HTMLInputElement)];
+  if (!field) {
+    const [heading] = all(root, ".standing :is(h1, h2)", HTMLElement);
+    heading?.setAttribute("tabindex", "-1");
+    heading?.focus();
+    return;
+  }
+  if (!field.ariaInvalid) {
+    const news = all(root, "main > :is(.note, .success), .ticket h1", HTMLElement);
+    const ids = news.map((it, index) => (it.id ||= `ticket-news-${index}`));
+    field.setAttribute("aria-describedby", [...ids, field.getAttribute("aria-describedby") ?? ""].join(" ").trim());
+  }
+  field.focus();
+  // The next digits then replace a wrong code.
+  if (field.id === "ticket-code") field.select();
+}
+
+/**
+ * @param {Root} root
+ * @param {() => Promise<unknown>} showConfirmed
+ */
+export function enliven(root, showConfirmed) {
+  all(root, "#ticket-code", HTMLInputElement).forEach(sendAtSixDigits);
+  all(root, "details #email", HTMLInputElement).forEach(foldCorrection);
+  for (const ticket of all(root, "[data-watch]", HTMLElement)) watch(root, ticket, showConfirmed);
+}
