@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::actions::data::backup;
 use crate::actions::data::doctor::{self, Finding};
+use crate::actions::products::{self, confirming};
 use crate::app::App;
 
 pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
@@ -25,6 +26,13 @@ pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
     }
     if let Some(filling) = app.db.shortage().filter(|shortage| !shortage.stops_writes()) {
         writeln!(out, "warn  database {filling}")?;
+    }
+    for product in products::all(&app).await? {
+        for warning in confirming::warnings(&app, &product.slug).await? {
+            let cure = "Mail may be landing in spam. Check your domain at";
+            let url = app.config.base_url.url("/admin/mail-domain");
+            writeln!(out, "warn  mail     {}: {warning} {cure} {url}", product.slug)?;
+        }
     }
     for warning in app.config.warnings() {
         writeln!(out, "warn  settings {warning}")?;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::confirm_counts::Progress;
 use super::funnel;
 use super::{Conn, Result, buckets, figures, for_rows};
 use crate::domain::entry::Entry;
@@ -21,6 +22,7 @@ pub struct Counted {
     has_confirmed: bool,
     held_turn: Option<i64>,
     is_unsubscribed: bool,
+    progress: Progress,
 }
 
 impl From<&Entry> for Counted {
@@ -33,6 +35,7 @@ impl From<&Entry> for Counted {
             has_confirmed: position.is_some(),
             held_turn: turn.filter(|_| position.is_none()),
             is_unsubscribed: entry.standing.unsubscribed_at.is_some(),
+            progress: Progress::of(entry),
         }
     }
 }
@@ -88,6 +91,7 @@ impl<'a> Totals<'a> {
         if kept {
             self.count_in_funnel(entry, stored);
         }
+        self.count_progress(entry, stored.map(|stored| stored.progress));
         if stored.is_none() {
             self.figures.add(product, figures::JOINED, entry.created_at.date(), 1);
         }
@@ -114,6 +118,7 @@ impl<'a> Totals<'a> {
         let (product, confirms) = (&entry.product, -i64::from(position.is_some()));
         let (joined_at, confirmed_at) =
             (entry.created_at, confirmed_at.unwrap_or(entry.created_at));
+        Progress::of(entry).count(&mut self.figures, entry, -1);
         self.figures.add(product, figures::BLANK_ROWS, String::new(), kept.into());
         self.figures.add(product, figures::JOINED, joined_at.date(), -1);
         self.figures.add(product, figures::CONFIRMED, confirmed_at.date(), confirms);
@@ -133,6 +138,18 @@ impl<'a> Totals<'a> {
     /// Before any entry is deleted, since a source's name leaves the funnel with its last entry.
     pub async fn save_funnel(&mut self, tx: &mut Conn) -> Result<()> {
         std::mem::take(&mut self.funnel).save(tx, &[]).await
+    }
+
+    /// Purging or erasing an entry changes no progress, so it stays counted as it was.
+    fn count_progress(&mut self, entry: &Entry, stored: Option<Progress>) {
+        let now = Progress::of(entry);
+        if stored == Some(now) {
+            return;
+        }
+        if let Some(stored) = stored {
+            stored.count(&mut self.figures, entry, -1);
+        }
+        now.count(&mut self.figures, entry, 1);
     }
 
     fn count_in_funnel(&mut self, entry: &Entry, stored: Option<Counted>) {

@@ -6,8 +6,10 @@ use crate::actions::launch::invites;
 use crate::actions::referrals::credit;
 use crate::actions::{data, mail};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::confirm_counts;
 use crate::db::{corrected_addresses, credits, entries, gate, opt_outs, suppressions};
 use crate::domain::address::{EmailAddress, parse_address};
+use crate::domain::confirm_rates;
 use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
 use crate::domain::form_fields::EMAIL;
@@ -47,6 +49,7 @@ pub async fn correct_address(
 
     let person = work.locked.change_person(id).ok_or(Error::NotFound)?;
     *person = std::mem::take(person).moved_to(&address);
+    count_at_new_provider(&mut work, id, &address).await?;
     work.locked.change_standing(id).ok_or(Error::NotFound)?.end_links();
     let mailbox = work.locked.entry(id).and_then(|entry| credit::mailbox(app, entry));
     // One person earns their referrer one credit, under whichever address.
@@ -59,6 +62,22 @@ pub async fn correct_address(
     passes::replace(&mut work, id).await?;
     work.record(actor, id, "Corrected an entry's address");
     Ok(work.commit().await?)
+}
+
+/// Someone who has confirmed did so at the old address, and stays in that provider's rate.
+async fn count_at_new_provider(
+    work: &mut UnitOfWork<'_>,
+    id: Id,
+    address: &EmailAddress,
+) -> Result<()> {
+    let before = work.locked.entry(id).cloned().ok_or(Error::NotFound)?;
+    if before.person.mailbox_provider.is_none() || before.standing.confirmed_at.is_some() {
+        return Ok(());
+    }
+    let person = work.locked.change_person(id).ok_or(Error::NotFound)?;
+    person.mailbox_provider = Some(confirm_rates::provider_of(address));
+    let after = work.locked.entry(id).ok_or(Error::NotFound)?;
+    Ok(confirm_counts::refile(&mut work.tx, &before, after).await?)
 }
 
 async fn require_free(

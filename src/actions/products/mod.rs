@@ -1,6 +1,7 @@
 //! Finding, creating, changing and deleting products.
 
 pub mod address;
+pub mod confirming;
 pub mod dashboard;
 pub mod demo;
 pub mod floods;

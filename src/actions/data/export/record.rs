@@ -118,6 +118,7 @@ impl Record {
             "referrals": entry.standing.referrals,
             "createdAt": entry.created_at.to_string(),
             "confirmedAt": entry.standing.confirmed_at.map(|time| time.to_string()),
+            "confirmedBy": entry.standing.confirmed_by,
             "unsubscribedAt": entry.standing.unsubscribed_at.map(|time| time.to_string()),
             "suppressed": self.suppressed,
             "answers": self.answers(),

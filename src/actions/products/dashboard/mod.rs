@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use crate::app::{App, Result};
 use crate::clock::{Time, days};
 use crate::db::{credits, entries, figures, products};
+use crate::domain::confirm_rates::Cohort;
 use crate::domain::entry::Entry;
 use crate::domain::label::LabelKind;
 use crate::domain::life::Status;
@@ -61,13 +62,6 @@ pub struct Slump {
     pub usual: Cohort,
 }
 
-/// People who joined in some stretch of days, and how many of them have confirmed since.
-#[derive(Clone, Copy)]
-pub struct Cohort {
-    pub joined: i64,
-    pub confirmed: i64,
-}
-
 impl Dashboard {
     pub async fn read(app: &App, product: &Slug) -> Result<Self> {
         let conn = &mut *app.db.read().await?;
@@ -117,10 +111,9 @@ fn slump(joins: &Daily, confirmed: &Daily, now: Time) -> Option<Slump> {
         Some(Cohort { joined: sum(joins), confirmed: sum(confirmed) })
             .filter(|cohort| cohort.joined >= SMALLEST_COHORT)
     };
-    let rate = |cohort: Cohort| cohort.confirmed as f64 / cohort.joined as f64;
     ALARMS.into_iter().find_map(|(days_ago, part)| {
         let usual = cohort(days_ago + 1..=days_ago + USUAL_DAYS)?;
         let cohort = cohort(days_ago..=days_ago)?;
-        (rate(cohort) < part * rate(usual)).then_some(Slump { days_ago, cohort, usual })
+        (cohort.rate() < part * usual.rate()).then_some(Slump { days_ago, cohort, usual })
     })
 }

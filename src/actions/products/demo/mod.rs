@@ -8,6 +8,7 @@ use rand::seq::IndexedRandom;
 use crate::actions::referrals::credit;
 use crate::app::{App, Result, UnitOfWork};
 use crate::db::{self, credits, failure};
+use crate::domain::confirm_rates;
 use crate::domain::credit::{Credit, CreditState};
 use crate::domain::entry::{Entry, Person};
 use crate::domain::funnel::source_of;
@@ -44,9 +45,16 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
         let time = curve.time_of(share);
         let numbers = work.locked.next_numbers(product).ok_or(sqlx::Error::RowNotFound)?;
         let Ok(address) = samples::address(numbers.position).parse() else { continue };
-        let person = Person { source: samples::source(), ..Person::at(&address) };
+        let person = Person {
+            source: samples::source(),
+            mailbox_provider: Some(confirm_rates::provider_of(&address)),
+            ..Person::at(&address)
+        };
         let mut entry = Entry::pending(Id::new(&app.clock), product.clone(), person, time);
-        entry.standing.confirm(numbers, ReferralCode::near(share), time);
+        let (way, taken) = samples::confirming();
+        let confirmed_at = (time + taken).min(work.now);
+        entry.standing.confirm(numbers, ReferralCode::near(share), confirmed_at);
+        entry.standing.confirmed_by = Some(way);
         entry.referred_by = referrers
             .choose(&mut rand::rng())
             .filter(|_| rand::random_bool(SHARE_REFERRED))
@@ -65,7 +73,7 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
                 product: product.clone(),
                 state: CreditState::Counted,
                 flag: None,
-                created_at: time,
+                created_at: confirmed_at,
             });
         }
         referrers.push(entry.id);

@@ -6,6 +6,7 @@ use rand::seq::IndexedRandom;
 use serde_json::{Map, Value};
 
 use crate::clock::{HOUR, Time};
+use crate::domain::confirming::Way;
 use crate::domain::questions::{Question, QuestionKind};
 
 /// With today, the dashboard's 30 days.
@@ -30,6 +31,18 @@ const TEXTS: [&str; 3] = ["Just curious", "Something for my team", "A side proje
 pub fn address(position: i64) -> String {
     let name = |names: &[&'static str]| names.choose(&mut rand::rng()).copied().unwrap_or("sample");
     format!("{}.{}{position}@example.com", name(&GIVEN_NAMES), name(&FAMILY_NAMES))
+}
+
+/// The way that someone confirms, and how long after joining.
+pub fn confirming() -> (Way, Duration) {
+    let (way, most_seconds) = match rand::random_range(0..100) {
+        0..45 => (Way::Code, 100),
+        45..55 => (Way::SignIn, 60),
+        55..80 => (Way::Link, 600),
+        80..94 => (Way::Link, 3 * 3600),
+        _ => (Way::Link, 48 * 3600),
+    };
+    (way, Duration::from_secs(rand::random_range(15..most_seconds)))
 }
 
 pub fn source() -> Option<String> {

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::chart::Chart;
+use super::confirming::Panel;
+use crate::actions::products::confirming::Confirming;
 use crate::actions::products::funnel::Funnel;
 use crate::clock::{DAY, Time};
 use crate::db;
@@ -20,6 +22,7 @@ pub struct Period {
     pub span: Option<u64>,
     pub funnel: Funnel,
     pub charts: [Chart; 3],
+    pub confirming: Confirming,
     query: Fields,
 }
 
@@ -41,6 +44,7 @@ impl Period {
                     days => (Some(days), funnel::last_days(days, now, zone)),
                 },
             };
+        let confirming = Confirming::read(&console.app, product, &stretches).await?;
         let mut funnel = Funnel::read(&console.app, product, stretches).await?;
         for source in &mut funnel.sources {
             source.name = console.hidden_codes.masked(&source.name).into();
@@ -64,7 +68,11 @@ impl Period {
             chart("Joins", |it| it.joins, most_people),
             chart("Confirmations", |it| it.confirms, most_people),
         ];
-        Ok(Self { span, funnel, charts, query })
+        Ok(Self { span, funnel, charts, confirming, query })
+    }
+
+    pub fn confirming_panel<'a>(&'a self, console: &'a Console) -> Panel<'a> {
+        Panel { console, confirming: &self.confirming }
     }
 
     /// The one whose charts are shown.

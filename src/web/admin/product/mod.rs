@@ -3,6 +3,7 @@
 mod address;
 mod chart;
 mod codes;
+mod confirming;
 mod dashboard;
 mod delete;
 mod embed;

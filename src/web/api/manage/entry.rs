@@ -22,6 +22,7 @@ use crate::app::{Actor, App, Error, Result};
 use crate::db::search::Ranked;
 use crate::db::{self, Conn, labels, ranks};
 use crate::domain::api_key::Scope;
+use crate::domain::confirming::Way;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::InviteState;
@@ -69,6 +70,8 @@ pub struct EntryBody {
     tags: Vec<String>,
     created_at: String,
     confirmed_at: Option<String>,
+    /// Null until then, for an import, and for someone who confirmed before this was kept.
+    confirmed_by: Option<Way>,
     unsubscribed_at: Option<String>,
     invite_code: Option<String>,
     invite_state: Option<InviteState>,
@@ -135,6 +138,7 @@ pub async fn describe(
                 .collect(),
             created_at: entry.created_at.to_string(),
             confirmed_at: time(entry.standing.confirmed_at),
+            confirmed_by: entry.standing.confirmed_by,
             unsubscribed_at: time(entry.standing.unsubscribed_at),
             invite_code: invite.as_ref().map(|invite| invite.code.to_string()),
             invite_state: invite.as_ref().map(|invite| invite.state_at(app.clock.now())),

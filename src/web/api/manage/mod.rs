@@ -3,6 +3,7 @@
 mod broadcasts;
 mod changes;
 mod codes;
+mod confirming;
 mod contests;
 mod entries;
 mod entry;

@@ -6,7 +6,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
+use super::confirming::ConfirmingBody;
 use super::{Created, Done, Reply, product};
+use crate::actions::products::confirming::Confirming;
 use crate::actions::products::funnel::{BySource, Funnel};
 use crate::actions::products::{page, pictures};
 use crate::actions::time_zone;
@@ -119,6 +121,7 @@ struct FunnelBody {
     time_zone: String,
     /// Those with the most people confirmed first.
     sources: Vec<FunnelSource>,
+    confirming: ConfirmingBody,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -138,6 +141,8 @@ struct FunnelDay {
 }
 
 /// Views, joins, confirmations and referrals, by source and day.
+///
+/// Also how people confirmed, how long they took, and how many did at each mailbox provider.
 #[utoipa::path(get, path = "/products/{slug}/funnel", tag = "Products", params(("days" = Option<u64>, Query, description = "Counting today. 30 by default.", minimum = 1, maximum = 365)), responses((status = OK, body = FunnelBody)))]
 async fn get_funnel(
     app: Shared,
@@ -154,6 +159,7 @@ async fn get_funnel(
     let zone = time_zone::get(&mut *app.db.read().await?).await?;
     let Funnel { stretches, sources } =
         Funnel::read(&app, &slug, funnel::last_days(days, app.clock.now(), &zone)).await?;
+    let confirming = Confirming::read(&app, &slug, &stretches).await?;
     let day = |(index, counts): (usize, Counts)| {
         Some(FunnelDay {
             date: stretches.get(index)?.start.in_zone(&zone).date().to_string(),
@@ -168,5 +174,6 @@ async fn get_funnel(
     Ok(Json(FunnelBody {
         time_zone: zone.iana_name().unwrap_or("UTC").into(),
         sources: sources.into_iter().map(source).collect(),
+        confirming: confirming.into(),
     }))
 }

@@ -17,6 +17,7 @@ use crate::domain::mail::SuppressionReason;
 use crate::domain::product::Product;
 use crate::web::Answer;
 use crate::web::admin::Console;
+use crate::web::admin::product::confirming::way_in_words;
 use crate::web::admin::product::{referrals, who};
 use crate::web::extract::Segments;
 use crate::web::paged::Paged;
