@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::locked_entries::LockedEntries;
 use super::{Conn, Result, figures};
 use crate::clock::Time;
 use crate::domain::confirm_time::TimeBand;
@@ -78,11 +79,25 @@ fn half_hour(time: Time) -> String {
     format!("{:013}", slot_of(time))
 }
 
-/// For an entry whose provider has changed, and nothing else that is counted here.
-pub async fn refile(tx: &mut Conn, before: &Entry, after: &Entry) -> Result<()> {
+/// Moves the join of a saved entry to another provider's rate, or takes it out. Someone who has
+/// confirmed did so at the address that they had then, and stays where they are counted.
+pub async fn refile_pending(
+    tx: &mut Conn,
+    locked: &mut LockedEntries,
+    id: Id,
+    provider: Option<String>,
+) -> Result<()> {
+    let Some(mut entry) = locked.entry(id).cloned() else { return Ok(()) };
+    if entry.person.mailbox_provider.is_none() || entry.standing.confirmed_at.is_some() {
+        return Ok(());
+    }
     let mut figures = figures::Changes::default();
-    Progress::of(before).count(&mut figures, before, -1);
-    Progress::of(after).count(&mut figures, after, 1);
+    Progress::of(&entry).count(&mut figures, &entry, -1);
+    entry.person.mailbox_provider = provider;
+    Progress::of(&entry).count(&mut figures, &entry, 1);
+    if let Some(person) = locked.change_person(id) {
+        *person = entry.person;
+    }
     figures.save(tx).await
 }
 

@@ -112,6 +112,28 @@ const CHECKS: &[(&str, &str)] = &[
          FROM entries WHERE product = $1 AND position IS NOT NULL",
     ),
     (
+        "the counts of the ways of confirming differ from the entries",
+        "SELECT COUNT(*) FROM (
+            SELECT way FROM (
+                SELECT confirmed_by AS way, 1 AS total FROM entries
+                WHERE product = $1 AND confirmed_by IS NOT NULL
+                UNION ALL SELECT substr(name, 15), -total FROM figures
+                WHERE product = $1 AND kind = 'confirm_way'
+            ) AS both_sides GROUP BY way HAVING SUM(total) <> 0) AS wrong",
+    ),
+    (
+        // The counts can be higher, since they keep those who were purged or erased.
+        "mailbox providers have more entries than are counted",
+        "SELECT COUNT(*) FROM (
+            SELECT provider FROM (
+                SELECT mailbox_provider AS provider, 1 AS total FROM entries
+                WHERE product = $1 AND mailbox_provider IS NOT NULL
+                    AND (confirmed_at IS NULL OR confirmed_by IN ('code', 'link'))
+                UNION ALL SELECT substr(name, 15), -total FROM figures
+                WHERE product = $1 AND kind = 'provider_joins'
+            ) AS both_sides GROUP BY provider HAVING SUM(total) > 0) AS wrong",
+    ),
+    (
         "codes' counts differ from their uses, or pass their limits",
         "SELECT COUNT(*) FROM codes c WHERE product = $1 AND (used > uses
          OR used <> (SELECT COUNT(*) FROM code_uses u WHERE u.product = $1 AND code_id = c.id))",

@@ -14,6 +14,7 @@ pub mod captchas;
 pub mod code_claims;
 pub mod codes;
 mod columns;
+pub mod confirm_counts;
 mod connection;
 pub mod consents;
 pub mod contests;

@@ -41,9 +41,13 @@ pub struct Person {
     /// The wording that is put to them. See [`Entry::agreed_consent_id`].
     pub consent_id: Option<String>,
     pub network_hash: Option<String>,
+    /// The one in whose confirmation rate they count, if any.
+    pub mailbox_provider: Option<String>,
 }
 
-columns!(Person: email, email_key, locale, source, came_by, joined_by, consent_id, network_hash);
+columns!(Person:
+    email, email_key, locale, source, came_by, joined_by, consent_id, network_hash, mailbox_provider
+);
 
 impl Person {
     pub fn at(address: &EmailAddress) -> Self {

@@ -9,6 +9,8 @@ pub mod broadcast;
 pub mod change;
 pub mod code;
 pub mod columns;
+pub mod confirm_rates;
+pub mod confirm_time;
 pub mod confirming;
 pub mod contest;
 pub mod crawler;

@@ -165,6 +165,43 @@ async fn corrected_addresses_count_where_their_mail_went_and_cleared_junk_nowher
 }
 
 #[tokio::test]
+async fn a_mistyped_entry_that_stays_for_the_owners_sake_is_not_counted_as_lost() {
+    let app = TestApp::start().await;
+    let typo = app.ticket("anm@gmail.com").await;
+    app.change_all(json!({}), json!({"action": "tag", "tag": "press"})).await;
+    let moved = json!({"token": typo.token, "email": "ann@gmail.com"});
+    app.post("/v1/waitlist/ticket/correct").json(moved).await.is(202);
+    app.confirm_by_mail("ann@gmail.com").await;
+    app.clock.advance(A_WHILE);
+    assert_eq!(app.count("pending").await, 1);
+    assert_eq!(rates(&app).await, ["Gmail 1/1"]);
+}
+
+#[tokio::test]
+async fn a_pending_entrys_page_tells_of_its_tickets_and_of_the_place_that_they_hold() {
+    // 2020-01-06, at 09:00 UTC.
+    let app = TestApp::at(1_578_301_200_000, &[]).await;
+    app.patch(json!({"order": "joined"})).await.is(200);
+    app.pending("ann@example.com").await;
+    let route = format!("{DASHBOARD}/entries/{}", app.entry_id("ann@example.com").await);
+    let page = async || app.owner().await.open(&route).await;
+    let held_from = |page: Tab| page.all("dd").into_iter().find(|it| it.starts_with("Held from"));
+    let first = page().await.says("Tickets1").never_says("can change at confirming");
+    assert!(held_from(first).unwrap().contains("09:00"));
+
+    app.clock.advance(DAY + HOUR);
+    app.pending("ann@example.com").await;
+    let both = page().await.says("Tickets2").says("can change at confirming");
+    assert!(held_from(both).unwrap().contains("09:00"));
+    app.clock.advance(days(2));
+    assert!(held_from(page().await).unwrap().contains("10:00"), "the first hold has ended");
+    app.clock.advance(days(2));
+    page().await.says("None is held");
+    app.confirm_by_mail("ann@example.com").await;
+    page().await.never_says("None is held").says("Opened the link");
+}
+
+#[tokio::test]
 async fn purging_erasing_and_restoring_change_no_figure() {
     let app = TestApp::start().await;
     cohort(&app, "some@gmail.com", 2, 4).await;

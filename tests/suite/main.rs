@@ -18,6 +18,7 @@ mod binary;
 mod broadcasts;
 mod bulk_changes;
 mod captcha;
+mod confirm_figures;
 mod confirming;
 mod consent;
 mod console;

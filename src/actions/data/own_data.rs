@@ -98,6 +98,8 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         "joinedBy": entry.person.joined_by,
         "joinedAt": entry.created_at.to_string(),
         "confirmedAt": time(entry.standing.confirmed_at),
+        "confirmedBy": entry.standing.confirmed_by,
+        "mailboxProvider": entry.person.mailbox_provider,
         "unsubscribedAt": time(entry.standing.unsubscribed_at),
         "withdrewAt": time(entry.standing.withdrew_at),
         "invite": invite,

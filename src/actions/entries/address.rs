@@ -49,7 +49,8 @@ pub async fn correct_address(
 
     let person = work.locked.change_person(id).ok_or(Error::NotFound)?;
     *person = std::mem::take(person).moved_to(&address);
-    count_at_new_provider(&mut work, id, &address).await?;
+    let provider = confirm_rates::provider_of(&address);
+    confirm_counts::refile_pending(&mut work.tx, &mut work.locked, id, Some(provider)).await?;
     work.locked.change_standing(id).ok_or(Error::NotFound)?.end_links();
     let mailbox = work.locked.entry(id).and_then(|entry| credit::mailbox(app, entry));
     // One person earns their referrer one credit, under whichever address.
@@ -62,22 +63,6 @@ pub async fn correct_address(
     passes::replace(&mut work, id).await?;
     work.record(actor, id, "Corrected an entry's address");
     Ok(work.commit().await?)
-}
-
-/// Someone who has confirmed did so at the old address, and stays in that provider's rate.
-async fn count_at_new_provider(
-    work: &mut UnitOfWork<'_>,
-    id: Id,
-    address: &EmailAddress,
-) -> Result<()> {
-    let before = work.locked.entry(id).cloned().ok_or(Error::NotFound)?;
-    if before.person.mailbox_provider.is_none() || before.standing.confirmed_at.is_some() {
-        return Ok(());
-    }
-    let person = work.locked.change_person(id).ok_or(Error::NotFound)?;
-    person.mailbox_provider = Some(confirm_rates::provider_of(address));
-    let after = work.locked.entry(id).ok_or(Error::NotFound)?;
-    Ok(confirm_counts::refile(&mut work.tx, &before, after).await?)
 }
 
 async fn require_free(

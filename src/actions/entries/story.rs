@@ -1,20 +1,25 @@
 //! Everything that is known about one entry.
 
+use crate::actions::tickets::hold::Holds;
 use crate::app::{App, Error, Result};
+use crate::clock::Time;
 use crate::db::audit::{self, Record};
 use crate::db::codes::{self, Pass};
 use crate::db::credits::{self, Referral};
 use crate::db::grants::{self, EarnedReward};
 use crate::db::notes::{self, Note};
 use crate::db::outbox::Mail;
+use crate::db::{self, Conn, tickets};
 use crate::db::{answers, consents, entries, invites, labels, outbox_reports, ranks, suppressions};
 use crate::domain::credit::Credit;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::{self, Invite};
 use crate::domain::label::Label;
+use crate::domain::life::Status;
 use crate::domain::mail::SuppressionReason;
 use crate::domain::product::Slug;
+use crate::domain::ticket::tie::TicketKind;
 
 pub const FRIENDS_PER_PAGE: usize = 25;
 
@@ -23,6 +28,8 @@ pub struct Story {
     /// JSON.
     pub answers: String,
     pub rank: Option<i64>,
+    /// `None` unless the entry is pending.
+    pub pending: Option<Pending>,
     pub invite: Option<Invite>,
     /// Each with the address of the guest whom it has let in.
     pub passes: Vec<(Pass, String)>,
@@ -49,6 +56,41 @@ impl Story {
     }
 }
 
+/// What a pending entry's tickets hold for it.
+pub struct Pending {
+    pub tickets: i64,
+    /// Whether a ticket has answers and a referrer of its own, besides those that the entry shows.
+    pub has_further_contents: bool,
+    /// The time of the join whose turn it would get by confirming now.
+    pub held_from: Option<Time>,
+}
+
+async fn pending(conn: &mut Conn, entry: &Entry, now: Time) -> db::Result<Option<Pending>> {
+    if entry.status() != Status::Pending {
+        return Ok(None);
+    }
+    let mut ties = tickets::ties_of_entries(conn, &[entry.id]).await?;
+    ties.retain(|tie| tie.kind != TicketKind::Search);
+    // Each turn, with when it was taken and with its holder. An added entry holds its own.
+    let mut turns = Vec::new();
+    if let Some(turn) = entry.standing.turn {
+        turns.push((turn, entry.created_at, (Some(entry.id), entry.created_at)));
+    }
+    for tie in &ties {
+        turns.extend(tie.turn.map(|turn| (turn, tie.created_at, (tie.entry_id, tie.issued_at))));
+    }
+    let holders = Vec::from_iter(turns.iter().map(|(.., holder)| *holder));
+    let holds = Holds::of(conn, &holders, now).await?;
+    let earliest = turns.into_iter().filter(|(.., holder)| holds.runs(*holder)).min();
+    Ok(Some(Pending {
+        tickets: ties.len() as i64,
+        has_further_contents: ties
+            .iter()
+            .any(|tie| tie.kind == TicketKind::Further && tie.has_contents()),
+        held_from: earliest.map(|(_, taken_at, _)| taken_at),
+    }))
+}
+
 pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Result<Story> {
     let conn = &mut *app.db.read().await?;
     let entry = entries::get(conn, id).await?.filter(|entry| entry.product == *product);
@@ -70,6 +112,7 @@ pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Res
         shared_code: way_in.shared_code,
         answers: answers::of_entry(conn, id).await?,
         rank: ranks::place(conn, id).await?.and_then(|place| place.rank),
+        pending: pending(conn, &entry, app.clock.now()).await?,
         invite: invites::of_entry(conn, id).await?,
         labels: labels::of_entries(conn, &[id]).await?.remove(&id).unwrap_or_default(),
         consent: consents::wording(conn, entry.agreed_consent_id().map(String::as_str)).await?,

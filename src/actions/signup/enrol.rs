@@ -15,6 +15,7 @@ use crate::db::outbox::NewMail;
 use crate::db::trip::{Answers, Trip};
 use crate::db::{self, allowances, blocked_domains, captchas, consents, entries, funnel};
 use crate::domain::address::EmailAddress;
+use crate::domain::confirm_rates;
 use crate::domain::entry::{Entry, Person};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::funnel::{is_built_in, source_name};
@@ -289,8 +290,11 @@ impl<'a> Enrolment<'a> {
     /// Adds a pending entry, and sends it no mail.
     pub fn create(&mut self, work: &mut UnitOfWork<'_>, join: &Join, signup: &'a Signup) -> Id {
         let id = Id::new(&work.app.clock);
-        let person =
-            Person { network_hash: join.network_hash.clone(), ..Person::at(&join.address) };
+        let person = Person {
+            network_hash: join.network_hash.clone(),
+            mailbox_provider: confirm_rates::provider_to_count(signup.joined_by, &join.address),
+            ..Person::at(&join.address)
+        };
         let mut entry = Entry {
             referred_by: self.referrer(work, join).and_then(Referrer::credited),
             ..Entry::pending(id, join.product.clone(), person, work.now)

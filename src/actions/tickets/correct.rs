@@ -8,7 +8,7 @@ use crate::actions::signup::join::{self, Applicant};
 use crate::app::write_queue::{Join, Joined, Signup};
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::db::{self, allowances, audit, code_claims, entries, failure, mail_state};
-use crate::db::{outbox_reports, suppressions, tickets};
+use crate::db::{confirm_counts, outbox_reports, suppressions, tickets};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::entry::{Entry, NO_ANSWERS};
 use crate::domain::id::Id;
@@ -253,6 +253,7 @@ async fn delete_unless_known(work: &mut UnitOfWork<'_>, entry: &Entry) -> db::Re
             consent_id: entry.person.consent_id.clone(),
             ..TicketDetails::default()
         };
+        confirm_counts::refile_pending(&mut work.tx, &mut work.locked, entry.id, None).await?;
         contents::take_age(work, entry.id, &[]);
         let nothing =
             Contents { details, answers: NO_ANSWERS.into(), referrer: None, network_hash: None };

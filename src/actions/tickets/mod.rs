@@ -6,7 +6,7 @@ mod contents;
 pub mod correct;
 pub mod expiry;
 mod friends;
-mod hold;
+pub mod hold;
 pub mod issue;
 pub mod proof;
 pub mod speaking;

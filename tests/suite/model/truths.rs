@@ -14,6 +14,7 @@ impl World {
         self.credits_go_once_to_the_referrer()?;
         self.coupons_go_once_from_their_own_pool().await?;
         self.entry_figures_equal_a_recount().await?;
+        self.confirming_figures_equal_a_recount().await?;
         self.mail_figures_equal_a_recount().await?;
         self.erased_addresses_are_nowhere().await
     }
@@ -126,6 +127,39 @@ impl World {
             let is_possible = number(&source["confirms"]) <= number(&source["joins"]);
             ensure!(is_possible, "more confirmed than joined: {source}");
         }
+        Ok(())
+    }
+
+    /// Whoever was purged or erased stays counted, so a count may pass the recount by that many.
+    async fn confirming_figures_equal_a_recount(&self) -> Result<()> {
+        let funnel = self.app.read("/products/launch/funnel?days=365").await;
+        let figures = &funnel["confirming"];
+        let sum = |rows: &Value, name: &str| -> usize {
+            rows.as_array().unwrap().iter().map(|row| number(&row[name])).sum()
+        };
+        let recount = async |condition: &str| {
+            self.app.rows_in(&format!("entries WHERE {condition}")).await as usize
+        };
+        for row in figures["ways"].as_array().unwrap() {
+            let count =
+                recount(&format!("confirmed_by = '{}'", row["way"].as_str().unwrap())).await;
+            ensure!(number(&row["confirms"]) == count, "a way is miscounted: {row}, not {count}");
+        }
+
+        let gone = sum(&funnel["sources"], "joins").saturating_sub(recount("email <> ''").await);
+        let by_mail = "mailbox_provider IS NOT NULL AND confirmed_by IN ('code', 'link')";
+        let confirmed = recount(by_mail).await;
+        let joined = confirmed + recount("mailbox_provider IS NOT NULL AND position IS NULL").await;
+        let too_soon = number(&figures["tooSoon"]);
+        ensure!(
+            (joined..=joined + gone).contains(&(sum(&figures["providers"], "joins") + too_soon)),
+            "the providers' joins are miscounted: {figures}, for {joined} and {gone} gone"
+        );
+        let possible = confirmed.saturating_sub(too_soon)..=confirmed + gone;
+        ensure!(
+            possible.contains(&sum(&figures["providers"], "confirms")),
+            "the providers' confirmations are miscounted: {figures}, for {confirmed}"
+        );
         Ok(())
     }
 

@@ -15,6 +15,7 @@ use crate::domain::life::Status;
 use crate::domain::life::Step;
 use crate::domain::mail::SuppressionReason;
 use crate::domain::product::Product;
+use crate::domain::ticket::HOLD;
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::admin::product::confirming::way_in_words;
