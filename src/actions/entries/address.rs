@@ -6,8 +6,10 @@ use crate::actions::launch::invites;
 use crate::actions::referrals::credit;
 use crate::actions::{data, mail};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::db::confirm_counts;
 use crate::db::{corrected_addresses, credits, entries, gate, opt_outs, suppressions};
 use crate::domain::address::{EmailAddress, parse_address};
+use crate::domain::confirm_rates;
 use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
 use crate::domain::form_fields::EMAIL;
@@ -47,6 +49,8 @@ pub async fn correct_address(
 
     let person = work.locked.change_person(id).ok_or(Error::NotFound)?;
     *person = std::mem::take(person).moved_to(&address);
+    let provider = confirm_rates::provider_of(&address);
+    confirm_counts::refile_pending(&mut work.tx, &mut work.locked, id, Some(provider)).await?;
     work.locked.change_standing(id).ok_or(Error::NotFound)?.end_links();
     let mailbox = work.locked.entry(id).and_then(|entry| credit::mailbox(app, entry));
     // One person earns their referrer one credit, under whichever address.
