@@ -86,6 +86,9 @@ inbox-sender = Die E-Mail kommt von { $sender }.
 inbox-soon = Im Moment gehen unsere E-Mails innerhalb einer Minute raus.
 not-you = Das bist du nicht?
 open-my-page = Meine Seite öffnen
+remembered-for = Für { $address }
+page-closed-title = Diese Seite ist in diesem Browser geschlossen
+page-closed-text = Jemand hat hier „Das bist du nicht?“ gedrückt, deshalb bleibt die Seite in diesem Browser einen Tag lang geschlossen. Wenn es deine ist, öffnet „Meinen Platz finden“ sie wieder.
 
 ## The ticket
 
@@ -114,6 +117,13 @@ sign-in-unvouched = { $provider } kann nicht bestätigen, dass { $address } dir 
 sign-in-no-address = { $provider } hat uns keine verwendbare Adresse genannt. Bitte mach deshalb per E-Mail weiter.
 sign-in-expired = Diese Anmeldung ist beendet oder wurde in einem anderen Browser begonnen. Bitte fang noch einmal an.
 sign-in-withdrawn = Diese Art der Anmeldung gibt es nicht mehr. Bitte mach per E-Mail weiter.
+sign-in-other-title = Diese Adresse verwenden?
+sign-in-other-typed = Du hast { $typed } eingegeben, aber { $provider } hat dich angemeldet als:
+sign-in-other-ticket = Dieses Ticket gilt für { $typed }, aber { $provider } hat dich angemeldet als:
+sign-in-other-use = Diese Adresse verwenden
+sign-in-other-move = Mein Ticket auf diese Adresse übertragen
+sign-in-other-not-mine = Das ist nicht mein Ticket
+sign-in-other-back = Zurück
 sign-in-unknown = { $address } steht nicht auf dieser Warteliste.
 
 ## Confirming

@@ -86,6 +86,9 @@ inbox-sender = The email comes from { $sender }.
 inbox-soon = At the moment, ours leave within a minute.
 not-you = Not you?
 open-my-page = Open my page
+remembered-for = For { $address }
+page-closed-title = This page is closed in this browser
+page-closed-text = Someone pressed “Not you?” here, so this browser keeps the page closed for a day. If it is yours, “Find my place” opens it again.
 
 ## The ticket
 
@@ -114,6 +117,13 @@ sign-in-unvouched = { $provider } cannot vouch that { $address } is yours, so pl
 sign-in-no-address = { $provider } gave us no address that we can use, so please go on by email.
 sign-in-expired = That sign-in is over, or was started in another browser. Please start again.
 sign-in-withdrawn = That way of signing in is no longer offered. Please go on by email.
+sign-in-other-title = Use this address?
+sign-in-other-typed = You typed { $typed }, but { $provider } signed you in as:
+sign-in-other-ticket = This ticket is for { $typed }, but { $provider } signed you in as:
+sign-in-other-use = Use this address
+sign-in-other-move = Move my ticket to this address
+sign-in-other-not-mine = That ticket is not mine
+sign-in-other-back = Go back
 sign-in-unknown = { $address } is not on this waitlist.
 
 ## Confirming

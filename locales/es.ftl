@@ -85,6 +85,9 @@ inbox-sender = El correo viene de { $sender }.
 inbox-soon = Ahora mismo, nuestros correos salen en menos de un minuto.
 not-you = ¿No eres tú?
 open-my-page = Abrir mi página
+remembered-for = Para { $address }
+page-closed-title = Esta página está cerrada en este navegador
+page-closed-text = Alguien pulsó «¿No eres tú?» aquí, así que este navegador mantiene la página cerrada durante un día. Si es tuya, «Encontrar mi lugar» la abre de nuevo.
 
 ## The ticket
 
@@ -113,6 +116,13 @@ sign-in-unvouched = { $provider } no puede garantizar que { $address } sea tu di
 sign-in-no-address = { $provider } no nos dio ninguna dirección que podamos usar, así que sigue por correo.
 sign-in-expired = Ese inicio de sesión ya terminó o empezó en otro navegador. Vuelve a empezar.
 sign-in-withdrawn = Esa forma de iniciar sesión ya no está disponible. Sigue por correo.
+sign-in-other-title = ¿Usar esta dirección?
+sign-in-other-typed = Escribiste { $typed }, pero con { $provider } iniciaste sesión como:
+sign-in-other-ticket = Este ticket es de { $typed }, pero con { $provider } iniciaste sesión como:
+sign-in-other-use = Usar esta dirección
+sign-in-other-move = Pasar mi ticket a esta dirección
+sign-in-other-not-mine = Ese ticket no es mío
+sign-in-other-back = Volver
 sign-in-unknown = { $address } no está en esta lista de espera.
 
 ## Confirming

@@ -86,6 +86,9 @@ inbox-sender = L’e-mail vient de { $sender }.
 inbox-soon = En ce moment, nos e-mails partent en moins d’une minute.
 not-you = Ce n’est pas vous ?
 open-my-page = Ouvrir ma page
+remembered-for = Pour { $address }
+page-closed-title = Cette page est fermée dans ce navigateur
+page-closed-text = Quelqu’un a appuyé ici sur « Ce n’est pas vous ? », et ce navigateur garde donc la page fermée pendant un jour. Si c’est la vôtre, « Retrouver ma place » la rouvre.
 
 ## The ticket
 
@@ -114,6 +117,13 @@ sign-in-unvouched = { $provider } ne peut pas garantir que { $address } vous app
 sign-in-no-address = { $provider } ne nous a donné aucune adresse utilisable. Continuez donc par e-mail.
 sign-in-expired = Cette connexion est terminée, ou a été commencée dans un autre navigateur. Veuillez recommencer.
 sign-in-withdrawn = Ce mode de connexion n’est plus proposé. Continuez par e-mail.
+sign-in-other-title = Utiliser cette adresse ?
+sign-in-other-typed = Vous avez saisi { $typed }, mais votre compte { $provider } a cette adresse :
+sign-in-other-ticket = Ce ticket est pour { $typed }, mais votre compte { $provider } a cette adresse :
+sign-in-other-use = Utiliser cette adresse
+sign-in-other-move = Transférer mon ticket à cette adresse
+sign-in-other-not-mine = Ce ticket n’est pas le mien
+sign-in-other-back = Retour
 sign-in-unknown = { $address } n’est pas sur cette liste d’attente.
 
 ## Confirming

@@ -21,11 +21,37 @@ pub async fn among(conn: &mut Conn, entries: &[Id]) -> Result<Vec<(Id,)>> {
     fetch_for_rows(conn, sql, &singles(entries)).await
 }
 
-/// An earlier yes stays as it is.
-pub async fn add(conn: &mut Conn, entry_id: Id, reason: Reason, at: Time) -> Result<()> {
-    let sql = "INSERT INTO gate_entries (entry_id, reason, allowed_at) VALUES ($1, $2, $3)
-               ON CONFLICT DO NOTHING";
-    sqlx::query(sql).bind(entry_id).bind(reason).bind(at).execute(conn).await.map(drop)
+/// An earlier yes stays as it is. `spelling_hash` is for a yes to another spelling of a Gmail entry.
+pub async fn add(
+    conn: &mut Conn,
+    entry_id: Id,
+    reason: Reason,
+    at: Time,
+    spelling_hash: Option<&str>,
+) -> Result<()> {
+    let sql = "INSERT INTO gate_entries (entry_id, reason, allowed_at, spelling_hash)
+               VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
+    let query = sqlx::query(sql).bind(entry_id).bind(reason).bind(at).bind(spelling_hash);
+    query.execute(conn).await.map(drop)
+}
+
+/// `None` unless the entry's yes went to another spelling of its address.
+pub async fn spelling_of(conn: &mut Conn, entry_id: Id) -> Result<Option<String>> {
+    let sql =
+        "SELECT spelling_hash FROM gate_entries WHERE entry_id = $1 AND spelling_hash IS NOT NULL";
+    sqlx::query_scalar(sql).bind(entry_id).fetch_optional(conn).await
+}
+
+/// The entry whose yes went to this spelling.
+pub async fn entry_of_spelling(conn: &mut Conn, spelling_hash: &str) -> Result<Option<Id>> {
+    let sql = "SELECT entry_id FROM gate_entries WHERE spelling_hash = $1";
+    sqlx::query_scalar(sql).bind(spelling_hash).fetch_optional(conn).await
+}
+
+/// Gives the entry's yes to its own address, whichever spelling had it.
+pub async fn forget_spelling(conn: &mut Conn, entry_id: Id) -> Result<()> {
+    let sql = "UPDATE gate_entries SET spelling_hash = NULL WHERE entry_id = $1";
+    sqlx::query(sql).bind(entry_id).execute(conn).await.map(drop)
 }
 
 pub async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
@@ -57,7 +83,7 @@ pub async fn move_to_entry(
     entry_id: Id,
 ) -> Result<()> {
     let Some((reason, at)) = of_unlisted(conn, product, hash).await? else { return Ok(()) };
-    add(conn, entry_id, reason, at).await?;
+    add(conn, entry_id, reason, at, None).await?;
     forget(conn, &[(product, hash)]).await
 }
 

@@ -37,6 +37,7 @@ pub mod floods;
 pub mod funnel;
 pub mod gate;
 pub mod glances;
+pub mod gmail;
 pub mod grants;
 mod hosted;
 pub mod idempotent_calls;

@@ -35,6 +35,11 @@ pub async fn add_attempt(
     sqlx::query(sql).bind(state_hash).bind(encrypted).bind(expires_at).execute(conn).await.map(drop)
 }
 
+pub async fn replace_attempt(conn: &mut Conn, state_hash: &str, encrypted: &str) -> Result<()> {
+    let sql = "UPDATE sign_in_attempts SET encrypted = $2 WHERE state_hash = $1";
+    sqlx::query(sql).bind(state_hash).bind(encrypted).execute(conn).await.map(drop)
+}
+
 pub async fn attempt(conn: &mut Conn, state_hash: &str, now: Time) -> Result<Option<String>> {
     let sql = "SELECT encrypted FROM sign_in_attempts WHERE state_hash = $1 AND expires_at > $2";
     sqlx::query_scalar(sql).bind(state_hash).bind(now).fetch_optional(conn).await

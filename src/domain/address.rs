@@ -119,10 +119,20 @@ impl EmailAddress {
     /// Equal for addresses that reach one inbox. It caps mail and credit, and never merges entries.
     pub fn mailbox(&self) -> String {
         let untagged = self.local.split('+').next().unwrap_or_default().to_ascii_lowercase();
-        match self.domain() {
-            "gmail.com" | "googlemail.com" => format!("{}@gmail.com", untagged.replace('.', "")),
-            domain => format!("{untagged}@{domain}"),
+        if self.is_at_gmail() {
+            return format!("{}@gmail.com", untagged.replace('.', ""));
         }
+        format!("{untagged}@{}", self.domain)
+    }
+
+    pub fn is_at_gmail(&self) -> bool {
+        matches!(self.domain(), "gmail.com" | "googlemail.com")
+    }
+
+    /// Whether to prove one is to prove the other. Only of Gmail do we know that its spellings
+    /// have one owner.
+    pub fn has_same_owner_as(&self, other: &Self) -> bool {
+        self.key() == other.key() || (self.is_at_gmail() && self.mailbox() == other.mailbox())
     }
 
     /// Enough for someone who knows the address to recognise it.

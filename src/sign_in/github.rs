@@ -41,7 +41,8 @@ pub fn start(trip: &Trip, state: &str) -> anyhow::Result<Url> {
     let client = client(trip)?;
     let request = client
         .authorize_url(|| CsrfToken::new(state.into()))
-        .add_scope(Scope::new("user:email".into()));
+        .add_scope(Scope::new("user:email".into()))
+        .add_extra_param("prompt", "select_account");
     Ok(request.set_pkce_challenge(trip.secrets.challenge()).url().0)
 }
 
@@ -72,7 +73,10 @@ pub async fn finish(http: &Http, trip: &Trip<'_>, code: &str) -> anyhow::Result<
 
 /// Of the verified ones: the one that was typed, or else the primary one, or else any.
 fn choose(mut listed: Vec<Listed>, typed: Option<&EmailAddress>) -> Identity {
-    let is_typed = |it: &Listed| typed.is_some_and(|typed| typed.key() == it.email.to_lowercase());
+    let is_typed = |it: &Listed| {
+        let address = it.email.parse::<EmailAddress>().ok();
+        typed.zip(address).is_some_and(|(typed, address)| typed.has_same_owner_as(&address))
+    };
     // These are verified too, but take no mail.
     listed.retain(|it| !it.email.contains("@users.noreply."));
     listed.sort_by_key(|it| (!it.verified, !is_typed(it), !it.primary));

@@ -5,21 +5,24 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, anyhow};
 use openidconnect::core::{
-    CoreAuthPrompt, CoreAuthenticationFlow, CoreClient, CoreClientAuthMethod, CoreGenderClaim,
-    CoreJweContentEncryptionAlgorithm, CoreJwsSigningAlgorithm, CoreProviderMetadata,
+    CoreAuthDisplay, CoreAuthPrompt, CoreAuthenticationFlow, CoreClaimName, CoreClaimType,
+    CoreClient, CoreClientAuthMethod, CoreGenderClaim, CoreGrantType, CoreJsonWebKey,
+    CoreJweContentEncryptionAlgorithm, CoreJweKeyManagementAlgorithm, CoreJwsSigningAlgorithm,
+    CoreResponseMode, CoreResponseType, CoreSubjectIdentifierType,
 };
 use openidconnect::{
     AdditionalClaims, AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken,
     EndpointMaybeSet, EndpointNotSet, EndpointSet, IssuerUrl, LoginHint, Nonce,
     OAuth2TokenResponse, RedirectUrl, Scope, TokenResponse, UserInfoClaims,
 };
+use openidconnect::{AdditionalProviderMetadata, ProviderMetadata};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::http::{Http, explain_refusal};
 use super::{Identity, SignInClient, Trip};
 use crate::clock::{HOUR, Time};
-use crate::config::ProviderKind;
+use crate::config::{ProviderKind, SignInProvider};
 
 type Client = CoreClient<
     EndpointSet,
@@ -44,8 +47,30 @@ struct Workspace {
 
 impl AdditionalClaims for Workspace {}
 
+type Metadata = ProviderMetadata<
+    Prompts,
+    CoreAuthDisplay,
+    CoreClientAuthMethod,
+    CoreClaimName,
+    CoreClaimType,
+    CoreGrantType,
+    CoreJweContentEncryptionAlgorithm,
+    CoreJweKeyManagementAlgorithm,
+    CoreJsonWebKey,
+    CoreResponseMode,
+    CoreResponseType,
+    CoreSubjectIdentifierType,
+>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Prompts {
+    prompt_values_supported: Option<Vec<String>>,
+}
+
+impl AdditionalProviderMetadata for Prompts {}
+
 /// Each issuer's description and keys, with when they were read.
-type Copies = HashMap<String, (Time, CoreProviderMetadata)>;
+type Copies = HashMap<String, (Time, Metadata)>;
 
 #[derive(Default)]
 pub struct Discoveries(Mutex<Copies>);
@@ -55,12 +80,7 @@ impl Discoveries {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn get(
-        &self,
-        http: &Http,
-        issuer: &str,
-        now: Time,
-    ) -> anyhow::Result<CoreProviderMetadata> {
+    async fn get(&self, http: &Http, issuer: &str, now: Time) -> anyhow::Result<Metadata> {
         let known = self.copies().get(issuer).cloned();
         match known {
             Some((read_at, metadata)) if now < read_at + HOUR => Ok(metadata),
@@ -68,21 +88,15 @@ impl Discoveries {
         }
     }
 
-    pub async fn afresh(
-        &self,
-        http: &Http,
-        issuer: &str,
-        now: Time,
-    ) -> anyhow::Result<CoreProviderMetadata> {
-        let metadata =
-            CoreProviderMetadata::discover_async(IssuerUrl::new(issuer.into())?, http).await;
+    pub async fn afresh(&self, http: &Http, issuer: &str, now: Time) -> anyhow::Result<Metadata> {
+        let metadata = Metadata::discover_async(IssuerUrl::new(issuer.into())?, http).await;
         let metadata = metadata.context("its OpenID configuration cannot be read")?;
         self.copies().insert(issuer.into(), (now, metadata.clone()));
         Ok(metadata)
     }
 }
 
-fn client(trip: &Trip, metadata: CoreProviderMetadata) -> anyhow::Result<Client> {
+fn client(trip: &Trip, metadata: Metadata) -> anyhow::Result<Client> {
     // A provider that lists no methods takes Basic.
     let methods = metadata.token_endpoint_auth_methods_supported();
     let takes_basic =
@@ -95,8 +109,9 @@ fn client(trip: &Trip, metadata: CoreProviderMetadata) -> anyhow::Result<Client>
 }
 
 pub async fn start(ours: &SignInClient, trip: &Trip<'_>, state: &str) -> anyhow::Result<Url> {
-    let client =
-        client(trip, ours.discoveries.get(&ours.http, &trip.provider.url, trip.now).await?)?;
+    let metadata = ours.discoveries.get(&ours.http, &trip.provider.url, trip.now).await?;
+    let prompt = account_prompt(trip.provider, metadata.additional_metadata());
+    let client = client(trip, metadata)?;
     let (state, nonce) = (CsrfToken::new(state.into()), Nonce::new(trip.secrets.nonce.clone()));
     let mut request = client
         .authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce)
@@ -105,10 +120,25 @@ pub async fn start(ours: &SignInClient, trip: &Trip<'_>, state: &str) -> anyhow:
     if let Some(typed) = trip.typed {
         request = request.set_login_hint(LoginHint::new(typed.for_delivery()));
     }
-    if trip.provider.kind() == ProviderKind::Google {
-        request = request.add_prompt(CoreAuthPrompt::SelectAccount);
+    if let Some(prompt) = prompt {
+        request = request.add_prompt(prompt);
     }
     Ok(request.url().0)
+}
+
+/// What makes a provider ask which account, since whoever used the computer last may be signed in.
+/// Many refuse or ignore `select_account`, while the standard has every provider support `login`.
+fn account_prompt(provider: &SignInProvider, prompts: &Prompts) -> Option<CoreAuthPrompt> {
+    // For the team, not signing in again is the point of a provider.
+    if provider.slug == SignInProvider::TEAM {
+        return None;
+    }
+    let listed = prompts.prompt_values_supported.as_ref();
+    let lists = |value: &str| listed.is_some_and(|listed| listed.iter().any(|it| it == value));
+    if provider.is_google() || lists("select_account") {
+        return Some(CoreAuthPrompt::SelectAccount);
+    }
+    (listed.is_none() || lists("login")).then_some(CoreAuthPrompt::Login)
 }
 
 pub async fn finish(ours: &SignInClient, trip: &Trip<'_>, code: &str) -> anyhow::Result<Identity> {

@@ -178,7 +178,8 @@ async fn let_in(
         }
     }
     if verdict.reason != Reason::Launched {
-        gate::add(&mut work.tx, id, verdict.reason, work.now).await?;
+        let spelling_hash = verdict.spelling_hash.as_deref();
+        gate::add(&mut work.tx, id, verdict.reason, work.now, spelling_hash).await?;
     }
     work.record(actor, id, deed);
     Ok(())

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use crate::app::App;
 use crate::clock::Time;
-use crate::db::{self, Conn, blocked_domains, code_claims, codes, entries, gate, suppressions};
+use crate::db::{self, Conn, blocked_domains, code_claims, codes, entries};
+use crate::db::{gate, gmail, suppressions};
 use crate::domain::address::EmailAddress;
 use crate::domain::code::{self, Code};
 use crate::domain::entry::Entry;
@@ -22,6 +23,12 @@ pub(super) struct Question<'a> {
     /// False where the app has sent only an invite's code, and the address is that invite's.
     /// Nothing but the invite then speaks for the person.
     pub is_verified: bool,
+}
+
+impl Question<'_> {
+    fn may_be_spelled_otherwise(&self) -> bool {
+        self.is_verified && self.address.is_at_gmail()
+    }
 }
 
 /// What a yes rests on.
@@ -44,6 +51,8 @@ pub(super) struct Verdict {
     /// `None` for a no.
     pub grounds: Option<Grounds>,
     pub entry: Option<Entry>,
+    /// Stands for the address that was asked about, where the entry has another spelling of it.
+    pub spelling_hash: Option<String>,
     pub own_invite: Option<Invite>,
     /// When the invite or the code that was judged stops working.
     pub expires_at: Option<Time>,
@@ -94,8 +103,9 @@ pub(super) async fn judge(
     question: &Question<'_>,
     now: Time,
 ) -> db::Result<Verdict> {
-    let key = [(&product.slug, question.address.key())];
-    let entry = entries::by_addresses(conn, &key).await?.pop();
+    let entry = entry_of(app, conn, product, question, now).await?;
+    let is_spelled_otherwise =
+        entry.as_ref().is_some_and(|entry| entry.person.email_key != Some(question.address.key()));
     let (mut earlier, mut own_invite, mut way_in) = (None, None, None);
     if let Some(entry) = &entry {
         // Read in this order, a yes that is given meanwhile is never seen without its invite.
@@ -107,6 +117,7 @@ pub(super) async fn judge(
         reason: Reason::NotInvited,
         grounds: None,
         entry,
+        spelling_hash: is_spelled_otherwise.then(|| spelling_hash(app, product, &question.address)),
         expires_at: own_invite.as_ref().and_then(|invite| invite.expires_at),
         own_invite: own_invite.clone(),
         wait: Duration::ZERO,
@@ -123,6 +134,17 @@ pub(super) async fn judge(
             }
             Some(_) => {}
         }
+    }
+    // An entry makes one account, under the first spelling that was let in.
+    if question.may_be_spelled_otherwise()
+        && earlier.is_some()
+        && let Some(entry) = &verdict.entry
+        && gate::spelling_of(conn, entry.id).await? != verdict.spelling_hash
+    {
+        if product.settings.launched {
+            return Ok(verdict.yes(Reason::Launched, Grounds::Launch));
+        }
+        return Ok(verdict.no(Reason::CodeUsed));
     }
     if let Some(invite) = own_invite.filter(|invite| invite.state_at(now) == InviteState::Open) {
         return Ok(verdict.yes(earlier.unwrap_or(own_reason), Grounds::OwnInvite(invite)));
@@ -152,6 +174,39 @@ pub(super) async fn judge(
         return Ok(verdict.no(Reason::DomainBlocked));
     }
     Ok(verdict)
+}
+
+/// The entry of the person who is asked about. Google may spell their address otherwise than they did.
+async fn entry_of(
+    app: &App,
+    conn: &mut Conn,
+    product: &Product,
+    question: &Question<'_>,
+    now: Time,
+) -> db::Result<Option<Entry>> {
+    let (slug, address) = (&product.slug, &question.address);
+    let own = entries::by_addresses(conn, &[(slug, address.key())]).await?.pop();
+    if !question.may_be_spelled_otherwise() {
+        return Ok(own);
+    }
+    // A yes stays with its spelling, whatever entries the mailbox has got since.
+    if let Some(id) = gate::entry_of_spelling(conn, &spelling_hash(app, product, address)).await? {
+        return entries::get(conn, id).await;
+    }
+    // Anyone can make a pending entry, so one that has no way in does not hide the person's own.
+    if let Some(entry) = &own
+        && (entry.status() != Status::Pending || claimed_code(conn, entry, now).await?.is_some())
+    {
+        return Ok(own);
+    }
+    if gate::of_unlisted(conn, slug, &suppressions::hash(&app.keys, address)).await?.is_some() {
+        return Ok(own);
+    }
+    Ok(gmail::oldest_confirmed(conn, slug, address).await?.or(own))
+}
+
+fn spelling_hash(app: &App, product: &Product, address: &EmailAddress) -> String {
+    app.keys.hash("gate spelling", &format!("{} {}", product.slug, address.key()))
 }
 
 /// For someone whom the owner has not let in.

@@ -42,6 +42,7 @@ pub async fn correct_address(
         mail::opt_outs::follow_correction(&mut work, id, &address).await?;
         data::mentions::follow_correction(&mut work, product, &old, &address).await?;
         gate::move_to_entry(&mut work.tx, product, &hash, id).await?;
+        gate::forget_spelling(&mut work.tx, id).await?;
         suppressions::forget_hints(&mut work.tx, &[hash]).await?;
     }
 

@@ -20,6 +20,9 @@ pub struct Attempt {
     /// The form as it was sent, encoded.
     pub form: String,
     secrets: Secrets,
+    /// The address that the provider has vouched for, while the visitor is asked whether to use it.
+    #[serde(default)]
+    pub vouched: Option<String>,
 }
 
 /// What finds an attempt and decrypts it. Neither is stored.
@@ -66,7 +69,7 @@ impl Handle<'_> {
         form: String,
         typed: Option<&EmailAddress>,
     ) -> Result<Option<Url>> {
-        let attempt = Attempt { form, secrets: Secrets::generate() };
+        let attempt = Attempt { form, secrets: Secrets::generate(), vouched: None };
         let url =
             match app.sign_in.start(&self.trip(app, &attempt.secrets, typed), self.state).await {
                 Ok(url) => url,
@@ -75,12 +78,30 @@ impl Handle<'_> {
                     return Ok(None);
                 }
             };
-        let json = serde_json::to_string(&attempt).map_err(Error::fault)?;
-        let encrypted = app.keys.encrypt(&self.secret(), &json).unwrap_or_default();
+        let encrypted = self.encrypt(app, &attempt)?;
         let mut tx = app.db.write().await?;
         sign_ins::add_attempt(&mut tx, &self.hash(app), &encrypted, app.clock.now() + LIFE).await?;
         tx.commit().await?;
         Ok(Some(url))
+    }
+
+    fn encrypt(&self, app: &App, attempt: &Attempt) -> Result<String> {
+        let json = serde_json::to_string(attempt).map_err(Error::fault)?;
+        Ok(app.keys.encrypt(&self.secret(), &json).unwrap_or_default())
+    }
+
+    /// A provider's code works once, so its answer is kept for the page that asks about it.
+    pub async fn keep_vouched(
+        &self,
+        app: &App,
+        attempt: Attempt,
+        address: &EmailAddress,
+    ) -> Result<()> {
+        let attempt = Attempt { vouched: Some(address.as_typed().into()), ..attempt };
+        let encrypted = self.encrypt(app, &attempt)?;
+        let mut tx = app.db.write().await?;
+        sign_ins::replace_attempt(&mut tx, &self.hash(app), &encrypted).await?;
+        Ok(tx.commit().await?)
     }
 
     pub async fn resume(&self, app: &App) -> db::Result<Option<Attempt>> {

@@ -10,6 +10,7 @@ mod inviting_again;
 mod passes;
 mod redeeming;
 mod silent_rejection;
+mod spellings;
 mod syncing;
 mod upgrading;
 
