@@ -11,6 +11,7 @@ mod last_calls;
 mod passes;
 mod redeeming;
 mod silent_rejection;
+mod spellings;
 mod syncing;
 mod typed_codes;
 mod upgrading;
