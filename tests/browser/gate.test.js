@@ -47,7 +47,7 @@ test("an applicant is reviewed by keyboard, gets an account in the app, and brin
   const ann = await app.visitor(PHONE);
   await apply(ann, app.url("/waitlist/launch"), "Apply", "ann@example.com", "A synthesiser");
   await seeHeading(ann, "We have your application");
-  await app.clickInMail(ann, "ann@example.com", /^Confirm your application/, "Confirm my application");
+  await app.clickInMail(ann, "ann@example.com", /^\d{6} .*application/, "Confirm my application");
   await seeHeading(ann, "We have your application");
   assert.deepEqual(await accessibilityFaults(ann), []);
   await app.member("bob@example.com", { answers: { why: "Spam" } });

@@ -12,7 +12,7 @@ import { connect } from "node:tls";
 
 import { startAuthority } from "./support/authority.js";
 import { launchChromium } from "./support/browser.js";
-import { accessibilityFaults, eventually, freePorts, joinAs, seeHeading, submitCredentials } from "./support/index.js";
+import { WITH_CODE, accessibilityFaults, eventually, freePorts, joinAs, seeHeading, submitCredentials } from "./support/index.js";
 import { startMailpit } from "./support/mailpit.js";
 import { startProgram } from "./support/processes.js";
 import { BINARY } from "./support/server.js";
@@ -84,7 +84,7 @@ test("one command leads to a visitor who confirms over https, by mail that was c
   assert.equal(visitor.url(), link);
   await seeHeading(visitor, "See in the dark");
   await joinAs(visitor, "ann@example.com");
-  await visitor.goto((await mail.waitFor("ann@example.com", /^Confirm/)).link("/confirm/"));
+  await visitor.goto((await mail.waitFor("ann@example.com", WITH_CODE)).link("/confirm/"));
   await seeHeading(visitor, "Your place in line");
   assert.equal(authority.orders(), 1);
 });

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 
-import { NO_SCRIPTS, joinAs, seeHeading, shownRank, submitCredentials, useWaitlist } from "./support/index.js";
+import { NO_SCRIPTS, PHONE, joinAs, seeHeading, shownRank, submitCredentials, useWaitlist } from "./support/index.js";
+import { Person, otherCode, readTicket, seeConfirmedTicket } from "./support/person.js";
 
 const app = useWaitlist();
 
@@ -58,6 +59,29 @@ for (const [scripts, options] of Object.entries({ with: {}, without: NO_SCRIPTS 
     assert.equal((await app.exported(email)).status, "confirmed");
   });
 }
+
+test("without scripts, the ticket takes a correction, refuses a wrong code and confirms with the right one", async () => {
+  const [person, page] = [new Person(), await app.visitor({ ...PHONE, ...NO_SCRIPTS })];
+  await page.goto(app.url("/"));
+  await joinAs(page, "plian@example.com");
+  const ticket = await readTicket(page);
+  assert.deepEqual(await person.correct(page, "plain@example.com"), ticket);
+  const code = await app.mail.code("plain@example.com");
+  await person.enterCode(page, otherCode(code));
+  await page.locator("#ticket-code[aria-invalid]").waitFor();
+  assert.equal((await app.exported("plain@example.com")).status, "pending");
+
+  await person.enterCode(page, `${code.slice(0, 3)} ${code.slice(3)}`);
+  await seeHeading(page, "Your place in line");
+  assert.equal((await app.exported("plain@example.com")).status, "confirmed");
+  assert.equal(await app.exported("plian@example.com"), undefined);
+});
+
+test("a ticket in one tab moves on by itself when the link is opened in another", async () => {
+  const ticketTab = await joinInNewBrowser("tabs@example.com");
+  await app.clickConfirmInMail(await ticketTab.context().newPage(), "tabs@example.com");
+  await seeConfirmedTicket(ticketTab);
+});
 
 test("a mistyped domain gets a suggestion, which one click takes", async () => {
   const page = await app.visitor();

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { ADMIN_TOKEN, NO_SCRIPTS, PHONE, accessibilityFaults, joinAs, seeHeading, useWaitlist } from "./support/index.js";
+import { ADMIN_TOKEN, NO_SCRIPTS, PHONE, WITH_CODE, accessibilityFaults, joinAs, seeHeading, useWaitlist } from "./support/index.js";
 
 const app = useWaitlist({ ADMIN_TOKEN, WAITLIST_PRODUCTS: "launch,survey,counted" }, async (app) => {
   await app.server.run("demo", "--product", "sample", "--entries", "10");
@@ -102,7 +102,7 @@ test("most mail clients can show a mail with a picture, a table and a button", a
   const text = `![A note](${pictures[0].url})\n\n| Plan | Price |\n|---|--:|\n| Pro | 9 |\n\n[More](example.com "button")`;
   await app.manage("PATCH", "/products/launch", { wordings: { welcome: { text } } });
   await app.member("rich@example.com");
-  for (const subject of [/^Confirm/, /^You are number/]) {
+  for (const subject of [WITH_CODE, /^You are number/]) {
     const { Total } = await (await app.mail.waitFor("rich@example.com", subject)).compatibility();
     assert.ok(Total.Unsupported < 5, JSON.stringify(Total));
     

@@ -1,7 +1,10 @@
-// Chromium, and what is checked of every page that it opens.
+// The browsers, and what is checked of every page that they open.
+
+import { once } from "node:events";
+import { createServer } from "node:net";
 
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 import { onPath } from "./processes.js";
 
@@ -21,10 +24,47 @@ export function launchChromium() {
   });
 }
 
+/**
+ * A stock Firefox, which reaches only loopback. Playwright drives it through WebDriver BiDi, and is
+ * held at 1.64 because later versions send a command that Firefox ESR 153 does not know.
+ */
+export async function launchFirefox() {
+  // Firefox sends all but loopback to its proxy, and this one hangs up.
+  const deadEnd = createServer((socket) => socket.destroy()).unref();
+  await once(deadEnd.listen(0, "127.0.0.1"), "listening");
+  const { port } = deadEnd.address();
+  const browser = await firefox.launch({
+    channel: "moz-firefox",
+    executablePath: onPath("firefox-esr"),
+    firefoxUserPrefs: {
+      "network.proxy.type": 1,
+      "network.proxy.http": "127.0.0.1",
+      "network.proxy.http_port": port,
+      "network.proxy.ssl": "127.0.0.1",
+      "network.proxy.ssl_port": port,
+      "network.proxy.allow_bypass": false,
+      "network.proxy.failover_direct": false,
+      "network.dns.disabled": true,
+      "network.trr.mode": 5,
+      "network.captive-portal-service.enabled": false,
+      // A click does not reach a frame that runs in a process of its own.
+      "fission.webContentIsolationStrategy": 0,
+      // Playwright turns off what people's Firefox does: it keeps a frame's cookies and storage apart for each site.
+      "browser.contentblocking.features.standard": "cookieBehavior5",
+      "network.cookie.cookieBehavior": 5,
+    },
+  });
+  return browser.on("disconnected", () => deadEnd.close());
+}
+
 /** Reports script errors, policy violations, missing assets and our pages' requests to other sites. */
 export function watch(context, ownOrigin, report) {
   const isOurs = (url) => url.startsWith(`${ownOrigin}/`);
-  context.on("weberror", (error) => report(`script error: ${error.error().stack || error.error()}`));
+  context.on("weberror", (event) => {
+    const error = event.error();
+    // Firefox reports each cookie that it refuses a frame in the same way as a script's error.
+    if (!/^Cookie .* has been rejected/.test(error.stack)) report(`script error: ${error.stack || error}`);
+  });
   context.on("console", (message) => {
     // That another site may not frame us is the policy at work, not a page at fault.
     const violation = /Content.Security.Policy/i.test(message.text()) && !message.text().includes("frame-ancestors");

@@ -6,14 +6,20 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, before } from "node:test";
 
-import { launchChromium, watch } from "./browser.js";
-import { startMailpit } from "./mailpit.js";
+import { solve } from "../../../static/captcha.js";
+import { launchChromium, launchFirefox, watch } from "./browser.js";
+import { startDns } from "./dns.js";
+import { WITH_CODE, startMailpit } from "./mailpit.js";
 import { startOwnersSite } from "./owners-site.js";
 import { startServer } from "./server.js";
 
 export { accessibilityFaults } from "./browser.js";
+export { WITH_CODE } from "./mailpit.js";
 export { eventually, freePorts } from "./processes.js";
 
+const LAUNCHERS = { Chromium: launchChromium, Firefox: launchFirefox };
+
+export const BROWSERS = Object.keys(LAUNCHERS);
 export const OWNER = { email: "owner@example.com", password: "a long sample password" };
 export const ADMIN_TOKEN = "the-admin-token-of-the-tests";
 export const PHONE = { viewport: { width: 390, height: 844 } };
@@ -35,28 +41,31 @@ export function useWaitlist(settings = {}, prepare = async () => {}) {
 }
 
 export class Waitlist {
-  #browser;
+  #browsers = new Map();
   #directory;
+  #dns;
   #faults = [];
   #ownerSession;
 
   async start(settings) {
     this.#directory = await mkdtemp(join(tmpdir(), "waitlist-browser-"));
     this.mail = await startMailpit(this.#directory);
-    this.server = await startServer(this.#directory, { SMTP_URL: this.mail.smtpUrl, ...settings });
+    this.#dns = await startDns();
+    this.server = await startServer(this.#directory, { SMTP_URL: this.mail.smtpUrl, DNS_SERVER: this.#dns.address, ...settings });
     this.site = await startOwnersSite();
-    this.#browser = await launchChromium();
   }
 
   async stop() {
-    await this.#browser?.close();
-    for (const part of [this.site, this.server, this.mail]) await part?.stop();
+    for (const browser of this.#browsers.values()) await (await browser).close();
+    for (const part of [this.site, this.server, this.#dns, this.mail]) await part?.stop();
     await rm(this.#directory, { recursive: true, force: true });
   }
 
   /** Gives the faults seen since the last call. */
   async closePages() {
-    for (const context of this.#browser?.contexts() ?? []) await context.close();
+    for (const browser of this.#browsers.values()) {
+      for (const context of (await browser).contexts()) await context.close();
+    }
     return this.#faults.splice(0);
   }
 
@@ -64,9 +73,10 @@ export class Waitlist {
     return this.server.url + route;
   }
 
-  /** A page in a browser that has never been here. Takes Playwright's context options. */
-  async visitor(options = {}) {
-    const context = await this.#browser.newContext({ locale: "en-US", ...options });
+  /** A page in a browser that has never been here. Takes one of `BROWSERS` and Playwright's context options. */
+  async visitor({ browser = "Chromium", ...options } = {}) {
+    if (!this.#browsers.has(browser)) this.#browsers.set(browser, LAUNCHERS[browser]());
+    const context = await (await this.#browsers.get(browser)).newContext({ locale: "en-US", ...options });
     watch(context, this.server.url, (fault) => this.#faults.push(fault));
     return context.newPage();
   }
@@ -112,11 +122,11 @@ export class Waitlist {
   }
 
   async confirmLink(email) {
-    return (await this.mail.waitFor(email, /^Confirm/)).link("/confirm/");
+    return (await this.mail.waitFor(email, WITH_CODE)).link("/confirm/");
   }
 
   clickConfirmInMail(page, email) {
-    return this.clickInMail(page, email, /^Confirm/, "Confirm my place");
+    return this.clickInMail(page, email, WITH_CODE, "Confirm my place");
   }
 
   /** Opens a mail in `page`, and clicks its button once. */
@@ -129,12 +139,13 @@ export class Waitlist {
     await page.waitForURL(this.url("/**"));
   }
 
-  /** Joins and confirms without a browser, where there is no captcha. Gives the API's status. */
+  /** Joins and confirms without a browser. Gives the API's status. */
   async member(email, fields = {}) {
+    const captchaToken = await solve(this.url("/v1/waitlist/challenge"));
     const joined = await fetch(this.url("/v1/waitlist"), {
       method: "POST",
       headers: { "content-type": "application/json" },
-      body: JSON.stringify({ email, product: "launch", ...fields }),
+      body: JSON.stringify({ email, product: "launch", captchaToken, ...fields }),
     });
     assert.equal(joined.status, 202, await joined.text());
     const { url: statusUrl } = await fetch(await this.confirmLink(email), { method: "POST" });

@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
-import Provider from "oidc-provider";
+import Provider, { interactionPolicy } from "oidc-provider";
 
 import { freePorts } from "./processes.js";
 
@@ -16,12 +16,16 @@ const PAGE = `<!doctype html><title>Acme</title><form method="post"><label>Accou
 <button>Allow</button><button name="cancel" value="yes">Cancel</button></form>`;
 
 /** An account's name is its address, which is verified unless it starts with "unverified". */
-export async function startProvider(callbackUrl) {
-  const [port] = await freePorts(1);
+export async function startProvider(callbackUrl, port) {
+  port ??= (await freePorts(1))[0];
   // On localhost, so that it is another site than ours, as a real one is.
   const issuer = `http://localhost:${port}`;
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+  // Like Google, it lets a browser that is signed in straight through, unless it is told to ask which account.
+  const policy = interactionPolicy.base();
+  policy.add(new interactionPolicy.Prompt({ name: "select_account", requestable: true }), 0);
   const provider = new Provider(issuer, {
+    interactions: { policy },
     clients: [{ ...CLIENT, redirect_uris: [callbackUrl] }],
     jwks: { keys: [privateKey.export({ format: "jwk" })] },
     cookies: { keys: ["the provider's own key"] },
@@ -42,7 +46,8 @@ export async function startProvider(callbackUrl) {
     const accountId = form.get("account");
     const grant = new provider.Grant({ accountId, clientId: CLIENT.client_id });
     grant.addOIDCScope("openid email");
-    await provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
+    const result = { select_account: {}, login: { accountId }, consent: { grantId: await grant.save() } };
+    await provider.interactionFinished(request, response, result);
   }
 
   const endpoints = provider.callback();
