@@ -139,8 +139,8 @@ export class Waitlist {
     await page.waitForURL(this.url("/**"));
   }
 
-  /** Joins and confirms without a browser. Gives the API's status. */
-  async member(email, fields = {}) {
+  /** Joins without a browser. */
+  async join(email, fields = {}) {
     const captchaToken = await solve(this.url("/v1/waitlist/challenge"));
     const joined = await fetch(this.url("/v1/waitlist"), {
       method: "POST",
@@ -148,6 +148,11 @@ export class Waitlist {
       body: JSON.stringify({ email, product: "launch", captchaToken, ...fields }),
     });
     assert.equal(joined.status, 202, await joined.text());
+  }
+
+  /** Joins and confirms without a browser. Gives the API's status. */
+  async member(email, fields = {}) {
+    await this.join(email, fields);
     const { url: statusUrl } = await fetch(await this.confirmLink(email), { method: "POST" });
     const status = await fetch(this.url(`/v1/waitlist/status${new URL(statusUrl).search}`));
     return { statusUrl, ...(await status.json()) };

@@ -1,6 +1,7 @@
 // Every page and mail in each of its states, for checks that apply to them all.
 
 import { joinAs, seeHeading } from "./index.js";
+import { Person, otherCode } from "./person.js";
 import { EVERY_KIND_OF_QUESTION, LANTERN } from "./samples.js";
 
 export const TOUR_SETTINGS = { WAITLIST_PRODUCTS: "launch,survey,closed" };
@@ -34,19 +35,37 @@ export async function tourVisitorPages(app, page, { accent, tag }, look) {
   await press("Join the waitlist");
   await page.locator(".error").first().waitFor();
   await look("refused form");
+  await app.join(`answers.${email}`, { product: "survey", answers: { company: "Acme", size: "More", devices: ["Phone", "Laptop"] } });
+  await visit("confirm with answers", await app.confirmLink(`answers.${email}`));
   await visit("embed", "/waitlist/launch/embed");
   await visit("find", "/waitlist/launch/find");
+  await page.getByLabel("Email address").fill(`lost.${email}`);
+  await press("Email me my link");
+  await arrive("code after finding", "Check your inbox");
+  await page.context().clearCookies();
   await visit("expired", "/confirm/outdated");
   await visit("error", "/no-such-page");
 
   await page.goto(app.url("/waitlist/launch"));
-  await joinAs(page, email);
+  await joinAs(page, `typo.${email}`);
   await look("ticket");
+  await new Person().correct(page, email);
+  await unfold("Correct it");
+  await look("corrected ticket");
+  await new Person().enterCode(page, otherCode(await app.mail.code(email)));
+  await page.locator("#ticket-code[aria-invalid]").waitFor();
+  await look("wrong code");
+  const cookiesOfTicket = await page.context().cookies();
   await page.context().clearCookies();
   await visit("confirm", await app.confirmLink(email));
   await press("Confirm my place");
   await seeHeading(page, "Your place in line");
   const statusUrl = page.url();
+  await page.context().clearCookies();
+  await page.context().addCookies(cookiesOfTicket);
+  await page.goto(app.url("/waitlist/launch"));
+  await arrive("confirmed ticket", "Confirmed");
+  await page.goto(statusUrl);
   const shareUrl = await page.getByLabel("Your share link").inputValue();
   const ref = new URL(shareUrl).searchParams.get("ref");
   for (const friend of [`one.${email}`, `two.${email}`, `${tag}+again@example.com`]) await app.member(friend, { ref });
