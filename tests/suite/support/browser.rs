@@ -20,11 +20,17 @@ pub struct Browser {
     router: Router,
     base_url: String,
     cookies: Arc<Mutex<BTreeMap<String, Cookie<'static>>>>,
+    peer: IpAddr,
 }
 
 impl Browser {
     pub(super) fn new(router: Router, base_url: String) -> Self {
-        Self { router, base_url, cookies: Arc::default() }
+        Self { router, base_url, cookies: Arc::default(), peer: Ipv4Addr::LOCALHOST.into() }
+    }
+
+    /// With the same cookies, and all its requests coming from this address.
+    pub fn at(&self, address: &str) -> Self {
+        Self { peer: address.parse().unwrap(), ..self.clone() }
     }
 
     pub fn get(&self, target: &str) -> Call {
@@ -55,7 +61,7 @@ impl Browser {
         if !cookies.is_empty() {
             request = request.header("cookie", cookies.join("; "));
         }
-        Call { browser: self.clone(), request, body: Vec::new(), peer: Ipv4Addr::LOCALHOST.into() }
+        Call { browser: self.clone(), request, body: Vec::new(), peer: self.peer }
     }
 
     /// Gets the page that a redirect leads to.

@@ -18,6 +18,12 @@ impl Letter {
         self.parsed().subject().unwrap().into()
     }
 
+    /// The six digits that lead the subject, if any do.
+    pub fn code(&self) -> Option<String> {
+        let digits: String = self.subject().chars().take_while(char::is_ascii_digit).collect();
+        (digits.len() == 6).then_some(digits)
+    }
+
     pub fn text(&self) -> String {
         self.parsed().body_text(0).unwrap().replace("\r\n", "\n")
     }

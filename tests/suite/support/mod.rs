@@ -31,7 +31,7 @@ pub use provider::Provider;
 pub use relay::{Act, Relay, Step};
 pub use stand_in::{Received, StandIn, respond};
 pub use tab::{Form, Tab};
-pub use tickets::{Ticket, join_form};
+pub use tickets::{Ticket, join_form, other_than};
 
 pub const SECOND: Duration = Duration::from_secs(1);
 

@@ -1,14 +1,15 @@
-//! Joining for a ticket, and the work that follows on those who do not confirm.
+//! Joining for a ticket, confirming or correcting it, and the work that follows on those who do not.
 
 use serde_json::{Value, json};
 use waitlist::testing::{purge, reminders};
 
-use super::{Browser, Form, Letter, TestApp, token_in};
+use super::{Browser, Form, Letter, Member, Reply, Tab, TestApp, token_in};
 
 #[derive(Debug, Clone)]
 pub struct Ticket {
     pub token: String,
     pub number: i64,
+    /// The one in its share link.
     pub code: String,
 }
 
@@ -30,7 +31,59 @@ pub async fn join_form(browser: &Browser, query: &str, email: &str) -> Form {
         .with("email", email)
 }
 
+/// Six digits that are not these.
+pub fn other_than(code: &str) -> String {
+    format!("{:06}", (code.parse::<u32>().unwrap() + 1) % 1_000_000)
+}
+
+impl Tab {
+    /// Types a mailed code into the ticket that this page shows.
+    pub async fn enter_code(&self, code: &str) -> Tab {
+        self.form("Confirm").with("ticket-code", code).submit().await
+    }
+
+    /// "Correct it", on the ticket that this page shows.
+    pub async fn correct_to(&self, email: &str) -> Tab {
+        self.form("Send it there").with("email", email).submit().await
+    }
+}
+
 impl TestApp {
+    /// A join from this network address. `body` has the address, and whatever else the join brings.
+    pub async fn ticket_from(&self, network: &str, mut body: Value) -> Ticket {
+        body["product"] = "launch".into();
+        body["ticket"] = true.into();
+        Ticket::of(&self.post("/v1/waitlist").peer(network).json(body).await.is(202).json())
+    }
+
+    /// The code in the newest subject that has one, among the mails to this address.
+    pub async fn code_for(&self, email: &str) -> String {
+        self.deliver().await;
+        let letters = self.relay.accepted().into_iter().rev();
+        letters.filter(|letter| letter.to == email).find_map(|letter| letter.code()).expect(email)
+    }
+
+    pub async fn enter_code(&self, ticket: &Ticket, code: &str) -> Reply {
+        let body = json!({"token": ticket.token, "code": code});
+        self.post("/v1/waitlist/ticket/confirm").json(body).await
+    }
+
+    /// Types the address's newest code into the ticket, and delivers the mail that follows.
+    pub async fn confirm_by_code(&self, ticket: &Ticket, email: &str) -> Member {
+        let answer = self.enter_code(ticket, &self.code_for(email).await).await.is(200).json();
+        let token = token_in(answer["statusUrl"].as_str().unwrap()).into();
+        self.deliver().await;
+        let mut member = Member { email: email.into(), token, code: String::new() };
+        member.code = self.status(&member).await["referralCode"].as_str().unwrap().into();
+        member
+    }
+
+    /// With the address that the ticket has, this is "Send it again".
+    pub async fn correct_ticket(&self, ticket: &Ticket, email: &str) -> Ticket {
+        let body = json!({"token": ticket.token, "email": email});
+        Ticket::of(&self.post("/v1/waitlist/ticket/correct").json(body).await.is(202).json())
+    }
+
     pub async fn ticket(&self, email: &str) -> Ticket {
         Ticket::of(&self.join_with(json!({"email": email, "ticket": true})).await.is(202).json())
     }
@@ -55,7 +108,7 @@ impl TestApp {
     }
 
     /// Confirms in a browser that has never been here.
-    pub async fn confirm_by_mail(&self, email: &str) -> super::Member {
+    pub async fn confirm_by_mail(&self, email: &str) -> Member {
         self.confirm(email, &self.link_for(email, "/confirm/").await).await
     }
 
