@@ -1,12 +1,13 @@
 //! Random stories across all features, with a few plain truths checked after each step.
 //!
-//! A new feature joins by adding a [`Step`] in `story.rs`, and what it does in `visitors.rs` or
-//! `owner.rs`. `MODEL_SEEDS=1000..2000` plays other stories than the usual ones.
+//! A new feature joins by adding a [`Step`] in `story.rs`, and what it does in a file such as
+//! `visitors.rs` or `owner.rs`. `MODEL_SEEDS=1000..2000` plays other stories than the usual ones.
 
 mod found;
 mod letting_in;
 mod owner;
 mod story;
+mod tickets;
 mod truths;
 mod visitors;
 mod world;

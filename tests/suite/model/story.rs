@@ -43,6 +43,23 @@ pub enum Step {
     ComeBack(Who),
     Flood,
 
+    StrangerTypes {
+        who: Who,
+        through: Option<Who>,
+    },
+    BefriendTicket {
+        who: Who,
+        of: Who,
+    },
+    TypeCode {
+        of: Who,
+        into: Who,
+    },
+    CorrectTicket {
+        from: Who,
+        to: Who,
+    },
+
     Add {
         who: Who,
         confirmed: bool,
@@ -165,6 +182,9 @@ pub fn invent(seed: u64) -> Vec<Step> {
     let count = dice.one_of(&[2, 3, 4, FEATURES.len()]);
     let mut features: Vec<Feature> = FEATURES.sample(&mut dice.0, count).copied().collect();
     features.push(joining);
+    if dice.flip() {
+        features.extend([using_tickets as Feature; 2]);
+    }
     let mut story: Vec<_> =
         CAST[..3].iter().map(|who| Step::JoinAndConfirm { who, through: None }).collect();
     while story.len() < STEPS {
@@ -185,6 +205,26 @@ fn joining(dice: &mut Dice) -> Step {
         Step::JoinAndConfirm { who, through },
         Step::Confirm(who),
         Step::Add { who, confirmed },
+    ])
+}
+
+/// Mostly among three who have not confirmed at the start, so that their tickets meet.
+fn using_tickets(dice: &mut Dice) -> Step {
+    let among = dice.one_of(&[&CAST[3..6], &CAST[3..6], &CAST[..]]);
+    let (who, other, through) = (dice.one_of(among), dice.one_of(among), dice.maybe_who());
+    let friend = dice.one_of(&CAST[3..]);
+    dice.one_of(&[
+        Step::Join { who, through },
+        Step::Join { who, through: Some(other) },
+        Step::StrangerTypes { who, through },
+        Step::BefriendTicket { who: friend, of: who },
+        Step::BefriendTicket { who: friend, of: who },
+        Step::TypeCode { of: who, into: who },
+        Step::TypeCode { of: who, into: other },
+        Step::CorrectTicket { from: who, to: other },
+        Step::CorrectTicket { from: who, to: other },
+        Step::CorrectTicket { from: who, to: friend },
+        Step::Wait { hours: 2 },
     ])
 }
 

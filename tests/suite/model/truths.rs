@@ -11,6 +11,7 @@ use crate::support::*;
 impl World {
     pub async fn check_truths(&self) -> Result<()> {
         self.opt_outs_are_not_exported().await?;
+        self.turns_are_given_once().await?;
         self.credits_go_once_to_the_referrer()?;
         self.coupons_go_once_from_their_own_pool().await?;
         self.entry_figures_equal_a_recount().await?;
@@ -61,20 +62,40 @@ impl World {
                 && before.position.is_some()
             {
                 ensure!(after.position == before.position, "a position changed: {before:?}");
+                let has_counted = now
+                    .iter()
+                    .any(|it| before.referred_by.as_ref() == Some(&it.id) && it.referrals > 0);
+                ensure!(
+                    !has_counted || after.referred_by == before.referred_by,
+                    "a friend who had counted went to another referrer: {before:?}"
+                );
             }
         }
         Ok(())
     }
 
+    async fn turns_are_given_once(&self) -> Result<()> {
+        let shared = "SELECT CAST(turn AS TEXT) FROM entries WHERE turn IS NOT NULL
+            GROUP BY product, turn HAVING COUNT(*) > 1";
+        let shared = self.app.texts(shared).await;
+        ensure!(shared.is_empty(), "a turn was given twice: {shared:?}");
+        Ok(())
+    }
+
     fn credits_go_once_to_the_referrer(&self) -> Result<()> {
         for entry in &self.entries {
-            let through_link = self.history.friends.get(&entry.id).map_or(0, BTreeSet::len);
             let confirmed = (self.entries.iter())
                 .filter(|it| it.referred_by.as_ref() == Some(&entry.id) && it.position.is_some());
             ensure!(
-                entry.referrals <= through_link.min(confirmed.count()),
+                entry.referrals <= confirmed.count(),
                 "someone has more credits than friends: {entry:?}"
             );
+            if let Some(referrer) = &entry.referred_by {
+                ensure!(
+                    *referrer != entry.id && self.possible_referrers(&entry.id).contains(referrer),
+                    "someone has a referrer whose link they never used: {entry:?}"
+                );
+            }
         }
         Ok(())
     }

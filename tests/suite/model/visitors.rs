@@ -10,35 +10,19 @@ use crate::support::{Step as RelayStep, *};
 const FLOOD: usize = 100;
 
 /// One for each person, since friends on one network are flagged.
-fn network_of(who: Who) -> String {
+pub fn network_of(who: Who) -> String {
     format!("192.0.2.{}", who.as_bytes()[0])
 }
 
 impl World {
     pub async fn join(&mut self, who: Who, through: Option<Who>) -> Result<()> {
-        self.type_in(who);
-        let mut body = json!({"email": who, "product": "launch", "ticket": true});
-        if let Some(referrer) = through.and_then(|referrer| self.entry(referrer)) {
-            let ticket_code = self.history.ticket_codes.get(&referrer.id).cloned();
-            body["ref"] = json!(referrer.referral_code.or(ticket_code));
-            self.history.friends.entry(referrer.id).or_default().insert(who);
-        }
-        let reply = self.app.post("/v1/waitlist").peer(&network_of(who)).json(body).await;
-        if self.history.has_launched {
-            reply.is(403);
-            return Ok(());
-        }
-        let code = Ticket::of(&reply.is(202).json()).code;
-        ensure!(self.share_codes.insert(code.clone()), "a share link was given twice: to {who}");
-        let entry = self.look_up(who).await;
-        ensure!(entry.is_some(), "an accepted join left no entry: {who}");
-        self.history.ticket_codes.entry(entry.unwrap().id).or_insert(code);
-        Ok(())
+        let link = through.and_then(|referrer| self.link_of(referrer));
+        self.take_ticket(who, &network_of(who), link).await
     }
 
     pub async fn join_and_confirm(&mut self, who: Who, through: Option<Who>) -> Result<()> {
         let is_new = !self.history.inbox.iter().any(|mail| mail.to == who)
-            && self.entry(who).is_none()
+            && !self.history.addresses.values().any(|addresses| addresses.contains(who))
             && !self.history.opted_out.contains(who)
             && !self.has_disturbed_mail
             && !self.history.has_launched;

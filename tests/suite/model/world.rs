@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use waitlist::testing::{backup, reminders};
 
 use super::story::{SHARED_CODE, Step, Who};
+use super::tickets::HeldTicket;
 use crate::support::*;
 
 /// 2020-01-06, at 09:00 UTC. Sessions end by the real clock, so a story must stay behind that.
@@ -38,6 +39,7 @@ pub struct Received {
     pub entry: EntryId,
     pub to: String,
     pub subject: String,
+    pub code: Option<String>,
     pub text: String,
     pub is_bulk: bool,
 }
@@ -68,9 +70,8 @@ pub struct History {
     pub vouched_for: BTreeSet<EntryId>,
     pub imports: Vec<Import>,
 
-    pub ticket_codes: BTreeMap<EntryId, String>,
-    /// Who has joined through each entry's links.
-    pub friends: BTreeMap<EntryId, BTreeSet<Who>>,
+    /// The oldest first.
+    pub tickets: Vec<HeldTicket>,
     pub rewards: Vec<Reward>,
 
     pub invite_codes: BTreeMap<String, String>,
@@ -149,6 +150,11 @@ impl World {
             Step::ComeBack(who) => self.ask_for_mail(who, "come-back").await,
             Step::Flood => self.flood().await,
 
+            Step::StrangerTypes { who, through } => self.type_as_stranger(who, through).await?,
+            Step::BefriendTicket { who, of } => self.befriend_ticket(who, of).await?,
+            Step::TypeCode { of, into } => self.type_code(of, into).await?,
+            Step::CorrectTicket { from, to } => self.correct_ticket(from, to).await?,
+
             Step::Add { who, confirmed } => self.add(who, confirmed).await,
             Step::Correct { who, to } => self.correct(who, to).await,
             Step::Change { who, action } => self.change(who, action).await,
@@ -226,6 +232,7 @@ impl World {
             let mail = Received {
                 entry: entry.id,
                 subject: letter.subject(),
+                code: letter.code(),
                 text: letter.text(),
                 is_bulk: !letter.header("List-Unsubscribe").is_empty(),
                 to: letter.to,
