@@ -33,24 +33,34 @@ pub const STATUSES: [&str; 14] = [
 pub async fn arrange(app: &TestApp, status: &str) {
     app.owner().await;
     app.member("first@example.com").await;
-    let link = app.pending(ANN).await;
+    bring_to(app, ANN, status).await;
+}
+
+/// Joins with an address, and brings it to one of the statuses.
+pub async fn bring_to(app: &TestApp, email: &str, status: &str) {
+    let link = app.pending(email).await;
     if status == "pending" {
         return;
     }
-    let ann = app.confirm(ANN, &link).await;
-    let id = app.entry_id(ANN).await;
-    let wave = json!({"size": 1, "filter": {"search": ANN}});
+    let member = app.confirm(email, &link).await;
+    let id = app.entry_id(email).await;
+    let wave = json!({"size": 1, "filter": {"search": email}});
     let invite =
         async || app.manage("POST", "/products/launch/waves").json(wave.clone()).await.is(201);
-    let refuse = |answer| app.relay.when(|step| step == Step::Recipient(ANN), Act::Refuse(answer));
+    let refuse = |answer| {
+        let email = email.to_owned();
+        app.relay.script(move |step| {
+            if step == Step::Recipient(&email) { Act::Refuse(answer) } else { Act::Accept }
+        });
+    };
     match status {
         "waiting" => {}
-        "waiting and unsubscribed" => drop(app.act(&ann, "stop-updates").await),
+        "waiting and unsubscribed" => drop(app.act(&member, "stop-updates").await),
         "waiting and suppressed" => {
             refuse("550 5.1.1 unknown");
-            app.act(&ann, "data-link").await;
+            app.act(&member, "data-link").await;
         }
-        "waiting after coming back" => drop(app.act(&app.leave(&ann).await, "come-back").await),
+        "waiting after coming back" => drop(app.act(&app.leave(&member).await, "come-back").await),
         "invited" => drop(invite().await),
         "invited but not delivered" => {
             refuse("552 5.2.2 mailbox full");
@@ -58,14 +68,14 @@ pub async fn arrange(app: &TestApp, status: &str) {
         }
         "admitted" => {
             invite().await;
-            app.post(&app.letter_to(ANN).await.link("/invite/")).await;
+            app.post(&app.letter_to(email).await.link("/invite/")).await;
         }
         "expired" => {
             invite().await;
             app.deliver().await;
             app.clock.advance(days(8));
         }
-        "left" => drop(app.leave(&ann).await),
+        "left" => drop(app.leave(&member).await),
         "removed" => {
             let change = json!({"ids": [id], "action": "remove"});
             app.manage("POST", "/products/launch/entries/changes").json(change).await.is(200);
@@ -75,7 +85,7 @@ pub async fn arrange(app: &TestApp, status: &str) {
             app.manage("POST", "/products/launch/entries/changes").json(change).await.is(200);
             app.clock.advance(MINUTE);
         }
-        "erased" => app.erase(&ann).await,
+        "erased" => app.erase(&member).await,
         other => panic!("{other}"),
     }
     app.settle().await;

@@ -70,6 +70,16 @@ impl Browser {
         self.get(target.as_str()).await
     }
 
+    /// Takes in a `Set-Cookie` header.
+    pub fn keep_cookie(&self, line: &str) {
+        let cookie = Cookie::parse(line.to_owned()).unwrap();
+        let mut cookies = self.cookies.lock().unwrap();
+        match cookie.max_age().is_some_and(|age| age.is_zero()) {
+            true => cookies.remove(cookie.name()),
+            false => cookies.insert(cookie.name().into(), cookie),
+        };
+    }
+
     pub fn cookie(&self, name: &str) -> Option<Cookie<'static>> {
         self.cookies.lock().unwrap().get(name).cloned()
     }
@@ -142,14 +152,9 @@ impl Call {
     pub async fn start(self) -> Response {
         let request = self.request.extension(ConnectInfo(SocketAddr::new(self.peer, 40_000)));
         let request = request.body(Body::from(self.body)).unwrap();
-        let response = self.browser.router.oneshot(request).await.unwrap();
-        let mut cookies = self.browser.cookies.lock().unwrap();
+        let response = self.browser.router.clone().oneshot(request).await.unwrap();
         for line in response.headers().get_all("set-cookie") {
-            let cookie = Cookie::parse(line.to_str().unwrap().to_owned()).unwrap();
-            match cookie.max_age().is_some_and(|age| age.is_zero()) {
-                true => cookies.remove(cookie.name()),
-                false => cookies.insert(cookie.name().into(), cookie),
-            };
+            self.browser.keep_cookie(line.to_str().unwrap());
         }
         response
     }

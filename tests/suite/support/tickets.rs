@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use waitlist::testing::{purge, reminders};
 
-use super::{Browser, Form, Letter, Member, Reply, Tab, TestApp, token_in};
+use super::{Browser, Form, Letter, Member, Reply, Tab, TestApp, only, token_in};
 
 #[derive(Debug, Clone)]
 pub struct Ticket {
@@ -19,6 +19,13 @@ impl Ticket {
         let text = |name: &str| answer["ticket"][name].as_str().unwrap();
         let number = answer["ticket"]["number"].as_i64().unwrap();
         Self { token: text("token").into(), number, code: token_in(text("shareUrl")).into() }
+    }
+
+    /// From a page that shows one which is not confirmed.
+    pub fn on(page: &Tab) -> Self {
+        let token = token_in(&only(page.reply.attributes("data-watch"))).into();
+        let number = only(page.all(".ticket h1 strong")).parse().unwrap();
+        Self { token, number, code: token_in(&page.value_of("share-url")).into() }
     }
 }
 

@@ -1,12 +1,7 @@
 //! Whom a ticket's link credits.
 
-use super::{ANN, BOB, CY};
+use super::{ANN, BOB, CY, referrals};
 use crate::support::*;
-
-async fn referrals(app: &TestApp, email: &str) -> Value {
-    app.assert_consistent().await;
-    app.looked_up(email).await["referrals"].clone()
-}
 
 /// Joins on our own form, and gives the code in the ticket's link.
 async fn code_from_form(browser: &Browser, email: &str) -> String {
@@ -76,39 +71,19 @@ async fn a_later_ticket_credits_nobody_until_its_browser_opens_the_mailed_link()
 }
 
 #[tokio::test]
-async fn a_later_ticket_from_our_own_form_replaces_the_answers_and_referrer_when_its_browser_confirms()
- {
-    for (site, confirms_there, expected) in [
-        ("same-origin", true, "Baker"),
-        ("cross-site", true, "Planted"),
-        ("same-origin", false, "Planted"),
-    ] {
-        let app = TestApp::start().await;
-        let (bob, cy) = (app.member(BOB).await, app.member(CY).await);
-        let role = json!({"label": "Role", "kind": "one_choice", "choices": ["Planted", "Baker"]});
-        app.patch(json!({"questions": [role]})).await.is(200);
-        app.join_with(json!({"email": ANN, "ref": cy.code, "answers": {"role": "Planted"}}))
-            .await
-            .is(202);
-        let browser = app.browser();
-        let form =
-            join_form(&browser, &format!("?ref={}", bob.code), ANN).await.with("role", "Baker");
-        form.call().header("sec-fetch-site", site).await.is(200);
-        assert_eq!(app.looked_up(ANN).await["answers"]["role"], "Planted");
+async fn a_members_later_ticket_credits_them_once_the_code_is_typed_into_it() {
+    let app = TestApp::start().await;
+    app.member(ANN).await;
+    app.clock.advance(HOUR);
+    let (own, strangers) = (app.ticket(ANN).await, app.ticket(ANN).await);
+    app.member_with(json!({"email": BOB, "ref": own.code})).await;
+    app.member_with(json!({"email": CY, "ref": strangers.code})).await;
+    assert_eq!(referrals(&app, ANN).await, 0);
+    assert_eq!(app.listed("flag=shared_network").await.len(), 0);
 
-        let link = app.link_for(ANN, "/confirm/").await;
-        if !confirms_there {
-            app.post(&link).await.is(303);
-        }
-        browser.open(&link).await.says("Your place in line");
-        assert_eq!(
-            only(app.listed(&format!("answer=role%3D{expected}")).await)["answers"]["role"],
-            expected
-        );
-        let credited = [referrals(&app, BOB).await, referrals(&app, CY).await];
-        assert_eq!(credited, if expected == "Baker" { [1, 0] } else { [0, 1] });
-        assert!(!app.rows_of("tickets").await.concat().contains("Baker"));
-    }
+    app.confirm_by_code(&own, ANN).await;
+    assert_eq!(referrals(&app, ANN).await, 1);
+    assert_eq!(app.looked_up(CY).await["referredBy"], Value::Null);
 }
 
 #[tokio::test]

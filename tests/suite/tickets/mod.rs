@@ -1,16 +1,62 @@
 //! The ticket that a join ends on, and what a browser is remembered for.
 
 mod alike;
+mod answered;
+mod codes;
+mod correcting;
 mod credits;
+mod finding;
+mod joining_twice;
 mod scarce_mail;
+mod speaking;
 mod turns;
+mod upgrading;
 
 use crate::support::*;
 
 const ANN: &str = "ann@example.com";
 const BOB: &str = "bob@example.com";
 const CY: &str = "cy@example.com";
+const DEE: &str = "dee@example.com";
+/// What Ann types at first.
+const TYPO: &str = "ann@exampel.com";
+
 const JOIN: &str = "/waitlist/launch";
+const FRAME: &str = "/waitlist/launch/embed";
+const ELEMENT: &str = "/waitlist/launch/embed?layout=element";
+
+/// Addresses on different networks.
+const HOME: &str = "192.0.2.1";
+const MOBILE: &str = "192.0.2.2";
+const STRANGER: &str = "203.0.113.1";
+
+/// Its product holds places from joining.
+async fn by_joining() -> TestApp {
+    let app = TestApp::start().await;
+    app.patch(json!({"order": "joined"})).await.is(200);
+    app
+}
+
+/// Sends the form of this page, frame or element, and gives the ticket's page.
+async fn join_at(browser: &Browser, route: &str, email: &str) -> Tab {
+    browser.open(route).await.form("Join the waitlist").with("email", email).submit().await.is(200)
+}
+
+async fn referrals(app: &TestApp, email: &str) -> Value {
+    app.assert_consistent().await;
+    app.looked_up(email).await["referrals"].clone()
+}
+
+async fn addresses_on_the_list(app: &TestApp) -> Vec<String> {
+    app.texts("SELECT email FROM entries ORDER BY email").await
+}
+
+/// Presses the button behind the address's newest link, in a browser with no cookies.
+async fn press_link(app: &TestApp, email: &str, network: &str) {
+    let reply = app.post(&app.link_for(email, "/confirm/").await).peer(network).await;
+    assert!(reply.location().contains("/status"), "{}", reply.location());
+    app.deliver().await;
+}
 
 fn ticket_path(page: &Tab) -> String {
     only(page.reply.attributes("data-answered-in-place"))
@@ -30,7 +76,7 @@ async fn the_api_gives_a_ticket_only_when_asked_and_its_token_opens_nothing_else
     let share_url = format!("{BASE_URL}{JOIN}?ref={}", ann.code);
     assert_eq!(
         app.read_ticket(&ann).await,
-        json!({"product": "launch", "number": 6, "shareUrl": share_url, "friends": 0})
+        json!({"product": "launch", "number": 6, "shareUrl": share_url, "friends": 0, "confirmed": false})
     );
 
     app.get(&format!("/v1/waitlist/status?token={}", ann.token))
@@ -67,7 +113,7 @@ async fn the_number_is_those_who_wait_and_the_tickets_that_are_still_open() {
     app.get(&format!("/v1/waitlist/ticket?token={}", first.token))
         .await
         .is_problem(400, "invalid-token");
-    assert_eq!(app.ticket("dee@example.com").await.number, 4);
+    assert_eq!(app.ticket(DEE).await.number, 4);
     app.assert_consistent().await;
 }
 
@@ -127,15 +173,15 @@ async fn the_browser_that_opened_a_mailed_link_sees_its_place_until_it_is_not_th
     let app = TestApp::start().await;
     app.member(BOB).await;
     let (laptop, phone) = (app.browser(), app.browser());
-    let ticket = join_form(&laptop, "", ANN).await.submit().await;
+    let ticket = join_at(&laptop, JOIN, ANN).await;
     let link = app.link_for(ANN, "/confirm/").await;
     phone.open(&link).await.press("Confirm my place").await;
     phone.open(JOIN).await.says("Your place in line #2").never_says("Email address");
-    laptop.open(JOIN).await.says("One step left").never_says("#2");
+    laptop.open(JOIN).await.says("Confirmed").never_says("#2");
 
     let own_page = laptop.open(&link).await;
     laptop.open(JOIN).await.says("Your place in line #2");
-    laptop.open(&ticket_path(&ticket)).await.says("One step left");
+    laptop.open(&ticket_path(&ticket)).await.says("Confirmed");
     phone.open(JOIN).await.press("Not you?").await.form("Join the waitlist");
     own_page.press("Leave the line").await;
     laptop.open(JOIN).await.form("Join the waitlist");

@@ -1,24 +1,18 @@
 //! The place that a ticket holds where the order is that of joining.
 
-use super::{ANN, BOB, CY};
+use super::{ANN, BOB, CY, by_joining};
 use crate::support::*;
 
-async fn by_joining() -> TestApp {
-    let app = TestApp::start().await;
-    assert_eq!(app.read("/products/launch").await["order"], "confirmed");
-    app.patch(json!({"order": "joined"})).await.is(200);
-    app
-}
-
 #[tokio::test]
-async fn the_console_offers_the_order_of_joining_first_and_the_api_does_not() {
+async fn every_new_product_holds_places_from_joining() {
     let app = TestApp::start().await;
+    assert_eq!(app.read("/products/launch").await["order"], "joined");
     let form = app.owner().await.open("/admin/products").await.form("Create product");
     form.with("name", "Made").submit().await;
     assert_eq!(app.read("/products/made").await["order"], "joined");
     assert_eq!(
         app.manage("POST", "/products").json(json!({"name": "Other"})).await.json()["order"],
-        "confirmed"
+        "joined"
     );
 }
 
@@ -39,6 +33,7 @@ async fn whoever_joined_first_goes_first_and_the_page_of_whoever_they_pass_says_
 #[tokio::test]
 async fn a_change_of_order_affects_later_joins_only() {
     let app = TestApp::start().await;
+    app.patch(json!({"order": "confirmed"})).await.is(200);
     app.ticket(ANN).await;
     app.patch(json!({"order": "joined"})).await.is(200);
     app.ticket(BOB).await;
