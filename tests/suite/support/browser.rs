@@ -277,6 +277,7 @@ fn without_codes(text: &str) -> String {
         "token\":\"",
         "ticket=",
         "ticket\" value=\"",
+        "held-by\" value=\"",
         "showing\" value=\"",
         "shown\" value=\"",
         "ref=",

@@ -298,10 +298,23 @@ async fn two_corrections_at_once_leave_the_ticket_with_one_address() {
 }
 
 #[tokio::test]
-async fn a_script_that_filled_the_honeypot_gets_no_entry_by_correcting() {
+async fn an_older_tab_does_not_undo_the_correction_by_sending_it_again() {
     let app = by_joining().await;
-    let form = join_form(&app.browser(), "", TYPO).await.with("leave_empty", "x");
-    let ticket = Ticket::on(&form.submit().await);
-    app.correct_ticket(&app.correct_ticket(&ticket, TYPO).await, ANN).await;
-    assert_eq!((app.deliver().await.len(), addresses_on_the_list(&app).await.len()), (0, 0));
+    let older = join_at(&app.browser(), JOIN, TYPO).await;
+    older.correct_to(ANN).await.is(200);
+    older.press("Send it again").await.says("has been corrected").says(ANN).never_says(TYPO);
+    assert_eq!(addresses_on_the_list(&app).await, [ANN]);
+}
+
+#[tokio::test]
+async fn a_stranger_cannot_take_away_the_friends_that_an_import_gave_to_a_pending_entry() {
+    let before = by_joining().await;
+    before.member_with(json!({"email": BOB, "ref": before.ticket(ANN).await.code})).await;
+    let app = by_joining().await;
+    crate::import::import(&app, &before.manage("GET", "/export.csv").await.body).await;
+
+    app.correct_ticket(&app.ticket(ANN).await, CY).await;
+    app.clock.advance(HOUR);
+    app.member(ANN).await;
+    assert_eq!(referrals(&app, ANN).await, 1);
 }

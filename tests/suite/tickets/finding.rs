@@ -54,14 +54,15 @@ async fn it_joins_nobody_and_takes_no_number_whatever_is_pressed_next() {
     let app = by_joining().await;
     let page = find(&app.browser(), ANN).await;
     let page = page.enter_code("000000").await.is(400).press("Send it again").await.is(200);
-    let page = page.correct_to(DEE).await.is(200).says(DEE).never_says("You are number");
+    let token = token_in(&only(page.reply.attributes("data-watch"))).to_owned();
+    let elsewhere = json!({"token": token, "email": DEE});
+    app.post("/v1/waitlist/ticket/correct").json(elsewhere).await.is(400);
     assert_eq!((app.deliver().await.len(), addresses_on_the_list(&app).await.len()), (0, 0));
     assert_eq!(app.ticket(BOB).await.number, 1);
 
-    app.confirm_by_mail(BOB).await;
-    app.clock.advance(HOUR);
-    let page = page.correct_to(BOB).await;
-    page.enter_code(&app.code_for(BOB).await).await.says("Your place in line");
+    app.member(ANN).await;
+    let page = page.press("Send it again").await;
+    page.enter_code(&app.code_for(ANN).await).await.says("Your place in line");
     app.assert_consistent().await;
 }
 

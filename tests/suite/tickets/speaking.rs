@@ -89,6 +89,7 @@ async fn a_stranger_who_types_while_the_confirm_page_is_open_does_not_change_wha
     join_as(&app, HOME, ANN, "Ann").await;
     let link = app.link_for(ANN, "/confirm/").await;
     let page = app.browser().at(MOBILE).open(&link).await.says("Ann");
+    app.clock.advance(SECOND);
     join_as(&app, STRANGER, ANN, "Fake").await;
     page.press("Confirm my place").await.says("Your place in line");
     assert_eq!(name_of(&app, ANN).await, "Ann");

@@ -19,7 +19,7 @@ use std::path::Path;
 use serde::Deserialize;
 use waitlist::testing::backup;
 
-use super::{ANN, BOB, CY, DEE, ELEMENT, JOIN, TYPO, addresses_on_the_list, referrals};
+use super::{ANN, BOB, CY, DEE, ELEMENT, FRAME, JOIN, TYPO, addresses_on_the_list, referrals};
 use crate::support::*;
 
 const FAY: &str = "fay@example.com";
@@ -96,14 +96,13 @@ async fn one_is_corrected_with_its_turn_answers_and_friend() {
 }
 
 #[tokio::test]
-async fn one_in_the_element_takes_a_code_after_send_it_again() {
+async fn one_in_a_frame_takes_a_code_after_send_it_again() {
     let (app, given) = upgraded().await;
     app.clock.advance(HOUR);
-    // The element has kept the plain token, and the ticket has never held its address.
-    let kept = format!("{ELEMENT}&ticket={}", given.tickets["framed"].token);
-    let page = app.browser().open(&kept).await.says("You are number 2");
-    let form = page.forms().into_iter().find(|form| form.button.starts_with("Send it")).unwrap();
-    let page = form.with("email", BOB).submit().await.says("You are number 2");
+    let OldTicket { token, cookies, .. } = &given.tickets["framed"];
+    app.browser().open(&format!("{ELEMENT}&ticket={token}")).await.says("You are number 2");
+    let page = browser_with(&app, cookies).open(&format!("{FRAME}?ticket={token}")).await;
+    let page = page.press("Send it again").await.says("You are number 2");
     page.enter_code(&app.code_for(BOB).await).await.says("#1");
     assert_eq!(app.looked_up(BOB).await["answers"]["name"], "Bob");
     app.assert_consistent().await;

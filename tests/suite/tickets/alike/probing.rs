@@ -6,7 +6,7 @@ use crate::support::*;
 use crate::tickets::{JOIN, STRANGER, join_at};
 
 /// What differs between any two people.
-const DRAWN_AT_RANDOM: [&str; 2] = ["id", "referralCode"];
+const DRAWN_AT_RANDOM: [&str; 3] = ["id", "referralCode", "cameByLink"];
 
 impl Stranger {
     async fn type_target(&self) -> Ticket {
@@ -80,7 +80,7 @@ impl Stranger {
         let friend = self.join_and_confirm("friend@own.example", &ticket.code).await;
         self.look_at("a friend", &friend).await;
         let data = self.download("a friend", &friend).await;
-        assert_eq!((&data["cameByLink"], data.get("creditToReferrer")), (&json!(true), None));
+        assert_eq!(data["cameByLink"], ticket.code);
         self.read("with a friend", ticket).await;
 
         // A mailbox counts once. Whether this one has would tell what the ticket's link had earned.
@@ -90,6 +90,18 @@ impl Stranger {
         let other = self.app.ticket("other@own.example").await;
         self.app.ticket_through(&other, &self.target).await;
         self.read("a link that the address came through", &other).await;
+    }
+
+    /// Tickets that name different referrers put a credit in doubt, and two for one address must not.
+    async fn bring_a_friend_through_two_tickets(&mut self) {
+        let (email, tickets) =
+            ("twice@home.example", [self.type_target().await, self.type_target().await]);
+        for ticket in &tickets {
+            self.app.ticket_through(ticket, email).await;
+        }
+        self.app.confirm_by_mail(email).await;
+        let what = "corrected with a friend who came twice";
+        self.take_home(what, &tickets[1], "second@own.example").await;
     }
 
     async fn probe(&mut self) {
@@ -110,6 +122,7 @@ impl Stranger {
         self.take_home("corrected to the address and back", &there, "back@own.example").await;
         let data = self.take_home("corrected with a friend", &tickets[0], "now@own.example").await;
         assert_eq!(data["referrals"], 1);
+        self.bring_a_friend_through_two_tickets().await;
 
         // The first wait is within any hold, and the second past it, so that turns are renumbered.
         for (ticket, days_so_far) in tickets[1..].iter().zip([2, 4]) {
