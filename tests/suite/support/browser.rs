@@ -20,11 +20,17 @@ pub struct Browser {
     router: Router,
     base_url: String,
     cookies: Arc<Mutex<BTreeMap<String, Cookie<'static>>>>,
+    peer: IpAddr,
 }
 
 impl Browser {
     pub(super) fn new(router: Router, base_url: String) -> Self {
-        Self { router, base_url, cookies: Arc::default() }
+        Self { router, base_url, cookies: Arc::default(), peer: Ipv4Addr::LOCALHOST.into() }
+    }
+
+    /// With the same cookies, and all its requests coming from this address.
+    pub fn at(&self, address: &str) -> Self {
+        Self { peer: address.parse().unwrap(), ..self.clone() }
     }
 
     pub fn get(&self, target: &str) -> Call {
@@ -55,13 +61,23 @@ impl Browser {
         if !cookies.is_empty() {
             request = request.header("cookie", cookies.join("; "));
         }
-        Call { browser: self.clone(), request, body: Vec::new(), peer: Ipv4Addr::LOCALHOST.into() }
+        Call { browser: self.clone(), request, body: Vec::new(), peer: self.peer }
     }
 
     /// Gets the page that a redirect leads to.
     pub async fn follow(&self, redirect: Reply) -> Reply {
         let target = Url::parse(&self.base_url).unwrap().join(redirect.location()).unwrap();
         self.get(target.as_str()).await
+    }
+
+    /// Takes in a `Set-Cookie` header.
+    pub fn keep_cookie(&self, line: &str) {
+        let cookie = Cookie::parse(line.to_owned()).unwrap();
+        let mut cookies = self.cookies.lock().unwrap();
+        match cookie.max_age().is_some_and(|age| age.is_zero()) {
+            true => cookies.remove(cookie.name()),
+            false => cookies.insert(cookie.name().into(), cookie),
+        };
     }
 
     pub fn cookie(&self, name: &str) -> Option<Cookie<'static>> {
@@ -136,14 +152,9 @@ impl Call {
     pub async fn start(self) -> Response {
         let request = self.request.extension(ConnectInfo(SocketAddr::new(self.peer, 40_000)));
         let request = request.body(Body::from(self.body)).unwrap();
-        let response = self.browser.router.oneshot(request).await.unwrap();
-        let mut cookies = self.browser.cookies.lock().unwrap();
+        let response = self.browser.router.clone().oneshot(request).await.unwrap();
         for line in response.headers().get_all("set-cookie") {
-            let cookie = Cookie::parse(line.to_str().unwrap().to_owned()).unwrap();
-            match cookie.max_age().is_some_and(|age| age.is_zero()) {
-                true => cookies.remove(cookie.name()),
-                false => cookies.insert(cookie.name().into(), cookie),
-            };
+            self.browser.keep_cookie(line.to_str().unwrap());
         }
         response
     }
@@ -266,6 +277,7 @@ fn without_codes(text: &str) -> String {
         "token\":\"",
         "ticket=",
         "ticket\" value=\"",
+        "held-by\" value=\"",
         "showing\" value=\"",
         "shown\" value=\"",
         "ref=",

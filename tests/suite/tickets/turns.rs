@@ -1,13 +1,7 @@
 //! The place that a ticket holds where the order is that of joining.
 
-use super::{ANN, BOB, CY};
+use super::{ANN, BOB, CY, by_joining};
 use crate::support::*;
-
-async fn by_joining() -> TestApp {
-    let app = TestApp::start().await;
-    assert_eq!(app.read("/products/launch").await["order"], "joined");
-    app
-}
 
 #[tokio::test]
 async fn a_stored_product_whose_settings_name_no_order_goes_by_confirming() {
@@ -50,6 +44,7 @@ async fn whoever_joined_first_goes_first_and_the_page_of_whoever_they_pass_says_
 #[tokio::test]
 async fn a_change_of_order_affects_later_joins_only() {
     let app = TestApp::start().await;
+    app.patch(json!({"order": "confirmed"})).await.is(200);
     app.ticket(ANN).await;
     app.patch(json!({"order": "joined"})).await.is(200);
     app.ticket(BOB).await;
