@@ -45,7 +45,8 @@ class WaitlistForm extends HTMLElement {
   #inPlace;
   /** @type {Record<string, Promise<unknown> | undefined>} */
   #sheets = {};
-  #firstLoad = Promise.resolve();
+  /** @type {Promise<unknown> | undefined} */
+  #firstLoad;
   #hasFailed = false;
 
   connectedCallback() {
@@ -57,6 +58,8 @@ class WaitlistForm extends HTMLElement {
       credentials: "omit",
       replace: (page, url) => this.#replace(page, url),
       keep: (url) => store(TICKET + this.#product, url.searchParams.get("ticket") ?? ""),
+      // What another tab has stored goes first, since it may open the member's card.
+      reload: (url) => this.#load(new URL(url).searchParams.getAll("ticket")),
       afterSending: () => {
         if (!this.#box.querySelector(".standing")) return;
         for (const other of elements) if (other !== this && other.#product === this.#product) other.#load();
@@ -109,13 +112,17 @@ class WaitlistForm extends HTMLElement {
     return this.getAttribute("product") ?? "";
   }
 
-  async #load() {
+  /**
+   * @param {string[]} shown The ticket that is shown now, in case it is no longer stored.
+   * @returns {Promise<string | undefined>} Why it failed.
+   */
+  async #load(shown = []) {
     const view = this.#product + location.pathname;
     const isFirstView = !viewed.has(view);
     viewed.add(view);
     // The server gets every ticket, this product's first, since a slug can change.
     const kept = recall(TICKET);
-    const tickets = [...new Set([kept.get(TICKET + this.#product) ?? "", ...kept.values()])].map((it) => ["ticket", it]);
+    const tickets = [...new Set([kept.get(TICKET + this.#product) ?? "", ...kept.values(), ...shown])].map((it) => ["ticket", it]);
     const locale = this.getAttribute("locale") ?? this.closest("[lang]")?.getAttribute("lang") ?? "";
     const query = new URLSearchParams([["layout", "element"], ["locale", locale], ["views", isFirstView ? "" : "script"], ...arrival, ...tickets]);
     const styled = this.#style("form.css").catch(() => {});
@@ -123,9 +130,11 @@ class WaitlistForm extends HTMLElement {
     await styled;
     this.#opener.hidden = false;
     this.#hasFailed = !!failure && !this.#box.querySelector("main");
-    if (!failure || !this.#hasFailed) return;
-    if (isFirstView) viewed.delete(view);
-    this.#box.replaceChildren(alertOf(failure), create("button", { className: "link", textContent: "Try again", onclick: () => this.#load() }));
+    if (failure && this.#hasFailed) {
+      if (isFirstView) viewed.delete(view);
+      this.#box.replaceChildren(alertOf(failure), create("button", { className: "link", textContent: "Try again", onclick: () => this.#load() }));
+    }
+    return failure;
   }
 
   /** @param {string} name */

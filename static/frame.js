@@ -28,6 +28,7 @@ function showForm() {
   location.replace(url);
 }
 
+/** @type {InPlace} */
 const inPlace = new InPlace({
   root: document,
   product,
@@ -38,6 +39,7 @@ const inPlace = new InPlace({
   },
   // For a reload in a browser that keeps no cookie here.
   keep: (url) => history.replaceState(null, "", url),
+  reload: (url) => inPlace.load(url),
   async forget(form) {
     const body = new URLSearchParams({ "not-you": "yes" });
     // The answer clears the cookies. Its redirect is followed by `showForm`.
@@ -114,4 +116,4 @@ otherFrames?.addEventListener("message", () => document.querySelector(".standing
 
 inPlace.offline = wordsOf(document).offline ?? inPlace.offline;
 inPlace.listen();
-if (document.querySelector(".standing")) adopt(inPlace);
+if (document.querySelector(".standing")) adopt(inPlace.host);

@@ -9,6 +9,7 @@ import { addComforts, all, guardForm } from "./comforts.js";
  * @property {RequestCredentials} credentials
  * @property {(page: Document, url: string) => Promise<void>} replace
  * @property {(url: URL) => void} keep Takes the URL that shows a ticket again.
+ * @property {(url: string) => Promise<string | undefined>} reload Takes such a URL too, and answers as `load` does.
  * @property {() => void} [afterSending]
  * @property {(form: HTMLFormElement) => void} forget
  * @property {(what: string, detail?: object) => void} tell
@@ -48,7 +49,7 @@ export class InPlace {
       page.querySelectorAll("noscript").forEach((it) => it.remove());
       await host.replace(page, response.url);
       this.listen();
-      ticket?.adoptAnswer(this, body);
+      ticket?.adoptAnswer(host, body);
       if (body && !ticket) focusOnForm(host.root);
     } catch {
       return this.offline;

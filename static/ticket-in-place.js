@@ -32,12 +32,12 @@ function tellJoined({ root, tell }) {
 
 /**
  * Someone who is busy elsewhere on the site keeps their focus, and is told by an alert.
- * @param {import("./in-place.js").InPlace} inPlace
+ * @param {Host} host
  */
-async function showConfirmed(inPlace) {
-  const { root } = inPlace.host;
+async function showConfirmed(host) {
+  const { root } = host;
   const hadFocus = root.querySelector("main:focus-within, footer:focus-within") !== null;
-  const failure = await inPlace.load(root.querySelector("[data-answered-in-place]")?.getAttribute("data-answered-in-place") ?? "");
+  const failure = await host.reload(root.querySelector("[data-answered-in-place]")?.getAttribute("data-answered-in-place") ?? "");
   if (failure) return;
   if (hadFocus) focusOnAnswer(root);
   else root.querySelector(".standing")?.setAttribute("role", "alert");
@@ -45,23 +45,21 @@ async function showConfirmed(inPlace) {
 
 /**
  * Brings to life what a page came with.
- * @param {import("./in-place.js").InPlace} inPlace
+ * @param {Host} host
  */
-export function adopt(inPlace) {
-  const { host } = inPlace;
+export function adopt(host) {
   offerSharing(host.root);
-  enliven(host.root, () => showConfirmed(inPlace));
+  enliven(host.root, () => showConfirmed(host));
   if (host.root.querySelector(UNCONFIRMED)) store(waitingKey(host), "yes");
 }
 
 /**
  * The same for an answer that has just been put in place.
- * @param {import("./in-place.js").InPlace} inPlace
+ * @param {Host} host
  * @param {URLSearchParams} [sent] The form that it answers.
  */
-export function adoptAnswer(inPlace, sent) {
-  const { host } = inPlace;
-  adopt(inPlace);
+export function adoptAnswer(host, sent) {
+  adopt(host);
   if (sent) focusOnAnswer(host.root);
   // The code, a correction and "Send it again" all name the ticket that they come from.
   if (sent && !sent.has("held-ticket") && host.root.querySelector(".ticket")) tellJoined(host);

@@ -9,13 +9,21 @@ const LONGEST_WAIT_MS = 60_000;
 const SLOWING = 1.15;
 /** Someone who pressed a key this recently is still typing. */
 const TYPING_MS = 10_000;
-/** Six digits, perhaps in two halves, that are no part of a longer number. */
-const CODE = /(?<!\d)\d{3}[\s-]?\d{3}(?!\d)/;
+
+/**
+ * As the server finds it: the only six digits, however they are spaced, or else the first six that
+ * stand together.
+ * @param {string} text
+ */
+function codeIn(text) {
+  const runs = text.match(/\p{Nd}+/gu) ?? [];
+  return [runs.join(""), ...runs].find((digits) => digits.length === 6);
+}
 
 /** @param {HTMLInputElement} field */
 function sendAtSixDigits(field) {
-  const codeIn = (/** @type {string} */ text) => text.normalize("NFKC").match(CODE)?.[0];
-  let last = codeIn(field.defaultValue);
+  /** @type {string | undefined} */
+  let last;
   const send = () => {
     const code = codeIn(field.value);
     // Each wrong guess is counted, so a space after the code must not send it again.
@@ -31,11 +39,12 @@ function sendAtSixDigits(field) {
 /**
  * "Send it again" sends the address field too, so an abandoned correction must not stay in it.
  * @param {HTMLInputElement} field
+ * @param {string} address The ticket's own.
  */
-function foldCorrection(field) {
+function foldCorrection(field, address) {
   const correction = field.closest("details");
   correction?.addEventListener("toggle", () => {
-    if (!correction.open) field.value = field.defaultValue;
+    if (!correction.open) field.value = field.defaultValue = address;
     else if (correction.querySelector("summary:focus")) field.focus();
   });
 }
@@ -101,7 +110,8 @@ function watch(root, ticket, showConfirmed) {
  * @param {Root} root
  */
 export function focusOnAnswer(root) {
-  const [field] = [...all(root, "input[aria-invalid]", HTMLInputElement), ...all(root, "#ticket-code", HTMLInputElement)];
+  const selectors = ["input[aria-invalid]", "[role=alert]:not([hidden]) ~ details[open] #email", "#ticket-code"];
+  const [field] = selectors.flatMap((selector) => all(root, selector, HTMLInputElement));
   if (!field) {
     const [heading] = all(root, ".standing :is(h1, h2)", HTMLElement);
     heading?.setAttribute("tabindex", "-1");
@@ -109,13 +119,11 @@ export function focusOnAnswer(root) {
     return;
   }
   if (!field.ariaInvalid) {
-    const news = all(root, "main > :is(.note, .success), .ticket h1", HTMLElement);
-    const ids = news.map((it, index) => (it.id ||= `ticket-news-${index}`));
-    field.setAttribute("aria-describedby", [...ids, field.getAttribute("aria-describedby") ?? ""].join(" ").trim());
+    const notices = all(root, ":is(.note, .alert)[role]:not([hidden])", HTMLElement);
+    const news = [...(notices.length > 0 ? notices : all(root, ".ticket h1", HTMLElement)), ...all(root, "p:has(> .address)", HTMLElement)];
+    field.setAttribute("aria-describedby", news.map((it, index) => (it.id ||= `ticket-news-${index}`)).join(" "));
   }
   field.focus();
-  // The next digits then replace a wrong code.
-  if (field.id === "ticket-code") field.select();
 }
 
 /**
@@ -124,6 +132,6 @@ export function focusOnAnswer(root) {
  */
 export function enliven(root, showConfirmed) {
   all(root, "#ticket-code", HTMLInputElement).forEach(sendAtSixDigits);
-  all(root, "details #email", HTMLInputElement).forEach(foldCorrection);
+  for (const field of all(root, "details #email", HTMLInputElement)) foldCorrection(field, root.querySelector(".address")?.textContent ?? "");
   for (const ticket of all(root, "[data-watch]", HTMLElement)) watch(root, ticket, showConfirmed);
 }

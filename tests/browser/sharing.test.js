@@ -69,9 +69,9 @@ test("the same works in a frame on the owner's site, with third-party cookies bl
   await joinAs(frame, "framed-mistake@example.com");
   assert.notEqual(await fittedHeight(), formHeight);
 
-  await frame.getByRole("button", { name: "Correct it" }).click();
-  await referralArrives();
-  await joinAs(frame, "framed-friend@example.com");
+  await frame.getByText("Correct it").click();
+  await frame.getByLabel("Email address").fill("framed-friend@example.com");
+  await frame.getByRole("button", { name: "Send it there" }).click();
 
   // The frame could not keep the cookie that saves the second click.
   await app.clickConfirmInMail(friend, "framed-friend@example.com");
@@ -89,14 +89,16 @@ test("the copy button puts the share link on the clipboard", async () => {
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), shareUrl);
 });
 
-test("where the clipboard is refused, the copy button leaves the link selected", async () => {
+test("where the clipboard is refused, the copy button says so, and leaves the link selected", async () => {
   const { statusUrl, shareUrl } = await app.member("refused@example.com");
   const page = await app.visitor();
   await page.goto(statusUrl);
   await page.evaluate(() => {
     navigator.clipboard.writeText = () => Promise.reject(new DOMException("", "NotAllowedError"));
+    document.execCommand = () => false;
   });
   await page.getByRole("button", { name: "Copy" }).click();
+  await page.getByRole("alert").getByText("you can copy it yourself").waitFor();
   assert.equal(await page.evaluate(() => String(getSelection())), shareUrl);
   assert.ok(await page.getByRole("button", { name: "Copied" }).isHidden());
 });
