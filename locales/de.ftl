@@ -89,7 +89,8 @@ not-you = Das bist du nicht?
 open-my-page = Meine Seite öffnen
 remembered-for = Für { $address }
 page-closed-title = Diese Seite ist in diesem Browser geschlossen
-page-closed-text = Jemand hat hier „Das bist du nicht?“ gedrückt, deshalb bleibt die Seite in diesem Browser einen Tag lang geschlossen. Wenn es deine ist, öffnet „Meinen Platz finden“ sie wieder.
+page-closed-text = Jemand hat hier „Das bist du nicht?“ gedrückt, deshalb bleibt die Seite in diesem Browser einen Tag lang geschlossen. Wenn es deine ist, öffnet „{ $find }“ sie wieder.
+form-from-before = Dieses Formular wurde geöffnet, bevor jemand „Das bist du nicht?“ gedrückt hat. Bitte prüfe es und sende es noch einmal.
 
 ## The ticket
 
@@ -130,6 +131,7 @@ sign-in-withdrawn = Diese Art der Anmeldung gibt es nicht mehr. Bitte mach per E
 sign-in-other-title = Diese Adresse verwenden?
 sign-in-other-typed = Du hast { $typed } eingegeben, aber { $provider } hat dich angemeldet als:
 sign-in-other-ticket = Dieses Ticket gilt für { $typed }, aber { $provider } hat dich angemeldet als:
+sign-in-other-unknown = eine andere Adresse
 sign-in-other-use = Diese Adresse verwenden
 sign-in-other-move = Mein Ticket auf diese Adresse übertragen
 sign-in-other-not-mine = Das ist nicht mein Ticket

@@ -89,7 +89,8 @@ not-you = Not you?
 open-my-page = Open my page
 remembered-for = For { $address }
 page-closed-title = This page is closed in this browser
-page-closed-text = Someone pressed “Not you?” here, so this browser keeps the page closed for a day. If it is yours, “Find my place” opens it again.
+page-closed-text = Someone pressed “Not you?” here, so this browser keeps the page closed for a day. If it is yours, “{ $find }” opens it again.
+form-from-before = This form was opened before someone pressed “Not you?”. Please check it, and send it again.
 
 ## The ticket
 
@@ -130,6 +131,7 @@ sign-in-withdrawn = That way of signing in is no longer offered. Please go on by
 sign-in-other-title = Use this address?
 sign-in-other-typed = You typed { $typed }, but { $provider } signed you in as:
 sign-in-other-ticket = This ticket is for { $typed }, but { $provider } signed you in as:
+sign-in-other-unknown = another address
 sign-in-other-use = Use this address
 sign-in-other-move = Move my ticket to this address
 sign-in-other-not-mine = That ticket is not mine

@@ -88,7 +88,8 @@ not-you = ¿No eres tú?
 open-my-page = Abrir mi página
 remembered-for = Para { $address }
 page-closed-title = Esta página está cerrada en este navegador
-page-closed-text = Alguien pulsó «¿No eres tú?» aquí, así que este navegador mantiene la página cerrada durante un día. Si es tuya, «Encontrar mi lugar» la abre de nuevo.
+page-closed-text = Alguien pulsó «¿No eres tú?» aquí, así que este navegador mantiene la página cerrada durante un día. Si es tuya, «{ $find }» la abre de nuevo.
+form-from-before = Este formulario se abrió antes de que alguien pulsara «¿No eres tú?». Revísalo y envíalo de nuevo.
 
 ## The ticket
 
@@ -128,10 +129,11 @@ sign-in-expired = Ese inicio de sesión ya terminó o empezó en otro navegador.
 sign-in-withdrawn = Esa forma de iniciar sesión ya no está disponible. Sigue por correo.
 sign-in-other-title = ¿Usar esta dirección?
 sign-in-other-typed = Escribiste { $typed }, pero con { $provider } iniciaste sesión como:
-sign-in-other-ticket = Este ticket es de { $typed }, pero con { $provider } iniciaste sesión como:
+sign-in-other-ticket = Este turno es de { $typed }, pero con { $provider } iniciaste sesión como:
+sign-in-other-unknown = otra dirección
 sign-in-other-use = Usar esta dirección
-sign-in-other-move = Pasar mi ticket a esta dirección
-sign-in-other-not-mine = Ese ticket no es mío
+sign-in-other-move = Pasar mi turno a esta dirección
+sign-in-other-not-mine = Ese turno no es mío
 sign-in-other-back = Volver
 sign-in-unknown = { $address } no está en esta lista de espera.
 

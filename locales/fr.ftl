@@ -89,7 +89,8 @@ not-you = Ce n’est pas vous ?
 open-my-page = Ouvrir ma page
 remembered-for = Pour { $address }
 page-closed-title = Cette page est fermée dans ce navigateur
-page-closed-text = Quelqu’un a appuyé ici sur « Ce n’est pas vous ? », et ce navigateur garde donc la page fermée pendant un jour. Si c’est la vôtre, « Retrouver ma place » la rouvre.
+page-closed-text = Quelqu’un a appuyé ici sur « Ce n’est pas vous ? », et ce navigateur garde donc la page fermée pendant un jour. Si c’est la vôtre, « { $find } » la rouvre.
+form-from-before = Ce formulaire a été ouvert avant que quelqu’un appuie sur « Ce n’est pas vous ? ». Vérifiez-le, puis renvoyez-le.
 
 ## The ticket
 
@@ -130,6 +131,7 @@ sign-in-withdrawn = Ce mode de connexion n’est plus proposé. Continuez par e-
 sign-in-other-title = Utiliser cette adresse ?
 sign-in-other-typed = Vous avez saisi { $typed }, mais votre compte { $provider } a cette adresse :
 sign-in-other-ticket = Ce ticket est pour { $typed }, mais votre compte { $provider } a cette adresse :
+sign-in-other-unknown = une autre adresse
 sign-in-other-use = Utiliser cette adresse
 sign-in-other-move = Transférer mon ticket à cette adresse
 sign-in-other-not-mine = Ce ticket n’est pas le mien

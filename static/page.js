@@ -39,6 +39,16 @@ function refreshAfterBack() {
   });
 }
 
+/** "Not you?" also takes that person off this browser's other tabs. */
+function forgetInEveryTab() {
+  const button = document.querySelector("button[name=not-you]");
+  if (!button) return;
+  const tabs = new BroadcastChannel("waitlist-not-you");
+  tabs.addEventListener("message", () => location.reload());
+  // By then the answer has come, and has changed the cookies.
+  button.addEventListener("click", () => window.addEventListener("pagehide", () => tabs.postMessage("")));
+}
+
 function countDown() {
   for (const clock of all(document, "[data-ends]", HTMLElement)) {
     const ticking = setInterval(() => {
@@ -66,3 +76,4 @@ forgetTheForm();
 sendOnce();
 refreshAfterBack();
 runTicket();
+forgetInEveryTab();

@@ -62,6 +62,8 @@ pub(super) use {rank_of_e, waiting_in};
 pub struct Place {
     pub id: Id,
     pub product: Slug,
+    /// As typed.
+    pub email: String,
     pub status: Status,
     pub generation: i64,
     pub position: i64,
@@ -78,6 +80,7 @@ impl Place {
         Some(Self {
             id: entry.id,
             product: entry.product.clone(),
+            email: entry.person.email.clone(),
             status: Some(entry.status()).filter(|status| *status != Status::Erased)?,
             generation: entry.standing.generation,
             position: entry.standing.position?,
@@ -93,7 +96,7 @@ impl Place {
 /// The `+ 0` keeps the planner from walking the index of positions.
 pub async fn places(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Place>> {
     let sql = concat!(
-        "SELECT e.id, product, status, generation, position, referral_code, referrals, ",
+        "SELECT e.id, product, email, status, generation, position, referral_code, referrals, ",
         rank_of_e!(),
         " AS rank, ",
         waiting_in!("e.product"),

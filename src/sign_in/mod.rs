@@ -31,7 +31,7 @@ pub struct Trip<'a> {
 }
 
 /// What ties a provider's answer to the browser that asked for it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Secrets {
     verifier: String,
     nonce: String,

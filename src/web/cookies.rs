@@ -10,11 +10,18 @@ use cookie::{Cookie, CookieBuilder, SameSite};
 use crate::config::BaseUrl;
 
 pub fn get(headers: &HeaderMap, name: &str) -> Option<String> {
+    all(headers).find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
+}
+
+pub fn names(headers: &HeaderMap) -> Vec<String> {
+    all(headers).map(|cookie| cookie.name().to_owned()).collect()
+}
+
+fn all(headers: &HeaderMap) -> impl Iterator<Item = Cookie<'_>> {
     // Another app on the same host may have set a cookie that is not ASCII.
     let lines =
         headers.get_all(COOKIE).into_iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
-    cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
+    lines.flat_map(Cookie::split_parse).flatten()
 }
 
 pub struct NewCookie<'a> {

@@ -58,6 +58,7 @@ mod request_limits;
 mod schema;
 mod sentences;
 mod serving;
+mod shared_computer;
 mod sign_in;
 mod sizes;
 mod slugs;

@@ -15,7 +15,7 @@ use crate::sign_in::{Identity, Secrets, Trip};
 
 pub const LIFE: std::time::Duration = HOUR;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Attempt {
     /// The form as it was sent, encoded.
     pub form: String,
@@ -94,10 +94,10 @@ impl Handle<'_> {
     pub async fn keep_vouched(
         &self,
         app: &App,
-        attempt: Attempt,
+        attempt: &Attempt,
         address: &EmailAddress,
     ) -> Result<()> {
-        let attempt = Attempt { vouched: Some(address.as_typed().into()), ..attempt };
+        let attempt = Attempt { vouched: Some(address.as_typed().into()), ..attempt.clone() };
         let encrypted = self.encrypt(app, &attempt)?;
         let mut tx = app.db.write().await?;
         sign_ins::replace_attempt(&mut tx, &self.hash(app), &encrypted).await?;

@@ -6,97 +6,184 @@ use super::enrol::Enrolment;
 use super::join::{self, Details};
 use crate::actions::access::skipping;
 use crate::actions::products;
+use crate::actions::tickets::correct::{Mailing, move_ticket};
 use crate::actions::tickets::issue::Found;
-use crate::actions::tickets::proof;
 use crate::app::write_queue::{Door, Join, Joined, Signup};
 use crate::app::{App, Result, UnitOfWork};
-use crate::db::{consents, entries, failure};
+use crate::db::{self, Conn, consents, entries, failure, gmail, tickets};
 use crate::domain::address::EmailAddress;
 use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::joined_by::JoinedBy;
 use crate::domain::life::Status;
-use crate::domain::product::Product;
+use crate::domain::product::{Product, Slug};
 use crate::domain::ticket::TicketName;
+use crate::domain::ticket::tie::Tie;
+use crate::i18n::Language;
 use crate::limits::client::Client;
+use crate::limits::hits::Limit;
 
 pub struct SignedIn<'a> {
     pub address: EmailAddress,
     pub client: Client,
-    /// What the join form said. Without it, nobody new is added.
-    pub details: Option<Details<'a>>,
-    /// Whether it was filled in just now, and is not that of a ticket.
-    pub is_fresh: bool,
-    pub held: &'a [TicketName],
+    pub from: StartedFrom<'a>,
+    pub own: OwnTickets,
     /// The wording beside the provider's button, if there was one.
     pub consent_shown: Option<String>,
 }
 
+/// Where the provider's button was.
+pub enum StartedFrom<'a> {
+    JoinForm(Details<'a>),
+    /// With the language of its page.
+    Ticket(Option<Language>),
+    /// It adds nobody.
+    FindMyPlace,
+}
+
+/// Tickets that are the person's: those for their mailbox, or those that they have said are theirs.
+#[derive(Default)]
+pub struct OwnTickets {
+    /// The address that they were issued for, where the browser knows it.
+    pub address: Option<EmailAddress>,
+    /// The oldest first.
+    pub joins: Vec<TicketName>,
+    pub search: Option<TicketName>,
+}
+
+/// What is written for one sign-in.
+struct Plan {
+    join: Join,
+    /// What the tickets of `moving` are moved with.
+    moved_to: Join,
+    moving: Vec<TicketName>,
+    held: Vec<TicketName>,
+    consent_shown: Option<String>,
+}
+
 /// Gives their entry, or `None` for someone who is not on the list and has not asked to join.
 pub async fn enter(app: &App, product: &Product, person: SignedIn<'_>) -> Result<Option<Entry>> {
-    let SignedIn { address, client, details, is_fresh, held, consent_shown } = person;
-    let key = [(&product.slug, address.key())];
-    let known = entries::by_addresses(&mut *app.db.read().await?, &key).await?.pop();
-    if let Some(entry) = known.as_ref().filter(|entry| entry.status() != Status::Pending) {
-        proof::by_link(app, entry.id, held).await?;
-        if let Some(code) = details.and_then(|details| details.code) {
-            skipping::use_now(app, entry.id, code).await?;
-        }
-        return Ok(known);
+    let SignedIn { address: vouched, client, from, own, consent_shown } = person;
+    let slug = &product.slug;
+    let known = entry_of(&mut *app.db.read().await?, slug, &vouched, own.address.as_ref()).await?;
+    let address = known.as_ref().and_then(Entry::address).unwrap_or(vouched);
+    let is_member = known.as_ref().is_some_and(|entry| entry.status() != Status::Pending);
+
+    let held = Vec::from_iter(own.joins.iter().chain(&own.search).cloned());
+    let moving = own.joins;
+    let (details, language) = match from {
+        StartedFrom::JoinForm(details) => (Some(details), None),
+        StartedFrom::Ticket(language) => (None, language),
+        StartedFrom::FindMyPlace if known.is_none() => return Ok(None),
+        StartedFrom::FindMyPlace => (None, None),
+    };
+    if !moving.is_empty() {
+        app.limit_requests(Limit::AddressRequests, app.config.limits.write, &address.key()).await?;
     }
+    let code = details.as_ref().and_then(|details| details.code);
     // As with a mailed link, a pending entry can confirm on a list that has closed.
-    let details = details.filter(|it| {
-        known.is_none() || (is_fresh && product.settings.takes_joins(it.code.is_some()))
-    });
-    let signup = details.map(|it| join::sign_up(product, it)).transpose()?;
-    if signup.is_some() {
+    let only_confirms =
+        is_member || (known.is_some() && !product.settings.takes_joins(code.is_some()));
+    let mut signup = None;
+    if !only_confirms && let Some(details) = details {
+        signup = Some(join::sign_up(product, details)?);
         products::create_on_join(app, product).await?;
     }
-    let signup = signup.map(|signup| Signup {
-        joined_by: JoinedBy::SignIn,
-        door: Door { consent_shown: consent_shown.clone(), ..Door::default() },
-        ..signup
-    });
-    let network_hash = Some(join::network_hash(app, client));
-    let join = Join { network_hash, ..Join::new(&product.slug, &address, signup) };
-    let (joined, entry, new_members) =
-        failure::retry(&app.db, || write(app, &join, held, consent_shown.as_deref())).await?;
+
+    let mut entry = known;
+    if !is_member || !held.is_empty() {
+        let network_hash = Some(join::network_hash(app, client));
+        let join_with = |signup: Option<Signup>| {
+            let door = Door { consent_shown: consent_shown.clone(), ..Door::default() };
+            let signup = signup.map(|it| Signup { joined_by: JoinedBy::SignIn, door, ..it });
+            Join { network_hash: network_hash.clone(), ..Join::new(slug, &address, signup) }
+        };
+        let language = product.settings.language_for(language);
+        let plan = Plan {
+            join: join_with(signup),
+            moved_to: join_with(Some(Signup { language, ..Signup::default() })),
+            moving,
+            held,
+            consent_shown: consent_shown.clone(),
+        };
+        entry = carry_out(app, &plan).await?;
+    }
+    if is_member && let Some((entry, code)) = entry.as_ref().zip(code) {
+        skipping::use_now(app, entry.id, code).await?;
+    }
+    Ok(entry)
+}
+
+/// The entry of the person who has this address. Google may spell it otherwise than they did.
+async fn entry_of(
+    conn: &mut Conn,
+    product: &Slug,
+    vouched: &EmailAddress,
+    on_ticket: Option<&EmailAddress>,
+) -> db::Result<Option<Entry>> {
+    let exact = entries::by_addresses(conn, &[(product, vouched.key())]).await?.pop();
+    // Anyone can make a pending entry, so without its ticket it does not hide their own.
+    let holds_its_ticket = on_ticket.is_some_and(|address| address.key() == vouched.key());
+    if exact.as_ref().is_some_and(|entry| entry.status() != Status::Pending || holds_its_ticket) {
+        return Ok(exact);
+    }
+    if let Some(entry) = gmail::oldest_confirmed(conn, product, vouched).await?.or(exact) {
+        return Ok(Some(entry));
+    }
+    match on_ticket.filter(|address| address.has_same_owner_as(vouched)) {
+        Some(address) => Ok(entries::by_addresses(conn, &[(product, address.key())]).await?.pop()),
+        None => Ok(None),
+    }
+}
+
+async fn carry_out(app: &App, plan: &Plan) -> Result<Option<Entry>> {
+    let (joined, entry, new_members) = failure::retry(&app.db, || write(app, plan)).await?;
     for new_member in new_members {
         confirm::count(app, new_member).await;
     }
-    join::conclude(app, joined, &join.address).map(|()| entry)
+    join::conclude(app, joined, &plan.join.address).map(|()| entry)
 }
 
-async fn write(
-    app: &App,
-    join: &Join,
-    held: &[TicketName],
-    consent_shown: Option<&str>,
-) -> sqlx::Result<(Joined, Option<Entry>, Vec<NewMember>)> {
+async fn write(app: &App, plan: &Plan) -> db::Result<(Joined, Option<Entry>, Vec<NewMember>)> {
+    let join = &plan.join;
     let mut work = UnitOfWork::on_product(app, &join.product).await?;
+    // A ticket that has the address already stays as it is.
+    let mut moved = Joined::NotOnTheList;
+    for name in &plan.moving {
+        let outcome = move_ticket(&mut work, name, &plan.moved_to, Mailing::None).await?;
+        if !matches!(moved, Joined::Created) {
+            moved = outcome;
+        }
+    }
+
     let (mut enrolment, mut issuer) = Enrolment::with_issuer(&mut work, &[join]).await?;
-    let refusal = enrolment.refusal(&work, join);
-    if let Some(refusal) =
-        refusal.or(enrolment.is_blocked(&join.address).then_some(Joined::DomainBlocked))
-    {
+    let existing = enrolment.entry_of(join);
+    let is_member = existing
+        .and_then(|id| work.locked.entry(id))
+        .is_some_and(|it| it.status() != Status::Pending);
+    let blocked = enrolment.is_blocked(&join.address).then_some(Joined::DomainBlocked);
+    if !is_member && let Some(refusal) = enrolment.refusal(&work, join).or(blocked) {
         return Ok((refusal, None, Vec::new()));
     }
-    let (joined, id, found) = match (enrolment.entry_of(join), &join.signup) {
-        (None, None) => return Ok((Joined::NotOnTheList, None, Vec::new())),
-        (Some(id), _) => (Joined::Ignored, id, Found::Entry { id, was_mailed: false }),
+    let (joined, id, found) = match (existing, &join.signup) {
+        (None, None) => return Ok((moved, None, Vec::new())),
+        (Some(id), _) => {
+            // A ticket that may not move, as on a closed list, keeps nobody from their own entry.
+            let joined = if matches!(moved, Joined::Created) { moved } else { Joined::Ignored };
+            (joined, id, Found::Entry { id, was_mailed: false })
+        }
         (None, Some(signup)) => {
             let id = enrolment.create(&mut work, join, signup);
             (Joined::Created, id, Found::MadeEntry(id))
         }
     };
     let mut confirmer = Confirmer {
-        held: held.to_vec(),
+        held: plan.held.clone(),
         network_hash: join.network_hash.clone(),
         ..Confirmer::by(Way::SignIn)
     };
-    let is_pending = work.locked.entry(id).is_some_and(|it| it.status() == Status::Pending);
-    if is_pending && let Some(signup) = &join.signup {
+    if !is_member && let Some(signup) = &join.signup {
         // Nobody sees this ticket. It speaks for them, and counts them for the link they came by.
         let ticket = enrolment.issue(&mut work, &mut issuer, join, signup, found);
         confirmer.held.extend(ticket.map(|ticket| ticket.name()));
@@ -106,8 +193,11 @@ async fn write(
     enrolment.finish(&mut work).await?;
     // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
     work.save_entries().await?;
+    if is_member {
+        use_access_code(&mut work, id, &plan.held).await?;
+    }
     let new_members = confirm_and_welcome(&mut work, &[(id, &confirmer)]).await?;
-    if is_pending && let Some(wording) = consent_shown {
+    if !is_member && let Some(wording) = &plan.consent_shown {
         record_consent(&mut work, id, wording).await?;
     }
     let entry = work.locked.entry(id).cloned();
@@ -115,8 +205,18 @@ async fn write(
     Ok((joined, entry, new_members))
 }
 
+/// For someone who had confirmed before, and may have joined again through a code's link.
+async fn use_access_code(work: &mut UnitOfWork<'_>, id: Id, held: &[TicketName]) -> db::Result<()> {
+    let serials = Vec::from_iter(held.iter().map(|name| (&name.product, name.serial)));
+    let ties: Vec<Tie> = tickets::ties(&serials).on(&mut work.tx).await?;
+    if ties.iter().any(|tie| tie.entry_id == Some(id) && tie.code_id.is_some()) {
+        skipping::admit_claimants(work, &[id]).await?;
+    }
+    Ok(())
+}
+
 /// The mail that shows a pending entry's own wording may never have been opened.
-async fn record_consent(work: &mut UnitOfWork<'_>, id: Id, wording: &str) -> sqlx::Result<()> {
+async fn record_consent(work: &mut UnitOfWork<'_>, id: Id, wording: &str) -> db::Result<()> {
     if let Some(person) = work.locked.change_person(id) {
         person.consent_id = Some(consents::id(&work.app.keys, wording));
     }

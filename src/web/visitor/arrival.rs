@@ -1,9 +1,12 @@
 //! How a visitor came to the join page: whose link, and from where.
 
+use std::time::Duration;
+
 use axum::http::HeaderMap;
 use axum::http::header::REFERER;
 use axum::response::Response;
 
+use super::Page;
 use super::remembered::ANY_JOIN_PAGE;
 use crate::actions::access::skipping;
 use crate::actions::referrals::referrers::Referrers;
@@ -15,7 +18,8 @@ use crate::db;
 use crate::domain::code::Code;
 use crate::domain::form_fields::ACCESS_CODE;
 use crate::domain::form_fields::REFERRAL;
-use crate::domain::product::Product;
+use crate::domain::links;
+use crate::domain::product::{Product, Slug};
 use crate::domain::referral_code::Referrals;
 use crate::domain::source::{REFERRER, Source};
 use crate::i18n::Phrase;
@@ -27,8 +31,8 @@ use crate::web::fields::Fields;
 const COOKIE: &str = "waitlist_arrival";
 
 /// By the slug that the product's rows have, which a rename leaves as it is.
-fn cookie_name(product: &Product) -> String {
-    format!("{COOKIE}_{}", product.slug)
+fn cookie_name(product: &Slug) -> String {
+    format!("{COOKIE}_{product}")
 }
 
 #[derive(Default)]
@@ -54,8 +58,8 @@ impl Arrival {
             }
         }
         // A browser can also hold one under the bare name, tied to the path of a join page.
-        let kept =
-            cookies::get(headers, &cookie_name(product)).or_else(|| cookies::get(headers, COOKIE));
+        let kept = cookies::get(headers, &cookie_name(&product.slug))
+            .or_else(|| cookies::get(headers, COOKIE));
         all.extend(&Fields::parse(kept.unwrap_or_default().as_bytes()));
         let elsewhere = |url: &url::Url| url.origin().ascii_serialization() != base.origin();
         if let Some(site) = header(headers, REFERER).and_then(web_url).filter(elsewhere) {
@@ -131,7 +135,18 @@ impl Arrival {
         if self.referrals.codes.is_empty() {
             return response;
         }
-        let (name, value) = (&cookie_name(product), &self.fields().without(ACCESS_CODE).encode());
+        let (name, value) =
+            (&cookie_name(&product.slug), &self.fields().without(ACCESS_CODE).encode());
         NewCookie { name, value, route: ANY_JOIN_PAGE, life: days(30) }.set(base, response)
+    }
+
+    /// Removes the cookie, under both of its names.
+    pub fn forget(page: &Page, product: &Slug, response: Response) -> Response {
+        let (base, life) = (&page.app.config.base_url, Duration::ZERO);
+        let name = &cookie_name(product);
+        let response =
+            NewCookie { name, value: "", route: ANY_JOIN_PAGE, life }.set(base, response);
+        NewCookie { name: COOKIE, value: "", route: &links::join(product), life }
+            .set(base, response)
     }
 }

@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use serde_json::Value;
 
 use super::email_form::joined_here;
-use super::{Page, remembered};
+use super::{Page, remembered, way_out};
 use crate::actions::access::skipping;
 use crate::actions::entries::status;
 use crate::actions::signup::{confirm, join};
@@ -126,13 +126,13 @@ async fn confirm_here(
 ) -> Answer {
     let has_step_left = entry.status() == Status::Pending
         || skipping::has_claim(&mut *app.db.read().await?, entry).await?;
-    let response = if has_step_left {
-        confirm_and_redirect(app, token, confirmer).await?
-    } else {
-        proof::by_link(app, entry.id, &confirmer.held).await?;
-        to_status_page(app, entry.token(Purpose::Status))
-    };
-    Ok(remembered::keep_member(app, headers, entry, response))
+    if has_step_left {
+        let response = confirm_and_redirect(app, token, confirmer).await?;
+        return Ok(remembered::keep_member(app, headers, entry, response));
+    }
+    proof::by_link(app, entry.id, &confirmer.held).await?;
+    let response = to_status_page(app, entry.token(Purpose::Status));
+    Ok(way_out::remember_if_free(app, headers, entry, response))
 }
 
 pub async fn confirm_and_redirect(app: &App, token: &str, confirmer: Confirmer) -> Answer {

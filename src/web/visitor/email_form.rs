@@ -1,5 +1,7 @@
 //! What the forms that cause a mail have in common.
 
+use std::time::Duration;
+
 use askama::Template;
 use axum::http::HeaderMap;
 use axum::response::Response;
@@ -168,6 +170,14 @@ pub fn accepted(
         life: app.config.confirm_ttl,
     };
     cookie.set(&app.config.base_url, response)
+}
+
+/// Removes the cookies that [`accepted`] sets.
+pub fn forget(app: &App, product: &Slug, response: Response) -> Response {
+    let (base, life) = (&app.config.base_url, Duration::ZERO);
+    let response = NewCookie { name: SENT_COOKIE, value: "", route: "/", life }.set(base, response);
+    NewCookie { name: &cookie_name(product), value: "", route: "/confirm", life }
+        .set(base, response)
 }
 
 /// Whether this browser typed the address, which no mail filter's browser has.

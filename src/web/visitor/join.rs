@@ -16,7 +16,7 @@ use super::page::as_missing_page;
 use super::remembered::{self, Held};
 use super::ticket::{self, Feedback};
 use super::views;
-use super::{Page, newcomers};
+use super::{Page, newcomers, sign_in, way_out};
 use crate::actions::entries::status;
 use crate::actions::{products, tickets};
 use crate::app::Error;
@@ -147,7 +147,8 @@ async fn greet(
     // A frame has what it holds in its address too, for a browser that keeps no cookie there.
     // The element names all that its site keeps, since it cannot know a product's earlier slugs.
     let in_address = if page.embedded { query.all(ticket::IN_FRAME) } else { Vec::new() };
-    let held_in_address = in_address.iter().find_map(|it| Held::unseal(&app, slug, it));
+    let held_in_address = (in_address.iter().find_map(|it| Held::unseal(&app, slug, it)))
+        .filter(|held| !way_out::closes_held(&page, headers, slug, held));
     let named = match &held_in_address {
         Some(held) => held.tickets.last().cloned(),
         None => (in_address.iter().filter_map(|token| TicketName::verify(token, &app.keys)))
@@ -158,6 +159,9 @@ async fn greet(
     let mut member = None;
     if let Some(token) = remembered::member_token(headers, slug).or(held_member) {
         member = unless_outdated(status::place(&app, &token).await)?.map(|place| (token, place));
+    }
+    if !page.embedded && (member.is_some() || held.is_some()) {
+        page.opened_by = way_out::brought_by_link(&page, product, query);
     }
     let latest = held
         .as_ref()
@@ -172,6 +176,11 @@ async fn greet(
         .filter(|held| page.embedded && held.member.is_some())
         .map(|held| ticket::path_in_frame(&page, &held.sealed(&app, slug)));
     let is_newcomer = member.is_none();
+    if is_newcomer && let Some(typed) = sign_in::unfinished_form(&page, product, headers).await? {
+        page.opened_by = way_out::brought_by_link(&page, product, query);
+        let form = EmailForm { code_refusal, ..EmailForm::new(page, typed, None).await };
+        return render(&form, product, arrival).await;
+    }
     let reports_view = is_newcomer && page.embedded && query.holds("views", "script");
     if is_newcomer && !reports_view && method == Method::GET {
         views::count(&app, slug, arrival, headers);

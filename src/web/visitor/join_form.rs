@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use axum::extract::{FromRequest, Request};
 use axum::http::HeaderMap;
-use axum::response::{IntoResponse, Redirect};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 
 use super::arrival::Arrival;
 use super::email_form::{self, EmailForm};
 use super::page::{Page, as_missing_page};
-use super::remembered::{self, Held};
+use super::remembered::Held;
 use super::ticket::{self, Feedback};
-use super::{consent, join, ticket_forms, typo_hint};
+use super::{consent, join, ticket_forms, typo_hint, way_out};
 use crate::actions::signup::join::Details;
 use crate::actions::tickets::Shown;
 use crate::actions::{products, signup, tickets};
@@ -161,7 +160,11 @@ pub async fn submit(
     let Sent { page, product, fields, .. } = &sent;
     let (app, slug) = (&page.app, &product.slug);
     if fields.has(NOT_YOU) {
-        return Ok(remembered::forget(page, slug, Redirect::to(&page.join_path()).into_response()));
+        return way_out::press(&sent, &headers).await;
+    }
+    if way_out::closes_form(&sent, &headers) {
+        app.limit_reads(client).await?;
+        return way_out::show_new_form(sent, &headers).await;
     }
     if fields.has(ticket_forms::TICKET) {
         return ticket_forms::submit(page.clone(), fields, client, &headers).await;

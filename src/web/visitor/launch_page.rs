@@ -15,6 +15,7 @@ use crate::actions::contests;
 use crate::actions::products::{link_preview, page};
 use crate::app::{App, Error};
 use crate::db::{self, ranks::Place};
+use crate::domain::address::EmailAddress;
 use crate::domain::code::Code;
 use crate::domain::contest::Contest;
 use crate::domain::form_fields::ACCESS_CODE;
@@ -191,6 +192,11 @@ impl<'a> LaunchPage<'a> {
 
     fn own_page(&self, token: &str) -> String {
         self.page.path(&links::status(token))
+    }
+
+    fn whose(&self, place: &Place) -> Phrase {
+        let masked = place.email.parse::<EmailAddress>().map(|address| address.masked());
+        self.page.say("remembered-for").text("address", masked.unwrap_or_default())
     }
 
     fn other_languages(&self) -> Vec<Language> {

@@ -22,6 +22,8 @@ mod remembered;
 mod sections;
 mod share;
 mod sign_in;
+mod sign_in_question;
+mod sign_in_return;
 mod status;
 mod story;
 mod ticket;
@@ -30,6 +32,7 @@ mod typo_hint;
 mod unsubscribe;
 mod updates;
 mod views;
+mod way_out;
 
 use std::sync::Arc;
 
@@ -74,7 +77,12 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .route("/waitlist/{product}/qr/{code}", limited(get(share::qr_code)))
         .route("/waitlist/{product}/view", post(views::report))
         .route("/waitlist/{product}/sign-in", post(sign_in::start))
-        .route("/sign-in/{provider}/callback", limited(get(sign_in::finish)))
+        .route("/sign-in/{provider}/callback", limited(get(sign_in_return::finish)))
+        .route(
+            "/sign-in/{provider}/address",
+            limited(get(sign_in_question::show))
+                .merge(once(Same::Form, post(sign_in_question::answer))),
+        )
         .route("/ticket", limited(get(ticket::show)))
         .route("/confirm/{token}", limited(get(confirm::open).post(confirm::press)))
         .route("/expired", limited(get(find::expired)).post(find::renew))

@@ -48,6 +48,8 @@ pub struct Page {
     pub frame: Frame,
     /// What lets scripts run on a page that has the owner's analytics.
     pub nonce: Option<String>,
+    /// What the link that led here has brought, encoded. "Not you?" keeps it for whoever opened it.
+    pub opened_by: String,
 }
 
 impl FromRequestParts<Arc<App>> for Page {
@@ -80,6 +82,7 @@ impl Page {
             language: OnceLock::new(),
             frame: Frame::default(),
             nonce: None,
+            opened_by: String::new(),
         }
     }
 

@@ -198,8 +198,22 @@ pub fn keep_member(
     set(app, MEMBER, product, &entry.token(Purpose::Status).sign(&app.keys), MEMBER_LIFE, response)
 }
 
-/// "Not you?"
+/// Those for which this browser has a ticket or a member.
+pub fn products(headers: &HeaderMap) -> Vec<Slug> {
+    let product_in = |cookie: &String| -> Option<Slug> {
+        let (kind, slug) = cookie.strip_prefix("waitlist_")?.split_once('_')?;
+        if [TICKETS, FRAMED_TICKETS, MEMBER].contains(&kind) { slug.parse().ok() } else { None }
+    };
+    cookies::names(headers).iter().filter_map(product_in).collect()
+}
+
 pub fn forget(page: &Page, product: &Slug, response: Response) -> Response {
-    let response = set_tickets(page, product, "", Duration::ZERO, response);
+    let mut response = set_tickets(page, product, "", Duration::ZERO, response);
+    if !page.embedded {
+        // A frame on a site under our own domain shares its cookies with this page.
+        let name = &name(FRAMED_TICKETS, product);
+        response = NewCookie { name, value: "", route: ANY_JOIN_PAGE, life: Duration::ZERO }
+            .set_in_frame(&page.app.config.base_url, response);
+    }
     set(&page.app, MEMBER, product, "", Duration::ZERO, response)
 }

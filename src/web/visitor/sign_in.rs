@@ -1,42 +1,49 @@
 //! "Continue with Google" and its like. Whatever goes wrong leads back to the page that it was
 //! pressed on, with what was typed there.
 
+use std::time::Duration;
+
 use axum::extract::Request;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::email_form::EmailForm;
+use super::join::unless_outdated;
 use super::join_form::Sent;
-use super::page::{LeadsAway, Page, as_missing_page};
-use super::remembered::{self, Held};
-use super::{confirm, consent, find};
-use crate::actions::products;
+use super::page::{LeadsAway, Page};
+use super::remembered::Held;
+use super::ticket::{self, Feedback};
+use super::ticket_forms::{HELD, TICKET};
+use super::{consent, find, way_out};
 use crate::actions::sign_in::attempt::{self, Handle};
 use crate::actions::sign_in::providers;
 use crate::actions::signup::join;
-use crate::actions::signup::signed_in::{self, SignedIn};
+use crate::actions::tickets::{self, Shown};
 use crate::app::provider_cache::Providers;
+use crate::app::{App, Error};
 use crate::domain::address::EmailAddress;
 use crate::domain::form_fields::{EMAIL, LOCALE};
 use crate::domain::keys::Key;
-use crate::domain::links;
-use crate::domain::ticket::TicketName;
-use crate::domain::token::Purpose;
+use crate::domain::product::Product;
 use crate::i18n::Phrase;
 use crate::limits::client::Client;
-use crate::sign_in::Identity;
 use crate::web::Answer;
 use crate::web::cookies::{self, NewCookie};
-use crate::web::extract::{Segments, is_from_own_page};
-use crate::web::fields::{Fields, Query};
-use crate::web::notice::Notice;
+use crate::web::extract::{Segments, header, is_from_own_page};
+use crate::web::fields::Fields;
+use crate::web::problem::{Problem, marked};
 
-const COOKIE: &str = "waitlist_sign_in";
+pub(super) const COOKIE: &str = "waitlist_sign_in";
+/// Names the sign-in that was last started from a join form, so that Back finds the form filled in.
+const UNFINISHED_COOKIE: &str = "waitlist_sign_in_form";
+/// Short, since whoever uses the computer next sees that form too.
+const UNFINISHED_LIFE: Duration = Duration::from_secs(10 * 60);
 /// The button, whose value names the provider.
 pub const WITH: &str = "sign-in-with";
-/// Hidden fields that say where the button was, unless on the join form. The first holds the token.
-pub const FROM_TICKET: &str = "from-ticket";
+/// A hidden field of "Find my place".
 pub const FROM_FIND: &str = "from-find";
+/// Among the fields of a join form that shows what an unfinished sign-in was started with.
+pub const IS_RESTORED: &str = "is-restored";
 
 /// For a page that has these providers' buttons.
 pub fn offering(providers: &Providers, mut response: Response) -> Response {
@@ -44,6 +51,30 @@ pub fn offering(providers: &Providers, mut response: Response) -> Response {
         response.extensions_mut().insert(LeadsAway);
     }
     response
+}
+
+/// The ticket that the provider's button was on.
+pub(super) struct FromTicket {
+    pub shown: Shown,
+    /// From the cookie, or from the form, since a frame's sign-in opens in a tab that has none.
+    pub held: Option<Held>,
+}
+
+impl FromTicket {
+    /// `None` too once the ticket's time is up, and the sign-in is then a join like any other.
+    pub async fn of(sent: &Sent, headers: &HeaderMap) -> Result<Option<Self>, Error> {
+        let (app, slug) = (&sent.page.app, &sent.product.slug);
+        let Some(token) = sent.fields.find(TICKET) else { return Ok(None) };
+        let shown = unless_outdated(tickets::open(app, token).await)?;
+        let Some(shown) = shown.filter(|it| it.product.slug == *slug && !it.ticket.is_search())
+        else {
+            return Ok(None);
+        };
+        let known =
+            [Held::read(app, headers, slug), Held::unseal(app, slug, sent.fields.get(HELD))];
+        let held = known.into_iter().flatten().find(|held| held.holds(app, &shown));
+        Ok(Some(Self { shown, held }))
+    }
 }
 
 pub async fn start(
@@ -55,14 +86,26 @@ pub async fn start(
 ) -> Answer {
     let sent = Sent::read(page, &slug, client, request).await?;
     let app = sent.page.app.clone();
+    let ticket = FromTicket::of(&sent, &headers).await?;
+    if let Some(FromTicket { shown, .. }) = &ticket
+        && way_out::closes_ticket(&sent.page, &headers, shown)
+    {
+        return way_out::to_join_page(sent.page, shown);
+    }
+    if way_out::closes_form(&sent, &headers) {
+        return way_out::show_new_form(sent, &headers).await;
+    }
     let providers = providers::offered(&app).await;
     let Some(provider) = providers.iter().find(|provider| sent.fields.holds(WITH, &provider.slug))
     else {
-        return go_back(sent, Phrase::new("sign-in-withdrawn")).await;
+        return go_back(sent, ticket, Some(Phrase::new("sign-in-withdrawn"))).await;
     };
     // Otherwise another site could sign up whoever is signed in with the provider, unasked.
-    if !is_from_own_page(&headers, &app.config.base_url) || sent.code_refusal.is_some() {
-        return sent.show_again(None, None).await;
+    // The element's ticket is on another site too, so there a press by the visitor will do.
+    let is_pressed_on_ticket = ticket.is_some() && header(&headers, "sec-fetch-user") == Some("?1");
+    let is_asked_for = is_pressed_on_ticket || is_from_own_page(&headers, &app.config.base_url);
+    if !is_asked_for || sent.code_refusal.is_some() {
+        return go_back(sent, ticket, None).await;
     }
     if sent.is_first_step() && sent.product.settings.questions.iter().any(|it| it.required) {
         let note = Phrase::new("sign-in-answer-first").text("provider", &provider.name);
@@ -70,28 +113,29 @@ pub async fn start(
     }
     let browser = &cookies::get(&headers, COOKIE).unwrap_or_else(Key::generate_secret);
     let handle = Handle { provider, state: &Handle::new_state(&sent.product.slug), browser };
+    let is_from_join_form = ticket.is_none() && !sent.fields.has(FROM_FIND);
     let started = async {
         app.limit_sign_ins(client).await?;
-        if is_from_join_form(&sent) && sent.takes_joins() {
+        if is_from_join_form && sent.takes_joins() {
             join::sign_up(&sent.product, sent.details(&sent.answers()?))?;
         }
         handle.start(&app, to_keep(&sent).encode(), typed_address(&sent).as_ref()).await
     };
     match started.await {
         Ok(Some(url)) => {
-            let cookie =
-                NewCookie { name: COOKIE, value: browser, route: "/", life: attempt::LIFE };
-            Ok(cookie.set(&app.config.base_url, Redirect::to(url.as_str()).into_response()))
+            let mut response = Redirect::to(url.as_str()).into_response();
+            if is_from_join_form {
+                let attempt = format!("{}/{}", provider.slug, handle.state);
+                response = set(&app, UNFINISHED_COOKIE, &attempt, UNFINISHED_LIFE, response);
+            }
+            Ok(set(&app, COOKIE, browser, attempt::LIFE, response))
         }
         Ok(None) => {
-            go_back(sent, Phrase::new("sign-in-failed").text("provider", &provider.name)).await
+            let reason = Phrase::new("sign-in-failed").text("provider", &provider.name);
+            go_back(sent, ticket, Some(reason)).await
         }
-        Err(error) => sent.show_again(Some(error), None).await,
+        Err(error) => refuse(sent, ticket, error).await,
     }
-}
-
-fn is_from_join_form(sent: &Sent) -> bool {
-    !sent.fields.has(FROM_TICKET) && !sent.fields.has(FROM_FIND)
 }
 
 fn typed_address(sent: &Sent) -> Option<EmailAddress> {
@@ -100,124 +144,72 @@ fn typed_address(sent: &Sent) -> Option<EmailAddress> {
 
 fn to_keep(sent: &Sent) -> Fields {
     let mut kept = sent.typed();
-    kept.extend(&sent.fields.only(&[EMAIL, FROM_TICKET, FROM_FIND, consent::FIELD]));
+    kept.extend(&sent.fields.only(&[EMAIL, TICKET, HELD, FROM_FIND, consent::FIELD]));
     kept.push(LOCALE, sent.page.known_language().map_or("", |language| language.tag()));
     kept
 }
 
-pub async fn finish(
-    page: Page,
-    Segments(slug): Segments<String>,
-    client: Client,
-    headers: HeaderMap,
-    Query(query): Query,
-) -> Answer {
-    let (app, state) = (page.app.clone(), query.get("state"));
-    let product =
-        products::joinable(&app, Handle::product_in(state)).await.map_err(as_missing_page)?;
-    let providers = providers::offered(&app).await;
-    let browser = &cookies::get(&headers, COOKIE).unwrap_or_default();
-    let handle = providers.iter().find(|it| it.slug == slug).map(|provider| Handle {
-        provider,
-        state,
-        browser,
-    });
-    let attempt = match &handle {
-        Some(handle) => handle.resume(&app).await?,
-        None => None,
-    };
-    // The provider's page is the referrer by now, and is no source.
-    let no_headers = &HeaderMap::new();
-    let Some((handle, attempt)) = handle.zip(attempt) else {
-        // As after Back from a sign-in that has worked.
-        if remembered::member_token(&headers, &product.slug).is_some() {
-            return Ok(Redirect::to(&page.about(&product).join_path()).into_response());
-        }
-        return go_back(
-            Sent::new(page, product, Fields::default(), no_headers),
-            Phrase::new("sign-in-expired"),
-        )
-        .await;
-    };
-    let sent = Sent::new(page, product, Fields::parse(attempt.form.as_bytes()), no_headers);
-    let mut sent = sent.with_code(client).await?;
-    if sent.code_refusal.is_some() {
-        return sent.show_again(None, None).await;
-    }
-
-    let identity = match (query.find("code"), query.get("error")) {
-        (Some(code), "") => {
-            handle.identify(&app, &attempt, code, typed_address(&sent).as_ref()).await
-        }
-        (_, "access_denied") => return go_back(sent, Phrase::new("sign-in-cancelled")).await,
-        (_, error) => {
-            let code: String =
-                error.chars().filter(|c| c.is_ascii_lowercase() || *c == '_').take(60).collect();
-            handle.note_failure(
-                &app,
-                &anyhow::anyhow!("it sent the visitor back with the error “{code}”"),
-            );
-            None
-        }
-    };
-    let reason = match identity {
-        Some(Identity::Vouched(address)) => {
-            return enter(sent, &handle, address, client, &headers).await;
-        }
-        Some(Identity::Unvouched(Some(address))) => {
-            sent.fields.push(EMAIL, address.as_typed());
-            Phrase::new("sign-in-unvouched").text("address", address.as_typed())
-        }
-        Some(Identity::Unvouched(None)) => Phrase::new("sign-in-no-address"),
-        None => Phrase::new("sign-in-failed"),
-    };
-    go_back(sent, reason.text("provider", &handle.provider.name)).await
+fn set(app: &App, name: &str, value: &str, life: Duration, response: Response) -> Response {
+    NewCookie { name, value, route: "/", life }.set(&app.config.base_url, response)
 }
 
-async fn enter(
-    mut sent: Sent,
-    handle: &Handle<'_>,
-    address: EmailAddress,
-    client: Client,
+/// Without its cookie, no sign-in that this browser has started can be read or finished.
+pub(super) fn forget(app: &App, response: Response) -> Response {
+    let response = set(app, UNFINISHED_COOKIE, "", Duration::ZERO, response);
+    set(app, COOKIE, "", Duration::ZERO, response)
+}
+
+/// The address and the answers with which this browser has just left the join form for a provider.
+/// Back loads the page anew, since no page of ours may be kept in a cache.
+pub(super) async fn unfinished_form(
+    page: &Page,
+    product: &Product,
     headers: &HeaderMap,
-) -> Answer {
-    let (app, answers) = (sent.page.app.clone(), sent.answers()?);
-    let held =
-        Held::read(&app, headers, &sent.product.slug).map(|held| held.tickets).unwrap_or_default();
-    sent.fields.push(EMAIL, address.as_typed());
-    let not_on_the_list = Phrase::new("sign-in-unknown").text("address", address.as_typed());
-    let details = (!sent.fields.has(FROM_FIND)).then(|| sent.details(&answers));
-    let person = SignedIn {
-        address,
-        client,
-        details,
-        is_fresh: is_from_join_form(&sent),
-        held: &held,
-        consent_shown: consent::shown_by(&sent.fields, &app.keys),
-    };
-    match signed_in::enter(&app, &sent.product, person).await {
-        Ok(Some(entry)) => {
-            handle.end(&app).await?;
-            let response = confirm::to_status_page(&app, entry.token(Purpose::Status));
-            Ok(remembered::keep_member(&app, headers, &entry, response))
-        }
-        Ok(None) => sent.show_again(None, Some(not_on_the_list)).await,
-        Err(error) => sent.show_again(Some(error), None).await,
+) -> Result<Option<Fields>, Error> {
+    let Some(cookie) = cookies::get(headers, UNFINISHED_COOKIE) else { return Ok(None) };
+    let (slug, state) = cookie.split_once('/').unwrap_or_default();
+    if page.embedded || Handle::product_in(state) != product.slug.to_string() {
+        return Ok(None);
     }
+    let providers = providers::offered(&page.app).await;
+    let Some(provider) = providers.iter().find(|it| it.slug == slug) else { return Ok(None) };
+    let browser = &cookies::get(headers, COOKIE).unwrap_or_default();
+    let handle = Handle { provider, state, browser };
+    let Some(attempt) = handle.resume(&page.app).await? else { return Ok(None) };
+
+    let mut names = Vec::from_iter(product.settings.questions.iter().map(|it| it.key.as_str()));
+    names.push(EMAIL);
+    let mut typed = Fields::parse(attempt.form.as_bytes()).only(&names);
+    if !names.iter().any(|name| typed.has(name)) {
+        return Ok(None);
+    }
+    typed.push(IS_RESTORED, "yes");
+    Ok(Some(typed))
 }
 
-async fn go_back(sent: Sent, reason: Phrase) -> Answer {
-    let (page, token) = (&sent.page, sent.fields.get(FROM_TICKET));
-    if let Some(ticket) = TicketName::verify(token, &page.app.keys) {
-        let path = page.path(&links::ticket(&ticket.sign(&page.app.keys)))
-            + &page.locale_query().replace('?', "&");
-        return Ok(Notice::Done(page.translate(&reason).to_string()).redirect(&page.app, &path));
+/// To the page that the provider's button was on.
+pub(super) async fn go_back(
+    sent: Sent,
+    ticket: Option<FromTicket>,
+    reason: Option<Phrase>,
+) -> Answer {
+    if let Some(FromTicket { shown, held }) = ticket {
+        let note = reason.map(|reason| sent.page.translate(&reason));
+        let feedback = Feedback { note, ..Feedback::default() };
+        return ticket::render(sent.page, shown, held.as_ref(), feedback).await;
     }
     if sent.fields.has(FROM_FIND) {
-        return find::render(&EmailForm {
-            note: Some(reason),
-            ..EmailForm::new(sent.page, sent.fields, None).await
-        });
+        let form = EmailForm::new(sent.page, sent.fields, None).await;
+        return find::render(&EmailForm { note: reason, ..form });
     }
-    sent.show_again(None, Some(reason)).await
+    sent.show_again(None, reason).await
+}
+
+pub(super) async fn refuse(sent: Sent, ticket: Option<FromTicket>, error: Error) -> Answer {
+    if ticket.is_none() {
+        return sent.show_again(Some(error), None).await;
+    }
+    let problem = Problem::from(error);
+    let reason = problem.about(EMAIL).unwrap_or(&problem.detail).clone();
+    Ok(marked(go_back(sent, ticket, Some(reason)).await?, Some(problem)))
 }

@@ -8,7 +8,7 @@ use super::contest::Card;
 use super::receipt::{self, Deed};
 use super::share::Share;
 use super::updates::Updates;
-use super::{Page, remembered, story};
+use super::{LeadsAway, Page, remembered, story, way_out};
 use crate::actions::access::{passes, skipping};
 use crate::actions::entries::own_entry::{self, MAX_MESSAGE_CHARS};
 use crate::actions::entries::status::{self, Overview};
@@ -142,13 +142,16 @@ pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer
     }
     let app = page.app.clone();
     let mut view = read(&page, &query).await?;
+    if way_out::closes_entry(&page, &headers, &view.entry) {
+        return way_out::closed_page(page, &view.entry).await;
+    }
     let held = remembered::tickets_for(&app, &headers, &view.entry);
     if !held.is_empty() {
         proof::by_link(&app, view.entry.id, &held).await?;
         view = read(&page, &query).await?;
     }
     let entry = view.entry.clone();
-    Ok(remembered::keep_member(&app, &headers, &entry, draw(page, view, &query, None)?))
+    Ok(way_out::remember_if_free(&app, &headers, &entry, draw(page, view, &query, None)?))
 }
 
 async fn read(page: &Page, fields: &Fields) -> Result<Overview, Error> {
@@ -170,7 +173,8 @@ fn draw(page: Page, mut view: Overview, fields: &Fields, problem: Option<Problem
         view.product.settings.invites_sharing() && (view.status == Status::Confirmed || can_score);
     let share_url =
         app.config.base_url.url(&links::share(view.product.address(), &view.place.referral_code));
-    let response = html(&StatusPage {
+    let has_launched = page.has_launched();
+    let mut response = html(&StatusPage {
         share: shares.then(|| Share::new(&page, share_url)),
         token: view.entry.token(Purpose::Status).sign(&app.keys),
         problem: problem.as_ref(),
@@ -180,6 +184,10 @@ fn draw(page: Page, mut view: Overview, fields: &Fields, problem: Option<Problem
         view,
         fields,
     })?;
+    // "Not you?" leads to the join page, which then forwards to the owner's app.
+    if has_launched {
+        response.extensions_mut().insert(LeadsAway);
+    }
     Ok(marked(response, problem))
 }
 
@@ -187,10 +195,14 @@ pub async fn act(
     page: Page,
     Segments(action): Segments<String>,
     client: Client,
+    headers: HeaderMap,
     Form(fields): Form,
 ) -> Answer {
     let (app, token) = (page.app.clone(), fields.get("token"));
     let entry = status::open(&app, token, Purpose::Status).await?;
+    if way_out::closes_entry(&page, &headers, &entry) {
+        return way_out::closed_page(page, &entry).await;
+    }
     let subscribe = |on| own_entry::set_subscribed(&app, token, on);
     let (result, done) = match action.as_str() {
         "stop-updates" => (subscribe(false).await, "updates-stopped-no-place"),
@@ -226,8 +238,11 @@ async fn use_code(app: &App, entry: &Entry, code: &str, client: Client) -> Resul
     skipping::use_now(app, entry.id, &code).await?.then_some(()).ok_or(refused("code-not-used"))
 }
 
-pub async fn leave(page: Page, Form(fields): Form) -> Answer {
+pub async fn leave(page: Page, headers: HeaderMap, Form(fields): Form) -> Answer {
     let entry = status::open(&page.app, fields.get("token"), Purpose::Status).await?;
+    if way_out::closes_entry(&page, &headers, &entry) {
+        return way_out::closed_page(page, &entry).await;
+    }
     match own_entry::leave(&page.app, fields.get("token")).await? {
         true => receipt::redirect(page, Deed::Left, &entry),
         false => {
@@ -237,8 +252,11 @@ pub async fn leave(page: Page, Form(fields): Form) -> Answer {
     }
 }
 
-pub async fn replace_links(page: Page, Form(fields): Form) -> Answer {
+pub async fn replace_links(page: Page, headers: HeaderMap, Form(fields): Form) -> Answer {
     let entry = status::open(&page.app, fields.get("token"), Purpose::Status).await?;
+    if way_out::closes_entry(&page, &headers, &entry) {
+        return way_out::closed_page(page, &entry).await;
+    }
     match own_entry::replace_links(&page.app, fields.get("token")).await {
         Ok(()) => receipt::redirect(page, Deed::Replaced, &entry),
         Err(error) => render(page, &fields, Some(error.into())).await,

@@ -5,11 +5,10 @@ use askama::Template;
 use axum::http::HeaderMap;
 
 use super::email_form::EmailForm;
-use super::frame::Layout;
 use super::inbox::Inbox;
 use super::remembered::{self, Held};
 use super::share::Share;
-use super::{Page, sign_in, ticket_forms};
+use super::{Page, ticket_forms, way_out};
 use crate::actions::entries::status;
 use crate::actions::tickets::{self, Shown};
 use crate::app::{App, Error};
@@ -47,6 +46,8 @@ struct TicketPage<'a> {
     token: String,
     /// What this browser holds, sealed. `None` where the ticket is opened elsewhere.
     held: Option<String>,
+    /// The browser remembers someone, though perhaps under the address that the ticket has left.
+    is_remembered: bool,
     has_access_code: bool,
     share: Option<Share>,
     inbox: Inbox,
@@ -87,6 +88,9 @@ pub fn path_in_frame(page: &Page, held: &str) -> String {
 
 pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer {
     let shown = tickets::open(&page.app, query.get("token")).await?;
+    if way_out::closes_ticket(&page, &headers, &shown) {
+        return way_out::to_join_page(page, &shown);
+    }
     let held = Held::read(&page.app, &headers, &shown.product.slug);
     let own_token = own_status_token(&page.app, &headers, &shown).await?;
     let status_path = own_token.map(|token| page.path(&links::status(&token)));
@@ -109,6 +113,7 @@ async fn own_status_token(
 
 pub async fn render(page: Page, shown: Shown, held: Option<&Held>, feedback: Feedback) -> Answer {
     let (page, product) = (page.about(&shown.product), &shown.product);
+    let is_remembered = held.is_some() || page.embedded || feedback.status_path.is_some();
     let held = held.filter(|held| held.holds(&page.app, &shown));
     let address = held.and_then(|held| held.address.parse().ok());
     let has_access_code = held.is_some_and(|held| held.has_access_code);
@@ -130,6 +135,7 @@ pub async fn render(page: Page, shown: Shown, held: Option<&Held>, feedback: Fee
         code_error: feedback.code_refusal.as_ref().map(|it| page.translate(&it.detail)),
         status_path: feedback.status_path,
         shown: &shown,
+        is_remembered,
         has_access_code,
         page,
         product,

@@ -5,7 +5,7 @@ use axum::http::HeaderMap;
 
 use super::remembered::{self, Held};
 use super::ticket::{self, Feedback};
-use super::{Page, confirm, email_form, join};
+use super::{Page, confirm, email_form, join, way_out};
 use crate::actions::tickets::{self, Shown, code, correct};
 use crate::domain::form_fields::EMAIL;
 use crate::domain::joined_by::JoinedBy;
@@ -26,6 +26,9 @@ pub async fn submit(page: Page, fields: &Fields, client: Client, headers: &Heade
     let shown = tickets::open(&app, fields.get(TICKET)).await;
     let shown = email_form::counted_if_refused(&app, client, shown).await?;
     limit_link(&app, client, fields.get(TICKET), Limit::WriteRequests).await?;
+    if way_out::closes_ticket(&page, headers, &shown) {
+        return way_out::to_join_page(page, &shown);
+    }
     let (page, slug) = (page.about(&shown.product), &shown.product.slug);
     let known = [Held::read_on(&page, headers, slug), Held::unseal(&app, slug, fields.get(HELD))];
     let held = known.into_iter().flatten().find(|held| held.holds(&app, &shown));
