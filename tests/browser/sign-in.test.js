@@ -73,6 +73,63 @@ test("cancelling loses nothing that was typed, and an unverified address goes on
   await joinAs(page, await page.getByLabel("Email address").inputValue());
 });
 
+test("Back at the provider finds the form filled in", async () => {
+  const page = await app.visitor(PHONE);
+  await page.goto(app.url("/"));
+  await page.getByLabel("Email address").fill("back@example.com");
+  await page.keyboard.press("Enter");
+  await page.getByLabel("Your role").fill("Baker");
+  await page.getByRole("button", BUTTON).click();
+  await page.getByLabel("Account").waitFor();
+  await page.goBack();
+  assert.equal(await page.getByLabel("Your role").inputValue(), "Baker");
+  assert.equal(await page.getByLabel("Email address").inputValue(), "back@example.com");
+});
+
+test("on a shared computer, the way out holds in every tab, and the provider asks the next person who they are", async () => {
+  const page = await app.visitor(PHONE);
+  await page.goto(app.url("/"));
+  await page.getByRole("button", BUTTON).click();
+  await allow(page, "first@example.com");
+  await seeHeading(page, "Your place in line");
+  const otherTab = await page.context().newPage();
+  await otherTab.goto(page.url());
+  await page.getByRole("button", { name: "Not you?" }).click();
+  await seeHeading(otherTab, "This page is closed in this browser");
+  assert.deepEqual(await accessibilityFaults(otherTab), []);
+  await page.goBack();
+  await seeHeading(page, "This page is closed in this browser");
+
+  await page.getByRole("link", { name: "Go to the start" }).click();
+  await page.getByRole("button", BUTTON).click();
+  await allow(page, "second@example.com");
+  await page.getByText("For se•••@example.com").waitFor();
+});
+
+test("from the element's ticket, another address takes the ticket along after a question", async () => {
+  const page = await app.visitor(PHONE);
+  const snippet = `<script src="${app.url("/static/embed.js")}" defer></script><waitlist-form product="launch"></waitlist-form>`;
+  await page.goto(app.site.publish("/element", snippet));
+  await page.getByLabel("Email address").fill("typed@example.com");
+  await page.keyboard.press("Enter");
+  await page.getByLabel("Your role").fill("Baker");
+  await page.keyboard.press("Enter");
+  await seeHeading(page, "You are number");
+  const opened = page.context().waitForEvent("page");
+  await page.getByRole("button", BUTTON).click();
+  const tab = await opened;
+  await allow(tab, "signed@example.com");
+  await tab.getByText("This ticket is for typed@example.com").waitFor();
+  await tab.reload();
+  assert.deepEqual(await accessibilityFaults(tab), []);
+  await tab.getByRole("button", { name: "Move my ticket to this address" }).dblclick();
+  await seeHeading(tab, "Your place in line");
+  assert.equal((await app.exported("signed@example.com")).answers, '{"role":"Baker"}');
+  assert.equal(await app.exported("typed@example.com"), undefined);
+  await page.bringToFront();
+  await seeHeading(page, "Confirmed");
+});
+
 test("from a frame on another site, the sign-in opens in a tab of its own", async () => {
   const page = await app.visitor();
   await page.goto(app.site.publish("/framed", `<iframe src="${app.url("/waitlist/launch/embed")}" height="600"></iframe>`));
