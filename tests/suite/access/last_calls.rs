@@ -7,8 +7,9 @@ use super::*;
 const SUBJECT: &str = "People are being let in to Launch: confirm your address";
 
 /// A product that keeps unconfirmed people, with so many who have confirmed.
-async fn keeping(members: u64, settings: Settings<'_>) -> TestApp {
-    let app = TestApp::with(settings).await;
+async fn keeping(members: u64) -> TestApp {
+    // Console sessions expire by the real clock, so these months must pass before today.
+    let app = TestApp::at(1_700_000_000_000, &[]).await;
     let changes = json!({"keepUnconfirmed": true, "launchUrl": "https://app.example.com/"});
     assert_eq!(app.patch(changes).await.is(200).json()["keepUnconfirmed"], true);
     app.fill(members).await;
@@ -37,7 +38,7 @@ impl TestApp {
 
 #[tokio::test]
 async fn a_wave_asks_someone_kept_for_months_who_then_has_their_answers_and_friend() {
-    let app = keeping(2, &[]).await;
+    let app = keeping(2).await;
     let join = json!({"email": ANN, "ticket": true, "answers": {"name": "TYPED WORDS"}});
     let ticket = Ticket::of(&app.join_with(join).await.is(202).json());
     app.ticket_through(&ticket, BOB).await;
@@ -68,7 +69,7 @@ async fn a_wave_asks_someone_kept_for_months_who_then_has_their_answers_and_frie
 
 #[tokio::test]
 async fn without_the_setting_nobody_is_asked_or_kept() {
-    let app = keeping(2, &[]).await;
+    let app = keeping(2).await;
     app.patch(json!({"keepUnconfirmed": false})).await.is(200);
     app.pending(ANN).await;
     app.age(days(2)).await;
@@ -82,7 +83,7 @@ async fn without_the_setting_nobody_is_asked_or_kept() {
 
 #[tokio::test]
 async fn an_address_is_asked_once_over_waves_nodes_a_restore_a_new_entry_and_the_launch() {
-    let app = keeping(5, &[]).await;
+    let app = keeping(5).await;
     app.pending(ANN).await;
     app.age(DAY).await;
     app.wave(1).await;
@@ -99,7 +100,7 @@ async fn an_address_is_asked_once_over_waves_nodes_a_restore_a_new_entry_and_the
         app.pending(email).await;
     }
     let app = crate::backup::restored(&app).await;
-    app.age(days(42)).await;
+    app.age(DAY).await;
     let seats = json!({"plan": {"kind": "seats", "seats": 1}});
     app.manage("PUT", "/products/launch/autopilot").json(seats).await.is(200);
     assert_eq!(recipients(&app.last_calls().await), [BOB]);
@@ -114,7 +115,7 @@ async fn an_address_is_asked_once_over_waves_nodes_a_restore_a_new_entry_and_the
 
 #[tokio::test]
 async fn those_who_must_not_be_mailed_are_neither_counted_nor_asked_and_an_opt_out_is_not_kept() {
-    let app = keeping(2, &[]).await;
+    let app = keeping(2).await;
     for email in [ANN, BOB, CY, "dee@junk.example"] {
         app.pending(email).await;
     }
@@ -139,7 +140,7 @@ async fn those_who_must_not_be_mailed_are_neither_counted_nor_asked_and_an_opt_o
 
 #[tokio::test]
 async fn a_mailbox_gets_no_more_than_its_allowance() {
-    let app = keeping(1, &[]).await;
+    let app = keeping(1).await;
     app.join_all(&Vec::from_iter((0..8).map(|tag| format!("ann+{tag}@example.com")))).await;
     app.deliver().await;
     app.age(days(2)).await;
@@ -149,7 +150,7 @@ async fn a_mailbox_gets_no_more_than_its_allowance() {
 
 #[tokio::test]
 async fn someone_who_has_just_joined_is_asked_after_an_hour_and_a_later_joiner_by_a_later_wave() {
-    let app = keeping(3, &[]).await;
+    let app = keeping(3).await;
     app.pending(ANN).await;
     app.pending(CY).await;
     app.clock.advance(MINUTE);
@@ -175,7 +176,7 @@ async fn someone_who_has_just_joined_is_asked_after_an_hour_and_a_later_joiner_b
 
 #[tokio::test]
 async fn the_launch_asks_before_it_purges_and_lets_in_whoever_confirms() {
-    let app = keeping(1, &[]).await;
+    let app = keeping(1).await;
     for email in [ANN, BOB] {
         app.pending(email).await;
     }
@@ -199,7 +200,7 @@ async fn the_launch_asks_before_it_purges_and_lets_in_whoever_confirms() {
 
 #[tokio::test]
 async fn with_scarce_mail_every_invite_goes_first_and_the_calls_do_not_fill_the_queue() {
-    let app = keeping(6, &[]).await;
+    let app = keeping(6).await;
     app.join_all(&addresses(12)).await;
     app.deliver().await;
     app.age(days(40)).await;
@@ -219,7 +220,7 @@ async fn with_scarce_mail_every_invite_goes_first_and_the_calls_do_not_fill_the_
 
 #[tokio::test]
 async fn switching_it_off_stops_the_asking_and_leaves_a_week_to_switch_it_on_again() {
-    let app = keeping(2, &[]).await;
+    let app = keeping(2).await;
     app.pending(ANN).await;
     app.age(days(60)).await;
     app.wave(1).await;
@@ -235,7 +236,7 @@ async fn switching_it_off_stops_the_asking_and_leaves_a_week_to_switch_it_on_aga
 
 #[tokio::test]
 async fn the_call_is_in_its_readers_language_or_the_owners_words() {
-    let app = keeping(2, &[]).await;
+    let app = keeping(2).await;
     app.join_with(json!({"email": ANN, "locale": "de"})).await.is(202);
     app.age(DAY).await;
     app.wave(1).await;
