@@ -18,6 +18,8 @@ pub const SMALLEST: i64 = 100;
 const FROM_ONE_NETWORK: i64 = 10;
 /// Real people confirm far more often than one in this many.
 const CONFIRM_ONE_IN: i64 = 10;
+/// Fewer confirmations than this say nothing of those whose mail has yet to leave.
+const CONFIRMED_IN_A_CROWD: i64 = 3;
 const DOMAINS_NAMED: usize = 3;
 /// Fewer joins than this, with a quiet hour on either side, are no part of a flood's surges.
 const SMALLEST_SURGE: usize = 10;
@@ -185,11 +187,11 @@ impl Tally {
         self.unmailed += i64::from(join.waits_for_mail());
     }
 
-    /// Once anyone has confirmed, only those who could have are counted: a crowd's mail may be slow.
+    /// Once a few have confirmed, only those who could have are counted: a crowd's mail may be slow.
     fn is_junk(self, at_least: i64) -> bool {
         let confirmed = self.all - self.pending;
-        let hardly_any = confirmed == 0 || CONFIRM_ONE_IN * confirmed < self.all - self.unmailed;
-        self.pending >= at_least && hardly_any
+        let excused = if confirmed >= CONFIRMED_IN_A_CROWD { self.unmailed } else { 0 };
+        self.pending >= at_least && CONFIRM_ONE_IN * confirmed < self.all - excused
     }
 }
 

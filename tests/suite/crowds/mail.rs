@@ -17,6 +17,7 @@ async fn a_crowd_that_confirms_overtakes_a_flood_and_is_not_called_one() {
     // At ten mails a second, taking turns would give the crowd 20 in a minute, and the last of its
     // mails after two. Every second person confirms.
     let mut mailed = 0_usize;
+    let mut has_looked_for_floods = false;
     for second in 0..60 {
         app.clock.advance(SECOND);
         for letter in app.deliver().await {
@@ -30,12 +31,12 @@ async fn a_crowd_that_confirms_overtakes_a_flood_and_is_not_called_one() {
         if second % 3 == 0 {
             upkeep::measure(&app.node).await.unwrap();
         }
-        if second == 2 {
-            assert!((1..10).contains(&mailed), "{mailed}");
+        if (5..40).contains(&mailed) && !has_looked_for_floods {
+            has_looked_for_floods = true;
             let found = app.read("/products/launch/floods").await;
             let flood = only(found["floods"].as_array().unwrap().clone());
             assert_eq!(json!([flood["sign"], flood["unconfirmed"]]), json!(["networks", 900]));
         }
     }
-    assert!(mailed > 200, "{mailed}");
+    assert!(has_looked_for_floods && mailed > 200, "{mailed}");
 }
