@@ -158,7 +158,7 @@ async fn corrected_addresses_count_where_their_mail_went_and_cleared_junk_nowher
     correct(&app, "bo@yaho.com", "bo@yahoo.com").await;
     app.confirm_by_mail("bo@yahoo.com").await;
     correct(&app, "cy@icloud.com", "cy@example.com").await;
-    change(&app, "junk@gmail.com", "remove").await;
+    change(&app, ".junk@", "remove").await;
     assert_eq!(rates(&app).await, ["Gmail 1/1", "Yahoo Mail 1/1", "iCloud Mail 1/1"]);
     assert_eq!(figures(&app).await["tooSoon"], 0);
     app.assert_consistent().await;
