@@ -60,7 +60,7 @@ async function joinOnPhone(link, email) {
   async function confirm() {
     await person.enterCode(page, await app.mail.code(email));
     await seeHeading(page, "Your place in line");
-    assert.deepEqual(person.actions, { pages: 1, fields: 3, taps: 3 });
+    assert.deepEqual(person.actions, { pages: 1, fields: 3, taps: 2 });
     return shownRank(page);
   }
   return { ticket, confirm };

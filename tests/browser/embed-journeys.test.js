@@ -71,7 +71,7 @@ for (const browser of BROWSERS) {
       await seeHerCard();
       assert.equal(page.context().pages().length, 1);
       assert.deepEqual(await list.everyone(), ANN_AND_HER_FRIEND);
-      assert.deepEqual(ann.actions, { pages: 1, fields: 5, taps: 6 + kind.tapsToOpen });
+      assert.deepEqual(ann.actions, { pages: 1, fields: 5, taps: 4 + kind.tapsToOpen });
 
       await comeBack();
       await seeHerCard();

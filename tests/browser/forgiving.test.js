@@ -61,7 +61,7 @@ test("in an app's own browser, the code from a notification gives the place, and
   assert.equal(await shownRank(phone), "#2");
   assert.equal(phone.context().pages().length, 1);
   assert.deepEqual(await list.everyone(), ANN_AND_HER_FRIEND);
-  assert.deepEqual(ann.actions, { pages: 1, fields: 3, taps: 3 });
+  assert.deepEqual(ann.actions, { pages: 1, fields: 3, taps: 2 });
 });
 
 test("she joins on a phone and confirms on a laptop, and the phone's ticket turns to Confirmed by itself", async () => {
@@ -79,7 +79,7 @@ test("she joins on a phone and confirms on a laptop, and the phone's ticket turn
 });
 
 for (const [device, role, actions] of [
-  ["phone", "Baker", { pages: 2, fields: 5, taps: 5 }],
+  ["phone", "Baker", { pages: 2, fields: 5, taps: 4 }],
   ["laptop", "Pastry cook", { pages: 3, fields: 4, taps: 4 }],
 ]) {
   test(`she joins on both at once and confirms on the ${device}, and has the first turn and the friends of both`, async () => {
@@ -116,7 +116,7 @@ test("a code that she types just after pressing the link elsewhere is not called
   await seeConfirmedTicket(phone);
   assert.equal(await phone.locator(".error").count(), 0);
   assert.deepEqual(await list.everyone(), ANN_AND_HER_FRIEND);
-  assert.deepEqual(ann.actions, { pages: 2, fields: 3, taps: 4 });
+  assert.deepEqual(ann.actions, { pages: 2, fields: 3, taps: 3 });
 });
 
 test("a typo that she corrects after sharing keeps her number, her link and her friend", async () => {
@@ -129,7 +129,7 @@ test("a typo that she corrects after sharing keeps her number, her link and her 
   await ann.enterCode(phone, await app.mail.code(email));
   await seeHeading(phone, "Your place in line");
   assert.deepEqual(await list.everyone(), ANN_AND_HER_FRIEND);
-  assert.deepEqual(ann.actions, { pages: 1, fields: 4, taps: 5 });
+  assert.deepEqual(ann.actions, { pages: 1, fields: 4, taps: 4 });
   assert.equal(await app.mail.code(list.address("anm")), typosCode);
 
   await list.member("latecomer", ticket.link);
@@ -138,7 +138,7 @@ test("a typo that she corrects after sharing keeps her number, her link and her 
 
 // Where nothing shows which ticket is hers and they name different referrers, the owner reviews the credit.
 for (const [way, hostsFriends, actions] of [
-  ["by the code", 1, { pages: 1, fields: 3, taps: 3 }],
+  ["by the code", 1, { pages: 1, fields: 3, taps: 2 }],
   ["in her mail app", 0, { pages: 2, fields: 2, taps: 3 }],
 ]) {
   test(`a stranger who types her address first takes nothing when she confirms ${way}`, async () => {
@@ -189,7 +189,7 @@ test("on a shared computer, the next person leaves an open ticket behind, and ta
   await bob.join(computer, list.address("bob"), "");
   await bob.enterCode(computer, await app.mail.code(list.address("bob")));
   await seeHeading(computer, "Your place in line");
-  assert.deepEqual(bob.actions, { pages: 1, fields: 3, taps: 4 });
+  assert.deepEqual(bob.actions, { pages: 1, fields: 3, taps: 3 });
 
   const annsPhone = await openPhone();
   await ann.open(annsPhone, await app.confirmLink(email));
@@ -204,7 +204,7 @@ test("on a shared computer, the card says whose it is, and Google asks the next 
   await ann.join(computer, "annika@gmail.com", "Baker");
   await signInWithGoogle(ann, computer, "annika@gmail.com");
   await seeHeading(computer, "Your place in line");
-  await computer.getByText("an•••@gmail.com").waitFor();
+  await computer.getByText("an•••@gmail.com").first().waitFor();
 
   await bob.open(computer, list.url);
   await computer.locator(".standing").getByText("an•••@gmail.com").waitFor();
@@ -213,7 +213,7 @@ test("on a shared computer, the card says whose it is, and Google asks the next 
   await computer.reload();
   await bob.type(computer, "Email address", "bobby@gmail.com");
   await signInWithGoogle(bob, computer, "bobby@gmail.com");
-  await computer.getByText("bo•••@gmail.com").waitFor();
+  await computer.getByText("bo•••@gmail.com").first().waitFor();
   assert.deepEqual(await list.everyone(), {
     host: place(1, { friends: 1 }),
     "annika@gmail.com": place(2, { role: "Baker", referrer: "host" }),
@@ -256,5 +256,5 @@ test("Find my place ends in the same field, on a phone that has never been here"
   await ann.enterCode(phone, subject);
   await seeHeading(phone, "Your place in line");
   assert.deepEqual(await list.everyone(), { host: place(1) });
-  assert.deepEqual(ann.actions, { pages: 1, fields: 2, taps: 2 });
+  assert.deepEqual(ann.actions, { pages: 1, fields: 2, taps: 1 });
 });

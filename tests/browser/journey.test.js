@@ -68,10 +68,12 @@ test("without scripts, the ticket takes a correction, refuses a wrong code and c
   assert.deepEqual(await person.correct(page, "plain@example.com"), ticket);
   const code = await app.mail.code("plain@example.com");
   await person.enterCode(page, otherCode(code));
+  await person.tap(page, "Confirm");
   await page.locator("#ticket-code[aria-invalid]").waitFor();
   assert.equal((await app.exported("plain@example.com")).status, "pending");
 
   await person.enterCode(page, `${code.slice(0, 3)} ${code.slice(3)}`);
+  await person.tap(page, "Confirm");
   await seeHeading(page, "Your place in line");
   assert.equal((await app.exported("plain@example.com")).status, "confirmed");
   assert.equal(await app.exported("plian@example.com"), undefined);

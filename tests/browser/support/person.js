@@ -30,9 +30,9 @@ export class Person {
     return readTicket(where);
   }
 
-  async enterCode(where, code) {
-    await this.type(where, "Six-digit code", code);
-    await this.tap(where, "Confirm");
+  /** The sixth digit sends the form, where scripts run. */
+  enterCode(where, code) {
+    return this.type(where, "Six-digit code", code);
   }
 
   /** Gives the ticket's number and link once it names the new address. */
