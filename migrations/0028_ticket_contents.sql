@@ -15,10 +15,7 @@ ALTER TABLE tickets ADD COLUMN stock_key TEXT;
 ALTER TABLE tickets ADD COLUMN code_id SORTED_TEXT;
 ALTER TABLE tickets ADD COLUMN details TEXT;
 
-UPDATE tickets SET issued_at = created_at,
-    credited_id = CASE WHEN credits = 1 OR EXISTS (
-        SELECT 1 FROM entries e WHERE e.id = tickets.entry_id AND e.status || '' = 'pending'
-    ) THEN entry_id END;
+UPDATE tickets SET issued_at = created_at, credited_id = CASE WHEN credits = 1 THEN entry_id END;
 
 -- The ticket that made a pending entry takes over its turn.
 UPDATE tickets SET kind = 'first', age = e.id, turn = e.turn, mailed_at = tickets.created_at,
@@ -48,3 +45,5 @@ ALTER TABLE entries ADD COLUMN disputed_at BIGINT;
 ALTER TABLE entries ADD COLUMN codes_used_to TEXT;
 -- When its code or link was used, unless a link has been queued since.
 ALTER TABLE entries ADD COLUMN answered_at BIGINT;
+-- When an import first named it while it was pending.
+ALTER TABLE entries ADD COLUMN imported_at BIGINT;

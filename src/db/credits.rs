@@ -153,13 +153,14 @@ pub async fn spend(conn: &mut Conn, mailboxes: &[Mailbox], state: CreditState) -
 }
 
 /// Deletes the credits of these friends of a pending referrer. One that waited has spent its
-/// friend's mailbox, which is then free to count for another.
+/// friend's mailbox, so the reservation that comes with each friend is stored in its place.
 pub async fn take_back(conn: &mut Conn, friends: &[(Id, Mailbox)]) -> Result<()> {
     let rows = Vec::from_iter(friends.iter().map(|(id, (product, hash))| (id, product, hash)));
     for sql in [
-        "DELETE FROM spent_mailboxes WHERE (product, mailbox_hash) IN (
-             SELECT r.value->>1, r.value->>2 FROM jsonb_each($1, '$') AS r CROSS JOIN credits c
-             WHERE c.friend_id = r.value->>0 AND c.state || '' = 'waiting')",
+        "INSERT INTO spent_mailboxes (product, mailbox_hash, credit_state)
+         SELECT r.value->>1, r.value->>2, 'mailbox_counted'
+         FROM jsonb_each($1, '$') AS r CROSS JOIN credits c
+         WHERE c.friend_id = r.value->>0 AND c.state || '' = 'waiting' ON CONFLICT DO NOTHING",
         "DELETE FROM credits WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))",
     ] {
         for_rows(conn, sql, &rows).await?;

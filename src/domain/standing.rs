@@ -46,13 +46,15 @@ pub struct Standing {
     pub disputed_at: Option<Time>,
     pub codes_used_to: Option<Id>,
     pub answered_at: Option<Time>,
+    /// When an import first named it while it was pending. It then outlives its last ticket.
+    pub imported_at: Option<Time>,
 }
 
 columns!(Standing:
     status, generation, position, turn, referral_code, referrals, opening_referrals, rewarded, bump,
     unscored_referrals, score, last_mailed_at as "joined_at", cooldown_until, confirmed_at,
     unsubscribed_at, came_back_at, removed_at, revoked_at, told_at, agreed_at, withdrew_at,
-    aged_from, confirmed_by, disputed_at, codes_used_to, answered_at
+    aged_from, confirmed_by, disputed_at, codes_used_to, answered_at, imported_at
 );
 
 /// What confirming takes from the product's two counters.
@@ -91,6 +93,7 @@ impl Standing {
             disputed_at: None,
             codes_used_to: None,
             answered_at: None,
+            imported_at: None,
         }
     }
 

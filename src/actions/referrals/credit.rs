@@ -21,6 +21,13 @@ pub(crate) fn mailbox(app: &App, entry: &Entry) -> Option<Mailbox> {
     Some((entry.product.clone(), app.keys.hash("mailbox", &entry.address()?.mailbox())))
 }
 
+/// Stored among the spent mailboxes where a friend has spent theirs on a ticket that credits nobody
+/// yet. That friend can still count, and no other of their mailbox can. If the mailbox stayed free,
+/// a second address of it would show a stranger that the ticket's address is a member's.
+pub(crate) fn reservation(app: &App, friend: &Entry) -> Mailbox {
+    (friend.product.clone(), app.keys.hash("reserved mailbox", &friend.id.to_string()))
+}
+
 /// Whether mails and webhooks tell of a credit, and it earns rewards. An import is silent.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Telling {
@@ -40,8 +47,20 @@ pub(crate) async fn award(
         (confirmed.iter().filter_map(|id| work.locked.entry(*id)))
             .filter_map(|friend| Some((friend.id, friend.referred_by?, mailbox(work.app, friend)?)))
             .collect();
-    let (friends, referrers, mailboxes): (Vec<_>, Vec<_>, Vec<_>) =
+    let (friends, referrers, mut mailboxes): (Vec<_>, Vec<_>, Vec<_>) =
         referred.iter().cloned().collect();
+    let (mut reservations, mut uncredited) = (HashMap::new(), Vec::new());
+    for friend in confirmed.iter().filter_map(|id| work.locked.entry(*id)) {
+        if friend.referred_by.is_some() {
+            reservations.insert(friend.id, reservation(work.app, friend));
+        } else if friend.person.came_by.is_some()
+            && let Some(own) = mailbox(work.app, friend)
+        {
+            mailboxes.push(own.clone());
+            uncredited.push((own, reservation(work.app, friend)));
+        }
+    }
+    mailboxes.extend(reservations.values().cloned());
     let mut trip = Trip::default();
     let referrers = trip.add(entries::with_ids(&referrers))?;
     let (spent, flags) =
@@ -66,6 +85,8 @@ pub(crate) async fn award(
             CreditState::ReferrerAway
         } else if mailbox(work.app, referrer).as_ref() == Some(&friend_mailbox) {
             CreditState::OwnMailbox
+        } else if reservations.get(&friend_id).is_some_and(|it| spent.contains_key(it)) {
+            CreditState::Counted
         } else {
             spent.get(&friend_mailbox).copied().unwrap_or(CreditState::Counted)
         };
@@ -102,6 +123,11 @@ pub(crate) async fn award(
             flag,
             created_at: work.now,
         });
+    }
+    for (own, reservation) in uncredited {
+        if spent.insert(own.clone(), CreditState::MailboxCounted).is_none() {
+            newly_spent.extend([own, reservation]);
+        }
     }
     credits::insert(&mut work.tx, &new_credits).await?;
     due.extend(new_credits.iter().cloned());

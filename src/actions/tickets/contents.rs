@@ -59,26 +59,28 @@ pub async fn answers_of(conn: &mut Conn, tie: &Tie, entry: &Entry) -> db::Result
 pub fn entry_named(named: Named) -> Option<Id> {
     match named {
         Named::Entry(id) => Some(id),
-        Named::Ticket(_) => None,
+        Named::Unproved(_) | Named::Ticket(_) => None,
     }
 }
 
-/// Whom the links that some tickets came through credit at present, by those links' serials.
-pub struct ReferrersOfTickets(HashMap<i64, Id>);
+/// Whom the links that some tickets came through name at present, by those links' serials.
+pub struct ReferrersOfTickets(HashMap<i64, Named>);
 
 impl ReferrersOfTickets {
     pub async fn look_up(conn: &mut Conn, ties: &[&Tie]) -> db::Result<Self> {
         let serials = Vec::from_iter(ties.iter().filter_map(|it| Some((&it.product, it.via?))));
         let through: Vec<Tie> = tickets::ties(&serials).on(conn).await?;
-        Ok(Self(through.iter().filter_map(|it| Some((it.serial, it.credited_id?))).collect()))
+        let named = |it: &Tie| {
+            let named = it.credited_id.map(Named::Entry).or(it.entry_id.map(Named::Unproved));
+            Some((it.serial, named?))
+        };
+        Ok(Self(through.iter().filter_map(named).collect()))
     }
 
     /// `None` too for someone who came through a link of their own.
     pub fn of(&self, tie: &Tie) -> Option<Named> {
         let named = match tie.via {
-            Some(serial) => {
-                self.0.get(&serial).map_or(Named::Ticket(serial), |id| Named::Entry(*id))
-            }
+            Some(serial) => self.0.get(&serial).copied().unwrap_or(Named::Ticket(serial)),
             None => Named::Entry(tie.referrer_id?),
         };
         (Some(named) != tie.entry_id.map(Named::Entry)).then_some(named)

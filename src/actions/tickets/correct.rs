@@ -14,7 +14,6 @@ use crate::domain::entry::{Entry, NO_ANSWERS};
 use crate::domain::id::Id;
 use crate::domain::joined_by::JoinedBy;
 use crate::domain::life::Status;
-use crate::domain::mail_kind::MailKind;
 use crate::domain::standing::COOLDOWN;
 use crate::domain::ticket::TicketName;
 use crate::domain::ticket::tie::{TicketDetails, TicketKind, Tie};
@@ -160,7 +159,7 @@ async fn take_along(
 
     let mut friends = friends::of_ticket(work, tie).await?;
     // Friends whom the owner's server has added have no ticket that says which link they came by.
-    if other_joins(work, tie).await?.is_empty() {
+    if tie.kind == TicketKind::First && other_joins(work, tie).await?.is_empty() {
         let referred = entries::referred_by(&mut work.tx, credited).await?;
         friends.extend(referred.iter().map(|friend| friend.id));
         friends.sort_unstable();
@@ -246,7 +245,12 @@ async fn tidy_up_after(work: &mut UnitOfWork<'_>, left: &Tie) -> db::Result<()> 
 async fn delete_unless_known(work: &mut UnitOfWork<'_>, entry: &Entry) -> db::Result<()> {
     mail_state::lock(&mut work.tx).await?;
     let mails = outbox_reports::of_entries(&mut work.tx, &[entry.id]).await?;
-    let is_imported = mails.iter().any(|mail| mail.kind == MailKind::ImportConfirmation);
+    // A further ticket of release 0.2.0 may have no contents, and is somebody's join all the same.
+    let ties = tickets::ties_of_entries(&mut work.tx, &[entry.id]).await?;
+    if ties.iter().any(|tie| tie.kind != TicketKind::Search) {
+        return Ok(());
+    }
+    let is_imported = entry.standing.imported_at.is_some();
     if is_imported || !audit::of_entry(&mut work.tx, entry.id).await?.is_empty() {
         let details = TicketDetails {
             joined_by: Some(if is_imported { JoinedBy::Import } else { JoinedBy::Api }),

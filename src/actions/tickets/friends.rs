@@ -23,10 +23,10 @@ pub async fn of_ticket(work: &mut UnitOfWork<'_>, tie: &Tie) -> db::Result<Vec<I
 pub async fn release(work: &mut UnitOfWork<'_>, friends: &[Id], referrer: Id) -> db::Result<()> {
     let entries = friends.iter().filter_map(|id| work.locked.entry(*id));
     let released = entries.filter(|friend| friend.referred_by == Some(referrer));
-    let mailboxes =
-        Vec::from_iter(released.filter_map(|it| Some((it.id, credit::mailbox(work.app, it)?))));
-    credits::take_back(&mut work.tx, &mailboxes).await?;
-    let ids = Vec::from_iter(mailboxes.iter().map(|(id, _)| *id));
+    let reservations =
+        Vec::from_iter(released.map(|it| (it.id, credit::reservation(work.app, it))));
+    credits::take_back(&mut work.tx, &reservations).await?;
+    let ids = Vec::from_iter(reservations.iter().map(|(id, _)| *id));
     work.locked.set_referrer(&mut work.tx, &ids, None).await
 }
 

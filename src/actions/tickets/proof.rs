@@ -26,7 +26,10 @@ pub(crate) async fn prove(
     id: Id,
     held: &[TicketName],
 ) -> db::Result<bool> {
-    let serials = Vec::from_iter(held.iter().map(|name| (&name.product, name.serial)));
+    // The ticket that takes a code is also among those of its browser.
+    let mut serials = Vec::from_iter(held.iter().map(|name| (&name.product, name.serial)));
+    serials.sort_unstable();
+    serials.dedup();
     let mut ties: Vec<Tie> = tickets::ties(&serials).on(&mut work.tx).await?;
     ties.retain(|tie| tie.entry_id == Some(id) && tie.is_among(held) && tie.proved_at.is_none());
     for tie in &mut ties {

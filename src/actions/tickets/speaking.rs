@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::contents::{self, Contents, ReferrersOfTickets};
+use super::friends;
 use super::hold::Holds;
 use crate::app::{App, Result, UnitOfWork};
 use crate::db::{self, Conn, answers, code_claims, tickets};
@@ -60,6 +61,14 @@ pub(crate) async fn take_from_tickets(
     for &(id, confirmer) in confirming {
         let mut ties = by_entry.remove(&Some(id)).unwrap_or_default();
         contents::take_age(work, id, &ties);
+        // A further ticket of release 0.2.0 has credited nobody so far.
+        for tie in &mut ties {
+            if tie.kind != TicketKind::Search && tie.credited_id.is_none() {
+                tie.credited_id = Some(id);
+                let early_friends = friends::of_ticket(work, tie).await?;
+                friends::adopt(work, &early_friends, id).await?;
+            }
+        }
         let entry = work.locked.entry(id).ok_or(sqlx::Error::RowNotFound)?;
         let turn = earliest_turn(entry, &ties, &holds);
         let mut outcome = decide(&mut work.tx, entry, &ties, confirmer).await?;

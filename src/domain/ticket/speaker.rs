@@ -8,7 +8,10 @@ use crate::domain::id::Id;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Named {
     Entry(Id),
-    /// The serial of a ticket that credits nobody yet.
+    /// A member, by a ticket that does not credit them yet. Two such tickets name one person, as
+    /// they would if the address were pending.
+    Unproved(Id),
+    /// The serial of a ticket that has no entry.
     Ticket(i64),
 }
 

@@ -314,6 +314,7 @@ async fn a_stranger_cannot_take_away_the_friends_that_an_import_gave_to_a_pendin
     crate::import::import(&app, &before.manage("GET", "/export.csv").await.body).await;
 
     app.correct_ticket(&app.ticket(ANN).await, CY).await;
+    app.deliver().await;
     app.clock.advance(HOUR);
     app.member(ANN).await;
     assert_eq!(referrals(&app, ANN).await, 1);

@@ -87,6 +87,22 @@ async fn a_members_later_ticket_credits_them_once_the_code_is_typed_into_it() {
 }
 
 #[tokio::test]
+async fn a_mailbox_counts_once_though_its_first_friend_came_through_a_ticket_that_was_proved_later()
+{
+    let app = TestApp::start().await;
+    let cy = app.member(CY).await;
+    app.member(ANN).await;
+    app.clock.advance(HOUR);
+    let later = app.ticket(ANN).await;
+    for email in [BOB, "bob+2@example.com"] {
+        app.member_with(json!({"email": email, "ref": later.code})).await;
+    }
+    app.friend_of(&cy, "bob+3@example.com").await;
+    app.confirm_by_code(&later, ANN).await;
+    assert_eq!([referrals(&app, ANN).await, referrals(&app, CY).await], [1, 0]);
+}
+
+#[tokio::test]
 async fn nobody_is_credited_for_someone_whose_entry_is_older_than_their_own() {
     let app = TestApp::start().await;
     app.ticket(ANN).await;

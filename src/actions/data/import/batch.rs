@@ -92,6 +92,9 @@ impl<'a, 'w> Batch<'a, 'w> {
             _ => {}
         }
         self.confirmed.extend((treatment == Treatment::Confirm).then_some(entry.id));
+        if entry.status() == Status::Pending {
+            entry.standing.imported_at.get_or_insert(self.work.now);
+        }
 
         // An entry that is the very one exported has these referrals already, as credits.
         let is_itself = newcomer.ours().is_some_and(|it| self.stored.local_id(it.id) == entry.id);

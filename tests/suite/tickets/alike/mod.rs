@@ -98,7 +98,11 @@ impl Stranger {
             reply.body = reply.body.replace(reply.header("x-request-id"), "");
         }
         reply.body = reply.page();
-        let (status, headers, body) = reply.fingerprint();
+        let (status, mut headers, body) = reply.fingerprint();
+        // This cookie is a MAC of the address, and the addresses differ.
+        for header in headers.iter_mut().filter(|it| it.contains("waitlist_joined_")) {
+            *header = header.replace(|c: char| c.is_ascii_hexdigit(), "0");
+        }
         self.note(what, format!("{status}\n{}\n{body}", headers.join("\n")));
     }
 
