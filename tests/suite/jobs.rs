@@ -124,8 +124,9 @@ async fn mail_that_a_fast_clock_left_in_the_future_is_brought_back() {
     let app = TestApp::with(&[("MAIL_RATE", "10/1s")]).await;
     app.member(ANN).await;
     app.join("bob@example.com").await.is(202);
+    // A mail's ID starts with the time, so that is ahead too.
     app.execute(
-        "UPDATE outbox SET due_at = due_at + 3600000, round = 0;
+        "UPDATE outbox SET due_at = due_at + 3600000, round = 0, id = '1' || substr(id, 2);
          UPDATE transports SET full_at = full_at + 3600000000",
     )
     .await;
