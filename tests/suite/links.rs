@@ -51,6 +51,15 @@ async fn an_expired_data_link_and_a_replaced_status_link_keep_them_too() {
 }
 
 #[tokio::test]
+async fn a_ticket_whose_time_is_up_keeps_them_too() {
+    let (app, _) = ann_joins_beta().await;
+    let ticket = app.post("/waitlist/beta?locale=de").form(&[("email", ANN)]).await;
+    let link = only(ticket.attributes("data-answered-in-place"));
+    app.clock.advance(days(30));
+    assert_german_beta(&app.browser().open(&link).await.is(400));
+}
+
+#[tokio::test]
 async fn find_my_place_keeps_the_language_that_was_chosen() {
     let (app, _) = ann_joins_beta().await;
     let browser = app.browser();
@@ -78,7 +87,8 @@ async fn a_link_with_a_slash_at_its_end_works_with_or_without_a_base_path() {
 
         // A browser repeats a form's POST at the target of a 308.
         let sent = browser.post(&format!("{base}/waitlist/launch/")).form(&[("email", ANN)]).await;
-        browser.post(sent.is(308).location()).form(&[("email", ANN)]).await.is(200);
+        let target = format!("{BASE_URL}{}", sent.is(308).location());
+        browser.post(&target).form(&[("email", ANN)]).await.is(200);
         let link = app.letter_to(ANN).await.link("/confirm/");
         let status = browser.open(&format!("{link}/")).await.says("#1");
         browser.open(&format!("{}/", status.url)).await.says("#1");

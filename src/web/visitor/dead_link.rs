@@ -5,9 +5,11 @@ use axum::http::Uri;
 
 use super::Page;
 use crate::actions::entries::status;
+use crate::actions::products;
 use crate::app::App;
 use crate::domain::form_fields::LOCALE;
 use crate::domain::product::Slug;
+use crate::domain::ticket::TicketName;
 use crate::domain::token::Purpose;
 use crate::i18n::Language;
 use crate::web::fields::Fields;
@@ -41,6 +43,11 @@ pub async fn expired_url(app: &App, token: &str) -> String {
 /// The page for refusing a request whose path or query has a dead token.
 pub async fn page_for(page: Page, uri: &Uri) -> Page {
     let query = Fields::parse(uri.query().unwrap_or_default().as_bytes());
+    if let Some(ticket) = TicketName::verify(query.get("token"), &page.app.keys)
+        && let Ok(product) = products::get(&page.app, &ticket.product).await
+    {
+        return page.about(&product);
+    }
     let texts = Vec::from_iter(uri.path().split('/').chain(query.find("token")));
     let purposes = [Purpose::Status, Purpose::Data, Purpose::Invite];
     for text in texts {
