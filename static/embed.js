@@ -69,21 +69,10 @@
   }
 
   /** @param {HTMLIFrameElement} frame */
-  function adoptFrame(frame) {
-    window.addEventListener("message", ({ source, data }) => {
-      if (source !== frame.contentWindow) return;
-      if (data?.waitlistHeight > 0) frame.style.height = `${data.waitlistHeight}px`;
-      // A browser paints a backdrop behind a frame whose scheme is not that of its page.
-      if (data?.waitlistScheme) frame.style.colorScheme = data.waitlistScheme;
-      if (data?.waitlistEvent) frame.dispatchEvent(new CustomEvent(data.waitlistEvent, { bubbles: true, detail: data.detail }));
-    });
-    // By message, since a new `src` loads the frame twice, and mid-load can leave it blank.
-    const greet = () => {
-      const { color, colorScheme } = getComputedStyle(frame);
-      frame.contentWindow?.postMessage({ waitlistArrival: arrival, waitlistSite: { color, colorScheme } }, "*");
-    };
-    frame.addEventListener("load", greet);
-    greet();
+  async function adoptFrame(frame) {
+    /** @type {typeof import("./frame-parent.js")} */
+    const { talkTo } = await import(new URL("frame-parent.js", ownUrl).href);
+    talkTo(frame, arrival);
   }
 
   const adopted = new WeakSet();

@@ -1,4 +1,4 @@
-// Turnstile or hCaptcha. Both take the same parameters.
+// Turnstile or hCaptcha, on our pages and in every embed.
 
 import { setHiddenField } from "./captcha.js";
 
@@ -40,6 +40,25 @@ function makeContainer(widget) {
 }
 
 /**
+ * hCaptcha puts its pictures in the site's body, which a modal pop-up covers and disables.
+ * @param {HTMLFormElement} form
+ */
+function makeWayForPictures(form) {
+  const dialog = form.closest("dialog");
+  let isAside = false;
+  /** @param {boolean} aside */
+  return (aside) => {
+    if (!dialog || aside === isAside) return;
+    isAside = aside;
+    dialog.close();
+    // Only a modal dialog is in the middle of the window by itself.
+    Object.assign(dialog.style, { position: "fixed", insetBlock: "0" });
+    if (aside) dialog.show();
+    else dialog.showModal();
+  };
+}
+
+/**
  * A join form shows its widget at once. On a ticket, which most people never send again, it waits
  * until a mail is wanted, and the form is sent when it is solved.
  * @param {HTMLFormElement} form
@@ -50,9 +69,11 @@ export function guard(form) {
   let isShown = false;
   let hasAnswer = false;
   let isWaiting = false;
+  const stepAside = makeWayForPictures(form);
 
   /** @param {string} token Empty where the provider has failed. The server's page then says what to do. */
   const answer = (token) => {
+    stepAside(false);
     setHiddenField(form, "captchaToken", token);
     hasAnswer = true;
     if (isWaiting) form.requestSubmit();
@@ -69,7 +90,10 @@ export function guard(form) {
       const provider = await loadProvider(widget);
       if (!form.isConnected) return;
       const callbacks = { callback: answer, "expired-callback": expire, "error-callback": () => answer("") };
-      provider.render(makeContainer(widget), { sitekey: widget.dataset.sitekey, ...callbacks });
+      const comeBack = () => stepAside(false);
+      const forPictures = { "open-callback": () => stepAside(true), "close-callback": comeBack, "chalexpired-callback": comeBack };
+      const own = widget.classList.contains("h-captcha") ? forPictures : {};
+      provider.render(makeContainer(widget), { sitekey: widget.dataset.sitekey, ...callbacks, ...own });
     } catch {
       answer("");
     }

@@ -62,6 +62,7 @@ function watch(root, ticket, showConfirmed) {
   let timer = 0;
   let wait = FIRST_WAIT_MS;
   let isAsking = false;
+  let hasBox = ticket.offsetHeight > 0;
 
   const isOccupied = () =>
     Date.now() - typedAt < TYPING_MS ||
@@ -84,8 +85,7 @@ function watch(root, ticket, showConfirmed) {
   async function poll() {
     clearTimeout(timer);
     if (!ticket.isConnected) ended.abort();
-    // A closed pop-up has no box.
-    if (signal.aborted || isAsking || document.hidden || ticket.getClientRects().length === 0) return;
+    if (signal.aborted || isAsking || document.hidden || !hasBox) return;
     isAsking = true;
     // Whatever went wrong, the next turn tries again.
     await ask().catch(() => {});
@@ -100,7 +100,13 @@ function watch(root, ticket, showConfirmed) {
   };
   root.addEventListener("input", () => (typedAt = Date.now()), { signal });
   document.addEventListener("visibilitychange", wake, { signal });
-  for (const type of ["focus", "online", "waitlist:open"]) window.addEventListener(type, wake, { signal });
+  for (const type of ["focus", "online"]) window.addEventListener(type, wake, { signal });
+  // A ticket has no box in a closed pop-up, or in a part of the site that is folded away.
+  new ResizeObserver(() => {
+    const hadBox = hasBox;
+    hasBox = ticket.offsetHeight > 0;
+    if (hasBox && !hadBox) wake();
+  }).observe(ticket);
   timer = setTimeout(poll, wait);
 }
 

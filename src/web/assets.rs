@@ -94,22 +94,21 @@ fn script(source: &str, base: &BaseUrl) -> String {
     without_comments(source).replace("\"EMBED_SCRIPT_URL\"", &url)
 }
 
-/// Leaves out the comments that begin a line, which are a third of what an owner's site would load.
-/// Every line keeps its number.
+/// Leaves out indentation and the comments that begin a line, which an owner's site need not load.
 fn without_comments(source: &str) -> String {
-    let mut code = String::new();
+    let mut lines = Vec::new();
     let mut is_in_comment = false;
     for line in source.lines().map(str::trim_start) {
         if is_in_comment || line.starts_with("/*") {
             let after_comment = line.split_once("*/").map(|(_, after)| after);
             is_in_comment = after_comment.is_none();
-            code += after_comment.unwrap_or_default();
+            lines.extend(after_comment);
         } else if !line.starts_with("//") {
-            code += line;
+            lines.push(line);
         }
-        code.push('\n');
     }
-    code
+    lines.retain(|line| !line.is_empty());
+    lines.join("\n") + "\n"
 }
 
 /// All of a visitor's page's styles in one request. The content security policy allows none inline.

@@ -10,13 +10,17 @@ import { Waitlist, seeHeading } from "./support/index.js";
 
 const SCRIPTS = { turnstile: "https://challenges.cloudflare.com/", hcaptcha: "https://js.hcaptcha.com/" };
 
-/** Offers the documented `render`, whose widget is a button that gives a new token. */
+/** Offers the documented `render`. The widget is a button, and hCaptcha's then asks for a picture. */
 function standInScript(name, url) {
   return `window.${name} = {
-    render(container, { sitekey, callback }) {
+    render(container, { sitekey, callback, "open-callback": onOpen }) {
       if (container.getRootNode() !== document) throw new Error("The container is not in the document.");
-      const onclick = () => callback(sitekey + Math.random());
-      container.append(Object.assign(document.createElement("button"), { type: "button", textContent: "I am human", onclick }));
+      const button = (textContent, onclick) => Object.assign(document.createElement("button"), { type: "button", textContent, onclick });
+      const solve = () => callback(sitekey + Math.random());
+      const picture = button("A bus", () => (picture.remove(), solve()));
+      Object.assign(picture.style, { position: "fixed", top: 0, left: "50%", zIndex: 9 });
+      const ask = () => (document.body.append(picture), onOpen?.());
+      container.append(button("I am human", ${name === "hcaptcha" ? "ask" : "solve"}));
     },
   };
   window.${new URL(url).searchParams.get("onload")}();`;
@@ -45,6 +49,7 @@ for (const [provider, origin] of Object.entries(SCRIPTS)) {
     const urls = {
       page: app.url("/"),
       element: app.site.publish("/element", `<waitlist-form product="launch"></waitlist-form>${script}`),
+      popup: app.site.publish("/popup", `<waitlist-form product="launch" popup><button>Open</button></waitlist-form>${script}`),
       frame: app.site.publish("/frame", `<iframe data-waitlist src="${app.url("/waitlist/launch/embed")}"></iframe>${script}`),
     };
     for (const [name, url] of Object.entries(urls)) {
@@ -54,26 +59,34 @@ for (const [provider, origin] of Object.entries(SCRIPTS)) {
         loads += 1;
         return route.fulfill({ contentType: "text/javascript", body: standInScript(provider, route.request().url()) });
       });
-      await page.goto(url);
       const where = name === "frame" ? page.frameLocator("iframe") : page;
       const press = (name) => where.getByRole("button", { name }).click();
+      const arrive = async () => {
+        await page.goto(url, { waitUntil: "networkidle" });
+        if (name === "popup") await press("Open");
+      };
+      const solve = async () => {
+        await press("I am human");
+        if (provider === "hcaptcha") await press("A bus");
+      };
+      await arrive();
       await where.getByLabel("Email address").fill(`typo-${name}@example.com`);
-      await press("I am human");
+      await solve();
       await press("Join the waitlist");
       await seeHeading(where, "You are number");
-      await page.reload({ waitUntil: "networkidle" });
+      await arrive();
       await seeHeading(where, "You are number");
       assert.equal(loads, 1, name);
 
       await press("Send it again");
-      await press("I am human");
+      await solve();
       await where.getByText("We have your request").waitFor();
       await where.locator("#ticket-code:focus").waitFor();
       assert.equal(await where.getByText("I am human").count(), 0);
 
       await where.getByText("Correct it").click();
       await where.getByLabel("Email address").fill(`${name}@example.com`);
-      await press("I am human");
+      await solve();
       await press("Send it there");
       await where.getByText("Your address is corrected").waitFor();
       await app.mail.code(`${name}@example.com`);

@@ -179,6 +179,20 @@ test("a ticket asks nothing while it is hidden or done, and waits for someone wh
   assert.equal(await askedDuring("10:00"), 0);
 });
 
+test("a closed pop-up asks nothing until it is opened", async () => {
+  const [page, email] = [await app.visitor(), newAddress()];
+  await page.clock.install();
+  await joinAs(await PLACES["pop-up"](page), email);
+  await page.reload({ waitUntil: "networkidle" });
+  const polls = record(page, (request) => request.url().includes("/v1/waitlist/ticket?"));
+  await page.clock.runFor("10:00");
+  await confirmElsewhere(email);
+  assert.equal(polls.length, 0);
+  await page.getByRole("button", { name: "Join the waitlist" }).click();
+  await seeConfirmedTicket(page.getByRole("dialog"));
+  assert.equal(polls.length, 1);
+});
+
 test("a confirmation while the site was closed is told on the next visit, and only then", async () => {
   const [page, email] = [await app.visitor(), newAddress()];
   await joinAs(await PLACES.element(page), email);

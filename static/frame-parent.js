@@ -1,0 +1,22 @@
+// The owner's site's side of an iframe. frame.js is the other.
+
+/**
+ * @param {HTMLIFrameElement} frame
+ * @param {[string, string][]} arrival How the visitor came to this site.
+ */
+export function talkTo(frame, arrival) {
+  window.addEventListener("message", ({ source, data }) => {
+    if (source !== frame.contentWindow) return;
+    if (data?.waitlistHeight > 0) frame.style.height = `${data.waitlistHeight}px`;
+    // A browser paints a backdrop behind a frame whose scheme is not that of its page.
+    if (data?.waitlistScheme) frame.style.colorScheme = data.waitlistScheme;
+    if (data?.waitlistEvent) frame.dispatchEvent(new CustomEvent(data.waitlistEvent, { bubbles: true, detail: data.detail }));
+  });
+  // By message, since a new `src` loads the frame twice, and mid-load can leave it blank.
+  const greet = () => {
+    const { color, colorScheme } = getComputedStyle(frame);
+    frame.contentWindow?.postMessage({ waitlistArrival: arrival, waitlistSite: { color, colorScheme } }, "*");
+  };
+  frame.addEventListener("load", greet);
+  greet();
+}
