@@ -1,7 +1,7 @@
 //! Finding a Gmail mailbox's entry under any of its spellings.
 
 use super::entries::{self, select_entry};
-use super::{Conn, Result, fetch_for_rows};
+use super::{Conn, Result};
 use crate::domain::address::EmailAddress;
 use crate::domain::entry::Entry;
 use crate::domain::product::Slug;
@@ -17,22 +17,21 @@ pub async fn oldest_confirmed(
     }
     let mailbox = address.mailbox();
     let name = mailbox.trim_end_matches("@gmail.com");
-    // Without its dots, a spelling starts with the name and then `+` or `@`. In ASCII, `,` and `A`
-    // follow those two.
-    let ranges = [
-        (product, format!("{name}+"), format!("{name},")),
-        (product, format!("{name}@"), format!("{name}A")),
-    ];
     // The `|| ''` and the `+ 0` keep the planner on `entries_by_gmail_spelling`.
     let sql = select_entry!(
-        "FROM jsonb_each($1, '$') AS r CROSS JOIN entries e
-         WHERE replace(email_key, '.', '') >= r.value->>1 AND replace(email_key, '.', '') < r.value->>2
+        "FROM entries e WHERE replace(email_key, '.', '') >= $1 AND replace(email_key, '.', '') < $2
            AND position + 0 IS NOT NULL AND (email_key LIKE '%.%@gmail.com'
                OR email_key LIKE '%+%@gmail.com' OR email_key LIKE '%@googlemail.com')
-           AND e.product || '' = r.value->>0"
+           AND product || '' = $3"
     );
-    let mut found: Vec<Entry> = fetch_for_rows(conn, sql, &ranges).await?;
-    found.extend(entries::by_addresses(conn, &[(product, mailbox.clone())]).await?);
+    let mut found = entries::by_addresses(conn, &[(product, mailbox.clone())]).await?;
+    // Without its dots, a spelling starts with the name and then `+` or `@`. In ASCII, `,` and `A`
+    // follow those two.
+    for (from, to) in [('+', ','), ('@', 'A')] {
+        let range = sqlx::query_as(sql).bind(format!("{name}{from}")).bind(format!("{name}{to}"));
+        let spellings: Vec<Entry> = range.bind(product).fetch_all(&mut *conn).await?;
+        found.extend(spellings);
+    }
     found.retain(|entry| entry.standing.position.is_some());
     Ok(found.into_iter().min_by_key(|entry| (entry.created_at, entry.id)))
 }
