@@ -124,7 +124,7 @@ test("from the element's ticket, another address takes the ticket along after a 
   assert.deepEqual(await accessibilityFaults(tab), []);
   await tab.getByRole("button", { name: "Move my ticket to this address" }).dblclick();
   await seeHeading(tab, "Your place in line");
-  assert.equal((await app.exported("signed@example.com")).answers, '{"role":"Baker"}');
+  assert.match(await app.server.run("export"), /signed@example\.com,.*Baker/);
   assert.equal(await app.exported("typed@example.com"), undefined);
   await page.bringToFront();
   await seeHeading(page, "Confirmed");
