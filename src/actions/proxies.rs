@@ -49,15 +49,13 @@ pub async fn set_confirmed(
 }
 
 /// For `doctor`. A proxy that is not confirmed is no failure, since people still get in.
-pub async fn examine(app: &App) -> db::Result<String> {
+pub async fn warning(app: &App) -> db::Result<Option<String>> {
     let names = Vec::from_iter(read(app).await?.unconfirmed.iter().map(Proxy::to_string)).join(",");
     if names.is_empty() {
-        return Ok(
-            "no request since yesterday came through one that is waiting to be confirmed".into()
-        );
+        return Ok(None);
     }
-    Ok(format!(
-        "Warning: requests come through a proxy that is not confirmed, so its visitors share \
-         limits. If it is yours, confirm it on the dashboard, or add {names} to TRUSTED_PROXIES"
-    ))
+    Ok(Some(format!(
+        "requests come through a proxy that is not confirmed, so its visitors share limits. If it \
+         is yours, confirm it on the dashboard, or add {names} to TRUSTED_PROXIES"
+    )))
 }

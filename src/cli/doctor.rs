@@ -17,6 +17,7 @@ pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
             Ok(found) if subject == doctor::BACKUPS && is_list_at_risk => {
                 writeln!(out, "warn  {subject:9}{found}")?;
             }
+            Ok(found) if subject == doctor::PROXIES => writeln!(out, "warn  {subject:9}{found}")?,
             Ok(found) => writeln!(out, "ok    {subject:9}{found}")?,
             Err(cause) => {
                 writeln!(out, "FAIL  {subject:9}{cause}")?;

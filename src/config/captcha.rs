@@ -63,7 +63,7 @@ impl CaptchaConfig {
             "turnstile" => &TURNSTILE,
             "hcaptcha" => &HCAPTCHA,
             "builtin" => {
-                let difficulty = source.number("CAPTCHA_DIFFICULTY", 1..=100_000, 2000)? as u32;
+                let difficulty = source.number("CAPTCHA_DIFFICULTY", 1..=100_000, 1500)? as u32;
                 return Ok(Self::Builtin { difficulty });
             }
             _ => return Ok(Self::None),

@@ -22,8 +22,10 @@ test("correcting the address takes a new solution", async () => {
   const page = await app.visitor();
   await page.goto(app.url("/"));
   await joinAs(page, "mistake@example.com");
-  await page.getByRole("button", { name: "Correct it" }).click();
-  await joinAs(page, "mended@example.com");
+  await page.getByText("Correct it", { exact: true }).click();
+  await page.getByLabel("Email address").fill("mended@example.com");
+  await page.getByRole("button", { name: "Send it there" }).click();
+  await page.getByText("mended@example.com").first().waitFor();
   assert.equal((await app.exported("mended@example.com")).status, "pending");
 });
 

@@ -70,7 +70,7 @@ async fn no_route_serves_a_stranger_or_a_key_for_another_product() {
             .as_object()
             .unwrap()
             .iter()
-            .filter(|(_, operation)| operation["security"].is_array())
+            .filter(|(_, operation)| operation["security"] == json!([{"bearer": []}]))
         {
             let (method, target) = (
                 method.to_uppercase(),

@@ -14,6 +14,8 @@ use crate::db::invariants;
 use crate::db::room::Shortage;
 
 pub const BACKUPS: &str = "backups";
+/// A finding with this subject is a warning.
+pub const PROXIES: &str = "proxies";
 
 pub struct Finding {
     pub subject: &'static str,
@@ -54,7 +56,6 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
         ("settings", settings.map(|()| format!("serving {}", app.config.base_url.url("/")))),
         ("database", database),
         ("limiter", limiter),
-        ("proxies", Ok(crate::actions::proxies::examine(app).await?)),
         ("mail", examine_mail(app).await?),
         ("outbox", outbox),
         ("sign-in", examine_sign_in(app).await?),
@@ -64,9 +65,11 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
         ("data", data),
     ];
     let https = crate::actions::certificate::examine(app).await?.map(|result| ("https", result));
+    let proxies = crate::actions::proxies::warning(app).await?.map(|it| (PROXIES, Ok(it)));
     Ok(findings
         .into_iter()
         .chain(https)
+        .chain(proxies)
         .map(|(subject, result)| Finding { subject, result })
         .collect())
 }

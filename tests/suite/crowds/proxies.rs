@@ -18,9 +18,9 @@ async fn are_told_apart<'a>(app: &TestApp, visitor: impl Fn(&str) -> Visitor<'a>
     visitor("198.51.100.2").get("/v1/waitlist/suggestion").await.status == 200
 }
 
-async fn what_doctor_says(app: &TestApp) -> String {
+async fn doctors_warning(app: &TestApp) -> Option<String> {
     let findings = doctor::examine(&app.node).await.unwrap();
-    findings.into_iter().find(|finding| finding.subject == "proxies").unwrap().result.unwrap()
+    findings.into_iter().find(|finding| finding.subject == doctor::PROXIES)?.result.ok()
 }
 
 #[tokio::test]
@@ -95,7 +95,7 @@ async fn sign_ins_count_against_the_peer_until_the_owner_confirms_it() {
     assert_eq!(guess(&app, 10).await, 429);
     let listed = app.another_node(&[("TRUSTED_PROXIES", "loopback")]).await;
     assert_ne!(guess(&listed, 11).await, 429);
-    assert!(what_doctor_says(&app).await.contains("add loopback to TRUSTED_PROXIES"));
+    assert!(doctors_warning(&app).await.unwrap().contains("add loopback to TRUSTED_PROXIES"));
 
     let other = app.another_node(&[]).await;
     let dashboard = owner.open(DASHBOARD).await.says("A proxy on this machine passes on requests");
@@ -105,7 +105,7 @@ async fn sign_ins_count_against_the_peer_until_the_owner_confirms_it() {
         assert_ne!(guess(node, 12).await, 429);
     }
     owner.open(DASHBOARD).await.never_says("is not confirmed");
-    assert!(!what_doctor_says(&app).await.contains("Warning"));
+    assert_eq!(doctors_warning(&app).await, None);
 
     limits.press("Stop trusting it").await;
     assert_eq!(guess(&app, 13).await, 429);

@@ -256,7 +256,8 @@ async fn mail(walk: &mut Walk) {
     walk.press("/admin/outbox?state=failed", "Retry", &[]).await;
     walk.press("/admin/suppressions", "Save domains", &[("domains", "junk.example")]).await;
     walk.press("/admin/rate-limits", "Save reserve", &[("reserve", "1")]).await;
-    walk.app.get("/").peer("172.70.1.1").header("cf-connecting-ip", "192.0.2.1").await.is(200);
+    let through_cloudflare = walk.app.get("/v1/waitlist/suggestion").peer("172.70.1.1");
+    through_cloudflare.header("cf-connecting-ip", "192.0.2.1").await.is(200);
     walk.press("/admin/rate-limits", "Confirm this proxy", &[]).await;
     walk.app.execute("UPDATE mail_state SET bulk_paused_at = 1").await;
     walk.press("/admin/outbox", "Resume", &[]).await;
