@@ -16,8 +16,11 @@
   const STORAGE_KEY = "waitlist-arrival";
   const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
 
-  /** What this page's address says, and for the rest what an earlier page's did. */
-  function recallArrival() {
+  /**
+   * What this page's address says, and for the rest what an earlier page's did.
+   * @param {boolean} [isNewVisitor] After "Not you?", the earlier pages were someone else's.
+   */
+  function recallArrival(isNewVisitor) {
     /** @type {Record<string, string>} */
     let fields = {};
     // Some sites add `?utm_source=x` to a link that has its query already.
@@ -31,6 +34,7 @@
     const referrer = document.referrer && new URL(document.referrer).hostname;
     const seenBefore = Object.keys(fields).length + codes.length === 0 && (!referrer || referrer === location.hostname);
     try {
+      if (isNewVisitor) localStorage.removeItem(STORAGE_KEY);
       const kept = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "null");
       if (kept && Date.now() - kept.at < KEPT_FOR_MS) {
         // An earlier version of this script kept one `ref` among the fields.
@@ -49,6 +53,7 @@
   }
 
   const arrival = recallArrival();
+  addEventListener("waitlist:forget", () => arrival.splice(0, Infinity, ...recallArrival(true)));
 
   /** @param {HTMLFormElement} form */
   async function adoptForm(form) {

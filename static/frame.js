@@ -23,6 +23,7 @@ const otherFrames = openChannel();
 
 /** Loads the form anew, since a member's card has no leave to load a hosted captcha. */
 function showForm() {
+  inPlace.host.tell("forget");
   const url = new URL(location.href);
   url.searchParams.delete("ticket");
   location.replace(url);

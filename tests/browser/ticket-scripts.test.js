@@ -277,6 +277,23 @@ test('a frame that can keep no cookie still takes the code, and "Not you?"', asy
   assert.doesNotMatch(page.frames()[1].url(), /ticket=/);
 });
 
+for (const name of ["element", "iframe"]) {
+  test(`${name}: after "Not you?", the next person does not join through the last one's friend`, async () => {
+    const [page, host, first, next] = [await app.visitor(), await app.member(newAddress()), newAddress(), newAddress()];
+    await page.goto(`${siteWith("/landing", "")}?ref=${host.referralCode}`);
+    const where = await PLACES[name](page);
+    await where.locator("[name=ref]").first().waitFor({ state: "attached" });
+    await joinAs(where, first);
+    await enterCode(where, first);
+    await where.getByRole("button", { name: "Not you?" }).click();
+    await joinAs(where, next);
+    await enterCode(where, next);
+    assert.notEqual((await app.exported(first)).referred_by, "");
+    assert.equal((await app.exported(next)).referred_by, "");
+    assert.equal(await page.evaluate(() => localStorage.getItem("waitlist-arrival")), null);
+  });
+}
+
 test("a plain ticket token in the site's storage opens its ticket, which takes the code", async () => {
   const [ours, email] = [await app.visitor(), newAddress()];
   await joinAs(await PLACES["our page"](ours), email);
