@@ -101,7 +101,7 @@ class WaitlistForm extends HTMLElement {
   static forgetAll() {
     const showing = [...elements].filter((it) => it.#box.querySelector(".standing"));
     for (const it of showing) it.#box.replaceChildren();
-    showing[0]?.#tell("forget");
+    if (showing.length > 0) showing[0].#tell("forget");
     return Promise.all([...elements].filter((it) => !it.#box.firstChild).map((it) => it.#load()));
   }
 

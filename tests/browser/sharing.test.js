@@ -17,7 +17,7 @@ async function fifthInLine(product, page) {
 async function seeOneFriendCounted(page) {
   await page.reload();
   assert.equal(await shownRank(page), "#2");
-  await page.getByText("you have moved up 3 places").waitFor();
+  await page.locator(".story").getByText("3 places").waitFor();
   await page.locator("#friends").getByText("Counted", { exact: true }).waitFor();
 }
 
