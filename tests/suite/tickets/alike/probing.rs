@@ -124,6 +124,9 @@ impl Stranger {
         assert_eq!(data["referrals"], 1);
         self.bring_a_friend_through_two_tickets().await;
 
+        // A mail that has waited for a cooldown leaves, as it would with the worker running.
+        self.app.clock.advance(HOUR);
+        self.app.deliver().await;
         // The first wait is within any hold, and the second past it, so that turns are renumbered.
         for (ticket, days_so_far) in tickets[1..].iter().zip([2, 4]) {
             let what = format!("on day {days_so_far}");
