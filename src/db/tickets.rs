@@ -196,7 +196,8 @@ pub(super) async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
            AND credited_id IS NOT NULL AND credited_id IS DISTINCT FROM entry_id",
         "DELETE FROM tickets WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
            AND state = 'over' AND COALESCE(credited_id, entry_id) = entry_id",
-        "UPDATE tickets SET entry_id = NULL, credited_id = NULLIF(credited_id, entry_id), via = NULL
+        "UPDATE tickets SET entry_id = NULL, credited_id = NULLIF(credited_id, entry_id), via = NULL,
+             age = NULLIF(age, entry_id)
          WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))",
     ] {
         for_rows(conn, sql, &singles(entries)).await?;

@@ -87,7 +87,8 @@ async fn using_another_address_keeps_the_answers_and_the_referral() {
     let page = app.browser().open(&format!("/waitlist/launch/embed?ref={}", ann.code)).await;
     let form =
         page.form("Join the waitlist").with("email", "typo@example.com").with("role", "Baker");
-    let again = form.submit().await.press("Correct it").await;
-    assert_eq!(join_from(&app, again, BOB).await["answers"]["role"], "Baker");
+    form.submit().await.correct_to(BOB).await.is(200);
+    app.confirm_by_mail(BOB).await;
+    assert_eq!(app.looked_up(BOB).await["answers"]["role"], "Baker");
     assert_eq!(app.status(&ann).await["referrals"], 1);
 }

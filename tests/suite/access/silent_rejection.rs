@@ -45,7 +45,8 @@ async fn a_silent_rejection_changes_no_page_and_no_mail() {
         }
         app.clock.advance(DAY);
         app.join(ANN).await.is(202);
-        seen.push(app.letter_to(ANN).await.text());
+        let letter = app.letter_to(ANN).await;
+        seen.push(letter.text().replace(&letter.code().unwrap(), "CODE"));
         seen
     };
 

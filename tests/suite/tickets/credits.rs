@@ -1,6 +1,6 @@
 //! Whom a ticket's link credits.
 
-use super::{ANN, BOB, CY, referrals};
+use super::{ANN, BOB, CY, DEE, TYPO, referrals};
 use crate::support::*;
 
 /// Joins on our own form, and gives the code in the ticket's link.
@@ -110,6 +110,32 @@ async fn nobody_is_credited_for_someone_whose_entry_is_older_than_their_own() {
     join_form(&browser, &format!("?ref={}", bob.code), ANN).await.submit().await;
     browser.open(&app.link_for(ANN, "/confirm/").await).await.says("Your place in line");
     assert_eq!(referrals(&app, BOB).await, 0);
+}
+
+#[tokio::test]
+async fn a_friend_counts_but_not_in_a_contest_that_has_ended_before_the_ticket_confirms() {
+    let app = TestApp::start().await;
+    let ends_at = (app.clock.now() + DAY).to_string();
+    let contest =
+        json!({"title": "Spring", "rules": "Be fair.", "endsAt": ends_at, "topPrizes": ["Gold"]});
+    let contest =
+        app.manage("POST", "/products/launch/contests").json(contest).await.is(201).json();
+    let tickets = [app.ticket(ANN).await, app.ticket(BOB).await, app.ticket(TYPO).await];
+    for (ticket, friend) in tickets.iter().zip(addresses(3)) {
+        app.member_with(json!({"email": friend, "ref": ticket.code})).await;
+    }
+    app.confirm_by_code(&app.correct_ticket(&tickets[0], DEE).await, DEE).await;
+    app.clock.advance(DAY);
+    app.catch_up().await;
+    app.confirm_by_mail(BOB).await;
+    app.confirm_by_code(&app.correct_ticket(&tickets[2], CY).await, CY).await;
+
+    for email in [DEE, BOB, CY] {
+        assert_eq!(referrals(&app, email).await, 1, "{email}");
+    }
+    let route = format!("/products/launch/contests/{}/entrants", contest["id"].as_str().unwrap());
+    let entrants = app.read(&route).await["entrants"].as_array().unwrap().clone();
+    assert_eq!(only(entrants)["email"], DEE);
 }
 
 #[tokio::test]
