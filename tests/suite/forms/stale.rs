@@ -22,7 +22,7 @@ async fn every_setting_survives_saving_each_form_as_it_was_shown() {
         "sender_name": "Zoë", "reply_to": "zoe@example.com", "postal_address": "1 Road\nTown",
         "consent": "I agree.\nTruly.", "launch_url": "https://app.example.com/", "invite_days": 3,
         "autopilot": {"plan": {"kind": "seats", "seats": 9}, "paused": true, "done_until": app.clock.now().millis()},
-        "launched": true, "order": "joined", "remind_unconfirmed": false, "imported_answers": ["plan"],
+        "launched": true, "order": "confirmed", "remind_unconfirmed": false, "imported_answers": ["plan"],
         "look": {
             "theme": "poster", "scheme": "dark", "background": [1, 2, 3], "headline": "Hi", "tagline": "There",
             "button_text": "Go", "picture": null, "picture_text": "Us", "preview_picture": null, "share_message": "Come",
