@@ -253,7 +253,7 @@ test("Find my place ends in the same field, on a phone that has never been here"
   await ann.tap(phone, "Email me my link");
   const { subject } = await app.mail.waitFor(email, new RegExp(`(?!${usedCode})${WITH_CODE.source}`));
   // The whole subject, as it is when someone copies the notification.
-  await ann.enterCode(phone, subject);
+  await ann.paste(phone, "Six-digit code", subject);
   await seeHeading(phone, "Your place in line");
   assert.deepEqual(await list.everyone(), { host: place(1) });
   assert.deepEqual(ann.actions, { pages: 1, fields: 2, taps: 1 });

@@ -12,6 +12,14 @@ export class Person {
 
   async type(where, label, text) {
     this.actions.fields += 1;
+    const field = where.getByLabel(label);
+    // Key by key, since in Firefox `fill` only imitates typing.
+    await field.press("ControlOrMeta+a");
+    await field.pressSequentially(text);
+  }
+
+  async paste(where, label, text) {
+    this.actions.fields += 1;
     await where.getByLabel(label).fill(text);
   }
 
