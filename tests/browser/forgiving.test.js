@@ -205,6 +205,7 @@ test("on a shared computer, the card says whose it is, and Google asks the next 
   await signInWithGoogle(ann, computer, "annika@gmail.com");
   await seeHeading(computer, "Your place in line");
   await computer.getByText("an•••@gmail.com").first().waitFor();
+  const annsPage = computer.url();
 
   await bob.open(computer, list.url);
   await computer.locator(".standing").getByText("an•••@gmail.com").waitFor();
@@ -220,6 +221,9 @@ test("on a shared computer, the card says whose it is, and Google asks the next 
     "bobby@gmail.com": place(3),
   });
   assert.deepEqual(bob.actions, { pages: 1, fields: 2, taps: 3 });
+
+  await computer.goto(annsPage);
+  await computer.getByText("this browser keeps the page closed").waitFor();
 });
 
 test("Google's other spelling of her address confirms the entry that she has, and finds it again later", async () => {

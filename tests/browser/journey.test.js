@@ -98,9 +98,15 @@ test("a mistyped domain gets a suggestion, which one click takes", async () => {
   assert.ok(await suggestion.isHidden());
 });
 
-test("a suggestion may be ignored", async () => {
-  const page = await joinInNewBrowser("reader@gmial.com");
-  await page.getByText("Did you mean gmail.com?").waitFor();
+test("a suggestion holds the join back, and may be declined", async () => {
+  const [person, page] = [new Person(), await app.visitor(PHONE)];
+  await page.goto(app.url("/"));
+  await person.type(page, "Email address", "reader@gmial.com");
+  await person.tap(page, "Join the waitlist");
+  await page.getByRole("button", { name: "No, keep what I typed" }).waitFor();
+  assert.equal(await app.exported("reader@gmial.com"), undefined);
+  await person.tap(page, "No, keep what I typed");
+  await seeHeading(page, "You are number");
   assert.equal((await app.exported("reader@gmial.com")).status, "pending");
 });
 

@@ -74,6 +74,12 @@ export async function tourVisitorPages(app, page, { accent, tag }, look) {
   await press("Not you?");
   await page.getByLabel("Email address").waitFor();
   await visit("join by invitation", shareUrl);
+  await page.getByLabel("Email address").fill("reader@gmial.com");
+  await press("Join the waitlist");
+  await page.getByRole("button", { name: "No, keep what I typed" }).waitFor();
+  await look("typo hint");
+  await visit("status closed by the next person", statusUrl);
+  await page.context().clearCookies();
   await visit("leaderboard", "/waitlist/launch/leaderboard");
   await visit("status with friends and rewards", statusUrl);
   await page.locator("details").evaluateAll((all) => all.forEach((details) => (details.open = true)));
