@@ -74,7 +74,10 @@ impl Client {
             && visitor != client.address
             && Proxy::Cloudflare.has(client.address)
         {
-            client.take_word_of(Proxy::Cloudflare, is_confirmed(client.address), visitor);
+            // Anyone can send through Cloudflare, so a range such as 0.0.0.0/0 does not confirm it.
+            let is_owners =
+                confirmed.contains(&Proxy::Cloudflare) || config.has_decided_on(Proxy::Cloudflare);
+            client.take_word_of(Proxy::Cloudflare, is_owners, visitor);
         } else if is_direct {
             let mut names = [name, "forwarded", "x-real-ip"].into_iter();
             client.untrusted_proxy = names.any(|name| headers.contains_key(name));

@@ -102,7 +102,9 @@ fn html(page: &impl Template) -> Answer {
 async fn no_route(method: Method, uri: Uri) -> Answer {
     // A DELETE whose last segment was left empty by mistake must not reach what stands above it.
     let is_link_or_form = matches!(method, Method::GET | Method::HEAD | Method::POST);
-    if !is_link_or_form || !uri.path().ends_with('/') {
+    // The root has no route where the base URL has a path, and would lead to itself.
+    let has_spare_slash = uri.path().ends_with('/') && uri.path() != "/";
+    if !is_link_or_form || !has_spare_slash {
         return Err(Error::NotFound.into());
     }
     // A browser would read a second slash at the start, of either kind, as naming another host.

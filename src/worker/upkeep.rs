@@ -15,7 +15,7 @@ use crate::actions::entries::{bulk, rerank};
 use crate::actions::launch::{admission, autopilot, invites, last_calls, waves};
 use crate::actions::mail::suppressions;
 use crate::actions::mail::{alerts, backlog, broadcasts, times};
-use crate::actions::mail::{digest, sequence};
+use crate::actions::mail::{crowds, digest, sequence};
 use crate::actions::products;
 use crate::actions::referrals::catch_up;
 use crate::actions::signup::reminders;
@@ -155,6 +155,6 @@ async fn measure_sparingly(app: &App) -> db::Result<bool> {
 pub async fn measure(app: &App) -> db::Result<bool> {
     app.load_confirmed_proxies().await?;
     app.hits.save(&app.db, app.clock.now()).await?;
-    crate::actions::mail::crowds::favour_those_who_confirm(app).await?;
+    crowds::favour_those_who_confirm(app).await?;
     backlog::measure(app).await.map(|_| false)
 }

@@ -103,3 +103,9 @@ async fn a_slash_at_the_end_leads_to_no_other_host_and_deletes_nothing() {
     app.manage("DELETE", "/products/launch/").await.is(404);
     app.read("/products/launch").await;
 }
+
+#[tokio::test]
+async fn the_root_above_a_base_url_with_a_path_does_not_lead_to_itself() {
+    let app = TestApp::with(&[("WAITLIST_BASE_URL", "http://127.0.0.1:8080/list")]).await;
+    app.get(&format!("{BASE_URL}/")).await.is(404);
+}

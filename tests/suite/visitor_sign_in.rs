@@ -569,3 +569,19 @@ async fn a_provider_in_the_environment_must_be_whole_and_cannot_be_changed_elsew
         .await
         .is(409);
 }
+
+#[tokio::test]
+async fn a_ticket_of_a_deleted_product_moves_nobody_elses_in_a_new_one_of_its_slug() {
+    let (provider, app, browser) = start().await;
+    join_form(&browser, "", ANN).await.submit().await.is(200);
+    app.manage("DELETE", "/products/launch").await.is(204);
+    while waitlist::testing::products::removal_step(&app.node).await.unwrap() {}
+    app.clock.advance(SECOND);
+    app.manage("POST", "/products").json(json!({"name": "Launch"})).await.is(201);
+    app.ticket(BOB).await;
+
+    let form = browser.open(JOIN).await.form(ACME);
+    provider.sign_in(&browser, form, Provider::verified(ANN)).await.says(PLACE);
+    assert_eq!(app.texts("SELECT email FROM entries ORDER BY email").await, [ANN, BOB]);
+    app.assert_consistent().await;
+}

@@ -62,6 +62,8 @@ pub(crate) async fn move_ticket(
     mailing: Mailing,
 ) -> db::Result<Joined> {
     let tie = tickets::tie(&mut work.tx, &name.product, name.serial).await?;
+    // A cookie may name a ticket of an earlier product of this slug, whose serial is now another's.
+    let tie = tie.filter(|tie| tie.created_at == name.created_at);
     let (Some(mut tie), Some(given)) = (tie, &join.signup) else { return Ok(Joined::ProductGone) };
     let signup = Signup {
         answers: NO_ANSWERS.into(),
@@ -88,6 +90,10 @@ pub(crate) async fn move_ticket(
     }
     if is_same_address && only_asks {
         tie.entry_id = tie.entry_id.or(enrolment.entry_of(join));
+        // The owner may have made this very correction to the entry.
+        if tie.address_hash.is_some() {
+            tie.address_hash = Some(hash);
+        }
         let mut joined = Joined::NotOnTheList;
         if let Some(id) = tie.entry_id.filter(|_| mailing == Mailing::AsForAJoin) {
             joined = enrolment.mail_on_request(work, id, join.earlier_joins);
@@ -103,6 +109,8 @@ pub(crate) async fn move_ticket(
     }
 
     let (contents, friends) = take_along(work, &mut tie).await?;
+    let has_own_details =
+        contents.is_some() && (tie.kind == TicketKind::First || tie.details.is_some());
     let (joined, found) = match (mailing, enrolment.entry_of(join)) {
         (Mailing::AsForAJoin, _) => enrolment.enrol(work, join, &signup),
         (Mailing::None, Some(id)) => (Joined::Ignored, Found::Entry { id, was_mailed: false }),
@@ -114,12 +122,16 @@ pub(crate) async fn move_ticket(
     if mailing == Mailing::None && is_pending(work, id) {
         enrolment.claim_code(work, id, &signup);
     }
-    let contents = contents.unwrap_or_else(|| Contents {
-        details: enrolment.details(work, join, &signup),
+    let mut contents = contents.unwrap_or_else(|| Contents {
+        details: TicketDetails::default(),
         answers: NO_ANSWERS.into(),
         referrer: None,
         network_hash: None,
     });
+    // A further ticket of release 0.2.0 has answers but no details, and must not take its entry's.
+    if !has_own_details {
+        contents.details = enrolment.details(work, join, &signup);
+    }
     enrolment.finish(work).await?;
 
     let left_behind = tie.clone();
@@ -217,14 +229,16 @@ async fn tidy_up_after(work: &mut UnitOfWork<'_>, left: &Tie) -> db::Result<()> 
     let Some(entry) = left.entry_id.and_then(|id| work.locked.entry(id)).cloned() else {
         return Ok(());
     };
+    // A member keeps the claim on a code. Each new claim mails them whatever their cooldown, so
+    // correcting back and forth would send mail after mail.
+    if entry.status() != Status::Pending {
+        return Ok(());
+    }
     let mut others = other_joins(work, left).await?;
     if let Some(code) =
         left.code_id.filter(|code| others.iter().all(|it| it.code_id != Some(*code)))
     {
         code_claims::withdraw(&mut work.tx, &[(entry.id, code)]).await?;
-    }
-    if entry.status() != Status::Pending {
-        return Ok(());
     }
     if left.kind != TicketKind::First {
         contents::take_age(work, entry.id, &others);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::RequestExt;
 use axum::body::Body;
-use axum::extract::{FromRequest, RawPathParams, Request};
+use axum::extract::{FromRequest, MatchedPath, RawPathParams, Request};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::routing::MethodRouter;
 
@@ -20,6 +20,8 @@ use crate::web::fields::Fields;
 use crate::web::{Answer, Shared};
 
 const TOKEN: &str = "token";
+/// How the routes end that take a token in their query, as pages and in the API.
+const TOKEN_IN_QUERY: [&str; 2] = ["/status", "/ticket"];
 
 type Route = MethodRouter<Arc<App>>;
 
@@ -81,6 +83,11 @@ async fn token_in_url(request: &mut Request) -> Option<String> {
         && let Some((_, token)) = segments.iter().find(|(name, _)| *name == TOKEN)
     {
         return Some(token.to_owned());
+    }
+    // Otherwise each ticket that a script has collected would buy it reads of any page.
+    let route = request.extensions().get::<MatchedPath>()?.as_str();
+    if !TOKEN_IN_QUERY.iter().any(|end| route.ends_with(*end)) {
+        return None;
     }
     Fields::parse(request.uri().query()?.as_bytes()).find(TOKEN).map(str::to_owned)
 }

@@ -112,6 +112,15 @@ async fn sign_ins_count_against_the_peer_until_the_owner_confirms_it() {
 }
 
 #[tokio::test]
+async fn trusting_every_peer_does_not_confirm_cloudflare() {
+    let as_on_fly = [("TRUSTED_PROXIES", "0.0.0.0/0"), ("CLIENT_IP_HEADER", "Fly-Client-IP")];
+    let app = public_server(&as_on_fly).await;
+    let visitor = Visitor::at(&app, "172.16.0.2").with("fly-client-ip", CLOUDFLARE);
+    visitor.with(CONNECTING, VENUE).get("/v1/waitlist/suggestion").await.is(200);
+    app.owner().await.open(DASHBOARD).await.says("Cloudflare passes on requests");
+}
+
+#[tokio::test]
 async fn a_proxy_on_a_private_network_is_shown_and_read_only_once_it_is_confirmed() {
     let app = public_server(&[ONE_READ, &[("WAITLIST_LISTEN", "0.0.0.0:8080")]].concat()).await;
     let visitor = |address: &str| Visitor::at(&app, "172.18.0.2").with(FORWARDED, address);

@@ -162,6 +162,17 @@ async fn a_valid_token_has_a_limit_of_its_own_and_a_forged_one_has_its_clients()
 }
 
 #[tokio::test]
+async fn a_valid_token_buys_no_reads_of_a_route_that_takes_none() {
+    let unlimited = TestApp::start().await;
+    let ticket = unlimited.ticket("t@example.com").await;
+    let app = unlimited.another_node(&[("RATE_LIMIT_READ", "1/60s")]).await;
+    app.get("/v1/waitlist/suggestion").await.is(200);
+    for route in ["/v1/waitlist/challenge", "/waitlist/launch/embed"] {
+        app.get(&format!("{route}?token={}", ticket.token)).await.is(429);
+    }
+}
+
+#[tokio::test]
 async fn a_page_from_the_cache_is_not_counted_and_any_other_is() {
     let app = TestApp::with(&[("RATE_LIMIT_READ", "2/60s")]).await;
     for _ in 0..5 {

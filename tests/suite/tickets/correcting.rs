@@ -319,3 +319,30 @@ async fn a_stranger_cannot_take_away_the_friends_that_an_import_gave_to_a_pendin
     app.member(ANN).await;
     assert_eq!(referrals(&app, ANN).await, 1);
 }
+
+#[tokio::test]
+async fn correcting_back_and_forth_with_an_access_code_mails_a_member_once() {
+    let app = by_joining().await;
+    app.member(ANN).await;
+    let code = json!({"code": "PRESS", "uses": 5});
+    app.manage("POST", "/products/launch/codes").json(code).await.is(201);
+    let browser = app.browser().at(STRANGER);
+    let form = browser.open(&format!("{JOIN}?code=PRESS")).await;
+    let mut page = form.form("Let me in").with("email", ANN).submit().await;
+    assert_eq!(recipients(&app.deliver().await), [ANN]);
+    for email in [BOB, CY] {
+        page = page.correct_to(email).await.is(200);
+        page = page.correct_to(ANN).await.is(200);
+        assert_eq!(app.deliver().await.len(), 0);
+    }
+}
+
+#[tokio::test]
+async fn a_correction_that_the_owner_has_made_already_looks_like_any_other() {
+    let app = by_joining().await;
+    let page = join_at(&app.browser(), JOIN, TYPO).await;
+    let entry = format!("/entries/{}", app.entry_id(TYPO).await);
+    app.manage("PATCH", &entry).json(json!({"email": ANN})).await.is(200);
+    page.correct_to(ANN).await.is(200).says(ANN).says("Send it again");
+    assert_eq!(addresses_on_the_list(&app).await, [ANN]);
+}
