@@ -8,6 +8,7 @@ use super::verdict;
 use crate::actions::launch::invites;
 use crate::actions::referrals::grants;
 use crate::app::{App, Error, Result, UnitOfWork};
+use crate::clock::DAY;
 use crate::db::{self, Conn, code_claims, codes, labels};
 use crate::domain::code::{self, Code, CodeRefusal};
 use crate::domain::entry::Entry;
@@ -27,10 +28,15 @@ pub async fn look_up(
 ) -> Result<std::result::Result<Code, CodeRefusal>> {
     let (now, mut conn) = (app.clock.now(), app.db.read().await?);
     let found = codes::find(&mut conn, product, &code::key_of(text)).await?;
-    // Also for a right guess, or the limit would tell the right ones from the wrong.
     let wait = CODE_GUESSES.wait(&mut conn, &app.keys, guesser, now).await?;
     drop(conn);
-    if !wait.is_zero() {
+    // The limit holds for a right guess too, or it would tell the right ones from the wrong. But a
+    // code that this client has brought before is no guess, so a crowd's typos do not lock it out.
+    let code_id = found.as_ref().map_or(Id::MIN, |code| code.id);
+    let brought = app.keys.hash("brought code", &format!("{guesser} {code_id}"));
+    let is_accepted = wait.is_zero() && found.is_some();
+    let is_known = app.limiter.add(brought, is_accepted.into(), DAY).await.requests > 0;
+    if !wait.is_zero() && !is_known {
         app.count_hit(CODE_GUESSES.name);
         return Err(Error::TooManyRequests(wait));
     }

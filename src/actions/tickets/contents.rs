@@ -33,7 +33,8 @@ impl Contents {
         work.save_entries().await?;
         let Some(entry) = work.locked.entry(id) else { return Ok(()) };
         let referrer = entries::by_ids(&mut work.tx, self.referrer.as_slice()).await?.pop();
-        let referrer = referrer.filter(|it| it.may_refer(entry)).map(|it| it.id);
+        let referrer =
+            referrer.filter(|it| it.may_refer(entry) && it.referred_by != Some(id)).map(|it| it.id);
         let mut changed = entry.clone();
         self.details.copy_to(&mut changed);
         changed.person.network_hash = self.network_hash;

@@ -16,7 +16,7 @@ use crate::domain::joined_by::JoinedBy;
 use crate::domain::life::Status;
 use crate::domain::standing::COOLDOWN;
 use crate::domain::ticket::TicketName;
-use crate::domain::ticket::tie::{TicketDetails, TicketKind, Tie};
+use crate::domain::ticket::tie::{TicketDetails, TicketKind, TicketState, Tie};
 use crate::i18n::Language;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,8 +62,8 @@ pub(crate) async fn move_ticket(
     mailing: Mailing,
 ) -> db::Result<Joined> {
     let tie = tickets::tie(&mut work.tx, &name.product, name.serial).await?;
-    // A cookie may name a ticket of an earlier product of this slug, whose serial is now another's.
-    let tie = tie.filter(|tie| tie.created_at == name.created_at);
+    // A cookie may name a ticket whose time is up, or one of an earlier product of this slug.
+    let tie = tie.filter(|it| it.created_at == name.created_at && it.state != TicketState::Over);
     let (Some(mut tie), Some(given)) = (tie, &join.signup) else { return Ok(Joined::ProductGone) };
     let signup = Signup {
         answers: NO_ANSWERS.into(),

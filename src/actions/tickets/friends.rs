@@ -30,6 +30,16 @@ pub async fn release(work: &mut UnitOfWork<'_>, friends: &[Id], referrer: Id) ->
     work.locked.set_referrer(&mut work.tx, &ids, None).await
 }
 
+/// Lets a ticket that credits nobody credit this loaded entry, for its earlier friends too.
+pub async fn start_crediting(work: &mut UnitOfWork<'_>, tie: &mut Tie, id: Id) -> db::Result<()> {
+    if tie.kind == TicketKind::Search || tie.credited_id.is_some() {
+        return Ok(());
+    }
+    tie.credited_id = Some(id);
+    let early_friends = of_ticket(work, tie).await?;
+    adopt(work, &early_friends, id).await
+}
+
 /// Makes a loaded entry the referrer of those of these loaded friends who have none.
 pub async fn adopt(work: &mut UnitOfWork<'_>, friends: &[Id], referrer: Id) -> db::Result<()> {
     let Some(entry) = work.locked.entry(referrer) else { return Ok(()) };

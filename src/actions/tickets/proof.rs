@@ -5,7 +5,7 @@ use crate::app::{App, Result, UnitOfWork};
 use crate::db::{self, tickets};
 use crate::domain::id::Id;
 use crate::domain::ticket::TicketName;
-use crate::domain::ticket::tie::{TicketKind, Tie};
+use crate::domain::ticket::tie::Tie;
 
 /// For a browser that holds tickets, and has opened a mailed link of this entry.
 pub async fn by_link(app: &App, id: Id, held: &[TicketName]) -> Result<()> {
@@ -39,11 +39,7 @@ pub(crate) async fn prove(
             tie.via = None;
         }
         work.locked.close_ticket(tie);
-        if tie.kind != TicketKind::Search && tie.credited_id.is_none() {
-            tie.credited_id = Some(id);
-            let early_friends = friends::of_ticket(work, tie).await?;
-            friends::adopt(work, &early_friends, id).await?;
-        }
+        friends::start_crediting(work, tie, id).await?;
     }
     tickets::save(&mut work.tx, &ties).await?;
     Ok(!ties.is_empty())

@@ -60,20 +60,20 @@ pub(crate) async fn take_from_tickets(
     let (mut taken, mut closed) = (Vec::new(), Vec::new());
     for &(id, confirmer) in confirming {
         let mut ties = by_entry.remove(&Some(id)).unwrap_or_default();
-        contents::take_age(work, id, &ties);
-        // A further ticket of release 0.2.0 has credited nobody so far.
-        for tie in &mut ties {
-            if tie.kind != TicketKind::Search && tie.credited_id.is_none() {
-                tie.credited_id = Some(id);
-                let early_friends = friends::of_ticket(work, tie).await?;
-                friends::adopt(work, &early_friends, id).await?;
-            }
-        }
+        // Its own referrer is judged by the first ticket's age alone. Otherwise a stranger could
+        // cancel that referral, by correcting an older ticket to this address.
+        let first = ties.iter().find(|tie| tie.kind == TicketKind::First);
+        contents::take_age(work, id, first.map(std::slice::from_ref).unwrap_or_default());
         let entry = work.locked.entry(id).ok_or(sqlx::Error::RowNotFound)?;
         let turn = earliest_turn(entry, &ties, &holds);
         let mut outcome = decide(&mut work.tx, entry, &ties, confirmer).await?;
         if let Some(contents) = outcome.contents.take() {
             contents.put_into(work, id).await?;
+        }
+        contents::take_age(work, id, &ties);
+        // A further ticket of release 0.2.0 has credited nobody so far.
+        for tie in &mut ties {
+            friends::start_crediting(work, tie, id).await?;
         }
         if outcome.is_disputed
             && let Some(standing) = work.locked.change_standing(id)

@@ -116,7 +116,7 @@ fn is_valid(app: &App, token: &str) -> bool {
 /// no work, so a client that was refused once is counted first for the rest of its window.
 async fn limit_unless_cached(app: Shared, client: Client, request: Request, next: Next) -> Answer {
     let Some(rate) = app.config.limits.read else { return Ok(next.run(request).await) };
-    let refusals = app.keys.hash("refused pages", &client.to_string());
+    let refusals = app.keys.hash("refused pages", &client.as_named());
     if app.limiter.add(refusals.clone(), 0, rate.period).await.requests > 0 {
         app.limit_reads(client).await?;
         return Ok(next.run(request).await);

@@ -73,8 +73,9 @@ pub async fn submit(
         (Err(error), _) => return render(&EmailForm::new(page, fields, Some(error.into())).await),
     };
     let held = Held::with_ticket(&app, held, &address, &shown.ticket);
-    let response = ticket::render(page.clone(), shown, Some(&held), Feedback::default()).await?;
-    Ok(held.keep(&page, slug, email_form::accepted(&app, slug, &address, &fields, response)))
+    let response =
+        ticket::render_and_keep(page, shown, held, Feedback::default(), &headers).await?;
+    Ok(email_form::accepted(&app, slug, &address, &fields, response))
 }
 
 pub async fn expired(page: Page, Query(query): Query) -> Answer {

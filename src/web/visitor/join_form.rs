@@ -195,8 +195,9 @@ pub async fn submit(
     let has_access_code = sent.arrival.code.is_some();
     let held =
         Held { showing, has_access_code, ..Held::with_ticket(app, held, &address, &shown.ticket) };
-    let response = ticket::render(page.clone(), shown, Some(&held), Feedback::default()).await?;
-    Ok(held.keep(page, slug, email_form::accepted(app, slug, &address, fields, response)))
+    let response =
+        ticket::render_and_keep(page.clone(), shown, held, Feedback::default(), &headers).await?;
+    Ok(email_form::accepted(app, slug, &address, fields, response))
 }
 
 /// Enough for all that the form's fields let someone type, so that a refusal can show it again.

@@ -70,6 +70,12 @@ impl TicketPage<'_> {
         self.shown.ticket.confirmed_at.is_some()
     }
 
+    /// Only this ticket's own time is looked at, so a hold that slow mail has lengthened is not told.
+    fn holds_place(&self) -> bool {
+        self.product.settings.order == Order::Joined
+            && self.page.app.clock.now() < self.shown.ticket.created_at + HOLD
+    }
+
     fn is_search(&self) -> bool {
         self.shown.ticket.is_search()
     }
@@ -84,6 +90,24 @@ pub fn path_in_frame(page: &Page, held: &str) -> String {
     let join = page.join_path();
     let separator = if join.contains('?') { '&' } else { '?' };
     format!("{join}{separator}{IN_FRAME}={held}")
+}
+
+/// Answers a form that has asked for a mail, and has the browser remember the ticket. A search
+/// displaces no join's ticket: someone who has mistyped searches, and must then find that again.
+pub async fn render_and_keep(
+    page: Page,
+    shown: Shown,
+    held: Held,
+    feedback: Feedback,
+    headers: &HeaderMap,
+) -> Answer {
+    let slug = shown.product.slug.clone();
+    let in_cookie = Held::read(&page.app, headers, &slug);
+    let would_displace = shown.ticket.is_search()
+        && in_cookie.is_some_and(|it| !it.tickets.is_empty() && it.tickets != held.tickets)
+        && !way_out::closes_ticket(&page, headers, &shown);
+    let response = render(page.clone(), shown, Some(&held), feedback).await?;
+    Ok(if would_displace { response } else { held.keep(&page, &slug, response) })
 }
 
 pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer {

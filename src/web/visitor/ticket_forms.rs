@@ -103,6 +103,6 @@ async fn take_address(
     let held = Held { has_access_code, ..Held::with_ticket(&app, held, &address, &shown.ticket) };
     let slug = shown.product.slug.clone();
     let feedback = Feedback { note: Some(note), ..Feedback::default() };
-    let response = ticket::render(page.clone(), shown, Some(&held), feedback).await?;
-    Ok(held.keep(&page, &slug, email_form::accepted(&app, &slug, &address, fields, response)))
+    let response = ticket::render_and_keep(page, shown, held, feedback, headers).await?;
+    Ok(email_form::accepted(&app, &slug, &address, fields, response))
 }

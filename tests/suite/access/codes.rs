@@ -98,6 +98,22 @@ async fn after_ten_wrong_guesses_a_right_one_looks_the_same() {
 }
 
 #[tokio::test]
+async fn a_crowds_typos_do_not_lock_it_out_of_the_code_that_it_has_been_using() {
+    let app = TestApp::start().await;
+    app.code("SLIDE", 5).await;
+    app.code("PRESS", 5).await;
+    let bring = |code: &str| app.get(&format!("/waitlist/launch?code={code}"));
+    bring("SLIDE").await.has("Let me in");
+    for number in 0..10 {
+        bring(&format!("SLID{number}")).await.has("do not know");
+    }
+    bring("SLIDE").await.has("Let me in");
+    for _ in 0..2 {
+        bring("PRESS").await.has("Too many wrong codes");
+    }
+}
+
+#[tokio::test]
 async fn someone_who_waits_can_use_a_code_and_a_stranger_cannot_use_it_for_them() {
     let app = TestApp::start().await;
     app.code("PRESS", 5).await;

@@ -346,3 +346,37 @@ async fn a_correction_that_the_owner_has_made_already_looks_like_any_other() {
     page.correct_to(ANN).await.is(200).says(ANN).says("Send it again");
     assert_eq!(addresses_on_the_list(&app).await, [ANN]);
 }
+
+#[tokio::test]
+async fn a_strangers_old_ticket_cancels_no_referral_by_moving_to_the_friends_address() {
+    let app = by_joining().await;
+    let old = app.ticket_from(STRANGER, json!({"email": DEE})).await;
+    app.clock.advance(MINUTE);
+    let bob = app.member(BOB).await;
+    app.clock.advance(MINUTE);
+    let ann = app.ticket_from(HOME, json!({"email": ANN, "ref": bob.code})).await;
+    app.correct_ticket(&old, ANN).await;
+    app.confirm_by_code(&ann, ANN).await;
+    assert_eq!(referrals(&app, BOB).await, 1);
+}
+
+#[tokio::test]
+async fn searching_under_the_right_address_does_not_lose_the_mistyped_ticket() {
+    let app = by_joining().await;
+    let browser = app.browser();
+    join_at(&browser, JOIN, TYPO).await;
+    let search = browser.open(&format!("{JOIN}/find")).await.form("Email me my link");
+    search.with("email", ANN).submit().await.says("If that address is on the list");
+    let ticket = browser.open(JOIN).await.says(TYPO);
+    ticket.correct_to(ANN).await.says("You are number 1");
+    assert_eq!(addresses_on_the_list(&app).await, [ANN]);
+}
+
+#[tokio::test]
+async fn a_ticket_stops_promising_its_place_when_the_hold_may_have_ended() {
+    let app = by_joining().await;
+    let browser = app.browser();
+    join_at(&browser, JOIN, ANN).await.says("We hold your place");
+    app.clock.advance(days(3));
+    browser.open(JOIN).await.never_says("We hold your place").says("set when you confirm");
+}
