@@ -22,7 +22,7 @@ test("correcting the address takes a new solution", async () => {
   const page = await app.visitor();
   await page.goto(app.url("/"));
   await joinAs(page, "mistake@example.com");
-  await page.getByText("Correct it", { exact: true }).click();
+  await page.getByText("Correct it").click();
   await page.getByLabel("Email address").fill("mended@example.com");
   await page.getByRole("button", { name: "Send it there" }).click();
   await page.getByText("mended@example.com").first().waitFor();
