@@ -144,3 +144,17 @@ async fn it_forgets_the_person_on_every_product() {
     join_form(&browser, "", ANN).await.submit().await.press(NOT_YOU).await;
     other.reload().await.says(FORM).never_says(ANN);
 }
+
+#[tokio::test]
+async fn a_page_that_is_opened_from_an_embed_leaves_nobody_remembered_on_our_own() {
+    let app = TestApp::start().await;
+    let form = app.browser().open("/waitlist/launch/embed?layout=element").await;
+    let ticket = form.form("Join the waitlist").with("email", ANN).submit().await;
+    let card = ticket.enter_code(&app.code_for(ANN).await).await;
+    let html = scraper::Html::parse_document(&card.reply.body);
+    let buttons = scraper::Selector::parse("a.primary").unwrap();
+    let link = html.select(&buttons).next().unwrap().attr("href").unwrap();
+    let browser = app.browser();
+    browser.open(link).await.says("Your place in line");
+    browser.open("/waitlist/launch").await.never_says("Your place in line");
+}

@@ -86,6 +86,8 @@ pub struct Audience {
     pub people: i64,
     /// False where `people` includes some who will be passed over.
     pub is_exact: bool,
+    /// An earlier wave has not finished asking.
+    pub is_under_way: bool,
 }
 
 pub async fn audience(app: &App, conn: &mut Conn, product: &Product) -> db::Result<Audience> {
@@ -94,13 +96,14 @@ pub async fn audience(app: &App, conn: &mut Conn, product: &Product) -> db::Resu
     }
     let now = app.clock.now();
     let progress = last_calls::progress(conn, &product.slug).await?;
+    let is_under_way = progress.due_at.is_some();
     let unread = last_calls::count_unread(conn, &progress, now).await?;
     if unread > COUNTED_EXACTLY {
-        return Ok(Audience { people: unread, is_exact: false });
+        return Ok(Audience { people: unread, is_exact: false, is_under_way });
     }
     let entries = last_calls::next(conn, &progress, now, COUNTED_EXACTLY).await?;
     let askable = askable(app, conn, &product.slug, &entries).await?;
-    Ok(Audience { people: askable.len() as i64, is_exact: true })
+    Ok(Audience { people: askable.len() as i64, is_exact: true, is_under_way })
 }
 
 /// Queues a few more last calls for each product, while no other mail waits. True while it does.

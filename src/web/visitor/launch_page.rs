@@ -11,6 +11,7 @@ use super::contest::Told;
 use super::email_form::EmailForm;
 use super::frame::Layout;
 use super::sections::Sections;
+use super::status::FROM_EMBED;
 use crate::actions::contests;
 use crate::actions::products::{link_preview, page};
 use crate::app::{App, Error};
@@ -191,7 +192,8 @@ impl<'a> LaunchPage<'a> {
     }
 
     fn own_page(&self, token: &str) -> String {
-        self.page.path(&links::status(token))
+        let path = self.page.path(&links::status(token));
+        if self.page.embedded { format!("{path}&{FROM_EMBED}=yes") } else { path }
     }
 
     fn whose(&self, place: &Place) -> Phrase {

@@ -37,6 +37,10 @@ use crate::web::paged::Paged;
 use crate::web::problem::{Problem, marked};
 use crate::web::{Answer, html};
 
+/// On the link from a frame or the element. "Not you?" there cannot reach our own cookies, so that
+/// link sets none.
+pub(super) const FROM_EMBED: &str = "from-embed";
+
 #[derive(Template)]
 #[template(path = "visitor/status.html")]
 struct StatusPage<'a> {
@@ -151,7 +155,11 @@ pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer
         view = read(&page, &query).await?;
     }
     let entry = view.entry.clone();
-    Ok(way_out::remember_if_free(&app, &headers, &entry, draw(page, view, &query, None)?))
+    let response = draw(page, view, &query, None)?;
+    if query.has(FROM_EMBED) {
+        return Ok(response);
+    }
+    Ok(way_out::remember_if_free(&app, &headers, &entry, response))
 }
 
 async fn read(page: &Page, fields: &Fields) -> Result<Overview, Error> {
