@@ -130,7 +130,8 @@ async fn a_missing_referrer_comes_from_the_newest_ticket_with_one_and_counts_if_
 {
     let app = TestApp::start().await;
     let (bob, cy) = (app.member(BOB).await, app.member(CY).await);
-    let cases: [(&[(&str, Option<&Member>)], bool); 4] = [
+    type Joins<'a> = &'a [(&'a str, Option<&'a Member>)];
+    let cases: [(Joins, bool); 4] = [
         (&[(HOME, Some(&bob)), (HOME, None)], true),
         (&[(HOME, Some(&bob)), (HOME, Some(&bob))], true),
         (&[(STRANGER, Some(&bob)), (HOME, None)], false),
