@@ -13,10 +13,10 @@ pub async fn uses_from(conn: &mut Conn, hash: &str, start: Time) -> Result<(i64,
     sqlx::query_as(sql).bind(hash).bind(start).fetch_one(conn).await
 }
 
-/// When each of these was last used, if ever.
-pub fn latest_uses(hashes: &[String]) -> Lookup<(String, Time)> {
-    let sql = "SELECT subject_hash, MAX(used_at) AS used_at FROM allowance_uses
-               WHERE subject_hash IN (SELECT value->>0 FROM jsonb_each($1, '$')) GROUP BY subject_hash";
+/// Each use of these, with its time.
+pub fn uses_of(hashes: &[String]) -> Lookup<(String, Time)> {
+    let sql = "SELECT u.subject_hash, u.used_at FROM jsonb_each($1, '$') AS r
+               CROSS JOIN allowance_uses u WHERE u.subject_hash = r.value->>0";
     Lookup::new(sql, &singles(hashes), |row| {
         Ok((row.try_get("subject_hash")?, row.try_get("used_at")?))
     })

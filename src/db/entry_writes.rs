@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 
+use super::wide_insert::{Cells, WideInsert};
 use super::{Conn, Result, for_rows, rows, singles};
 use crate::domain::columns::{Column, Columns};
 use crate::domain::entry::{Entry, Person};
@@ -18,36 +19,23 @@ pub(super) fn cell(index: usize, column: &Column) -> String {
     }
 }
 
-/// For rows that have a cell for each of these columns, in order.
-pub(super) fn insert_of(table: &str, columns: &[Vec<Column>]) -> String {
-    let (names, cells): (Vec<_>, Vec<_>) = (columns.iter().flatten().enumerate())
-        .map(|(index, column)| (column.name, cell(index, column)))
-        .unzip();
-    let (names, cells) = (names.join(", "), cells.join(", "));
-    format!("INSERT INTO {table} ({names}) SELECT {cells} FROM jsonb_each($1, '$') AS r")
-}
-
 /// An entry, and its answers.
 pub struct NewRow<'a>(pub &'a Entry, pub &'a str);
 
-impl Serialize for NewRow<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        let Self(entry, answers) = self;
-        let mut row = serializer.serialize_seq(None)?;
-        entry.write_cells(&mut row)?;
-        entry.standing.write_cells(&mut row)?;
-        entry.person.write_cells(&mut row)?;
-        row.serialize_element(answers)?;
-        row.end()
-    }
+pub async fn insert(conn: &mut Conn, rows: &[NewRow<'_>]) -> Result<()> {
+    static INSERT: LazyLock<WideInsert> = LazyLock::new(|| {
+        let answers = vec![Column { name: "answers", is_number: false }];
+        let columns = [Entry::columns(), Standing::columns(), Person::columns(), answers];
+        WideInsert::new("entries", columns.into_iter().flatten().collect())
+    });
+    INSERT.run(conn, rows, write_new_row).await
 }
 
-pub async fn insert(conn: &mut Conn, rows: &[NewRow<'_>]) -> Result<()> {
-    static SQL: LazyLock<String> = LazyLock::new(|| {
-        let answers = vec![Column { name: "answers", is_number: false }];
-        insert_of("entries", &[Entry::columns(), Standing::columns(), Person::columns(), answers])
-    });
-    for_rows(conn, &SQL, rows).await
+fn write_new_row(NewRow(entry, answers): &NewRow<'_>, row: &mut Cells) -> serde_json::Result<()> {
+    entry.write_cells(row)?;
+    entry.standing.write_cells(row)?;
+    entry.person.write_cells(row)?;
+    row.serialize_element(answers)
 }
 
 /// An entry's ID, and one part of it.

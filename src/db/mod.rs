@@ -90,6 +90,7 @@ pub mod turns;
 pub mod unconfirmed;
 pub mod waves;
 pub mod webhooks;
+mod wide_insert;
 
 use serde::Serialize;
 

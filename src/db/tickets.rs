@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 use sqlx::{FromRow, Row};
 
-use super::entry_writes::{cell, insert_of};
+use super::entry_writes::cell;
 use super::trip::Lookup;
+use super::wide_insert::{Cells, WideInsert};
 use super::{Conn, Result, fetch_for_rows, for_rows, singles};
 use crate::clock::Time;
 use crate::domain::columns::{Column, Columns};
@@ -35,29 +36,26 @@ pub struct NewTicket<'a> {
     pub answers: Option<&'a str>,
 }
 
-impl Serialize for NewTicket<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        let mut row = serializer.serialize_seq(None)?;
-        self.tie.write_cells(&mut row)?;
-        row.serialize_element(&self.ticket.number)?;
-        row.serialize_element(&self.ticket.earlier_joins)?;
-        row.serialize_element(&self.form_key)?;
-        row.serialize_element(&self.answers)?;
-        row.end()
-    }
-}
-
 pub async fn insert(conn: &mut Conn, tickets: &[NewTicket<'_>]) -> Result<()> {
-    static SQL: LazyLock<String> = LazyLock::new(|| {
-        let rest = vec![
+    static INSERT: LazyLock<WideInsert> = LazyLock::new(|| {
+        let mut columns = Tie::columns();
+        columns.extend([
             Column { name: "number", is_number: true },
             Column { name: "earlier_joins", is_number: true },
             Column { name: "form_key", is_number: false },
             Column { name: "answers", is_number: false },
-        ];
-        insert_of("tickets", &[Tie::columns(), rest])
+        ]);
+        WideInsert::new("tickets", columns)
     });
-    for_rows(conn, &SQL, tickets).await
+    INSERT.run(conn, tickets, write_new_ticket).await
+}
+
+fn write_new_ticket(new: &NewTicket<'_>, row: &mut Cells) -> serde_json::Result<()> {
+    new.tie.write_cells(row)?;
+    row.serialize_element(&new.ticket.number)?;
+    row.serialize_element(&new.ticket.earlier_joins)?;
+    row.serialize_element(&new.form_key)?;
+    row.serialize_element(&new.answers)
 }
 
 struct ChangedTie<'a>(&'a Tie);

@@ -46,8 +46,8 @@ pub(crate) struct Enrolment<'a> {
     blocked_domains: HashSet<String>,
     opt_outs: JoinersOptOuts,
     unspent_captchas: HashSet<String>,
-    /// When addresses whose pending entries have been deleted were last mailed.
-    left_cooldowns: HashMap<String, Time>,
+    /// When addresses whose pending entries have been deleted were mailed.
+    left_cooldowns: Vec<(String, Time)>,
     consents: BTreeSet<&'a str>,
     /// Those on the list already who are to be mailed their link, with their networks' earlier joins.
     asked_again: Vec<(Id, i64)>,
@@ -104,7 +104,7 @@ impl<'a> Enrolment<'a> {
         let unspent_captchas = trip.add(captchas::spend(&solutions))?;
         let subject = |join: &&Join| cooldown_subject(&work.app.keys, &join.product, &join.address);
         let subjects = Vec::from_iter(joins.iter().map(subject));
-        let left_cooldowns = trip.add(allowances::latest_uses(&subjects))?;
+        let left_cooldowns = trip.add(allowances::uses_of(&subjects))?;
         let answers = trip.make(&mut work.tx).await?;
 
         let found: Vec<_> = answers.to(found)?;
@@ -218,7 +218,8 @@ impl<'a> Enrolment<'a> {
             return None;
         }
         let subject = cooldown_subject(&work.app.keys, &join.product, &join.address);
-        Some(*self.left_cooldowns.get(&subject)? + COOLDOWN)
+        let own = self.left_cooldowns.iter().filter(|(hash, _)| *hash == subject);
+        own.map(|(_, mailed_at)| *mailed_at + COOLDOWN).max()
     }
 
     /// Never for anything that is known of the address.

@@ -43,11 +43,12 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .into_routes()
         .nest(MANAGEMENT, Guarded::new(app).with(manage::routes).into_routes())
         .layer(map_request_with_state(BodyLimit(MAX_MANAGEMENT_BODY_BYTES), BodyLimit::layer));
-    let for_visitors_or_their_backend = Described::new()
+    let causing_mail = Described::new()
         .routes(routes!(public::join))
         .routes(routes!(tickets::correct_ticket))
-        .route_layer(from_fn_with_state(app.clone(), limit_attempt))
-        // Counts itself, against its ticket.
+        .route_layer(from_fn_with_state(app.clone(), limit_attempt));
+    // Counts itself, against its ticket.
+    let taking_codes = Described::new()
         .routes(routes!(tickets::confirm_ticket))
         .route_layer(from_fn(within_body_budget))
         .route_layer(from_fn_with_state(app.clone(), accept_bearer));
@@ -57,7 +58,8 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .routes(routes!(public::challenge))
         .routes(routes!(public::suggestion))
         .route_layer(from_fn_with_state(app.clone(), limit_visitor))
-        .merge(for_visitors_or_their_backend)
+        .merge(causing_mail)
+        .merge(taking_codes)
         // Counts itself, as a write.
         .routes(routes!(public::confirm))
         .merge(guarded)

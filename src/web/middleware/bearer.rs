@@ -88,14 +88,17 @@ pub async fn require_bearer(
     within_quota(&app, &key, &hidden, request, next).await
 }
 
+pub(super) fn has_bearer(request: &Request) -> bool {
+    bearer_token(header(request.headers(), AUTHORIZATION)).is_some()
+}
+
 /// For the public routes that the owner's backend may call for a visitor. A request with no bearer
 /// token is the visitor's own.
 pub async fn accept_bearer(app: Shared, mut request: Request, next: Next) -> Answer {
-    let authorization = header(request.headers(), AUTHORIZATION);
-    if bearer_token(authorization).is_none() {
+    if !has_bearer(&request) {
         return Ok(next.run(request).await);
     }
-    let caller = identify(&app, authorization).await?;
+    let caller = identify(&app, header(request.headers(), AUTHORIZATION)).await?;
     request.extensions_mut().insert(caller.clone());
     let Some(key) = caller.key else { return Ok(next.run(request).await) };
     authorise(&app, &key, Scope::Write, Reach::WhatCallerSees, &mut request).await?;

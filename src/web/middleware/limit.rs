@@ -8,7 +8,8 @@ use axum::extract::{FromRequest, MatchedPath, RawPathParams, Request};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::routing::MethodRouter;
 
-use super::Caller;
+use super::bearer::{accept_bearer, has_bearer};
+use super::within_body_budget;
 use crate::app::{App, Result};
 use crate::domain::ticket::TicketName;
 use crate::domain::token::{self, Purpose, Token};
@@ -70,12 +71,14 @@ pub async fn limit_visitor(
     Ok(next.run(Request::from_parts(parts, Body::empty())).await)
 }
 
-/// For a call that could cause mail. The owner's backend has its key's quota instead.
+/// For a call that could cause mail. The owner's backend has its key's quota instead. Each layer
+/// costs every join a copy of those below it, so this one does the work of three.
 pub async fn limit_attempt(app: Shared, client: Client, request: Request, next: Next) -> Answer {
-    if request.extensions().get::<Caller>().is_none() {
-        app.limit_attempt(client).await?;
+    if has_bearer(&request) {
+        return Box::pin(accept_bearer(app, request, next)).await;
     }
-    Ok(next.run(request).await)
+    app.limit_attempt(client).await?;
+    Ok(within_body_budget(request, next).await)
 }
 
 async fn token_in_url(request: &mut Request) -> Option<String> {
