@@ -90,11 +90,9 @@ impl Evidence {
         });
         let tickets = tickets.buffer_unordered(4).try_collect().await?;
         let mut conn = site.connect().await?;
-        let turns = sqlx::query_as("SELECT email, turn FROM entries")
-            .fetch_all(&mut conn)
-            .await?
-            .into_iter()
-            .collect();
+        let held_or_taken = "SELECT email,
+            COALESCE(turn, (SELECT MIN(turn + 0) FROM tickets WHERE entry_id = entries.id)) FROM entries";
+        let turns = sqlx::query_as(held_or_taken).fetch_all(&mut conn).await?.into_iter().collect();
         let excuses = "SELECT email, reason FROM outbox JOIN entries ON entries.id = entry_id
                        WHERE state <> 'sent' AND reason IS NOT NULL";
         let excuses = sqlx::query_as(excuses).fetch_all(&mut conn).await?.into_iter().collect();

@@ -31,6 +31,8 @@ async fn an_item_that_keeps_failing_starves_no_other_and_is_reported_everywhere(
     .await;
     let worker = tokio::spawn(upkeep::run(app.node.clone()));
     eventually("the other wave ends", async || app.count("invited").await == 3).await;
+    let is_noted = async || owner.open("/admin/jobs").await.text().contains("Failing");
+    eventually("the failure is noted", is_noted).await;
     eventually("the failure is stored", async || app.rows_in("nodes").await == 1).await;
     worker.abort();
 

@@ -126,9 +126,10 @@ fn tickets(evidence: &Evidence) -> Result<()> {
 fn turns(evidence: &Evidence) -> Result<()> {
     let mut line = Vec::from_iter(&evidence.turns);
     line.sort_by_key(|(_, turn)| **turn);
-    let mut latest_arrival = 0;
-    for ((email, turn), expected) in line.into_iter().zip(1..) {
-        ensure!(*turn == expected, "turn {turn} stands where {expected} should");
+    let (mut latest_arrival, mut turn_before) = (0, None);
+    for (email, turn) in line {
+        // A join that is sent again takes a second turn, and so leaves a gap.
+        ensure!(turn_before.replace(turn) != Some(turn), "turn {turn} was given twice");
         let Some(person) = evidence.record.people.get(email) else { continue };
         ensure!(
             person.answered.is_none_or(|it| it >= latest_arrival),
