@@ -11,8 +11,8 @@ async fn a_crowd_that_confirms_overtakes_a_flood_and_is_not_called_one() {
         let body = json!({"email": email, "product": "launch"});
         app.post("/v1/waitlist").peer(&peer).json(body).await.is(202);
     };
-    join_all((0..900).map(|it| join(format!("junk{it}@gmail.com"), network(it % 30)))).await;
-    join_all((0..CROWD).map(|it| join(format!("{it}@campus.example"), VENUE.into()))).await;
+    fifty_at_a_time((0..900).map(|it| join(format!("junk{it}@gmail.com"), network(it % 30)))).await;
+    fifty_at_a_time((0..CROWD).map(|it| join(format!("{it}@campus.example"), VENUE.into()))).await;
 
     // At ten mails a second, taking turns would give the crowd 20 in a minute, and the last of its
     // mails after two. Every second person confirms.

@@ -8,6 +8,7 @@ mod stock;
 use std::collections::HashMap;
 
 use data_encoding::BASE64;
+use futures_util::{StreamExt, stream};
 
 use crate::support::*;
 
@@ -84,7 +85,7 @@ impl<'a> Visitor<'a> {
     /// Joins so many addresses at once, which all must be taken.
     pub async fn join_many(&self, name: &str, count: usize) -> Vec<Ticket> {
         let join = async |number| self.join(&format!("{name}{number}@example.com")).await;
-        let replies = join_all((0..count).map(join)).await;
+        let replies = fifty_at_a_time((0..count).map(join)).await;
         replies.into_iter().map(|reply| Ticket::of(&reply.is(202).json())).collect()
     }
 
@@ -124,7 +125,7 @@ async fn all_join_and_confirm<'a>(app: &'a TestApp, visitor: impl Fn(usize) -> V
     };
     let mut tickets = Vec::new();
     for first in (0..CROWD).step_by(50) {
-        tickets.extend(join_all((first..first + 50).map(&join)).await);
+        tickets.extend(fifty_at_a_time((first..first + 50).map(&join)).await);
     }
     let letters = letters(app).await;
     let confirm = async |number: usize| {
@@ -137,7 +138,12 @@ async fn all_join_and_confirm<'a>(app: &'a TestApp, visitor: impl Fn(usize) -> V
         };
         visitor.get(&status_url).await.is(200);
     };
-    join_all((0..CROWD).map(confirm)).await;
+    fifty_at_a_time((0..CROWD).map(confirm)).await;
     assert_eq!(app.count("confirmed").await, CROWD as i64);
     app.owner().await.open(DASHBOARD).await.never_says("turned away").never_says("flood");
+}
+
+/// Hundreds at once would outlast the pool's patience in an unoptimised build on a busy machine.
+async fn fifty_at_a_time<F: Future>(requests: impl IntoIterator<Item = F>) -> Vec<F::Output> {
+    stream::iter(requests).buffered(50).collect().await
 }

@@ -65,7 +65,7 @@ async fn made_up_addresses_get_ten_stocks_together_until_the_proxy_is_confirmed(
     for number in 0..59 {
         let forger = forger(number);
         let ticket = only(forger.join_many(&format!("victim{number}."), 1).await);
-        let guesses = join_all((0..10).map(|_| forger.type_code(&ticket, "000000"))).await;
+        let guesses = fifty_at_a_time((0..10).map(|_| forger.type_code(&ticket, "000000"))).await;
         assert!(number == 58 || guesses.iter().all(|reply| reply.status == 400));
     }
     let ticket = only(forger(100).join_many("another", 1).await);

@@ -23,7 +23,7 @@ async fn join(app: &TestApp, key: &str, email: &str, visitor: &str) -> Reply {
 async fn three_hundred_who_are_relayed_with_a_key_all_join_and_confirm() {
     let app = public_server(&[]).await;
     let (key, emails) = (key(&app, &[("scope", "write")]).await, addresses(CROWD));
-    let joins = join_all(emails.iter().map(|email| join(&app, &key, email, VENUE))).await;
+    let joins = fifty_at_a_time(emails.iter().map(|email| join(&app, &key, email, VENUE))).await;
     let letters = letters(&app).await;
     let confirm = async |(reply, email): (Reply, &String)| {
         let ticket = Ticket::of(&reply.is(202).json());
@@ -31,7 +31,7 @@ async fn three_hundred_who_are_relayed_with_a_key_all_join_and_confirm() {
         let body = json!({"token": ticket.token, "code": code, "clientIp": VENUE});
         relay(&app, &key, "/ticket/confirm", body).await.is(200);
     };
-    join_all(joins.into_iter().zip(&emails).map(confirm)).await;
+    fifty_at_a_time(joins.into_iter().zip(&emails).map(confirm)).await;
     assert_eq!(app.count("confirmed").await, 300);
 }
 
@@ -39,7 +39,8 @@ async fn three_hundred_who_are_relayed_with_a_key_all_join_and_confirm() {
 async fn a_relayed_visitor_has_the_limits_of_their_own_network() {
     let app = public_server(&[]).await;
     let emails = addresses(CROWD + 30);
-    let joins = join_all(emails.iter().map(|email| join(&app, ADMIN_TOKEN, email, VENUE))).await;
+    let joins =
+        fifty_at_a_time(emails.iter().map(|email| join(&app, ADMIN_TOKEN, email, VENUE))).await;
     assert!(joins.iter().all(|reply| reply.status == 202));
     join(&app, ADMIN_TOKEN, "ann@example.com", VENUE).await.is(429);
 

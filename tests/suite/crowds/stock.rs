@@ -23,12 +23,12 @@ async fn three_hundred_get_through_our_own_form_with_its_cookie_and_its_detours(
         browser
     };
     let emails = addresses(CROWD);
-    let browsers = join_all(emails.iter().map(join)).await;
+    let browsers = fifty_at_a_time(emails.iter().map(join)).await;
     let letters = letters(&app).await;
     let open = async |(browser, email): (&Browser, &String)| {
         browser.get(&letters[email].link("/confirm/")).peer(VENUE).await.is(303);
     };
-    join_all(browsers.iter().zip(&emails).map(open)).await;
+    fifty_at_a_time(browsers.iter().zip(&emails).map(open)).await;
     assert_eq!(app.count("confirmed").await, 300);
 }
 
@@ -41,7 +41,7 @@ async fn junk_meets_the_clients_limit_and_the_rising_captcha_and_the_owner_is_to
     assert_eq!(refused.header("retry-after"), "60");
 
     let most_guesses = async |visitor: &Visitor<'_>| {
-        let solved = join_all((0..40).map(|_| visitor.solve())).await;
+        let solved = fifty_at_a_time((0..40).map(|_| visitor.solve())).await;
         solved.into_iter().map(|(_, guesses)| guesses).max().unwrap()
     };
     assert!((5..=16).contains(&most_guesses(&script).await));
