@@ -1,5 +1,6 @@
 //! Tickets, and who has joined through their links. Whoever changes one holds its product's lock.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde::ser::{Serialize, SerializeSeq, Serializer};
@@ -13,8 +14,8 @@ use crate::clock::Time;
 use crate::domain::columns::{Column, Columns};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
-use crate::domain::ticket::Ticket;
 use crate::domain::ticket::tie::Tie;
+use crate::domain::ticket::{Ticket, TicketName};
 
 /// The start of a statement that reads a [`Tie`] from a row `t`.
 macro_rules! select_tie {
@@ -143,8 +144,17 @@ pub fn ties(tickets: &[(&Slug, i64)]) -> Lookup<Tie> {
     Lookup::new(sql, tickets, |row| Tie::from_row(row))
 }
 
-pub async fn tie(conn: &mut Conn, product: &Slug, serial: i64) -> Result<Option<Tie>> {
-    Ok(ties(&[(product, serial)]).on::<Vec<_>>(conn).await?.pop())
+/// Each of these tickets once. A cookie may name one of an earlier product of the same slug, whose
+/// serial is another's by now, so the time has to match too.
+pub async fn ties_named(conn: &mut Conn, names: &[TicketName]) -> Result<Vec<Tie>> {
+    let serials = BTreeSet::from_iter(names.iter().map(|name| (&name.product, name.serial)));
+    let mut found: Vec<Tie> = ties(&Vec::from_iter(serials)).on(conn).await?;
+    found.retain(|tie| tie.is_among(names));
+    Ok(found)
+}
+
+pub async fn tie(conn: &mut Conn, name: &TicketName) -> Result<Option<Tie>> {
+    Ok(ties_named(conn, std::slice::from_ref(name)).await?.pop())
 }
 
 pub async fn ties_of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Tie>> {

@@ -19,7 +19,6 @@ use crate::domain::joined_by::JoinedBy;
 use crate::domain::life::Status;
 use crate::domain::product::{Product, Slug};
 use crate::domain::ticket::TicketName;
-use crate::domain::ticket::tie::Tie;
 use crate::i18n::Language;
 use crate::limits::client::Client;
 use crate::limits::hits::Limit;
@@ -207,8 +206,7 @@ async fn write(app: &App, plan: &Plan) -> db::Result<(Joined, Option<Entry>, Vec
 
 /// For someone who had confirmed before, and may have joined again through a code's link.
 async fn use_access_code(work: &mut UnitOfWork<'_>, id: Id, held: &[TicketName]) -> db::Result<()> {
-    let serials = Vec::from_iter(held.iter().map(|name| (&name.product, name.serial)));
-    let ties: Vec<Tie> = tickets::ties(&serials).on(&mut work.tx).await?;
+    let ties = tickets::ties_named(&mut work.tx, held).await?;
     if ties.iter().any(|tie| tie.entry_id == Some(id) && tie.code_id.is_some()) {
         skipping::admit_claimants(work, &[id]).await?;
     }

@@ -61,7 +61,7 @@ async fn try_code(
     confirmer: &Confirmer,
 ) -> db::Result<Option<(Proved, Vec<confirm::NewMember>)>> {
     let mut work = UnitOfWork::on_product(app, &name.product).await?;
-    let Some(tie) = tickets::tie(&mut work.tx, &name.product, name.serial).await? else {
+    let Some(tie) = tickets::tie(&mut work.tx, name).await? else {
         return Ok(None);
     };
     // A ticket without an entry makes the same reads, and so takes as long.

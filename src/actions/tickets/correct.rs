@@ -61,9 +61,8 @@ pub(crate) async fn move_ticket(
     join: &Join,
     mailing: Mailing,
 ) -> db::Result<Joined> {
-    let tie = tickets::tie(&mut work.tx, &name.product, name.serial).await?;
-    // A cookie may name a ticket whose time is up, or one of an earlier product of this slug.
-    let tie = tie.filter(|it| it.created_at == name.created_at && it.state != TicketState::Over);
+    // A cookie may name a ticket whose time is up.
+    let tie = tickets::tie(&mut work.tx, name).await?.filter(|it| it.state != TicketState::Over);
     let (Some(mut tie), Some(given)) = (tie, &join.signup) else { return Ok(Joined::ProductGone) };
     let signup = Signup {
         answers: NO_ANSWERS.into(),

@@ -5,7 +5,6 @@ use crate::app::{App, Result, UnitOfWork};
 use crate::db::{self, tickets};
 use crate::domain::id::Id;
 use crate::domain::ticket::TicketName;
-use crate::domain::ticket::tie::Tie;
 
 /// For a browser that holds tickets, and has opened a mailed link of this entry.
 pub async fn by_link(app: &App, id: Id, held: &[TicketName]) -> Result<()> {
@@ -26,12 +25,8 @@ pub(crate) async fn prove(
     id: Id,
     held: &[TicketName],
 ) -> db::Result<bool> {
-    // The ticket that takes a code is also among those of its browser.
-    let mut serials = Vec::from_iter(held.iter().map(|name| (&name.product, name.serial)));
-    serials.sort_unstable();
-    serials.dedup();
-    let mut ties: Vec<Tie> = tickets::ties(&serials).on(&mut work.tx).await?;
-    ties.retain(|tie| tie.entry_id == Some(id) && tie.is_among(held) && tie.proved_at.is_none());
+    let mut ties = tickets::ties_named(&mut work.tx, held).await?;
+    ties.retain(|tie| tie.entry_id == Some(id) && tie.proved_at.is_none());
     for tie in &mut ties {
         tie.proved_at = Some(work.now);
         tie.confirmed_at.get_or_insert(work.now);
