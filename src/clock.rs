@@ -64,7 +64,9 @@ impl Time {
 
     /// The UTC day, like `2026-03-01`.
     pub fn date(self) -> String {
-        self.to_string().chars().take_while(|c| *c != 'T').collect()
+        let mut text = self.to_string();
+        text.truncate(text.find('T').unwrap_or(text.len()));
+        text
     }
 
     /// Zero when `earlier` is not earlier.

@@ -4,6 +4,7 @@
 use tokio::sync::oneshot;
 
 use super::{Actor, App, Error, Result};
+use crate::db::suppressions;
 use crate::domain::address::EmailAddress;
 use crate::domain::confirming::Confirmer;
 use crate::domain::id::Id;
@@ -20,6 +21,8 @@ use crate::limits::hits::Limit;
 pub struct Join {
     pub product: Slug,
     pub address: EmailAddress,
+    /// Made before the join queues, since every join waits for what the writer does.
+    pub address_hash: String,
     pub solved: Option<Solved>,
     /// How many mails its network has asked for just before.
     pub earlier_joins: i64,
@@ -34,10 +37,11 @@ pub struct Join {
 
 impl Join {
     /// One that has met no limit, and no captcha.
-    pub fn new(product: &Slug, address: &EmailAddress, signup: Option<Signup>) -> Self {
+    pub fn new(app: &App, product: &Slug, address: &EmailAddress, signup: Option<Signup>) -> Self {
         Self {
             product: product.clone(),
             address: address.clone(),
+            address_hash: suppressions::hash(&app.keys, address),
             solved: None,
             earlier_joins: 0,
             network_hash: None,

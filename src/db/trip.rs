@@ -1,8 +1,10 @@
 //! Statements that go to the database together, since the trip costs more than most of them do.
 //!
 //! SQLite runs a trip's statements in order. PostgreSQL gets them as one statement, whose parts do
-//! not see each other's changes. So two share a trip only if neither writes a table that the other
-//! names, and the result is the same on both.
+//! not see each other's changes. So there two share a trip only if neither writes a table that the
+//! other names, and the result is the same on both.
+
+use std::sync::OnceLock;
 
 use futures_util::TryStreamExt;
 use serde::Serialize;
@@ -16,22 +18,28 @@ struct Statement {
     sql: &'static str,
     batch: String,
     gives_rows: bool,
-    /// Those after `INTO`, `UPDATE`, `FROM` and `JOIN`, so none may be listed after a comma.
-    tables: Vec<&'static str>,
+    tables: OnceLock<Vec<&'static str>>,
 }
 
 impl Statement {
     fn new(sql: &'static str, batch: String, gives_rows: bool) -> Self {
-        let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let words = || sql.split(move |c| !is_in_word(c)).filter(|word| !word.is_empty());
-        let tables = (words().zip(words().skip(1)))
-            .filter(|(word, _)| matches!(*word, "INTO" | "UPDATE" | "FROM" | "JOIN"))
-            .map(|(_, table)| table);
-        Self { sql, batch, gives_rows, tables: tables.collect() }
+        Self { sql, batch, gives_rows, tables: OnceLock::new() }
+    }
+
+    /// Those after `INTO`, `UPDATE`, `FROM` and `JOIN`, so none may be listed after a comma.
+    fn tables(&self) -> &[&'static str] {
+        self.tables.get_or_init(|| {
+            let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+            let words = || self.sql.split(move |c| !is_in_word(c)).filter(|word| !word.is_empty());
+            (words().zip(words().skip(1)))
+                .filter(|(word, _)| matches!(*word, "INTO" | "UPDATE" | "FROM" | "JOIN"))
+                .map(|(_, table)| table)
+                .collect()
+        })
     }
 
     fn writes_a_table_of(&self, other: &Self) -> bool {
-        can_wait(self.sql) && self.tables.first().is_some_and(|it| other.tables.contains(it))
+        can_wait(self.sql) && self.tables().first().is_some_and(|it| other.tables().contains(it))
     }
 }
 
@@ -160,7 +168,10 @@ impl Conn {
 
     async fn make_room_for(&mut self, statements: &[Statement]) -> Result<()> {
         let has_room = |held: &Trip| statements.iter().all(|it| held.has_room_for(it));
-        if self.held.as_ref().is_none_or(has_room) { Ok(()) } else { self.send_held().await }
+        if self.is_sqlite() || self.held.as_ref().is_none_or(has_room) {
+            return Ok(());
+        }
+        self.send_held().await
     }
 
     pub(super) async fn send_held(&mut self) -> Result<()> {

@@ -19,7 +19,6 @@ pub struct WideInsert {
 }
 
 /// A batch's cells as JSON, row after row.
-#[derive(Default)]
 pub struct Cells {
     json: Vec<u8>,
     ends: Vec<usize>,
@@ -41,6 +40,29 @@ impl SerializeSeq for Cells {
 }
 
 impl Cells {
+    fn with_room_for(cells: usize) -> Self {
+        const USUAL_BYTES: usize = 16;
+        Self { json: Vec::with_capacity(cells * USUAL_BYTES), ends: Vec::with_capacity(cells) }
+    }
+
+    /// An array of rows, each an array of the cells in the named columns.
+    fn as_batch(&self, named: &[bool]) -> Vec<u8> {
+        let mut batch = Vec::with_capacity(self.json.len() + self.ends.len());
+        let mut before_cell: &[u8] = b"[[";
+        for (cell, column) in self.each().zip((0..named.len()).cycle()) {
+            if named[column] {
+                batch.extend_from_slice(before_cell);
+                batch.extend_from_slice(cell);
+                before_cell = b",";
+            }
+            if column + 1 == named.len() {
+                before_cell = b"],[";
+            }
+        }
+        batch.extend_from_slice(b"]]");
+        batch
+    }
+
     fn each(&self) -> impl Iterator<Item = &[u8]> {
         let starts = std::iter::once(&0).chain(&self.ends);
         starts.zip(&self.ends).map(|(start, end)| &self.json[*start..*end])
@@ -64,30 +86,21 @@ impl WideInsert {
         if rows.is_empty() {
             return Ok(());
         }
-        let mut cells = Cells::default();
+        let mut cells = Cells::with_room_for(rows.len() * self.columns.len());
         for row in rows {
             write_row(row, &mut cells).map_err(|error| sqlx::Error::Encode(error.into()))?;
         }
-        let cells = Vec::from_iter(cells.each());
         let (named, sql) = self.statement_for(&cells);
-
-        let mut json_rows = Vec::new();
-        for row in cells.chunks(named.len()) {
-            let kept = row.iter().zip(&named).filter(|(_, is_named)| **is_named);
-            json_rows.push(Vec::from_iter(kept.map(|(cell, _)| *cell)).join(&b','));
-        }
-        let batch = [&b"[["[..], &json_rows.join(&b"],["[..]), &b"]]"[..]].concat();
-        let batch = String::from_utf8(batch).map_err(|error| sqlx::Error::Encode(error.into()))?;
+        let batch = String::from_utf8(cells.as_batch(&named))
+            .map_err(|error| sqlx::Error::Encode(error.into()))?;
         conn.write(sql, batch).await
     }
 
-    fn statement_for(&self, cells: &[&[u8]]) -> (Vec<bool>, &'static str) {
+    fn statement_for(&self, cells: &Cells) -> (Vec<bool>, &'static str) {
         let mut statement = self.statement.lock().unwrap_or_else(PoisonError::into_inner);
         let mut named = statement.0.clone();
-        for row in cells.chunks(named.len()) {
-            for (is_named, cell) in named.iter_mut().zip(row) {
-                *is_named |= *cell != b"null";
-            }
+        for (cell, column) in cells.each().zip((0..named.len()).cycle()) {
+            named[column] |= cell != b"null";
         }
         if named != statement.0 {
             let columns = self.columns.iter().zip(&named).filter(|(_, is_named)| **is_named);

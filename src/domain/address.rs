@@ -108,12 +108,14 @@ impl EmailAddress {
 
     /// What mail is addressed to: the local part as typed, at the ASCII domain.
     pub fn for_delivery(&self) -> String {
-        format!("{}@{}", self.local, self.domain)
+        [&self.local, "@", &self.domain].concat()
     }
 
     /// Equal for two spellings of one address.
     pub fn key(&self) -> String {
-        self.for_delivery().to_ascii_lowercase()
+        let mut key = self.for_delivery();
+        key.make_ascii_lowercase();
+        key
     }
 
     /// Equal for addresses that reach one inbox. It caps mail and credit, and never merges entries.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -38,8 +39,9 @@ pub const INVITE_DAYS: RangeInclusive<i64> = 1..=3650;
 pub const MAX_POSTAL_ADDRESS_CHARS: usize = 500;
 const MAX_SLUG_BYTES: usize = 64;
 
+/// Shared, since one join is filed under it a dozen times.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Slug(String);
+pub struct Slug(Arc<str>);
 
 #[derive(Debug, thiserror::Error)]
 #[error("a slug is 1 to 64 letters, digits, hyphens or underscores, such as my-app")]
@@ -52,7 +54,7 @@ impl FromStr for Slug {
         let valid = text.len() <= MAX_SLUG_BYTES
             && text.starts_with(|c: char| c.is_ascii_alphanumeric())
             && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
-        valid.then(|| Self(text.to_ascii_lowercase())).ok_or(MalformedSlug)
+        valid.then(|| Self(text.to_ascii_lowercase().into())).ok_or(MalformedSlug)
     }
 }
 

@@ -65,7 +65,8 @@ impl Captcha {
                 if provider.checks_site_key {
                     form.push(("sitekey", site_key));
                 }
-                self.ask_provider(verify_url, &form, now).await.map(|()| None)
+                // Boxed, or every join would set aside room for it.
+                Box::pin(self.ask_provider(verify_url, &form, now)).await.map(|()| None)
             }
         }
     }

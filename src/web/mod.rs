@@ -21,7 +21,7 @@ use tower_http::CompressionLevel;
 
 use askama::Template;
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::State;
 use axum::http::{Method, Uri};
 use axum::middleware::from_fn_with_state;
 use axum::response::{Html, IntoResponse, Redirect, Response};
@@ -70,7 +70,6 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     };
     Ok(routes
         .fallback(no_route)
-        .layer(DefaultBodyLimit::max(MAX_PUBLIC_BODY_BYTES))
         .layer(from_fn_with_state(app.clone(), middleware::around_every_request))
         .with_state(app))
 }

@@ -116,7 +116,7 @@ async fn add_stranger(
     address: &EmailAddress,
 ) -> Result<Id> {
     let signup = Signup { answers: NO_ANSWERS.into(), ..Signup::default() };
-    let join = Join::new(product, address, None);
+    let join = Join::new(work.app, product, address, None);
     let mut enrolment = Enrolment::load(work, &[&join]).await?;
     let id = enrolment.create(work, &join, &signup);
     enrolment.finish(work).await?;

@@ -58,7 +58,8 @@ pub(crate) async fn create_on_join(app: &App, product: &Product) -> Result<()> {
     if !app.config.create_products_on_join || get(app, &product.slug).await.is_ok() {
         return Ok(());
     }
-    ensure(app, product.slug.clone()).await.map_err(|error| match error {
+    // Boxed, or every join would set aside room for it.
+    Box::pin(ensure(app, product.slug.clone())).await.map_err(|error| match error {
         Error::Invalid(_) => Error::UnknownProduct,
         other => other,
     })

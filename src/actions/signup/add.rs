@@ -7,7 +7,7 @@ use crate::actions::entries;
 use crate::actions::mail::opt_outs::lift_by_confirming;
 use crate::app::write_queue::{self, Added, Addition, Assurance, Join, Joined, Signup};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::{self, opt_outs, suppressions};
+use crate::db;
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::entry::NO_ANSWERS;
@@ -32,7 +32,7 @@ pub async fn by_hand(
         ..Signup::default()
     };
     let (address, assurance) = (parse_address(email)?, Assurance { confirmed, rejoin: false });
-    let join = Join::new(&product.slug, &address, Some(signup));
+    let join = Join::new(app, &product.slug, &address, Some(signup));
     let addition = Addition { join, assurance, actor: actor.clone(), deed: "Added an entry" };
     // A transaction of its own, so that nothing is kept of an address that is on the list.
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
@@ -57,7 +57,7 @@ pub async fn vouched_for(
     assurance: Assurance,
 ) -> Result<Id> {
     let (address, signup) = join::sign_up_with(product, email, details)?;
-    let join = Join::new(&product.slug, &address, Some(signup));
+    let join = Join::new(app, &product.slug, &address, Some(signup));
     let addition = Addition { join, assurance, actor: actor.clone(), deed: "Joined an entry" };
     conclude(app, write_queue::add(app, addition).await?, &address)
 }
@@ -85,21 +85,15 @@ pub(super) async fn apply(
     }
     let joins = Vec::from_iter(additions.iter().map(|addition| &addition.join));
     let mut enrolment = Enrolment::load(work, &joins).await?;
-    let hashes =
-        Vec::from_iter(joins.iter().map(|join| suppressions::hash(&work.app.keys, &join.address)));
-    let asked = joins.iter().zip(&hashes).map(|(join, hash)| (&join.product, hash.as_str()));
-    let opted_out = opt_outs::among(&mut work.tx, &Vec::from_iter(asked)).await?;
 
     let (mut outcomes, mut confirming) = (Vec::new(), Vec::new());
-    for (Addition { join, assurance, actor, deed }, hash) in additions.iter().copied().zip(hashes) {
+    for Addition { join, assurance, actor, deed } in additions.iter().copied() {
         let signup = join.signup.as_ref().filter(|_| work.locked.product(&join.product).is_some());
         let added = match (enrolment.entry_of(join), signup) {
             (_, None) => Added::ProductGone,
             _ if enrolment.is_blocked(&join.address) => Added::DomainBlocked,
             (Some(id), _) => Added::OnTheList(id),
-            _ if !assurance.rejoin && opted_out.contains(&(join.product.clone(), hash)) => {
-                Added::OptedOut
-            }
+            _ if !assurance.rejoin && enrolment.has_opted_out(join) => Added::OptedOut,
             (None, Some(signup)) => Added::New(enrolment.create(work, join, signup)),
         };
         outcomes.push(added);

@@ -100,7 +100,7 @@ impl<'a> Enrolment<'a> {
         let known_sources = trip.add(funnel::known_among(&sources))?;
         let found = trip.add(entries::with_addresses(&addresses))?;
         let blocked_domains = trip.add(blocked_domains::among(&Vec::from_iter(domains)))?;
-        let opt_outs = JoinersOptOuts::ask(&mut trip, &work.app.keys, joins)?;
+        let opt_outs = JoinersOptOuts::ask(&mut trip, joins)?;
         let unspent_captchas = trip.add(captchas::spend(&solutions))?;
         let subject = |join: &&Join| cooldown_subject(&work.app.keys, &join.product, &join.address);
         let subjects = Vec::from_iter(joins.iter().map(subject));
@@ -257,6 +257,11 @@ impl<'a> Enrolment<'a> {
 
     pub fn is_blocked(&self, address: &EmailAddress) -> bool {
         address.domain_and_parents().any(|domain| self.blocked_domains.contains(domain))
+    }
+
+    /// For an address that has no entry.
+    pub fn has_opted_out(&self, join: &Join) -> bool {
+        self.opt_outs.includes(join)
     }
 
     pub fn entry_of(&self, join: &Join) -> Option<Id> {

@@ -61,7 +61,8 @@ async fn submit(app: &App, join: Join) -> Result<(EmailAddress, Shown)> {
     conclude(app, joined, &address)?;
     let ticket = ticket.ok_or(Error::UnknownProduct)?;
     let shown = match joined {
-        Joined::Repeated => tickets::named(app, &ticket.name()).await?,
+        // Boxed, or every join would set aside room for it.
+        Joined::Repeated => Box::pin(tickets::named(app, &ticket.name())).await?,
         _ => Shown { product: products::get(app, &ticket.product).await?, ticket, friends: 0 },
     };
     Ok((address, shown))
@@ -71,9 +72,10 @@ pub fn network_hash(app: &App, client: Client) -> String {
     app.keys.hash("network", &client.as_named())
 }
 
-/// What the cooldown of an entry that has been deleted is filed under.
+/// What the cooldown of an entry that has been deleted is filed under. Every join looks its own up,
+/// and the common start keeps those few rows together, apart from every mailbox's allowance.
 pub(crate) fn cooldown_subject(keys: &Keys, product: &Slug, address: &EmailAddress) -> String {
-    keys.hash("cooldown", &format!("{product} {}", address.key()))
+    ["cooldown ", &keys.hash("cooldown", &format!("{product} {}", address.key()))].concat()
 }
 
 /// "Find my place": mails an existing entry its link, even when the product is closed.
@@ -176,7 +178,7 @@ pub(crate) async fn screen(
         network_hash: Some(network_hash(app, applicant.client)),
         stock_key: charge.key,
         filled_honeypot: applicant.filled_honeypot,
-        ..Join::new(&product.slug, address, signup)
+        ..Join::new(app, &product.slug, address, signup)
     })
 }
 

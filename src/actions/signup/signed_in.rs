@@ -96,7 +96,7 @@ pub async fn enter(app: &App, product: &Product, person: SignedIn<'_>) -> Result
         let join_with = |signup: Option<Signup>| {
             let door = Door { consent_shown: consent_shown.clone(), ..Door::default() };
             let signup = signup.map(|it| Signup { joined_by: JoinedBy::SignIn, door, ..it });
-            Join { network_hash: network_hash.clone(), ..Join::new(slug, &address, signup) }
+            Join { network_hash: network_hash.clone(), ..Join::new(app, slug, &address, signup) }
         };
         let language = product.settings.language_for(language);
         let plan = Plan {

@@ -8,7 +8,7 @@ use crate::actions::signup::join::{self, Applicant};
 use crate::app::write_queue::{Join, Joined, Signup};
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::db::{self, allowances, audit, code_claims, entries, failure, mail_state};
-use crate::db::{confirm_counts, outbox_reports, suppressions, tickets};
+use crate::db::{confirm_counts, outbox_reports, tickets};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::entry::{Entry, NO_ANSWERS};
 use crate::domain::id::Id;
@@ -77,7 +77,7 @@ pub(crate) async fn move_ticket(
         return Ok(refusal);
     }
     work.locked.load(&mut work.tx, tie.entry_id.as_slice()).await?;
-    let hash = suppressions::hash(&work.app.keys, &join.address);
+    let hash = join.address_hash.clone();
     let is_same_address = tie.address_hash.as_ref() == Some(&hash)
         || (tie.entry_id.is_some() && tie.entry_id == enrolment.entry_of(join));
     let refusal = enrolment.refusal_of_signup(work, join, &signup);

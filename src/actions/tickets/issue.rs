@@ -9,7 +9,7 @@ use crate::app::write_queue::{Join, Signup};
 use crate::clock::Time;
 use crate::db::tickets::{self, NewTicket};
 use crate::db::trip::{Answers, Trip};
-use crate::db::{self, products, suppressions};
+use crate::db::{self, products};
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::product::Slug;
@@ -158,7 +158,7 @@ fn next_ticket(work: &mut UnitOfWork<'_>, join: &Join, number: i64) -> Option<Ti
         number,
         created_at: work.now,
         earlier_joins: join.earlier_joins,
-        address_hash: Some(suppressions::hash(&work.app.keys, &join.address)),
+        address_hash: Some(join.address_hash.clone()),
         confirmed_at: None,
     })
 }

@@ -123,9 +123,10 @@ pub async fn join(
     let applicant = relay::applicant(&app, client, &body.email, &body.captcha_token.0).await?;
     let mut code = None;
     if !body.access_code.0.trim().is_empty() {
+        let guesser = client.to_string();
+        // Boxed, or every join would set aside room for it.
         let found =
-            skipping::look_up(&app, &product.slug, &body.access_code.0, &client.to_string())
-                .await?;
+            Box::pin(skipping::look_up(&app, &product.slug, &body.access_code.0, &guesser)).await?;
         code =
             Some(found.map_err(|refusal| {
                 Error::invalid("accessCode", Phrase::new(refusal.explanation()))

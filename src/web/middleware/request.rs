@@ -1,8 +1,8 @@
-//! Gives every request an ID, a deadline, a body for its error, a count and a line in the log.
+//! Gives every request an ID, its limits, a body for its error, a count and a line in the log.
 
 use std::time::Instant;
 
-use axum::extract::{MatchedPath, Request};
+use axum::extract::{DefaultBodyLimit, MatchedPath, Request};
 use axum::http::HeaderValue;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::middleware::Next;
@@ -11,10 +11,10 @@ use axum::response::Response;
 use ulid::Ulid;
 
 use super::{deadline, security};
-use crate::web::Shared;
 use crate::web::notice::Notice;
 use crate::web::problem::{Kind, Problem};
 use crate::web::visitor::{self, Page};
+use crate::web::{MAX_PUBLIC_BODY_BYTES, Shared};
 
 const MAX_PARAMETERS: usize = 100;
 
@@ -37,6 +37,7 @@ pub async fn around_every_request(
     let for_program = (request.uri().path().strip_prefix(prefix))
         .is_some_and(|path| path.starts_with("/v1/") || path == "/metrics");
 
+    DefaultBodyLimit::max(MAX_PUBLIC_BODY_BYTES).apply(&mut request);
     let notice = Notice::brought_by(&app, &request);
     let has_notice = notice.map(|notice| request.extensions_mut().insert(notice)).is_some();
     let mut response = match request.uri().query().unwrap_or_default().split('&').count() {

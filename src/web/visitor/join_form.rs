@@ -167,7 +167,8 @@ pub async fn submit(
         return way_out::show_new_form(sent, &headers).await;
     }
     if fields.has(ticket_forms::TICKET) {
-        return ticket_forms::submit(page.clone(), fields, client, &headers).await;
+        // Boxed, or every join would set aside room for a correction's transaction.
+        return Box::pin(ticket_forms::submit(page.clone(), fields, client, &headers)).await;
     }
     if sent.is_first_step() {
         app.limit_reads(client).await?;

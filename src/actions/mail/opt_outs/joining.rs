@@ -9,7 +9,7 @@ use crate::app::UnitOfWork;
 use crate::app::write_queue::Join;
 use crate::clock::Time;
 use crate::db::trip::{Answers, Trip};
-use crate::db::{self, Conn, opt_outs, suppressions};
+use crate::db::{self, Conn, opt_outs};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::keys::Keys;
@@ -36,12 +36,15 @@ impl JoinersOptOuts {
     /// Adds the lookup to a trip that the joins make anyway.
     pub fn ask(
         trip: &mut Trip,
-        keys: &Keys,
         joins: &[&Join],
     ) -> db::Result<impl FnOnce(&Answers) -> db::Result<Self> + use<>> {
-        let hashes = joins.iter().map(|it| (&it.product, suppressions::hash(keys, &it.address)));
+        let hashes = joins.iter().map(|it| (&it.product, &it.address_hash));
         let asked = trip.add(opt_outs::with_hashes(&Vec::from_iter(hashes)))?;
         Ok(move |answers: &Answers| Ok(Self { found: answers.to(asked)?, taken_over: Vec::new() }))
+    }
+
+    pub fn includes(&self, join: &Join) -> bool {
+        self.found.contains(&(join.product.clone(), join.address_hash.clone()))
     }
 
     /// Gives a new entry back, unsubscribed if its address has opted out.
