@@ -21,7 +21,7 @@ use crate::limits::hits::Limit;
 pub struct Join {
     pub product: Slug,
     pub address: EmailAddress,
-    /// Made before the join queues, since every join waits for what the writer does.
+    /// From [`suppressions::hash`]. Made before the join queues, to spare the writer that work.
     pub address_hash: String,
     pub solved: Option<Solved>,
     /// How many mails its network has asked for just before.

@@ -1,4 +1,5 @@
-//! Uses of allowances. A row holds a keyed hash, a time and a count, and nothing else.
+//! Uses of allowances, and the cooldowns of deleted entries. A row holds a keyed hash, a time and a
+//! count, and nothing else. A cooldown's hash has `cooldown ` before it.
 
 use sqlx::Row;
 

@@ -39,7 +39,7 @@ pub const INVITE_DAYS: RangeInclusive<i64> = 1..=3650;
 pub const MAX_POSTAL_ADDRESS_CHARS: usize = 500;
 const MAX_SLUG_BYTES: usize = 64;
 
-/// Shared, since one join is filed under it a dozen times.
+/// A product's name in URLs. Its clones share one string, since a join makes a dozen of them.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Slug(Arc<str>);
 

@@ -77,8 +77,7 @@ pub(crate) async fn move_ticket(
         return Ok(refusal);
     }
     work.locked.load(&mut work.tx, tie.entry_id.as_slice()).await?;
-    let hash = join.address_hash.clone();
-    let is_same_address = tie.address_hash.as_ref() == Some(&hash)
+    let is_same_address = tie.address_hash.as_ref() == Some(&join.address_hash)
         || (tie.entry_id.is_some() && tie.entry_id == enrolment.entry_of(join));
     let refusal = enrolment.refusal_of_signup(work, join, &signup);
 
@@ -88,20 +87,7 @@ pub(crate) async fn move_ticket(
         return Ok(Joined::Ignored);
     }
     if is_same_address && only_asks {
-        tie.entry_id = tie.entry_id.or(enrolment.entry_of(join));
-        // The owner may have made this very correction to the entry.
-        if tie.address_hash.is_some() {
-            tie.address_hash = Some(hash);
-        }
-        let mut joined = Joined::NotOnTheList;
-        if let Some(id) = tie.entry_id.filter(|_| mailing == Mailing::AsForAJoin) {
-            joined = enrolment.mail_on_request(work, id, join.earlier_joins);
-        }
-        if matches!(joined, Joined::MailedAgain) {
-            tie.mailed_at = Some(work.now);
-        }
-        tickets::save(&mut work.tx, &[tie]).await?;
-        return enrolment.finish(work).await.map(|()| joined);
+        return send_again(work, enrolment, tie, join, mailing).await;
     }
     if let Some(refusal) = refusal {
         return Ok(refusal);
@@ -134,13 +120,37 @@ pub(crate) async fn move_ticket(
     enrolment.finish(work).await?;
 
     let left_behind = tie.clone();
-    tie.address_hash = Some(hash);
     arrive(work, &mut tie, join, found, contents).await?;
     if tie.credited_id == Some(id) {
         friends::adopt(work, &friends, id).await?;
     }
     tidy_up_after(work, &left_behind).await?;
     work.save_entries().await.map(|()| joined)
+}
+
+/// For a ticket that stays at its address.
+async fn send_again(
+    work: &mut UnitOfWork<'_>,
+    mut enrolment: Enrolment<'_>,
+    mut tie: Tie,
+    join: &Join,
+    mailing: Mailing,
+) -> db::Result<Joined> {
+    tie.entry_id = tie.entry_id.or(enrolment.entry_of(join));
+    // The owner may have made this very correction to the entry.
+    if tie.address_hash.is_some() {
+        tie.address_hash = Some(join.address_hash.clone());
+    }
+    let mut joined = Joined::NotOnTheList;
+    if let Some(id) = tie.entry_id.filter(|_| mailing == Mailing::AsForAJoin) {
+        joined = enrolment.mail_on_request(work, id, join.earlier_joins);
+    }
+    if matches!(joined, Joined::MailedAgain) {
+        tie.mailed_at = Some(work.now);
+    }
+    tickets::save(&mut work.tx, &[tie]).await?;
+    enrolment.finish(work).await?;
+    Ok(joined)
 }
 
 fn is_pending(work: &UnitOfWork<'_>, id: Id) -> bool {
@@ -201,6 +211,7 @@ async fn arrive(
     let id = found.entry_id().ok_or(sqlx::Error::RowNotFound)?;
     let is_first = matches!(found, Found::MadeEntry(_));
     tie.kind = if is_first { TicketKind::First } else { TicketKind::Further };
+    tie.address_hash = Some(join.address_hash.clone());
     tie.entry_id = Some(id);
     tie.issued_at = work.now;
     tie.mailed_at = found.was_mailed().then_some(work.now);

@@ -41,14 +41,14 @@ pub struct Held {
     /// The oldest first.
     pub tickets: Vec<TicketName>,
     /// That of "Find my place".
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub search: Option<TicketName>,
     /// Stands in for a form on another site that has none, and is sent again.
     pub showing: Id,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_access_code: bool,
     /// The status token of someone who has typed their code into a frame or the element.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub member: Option<String>,
 }
 
@@ -72,7 +72,7 @@ impl Held {
 
     /// For a cookie, and for a page that cannot count on one.
     pub fn sealed(&self, app: &App, product: &Slug) -> String {
-        let json = serde_json::json!(self).to_string();
+        let json = serde_json::to_string(self).unwrap_or_default();
         let bytes = app.keys.encrypt_repeatably(&name(TICKETS, product), &json);
         BASE64URL_NOPAD.encode(&bytes.unwrap_or_default())
     }
@@ -131,14 +131,13 @@ impl Held {
     pub fn is_for(&self, address_key: &str) -> bool {
         self.address.parse().is_ok_and(|address: EmailAddress| address.key() == address_key)
     }
+}
 
-    /// The join page then shows the latest of these, in place of any member's place.
-    pub fn keep(self, page: &Page, product: &Slug, response: Response) -> Response {
-        let app = &page.app;
-        let value = self.sealed(app, product);
-        let response = set_tickets(page, product, &value, app.config.pending_retention, response);
-        set(app, MEMBER, product, "", Duration::ZERO, response)
-    }
+/// Takes what [`Held::sealed`] gives. The join page then shows the latest of those tickets, and
+/// no longer any member's place.
+pub fn keep_tickets(page: &Page, product: &Slug, sealed: &str, response: Response) -> Response {
+    let response = set_tickets(page, product, sealed, page.app.config.pending_retention, response);
+    set(&page.app, MEMBER, product, "", Duration::ZERO, response)
 }
 
 fn set(

@@ -11,7 +11,7 @@ use qrcode::render::svg;
 use super::{Page, as_missing_page};
 use crate::actions::products;
 use crate::app::Error;
-use crate::domain::funnel::ShareButton::{self, Bluesky, Email, LinkedIn, Sheet, WhatsApp, X};
+use crate::domain::funnel::ShareButton::{Bluesky, Email, LinkedIn, Sheet, WhatsApp, X};
 use crate::domain::links;
 use crate::domain::page::icon;
 use crate::domain::referral_code::ReferralCode;
@@ -34,26 +34,27 @@ impl Share {
             page.product.as_ref().and_then(|product| product.settings.look.share_message.clone());
         let message = own.unwrap_or_else(|| page.say("share-message").to_string());
         let encode = |text: &str| String::from_iter(utf8_percent_encode(text, NON_ALPHANUMERIC));
-        let through = |button: ShareButton| format!("{url}&{UTM_SOURCE}={button}");
-        let (link, text) = (|button| encode(&through(button)), encode(&message));
+        // Each link ends in its button's name, which needs no encoding.
+        let before_button = format!("{url}&{UTM_SOURCE}=");
+        let (link, text) = (encode(&before_button), encode(&message));
         let email = &page.say("share-by-email").to_string();
         let targets = [
-            (BsWhatsapp, "WhatsApp", format!("https://wa.me/?text={text}%20{}", link(WhatsApp))),
-            (BsTwitterX, "X", format!("https://x.com/intent/tweet?text={text}&url={}", link(X))),
+            (BsWhatsapp, "WhatsApp", format!("https://wa.me/?text={text}%20{link}{WhatsApp}")),
+            (BsTwitterX, "X", format!("https://x.com/intent/tweet?text={text}&url={link}{X}")),
             (
                 BsBluesky,
                 "Bluesky",
-                format!("https://bsky.app/intent/compose?text={text}%20{}", link(Bluesky)),
+                format!("https://bsky.app/intent/compose?text={text}%20{link}{Bluesky}"),
             ),
             (
                 BsLinkedin,
                 "LinkedIn",
-                format!("https://www.linkedin.com/sharing/share-offsite/?url={}", link(LinkedIn)),
+                format!("https://www.linkedin.com/sharing/share-offsite/?url={link}{LinkedIn}"),
             ),
-            (BsEnvelope, email, format!("mailto:?subject={text}&body={}", link(Email))),
+            (BsEnvelope, email, format!("mailto:?subject={text}&body={link}{Email}")),
         ];
         let targets = targets.map(|(icon, name, url)| (icon::svg(icon), name.into(), url)).into();
-        Self { sheet_url: through(Sheet), url, message, targets }
+        Self { sheet_url: format!("{before_button}{Sheet}"), url, message, targets }
     }
 }
 

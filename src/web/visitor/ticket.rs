@@ -45,7 +45,7 @@ struct TicketPage<'a> {
     shown: &'a Shown,
     token: String,
     /// What this browser holds, sealed. `None` where the ticket is opened elsewhere.
-    held: Option<String>,
+    held: Option<&'a str>,
     /// The browser remembers someone, though perhaps under the address that the ticket has left.
     is_remembered: bool,
     has_access_code: bool,
@@ -61,7 +61,7 @@ struct TicketPage<'a> {
 impl TicketPage<'_> {
     fn own_path(&self) -> String {
         if self.page.embedded {
-            return path_in_frame(self.page, self.held.as_ref().unwrap_or(&self.token));
+            return path_in_frame(self.page, self.held.unwrap_or(&self.token));
         }
         self.page.path(&links::ticket(&self.token)) + &self.page.locale_query().replace('?', "&")
     }
@@ -106,8 +106,12 @@ pub async fn render_and_keep(
     let would_displace = shown.ticket.is_search()
         && in_cookie.is_some_and(|it| !it.tickets.is_empty() && it.tickets != held.tickets)
         && !way_out::closes_ticket(&page, headers, &shown);
-    let response = render(page.clone(), shown, Some(&held), feedback).await?;
-    Ok(if would_displace { response } else { held.keep(&page, &slug, response) })
+    let sealed = held.sealed(&page.app, &slug);
+    let response = render_sealed(page.clone(), shown, Some((&held, &sealed)), feedback).await?;
+    if would_displace {
+        return Ok(response);
+    }
+    Ok(remembered::keep_tickets(&page, &slug, &sealed, response))
 }
 
 pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer {
@@ -136,9 +140,20 @@ async fn own_status_token(
 }
 
 pub async fn render(page: Page, shown: Shown, held: Option<&Held>, feedback: Feedback) -> Answer {
+    let sealed = held.map(|held| held.sealed(&page.app, &shown.product.slug));
+    render_sealed(page, shown, held.zip(sealed.as_deref()), feedback).await
+}
+
+/// Takes what the browser holds along with its sealed form, so that a join seals it only once.
+async fn render_sealed(
+    page: Page,
+    shown: Shown,
+    held: Option<(&Held, &str)>,
+    feedback: Feedback,
+) -> Answer {
     let (page, product) = (page.about(&shown.product), &shown.product);
     let is_remembered = held.is_some() || page.embedded || feedback.status_path.is_some();
-    let held = held.filter(|held| held.holds(&page.app, &shown));
+    let (held, sealed) = held.filter(|(held, _)| held.holds(&page.app, &shown)).unzip();
     let address = held.and_then(|held| held.address.parse().ok());
     let has_access_code = held.is_some_and(|held| held.has_access_code);
     let share_url = shown
@@ -152,7 +167,7 @@ pub async fn render(page: Page, shown: Shown, held: Option<&Held>, feedback: Fee
     let page = &form.page;
     let response = form.answer(&TicketPage {
         token: shown.token(&page.app),
-        held: held.map(|held| held.sealed(&page.app, &product.slug)),
+        held: sealed,
         share: share_url.map(|url| Share::new(page, url)),
         inbox: Inbox::new(page, address.as_ref(), shown.ticket.earlier_joins),
         note: feedback.note,

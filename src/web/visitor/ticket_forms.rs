@@ -30,14 +30,16 @@ pub async fn submit(page: Page, fields: &Fields, client: Client, headers: &Heade
         return way_out::to_join_page(page, &shown);
     }
     let (page, slug) = (page.about(&shown.product), &shown.product.slug);
-    let known = [Held::read_on(&page, headers, slug), Held::unseal(&app, slug, fields.get(HELD))];
+    let in_this_tab = Held::unseal(&app, slug, fields.get(HELD));
+    let would_undo_correction = (in_this_tab.as_ref())
+        .is_some_and(|it| !it.holds(&app, &shown) && it.address == fields.get(EMAIL));
+    let known = [Held::read_on(&page, headers, slug), in_this_tab];
     let held = known.into_iter().flatten().find(|held| held.holds(&app, &shown));
     if fields.pairs().iter().any(|(name, _)| name == CODE) {
         return take_code(page, shown, held, fields.get(CODE), client, headers).await;
     }
-    // An older tab would otherwise undo the correction that a newer one has made.
-    let in_this_tab = Held::unseal(&app, slug, fields.get(HELD));
-    if in_this_tab.is_some_and(|it| !it.holds(&app, &shown) && it.address == fields.get(EMAIL)) {
+    // An older tab still holds the address that a newer one has corrected.
+    if would_undo_correction {
         let note = Some(page.say("ticket-corrected-elsewhere"));
         let feedback = Feedback { note, ..Feedback::default() };
         return ticket::render(page, shown, held.as_ref(), feedback).await;
@@ -65,7 +67,8 @@ async fn take_code(
     if page.embedded {
         let held = Held::of_member(&app, &entry);
         let response = join::show_member(page.clone(), &shown.product, &held).await?;
-        return Ok(held.keep(&page, &entry.product, response));
+        let sealed = held.sealed(&app, &entry.product);
+        return Ok(remembered::keep_tickets(&page, &entry.product, &sealed, response));
     }
     let response = confirm::to_status_page(&app, entry.token(Purpose::Status));
     Ok(remembered::keep_member(&app, headers, &entry, response))

@@ -145,7 +145,7 @@ async fn the_leaderboard_and_status_page_show_the_rewards_and_you() {
     app.friend_of(&ann, "bob@example.com").await;
     assert_eq!(browser.open(&board).await.all(".numbered .you"), ["You 1 friend"]);
     assert!(app.browser().open(&board).await.all(".you").is_empty());
-    app.status_page(&ann).await.has("text=Come%20along").has("utm%5Fsource%3Dshare%2Dx");
+    app.status_page(&ann).await.has("text=Come%20along").has("utm%5Fsource%3Dshare-x");
 }
 
 /// The body as it was sent to a browser that takes gzip.
