@@ -306,7 +306,7 @@ impl<'a> Enrolment<'a> {
             ..Entry::pending(id, join.product.clone(), person, work.now)
         };
         self.details(work, join, signup).copy_to(&mut entry);
-        let entry = self.opt_outs.applied_to(&work.app.keys, entry);
+        let entry = self.opt_outs.applied_to(join, entry);
         work.locked.add(entry, signup.answers.clone());
         work.announce(Event::about(id, EventKind::Joined));
         self.entries.insert((join.product.clone(), join.address.key()), id);

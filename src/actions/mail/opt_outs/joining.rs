@@ -12,7 +12,6 @@ use crate::db::trip::{Answers, Trip};
 use crate::db::{self, Conn, opt_outs};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
-use crate::domain::keys::Keys;
 use crate::domain::life::Status;
 use crate::domain::product::Slug;
 
@@ -44,14 +43,13 @@ impl JoinersOptOuts {
     }
 
     pub fn includes(&self, join: &Join) -> bool {
-        self.found.contains(&(join.product.clone(), join.address_hash.clone()))
+        self.found.contains(&opt_out_of(join))
     }
 
-    /// Gives a new entry back, unsubscribed if its address has opted out.
-    pub fn applied_to(&mut self, keys: &Keys, mut entry: Entry) -> Entry {
+    /// Gives the join's new entry back, unsubscribed if its address has opted out.
+    pub fn applied_to(&mut self, join: &Join, mut entry: Entry) -> Entry {
         if !self.found.is_empty()
-            && let Some(hash) = hash_of(keys, &entry)
-            && let Some(opt_out) = self.found.take(&(entry.product.clone(), hash))
+            && let Some(opt_out) = self.found.take(&opt_out_of(join))
         {
             entry.standing.unsubscribed_at = Some(just_before_join(&entry));
             self.taken_over.push(opt_out);
@@ -63,6 +61,10 @@ impl JoinersOptOuts {
     pub async fn save(&self, conn: &mut Conn) -> db::Result<()> {
         opt_outs::untie_from_imports(conn, &self.taken_over).await
     }
+}
+
+fn opt_out_of(join: &Join) -> (Slug, String) {
+    (join.product.clone(), join.address_hash.clone())
 }
 
 /// For loaded entries whose people are about to confirm for themselves. That lifts an opt-out from
