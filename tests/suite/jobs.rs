@@ -1,6 +1,8 @@
 //! Background work that fails, hangs or waits holds up nothing else, and is seen.
 
-use waitlist::testing::{Job, UnitOfWork, doctor, step, upkeep};
+use waitlist::testing::{
+    Actor, Job, UnitOfWork, admission, doctor, outstanding, rerank, sequence, step, upkeep,
+};
 
 use crate::support::*;
 
@@ -10,6 +12,79 @@ const TWO_PRODUCTS: Settings = &[("WAITLIST_PRODUCTS", "beta,launch")];
 async fn finding(app: &TestApp, subject: &str) -> Result<String, String> {
     let findings = doctor::examine(&app.node).await.unwrap().into_iter();
     findings.into_iter().find(|finding| finding.subject == subject).unwrap().result
+}
+
+/// Whether a node whose jobs are asleep would wake them.
+async fn is_any_job_due(app: &TestApp) -> bool {
+    let mut conn = app.node.db.read().await.unwrap();
+    outstanding::any(&mut conn, app.clock.now(), None).await.unwrap()
+}
+
+/// A list with one person in line, and nothing left to do.
+async fn idle_list() -> TestApp {
+    let app = TestApp::start().await;
+    app.member(ANN).await;
+    app.deliver().await;
+    assert!(!is_any_job_due(&app).await);
+    app
+}
+
+#[tokio::test]
+async fn a_launch_wakes_the_jobs_until_everyone_is_admitted() {
+    let app = idle_list().await;
+    app.patch(json!({"name": "\"launched\":true"})).await.is(200);
+    assert!(!is_any_job_due(&app).await);
+
+    let owner = Actor::named("the owner");
+    admission::set_launched(&app.node, &owner, &"launch".parse().unwrap(), true).await.unwrap();
+    assert!(is_any_job_due(&app).await);
+
+    while admission::step(&app.node).await.unwrap() {}
+    app.deliver().await;
+    assert!(!is_any_job_due(&app).await);
+}
+
+#[tokio::test]
+async fn gaps_in_the_turns_wake_the_jobs_once_the_turns_may_change() {
+    let app = idle_list().await;
+    let until = (app.clock.now() + MINUTE).millis();
+    app.execute(&format!("UPDATE products SET unused_turns = 1, turns_fixed_until = {until}")).await;
+    assert!(!is_any_job_due(&app).await);
+
+    app.clock.advance(MINUTE);
+    assert!(is_any_job_due(&app).await);
+
+    while rerank::step(&app.node).await.unwrap() {}
+    assert!(!is_any_job_due(&app).await);
+}
+
+#[tokio::test]
+async fn a_step_with_people_to_release_wakes_the_jobs() {
+    let app = idle_list().await;
+    let step =
+        json!({"after": "confirmed", "delay": "2d", "subject": "Hello", "markdown": "Soon."});
+    app.manage("POST", "/products/launch/sequence").json(step).await.is(201);
+    assert!(!is_any_job_due(&app).await);
+
+    app.execute("UPDATE sequence_steps SET releasing = 1").await;
+    assert!(is_any_job_due(&app).await);
+
+    while sequence::step(&app.node).await.unwrap() {}
+    assert!(!is_any_job_due(&app).await);
+}
+
+#[tokio::test]
+async fn a_draw_that_waits_after_a_restore_lets_the_jobs_sleep() {
+    let app = idle_list().await;
+    app.execute(
+        "INSERT INTO contests (id, product, starts_at, ends_at, terms, state, outcome, due_at)
+         VALUES ('00000000000000000000000001', 'launch', 0, 1, '{}', 'published', '{}', 1)",
+    )
+    .await;
+    assert!(is_any_job_due(&app).await);
+
+    app.execute("UPDATE mail_state SET restored_from = 1").await;
+    assert!(!is_any_job_due(&app).await);
 }
 
 #[tokio::test]
