@@ -46,13 +46,13 @@ pub mod testing {
     pub use crate::clock::{Clock, DAY, HOUR, MINUTE, days};
     pub use crate::config::Config;
     pub use crate::db::outbox::{NewMail, enqueue};
-    pub use crate::db::{Db, migrate, outstanding};
-    pub use crate::domain::job::Job;
+    pub use crate::db::{Db, migrate};
     pub use crate::domain::keys::Keys;
     pub use crate::domain::mail_kind::MailKind;
     pub use crate::domain::token::{Purpose, Token};
     pub use crate::limits::allowance;
     pub use crate::web::{guarded_routes, router};
+    pub use crate::worker::jobs::Job;
     pub use crate::worker::{
         mail as mail_worker, step, upkeep, webhooks as webhook_worker, writer,
     };

@@ -1,44 +1,44 @@
-//! How this node's background jobs are getting on.
+//! Keeps the progress of this node's background jobs in memory.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::clock::{Clock, Time};
 use crate::domain::id::Id;
-use crate::domain::job::{Job, Progress};
+use crate::domain::job::Progress;
 
-pub struct JobBoard {
+pub struct JobTracker {
+    /// This process's ID, which also says when it started.
     pub node: Id,
-    jobs: Mutex<BTreeMap<&'static str, Progress>>,
+    by_name: Mutex<BTreeMap<&'static str, Progress>>,
 }
 
-impl JobBoard {
+impl JobTracker {
     pub fn new(clock: &Clock) -> Self {
-        Self { node: Id::new(clock), jobs: Mutex::default() }
+        Self { node: Id::new(clock), by_name: Mutex::default() }
     }
 
-    fn jobs(&self) -> MutexGuard<'_, BTreeMap<&'static str, Progress>> {
-        self.jobs.lock().unwrap_or_else(PoisonError::into_inner)
+    fn by_name(&self) -> MutexGuard<'_, BTreeMap<&'static str, Progress>> {
+        self.by_name.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Notes how a step ended.
-    pub fn note(&self, job: Job, failure: Option<String>, now: Time) {
-        let name: &str = job.into();
-        let untried =
-            || Progress { job: name.into(), last_success: self.node.made_at(), failure: None };
-        let mut jobs = self.jobs();
-        let progress = jobs.entry(name).or_insert_with(untried);
+    /// Notes that a job's step has ended, and why it failed if it did.
+    pub fn note(&self, name: &'static str, title: &str, failure: Option<&str>, now: Time) {
+        let mut jobs = self.by_name();
+        let progress = jobs.entry(name).or_insert_with(|| Progress {
+            job: name.into(),
+            title: Some(title.into()),
+            last_success: self.node.made_at(),
+            failure: None,
+        });
         match failure {
-            None => (progress.last_success, progress.failure) = (now, None),
-            Some(cause) => {
-                let since = progress.failure.take().map_or(now, |(_, since)| since);
-                progress.failure = Some((cause, since));
-            }
+            None => progress.note_success(now),
+            Some(cause) => progress.note_failure(cause, now),
         }
     }
 
-    /// Those that have taken a step. A command has none.
+    /// The jobs that have taken a step. A command has none.
     pub fn all(&self) -> Vec<Progress> {
-        self.jobs().values().cloned().collect()
+        self.by_name().values().cloned().collect()
     }
 }

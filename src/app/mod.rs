@@ -8,6 +8,7 @@ mod events;
 mod gathering;
 pub mod heavy_work;
 pub mod idempotency;
+mod job_waker;
 mod jobs;
 mod mail_setup;
 pub mod page_cache;
@@ -19,7 +20,6 @@ mod recent;
 pub mod stencil;
 mod unit_of_work;
 pub mod upload;
-mod wakefulness;
 pub mod write_queue;
 
 use std::sync::{Arc, Mutex};
@@ -29,11 +29,11 @@ use tokio::sync::{Notify, mpsc};
 
 use self::gathering::Gathering;
 use self::heavy_work::HeavyWork;
-use self::jobs::JobBoard;
+use self::job_waker::JobWaker;
+use self::jobs::JobTracker;
 use self::mail_setup::MailSetupCache;
 use self::product_cache::ProductCache;
 use self::provider_cache::ProviderCache;
-use self::wakefulness::Wakefulness;
 use self::write_queue::Write;
 use crate::clock::{Clock, Time};
 use crate::config::{Config, Rate};
@@ -82,7 +82,7 @@ pub struct App {
     pub(crate) metrics: Metrics,
     pub(crate) hits: Hits,
     pub(crate) heavy_work: HeavyWork,
-    pub(crate) jobs: JobBoard,
+    pub(crate) jobs: JobTracker,
     pub(crate) limiter: RequestLimiter,
     pub(crate) crowds: crowds::Crowds,
     confirmed_proxies: proxies::ConfirmedProxies,
@@ -106,7 +106,7 @@ pub struct App {
     pub(crate) places: Arc<Gathering<Id, Option<db::ranks::Place>>>,
     pub(crate) glances: Arc<Gathering<Id, Option<db::glances::Glance>>>,
     pub(crate) api_calls: Arc<Gathering<(Id, Tier), Usage>>,
-    pub(crate) wakefulness: Wakefulness,
+    pub(crate) job_waker: JobWaker,
     pub(crate) writes: mpsc::Sender<Write>,
     /// Held while an uploaded import is read through.
     pub(crate) reading_upload: tokio::sync::Mutex<()>,
@@ -140,7 +140,7 @@ impl App {
             metrics: Metrics::default(),
             hits: Hits::default(),
             heavy_work: HeavyWork::default(),
-            jobs: JobBoard::new(&clock),
+            jobs: JobTracker::new(&clock),
             limiter: RequestLimiter::new(counter, clock.clone()),
             crowds: crowds::Crowds::default(),
             confirmed_proxies: proxies::ConfirmedProxies::default(),
@@ -162,7 +162,7 @@ impl App {
             places: Arc::default(),
             glances: Arc::default(),
             api_calls: Arc::default(),
-            wakefulness: Wakefulness::default(),
+            job_waker: JobWaker::default(),
             writes,
             reading_upload: tokio::sync::Mutex::default(),
             referral_codes,

@@ -106,7 +106,7 @@ impl<'a> UnitOfWork<'a> {
             app.mail_queued.notify_one();
         }
         if !mails.is_empty() || !events.is_empty() {
-            app.wakefulness.stir();
+            app.job_waker.wake();
         }
         Ok(())
     }

@@ -56,12 +56,13 @@ pub async fn newest(
     sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
 }
 
+pub const UNDER_WAY: &str = "
+    SELECT * FROM broadcasts WHERE finished_at IS NULL AND send_at <= $1 AND state <> 'paused'
+    ORDER BY send_at";
+
 /// Those whose time has come and that have work left, the earliest first.
 pub async fn under_way(conn: &mut Conn, now: Time) -> Result<Vec<Broadcast>> {
-    let sql =
-        "SELECT * FROM broadcasts WHERE finished_at IS NULL AND send_at <= $1 AND state <> 'paused'
-               ORDER BY send_at";
-    sqlx::query_as(sql).bind(now).fetch_all(conn).await
+    sqlx::query_as(UNDER_WAY).bind(now).fetch_all(conn).await
 }
 
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {

@@ -51,9 +51,9 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<BulkChange>> {
     sqlx::query_as("SELECT * FROM bulk_changes WHERE id = $1").bind(id).fetch_optional(conn).await
 }
 
+pub const UNDER_WAY: &str = "SELECT * FROM bulk_changes WHERE finished_at IS NULL ORDER BY id";
+
 /// The oldest first.
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<BulkChange>> {
-    sqlx::query_as("SELECT * FROM bulk_changes WHERE finished_at IS NULL ORDER BY id")
-        .fetch_all(conn)
-        .await
+    sqlx::query_as(UNDER_WAY).fetch_all(conn).await
 }

@@ -47,11 +47,13 @@ pub async fn open(conn: &mut Conn, product: &Slug) -> Result<Option<Contest>> {
         .await
 }
 
+pub const DUE: &str = "
+    SELECT * FROM contests WHERE due_at <= $1 AND NOT (state = 'published'
+        AND EXISTS (SELECT 1 FROM mail_state WHERE restored_from IS NOT NULL))";
+
 /// After a restore a draw waits with bulk mail, since its winners may have been told already.
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<Contest>> {
-    let sql = "SELECT * FROM contests WHERE due_at <= $1 AND NOT (state = 'published'
-               AND EXISTS (SELECT 1 FROM mail_state WHERE restored_from IS NOT NULL))";
-    sqlx::query_as(sql).bind(now).fetch_all(conn).await
+    sqlx::query_as(DUE).bind(now).fetch_all(conn).await
 }
 
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {

@@ -83,14 +83,17 @@ pub async fn accepted_without_app(conn: &mut Conn, product: &Slug, limit: i64) -
     sqlx::query_scalar(sql).bind(product).bind(limit).fetch_all(conn).await
 }
 
+pub const DUE: &str = "
+    SELECT entry_id FROM invites WHERE state = 'open' AND expires_at <= $1
+    UNION ALL SELECT entry_id FROM invites WHERE state = 'open' AND remind_at <= $1";
+
 /// Entries whose invite is due to be reminded of, or to expire, each with its product.
 pub async fn due(conn: &mut Conn, now: Time, limit: i64) -> Result<Vec<(Slug, Id)>> {
-    let sql = "
-        SELECT (SELECT product FROM entries WHERE id = entry_id), entry_id FROM (
-            SELECT entry_id FROM invites WHERE state = 'open' AND expires_at <= $1
-            UNION ALL SELECT entry_id FROM invites WHERE state = 'open' AND remind_at <= $1 LIMIT $2
-        ) AS due";
-    sqlx::query_as(sql).bind(now).bind(limit).fetch_all(conn).await
+    let sql = format!(
+        "SELECT (SELECT product FROM entries WHERE id = entry_id), entry_id
+         FROM ({DUE} LIMIT $2) AS due"
+    );
+    sqlx::query_as(sqlx::AssertSqlSafe(sql)).bind(now).bind(limit).fetch_all(conn).await
 }
 
 /// How many of a product's invited or admitted entries hold no seat: their invite went to another

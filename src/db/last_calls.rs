@@ -52,10 +52,11 @@ pub async fn save_progress(conn: &mut Conn, progress: &Progress) -> Result<()> {
         .map(drop)
 }
 
+pub const DUE: &str = "SELECT product FROM last_call_progress WHERE due_at <= $1 ORDER BY product";
+
 /// The products that have more to do.
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<Slug>> {
-    let sql = "SELECT product FROM last_call_progress WHERE due_at <= $1 ORDER BY product";
-    sqlx::query_scalar(sql).bind(now).fetch_all(conn).await
+    sqlx::query_scalar(DUE).bind(now).fetch_all(conn).await
 }
 
 /// SQL for the pending entries that have not been looked at, up to the time `$4`.

@@ -1,42 +1,41 @@
-//! Whether any background job has something to do, in one statement.
+//! Asks in one statement whether any background job has something to do.
+//!
+//! A job's condition is the very query with which its step finds work, so that the two cannot
+//! differ. The queries here are for the jobs whose steps have none that can be shared.
 
 use super::{Conn, Result};
 use crate::clock::Time;
 use crate::domain::id::Id;
 
-/// Errs towards yes. `mail_setup` is the version of the mail providers that this node knows.
-pub async fn any(conn: &mut Conn, by: Time, mail_setup: Option<Id>) -> Result<bool> {
-    let sql = "
-        SELECT 1 WHERE EXISTS (SELECT 1 FROM outbox WHERE state = 'queued')
-        OR EXISTS (SELECT 1 FROM mail_state WHERE COALESCE(setup_version, '') <> COALESCE($2, ''))
-        OR EXISTS (SELECT 1 FROM webhook_endpoints e WHERE off_reason IS NULL AND paused_until <= $1
-            AND (SELECT MIN(due_at) FROM webhook_deliveries
-                WHERE endpoint_id = e.id AND state = 'queued') <= $1)
-        OR EXISTS (SELECT 1 FROM products WHERE deleted_at IS NOT NULL OR reranked_to IS NOT NULL
-            OR rewards_checked_to IS NOT NULL)
-        OR EXISTS (SELECT 1 FROM products p WHERE COALESCE(turns_fixed_until, 0) <= $1
-            AND (renumbered_to IS NOT NULL
-                OR 10 * unused_turns > COALESCE((SELECT entries FROM entry_counts c
-                    WHERE c.product = p.slug AND status = 'confirmed'), 0)))
-        OR EXISTS (SELECT 1 FROM products p WHERE REPLACE(settings, ' ', '') LIKE '%\"launched\":true%'
-            AND EXISTS (SELECT 1 FROM entry_counts c WHERE c.product = p.slug
-                AND status IN ('confirmed', 'invited', 'expired') AND entries > 0))
-        OR EXISTS (SELECT 1 FROM sequence_steps s WHERE releasing = 1 OR state = 'on'
-            AND EXISTS (SELECT 1 FROM outbox WHERE broadcast_id = s.id AND state = 'held'))
-        OR EXISTS (SELECT 1 FROM newly_suppressed)
-        OR EXISTS (SELECT 1 FROM bulk_changes WHERE finished_at IS NULL)
-        OR EXISTS (SELECT 1 FROM waves WHERE finished_at IS NULL)
-        OR EXISTS (SELECT 1 FROM last_call_progress WHERE due_at <= $1)
-        OR EXISTS (SELECT 1 FROM invites WHERE state = 'open' AND expires_at <= $1)
-        OR EXISTS (SELECT 1 FROM invites WHERE state = 'open' AND remind_at <= $1)
-        OR EXISTS (SELECT 1 FROM broadcasts
-            WHERE finished_at IS NULL AND send_at <= $1 AND state <> 'paused')
-        OR EXISTS (SELECT 1 FROM sequence_steps s WHERE reached_to IS NOT NULL OR state = 'on'
-            AND (SELECT MIN(waiting_since) FROM step_people
-                WHERE step_id = s.id AND waiting_since IS NOT NULL) <= $1 - delay)
-        OR EXISTS (SELECT 1 FROM contests WHERE due_at <= $1 AND NOT (state = 'published'
-            AND EXISTS (SELECT 1 FROM mail_state WHERE restored_from IS NOT NULL)))
-        OR EXISTS (SELECT 1 FROM imports WHERE state = 'running')
-        OR EXISTS (SELECT 1 FROM import_runs WHERE state = 'undoing')";
-    Ok(sqlx::query(sql).bind(by).bind(mail_setup).fetch_optional(conn).await?.is_some())
+/// Mail that is not due yet counts too, since the mail worker keeps its own time.
+pub const QUEUED_MAIL: &str = "SELECT 1 FROM outbox WHERE state = 'queued'";
+
+pub const CHANGED_MAIL_PROVIDERS: &str =
+    "SELECT 1 FROM mail_state WHERE COALESCE(setup_version, '') <> COALESCE($2, '')";
+
+pub const UNANNOUNCED_SUPPRESSIONS: &str = "SELECT 1 FROM newly_suppressed";
+
+/// The settings are matched as text, since the engines have no common way to read stored JSON. An
+/// owner's words cannot match, because a quotation mark within a JSON string is escaped.
+pub const PEOPLE_TO_ADMIT: &str = r#"
+    SELECT 1 FROM products p
+    WHERE deleted_at IS NULL AND REPLACE(settings, ' ', '') LIKE '%"launched":true%'
+    AND EXISTS (SELECT 1 FROM entry_counts c WHERE c.product = p.slug
+        AND status IN ('confirmed', 'invited', 'expired') AND entries > 0)"#;
+
+pub const RUNNING_IMPORTS: &str = "SELECT 1 FROM imports WHERE state = 'running'";
+
+pub const IMPORTS_BEING_UNDONE: &str = "SELECT 1 FROM import_runs WHERE state = 'undoing'";
+
+/// Whether any of the queries finds a row. In each, `$1` is the time `by`, and `$2` is `mail_setup`,
+/// the version of the mail providers that this node knows.
+pub async fn any(
+    conn: &mut Conn,
+    queries: &[&'static str],
+    by: Time,
+    mail_setup: Option<Id>,
+) -> Result<bool> {
+    let sql = format!("SELECT 1 WHERE EXISTS ({})", queries.join(") OR EXISTS ("));
+    let query = sqlx::query(sqlx::AssertSqlSafe(sql)).bind(by).bind(mail_setup);
+    Ok(query.fetch_optional(conn).await?.is_some())
 }

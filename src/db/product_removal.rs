@@ -15,10 +15,10 @@ pub async fn begin(conn: &mut Conn, slug: &Slug, now: Time) -> Result<()> {
         .map(drop)
 }
 
+pub const UNDER_WAY: &str = "SELECT slug FROM products WHERE deleted_at IS NOT NULL";
+
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<Slug>> {
-    sqlx::query_scalar("SELECT slug FROM products WHERE deleted_at IS NOT NULL")
-        .fetch_all(conn)
-        .await
+    sqlx::query_scalar(UNDER_WAY).fetch_all(conn).await
 }
 
 /// Deletes up to `limit` rows. False once the product itself is gone.

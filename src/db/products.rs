@@ -193,13 +193,14 @@ pub(super) async fn save_settings(
 }
 
 /// Those that are being reordered, or whose unused turns have passed a tenth of the line.
-pub async fn to_reorder(conn: &mut Conn, now: Time) -> Result<Vec<Slug>> {
-    let sql = "
+pub const TO_REORDER: &str = "
         SELECT slug FROM products p WHERE deleted_at IS NULL AND (reranked_to IS NOT NULL
             OR COALESCE(turns_fixed_until, 0) <= $1 AND (renumbered_to IS NOT NULL
                 OR 10 * unused_turns > COALESCE((SELECT entries FROM entry_counts c
                                          WHERE c.product = p.slug AND status = 'confirmed'), 0)))";
-    sqlx::query_scalar(sql).bind(now).fetch_all(conn).await
+
+pub async fn to_reorder(conn: &mut Conn, now: Time) -> Result<Vec<Slug>> {
+    sqlx::query_scalar(TO_REORDER).bind(now).fetch_all(conn).await
 }
 
 pub async fn waiting(conn: &mut Conn, slug: &Slug) -> Result<i64> {

@@ -5,10 +5,11 @@ use super::{Conn, Result};
 use crate::domain::entry::Entry;
 use crate::domain::product::Slug;
 
+pub const UNDER_WAY: &str =
+    "SELECT slug FROM products WHERE deleted_at IS NULL AND rewards_checked_to IS NOT NULL";
+
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<Slug>> {
-    let sql =
-        "SELECT slug FROM products WHERE deleted_at IS NULL AND rewards_checked_to IS NOT NULL";
-    sqlx::query_scalar(sql).fetch_all(conn).await
+    sqlx::query_scalar(UNDER_WAY).fetch_all(conn).await
 }
 
 /// The position up to which it is done, or `None` once all of it is.

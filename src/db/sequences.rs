@@ -56,13 +56,14 @@ pub async fn of_product(conn: &mut Conn, product: &Slug) -> Result<Vec<Step>> {
 }
 
 /// Those with something to do. It costs a probe or two for each step, however many people wait.
-pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Step>> {
-    let sql = "
+pub const WITH_WORK: &str = "
         SELECT * FROM sequence_steps s WHERE reached_to IS NOT NULL OR state = 'on' AND (
             (SELECT MIN(waiting_since) FROM step_people WHERE step_id = s.id AND waiting_since IS NOT NULL) <= $1 - delay
             OR EXISTS (SELECT 1 FROM outbox WHERE broadcast_id = s.id AND state = 'held'))
         ORDER BY delay, id";
-    sqlx::query_as(sql).bind(now).fetch_all(conn).await
+
+pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Step>> {
+    sqlx::query_as(WITH_WORK).bind(now).fetch_all(conn).await
 }
 
 /// Starts the wait for each step that these things bring. Takes an entry, its product, what has
@@ -127,10 +128,12 @@ pub async fn begin_releasing(conn: &mut Conn, product: &Slug) -> Result<()> {
     sqlx::query(sql).bind(product).execute(conn).await.map(drop)
 }
 
+pub const NEXT_RELEASING: &str =
+    "SELECT id, product FROM sequence_steps WHERE releasing = 1 LIMIT 1";
+
 /// A step whose people are being released, and its product.
 pub async fn next_releasing(conn: &mut Conn) -> Result<Option<(Id, Slug)>> {
-    let sql = "SELECT id, product FROM sequence_steps WHERE releasing = 1 LIMIT 1";
-    sqlx::query_as(sql).fetch_optional(conn).await
+    sqlx::query_as(NEXT_RELEASING).fetch_optional(conn).await
 }
 
 pub async fn release_some(conn: &mut Conn, step: Id, limit: i64) -> Result<()> {

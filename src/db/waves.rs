@@ -69,9 +69,11 @@ pub async fn newest(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> 
     sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
 }
 
+pub const UNDER_WAY: &str = select!("WHERE finished_at IS NULL ORDER BY id");
+
 /// The oldest first.
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<Wave>> {
-    sqlx::query_as(select!("WHERE finished_at IS NULL ORDER BY id")).fetch_all(conn).await
+    sqlx::query_as(UNDER_WAY).fetch_all(conn).await
 }
 
 /// Counts invites that have just been redeemed, or have expired, towards their waves.

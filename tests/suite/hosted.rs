@@ -7,7 +7,7 @@ use std::process::Stdio;
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 use url::Url;
-use waitlist::testing::outstanding;
+use waitlist::testing::upkeep;
 
 use crate::support::*;
 
@@ -94,7 +94,7 @@ async fn the_look_for_work_sees_mail_and_what_falls_due_and_nothing_else() {
     let app = TestApp::start().await;
     let has_work = async || {
         let conn = &mut *app.node.db.read().await.unwrap();
-        outstanding::any(conn, app.clock.now(), None).await.unwrap()
+        upkeep::is_any_job_due(conn, app.clock.now(), None).await.unwrap()
     };
     assert!(!has_work().await);
     let step =

@@ -1,7 +1,7 @@
 //! Background work that fails, hangs or waits holds up nothing else, and is seen.
 
 use waitlist::testing::{
-    Actor, Job, UnitOfWork, admission, doctor, outstanding, rerank, sequence, step, upkeep,
+    Actor, Job, UnitOfWork, admission, doctor, rerank, sequence, step, upkeep,
 };
 
 use crate::support::*;
@@ -17,7 +17,7 @@ async fn finding(app: &TestApp, subject: &str) -> Result<String, String> {
 /// Whether a node whose jobs are asleep would wake them.
 async fn is_any_job_due(app: &TestApp) -> bool {
     let mut conn = app.node.db.read().await.unwrap();
-    outstanding::any(&mut conn, app.clock.now(), None).await.unwrap()
+    upkeep::is_any_job_due(&mut conn, app.clock.now(), None).await.unwrap()
 }
 
 /// A list with one person in line, and nothing left to do.
@@ -48,7 +48,8 @@ async fn a_launch_wakes_the_jobs_until_everyone_is_admitted() {
 async fn gaps_in_the_turns_wake_the_jobs_once_the_turns_may_change() {
     let app = idle_list().await;
     let until = (app.clock.now() + MINUTE).millis();
-    app.execute(&format!("UPDATE products SET unused_turns = 1, turns_fixed_until = {until}")).await;
+    app.execute(&format!("UPDATE products SET unused_turns = 1, turns_fixed_until = {until}"))
+        .await;
     assert!(!is_any_job_due(&app).await);
 
     app.clock.advance(MINUTE);

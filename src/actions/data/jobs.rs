@@ -1,4 +1,4 @@
-//! The background jobs of all running servers, for the console and `doctor`.
+//! Stores and reads the progress of each running server's jobs, for the console and `doctor`.
 
 use std::time::Duration;
 
@@ -12,7 +12,8 @@ pub const REPORT_EVERY: Duration = Duration::from_secs(20);
 /// A node that is silent for longer has stopped.
 const GONE_AFTER: Duration = MINUTE;
 
-/// Every running server makes this write, so it also tells whether the database takes any.
+/// Stores this node's progress. Every running server makes this write regularly, so its result also
+/// tells whether the database accepts writes.
 pub async fn report(app: &App) -> db::Result<()> {
     let stored = store(app).await;
     app.db.note_write(&stored);
@@ -21,7 +22,7 @@ pub async fn report(app: &App) -> db::Result<()> {
 
 /// Why the database takes no writes at this moment, if that is for lack of room or of the right.
 pub async fn write_stop(app: &App) -> Option<Shortage> {
-    // How it ends has been noted.
+    // The report is only a trial write, whose result `note_write` keeps.
     let _ = report(app).await;
     app.db.shortage().filter(Shortage::stops_writes)
 }
@@ -33,7 +34,7 @@ async fn store(app: &App) -> db::Result<()> {
     tx.commit().await
 }
 
-/// Each running server's jobs. This one's come first, if it is one.
+/// Each running server's jobs. This process's come first, unless it is a command and has none.
 pub async fn of_all_nodes(app: &App) -> db::Result<Vec<Vec<Progress>>> {
     let cutoff = app.clock.now() - GONE_AFTER;
     let mut nodes = nodes::others(&mut *app.db.read().await?, app.jobs.node, cutoff).await?;

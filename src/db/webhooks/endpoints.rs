@@ -94,13 +94,14 @@ pub async fn keeping_events(conn: &mut Conn) -> Result<Vec<Endpoint>> {
     sqlx::query_as("SELECT * FROM webhook_endpoints WHERE drops_events = 0").fetch_all(conn).await
 }
 
+pub const WITH_WORK: &str = "
+    SELECT * FROM webhook_endpoints e WHERE off_reason IS NULL AND paused_until <= $1
+    AND (SELECT MIN(due_at) FROM webhook_deliveries
+        WHERE endpoint_id = e.id AND state = 'queued') <= $1";
+
 /// Those that can be sent something now. It costs one index probe each, whatever their backlogs.
 pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Endpoint>> {
-    let sql = "
-        SELECT * FROM webhook_endpoints e WHERE off_reason IS NULL AND paused_until <= $1
-        AND (SELECT MIN(due_at) FROM webhook_deliveries
-            WHERE endpoint_id = e.id AND state = 'queued') <= $1";
-    sqlx::query_as(sql).bind(now).fetch_all(conn).await
+    sqlx::query_as(WITH_WORK).bind(now).fetch_all(conn).await
 }
 
 /// Adds the endpoint, or writes it back.

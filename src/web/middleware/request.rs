@@ -49,7 +49,7 @@ pub async fn around_every_request(
         .into_response(),
     };
     if !method.is_safe() {
-        app.wakefulness.stir();
+        app.job_waker.wake();
     }
     if has_notice {
         response = Notice::clear(&app, response);

@@ -23,7 +23,7 @@ use self::parcel::{Attempt, PATIENCE, Parcel, Report};
 use super::step;
 use crate::app::App;
 use crate::db;
-use crate::domain::job::Job;
+use crate::worker::jobs::Job;
 
 /// How soon to look for mail that another node queued, or whose backoff has ended.
 const POLL: Duration = Duration::from_secs(1);
@@ -149,7 +149,7 @@ impl Senders {
         let next_look = async {
             tokio::time::sleep(rest.longest).await;
             if rest == Rest::IDLE {
-                app.wakefulness.sleep_since(since).await;
+                app.job_waker.wait_for_activity_after(since).await;
             }
         };
         tokio::select! {

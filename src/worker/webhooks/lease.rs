@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Busy, Job};
+use super::{Busy, Leased};
 use crate::app::App;
 use crate::db;
 use crate::db::webhooks::endpoints::{self, Endpoint};
@@ -14,7 +14,7 @@ use crate::webhooks::{Chat, SEND_TIMEOUT};
 const LEASE_MARGIN: Duration = Duration::from_secs(10);
 const SENDERS_PER_ENDPOINT: usize = 8;
 
-pub async fn take(app: &App, busy: &Busy) -> db::Result<Vec<Job>> {
+pub async fn take(app: &App, busy: &Busy) -> db::Result<Vec<Leased>> {
     let ready = endpoints::with_work(&mut *app.db.read().await?, app.clock.now()).await?;
     if ready.iter().all(|endpoint| idle_senders(endpoint, busy) == 0) {
         return Ok(Vec::new());
@@ -22,25 +22,27 @@ pub async fn take(app: &App, busy: &Busy) -> db::Result<Vec<Job>> {
     let mut tx = app.db.write().await?;
     webhooks::lock(&mut tx).await?;
     let now = app.clock.now();
-    let mut jobs = Vec::new();
+    let mut taken = Vec::new();
     for endpoint in endpoints::with_work(&mut tx, now).await? {
         let idle = idle_senders(&endpoint, busy);
         for mut delivery in deliveries::due(&mut tx, endpoint.id, now, idle).await? {
             delivery.due_at = now + SEND_TIMEOUT + LEASE_MARGIN;
             delivery.attempts += 1;
-            jobs.push(Job { endpoint: endpoint.clone(), delivery });
+            taken.push(Leased { endpoint: endpoint.clone(), delivery });
         }
     }
     let lease = Some(Id::new(&app.clock));
-    deliveries::save(&mut tx, &Vec::from_iter(jobs.iter().map(|job| &job.delivery)), lease).await?;
+    deliveries::save(&mut tx, &Vec::from_iter(taken.iter().map(|it| &it.delivery)), lease).await?;
     deliveries::with_person(
         &mut tx,
-        &mut Vec::from_iter(jobs.iter_mut().map(|job| &mut job.delivery)),
+        &mut Vec::from_iter(taken.iter_mut().map(|it| &mut it.delivery)),
     )
     .await?;
     tx.commit().await?;
-    jobs.iter_mut().for_each(|job| job.delivery.lease = lease);
-    Ok(jobs)
+    for leased in &mut taken {
+        leased.delivery.lease = lease;
+    }
+    Ok(taken)
 }
 
 /// A chat is read in order, and an endpoint in trouble is not helped by a crowd.

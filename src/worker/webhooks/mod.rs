@@ -14,6 +14,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
+use super::jobs::Job;
 use super::step::watch;
 pub use crate::actions::data::webhooks::log::purge_step;
 pub use crate::actions::mail::alerts::check as check_alerts;
@@ -22,7 +23,6 @@ use crate::db;
 use crate::db::webhooks::deliveries::Delivery;
 use crate::db::webhooks::endpoints::Endpoint;
 use crate::domain::id::Id;
-use crate::domain::job;
 use crate::webhooks::Attempt;
 
 /// Looking is one small read, and finds what any node has queued.
@@ -32,17 +32,18 @@ const REST_AFTER_ERROR: Duration = Duration::from_secs(2);
 /// How many sends this node has under way, by endpoint.
 type Busy = HashMap<Id, usize>;
 
-struct Job {
+/// A delivery that this node has leased, and where it goes.
+struct Leased {
     endpoint: Endpoint,
     delivery: Delivery,
 }
 
 struct Report {
-    job: Job,
+    leased: Leased,
     attempt: Attempt,
 }
 
-impl Job {
+impl Leased {
     async fn send(self, app: Arc<App>) -> Report {
         let sending = app.webhook_sender.send(&self.endpoint, &self.delivery, app.clock.now());
         // Without a report, the endpoint would have one sender fewer for good.
@@ -50,14 +51,14 @@ impl Job {
             Attempt::unanswered("The server met a fault while sending it.".into())
         });
         app.metrics.count_webhook(attempt.verdict.into());
-        Report { job: self, attempt }
+        Report { leased: self, attempt }
     }
 }
 
 /// One round, from leasing to recording. False when nothing was due.
 pub async fn step(app: &Arc<App>) -> db::Result<bool> {
-    let jobs = lease::take(app, &Busy::new()).await?;
-    let sends = jobs.into_iter().map(|job| job.send(app.clone()));
+    let due = lease::take(app, &Busy::new()).await?;
+    let sends = due.into_iter().map(|leased| leased.send(app.clone()));
     let reports = futures_util::future::join_all(sends).await;
     settle::record(app, &reports).await?;
     Ok(!reports.is_empty())
@@ -66,24 +67,22 @@ pub async fn step(app: &Arc<App>) -> db::Result<bool> {
 /// Like [`step`] over and over, except that no send waits for another. After `stop` it leases
 /// nothing new, and returns once what is under way is recorded.
 pub async fn run(app: Arc<App>, stop: CancellationToken) {
-    let mut flight = Flight::default();
+    let mut senders = Senders::default();
     loop {
-        if watch(&app, job::Job::SendingWebhooks, flight.turn(&app, stop.is_cancelled()))
-            .await
-            .is_none()
-        {
+        let turn = senders.turn(&app, stop.is_cancelled());
+        if watch(&app, Job::SendingWebhooks, turn).await.is_none() {
             sleep(REST_AFTER_ERROR).await;
         }
-        if stop.is_cancelled() && flight.sending.is_empty() && flight.reports.is_empty() {
+        if stop.is_cancelled() && senders.sending.is_empty() && senders.reports.is_empty() {
             return;
         }
         let since = Instant::now();
         let next_look = async {
             sleep(POLL).await;
-            app.wakefulness.sleep_since(since).await;
+            app.job_waker.wait_for_activity_after(since).await;
         };
         tokio::select! {
-            Some(report) = flight.sending.join_next() => flight.reports.extend(report),
+            Some(report) = senders.sending.join_next() => senders.reports.extend(report),
             () = next_look => {}
             () = stop.cancelled(), if !stop.is_cancelled() => {}
         }
@@ -91,26 +90,26 @@ pub async fn run(app: Arc<App>, stop: CancellationToken) {
 }
 
 #[derive(Default)]
-struct Flight {
+struct Senders {
     sending: JoinSet<Report>,
     /// Kept until they are recorded, so that an outage does not send them twice.
     reports: Vec<Report>,
     busy: Busy,
 }
 
-impl Flight {
+impl Senders {
     /// Records finished sends and starts new ones.
     async fn turn(&mut self, app: &Arc<App>, stopping: bool) -> db::Result<()> {
         self.reports.extend(std::iter::from_fn(|| self.sending.try_join_next()).flatten());
         settle::record(app, &self.reports).await?;
         for report in self.reports.drain(..) {
-            self.busy.entry(report.job.endpoint.id).and_modify(|sends| *sends -= 1);
+            self.busy.entry(report.leased.endpoint.id).and_modify(|sends| *sends -= 1);
         }
         self.busy.retain(|_, sends| *sends > 0);
         if !stopping {
-            for job in lease::take(app, &self.busy).await? {
-                *self.busy.entry(job.endpoint.id).or_default() += 1;
-                self.sending.spawn(job.send(app.clone()));
+            for leased in lease::take(app, &self.busy).await? {
+                *self.busy.entry(leased.endpoint.id).or_default() += 1;
+                self.sending.spawn(leased.send(app.clone()));
             }
         }
         Ok(())

@@ -33,10 +33,10 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
 
     for mut endpoint in endpoints::switched_on(&mut tx).await? {
         let before = endpoint.health;
-        for Report { job, attempt } in reports {
+        for Report { leased, attempt } in reports {
             // What its former URL answered says nothing about it.
-            let is_its = job.endpoint.id == endpoint.id && job.endpoint.url == endpoint.url;
-            if is_its && held.contains(&job.delivery.id) {
+            let is_its = leased.endpoint.id == endpoint.id && leased.endpoint.url == endpoint.url;
+            if is_its && held.contains(&leased.delivery.id) {
                 note_health(&mut endpoint, attempt.verdict, now);
             }
         }
@@ -50,8 +50,8 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
     tx.commit().await
 }
 
-fn settle(Report { job, attempt }: &Report, now: Time) -> Delivery {
-    let mut delivery = job.delivery.clone();
+fn settle(Report { leased, attempt }: &Report, now: Time) -> Delivery {
+    let mut delivery = leased.delivery.clone();
     attempt.note_in(&mut delivery, now);
     (delivery.state, delivery.due_at) = match (attempt.verdict, backoff(delivery.attempts)) {
         (DeliveryOutcome::Delivered, _) => (DeliveryState::Delivered, now),

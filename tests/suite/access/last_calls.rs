@@ -1,6 +1,6 @@
 //! Keeping unconfirmed people until the launch, and asking each of them once.
 
-use waitlist::testing::{last_calls, outstanding};
+use waitlist::testing::{last_calls, upkeep};
 
 use super::*;
 
@@ -162,7 +162,7 @@ async fn someone_who_has_just_joined_is_asked_after_an_hour_and_a_later_joiner_b
 
     app.clock.advance(2 * HOUR);
     let mut conn = app.node.db.read().await.unwrap();
-    assert!(outstanding::any(&mut conn, app.clock.now(), None).await.unwrap());
+    assert!(upkeep::is_any_job_due(&mut conn, app.clock.now(), None).await.unwrap());
     drop(conn);
     assert_eq!(recipients(&app.last_calls().await), [ANN]);
 

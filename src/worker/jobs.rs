@@ -1,0 +1,305 @@
+//! Declares every background job: its title, step, pace, deadline and condition for being due.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use futures_util::TryFutureExt;
+use futures_util::future::BoxFuture;
+
+use super::small_steps;
+use crate::actions::contests::deciding;
+use crate::actions::data::webhooks::log;
+use crate::actions::data::{backup, import, purge};
+use crate::actions::entries::{bulk, rerank};
+use crate::actions::launch::{admission, autopilot, invites, last_calls, waves};
+use crate::actions::mail::{broadcasts, digest, sequence, suppressions, times};
+use crate::actions::referrals::catch_up;
+use crate::actions::signup::reminders;
+use crate::actions::tickets::expiry;
+use crate::actions::{certificate, products};
+use crate::app::App;
+use crate::clock::{HOUR, MINUTE, SECOND};
+use crate::db::{self, outstanding};
+
+const USUAL_DEADLINE: Duration = Duration::from_secs(30);
+/// A step that matches a filter gets longer, since that can take seconds in a long list.
+const FILTER_DEADLINE: Duration = Duration::from_secs(120);
+
+/// A job's name in logs and metrics is its variant's, in snake case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Job {
+    SendingMail,
+    SendingWebhooks,
+    Reranking,
+    GrantingRewards,
+    Purging,
+    EndingTickets,
+    Reminding,
+    PurgingWebhooks,
+    EmptyingTheLog,
+    ShorteningTheLog,
+    MeasuringMail,
+    RaisingAlerts,
+    AnnouncingSuppressions,
+    CorrectingTimes,
+    DeletingProducts,
+    ChangingEntries,
+    Inviting,
+    TimingInvites,
+    FlyingTheAutopilot,
+    AdmittingEveryone,
+    SendingLastCalls,
+    Broadcasting,
+    SendingSteps,
+    SendingDigests,
+    DecidingContests,
+    Importing,
+    UndoingImports,
+    RenewingTheCertificate,
+    CountingViews,
+    BackingUp,
+}
+
+pub(super) struct Definition {
+    /// The job in the owner's words, for the console and `doctor`.
+    pub title: &'static str,
+    pub schedule: Schedule,
+    /// How long one step may take before it is cut off, and tried again.
+    pub deadline: Duration,
+    pub due: Due,
+}
+
+/// Does a little of a job's work, and gives true if there is more to do at once. The future is boxed
+/// so that one loop, compiled once, runs every job.
+pub(super) type Step = fn(&App) -> BoxFuture<'_, Result<bool, String>>;
+
+pub(super) enum Schedule {
+    /// The step is repeated, with a pause of this length whenever it has no more to do.
+    Every(Duration, Step),
+    /// The same, but only on a node that passes this test when it starts.
+    EveryIf(fn(&App) -> bool, Duration, Step),
+    /// The job has a loop of its own, because it must finish its sends when the server stops.
+    OwnLoop,
+}
+
+/// What ends a job's sleep on an idle PostgreSQL node. Whatever wakes one job wakes them all.
+pub(super) enum Due {
+    /// The job is due when one of these queries finds a row. [`outstanding::any`] runs them.
+    WhenFound(&'static [&'static str]),
+    /// The job's work can wait for the end of the longest sleep, or comes with another job's work.
+    NoCondition,
+    /// The job never sleeps, since the time or the node's memory brings its work, and no row shows it.
+    Always,
+}
+
+impl Job {
+    pub(super) fn definition(self) -> Definition {
+        match self {
+            Self::SendingMail => Definition {
+                title: "Mail",
+                schedule: Schedule::OwnLoop,
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[
+                    outstanding::QUEUED_MAIL,
+                    outstanding::CHANGED_MAIL_PROVIDERS,
+                ]),
+            },
+            Self::SendingWebhooks => Definition {
+                title: "Webhooks",
+                schedule: Schedule::OwnLoop,
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[db::webhooks::endpoints::WITH_WORK]),
+            },
+            Self::Reranking => Definition {
+                title: "Reordering the line",
+                schedule: Schedule::Every(SECOND, |app| boxed(rerank::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[db::products::TO_REORDER]),
+            },
+            Self::GrantingRewards => Definition {
+                title: "Rewards that people had reached already",
+                schedule: Schedule::Every(SECOND, |app| boxed(catch_up::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[db::reward_catch_up::UNDER_WAY]),
+            },
+            Self::Purging => Definition {
+                title: "Clearing out expired data",
+                schedule: Schedule::Every(MINUTE, |app| boxed(purge::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::EndingTickets => Definition {
+                title: "Ending old tickets and held places",
+                schedule: Schedule::Every(MINUTE, |app| boxed(expiry::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::Reminding => Definition {
+                title: "Reminders to confirm",
+                schedule: Schedule::Every(MINUTE, |app| boxed(reminders::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::PurgingWebhooks => Definition {
+                title: "Clearing out old webhook deliveries",
+                schedule: Schedule::Every(MINUTE, |app| boxed(log::purge_step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::EmptyingTheLog => Definition {
+                title: "Tidying the database's files",
+                schedule: Schedule::Every(MINUTE, |app| boxed(small_steps::empty_log(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::ShorteningTheLog => Definition {
+                title: "Keeping the database's log short",
+                schedule: Schedule::EveryIf(
+                    |app| app.db.is_sqlite(),
+                    SECOND / 4,
+                    |app| boxed(small_steps::shorten_log(app)),
+                ),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::MeasuringMail => Definition {
+                title: "Counting the mail that waits",
+                schedule: Schedule::Every(3 * SECOND, |app| {
+                    boxed(small_steps::measure_and_rest(app))
+                }),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::RaisingAlerts => Definition {
+                title: "Alerts about mail",
+                schedule: Schedule::Every(10 * SECOND, |app| boxed(small_steps::raise_alerts(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::AnnouncingSuppressions => Definition {
+                title: "Events for suppressed addresses",
+                schedule: Schedule::Every(2 * SECOND, |app| {
+                    boxed(suppressions::announce_step(app))
+                }),
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[outstanding::UNANNOUNCED_SUPPRESSIONS]),
+            },
+            Self::CorrectingTimes => Definition {
+                title: "Mail that a wrong clock has held up",
+                schedule: Schedule::Every(3 * SECOND, |app| boxed(times::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::DeletingProducts => Definition {
+                title: "Clearing out deleted products",
+                schedule: Schedule::Every(SECOND, |app| boxed(products::removal_step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[db::product_removal::UNDER_WAY]),
+            },
+            Self::ChangingEntries => Definition {
+                title: "Changes to all entries that match",
+                schedule: Schedule::Every(SECOND, |app| boxed(bulk::step(app))),
+                deadline: FILTER_DEADLINE,
+                due: Due::WhenFound(&[db::bulk_changes::UNDER_WAY]),
+            },
+            Self::Inviting => Definition {
+                title: "Waves",
+                schedule: Schedule::Every(SECOND, |app| boxed(waves::step(app))),
+                deadline: FILTER_DEADLINE,
+                due: Due::WhenFound(&[db::waves::UNDER_WAY]),
+            },
+            Self::TimingInvites => Definition {
+                title: "Reminders and expiry of invites",
+                schedule: Schedule::Every(SECOND, |app| boxed(invites::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[db::invites::DUE]),
+            },
+            Self::FlyingTheAutopilot => Definition {
+                title: "The autopilot",
+                schedule: Schedule::Every(20 * SECOND, |app| boxed(autopilot::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::Always,
+            },
+            Self::AdmittingEveryone => Definition {
+                title: "Letting people in after a launch",
+                schedule: Schedule::Every(SECOND, |app| boxed(admission::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[outstanding::PEOPLE_TO_ADMIT]),
+            },
+            Self::SendingLastCalls => Definition {
+                title: "Last calls to confirm",
+                schedule: Schedule::Every(SECOND, |app| boxed(last_calls::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[db::last_calls::DUE]),
+            },
+            Self::Broadcasting => Definition {
+                title: "Broadcasts",
+                schedule: Schedule::Every(SECOND / 2, |app| boxed(broadcasts::step(app))),
+                deadline: FILTER_DEADLINE,
+                due: Due::WhenFound(&[db::broadcasts::UNDER_WAY]),
+            },
+            Self::SendingSteps => Definition {
+                title: "Sequences",
+                schedule: Schedule::Every(SECOND, |app| boxed(sequence::step(app))),
+                deadline: FILTER_DEADLINE,
+                due: Due::WhenFound(&[db::sequences::NEXT_RELEASING, db::sequences::WITH_WORK]),
+            },
+            Self::SendingDigests => Definition {
+                title: "Digests",
+                schedule: Schedule::Every(MINUTE, |app| boxed(digest::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::NoCondition,
+            },
+            Self::DecidingContests => Definition {
+                title: "The ends of contests",
+                schedule: Schedule::Every(3 * SECOND, |app| boxed(deciding::step(app))),
+                deadline: FILTER_DEADLINE,
+                due: Due::WhenFound(&[db::contests::DUE]),
+            },
+            Self::Importing => Definition {
+                title: "Imports",
+                schedule: Schedule::Every(SECOND, |app| boxed(import::step(app))),
+                // A step is a whole file. An import goes on from where it was cut off.
+                deadline: 30 * MINUTE,
+                due: Due::WhenFound(&[outstanding::RUNNING_IMPORTS]),
+            },
+            Self::UndoingImports => Definition {
+                title: "Undoing imports",
+                schedule: Schedule::Every(2 * SECOND, |app| boxed(import::undo::step(app))),
+                deadline: USUAL_DEADLINE,
+                due: Due::WhenFound(&[outstanding::IMPORTS_BEING_UNDONE]),
+            },
+            Self::RenewingTheCertificate => Definition {
+                title: "The certificate for https",
+                schedule: Schedule::EveryIf(
+                    |app| app.config.https.is_some(),
+                    10 * SECOND,
+                    |app| boxed(certificate::step(app)),
+                ),
+                deadline: 5 * MINUTE,
+                due: Due::Always,
+            },
+            Self::CountingViews => Definition {
+                title: "Counting page views",
+                schedule: Schedule::Every(5 * SECOND, |app| {
+                    boxed(products::funnel::save_views(app))
+                }),
+                deadline: USUAL_DEADLINE,
+                due: Due::Always,
+            },
+            Self::BackingUp => Definition {
+                title: "Automatic backups",
+                schedule: Schedule::Every(10 * SECOND, |app| boxed(backup::step(app))),
+                deadline: 2 * HOUR,
+                due: Due::NoCondition,
+            },
+        }
+    }
+}
+
+fn boxed<'a, E: Display + 'a>(
+    step: impl Future<Output = Result<bool, E>> + Send + 'a,
+) -> BoxFuture<'a, Result<bool, String>> {
+    Box::pin(step.map_err(|error| error.to_string()))
+}

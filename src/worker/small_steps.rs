@@ -1,0 +1,41 @@
+//! The steps of jobs that only make a call or two, and never have more to do at once.
+
+use tokio::time::{Instant, sleep};
+
+use crate::actions::mail::{alerts, backlog, crowds};
+use crate::app::App;
+use crate::clock::SECOND;
+use crate::db;
+
+pub async fn empty_log(app: &App) -> db::Result<bool> {
+    app.db.empty_log().await?;
+    Ok(false)
+}
+
+pub async fn shorten_log(app: &App) -> db::Result<bool> {
+    app.db.shorten_log().await?;
+    Ok(false)
+}
+
+pub async fn raise_alerts(app: &App) -> db::Result<bool> {
+    alerts::check(app).await?;
+    Ok(false)
+}
+
+/// Rests for fifty times as long as measuring took. Counting the mail takes longest in a launch,
+/// which has better uses for the time.
+pub async fn measure_and_rest(app: &App) -> db::Result<bool> {
+    let started = Instant::now();
+    let measured = measure(app).await;
+    sleep((50 * started.elapsed()).min(15 * SECOND)).await;
+    measured
+}
+
+/// Brings up to date what the node knows of its proxies, its limits' hits and the waiting mail.
+pub async fn measure(app: &App) -> db::Result<bool> {
+    app.load_confirmed_proxies().await?;
+    app.hits.save(&app.db, app.clock.now()).await?;
+    crowds::favour_those_who_confirm(app).await?;
+    backlog::measure(app).await?;
+    Ok(false)
+}
