@@ -3,6 +3,7 @@
 
 pub mod access;
 pub mod certificate;
+mod chunks;
 pub mod contests;
 pub mod data;
 pub mod entries;
@@ -42,7 +43,8 @@ pub async fn start(
 }
 
 /// Runs a job's step for each item, so that one that keeps failing holds up none behind it.
-/// True if any has more to do. A failure is given only once none has, and so is still seen.
+/// True if any item has more to do. A failure is given only once none has, so that the others go on
+/// at full speed and the failure is still reported.
 async fn each_apart<T, E, F>(
     items: impl IntoIterator<Item = T>,
     step: impl Fn(T) -> F,
@@ -50,14 +52,18 @@ async fn each_apart<T, E, F>(
 where
     F: Future<Output = Result<bool, E>>,
 {
-    let (mut has_more, mut failure) = (false, None);
+    let mut has_more = false;
+    let mut failure = None;
     for item in items {
         match step(item).await {
             Ok(more) => has_more |= more,
             Err(error) => failure = Some(error),
         }
     }
-    failure.filter(|_| !has_more).map_or(Ok(has_more), Err)
+    match failure {
+        Some(error) if !has_more => Err(error),
+        _ => Ok(has_more),
+    }
 }
 
 /// The entries of each product, so that a step takes one product's lock at a time.

@@ -5,7 +5,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use async_trait::async_trait;
+
 use super::{Change, Earlier, MAX_SELECTION, apply, check, moves, renumber, rerank};
+use crate::actions::chunks::{self, Chunk};
 use crate::actions::each_apart;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::DAY;
@@ -20,12 +23,12 @@ use crate::domain::product::Slug;
 
 /// For how long a change can follow a count.
 pub const COUNTS_KEPT_FOR: Duration = DAY;
-/// For each product, since a count of a long list is large.
+/// Each product keeps only this many counts, since a count of a long list is large.
 const COUNTS_KEPT: i64 = 10;
 /// A count holds no more IDs in memory than this, and stores no more in one transaction.
 const COUNTED_PER_STEP: usize = 5 * counted_entries::ENTRIES_PER_PART;
 
-/// Keeps those who match under this ID, and gives their number by status, the commonest first.
+/// Stores the entries that match under this ID, and gives their number by status, the commonest first.
 pub async fn count(
     app: &App,
     id: Id,
@@ -68,25 +71,25 @@ pub async fn count_and_run(
     id: Id,
     product: &Slug,
     (filter, change): (Filter, Change),
-    patience: Duration,
+    longest_wait: Duration,
 ) -> Result<BulkChange> {
     check(&change)?;
     let has_begun = bulk_changes::get(&mut *app.db.read().await?, id).await?.is_some();
     if !has_begun {
         count(app, id, product, filter.clone()).await?;
     }
-    run(app, actor, id, product, (filter, change), patience).await
+    run(app, actor, id, product, (filter, change), longest_wait).await
 }
 
-/// Starts the change for those whom the count with this ID has found, and works on it for as long as
-/// the caller's `patience` lasts. The worker does the rest. A repeat only goes on with the first.
+/// Starts the change for those whom the count with this ID has found, and works on it for up to
+/// `longest_wait`. The worker does the rest. A repeated call only goes on with the first one's change.
 pub async fn run(
     app: &App,
     actor: &Actor,
     id: Id,
     product: &Slug,
     (filter, change): (Filter, Change),
-    patience: Duration,
+    longest_wait: Duration,
 ) -> Result<BulkChange> {
     check(&change)?;
     let started = Instant::now();
@@ -127,7 +130,7 @@ pub async fn run(
     loop {
         let step_began = Instant::now();
         let bulk = advance(app, id).await?.ok_or(Error::NotFound)?;
-        if bulk.finished_at.is_some() || started.elapsed() >= patience {
+        if bulk.finished_at.is_some() || started.elapsed() >= longest_wait {
             return Ok(bulk);
         }
         // Joins get the time between the steps.
@@ -148,7 +151,7 @@ pub async fn get(app: &App, product: &Slug, id: Id) -> Result<BulkChange> {
     bulk.filter(|bulk| bulk.product == *product).ok_or(Error::NotFound)
 }
 
-/// Those that it has changed stay so.
+/// Stops a change that is under way. The entries that it has changed stay so.
 pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<BulkChange> {
     let mut work = UnitOfWork::on_product(app, product).await?;
     let bulk = bulk_changes::get(&mut work.tx, id).await?.filter(|bulk| bulk.product == *product);
@@ -162,90 +165,107 @@ pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Bu
     Ok(bulk)
 }
 
-/// Goes a step further with each that is under way. False when there was none.
+/// Goes a step further with each change that is under way. False when there was none.
 pub async fn step(app: &App) -> Result<bool> {
     let under_way = bulk_changes::under_way(&mut *app.db.read().await?).await?;
     each_apart(under_way, |bulk| async move { Ok(advance(app, bulk.id).await?.is_some()) }).await
 }
 
+/// Changes the next few, and gives the change as it then is. `None` if it or its product is gone.
+async fn advance(app: &App, id: Id) -> Result<Option<BulkChange>> {
+    let seen = bulk_changes::get(&mut *app.db.read().await?, id).await?;
+    match seen {
+        Some(seen) if seen.finished_at.is_none() => {
+            Ok(chunks::advance::<Next>(app, &seen).await?.into_row())
+        }
+        finished_or_gone => Ok(finished_or_gone),
+    }
+}
+
 /// What a change does next.
 enum Next {
     /// A move first puts those who wait in the order that it has to meet them in.
-    Sort(Vec<Id>),
-    /// Goes past so many, and changes those of them who still match.
-    Apply { seen: i64, matching: Vec<Id> },
+    Sort { line: Vec<Id>, was_reordering: bool },
+    /// The change goes past `passed` of the counted entries, and changes those that still match.
+    Apply { passed: i64, matching: Vec<Id> },
 }
 
-async fn next(conn: &mut Conn, bulk: &BulkChange) -> db::Result<Next> {
-    let (product, filter) = (&bulk.product, bulk.filter.clone());
-    if bulk.change.is_move() && bulk.edge.is_none() {
-        // The line must be read at one moment, so it is held whole, at 16 bytes an entry.
-        let mut counted = counted_entries::all(conn, bulk.id).await?;
-        counted.sort_unstable();
-        let search = Search::plan(conn, product, filter, Sort::Rank).await?;
-        let mut line = search.line(conn).await?;
-        line.retain(|id| counted.binary_search(id).is_ok());
-        if is_backwards(&bulk.change) {
-            line.reverse();
+#[async_trait]
+impl Chunk for Next {
+    type Row = BulkChange;
+    type Error = Error;
+
+    async fn read(_: &App, conn: &mut Conn, bulk: &BulkChange) -> db::Result<Option<Self>> {
+        let Some(product) = products::get(conn, &bulk.product).await? else { return Ok(None) };
+        if bulk.change.is_move() && bulk.edge.is_none() {
+            let line = counted_in_line_order(conn, bulk).await?;
+            return Ok(Some(Self::Sort { line, was_reordering: product.counters.is_reordering() }));
         }
-        return Ok(Next::Sort(line));
+        let mut ids = counted_entries::after(conn, bulk.id, bulk.seen as usize).await?;
+        if bulk.change.is_move() {
+            ids.truncate(MAX_SELECTION);
+        }
+        let passed = ids.len() as i64;
+        let matching = Search::among(conn, &bulk.product, bulk.filter.clone(), ids).await?;
+        Ok(Some(Self::Apply { passed, matching }))
     }
-    let mut ids = counted_entries::after(conn, bulk.id, bulk.seen as usize).await?;
-    if bulk.change.is_move() {
-        ids.truncate(MAX_SELECTION);
+
+    fn product(bulk: &BulkChange) -> &Slug {
+        &bulk.product
     }
-    let seen = ids.len() as i64;
-    Ok(Next::Apply { seen, matching: Search::among(conn, product, filter, ids).await? })
+
+    async fn reload(conn: &mut Conn, seen: &BulkChange) -> db::Result<Option<BulkChange>> {
+        bulk_changes::get(conn, seen.id).await
+    }
+
+    fn is_unchanged(seen: &BulkChange, current: &BulkChange) -> bool {
+        current.finished_at.is_none() && current.seen == seen.seen && current.edge == seen.edge
+    }
+
+    async fn apply(self, work: &mut UnitOfWork<'_>, bulk: &mut BulkChange) -> Result<bool> {
+        let slug = bulk.product.clone();
+        let counters = work.locked.change_counters(&slug).ok_or(Error::NotFound)?;
+        match self {
+            // The order that was read is not the true one, so the change helps to finish that first.
+            Self::Sort { was_reordering, .. } if was_reordering || counters.is_reordering() => {
+                rerank::advance(work, &slug).await?;
+            }
+            Self::Sort { line, .. } => {
+                counters.fix_turns(true, work.now);
+                counted_entries::save_from(&mut work.tx, bulk.id, &slug, 0, &line).await?;
+                bulk.total = line.len() as i64;
+                let is_behind = is_backwards(&bulk.change);
+                bulk.edge = Some(moves::edge_for(work, &slug, bulk.total, is_behind).await?);
+            }
+            Self::Apply { passed, matching } => {
+                counters.fix_turns(true, work.now);
+                change_some(work, bulk, matching).await?;
+                bulk.seen += passed;
+                if passed == 0 || bulk.seen >= bulk.total {
+                    finish(work, bulk).await?;
+                }
+            }
+        }
+        bulk_changes::save(&mut work.tx, bulk).await?;
+        Ok(bulk.finished_at.is_none())
+    }
+}
+
+/// The line must be read at one moment, so it is held whole, at 16 bytes an entry.
+async fn counted_in_line_order(conn: &mut Conn, bulk: &BulkChange) -> db::Result<Vec<Id>> {
+    let mut counted = counted_entries::all(conn, bulk.id).await?;
+    counted.sort_unstable();
+    let search = Search::plan(conn, &bulk.product, bulk.filter.clone(), Sort::Rank).await?;
+    let mut line = search.line(conn).await?;
+    line.retain(|id| counted.binary_search(id).is_ok());
+    if is_backwards(&bulk.change) {
+        line.reverse();
+    }
+    Ok(line)
 }
 
 fn is_backwards(change: &Change) -> bool {
     matches!(change, Change::Bump(..0))
-}
-
-/// Looks for the next few without the lock, since a filter can take long to match. `None` if the
-/// change or its product is gone.
-async fn advance(app: &App, id: Id) -> Result<Option<BulkChange>> {
-    let mut conn = app.db.read().await?;
-    let seen = match bulk_changes::get(&mut conn, id).await? {
-        Some(seen) if seen.finished_at.is_none() => seen,
-        other => return Ok(other),
-    };
-    let Some(before) = products::get(&mut conn, &seen.product).await? else { return Ok(None) };
-    let next = next(&mut conn, &seen).await?;
-    drop(conn);
-
-    let slug = &seen.product;
-    let mut work = UnitOfWork::on_product(app, slug).await?;
-    let Some(mut bulk) = bulk_changes::get(&mut work.tx, id).await? else { return Ok(None) };
-    let Some(counters) = work.locked.change_counters(slug) else { return Ok(None) };
-    if (bulk.seen, bulk.edge, bulk.finished_at) != (seen.seen, seen.edge, None) {
-        // Another runner got there first.
-        return Ok(Some(bulk));
-    }
-    match next {
-        // The order that was read is not the true one, so the change helps to finish that first.
-        Next::Sort(_) if before.counters.is_reordering() || counters.is_reordering() => {
-            rerank::advance(&mut work, slug).await?
-        }
-        Next::Sort(line) => {
-            counters.fix_turns(true, work.now);
-            counted_entries::save_from(&mut work.tx, id, slug, 0, &line).await?;
-            bulk.total = line.len() as i64;
-            let is_behind = is_backwards(&bulk.change);
-            bulk.edge = Some(moves::edge_for(&mut work, slug, bulk.total, is_behind).await?);
-        }
-        Next::Apply { seen, matching } => {
-            counters.fix_turns(true, work.now);
-            change_some(&mut work, &mut bulk, matching).await?;
-            bulk.seen += seen;
-            if seen == 0 || bulk.seen >= bulk.total {
-                finish(&mut work, &mut bulk).await?;
-            }
-        }
-    }
-    bulk_changes::save(&mut work.tx, &bulk).await?;
-    work.commit().await?;
-    Ok(Some(bulk))
 }
 
 async fn change_some(

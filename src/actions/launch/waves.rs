@@ -2,26 +2,29 @@
 
 use std::time::{Duration, Instant};
 
+use async_trait::async_trait;
+
 use super::invites::{self, Eligible};
 use super::last_calls;
+use crate::actions::chunks::{self, Chunk};
 use crate::actions::each_apart;
 use crate::actions::entries::rerank;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::search::{Ranked, Search};
 use crate::db::waves::{self, Wave};
-use crate::db::{self, products};
+use crate::db::{self, Conn, products};
 use crate::domain::autopilot::check_size;
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::paging::{Cursor, Sort};
-use crate::domain::product::Slug;
+use crate::domain::product::{Product, Slug};
 use crate::i18n::Phrase;
 
 pub const MAX_CHOSEN: usize = 1000;
 const INVITES_PER_STEP: i64 = 500;
 /// How long a caller waits for its wave. The worker finishes one that takes longer.
-const PATIENCE: Duration = Duration::from_secs(10);
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 pub enum Who {
     Next {
@@ -64,7 +67,7 @@ pub async fn run(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> 
     create(app, actor, id, product, who).await?;
     loop {
         let wave = advance(app, id).await?.ok_or(Error::NotFound)?;
-        if wave.finished_at.is_some() || started.elapsed() > PATIENCE {
+        if wave.finished_at.is_some() || started.elapsed() > LONGEST_WAIT {
             return Ok(wave);
         }
     }
@@ -104,7 +107,7 @@ async fn create(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> R
     Ok(work.commit().await?)
 }
 
-/// Gives their number.
+/// Gives the number of the people named, if a wave can take so many.
 fn check_named(ids: &[Id]) -> Result<i64> {
     if !(1..=MAX_CHOSEN).contains(&ids.len()) {
         let why = format!("Choose 1 to {MAX_CHOSEN} people.");
@@ -178,58 +181,98 @@ pub async fn step(app: &App) -> db::Result<bool> {
     each_apart(under_way, |wave| async move { Ok(advance(app, wave.id).await?.is_some()) }).await
 }
 
-/// Looks for the next few without the lock, since a filter can take long to match, and invites
-/// those of them who still wait once it has the lock. `None` if the wave or its product is gone.
+/// Invites the next few, and gives the wave as it then is. `None` if it or its product is gone.
 async fn advance(app: &App, id: Id) -> db::Result<Option<Wave>> {
-    let mut conn = app.db.read().await?;
-    let seen = waves::get(&mut conn, id).await?;
-    let Some((seen, filter)) = seen
-        .as_ref()
-        .filter(|wave| wave.finished_at.is_none())
-        .and_then(|wave| Some((wave, wave.filter.clone()?)))
-    else {
-        return Ok(seen);
-    };
-    let Some(before) = products::get(&mut conn, &seen.product).await? else { return Ok(None) };
-    let wanted = (seen.size - seen.invited).min(INVITES_PER_STEP);
-    let is_filtered = Filter { without_revoked: false, ..filter.clone() }.needs_a_scan()
-        || !filter.labels.is_empty();
-    let search = Search::plan(&mut conn, &seen.product, filter, Sort::Rank).await?;
-    let next = search
-        .page(&mut conn, seen.read_to.as_ref().and_then(|text| text.parse().ok()), wanted)
-        .await?;
-    drop(conn);
-
-    let mut work = UnitOfWork::on_product(app, &seen.product).await?;
-    let Some(mut wave) = waves::get(&mut work.tx, id).await? else { return Ok(None) };
-    let Some(product) = work.locked.product(&wave.product) else { return Ok(None) };
-    if (wave.invited, &wave.read_to, wave.finished_at) != (seen.invited, &seen.read_to, None) {
-        // Another runner of this wave got there first.
-        return Ok(Some(wave));
+    let seen = waves::get(&mut *app.db.read().await?, id).await?;
+    match seen {
+        Some(seen) if seen.finished_at.is_none() && seen.filter.is_some() => {
+            Ok(chunks::advance::<NextInLine>(app, &seen).await?.into_row())
+        }
+        finished_or_gone => Ok(finished_or_gone),
     }
-    if before.counters.is_reordering()
-        || product.counters.is_reordering()
-        || before.settings.boost != product.settings.boost
-    {
-        // The order that was read is not the true one, so the wave helps to finish the re-rank.
-        wave.read_to = None;
-        rerank::advance(&mut work, &wave.product).await?;
-    } else {
-        let ids: Vec<_> = next.iter().map(|ranked| ranked.entry.id).collect();
+}
+
+/// The next people whom a wave finds. Those of them who still wait under the lock are invited.
+struct NextInLine {
+    people: Vec<Ranked>,
+    /// Fewer people were found than were asked for.
+    is_end_of_line: bool,
+    /// Without a filter the front of the line is always next, whoever has moved there meanwhile.
+    needs_cursor: bool,
+    /// The product as it was just before the people were read.
+    product_before: Product,
+}
+
+#[async_trait]
+impl Chunk for NextInLine {
+    type Row = Wave;
+    type Error = sqlx::Error;
+
+    async fn read(_: &App, conn: &mut Conn, seen: &Wave) -> db::Result<Option<Self>> {
+        let Some(filter) = seen.filter.clone() else { return Ok(None) };
+        let Some(product_before) = products::get(conn, &seen.product).await? else {
+            return Ok(None);
+        };
+        let wanted = (seen.size - seen.invited).min(INVITES_PER_STEP);
+        let needs_cursor = Filter { without_revoked: false, ..filter.clone() }.needs_a_scan()
+            || !filter.labels.is_empty();
+        let search = Search::plan(conn, &seen.product, filter, Sort::Rank).await?;
+        let after = seen.read_to.as_ref().and_then(|text| text.parse().ok());
+        let people = search.page(conn, after, wanted).await?;
+        let is_end_of_line = (people.len() as i64) < wanted;
+        Ok(Some(Self { people, is_end_of_line, needs_cursor, product_before }))
+    }
+
+    fn product(wave: &Wave) -> &Slug {
+        &wave.product
+    }
+
+    async fn reload(conn: &mut Conn, seen: &Wave) -> db::Result<Option<Wave>> {
+        waves::get(conn, seen.id).await
+    }
+
+    fn is_unchanged(seen: &Wave, current: &Wave) -> bool {
+        current.finished_at.is_none()
+            && current.invited == seen.invited
+            && current.read_to == seen.read_to
+    }
+
+    async fn apply(self, work: &mut UnitOfWork<'_>, wave: &mut Wave) -> db::Result<bool> {
+        if work.locked.product(&wave.product).is_some_and(|product| self.is_in_order(product)) {
+            self.invite(work, wave).await?;
+        } else {
+            // The wave helps to finish the re-rank, and then reads the line from its front.
+            wave.read_to = None;
+            rerank::advance(work, &wave.product).await?;
+        }
+        waves::save(&mut work.tx, wave).await?;
+        Ok(wave.finished_at.is_none())
+    }
+}
+
+impl NextInLine {
+    /// Whether the people were read in the true order, which a re-rank at any time since rules out.
+    fn is_in_order(&self, product: &Product) -> bool {
+        !self.product_before.counters.is_reordering()
+            && !product.counters.is_reordering()
+            && self.product_before.settings.boost == product.settings.boost
+    }
+
+    async fn invite(&self, work: &mut UnitOfWork<'_>, wave: &mut Wave) -> db::Result<()> {
+        let ids: Vec<_> = self.people.iter().map(|ranked| ranked.entry.id).collect();
         work.locked.load(&mut work.tx, &ids).await?;
-        let invited = invites::invite_among(&mut work, &ids, Eligible::Waiting, Some(id)).await?;
+        let invited = invites::invite_among(work, &ids, Eligible::Waiting, Some(wave.id)).await?;
         if wave.invited == 0 && !invited.is_empty() {
-            last_calls::follow_wave(&mut work, &wave.product).await?;
+            last_calls::follow_wave(work, &wave.product).await?;
         }
         wave.invited += invited.len() as i64;
-        // Without a filter the front of the line is always next, whoever has moved there meanwhile.
-        wave.read_to =
-            next.last().filter(|_| is_filtered).map(|last| Cursor::from(&last.entry).to_string());
-        if wave.invited == wave.size || (next.len() as i64) < wanted {
-            finish(&mut wave, &work);
+        wave.read_to = match self.people.last() {
+            Some(last) if self.needs_cursor => Some(Cursor::from(&last.entry).to_string()),
+            _ => None,
+        };
+        if wave.invited == wave.size || self.is_end_of_line {
+            finish(wave, work);
         }
+        Ok(())
     }
-    waves::save(&mut work.tx, &wave).await?;
-    work.commit().await?;
-    Ok(Some(wave))
 }

@@ -2,19 +2,26 @@
 
 use std::collections::HashSet;
 
+use async_trait::async_trait;
+
 use super::pacing::Pacing;
+use crate::actions::chunks::{self, Chunk};
 use crate::actions::each_apart;
 use crate::actions::mail::broadcasts::mails_ahead;
 use crate::app::{App, UnitOfWork};
+use crate::clock::Time;
 use crate::db::outbox::NewMail;
-use crate::db::search::Search;
-use crate::db::{self, broadcasts, invites, mail_state, outbox_counts, sequences};
+use crate::db::search::{Ranked, Search};
+use crate::db::{self, Conn, broadcasts, invites, mail_state, outbox_counts, sequences};
 use crate::domain::broadcast::is_subscribed;
+use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
+use crate::domain::invite::Invite;
 use crate::domain::mail::MailState;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::paging::{Cursor, Sort};
+use crate::domain::product::Slug;
 use crate::domain::sequence::{Cause, Step, StepState};
 
 const PEOPLE_AT_ONCE: i64 = 500;
@@ -26,87 +33,149 @@ pub async fn step(app: &App) -> db::Result<bool> {
     if let Some((step, product)) = releasing {
         let mut work = UnitOfWork::on_product(app, &product).await?;
         sequences::release_some(&mut work.tx, step, super::ROWS_PER_STEP).await?;
-        return work.commit().await.map(|()| true);
+        work.commit().await?;
+        return Ok(true);
     }
     let steps = sequences::with_work(&mut *app.db.read().await?, app.clock.now()).await?;
-    each_apart(&steps, |step| async move {
-        Ok(add_earlier(app, step).await? | queue_due(app, step).await?)
-    })
-    .await
+    each_apart(&steps, |step| advance(app, step)).await
 }
 
-async fn add_earlier(app: &App, seen: &Step) -> db::Result<bool> {
-    let Some(after) = &seen.reached_to else { return Ok(false) };
-    let mut conn = app.db.read().await?;
-    let Some(product) = db::products::get(&mut conn, &seen.product).await? else {
-        return Ok(false);
-    };
-    let earlier = seen.earlier_people(&product.settings);
-    let search = Search::plan(&mut conn, &seen.product, earlier, Sort::Oldest).await?;
-    let page = search.page(&mut conn, after.parse().ok(), PEOPLE_AT_ONCE).await?;
-    drop(conn);
-
-    let ids = Vec::from_iter(page.iter().map(|ranked| ranked.entry.id));
-    let mut work = UnitOfWork::on_product(app, &seen.product).await?;
-    let step = sequences::get(&mut work.tx, seen.id)
-        .await?
-        .filter(|_| work.locked.product(&seen.product).is_some());
-    let Some(mut step) = step.filter(|step| step.reached_to == seen.reached_to) else {
-        return Ok(false);
-    };
-    work.locked.load(&mut work.tx, &ids).await?;
-    let known: HashSet<_> =
-        sequences::known(&mut work.tx, step.id, &ids).await?.into_iter().map(|(id,)| id).collect();
-    let held = invites::of_entries(&mut work.tx, &ids).await?;
-    let since = |id: &Id| {
-        let entry =
-            work.locked.entry(*id).filter(|entry| is_subscribed(entry) && !known.contains(id))?;
-        let time = match step.cause {
-            Cause::Invited => held.get(id).and_then(|invite| invite.sent_at).or(Some(work.now)),
-            Cause::Admitted => held.get(id).and_then(|invite| invite.redeemed_at),
-            Cause::Confirmed | Cause::Friend | Cause::Reward => None,
-        };
-        Some((*id, time.or(entry.standing.confirmed_at).or(Some(entry.created_at))))
-    };
-    let people = Vec::from_iter(ids.iter().filter_map(since));
-    sequences::set_waiting(&mut work.tx, step.id, &people).await?;
-    let last = page.last().filter(|_| page.len() as i64 == PEOPLE_AT_ONCE);
-    step.reached_to = last.map(|last| Cursor::from(&last.entry).to_string());
-    sequences::save(&mut work.tx, &step).await?;
-    work.commit().await.map(|()| true)
-}
-
-async fn queue_due(app: &App, seen: &Step) -> db::Result<bool> {
-    let (mut conn, now) = (app.db.read().await?, app.clock.now());
-    let unsent = broadcasts::unsent(&mut conn, seen.id, now).await?;
-    let room = (mails_ahead(app, &mut conn).await? - unsent.due).clamp(0, PEOPLE_AT_ONCE);
-    let due = sequences::due(&mut conn, seen, now, room).await?;
-    if seen.state != StepState::On || (due.is_empty() && unsent.held == 0) {
-        return Ok(false);
+async fn advance(app: &App, step: &Step) -> db::Result<bool> {
+    let mut has_more = false;
+    if step.reached_to.is_some() {
+        has_more |= chunks::advance::<EarlierPeople>(app, step).await?.has_more();
     }
-    // Without the lock, since a filter can take long to match.
-    let matching =
-        Search::among(&mut conn, &seen.product, seen.filter.clone(), due.clone()).await?;
-    drop(conn);
+    has_more |= chunks::advance::<DuePeople>(app, step).await?.has_more();
+    Ok(has_more)
+}
 
-    let mut work = UnitOfWork::on_product(app, &seen.product).await?;
-    let step = sequences::get(&mut work.tx, seen.id)
-        .await?
-        .filter(|step| step.state == StepState::On && step.filter == seen.filter);
-    let Some((step, product)) = step.zip(work.locked.product(&seen.product).cloned()) else {
-        return Ok(false);
+/// The next of those who met a step's cause before the step existed, and whom the owner has added.
+struct EarlierPeople(Vec<Ranked>);
+
+#[async_trait]
+impl Chunk for EarlierPeople {
+    type Row = Step;
+    type Error = sqlx::Error;
+
+    async fn read(_: &App, conn: &mut Conn, seen: &Step) -> db::Result<Option<Self>> {
+        let Some(product) = db::products::get(conn, &seen.product).await? else { return Ok(None) };
+        let earlier = seen.earlier_people(&product.settings);
+        let search = Search::plan(conn, &seen.product, earlier, Sort::Oldest).await?;
+        let after = seen.reached_to.as_ref().and_then(|text| text.parse().ok());
+        Ok(Some(Self(search.page(conn, after, PEOPLE_AT_ONCE).await?)))
+    }
+
+    fn product(step: &Step) -> &Slug {
+        &step.product
+    }
+
+    async fn reload(conn: &mut Conn, seen: &Step) -> db::Result<Option<Step>> {
+        sequences::get(conn, seen.id).await
+    }
+
+    fn is_unchanged(seen: &Step, current: &Step) -> bool {
+        current.reached_to == seen.reached_to
+    }
+
+    async fn apply(self, work: &mut UnitOfWork<'_>, step: &mut Step) -> db::Result<bool> {
+        let Self(page) = self;
+        let ids = Vec::from_iter(page.iter().map(|ranked| ranked.entry.id));
+        work.locked.load(&mut work.tx, &ids).await?;
+        let known = sequences::known(&mut work.tx, step.id, &ids).await?;
+        let known: HashSet<_> = known.into_iter().map(|(id,)| id).collect();
+        let invites = invites::of_entries(&mut work.tx, &ids).await?;
+        let mut people = Vec::new();
+        for id in ids {
+            let Some(entry) = work.locked.entry(id) else { continue };
+            if is_subscribed(entry) && !known.contains(&id) {
+                people.push((id, Some(waiting_since(step, entry, invites.get(&id), work.now))));
+            }
+        }
+        sequences::set_waiting(&mut work.tx, step.id, &people).await?;
+
+        let is_full_page = page.len() as i64 == PEOPLE_AT_ONCE;
+        step.reached_to = match page.last() {
+            Some(last) if is_full_page => Some(Cursor::from(&last.entry).to_string()),
+            _ => None,
+        };
+        sequences::save(&mut work.tx, step).await?;
+        Ok(true)
+    }
+}
+
+/// When an earlier person met the step's cause, as nearly as that is on record.
+fn waiting_since(step: &Step, entry: &Entry, invite: Option<&Invite>, now: Time) -> Time {
+    let recorded = match step.cause {
+        Cause::Invited => invite.and_then(|invite| invite.sent_at).or(Some(now)),
+        Cause::Admitted => invite.and_then(|invite| invite.redeemed_at),
+        Cause::Confirmed | Cause::Friend | Cause::Reward => None,
     };
+    recorded.or(entry.standing.confirmed_at).unwrap_or(entry.created_at)
+}
+
+/// The next people for whom a step is due. Their own rows serve as the cursor, since someone who
+/// has been dealt with is not due any more.
+struct DuePeople {
+    due: Vec<Id>,
+    /// Those of them who match the step's filter.
+    matching: Vec<Id>,
+    read_at: Time,
+    /// How many more of the step's mails the outbox should hold.
+    room: i64,
+}
+
+#[async_trait]
+impl Chunk for DuePeople {
+    type Row = Step;
+    type Error = sqlx::Error;
+
+    async fn read(app: &App, conn: &mut Conn, seen: &Step) -> db::Result<Option<Self>> {
+        let read_at = app.clock.now();
+        let unsent = broadcasts::unsent(conn, seen.id, read_at).await?;
+        let room = (mails_ahead(app, conn).await? - unsent.due).clamp(0, PEOPLE_AT_ONCE);
+        let due = sequences::due(conn, seen, read_at, room).await?;
+        if seen.state != StepState::On || (due.is_empty() && unsent.held == 0) {
+            return Ok(None);
+        }
+        let matching = Search::among(conn, &seen.product, seen.filter.clone(), due.clone()).await?;
+        Ok(Some(Self { due, matching, read_at, room }))
+    }
+
+    fn product(step: &Step) -> &Slug {
+        &step.product
+    }
+
+    async fn reload(conn: &mut Conn, seen: &Step) -> db::Result<Option<Step>> {
+        sequences::get(conn, seen.id).await
+    }
+
+    fn is_unchanged(seen: &Step, current: &Step) -> bool {
+        current.state == seen.state && current.filter == seen.filter
+    }
+
+    async fn apply(self, work: &mut UnitOfWork<'_>, step: &mut Step) -> db::Result<bool> {
+        queue_due(work, step, self).await?;
+        Ok(true)
+    }
+}
+
+/// Queues the step for each of the people, puts it off, or skips them if it does not fit them.
+async fn queue_due(work: &mut UnitOfWork<'_>, step: &Step, people: DuePeople) -> db::Result<()> {
+    let DuePeople { due, matching, read_at, room } = people;
+    let Some(product) = work.locked.product(&step.product).cloned() else { return Ok(()) };
     // A mail that ended between looking and putting someone off would not release them.
     mail_state::lock(&mut work.tx).await?;
     broadcasts::release_held(&mut work.tx, step.id, work.now).await?;
     // Another node may have dealt with some of them since.
-    let mut ids = sequences::due(&mut work.tx, &step, now, room).await?;
+    let mut ids = sequences::due(&mut work.tx, step, read_at, room).await?;
     ids.retain(|id| due.contains(id));
     work.locked.load(&mut work.tx, &ids).await?;
     let pacing =
         Pacing::load(&mut work.tx, &ids, product.settings.several_steps_a_day, work.now).await?;
 
-    let (mut done, mut put_off, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+    let mut done = Vec::new();
+    let mut put_off = Vec::new();
+    let mut skipped = Vec::new();
     for id in ids {
         let fits = matching.contains(&id)
             && work.locked.entry(id).is_some_and(|entry| step.fits(entry, &product.settings));
@@ -127,9 +196,9 @@ async fn queue_due(app: &App, seen: &Step) -> db::Result<bool> {
         done.push((id, None));
     }
     sequences::set_waiting(&mut work.tx, step.id, &done).await?;
-    sequences::put_off(&mut work.tx, &step, &put_off).await?;
+    sequences::put_off(&mut work.tx, step, &put_off).await?;
     sequences::release_people(&mut work.tx, &skipped).await?;
     let outcome = (MailKind::Step, Some(step.id), MailState::Cancelled);
     outbox_counts::add(&mut work.tx, &vec![outcome; skipped.len()]).await?;
-    work.commit().await.map(|()| true)
+    Ok(())
 }
