@@ -13,6 +13,7 @@ mod export;
 mod import;
 mod invites;
 mod jobs;
+mod layout;
 mod limits;
 mod mail;
 mod product;
