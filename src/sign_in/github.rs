@@ -1,21 +1,13 @@
 //! GitHub, which has OAuth without OpenID Connect, and lists an account's addresses in its API.
 
 use anyhow::{Context, ensure};
-use oauth2::basic::BasicClient;
-use oauth2::http::Request;
-use oauth2::http::header::{ACCEPT, AUTHORIZATION};
-use oauth2::{
-    AsyncHttpClient, AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken,
-    EndpointNotSet, EndpointSet, RedirectUrl, Scope, TokenResponse, TokenUrl,
-};
+use reqwest::header::ACCEPT;
 use serde::Deserialize;
 use url::Url;
 
-use super::http::{Http, explain_refusal};
-use super::{Identity, Trip};
+use super::oauth::{self, Credentials};
+use super::{Identity, Trip, http};
 use crate::domain::address::EmailAddress;
-
-type Client = BasicClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
 #[derive(Deserialize)]
 struct Listed {
@@ -28,44 +20,35 @@ fn site<'a>(trip: &Trip<'a>) -> &'a str {
     trip.provider.url.trim_end_matches('/')
 }
 
-fn client(trip: &Trip) -> anyhow::Result<Client> {
-    Ok(BasicClient::new(ClientId::new(trip.provider.client_id.clone()))
-        .set_client_secret(ClientSecret::new(trip.provider.client_secret.clone()))
-        .set_auth_type(AuthType::RequestBody)
-        .set_auth_uri(AuthUrl::new(format!("{}/login/oauth/authorize", site(trip)))?)
-        .set_token_uri(TokenUrl::new(format!("{}/login/oauth/access_token", site(trip)))?)
-        .set_redirect_uri(RedirectUrl::new(trip.callback.clone())?))
-}
-
 pub fn start(trip: &Trip, state: &str) -> anyhow::Result<Url> {
-    let client = client(trip)?;
-    let request = client
-        .authorize_url(|| CsrfToken::new(state.into()))
-        .add_scope(Scope::new("user:email".into()))
-        .add_extra_param("prompt", "select_account");
-    Ok(request.set_pkce_challenge(trip.secrets.challenge()).url().0)
+    let endpoint = Url::parse(&format!("{}/login/oauth/authorize", site(trip)))?;
+    let mut url = oauth::authorization_url(endpoint, trip, state, "user:email");
+    url.query_pairs_mut().append_pair("prompt", "select_account");
+    Ok(url)
 }
 
-pub async fn finish(http: &Http, trip: &Trip<'_>, code: &str) -> anyhow::Result<Identity> {
-    let client = client(trip)?;
-    let exchange = client
-        .exchange_code(AuthorizationCode::new(code.into()))
-        .set_pkce_verifier(trip.secrets.verifier());
-    let token = exchange.request_async(http).await.map_err(explain_refusal)?;
+pub async fn finish(
+    client: &reqwest::Client,
+    trip: &Trip<'_>,
+    code: &str,
+) -> anyhow::Result<Identity> {
+    let endpoint = format!("{}/login/oauth/access_token", site(trip));
+    let tokens = oauth::exchange_code(client, &endpoint, Credentials::InBody, trip, code).await?;
     let api = match site(trip) {
         "https://github.com" => "https://api.github.com".into(),
         own_server => format!("{own_server}/api/v3"),
     };
-    let request = Request::get(format!("{api}/user/emails?per_page=100"))
+    let request = client
+        .get(format!("{api}/user/emails?per_page=100"))
         .header(ACCEPT, "application/vnd.github+json")
-        .header(AUTHORIZATION, format!("Bearer {}", token.access_token().secret()));
-    let answer = http.call(request.body(Vec::new())?).await?;
+        .bearer_auth(&tokens.access_token);
+    let answer = http::send(request).await?;
     ensure!(
-        answer.status().is_success(),
+        answer.status.is_success(),
         "it answered {} when asked for the addresses",
-        answer.status()
+        answer.status
     );
-    let listed = serde_json::from_slice(answer.body())
+    let listed = serde_json::from_slice(&answer.body)
         .ok()
         .context("its list of addresses cannot be read")?;
     Ok(choose(listed, trip.typed))

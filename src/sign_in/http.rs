@@ -1,62 +1,53 @@
-//! Lends our HTTP client to the `oauth2` and `openidconnect` crates, and words their refusals.
+//! Calls a provider, and reads a bounded answer.
 
-use futures_util::future::BoxFuture;
-use oauth2::basic::BasicErrorResponse;
-use oauth2::{AsyncHttpClient, HttpRequest, HttpResponse, RequestTokenError};
+use anyhow::{Context, ensure};
+use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use reqwest::{RequestBuilder, StatusCode};
+use serde::de::DeserializeOwned;
 
 const MAX_ANSWER_BYTES: usize = 1024 * 1024;
+pub const JSON: &str = "application/json";
+const KEY_SET: &str = "application/jwk-set+json";
 
-pub struct Http(pub reqwest::Client);
-
-#[derive(Debug, thiserror::Error)]
-pub enum HttpError {
-    #[error(transparent)]
-    Failed(#[from] reqwest::Error),
-    #[error("its answer is over 1 MiB")]
-    TooLarge,
+pub struct Answer {
+    pub status: StatusCode,
+    /// In lower case and without parameters. An answer that names no type is taken for JSON.
+    pub media_type: String,
+    pub body: Vec<u8>,
 }
 
-impl<'c> AsyncHttpClient<'c> for Http {
-    type Error = HttpError;
-    type Future = BoxFuture<'c, Result<HttpResponse, HttpError>>;
-
-    fn call(&'c self, request: HttpRequest) -> Self::Future {
-        Box::pin(async move {
-            let mut answer = self.0.execute(request.try_into()?).await?;
-            let mut whole = HttpResponse::new(Vec::new());
-            (*whole.status_mut(), *whole.headers_mut()) =
-                (answer.status(), answer.headers().clone());
-            while let Some(chunk) = answer.chunk().await? {
-                if whole.body().len() + chunk.len() > MAX_ANSWER_BYTES {
-                    return Err(HttpError::TooLarge);
-                }
-                whole.body_mut().extend(chunk);
-            }
-            Ok(whole)
-        })
+pub async fn send(request: RequestBuilder) -> anyhow::Result<Answer> {
+    let mut response = request.send().await?;
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        ensure!(body.len() + chunk.len() <= MAX_ANSWER_BYTES, "its answer is over 1 MiB");
+        body.extend_from_slice(&chunk);
     }
+    let content_type = match response.headers().get(CONTENT_TYPE) {
+        Some(value) => value.to_str().unwrap_or_default(),
+        None => JSON,
+    };
+    let media_type = content_type.split(';').next().unwrap_or_default().trim().to_lowercase();
+    Ok(Answer { status: response.status(), media_type, body })
 }
 
-/// Gives only the refusal's code, since a description can quote what was sent.
-pub fn explain_refusal(error: RequestTokenError<HttpError, BasicErrorResponse>) -> anyhow::Error {
-    let refusal = match error {
-        RequestTokenError::ServerResponse(refusal) => refusal,
-        // GitHub refuses with 200.
-        RequestTokenError::Parse(_, body) => {
-            match serde_json::from_slice::<BasicErrorResponse>(&body) {
-                Ok(refusal) => refusal,
-                Err(_) => return anyhow::anyhow!("its answer to the code cannot be read"),
-            }
-        }
-        other => return other.into(),
-    };
-    let code = refusal.error().to_string();
-    let advice = match code.as_str() {
-        "invalid_client" | "unauthorized_client" | "incorrect_client_credentials" => {
-            ". Check the client ID and secret"
-        }
-        "redirect_uri_mismatch" => ". Give it the callback URL exactly",
-        _ => "",
-    };
-    anyhow::anyhow!("it refused with {code:.60}{advice}")
+/// Asks for JSON, and fails unless the status is 200.
+pub async fn fetch(request: RequestBuilder) -> anyhow::Result<Answer> {
+    let answer = send(request.header(ACCEPT, JSON)).await?;
+    ensure!(answer.status == StatusCode::OK, "it answered {}", answer.status);
+    Ok(answer)
+}
+
+impl Answer {
+    /// The parser's error can quote the answer, so this is only for answers that are public.
+    pub fn public_json<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
+        let is_json = self.media_type == JSON || self.media_type == KEY_SET;
+        ensure!(is_json, "it answered with {:.60} in place of JSON", self.media_type);
+        Ok(serde_json::from_slice(&self.body)?)
+    }
+
+    /// For an answer that may hold an address or a token.
+    pub fn private_json<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
+        self.public_json().ok().context("its answer cannot be read")
+    }
 }

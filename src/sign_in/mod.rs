@@ -1,16 +1,18 @@
 //! Asks a provider whose address a visitor has. No token of the provider's outlives the request.
 
+mod claims;
+mod description;
 mod github;
 mod http;
+mod oauth;
 mod openid;
+mod signatures;
 
 use std::time::Duration;
 
-use oauth2::{PkceCodeChallenge, PkceCodeVerifier};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use self::http::Http;
 use self::openid::Discoveries;
 use crate::clock::Time;
 use crate::config::{ProviderKind, SignInProvider};
@@ -41,14 +43,6 @@ impl Secrets {
     pub fn generate() -> Self {
         Self { verifier: Key::generate_secret(), nonce: Key::generate_secret() }
     }
-
-    fn verifier(&self) -> PkceCodeVerifier {
-        PkceCodeVerifier::new(self.verifier.clone())
-    }
-
-    fn challenge(&self) -> PkceCodeChallenge {
-        PkceCodeChallenge::from_code_verifier_sha256(&self.verifier())
-    }
 }
 
 pub enum Identity {
@@ -68,13 +62,13 @@ impl Identity {
 
 /// Its errors are for the owner, and hold no address or token.
 pub struct SignInClient {
-    http: Http,
+    http: reqwest::Client,
     discoveries: Discoveries,
 }
 
 impl SignInClient {
     pub fn new(http: reqwest::Client) -> Self {
-        Self { http: Http(http), discoveries: Discoveries::default() }
+        Self { http, discoveries: Discoveries::default() }
     }
 
     /// Where to send the visitor.

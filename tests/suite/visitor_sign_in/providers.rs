@@ -42,6 +42,24 @@ async fn every_provider_is_told_to_ask_which_account_in_a_way_that_it_knows() {
 }
 
 #[tokio::test]
+async fn a_provider_that_describes_itself_as_another_issuer_is_refused() {
+    let app = TestApp::start().await;
+    let issuer = StandIn::start(|request| {
+        let url = format!("http://{}", request.header("host"));
+        let description = json!({
+            "issuer": format!("{url}/another"), "authorization_endpoint": format!("{url}/authorize"),
+            "jwks_uri": format!("{url}/keys"), "keys": [],
+            "id_token_signing_alg_values_supported": ["RS256"],
+        });
+        respond(200, description)
+    })
+    .await;
+    let other =
+        json!({"name": "Other", "issuer": issuer.url, "clientId": "a", "clientSecret": "b"});
+    app.manage("PUT", "/sign-in-providers/oidc-2").json(other).await.has("it calls itself");
+}
+
+#[tokio::test]
 async fn only_an_address_that_the_provider_vouches_for_counts() {
     let (provider, app, _) = start().await;
     let github = |list: &[(&str, bool, bool)]| {
@@ -92,6 +110,7 @@ async fn an_answer_that_was_not_made_for_this_browser_and_this_client_lets_nobod
     for (claim, value) in [
         ("nonce", json!("other")),
         ("aud", json!("other")),
+        ("aud", json!(["the-client", "other"])),
         ("iss", json!("https://example.com")),
         ("exp", json!(1)),
         ("signed_with", json!("other")),
@@ -100,6 +119,8 @@ async fn an_answer_that_was_not_made_for_this_browser_and_this_client_lets_nobod
         account[claim] = value;
         sign_in(&provider, &app, ACME, account).await.says("did not work");
     }
+    let another = json!({"userinfo": {"sub": "another", "email": ANN, "email_verified": true}});
+    sign_in(&provider, &app, ACME, another).await.says("did not work");
     let form = browser.open(JOIN).await.form(ACME);
     let [first, second] = [form.submit().await.url, form.submit().await.url]
         .map(|url| provider.approve(&url, Provider::verified(ANN)));
