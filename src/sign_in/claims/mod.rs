@@ -22,6 +22,7 @@ pub struct Claims {
     email_verified: Option<Value>,
     /// The domain, where Google hosts the account's organisation.
     pub hd: Option<String>,
+    iss: Option<Value>,
     aud: Option<Value>,
     iat: Option<f64>,
     nonce: Option<String>,
@@ -89,7 +90,8 @@ impl TokenChecker<'_> {
             }
             Err(error) => return Err(error.into()),
         };
-        // The library only asks that we are among the audiences.
+        // The library also takes a list of issuers, and only asks that we are among the audiences.
+        ensure!(claims.iss.as_ref().is_some_and(Value::is_string), "it has several issuers");
         if let Some(Value::Array(audiences)) = &claims.aud {
             let is_only_ours = audiences.iter().all(|audience| *audience == self.client_id);
             ensure!(is_only_ours, "it is for another client too");

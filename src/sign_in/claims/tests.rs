@@ -96,6 +96,7 @@ fn the_claims_must_be_whole_and_for_this_client_and_this_sign_in_alone() {
     assert!(is_taken(&json!({}), &json!({"aud": [CLIENT]})));
     for changes in [
         json!({"iss": "https://issuer.example/"}),
+        json!({"iss": [ISSUER, "https://another.example"]}),
         json!({"iss": null}),
         json!({"aud": "another"}),
         json!({"aud": [CLIENT, "another"]}),
