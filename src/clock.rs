@@ -7,6 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
+use sqlx::any::AnyTypeInfo;
+use sqlx::encode::IsNull;
+use sqlx::error::BoxDynError;
+use sqlx::{Any, Database, Decode, Encode};
 use ulid::{Generator, Ulid};
 
 pub const SECOND: Duration = Duration::from_secs(1);
@@ -24,11 +28,33 @@ pub fn seconds_to_wait(wait: Duration) -> u64 {
 }
 
 /// Milliseconds since 1970, which is also how every time is stored.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::Type,
-)]
-#[sqlx(transparent)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Time(i64);
+
+impl sqlx::Type<Any> for Time {
+    fn type_info() -> AnyTypeInfo {
+        <i64 as sqlx::Type<Any>>::type_info()
+    }
+
+    fn compatible(stored: &AnyTypeInfo) -> bool {
+        <i64 as sqlx::Type<Any>>::compatible(stored)
+    }
+}
+
+impl Encode<'_, Any> for Time {
+    fn encode_by_ref(
+        &self,
+        arguments: &mut <Any as Database>::ArgumentBuffer,
+    ) -> Result<IsNull, BoxDynError> {
+        Encode::<Any>::encode_by_ref(&self.0, arguments)
+    }
+}
+
+impl<'r> Decode<'r, Any> for Time {
+    fn decode(value: <Any as Database>::ValueRef<'r>) -> Result<Self, BoxDynError> {
+        <i64 as Decode<Any>>::decode(value).map(Self)
+    }
+}
 
 impl Time {
     pub const LONG_AGO: Self = Self(0);

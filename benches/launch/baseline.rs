@@ -109,7 +109,7 @@ async fn save(pool: &AnyPool, join: Join) -> sqlx::Result<()> {
     tx.commit().await
 }
 
-#[derive(Serialize, sqlx::FromRow)]
+#[derive(Serialize, row_derive::FromRow)]
 struct Place {
     product: String,
     status: String,

@@ -13,7 +13,7 @@ pub enum ProviderKind {
 }
 
 /// From the environment, or a row of `sign_in_providers`.
-#[derive(Clone, PartialEq, sqlx::FromRow)]
+#[derive(Clone, PartialEq, row_derive::FromRow)]
 pub struct SignInProvider {
     pub slug: String,
     /// What follows "Continue with".

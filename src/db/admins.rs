@@ -7,7 +7,7 @@ use crate::domain::id::Id;
 use crate::domain::role::Role;
 
 /// A row of `admins`. The migrations explain the columns.
-#[derive(Clone, sqlx::FromRow)]
+#[derive(Clone, row_derive::FromRow)]
 pub struct Admin {
     pub id: Id,
     pub email: String,

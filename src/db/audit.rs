@@ -6,7 +6,7 @@ use super::{Conn, Result, for_rows};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 
-#[derive(Debug, Serialize, sqlx::FromRow)]
+#[derive(Debug, Serialize, row_derive::FromRow)]
 pub struct Record {
     pub id: Id,
     pub actor: String,

@@ -70,7 +70,7 @@ pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
 }
 
 /// What a broadcast has in the outbox with no outcome yet.
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Unsent {
     pub all: i64,
     pub due: i64,

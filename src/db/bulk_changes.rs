@@ -8,7 +8,7 @@ use crate::domain::id::Id;
 use crate::domain::product::Slug;
 
 /// A row of `bulk_changes`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct BulkChange {
     pub id: Id,
     pub product: Slug,

@@ -5,7 +5,7 @@ use crate::clock::Time;
 use crate::domain::code::CodeRefusal;
 use crate::domain::id::Id;
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct CodeClaim {
     pub entry_id: Id,
     pub code_id: Id,

@@ -80,7 +80,7 @@ pub async fn hidden_from(conn: &mut Conn, role: Role) -> Result<HiddenCodes> {
     sqlx::query_scalar(sql).fetch_all(conn).await.map(HiddenCodes::new)
 }
 
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Pass {
     pub host_id: Id,
     pub text: String,
@@ -137,7 +137,7 @@ pub async fn spend(conn: &mut Conn, uses: &[(Id, Code)], now: Time) -> Result<()
 }
 
 /// What an entry has come in with: one of the two.
-#[derive(Debug, Clone, Default, sqlx::FromRow)]
+#[derive(Debug, Clone, Default, row_derive::FromRow)]
 pub struct WayIn {
     pub shared_code: Option<String>,
     pub host_id: Option<Id>,
@@ -154,7 +154,7 @@ pub async fn ways_in(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, WayI
         .collect())
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Guest {
     pub entry_id: Id,
     pub email: String,

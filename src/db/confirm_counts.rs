@@ -121,7 +121,7 @@ pub async fn counted_after(conn: &mut Conn, product: &Slug) -> Result<Option<Tim
     Ok((millis > 0).then_some(Time::from_millis(millis)))
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct LateMail {
     pub id: Id,
     pub entry_id: Option<Id>,

@@ -168,7 +168,7 @@ pub async fn take_back(conn: &mut Conn, friends: &[(Id, Mailbox)]) -> Result<()>
     Ok(())
 }
 
-#[derive(Clone, sqlx::FromRow)]
+#[derive(Clone, row_derive::FromRow)]
 pub struct Referral {
     #[sqlx(flatten)]
     pub credit: Credit,
@@ -217,7 +217,7 @@ pub async fn for_friend(conn: &mut Conn, friend: Id) -> Result<Option<Credit>> {
 }
 
 /// One referrer's flagged credits, counted.
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Flagged {
     pub referrer_id: Id,
     pub total: i64,

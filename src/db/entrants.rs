@@ -11,7 +11,7 @@ use crate::domain::life::Status;
 /// Finding a place costs as much as there are people ahead, so it is told only up to this one.
 pub const PLACES_TOLD: i64 = 100;
 
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Entrant {
     pub entry_id: Id,
     pub contest_id: Id,

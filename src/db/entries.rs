@@ -78,7 +78,7 @@ pub fn owners_of_codes(codes: &[ReferralCode]) -> Lookup<CodeOwner> {
 }
 
 /// An entry, and its product's revision at the moment that it was read.
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub(super) struct Seen {
     #[sqlx(flatten)]
     pub entry: Entry,

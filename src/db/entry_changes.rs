@@ -37,7 +37,7 @@ pub async fn next_revision(conn: &mut Conn, product: &Slug) -> Result<i64> {
         .await
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Commit {
     pub revision: i64,
     pub changed_at: Time,

@@ -23,7 +23,7 @@ pub fn start() -> Cursor {
 
 /// The fixed columns of many rows in one text, since the driver takes several times longer to hand
 /// over a row than the database takes to read it.
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Page {
     pub rows: i64,
     text: String,

@@ -180,7 +180,7 @@ pub(super) async fn forget_sources(tx: &mut Conn, sources: &[(&Slug, &String)]) 
     for_rows(tx, sql, &sources).await
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Row {
     /// An index into the stretches of time.
     pub stretch: i64,

@@ -36,7 +36,7 @@ pub struct Viewer<'a> {
     pub takes_messages: bool,
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 struct Facts {
     id: Id,
     rank: Option<i64>,

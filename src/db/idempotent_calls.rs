@@ -5,7 +5,7 @@ use crate::clock::Time;
 use crate::domain::id::Id;
 
 /// A row of `keyed_calls`. The migration explains the columns.
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct IdempotentCall {
     pub key_hash: String,
     pub request_hash: String,

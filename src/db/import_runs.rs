@@ -14,7 +14,7 @@ pub enum RunState {
 }
 
 /// A row of `import_runs`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Run {
     pub id: Id,
     pub product: Slug,

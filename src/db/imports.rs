@@ -28,7 +28,7 @@ pub enum ImportFile {
 }
 
 /// A row of `imports`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Import {
     pub id: Id,
     pub product: Slug,

@@ -10,7 +10,7 @@ use crate::domain::id::Id;
 use crate::domain::product::Slug;
 
 /// A row of `last_call_progress`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Progress {
     pub product: Slug,
     pub called_at: Time,

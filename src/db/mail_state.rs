@@ -5,7 +5,7 @@ use crate::clock::Time;
 use crate::domain::id::Id;
 
 /// The migration explains the columns.
-#[derive(Debug, Clone, Copy, Default, PartialEq, sqlx::FromRow)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, row_derive::FromRow)]
 pub struct Shared {
     pub setup_version: Option<Id>,
     pub rota_step: i64,
@@ -13,7 +13,7 @@ pub struct Shared {
     pub brake: Brake,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, sqlx::FromRow)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, row_derive::FromRow)]
 pub struct Brake {
     pub bulk_sent: i64,
     pub bulk_bounced: i64,

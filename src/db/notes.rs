@@ -3,7 +3,7 @@
 use super::{Conn, Result, for_rows, singles};
 use crate::domain::id::Id;
 
-#[derive(serde::Serialize, sqlx::FromRow)]
+#[derive(serde::Serialize, row_derive::FromRow)]
 pub struct Note {
     pub id: Id,
     pub entry_id: Id,

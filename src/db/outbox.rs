@@ -52,7 +52,7 @@ impl NewMail {
 }
 
 /// A row of `outbox`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Mail {
     pub id: Id,
     pub entry_id: Option<Id>,
@@ -327,7 +327,7 @@ pub async fn hold_if_paused(conn: &mut Conn, ids: &[Id]) -> Result<()> {
 }
 
 /// A queued mail's place in the queue, and who it is for.
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Queued {
     priority: i64,
     round: i64,

@@ -10,7 +10,7 @@ use crate::domain::mail_kind::MailKind;
 use crate::domain::mail_kind::Priority;
 
 /// The queued mail of one priority.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Queue {
     pub priority: i64,
     pub mails: i64,
@@ -61,7 +61,7 @@ pub async fn sent_since(conn: &mut Conn, since: Time) -> Result<(i64, Option<Tim
     sqlx::query_as(sql).bind(since).fetch_one(conn).await
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Listed {
     #[sqlx(flatten)]
     pub mail: Mail,

@@ -28,7 +28,7 @@ pub async fn under_every_slug(conn: &mut Conn) -> Result<Vec<(Slug, PictureId)>>
 }
 
 /// A step, a broadcast or a contest.
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Text {
     pub product: Slug,
     pub kind: String,

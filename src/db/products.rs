@@ -113,7 +113,7 @@ pub async fn create(tx: &mut Tx, product: &Product, now: Time) -> Result<Creatio
     Ok(if inserted.rows_affected() > 0 { Creation::Created } else { Creation::NoRoom })
 }
 
-#[derive(FromRow)]
+#[derive(row_derive::FromRow)]
 pub(super) struct Locked {
     #[sqlx(flatten)]
     pub product: Product,

@@ -58,7 +58,7 @@ macro_rules! waiting_in {
 
 pub(super) use {rank_of_e, waiting_in};
 
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Place {
     pub id: Id,
     pub product: Slug,
@@ -113,7 +113,7 @@ pub async fn place(conn: &mut Conn, id: Id) -> Result<Option<Place>> {
 }
 
 /// What gives a waiting entry its place in the order.
-#[derive(Debug, Clone, Copy, sqlx::FromRow)]
+#[derive(Debug, Clone, Copy, row_derive::FromRow)]
 pub struct Slot {
     pub id: Id,
     pub score: i64,

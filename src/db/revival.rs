@@ -80,7 +80,7 @@ pub async fn set_counters(
     sqlx::query(sql).bind(product).bind(last_ticket).bind(revision).execute(conn).await.map(drop)
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct UnusedCoupon {
     /// Names its product and reward.
     pub pool: String,

@@ -149,7 +149,7 @@ pub async fn release_some(conn: &mut Conn, step: Id, limit: i64) -> Result<()> {
 }
 
 /// One person's wait for a step that is on.
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Wait {
     pub entry_id: Id,
     pub step_id: Id,

@@ -13,7 +13,7 @@ use crate::domain::product::Slug;
 use sqlx::Arguments;
 use sqlx::any::AnyArguments;
 
-#[derive(serde::Serialize, sqlx::FromRow)]
+#[derive(serde::Serialize, row_derive::FromRow)]
 pub struct Suppression {
     pub address_hash: String,
     pub hint: Option<String>,

@@ -93,7 +93,7 @@ pub struct Table {
     columns: Vec<Column>,
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 struct Column {
     name: String,
     sql_type: String,

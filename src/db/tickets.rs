@@ -113,7 +113,7 @@ pub async fn add_friends(conn: &mut Conn, friends: &[(&Slug, i64, String)]) -> R
     for_rows(conn, sql, friends).await
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct WithFriends {
     #[sqlx(flatten)]
     pub ticket: Ticket,
@@ -225,7 +225,7 @@ pub async fn next_after(
     sqlx::query_as(sql).bind(product).bind(serial).bind(limit).fetch_all(conn).await
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Ended {
     pub open_tickets: i64,
     pub freed_turns: i64,

@@ -11,7 +11,7 @@ use crate::domain::id::Id;
 use crate::domain::sent_log::SentLog;
 
 /// A row of `transports`. The migrations explain the columns.
-#[derive(Debug, Clone, Default, PartialEq, sqlx::FromRow)]
+#[derive(Debug, Clone, Default, PartialEq, row_derive::FromRow)]
 pub struct TransportState {
     pub name: String,
     pub full_at: i64,

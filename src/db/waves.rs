@@ -11,7 +11,7 @@ use crate::domain::invite::{Invite, InviteState};
 use crate::domain::product::Slug;
 
 /// A row of `waves`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Wave {
     pub id: Id,
     pub product: Slug,

@@ -38,7 +38,7 @@ impl Tier {
 }
 
 /// A row of `api_keys`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct ApiKey {
     pub id: Id,
     pub name: String,

@@ -45,7 +45,7 @@ pub enum BroadcastState {
 }
 
 /// A row of `broadcasts`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Broadcast {
     pub id: Id,
     pub product: Slug,
@@ -66,7 +66,7 @@ pub struct Broadcast {
 }
 
 /// What the owner writes.
-#[derive(Debug, Clone, Default, sqlx::FromRow)]
+#[derive(Debug, Clone, Default, row_derive::FromRow)]
 pub struct Content {
     pub subject: String,
     pub markdown: String,

@@ -24,7 +24,7 @@ pub const INVITE_IN_LINK: &str = "invite";
 const LINK_MARKS: [char; 3] = ['?', '&', '#'];
 
 /// A row of `codes`. The migration explains the columns.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, row_derive::FromRow)]
 pub struct Code {
     pub id: Id,
     pub product: Slug,

@@ -74,7 +74,7 @@ pub struct Outcome {
 }
 
 /// A row of `contests`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Contest {
     pub id: Id,
     pub product: Slug,

@@ -97,7 +97,7 @@ pub enum Flag {
     Disputed,
 }
 
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, row_derive::FromRow)]
 pub struct Credit {
     pub friend_id: Id,
     pub referrer_id: Id,

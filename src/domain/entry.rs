@@ -15,7 +15,7 @@ pub const NO_ANSWERS: &str = "{}";
 
 /// A row of `entries`, less its answers. Those can be large, so they are read only to be shown.
 /// Outside `person` and `standing`, only the referrer can change, as its tickets say.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Entry {
     pub id: Id,
     pub product: Slug,
@@ -30,7 +30,7 @@ pub struct Entry {
 columns!(Entry: id, product, referred_by, created_at; without person, standing);
 
 /// What says who an entry is. Erasure leaves the default. The migration explains the columns.
-#[derive(Debug, Clone, Default, sqlx::FromRow)]
+#[derive(Debug, Clone, Default, row_derive::FromRow)]
 pub struct Person {
     pub email: String,
     pub email_key: Option<String>,

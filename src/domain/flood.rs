@@ -27,7 +27,7 @@ const MAX_SURGES: usize = 20;
 /// An hour with fewer unconfirmed joins than this is an ordinary one.
 const IN_ONE_HOUR: i64 = SMALLEST / 2;
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct RecentJoin {
     pub id: Id,
     pub email_key: String,

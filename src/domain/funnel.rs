@@ -59,7 +59,9 @@ pub fn slot_of(time: Time) -> i64 {
     time.millis() - time.millis().rem_euclid(SLOT.as_millis() as i64)
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, sqlx::FromRow, utoipa::ToSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Serialize, row_derive::FromRow, utoipa::ToSchema,
+)]
 #[schema(as = FunnelCounts)]
 pub struct Counts {
     pub views: i64,

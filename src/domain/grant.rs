@@ -48,7 +48,7 @@ impl GrantState {
 }
 
 /// A row of `grants`, with what its reward's pool says of it. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Grant {
     pub entry_id: Id,
     pub reward_id: RewardId,

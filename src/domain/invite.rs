@@ -74,7 +74,7 @@ pub enum InviteState {
 }
 
 /// A row of `invites`. The migration explains the columns.
-#[derive(Debug, Clone, Serialize, sqlx::FromRow)]
+#[derive(Debug, Clone, Serialize, row_derive::FromRow)]
 pub struct Invite {
     pub entry_id: Id,
     pub code: InviteCode,

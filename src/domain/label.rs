@@ -48,7 +48,9 @@ impl LabelKind {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::FromRow)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, row_derive::FromRow,
+)]
 pub struct Label {
     pub kind: LabelKind,
     pub name: String,

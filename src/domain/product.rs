@@ -73,7 +73,7 @@ pub struct Product {
 }
 
 /// What changes in a product's row as its entries do. The migrations explain the columns.
-#[derive(Debug, Clone, Default, sqlx::FromRow)]
+#[derive(Debug, Clone, Default, row_derive::FromRow)]
 pub struct Counters {
     pub last_position: i64,
     pub last_turn: i64,

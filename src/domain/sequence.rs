@@ -168,7 +168,7 @@ impl Starter {
 }
 
 /// A row of `sequence_steps`. The migration explains the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Step {
     pub id: Id,
     pub product: Slug,

@@ -13,7 +13,7 @@ use crate::clock::{HOUR, Time};
 pub const COOLDOWN: Duration = HOUR;
 
 /// The migrations explain the columns.
-#[derive(Debug, Clone, PartialEq, sqlx::FromRow)]
+#[derive(Debug, Clone, PartialEq, row_derive::FromRow)]
 pub struct Standing {
     /// Changed by [`Standing::take`] alone.
     status: Status,

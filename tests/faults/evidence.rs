@@ -41,7 +41,7 @@ pub struct ShownTicket {
     pub friends: usize,
 }
 
-#[derive(Clone, sqlx::FromRow)]
+#[derive(Clone, row_derive::FromRow)]
 pub struct StoredWave {
     pub id: String,
     pub invited: i64,

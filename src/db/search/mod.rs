@@ -33,14 +33,14 @@ use crate::domain::product::Slug;
 /// met soon by walking the entries in order.
 const FEW: i64 = 5000;
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Ranked {
     #[sqlx(flatten)]
     pub entry: Entry,
     pub rank: Option<i64>,
 }
 
-#[derive(Clone, Copy, sqlx::FromRow)]
+#[derive(Clone, Copy, row_derive::FromRow)]
 pub struct Match {
     pub id: Id,
     pub status: Status,

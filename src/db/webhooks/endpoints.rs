@@ -29,7 +29,7 @@ pub struct Endpoint {
     pub health: Health,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, FromRow)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, row_derive::FromRow)]
 pub struct Health {
     pub failures: i64,
     pub failing_since: Option<Time>,

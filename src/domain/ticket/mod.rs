@@ -25,7 +25,7 @@ pub const SERIAL_BITS: u32 = 40;
 const LABEL: &str = "ticket";
 
 /// The part of a ticket that its holder may see.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Ticket {
     pub product: Slug,
     pub serial: i64,

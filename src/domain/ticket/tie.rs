@@ -32,7 +32,7 @@ pub enum TicketState {
     Over,
 }
 
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Tie {
     pub product: Slug,
     pub serial: i64,

@@ -1,0 +1,63 @@
+//! Derives `sqlx::FromRow`. The derive that comes with sqlx compiles sqlx, both of its drivers,
+//! SQLite, TLS and tokio a second time, for the compiler's own use.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, Error, Field, LitStr, Result, parse_macro_input};
+
+/// Reads each field from the column of the same name. A field may instead have:
+///
+/// - `#[sqlx(rename = "column")]`, to be read from that column;
+/// - `#[sqlx(flatten)]`, to be read from the whole row by its type's own `FromRow`.
+#[proc_macro_derive(FromRow, attributes(sqlx))]
+pub fn derive_from_row(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    implement(&input).unwrap_or_else(Error::into_compile_error).into()
+}
+
+fn implement(input: &DeriveInput) -> Result<TokenStream> {
+    let Data::Struct(data) = &input.data else {
+        return Err(Error::new_spanned(&input.ident, "only a struct can be read from a row"));
+    };
+    if let Some(attribute) = input.attrs.iter().find(|it| it.path().is_ident("sqlx")) {
+        return Err(Error::new_spanned(attribute, "only a field can have this attribute"));
+    }
+    let name = &input.ident;
+    let fields = data.fields.iter().map(read_field).collect::<Result<Vec<_>>>()?;
+    Ok(quote! {
+        #[automatically_derived]
+        impl ::sqlx::FromRow<'_, ::sqlx::any::AnyRow> for #name {
+            fn from_row(row: &::sqlx::any::AnyRow) -> ::sqlx::Result<Self> {
+                ::std::result::Result::Ok(Self { #(#fields),* })
+            }
+        }
+    })
+}
+
+/// One `name: value` of the struct's literal.
+fn read_field(field: &Field) -> Result<TokenStream> {
+    let Some(name) = &field.ident else {
+        return Err(Error::new_spanned(field, "a field needs a name, to find its column"));
+    };
+    let mut column = name.unraw().to_string();
+    let mut is_flattened = false;
+    for attribute in field.attrs.iter().filter(|it| it.path().is_ident("sqlx")) {
+        attribute.parse_nested_meta(|option| {
+            if option.path.is_ident("flatten") {
+                is_flattened = true;
+            } else if option.path.is_ident("rename") {
+                column = option.value()?.parse::<LitStr>()?.value();
+            } else {
+                return Err(option.error("expected `flatten` or `rename`"));
+            }
+            Ok(())
+        })?;
+    }
+
+    if is_flattened {
+        Ok(quote!(#name: ::sqlx::FromRow::from_row(row)?))
+    } else {
+        Ok(quote!(#name: ::sqlx::Row::try_get(row, #column)?))
+    }
+}
