@@ -37,11 +37,9 @@
       if (isNewVisitor) localStorage.removeItem(STORAGE_KEY);
       const kept = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "null");
       if (kept && Date.now() - kept.at < KEPT_FOR_MS) {
-        // An earlier version of this script kept one `ref` among the fields.
-        const { ref, ...others } = kept.fields;
-        fields = { ...others, ...fields };
+        fields = { ...kept.fields, ...fields };
         /** @type {[string, string][]} */
-        const earlier = kept.codes ?? (ref ? [["ref", ref]] : []);
+        const earlier = kept.codes ?? [];
         codes = [...codes, ...earlier.filter(([, code]) => codes.every(([, known]) => known !== code))].slice(0, CODES_KEPT);
       }
       if (referrer && referrer !== location.hostname) fields.referrer ??= referrer;
