@@ -5,7 +5,7 @@ mod backlog;
 mod crowds;
 mod error;
 mod events;
-mod gathering;
+mod read_batcher;
 pub mod heavy_work;
 pub mod idempotency;
 mod job_waker;
@@ -27,7 +27,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::Context;
 use tokio::sync::{Notify, mpsc};
 
-use self::gathering::Gathering;
+use self::read_batcher::ReadBatcher;
 use self::heavy_work::HeavyWork;
 use self::job_waker::JobWaker;
 use self::jobs::JobTracker;
@@ -103,9 +103,9 @@ pub struct App {
     /// Those that are not saved yet.
     pub(crate) views: Mutex<db::funnel::Changes>,
     pub(crate) own_pictures: OwnPictures,
-    pub(crate) places: Arc<Gathering<Id, Option<db::ranks::Place>>>,
-    pub(crate) glances: Arc<Gathering<Id, Option<db::glances::Glance>>>,
-    pub(crate) api_calls: Arc<Gathering<(Id, Tier), Usage>>,
+    pub(crate) places: Arc<ReadBatcher<Id, Option<db::ranks::Place>>>,
+    pub(crate) status_reads: Arc<ReadBatcher<Id, Option<db::status_reads::StatusRead>>>,
+    pub(crate) api_calls: Arc<ReadBatcher<(Id, Tier), Usage>>,
     pub(crate) job_waker: JobWaker,
     pub(crate) writes: mpsc::Sender<Write>,
     /// Held while an uploaded import is read through.
@@ -160,7 +160,7 @@ impl App {
             views: Mutex::default(),
             own_pictures: OwnPictures::new(config.base_url.url(""), &pictures),
             places: Arc::default(),
-            glances: Arc::default(),
+            status_reads: Arc::default(),
             api_calls: Arc::default(),
             job_waker: JobWaker::default(),
             writes,

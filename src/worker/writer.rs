@@ -37,19 +37,19 @@ pub fn spawn(
 
 /// Needs no signal to stop: every write has a request waiting for it, and the server waits for those.
 pub async fn run(app: Arc<App>, mut queue: Receiver<Write>) {
-    let mut sidings = Sidings::default();
+    let mut product_queues = ProductQueues::default();
     while let Some(first) = next_write(&app, &mut queue).await {
-        let held_up = if sidings.are_empty() {
+        let held_up = if product_queues.are_empty() {
             batch::apply(&app, Lane::Main, || fill_batch(first, &mut queue)).await
         } else {
             // Diverting can wait for the database, which may restart meanwhile.
             app.db.rest_from_batches();
-            match sidings.divert(&app, fill_batch(first, &mut queue)).await {
+            match product_queues.divert(&app, fill_batch(first, &mut queue)).await {
                 writes if writes.is_empty() => writes,
                 writes => batch::apply(&app, Lane::Main, || writes).await,
             }
         };
-        sidings.set_aside(&app, held_up).await;
+        product_queues.set_aside(&app, held_up).await;
     }
 }
 
@@ -76,12 +76,12 @@ fn fill_batch(first: Write, queue: &mut Receiver<Write>) -> Vec<Write> {
 
 /// A queue for each product whose lock has held up a batch, so that only that product waits.
 #[derive(Default)]
-struct Sidings {
+struct ProductQueues {
     queues: HashMap<Option<Slug>, Sender<Write>>,
     tasks: JoinSet<()>,
 }
 
-impl Sidings {
+impl ProductQueues {
     /// Forgets those that have ended.
     fn are_empty(&mut self) -> bool {
         while self.tasks.try_join_next().is_some() {}
@@ -89,19 +89,21 @@ impl Sidings {
         self.queues.is_empty()
     }
 
-    /// Passes on the writes of products that have a siding, and gives the rest.
+    /// Passes on the writes of products that have their own queue, and gives the rest.
     async fn divert(&mut self, app: &Arc<App>, writes: Vec<Write>) -> Vec<Write> {
         let mut rest = Vec::new();
         for (product, write) in batch::with_products(app, writes).await {
-            match self.queues.contains_key(&product) {
-                true => self.push(app, product, write),
-                false => rest.push(write),
+            if self.queues.contains_key(&product) {
+                self.push(app, product, write);
+            } else {
+                rest.push(write);
             }
         }
         rest
     }
 
-    /// Which lock was held is not known, so each product gets a siding. A free one's ends at once.
+    /// Which lock was held is not known, so each product gets a queue. That of a product whose
+    /// lock is free ends at once.
     async fn set_aside(&mut self, app: &Arc<App>, writes: Vec<Write>) {
         if !writes.is_empty() {
             for (product, write) in batch::with_products(app, writes).await {
@@ -114,7 +116,7 @@ impl Sidings {
         if self.queues.get(&product).is_none_or(Sender::is_closed) {
             let (sender, queue) = mpsc::channel(QUEUE_LENGTH);
             self.queues.insert(product.clone(), sender);
-            self.tasks.spawn(empty_siding(app.clone(), queue));
+            self.tasks.spawn(drain_product_queue(app.clone(), queue));
         }
         if let Some(Err(refused)) = self.queues.get(&product).map(|queue| queue.try_send(write)) {
             app.count_hit(Limit::WriteQueue);
@@ -124,9 +126,9 @@ impl Sidings {
 }
 
 /// After one batch the product goes back to the main lane, and only what has queued here is left.
-async fn empty_siding(app: Arc<App>, mut queue: Receiver<Write>) {
+async fn drain_product_queue(app: Arc<App>, mut queue: Receiver<Write>) {
     while let Some(first) = queue.recv().await {
-        batch::apply(&app, Lane::Siding, || fill_batch(first, &mut queue)).await;
+        batch::apply(&app, Lane::OneProduct, || fill_batch(first, &mut queue)).await;
         queue.close();
     }
 }

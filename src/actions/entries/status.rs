@@ -11,7 +11,7 @@ use crate::app::{App, Error, Result};
 use crate::clock::Time;
 use crate::db::codes;
 use crate::db::credits::{self, FRIENDS_PER_PAGE, Referral};
-use crate::db::glances::{self, Glance, Viewer};
+use crate::db::status_reads::{self, StatusRead, Viewer};
 use crate::db::ranks::{self, Place};
 use crate::db::{self, entries, grants, invites};
 use crate::domain::code::CodeRefusal;
@@ -100,25 +100,25 @@ pub struct Overview {
 
 pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result<Overview> {
     let (verified, node) = (app.verify(token, Purpose::Status)?, app.clone());
-    let read_all = async move |ids: Vec<Id>| Ok(in_order(&ids, glance_at(node, &ids).await?));
-    let glance = app.glances.ask(verified.subject, read_all).await?;
-    let Some(glance) = glance.filter(|it| it.entry.honours(&verified)) else {
+    let read_all = async move |ids: Vec<Id>| Ok(in_order(&ids, read_statuses(node, &ids).await?));
+    let read = app.status_reads.ask(verified.subject, read_all).await?;
+    let Some(read) = read.filter(|it| it.entry.honours(&verified)) else {
         // A product that is being deleted is said to be so.
         products::get(app, &open(app, token, Purpose::Status).await?.product).await?;
         return Err(Error::InvalidToken);
     };
     let mut view = Overview {
-        product: products::get(app, &glance.entry.product).await?,
-        status: glance.entry.standing.shown_status(app.clock.now()),
-        entry: glance.entry,
-        place: glance.place,
-        rank_with_one_more: glance.rank_with_one_more,
-        was_passed: glance.was_passed,
-        consent: glance.consent,
-        is_suppressed: glance.is_suppressed,
-        takes_messages: glance.takes_messages,
-        code_refusal: glance.code_refusal,
-        friends: glance.friends,
+        product: products::get(app, &read.entry.product).await?,
+        status: read.entry.standing.shown_status(app.clock.now()),
+        entry: read.entry,
+        place: read.place,
+        rank_with_one_more: read.rank_with_one_more,
+        was_passed: read.was_passed,
+        consent: read.consent,
+        is_suppressed: read.is_suppressed,
+        takes_messages: read.takes_messages,
+        code_refusal: read.code_refusal,
+        friends: read.friends,
         has_invite_to_mail: false,
         invite_is_undelivered: false,
         invite_is_given_away: false,
@@ -166,7 +166,7 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
     Ok(view)
 }
 
-async fn glance_at(app: Arc<App>, ids: &[Id]) -> db::Result<HashMap<Id, Glance>> {
+async fn read_statuses(app: Arc<App>, ids: &[Id]) -> db::Result<HashMap<Id, StatusRead>> {
     let conn = &mut *app.db.read().await?;
     let entries = entries::by_ids(conn, ids).await?;
     let mut products = HashMap::new();
@@ -180,7 +180,7 @@ async fn glance_at(app: Arc<App>, ids: &[Id]) -> db::Result<HashMap<Id, Glance>>
         let (settings, takes_messages) = products.get(&entry.product)?;
         Some(Viewer { entry, settings, takes_messages: *takes_messages })
     });
-    glances::read(conn, &app.keys, viewers.collect()).await
+    status_reads::read(conn, &app.keys, viewers.collect()).await
 }
 
 /// Whether they have an open invite, or can be given a code for the product's app.

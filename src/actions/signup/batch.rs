@@ -13,14 +13,14 @@ pub enum Lane {
     /// Shared by all products, so it does not wait long for any one's lock.
     Main,
     /// For one product whose lock was held.
-    Siding,
+    OneProduct,
 }
 
 impl Lane {
     async fn begin(self, app: &App) -> db::Result<Tx> {
         match self {
             Self::Main => failure::in_time(app.db.write_batch()).await,
-            Self::Siding => failure::in_time(app.db.write()).await,
+            Self::OneProduct => failure::in_time(app.db.write()).await,
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::domain::keys::Keys;
 use crate::domain::product::{Order, Settings};
 
 #[derive(Clone)]
-pub struct Glance {
+pub struct StatusRead {
     pub entry: Entry,
     pub place: Place,
     pub rank_with_one_more: Option<i64>,
@@ -83,7 +83,7 @@ pub async fn read(
     conn: &mut Conn,
     keys: &Keys,
     viewers: Vec<Viewer<'_>>,
-) -> Result<HashMap<Id, Glance>> {
+) -> Result<HashMap<Id, StatusRead>> {
     let (ids, mut trip) = (Vec::from_iter(viewers.iter().map(|it| it.entry.id)), Trip::default());
     let (facts, friends) =
         (trip.add(facts_of(keys, &viewers))?, trip.add(credits::first_pages(&ids))?);
@@ -96,9 +96,9 @@ pub async fn read(
     for friend in friends {
         friends_of.entry(friend.credit.referrer_id).or_default().push(friend);
     }
-    let glance = |Viewer { entry, takes_messages, .. }| {
+    let status_of = |Viewer { entry, takes_messages, .. }| {
         let facts = facts.remove(&entry.id)?;
-        let glance = Glance {
+        let status = StatusRead {
             place: Place::of(&entry, facts.rank, facts.waiting)?,
             rank_with_one_more: facts.rank_with_one_more,
             was_passed: facts.was_passed > 0,
@@ -109,7 +109,7 @@ pub async fn read(
             takes_messages,
             entry,
         };
-        Some((facts.id, glance))
+        Some((facts.id, status))
     };
-    Ok(viewers.into_iter().filter_map(glance).collect())
+    Ok(viewers.into_iter().filter_map(status_of).collect())
 }
