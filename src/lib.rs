@@ -2,6 +2,7 @@
 
 mod actions;
 mod app;
+mod cache;
 mod cli;
 mod clock;
 mod config;

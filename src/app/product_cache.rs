@@ -3,31 +3,45 @@
 
 use std::sync::Arc;
 
-use super::recent::Recent;
 use super::{Error, Result};
-use crate::clock::Time;
+use crate::cache::{Cache, Lookup};
+use crate::clock::{SECOND, Time};
 use crate::db::{Db, failure, products};
-use crate::domain::product::{Product, Slug};
+use crate::domain::product::{MAX_PRODUCTS, Product, Slug};
 
-#[derive(Default)]
-pub struct ProductCache(Recent<Slug, Arc<Product>>);
+/// A product is cached under each slug that it is asked for by, and earlier slugs go on working.
+const MAX_SLUGS: u32 = 10 * MAX_PRODUCTS as u32;
+
+pub struct ProductCache(Cache<Arc<Product>>);
+
+impl Default for ProductCache {
+    fn default() -> Self {
+        Self(Cache::new(MAX_SLUGS))
+    }
+}
 
 impl ProductCache {
+    /// Another node's change can go unseen for a second.
     pub async fn get(&self, db: &Db, slug: &Slug, now: Time) -> Result<Arc<Product>> {
-        if let Some(product) = self.0.get(slug, now) {
+        let key = slug.as_str();
+        let _loading = match self.0.look_up(key, now).await {
+            Lookup::Hit(product) => return Ok(product),
+            Lookup::Miss(loading) => loading,
+        };
+        let read = async { products::get(&mut *db.read().await?, slug).await };
+        let found = Box::pin(read).await;
+        // With a stale copy, a refused form can still be shown with what was typed.
+        if found.as_ref().is_err_and(failure::is_outage)
+            && let Some(product) = self.0.get_even_if_stale(key)
+        {
             return Ok(product);
         }
-        let read = async { products::get(&mut *db.read().await?, slug).await };
-        let product = match (Box::pin(read).await, self.0.however_old(slug)) {
-            // With a stale copy, a refused form can still be shown with what was typed.
-            (Err(error), Some(product)) if failure::is_outage(&error) => return Ok(product),
-            (found, _) => Arc::new(found?.ok_or(Error::UnknownProduct)?),
-        };
-        self.0.keep(slug.clone(), product.clone(), now);
+        let product = Arc::new(found?.ok_or(Error::UnknownProduct)?);
+        self.0.insert(key, product.clone(), now, SECOND);
         Ok(product)
     }
 
     pub fn forget(&self, slug: &Slug) {
-        self.0.forget(|product| product.slug == *slug);
+        self.0.remove_where(&|product| product.slug == *slug);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::recent::Recent;
+use crate::cache::Cache;
 use crate::clock::Time;
 use crate::config::SignInProvider;
 
@@ -12,10 +12,16 @@ pub type Providers = Arc<[SignInProvider]>;
 /// By slug: when and why a sign-in last failed, unless one has worked since.
 type Failures = HashMap<String, (Time, String)>;
 
-#[derive(Default)]
 pub struct ProviderCache {
-    pub offered: Recent<(), Providers>,
+    /// The list for visitors' pages is its only entry.
+    pub offered: Cache<Providers>,
     failures: Mutex<Failures>,
+}
+
+impl Default for ProviderCache {
+    fn default() -> Self {
+        Self { offered: Cache::new(1), failures: Mutex::default() }
+    }
 }
 
 impl ProviderCache {

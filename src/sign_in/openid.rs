@@ -1,7 +1,6 @@
 //! Google, and any other OpenID Connect provider.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use url::Url;
@@ -10,31 +9,33 @@ use super::claims::{Claims, TokenChecker};
 use super::description::Description;
 use super::oauth::{self, Credentials};
 use super::{Identity, SignInClient, Trip, http};
+use crate::cache::{Cache, Lookup};
 use crate::clock::{HOUR, Time};
 use crate::config::SignInProvider;
 
-/// Each issuer's description and keys, with when they were read.
-type Copies = HashMap<String, (Time, Arc<Description>)>;
+const MAX_CACHED_ISSUERS: u32 = 32;
 
-#[derive(Default)]
-pub struct Discoveries(Mutex<Copies>);
+/// Each issuer's description and keys.
+pub struct Discoveries(Cache<Arc<Description>>);
+
+impl Default for Discoveries {
+    fn default() -> Self {
+        Self(Cache::new(MAX_CACHED_ISSUERS))
+    }
+}
 
 impl Discoveries {
-    fn copies(&self) -> MutexGuard<'_, Copies> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn get(
         &self,
         client: &reqwest::Client,
         issuer: &str,
         now: Time,
     ) -> anyhow::Result<Arc<Description>> {
-        let known = self.copies().get(issuer).cloned();
-        match known {
-            Some((read_at, description)) if now < read_at + HOUR => Ok(description),
-            _ => self.afresh(client, issuer, now).await,
-        }
+        let _loading = match self.0.look_up(issuer, now).await {
+            Lookup::Hit(description) => return Ok(description),
+            Lookup::Miss(loading) => loading,
+        };
+        self.afresh(client, issuer, now).await
     }
 
     pub async fn afresh(
@@ -45,7 +46,7 @@ impl Discoveries {
     ) -> anyhow::Result<Arc<Description>> {
         let fetched = Description::fetch(client, issuer).await;
         let description = Arc::new(fetched.context("its OpenID configuration cannot be read")?);
-        self.copies().insert(issuer.into(), (now, description.clone()));
+        self.0.insert(issuer, description.clone(), now, HOUR);
         Ok(description)
     }
 }

@@ -2,6 +2,8 @@
 
 use crate::app::provider_cache::Providers;
 use crate::app::{Actor, App, Error, Result};
+use crate::cache::Lookup;
+use crate::clock::SECOND;
 use crate::config::{ProviderKind, SignInProvider};
 use crate::db::{self, sign_ins};
 use crate::domain::field_error::FieldError;
@@ -11,6 +13,7 @@ use crate::i18n::Phrase;
 
 /// Apple's secrets, which are signed tokens, are the longest.
 const MAX_CREDENTIAL_CHARS: usize = 4000;
+const CACHE_KEY: &str = "all";
 
 /// The environment's come first.
 async fn with_the_teams(app: &App) -> db::Result<Vec<SignInProvider>> {
@@ -39,18 +42,20 @@ pub async fn all(app: &App) -> db::Result<Providers> {
     });
     all.dedup_by(|later, first| later.slug == first.slug);
     let all = Providers::from(all);
-    app.sign_in_providers.offered.keep((), all.clone(), app.clock.now());
+    app.sign_in_providers.offered.insert(CACHE_KEY, all.clone(), app.clock.now(), SECOND);
     Ok(all)
 }
 
 /// For a visitor's page, which must show even while the database is down.
 pub async fn offered(app: &App) -> Providers {
-    let known = &app.sign_in_providers.offered;
-    match known.get(&(), app.clock.now()) {
-        Some(providers) => providers,
-        None => {
-            Box::pin(all(app)).await.ok().or_else(|| known.however_old(&())).unwrap_or_default()
-        }
+    let cache = &app.sign_in_providers.offered;
+    let _loading = match cache.look_up(CACHE_KEY, app.clock.now()).await {
+        Lookup::Hit(providers) => return providers,
+        Lookup::Miss(loading) => loading,
+    };
+    match Box::pin(all(app)).await {
+        Ok(providers) => providers,
+        Err(_) => cache.get_even_if_stale(CACHE_KEY).unwrap_or_default(),
     }
 }
 
@@ -157,6 +162,6 @@ fn changeable(app: &App, slug: &str) -> Result<SignInProvider> {
 }
 
 fn forget(app: &App, slug: &str) {
-    app.sign_in_providers.offered.forget(|_| true);
+    app.sign_in_providers.offered.remove_where(&|_| true);
     app.sign_in_providers.failures().remove(slug);
 }

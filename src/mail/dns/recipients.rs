@@ -1,51 +1,47 @@
 //! Whether a joiner's domain takes mail. In any doubt, it does.
 
-use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hickory_resolver::proto::rr::{RData, RecordType};
-use lru::LruCache;
 
 use super::{DEADLINE, Dns, Unanswered};
+use crate::cache::{Cache, Lookup};
 use crate::clock::{HOUR, MINUTE, Time};
 
-const DOMAINS_KEPT: NonZeroUsize = NonZeroUsize::new(10_000).unwrap();
+const DOMAINS_KEPT: u32 = 10_000;
 /// After this many failures in a row DNS is left alone for a minute, so that it cannot slow all mail.
 const MOST_FAILURES: u32 = 8;
 
-pub struct RecipientDomains(Mutex<Memory>);
+pub struct RecipientDomains {
+    verdicts: Cache<bool>,
+    failures: Mutex<Failures>,
+}
 
-struct Memory {
-    /// Each with until when it holds.
-    verdicts: LruCache<String, (bool, Time)>,
-    failures: u32,
-    resting_until: Time,
+#[derive(Default)]
+struct Failures {
+    in_a_row: u32,
+    paused_until: Time,
 }
 
 impl Default for RecipientDomains {
     fn default() -> Self {
-        Self(Mutex::new(Memory {
-            verdicts: LruCache::new(DOMAINS_KEPT),
-            failures: 0,
-            resting_until: Time::LONG_AGO,
-        }))
+        Self { verdicts: Cache::new(DOMAINS_KEPT), failures: Mutex::default() }
     }
 }
 
 impl RecipientDomains {
-    fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn failures(&self) -> MutexGuard<'_, Failures> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub async fn takes_mail(&self, dns: &Dns, domain: &str, our_domain: &str, now: Time) -> bool {
-        {
-            let mut memory = self.memory();
-            match memory.verdicts.get(domain).copied() {
-                Some((verdict, until)) if now < until => return verdict,
-                _ if now < memory.resting_until => return true,
-                _ => {}
-            }
+        if now < self.failures().paused_until {
+            return self.verdicts.get(domain, now).unwrap_or(true);
         }
+        let _loading = match self.verdicts.look_up(domain, now).await {
+            Lookup::Hit(verdict) => return verdict,
+            Lookup::Miss(loading) => loading,
+        };
         // A resolver that does not know our own domain is not one to believe about others.
         let asked = async {
             Ok::<_, Unanswered>(
@@ -53,14 +49,15 @@ impl RecipientDomains {
             )
         };
         let answer = tokio::time::timeout(DEADLINE, asked).await.ok().and_then(Result::ok);
-        let mut memory = self.memory();
-        memory.failures = if answer.is_some() { 0 } else { memory.failures + 1 };
-        if memory.failures >= MOST_FAILURES {
-            (memory.failures, memory.resting_until) = (0, now + MINUTE);
+        let verdict = answer.unwrap_or(true);
+        let life = if answer == Some(true) { HOUR } else { 5 * MINUTE };
+        self.verdicts.insert(domain, verdict, now, life);
+
+        let mut failures = self.failures();
+        failures.in_a_row = if answer.is_some() { 0 } else { failures.in_a_row + 1 };
+        if failures.in_a_row >= MOST_FAILURES {
+            *failures = Failures { in_a_row: 0, paused_until: now + MINUTE };
         }
-        let (verdict, life) =
-            (answer.unwrap_or(true), if answer == Some(true) { HOUR } else { 5 * MINUTE });
-        memory.verdicts.put(domain.into(), (verdict, now + life));
         verdict
     }
 }
