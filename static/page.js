@@ -9,6 +9,13 @@ function forgetTheForm() {
   if (answer instanceof HTMLElement) history.replaceState(null, "", answer.dataset.answeredInPlace || undefined);
 }
 
+/** Newcomers share one page, so this value tells the server a double click from two people. It saves a redirect. */
+function nameTheSender() {
+  for (const field of all(document, "[name=form-sender]", HTMLInputElement)) {
+    field.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  }
+}
+
 /** A code and a hosted captcha's token each work once, so a second click would end in an error. */
 function sendOnce() {
   for (const form of all(document, "form:has([data-sitekey], #ticket-code)", HTMLFormElement)) {
@@ -73,6 +80,7 @@ countDown();
 focusOnJoining();
 for (const form of document.forms) guardForm(form);
 forgetTheForm();
+nameTheSender();
 sendOnce();
 refreshAfterBack();
 runTicket();

@@ -22,7 +22,8 @@ async function doubleClick(page, name) {
   await button.scrollIntoViewIfNeeded();
   const { x, y, width, height } = await button.boundingBox();
   let sent = 0;
-  const count = (request) => (sent += Number(request.method() === "POST"));
+  // A form that a 307 sends on is no further click.
+  const count = (request) => (sent += Number(request.method() === "POST" && !request.redirectedFrom()));
   page.on("request", count);
   const loaded = page.waitForEvent("load");
   await page.mouse.click(x + width / 2, y + height / 2);

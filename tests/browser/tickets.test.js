@@ -41,6 +41,22 @@ for (const [scripts, options] of Object.entries({ with: {}, without: NO_SCRIPTS 
       await page.getByText(`${scripts}@example.com`).waitFor();
     }
   });
+
+  test(`${scripts} scripts, two devices that got the same page and type the same address each get their own ticket`, async () => {
+    const body = await (await fetch(app.url("/"))).text();
+    const links = [];
+    for (const page of [await app.visitor(options), await app.visitor(options)]) {
+      // The server renders the page anew each second, which two browsers could straddle.
+      await page.route(app.url("/"), async (route) => route.fulfill({ response: await route.fetch(), body }), { times: 1 });
+      await page.goto(app.url("/"));
+      const redirects = [];
+      page.on("response", (response) => response.status() === 307 && redirects.push(response.url()));
+      await joinAs(page, `twice-${scripts}@example.com`);
+      assert.equal(redirects.length, scripts === "with" ? 0 : 1);
+      links.push(await shareUrl(page));
+    }
+    assert.notEqual(links[0], links[1]);
+  });
 }
 
 test("in a frame on another site too, although third-party cookies are blocked", async () => {

@@ -40,6 +40,7 @@ async fn our_form_records_the_words_that_it_showed_although_they_have_changed_si
     }
     app.patch(json!({"consent": "Daily offers."})).await.is(200);
     for (form, email) in forms {
+        let form = form.with("form-sender", "from the page's script");
         form.call().header("sec-fetch-site", "cross-site").await.is(200);
         let story = app.read(&format!("/entries/{}", app.entry_id(email).await)).await;
         assert_eq!([&story["consent"], &story["joinedBy"]], ["One mail.\nNo more.", "form"]);

@@ -53,21 +53,21 @@ pub async fn get(
     let general =
         format!("preview {} {} {}", product.slug, version(&product.settings), language.tag());
     let key = code.as_ref().map_or(general.clone(), |code| format!("{general} {code}"));
-    let kept = |key: &str| app.pages.file(key, app.clock.now());
+    let kept = |key: &str| app.pages.files.get(key, app.clock.now());
     if let Some(file) = kept(&key) {
         return Ok(Preview::Wanted(file));
     }
-    let _place = match (app.pages.waiting_previews.try_acquire(), kept(&general)) {
+    let _permit = match (app.pages.preview_queue.try_acquire(), kept(&general)) {
         (Err(_), Some(file)) => return Ok(Preview::StandIn(file)),
-        // Without a place, it waits only for the page's own, which is drawn once.
+        // With the queue full, a share link waits only for the page's preview, which is drawn once.
         (Err(_), None) if code.is_some() => {
             let (Preview::Wanted(file) | Preview::StandIn(file)) =
                 Box::pin(get(app, product, language, None)).await?;
             return Ok(Preview::StandIn(file));
         }
-        (place, _) => place.ok(),
+        (permit, _) => permit.ok(),
     };
-    let turn = app.pages.preview_turn.clone().lock_owned().await;
+    let lock = app.pages.preview_lock.clone().lock_owned().await;
     let number = match &code {
         Some(code) if kept(&key).is_none() => number_of(app, product, code).await?,
         _ => None,
@@ -86,17 +86,13 @@ pub async fn get(
         let drawn = tokio::task::spawn_blocking(draw).await;
         drop(share);
         let rest = tokio::time::sleep((REST * started.elapsed()).min(LONGEST_REST));
-        tokio::spawn(async move { (rest.await, drop(turn)) });
+        tokio::spawn(async move { (rest.await, drop(lock)) });
         drawn
     });
     let bytes =
         drawing.await.and_then(|drawn| drawn).map_err(Error::fault)?.map_err(Error::Fault)?;
-    let file = File {
-        media_type: "image/jpeg".into(),
-        bytes: bytes.into(),
-        good_until: app.clock.now() + life,
-    };
-    app.pages.keep_file(key, file.clone());
+    let file = File { media_type: "image/jpeg".into(), bytes: bytes.into() };
+    app.pages.files.insert(&key, file.clone(), app.clock.now(), life);
     Ok(Preview::Wanted(file))
 }
 

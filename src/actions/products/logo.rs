@@ -4,6 +4,7 @@ use super::pictures;
 use crate::app::page_cache::File;
 use crate::app::upload::Upload;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::cache::Lookup;
 use crate::clock::MINUTE;
 use crate::db::products::{self, Logo};
 use crate::domain::page::picture::SMALL_SIDE;
@@ -18,24 +19,23 @@ pub async fn prepare(app: &App, upload: Upload) -> Result<Logo> {
 pub async fn file(app: &App, product: &Product) -> Result<Option<File>> {
     let Some(version) = &product.settings.logo_version else { return Ok(None) };
     let key = format!("logo {} {version}", product.slug);
-    if let Some(file) = app.pages.file(&key, app.clock.now()) {
-        return Ok(Some(file));
-    }
-    let _turn = app.pages.logo_turn.lock().await;
-    if let Some(file) = app.pages.file(&key, app.clock.now()) {
-        return Ok(Some(file));
-    }
+    let _loading = match app.pages.files.look_up(&key, app.clock.now()).await {
+        Lookup::Hit(file) => return Ok(Some(file)),
+        Lookup::Miss(loading) => loading,
+    };
     convert_original(app, &product.slug).await?;
     let logo = products::logo(&mut *app.db.read().await?, &product.slug).await?;
     let Some(Logo { media_type, bytes }) = logo else { return Ok(None) };
-    let file = File { media_type, bytes: bytes.into(), good_until: app.clock.now() + MINUTE };
-    app.pages.keep_file(key, file.clone());
+    let file = File { media_type, bytes: bytes.into() };
+    app.pages.files.insert(&key, file.clone(), app.clock.now(), MINUTE);
     Ok(Some(file))
 }
 
 /// An older database or backup holds logos as they were uploaded. One that cannot be read is
 /// removed, since its file could tell where it was made.
 async fn convert_original(app: &App, slug: &Slug) -> Result<()> {
+    // A conversion can outlast the cache's wait for a load, and should still happen only once.
+    let _lock = app.pages.logo_conversion_lock.lock().await;
     let original = products::original_logo(&mut *app.db.read().await?, slug).await?;
     let Some(original) = original else { return Ok(()) };
     let converted = match prepare(app, Upload::of(original.bytes).await?).await {

@@ -8,21 +8,31 @@ use sha2::{Digest, Sha256};
 
 use super::{LogoChange, pictures, revise};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::cache::{FOREVER, Lookup};
+use crate::clock::{SECOND, Time};
 use crate::db::{self, Conn, pages};
 use crate::domain::page::{Content, Design, Edition};
 use crate::domain::product::{Product, Settings, Slug};
+
+/// In a shorter line, somebody who has just confirmed would notice a count that is a second old.
+const LONG_LINE: i64 = 1000;
 
 /// What visitors see.
 pub async fn content(app: &App, product: &Product) -> db::Result<Arc<Content>> {
     let Some(Edition { version, .. }) = &product.settings.edition else {
         return Ok(Arc::new(Content::usual(&product.settings)));
     };
-    if let Some(content) = app.pages.content(&product.slug, version) {
-        return Ok(content);
-    }
+    let slug = &product.slug;
+    let cache = &app.pages.contents;
+    let _loading = match cache.look_up(&format!("{slug} {version}"), app.clock.now()).await {
+        Lookup::Hit((_, content)) => return Ok(content),
+        Lookup::Miss(loading) => loading,
+    };
     let content = Arc::new(published(&mut *app.db.read().await?, product).await?.content);
-    // Under its own version, in case it was published a moment ago.
-    app.pages.keep_content(&product.slug, &edition(&content).version, content.clone());
+    cache.remove_where(&|(owner, _)| owner == slug);
+    // The key has the content's own version, in case another was published a moment ago.
+    let key = format!("{slug} {}", edition(&content).version);
+    cache.insert(&key, (slug.clone(), content.clone()), Time::LONG_AGO, FOREVER);
     Ok(content)
 }
 
@@ -118,11 +128,19 @@ async fn put_up(
 
 /// How many the page says are waiting.
 pub async fn waiting(app: &App, product: &Product) -> db::Result<i64> {
-    let (slug, now) = (&product.slug, app.clock.now());
-    if let Some(count) = app.pages.count(slug, now) {
-        return Ok(count);
+    let slug = &product.slug;
+    let now = app.clock.now();
+    let loading = match app.pages.counts.look_up(slug.as_str(), now).await {
+        Lookup::Hit(count) => return Ok(count),
+        Lookup::Miss(loading) => loading,
+    };
+    // A short line's count is not cached, so other callers would wait for it in vain.
+    if app.pages.counts.get_even_if_stale(slug.as_str()).is_none() {
+        drop(loading);
     }
     let count = db::products::waiting(&mut *app.db.read().await?, slug).await?;
-    app.pages.keep_count(slug, count, now);
+    if count >= LONG_LINE {
+        app.pages.counts.insert(slug.as_str(), count, now, SECOND);
+    }
     Ok(count)
 }

@@ -5,6 +5,7 @@ use crate::app::heavy_work::MAX_WORK_BYTES;
 use crate::app::page_cache::File;
 use crate::app::upload::Upload;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
+use crate::cache::Lookup;
 use crate::clock::MINUTE;
 use crate::db::{self, Conn, pictures};
 use crate::domain::field_error::FieldError;
@@ -124,19 +125,21 @@ pub(super) async fn missing(
 }
 
 pub async fn file(app: &App, slug: &Slug, id: &PictureId, is_small: bool) -> Result<File> {
-    let (key, now) = (format!("picture {slug} {id} {is_small}"), app.clock.now());
-    if let Some(file) = app.pages.file(&key, now) {
-        return Ok(file);
-    }
+    let key = format!("picture {slug} {id} {is_small}");
+    let now = app.clock.now();
+    let _loading = match app.pages.files.look_up(&key, now).await {
+        Lookup::Hit(file) => return Ok(file),
+        Lookup::Miss(loading) => loading,
+    };
     let conn = &mut *app.db.read().await?;
-    // Of many who have waited for a connection, only the first few need read a copy of their own.
-    if let Some(file) = app.pages.file(&key, now) {
+    // Callers who gave up on a slow load have waited here, and need not each read a large copy.
+    if let Some(file) = app.pages.files.get(&key, app.clock.now()) {
         return Ok(file);
     }
     let (media_type, bytes) =
         pictures::file(conn, slug, id, is_small).await?.ok_or(Error::NotFound)?;
-    // Not for long, since any node may remove it.
-    let file = File { media_type, bytes: bytes.into(), good_until: now + MINUTE };
-    app.pages.keep_file(key, file.clone());
+    let file = File { media_type, bytes: bytes.into() };
+    // A picture is not cached for long, since any node may remove it.
+    app.pages.files.insert(&key, file.clone(), now, MINUTE);
     Ok(file)
 }

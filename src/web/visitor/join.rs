@@ -204,7 +204,7 @@ async fn greet(
     };
     let shown =
         LaunchPage { member, path_in_frame, invite_is_given_away, reports_view, code, ..shown };
-    newcomers::answer(&shown, headers)
+    newcomers::answer(shown, headers)
 }
 
 /// The card of someone who has just typed their code into a frame or the element.

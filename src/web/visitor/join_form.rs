@@ -12,7 +12,7 @@ use super::email_form::{self, EmailForm};
 use super::page::{Page, as_missing_page};
 use super::remembered::Held;
 use super::ticket::{self, Feedback};
-use super::{consent, join, ticket_forms, typo_hint, way_out};
+use super::{consent, form_id, join, ticket_forms, typo_hint, way_out};
 use crate::actions::signup::join::Details;
 use crate::actions::tickets::Shown;
 use crate::actions::{products, signup, tickets};
@@ -30,7 +30,7 @@ use crate::i18n::{Language, Phrase};
 use crate::limits::client::Client;
 use crate::web::body::{BodyLimit, Form};
 use crate::web::extract::Segments;
-use crate::web::fields::Fields;
+use crate::web::fields::{Fields, Query};
 use crate::web::problem::Problem;
 use crate::web::{Answer, MAX_PUBLIC_BODY_BYTES};
 
@@ -43,7 +43,6 @@ pub const MAX_JOIN_FORM_BYTES: usize =
 pub(super) const NOT_YOU: &str = "not-you";
 /// On a form that has only the address, where questions follow.
 pub(super) const FIRST_STEP: &str = "first-step";
-pub(super) const SHOWING: &str = "form-showing";
 
 /// A join form as it was sent.
 pub(super) struct Sent {
@@ -154,6 +153,7 @@ pub async fn submit(
     Segments(slug): Segments<String>,
     client: Client,
     headers: HeaderMap,
+    Query(query): Query,
     request: Request,
 ) -> Answer {
     let sent = Sent::read(page, &slug, client, request).await?;
@@ -181,8 +181,9 @@ pub async fn submit(
     }
 
     let held = Held::read_on(page, &headers, slug);
-    let showing = fields.get(SHOWING).parse().ok().or(held.as_ref().map(|held| held.showing));
-    let showing = showing.unwrap_or_else(|| Id::new(&app.clock));
+    let Some(showing) = form_id::of(app, fields, &query, &headers, held.as_ref()) else {
+        return Ok(form_id::ask_to_send_again(app, &query));
+    };
     let latest = held.as_ref().and_then(|held| held.tickets.last());
     let (address, shown) = match (sent.join(client, showing).await, latest) {
         (Ok(joined), _) => joined,

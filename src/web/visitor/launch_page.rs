@@ -71,6 +71,8 @@ pub(super) struct LaunchPage<'a> {
     pub invite_is_given_away: bool,
     /// Tells a form that is sent twice from two joins.
     pub showing: Id,
+    /// Other visitors get this very page, so its form needs a [sender](super::form_id).
+    pub is_shared: bool,
     /// The questions are shown, and little else.
     pub is_second_step: bool,
     /// Its script counts the view, once it has heard how the visitor arrived.
@@ -94,6 +96,7 @@ impl<'a> LaunchPage<'a> {
             path_in_frame: None,
             invite_is_given_away: false,
             showing: Id::new(&form.page.app.clock),
+            is_shared: false,
             is_second_step: false,
             reports_view: false,
             is_draft: false,

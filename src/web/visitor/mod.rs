@@ -8,6 +8,7 @@ mod data;
 pub mod dead_link;
 mod email_form;
 mod find;
+mod form_id;
 mod frame;
 mod inbox;
 mod invite;

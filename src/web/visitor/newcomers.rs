@@ -1,40 +1,52 @@
-//! Most of a spike is newcomers, whose launch pages differ only in the ID of their form.
+//! Most of a spike is newcomers, who all get the same launch page from the cache.
 
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use askama::Template;
 use axum::http::HeaderMap;
 use axum::http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, VARY};
 use axum::response::{Html, IntoResponse};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 use super::launch_page::LaunchPage;
+use super::way_out;
 use crate::app::Error;
-use crate::app::page_cache::PageOf;
-use crate::app::stencil::Stencil;
+use crate::app::page_cache::{PageInputs, RenderedPage};
+use crate::cache::FOREVER;
+use crate::clock::Time;
 use crate::domain::form_fields::REFERRAL;
 use crate::web::Answer;
 use crate::web::extract::header;
 use crate::web::middleware::FromCache;
 
-/// For a page whose form has not been sent yet.
-pub(super) fn answer(shown: &LaunchPage<'_>, headers: &HeaderMap) -> Answer {
-    let Some(of) = made_from(shown) else { return shown.answer() };
-    // A visitor can make up any number of sources, so rendering the page for one is counted.
-    let has_source = !of.source.is_empty();
+/// Answers with a page whose form has not been sent yet.
+pub(super) fn answer(mut shown: LaunchPage<'_>, headers: &HeaderMap) -> Answer {
+    let Some(inputs) = shared_inputs(&shown) else { return shown.answer() };
+    // A cached form can be older than the press of "Not you?", and would be refused for that.
+    if way_out::was_pressed(headers) {
+        return shown.answer();
+    }
+    shown.is_shared = true;
+    let cache = &shown.page.app.pages.for_newcomers;
+    let key = inputs.cache_key();
     let mut is_counted = false;
-    let stencil = shown.page.app.pages.for_newcomers.get_or_make(of, || {
-        is_counted = has_source;
-        let page = shown.render().map_err(Error::fault)?;
-        Stencil::cut(&page, shown.showing).map(Arc::new).map_err(Error::fault)
-    })?;
-    // As browsers ask for it. Any other wish is left to the router's compression.
-    let takes_gzip = header(headers, ACCEPT_ENCODING)
-        .is_some_and(|wishes| wishes.split(',').any(|wish| wish.trim() == "gzip"));
-    let mut response = if takes_gzip {
-        let packed = [(CONTENT_ENCODING, "gzip"), (VARY, "accept-encoding")];
-        (packed, Html(stencil.filled_as_gzip(shown.showing))).into_response()
+    let page = match cache.get_even_if_stale(&key) {
+        Some(page) if page.inputs == inputs => page,
+        _ => {
+            // A visitor can make up any number of sources, so rendering for one is counted.
+            is_counted = !inputs.source.is_empty();
+            let page = Arc::new(render(&shown, inputs)?);
+            cache.insert(&key, page.clone(), Time::LONG_AGO, FOREVER);
+            page
+        }
+    };
+    let mut response = if takes_gzip(headers) {
+        let encoding = [(CONTENT_ENCODING, "gzip"), (VARY, "accept-encoding")];
+        (encoding, Html(page.gzipped.clone())).into_response()
     } else {
-        Html(stencil.filled(shown.showing)).into_response()
+        Html(page.plain.clone()).into_response()
     };
     if !is_counted {
         response.extensions_mut().insert(FromCache);
@@ -42,8 +54,26 @@ pub(super) fn answer(shown: &LaunchPage<'_>, headers: &HeaderMap) -> Answer {
     Ok(shown.marked(response))
 }
 
-/// `None` where anything else on the page is this visitor's own, or was read for them.
-fn made_from(shown: &LaunchPage<'_>) -> Option<PageOf> {
+fn render(shown: &LaunchPage<'_>, inputs: PageInputs) -> Result<RenderedPage, Error> {
+    let html = shown.render().map_err(Error::fault)?;
+    let gzipped = gzip(&html).map_err(Error::fault)?;
+    Ok(RenderedPage { inputs, plain: html.into(), gzipped: gzipped.into() })
+}
+
+fn gzip(text: &str) -> io::Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(text.as_bytes())?;
+    encoder.finish()
+}
+
+/// This knows only the header that browsers send. Any other is left to the router's compression.
+fn takes_gzip(headers: &HeaderMap) -> bool {
+    header(headers, ACCEPT_ENCODING)
+        .is_some_and(|encodings| encodings.split(',').any(|encoding| encoding.trim() == "gzip"))
+}
+
+/// Gives `None` where anything on the page is this visitor's own, or was read for them.
+fn shared_inputs(shown: &LaunchPage<'_>) -> Option<PageInputs> {
     // Every field is named, so that a new one must be thought about here.
     let LaunchPage {
         is_invited: false,
@@ -61,6 +91,7 @@ fn made_from(shown: &LaunchPage<'_>) -> Option<PageOf> {
         content: _,
         waiting: _,
         showing: _,
+        is_shared: _,
         path_in_frame: None,
     } = shown
     else {
@@ -70,8 +101,8 @@ fn made_from(shown: &LaunchPage<'_>) -> Option<PageOf> {
     if is_own || page.embedded || !shown.takes_joins() {
         return None;
     }
-    Some(PageOf {
-        sections: shown.sections().made_from()?,
+    Some(PageInputs {
+        sections: shown.sections().inputs()?,
         providers: form.providers.clone(),
         source: arrival.encode(),
         locale_query: page.locale_query(),

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use askama::Template;
 
 use super::Page;
-use crate::app::page_cache::SectionsOf;
+use crate::app::page_cache::{RenderedSections, SectionInputs};
+use crate::cache::FOREVER;
+use crate::clock::Time;
 use crate::domain::markdown;
 use crate::domain::page::Content;
 use crate::domain::page::icon::Icon;
@@ -27,18 +29,33 @@ pub(super) struct Sections<'a> {
 impl<'a> Sections<'a> {
     /// They are most of the page's work, and the same for all who come within a second.
     pub fn html(&self) -> askama::Result<Arc<str>> {
-        let render = || self.render().map(Arc::from);
-        // A page that is shown in an outage has none, for a moment.
-        match self.made_from().filter(|_| !self.is_draft && !self.content.sections.is_empty()) {
-            Some(of) => self.page.app.pages.sections.get_or_make(of, render),
-            None => render(),
+        // A page that is shown in an outage has no sections, which must not be cached for others.
+        let can_be_shared = !self.is_draft && !self.content.sections.is_empty();
+        let inputs = match self.inputs() {
+            Some(inputs) if can_be_shared => inputs,
+            _ => return self.render().map(Arc::from),
+        };
+        let cache = &self.page.app.pages.sections;
+        let key = inputs.cache_key();
+        if let Some(rendered) = cache.get_even_if_stale(&key)
+            && rendered.inputs == inputs
+        {
+            return Ok(rendered.html.clone());
         }
+        let html = Arc::<str>::from(self.render()?);
+        let rendered = RenderedSections { inputs, html: html.clone() };
+        cache.insert(&key, Arc::new(rendered), Time::LONG_AGO, FOREVER);
+        Ok(html)
     }
 
-    pub fn made_from(&self) -> Option<SectionsOf> {
-        let Self { page, waiting, has_code, .. } = *self;
-        let (language, second) = (page.language(), page.app.clock.now().seconds());
-        Some(SectionsOf { product: page.product.clone()?, language, has_code, waiting, second })
+    pub fn inputs(&self) -> Option<SectionInputs> {
+        Some(SectionInputs {
+            product: self.page.product.clone()?,
+            language: self.page.language(),
+            has_code: self.has_code,
+            waiting: self.waiting,
+            second: self.page.app.clock.now().seconds(),
+        })
     }
 
     fn seen(&self) -> impl Iterator<Item = &'a Section> + use<'a> {

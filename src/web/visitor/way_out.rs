@@ -11,8 +11,9 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::arrival::Arrival;
+use super::form_id::{self, SHOWING};
 use super::join::unless_outdated;
-use super::join_form::{SHOWING, Sent};
+use super::join_form::Sent;
 use super::remembered::{self, Held};
 use super::{Page, email_form, sign_in};
 use crate::actions::entries::status;
@@ -147,6 +148,7 @@ impl Forgetting {
             response = email_form::forget(&page.app, slug, response);
             response = Arrival::forget(page, slug, response);
         }
+        response = form_id::forget_sender(&page.app, response);
         self.users.keep(page, sign_in::forget(&page.app, response))
     }
 }
@@ -199,6 +201,11 @@ pub(super) fn closes_held(page: &Page, headers: &HeaderMap, product: &Slug, held
         PreviousUsers::read(headers).has(&page.app, &address)
             && !has_typed(page, headers, product, &address)
     })
+}
+
+/// Whether the button has been pressed in this browser within a day.
+pub(super) fn was_pressed(headers: &HeaderMap) -> bool {
+    PreviousUsers::read(headers).left_at.is_some()
 }
 
 /// Whether the form is from a page that a previous user opened, and so carries their arrival.

@@ -173,16 +173,14 @@ async fn text_is_compressed_and_the_element_stays_small() {
 }
 
 #[tokio::test]
-async fn newcomers_of_one_second_share_no_form_source_language_or_friend() {
+async fn newcomers_of_one_second_share_a_page_but_no_source_language_or_friend() {
     let app = TestApp::start().await;
     let friend = app.member(ANN).await;
     let code = app.status(&friend).await["referralCode"].as_str().unwrap().to_owned();
-    let form_id = |page: &str| page.split_once("showing\" value=\"").unwrap().1[..26].to_owned();
     let plain = app.get(PAGE).await.body;
     let packed = compressed(&app, PAGE).await;
     let packed = std::io::read_to_string(flate2::read::GzDecoder::new(&packed[..])).unwrap();
-    assert_ne!(form_id(&plain), form_id(&packed));
-    assert_eq!(packed.replace(&form_id(&packed), &form_id(&plain)), plain);
+    assert_eq!(packed, plain);
     assert_eq!(app.get(PAGE).header("accept-encoding", "gzip;q=0").await.body.len(), plain.len());
 
     app.get(&format!("{PAGE}?utm_source=radio")).await.has("radio");

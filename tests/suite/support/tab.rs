@@ -174,13 +174,32 @@ impl Form {
     }
 
     pub async fn submit(&self) -> Tab {
-        self.browser.arrive(self.action.clone(), self.call().await).await
+        self.follow(self.call().await).await
+    }
+
+    /// A 307 has the browser post the same fields again.
+    async fn follow(&self, reply: Reply) -> Tab {
+        if reply.status != 307 {
+            return self.browser.arrive(self.action.clone(), reply).await;
+        }
+        let again = self.redirected_by(&reply);
+        self.browser.arrive(again.action.clone(), again.call().await).await
+    }
+
+    /// The form as the browser sends it again after this 307.
+    pub fn redirected_by(&self, reply: &Reply) -> Self {
+        assert_eq!(reply.status, 307);
+        Self { action: self.action.join(reply.location()).unwrap(), ..self.clone() }
     }
 
     /// Sends it twice. The browser hangs up on the first answer, and so never gets its cookies.
     pub async fn double_click(&self) -> Tab {
-        let (first, second) = (self.call().unheard(), self.call());
-        let (_, reply) = tokio::join!(first.into_future(), second.into_future());
-        self.browser.arrive(self.action.clone(), reply).await
+        // A shared page's form does its work only once the browser has followed a redirect.
+        let needs_sender = self.fields.contains(&("form-sender".into(), String::new()));
+        let first =
+            if needs_sender { self.redirected_by(&self.call().await).call() } else { self.call() };
+        let second = self.call();
+        let (_, reply) = tokio::join!(first.unheard().into_future(), second.into_future());
+        self.follow(reply).await
     }
 }

@@ -145,6 +145,50 @@ async fn the_page_has_the_number_the_link_and_the_one_step_and_survives_a_reload
 }
 
 #[tokio::test]
+async fn two_who_type_the_same_into_a_shared_page_each_get_their_own_ticket() {
+    let app = TestApp::start().await;
+    let browsers = [app.browser(), app.browser()];
+    let first = join_form(&browsers[0], "", ANN).await;
+    let second = join_form(&browsers[1], "", ANN).await;
+    assert_eq!(first.fields, second.fields);
+    first.double_click().await.says("You are number 1");
+    second.double_click().await.says("You are number 2");
+    // A plain form borrows the ID of the browser's last join.
+    browsers[1].post(JOIN).form(&[("email", ANN)]).await.has("You are number <strong>2<");
+    assert_eq!(app.rows_in("tickets").await, 2);
+}
+
+#[tokio::test]
+async fn a_shared_page_whose_script_has_named_the_sender_joins_without_a_redirect() {
+    let app = TestApp::start().await;
+    let form = join_form(&app.browser(), "", ANN).await;
+    for (sender, number) in [("one", 1), ("one", 1), ("another", 2)] {
+        let reply = form.clone().with("form-sender", sender).call().unheard().await;
+        reply.is(200).has(&format!("You are number <strong>{number}<"));
+    }
+}
+
+#[tokio::test]
+async fn a_script_that_arrives_between_two_clicks_makes_no_second_ticket() {
+    let app = TestApp::start().await;
+    let form = join_form(&app.browser(), "", ANN).await;
+    form.redirected_by(&form.call().await).call().unheard().await.is(200);
+    form.with("form-sender", "late").submit().await.says("You are number 1");
+    assert_eq!(app.rows_in("tickets").await, 1);
+}
+
+#[tokio::test]
+async fn a_browser_without_scripts_or_cookies_joins_from_a_shared_page_and_can_reload() {
+    let app = TestApp::start().await;
+    let form = join_form(&app.browser(), "", ANN).await;
+    let again = form.redirected_by(&form.call().unheard().await);
+    assert_eq!(app.rows_in("tickets").await, 0);
+    for _ in 0..2 {
+        again.call().unheard().await.is(200).has("You are number <strong>1<");
+    }
+}
+
+#[tokio::test]
 async fn a_plain_form_that_is_sent_again_keeps_its_ticket() {
     let app = TestApp::start().await;
     let browser = app.browser();

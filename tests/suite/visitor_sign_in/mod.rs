@@ -203,9 +203,10 @@ async fn moving_a_ticket_meets_the_limits_of_a_join_and_a_refusal_leaves_it_whol
 async fn a_member_who_moves_a_mistyped_ticket_to_their_address_gains_its_friends() {
     let (provider, app, browser) = start().await;
     app.member(WORK).await;
-    let tabs = [join_form(&browser, "", ANN).await, join_form(&browser, "", ANN).await];
-    tabs[0].submit().await;
-    let ticket = tabs[1].submit().await;
+    let first_tab = join_form(&browser, "", ANN).await.with("form-sender", "first tab");
+    let second_tab = join_form(&browser, "", ANN).await.with("form-sender", "second tab");
+    first_tab.submit().await;
+    let ticket = second_tab.submit().await;
     app.ticket_through(&Ticket::on(&ticket), CY).await;
     app.confirm_by_mail(CY).await;
 
