@@ -1,4 +1,5 @@
-# A tag such as v1.2.3 drafts a release, with a binary for each platform, and pushes its image.
+# A tag such as v1.2.3 drafts a release, with a binary for each platform and the Debian packages,
+# and pushes its image.
 name: Release
 
 on:
@@ -13,24 +14,33 @@ jobs:
   build:
     strategy:
       matrix:
-        # With musl a binary is static, and so runs on any Linux whatever it was built on.
+        # Each is built on its own kind of machine, so that it can be run there.
         include:
-          - { runner: ubuntu-24.04, platform: linux-x86_64, target: x86_64-unknown-linux-musl }
-          - { runner: ubuntu-24.04-arm, platform: linux-aarch64, target: aarch64-unknown-linux-musl }
-          - { runner: macos-latest, platform: macos-aarch64, target: aarch64-apple-darwin }
+          - { runner: ubuntu-24.04, system: linux, architecture: x86_64 }
+          - { runner: ubuntu-24.04-arm, system: linux, architecture: aarch64 }
+          - { runner: macos-latest, system: macos, architecture: aarch64 }
     runs-on: ${{ matrix.runner }}
     env:
-      NAME: waitlist-${{ matrix.platform }}
-      TARGET: ${{ matrix.target }}
+      ARCHITECTURE: ${{ matrix.architecture }}
+      NAME: waitlist-${{ matrix.system }}-${{ matrix.architecture }}
+      RUSTUP_TOOLCHAIN: stable
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - if: runner.os == 'Linux'
-        run: sudo apt-get update -qq && sudo apt-get install -y -qq musl-tools
-      - run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
-      - run: cargo +stable build --release --locked --target "$TARGET"
-      - run: mkdir "$NAME" && cp "target/$TARGET/release/waitlist" "$NAME"
+      - run: rustup toolchain install stable --profile minimal --no-self-update
+      - run: mkdir "$NAME"
+      - name: Make the static binary and the Debian package
+        if: matrix.system == 'linux'
+        run: |
+          rustup target add "$ARCHITECTURE-unknown-linux-musl"
+          pipx install --include-deps cargo-zigbuild
+          deploy/package "$ARCHITECTURE"
+          cp "target/dist/waitlist-$ARCHITECTURE" "$NAME/waitlist"
+          cp "target/dist/waitlist-$ARCHITECTURE.deb" .
+      - name: Make the binary for macOS
+        if: matrix.system == 'macos'
+        run: cargo build --release --locked && cp target/release/waitlist "$NAME"
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: test "$("$NAME/waitlist" --version)" = "waitlist ${GITHUB_REF_NAME#v}"
@@ -43,7 +53,9 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ env.NAME }}
-          path: ${{ env.NAME }}.tar.gz
+          path: |
+            ${{ env.NAME }}.tar.gz
+            waitlist-*.deb
           if-no-files-found: error
 
   image:
@@ -84,8 +96,8 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz SHA256SUMS
+      - run: sha256sum -- *.tar.gz *.deb > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*.tar.gz ./*.deb SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
