@@ -16,7 +16,10 @@ jobs:
   test:
     runs-on: ubuntu-latest
     # Debian, whose packages `.ci/run` installs. Ubuntu's Chromium is a snap.
-    container: rust:1-trixie
+    container:
+      image: rust:1-trixie
+      # The Debian package is tried under systemd, in a container inside this one.
+      options: --privileged
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
@@ -28,7 +31,7 @@ jobs:
           package-manager-cache: false
       - run: apt-get update -qq && apt-get install -y -qq --no-install-recommends python3
       - run: rustup component add clippy rustfmt
-      # `.ci/run` installs Mailpit with it.
+      # `.ci/run` installs Mailpit, Garage and cargo-deny with it.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
