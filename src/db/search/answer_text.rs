@@ -8,7 +8,7 @@ use crate::domain::product::Slug;
 
 pub struct AnswerText {
     operator: &'static str,
-    /// Both engines can be blind to the case of ASCII letters alone, so other text has several.
+    /// One for each usual spelling, since the engines may ignore the case of ASCII letters alone.
     patterns: BTreeSet<String>,
     /// The questions' names that hold the words, and would match for everyone who answered.
     keys: Vec<String>,
@@ -17,19 +17,11 @@ pub struct AnswerText {
 impl AnswerText {
     pub async fn new(conn: &mut Conn, product: &Slug, text: &str) -> Result<Self> {
         let lower = text.to_lowercase();
-        let capitalised = |word: &str| {
-            let mut letters = word.chars();
-            letters
-                .next()
-                .into_iter()
-                .flat_map(char::to_uppercase)
-                .chain(letters)
-                .collect::<String>()
-        };
         let titled = Vec::from_iter(lower.split(' ').map(capitalised)).join(" ");
         let mut patterns = BTreeSet::new();
         for spelling in [text, &lower, &text.to_uppercase(), &capitalised(&lower), &titled] {
             let quoted = to_json(&spelling.to_ascii_lowercase())?;
+            // The stored answers have JSON's escapes, so the pattern has them too, without the quotes.
             patterns.insert(holding(&quoted[1..quoted.len() - 1]));
         }
         let mut keys = Vec::new();
@@ -42,7 +34,7 @@ impl AnswerText {
         Ok(Self { operator, patterns, keys })
     }
 
-    /// For a row `e` of entries.
+    /// The condition that the entry `e` has the words in an answer.
     pub fn condition(&self, sql: &mut Sql) -> Result<String> {
         let mut answers = String::from("e.answers");
         for key in &self.keys {
@@ -53,5 +45,13 @@ impl AnswerText {
             tests.push(format!("{answers} {} {} ESCAPE '!'", self.operator, sql.bind(pattern)?));
         }
         Ok(format!("({})", tests.join(" OR ")))
+    }
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    match letters.next() {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => String::new(),
     }
 }

@@ -1,94 +1,120 @@
-//! Looks for a part of a filter that so few entries match that a search can start from them.
+//! Looks for a condition that so few entries match that a search can start from them.
 
-use sqlx::AssertSqlSafe;
-
+use super::answer_text::AnswerText;
 use super::sql::Sql;
 use super::{FEW, Search};
 use crate::db::{Conn, Result, figures};
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
+use crate::domain::label::Label;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::GivenCode;
 
 impl Search {
-    /// Tries the cheapest parts first. The whole filter is applied to what it gives.
+    /// Tries the cheapest conditions first. The whole filter is then applied to what it gives.
     pub(super) async fn few_candidates(&self, conn: &mut Conn) -> Result<Option<Vec<Id>>> {
-        let (product, filter) = (&self.product, &self.filter);
-        for group in filter.groups() {
+        for group in self.filter.groups() {
             let mut count = 0;
             for label in &group {
-                count += figures::get(conn, product, label.kind.into(), &label.name).await?;
+                count += figures::get(conn, &self.product, label.kind.into(), &label.name).await?;
             }
             if count <= FEW {
-                let labelled = |sql: &mut Sql| {
-                    Ok(format!(
-                        "entry_id FROM labels l WHERE {}",
-                        sql.any_label("l", "$1", &group)?
-                    ))
-                };
-                return self.few(conn, labelled).await;
+                return self.few_with_any_label(conn, &group).await;
             }
         }
-        if let Some(least @ 1..) = filter.min_referrals {
-            let referrers = |sql: &mut Sql| {
-                Ok(format!(
-                    "id FROM entries WHERE product = $1 AND referrals > 0 AND referrals >= {}",
-                    sql.bind(least)?
-                ))
-            };
-            if let Some(ids) = self.few(conn, referrers).await? {
-                return Ok(Some(ids));
-            }
+        if let Some(least @ 1..) = self.filter.min_referrals
+            && let Some(ids) = self.few_referrers(conn, least).await?
+        {
+            return Ok(Some(ids));
         }
-        // In order of date, these two have an index that gives the order too.
-        let has_dates = filter.joined_since.or(filter.joined_until).is_some();
-        if !self.sort.is_by_date() && (has_dates || filter.status.is_some()) {
-            let dated = |sql: &mut Sql| {
-                let mut conditions = vec!["e.product = $1".into()];
-                if let Some(status) = filter.status {
-                    conditions.push(format!("e.status = {}", sql.bind(status)?));
-                }
-                conditions.extend(self.dates(sql, "e.created_at")?);
-                Ok(format!("id FROM entries e WHERE {}", conditions.join(" AND ")))
-            };
-            if (has_dates || self.with_status <= FEW)
-                && let Some(ids) = self.few(conn, dated).await?
-            {
-                return Ok(Some(ids));
-            }
+        // In order of date, the indexes of dates and statuses give the order too, and need no help.
+        let has_dates = self.filter.joined_since.is_some() || self.filter.joined_until.is_some();
+        let has_rare_status = self.filter.status.is_some() && self.with_status <= FEW;
+        if !self.sort.is_by_date()
+            && (has_dates || has_rare_status)
+            && let Some(ids) = self.few_by_status_and_dates(conn).await?
+        {
+            return Ok(Some(ids));
         }
-        if let Some(domain) = &filter.domain {
-            let ids = containing(conn, product, &format!("%{domain}")).await?;
+        if let Some(domain) = &self.filter.domain {
+            let ids = containing(conn, &self.product, &format!("%{domain}")).await?;
             if ids.len() as i64 <= FEW {
                 return Ok(Some(ids));
             }
         }
-        let Some(text) = &self.answer_text else { return Ok(None) };
-        // The `|| ''` has the table read straight through, which is quicker than by any index.
-        self.few(conn, |sql| {
-            Ok(format!("id FROM entries e WHERE {} AND product || '' = $1", text.condition(sql)?))
-        })
-        .await
+        match &self.answer_text {
+            Some(text) => self.few_with_answer_text(conn, text).await,
+            None => Ok(None),
+        }
     }
 
-    /// `select` gives what follows `SELECT`, where `$1` is the product. `None` if it finds many.
-    async fn few(
+    async fn few_with_any_label(
         &self,
         conn: &mut Conn,
-        select: impl FnOnce(&mut Sql) -> Result<String>,
+        labels: &[&Label],
     ) -> Result<Option<Vec<Id>>> {
         let mut sql = Sql::default();
-        sql.bind(&self.product)?;
-        let text = format!("SELECT {} LIMIT {}", select(&mut sql)?, FEW + 1);
-        let query = sqlx::query_scalar_with(AssertSqlSafe(text), sql.arguments);
-        let ids = query.persistent(false).fetch_all(conn).await?;
-        Ok(Some(ids).filter(|ids| ids.len() as i64 <= FEW))
+        let product = sql.bind(&self.product)?;
+        let is_wanted = sql.any_label("l", &product, labels)?;
+        fetch_if_few(conn, sql, format!("SELECT entry_id FROM labels l WHERE {is_wanted}")).await
     }
+
+    async fn few_referrers(&self, conn: &mut Conn, least: i64) -> Result<Option<Vec<Id>>> {
+        let mut sql = Sql::default();
+        // The `referrals > 0` lets the planner use the index that holds only referrers.
+        let text = format!(
+            "SELECT id FROM entries WHERE product = {} AND referrals > 0 AND referrals >= {}",
+            sql.bind(&self.product)?,
+            sql.bind(least)?
+        );
+        fetch_if_few(conn, sql, text).await
+    }
+
+    async fn few_by_status_and_dates(&self, conn: &mut Conn) -> Result<Option<Vec<Id>>> {
+        let mut sql = Sql::default();
+        let mut text =
+            format!("SELECT id FROM entries WHERE product = {}", sql.bind(&self.product)?);
+        if let Some(status) = self.filter.status {
+            text += &format!(" AND status = {}", sql.bind(status)?);
+        }
+        if let Some(time) = self.filter.joined_since {
+            text += &format!(" AND created_at >= {}", sql.bind(time)?);
+        }
+        if let Some(time) = self.filter.joined_until {
+            text += &format!(" AND created_at <= {}", sql.bind(time)?);
+        }
+        fetch_if_few(conn, sql, text).await
+    }
+
+    async fn few_with_answer_text(
+        &self,
+        conn: &mut Conn,
+        words: &AnswerText,
+    ) -> Result<Option<Vec<Id>>> {
+        let mut sql = Sql::default();
+        let product = sql.bind(&self.product)?;
+        let has_words = words.condition(&mut sql)?;
+        // The `|| ''` has the table read straight through, which is quicker than by any index.
+        let text =
+            format!("SELECT id FROM entries e WHERE {has_words} AND product || '' = {product}");
+        fetch_if_few(conn, sql, text).await
+    }
+}
+
+/// The IDs that a statement selects, or `None` if there are more than [`FEW`].
+async fn fetch_if_few(conn: &mut Conn, sql: Sql, select: String) -> Result<Option<Vec<Id>>> {
+    let text = format!("{select} LIMIT {}", FEW + 1);
+    let ids: Vec<Id> = sql.query_scalar(text).fetch_all(conn).await?;
+    if ids.len() as i64 > FEW {
+        return Ok(None);
+    }
+    Ok(Some(ids))
 }
 
 /// The entries with this address or code.
 pub(super) async fn named_by(conn: &mut Conn, product: &Slug, text: &str) -> Result<Vec<Id>> {
     let code = GivenCode::from_code_or_link(text);
+    // Each part of the `UNION` uses an index of its own.
     let exact = "SELECT id FROM entries WHERE product = $1 AND email_key = $2
                  UNION SELECT id FROM entries WHERE referral_code = $3 AND product = $1
                  UNION SELECT entry_id FROM aliases WHERE product = $1 AND code = $4";
