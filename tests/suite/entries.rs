@@ -21,7 +21,7 @@ async fn listed(owner: &Browser, query: &str) -> Vec<String> {
     while let Some(link) = next {
         let page = owner.get(&link).await.is(200);
         ids.extend(ids_on(&page));
-        next = page.attributes("href").into_iter().find(|link| link.contains("after="));
+        next = page.attributes("href").into_iter().find(|link| link.contains("cursor="));
     }
     ids
 }

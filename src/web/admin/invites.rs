@@ -29,7 +29,7 @@ use crate::web::Answer;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 const WAVES_PER_PAGE: usize = 20;
 const UNDELIVERED_SHOWN: usize = 20;
@@ -87,7 +87,7 @@ pub(super) async fn show(console: Console, Segments(slug): Segments<String>) -> 
     let mut console = console.editing(&stored);
     console.form.push("people", USUAL_SIZE.to_string());
     let filter = Filter::from_pairs(console.query.pairs()).map_err(Error::from)?;
-    let before = console.query.get("before").parse().unwrap_or(Id::MAX);
+    let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
     let mut conn = console.read().await?;
     let counts = db::products::counts(&mut conn, &product.slug).await?;
     let waves =

@@ -246,7 +246,7 @@ async fn the_outbox_pages_through_all_sent_mail() {
     app.deliver().await;
     let owner = app.owner().await;
     let first = owner.get("/admin/outbox").await;
-    let older = first.attributes("href").into_iter().find(|link| link.contains("before=")).unwrap();
+    let older = first.attributes("href").into_iter().find(|link| link.contains("cursor=")).unwrap();
     let both = first.body + &owner.get(&format!("/admin/outbox{older}")).await.body;
     assert!(addresses(60).iter().all(|email| both.matches(email).count() == 1));
 }

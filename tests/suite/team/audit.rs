@@ -25,10 +25,10 @@ async fn paging_shows_each_record_once_while_new_ones_arrive() {
     let first = owner.get("/admin/audit").await;
     record(100).await;
     let links = first.attributes("href").into_iter();
-    let older = only(links.filter(|link| link.starts_with("?before=")).collect());
+    let older = only(links.filter(|link| link.starts_with("?cursor=")).collect());
     let second = owner.get(&format!("/admin/audit{older}")).await.lacks(">Older<");
     assert_eq!([numbers(&first), numbers(&second)].concat(), Vec::from_iter((0..100).rev()));
-    assert_eq!(numbers(&owner.get("/admin/audit?before=nonsense").await)[0], 100);
+    assert_eq!(numbers(&owner.get("/admin/audit?cursor=nonsense").await)[0], 100);
 }
 
 #[tokio::test]

@@ -85,7 +85,7 @@ async fn the_log_pages_through_every_state_and_replays_under_the_same_id() {
     drain(&app).await;
 
     let first = owner.get(&endpoint.page).await;
-    let older = first.attributes("href").into_iter().find(|link| link.contains("before="));
+    let older = first.attributes("href").into_iter().find(|link| link.contains("cursor="));
     let second = owner.get(&format!("{}{}", endpoint.page, older.unwrap())).await.lacks("Older");
     let links = [deliveries_on(&first), deliveries_on(&second)].concat();
     assert_eq!((links.len(), HashSet::<&String>::from_iter(&links).len()), (60, 60));

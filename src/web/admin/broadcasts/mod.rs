@@ -26,7 +26,7 @@ use crate::web::Answer;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 const PAGE: usize = 50;
 const OUTCOMES: [MailState; 6] = [
@@ -76,7 +76,7 @@ struct List<'a> {
 
 async fn list(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let before = console.query.get("before").parse().unwrap_or(Id::MAX);
+    let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
     let broadcasts =
         db::broadcasts::newest(&mut *console.read().await?, &product.slug, before, PAGE as i64 + 1)
             .await?;
@@ -102,7 +102,7 @@ async fn show(console: Console, Segments((slug, id)): One) -> Answer {
     }
     let outcome = console.query.get("outcome").parse().unwrap_or(MailState::Sent);
     backlog::current(&console.app).await?;
-    let after = console.query.get("after").parse().unwrap_or(Id::MIN);
+    let after = console.query.get(CURSOR).parse().unwrap_or(Id::MIN);
     let mails = db::outbox_reports::of_broadcast(
         &mut *console.read().await?,
         id,

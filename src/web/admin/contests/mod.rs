@@ -25,7 +25,7 @@ use crate::web::Answer;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 const PAGE: usize = 50;
 
@@ -70,7 +70,7 @@ struct List<'a> {
 
 async fn list(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let before = console.query.get("before").parse().unwrap_or(Id::MAX);
+    let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
     let console = &console.editing(&stored(None, &jiff::tz::TimeZone::UTC));
     let conn = &mut *console.read().await?;
     let contests =
@@ -131,7 +131,7 @@ async fn show(console: Console, Segments((slug, id)): One) -> Answer {
     let stored = stored(Some(contest), &console.zone);
     let console = &console.editing(&stored);
     let (conn, skipped) =
-        (&mut *console.read().await?, console.query.get("skip").parse::<u32>().unwrap_or(0).into());
+        (&mut *console.read().await?, console.query.get(CURSOR).parse::<u32>().unwrap_or(0).into());
     console.answer(&Page {
         console,
         product,

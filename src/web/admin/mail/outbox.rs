@@ -23,7 +23,7 @@ use crate::web::admin::product::counted;
 use crate::web::admin::question::{Question, is_sure};
 use crate::web::body::Form;
 use crate::web::fields::Fields;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged, TimeCursor};
 
 const PAGE: usize = 50;
 
@@ -53,7 +53,8 @@ impl Outbox<'_> {
 
     fn older(&self) -> Option<String> {
         let last = &self.mails.continues_after()?.mail;
-        Some(format!("?state={}&before={}&id={}", self.state, last.finished_at?.millis(), last.id))
+        let cursor = TimeCursor { time: last.finished_at?, id: last.id };
+        Some(format!("?state={}&{CURSOR}={cursor}", self.state))
     }
 }
 
@@ -71,8 +72,10 @@ pub async fn show(console: Console) -> Answer {
     let backlog = backlog::current(app).await?;
     let busiest = if backlog.mails > 0 { MailState::Queued } else { MailState::Sent };
     let state = query.get("state").parse().unwrap_or(busiest);
-    let before = Time::from_millis(query.get("before").parse().unwrap_or(i64::MAX));
-    let before = (before, query.get("id").parse().unwrap_or(Id::MAX));
+    let before = match query.get(CURSOR).parse() {
+        Ok(TimeCursor { time, id }) => (time, id),
+        Err(_) => (Time::from_millis(i64::MAX), Id::MAX),
+    };
     let mut conn = console.read().await?;
     let mails = match state {
         MailState::Queued => outbox_reports::next_to_leave(&mut conn, PAGE as i64 + 1).await?,

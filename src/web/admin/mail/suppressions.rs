@@ -19,7 +19,7 @@ use crate::web::admin::product::counted;
 use crate::web::admin::question::{Question, is_sure};
 use crate::web::body::Form;
 use crate::web::fields::Fields;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 const PAGE: usize = 100;
 const SEARCH_FIELDS: [&str; 3] = ["search", "reason", "since"];
@@ -55,7 +55,7 @@ pub async fn show(console: Console) -> Answer {
     let (conn, mut rows, mut counts) = (&mut *console.read().await?, Vec::new(), (0, 0));
     if let Some(search) = search {
         (rows, counts) = (
-            search.newest(conn, console.query.get("after"), PAGE as i64 + 1).await?,
+            search.newest(conn, console.query.get(CURSOR), PAGE as i64 + 1).await?,
             search.count(conn).await?,
         );
     }

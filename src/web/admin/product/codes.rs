@@ -19,7 +19,7 @@ use crate::web::admin::console::Console;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 const CODES_PER_PAGE: usize = 50;
 const A_NUMBER: &str = "a whole number, such as 25";
@@ -51,7 +51,7 @@ fn state(console: &Console, code: &Code) -> (&'static str, &'static str) {
 
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let before = console.query.get("before").parse().unwrap_or(Id::MAX);
+    let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
     let codes = db::codes::shared(
         &mut *console.read().await?,
         &product.slug,

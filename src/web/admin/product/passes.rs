@@ -13,7 +13,7 @@ use crate::web::admin::edit::Edit;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 const GUESTS_PER_PAGE: usize = 50;
 
@@ -39,7 +39,7 @@ fn stored(settings: &Settings) -> Fields {
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let console = &console.editing(&stored(&product.settings));
-    let (conn, behind) = (&mut *console.read().await?, console.query.get("behind").parse().ok());
+    let (conn, behind) = (&mut *console.read().await?, console.query.get(CURSOR).parse().ok());
     let page = Page {
         console,
         product,

@@ -18,7 +18,7 @@ use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 const REFERRERS_PER_PAGE: usize = 20;
 const FRIENDS_SHOWN: i64 = 5;
@@ -60,7 +60,7 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
     let withdrawn = console.query.holds("state", "withdrawn");
     let states: &[CreditState] =
         if withdrawn { &[CreditState::Withdrawn] } else { CreditState::REVIEWABLE };
-    let before = console.query.get("before").parse().unwrap_or(Id::MAX);
+    let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
     let (conn, slug) = (&mut *console.read().await?, &product.slug);
     let mut groups = Vec::new();
     for flags in

@@ -9,7 +9,7 @@ use crate::domain::id::Id;
 use crate::domain::product::Product;
 use crate::web::Answer;
 use crate::web::admin::console::Console;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 const PAGE: usize = 50;
 
@@ -31,7 +31,7 @@ impl Log<'_> {
 }
 
 pub async fn show(console: Console) -> Answer {
-    let before = console.query.get("before").parse().unwrap_or(Id::MAX);
+    let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
     let records = audit::newest(&mut *console.read().await?, before, PAGE as i64 + 1).await?;
     let records = Paged::cut(records, PAGE);
     let named: Vec<_> = records.rows.iter().filter_map(|record| record.entry_id).collect();

@@ -6,7 +6,6 @@ use strum::VariantArray;
 use super::{count, route};
 use crate::actions::data::webhooks::endpoints;
 use crate::actions::data::webhooks::log::{self, RETENTION};
-use crate::clock::Time;
 use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::Endpoint;
 use crate::domain::id::Id;
@@ -15,7 +14,7 @@ use crate::web::admin::console::Console;
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged, TimeCursor};
 use crate::webhooks::payload;
 
 const PAGE: usize = 50;
@@ -45,13 +44,11 @@ pub async fn show(console: Console, Segments(id): Segments<Id>) -> Answer {
     let Console { app, query, .. } = &console;
     let endpoint = endpoints::get(app, id).await?;
     let state = query.get("state").parse().ok();
-    let before = query.get("before").parse().map(Time::from_millis).ok();
-    let before = before.zip(query.get("id").parse().ok());
+    let before = query.get(CURSOR).parse().ok().map(|TimeCursor { time, id }| (time, id));
     let deliveries = Paged::cut(log::page(app, endpoint.id, state, before, PAGE + 1).await?, PAGE);
     let older = deliveries.continues_after().map(|last| {
-        let (before, id) = (last.due_at.millis().to_string(), last.id.to_string());
-        Fields::from_iter([("state", query.get("state")), ("before", &before), ("id", &id)])
-            .encode()
+        let cursor = TimeCursor { time: last.due_at, id: last.id }.to_string();
+        Fields::from_iter([("state", query.get("state")), (CURSOR, &cursor)]).encode()
     });
     let mut tabs = Vec::new();
     for &state in DeliveryState::VARIANTS {

@@ -1,7 +1,5 @@
 //! Webhook endpoints and their deliveries.
 
-use std::str::FromStr;
-
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
@@ -13,7 +11,6 @@ use super::{Created, Done, Reply};
 use crate::actions::data::webhooks::endpoints::{self, Draft};
 use crate::actions::data::webhooks::log;
 use crate::app::Actor;
-use crate::clock::Time;
 use crate::db::webhooks::deliveries::Tried;
 use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
 use crate::db::webhooks::endpoints::Endpoint;
@@ -25,6 +22,7 @@ use crate::web::body::JsonBody;
 use crate::web::extract::Segments;
 use crate::web::fields::Query;
 use crate::web::middleware::Reach;
+use crate::web::paged::TimeCursor;
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
@@ -230,17 +228,6 @@ struct Deliveries {
     next_cursor: Option<String>,
 }
 
-struct LogCursor(Time, Id);
-
-impl FromStr for LogCursor {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> anyhow::Result<Self> {
-        let (millis, id) = text.split_once('_').unwrap_or_default();
-        Ok(Self(Time::from_millis(millis.parse()?), id.parse()?))
-    }
-}
-
 /// List an endpoint's deliveries, the latest first.
 #[utoipa::path(
     get, path = "/webhooks/{id}/deliveries", tag = "Webhooks",
@@ -253,10 +240,9 @@ async fn list_deliveries(
 ) -> Reply<Deliveries> {
     let (id, paging) = (endpoints::get(&app, id).await?.id, Paging::read(&query, &["state"])?);
     let state = query.parsed("state", "queued, delivered or failed")?;
-    let before = paging.cursor()?.map(|LogCursor(time, id)| (time, id));
+    let before = paging.cursor()?.map(|TimeCursor { time, id }| (time, id));
     let mut found = log::page(&app, id, state, before, paging.rows_to_read() as usize).await?;
-    let next_cursor =
-        paging.cut(&mut found, |last| format!("{}_{}", last.due_at.millis(), last.id));
+    let next_cursor = paging.cut(&mut found, |last| TimeCursor { time: last.due_at, id: last.id });
     Ok(Json(Deliveries { deliveries: found.into_iter().map(Into::into).collect(), next_cursor }))
 }
 

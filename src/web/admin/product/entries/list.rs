@@ -23,7 +23,7 @@ use crate::web::admin::Console;
 use crate::web::admin::product::who;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 const PAGE: usize = 50;
 
@@ -74,7 +74,7 @@ impl List<'_> {
 }
 
 pub(super) fn filtered(route: &str, filter: &Filter, after: Option<Cursor>) -> String {
-    let after = after.map(|cursor| ("after".into(), cursor.to_string()));
+    let after = after.map(|cursor| (CURSOR.into(), cursor.to_string()));
     match filter.to_pairs().into_iter().chain(after).collect::<Fields>().encode() {
         query if query.is_empty() => route.into(),
         query => format!("{route}?{query}"),
@@ -82,7 +82,7 @@ pub(super) fn filtered(route: &str, filter: &Filter, after: Option<Cursor>) -> S
 }
 
 pub(super) fn asked_for(console: &Console) -> Result<(Filter, Option<Cursor>), Error> {
-    let after = console.query.parsed("after", "a link to the next page")?;
+    let after = console.query.parsed(CURSOR, "a link to the next page")?;
     Ok((filter_form::read(console)?, after))
 }
 

@@ -21,6 +21,7 @@ use crate::web::admin::product::{counted, route, who};
 use crate::web::body::Form;
 use crate::web::extract::Segments;
 use crate::web::fields::Fields;
+use crate::web::paged::CURSOR;
 
 const DECISIONS_SHOWN: usize = 5;
 
@@ -58,7 +59,7 @@ impl Progress {
         query.push("sort", self.filter.sort.to_string());
         let decided = Vec::from_iter(self.decided.iter().map(Id::to_string)).join(".");
         for (name, value) in [
-            ("after", self.after.map(|cursor| cursor.to_string())),
+            (CURSOR, self.after.map(|cursor| cursor.to_string())),
             ("again", self.again.map(|id| id.to_string())),
             ("decided", Some(decided).filter(|ids| !ids.is_empty())),
             ("tell", self.tells.then(|| "on".into())),
@@ -166,7 +167,7 @@ pub async fn decide(
     }
     let id = form.parsed("id", "an entry's ID")?.ok_or(Error::NotFound)?;
     (progress.after, progress.again, progress.tells) =
-        (form.get("next").parse().ok(), None, form.has("tell"));
+        (form.get(CURSOR).parse().ok(), None, form.has("tell"));
     let decision = match form.get("decision") {
         "invite" => Decision::Invite,
         "reject" => Decision::Reject { tell: progress.tells },

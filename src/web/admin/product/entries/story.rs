@@ -21,7 +21,7 @@ use crate::web::admin::Console;
 use crate::web::admin::product::confirming::way_in_words;
 use crate::web::admin::product::{referrals, who};
 use crate::web::extract::Segments;
-use crate::web::paged::Paged;
+use crate::web::paged::{CURSOR, Paged};
 
 #[derive(Template)]
 #[template(path = "admin/entry.html")]
@@ -108,7 +108,7 @@ fn credit_in_words(state: &CreditState) -> &'static str {
 pub async fn show(console: Console, Segments((slug, id)): Segments<(String, String)>) -> Answer {
     let product = &console.product(&slug).await?;
     let id = id.parse().map_err(|_| Error::NotFound)?;
-    let before = console.query.get("before").parse().unwrap_or(Id::MAX);
+    let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
     let story = &entries::story(&console.app, &product.slug, id, before).await?;
     console.answer(&Page {
         console: &console,
