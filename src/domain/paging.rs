@@ -82,9 +82,21 @@ impl FromStr for Cursor {
             id: next().parse()?,
             score: next().parse()?,
             turn: next().parse()?,
-            // A cursor of an earlier release ends here.
-            referrals: next().parse().unwrap_or(0),
-            position: next().parse().unwrap_or(0),
+            referrals: next().parse()?,
+            position: next().parse()?,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cursor_needs_all_six_of_its_parts() {
+        let whole = format!("1_{}_-2_3_4_5", Id::MAX);
+        assert_eq!(whole.parse::<Cursor>().unwrap().to_string(), whole);
+        assert!(format!("1_{}_-2_3", Id::MAX).parse::<Cursor>().is_err());
+        assert!(format!("{whole}_6").parse::<Cursor>().is_err());
     }
 }
