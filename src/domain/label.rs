@@ -36,21 +36,7 @@ pub enum LabelKind {
     Flag,
 }
 
-impl LabelKind {
-    /// What a filter calls one of several of which any will do. Flags have no such form.
-    pub fn any_name(self) -> &'static str {
-        match self {
-            Self::Source => "anySource",
-            Self::Answer => "anyAnswer",
-            Self::Tag => "anyTag",
-            Self::Flag => "flag",
-        }
-    }
-}
-
-#[derive(
-    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, row_derive::FromRow,
-)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::FromRow)]
 pub struct Label {
     pub kind: LabelKind,
     pub name: String,

@@ -35,7 +35,7 @@ pub async fn download(
     Extension(hidden_codes): Extension<HiddenCodes>,
     Query(query): Query,
 ) -> Answer {
-    query.refuse_other_names(&[&["product", "format", "limit", "offset"], Filter::NAMES])?;
+    query.refuse_other_names(&[&["product", "format", "limit", "offset"], &Filter::names()])?;
     let count = |name| {
         let count = query.parsed::<u64>(name, "a whole number, from 0 up");
         count.map(|count| count.map(|count| i64::try_from(count).unwrap_or(i64::MAX)))

@@ -56,7 +56,7 @@ impl Editor<'_> {
 
     fn other_filter_parts(&self) -> Vec<(&String, &String, Filter)> {
         let pairs = self.console.form.pairs().iter().filter(|(name, value)| {
-            Filter::NAMES.contains(&&**name)
+            Filter::names().contains(&&**name)
                 && !FILTER_FIELDS.contains(&&**name)
                 && !value.is_empty()
         });

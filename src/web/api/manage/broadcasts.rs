@@ -10,7 +10,8 @@ use utoipa_axum::routes;
 
 use super::entries::Address;
 use super::entry::MailBody;
-use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
+use super::filter::FilterBody;
+use super::request::{IdempotencyKey, Paging, Repeatable};
 use super::{Created, Done, Reply, in_camel_case, product, time};
 use crate::actions::mail::backlog;
 use crate::actions::mail::broadcasts::{self, Order, When};

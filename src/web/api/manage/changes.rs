@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::request::{FilterBody, IdempotencyKey, Repeatable};
+use super::filter::FilterBody;
+use super::request::{IdempotencyKey, Repeatable};
 use super::{Created, Reply, product, time};
 use crate::actions::entries::{self, Change, Changed, bulk};
 use crate::actions::products::floods;

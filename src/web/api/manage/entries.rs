@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::entry::{EntryBody, describe, describe_one};
-use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
+use super::filter::FilterBody;
+use super::request::{IdempotencyKey, Paging, Repeatable};
 use super::{Created, Reply, product};
 use crate::actions::entries::changes::{self, Changes};
 use crate::actions::entries::{Changed, MAX_SELECTION};
@@ -79,8 +80,10 @@ async fn list_entries(
     if query.has(CHANGED_SINCE) {
         return list_changes(&app, &product, &query).await;
     }
-    let (slug, paging) =
-        (&product.slug, Paging::read(&query, &[Filter::NAMES, &[CHANGED_SINCE]].concat())?);
+    let slug = &product.slug;
+    let mut names = Filter::names();
+    names.push(CHANGED_SINCE);
+    let paging = Paging::read(&query, &names)?;
     let filter = Filter::from_pairs(query.pairs()).map_err(Error::from)?;
     let sort = if query.has("sort") { filter.sort } else { Sort::Oldest };
     let mut conn = app.db.read().await?;

@@ -7,6 +7,7 @@ mod confirming;
 mod contests;
 mod entries;
 mod entry;
+mod filter;
 mod invites;
 mod mail;
 mod mail_providers;
@@ -26,7 +27,8 @@ use axum::http::StatusCode;
 use heck::ToLowerCamelCase;
 use utoipa_axum::routes;
 
-pub use self::request::{FilterBody, IDEMPOTENCY_KEY};
+pub use self::filter::FilterBody;
+pub use self::request::IDEMPOTENCY_KEY;
 use super::guarded::Guarded;
 use crate::app::{self, App, Error};
 use crate::clock::Time;

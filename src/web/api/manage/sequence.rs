@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::entries::Address;
-use super::request::{FilterBody, IdempotencyKey, Repeatable};
+use super::filter::FilterBody;
+use super::request::{IdempotencyKey, Repeatable};
 use super::{Created, Done, Reply, product};
 use crate::actions::mail::sequence;
 use crate::app::{Actor, App, Error, Result};

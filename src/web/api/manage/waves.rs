@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::request::{FilterBody, IdempotencyKey, Paging, Repeatable};
+use super::filter::FilterBody;
+use super::request::{IdempotencyKey, Paging, Repeatable};
 use super::{Created, Reply, product, time};
 use crate::actions::launch::waves::{self, Who};
 use crate::app::{Actor, App, Error, Result};

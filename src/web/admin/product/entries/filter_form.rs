@@ -4,32 +4,45 @@ use jiff::civil;
 
 use crate::app::Error;
 use crate::clock::Time;
-use crate::domain::filter::Filter;
+use crate::domain::filter::{Filter, Parameter};
 use crate::domain::label::Label;
 use crate::domain::product::Product;
 use crate::i18n::Phrase;
 use crate::web::admin::console::Console;
 
-/// Each date field, with the part of the filter that it sets and the time of day that it means.
-const DAYS: [(&str, &str, civil::Time); 2] =
-    [("first_day", "since", civil::Time::MIN), ("last_day", "until", civil::Time::MAX)];
+/// The parameters that the list's form has a field or a menu for.
+const IN_THE_FORM: &[Parameter] = &[
+    Parameter::Search,
+    Parameter::AnswerText,
+    Parameter::Status,
+    Parameter::Source,
+    Parameter::Answer,
+    Parameter::Tag,
+    Parameter::Flag,
+    Parameter::Domain,
+    Parameter::MinReferrals,
+    Parameter::MaxReferrals,
+];
 
 pub fn day_of(console: &Console, time: Option<Time>) -> String {
     time.map(|time| time.in_zone(&console.zone).date().to_string()).unwrap_or_default()
 }
 
-/// A day that was left alone keeps its exact time, such as a flood's filter has.
+/// Reads the page's filter. The form's two days, which are in the owner's time zone, take the
+/// place of `since` and `until`.
 pub fn read(console: &Console) -> Result<Filter, Error> {
     let mut query = console.query.clone();
     let given = Filter::from_pairs(query.pairs())?;
-    for ((field, part, time_of_day), time) in
-        DAYS.into_iter().zip([given.joined_since, given.joined_until])
-    {
-        let Some(day) = console.query.all(field).pop().filter(|day| *day != day_of(console, time))
-        else {
+    for (field, parameter, given_time, time_of_day) in [
+        ("first_day", Parameter::Since, given.joined_since, civil::Time::MIN),
+        ("last_day", Parameter::Until, given.joined_until, civil::Time::MAX),
+    ] {
+        let Some(day) = console.query.all(field).pop() else { continue };
+        // A day that was left alone keeps its exact time, such as a flood's filter has.
+        if day == day_of(console, given_time) {
             continue;
-        };
-        query = query.without(part);
+        }
+        query = query.without(parameter.name());
         if !day.is_empty() {
             let moment = day
                 .parse::<civil::Date>()
@@ -37,39 +50,44 @@ pub fn read(console: &Console) -> Result<Filter, Error> {
             let moment = moment.map_err(|_| {
                 Error::invalid(field, Phrase::english("Use a day such as 2026-03-01."))
             })?;
-            query.push(part, moment.to_string());
+            query.push(parameter.name(), moment.to_string());
         }
     }
     Ok(Filter::from_pairs(query.pairs())?)
 }
 
-/// Each question with choices, and for each of those its label's name and its words.
+/// Each question that has choices, with the label's name and the words of each choice.
 pub fn choices(product: &Product) -> Vec<(&str, Vec<(String, &str)>)> {
-    let questions =
-        product.settings.questions.iter().filter(|question| question.kind.has_choices());
-    let group = questions.map(|question| {
-        let choices = question
-            .choices
-            .iter()
-            .map(|choice| (Label::answer(question, Some(choice)).name, choice.as_str()));
-        (question.label.as_str(), choices.collect())
-    });
-    group.collect()
+    let mut groups = Vec::new();
+    for question in &product.settings.questions {
+        if !question.kind.has_choices() {
+            continue;
+        }
+        let mut choices = Vec::new();
+        for choice in &question.choices {
+            choices.push((Label::answer(question, Some(choice)).name, choice.as_str()));
+        }
+        groups.push((question.label.as_str(), choices));
+    }
+    groups
 }
 
-/// The parts of the filter that the form has no field for, and must not drop.
-pub fn unseen_parts(product: &Product, filter: &Filter) -> Vec<(String, String)> {
-    let offered = Vec::from_iter(
-        choices(product).into_iter().flat_map(|(_, choices)| choices).map(|(name, _)| name),
-    );
-    let mut parts = filter.to_pairs();
-    parts.retain(|(name, value)| match name.as_str() {
-        "anyAnswer" => !offered.contains(value),
-        name => ["network", "flood", "since", "until", "anySource", "anyTag"].contains(&name),
-    });
-    parts
+/// The filter's parameters that the form has no field for. It sends them as hidden fields, since
+/// dropping one would widen the filter.
+pub fn unseen_parts(product: &Product, filter: &Filter) -> Vec<(&'static str, String)> {
+    let tick_boxes: Vec<_> = choices(product).into_iter().flat_map(|(_, group)| group).collect();
+    let mut unseen = Vec::new();
+    for (parameter, value) in filter.parameters() {
+        let has_tick_box =
+            parameter == Parameter::AnyAnswer && tick_boxes.iter().any(|(name, _)| *name == value);
+        if !has_tick_box && !IN_THE_FORM.contains(&parameter) {
+            unseen.push((parameter.name(), value));
+        }
+    }
+    unseen
 }
 
+/// Whether "More filters" starts open.
 pub fn is_unfolded(filter: &Filter) -> bool {
     Filter { search: None, answer_text: None, ..filter.clone() }.needs_a_scan()
 }
