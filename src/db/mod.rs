@@ -48,6 +48,7 @@ pub mod invites;
 pub mod labels;
 pub mod last_calls;
 pub mod locked_entries;
+pub mod logos;
 pub mod mail_providers;
 pub mod mail_state;
 pub mod mentions;

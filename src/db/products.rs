@@ -1,8 +1,7 @@
-//! Products and their logos.
+//! Products: their rows, slugs, settings and counters.
 
 use std::collections::HashMap;
 
-use data_encoding::BASE64;
 use serde_json::{Map, Value};
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
@@ -218,48 +217,6 @@ pub fn waiting_in(slugs: &[&Slug]) -> Lookup<(Slug, i64)> {
 pub async fn counts(conn: &mut Conn, slug: &Slug) -> Result<HashMap<Status, i64>> {
     let sql = "SELECT status, entries FROM entry_counts WHERE product = $1";
     Ok(sqlx::query_as(sql).bind(slug).fetch_all(conn).await?.into_iter().collect())
-}
-
-#[derive(Clone)]
-pub struct Logo {
-    pub media_type: String,
-    pub bytes: Vec<u8>,
-}
-
-/// Only one that holds nothing but pixels.
-pub async fn logo(conn: &mut Conn, slug: &Slug) -> Result<Option<Logo>> {
-    let sql = "SELECT media_type, base64 FROM logos WHERE product = $1 AND is_original = 0";
-    read_logo(conn, sql, slug).await
-}
-
-/// Only one that is stored as it was uploaded.
-pub async fn original_logo(conn: &mut Conn, slug: &Slug) -> Result<Option<Logo>> {
-    let sql = "SELECT media_type, base64 FROM logos WHERE product = $1 AND is_original = 1";
-    read_logo(conn, sql, slug).await
-}
-
-async fn read_logo(conn: &mut Conn, sql: &'static str, slug: &Slug) -> Result<Option<Logo>> {
-    let row: Option<(String, String)> = sqlx::query_as(sql).bind(slug).fetch_optional(conn).await?;
-    row.map(|(media_type, base64)| match BASE64.decode(base64.as_bytes()) {
-        Ok(bytes) => Ok(Logo { media_type, bytes }),
-        Err(error) => Err(sqlx::Error::Decode(error.into())),
-    })
-    .transpose()
-}
-
-pub async fn replace_logo(conn: &mut Conn, slug: &Slug, logo: Option<&Logo>) -> Result<()> {
-    sqlx::query("DELETE FROM logos WHERE product = $1").bind(slug).execute(&mut *conn).await?;
-    if let Some(logo) = logo {
-        let sql =
-            "INSERT INTO logos (product, media_type, base64, is_original) VALUES ($1, $2, $3, 0)";
-        sqlx::query(sql)
-            .bind(slug)
-            .bind(&logo.media_type)
-            .bind(BASE64.encode(&logo.bytes))
-            .execute(conn)
-            .await?;
-    }
-    Ok(())
 }
 
 /// The slug for links to the product that rows know by this one.

@@ -8,8 +8,8 @@ use image::{ImageFormat, ImageResult, Rgb, RgbImage, RgbaImage};
 
 use super::decode::{self, Unusable};
 use super::shrink::{shrink, size_within};
+use crate::db::logos::Logo;
 use crate::db::pictures::Resized;
-use crate::db::products::Logo;
 use crate::domain::page::picture::{LARGE_SIDE, PictureId, SMALL_SIDE};
 
 const JPEG_QUALITY: u8 = 84;

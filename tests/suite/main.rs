@@ -58,6 +58,7 @@ mod request_limits;
 mod schema;
 mod sentences;
 mod serving;
+mod settings_upgrade;
 mod shared_computer;
 mod sign_in;
 mod sizes;

@@ -6,7 +6,7 @@ use crate::app::upload::Upload;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::cache::Lookup;
 use crate::clock::MINUTE;
-use crate::db::products::{self, Logo};
+use crate::db::logos::{self, Logo};
 use crate::domain::page::picture::SMALL_SIDE;
 use crate::domain::product::{Product, Slug};
 use crate::pictures::resize;
@@ -24,7 +24,7 @@ pub async fn file(app: &App, product: &Product) -> Result<Option<File>> {
         Lookup::Miss(loading) => loading,
     };
     convert_original(app, &product.slug).await?;
-    let logo = products::logo(&mut *app.db.read().await?, &product.slug).await?;
+    let logo = logos::converted(&mut *app.db.read().await?, &product.slug).await?;
     let Some(Logo { media_type, bytes }) = logo else { return Ok(None) };
     let file = File { media_type, bytes: bytes.into() };
     app.pages.files.insert(&key, file.clone(), app.clock.now(), MINUTE);
@@ -36,7 +36,7 @@ pub async fn file(app: &App, product: &Product) -> Result<Option<File>> {
 async fn convert_original(app: &App, slug: &Slug) -> Result<()> {
     // A conversion can outlast the cache's wait for a load, and should still happen only once.
     let _lock = app.pages.logo_conversion_lock.lock().await;
-    let original = products::original_logo(&mut *app.db.read().await?, slug).await?;
+    let original = logos::original(&mut *app.db.read().await?, slug).await?;
     let Some(original) = original else { return Ok(()) };
     let converted = match prepare(app, Upload::of(original.bytes).await?).await {
         // It starts with the field's name, "logo".
@@ -45,10 +45,10 @@ async fn convert_original(app: &App, slug: &Slug) -> Result<()> {
     };
     let mut work = UnitOfWork::on_product(app, slug).await?;
     // The owner or another node may have replaced it meanwhile.
-    if products::original_logo(&mut work.tx, slug).await?.is_none() {
+    if logos::original(&mut work.tx, slug).await?.is_none() {
         return Ok(());
     }
-    products::replace_logo(&mut work.tx, slug, converted.as_ref().ok()).await?;
+    logos::replace(&mut work.tx, slug, converted.as_ref().ok()).await?;
     if let Err(why) = converted {
         work.locked.change_product(slug).ok_or(Error::NotFound)?.settings.logo_version = None;
         let deed = format!("Removed an unreadable {why}");

@@ -22,7 +22,7 @@ use crate::actions::launch::last_calls;
 use crate::actions::referrals::rewards;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::products::{self, Creation};
-use crate::db::{figures, product_removal};
+use crate::db::{figures, logos, product_removal};
 use crate::domain::field_error::FieldError;
 use crate::domain::label::LabelKind;
 use crate::domain::page::Content;
@@ -102,7 +102,7 @@ pub async fn create(
     slug: &str,
     order: Order,
 ) -> Result<Product> {
-    let mut settings = Settings { order, ..Settings::named(name.into()) };
+    let mut settings = Settings { name: name.into(), order, ..Settings::default() };
     settings.tidy()?;
     let product = Product { settings, ..Product::new(address::choose(name, slug)?) };
     let mut tx = app.db.write().await?;
@@ -136,7 +136,7 @@ pub(crate) async fn create_configured(app: &App) -> anyhow::Result<()> {
 pub enum LogoChange {
     Keep,
     Remove,
-    Replace(products::Logo),
+    Replace(logos::Logo),
 }
 
 /// Changes a product's settings, whole or not at all.
@@ -203,7 +203,7 @@ async fn revise(
     }
     if let Some(logo) = logo {
         product.settings.logo_version = logo.as_ref().map(|_| app.clock.next_ulid().to_string());
-        products::replace_logo(&mut work.tx, slug, logo.as_ref()).await?;
+        logos::replace(&mut work.tx, slug, logo.as_ref()).await?;
     }
     if product.settings.boost != before.boost {
         product.counters.reranked_to = Some(0);

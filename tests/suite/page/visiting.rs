@@ -8,7 +8,7 @@ use crate::support::*;
 #[tokio::test]
 async fn a_product_from_before_themes_keeps_its_words_and_gains_only_its_rewards() {
     let app = TestApp::start().await;
-    let settings = json!({"name": "Old", "description": "One.\n\nTwo.", "rewards": [{"referrals": 3, "title": "Tea"}]});
+    let settings = json!({"name": "Old", "starter_page": false, "description": "One.\n\nTwo.", "rewards": [{"referrals": 3, "title": "Tea"}]});
     app.execute(&format!("UPDATE products SET settings = '{settings}'")).await;
     app.clock.advance(MINUTE);
     let page = app.browser().open(PAGE).await.says("Join the waitlist for Old");

@@ -86,10 +86,9 @@ async fn one_reminder_goes_a_day_after_the_mail_to_those_who_have_not_confirmed(
 }
 
 #[tokio::test]
-async fn a_product_from_before_there_were_reminders_sends_none_until_its_owner_asks() {
+async fn a_product_without_reminders_sends_none_until_its_owner_asks() {
     let app = TestApp::start().await;
-    app.execute(r#"UPDATE products SET settings = '{"name": "Launch"}'"#).await;
-    assert_eq!(app.read("/products/launch").await["remindUnconfirmed"], false);
+    app.patch(json!({"order": "confirmed", "remindUnconfirmed": false})).await.is(200);
     app.pending(ANN).await;
     app.member("member@example.com").await;
     app.clock.advance(DAY);

@@ -4,14 +4,6 @@ use super::{ANN, BOB, CY, by_joining};
 use crate::support::*;
 
 #[tokio::test]
-async fn a_stored_product_whose_settings_name_no_order_goes_by_confirming() {
-    let app = TestApp::start().await;
-    app.execute(r#"UPDATE products SET settings = '{"name": "Old"}'"#).await;
-    let app = app.restart(&[("WAITLIST_PRODUCTS", "launch")]).await;
-    assert_eq!(app.patch(json!({"boost": 5})).await.is(200).json()["order"], "confirmed");
-}
-
-#[tokio::test]
 async fn every_new_product_goes_by_joining() {
     let app = TestApp::with(&[("WAITLIST_PRODUCTS", "named,*")]).await;
     app.join_with(json!({"email": ANN, "product": "typed"})).await.is(202);

@@ -55,7 +55,7 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
     let edit = Edit::new(&form, &stored(&console, product));
     let saved = async {
         let form = edit.checked()?;
-        Settings::named(form.get("name").into()).tidy()?;
+        Settings { name: form.get("name").into(), ..Settings::default() }.tidy()?;
         let slug = address::change(
             app,
             actor,

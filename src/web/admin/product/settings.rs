@@ -7,7 +7,7 @@ use super::{reward_lines, route};
 use crate::actions::products::{self, LogoChange, logo};
 use crate::app::Error;
 use crate::app::upload::Upload;
-use crate::db::products::Logo;
+use crate::db::logos::Logo;
 use crate::domain::field_error::FieldError;
 use crate::domain::links;
 use crate::domain::markdown::Document;
