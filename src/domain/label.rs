@@ -36,7 +36,9 @@ pub enum LabelKind {
     Flag,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, sqlx::FromRow)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, row_derive::FromRow,
+)]
 pub struct Label {
     pub kind: LabelKind,
     pub name: String,

@@ -10,7 +10,7 @@ use crate::domain::life::Status;
 use crate::domain::paging::Sort;
 use crate::domain::product::Slug;
 
-#[derive(Clone, Copy, sqlx::FromRow)]
+#[derive(Clone, Copy, row_derive::FromRow)]
 pub struct Match {
     pub id: Id,
     pub status: Status,

@@ -9,7 +9,7 @@ use crate::db::{Conn, Result};
 use crate::domain::entry::Entry;
 use crate::domain::paging::{Cursor, Sort};
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Ranked {
     #[sqlx(flatten)]
     pub entry: Entry,
