@@ -1,7 +1,7 @@
 //! What holds for mail as a whole, in one row.
 
 use super::{Conn, Result};
-use crate::clock::Time;
+use crate::domain::brake::Brake;
 use crate::domain::id::Id;
 
 /// The migration explains the columns.
@@ -11,16 +11,6 @@ pub struct Shared {
     pub rota_step: i64,
     #[sqlx(flatten)]
     pub brake: Brake,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, row_derive::FromRow)]
-pub struct Brake {
-    pub bulk_sent: i64,
-    pub bulk_bounced: i64,
-    pub bulk_sent_longer: i64,
-    pub bulk_complaints: i64,
-    pub bulk_paused_at: Option<Time>,
-    pub restored_from: Option<Time>,
 }
 
 pub async fn get(conn: &mut Conn) -> Result<Shared> {

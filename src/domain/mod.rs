@@ -5,6 +5,7 @@ pub mod address;
 pub mod admin_link;
 pub mod api_key;
 pub mod autopilot;
+pub mod brake;
 pub mod broadcast;
 pub mod change;
 pub mod code;

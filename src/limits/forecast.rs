@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::capacity::Capacity;
 use crate::clock::{SECOND, days};
-use crate::db::mail_state::Brake;
+use crate::domain::brake::Brake;
 use crate::domain::mail_kind::Priority;
 
 /// Anything that takes longer has no time worth telling.

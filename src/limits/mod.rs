@@ -2,7 +2,6 @@
 //! The cooldown is in the entry's own row, and so belongs to joining.
 
 pub mod allowance;
-pub mod brake;
 pub mod budget;
 pub mod capacity;
 pub mod captcha;

@@ -18,7 +18,10 @@ use crate::limits::client::Client;
 
 static PROXY_WARNINGS: Throttle = Throttle::new(MINUTE);
 
-impl FromRequestParts<Arc<App>> for Client {
+/// Whom a request comes from, seen through the proxies that are trusted.
+pub struct Requester(pub Client);
+
+impl FromRequestParts<Arc<App>> for Requester {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
@@ -35,7 +38,7 @@ impl FromRequestParts<Arc<App>> for Client {
                  is your proxy, add its CIDR: until then, all visitors share one rate limit"
             );
         }
-        Ok(client)
+        Ok(Self(client))
     }
 }
 

@@ -6,10 +6,11 @@ use tokio::time::Instant;
 
 use super::backlog;
 use crate::actions::data::purge::MAIL_RETENTION;
+use crate::domain::brake::Brake;
 use crate::domain::mail_kind::Priority;
 
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::mail_state::{self, Brake, Shared};
+use crate::db::mail_state::{self, Shared};
 use crate::db::outbox::{self, NewMail};
 use crate::db::{Tx, invites, outbox_reports, tallies, transports};
 use crate::domain::address::parse_address;

@@ -10,10 +10,10 @@ use crate::db::settings::{
     self, FEEDBACK_SECRET, LAST_REPORT, RESEND_WEBHOOK_SECRET, SNS_SUBSCRIPTION,
 };
 use crate::db::{self, mail_state, outbox_reports, seen_reports, suppressions, tallies};
+use crate::domain::brake::{BOUNCES, COMPLAINTS};
 use crate::domain::keys::Key;
 use crate::domain::mail::SuppressionReason;
 use crate::i18n::Phrase;
-use crate::limits::brake::{BOUNCES, COMPLAINTS};
 use crate::mail::reports::{Delivery, Report, SOURCES};
 
 /// No provider repeats a report for longer.

@@ -24,9 +24,9 @@ use crate::domain::{address, links, typo};
 use crate::i18n::Language;
 use crate::i18n::Phrase;
 use crate::limits::captcha;
-use crate::limits::client::Client;
 use crate::limits::hits::Limit;
 use crate::web::body::JsonBody;
+use crate::web::extract::Requester;
 use crate::web::extract::accepted_language;
 use crate::web::fields::Query;
 use crate::web::middleware::limit_link;
@@ -152,7 +152,12 @@ pub async fn join(
     get, path = "/v1/waitlist/confirm", tag = "Public", params(("token" = Option<String>, Query)),
     responses((status = SEE_OTHER, description = "To the status page, or the expired page.", headers(("Location" = String))))
 )]
-pub async fn confirm(app: Shared, client: Client, method: Method, Query(query): Query) -> Answer {
+pub async fn confirm(
+    app: Shared,
+    Requester(client): Requester,
+    method: Method,
+    Query(query): Query,
+) -> Answer {
     limit_link(&app, client, query.get("token"), Limit::WriteRequests).await?;
     // Link checkers send HEAD, which must confirm nobody.
     if method == Method::HEAD {
@@ -203,7 +208,7 @@ pub async fn status(app: Shared, Query(query): Query) -> Answer {
     get, path = "/v1/waitlist/challenge", tag = "Public",
     responses((status = OK, body = Object), (status = NO_CONTENT, description = "The built-in captcha is not in use."))
 )]
-pub async fn challenge(app: Shared, client: Client) -> Answer {
+pub async fn challenge(app: Shared, Requester(client): Requester) -> Answer {
     let CaptchaConfig::Builtin { difficulty } = app.config.captcha else {
         return Ok(StatusCode::NO_CONTENT.into_response());
     };

@@ -11,6 +11,7 @@ use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 use crate::limits::client::{Client, parse_hop};
 use crate::limits::hits::Limit;
+use crate::web::extract::Requester;
 use crate::web::middleware::Caller;
 use crate::web::problem::{Kind, Problem};
 
@@ -24,7 +25,7 @@ impl FromRequestParts<Arc<App>> for Sender {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
-        let client = Client::from_request_parts(parts, app).await?;
+        let Requester(client) = Requester::from_request_parts(parts, app).await?;
         Ok(Self { client, backend: parts.extensions.get::<Caller>().cloned() })
     }
 }

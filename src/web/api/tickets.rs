@@ -12,9 +12,9 @@ use crate::actions::tickets::{self, code, correct};
 use crate::app::Error;
 use crate::domain::joined_by::JoinedBy;
 use crate::domain::token::Purpose;
-use crate::limits::client::Client;
 use crate::limits::hits::Limit;
 use crate::web::body::JsonBody;
+use crate::web::extract::Requester;
 use crate::web::extract::accepted_language;
 use crate::web::fields::Query;
 use crate::web::middleware::limit_link;
@@ -75,7 +75,7 @@ struct CodeAccepted {
 #[utoipa::path(post, path = "/v1/waitlist/ticket/confirm", tag = "Public", request_body = CodeBody, responses((status = OK, body = CodeAccepted)))]
 pub async fn confirm_ticket(
     app: Shared,
-    client: Client,
+    Requester(client): Requester,
     sender: Sender,
     body: Result<JsonBody<CodeBody>, Problem>,
 ) -> Answer {

@@ -19,7 +19,7 @@ use crate::domain::hidden_codes::HiddenCodes;
 use crate::domain::product::Slug;
 use crate::domain::role::Role;
 use crate::limits::allowance;
-use crate::limits::client::Client;
+use crate::web::extract::Requester;
 use crate::web::extract::header;
 use crate::web::fields::Query;
 use crate::web::problem::{Kind, Problem};
@@ -66,7 +66,7 @@ pub enum Reach {
 pub async fn require_bearer(
     (scope, reach): (Scope, Reach),
     app: Shared,
-    client: Client,
+    Requester(client): Requester,
     mut request: Request,
     next: Next,
 ) -> Answer {
@@ -82,7 +82,7 @@ pub async fn require_bearer(
     request.extensions_mut().insert(hidden.clone());
     // A key has its quota instead, since the owner's app makes all its calls from one address.
     let Some(key) = caller.key else {
-        return limit_team(app, client, request, next).await;
+        return limit_team(app, Requester(client), request, next).await;
     };
     authorise(&app, &key, scope, reach, &mut request).await?;
     within_quota(&app, &key, &hidden, request, next).await

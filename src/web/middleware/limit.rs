@@ -17,6 +17,7 @@ use crate::domain::unsubscribe_token::UnsubscribeToken;
 use crate::limits::client::Client;
 use crate::limits::hits::Limit;
 use crate::web::body::Form;
+use crate::web::extract::Requester;
 use crate::web::fields::Fields;
 use crate::web::{Answer, Shared};
 
@@ -47,7 +48,7 @@ pub fn limited_for_team(app: &Arc<App>, route: Route) -> Route {
 
 pub async fn limit_visitor(
     app: Shared,
-    client: Client,
+    Requester(client): Requester,
     mut request: Request,
     next: Next,
 ) -> Answer {
@@ -73,7 +74,12 @@ pub async fn limit_visitor(
 
 /// For a call that could cause mail. The owner's backend has its key's quota instead. Each layer
 /// costs every join a copy of those below it, so this one does the work of three.
-pub async fn limit_attempt(app: Shared, client: Client, request: Request, next: Next) -> Answer {
+pub async fn limit_attempt(
+    app: Shared,
+    Requester(client): Requester,
+    request: Request,
+    next: Next,
+) -> Answer {
     if has_bearer(&request) {
         return Box::pin(accept_bearer(app, request, next)).await;
     }
@@ -117,7 +123,12 @@ fn is_valid(app: &App, token: &str) -> bool {
 
 /// Only the answer tells whether a page came from the cache, so it is counted afterwards. That saves
 /// no work, so a client that was refused once is counted first for the rest of its window.
-async fn limit_unless_cached(app: Shared, client: Client, request: Request, next: Next) -> Answer {
+async fn limit_unless_cached(
+    app: Shared,
+    Requester(client): Requester,
+    request: Request,
+    next: Next,
+) -> Answer {
     let Some(rate) = app.config.limits.read else { return Ok(next.run(request).await) };
     let refusals = app.keys.hash("refused pages", &client.as_named());
     if app.limiter.add(refusals.clone(), 0, rate.period).await.requests > 0 {
@@ -135,7 +146,12 @@ async fn limit_unless_cached(app: Shared, client: Client, request: Request, next
 }
 
 /// The team has buckets apart from visitors', so that a crowd on its address does not lock it out.
-pub async fn limit_team(app: Shared, client: Client, request: Request, next: Next) -> Answer {
+pub async fn limit_team(
+    app: Shared,
+    Requester(client): Requester,
+    request: Request,
+    next: Next,
+) -> Answer {
     let bucket =
         if request.method().is_safe() { Limit::ReadRequests } else { Limit::WriteRequests };
     app.limit_requests(bucket, app.rate_of(bucket), &format!("team at {client}")).await?;

@@ -22,6 +22,7 @@ use crate::domain::links;
 use crate::domain::product::Product;
 use crate::domain::token::{Purpose, Token};
 use crate::limits::client::Client;
+use crate::web::extract::Requester;
 use crate::web::extract::Segments;
 use crate::web::fields::Query;
 use crate::web::{Answer, Shared, html};
@@ -45,7 +46,7 @@ pub async fn open(
     page: Page,
     Segments(token): Segments<String>,
     method: Method,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
 ) -> Answer {
     let app = page.app.clone();
@@ -95,7 +96,7 @@ fn in_words(product: &Product, answers: &str) -> Vec<(String, String)> {
 pub async fn press(
     app: Shared,
     Segments(token): Segments<String>,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Query(query): Query,
 ) -> Answer {

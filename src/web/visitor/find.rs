@@ -11,9 +11,9 @@ use super::ticket::{self, Feedback};
 use crate::actions::signup::join;
 use crate::actions::{products, tickets};
 use crate::domain::product::Product;
-use crate::limits::client::Client;
 use crate::web::Answer;
 use crate::web::body::Form;
+use crate::web::extract::Requester;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Query};
 
@@ -50,7 +50,7 @@ pub(super) fn render(form: &EmailForm) -> Answer {
 pub async fn submit(
     page: Page,
     Segments(slug): Segments<String>,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Form(fields): Form,
 ) -> Answer {
@@ -91,8 +91,13 @@ pub async fn expired(page: Page, Query(query): Query) -> Answer {
 }
 
 /// It signs nobody up, since its page shows no consent and asks no questions.
-pub async fn renew(page: Page, client: Client, headers: HeaderMap, form: Form) -> Answer {
+pub async fn renew(
+    page: Page,
+    Requester(client): Requester,
+    headers: HeaderMap,
+    form: Form,
+) -> Answer {
     let product = products::named(&page.app, form.0.get("product")).await;
     let product = email_form::counted_if_refused(&page.app, client, product).await?;
-    submit(page, Segments(product.slug.to_string()), client, headers, form).await
+    submit(page, Segments(product.slug.to_string()), Requester(client), headers, form).await
 }

@@ -31,6 +31,7 @@ use crate::domain::referral_code::Referrals;
 use crate::domain::ticket::TicketName;
 use crate::i18n::Phrase;
 use crate::limits::client::Client;
+use crate::web::extract::Requester;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Query};
 use crate::web::middleware::new_form_id;
@@ -46,7 +47,7 @@ struct Products {
 pub async fn home(
     page: Page,
     method: Method,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Query(query): Query,
 ) -> Answer {
@@ -64,7 +65,7 @@ pub async fn show(
     page: Page,
     Segments(slug): Segments<String>,
     method: Method,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Query(query): Query,
 ) -> Answer {

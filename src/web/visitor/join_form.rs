@@ -29,6 +29,7 @@ use crate::domain::questions::{
 use crate::i18n::{Language, Phrase};
 use crate::limits::client::Client;
 use crate::web::body::{BodyLimit, Form};
+use crate::web::extract::Requester;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Query};
 use crate::web::problem::Problem;
@@ -151,7 +152,7 @@ impl Sent {
 pub async fn submit(
     page: Page,
     Segments(slug): Segments<String>,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Query(query): Query,
     request: Request,

@@ -26,9 +26,9 @@ use crate::domain::form_fields::{EMAIL, LOCALE};
 use crate::domain::keys::Key;
 use crate::domain::product::Product;
 use crate::i18n::Phrase;
-use crate::limits::client::Client;
 use crate::web::Answer;
 use crate::web::cookies::{self, NewCookie};
+use crate::web::extract::Requester;
 use crate::web::extract::{Segments, header, is_from_own_page};
 use crate::web::fields::Fields;
 use crate::web::problem::{Problem, marked};
@@ -80,7 +80,7 @@ impl FromTicket {
 pub async fn start(
     page: Page,
     Segments(slug): Segments<String>,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     request: Request,
 ) -> Answer {

@@ -8,8 +8,8 @@ use super::Page;
 use super::sign_in_return::{Resumed, Returned};
 use crate::domain::address::EmailAddress;
 use crate::i18n::Phrase;
-use crate::limits::client::Client;
 use crate::web::body::Form;
+use crate::web::extract::Requester;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Query};
 use crate::web::{Answer, html};
@@ -38,7 +38,7 @@ pub(super) fn path(returned: &Returned) -> String {
 pub async fn show(
     page: Page,
     Segments(provider): Segments<String>,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Query(query): Query,
 ) -> Answer {
@@ -65,7 +65,7 @@ pub async fn show(
 pub async fn answer(
     page: Page,
     Segments(provider): Segments<String>,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Query(query): Query,
     Form(fields): Form,

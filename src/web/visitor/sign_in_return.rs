@@ -25,6 +25,7 @@ use crate::limits::client::Client;
 use crate::sign_in::Identity;
 use crate::web::Answer;
 use crate::web::cookies;
+use crate::web::extract::Requester;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Query};
 use crate::web::problem::Problem;
@@ -48,7 +49,7 @@ pub(super) enum Resumed {
 pub async fn finish(
     page: Page,
     Segments(provider): Segments<String>,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Query(query): Query,
 ) -> Answer {

@@ -30,6 +30,7 @@ use crate::domain::token::{self, Purpose};
 use crate::i18n::Phrase;
 use crate::limits::client::Client;
 use crate::web::body::Form;
+use crate::web::extract::Requester;
 use crate::web::extract::Segments;
 use crate::web::fields::{Fields, Query};
 use crate::web::notice::Notice;
@@ -202,7 +203,7 @@ fn draw(page: Page, mut view: Overview, fields: &Fields, problem: Option<Problem
 pub async fn act(
     page: Page,
     Segments(action): Segments<String>,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Form(fields): Form,
 ) -> Answer {

@@ -10,8 +10,8 @@ use crate::app::App;
 use crate::domain::crawler;
 use crate::domain::funnel::source_name;
 use crate::domain::product::Slug;
-use crate::limits::client::Client;
 use crate::web::body::Form;
+use crate::web::extract::Requester;
 use crate::web::extract::{Segments, header};
 use crate::web::{Answer, Shared};
 
@@ -34,7 +34,7 @@ pub fn count(app: &App, product: &Slug, arrival: &Arrival, headers: &HeaderMap) 
 pub async fn report(
     app: Shared,
     Segments(slug): Segments<String>,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Form(fields): Form,
 ) -> Answer {

@@ -9,8 +9,8 @@ use crate::clock::Time;
 use crate::db::outbox::{self, Mail};
 use crate::db::transports::{Refusal, TransportState};
 use crate::db::{self, mail_state, suppressions, tallies, transports};
+use crate::domain::brake::BOUNCES;
 use crate::domain::mail::{LONGEST_RETRY_WAIT, MailState, SuppressionReason};
-use crate::limits::brake::BOUNCES;
 use crate::mail::SendOutcome;
 use crate::mail::facts::Facts;
 

@@ -23,6 +23,34 @@ pub enum Step {
 }
 
 impl Step {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Name => "Name and address",
+            Self::Look => "Look",
+            Self::TestMail => "Mail",
+            Self::Import => "Earlier sign-ups",
+            Self::Embed => "Link to share",
+        }
+    }
+
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Name => "Name your product, and choose the address of its page.",
+            Self::Look => {
+                "Pick a theme, colours and a headline, and publish. The page looks finished without them too."
+            }
+            Self::TestMail => {
+                "Connect a mail provider. People confirm by mail, and get their invite that way."
+            }
+            Self::Import => {
+                "If you have a list already, import it before you share the link, so that its people get the first places."
+            }
+            Self::Embed => "Post the link, or put the form on your own site.",
+        }
+    }
+}
+
+impl Step {
     fn setting(self) -> String {
         format!("checklist_{self}")
     }

@@ -16,60 +16,38 @@ pub struct Guide {
     pub here: Step,
 }
 
-impl Step {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Name => "Name and address",
-            Self::Look => "Look",
-            Self::TestMail => "Mail",
-            Self::Import => "Earlier sign-ups",
-            Self::Embed => "Link to share",
-        }
+/// As [`Console::path`] takes it.
+fn page_of(step: Step, product: &Product) -> String {
+    match step {
+        Step::Name => route(product.address(), "/address"),
+        Step::Look => route(product.address(), "/page"),
+        Step::TestMail => "/mail".into(),
+        Step::Import => route(product.address(), "/import"),
+        Step::Embed => route(product.address(), "/share"),
     }
+}
 
-    pub fn advice(self) -> &'static str {
-        match self {
-            Self::Name => "Name your product, and choose the address of its page.",
-            Self::Look => {
-                "Pick a theme, colours and a headline, and publish. The page looks finished without them too."
-            }
-            Self::TestMail => {
-                "Connect a mail provider. People confirm by mail, and get their invite that way."
-            }
-            Self::Import => {
-                "If you have a list already, import it before you share the link, so that its people get the first places."
-            }
-            Self::Embed => "Post the link, or put the form on your own site.",
-        }
-    }
+fn step_at(pattern: &str) -> Option<Step> {
+    Some(match pattern.rsplit_once("/admin/")?.1 {
+        "products/{slug}/address" => Step::Name,
+        "products/{slug}/page" => Step::Look,
+        "mail" | "mail/providers/new" => Step::TestMail,
+        "products/{slug}/import" | "products/{slug}/import/{id}" => Step::Import,
+        "products/{slug}/share" => Step::Embed,
+        _ => return None,
+    })
+}
 
-    /// As [`Console::path`] takes it.
-    pub fn page(self, product: &Product) -> String {
-        match self {
-            Self::Name => route(product.address(), "/address"),
-            Self::Look => route(product.address(), "/page"),
-            Self::TestMail => "/mail".into(),
-            Self::Import => route(product.address(), "/import"),
-            Self::Embed => route(product.address(), "/share"),
-        }
-    }
-
-    fn at(pattern: &str) -> Option<Self> {
-        Some(match pattern.rsplit_once("/admin/")?.1 {
-            "products/{slug}/address" => Self::Name,
-            "products/{slug}/page" => Self::Look,
-            "mail" | "mail/providers/new" => Self::TestMail,
-            "products/{slug}/import" | "products/{slug}/import/{id}" => Self::Import,
-            "products/{slug}/share" => Self::Embed,
-            _ => return None,
-        })
+impl Console {
+    pub fn step_path(&self, step: &Step, product: &Product) -> String {
+        self.path(&page_of(*step, product))
     }
 }
 
 impl Guide {
     /// For the page with this pattern, while the only product has steps left.
     pub async fn at(app: &App, pattern: &str) -> Result<Option<Self>> {
-        let Some(here) = Step::at(pattern) else { return Ok(None) };
+        let Some(here) = step_at(pattern) else { return Ok(None) };
         let Ok([product]) = <[Product; 1]>::try_from(products::all(app).await?) else {
             return Ok(None);
         };
@@ -86,7 +64,7 @@ impl Guide {
 pub async fn next_page(app: &App, product: &Product, after: Option<Step>) -> Result<String> {
     let steps = checklist::steps(app, product).await?;
     let next = steps.into_iter().find(|(step, is_done)| !is_done && Some(*step) > after);
-    Ok(next.map_or_else(|| route(product.address(), ""), |(step, _)| step.page(product)))
+    Ok(next.map_or_else(|| route(product.address(), ""), |(step, _)| page_of(step, product)))
 }
 
 async fn go_on(console: Console, after: Option<Step>) -> Answer {

@@ -30,6 +30,7 @@ use crate::i18n::Phrase;
 use crate::limits::client::Client;
 use crate::web::body::Form;
 use crate::web::cookies::{self, NewCookie};
+use crate::web::extract::Requester;
 use crate::web::extract::{Segments, header};
 use crate::web::middleware::{Same, form_id_field, limited_for_team};
 use crate::web::problem::{Kind, Problem, marked};
@@ -155,7 +156,7 @@ async fn show(app: Shared) -> Answer {
 async fn submit(
     app: Shared,
     session: Session,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Form(form): Form,
 ) -> Answer {
@@ -192,7 +193,7 @@ async fn show_code(app: Shared, session: Session) -> Answer {
 async fn submit_code(
     app: Shared,
     session: Session,
-    client: Client,
+    Requester(client): Requester,
     headers: HeaderMap,
     Form(form): Form,
 ) -> Answer {

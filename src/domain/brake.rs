@@ -2,7 +2,6 @@
 //! the owner's mail.
 
 use crate::clock::{HOUR, Time};
-use crate::db::mail_state::Brake;
 use crate::domain::event::{Event, EventKind};
 
 pub struct Threshold {
@@ -38,6 +37,16 @@ impl Threshold {
             (*count, *mails) = (*count / 2, *mails / 2);
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, row_derive::FromRow)]
+pub struct Brake {
+    pub bulk_sent: i64,
+    pub bulk_bounced: i64,
+    pub bulk_sent_longer: i64,
+    pub bulk_complaints: i64,
+    pub bulk_paused_at: Option<Time>,
+    pub restored_from: Option<Time>,
 }
 
 impl Brake {
