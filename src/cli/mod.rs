@@ -22,8 +22,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::actions;
 use crate::app::{App, Injected};
-use crate::config::Config;
-use crate::db::sqlite_file;
+use crate::config::{Config, sqlite_file};
 
 /// A launch waitlist with referrals. Settings come from the environment or a .env file.
 #[derive(Parser)]

@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use sqlx::sqlite::SqliteConnectOptions;
-
 use super::source::Source;
-use super::{BaseUrl, Config};
+use super::{BaseUrl, Config, sqlite_file};
 use crate::clock::days;
 
 impl Config {
@@ -16,15 +14,13 @@ impl Config {
     }
 }
 
-/// Its whole path. Without the setting, a public server on SQLite has one beside its database.
+/// The folder's whole path. Without the setting, a public server on SQLite has a folder beside its
+/// database.
 pub(super) fn read(source: &Source, database_url: &str, base_url: &BaseUrl) -> Option<PathBuf> {
     let folder = match source.text("WAITLIST_BACKUP_DIR") {
         Some(text) if text.eq_ignore_ascii_case("off") => return None,
         Some(text) => PathBuf::from(text),
-        None if base_url.is_public() && database_url.starts_with("sqlite:") => {
-            let options: SqliteConnectOptions = database_url.parse().ok()?;
-            options.get_filename().with_file_name("backups")
-        }
+        None if base_url.is_public() => sqlite_file(database_url)?.with_file_name("backups"),
         None => return None,
     };
     Some(std::path::absolute(&folder).unwrap_or(folder))

@@ -14,6 +14,7 @@ mod proxy;
 mod rate;
 mod sign_in;
 mod source;
+mod sqlite_file;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
@@ -39,6 +40,7 @@ pub use rate::Rate;
 pub use sign_in::{ProviderKind, SignInProvider};
 pub use source::ConfigError;
 use source::Source;
+pub use sqlite_file::sqlite_file;
 
 use crate::clock::days;
 

@@ -1,7 +1,6 @@
 //! The database's pools, and the little that differs between the engines.
 
 use std::fs::File;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
@@ -17,6 +16,7 @@ use super::room::Room;
 use super::sqlite_log::MainFile;
 use super::trip::Trip;
 use super::{Conn, Result, failure, hosted, migrate, read_only};
+use crate::config::sqlite_file;
 
 // A join or confirm changes a few bytes in pages all over the file, so small pages make a commit
 // short. Upkeep makes the checkpoints. Where it does not run, a commit does so at 125 MB of log.
@@ -286,12 +286,6 @@ pub async fn lock_name(tx: &mut Tx, name: &str) -> Result<()> {
             .await?;
     }
     Ok(())
-}
-
-/// The whole path of the file that a SQLite URL names.
-pub fn sqlite_file(url: &str) -> Option<PathBuf> {
-    let options: SqliteConnectOptions = url.strip_prefix("sqlite:").and(url.parse().ok())?;
-    std::path::absolute(options.get_filename()).ok()
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use crate::actions::products;
 use crate::actions::sign_in::providers;
 use crate::app::{App, Result};
 use crate::clock::Time;
-use crate::config::Config;
+use crate::config::{Config, sqlite_file};
 use crate::db;
 use crate::db::invariants;
 use crate::db::room::Shortage;
@@ -76,7 +76,7 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
 
 /// Why the database is no place for this server's list, if it will not last.
 pub fn ephemeral_database(config: &Config) -> Option<String> {
-    config.lasting_disk.refusal(&db::sqlite_file(&config.database_url)?)
+    config.lasting_disk.refusal(&sqlite_file(&config.database_url)?)
 }
 
 async fn examine_database(app: &App) -> std::result::Result<String, String> {

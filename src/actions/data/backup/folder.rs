@@ -10,8 +10,8 @@ use super::record::{Record, State};
 use super::{names, off_runtime, retention, room, writer};
 use crate::app::App;
 use crate::clock::MINUTE;
-use crate::config::Config;
-use crate::db::{fingerprint, sqlite_file};
+use crate::config::{Config, sqlite_file};
+use crate::db::fingerprint;
 
 /// Makes a backup unless the newest has everything, and then deletes those that are no longer kept.
 /// Only a disk that is short of room loses old ones first.
