@@ -17,6 +17,7 @@ use crate::domain::invite::Invite;
 use crate::domain::life::Step;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
+use crate::domain::ticket::tie::Tie;
 use crate::limits::allowance::CODE_GUESSES;
 
 /// The code that a visitor has brought, if it works now. Each unknown one counts against `guesser`.
@@ -85,6 +86,20 @@ pub(crate) async fn admit_claimants(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db
     let new = Vec::from_iter(uses.iter().map(|(id, _)| Invite::new(*id, None, None)));
     new.iter().for_each(|invite| work.queue_mail(invites::mail_of(invite, MailKind::Admission)));
     db::invites::save(&mut work.tx, &new).await
+}
+
+/// For a loaded entry that had confirmed before, and whose person has just proved these tickets.
+/// A stranger can claim a code for any address, so only a code on one of their own lets them in.
+/// The ties must be as they were before the proof, which empties them.
+pub(crate) async fn admit_if_ticket_has_code(
+    work: &mut UnitOfWork<'_>,
+    id: Id,
+    proved: &[Tie],
+) -> db::Result<()> {
+    if proved.iter().any(|tie| tie.entry_id == Some(id) && tie.code_id.is_some()) {
+        admit_claimants(work, &[id]).await?;
+    }
+    Ok(())
 }
 
 /// Picks each entry's latest claim that works, and notes why the others do not.

@@ -193,7 +193,8 @@ async fn write(app: &App, plan: &Plan) -> db::Result<(Joined, Option<Entry>, Vec
     // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
     work.save_entries().await?;
     if is_member {
-        use_access_code(&mut work, id, &plan.held).await?;
+        let own_ties = tickets::ties_named(&mut work.tx, &plan.held).await?;
+        skipping::admit_if_ticket_has_code(&mut work, id, &own_ties).await?;
     }
     let new_members = confirm_and_welcome(&mut work, &[(id, &confirmer)]).await?;
     if !is_member && let Some(wording) = &plan.consent_shown {
@@ -202,15 +203,6 @@ async fn write(app: &App, plan: &Plan) -> db::Result<(Joined, Option<Entry>, Vec
     let entry = work.locked.entry(id).cloned();
     work.commit().await?;
     Ok((joined, entry, new_members))
-}
-
-/// For someone who had confirmed before, and may have joined again through a code's link.
-async fn use_access_code(work: &mut UnitOfWork<'_>, id: Id, held: &[TicketName]) -> db::Result<()> {
-    let ties = tickets::ties_named(&mut work.tx, held).await?;
-    if ties.iter().any(|tie| tie.entry_id == Some(id) && tie.code_id.is_some()) {
-        skipping::admit_claimants(work, &[id]).await?;
-    }
-    Ok(())
 }
 
 /// The mail that shows a pending entry's own wording may never have been opened.

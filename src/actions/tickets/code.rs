@@ -88,8 +88,8 @@ async fn try_code(
     if !is_used {
         let confirmer = &Confirmer { mailed_by: Some(mail_id.made_at()), ..confirmer.clone() };
         new_members = confirm::confirm_and_welcome(&mut work, &[(id, confirmer)]).await?;
-        if new_members.is_empty() && tie.code_id.is_some() {
-            skipping::admit_claimants(&mut work, &[id]).await?;
+        if new_members.is_empty() {
+            skipping::admit_if_ticket_has_code(&mut work, id, std::slice::from_ref(&tie)).await?;
         }
         proof::use_up_codes(&mut work, id);
     }
