@@ -30,7 +30,7 @@ use crate::clock::Clock;
 use crate::config::Config;
 use crate::db::tables::Table;
 pub use crate::db::tables::{BACKED_UP, LEFT_OUT};
-use crate::db::{Db, audit, migrate, settings};
+use crate::db::{Db, audit, failure, migrate, settings};
 use crate::i18n::group_digits;
 pub use automatic::{before_stopping, step};
 pub use bucket::{in_use as bucket_in_use, set_bucket};
@@ -92,70 +92,63 @@ pub async fn create(
 ) -> anyhow::Result<Contents> {
     let written = write(db, config, clock, path).await;
     let contents = written.with_context(|| format!("cannot back up to {}", path.display()))?;
-    note(db, clock, actor, &contents, std::path::absolute(path)?.display().to_string())
-        .await
-        .map(|()| contents)
+    let place = std::path::absolute(path)?.display().to_string();
+    record_if_writable(db, clock, actor, &contents, place, None).await?;
+    Ok(contents)
 }
 
-/// Makes one for an owner to download. Gives its name, and the file, which is gone once it is closed.
-async fn for_download(app: &App, actor: &Actor) -> anyhow::Result<(String, tokio::fs::File)> {
-    let (scratch, name) = (tempfile::tempdir()?, names::of_today(app));
-    let contents = write(&app.db, &app.config, &app.clock, &scratch.path().join(&name)).await?;
-    note(&app.db, &app.clock, actor, &contents, format!("a download by {actor}")).await?;
-    let file = tokio::fs::File::open(scratch.path().join(&name)).await?;
-    Ok((name, file))
-}
-
-/// Like [`for_download`], and remembers what the owner then has off the machine.
+/// Makes a backup for an owner to download. Gives its name, and the file, which is gone once it is
+/// closed.
 pub async fn download(app: &App, actor: &Actor) -> anyhow::Result<(String, tokio::fs::File)> {
-    let (at, state) = (app.clock.now(), record::State::read(app).await?);
-    let download = for_download(app, actor).await?;
-    let made = Made { at, place: format!("the download by {actor}"), contents: String::new() };
-    let held = serde_json::to_string(&record::Held { made, state })?;
-    let remember = async {
-        let mut tx = app.db.write().await?;
-        settings::set(&mut tx, settings::LAST_DOWNLOAD, &held).await?;
-        tx.commit().await
+    let made = Made {
+        at: app.clock.now(),
+        place: format!("the download by {actor}"),
+        contents: String::new(),
     };
-    // A database that takes no writes is when the owner needs the file most.
-    if let Err(error) = remember.await {
-        tracing::warn!(%error, "cannot record that a backup was downloaded");
-    }
-    Ok(download)
+    let download = record::Held { made, state: record::State::read(app).await? };
+
+    let scratch = tempfile::tempdir()?;
+    let name = names::of_today(app);
+    let path = scratch.path().join(&name);
+    let contents = write(&app.db, &app.config, &app.clock, &path).await?;
+    let place = format!("a download by {actor}");
+    record_if_writable(&app.db, &app.clock, actor, &contents, place, Some(&download)).await?;
+    Ok((name, tokio::fs::File::open(path).await?))
 }
 
-/// A backup is needed most when the database takes no writes, and is good without this record.
-async fn note(
+/// Records a backup that was made by hand. `download` is what an owner then has off the machine.
+/// A backup is needed most when the database takes no writes, so that is not an error.
+async fn record_if_writable(
     db: &Db,
     clock: &Clock,
     actor: &Actor,
     contents: &Contents,
     place: String,
+    download: Option<&record::Held>,
 ) -> anyhow::Result<()> {
-    match store_note(db, clock, actor, contents, place).await {
-        Err(error) if crate::db::failure::comes_from_unwritable(&error) => {
+    let store = async {
+        let mut tx = db.write().await?;
+        let made = Made { at: clock.now(), place, contents: contents.to_string() };
+        settings::set(&mut tx, settings::LAST_BACKUP, &serde_json::to_string(&made)?).await?;
+        if let Some(download) = download {
+            let download = serde_json::to_string(download)?;
+            settings::set(&mut tx, settings::LAST_DOWNLOAD, &download).await?;
+        }
+        // A database that is backed up before its upgrade may be older than the audit log.
+        if Table::find(&mut tx, "audit_log").await?.is_some() {
+            let deed = format!("Backed up {contents}");
+            audit::add(&mut tx, &[actor.record(clock, None, None, deed)]).await?;
+        }
+        tx.commit().await?;
+        anyhow::Ok(())
+    };
+    match store.await {
+        Err(error) if failure::comes_from_unwritable(&error) => {
             tracing::warn!(%error, "the backup is made, but the database cannot record that");
             Ok(())
         }
         stored => stored,
     }
-}
-
-async fn store_note(
-    db: &Db,
-    clock: &Clock,
-    actor: &Actor,
-    contents: &Contents,
-    place: String,
-) -> anyhow::Result<()> {
-    let mut tx = db.write().await?;
-    let made = Made { at: clock.now(), place, contents: contents.to_string() };
-    settings::set(&mut tx, settings::LAST_BACKUP, &serde_json::to_string(&made)?).await?;
-    if Table::find(&mut tx, "audit_log").await?.is_some() {
-        audit::add(&mut tx, &[actor.record(clock, None, None, format!("Backed up {contents}"))])
-            .await?;
-    }
-    Ok(tx.commit().await?)
 }
 
 async fn write(db: &Db, config: &Config, clock: &Clock, path: &Path) -> anyhow::Result<Contents> {
