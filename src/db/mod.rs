@@ -96,7 +96,7 @@ mod wide_insert;
 use serde::Serialize;
 
 pub use connection::{Conn, Tx};
-pub use database::{Db, lock_name, sqlite_file};
+pub use database::{Db, lock_name};
 
 pub type Result<T> = sqlx::Result<T>;
 

@@ -6,59 +6,92 @@ use crate::domain::id::Id;
 use crate::domain::mail_kind::{MailKind, Priority};
 use crate::domain::product::Slug;
 
-const COUNTS: [(&str, &str); 13] = [
-    (
-        "queued mails, which may have been sent since",
-        "SELECT COUNT(*) FROM outbox WHERE state = 'queued'",
-    ),
-    (
-        "broadcasts that were scheduled or under way",
-        "SELECT COUNT(*) FROM broadcasts WHERE finished_at IS NULL AND state IN ('scheduled', 'sending')",
-    ),
-    ("waves that were under way", "SELECT COUNT(*) FROM waves WHERE finished_at IS NULL"),
-    (
-        "changes to many entries that were under way",
-        "SELECT COUNT(*) FROM bulk_changes WHERE finished_at IS NULL",
-    ),
-    (
-        "open invite codes, which may have been used since",
-        "SELECT COUNT(*) FROM invites WHERE state = 'open'",
-    ),
-    (
-        "shared codes and guest passes with uses left, which may have been spent since",
-        "SELECT COUNT(*) FROM codes WHERE used < uses AND ended_at IS NULL",
-    ),
-    (
-        "steps that people wait for, which may have been sent since",
-        "SELECT COUNT(*) FROM step_people WHERE waiting_since IS NOT NULL",
-    ),
-    (
-        "coupons, of which those that may have been given out since come last",
-        "SELECT COUNT(*) FROM coupons WHERE entry_id IS NULL",
-    ),
-    (
-        "contests without winners, which may have been decided since",
-        "SELECT COUNT(*) FROM contests WHERE state IN ('open', 'published')",
-    ),
-    ("queued webhook deliveries", "SELECT COUNT(*) FROM webhook_deliveries WHERE state = 'queued'"),
-    ("API keys, which may have been revoked since", "SELECT COUNT(*) FROM api_keys"),
-    (
-        "admins, with the passwords and recovery codes of that time",
-        "SELECT COUNT(*) FROM admins WHERE password_hash <> ''",
-    ),
-    (
-        "people, among them any who have left, unsubscribed or been erased since",
-        "SELECT COUNT(*) FROM entries WHERE status <> 'erased'",
-    ),
+/// Things that a restore puts in force again, with the words for one and for several.
+struct Kind {
+    one: &'static str,
+    many: &'static str,
+    count_sql: &'static str,
+}
+
+const KINDS: &[Kind] = &[
+    Kind {
+        one: "queued mail, which may have been sent since",
+        many: "queued mails, which may have been sent since",
+        count_sql: "SELECT COUNT(*) FROM outbox WHERE state = 'queued'",
+    },
+    Kind {
+        one: "broadcast that was scheduled or under way",
+        many: "broadcasts that were scheduled or under way",
+        count_sql: "SELECT COUNT(*) FROM broadcasts WHERE finished_at IS NULL AND state IN ('scheduled', 'sending')",
+    },
+    Kind {
+        one: "wave that was under way",
+        many: "waves that were under way",
+        count_sql: "SELECT COUNT(*) FROM waves WHERE finished_at IS NULL",
+    },
+    Kind {
+        one: "change to many entries that was under way",
+        many: "changes to many entries that were under way",
+        count_sql: "SELECT COUNT(*) FROM bulk_changes WHERE finished_at IS NULL",
+    },
+    Kind {
+        one: "open invite code, which may have been used since",
+        many: "open invite codes, which may have been used since",
+        count_sql: "SELECT COUNT(*) FROM invites WHERE state = 'open'",
+    },
+    Kind {
+        one: "shared code or guest pass with uses left, which may have been spent since",
+        many: "shared codes and guest passes with uses left, which may have been spent since",
+        count_sql: "SELECT COUNT(*) FROM codes WHERE used < uses AND ended_at IS NULL",
+    },
+    Kind {
+        one: "step that someone waits for, which may have been sent since",
+        many: "steps that people wait for, which may have been sent since",
+        count_sql: "SELECT COUNT(*) FROM step_people WHERE waiting_since IS NOT NULL",
+    },
+    Kind {
+        one: "coupon, which may have been given out since",
+        many: "coupons, of which those that may have been given out since come last",
+        count_sql: "SELECT COUNT(*) FROM coupons WHERE entry_id IS NULL",
+    },
+    Kind {
+        one: "contest without winners, which may have been decided since",
+        many: "contests without winners, which may have been decided since",
+        count_sql: "SELECT COUNT(*) FROM contests WHERE state IN ('open', 'published')",
+    },
+    Kind {
+        one: "queued webhook delivery",
+        many: "queued webhook deliveries",
+        count_sql: "SELECT COUNT(*) FROM webhook_deliveries WHERE state = 'queued'",
+    },
+    Kind {
+        one: "API key, which may have been revoked since",
+        many: "API keys, which may have been revoked since",
+        count_sql: "SELECT COUNT(*) FROM api_keys",
+    },
+    Kind {
+        one: "admin, with the password and recovery codes of that time",
+        many: "admins, with the passwords and recovery codes of that time",
+        count_sql: "SELECT COUNT(*) FROM admins WHERE password_hash <> ''",
+    },
+    Kind {
+        one: "person, who may have left, unsubscribed or been erased since",
+        many: "people, among them any who have left, unsubscribed or been erased since",
+        count_sql: "SELECT COUNT(*) FROM entries WHERE status <> 'erased'",
+    },
 ];
 
-/// Each kind of which there are any, with how many.
+/// The words for each kind of which there are any, with how many.
 pub async fn list(conn: &mut Conn) -> Result<Vec<(&'static str, i64)>> {
     let mut found = Vec::new();
-    for (what, sql) in COUNTS {
-        found.push((what, sqlx::query_scalar(sql).fetch_one(&mut *conn).await?));
+    for kind in KINDS {
+        let count: i64 = sqlx::query_scalar(kind.count_sql).fetch_one(&mut *conn).await?;
+        match count {
+            0 => {}
+            1 => found.push((kind.one, count)),
+            _ => found.push((kind.many, count)),
+        }
     }
-    found.retain(|(_, count)| *count > 0);
     Ok(found)
 }
 

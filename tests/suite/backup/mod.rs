@@ -192,6 +192,18 @@ async fn a_restored_list_is_the_same_and_its_links_still_work() {
 }
 
 #[tokio::test]
+async fn a_restore_names_what_is_back_in_the_singular_or_the_plural() {
+    let old = TestApp::start().await;
+    fill(&old).await;
+    let restored = Saved::of(&old).await.restore_into(&TestApp::start().await).await.unwrap();
+    let lines =
+        Vec::from_iter(restored.revived.iter().map(|(what, count)| format!("{count} {what}")));
+    for start in ["1 admin, ", "3 people, "] {
+        assert!(lines.iter().any(|line| line.starts_with(start)), "{lines:?}");
+    }
+}
+
+#[tokio::test]
 async fn the_file_is_private_and_holds_no_session_and_no_secret_from_the_environment() {
     let app = TestApp::with(&[("WAITLIST_SECRET", SECRET)]).await;
     fill(&app).await;
