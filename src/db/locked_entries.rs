@@ -10,7 +10,8 @@ use super::entry_writes::{self, ChangedRow, NewRow};
 use super::funnel::{self, KnownSource};
 use super::totals::{Counted, Totals};
 use super::{
-    Conn, Result, answers, credits, entries, erasure, figures, invites, labels, products, tickets,
+    BrokenInvariant, Conn, Result, answers, credits, entries, erasure, figures, invites, labels,
+    products, tickets,
 };
 use crate::clock::Time;
 use crate::domain::entry::{Entry, NO_ANSWERS, Person};
@@ -240,7 +241,7 @@ impl LockedEntries {
     /// labels and the funnel are written at once.
     pub async fn replace_person(&mut self, tx: &mut Conn, new: Entry, answers: &str) -> Result<()> {
         let id = new.id;
-        let tracked = self.entries.get_mut(&id).ok_or(sqlx::Error::RowNotFound)?;
+        let tracked = self.entries.get_mut(&id).ok_or(BrokenInvariant::EntryNotLoaded)?;
         let mut funnel = funnel::Changes::default();
         let sources = (&*source_of(&tracked.entry), &*source_of(&new));
         funnel.refile(&new.product, new.created_at, sources, 1);
@@ -249,8 +250,8 @@ impl LockedEntries {
         self.known_sources.clear();
         funnel.save(tx, &[]).await?;
 
-        let entry = self.entry(id).ok_or(sqlx::Error::RowNotFound)?;
-        let product = self.product(&entry.product).ok_or(sqlx::Error::RowNotFound)?;
+        let entry = self.entry(id).ok_or(BrokenInvariant::EntryNotLoaded)?;
+        let product = self.product(&entry.product).ok_or(BrokenInvariant::ProductNotLocked)?;
         let old = labels::of_entries(tx, &[id]).await?.into_values().flatten();
         let old = old.filter(|label| matches!(label.kind, LabelKind::Answer | LabelKind::Source));
         labels::take_back(tx, &Vec::from_iter(old.map(|label| (id, label)))).await?;
@@ -288,7 +289,8 @@ impl LockedEntries {
     pub async fn save(&mut self, tx: &mut Conn) -> Result<()> {
         for Tracked { entry, unsaved, .. } in self.entries.values_mut() {
             if unsaved.standing || unsaved.answers.is_some() {
-                let product = self.products.get(&entry.product).ok_or(sqlx::Error::RowNotFound)?;
+                let product =
+                    self.products.get(&entry.product).ok_or(BrokenInvariant::ProductNotLocked)?;
                 entry.standing.score = entry.standing.score_with(product.settings.boost);
             }
         }
@@ -340,7 +342,7 @@ impl LockedEntries {
         }
         tickets::save(tx, &ties).await?;
         for slug in gaps {
-            self.change_counters(&slug).ok_or(sqlx::Error::RowNotFound)?.unused_turns += 1;
+            self.change_counters(&slug).ok_or(BrokenInvariant::ProductNotLocked)?.unused_turns += 1;
         }
         Ok(())
     }
@@ -396,7 +398,8 @@ impl LockedEntries {
     ) -> Result<()> {
         let (mut new_labels, mut unmailed) = (Vec::new(), Vec::new());
         for &NewRow(entry, answers) in rows {
-            let product = self.products.get(&entry.product).ok_or(sqlx::Error::RowNotFound)?;
+            let product =
+                self.products.get(&entry.product).ok_or(BrokenInvariant::ProductNotLocked)?;
             let labels = BTreeSet::from_iter(Label::of_new_entry(
                 entry,
                 answers,

@@ -8,6 +8,7 @@ pub mod api_keys;
 pub mod audit;
 pub mod blocked_domains;
 pub mod broadcasts;
+mod broken_invariant;
 mod buckets;
 pub mod bulk_changes;
 pub mod captchas;
@@ -95,6 +96,7 @@ mod wide_insert;
 
 use serde::Serialize;
 
+pub use broken_invariant::BrokenInvariant;
 pub use connection::{Conn, Tx};
 pub use database::{Db, lock_name};
 

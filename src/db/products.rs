@@ -8,7 +8,7 @@ use sqlx::{FromRow, Row};
 
 use super::tables::{BACKED_UP, Table};
 use super::trip::Lookup;
-use super::{Conn, Result, Tx, for_rows, lock_name, singles, to_json};
+use super::{BrokenInvariant, Conn, Result, Tx, for_rows, lock_name, singles, to_json};
 use crate::clock::Time;
 use crate::domain::life::Status;
 use crate::domain::product::{Counters, MAX_PRODUCTS, Product, Settings, Slug};
@@ -73,8 +73,10 @@ pub async fn add_slug(conn: &mut Conn, product: &Slug, slug: &Slug) -> Result<()
 /// Puts all of a product's rows under another slug. Only for one that nobody has joined, whose rows
 /// are few, and whose slug is in no ticket's code.
 pub async fn move_rows(conn: &mut Conn, from: &Slug, to: &Slug) -> Result<()> {
-    let columns =
-        Table::find(conn, "products").await?.ok_or(sqlx::Error::RowNotFound)?.column_names();
+    let columns = Table::find(conn, "products")
+        .await?
+        .ok_or(BrokenInvariant::NoProductsTable)?
+        .column_names();
     let others = Vec::from_iter(columns.into_iter().filter(|name| name != "slug")).join(", ");
     let mut statements = vec![format!(
         "INSERT INTO products (slug, {others}) SELECT $2, {others} FROM products WHERE slug = $1"

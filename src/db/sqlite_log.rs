@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
 use super::database::SQLITE_PATIENCE;
-use super::{Conn, Db, Result};
+use super::{BrokenInvariant, Conn, Db, Result};
 
 /// In pages. A longer log is started anew, well before a commit would have to do that.
 const LONG_LOG: i64 = 35_000;
@@ -50,7 +50,7 @@ struct Log {
 
 async fn measure(conn: &mut Conn) -> Result<Log> {
     let rows = conn.fetch_all("PRAGMA wal_checkpoint(NOOP)").await?;
-    let row = rows.first().ok_or(sqlx::Error::RowNotFound)?;
+    let row = rows.first().ok_or(BrokenInvariant::NoCheckpointReport)?;
     let (pages, copied): (i64, i64) = (row.try_get(1)?, row.try_get(2)?);
     Ok(Log { pages, uncopied: pages - copied })
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::{Arguments, AssertSqlSafe, Either, Row, SqlSafeStr};
 
-use super::{Conn, Result, rows};
+use super::{BrokenInvariant, Conn, Result, rows};
 
 /// SQL whose only parameter is a batch.
 struct Statement {
@@ -129,7 +129,10 @@ impl Trip {
                 Either::Left(_) => finished += 1,
                 Either::Right(row) => {
                     let part = if is_merged { row.try_get::<i32, _>("part")? } else { finished };
-                    answers.get_mut(part as usize).ok_or(sqlx::Error::RowNotFound)?.push(row);
+                    answers
+                        .get_mut(part as usize)
+                        .ok_or(BrokenInvariant::RowWithoutStatement)?
+                        .push(row);
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::hits::Limit;
 use crate::clock::{DAY, HOUR, Time};
-use crate::db::{self, Conn, Tx, allowances, lock_name};
+use crate::db::{self, BrokenInvariant, Conn, Tx, allowances, lock_name};
 use crate::domain::api_key::Tier;
 use crate::domain::keys::Keys;
 
@@ -121,7 +121,8 @@ impl Allowance {
         subject: &str,
         now: Time,
     ) -> db::Result<Usage> {
-        self.take_each(tx, keys, subject, now, 1).await?.pop().ok_or(sqlx::Error::RowNotFound)
+        let mut usages = self.take_each(tx, keys, subject, now, 1).await?;
+        Ok(usages.pop().ok_or(BrokenInvariant::AllowanceWithoutResult)?)
     }
 
     /// Like [`Allowance::take`], for each of `count` callers in turn.

@@ -7,7 +7,7 @@ use crate::actions::entries;
 use crate::actions::mail::opt_outs::lift_by_confirming;
 use crate::app::write_queue::{self, Added, Addition, Assurance, Join, Joined, Signup};
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db;
+use crate::db::{self, BrokenInvariant};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::entry::NO_ANSWERS;
@@ -120,7 +120,7 @@ pub(super) async fn apply(
     let confirming = Vec::from_iter(confirming.into_iter().map(|id| (id, owner)));
     for new_member in confirm_and_welcome(work, &confirming).await? {
         let standing = work.locked.change_standing(new_member.id);
-        standing.ok_or(sqlx::Error::RowNotFound)?.start_cooldown(work.now);
+        standing.ok_or(BrokenInvariant::EntryNotLoaded)?.start_cooldown(work.now);
     }
     work.save_entries().await.map(|()| outcomes)
 }

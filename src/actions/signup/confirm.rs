@@ -10,8 +10,8 @@ use crate::actions::referrals::credit::{self, Telling};
 use crate::actions::tickets::{proof, speaking};
 use crate::app::write_queue::{self, Confirmation, Confirmed};
 use crate::app::{App, Error, Result, UnitOfWork};
-use crate::db;
 use crate::db::outbox::NewMail;
+use crate::db::{self, BrokenInvariant};
 use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
@@ -118,7 +118,7 @@ pub(crate) async fn confirm_quietly(
     let taken = speaking::take_from_tickets(work, &pending).await?;
     let mut new_members = Vec::new();
     for ((id, confirmer), taken) in pending.into_iter().zip(taken) {
-        take_place(work, id, confirmer.way, taken.turn).ok_or(sqlx::Error::RowNotFound)?;
+        take_place(work, id, confirmer.way, taken.turn).ok_or(BrokenInvariant::EntryNotLoaded)?;
         new_members.push(NewMember { id, stock_key: taken.stock_key });
     }
     let ids = Vec::from_iter(new_members.iter().map(|it| it.id));

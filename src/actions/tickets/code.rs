@@ -9,7 +9,7 @@ use crate::actions::signup::{confirm, join};
 use crate::app::{App, Error, Result, UnitOfWork};
 use crate::clock::MINUTE;
 use crate::db::outbox::Mail;
-use crate::db::{self, failure, outbox_reports, suppressions, tickets};
+use crate::db::{self, BrokenInvariant, failure, outbox_reports, suppressions, tickets};
 use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
@@ -93,7 +93,7 @@ async fn try_code(
         }
         proof::use_up_codes(&mut work, id);
     }
-    let entry = work.locked.entry(id).cloned().ok_or(sqlx::Error::RowNotFound)?;
+    let entry = work.locked.entry(id).cloned().ok_or(BrokenInvariant::EntryNotLoaded)?;
     work.commit().await?;
     Ok(Some((Proved { entry, is_repeat: is_used }, new_members)))
 }

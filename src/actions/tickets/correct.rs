@@ -7,7 +7,9 @@ use crate::actions::signup::enrol::Enrolment;
 use crate::actions::signup::join::{self, Applicant};
 use crate::app::write_queue::{Join, Joined, Signup};
 use crate::app::{App, Error, Result, UnitOfWork};
-use crate::db::{self, allowances, audit, code_claims, entries, failure, mail_state};
+use crate::db::{
+    self, BrokenInvariant, allowances, audit, code_claims, entries, failure, mail_state,
+};
 use crate::db::{confirm_counts, outbox_reports, tickets};
 use crate::domain::address::{EmailAddress, parse_address};
 use crate::domain::entry::{Entry, NO_ANSWERS};
@@ -103,7 +105,7 @@ pub(crate) async fn move_ticket(
             (Joined::Created, Found::MadeEntry(enrolment.create(work, join, &signup)))
         }
     };
-    let id = found.entry_id().ok_or(sqlx::Error::RowNotFound)?;
+    let id = found.entry_id().ok_or(BrokenInvariant::TicketMovedToNoEntry)?;
     if mailing == Mailing::None && is_pending(work, id) {
         enrolment.claim_code(work, id, &signup);
     }
@@ -208,7 +210,7 @@ async fn arrive(
     found: Found,
     contents: Contents,
 ) -> db::Result<()> {
-    let id = found.entry_id().ok_or(sqlx::Error::RowNotFound)?;
+    let id = found.entry_id().ok_or(BrokenInvariant::TicketMovedToNoEntry)?;
     let is_first = matches!(found, Found::MadeEntry(_));
     tie.kind = if is_first { TicketKind::First } else { TicketKind::Further };
     tie.address_hash = Some(join.address_hash.clone());
@@ -220,7 +222,7 @@ async fn arrive(
     tie.network_hash.clone_from(&join.network_hash);
     tie.stock_key.clone_from(&join.stock_key);
     tie.details = (!is_first).then(|| contents.details.to_json());
-    issue::open(work, tie, id).ok_or(sqlx::Error::RowNotFound)?;
+    issue::open(work, tie, id).ok_or(BrokenInvariant::EntryNotLoaded)?;
     let answers = (!is_first).then_some(contents.answers.as_str());
     tickets::save_moved(&mut work.tx, tie, answers, join.earlier_joins).await?;
 

@@ -6,7 +6,7 @@ use super::contents::{self, Contents, ReferrersOfTickets};
 use super::friends;
 use super::hold::Holds;
 use crate::app::{App, Result, UnitOfWork};
-use crate::db::{self, Conn, answers, code_claims, tickets};
+use crate::db::{self, BrokenInvariant, Conn, answers, code_claims, tickets};
 use crate::domain::confirming::Confirmer;
 use crate::domain::entry::{Entry, NO_ANSWERS};
 use crate::domain::id::Id;
@@ -64,7 +64,7 @@ pub(crate) async fn take_from_tickets(
         // cancel that referral, by correcting an older ticket to this address.
         let first = ties.iter().find(|tie| tie.kind == TicketKind::First);
         contents::take_age(work, id, first.map(std::slice::from_ref).unwrap_or_default());
-        let entry = work.locked.entry(id).ok_or(sqlx::Error::RowNotFound)?;
+        let entry = work.locked.entry(id).ok_or(BrokenInvariant::EntryNotLoaded)?;
         let turn = earliest_turn(entry, &ties, &holds);
         let mut outcome = decide(&mut work.tx, entry, &ties, confirmer).await?;
         if let Some(contents) = outcome.contents.take() {

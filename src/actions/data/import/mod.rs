@@ -26,7 +26,7 @@ use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::clock::Time;
 use crate::db::import_runs::{self, Run, RunState};
 use crate::db::settings::{self, IMPORT_FRONT, IMPORT_TURNS};
-use crate::db::{self, entries, failure};
+use crate::db::{self, BrokenInvariant, entries, failure};
 use crate::domain::id::Id;
 use crate::domain::product::{Product, Slug};
 pub use crate::import::{Choice, FileError, Options, Standing};
@@ -250,7 +250,7 @@ impl Job {
         let first = work
             .locked
             .take_turns(&self.product, self.plan.last_turn)
-            .ok_or(sqlx::Error::RowNotFound)?;
+            .ok_or(BrokenInvariant::ProductNotLocked)?;
         settings::set(&mut work.tx, &self.setting(IMPORT_TURNS), &(first - 1).to_string()).await?;
         Ok(first - 1)
     }

@@ -15,7 +15,7 @@ use crate::actions::referrals::credit;
 use crate::app::{Actor, App, Error, Result, UnitOfWork};
 use crate::db::import_runs::{self, Run, RunState};
 use crate::db::imports::{self, ImportState};
-use crate::db::{self, Conn, entries, opt_outs, suppressions};
+use crate::db::{self, BrokenInvariant, Conn, entries, opt_outs, suppressions};
 use crate::domain::entry::{Entry, Person};
 use crate::domain::id::Id;
 use crate::domain::life::Step;
@@ -285,7 +285,8 @@ async fn remove(
         let Some((position, turn)) = entry.standing.position.zip(entry.standing.turn) else {
             continue;
         };
-        let counters = work.locked.change_counters(product).ok_or(sqlx::Error::RowNotFound)?;
+        let counters =
+            work.locked.change_counters(product).ok_or(BrokenInvariant::ProductNotLocked)?;
         if position == counters.last_position {
             counters.last_position -= 1;
             match turn == counters.last_turn {
@@ -301,11 +302,10 @@ async fn remove(
             Person::default(),
             entry.created_at,
         );
-        let code = entry
-            .standing
-            .referral_code
-            .map(|_| (work.app.referral_codes)())
-            .ok_or(sqlx::Error::RowNotFound)?;
+        if entry.standing.referral_code.is_none() {
+            return Err(BrokenInvariant::PositionWithoutReferralCode.into());
+        }
+        let code = (work.app.referral_codes)();
         blank.standing.confirm(Numbers { position, turn }, code, entry.created_at);
         blank.standing.take(Step::Erase);
         work.locked.add_blank(blank);

@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 
 use crate::actions::referrals::credit;
 use crate::app::{App, Result, UnitOfWork};
-use crate::db::{self, credits, failure};
+use crate::db::{self, BrokenInvariant, credits, failure};
 use crate::domain::confirm_rates;
 use crate::domain::credit::{Credit, CreditState};
 use crate::domain::entry::{Entry, Person};
@@ -35,7 +35,7 @@ pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64))
 /// Each share says how far through the whole list its entry is.
 async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) -> db::Result<()> {
     let mut work = UnitOfWork::on_product(app, product).await?;
-    let line = work.locked.product(product).ok_or(sqlx::Error::RowNotFound)?;
+    let line = work.locked.product(product).ok_or(BrokenInvariant::ProductNotLocked)?;
     let questions = line.settings.questions.clone();
     let (mut new_credits, mut mailboxes) = (Vec::new(), Vec::new());
     let mut views = db::funnel::Changes::default();
@@ -43,7 +43,7 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
     let mut referrers: Vec<Id> = Vec::new();
     for &share in shares {
         let time = curve.time_of(share);
-        let numbers = work.locked.next_numbers(product).ok_or(sqlx::Error::RowNotFound)?;
+        let numbers = work.locked.next_numbers(product).ok_or(BrokenInvariant::ProductNotLocked)?;
         let Ok(address) = samples::address(numbers.position).parse() else { continue };
         let person = Person {
             source: samples::source(),
