@@ -35,7 +35,7 @@ async fn apply_boost(work: &mut UnitOfWork<'_>, slug: &Slug, from: i64) -> db::R
     let ids: Vec<_> = stale.iter().map(|entry| entry.id).collect();
     work.locked.track(stale);
     for id in ids {
-        work.locked.change_standing(id);
+        work.locked.rescore(id);
     }
     Ok(())
 }
