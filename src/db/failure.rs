@@ -76,16 +76,19 @@ pub async fn retry<T, F>(db: &Db, mut transaction: impl FnMut() -> F) -> Result<
 where
     F: Future<Output = Result<T>>,
 {
-    let collided = |error: &sqlx::Error| {
-        error.as_database_error().is_some_and(|error| error.is_unique_violation())
-    };
-    for _ in 1..TRIES {
+    let mut tries = 1;
+    loop {
         match transaction().await {
-            Err(error) if collided(&error) || is_contention(&error) => db.count_retry(),
+            Err(error) if tries < TRIES && is_worth_retrying(&error) => db.count_retry(),
             result => return result,
         }
+        tries += 1;
     }
-    transaction().await
+}
+
+fn is_worth_retrying(error: &sqlx::Error) -> bool {
+    let has_collided = error.as_database_error().is_some_and(|error| error.is_unique_violation());
+    has_collided || is_contention(error)
 }
 
 /// For work that others queue behind. A connection that dies without a word would otherwise hold

@@ -15,6 +15,7 @@ pub mod pictures;
 use std::sync::Arc;
 
 use anyhow::Context;
+use futures_util::future::BoxFuture;
 
 use super::each_apart;
 use super::entries::rerank;
@@ -139,22 +140,38 @@ pub enum LogoChange {
     Replace(logos::Logo),
 }
 
+/// A change to settings, which gives what is wrong with its form. It is boxed so that the code which
+/// applies it is compiled once, and not for each caller.
+type Edit<'a> = Box<dyn FnOnce(&mut Settings) -> Vec<FieldError> + Send + 'a>;
+
 /// Changes a product's settings, whole or not at all.
-pub async fn update(
-    app: &App,
-    actor: &Actor,
-    slug: &Slug,
+pub fn update<'a>(
+    app: &'a App,
+    actor: &'a Actor,
+    slug: &'a Slug,
     logo: LogoChange,
-    edit: impl FnOnce(&mut Settings) -> Vec<FieldError>,
-) -> Result<Product> {
-    let mut work = UnitOfWork::on_product(app, slug).await?;
-    let product = revise(&mut work, actor, slug, logo, edit).await?;
-    work.commit().await?;
-    app.products.forget(slug);
-    if product.settings.home {
-        take_home_from_others(app, slug).await?;
-    }
-    Ok(product)
+    edit: impl FnOnce(&mut Settings) -> Vec<FieldError> + Send + 'a,
+) -> BoxFuture<'a, Result<Product>> {
+    revise_and_commit(app, actor, slug, logo, Box::new(edit))
+}
+
+fn revise_and_commit<'a>(
+    app: &'a App,
+    actor: &'a Actor,
+    slug: &'a Slug,
+    logo: LogoChange,
+    edit: Edit<'a>,
+) -> BoxFuture<'a, Result<Product>> {
+    Box::pin(async move {
+        let mut work = UnitOfWork::on_product(app, slug).await?;
+        let product = revise(&mut work, actor, slug, logo, edit).await?;
+        work.commit().await?;
+        app.products.forget(slug);
+        if product.settings.home {
+            take_home_from_others(app, slug).await?;
+        }
+        Ok(product)
+    })
 }
 
 async fn take_home_from_others(app: &App, home: &Slug) -> Result<()> {
@@ -175,7 +192,7 @@ async fn revise(
     actor: &Actor,
     slug: &Slug,
     logo: LogoChange,
-    edit: impl FnOnce(&mut Settings) -> Vec<FieldError>,
+    edit: Edit<'_>,
 ) -> Result<Product> {
     let app = work.app;
     let product = work.locked.change_product(slug).ok_or(Error::NotFound)?;
@@ -226,17 +243,17 @@ async fn revise(
 }
 
 /// Like [`update`], for a change that reads no form.
-pub(crate) async fn change(
-    app: &App,
-    actor: &Actor,
-    slug: &Slug,
-    edit: impl FnOnce(&mut Settings),
-) -> Result<Product> {
+pub(crate) fn change<'a>(
+    app: &'a App,
+    actor: &'a Actor,
+    slug: &'a Slug,
+    edit: impl FnOnce(&mut Settings) + Send + 'a,
+) -> BoxFuture<'a, Result<Product>> {
     let edit = |settings: &mut Settings| {
         edit(settings);
         Vec::new()
     };
-    update(app, actor, slug, LogoChange::Keep, edit).await
+    update(app, actor, slug, LogoChange::Keep, edit)
 }
 
 /// The product is gone at once, and [`removal_step`] then deletes its rows.

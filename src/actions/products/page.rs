@@ -111,7 +111,7 @@ async fn put_up(
     actor: &Actor,
     slug: &Slug,
     content: &Content,
-    also: impl FnOnce(&mut Settings),
+    also: impl FnOnce(&mut Settings) + Send,
 ) -> Result<()> {
     let app = work.app;
     let edit = |settings: &mut Settings| {
@@ -119,7 +119,7 @@ async fn put_up(
         settings.edition = Some(edition(content));
         Vec::new()
     };
-    revise(&mut work, actor, slug, LogoChange::Keep, edit).await?;
+    revise(&mut work, actor, slug, LogoChange::Keep, Box::new(edit)).await?;
     pages::set_published(&mut work.tx, slug, content).await?;
     work.commit().await?;
     app.products.forget(slug);
