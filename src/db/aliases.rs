@@ -2,7 +2,7 @@
 
 use super::entries::{CodeOwner, code_owner};
 use super::trip::Lookup;
-use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use super::{Conn, Result, Touches, fetch_for_rows, for_rows, singles};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::GivenCode;
@@ -19,7 +19,8 @@ pub fn owners(codes: &[(&Slug, &GivenCode)]) -> Lookup<CodeOwner> {
     let sql = "SELECT a.code, a.product, a.entry_id AS id FROM jsonb_each($1, '$') AS r CROSS JOIN aliases a
                WHERE a.product = r.value->>0 AND a.code = r.value->>1
                AND (SELECT position FROM entries WHERE id = a.entry_id) IS NOT NULL";
-    Lookup::new(sql, codes, code_owner)
+    let touches = Touches::reads(&["aliases", "entries"]);
+    Lookup::new(sql, touches, codes, code_owner)
 }
 
 pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<String>> {

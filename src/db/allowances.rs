@@ -4,7 +4,7 @@
 use sqlx::Row;
 
 use super::trip::Lookup;
-use super::{Conn, Result, singles};
+use super::{Conn, Result, Touches, singles};
 use crate::clock::Time;
 
 /// How many uses there have been from `start` on, and when the first of them was.
@@ -18,7 +18,7 @@ pub async fn uses_from(conn: &mut Conn, hash: &str, start: Time) -> Result<(i64,
 pub fn uses_of(hashes: &[String]) -> Lookup<(String, Time)> {
     let sql = "SELECT u.subject_hash, u.used_at FROM jsonb_each($1, '$') AS r
                CROSS JOIN allowance_uses u WHERE u.subject_hash = r.value->>0";
-    Lookup::new(sql, &singles(hashes), |row| {
+    Lookup::new(sql, Touches::reads(&["allowance_uses"]), &singles(hashes), |row| {
         Ok((row.try_get("subject_hash")?, row.try_get("used_at")?))
     })
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Conn, Result, for_rows};
+use super::{Conn, Result, Touches, hold_for_rows};
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
 
@@ -20,7 +20,7 @@ pub async fn add(conn: &mut Conn, records: &[Record]) -> Result<()> {
     let sql = "INSERT INTO audit_log (id, actor, deed, product, entry_id)
                SELECT value->>'id', value->>'actor', value->>'deed', value->>'product', value->>'entry_id'
                FROM jsonb_each($1, '$')";
-    for_rows(conn, sql, records).await
+    hold_for_rows(conn, sql, Touches::writes("audit_log"), records).await
 }
 
 pub async fn newest(conn: &mut Conn, before: Id, limit: i64) -> Result<Vec<Record>> {

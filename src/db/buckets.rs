@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sqlx::Row;
 
 use super::trip::Lookup;
-use super::{Conn, Result, for_rows};
+use super::{Conn, Result, Touches, for_rows, hold_for_rows};
 use crate::domain::product::Slug;
 
 /// With more entries than this, a bucket of 64 scores gets tie buckets. Ranks, the invariants and
@@ -50,7 +50,7 @@ impl<'a> Changes<'a> {
             ON CONFLICT (product, level, bucket)
             DO UPDATE SET entries = rank_buckets.entries + excluded.entries
             RETURNING product, level, bucket, entries";
-        let counts = Lookup::new(sql, &rows, |row| {
+        let counts = Lookup::new(sql, Touches::writes("rank_buckets"), &rows, |row| {
             Ok((
                 row.try_get("product")?,
                 row.try_get("level")?,
@@ -106,7 +106,7 @@ impl<'a> Changes<'a> {
             FROM jsonb_each($1, '$') WHERE true
             ON CONFLICT (product, level, score, bucket)
             DO UPDATE SET entries = tie_buckets.entries + excluded.entries";
-        for_rows(tx, sql, &rows).await?;
+        hold_for_rows(tx, sql, Touches::writes("tie_buckets"), &rows).await?;
         rows.retain(|(.., by)| *by <= 0);
         let sql = "DELETE FROM tie_buckets WHERE entries = 0 AND (product, level, score, bucket) IN
             (SELECT value->>0, CAST(value->>1 AS BIGINT), CAST(value->>2 AS BIGINT),
@@ -125,5 +125,6 @@ async fn count_ties(tx: &mut Conn, first_scores: &[(&Slug, i64)]) -> Result<()> 
         WHERE e.product = r.value->>0 AND e.score >= CAST(r.value->>1 AS BIGINT)
             AND e.score < CAST(r.value->>1 AS BIGINT) + 64
         GROUP BY 1, 2, 3, 4";
-    for_rows(tx, sql, first_scores).await
+    let touches = Touches::writes("tie_buckets").and_reads(&["entries"]);
+    hold_for_rows(tx, sql, touches, first_scores).await
 }

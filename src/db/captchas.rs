@@ -3,7 +3,7 @@
 use sqlx::Row;
 
 use super::trip::Lookup;
-use super::{Conn, Result};
+use super::{Conn, Result, Touches};
 use crate::clock::Time;
 
 /// Records pairs of an expiry and a nonce, and gives the nonces that had not been used before.
@@ -11,7 +11,7 @@ pub fn spend(solutions: &[(Time, &str)]) -> Lookup<String> {
     let sql = "INSERT INTO spent_captchas (expires_at, nonce)
                SELECT CAST(value->>0 AS BIGINT), value->>1 FROM jsonb_each($1, '$') WHERE true
                ON CONFLICT DO NOTHING RETURNING nonce";
-    Lookup::new(sql, solutions, |row| row.try_get("nonce"))
+    Lookup::new(sql, Touches::writes("spent_captchas"), solutions, |row| row.try_get("nonce"))
 }
 
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {

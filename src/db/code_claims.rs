@@ -1,6 +1,6 @@
 //! The codes that people have joined with, until they confirm.
 
-use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use super::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::code::CodeRefusal;
 use crate::domain::id::Id;
@@ -36,7 +36,7 @@ pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<CodeClaim
 pub async fn refuse(conn: &mut Conn, claims: &[(Id, Id, CodeRefusal)]) -> Result<()> {
     let sql = "UPDATE code_claims SET refusal = r.value->>2 FROM jsonb_each($1, '$') AS r
                WHERE entry_id = r.value->>0 AND code_id = r.value->>1";
-    for_rows(conn, sql, claims).await
+    hold_for_rows(conn, sql, Touches::writes("code_claims"), claims).await
 }
 
 /// Takes pairs of an entry and a code.

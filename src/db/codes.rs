@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Conn, Result, fetch_for_rows, figures, for_rows, singles};
+use super::{Conn, Result, Touches, fetch_for_rows, figures, hold_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::code::Code;
 use crate::domain::hidden_codes::HiddenCodes;
@@ -16,7 +16,7 @@ pub async fn add(conn: &mut Conn, codes: &[Code]) -> Result<()> {
         SELECT value->>'id', value->>'product', value->>'text', value->>'key', value->>'host_id',
                CAST(value->>'uses' AS BIGINT), 0, CAST(value->>'expires_at' AS BIGINT)
         FROM jsonb_each($1, '$')";
-    for_rows(conn, sql, codes).await?;
+    hold_for_rows(conn, sql, Touches::writes("codes"), codes).await?;
     count_passes(
         conn,
         codes.iter().filter(|code| code.host_id.is_some()).map(|code| &code.product),
@@ -123,15 +123,13 @@ pub async fn spend(conn: &mut Conn, uses: &[(Id, Code)], now: Time) -> Result<()
     let rows = Vec::from_iter(
         uses.iter().map(|(entry, code)| (entry, &code.product, code.id, code.host_id, now)),
     );
-    for sql in [
-        "INSERT INTO code_uses (entry_id, product, code_id, host_id, used_at)
-         SELECT value->>0, value->>1, value->>2, value->>3, CAST(value->>4 AS BIGINT) FROM jsonb_each($1, '$')",
-        "UPDATE codes SET used = used + r.uses
+    let sql = "INSERT INTO code_uses (entry_id, product, code_id, host_id, used_at)
+         SELECT value->>0, value->>1, value->>2, value->>3, CAST(value->>4 AS BIGINT) FROM jsonb_each($1, '$')";
+    hold_for_rows(conn, sql, Touches::writes("code_uses"), &rows).await?;
+    let sql = "UPDATE codes SET used = used + r.uses
          FROM (SELECT value->>2 AS id, COUNT(*) AS uses FROM jsonb_each($1, '$') GROUP BY 1) AS r
-         WHERE codes.id = r.id",
-    ] {
-        for_rows(conn, sql, &rows).await?;
-    }
+         WHERE codes.id = r.id";
+    hold_for_rows(conn, sql, Touches::writes("codes"), &rows).await?;
     let passes = uses.iter().filter(|(_, code)| code.host_id.is_some());
     count_passes(conn, passes.map(|(_, code)| &code.product), figures::GUESTS, 1).await
 }

@@ -16,7 +16,7 @@ use sqlx::{Any, Either, Execute, Executor, Postgres, SqlSafeStr, SqlStr, Sqlite}
 use sqlx_core::any::AnyConnectionBackend;
 
 use super::Result;
-use super::trip::Trip;
+use super::statement_group::{Statement, StatementGroup};
 
 pub(super) enum Link {
     Sqlite(PoolConnection<Sqlite>),
@@ -27,7 +27,7 @@ pub struct Conn {
     link: Link,
     is_in_transaction: bool,
     /// Writes that have not been sent yet, where the transaction allows that.
-    pub(super) held: Option<Trip>,
+    held: Option<StatementGroup>,
 }
 
 impl Conn {
@@ -62,6 +62,55 @@ impl Conn {
             Link::Sqlite(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
             Link::Postgres(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
         }
+    }
+}
+
+/// Writes that wait for the next trip.
+impl Conn {
+    /// Lasts until the transaction ends.
+    pub(super) fn start_holding_writes(&mut self) {
+        self.held = Some(StatementGroup::default());
+    }
+
+    /// Runs the write at once, unless the transaction holds writes back.
+    pub(super) async fn hold(&mut self, write: Statement) -> Result<()> {
+        if self.held.is_none() {
+            return sqlx::query(write.sql).bind(write.batch).execute(self).await.map(drop);
+        }
+        self.make_room_for(std::slice::from_ref(&write)).await?;
+        self.held.get_or_insert_default().push(write);
+        Ok(())
+    }
+
+    /// Sends the held writes, unless all of these statements can share their trip.
+    pub(super) async fn make_room_for(&mut self, statements: &[Statement]) -> Result<()> {
+        let Some(held) = &self.held else { return Ok(()) };
+        let is_sqlite = self.is_sqlite();
+        if statements.iter().all(|statement| held.has_room_for(statement, is_sqlite)) {
+            return Ok(());
+        }
+        self.send_held().await
+    }
+
+    pub(super) fn take_held(&mut self) -> StatementGroup {
+        self.held.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    async fn send_held(&mut self) -> Result<()> {
+        let held = self.take_held();
+        if !held.is_empty() {
+            self.send(held).await?;
+        }
+        Ok(())
+    }
+
+    /// Boxed, so that its code and its state are not part of every query's future.
+    pub(super) fn send(
+        &mut self,
+        group: StatementGroup,
+    ) -> BoxFuture<'_, Result<Vec<Vec<AnyRow>>>> {
+        let is_sqlite = self.is_sqlite();
+        Box::pin(group.send(self.backend(), is_sqlite))
     }
 }
 

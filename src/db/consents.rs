@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use super::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, singles};
 use crate::domain::keys::Keys;
 
 pub fn id(keys: &Keys, wording: &str) -> String {
@@ -16,7 +16,7 @@ pub async fn keep(conn: &mut Conn, keys: &Keys, wordings: BTreeSet<&str>) -> Res
     let sql =
         "INSERT INTO consents (id, wording) SELECT value->>0, value->>1 FROM jsonb_each($1, '$')
                WHERE true ON CONFLICT DO NOTHING";
-    for_rows(conn, sql, &wordings).await
+    hold_for_rows(conn, sql, Touches::writes("consents"), &wordings).await
 }
 
 pub async fn wording(conn: &mut Conn, id: Option<&str>) -> Result<Option<String>> {

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use sqlx::{FromRow, Row};
 
 use super::trip::Lookup;
-use super::{Conn, Result, fetch_for_rows, for_rows, labels, rows, singles};
+use super::{
+    Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, labels, rows, singles,
+};
 use crate::clock::Time;
 use crate::domain::credit::{
     BURST_JOINS, BURST_WINDOW, Credit, CreditState, Flag, NETWORKS_COMPARED,
@@ -22,14 +24,14 @@ pub async fn insert(conn: &mut Conn, credits: &[Credit]) -> Result<()> {
         SELECT value->>'friend_id', value->>'referrer_id', value->>'product', value->>'state',
             value->>'flag', CAST(value->>'created_at' AS BIGINT)
         FROM jsonb_each($1, '$')";
-    for_rows(conn, sql, credits).await
+    hold_for_rows(conn, sql, Touches::writes("credits"), credits).await
 }
 
 /// Takes each credit's friend, and its new state.
 pub async fn set_states(conn: &mut Conn, states: &[(Id, CreditState)]) -> Result<()> {
     let sql = "UPDATE credits SET state = r.value->>1 FROM jsonb_each($1, '$') AS r
                WHERE friend_id = r.value->>0";
-    for_rows(conn, sql, states).await
+    hold_for_rows(conn, sql, Touches::writes("credits"), states).await
 }
 
 /// Gives the credits that wait for these referrers their next state, and gives them. A disputed one
@@ -46,7 +48,7 @@ pub async fn end_waiting(
         FROM jsonb_each($1, '$') AS r WHERE referrer_id = r.value->>0 AND state = 'waiting'
         RETURNING friend_id, referrer_id, product, state, flag, created_at";
     let rows = Vec::from_iter(referrers.iter().map(|id| (id, state)));
-    Lookup::new(sql, &rows, |row| Credit::from_row(row)).on(conn).await
+    Lookup::new(sql, Touches::writes("credits"), &rows, |row| Credit::from_row(row)).on(conn).await
 }
 
 /// For referrers who are erased. What has not counted for them never will.
@@ -128,7 +130,9 @@ pub fn flags(friends: &[Id]) -> Lookup<(Id, Option<Flag>)> {
         FROM entries e WHERE e.id IN (SELECT value->>0 FROM jsonb_each($1, '$'))"
         )
     });
-    Lookup::new(&SQL, &singles(friends), |row| Ok((row.try_get("id")?, row.try_get("flag")?)))
+    Lookup::new(&SQL, Touches::reads(&["entries"]), &singles(friends), |row| {
+        Ok((row.try_get("id")?, row.try_get("flag")?))
+    })
 }
 
 /// A product, and the hash of a mailbox.
@@ -138,7 +142,7 @@ pub fn spent_among(mailboxes: &[Mailbox]) -> Lookup<(Mailbox, CreditState)> {
     let sql = "SELECT s.product, s.mailbox_hash, s.credit_state
                FROM jsonb_each($1, '$') AS r CROSS JOIN spent_mailboxes s
                WHERE s.product = r.value->>0 AND s.mailbox_hash = r.value->>1";
-    Lookup::new(sql, mailboxes, |row| {
+    Lookup::new(sql, Touches::reads(&["spent_mailboxes"]), mailboxes, |row| {
         Ok(((row.try_get("product")?, row.try_get("mailbox_hash")?), row.try_get("credit_state")?))
     })
 }
@@ -149,7 +153,7 @@ pub async fn spend(conn: &mut Conn, mailboxes: &[Mailbox], state: CreditState) -
                SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$') WHERE true
                ON CONFLICT DO NOTHING";
     let rows: Vec<_> = mailboxes.iter().map(|(product, hash)| (product, hash, state)).collect();
-    for_rows(conn, sql, &rows).await
+    hold_for_rows(conn, sql, Touches::writes("spent_mailboxes"), &rows).await
 }
 
 /// Deletes the credits of these friends of a pending referrer. One that waited has spent its
@@ -190,7 +194,8 @@ pub fn first_pages(referrers: &[Id]) -> Lookup<Referral> {
             ORDER BY friend_id DESC LIMIT 1 OFFSET {FRIENDS_PER_PAGE}), '')"
         )
     });
-    Lookup::new(&SQL, &singles(referrers), |row| Referral::from_row(row))
+    let touches = Touches::reads(&["credits", "entries"]);
+    Lookup::new(&SQL, touches, &singles(referrers), |row| Referral::from_row(row))
 }
 
 /// A referrer's confirmed friends, newest first.
@@ -320,7 +325,8 @@ pub fn latest_friends(referrers: &[Id]) -> Lookup<String> {
                   ORDER BY friend_id DESC LIMIT {COMPARED}) AS latest), '') AS friends
         FROM jsonb_each($1, '$') AS r")
     });
-    Lookup::new(&SQL, &singles(referrers), |row| row.try_get("friends"))
+    let touches = Touches::reads(&["credits", "entries"]);
+    Lookup::new(&SQL, touches, &singles(referrers), |row| row.try_get("friends"))
 }
 
 /// How many of each of these referrers' counted credits await review, where any do.

@@ -14,7 +14,6 @@ use super::connection::{Keeper, Tx};
 use super::pool::{ACQUIRE_TIMEOUT, Pool};
 use super::room::Room;
 use super::sqlite_log::MainFile;
-use super::trip::Trip;
 use super::{Conn, Result, failure, hosted, migrate, read_only};
 use crate::config::sqlite_file;
 
@@ -201,7 +200,7 @@ impl Db {
             None => self.batches.acquire().await?,
         };
         let mut tx = self.begin_writing(conn).await?;
-        tx.held = Some(Trip::default());
+        tx.start_holding_writes();
         tx.keeper = (!self.is_sqlite && !is_stuck).then(|| self.between_batches.clone());
         Ok(tx)
     }

@@ -2,7 +2,9 @@
 
 use futures_util::TryStreamExt;
 
-use super::{Conn, Result, contests, fetch_for_rows, for_rows, rows, singles};
+use super::{
+    Conn, Result, Touches, contests, fetch_for_rows, for_rows, hold_for_rows, rows, singles,
+};
 use crate::clock::Time;
 use crate::domain::contest::Contest;
 use crate::domain::id::Id;
@@ -72,7 +74,7 @@ pub async fn add_weight(conn: &mut Conn, credits: &[(Id, Id, Id, String)]) -> Re
         INSERT INTO entrants (entry_id, contest_id, code, weight, reached)
         SELECT value->>0, value->>1, MIN(value->>3), COUNT(*), MAX(value->>2) FROM jsonb_each($1, '$') WHERE true GROUP BY 1, 2
         ON CONFLICT (entry_id, contest_id) DO UPDATE SET weight = entrants.weight + excluded.weight, reached = excluded.reached";
-    for_rows(conn, sql, credits).await
+    hold_for_rows(conn, sql, Touches::writes("entrants"), credits).await
 }
 
 /// After the owner has withdrawn or restored some of these referrers' credits.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use sqlx::{FromRow, Row};
 
 use super::trip::Lookup;
-use super::{Conn, Result, fetch_for_rows, singles};
+use super::{Conn, Result, Touches, fetch_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
@@ -43,7 +43,7 @@ pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<Vec<Entry>> {
 pub fn with_ids(ids: &[Id]) -> Lookup<Entry> {
     let sql =
         select_entry!("FROM entries e WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))");
-    Lookup::new(sql, &singles(ids), |row| Entry::from_row(row))
+    Lookup::new(sql, Touches::reads(&["entries"]), &singles(ids), |row| Entry::from_row(row))
 }
 
 /// Looks up pairs of a product and an address's key.
@@ -56,7 +56,7 @@ pub fn with_addresses(addresses: &[(&Slug, String)]) -> Lookup<Entry> {
         "FROM jsonb_each($1, '$') AS r CROSS JOIN entries e
                WHERE e.product = r.value->>0 AND e.email_key = r.value->>1"
     );
-    Lookup::new(sql, addresses, |row| Entry::from_row(row))
+    Lookup::new(sql, Touches::reads(&["entries"]), addresses, |row| Entry::from_row(row))
 }
 
 pub async fn referred_by(conn: &mut Conn, referrer: Id) -> Result<Vec<Entry>> {
@@ -74,7 +74,7 @@ pub(super) fn code_owner(row: &sqlx::any::AnyRow) -> Result<CodeOwner> {
 pub fn owners_of_codes(codes: &[ReferralCode]) -> Lookup<CodeOwner> {
     let sql = "SELECT referral_code AS code, product, id FROM entries
                WHERE referral_code IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
-    Lookup::new(sql, &singles(codes), code_owner)
+    Lookup::new(sql, Touches::reads(&["entries"]), &singles(codes), code_owner)
 }
 
 /// An entry, and its product's revision at the moment that it was read.

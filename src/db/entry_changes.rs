@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Conn, Result, for_rows};
+use super::{Conn, Result, Touches, hold_for_rows};
 use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -26,7 +26,13 @@ pub(super) async fn add(
             Vec::from_iter(ids.iter().map(Id::to_string)).join(" "),
         )
     };
-    for_rows(conn, sql, &Vec::from_iter(changed.iter().map(row))).await
+    hold_for_rows(
+        conn,
+        sql,
+        Touches::writes("entry_changes"),
+        &Vec::from_iter(changed.iter().map(row)),
+    )
+    .await
 }
 
 /// The revision that the product's next transaction will have.

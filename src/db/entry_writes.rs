@@ -5,19 +5,13 @@ use std::sync::LazyLock;
 
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 
+use super::batch_json::cell;
 use super::wide_insert::{Cells, WideInsert};
-use super::{Conn, Result, for_rows, rows, singles};
+use super::{Conn, Result, Touches, for_rows, hold_for_rows, rows, singles};
 use crate::domain::columns::{Column, Columns};
 use crate::domain::entry::{Entry, Person};
 use crate::domain::id::Id;
 use crate::domain::standing::Standing;
-
-pub(super) fn cell(index: usize, column: &Column) -> String {
-    match column.is_number {
-        true => format!("CAST(r.value->>{index} AS BIGINT)"),
-        false => format!("r.value->>{index}"),
-    }
-}
 
 /// An entry, and its answers.
 pub struct NewRow<'a>(pub &'a Entry, pub &'a str);
@@ -62,13 +56,13 @@ fn update_of<T: Columns>() -> String {
 
 pub async fn update_standing(conn: &mut Conn, rows: &[ChangedRow<'_, Standing>]) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(update_of::<Standing>);
-    for_rows(conn, &SQL, rows).await
+    hold_for_rows(conn, &SQL, Touches::writes("entries"), rows).await
 }
 
 /// Apart from the standing, because SQLite rewrites the index of every column that a statement names.
 pub async fn update_person(conn: &mut Conn, rows: &[ChangedRow<'_, Person>]) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(update_of::<Person>);
-    for_rows(conn, &SQL, rows).await
+    hold_for_rows(conn, &SQL, Touches::writes("entries"), rows).await
 }
 
 pub async fn delete(conn: &mut Conn, ids: &[Id]) -> Result<()> {

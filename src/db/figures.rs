@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::fetch_for_rows;
 use super::funnel;
-use super::{Conn, Result, for_rows};
+use super::{Conn, Result, Touches, hold_for_rows};
 use crate::domain::label::{Label, LabelKind};
 use crate::domain::product::Slug;
 
@@ -71,7 +71,7 @@ impl Changes {
             SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT) FROM jsonb_each($1, '$')
             WHERE true ON CONFLICT (product, kind, name)
             DO UPDATE SET total = figures.total + excluded.total";
-        for_rows(conn, sql, &rows).await?;
+        hold_for_rows(conn, sql, Touches::writes("figures"), &rows).await?;
         // A source or a tag can say who someone was, so it goes with its last entry.
         rows.retain(|(.., by)| *by < 0);
         let sql = "DELETE FROM figures WHERE total = 0 AND (product, kind, name) IN

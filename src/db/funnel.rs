@@ -6,7 +6,9 @@ use std::ops::Range;
 use sqlx::Row as _;
 
 use super::trip::Lookup;
-use super::{Conn, Result, fetch_for_rows, for_rows, products, rows, singles};
+use super::{
+    Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, products, rows, singles,
+};
 use crate::clock::Time;
 use crate::domain::funnel::{self, Counts, MAX_SOURCES, MAX_SOURCES_FOR_VIEWS, OTHER};
 use crate::domain::id::Id;
@@ -31,7 +33,9 @@ pub type KnownSource = (Slug, String);
 pub fn known_among(sources: &[(&Slug, &String)]) -> Lookup<KnownSource> {
     let sql = "SELECT product, name FROM funnel_sources
                WHERE (product, name) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$'))";
-    Lookup::new(sql, sources, |row| Ok((row.try_get("product")?, row.try_get("name")?)))
+    Lookup::new(sql, Touches::reads(&["funnel_sources"]), sources, |row| {
+        Ok((row.try_get("product")?, row.try_get("name")?))
+    })
 }
 
 /// What is to be added, by product, slot and source.
@@ -88,7 +92,7 @@ impl Changes {
                     CAST(value->>4 AS BIGINT), CAST(value->>5 AS BIGINT), CAST(value->>6 AS BIGINT)
              FROM jsonb_each($1, '$') WHERE true"
         );
-        for_rows(tx, sql, &Vec::from_iter(rows)).await?;
+        hold_for_rows(tx, sql, Touches::writes("funnel"), &Vec::from_iter(rows)).await?;
         delete_emptied(tx, &lowered).await
     }
 
@@ -131,7 +135,7 @@ impl Changes {
             }
         }
         let sql = "INSERT INTO funnel_sources (product, name) SELECT value->>0, value->>1 FROM jsonb_each($1, '$')";
-        for_rows(tx, sql, &admitted).await.map(|()| refused)
+        hold_for_rows(tx, sql, Touches::writes("funnel_sources"), &admitted).await.map(|()| refused)
     }
 }
 

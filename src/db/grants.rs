@@ -3,7 +3,9 @@
 
 use super::coupons::OWED;
 use super::outbox::Mail;
-use super::{Conn, Result, fetch_for_rows, figures, for_rows, products, singles};
+use super::{
+    Conn, Result, Touches, fetch_for_rows, figures, for_rows, hold_for_rows, products, singles,
+};
 use crate::domain::grant::{Grant, GrantState};
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
@@ -42,7 +44,7 @@ pub async fn save(conn: &mut Conn, grants: &[(Grant, Option<GrantState>)]) -> Re
         SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT), value->>4, value->>5
         FROM jsonb_each($1, '$') WHERE true
         ON CONFLICT (entry_id, reward_id) DO UPDATE SET state = excluded.state";
-    for_rows(conn, sql, &rows).await?;
+    hold_for_rows(conn, sql, Touches::writes("grants"), &rows).await?;
     debts.save(conn).await
 }
 

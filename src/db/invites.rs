@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use super::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteCode};
@@ -41,7 +41,7 @@ pub async fn save(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
             remind_at = excluded.remind_at, expires_at = excluded.expires_at,
             redeemed_at = excluded.redeemed_at, redeemed_by = excluded.redeemed_by,
             undelivered_at = excluded.undelivered_at";
-    for_rows(conn, sql, invites).await
+    hold_for_rows(conn, sql, Touches::writes("invites"), invites).await
 }
 
 pub async fn delete(conn: &mut Conn, entries: &[Id]) -> Result<()> {

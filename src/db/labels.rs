@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::figures::Changes;
-use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use super::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
@@ -53,7 +53,13 @@ pub async fn add(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
 
 /// For entries that have no labels yet. The caller counts them, and so need not wait for an answer.
 pub(super) async fn add_first(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
-    for_rows(conn, insert_labels!(""), &Vec::from_iter(labels.iter().map(row))).await
+    hold_for_rows(
+        conn,
+        insert_labels!(""),
+        Touches::writes("labels"),
+        &Vec::from_iter(labels.iter().map(row)),
+    )
+    .await
 }
 
 /// Labels these friends with their credits' flags, without reading what may be thousands of entries.

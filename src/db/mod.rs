@@ -6,6 +6,8 @@ pub mod allowances;
 pub mod answers;
 pub mod api_keys;
 pub mod audit;
+mod batch_json;
+mod batch_queries;
 pub mod blocked_domains;
 pub mod broadcasts;
 mod broken_invariant;
@@ -80,12 +82,14 @@ pub mod settings;
 pub mod sign_ins;
 mod sqlite_log;
 pub mod status_reads;
+mod statement_group;
 pub mod suppressions;
 pub mod tables;
 pub mod tallies;
 pub mod throwaway_domains;
 pub mod tickets;
 mod totals;
+mod touches;
 pub mod transports;
 pub mod trip;
 pub mod turns;
@@ -94,48 +98,11 @@ pub mod waves;
 pub mod webhooks;
 mod wide_insert;
 
-use serde::Serialize;
-
+use batch_json::{rows, singles, to_json};
+use batch_queries::{fetch_for_rows, for_rows, hold_for_rows};
 pub use broken_invariant::BrokenInvariant;
 pub use connection::{Conn, Tx};
 pub use database::{Db, lock_name};
+use touches::Touches;
 
 pub type Result<T> = sqlx::Result<T>;
-
-/// A batch as one JSON array, for `FROM jsonb_each($1, '$')`. A statement then has one text and one
-/// plan whatever the batch's size. A tuple's fields are `value->>0`, a struct's `value->>'name'`.
-fn rows<T: Serialize>(batch: &[T]) -> Result<String> {
-    to_json(batch)
-}
-
-fn to_json(value: &(impl Serialize + ?Sized)) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| sqlx::Error::Encode(error.into()))
-}
-
-/// Runs a statement whose only parameter is a batch, unless the batch is empty.
-async fn for_rows<T: Serialize>(conn: &mut Conn, sql: &'static str, batch: &[T]) -> Result<()> {
-    if !batch.is_empty() {
-        conn.write(sql, rows(batch)?).await?;
-    }
-    Ok(())
-}
-
-/// Like [`for_rows`], for a statement that returns rows.
-async fn fetch_for_rows<T: Serialize, R>(
-    conn: &mut Conn,
-    sql: &'static str,
-    batch: &[T],
-) -> Result<Vec<R>>
-where
-    R: for<'r> sqlx::FromRow<'r, sqlx::any::AnyRow> + Send + Unpin,
-{
-    if batch.is_empty() {
-        return Ok(Vec::new());
-    }
-    sqlx::query_as(sql).bind(rows(batch)?).fetch_all(conn).await
-}
-
-/// Single values as a batch, for `IN (SELECT value->>0 FROM jsonb_each($1, '$'))`.
-fn singles<T>(values: &[T]) -> Vec<(&T,)> {
-    values.iter().map(|value| (value,)).collect()
-}

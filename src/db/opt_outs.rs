@@ -7,7 +7,7 @@ use sqlx::Row;
 
 use super::entries::select_entry;
 use super::trip::Lookup;
-use super::{Conn, Result, for_rows, rows, singles};
+use super::{Conn, Result, Touches, for_rows, hold_for_rows, rows, singles};
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
@@ -35,7 +35,9 @@ pub async fn among(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<HashSet<
 pub fn with_hashes(hashes: &[impl Serialize]) -> Lookup<(Slug, String)> {
     let sql = "SELECT o.product, o.address_hash FROM jsonb_each($1, '$') AS r CROSS JOIN opt_outs o
                WHERE o.product = r.value->>0 AND o.address_hash = r.value->>1";
-    Lookup::new(sql, hashes, |row| Ok((row.try_get("product")?, row.try_get("address_hash")?)))
+    Lookup::new(sql, Touches::reads(&["opt_outs"]), hashes, |row| {
+        Ok((row.try_get("product")?, row.try_get("address_hash")?))
+    })
 }
 
 /// Entries that have an address, in the order of its key, for comparing them all with this table.
@@ -55,7 +57,7 @@ pub async fn entries_after(
 pub async fn untie_from_imports(conn: &mut Conn, hashes: &[(Slug, String)]) -> Result<()> {
     let sql = "UPDATE opt_outs SET run_id = NULL FROM jsonb_each($1, '$') AS r
                WHERE product = r.value->>0 AND address_hash = r.value->>1";
-    for_rows(conn, sql, hashes).await
+    hold_for_rows(conn, sql, Touches::writes("opt_outs"), hashes).await
 }
 
 /// Marks those that are new as this import's, so that undoing it lifts only them.

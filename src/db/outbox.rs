@@ -2,7 +2,9 @@
 
 use super::mail_state;
 use super::outbox_counts::{self, Outcome};
-use super::{Conn, Result, fetch_for_rows, for_rows, rows, sequences, singles};
+use super::{
+    Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, rows, sequences, singles,
+};
 use crate::clock::{Clock, Time};
 use crate::domain::address::EmailAddress;
 use crate::domain::id::Id;
@@ -146,7 +148,7 @@ pub async fn enqueue(conn: &mut Conn, mails: &[NewMail], clock: &Clock) -> Resul
             )
         })
         .collect();
-    for_rows(conn, sql, &rows).await
+    hold_for_rows(conn, sql, Touches::writes("outbox"), &rows).await
 }
 
 /// Queues our own test mail, for any provider or until a given time for one alone. Gives its ID.
@@ -181,7 +183,7 @@ pub async fn favour(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql =
         "UPDATE outbox SET round = 1 WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                AND round + 0 > 1";
-    for_rows(conn, sql, &singles(entries)).await
+    hold_for_rows(conn, sql, Touches::writes("outbox"), &singles(entries)).await
 }
 
 /// Writes these mails back with a new lease or none. One whose lease has meanwhile passed to

@@ -8,7 +8,9 @@ use sqlx::{FromRow, Row};
 
 use super::tables::{BACKED_UP, Table};
 use super::trip::Lookup;
-use super::{BrokenInvariant, Conn, Result, Tx, for_rows, lock_name, singles, to_json};
+use super::{
+    BrokenInvariant, Conn, Result, Touches, Tx, hold_for_rows, lock_name, singles, to_json,
+};
 use crate::clock::Time;
 use crate::domain::life::Status;
 use crate::domain::product::{Counters, MAX_PRODUCTS, Product, Settings, Slug};
@@ -170,7 +172,7 @@ pub(super) async fn save_counters(conn: &mut Conn, product: &Product) -> Result<
         renumbered_to,
         turns_fixed_until,
     );
-    for_rows(conn, sql, &[row]).await
+    hold_for_rows(conn, sql, Touches::writes("products"), &[row]).await
 }
 
 /// Writes the settings that differ from `before` over those that are stored. The rest stay as they
@@ -213,7 +215,9 @@ pub async fn waiting(conn: &mut Conn, slug: &Slug) -> Result<i64> {
 pub fn waiting_in(slugs: &[&Slug]) -> Lookup<(Slug, i64)> {
     let sql = "SELECT product, entries FROM entry_counts
                WHERE product IN (SELECT value->>0 FROM jsonb_each($1, '$')) AND status = 'confirmed'";
-    Lookup::new(sql, &singles(slugs), |row| Ok((row.try_get("product")?, row.try_get("entries")?)))
+    Lookup::new(sql, Touches::reads(&["entry_counts"]), &singles(slugs), |row| {
+        Ok((row.try_get("product")?, row.try_get("entries")?))
+    })
 }
 
 pub async fn counts(conn: &mut Conn, slug: &Slug) -> Result<HashMap<Status, i64>> {

@@ -8,7 +8,7 @@ use sqlx::FromRow;
 use super::credits::{self, Referral};
 use super::ranks::{Place, rank_of_e, waiting_in};
 use super::trip::{Lookup, Trip};
-use super::{Conn, Result, suppressions};
+use super::{Conn, Result, Touches, suppressions};
 use crate::domain::code::CodeRefusal;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
@@ -75,7 +75,16 @@ fn facts_of(keys: &Keys, viewers: &[Viewer<'_>]) -> Lookup<Facts> {
         let hash = entry.address().map(|address| suppressions::hash(keys, &address));
         (entry.id, settings.boost, i64::from(settings.order == Order::Joined), hash)
     }));
-    Lookup::new(sql, &asked, |row| Facts::from_row(row))
+    let touches = Touches::reads(&[
+        "entries",
+        "entry_counts",
+        "rank_buckets",
+        "tie_buckets",
+        "consents",
+        "suppressions",
+        "code_claims",
+    ]);
+    Lookup::new(sql, touches, &asked, |row| Facts::from_row(row))
 }
 
 /// Leaves out those who have no place.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Conn, Result, for_rows};
+use super::{Conn, Result, Touches, hold_for_rows};
 use crate::clock::Time;
 
 pub async fn add(conn: &mut Conn, counts: &BTreeMap<&'static str, i64>, now: Time) -> Result<()> {
@@ -12,7 +12,7 @@ pub async fn add(conn: &mut Conn, counts: &BTreeMap<&'static str, i64>, now: Tim
         WHERE true ON CONFLICT (day, name) DO UPDATE SET total = tallies.total + excluded.total";
     let rows: Vec<_> =
         counts.iter().map(|(name, count)| (now.start_of_day(), name, count)).collect();
-    for_rows(conn, sql, &rows).await
+    hold_for_rows(conn, sql, Touches::writes("tallies"), &rows).await
 }
 
 /// Totals by name, from the day of `start` on.

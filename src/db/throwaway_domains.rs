@@ -3,11 +3,13 @@
 use sqlx::Row;
 
 use super::trip::Lookup;
-use super::{Conn, Result, for_rows, singles};
+use super::{Conn, Result, Touches, for_rows, singles};
 
 pub fn among(domains: &[&str]) -> Lookup<String> {
     let sql = "SELECT domain FROM throwaway_domains WHERE domain IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
-    Lookup::new(sql, &singles(domains), |row| row.try_get("domain"))
+    Lookup::new(sql, Touches::reads(&["throwaway_domains"]), &singles(domains), |row| {
+        row.try_get("domain")
+    })
 }
 
 pub async fn first(conn: &mut Conn, limit: i64) -> Result<Vec<String>> {

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 use sqlx::{FromRow, Row};
 
-use super::entry_writes::cell;
+use super::batch_json::cell;
 use super::trip::Lookup;
 use super::wide_insert::{Cells, WideInsert};
-use super::{Conn, Result, fetch_for_rows, for_rows, singles};
+use super::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles};
 use crate::clock::Time;
 use crate::domain::columns::{Column, Columns};
 use crate::domain::id::Id;
@@ -59,6 +59,7 @@ fn write_new_ticket(new: &NewTicket<'_>, row: &mut Cells) -> serde_json::Result<
     row.serialize_element(&new.answers)
 }
 
+/// A tie's cells, and after them the size of its answers, which is null once it has been emptied.
 struct ChangedTie<'a>(&'a Tie);
 
 impl Serialize for ChangedTie<'_> {
@@ -72,22 +73,30 @@ impl Serialize for ChangedTie<'_> {
 
 /// A tie that has been emptied loses its answers.
 pub async fn save(conn: &mut Conn, ties: &[Tie]) -> Result<()> {
-    static SQL: LazyLock<String> = LazyLock::new(|| {
-        const KEY_COLUMNS: usize = 2;
-        let columns = Tie::columns();
-        let mut assignments = Vec::new();
-        for (index, column) in columns.iter().enumerate().skip(KEY_COLUMNS) {
-            assignments.push(format!("{} = {}", column.name, cell(index, column)));
+    static SQL: LazyLock<String> = LazyLock::new(update_of_ties);
+    let rows = Vec::from_iter(ties.iter().map(ChangedTie));
+    hold_for_rows(conn, &SQL, Touches::writes("tickets"), &rows).await
+}
+
+/// The statement for a batch of [`ChangedTie`]s.
+fn update_of_ties() -> String {
+    let columns = Tie::columns();
+    let mut conditions = Vec::new();
+    let mut assignments = Vec::new();
+    for (index, column) in columns.iter().enumerate() {
+        let value = cell(index, column);
+        match column.name {
+            key @ ("product" | "serial") => conditions.push(format!("tickets.{key} = {value}")),
+            name => assignments.push(format!("{name} = {value}")),
         }
-        let (assignments, answers_bytes) = (assignments.join(", "), columns.len());
-        format!(
-            "UPDATE tickets SET {assignments},
-                answers = CASE WHEN r.value->>{answers_bytes} IS NOT NULL THEN tickets.answers END
-             FROM jsonb_each($1, '$') AS r
-             WHERE tickets.product = r.value->>0 AND tickets.serial = CAST(r.value->>1 AS BIGINT)"
-        )
-    });
-    for_rows(conn, &SQL, &Vec::from_iter(ties.iter().map(ChangedTie))).await
+    }
+    let has_answers = format!("r.value->>{} IS NOT NULL", columns.len());
+    assignments.push(format!("answers = CASE WHEN {has_answers} THEN tickets.answers END"));
+    format!(
+        "UPDATE tickets SET {} FROM jsonb_each($1, '$') AS r WHERE {}",
+        assignments.join(", "),
+        conditions.join(" AND ")
+    )
 }
 
 /// Saves a ticket that has moved to another address. Its form, sent again, is a new join.
@@ -110,7 +119,7 @@ pub async fn add_friends(conn: &mut Conn, friends: &[(&Slug, i64, String)]) -> R
     let sql = "INSERT INTO ticket_friends (product, serial, address_hash)
                SELECT value->>0, CAST(value->>1 AS BIGINT), value->>2 FROM jsonb_each($1, '$')
                WHERE true ON CONFLICT DO NOTHING";
-    for_rows(conn, sql, friends).await
+    hold_for_rows(conn, sql, Touches::writes("ticket_friends"), friends).await
 }
 
 #[derive(row_derive::FromRow)]
@@ -133,7 +142,9 @@ pub fn of_forms(keys: &[&str]) -> Lookup<(String, Ticket)> {
     let sql = "
         SELECT product, serial, number, created_at, earlier_joins, address_hash, confirmed_at, form_key
         FROM tickets WHERE form_key IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
-    Lookup::new(sql, &singles(keys), |row| Ok((row.try_get("form_key")?, Ticket::from_row(row)?)))
+    Lookup::new(sql, Touches::reads(&["tickets"]), &singles(keys), |row| {
+        Ok((row.try_get("form_key")?, Ticket::from_row(row)?))
+    })
 }
 
 pub fn ties(tickets: &[(&Slug, i64)]) -> Lookup<Tie> {
@@ -141,7 +152,7 @@ pub fn ties(tickets: &[(&Slug, i64)]) -> Lookup<Tie> {
         "FROM jsonb_each($1, '$') AS r CROSS JOIN tickets t
          WHERE t.product = r.value->>0 AND t.serial = CAST(r.value->>1 AS BIGINT)"
     );
-    Lookup::new(sql, tickets, |row| Tie::from_row(row))
+    Lookup::new(sql, Touches::reads(&["tickets"]), tickets, |row| Tie::from_row(row))
 }
 
 /// Each of these tickets once. A cookie may name one of an earlier product of the same slug, whose
@@ -160,7 +171,9 @@ pub async fn tie(conn: &mut Conn, name: &TicketName) -> Result<Option<Tie>> {
 pub async fn ties_of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Tie>> {
     let sql =
         select_tie!("FROM tickets t WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))");
-    Lookup::new(sql, &singles(entries), |row| Tie::from_row(row)).on(conn).await
+    Lookup::new(sql, Touches::reads(&["tickets"]), &singles(entries), |row| Tie::from_row(row))
+        .on(conn)
+        .await
 }
 
 /// The tickets that came through this one's link, and were issued before their address confirmed.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::confirm_counts::Progress;
 use super::funnel;
-use super::{Conn, Result, buckets, figures, for_rows};
+use super::{Conn, Result, Touches, buckets, figures, hold_for_rows};
 use crate::domain::entry::Entry;
 use crate::domain::funnel::Counts;
 use crate::domain::funnel::source_of;
@@ -183,7 +183,7 @@ impl<'a> Totals<'a> {
             SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT) FROM jsonb_each($1, '$') WHERE true
             ON CONFLICT (product, status)
             DO UPDATE SET entries = entry_counts.entries + excluded.entries";
-        for_rows(tx, sql, &statuses).await?;
+        hold_for_rows(tx, sql, Touches::writes("entry_counts"), &statuses).await?;
 
         self.buckets.save(tx).await
     }

@@ -7,8 +7,9 @@ use std::sync::{Mutex, PoisonError};
 
 use serde::ser::{Serialize, SerializeSeq};
 
-use super::entry_writes::cell;
-use super::{Conn, Result};
+use super::batch_json::cell;
+use super::statement_group::Statement;
+use super::{Conn, Result, Touches};
 use crate::domain::columns::Column;
 
 pub struct WideInsert {
@@ -93,7 +94,7 @@ impl WideInsert {
         let (named, sql) = self.statement_for(&cells);
         let batch = String::from_utf8(cells.as_batch(&named))
             .map_err(|error| sqlx::Error::Encode(error.into()))?;
-        conn.write(sql, batch).await
+        conn.hold(Statement::without_rows(sql, Touches::writes(self.table), batch)).await
     }
 
     fn statement_for(&self, cells: &Cells) -> (Vec<bool>, &'static str) {

@@ -7,7 +7,7 @@ use sqlx::{FromRow, Row};
 
 use super::parse;
 use crate::clock::{Clock, Time};
-use crate::db::{Conn, Result, for_rows, rows, to_json};
+use crate::db::{Conn, Result, Touches, hold_for_rows, rows, to_json};
 use crate::db::{fetch_for_rows, labels, singles};
 use crate::domain::event::EventKind;
 use crate::domain::id::Id;
@@ -144,7 +144,7 @@ pub async fn add(conn: &mut Conn, deliveries: &[Delivery]) -> Result<()> {
             to_json(&d.history)?,
         ));
     }
-    for_rows(conn, sql, &batch).await
+    hold_for_rows(conn, sql, Touches::writes("webhook_deliveries"), &batch).await
 }
 
 pub async fn get(conn: &mut Conn, endpoint: Id, id: Id) -> Result<Option<Delivery>> {
