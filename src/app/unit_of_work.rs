@@ -92,8 +92,8 @@ impl<'a> UnitOfWork<'a> {
 
     pub async fn commit(mut self) -> db::Result<()> {
         let happened = self.events.iter().filter_map(|event| {
-            let (entry, (cause, reward)) = (self.locked.entry(event.entry_id?)?, Cause::of(event)?);
-            Some((entry.id, &entry.product, cause, reward))
+            let entry = self.locked.entry(event.entry_id?)?;
+            Some((entry.id, &entry.product, Cause::of(event)?))
         });
         db::sequences::trigger(&mut self.tx, &Vec::from_iter(happened), self.now).await?;
         events::queue(&mut self.tx, &self.app.clock, &self.locked, &self.events).await?;

@@ -33,7 +33,7 @@ use crate::domain::referral_code::ReferralCode;
 use crate::domain::reward::RewardId;
 use crate::domain::role::Role;
 use crate::domain::sent_log::SentLog;
-use crate::domain::sequence::{Cause, Starter, StepState};
+use crate::domain::sequence::{CauseKind, Starter, StepState};
 use crate::domain::ticket::tie::{TicketKind, TicketState};
 
 macro_rules! text_columns {
@@ -63,7 +63,7 @@ macro_rules! text_columns {
 
 text_columns!(
     BroadcastState,
-    Cause,
+    CauseKind,
     ContestState,
     Period,
     Starter,

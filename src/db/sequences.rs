@@ -3,11 +3,12 @@
 
 use std::collections::HashMap;
 
-use super::{Conn, Result, fetch_for_rows, for_rows, mail_state, singles, to_json};
+use super::{
+    Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, mail_state, singles, to_json,
+};
 use crate::clock::Time;
 use crate::domain::id::Id;
 use crate::domain::product::Slug;
-use crate::domain::reward::RewardId;
 use crate::domain::sequence::{Cause, Step};
 
 pub async fn save(conn: &mut Conn, step: &Step) -> Result<()> {
@@ -20,8 +21,8 @@ pub async fn save(conn: &mut Conn, step: &Step) -> Result<()> {
     let query = sqlx::query(sql)
         .bind(step.id)
         .bind(&step.product)
-        .bind(step.cause)
-        .bind(step.reward_id)
+        .bind(step.cause.kind())
+        .bind(step.cause.reward_id())
         .bind(step.delay)
         .bind(step.repeats);
     let query = query
@@ -66,13 +67,9 @@ pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Step>> {
     sqlx::query_as(WITH_WORK).bind(now).fetch_all(conn).await
 }
 
-/// Starts the wait for each step that these things bring. Takes an entry, its product, what has
-/// happened and the reward that it is about.
-pub async fn trigger(
-    conn: &mut Conn,
-    happened: &[(Id, &Slug, Cause, Option<RewardId>)],
-    now: Time,
-) -> Result<()> {
+/// Starts the wait for each step that these things bring. Takes an entry, its product and what has
+/// happened.
+pub async fn trigger(conn: &mut Conn, happened: &[(Id, &Slug, Cause)], now: Time) -> Result<()> {
     let sql = "
         INSERT INTO step_people (entry_id, step_id, waiting_since)
         SELECT DISTINCT r.value->>0, s.id, CAST(r.value->>4 AS BIGINT)
@@ -82,14 +79,12 @@ pub async fn trigger(
         ON CONFLICT (entry_id, step_id) DO UPDATE SET waiting_since = excluded.waiting_since
         WHERE step_people.waiting_since IS NULL
           AND (SELECT repeats FROM sequence_steps WHERE id = excluded.step_id) = 1";
-    for_rows(
-        conn,
-        sql,
-        &Vec::from_iter(
-            happened.iter().map(|&(id, product, cause, reward)| (id, product, cause, reward, now)),
-        ),
-    )
-    .await
+    let touches = Touches::writes("step_people").and_reads(&["sequence_steps"]);
+    let mut rows = Vec::new();
+    for &(id, product, cause) in happened {
+        rows.push((id, product, cause.kind(), cause.reward_id(), now));
+    }
+    hold_for_rows(conn, sql, touches, &rows).await
 }
 
 /// Sets since when each entry waits for a step, or with `None` that it no longer does.

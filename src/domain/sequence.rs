@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use sqlx::any::AnyRow;
+use sqlx::{FromRow, Row};
 
 use super::broadcast::{Content, is_subscribed};
 use super::entry::Entry;
@@ -20,7 +22,7 @@ const LONGEST_DELAY: Duration = days(730);
 const UNITS: [(char, Duration); 4] =
     [('d', DAY), ('h', HOUR), ('m', MINUTE), ('s', Duration::from_secs(1))];
 
-/// What a step comes after.
+/// A cause without its reward, as the API, the form and the database name it.
 #[derive(
     Debug,
     Clone,
@@ -37,7 +39,7 @@ const UNITS: [(char, Duration); 4] =
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[schema(as = StepCause)]
-pub enum Cause {
+pub enum CauseKind {
     Confirmed,
     /// A friend has counted for them.
     Friend,
@@ -47,21 +49,7 @@ pub enum Cause {
     Admitted,
 }
 
-impl Cause {
-    /// With the reward that it is about, if it is about one.
-    pub fn of(event: &Event) -> Option<(Self, Option<RewardId>)> {
-        Some(match event.kind {
-            EventKind::Confirmed => (Self::Confirmed, None),
-            EventKind::ReferralCredited => (Self::Friend, None),
-            EventKind::RewardReached => {
-                (Self::Reward, event.detail.get("reward_id")?.as_str()?.parse().ok())
-            }
-            EventKind::Invited => (Self::Invited, None),
-            EventKind::Admitted => (Self::Admitted, None),
-            _ => return None,
-        })
-    }
-
+impl CauseKind {
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Confirmed => "they confirm, if they still wait",
@@ -71,15 +59,75 @@ impl Cause {
             Self::Admitted => "they are admitted",
         }
     }
+}
+
+/// What a step comes after.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    Confirmed,
+    Friend,
+    Reward(RewardId),
+    Invited,
+    Admitted,
+}
+
+impl Cause {
+    /// `None` if the kind needs a reward and there is none. The other kinds ignore the reward.
+    pub fn new(kind: CauseKind, reward: Option<RewardId>) -> Option<Self> {
+        Some(match kind {
+            CauseKind::Confirmed => Self::Confirmed,
+            CauseKind::Friend => Self::Friend,
+            CauseKind::Reward => Self::Reward(reward?),
+            CauseKind::Invited => Self::Invited,
+            CauseKind::Admitted => Self::Admitted,
+        })
+    }
+
+    pub fn of(event: &Event) -> Option<Self> {
+        Some(match event.kind {
+            EventKind::Confirmed => Self::Confirmed,
+            EventKind::ReferralCredited => Self::Friend,
+            EventKind::RewardReached => {
+                Self::Reward(event.detail.get("reward_id")?.as_str()?.parse().ok()?)
+            }
+            EventKind::Invited => Self::Invited,
+            EventKind::Admitted => Self::Admitted,
+            _ => return None,
+        })
+    }
+
+    pub fn kind(self) -> CauseKind {
+        match self {
+            Self::Confirmed => CauseKind::Confirmed,
+            Self::Friend => CauseKind::Friend,
+            Self::Reward(_) => CauseKind::Reward,
+            Self::Invited => CauseKind::Invited,
+            Self::Admitted => CauseKind::Admitted,
+        }
+    }
+
+    pub fn reward_id(self) -> Option<RewardId> {
+        match self {
+            Self::Reward(id) => Some(id),
+            Self::Confirmed | Self::Friend | Self::Invited | Self::Admitted => None,
+        }
+    }
 
     /// The status that they must still have.
     fn status(self) -> Option<Status> {
         match self {
             Self::Confirmed | Self::Friend => Some(Status::Confirmed),
-            Self::Reward => None,
+            Self::Reward(_) => None,
             Self::Invited => Some(Status::Invited),
             Self::Admitted => Some(Status::Admitted),
         }
+    }
+}
+
+impl FromRow<'_, AnyRow> for Cause {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        let cause = Self::new(row.try_get("cause")?, row.try_get("reward_id")?);
+        cause.ok_or_else(|| sqlx::Error::Decode("a step after a reward names no reward".into()))
     }
 }
 
@@ -172,8 +220,8 @@ impl Starter {
 pub struct Step {
     pub id: Id,
     pub product: Slug,
+    #[sqlx(flatten)]
     pub cause: Cause,
-    pub reward_id: Option<RewardId>,
     pub delay: i64,
     pub repeats: i64,
     pub subject: String,
@@ -193,7 +241,6 @@ impl Step {
             id,
             product,
             cause: Cause::Confirmed,
-            reward_id: None,
             delay: DAY.as_millis() as i64,
             repeats: 0,
             subject: String::new(),
@@ -240,10 +287,13 @@ impl Step {
     }
 
     fn least_referrals(&self, settings: &Settings) -> i64 {
-        match self.reward_id {
+        match self.cause {
             // Nobody reaches a reward that has been removed.
-            Some(id) => settings.offered_reward(id).map_or(i64::MAX, |reward| reward.referrals),
-            None => i64::from(self.cause == Cause::Friend),
+            Cause::Reward(id) => {
+                settings.offered_reward(id).map_or(i64::MAX, |reward| reward.referrals)
+            }
+            Cause::Friend => 1,
+            Cause::Confirmed | Cause::Invited | Cause::Admitted => 0,
         }
     }
 

@@ -26,24 +26,29 @@ pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Step> {
     step.filter(|step| step.product == *product).ok_or(Error::NotFound)
 }
 
+/// The refusal of a step that comes after a reward, and names none that is offered.
+pub fn unknown_reward() -> Error {
+    Error::invalid("reward", Phrase::english("Name one of the product's rewards."))
+}
+
 /// Creates it, or changes what the owner writes of one that exists.
 pub async fn save(app: &App, actor: &Actor, mut step: Step) -> Result<Step> {
     let fields = broadcasts::merge_fields(app, &*products::get(app, &step.product).await?).await?;
     let Content { subject, markdown, .. } = step.content().tidy(&fields)?;
     (step.subject, step.markdown) = (subject, markdown);
-    if step.cause != Cause::Reward {
-        step.reward_id = None;
+    if step.cause != Cause::Friend {
+        step.repeats = 0;
     }
-    step.repeats *= i64::from(step.cause == Cause::Friend);
     let refuse = |field, why: &str| Err(Error::invalid(field, Phrase::english(why)));
     if step.contradicts_its_filter() {
         return refuse("after", "Nobody could get this, since the filter asks for another status.");
     }
     let mut work = UnitOfWork::on_product(app, &step.product).await?;
     let settings = &work.locked.product(&step.product).ok_or(Error::NotFound)?.settings;
-    let reward = step.reward_id.and_then(|id| settings.offered_reward(id));
-    if step.cause == Cause::Reward && reward.is_none() {
-        return refuse("reward", "Name one of the product's rewards.");
+    if let Cause::Reward(id) = step.cause
+        && settings.offered_reward(id).is_none()
+    {
+        return Err(unknown_reward());
     }
     let all = sequences::of_product(&mut work.tx, &step.product).await?;
     match all.iter().find(|other| other.id == step.id) {
@@ -53,7 +58,7 @@ pub async fn save(app: &App, actor: &Actor, mut step: Step) -> Result<Step> {
                 + sequences::count_waiting(&mut work.tx, step.id, 1).await?
                 + db::broadcasts::unsent(&mut work.tx, step.id, work.now).await?.all
                 > 0;
-            if has_begun && (stored.cause, stored.reward_id) != (step.cause, step.reward_id) {
+            if has_begun && stored.cause != step.cause {
                 return refuse(
                     "after",
                     "People have had this step or wait for it, so this cannot change. Add another step.",

@@ -108,7 +108,7 @@ fn waiting_since(step: &Step, entry: &Entry, invite: Option<&Invite>, now: Time)
     let recorded = match step.cause {
         Cause::Invited => invite.and_then(|invite| invite.sent_at).or(Some(now)),
         Cause::Admitted => invite.and_then(|invite| invite.redeemed_at),
-        Cause::Confirmed | Cause::Friend | Cause::Reward => None,
+        Cause::Confirmed | Cause::Friend | Cause::Reward(_) => None,
     };
     recorded.or(entry.standing.confirmed_at).unwrap_or(entry.created_at)
 }

@@ -12,7 +12,9 @@ use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::markdown::Document;
 use crate::domain::product::Product;
-use crate::domain::sequence::{Cause, Starter, Step, StepState, parse_delay, spell_delay};
+use crate::domain::sequence::{
+    Cause, CauseKind, Starter, Step, StepState, parse_delay, spell_delay,
+};
 use crate::web::Answer;
 use crate::web::admin::Console;
 use crate::web::admin::edit::Edit;
@@ -41,9 +43,9 @@ struct Editor<'a> {
 impl Editor<'_> {
     /// Each choice's value and words.
     fn causes(&self) -> Vec<(String, String)> {
-        let plain = Cause::VARIANTS
+        let plain = CauseKind::VARIANTS
             .iter()
-            .filter(|it| **it != Cause::Reward)
+            .filter(|it| **it != CauseKind::Reward)
             .map(|it| (it.to_string(), it.in_words().into()));
         let rewards = self
             .product
@@ -70,7 +72,10 @@ impl Editor<'_> {
 
 fn stored(step: &Step) -> Fields {
     let (delay, unit) = spell_delay(step.delay());
-    let after = step.reward_id.map_or(step.cause.to_string(), |id| id.to_string());
+    let after = match step.cause {
+        Cause::Reward(id) => id.to_string(),
+        other => other.kind().to_string(),
+    };
     Fields::from_iter([
         ("after", after),
         ("delay", delay.to_string()),
@@ -82,13 +87,12 @@ fn stored(step: &Step) -> Fields {
 }
 
 fn read(form: &Fields, step: &Step) -> Result<Step> {
-    let (cause, reward_id) = match form.find("after").map_or(Ok(Cause::Confirmed), str::parse) {
-        Ok(cause) => (cause, None),
-        Err(_) => (Cause::Reward, form.parsed("after", "one of the choices")?),
+    let (kind, reward_id) = match form.find("after").map_or(Ok(CauseKind::Confirmed), str::parse) {
+        Ok(kind) => (kind, None),
+        Err(_) => (CauseKind::Reward, form.parsed("after", "one of the choices")?),
     };
     Ok(Step {
-        cause,
-        reward_id,
+        cause: Cause::new(kind, reward_id).ok_or_else(sequence::unknown_reward)?,
         delay: parse_delay(&[form.get("delay"), form.get("unit")].concat())
             .map_err(|why| Error::invalid("delay", why))?,
         repeats: form.has("repeats").into(),

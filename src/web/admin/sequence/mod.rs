@@ -62,12 +62,12 @@ struct List<'a> {
 
 impl List<'_> {
     fn when(&self, step: &Step) -> String {
-        let cause = match step.reward_id.and_then(|id| self.product.settings.offered_reward(id)) {
-            Some(reward) => format!("they reach “{}”", reward.title),
-            None if step.cause == Cause::Reward => {
-                "they reach a reward that is no longer offered".into()
-            }
-            None => step.cause.in_words().into(),
+        let cause = match step.cause {
+            Cause::Reward(id) => match self.product.settings.offered_reward(id) {
+                Some(reward) => format!("they reach “{}”", reward.title),
+                None => "they reach a reward that is no longer offered".into(),
+            },
+            other => other.kind().in_words().into(),
         };
         match step.delay {
             0 => format!("As soon as {cause}"),

@@ -17,7 +17,7 @@ use crate::domain::api_key::Scope;
 use crate::domain::id::Id;
 use crate::domain::product::{Product, Settings};
 use crate::domain::reward::RewardId;
-use crate::domain::sequence::{Cause, Step, StepState, parse_delay, spell_delay};
+use crate::domain::sequence::{Cause, CauseKind, Step, StepState, parse_delay, spell_delay};
 use crate::i18n::Phrase;
 use crate::web::Shared;
 use crate::web::api::guarded::Guarded;
@@ -43,7 +43,7 @@ pub fn routes(routes: Guarded) -> Guarded {
 #[schema(as = Step)]
 struct StepBody {
     id: String,
-    after: Cause,
+    after: CauseKind,
     /// Its reward's number of referrals, unless that has been removed.
     reward: Option<i64>,
     reward_id: Option<RewardId>,
@@ -61,12 +61,13 @@ struct StepBody {
 impl StepBody {
     fn of(step: Step, settings: &Settings) -> Self {
         let (delay, unit) = spell_delay(step.delay());
+        let reward_id = step.cause.reward_id();
         let Step { subject, markdown, state, sent, skipped, unsubscribed, .. } = step;
         Self {
             id: step.id.to_string(),
-            after: step.cause,
-            reward: step.reward_id.and_then(|id| Some(settings.offered_reward(id)?.referrals)),
-            reward_id: step.reward_id,
+            after: step.cause.kind(),
+            reward: reward_id.and_then(|id| Some(settings.offered_reward(id)?.referrals)),
+            reward_id,
             delay: format!("{delay}{unit}"),
             repeats: step.repeats == 1,
             subject,
@@ -85,7 +86,7 @@ impl StepBody {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct StepChanges {
     #[schema(example = "confirmed")]
-    after: Option<Cause>,
+    after: Option<CauseKind>,
     /// For `after: "reward"`, that reward's number of referrals.
     reward: Option<i64>,
     /// In place of `reward`.
@@ -111,7 +112,7 @@ impl StepChanges {
             (None, Some(number)) => {
                 product.settings.reward_named(&number.to_string()).map(|it| it.id)
             }
-            (None, None) => step.reward_id,
+            (None, None) => step.cause.reward_id(),
         };
         let delay = self
             .delay
@@ -119,9 +120,9 @@ impl StepChanges {
             .map(parse_delay)
             .transpose()
             .map_err(|why| Error::invalid("delay", why))?;
+        let kind = self.after.unwrap_or(step.cause.kind());
         let changed = Step {
-            cause: self.after.unwrap_or(step.cause),
-            reward_id,
+            cause: Cause::new(kind, reward_id).ok_or_else(sequence::unknown_reward)?,
             delay: delay.unwrap_or(step.delay),
             repeats: self.repeats.map_or(step.repeats, i64::from),
             subject: self.subject.unwrap_or(step.subject),
