@@ -49,6 +49,7 @@ pub mod testing {
     pub use crate::db::outbox::{NewMail, enqueue};
     pub use crate::db::{Db, migrate};
     pub use crate::domain::keys::Keys;
+    pub use crate::domain::mail_content::{self, MailContent};
     pub use crate::domain::mail_kind::MailKind;
     pub use crate::domain::token::{Purpose, Token};
     pub use crate::limits::allowance;

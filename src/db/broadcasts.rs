@@ -80,12 +80,13 @@ pub struct Unsent {
 pub async fn unsent(conn: &mut Conn, id: Id, now: Time) -> Result<Unsent> {
     let sql = r#"SELECT COUNT(*) AS "all", COUNT(*) FILTER (WHERE due_at <= $2) AS due,
                      COUNT(*) FILTER (WHERE state = 'held') AS held
-                 FROM outbox WHERE broadcast_id = $1 AND state IN ('queued', 'held')"#;
+                 FROM outbox WHERE campaign_id = $1 AND state IN ('queued', 'held')"#;
     sqlx::query_as(sql).bind(id).bind(now).fetch_one(conn).await
 }
 
 pub async fn release_held(conn: &mut Conn, id: Id, now: Time) -> Result<()> {
-    let sql = "UPDATE outbox SET state = 'queued', due_at = $2 WHERE broadcast_id = $1 AND state = 'held'";
+    let sql =
+        "UPDATE outbox SET state = 'queued', due_at = $2 WHERE campaign_id = $1 AND state = 'held'";
     sqlx::query(sql).bind(id).bind(now).execute(conn).await.map(drop)
 }
 

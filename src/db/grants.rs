@@ -11,7 +11,7 @@ use crate::domain::id::Id;
 use crate::domain::mail::MailState;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
-use crate::domain::reward::{self, RewardId};
+use crate::domain::reward::RewardId;
 
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Grant>> {
     // The `|| ''` keeps the planner on the index of each entry's coupons.
@@ -81,7 +81,7 @@ pub async fn note_outcomes(conn: &mut Conn, mails: &[&Mail]) -> Result<()> {
             | MailState::Suppressed
             | MailState::Cancelled => GrantState::Unsent,
         };
-        Some((mail.entry_id?, reward::id_in(mail.detail.as_deref()?)?, state))
+        Some((mail.entry_id?, mail.reward_id()?, state))
     };
     let outcomes = mails.iter().filter(|mail| mail.kind == MailKind::Reward).filter_map(outcome);
     let sql = "UPDATE grants SET state = r.value->>2 FROM jsonb_each($1, '$') AS r

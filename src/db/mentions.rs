@@ -2,6 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::outbox::Mail;
 use super::{Conn, Result, for_rows, singles, to_json};
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
@@ -48,8 +49,9 @@ pub async fn save_deed(conn: &mut Conn, id: Id, deed: &str) -> Result<()> {
 
 /// Each test mail, and where it went.
 pub async fn test_mails(conn: &mut Conn) -> Result<Vec<(Id, String)>> {
-    let sql = "SELECT id, detail FROM outbox WHERE entry_id IS NULL AND kind = 'test' AND detail IS NOT NULL";
-    sqlx::query_as(sql).fetch_all(conn).await
+    let sql = "SELECT * FROM outbox WHERE entry_id IS NULL AND kind = 'test'";
+    let mails: Vec<Mail> = sqlx::query_as(sql).fetch_all(conn).await?;
+    Ok(mails.iter().filter_map(|mail| Some((mail.id, mail.given_address()?.into()))).collect())
 }
 
 pub async fn delete_test_mails(conn: &mut Conn, ids: &[Id]) -> Result<()> {

@@ -120,7 +120,7 @@ pub async fn of_broadcast(
     limit: i64,
 ) -> Result<Vec<Listed>> {
     let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
-               WHERE broadcast_id = $1 AND state = $2 AND id > $3 AND kind = 'broadcast'
+               WHERE campaign_id = $1 AND state = $2 AND id > $3 AND kind = 'broadcast'
                ORDER BY id LIMIT $4";
     sqlx::query_as(sql).bind(id).bind(state).bind(after).bind(limit).fetch_all(conn).await
 }

@@ -60,7 +60,7 @@ pub async fn of_product(conn: &mut Conn, product: &Slug) -> Result<Vec<Step>> {
 pub const WITH_WORK: &str = "
         SELECT * FROM sequence_steps s WHERE reached_to IS NOT NULL OR state = 'on' AND (
             (SELECT MIN(waiting_since) FROM step_people WHERE step_id = s.id AND waiting_since IS NOT NULL) <= $1 - delay
-            OR EXISTS (SELECT 1 FROM outbox WHERE broadcast_id = s.id AND state = 'held'))
+            OR EXISTS (SELECT 1 FROM outbox WHERE campaign_id = s.id AND state = 'held'))
         ORDER BY delay, id";
 
 pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Step>> {

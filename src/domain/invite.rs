@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use rand::seq::IndexedRandom;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::id::Id;
 use super::life::Status;
@@ -23,7 +23,8 @@ pub const GATE: &str = "gate";
 /// That of one whose code another address brought to the gate, and so got the account.
 pub const GATE_FOR_ANOTHER: &str = "gate, for another address";
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct InviteCode(String);
 
 #[derive(Debug, thiserror::Error)]
@@ -35,6 +36,18 @@ impl InviteCode {
         let mut random = rand::rng();
         let symbols = std::iter::from_fn(|| ALPHABET.as_bytes().choose(&mut random));
         Self(symbols.take(CODE_LENGTH).map(|symbol| char::from(*symbol)).collect())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for InviteCode {
+    type Error = MalformedCode;
+
+    fn try_from(text: String) -> Result<Self, MalformedCode> {
+        text.parse()
     }
 }
 

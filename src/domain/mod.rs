@@ -2,7 +2,6 @@
 
 pub mod accent;
 pub mod address;
-pub mod admin_link;
 pub mod api_key;
 pub mod autopilot;
 pub mod brake;
@@ -43,6 +42,7 @@ pub mod life;
 pub mod links;
 pub mod lookalikes;
 pub mod mail;
+pub mod mail_content;
 pub mod mail_kind;
 pub mod markdown;
 pub mod mentions;

@@ -34,6 +34,9 @@ const FEW_COUPONS: i64 = 10;
 pub struct RewardId(Id);
 
 impl RewardId {
+    /// No reward has this ID.
+    pub const NONE: Self = Self(Id::MIN);
+
     fn generate() -> Self {
         Self(Id::from_bytes(rand::random()))
     }
@@ -42,7 +45,7 @@ impl RewardId {
 impl FromStr for RewardId {
     type Err = ulid::DecodeError;
 
-    /// Stored settings and queued mail may name a reward by the number that it had before rewards
+    /// Stored settings may name a reward by the number that it had before rewards
     /// had IDs. Its ID is that number with zeros in front.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         format!("{text:0>26}").parse().map(Self)
@@ -82,7 +85,7 @@ pub struct RewardDraft {
     pub title: String,
 }
 
-/// Refuses the short form that only stored settings and queued mail use.
+/// Refuses the short form that only stored settings use.
 fn whole_id<'de, D: Deserializer<'de>>(from: D) -> Result<Option<RewardId>, D::Error> {
     Ok(Option::<Id>::deserialize(from)?.map(RewardId))
 }
@@ -111,21 +114,6 @@ impl Reward {
     pub fn is_reached_by(&self, standing: &Standing) -> bool {
         standing.rewarded < self.referrals && self.referrals <= standing.referrals
     }
-
-    /// For its mail's row. A title has no tab.
-    pub fn as_detail(&self) -> String {
-        format!("{}\t{}", self.id, self.title)
-    }
-}
-
-/// The reward that a mail's row names.
-pub fn id_in(detail: &str) -> Option<RewardId> {
-    detail.split_once('\t')?.0.parse().ok()
-}
-
-/// A preview, and a mail for a reward that was removed before it had an ID, give only the title.
-pub fn title_in(detail: &str) -> &str {
-    detail.split_once('\t').map_or(detail, |(_, title)| title)
 }
 
 impl Settings {

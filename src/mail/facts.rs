@@ -49,15 +49,11 @@ pub struct Brand {
     pub reply_to: Option<String>,
     pub postal_address: Option<String>,
     pub boost: i64,
-    #[serde(default)]
     pub order: Order,
-    #[serde(default)]
     pub hide_ranks: bool,
     /// The product's slug, which the `List-Id` of its bulk mail starts with.
-    #[serde(default)]
     pub list_label: Option<String>,
     /// The slug for links, where that is another.
-    #[serde(default)]
     pub address: Option<crate::domain::product::Slug>,
 }
 
@@ -100,13 +96,10 @@ pub struct Person {
     /// `None` for an invite that never expires, and in any other mail.
     pub invite_time_left: Option<Duration>,
     /// In a reminder: they are admitted, but another address has come in with their invite.
-    #[serde(default)]
     pub invite_is_given_away: bool,
     /// The codes of the guest passes that are left, in a mail that lists them.
-    #[serde(default)]
     pub passes: Vec<String>,
     /// That of the reward that the mail tells of. Empty while it is owed.
-    #[serde(default)]
     pub coupon: Option<String>,
     /// By merge field. No mail to an unconfirmed address has any.
     pub answers: BTreeMap<String, String>,

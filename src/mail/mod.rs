@@ -11,7 +11,6 @@ pub mod reports;
 mod resend;
 mod senders;
 mod smtp;
-mod to_admins;
 
 pub use outcome::SendOutcome;
 pub use outgoing::Outgoing;

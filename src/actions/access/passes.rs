@@ -6,7 +6,7 @@ use crate::db::outbox::NewMail;
 use crate::db::{self, codes, figures};
 use crate::domain::code::{Code, MAX_PASSES};
 use crate::domain::id::Id;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::product::Settings;
 use crate::domain::product_rules::within;
 use crate::domain::token::Purpose;
@@ -68,7 +68,7 @@ pub(crate) async fn give(
             new.extend(
                 (0..count).map(|_| Code::pass(Id::new(&work.app.clock), product.clone(), host)),
             );
-            work.queue_mail(NewMail::to(host, MailKind::Passes));
+            work.queue_mail(NewMail::to(host, MailContent::Passes));
             served.push(host);
         }
     }
@@ -85,7 +85,7 @@ pub(crate) async fn replace(work: &mut UnitOfWork<'_>, host: Id) -> db::Result<(
     let new = ended.iter().map(|_| Code::pass(Id::new(&work.app.clock), product.clone(), host));
     codes::add(&mut work.tx, &Vec::from_iter(new)).await?;
     if !ended.is_empty() {
-        work.queue_mail(NewMail::to(host, MailKind::Passes));
+        work.queue_mail(NewMail::to(host, MailContent::Passes));
     }
     Ok(())
 }
@@ -99,6 +99,6 @@ pub async fn mail_again(app: &App, token: &str) -> Result<()> {
         return Err(Error::Refused(Phrase::new("passes-none")));
     }
     reach::require_rested(app, &mut work.tx, &entry, work.now).await?;
-    work.mail_link(NewMail::to(entry.id, MailKind::PassesAgain));
+    work.mail_link(NewMail::to(entry.id, MailContent::PassesAgain));
     Ok(work.commit().await?)
 }

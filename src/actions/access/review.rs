@@ -14,6 +14,7 @@ use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::life::{Status, Step};
 use crate::domain::mail::MailState;
+use crate::domain::mail_content::MailContent;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Slug;
 
@@ -52,7 +53,7 @@ pub async fn decide(
             let invite = Invite::new(id, None, invites::life_for(&work, id));
             work.queue_mail(NewMail {
                 delay: TIME_TO_UNDO,
-                ..invites::mail_of(&invite, MailKind::Invite)
+                ..invites::mail_of(&invite, MailContent::Invite)
             });
             invites::advance(&mut work, id, Step::Invite);
             db::invites::save(&mut work.tx, &[invite]).await?;
@@ -75,7 +76,7 @@ pub(crate) async fn reject(work: &mut UnitOfWork<'_>, ids: &[Id], tell: bool) ->
             standing.told_at = Some(work.now + TIME_TO_UNDO);
             work.queue_mail(NewMail {
                 delay: TIME_TO_UNDO,
-                ..NewMail::to(id, MailKind::Rejection)
+                ..NewMail::to(id, MailContent::Rejection)
             });
         }
     }
@@ -91,7 +92,7 @@ pub(crate) async fn reinstate(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Resu
     for &id in ids {
         // Removing them ended their links.
         if work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Left) {
-            work.mail_link(NewMail::to(id, MailKind::NewLinks));
+            work.mail_link(NewMail::to(id, MailContent::NewLinks));
         }
         work.locked.take_step(id, Step::Reinstate);
         work.announce(Event::about(id, EventKind::Returned));

@@ -15,7 +15,7 @@ use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::life::Step;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::product::Slug;
 use crate::domain::ticket::tie::Tie;
 use crate::limits::allowance::CODE_GUESSES;
@@ -84,7 +84,7 @@ pub(crate) async fn admit_claimants(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db
     let uses = settle_claims(work, ids).await?;
     admit(work, &uses).await?;
     let new = Vec::from_iter(uses.iter().map(|(id, _)| Invite::new(*id, None, None)));
-    new.iter().for_each(|invite| work.queue_mail(invites::mail_of(invite, MailKind::Admission)));
+    new.iter().for_each(|invite| work.queue_mail(invites::mail_of(invite, MailContent::Admission)));
     db::invites::save(&mut work.tx, &new).await
 }
 

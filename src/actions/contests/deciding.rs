@@ -14,7 +14,7 @@ use crate::domain::contest::{Contest, ContestState, MAX_DECLINES, Outcome, Phase
 use crate::domain::draw::{self, CHAIN, Results};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 
@@ -129,7 +129,7 @@ async fn award(
     for (entry, prize) in
         found.iter().filter_map(|it| Some((it.entry_id, contest.prize_of(&it.code)?)))
     {
-        work.queue_mail(NewMail::to(entry, MailKind::Prize).with_detail(prize));
+        work.queue_mail(NewMail::to(entry, MailContent::Prize(prize.clone())));
         work.announce(
             Event::about(entry, EventKind::PrizeWon)
                 .with("prize", &**prize)
@@ -157,7 +157,7 @@ pub async fn decline(
         Error::Conflict("That code holds no prize that could be passed on.".into())
     })?;
     for entrant in entrants::by_codes(&mut work.tx, id, &[&code.into()]).await? {
-        work.queue_mail(NewMail::to(entrant.entry_id, MailKind::PrizeDeclined).with_detail(&prize));
+        work.queue_mail(NewMail::to(entrant.entry_id, MailContent::PrizeDeclined(prize.clone())));
     }
     contest.outcome.declined.push(code.into());
     award(&mut work, &mut contest, randomness).await?;

@@ -18,6 +18,7 @@ use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::label::LabelKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::token::Purpose;
 
 pub async fn download(app: &App, token: &str) -> Result<Value> {
@@ -38,7 +39,7 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
                 "kind": mail.kind,
                 "queuedAt": mail.id.made_at().to_string(),
                 "outcome": mail.state,
-                "detail": mail.detail,
+                "detail": mail.content.as_ref().and_then(MailContent::personal_detail),
                 "reason": mail.reason,
             })
         })

@@ -14,7 +14,7 @@ use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
 use crate::domain::form_fields::EMAIL;
 use crate::domain::id::Id;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::product::Slug;
 use crate::i18n::Phrase;
 
@@ -59,7 +59,7 @@ pub async fn correct_address(
     if credit.is_some_and(|credit| credit.state.can_count()) {
         credits::spend(&mut work.tx, mailbox.as_slice(), CreditState::MailboxCounted).await?;
     }
-    mail_link(&mut work, id, MailKind::NewLinks);
+    mail_link(&mut work, id, MailContent::NewLinks);
     invites::replace(&mut work, id).await?;
     passes::replace(&mut work, id).await?;
     work.record(actor, id, "Corrected an entry's address");

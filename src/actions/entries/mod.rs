@@ -38,7 +38,7 @@ use crate::domain::id::Id;
 use crate::domain::label::Label;
 use crate::domain::lane::Round;
 use crate::domain::life::Status;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::product::Slug;
 use crate::domain::text;
 use crate::i18n::Phrase;
@@ -115,7 +115,7 @@ async fn apply(
             "Confirmed an entry".into()
         }
         Change::Resend => {
-            chosen.iter().for_each(|entry| mail_link(work, entry.id, MailKind::Reminder));
+            chosen.iter().for_each(|entry| mail_link(work, entry.id, MailContent::Reminder));
             "Sent an entry its link again".into()
         }
         Change::AskAgain => {
@@ -210,11 +210,11 @@ async fn apply(
 
 /// Mails the confirm link to an entry that is pending, and `otherwise` to any other. The owner
 /// need not wait for the cooldown, but starts a new one.
-fn mail_link(work: &mut UnitOfWork<'_>, id: Id, otherwise: MailKind) {
+fn mail_link(work: &mut UnitOfWork<'_>, id: Id, otherwise: MailContent) {
     let is_pending = work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Pending);
     work.mail_link(match is_pending {
         // Outside the rounds, or resending to thousands would hold up every newcomer.
-        true => NewMail { round: Round::None, ..NewMail::to(id, MailKind::Confirmation) },
+        true => NewMail { round: Round::None, ..NewMail::to(id, MailContent::Confirmation) },
         false => NewMail::to(id, otherwise),
     });
 }

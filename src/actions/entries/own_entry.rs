@@ -11,7 +11,7 @@ use crate::domain::credit::CreditState;
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::life::Step;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::text;
 use crate::domain::token::Purpose;
 use crate::i18n::Phrase;
@@ -39,7 +39,7 @@ pub async fn leave(app: &App, token: &str) -> Result<bool> {
         take_out_of_line(&mut work, &before).await?
     };
     if has_left {
-        work.queue_mail(NewMail::to(before.id, MailKind::Left));
+        work.queue_mail(NewMail::to(before.id, MailContent::Left));
     }
     work.commit().await?;
     Ok(has_left)
@@ -116,13 +116,13 @@ pub async fn replace_links(app: &App, token: &str) -> Result<()> {
     if let Some(standing) = work.locked.change_standing(before.id) {
         standing.end_links();
     }
-    work.queue_mail(NewMail::to(before.id, MailKind::NewLinks));
+    work.queue_mail(NewMail::to(before.id, MailContent::NewLinks));
     Ok(work.commit().await?)
 }
 
 /// Mails the short-lived link that downloads or erases the person's data.
 pub async fn request_data_link(app: &App, token: &str) -> Result<()> {
-    queue_within(app, token, allowance::DATA_REQUESTS, MailKind::DataLink, None).await
+    queue_within(app, token, allowance::DATA_REQUESTS, MailContent::DataLink).await
 }
 
 pub async fn message_owner(app: &App, token: &str, message: &str) -> Result<()> {
@@ -131,18 +131,17 @@ pub async fn message_owner(app: &App, token: &str, message: &str) -> Result<()> 
         checked => checked,
     };
     let message = message.map_err(|problem| Error::invalid("message", problem))?;
-    queue_within(app, token, allowance::OWNER_MESSAGES, MailKind::Message, Some(message)).await
+    queue_within(app, token, allowance::OWNER_MESSAGES, MailContent::Message(message)).await
 }
 
 async fn queue_within(
     app: &App,
     token: &str,
     allowance: Allowance,
-    kind: MailKind,
-    detail: Option<String>,
+    content: MailContent,
 ) -> Result<()> {
     let (mut work, entry) = begin(app, token, Purpose::Status).await?;
-    if kind != MailKind::Message {
+    if !matches!(content, MailContent::Message(_)) {
         reach::require_mailable(app, &mut work.tx, &entry).await?;
     } else if !reach::takes_messages(
         app,
@@ -156,6 +155,6 @@ async fn queue_within(
     // By mailbox, so that one person has one allowance however many entries they hold.
     let person = entry.address().ok_or(Error::InvalidToken)?.mailbox();
     app.allow(&mut work.tx, allowance, &person).await?;
-    work.queue_mail(NewMail { detail, ..NewMail::to(entry.id, kind) });
+    work.queue_mail(NewMail::to(entry.id, content));
     Ok(work.commit().await?)
 }

@@ -8,7 +8,7 @@ use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState};
 use crate::domain::lane::Round;
 use crate::domain::life::Status;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 
 /// Mails each of these loaded entries its confirm link, its invite or its status link, whichever it
 /// needs, and starts its cooldown. Each comes with the asking network's earlier joins.
@@ -25,12 +25,12 @@ pub(crate) async fn mail(work: &mut UnitOfWork<'_>, asked: &[(Id, i64)]) -> db::
             supplied.extend(invite.clone());
         }
         work.mail_link(match invite.filter(|it| it.state_at(work.now) == InviteState::Open) {
-            Some(open) => invites::mail_of(&open, MailKind::InviteAgain),
+            Some(open) => invites::mail_of(&open, MailContent::InviteAgain),
             None if status(work, id) == Some(Status::Pending) => NewMail {
                 round: Round::After(earlier_joins),
-                ..NewMail::to(id, MailKind::Confirmation)
+                ..NewMail::to(id, MailContent::Confirmation)
             },
-            None => NewMail::to(id, MailKind::Reminder),
+            None => NewMail::to(id, MailContent::Reminder),
         });
     }
     db::invites::save(&mut work.tx, &supplied).await

@@ -9,7 +9,7 @@ use crate::domain::filter::Filter;
 use crate::domain::id::Id;
 use crate::domain::invite::{Invite, InviteState};
 use crate::domain::life::{Status, Step};
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::paging::Sort;
 use crate::domain::product::{Product, Settings, Slug};
 
@@ -81,7 +81,7 @@ pub(crate) async fn admit_if_launched(work: &mut UnitOfWork<'_>, ids: &[Id]) -> 
         }
         lasting.push(match old.filter(|old| old.state_at(work.now) == InviteState::Open) {
             Some(open) if open.undelivered_at.is_some() => {
-                work.queue_mail(invites::mail_of(&open, MailKind::Invite));
+                work.queue_mail(invites::mail_of(&open, MailContent::Invite));
                 open.renewed(None)
             }
             Some(open) => Invite { life: None, remind_at: None, expires_at: None, ..open },

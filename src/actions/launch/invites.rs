@@ -12,9 +12,9 @@ use crate::db::{self, invites, waves};
 use crate::domain::entry::Entry;
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
-use crate::domain::invite::{self, GATE_FOR_ANOTHER, Invite, InviteState, OUR_PAGE};
+use crate::domain::invite::{self, GATE_FOR_ANOTHER, Invite, InviteCode, InviteState, OUR_PAGE};
 use crate::domain::life::{Status, Step};
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::token::Purpose;
 
 const DUE_PER_STEP: i64 = 500;
@@ -46,7 +46,7 @@ pub(crate) async fn invite_among(
                 && let Some(standing) = work.locked.change_standing(id)
             {
                 standing.end_links();
-                work.mail_link(NewMail::to(id, MailKind::NewLinks));
+                work.mail_link(NewMail::to(id, MailContent::NewLinks));
             }
             // Someone who is admitted has no status to expire to.
             let life = if status == Status::Admitted { None } else { life_for(work, id) };
@@ -70,12 +70,12 @@ pub(crate) fn issue(
     life: Option<Duration>,
 ) -> Invite {
     let invite = Invite::new(id, wave_id, life);
-    work.queue_mail(mail_of(&invite, MailKind::Invite));
+    work.queue_mail(mail_of(&invite, MailContent::Invite));
     invite
 }
 
-pub(crate) fn mail_of(invite: &Invite, kind: MailKind) -> NewMail {
-    NewMail::to(invite.entry_id, kind).with_detail(&invite.code.to_string())
+pub(crate) fn mail_of(invite: &Invite, content: fn(InviteCode) -> MailContent) -> NewMail {
+    NewMail::to(invite.entry_id, content(invite.code.clone()))
 }
 
 /// Takes a step that an invite causes, and tells webhooks of it.
@@ -193,7 +193,7 @@ pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
     // Once everyone is admitted, invites no longer expire.
     let life = life_for(&work, id).filter(|_| status == Status::Invited);
     let invite = old.renewed(life);
-    work.queue_mail(mail_of(&invite, MailKind::Invite));
+    work.queue_mail(mail_of(&invite, MailContent::Invite));
     invites::save(&mut work.tx, &[invite]).await?;
     work.record(actor, id, "Sent the invite again");
     Ok(work.commit().await?)
@@ -264,7 +264,7 @@ pub(crate) async fn remind_or_expire_loaded(
             }
             (InviteState::Open, _) if invite.remind_at.is_some_and(|time| time <= work.now) => {
                 invite.remind_at = None;
-                work.queue_mail(mail_of(&invite, MailKind::InviteReminder));
+                work.queue_mail(mail_of(&invite, MailContent::InviteReminder));
             }
             _ => continue,
         }

@@ -13,7 +13,8 @@ use crate::domain::address::EmailAddress;
 use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
-use crate::domain::mail_kind::{MailKind, Priority};
+use crate::domain::mail_content::MailContent;
+use crate::domain::mail_kind::Priority;
 use crate::domain::product::{Product, Settings, Slug};
 use crate::domain::standing::COOLDOWN;
 
@@ -154,7 +155,7 @@ async fn advance(app: &App, slug: &Slug, room: i64) -> db::Result<bool> {
     let hashes = Vec::from_iter(asked.iter().map(|(_, hash)| (slug, hash.as_str())));
     last_calls::add(&mut work.tx, &hashes).await?;
     for (id, _) in &asked {
-        work.queue_mail(NewMail::to(*id, MailKind::LastCall));
+        work.queue_mail(NewMail::to(*id, MailContent::LastCall));
     }
     save(&mut work, progress).await?;
     work.commit().await?;

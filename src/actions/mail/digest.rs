@@ -15,7 +15,7 @@ use crate::domain::funnel::{Counts, last_days};
 use crate::domain::hidden_codes::HiddenCodes;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::{Digest, DigestLine, MailContent};
 use crate::domain::product::Product;
 use crate::domain::role::Role;
 use crate::i18n::group_digits;
@@ -47,19 +47,23 @@ pub async fn step(app: &App) -> Result<bool> {
             .zip(days.last())
             .map_or(now - DAY..now, |(first, last)| first.start..last.end);
         let when = if period == Period::Daily { "yesterday" } else { "in the last seven days" };
-        let mut lines = vec![address, format!("Your waitlist {when}"), mail_line(app).await?];
-        lines.extend(app.db.shortage().map(|shortage| shortage.to_string()));
-        lines.extend(backup::health(app).await?.trouble().map(|why| why.replace('\n', " ")));
+        let mut health = vec![mail_line(app).await?];
+        health.extend(app.db.shortage().map(|shortage| shortage.to_string()));
+        health.extend(backup::health(app).await?.trouble().map(|why| why.replace('\n', " ")));
+        let mut lines = Vec::from_iter(health.into_iter().map(DigestLine::Text));
         let reader = db::admins::get(&mut *app.db.read().await?, admin).await?;
         let role = reader.map_or(Role::Viewer, |reader| reader.role);
         let hidden = db::codes::hidden_from(&mut *app.db.read().await?, role).await?;
         for product in products::all(app).await? {
-            lines.extend(product_lines(app, &product, span.clone(), &hidden).await?);
+            let texts = product_lines(app, &product, span.clone(), &hidden).await?;
+            lines.push(DigestLine::Heading(product.settings.name.clone()));
+            lines.extend(texts.into_iter().map(DigestLine::Text));
         }
         let mut tx = app.db.write().await?;
         if digests::take(&mut tx, admin, now, period.next_after(now, &zone)).await? {
-            let mail = NewMail { entry_id: None, ..NewMail::to(admin, MailKind::Digest) };
-            outbox::enqueue(&mut tx, &[mail.with_detail(&lines.join("\n"))], &app.clock).await?;
+            let digest = Digest { to: address, subject: format!("Your waitlist {when}"), lines };
+            let mail = NewMail::to_given_address(MailContent::Digest(digest));
+            outbox::enqueue(&mut tx, &[mail], &app.clock).await?;
         }
         tx.commit().await?;
         app.mail_queued.notify_one();
@@ -92,7 +96,6 @@ async fn mail_line(app: &App) -> Result<String> {
     })
 }
 
-/// The first is a heading.
 async fn product_lines(
     app: &App,
     product: &Product,
@@ -104,15 +107,12 @@ async fn product_lines(
     let conn = &mut *app.db.read().await?;
     let waiting =
         db::products::counts(conn, &product.slug).await?.remove(&Status::Confirmed).unwrap_or(0);
-    let mut lines = vec![
-        format!("# {}", product.settings.name),
-        format!(
-            "Joined: {}. Confirmed: {}. Waiting now: {}.",
-            number(joins),
-            number(confirms),
-            number(waiting)
-        ),
-    ];
+    let mut lines = vec![format!(
+        "Joined: {}. Confirmed: {}. Waiting now: {}.",
+        number(joins),
+        number(confirms),
+        number(waiting)
+    )];
     let best = funnel.sources.iter().filter(|source| source.total.confirms > 0).take(SOURCES_NAMED);
     let best = Vec::from_iter(
         best.map(|it| format!("{:.60} ({})", hidden.masked(&it.name), number(it.total.confirms))),

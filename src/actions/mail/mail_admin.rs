@@ -16,6 +16,7 @@ use crate::db::{Tx, invites, outbox_reports, tallies, transports};
 use crate::domain::address::parse_address;
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
+use crate::domain::mail_content::{Campaign, MailContent};
 use crate::domain::mail_kind::MailKind;
 use crate::i18n::Phrase;
 use crate::limits::allowance::TEST_MAILS;
@@ -43,8 +44,14 @@ pub async fn send_test(app: &App, actor: &Actor, to: &str, provider: Option<&str
     end_pause(app).await.map(|()| id)
 }
 
-pub(crate) async fn send_sample(app: &App, actor: &Actor, to: &str, broadcast: Id) -> Result<()> {
-    let mail = NewMail::test(&parse_address(to)?, broadcast);
+pub(crate) async fn send_sample(
+    app: &App,
+    actor: &Actor,
+    to: &str,
+    campaign: Campaign,
+) -> Result<()> {
+    let to = parse_address(to)?.for_delivery();
+    let mail = NewMail::to_given_address(MailContent::CampaignTest { to, campaign });
     let mut tx = begin_test(app, actor).await?;
     outbox::enqueue(&mut tx, &[mail], &app.clock).await?;
     tx.commit().await?;
@@ -141,10 +148,7 @@ pub async fn cancel(app: &App, actor: &Actor, unwanted: Unwanted) -> Result<(u64
         let cancelled =
             outbox::cancel(&mut work.tx, &ids, "cancelled in the console or the API", work.now)
                 .await?;
-        let codes = cancelled
-            .iter()
-            .filter(|mail| mail.kind.carries_invite())
-            .filter_map(|mail| mail.detail.as_deref());
+        let codes = cancelled.iter().filter_map(|mail| mail.invite_code());
         invites::mark_undelivered(&mut work.tx, &Vec::from_iter(codes), work.now).await?;
         tallies::add(
             &mut work.tx,

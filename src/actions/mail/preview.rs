@@ -4,9 +4,11 @@ use crate::app::{App, Error, Result};
 use crate::domain::broadcast::Content;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
+use crate::domain::mail_content::{EarnedReward, MailContent};
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::Reward;
 use crate::domain::product::{Product, Wording};
+use crate::domain::reward::RewardId;
 use crate::domain::{links, merge};
 use crate::i18n::Language;
 use crate::mail::Outgoing;
@@ -14,10 +16,11 @@ use crate::mail::facts::{Facts, Person};
 use crate::mail::letter::Writer;
 
 const SAMPLE_ADDRESS: &str = "sample@example.com";
+const SAMPLE_INVITE_CODE: &str = "7k2m9xq4d8sa";
 
 pub fn mail(app: &App, product: &Product, kind: MailKind, language: Language) -> Result<Outgoing> {
-    let reward = product.settings.rewards.first().map_or("Early access", |reward| &reward.title);
-    write(app, &sample(app, product, kind, product.settings.wording(kind), language), kind, reward)
+    let content = sample_content(product, kind).ok_or(Error::NotFound)?;
+    write(app, &sample(app, product, kind, product.settings.wording(kind), language), &content)
 }
 
 pub fn reward(app: &App, product: &Product, reward: &Reward, has_coupon: bool) -> Result<Outgoing> {
@@ -32,18 +35,56 @@ pub fn reward(app: &App, product: &Product, reward: &Reward, has_coupon: bool) -
         (person.referrals, person.coupon) =
             (reward.referrals, has_coupon.then(|| "SAMPLE-COUPON".into()));
     }
-    write(app, &facts, MailKind::Reward, &reward.as_detail())
+    write(app, &facts, &MailContent::Reward(reward.into()))
 }
 
 pub fn broadcast(app: &App, product: &Product, content: &Content) -> Result<Outgoing> {
-    let kind = MailKind::Broadcast;
-    write(app, &sample(app, product, kind, content.wording(), Language::default()), kind, "")
+    let facts = sample(app, product, MailKind::Broadcast, content.wording(), Language::default());
+    write(app, &facts, &MailContent::Broadcast(Id::MIN))
 }
 
-fn write(app: &App, facts: &Facts, kind: MailKind, detail: &str) -> Result<Outgoing> {
+/// `None` for the kinds that the owner cannot reword, which have no preview.
+fn sample_content(product: &Product, kind: MailKind) -> Option<MailContent> {
+    let title = product.settings.rewards.first().map_or("Early access", |reward| &reward.title);
+    let code = SAMPLE_INVITE_CODE.parse().ok()?;
+    Some(match kind {
+        MailKind::Confirmation => MailContent::Confirmation,
+        MailKind::ConfirmationReminder => MailContent::ConfirmationReminder,
+        MailKind::ImportConfirmation => MailContent::ImportConfirmation,
+        MailKind::LastCall => MailContent::LastCall,
+        MailKind::Welcome => MailContent::Welcome,
+        MailKind::Reminder => MailContent::Reminder,
+        MailKind::Passes => MailContent::Passes,
+        MailKind::Rejection => MailContent::Rejection,
+        MailKind::NewLinks => MailContent::NewLinks,
+        MailKind::Left => MailContent::Left,
+        MailKind::DataLink => MailContent::DataLink,
+        MailKind::Reward => {
+            MailContent::Reward(EarnedReward { id: RewardId::NONE, title: title.into() })
+        }
+        MailKind::Invite => MailContent::Invite(code),
+        MailKind::InviteReminder => MailContent::InviteReminder(code),
+        MailKind::Admission => MailContent::Admission(code),
+        MailKind::Prize => MailContent::Prize(title.into()),
+        MailKind::CodeConfirmation
+        | MailKind::RewardAgain
+        | MailKind::InviteAgain
+        | MailKind::PassesAgain
+        | MailKind::Broadcast
+        | MailKind::Step
+        | MailKind::PrizeDeclined
+        | MailKind::Digest
+        | MailKind::PasswordReset
+        | MailKind::TeamInvitation
+        | MailKind::Message
+        | MailKind::Test => return None,
+    })
+}
+
+fn write(app: &App, facts: &Facts, content: &MailContent) -> Result<Outgoing> {
     let App { config, keys, own_pictures, .. } = app;
     Writer { config, keys, own_pictures, senders: &app.known_mail_setup().senders, facts }
-        .write(Id::MIN, kind, detail)
+        .write(Id::MIN, content)
         .map_err(Error::fault)
 }
 
@@ -71,7 +112,7 @@ pub fn sample(
         referrals: 3,
         share_route: shares.then(|| links::share(product.address(), &"sample00")),
         consent: Some(settings.consent_wording(language)),
-        invite_code: "7k2m9xq4d8sa".into(),
+        invite_code: SAMPLE_INVITE_CODE.into(),
         invite_time_left: Some(
             settings.invite_life() / if kind == MailKind::InviteReminder { 3 } else { 1 },
         ),

@@ -11,9 +11,10 @@ use crate::domain::event::{Event, EventKind};
 use crate::domain::grant::{Grant, GrantState};
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
+use crate::domain::mail_content::MailContent;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::product::{Settings, Slug};
-use crate::domain::reward::{self, Pool, Reward, RewardId};
+use crate::domain::reward::{Pool, Reward, RewardId};
 use crate::domain::token::Purpose;
 use crate::i18n::Phrase;
 
@@ -128,9 +129,7 @@ async fn decide(
         };
         let has_news = before.is_none() || grant.state == GrantState::Given;
         if has_news && is_mailable && !unwritten.contains(&(entry.id, reward.id)) {
-            work.queue_mail(
-                NewMail::to(entry.id, MailKind::Reward).with_detail(&reward.as_detail()),
-            );
+            work.queue_mail(NewMail::to(entry.id, MailContent::Reward((&reward).into())));
         }
         if before != Some(grant.state) {
             work.locked.note_change(entry.id);
@@ -192,10 +191,7 @@ async fn unwritten_mails(
             && mail.facts.is_none()
             && mail.lease.is_none()
     });
-    Ok(mails
-        .iter()
-        .filter_map(|it| Some((it.entry_id?, reward::id_in(it.detail.as_ref()?)?)))
-        .collect())
+    Ok(mails.iter().filter_map(|it| Some((it.entry_id?, it.reward_id()?))).collect())
 }
 
 /// Takes the pool as it was before a coupon was given.
@@ -227,7 +223,7 @@ pub async fn mail_coupon(app: &App, token: &str, reward: &str) -> Result<()> {
     }
     let before = Some(grant.state);
     grants::save(&mut work.tx, &[(Grant { state: GrantState::Given, ..grant }, before)]).await?;
-    work.mail_link(NewMail::to(entry.id, MailKind::RewardAgain).with_detail(&reward.as_detail()));
+    work.mail_link(NewMail::to(entry.id, MailContent::RewardAgain(reward.into())));
     Ok(work.commit().await?)
 }
 

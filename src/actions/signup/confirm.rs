@@ -16,7 +16,7 @@ use crate::domain::confirming::{Confirmer, Way};
 use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::life::{Status, Step};
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::standing::Numbers;
 use crate::domain::token::{Purpose, Token};
 
@@ -95,7 +95,7 @@ pub(crate) async fn confirm_and_welcome(
     skipping::admit_claimants(work, &ids).await?;
     for id in ids {
         if work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Confirmed) {
-            work.queue_mail(NewMail::to(id, MailKind::Welcome));
+            work.queue_mail(NewMail::to(id, MailContent::Welcome));
         }
     }
     Ok(new_members)

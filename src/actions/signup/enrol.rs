@@ -22,8 +22,7 @@ use crate::domain::funnel::{is_built_in, source_name};
 use crate::domain::id::Id;
 use crate::domain::lane::Round;
 use crate::domain::life::Status;
-use crate::domain::mail_kind::MailKind;
-use crate::domain::mail_kind::WITH_CODE;
+use crate::domain::mail_content::MailContent;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::GivenCode;
 use crate::domain::standing::COOLDOWN;
@@ -196,6 +195,10 @@ impl<'a> Enrolment<'a> {
         self.claim_code(work, id, signup);
         // The mail that the deleted entry got is of no use, so this one waits and is not dropped.
         let leaves_at = self.left_cooldown(work, join).map_or(work.now, |end| end.max(work.now));
+        let content = match signup.code_id {
+            Some(_) => MailContent::ConfirmationWithCode,
+            None => MailContent::Confirmation,
+        };
         work.queue_mail(NewMail {
             round: if leaves_at > work.now {
                 Round::None
@@ -203,8 +206,7 @@ impl<'a> Enrolment<'a> {
                 Round::After(join.earlier_joins)
             },
             delay: leaves_at.since(work.now),
-            detail: signup.code_id.map(|_| WITH_CODE.into()),
-            ..NewMail::to(id, MailKind::Confirmation)
+            ..NewMail::to(id, content)
         });
         if let Some(standing) = work.locked.change_standing(id) {
             standing.start_cooldown(leaves_at);
@@ -360,7 +362,7 @@ impl<'a> Enrolment<'a> {
         self.asked_again.retain(|(id, _)| !claimants.contains(id));
         claimants
             .into_iter()
-            .for_each(|id| work.mail_link(NewMail::to(id, MailKind::CodeConfirmation)));
+            .for_each(|id| work.mail_link(NewMail::to(id, MailContent::CodeConfirmation)));
         self.opt_outs.save(&mut work.tx).await?;
         own_link::mail(work, &self.asked_again).await?;
         consents::keep(&mut work.tx, &work.app.keys, self.consents).await

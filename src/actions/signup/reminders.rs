@@ -13,6 +13,7 @@ use crate::domain::entry::Entry;
 use crate::domain::id::Id;
 use crate::domain::life::Status;
 use crate::domain::mail::MailState;
+use crate::domain::mail_content::MailContent;
 use crate::domain::mail_kind::MailKind;
 
 /// No more are queued until these have left, so that reminders take only mail that is spare.
@@ -83,6 +84,8 @@ async fn ask(
         |it: &Entry| it.status() == Status::Pending && it.standing.unsubscribed_at.is_none();
     let mut asked = ids.to_vec();
     asked.retain(|id| !spared.contains(id) && work.locked.entry(*id).is_some_and(may_be_asked));
-    asked.iter().for_each(|id| work.queue_mail(NewMail::to(*id, MailKind::ConfirmationReminder)));
+    asked
+        .iter()
+        .for_each(|id| work.queue_mail(NewMail::to(*id, MailContent::ConfirmationReminder)));
     Ok(asked)
 }

@@ -15,7 +15,7 @@ pub async fn note(app: &App, tx: &mut Tx, mails: &[&Mail], now: Time) -> db::Res
         let outcome = if mail.state == MailState::Queued { "deferred" } else { mail.state.into() };
         app.metrics.count_mail(outcome);
         *counts.entry(outcome).or_default() += 1;
-        let code = mail.detail.as_deref().filter(|_| mail.kind.carries_invite());
+        let code = mail.invite_code();
         match mail.state {
             MailState::Queued | MailState::Held => {}
             MailState::Sent => delivered.extend(code),

@@ -18,7 +18,7 @@ pub fn reason(
     now: Time,
 ) -> Option<&'static str> {
     let kind = mail.kind;
-    if mail.broadcast_id.is_some() && subject.broadcast.is_none() && subject.step.is_none() {
+    if mail.campaign_id.is_some() && subject.broadcast.is_none() && subject.step.is_none() {
         return Some(if kind == MailKind::Step {
             "its step has been deleted"
         } else {

@@ -10,7 +10,6 @@ use crate::clock::{DAY, Time};
 use crate::db::outbox::Mail;
 use crate::db::{self, Tx, blocked_domains, suppressions};
 use crate::domain::address::EmailAddress;
-use crate::domain::admin_link::AdminLink;
 use crate::domain::broadcast::BroadcastState;
 use crate::domain::id::Id;
 use crate::domain::mail::{DOMAIN_BLOCKED, MailState, SuppressionReason};
@@ -82,11 +81,10 @@ impl<'a> Preparation<'a> {
         if let Some(reason) = obsolete::reason(mail, subject, frozen.as_ref(), self.now) {
             return Ok(Prepared::Dropped(MailState::Cancelled, reason.into()));
         }
-        if let Some(link) = mail
-            .detail
-            .as_deref()
-            .filter(|_| mail.kind.opens_the_console())
-            .and_then(AdminLink::from_detail)
+        let Some(content) = &mail.content else {
+            return Ok(Prepared::GivenUp("its stored content cannot be read".into()));
+        };
+        if let Some(link) = content.admin_link()
             && db::admins::get(tx, link.admin).await?.is_none_or(|admin| {
                 admin.generation != link.generation
                     || admin.invited_until.is_some_and(|until| until <= self.now)
@@ -154,11 +152,10 @@ impl<'a> Preparation<'a> {
         if let Some(broadcast) = broadcast {
             facts.wording = broadcast.content.wording();
         }
-        let kind = if mail.broadcast_id.is_some() { MailKind::Broadcast } else { mail.kind };
         let own_pictures = &self.app.own_pictures;
         let writer =
             Writer { config, keys, own_pictures, senders: &self.setup.senders, facts: &facts };
-        Ok(match writer.write(mail.id, kind, mail.detail.as_deref().unwrap_or_default()) {
+        Ok(match writer.write(mail.id, content) {
             Ok(outgoing) => Prepared::Ready(Box::new(outgoing)),
             Err(error) => Prepared::GivenUp(format!("it cannot be written: {error}")),
         })

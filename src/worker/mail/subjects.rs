@@ -21,7 +21,6 @@ use crate::domain::life::Status;
 use crate::domain::mail_kind::{MailKind, Recipient};
 use crate::domain::product::{Product, Slug, Wording};
 use crate::domain::questions::answer_as_text;
-use crate::domain::reward::{self, RewardId};
 use crate::domain::sequence::Step;
 use crate::domain::{links, merge};
 use crate::i18n::Language;
@@ -69,12 +68,8 @@ impl Subjects {
             &ids(|mail| mail.entry_id.filter(|_| mail.kind.carries_passes())),
         )
         .await?;
-        let broadcasts = broadcasts::by_ids(tx, &ids(|mail| mail.broadcast_id)).await?;
-        let steps = sequences::by_ids(
-            tx,
-            &ids(|mail| mail.broadcast_id.filter(|_| mail.kind != MailKind::Broadcast)),
-        )
-        .await?;
+        let broadcasts = broadcasts::by_ids(tx, &ids(Mail::broadcast_id)).await?;
+        let steps = sequences::by_ids(tx, &ids(Mail::step_id)).await?;
         let slugs = (entries.iter().map(|entry| &entry.product))
             .chain(broadcasts.values().map(|broadcast| &broadcast.product))
             .chain(steps.values().map(|step| &step.product));
@@ -90,8 +85,8 @@ impl Subjects {
 
     pub fn of(&self, mail: &Mail) -> Subject<'_> {
         let entry = mail.entry_id.and_then(|id| self.entries.get(&id));
-        let broadcast = mail.broadcast_id.and_then(|id| self.broadcasts.get(&id));
-        let step = mail.broadcast_id.and_then(|id| self.steps.get(&id));
+        let broadcast = mail.broadcast_id().and_then(|id| self.broadcasts.get(&id));
+        let step = mail.step_id().and_then(|id| self.steps.get(&id));
         let slug = entry
             .map(|entry| &entry.product)
             .or(broadcast.map(|broadcast| &broadcast.product))
@@ -102,9 +97,7 @@ impl Subjects {
             has_opted_out: mail.entry_id.is_some_and(|id| self.opted_out.contains(&id)),
             product: slug.and_then(|slug| self.products.get(slug)),
             rank: mail.entry_id.and_then(|id| self.places.get(&id)?.rank),
-            invite: invite.filter(|invite| {
-                mail.detail.as_ref().is_none_or(|code| *code == invite.code.to_string())
-            }),
+            invite: invite.filter(|invite| mail.invite_code() == Some(invite.code.as_str())),
             broadcast,
             step,
             passes: mail
@@ -163,7 +156,7 @@ impl Subject<'_> {
             .unwrap_or_default();
         let wording = self.wording(mail, product, language);
         let mut person = self.person(tx, kind, &wording, entry, product, now).await?;
-        if let Some(reward) = reward_of(mail) {
+        if let Some(reward) = mail.reward_id() {
             person.coupon = grants::coupon_for_mail(tx, entry.id, reward).await?;
         }
         (facts.locale, facts.person) = (language.tag().into(), Some(person));
@@ -180,7 +173,7 @@ impl Subject<'_> {
         Product { settings, .. }: &Product,
         language: Language,
     ) -> Wording {
-        match (self.broadcast, self.step, reward_of(mail)) {
+        match (self.broadcast, self.step, mail.reward_id()) {
             (Some(broadcast), ..) => broadcast.content.wording(),
             (_, Some(step), _) => step.wording(settings, language),
             (.., Some(reward)) => settings.reward_wording(reward),
@@ -243,8 +236,4 @@ impl Subject<'_> {
             answers: merged.into_iter().filter_map(answer).collect(),
         })
     }
-}
-
-fn reward_of(mail: &Mail) -> Option<RewardId> {
-    mail.detail.as_deref().filter(|_| mail.kind.tells_of_reward()).and_then(reward::id_in)
 }

@@ -1,6 +1,7 @@
 //! The send budget, and the allowances.
 
-use waitlist::testing::{MailKind, NewMail, allowance, enqueue, upkeep};
+use waitlist::testing::mail_content::EarnedReward;
+use waitlist::testing::{MailContent, NewMail, allowance, enqueue, upkeep};
 
 use crate::support::*;
 
@@ -11,7 +12,9 @@ async fn queue_bulk(app: &TestApp, count: usize) {
     app.member("ann@example.com").await;
     app.clock.advance(HOUR);
     let id = app.entry_id("ann@example.com").await.parse().unwrap();
-    let mails: Vec<_> = (0..count).map(|_| NewMail::to(id, MailKind::Reward)).collect();
+    let reward = EarnedReward { id: "0".repeat(26).parse().unwrap(), title: "Tea".into() };
+    let mails: Vec<_> =
+        (0..count).map(|_| NewMail::to(id, MailContent::Reward(reward.clone()))).collect();
     let mut tx = app.node.db.write().await.unwrap();
     enqueue(&mut tx, &mails, &app.clock).await.unwrap();
     tx.commit().await.unwrap();

@@ -6,6 +6,7 @@ mod console;
 mod counts;
 mod dns;
 mod erasure;
+mod old_queue;
 mod opt_outs;
 mod postfix;
 mod providers;

@@ -16,7 +16,7 @@ use crate::domain::id::Id;
 use crate::domain::joined_by::JoinedBy;
 use crate::domain::label::Label;
 use crate::domain::life::{Status, Step};
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::product::Slug;
 use crate::domain::referral_code::{GivenCode, ReferralCode};
 use crate::domain::standing::{self, Numbers};
@@ -258,7 +258,7 @@ impl<'a, 'w> Batch<'a, 'w> {
         credit::award(work, &self.confirmed, Telling::Silent).await?;
         credit::restore_disputed(work, &self.in_review).await?;
         for id in self.asked {
-            work.mail_link(NewMail::to(id, MailKind::ImportConfirmation));
+            work.mail_link(NewMail::to(id, MailContent::ImportConfirmation));
         }
 
         let marked = |id: &Id| Some((*id, mark(work.locked.entry(*id)?)));

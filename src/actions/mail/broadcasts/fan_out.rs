@@ -12,7 +12,7 @@ use crate::db::outbox::NewMail;
 use crate::db::search::{Ranked, Search};
 use crate::db::{self, Conn, broadcasts};
 use crate::domain::broadcast::{Broadcast, BroadcastState, is_subscribed};
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::mail_kind::Priority;
 use crate::domain::paging::{Cursor, Sort};
 use crate::domain::product::Slug;
@@ -164,8 +164,7 @@ fn fit_into_first_part(people: &mut Vec<Ranked>, room: i64) -> i64 {
 fn queue_mails(work: &mut UnitOfWork<'_>, broadcast: &mut Broadcast, people: &[Ranked]) {
     // An entry that was purged since it was read is not subscribed either, so none of these is gone.
     for Ranked { entry, .. } in people.iter().filter(|ranked| is_subscribed(&ranked.entry)) {
-        let mail = NewMail::to(entry.id, MailKind::Broadcast);
-        work.queue_mail(NewMail { broadcast_id: Some(broadcast.id), ..mail });
+        work.queue_mail(NewMail::to(entry.id, MailContent::Broadcast(broadcast.id)));
         broadcast.queued += 1;
     }
     broadcast.recipients = broadcast.recipients.max(broadcast.queued);

@@ -21,6 +21,7 @@ use crate::db::{answers, broadcasts, mail_state, outbox};
 use crate::domain::broadcast::{Broadcast, BroadcastState, Content};
 use crate::domain::filter::Filter;
 use crate::domain::id::Id;
+use crate::domain::mail_content::Campaign;
 use crate::domain::merge;
 use crate::domain::paging::Sort;
 use crate::domain::product::{Product, Slug};
@@ -183,7 +184,7 @@ pub async fn delete_draft(app: &App, actor: &Actor, slug: &Slug, id: Id) -> Resu
 /// Mails it to one address, with a sample person's values in its merge fields.
 pub async fn send_test(app: &App, actor: &Actor, slug: &Slug, id: Id, to: &str) -> Result<()> {
     get(app, slug, id).await?;
-    mail_admin::send_sample(app, actor, to, id).await
+    mail_admin::send_sample(app, actor, to, Campaign::Broadcast(id)).await
 }
 
 async fn lock<'a>(app: &'a App, slug: &Slug, id: Id) -> Result<(UnitOfWork<'a>, Broadcast)> {

@@ -13,7 +13,7 @@ use crate::db::{self, mail_state, outbox, outbox_reports, sequences};
 use crate::domain::broadcast::Content;
 use crate::domain::id::Id;
 use crate::domain::mail::MailState;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::Campaign;
 use crate::domain::paging::Sort;
 use crate::domain::product::Slug;
 use crate::domain::sequence::{Cause, MAX_STEPS, Step, StepState};
@@ -159,7 +159,7 @@ async fn forget_some(app: &App, step: Id) -> db::Result<bool> {
 /// Mails it to one address, with a sample person's values in its merge fields.
 pub async fn send_test(app: &App, actor: &Actor, product: &Slug, id: Id, to: &str) -> Result<()> {
     get(app, product, id).await?;
-    mail_admin::send_sample(app, actor, to, id).await
+    mail_admin::send_sample(app, actor, to, Campaign::Step(id)).await
 }
 
 /// Lays an unsubscribing at the door of the last bulk mail that they got, if that was a step.
@@ -168,7 +168,7 @@ pub(crate) async fn count_unsubscribing(work: &mut UnitOfWork<'_>, entry: Id) ->
     let last = mails
         .filter(|mail| mail.kind.is_bulk() && mail.state == MailState::Sent)
         .max_by_key(|mail| mail.finished_at);
-    match last.filter(|mail| mail.kind == MailKind::Step).and_then(|mail| mail.broadcast_id) {
+    match last.and_then(|mail| mail.step_id()) {
         Some(step) => sequences::count_unsubscribed(&mut work.tx, step, entry).await,
         None => Ok(()),
     }

@@ -61,7 +61,7 @@ impl Pacing {
     fn rests_until(&self, steps: &Steps, step: Id) -> Option<Time> {
         let last_sent = (steps.mails.iter())
             .filter(|mail| mail.state == MailState::Sent)
-            .filter(|mail| !self.several_a_day || mail.broadcast_id == Some(step))
+            .filter(|mail| !self.several_a_day || mail.step_id() == Some(step))
             .filter_map(|mail| mail.finished_at)
             .max()?;
         Some(last_sent + DAY).filter(|until| *until > self.now)

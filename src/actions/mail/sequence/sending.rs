@@ -19,6 +19,7 @@ use crate::domain::event::{Event, EventKind};
 use crate::domain::id::Id;
 use crate::domain::invite::Invite;
 use crate::domain::mail::MailState;
+use crate::domain::mail_content::MailContent;
 use crate::domain::mail_kind::MailKind;
 use crate::domain::paging::{Cursor, Sort};
 use crate::domain::product::Slug;
@@ -185,10 +186,7 @@ async fn queue_due(work: &mut UnitOfWork<'_>, step: &Step, people: DuePeople) ->
             put_off.push((id, until));
             continue;
         } else {
-            work.queue_mail(NewMail {
-                broadcast_id: Some(step.id),
-                ..NewMail::to(id, MailKind::Step)
-            });
+            work.queue_mail(NewMail::to(id, MailContent::Step(step.id)));
             work.announce(
                 Event::about(id, EventKind::StepQueued).with("step_id", step.id.to_string()),
             );

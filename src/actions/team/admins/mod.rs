@@ -17,9 +17,8 @@ use crate::db::Tx;
 use crate::db::admins::{self, Admin};
 use crate::db::outbox::{self, NewMail};
 use crate::domain::address::parse_address;
-use crate::domain::admin_link::AdminLink;
 use crate::domain::id::Id;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::{AdminLink, MailContent};
 use crate::domain::role::Role;
 use crate::domain::token::{Purpose, Token};
 use crate::i18n::Phrase;
@@ -95,10 +94,14 @@ impl<'a> Change<'a> {
     }
 }
 
-async fn mail_link(app: &App, tx: &mut Tx, kind: MailKind, admin: &Admin) -> Result<()> {
-    let detail =
-        AdminLink { admin: admin.id, generation: admin.generation }.as_detail(&admin.email);
-    let mail = NewMail { entry_id: None, ..NewMail::to(admin.id, kind) }.with_detail(&detail);
+async fn mail_link(
+    app: &App,
+    tx: &mut Tx,
+    content: fn(AdminLink) -> MailContent,
+    admin: &Admin,
+) -> Result<()> {
+    let link = AdminLink { to: admin.email.clone(), admin: admin.id, generation: admin.generation };
+    let mail = NewMail::to_given_address(content(link));
     Ok(outbox::enqueue(tx, &[mail], &app.clock).await?)
 }
 

@@ -6,7 +6,7 @@ use super::{mail_link, two_step};
 use crate::app::{App, Error, Result};
 use crate::db::admins::{self, Admin};
 use crate::domain::address::parse_address;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::token::Purpose;
 use crate::limits::allowance::PASSWORD_RESETS;
 
@@ -16,7 +16,7 @@ pub async fn ask(app: &App, email: &str) -> Result<()> {
     let mut tx = app.db.write().await?;
     app.allow(&mut tx, PASSWORD_RESETS, &address.key()).await?;
     if let Some(admin) = admins::by_address(&mut tx, &address).await?.filter(Admin::has_accepted) {
-        mail_link(app, &mut tx, MailKind::PasswordReset, &admin).await?;
+        mail_link(app, &mut tx, MailContent::PasswordReset, &admin).await?;
     }
     tx.commit().await?;
     app.mail_queued.notify_one();

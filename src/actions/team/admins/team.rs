@@ -9,7 +9,7 @@ use crate::db::admins::{self, Admin};
 use crate::domain::address::parse_address;
 use crate::domain::id::Id;
 use crate::domain::links;
-use crate::domain::mail_kind::MailKind;
+use crate::domain::mail_content::MailContent;
 use crate::domain::role::Role;
 use crate::domain::token::{Purpose, Token};
 
@@ -98,7 +98,7 @@ async fn issue_link(
     admin.invited_until = Some(until);
     admins::save(&mut tx, &admin).await?;
     if by_mail {
-        super::mail_link(app, &mut tx, MailKind::TeamInvitation, &admin).await?;
+        super::mail_link(app, &mut tx, MailContent::TeamInvitation, &admin).await?;
     }
     actor.did(app, &mut tx, None, deed).await?;
     tx.commit().await?;

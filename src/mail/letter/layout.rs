@@ -1,0 +1,57 @@
+//! The parts of a letter, and the templates that lay them out.
+
+use askama::Template;
+
+use crate::i18n::{Language, Phrase};
+use crate::mail::facts::Brand;
+use crate::mail::prose::Prose;
+
+/// The subject, which is also the heading, and what follows it.
+pub(super) type Words = (Phrase, Vec<Block>);
+
+pub(super) enum Block {
+    Text(Phrase),
+    /// Somebody else's words, set apart from ours.
+    Quote(String),
+    Button(Phrase, String),
+    /// A URL to copy rather than to follow.
+    Url(String),
+    Code(String),
+    /// The code that a ticket takes.
+    Digits(String),
+    Note(Phrase),
+    Prose(Prose),
+}
+
+pub(super) struct Letter<'a> {
+    pub t: Language,
+    pub brand: &'a Brand,
+    pub logo_url: Option<String>,
+    pub heading: Phrase,
+    /// Tells the code. It comes first in both parts, so that a notification shows it.
+    pub preview: Option<Phrase>,
+    pub blocks: Vec<Block>,
+    pub unsubscribe_url: Option<String>,
+    pub postal_address: Option<&'a str>,
+}
+
+impl Letter<'_> {
+    pub fn first_line(&self) -> String {
+        match &self.preview {
+            Some(preview) => format!("{preview} {}", self.heading),
+            None => self.heading.to_string(),
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "mail/letter.html")]
+pub(super) struct Html<'a> {
+    pub letter: &'a Letter<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "mail/letter.txt")]
+pub(super) struct Text<'a> {
+    pub letter: &'a Letter<'a>,
+}

@@ -1,0 +1,55 @@
+//! What every letter is written with.
+
+use std::time::Duration;
+
+use anyhow::Context;
+
+use crate::config::Config;
+use crate::domain::keys::Keys;
+use crate::domain::page::own_pictures::OwnPictures;
+use crate::domain::token::{Purpose, Token};
+use crate::i18n::{Language, Phrase};
+use crate::mail::Senders;
+use crate::mail::facts::{Facts, Person};
+
+pub struct Writer<'a> {
+    pub config: &'a Config,
+    pub keys: &'a Keys,
+    pub own_pictures: &'a OwnPictures,
+    pub senders: &'a Senders,
+    pub facts: &'a Facts,
+}
+
+impl Writer<'_> {
+    pub(super) fn language(&self) -> Language {
+        Language::find(&self.facts.locale).unwrap_or_default()
+    }
+
+    pub(super) fn say(&self, key: &'static str) -> Phrase {
+        self.language()
+            .say(key)
+            .text("product", &self.facts.brand.name)
+            .for_applicants(self.facts.brand.hide_ranks)
+    }
+
+    pub(super) fn person(&self) -> anyhow::Result<&Person> {
+        self.facts.person.as_ref().context("the mail has no entry")
+    }
+
+    pub(super) fn link_life(&self) -> Duration {
+        self.facts.expires_at.since(self.facts.date)
+    }
+
+    pub(super) fn link(
+        &self,
+        person: &Person,
+        purpose: Purpose,
+        route: fn(&str) -> String,
+    ) -> String {
+        let mut token = Token::lasting(purpose, person.id, person.generation);
+        if matches!(purpose, Purpose::Confirm | Purpose::Data) {
+            token = token.until(self.facts.expires_at);
+        }
+        self.config.base_url.url(&route(&token.sign_with(self.keys, self.facts.key_id)))
+    }
+}
