@@ -2,31 +2,36 @@
 
 use std::collections::HashSet;
 
+use strum::VariantArray;
+use waitlist::testing::mail_content::{AdminLink, Digest, DigestLine, EarnedReward};
+use waitlist::testing::{MailContent, MailKind, NewMail, enqueue};
+
 use crate::support::*;
 
 const ANN: &str = "ann@example.com";
-const KINDS: [&str; 17] = [
-    "confirmation",
-    "confirmation_reminder",
-    "welcome",
-    "reminder",
-    "reward",
-    "data_link",
-    "message",
-    "test",
-    "new_links",
-    "broadcast",
-    "invite",
-    "invite_reminder",
-    "left",
-    "rejection",
-    "code_confirmation",
-    "admission",
-    "passes",
+/// The mails that [`journey`] causes, in order.
+const JOURNEY: [MailKind; 17] = [
+    MailKind::Confirmation,
+    MailKind::ConfirmationReminder,
+    MailKind::Welcome,
+    MailKind::Reminder,
+    MailKind::Reward,
+    MailKind::DataLink,
+    MailKind::Message,
+    MailKind::Test,
+    MailKind::NewLinks,
+    MailKind::Broadcast,
+    MailKind::Invite,
+    MailKind::InviteReminder,
+    MailKind::Left,
+    MailKind::Rejection,
+    MailKind::CodeConfirmation,
+    MailKind::Admission,
+    MailKind::Passes,
 ];
 
-/// Takes Ann through all that causes a mail, and gives one of each of [`KINDS`].
-async fn one_of_each(app: &TestApp, locale: &str) -> Vec<Letter> {
+/// Takes Ann from joining to being let in, and gives one of each of [`JOURNEY`].
+async fn journey(app: &TestApp, locale: &str) -> Vec<Letter> {
     app.configure(&[("rewards", "1: Early access"), ("remind_unconfirmed", "on")]).await.is(303);
     app.join_with(json!({"email": ANN, "locale": locale})).await.is(202);
     app.deliver().await;
@@ -70,8 +75,112 @@ async fn one_of_each(app: &TestApp, locale: &str) -> Vec<Letter> {
 
     let mut letters = app.relay.accepted();
     letters.retain(|letter| letter.to != "bob@example.com");
-    assert_eq!(letters.len(), KINDS.len());
+    assert_eq!(letters.len(), JOURNEY.len());
     letters
+}
+
+/// Causes a mail of a kind that the journey does not.
+async fn example_of(kind: MailKind) -> Letter {
+    let app = &TestApp::start().await;
+    match kind {
+        MailKind::ImportConfirmation => {
+            app.pending(ANN).await;
+            send_to_ann(app, MailContent::ImportConfirmation).await
+        }
+        MailKind::LastCall => {
+            app.patch(json!({"keepUnconfirmed": true})).await.is(200);
+            app.fill(1).await;
+            app.pending(ANN).await;
+            app.clock.advance(DAY);
+            app.wave(1).await;
+            app.settle().await.pop().unwrap()
+        }
+        MailKind::RewardAgain => {
+            app.friend_of(&app.member(ANN).await, "bob@example.com").await;
+            let reward =
+                EarnedReward { id: "0".repeat(26).parse().unwrap(), title: "Early access".into() };
+            send_to_ann(app, MailContent::RewardAgain(reward)).await
+        }
+        MailKind::InviteAgain => {
+            app.member(ANN).await;
+            app.wave(1).await;
+            app.settle().await;
+            let code = app.looked_up(ANN).await["inviteCode"].as_str().unwrap().parse().unwrap();
+            send_to_ann(app, MailContent::InviteAgain(code)).await
+        }
+        MailKind::PassesAgain => {
+            journey(app, "en").await;
+            send_to_ann(app, MailContent::PassesAgain).await
+        }
+        MailKind::Step => {
+            let step = json!({
+                "after": "confirmed", "delay": "1h", "subject": "Hello from {{ product }}", "markdown": "**Soon.**",
+            });
+            app.manage("POST", "/products/launch/sequence").json(step).await.is(201);
+            app.member(ANN).await;
+            app.clock.advance(HOUR);
+            only(app.settle().await)
+        }
+        MailKind::Prize => {
+            app.member(ANN).await;
+            send_to_ann(app, MailContent::Prize("A golden ticket".into())).await
+        }
+        MailKind::PrizeDeclined => {
+            app.member(ANN).await;
+            send_to_ann(app, MailContent::PrizeDeclined("A golden ticket".into())).await
+        }
+        MailKind::Digest => {
+            let lines = vec![
+                DigestLine::Text("There is no trouble with mail.".into()),
+                DigestLine::Heading("Launch".into()),
+                DigestLine::Text("Joined: 3. Confirmed: 2. Waiting now: 2.".into()),
+            ];
+            let digest =
+                Digest { to: OWNER.into(), subject: "Your waitlist yesterday".into(), lines };
+            send(app, NewMail::to_given_address(MailContent::Digest(digest))).await
+        }
+        MailKind::PasswordReset => send_link_to_owner(app, MailContent::PasswordReset).await,
+        MailKind::TeamInvitation => send_link_to_owner(app, MailContent::TeamInvitation).await,
+        MailKind::Confirmation
+        | MailKind::ConfirmationReminder
+        | MailKind::Welcome
+        | MailKind::Reminder
+        | MailKind::Reward
+        | MailKind::DataLink
+        | MailKind::Message
+        | MailKind::Test
+        | MailKind::NewLinks
+        | MailKind::Broadcast
+        | MailKind::Invite
+        | MailKind::InviteReminder
+        | MailKind::Left
+        | MailKind::Rejection
+        | MailKind::CodeConfirmation
+        | MailKind::Admission
+        | MailKind::Passes => panic!("{kind} belongs in JOURNEY"),
+    }
+}
+
+async fn send(app: &TestApp, mail: NewMail) -> Letter {
+    let mut tx = app.node.db.write().await.unwrap();
+    enqueue(&mut tx, &[mail], &app.clock).await.unwrap();
+    tx.commit().await.unwrap();
+    only(app.deliver().await)
+}
+
+async fn send_to_ann(app: &TestApp, content: MailContent) -> Letter {
+    send(app, NewMail::to(app.entry_id(ANN).await.parse().unwrap(), content)).await
+}
+
+async fn send_link_to_owner(app: &TestApp, content: fn(AdminLink) -> MailContent) -> Letter {
+    app.owner().await;
+    let admin = app.texts("SELECT id, CAST(generation AS TEXT) FROM admins").await;
+    let link = AdminLink {
+        to: OWNER.into(),
+        admin: admin[0].parse().unwrap(),
+        generation: admin[1].parse().unwrap(),
+    };
+    send(app, NewMail::to_given_address(content(link))).await
 }
 
 /// Hides a mail's six digits, but not a colour that happens to have the same.
@@ -88,6 +197,8 @@ fn masked(text: &str) -> String {
         ("/data/", "TOKEN"),
         ("/unsubscribe/", "TOKEN"),
         ("/invite/", "TOKEN"),
+        ("/admin/join/", "TOKEN"),
+        ("/reset/", "TOKEN"),
         ("token=", "TOKEN"),
         ("?ref=", "CODE"),
         ("code=", "CODE"),
@@ -103,10 +214,13 @@ fn masked(text: &str) -> String {
 
 #[tokio::test]
 async fn each_mail_reads_as_it_did_when_last_reviewed() {
-    let app = TestApp::start().await;
-    let letters = one_of_each(&app, "en").await;
+    let from_journey = journey(&TestApp::start().await, "en").await;
 
-    for (kind, letter) in KINDS.into_iter().zip(letters) {
+    for &kind in MailKind::VARIANTS {
+        let letter = match JOURNEY.iter().position(|it| *it == kind) {
+            Some(index) => from_journey[index].clone(),
+            None => Box::pin(example_of(kind)).await,
+        };
         let whole =
             format!("Subject: {}\n\n{}\n\n{}", letter.subject(), letter.text(), letter.html());
         let whole = match letter.subject().split_once(" is your verification code") {
@@ -116,7 +230,7 @@ async fn each_mail_reads_as_it_did_when_last_reviewed() {
         let code =
             whole.split_once("works once:").and_then(|(_, rest)| rest.split_whitespace().next());
         insta::assert_snapshot!(
-            kind,
+            kind.to_string(),
             masked(&whole.replace(code.unwrap_or("CODE"), "CODE")),
             "subject, text and HTML"
         );
@@ -124,22 +238,9 @@ async fn each_mail_reads_as_it_did_when_last_reviewed() {
 }
 
 #[tokio::test]
-async fn the_last_call_reads_as_it_did_when_last_reviewed() {
-    let app = TestApp::start().await;
-    app.patch(json!({"keepUnconfirmed": true})).await.is(200);
-    app.fill(1).await;
-    app.pending(ANN).await;
-    app.clock.advance(DAY);
-    app.wave(1).await;
-    let letter = app.settle().await.pop().unwrap();
-    let whole = format!("Subject: {}\n\n{}\n\n{}", letter.subject(), letter.text(), letter.html());
-    insta::assert_snapshot!("last_call", masked(&whole), "subject, text and HTML");
-}
-
-#[tokio::test]
 async fn each_mail_has_a_date_its_own_id_and_links_that_stand_alone_and_change_nothing() {
     let app = TestApp::start().await;
-    let letters = one_of_each(&app, "en").await;
+    let letters = journey(&app, "en").await;
     let ids: HashSet<_> = letters.iter().map(|letter| letter.header("Message-ID")).collect();
     assert_eq!(ids.len(), letters.len());
     assert!(ids.iter().all(|id| id.starts_with('<') && id.ends_with("@example.com>")));
@@ -163,10 +264,10 @@ async fn each_mail_has_a_date_its_own_id_and_links_that_stand_alone_and_change_n
 
 #[tokio::test]
 async fn every_mail_to_a_person_is_in_their_language_and_those_to_the_owner_are_not() {
-    let english = one_of_each(&TestApp::start().await, "en").await;
+    let english = journey(&TestApp::start().await, "en").await;
     for locale in ["de", "fr", "es"] {
         for (letter, original) in
-            one_of_each(&TestApp::start().await, locale).await.iter().zip(&english)
+            journey(&TestApp::start().await, locale).await.iter().zip(&english)
         {
             let for_owner = letter.to == OWNER;
             let is_as_written = for_owner || letter.subject().starts_with("News of");
