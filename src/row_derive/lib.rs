@@ -4,12 +4,13 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Error, Field, LitStr, Result, parse_macro_input};
+use syn::{Data, DeriveInput, Error, Field, LitStr, Result, Type, parse_macro_input};
 
 /// Reads each field from the column of the same name. A field may instead have:
 ///
 /// - `#[sqlx(rename = "column")]`, to be read from that column;
-/// - `#[sqlx(flatten)]`, to be read from the whole row by its type's own `FromRow`.
+/// - `#[sqlx(flatten)]`, to be read from the whole row by its type's own `FromRow`;
+/// - `#[sqlx(from = "Stored")]`, to be converted from a type that is read from the whole row.
 #[proc_macro_derive(FromRow, attributes(sqlx))]
 pub fn derive_from_row(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
@@ -41,22 +42,24 @@ fn read_field(field: &Field) -> Result<TokenStream> {
         return Err(Error::new_spanned(field, "a field needs a name, to find its column"));
     };
     let mut column = name.unraw().to_string();
-    let mut is_flattened = false;
+    let mut read_from_row: Option<Type> = None;
     for attribute in field.attrs.iter().filter(|it| it.path().is_ident("sqlx")) {
         attribute.parse_nested_meta(|option| {
             if option.path.is_ident("flatten") {
-                is_flattened = true;
+                read_from_row = Some(field.ty.clone());
+            } else if option.path.is_ident("from") {
+                read_from_row = Some(option.value()?.parse::<LitStr>()?.parse()?);
             } else if option.path.is_ident("rename") {
                 column = option.value()?.parse::<LitStr>()?.value();
             } else {
-                return Err(option.error("expected `flatten` or `rename`"));
+                return Err(option.error("expected `flatten`, `from` or `rename`"));
             }
             Ok(())
         })?;
     }
 
-    if is_flattened {
-        Ok(quote!(#name: ::sqlx::FromRow::from_row(row)?))
+    if let Some(stored) = read_from_row {
+        Ok(quote!(#name: <#stored as ::sqlx::FromRow<_>>::from_row(row)?.into()))
     } else {
         Ok(quote!(#name: ::sqlx::Row::try_get(row, #column)?))
     }

@@ -9,7 +9,7 @@ use crate::domain::id::Id;
 use crate::domain::mail_kind::MailKind;
 
 /// A queued mail's place in the queue, and who it is for.
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub struct Queued {
     priority: i64,
     round: i64,

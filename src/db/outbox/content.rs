@@ -16,7 +16,7 @@ fn kind_alone(kind: MailKind) -> String {
     format!("\"{kind}\"")
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(row_derive::FromRow)]
 pub(super) struct StoredContent {
     kind: MailKind,
     content: Option<String>,

@@ -9,7 +9,7 @@ use crate::domain::mail_kind::MailKind;
 use crate::domain::reward::RewardId;
 
 /// A row of `outbox`. The migrations explain the columns.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Mail {
     pub id: Id,
     pub entry_id: Option<Id>,
@@ -17,7 +17,7 @@ pub struct Mail {
     pub campaign_id: Option<Id>,
     pub kind: MailKind,
     /// `None` once it has been [cleared](MailKind::is_cleared_once_sent), or if it is damaged.
-    #[sqlx(flatten, try_from = "StoredContent")]
+    #[sqlx(from = "StoredContent")]
     pub content: Option<MailContent>,
     pub state: MailState,
     pub due_at: Time,
