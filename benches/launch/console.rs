@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use admin::guarded_routes;
 use anyhow::{Result, ensure};
+use domain::token::Purpose;
 use sqlx::AssertSqlSafe;
 use ulid::Ulid;
-use waitlist::testing::{Purpose, guarded_routes};
 
 use crate::Bench;
 use crate::http::{self, Connection};

@@ -1,9 +1,10 @@
 //! What visitors send, as bytes that are ready for the wire.
 
 use anyhow::Result;
+use domain::keys::Keys;
+use domain::token::{Purpose, Token};
 use rand::seq::{IndexedRandom, SliceRandom, index};
 use sqlx::AssertSqlSafe;
-use waitlist::testing::{Keys, Purpose, Token};
 
 use crate::http;
 use crate::store::Store;

@@ -4,9 +4,10 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use db::Db;
+use db::engine::migrate;
 use indicatif::HumanCount;
 use tokio::time::timeout;
-use waitlist::testing::{Db, migrate};
 
 use crate::Bench;
 use crate::process::Server;

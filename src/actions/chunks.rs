@@ -6,13 +6,13 @@
 
 use async_trait::async_trait;
 
-use crate::app::{App, UnitOfWork};
-use crate::db::{self, Conn};
-use crate::domain::product::Slug;
+use app::{App, UnitOfWork};
+use db::Conn;
+use domain::products::Slug;
 
 /// What one transaction of a job deals with. [`advance`] calls these functions in this order.
 #[async_trait]
-pub(super) trait Chunk: Sized + Send {
+pub trait Chunk: Sized + Send {
     /// The row that holds the job's cursor, such as a wave or a broadcast.
     type Row: Send + Sync;
     type Error: From<sqlx::Error>;
@@ -63,10 +63,7 @@ impl<Row> Outcome<Row> {
 }
 
 /// Reads the chunk that follows `seen`, and applies it in one transaction.
-pub(super) async fn advance<C: Chunk>(
-    app: &App,
-    seen: &C::Row,
-) -> Result<Outcome<C::Row>, C::Error> {
+pub async fn advance<C: Chunk>(app: &App, seen: &C::Row) -> Result<Outcome<C::Row>, C::Error> {
     let mut conn = app.db.read().await?;
     let Some(chunk) = C::read(app, &mut conn, seen).await? else {
         return Ok(Outcome::NothingToDo);

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use super::{App, Result};
-use crate::clock::Clock;
-use crate::db::audit::{self, Record};
-use crate::db::{self, Conn};
-use crate::domain::id::Id;
-use crate::domain::product::Slug;
+use crate::{App, Result};
+use clock::Clock;
+use db::Conn;
+use db::team::audit::{self, Record};
+use domain::id::Id;
+use domain::products::Slug;
 
 /// The name that the audit log shows: an admin's address, an API key's name, or a part of ours.
 #[derive(Debug, Clone)]
@@ -48,7 +48,7 @@ impl Actor {
             tx.commit().await
         };
         match recorded.await {
-            Err(error) if db::failure::is_unwritable(&error) => {
+            Err(error) if db::engine::failure::is_unwritable(&error) => {
                 tracing::warn!(deed, %error, "cannot write to the audit log");
                 Ok(())
             }
@@ -56,7 +56,7 @@ impl Actor {
         }
     }
 
-    pub(crate) fn record(
+    pub fn record(
         &self,
         clock: &Clock,
         product: Option<&Slug>,

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crate::clock::Time;
-use crate::domain::mail_kind::Priority;
-use crate::limits::capacity::Capacity;
-use crate::limits::forecast::Forecast;
+use clock::Time;
+use domain::mail::kind::Priority;
+use limits::capacity::Capacity;
+use limits::forecast::Forecast;
 
 #[derive(Clone, Default)]
 pub struct Backlog {

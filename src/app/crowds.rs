@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::{App, Error, Result};
-use crate::config::{CaptchaConfig, Proxy, Rate};
-use crate::limits::captcha::{CaptchaFailure, Solved};
-use crate::limits::client::Client;
-use crate::limits::hits::Limit;
-use crate::limits::requests::Count;
-use crate::limits::stock::{self, Part, Receipt};
+use crate::{App, Error, Result};
+use config::{CaptchaConfig, Proxy, Rate};
+use limits::captcha::{CaptchaFailure, Solved};
+use limits::client::Client;
+use limits::hits::Limit;
+use limits::requests::Count;
+use limits::stock::{self, Part, Receipt};
 
 /// A code counts as wrong until it proves right. With few under way at once, a crowd's right codes
 /// cannot use up what its wrong ones may spend.
@@ -49,29 +49,29 @@ pub struct Charge {
 
 impl App {
     /// The rate of one client, for reads or for writes. `None` stands for `off`.
-    pub(crate) fn rate_of(&self, bucket: Limit) -> Option<Rate> {
+    pub fn rate_of(&self, bucket: Limit) -> Option<Rate> {
         let limits = &self.config.limits;
         if bucket == Limit::ReadRequests { limits.read } else { limits.write }
     }
 
     /// For a request that no crowd needs, such as one with a forged token.
-    pub(crate) async fn limit_client(&self, bucket: Limit, client: Client) -> Result<()> {
+    pub async fn limit_client(&self, bucket: Limit, client: Client) -> Result<()> {
         self.limit(bucket, client, false).await
     }
 
     /// For what anyone reads on the way to joining.
-    pub(crate) async fn limit_reads(&self, client: Client) -> Result<()> {
+    pub async fn limit_reads(&self, client: Client) -> Result<()> {
         self.limit(Limit::ReadRequests, client, self.has_stock(client)).await
     }
 
     /// For the start of a sign-in, which has no captcha because it mails nobody.
-    pub(crate) async fn limit_sign_ins(&self, client: Client) -> Result<()> {
+    pub async fn limit_sign_ins(&self, client: Client) -> Result<()> {
         self.limit(Limit::WriteRequests, client, self.has_stock(client)).await
     }
 
     /// For a request that could cause mail, before anything in it is looked at. Until its captcha
     /// has passed it stores nothing, so it is a read. Without a captcha, this is its only limit.
-    pub(crate) async fn limit_attempt(&self, client: Client) -> Result<()> {
+    pub async fn limit_attempt(&self, client: Client) -> Result<()> {
         if self.has_stock(client) {
             self.limit_reads(client).await
         } else {
@@ -80,11 +80,7 @@ impl App {
     }
 
     /// Takes a join from its network's stock, after the captcha has passed.
-    pub(crate) async fn charge_join(
-        &self,
-        client: Client,
-        solved: Option<&Solved>,
-    ) -> Result<Charge> {
+    pub async fn charge_join(&self, client: Client, solved: Option<&Solved>) -> Result<Charge> {
         let network = self.network_of(client);
         let joins = self.spend(Part::Joins, &network, 1).await;
         let is_easy = solved.is_some_and(|solved| solved.is_from_stock);
@@ -102,7 +98,7 @@ impl App {
     }
 
     /// For a join whose solution has been charged before.
-    pub(crate) async fn charge_nothing(&self, client: Client) -> Charge {
+    pub async fn charge_nothing(&self, client: Client) -> Charge {
         let joins = self.spend(Part::Joins, &self.network_of(client), 0).await;
         Charge { key: None, earlier_joins: joins.requests as i64 }
     }
@@ -125,7 +121,7 @@ impl App {
     }
 
     /// Gives a confirmed join back to the stock that it was taken from.
-    pub(crate) async fn refund_join(&self, key: &str) {
+    pub async fn refund_join(&self, key: &str) {
         self.crowds.has_anyone_confirmed.store(true, Ordering::Relaxed);
         let Some(receipt) = Receipt::parse(key) else { return };
         if receipt.window_ends_at <= self.clock.now() {
@@ -138,7 +134,7 @@ impl App {
     }
 
     /// How many challenges the network has had since its stock ran out. `None` while it has some.
-    pub(crate) async fn challenges_past_stock(&self, client: Client) -> Option<u32> {
+    pub async fn challenges_past_stock(&self, client: Client) -> Option<u32> {
         let network = self.network_of(client);
         let joins = self.spend(Part::Joins, &network, 0).await;
         let holder = match client.unconfirmed_proxy {
@@ -156,7 +152,7 @@ impl App {
 
     /// Charges a code as a wrong one, before it is looked at. The caller keeps the permit until it
     /// has refunded a right one.
-    pub(crate) async fn charge_guess(&self, client: Client) -> Result<SemaphorePermit<'_>> {
+    pub async fn charge_guess(&self, client: Client) -> Result<SemaphorePermit<'_>> {
         let permit = self.crowds.guesses.acquire().await.map_err(Error::fault)?;
         let mut refusal = None;
         for (holder, stocks) in self.payers_of_guess(client) {
@@ -175,7 +171,7 @@ impl App {
         Err(Error::TooManyRequests(wait))
     }
 
-    pub(crate) async fn refund_guess(&self, client: Client) {
+    pub async fn refund_guess(&self, client: Client) {
         for (holder, _) in self.payers_of_guess(client) {
             self.spend(Part::WrongCodes, &holder, -1).await;
             self.spend(Part::Joins, &holder, -stock::WRONG_CODE).await;
@@ -227,7 +223,7 @@ impl App {
     }
 
     /// Where nothing proves a join, a stock would only be a higher limit for scripts.
-    pub(crate) fn has_stock(&self, client: Client) -> bool {
+    pub fn has_stock(&self, client: Client) -> bool {
         client.is_relayed || !matches!(self.config.captcha, CaptchaConfig::None)
     }
 

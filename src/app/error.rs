@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use crate::db::failure;
-use crate::domain::field_error::FieldError;
-use crate::i18n::Phrase;
-use crate::limits::allowance::{Allowance, Usage};
-use crate::limits::captcha::CaptchaFailure;
+use db::engine::failure;
+use domain::field_error::FieldError;
+use i18n::Phrase;
+use limits::allowance::{Allowance, Usage};
+use limits::captcha::CaptchaFailure;
 
 pub type Result<T> = std::result::Result<T, Error>;
 

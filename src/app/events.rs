@@ -2,14 +2,14 @@
 
 use serde_json::{Map, Value};
 
-use crate::clock::Clock;
-use crate::db::locked_entries::LockedEntries;
-use crate::db::webhooks::deliveries::{self, Delivery};
-use crate::db::{self, Conn};
-use crate::domain::entry::Entry;
-use crate::domain::event::{Event, EventKind};
+use clock::Clock;
+use db::Conn;
+use db::line::locked_entries::LockedEntries;
+use db::webhooks::deliveries::{self, Delivery};
+use domain::line::entry::Entry;
+use domain::webhooks::event::{Event, EventKind};
 
-pub(super) async fn queue(
+pub async fn queue(
     tx: &mut Conn,
     clock: &Clock,
     entries: &LockedEntries,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::{Error, Result};
+use crate::{Error, Result};
 
 pub const MIB: usize = 1024 * 1024;
 /// What large work may take together, and so the most that one piece of work can have. The limits

@@ -6,11 +6,11 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{App, Error, Result};
-use crate::clock::DAY;
-use crate::db::idempotent_calls::{self, IdempotentCall};
-use crate::db::lock_name;
-use crate::domain::id::Id;
+use crate::{App, Error, Result};
+use clock::DAY;
+use db::idempotent_calls::{self, IdempotentCall};
+use db::lock_name;
+use domain::id::Id;
 
 pub const KEYS_KEPT_FOR: Duration = DAY;
 /// Longer than a request may take. A call with no result by then has died.

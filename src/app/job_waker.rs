@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use crate::clock::MINUTE;
+use clock::MINUTE;
 
 /// This is longer than the time between two checks for due work, so that steady work never finds a
 /// job asleep.

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::clock::{Clock, Time};
-use crate::domain::id::Id;
-use crate::domain::job::Progress;
+use clock::{Clock, Time};
+use domain::id::Id;
+use domain::job::Progress;
 
 pub struct JobTracker {
     /// This process's ID, which also says when it started.

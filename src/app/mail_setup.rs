@@ -2,17 +2,18 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::App;
-use crate::clock::Time;
-use crate::config::{Config, Connection, parse_sender};
-use crate::db::mail_state::Shared;
-use crate::db::transports::Transports;
-use crate::db::{self, Conn, mail_providers, mail_state, settings, transports};
-use crate::domain::id::Id;
-use crate::limits::budget::DEFAULT_RESERVE;
-use crate::limits::capacity::Capacity;
-use crate::limits::forecast::Forecast;
-use crate::mail::{Provider, Senders};
+use crate::App;
+use clock::Time;
+use config::{Config, Connection, parse_sender};
+use db::mail::providers;
+use db::mail::state::{self, Shared};
+use db::mail::transports::{self, Transports};
+use db::{Conn, settings};
+use domain::id::Id;
+use limits::budget::DEFAULT_RESERVE;
+use limits::capacity::Capacity;
+use limits::forecast::Forecast;
+use mail::{Provider, Senders};
 
 pub struct MailSetup {
     pub version: Option<Id>,
@@ -40,7 +41,7 @@ impl MailSetup {
             (if is_resend { "resend" } else { "smtp" }.to_owned(), provider)
         });
         let mut all =
-            Vec::from_iter(from_environment.into_iter().chain(mail_providers::all(conn).await?));
+            Vec::from_iter(from_environment.into_iter().chain(providers::all(conn).await?));
         // A public server's terminal reaches nobody, so its mail is kept instead.
         if all.is_empty() && !config.base_url.is_public() {
             all.push(("terminal".into(), mail.terminal.clone()));
@@ -90,7 +91,7 @@ impl MailSetupCache {
         config: &Config,
         http: &reqwest::Client,
     ) -> db::Result<Self> {
-        let version = mail_state::get(conn).await?.setup_version;
+        let version = state::get(conn).await?.setup_version;
         Ok(Self(Mutex::new(MailSetup::read(conn, config, http, version, &[]).await?.into())))
     }
 
@@ -101,17 +102,17 @@ impl MailSetupCache {
 
 impl App {
     /// As last read, which misses another node's change for a few seconds at most.
-    pub(crate) fn known_mail_setup(&self) -> Arc<MailSetup> {
+    pub fn known_mail_setup(&self) -> Arc<MailSetup> {
         self.mail_setup.lock().clone()
     }
 
-    pub(crate) async fn mail_setup(&self) -> db::Result<Arc<MailSetup>> {
+    pub async fn mail_setup(&self) -> db::Result<Arc<MailSetup>> {
         let conn = &mut *self.db.read().await?;
-        let shared = mail_state::get(conn).await?;
+        let shared = state::get(conn).await?;
         self.mail_setup_as_of(conn, &shared).await
     }
 
-    pub(crate) async fn mail_setup_as_of(
+    pub async fn mail_setup_as_of(
         &self,
         conn: &mut Conn,
         shared: &Shared,
@@ -129,8 +130,8 @@ impl App {
     }
 
     /// What the providers can take from now on, whatever is waiting.
-    pub(crate) async fn mail_forecast(&self, conn: &mut Conn) -> db::Result<Forecast> {
-        let shared = mail_state::get(conn).await?;
+    pub async fn mail_forecast(&self, conn: &mut Conn) -> db::Result<Forecast> {
+        let shared = state::get(conn).await?;
         let setup = self.mail_setup_as_of(conn, &shared).await?;
         let providers = setup.capacities(&transports::all(conn).await?, self.clock.now());
         Ok(Forecast { providers, brake: shared.brake, pace: None })

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use axum::body::Bytes;
 use tokio::sync::{Mutex, Semaphore};
 
-use super::provider_cache::Providers;
-use crate::cache::Cache;
-use crate::domain::page::Content;
-use crate::domain::product::{MAX_PRODUCTS, Product, Slug};
-use crate::i18n::Language;
+use crate::provider_cache::Providers;
+use cache::Cache;
+use domain::page::Content;
+use domain::products::{MAX_PRODUCTS, Product, Slug};
+use i18n::Language;
 
 const MAX_FILES: u32 = 4096;
 const MAX_FILE_BYTES: u32 = 24 * 1024 * 1024;

@@ -5,15 +5,15 @@ use std::ops::RangeInclusive;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
 use argon2::{Argon2, Params};
 
-use super::{App, Error, Result};
-use crate::i18n::Phrase;
+use crate::{App, Error, Result};
+use i18n::Phrase;
 
 pub const LENGTHS: RangeInclusive<usize> = 10..=1000;
 /// 19 MiB, so the queue hashes one at a time, and guessers cannot take more than one core.
 const HASH_BYTES: usize = Params::DEFAULT_M_COST as usize * 1024;
 
 impl App {
-    pub(crate) async fn hash_password(&self, password: &str) -> Result<String> {
+    pub async fn hash_password(&self, password: &str) -> Result<String> {
         if !LENGTHS.contains(&password.chars().count()) {
             let rule = format!("Use {} to {} characters.", LENGTHS.start(), LENGTHS.end());
             return Err(Error::invalid("password", Phrase::english(rule)));
@@ -27,7 +27,7 @@ impl App {
     }
 
     /// Takes as long without a hash, so that its speed does not tell who is an admin.
-    pub(crate) async fn verify_password(&self, password: &str, hash: Option<&str>) -> Result<bool> {
+    pub async fn verify_password(&self, password: &str, hash: Option<&str>) -> Result<bool> {
         let password = password.to_owned();
         let hash = hash.and_then(|hash| PasswordHash::new(hash).ok());
         let verify = move || match hash {

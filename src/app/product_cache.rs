@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
-use super::{Error, Result};
-use crate::cache::{Cache, Lookup};
-use crate::clock::{SECOND, Time};
-use crate::db::{Db, failure, products};
-use crate::domain::product::{MAX_PRODUCTS, Product, Slug};
+use crate::{Error, Result};
+use cache::{Cache, Lookup};
+use clock::{SECOND, Time};
+use db::engine::failure;
+use db::{Db, products};
+use domain::products::{MAX_PRODUCTS, Product, Slug};
 
 /// A product is cached under each slug that it is asked for by, and earlier slugs go on working.
 const MAX_SLUGS: u32 = 10 * MAX_PRODUCTS as u32;

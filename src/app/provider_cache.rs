@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::cache::Cache;
-use crate::clock::Time;
-use crate::config::SignInProvider;
+use cache::Cache;
+use clock::Time;
+use config::SignInProvider;
 
 pub type Providers = Arc<[SignInProvider]>;
 

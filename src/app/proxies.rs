@@ -5,23 +5,23 @@ use std::sync::{PoisonError, RwLock};
 
 use axum::http::HeaderMap;
 
-use super::App;
-use crate::config::Proxy;
-use crate::db::{self, settings};
-use crate::limits::client::Client;
+use crate::App;
+use config::Proxy;
+use db::settings;
+use limits::client::Client;
 
 /// Those of the settings, and those of the console.
 #[derive(Default)]
 pub struct ConfirmedProxies(RwLock<Vec<Proxy>>);
 
 impl App {
-    pub(crate) fn identify(&self, peer: IpAddr, headers: &HeaderMap) -> Client {
+    pub fn identify(&self, peer: IpAddr, headers: &HeaderMap) -> Client {
         let confirmed = self.confirmed_proxies.0.read().unwrap_or_else(PoisonError::into_inner);
         Client::identify(peer, headers, &self.config.limits, &confirmed)
     }
 
     /// Reads what was confirmed in the console of any node, and gives that.
-    pub(crate) async fn load_confirmed_proxies(&self) -> db::Result<Vec<Proxy>> {
+    pub async fn load_confirmed_proxies(&self) -> db::Result<Vec<Proxy>> {
         let limits = &self.config.limits;
         let mut in_console = Vec::new();
         if limits.believes_proxies {
@@ -36,7 +36,7 @@ impl App {
     }
 
     /// The proxy that this client came through, if the owner could confirm it and has not.
-    pub(crate) fn proxy_to_confirm(&self, client: Client) -> Option<Proxy> {
+    pub fn proxy_to_confirm(&self, client: Client) -> Option<Proxy> {
         if let Some((proxy, _)) = client.unconfirmed_proxy {
             return Some(proxy);
         }

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::{Semaphore, oneshot};
 
-use super::{Error, Result};
-use crate::db::{self, failure};
+use crate::{Error, Result};
+use db::engine::failure;
 
 /// While this many batches are running, further calls wait and form the next batch.
 const MAX_RUNNING_BATCHES: usize = 2;

@@ -3,17 +3,18 @@
 
 use std::collections::BTreeSet;
 
-use super::{Actor, App, Error, Result, events};
-use crate::clock::Time;
-use crate::db::locked_entries::LockedEntries;
-use crate::db::outbox::{self, NewMail};
-use crate::db::{self, Tx, audit};
-use crate::domain::entry::Entry;
-use crate::domain::event::Event;
-use crate::domain::id::Id;
-use crate::domain::product::Slug;
-use crate::domain::sequence::Cause;
-use crate::domain::token::Token;
+use crate::{Actor, App, Error, Result, events};
+use clock::Time;
+use db::Tx;
+use db::line::locked_entries::LockedEntries;
+use db::mail::outbox::{self, NewMail};
+use db::team::audit;
+use domain::campaigns::sequence::Cause;
+use domain::id::Id;
+use domain::line::entry::Entry;
+use domain::products::Slug;
+use domain::token::Token;
+use domain::webhooks::event::Event;
 
 pub struct UnitOfWork<'a> {
     pub app: &'a App,
@@ -27,7 +28,7 @@ pub struct UnitOfWork<'a> {
 
 impl<'a> UnitOfWork<'a> {
     /// Locks these products and those of these entries, and loads the entries.
-    pub(crate) async fn within(
+    pub async fn within(
         app: &'a App,
         mut tx: Tx,
         products: BTreeSet<Slug>,
@@ -95,7 +96,8 @@ impl<'a> UnitOfWork<'a> {
             let entry = self.locked.entry(event.entry_id?)?;
             Some((entry.id, &entry.product, Cause::of(event)?))
         });
-        db::sequences::trigger(&mut self.tx, &Vec::from_iter(happened), self.now).await?;
+        db::campaigns::sequences::trigger(&mut self.tx, &Vec::from_iter(happened), self.now)
+            .await?;
         events::queue(&mut self.tx, &self.app.clock, &self.locked, &self.events).await?;
         let Self { app, mut tx, locked, mails, records, now, events } = self;
         audit::add(&mut tx, &records).await?;

@@ -8,7 +8,7 @@ use axum::body::Bytes;
 use sha2::{Digest, Sha256};
 use tempfile::SpooledTempFile;
 
-use super::{Error, Result};
+use crate::{Error, Result};
 
 /// A public body is no larger, so the usual one opens no file.
 const IN_MEMORY_BYTES: usize = 64 * 1024;

@@ -3,20 +3,20 @@
 
 use tokio::sync::oneshot;
 
-use super::{Actor, App, Error, Result};
-use crate::db::suppressions;
-use crate::domain::address::EmailAddress;
-use crate::domain::confirming::Confirmer;
-use crate::domain::id::Id;
-use crate::domain::joined_by::JoinedBy;
-use crate::domain::product::Slug;
-use crate::domain::referral_code::Referrals;
-use crate::domain::source::Source;
-use crate::domain::ticket::Ticket;
-use crate::domain::token::Token;
-use crate::i18n::Language;
-use crate::limits::captcha::Solved;
-use crate::limits::hits::Limit;
+use crate::{Actor, App, Error, Result};
+use db::mail::suppressions;
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::confirming::Confirmer;
+use domain::line::joined_by::JoinedBy;
+use domain::line::source::Source;
+use domain::line::ticket::Ticket;
+use domain::products::Slug;
+use domain::referrals::code::Referrals;
+use domain::token::Token;
+use i18n::Language;
+use limits::captcha::Solved;
+use limits::hits::Limit;
 
 pub struct Join {
     pub product: Slug,
@@ -184,7 +184,7 @@ async fn submit<T>(app: &App, write: impl FnOnce(Reply<T>) -> Write) -> Result<T
 }
 
 impl Write {
-    pub(crate) fn join(&self) -> Option<&Join> {
+    pub fn join(&self) -> Option<&Join> {
         match self {
             Self::Join(join, _) => Some(join),
             Self::Add(addition, _) => Some(&addition.join),
@@ -193,11 +193,11 @@ impl Write {
     }
 
     /// The size of its one part that can be large.
-    pub(crate) fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         self.join().and_then(|join| join.signup.as_ref()).map_or(0, |signup| signup.answers.len())
     }
 
-    pub(crate) fn fail(self, error: Error) {
+    pub fn fail(self, error: Error) {
         match self {
             Write::Join(_, reply) => drop(reply.send(Err(error))),
             Write::Add(_, reply) => drop(reply.send(Err(error))),

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use crate::actions::data::backup;
-use crate::app::Actor;
-use crate::clock::Clock;
-use crate::config::Config;
-use crate::db::Db;
+use actions::backup;
+use app::Actor;
+use clock::Clock;
+use config::Config;
+use db::Db;
 
 #[derive(clap::Args)]
 pub struct Arguments {

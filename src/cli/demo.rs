@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::actions::products::{self, demo};
-use crate::app::App;
-use crate::app::Error;
-use crate::domain::product::Slug;
+use actions::products::{self, demo};
+use app::{App, Error};
+use domain::products::Slug;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use crate::actions::data::backup;
-use crate::actions::data::doctor::{self, Finding};
-use crate::actions::products::{self, confirming};
-use crate::app::App;
+use actions::hosting::doctor::{self, Finding};
+use actions::line::confirming;
+use actions::{backup, products};
+use app::App;
 
 pub async fn run(app: Arc<App>) -> anyhow::Result<()> {
     let mut out = std::io::stdout();

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::Context;
 use futures_util::TryStreamExt;
 
-use crate::actions::data::export::{self, Format, Selection};
-use crate::actions::products;
-use crate::app::{Actor, App};
-use crate::domain::product::Slug;
+use actions::export::{self, Format, Selection};
+use actions::products;
+use app::{Actor, App};
+use domain::products::Slug;
 
 #[derive(clap::Args)]
 pub struct Arguments {

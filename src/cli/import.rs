@@ -10,12 +10,11 @@ use anyhow::{Context, anyhow, bail, ensure};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use strum::VariantNames;
 
-use crate::actions::data::import::{Counts, Job};
-use crate::actions::products;
-use crate::app::{Actor, App, Error};
-use crate::domain::product::{Product, Slug};
-use crate::import::{Assumption, Choice, Standing};
-use crate::import::{DateOrder, FileError, Layout, Meaning, Options};
+use actions::import::{Counts, Job};
+use actions::products;
+use app::{Actor, App, Error};
+use domain::products::{Product, Slug};
+use import::{Assumption, Choice, DateOrder, FileError, Layout, Meaning, Options, Standing};
 
 #[derive(clap::Args)]
 pub struct Arguments {

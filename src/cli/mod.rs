@@ -20,9 +20,8 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::actions;
-use crate::app::{App, Injected};
-use crate::config::{Config, sqlite_file};
+use app::{App, Injected};
+use config::{Config, sqlite_file};
 
 /// A launch waitlist with referrals. Settings come from the environment or a .env file.
 #[derive(Parser)]

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
-use crate::actions::team::admins::account;
-use crate::app::{Actor, App, Error};
-use crate::db;
-use crate::domain::address::parse_address;
+use actions::team::admins::account;
+use app::{Actor, App, Error};
+use domain::line::address::parse_address;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,7 +23,7 @@ pub async fn run(
     Arguments { email, disable_totp }: Arguments,
 ) -> anyhow::Result<()> {
     let address = parse_address(&email).map_err(Error::from)?;
-    let admin = db::admins::by_address(&mut *app.db.read().await?, &address).await?;
+    let admin = db::team::admins::by_address(&mut *app.db.read().await?, &address).await?;
     let admin = admin.with_context(|| format!("no admin has the address {email}"))?;
     let (actor, password) = (Actor::command_line(), read_password()?);
     let admin = account::reset_password(&app, &actor, &admin, &password, disable_totp).await?;

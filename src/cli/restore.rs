@@ -4,10 +4,10 @@ use anyhow::Context;
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::actions::data::backup::{self, Restored};
-use crate::clock::Clock;
-use crate::config::Config;
-use crate::i18n::group_digits;
+use actions::backup::{self, Restored};
+use clock::Clock;
+use config::Config;
+use i18n::group_digits;
 
 #[derive(clap::Args)]
 pub struct Arguments {

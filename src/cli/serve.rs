@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::actions::data::{doctor, jobs};
-use crate::actions::mail::mail_admin;
-use crate::actions::products::funnel;
-use crate::actions::team::admins;
-use crate::app::{App, Injected};
-use crate::config::{Config, sqlite_file};
-use crate::db::room::Shortage;
-use crate::i18n::Phrase;
-use crate::web::server::Server;
-use crate::{actions, worker};
+use actions::hosting::{doctor, jobs};
+use actions::mail::mail_admin;
+use actions::page::funnel;
+use actions::team::admins;
+use app::{App, Injected};
+use config::{Config, sqlite_file};
+use db::engine::room::Shortage;
+use i18n::Phrase;
+use server::Server;
 
 /// Shorter than the ten seconds that Docker allows before it kills.
 const GRACE: Duration = Duration::from_secs(8);
@@ -35,7 +34,7 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     for warning in config.warnings() {
         tracing::warn!("{warning}");
     }
-    actions::data::backup::refuse_missing_database(&config).await?;
+    actions::backup::refuse_missing_database(&config).await?;
     let (app, writes) = actions::start(config, Injected::default()).await?;
     let write_stop = jobs::write_stop(&app).await;
     // On a full disk it serves if it can, so that the console can say why joins fail.
@@ -48,7 +47,7 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
         // A restart often follows a mended mail setting.
         mail_admin::end_pause(&app).await?;
     }
-    actions::data::backup::refuse_empty_database(&app).await?;
+    actions::backup::refuse_empty_database(&app).await?;
     let mut stop_requested = std::pin::pin!(stop_signal()?);
     let server = tokio::select! {
         () = &mut stop_requested => return Ok(()),
@@ -90,13 +89,13 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     upkeep.abort();
     let finish = async {
         let _ = upkeep.await;
-        let _ = actions::data::import::hand_over(&app).await;
+        let _ = actions::import::hand_over(&app).await;
         let _ = tokio::join!(server, mail, webhooks);
         let _ = app.hits.save(&app.db, app.clock.now()).await;
         let _ = funnel::save_views(&app).await;
     };
     let has_finished = tokio::time::timeout(GRACE, finish).await.is_ok();
-    match tokio::time::timeout(BACKUP_GRACE, actions::data::backup::before_stopping(&app)).await {
+    match tokio::time::timeout(BACKUP_GRACE, actions::backup::before_stopping(&app)).await {
         Ok(Ok(())) => {}
         Ok(Err(error)) => tracing::error!(%error, "the backup before stopping failed"),
         Err(_) => tracing::warn!("the backup before stopping took too long, and was given up"),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
-use crate::domain::draw::{self, Results};
+use domain::contests::draw::{self, Results};
 
 /// Room for ten million entrants.
 const MAX_BYTES: u64 = 256 * 1024 * 1024;

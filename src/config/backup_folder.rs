@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::source::Source;
-use super::{BaseUrl, Config, sqlite_file};
-use crate::clock::days;
+use crate::source::Source;
+use crate::{BaseUrl, Config, sqlite_file};
+use clock::days;
 
 impl Config {
     /// How far back the automatic backups reach.
@@ -16,7 +16,7 @@ impl Config {
 
 /// The folder's whole path. Without the setting, a public server on SQLite has a folder beside its
 /// database.
-pub(super) fn read(source: &Source, database_url: &str, base_url: &BaseUrl) -> Option<PathBuf> {
+pub fn read(source: &Source, database_url: &str, base_url: &BaseUrl) -> Option<PathBuf> {
     let folder = match source.text("WAITLIST_BACKUP_DIR") {
         Some(text) if text.eq_ignore_ascii_case("off") => return None,
         Some(text) => PathBuf::from(text),

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use url::{Host, Url};
 
-use super::source::{ConfigError, Source};
+use crate::source::{ConfigError, Source};
 
 const SETTING: &str = "WAITLIST_BASE_URL";
 

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::SignInProvider;
-use super::source::{ConfigError, Source};
+use crate::SignInProvider;
+use crate::source::{ConfigError, Source};
 
 /// From the environment, or as the console stores it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

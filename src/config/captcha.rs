@@ -2,8 +2,8 @@
 
 use url::Url;
 
-use super::source::{ConfigError, Source};
-use super::{BaseUrl, web_url};
+use crate::source::{ConfigError, Source};
+use crate::{BaseUrl, web_url};
 
 /// What differs between the hosted captchas.
 pub struct CaptchaProvider {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use url::Host;
 
-use super::source::{ConfigError, Source};
-use super::{resolve, web_url};
+use crate::source::{ConfigError, Source};
+use crate::{resolve, web_url};
 
 pub struct HttpsConfig {
     pub domain: String,

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::source::{ConfigError, Source};
 use crate::disk;
+use crate::source::{ConfigError, Source};
 
 /// Files that Docker and Podman put in each container.
 const CONTAINER_FILES: [&str; 2] = ["/.dockerenv", "/run/.containerenv"];

@@ -6,9 +6,9 @@ use std::time::Duration;
 use axum::http::HeaderName;
 use ipnet::IpNet;
 
-use super::source::{ConfigError, Source};
-use super::{Proxy, Rate};
-use crate::clock::MINUTE;
+use crate::source::{ConfigError, Source};
+use crate::{Proxy, Rate};
+use clock::MINUTE;
 
 pub struct LimitConfig {
     pub max_connections: usize,

@@ -6,8 +6,8 @@ use std::time::Duration;
 use data_encoding::BASE64;
 use lettre::message::Mailbox;
 
-use super::source::Source;
-use super::{BaseUrl, ConfigError, MailProvider, web_url};
+use crate::source::Source;
+use crate::{BaseUrl, ConfigError, MailProvider, web_url};
 
 pub struct MailConfig {
     /// It comes before those that are connected in the console.

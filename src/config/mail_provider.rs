@@ -7,9 +7,9 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use super::source::Source;
-use super::{ConfigError, Preset, Rate};
-use crate::clock::SECOND;
+use crate::source::Source;
+use crate::{ConfigError, Preset, Rate};
+use clock::SECOND;
 
 pub const BURSTS: RangeInclusive<u64> = 1..=1_000_000;
 pub const AN_SMTP_URL: &str = "like smtps://user:password@smtp.example.com, \

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::source::{ConfigError, Source};
+use crate::source::{ConfigError, Source};
 use serde::{Deserialize, Serialize};
 
-use crate::clock::days;
+use clock::days;
 
 /// Each with its letter, its word and its seconds, the longest first.
 const UNITS: [(&str, &str, u64); 5] = [

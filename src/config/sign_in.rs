@@ -2,8 +2,8 @@
 
 use url::Host;
 
-use super::source::Source;
-use super::{ConfigError, web_url};
+use crate::source::Source;
+use crate::{ConfigError, web_url};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ProviderKind {

@@ -1,10 +1,10 @@
 //! Entries in the export's order, a page at a time, so that no transaction outlasts a page.
 
-use super::{Conn, Result};
-use crate::clock::Time;
-use crate::domain::export_columns::FIXED;
-use crate::domain::id::Id;
-use crate::domain::product::Slug;
+use crate::{Conn, Result};
+use clock::Time;
+use domain::export::columns::FIXED;
+use domain::id::Id;
+use domain::products::Slug;
 
 // Neither an address nor JSON can hold these.
 const BETWEEN_CELLS: char = '\u{1f}';

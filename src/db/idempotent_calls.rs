@@ -1,8 +1,8 @@
 //! Calls that came with an `Idempotency-Key`.
 
-use super::{Conn, Result};
-use crate::clock::Time;
-use crate::domain::id::Id;
+use crate::{Conn, Result};
+use clock::Time;
+use domain::id::Id;
 
 /// A row of `keyed_calls`. The migration explains the columns.
 #[derive(row_derive::FromRow)]

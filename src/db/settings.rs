@@ -1,6 +1,6 @@
 //! Named values that all nodes share.
 
-use super::{Conn, Result};
+use crate::{Conn, Result};
 
 pub const SIGNING_KEY: &str = "signing_key";
 pub const HASHING_KEY: &str = "hashing_key";

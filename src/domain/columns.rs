@@ -10,7 +10,7 @@ pub struct Column {
 
 impl Column {
     /// The getter is there for its type.
-    pub(crate) fn of<S, T: Type<Any>>(name: &'static str, _: fn(&S) -> &T) -> Self {
+    pub fn of<S, T: Type<Any>>(name: &'static str, _: fn(&S) -> &T) -> Self {
         Self { name, is_number: T::type_info() == <i64 as Type<Any>>::type_info() }
     }
 }
@@ -27,10 +27,9 @@ macro_rules! columns {
     (@name $field:ident) => { stringify!($field) };
     (@name $field:ident $stored:literal) => { $stored };
     ($type:ident: $($field:ident $(as $stored:literal)?),* $(; without $($other:ident),*)?) => {
-        impl $crate::domain::columns::Columns for $type {
-            fn columns() -> Vec<$crate::domain::columns::Column> {
-                use $crate::domain::columns::Column;
-                vec![$(Column::of(columns!(@name $field $($stored)?), |it: &Self| &it.$field)),*]
+        impl $crate::columns::Columns for $type {
+            fn columns() -> Vec<$crate::columns::Column> {
+                vec![$($crate::columns::Column::of(columns!(@name $field $($stored)?), |it: &Self| &it.$field)),*]
             }
 
             fn write_cells<S: serde::ser::SerializeSeq>(&self, row: &mut S) -> Result<(), S::Error> {

@@ -1,6 +1,6 @@
 //! Refusals that point at a field.
 
-use crate::i18n::Phrase;
+use i18n::Phrase;
 
 /// What is wrong with one field of a form or request.
 #[derive(Debug, Clone, PartialEq)]

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use ulid::Ulid;
 
-use crate::clock::{Clock, Time};
+use clock::{Clock, Time};
 
 /// A ULID. IDs sort by age, so new rows land at the end of an index. They are not secret.
 #[derive(

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::clock::{MINUTE, Time};
-use crate::i18n::Phrase;
+use clock::{MINUTE, Time};
+use i18n::Phrase;
 
 /// A job that fails for less than this may have met only a busy moment.
 const STUCK_AFTER: Duration = MINUTE;

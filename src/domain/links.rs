@@ -1,9 +1,9 @@
 //! The routes that mails and pages link to, below the base URL.
 
-use super::form_fields::CODE_IN_LINK;
-use super::id::Id;
-use super::page::picture::PictureId;
-use super::product::Slug;
+use crate::id::Id;
+use crate::page::picture::PictureId;
+use crate::products::Slug;
+use crate::products::form_fields::CODE_IN_LINK;
 
 pub fn join(product: &Slug) -> String {
     format!("/waitlist/{product}")

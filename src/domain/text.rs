@@ -1,6 +1,6 @@
 //! Checks for free text, from visitors and owners alike.
 
-use crate::i18n::Phrase;
+use i18n::Phrase;
 
 /// Trimmed text on one line, of at most `limit` characters.
 pub fn line(text: &str, limit: usize) -> Result<String, Phrase> {

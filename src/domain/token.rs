@@ -7,20 +7,20 @@ use std::sync::LazyLock;
 
 use data_encoding::{Encoding, Specification};
 
-use super::id::Id;
-use super::keys::{KeyId, Keys, MAC_BYTES};
-use crate::clock::Time;
+use crate::id::Id;
+use crate::keys::{KeyId, Keys, MAC_BYTES};
+use clock::Time;
 
 const VERSION: u8 = 1;
 const LABEL: &str = "token";
 /// The length of every token's text.
-pub(super) const TEXT_BYTES: usize = 71;
+pub const TEXT_BYTES: usize = 71;
 
 /// Letters and digits only, because mail clients cut `-` and `_` off the end of a link.
 #[expect(clippy::expect_used, reason = "the alphabet is a constant")]
-pub(super) static BASE32: LazyLock<Encoding> = LazyLock::new(|| {
+pub static BASE32: LazyLock<Encoding> = LazyLock::new(|| {
     let mut specification = Specification::new();
-    specification.symbols.push_str(super::referral_code::ALPHABET);
+    specification.symbols.push_str(crate::referrals::code::ALPHABET);
     specification.encoding().expect("32 distinct symbols")
 });
 
@@ -153,7 +153,7 @@ mod tests {
         let text = sample().sign(&keys);
         for index in 0..text.len() {
             assert_eq!(Token::verify(&text[..index], Confirm, &keys, NOW), None);
-            for symbol in crate::domain::referral_code::ALPHABET.chars() {
+            for symbol in crate::referrals::code::ALPHABET.chars() {
                 let changed = format!("{}{symbol}{}", &text[..index], &text[index + 1..]);
                 let verified = Token::verify(&changed, Confirm, &keys, NOW);
                 assert_eq!(verified.is_some(), changed == text, "{changed}");

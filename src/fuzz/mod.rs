@@ -12,16 +12,16 @@ use std::sync::LazyLock;
 
 use axum::http::{HeaderMap, HeaderValue};
 
-use crate::clock::Time;
-use crate::config::Config;
-use crate::domain::address::EmailAddress;
-use crate::domain::id::Id;
-use crate::domain::keys::Keys;
-use crate::domain::merge;
-use crate::domain::product::Product;
-use crate::domain::token::{Purpose, Token};
-use crate::import::{self, DateOrder, FileError, Options, parse_date};
-use crate::limits::client::Client;
+use clock::Time;
+use config::Config;
+use domain::id::Id;
+use domain::keys::Keys;
+use domain::line::address::EmailAddress;
+use domain::mail::merge;
+use domain::products::Product;
+use domain::token::{Purpose, Token};
+use import::{DateOrder, FileError, Options, parse_date};
+use limits::client::Client;
 
 pub type Check = fn(&[u8]);
 
@@ -98,7 +98,7 @@ fn import_file(input: &[u8]) {
             serde_json::from_str::<serde::de::IgnoredAny>(&person.answers).unwrap();
         }
         // Our own export keeps its times, whatever the clock that wrote them said.
-        assert!(person.ours.is_some() || person.joined_at <= Some(now + crate::clock::DAY));
+        assert!(person.ours.is_some() || person.joined_at <= Some(now + clock::DAY));
         assert!(person.referrals >= 0);
         if person.ours.is_none() || !person.email.is_empty() {
             assert!(keys.insert(person.email.parse::<EmailAddress>().unwrap().key()));

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use crate::config::Rate;
-use crate::domain::markdown::{self, Document};
-use crate::domain::{domain_list, reward, sequence};
+use config::Rate;
+use domain::campaigns::sequence;
+use domain::limits::domain_list;
+use domain::markdown::{self, Document};
+use domain::referrals::reward;
 
 /// What is read from a list of domains or of coupons reads the same once it is clean.
 pub fn lists(input: &[u8]) {

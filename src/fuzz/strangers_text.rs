@@ -3,15 +3,15 @@
 use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
-use crate::clock::Time;
-use crate::domain::keys::Keys;
-use crate::domain::page::palette::Style;
-use crate::domain::page::picture::PictureId;
-use crate::domain::paging::Cursor;
-use crate::domain::product::Product;
-use crate::domain::referral_code::GivenCode;
-use crate::domain::ticket::{TicketCodes, TicketName};
-use crate::mail::reports::{self, Delivery, SOURCES};
+use clock::Time;
+use domain::keys::Keys;
+use domain::line::paging::Cursor;
+use domain::line::ticket::{TicketCodes, TicketName};
+use domain::page::palette::Style;
+use domain::page::picture::PictureId;
+use domain::products::Product;
+use domain::referrals::code::GivenCode;
+use mail::reports::{self, Delivery, SOURCES};
 
 /// The names of stylesheets, pictures and places in a list each have one spelling that lasts.
 pub fn names(input: &[u8]) {

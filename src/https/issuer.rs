@@ -10,8 +10,8 @@ use instant_acme::{
     Identifier, NewAccount, NewOrder, OrderStatus, RetryPolicy,
 };
 
-use super::Pem;
-use crate::config::HttpsConfig;
+use crate::Pem;
+use config::HttpsConfig;
 
 const PATIENCE: RetryPolicy = RetryPolicy::new().timeout(Duration::from_secs(90));
 

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-use super::columns::Meaning;
-use super::source::{Converted, Zip, damaged, unreadable};
-use super::{FileError, Layout, Options, layout, reader};
+use crate::columns::Meaning;
+use crate::source::{Converted, Zip, damaged, unreadable};
+use crate::{FileError, Layout, Options, layout, reader};
 
 pub const STATUS_HEADING: &str = "Status in Mailchimp";
 const STATUSES: [&str; 4] = ["subscribed", "unsubscribed", "nonsubscribed", "cleaned"];
@@ -95,7 +95,7 @@ fn merge(zip: &mut Zip, members: &[Member], options: &Options) -> Result<Convert
                 found.map_err(|error| unreadable(format!("{}: {error}", member.path.display())))?
             }
         };
-        let place = |column: &super::columns::Column| {
+        let place = |column: &crate::columns::Column| {
             let name =
                 if column.meaning == Meaning::Address { "Email Address" } else { &column.name };
             headings.iter().position(|heading| heading == name).unwrap_or_else(|| {

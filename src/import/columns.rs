@@ -2,15 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::hints;
-use super::person::{address_in, whole_number};
-use super::reader::Row;
-use super::standing::{self, Standing};
-use super::{DateOrder, dates};
-use crate::domain::csv_cell::unguard;
-use crate::domain::export_columns::{self, plain};
-use crate::domain::questions::MAX_LABEL_CHARS;
-use crate::domain::source;
+use crate::person::{address_in, whole_number};
+use crate::reader::Row;
+use crate::standing::{self, Standing};
+use crate::{DateOrder, dates, hints};
+use domain::export::columns::{self, plain};
+use domain::export::csv_cell::unguard;
+use domain::line::source;
+use domain::products::questions::MAX_LABEL_CHARS;
 
 const EXAMPLES: usize = 3;
 
@@ -340,7 +339,7 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
         // In our own export every other column is a question, whatever its name.
         let usable = |name: &&&str| match **name {
             "state" => tool.is_none(),
-            name => !ours || export_columns::is_ours(name),
+            name => !ours || columns::is_ours(name),
         };
         for index in known.iter().filter(usable).filter_map(|name| index_of(name)) {
             if meaning == Meaning::Date && !ours && values(index).next().is_none() {

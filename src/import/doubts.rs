@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Layout, Meaning};
+use crate::{Layout, Meaning};
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
@@ -38,7 +38,7 @@ pub struct Doubt {
 }
 
 /// `hidden_people` are those in a sheet's hidden rows.
-pub(super) fn find(layout: &Layout, hidden_people: usize, assumed: &[Assumption]) -> Vec<Doubt> {
+pub fn find(layout: &Layout, hidden_people: usize, assumed: &[Assumption]) -> Vec<Doubt> {
     let mut doubts = Vec::new();
     let mut doubt = |subject, answers: &'static [Assumption], cause| {
         let answer = answers.iter().copied().find(|answer| assumed.contains(answer));

@@ -1,6 +1,6 @@
 //! What a heading that we do not know may still say. Each function takes it [`plain`].
 //!
-//! [`plain`]: crate::domain::export_columns::plain
+//! [`plain`]: domain::export::columns::plain
 
 const CONSENT: &[&str] = &[
     "subscri",

@@ -4,22 +4,21 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::sync::Arc;
 
-use super::columns::{self, Column, Meaning, Tool};
-use super::dates;
-use super::doubts::Doubt;
-use super::person::address_in;
-use super::reader::{self, MAX_COLUMNS, Numbering, Row};
-use super::verdicts::Bearing;
-use super::workbook::Sheet;
-use super::{FileError, Options, Standing, hints, refusals};
-use crate::domain::export_columns::plain;
+use crate::columns::{self, Column, Meaning, Tool};
+use crate::doubts::Doubt;
+use crate::person::address_in;
+use crate::reader::{self, MAX_COLUMNS, Numbering, Row};
+use crate::verdicts::Bearing;
+use crate::workbook::Sheet;
+use crate::{FileError, Options, Standing, dates, hints, refusals};
+use domain::export::columns::plain;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const SAMPLE_ROWS: usize = 300;
 /// Ends the sample early, since one is held for each separator.
 const SAMPLE_BYTES: usize = 4 * 1024 * 1024;
 const MAX_TITLE_ROWS: usize = 50;
-pub(super) const NO_PEOPLE: &str = "The file has no rows of people.";
+pub const NO_PEOPLE: &str = "The file has no rows of people.";
 
 #[derive(Debug, Clone)]
 pub struct Layout {

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Person, Standing};
+use crate::{Person, Standing};
 
 /// Where a person goes, and where the rest of them is in the spool.
 #[derive(Clone, Copy)]

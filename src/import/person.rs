@@ -6,27 +6,25 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Options;
-use super::columns::{self, Column, Meaning};
-use super::dates::Reading;
-use super::reader::Row;
-use super::standing::{Standing, yes_or_no};
-use super::tally::{AROUND_ITEMS, LIST_SEPARATORS, is_blank};
-use super::{DateOrder, Layout, dates};
-use crate::clock::{DAY, Time};
-use crate::domain::address::{AddressError, EmailAddress};
-use crate::domain::csv_cell::unguard;
-use crate::domain::entry::NO_ANSWERS;
-use crate::domain::export_columns;
-use crate::domain::id::Id;
-use crate::domain::joined_by::JoinedBy;
-use crate::domain::label::Label;
-use crate::domain::life::Status;
-use crate::domain::mail::SuppressionReason;
-use crate::domain::questions::{Question, answer_as_text};
-use crate::domain::referral_code::GivenCode;
-use crate::domain::source::Source;
-use crate::i18n::{Language, Phrase};
+use crate::columns::{self, Column, Meaning};
+use crate::dates::{self, Reading};
+use crate::reader::Row;
+use crate::standing::{Standing, yes_or_no};
+use crate::tally::{AROUND_ITEMS, LIST_SEPARATORS, is_blank};
+use crate::{DateOrder, Layout, Options};
+use clock::{DAY, Time};
+use domain::export::csv_cell::unguard;
+use domain::id::Id;
+use domain::line::address::{AddressError, EmailAddress};
+use domain::line::entry::NO_ANSWERS;
+use domain::line::joined_by::JoinedBy;
+use domain::line::label::Label;
+use domain::line::life::Status;
+use domain::line::source::Source;
+use domain::mail::SuppressionReason;
+use domain::products::questions::{Question, answer_as_text};
+use domain::referrals::code::GivenCode;
+use i18n::{Language, Phrase};
 
 const MAX_ANSWERS_BYTES: usize = 128 * 1024;
 const MAX_COUNT: i64 = 1_000_000_000;
@@ -122,7 +120,7 @@ pub fn answer_key<'a>(
     column: &'a Column,
     questions: &'a [Question],
 ) -> (&'a str, Option<&'a Question>) {
-    let name = export_columns::answer_key(&column.name);
+    let name = domain::export::columns::answer_key(&column.name);
     let question = (questions.iter()).find(|question| {
         question.key.eq_ignore_ascii_case(name) || question.label.eq_ignore_ascii_case(name)
     });
@@ -277,7 +275,7 @@ impl<'a> RowReader<'a> {
 
     /// For a row that someone added to our export by hand.
     fn standing_of_added_row(&self) -> Read<Standing> {
-        let known = |word: &str| Standing::from_status(&export_columns::plain(word));
+        let known = |word: &str| Standing::from_status(&domain::export::columns::plain(word));
         let status =
             self.parsed(Meaning::Status, "a status such as confirmed", known)?.unwrap_or_default();
         let is_out = self.parsed(Meaning::Unsubscribed, "a date, yes or no", yes_or_no)?

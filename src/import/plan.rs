@@ -5,16 +5,16 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
 
-use super::columns::Meaning;
-use super::dates::DateOrder;
-use super::person::{self, Person, RowReader};
-use super::refusals::{LostCells, Refusals};
-use super::source::Source;
-use super::spool::{Spool, SpoolWriter};
-use super::survey::Survey;
-use super::{Assumption, FileError, Layout, MAX_FILE_BYTES, Options, order};
-use crate::clock::Time;
-use crate::domain::product::Product;
+use crate::columns::Meaning;
+use crate::dates::DateOrder;
+use crate::person::{self, Person, RowReader};
+use crate::refusals::{LostCells, Refusals};
+use crate::source::Source;
+use crate::spool::{Spool, SpoolWriter};
+use crate::survey::Survey;
+use crate::{Assumption, FileError, Layout, MAX_FILE_BYTES, Options, order};
+use clock::Time;
+use domain::products::Product;
 
 const REPEATED_ID: &str = "An earlier row has the same ID. Clear it, if this is someone else.";
 

@@ -9,7 +9,7 @@ use csv::{ByteRecord, ReaderBuilder};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::FileError;
+use crate::FileError;
 
 pub const MAX_ROW_BYTES: usize = 1024 * 1024;
 pub const MAX_COLUMNS: usize = 500;

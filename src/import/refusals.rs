@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::{self, Seek, Write};
 
-use super::Layout;
-use super::reader::Row;
-use crate::domain::csv_cell::{BYTE_ORDER_MARK, guard, unguard};
+use crate::Layout;
+use crate::reader::Row;
+use domain::export::csv_cell::{BYTE_ORDER_MARK, guard, unguard};
 
 /// What goes in front of the file's own columns.
 pub const HEADINGS: [&str; 2] = ["line", "reason"];

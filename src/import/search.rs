@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 
 use zip::ZipArchive;
 
-use crate::domain::address::EmailAddress;
+use domain::line::address::EmailAddress;
 
 /// An erasure waits for the search, so a file that unpacks to more is not searched.
 const MAX_UNPACKED_BYTES: usize = 4 * 1024 * 1024;

@@ -2,9 +2,9 @@
 //!
 //! A sign is never certain, since "not unsubscribed" has one too. It makes the import ask.
 
-use super::hints::{self, Harmless};
-use super::standing::{Standing, yes_or_no};
-use crate::domain::export_columns::plain;
+use crate::hints::{self, Harmless};
+use crate::standing::{Standing, yes_or_no};
+use domain::export::columns::plain;
 
 const QUOTES: [char; 2] = ['"', '\''];
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use zip::ZipArchive;
 
-use super::workbook::Sheet;
-use super::{FileError, Options, archive, workbook};
+use crate::workbook::{self, Sheet};
+use crate::{FileError, Options, archive};
 
 /// For all of a workbook or an archive together.
 const MAX_UNPACKED_BYTES: u64 = 1024 * 1024 * 1024;
@@ -40,7 +40,7 @@ const OTHER_PACKAGES: [(&str, &str); 4] = [
     ("word/document.xml", "a Word document"),
 ];
 
-pub(super) type Zip = ZipArchive<File>;
+pub type Zip = ZipArchive<File>;
 
 pub struct Source {
     pub csv: File,
@@ -51,7 +51,7 @@ pub struct Source {
 }
 
 /// CSV, with words for what it was taken from.
-pub(super) struct Converted {
+pub struct Converted {
     pub file: File,
     pub sheet: Option<Sheet>,
     pub origin: String,
@@ -59,11 +59,11 @@ pub(super) struct Converted {
     pub name: String,
 }
 
-pub(super) fn unreadable(why: impl std::fmt::Display) -> FileError {
+pub fn unreadable(why: impl std::fmt::Display) -> FileError {
     FileError::Unreadable(why.to_string())
 }
 
-pub(super) fn damaged(cause: impl std::fmt::Display) -> FileError {
+pub fn damaged(cause: impl std::fmt::Display) -> FileError {
     unreadable(format!(
         "The file is damaged or has a password ({cause}). Download or save it again."
     ))
@@ -81,7 +81,7 @@ impl Source {
         if !start.starts_with(b"PK\x03\x04") {
             start.retain(|byte| !b"\r\n\t".contains(byte));
             let text =
-                start.strip_prefix(crate::domain::csv_cell::BYTE_ORDER_MARK).unwrap_or(&start);
+                start.strip_prefix(domain::export::csv_cell::BYTE_ORDER_MARK).unwrap_or(&start);
             let squeezed = Vec::from_iter(text.iter().copied().filter(|byte| *byte != b' '));
             let begins = |mark: &[u8]| {
                 [text, &squeezed]

@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use strum::VariantArray;
 
-use super::order::{self, Slot};
-use super::{Person, Standing};
+use crate::order::{self, Slot};
+use crate::{Person, Standing};
 
 /// A person's offset, and then their standing.
 const PLACE_BYTES: usize = size_of::<u64>() + 1;
 const MAX_BATCH_BYTES: usize = 2 * 1024 * 1024;
 
-pub(super) struct SpoolWriter {
+pub struct SpoolWriter {
     people: BufWriter<File>,
     offset: u64,
     slots: Vec<Slot>,

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::dates;
-use super::tally::A_DATE;
-use crate::domain::export_columns::plain;
-use crate::domain::mail::SuppressionReason;
+use crate::dates;
+use crate::tally::A_DATE;
+use domain::export::columns::plain;
+use domain::mail::SuppressionReason;
 
 /// In rising order of caution: where a row says several things, the last of them holds.
 #[derive(

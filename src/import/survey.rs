@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 
-use super::columns::Meaning;
-use super::dates::{self, Clue, DateOrder, Reading};
-use super::person::address_in;
-use super::reader::Row;
-use super::tally::{self, BLANK, Tally};
-use super::{FileError, Layout, Options, doubts, hints, verdicts};
-use crate::domain::export_columns::plain;
-use crate::domain::product::MAX_PRODUCTS;
-use crate::domain::questions::Question;
+use crate::columns::Meaning;
+use crate::dates::{self, Clue, DateOrder, Reading};
+use crate::person::address_in;
+use crate::reader::Row;
+use crate::tally::{self, BLANK, Tally};
+use crate::{FileError, Layout, Options, doubts, hints, verdicts};
+use domain::export::columns::plain;
+use domain::products::MAX_PRODUCTS;
+use domain::products::questions::Question;
 
 pub const MAX_ROWS: usize = 10_000_000;
 const MAX_ZONES: usize = 20;
@@ -49,7 +49,7 @@ impl Survey {
         layout.doubts = doubts::find(layout, survey.hidden_people, &options.assume);
         verdicts::weigh(layout, &survey.tallies, &survey.opt_ins, questions, options);
         let doubt = |kind: fn(_, _) -> FileError, text| Err(kind(Box::new(layout.clone()), text));
-        let could_be_date = |(column, tally): &(&super::columns::Column, &Tally)| {
+        let could_be_date = |(column, tally): &(&crate::columns::Column, &Tally)| {
             column.meaning == Meaning::Answer
                 && !column.is_chosen
                 && tally.is_mostly_dates()

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::standing::yes_or_no;
-use super::{Standing, dates, signs};
-use crate::domain::export_columns::plain;
+use crate::standing::yes_or_no;
+use crate::{Standing, dates, signs};
+use domain::export::columns::plain;
 
 /// What stands for several values, in the preview and on the command line.
 pub const BLANK: &str = "(blank)";

@@ -2,21 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::archive::STATUS_HEADING;
-use super::columns::{self, Column, Meaning, Tool};
-use super::hints::{self, Harmless};
-use super::person::answer_key;
-use super::reader::Row;
-use super::standing::{Standing, yes_or_no};
-use super::tally::{self, A_DATE, BLANK, Tally};
-use super::{Layout, Options};
-use crate::domain::export_columns::plain;
-use crate::domain::questions::Question;
+use crate::archive::STATUS_HEADING;
+use crate::columns::{self, Column, Meaning, Tool};
+use crate::hints::{self, Harmless};
+use crate::person::answer_key;
+use crate::reader::Row;
+use crate::standing::{Standing, yes_or_no};
+use crate::tally::{self, A_DATE, BLANK, Tally};
+use crate::{Layout, Options};
+use domain::export::columns::plain;
+use domain::products::questions::Question;
 
 /// What the name of a file or a sheet goes by, where it says who is in it.
-pub(super) const FILE_NAME: &str = "(name)";
+pub const FILE_NAME: &str = "(name)";
 /// What a workbook's other sheets go by, where they list people who have gone.
-pub(super) const OTHER_SHEET: &str = "(sheet)";
+pub const OTHER_SHEET: &str = "(sheet)";
 
 /// These can be all ones and zeros without being a yes or a no.
 const MAILCHIMPS_NUMBERS: [&str; 5] = ["memberrating", "gmtoff", "dstoff", "latitude", "longitude"];
@@ -94,7 +94,7 @@ impl Bearing {
     }
 }
 
-pub(super) fn first_filled<'a>(row: &'a Row, columns: &[usize]) -> &'a str {
+pub fn first_filled<'a>(row: &'a Row, columns: &[usize]) -> &'a str {
     columns
         .iter()
         .map(|index| row.cell(*index))
@@ -103,7 +103,7 @@ pub(super) fn first_filled<'a>(row: &'a Row, columns: &[usize]) -> &'a str {
 }
 
 /// Mailchimp leaves both of these blank for contacts who never subscribed.
-pub(super) fn opt_in_columns(layout: &Layout) -> Vec<usize> {
+pub fn opt_in_columns(layout: &Layout) -> Vec<usize> {
     let named = |name| layout.columns.iter().position(|column| plain(&column.name) == name);
     let is_all_that_says = is_one_of_mailchimps_files(layout);
     ["optintime", "confirmtime"]
@@ -114,7 +114,7 @@ pub(super) fn opt_in_columns(layout: &Layout) -> Vec<usize> {
 }
 
 /// Fills in the layout's bearings, and gives each column that has one a meaning to match.
-pub(super) fn weigh(
+pub fn weigh(
     layout: &mut Layout,
     tallies: &[Tally],
     opt_ins: &Tally,

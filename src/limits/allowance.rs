@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use super::hits::Limit;
-use crate::clock::{DAY, HOUR, Time};
-use crate::db::{self, BrokenInvariant, Conn, Tx, allowances, lock_name};
-use crate::domain::api_key::Tier;
-use crate::domain::keys::Keys;
+use crate::hits::Limit;
+use clock::{DAY, HOUR, Time};
+use db::limits::allowances;
+use db::{BrokenInvariant, Conn, Tx, lock_name};
+use domain::keys::Keys;
+use domain::team::api_key::Tier;
 
 /// No window is longer, so older uses can be purged.
 pub const LONGEST_WINDOW: Duration = DAY;

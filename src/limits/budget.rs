@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::clock::Time;
-use crate::config::{Carries, MailProvider};
-use crate::domain::mail_kind::Priority;
+use clock::Time;
+use config::{Carries, MailProvider};
+use domain::mail::kind::Priority;
 
 pub const DEFAULT_RESERVE: i64 = 5;
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::budget::{Bucket, Budget};
-use crate::clock::Time;
-use crate::config::{Carries, Rate};
-use crate::db::transports::TransportState;
-use crate::domain::mail_kind::Priority;
-use crate::mail::Provider;
+use crate::budget::{Bucket, Budget};
+use clock::Time;
+use config::{Carries, Rate};
+use db::mail::transports::TransportState;
+use domain::mail::kind::Priority;
+use mail::Provider;
 
 /// Bulk mail leaves one part in this many of each quota.
 const KEPT_BACK: i64 = 5;

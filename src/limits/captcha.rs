@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::proof_of_work;
-pub use super::proof_of_work::{LIFETIME, Solved, challenge};
-use crate::clock::{MINUTE, Throttle, Time};
-use crate::config::CaptchaConfig;
-use crate::domain::keys::Keys;
+use crate::proof_of_work;
+pub use crate::proof_of_work::{LIFETIME, Solved, challenge};
+use clock::{MINUTE, Throttle, Time};
+use config::CaptchaConfig;
+use domain::keys::Keys;
 
 const VERIFY_DEADLINE: Duration = Duration::from_secs(5);
 /// hCaptcha's tokens are the longest, at a few kilobytes.

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 use axum::http::HeaderMap;
 
-use crate::config::{LimitConfig, Proxy};
+use config::{LimitConfig, Proxy};
 
 const FORWARDED_FOR: &str = "x-forwarded-for";
 const CLOUDFLARES_HEADER: &str = "cf-connecting-ip";

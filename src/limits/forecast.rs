@@ -3,10 +3,10 @@
 
 use std::time::Duration;
 
-use super::capacity::Capacity;
-use crate::clock::{SECOND, days};
-use crate::domain::brake::Brake;
-use crate::domain::mail_kind::Priority;
+use crate::capacity::Capacity;
+use clock::{SECOND, days};
+use domain::mail::brake::Brake;
+use domain::mail::kind::Priority;
 
 /// Anything that takes longer has no time worth telling.
 const HORIZON: Duration = days(100 * 365);

@@ -7,8 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use lru::LruCache;
 
-use super::requests::{BucketKey, Count, RequestCounter};
-use crate::clock::Time;
+use crate::requests::{BucketKey, Count, RequestCounter};
+use clock::Time;
 
 /// Beyond this the bucket unused for longest is forgotten, so a busy client's never is.
 const MAX_BUCKETS: NonZeroUsize = NonZeroUsize::new(100_000).unwrap();
@@ -56,7 +56,7 @@ impl RequestCounter for MemoryCounter {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::clock::MINUTE;
+    use clock::MINUTE;
 
     #[tokio::test]
     async fn a_million_clients_neither_fill_memory_nor_push_out_a_busy_one() {

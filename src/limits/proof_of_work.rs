@@ -5,8 +5,8 @@ use std::time::Duration;
 use altcha::{Challenge, CreateChallengeOptions, Payload, VerifySolutionOptions};
 use data_encoding::BASE64;
 
-use crate::clock::Time;
-use crate::domain::keys::Keys;
+use clock::Time;
+use domain::keys::Keys;
 
 pub const LIFETIME: Duration = Duration::from_secs(20 * 60);
 /// PBKDF2 rounds for one guess. We derive one key per challenge, and the browser thousands.

@@ -10,8 +10,8 @@ use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Client, Script};
 use tokio::time::Instant;
 
-use super::requests::{BucketKey, Count, RequestCounter};
-use crate::clock::Time;
+use crate::requests::{BucketKey, Count, RequestCounter};
+use clock::Time;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A connection that has owed an answer for this long is replaced.

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::clock::{Clock, MINUTE, Throttle, Time};
-use crate::config::Rate;
+use clock::{Clock, MINUTE, Throttle, Time};
+use config::Rate;
 
 /// The longest that a backend may hold up a request, with room to spare below 100 ms.
 const DEADLINE: Duration = Duration::from_millis(80);
@@ -103,7 +103,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::limits::memory_counter::MemoryCounter;
+    use crate::memory_counter::MemoryCounter;
 
     #[derive(Debug, Clone, Copy, PartialEq)]
     enum Behaviour {

@@ -4,8 +4,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::clock::{HOUR, Time};
-use crate::config::Proxy;
+use clock::{HOUR, Time};
+use config::Proxy;
 
 pub const WINDOW: Duration = HOUR;
 pub const JOINS: u64 = 300;

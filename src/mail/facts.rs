@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Time;
-use crate::domain::accent::Accent;
-use crate::domain::id::Id;
-use crate::domain::keys::{KeyId, Keys};
-use crate::domain::life::Status;
-use crate::domain::links;
-use crate::domain::product::{Order, Product, Wording};
-use crate::domain::unsubscribe_token::UnsubscribeToken;
+use clock::Time;
+use domain::id::Id;
+use domain::keys::{KeyId, Keys};
+use domain::line::life::Status;
+use domain::links;
+use domain::mail::unsubscribe_token::UnsubscribeToken;
+use domain::page::accent::Accent;
+use domain::products::{Order, Product, Wording};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Facts {
@@ -54,7 +54,7 @@ pub struct Brand {
     /// The product's slug, which the `List-Id` of its bulk mail starts with.
     pub list_label: Option<String>,
     /// The slug for links, where that is another.
-    pub address: Option<crate::domain::product::Slug>,
+    pub address: Option<domain::products::Slug>,
 }
 
 impl From<&Product> for Brand {

@@ -36,7 +36,7 @@ pub enum SendOutcome {
 
 /// Servers quote addresses in their replies, and filters the subject with its code. Reasons reach
 /// the console and the log.
-pub(super) fn without_addresses(reason: &str) -> String {
+pub fn without_addresses(reason: &str) -> String {
     let words =
         reason.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     let words: Vec<_> = words.map(masked).collect();
@@ -55,7 +55,7 @@ fn masked(word: &str) -> &str {
 }
 
 /// Servers also quote logins. Very short ones would turn up inside ordinary words.
-pub(super) fn without_secrets(text: String, secrets: impl IntoIterator<Item = String>) -> String {
+pub fn without_secrets(text: String, secrets: impl IntoIterator<Item = String>) -> String {
     secrets
         .into_iter()
         .filter(|secret| secret.len() > 4)

@@ -5,8 +5,8 @@ use lettre::message::header::{HeaderName, HeaderValue};
 use lettre::message::{Mailbox, MultiPart, SinglePart};
 use lettre::{Address, Message};
 
-use crate::clock::Time;
-use crate::domain::id::Id;
+use clock::Time;
+use domain::id::Id;
 
 pub struct Outgoing {
     pub id: Id,

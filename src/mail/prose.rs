@@ -1,8 +1,8 @@
 //! The owner's Markdown as the two parts of a mail.
 
-use crate::domain::accent::Accent;
-use crate::domain::markdown::{Attributes, Document, Merged};
-use crate::domain::page::own_pictures::OwnPictures;
+use domain::markdown::{Attributes, Document, Merged};
+use domain::page::accent::Accent;
+use domain::page::own_pictures::OwnPictures;
 
 pub struct Prose {
     pub html: String,

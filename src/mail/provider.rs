@@ -3,11 +3,11 @@
 use std::io::Write;
 use std::time::Duration;
 
-use super::resend::{self, Resend};
-use super::smtp::Smtp;
-use super::{Outgoing, SendOutcome, Senders};
-use crate::config::{Connection, MailConfig, MailProvider};
-use crate::domain::id::Id;
+use crate::resend::{self, Resend};
+use crate::smtp::Smtp;
+use crate::{Outgoing, SendOutcome, Senders};
+use config::{Connection, MailConfig, MailProvider};
+use domain::id::Id;
 
 pub struct Provider {
     /// A ULID, or for the environment's provider the name of its kind.

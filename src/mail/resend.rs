@@ -8,14 +8,12 @@ use reqwest::{Method, RequestBuilder, Response};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::outcome::without_addresses;
-use super::outcome::without_secrets;
-use super::{Outgoing, SendOutcome};
-use crate::clock::DAY;
-use crate::clock::HOUR;
-use crate::config::MailConfig;
+use crate::outcome::{without_addresses, without_secrets};
+use crate::{Outgoing, SendOutcome};
+use clock::{DAY, HOUR};
+use config::MailConfig;
 
-use crate::domain::id::Id;
+use domain::id::Id;
 
 pub const MAX_BATCH: usize = 100;
 /// How long it remembers an idempotency key.

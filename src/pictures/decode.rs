@@ -14,8 +14,8 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, JpegScale, ScanlineReadStatus};
 
-use super::shrink::{Shrinker, size_within};
-use crate::domain::page::picture::{MAX_PICTURE_BYTES, MAX_PIXELS};
+use crate::shrink::{Shrinker, size_within};
+use domain::page::picture::{MAX_PICTURE_BYTES, MAX_PIXELS};
 
 /// For the few rows that a decoder works on, and its tables.
 const BYTES_PER_COLUMN: u64 = 512;

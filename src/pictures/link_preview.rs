@@ -9,13 +9,13 @@ use resvg::usvg::{self, FontData, FontKey, FontResolver};
 use skrifa::instance::Size;
 use skrifa::{FontRef, MetadataProvider};
 
-use super::fonts::{self, Font, MONO, SANS, SERIF};
-use super::shrink::shrink;
-use super::{decode, resize};
-use crate::domain::accent::Accent;
-use crate::domain::page::look::Theme;
-use crate::domain::page::palette::{Palette, Style};
-use crate::domain::page::picture::{LARGE_SIDE, SMALL_SIDE};
+use crate::fonts::{self, Font, MONO, SANS, SERIF};
+use crate::shrink::shrink;
+use crate::{decode, resize};
+use domain::page::accent::Accent;
+use domain::page::look::Theme;
+use domain::page::palette::{Palette, Style};
+use domain::page::picture::{LARGE_SIDE, SMALL_SIDE};
 
 pub const WIDTH: u32 = 1200;
 pub const HEIGHT: u32 = 630;

@@ -6,11 +6,11 @@ use std::io::Cursor;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, ImageResult, Rgb, RgbImage, RgbaImage};
 
-use super::decode::{self, Unusable};
-use super::shrink::{shrink, size_within};
-use crate::db::logos::Logo;
-use crate::db::pictures::Resized;
-use crate::domain::page::picture::{LARGE_SIDE, PictureId, SMALL_SIDE};
+use crate::decode::{self, Unusable};
+use crate::shrink::{shrink, size_within};
+use db::page::logos::Logo;
+use db::page::pictures::Resized;
+use domain::page::picture::{LARGE_SIDE, PictureId, SMALL_SIDE};
 
 const JPEG_QUALITY: u8 = 84;
 /// A picture that takes more than this as a PNG goes on white, as a JPEG.

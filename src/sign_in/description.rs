@@ -6,7 +6,7 @@ use jsonwebtoken::jwk::Jwk;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::http;
+use crate::http;
 
 /// The fields are named as in the standard.
 #[derive(Deserialize)]

@@ -5,9 +5,9 @@ use reqwest::header::ACCEPT;
 use serde::Deserialize;
 use url::Url;
 
-use super::oauth::{self, Credentials};
-use super::{Identity, Trip, http};
-use crate::domain::address::EmailAddress;
+use crate::oauth::{self, Credentials};
+use crate::{Identity, Trip, http};
+use domain::line::address::EmailAddress;
 
 #[derive(Deserialize)]
 struct Listed {

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use url::{Url, form_urlencoded};
 
-use super::Trip;
-use super::http::{self, JSON};
+use crate::Trip;
+use crate::http::{self, JSON};
 
 /// Where the client's ID and secret go in the request for tokens.
 pub enum Credentials {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use url::Url;
 
-use super::claims::{Claims, TokenChecker};
-use super::description::Description;
-use super::oauth::{self, Credentials};
-use super::{Identity, SignInClient, Trip, http};
-use crate::cache::{Cache, Lookup};
-use crate::clock::{HOUR, Time};
-use crate::config::SignInProvider;
+use crate::claims::{Claims, TokenChecker};
+use crate::description::Description;
+use crate::oauth::{self, Credentials};
+use crate::{Identity, SignInClient, Trip, http};
+use cache::{Cache, Lookup};
+use clock::{HOUR, Time};
+use config::SignInProvider;
 
 const MAX_CACHED_ISSUERS: u32 = 32;
 

@@ -9,27 +9,23 @@ use data_encoding::HEXLOWER;
 use include_dir::{Dir, include_dir};
 use sha2::{Digest, Sha256};
 
-use super::extract::Segments;
-use super::fields::Query;
-use super::{Answer, Routes, Shared};
-use crate::actions::products;
-use crate::actions::products::link_preview;
-use crate::actions::products::link_preview::Preview;
-use crate::actions::products::page;
-use crate::actions::products::pictures;
-use crate::app::Error;
-use crate::config::BaseUrl;
-use crate::domain::form_fields::LOCALE;
-use crate::domain::form_fields::REFERRAL;
-use crate::domain::page::palette::Style;
-use crate::domain::page::picture::PictureId;
-use crate::domain::referral_code::GivenCode;
-use crate::i18n::Language;
-use crate::pictures::fonts;
-use crate::pictures::fonts::Font;
-use crate::web::visitor::as_missing_page;
+use crate::extract::Segments;
+use crate::fields::Query;
+use crate::problem::as_missing_page;
+use crate::{Answer, Routes, Shared};
+use ::pictures::fonts::{self, Font};
+use actions::page::link_preview::{self, Preview};
+use actions::page::{self, pictures};
+use actions::products;
+use app::Error;
+use config::BaseUrl;
+use domain::page::palette::Style;
+use domain::page::picture::PictureId;
+use domain::products::form_fields::{LOCALE, REFERRAL};
+use domain::referrals::code::GivenCode;
+use i18n::Language;
 
-static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/static");
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../static");
 
 /// Changes whenever a file does, so that a URL with it can be cached for good.
 static VERSION: LazyLock<String> = LazyLock::new(|| {
@@ -167,6 +163,6 @@ async fn preview(app: Shared, Segments(slug): Segments<String>, Query(query): Qu
 /// An older version gets the present logo, so that mail already sent still shows one.
 async fn logo(app: Shared, Segments((slug, version)): Segments<(String, String)>) -> Answer {
     let product = products::named(&app, &slug).await.map_err(|_| Error::NotFound)?;
-    let logo = products::logo::file(&app, &product).await?.ok_or(Error::NotFound)?;
+    let logo = actions::page::logo::file(&app, &product).await?.ok_or(Error::NotFound)?;
     Ok(cached(&logo.media_type, product.settings.logo_version == Some(version), logo.bytes))
 }

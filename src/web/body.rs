@@ -10,13 +10,14 @@ use axum::http::header::CONTENT_TYPE;
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
 
-use super::MAX_PUBLIC_BODY_BYTES;
-use super::fields::Fields;
-use super::middleware::Deadline;
-use super::problem::{Kind, Problem};
-use crate::app::upload::Upload;
-use crate::domain::page::picture::MAX_PICTURE_BYTES;
-use crate::i18n::Phrase;
+use crate::MAX_PUBLIC_BODY_BYTES;
+use crate::fields::Fields;
+use crate::middleware::Deadline;
+use crate::problem::{Kind, Problem};
+use app::upload::Upload;
+use domain::page::picture::MAX_PICTURE_BYTES;
+use domain::products::questions::{MAX_LONG_ANSWER_CHARS, MAX_QUESTIONS};
+use i18n::Phrase;
 
 /// An import's preview has two for each of its 500 columns.
 const MAX_FIELDS: usize = 1100;
@@ -26,6 +27,13 @@ pub const MAX_TEXT_BYTES: usize = 4 * 1024 * 1024;
 pub const UPLOAD_DEADLINE: Duration = Duration::from_secs(5 * 60);
 /// Each array or object takes some hundred bytes once it is parsed.
 const MAX_JSON_BRACKETS: usize = 100_000;
+/// Far above a picture's own limit, so that a large one gets a message beside its field.
+pub const MAX_PICTURE_FORM_BYTES: usize = 256 * 1024 * 1024;
+/// A character takes up to nine bytes in a form.
+pub const BYTES_PER_CHAR: usize = 9;
+
+pub const MAX_JOIN_FORM_BYTES: usize =
+    MAX_PUBLIC_BODY_BYTES + MAX_QUESTIONS * MAX_LONG_ANSWER_CHARS * BYTES_PER_CHAR;
 
 /// The most bytes that a route takes.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use axum::http::{HeaderMap, HeaderValue};
 use axum::response::Response;
 use cookie::{Cookie, CookieBuilder, SameSite};
 
-use crate::config::BaseUrl;
+use config::BaseUrl;
 
 pub fn get(headers: &HeaderMap, name: &str) -> Option<String> {
     all(headers).find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())

@@ -9,12 +9,12 @@ use axum::http::header::{ACCEPT_LANGUAGE, ORIGIN};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
-use super::problem::Problem;
-use crate::app::{App, Error};
-use crate::clock::{MINUTE, Throttle};
-use crate::config::BaseUrl;
-use crate::i18n::Language;
-use crate::limits::client::Client;
+use crate::problem::Problem;
+use app::{App, Error};
+use clock::{MINUTE, Throttle};
+use config::BaseUrl;
+use i18n::Language;
+use limits::client::Client;
 
 static PROXY_WARNINGS: Throttle = Throttle::new(MINUTE);
 

@@ -9,9 +9,9 @@ use axum::http::request::Parts;
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
-use crate::app::Error;
-use crate::app::upload::Upload;
-use crate::i18n::Phrase;
+use app::Error;
+use app::upload::Upload;
+use i18n::Phrase;
 
 /// Names and values in the order sent. Kept whole, so that a refused form can show them again.
 #[derive(Debug, Clone, Default)]

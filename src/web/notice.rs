@@ -8,9 +8,9 @@ use axum::http::Method;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 
-use super::cookies::{self, NewCookie};
-use crate::app::App;
-use crate::clock::{MINUTE, Time};
+use crate::cookies::{self, NewCookie};
+use app::App;
+use clock::{MINUTE, Time};
 
 const COOKIE: &str = "waitlist_notice";
 /// An older one comes with a form that was sent again long after it took effect.

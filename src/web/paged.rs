@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::clock::Time;
-use crate::domain::id::Id;
+use clock::Time;
+use domain::id::Id;
 
 /// The query parameter that holds a cursor, in every list of the console and the management API.
 pub const CURSOR: &str = "cursor";

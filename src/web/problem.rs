@@ -8,11 +8,11 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::app::Error;
-use crate::clock::seconds_to_wait;
-use crate::config::BaseUrl;
-use crate::domain::field_error::FieldError;
-use crate::i18n::Phrase;
+use app::Error;
+use clock::seconds_to_wait;
+use config::BaseUrl;
+use domain::field_error::FieldError;
+use i18n::Phrase;
 
 const RETRY_OVERLOADED_AFTER: Duration = Duration::from_secs(2);
 
@@ -194,4 +194,9 @@ pub fn marked(response: Response, problem: Option<Problem>) -> Response {
         Some(problem) => problem.mark(response),
         None => response,
     }
+}
+
+/// On a page, a product that does not exist is a page that does not.
+pub fn as_missing_page(error: Error) -> Error {
+    if matches!(error, Error::UnknownProduct) { Error::NotFound } else { error }
 }

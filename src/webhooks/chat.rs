@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::domain::event::EventKind;
+use domain::webhooks::event::EventKind;
 
 /// Short enough that, escaped, it fits Discord's 2,000 characters and Slack's 3,000.
 const MAX_CHARACTERS: usize = 600;

@@ -5,10 +5,10 @@ use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 use sha2::Sha256;
 
-use super::Chat;
-use crate::clock::Time;
-use crate::db::webhooks::deliveries::Delivery;
-use crate::db::webhooks::endpoints::Endpoint;
+use crate::Chat;
+use clock::Time;
+use db::webhooks::deliveries::Delivery;
+use db::webhooks::endpoints::Endpoint;
 
 const SECRET_PREFIX: &str = "whsec_";
 

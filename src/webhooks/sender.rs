@@ -8,12 +8,11 @@ use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, Response, StatusCode, redirect};
 use url::Url;
 
-use super::Chat;
-use super::message;
-use super::reach::{Reach, Unreachable};
-use crate::clock::{HOUR, Time};
-use crate::db::webhooks::deliveries::Delivery;
-use crate::db::webhooks::endpoints::Endpoint;
+use crate::reach::{Reach, Unreachable};
+use crate::{Chat, message};
+use clock::{HOUR, Time};
+use db::webhooks::deliveries::Delivery;
+use db::webhooks::endpoints::Endpoint;
 
 /// From the look-up to the last byte that is read.
 pub const SEND_TIMEOUT: Duration = Duration::from_secs(15);
@@ -170,7 +169,7 @@ fn explain(error: &reqwest::Error) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::clock::MINUTE;
+    use clock::MINUTE;
 
     #[test]
     fn a_pause_is_as_long_as_asked_within_bounds() {

@@ -6,20 +6,22 @@ use std::time::Duration;
 use futures_util::TryFutureExt;
 use futures_util::future::BoxFuture;
 
-use super::small_steps;
-use crate::actions::contests::deciding;
-use crate::actions::data::webhooks::log;
-use crate::actions::data::{backup, import, purge};
-use crate::actions::entries::{bulk, rerank};
-use crate::actions::launch::{admission, autopilot, invites, last_calls, waves};
-use crate::actions::mail::{broadcasts, digest, sequence, suppressions, times};
-use crate::actions::referrals::catch_up;
-use crate::actions::signup::reminders;
-use crate::actions::tickets::expiry;
-use crate::actions::{certificate, products};
-use crate::app::App;
-use crate::clock::{HOUR, MINUTE, SECOND};
-use crate::db::{self, outstanding};
+use crate::small_steps;
+use actions::access::{admission, autopilot, invites, last_calls, waves};
+use actions::campaigns::{broadcasts, digest, sequence};
+use actions::contests::deciding;
+use actions::hosting::certificate;
+use actions::line::entries::{bulk, rerank};
+use actions::line::signup::reminders;
+use actions::line::tickets::expiry;
+use actions::mail::{suppressions, times};
+use actions::privacy::purge;
+use actions::referrals::catch_up;
+use actions::webhooks::log;
+use actions::{backup, import, products};
+use app::App;
+use clock::{HOUR, MINUTE, SECOND};
+use db::hosting::outstanding;
 
 const USUAL_DEADLINE: Duration = Duration::from_secs(30);
 /// A step that matches a filter gets longer, since that can take seconds in a long list.
@@ -72,9 +74,9 @@ pub(super) struct Definition {
 
 /// Does a little of a job's work, and gives true if there is more to do at once. The future is boxed
 /// so that one loop, compiled once, runs every job.
-pub(super) type Step = fn(&App) -> BoxFuture<'_, Result<bool, String>>;
+pub type Step = fn(&App) -> BoxFuture<'_, Result<bool, String>>;
 
-pub(super) enum Schedule {
+pub enum Schedule {
     /// The step is repeated, with a pause of this length whenever it has no more to do.
     Every(Duration, Step),
     /// The same, but only on a node that passes this test when it starts.
@@ -84,7 +86,7 @@ pub(super) enum Schedule {
 }
 
 /// What ends a job's sleep on an idle PostgreSQL node. Whatever wakes one job wakes them all.
-pub(super) enum Due {
+pub enum Due {
     /// The job is due when one of these queries finds a row. [`outstanding::any`] runs them.
     WhenFound(&'static [&'static str]),
     /// The job's work can wait for the end of the longest sleep, or comes with another job's work.
@@ -121,7 +123,7 @@ impl Job {
                 title: "Rewards that people had reached already",
                 schedule: Schedule::Every(SECOND, |app| boxed(catch_up::step(app))),
                 deadline: USUAL_DEADLINE,
-                due: Due::WhenFound(&[db::reward_catch_up::UNDER_WAY]),
+                due: Due::WhenFound(&[db::referrals::reward_catch_up::UNDER_WAY]),
             },
             Self::Purging => Definition {
                 title: "Clearing out expired data",
@@ -195,25 +197,25 @@ impl Job {
                 title: "Clearing out deleted products",
                 schedule: Schedule::Every(SECOND, |app| boxed(products::removal_step(app))),
                 deadline: USUAL_DEADLINE,
-                due: Due::WhenFound(&[db::product_removal::UNDER_WAY]),
+                due: Due::WhenFound(&[db::products::removal::UNDER_WAY]),
             },
             Self::ChangingEntries => Definition {
                 title: "Changes to all entries that match",
                 schedule: Schedule::Every(SECOND, |app| boxed(bulk::step(app))),
                 deadline: FILTER_DEADLINE,
-                due: Due::WhenFound(&[db::bulk_changes::UNDER_WAY]),
+                due: Due::WhenFound(&[db::line::bulk_changes::UNDER_WAY]),
             },
             Self::Inviting => Definition {
                 title: "Waves",
                 schedule: Schedule::Every(SECOND, |app| boxed(waves::step(app))),
                 deadline: FILTER_DEADLINE,
-                due: Due::WhenFound(&[db::waves::UNDER_WAY]),
+                due: Due::WhenFound(&[db::access::waves::UNDER_WAY]),
             },
             Self::TimingInvites => Definition {
                 title: "Reminders and expiry of invites",
                 schedule: Schedule::Every(SECOND, |app| boxed(invites::step(app))),
                 deadline: USUAL_DEADLINE,
-                due: Due::WhenFound(&[db::invites::DUE]),
+                due: Due::WhenFound(&[db::access::invites::DUE]),
             },
             Self::FlyingTheAutopilot => Definition {
                 title: "The autopilot",
@@ -231,19 +233,22 @@ impl Job {
                 title: "Last calls to confirm",
                 schedule: Schedule::Every(SECOND, |app| boxed(last_calls::step(app))),
                 deadline: USUAL_DEADLINE,
-                due: Due::WhenFound(&[db::last_calls::DUE]),
+                due: Due::WhenFound(&[db::access::last_calls::DUE]),
             },
             Self::Broadcasting => Definition {
                 title: "Broadcasts",
                 schedule: Schedule::Every(SECOND / 2, |app| boxed(broadcasts::step(app))),
                 deadline: FILTER_DEADLINE,
-                due: Due::WhenFound(&[db::broadcasts::UNDER_WAY]),
+                due: Due::WhenFound(&[db::campaigns::broadcasts::UNDER_WAY]),
             },
             Self::SendingSteps => Definition {
                 title: "Sequences",
                 schedule: Schedule::Every(SECOND, |app| boxed(sequence::step(app))),
                 deadline: FILTER_DEADLINE,
-                due: Due::WhenFound(&[db::sequences::NEXT_RELEASING, db::sequences::WITH_WORK]),
+                due: Due::WhenFound(&[
+                    db::campaigns::sequences::NEXT_RELEASING,
+                    db::campaigns::sequences::WITH_WORK,
+                ]),
             },
             Self::SendingDigests => Definition {
                 title: "Digests",
@@ -283,7 +288,7 @@ impl Job {
             Self::CountingViews => Definition {
                 title: "Counting page views",
                 schedule: Schedule::Every(5 * SECOND, |app| {
-                    boxed(products::funnel::save_views(app))
+                    boxed(actions::page::funnel::save_views(app))
                 }),
                 deadline: USUAL_DEADLINE,
                 due: Due::Always,

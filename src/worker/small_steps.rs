@@ -2,10 +2,9 @@
 
 use tokio::time::{Instant, sleep};
 
-use crate::actions::mail::{alerts, backlog, crowds};
-use crate::app::App;
-use crate::clock::SECOND;
-use crate::db;
+use actions::mail::{alerts, backlog, crowds};
+use app::App;
+use clock::SECOND;
 
 pub async fn empty_log(app: &App) -> db::Result<bool> {
     app.db.empty_log().await?;

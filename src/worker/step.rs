@@ -5,9 +5,9 @@ use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
 
-use super::jobs::Job;
-use crate::app::App;
-use crate::i18n::Phrase;
+use crate::jobs::Job;
+use app::App;
+use i18n::Phrase;
 
 /// Gives `None` if the step failed, panicked or ran past its deadline. The step is then dropped,
 /// which rolls back what it had open.

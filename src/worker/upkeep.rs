@@ -1,4 +1,4 @@
-//! Repeats the step of each job in [`jobs`](super::jobs), and wakes the jobs when work is due.
+//! Repeats the step of each job in [`jobs`](crate::jobs), and wakes the jobs when work is due.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,14 +7,16 @@ use strum::VariantArray;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
-use super::jobs::{Due, Job, Schedule, Step};
-pub use super::small_steps::measure;
-use super::step::watch;
-use crate::actions::data::jobs;
-use crate::app::App;
-use crate::clock::{SECOND, Time};
-use crate::db::{self, Conn, failure, outstanding};
-use crate::domain::id::Id;
+use crate::jobs::{Due, Job, Schedule, Step};
+pub use crate::small_steps::measure;
+use crate::step::watch;
+use actions::hosting::jobs;
+use app::App;
+use clock::{SECOND, Time};
+use db::Conn;
+use db::engine::failure;
+use db::hosting::outstanding;
+use domain::id::Id;
 
 const CHECK_FOR_WORK_EVERY: Duration = Duration::from_secs(3);
 const SHORTEST_PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(10);

@@ -10,11 +10,11 @@ use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::actions::signup::batch::{self, Lane};
-use crate::app::write_queue::{QUEUE_LENGTH, Write};
-use crate::app::{App, Error};
-use crate::domain::product::Slug;
-use crate::limits::hits::Limit;
+use actions::line::signup::batch::{self, Lane};
+use app::write_queue::{QUEUE_LENGTH, Write};
+use app::{App, Error};
+use domain::products::Slug;
+use limits::hits::Limit;
 
 const MAX_BATCH: usize = 256;
 /// A batch is copied several times on its way into the database.

@@ -68,7 +68,7 @@ async fn a_solution_is_good_once_however_many_nodes_it_races_to() {
     assert_eq!(replies.iter().filter(|reply| reply.status == 202).count(), 1);
 
     app.clock.advance(10 * MINUTE);
-    waitlist::testing::purge::step(&app.node).await.unwrap();
+    actions::privacy::purge::step(&app.node).await.unwrap();
     join(&app, ANN, &token).await.is_problem(400, "captcha-failed");
     assert_eq!(app.rows_in("entries").await, 1);
 }

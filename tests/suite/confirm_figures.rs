@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use actions::backup;
+use clock::Clock;
 use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
-use waitlist::testing::{Clock, backup};
 
 use crate::import::import;
 use crate::support::*;

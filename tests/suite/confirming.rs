@@ -1,6 +1,6 @@
 //! The link in the confirmation mail: who it confirms for, and for how long.
 
-use waitlist::testing::purge;
+use actions::privacy::purge;
 
 use crate::support::*;
 

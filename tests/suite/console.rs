@@ -1,6 +1,7 @@
 //! The console's menus and checklist, and a product's life from creation to deletion.
 
-use waitlist::testing::{demo, products};
+use actions::products;
+use actions::products::demo;
 
 use crate::support::*;
 

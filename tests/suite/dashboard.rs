@@ -1,6 +1,8 @@
 //! What a product's dashboard counts, and what it warns of.
 
-use waitlist::testing::{demo, purge, upkeep};
+use actions::privacy::purge;
+use actions::products::demo;
+use worker::upkeep;
 
 use crate::support::*;
 
@@ -131,7 +133,7 @@ async fn sample_entries_have_varied_names_answers_and_days() {
 
 /// Each source with its views and joins.
 async fn sources(app: &TestApp) -> Vec<String> {
-    waitlist::testing::products::funnel::save_views(&app.node).await.unwrap();
+    actions::page::funnel::save_views(&app.node).await.unwrap();
     let funnel = app.read("/products/launch/funnel").await;
     let line =
         |it: &Value| format!("{} {} {}", it["source"].as_str().unwrap(), it["views"], it["joins"]);

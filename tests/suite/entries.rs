@@ -1,6 +1,6 @@
 //! Finding entries in the console, reading one, and changing them.
 
-use waitlist::testing::demo;
+use actions::products::demo;
 
 use crate::support::*;
 

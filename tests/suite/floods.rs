@@ -1,6 +1,6 @@
 //! A flood of junk delays only itself, and the owner is led to it.
 
-use waitlist::testing::upkeep;
+use worker::upkeep;
 
 use crate::support::*;
 

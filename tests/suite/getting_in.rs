@@ -126,7 +126,7 @@ async fn an_invites_clock_is_started_under_its_products_lock() {
     app.member(ANN).await;
     app.wave(1).await;
     let launch = "launch".parse().unwrap();
-    let held = waitlist::testing::UnitOfWork::on_product(&other.node, &launch).await.unwrap();
+    let held = app::UnitOfWork::on_product(&other.node, &launch).await.unwrap();
     let release = async {
         app.until_a_writer_waits().await;
         assert_eq!(app.rows_in("invites WHERE sent_at IS NULL").await, 1);

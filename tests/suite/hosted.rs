@@ -7,7 +7,7 @@ use std::process::Stdio;
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 use url::Url;
-use waitlist::testing::upkeep;
+use worker::upkeep;
 
 use crate::support::*;
 

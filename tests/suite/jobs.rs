@@ -1,8 +1,12 @@
 //! Background work that fails, hangs or waits holds up nothing else, and is seen.
 
-use waitlist::testing::{
-    Actor, Job, UnitOfWork, admission, doctor, rerank, sequence, step, upkeep,
-};
+use actions::access::admission;
+use actions::campaigns::sequence;
+use actions::hosting::doctor;
+use actions::line::entries::rerank;
+use app::{Actor, UnitOfWork};
+use worker::jobs::Job;
+use worker::{step, upkeep};
 
 use crate::support::*;
 

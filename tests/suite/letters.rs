@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use db::mail::outbox::{NewMail, enqueue};
+use domain::mail::content::MailContent;
+use domain::mail::content::{AdminLink, Digest, DigestLine, EarnedReward};
+use domain::mail::kind::MailKind;
 use strum::VariantArray;
-use waitlist::testing::mail_content::{AdminLink, Digest, DigestLine, EarnedReward};
-use waitlist::testing::{MailContent, MailKind, NewMail, enqueue};
 
 use crate::support::*;
 

@@ -1,6 +1,6 @@
 //! Moves, returns and imported orders, counted in real places.
 
-use waitlist::testing::rerank;
+use actions::line::entries::rerank;
 
 use crate::import::import;
 use crate::support::*;
@@ -88,7 +88,7 @@ async fn equal_scores_keep_their_order_in_pages_and_exports_and_are_counted_in_b
     let launch = "launch".parse().unwrap();
     for group in ids.chunks(350) {
         let group: Vec<_> = group.iter().map(|id| id.parse().unwrap()).collect();
-        let mut work = waitlist::testing::UnitOfWork::on_product(&app.node, &launch).await.unwrap();
+        let mut work = app::UnitOfWork::on_product(&app.node, &launch).await.unwrap();
         work.locked.load(&mut work.tx, &group).await.unwrap();
         for id in group {
             let standing = work.locked.change_standing(id).unwrap();

@@ -2,9 +2,13 @@
 
 use std::cmp::Reverse;
 
+use actions::hosting::doctor;
+use actions::line::entries::rerank;
+use actions::products::demo;
+use actions::referrals::review;
+use app::UnitOfWork;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use waitlist::testing::{UnitOfWork, demo, doctor, rerank, review};
 
 use crate::support::*;
 
@@ -150,7 +154,7 @@ impl Model {
                 let (launch, friends) = ("launch".parse().unwrap(), [friend.parse().unwrap()]);
                 let verdict =
                     if counts { review::Decision::Restore } else { review::Decision::Withdraw };
-                let owner = waitlist::testing::Actor::named(OWNER);
+                let owner = app::Actor::named(OWNER);
                 review::decide(&self.app.node, &owner, &launch, &friends, verdict).await.unwrap();
                 self.people[index].counts = counts;
             }

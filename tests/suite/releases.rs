@@ -6,9 +6,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use actions::backup;
+use actions::line::entries::rerank;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use waitlist::testing::{backup, rerank};
 
 use crate::support::*;
 

@@ -159,7 +159,7 @@ async fn the_console_shows_how_often_each_limit_was_hit_on_all_nodes() {
     let app = TestApp::start().await;
     let limited = app.another_node(&[THREE_WRITES]).await;
     join_all(addresses(10).iter().map(|email| limited.join(email))).await;
-    waitlist::testing::upkeep::measure(&limited.node).await.unwrap();
+    worker::upkeep::measure(&limited.node).await.unwrap();
 
     let page = app.owner().await.get("/admin/rate-limits").await.is(200).has("5 in 1 day");
     let row = page.body.split("<tr>").find(|row| row.contains("Writes per client")).unwrap();

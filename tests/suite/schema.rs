@@ -1,7 +1,7 @@
 //! Each table is covered by erasure, by deleting a product and by a person's download, or is left
 //! out of them on purpose. A new table fails here until it is given a line.
 
-use waitlist::testing::products;
+use actions::products;
 
 use crate::support::*;
 

@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use waitlist::testing::{Purpose, Token};
+use domain::token::{Purpose, Token};
 
 use crate::support::*;
 

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use actions::backup;
+use db::engine::migrate;
 use tempfile::TempDir;
-use waitlist::testing::{backup, migrate};
 
 use crate::support::*;
 

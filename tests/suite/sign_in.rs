@@ -1,6 +1,6 @@
 //! Becoming the owner, and getting into the console.
 
-use waitlist::testing::admins;
+use actions::team::admins;
 
 use crate::support::*;
 

@@ -6,7 +6,7 @@ use crate::support::*;
 async fn the_set_up_link_leads_through_each_step_and_can_be_resumed() {
     let app = TestApp::start().await;
     let (link, browser) =
-        (waitlist::testing::admins::set_up_link(&app.node).await.unwrap().unwrap(), app.browser());
+        (actions::team::admins::set_up_link(&app.node).await.unwrap().unwrap(), app.browser());
     let account = browser
         .open(&link)
         .await

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use waitlist::testing::{Injected, QUEUE_LENGTH, UnitOfWork, demo};
+use actions::products::demo;
+use app::write_queue::QUEUE_LENGTH;
+use app::{Injected, UnitOfWork};
 
 use crate::support::*;
 

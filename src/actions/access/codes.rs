@@ -1,14 +1,14 @@
 //! What the owner does with shared codes.
 
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::clock::Time;
-use crate::db::{codes, invites};
-use crate::domain::code::{self, Code, USES};
-use crate::domain::field_error::FieldError;
-use crate::domain::id::Id;
-use crate::domain::product::Slug;
-use crate::domain::product_rules::within;
-use crate::i18n::Phrase;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use clock::Time;
+use db::access::{codes, invites};
+use domain::access::code::{self, Code, USES};
+use domain::field_error::FieldError;
+use domain::id::Id;
+use domain::products::Slug;
+use domain::products::rules::within;
+use i18n::Phrase;
 
 /// An empty `text` gets a random one.
 pub async fn create(

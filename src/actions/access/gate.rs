@@ -1,23 +1,23 @@
 //! "May this person have an account?" Every route that the owner's app calls comes through here.
 
 use super::passes::{self, Welcomed};
-use super::skipping;
 use super::verdict::{self, Grounds, Question, Verdict};
-use crate::actions::launch::invites;
-use crate::actions::signup::confirm;
-use crate::actions::signup::enrol::Enrolment;
-use crate::app::write_queue::{Join, Signup};
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::{self, code_claims, gate, suppressions};
-use crate::domain::address::EmailAddress;
-use crate::domain::confirming::{Confirmer, Way};
-use crate::domain::entry::NO_ANSWERS;
-use crate::domain::gate::Reason;
-use crate::domain::id::Id;
-use crate::domain::invite::{GATE, Invite, OUR_PAGE};
-use crate::domain::life::{Status, Step};
-use crate::domain::product::{Product, Slug};
-use crate::limits::allowance::CODE_GUESSES;
+use super::{invites, skipping};
+use crate::line::signup::confirm;
+use crate::line::signup::enrol::Enrolment;
+use app::write_queue::{Join, Signup};
+use app::{Actor, App, Error, Result, UnitOfWork};
+use db::access::{code_claims, gate};
+use db::mail::suppressions;
+use domain::access::gate::Reason;
+use domain::access::invite::{GATE, Invite, OUR_PAGE};
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::confirming::{Confirmer, Way};
+use domain::line::entry::NO_ANSWERS;
+use domain::line::life::{Status, Step};
+use domain::products::{Product, Slug};
+use limits::allowance::CODE_GUESSES;
 
 /// For an address that the app has verified. A first yes uses up whatever it rests on, and is the
 /// answer for that entry from then on. The launch's yes holds only while the launch does.
@@ -42,7 +42,7 @@ pub async fn ask(
 }
 
 /// The route that asks.
-pub(super) enum Door {
+pub enum Door {
     Gate,
     /// Lets nobody in.
     Check,
@@ -73,7 +73,7 @@ impl Door {
 }
 
 /// Judges, and lets the person in. The verdict tells how things stood before that.
-pub(super) async fn answer(
+pub async fn answer(
     app: &App,
     actor: &Actor,
     product: &Product,
@@ -147,7 +147,7 @@ async fn let_in(
                 }
                 Some(redeemed) => redeemed,
             };
-            db::invites::save(&mut work.tx, &[invite]).await?;
+            db::access::invites::save(&mut work.tx, &[invite]).await?;
         }
         Grounds::UnlistedYes | Grounds::Launch => {
             make_ready(work, id).await?;
@@ -193,5 +193,5 @@ async fn seat(work: &mut UnitOfWork<'_>, id: Id, mark: Option<String>) -> db::Re
     invites::advance(work, id, Step::Admit);
     code_claims::delete_for(&mut work.tx, &[id]).await?;
     let invite = Invite::new(id, None, None).redeemed(mark, work.now);
-    db::invites::save(&mut work.tx, &[invite]).await
+    db::access::invites::save(&mut work.tx, &[invite]).await
 }

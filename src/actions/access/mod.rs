@@ -1,9 +1,14 @@
-//! Choosing who gets in: review, shared codes, guest passes, and the gate that the owner's app asks.
+//! Letting people in: invites, waves, codes, guest passes and the gate.
 
+pub mod admission;
+pub mod autopilot;
 pub mod codes;
 pub mod gate;
+pub mod invites;
+pub mod last_calls;
 pub mod passes;
 pub mod redemption;
 pub mod review;
 pub mod skipping;
 mod verdict;
+pub mod waves;

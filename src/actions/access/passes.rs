@@ -1,16 +1,17 @@
 //! Guest passes: giving them, mailing them and taking them back.
 
-use crate::actions::mail::reach;
-use crate::app::{App, Error, Result, UnitOfWork};
-use crate::db::outbox::NewMail;
-use crate::db::{self, codes, figures};
-use crate::domain::code::{Code, MAX_PASSES};
-use crate::domain::id::Id;
-use crate::domain::mail_content::MailContent;
-use crate::domain::product::Settings;
-use crate::domain::product_rules::within;
-use crate::domain::token::Purpose;
-use crate::i18n::Phrase;
+use crate::mail::reach;
+use app::{App, Error, Result, UnitOfWork};
+use db::access::codes;
+use db::mail::outbox::NewMail;
+use db::products::figures;
+use domain::access::code::{Code, MAX_PASSES};
+use domain::id::Id;
+use domain::mail::content::MailContent;
+use domain::products::Settings;
+use domain::products::rules::within;
+use domain::token::Purpose;
+use i18n::Phrase;
 use std::collections::HashMap;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,11 +21,7 @@ pub enum Welcomed {
 }
 
 /// Gives these loaded entries, which have just been admitted, their product's number of passes.
-pub(crate) async fn welcome(
-    work: &mut UnitOfWork<'_>,
-    ids: &[Id],
-    who: Welcomed,
-) -> db::Result<()> {
+pub async fn welcome(work: &mut UnitOfWork<'_>, ids: &[Id], who: Welcomed) -> db::Result<()> {
     let count = |settings: &Settings| match who {
         Welcomed::Guests if !settings.guests_get_passes => 0,
         _ => settings.guest_passes,
@@ -32,12 +29,12 @@ pub(crate) async fn welcome(
     give(work, ids, count).await.map(drop)
 }
 
-pub(crate) fn check_count(count: i64) -> Result<()> {
+pub fn check_count(count: i64) -> Result<()> {
     within(count, 1..=MAX_PASSES).map_err(|why| Error::invalid("passes", why))
 }
 
 /// Gives and mails each as many as the limits leave room for. Gives those who have got any.
-pub(crate) async fn give(
+pub async fn give(
     work: &mut UnitOfWork<'_>,
     hosts: &[Id],
     count: impl Fn(&Settings) -> i64,
@@ -77,7 +74,7 @@ pub(crate) async fn give(
 }
 
 /// For an entry whose mail may have gone to someone else.
-pub(crate) async fn replace(work: &mut UnitOfWork<'_>, host: Id) -> db::Result<()> {
+pub async fn replace(work: &mut UnitOfWork<'_>, host: Id) -> db::Result<()> {
     let ended = codes::end_unused_passes(&mut work.tx, &[host]).await?;
     let Some(product) = work.locked.entry(host).map(|entry| entry.product.clone()) else {
         return Ok(());

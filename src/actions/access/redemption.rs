@@ -2,19 +2,19 @@
 
 use super::gate::{self, Door};
 use super::verdict::{self, Grounds, Question, Verdict};
-use crate::app::{Actor, App, Error, Result};
-use crate::clock::Time;
-use crate::db::codes;
-use crate::domain::address::{EmailAddress, parse_address};
-use crate::domain::code::{self, Code, CodeRefusal};
-use crate::domain::entry::Entry;
-use crate::domain::form_fields::EMAIL;
-use crate::domain::gate::Reason;
-use crate::domain::id::Id;
-use crate::domain::invite::InviteState;
-use crate::domain::life::Status;
-use crate::domain::product::{Product, Slug};
-use crate::i18n::Phrase;
+use app::{Actor, App, Error, Result};
+use clock::Time;
+use db::access::codes;
+use domain::access::code::{self, Code, CodeRefusal};
+use domain::access::gate::Reason;
+use domain::access::invite::InviteState;
+use domain::id::Id;
+use domain::line::address::{EmailAddress, parse_address};
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::products::form_fields::EMAIL;
+use domain::products::{Product, Slug};
+use i18n::Phrase;
 
 pub const NO_INVITE: Error = Error::Missing(
     "There is no such invite. It may be mistyped, or have been revoked or replaced.",

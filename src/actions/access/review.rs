@@ -2,21 +2,20 @@
 
 use std::time::Duration;
 
-use crate::actions::launch::invites;
-use crate::actions::referrals::grants;
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::clock::MINUTE;
-use crate::db::outbox::{self, Mail, NewMail};
-use crate::db::{self, outbox_reports};
-use crate::domain::entry::Entry;
-use crate::domain::event::{Event, EventKind};
-use crate::domain::id::Id;
-use crate::domain::invite::Invite;
-use crate::domain::life::{Status, Step};
-use crate::domain::mail::MailState;
-use crate::domain::mail_content::MailContent;
-use crate::domain::mail_kind::MailKind;
-use crate::domain::product::Slug;
+use super::invites;
+use crate::referrals::grants;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use clock::MINUTE;
+use db::mail::outbox::{self, Mail, NewMail, reports};
+use domain::access::invite::Invite;
+use domain::id::Id;
+use domain::line::entry::Entry;
+use domain::line::life::{Status, Step};
+use domain::mail::MailState;
+use domain::mail::content::MailContent;
+use domain::mail::kind::MailKind;
+use domain::products::Slug;
+use domain::webhooks::event::{Event, EventKind};
 
 /// How long a decision's mail waits, so that a slip can be undone. Mail that is due any later
 /// would be taken for the work of a wrong clock.
@@ -56,7 +55,7 @@ pub async fn decide(
                 ..invites::mail_of(&invite, MailContent::Invite)
             });
             invites::advance(&mut work, id, Step::Invite);
-            db::invites::save(&mut work.tx, &[invite]).await?;
+            db::access::invites::save(&mut work.tx, &[invite]).await?;
             work.record(actor, id, "Invited");
         }
         Decision::Reject { tell } => {
@@ -68,7 +67,7 @@ pub async fn decide(
 }
 
 /// For loaded entries that are waiting or invited. Their links go on working, for their data.
-pub(crate) async fn reject(work: &mut UnitOfWork<'_>, ids: &[Id], tell: bool) -> db::Result<()> {
+pub async fn reject(work: &mut UnitOfWork<'_>, ids: &[Id], tell: bool) -> db::Result<()> {
     for &id in ids {
         work.locked.take_step(id, Step::Reject);
         work.announce(Event::about(id, EventKind::Rejected));
@@ -80,13 +79,13 @@ pub(crate) async fn reject(work: &mut UnitOfWork<'_>, ids: &[Id], tell: bool) ->
             });
         }
     }
-    db::code_claims::delete_for(&mut work.tx, ids).await?;
-    db::invites::delete(&mut work.tx, ids).await
+    db::access::code_claims::delete_for(&mut work.tx, ids).await?;
+    db::access::invites::delete(&mut work.tx, ids).await
 }
 
 /// Gives loaded entries that were removed or rejected their place back.
-pub(crate) async fn reinstate(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
-    let mut mails = outbox_reports::of_entries(&mut work.tx, ids).await?;
+pub async fn reinstate(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
+    let mut mails = reports::of_entries(&mut work.tx, ids).await?;
     mails.retain(|mail| mail.kind == MailKind::Rejection && mail.state == MailState::Queued);
     cancel(work, &mails).await?;
     for &id in ids {
@@ -142,7 +141,7 @@ pub async fn undo(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()
         )));
     }
 
-    let mails = outbox_reports::of_entry(&mut work.tx, id).await?;
+    let mails = reports::of_entry(&mut work.tx, id).await?;
     let mail = work.locked.entry(id).and_then(|entry| mail_of_decision(&mails, entry));
     if !can_be_undone(status, mail) || !cancel(&mut work, mail.cloned().as_slice()).await? {
         let button = if status == Status::Invited { "Revoke" } else { "Put back in line" };
@@ -151,7 +150,7 @@ pub async fn undo(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()
         )));
     }
     if status == Status::Invited {
-        db::invites::delete(&mut work.tx, &[id]).await?;
+        db::access::invites::delete(&mut work.tx, &[id]).await?;
         invites::advance(&mut work, id, Step::RevokeInvite);
     } else {
         reinstate(&mut work, &[id]).await?;

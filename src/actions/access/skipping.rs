@@ -4,21 +4,22 @@
 use std::collections::BTreeSet;
 
 use super::passes::{self, Welcomed};
-use super::verdict;
-use crate::actions::launch::invites;
-use crate::actions::referrals::grants;
-use crate::app::{App, Error, Result, UnitOfWork};
-use crate::clock::DAY;
-use crate::db::{self, Conn, code_claims, codes, labels};
-use crate::domain::code::{self, Code, CodeRefusal};
-use crate::domain::entry::Entry;
-use crate::domain::id::Id;
-use crate::domain::invite::Invite;
-use crate::domain::life::Step;
-use crate::domain::mail_content::MailContent;
-use crate::domain::product::Slug;
-use crate::domain::ticket::tie::Tie;
-use crate::limits::allowance::CODE_GUESSES;
+use super::{invites, verdict};
+use crate::referrals::grants;
+use app::{App, Error, Result, UnitOfWork};
+use clock::DAY;
+use db::Conn;
+use db::access::{code_claims, codes};
+use db::line::labels;
+use domain::access::code::{self, Code, CodeRefusal};
+use domain::access::invite::Invite;
+use domain::id::Id;
+use domain::line::entry::Entry;
+use domain::line::life::Step;
+use domain::line::ticket::tie::Tie;
+use domain::mail::content::MailContent;
+use domain::products::Slug;
+use limits::allowance::CODE_GUESSES;
 
 /// The code that a visitor has brought, if it works now. Each unknown one counts against `guesser`.
 pub async fn look_up(
@@ -80,18 +81,18 @@ pub async fn use_now(app: &App, id: Id, code: &Code) -> Result<bool> {
 
 /// Admits those of these loaded and confirmed entries whose code still works, in this order, and
 /// mails each the way in.
-pub(crate) async fn admit_claimants(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
+pub async fn admit_claimants(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
     let uses = settle_claims(work, ids).await?;
     admit(work, &uses).await?;
     let new = Vec::from_iter(uses.iter().map(|(id, _)| Invite::new(*id, None, None)));
     new.iter().for_each(|invite| work.queue_mail(invites::mail_of(invite, MailContent::Admission)));
-    db::invites::save(&mut work.tx, &new).await
+    db::access::invites::save(&mut work.tx, &new).await
 }
 
 /// For a loaded entry that had confirmed before, and whose person has just proved these tickets.
 /// A stranger can claim a code for any address, so only a code on one of their own lets them in.
 /// The ties must be as they were before the proof, which empties them.
-pub(crate) async fn admit_if_ticket_has_code(
+pub async fn admit_if_ticket_has_code(
     work: &mut UnitOfWork<'_>,
     id: Id,
     proved: &[Tie],
@@ -136,14 +137,14 @@ fn may_spend(work: &UnitOfWork<'_>, id: Id) -> bool {
 }
 
 /// Spends a use of each code, which the caller has seen to work, and tags its entry.
-pub(super) async fn spend(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result<()> {
+pub async fn spend(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result<()> {
     codes::spend(&mut work.tx, uses, work.now).await?;
     let tags = uses.iter().filter_map(|(id, code)| Some((work.locked.entry(*id)?, code.tag())));
     labels::add(&mut work.tx, &Vec::from_iter(tags)).await
 }
 
 /// Makes someone who has left or expired fit to be admitted, with the rewards that waited for them.
-pub(super) async fn bring_back(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
+pub async fn bring_back(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
     if work.locked.take_step(id, Step::ComeBack) {
         grants::settle(work, &[id]).await?;
     }
@@ -151,7 +152,7 @@ pub(super) async fn bring_back(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<
 }
 
 /// Lets each of these confirmed entries in with its code.
-pub(super) async fn admit(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result<()> {
+pub async fn admit(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result<()> {
     spend(work, uses).await?;
     for (id, _) in uses {
         bring_back(work, *id).await?;

@@ -3,21 +3,23 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use crate::app::App;
-use crate::clock::Time;
-use crate::db::{self, Conn, blocked_domains, code_claims, codes, entries};
-use crate::db::{gate, gmail, suppressions};
-use crate::domain::address::EmailAddress;
-use crate::domain::code::{self, Code};
-use crate::domain::entry::Entry;
-use crate::domain::gate::Reason;
-use crate::domain::id::Id;
-use crate::domain::invite::{Invite, InviteState};
-use crate::domain::life::Status;
-use crate::domain::product::Product;
-use crate::limits::allowance::CODE_GUESSES;
+use app::App;
+use clock::Time;
+use db::Conn;
+use db::access::{code_claims, codes, gate};
+use db::line::{entries, gmail};
+use db::mail::{blocked_domains, suppressions};
+use domain::access::code::{self, Code};
+use domain::access::gate::Reason;
+use domain::access::invite::{Invite, InviteState};
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::products::Product;
+use limits::allowance::CODE_GUESSES;
 
-pub(super) struct Question<'a> {
+pub struct Question<'a> {
     pub address: EmailAddress,
     pub code: Option<&'a str>,
     /// False where the app has sent only an invite's code, and the address is that invite's.
@@ -33,7 +35,7 @@ impl Question<'_> {
 
 /// What a yes rests on.
 #[derive(Clone)]
-pub(super) enum Grounds {
+pub enum Grounds {
     /// The gate has said yes to their entry.
     EarlierYes,
     /// The gate has said yes to their address, which has no admitted entry.
@@ -46,7 +48,7 @@ pub(super) enum Grounds {
     Launch,
 }
 
-pub(super) struct Verdict {
+pub struct Verdict {
     pub reason: Reason,
     /// `None` for a no.
     pub grounds: Option<Grounds>,
@@ -96,7 +98,7 @@ fn reason_of_code(host_id: Option<Id>) -> Reason {
 }
 
 /// What they have by themselves goes first, so that no code is spent without need.
-pub(super) async fn judge(
+pub async fn judge(
     app: &App,
     conn: &mut Conn,
     product: &Product,
@@ -110,7 +112,7 @@ pub(super) async fn judge(
     if let Some(entry) = &entry {
         // Read in this order, a yes that is given meanwhile is never seen without its invite.
         earlier = gate::of_entry(conn, entry.id).await?.map(|(reason, _)| reason);
-        own_invite = db::invites::of_entry(conn, entry.id).await?;
+        own_invite = db::access::invites::of_entry(conn, entry.id).await?;
         way_in = codes::ways_in(conn, &[entry.id]).await?.remove(&entry.id);
     }
     let verdict = Verdict {
@@ -252,7 +254,7 @@ async fn judge_code(
     }
     let invite = match holder_of(conn, text).await? {
         Some(holder) if holder.product == product.slug => {
-            db::invites::of_entry(conn, holder.id).await?
+            db::access::invites::of_entry(conn, holder.id).await?
         }
         _ => None,
     };
@@ -263,9 +265,9 @@ async fn judge_code(
 }
 
 /// The entry whose invite has this code, in any product.
-pub(super) async fn holder_of(conn: &mut Conn, text: &str) -> db::Result<Option<Entry>> {
+pub async fn holder_of(conn: &mut Conn, text: &str) -> db::Result<Option<Entry>> {
     let Ok(code) = text.parse() else { return Ok(None) };
-    match db::invites::holder_of(conn, &code).await? {
+    match db::access::invites::holder_of(conn, &code).await? {
         Some(id) => entries::get(conn, id).await,
         None => Ok(None),
     }

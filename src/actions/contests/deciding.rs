@@ -6,17 +6,17 @@ use std::time::Duration;
 use anyhow::Context;
 
 use super::{announce, commit, get, lock, require};
-use crate::actions::each_apart;
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::outbox::NewMail;
-use crate::db::{contests, entrants};
-use crate::domain::contest::{Contest, ContestState, MAX_DECLINES, Outcome, Phase};
-use crate::domain::draw::{self, CHAIN, Results};
-use crate::domain::event::{Event, EventKind};
-use crate::domain::id::Id;
-use crate::domain::mail_content::MailContent;
-use crate::domain::product::Slug;
-use crate::i18n::Phrase;
+use crate::each_apart;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use db::contests::{self, entrants};
+use db::mail::outbox::NewMail;
+use domain::contests::draw::{self, CHAIN, Results};
+use domain::contests::{Contest, ContestState, MAX_DECLINES, Outcome, Phase};
+use domain::id::Id;
+use domain::mail::content::MailContent;
+use domain::products::Slug;
+use domain::webhooks::event::{Event, EventKind};
+use i18n::Phrase;
 
 const RELAY_TIMEOUT: Duration = Duration::from_secs(10);
 const ASK_AGAIN_AFTER: Duration = Duration::from_secs(30);

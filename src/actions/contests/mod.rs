@@ -3,18 +3,16 @@
 pub mod deciding;
 pub mod standings;
 
-use crate::actions::time_zone;
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::clock::Time;
-use crate::db;
-use crate::db::contests;
-use crate::domain::contest::{Contest, ContestState, MAX_REASON_CHARS, Phase, Terms};
-use crate::domain::event::{Event, EventKind};
-use crate::domain::id::Id;
-use crate::domain::product::Product;
-use crate::domain::product::Slug;
-use crate::domain::text;
-use crate::i18n::Phrase;
+use crate::team::time_zone;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use clock::Time;
+use db::contests;
+use domain::contests::{Contest, ContestState, MAX_REASON_CHARS, Phase, Terms};
+use domain::id::Id;
+use domain::products::{Product, Slug};
+use domain::text;
+use domain::webhooks::event::{Event, EventKind};
+use i18n::Phrase;
 
 pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Contest> {
     let contest = contests::get(&mut *app.db.read().await?, id).await?;

@@ -1,18 +1,19 @@
 //! Who stands where in a contest, until its list is published.
 
 use super::{lock, reason_in};
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::clock::Time;
-use crate::db::entrants::{self, Entrant, PLACES_TOLD};
-use crate::db::{self, Conn, contests};
-use crate::domain::contest::{Contest, ContestState, Phase};
-use crate::domain::credit::Credit;
-use crate::domain::id::Id;
-use crate::domain::invite::InviteCode;
-use crate::domain::product::{Product, Slug};
+use app::{Actor, App, Error, Result, UnitOfWork};
+use clock::Time;
+use db::Conn;
+use db::contests;
+use db::contests::entrants::{self, Entrant, PLACES_TOLD};
+use domain::access::invite::InviteCode;
+use domain::contests::{Contest, ContestState, Phase};
+use domain::id::Id;
+use domain::products::{Product, Slug};
+use domain::referrals::credit::Credit;
 
 /// Counts these credits, which have just counted, in their product's contest.
-pub(crate) async fn enter(work: &mut UnitOfWork<'_>, credits: &[Credit]) -> db::Result<()> {
+pub async fn enter(work: &mut UnitOfWork<'_>, credits: &[Credit]) -> db::Result<()> {
     let has_contest = |credit: &&Credit| {
         work.locked.product(&credit.product).is_some_and(|it| it.settings.contest.is_some())
     };
@@ -29,7 +30,7 @@ pub(crate) async fn enter(work: &mut UnitOfWork<'_>, credits: &[Credit]) -> db::
 }
 
 /// After a review of these referrers' credits.
-pub(crate) async fn recount(
+pub async fn recount(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
     referrers: &[Id],

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::backlog;
-use crate::app::{App, Backlog, UnitOfWork};
-use crate::db::webhooks::alerts;
-use crate::db::{self, outbox_reports};
-use crate::domain::event::{Event, EventKind};
-use crate::domain::mail_kind::Priority;
-use crate::i18n::Phrase;
+use app::{App, Backlog, UnitOfWork};
+use db::mail::outbox::reports;
+use db::webhooks::alerts;
+use domain::mail::kind::Priority;
+use domain::webhooks::event::{Event, EventKind};
+use i18n::Phrase;
 
 /// A confirmation that takes longer has lost its reader.
 const TOO_SLOW: Duration = Duration::from_secs(5 * 60);
@@ -54,7 +54,7 @@ async fn delay(app: &App, backlog: &Backlog) -> db::Result<Option<String>> {
     }
     // The estimate above knows nothing of a relay that stalls or defers everything.
     let now = app.clock.now();
-    let queues = outbox_reports::queues(&mut *app.db.read().await?, now).await?;
+    let queues = reports::queues(&mut *app.db.read().await?, now).await?;
     let confirmations = queues.iter().find(|queue| queue.priority == Priority::Confirmation as i64);
     Ok(confirmations.and_then(|queue| {
         let (mails, waited) = (queue.mails, now.since(queue.oldest.made_at()));

@@ -3,13 +3,13 @@
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
-use crate::app::{App, Backlog};
-use crate::clock::{MINUTE, Time};
-use crate::db::outbox_reports::{self, Queue};
-use crate::db::{self, broadcasts};
-use crate::domain::broadcast::{Broadcast, BroadcastState};
-use crate::domain::mail_kind::Priority;
-use crate::limits::forecast::Forecast;
+use app::{App, Backlog};
+use clock::{MINUTE, Time};
+use db::campaigns::broadcasts;
+use db::mail::outbox::reports::{self, Queue};
+use domain::campaigns::broadcast::{Broadcast, BroadcastState};
+use domain::mail::kind::Priority;
+use limits::forecast::Forecast;
 
 /// More mails are too slow to count for a page.
 pub const MOST_TO_COUNT: i64 = 10_000;
@@ -29,7 +29,7 @@ pub async fn current(app: &App) -> db::Result<Arc<Backlog>> {
 
 pub async fn measure(app: &App) -> db::Result<Arc<Backlog>> {
     let (conn, now) = (&mut *app.db.read().await?, app.clock.now());
-    let queues = outbox_reports::queues(conn, now).await?;
+    let queues = reports::queues(conn, now).await?;
     let mut forecast = app.mail_forecast(conn).await?;
     forecast.pace = pace(conn, &queues, &forecast, now).await?;
     let mut running = broadcasts::under_way(conn, now).await?;
@@ -53,7 +53,7 @@ pub async fn measure(app: &App) -> db::Result<Arc<Backlog>> {
         bulk: queued(Priority::Bulk)
             + running.iter().map(|it| it.recipients - it.queued).sum::<i64>(),
         confirmations: queued(Priority::Confirmation),
-        ahead_of_newcomer: outbox_reports::ahead_of_a_newcomer(conn).await?,
+        ahead_of_newcomer: reports::ahead_of_a_newcomer(conn).await?,
         has_retries: queues.iter().any(|queue| queue.last_retry.is_some()),
         held_for: retries.chain(second_parts).max(),
         forecast,
@@ -100,7 +100,7 @@ async fn pace(
         .map(|queue| now.since(queue.due_since))
         .max();
     let Some(waited) = waited.filter(|waited| *waited >= MINUTE / 4) else { return Ok(None) };
-    let (sent, first) = outbox_reports::sent_since(conn, now - waited.min(MINUTE)).await?;
+    let (sent, first) = reports::sent_since(conn, now - waited.min(MINUTE)).await?;
     // From the first of them, since a pause may have only just ended.
     let busy_for = first.map(|first| now.since(first)).filter(|time| *time >= MINUTE / 6);
     Ok(busy_for.map(|time| sent as f64 / time.as_secs_f64()))

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use crate::app::{Actor, App, Error, Result};
-use crate::db::{self, blocked_domains, outbox, tallies};
-use crate::domain::address::EmailAddress;
-use crate::domain::domain_list;
-use crate::domain::mail::{DOMAIN_BLOCKED, MailState};
+use app::{Actor, App, Error, Result};
+use db::mail::{blocked_domains, outbox};
+use db::products::tallies;
+use domain::limits::domain_list;
+use domain::line::address::EmailAddress;
+use domain::mail::{DOMAIN_BLOCKED, MailState};
 
 pub const MAX_BLOCKED_DOMAINS: usize = 20_000;
 const MAILS_PER_STEP: i64 = 2000;

@@ -1,9 +1,11 @@
 //! Moves a crowd's confirmation mail forward once the crowd has shown that it is people.
 
-use crate::app::App;
-use crate::db::{self, floods, outbox, products};
-use crate::domain::crowd;
-use crate::limits::stock;
+use app::App;
+use db::limits::floods;
+use db::mail::outbox;
+use db::products;
+use domain::limits::crowd;
+use limits::stock;
 
 const JOINS_LOOKED_AT: i64 = 5000;
 
@@ -13,7 +15,7 @@ pub async fn favour_those_who_confirm(app: &App) -> db::Result<()> {
         return Ok(());
     }
     let mut conn = app.db.read().await?;
-    if db::outbox_due::confirmations(&mut conn, 1).await? == 0 {
+    if db::mail::outbox::due::confirmations(&mut conn, 1).await? == 0 {
         return Ok(());
     }
     let since = app.clock.now() - stock::WINDOW;

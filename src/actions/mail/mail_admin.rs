@@ -5,21 +5,24 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::backlog;
-use crate::actions::data::purge::MAIL_RETENTION;
-use crate::domain::brake::Brake;
-use crate::domain::mail_kind::Priority;
+use crate::privacy::purge::MAIL_RETENTION;
+use domain::mail::brake::Brake;
+use domain::mail::kind::Priority;
 
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::mail_state::{self, Shared};
-use crate::db::outbox::{self, NewMail};
-use crate::db::{Tx, invites, outbox_reports, tallies, transports};
-use crate::domain::address::parse_address;
-use crate::domain::id::Id;
-use crate::domain::mail::MailState;
-use crate::domain::mail_content::{Campaign, MailContent};
-use crate::domain::mail_kind::MailKind;
-use crate::i18n::Phrase;
-use crate::limits::allowance::TEST_MAILS;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use db::Tx;
+use db::access::invites;
+use db::mail::outbox::{self, NewMail, reports};
+use db::mail::state::{self, Shared};
+use db::mail::transports;
+use db::products::tallies;
+use domain::id::Id;
+use domain::line::address::parse_address;
+use domain::mail::MailState;
+use domain::mail::content::{Campaign, MailContent};
+use domain::mail::kind::MailKind;
+use i18n::Phrase;
+use limits::allowance::TEST_MAILS;
 
 const ROWS_PER_STEP: i64 = 1000;
 /// Well within the deadline of a request.
@@ -44,12 +47,7 @@ pub async fn send_test(app: &App, actor: &Actor, to: &str, provider: Option<&str
     end_pause(app).await.map(|()| id)
 }
 
-pub(crate) async fn send_sample(
-    app: &App,
-    actor: &Actor,
-    to: &str,
-    campaign: Campaign,
-) -> Result<()> {
+pub async fn send_sample(app: &App, actor: &Actor, to: &str, campaign: Campaign) -> Result<()> {
     let to = parse_address(to)?.for_delivery();
     let mail = NewMail::to_given_address(MailContent::CampaignTest { to, campaign });
     let mut tx = begin_test(app, actor).await?;
@@ -68,12 +66,12 @@ async fn begin_test(app: &App, actor: &Actor) -> Result<Tx> {
 /// Lets bulk mail leave again after it has paused itself, and counts its bounces afresh.
 pub async fn resume_bulk(app: &App, actor: &Actor) -> Result<()> {
     let mut tx = app.db.write().await?;
-    let shared = mail_state::lock(&mut tx).await?;
+    let shared = state::lock(&mut tx).await?;
     // From an older page it must not wipe counts that have yet to stop anything.
     if !shared.brake.is_on() {
         return Ok(());
     }
-    mail_state::save(&mut tx, Shared { brake: Brake::default(), ..shared }).await?;
+    state::save(&mut tx, Shared { brake: Brake::default(), ..shared }).await?;
     actor.did(app, &mut tx, None, "Resumed bulk mail").await?;
     tx.commit().await?;
     app.mail_queued.notify_one();
@@ -83,7 +81,7 @@ pub async fn resume_bulk(app: &App, actor: &Actor) -> Result<()> {
 /// Lets the next mail try each provider now, as after the owner has mended a setting.
 pub async fn end_pause(app: &App) -> Result<()> {
     let mut tx = app.db.write().await?;
-    mail_state::lock(&mut tx).await?;
+    state::lock(&mut tx).await?;
     let states = transports::all(&mut tx).await?;
     for mut state in states.stored().cloned() {
         state.paused_until = state.paused_until.map(|_| app.clock.now());
@@ -130,7 +128,7 @@ pub async fn cancel(app: &App, actor: &Actor, unwanted: Unwanted) -> Result<(u64
     while started.elapsed() < PATIENCE {
         let mut conn = app.db.read().await?;
         let mails = match unwanted {
-            Unwanted::One(id) => Vec::from_iter(outbox_reports::get(&mut conn, id).await?),
+            Unwanted::One(id) => Vec::from_iter(reports::get(&mut conn, id).await?),
             Unwanted::Kind(kind, up_to) => {
                 outbox::cancellable(&mut conn, kind, up_to, ROWS_PER_STEP).await?
             }

@@ -3,9 +3,7 @@
 pub mod alerts;
 pub mod backlog;
 pub mod blocking;
-pub mod broadcasts;
 pub mod crowds;
-pub mod digest;
 pub mod mail_admin;
 pub mod opt_outs;
 pub mod preview;
@@ -13,6 +11,5 @@ pub mod providers;
 pub mod reach;
 pub mod reports;
 pub mod senders;
-pub mod sequence;
 pub mod suppressions;
 pub mod times;

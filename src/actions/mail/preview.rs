@@ -1,19 +1,19 @@
 //! A product's mails as a sample person would get them.
 
-use crate::app::{App, Error, Result};
-use crate::domain::broadcast::Content;
-use crate::domain::id::Id;
-use crate::domain::life::Status;
-use crate::domain::mail_content::{EarnedReward, MailContent};
-use crate::domain::mail_kind::MailKind;
-use crate::domain::product::Reward;
-use crate::domain::product::{Product, Wording};
-use crate::domain::reward::RewardId;
-use crate::domain::{links, merge};
-use crate::i18n::Language;
-use crate::mail::Outgoing;
-use crate::mail::facts::{Facts, Person};
-use crate::mail::letter::Writer;
+use app::{App, Error, Result};
+use domain::campaigns::broadcast::Content;
+use domain::id::Id;
+use domain::line::life::Status;
+use domain::links;
+use domain::mail::content::{EarnedReward, MailContent};
+use domain::mail::kind::MailKind;
+use domain::mail::merge;
+use domain::products::{Product, Reward, Wording};
+use domain::referrals::reward::RewardId;
+use i18n::Language;
+use mail::Outgoing;
+use mail::facts::{Facts, Person};
+use mail::letter::Writer;
 
 const SAMPLE_ADDRESS: &str = "sample@example.com";
 const SAMPLE_INVITE_CODE: &str = "7k2m9xq4d8sa";

@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use super::backlog;
-use crate::app::{Actor, App, Error, Result};
-use crate::config::{BURSTS, MailProvider, Rate};
-use crate::db::mail_state::{self, Shared};
-use crate::db::transports::{self, TransportState};
-use crate::db::{Tx, mail_providers};
-use crate::domain::field_error::FieldError;
-use crate::domain::id::Id;
-use crate::domain::text;
-use crate::i18n::Phrase;
-use crate::mail::{Provider, Senders};
-use crate::webhooks::{Reach, Unreachable};
+use app::{Actor, App, Error, Result};
+use config::{BURSTS, MailProvider, Rate};
+use db::Tx;
+use db::mail::providers;
+use db::mail::state::{self, Shared};
+use db::mail::transports::{self, TransportState};
+use domain::field_error::FieldError;
+use domain::id::Id;
+use domain::text;
+use i18n::Phrase;
+use mail::{Provider, Senders};
+use webhooks::{Reach, Unreachable};
 
 pub const MAX_PROVIDERS: usize = 10;
 const MAX_NAME_CHARS: usize = 80;
@@ -109,14 +110,14 @@ pub async fn try_out(
 /// Adds it behind the others, or replaces the one with this ID.
 pub async fn save(app: &App, actor: &Actor, id: Id, provider: &MailProvider) -> Result<()> {
     let (mut tx, id) = (begin_change(app).await?, id.to_string());
-    let all = mail_providers::all(&mut tx).await?;
+    let all = providers::all(&mut tx).await?;
     let is_new = !all.iter().any(|(known, _)| *known == id);
     if is_new && all.len() >= MAX_PROVIDERS {
         return Err(Error::Conflict(format!(
             "{MAX_PROVIDERS} providers are connected, which is the limit. Remove one first."
         )));
     }
-    mail_providers::save(&mut tx, &id, provider).await?;
+    providers::save(&mut tx, &id, provider).await?;
     // What was wrong may be mended, but what it has sent still counts.
     let states = transports::all(&mut tx).await?;
     let TransportState { name, full_at, sent, last_success, .. } = states.of(&id);
@@ -133,20 +134,19 @@ pub async fn save(app: &App, actor: &Actor, id: Id, provider: &MailProvider) -> 
 /// `place` counts from 1, among those that are not the environment's.
 pub async fn move_to(app: &App, actor: &Actor, id: Id, place: usize) -> Result<()> {
     let mut tx = begin_change(app).await?;
-    let mut all = mail_providers::all(&mut tx).await?;
+    let mut all = providers::all(&mut tx).await?;
     let moved = all
         .remove(all.iter().position(|(known, _)| *known == id.to_string()).ok_or(Error::NotFound)?);
     let deed = format!("Moved the mail provider “{}”", moved.1.name);
     all.insert(place.saturating_sub(1).min(all.len()), moved);
-    mail_providers::put_in_order(&mut tx, &Vec::from_iter(all.into_iter().map(|(id, _)| id)))
-        .await?;
+    providers::put_in_order(&mut tx, &Vec::from_iter(all.into_iter().map(|(id, _)| id))).await?;
     commit_change(app, actor, tx, deed).await
 }
 
 pub async fn remove(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let name = get(app, id).await?.name;
     let mut tx = begin_change(app).await?;
-    if !mail_providers::delete(&mut tx, &id.to_string()).await? {
+    if !providers::delete(&mut tx, &id.to_string()).await? {
         return Err(Error::NotFound);
     }
     transports::delete(&mut tx, &id.to_string()).await?;
@@ -154,20 +154,14 @@ pub async fn remove(app: &App, actor: &Actor, id: Id) -> Result<()> {
 }
 
 /// A transaction after which every node reads the providers and the senders again.
-pub(super) async fn begin_change(app: &App) -> Result<Tx> {
+pub async fn begin_change(app: &App) -> Result<Tx> {
     let mut tx = app.db.write().await?;
-    let shared = mail_state::lock(&mut tx).await?;
-    mail_state::save(&mut tx, Shared { setup_version: Some(Id::new(&app.clock)), ..shared })
-        .await?;
+    let shared = state::lock(&mut tx).await?;
+    state::save(&mut tx, Shared { setup_version: Some(Id::new(&app.clock)), ..shared }).await?;
     Ok(tx)
 }
 
-pub(super) async fn commit_change(
-    app: &App,
-    actor: &Actor,
-    mut tx: Tx,
-    deed: String,
-) -> Result<()> {
+pub async fn commit_change(app: &App, actor: &Actor, mut tx: Tx, deed: String) -> Result<()> {
     actor.did(app, &mut tx, None, deed).await?;
     tx.commit().await?;
     app.mail_queued.notify_one();

@@ -3,16 +3,17 @@
 
 use std::time::Duration;
 
-use crate::app::{App, Error, Result};
-use crate::clock::Time;
-use crate::db::admins::{self, Admin};
-use crate::db::{self, Conn, suppressions};
-use crate::domain::address::EmailAddress;
-use crate::domain::entry::Entry;
-use crate::domain::id::Id;
-use crate::domain::product::Product;
-use crate::i18n::Phrase;
-use crate::limits::allowance::MAILBOX;
+use app::{App, Error, Result};
+use clock::Time;
+use db::Conn;
+use db::mail::suppressions;
+use db::team::admins::{self, Admin};
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::entry::Entry;
+use domain::products::Product;
+use i18n::Phrase;
+use limits::allowance::MAILBOX;
 
 pub async fn is_suppressed(
     app: &App,
@@ -23,7 +24,7 @@ pub async fn is_suppressed(
     Ok(!suppressions::among(conn, hash.as_slice()).await?.is_empty())
 }
 
-pub(crate) async fn require_mailable(app: &App, conn: &mut Conn, entry: &Entry) -> Result<()> {
+pub async fn require_mailable(app: &App, conn: &mut Conn, entry: &Entry) -> Result<()> {
     match is_suppressed(app, conn, entry.address()).await? {
         true => Err(Error::Refused(Phrase::new("mail-blocked"))),
         false => Ok(()),
@@ -31,12 +32,7 @@ pub(crate) async fn require_mailable(app: &App, conn: &mut Conn, entry: &Entry) 
 }
 
 /// Refuses while the cooldown or the mailbox's allowance would stop a mail that they ask for again.
-pub(crate) async fn require_rested(
-    app: &App,
-    conn: &mut Conn,
-    entry: &Entry,
-    now: Time,
-) -> Result<()> {
+pub async fn require_rested(app: &App, conn: &mut Conn, entry: &Entry, now: Time) -> Result<()> {
     let mailbox = entry.address().map(|address| address.mailbox()).unwrap_or_default();
     let capped_for = MAILBOX.wait(conn, &app.keys, &mailbox, now).await?;
     match entry.standing.cooldown_until.since(now).max(capped_for) {
@@ -69,7 +65,8 @@ pub async fn takes_messages(app: &App, conn: &mut Conn, product: &Product) -> db
 /// How many of these entries have an address that gets no mail.
 pub async fn count_suppressed(app: &App, ids: &[Id]) -> Result<usize> {
     let conn = &mut *app.db.read().await?;
-    let addresses = db::entries::by_ids(conn, ids).await?.into_iter().filter_map(|it| it.address());
+    let addresses =
+        db::line::entries::by_ids(conn, ids).await?.into_iter().filter_map(|it| it.address());
     let hashes: Vec<_> = addresses.map(|address| suppressions::hash(&app.keys, &address)).collect();
     Ok(suppressions::among(conn, &hashes).await?.len())
 }

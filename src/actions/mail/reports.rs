@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::clock::{DAY, Time, days};
-use crate::config::{Preset, parse_signing_secret};
-use crate::db::settings::{
-    self, FEEDBACK_SECRET, LAST_REPORT, RESEND_WEBHOOK_SECRET, SNS_SUBSCRIPTION,
-};
-use crate::db::{self, mail_state, outbox_reports, seen_reports, suppressions, tallies};
-use crate::domain::brake::{BOUNCES, COMPLAINTS};
-use crate::domain::keys::Key;
-use crate::domain::mail::SuppressionReason;
-use crate::i18n::Phrase;
-use crate::mail::reports::{Delivery, Report, SOURCES};
+use app::{Actor, App, Error, Result, UnitOfWork};
+use clock::{DAY, Time, days};
+use config::{Preset, parse_signing_secret};
+use db::mail::outbox::reports;
+use db::mail::{seen_reports, state, suppressions};
+use db::products::tallies;
+use db::settings::{self, FEEDBACK_SECRET, LAST_REPORT, RESEND_WEBHOOK_SECRET, SNS_SUBSCRIPTION};
+use domain::keys::Key;
+use domain::mail::SuppressionReason;
+use domain::mail::brake::{BOUNCES, COMPLAINTS};
+use i18n::Phrase;
+use mail::reports::{Delivery, Report, SOURCES};
 
 /// No provider repeats a report for longer.
 pub const REPEATS_WITHIN: Duration = days(30);
@@ -105,7 +105,7 @@ pub async fn receive(app: &App, source: Preset, delivery: Delivery) -> db::Resul
 async fn count(app: &App, reports: &[Report]) -> db::Result<()> {
     let mut work = UnitOfWork::on_entries(app, &[]).await?;
     let (mut shared, mut counts, now) =
-        (mail_state::lock(&mut work.tx).await?, BTreeMap::new(), work.now);
+        (state::lock(&mut work.tx).await?, BTreeMap::new(), work.now);
     for Report { address, reason, event } in reports {
         // A repeat must neither count twice, nor suppress again what the owner has lifted since.
         let hash = app.keys.hash("report", &format!("{} {event}", address.key()));
@@ -123,11 +123,10 @@ async fn count(app: &App, reports: &[Report]) -> db::Result<()> {
             }
         };
         *counts.entry(tally).or_default() += 1;
-        *of_bulk +=
-            i64::from(outbox_reports::had_bulk_mail(&mut work.tx, address, now - within).await?);
+        *of_bulk += i64::from(reports::had_bulk_mail(&mut work.tx, address, now - within).await?);
     }
     shared.brake.apply(now).into_iter().for_each(|alert| work.announce(alert));
-    mail_state::save(&mut work.tx, shared).await?;
+    state::save(&mut work.tx, shared).await?;
     tallies::add(&mut work.tx, &counts, now).await?;
     work.commit().await
 }

@@ -4,11 +4,11 @@ use lettre::message::Mailbox;
 
 use super::mail_admin;
 use super::providers::{begin_change, commit_change};
-use crate::app::{Actor, App, Error, Result};
-use crate::config::{BURSTS, Carries, parse_host, parse_sender};
-use crate::db::settings;
-use crate::i18n::Phrase;
-use crate::mail::dns::{self, Finding};
+use app::{Actor, App, Error, Result};
+use config::{BURSTS, Carries, parse_host, parse_sender};
+use db::settings;
+use i18n::Phrase;
+use mail::dns::{self, Finding};
 
 const MAX_SENDER_BYTES: usize = 500;
 

@@ -1,16 +1,14 @@
 //! Finding suppressed addresses, and letting them be mailed again.
 
-use crate::app::UnitOfWork;
-use crate::app::{Actor, App, Error, Result};
-use crate::clock::Time;
-use crate::db;
-use crate::db::suppressions::{self, Search};
-use crate::domain::address::EmailAddress;
-use crate::domain::event::{Event, EventKind};
-use crate::domain::filter::parse_time;
-use crate::domain::id::Id;
-use crate::domain::text;
-use crate::i18n::Phrase;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use clock::Time;
+use db::mail::suppressions::{self, Search};
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::filter::parse_time;
+use domain::text;
+use domain::webhooks::event::{Event, EventKind};
+use i18n::Phrase;
 
 const MAX_SEARCH_CHARS: usize = 320;
 const ENTRIES_PER_STEP: i64 = 500;

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use crate::app::App;
-use crate::clock::{HOUR, MINUTE};
-use crate::db::mail_state;
-use crate::db::transports::TransportState;
-use crate::db::{self, outbox, transports};
-use crate::domain::mail::LONGEST_RETRY_WAIT;
+use app::App;
+use clock::{HOUR, MINUTE};
+use db::mail::transports::{self, TransportState};
+use db::mail::{outbox, state};
+use domain::mail::LONGEST_RETRY_WAIT;
 
 /// Between the clocks of two nodes.
 const SKEW: Duration = MINUTE;
@@ -30,7 +29,7 @@ pub async fn step(app: &App) -> db::Result<bool> {
     }
     drop(conn);
     let mut tx = app.db.write().await?;
-    mail_state::lock(&mut tx).await?;
+    state::lock(&mut tx).await?;
     let states = transports::all(&mut tx).await?;
     for mut state in states.stored().filter(is_ahead).cloned() {
         state.paused_until =

@@ -3,10 +3,10 @@
 use deunicode::deunicode;
 
 use super::require_created;
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::products::{self, Creation};
-use crate::domain::product::Slug;
-use crate::i18n::Phrase;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use db::products::{self, Creation};
+use domain::products::Slug;
+use i18n::Phrase;
 
 /// An empty slug is made from the name.
 pub fn choose(name: &str, slug: &str) -> Result<Slug> {

@@ -1,35 +1,26 @@
 //! Finding, creating, changing and deleting products.
 
 pub mod address;
-pub mod confirming;
 pub mod dashboard;
 pub mod demo;
-pub mod floods;
-pub mod funnel;
-pub mod link_preview;
-pub mod logo;
-pub mod page;
-pub mod picture_uses;
-pub mod pictures;
 
 use std::sync::Arc;
 
 use anyhow::Context;
 use futures_util::future::BoxFuture;
 
-use super::each_apart;
-use super::entries::rerank;
-use crate::actions::launch::last_calls;
-use crate::actions::referrals::rewards;
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::products::{self, Creation};
-use crate::db::{figures, logos, product_removal};
-use crate::domain::field_error::FieldError;
-use crate::domain::label::LabelKind;
-use crate::domain::page::Content;
-use crate::domain::product::{MAX_PRODUCTS, Order, Product, Settings, Slug};
-use crate::domain::question_keys;
-use crate::i18n::Phrase;
+use crate::access::last_calls;
+use crate::each_apart;
+use crate::line::entries::rerank;
+use crate::referrals::rewards;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use db::page::logos;
+use db::products::{self, Creation, figures, removal};
+use domain::field_error::FieldError;
+use domain::line::label::LabelKind;
+use domain::page::Content;
+use domain::products::{MAX_PRODUCTS, Order, Product, Settings, Slug, question_keys};
+use i18n::Phrase;
 
 const ROWS_PER_REMOVAL_STEP: i64 = 500;
 
@@ -55,7 +46,7 @@ pub async fn all(app: &App) -> Result<Vec<Product>> {
     Ok(products::all(&mut *app.db.read().await?).await?)
 }
 
-pub(crate) async fn create_on_join(app: &App, product: &Product) -> Result<()> {
+pub async fn create_on_join(app: &App, product: &Product) -> Result<()> {
     if !app.config.create_products_on_join || get(app, &product.slug).await.is_ok() {
         return Ok(());
     }
@@ -113,7 +104,7 @@ pub async fn create(
     Ok(product)
 }
 
-pub(crate) async fn create_configured(app: &App) -> anyhow::Result<()> {
+pub async fn create_configured(app: &App) -> anyhow::Result<()> {
     let slugs = match &app.config.products {
         Some(slugs) => slugs.clone(),
         None if all(app).await?.is_empty() => vec!["launch".into()],
@@ -187,7 +178,7 @@ async fn take_home_from_others(app: &App, home: &Slug) -> Result<()> {
     Ok(())
 }
 
-async fn revise(
+pub async fn revise(
     work: &mut UnitOfWork<'_>,
     actor: &Actor,
     slug: &Slug,
@@ -206,8 +197,13 @@ async fn revise(
     errors.extend(product.settings.tidy().err().unwrap_or_default());
     if product.settings.look != before.look {
         errors.extend(
-            pictures::missing(&mut work.tx, slug, &product.settings.look, &Content::default())
-                .await?,
+            crate::page::pictures::missing(
+                &mut work.tx,
+                slug,
+                &product.settings.look,
+                &Content::default(),
+            )
+            .await?,
         );
     }
     let logo = match logo {
@@ -231,7 +227,7 @@ async fn revise(
     last_calls::follow_settings(work, slug, &before).await?;
     let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
     if product.settings.several_steps_a_day && !before.several_steps_a_day {
-        crate::db::sequences::begin_releasing(&mut work.tx, slug).await?;
+        db::campaigns::sequences::begin_releasing(&mut work.tx, slug).await?;
     }
     let changed = product.settings.differences(&before);
     let changed: Vec<_> =
@@ -243,7 +239,7 @@ async fn revise(
 }
 
 /// Like [`update`], for a change that reads no form.
-pub(crate) fn change<'a>(
+pub fn change<'a>(
     app: &'a App,
     actor: &'a Actor,
     slug: &'a Slug,
@@ -260,7 +256,7 @@ pub(crate) fn change<'a>(
 pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
     work.locked.product(slug).ok_or(Error::NotFound)?;
-    product_removal::begin(&mut work.tx, slug, work.now).await?;
+    removal::begin(&mut work.tx, slug, work.now).await?;
     actor.did(app, &mut work.tx, Some(slug), "Deleted the product").await?;
     work.commit().await?;
     app.products.forget(slug);
@@ -269,10 +265,10 @@ pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
 
 /// Deletes a few rows of each deleted product. True while there are more.
 pub async fn removal_step(app: &App) -> Result<bool> {
-    let slugs = product_removal::under_way(&mut *app.db.read().await?).await?;
+    let slugs = removal::under_way(&mut *app.db.read().await?).await?;
     each_apart(&slugs, |slug| async move {
         let mut tx = app.db.write().await?;
-        let more = product_removal::advance(&mut tx, slug, ROWS_PER_REMOVAL_STEP).await?;
+        let more = removal::advance(&mut tx, slug, ROWS_PER_REMOVAL_STEP).await?;
         tx.commit().await?;
         Ok(more)
     })

@@ -2,15 +2,15 @@
 //! It goes a stretch at a time, so that joins go on beside it.
 
 use super::grants;
-use crate::actions::each_apart;
-use crate::app::{App, UnitOfWork};
-use crate::db::{self, reward_catch_up};
-use crate::domain::product::Slug;
+use crate::each_apart;
+use app::{App, UnitOfWork};
+use db::referrals::reward_catch_up;
+use domain::products::Slug;
 
 const POSITIONS_PER_STEP: i64 = 2000;
 
 /// A short list is then right at once. The worker finishes a long one.
-pub(crate) async fn start(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
+pub async fn start(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     advance(work, slug, 0).await
 }
 

@@ -3,41 +3,42 @@
 use std::collections::HashMap;
 
 use super::{grants, suspects};
-use crate::actions::contests::standings;
-use crate::app::{App, UnitOfWork};
-use crate::db::credits::{self, Mailbox};
-use crate::db::trip::Trip;
-use crate::db::{self, entries, labels, outbox};
-use crate::domain::address::EmailAddress;
-use crate::domain::credit::{Credit, CreditState, Flag};
-use crate::domain::entry::Entry;
-use crate::domain::event::{Event, EventKind};
-use crate::domain::id::Id;
-use crate::domain::life::Status;
-use crate::domain::product::Slug;
+use crate::contests::standings;
+use app::{App, UnitOfWork};
+use db::engine::trip::Trip;
+use db::line::{entries, labels};
+use db::mail::outbox;
+use db::referrals::credits::{self, Mailbox};
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::products::Slug;
+use domain::referrals::credit::{Credit, CreditState, Flag};
+use domain::webhooks::event::{Event, EventKind};
 
 /// `None` once the entry is erased.
-pub(crate) fn mailbox(app: &App, entry: &Entry) -> Option<Mailbox> {
+pub fn mailbox(app: &App, entry: &Entry) -> Option<Mailbox> {
     Some((entry.product.clone(), app.keys.hash("mailbox", &entry.address()?.mailbox())))
 }
 
 /// Stored among the spent mailboxes where a friend has spent theirs on a ticket that credits nobody
 /// yet. That friend can still count, and no other of their mailbox can. If the mailbox stayed free,
 /// a second address of it would show a stranger that the ticket's address is a member's.
-pub(crate) fn reservation(app: &App, friend: &Entry) -> Mailbox {
+pub fn reservation(app: &App, friend: &Entry) -> Mailbox {
     (friend.product.clone(), app.keys.hash("reserved mailbox", &friend.id.to_string()))
 }
 
 /// Whether mails and webhooks tell of a credit, and it earns rewards. An import is silent.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Telling {
+pub enum Telling {
     Aloud,
     Silent,
 }
 
 /// Records a credit, counted or not, for each of these just-confirmed entries that was referred, and
 /// counts the credits that have waited for them.
-pub(crate) async fn award(
+pub async fn award(
     work: &mut UnitOfWork<'_>,
     confirmed: &[Id],
     telling: Telling,
@@ -155,7 +156,7 @@ async fn end_waiting(work: &mut UnitOfWork<'_>, referrers: &[Id]) -> db::Result<
 }
 
 /// Does all that follows when credits first count. Their referrers are loaded.
-pub(super) async fn count(
+pub async fn count(
     work: &mut UnitOfWork<'_>,
     credits: &[Credit],
     telling: Telling,
@@ -182,7 +183,7 @@ pub(super) async fn count(
 
 /// For friends whom our own export shows as in review. Their referrers may come later in the file,
 /// so the credits wait for [`restore_waiting`].
-pub(crate) async fn restore_disputed(work: &mut UnitOfWork<'_>, friends: &[Id]) -> db::Result<()> {
+pub async fn restore_disputed(work: &mut UnitOfWork<'_>, friends: &[Id]) -> db::Result<()> {
     let mut restored = Vec::new();
     for friend in friends.iter().filter_map(|id| work.locked.entry(*id)) {
         let Some(referrer_id) = friend.referred_by else { continue };
@@ -200,7 +201,7 @@ pub(crate) async fn restore_disputed(work: &mut UnitOfWork<'_>, friends: &[Id]) 
 
 /// Our own export says who referred whom, but has no credits. At the end of its import, this gives
 /// back those that waited for their referrer or for review.
-pub(crate) async fn restore_waiting(work: &mut UnitOfWork<'_>, product: &Slug) -> db::Result<()> {
+pub async fn restore_waiting(work: &mut UnitOfWork<'_>, product: &Slug) -> db::Result<()> {
     work.save_entries().await?;
     let in_review = credits::settle_imported_disputes(&mut work.tx, product).await?;
     labels::add_flags(&mut work.tx, &in_review).await?;

@@ -2,21 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use crate::actions::mail::reach;
-use crate::app::{App, Error, Result, UnitOfWork};
-use crate::db::outbox::NewMail;
-use crate::db::{self, coupons, credits, grants, mail_state, outbox_reports, suppressions};
-use crate::domain::entry::Entry;
-use crate::domain::event::{Event, EventKind};
-use crate::domain::grant::{Grant, GrantState};
-use crate::domain::id::Id;
-use crate::domain::mail::MailState;
-use crate::domain::mail_content::MailContent;
-use crate::domain::mail_kind::MailKind;
-use crate::domain::product::{Settings, Slug};
-use crate::domain::reward::{Pool, Reward, RewardId};
-use crate::domain::token::Purpose;
-use crate::i18n::Phrase;
+use crate::mail::reach;
+use app::{App, Error, Result, UnitOfWork};
+use db::mail::outbox::{NewMail, reports};
+use db::mail::{state, suppressions};
+use db::referrals::{coupons, credits, grants};
+use domain::id::Id;
+use domain::line::entry::Entry;
+use domain::mail::MailState;
+use domain::mail::content::MailContent;
+use domain::mail::kind::MailKind;
+use domain::products::{Settings, Slug};
+use domain::referrals::grant::{Grant, GrantState};
+use domain::referrals::reward::{Pool, Reward, RewardId};
+use domain::token::Purpose;
+use domain::webhooks::event::{Event, EventKind};
+use i18n::Phrase;
 
 /// A reward that someone has reached, and for which something may be left to do.
 struct Claim {
@@ -27,7 +28,7 @@ struct Claim {
 }
 
 /// For loaded entries whose referrals have just risen. It costs nothing below the first reward.
-pub(super) async fn after_referrals(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
+pub async fn after_referrals(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
     let has_reached_any = |id: &Id| {
         let Some(entry) = work.locked.entry(*id) else { return false };
         let rewards = work.locked.product(&entry.product).map(|it| &it.settings.rewards);
@@ -39,7 +40,7 @@ pub(super) async fn after_referrals(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db
 
 /// Gives these loaded entries, in this order, whatever rewards and coupons are due to them now.
 /// Doing so twice gives nothing twice, so it is called after anything that may have made one due.
-pub(crate) async fn settle(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
+pub async fn settle(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
     let mut seen = HashSet::new();
     let mut by_product = BTreeMap::<Slug, Vec<Entry>>::new();
     for entry in ids.iter().filter(|id| seen.insert(**id)).filter_map(|id| work.locked.entry(*id)) {
@@ -183,8 +184,8 @@ async fn unwritten_mails(
         return Ok(HashSet::new());
     }
     // The worker writes mails under this lock.
-    mail_state::lock(&mut work.tx).await?;
-    let mut mails = outbox_reports::of_entries(&mut work.tx, &granted).await?;
+    state::lock(&mut work.tx).await?;
+    let mut mails = reports::of_entries(&mut work.tx, &granted).await?;
     mails.retain(|mail| {
         mail.kind == MailKind::Reward
             && mail.state == MailState::Queued

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use crate::db::tickets;
-use crate::db::trip::{Answers, Trip};
-use crate::db::{self, Conn, aliases, entries};
-use crate::domain::id::Id;
-use crate::domain::keys::Keys;
-use crate::domain::product::{Product, Slug};
-use crate::domain::referral_code::GivenCode;
-use crate::domain::ticket::TicketCodes;
-use crate::domain::ticket::tie::Tie;
+use db::Conn;
+use db::engine::trip::{Answers, Trip};
+use db::line::{entries, tickets};
+use db::referrals::aliases;
+use domain::id::Id;
+use domain::keys::Keys;
+use domain::line::ticket::TicketCodes;
+use domain::line::ticket::tie::Tie;
+use domain::products::{Product, Slug};
+use domain::referrals::code::GivenCode;
 
 /// What a share link stands for.
 #[derive(Clone, Copy)]

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use super::credit::{self, Telling};
 use super::grants;
-use crate::actions::contests::standings;
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::clock::Time;
-use crate::db::{credits, labels};
-use crate::domain::credit::{Credit, CreditState, Flag};
-use crate::domain::id::Id;
-use crate::domain::label::{Label, LabelKind};
-use crate::domain::product::Slug;
+use crate::contests::standings;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use clock::Time;
+use db::line::labels;
+use db::referrals::credits;
+use domain::id::Id;
+use domain::line::label::{Label, LabelKind};
+use domain::products::Slug;
+use domain::referrals::credit::{Credit, CreditState, Flag};
 
 const CREDITS_PER_STEP: usize = 500;
 

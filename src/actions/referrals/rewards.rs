@@ -1,16 +1,16 @@
 //! What the owner does with rewards and their pools of coupons.
 
 use super::{catch_up, grants};
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::{self, coupons};
-use crate::domain::id::Id;
-use crate::domain::product::{Product, Settings, Slug};
-use crate::domain::reward::{self, Pool, Reward, RewardId};
+use app::{Actor, App, Error, Result, UnitOfWork};
+use db::referrals::coupons;
+use domain::id::Id;
+use domain::products::{Product, Settings, Slug};
+use domain::referrals::reward::{self, Pool, Reward, RewardId};
 
 const ROWS_PER_STEP: usize = 500;
 
 /// Does what follows from a change to a locked product's settings.
-pub(crate) async fn follow_settings(
+pub async fn follow_settings(
     work: &mut UnitOfWork<'_>,
     slug: &Slug,
     before: &Settings,
@@ -42,7 +42,7 @@ async fn serve_owed(work: &mut UnitOfWork<'_>, product: &Slug, id: RewardId) -> 
     let mut pool = coupons::pools(&mut work.tx, product).await?.of(id);
     while pool.left > 0 && pool.owed > 0 {
         let limit = pool.left.min(ROWS_PER_STEP as i64);
-        let owed = db::grants::longest_owed(&mut work.tx, product, id, limit).await?;
+        let owed = db::referrals::grants::longest_owed(&mut work.tx, product, id, limit).await?;
         work.locked.load(&mut work.tx, &owed).await?;
         grants::settle(work, &owed).await?;
         // Someone whom no mail would reach leaves the queue without a coupon, so there may be more.

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use crate::app::{Actor, App, Error, Result, UnitOfWork};
-use crate::db::trip::Trip;
-use crate::db::{self, credits, labels, throwaway_domains};
-use crate::domain::address::EmailAddress;
-use crate::domain::credit::{Credit, Flag};
-use crate::domain::id::Id;
-use crate::domain::{domain_list, lookalikes};
+use app::{Actor, App, Error, Result, UnitOfWork};
+use db::engine::trip::Trip;
+use db::line::labels;
+use db::referrals::{credits, throwaway_domains};
+use domain::id::Id;
+use domain::limits::domain_list;
+use domain::line::address::EmailAddress;
+use domain::referrals::credit::{Credit, Flag};
+use domain::referrals::lookalikes;
 
 /// The longest lists that are published have about half as many.
 pub const MAX_THROWAWAY_DOMAINS: usize = 300_000;
 
 /// For credits that have just been stored, whose friends are loaded.
-pub(super) async fn flag(work: &mut UnitOfWork<'_>, new: &[Credit]) -> db::Result<()> {
+pub async fn flag(work: &mut UnitOfWork<'_>, new: &[Credit]) -> db::Result<()> {
     let address =
         |credit: &Credit| Some((credit.friend_id, work.locked.entry(credit.friend_id)?.address()?));
     let friends = Vec::from_iter(new.iter().filter_map(address));

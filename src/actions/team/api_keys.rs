@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::actions::products;
-use crate::app::{Actor, App, Error, Result};
-use crate::db;
-use crate::db::{api_keys, lock_name};
-use crate::domain::api_key::{ApiKey, PREFIX, Scope, Tier};
-use crate::domain::id::Id;
-use crate::domain::keys::Key;
-use crate::domain::product::MAX_NAME_CHARS;
-use crate::domain::text;
-use crate::i18n::Phrase;
-use crate::limits::allowance::{self, Usage};
+use crate::products;
+use app::{Actor, App, Error, Result};
+use db::lock_name;
+use db::team::api_keys;
+use domain::id::Id;
+use domain::keys::Key;
+use domain::products::MAX_NAME_CHARS;
+use domain::team::api_key::{ApiKey, PREFIX, Scope, Tier};
+use domain::text;
+use i18n::Phrase;
+use limits::allowance::{self, Usage};
 
 pub const MAX_KEYS: usize = 100;
 const HINT_CHARS: usize = PREFIX.len() + 6;

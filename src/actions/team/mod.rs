@@ -2,3 +2,4 @@
 
 pub mod admins;
 pub mod api_keys;
+pub mod time_zone;

@@ -1,8 +1,8 @@
 //! Episodes of trouble, shared by all nodes so that each raises one alert.
 
-use crate::clock::Time;
-use crate::db::{Conn, Result};
-use crate::domain::event::EventKind;
+use crate::{Conn, Result};
+use clock::Time;
+use domain::webhooks::event::EventKind;
 
 /// Notes that the trouble is there now. True for the one caller that begins the episode.
 pub async fn see(conn: &mut Conn, kind: EventKind, now: Time) -> Result<bool> {

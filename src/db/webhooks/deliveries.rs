@@ -6,12 +6,12 @@ use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 
 use super::parse;
-use crate::clock::{Clock, Time};
-use crate::db::{Conn, Result, Touches, hold_for_rows, rows, to_json};
-use crate::db::{fetch_for_rows, labels, singles};
-use crate::domain::event::EventKind;
-use crate::domain::id::Id;
-use crate::domain::label::LabelKind;
+use crate::line::labels;
+use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, rows, singles, to_json};
+use clock::{Clock, Time};
+use domain::id::Id;
+use domain::line::label::LabelKind;
+use domain::webhooks::event::EventKind;
 
 #[derive(
     Debug,

@@ -5,11 +5,11 @@ use sqlx::{FromRow, Row};
 use url::Url;
 
 use super::parse;
-use crate::clock::Time;
-use crate::db::{Conn, Result};
-use crate::domain::event::EventKind;
-use crate::domain::id::Id;
-use crate::domain::product::Slug;
+use crate::{Conn, Result};
+use clock::Time;
+use domain::id::Id;
+use domain::products::Slug;
+use domain::webhooks::event::EventKind;
 
 /// A row of `webhook_endpoints`. Not `Debug`, because it holds secrets and its URL may be one.
 #[derive(Clone)]

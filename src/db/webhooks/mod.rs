@@ -6,7 +6,7 @@ pub mod endpoints;
 
 use std::str::FromStr;
 
-use super::{Result, Tx, lock_name};
+use crate::{Result, Tx, lock_name};
 
 /// Taken before changing an endpoint or a delivery. Queueing needs no lock, so joins never wait.
 pub async fn lock(tx: &mut Tx) -> Result<()> {

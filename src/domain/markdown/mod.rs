@@ -15,7 +15,7 @@ use url::Url;
 use self::growth::{Allowance, TooLarge};
 pub use self::marks::Merged;
 use self::marks::{Marks, Piece};
-use super::page::own_pictures::OwnPictures;
+use crate::page::own_pictures::OwnPictures;
 
 const SUMMARY_CHARS: usize = 200;
 /// `pricing.html` is no site.

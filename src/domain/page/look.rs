@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 use utoipa::ToSchema;
 
+use super::accent::Accent;
 use super::picture::PictureId;
-use crate::domain::accent::Accent;
 
 pub const MAX_HEADLINE_CHARS: usize = 100;
 pub const MAX_TAGLINE_CHARS: usize = 200;

@@ -1,5 +1,8 @@
 //! A product's launch page, as its owner designs it.
 
+pub mod accent;
+pub mod crawler;
+pub mod funnel;
 pub mod icon;
 pub mod look;
 pub mod own_pictures;
@@ -10,13 +13,13 @@ pub mod section;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use self::accent::Accent;
 use self::look::Look;
 use self::section::{MAX_SECTIONS, Section, SectionKind};
-use super::accent::Accent;
-use super::field_error::FieldError;
-use super::product::Settings;
-use super::text;
-use crate::i18n::Phrase;
+use crate::field_error::FieldError;
+use crate::products::Settings;
+use crate::text;
+use i18n::Phrase;
 
 pub const MAX_CSS_CHARS: usize = 50_000;
 

@@ -4,8 +4,8 @@
 use std::collections::HashSet;
 
 use super::picture::PictureId;
-use crate::domain::links;
-use crate::domain::product::Slug;
+use crate::links;
+use crate::products::Slug;
 
 /// The base URL changes only with a start, so the pictures that were there at the start are all
 /// that a text can name under another.

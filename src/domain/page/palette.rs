@@ -3,9 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::accent::{Accent, BLACK, MIN_CONTRAST, WHITE};
 use super::look::{Scheme, Theme};
-use crate::domain::accent::{Accent, BLACK, MIN_CONTRAST, WHITE};
-use crate::domain::product::Settings;
+use crate::products::Settings;
 
 /// What a background needs, so that the shades of it still carry quiet text.
 const BACKGROUND_CONTRAST: f64 = 7.0;

@@ -6,12 +6,12 @@ use utoipa::ToSchema;
 
 use super::icon::Icon;
 use super::picture::PictureId;
-use crate::clock::Time;
-use crate::domain::field_error::FieldError;
-use crate::domain::filter::parse_time;
-use crate::domain::product::{MAX_DESCRIPTION_CHARS, MAX_URL_CHARS, Settings};
-use crate::domain::{markdown, text};
-use crate::i18n::Phrase;
+use crate::field_error::FieldError;
+use crate::line::filter::parse_time;
+use crate::products::{MAX_DESCRIPTION_CHARS, MAX_URL_CHARS, Settings};
+use crate::{markdown, text};
+use clock::Time;
+use i18n::Phrase;
 
 pub const MAX_SECTIONS: usize = 16;
 pub const MAX_ITEMS: usize = 12;

@@ -5,7 +5,7 @@ use std::io::{self, Seek};
 use std::rc::Rc;
 
 use super::CsvWriter;
-use crate::import::FileError;
+use crate::FileError;
 
 /// Rows count from 1 and columns from 0. Both ends are included.
 pub struct Merge {

@@ -17,12 +17,12 @@ use self::sheet::{SheetReader, Uncalculated};
 use self::styles::Styles;
 use self::texts::Texts;
 use self::xml::Xml;
-use super::columns::names_address;
-use super::person::address_in;
-use super::reader::MAX_ROW_BYTES;
-use super::source::{Converted, Zip, unreadable};
-use super::{FileError, MAX_FILE_BYTES, Options, hints};
-use crate::domain::export_columns::plain;
+use crate::columns::names_address;
+use crate::person::address_in;
+use crate::reader::MAX_ROW_BYTES;
+use crate::source::{Converted, Zip, unreadable};
+use crate::{FileError, MAX_FILE_BYTES, Options, hints};
+use domain::export::columns::plain;
 
 /// How far into a sheet an address is looked for.
 const CELLS_SAMPLED: usize = 20_000;

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use url::Url;
 
 use super::xml::{DOCUMENT, Xml};
-use crate::import::FileError;
-use crate::import::source::{Zip, damaged, unreadable};
+use crate::FileError;
+use crate::source::{Zip, damaged, unreadable};
 
 const MAX_SHEETS: usize = 1000;
 

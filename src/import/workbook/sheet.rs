@@ -4,10 +4,10 @@ use super::merges::Merge;
 use super::styles::Styles;
 use super::texts::{Texts, unescape};
 use super::xml::{DOCUMENT, Xml};
-use crate::import::FileError;
-use crate::import::reader::{MAX_COLUMNS, MAX_ROW_BYTES};
-use crate::import::source::{damaged, unreadable};
-use crate::import::survey::MAX_ROWS;
+use crate::FileError;
+use crate::reader::{MAX_COLUMNS, MAX_ROW_BYTES};
+use crate::source::{damaged, unreadable};
+use crate::survey::MAX_ROWS;
 
 const MAX_MERGES: usize = 500_000;
 

@@ -9,8 +9,8 @@ use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::parts::Parts;
 use super::xml::{DOCUMENT, Xml};
-use crate::import::FileError;
-use crate::import::source::{Zip, unreadable};
+use crate::FileError;
+use crate::source::{Zip, unreadable};
 
 /// Each is above what Excel itself allows.
 const MAX_STYLES: usize = 100_000;

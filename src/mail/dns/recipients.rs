@@ -5,8 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use hickory_resolver::proto::rr::{RData, RecordType};
 
 use super::{DEADLINE, Dns, Unanswered};
-use crate::cache::{Cache, Lookup};
-use crate::clock::{HOUR, MINUTE, Time};
+use cache::{Cache, Lookup};
+use clock::{HOUR, MINUTE, Time};
 
 const DOMAINS_KEPT: u32 = 10_000;
 /// After this many failures in a row DNS is left alone for a minute, so that it cannot slow all mail.

@@ -4,7 +4,7 @@ use futures_util::future::{join_all, try_join_all};
 use serde::Serialize;
 
 use super::{Dns, Unanswered, spf};
-use crate::config::{MailProvider, Preset};
+use config::{MailProvider, Preset};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]

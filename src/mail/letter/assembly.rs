@@ -5,12 +5,12 @@ use askama::Template;
 
 use super::layout::{Block, Html, Letter, Text, Words};
 use super::writer::Writer;
-use crate::domain::id::Id;
-use crate::domain::mail_content::MailContent;
-use crate::domain::mail_kind::MailKind;
-use crate::domain::ticket;
-use crate::mail::Outgoing;
-use crate::mail::facts::Facts;
+use crate::Outgoing;
+use crate::facts::Facts;
+use domain::id::Id;
+use domain::line::ticket;
+use domain::mail::content::MailContent;
+use domain::mail::kind::MailKind;
 
 /// The code in a preview, which has no ID to derive one from.
 const SAMPLE_CODE: &str = "123456";

@@ -2,14 +2,14 @@
 
 use askama::Template;
 
-use crate::i18n::{Language, Phrase};
-use crate::mail::facts::Brand;
-use crate::mail::prose::Prose;
+use crate::facts::Brand;
+use crate::prose::Prose;
+use i18n::{Language, Phrase};
 
 /// The subject, which is also the heading, and what follows it.
-pub(super) type Words = (Phrase, Vec<Block>);
+pub type Words = (Phrase, Vec<Block>);
 
-pub(super) enum Block {
+pub enum Block {
     Text(Phrase),
     /// Somebody else's words, set apart from ours.
     Quote(String),
@@ -23,7 +23,7 @@ pub(super) enum Block {
     Prose(Prose),
 }
 
-pub(super) struct Letter<'a> {
+pub struct Letter<'a> {
     pub t: Language,
     pub brand: &'a Brand,
     pub logo_url: Option<String>,
@@ -46,12 +46,12 @@ impl Letter<'_> {
 
 #[derive(Template)]
 #[template(path = "mail/letter.html")]
-pub(super) struct Html<'a> {
+pub struct Html<'a> {
     pub letter: &'a Letter<'a>,
 }
 
 #[derive(Template)]
 #[template(path = "mail/letter.txt")]
-pub(super) struct Text<'a> {
+pub struct Text<'a> {
     pub letter: &'a Letter<'a>,
 }

@@ -2,12 +2,13 @@
 
 use super::layout::{Block, Words};
 use super::writer::Writer;
-use crate::domain::markdown::Merged;
-use crate::domain::product::{MAX_SUBJECT_CHARS, Wording};
-use crate::domain::token::Purpose;
-use crate::domain::{links, merge};
-use crate::i18n::Phrase;
-use crate::mail::prose;
+use crate::prose;
+use domain::links;
+use domain::mail::merge;
+use domain::markdown::Merged;
+use domain::products::{MAX_SUBJECT_CHARS, Wording};
+use domain::token::Purpose;
+use i18n::Phrase;
 
 impl Writer<'_> {
     /// The owner's text takes the place of our first block.

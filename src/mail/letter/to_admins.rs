@@ -2,11 +2,11 @@
 
 use super::layout::{Block, Words};
 use super::writer::Writer;
-use crate::domain::links;
-use crate::domain::mail_content::{AdminLink, Digest, DigestLine};
-use crate::domain::token::{Purpose, Token};
-use crate::i18n::Phrase;
-use crate::mail::facts::Person;
+use crate::facts::Person;
+use domain::links;
+use domain::mail::content::{AdminLink, Digest, DigestLine};
+use domain::token::{Purpose, Token};
+use i18n::Phrase;
 
 impl Writer<'_> {
     pub(super) fn digest(&self, digest: &Digest) -> Words {

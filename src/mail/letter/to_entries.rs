@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::layout::Block::{self, Button, Note, Quote, Text};
 use super::layout::Words;
 use super::writer::Writer;
-use crate::domain::life::Status;
-use crate::domain::links;
-use crate::domain::product::Order;
-use crate::domain::token::Purpose;
-use crate::i18n::Phrase;
-use crate::mail::facts::Person;
+use crate::facts::Person;
+use domain::line::life::Status;
+use domain::links;
+use domain::products::Order;
+use domain::token::Purpose;
+use i18n::Phrase;
 
 /// The key of a message in `locales/`.
 type Key = &'static str;

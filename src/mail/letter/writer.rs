@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use crate::config::Config;
-use crate::domain::keys::Keys;
-use crate::domain::page::own_pictures::OwnPictures;
-use crate::domain::token::{Purpose, Token};
-use crate::i18n::{Language, Phrase};
-use crate::mail::Senders;
-use crate::mail::facts::{Facts, Person};
+use crate::Senders;
+use crate::facts::{Facts, Person};
+use config::Config;
+use domain::keys::Keys;
+use domain::page::own_pictures::OwnPictures;
+use domain::token::{Purpose, Token};
+use i18n::{Language, Phrase};
 
 pub struct Writer<'a> {
     pub config: &'a Config,

@@ -6,9 +6,9 @@ mod signature;
 use serde_json::Value;
 
 pub use self::signature::is_signed;
-use crate::config::{Preset, web_url};
-use crate::domain::address::EmailAddress;
-use crate::domain::mail::SuppressionReason::{self, Bounce, Complaint, Provider};
+use config::{Preset, web_url};
+use domain::line::address::EmailAddress;
+use domain::mail::SuppressionReason::{self, Bounce, Complaint, Provider};
 
 /// The providers whose reports can be read.
 pub const SOURCES: [Preset; 6] = [

@@ -5,8 +5,8 @@ use std::time::Duration;
 use axum::http::HeaderMap;
 use data_encoding::BASE64;
 
-use crate::clock::Time;
-use crate::domain::keys::Key;
+use clock::Time;
+use domain::keys::Key;
 
 /// An older signature is refused, so that a captured report cannot be replayed later.
 const TOLERANCE: Duration = Duration::from_secs(5 * 60);

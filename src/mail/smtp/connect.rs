@@ -9,7 +9,7 @@ use lettre::transport::smtp::extension::ClientId;
 use tokio::net::{TcpStream, lookup_host};
 
 use super::{replies, tls};
-use crate::config::{Login, SmtpConfig, SmtpSecurity};
+use config::{Login, SmtpConfig, SmtpSecurity};
 
 pub async fn open(
     config: &SmtpConfig,

@@ -16,9 +16,9 @@ use lettre::transport::smtp::commands::{Data, Mail, Rcpt};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use self::replies::Stage;
-use super::outcome::without_addresses;
-use super::{Outgoing, SendOutcome};
-use crate::config::SmtpConfig;
+use crate::outcome::without_addresses;
+use crate::{Outgoing, SendOutcome};
+use config::SmtpConfig;
 
 /// Relays and firewalls drop idle connections, not always with a word.
 const MAX_IDLE: Duration = Duration::from_secs(20);

@@ -3,10 +3,10 @@
 use data_encoding::BASE64;
 use lettre::transport::smtp::Error;
 
-use crate::clock::SECOND;
-use crate::config::{Login, SmtpConfig};
-use crate::mail::SendOutcome;
-use crate::mail::outcome::{without_addresses, without_secrets};
+use crate::SendOutcome;
+use crate::outcome::{without_addresses, without_secrets};
+use clock::SECOND;
+use config::{Login, SmtpConfig};
 
 const NO_RELAYING: [&str; 5] =
     ["relaying", "relay not", "relay access", "relay denied", "to relay"];

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::signatures;
+use crate::signatures;
 
 /// The claims that we use, from an ID token or from the userinfo endpoint.
 #[derive(Deserialize)]

@@ -12,26 +12,25 @@ use axum::response::{IntoResponse, Redirect};
 use jiff::tz::TimeZone;
 use tower_sessions::Session;
 
-use super::analytics_guard;
-use super::product::guide::Guide;
-use super::sign_in;
-use crate::actions::mail::reach;
-use crate::actions::time_zone;
-use crate::app::{Actor, App, Error};
-use crate::clock::Time;
-use crate::db::admins::{self, Admin};
-use crate::db::{self};
-use crate::domain::hidden_codes::HiddenCodes;
-use crate::domain::id::Id;
-use crate::domain::product::Product;
-use crate::domain::role::Role;
-use crate::i18n::{Phrase, group_digits};
+use crate::products::guide::Guide;
+use crate::team::sign_in;
+use actions::mail::reach;
+use actions::team::time_zone;
+use app::{Actor, App, Error};
+use clock::Time;
+use db::team::admins::{self, Admin};
+use domain::access::hidden_codes::HiddenCodes;
+use domain::id::Id;
+use domain::products::Product;
+use domain::team::role::Role;
+use i18n::{Phrase, group_digits};
+use web::team_browser;
 
-use crate::web::fields::{Fields, Query};
-use crate::web::middleware::field_for;
-use crate::web::notice::Notice;
-use crate::web::problem::{Kind, Problem, marked};
-use crate::web::{Answer, Shared, assets, html};
+use web::fields::{Fields, Query};
+use web::middleware::field_for;
+use web::notice::Notice;
+use web::problem::{Kind, Problem, marked};
+use web::{Answer, Shared, assets, html};
 
 /// The session's key for the admin's ID and generation.
 pub const SIGNED_IN: &str = "admin";
@@ -61,14 +60,14 @@ pub async fn require_admin(
     if let Some(guide) = Guide::at(&app, pattern.as_ref().map_or("", MatchedPath::as_str)).await? {
         request.extensions_mut().insert(guide);
     }
-    let hidden = db::codes::hidden_from(&mut *app.db.read().await?, admin.role).await?;
+    let hidden = db::access::codes::hidden_from(&mut *app.db.read().await?, admin.role).await?;
     request.extensions_mut().insert(hidden);
     request.extensions_mut().insert(Actor::named(&admin.email));
     request.extensions_mut().insert(admin);
     request.extensions_mut().insert(time_zone::get(&mut *app.db.read().await?).await?);
-    let is_marked = analytics_guard::is_team_browser(request.headers());
+    let is_marked = team_browser::is_team_browser(request.headers());
     let response = next.run(request).await;
-    Ok(if is_marked { response } else { analytics_guard::mark_browser(&app, response) })
+    Ok(if is_marked { response } else { team_browser::mark_browser(&app, response) })
 }
 
 pub struct Console {
@@ -81,7 +80,7 @@ pub struct Console {
     /// What the page's form shows, and why it was refused if it was.
     pub form: Fields,
     pub problem: Option<Problem>,
-    /// What was stored when the page was made. See [`Edit`](super::edit::Edit).
+    /// What was stored when the page was made. See [`Edit`](crate::edit::Edit).
     pub stamp: String,
     notice: Option<Notice>,
     route: String,

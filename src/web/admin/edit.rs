@@ -13,14 +13,14 @@ use axum::extract::Request;
 use data_encoding::HEXLOWER;
 use sha2::{Digest, Sha256};
 
-use super::Console;
-use crate::app::Error;
-use crate::domain::field_error::FieldError;
-use crate::domain::markdown::Document;
-use crate::i18n::Phrase;
-use crate::web::body::Form;
-use crate::web::fields::Fields;
-use crate::web::problem::{Kind, Problem};
+use crate::Console;
+use app::Error;
+use domain::field_error::FieldError;
+use domain::markdown::Document;
+use i18n::Phrase;
+use web::body::Form;
+use web::fields::Fields;
+use web::problem::{Kind, Problem};
 
 pub const STAMP: &str = "stamp";
 /// Which problems with Markdown the sender of a form has been told of.

@@ -2,17 +2,17 @@
 
 use askama::Template;
 
-use super::Console;
-use super::route::{Route, get};
-use crate::actions::data::export::Format;
-use crate::app::Error;
-use crate::domain::filter::Filter;
-use crate::domain::product::Product;
-use crate::domain::role::Role::Viewer;
-use crate::web::Answer;
-use crate::web::api::export::download;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
+use crate::Console;
+use crate::route::{Route, get};
+use actions::export::Format;
+use api::export::download;
+use app::Error;
+use domain::line::filter::Filter;
+use domain::products::Product;
+use domain::team::role::Role::Viewer;
+use web::Answer;
+use web::extract::Segments;
+use web::fields::Fields;
 
 /// Each with its name and what it is for.
 const FORMATS: [(Format, &str, &str); 4] = [

@@ -4,8 +4,8 @@
 use askama::Template;
 use askama::filters::Safe;
 
-use super::Console;
-use crate::domain::product::Product;
+use crate::Console;
+use domain::products::Product;
 
 #[derive(Template)]
 #[template(path = "admin/page_top.html")]

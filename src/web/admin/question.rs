@@ -3,9 +3,9 @@
 
 use askama::Template;
 
-use super::Console;
-use crate::web::Answer;
-use crate::web::fields::Fields;
+use crate::Console;
+use web::Answer;
+use web::fields::Fields;
 
 const SURE: &str = "sure";
 

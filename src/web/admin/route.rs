@@ -12,18 +12,16 @@ use axum::response::Redirect;
 use axum::routing::{self, MethodRouter};
 use tower_sessions::SessionManagerLayer;
 
-use super::analytics_guard;
-use super::console::{Console, require_admin};
-use super::edit;
-use crate::app::App;
-use crate::db::sessions::Sessions;
-use crate::domain::role::Role;
-use crate::web::Shared;
-use crate::web::body::{BodyLimit, MAX_TEXT_BYTES};
-use crate::web::middleware::{
-    DEADLINE, Deadline, Same, limited_for_team, once, within_body_budget,
-};
-use crate::web::problem::{Kind, Problem};
+use crate::console::{Console, require_admin};
+use crate::edit;
+use crate::team::analytics_guard;
+use app::App;
+use db::team::sessions::Sessions;
+use domain::team::role::Role;
+use web::Shared;
+use web::body::{BodyLimit, MAX_TEXT_BYTES};
+use web::middleware::{DEADLINE, Deadline, Same, limited_for_team, once, within_body_budget};
+use web::problem::{Kind, Problem};
 
 pub type SessionLayer = SessionManagerLayer<Sessions>;
 

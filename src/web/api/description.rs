@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use super::MANAGEMENT;
-use crate::config::BaseUrl;
-use crate::web::problem::ProblemBody;
+use crate::MANAGEMENT;
+use config::BaseUrl;
+use web::problem::ProblemBody;
 
 #[derive(OpenApi)]
 #[openapi(

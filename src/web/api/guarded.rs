@@ -7,11 +7,11 @@ use axum::http::Method;
 use axum::middleware::{Next, from_fn_with_state};
 use utoipa_axum::router::UtoipaMethodRouter;
 
-use super::Described;
-use crate::app::App;
-use crate::domain::api_key::Scope;
-use crate::web::middleware::{Reach, require_bearer};
-use crate::web::{Answer, Shared};
+use crate::Described;
+use app::App;
+use domain::team::api_key::Scope;
+use web::middleware::{Reach, require_bearer};
+use web::{Answer, Shared};
 
 /// A change must not land between a console form's comparison and its write, which would undo it.
 async fn under_edit_lock(app: Shared, request: Request, next: Next) -> Answer {

@@ -11,15 +11,15 @@ use axum::response::IntoResponse;
 use axum::routing::post;
 use data_encoding::BASE64;
 
-use crate::actions::mail::reports;
-use crate::app::App;
-use crate::config::Preset;
-use crate::mail::reports::{SOURCES, is_signed, read};
-use crate::web::body::{BodyLimit, RawBody, discard};
-use crate::web::extract::header;
-use crate::web::middleware::within_body_budget;
-use crate::web::problem::{Kind, Problem};
-use crate::web::{Answer, Routes, Shared};
+use actions::mail::reports;
+use app::App;
+use config::Preset;
+use mail::reports::{SOURCES, is_signed, read};
+use web::body::{BodyLimit, RawBody, discard};
+use web::extract::header;
+use web::middleware::within_body_budget;
+use web::problem::{Kind, Problem};
+use web::{Answer, Routes, Shared};
 
 /// SendGrid sends a batch once it has 768 KB.
 const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;

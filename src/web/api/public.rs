@@ -7,30 +7,29 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::relay::{self, Sender};
-use crate::actions::access::skipping;
-use crate::actions::entries::status;
-use crate::actions::products;
-use crate::actions::signup::join::{self, Details};
-use crate::actions::tickets::Shown;
-use crate::app::write_queue::Door;
-use crate::app::{App, Error};
-use crate::config::CaptchaConfig;
-use crate::domain::life::Status;
-use crate::domain::referral_code::Referrals;
-use crate::domain::source::Source;
-use crate::domain::token::Purpose;
-use crate::domain::{address, links, typo};
-use crate::i18n::Language;
-use crate::i18n::Phrase;
-use crate::limits::captcha;
-use crate::limits::hits::Limit;
-use crate::web::body::JsonBody;
-use crate::web::extract::Requester;
-use crate::web::extract::accepted_language;
-use crate::web::fields::Query;
-use crate::web::middleware::limit_link;
-use crate::web::{Answer, Shared, visitor};
+use crate::relay::{self, Sender};
+use actions::access::skipping;
+use actions::line::entries::status;
+use actions::line::signup::join::{self, Details};
+use actions::line::tickets::Shown;
+use actions::products;
+use app::write_queue::Door;
+use app::{App, Error};
+use config::CaptchaConfig;
+use domain::line::life::Status;
+use domain::line::source::Source;
+use domain::line::{address, typo};
+use domain::links;
+use domain::referrals::code::Referrals;
+use domain::token::Purpose;
+use i18n::{Language, Phrase};
+use limits::captcha;
+use limits::hits::Limit;
+use web::body::JsonBody;
+use web::extract::{Requester, accepted_language};
+use web::fields::Query;
+use web::middleware::limit_link;
+use web::{Answer, Shared};
 
 /// The optional fields take any JSON, because a malformed one is ignored rather than refused.
 #[derive(Deserialize, ToSchema)]
@@ -73,7 +72,7 @@ pub struct JoinBody {
 
 /// Text, or empty for any other JSON, which would take a hundred times its length if it were built.
 #[derive(Default)]
-pub(super) struct AnyText(pub String);
+pub struct AnyText(pub String);
 
 impl<'de> Deserialize<'de> for AnyText {
     fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
@@ -83,7 +82,7 @@ impl<'de> Deserialize<'de> for AnyText {
 }
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct Accepted {
+pub struct Accepted {
     ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]

@@ -5,17 +5,17 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 
-use crate::actions::signup::join::Applicant;
-use crate::app::{App, Error};
-use crate::domain::product::Slug;
-use crate::i18n::Phrase;
-use crate::limits::client::{Client, parse_hop};
-use crate::limits::hits::Limit;
-use crate::web::extract::Requester;
-use crate::web::middleware::Caller;
-use crate::web::problem::{Kind, Problem};
+use actions::line::signup::join::Applicant;
+use app::{App, Error};
+use domain::products::Slug;
+use i18n::Phrase;
+use limits::client::{Client, parse_hop};
+use limits::hits::Limit;
+use web::extract::Requester;
+use web::middleware::Caller;
+use web::problem::{Kind, Problem};
 
-/// Who sent a request that has passed [`accept_bearer`](crate::web::middleware::accept_bearer).
+/// Who sent a request that has passed [`accept_bearer`](web::middleware::accept_bearer).
 pub struct Sender {
     client: Client,
     backend: Option<Caller>,

@@ -6,20 +6,19 @@ use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::public::{Accepted, AnyText};
-use super::relay::{self, Sender};
-use crate::actions::tickets::{self, code, correct};
-use crate::app::Error;
-use crate::domain::joined_by::JoinedBy;
-use crate::domain::token::Purpose;
-use crate::limits::hits::Limit;
-use crate::web::body::JsonBody;
-use crate::web::extract::Requester;
-use crate::web::extract::accepted_language;
-use crate::web::fields::Query;
-use crate::web::middleware::limit_link;
-use crate::web::problem::Problem;
-use crate::web::{Answer, Shared, visitor};
+use crate::public::{Accepted, AnyText};
+use crate::relay::{self, Sender};
+use actions::line::tickets::{self, code, correct};
+use app::Error;
+use domain::line::joined_by::JoinedBy;
+use domain::token::Purpose;
+use limits::hits::Limit;
+use web::body::JsonBody;
+use web::extract::{Requester, accepted_language};
+use web::fields::Query;
+use web::middleware::limit_link;
+use web::problem::Problem;
+use web::{Answer, Shared};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

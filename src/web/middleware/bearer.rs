@@ -11,19 +11,18 @@ use axum::response::IntoResponse;
 
 use super::hidden_codes;
 use super::limit::limit_team;
-use crate::actions::team::api_keys;
-use crate::app::{Actor, App, Error};
-use crate::clock::{DAY, seconds_to_wait};
-use crate::domain::api_key::{ApiKey, PREFIX, Scope};
-use crate::domain::hidden_codes::HiddenCodes;
-use crate::domain::product::Slug;
-use crate::domain::role::Role;
-use crate::limits::allowance;
-use crate::web::extract::Requester;
-use crate::web::extract::header;
-use crate::web::fields::Query;
-use crate::web::problem::{Kind, Problem};
-use crate::web::{Answer, Shared};
+use crate::extract::{Requester, header};
+use crate::fields::Query;
+use crate::problem::{Kind, Problem};
+use crate::{Answer, Shared};
+use actions::team::api_keys;
+use app::{Actor, App, Error};
+use clock::{DAY, seconds_to_wait};
+use domain::access::hidden_codes::HiddenCodes;
+use domain::products::Slug;
+use domain::team::api_key::{ApiKey, PREFIX, Scope};
+use domain::team::role::Role;
+use limits::allowance;
 
 const LABEL: &str = "admin token";
 /// The day's quota, the calls so far counting this one, and the seconds until it starts afresh.
@@ -75,7 +74,7 @@ pub async fn require_bearer(
     request.extensions_mut().insert(caller.clone());
     let hidden = match &caller.key {
         Some(key) if scope == Scope::Read && !key.has(Scope::Write) => {
-            crate::db::codes::hidden_from(&mut *app.db.read().await?, Role::Viewer).await?
+            db::access::codes::hidden_from(&mut *app.db.read().await?, Role::Viewer).await?
         }
         _ => HiddenCodes::default(),
     };
@@ -88,7 +87,7 @@ pub async fn require_bearer(
     within_quota(&app, &key, &hidden, request, next).await
 }
 
-pub(super) fn has_bearer(request: &Request) -> bool {
+pub fn has_bearer(request: &Request) -> bool {
     bearer_token(header(request.headers(), AUTHORIZATION)).is_some()
 }
 
@@ -191,7 +190,7 @@ async fn authorise(
     let allowed = match named.and_then(|slug| slug.trim().parse::<Slug>().ok()) {
         Some(slug) => {
             slug == *only
-                || crate::db::products::get(&mut *app.db.read().await?, &slug)
+                || db::products::get(&mut *app.db.read().await?, &slug)
                     .await?
                     .is_some_and(|it| it.slug == *only)
         }

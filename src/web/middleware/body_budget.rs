@@ -10,10 +10,9 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use tokio::sync::Semaphore;
 
-use crate::app::Error;
-use crate::web::body::discard;
-use crate::web::problem::Problem;
-use crate::web::visitor::MAX_JOIN_FORM_BYTES;
+use crate::body::{MAX_JOIN_FORM_BYTES, discard};
+use crate::problem::Problem;
+use app::Error;
 
 const SMALL_BYTES: usize = 16 * 1024;
 const BUDGET_BYTES: usize = 2 * 1024 * 1024;

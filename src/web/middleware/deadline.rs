@@ -9,8 +9,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tokio::time::{Instant, timeout_at};
 
-use crate::app::Error;
-use crate::web::problem::Problem;
+use crate::problem::Problem;
+use app::Error;
 
 /// For a route that declares no longer one.
 pub const DEADLINE: Duration = Duration::from_secs(15);

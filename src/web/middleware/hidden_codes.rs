@@ -4,10 +4,10 @@ use axum::body::{Body, to_bytes};
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::Response;
 
-use crate::app::Error;
-use crate::domain::hidden_codes::HiddenCodes;
-use crate::web::Answer;
-use crate::web::extract::header;
+use crate::Answer;
+use crate::extract::header;
+use app::Error;
+use domain::access::hidden_codes::HiddenCodes;
 
 /// The export is a stream of another type, and hides them itself.
 pub async fn hide(hidden: &HiddenCodes, response: Response) -> Answer {

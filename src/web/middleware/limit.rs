@@ -10,16 +10,16 @@ use axum::routing::MethodRouter;
 
 use super::bearer::{accept_bearer, has_bearer};
 use super::within_body_budget;
-use crate::app::{App, Result};
-use crate::domain::ticket::TicketName;
-use crate::domain::token::{self, Purpose, Token};
-use crate::domain::unsubscribe_token::UnsubscribeToken;
-use crate::limits::client::Client;
-use crate::limits::hits::Limit;
-use crate::web::body::Form;
-use crate::web::extract::Requester;
-use crate::web::fields::Fields;
-use crate::web::{Answer, Shared};
+use crate::body::Form;
+use crate::extract::Requester;
+use crate::fields::Fields;
+use crate::{Answer, Shared};
+use app::{App, Result};
+use domain::line::ticket::TicketName;
+use domain::mail::unsubscribe_token::UnsubscribeToken;
+use domain::token::{self, Purpose, Token};
+use limits::client::Client;
+use limits::hits::Limit;
 
 const TOKEN: &str = "token";
 /// How the routes end that take a token in their query, as pages and in the API.

@@ -2,12 +2,10 @@
 
 mod bearer;
 mod body_budget;
-mod deadline;
+pub mod deadline;
 mod hidden_codes;
 mod limit;
-mod once;
-mod request;
-mod security;
+pub mod once;
 
 pub use bearer::{Caller, QUOTA_HEADERS, Reach, accept_bearer, require_bearer};
 pub use body_budget::within_body_budget;
@@ -17,4 +15,3 @@ pub use limit::{
     limited_unless_cached,
 };
 pub use once::{FORM_ID, Same, field_for, form_id_field, new_form_id, once};
-pub use request::around_every_request;

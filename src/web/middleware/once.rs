@@ -19,14 +19,14 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
 use super::Deadline;
-use crate::actions::data::jobs;
-use crate::app::idempotency::{self, Claim, IdempotentRequest};
-use crate::app::{App, Error};
-use crate::web::Answer;
-use crate::web::body::Form;
-use crate::web::extract::header;
-use crate::web::fields::Fields;
-use crate::web::problem::Problem;
+use crate::Answer;
+use crate::body::Form;
+use crate::extract::header;
+use crate::fields::Fields;
+use crate::problem::Problem;
+use actions::hosting::jobs;
+use app::idempotency::{self, Claim, IdempotentRequest};
+use app::{App, Error};
 
 /// The hidden field that tells one showing of a form from the next.
 pub const FORM_ID: &str = "form_id";

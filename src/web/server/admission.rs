@@ -13,11 +13,12 @@ use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use tokio::sync::Semaphore;
 
-use crate::app::{App, Error};
-use crate::web::body::{BodyLimit, RawBody, discard};
-use crate::web::middleware::around_every_request;
-use crate::web::problem::Problem;
-use crate::web::{MAX_PUBLIC_BODY_BYTES, router};
+use crate::every_request::around_every_request;
+use crate::router::router;
+use app::{App, Error};
+use web::MAX_PUBLIC_BODY_BYTES;
+use web::body::{BodyLimit, RawBody, discard};
+use web::problem::Problem;
 
 /// Each costs a password hash, and turns at the database's writer that joins are waiting for.
 const MAX_SIGN_INS: usize = 4;

@@ -19,11 +19,11 @@ use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 use tokio::task::{Id, JoinError, JoinSet};
 
-use super::activity::{Activity, Awaited, Load, Wait};
-use super::admission::Admission;
-use super::short_reads::ShortReads;
-use super::watched::Watched;
-use crate::app::App;
+use crate::activity::{Activity, Awaited, Load, Wait};
+use crate::admission::Admission;
+use crate::short_reads::ShortReads;
+use crate::watched::Watched;
+use app::App;
 
 /// Also the size of a connection's buffers, which hyper would let grow to 400 kB.
 const MAX_HEAD_BYTES: usize = 32 * 1024;
@@ -177,7 +177,7 @@ async fn serve(
         let mut request = request.map(|body| Body::new(Watched(body, activity.clone())));
         request.extensions_mut().insert(ConnectInfo(peer));
         let mut response = match redirecting {
-            Some(app) => super::redirect::answer(app, &request.into_parts().0.uri).await,
+            Some(app) => crate::redirect::answer(app, &request.into_parts().0.uri).await,
             None => admission.answer(request, activity.requests_in_progress()).await,
         };
 

@@ -3,9 +3,9 @@
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 
-use crate::actions::certificate;
-use crate::app::App;
-use crate::https::CHALLENGES;
+use actions::hosting::certificate;
+use app::App;
+use https::CHALLENGES;
 
 pub async fn answer(app: &App, uri: &Uri) -> Response {
     if let Some(token) = uri.path().strip_prefix(CHALLENGES) {

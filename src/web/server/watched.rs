@@ -10,7 +10,7 @@ use std::task::{Context, Poll};
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
 use hyper::rt::{Read, ReadBufCursor, Write};
 
-use super::activity::{Activity, Awaited};
+use crate::activity::{Activity, Awaited};
 
 pub struct Watched<T>(pub T, pub Arc<Activity>);
 

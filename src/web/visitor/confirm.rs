@@ -6,26 +6,25 @@ use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde_json::Value;
 
-use super::email_form::joined_here;
-use super::{Page, remembered, way_out};
-use crate::actions::access::skipping;
-use crate::actions::entries::status;
-use crate::actions::signup::{confirm, join};
-use crate::actions::tickets::{proof, speaking};
-use crate::app::{App, Error};
-use crate::clock::Time;
-use crate::db::consents;
-use crate::domain::confirming::{Confirmer, Way};
-use crate::domain::entry::Entry;
-use crate::domain::life::Status;
-use crate::domain::links;
-use crate::domain::product::Product;
-use crate::domain::token::{Purpose, Token};
-use crate::limits::client::Client;
-use crate::web::extract::Requester;
-use crate::web::extract::Segments;
-use crate::web::fields::Query;
-use crate::web::{Answer, Shared, html};
+use crate::email_form::joined_here;
+use crate::{Page, remembered, way_out};
+use actions::access::skipping;
+use actions::line::entries::status;
+use actions::line::signup::{confirm, join};
+use actions::line::tickets::{proof, speaking};
+use app::{App, Error};
+use clock::Time;
+use db::line::consents;
+use domain::line::confirming::{Confirmer, Way};
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::links;
+use domain::products::Product;
+use domain::token::{Purpose, Token};
+use limits::client::Client;
+use web::extract::{Requester, Segments};
+use web::fields::Query;
+use web::{Answer, Shared, html};
 
 /// The page's buttons add these to the link, so that its POST needs no body.
 const SEEN_AT: &str = "seen";
@@ -155,10 +154,10 @@ pub fn status_url(app: &App, token: Token) -> String {
     }
 }
 
-pub(super) fn to_status_page(app: &App, token: Token) -> Response {
+pub fn to_status_page(app: &App, token: Token) -> Response {
     Redirect::to(&status_url(app, token)).into_response()
 }
 
 async fn to_expired_page(app: &App, token: &str) -> Response {
-    Redirect::to(&super::dead_link::expired_url(app, token).await).into_response()
+    Redirect::to(&crate::dead_link::expired_url(app, token).await).into_response()
 }

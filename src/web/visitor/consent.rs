@@ -3,9 +3,9 @@
 
 use data_encoding::BASE64URL_NOPAD;
 
-use super::Page;
-use crate::domain::keys::Keys;
-use crate::web::fields::Fields;
+use crate::Page;
+use domain::keys::Keys;
+use web::fields::Fields;
 
 /// No question's name can have a hyphen.
 pub const FIELD: &str = "consent-shown";

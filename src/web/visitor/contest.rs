@@ -5,22 +5,21 @@ use std::sync::Arc;
 use askama::Template;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 
-use super::Page;
-use super::page::as_missing_page;
-use crate::actions::contests::standings::Standing;
-use crate::actions::contests::{self, deciding};
-use crate::actions::products;
-use crate::app::Error;
-use crate::db;
-use crate::domain::contest::{Contest, Phase};
-use crate::domain::id::Id;
-use crate::domain::life::Status;
-use crate::domain::product::Product;
-use crate::domain::{draw, markdown};
-use crate::i18n::Phrase;
-use crate::web::api::export::attachment;
-use crate::web::extract::Segments;
-use crate::web::{Answer, html};
+use crate::Page;
+use actions::contests::standings::Standing;
+use actions::contests::{self, deciding};
+use actions::products;
+use app::Error;
+use domain::contests::{Contest, Phase, draw};
+use domain::id::Id;
+use domain::line::life::Status;
+use domain::markdown;
+use domain::products::Product;
+use i18n::Phrase;
+use web::download::attachment;
+use web::extract::Segments;
+use web::problem::as_missing_page;
+use web::{Answer, html};
 
 const PRIZES_ON_A_CARD: usize = 6;
 

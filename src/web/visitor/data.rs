@@ -4,15 +4,16 @@ use askama::Template;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 
-use super::Page;
-use super::receipt::{self, Deed};
-use crate::actions::data::{backup, own_data};
-use crate::actions::entries::status;
-use crate::domain::links;
-use crate::domain::token::{self, Purpose};
-use crate::i18n::Phrase;
-use crate::web::extract::Segments;
-use crate::web::{Answer, Shared, html};
+use crate::Page;
+use crate::receipt::{self, Deed};
+use actions::backup;
+use actions::line::entries::status;
+use actions::privacy::own_data;
+use domain::links;
+use domain::token::{self, Purpose};
+use i18n::Phrase;
+use web::extract::Segments;
+use web::{Answer, Shared, html};
 
 #[derive(Template)]
 #[template(path = "visitor/data.html")]

@@ -3,16 +3,16 @@
 
 use axum::http::Uri;
 
-use super::Page;
-use crate::actions::entries::status;
-use crate::actions::products;
-use crate::app::App;
-use crate::domain::form_fields::LOCALE;
-use crate::domain::product::Slug;
-use crate::domain::ticket::TicketName;
-use crate::domain::token::Purpose;
-use crate::i18n::Language;
-use crate::web::fields::Fields;
+use crate::Page;
+use actions::line::entries::status;
+use actions::products;
+use app::App;
+use domain::line::ticket::TicketName;
+use domain::products::Slug;
+use domain::products::form_fields::LOCALE;
+use domain::token::Purpose;
+use i18n::Language;
+use web::fields::Fields;
 
 /// The expired page's parameter, and its form's field.
 pub const PRODUCT: &str = "product";

@@ -6,25 +6,25 @@ use askama::Template;
 use axum::http::HeaderMap;
 use axum::response::Response;
 
-use super::{Page, sign_in};
-use crate::actions::sign_in::providers;
-use crate::actions::signup::join::Applicant;
-use crate::app::provider_cache::Providers;
-use crate::app::{App, Error};
-use crate::clock::DAY;
-use crate::config::{CaptchaConfig, CaptchaProvider};
-use crate::domain::address::EmailAddress;
-use crate::domain::export_columns::plain;
-use crate::domain::form_fields::{CAPTCHA, EMAIL, HONEYPOT};
-use crate::domain::product::Slug;
-use crate::i18n::Phrase;
-use crate::limits::captcha::CaptchaFailure;
-use crate::limits::client::Client;
-use crate::limits::hits::Limit;
-use crate::web::cookies::{self, NewCookie};
-use crate::web::fields::Fields;
-use crate::web::problem::{Problem, marked};
-use crate::web::{Answer, html};
+use crate::{Page, sign_in};
+use actions::line::sign_in::providers;
+use actions::line::signup::join::Applicant;
+use app::provider_cache::Providers;
+use app::{App, Error};
+use clock::DAY;
+use config::{CaptchaConfig, CaptchaProvider};
+use domain::export::columns::plain;
+use domain::line::address::EmailAddress;
+use domain::products::Slug;
+use domain::products::form_fields::{CAPTCHA, EMAIL, HONEYPOT};
+use i18n::Phrase;
+use limits::captcha::CaptchaFailure;
+use limits::client::Client;
+use limits::hits::Limit;
+use web::cookies::{self, NewCookie};
+use web::fields::Fields;
+use web::problem::{Problem, marked};
+use web::{Answer, html};
 
 const JOINED_HERE: &str = "joined here";
 const SENT_COOKIE: &str = "waitlist_sent";
@@ -134,7 +134,7 @@ pub fn with_address(mut fields: Fields) -> Fields {
     if let Some((_, address)) = found.filter(|_| !fields.has(EMAIL)).cloned() {
         fields.push(EMAIL, address);
     }
-    super::typo_hint::applied(fields)
+    crate::typo_hint::applied(fields)
 }
 
 /// A reload sends a captcha that is spent. Where this browser spent it on the same address, the

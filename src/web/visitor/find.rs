@@ -3,19 +3,19 @@
 use askama::Template;
 use axum::http::HeaderMap;
 
-use super::Page;
-use super::email_form::{self, EmailForm};
-use super::page::as_missing_page;
-use super::remembered::Held;
-use super::ticket::{self, Feedback};
-use crate::actions::signup::join;
-use crate::actions::{products, tickets};
-use crate::domain::product::Product;
-use crate::web::Answer;
-use crate::web::body::Form;
-use crate::web::extract::Requester;
-use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Query};
+use crate::Page;
+use crate::email_form::{self, EmailForm};
+use crate::remembered::Held;
+use crate::ticket::{self, Feedback};
+use actions::line::signup::join;
+use actions::line::tickets;
+use actions::products;
+use domain::products::Product;
+use web::Answer;
+use web::body::Form;
+use web::extract::{Requester, Segments};
+use web::fields::{Fields, Query};
+use web::problem::as_missing_page;
 
 #[derive(Template)]
 #[template(path = "visitor/find.html")]
@@ -43,7 +43,7 @@ pub async fn show(page: Page, Segments(slug): Segments<String>) -> Answer {
     render(&EmailForm::new(page.about(&product), Fields::default(), None).await)
 }
 
-pub(super) fn render(form: &EmailForm) -> Answer {
+pub fn render(form: &EmailForm) -> Answer {
     form.answer(&Find { page: &form.page, form })
 }
 
@@ -80,7 +80,7 @@ pub async fn submit(
 
 pub async fn expired(page: Page, Query(query): Query) -> Answer {
     let products = &products::all(&page.app).await?;
-    let wanted = query.get(super::dead_link::PRODUCT).trim_end_matches('/');
+    let wanted = query.get(crate::dead_link::PRODUCT).trim_end_matches('/');
     let named = products.iter().find(|product| product.slug.to_string() == wanted);
     let page = match (named, products.as_slice()) {
         (Some(product), _) | (None, [product]) => page.about(&product.clone().into()),

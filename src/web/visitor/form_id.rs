@@ -10,16 +10,16 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 use sha2::{Digest, Sha256};
 
-use super::remembered::{ANY_JOIN_PAGE, Held};
-use crate::app::App;
-use crate::clock::HOUR;
-use crate::domain::id::Id;
-use crate::web::cookies::{self, NewCookie};
-use crate::web::fields::Fields;
-use crate::web::middleware::new_form_id;
+use crate::remembered::{ANY_JOIN_PAGE, Held};
+use app::App;
+use clock::HOUR;
+use domain::id::Id;
+use web::cookies::{self, NewCookie};
+use web::fields::Fields;
+use web::middleware::new_form_id;
 
 /// The hidden field with the ID of the page's rendering.
-pub(super) const SHOWING: &str = "form-showing";
+pub const SHOWING: &str = "form-showing";
 /// The hidden field that only a shared page has. It is empty until `page.js` fills it in.
 pub(super) const SENDER: &str = "form-sender";
 const SENDER_COOKIE: &str = "waitlist_sender";
@@ -27,7 +27,7 @@ const SENDER_COOKIE: &str = "waitlist_sender";
 const TIME_BYTES: usize = 6;
 
 /// Gives `None` for a shared page's form that has no sender yet. See [`ask_to_send_again`].
-pub(super) fn of(
+pub fn of(
     app: &App,
     fields: &Fields,
     query: &Fields,
@@ -58,14 +58,14 @@ pub(super) fn of(
 /// Nothing joins until the browser has taken in this answer, so a second click either cancels the
 /// first or carries the cookie. The sender in the URL serves a browser that refuses cookies. It
 /// differs from the cookie's, since people pass on what is in their address bar.
-pub(super) fn ask_to_send_again(app: &App, query: &Fields) -> Response {
+pub fn ask_to_send_again(app: &App, query: &Fields) -> Response {
     let mut query = query.without(SENDER);
     query.push(SENDER, new_form_id());
     let response = Redirect::temporary(&format!("?{}", query.encode())).into_response();
     set_cookie(app, &new_form_id(), HOUR, response)
 }
 
-pub(super) fn forget_sender(app: &App, response: Response) -> Response {
+pub fn forget_sender(app: &App, response: Response) -> Response {
     set_cookie(app, "", Duration::ZERO, response)
 }
 

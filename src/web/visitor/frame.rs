@@ -1,7 +1,7 @@
 //! How the owner's site asks for the embedded form.
 
-use crate::domain::page::look::Scheme;
-use crate::web::fields::Fields;
+use domain::page::look::Scheme;
+use web::fields::Fields;
 
 #[derive(Clone, Copy, Default, PartialEq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]

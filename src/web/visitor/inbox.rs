@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::Page;
-use crate::actions::mail::backlog;
-use crate::clock::MINUTE;
+use crate::Page;
+use actions::mail::backlog;
+use clock::MINUTE;
 
-use crate::domain::address::EmailAddress;
-use crate::domain::typo;
-use crate::domain::webmail;
+use domain::line::address::EmailAddress;
+use domain::line::typo;
+use domain::mail::webmail;
 
 const FEWEST_PUT_OFF: i64 = 5;
 

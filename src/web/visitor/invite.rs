@@ -7,23 +7,22 @@ use askama::Template;
 use axum::Extension;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::Page;
-use super::page::{LeadsAway, as_missing_page};
-use crate::actions::access::skipping;
-use crate::actions::launch::invites;
-use crate::actions::products;
-use crate::config::web_url;
-use crate::domain::code::{self, INVITE_IN_LINK};
-use crate::domain::form_fields::{CODE_IN_LINK, LOCALE};
-use crate::domain::invite::{Invite, InviteCode, InviteState, OUR_PAGE};
-use crate::domain::life::Status;
-use crate::domain::links;
-use crate::domain::product::Product;
-use crate::domain::token::{self, Purpose};
-use crate::web::body::Form;
-use crate::web::extract::Segments;
-use crate::web::problem::Problem;
-use crate::web::{Answer, html};
+use crate::Page;
+use crate::page::LeadsAway;
+use actions::access::{invites, skipping};
+use actions::products;
+use config::web_url;
+use domain::access::code::{self, INVITE_IN_LINK};
+use domain::access::invite::{Invite, InviteCode, InviteState, OUR_PAGE};
+use domain::line::life::Status;
+use domain::links;
+use domain::products::Product;
+use domain::products::form_fields::{CODE_IN_LINK, LOCALE};
+use domain::token::{self, Purpose};
+use web::body::Form;
+use web::extract::Segments;
+use web::problem::{Problem, as_missing_page};
+use web::{Answer, html};
 
 #[derive(Template)]
 #[template(path = "visitor/invite.html")]
@@ -59,7 +58,7 @@ fn answer(page: &InvitePage) -> Answer {
 }
 
 /// For an invite's code or link that is given where a shared code goes. `None` for any other text.
-pub(super) async fn show_if_typed(
+pub async fn show_if_typed(
     page: &Page,
     product: &Arc<Product>,
     typed: &str,

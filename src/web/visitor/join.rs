@@ -9,33 +9,31 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 use url::{Position, Url};
 
-use super::arrival::Arrival;
-use super::email_form::EmailForm;
-use super::launch_page::LaunchPage;
-use super::page::as_missing_page;
-use super::remembered::{self, Held};
-use super::ticket::{self, Feedback};
-use super::views;
-use super::{Page, newcomers, sign_in, way_out};
-use crate::actions::entries::status;
-use crate::actions::{products, tickets};
-use crate::app::Error;
-use crate::config::{BaseUrl, web_url};
-use crate::domain::form_fields::LOCALE;
-use crate::domain::form_fields::{ACCESS_CODE, CODE_IN_LINK};
-use crate::domain::life::Status;
-use crate::domain::links;
-use crate::domain::product::Product;
-use crate::domain::product::Slug;
-use crate::domain::referral_code::Referrals;
-use crate::domain::ticket::TicketName;
-use crate::i18n::Phrase;
-use crate::limits::client::Client;
-use crate::web::extract::Requester;
-use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Query};
-use crate::web::middleware::new_form_id;
-use crate::web::{Answer, html};
+use crate::arrival::Arrival;
+use crate::email_form::EmailForm;
+use crate::launch_page::LaunchPage;
+use crate::remembered::{self, Held};
+use crate::ticket::{self, Feedback};
+use crate::{Page, newcomers, sign_in, views, way_out};
+use actions::line::entries::status;
+use actions::line::tickets;
+use actions::products;
+use app::Error;
+use config::{BaseUrl, web_url};
+use domain::line::life::Status;
+use domain::line::ticket::TicketName;
+use domain::links;
+use domain::products::form_fields::{ACCESS_CODE, CODE_IN_LINK, LOCALE};
+use domain::products::{Product, Slug};
+use domain::referrals::code::Referrals;
+use i18n::Phrase;
+use limits::client::Client;
+use web::extract::{Requester, Segments};
+use web::fields::{Fields, Query};
+use web::middleware::new_form_id;
+use web::problem::as_missing_page;
+use web::team_browser::is_team_browser;
+use web::{Answer, html};
 
 #[derive(Template)]
 #[template(path = "visitor/products.html")]
@@ -103,7 +101,7 @@ async fn arrive(
     let access_code = query.find(CODE_IN_LINK).or(query.find(ACCESS_CODE));
     if !page.embedded
         && let Some(typed) = access_code
-        && let Some(invite) = super::invite::show_if_typed(&page, &product, typed).await?
+        && let Some(invite) = crate::invite::show_if_typed(&page, &product, typed).await?
     {
         return Ok(invite);
     }
@@ -191,7 +189,7 @@ async fn greet(
         && arrival.code.is_none()
         && !page.embedded
         && product.settings.analytics.is_some()
-        && !crate::web::admin::is_team_browser(headers)
+        && !is_team_browser(headers)
     {
         page.nonce = Some(new_form_id());
     }
@@ -209,14 +207,14 @@ async fn greet(
 }
 
 /// The card of someone who has just typed their code into a frame or the element.
-pub(super) async fn show_member(page: Page, product: &Arc<Product>, held: &Held) -> Answer {
+pub async fn show_member(page: Page, product: &Arc<Product>, held: &Held) -> Answer {
     let mut query = Fields::default();
     query.push(ticket::IN_FRAME, held.sealed(&page.app, &product.slug));
     // No cookie is passed on, since one may still name whoever was here before.
     greet(page, product, &Arrival::default(), None, &query, Method::POST, &HeaderMap::new()).await
 }
 
-pub(super) fn unless_outdated<T>(found: Result<T, Error>) -> Result<Option<T>, Error> {
+pub fn unless_outdated<T>(found: Result<T, Error>) -> Result<Option<T>, Error> {
     match found {
         Err(Error::InvalidToken) => Ok(None),
         found => found.map(Some),
@@ -224,7 +222,7 @@ pub(super) fn unless_outdated<T>(found: Result<T, Error>) -> Result<Option<T>, E
 }
 
 /// The page with its form, whatever the browser is remembered for.
-pub(super) async fn render(form: &EmailForm, product: &Product, arrival: &Arrival) -> Answer {
+pub async fn render(form: &EmailForm, product: &Product, arrival: &Arrival) -> Answer {
     LaunchPage::sent_back(form, product, arrival).await.answer()
 }
 

@@ -7,46 +7,39 @@ use axum::http::HeaderMap;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 
-use super::arrival::Arrival;
-use super::email_form::{self, EmailForm};
-use super::page::{Page, as_missing_page};
-use super::remembered::Held;
-use super::ticket::{self, Feedback};
-use super::{consent, form_id, join, ticket_forms, typo_hint, way_out};
-use crate::actions::signup::join::Details;
-use crate::actions::tickets::Shown;
-use crate::actions::{products, signup, tickets};
-use crate::app::Error;
-use crate::app::write_queue::Door;
-use crate::domain::address::{EmailAddress, parse_address};
-use crate::domain::form_fields::ACCESS_CODE;
-use crate::domain::form_fields::{EMAIL, LOCALE};
-use crate::domain::id::Id;
-use crate::domain::product::Product;
-use crate::domain::questions::{
-    MAX_LONG_ANSWER_CHARS, MAX_QUESTIONS, MAX_SHORT_ANSWER_CHARS, Question, QuestionKind,
+use crate::arrival::Arrival;
+use crate::email_form::{self, EmailForm};
+use crate::page::Page;
+use crate::remembered::Held;
+use crate::ticket::{self, Feedback};
+use crate::{consent, form_id, join, ticket_forms, typo_hint, way_out};
+use actions::line::signup;
+use actions::line::signup::join::Details;
+use actions::line::tickets::{self, Shown};
+use actions::products;
+use app::Error;
+use app::write_queue::Door;
+use domain::id::Id;
+use domain::line::address::{EmailAddress, parse_address};
+use domain::products::Product;
+use domain::products::form_fields::{ACCESS_CODE, EMAIL, LOCALE};
+use domain::products::questions::{
+    MAX_LONG_ANSWER_CHARS, MAX_SHORT_ANSWER_CHARS, Question, QuestionKind,
 };
-use crate::i18n::{Language, Phrase};
-use crate::limits::client::Client;
-use crate::web::body::{BodyLimit, Form};
-use crate::web::extract::Requester;
-use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Query};
-use crate::web::problem::Problem;
-use crate::web::{Answer, MAX_PUBLIC_BODY_BYTES};
-
-/// A character takes up to nine bytes in a form.
-const BYTES_PER_CHAR: usize = 9;
-
-pub const MAX_JOIN_FORM_BYTES: usize =
-    MAX_PUBLIC_BODY_BYTES + MAX_QUESTIONS * MAX_LONG_ANSWER_CHARS * BYTES_PER_CHAR;
+use i18n::{Language, Phrase};
+use limits::client::Client;
+use web::body::{BYTES_PER_CHAR, BodyLimit, Form};
+use web::extract::{Requester, Segments};
+use web::fields::{Fields, Query};
+use web::problem::{Problem, as_missing_page};
+use web::{Answer, MAX_PUBLIC_BODY_BYTES};
 
 pub(super) const NOT_YOU: &str = "not-you";
 /// On a form that has only the address, where questions follow.
 pub(super) const FIRST_STEP: &str = "first-step";
 
 /// A join form as it was sent.
-pub(super) struct Sent {
+pub struct Sent {
     pub page: Page,
     pub product: Arc<Product>,
     pub fields: Fields,

@@ -5,36 +5,34 @@ use std::sync::Arc;
 use askama::Template;
 use axum::response::Response;
 
-use super::Page;
-use super::arrival::Arrival;
-use super::contest::Told;
-use super::email_form::EmailForm;
-use super::frame::Layout;
-use super::sections::Sections;
-use super::status::FROM_EMBED;
-use crate::actions::contests;
-use crate::actions::products::{link_preview, page};
-use crate::app::{App, Error};
-use crate::db::{self, ranks::Place};
-use crate::domain::address::EmailAddress;
-use crate::domain::code::Code;
-use crate::domain::contest::Contest;
-use crate::domain::form_fields::ACCESS_CODE;
-use crate::domain::form_fields::{LOCALE, REFERRAL};
-use crate::domain::id::Id;
-use crate::domain::life::Status;
+use crate::Page;
+use crate::arrival::Arrival;
+use crate::contest::Told;
+use crate::email_form::EmailForm;
+use crate::frame::Layout;
+use crate::sections::Sections;
+use crate::status::FROM_EMBED;
+use actions::contests;
+use actions::page::{self, link_preview};
+use app::{App, Error};
+use db::line::ranks::Place;
+use domain::access::code::Code;
+use domain::contests::Contest;
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::life::Status;
+use domain::products::form_fields::{ACCESS_CODE, LOCALE, REFERRAL};
 
-use crate::domain::page::picture::PictureId;
-use crate::domain::page::section::SectionKind;
-use crate::domain::page::{Content, Design};
-use crate::domain::product::Product;
-use crate::domain::questions::{MAX_LONG_ANSWER_CHARS, MAX_SHORT_ANSWER_CHARS, QuestionKind};
-use crate::domain::{links, markdown};
-use crate::i18n::Language;
-use crate::i18n::Phrase;
-use crate::pictures::link_preview::{HEIGHT, WIDTH};
-use crate::web::fields::Fields;
-use crate::web::{Answer, html};
+use domain::page::picture::PictureId;
+use domain::page::section::SectionKind;
+use domain::page::{Content, Design};
+use domain::products::Product;
+use domain::products::questions::{MAX_LONG_ANSWER_CHARS, MAX_SHORT_ANSWER_CHARS, QuestionKind};
+use domain::{links, markdown};
+use i18n::{Language, Phrase};
+use pictures::link_preview::{HEIGHT, WIDTH};
+use web::fields::Fields;
+use web::{Answer, html};
 
 /// A longer headline is set smaller, so that the form stays on a phone's first screen.
 const SHORT_HEADLINE_CHARS: usize = 45;
@@ -52,7 +50,7 @@ pub struct IsLaunchPage {
 
 #[derive(Template)]
 #[template(path = "visitor/join.html")]
-pub(super) struct LaunchPage<'a> {
+pub struct LaunchPage<'a> {
     pub page: &'a Page,
     pub product: &'a Product,
     pub form: &'a EmailForm,
@@ -71,7 +69,7 @@ pub(super) struct LaunchPage<'a> {
     pub invite_is_given_away: bool,
     /// Tells a form that is sent twice from two joins.
     pub showing: Id,
-    /// Other visitors get this very page, so its form needs a [sender](super::form_id).
+    /// Other visitors get this very page, so its form needs a [sender](crate::form_id).
     pub is_shared: bool,
     /// The questions are shown, and little else.
     pub is_second_step: bool,

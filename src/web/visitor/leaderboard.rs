@@ -3,22 +3,21 @@
 use askama::Template;
 use axum::http::HeaderMap;
 
-use super::Page;
-use super::contest::Card;
-use super::join::unless_outdated;
-use super::page::as_missing_page;
-use super::remembered;
-use crate::actions::contests::standings::{self, Standing};
-use crate::actions::entries::status;
-use crate::actions::products;
-use crate::app::Error;
-use crate::db::entrants;
-use crate::db::entries;
-use crate::domain::address::EmailAddress;
-use crate::domain::contest::Phase;
-use crate::domain::id::Id;
-use crate::web::extract::Segments;
-use crate::web::{Answer, html};
+use crate::contest::Card;
+use crate::join::unless_outdated;
+use crate::{Page, remembered};
+use actions::contests::standings::{self, Standing};
+use actions::line::entries::status;
+use actions::products;
+use app::Error;
+use db::contests::entrants;
+use db::line::entries;
+use domain::contests::Phase;
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use web::extract::Segments;
+use web::problem::as_missing_page;
+use web::{Answer, html};
 
 const PLACES: i64 = 20;
 

@@ -10,19 +10,19 @@ use axum::response::{Html, IntoResponse};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::launch_page::LaunchPage;
-use super::way_out;
-use crate::app::Error;
-use crate::app::page_cache::{PageInputs, RenderedPage};
-use crate::cache::FOREVER;
-use crate::clock::Time;
-use crate::domain::form_fields::REFERRAL;
-use crate::web::Answer;
-use crate::web::extract::header;
-use crate::web::middleware::FromCache;
+use crate::launch_page::LaunchPage;
+use crate::way_out;
+use app::Error;
+use app::page_cache::{PageInputs, RenderedPage};
+use cache::FOREVER;
+use clock::Time;
+use domain::products::form_fields::REFERRAL;
+use web::Answer;
+use web::extract::header;
+use web::middleware::FromCache;
 
 /// Answers with a page whose form has not been sent yet.
-pub(super) fn answer(mut shown: LaunchPage<'_>, headers: &HeaderMap) -> Answer {
+pub fn answer(mut shown: LaunchPage<'_>, headers: &HeaderMap) -> Answer {
     let Some(inputs) = shared_inputs(&shown) else { return shown.answer() };
     // A cached form can be older than the press of "Not you?", and would be refused for that.
     if way_out::was_pressed(headers) {

@@ -11,22 +11,22 @@ use axum::http::header::ACCEPT_LANGUAGE;
 use axum::http::request::Parts;
 use axum::response::Response;
 
-use crate::actions::products;
-use crate::app::{App, Error};
-use crate::domain::entry::Entry;
-use crate::domain::form_fields::LOCALE;
-use crate::domain::links;
-use crate::domain::page::palette::Style;
-use crate::domain::page::picture::PictureId;
-use crate::domain::product::{Product, Slug};
-use crate::i18n::{Language, Phrase};
-use crate::web::fields::Query;
-use crate::web::middleware::form_id_field;
-use crate::web::notice::Notice;
-use crate::web::problem::{Kind, Problem};
-use crate::web::{Answer, assets, html};
+use actions::products;
+use app::App;
+use domain::line::entry::Entry;
+use domain::links;
+use domain::page::palette::Style;
+use domain::page::picture::PictureId;
+use domain::products::form_fields::LOCALE;
+use domain::products::{Product, Slug};
+use i18n::{Language, Phrase};
+use web::fields::Query;
+use web::middleware::form_id_field;
+use web::notice::Notice;
+use web::problem::{Kind, Problem};
+use web::{Answer, assets, html};
 
-use super::frame::Frame;
+use crate::frame::Frame;
 
 /// Marks a page with a button that leads to the owner's app or to a provider, which may redirect anywhere.
 #[derive(Clone, Copy)]
@@ -252,11 +252,6 @@ impl Page {
     }
 }
 
-/// On a page, a product that does not exist is a page that does not.
-pub fn as_missing_page(error: Error) -> Error {
-    if matches!(error, Error::UnknownProduct) { Error::NotFound } else { error }
-}
-
 #[derive(Template)]
 #[template(path = "visitor/notice.html")]
 struct Statement<'a> {
@@ -277,7 +272,7 @@ pub fn problem_page(page: Page, problem: &Problem, request_id: &str) -> Response
     let link = match problem.kind {
         Kind::InvalidToken => {
             let product = page.product.as_ref().map(|product| &product.slug);
-            let route = super::dead_link::expired_route(product, page.chosen);
+            let route = crate::dead_link::expired_route(product, page.chosen);
             Some((page.say("expired-button"), page.path(&route)))
         }
         Kind::NotFound => Some((page.say("to-start"), page.path("/"))),

@@ -4,16 +4,16 @@
 use axum::response::{IntoResponse, Redirect};
 use serde::Deserialize;
 
-use super::Page;
-use crate::actions::mail::reach;
-use crate::app::Error;
-use crate::clock::DAY;
-use crate::db::entries;
-use crate::domain::entry::Entry;
-use crate::domain::life::Status;
-use crate::domain::token::Purpose;
-use crate::web::Answer;
-use crate::web::extract::Segments;
+use crate::Page;
+use actions::mail::reach;
+use app::Error;
+use clock::DAY;
+use db::line::entries;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::token::Purpose;
+use web::Answer;
+use web::extract::Segments;
 
 #[derive(Clone, Copy, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]

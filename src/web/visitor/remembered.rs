@@ -7,18 +7,18 @@ use axum::response::Response;
 use data_encoding::BASE64URL_NOPAD;
 use serde::{Deserialize, Serialize};
 
-use super::Page;
-use crate::actions::tickets::Shown;
-use crate::app::App;
-use crate::clock::days;
-use crate::domain::address::EmailAddress;
-use crate::domain::entry::Entry;
-use crate::domain::id::Id;
-use crate::domain::links;
-use crate::domain::product::Slug;
-use crate::domain::ticket::{Ticket, TicketName};
-use crate::domain::token::Purpose;
-use crate::web::cookies::{self, NewCookie};
+use crate::Page;
+use actions::line::tickets::Shown;
+use app::App;
+use clock::days;
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::entry::Entry;
+use domain::line::ticket::{Ticket, TicketName};
+use domain::links;
+use domain::products::Slug;
+use domain::token::Purpose;
+use web::cookies::{self, NewCookie};
 
 /// The kinds of cookie, of which each product has its own.
 const TICKETS: &str = "ticket";

@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use askama::Template;
 
-use super::Page;
-use crate::app::page_cache::{RenderedSections, SectionInputs};
-use crate::cache::FOREVER;
-use crate::clock::Time;
-use crate::domain::markdown;
-use crate::domain::page::Content;
-use crate::domain::page::icon::Icon;
-use crate::domain::page::section::{Item, Section, SectionKind};
-use crate::domain::product::Product;
+use crate::Page;
+use app::page_cache::{RenderedSections, SectionInputs};
+use cache::FOREVER;
+use clock::Time;
+use domain::markdown;
+use domain::page::Content;
+use domain::page::icon::Icon;
+use domain::page::section::{Item, Section, SectionKind};
+use domain::products::Product;
 
 #[derive(Template)]
 #[template(path = "visitor/sections.html")]
-pub(super) struct Sections<'a> {
+pub struct Sections<'a> {
     pub page: &'a Page,
     pub product: &'a Product,
     pub content: &'a Content,

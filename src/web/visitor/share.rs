@@ -8,16 +8,17 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use qrcode::QrCode;
 use qrcode::render::svg;
 
-use super::{Page, as_missing_page};
-use crate::actions::products;
-use crate::app::Error;
-use crate::domain::funnel::ShareButton::{Bluesky, Email, LinkedIn, Sheet, WhatsApp, X};
-use crate::domain::links;
-use crate::domain::page::icon;
-use crate::domain::referral_code::ReferralCode;
-use crate::domain::source::UTM_SOURCE;
-use crate::web::extract::Segments;
-use crate::web::{Answer, Shared};
+use crate::Page;
+use actions::products;
+use app::Error;
+use domain::line::source::UTM_SOURCE;
+use domain::links;
+use domain::page::funnel::ShareButton::{Bluesky, Email, LinkedIn, Sheet, WhatsApp, X};
+use domain::page::icon;
+use domain::referrals::code::ReferralCode;
+use web::extract::Segments;
+use web::problem::as_missing_page;
+use web::{Answer, Shared};
 
 pub struct Share {
     pub url: String,

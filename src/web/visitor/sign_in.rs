@@ -7,33 +7,32 @@ use axum::extract::Request;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::email_form::EmailForm;
-use super::join::unless_outdated;
-use super::join_form::Sent;
-use super::page::{LeadsAway, Page};
-use super::remembered::Held;
-use super::ticket::{self, Feedback};
-use super::ticket_forms::{HELD, TICKET};
-use super::{consent, find, way_out};
-use crate::actions::sign_in::attempt::{self, Handle};
-use crate::actions::sign_in::providers;
-use crate::actions::signup::join;
-use crate::actions::tickets::{self, Shown};
-use crate::app::provider_cache::Providers;
-use crate::app::{App, Error};
-use crate::domain::address::EmailAddress;
-use crate::domain::form_fields::{EMAIL, LOCALE};
-use crate::domain::keys::Key;
-use crate::domain::product::Product;
-use crate::i18n::Phrase;
-use crate::web::Answer;
-use crate::web::cookies::{self, NewCookie};
-use crate::web::extract::Requester;
-use crate::web::extract::{Segments, header, is_from_own_page};
-use crate::web::fields::Fields;
-use crate::web::problem::{Problem, marked};
+use crate::email_form::EmailForm;
+use crate::join::unless_outdated;
+use crate::join_form::Sent;
+use crate::page::{LeadsAway, Page};
+use crate::remembered::Held;
+use crate::ticket::{self, Feedback};
+use crate::ticket_forms::{HELD, TICKET};
+use crate::{consent, find, way_out};
+use actions::line::sign_in::attempt::{self, Handle};
+use actions::line::sign_in::providers;
+use actions::line::signup::join;
+use actions::line::tickets::{self, Shown};
+use app::provider_cache::Providers;
+use app::{App, Error};
+use domain::keys::Key;
+use domain::line::address::EmailAddress;
+use domain::products::Product;
+use domain::products::form_fields::{EMAIL, LOCALE};
+use i18n::Phrase;
+use web::Answer;
+use web::cookies::{self, NewCookie};
+use web::extract::{Requester, Segments, header, is_from_own_page};
+use web::fields::Fields;
+use web::problem::{Problem, marked};
 
-pub(super) const COOKIE: &str = "waitlist_sign_in";
+pub const COOKIE: &str = "waitlist_sign_in";
 /// Names the sign-in that was last started from a join form, so that Back finds the form filled in.
 const UNFINISHED_COOKIE: &str = "waitlist_sign_in_form";
 /// Short, since whoever uses the computer next sees that form too.
@@ -54,7 +53,7 @@ pub fn offering(providers: &Providers, mut response: Response) -> Response {
 }
 
 /// The ticket that the provider's button was on.
-pub(super) struct FromTicket {
+pub struct FromTicket {
     pub shown: Shown,
     /// From the cookie, or from the form, since a frame's sign-in opens in a tab that has none.
     pub held: Option<Held>,
@@ -154,14 +153,14 @@ fn set(app: &App, name: &str, value: &str, life: Duration, response: Response) -
 }
 
 /// Without its cookie, no sign-in that this browser has started can be read or finished.
-pub(super) fn forget(app: &App, response: Response) -> Response {
+pub fn forget(app: &App, response: Response) -> Response {
     let response = set(app, UNFINISHED_COOKIE, "", Duration::ZERO, response);
     set(app, COOKIE, "", Duration::ZERO, response)
 }
 
 /// The address and the answers with which this browser has just left the join form for a provider.
 /// Back loads the page anew, since no page of ours may be kept in a cache.
-pub(super) async fn unfinished_form(
+pub async fn unfinished_form(
     page: &Page,
     product: &Product,
     headers: &HeaderMap,
@@ -188,11 +187,7 @@ pub(super) async fn unfinished_form(
 }
 
 /// To the page that the provider's button was on.
-pub(super) async fn go_back(
-    sent: Sent,
-    ticket: Option<FromTicket>,
-    reason: Option<Phrase>,
-) -> Answer {
+pub async fn go_back(sent: Sent, ticket: Option<FromTicket>, reason: Option<Phrase>) -> Answer {
     if let Some(FromTicket { shown, held }) = ticket {
         let note = reason.map(|reason| sent.page.translate(&reason));
         let feedback = Feedback { note, ..Feedback::default() };
@@ -205,7 +200,7 @@ pub(super) async fn go_back(
     sent.show_again(None, reason).await
 }
 
-pub(super) async fn refuse(sent: Sent, ticket: Option<FromTicket>, error: Error) -> Answer {
+pub async fn refuse(sent: Sent, ticket: Option<FromTicket>, error: Error) -> Answer {
     if ticket.is_none() {
         return sent.show_again(Some(error), None).await;
     }

@@ -4,15 +4,14 @@ use askama::Template;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 
-use super::Page;
-use super::sign_in_return::{Resumed, Returned};
-use crate::domain::address::EmailAddress;
-use crate::i18n::Phrase;
-use crate::web::body::Form;
-use crate::web::extract::Requester;
-use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Query};
-use crate::web::{Answer, html};
+use crate::Page;
+use crate::sign_in_return::{Resumed, Returned};
+use domain::line::address::EmailAddress;
+use i18n::Phrase;
+use web::body::Form;
+use web::extract::{Requester, Segments};
+use web::fields::{Fields, Query};
+use web::{Answer, html};
 
 const ASKED_ABOUT: &str = "asked-about";
 const ANSWER: &str = "answer";
@@ -30,7 +29,7 @@ struct QuestionPage<'a> {
     is_about_ticket: bool,
 }
 
-pub(super) fn path(returned: &Returned) -> String {
+pub fn path(returned: &Returned) -> String {
     let query = Fields::from_iter([("state", &returned.state)]).encode();
     returned.sent.page.path(&format!("/sign-in/{}/address?{query}", returned.provider.slug))
 }

@@ -3,34 +3,32 @@
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::join_form::Sent;
-use super::page::{Page, as_missing_page};
-use super::remembered::{self, Held};
-use super::sign_in::{self, FROM_FIND, FromTicket};
-use super::way_out::Forgetting;
-use super::{confirm, consent, sign_in_question};
-use crate::actions::products;
-use crate::actions::sign_in::attempt::{Attempt, Handle};
-use crate::actions::sign_in::providers;
-use crate::actions::signup::signed_in::{self, OwnTickets, SignedIn, StartedFrom};
-use crate::app::Error;
-use crate::config::SignInProvider;
-use crate::db::suppressions;
-use crate::domain::address::EmailAddress;
-use crate::domain::entry::Entry;
-use crate::domain::form_fields::{EMAIL, LOCALE};
-use crate::domain::token::Purpose;
-use crate::i18n::Phrase;
-use crate::limits::client::Client;
-use crate::sign_in::Identity;
-use crate::web::Answer;
-use crate::web::cookies;
-use crate::web::extract::Requester;
-use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Query};
-use crate::web::problem::Problem;
+use crate::join_form::Sent;
+use crate::page::Page;
+use crate::remembered::{self, Held};
+use crate::sign_in::{self, FROM_FIND, FromTicket};
+use crate::way_out::Forgetting;
+use crate::{confirm, consent, sign_in_question};
+use ::sign_in::Identity;
+use actions::line::sign_in::attempt::{Attempt, Handle};
+use actions::line::sign_in::providers;
+use actions::line::signup::signed_in::{self, OwnTickets, SignedIn, StartedFrom};
+use actions::products;
+use app::Error;
+use config::SignInProvider;
+use db::mail::suppressions;
+use domain::line::address::EmailAddress;
+use domain::line::entry::Entry;
+use domain::products::form_fields::{EMAIL, LOCALE};
+use domain::token::Purpose;
+use i18n::Phrase;
+use limits::client::Client;
+use web::extract::{Requester, Segments};
+use web::fields::{Fields, Query};
+use web::problem::{Problem, as_missing_page};
+use web::{Answer, cookies};
 
-pub(super) struct Returned {
+pub struct Returned {
     pub provider: SignInProvider,
     pub state: String,
     browser: String,
@@ -40,7 +38,7 @@ pub(super) struct Returned {
     pub ticket: Option<FromTicket>,
 }
 
-pub(super) enum Resumed {
+pub enum Resumed {
     UnderWay(Box<Returned>),
     /// With the answer that says so.
     Over(Response),

@@ -4,43 +4,41 @@ use askama::Template;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 
-use super::contest::Card;
-use super::receipt::{self, Deed};
-use super::share::Share;
-use super::updates::Updates;
-use super::{LeadsAway, Page, remembered, story, way_out};
-use crate::actions::access::{passes, skipping};
-use crate::actions::entries::own_entry::{self, MAX_MESSAGE_CHARS};
-use crate::actions::entries::status::{self, Overview};
-use crate::actions::referrals::grants;
-use crate::actions::tickets::proof;
-use crate::app::App;
-use crate::app::Error;
-use crate::db::credits::{FRIENDS_PER_PAGE, Referral};
-use crate::domain::address::EmailAddress;
-use crate::domain::credit::CreditState;
-use crate::domain::entry::Entry;
-use crate::domain::grant::{Grant, GrantState};
-use crate::domain::id::Id;
-use crate::domain::life::Status;
-use crate::domain::links;
-use crate::domain::mail_kind::DATA_LINK_LIFE;
-use crate::domain::product::Reward;
-use crate::domain::token::{self, Purpose};
-use crate::i18n::Phrase;
-use crate::limits::client::Client;
-use crate::web::body::Form;
-use crate::web::extract::Requester;
-use crate::web::extract::Segments;
-use crate::web::fields::{Fields, Query};
-use crate::web::notice::Notice;
-use crate::web::paged::Paged;
-use crate::web::problem::{Problem, marked};
-use crate::web::{Answer, html};
+use crate::contest::Card;
+use crate::receipt::{self, Deed};
+use crate::share::Share;
+use crate::updates::Updates;
+use crate::{LeadsAway, Page, remembered, story, way_out};
+use actions::access::{passes, skipping};
+use actions::line::entries::own_entry::{self, MAX_MESSAGE_CHARS};
+use actions::line::entries::status::{self, Overview};
+use actions::line::tickets::proof;
+use actions::referrals::grants;
+use app::{App, Error};
+use db::referrals::credits::{FRIENDS_PER_PAGE, Referral};
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::links;
+use domain::mail::kind::DATA_LINK_LIFE;
+use domain::products::Reward;
+use domain::referrals::credit::CreditState;
+use domain::referrals::grant::{Grant, GrantState};
+use domain::token::{self, Purpose};
+use i18n::Phrase;
+use limits::client::Client;
+use web::body::Form;
+use web::extract::{Requester, Segments};
+use web::fields::{Fields, Query};
+use web::notice::Notice;
+use web::paged::Paged;
+use web::problem::{Problem, marked};
+use web::{Answer, html};
 
 /// On the link from a frame or the element. "Not you?" there cannot reach our own cookies, so that
 /// link sets none.
-pub(super) const FROM_EMBED: &str = "from-embed";
+pub const FROM_EMBED: &str = "from-embed";
 
 #[derive(Template)]
 #[template(path = "visitor/status.html")]

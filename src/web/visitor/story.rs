@@ -1,12 +1,12 @@
 //! The sentences about a waiting person's rank. Each changes only when what it says does.
 
-use super::Page;
-use crate::actions::entries::status::Overview;
-use crate::actions::mail::backlog;
-use crate::clock::MINUTE;
-use crate::domain::autopilot::Plan;
-use crate::domain::product::Order;
-use crate::i18n::Phrase;
+use crate::Page;
+use actions::line::entries::status::Overview;
+use actions::mail::backlog;
+use clock::MINUTE;
+use domain::access::autopilot::Plan;
+use domain::products::Order;
+use i18n::Phrase;
 
 /// Where they started, how far they have come, and what their friends count for.
 pub fn story(page: &Page, view: &Overview) -> Vec<Phrase> {

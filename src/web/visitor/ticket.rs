@@ -4,23 +4,23 @@
 use askama::Template;
 use axum::http::HeaderMap;
 
-use super::email_form::EmailForm;
-use super::inbox::Inbox;
-use super::remembered::{self, Held};
-use super::share::Share;
-use super::{Page, ticket_forms, way_out};
-use crate::actions::entries::status;
-use crate::actions::tickets::{self, Shown};
-use crate::app::{App, Error};
-use crate::domain::form_fields::EMAIL;
-use crate::domain::links;
-use crate::domain::product::{Order, Product};
-use crate::domain::ticket::HOLD;
-use crate::domain::token::Purpose;
-use crate::i18n::Phrase;
-use crate::web::Answer;
-use crate::web::fields::{Fields, Query};
-use crate::web::problem::Problem;
+use crate::email_form::EmailForm;
+use crate::inbox::Inbox;
+use crate::remembered::{self, Held};
+use crate::share::Share;
+use crate::{Page, ticket_forms, way_out};
+use actions::line::entries::status;
+use actions::line::tickets::{self, Shown};
+use app::{App, Error};
+use domain::line::ticket::HOLD;
+use domain::links;
+use domain::products::form_fields::EMAIL;
+use domain::products::{Order, Product};
+use domain::token::Purpose;
+use i18n::Phrase;
+use web::Answer;
+use web::fields::{Fields, Query};
+use web::problem::Problem;
 
 /// The parameter that says what a browser holds, in the address of the frame.
 pub const IN_FRAME: &str = "ticket";
@@ -134,7 +134,7 @@ async fn own_status_token(
     let Some(token) = token.filter(|_| shown.ticket.confirmed_at.is_some()) else {
         return Ok(None);
     };
-    let entry = super::join::unless_outdated(status::open(app, &token, Purpose::Status).await)?;
+    let entry = crate::join::unless_outdated(status::open(app, &token, Purpose::Status).await)?;
     let address = entry.and_then(|entry| entry.address());
     Ok(address.is_some_and(|address| shown.may_be_for(app, &address)).then_some(token))
 }
@@ -180,5 +180,5 @@ async fn render_sealed(
         product,
         form,
     })?;
-    Ok(crate::web::problem::marked(response, feedback.code_refusal))
+    Ok(web::problem::marked(response, feedback.code_refusal))
 }

@@ -3,18 +3,18 @@
 
 use axum::http::HeaderMap;
 
-use super::remembered::{self, Held};
-use super::ticket::{self, Feedback};
-use super::{Page, confirm, email_form, join, way_out};
-use crate::actions::tickets::{self, Shown, code, correct};
-use crate::domain::form_fields::EMAIL;
-use crate::domain::joined_by::JoinedBy;
-use crate::domain::token::Purpose;
-use crate::limits::client::Client;
-use crate::limits::hits::Limit;
-use crate::web::Answer;
-use crate::web::fields::Fields;
-use crate::web::middleware::limit_link;
+use crate::remembered::{self, Held};
+use crate::ticket::{self, Feedback};
+use crate::{Page, confirm, email_form, join, way_out};
+use actions::line::tickets::{self, Shown, code, correct};
+use domain::line::joined_by::JoinedBy;
+use domain::products::form_fields::EMAIL;
+use domain::token::Purpose;
+use limits::client::Client;
+use limits::hits::Limit;
+use web::Answer;
+use web::fields::Fields;
+use web::middleware::limit_link;
 
 /// Hidden fields: the ticket's token, and what its browser holds. The element sends no cookie.
 pub const TICKET: &str = "held-ticket";

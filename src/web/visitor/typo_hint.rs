@@ -1,10 +1,10 @@
 //! "Did you mean gmail.com?" for a browser without scripts, whose first press the server holds.
 
-use super::email_form::EmailForm;
-use crate::domain::address::EmailAddress;
-use crate::domain::form_fields::EMAIL;
-use crate::domain::typo;
-use crate::web::fields::Fields;
+use crate::email_form::EmailForm;
+use domain::line::address::EmailAddress;
+use domain::line::typo;
+use domain::products::form_fields::EMAIL;
+use web::fields::Fields;
 
 /// A field inside `<noscript>`, so that scripts and other sites' forms are never held here.
 pub const ASK: &str = "ask-about-typo";

@@ -3,14 +3,14 @@
 use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 
-use super::Page;
-use super::updates::Updates;
-use crate::actions::mail::opt_outs::link;
-use crate::actions::mail::reach;
-use crate::actions::products;
-use crate::domain::{links, token};
-use crate::web::extract::Segments;
-use crate::web::{Answer, html};
+use crate::Page;
+use crate::updates::Updates;
+use actions::mail::opt_outs::link;
+use actions::mail::reach;
+use actions::products;
+use domain::{links, token};
+use web::extract::Segments;
+use web::{Answer, html};
 
 #[derive(Template)]
 #[template(path = "visitor/unsubscribe.html")]

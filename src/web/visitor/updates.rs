@@ -1,8 +1,8 @@
 //! What a page can truly say about someone's updates.
 
-use crate::clock::Time;
-use crate::domain::entry::Entry;
-use crate::domain::life::Status;
+use clock::Time;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
 
 pub struct Updates {
     /// The key of the sentence.

@@ -4,16 +4,16 @@ use axum::http::header::USER_AGENT;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 
-use super::arrival::Arrival;
-use crate::actions::products::{self, funnel};
-use crate::app::App;
-use crate::domain::crawler;
-use crate::domain::funnel::source_name;
-use crate::domain::product::Slug;
-use crate::web::body::Form;
-use crate::web::extract::Requester;
-use crate::web::extract::{Segments, header};
-use crate::web::{Answer, Shared};
+use crate::arrival::Arrival;
+use actions::page::funnel;
+use actions::products;
+use app::App;
+use domain::page::crawler;
+use domain::page::funnel::source_name;
+use domain::products::Slug;
+use web::body::Form;
+use web::extract::{Requester, Segments, header};
+use web::{Answer, Shared};
 
 pub fn is_crawler(headers: &HeaderMap) -> bool {
     header(headers, USER_AGENT).is_some_and(crawler::is_crawler)

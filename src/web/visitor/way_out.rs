@@ -10,28 +10,28 @@ use askama::Template;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::arrival::Arrival;
-use super::form_id::{self, SHOWING};
-use super::join::unless_outdated;
-use super::join_form::Sent;
-use super::remembered::{self, Held};
-use super::{Page, email_form, sign_in};
-use crate::actions::entries::status;
-use crate::actions::products;
-use crate::actions::tickets::Shown;
-use crate::app::{App, Error};
-use crate::clock::DAY;
-use crate::db::suppressions;
-use crate::domain::address::EmailAddress;
-use crate::domain::entry::Entry;
-use crate::domain::form_fields::{ACCESS_CODE, CODE_IN_LINK, EMAIL};
-use crate::domain::id::Id;
-use crate::domain::product::{Product, Slug};
-use crate::domain::token::Purpose;
-use crate::i18n::Phrase;
-use crate::web::cookies::{self, NewCookie};
-use crate::web::fields::Fields;
-use crate::web::{Answer, html};
+use crate::arrival::Arrival;
+use crate::form_id::{self, SHOWING};
+use crate::join::unless_outdated;
+use crate::join_form::Sent;
+use crate::remembered::{self, Held};
+use crate::{Page, email_form, sign_in};
+use actions::line::entries::status;
+use actions::line::tickets::Shown;
+use actions::products;
+use app::{App, Error};
+use clock::DAY;
+use db::mail::suppressions;
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::entry::Entry;
+use domain::products::form_fields::{ACCESS_CODE, CODE_IN_LINK, EMAIL};
+use domain::products::{Product, Slug};
+use domain::token::Purpose;
+use i18n::Phrase;
+use web::cookies::{self, NewCookie};
+use web::fields::Fields;
+use web::{Answer, html};
 
 /// A hidden field beside the button: what the link that led to its page has brought.
 pub const OPENED_BY: &str = "opened-by";
@@ -94,7 +94,7 @@ impl PreviousUsers {
 }
 
 /// Answers the button. On a status page, its form has that page's `token`.
-pub(super) async fn press(sent: &Sent, headers: &HeaderMap) -> Answer {
+pub async fn press(sent: &Sent, headers: &HeaderMap) -> Answer {
     let Sent { page, product, fields, .. } = sent;
     let mut target = page.join_path();
     let link = Fields::parse(fields.get(OPENED_BY).as_bytes()).encode();
@@ -108,7 +108,7 @@ pub(super) async fn press(sent: &Sent, headers: &HeaderMap) -> Answer {
 }
 
 /// What the button does to a browser, on every product that it is remembered for.
-pub(super) struct Forgetting {
+pub struct Forgetting {
     products: BTreeSet<Slug>,
     users: PreviousUsers,
 }
@@ -161,7 +161,7 @@ async fn hash_of_member(app: &App, token: Option<&str>) -> Result<Option<String>
 
 /// The value of [`OPENED_BY`]. Whoever has opened a friend's link keeps that friend, though the
 /// page that it led to was someone else's.
-pub(super) fn brought_by_link(page: &Page, product: &Product, query: &Fields) -> String {
+pub fn brought_by_link(page: &Page, product: &Product, query: &Fields) -> String {
     let base = &page.app.config.base_url;
     let mut fields = Arrival::recall(query, product, &HeaderMap::new(), base).fields();
     fields.extend(&query.only(&[CODE_IN_LINK, ACCESS_CODE]));
@@ -179,7 +179,7 @@ fn is_remembered(app: &App, headers: &HeaderMap, entry: &Entry) -> bool {
 }
 
 /// Whether the entry is that of a previous user, who has not come back.
-pub(super) fn closes_entry(page: &Page, headers: &HeaderMap, entry: &Entry) -> bool {
+pub fn closes_entry(page: &Page, headers: &HeaderMap, entry: &Entry) -> bool {
     let users = PreviousUsers::read(headers);
     users.left_at.is_some()
         && entry.address().is_some_and(|address| {
@@ -188,7 +188,7 @@ pub(super) fn closes_entry(page: &Page, headers: &HeaderMap, entry: &Entry) -> b
         && !is_remembered(&page.app, headers, entry)
 }
 
-pub(super) fn closes_ticket(page: &Page, headers: &HeaderMap, shown: &Shown) -> bool {
+pub fn closes_ticket(page: &Page, headers: &HeaderMap, shown: &Shown) -> bool {
     let hash = shown.ticket.address_hash.as_deref().unwrap_or_default();
     PreviousUsers::read(headers).has_hash(hash)
         && !Held::read_on(page, headers, &shown.product.slug)
@@ -196,7 +196,7 @@ pub(super) fn closes_ticket(page: &Page, headers: &HeaderMap, shown: &Shown) -> 
 }
 
 /// For what a frame has in its address.
-pub(super) fn closes_held(page: &Page, headers: &HeaderMap, product: &Slug, held: &Held) -> bool {
+pub fn closes_held(page: &Page, headers: &HeaderMap, product: &Slug, held: &Held) -> bool {
     held.address.parse().is_ok_and(|address: EmailAddress| {
         PreviousUsers::read(headers).has(&page.app, &address)
             && !has_typed(page, headers, product, &address)
@@ -204,18 +204,18 @@ pub(super) fn closes_held(page: &Page, headers: &HeaderMap, product: &Slug, held
 }
 
 /// Whether the button has been pressed in this browser within a day.
-pub(super) fn was_pressed(headers: &HeaderMap) -> bool {
+pub fn was_pressed(headers: &HeaderMap) -> bool {
     PreviousUsers::read(headers).left_at.is_some()
 }
 
 /// Whether the form is from a page that a previous user opened, and so carries their arrival.
-pub(super) fn closes_form(sent: &Sent, headers: &HeaderMap) -> bool {
+pub fn closes_form(sent: &Sent, headers: &HeaderMap) -> bool {
     let showing = sent.fields.get(SHOWING).parse::<Id>().ok();
     showing.is_some() && showing < PreviousUsers::read(headers).left_at
 }
 
 /// In place of such a form. It keeps only an address that is no previous user's.
-pub(super) async fn show_new_form(sent: Sent, headers: &HeaderMap) -> Answer {
+pub async fn show_new_form(sent: Sent, headers: &HeaderMap) -> Answer {
     let users = PreviousUsers::read(headers);
     let typed = sent.fields.get(EMAIL).parse::<EmailAddress>().ok();
     let mut fields = Fields::default();
@@ -227,7 +227,7 @@ pub(super) async fn show_new_form(sent: Sent, headers: &HeaderMap) -> Answer {
 }
 
 /// In place of a previous user's ticket.
-pub(super) fn to_join_page(page: Page, shown: &Shown) -> Answer {
+pub fn to_join_page(page: Page, shown: &Shown) -> Answer {
     Ok(Redirect::to(&page.about(&shown.product).join_path()).into_response())
 }
 
@@ -238,14 +238,14 @@ struct ClosedPage {
 }
 
 /// In place of a previous user's status page. It is in the language of whoever reads it.
-pub(super) async fn closed_page(page: Page, entry: &Entry) -> Answer {
+pub async fn closed_page(page: Page, entry: &Entry) -> Answer {
     let product = products::get(&page.app, &entry.product).await?;
     html(&ClosedPage { page: page.about(&product) })
 }
 
 /// For a link that only shows an entry. People paste those, and history keeps them, so one is
 /// remembered only by a browser that is this person's already, or that is nobody's and not shared.
-pub(super) fn remember_if_free(
+pub fn remember_if_free(
     app: &App,
     headers: &HeaderMap,
     entry: &Entry,

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::app::App;
-use crate::clock::Time;
-use crate::db::outbox::Mail;
-use crate::db::{self, Tx, invites, tallies};
-use crate::domain::mail::MailState;
+use app::App;
+use clock::Time;
+use db::Tx;
+use db::access::invites;
+use db::mail::outbox::Mail;
+use db::products::tallies;
+use domain::mail::MailState;
 
 pub async fn note(app: &App, tx: &mut Tx, mails: &[&Mail], now: Time) -> db::Result<()> {
     let mut counts = BTreeMap::new();
@@ -27,6 +29,6 @@ pub async fn note(app: &App, tx: &mut Tx, mails: &[&Mail], now: Time) -> db::Res
     }
     invites::start_clocks(tx, &delivered, now).await?;
     invites::mark_undelivered(tx, &undelivered, now).await?;
-    db::grants::note_outcomes(tx, mails).await?;
+    db::referrals::grants::note_outcomes(tx, mails).await?;
     tallies::add(tx, &counts, now).await
 }

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::Attempt;
-use crate::clock::{Clock, MINUTE, SECOND, Time};
-use crate::db::outbox::Mail;
-use crate::db::transports::{Refusal, TransportState};
-use crate::domain::id::Id;
-use crate::mail::SendOutcome;
+use clock::{Clock, MINUTE, SECOND, Time};
+use db::mail::outbox::Mail;
+use db::mail::transports::{Refusal, TransportState};
+use domain::id::Id;
+use mail::SendOutcome;
 
 const FIRST_WAIT: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2 * 60);

@@ -6,15 +6,16 @@ use std::time::Duration;
 use super::prepare::{Preparation, Prepared};
 use super::routing::{Group, Router};
 use super::{Attempt, Load, Parcel, Report, Rest};
-use crate::app::{App, MailSetup};
-use crate::clock::Time;
-use crate::db::outbox::{self, Mail};
-use crate::db::{self, Tx, mail_state, outbox_due, transports};
-use crate::domain::id::Id;
-use crate::domain::lane::Lane;
-use crate::domain::mail::MailState;
-use crate::limits::hits::Limit;
-use crate::mail::{Provider, SendOutcome};
+use app::{App, MailSetup};
+use clock::Time;
+use db::Tx;
+use db::mail::outbox::{self, Mail, due};
+use db::mail::{state, transports};
+use domain::id::Id;
+use domain::mail::MailState;
+use domain::mail::lane::Lane;
+use limits::hits::Limit;
+use mail::{Provider, SendOutcome};
 
 /// A lease outlasts the send's deadline by this much, which leaves time to look up the recipient's
 /// domain and to record the result.
@@ -37,12 +38,12 @@ impl Leased {
 
 /// Leases at most one parcel for each idle sender. Every mail that leaves has come through here.
 pub async fn take(app: &App, load: &Load) -> db::Result<Leased> {
-    let mut lanes = outbox_due::lanes(&mut *app.db.read().await?, app.clock.now()).await?;
+    let mut lanes = due::lanes(&mut *app.db.read().await?, app.clock.now()).await?;
     if lanes.is_empty() {
         return Ok(Leased::nothing(Rest::IDLE));
     }
     let mut tx = app.db.write().await?;
-    let locked = mail_state::lock(&mut tx).await?;
+    let locked = state::lock(&mut tx).await?;
     let (mut shared, now) = (locked, app.clock.now());
     let setup = app.mail_setup_as_of(&mut tx, &shared).await?;
     let states = transports::all(&mut tx).await?;
@@ -78,7 +79,7 @@ pub async fn take(app: &App, load: &Load) -> db::Result<Leased> {
         states.save(&mut tx, &it.state).await?;
     }
     if shared != locked {
-        mail_state::save(&mut tx, shared).await?;
+        state::save(&mut tx, shared).await?;
     }
     tx.commit().await?;
     Ok(leased)

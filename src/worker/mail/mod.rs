@@ -20,10 +20,9 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use self::parcel::{Attempt, PATIENCE, Parcel, Report};
-use super::step;
-use crate::app::App;
-use crate::db;
-use crate::worker::jobs::Job;
+use crate::jobs::Job;
+use crate::step;
+use app::App;
 
 /// How soon to look for mail that another node queued, or whose backoff has ended.
 const POLL: Duration = Duration::from_secs(1);

@@ -1,15 +1,14 @@
 //! Why a queued mail is no longer wanted when its turn comes.
 
 use super::subjects::Subject;
-use crate::actions::mail::opt_outs;
-use crate::clock::Time;
-use crate::db::outbox::Mail;
-use crate::domain::broadcast::BroadcastState;
-use crate::domain::invite::InviteState;
-use crate::domain::life::Status;
-use crate::domain::mail_kind::MailKind;
-use crate::domain::mail_kind::{Recipient, WantedWhile};
-use crate::mail::facts::Facts;
+use actions::mail::opt_outs;
+use clock::Time;
+use db::mail::outbox::Mail;
+use domain::access::invite::InviteState;
+use domain::campaigns::broadcast::BroadcastState;
+use domain::line::life::Status;
+use domain::mail::kind::{MailKind, Recipient, WantedWhile};
+use mail::facts::Facts;
 
 pub fn reason(
     mail: &Mail,

@@ -7,11 +7,11 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 
-use crate::app::App;
-use crate::clock::Time;
-use crate::db::outbox::Mail;
-use crate::domain::id::Id;
-use crate::mail::{Outgoing, Provider, SendOutcome};
+use app::App;
+use clock::Time;
+use db::mail::outbox::Mail;
+use domain::id::Id;
+use mail::{Outgoing, Provider, SendOutcome};
 
 /// How long a provider may keep mail waiting that another could have.
 pub const PATIENCE: Duration = Duration::from_secs(5);

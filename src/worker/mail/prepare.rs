@@ -4,21 +4,21 @@ use std::collections::{HashMap, HashSet};
 
 use super::obsolete;
 use super::subjects::Subjects;
-use crate::app::App;
-use crate::app::MailSetup;
-use crate::clock::{DAY, Time};
-use crate::db::outbox::Mail;
-use crate::db::{self, Tx, blocked_domains, suppressions};
-use crate::domain::address::EmailAddress;
-use crate::domain::broadcast::BroadcastState;
-use crate::domain::id::Id;
-use crate::domain::mail::{DOMAIN_BLOCKED, MailState, SuppressionReason};
-use crate::domain::mail_kind::MailKind;
-use crate::domain::sequence::StepState;
-use crate::limits::allowance::MAILBOX;
-use crate::mail::Outgoing;
-use crate::mail::facts::Facts;
-use crate::mail::letter::Writer;
+use app::{App, MailSetup};
+use clock::{DAY, Time};
+use db::Tx;
+use db::mail::outbox::Mail;
+use db::mail::{blocked_domains, suppressions};
+use domain::campaigns::broadcast::BroadcastState;
+use domain::campaigns::sequence::StepState;
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::mail::kind::MailKind;
+use domain::mail::{DOMAIN_BLOCKED, MailState, SuppressionReason};
+use limits::allowance::MAILBOX;
+use mail::Outgoing;
+use mail::facts::Facts;
+use mail::letter::Writer;
 
 pub enum Prepared {
     Ready(Box<Outgoing>),
@@ -85,7 +85,7 @@ impl<'a> Preparation<'a> {
             return Ok(Prepared::GivenUp("its stored content cannot be read".into()));
         };
         if let Some(link) = content.admin_link()
-            && db::admins::get(tx, link.admin).await?.is_none_or(|admin| {
+            && db::team::admins::get(tx, link.admin).await?.is_none_or(|admin| {
                 admin.generation != link.generation
                     || admin.invited_until.is_some_and(|until| until <= self.now)
             })

@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
 use super::{Load, POLL, Rest};
-use crate::clock::Time;
-use crate::db::outbox::Mail;
-use crate::db::{self, Tx, outbox_due};
-use crate::domain::id::Id;
-use crate::domain::lane::Lane;
-use crate::domain::mail_kind::Priority;
-use crate::limits::capacity::Capacity;
+use clock::Time;
+use db::Tx;
+use db::mail::outbox::{Mail, due};
+use domain::id::Id;
+use domain::mail::kind::Priority;
+use domain::mail::lane::Lane;
+use limits::capacity::Capacity;
 
 /// With more quota left than this, welcomes cannot use up what confirmations need.
 const AMPLE_QUOTA: i64 = 2000;
@@ -118,7 +118,7 @@ impl<'a> Router<'a> {
             .iter()
             .filter(|it| it.carries(Priority::Personal) && it.state.trouble().is_none());
         let left = working.map(|it| it.quota_left(Priority::Personal)).fold(0, i64::saturating_add);
-        Ok((1..AMPLE_QUOTA).contains(&left) && outbox_due::confirmations(tx, left).await? >= left)
+        Ok((1..AMPLE_QUOTA).contains(&left) && due::confirmations(tx, left).await? >= left)
     }
 
     /// Picks the mail that tests a pause, where the first in line would not do.
@@ -133,7 +133,7 @@ impl<'a> Router<'a> {
         let is_over = until <= self.now;
         let mut mail = None;
         if is_over && it.provider.remembers_for().is_some() {
-            mail = outbox_due::in_doubt_with(tx, &it.provider.id, self.now).await?.filter(|mail| {
+            mail = due::in_doubt_with(tx, &it.provider.id, self.now).await?.filter(|mail| {
                 let priority = mail.kind.priority();
                 self.can_afford(provider, priority)
                     && lanes.iter().any(|lane| lane.priority() == priority)
@@ -143,20 +143,20 @@ impl<'a> Router<'a> {
         if let Some(since) = it.state.suspected_since {
             let is_needed = is_over || !self.has_fallback(provider, Priority::Personal);
             if mail.is_none() && is_needed && may_take(Priority::Personal) {
-                mail = outbox_due::newest_untried(tx, since).await?;
+                mail = due::newest_untried(tx, since).await?;
             }
             if mail.is_none()
                 && is_over
                 && let Some(lane) = lanes.iter().find(|lane| may_take(lane.priority()))
             {
-                mail = outbox_due::last_in(tx, *lane, self.now)
+                mail = due::last_in(tx, *lane, self.now)
                     .await?
                     .filter(|mail| mail.pinned_to(self.now).is_none());
             }
         }
         if let Some(mail) = mail.filter(|mail| !self.taken.contains(&mail.id)) {
             let mails = match mail.parcel_id.filter(|_| mail.is_in_doubt(self.now)) {
-                Some(id) => outbox_due::in_parcel(tx, id).await?,
+                Some(id) => due::in_parcel(tx, id).await?,
                 None => vec![Mail { parcel_id: None, ..mail }],
             };
             self.add(provider, mails);
@@ -178,7 +178,7 @@ impl<'a> Router<'a> {
         };
         Ok(match self.providers.iter().enumerate().map(mails).max().unwrap_or(0) {
             0 => VecDeque::new(),
-            most => outbox_due::first_in(tx, lane, self.now, most + self.taken.len()).await?.into(),
+            most => due::first_in(tx, lane, self.now, most + self.taken.len()).await?.into(),
         })
     }
 
@@ -213,7 +213,7 @@ impl<'a> Router<'a> {
             // Mail that has gone together goes together again, under the same key.
             let mut mails = match first.parcel_id.filter(|_| it.provider.remembers_for().is_some())
             {
-                Some(id) => outbox_due::in_parcel(tx, id).await?,
+                Some(id) => due::in_parcel(tx, id).await?,
                 None => Vec::new(),
             };
             let is_whole =

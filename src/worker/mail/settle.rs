@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::health::{Health, backoff};
 use super::{Attempt, Report, consequences};
-use crate::app::{App, UnitOfWork};
-use crate::clock::Time;
-use crate::db::outbox::{self, Mail};
-use crate::db::transports::{Refusal, TransportState};
-use crate::db::{self, mail_state, suppressions, tallies, transports};
-use crate::domain::brake::BOUNCES;
-use crate::domain::mail::{LONGEST_RETRY_WAIT, MailState, SuppressionReason};
-use crate::mail::SendOutcome;
-use crate::mail::facts::Facts;
+use app::{App, UnitOfWork};
+use clock::Time;
+use db::mail::outbox::{self, Mail};
+use db::mail::transports::{self, Refusal, TransportState};
+use db::mail::{state, suppressions};
+use db::products::tallies;
+use domain::mail::brake::BOUNCES;
+use domain::mail::{LONGEST_RETRY_WAIT, MailState, SuppressionReason};
+use mail::SendOutcome;
+use mail::facts::Facts;
 
 pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
     if reports.is_empty() {
@@ -29,7 +30,7 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
         outcomes().map(|(mail, _)| mail).chain(dropped()).filter(|mail| mail.kind.carries_invite());
     let changing: Vec<_> = may_be_freed.chain(invites).filter_map(|mail| mail.entry_id).collect();
     let mut work = UnitOfWork::on_entries(app, &changing).await?;
-    let locked = mail_state::lock(&mut work.tx).await?;
+    let locked = state::lock(&mut work.tx).await?;
     let (mut shared, stored) = (locked, transports::all(&mut work.tx).await?);
 
     let (mut mails, mut states, mut recanted) =
@@ -80,7 +81,7 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
     }
     if shared != locked {
         shared.brake.apply(work.now).into_iter().for_each(|alert| work.announce(alert));
-        mail_state::save(&mut work.tx, shared).await?;
+        state::save(&mut work.tx, shared).await?;
     }
     work.commit().await
 }

@@ -4,27 +4,30 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use crate::actions::mail::{opt_outs, preview, reach};
-use crate::app::App;
-use crate::clock::Time;
-use crate::db::codes;
-use crate::db::outbox::Mail;
-use crate::db::ranks::{self, Place};
-use crate::db::{self, Tx, answers, broadcasts, consents, entries, invites, products};
-use crate::db::{grants, sequences};
-use crate::domain::address::EmailAddress;
-use crate::domain::broadcast::Broadcast;
-use crate::domain::entry::Entry;
-use crate::domain::id::Id;
-use crate::domain::invite::Invite;
-use crate::domain::life::Status;
-use crate::domain::mail_kind::{MailKind, Recipient};
-use crate::domain::product::{Product, Slug, Wording};
-use crate::domain::questions::answer_as_text;
-use crate::domain::sequence::Step;
-use crate::domain::{links, merge};
-use crate::i18n::Language;
-use crate::mail::facts::{Brand, Facts, Person};
+use actions::mail::{opt_outs, preview, reach};
+use app::App;
+use clock::Time;
+use db::access::{codes, invites};
+use db::campaigns::{broadcasts, sequences};
+use db::line::ranks::{self, Place};
+use db::line::{answers, consents, entries};
+use db::mail::outbox::Mail;
+use db::referrals::grants;
+use db::{Tx, products};
+use domain::access::invite::Invite;
+use domain::campaigns::broadcast::Broadcast;
+use domain::campaigns::sequence::Step;
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::links;
+use domain::mail::kind::{MailKind, Recipient};
+use domain::mail::merge;
+use domain::products::questions::answer_as_text;
+use domain::products::{Product, Slug, Wording};
+use i18n::Language;
+use mail::facts::{Brand, Facts, Person};
 
 pub struct Subjects {
     entries: HashMap<Id, Entry>,

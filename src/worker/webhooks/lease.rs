@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use super::{Busy, Leased};
-use crate::app::App;
-use crate::db;
-use crate::db::webhooks::endpoints::{self, Endpoint};
-use crate::db::webhooks::{self, deliveries};
-use crate::domain::id::Id;
-use crate::webhooks::{Chat, SEND_TIMEOUT};
+use ::webhooks::{Chat, SEND_TIMEOUT};
+use app::App;
+use db::webhooks::endpoints::{self, Endpoint};
+use db::webhooks::{self, deliveries};
+use domain::id::Id;
 
 /// A lease outlasts the send's deadline by this much, which leaves time to record the result.
 const LEASE_MARGIN: Duration = Duration::from_secs(10);

@@ -14,16 +14,15 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
-use super::jobs::Job;
-use super::step::watch;
-pub use crate::actions::data::webhooks::log::purge_step;
-pub use crate::actions::mail::alerts::check as check_alerts;
-use crate::app::App;
-use crate::db;
-use crate::db::webhooks::deliveries::Delivery;
-use crate::db::webhooks::endpoints::Endpoint;
-use crate::domain::id::Id;
-use crate::webhooks::Attempt;
+use crate::jobs::Job;
+use crate::step::watch;
+pub use actions::mail::alerts::check as check_alerts;
+pub use actions::webhooks::log::purge_step;
+use app::App;
+use db::webhooks::deliveries::Delivery;
+use db::webhooks::endpoints::Endpoint;
+use domain::id::Id;
+use webhooks::Attempt;
 
 /// Looking is one small read, and finds what any node has queued.
 const POLL: Duration = Duration::from_millis(250);

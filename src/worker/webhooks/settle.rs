@@ -3,15 +3,13 @@
 use std::time::Duration;
 
 use super::Report;
-use crate::app::App;
-use crate::clock::{Time, days};
-use crate::db;
-use crate::db::webhooks;
-use crate::db::webhooks::deliveries::{self, Delivery, DeliveryState};
-use crate::db::webhooks::endpoints::{self, Endpoint, Health};
-use crate::i18n::Phrase;
-use crate::webhooks::Chat;
-use crate::webhooks::DeliveryOutcome;
+use ::webhooks::{Chat, DeliveryOutcome};
+use app::App;
+use clock::{Time, days};
+use db::webhooks;
+use db::webhooks::deliveries::{self, Delivery, DeliveryState};
+use db::webhooks::endpoints::{self, Endpoint, Health};
+use i18n::Phrase;
 
 /// Seconds between attempts: ten attempts in all, over a little more than three days.
 const WAITS: [u64; 9] = [5, 60, 600, 3600, 3 * 3600, 8 * 3600, 16 * 3600, 22 * 3600, 24 * 3600];

@@ -136,7 +136,7 @@ async fn a_rejection_survives_an_export_and_an_import() {
         .unwrap()
         .submit()
         .await;
-    while waitlist::testing::import::step(&other.node).await.unwrap() {}
+    while actions::import::step(&other.node).await.unwrap() {}
     assert_eq!(other.status_of(ANN).await, "rejected");
     assert_eq!(other.looked_up(BOB).await["answers"], json!({}));
 }

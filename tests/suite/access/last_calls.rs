@@ -1,6 +1,7 @@
 //! Keeping unconfirmed people until the launch, and asking each of them once.
 
-use waitlist::testing::{last_calls, upkeep};
+use actions::access::last_calls;
+use worker::upkeep;
 
 use super::*;
 

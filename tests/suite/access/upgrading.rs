@@ -12,7 +12,7 @@
 
 use std::path::Path;
 
-use waitlist::testing::backup;
+use actions::backup;
 
 use super::*;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use waitlist::testing::doctor;
+use actions::hosting::doctor;
 
 use super::*;
 

@@ -1,6 +1,8 @@
 //! The backups that a server makes by itself, in a folder.
 
-use waitlist::testing::{Config, digest, products, upkeep};
+use actions::campaigns::digest;
+use config::Config;
+use worker::upkeep;
 
 use super::*;
 
@@ -121,7 +123,7 @@ async fn housekeeping_causes_none() {
     app.status_page(&ann).await.is(200);
     let browser = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
     app.get("/waitlist/launch").header("user-agent", browser).await.is(200);
-    products::funnel::save_views(&app.node).await.unwrap();
+    actions::page::funnel::save_views(&app.node).await.unwrap();
     assert!(app.rows_in("funnel WHERE views > 0").await > 0);
     app.back_up(&home.path().join("by-hand.gz")).await.unwrap();
     app.clock.advance(HOUR);

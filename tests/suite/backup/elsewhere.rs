@@ -164,7 +164,7 @@ async fn a_bucket_reached_in_the_clear_is_refused_unless_it_is_on_the_machine() 
             "AWS_ENDPOINT_URL" => Some(endpoint.into()),
             _ => None,
         };
-        waitlist::testing::Config::read(&setting).err().map(|error| error.to_string())
+        config::Config::read(&setting).err().map(|error| error.to_string())
     };
     let said = refusal("http://s3.example").unwrap();
     assert!(said.starts_with("AWS_ENDPOINT_URL must be a URL that starts with https://"), "{said}");

@@ -71,7 +71,7 @@ impl Garage {
     pub fn storage(&self) -> backup::Storage {
         let settings = BTreeMap::from(self.settings());
         let lookup = |name: &str| settings.get(name).map(|value| value.to_string());
-        let config = waitlist::testing::Config::read(&lookup).unwrap();
+        let config = config::Config::read(&lookup).unwrap();
         backup::Storage::open(&config.backup_bucket.unwrap()).unwrap()
     }
 }

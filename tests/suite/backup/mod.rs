@@ -14,11 +14,11 @@ use std::fs;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+use actions::backup;
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use tempfile::TempDir;
-use waitlist::testing::backup;
 
 use crate::support::*;
 
@@ -110,7 +110,7 @@ pub async fn resumed(app: TestApp) -> TestApp {
 
 /// What `doctor` finds about backups.
 async fn doctor_says(app: &TestApp) -> Result<String, String> {
-    let findings = waitlist::testing::doctor::examine(&app.node).await.unwrap();
+    let findings = actions::hosting::doctor::examine(&app.node).await.unwrap();
     findings.into_iter().find(|finding| finding.subject == "backups").unwrap().result
 }
 
@@ -151,7 +151,7 @@ async fn every_table_is_backed_up_or_left_out_on_purpose() {
     tables.sort();
     let mut listed = [backup::BACKED_UP, backup::LEFT_OUT].concat();
     listed.sort_unstable();
-    assert_eq!(tables, listed, "name each table in src/db/tables.rs");
+    assert_eq!(tables, listed, "name each table in src/db/backup/tables.rs");
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! A crowd's mail, beside a flood.
 
-use waitlist::testing::upkeep;
+use worker::upkeep;
 
 use super::*;
 

@@ -1,6 +1,7 @@
 //! Proxies that nobody has listed.
 
-use waitlist::testing::{doctor, upkeep};
+use actions::hosting::doctor;
+use worker::upkeep;
 
 use super::*;
 

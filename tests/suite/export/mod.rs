@@ -2,8 +2,8 @@
 
 mod formats;
 
+use actions::products::demo;
 use futures_util::StreamExt;
-use waitlist::testing::demo;
 
 use crate::support::*;
 

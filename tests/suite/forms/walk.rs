@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use waitlist::testing::{admins, guarded_routes};
+use actions::team::admins;
+use admin::guarded_routes;
 
 use super::*;
 use crate::team::Phone;
@@ -181,7 +182,7 @@ async fn imports(walk: &mut Walk) {
         let form = preview.forms().into_iter().find(|form| form.button.starts_with(button));
         walk.send(form.unwrap()).await;
     }
-    waitlist::testing::import::step(&walk.app.node).await.unwrap();
+    actions::import::step(&walk.app.node).await.unwrap();
     let run = only(walk.app.texts("SELECT id FROM import_runs").await);
     walk.press(&format!("{PRODUCT}/import/{run}/undo"), "Undo the import", &[]).await;
 }

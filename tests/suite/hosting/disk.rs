@@ -107,7 +107,7 @@ async fn a_filling_disk_is_told_of_and_a_full_one_keeps_nothing_from_its_owner()
 
     disk.take_up("most", DISK_BYTES / 10 * 8).unwrap();
     app.owner().await.open("/admin").await.says("disk is filling up");
-    waitlist::testing::webhook_worker::check_alerts(&app.node).await.unwrap();
+    worker::webhooks::check_alerts(&app.node).await.unwrap();
     assert_eq!(app.texts("SELECT kind FROM alerts").await, ["disk.low"]);
     let doctor = site.run(&["doctor"], &database, "").await;
     assert!(doctor.succeeded && doctor.stdout.contains("warn  database"), "{doctor:?}");

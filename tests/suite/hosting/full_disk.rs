@@ -1,7 +1,7 @@
 //! A database that refuses every write, as one on a full disk does.
 
+use actions::hosting::doctor;
 use tempfile::TempDir;
-use waitlist::testing::doctor;
 
 use super::*;
 use crate::team::turn_on_two_step;

@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use config::Config;
+use db::Db;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
-use waitlist::testing::{Config, Db};
 
 use super::*;
 

@@ -202,6 +202,6 @@ async fn the_preview_counts_each_value_and_imports_only_once_all_are_chosen() {
     let form =
         preview.form("Update the preview").with("verdict", "waiting").and("verdict", "opted-out");
     form.submit().await.press("Import").await;
-    waitlist::testing::import::step(&app.node).await.unwrap();
+    actions::import::step(&app.node).await.unwrap();
     assert_eq!(line(&app).await, ["ann", "cy"]);
 }

@@ -12,12 +12,14 @@ mod undo;
 mod upload;
 mod workbooks;
 
+use import::{Choice, Standing};
 use std::collections::HashMap;
 use std::io::Write;
-use waitlist::testing::import::{Choice, Standing};
 
-use waitlist::testing::import::{Counts, FileError, Job, Options};
-use waitlist::testing::{Actor, products};
+use actions::import::{Counts, Job};
+use actions::products;
+use app::Actor;
+use import::{FileError, Options};
 
 use crate::support::*;
 
@@ -66,7 +68,7 @@ async fn preview(app: &TestApp, bytes: impl AsRef<[u8]>) -> Tab {
 }
 
 async fn run_uploads(app: &TestApp) {
-    while waitlist::testing::import::step(&app.node).await.unwrap() {}
+    while actions::import::step(&app.node).await.unwrap() {}
 }
 
 async fn export_as(app: &TestApp, query: &str) -> Reply {
@@ -229,7 +231,7 @@ async fn people_who_are_asked_to_confirm_get_one_mail_and_then_a_place() {
     assert_eq!(import_with(&app, file, ask()).await, "0 added, 2 asked to confirm, 1 opted out");
     assert_eq!(import_with(&app, file, ask()).await, "0 added, 2 already here, 1 opted out");
     // The retention period runs from the import, however old the sign-up.
-    waitlist::testing::purge::step(&app.node).await.unwrap();
+    actions::privacy::purge::step(&app.node).await.unwrap();
 
     let letters = app.deliver().await;
     assert_eq!(recipients(&letters), ["ann@x.org", "bob@x.org"]);

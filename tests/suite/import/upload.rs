@@ -1,6 +1,6 @@
 //! Importing in the console.
 
-use waitlist::testing::import::step;
+use actions::import::step;
 
 use super::*;
 

@@ -1,7 +1,10 @@
 //! The send budget, and the allowances.
 
-use waitlist::testing::mail_content::EarnedReward;
-use waitlist::testing::{MailContent, NewMail, allowance, enqueue, upkeep};
+use db::mail::outbox::{NewMail, enqueue};
+use domain::mail::content::EarnedReward;
+use domain::mail::content::MailContent;
+use limits::allowance;
+use worker::upkeep;
 
 use crate::support::*;
 

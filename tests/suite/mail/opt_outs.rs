@@ -1,6 +1,8 @@
 //! An opt-out belongs to its address, and only its person lifts it.
 
-use waitlist::testing::{Purpose, Token, purge, reminders};
+use actions::line::signup::reminders;
+use actions::privacy::purge;
+use domain::token::{Purpose, Token};
 
 use super::*;
 use crate::import::import;
@@ -288,7 +290,7 @@ async fn mail_and_the_safe_export_ask_the_address_and_doctor_names_an_entry_that
     app.broadcast(news()).await;
     assert!(app.settle().await.is_empty());
     assert!(app.manage("GET", "/export.csv?format=safe-to-mail").await.rows().is_empty());
-    let found = only(waitlist::testing::doctor::violations(&app.node).await.unwrap());
+    let found = only(actions::hosting::doctor::violations(&app.node).await.unwrap());
     assert!(found.contains("opt-outs (1 wrong)"), "{found}");
 }
 

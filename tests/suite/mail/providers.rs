@@ -205,8 +205,7 @@ async fn the_api_adds_orders_changes_and_removes_them_and_shows_no_credential() 
 fn a_password_in_the_clear_is_warned_of_unless_it_stays_on_the_machine() {
     let warns = |url: &'static str| {
         let config =
-            waitlist::testing::Config::read(&|name| (name == "SMTP_URL").then(|| url.into()))
-                .unwrap();
+            config::Config::read(&|name| (name == "SMTP_URL").then(|| url.into())).unwrap();
         config.warnings().concat().contains("unencrypted")
     };
     assert!(warns("smtp://user:password@mail.example?tls=none"));

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use waitlist::testing::upkeep;
+use worker::upkeep;
 
 use super::{ANN, at_recipient, news};
 use crate::support::*;

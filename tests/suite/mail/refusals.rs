@@ -23,7 +23,7 @@ async fn a_relay_that_refuses_everyone_suppresses_nobody_whatever_its_words() {
             "{words}"
         );
         assert!(app.read("/outbox").await["paused"].as_str().unwrap().contains(&words[4..]));
-        let findings = waitlist::testing::doctor::examine(&app.node).await.unwrap();
+        let findings = actions::hosting::doctor::examine(&app.node).await.unwrap();
         assert!(findings.iter().any(|it| it.subject == "outbox" && it.result.is_err()));
 
         app.relay.accept_everything();

@@ -196,7 +196,7 @@ async fn a_first_mailing_to_imported_people_waits_for_reports_after_its_first_pa
             .await
             .press("Import")
             .await;
-        while waitlist::testing::import::step(&app.node).await.unwrap() {}
+        while actions::import::step(&app.node).await.unwrap() {}
         app.clock.advance(SECOND);
         let blank =
             owner.open("/admin/products/launch/broadcasts/new").await.never_says("two parts");

@@ -1,9 +1,9 @@
 //! Resend, played by a stand-in that was written from its documentation.
 
+use actions::hosting::doctor;
 use axum::response::Response;
 use data_encoding::BASE64;
 use hmac::{Hmac, KeyInit, Mac};
-use waitlist::testing::doctor;
 
 use crate::support::*;
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use waitlist::testing::upkeep;
+use worker::upkeep;
 
 use crate::support::*;
 

@@ -1,7 +1,7 @@
 //! What the owner does to entries, rewards and mail.
 
+use actions::import;
 use anyhow::{Result, ensure};
-use waitlist::testing::import;
 
 use super::story::Who;
 use super::world::{Import, Reward, World};

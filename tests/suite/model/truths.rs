@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use actions::hosting::doctor;
 use anyhow::{Result, ensure};
-use waitlist::testing::doctor;
 
 use super::world::{Entry, Received, World};
 use crate::support::*;

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use actions::backup;
+use actions::line::signup::reminders;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use tempfile::TempDir;
-use waitlist::testing::{backup, reminders};
 
 use super::story::{SHARED_CODE, Step, Who};
 use super::tickets::HeldTicket;

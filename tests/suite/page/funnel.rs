@@ -1,6 +1,6 @@
 //! Views, joins, confirmations and referrals by source.
 
-use waitlist::testing::products::funnel::save_views;
+use actions::page::funnel::save_views;
 
 use super::{ANN, PAGE};
 use crate::support::*;

@@ -2,7 +2,7 @@
 
 mod overload;
 
-use waitlist::testing::Config;
+use config::Config;
 
 use crate::support::*;
 

@@ -4,13 +4,17 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use actions::hosting::doctor;
+use actions::{backup, start};
+use app::{Actor, App, Injected};
 use axum::Router;
+use clock::Clock;
+use config::Config;
+use server::router;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 use tokio::task::JoinHandle;
-use waitlist::testing::{
-    Actor, App, Clock, Config, Injected, backup, doctor, mail_worker, router, start, writer,
-};
+use worker::{mail as mail_worker, writer};
 
 use super::browser::Call;
 use super::database::TestDatabase;

@@ -1,9 +1,11 @@
 //! Letting people in, and writing to them.
 
+use actions::access::{admission, autopilot, invites, waves};
+use actions::campaigns::broadcasts;
+use actions::line::entries::{bulk, rerank};
+use actions::line::tickets::expiry;
+use actions::products::demo;
 use serde_json::{Value, json};
-use waitlist::testing::{
-    admission, autopilot, broadcasts, bulk, demo, expiry, invites, rerank, waves,
-};
 
 use super::{Letter, Reply, TestApp};
 
@@ -19,17 +21,17 @@ impl TestApp {
         while invites::step(node).await.unwrap() {}
         autopilot::step(node).await.unwrap();
         while bulk::step(node).await.unwrap() {}
-        while waitlist::testing::import::undo::step(node).await.unwrap() {}
+        while actions::import::undo::step(node).await.unwrap() {}
         while expiry::step(node).await.unwrap() {}
         while rerank::step(node).await.unwrap() {}
-        while waitlist::testing::catch_up::step(node).await.unwrap() {}
+        while actions::referrals::catch_up::step(node).await.unwrap() {}
         while waves::step(node).await.unwrap() {}
         while admission::step(node).await.unwrap() {}
-        while waitlist::testing::last_calls::step(node).await.unwrap() {}
-        while waitlist::testing::announce_step(node).await.unwrap() {}
-        waitlist::testing::deciding::step(node).await.unwrap();
-        waitlist::testing::digest::step(node).await.unwrap();
-        while waitlist::testing::sequence::step(node).await.unwrap() {}
+        while actions::access::last_calls::step(node).await.unwrap() {}
+        while actions::mail::suppressions::announce_step(node).await.unwrap() {}
+        actions::contests::deciding::step(node).await.unwrap();
+        actions::campaigns::digest::step(node).await.unwrap();
+        while actions::campaigns::sequence::step(node).await.unwrap() {}
         while broadcasts::step(node).await.unwrap() {}
     }
 

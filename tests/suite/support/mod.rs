@@ -16,9 +16,9 @@ mod tickets;
 
 pub use std::time::Duration;
 
+pub use clock::{DAY, HOUR, MINUTE, days};
 pub use futures_util::future::join_all;
 pub use serde_json::{Value, json};
-pub use waitlist::testing::{DAY, HOUR, MINUTE, days};
 
 pub use app::{ADMIN_TOKEN, BASE_URL, Settings, TestApp};
 pub use browser::{Browser, Reply};

@@ -1,7 +1,7 @@
 //! What visitors and the owner do on the way to the point of a test. The product is `launch`.
 
+use actions::team::admins;
 use serde_json::{Value, json};
-use waitlist::testing::admins;
 
 use super::{Browser, Letter, Reply, TestApp, only, token_in};
 

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use axum::response::Response;
+use clock::Clock;
 use data_encoding::{BASE64, BASE64URL_NOPAD};
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::Url;
-use waitlist::testing::Clock;
 
 use super::{Browser, Form, Received, StandIn, Tab, TestApp, respond};
 

@@ -1,7 +1,8 @@
 //! Joining for a ticket, confirming or correcting it, and the work that follows on those who do not.
 
+use actions::line::signup::reminders;
+use actions::privacy::purge;
 use serde_json::{Value, json};
-use waitlist::testing::{purge, reminders};
 
 use super::{Browser, Form, Letter, Member, Reply, Tab, TestApp, only, token_in};
 

@@ -1,6 +1,7 @@
 //! The owner's analytics script shares the console's origin, and must never act as an admin.
 
-use waitlist::testing::{Db, migrate};
+use db::Db;
+use db::engine::migrate;
 
 use super::*;
 

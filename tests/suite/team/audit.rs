@@ -1,6 +1,6 @@
 //! The audit log's page.
 
-use waitlist::testing::{Actor, UnitOfWork};
+use app::{Actor, UnitOfWork};
 
 use super::*;
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use waitlist::testing::{admins, guarded_routes};
+use actions::team::admins;
+use admin::guarded_routes;
 
 use super::*;
 

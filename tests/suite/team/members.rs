@@ -1,6 +1,7 @@
 //! Invitations, roles and removal.
 
-use waitlist::testing::{Actor, admins};
+use actions::team::admins;
+use app::Actor;
 
 use super::*;
 

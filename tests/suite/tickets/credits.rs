@@ -196,7 +196,7 @@ async fn the_doctor_recounts_tickets_turns_and_waiting_credits() {
         app.member_with(json!({"email": BOB, "ref": app.ticket(ANN).await.code})).await;
         app.assert_consistent().await;
         app.execute(damage).await;
-        let found = waitlist::testing::doctor::violations(&app.node).await.unwrap();
+        let found = actions::hosting::doctor::violations(&app.node).await.unwrap();
         assert!(only(found).contains(finding), "{damage}");
     }
 }

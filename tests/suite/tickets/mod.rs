@@ -239,7 +239,7 @@ async fn a_ticket_does_not_open_in_a_new_product_of_the_same_slug() {
     app.get(&format!("/v1/waitlist/ticket?token={}", old.token))
         .await
         .is_problem(400, "invalid-token");
-    while waitlist::testing::products::removal_step(&app.node).await.unwrap() {}
+    while actions::products::removal_step(&app.node).await.unwrap() {}
     app.clock.advance(SECOND);
     app.manage("POST", "/products").json(json!({"name": "Launch"})).await.is(201);
     let new = app.ticket(BOB).await;

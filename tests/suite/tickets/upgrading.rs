@@ -16,8 +16,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use actions::backup;
 use serde::Deserialize;
-use waitlist::testing::backup;
 
 use super::{ANN, BOB, CY, DEE, ELEMENT, FRAME, JOIN, TYPO, addresses_on_the_list, referrals};
 use crate::support::*;

@@ -347,7 +347,7 @@ async fn a_ticket_of_a_deleted_product_moves_nobody_elses_in_a_new_one_of_its_sl
     let (provider, app, browser) = start().await;
     join_form(&browser, "", ANN).await.submit().await.is(200);
     app.manage("DELETE", "/products/launch").await.is(204);
-    while waitlist::testing::products::removal_step(&app.node).await.unwrap() {}
+    while actions::products::removal_step(&app.node).await.unwrap() {}
     app.clock.advance(SECOND);
     app.manage("POST", "/products").json(json!({"name": "Launch"})).await.is(201);
     app.ticket(BOB).await;

@@ -1,6 +1,7 @@
 //! Setting a provider up, what it is asked, and which of its answers count.
 
-use waitlist::testing::{Config, doctor};
+use actions::hosting::doctor;
+use config::Config;
 
 use super::*;
 

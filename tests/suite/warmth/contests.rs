@@ -79,7 +79,7 @@ async fn after_a_restore_the_draw_waits_for_the_owner() {
     app.back_up(file.path()).await.unwrap();
 
     let new = TestApp::at(app.clock.now().millis(), &[("DRAND_URL", &relay.url)]).await;
-    waitlist::testing::backup::restore(&new.node.config, &new.clock, file.path()).await.unwrap();
+    actions::backup::restore(&new.node.config, &new.clock, file.path()).await.unwrap();
     let new = new.restart(&[]).await;
     assert!(new.after(HOUR).await.is_empty() && relay.received().is_empty());
     new.manage("POST", "/outbox/resume").await.is(200);

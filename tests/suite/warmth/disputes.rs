@@ -161,7 +161,7 @@ async fn the_doctor_finds_a_credit_that_is_in_review_for_no_reason() {
     let app = TestApp::start().await;
     app.disputed_friend(&app.member(ANN).await.code, FRIEND).await;
     app.execute("UPDATE credits SET flag = NULL").await;
-    let found = only(waitlist::testing::doctor::violations(&app.node).await.unwrap());
+    let found = only(actions::hosting::doctor::violations(&app.node).await.unwrap());
     assert!(found.contains("in review"), "{found}");
 }
 

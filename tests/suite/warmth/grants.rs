@@ -345,7 +345,7 @@ async fn doctor_notices_a_coupon_without_a_grant() {
     app.stock(1, &["MUG-1"]).await;
     app.bring(&app.member(ANN).await, 1).await;
     app.execute("DELETE FROM grants").await;
-    let violations = waitlist::testing::doctor::violations(&app.node).await.unwrap();
+    let violations = actions::hosting::doctor::violations(&app.node).await.unwrap();
     assert!(only(violations).contains("were not granted their reward"));
 }
 

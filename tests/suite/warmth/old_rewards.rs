@@ -1,6 +1,7 @@
 //! Rewards, coupons and queued mail that were stored before rewards had IDs.
 
-use waitlist::testing::{doctor, migrate};
+use actions::hosting::doctor;
+use db::engine::migrate;
 
 use super::*;
 

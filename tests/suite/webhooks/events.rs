@@ -1,6 +1,6 @@
 //! What is sent, and to whom.
 
-use waitlist::testing::purge as entry_purge;
+use actions::privacy::purge as entry_purge;
 
 use super::*;
 

@@ -8,7 +8,7 @@ mod reach;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering};
 
-use waitlist::testing::webhook_worker;
+use worker::webhooks as webhook_worker;
 
 use crate::support::*;
 

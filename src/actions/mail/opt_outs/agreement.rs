@@ -1,14 +1,17 @@
 //! Compares every entry with the opt-outs: for `doctor`, and once for what earlier versions stored.
 
 use super::{copy_to_entries, disagreeing, hash_of};
-use crate::actions::data::mentions;
-use crate::actions::products;
-use crate::app::{App, Result, UnitOfWork};
-use crate::db::{self, Conn, audit, entries, opt_outs, settings};
-use crate::domain::entry::Entry;
-use crate::domain::id::Id;
-use crate::domain::life::Status;
-use crate::domain::product::Slug;
+use crate::privacy::mentions;
+use crate::products;
+use app::{App, Result, UnitOfWork};
+use db::line::entries;
+use db::mail::opt_outs;
+use db::team::audit;
+use db::{Conn, settings};
+use domain::id::Id;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::products::Slug;
 
 const ENTRIES_AT_ONCE: usize = 2000;
 /// How earlier versions began an audit line when the owner or their app brought someone in.

@@ -5,28 +5,29 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::hash_of;
-use crate::app::UnitOfWork;
-use crate::app::write_queue::Join;
-use crate::clock::Time;
-use crate::db::trip::{Answers, Trip};
-use crate::db::{self, Conn, opt_outs};
-use crate::domain::entry::Entry;
-use crate::domain::id::Id;
-use crate::domain::life::Status;
-use crate::domain::product::Slug;
+use app::UnitOfWork;
+use app::write_queue::Join;
+use clock::Time;
+use db::Conn;
+use db::engine::trip::{Answers, Trip};
+use db::mail::opt_outs;
+use domain::id::Id;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::products::Slug;
 
 /// Whether the entry was made although its address had opted out, and that has not been lifted.
-pub(crate) fn predates_join(entry: &Entry) -> bool {
+pub fn predates_join(entry: &Entry) -> bool {
     entry.standing.unsubscribed_at.is_some_and(|time| time < entry.created_at)
 }
 
 /// The `unsubscribed_at` of such an entry. When the address opted out is not kept.
-pub(super) fn just_before_join(entry: &Entry) -> Time {
+pub fn just_before_join(entry: &Entry) -> Time {
     entry.created_at - Duration::from_secs(1)
 }
 
 /// The opt-outs of the addresses in a batch of joins, each as a product and a hash.
-pub(crate) struct JoinersOptOuts {
+pub struct JoinersOptOuts {
     found: HashSet<(Slug, String)>,
     taken_over: Vec<(Slug, String)>,
 }
@@ -69,7 +70,7 @@ fn opt_out_of(join: &Join) -> (Slug, String) {
 
 /// For loaded entries whose people are about to confirm for themselves. That lifts an opt-out from
 /// before they joined, but not one from after.
-pub(crate) async fn lift_by_confirming(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
+pub async fn lift_by_confirming(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
     for &id in ids {
         let Some(entry) = work.locked.entry(id) else { continue };
         if entry.status() == Status::Pending

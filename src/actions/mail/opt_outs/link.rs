@@ -1,10 +1,12 @@
 //! What the unsubscribe link in a mail does. It speaks for the address that the mail went to.
 
-use crate::app::{App, Error, Result, UnitOfWork};
-use crate::db::{Conn, corrected_addresses, entries, opt_outs, suppressions};
-use crate::domain::entry::Entry;
-use crate::domain::product::Slug;
-use crate::domain::unsubscribe_token::UnsubscribeToken;
+use app::{App, Error, Result, UnitOfWork};
+use db::Conn;
+use db::line::{corrected_addresses, entries};
+use db::mail::{opt_outs, suppressions};
+use domain::line::entry::Entry;
+use domain::mail::unsubscribe_token::UnsubscribeToken;
+use domain::products::Slug;
 
 /// Whom a link is about, as things stand today.
 pub struct Recipient {

@@ -10,18 +10,21 @@ pub mod link;
 use std::collections::HashSet;
 
 pub use agreement::{disagreements, upgrade};
-pub(crate) use joining::{JoinersOptOuts, lift_by_confirming, predates_join};
+pub use joining::{JoinersOptOuts, lift_by_confirming, predates_join};
 
-use super::sequence;
-use crate::actions::referrals::grants;
-use crate::app::{Error, Result, UnitOfWork};
-use crate::db::{self, Conn, corrected_addresses, import_runs, opt_outs, suppressions};
-use crate::domain::address::EmailAddress;
-use crate::domain::entry::Entry;
-use crate::domain::event::{Event, EventKind};
-use crate::domain::id::Id;
-use crate::domain::keys::Keys;
-use crate::domain::life::Status;
+use crate::campaigns::sequence;
+use crate::referrals::grants;
+use app::{Error, Result, UnitOfWork};
+use db::Conn;
+use db::import::runs;
+use db::line::corrected_addresses;
+use db::mail::{opt_outs, suppressions};
+use domain::id::Id;
+use domain::keys::Keys;
+use domain::line::address::EmailAddress;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::webhooks::event::{Event, EventKind};
 
 /// Those of these entries whose address has opted out.
 pub async fn among(conn: &mut Conn, keys: &Keys, entries: &[&Entry]) -> db::Result<HashSet<Id>> {
@@ -41,7 +44,7 @@ fn hash_of(keys: &Keys, entry: &Entry) -> Option<String> {
 }
 
 /// Stops or resumes a loaded entry's updates, because its person has asked.
-pub(crate) async fn set_subscribed(
+pub async fn set_subscribed(
     work: &mut UnitOfWork<'_>,
     entry: &Entry,
     subscribed: bool,
@@ -61,7 +64,7 @@ pub(crate) async fn set_subscribed(
         if !subscribed {
             sequence::count_unsubscribing(work, entry.id).await?;
         }
-    } else if !subscribed && import_runs::can_be_undone(&mut work.tx, &entry.product).await? {
+    } else if !subscribed && runs::can_be_undone(&mut work.tx, &entry.product).await? {
         // An import may have said it for them. The new time shows that they have acted since.
         work.locked.change_standing(entry.id).ok_or(Error::NotFound)?.unsubscribed_at =
             Some(work.now);
@@ -74,7 +77,7 @@ pub(crate) async fn set_subscribed(
 
 /// For a loaded entry that is about to get another address. Its opt-out goes along, and stays with
 /// the old address too. One that arrives later for the old address can still find the entry.
-pub(crate) async fn follow_correction(
+pub async fn follow_correction(
     work: &mut UnitOfWork<'_>,
     id: Id,
     new: &EmailAddress,
@@ -90,7 +93,7 @@ pub(crate) async fn follow_correction(
 }
 
 /// Makes these loaded entries say what [`among`] does.
-pub(crate) async fn copy_to_entries(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
+pub async fn copy_to_entries(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
     let entries = Vec::from_iter(ids.iter().filter_map(|id| work.locked.entry(*id)));
     let mut changes = Vec::new();
     for entry in disagreeing(&mut work.tx, &work.app.keys, &entries).await? {

@@ -2,10 +2,11 @@
 
 use strum::VariantArray;
 
-use crate::app::{App, Result};
-use crate::db::{audit, settings};
-use crate::domain::id::Id;
-use crate::domain::product::Product;
+use app::{App, Result};
+use db::settings;
+use db::team::audit;
+use domain::id::Id;
+use domain::products::Product;
 
 /// A new installation's audit log is much shorter.
 const DEEDS_READ: i64 = 500;
@@ -76,7 +77,7 @@ pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
                     || settings::get(conn, &Step::Embed.setting()).await?.is_some()
             }
             Step::TestMail => {
-                did("Sent a test mail") || !crate::db::mail_providers::all(conn).await?.is_empty()
+                did("Sent a test mail") || !db::mail::providers::all(conn).await?.is_empty()
             }
             Step::Import => times("Imported") > times("Undid an import"),
             Step::Embed => false,

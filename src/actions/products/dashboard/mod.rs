@@ -5,14 +5,16 @@ pub mod checklist;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
-use crate::app::{App, Result};
-use crate::clock::{Time, days};
-use crate::db::{credits, entries, figures, products};
-use crate::domain::confirm_rates::Cohort;
-use crate::domain::entry::Entry;
-use crate::domain::label::LabelKind;
-use crate::domain::life::Status;
-use crate::domain::product::Slug;
+use app::{App, Result};
+use clock::{Time, days};
+use db::line::entries;
+use db::products::{self, figures};
+use db::referrals::credits;
+use domain::line::confirm_rates::Cohort;
+use domain::line::entry::Entry;
+use domain::line::label::LabelKind;
+use domain::line::life::Status;
+use domain::products::Slug;
 
 const TOP: i64 = 8;
 /// The days before a cohort that it is compared with.

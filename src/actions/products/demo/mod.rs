@@ -5,16 +5,18 @@ mod samples;
 
 use rand::seq::IndexedRandom;
 
-use crate::actions::referrals::credit;
-use crate::app::{App, Result, UnitOfWork};
-use crate::db::{self, BrokenInvariant, credits, failure};
-use crate::domain::confirm_rates;
-use crate::domain::credit::{Credit, CreditState};
-use crate::domain::entry::{Entry, Person};
-use crate::domain::funnel::source_of;
-use crate::domain::id::Id;
-use crate::domain::product::Slug;
-use crate::domain::referral_code::ReferralCode;
+use crate::referrals::credit;
+use app::{App, Result, UnitOfWork};
+use db::BrokenInvariant;
+use db::engine::failure;
+use db::referrals::credits;
+use domain::id::Id;
+use domain::line::confirm_rates;
+use domain::line::entry::{Entry, Person};
+use domain::page::funnel::source_of;
+use domain::products::Slug;
+use domain::referrals::code::ReferralCode;
+use domain::referrals::credit::{Credit, CreditState};
 
 /// The most that one transaction adds, so that a running server is not held up.
 const ENTRIES_PER_STEP: u64 = 2000;
@@ -38,7 +40,7 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
     let line = work.locked.product(product).ok_or(BrokenInvariant::ProductNotLocked)?;
     let questions = line.settings.questions.clone();
     let (mut new_credits, mut mailboxes) = (Vec::new(), Vec::new());
-    let mut views = db::funnel::Changes::default();
+    let mut views = db::page::funnel::Changes::default();
     // A referrer goes in again with each friend, which gives the long tail that real lists have.
     let mut referrers: Vec<Id> = Vec::new();
     for &share in shares {

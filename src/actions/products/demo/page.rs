@@ -1,19 +1,19 @@
 //! The page of a made-up product.
 
-use crate::actions::products::LogoChange;
-use crate::actions::products::{self, page, pictures};
-use crate::app::upload::Upload;
-use crate::app::{Actor, App, Error, Result};
-use crate::clock::days;
-use crate::domain::field_error::FieldError;
-use crate::domain::page::icon::Icon;
-use crate::domain::page::look::Look;
-use crate::domain::page::section::{Item, Section, SectionKind};
-use crate::domain::page::{Content, Design};
-use crate::domain::product::{Settings, Slug};
-use crate::domain::reward::RewardDraft;
-use crate::i18n::Phrase;
-use crate::pictures::link_preview::draw_svg;
+use crate::page::{self, pictures};
+use crate::products::{self, LogoChange};
+use ::pictures::link_preview::draw_svg;
+use app::upload::Upload;
+use app::{Actor, App, Error, Result};
+use clock::days;
+use domain::field_error::FieldError;
+use domain::page::icon::Icon;
+use domain::page::look::Look;
+use domain::page::section::{Item, Section, SectionKind};
+use domain::page::{Content, Design};
+use domain::products::{Settings, Slug};
+use domain::referrals::reward::RewardDraft;
+use i18n::Phrase;
 
 const PICTURE: &str = include_str!("picture.svg");
 const FEATURES: [(Icon, &str, &str); 3] = [
@@ -39,7 +39,7 @@ const REWARDS: [(i64, &str); 3] =
 pub async fn give(app: &App, slug: &Slug) -> Result<()> {
     let actor = &Actor::named("waitlist demo");
     let drawn = tokio::task::spawn_blocking(|| {
-        draw_svg(PICTURE).and_then(|it| Ok(crate::pictures::resize::jpeg(&it)?))
+        draw_svg(PICTURE).and_then(|it| Ok(::pictures::resize::jpeg(&it)?))
     });
     let drawn = drawn.await.map_err(Error::fault)?.map_err(Error::Fault)?;
     let look = Look {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use rand::seq::IndexedRandom;
 use serde_json::{Map, Value};
 
-use crate::clock::{HOUR, Time};
-use crate::domain::confirming::Way;
-use crate::domain::questions::{Question, QuestionKind};
+use clock::{HOUR, Time};
+use domain::line::confirming::Way;
+use domain::products::questions::{Question, QuestionKind};
 
 /// With today, the dashboard's 30 days.
 const HOURS: u32 = 29 * 24;

@@ -2,8 +2,8 @@
 
 use super::guesses::Guesses;
 use super::{Change, refusal, two_step};
-use crate::app::{Actor, App, Result};
-use crate::db::admins::Admin;
+use app::{Actor, App, Result};
+use db::team::admins::Admin;
 
 /// Makes sure that whoever holds a session also knows its password.
 pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &str) -> Result<()> {
@@ -47,7 +47,7 @@ pub async fn sign_out_everywhere(app: &App, admin: &Admin) -> Result<()> {
 }
 
 /// A new password ends whatever came before it: sessions, and any invitation.
-pub(super) async fn begin_with_password<'a>(
+pub async fn begin_with_password<'a>(
     app: &'a App,
     admin: &Admin,
     password: &str,

@@ -1,18 +1,17 @@
 //! Bounds how often a password or a code can be guessed.
 
-use crate::actions::data::jobs;
-use crate::app::{App, Error, Result};
-use crate::clock::Time;
-use crate::config::Rate;
-use crate::db;
-use crate::db::admins::Admin;
-use crate::domain::address::EmailAddress;
-use crate::limits::allowance::{Allowance, SIGN_INS_PER_ACCOUNT, SIGN_INS_PER_CLIENT};
-use crate::limits::client::Client;
+use crate::hosting::jobs;
+use app::{App, Error, Result};
+use clock::Time;
+use config::Rate;
+use db::team::admins::Admin;
+use domain::line::address::EmailAddress;
+use limits::allowance::{Allowance, SIGN_INS_PER_ACCOUNT, SIGN_INS_PER_CLIENT};
+use limits::client::Client;
 
 /// The allowances that a wrong guess counts against, each with its subject. An account's subjects
 /// hold its generation, so that resetting the password starts them afresh.
-pub(super) struct Guesses(Vec<(Allowance, String)>);
+pub struct Guesses(Vec<(Allowance, String)>);
 
 impl Guesses {
     pub fn of_stranger(client: Client, address: &EmailAddress, admin: Option<&Admin>) -> Self {
@@ -45,7 +44,7 @@ impl Guesses {
         };
         let passed = check.await?;
         match self.give_back(app, taken).await {
-            Err(error) if !db::failure::is_unwritable(&error) => Err(error.into()),
+            Err(error) if !db::engine::failure::is_unwritable(&error) => Err(error.into()),
             _ => Ok(passed),
         }
     }

@@ -11,17 +11,17 @@ pub mod two_step;
 use std::fmt::Display;
 use std::time::Duration;
 
-pub use crate::app::passwords::LENGTHS as PASSWORD_LENGTHS;
-use crate::app::{Actor, App, Error, Result};
-use crate::db::Tx;
-use crate::db::admins::{self, Admin};
-use crate::db::outbox::{self, NewMail};
-use crate::domain::address::parse_address;
-use crate::domain::id::Id;
-use crate::domain::mail_content::{AdminLink, MailContent};
-use crate::domain::role::Role;
-use crate::domain::token::{Purpose, Token};
-use crate::i18n::Phrase;
+pub use app::passwords::LENGTHS as PASSWORD_LENGTHS;
+use app::{Actor, App, Error, Result};
+use db::Tx;
+use db::mail::outbox::{self, NewMail};
+use db::team::admins::{self, Admin};
+use domain::id::Id;
+use domain::line::address::parse_address;
+use domain::mail::content::{AdminLink, MailContent};
+use domain::team::role::Role;
+use domain::token::{Purpose, Token};
+use i18n::Phrase;
 
 pub const SET_UP_LINK_LIFE: Duration = Duration::from_secs(30 * 60);
 
@@ -58,7 +58,7 @@ pub async fn set_up(app: &App, token: &str, email: &str, password: &str) -> Resu
 }
 
 /// One transaction that changes an account.
-struct Change<'a> {
+pub struct Change<'a> {
     app: &'a App,
     tx: Tx,
     /// As it is under the team's lock.

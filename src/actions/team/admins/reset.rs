@@ -3,12 +3,12 @@
 use super::account::begin_with_password;
 use super::guesses::Guesses;
 use super::{mail_link, two_step};
-use crate::app::{App, Error, Result};
-use crate::db::admins::{self, Admin};
-use crate::domain::address::parse_address;
-use crate::domain::mail_content::MailContent;
-use crate::domain::token::Purpose;
-use crate::limits::allowance::PASSWORD_RESETS;
+use app::{App, Error, Result};
+use db::team::admins::{self, Admin};
+use domain::line::address::parse_address;
+use domain::mail::content::MailContent;
+use domain::token::Purpose;
+use limits::allowance::PASSWORD_RESETS;
 
 /// Answers alike for every address, and writes for each, so that its time says nothing either.
 pub async fn ask(app: &App, email: &str) -> Result<()> {

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::guesses::Guesses;
 use super::{Change, refusal, two_step};
-use crate::actions::data::jobs;
-use crate::app::{App, Error, Result};
-use crate::clock::Time;
-use crate::db::admins::{self, Admin};
-use crate::domain::address::{EmailAddress, parse_address};
-use crate::domain::id::Id;
-use crate::limits::client::Client;
+use crate::hosting::jobs;
+use app::{App, Error, Result};
+use clock::Time;
+use db::team::admins::{self, Admin};
+use domain::id::Id;
+use domain::line::address::{EmailAddress, parse_address};
+use limits::client::Client;
 
 const TIME_FOR_CODE: Duration = Duration::from_secs(10 * 60);
 const DEVICE: &str = "device";

@@ -2,18 +2,18 @@
 
 use super::account::begin_with_password;
 use super::refusal;
-use crate::actions::mail::reach;
-use crate::app::{Actor, App, Error, Result};
-use crate::db::Tx;
-use crate::db::admins::{self, Admin};
-use crate::domain::address::parse_address;
-use crate::domain::id::Id;
-use crate::domain::links;
-use crate::domain::mail_content::MailContent;
-use crate::domain::role::Role;
-use crate::domain::token::{Purpose, Token};
+use crate::mail::reach;
+use app::{Actor, App, Error, Result};
+use db::Tx;
+use db::team::admins::{self, Admin};
+use domain::id::Id;
+use domain::line::address::parse_address;
+use domain::links;
+use domain::mail::content::MailContent;
+use domain::team::role::Role;
+use domain::token::{Purpose, Token};
 
-pub use crate::domain::mail_kind::INVITATION_LIFE;
+pub use domain::mail::kind::INVITATION_LIFE;
 pub const MAX_ADMINS: usize = 100;
 /// The field of a refusal that is about a member of the team, rather than about what was typed.
 pub const ADMIN: &str = "admin";

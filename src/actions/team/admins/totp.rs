@@ -3,7 +3,7 @@
 use data_encoding::BASE32_NOPAD;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::clock::Time;
+use clock::Time;
 
 /// In base32, which is how the apps take it.
 pub fn new_secret() -> String {

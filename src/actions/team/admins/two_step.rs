@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::account::check_password;
 use super::guesses::Guesses;
 use super::{Change, refusal, totp};
-use crate::app::{App, Result};
-use crate::clock::Time;
-use crate::db::admins::{self, Admin};
-use crate::domain::referral_code::ALPHABET;
+use app::{App, Result};
+use clock::Time;
+use db::team::admins::{self, Admin};
+use domain::referrals::code::ALPHABET;
 
 const RECOVERY_CODES: usize = 10;
 const TIME_TO_ENROL: Duration = Duration::from_secs(30 * 60);
@@ -85,13 +85,13 @@ async fn begin_while_on<'a>(app: &'a App, admin: &Admin) -> Result<Change<'a>> {
     }
 }
 
-pub(super) async fn forget(change: &mut Change<'_>) -> Result<()> {
+pub async fn forget(change: &mut Change<'_>) -> Result<()> {
     change.admin.totp_secret = None;
     Ok(admins::replace_recovery_codes(&mut change.tx, change.admin.id, &[]).await?)
 }
 
 /// Accepts a code of either kind, once.
-pub(super) async fn spend_code(change: &mut Change<'_>, code: &str) -> Result<()> {
+pub async fn spend_code(change: &mut Change<'_>, code: &str) -> Result<()> {
     let Change { app, tx, admin } = change;
     let secret = admin.totp_secret.as_deref();
     match secret.and_then(|secret| totp::step_of(secret, &plain(code), app.clock.now())) {
@@ -109,7 +109,7 @@ pub(super) async fn spend_code(change: &mut Change<'_>, code: &str) -> Result<()
 
 /// For while the database takes no writes. The limiter remembers an app's code for as long as that
 /// works. A recovery code works for good, so only the database can spend one.
-pub(super) async fn spend_code_in_limiter(app: &App, admin: &Admin, code: &str) -> Result<()> {
+pub async fn spend_code_in_limiter(app: &App, admin: &Admin, code: &str) -> Result<()> {
     let secret = admin.totp_secret.as_deref();
     let step = secret.and_then(|secret| totp::step_of(secret, &plain(code), app.clock.now()));
     let Some(step) = step else {
@@ -118,7 +118,7 @@ pub(super) async fn spend_code_in_limiter(app: &App, admin: &Admin, code: &str) 
         return Err(refusal("code", why));
     };
     let key = app.keys.hash("spent code", &format!("{} {step}", admin.id));
-    if step <= admin.totp_step || app.limiter.count_earlier(key, crate::clock::HOUR).await > 0 {
+    if step <= admin.totp_step || app.limiter.count_earlier(key, clock::HOUR).await > 0 {
         return Err(refusal("code", "That code has been used. Wait for your app's next one."));
     }
     Ok(())

@@ -1,16 +1,16 @@
 //! What an owner does to a contest once its terms are set.
 
 use super::{One, route, show};
-use crate::actions::contests::{self, deciding, standings};
-use crate::app::Error;
-use crate::domain::contest::Phase;
-use crate::domain::id::Id;
-use crate::web::Answer;
-use crate::web::admin::Console;
-use crate::web::admin::question::{Question, is_sure};
-use crate::web::body::Form;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
+use crate::Console;
+use crate::question::{Question, is_sure};
+use actions::contests::{self, deciding, standings};
+use app::Error;
+use domain::contests::Phase;
+use domain::id::Id;
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
 
 pub async fn ask_to_publish(console: Console, Segments((slug, id)): One) -> Answer {
     let product = &console.product(&slug).await?;

@@ -5,27 +5,26 @@ mod judging;
 use askama::Template;
 use jiff::civil::DateTime;
 
-use super::Console;
-use super::edit::Edit;
-use super::product::counted;
-use super::route::{Route, get, post};
-use crate::actions::contests::{self, deciding};
-use crate::app::{Error, Result};
-use crate::clock::Time;
-use crate::db;
-use crate::db::entrants::{self, Entrant};
-use crate::domain::contest::{Contest, Phase, Terms};
-use crate::domain::id::Id;
-use crate::domain::markdown::Document;
-use crate::domain::product::Product;
-use crate::domain::role::Role::{Owner, Viewer};
-use crate::domain::{draw, links};
-use crate::i18n::Phrase;
-use crate::web::Answer;
-use crate::web::body::Form;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
-use crate::web::paged::{CURSOR, Paged};
+use crate::Console;
+use crate::edit::Edit;
+use crate::products::counted;
+use crate::route::{Route, get, post};
+use actions::contests::{self, deciding};
+use app::{Error, Result};
+use clock::Time;
+use db::contests::entrants::{self, Entrant};
+use domain::contests::{Contest, Phase, Terms, draw};
+use domain::id::Id;
+use domain::links;
+use domain::markdown::Document;
+use domain::products::Product;
+use domain::team::role::Role::{Owner, Viewer};
+use i18n::Phrase;
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
+use web::paged::{CURSOR, Paged};
 
 const PAGE: usize = 50;
 
@@ -59,7 +58,7 @@ fn state(console: &Console, contest: &Contest) -> (&'static str, &'static str) {
 }
 
 #[derive(Template)]
-#[template(path = "admin/contests.html")]
+#[template(path = "admin/contests/contests.html")]
 struct List<'a> {
     console: &'a Console,
     product: &'a Product,
@@ -86,7 +85,7 @@ async fn list(console: Console, Segments(slug): Segments<String>) -> Answer {
 }
 
 #[derive(Template)]
-#[template(path = "admin/contest.html")]
+#[template(path = "admin/contests/contest.html")]
 struct Page<'a> {
     console: &'a Console,
     product: &'a Product,

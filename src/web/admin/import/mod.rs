@@ -12,22 +12,21 @@ use axum::http::header::REFRESH;
 use axum::response::{IntoResponse, Redirect};
 use futures_util::TryStreamExt;
 
-use super::Console;
-use super::route::{Route, get, post};
-use crate::actions::data::import::Counts;
-use crate::actions::data::import::undo;
-use crate::actions::data::import::upload::{self, FILE, KEPT_FOR, MAX_MEBIBYTES, refusal};
-use crate::app::Error;
-use crate::db::import_runs::{self, Run, RunState};
-use crate::db::imports::{Import, ImportState};
-use crate::domain::id::Id;
-use crate::domain::product::Product;
-use crate::domain::role::Role::{Owner, Viewer};
-use crate::web::Answer;
-use crate::web::api::export::attachment;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
-use crate::web::middleware::FORM_ID;
+use crate::Console;
+use crate::route::{Route, get, post};
+use actions::import::upload::{self, FILE, KEPT_FOR, MAX_MEBIBYTES, refusal};
+use actions::import::{Counts, undo};
+use app::Error;
+use db::import::runs::{self, Run, RunState};
+use db::import::uploads::{Import, ImportState};
+use domain::id::Id;
+use domain::products::Product;
+use domain::team::role::Role::{Owner, Viewer};
+use web::Answer;
+use web::download::attachment;
+use web::extract::Segments;
+use web::fields::Fields;
+use web::middleware::FORM_ID;
 
 /// For uploading a file of people, and for reading it through to show what it would do.
 const LONG_DEADLINE: Duration = Duration::from_secs(30 * 60);
@@ -128,7 +127,7 @@ async fn show(console: Console, Segments((slug, id)): ImportPath) -> Answer {
     if import.state == ImportState::Draft {
         return preview::show(console, product, import).await;
     }
-    if import_runs::get(&mut *console.read().await?, id)
+    if runs::get(&mut *console.read().await?, id)
         .await?
         .is_some_and(|run| run.state != RunState::Imported)
     {

@@ -5,18 +5,17 @@ use axum::response::{IntoResponse, Redirect};
 use strum::VariantArray;
 
 use super::{ImportPath, find, path};
-use crate::actions::data::import::{Counts, Job, reading, upload};
-use crate::app::Error;
-use crate::db::imports::Import;
-use crate::domain::product::Product;
-use crate::i18n::Phrase;
-use crate::import::{Assumption, Choice, Standing};
-use crate::import::{FileError, Layout, Meaning, Options};
-use crate::web::Answer;
-use crate::web::admin::Console;
-use crate::web::body::Form;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
+use crate::Console;
+use actions::import::{Counts, Job, reading, upload};
+use app::Error;
+use db::import::uploads::Import;
+use domain::products::Product;
+use i18n::Phrase;
+use import::{Assumption, Choice, FileError, Layout, Meaning, Options, Standing};
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
 
 /// Each with the name that spreadsheets give it. The first is the default.
 const ENCODINGS: [(&str, &str); 11] = [

@@ -1,16 +1,16 @@
 //! Asking before an import is undone, or saying why it cannot be.
 
 use super::ImportPath;
-use crate::actions::data::import::undo;
-use crate::app::Error;
-use crate::db::import_runs::{Run, RunState};
-use crate::domain::id::Id;
-use crate::web::Answer;
-use crate::web::admin::Console;
-use crate::web::admin::question::{Question, is_sure};
-use crate::web::body::Form;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
+use crate::Console;
+use crate::question::{Question, is_sure};
+use actions::import::undo;
+use app::Error;
+use db::import::runs::{Run, RunState};
+use domain::id::Id;
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
 
 async fn find(console: &Console, slug: &str, id: Id) -> Result<Run, Error> {
     let runs = undo::runs(&console.app, &console.product(slug).await?.slug).await?;

@@ -2,10 +2,10 @@
 
 use askama::Template;
 
-use crate::actions::mail::senders;
-use crate::mail::dns::{Finding, Verdict};
-use crate::web::Answer;
-use crate::web::admin::console::Console;
+use crate::console::Console;
+use actions::mail::senders;
+use mail::dns::{Finding, Verdict};
+use web::Answer;
 
 #[derive(Template)]
 #[template(path = "admin/mail/domain.html")]

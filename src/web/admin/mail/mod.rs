@@ -7,10 +7,11 @@ mod provider;
 mod reports;
 mod status;
 mod suppressions;
+pub mod wording;
 
 pub use self::suppressions::with_cancelled;
-use super::route::{Route, get, post};
-use crate::domain::role::Role::{Owner, Viewer};
+use crate::route::{Route, get, post};
+use ::domain::team::role::Role::{Owner, Viewer};
 
 const OVERVIEW: &str = "/mail";
 
@@ -39,5 +40,9 @@ pub fn routes() -> Vec<Route> {
         get(Owner, "/admin/suppressions/lift-all", suppressions::ask_to_lift_all),
         post(Owner, "/admin/suppressions/lift-all", suppressions::lift_all),
         post(Owner, "/admin/blocked-domains", suppressions::block_domains),
+        get(Viewer, "/admin/products/{slug}/mails", wording::show),
+        post(Owner, "/admin/products/{slug}/mails", wording::save),
+        get(Viewer, "/admin/products/{slug}/mails/preview", wording::preview),
+        post(Owner, "/admin/products/{slug}/mails/preview", wording::preview_draft),
     ]
 }

@@ -6,24 +6,23 @@ use std::sync::Arc;
 use askama::Template;
 use strum::VariantArray;
 
-use crate::actions::data::purge::MAIL_RETENTION;
-use crate::actions::mail::backlog::MOST_TO_COUNT;
-use crate::actions::mail::mail_admin::Unwanted;
-use crate::actions::mail::{backlog, mail_admin};
-use crate::app::Backlog;
-use crate::clock::Time;
-use crate::db::outbox_reports::{self, Listed};
-use crate::db::tallies;
-use crate::domain::id::Id;
-use crate::domain::mail::MailState;
-use crate::domain::mail_kind::{MailKind, Recipient};
-use crate::web::Answer;
-use crate::web::admin::console::Console;
-use crate::web::admin::product::counted;
-use crate::web::admin::question::{Question, is_sure};
-use crate::web::body::Form;
-use crate::web::fields::Fields;
-use crate::web::paged::{CURSOR, Paged, TimeCursor};
+use crate::console::Console;
+use crate::products::counted;
+use crate::question::{Question, is_sure};
+use actions::mail::backlog::{self, MOST_TO_COUNT};
+use actions::mail::mail_admin::{self, Unwanted};
+use actions::privacy::purge::MAIL_RETENTION;
+use app::Backlog;
+use clock::Time;
+use db::mail::outbox::reports::{self, Listed};
+use db::products::tallies;
+use domain::id::Id;
+use domain::mail::MailState;
+use domain::mail::kind::{MailKind, Recipient};
+use web::Answer;
+use web::body::Form;
+use web::fields::Fields;
+use web::paged::{CURSOR, Paged, TimeCursor};
 
 const PAGE: usize = 50;
 
@@ -78,19 +77,19 @@ pub async fn show(console: Console) -> Answer {
     };
     let mut conn = console.read().await?;
     let mails = match state {
-        MailState::Queued => outbox_reports::next_to_leave(&mut conn, PAGE as i64 + 1).await?,
-        _ => outbox_reports::finished(&mut conn, state, before, PAGE as i64 + 1).await?,
+        MailState::Queued => reports::next_to_leave(&mut conn, PAGE as i64 + 1).await?,
+        _ => reports::finished(&mut conn, state, before, PAGE as i64 + 1).await?,
     };
     let mails = Paged::cut(mails, PAGE);
     let mut totals = tallies::totals_from(&mut conn, app.clock.now() - MAIL_RETENTION).await?;
     // A tally also has what was since retried or erased.
     for &state in MailState::VARIANTS {
-        let counted = outbox_reports::count_finished(&mut conn, state, MOST_TO_COUNT).await?;
+        let counted = reports::count_finished(&mut conn, state, MOST_TO_COUNT).await?;
         let total = totals.entry(state.to_string()).or_default();
         *total = if counted < MOST_TO_COUNT { counted } else { counted.max(*total) };
     }
     let kinds = if state == MailState::Queued {
-        outbox_reports::queued_by_kind(&mut conn).await?
+        reports::queued_by_kind(&mut conn).await?
     } else {
         Vec::new()
     };
@@ -100,7 +99,7 @@ pub async fn show(console: Console) -> Answer {
 pub async fn ask_to_cancel(console: Console) -> Answer {
     let (kind, before) =
         (console.query.get("kind").parse::<MailKind>().ok(), Id::new(&console.app.clock));
-    let queued = outbox_reports::queued_by_kind(&mut *console.read().await?).await?;
+    let queued = reports::queued_by_kind(&mut *console.read().await?).await?;
     let Some((kind, mails)) =
         queued.into_iter().find(|(it, _)| Some(*it) == kind && *it != MailKind::Broadcast)
     else {

@@ -8,19 +8,18 @@ use lettre::message::Mailbox;
 use super::OVERVIEW;
 use super::reports::Rates;
 use super::status::sentence;
-use crate::actions::mail::senders::{self, Changes};
-use crate::actions::mail::{backlog, mail_admin, providers};
-use crate::app::{Backlog, MailSetup};
-use crate::db::outbox::Mail;
-use crate::db::outbox_reports;
-use crate::domain::mail::MailState;
-use crate::domain::mail_kind::{MailKind, Priority};
-use crate::limits::capacity::Capacity;
-use crate::web::Answer;
-use crate::web::admin::console::Console;
-use crate::web::admin::edit::Edit;
-use crate::web::body::Form;
-use crate::web::fields::Fields;
+use crate::console::Console;
+use crate::edit::Edit;
+use actions::mail::senders::{self, Changes};
+use actions::mail::{backlog, mail_admin, providers};
+use app::{Backlog, MailSetup};
+use db::mail::outbox::{Mail, reports};
+use domain::mail::MailState;
+use domain::mail::kind::{MailKind, Priority};
+use limits::capacity::Capacity;
+use web::Answer;
+use web::body::Form;
+use web::fields::Fields;
 
 #[derive(Template)]
 #[template(path = "admin/mail/overview.html")]
@@ -73,7 +72,7 @@ pub async fn show(console: Console) -> Answer {
     let (backlog, setup) = (backlog::current(&console.app).await?, console.app.mail_setup().await?);
     let console = &console.editing(&stored(&setup));
     let test = match console.query.get("test").parse() {
-        Ok(id) => outbox_reports::get(&mut *console.read().await?, id)
+        Ok(id) => reports::get(&mut *console.read().await?, id)
             .await?
             .filter(|mail| mail.kind == MailKind::Test),
         Err(_) => None,

@@ -4,25 +4,25 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::OVERVIEW;
-use crate::actions::mail::providers::{self, Typed};
-use crate::actions::mail::senders::{self, Changes};
-use crate::app::{Error, Result};
-use crate::config::{
+use crate::console::Console;
+use crate::edit::Edit;
+use crate::question::{Question, is_sure};
+use actions::mail::providers::{self, Typed};
+use actions::mail::senders::{self, Changes};
+use app::{Error, Result};
+use config::{
     BROADCAST_STREAM, Carries, Connection, Login, MailProvider, Preset, PresetFacts, SmtpConfig,
     SmtpSecurity, User, parse_host, parse_word,
 };
-use crate::domain::field_error::FieldError;
-use crate::domain::id::Id;
-use crate::domain::text;
-use crate::i18n::Phrase;
-use crate::mail::Senders;
-use crate::web::Answer;
-use crate::web::admin::console::Console;
-use crate::web::admin::edit::Edit;
-use crate::web::admin::question::{Question, is_sure};
-use crate::web::body::Form;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
+use domain::field_error::FieldError;
+use domain::id::Id;
+use domain::text;
+use i18n::Phrase;
+use mail::Senders;
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
 
 const MAX_LOGIN_CHARS: usize = 1000;
 const SECURITIES: [(SmtpSecurity, &str); 4] = [

@@ -3,19 +3,19 @@
 use askama::Template;
 use url::Url;
 
-use crate::actions::data::purge::MAIL_RETENTION;
-use crate::actions::mail::reports;
-use crate::app::{Error, Result};
-use crate::clock::Time;
-use crate::config::Preset;
-use crate::db::mail_state;
-use crate::db::{settings, tallies};
-use crate::domain::brake::Brake;
-use crate::domain::brake::{BOUNCES, COMPLAINTS, Threshold};
-use crate::domain::mail::MailState;
-use crate::web::Answer;
-use crate::web::admin::console::Console;
-use crate::web::body::Form;
+use crate::console::Console;
+use actions::mail::reports;
+use actions::privacy::purge::MAIL_RETENTION;
+use app::{Error, Result};
+use clock::Time;
+use config::Preset;
+use db::mail::state;
+use db::products::tallies;
+use db::settings;
+use domain::mail::MailState;
+use domain::mail::brake::{BOUNCES, Brake, COMPLAINTS, Threshold};
+use web::Answer;
+use web::body::Form;
 
 pub struct Rates {
     pub are_reported: bool,
@@ -50,7 +50,7 @@ impl Rates {
         let total = |name: &str| totals.get(name).copied().unwrap_or(0).max(0);
         let sent = total(MailState::Sent.into());
         let Brake { bulk_sent, bulk_bounced, bulk_sent_longer, bulk_complaints, .. } =
-            mail_state::get(conn).await?.brake;
+            state::get(conn).await?.brake;
         let row = |name, threshold: Threshold, count, mails| Row {
             name,
             overall: Share { count: total(threshold.tally), mails: sent },

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::actions::mail::backlog;
-use crate::app::Backlog;
-use crate::clock::{DAY, HOUR};
-use crate::config::Rate;
-use crate::domain::mail_kind::Priority;
-use crate::i18n::Phrase;
-use crate::limits::capacity::Capacity;
-use crate::web::admin::console::Console;
-use crate::web::admin::product::counted;
+use crate::console::Console;
+use crate::products::counted;
+use actions::mail::backlog;
+use app::Backlog;
+use clock::{DAY, HOUR};
+use config::Rate;
+use domain::mail::kind::Priority;
+use i18n::Phrase;
+use limits::capacity::Capacity;
 
 pub struct Status {
     /// A class: `success`, `note` or `alert`.

@@ -3,23 +3,21 @@
 use askama::Template;
 use strum::VariantArray;
 
-use crate::actions::mail::blocking;
-use crate::actions::mail::suppressions as actions;
-use crate::app::Error;
-use crate::clock::Time;
-use crate::db::blocked_domains;
-use crate::db::suppressions::Search;
-use crate::db::suppressions::{self, Suppression};
-use crate::domain::address::parse_address;
-use crate::domain::mail::SuppressionReason;
-use crate::web::Answer;
-use crate::web::admin::console::Console;
-use crate::web::admin::edit::Edit;
-use crate::web::admin::product::counted;
-use crate::web::admin::question::{Question, is_sure};
-use crate::web::body::Form;
-use crate::web::fields::Fields;
-use crate::web::paged::{CURSOR, Paged};
+use crate::console::Console;
+use crate::edit::Edit;
+use crate::products::counted;
+use crate::question::{Question, is_sure};
+use ::actions::mail::{blocking, suppressions as actions};
+use app::Error;
+use clock::Time;
+use db::mail::blocked_domains;
+use db::mail::suppressions::{self, Search, Suppression};
+use domain::line::address::parse_address;
+use domain::mail::SuppressionReason;
+use web::Answer;
+use web::body::Form;
+use web::fields::Fields;
+use web::paged::{CURSOR, Paged};
 
 const PAGE: usize = 100;
 const SEARCH_FIELDS: [&str; 3] = ["search", "reason", "since"];

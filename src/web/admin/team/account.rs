@@ -3,18 +3,18 @@
 use askama::Template;
 use tower_sessions::Session;
 
-use crate::actions::mail::digest;
-use crate::actions::team::admins::{PASSWORD_LENGTHS, account};
-use crate::db::admins;
-use crate::db::digests;
-use crate::domain::digest::Period;
-use crate::web::admin::console::Console;
-use crate::web::admin::sign_in::{sign_out, start_session};
-use crate::web::body::Form;
-use crate::web::{Answer, Shared};
+use super::sign_in::{sign_out, start_session};
+use crate::console::Console;
+use actions::campaigns::digest;
+use actions::team::admins::{PASSWORD_LENGTHS, account};
+use db::campaigns::digests;
+use db::team::admins;
+use domain::campaigns::digest::Period;
+use web::body::Form;
+use web::{Answer, Shared};
 
 #[derive(Template)]
-#[template(path = "admin/account.html")]
+#[template(path = "admin/team/account.html")]
 struct Account<'a> {
     console: &'a Console,
     recovery_codes_left: i64,

@@ -2,19 +2,19 @@
 
 use askama::Template;
 
-use crate::actions::products;
-use crate::db::audit::{self, Record};
-use crate::db::entries;
-use crate::domain::id::Id;
-use crate::domain::product::Product;
-use crate::web::Answer;
-use crate::web::admin::console::Console;
-use crate::web::paged::{CURSOR, Paged};
+use crate::console::Console;
+use actions::products;
+use db::line::entries;
+use db::team::audit::{self, Record};
+use domain::id::Id;
+use domain::products::Product;
+use web::Answer;
+use web::paged::{CURSOR, Paged};
 
 const PAGE: usize = 50;
 
 #[derive(Template)]
-#[template(path = "admin/audit.html")]
+#[template(path = "admin/team/audit.html")]
 struct Log<'a> {
     console: &'a Console,
     records: Paged<Record>,

@@ -2,23 +2,23 @@
 
 use askama::Template;
 
-use crate::actions::team::admins::team::{self, ADMIN, INVITATION_LIFE, Invitation};
-use crate::app::Error;
-use crate::clock::Time;
-use crate::db::admins::{self, Admin};
-use crate::domain::id::Id;
-use crate::domain::role::Role;
-use crate::i18n::Phrase;
-use crate::web::Answer;
-use crate::web::admin::console::Console;
-use crate::web::admin::question::{Question, is_sure};
-use crate::web::body::Form;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
-use crate::web::problem::{Kind, Problem};
+use crate::console::Console;
+use crate::question::{Question, is_sure};
+use actions::team::admins::team::{self, ADMIN, INVITATION_LIFE, Invitation};
+use app::Error;
+use clock::Time;
+use db::team::admins::{self, Admin};
+use domain::id::Id;
+use domain::team::role::Role;
+use i18n::Phrase;
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
+use web::problem::{Kind, Problem};
 
 #[derive(Template)]
-#[template(path = "admin/team.html")]
+#[template(path = "admin/team/team.html")]
 struct Team<'a> {
     console: &'a Console,
     admins: Vec<Admin>,
@@ -35,7 +35,7 @@ impl Team<'_> {
 }
 
 #[derive(Template)]
-#[template(path = "admin/team_removal.html")]
+#[template(path = "admin/team/team_removal.html")]
 struct Removal<'a> {
     console: &'a Console,
     admin: Admin,

@@ -1,15 +1,19 @@
 //! Admins, their own accounts, and the audit log.
 
 mod account;
+pub mod analytics_guard;
+pub mod api_keys;
 mod audit;
 mod members;
+pub mod sign_in;
+pub mod time_zone;
 mod two_step;
 
-use super::route::{Route, get, post};
-use crate::domain::role::Role::{Owner, Viewer};
+use crate::route::{Route, get, post};
+use domain::team::role::Role::{Owner, Viewer};
 
 pub fn routes() -> Vec<Route> {
-    vec![
+    let mut routes = vec![
         get(Viewer, "/admin/team", members::show),
         post(Owner, "/admin/team", members::invite),
         get(Viewer, "/admin/team/step-down", members::ask_to_step_down),
@@ -28,5 +32,9 @@ pub fn routes() -> Vec<Route> {
         post(Viewer, "/admin/account/two-step/off", two_step::turn_off),
         get(Viewer, "/admin/account/recovery-codes", two_step::show_recovery_codes),
         post(Viewer, "/admin/account/recovery-codes", two_step::renew_recovery_codes),
-    ]
+        get(Viewer, "/admin/time-zone", time_zone::show),
+        post(Owner, "/admin/time-zone", time_zone::save),
+    ];
+    routes.extend(api_keys::routes());
+    routes
 }

@@ -6,21 +6,21 @@ use qrcode::render::svg;
 use tower_sessions::Session;
 
 use super::account;
-use crate::actions::team::admins::totp;
-use crate::actions::team::admins::two_step::{self, Enrolment};
-use crate::app::Error;
-use crate::web::Answer;
-use crate::web::admin::console::Console;
-use crate::web::admin::sign_in::{keep_in, start_session};
-use crate::web::body::Form;
-use crate::web::problem::{Kind, Problem};
+use super::sign_in::{keep_in, start_session};
+use crate::console::Console;
+use actions::team::admins::totp;
+use actions::team::admins::two_step::{self, Enrolment};
+use app::Error;
+use web::Answer;
+use web::body::Form;
+use web::problem::{Kind, Problem};
 
 /// The session's key for the secret being set up, so that reloading shows the same one.
 const ENROLMENT: &str = "enrolment";
 const QR_PIXELS: u32 = 200;
 
 #[derive(Template)]
-#[template(path = "admin/two_step.html")]
+#[template(path = "admin/team/two_step.html")]
 struct Key<'a> {
     console: &'a Console,
     secret: &'a str,
@@ -42,7 +42,7 @@ impl Key<'_> {
 }
 
 #[derive(Template)]
-#[template(path = "admin/recovery_codes.html")]
+#[template(path = "admin/team/recovery_codes.html")]
 struct RecoveryCodes<'a> {
     console: &'a Console,
     /// One on each line.

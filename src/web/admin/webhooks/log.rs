@@ -4,18 +4,18 @@ use askama::Template;
 use strum::VariantArray;
 
 use super::{count, route};
-use crate::actions::data::webhooks::endpoints;
-use crate::actions::data::webhooks::log::{self, RETENTION};
-use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
-use crate::db::webhooks::endpoints::Endpoint;
-use crate::domain::id::Id;
-use crate::web::Answer;
-use crate::web::admin::console::Console;
-use crate::web::body::Form;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
-use crate::web::paged::{CURSOR, Paged, TimeCursor};
-use crate::webhooks::payload;
+use crate::console::Console;
+use actions::webhooks::endpoints;
+use actions::webhooks::log::{self, RETENTION};
+use db::webhooks::deliveries::{Delivery, DeliveryState};
+use db::webhooks::endpoints::Endpoint;
+use domain::id::Id;
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
+use web::paged::{CURSOR, Paged, TimeCursor};
+use webhooks::payload;
 
 const PAGE: usize = 50;
 
@@ -72,7 +72,7 @@ pub async fn show_delivery(
     let delivery = log::get(&console.app, endpoint.id, delivery).await?;
     let payload = (console.hidden_codes.in_json(&payload(&endpoint, &delivery).to_string()))
         .and_then(|json| serde_json::from_str::<serde_json::Value>(json.get()))
-        .map_err(crate::app::Error::fault)?;
+        .map_err(app::Error::fault)?;
     let payload = format!("{payload:#}");
     console.answer(&Detail { console: &console, endpoint, delivery, payload })
 }

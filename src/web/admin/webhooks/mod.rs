@@ -4,24 +4,24 @@ mod log;
 
 use askama::Template;
 
-use super::console::Console;
-use super::edit::Edit;
-use super::question::{Question, is_sure};
-use super::route::{Route, get, post};
-use crate::actions::data::webhooks::endpoints::{self, Draft, MAX_ENDPOINTS, SECRET_OVERLAP};
-use crate::app::Error;
-use crate::db::products;
-use crate::db::webhooks::deliveries::{self, DeliveryState};
-use crate::db::webhooks::endpoints::Endpoint;
-use crate::domain::event::EventKind;
-use crate::domain::id::Id;
-use crate::domain::product::{Product, Slug};
-use crate::domain::role::Role::{Owner, Viewer};
-use crate::web::Answer;
-use crate::web::body::Form;
-use crate::web::extract::Segments;
-use crate::web::fields::Fields;
-use crate::webhooks::Chat;
+use crate::console::Console;
+use crate::edit::Edit;
+use crate::question::{Question, is_sure};
+use crate::route::{Route, get, post};
+use actions::webhooks::endpoints::{self, Draft, MAX_ENDPOINTS, SECRET_OVERLAP};
+use app::Error;
+use db::products;
+use db::webhooks::deliveries::{self, DeliveryState};
+use db::webhooks::endpoints::Endpoint;
+use domain::id::Id;
+use domain::products::{Product, Slug};
+use domain::team::role::Role::{Owner, Viewer};
+use domain::webhooks::event::EventKind;
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
+use webhooks::Chat;
 
 /// Counting further would make a page as slow as its backlog is long.
 const MOST_COUNTED: i64 = 10_000;

@@ -8,21 +8,21 @@ use utoipa_axum::routes;
 
 use super::request::Paging;
 use super::{Created, Done, Reply, in_camel_case, product};
-use crate::actions::contests::{self, deciding, standings};
-use crate::app::{Actor, App, Error, Result};
-use crate::db::{self, entrants};
-use crate::domain::api_key::Scope;
-use crate::domain::contest::{Contest, Outcome, Phase, Terms};
-use crate::domain::filter::parse_time;
-use crate::domain::id::Id;
-use crate::domain::links;
-use crate::domain::product::Slug;
-use crate::web::Shared;
-use crate::web::api::guarded::Guarded;
-use crate::web::body::JsonBody;
-use crate::web::extract::Segments;
-use crate::web::fields::Query;
-use crate::web::middleware::Reach;
+use crate::guarded::Guarded;
+use actions::contests::{self, deciding, standings};
+use app::{Actor, App, Error, Result};
+use db::contests::entrants;
+use domain::contests::{Contest, Outcome, Phase, Terms};
+use domain::id::Id;
+use domain::line::filter::parse_time;
+use domain::links;
+use domain::products::Slug;
+use domain::team::api_key::Scope;
+use web::Shared;
+use web::body::JsonBody;
+use web::extract::Segments;
+use web::fields::Query;
+use web::middleware::Reach;
 
 type One = Segments<(String, Id)>;
 

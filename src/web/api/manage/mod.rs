@@ -1,25 +1,14 @@
 //! The management API: whatever the console does, through the same actions.
 
-mod broadcasts;
-mod changes;
-mod codes;
-mod confirming;
+mod access;
+mod campaigns;
 mod contests;
-mod entries;
-mod entry;
-mod filter;
-mod invites;
+mod line;
 mod mail;
-mod mail_providers;
-mod outbox;
 mod page;
-mod product_settings;
 mod products;
+mod referrals;
 mod request;
-mod rewards;
-mod sequence;
-mod sign_in;
-mod waves;
 mod webhooks;
 
 use axum::Json;
@@ -27,16 +16,15 @@ use axum::http::StatusCode;
 use heck::ToLowerCamelCase;
 use utoipa_axum::routes;
 
-pub use self::filter::FilterBody;
+pub use self::line::filter::FilterBody;
 pub use self::request::IDEMPOTENCY_KEY;
-use super::guarded::Guarded;
-use crate::app::{self, App, Error};
-use crate::clock::Time;
-use crate::db;
-use crate::domain::api_key::Scope;
-use crate::domain::product::Product;
-use crate::web::middleware::Reach;
-use crate::web::problem::Problem;
+use crate::guarded::Guarded;
+use app::{App, Error};
+use clock::Time;
+use domain::products::Product;
+use domain::team::api_key::Scope;
+use web::middleware::Reach;
+use web::problem::Problem;
 
 type Reply<T> = Result<Json<T>, Problem>;
 type Created<T> = Result<(StatusCode, Json<T>), Problem>;
@@ -44,23 +32,23 @@ type Done = Result<StatusCode, Problem>;
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
-        .route(Scope::Read, Reach::ProductInQuery, routes!(super::export::download))
+        .route(Scope::Read, Reach::ProductInQuery, routes!(crate::export::download))
         .with(products::routes)
         .with(page::routes)
-        .with(entries::routes)
-        .with(changes::routes)
-        .with(entry::routes)
-        .with(waves::routes)
-        .with(invites::routes)
-        .with(codes::routes)
-        .with(broadcasts::routes)
-        .with(sequence::routes)
-        .with(rewards::routes)
+        .with(line::entries::routes)
+        .with(line::changes::routes)
+        .with(line::entry::routes)
+        .with(access::waves::routes)
+        .with(access::invites::routes)
+        .with(access::codes::routes)
+        .with(campaigns::broadcasts::routes)
+        .with(campaigns::sequence::routes)
+        .with(referrals::rewards::routes)
         .with(contests::routes)
-        .with(mail::routes)
-        .with(mail_providers::routes)
-        .with(outbox::routes)
-        .with(sign_in::routes)
+        .with(mail::suppressions::routes)
+        .with(mail::providers::routes)
+        .with(mail::outbox::routes)
+        .with(line::sign_in::routes)
         .with(webhooks::routes)
 }
 

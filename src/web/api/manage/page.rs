@@ -6,27 +6,26 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::confirming::ConfirmingBody;
+use super::line::confirming::ConfirmingBody;
 use super::{Created, Done, Reply, product};
-use crate::actions::products::confirming::Confirming;
-use crate::actions::products::funnel::{BySource, Funnel};
-use crate::actions::products::{page, pictures};
-use crate::actions::time_zone;
-use crate::app::{Actor, App, Error};
-use crate::db;
-use crate::domain::api_key::Scope;
-use crate::domain::funnel::{self, Counts, MAX_DAYS};
-use crate::domain::links;
-use crate::domain::page::Content;
-use crate::domain::page::picture::PictureId;
-use crate::domain::product::Slug;
-use crate::i18n::Phrase;
-use crate::web::Shared;
-use crate::web::api::guarded::Guarded;
-use crate::web::body::{JsonBody, PictureBody};
-use crate::web::extract::Segments;
-use crate::web::fields::Query;
-use crate::web::middleware::{Caller, Reach};
+use crate::guarded::Guarded;
+use actions::line::confirming::Confirming;
+use actions::page::funnel::{BySource, Funnel};
+use actions::page::{self, pictures};
+use actions::team::time_zone;
+use app::{Actor, App, Error};
+use domain::links;
+use domain::page::Content;
+use domain::page::funnel::{self, Counts, MAX_DAYS};
+use domain::page::picture::PictureId;
+use domain::products::Slug;
+use domain::team::api_key::Scope;
+use i18n::Phrase;
+use web::Shared;
+use web::body::{JsonBody, PictureBody};
+use web::extract::Segments;
+use web::fields::Query;
+use web::middleware::{Caller, Reach};
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
@@ -80,7 +79,7 @@ struct Pictures {
 #[utoipa::path(get, path = "/products/{slug}/pictures", tag = "Products", responses((status = OK, body = Pictures)))]
 async fn list_pictures(app: Shared, Segments(slug): Segments<String>) -> Reply<Pictures> {
     let slug = &product(&app, &slug).await?.slug;
-    let ids = db::pictures::of_product(&mut *app.db.read().await?, slug).await?;
+    let ids = db::page::pictures::of_product(&mut *app.db.read().await?, slug).await?;
     Ok(Json(Pictures { pictures: ids.iter().map(|id| Picture::new(&app, slug, id)).collect() }))
 }
 

@@ -9,15 +9,15 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
-use crate::app::idempotency::{self, IdempotentRequest};
-use crate::app::{App, Error, Result};
-use crate::domain::id::Id;
-use crate::i18n::Phrase;
-use crate::web::body::{JsonBody, RawBody};
-use crate::web::fields::Fields;
-use crate::web::middleware::Caller;
-use crate::web::paged::{CURSOR, Paged};
-use crate::web::problem::Problem;
+use app::idempotency::{self, IdempotentRequest};
+use app::{App, Error, Result};
+use domain::id::Id;
+use i18n::Phrase;
+use web::body::{JsonBody, RawBody};
+use web::fields::Fields;
+use web::middleware::Caller;
+use web::paged::{CURSOR, Paged};
+use web::problem::Problem;
 
 pub const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 const MAX_KEY_BYTES: usize = 255;

@@ -8,21 +8,20 @@ use utoipa_axum::routes;
 
 use super::request::Paging;
 use super::{Created, Done, Reply};
-use crate::actions::data::webhooks::endpoints::{self, Draft};
-use crate::actions::data::webhooks::log;
-use crate::app::Actor;
-use crate::db::webhooks::deliveries::Tried;
-use crate::db::webhooks::deliveries::{Delivery, DeliveryState};
-use crate::db::webhooks::endpoints::Endpoint;
-use crate::domain::api_key::Scope;
-use crate::domain::id::Id;
-use crate::web::Shared;
-use crate::web::api::guarded::Guarded;
-use crate::web::body::JsonBody;
-use crate::web::extract::Segments;
-use crate::web::fields::Query;
-use crate::web::middleware::Reach;
-use crate::web::paged::TimeCursor;
+use crate::guarded::Guarded;
+use actions::webhooks::endpoints::{self, Draft};
+use actions::webhooks::log;
+use app::Actor;
+use db::webhooks::deliveries::{Delivery, DeliveryState, Tried};
+use db::webhooks::endpoints::Endpoint;
+use domain::id::Id;
+use domain::team::api_key::Scope;
+use web::Shared;
+use web::body::JsonBody;
+use web::extract::Segments;
+use web::fields::Query;
+use web::middleware::Reach;
+use web::paged::TimeCursor;
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes

@@ -1,0 +1,128 @@
+//! Automatic backups in a bucket, and setting that bucket in the console.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::record::{Held, Record, State, stored};
+use super::storage::Storage;
+use super::{names, retention, room};
+use app::{Actor, App, Error, Result};
+use config::Bucket;
+use db::settings;
+use i18n::Phrase;
+
+/// For storage to give its first answer. The folder's next backup waits meanwhile.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// The one in the settings, or else the one that was set in the console.
+pub async fn in_use(app: &App) -> db::Result<Option<Bucket>> {
+    Ok(app.config.backup_bucket.clone().or(stored(app, settings::BACKUP_BUCKET).await?))
+}
+
+/// Uploads a backup unless the newest there has everything, and only then deletes old ones. It
+/// takes the one `in_folder` if there is one, which spares reading the database twice.
+pub async fn update(
+    app: &App,
+    bucket: &Bucket,
+    record: &mut Record,
+    in_folder: Option<Held>,
+) -> anyhow::Result<()> {
+    let in_folder = in_folder.filter(|held| Path::new(&held.made.place).is_file());
+    let state = match &in_folder {
+        Some(held) => held.state.clone(),
+        None => State::read(app).await?,
+    };
+    let now = app.clock.now();
+    // Each request costs, and old backups become surplus only on the hour.
+    let is_listed = record.listed_at.start_of_hour() == now.start_of_hour();
+    if record.holds(&state) && is_listed && record.failure.is_none() {
+        return Ok(());
+    }
+    let storage = Storage::open(bucket)?;
+    let mut found = in_time(storage.names()).await?;
+    let is_there = |last: &Held| found.iter().any(|name| storage.url_of(name) == last.made.place);
+    if !(record.holds(&state) && record.last.as_ref().is_some_and(is_there)) {
+        let mut scratch = None;
+        let mut held = match in_folder {
+            Some(held) => held,
+            None => {
+                let folder = scratch.insert(tempfile::tempdir()?).path();
+                let must_stay_free = room::make(folder, &[])?;
+                room::write_leaving(app, &folder.join("backup"), state, must_stay_free).await?
+            }
+        };
+        let name = names::after(app, names::own(app, &found).first(), held.made.at);
+        storage.upload(Path::new(&held.made.place), &name).await?;
+        held.made.place = storage.url_of(&name);
+        record.last = Some(held);
+        found.push(name);
+    }
+    let own = names::own(app, &found);
+    for old in retention::surplus(app, &own) {
+        storage.delete(&old.text).await?;
+    }
+    record.listed_at = now;
+    Ok(())
+}
+
+async fn in_time<T>(request: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let answer = tokio::time::timeout(PATIENCE, request).await;
+    answer.unwrap_or_else(|_| Err(anyhow::anyhow!("the storage does not answer")))
+}
+
+/// Tests it first. `None` ends backups to the bucket that was set in the console.
+pub async fn set_bucket(app: &App, actor: &Actor, bucket: Option<Bucket>) -> Result<()> {
+    let refuse = |field, why: String| Err(Error::invalid(field, Phrase::english(why)));
+    if app.config.backup_bucket.is_some() {
+        return Err(Error::Conflict(
+            "The bucket is set in the server's environment, so change it there.".into(),
+        ));
+    }
+    if let Some(bucket) = &bucket {
+        let is_key = |text: &str| {
+            (1..=1000).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
+        };
+        match () {
+            _ if Bucket::split(&bucket.url).is_none() => {
+                return refuse("url", format!("Use {}.", Bucket::A_URL));
+            }
+            _ if !Bucket::is_safe_endpoint(&bucket.endpoint) => {
+                return refuse("endpoint", format!("Use {}.", Bucket::AN_ENDPOINT));
+            }
+            _ if !bucket
+                .region
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') =>
+            {
+                return refuse("region", "Use a region such as eu-central-1.".into());
+            }
+            _ if !is_key(&bucket.key_id) => return refuse("key_id", "Paste the key's ID.".into()),
+            _ if !is_key(&bucket.secret) => {
+                return refuse("secret", "Paste the secret key.".into());
+            }
+            _ => {}
+        }
+        if let Err(cause) = in_time(async { Storage::open(bucket)?.check().await }).await {
+            return refuse("url", format!("That does not work: {cause:#}."));
+        }
+    }
+    let mut tx = app.db.write().await?;
+    settings::put(
+        &mut tx,
+        settings::BACKUP_BUCKET,
+        bucket.as_ref().map(|it| serde_json::json!(it).to_string()).as_deref(),
+    )
+    .await?;
+    settings::remove(&mut tx, settings::BUCKET_BACKUPS).await?;
+    actor
+        .did(
+            app,
+            &mut tx,
+            None,
+            bucket.map_or("Stopped backups to a bucket".into(), |it| {
+                format!("Set backups to go to {}", it.url)
+            }),
+        )
+        .await?;
+    Ok(tx.commit().await?)
+}

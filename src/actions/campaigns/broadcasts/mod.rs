@@ -1,0 +1,214 @@
+//! Writing a broadcast, and starting, pausing and cancelling it.
+
+mod fan_out;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+pub use fan_out::mails_ahead;
+pub use fan_out::step;
+use serde_json::{Map, Value};
+
+use crate::mail::{mail_admin, reports};
+use crate::{import, products};
+use app::{Actor, App, Error, Result, UnitOfWork};
+use clock::{Time, days};
+use db::campaigns::broadcasts;
+use db::line::answers;
+use db::line::search::Search;
+use db::mail::{outbox, state};
+use db::team::audit;
+use domain::campaigns::broadcast::{Broadcast, BroadcastState, Content};
+use domain::id::Id;
+use domain::line::filter::Filter;
+use domain::line::paging::Sort;
+use domain::mail::content::Campaign;
+use domain::mail::merge;
+use domain::products::{Product, Slug};
+use i18n::Phrase;
+
+const FURTHEST_AHEAD: Duration = days(366);
+/// How many of the newest entries are looked at for answers that no question asks for.
+const ENTRIES_SAMPLED: i64 = 100;
+
+/// What becomes of a broadcast that is saved.
+#[derive(Debug, Clone, Copy)]
+pub enum When {
+    Draft,
+    Now,
+    At(Time),
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, serde::Deserialize, utoipa::ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Order {
+    Pause,
+    Resume,
+    Cancel,
+    /// Ends the wait between its two parts.
+    SendRest,
+}
+
+pub async fn merge_fields(app: &App, product: &Product) -> Result<Vec<String>> {
+    let settings = &product.settings;
+    let mut keys: BTreeSet<_> = settings
+        .questions
+        .iter()
+        .map(|question| &question.key)
+        .chain(&settings.imported_answers)
+        .cloned()
+        .collect();
+    if settings.questions.is_empty() {
+        // Such a product keeps whatever answers the API is sent.
+        let mut conn = app.db.read().await?;
+        let search =
+            Search::plan(&mut conn, &product.slug, Filter::default(), Sort::Newest).await?;
+        for ranked in search.page(&mut conn, None, ENTRIES_SAMPLED).await? {
+            let stored = answers::of_entry(&mut conn, ranked.entry.id).await?;
+            let answers: Map<String, Value> = serde_json::from_str(&stored).unwrap_or_default();
+            keys.extend(
+                answers.into_iter().map(|(key, _)| key).filter(|key| key.len() <= 64).take(10),
+            );
+        }
+    }
+    let answers = keys.iter().map(|key| format!("{}{key}", merge::ANSWER_PREFIX));
+    Ok(merge::FIELDS.into_iter().map(String::from).chain(answers).collect())
+}
+
+pub async fn count_recipients(app: &App, product: &Slug, filter: &Filter) -> Result<i64> {
+    let mut conn = app.db.read().await?;
+    let search = Search::plan(&mut conn, product, filter.clone(), Sort::Oldest).await?;
+    Ok(search.count_subscribed(&mut conn).await?)
+}
+
+/// Whether to offer two parts: people were imported since the last broadcast, and bounces would be heard of.
+pub async fn may_need_two_parts(app: &App, product: &Slug) -> Result<bool> {
+    if !reports::are_connected(app).await? {
+        return Ok(false);
+    }
+    let conn = &mut *app.db.read().await?;
+    let since = broadcasts::last_completed(conn, product).await?.map_or(Id::MIN, Id::first_at);
+    Ok(audit::has_deed(conn, product, import::DEED, since).await?)
+}
+
+pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Broadcast> {
+    let found = broadcasts::get(&mut *app.db.read().await?, id).await?;
+    found.filter(|broadcast| broadcast.product == *product).ok_or(Error::NotFound)
+}
+
+/// Creates the broadcast with this ID, or changes it if it has not started.
+pub async fn save(
+    app: &App,
+    actor: &Actor,
+    id: Id,
+    slug: &Slug,
+    content: Content,
+    when: When,
+) -> Result<Broadcast> {
+    let product = products::get(app, slug).await?;
+    let content = content.tidy(&merge_fields(app, &product).await?)?;
+    let recipients = count_recipients(app, slug, &content.filter).await?;
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let (state, send_at, deed) = match when {
+        When::Draft => (BroadcastState::Draft, None, "Saved a draft of"),
+        When::Now => (BroadcastState::Sending, Some(work.now), "Started"),
+        When::At(time) if work.now < time && time < work.now + FURTHEST_AHEAD => {
+            (BroadcastState::Scheduled, Some(time), "Scheduled")
+        }
+        When::At(_) => {
+            return Err(Error::invalid(
+                "send_at",
+                Phrase::english("Use a time in the future, within a year."),
+            ));
+        }
+    };
+    let before = match broadcasts::get(&mut work.tx, id).await? {
+        Some(other) if other.product != *slug => return Err(Error::NotFound),
+        Some(started) if started.has_started() => return Err(unfit(&started, "changed")),
+        found => found.unwrap_or_else(|| Broadcast::draft(id, slug.clone())),
+    };
+    let broadcast = Broadcast { content, state, send_at, recipients, ..before };
+    commit(work, actor, &broadcast, deed).await?;
+    Ok(broadcast)
+}
+
+/// Mail that is on the wire still arrives. The rest is held or dropped at once.
+pub async fn command(
+    app: &App,
+    actor: &Actor,
+    slug: &Slug,
+    id: Id,
+    order: Order,
+) -> Result<Broadcast> {
+    use BroadcastState::{Cancelled, Draft, Paused, Scheduled, Sending};
+    let (mut work, mut broadcast) = lock(app, slug, id).await?;
+    let (state, deed) = match (order, broadcast.state) {
+        (Order::Pause, Sending | Paused) => (Paused, "Paused"),
+        (Order::Resume, Sending | Paused) => (Sending, "Resumed"),
+        (Order::Cancel, Sending | Paused | Cancelled) => (Cancelled, "Cancelled"),
+        (Order::Cancel, Scheduled) => (Draft, "Unscheduled"),
+        (Order::SendRest, Sending) => (Sending, "Sent the rest of"),
+        (Order::SendRest, _) => return Err(unfit(&broadcast, "hurried")),
+        (Order::Pause, _) => return Err(unfit(&broadcast, "paused")),
+        (Order::Resume, _) => return Err(unfit(&broadcast, "resumed")),
+        (Order::Cancel, _) => return Err(unfit(&broadcast, "cancelled")),
+    };
+    state::lock(&mut work.tx).await?;
+    match state {
+        Cancelled => outbox::cancel_broadcast(&mut work.tx, id, work.now).await?,
+        Sending => broadcasts::release_held(&mut work.tx, id, work.now).await?,
+        _ => {}
+    }
+    if order == Order::SendRest {
+        broadcast.rest_at = Some(work.now);
+    }
+    broadcast.state = state;
+    broadcast.send_at.take_if(|_| state == Draft);
+    commit(work, actor, &broadcast, deed).await?;
+    get(app, slug, id).await
+}
+
+pub async fn delete_draft(app: &App, actor: &Actor, slug: &Slug, id: Id) -> Result<()> {
+    let (mut work, broadcast) = lock(app, slug, id).await?;
+    if broadcast.has_started() {
+        return Err(unfit(&broadcast, "deleted"));
+    }
+    broadcasts::delete(&mut work.tx, id).await?;
+    actor.did(app, &mut work.tx, Some(slug), format!("Deleted the broadcast {id}")).await?;
+    Ok(work.commit().await?)
+}
+
+/// Mails it to one address, with a sample person's values in its merge fields.
+pub async fn send_test(app: &App, actor: &Actor, slug: &Slug, id: Id, to: &str) -> Result<()> {
+    get(app, slug, id).await?;
+    mail_admin::send_sample(app, actor, to, Campaign::Broadcast(id)).await
+}
+
+async fn lock<'a>(app: &'a App, slug: &Slug, id: Id) -> Result<(UnitOfWork<'a>, Broadcast)> {
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let found = broadcasts::get(&mut work.tx, id).await?;
+    Ok((work, found.filter(|broadcast| broadcast.product == *slug).ok_or(Error::NotFound)?))
+}
+
+async fn commit(
+    mut work: UnitOfWork<'_>,
+    actor: &Actor,
+    broadcast: &Broadcast,
+    deed: &str,
+) -> Result<()> {
+    broadcasts::save(&mut work.tx, broadcast).await?;
+    outbox::hold_if_paused(&mut work.tx, &[broadcast.id]).await?;
+    let deed = format!("{deed} the broadcast “{}”", broadcast.content.subject);
+    actor.did(work.app, &mut work.tx, Some(&broadcast.product), deed).await?;
+    Ok(work.commit().await?)
+}
+
+fn unfit(broadcast: &Broadcast, what: &str) -> Error {
+    Error::Conflict(format!(
+        "This broadcast's state is {}, so it cannot be {what}.",
+        broadcast.state
+    ))
+}

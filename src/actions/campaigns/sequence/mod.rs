@@ -1,0 +1,178 @@
+//! What the owner does with a sequence's steps.
+
+mod pacing;
+mod sending;
+
+pub use sending::step;
+
+use super::broadcasts;
+use crate::mail::mail_admin;
+use crate::products;
+use app::{Actor, App, Error, Result, UnitOfWork};
+use db::campaigns::sequences;
+use db::line::search::Search;
+use db::mail::outbox::{self, reports};
+use db::mail::state;
+use domain::campaigns::broadcast::Content;
+use domain::campaigns::sequence::{Cause, MAX_STEPS, Step, StepState};
+use domain::id::Id;
+use domain::line::paging::Sort;
+use domain::mail::MailState;
+use domain::mail::content::Campaign;
+use domain::products::Slug;
+use i18n::Phrase;
+
+const ROWS_PER_STEP: i64 = 2000;
+
+pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Step> {
+    let step = sequences::get(&mut *app.db.read().await?, id).await?;
+    step.filter(|step| step.product == *product).ok_or(Error::NotFound)
+}
+
+/// The refusal of a step that comes after a reward, and names none that is offered.
+pub fn unknown_reward() -> Error {
+    Error::invalid("reward", Phrase::english("Name one of the product's rewards."))
+}
+
+/// Creates it, or changes what the owner writes of one that exists.
+pub async fn save(app: &App, actor: &Actor, mut step: Step) -> Result<Step> {
+    let fields = broadcasts::merge_fields(app, &*products::get(app, &step.product).await?).await?;
+    let Content { subject, markdown, .. } = step.content().tidy(&fields)?;
+    (step.subject, step.markdown) = (subject, markdown);
+    if step.cause != Cause::Friend {
+        step.repeats = 0;
+    }
+    let refuse = |field, why: &str| Err(Error::invalid(field, Phrase::english(why)));
+    if step.contradicts_its_filter() {
+        return refuse("after", "Nobody could get this, since the filter asks for another status.");
+    }
+    let mut work = UnitOfWork::on_product(app, &step.product).await?;
+    let settings = &work.locked.product(&step.product).ok_or(Error::NotFound)?.settings;
+    if let Cause::Reward(id) = step.cause
+        && settings.offered_reward(id).is_none()
+    {
+        return Err(unknown_reward());
+    }
+    let all = sequences::of_product(&mut work.tx, &step.product).await?;
+    match all.iter().find(|other| other.id == step.id) {
+        Some(stored) => {
+            let has_begun = stored.sent
+                + stored.skipped
+                + sequences::count_waiting(&mut work.tx, step.id, 1).await?
+                + db::campaigns::broadcasts::unsent(&mut work.tx, step.id, work.now).await?.all
+                > 0;
+            if has_begun && stored.cause != step.cause {
+                return refuse(
+                    "after",
+                    "People have had this step or wait for it, so this cannot change. Add another step.",
+                );
+            }
+            (step.state, step.reached_to) = (stored.state, stored.reached_to.clone());
+        }
+        None if sequences::get(&mut work.tx, step.id).await?.is_some() => {
+            return Err(Error::NotFound);
+        }
+        None if step.starter.is_some() && all.iter().any(|other| other.starter == step.starter) => {
+            return Err(Error::Conflict("The sequence has this step already.".into()));
+        }
+        None if all.len() >= MAX_STEPS => {
+            return Err(Error::Conflict(format!("A sequence has at most {MAX_STEPS} steps.")));
+        }
+        None => {}
+    }
+    commit(work, actor, step, "Saved").await
+}
+
+async fn lock<'a>(app: &'a App, product: &Slug, id: Id) -> Result<(UnitOfWork<'a>, Step)> {
+    let mut work = UnitOfWork::on_product(app, product).await?;
+    let step = sequences::get(&mut work.tx, id).await?;
+    Ok((work, step.filter(|step| step.product == *product).ok_or(Error::NotFound)?))
+}
+
+async fn commit(mut work: UnitOfWork<'_>, actor: &Actor, step: Step, verb: &str) -> Result<Step> {
+    state::lock(&mut work.tx).await?;
+    sequences::save(&mut work.tx, &step).await?;
+    outbox::hold_if_paused(&mut work.tx, &[step.id]).await?;
+    sequences::begin_releasing(&mut work.tx, &step.product).await?;
+    actor
+        .did(
+            work.app,
+            &mut work.tx,
+            Some(&step.product),
+            format!("{verb} the step “{}”", step.subject),
+        )
+        .await?;
+    work.commit().await?;
+    Ok(step)
+}
+
+/// One that has been on can be paused, but not switched off, since people wait for it.
+pub async fn switch(app: &App, actor: &Actor, product: &Slug, id: Id, on: bool) -> Result<Step> {
+    let (work, step) = lock(app, product, id).await?;
+    match (on, step.state) {
+        (true, StepState::On) | (false, StepState::Off | StepState::Paused) => Ok(step),
+        (true, _) => {
+            commit(work, actor, Step { state: StepState::On, ..step }, "Switched on").await
+        }
+        (false, _) => {
+            commit(work, actor, Step { state: StepState::Paused, ..step }, "Paused").await
+        }
+    }
+}
+
+/// How many subscribed people it fits who reached its cause before it was on.
+pub async fn count_earlier(app: &App, step: &Step) -> db::Result<i64> {
+    let conn = &mut *app.db.read().await?;
+    let Some(product) = db::products::get(conn, &step.product).await? else { return Ok(0) };
+    Search::plan(conn, &step.product, step.earlier_people(&product.settings), Sort::Oldest)
+        .await?
+        .count_subscribed(conn)
+        .await
+}
+
+pub async fn reach_earlier(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Step> {
+    let (work, step) = lock(app, product, id).await?;
+    if step.state == StepState::Off {
+        return Err(Error::Conflict("Switch the step on first.".into()));
+    }
+    let reached_to = Some(step.reached_to.clone().unwrap_or_default());
+    commit(work, actor, Step { reached_to, ..step }, "Added earlier people to").await
+}
+
+pub async fn delete(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()> {
+    let (mut work, step) = lock(app, product, id).await?;
+    sequences::begin_releasing(&mut work.tx, product).await?;
+    db::campaigns::broadcasts::release_held(&mut work.tx, id, work.now).await?;
+    sequences::delete(&mut work.tx, id).await?;
+    actor
+        .did(app, &mut work.tx, Some(product), format!("Deleted the step “{}”", step.subject))
+        .await?;
+    work.commit().await?;
+    // Rows that this leaves, if it is cut off, are never read, and go with their entries.
+    while forget_some(app, id).await? {}
+    Ok(())
+}
+
+async fn forget_some(app: &App, step: Id) -> db::Result<bool> {
+    let mut tx = app.db.write().await?;
+    let deleted = sequences::forget_waiting(&mut tx, step, ROWS_PER_STEP).await?;
+    tx.commit().await.map(|()| deleted > 0)
+}
+
+/// Mails it to one address, with a sample person's values in its merge fields.
+pub async fn send_test(app: &App, actor: &Actor, product: &Slug, id: Id, to: &str) -> Result<()> {
+    get(app, product, id).await?;
+    mail_admin::send_sample(app, actor, to, Campaign::Step(id)).await
+}
+
+/// Lays an unsubscribing at the door of the last bulk mail that they got, if that was a step.
+pub async fn count_unsubscribing(work: &mut UnitOfWork<'_>, entry: Id) -> db::Result<()> {
+    let mails = reports::of_entry(&mut work.tx, entry).await?.into_iter();
+    let last = mails
+        .filter(|mail| mail.kind.is_bulk() && mail.state == MailState::Sent)
+        .max_by_key(|mail| mail.finished_at);
+    match last.and_then(|mail| mail.step_id()) {
+        Some(step) => sequences::count_unsubscribed(&mut work.tx, step, entry).await,
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,45 @@
+//! Whether junk is flooding a product.
+
+use app::App;
+use clock::days;
+use db::limits::floods;
+use db::line::search::Search;
+use db::{Conn, products};
+use domain::limits::flood::{self, Flood};
+use domain::line::filter::Filter;
+use domain::line::life::Status;
+use domain::line::paging::Sort;
+use domain::products::Slug;
+
+/// Enough to tell, however large a flood is.
+pub const JOINS_LOOKED_AT: i64 = 3000;
+
+/// Among the latest joins of the past week. Each is counted by the filter that would remove it.
+pub async fn find(app: &App, product: &Slug) -> db::Result<Vec<Flood>> {
+    let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
+    if products::counts(conn, product)
+        .await?
+        .get(&Status::Pending)
+        .is_none_or(|count| *count < flood::SMALLEST)
+    {
+        return Ok(Vec::new());
+    }
+    let week_ago = now - days(7);
+    let joins = floods::recent_joins(conn, product, week_ago, JOINS_LOOKED_AT).await?;
+    let mut found = flood::find(&joins, now);
+    for flood in &mut found {
+        // A large flood began before the joins that were looked at.
+        while flood.since > week_ago
+            && flood::is_junk_hour(&count(conn, product, flood.hour_before()).await?)
+        {
+            flood.begin_an_hour_earlier();
+        }
+        let counts = count(conn, product, flood.filter()).await?;
+        flood.unconfirmed = counts.iter().map(|(_, count)| count).sum();
+    }
+    Ok(found)
+}
+
+async fn count(conn: &mut Conn, product: &Slug, filter: Filter) -> db::Result<Vec<(Status, i64)>> {
+    Search::plan(conn, product, filter, Sort::Oldest).await?.count(conn).await
+}

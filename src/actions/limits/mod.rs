@@ -1,0 +1,4 @@
+//! Limits on floods and crowds.
+
+pub mod floods;
+pub mod proxies;

@@ -1,0 +1,188 @@
+//! Where people are lost between joining and confirming.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::time::Duration;
+
+use strum::VariantArray;
+
+use app::App;
+use clock::{HOUR, Time, days};
+use db::Conn;
+use db::line::confirm_counts::{self, PROVIDER_CONFIRMS, PROVIDER_JOINS, Progress, TIMES, WAYS};
+use db::line::entries;
+use domain::line::confirm_rates::{Cohort, OTHER_PROVIDERS};
+use domain::line::confirm_time::TimeBand;
+use domain::line::confirming::Way;
+use domain::line::entry::Entry;
+use domain::mail::kind::MailKind;
+use domain::page::funnel::slot_of;
+use domain::products::Slug;
+use i18n::group_digits;
+
+/// Nobody counts in a rate until their mail has been out for this long.
+const TIME_TO_CONFIRM: Duration = HOUR;
+/// With more late mail than this, the rates end where the rest of it begins.
+const LATE_MAILS_READ: i64 = 2000;
+/// In days. A provider is judged on the shortest span that has [`ENOUGH_PEOPLE`] on both sides, or
+/// else on the longest. So on a busy list a new fault soon shows, and a cured one soon goes.
+const SPANS: [u64; 3] = [1, 7, LONGEST_SPAN];
+const LONGEST_SPAN: u64 = 30;
+const ENOUGH_PEOPLE: i64 = 30;
+
+pub struct Confirming {
+    pub ways: Vec<(Way, i64)>,
+    pub times: Vec<(TimeBand, i64)>,
+    /// The largest first, and the other domains last.
+    pub providers: Vec<(String, Cohort)>,
+    /// People who are left out of `providers` until they have had time to confirm.
+    pub too_soon: i64,
+    /// Set where the ways and the providers are known for only the later part of the period.
+    pub counted_after: Option<Time>,
+    /// As things stand, whatever the period.
+    pub warnings: Vec<Warning>,
+}
+
+impl Confirming {
+    /// For the period that these stretches make up.
+    pub async fn read(app: &App, product: &Slug, stretches: &[Range<Time>]) -> db::Result<Self> {
+        let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
+        let start = stretches.first().map_or(now, |first| first.start);
+        let period = start..stretches.last().map_or(now, |last| last.end);
+        let ways = confirm_counts::within(conn, product, WAYS, &period).await?;
+        let times = confirm_counts::within(conn, product, TIMES, &period).await?;
+        let of_way = |way: &Way| (*way, ways.get(&way.to_string()).copied().unwrap_or(0));
+        let of_band =
+            |band: &TimeBand| (*band, times.get(<&str>::from(*band)).copied().unwrap_or(0));
+
+        let rates = Rates::prepare(conn, product, now).await?;
+        let mut providers = Vec::from_iter(rates.within(conn, &period).await?);
+        providers.sort_by_key(|(name, it)| (name == OTHER_PROVIDERS, Reverse(it.joined)));
+        let joins = confirm_counts::within(conn, product, PROVIDER_JOINS, &period).await?;
+        let in_rates: i64 = providers.iter().map(|(_, cohort)| cohort.joined).sum();
+        let counted_after = confirm_counts::counted_after(conn, product).await?;
+        Ok(Self {
+            ways: Way::VARIANTS.iter().map(of_way).collect(),
+            times: TimeBand::VARIANTS.iter().map(of_band).collect(),
+            providers,
+            too_soon: (joins.values().sum::<i64>() - in_rates).max(0),
+            counted_after: counted_after.filter(|time| *time >= period.start),
+            warnings: rates.warnings(conn, now).await?,
+        })
+    }
+}
+
+/// A provider whose people confirm far less than everyone else.
+pub struct Warning {
+    pub provider: String,
+    /// Both groups joined in so many past days.
+    pub days: u64,
+    pub theirs: Cohort,
+    pub rest: Cohort,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let share = |cohort: Cohort| {
+            let confirmed = group_digits(cohort.confirmed, ",");
+            let joined = group_digits(cohort.joined, ",");
+            format!("{confirmed} of {joined} ({:.0}%)", 100.0 * cohort.rate())
+        };
+        let span = if self.days == 1 { "24 hours".into() } else { format!("{} days", self.days) };
+        write!(
+            f,
+            "Of those who joined in the last {span}, {} have confirmed at {}, against {} elsewhere.",
+            share(self.theirs),
+            self.provider,
+            share(self.rest),
+        )
+    }
+}
+
+pub async fn warnings(app: &App, product: &Slug) -> db::Result<Vec<Warning>> {
+    let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
+    Rates::prepare(conn, product, now).await?.warnings(conn, now).await
+}
+
+/// Reads the providers' counts, less the people who have not had time to confirm. Those are left
+/// out even if they have confirmed, or the quick ones would raise the rate.
+struct Rates<'a> {
+    product: &'a Slug,
+    /// Whoever joined from then on is left out.
+    until: Time,
+    /// So are these, who joined earlier and whose mail is late.
+    mailed_late: Vec<Entry>,
+}
+
+impl<'a> Rates<'a> {
+    async fn prepare(conn: &mut Conn, product: &'a Slug, now: Time) -> db::Result<Self> {
+        let left_by = now - TIME_TO_CONFIRM;
+        let mut until = Time::from_millis(slot_of(left_by));
+        let late = confirm_counts::late_mail(conn, until, left_by, LATE_MAILS_READ).await?;
+        if late.len() as i64 == LATE_MAILS_READ
+            && let Some(newest) = late.last()
+        {
+            until = Time::from_millis(slot_of(newest.id.made_at()));
+        }
+        let confirmations = late.iter().filter(|mail| mail.kind == MailKind::Confirmation);
+        let ids = Vec::from_iter(confirmations.filter_map(|mail| mail.entry_id));
+        let mut mailed_late = entries::by_ids(conn, &ids).await?;
+        mailed_late.retain(|it| it.product == *product && Progress::of(it).tells_of_the_mail());
+        Ok(Self { product, until, mailed_late })
+    }
+
+    /// By provider, those who joined in this period.
+    async fn within(
+        &self,
+        conn: &mut Conn,
+        period: &Range<Time>,
+    ) -> db::Result<BTreeMap<String, Cohort>> {
+        let period = period.start..period.end.min(self.until);
+        let joins = confirm_counts::within(conn, self.product, PROVIDER_JOINS, &period).await?;
+        let confirms =
+            confirm_counts::within(conn, self.product, PROVIDER_CONFIRMS, &period).await?;
+        let mut cohorts = BTreeMap::new();
+        for (provider, joined) in joins {
+            let confirmed = confirms.get(&provider).copied().unwrap_or(0);
+            cohorts.insert(provider, Cohort { joined, confirmed });
+        }
+        let slots = slot_of(period.start)..slot_of(period.end);
+        for entry in self.mailed_late.iter().filter(|it| slots.contains(&slot_of(it.created_at))) {
+            let provider = entry.person.mailbox_provider.as_ref();
+            if let Some(cohort) = provider.and_then(|provider| cohorts.get_mut(provider)) {
+                cohort.joined -= 1;
+                cohort.confirmed -= i64::from(entry.standing.confirmed_at.is_some());
+            }
+        }
+        cohorts.retain(|_, cohort| cohort.joined > 0);
+        // Someone can confirm or be removed between these reads.
+        for cohort in cohorts.values_mut() {
+            cohort.confirmed = cohort.confirmed.clamp(0, cohort.joined);
+        }
+        Ok(cohorts)
+    }
+
+    async fn warnings(&self, conn: &mut Conn, now: Time) -> db::Result<Vec<Warning>> {
+        let mut judged = BTreeMap::new();
+        for span in SPANS {
+            let cohorts = self.within(conn, &(now - days(span)..now)).await?;
+            let joined: i64 = cohorts.values().map(|cohort| cohort.joined).sum();
+            let confirmed: i64 = cohorts.values().map(|cohort| cohort.confirmed).sum();
+            for (provider, theirs) in cohorts {
+                let rest = Cohort {
+                    joined: joined - theirs.joined,
+                    confirmed: confirmed - theirs.confirmed,
+                };
+                if theirs.joined.min(rest.joined) >= ENOUGH_PEOPLE || span == LONGEST_SPAN {
+                    let warning = Warning { provider: provider.clone(), days: span, theirs, rest };
+                    judged.entry(provider).or_insert(warning);
+                }
+            }
+        }
+        // These share no spam filter, and mistyped and made-up domains are among them.
+        judged.remove(OTHER_PROVIDERS);
+        Ok(judged.into_values().filter(|it| it.theirs.is_far_below(it.rest)).collect())
+    }
+}

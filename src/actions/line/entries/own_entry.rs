@@ -1,0 +1,161 @@
+//! What a person can do to their own entry, with no account.
+
+use super::{own_link, status};
+use crate::access::admission;
+use crate::mail::{opt_outs, reach};
+use crate::referrals::{credit, grants};
+use app::{App, Error, Result, UnitOfWork};
+use db::access::invites;
+use db::mail::outbox::NewMail;
+use db::referrals::credits;
+use domain::line::entry::Entry;
+use domain::line::life::Step;
+use domain::mail::content::MailContent;
+use domain::referrals::credit::CreditState;
+use domain::text;
+use domain::token::Purpose;
+use domain::webhooks::event::{Event, EventKind};
+use i18n::Phrase;
+use limits::allowance::{self, Allowance};
+
+pub const MAX_MESSAGE_CHARS: usize = 5000;
+
+async fn begin<'a>(app: &'a App, token: &str, purpose: Purpose) -> Result<(UnitOfWork<'a>, Entry)> {
+    UnitOfWork::on_token(app, &app.verify(token, purpose)?).await
+}
+
+/// Stops or resumes updates. The place in line stays.
+pub async fn set_subscribed(app: &App, token: &str, subscribed: bool) -> Result<()> {
+    let (mut work, before) = begin(app, token, Purpose::Status).await?;
+    opt_outs::set_subscribed(&mut work, &before, subscribed).await?;
+    Ok(work.commit().await?)
+}
+
+/// Takes the person out of the line, and mails them the way back. False if they were not in it.
+pub async fn leave(app: &App, token: &str) -> Result<bool> {
+    let (mut work, before) = begin(app, token, Purpose::Status).await?;
+    let has_left = if before.standing.is_rejected_in_silence(work.now) {
+        withdraw_rejected(&mut work, &before).await?
+    } else {
+        take_out_of_line(&mut work, &before).await?
+    };
+    if has_left {
+        work.queue_mail(NewMail::to(before.id, MailContent::Left));
+    }
+    work.commit().await?;
+    Ok(has_left)
+}
+
+/// To them it is like leaving. They stay rejected, or coming back would put them in line.
+async fn withdraw_rejected(work: &mut UnitOfWork<'_>, before: &Entry) -> Result<bool> {
+    if before.standing.withdrew_at.is_some() {
+        return Ok(false);
+    }
+    let standing = work.locked.change_standing(before.id).ok_or(Error::NotFound)?;
+    standing.withdrew_at = Some(work.now);
+    standing.end_links();
+    bar_from_new_credit(work, [before]).await?;
+    Ok(true)
+}
+
+/// False for someone who is neither waiting nor invited.
+pub async fn take_out_of_line(work: &mut UnitOfWork<'_>, before: &Entry) -> Result<bool> {
+    if !work.locked.take_step(before.id, Step::Leave) {
+        return Ok(false);
+    }
+    work.announce(Event::about(before.id, EventKind::Left));
+    invites::delete(&mut work.tx, &[before.id]).await?;
+    bar_from_new_credit(work, [before]).await?;
+    Ok(true)
+}
+
+/// Otherwise going and joining again would earn a referrer credits for ever.
+pub async fn bar_from_new_credit(
+    work: &mut UnitOfWork<'_>,
+    entries: impl IntoIterator<Item = &Entry>,
+) -> Result<()> {
+    let mailboxes: Vec<_> =
+        entries.into_iter().filter_map(|entry| credit::mailbox(work.app, entry)).collect();
+    Ok(credits::spend(&mut work.tx, &mailboxes, CreditState::Rejoined).await?)
+}
+
+/// For someone who has left, or whose invite has expired. Gives the entry as it was.
+pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
+    let (mut work, before) = begin(app, token, purpose).await?;
+    if before.status().allows(Step::ComeBack) {
+        let turn = work.locked.take_turns(&before.product, 1).ok_or(Error::UnknownProduct)?;
+        work.locked.change_standing(before.id).ok_or(Error::NotFound)?.come_back(turn, work.now);
+        work.announce(Event::about(before.id, EventKind::Returned));
+        admission::admit_if_launched(&mut work, &[before.id]).await?;
+        grants::settle(&mut work, &[before.id]).await?;
+    } else if before.standing.is_rejected_in_silence(work.now) {
+        work.locked.change_standing(before.id).ok_or(Error::NotFound)?.withdrew_at = None;
+    }
+    work.commit().await?;
+    Ok(before)
+}
+
+/// A status link may have been pasted anywhere, so the invite itself goes by mail only.
+pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
+    let (mut work, entry) = begin(app, token, Purpose::Status).await?;
+    reach::require_mailable(app, &mut work.tx, &entry).await?;
+    let invite = invites::of_entry(&mut work.tx, entry.id).await?;
+    let product = work.locked.product(&entry.product).ok_or(Error::NotFound)?;
+    if !status::has_invite_to_mail(&entry, invite.as_ref(), product, work.now) {
+        return Err(Error::Refused(Phrase::new("invite-none")));
+    }
+    reach::require_rested(app, &mut work.tx, &entry, work.now).await?;
+    own_link::mail(&mut work, &[(entry.id, 0)]).await?;
+    Ok(work.commit().await?)
+}
+
+/// Kills every link sent so far. The new one goes by mail only, since whoever asks may be the
+/// stranger who found the old one.
+pub async fn replace_links(app: &App, token: &str) -> Result<()> {
+    let (mut work, before) = begin(app, token, Purpose::Status).await?;
+    reach::require_mailable(app, &mut work.tx, &before).await?;
+    if let Some(standing) = work.locked.change_standing(before.id) {
+        standing.end_links();
+    }
+    work.queue_mail(NewMail::to(before.id, MailContent::NewLinks));
+    Ok(work.commit().await?)
+}
+
+/// Mails the short-lived link that downloads or erases the person's data.
+pub async fn request_data_link(app: &App, token: &str) -> Result<()> {
+    queue_within(app, token, allowance::DATA_REQUESTS, MailContent::DataLink).await
+}
+
+pub async fn message_owner(app: &App, token: &str, message: &str) -> Result<()> {
+    let message = match text::paragraphs(message, MAX_MESSAGE_CHARS) {
+        Ok(message) if message.is_empty() => Err(Phrase::new("message-empty")),
+        checked => checked,
+    };
+    let message = message.map_err(|problem| Error::invalid("message", problem))?;
+    queue_within(app, token, allowance::OWNER_MESSAGES, MailContent::Message(message)).await
+}
+
+async fn queue_within(
+    app: &App,
+    token: &str,
+    allowance: Allowance,
+    content: MailContent,
+) -> Result<()> {
+    let (mut work, entry) = begin(app, token, Purpose::Status).await?;
+    if !matches!(content, MailContent::Message(_)) {
+        reach::require_mailable(app, &mut work.tx, &entry).await?;
+    } else if !reach::takes_messages(
+        app,
+        &mut work.tx,
+        work.locked.product(&entry.product).ok_or(Error::NotFound)?,
+    )
+    .await?
+    {
+        return Err(Error::Refused(Phrase::new("message-nobody")));
+    }
+    // By mailbox, so that one person has one allowance however many entries they hold.
+    let person = entry.address().ok_or(Error::InvalidToken)?.mailbox();
+    app.allow(&mut work.tx, allowance, &person).await?;
+    work.queue_mail(NewMail::to(entry.id, content));
+    Ok(work.commit().await?)
+}

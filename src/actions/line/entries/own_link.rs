@@ -1,0 +1,36 @@
+//! The mail that takes a person to where they stand, when someone asks for it again.
+
+use crate::access::invites;
+use app::UnitOfWork;
+use db::mail::outbox::NewMail;
+use domain::access::invite::{Invite, InviteState};
+use domain::id::Id;
+use domain::line::life::Status;
+use domain::mail::content::MailContent;
+use domain::mail::lane::Round;
+
+/// Mails each of these loaded entries its confirm link, its invite or its status link, whichever it
+/// needs, and starts its cooldown. Each comes with the asking network's earlier joins.
+pub async fn mail(work: &mut UnitOfWork<'_>, asked: &[(Id, i64)]) -> db::Result<()> {
+    let status = |work: &UnitOfWork<'_>, id| work.locked.entry(id).map(|entry| entry.status());
+    let mut let_in = Vec::from_iter(asked.iter().map(|(id, _)| *id));
+    let_in.retain(|id| matches!(status(work, *id), Some(Status::Invited | Status::Admitted)));
+    let mut held = db::access::invites::of_entries(&mut work.tx, &let_in).await?;
+    let mut supplied = Vec::new();
+    for &(id, earlier_joins) in asked {
+        let mut invite = held.remove(&id);
+        if invites::needs_code(work, id, invite.as_ref()) {
+            invite = Some(Invite::new(id, None, None));
+            supplied.extend(invite.clone());
+        }
+        work.mail_link(match invite.filter(|it| it.state_at(work.now) == InviteState::Open) {
+            Some(open) => invites::mail_of(&open, MailContent::InviteAgain),
+            None if status(work, id) == Some(Status::Pending) => NewMail {
+                round: Round::After(earlier_joins),
+                ..NewMail::to(id, MailContent::Confirmation)
+            },
+            None => NewMail::to(id, MailContent::Reminder),
+        });
+    }
+    db::access::invites::save(&mut work.tx, &supplied).await
+}

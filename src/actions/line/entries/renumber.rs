@@ -1,0 +1,88 @@
+//! Closes the gaps that unused turns have left, which referrals would otherwise have to cross.
+
+use app::UnitOfWork;
+use db::line::{tickets, turns};
+use db::settings::{self, IMPORT_FRONT, IMPORT_TURNS};
+use domain::line::entry::Entry;
+use domain::products::Slug;
+
+const TURNS_PER_STEP: i64 = 1000;
+
+/// Renumbers the next stretch, or the first. Going up from 1 keeps the turns in order throughout.
+pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
+    let Some(counters) = work.locked.change_counters(slug) else { return Ok(()) };
+    let has_work = counters.renumbered_to.is_some() || counters.unused_turns > 0;
+    if !has_work || counters.turns_fixed_until > Some(work.now) {
+        return Ok(());
+    }
+    counters.turns_fixed_until = None;
+    let from = counters.renumbered_to.unwrap_or(0);
+    if from == 0 {
+        counters.unused_turns = 0;
+    }
+    // An import that was broken off must not go on with numbers from before.
+    for name in [IMPORT_FRONT, IMPORT_TURNS] {
+        settings::remove_starting(&mut work.tx, &format!("{name} {slug} ")).await?;
+    }
+
+    let first = 1 + turns::highest_to(&mut work.tx, slug, from).await?;
+    let mut stretch = turns::after(&mut work.tx, slug, from, TURNS_PER_STEP).await?;
+    let mut ties = tickets::holding_after(&mut work.tx, slug, from, TURNS_PER_STEP).await?;
+    let mut old: Vec<_> = stretch.iter().filter_map(|entry| entry.standing.turn).collect();
+    old.extend(ties.iter().filter_map(|tie| tie.turn));
+    old.sort_unstable();
+    old.truncate(TURNS_PER_STEP as usize);
+    let end = old.last().copied().filter(|_| old.len() as i64 == TURNS_PER_STEP);
+    let (to, last_turn) = (end.unwrap_or(i64::MAX), counters.last_turn);
+    stretch.retain(|entry| entry.standing.turn <= Some(to));
+    ties.retain(|tie| tie.turn <= Some(to));
+    let moved = turns::moved_between(&mut work.tx, slug, from, to).await?;
+    // A number that someone was moved to is no gap. Closing it would make ties, and reorder them.
+    let moved_to = moved.iter().filter_map(|it| Some(it.standing.turn? - it.standing.bump));
+    old.extend(moved_to.filter(|number| *number <= last_turn));
+    old.sort_unstable();
+    old.dedup();
+    counters.renumbered_to = end;
+    if end.is_none() {
+        counters.last_turn = first + old.len() as i64 - 1;
+    }
+
+    let renumbered = |number: i64| match number > from && number <= to {
+        true => {
+            first
+                + old.partition_point(|turn| *turn < number) as i64
+                + (number - last_turn - 1).max(0)
+        }
+        false => number,
+    };
+    ties.retain(|tie| tie.turn != tie.turn.map(renumbered));
+    for tie in &mut ties {
+        tie.turn = tie.turn.map(renumbered);
+    }
+    tickets::save(&mut work.tx, &ties).await?;
+    let mut changes = Vec::new();
+    for Entry { id, standing, .. } in stretch.iter().chain(&moved) {
+        let Some(turn) = standing.turn else { continue };
+        // Where the owner has moved someone to is a number of the same kind, and changes alike.
+        let (new_turn, moved_to) = (renumbered(turn), renumbered(turn - standing.bump));
+        if (new_turn, new_turn - moved_to) != (turn, standing.bump) {
+            changes.push((*id, new_turn, new_turn - moved_to));
+        }
+    }
+    work.locked.track(stretch.into_iter().chain(moved).collect());
+    for (id, turn, bump) in changes {
+        if let Some(standing) = work.locked.change_standing(id) {
+            (standing.turn, standing.bump) = (Some(turn), bump);
+        }
+    }
+    Ok(())
+}
+
+/// After the owner has cleared entries: closes what gaps they have left, however few.
+pub async fn request(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
+    work.save_entries().await?;
+    if let Some(counters) = work.locked.change_counters(slug).filter(|it| it.unused_turns > 0) {
+        counters.renumbered_to = Some(0);
+    }
+    Ok(())
+}

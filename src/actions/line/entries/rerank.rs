@@ -1,0 +1,42 @@
+//! Applies a new boost to a line, or closes the gaps in its turns, a stretch at a time, so that joins go on beside it.
+
+use super::renumber;
+use crate::each_apart;
+use app::{App, UnitOfWork};
+use db::line::entries;
+use db::products;
+use domain::products::Slug;
+
+const POSITIONS_PER_STEP: i64 = 2000;
+
+/// Does one stretch for each product that needs it. False when there was none.
+pub async fn step(app: &App) -> db::Result<bool> {
+    let slugs = products::to_reorder(&mut *app.db.read().await?, app.clock.now()).await?;
+    each_apart(&slugs, |slug| async move {
+        let mut work = UnitOfWork::on_product(app, slug).await?;
+        advance(&mut work, slug).await?;
+        work.commit().await.map(|()| true)
+    })
+    .await
+}
+
+pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
+    match work.locked.product(slug).and_then(|product| product.counters.reranked_to) {
+        Some(from) => apply_boost(work, slug, from).await,
+        None => renumber::advance(work, slug).await,
+    }
+}
+
+/// Whatever else touches an entry meanwhile already scores it with the new boost.
+async fn apply_boost(work: &mut UnitOfWork<'_>, slug: &Slug, from: i64) -> db::Result<()> {
+    let Some(product) = work.locked.change_product(slug) else { return Ok(()) };
+    let to = from + POSITIONS_PER_STEP;
+    product.counters.reranked_to = (to < product.counters.last_position).then_some(to);
+    let stale = entries::misranked(&mut work.tx, slug, product.settings.boost, from, to).await?;
+    let ids: Vec<_> = stale.iter().map(|entry| entry.id).collect();
+    work.locked.track(stale);
+    for id in ids {
+        work.locked.rescore(id);
+    }
+    Ok(())
+}

@@ -1,0 +1,7 @@
+//! The line: joins, tickets, entries and ranks.
+
+pub mod confirming;
+pub mod entries;
+pub mod sign_in;
+pub mod signup;
+pub mod tickets;

@@ -1,0 +1,148 @@
+//! Confirming: the step that gives an entry its position and its referral code.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use crate::access::{admission, skipping};
+use crate::line::tickets::{proof, speaking};
+use crate::mail::opt_outs::lift_by_confirming;
+use crate::referrals::credit::{self, Telling};
+use app::write_queue::{self, Confirmation, Confirmed};
+use app::{App, Error, Result, UnitOfWork};
+use db::BrokenInvariant;
+use db::mail::outbox::NewMail;
+use domain::id::Id;
+use domain::line::confirming::{Confirmer, Way};
+use domain::line::life::{Status, Step};
+use domain::line::standing::Numbers;
+use domain::mail::content::MailContent;
+use domain::token::{Purpose, Token};
+use domain::webhooks::event::{Event, EventKind};
+
+/// An entry that has just confirmed.
+pub struct NewMember {
+    pub id: Id,
+    /// The stock that its join is to be refunded to.
+    pub stock_key: Option<String>,
+}
+
+/// Confirms by a mailed link, and gives the token of the entry's status page. A repeat gives the
+/// same one and changes nothing.
+pub async fn confirm(app: &App, token: &str, mut confirmer: Confirmer) -> Result<Token> {
+    let token = app.verify(token, Purpose::Confirm)?;
+    // A link's life starts when its mail leaves, and its token drops the milliseconds.
+    confirmer.mailed_by =
+        token.expires_at.map(|end| end - app.config.confirm_ttl + Duration::from_secs(1));
+    match write_queue::confirm(app, Confirmation { token, confirmer }).await? {
+        Confirmed::Now { stock_key } => {
+            count(app, NewMember { id: token.subject, stock_key }).await
+        }
+        Confirmed::Before => {}
+        Confirmed::Outdated => return Err(Error::InvalidToken),
+    }
+    Ok(Token::lasting(Purpose::Status, token.subject, token.generation))
+}
+
+/// For a confirmation that has been committed.
+pub async fn count(app: &App, new_member: NewMember) {
+    app.metrics.confirms.inc();
+    if let Some(stock_key) = new_member.stock_key {
+        app.refund_join(&stock_key).await;
+    }
+}
+
+/// Applies the links that have been pressed.
+pub async fn apply(
+    work: &mut UnitOfWork<'_>,
+    links: &[&Confirmation],
+) -> db::Result<Vec<Confirmed>> {
+    let mut opened = Vec::new();
+    for Confirmation { token, confirmer } in links {
+        let opens = work.locked.entry(token.subject).is_some_and(|entry| entry.honours(token));
+        opened.push(opens.then_some((token.subject, confirmer)));
+    }
+    let valid = Vec::from_iter(opened.iter().flatten().copied());
+    let mut new_members = HashMap::new();
+    for NewMember { id, stock_key } in confirm_and_welcome(work, &valid).await? {
+        proof::use_up_codes(work, id);
+        new_members.insert(id, stock_key);
+    }
+    // For someone who had confirmed before, the link says to use the access code that they brought.
+    let earlier = valid.iter().map(|(id, _)| *id).filter(|id| !new_members.contains_key(id));
+    skipping::admit_claimants(work, &Vec::from_iter(earlier)).await?;
+
+    let outcome = |opened: Option<(Id, &Confirmer)>| match opened {
+        None => Confirmed::Outdated,
+        Some((id, _)) => match new_members.remove(&id) {
+            Some(stock_key) => Confirmed::Now { stock_key },
+            None => Confirmed::Before,
+        },
+    };
+    Ok(opened.into_iter().map(outcome).collect())
+}
+
+/// Confirms and welcomes those of these loaded entries that are pending, in order. Any of them who
+/// has brought an access code is let in with it.
+pub async fn confirm_and_welcome(
+    work: &mut UnitOfWork<'_>,
+    asked: &[(Id, &Confirmer)],
+) -> db::Result<Vec<NewMember>> {
+    let new_members = confirm_quietly(work, asked).await?;
+    let ids = Vec::from_iter(new_members.iter().map(|it| it.id));
+    // After the launch there is no line, and their invite is their welcome.
+    admission::admit_if_launched(work, &ids).await?;
+    skipping::admit_claimants(work, &ids).await?;
+    for id in ids {
+        if work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Confirmed) {
+            work.queue_mail(NewMail::to(id, MailContent::Welcome));
+        }
+    }
+    Ok(new_members)
+}
+
+/// Gives those who are pending what their tickets hold and their numbers, and their referrers their
+/// credit. For the others, it proves the tickets that they hold.
+pub async fn confirm_quietly(
+    work: &mut UnitOfWork<'_>,
+    asked: &[(Id, &Confirmer)],
+) -> db::Result<Vec<NewMember>> {
+    let mut seen = HashSet::new();
+    let (pending, others): (Vec<_>, Vec<_>) = asked.iter().copied().partition(|(id, _)| {
+        work.locked.entry(*id).is_some_and(|entry| entry.status().allows(Step::Confirm))
+            && seen.insert(*id)
+    });
+    let in_person = pending.iter().filter(|(_, confirmer)| confirmer.way != Way::Owner);
+    lift_by_confirming(work, &Vec::from_iter(in_person.map(|(id, _)| *id))).await?;
+
+    let taken = speaking::take_from_tickets(work, &pending).await?;
+    let mut new_members = Vec::new();
+    for ((id, confirmer), taken) in pending.into_iter().zip(taken) {
+        take_place(work, id, confirmer.way, taken.turn).ok_or(BrokenInvariant::EntryNotLoaded)?;
+        new_members.push(NewMember { id, stock_key: taken.stock_key });
+    }
+    let ids = Vec::from_iter(new_members.iter().map(|it| it.id));
+    credit::award(work, &ids, Telling::Aloud).await?;
+    for (id, confirmer) in others {
+        proof::prove(work, id, &confirmer.held).await?;
+    }
+    Ok(new_members)
+}
+
+fn take_place(work: &mut UnitOfWork<'_>, id: Id, way: Way, held_turn: Option<i64>) -> Option<()> {
+    let entry = work.locked.entry(id)?;
+    let (product, has_wording) = (entry.product.clone(), entry.person.consent_id.is_some());
+    let numbers = match held_turn {
+        Some(turn) => Numbers { position: work.locked.next_position(&product)?, turn },
+        None => work.locked.next_numbers(&product)?,
+    };
+    let standing = work.locked.change_standing(id)?;
+    standing.confirm(numbers, (work.app.referral_codes)(), work.now);
+    standing.confirmed_by = Some(way);
+    // The link's mail and its page show the entry's wording. A code can be read without either.
+    if way == Way::Link && has_wording {
+        standing.agreed_at.get_or_insert(work.now);
+    }
+    work.locked.note_tickets_closed(id);
+    work.announce(Event::about(id, EventKind::Confirmed));
+    Some(())
+}

@@ -1,0 +1,373 @@
+//! What a join does under its product's lock. Everyone who is not imported is added here.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::join::cooldown_subject;
+use crate::line::entries::own_link;
+use crate::line::tickets::issue::{Found, Issuer};
+use crate::mail::opt_outs::JoinersOptOuts;
+use crate::referrals::referrers::{Referrer, Referrers};
+use app::UnitOfWork;
+use app::write_queue::{Enrolled, Join, Joined, Signup};
+use clock::Time;
+use db::access::code_claims;
+use db::engine::trip::{Answers, Trip};
+use db::limits::{allowances, captchas};
+use db::line::{consents, entries};
+use db::mail::blocked_domains;
+use db::mail::outbox::NewMail;
+use db::page::funnel;
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::line::confirm_rates;
+use domain::line::entry::{Entry, Person};
+use domain::line::life::Status;
+use domain::line::standing::COOLDOWN;
+use domain::line::ticket::Ticket;
+use domain::line::ticket::tie::TicketDetails;
+use domain::mail::content::MailContent;
+use domain::mail::lane::Round;
+use domain::page::funnel::{is_built_in, source_name};
+use domain::products::Slug;
+use domain::referrals::code::GivenCode;
+use domain::webhooks::event::{Event, EventKind};
+
+/// Applies joins in order, so that one address twice behaves like two requests in a row.
+pub async fn apply(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Vec<Enrolled>> {
+    let (mut enrolment, mut issuer) = Enrolment::with_issuer(work, joins).await?;
+    let outcomes = joins.iter().map(|join| enrolment.apply(work, &mut issuer, join)).collect();
+    issuer.save(work).await?;
+    enrolment.finish(work).await?;
+    Ok(outcomes)
+}
+
+/// What the database says about some joins, kept up to date as they are applied.
+pub struct Enrolment<'a> {
+    entries: HashMap<(Slug, String), Id>,
+    referrers: Referrers,
+    blocked_domains: HashSet<String>,
+    opt_outs: JoinersOptOuts,
+    unspent_captchas: HashSet<String>,
+    /// When addresses whose pending entries have been deleted were mailed.
+    left_cooldowns: Vec<(String, Time)>,
+    consents: BTreeSet<&'a str>,
+    /// Those on the list already who are to be mailed their link, with their networks' earlier joins.
+    asked_again: Vec<(Id, i64)>,
+    /// Entries, each with a code that its join has brought.
+    claims: Vec<(Id, Id)>,
+}
+
+impl<'a> Enrolment<'a> {
+    pub async fn load(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Self> {
+        Ok(Self::load_with(work, joins, Trip::default()).await?.0)
+    }
+
+    pub async fn with_issuer(
+        work: &mut UnitOfWork<'_>,
+        joins: &[&Join],
+    ) -> db::Result<(Self, Issuer<'a>)> {
+        let mut trip = Trip::default();
+        let issuer = Issuer::ask(&mut trip, joins, work.now)?;
+        let (enrolment, answers) = Self::load_with(work, joins, trip).await?;
+        Ok((enrolment, issuer(&answers)?))
+    }
+
+    /// Reads it all in one trip, along with whatever that holds already.
+    async fn load_with(
+        work: &mut UnitOfWork<'_>,
+        joins: &[&Join],
+        mut trip: Trip,
+    ) -> db::Result<(Self, Answers)> {
+        let addresses: Vec<_> =
+            joins.iter().map(|join| (&join.product, join.address.key())).collect();
+        let domains: BTreeSet<_> =
+            joins.iter().flat_map(|join| join.address.domain_and_parents()).collect();
+        let (mut codes, mut sources) = (Vec::new(), BTreeSet::new());
+        for join in joins {
+            let Some((product, signup)) =
+                work.locked.product(&join.product).zip(join.signup.as_ref())
+            else {
+                continue;
+            };
+            codes.extend(signup.referrals.codes.iter().map(|code| (product, code)));
+            let source = source_name(&signup.source, !signup.referrals.codes.is_empty());
+            sources.extend((!is_built_in(&source)).then_some((&join.product, source)));
+        }
+        let referrers = Referrers::ask(&mut trip, &work.app.keys, &codes)?;
+        let solutions: Vec<_> = (joins.iter().filter_map(|join| join.solved.as_ref()))
+            .map(|solved| (solved.expires_at, solved.nonce.as_str()))
+            .collect();
+
+        let sources = Vec::from_iter(sources.iter().map(|(product, name)| (*product, name)));
+        let known_sources = trip.add(funnel::known_among(&sources))?;
+        let found = trip.add(entries::with_addresses(&addresses))?;
+        let blocked_domains = trip.add(blocked_domains::among(&Vec::from_iter(domains)))?;
+        let opt_outs = JoinersOptOuts::ask(&mut trip, joins)?;
+        let unspent_captchas = trip.add(captchas::spend(&solutions))?;
+        let subject = |join: &&Join| cooldown_subject(&work.app.keys, &join.product, &join.address);
+        let subjects = Vec::from_iter(joins.iter().map(subject));
+        let left_cooldowns = trip.add(allowances::uses_of(&subjects))?;
+        let answers = trip.make(&mut work.tx).await?;
+
+        let found: Vec<_> = answers.to(found)?;
+        let entries = (found.iter())
+            .filter_map(|entry| {
+                Some(((entry.product.clone(), entry.person.email_key.clone()?), entry.id))
+            })
+            .collect();
+        work.locked.track(found);
+
+        work.locked.known_sources = answers.to(known_sources)?;
+        let enrolment = Self {
+            entries,
+            referrers: referrers(&answers)?,
+            blocked_domains: answers.to(blocked_domains)?,
+            opt_outs: opt_outs(&answers)?,
+            unspent_captchas: answers.to(unspent_captchas)?,
+            left_cooldowns: answers.to(left_cooldowns)?,
+            consents: BTreeSet::new(),
+            asked_again: Vec::new(),
+            claims: Vec::new(),
+        };
+        Ok((enrolment, answers))
+    }
+
+    fn apply(
+        &mut self,
+        work: &mut UnitOfWork<'_>,
+        issuer: &mut Issuer<'a>,
+        join: &'a Join,
+    ) -> Enrolled {
+        if let Some(ticket) = issuer.earlier(join) {
+            return (Joined::Repeated, Some(ticket));
+        }
+        if let Some(refusal) = self.refusal(work, join) {
+            return (refusal, None);
+        }
+        let Some(signup) = &join.signup else {
+            let (joined, found) = self.search(work, join);
+            return (joined, issuer.issue_search(work, join, found));
+        };
+        let (joined, found) = if join.filled_honeypot {
+            (Joined::Ignored, Found::Nothing)
+        } else {
+            self.enrol(work, join, signup)
+        };
+        (joined, self.issue(work, issuer, join, signup, found))
+    }
+
+    pub fn issue(
+        &mut self,
+        work: &mut UnitOfWork<'_>,
+        issuer: &mut Issuer<'a>,
+        join: &'a Join,
+        signup: &'a Signup,
+        found: Found,
+    ) -> Option<Ticket> {
+        let details = match found {
+            Found::Entry { .. } => self.details(work, join, signup),
+            Found::MadeEntry(_) | Found::Nothing => TicketDetails::default(),
+        };
+        issuer.issue(work, join, signup, found, self.referrer(work, join), &details)
+    }
+
+    fn search(&mut self, work: &UnitOfWork<'_>, join: &Join) -> (Joined, Found) {
+        let Some(id) = self.entry_of(join).filter(|_| !join.filled_honeypot) else {
+            return (Joined::NotOnTheList, Found::Nothing);
+        };
+        let joined = self.mail_on_request(work, id, join.earlier_joins);
+        (joined, Found::Entry { id, was_mailed: matches!(joined, Joined::MailedAgain) })
+    }
+
+    /// Adds a pending entry or finds the one that is there, and mails it if it may.
+    pub fn enrol(
+        &mut self,
+        work: &mut UnitOfWork<'_>,
+        join: &Join,
+        signup: &'a Signup,
+    ) -> (Joined, Found) {
+        if let Some(id) = self.entry_of(join) {
+            let joined = self.mail_again(work, id, join.earlier_joins);
+            self.claim_code(work, id, signup);
+            return (
+                joined,
+                Found::Entry { id, was_mailed: matches!(joined, Joined::MailedAgain) },
+            );
+        }
+        let id = self.create(work, join, signup);
+        self.claim_code(work, id, signup);
+        // The mail that the deleted entry got is of no use, so this one waits and is not dropped.
+        let leaves_at = self.left_cooldown(work, join).map_or(work.now, |end| end.max(work.now));
+        let content = match signup.code_id {
+            Some(_) => MailContent::ConfirmationWithCode,
+            None => MailContent::Confirmation,
+        };
+        work.queue_mail(NewMail {
+            round: if leaves_at > work.now {
+                Round::None
+            } else {
+                Round::After(join.earlier_joins)
+            },
+            delay: leaves_at.since(work.now),
+            ..NewMail::to(id, content)
+        });
+        if let Some(standing) = work.locked.change_standing(id) {
+            standing.start_cooldown(leaves_at);
+        }
+        (Joined::Created, Found::MadeEntry(id))
+    }
+
+    /// When the cooldown that a deleted entry of this address has left ends.
+    fn left_cooldown(&self, work: &UnitOfWork<'_>, join: &Join) -> Option<Time> {
+        if self.left_cooldowns.is_empty() {
+            return None;
+        }
+        let subject = cooldown_subject(&work.app.keys, &join.product, &join.address);
+        let own = self.left_cooldowns.iter().filter(|(hash, _)| *hash == subject);
+        own.map(|(_, mailed_at)| *mailed_at + COOLDOWN).max()
+    }
+
+    /// Never for anything that is known of the address.
+    pub fn refusal(&mut self, work: &UnitOfWork<'_>, join: &Join) -> Option<Joined> {
+        self.refusal_of_request(work, join)
+            .or_else(|| self.refusal_of_signup(work, join, join.signup.as_ref()?))
+    }
+
+    /// Spends the join's captcha.
+    pub fn refusal_of_request(&mut self, work: &UnitOfWork<'_>, join: &Join) -> Option<Joined> {
+        if work.locked.product(&join.product).is_none() {
+            return Some(Joined::ProductGone);
+        }
+        let is_reused = !self.unspent_captchas.remove(&join.solved.as_ref()?.nonce);
+        is_reused.then_some(Joined::CaptchaReused)
+    }
+
+    pub fn refusal_of_signup(
+        &self,
+        work: &UnitOfWork<'_>,
+        join: &Join,
+        signup: &Signup,
+    ) -> Option<Joined> {
+        if !work.locked.product(&join.product)?.settings.takes_joins(signup.code_id.is_some()) {
+            return Some(Joined::Closed);
+        }
+        self.is_blocked(&join.address).then_some(Joined::DomainBlocked)
+    }
+
+    /// Whose link the join came through, while referrals are on.
+    pub fn referrer(&self, work: &UnitOfWork<'_>, join: &Join) -> Option<Referrer<'_>> {
+        work.locked.product(&join.product).filter(|product| product.settings.referrals)?;
+        self.referrers.first(&join.product, &join.signup.as_ref()?.referrals.codes)
+    }
+
+    pub fn is_blocked(&self, address: &EmailAddress) -> bool {
+        address.domain_and_parents().any(|domain| self.blocked_domains.contains(domain))
+    }
+
+    /// For an address that has no entry.
+    pub fn has_opted_out(&self, join: &Join) -> bool {
+        self.opt_outs.includes(join)
+    }
+
+    pub fn entry_of(&self, join: &Join) -> Option<Id> {
+        self.entries.get(&(join.product.clone(), join.address.key())).copied()
+    }
+
+    /// What the join says of its person. Its wording is kept from here on.
+    pub fn details(
+        &mut self,
+        work: &UnitOfWork<'_>,
+        join: &Join,
+        signup: &'a Signup,
+    ) -> TicketDetails {
+        let is_a_link = |code: &GivenCode| self.referrers.named_by(&join.product, code).is_some();
+        let source = match &signup.referrals.source {
+            Some(name) if !is_a_link(name) => signup.source.clone().or_named(&name.to_string()),
+            _ => signup.source.clone(),
+        };
+        let link = signup.referrals.codes.iter().find(|code| is_a_link(code));
+        let came_by = self.referrer(work, join).and(link).map(GivenCode::to_string);
+        self.consents.extend(signup.wording());
+        TicketDetails {
+            locale: signup.language.map(|language| language.tag().into()),
+            source: source.to_json(),
+            came_by,
+            joined_by: Some(signup.joined_by),
+            consent_id: signup.wording().map(|wording| consents::id(&work.app.keys, wording)),
+            agreed_at: signup.door.consent_shown.as_ref().map(|_| work.now),
+        }
+    }
+
+    /// Adds a pending entry, and sends it no mail.
+    pub fn create(&mut self, work: &mut UnitOfWork<'_>, join: &Join, signup: &'a Signup) -> Id {
+        let id = Id::new(&work.app.clock);
+        let person = Person {
+            network_hash: join.network_hash.clone(),
+            mailbox_provider: confirm_rates::provider_to_count(signup.joined_by, &join.address),
+            ..Person::at(&join.address)
+        };
+        let mut entry = Entry {
+            referred_by: self.referrer(work, join).and_then(Referrer::credited),
+            ..Entry::pending(id, join.product.clone(), person, work.now)
+        };
+        self.details(work, join, signup).copy_to(&mut entry);
+        let entry = self.opt_outs.applied_to(join, entry);
+        work.locked.add(entry, signup.answers.clone());
+        work.announce(Event::about(id, EventKind::Joined));
+        self.entries.insert((join.product.clone(), join.address.key()), id);
+        id
+    }
+
+    /// Anyone can type an address, so this changes nothing about where its entry stands.
+    pub fn mail_again(&mut self, work: &UnitOfWork<'_>, id: Id, earlier_joins: i64) -> Joined {
+        let cooled_down =
+            work.locked.entry(id).is_some_and(|entry| entry.standing.cooldown_until <= work.now);
+        if cooled_down { self.mail_once(id, earlier_joins) } else { Joined::CoolingDown }
+    }
+
+    /// For "Find my place" and "Send it again". They pass the cooldown once the last code or link
+    /// has been used, since its person then has nothing to type.
+    pub fn mail_on_request(&mut self, work: &UnitOfWork<'_>, id: Id, earlier_joins: i64) -> Joined {
+        if work.locked.entry(id).is_some_and(|entry| entry.standing.answered_at.is_some()) {
+            return self.mail_once(id, earlier_joins);
+        }
+        self.mail_again(work, id, earlier_joins)
+    }
+
+    fn mail_once(&mut self, id: Id, earlier_joins: i64) -> Joined {
+        if self.asked_again.iter().any(|(asked, _)| *asked == id) {
+            return Joined::CoolingDown;
+        }
+        self.asked_again.push((id, earlier_joins));
+        Joined::MailedAgain
+    }
+
+    /// Keeps the code that a join has brought, for when its entry confirms.
+    pub fn claim_code(&mut self, work: &UnitOfWork<'_>, id: Id, signup: &Signup) {
+        let can_use_it = work.locked.entry(id).is_some_and(|entry| entry.status().can_use_a_code());
+        self.claims.extend(signup.code_id.filter(|_| can_use_it).map(|code_id| (id, code_id)));
+    }
+
+    pub async fn finish(mut self, work: &mut UnitOfWork<'_>) -> db::Result<()> {
+        // Someone who has confirmed before holds no link that would use the code, so a new claim does not
+        // wait for their cooldown. Their mailbox's allowance still bounds it.
+        let mut claimants = code_claims::add(&mut work.tx, &self.claims, work.now).await?;
+        claimants.extend(
+            self.asked_again
+                .iter()
+                .map(|(id, _)| *id)
+                .filter(|id| self.claims.iter().any(|(claimant, _)| claimant == id)),
+        );
+        let claimants =
+            BTreeSet::from_iter(claimants.into_iter().filter(|id| {
+                work.locked.entry(*id).is_some_and(|it| it.status() != Status::Pending)
+            }));
+        self.asked_again.retain(|(id, _)| !claimants.contains(id));
+        claimants
+            .into_iter()
+            .for_each(|id| work.mail_link(NewMail::to(id, MailContent::CodeConfirmation)));
+        self.opt_outs.save(&mut work.tx).await?;
+        own_link::mail(work, &self.asked_again).await?;
+        consents::keep(&mut work.tx, &work.app.keys, self.consents).await
+    }
+}

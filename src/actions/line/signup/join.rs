@@ -1,0 +1,226 @@
+//! Joining, and asking for one's link again. Both answer alike whatever is known of the address.
+
+use serde_json::value::RawValue;
+
+use crate::line::tickets::{self, Shown};
+use crate::products;
+use app::write_queue::{self, Door, Join, Joined, Signup};
+use app::{App, Error, Result};
+use domain::access::code::Code;
+use domain::field_error::FieldError;
+use domain::keys::Keys;
+use domain::line::address::{EmailAddress, parse_address};
+use domain::line::entry::NO_ANSWERS;
+use domain::line::source::Source;
+use domain::products::form_fields::EMAIL;
+use domain::products::questions::{MAX_ANSWERS_BYTES, check_answers};
+use domain::products::{Product, Slug};
+use domain::referrals::code::Referrals;
+use domain::shallow_json;
+
+use i18n::{Language, Phrase};
+use limits::captcha::{CaptchaFailure, LIFETIME, Solved};
+use limits::client::Client;
+use limits::hits::Limit;
+
+/// Who is asking for a mail.
+pub struct Applicant<'a> {
+    pub email: &'a str,
+    pub captcha_token: &'a str,
+    pub filled_honeypot: bool,
+    pub client: Client,
+}
+
+/// What a join brings.
+pub struct Details<'a> {
+    pub referrals: Referrals,
+    pub answers: Option<&'a RawValue>,
+    pub language: Option<Language>,
+    pub source: Source,
+    /// One that has been [seen to work](crate::access::skipping::look_up).
+    pub code: Option<&'a Code>,
+}
+
+pub async fn join(
+    app: &App,
+    product: &Product,
+    applicant: Applicant<'_>,
+    details: Details<'_>,
+    door: Door,
+) -> Result<(EmailAddress, Shown)> {
+    let (address, signup) = sign_up_with(product, applicant.email, details)?;
+    let signup = Signup { joined_by: door.joined_by(), door, ..signup };
+    let join = screen(app, product, &applicant, &address, Some(signup)).await?;
+    products::create_on_join(app, product).await?;
+    submit(app, join).await
+}
+
+async fn submit(app: &App, join: Join) -> Result<(EmailAddress, Shown)> {
+    let address = join.address.clone();
+    let (joined, ticket) = write_queue::join(app, join).await?;
+    conclude(app, joined, &address)?;
+    let ticket = ticket.ok_or(Error::UnknownProduct)?;
+    let shown = match joined {
+        // Boxed, or every join would set aside room for it.
+        Joined::Repeated => Box::pin(tickets::named(app, &ticket.name())).await?,
+        _ => Shown { product: products::get(app, &ticket.product).await?, ticket, friends: 0 },
+    };
+    Ok((address, shown))
+}
+
+pub fn network_hash(app: &App, client: Client) -> String {
+    app.keys.hash("network", &client.as_named())
+}
+
+/// What the cooldown of an entry that has been deleted is filed under. Every join looks its own up,
+/// and the common start keeps those few rows together, apart from every mailbox's allowance.
+pub fn cooldown_subject(keys: &Keys, product: &Slug, address: &EmailAddress) -> String {
+    ["cooldown ", &keys.hash("cooldown", &format!("{product} {}", address.key()))].concat()
+}
+
+/// "Find my place": mails an existing entry its link, even when the product is closed.
+/// Its ticket takes the mail's code.
+pub async fn find(
+    app: &App,
+    product: &Product,
+    applicant: Applicant<'_>,
+) -> Result<(EmailAddress, Shown)> {
+    let address = parse_address(applicant.email)?;
+    submit(app, screen(app, product, &applicant, &address, None).await?).await
+}
+
+/// Checks all that a join must satisfy but its address.
+pub fn sign_up(product: &Product, details: Details<'_>) -> Result<Signup> {
+    if !product.settings.takes_joins(details.code.is_some()) {
+        return Err(Error::Closed);
+    }
+    let language = product.settings.language_for(details.language);
+    Ok(Signup {
+        answers: stored_answers(product, details.answers)?,
+        referrals: details.referrals,
+        language,
+        source: details.source,
+        code_id: details.code.map(|code| code.id),
+        consent: Some(product.settings.consent_wording(language.unwrap_or_default())),
+        ..Signup::default()
+    })
+}
+
+/// Names all that is wrong at once.
+pub fn sign_up_with(
+    product: &Product,
+    email: &str,
+    details: Details<'_>,
+) -> Result<(EmailAddress, Signup)> {
+    match (parse_address(email), sign_up(product, details)) {
+        (Err(address), Err(Error::Invalid(answers))) => Err([address, answers].concat().into()),
+        (address, signup) => {
+            let signup = signup?;
+            Ok((address?, signup))
+        }
+    }
+}
+
+fn stored_answers(
+    product: &Product,
+    given: Option<&RawValue>,
+) -> std::result::Result<String, Vec<FieldError>> {
+    let given = given.map_or(NO_ANSWERS, RawValue::get);
+    if given.len() > MAX_ANSWERS_BYTES {
+        let excess = 100 - (100 * MAX_ANSWERS_BYTES / given.len()) as i64;
+        return Err(vec![FieldError::new(
+            "answers",
+            Phrase::new("answers-too-long").number("percent", excess),
+        )]);
+    }
+    // An answer is at most an array of choices. Without questions, the text is stored as it came.
+    let is_object = given.starts_with('{');
+    let levels = if is_object && !product.settings.questions.is_empty() { 2 } else { 0 };
+    let parsed = shallow_json::parse(given, levels)
+        .map_err(|error| vec![FieldError::new("answers", Phrase::english(error))])?;
+    match product.settings.questions.as_slice() {
+        [] => Ok(given.into()),
+        questions => Ok(check_answers(questions, &parsed)?.to_string()),
+    }
+}
+
+/// What a stranger's request for a mail has to pass.
+pub async fn screen(
+    app: &App,
+    product: &Product,
+    applicant: &Applicant<'_>,
+    address: &EmailAddress,
+    signup: Option<Signup>,
+) -> Result<Join> {
+    let solved = pass_captcha(app, applicant).await?;
+    // After the captcha, or anyone could use up a stranger's bucket for free. One solution is
+    // charged once, however often it is sent. Its repeats are refused when the join finds it spent.
+    let solution = solved.as_ref().map(|solved| app.keys.hash("solution", &solved.nonce));
+    let is_repeat = match &solution {
+        Some(key) => app.limiter.add(key.clone(), 0, LIFETIME).await.requests > 0,
+        None => false,
+    };
+    let charge = if is_repeat {
+        app.charge_nothing(applicant.client).await
+    } else {
+        app.limit_requests(Limit::AddressRequests, app.config.limits.write, &address.key()).await?;
+        app.charge_join(applicant.client, solved.as_ref()).await?
+    };
+    if let Some(key) = solution {
+        app.limiter.add(key, 1, LIFETIME).await;
+    }
+    if applicant.filled_honeypot {
+        app.count_hit(Limit::Honeypot);
+    }
+    Ok(Join {
+        solved,
+        earlier_joins: charge.earlier_joins,
+        network_hash: Some(network_hash(app, applicant.client)),
+        stock_key: charge.key,
+        filled_honeypot: applicant.filled_honeypot,
+        ..Join::new(app, &product.slug, address, signup)
+    })
+}
+
+async fn pass_captcha(app: &App, applicant: &Applicant<'_>) -> Result<Option<Solved>> {
+    let (token, client) = (applicant.captcha_token, applicant.client);
+    if client.is_relayed {
+        return Ok(None);
+    }
+    let failure = match app.captcha.verify(token, client.address, &app.keys, app.clock.now()).await
+    {
+        Ok(solved) => return Ok(solved),
+        Err(failure) => failure,
+    };
+    match failure {
+        CaptchaFailure::Missing => app.count_hit(Limit::Captcha),
+        CaptchaFailure::Unverifiable => app.count_hit(Limit::CaptchaOutage),
+        CaptchaFailure::Wrong => {
+            app.limit_client(Limit::WriteRequests, client).await?;
+            app.count_hit(Limit::Captcha);
+        }
+    }
+    Err(Error::Captcha(failure))
+}
+
+/// Counts the outcome, and refuses only for what does not depend on who is on the list.
+pub fn conclude(app: &App, joined: Joined, address: &EmailAddress) -> Result<()> {
+    match joined {
+        Joined::Created => drop(app.metrics.joins.inc()),
+        Joined::CoolingDown => app.count_hit(Limit::Cooldown),
+        Joined::MailedAgain | Joined::NotOnTheList | Joined::Ignored | Joined::Repeated => {}
+        Joined::ProductGone => return Err(Error::UnknownProduct),
+        Joined::Closed => return Err(Error::Closed),
+        Joined::CaptchaReused => {
+            app.count_hit(Limit::Captcha);
+            return Err(Error::Captcha(CaptchaFailure::Wrong));
+        }
+        Joined::DomainBlocked => return Err(blocked(app, address)),
+    }
+    Ok(())
+}
+
+pub fn blocked(app: &App, address: &EmailAddress) -> Error {
+    app.count_hit(Limit::BlockedDomain);
+    Error::invalid(EMAIL, Phrase::new("address-blocked").text("domain", address.domain()))
+}

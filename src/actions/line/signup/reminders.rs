@@ -1,0 +1,91 @@
+//! Asks once more those who have not confirmed.
+
+use std::collections::HashSet;
+
+use crate::{by_product, each_apart};
+use app::{App, UnitOfWork};
+use clock::{DAY, Time};
+use db::Conn;
+use db::line::entries;
+use db::mail::outbox::{Mail, NewMail, due, reports};
+use db::settings::{self, REMINDED_TO};
+use domain::id::Id;
+use domain::line::entry::Entry;
+use domain::line::life::Status;
+use domain::mail::MailState;
+use domain::mail::content::MailContent;
+use domain::mail::kind::MailKind;
+
+/// No more are queued until these have left, so that reminders take only mail that is spare.
+const MAILS_PER_STEP: i64 = 100;
+
+/// Goes through the mail that left a day ago, and reminds those whose confirmation is unanswered.
+/// True while there may be more.
+pub async fn step(app: &App) -> db::Result<bool> {
+    let (now, mut conn) = (app.clock.now(), app.db.read().await?);
+    if !due::lanes(&mut conn, now).await?.is_empty() {
+        return Ok(false);
+    }
+    let after = read_to(&mut conn).await?;
+    let sent = reports::sent_between(&mut conn, after, now - DAY, MAILS_PER_STEP).await?;
+    let Some((last, time)) = sent.last().and_then(|last| Some((last.id, last.finished_at?))) else {
+        return Ok(false);
+    };
+    let confirmations = sent.iter().filter(|mail| mail.kind == MailKind::Confirmation);
+    let asked = Vec::from_iter(confirmations.filter_map(|mail| mail.entry_id));
+    let mut unanswered = entries::by_ids(&mut conn, &asked).await?;
+    unanswered.retain(|entry| entry.status() == Status::Pending);
+    drop(conn);
+
+    let unanswered = unanswered.into_iter().map(|entry| (entry.product, entry.id)).collect();
+    each_apart(by_product(unanswered), |ids| remind(app, ids)).await?;
+    let mut tx = app.db.write().await?;
+    settings::set(&mut tx, REMINDED_TO, &format!("{} {last}", time.millis())).await?;
+    tx.commit().await.map(|()| true)
+}
+
+async fn read_to(conn: &mut Conn) -> db::Result<(Time, Id)> {
+    let parse = |text: String| {
+        let (millis, id) = text.split_once(' ')?;
+        Some((Time::from_millis(millis.parse().ok()?), id.parse().ok()?))
+    };
+    Ok(settings::get(conn, REMINDED_TO).await?.and_then(parse).unwrap_or((Time::LONG_AGO, Id::MIN)))
+}
+
+async fn remind(app: &App, mut ids: Vec<Id>) -> db::Result<bool> {
+    let mut work = UnitOfWork::on_entries(app, &ids).await?;
+    let product = |id: &Id| work.locked.product(&work.locked.entry(*id)?.product);
+    ids.retain(|id| product(id).is_some_and(|product| product.settings.remind_unconfirmed));
+    ask(&mut work, &ids, |mail| mail.kind == MailKind::ConfirmationReminder).await?;
+    work.commit().await.map(|()| false)
+}
+
+/// At the owner's wish, even after the one reminder. Gives those who are asked.
+pub async fn ask_once_more(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<Vec<Id>> {
+    ask(work, ids, |_| false).await
+}
+
+/// Passes over those whose mail still waits or left within the day, or who had one that is `enough`.
+async fn ask(
+    work: &mut UnitOfWork<'_>,
+    ids: &[Id],
+    enough: impl Fn(&Mail) -> bool,
+) -> db::Result<Vec<Id>> {
+    let is_fresh = |mail: &Mail| match mail.state {
+        MailState::Queued => true,
+        MailState::Sent => mail.finished_at > Some(work.now - DAY),
+        _ => false,
+    };
+    let mails = reports::of_entries(&mut work.tx, ids).await?;
+    let asking =
+        mails.iter().filter(|mail| mail.kind.asks_to_confirm() && (is_fresh(mail) || enough(mail)));
+    let spared: HashSet<_> = asking.filter_map(|mail| mail.entry_id).collect();
+    let may_be_asked =
+        |it: &Entry| it.status() == Status::Pending && it.standing.unsubscribed_at.is_none();
+    let mut asked = ids.to_vec();
+    asked.retain(|id| !spared.contains(id) && work.locked.entry(*id).is_some_and(may_be_asked));
+    asked
+        .iter()
+        .for_each(|id| work.queue_mail(NewMail::to(*id, MailContent::ConfirmationReminder)));
+    Ok(asked)
+}

@@ -1,0 +1,135 @@
+//! Confirming, or finding one's place, by typing a mail's six digits into a ticket. Codes come no
+//! faster than mail does, so each try has a transaction of its own.
+
+use std::time::Duration;
+
+use super::{Shown, proof};
+use crate::access::skipping;
+use crate::line::signup::{confirm, join};
+use app::{App, Error, Result, UnitOfWork};
+use clock::MINUTE;
+use db::BrokenInvariant;
+use db::engine::failure;
+use db::line::tickets;
+use db::mail::outbox::{Mail, reports};
+use db::mail::suppressions;
+use domain::id::Id;
+use domain::line::confirming::{Confirmer, Way};
+use domain::line::entry::Entry;
+use domain::line::ticket::tie::Tie;
+use domain::line::ticket::{TicketName, code};
+use domain::mail::MailState;
+use limits::allowance::WRONG_CODES;
+use limits::client::Client;
+
+const DOUBLE_CLICK_WITHIN: Duration = MINUTE;
+
+pub struct Proved {
+    pub entry: Entry,
+    /// This same ticket used the code a moment ago.
+    pub is_repeat: bool,
+}
+
+/// `also_held` are the other tickets of the same browser. Whatever is wrong with a code, and
+/// whatever is known of the address, the refusal is the same.
+pub async fn confirm(
+    app: &App,
+    shown: &Shown,
+    also_held: &[TicketName],
+    typed: &str,
+    client: Client,
+) -> Result<Proved> {
+    let digits = code::find_in(typed).ok_or(Error::InvalidCode)?;
+    let _permit = app.charge_guess(client).await?;
+    let name = shown.ticket.name();
+    let confirmer = Confirmer {
+        held: [also_held, std::slice::from_ref(&name)].concat(),
+        network_hash: Some(join::network_hash(app, client)),
+        ..Confirmer::by(Way::Code)
+    };
+    let attempt = || try_code(app, &name, &digits, &confirmer);
+    let (proved, new_members) =
+        failure::retry(&app.db, attempt).await?.ok_or(Error::InvalidCode)?;
+    app.refund_guess(client).await;
+    for new_member in new_members {
+        confirm::count(app, new_member).await;
+    }
+    Ok(proved)
+}
+
+async fn try_code(
+    app: &App,
+    name: &TicketName,
+    digits: &str,
+    confirmer: &Confirmer,
+) -> db::Result<Option<(Proved, Vec<confirm::NewMember>)>> {
+    let mut work = UnitOfWork::on_product(app, &name.product).await?;
+    let Some(tie) = tickets::tie(&mut work.tx, name).await? else {
+        return Ok(None);
+    };
+    // A ticket without an entry makes the same reads, and so takes as long.
+    let id = tie.entry_id.unwrap_or(Id::MIN);
+    work.locked.load(&mut work.tx, &[id]).await?;
+    let mails = reports::of_entries(&mut work.tx, &[id]).await?;
+    let entry = work.locked.entry(id).cloned();
+
+    // The try is counted before it is looked at, so that many at once get no more than ten.
+    let address = address_hash(app, &tie, entry.as_ref());
+    if !WRONG_CODES.take(&mut work.tx, &app.keys, &address, work.now).await?.allowed {
+        app.count_hit(WRONG_CODES.name);
+        return Ok(None);
+    }
+    let mail_id = entry.as_ref().and_then(|entry| mail_with_code(&work, entry, mails, digits));
+    let is_used = mail_id <= entry.and_then(|entry| entry.standing.codes_used_to);
+    let has_just_proved = tie.proved_at > Some(work.now - DOUBLE_CLICK_WITHIN);
+    let Some(mail_id) = mail_id.filter(|_| !is_used || has_just_proved) else {
+        return work.commit().await.map(|()| None);
+    };
+    WRONG_CODES.give_back(&mut work.tx, &app.keys, &address, work.now).await?;
+
+    let mut new_members = Vec::new();
+    if !is_used {
+        let confirmer = &Confirmer { mailed_by: Some(mail_id.made_at()), ..confirmer.clone() };
+        new_members = confirm::confirm_and_welcome(&mut work, &[(id, confirmer)]).await?;
+        if new_members.is_empty() {
+            skipping::admit_if_ticket_has_code(&mut work, id, std::slice::from_ref(&tie)).await?;
+        }
+        proof::use_up_codes(&mut work, id);
+    }
+    let entry = work.locked.entry(id).cloned().ok_or(BrokenInvariant::EntryNotLoaded)?;
+    work.commit().await?;
+    Ok(Some((Proved { entry, is_repeat: is_used }, new_members)))
+}
+
+/// What guesses are counted against, across all of an address's tickets.
+fn address_hash(app: &App, tie: &Tie, entry: Option<&Entry>) -> String {
+    match entry.and_then(Entry::address) {
+        Some(address) => suppressions::hash(&app.keys, &address),
+        None => tie.address_hash.clone().unwrap_or_default(),
+    }
+}
+
+/// Only the newest code that has left works. So does a newer one that is being sent, which may
+/// have arrived.
+fn mail_with_code(
+    work: &UnitOfWork<'_>,
+    entry: &Entry,
+    mut mails: Vec<Mail>,
+    digits: &str,
+) -> Option<Id> {
+    mails.retain(|mail| mail.kind.has_code());
+    let sent = mails.iter().filter(|mail| mail.state == MailState::Sent);
+    let newest_sent = sent.map(|mail| mail.id).max();
+    mails.retain(|mail| match mail.state {
+        MailState::Sent => {
+            Some(mail.id) == newest_sent && mail.finished_at > Some(work.now - code::LIFE)
+        }
+        MailState::Queued => Some(mail.id) > newest_sent && mail.has_been_tried(),
+        _ => false,
+    });
+    let has_digits = |mail: &&Mail| {
+        let mut keys = work.app.keys.verifying();
+        keys.any(|(_, key)| code::of_mail(key, mail.id, entry.standing.generation) == digits)
+    };
+    mails.iter().find(has_digits).map(|mail| mail.id)
+}

@@ -1,0 +1,106 @@
+//! What a join brought, on its way from a ticket to an entry.
+
+use std::collections::HashMap;
+
+use app::UnitOfWork;
+use db::Conn;
+use db::line::{answers, entries, tickets};
+use domain::id::Id;
+use domain::line::entry::{Entry, NO_ANSWERS};
+use domain::line::ticket::speaker::Named;
+use domain::line::ticket::tie::{TicketDetails, TicketKind, Tie};
+
+pub struct Contents {
+    pub details: TicketDetails,
+    pub answers: String,
+    pub referrer: Option<Id>,
+    pub network_hash: Option<String>,
+}
+
+impl Contents {
+    /// `entry` is the one that the ticket is tied to.
+    pub async fn of_ticket(conn: &mut Conn, tie: &Tie, entry: &Entry) -> db::Result<Self> {
+        let referrers = ReferrersOfTickets::look_up(conn, &[tie]).await?;
+        Ok(Self {
+            details: details_of(tie, entry),
+            answers: answers_of(conn, tie, entry).await?,
+            referrer: referrers.of(tie).and_then(entry_named),
+            network_hash: tie.network_hash.clone(),
+        })
+    }
+
+    /// Replaces what a loaded, pending entry shows.
+    pub async fn put_into(self, work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
+        work.save_entries().await?;
+        let Some(entry) = work.locked.entry(id) else { return Ok(()) };
+        let referrer = entries::by_ids(&mut work.tx, self.referrer.as_slice()).await?.pop();
+        let referrer =
+            referrer.filter(|it| it.may_refer(entry) && it.referred_by != Some(id)).map(|it| it.id);
+        let mut changed = entry.clone();
+        self.details.copy_to(&mut changed);
+        changed.person.network_hash = self.network_hash;
+        work.locked.replace_person(&mut work.tx, changed, &self.answers).await?;
+        work.locked.set_referrer(&mut work.tx, &[id], referrer).await?;
+        work.save_entries().await
+    }
+}
+
+/// A further ticket of release 0.2.0 has none of its own.
+pub fn details_of(tie: &Tie, entry: &Entry) -> TicketDetails {
+    let own = tie.details.as_deref().and_then(|json| serde_json::from_str(json).ok());
+    own.unwrap_or_else(|| TicketDetails::of_entry(entry))
+}
+
+pub async fn answers_of(conn: &mut Conn, tie: &Tie, entry: &Entry) -> db::Result<String> {
+    if tie.kind == TicketKind::First {
+        return answers::of_entry(conn, entry.id).await;
+    }
+    Ok(tickets::answers(conn, tie).await?.unwrap_or_else(|| NO_ANSWERS.into()))
+}
+
+pub fn entry_named(named: Named) -> Option<Id> {
+    match named {
+        Named::Entry(id) => Some(id),
+        Named::Unproved(_) | Named::Ticket(_) => None,
+    }
+}
+
+/// Whom the links that some tickets came through name at present, by those links' serials.
+pub struct ReferrersOfTickets(HashMap<i64, Named>);
+
+impl ReferrersOfTickets {
+    pub async fn look_up(conn: &mut Conn, ties: &[&Tie]) -> db::Result<Self> {
+        let serials = Vec::from_iter(ties.iter().filter_map(|it| Some((&it.product, it.via?))));
+        let through: Vec<Tie> = tickets::ties(&serials).on(conn).await?;
+        let named = |it: &Tie| {
+            let named = it.credited_id.map(Named::Entry).or(it.entry_id.map(Named::Unproved));
+            Some((it.serial, named?))
+        };
+        Ok(Self(through.iter().filter_map(named).collect()))
+    }
+
+    /// `None` too for someone who came through a link of their own.
+    pub fn of(&self, tie: &Tie) -> Option<Named> {
+        let named = match tie.via {
+            Some(serial) => self.0.get(&serial).copied().unwrap_or(Named::Ticket(serial)),
+            None => Named::Entry(tie.referrer_id?),
+        };
+        (Some(named) != tie.entry_id.map(Named::Entry)).then_some(named)
+    }
+}
+
+/// Gives a loaded, pending entry the age of the earliest of its tickets. One that the owner or an
+/// import made keeps its own, if that is earlier.
+pub fn take_age(work: &mut UnitOfWork<'_>, id: Id, ties: &[Tie]) {
+    let Some(entry) = work.locked.entry(id) else { return };
+    let joins = ties.iter().filter(|tie| tie.kind != TicketKind::Search);
+    let is_made_by_tickets = ties.iter().any(|tie| tie.kind == TicketKind::First);
+    let earliest = joins.map(Tie::age).min();
+    let aged_from = earliest
+        .filter(|age| *age != id && (is_made_by_tickets || age.made_at() < entry.created_at));
+    if aged_from != entry.standing.aged_from
+        && let Some(standing) = work.locked.change_standing(id)
+    {
+        standing.aged_from = aged_from;
+    }
+}

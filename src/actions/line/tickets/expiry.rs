@@ -1,0 +1,89 @@
+//! Ends the tickets whose time is up, and frees the turns whose hold has ended.
+
+use super::hold::Holds;
+use crate::{by_product, each_apart};
+use app::{App, UnitOfWork};
+use clock::Time;
+use db::line::{tickets, turns};
+use db::{Conn, products};
+use domain::id::Id;
+use domain::line::life::Status;
+use domain::line::ticket::HOLD;
+use domain::line::ticket::tie::Tie;
+use domain::products::{Product, Slug};
+
+const ROWS_PER_STEP: i64 = 500;
+
+/// True while there may be more.
+pub async fn step(app: &App) -> db::Result<bool> {
+    let all = products::all(&mut *app.db.read().await?).await?;
+    let more_tickets = each_apart(&all, |product| end_tickets(app, product)).await;
+    let more_turns = each_apart(&all, |product| free_tickets_turns(app, &product.slug)).await;
+    let more_entries = free_entries_turns(app).await?;
+    Ok(more_tickets? | more_turns? | more_entries)
+}
+
+async fn end_tickets(app: &App, Product { slug, counters, .. }: &Product) -> db::Result<bool> {
+    let (after, cutoff) =
+        (counters.tickets_over_to, app.clock.now() - app.config.pending_retention);
+    let next = tickets::next_after(&mut *app.db.read().await?, slug, after, ROWS_PER_STEP).await?;
+    let Some((to, _)) = next.into_iter().take_while(|(_, issued)| *issued <= cutoff).last() else {
+        return Ok(false);
+    };
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let Some(counters) = work.locked.change_counters(slug) else { return Ok(false) };
+    let ended = tickets::end(&mut work.tx, slug, after, to).await?;
+    counters.open_tickets -= ended.open_tickets;
+    counters.unused_turns += ended.freed_turns;
+    counters.tickets_over_to = counters.tickets_over_to.max(to);
+    work.commit().await.map(|()| true)
+}
+
+async fn free_tickets_turns(app: &App, slug: &Slug) -> db::Result<bool> {
+    if held_too_long(&mut *app.db.read().await?, slug, app.clock.now()).await?.is_empty() {
+        return Ok(false);
+    }
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let Some(counters) = work.locked.change_counters(slug) else { return Ok(false) };
+    let mut ties = held_too_long(&mut work.tx, slug, work.now).await?;
+    for tie in &mut ties {
+        tie.turn = None;
+        counters.unused_turns += 1;
+    }
+    tickets::save(&mut work.tx, &ties).await?;
+    work.commit().await.map(|()| true)
+}
+
+/// Stops at the first whose mail was slow. The moment at which a gap closes then says more of the
+/// queue than of any one address.
+async fn held_too_long(conn: &mut Conn, slug: &Slug, now: Time) -> db::Result<Vec<Tie>> {
+    let mut ties = tickets::holding_after(conn, slug, 0, ROWS_PER_STEP).await?;
+    ties.retain(|tie| tie.issued_at <= now - HOLD);
+    let holder = |tie: &Tie| (tie.entry_id, tie.issued_at);
+    let holds = Holds::of(conn, &Vec::from_iter(ties.iter().map(holder)), now).await?;
+    Ok(ties.into_iter().take_while(|tie| !holds.runs(holder(tie))).collect())
+}
+
+/// An entry that the owner has added has no ticket, and holds its turn itself.
+async fn free_entries_turns(app: &App) -> db::Result<bool> {
+    let (now, mut conn) = (app.clock.now(), app.db.read().await?);
+    let mut found = turns::held_by_entries_since(&mut conn, now - HOLD, ROWS_PER_STEP).await?;
+    let holders = Vec::from_iter(found.iter().map(|(_, id, since)| (Some(*id), *since)));
+    let holds = Holds::of(&mut conn, &holders, now).await?;
+    drop(conn);
+    found.retain(|(_, id, since)| !holds.runs((Some(*id), *since)));
+    let ended = found.into_iter().map(|(product, id, _)| (product, id)).collect();
+    each_apart(by_product(ended), |ids| free_turns(app, ids)).await
+}
+
+async fn free_turns(app: &App, ids: Vec<Id>) -> db::Result<bool> {
+    let mut work = UnitOfWork::on_entries(app, &ids).await?;
+    for id in ids {
+        if let Some(standing) =
+            work.locked.change_standing(id).filter(|it| it.status() == Status::Pending)
+        {
+            standing.turn = None;
+        }
+    }
+    work.commit().await.map(|()| true)
+}

@@ -1,0 +1,45 @@
+//! Someone who has confirmed before shows that some tickets for their address are their own.
+
+use super::friends;
+use app::{App, Result, UnitOfWork};
+use db::line::tickets;
+use domain::id::Id;
+use domain::line::ticket::TicketName;
+
+/// For a browser that holds tickets, and has opened a mailed link of this entry.
+pub async fn by_link(app: &App, id: Id, held: &[TicketName]) -> Result<()> {
+    if held.is_empty() {
+        return Ok(());
+    }
+    let mut work = UnitOfWork::on_entries(app, &[id]).await?;
+    if prove(&mut work, id, held).await? {
+        use_up_codes(&mut work, id);
+    }
+    Ok(work.commit().await?)
+}
+
+/// The tickets change nothing of the loaded entry, but their links credit it from now on, and for
+/// the friends who came earlier. False if none was left to prove.
+pub async fn prove(work: &mut UnitOfWork<'_>, id: Id, held: &[TicketName]) -> db::Result<bool> {
+    let mut ties = tickets::ties_named(&mut work.tx, held).await?;
+    ties.retain(|tie| tie.entry_id == Some(id) && tie.proved_at.is_none());
+    for tie in &mut ties {
+        tie.proved_at = Some(work.now);
+        tie.confirmed_at.get_or_insert(work.now);
+        if tie.has_contents() {
+            tie.via = None;
+        }
+        work.locked.close_ticket(tie);
+        friends::start_crediting(work, tie, id).await?;
+    }
+    tickets::save(&mut work.tx, &ties).await?;
+    Ok(!ties.is_empty())
+}
+
+/// For a loaded entry whose code or link has just been used.
+pub fn use_up_codes(work: &mut UnitOfWork<'_>, id: Id) {
+    if let Some(standing) = work.locked.change_standing(id) {
+        standing.codes_used_to = Some(Id::new(&work.app.clock));
+        standing.answered_at = Some(work.now);
+    }
+}

@@ -1,0 +1,262 @@
+//! What an entry takes from its tickets when it confirms.
+
+use std::collections::HashMap;
+
+use super::contents::{self, Contents, ReferrersOfTickets};
+use super::friends;
+use super::hold::Holds;
+use app::{App, Result, UnitOfWork};
+use db::access::code_claims;
+use db::line::{answers, tickets};
+use db::{BrokenInvariant, Conn};
+use domain::id::Id;
+use domain::line::confirming::Confirmer;
+use domain::line::entry::{Entry, NO_ANSWERS};
+use domain::line::ticket::speaker::{self, Candidate, Choice};
+use domain::line::ticket::tie::{TicketDetails, TicketKind, Tie};
+
+/// What confirming an entry needs from its tickets.
+pub struct Taken {
+    /// The earliest that was still held.
+    pub turn: Option<i64>,
+    /// The stock that the join which spoke was taken from.
+    pub stock_key: Option<String>,
+}
+
+/// What the tickets of one pending entry come to. The tickets are named by their serials.
+#[derive(Default)]
+struct Outcome {
+    speaker: Option<i64>,
+    referrer_from: Option<i64>,
+    is_disputed: bool,
+    /// `None` where the entry shows the right ones already.
+    contents: Option<Contents>,
+}
+
+/// For the confirm page: the answers that this pending entry would keep.
+pub async fn answers_to_keep(app: &App, entry: &Entry, confirmer: &Confirmer) -> Result<String> {
+    let conn = &mut *app.db.read().await?;
+    let ties = tickets::ties_of_entries(conn, &[entry.id]).await?;
+    match decide(conn, entry, &ties, confirmer).await?.contents {
+        Some(contents) => Ok(contents.answers),
+        None => Ok(answers::of_entry(conn, entry.id).await?),
+    }
+}
+
+/// Gives each of these loaded, pending entries what its tickets hold, and closes those.
+pub async fn take_from_tickets(
+    work: &mut UnitOfWork<'_>,
+    confirming: &[(Id, &Confirmer)],
+) -> db::Result<Vec<Taken>> {
+    let ids = Vec::from_iter(confirming.iter().map(|(id, _)| *id));
+    let (mut by_entry, mut holders) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+    for tie in tickets::ties_of_entries(&mut work.tx, &ids).await? {
+        holders.extend(tie.turn.map(|_| (tie.entry_id, tie.issued_at)));
+        by_entry.entry(tie.entry_id).or_default().push(tie);
+    }
+    for entry in ids.iter().filter_map(|id| work.locked.entry(*id)) {
+        holders.extend(entry.standing.turn.map(|_| (Some(entry.id), entry.created_at)));
+    }
+    let holds = Holds::of(&mut work.tx, &holders, work.now).await?;
+
+    let (mut taken, mut closed) = (Vec::new(), Vec::new());
+    for &(id, confirmer) in confirming {
+        let mut ties = by_entry.remove(&Some(id)).unwrap_or_default();
+        // Its own referrer is judged by the first ticket's age alone. Otherwise a stranger could
+        // cancel that referral, by correcting an older ticket to this address.
+        let first = ties.iter().find(|tie| tie.kind == TicketKind::First);
+        contents::take_age(work, id, first.map(std::slice::from_ref).unwrap_or_default());
+        let entry = work.locked.entry(id).ok_or(BrokenInvariant::EntryNotLoaded)?;
+        let turn = earliest_turn(entry, &ties, &holds);
+        let mut outcome = decide(&mut work.tx, entry, &ties, confirmer).await?;
+        if let Some(contents) = outcome.contents.take() {
+            contents.put_into(work, id).await?;
+        }
+        contents::take_age(work, id, &ties);
+        // A further ticket of release 0.2.0 has credited nobody so far.
+        for tie in &mut ties {
+            friends::start_crediting(work, tie, id).await?;
+        }
+        if outcome.is_disputed
+            && let Some(standing) = work.locked.change_standing(id)
+        {
+            standing.disputed_at = Some(work.now);
+        }
+        let speaker = ties.iter().find(|tie| Some(tie.serial) == outcome.speaker);
+        if let Some(speaker) = speaker {
+            drop_strangers_codes(work, id, speaker, &ties, confirmer).await?;
+        }
+        taken.push(Taken { turn, stock_key: speaker.and_then(|tie| tie.stock_key.clone()) });
+        close(work, &mut ties, &outcome, turn, confirmer);
+        closed.extend(ties);
+    }
+    tickets::save(&mut work.tx, &closed).await?;
+    Ok(taken)
+}
+
+fn earliest_turn(entry: &Entry, ties: &[Tie], holds: &Holds) -> Option<i64> {
+    let held = ties.iter().filter(|tie| holds.runs((tie.entry_id, tie.issued_at)));
+    let own = entry.standing.turn.filter(|_| holds.runs((Some(entry.id), entry.created_at)));
+    held.filter_map(|tie| tie.turn).chain(own).min()
+}
+
+async fn decide(
+    conn: &mut Conn,
+    entry: &Entry,
+    ties: &[Tie],
+    confirmer: &Confirmer,
+) -> db::Result<Outcome> {
+    let joins = Vec::from_iter(ties.iter().filter(|tie| tie.has_contents()));
+    // The usual case needs no further read.
+    if let [only] = joins[..]
+        && only.kind == TicketKind::First
+        && !confirmer.drops_answers
+    {
+        let serial = Some(only.serial);
+        return Ok(Outcome { speaker: serial, referrer_from: serial, ..Outcome::default() });
+    }
+    if joins.is_empty() && !confirmer.drops_answers {
+        return Ok(Outcome::default());
+    }
+
+    let shown = Contents {
+        details: TicketDetails::of_entry(entry),
+        answers: answers::of_entry(conn, entry.id).await?,
+        referrer: entry.referred_by,
+        network_hash: entry.person.network_hash.clone(),
+    };
+    let referrers = ReferrersOfTickets::look_up(conn, &joins).await?;
+    let mut candidates = Vec::new();
+    for &tie in &joins {
+        let is_proved = tie.is_among(&confirmer.held);
+        let has_answers = match tie.kind {
+            TicketKind::First => shown.answers != NO_ANSWERS,
+            _ => tie.answers_bytes != Some(NO_ANSWERS.len() as i64),
+        };
+        if is_proved || confirmer.seen_at.is_none_or(|seen_at| tie.issued_at <= seen_at) {
+            candidates.push(Candidate { tie, is_proved, has_answers, referrer: referrers.of(tie) });
+        }
+    }
+
+    let mut outcome = match speaker::choose(&candidates, confirmer.network_hash.as_deref()) {
+        None => Outcome { contents: Some(shown), ..Outcome::default() },
+        Some(choice) => {
+            let spoken = spoken_contents(conn, entry, &choice).await?;
+            if joins.iter().any(|tie| tie.kind == TicketKind::First) {
+                outcome_of(&choice, spoken)
+            } else {
+                beside_what_was_given(&choice, spoken, shown)
+            }
+        }
+    };
+    if confirmer.drops_answers
+        && let Some(contents) = &mut outcome.contents
+    {
+        contents.answers = NO_ANSWERS.into();
+    }
+    Ok(outcome)
+}
+
+async fn spoken_contents(
+    conn: &mut Conn,
+    entry: &Entry,
+    choice: &Choice<'_>,
+) -> db::Result<Contents> {
+    let mut details = contents::details_of(choice.speaker.tie, entry);
+    // Where no form showed a wording, the one that counts is that of the entry's mail.
+    if details.agreed_at.is_none() {
+        details.consent_id.clone_from(&entry.person.consent_id);
+    }
+    details.came_by =
+        choice.referrer_from.and_then(|it| contents::details_of(it.tie, entry).came_by);
+    let answers = match choice.answers_from {
+        Some(from) => contents::answers_of(conn, from.tie, entry).await?,
+        None => NO_ANSWERS.into(),
+    };
+    Ok(Contents {
+        details,
+        answers,
+        referrer: choice.referrer_from.and_then(|it| it.referrer).and_then(contents::entry_named),
+        network_hash: choice.speaker.tie.network_hash.clone(),
+    })
+}
+
+fn outcome_of(choice: &Choice<'_>, contents: Contents) -> Outcome {
+    Outcome {
+        speaker: Some(choice.speaker.tie.serial),
+        referrer_from: choice.referrer_from.map(|it| it.tie.serial),
+        is_disputed: choice.is_disputed,
+        contents: Some(contents),
+    }
+}
+
+/// For an entry that the owner or an import made. A ticket fills in what they left out, and only a
+/// proved one replaces anything.
+fn beside_what_was_given(choice: &Choice<'_>, spoken: Contents, mut given: Contents) -> Outcome {
+    let is_proved = choice.speaker.is_proved;
+    if choice.answers_from.is_some() && (is_proved || given.answers == NO_ANSWERS) {
+        given.answers = spoken.answers;
+    }
+    if spoken.details.locale.is_some() && (is_proved || given.details.locale.is_none()) {
+        given.details.locale = spoken.details.locale;
+    }
+    if is_proved && spoken.details.agreed_at.is_some() {
+        given.details.consent_id = spoken.details.consent_id;
+        given.details.agreed_at = spoken.details.agreed_at;
+    }
+    if choice.referrer_from.is_some_and(|it| it.is_proved || given.referrer.is_none()) {
+        given.referrer = spoken.referrer;
+        given.details.came_by = spoken.details.came_by;
+        return outcome_of(choice, given);
+    }
+    Outcome { referrer_from: None, is_disputed: false, ..outcome_of(choice, given) }
+}
+
+/// Nobody is let in by an access code that only a ticket from elsewhere has brought.
+async fn drop_strangers_codes(
+    work: &mut UnitOfWork<'_>,
+    id: Id,
+    speaker: &Tie,
+    ties: &[Tie],
+    confirmer: &Confirmer,
+) -> db::Result<()> {
+    let is_own = |tie: &&Tie| {
+        tie.serial == speaker.serial
+            || tie.is_among(&confirmer.held)
+            || tie.is_from(speaker.network_hash.as_deref())
+    };
+    let kept = Vec::from_iter(ties.iter().filter(is_own).filter_map(|tie| tie.code_id));
+    let dropped = ties.iter().filter_map(|tie| tie.code_id).filter(|code| !kept.contains(code));
+    code_claims::withdraw(&mut work.tx, &Vec::from_iter(dropped.map(|code| (id, code)))).await
+}
+
+/// A ticket says "Confirmed" only where that tells its holder that their own request was answered.
+fn close(
+    work: &mut UnitOfWork<'_>,
+    ties: &mut [Tie],
+    outcome: &Outcome,
+    taken_turn: Option<i64>,
+    confirmer: &Confirmer,
+) {
+    let mailed =
+        ties.iter().filter(|it| it.mailed_at.is_some() && it.mailed_at <= confirmer.mailed_by);
+    let caused_the_mail = mailed.max_by_key(|tie| (tie.mailed_at, tie.serial)).map(|it| it.serial);
+    for tie in ties {
+        let serial = Some(tie.serial);
+        let (spoke, caused) = (serial == outcome.speaker, serial == caused_the_mail);
+        let is_near = tie.is_from(confirmer.network_hash.as_deref());
+        if tie.is_among(&confirmer.held) {
+            tie.proved_at = Some(work.now);
+        }
+        if tie.proved_at.is_some() || (spoke && caused) || ((spoke || caused) && is_near) {
+            tie.confirmed_at = Some(work.now);
+        }
+        if serial != outcome.referrer_from {
+            tie.via = None;
+        }
+        if tie.turn == taken_turn {
+            tie.turn = None;
+        }
+        work.locked.close_ticket(tie);
+    }
+}

@@ -1,0 +1,85 @@
+//! Counting views, and reading the funnel.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{MutexGuard, PoisonError};
+
+use app::App;
+use clock::Time;
+use db::page::funnel::Changes;
+use domain::page::funnel::{Counts, OTHER};
+use domain::products::Slug;
+
+/// Beyond this, a view's source is not told apart until the next save.
+const MAX_UNSAVED_ROWS: usize = 2000;
+
+fn unsaved(app: &App) -> MutexGuard<'_, Changes> {
+    app.views.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn count_view(app: &App, product: &Slug, source: &str) {
+    let mut views = unsaved(app);
+    let source = if views.rows() < MAX_UNSAVED_ROWS { source } else { OTHER };
+    views.of(product, app.clock.now(), source).views += 1;
+}
+
+/// A step of upkeep.
+pub async fn save_views(app: &App) -> db::Result<bool> {
+    if unsaved(app).rows() == 0 {
+        return Ok(false);
+    }
+    let mut tx = app.db.write().await?;
+    let views = std::mem::take(&mut *unsaved(app));
+    let saved = async {
+        views.clone().lock_and_save(&mut tx).await?;
+        tx.commit().await
+    };
+    saved.await.inspect_err(|_| unsaved(app).absorb(views)).map(|()| false)
+}
+
+pub struct Funnel {
+    pub stretches: Vec<Range<Time>>,
+    /// Those with the most people confirmed first.
+    pub sources: Vec<BySource>,
+}
+
+#[derive(Default)]
+pub struct BySource {
+    pub name: String,
+    pub total: Counts,
+    /// By index into the stretches. One in which nothing happened is left out.
+    pub over_time: BTreeMap<usize, Counts>,
+}
+
+impl Funnel {
+    pub async fn read(app: &App, product: &Slug, stretches: Vec<Range<Time>>) -> db::Result<Self> {
+        let mut sources = BTreeMap::<_, BySource>::new();
+        for mut row in
+            db::page::funnel::within(&mut *app.db.read().await?, product, &stretches).await?
+        {
+            // A credit can be withdrawn after its referrer's source was erased.
+            row.counts.referrals = row.counts.referrals.max(0);
+            let source = sources.entry(row.source).or_default();
+            source.total += row.counts;
+            source.over_time.insert(row.stretch as usize, row.counts);
+        }
+        let mut sources: Vec<_> =
+            sources.into_iter().map(|(name, it)| BySource { name, ..it }).collect();
+        sources.sort_by_key(|BySource { total, .. }| {
+            Reverse((total.confirms, total.joins, total.views))
+        });
+        Ok(Self { stretches, sources })
+    }
+
+    /// For each stretch, of one source or of all.
+    pub fn over_time(&self, only: Option<&str>) -> Vec<Counts> {
+        let mut sums = vec![Counts::default(); self.stretches.len()];
+        for source in self.sources.iter().filter(|it| only.is_none_or(|name| it.name == name)) {
+            for (index, sum) in sums.iter_mut().enumerate() {
+                *sum += source.over_time.get(&index).copied().unwrap_or_default();
+            }
+        }
+        sums
+    }
+}

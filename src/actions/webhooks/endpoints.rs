@@ -1,0 +1,219 @@
+//! What the owner does with endpoints.
+
+use std::time::Duration;
+
+use url::Url;
+
+use app::{Actor, App, Error, Result};
+use clock::{DAY, Time};
+use db::webhooks::deliveries::{self, Delivery, DeliveryState};
+use db::webhooks::endpoints::{self, Endpoint, Health};
+use db::{Tx, products};
+use domain::field_error::FieldError;
+use domain::id::Id;
+use domain::products::Slug;
+use domain::text;
+use domain::webhooks::event::EventKind;
+use i18n::Phrase;
+use webhooks::{Attempt, DeliveryOutcome};
+
+/// Each one adds a row to every join's transaction.
+pub const MAX_ENDPOINTS: usize = 20;
+/// How long a replaced secret goes on signing, so that its receiver can be changed without a gap.
+pub const SECRET_OVERLAP: Duration = DAY;
+/// Ends before the request that waits for it does.
+const TEST_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_URL_BYTES: usize = 2000;
+const MAX_NAME_LENGTH: usize = 60;
+
+/// An endpoint's settings as they were typed.
+#[derive(Default)]
+pub struct Draft {
+    pub url: String,
+    /// Empty for all.
+    pub events: Vec<String>,
+    pub product: Option<String>,
+    pub name: String,
+}
+
+struct Checked {
+    url: Url,
+    events: Vec<EventKind>,
+    product: Option<Slug>,
+    name: String,
+}
+
+pub async fn all(app: &App) -> Result<Vec<Endpoint>> {
+    Ok(endpoints::all(&mut *app.db.read().await?).await?)
+}
+
+pub async fn get(app: &App, id: Id) -> Result<Endpoint> {
+    endpoints::get(&mut *app.db.read().await?, id).await?.ok_or(Error::NotFound)
+}
+
+/// The caller shows the secret now, and never again.
+pub async fn create(app: &App, actor: &Actor, draft: &Draft) -> Result<Endpoint> {
+    let Checked { url, events, product, name } = check(app, draft).await?;
+    let endpoint = Endpoint {
+        id: Id::new(&app.clock),
+        name,
+        url,
+        product,
+        events,
+        secret: webhooks::generate_secret(),
+        old_secret: None,
+        old_secret_until: Time::LONG_AGO,
+        off_reason: None,
+        drops_events: false,
+        health: Health::default(),
+    };
+    let mut tx = app.db.write().await?;
+    db::webhooks::lock(&mut tx).await?;
+    if endpoints::all(&mut tx).await?.len() >= MAX_ENDPOINTS {
+        let full = format!("There are {MAX_ENDPOINTS} endpoints, which is the limit. Delete one.");
+        return Err(Error::invalid("url", Phrase::english(full)));
+    }
+    save(app, actor, tx, endpoint, "Added").await
+}
+
+/// Deliveries that are waiting go to the new URL.
+pub async fn update(app: &App, actor: &Actor, id: Id, draft: &Draft) -> Result<Endpoint> {
+    let Checked { url, events, product, name } = check(app, draft).await?;
+    let (tx, before) = lock(app, id).await?;
+    let health = if url == before.url { before.health } else { Health::default() };
+    save(app, actor, tx, Endpoint { url, events, product, name, health, ..before }, "Changed").await
+}
+
+/// While it is off, nothing new is queued for it and what was waiting is held.
+pub async fn switch(app: &App, actor: &Actor, id: Id, on: bool) -> Result<Endpoint> {
+    let (tx, mut endpoint) = lock(app, id).await?;
+    endpoint.off_reason = (!on).then(|| "An owner switched it off.".into());
+    endpoint.drops_events = !on;
+    endpoint.health = Health::default();
+    save(app, actor, tx, endpoint, if on { "Switched on" } else { "Switched off" }).await
+}
+
+pub async fn replace_secret(app: &App, actor: &Actor, id: Id) -> Result<Endpoint> {
+    let (tx, mut endpoint) = lock(app, id).await?;
+    endpoint.old_secret =
+        Some(std::mem::replace(&mut endpoint.secret, webhooks::generate_secret()));
+    endpoint.old_secret_until = app.clock.now() + SECRET_OVERLAP;
+    save(app, actor, tx, endpoint, "Replaced the secret of").await
+}
+
+/// Its deliveries stop at once, and are purged in the background.
+pub async fn delete(app: &App, actor: &Actor, id: Id) -> Result<()> {
+    let (mut tx, endpoint) = lock(app, id).await?;
+    endpoints::delete(&mut tx, id).await?;
+    commit(app, actor, tx, &endpoint, "Deleted").await
+}
+
+/// Sends a test event now and once, even to an endpoint that is off, and gives what came of it.
+pub async fn send_test(app: &App, actor: &Actor, id: Id) -> Result<Delivery> {
+    let (tx, endpoint) = lock(app, id).await?;
+    commit(app, actor, tx, &endpoint, "Sent a test event to").await?;
+
+    let mut delivery = Delivery { attempts: 1, ..Delivery::new(&app.clock, id, EventKind::Test) };
+    let sending = app.webhook_sender.send(&endpoint, &delivery, app.clock.now());
+    let attempt = tokio::time::timeout(TEST_TIMEOUT, sending)
+        .await
+        .unwrap_or_else(|_| Attempt::timed_out(TEST_TIMEOUT));
+    attempt.note_in(&mut delivery, app.clock.now());
+    delivery.state = match attempt.verdict {
+        DeliveryOutcome::Delivered => DeliveryState::Delivered,
+        _ => DeliveryState::Failed,
+    };
+    let mut tx = app.db.write().await?;
+    deliveries::add(&mut tx, std::slice::from_ref(&delivery)).await?;
+    tx.commit().await?;
+    Ok(delivery)
+}
+
+/// Starts a transaction, and gives the endpoint as it is under the lock.
+pub async fn lock(app: &App, id: Id) -> Result<(Tx, Endpoint)> {
+    let mut tx = app.db.write().await?;
+    db::webhooks::lock(&mut tx).await?;
+    let endpoint = endpoints::get(&mut tx, id).await?.ok_or(Error::NotFound)?;
+    Ok((tx, endpoint))
+}
+
+pub async fn save(
+    app: &App,
+    actor: &Actor,
+    mut tx: Tx,
+    endpoint: Endpoint,
+    verb: &str,
+) -> Result<Endpoint> {
+    endpoints::save(&mut tx, &endpoint).await?;
+    commit(app, actor, tx, &endpoint, verb).await?;
+    Ok(endpoint)
+}
+
+async fn commit(
+    app: &App,
+    actor: &Actor,
+    mut tx: Tx,
+    endpoint: &Endpoint,
+    verb: &str,
+) -> Result<()> {
+    let deed = format!("{verb} the webhook {} at {}", endpoint.id, endpoint.masked_url());
+    actor.did(app, &mut tx, endpoint.product.as_ref(), deed).await?;
+    Ok(tx.commit().await?)
+}
+
+/// Says all that is wrong at once. It may wait for DNS, so no transaction is open.
+async fn check(app: &App, draft: &Draft) -> Result<Checked> {
+    let url = check_url(app, draft.url.trim()).await;
+    let events = check_events(&draft.events);
+    let product = match &draft.product {
+        Some(slug) => find_product(app, slug).await?.map(Some),
+        None => Ok(None),
+    };
+    let name = text::line(&draft.name, MAX_NAME_LENGTH);
+    match (url, events, product, name) {
+        (Ok(url), Ok(events), Ok(product), Ok(name)) => Ok(Checked { url, events, product, name }),
+        (url, events, product, name) => {
+            let faults = [url.err(), events.err(), product.err(), name.err()];
+            let errors = std::iter::zip(["url", "events", "product", "name"], faults)
+                .filter_map(|(field, fault)| Some(FieldError::new(field, fault?)));
+            Err(Error::Invalid(errors.collect()))
+        }
+    }
+}
+
+type Field<T> = std::result::Result<T, Phrase>;
+
+async fn check_url(app: &App, text: &str) -> Field<Url> {
+    if text.len() > MAX_URL_BYTES {
+        let length = text.len();
+        return Err(Phrase::english(format!(
+            "That is {length} bytes, and the limit is {MAX_URL_BYTES}."
+        )));
+    }
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url =
+        url.ok_or_else(|| Phrase::english("Use a URL that starts with https:// or http://."))?;
+    app.webhook_sender.vet(&url).await.map_err(Phrase::english)?;
+    Ok(url)
+}
+
+fn check_events(names: &[String]) -> Field<Vec<EventKind>> {
+    let known: Vec<_> = EventKind::offered().map(|kind| kind.to_string()).collect();
+    if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
+        let known = known.join(", ");
+        return Err(Phrase::english(format!(
+            "“{unknown:.60}” is not an event. Use any of: {known}."
+        )));
+    }
+    Ok(EventKind::offered().filter(|kind| names.contains(&kind.to_string())).collect())
+}
+
+async fn find_product(app: &App, slug: &str) -> Result<Field<Slug>> {
+    let product = match slug.parse() {
+        Ok(slug) => products::get(&mut *app.db.read().await?, &slug).await?,
+        Err(_) => None,
+    };
+    Ok(product
+        .map(|product| product.slug)
+        .ok_or_else(|| Phrase::english("There is no such product.")))
+}

@@ -1,0 +1,5 @@
+//! Backups and restores.
+
+pub mod fingerprint;
+pub mod revival;
+pub mod tables;

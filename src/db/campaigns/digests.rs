@@ -1,0 +1,41 @@
+//! Which admins get a digest, and when their next is due.
+
+use crate::{Conn, Result};
+use clock::Time;
+use domain::campaigns::digest::Period;
+use domain::id::Id;
+
+pub async fn period_of(conn: &mut Conn, admin: Id) -> Result<Option<Period>> {
+    sqlx::query_scalar("SELECT period FROM digests WHERE admin_id = $1")
+        .bind(admin)
+        .fetch_optional(conn)
+        .await
+}
+
+pub async fn set(conn: &mut Conn, admin: Id, next: Option<(Period, Time)>) -> Result<()> {
+    sqlx::query("DELETE FROM digests WHERE admin_id = $1").bind(admin).execute(&mut *conn).await?;
+    if let Some((period, due_at)) = next {
+        let sql = "INSERT INTO digests (admin_id, period, due_at) VALUES ($1, $2, $3)";
+        sqlx::query(sql).bind(admin).bind(period).bind(due_at).execute(conn).await?;
+    }
+    Ok(())
+}
+
+/// Moves the digests of a period that are not due yet.
+pub async fn reschedule(conn: &mut Conn, period: Period, now: Time, due_at: Time) -> Result<()> {
+    let sql = "UPDATE digests SET due_at = $3 WHERE period = $1 AND due_at > $2";
+    sqlx::query(sql).bind(period).bind(now).bind(due_at).execute(conn).await.map(drop)
+}
+
+/// Each with the admin's address. None is due after a restore until the owner resumes bulk mail.
+pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<(Id, Period, String)>> {
+    let sql = "SELECT admin_id, period, email FROM digests CROSS JOIN admins WHERE due_at <= $1 AND id = admin_id
+               AND NOT EXISTS (SELECT 1 FROM mail_state WHERE restored_from IS NOT NULL)";
+    sqlx::query_as(sql).bind(now).fetch_all(conn).await
+}
+
+/// False if another node has taken it.
+pub async fn take(conn: &mut Conn, admin: Id, now: Time, next: Time) -> Result<bool> {
+    let sql = "UPDATE digests SET due_at = $3 WHERE admin_id = $1 AND due_at <= $2";
+    Ok(sqlx::query(sql).bind(admin).bind(now).bind(next).execute(conn).await?.rows_affected() > 0)
+}

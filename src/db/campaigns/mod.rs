@@ -1,0 +1,5 @@
+//! Campaigns: broadcasts, sequences and digests.
+
+pub mod broadcasts;
+pub mod digests;
+pub mod sequences;

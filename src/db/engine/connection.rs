@@ -1,0 +1,224 @@
+//! A connection to either engine, and its transactions.
+//!
+//! It takes the queries of sqlx's `Any`, but is not that driver's own connection, which cannot be
+//! given an engine's options, or hold writes back for a shared [trip](super::trip).
+
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use futures_util::future::BoxFuture;
+use futures_util::stream::BoxStream;
+use futures_util::{FutureExt, StreamExt, TryFutureExt};
+use sqlx::any::{AnyQueryResult, AnyRow, AnyStatement, AnyTypeInfo};
+use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::pool::PoolConnection;
+use sqlx::{Any, Either, Execute, Executor, Postgres, SqlSafeStr, SqlStr, Sqlite};
+use sqlx_core::any::AnyConnectionBackend;
+
+use super::statement_group::{Statement, StatementGroup};
+use crate::Result;
+
+pub enum Link {
+    Sqlite(PoolConnection<Sqlite>),
+    Postgres(PoolConnection<Postgres>),
+}
+
+pub struct Conn {
+    link: Link,
+    is_in_transaction: bool,
+    /// Writes that have not been sent yet, where the transaction allows that.
+    held: Option<StatementGroup>,
+}
+
+impl Conn {
+    pub fn new(link: Link) -> Box<Self> {
+        Box::new(Self { link, is_in_transaction: false, held: None })
+    }
+
+    pub fn is_sqlite(&self) -> bool {
+        matches!(self.link, Link::Sqlite(_))
+    }
+
+    pub fn backend(&mut self) -> &mut dyn AnyConnectionBackend {
+        match &mut self.link {
+            Link::Sqlite(conn) => &mut **conn,
+            Link::Postgres(conn) => &mut **conn,
+        }
+    }
+
+    pub async fn begin(mut self: Box<Self>, statement: &'static str) -> Result<Tx> {
+        // Before the wait, so that a caller who gives up on it leaves nothing open.
+        self.is_in_transaction = true;
+        self.backend().begin(Some(statement.into_sql_str())).await?;
+        Ok(Tx { conn: self, keeper: None })
+    }
+
+    pub async fn migrate(
+        &mut self,
+        migrator: &Migrator,
+        target: i64,
+    ) -> std::result::Result<(), MigrateError> {
+        match &mut self.link {
+            Link::Sqlite(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
+            Link::Postgres(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
+        }
+    }
+}
+
+/// Writes that wait for the next trip.
+impl Conn {
+    /// Lasts until the transaction ends.
+    pub(super) fn start_holding_writes(&mut self) {
+        self.held = Some(StatementGroup::default());
+    }
+
+    /// Runs the write at once, unless the transaction holds writes back.
+    pub async fn hold(&mut self, write: Statement) -> Result<()> {
+        if self.held.is_none() {
+            return sqlx::query(write.sql).bind(write.batch).execute(self).await.map(drop);
+        }
+        self.make_room_for(std::slice::from_ref(&write)).await?;
+        self.held.get_or_insert_default().push(write);
+        Ok(())
+    }
+
+    /// Sends the held writes, unless all of these statements can share their trip.
+    pub(super) async fn make_room_for(&mut self, statements: &[Statement]) -> Result<()> {
+        let Some(held) = &self.held else { return Ok(()) };
+        let is_sqlite = self.is_sqlite();
+        if statements.iter().all(|statement| held.has_room_for(statement, is_sqlite)) {
+            return Ok(());
+        }
+        self.send_held().await
+    }
+
+    pub(super) fn take_held(&mut self) -> StatementGroup {
+        self.held.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    async fn send_held(&mut self) -> Result<()> {
+        let held = self.take_held();
+        if !held.is_empty() {
+            self.send(held).await?;
+        }
+        Ok(())
+    }
+
+    /// Boxed, so that its code and its state are not part of every query's future.
+    pub fn send(&mut self, group: StatementGroup) -> BoxFuture<'_, Result<Vec<Vec<AnyRow>>>> {
+        let is_sqlite = self.is_sqlite();
+        Box::pin(group.send(self.backend(), is_sqlite))
+    }
+}
+
+impl Drop for Conn {
+    fn drop(&mut self) {
+        if self.is_in_transaction {
+            self.backend().start_rollback();
+        }
+    }
+}
+
+impl std::fmt::Debug for Conn {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Conn").finish_non_exhaustive()
+    }
+}
+
+impl<'c> Executor<'c> for &'c mut Conn {
+    type Database = Any;
+
+    fn fetch_many<'e, 'q: 'e, E>(
+        self,
+        mut query: E,
+    ) -> BoxStream<'e, Result<Either<AnyQueryResult, AnyRow>>>
+    where
+        'c: 'e,
+        E: 'q + Execute<'q, Any>,
+    {
+        let (arguments, persistent, sql) =
+            (query.take_arguments(), query.persistent(), query.sql());
+        let start = async move {
+            let arguments = arguments.map_err(sqlx::Error::Encode)?;
+            self.send_held().await?;
+            Ok(self.backend().fetch_many(sql, persistent, arguments))
+        };
+        start.try_flatten_stream().boxed()
+    }
+
+    fn fetch_optional<'e, 'q: 'e, E>(self, mut query: E) -> BoxFuture<'e, Result<Option<AnyRow>>>
+    where
+        'c: 'e,
+        E: 'q + Execute<'q, Any>,
+    {
+        let (arguments, persistent, sql) =
+            (query.take_arguments(), query.persistent(), query.sql());
+        let fetch = async move {
+            let arguments = arguments.map_err(sqlx::Error::Encode)?;
+            self.send_held().await?;
+            self.backend().fetch_optional(sql, persistent, arguments).await
+        };
+        fetch.boxed()
+    }
+
+    fn prepare_with<'e>(
+        self,
+        sql: SqlStr,
+        parameters: &'e [AnyTypeInfo],
+    ) -> BoxFuture<'e, Result<AnyStatement>>
+    where
+        'c: 'e,
+    {
+        self.backend().prepare_with(sql, parameters)
+    }
+}
+
+/// Where a connection waits between two transactions, without the pings of a return to its pool.
+#[derive(Debug, Clone, Default)]
+pub struct Keeper(Arc<Mutex<Option<Box<Conn>>>>);
+
+impl Keeper {
+    pub fn swap(&self, conn: Option<Box<Conn>>) -> Option<Box<Conn>> {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), conn)
+    }
+}
+
+/// Is rolled back unless it is committed.
+pub struct Tx {
+    conn: Box<Conn>,
+    /// Gets the connection after the commit.
+    pub(super) keeper: Option<Keeper>,
+}
+
+impl Tx {
+    pub async fn commit(self) -> Result<()> {
+        let Self { mut conn, keeper } = self;
+        conn.send_held().await?;
+        conn.backend().commit().await?;
+        (conn.is_in_transaction, conn.held) = (false, None);
+        if let Some(keeper) = keeper {
+            keeper.swap(Some(conn));
+        }
+        Ok(())
+    }
+
+    pub async fn rollback(mut self) -> Result<()> {
+        self.backend().rollback().await?;
+        self.is_in_transaction = false;
+        Ok(())
+    }
+}
+
+impl Deref for Tx {
+    type Target = Conn;
+
+    fn deref(&self) -> &Conn {
+        &self.conn
+    }
+}
+
+impl DerefMut for Tx {
+    fn deref_mut(&mut self) -> &mut Conn {
+        &mut self.conn
+    }
+}

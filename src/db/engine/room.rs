@@ -1,0 +1,135 @@
+//! Whether the database has room to write.
+
+use std::fmt;
+use std::mem::discriminant;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::failure;
+use crate::{Db, Result};
+use config::disk::{self, Space};
+
+/// With less, one batch of joins may not fit.
+const FULL_BELOW: u64 = 512 << 10;
+/// A disk is filling once under a fifth of it is free, unless that is still this much.
+const PLENTY: u64 = 2 << 30;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Shortage {
+    /// Writes still succeed.
+    Filling(Space),
+    Full,
+    /// With the database's own words. It is the only sign that PostgreSQL's disk is full.
+    Refused(String),
+}
+
+impl Shortage {
+    fn of(space: Space, database_bytes: u64) -> Option<Self> {
+        // A migration or a backup can need as much again as the database has.
+        let wanted = (space.total / 5).min(PLENTY).max(database_bytes);
+        match space.free {
+            // Some network and user-space file systems give no size.
+            _ if space.total == 0 => None,
+            ..FULL_BELOW => Some(Self::Full),
+            free if free < wanted => Some(Self::Filling(space)),
+            _ => None,
+        }
+    }
+
+    pub fn stops_writes(&self) -> bool {
+        !matches!(self, Self::Filling(_))
+    }
+}
+
+impl fmt::Display for Shortage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let meanwhile = "Sign-ups and other changes fail until then. Export and backup still work.";
+        match self {
+            Self::Filling(space) => write!(
+                f,
+                "The database's disk is filling up: {space}. Make room or enlarge it, since \
+                 nobody can join once it is full."
+            ),
+            Self::Full => {
+                write!(f, "The database's disk is full. Make room or enlarge it. {meanwhile}")
+            }
+            Self::Refused(cause) => write!(
+                f,
+                "The database takes no writes ({cause}). Give it room, or the right to write. \
+                 {meanwhile}"
+            ),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Room(Mutex<Seen>);
+
+#[derive(Debug, Default)]
+struct Seen {
+    refusal: Option<String>,
+    logged: Option<Shortage>,
+}
+
+impl Room {
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Db {
+    /// `None` for PostgreSQL, whose disk cannot be seen from here.
+    pub fn space(&self) -> Option<Space> {
+        disk::space(&self.main_file.as_ref()?.path).ok()
+    }
+
+    /// By the disk as it is now, and the last write that was [noted](Db::note_write).
+    pub fn shortage(&self) -> Option<Shortage> {
+        let file = self.main_file.as_ref().and_then(|file| file.path.metadata().ok());
+        let bytes = file.map_or(0, |file| file.len());
+        let on_disk = self.space().and_then(|space| Shortage::of(space, bytes));
+        if on_disk == Some(Shortage::Full) {
+            return on_disk;
+        }
+        self.room.seen().refusal.clone().map(Shortage::Refused).or(on_disk)
+    }
+
+    /// Takes how a write ended as the sign of whether writes succeed, and logs any change.
+    pub fn note_write(&self, result: &Result<()>) {
+        self.room.seen().refusal = match result {
+            Err(error) if failure::is_unwritable(error) => {
+                Some(error.as_database_error().map_or(error.to_string(), |it| it.message().into()))
+            }
+            _ => None,
+        };
+        let shortage = self.shortage();
+        let before = std::mem::replace(&mut self.room.seen().logged, shortage.clone());
+        if before.as_ref().map(discriminant) == shortage.as_ref().map(discriminant) {
+            return;
+        }
+        match shortage {
+            Some(shortage) if shortage.stops_writes() => tracing::error!("{shortage}"),
+            Some(shortage) => tracing::warn!("{shortage}"),
+            None => tracing::info!("the database has room to write again"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const GIB: u64 = 1 << 30;
+
+    #[test]
+    fn a_disk_is_filling_by_its_size_and_the_databases() {
+        let is_filling = |free, total, database| {
+            let space = Space { free, total };
+            Shortage::of(space, database) == Some(Shortage::Filling(space))
+        };
+        assert!(is_filling(GIB / 6, GIB, 0) && !is_filling(GIB / 4, GIB, 0));
+        assert!(is_filling(GIB, 1000 * GIB, 0) && !is_filling(3 * GIB, 1000 * GIB, 0));
+        assert!(is_filling(3 * GIB, 10 * GIB, 4 * GIB));
+        assert_eq!(Shortage::of(Space { free: 4096, total: GIB }, 0), Some(Shortage::Full));
+        assert_eq!(Shortage::of(Space { free: 0, total: 0 }, 1), None);
+    }
+}

@@ -1,0 +1,127 @@
+//! Imports that have written something, with the journal that undoes them.
+
+use crate::{Conn, Result, fetch_for_rows, for_rows, singles};
+use clock::Time;
+use domain::id::Id;
+use domain::products::Slug;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum RunState {
+    Imported,
+    Undoing,
+    Undone,
+}
+
+domain::text_columns!(RunState);
+
+/// A row of `import_runs`. The migration explains the columns.
+#[derive(Debug, Clone, row_derive::FromRow)]
+pub struct Run {
+    pub id: Id,
+    pub product: Slug,
+    pub file_name: String,
+    pub counts: String,
+    pub state: RunState,
+    pub undone: String,
+}
+
+pub async fn save(conn: &mut Conn, run: &Run) -> Result<()> {
+    let sql = "INSERT INTO import_runs (id, product, file_name, counts, state, undone) VALUES ($1, $2, $3, $4, $5, $6)
+               ON CONFLICT (id) DO UPDATE SET counts = $4, state = $5, undone = $6";
+    let Run { id, product, file_name, counts, state, undone } = run;
+    sqlx::query(sql)
+        .bind(id)
+        .bind(product)
+        .bind(file_name)
+        .bind(counts)
+        .bind(state)
+        .bind(undone)
+        .execute(conn)
+        .await
+        .map(drop)
+}
+
+pub async fn rename(conn: &mut Conn, id: Id, file_name: &str) -> Result<()> {
+    let sql = "UPDATE import_runs SET file_name = $2 WHERE id = $1";
+    sqlx::query(sql).bind(id).bind(file_name).execute(conn).await.map(drop)
+}
+
+pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Run>> {
+    sqlx::query_as("SELECT * FROM import_runs WHERE id = $1").bind(id).fetch_optional(conn).await
+}
+
+/// The newest first.
+pub async fn all(conn: &mut Conn) -> Result<Vec<Run>> {
+    sqlx::query_as("SELECT * FROM import_runs ORDER BY id DESC").fetch_all(conn).await
+}
+
+pub async fn add_page(conn: &mut Conn, run: Id, id: Id, changes: &str) -> Result<()> {
+    let sql = "INSERT INTO import_journal (run_id, id, changes) VALUES ($1, $2, $3)";
+    sqlx::query(sql).bind(run).bind(id).bind(changes).execute(conn).await.map(drop)
+}
+
+pub async fn page_before(conn: &mut Conn, run: Id, before: Id) -> Result<Option<(Id, String)>> {
+    let sql = "SELECT id, changes FROM import_journal WHERE run_id = $1 AND id < $2 ORDER BY id DESC LIMIT 1";
+    sqlx::query_as(sql).bind(run).bind(before).fetch_optional(conn).await
+}
+
+/// Deletes its last page. False if it had none.
+pub async fn drop_last_page(conn: &mut Conn, run: Id) -> Result<bool> {
+    let sql = "DELETE FROM import_journal WHERE run_id = $1 AND id = (SELECT MAX(id) FROM import_journal WHERE run_id = $1)";
+    Ok(sqlx::query(sql).bind(run).execute(conn).await?.rows_affected() > 0)
+}
+
+pub async fn delete(conn: &mut Conn, run: Id) -> Result<()> {
+    sqlx::query("DELETE FROM import_runs WHERE id = $1").bind(run).execute(conn).await.map(drop)
+}
+
+/// Those of these entries to whom a mail has been sent, or is on its way.
+pub async fn mailed(conn: &mut Conn, entries: &[Id]) -> Result<Vec<(Id,)>> {
+    let sql = "SELECT o.entry_id FROM jsonb_each($1, '$') AS r CROSS JOIN outbox o
+               WHERE o.entry_id = r.value->>0 AND (o.attempts > 0 OR o.lease IS NOT NULL OR o.state || '' = 'sent')";
+    fetch_for_rows(conn, sql, &singles(entries)).await
+}
+
+/// Those of these entries through whose link somebody has joined since then.
+pub async fn with_friends_since(
+    conn: &mut Conn,
+    entries: &[Id],
+    since: Time,
+) -> Result<Vec<(Id,)>> {
+    let sql = "SELECT e.referred_by FROM jsonb_each($1, '$') AS r CROSS JOIN entries e
+               WHERE e.referred_by = r.value->>0 AND e.created_at >= CAST(r.value->>1 AS BIGINT) AND e.cooldown_until > 0";
+    fetch_for_rows(
+        conn,
+        sql,
+        &Vec::from_iter(entries.iter().map(|id| (id, since.start_of_second()))),
+    )
+    .await
+}
+
+pub async fn delete_unsent_requests(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+    let sql = "DELETE FROM outbox WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
+               AND kind = 'import_confirmation' AND attempts = 0 AND lease IS NULL";
+    for_rows(conn, sql, &singles(entries)).await
+}
+
+/// What our own export brings of the referrals between its people.
+pub async fn forget_referrals(
+    conn: &mut Conn,
+    friends: &[Id],
+    mailboxes: &[(Slug, String)],
+) -> Result<()> {
+    for_rows(
+        conn,
+        "DELETE FROM credits WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))",
+        &singles(friends),
+    )
+    .await?;
+    let sql = "DELETE FROM spent_mailboxes WHERE (product, mailbox_hash) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$'))";
+    for_rows(conn, sql, mailboxes).await
+}
+
+pub async fn can_be_undone(conn: &mut Conn, product: &Slug) -> Result<bool> {
+    let sql = "SELECT id FROM import_runs WHERE product = $1 AND state <> 'undone' LIMIT 1";
+    Ok(sqlx::query(sql).bind(product).fetch_optional(conn).await?.is_some())
+}

@@ -1,0 +1,150 @@
+//! Counts how people confirm, how long they take, and how many do at each mailbox provider.
+//!
+//! These are rows of `figures`, so they are saved by a statement that joins and confirms make
+//! anyway. Each is named by its half hour and by what it counts, as in `1772373600000 Gmail`.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::locked_entries::LockedEntries;
+use crate::products::figures;
+use crate::{Conn, Result};
+use clock::Time;
+use domain::id::Id;
+use domain::line::confirm_time::TimeBand;
+use domain::line::confirming::Way;
+use domain::line::entry::Entry;
+use domain::mail::kind::MailKind;
+use domain::page::funnel::slot_of;
+use domain::products::Slug;
+
+/// Confirmations by their way, under the time of confirming.
+pub const WAYS: &str = "confirm_way";
+/// Confirmations by their [`TimeBand`], under the time of confirming.
+pub const TIMES: &str = "confirm_time";
+/// Joins that have had only the mail to confirm with, by provider, under the time of joining.
+pub const PROVIDER_JOINS: &str = "provider_joins";
+/// Those of them that have confirmed, likewise.
+pub const PROVIDER_CONFIRMS: &str = "provider_confirms";
+/// On a list that is older than these counts, its total is the time after which they begin.
+const COUNTED_AFTER: &str = "confirming_counted_after";
+
+/// How far an entry has come from joining to confirming.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Progress {
+    joined_at: Time,
+    confirmed_at: Option<Time>,
+    way: Option<Way>,
+}
+
+impl Progress {
+    pub fn of(entry: &Entry) -> Self {
+        Self {
+            joined_at: entry.created_at,
+            confirmed_at: entry.standing.confirmed_at,
+            way: entry.standing.confirmed_by,
+        }
+    }
+
+    /// Whether the entry is pending, or has confirmed with the mail. Any other way of confirming
+    /// leaves open whether the mail was seen.
+    pub fn tells_of_the_mail(self) -> bool {
+        self.confirmed_at.is_none() || matches!(self.way, Some(Way::Code | Way::Link))
+    }
+
+    /// Adds what the entry counts for at this progress, or with a `by` of -1 takes that back.
+    pub fn count(self, figures: &mut figures::Changes, entry: &Entry, by: i64) {
+        let mut add = |kind: &'static str, time: Time, what: &str| {
+            figures.add(&entry.product, kind, format!("{} {what}", half_hour(time)), by);
+        };
+        let provider = entry.person.mailbox_provider.as_deref();
+        if let Some((way, confirmed_at)) = self.way.zip(self.confirmed_at) {
+            add(WAYS, confirmed_at, &way.to_string());
+            if provider.is_some() && way != Way::Owner {
+                add(TIMES, confirmed_at, TimeBand::of(confirmed_at.since(self.joined_at)).into());
+            }
+        }
+        if let Some(provider) = provider
+            && self.tells_of_the_mail()
+        {
+            add(PROVIDER_JOINS, self.joined_at, provider);
+            if self.confirmed_at.is_some() {
+                add(PROVIDER_CONFIRMS, self.joined_at, provider);
+            }
+        }
+    }
+}
+
+/// Padded, so that names sort by time.
+fn half_hour(time: Time) -> String {
+    format!("{:013}", slot_of(time))
+}
+
+/// Moves the join of a saved entry to another provider's rate, or takes it out. Someone who has
+/// confirmed did so at the address that they had then, and stays where they are counted.
+pub async fn refile_pending(
+    tx: &mut Conn,
+    locked: &mut LockedEntries,
+    id: Id,
+    provider: Option<String>,
+) -> Result<()> {
+    let Some(mut entry) = locked.entry(id).cloned() else { return Ok(()) };
+    if entry.person.mailbox_provider.is_none() || entry.standing.confirmed_at.is_some() {
+        return Ok(());
+    }
+    let mut figures = figures::Changes::default();
+    Progress::of(&entry).count(&mut figures, &entry, -1);
+    entry.person.mailbox_provider = provider;
+    Progress::of(&entry).count(&mut figures, &entry, 1);
+    if let Some(person) = locked.change_person(id) {
+        *person = entry.person;
+    }
+    figures.save(tx).await
+}
+
+/// The totals of one kind in a stretch of time, by what they count.
+pub async fn within(
+    conn: &mut Conn,
+    product: &Slug,
+    kind: &str,
+    stretch: &Range<Time>,
+) -> Result<BTreeMap<String, i64>> {
+    let sql = "SELECT substr(name, 15), CAST(SUM(total) AS BIGINT) FROM figures
+               WHERE product = $1 AND kind = $2 AND name >= $3 AND name < $4 GROUP BY 1";
+    let query = sqlx::query_as(sql).bind(product).bind(kind);
+    let query = query.bind(half_hour(stretch.start)).bind(half_hour(stretch.end));
+    Ok(query.fetch_all(conn).await?.into_iter().collect())
+}
+
+/// `None` where the ways and providers have been counted from the first join on.
+pub async fn counted_after(conn: &mut Conn, product: &Slug) -> Result<Option<Time>> {
+    let millis = figures::get(conn, product, COUNTED_AFTER, "").await?;
+    Ok((millis > 0).then_some(Time::from_millis(millis)))
+}
+
+#[derive(row_derive::FromRow)]
+pub struct LateMail {
+    pub id: Id,
+    pub entry_id: Option<Id>,
+    pub kind: MailKind,
+}
+
+/// Of all products, the oldest mail of the highest priority that was queued before one time, and
+/// that still waits or has left after another.
+pub async fn late_mail(
+    conn: &mut Conn,
+    queued_before: Time,
+    left_after: Time,
+    limit: i64,
+) -> Result<Vec<LateMail>> {
+    // The `|| ''` and the `+ 0` keep the planner on the indexes of waiting and of finished mail.
+    let sql = "
+        SELECT id, entry_id, kind FROM outbox WHERE id IN (SELECT id FROM (
+            SELECT id FROM outbox WHERE state = 'queued' AND priority = 0 AND id || '' < $1
+            UNION ALL
+            SELECT id FROM outbox
+            WHERE state = 'sent' AND finished_at > $2 AND id || '' < $1 AND priority + 0 = 0
+        ) AS late ORDER BY id || '' LIMIT $3) ORDER BY id";
+    let query = sqlx::query_as(sql).bind(Id::first_at(queued_before)).bind(left_after);
+    query.bind(limit).fetch_all(conn).await
+}

@@ -1,0 +1,65 @@
+//! Changes to loaded entries that are written at once, since saving does not cover them.
+
+use super::{LockedEntries, Tracked};
+use crate::line::{answers, entry_writes, labels};
+use crate::page::funnel;
+use crate::products::figures;
+use crate::{BrokenInvariant, Conn, Result};
+use domain::id::Id;
+use domain::line::entry::Entry;
+use domain::line::label::{Label, LabelKind};
+use domain::line::life::Status;
+use domain::page::funnel::source_of;
+
+impl LockedEntries {
+    pub async fn set_referrer(
+        &mut self,
+        tx: &mut Conn,
+        ids: &[Id],
+        referrer: Option<Id>,
+    ) -> Result<()> {
+        let (mut figures, mut funnel) = (figures::Changes::default(), funnel::Changes::default());
+        for id in ids {
+            let Some(Tracked { entry, .. }) = self.entries.get_mut(id) else { continue };
+            let by = i64::from(referrer.is_some()) - i64::from(entry.referred_by.is_some());
+            if entry.standing.position.is_some() {
+                figures.add(&entry.product, figures::REFERRED, String::new(), by);
+            }
+            let earlier_source = source_of(entry);
+            entry.referred_by = referrer;
+            if entry.status() == Status::Pending {
+                let sources = (&*earlier_source, &*source_of(entry));
+                funnel.refile(&entry.product, entry.created_at, sources, 1);
+            }
+            self.note_change(*id);
+        }
+        entry_writes::set_referrer(tx, ids, referrer).await?;
+        self.known_sources.clear();
+        funnel.save(tx, &[]).await?;
+        figures.save(tx).await
+    }
+
+    /// For a saved, pending entry that takes what another of its tickets brought. Its answers, the
+    /// labels and the funnel are written at once.
+    pub async fn replace_person(&mut self, tx: &mut Conn, new: Entry, answers: &str) -> Result<()> {
+        let id = new.id;
+        let tracked = self.entries.get_mut(&id).ok_or(BrokenInvariant::EntryNotLoaded)?;
+        let mut funnel = funnel::Changes::default();
+        let sources = (&*source_of(&tracked.entry), &*source_of(&new));
+        funnel.refile(&new.product, new.created_at, sources, 1);
+        tracked.entry = new;
+        tracked.unsaved.person = true;
+        tracked.unsaved.standing = true;
+        self.known_sources.clear();
+        funnel.save(tx, &[]).await?;
+
+        let entry = self.entry(id).ok_or(BrokenInvariant::EntryNotLoaded)?;
+        let product = self.product(&entry.product).ok_or(BrokenInvariant::ProductNotLocked)?;
+        let old = labels::of_entries(tx, &[id]).await?.into_values().flatten();
+        let old = old.filter(|label| matches!(label.kind, LabelKind::Answer | LabelKind::Source));
+        labels::take_back(tx, &Vec::from_iter(old.map(|label| (id, label)))).await?;
+        let new = Label::of_new_entry(entry, answers, &product.settings.questions).into_iter();
+        labels::add(tx, &Vec::from_iter(new.map(|label| (entry, label)))).await?;
+        answers::replace(tx, id, answers).await
+    }
+}

@@ -1,0 +1,22 @@
+//! The queue of mail.
+
+mod campaigns;
+mod cancelling;
+mod content;
+pub mod counts;
+mod deleting;
+pub mod due;
+mod queueing;
+pub mod reports;
+mod retrying;
+mod row;
+mod saving;
+
+pub use campaigns::hold_if_paused;
+pub use cancelling::{cancel, cancel_broadcast, cancellable, queued_after};
+pub use deleting::delete_for;
+pub use deleting::purge;
+pub use queueing::{NewMail, enqueue, enqueue_test, favour};
+pub use retrying::{due_too_late, hasten, make_due, requeue, revive};
+pub use row::Mail;
+pub use saving::save;

@@ -1,0 +1,137 @@
+//! What is in the outbox, for people to look at.
+
+use super::Mail;
+use crate::{Conn, Result, fetch_for_rows, singles};
+use clock::Time;
+use domain::id::Id;
+use domain::line::address::EmailAddress;
+use domain::mail::MailState;
+use domain::mail::kind::{MailKind, Priority};
+
+/// The queued mail of one priority.
+#[derive(Debug, Clone, row_derive::FromRow)]
+pub struct Queue {
+    pub priority: i64,
+    pub mails: i64,
+    pub due: i64,
+    pub due_since: Time,
+    /// When the last of those that wait for a retry has its turn.
+    pub last_retry: Option<Time>,
+    pub oldest: Id,
+}
+
+pub async fn queues(conn: &mut Conn, now: Time) -> Result<Vec<Queue>> {
+    let sql = "SELECT priority, COUNT(*) AS mails, COUNT(*) FILTER (WHERE due_at <= $1) AS due,
+                   MIN(due_at) AS due_since, MAX(due_at) FILTER (WHERE due_at > $1 AND lease IS NULL) AS last_retry,
+                   MIN(id) AS oldest
+               FROM outbox WHERE state = 'queued' GROUP BY priority";
+    sqlx::query_as(sql).bind(now).fetch_all(conn).await
+}
+
+/// How many confirmations would leave before that of someone from a network that is new to us.
+pub async fn ahead_of_a_newcomer(conn: &mut Conn) -> Result<i64> {
+    let sql = "SELECT COUNT(*) FROM outbox WHERE state = 'queued' AND priority = 0 AND round > 0
+               AND round <= 1 + COALESCE((SELECT MIN(round) FROM outbox
+                                          WHERE state = 'queued' AND priority = 0 AND round > 1), 1)";
+    sqlx::query_scalar(sql).fetch_one(conn).await
+}
+
+/// The mail that was sent between a given time and ID and a later time, in order.
+pub async fn sent_between(
+    conn: &mut Conn,
+    after: (Time, Id),
+    to: Time,
+    limit: i64,
+) -> Result<Vec<Mail>> {
+    let sql = "SELECT * FROM outbox WHERE state = 'sent' AND finished_at IS NOT NULL
+               AND (finished_at, id) > ($1, $2) AND finished_at <= $3 ORDER BY finished_at, id LIMIT $4";
+    sqlx::query_as(sql).bind(after.0).bind(after.1).bind(to).bind(limit).fetch_all(conn).await
+}
+
+pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Mail>> {
+    let sql = "SELECT * FROM outbox WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
+    fetch_for_rows(conn, sql, &singles(entries)).await
+}
+
+/// How many mails were sent, and when the first of them was.
+pub async fn sent_since(conn: &mut Conn, since: Time) -> Result<(i64, Option<Time>)> {
+    let sql =
+        "SELECT COUNT(*), MIN(finished_at) FROM outbox WHERE state = 'sent' AND finished_at > $1";
+    sqlx::query_as(sql).bind(since).fetch_one(conn).await
+}
+
+#[derive(row_derive::FromRow)]
+pub struct Listed {
+    #[sqlx(flatten)]
+    pub mail: Mail,
+    pub email: Option<String>,
+}
+
+/// Queued mail in the order that it will leave.
+pub async fn next_to_leave(conn: &mut Conn, limit: i64) -> Result<Vec<Listed>> {
+    let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
+               WHERE state = 'queued' ORDER BY priority, round, due_at, id LIMIT $1";
+    sqlx::query_as(sql).bind(limit).fetch_all(conn).await
+}
+
+/// Mail that ended in `state` before a given time and ID, newest first.
+pub async fn finished(
+    conn: &mut Conn,
+    state: MailState,
+    before: (Time, Id),
+    limit: i64,
+) -> Result<Vec<Listed>> {
+    let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
+               WHERE state = $1 AND finished_at IS NOT NULL AND (finished_at, id) < ($2, $3)
+               ORDER BY finished_at DESC, id DESC LIMIT $4";
+    sqlx::query_as(sql).bind(state).bind(before.0).bind(before.1).bind(limit).fetch_all(conn).await
+}
+
+/// How many mails have ended in `state`, up to `limit`.
+pub async fn count_finished(conn: &mut Conn, state: MailState, limit: i64) -> Result<i64> {
+    let sql = "SELECT COUNT(*) FROM (SELECT 1 FROM outbox
+               WHERE state = $1 AND finished_at IS NOT NULL LIMIT $2) AS counted";
+    sqlx::query_scalar(sql).bind(state).bind(limit).fetch_one(conn).await
+}
+
+pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Mail>> {
+    sqlx::query_as("SELECT * FROM outbox WHERE entry_id = $1 ORDER BY id")
+        .bind(entry_id)
+        .fetch_all(conn)
+        .await
+}
+
+/// Whether any product is sending or has sent this address bulk mail since a given time.
+pub async fn had_bulk_mail(conn: &mut Conn, address: &EmailAddress, since: Time) -> Result<bool> {
+    let sql = "SELECT o.id FROM products p CROSS JOIN entries e CROSS JOIN outbox o
+               WHERE e.product = p.slug AND e.email_key = $1 AND o.entry_id = e.id
+               AND o.priority = $2 AND (o.finished_at + 0 > $3 OR o.lease IS NOT NULL) LIMIT 1";
+    let query = sqlx::query(sql).bind(address.key()).bind(Priority::Bulk as i64).bind(since);
+    Ok(query.fetch_optional(conn).await?.is_some())
+}
+
+/// A broadcast's mails in one state, in the order that they were queued.
+pub async fn of_broadcast(
+    conn: &mut Conn,
+    id: Id,
+    state: MailState,
+    after: Id,
+    limit: i64,
+) -> Result<Vec<Listed>> {
+    let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
+               WHERE campaign_id = $1 AND state = $2 AND id > $3 AND kind = 'broadcast'
+               ORDER BY id LIMIT $4";
+    sqlx::query_as(sql).bind(id).bind(state).bind(after).bind(limit).fetch_all(conn).await
+}
+
+pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Mail>> {
+    sqlx::query_as("SELECT * FROM outbox WHERE id = $1").bind(id).fetch_optional(conn).await
+}
+
+pub async fn queued_by_kind(conn: &mut Conn) -> Result<Vec<(MailKind, i64)>> {
+    sqlx::query_as(
+        "SELECT kind, COUNT(*) FROM outbox WHERE state = 'queued' GROUP BY kind ORDER BY 2 DESC",
+    )
+    .fetch_all(conn)
+    .await
+}

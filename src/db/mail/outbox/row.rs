@@ -1,0 +1,93 @@
+//! A mail as the outbox has it.
+
+use super::content::StoredContent;
+use clock::Time;
+use domain::id::Id;
+use domain::mail::MailState;
+use domain::mail::content::{Campaign, MailContent};
+use domain::mail::kind::MailKind;
+use domain::referrals::reward::RewardId;
+
+/// A row of `outbox`. The migrations explain the columns.
+#[derive(Debug, Clone, row_derive::FromRow)]
+pub struct Mail {
+    pub id: Id,
+    pub entry_id: Option<Id>,
+    /// The ID of the broadcast or step in its content, in a column so that it can have an index.
+    pub campaign_id: Option<Id>,
+    pub kind: MailKind,
+    /// `None` once it has been [cleared](MailKind::is_cleared_once_sent), or if it is damaged.
+    #[sqlx(from = "StoredContent")]
+    pub content: Option<MailContent>,
+    pub state: MailState,
+    pub due_at: Time,
+    pub lease: Option<Id>,
+    pub attempts: i64,
+    pub facts: Option<String>,
+    pub parcel_id: Option<Id>,
+    pub reason: Option<String>,
+    pub finished_at: Option<Time>,
+    pub round: i64,
+    pub transport: Option<String>,
+    pub pinned_until: Option<Time>,
+    pub refused_in: Option<Id>,
+}
+
+impl Mail {
+    /// For a kind whose recipient is given with it.
+    pub fn given_address(&self) -> Option<&str> {
+        self.content.as_ref()?.given_address()
+    }
+
+    pub fn broadcast_id(&self) -> Option<Id> {
+        match self.content.as_ref()?.campaign()? {
+            Campaign::Broadcast(id) => Some(id),
+            Campaign::Step(_) => None,
+        }
+    }
+
+    pub fn step_id(&self) -> Option<Id> {
+        match self.content.as_ref()?.campaign()? {
+            Campaign::Step(id) => Some(id),
+            Campaign::Broadcast(_) => None,
+        }
+    }
+
+    pub fn invite_code(&self) -> Option<&str> {
+        Some(self.content.as_ref()?.invite_code()?.as_str())
+    }
+
+    pub fn reward_id(&self) -> Option<RewardId> {
+        Some(self.content.as_ref()?.reward()?.id)
+    }
+
+    /// Whether it has left, or may have.
+    pub fn has_been_tried(&self) -> bool {
+        self.state == MailState::Sent || self.attempts > 0 || self.lease.is_some()
+    }
+
+    /// The only provider that may have it now.
+    pub fn pinned_to(&self, now: Time) -> Option<&str> {
+        self.transport.as_deref().filter(|_| self.pinned_until > Some(now))
+    }
+
+    /// Whether it is in a batch that may have arrived.
+    pub fn is_in_doubt(&self, now: Time) -> bool {
+        self.parcel_id.is_some() && self.pinned_to(now).is_some()
+    }
+
+    /// Lets any provider have it, unless it is a test of one.
+    pub fn unpin(&mut self) {
+        self.pinned_until.take_if(|_| self.kind != MailKind::Test || self.campaign_id.is_some());
+    }
+
+    pub fn finish(&mut self, state: MailState, reason: Option<String>, now: Time) {
+        self.state = state;
+        self.reason = reason;
+        self.finished_at = Some(now);
+        self.facts = None;
+        self.parcel_id = None;
+        self.refused_in = None;
+        self.unpin();
+    }
+}

@@ -1,0 +1,44 @@
+//! What holds for mail as a whole, in one row.
+
+use crate::{Conn, Result};
+use domain::id::Id;
+use domain::mail::brake::Brake;
+
+/// The migration explains the columns.
+#[derive(Debug, Clone, Copy, Default, PartialEq, row_derive::FromRow)]
+pub struct Shared {
+    pub setup_version: Option<Id>,
+    pub rota_step: i64,
+    #[sqlx(flatten)]
+    pub brake: Brake,
+}
+
+pub async fn get(conn: &mut Conn) -> Result<Shared> {
+    Ok(sqlx::query_as("SELECT * FROM mail_state").fetch_optional(conn).await?.unwrap_or_default())
+}
+
+/// Taken before changing or deleting mail that a worker could hold, or a provider's state. The
+/// order of locks is: products, this one, and then any other rows.
+pub async fn lock(conn: &mut Conn) -> Result<Shared> {
+    let sql = "INSERT INTO mail_state (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET rota_step = mail_state.rota_step RETURNING *";
+    sqlx::query_as(sql).fetch_one(conn).await
+}
+
+pub async fn save(
+    conn: &mut Conn,
+    Shared { setup_version, rota_step, brake }: Shared,
+) -> Result<()> {
+    let sql = "UPDATE mail_state SET setup_version = $1, rota_step = $2, bulk_sent = $3, bulk_bounced = $4,
+        bulk_sent_longer = $5, bulk_complaints = $6, bulk_paused_at = $7, restored_from = $8";
+    let query = sqlx::query(sql)
+        .bind(setup_version)
+        .bind(rota_step)
+        .bind(brake.bulk_sent)
+        .bind(brake.bulk_bounced);
+    let query = query
+        .bind(brake.bulk_sent_longer)
+        .bind(brake.bulk_complaints)
+        .bind(brake.bulk_paused_at)
+        .bind(brake.restored_from);
+    query.execute(conn).await.map(drop)
+}

@@ -1,0 +1,48 @@
+//! Products' logos.
+
+use data_encoding::BASE64;
+
+use crate::{Conn, Result};
+use domain::products::Slug;
+
+#[derive(Clone)]
+pub struct Logo {
+    pub media_type: String,
+    pub bytes: Vec<u8>,
+}
+
+/// The logo, if it has been converted to nothing but its pixels.
+pub async fn converted(conn: &mut Conn, slug: &Slug) -> Result<Option<Logo>> {
+    let sql = "SELECT media_type, base64 FROM logos WHERE product = $1 AND is_original = 0";
+    read(conn, sql, slug).await
+}
+
+/// The logo, if it is still stored as it was uploaded.
+pub async fn original(conn: &mut Conn, slug: &Slug) -> Result<Option<Logo>> {
+    let sql = "SELECT media_type, base64 FROM logos WHERE product = $1 AND is_original = 1";
+    read(conn, sql, slug).await
+}
+
+async fn read(conn: &mut Conn, sql: &'static str, slug: &Slug) -> Result<Option<Logo>> {
+    let row: Option<(String, String)> = sqlx::query_as(sql).bind(slug).fetch_optional(conn).await?;
+    row.map(|(media_type, base64)| match BASE64.decode(base64.as_bytes()) {
+        Ok(bytes) => Ok(Logo { media_type, bytes }),
+        Err(error) => Err(sqlx::Error::Decode(error.into())),
+    })
+    .transpose()
+}
+
+pub async fn replace(conn: &mut Conn, slug: &Slug, logo: Option<&Logo>) -> Result<()> {
+    sqlx::query("DELETE FROM logos WHERE product = $1").bind(slug).execute(&mut *conn).await?;
+    if let Some(logo) = logo {
+        let sql =
+            "INSERT INTO logos (product, media_type, base64, is_original) VALUES ($1, $2, $3, 0)";
+        sqlx::query(sql)
+            .bind(slug)
+            .bind(&logo.media_type)
+            .bind(BASE64.encode(&logo.bytes))
+            .execute(conn)
+            .await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,5 @@
+//! Campaigns: broadcasts, sequences and digests.
+
+pub mod broadcast;
+pub mod digest;
+pub mod sequence;

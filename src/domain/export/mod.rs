@@ -1,0 +1,4 @@
+//! Exports.
+
+pub mod columns;
+pub mod csv_cell;

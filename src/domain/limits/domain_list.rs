@@ -1,0 +1,37 @@
+//! A list of domains, as people paste or publish one.
+
+use crate::line::address::ascii_domain;
+use i18n::Phrase;
+
+/// By lines or commas, with `@`, `*.`, quotes or comments, and under a heading or not.
+pub fn parse(list: &str, limit: usize) -> Result<Vec<String>, Phrase> {
+    let (mut domains, mut heading) = (Vec::new(), None);
+    for (index, line) in list.lines().enumerate() {
+        let words = line
+            .split('#')
+            .next()
+            .unwrap_or_default()
+            .split([',', ';', ' ', '\t', '"', '[', ']', '\u{feff}']);
+        for word in words.filter(|word| !word.is_empty()) {
+            let not_a_domain = || {
+                Phrase::english(format!(
+                    "Line {}: “{word:.80}” is not a domain, such as example.com.",
+                    index + 1
+                ))
+            };
+            match ascii_domain(word.trim_start_matches(['*', '@', '.'])) {
+                Some(domain) => domains.push(domain),
+                None if domains.is_empty() && !line.contains('.') => {
+                    _ = heading.get_or_insert_with(not_a_domain)
+                }
+                None => return Err(not_a_domain()),
+            }
+            if domains.len() > limit {
+                return Err(Phrase::english(format!(
+                    "That is more than {limit} domains, which is the limit."
+                )));
+            }
+        }
+    }
+    heading.filter(|_| domains.is_empty()).map_or(Ok(domains), Err)
+}

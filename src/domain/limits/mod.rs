@@ -1,0 +1,5 @@
+//! Limits on floods and crowds.
+
+pub mod crowd;
+pub mod domain_list;
+pub mod flood;

@@ -1,0 +1,93 @@
+//! What the owner can do to entries.
+
+use serde::{Deserialize, Serialize};
+
+use super::entry::Entry;
+use super::life::{Status, Step};
+use crate::keys::Keys;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Change {
+    Confirm,
+    /// The confirmation mail, or the status link for someone who has confirmed.
+    Resend,
+    /// A reminder to confirm, unless one of their mails still waits or has just left.
+    AskAgain,
+    /// By this many real places, backwards if negative.
+    Bump(i64),
+    ToFront,
+    Tag(String),
+    Untag(String),
+    Note(String),
+    /// Opts their address out, for someone who has asked the owner. Only they can undo it.
+    Unsubscribe,
+    /// Takes someone out of the line, or deletes an entry that never confirmed.
+    Remove,
+    /// With `tell`, they are mailed that they have been.
+    Reject {
+        tell: bool,
+    },
+    /// This many more guest passes.
+    GivePasses(i64),
+    /// The guest passes that nobody has used.
+    TakePasses,
+    /// Gives someone whom the owner removed or rejected their place back.
+    Reinstate,
+    Erase,
+}
+
+impl Change {
+    pub fn suits(&self, entry: &Entry) -> bool {
+        let status = entry.status();
+        match self {
+            Self::Confirm | Self::AskAgain => status.allows(Step::Confirm),
+            Self::Bump(_) | Self::ToFront => status == Status::Confirmed,
+            Self::Unsubscribe => {
+                status != Status::Erased && entry.standing.unsubscribed_at.is_none()
+            }
+            Self::Remove => status == Status::Pending || status.allows(Step::Leave),
+            Self::Reject { .. } => status.allows(Step::Reject),
+            Self::GivePasses(_) | Self::TakePasses => status == Status::Admitted,
+            Self::Reinstate if entry.standing.withdrew_at.is_some() => false,
+            Self::Reinstate => entry.standing.removed_at.is_some() || status == Status::Rejected,
+            Self::Erase => status.allows(Step::Erase),
+            Self::Resend | Self::Tag(_) | Self::Untag(_) | Self::Note(_) => {
+                status != Status::Erased
+            }
+        }
+    }
+
+    /// What it does, with no word that could say who someone is.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Confirm => "Confirm",
+            Self::Resend => "Resend their link",
+            Self::AskAgain => "Ask once more to confirm",
+            Self::Bump(..0) => "Move down",
+            Self::Bump(_) => "Move up",
+            Self::ToFront => "Move to the front",
+            Self::Tag(_) => "Add a tag",
+            Self::Untag(_) => "Take a tag off",
+            Self::Note(_) => "Add a note",
+            Self::Unsubscribe => "Unsubscribe",
+            Self::Remove => "Remove",
+            Self::Reject { tell: false } => "Reject",
+            Self::Reject { tell: true } => "Reject, and tell them",
+            Self::GivePasses(_) => "Give guest passes",
+            Self::TakePasses => "Take unused guest passes back",
+            Self::Reinstate => "Put back in line",
+            Self::Erase => "Erase",
+        }
+    }
+
+    pub fn is_move(&self) -> bool {
+        matches!(self, Self::Bump(_) | Self::ToFront)
+    }
+
+    /// For a change that is kept after its work is done. The hash still tells a repeat from another.
+    pub fn forget_text(&mut self, keys: &Keys) {
+        if let Self::Tag(text) | Self::Untag(text) | Self::Note(text) = self {
+            *text = keys.hash("finished change", text.as_str());
+        }
+    }
+}

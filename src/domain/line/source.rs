@@ -1,0 +1,65 @@
+//! Where a join came from.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use config::web_url;
+
+/// The referring site, of which only the host is kept.
+pub const REFERRER: &str = "referrer";
+pub const UTM_SOURCE: &str = "utm_source";
+pub const FIELDS: [&str; 6] =
+    [UTM_SOURCE, "utm_medium", "utm_campaign", "utm_term", "utm_content", REFERRER];
+const MAX_VALUE_CHARS: usize = 200;
+
+#[derive(Debug, Clone, Default)]
+pub struct Source(BTreeMap<&'static str, String>);
+
+impl Source {
+    /// Tidies rather than refuses, since the visitor typed none of this and could not mend it.
+    pub fn collect<'a>(lookup: impl Fn(&'static str) -> Option<&'a str>) -> Self {
+        let values = FIELDS.into_iter().filter_map(|field| {
+            let given = lookup(field)?.trim();
+            let url = web_url(given).filter(|_| field == REFERRER);
+            let value = url.as_ref().and_then(|url| url.host_str()).unwrap_or(given);
+            let value: String =
+                value.chars().filter(|c| !c.is_control()).take(MAX_VALUE_CHARS).collect();
+            (!value.is_empty()).then_some((field, value))
+        });
+        Self(values.collect())
+    }
+
+    /// For a `ref` that names nobody, as launch directories add it. A `utm_source` goes first.
+    pub fn or_named(mut self, name: &str) -> Self {
+        self.0.entry(UTM_SOURCE).or_insert_with(|| name.into());
+        self
+    }
+
+    pub fn get(&self, field: &str) -> Option<&str> {
+        self.0.get(field).map(String::as_str)
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.0.iter().map(|(field, value)| (*field, value.as_str()))
+    }
+
+    /// `None` where nothing is known.
+    pub fn to_json(&self) -> Option<String> {
+        (!self.0.is_empty()).then(|| serde_json::json!(self.0).to_string())
+    }
+}
+
+/// Keeps only the fields that are text. Anything else in their place is ignored, and never built.
+impl<'de> Deserialize<'de> for Source {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        let json = Box::<RawValue>::deserialize(json)?;
+        let members: HashMap<String, &RawValue> =
+            serde_json::from_str(json.get()).unwrap_or_default();
+        let text = |field| serde_json::from_str::<String>(members.get(field)?.get()).ok();
+        let texts: HashMap<_, _> =
+            FIELDS.into_iter().filter_map(|it| Some((it, text(it)?))).collect();
+        Ok(Self::collect(|field| texts.get(field).map(String::as_str)))
+    }
+}

@@ -1,0 +1,148 @@
+//! What every accepted join gets at once: a number and a share link. Nothing about a ticket tells
+//! what is known of its address.
+
+pub mod code;
+pub mod speaker;
+pub mod tie;
+
+use std::time::Duration;
+
+use speck_cipher::Speck64_128;
+use speck_cipher::cipher::{BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
+
+use crate::keys::{Keys, MAC_BYTES};
+use crate::products::{Product, Slug};
+use crate::referrals::code::{GivenCode, as_meant};
+use crate::token::{BASE32, bare};
+use clock::{Time, days};
+
+/// How long a turn is still held once the confirmation mail was accepted or given up.
+pub const HOLD: Duration = days(3);
+/// Longer than a referral code, so that the two never meet.
+const CODE_LENGTH: usize = 13;
+/// The rest of a code's 64 bits are zero, which tells a code from any other text.
+pub const SERIAL_BITS: u32 = 40;
+const LABEL: &str = "ticket";
+
+/// The part of a ticket that its holder may see.
+#[derive(Debug, Clone, row_derive::FromRow)]
+pub struct Ticket {
+    pub product: Slug,
+    pub serial: i64,
+    /// The people waiting and the tickets open, when it was issued. 0 for a search.
+    pub number: i64,
+    pub created_at: Time,
+    /// How many joins its network had made shortly before, which its mail waits longer for.
+    pub earlier_joins: i64,
+    /// That of the address that its holder typed.
+    pub address_hash: Option<String>,
+    /// Since when its holder knows that their own request was answered.
+    pub confirmed_at: Option<Time>,
+}
+
+impl Ticket {
+    /// Whether it is that of "Find my place".
+    pub fn is_search(&self) -> bool {
+        self.number == 0
+    }
+
+    pub fn name(&self) -> TicketName {
+        TicketName {
+            product: self.product.clone(),
+            serial: self.serial,
+            created_at: self.created_at,
+        }
+    }
+}
+
+/// What a ticket's token holds. The time tells it from a ticket of an earlier product of that slug.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct TicketName {
+    pub product: Slug,
+    pub serial: i64,
+    pub created_at: Time,
+}
+
+impl TicketName {
+    pub fn sign(&self, keys: &Keys) -> String {
+        let (serial, time) = (self.serial.to_be_bytes(), self.created_at.millis().to_be_bytes());
+        let text = BASE32.encode(&[&serial, &time, self.product.to_string().as_bytes()].concat());
+        keys.seal(LABEL, &text) + &text
+    }
+
+    pub fn verify(token: &str, keys: &Keys) -> Option<Self> {
+        let (seal, text) = bare(token).split_at_checked(2 * MAC_BYTES)?;
+        let bytes =
+            keys.is_sealed(LABEL, text, seal).then(|| BASE32.decode(text.as_bytes()))?.ok()?;
+        let (serial, rest) = bytes.split_first_chunk()?;
+        let (time, product) = rest.split_first_chunk()?;
+        Some(Self {
+            product: str::from_utf8(product).ok()?.parse().ok()?,
+            serial: i64::from_be_bytes(*serial),
+            created_at: Time::from_millis(i64::from_be_bytes(*time)),
+        })
+    }
+}
+
+/// Turns one product's serials into the codes of share links, and back. A keyed permutation needs
+/// no index, and lets nobody guess another ticket's link.
+pub struct TicketCodes(Speck64_128);
+
+impl TicketCodes {
+    pub fn of(product: &Product, keys: &Keys) -> Self {
+        let which = format!("{} {}", product.slug, product.created_at.millis());
+        Self(Speck64_128::new(&keys.derive("ticket codes", &which).into()))
+    }
+
+    pub fn code(&self, serial: i64) -> String {
+        let mut block = serial.to_be_bytes().into();
+        self.0.encrypt_block(&mut block);
+        BASE32.encode(&block)
+    }
+
+    pub fn serial(&self, code: &GivenCode) -> Option<i64> {
+        let bytes = BASE32.decode(as_meant(&code.to_string(), CODE_LENGTH)?.as_bytes()).ok()?;
+        let mut block = <[u8; 8]>::try_from(bytes).ok()?.into();
+        self.0.decrypt_block(&mut block);
+        Some(i64::from_be_bytes(block.into())).filter(|serial| serial >> SERIAL_BITS == 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn codes(slug: &str) -> TicketCodes {
+        TicketCodes::of(
+            &Product::new(slug.parse().unwrap()),
+            &Keys::new("signing", None, "hashing"),
+        )
+    }
+
+    #[test]
+    fn a_code_gives_its_serial_back_on_its_own_product_alone() {
+        for serial in (1..2000).chain([(1 << SERIAL_BITS) - 1]) {
+            let code = GivenCode::parse(&codes("one").code(serial).to_uppercase()).unwrap();
+            assert_eq!(codes("one").serial(&code), Some(serial));
+            assert_eq!(codes("two").serial(&code), None);
+            assert_eq!(code.as_ours(), None);
+        }
+    }
+
+    #[test]
+    fn a_token_with_any_character_changed_names_no_ticket() {
+        let keys = Keys::new("signing", None, "hashing");
+        let name = TicketName {
+            product: "my-app".parse().unwrap(),
+            serial: 7,
+            created_at: Time::from_millis(9),
+        };
+        let token = name.sign(&keys);
+        assert_eq!(TicketName::verify(&format!("{token}."), &keys), Some(name));
+        for at in 0..token.len() {
+            let mut forged = token.clone();
+            forged.replace_range(at..=at, if &token[at..=at] == "1" { "2" } else { "1" });
+            assert_eq!(TicketName::verify(&forged, &keys), None);
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! People's own data: copying it, erasing it, and deleting it on time.
+
+pub mod mentions;

@@ -1,0 +1,137 @@
+//! Shared codes, such as `PRESS`.
+
+use askama::Template;
+use jiff::civil;
+
+use crate::console::Console;
+use crate::products::route;
+use actions::access::codes::{self, Revision};
+use actions::products;
+use app::Error;
+use clock::Time;
+use domain::access::code::{Code, CodeRefusal};
+use domain::id::Id;
+use domain::links;
+use domain::products::Product;
+use i18n::Phrase;
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
+use web::paged::{CURSOR, Paged};
+
+const CODES_PER_PAGE: usize = 50;
+const A_NUMBER: &str = "a whole number, such as 25";
+
+#[derive(Template)]
+#[template(path = "admin/access/codes.html")]
+struct List<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    codes: Paged<Code>,
+}
+
+#[derive(Template)]
+#[template(path = "admin/access/code.html")]
+struct One<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    code: &'a Code,
+}
+
+/// Its tone and its word.
+fn state(console: &Console, code: &Code) -> (&'static str, &'static str) {
+    match code.refusal(console.app.clock.now()) {
+        None => ("good", "works"),
+        Some(CodeRefusal::Used) if code.ended_at.is_none() => ("warn", "used up"),
+        Some(_) => ("", "ended"),
+    }
+}
+
+pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
+    let codes = db::access::codes::shared(
+        &mut *console.read().await?,
+        &product.slug,
+        before,
+        CODES_PER_PAGE as i64 + 1,
+    )
+    .await?;
+    console.answer(&List { console: &console, product, codes: Paged::cut(codes, CODES_PER_PAGE) })
+}
+
+/// The end of the day that was chosen, in the owner's time zone.
+fn expiry(console: &Console, form: &Fields) -> Result<Option<Time>, Error> {
+    let Some(day) = form.parsed::<civil::Date>("expires_at", "a day such as 2026-03-01")? else {
+        return Ok(None);
+    };
+    let end = console.zone.to_timestamp(day.to_datetime(civil::Time::MAX));
+    let end = end.map_err(|why| Error::invalid("expires_at", Phrase::english(why)))?;
+    Ok(Some(Time::from_millis(end.as_millisecond())))
+}
+
+pub async fn create(
+    console: Console,
+    Segments(slug): Segments<String>,
+    Form(form): Form,
+) -> Answer {
+    let product = console.product(&slug).await?.slug;
+    let made = async {
+        let (uses, expires_at) =
+            (form.parsed("uses", A_NUMBER)?.unwrap_or(0), expiry(&console, &form)?);
+        codes::create(&console.app, &console.actor(), &product, form.get("code"), uses, expires_at)
+            .await
+    };
+    match made.await {
+        Ok(code) => {
+            console.done(&route(&product, format!("/codes/{}", code.id)), "The code is made.")
+        }
+        Err(error) => show(console.refusing(form, error), Segments(slug)).await,
+    }
+}
+
+pub async fn show_one(
+    mut console: Console,
+    Segments((slug, id)): Segments<(String, Id)>,
+) -> Answer {
+    let product = &console.product(&slug).await?;
+    let code = db::access::codes::by_ids(&mut *console.read().await?, &[id]).await?.remove(&id);
+    let code = &code
+        .filter(|code| code.product == product.slug && code.host_id.is_none())
+        .ok_or(Error::NotFound)?;
+    console.form.push("uses", code.uses.to_string());
+    console.answer(&One { console: &console, product, code })
+}
+
+pub async fn revise(
+    console: Console,
+    Segments((slug, id)): Segments<(String, Id)>,
+    Form(form): Form,
+) -> Answer {
+    let product = console.product(&slug).await?.slug;
+    let revised = async {
+        let (revision, notice) = match form.has("end") {
+            true => (Revision::End, "The code has ended. Those who came in with it stay."),
+            false => (Revision::Uses(form.parsed("uses", A_NUMBER)?.unwrap_or(0)), "Saved."),
+        };
+        codes::revise(&console.app, &console.actor(), &product, id, revision).await.map(|_| notice)
+    };
+    match revised.await {
+        Ok(notice) => console.done(&route(&product, format!("/codes/{id}")), notice),
+        Err(error) => show_one(console.refusing(form, error), Segments((slug, id))).await,
+    }
+}
+
+pub async fn offer_link(
+    console: Console,
+    Segments(slug): Segments<String>,
+    Form(form): Form,
+) -> Answer {
+    let (product, on) = (console.product(&slug).await?.slug, form.has("on"));
+    products::change(&console.app, &console.actor(), &product, |settings| {
+        settings.asks_for_code = on
+    })
+    .await?;
+    console.done(&route(&product, "/codes"), "Saved.")
+}

@@ -1,0 +1,3 @@
+//! Running a server: its jobs and its health.
+
+pub mod jobs;

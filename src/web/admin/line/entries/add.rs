@@ -1,0 +1,44 @@
+//! Adding one person by hand.
+
+use askama::Template;
+
+use crate::Console;
+use crate::products::route;
+use actions::line::signup::add;
+use domain::products::Product;
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+
+#[derive(Template)]
+#[template(path = "admin/line/new_entry.html")]
+struct NewEntry<'a> {
+    console: &'a Console,
+    product: &'a Product,
+}
+
+pub async fn new(console: Console, Segments(slug): Segments<String>) -> Answer {
+    console.answer(&NewEntry { console: &console, product: &console.product(&slug).await? })
+}
+
+pub async fn add(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
+    let (product, confirmed) = (console.product(&slug).await?, form.has("confirmed"));
+    let promise = match confirmed {
+        true => "A mail will tell them their place.",
+        false => "A mail will ask them to confirm.",
+    };
+    match add::by_hand(&console.app, &console.actor(), &product, form.get("email"), confirmed).await
+    {
+        Ok(id) => {
+            console
+                .done_and_mailed(
+                    &route(&product.slug, format!("/entries/{id}")),
+                    id,
+                    "Added.",
+                    promise,
+                )
+                .await
+        }
+        Err(error) => new(console.refusing(form, error), Segments(slug)).await,
+    }
+}

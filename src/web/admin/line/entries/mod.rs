@@ -1,0 +1,19 @@
+//! A product's entries: finding them, reading one, and changing them.
+
+pub mod add;
+mod all;
+mod change;
+mod choices;
+mod columns;
+mod filter_form;
+pub mod list;
+pub mod review;
+mod story;
+
+pub use add::{add, new};
+pub use all::{ask_about_all, change_all, show_progress, stop_changing};
+pub use change::{ask_to_remove, change_one, change_selection};
+pub use columns::pick_columns;
+pub use list::list;
+pub use review::{decide, review};
+pub use story::show;

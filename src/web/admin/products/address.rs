@@ -1,0 +1,84 @@
+//! A product's name and slug, and the link to share.
+
+use askama::Template;
+
+use super::route;
+use crate::Console;
+use crate::edit::Edit;
+use actions::products::dashboard::checklist::{self, Step};
+use actions::products::{self, address};
+use domain::links;
+use domain::products::{Product, Settings};
+use web::Answer;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Fields;
+
+#[derive(Template)]
+#[template(path = "admin/products/address.html")]
+struct Address<'a> {
+    console: &'a Console,
+    product: &'a Product,
+}
+
+#[derive(Template)]
+#[template(path = "admin/products/share.html")]
+struct Share<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    link: String,
+    has_provider: bool,
+}
+
+/// The product that a first start made has no name or slug worth showing.
+fn stored(console: &Console, product: &Product) -> Fields {
+    let is_unnamed = console.app.config.products.is_none()
+        && product.address().to_string() == "launch"
+        && product.settings.name == "Launch"
+        && product.counters.last_position == 0;
+    let shown = |text: String| if is_unnamed { String::new() } else { text };
+    Fields::from_iter([
+        ("name", shown(product.settings.name.clone())),
+        ("slug", shown(product.address().to_string())),
+    ])
+}
+
+pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let stored = stored(&console, product);
+    let console = &console.editing(&stored);
+    console.answer(&Address { console, product })
+}
+
+pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
+    let (product, app, actor) = (&console.product(&slug).await?, &console.app, &console.actor());
+    let edit = Edit::new(&form, &stored(&console, product));
+    let saved = async {
+        let form = edit.checked()?;
+        Settings { name: form.get("name").into(), ..Settings::default() }.tidy()?;
+        let slug = address::change(
+            app,
+            actor,
+            &product.slug,
+            address::choose(form.get("name"), form.get("slug"))?,
+        )
+        .await?;
+        products::change(app, actor, &slug, |settings| settings.name = form.get("name").into())
+            .await
+    };
+    match saved.await {
+        Ok(product) if console.guide.is_some() => {
+            checklist::tick(app, &[Step::Name]).await?;
+            console.redirect(&super::guide::next_page(app, &product, Some(Step::Name)).await?)
+        }
+        Ok(product) => console.done(&route(product.address(), "/address"), &edit.notice("Saved.")),
+        Err(error) => show(edit.refused(console, error), Segments(slug)).await,
+    }
+}
+
+pub async fn share(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let link = console.app.config.base_url.url(&links::join(product.address()));
+    let has_provider = console.app.mail_setup().await?.providers.iter().any(|it| !it.is_terminal());
+    console.answer(&Share { console: &console, product, link, has_provider })
+}

@@ -1,0 +1,51 @@
+//! Resetting a forgotten password: asking for the mail, and the page behind its link.
+
+use axum::http::HeaderMap;
+use tower_sessions::Session;
+
+use super::{Door, RESET, check_scheme, enter, redirect};
+use actions::team::admins::reset;
+use web::body::Form;
+use web::extract::Segments;
+use web::fields::Query;
+use web::{Answer, Shared};
+
+pub async fn show(app: Shared, Query(query): Query) -> Answer {
+    if query.has("asked") { Door::ResetAsked } else { Door::Forgot }.show(&app, "", None).await
+}
+
+pub async fn ask(app: Shared, Form(form): Form) -> Answer {
+    match reset::ask(&app, form.get("email")).await {
+        Ok(()) => Ok(redirect(&app, &format!("{RESET}?asked=yes"))),
+        Err(error) => Door::Forgot.refuse(&app, form.get("email"), error).await,
+    }
+}
+
+pub async fn show_form(app: Shared, Segments(token): Segments<String>) -> Answer {
+    match reset::holder(&app, &token).await {
+        Ok(admin) => {
+            Door::Reset { needs_code: admin.has_totp() }.show(&app, &admin.email, None).await
+        }
+        Err(error) => Door::Reset { needs_code: false }.refuse(&app, "", error).await,
+    }
+}
+
+pub async fn finish(
+    app: Shared,
+    Segments(token): Segments<String>,
+    session: Session,
+    headers: HeaderMap,
+    Form(form): Form,
+) -> Answer {
+    check_scheme(&app, &headers)?;
+    let admin = match reset::holder(&app, &token).await {
+        Ok(admin) => admin,
+        Err(error) => return Door::Reset { needs_code: false }.refuse(&app, "", error).await,
+    };
+    match reset::finish(&app, &admin, form.get("password"), form.get("code")).await {
+        Ok(admin) => enter(&app, &session, &headers, &admin, "/admin").await,
+        Err(error) => {
+            Door::Reset { needs_code: admin.has_totp() }.refuse(&app, &admin.email, error).await
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Campaigns: broadcasts, sequences and digests.
+
+pub mod broadcasts;
+pub mod sequence;

@@ -1,0 +1,3 @@
+//! Referrals: credits and rewards.
+
+pub mod rewards;
