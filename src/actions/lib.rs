@@ -19,6 +19,7 @@ pub mod referrals;
 pub mod team;
 pub mod webhooks;
 
+use domain::boxed;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ use domain::id::Id;
 use domain::products::Slug;
 
 /// Opens the app as [`App::open`] does, and creates the configured products.
+#[boxed]
 pub async fn start(
     config: Config,
     injected: Injected,

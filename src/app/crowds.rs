@@ -3,6 +3,7 @@
 //! A network spends its stock first. A join that confirms is refunded, so only a network whose joins
 //! do not confirm runs out.
 
+use domain::boxed;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -55,22 +56,26 @@ impl App {
     }
 
     /// For a request that no crowd needs, such as one with a forged token.
+    #[boxed]
     pub async fn limit_client(&self, bucket: Limit, client: Client) -> Result<()> {
         self.limit(bucket, client, false).await
     }
 
     /// For what anyone reads on the way to joining.
+    #[boxed]
     pub async fn limit_reads(&self, client: Client) -> Result<()> {
         self.limit(Limit::ReadRequests, client, self.has_stock(client)).await
     }
 
     /// For the start of a sign-in, which has no captcha because it mails nobody.
+    #[boxed]
     pub async fn limit_sign_ins(&self, client: Client) -> Result<()> {
         self.limit(Limit::WriteRequests, client, self.has_stock(client)).await
     }
 
     /// For a request that could cause mail, before anything in it is looked at. Until its captcha
     /// has passed it stores nothing, so it is a read. Without a captcha, this is its only limit.
+    #[boxed]
     pub async fn limit_attempt(&self, client: Client) -> Result<()> {
         if self.has_stock(client) {
             self.limit_reads(client).await
@@ -80,6 +85,7 @@ impl App {
     }
 
     /// Takes a join from its network's stock, after the captcha has passed.
+    #[boxed]
     pub async fn charge_join(&self, client: Client, solved: Option<&Solved>) -> Result<Charge> {
         let network = self.network_of(client);
         let joins = self.spend(Part::Joins, &network, 1).await;
@@ -98,6 +104,7 @@ impl App {
     }
 
     /// For a join whose solution has been charged before.
+    #[boxed]
     pub async fn charge_nothing(&self, client: Client) -> Charge {
         let joins = self.spend(Part::Joins, &self.network_of(client), 0).await;
         Charge { key: None, earlier_joins: joins.requests as i64 }
@@ -121,6 +128,7 @@ impl App {
     }
 
     /// Gives a confirmed join back to the stock that it was taken from.
+    #[boxed]
     pub async fn refund_join(&self, key: &str) {
         self.crowds.has_anyone_confirmed.store(true, Ordering::Relaxed);
         let Some(receipt) = Receipt::parse(key) else { return };
@@ -134,6 +142,7 @@ impl App {
     }
 
     /// How many challenges the network has had since its stock ran out. `None` while it has some.
+    #[boxed]
     pub async fn challenges_past_stock(&self, client: Client) -> Option<u32> {
         let network = self.network_of(client);
         let joins = self.spend(Part::Joins, &network, 0).await;
@@ -171,6 +180,7 @@ impl App {
         Err(Error::TooManyRequests(wait))
     }
 
+    #[boxed]
     pub async fn refund_guess(&self, client: Client) {
         for (holder, _) in self.payers_of_guess(client) {
             self.spend(Part::WrongCodes, &holder, -1).await;

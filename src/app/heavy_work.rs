@@ -3,6 +3,7 @@
 //!
 //! A node has 256 MiB. A busy one takes about 64 by itself, its caches 32, and this queue 144.
 
+use domain::boxed;
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -65,6 +66,7 @@ impl HeavyWork {
 
     /// For work in several steps. Its holder must not ask for a second share, since two such
     /// holders could wait for each other.
+    #[boxed]
     pub async fn reserve(&self, bytes: usize) -> Result<Share> {
         if bytes > MAX_WORK_BYTES {
             let cause = anyhow::anyhow!("work that needs {bytes} bytes can never have its turn");

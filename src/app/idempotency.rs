@@ -1,6 +1,7 @@
 //! Makes a request that is repeated happen once: a call with the same `Idempotency-Key`, or a form
 //! that is sent twice.
 
+use domain::boxed;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -65,6 +66,7 @@ where
 }
 
 /// An earlier claim that has had no result for `dead_after` is taken over.
+#[boxed]
 pub async fn claim(app: &App, request: &IdempotentRequest, dead_after: Duration) -> Result<Claim> {
     let (key_hash, request_hash) = (request.key_hash.clone(), request.request_hash.clone());
     let mut tx = app.db.write().await?;
@@ -87,11 +89,13 @@ pub async fn claim(app: &App, request: &IdempotentRequest, dead_after: Duration)
     Ok(Claim::Ours(call))
 }
 
+#[boxed]
 pub async fn finish(app: &App, call: IdempotentCall, result: String) -> Result<()> {
     save(app, IdempotentCall { result: Some(result), ..call }).await
 }
 
 /// Nothing was done, so the key is free for a request that is put right.
+#[boxed]
 pub async fn release(app: &App, call: IdempotentCall) -> Result<()> {
     let mut tx = app.db.write().await?;
     idempotent_calls::delete(&mut tx, &call.key_hash).await?;

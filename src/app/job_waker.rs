@@ -1,5 +1,6 @@
 //! Lets background jobs sleep through a quiet time, so that an idle node hardly touches its database.
 
+use domain::boxed;
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -35,6 +36,7 @@ impl JobWaker {
 
     /// Sleeps until the jobs are woken, or for [`LONGEST_SLEEP`]. It returns at once if the node has
     /// been awake at any time after `last_step`.
+    #[boxed]
     pub async fn wait_for_activity_after(&self, last_step: Instant) {
         let mut changes = self.awake_until.subscribe();
         let woken = changes.wait_for(|until| until.is_none_or(|until| until > last_step));

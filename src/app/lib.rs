@@ -21,6 +21,7 @@ mod unit_of_work;
 pub mod upload;
 pub mod write_queue;
 
+use domain::boxed;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
@@ -114,6 +115,7 @@ pub struct App {
 impl App {
     /// Connects and migrates. Joins and confirms wait on the returned queue
     /// until a writer takes them.
+    #[boxed]
     pub async fn open(
         config: Config,
         injected: Injected,
@@ -189,6 +191,7 @@ impl App {
     }
 
     /// Counts a request against one of the request limiter's buckets.
+    #[boxed]
     pub async fn limit_requests(
         &self,
         bucket: Limit,
@@ -206,6 +209,7 @@ impl App {
     }
 
     /// Takes one use of an allowance, and says when, or refuses with its real numbers.
+    #[boxed]
     pub async fn allow(&self, tx: &mut Tx, allowance: Allowance, subject: &str) -> Result<Time> {
         let now = self.clock.now();
         let usage = allowance.take(tx, &self.keys, subject, now).await?;

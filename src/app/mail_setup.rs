@@ -1,5 +1,6 @@
 //! The mail providers and senders, from the environment and the console together.
 
+use domain::boxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::App;
@@ -86,6 +87,7 @@ impl MailSetup {
 pub struct MailSetupCache(Mutex<Arc<MailSetup>>);
 
 impl MailSetupCache {
+    #[boxed]
     pub async fn load(
         conn: &mut Conn,
         config: &Config,
@@ -106,12 +108,14 @@ impl App {
         self.mail_setup.lock().clone()
     }
 
+    #[boxed]
     pub async fn mail_setup(&self) -> db::Result<Arc<MailSetup>> {
         let conn = &mut *self.db.read().await?;
         let shared = state::get(conn).await?;
         self.mail_setup_as_of(conn, &shared).await
     }
 
+    #[boxed]
     pub async fn mail_setup_as_of(
         &self,
         conn: &mut Conn,
@@ -130,6 +134,7 @@ impl App {
     }
 
     /// What the providers can take from now on, whatever is waiting.
+    #[boxed]
     pub async fn mail_forecast(&self, conn: &mut Conn) -> db::Result<Forecast> {
         let shared = state::get(conn).await?;
         let setup = self.mail_setup_as_of(conn, &shared).await?;

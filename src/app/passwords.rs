@@ -1,5 +1,6 @@
 //! Hashing passwords with Argon2id, which is heavy work.
 
+use domain::boxed;
 use std::ops::RangeInclusive;
 
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
@@ -13,6 +14,7 @@ pub const LENGTHS: RangeInclusive<usize> = 10..=1000;
 const HASH_BYTES: usize = Params::DEFAULT_M_COST as usize * 1024;
 
 impl App {
+    #[boxed]
     pub async fn hash_password(&self, password: &str) -> Result<String> {
         if !LENGTHS.contains(&password.chars().count()) {
             let rule = format!("Use {} to {} characters.", LENGTHS.start(), LENGTHS.end());
@@ -27,6 +29,7 @@ impl App {
     }
 
     /// Takes as long without a hash, so that its speed does not tell who is an admin.
+    #[boxed]
     pub async fn verify_password(&self, password: &str, hash: Option<&str>) -> Result<bool> {
         let password = password.to_owned();
         let hash = hash.and_then(|hash| PasswordHash::new(hash).ok());

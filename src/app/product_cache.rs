@@ -1,6 +1,7 @@
 //! Products as last read, so that a join or a page need not read its product from the database.
 //! Rules are checked again under the lock.
 
+use domain::boxed;
 use std::sync::Arc;
 
 use crate::{Error, Result};
@@ -23,6 +24,7 @@ impl Default for ProductCache {
 
 impl ProductCache {
     /// Another node's change can go unseen for a second.
+    #[boxed]
     pub async fn get(&self, db: &Db, slug: &Slug, now: Time) -> Result<Arc<Product>> {
         let key = slug.as_str();
         let _loading = match self.0.look_up(key, now).await {

@@ -1,5 +1,6 @@
 //! Which proxies the owner has confirmed. Every request asks, so this node keeps the answer.
 
+use domain::boxed;
 use std::net::IpAddr;
 use std::sync::{PoisonError, RwLock};
 
@@ -21,6 +22,7 @@ impl App {
     }
 
     /// Reads what was confirmed in the console of any node, and gives that.
+    #[boxed]
     pub async fn load_confirmed_proxies(&self) -> db::Result<Vec<Proxy>> {
         let limits = &self.config.limits;
         let mut in_console = Vec::new();

@@ -1,6 +1,7 @@
 //! One transaction that changes entries, together with the mail, webhooks and audit records
 //! that the changes cause.
 
+use domain::boxed;
 use std::collections::BTreeSet;
 
 use crate::{Actor, App, Error, Result, events};
@@ -28,6 +29,7 @@ pub struct UnitOfWork<'a> {
 
 impl<'a> UnitOfWork<'a> {
     /// Locks these products and those of these entries, and loads the entries.
+    #[boxed]
     pub async fn within(
         app: &'a App,
         mut tx: Tx,
@@ -46,15 +48,18 @@ impl<'a> UnitOfWork<'a> {
         })
     }
 
+    #[boxed]
     pub async fn on_entries(app: &'a App, ids: &[Id]) -> db::Result<Self> {
         Self::within(app, app.db.write().await?, BTreeSet::new(), ids).await
     }
 
+    #[boxed]
     pub async fn on_product(app: &'a App, slug: &Slug) -> db::Result<Self> {
         Self::within(app, app.db.write().await?, [slug.clone()].into(), &[]).await
     }
 
     /// Starts on the entry that a verified token opens, and gives it as it is under the lock.
+    #[boxed]
     pub async fn on_token(app: &'a App, token: &Token) -> Result<(Self, Entry)> {
         let work = Self::on_entries(app, &[token.subject]).await?;
         let entry = work.locked.entry(token.subject).filter(|entry| entry.honours(token));
@@ -80,6 +85,7 @@ impl<'a> UnitOfWork<'a> {
     }
 
     /// Writes the changes to entries so far, for a statement that must see them.
+    #[boxed]
     pub async fn save_entries(&mut self) -> db::Result<()> {
         self.locked.save(&mut self.tx).await
     }

@@ -1,6 +1,7 @@
 //! A file that was sent to us. A large one waits for its turn on disk, so that many at once take
 //! no memory.
 
+use domain::boxed;
 use std::io::{self, Read, Seek, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -31,12 +32,14 @@ impl Default for Upload {
 }
 
 impl Upload {
+    #[boxed]
     pub async fn of(bytes: Vec<u8>) -> Result<Self> {
         let mut upload = Self::default();
         upload.append(bytes.into()).await?;
         Ok(upload)
     }
 
+    #[boxed]
     pub async fn append(&mut self, chunk: Bytes) -> Result<()> {
         self.size += chunk.len();
         self.hash.update(&chunk);

@@ -1,6 +1,7 @@
 //! Joins and confirms share their commits: they queue here, and the writer applies whatever has
 //! arrived in one transaction.
 
+use domain::boxed;
 use tokio::sync::oneshot;
 
 use crate::{Actor, App, Error, Result};
@@ -161,14 +162,17 @@ pub enum Write {
     Confirm(Box<Confirmation>, Reply<Confirmed>),
 }
 
+#[boxed]
 pub async fn join(app: &App, join: Join) -> Result<Enrolled> {
     submit(app, |reply| Write::Join(Box::new(join), reply)).await
 }
 
+#[boxed]
 pub async fn add(app: &App, addition: Addition) -> Result<Added> {
     submit(app, |reply| Write::Add(Box::new(addition), reply)).await
 }
 
+#[boxed]
 pub async fn confirm(app: &App, confirmation: Confirmation) -> Result<Confirmed> {
     submit(app, |reply| Write::Confirm(Box::new(confirmation), reply)).await
 }

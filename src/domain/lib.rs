@@ -24,3 +24,8 @@ pub mod team;
 pub mod text;
 pub mod token;
 pub mod webhooks;
+
+/// `#[boxed]` makes an async function return a boxed future, and belongs on each one that another
+/// crate calls. Without it, the function and all that it awaits are compiled again in every crate
+/// that calls it.
+pub use async_recursion::async_recursion as boxed;

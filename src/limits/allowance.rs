@@ -1,5 +1,6 @@
 //! "N per sliding window" and "N per day", kept in the database so that they hold across nodes.
 
+use domain::boxed;
 use std::time::Duration;
 
 use crate::hits::Limit;
@@ -81,6 +82,7 @@ impl Allowance {
         if self.window == Window::Day { used_at.start_of_day() } else { used_at }
     }
 
+    #[boxed]
     pub async fn used(
         self,
         conn: &mut Conn,
@@ -93,6 +95,7 @@ impl Allowance {
     }
 
     /// How long until a use would be allowed. Zero while some are left.
+    #[boxed]
     pub async fn wait(
         self,
         conn: &mut Conn,
@@ -115,6 +118,7 @@ impl Allowance {
     }
 
     /// Takes one use for `subject` if one is left. It is kept only if the transaction commits.
+    #[boxed]
     pub async fn take(
         self,
         tx: &mut Tx,
@@ -127,6 +131,7 @@ impl Allowance {
     }
 
     /// Like [`Allowance::take`], for each of `count` callers in turn.
+    #[boxed]
     pub async fn take_each(
         self,
         tx: &mut Tx,
@@ -150,6 +155,7 @@ impl Allowance {
     }
 
     /// Returns the use that was taken at `taken_at`.
+    #[boxed]
     pub async fn give_back(
         self,
         tx: &mut Tx,

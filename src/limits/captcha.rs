@@ -1,5 +1,6 @@
 //! Checks a captcha's token with whichever captcha is set.
 
+use domain::boxed;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -44,6 +45,7 @@ impl Captcha {
 
     /// A provider remembers its used tokens. For the built-in captcha, the caller must spend the
     /// solution that this returns.
+    #[boxed]
     pub async fn verify(
         &self,
         token: &str,

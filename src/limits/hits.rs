@@ -1,5 +1,6 @@
 //! Counts how often each limit is hit, without a write per refusal.
 
+use domain::boxed;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -52,6 +53,7 @@ impl Hits {
     }
 
     /// Totals by name from the day of `start` on, with what this node has yet to save.
+    #[boxed]
     pub async fn totals_from(&self, db: &Db, start: Time) -> db::Result<HashMap<String, i64>> {
         let mut totals = tallies::totals_from(&mut *db.read().await?, start).await?;
         for (name, count) in self.unsaved().iter() {
@@ -61,6 +63,7 @@ impl Hits {
     }
 
     /// Adds this node's counts to the shared tallies.
+    #[boxed]
     pub async fn save(&self, db: &Db, now: Time) -> db::Result<()> {
         if self.unsaved().is_empty() {
             return Ok(());

@@ -1,5 +1,6 @@
 //! The request limiter: so many requests per window, which starts at a subject's first request.
 
+use domain::boxed;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -51,18 +52,21 @@ impl RequestLimiter {
 
     /// Counts a request, and says how long to wait if it is one too many.
     /// Lets it through when the backend fails, since the other limits still bound the harm.
+    #[boxed]
     pub async fn refuses(&self, key: BucketKey, rate: Rate) -> Option<Duration> {
         let count = self.add(key, 1, rate.period).await;
         (count.requests > rate.count.into()).then_some(count.window_left)
     }
 
     /// Counts a request, and says how many came before it in this window. None, if the backend fails.
+    #[boxed]
     pub async fn count_earlier(&self, key: BucketKey, window: Duration) -> u32 {
         let count = self.add(key, 1, window).await.requests.saturating_sub(1);
         u32::try_from(count).unwrap_or(u32::MAX)
     }
 
     /// Like [`RequestCounter::add`], with a count of zero if the backend fails.
+    #[boxed]
     pub async fn add(&self, key: BucketKey, amount: i64, window: Duration) -> Count {
         let counted = self.add_within(key, amount, window, DEADLINE).await;
         if let Err(error) = &counted
@@ -75,6 +79,7 @@ impl RequestLimiter {
     }
 
     /// Does what a request does, so it also finds a backend that answers but cannot count.
+    #[boxed]
     pub async fn probe(&self) -> anyhow::Result<()> {
         self.add_within("probe".into(), 1, MINUTE, PROBE_DEADLINE).await.map(drop)
     }

@@ -1,5 +1,6 @@
 //! A provider that is ready to send.
 
+use domain::boxed;
 use std::io::Write;
 use std::time::Duration;
 
@@ -59,6 +60,7 @@ impl Provider {
 
     /// Gives one outcome for each mail, in order, within the configured deadline. `patience` shortens
     /// that for as long as nothing has been handed over, when another provider could have the mail.
+    #[boxed]
     pub async fn send(
         &self,
         parcel_id: Id,
@@ -76,6 +78,7 @@ impl Provider {
     }
 
     /// Connects and logs in without sending anything. Either way it says what it found.
+    #[boxed]
     pub async fn check(&self, senders: &Senders, deadline: Duration) -> Result<String, String> {
         match &self.transport {
             Transport::Terminal => {

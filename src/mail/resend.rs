@@ -1,5 +1,6 @@
 //! Sends through Resend's HTTP API.
 
+use domain::boxed;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -62,6 +63,7 @@ impl Resend {
     }
 
     /// One request, whose idempotency key is the parcel's ID.
+    #[boxed]
     pub async fn send(&self, parcel_id: Id, mails: &[Outgoing]) -> Vec<SendOutcome> {
         let request = match mails {
             [mail] => self.request(Method::POST, "/emails").json(&body(mail)),
@@ -86,6 +88,7 @@ impl Resend {
         }
     }
 
+    #[boxed]
     pub async fn check(&self, deadline: Duration) -> Result<String, String> {
         let response = self
             .request(Method::GET, "/domains")

@@ -1,6 +1,7 @@
 //! What an OpenID Connect provider publishes about itself (OpenID Connect Discovery, section 4).
 
 use anyhow::ensure;
+use domain::boxed;
 use jsonwebtoken::Algorithm;
 use jsonwebtoken::jwk::Jwk;
 use serde::Deserialize;
@@ -30,6 +31,7 @@ struct KeySet {
 }
 
 impl Description {
+    #[boxed]
     pub async fn fetch(client: &reqwest::Client, issuer: &str) -> anyhow::Result<Self> {
         let base = issuer.strip_suffix('/').unwrap_or(issuer);
         let request = client.get(format!("{base}/.well-known/openid-configuration"));

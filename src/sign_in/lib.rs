@@ -8,6 +8,7 @@ mod oauth;
 mod openid;
 mod signatures;
 
+use domain::boxed;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -72,6 +73,7 @@ impl SignInClient {
     }
 
     /// Where to send the visitor.
+    #[boxed]
     pub async fn start(&self, trip: &Trip<'_>, state: &str) -> anyhow::Result<Url> {
         match trip.provider.kind() {
             ProviderKind::GitHub => github::start(trip, state),
@@ -81,6 +83,7 @@ impl SignInClient {
         }
     }
 
+    #[boxed]
     pub async fn finish(&self, trip: &Trip<'_>, code: &str) -> anyhow::Result<Identity> {
         match trip.provider.kind() {
             ProviderKind::GitHub => in_time(github::finish(&self.http, trip, code)).await,
@@ -91,6 +94,7 @@ impl SignInClient {
     }
 
     /// Whether the provider describes itself at its URL. GitHub has no such description.
+    #[boxed]
     pub async fn check(&self, provider: &SignInProvider, now: Time) -> anyhow::Result<()> {
         match provider.kind() {
             ProviderKind::GitHub => Ok(()),

@@ -1,5 +1,6 @@
 //! Which addresses a webhook may connect to, so that a URL cannot aim the server at its own network.
 
+use domain::boxed;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::LazyLock;
 
@@ -91,6 +92,7 @@ impl Reach {
         }
     }
 
+    #[boxed]
     pub async fn look_up(self, name: &str) -> Result<Vec<SocketAddr>, Unreachable> {
         let found = tokio::net::lookup_host((name, 0)).await.map_err(|_| Unreachable::Unknown)?;
         self.keep_allowed(found.collect())

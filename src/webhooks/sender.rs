@@ -1,5 +1,6 @@
 //! One attempt at a delivery, bounded in where it may go, how long it takes and what it reads.
 
+use domain::boxed;
 use std::error::Error;
 use std::time::Duration;
 
@@ -78,6 +79,7 @@ impl Sender {
 
     /// Refuses a URL that is known to be out of reach. A name that does not resolve yet passes,
     /// since each connection is checked again.
+    #[boxed]
     pub async fn vet(&self, url: &Url) -> Result<(), Unreachable> {
         let Some(name) = url.domain() else { return self.reach.check_literal(url) };
         match tokio::time::timeout(LOOK_UP_TIMEOUT, self.reach.look_up(name)).await {
@@ -86,6 +88,7 @@ impl Sender {
         }
     }
 
+    #[boxed]
     pub async fn send(&self, endpoint: &Endpoint, delivery: &Delivery, now: Time) -> Attempt {
         let body = message::payload(endpoint, delivery).to_string();
         self.post(&endpoint.url, &message::headers(endpoint, delivery, &body, now), body, now).await

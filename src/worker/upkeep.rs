@@ -1,5 +1,6 @@
 //! Repeats the step of each job in [`jobs`](crate::jobs), and wakes the jobs when work is due.
 
+use domain::boxed;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ const SHORTEST_PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(10);
 
 /// Runs each job in a task of its own, until this future is dropped. Dropping it at worst rolls back
 /// a few short transactions.
+#[boxed]
 pub async fn run(app: Arc<App>) {
     let mut tasks = JoinSet::new();
     for &job in Job::VARIANTS {

@@ -6,6 +6,7 @@ use app::{Actor, App, Result, UnitOfWork};
 use db::Conn;
 use db::line::search::Search;
 use domain::access::invite::{Invite, InviteState};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::filter::Filter;
 use domain::line::life::{Status, Step};
@@ -16,6 +17,7 @@ use domain::products::{Product, Settings, Slug};
 const ADMITTED_PER_STEP: i64 = 500;
 
 /// Ends the waitlist, or reopens it. Those who have been admitted stay so.
+#[boxed]
 pub async fn set_launched(
     app: &App,
     actor: &Actor,
@@ -30,6 +32,7 @@ pub async fn set_launched(
 }
 
 /// Admits a few more on each launched product. True while it does.
+#[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let mut launched = products::all(app).await?;
     launched.retain(|product| product.settings.launched);

@@ -7,6 +7,7 @@ use clock::Time;
 use db::Conn;
 use db::mail::state;
 use domain::access::autopilot::{Autopilot, Plan};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::filter::Filter;
@@ -18,6 +19,7 @@ const NAME: &str = "the autopilot";
 
 /// `None` switches it off. A daily wave whose time has passed is not made up, and a day that has
 /// had one gets no second. Without a word on `paused`, a new plan is paused if the old one was.
+#[boxed]
 pub async fn set_autopilot(
     app: &App,
     actor: &Actor,
@@ -64,6 +66,7 @@ pub async fn rank_among_candidates(
 }
 
 /// How many it would invite at once, if it had this plan.
+#[boxed]
 pub async fn first_wave(app: &App, product: &Product, plan: &Plan) -> Result<i64> {
     let mut product = product.clone();
     let now = app.clock.now();
@@ -73,6 +76,7 @@ pub async fn first_wave(app: &App, product: &Product, plan: &Plan) -> Result<i64
 }
 
 /// Starts the waves that autopilots owe.
+#[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let products = products::all(app).await?;
     Ok(each_apart(products, |product| async move { fly(app, &product).await.map(|()| false) })

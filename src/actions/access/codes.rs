@@ -4,6 +4,7 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::Time;
 use db::access::{codes, invites};
 use domain::access::code::{self, Code, USES};
+use domain::boxed;
 use domain::field_error::FieldError;
 use domain::id::Id;
 use domain::products::Slug;
@@ -11,6 +12,7 @@ use domain::products::rules::within;
 use i18n::Phrase;
 
 /// An empty `text` gets a random one.
+#[boxed]
 pub async fn create(
     app: &App,
     actor: &Actor,
@@ -62,6 +64,7 @@ pub enum Revision {
     Uses(i64),
 }
 
+#[boxed]
 pub async fn revise(
     app: &App,
     actor: &Actor,

@@ -11,6 +11,7 @@ use db::access::{code_claims, gate};
 use db::mail::suppressions;
 use domain::access::gate::Reason;
 use domain::access::invite::{GATE, Invite, OUR_PAGE};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::line::confirming::{Confirmer, Way};
@@ -21,6 +22,7 @@ use limits::allowance::CODE_GUESSES;
 
 /// For an address that the app has verified. A first yes uses up whatever it rests on, and is the
 /// answer for that entry from then on. The launch's yes holds only while the launch does.
+#[boxed]
 pub async fn ask(
     app: &App,
     actor: &Actor,

@@ -1,5 +1,6 @@
 //! An invite's life: issued, used, revoked, sent again, reminded of and expired.
 
+use domain::boxed;
 use std::time::Duration;
 
 use super::passes::{self, Welcomed};
@@ -95,6 +96,7 @@ pub fn advance(work: &mut UnitOfWork<'_>, id: Id, step: Step) {
 
 /// The entry that an invite's link opens, and its invite in the state that it has now. Someone who
 /// is back in line, or out of it, has none.
+#[boxed]
 pub async fn of_link(app: &App, token: &str) -> Result<(Entry, Option<Invite>)> {
     let entry = status::open(app, token, Purpose::Invite).await?;
     let held = invites::of_entry(&mut *app.db.read().await?, entry.id).await?;
@@ -111,6 +113,7 @@ pub async fn of_link(app: &App, token: &str) -> Result<(Entry, Option<Invite>)> 
 }
 
 /// For the button on an invite's page, where there is no app. Does nothing unless it is open.
+#[boxed]
 pub async fn accept(app: &App, token: &str) -> Result<()> {
     let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Invite)?).await?;
     let held = invites::of_entry(&mut work.tx, entry.id).await?;
@@ -155,6 +158,7 @@ async fn save_ended(work: &mut UnitOfWork<'_>, invites: &[Invite]) -> db::Result
 }
 
 /// Takes an invite back, and gives its person their place in line again.
+#[boxed]
 pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let mut work = UnitOfWork::on_entries(app, &[id]).await?;
     let status = work.locked.entry(id).ok_or(Error::NotFound)?.status();
@@ -172,6 +176,7 @@ pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
 
 /// Mails an open invite again, with a whole new life, or a new one for one that is lost. Does
 /// nothing while an earlier mail of it is queued.
+#[boxed]
 pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let mut work = UnitOfWork::on_entries(app, &[id]).await?;
     let status = work.locked.entry(id).ok_or(Error::NotFound)?.status();
@@ -218,6 +223,7 @@ pub fn needs_code(work: &UnitOfWork<'_>, id: Id, held: Option<&Invite>) -> bool 
 }
 
 /// For the button on an invite's page, where the person accepted before there was an app.
+#[boxed]
 pub async fn code_for_link(app: &App, token: &str) -> Result<Option<Invite>> {
     let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Invite)?).await?;
     let invite = supply_code(&mut work, entry.id).await?;
@@ -236,6 +242,7 @@ pub async fn replace(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
 }
 
 /// Reminds and expires the invites whose time has come. True while there may be more.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let due = invites::due(&mut *app.db.read().await?, app.clock.now(), DUE_PER_STEP).await?;
     each_apart(by_product(due), |ids| remind_or_expire(app, ids)).await
@@ -272,6 +279,7 @@ pub async fn remind_or_expire_loaded(work: &mut UnitOfWork<'_>, ids: &[Id]) -> d
 }
 
 /// For someone who opens an expired invite's link and asks to get back in line.
+#[boxed]
 pub async fn come_back(app: &App, token: &str) -> Result<Entry> {
     // Its time may have run out since the worker last looked.
     remind_or_expire(app, vec![app.verify(token, Purpose::Invite)?.subject]).await?;

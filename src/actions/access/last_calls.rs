@@ -1,6 +1,7 @@
 //! Where a product keeps its unconfirmed people, a wave or the launch asks each of them once to
 //! confirm. That mail is their *last call*.
 
+use domain::boxed;
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -93,6 +94,7 @@ pub struct Audience {
     pub is_under_way: bool,
 }
 
+#[boxed]
 pub async fn audience(app: &App, conn: &mut Conn, product: &Product) -> db::Result<Audience> {
     if !product.settings.keeps_unconfirmed() {
         return Ok(Audience::default());
@@ -110,6 +112,7 @@ pub async fn audience(app: &App, conn: &mut Conn, product: &Product) -> db::Resu
 }
 
 /// Queues a few more last calls for each product, while no other mail waits. True while it does.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let now = app.clock.now();
     let mut conn = app.db.read().await?;

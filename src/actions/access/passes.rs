@@ -6,6 +6,7 @@ use db::access::codes;
 use db::mail::outbox::NewMail;
 use db::products::figures;
 use domain::access::code::{Code, MAX_PASSES};
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::content::MailContent;
 use domain::products::Settings;
@@ -88,6 +89,7 @@ pub async fn replace(work: &mut UnitOfWork<'_>, host: Id) -> db::Result<()> {
 }
 
 /// A status link may have been pasted anywhere, so the passes themselves go by mail only.
+#[boxed]
 pub async fn mail_again(app: &App, token: &str) -> Result<()> {
     let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Status)?).await?;
     reach::require_mailable(app, &mut work.tx, &entry).await?;

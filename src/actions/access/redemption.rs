@@ -8,6 +8,7 @@ use db::access::codes;
 use domain::access::code::{self, Code, CodeRefusal};
 use domain::access::gate::Reason;
 use domain::access::invite::InviteState;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::{EmailAddress, parse_address};
 use domain::line::entry::Entry;
@@ -37,12 +38,14 @@ pub struct Checked {
 }
 
 /// The product that has an invite with this code.
+#[boxed]
 pub async fn product_of_invite(app: &App, code: &str) -> Result<Option<Slug>> {
     let holder = verdict::holder_of(&mut *app.db.read().await?, code).await?;
     Ok(holder.map(|entry| entry.product))
 }
 
 /// Tells what redeeming would find, and uses nothing up.
+#[boxed]
 pub async fn check(app: &App, actor: &Actor, claim: &Claim<'_>) -> Result<Checked> {
     let Some(question) = question(app, claim).await? else {
         let code = shared_code_or_pass(app, claim).await?;
@@ -63,6 +66,7 @@ pub async fn check(app: &App, actor: &Actor, claim: &Claim<'_>) -> Result<Checke
 }
 
 /// Lets the person in, and gives their address. A repeat with the same key succeeds too.
+#[boxed]
 pub async fn redeem(
     app: &App,
     actor: &Actor,

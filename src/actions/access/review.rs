@@ -1,5 +1,6 @@
 //! Deciding on people one at a time, turning them down, and undoing either.
 
+use domain::boxed;
 use std::time::Duration;
 
 use super::invites;
@@ -34,6 +35,7 @@ async fn begin<'a>(app: &'a App, product: &Slug, id: Id) -> Result<(UnitOfWork<'
     Ok((work, status))
 }
 
+#[boxed]
 pub async fn decide(
     app: &App,
     actor: &Actor,
@@ -133,6 +135,7 @@ pub fn can_be_undone(status: Status, mail: Option<&Mail>) -> bool {
 }
 
 /// As if it had not been made, which is possible until its mail leaves.
+#[boxed]
 pub async fn undo(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()> {
     let (mut work, status) = begin(app, product, id).await?;
     if !matches!(status, Status::Invited | Status::Rejected) {

@@ -1,6 +1,7 @@
 //! Skipping the line with a shared code or a guest pass. Anyone can type an address, so joining
 //! only claims the code, and confirming spends it.
 
+use domain::boxed;
 use std::collections::BTreeSet;
 
 use super::passes::{self, Welcomed};
@@ -22,6 +23,7 @@ use domain::products::Slug;
 use limits::allowance::CODE_GUESSES;
 
 /// The code that a visitor has brought, if it works now. Each unknown one counts against `guesser`.
+#[boxed]
 pub async fn look_up(
     app: &App,
     product: &Slug,
@@ -53,6 +55,7 @@ pub async fn look_up(
 
 /// The entry whose mailed invite has the code that a visitor has brought. Such a code is too long
 /// to guess, so no guess is counted.
+#[boxed]
 pub async fn invited_with(app: &App, product: &Slug, text: &str) -> Result<Option<Entry>> {
     let symbols = code::symbols_in(text);
     let holder = verdict::holder_of(&mut *app.db.read().await?, &symbols).await?;
@@ -60,6 +63,7 @@ pub async fn invited_with(app: &App, product: &Slug, text: &str) -> Result<Optio
 }
 
 /// Whether confirming would try a code for them.
+#[boxed]
 pub async fn has_claim(conn: &mut Conn, entry: &Entry) -> db::Result<bool> {
     let claims = code_claims::of_entries(conn, &[entry.id]).await?;
     Ok(entry.status().can_use_a_code() && claims.iter().any(|claim| claim.refusal.is_none()))
@@ -67,6 +71,7 @@ pub async fn has_claim(conn: &mut Conn, entry: &Entry) -> db::Result<bool> {
 
 /// For someone who has confirmed before, and has just shown again that the entry is theirs.
 /// False if it has not let them in.
+#[boxed]
 pub async fn use_now(app: &App, id: Id, code: &Code) -> Result<bool> {
     let mut work = UnitOfWork::on_entries(app, &[id]).await?;
     if !may_spend(&work, id) {

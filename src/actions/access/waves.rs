@@ -1,5 +1,6 @@
 //! Inviting the next people in line, or chosen ones.
 
+use domain::boxed;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -50,6 +51,7 @@ pub fn check(size: i64, filter: &Filter, size_field: &str) -> Result<i64> {
 }
 
 /// The first `limit` people that a wave with this filter would invite now.
+#[boxed]
 pub async fn preview(
     app: &App,
     product: &Slug,
@@ -62,6 +64,7 @@ pub async fn preview(
 }
 
 /// Runs a wave. With an `id` that exists it only gives that wave, so a repeat invites nobody more.
+#[boxed]
 pub async fn run(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> Result<Wave> {
     let started = Instant::now();
     create(app, actor, id, product, who).await?;
@@ -155,6 +158,7 @@ fn new_wave(actor: &Actor, id: Id, product: &Slug, size: i64, filter: Option<Fil
 }
 
 /// Stops a wave that is still inviting. Those whom it has invited stay so.
+#[boxed]
 pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Wave> {
     let mut work = UnitOfWork::on_product(app, product).await?;
     let wave = waves::get(&mut work.tx, id).await?.filter(|wave| wave.product == *product);
@@ -176,6 +180,7 @@ fn finish(wave: &mut Wave, work: &UnitOfWork<'_>) {
 }
 
 /// Invites a few more in each wave that is under way. False when there was none.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let under_way = waves::under_way(&mut *app.db.read().await?).await?;
     each_apart(under_way, |wave| async move { Ok(advance(app, wave.id).await?.is_some()) }).await

@@ -1,6 +1,7 @@
 //! When a server backs itself up. The folder and the bucket each have their own rest and their own
 //! failures, so that trouble with one does not hold up the other.
 
+use domain::boxed;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -19,12 +20,14 @@ const LONGEST_REST: Duration = Duration::from_secs(6 * 60 * 60);
 const LONGEST_REST_AFTER_FAILURE: Duration = Duration::from_secs(15 * 60);
 
 /// Backs up what has changed, in each place that has rested, and deletes old backups there.
+#[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     back_up(app, false).await.map(|()| false)
 }
 
 /// Backs up what has changed, without waiting for a rest to end. A PostgreSQL database does not
 /// stop with its nodes, so it needs none.
+#[boxed]
 pub async fn before_stopping(app: &App) -> Result<()> {
     if app.db.is_sqlite() { back_up(app, true).await } else { Ok(()) }
 }

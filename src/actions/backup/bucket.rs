@@ -1,5 +1,6 @@
 //! Automatic backups in a bucket, and setting that bucket in the console.
 
+use domain::boxed;
 use std::path::Path;
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ use i18n::Phrase;
 const PATIENCE: Duration = Duration::from_secs(20);
 
 /// The one in the settings, or else the one that was set in the console.
+#[boxed]
 pub async fn in_use(app: &App) -> db::Result<Option<Bucket>> {
     Ok(app.config.backup_bucket.clone().or(stored(app, settings::BACKUP_BUCKET).await?))
 }
@@ -71,6 +73,7 @@ async fn in_time<T>(request: impl Future<Output = anyhow::Result<T>>) -> anyhow:
 }
 
 /// Tests it first. `None` ends backups to the bucket that was set in the console.
+#[boxed]
 pub async fn set_bucket(app: &App, actor: &Actor, bucket: Option<Bucket>) -> Result<()> {
     let refuse = |field, why: String| Err(Error::invalid(field, Phrase::english(why)));
     if app.config.backup_bucket.is_some() {

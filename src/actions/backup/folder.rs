@@ -1,5 +1,6 @@
 //! Automatic backups in a folder of the server.
 
+use domain::boxed;
 use std::fs::{self, DirBuilder};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -80,6 +81,7 @@ pub fn newest_in(folder: &Path) -> anyhow::Result<PathBuf> {
 
 /// Fails if SQLite's file is gone and its backups are not. A server asks before it opens the
 /// database, since that would create an empty one.
+#[boxed]
 pub async fn refuse_missing_database(config: &Config) -> anyhow::Result<()> {
     let (Some(folder), Some(file)) = (&config.backup_folder, sqlite_file(&config.database_url))
     else {
@@ -94,6 +96,7 @@ pub async fn refuse_missing_database(config: &Config) -> anyhow::Result<()> {
 
 /// Fails if an empty database, such as another command leaves, has taken the place of the one whose
 /// backups are in the folder.
+#[boxed]
 pub async fn refuse_empty_database(app: &App) -> anyhow::Result<()> {
     let Some(folder) = &app.config.backup_folder else { return Ok(()) };
     let found = list(folder).await.unwrap_or_default();

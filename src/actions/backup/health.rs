@@ -1,5 +1,6 @@
 //! How backups stand, and how much would be lost without the machine, for the console and `doctor`.
 
+use domain::boxed;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -103,6 +104,7 @@ fn entries(count: i64) -> String {
 }
 
 /// How long automatic backups keep someone who has been erased, or `None` if none are made.
+#[boxed]
 pub async fn keeps_erased_for(app: &App) -> Result<Option<Duration>> {
     let is_automatic = app.config.backup_folder.is_some() || bucket::in_use(app).await?.is_some();
     Ok(is_automatic.then(|| app.config.backup_life()))

@@ -15,6 +15,7 @@ mod room;
 mod storage;
 mod writer;
 
+use domain::boxed;
 use std::fmt;
 use std::path::Path;
 use std::pin::pin;
@@ -84,6 +85,7 @@ impl fmt::Display for Contents {
 
 /// Copies one moment of the database, at the migration that it has, while others go on writing to
 /// it. The file appears whole or not at all.
+#[boxed]
 pub async fn create(
     db: &Db,
     config: &Config,
@@ -100,6 +102,7 @@ pub async fn create(
 
 /// Makes a backup for an owner to download. Gives its name, and the file, which is gone once it is
 /// closed.
+#[boxed]
 pub async fn download(app: &App, actor: &Actor) -> anyhow::Result<(String, tokio::fs::File)> {
     let made = Made {
         at: app.clock.now(),

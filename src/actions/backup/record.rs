@@ -1,6 +1,7 @@
 //! What is known of the backups in one place. It is in the database, so that other nodes, a restart
 //! and `waitlist doctor` all go by it.
 
+use domain::boxed;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -23,6 +24,7 @@ pub struct State {
 
 impl State {
     /// Read before a backup begins, so that a change in between leads to one more, and not to none.
+    #[boxed]
     pub async fn read(app: &App) -> db::Result<Self> {
         let conn = &mut *app.db.read().await?;
         let newest_entry = fingerprint::newest_entry(conn).await?;
@@ -74,6 +76,7 @@ impl Record {
         Ok(Self { setting: setting.into(), place, ..record })
     }
 
+    #[boxed]
     pub async fn save(&self, tx: &mut Conn) -> db::Result<()> {
         settings::set(tx, &self.setting, &serde_json::json!(self).to_string()).await
     }

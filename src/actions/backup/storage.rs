@@ -1,5 +1,6 @@
 //! Backups in S3-compatible storage.
 
+use domain::boxed;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -59,6 +60,7 @@ impl Storage {
         format!("s3://{}/{}", self.bucket, self.key(name))
     }
 
+    #[boxed]
     pub async fn names(&self) -> anyhow::Result<Vec<String>> {
         let found = self.store.list_with_delimiter(Some(&self.path)).await.map_err(explain)?;
         Ok(found
@@ -86,6 +88,7 @@ impl Storage {
     }
 
     /// Does all that an automatic backup needs.
+    #[boxed]
     pub async fn check(&self) -> anyhow::Result<()> {
         const PROBE: &str = "waitlist-test";
         self.names().await?;
@@ -94,6 +97,7 @@ impl Storage {
     }
 
     /// The backup that the path names, or the newest automatic one in it. Gives its URL too.
+    #[boxed]
     pub async fn download(&self) -> anyhow::Result<(NamedTempFile, String)> {
         let key = match matches!(self.path.extension(), Some("gz" | "jsonl")) {
             true => self.path.clone(),

@@ -1,5 +1,6 @@
 //! Writes a backup beside its destination, and moves it there once it is whole and on the disk.
 
+use domain::boxed;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -27,6 +28,7 @@ pub struct Writer {
 }
 
 impl Writer {
+    #[boxed]
     pub async fn start(destination: &Path) -> anyhow::Result<Self> {
         let destination = std::path::absolute(destination)?;
         off_runtime(move || {
@@ -54,6 +56,7 @@ impl Writer {
         Ok(())
     }
 
+    #[boxed]
     pub async fn finish(mut self, holds_nobody: bool) -> anyhow::Result<()> {
         let gzip = self.compress_chunk().await?;
         off_runtime(move || {

@@ -12,6 +12,7 @@ use db::contests;
 use db::mail::outbox::{self, NewMail};
 use db::referrals::credits;
 use domain::access::hidden_codes::HiddenCodes;
+use domain::boxed;
 use domain::campaigns::digest::Period;
 use domain::contests::Phase;
 use domain::id::Id;
@@ -25,6 +26,7 @@ use i18n::group_digits;
 const SOURCES_NAMED: usize = 3;
 
 /// `None` stops it.
+#[boxed]
 pub async fn ask_for(app: &App, admin: Id, period: Option<Period>) -> Result<()> {
     let mut tx = app.db.write().await?;
     let zone = time_zone::get(&mut tx).await?;
@@ -37,6 +39,7 @@ pub async fn ask_for(app: &App, admin: Id, period: Option<Period>) -> Result<()>
     Ok(tx.commit().await?)
 }
 
+#[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let now = app.clock.now();
     let due = digests::due(&mut *app.db.read().await?, now).await?;

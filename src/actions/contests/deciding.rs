@@ -1,5 +1,6 @@
 //! A contest's end: the list is fixed first, and the randomness comes later and from outside.
 
+use domain::boxed;
 use std::fmt::Write;
 use std::time::Duration;
 
@@ -22,6 +23,7 @@ const RELAY_TIMEOUT: Duration = Duration::from_secs(10);
 const ASK_AGAIN_AFTER: Duration = Duration::from_secs(30);
 const MAX_RELAY_BYTES: usize = 16 * 1024;
 
+#[boxed]
 pub async fn publish(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Contest> {
     // Taking the lock once waits for any credit that was being given as the contest ended.
     let (_, seen) = lock(app, product, id, &[Phase::Frozen], "published").await?;
@@ -64,6 +66,7 @@ pub async fn publish(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result
 }
 
 /// Takes the round's signature, alone or in the relay's JSON.
+#[boxed]
 pub async fn draw_with(
     app: &App,
     actor: &Actor,
@@ -140,6 +143,7 @@ async fn award(
 }
 
 /// Passes a winner's prize on. They are told, and the results show it, so that it cannot be done quietly.
+#[boxed]
 pub async fn decline(
     app: &App,
     actor: &Actor,
@@ -186,6 +190,7 @@ pub fn round_url(app: &App, round: u32) -> String {
 }
 
 /// Tells of the contests that have ended, and draws those whose round has come.
+#[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let due = contests::due(&mut *app.db.read().await?, app.clock.now()).await?;
     each_apart(&due, |contest| advance(app, contest)).await

@@ -7,6 +7,7 @@ use crate::team::time_zone;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::Time;
 use db::contests;
+use domain::boxed;
 use domain::contests::{Contest, ContestState, MAX_REASON_CHARS, Phase, Terms};
 use domain::id::Id;
 use domain::products::{Product, Slug};
@@ -14,12 +15,14 @@ use domain::text;
 use domain::webhooks::event::{Event, EventKind};
 use i18n::Phrase;
 
+#[boxed]
 pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Contest> {
     let contest = contests::get(&mut *app.db.read().await?, id).await?;
     contest.filter(|contest| contest.product == *product).ok_or(Error::NotFound)
 }
 
 /// The one that the launch page and the leaderboard tell of.
+#[boxed]
 pub async fn in_the_news(app: &App, product: &Product) -> db::Result<Option<Contest>> {
     let Some(id) = product.settings.contest else { return Ok(None) };
     Ok(contests::get(&mut *app.db.read().await?, id)
@@ -28,6 +31,7 @@ pub async fn in_the_news(app: &App, product: &Product) -> db::Result<Option<Cont
 }
 
 /// The one that is running or still to begin, in which nobody scores once the list is closed.
+#[boxed]
 pub async fn unfinished(
     conn: &mut db::Conn,
     product: &Slug,
@@ -37,6 +41,7 @@ pub async fn unfinished(
 }
 
 /// Creates the contest with this ID, or changes it if it has not begun.
+#[boxed]
 pub async fn save(
     app: &App,
     actor: &Actor,
@@ -74,6 +79,7 @@ pub async fn save(
 }
 
 /// Only before it begins.
+#[boxed]
 pub async fn delete(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()> {
     let (mut work, contest) = lock(app, product, id, &[Phase::Upcoming], "deleted").await?;
     contests::delete(&mut work.tx, id).await?;
@@ -94,6 +100,7 @@ pub async fn delete(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<
 }
 
 /// In public. Not once the list is, or the owner could wait for the round and then dislike it.
+#[boxed]
 pub async fn cancel(
     app: &App,
     actor: &Actor,

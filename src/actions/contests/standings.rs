@@ -7,6 +7,7 @@ use db::Conn;
 use db::contests;
 use db::contests::entrants::{self, Entrant, PLACES_TOLD};
 use domain::access::invite::InviteCode;
+use domain::boxed;
 use domain::contests::{Contest, ContestState, Phase};
 use domain::id::Id;
 use domain::products::{Product, Slug};
@@ -41,6 +42,7 @@ pub async fn recount(
 }
 
 /// With no reason, takes a disqualification back.
+#[boxed]
 pub async fn disqualify(
     app: &App,
     actor: &Actor,
@@ -80,6 +82,7 @@ impl Standing {
             && self.entrant.as_ref().is_none_or(|entrant| entrant.disqualified_for.is_none())
     }
 
+    #[boxed]
     pub async fn of(
         conn: &mut Conn,
         contest: Contest,
@@ -101,6 +104,7 @@ impl Standing {
 }
 
 /// The product's newest contest while that is news, and each other that this person took part in.
+#[boxed]
 pub async fn shown_to(
     conn: &mut Conn,
     product: &Product,

@@ -3,6 +3,7 @@
 mod record;
 mod sheet;
 
+use domain::boxed;
 use std::sync::Arc;
 
 use futures_util::{Stream, stream};
@@ -67,6 +68,7 @@ impl Selection {
     }
 
     /// Whether rows remain after the last one that the limit lets through.
+    #[boxed]
     pub async fn leaves_more(&self, db: &Db) -> Result<bool> {
         let Some(limit) = self.limit else { return Ok(false) };
         let skip = self.offset.saturating_add(limit);

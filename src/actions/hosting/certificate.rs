@@ -1,5 +1,6 @@
 //! Keeps a valid certificate in the database, for all nodes, without running into the issuer's limits.
 
+use domain::boxed;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -54,6 +55,7 @@ fn attempts_in(json: Option<String>) -> Attempts {
 }
 
 /// What to answer for a token below [`CHALLENGES`].
+#[boxed]
 pub async fn answer(app: &App, token: &str) -> db::Result<Option<String>> {
     if token == PROBE {
         return Ok(Some(app.keys.hash("acme", PROBE)));
@@ -63,6 +65,7 @@ pub async fn answer(app: &App, token: &str) -> db::Result<Option<String>> {
         .filter(|answer| answer.split('.').next() == Some(token)))
 }
 
+#[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let is_fresh = || app.https.certificate().is_some_and(|it| app.clock.now() < it.renew_at);
     let Some(config) = app.config.https.as_ref().filter(|_| !is_fresh()) else { return Ok(false) };

@@ -1,5 +1,6 @@
 //! Checks the settings, the services and the data's invariants.
 
+use domain::boxed;
 use futures_util::future::join_all;
 
 use super::jobs;
@@ -22,6 +23,7 @@ pub struct Finding {
     pub result: std::result::Result<String, String>,
 }
 
+#[boxed]
 pub async fn examine(app: &App) -> Result<Vec<Finding>> {
     let settings = ephemeral_database(&app.config).map_or(Ok(()), Err);
     let database = examine_database(app).await;

@@ -1,5 +1,6 @@
 //! Stores and reads the progress of each running server's jobs, for the console and `doctor`.
 
+use domain::boxed;
 use std::time::Duration;
 
 use app::App;
@@ -14,6 +15,7 @@ const GONE_AFTER: Duration = MINUTE;
 
 /// Stores this node's progress. Every running server makes this write regularly, so its result also
 /// tells whether the database accepts writes.
+#[boxed]
 pub async fn report(app: &App) -> db::Result<()> {
     let stored = store(app).await;
     app.db.note_write(&stored);
@@ -21,6 +23,7 @@ pub async fn report(app: &App) -> db::Result<()> {
 }
 
 /// Why the database takes no writes at this moment, if that is for lack of room or of the right.
+#[boxed]
 pub async fn write_stop(app: &App) -> Option<Shortage> {
     // The report is only a trial write, whose result `note_write` keeps.
     let _ = report(app).await;
@@ -35,6 +38,7 @@ async fn store(app: &App) -> db::Result<()> {
 }
 
 /// Each running server's jobs. This process's come first, unless it is a command and has none.
+#[boxed]
 pub async fn of_all_nodes(app: &App) -> db::Result<Vec<Vec<Progress>>> {
     let cutoff = app.clock.now() - GONE_AFTER;
     let mut nodes = nodes::others(&mut *app.db.read().await?, app.jobs.node, cutoff).await?;

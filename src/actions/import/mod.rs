@@ -12,6 +12,7 @@ mod treatment;
 pub mod undo;
 pub mod upload;
 
+use domain::boxed;
 use std::path::Path;
 use std::time::Duration;
 
@@ -107,6 +108,7 @@ impl Job {
     }
 
     /// Writes the next batch in one transaction. True while there are more.
+    #[boxed]
     pub async fn advance(&mut self, app: &App, actor: &Actor) -> Result<bool> {
         let people = match self.ahead.take() {
             Some((first, people)) if first == self.done => people,

@@ -1,5 +1,6 @@
 //! Reads an upload through, in its turn among the node's heavy work.
 
+use domain::boxed;
 use std::fs::File;
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use import::Surveyed;
 const MAX_ROWS: usize = 1_500_000;
 
 /// Reads it with its options. The inner error is the file's, and the outer one ours.
+#[boxed]
 pub async fn prepare(app: &App, import: &Import) -> Result<std::result::Result<Job, FileError>> {
     // One at a time, so that a picture waits behind one pass over one file at most.
     let _turn = app.reading_upload.lock().await;

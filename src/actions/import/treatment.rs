@@ -2,6 +2,7 @@
 //!
 //! A plan has each person once, so no treatment depends on another, and a dry run's counts are exact.
 
+use domain::boxed;
 use std::collections::{HashMap, HashSet};
 
 use app::App;
@@ -81,6 +82,7 @@ pub struct StoredPeople {
 }
 
 impl StoredPeople {
+    #[boxed]
     pub async fn load(
         conn: &mut Conn,
         app: &App,

@@ -1,5 +1,6 @@
 //! Undoing an import: the newest first, and only while nobody in it has been mailed or has acted.
 
+use domain::boxed;
 use std::collections::HashSet;
 use std::fmt;
 use std::time::Duration;
@@ -106,6 +107,7 @@ async fn touched(
 }
 
 /// Why it cannot be undone, if it cannot. This reads all of its entries.
+#[boxed]
 pub async fn obstacle(app: &App, run: &Run) -> Result<Option<String>> {
     let newer = runs(app, &run.product)
         .await?
@@ -146,6 +148,7 @@ pub async fn obstacle(app: &App, run: &Run) -> Result<Option<String>> {
 }
 
 /// Hands it to the worker. A repeat does nothing.
+#[boxed]
 pub async fn begin(app: &App, actor: &Actor, run: &Run) -> Result<()> {
     if run.state != RunState::Imported {
         return Ok(());
@@ -171,6 +174,7 @@ pub async fn begin(app: &App, actor: &Actor, run: &Run) -> Result<()> {
 }
 
 /// Undoes a batch of each run that is being undone, and forgets those whose time is up.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let runs = runs::all(&mut *app.db.read().await?).await?;
     each_apart(&runs, |run| async move {

@@ -1,6 +1,7 @@
 //! An import by upload. The file is kept in the database, so that any node can preview or run it,
 //! and another can go on after a crash.
 
+use domain::boxed;
 use std::time::Duration;
 
 use futures_util::{Stream, TryStreamExt, stream};
@@ -48,12 +49,14 @@ pub fn counts(import: &Import) -> Counts {
 }
 
 /// Newest first.
+#[boxed]
 pub async fn of_product(app: &App, product: &Slug) -> Result<Vec<Import>> {
     let mut all = uploads::all(&mut *app.db.read().await?).await?;
     all.retain(|import| import.product == *product && is_shown(import));
     Ok(all)
 }
 
+#[boxed]
 pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Import> {
     let import = uploads::get(&mut *app.db.read().await?, id).await?;
     import.filter(|import| import.product == *product && is_shown(import)).ok_or(Error::NotFound)
@@ -148,6 +151,7 @@ pub fn chunks(db: Db, id: Id, file: ImportFile) -> impl Stream<Item = Result<Vec
 }
 
 /// False also where an erasure has deleted them, or the database was restored without them.
+#[boxed]
 pub async fn has_refused_rows(app: &App, import: &Import) -> Result<bool> {
     if import.state != ImportState::Done || counts(import).refused == 0 {
         return Ok(false);
@@ -176,6 +180,7 @@ async fn change(app: &App, import: &mut Import, edit: impl FnOnce(&mut Import)) 
 }
 
 /// Changes a draft's options, and with `start` hands it to the worker. A repeat does nothing.
+#[boxed]
 pub async fn decide(
     app: &App,
     actor: &Actor,
@@ -195,6 +200,7 @@ pub async fn decide(
 }
 
 /// Deletes an upload and its files. One that is running stops, and those it has added stay.
+#[boxed]
 pub async fn discard(app: &App, actor: &Actor, import: &Import) -> Result<()> {
     if import.state == ImportState::Running {
         let deed = format!("Stopped an import: {}", counts(import));
@@ -235,6 +241,7 @@ async fn remove_erased(app: &App) -> db::Result<()> {
 }
 
 /// For a node that stops: ends its lease, so that any node can go on with its import at once.
+#[boxed]
 pub async fn hand_over(app: &App) -> db::Result<()> {
     if !uploads::is_leased_by(&mut *app.db.read().await?, app.jobs.node).await? {
         return Ok(());
@@ -245,6 +252,7 @@ pub async fn hand_over(app: &App) -> db::Result<()> {
 }
 
 /// Deletes the uploads whose time is up, and runs the oldest that is due. True if it ran one.
+#[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     remove_erased(app).await?;
     let all = uploads::all(&mut *app.db.read().await?).await?;

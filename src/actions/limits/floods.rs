@@ -5,6 +5,7 @@ use clock::days;
 use db::limits::floods;
 use db::line::search::Search;
 use db::{Conn, products};
+use domain::boxed;
 use domain::limits::flood::{self, Flood};
 use domain::line::filter::Filter;
 use domain::line::life::Status;
@@ -15,6 +16,7 @@ use domain::products::Slug;
 pub const JOINS_LOOKED_AT: i64 = 3000;
 
 /// Among the latest joins of the past week. Each is counted by the filter that would remove it.
+#[boxed]
 pub async fn find(app: &App, product: &Slug) -> db::Result<Vec<Flood>> {
     let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
     if products::counts(conn, product)

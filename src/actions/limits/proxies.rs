@@ -1,5 +1,6 @@
 //! The proxies that requests come through, and the owner's word that they are theirs.
 
+use domain::boxed;
 use strum::VariantArray;
 
 use app::{Actor, App, Result};
@@ -14,6 +15,7 @@ pub struct Proxies {
     pub unconfirmed: Vec<Proxy>,
 }
 
+#[boxed]
 pub async fn read(app: &App) -> db::Result<Proxies> {
     let confirmed = app.load_confirmed_proxies().await?;
     let totals = app.hits.totals_from(&app.db, app.clock.now() - DAY).await?;
@@ -26,6 +28,7 @@ pub async fn read(app: &App) -> db::Result<Proxies> {
     Ok(Proxies { confirmed, unconfirmed })
 }
 
+#[boxed]
 pub async fn set_confirmed(
     app: &App,
     actor: &Actor,

@@ -1,5 +1,6 @@
 //! Where people are lost between joining and confirming.
 
+use domain::boxed;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -47,6 +48,7 @@ pub struct Confirming {
 
 impl Confirming {
     /// For the period that these stretches make up.
+    #[boxed]
     pub async fn read(app: &App, product: &Slug, stretches: &[Range<Time>]) -> db::Result<Self> {
         let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
         let start = stretches.first().map_or(now, |first| first.start);
@@ -101,6 +103,7 @@ impl fmt::Display for Warning {
     }
 }
 
+#[boxed]
 pub async fn warnings(app: &App, product: &Slug) -> db::Result<Vec<Warning>> {
     let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
     Rates::prepare(conn, product, now).await?.warnings(conn, now).await

@@ -1,5 +1,6 @@
 //! Tells endpoints when mail or the disk is in trouble, once for each episode however many nodes see it.
 
+use domain::boxed;
 use std::time::Duration;
 
 use super::backlog;
@@ -17,6 +18,7 @@ const TOO_MANY: i64 = 10;
 /// Trouble that is back sooner than this is the same episode.
 const CALM: Duration = Duration::from_secs(5 * 60);
 
+#[boxed]
 pub async fn check(app: &App) -> db::Result<()> {
     let backlog = backlog::measure(app).await?;
     let pause =

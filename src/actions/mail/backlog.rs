@@ -1,5 +1,6 @@
 //! How much mail is waiting, and how long it will take.
 
+use domain::boxed;
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
@@ -20,6 +21,7 @@ pub fn last_known(app: &App) -> Arc<Backlog> {
 }
 
 /// For the owner's pages: measured now, unless that would be slow.
+#[boxed]
 pub async fn current(app: &App) -> db::Result<Arc<Backlog>> {
     match last_known(app) {
         known if known.mails > MOST_TO_COUNT => Ok(known),
@@ -27,6 +29,7 @@ pub async fn current(app: &App) -> db::Result<Arc<Backlog>> {
     }
 }
 
+#[boxed]
 pub async fn measure(app: &App) -> db::Result<Arc<Backlog>> {
     let (conn, now) = (&mut *app.db.read().await?, app.clock.now());
     let queues = reports::queues(conn, now).await?;

@@ -1,5 +1,6 @@
 //! Domains whose addresses may not join, and get no confirmation.
 
+use domain::boxed;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
@@ -16,6 +17,7 @@ const MAILS_PER_STEP: i64 = 2000;
 const PATIENCE: Duration = Duration::from_secs(8);
 
 /// Replaces the list. Gives how many queued confirmations that has cancelled.
+#[boxed]
 pub async fn block_domains(app: &App, actor: &Actor, list: &str) -> Result<u64> {
     let domains = domain_list::parse(list, MAX_BLOCKED_DOMAINS)
         .map_err(|why| Error::invalid("domains", why))?;
@@ -27,6 +29,7 @@ pub async fn block_domains(app: &App, actor: &Actor, list: &str) -> Result<u64> 
 }
 
 /// Adds one to the list.
+#[boxed]
 pub async fn block_domain(app: &App, actor: &Actor, domain: &str) -> Result<u64> {
     let mut all = blocked_domains::all(&mut *app.db.read().await?).await?;
     all.retain(|blocked| blocked != domain);

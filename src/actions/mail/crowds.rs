@@ -4,12 +4,14 @@ use app::App;
 use db::limits::floods;
 use db::mail::outbox;
 use db::products;
+use domain::boxed;
 use domain::limits::crowd;
 use limits::stock;
 
 const JOINS_LOOKED_AT: i64 = 5000;
 
 /// Networks take turns in the queue, so a crowd would get no more of it than one script.
+#[boxed]
 pub async fn favour_those_who_confirm(app: &App) -> db::Result<()> {
     if !app.crowds.take_news_of_confirming() {
         return Ok(());

@@ -1,5 +1,6 @@
 //! What the owner does about mail: test it, retry it, cancel it, and let it leave again.
 
+use domain::boxed;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -29,6 +30,7 @@ const ROWS_PER_STEP: i64 = 1000;
 const PATIENCE: Duration = Duration::from_secs(8);
 
 /// Through the provider with this ID, or else the way that any mail would take. Gives the mail's ID.
+#[boxed]
 pub async fn send_test(app: &App, actor: &Actor, to: &str, provider: Option<&str>) -> Result<Id> {
     let (to, setup) = (parse_address(to)?, app.mail_setup().await?);
     if provider.is_some_and(|id| setup.provider(id).is_none()) {
@@ -64,6 +66,7 @@ async fn begin_test(app: &App, actor: &Actor) -> Result<Tx> {
 }
 
 /// Lets bulk mail leave again after it has paused itself, and counts its bounces afresh.
+#[boxed]
 pub async fn resume_bulk(app: &App, actor: &Actor) -> Result<()> {
     let mut tx = app.db.write().await?;
     let shared = state::lock(&mut tx).await?;
@@ -79,6 +82,7 @@ pub async fn resume_bulk(app: &App, actor: &Actor) -> Result<()> {
 }
 
 /// Lets the next mail try each provider now, as after the owner has mended a setting.
+#[boxed]
 pub async fn end_pause(app: &App) -> Result<()> {
     let mut tx = app.db.write().await?;
     state::lock(&mut tx).await?;
@@ -94,6 +98,7 @@ pub async fn end_pause(app: &App) -> Result<()> {
 
 /// Tries mail in this state again now: one mail, or all. Every limit applies to it afresh.
 /// Gives how many mails that brought forward.
+#[boxed]
 pub async fn retry(app: &App, actor: &Actor, state: MailState, only: Option<Id>) -> Result<u64> {
     let how_many = if only.is_some() { "one" } else { "all" };
     actor.did_only(app, None, format!("Retried {how_many} {state} mail")).await?;
@@ -123,6 +128,7 @@ pub enum Unwanted {
 
 /// Gives how many it has cancelled, and whether there are more than it had time for. Mail that is
 /// on its way, or may have arrived, is left.
+#[boxed]
 pub async fn cancel(app: &App, actor: &Actor, unwanted: Unwanted) -> Result<(u64, bool)> {
     let (started, mut total) = (Instant::now(), 0);
     while started.elapsed() < PATIENCE {

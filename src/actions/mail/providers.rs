@@ -1,5 +1,6 @@
 //! Connecting, ordering and removing mail providers.
 
+use domain::boxed;
 use std::time::Duration;
 
 use super::backlog;
@@ -77,11 +78,13 @@ impl Typed<'_> {
 }
 
 /// One of those that the console and the API can change.
+#[boxed]
 pub async fn get(app: &App, id: Id) -> Result<MailProvider> {
     Ok(app.mail_setup().await?.provider(&id.to_string()).ok_or(Error::NotFound)?.config.clone())
 }
 
 /// Connects and logs in, and gives what is wrong if anything is. `host_field` is named in a refusal.
+#[boxed]
 pub async fn try_out(
     app: &App,
     config: &MailProvider,
@@ -108,6 +111,7 @@ pub async fn try_out(
 }
 
 /// Adds it behind the others, or replaces the one with this ID.
+#[boxed]
 pub async fn save(app: &App, actor: &Actor, id: Id, provider: &MailProvider) -> Result<()> {
     let (mut tx, id) = (begin_change(app).await?, id.to_string());
     let all = providers::all(&mut tx).await?;
@@ -132,6 +136,7 @@ pub async fn save(app: &App, actor: &Actor, id: Id, provider: &MailProvider) -> 
 }
 
 /// `place` counts from 1, among those that are not the environment's.
+#[boxed]
 pub async fn move_to(app: &App, actor: &Actor, id: Id, place: usize) -> Result<()> {
     let mut tx = begin_change(app).await?;
     let mut all = providers::all(&mut tx).await?;
@@ -143,6 +148,7 @@ pub async fn move_to(app: &App, actor: &Actor, id: Id, place: usize) -> Result<(
     commit_change(app, actor, tx, deed).await
 }
 
+#[boxed]
 pub async fn remove(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let name = get(app, id).await?.name;
     let mut tx = begin_change(app).await?;

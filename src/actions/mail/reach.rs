@@ -1,6 +1,7 @@
 //! Whether a mail would get to its reader, for pages that must not promise one that will not.
 //! Only someone who is already known may be told this.
 
+use domain::boxed;
 use std::time::Duration;
 
 use app::{App, Error, Result};
@@ -15,6 +16,7 @@ use domain::products::Product;
 use i18n::Phrase;
 use limits::allowance::MAILBOX;
 
+#[boxed]
 pub async fn is_suppressed(
     app: &App,
     conn: &mut Conn,
@@ -42,6 +44,7 @@ pub async fn require_rested(app: &App, conn: &mut Conn, entry: &Entry, now: Time
 }
 
 /// Where a visitor's message to the owner goes.
+#[boxed]
 pub async fn owners_address(
     conn: &mut Conn,
     product: Option<&Product>,
@@ -63,6 +66,7 @@ pub async fn takes_messages(app: &App, conn: &mut Conn, product: &Product) -> db
 }
 
 /// How many of these entries have an address that gets no mail.
+#[boxed]
 pub async fn count_suppressed(app: &App, ids: &[Id]) -> Result<usize> {
     let conn = &mut *app.db.read().await?;
     let addresses =

@@ -1,5 +1,6 @@
 //! Bounces and complaints that providers report after they have accepted a mail.
 
+use domain::boxed;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ const COMPLAINTS_COME_WITHIN: Duration = days(7);
 const REPORTS_PER_STEP: usize = 200;
 
 /// The password in the URLs that providers report to. One is made when it is first needed.
+#[boxed]
 pub async fn secret(app: &App) -> db::Result<String> {
     if let Some(secret) = known_secret(app).await? {
         return Ok(secret);
@@ -32,6 +34,7 @@ pub async fn secret(app: &App) -> db::Result<String> {
     tx.commit().await.map(|()| secret)
 }
 
+#[boxed]
 pub async fn known_secret(app: &App) -> db::Result<Option<String>> {
     match &app.config.mail.feedback_secret {
         Some(secret) => Ok(Some(secret.clone())),
@@ -39,6 +42,7 @@ pub async fn known_secret(app: &App) -> db::Result<Option<String>> {
     }
 }
 
+#[boxed]
 pub async fn resend_key(app: &App) -> db::Result<Option<Vec<u8>>> {
     match &app.config.mail.resend_webhook_key {
         Some(key) => Ok(Some(key.clone())),
@@ -49,6 +53,7 @@ pub async fn resend_key(app: &App) -> db::Result<Option<Vec<u8>>> {
     }
 }
 
+#[boxed]
 pub async fn set_resend_secret(app: &App, actor: &Actor, secret: &str) -> Result<()> {
     if parse_signing_secret(secret.trim()).is_none() {
         return Err(Error::invalid(
@@ -63,6 +68,7 @@ pub async fn set_resend_secret(app: &App, actor: &Actor, secret: &str) -> Result
 }
 
 /// Each provider that can report, with when it last did.
+#[boxed]
 pub async fn last_heard(app: &App) -> db::Result<Vec<(Preset, Option<Time>)>> {
     let (conn, mut all) = (&mut *app.db.read().await?, Vec::new());
     for source in SOURCES {
@@ -72,11 +78,13 @@ pub async fn last_heard(app: &App) -> db::Result<Vec<(Preset, Option<Time>)>> {
     Ok(all)
 }
 
+#[boxed]
 pub async fn are_connected(app: &App) -> db::Result<bool> {
     Ok(resend_key(app).await?.is_some()
         || last_heard(app).await?.iter().any(|(_, time)| time.is_some()))
 }
 
+#[boxed]
 pub async fn receive(app: &App, source: Preset, delivery: Delivery) -> db::Result<()> {
     let subscription = match delivery {
         Delivery::Subscription(link) => Some(link),

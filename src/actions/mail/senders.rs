@@ -1,5 +1,6 @@
 //! What holds for all providers: who mail comes from, and what is checked before it leaves.
 
+use domain::boxed;
 use lettre::message::Mailbox;
 
 use super::mail_admin;
@@ -68,6 +69,7 @@ pub fn largest_reserve(app: &App) -> i64 {
     bursts.unwrap_or(*BURSTS.end() as i64) - 1
 }
 
+#[boxed]
 pub async fn set_reserve(app: &App, actor: &Actor, reserve: i64) -> Result<()> {
     let most = largest_reserve(app);
     if !(0..=most).contains(&reserve) {
@@ -81,6 +83,7 @@ pub async fn set_reserve(app: &App, actor: &Actor, reserve: i64) -> Result<()> {
 }
 
 /// Looks up the records of each sender's domain, for the providers that carry its mail.
+#[boxed]
 pub async fn check_domains(app: &App, selector: &str) -> Result<Vec<Finding>> {
     // People paste the record's whole name.
     let selector = selector.trim().split("._domainkey").next().filter(|it| !it.is_empty());

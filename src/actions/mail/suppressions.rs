@@ -3,6 +3,7 @@
 use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::Time;
 use db::mail::suppressions::{self, Search};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::line::filter::parse_time;
@@ -33,6 +34,7 @@ pub fn search(app: &App, words: &str, reason: &str, since: &str) -> Result<Searc
     })
 }
 
+#[boxed]
 pub async fn lift(app: &App, actor: &Actor, hash: &str) -> Result<()> {
     let mut tx = app.db.write().await?;
     if suppressions::lift(&mut tx, &[hash.into()]).await? == 0 {
@@ -44,6 +46,7 @@ pub async fn lift(app: &App, actor: &Actor, hash: &str) -> Result<()> {
 
 /// Lifts those that match and were there at `seen_at`. A complaint was someone's own wish, so those
 /// are lifted only one by one. Gives how many.
+#[boxed]
 pub async fn lift_all(app: &App, actor: &Actor, search: &Search, seen_at: Time) -> Result<u64> {
     let mut tx = app.db.write().await?;
     let lifted = search.lift(&mut tx, seen_at).await?;
@@ -53,6 +56,7 @@ pub async fn lift_all(app: &App, actor: &Actor, search: &Search, seen_at: Time) 
 }
 
 /// Tells webhooks of the entries whose address has been suppressed. True while there may be more.
+#[boxed]
 pub async fn announce_step(app: &App) -> db::Result<bool> {
     let ids = suppressions::untold(&mut *app.db.read().await?, ENTRIES_PER_STEP).await?;
     if ids.is_empty() {

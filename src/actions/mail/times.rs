@@ -1,5 +1,6 @@
 //! Brings mail back from the future, where a clock that ran fast has left it.
 
+use domain::boxed;
 use std::time::Duration;
 
 use app::App;
@@ -15,6 +16,7 @@ const LONGEST_PAUSE: Duration = HOUR;
 const MAILS_PER_STEP: i64 = 1000;
 
 /// True while there may be more.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let (now, mut conn) = (app.clock.now(), app.db.read().await?);
     let latest_retry = now + LONGEST_RETRY_WAIT + SKEW;

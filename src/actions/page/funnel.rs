@@ -1,5 +1,6 @@
 //! Counting views, and reading the funnel.
 
+use domain::boxed;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -25,6 +26,7 @@ pub fn count_view(app: &App, product: &Slug, source: &str) {
 }
 
 /// A step of upkeep.
+#[boxed]
 pub async fn save_views(app: &App) -> db::Result<bool> {
     if unsaved(app).rows() == 0 {
         return Ok(false);
@@ -53,6 +55,7 @@ pub struct BySource {
 }
 
 impl Funnel {
+    #[boxed]
     pub async fn read(app: &App, product: &Slug, stretches: Vec<Range<Time>>) -> db::Result<Self> {
         let mut sources = BTreeMap::<_, BySource>::new();
         for mut row in

@@ -1,6 +1,7 @@
 //! A page's or a share link's preview: drawn one at a time and with rests, so that a crawl of
 //! share links cannot slow joins.
 
+use domain::boxed;
 use std::time::{Duration, Instant};
 
 use data_encoding::HEXLOWER;
@@ -44,6 +45,7 @@ pub fn version(
     HEXLOWER.encode(&Sha256::digest(drawn)[..6])
 }
 
+#[boxed]
 pub async fn get(
     app: &App,
     product: &Product,

@@ -8,14 +8,17 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use cache::Lookup;
 use clock::MINUTE;
 use db::page::logos::{self, Logo};
+use domain::boxed;
 use domain::page::picture::SMALL_SIDE;
 use domain::products::{Product, Slug};
 
+#[boxed]
 pub async fn prepare(app: &App, upload: Upload) -> Result<Logo> {
     pictures::convert(app, "logo", upload, SMALL_SIDE, resize::logo).await
 }
 
 /// `None` for a product that has no logo.
+#[boxed]
 pub async fn file(app: &App, product: &Product) -> Result<Option<File>> {
     let Some(version) = &product.settings.logo_version else { return Ok(None) };
     let key = format!("logo {} {version}", product.slug);

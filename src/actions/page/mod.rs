@@ -6,6 +6,7 @@ pub mod logo;
 pub mod picture_uses;
 pub mod pictures;
 
+use domain::boxed;
 use std::sync::Arc;
 
 use data_encoding::HEXLOWER;
@@ -24,6 +25,7 @@ use domain::products::{Product, Settings, Slug};
 const LONG_LINE: i64 = 1000;
 
 /// What visitors see.
+#[boxed]
 pub async fn content(app: &App, product: &Product) -> db::Result<Arc<Content>> {
     let Some(Edition { version, .. }) = &product.settings.edition else {
         return Ok(Arc::new(Content::usual(&product.settings)));
@@ -42,6 +44,7 @@ pub async fn content(app: &App, product: &Product) -> db::Result<Arc<Content>> {
     Ok(content)
 }
 
+#[boxed]
 pub async fn published(
     conn: &mut Conn,
     Product { slug, settings, .. }: &Product,
@@ -51,6 +54,7 @@ pub async fn published(
 }
 
 /// The draft, which is the published page where there is none.
+#[boxed]
 pub async fn draft(conn: &mut Conn, product: &Product) -> Result<Design> {
     let differences = page::draft(conn, &product.slug).await?.unwrap_or_default();
     published(conn, product).await?.with(differences).map_err(Error::fault)
@@ -80,12 +84,14 @@ async fn check<'a>(
     Ok((published(&mut work.tx, product).await?, Design::of(&settings, design.content), work))
 }
 
+#[boxed]
 pub async fn save_draft(app: &App, slug: &Slug, design: Design) -> Result<()> {
     let (published, design, mut work) = check(app, slug, design).await?;
     page::set_draft(&mut work.tx, slug, &design.differences(&published)).await?;
     Ok(work.commit().await?)
 }
 
+#[boxed]
 pub async fn discard_draft(app: &App, slug: &Slug) -> Result<()> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
     work.locked.product(slug).ok_or(Error::NotFound)?;
@@ -94,6 +100,7 @@ pub async fn discard_draft(app: &App, slug: &Slug) -> Result<()> {
 }
 
 /// The design takes the place of the draft too.
+#[boxed]
 pub async fn publish(app: &App, actor: &Actor, slug: &Slug, design: Design) -> Result<()> {
     let (_, design, mut work) = check(app, slug, design).await?;
     page::set_draft(&mut work.tx, slug, &Map::new()).await?;
@@ -101,6 +108,7 @@ pub async fn publish(app: &App, actor: &Actor, slug: &Slug, design: Design) -> R
 }
 
 /// Leaves the settings and any draft as they are.
+#[boxed]
 pub async fn publish_content(
     app: &App,
     actor: &Actor,
@@ -133,6 +141,7 @@ async fn put_up(
 }
 
 /// How many the page says are waiting.
+#[boxed]
 pub async fn waiting(app: &App, product: &Product) -> db::Result<i64> {
     let slug = &product.slug;
     let now = app.clock.now();

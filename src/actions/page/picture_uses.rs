@@ -1,5 +1,6 @@
 //! Finds where a picture is shown. A text of any product can show it.
 
+use domain::boxed;
 use serde::Serialize;
 use serde_json::json;
 
@@ -21,6 +22,7 @@ pub struct PictureUse {
     pub is_past: bool,
 }
 
+#[boxed]
 pub async fn find(conn: &mut Conn, owner: &Slug, id: &PictureId) -> Result<Vec<PictureUse>> {
     let slugs = db::products::slugs(conn, owner).await?;
     let routes = Vec::from_iter(slugs.iter().map(|slug| links::picture(slug, id)));

@@ -11,6 +11,7 @@ use cache::Lookup;
 use clock::MINUTE;
 use db::Conn;
 use db::page::pictures;
+use domain::boxed;
 use domain::field_error::FieldError;
 use domain::page::Content;
 use domain::page::look::Look;
@@ -43,6 +44,7 @@ pub async fn convert<T: Send + 'static>(
 }
 
 /// The same file again gives the same picture. A refusal is about `field`.
+#[boxed]
 pub async fn add(
     app: &App,
     actor: &Actor,
@@ -125,6 +127,7 @@ pub async fn missing(
         .collect())
 }
 
+#[boxed]
 pub async fn file(app: &App, slug: &Slug, id: &PictureId, is_small: bool) -> Result<File> {
     let key = format!("picture {slug} {id} {is_small}");
     let now = app.clock.now();

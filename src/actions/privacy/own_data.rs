@@ -1,5 +1,6 @@
 //! A person's data: a copy of it, or its erasure. Both need a freshly mailed link.
 
+use domain::boxed;
 use serde_json::{Value, json};
 
 use crate::line::entries::own_entry::bar_from_new_credit;
@@ -22,6 +23,7 @@ use domain::mail::content::MailContent;
 use domain::token::Purpose;
 use domain::webhooks::event::{Event, EventKind};
 
+#[boxed]
 pub async fn download(app: &App, token: &str) -> Result<Value> {
     let entry = status::open(app, token, Purpose::Data).await?;
     let mut conn = app.db.read().await?;
@@ -142,6 +144,7 @@ async fn access(conn: &mut Conn, entry: &Entry, hash: &str) -> Result<Value> {
 }
 
 /// Gives the entry as it was.
+#[boxed]
 pub async fn erase_own(app: &App, token: &str) -> Result<Entry> {
     let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Data)?).await?;
     erase(&mut work, std::slice::from_ref(&entry)).await?;

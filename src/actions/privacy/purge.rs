@@ -1,5 +1,6 @@
 //! Deletes what has been kept for as long as we say that we keep it.
 
+use domain::boxed;
 use std::time::Duration;
 
 use crate::access::last_calls;
@@ -32,6 +33,7 @@ enum Kind {
 }
 
 /// Deletes a little of each kind. True while there may be more.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     each_apart([Kind::Pending, Kind::Networks, Kind::Records], |kind| async move {
         match kind {

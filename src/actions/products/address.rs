@@ -1,6 +1,7 @@
 //! Changing a product's slug. Each one that it has had keeps working.
 
 use deunicode::deunicode;
+use domain::boxed;
 
 use super::require_created;
 use app::{Actor, App, Error, Result, UnitOfWork};
@@ -23,6 +24,7 @@ pub fn choose(name: &str, slug: &str) -> Result<Slug> {
 
 /// Until somebody joins, the new slug also becomes the one that rows and other programs know it by.
 /// Gives that one.
+#[boxed]
 pub async fn change(app: &App, actor: &Actor, slug: &Slug, new: Slug) -> Result<Slug> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
     let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;

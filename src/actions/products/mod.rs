@@ -4,6 +4,7 @@ pub mod address;
 pub mod dashboard;
 pub mod demo;
 
+use domain::boxed;
 use std::sync::Arc;
 
 use anyhow::Context;
@@ -24,15 +25,18 @@ use i18n::Phrase;
 
 const ROWS_PER_REMOVAL_STEP: i64 = 500;
 
+#[boxed]
 pub async fn get(app: &App, slug: &Slug) -> Result<Arc<Product>> {
     app.products.get(&app.db, slug, app.clock.now()).await
 }
 
+#[boxed]
 pub async fn named(app: &App, slug: &str) -> Result<Arc<Product>> {
     get(app, &slug.trim().parse().map_err(|_| Error::UnknownProduct)?).await
 }
 
 /// Like [`named`], but also gives a product that its first join would create.
+#[boxed]
 pub async fn joinable(app: &App, slug: &str) -> Result<Arc<Product>> {
     match (named(app, slug).await, slug.trim().parse()) {
         (Err(Error::UnknownProduct), Ok(slug)) if app.config.create_products_on_join => {
@@ -42,6 +46,7 @@ pub async fn joinable(app: &App, slug: &str) -> Result<Arc<Product>> {
     }
 }
 
+#[boxed]
 pub async fn all(app: &App) -> Result<Vec<Product>> {
     Ok(products::all(&mut *app.db.read().await?).await?)
 }
@@ -58,6 +63,7 @@ pub async fn create_on_join(app: &App, product: &Product) -> Result<()> {
 }
 
 /// Creates the product unless it exists.
+#[boxed]
 pub async fn ensure(app: &App, slug: Slug) -> Result<()> {
     match create_unnamed(app, slug).await? {
         Creation::Exists => Ok(()),
@@ -87,6 +93,7 @@ fn require_created(outcome: Creation) -> Result<()> {
 }
 
 /// An empty slug is made from the name.
+#[boxed]
 pub async fn create(
     app: &App,
     actor: &Actor,
@@ -253,6 +260,7 @@ pub fn change<'a>(
 }
 
 /// The product is gone at once, and [`removal_step`] then deletes its rows.
+#[boxed]
 pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
     work.locked.product(slug).ok_or(Error::NotFound)?;
@@ -264,6 +272,7 @@ pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
 }
 
 /// Deletes a few rows of each deleted product. True while there are more.
+#[boxed]
 pub async fn removal_step(app: &App) -> Result<bool> {
     let slugs = removal::under_way(&mut *app.db.read().await?).await?;
     each_apart(&slugs, |slug| async move {

@@ -5,6 +5,7 @@ use super::grants;
 use crate::each_apart;
 use app::{App, UnitOfWork};
 use db::referrals::reward_catch_up;
+use domain::boxed;
 use domain::products::Slug;
 
 const POSITIONS_PER_STEP: i64 = 2000;
@@ -15,6 +16,7 @@ pub async fn start(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
 }
 
 /// Does one stretch for each product that needs it. False when there was none.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let slugs = reward_catch_up::under_way(&mut *app.db.read().await?).await?;
     each_apart(&slugs, |slug| async move {

@@ -1,5 +1,6 @@
 //! Granting rewards, and spending a coupon only on someone whom it will reach.
 
+use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::mail::reach;
@@ -211,6 +212,7 @@ fn warn_if_low(work: &mut UnitOfWork<'_>, product: &Slug, reward: &Reward, befor
 
 /// Mails someone their coupon because they ask, which is also how one reaches a person who gets no
 /// updates. A status link may have been pasted anywhere, so a coupon goes by mail only.
+#[boxed]
 pub async fn mail_coupon(app: &App, token: &str, reward: &str) -> Result<()> {
     let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Status)?).await?;
     reach::require_mailable(app, &mut work.tx, &entry).await?;

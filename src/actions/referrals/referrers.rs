@@ -1,5 +1,6 @@
 //! Whom the code in a share link names.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use db::Conn;
@@ -39,6 +40,7 @@ pub struct Referrers {
 }
 
 impl Referrers {
+    #[boxed]
     pub async fn look_up(
         conn: &mut Conn,
         keys: &Keys,

@@ -1,5 +1,6 @@
 //! The owner's decisions about credits that look unusual, or whose referrer is disputed.
 
+use domain::boxed;
 use std::collections::BTreeMap;
 
 use super::credit::{self, Telling};
@@ -62,6 +63,7 @@ impl Decision {
 }
 
 /// Decides these friends' credits, and gives how many changed. Ranks follow at once.
+#[boxed]
 pub async fn decide(
     app: &App,
     actor: &Actor,
@@ -132,6 +134,7 @@ pub struct Shown {
 }
 
 /// Decides those and none that came since, in short transactions.
+#[boxed]
 pub async fn decide_flagged(
     app: &App,
     actor: &Actor,

@@ -3,6 +3,7 @@
 use super::{catch_up, grants};
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::referrals::coupons;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::{Product, Settings, Slug};
 use domain::referrals::reward::{self, Pool, Reward, RewardId};
@@ -56,6 +57,7 @@ async fn serve_owed(work: &mut UnitOfWork<'_>, product: &Slug, id: RewardId) -> 
 }
 
 /// Adds to a reward's pool, and mails those who were owed one. Gives how many codes were new.
+#[boxed]
 pub async fn add_coupons(
     app: &App,
     actor: &Actor,
@@ -78,6 +80,7 @@ pub async fn add_coupons(
 }
 
 /// Moves the unused coupons of one reward to another that is offered. Gives how many.
+#[boxed]
 pub async fn move_unused_coupons(
     app: &App,
     actor: &Actor,
@@ -107,6 +110,7 @@ pub async fn move_unused_coupons(
     }
 }
 
+#[boxed]
 pub async fn delete_unused_coupons(
     app: &App,
     actor: &Actor,
@@ -124,6 +128,7 @@ pub async fn delete_unused_coupons(
 }
 
 /// The rewards whose coupons are running out.
+#[boxed]
 pub async fn running_low(
     conn: &mut db::Conn,
     product: &Product,

@@ -1,5 +1,6 @@
 //! Flags friends by their addresses: throwaway ones, and those that look alike.
 
+use domain::boxed;
 use std::collections::BTreeSet;
 
 use app::{Actor, App, Error, Result, UnitOfWork};
@@ -61,6 +62,7 @@ pub async fn flag(work: &mut UnitOfWork<'_>, new: &[Credit]) -> db::Result<()> {
 }
 
 /// Adds to the list, or replaces it. It flags friends who confirm from now on. Gives its length.
+#[boxed]
 pub async fn set_throwaway_domains(
     app: &App,
     actor: &Actor,

@@ -1,5 +1,6 @@
 //! Making, using and revoking API keys.
 
+use domain::boxed;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -71,6 +72,7 @@ fn hash(app: &App, secret: &str) -> String {
     app.keys.hash("api key", secret)
 }
 
+#[boxed]
 pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let mut tx = app.db.write().await?;
     let key = api_keys::delete(&mut tx, id).await?.ok_or(Error::NotFound)?;
@@ -80,11 +82,13 @@ pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
     Ok(tx.commit().await?)
 }
 
+#[boxed]
 pub async fn find(app: &App, secret: &str) -> Result<Option<ApiKey>> {
     Ok(api_keys::with_hash(&mut *app.db.read().await?, &hash(app, secret)).await?)
 }
 
 /// Takes one call of the key's daily quota, if one is left.
+#[boxed]
 pub async fn count_call(app: &Arc<App>, key: &ApiKey) -> Result<Usage> {
     let node = app.clone();
     let usage = app.api_calls.ask((key.id, key.tier), |calls| count_calls(node, calls)).await?;
@@ -107,6 +111,7 @@ async fn count_calls(app: Arc<App>, calls: Vec<(Id, Tier)>) -> db::Result<Vec<Us
 }
 
 /// Each key, with its calls today.
+#[boxed]
 pub async fn all(app: &App) -> Result<Vec<(ApiKey, i64)>> {
     let mut conn = app.db.read().await?;
     let mut keys = Vec::new();

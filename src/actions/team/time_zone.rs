@@ -1,5 +1,6 @@
 //! The time zone that the console shows times in, for all admins.
 
+use domain::boxed;
 use jiff::tz::TimeZone;
 
 use app::{Actor, App, Error, Result};
@@ -8,11 +9,13 @@ use db::{Conn, settings};
 use domain::access::autopilot::time_zone;
 use domain::campaigns::digest::Period;
 
+#[boxed]
 pub async fn get(conn: &mut Conn) -> db::Result<TimeZone> {
     let name = settings::get(conn, settings::TIME_ZONE).await?;
     Ok(name.and_then(|name| time_zone(&name).ok()).unwrap_or(TimeZone::UTC))
 }
 
+#[boxed]
 pub async fn set(app: &App, actor: &Actor, name: &str) -> Result<()> {
     let zone = time_zone(name).map_err(|problem| Error::invalid("zone", problem))?;
     let name = zone.iana_name().unwrap_or("UTC");

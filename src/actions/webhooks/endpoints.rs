@@ -1,5 +1,6 @@
 //! What the owner does with endpoints.
 
+use domain::boxed;
 use std::time::Duration;
 
 use url::Url;
@@ -43,15 +44,18 @@ struct Checked {
     name: String,
 }
 
+#[boxed]
 pub async fn all(app: &App) -> Result<Vec<Endpoint>> {
     Ok(endpoints::all(&mut *app.db.read().await?).await?)
 }
 
+#[boxed]
 pub async fn get(app: &App, id: Id) -> Result<Endpoint> {
     endpoints::get(&mut *app.db.read().await?, id).await?.ok_or(Error::NotFound)
 }
 
 /// The caller shows the secret now, and never again.
+#[boxed]
 pub async fn create(app: &App, actor: &Actor, draft: &Draft) -> Result<Endpoint> {
     let Checked { url, events, product, name } = check(app, draft).await?;
     let endpoint = Endpoint {
@@ -77,6 +81,7 @@ pub async fn create(app: &App, actor: &Actor, draft: &Draft) -> Result<Endpoint>
 }
 
 /// Deliveries that are waiting go to the new URL.
+#[boxed]
 pub async fn update(app: &App, actor: &Actor, id: Id, draft: &Draft) -> Result<Endpoint> {
     let Checked { url, events, product, name } = check(app, draft).await?;
     let (tx, before) = lock(app, id).await?;
@@ -85,6 +90,7 @@ pub async fn update(app: &App, actor: &Actor, id: Id, draft: &Draft) -> Result<E
 }
 
 /// While it is off, nothing new is queued for it and what was waiting is held.
+#[boxed]
 pub async fn switch(app: &App, actor: &Actor, id: Id, on: bool) -> Result<Endpoint> {
     let (tx, mut endpoint) = lock(app, id).await?;
     endpoint.off_reason = (!on).then(|| "An owner switched it off.".into());
@@ -93,6 +99,7 @@ pub async fn switch(app: &App, actor: &Actor, id: Id, on: bool) -> Result<Endpoi
     save(app, actor, tx, endpoint, if on { "Switched on" } else { "Switched off" }).await
 }
 
+#[boxed]
 pub async fn replace_secret(app: &App, actor: &Actor, id: Id) -> Result<Endpoint> {
     let (tx, mut endpoint) = lock(app, id).await?;
     endpoint.old_secret =
@@ -102,6 +109,7 @@ pub async fn replace_secret(app: &App, actor: &Actor, id: Id) -> Result<Endpoint
 }
 
 /// Its deliveries stop at once, and are purged in the background.
+#[boxed]
 pub async fn delete(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let (mut tx, endpoint) = lock(app, id).await?;
     endpoints::delete(&mut tx, id).await?;
@@ -109,6 +117,7 @@ pub async fn delete(app: &App, actor: &Actor, id: Id) -> Result<()> {
 }
 
 /// Sends a test event now and once, even to an endpoint that is off, and gives what came of it.
+#[boxed]
 pub async fn send_test(app: &App, actor: &Actor, id: Id) -> Result<Delivery> {
     let (tx, endpoint) = lock(app, id).await?;
     commit(app, actor, tx, &endpoint, "Sent a test event to").await?;

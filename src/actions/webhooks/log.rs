@@ -1,5 +1,6 @@
 //! An endpoint's deliveries: reading them, replaying them and purging them.
 
+use domain::boxed;
 use std::cmp::Reverse;
 use std::time::Duration;
 
@@ -16,6 +17,7 @@ pub const RETENTION: Duration = days(30);
 const ROWS_PER_STEP: u64 = 500;
 
 /// Latest first, from below the `due_at` and `id` of the last delivery of the page before.
+#[boxed]
 pub async fn page(
     app: &App,
     endpoint: Id,
@@ -35,6 +37,7 @@ pub async fn page(
     Ok(page)
 }
 
+#[boxed]
 pub async fn get(app: &App, endpoint: Id, id: Id) -> Result<Delivery> {
     let conn = &mut *app.db.read().await?;
     let mut delivery = deliveries::get(conn, endpoint, id).await?.ok_or(Error::NotFound)?;
@@ -43,6 +46,7 @@ pub async fn get(app: &App, endpoint: Id, id: Id) -> Result<Delivery> {
 }
 
 /// Queues a delivery afresh, under the same `webhook-id`.
+#[boxed]
 pub async fn replay(app: &App, actor: &Actor, endpoint: Id, id: Id) -> Result<()> {
     let (mut tx, mut endpoint) = lock(app, endpoint).await?;
     let delivery = deliveries::get(&mut tx, endpoint.id, id).await?.ok_or(Error::NotFound)?;
@@ -54,6 +58,7 @@ pub async fn replay(app: &App, actor: &Actor, endpoint: Id, id: Id) -> Result<()
 }
 
 /// Queues every delivery in this state afresh, in short transactions. Gives how many.
+#[boxed]
 pub async fn replay_all(app: &App, actor: &Actor, id: Id, state: DeliveryState) -> Result<u64> {
     let (tx, mut endpoint) = lock(app, id).await?;
     endpoint.health.paused_until = Time::LONG_AGO;
@@ -72,6 +77,7 @@ pub async fn replay_all(app: &App, actor: &Actor, id: Id, state: DeliveryState) 
 }
 
 /// Deletes a few old deliveries, and those of deleted endpoints. True while there may be more.
+#[boxed]
 pub async fn purge_step(app: &App) -> db::Result<bool> {
     let owners = deliveries::owners(&mut *app.db.read().await?).await?;
     let mut room = ROWS_PER_STEP;

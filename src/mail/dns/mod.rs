@@ -4,6 +4,7 @@ mod recipients;
 mod sender;
 mod spf;
 
+use domain::boxed;
 use std::net::SocketAddr;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -94,6 +95,7 @@ impl Dns {
     }
 
     /// Where a host name points.
+    #[boxed]
     pub async fn addresses(&self, host: &str) -> Result<Vec<std::net::IpAddr>, Unanswered> {
         let (four, six) =
             (self.records(host, RecordType::A).await?, self.records(host, RecordType::AAAA).await?);
@@ -110,6 +112,7 @@ impl Dns {
             .collect())
     }
 
+    #[boxed]
     pub async fn exists(&self, domain: &str) -> Result<bool, Unanswered> {
         Ok(self.records(domain, RecordType::MX).await?.is_some())
     }

@@ -1,5 +1,6 @@
 //! Whether a joiner's domain takes mail. In any doubt, it does.
 
+use domain::boxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hickory_resolver::proto::rr::{RData, RecordType};
@@ -34,6 +35,7 @@ impl RecipientDomains {
         self.failures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    #[boxed]
     pub async fn takes_mail(&self, dns: &Dns, domain: &str, our_domain: &str, now: Time) -> bool {
         if now < self.failures().paused_until {
             return self.verdicts.get(domain, now).unwrap_or(true);

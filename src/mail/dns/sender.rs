@@ -1,5 +1,6 @@
 //! Whether a sender's domain has the SPF, DKIM and DMARC records that inboxes ask for.
 
+use domain::boxed;
 use futures_util::future::{join_all, try_join_all};
 use serde::Serialize;
 
@@ -45,6 +46,7 @@ impl Finding {
 }
 
 /// `selector` is one more place to look for a DKIM key.
+#[boxed]
 pub async fn examine(
     dns: &Dns,
     domain: &str,

@@ -7,6 +7,7 @@ mod connect;
 mod replies;
 mod tls;
 
+use domain::boxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -35,6 +36,7 @@ impl Smtp {
         Self { config, deadline, idle: Mutex::default() }
     }
 
+    #[boxed]
     pub async fn send(&self, mail: &Outgoing, patience: Option<Duration>) -> SendOutcome {
         let stream = self.config.bulk_stream.clone().filter(|_| mail.is_bulk);
         let host = match self.config.host.as_str() {
@@ -83,6 +85,7 @@ impl Smtp {
         }
     }
 
+    #[boxed]
     pub async fn check(&self, sender: &Address, deadline: Duration) -> Result<String, String> {
         let SmtpConfig { host, port, login, .. } = &self.config;
         let checked = async {

@@ -3,6 +3,7 @@
 use axum::Extension;
 use axum::http::HeaderName;
 use axum::response::{AppendHeaders, IntoResponse};
+use domain::boxed;
 
 use actions::export::{self, Selection};
 use actions::products;
@@ -27,6 +28,7 @@ pub const MORE: HeaderName = HeaderName::from_static("x-cf-export-more");
     ),
     responses((status = OK, content((String = "text/csv"), (String = "application/x-ndjson"))))
 )]
+#[boxed]
 pub async fn download(
     app: Shared,
     actor: Extension<Actor>,

@@ -64,8 +64,7 @@ pub async fn around_every_request(
         let (parts, body) = match for_program {
             true => problem.to_json(&app.config.base_url, &id),
             false if problem.kind == Kind::InvalidToken => {
-                // Boxed, or every request would set aside room for it.
-                let page = Box::pin(visitor::dead_link::page_for(page, &uri)).await;
+                let page = visitor::dead_link::page_for(page, &uri).await;
                 visitor::problem_page(page, problem, &id)
             }
             false => visitor::problem_page(page, problem, &id),

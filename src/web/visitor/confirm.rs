@@ -4,6 +4,7 @@
 use askama::Template;
 use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Redirect, Response};
+use domain::boxed;
 use serde_json::Value;
 
 use crate::email_form::joined_here;
@@ -135,6 +136,7 @@ async fn confirm_here(
     Ok(way_out::remember_if_free(app, headers, entry, response))
 }
 
+#[boxed]
 pub async fn confirm_and_redirect(app: &App, token: &str, confirmer: Confirmer) -> Answer {
     match confirm::confirm(app, token, confirmer).await {
         Err(Error::InvalidToken) => Ok(to_expired_page(app, token).await),

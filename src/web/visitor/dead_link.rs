@@ -2,6 +2,7 @@
 //! so the pages that offer a new one keep that person's product and language.
 
 use axum::http::Uri;
+use domain::boxed;
 
 use crate::Page;
 use actions::line::entries::status;
@@ -41,6 +42,7 @@ pub async fn expired_url(app: &App, token: &str) -> String {
 }
 
 /// The page for refusing a request whose path or query has a dead token.
+#[boxed]
 pub async fn page_for(page: Page, uri: &Uri) -> Page {
     let query = Fields::parse(uri.query().unwrap_or_default().as_bytes());
     if let Some(ticket) = TicketName::verify(query.get("token"), &page.app.keys)

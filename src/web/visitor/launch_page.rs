@@ -1,5 +1,6 @@
 //! What the launch page shows: the hero with its form, above its sections.
 
+use domain::boxed;
 use std::sync::Arc;
 
 use askama::Template;
@@ -101,6 +102,7 @@ impl<'a> LaunchPage<'a> {
         }
     }
 
+    #[boxed]
     pub async fn read(
         form: &'a EmailForm,
         product: &'a Product,
@@ -249,6 +251,7 @@ impl<'a> LaunchPage<'a> {
 }
 
 /// For the console: the page as a newcomer would see it with this design.
+#[boxed]
 pub async fn preview(
     app: &Arc<App>,
     mut product: Product,

@@ -11,6 +11,7 @@ mod routing;
 mod settle;
 mod subjects;
 
+use domain::boxed;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -44,6 +45,7 @@ impl Rest {
 }
 
 /// After `stop` it leases nothing new, and returns once what is under way is recorded.
+#[boxed]
 pub async fn run(app: Arc<App>, stop: CancellationToken) {
     let mut senders = Senders::default();
     loop {

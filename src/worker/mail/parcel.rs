@@ -1,5 +1,6 @@
 //! Leased mail on its way to a provider, and what came of it.
 
+use domain::boxed;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
@@ -47,6 +48,7 @@ pub struct Report {
 }
 
 impl Parcel {
+    #[boxed]
     pub async fn send(mut self, app: Arc<App>) -> Report {
         let outgoing = std::mem::take(&mut self.outgoing);
         let outcomes = AssertUnwindSafe(self.hand_over(&app, outgoing))

@@ -1,5 +1,6 @@
 //! Decides whether a due mail should be sent now, and renders it if so.
 
+use domain::boxed;
 use std::collections::{HashMap, HashSet};
 
 use super::obsolete;
@@ -41,6 +42,7 @@ pub struct Preparation<'a> {
 }
 
 impl<'a> Preparation<'a> {
+    #[boxed]
     pub async fn load(
         app: &'a App,
         tx: &mut Tx,
@@ -67,6 +69,7 @@ impl<'a> Preparation<'a> {
     }
 
     /// On the first attempt, also takes the mailbox's allowance and stores the facts in `mail`.
+    #[boxed]
     pub async fn prepare(&self, tx: &mut Tx, mail: &mut Mail) -> db::Result<Prepared> {
         let App { config, keys, .. } = self.app;
         let subject = self.subjects.of(mail);

@@ -1,5 +1,6 @@
 //! Chooses which due mail leaves next, and through which provider.
 
+use domain::boxed;
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
@@ -42,6 +43,7 @@ impl<'a> Router<'a> {
         Self { providers, load, now, taken: HashSet::new(), groups: Vec::new(), stuck: Vec::new() }
     }
 
+    #[boxed]
     pub async fn route(
         &mut self,
         tx: &mut Tx,

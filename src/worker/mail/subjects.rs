@@ -1,5 +1,6 @@
 //! What one round's mails are about, read once, and the facts that each is rendered from.
 
+use domain::boxed;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
@@ -56,6 +57,7 @@ pub struct Subject<'a> {
 }
 
 impl Subjects {
+    #[boxed]
     pub async fn load(app: &App, tx: &mut Tx, mails: &[&Mail]) -> db::Result<Self> {
         let ids =
             |of: fn(&Mail) -> Option<Id>| Vec::from_iter(mails.iter().filter_map(|mail| of(mail)));

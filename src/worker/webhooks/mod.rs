@@ -4,6 +4,7 @@
 mod lease;
 mod settle;
 
+use domain::boxed;
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -65,6 +66,7 @@ pub async fn step(app: &Arc<App>) -> db::Result<bool> {
 
 /// Like [`step`] over and over, except that no send waits for another. After `stop` it leases
 /// nothing new, and returns once what is under way is recorded.
+#[boxed]
 pub async fn run(app: Arc<App>, stop: CancellationToken) {
     let mut senders = Senders::default();
     loop {

@@ -1,6 +1,7 @@
 //! Gives each recipient a row in the outbox, only a little ahead of sending. The queue then stays
 //! short, so a pause takes hold at once and an invite never waits behind a whole broadcast.
 
+use domain::boxed;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -23,6 +24,7 @@ const TIME_AHEAD: Duration = Duration::from_secs(10);
 const MOST_AHEAD: i64 = 5000;
 
 /// Tops up each broadcast whose time has come. True while one may take more at once.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let under_way = broadcasts::under_way(&mut *app.db.read().await?, app.clock.now()).await?;
     each_apart(&under_way, |broadcast| advance(app, broadcast)).await

@@ -2,6 +2,7 @@
 
 mod fan_out;
 
+use domain::boxed;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -52,6 +53,7 @@ pub enum Order {
     SendRest,
 }
 
+#[boxed]
 pub async fn merge_fields(app: &App, product: &Product) -> Result<Vec<String>> {
     let settings = &product.settings;
     let mut keys: BTreeSet<_> = settings
@@ -78,6 +80,7 @@ pub async fn merge_fields(app: &App, product: &Product) -> Result<Vec<String>> {
     Ok(merge::FIELDS.into_iter().map(String::from).chain(answers).collect())
 }
 
+#[boxed]
 pub async fn count_recipients(app: &App, product: &Slug, filter: &Filter) -> Result<i64> {
     let mut conn = app.db.read().await?;
     let search = Search::plan(&mut conn, product, filter.clone(), Sort::Oldest).await?;
@@ -85,6 +88,7 @@ pub async fn count_recipients(app: &App, product: &Slug, filter: &Filter) -> Res
 }
 
 /// Whether to offer two parts: people were imported since the last broadcast, and bounces would be heard of.
+#[boxed]
 pub async fn may_need_two_parts(app: &App, product: &Slug) -> Result<bool> {
     if !reports::are_connected(app).await? {
         return Ok(false);
@@ -94,12 +98,14 @@ pub async fn may_need_two_parts(app: &App, product: &Slug) -> Result<bool> {
     Ok(audit::has_deed(conn, product, import::DEED, since).await?)
 }
 
+#[boxed]
 pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Broadcast> {
     let found = broadcasts::get(&mut *app.db.read().await?, id).await?;
     found.filter(|broadcast| broadcast.product == *product).ok_or(Error::NotFound)
 }
 
 /// Creates the broadcast with this ID, or changes it if it has not started.
+#[boxed]
 pub async fn save(
     app: &App,
     actor: &Actor,
@@ -136,6 +142,7 @@ pub async fn save(
 }
 
 /// Mail that is on the wire still arrives. The rest is held or dropped at once.
+#[boxed]
 pub async fn command(
     app: &App,
     actor: &Actor,
@@ -171,6 +178,7 @@ pub async fn command(
     get(app, slug, id).await
 }
 
+#[boxed]
 pub async fn delete_draft(app: &App, actor: &Actor, slug: &Slug, id: Id) -> Result<()> {
     let (mut work, broadcast) = lock(app, slug, id).await?;
     if broadcast.has_started() {
@@ -182,6 +190,7 @@ pub async fn delete_draft(app: &App, actor: &Actor, slug: &Slug, id: Id) -> Resu
 }
 
 /// Mails it to one address, with a sample person's values in its merge fields.
+#[boxed]
 pub async fn send_test(app: &App, actor: &Actor, slug: &Slug, id: Id, to: &str) -> Result<()> {
     get(app, slug, id).await?;
     mail_admin::send_sample(app, actor, to, Campaign::Broadcast(id)).await

@@ -3,6 +3,7 @@
 mod pacing;
 mod sending;
 
+use domain::boxed;
 pub use sending::step;
 
 use super::broadcasts;
@@ -24,6 +25,7 @@ use i18n::Phrase;
 
 const ROWS_PER_STEP: i64 = 2000;
 
+#[boxed]
 pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Step> {
     let step = sequences::get(&mut *app.db.read().await?, id).await?;
     step.filter(|step| step.product == *product).ok_or(Error::NotFound)
@@ -35,6 +37,7 @@ pub fn unknown_reward() -> Error {
 }
 
 /// Creates it, or changes what the owner writes of one that exists.
+#[boxed]
 pub async fn save(app: &App, actor: &Actor, mut step: Step) -> Result<Step> {
     let fields = broadcasts::merge_fields(app, &*products::get(app, &step.product).await?).await?;
     let Content { subject, markdown, .. } = step.content().tidy(&fields)?;
@@ -107,6 +110,7 @@ async fn commit(mut work: UnitOfWork<'_>, actor: &Actor, step: Step, verb: &str)
 }
 
 /// One that has been on can be paused, but not switched off, since people wait for it.
+#[boxed]
 pub async fn switch(app: &App, actor: &Actor, product: &Slug, id: Id, on: bool) -> Result<Step> {
     let (work, step) = lock(app, product, id).await?;
     match (on, step.state) {
@@ -121,6 +125,7 @@ pub async fn switch(app: &App, actor: &Actor, product: &Slug, id: Id, on: bool) 
 }
 
 /// How many subscribed people it fits who reached its cause before it was on.
+#[boxed]
 pub async fn count_earlier(app: &App, step: &Step) -> db::Result<i64> {
     let conn = &mut *app.db.read().await?;
     let Some(product) = db::products::get(conn, &step.product).await? else { return Ok(0) };
@@ -130,6 +135,7 @@ pub async fn count_earlier(app: &App, step: &Step) -> db::Result<i64> {
         .await
 }
 
+#[boxed]
 pub async fn reach_earlier(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Step> {
     let (work, step) = lock(app, product, id).await?;
     if step.state == StepState::Off {
@@ -139,6 +145,7 @@ pub async fn reach_earlier(app: &App, actor: &Actor, product: &Slug, id: Id) -> 
     commit(work, actor, Step { reached_to, ..step }, "Added earlier people to").await
 }
 
+#[boxed]
 pub async fn delete(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()> {
     let (mut work, step) = lock(app, product, id).await?;
     sequences::begin_releasing(&mut work.tx, product).await?;
@@ -160,6 +167,7 @@ async fn forget_some(app: &App, step: Id) -> db::Result<bool> {
 }
 
 /// Mails it to one address, with a sample person's values in its merge fields.
+#[boxed]
 pub async fn send_test(app: &App, actor: &Actor, product: &Slug, id: Id, to: &str) -> Result<()> {
     get(app, product, id).await?;
     mail_admin::send_sample(app, actor, to, Campaign::Step(id)).await

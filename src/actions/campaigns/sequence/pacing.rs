@@ -1,6 +1,7 @@
 //! Whether a step that is due may go to a person now. Their steps leave one after another, in the
 //! order that they fell due, and by default a day apart.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use clock::{DAY, HOUR, Time};
@@ -25,6 +26,7 @@ struct Steps {
 }
 
 impl Pacing {
+    #[boxed]
     pub async fn load(
         conn: &mut Conn,
         entries: &[Id],

@@ -1,5 +1,6 @@
 //! Queues the steps that are due, only a little ahead of sending, so that each is judged late.
 
+use domain::boxed;
 use std::collections::HashSet;
 
 use async_trait::async_trait;
@@ -31,6 +32,7 @@ use domain::webhooks::event::{Event, EventKind};
 const PEOPLE_AT_ONCE: i64 = 500;
 
 /// True while there may be more to do at once.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     // Releasing ends before queueing goes on, or it would meet those who are put off again.
     let releasing = sequences::next_releasing(&mut *app.db.read().await?).await?;

@@ -9,6 +9,7 @@ use db::access::gate;
 use db::line::{confirm_counts, corrected_addresses, entries};
 use db::mail::{opt_outs, suppressions};
 use db::referrals::credits;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::{EmailAddress, parse_address};
 use domain::line::confirm_rates;
@@ -25,6 +26,7 @@ pub const OPTED_OUT: &str =
 
 /// Keeps the entry's place and referrals. The links sent to the old address stop working, and
 /// the new one is mailed its own.
+#[boxed]
 pub async fn correct_address(
     app: &App,
     actor: &Actor,

@@ -1,6 +1,7 @@
 //! One change to many entries, in short transactions. It is for those whom a count has found, so
 //! nobody who joins or comes to match the filter after the owner has seen the number is touched.
 
+use domain::boxed;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -30,6 +31,7 @@ const COUNTS_KEPT: i64 = 10;
 const COUNTED_PER_STEP: usize = 5 * counted_entries::ENTRIES_PER_PART;
 
 /// Stores the entries that match under this ID, and gives their number by status, the commonest first.
+#[boxed]
 pub async fn count(
     app: &App,
     id: Id,
@@ -66,6 +68,7 @@ pub async fn count(
 }
 
 /// Counts, unless a change with this ID has begun, and then [runs](run) it.
+#[boxed]
 pub async fn count_and_run(
     app: &App,
     actor: &Actor,
@@ -84,6 +87,7 @@ pub async fn count_and_run(
 
 /// Starts the change for those whom the count with this ID has found, and works on it for up to
 /// `longest_wait`. The worker does the rest. A repeated call only goes on with the first one's change.
+#[boxed]
 pub async fn run(
     app: &App,
     actor: &Actor,
@@ -147,12 +151,14 @@ fn is_repeat_of(app: &App, first: &BulkChange, change: &Change) -> bool {
     change == first.change
 }
 
+#[boxed]
 pub async fn get(app: &App, product: &Slug, id: Id) -> Result<BulkChange> {
     let bulk = bulk_changes::get(&mut *app.db.read().await?, id).await?;
     bulk.filter(|bulk| bulk.product == *product).ok_or(Error::NotFound)
 }
 
 /// Stops a change that is under way. The entries that it has changed stay so.
+#[boxed]
 pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<BulkChange> {
     let mut work = UnitOfWork::on_product(app, product).await?;
     let bulk = bulk_changes::get(&mut work.tx, id).await?.filter(|bulk| bulk.product == *product);
@@ -167,6 +173,7 @@ pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Bu
 }
 
 /// Goes a step further with each change that is under way. False when there was none.
+#[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let under_way = bulk_changes::under_way(&mut *app.db.read().await?).await?;
     each_apart(under_way, |bulk| async move { Ok(advance(app, bulk.id).await?.is_some()) }).await

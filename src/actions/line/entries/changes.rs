@@ -1,5 +1,6 @@
 //! Which entries have changed since a cursor, for a tool that keeps a copy of the list.
 
+use domain::boxed;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
@@ -26,6 +27,7 @@ pub struct ChangeCursor {
     since: Time,
 }
 
+#[boxed]
 pub async fn present(app: &App, conn: &mut Conn, product: &Product) -> db::Result<ChangeCursor> {
     let since = app.clock.now();
     Ok(ChangeCursor {
@@ -42,6 +44,7 @@ pub struct Changes {
 }
 
 /// Up to `limit` entries, each once.
+#[boxed]
 pub async fn since(
     app: &App,
     conn: &mut Conn,

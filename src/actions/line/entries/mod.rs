@@ -12,6 +12,7 @@ pub mod rerank;
 pub mod status;
 pub mod story;
 
+use domain::boxed;
 use std::collections::{BTreeSet, HashSet};
 
 pub use address::correct_address;
@@ -66,6 +67,7 @@ struct Earlier {
 }
 
 /// Applies one change to each of these entries that it suits.
+#[boxed]
 pub async fn change(
     app: &App,
     actor: &Actor,

@@ -8,6 +8,7 @@ use app::{App, Error, Result, UnitOfWork};
 use db::access::invites;
 use db::mail::outbox::NewMail;
 use db::referrals::credits;
+use domain::boxed;
 use domain::line::entry::Entry;
 use domain::line::life::Step;
 use domain::mail::content::MailContent;
@@ -25,6 +26,7 @@ async fn begin<'a>(app: &'a App, token: &str, purpose: Purpose) -> Result<(UnitO
 }
 
 /// Stops or resumes updates. The place in line stays.
+#[boxed]
 pub async fn set_subscribed(app: &App, token: &str, subscribed: bool) -> Result<()> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
     opt_outs::set_subscribed(&mut work, &before, subscribed).await?;
@@ -32,6 +34,7 @@ pub async fn set_subscribed(app: &App, token: &str, subscribed: bool) -> Result<
 }
 
 /// Takes the person out of the line, and mails them the way back. False if they were not in it.
+#[boxed]
 pub async fn leave(app: &App, token: &str) -> Result<bool> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
     let has_left = if before.standing.is_rejected_in_silence(work.now) {
@@ -80,6 +83,7 @@ pub async fn bar_from_new_credit(
 }
 
 /// For someone who has left, or whose invite has expired. Gives the entry as it was.
+#[boxed]
 pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
     let (mut work, before) = begin(app, token, purpose).await?;
     if before.status().allows(Step::ComeBack) {
@@ -96,6 +100,7 @@ pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry
 }
 
 /// A status link may have been pasted anywhere, so the invite itself goes by mail only.
+#[boxed]
 pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
     let (mut work, entry) = begin(app, token, Purpose::Status).await?;
     reach::require_mailable(app, &mut work.tx, &entry).await?;
@@ -111,6 +116,7 @@ pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
 
 /// Kills every link sent so far. The new one goes by mail only, since whoever asks may be the
 /// stranger who found the old one.
+#[boxed]
 pub async fn replace_links(app: &App, token: &str) -> Result<()> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
     reach::require_mailable(app, &mut work.tx, &before).await?;
@@ -122,10 +128,12 @@ pub async fn replace_links(app: &App, token: &str) -> Result<()> {
 }
 
 /// Mails the short-lived link that downloads or erases the person's data.
+#[boxed]
 pub async fn request_data_link(app: &App, token: &str) -> Result<()> {
     queue_within(app, token, allowance::DATA_REQUESTS, MailContent::DataLink).await
 }
 
+#[boxed]
 pub async fn message_owner(app: &App, token: &str, message: &str) -> Result<()> {
     let message = match text::paragraphs(message, MAX_MESSAGE_CHARS) {
         Ok(message) if message.is_empty() => Err(Phrase::new("message-empty")),

@@ -5,11 +5,13 @@ use crate::each_apart;
 use app::{App, UnitOfWork};
 use db::line::entries;
 use db::products;
+use domain::boxed;
 use domain::products::Slug;
 
 const POSITIONS_PER_STEP: i64 = 2000;
 
 /// Does one stretch for each product that needs it. False when there was none.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let slugs = products::to_reorder(&mut *app.db.read().await?, app.clock.now()).await?;
     each_apart(&slugs, |slug| async move {

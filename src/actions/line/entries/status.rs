@@ -1,5 +1,6 @@
 //! What a person may see through their link.
 
+use domain::boxed;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -26,6 +27,7 @@ use domain::referrals::grant::Grant;
 use domain::token::{Purpose, Token};
 
 /// The entry that a link opens.
+#[boxed]
 pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
     let token = app.verify(token, purpose)?;
     let entry = entries::get(&mut *app.db.read().await?, token.subject).await?;
@@ -34,6 +36,7 @@ pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
 
 /// The entry that a link of ours was made for, however old it is. That opens nothing: it only
 /// chooses a page's product and language, so a failed read just leaves the usual ones.
+#[boxed]
 pub async fn holder_of_dead_link(app: &App, token: &str, purposes: &[Purpose]) -> Option<Entry> {
     let verify = |purpose: &Purpose| Token::verify(token, *purpose, &app.keys, Time::LONG_AGO);
     let signed = purposes.iter().find_map(verify)?;
@@ -42,6 +45,7 @@ pub async fn holder_of_dead_link(app: &App, token: &str, purposes: &[Purpose]) -
 }
 
 /// Its status is the one that the person is shown.
+#[boxed]
 pub async fn place(app: &Arc<App>, token: &str) -> Result<Place> {
     let token = app.verify(token, Purpose::Status)?;
     let node = app.clone();
@@ -59,6 +63,7 @@ pub async fn place(app: &Arc<App>, token: &str) -> Result<Place> {
 }
 
 /// Whether another address has come in with the invite of the person who has this place.
+#[boxed]
 pub async fn invite_is_given_away(app: &App, place: &Place) -> Result<bool> {
     if !matches!(place.status, Status::Admitted | Status::Expired) {
         return Ok(false);
@@ -99,6 +104,7 @@ pub struct Overview {
     pub code_refusal: Option<CodeRefusal>,
 }
 
+#[boxed]
 pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result<Overview> {
     let (verified, node) = (app.verify(token, Purpose::Status)?, app.clone());
     let read_all = async move |ids: Vec<Id>| Ok(in_order(&ids, read_statuses(node, &ids).await?));

@@ -1,5 +1,6 @@
 //! One visitor's way to a provider and back, with what they had typed kept meanwhile.
 
+use domain::boxed;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -63,6 +64,7 @@ impl Handle<'_> {
     }
 
     /// Where to send the visitor, or `None` if the provider cannot be reached.
+    #[boxed]
     pub async fn start(
         &self,
         app: &App,
@@ -91,6 +93,7 @@ impl Handle<'_> {
     }
 
     /// A provider's code works once, so its answer is kept for the page that asks about it.
+    #[boxed]
     pub async fn keep_vouched(
         &self,
         app: &App,
@@ -104,6 +107,7 @@ impl Handle<'_> {
         Ok(tx.commit().await?)
     }
 
+    #[boxed]
     pub async fn resume(&self, app: &App) -> db::Result<Option<Attempt>> {
         let stored =
             sign_ins::attempt(&mut *app.db.read().await?, &self.hash(app), app.clock.now()).await?;
@@ -112,6 +116,7 @@ impl Handle<'_> {
     }
 
     /// `None` if the provider cannot be reached, or refuses.
+    #[boxed]
     pub async fn identify(
         &self,
         app: &App,
@@ -128,6 +133,7 @@ impl Handle<'_> {
     }
 
     /// Once it has worked. One that has not stays, so that its page can be reloaded.
+    #[boxed]
     pub async fn end(&self, app: &App) -> db::Result<()> {
         let mut tx = app.db.write().await?;
         sign_ins::delete_attempt(&mut tx, &self.hash(app)).await?;

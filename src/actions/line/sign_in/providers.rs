@@ -6,6 +6,7 @@ use cache::Lookup;
 use clock::SECOND;
 use config::{ProviderKind, SignInProvider};
 use db::line::sign_ins;
+use domain::boxed;
 use domain::field_error::FieldError;
 use domain::products::{MAX_NAME_CHARS, MAX_URL_CHARS};
 use domain::text;
@@ -24,6 +25,7 @@ async fn with_the_teams(app: &App) -> db::Result<Vec<SignInProvider>> {
     .concat())
 }
 
+#[boxed]
 pub async fn get(app: &App, slug: &str) -> db::Result<Option<SignInProvider>> {
     Ok(with_the_teams(app).await?.into_iter().find(|provider| provider.slug == slug))
 }
@@ -33,6 +35,7 @@ fn whose(slug: &str) -> &'static str {
 }
 
 /// Those for visitors, in the order of their buttons.
+#[boxed]
 pub async fn all(app: &App) -> db::Result<Providers> {
     let mut all = with_the_teams(app).await?;
     all.retain(|provider| provider.slug != SignInProvider::TEAM);
@@ -47,6 +50,7 @@ pub async fn all(app: &App) -> db::Result<Providers> {
 }
 
 /// For a visitor's page, which must show even while the database is down.
+#[boxed]
 pub async fn offered(app: &App) -> Providers {
     let cache = &app.sign_in_providers.offered;
     let _loading = match cache.look_up(CACHE_KEY, app.clock.now()).await {
@@ -138,6 +142,7 @@ async fn checked(app: &App, slug: &str, draft: Draft<'_>) -> Result<SignInProvid
 }
 
 /// Those who have joined through it stay, and can ask for their link by mail.
+#[boxed]
 pub async fn remove(app: &App, actor: &Actor, slug: &str) -> Result<()> {
     changeable(app, slug)?;
     let mut tx = app.db.write().await?;

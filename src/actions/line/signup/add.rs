@@ -8,6 +8,7 @@ use crate::mail::opt_outs::lift_by_confirming;
 use app::write_queue::{self, Added, Addition, Assurance, Join, Joined, Signup};
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::BrokenInvariant;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::{EmailAddress, parse_address};
 use domain::line::confirming::{Confirmer, Way};
@@ -17,6 +18,7 @@ use domain::line::life::Step;
 use domain::products::{Product, Slug};
 
 /// Adds an address that the owner typed, even to a product that is closed.
+#[boxed]
 pub async fn by_hand(
     app: &App,
     actor: &Actor,

@@ -6,6 +6,7 @@ use app::{App, Error, UnitOfWork};
 use db::Tx;
 use db::engine::failure;
 use db::line::entries;
+use domain::boxed;
 use domain::products::Slug;
 
 type Outcomes = (Vec<Enrolled>, Vec<Added>, Vec<Confirmed>);
@@ -77,6 +78,7 @@ fn fail_all(writes: Vec<Write>, outage: sqlx::Error) {
 
 /// Gives each write with its product, which for a confirm has to be looked up. One whose entry is
 /// gone has none. If the look-up fails, so do the writes.
+#[boxed]
 pub async fn with_products(app: &App, writes: Vec<Write>) -> Vec<(Option<Slug>, Write)> {
     let subject = |write: &Write| match write {
         Write::Join(..) | Write::Add(..) => None,

@@ -1,5 +1,6 @@
 //! Confirming: the step that gives an entry its position and its referral code.
 
+use domain::boxed;
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
@@ -28,6 +29,7 @@ pub struct NewMember {
 
 /// Confirms by a mailed link, and gives the token of the entry's status page. A repeat gives the
 /// same one and changes nothing.
+#[boxed]
 pub async fn confirm(app: &App, token: &str, mut confirmer: Confirmer) -> Result<Token> {
     let token = app.verify(token, Purpose::Confirm)?;
     // A link's life starts when its mail leaves, and its token drops the milliseconds.

@@ -1,5 +1,6 @@
 //! What a join does under its product's lock. Everyone who is not imported is added here.
 
+use domain::boxed;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::join::cooldown_subject;
@@ -58,6 +59,7 @@ pub struct Enrolment<'a> {
 }
 
 impl<'a> Enrolment<'a> {
+    #[boxed]
     pub async fn load(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Self> {
         Ok(Self::load_with(work, joins, Trip::default()).await?.0)
     }

@@ -1,5 +1,6 @@
 //! Asks once more those who have not confirmed.
 
+use domain::boxed;
 use std::collections::HashSet;
 
 use crate::{by_product, each_apart};
@@ -21,6 +22,7 @@ const MAILS_PER_STEP: i64 = 100;
 
 /// Goes through the mail that left a day ago, and reminds those whose confirmation is unanswered.
 /// True while there may be more.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let (now, mut conn) = (app.clock.now(), app.db.read().await?);
     if !due::lanes(&mut conn, now).await?.is_empty() {

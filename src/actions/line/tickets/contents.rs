@@ -1,5 +1,6 @@
 //! What a join brought, on its way from a ticket to an entry.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use app::UnitOfWork;
@@ -69,6 +70,7 @@ pub fn entry_named(named: Named) -> Option<Id> {
 pub struct ReferrersOfTickets(HashMap<i64, Named>);
 
 impl ReferrersOfTickets {
+    #[boxed]
     pub async fn look_up(conn: &mut Conn, ties: &[&Tie]) -> db::Result<Self> {
         let serials = Vec::from_iter(ties.iter().filter_map(|it| Some((&it.product, it.via?))));
         let through: Vec<Tie> = tickets::ties(&serials).on(conn).await?;

@@ -6,6 +6,7 @@ use app::{App, UnitOfWork};
 use clock::Time;
 use db::line::{tickets, turns};
 use db::{Conn, products};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::life::Status;
 use domain::line::ticket::HOLD;
@@ -15,6 +16,7 @@ use domain::products::{Product, Slug};
 const ROWS_PER_STEP: i64 = 500;
 
 /// True while there may be more.
+#[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let all = products::all(&mut *app.db.read().await?).await?;
     let more_tickets = each_apart(&all, |product| end_tickets(app, product)).await;

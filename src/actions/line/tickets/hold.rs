@@ -4,6 +4,7 @@
 use clock::{MINUTE, Time};
 use db::Conn;
 use db::mail::outbox::{Mail, reports};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::ticket::HOLD;
 
@@ -17,6 +18,7 @@ pub struct Holds {
 
 impl Holds {
     /// Reads nothing for holders that are too young for their hold to have ended.
+    #[boxed]
     pub async fn of(conn: &mut Conn, holders: &[Holder], now: Time) -> db::Result<Self> {
         let cutoff = now - HOLD;
         let old = holders.iter().filter(|(_, since)| *since <= cutoff);

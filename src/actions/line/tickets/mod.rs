@@ -11,6 +11,7 @@ pub mod issue;
 pub mod proof;
 pub mod speaking;
 
+use domain::boxed;
 use std::sync::Arc;
 
 use crate::products;
@@ -54,11 +55,13 @@ impl Shown {
     }
 }
 
+#[boxed]
 pub async fn open(app: &App, token: &str) -> Result<Shown> {
     named(app, &TicketName::verify(token, &app.keys).ok_or(Error::InvalidToken)?).await
 }
 
 /// Every ticket is shown for the same fixed time.
+#[boxed]
 pub async fn named(app: &App, name: &TicketName) -> Result<Shown> {
     let found = tickets::get(&mut *app.db.read().await?, &name.product, name.serial).await?;
     let is_shown = app.clock.now() < name.created_at + app.config.pending_retention;

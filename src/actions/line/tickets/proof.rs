@@ -3,10 +3,12 @@
 use super::friends;
 use app::{App, Result, UnitOfWork};
 use db::line::tickets;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::ticket::TicketName;
 
 /// For a browser that holds tickets, and has opened a mailed link of this entry.
+#[boxed]
 pub async fn by_link(app: &App, id: Id, held: &[TicketName]) -> Result<()> {
     if held.is_empty() {
         return Ok(());

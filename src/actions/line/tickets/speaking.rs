@@ -1,5 +1,6 @@
 //! What an entry takes from its tickets when it confirms.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use super::contents::{self, Contents, ReferrersOfTickets};
@@ -34,6 +35,7 @@ struct Outcome {
 }
 
 /// For the confirm page: the answers that this pending entry would keep.
+#[boxed]
 pub async fn answers_to_keep(app: &App, entry: &Entry, confirmer: &Confirmer) -> Result<String> {
     let conn = &mut *app.db.read().await?;
     let ties = tickets::ties_of_entries(conn, &[entry.id]).await?;

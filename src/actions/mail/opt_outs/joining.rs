@@ -1,6 +1,7 @@
 //! Anyone can type an address, so a new entry takes over its address's opt-out. Only the person's
 //! own confirmation of that entry lifts it.
 
+use domain::boxed;
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -59,6 +60,7 @@ impl JoinersOptOuts {
     }
 
     /// An import does not know of these entries, so undoing it must not lift their opt-outs.
+    #[boxed]
     pub async fn save(&self, conn: &mut Conn) -> db::Result<()> {
         opt_outs::untie_from_imports(conn, &self.taken_over).await
     }

@@ -4,6 +4,7 @@ use app::{App, Error, Result, UnitOfWork};
 use db::Conn;
 use db::line::{corrected_addresses, entries};
 use db::mail::{opt_outs, suppressions};
+use domain::boxed;
 use domain::line::entry::Entry;
 use domain::mail::unsubscribe_token::UnsubscribeToken;
 use domain::products::Slug;
@@ -23,6 +24,7 @@ pub fn verify(app: &App, token: &str) -> Result<UnsubscribeToken> {
     UnsubscribeToken::verify(token, &app.keys, app.clock.now()).ok_or(Error::InvalidToken)
 }
 
+#[boxed]
 pub async fn open(app: &App, token: &str) -> Result<Recipient> {
     let token = verify(app, token)?;
     find(app, &mut *app.db.read().await?, &token).await
@@ -47,6 +49,7 @@ async fn find(app: &App, conn: &mut Conn, token: &UnsubscribeToken) -> Result<Re
     Ok(Recipient { product, entry: holder.or(mailed), may_resume, has_opted_out, address_hash })
 }
 
+#[boxed]
 pub async fn stop(app: &App, token: &str) -> Result<()> {
     let (mut work, recipient) = lock(app, token).await?;
     if let Some(hash) = &recipient.address_hash {
@@ -58,6 +61,7 @@ pub async fn stop(app: &App, token: &str) -> Result<()> {
     Ok(work.commit().await?)
 }
 
+#[boxed]
 pub async fn resume(app: &App, token: &str) -> Result<()> {
     let (mut work, recipient) = lock(app, token).await?;
     if recipient.may_resume

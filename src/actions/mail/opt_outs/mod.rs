@@ -7,6 +7,7 @@ mod agreement;
 mod joining;
 pub mod link;
 
+use domain::boxed;
 use std::collections::HashSet;
 
 pub use agreement::{disagreements, upgrade};
@@ -27,6 +28,7 @@ use domain::line::life::Status;
 use domain::webhooks::event::{Event, EventKind};
 
 /// Those of these entries whose address has opted out.
+#[boxed]
 pub async fn among(conn: &mut Conn, keys: &Keys, entries: &[&Entry]) -> db::Result<HashSet<Id>> {
     let mut hashed = Vec::new();
     for entry in entries {

@@ -1,5 +1,6 @@
 //! The steps of an owner's first day.
 
+use domain::boxed;
 use strum::VariantArray;
 
 use app::{App, Result};
@@ -58,6 +59,7 @@ impl Step {
 }
 
 /// Each step and whether it is done, or nothing once they all are.
+#[boxed]
 pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
     let conn = &mut *app.db.read().await?;
     let deeds = audit::newest(conn, Id::MAX, DEEDS_READ).await?;
@@ -88,6 +90,7 @@ pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
 }
 
 /// For steps that leave no trace, or that the owner skips.
+#[boxed]
 pub async fn tick(app: &App, steps: &[Step]) -> Result<()> {
     let mut tx = app.db.write().await?;
     for step in steps {

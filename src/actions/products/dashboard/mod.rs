@@ -2,6 +2,7 @@
 
 pub mod checklist;
 
+use domain::boxed;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
@@ -67,6 +68,7 @@ pub struct Slump {
 }
 
 impl Dashboard {
+    #[boxed]
     pub async fn read(app: &App, product: &Slug) -> Result<Self> {
         let conn = &mut *app.db.read().await?;
         let joins = Daily(figures::all(conn, product, figures::JOINED).await?);

@@ -6,6 +6,7 @@ use ::pictures::link_preview::draw_svg;
 use app::upload::Upload;
 use app::{Actor, App, Error, Result};
 use clock::days;
+use domain::boxed;
 use domain::field_error::FieldError;
 use domain::page::icon::Icon;
 use domain::page::look::Look;
@@ -36,6 +37,7 @@ const FEATURES: [(Icon, &str, &str); 3] = [
 const REWARDS: [(i64, &str); 3] =
     [(1, "A thank-you in the credits"), (3, "Early access"), (10, "A year for free")];
 
+#[boxed]
 pub async fn give(app: &App, slug: &Slug) -> Result<()> {
     let actor = &Actor::named("waitlist demo");
     let drawn = tokio::task::spawn_blocking(|| {

@@ -4,8 +4,10 @@ use super::guesses::Guesses;
 use super::{Change, refusal, two_step};
 use app::{Actor, App, Result};
 use db::team::admins::Admin;
+use domain::boxed;
 
 /// Makes sure that whoever holds a session also knows its password.
+#[boxed]
 pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &str) -> Result<()> {
     let check = async {
         let verified = app.verify_password(password, Some(&admin.password_hash)).await?;
@@ -15,6 +17,7 @@ pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &st
 }
 
 /// Ends every session. The caller renews its own from the admin that this gives.
+#[boxed]
 pub async fn change_password(app: &App, admin: &Admin, current: &str, new: &str) -> Result<Admin> {
     check_password(app, admin, "current_password", current).await?;
     let mut change = begin_with_password(app, admin, new).await?;
@@ -23,6 +26,7 @@ pub async fn change_password(app: &App, admin: &Admin, current: &str, new: &str)
 }
 
 /// For someone who is locked out. Ends every session.
+#[boxed]
 pub async fn reset_password(
     app: &App,
     actor: &Actor,
@@ -39,6 +43,7 @@ pub async fn reset_password(
     change.commit().await
 }
 
+#[boxed]
 pub async fn sign_out_everywhere(app: &App, admin: &Admin) -> Result<()> {
     let mut change = Change::begin(app, admin).await?;
     change.end_sessions();

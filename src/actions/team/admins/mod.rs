@@ -8,6 +8,7 @@ pub mod team;
 pub mod totp;
 pub mod two_step;
 
+use domain::boxed;
 use std::fmt::Display;
 use std::time::Duration;
 
@@ -25,11 +26,13 @@ use i18n::Phrase;
 
 pub const SET_UP_LINK_LIFE: Duration = Duration::from_secs(30 * 60);
 
+#[boxed]
 pub async fn exist(app: &App) -> Result<bool> {
     Ok(!admins::all(&mut *app.db.read().await?).await?.is_empty())
 }
 
 /// A link that creates the first admin, unless there is one. Creating one ends all such links.
+#[boxed]
 pub async fn set_up_link(app: &App) -> Result<Option<String>> {
     let token = Token::lasting(Purpose::SetUp, Id::new(&app.clock), 0)
         .until(app.clock.now() + SET_UP_LINK_LIFE);
@@ -37,11 +40,13 @@ pub async fn set_up_link(app: &App) -> Result<Option<String>> {
     Ok((!exist(app).await?).then_some(link))
 }
 
+#[boxed]
 pub async fn check_set_up_link(app: &App, token: &str) -> Result<()> {
     app.verify(token, Purpose::SetUp)?;
     if exist(app).await? { Err(Error::InvalidToken) } else { Ok(()) }
 }
 
+#[boxed]
 pub async fn set_up(app: &App, token: &str, email: &str, password: &str) -> Result<Admin> {
     check_set_up_link(app, token).await?;
     let address = parse_address(email)?;

@@ -5,12 +5,14 @@ use super::guesses::Guesses;
 use super::{mail_link, two_step};
 use app::{App, Error, Result};
 use db::team::admins::{self, Admin};
+use domain::boxed;
 use domain::line::address::parse_address;
 use domain::mail::content::MailContent;
 use domain::token::Purpose;
 use limits::allowance::PASSWORD_RESETS;
 
 /// Answers alike for every address, and writes for each, so that its time says nothing either.
+#[boxed]
 pub async fn ask(app: &App, email: &str) -> Result<()> {
     let address = parse_address(email)?;
     let mut tx = app.db.write().await?;
@@ -24,6 +26,7 @@ pub async fn ask(app: &App, email: &str) -> Result<()> {
 }
 
 /// Whose a link is, while it is good.
+#[boxed]
 pub async fn holder(app: &App, token: &str) -> Result<Admin> {
     let token = app.verify(token, Purpose::ResetPassword)?;
     let admin = admins::get(&mut *app.db.read().await?, token.subject).await?;
@@ -31,6 +34,7 @@ pub async fn holder(app: &App, token: &str) -> Result<Admin> {
 }
 
 /// With two-step sign-in, the mailbox alone can neither get in nor lock the admin out.
+#[boxed]
 pub async fn finish(app: &App, admin: &Admin, password: &str, code: &str) -> Result<Admin> {
     let reset = async {
         let mut change = begin_with_password(app, admin, password).await?;

@@ -1,5 +1,6 @@
 //! Signing in: a password, and then a code from those who have turned that on.
 
+use domain::boxed;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -56,6 +57,7 @@ pub struct HalfWay {
     until: Time,
 }
 
+#[boxed]
 pub async fn with_password(
     app: &App,
     caller: &Caller,
@@ -77,6 +79,7 @@ pub async fn with_password(
 }
 
 /// For an address that the team's provider vouches for. `None` if it is not an admin's.
+#[boxed]
 pub async fn with_provider(app: &App, address: &EmailAddress) -> Result<Option<Progress>> {
     let admin = admins::by_address(&mut *app.db.read().await?, address).await?;
     Ok(admin.filter(Admin::has_accepted).map(|admin| after_first_step(app, admin)))
@@ -92,6 +95,7 @@ fn after_first_step(app: &App, admin: Admin) -> Progress {
 
 /// Takes a code from the authenticator app, or a recovery code. [`Error::InvalidToken`] means that
 /// the password must be given again.
+#[boxed]
 pub async fn with_code(
     app: &App,
     caller: &Caller,

@@ -6,6 +6,7 @@ use crate::mail::reach;
 use app::{Actor, App, Error, Result};
 use db::Tx;
 use db::team::admins::{self, Admin};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::parse_address;
 use domain::links;
@@ -24,6 +25,7 @@ pub struct Invitation {
     pub link: String,
 }
 
+#[boxed]
 pub async fn invite(
     app: &App,
     actor: &Actor,
@@ -50,6 +52,7 @@ pub async fn invite(
 }
 
 /// The earlier link stops working.
+#[boxed]
 pub async fn renew_invitation(
     app: &App,
     actor: &Actor,
@@ -109,6 +112,7 @@ async fn issue_link(
 }
 
 /// Whom a link invites, while it is good.
+#[boxed]
 pub async fn invited(app: &App, token: &str) -> Result<Admin> {
     let token = app.verify(token, Purpose::JoinTeam)?;
     let admin = admins::get(&mut *app.db.read().await?, token.subject).await?;
@@ -119,6 +123,7 @@ pub async fn invited(app: &App, token: &str) -> Result<Admin> {
         .ok_or(Error::InvalidToken)
 }
 
+#[boxed]
 pub async fn accept(app: &App, invited: &Admin, password: &str) -> Result<Admin> {
     let mut change = begin_with_password(app, invited, password).await?;
     change.record_own(format!("Joined the team as {}", change.admin.role.with_article())).await?;
@@ -126,6 +131,7 @@ pub async fn accept(app: &App, invited: &Admin, password: &str) -> Result<Admin>
 }
 
 /// It holds from the admin's next request.
+#[boxed]
 pub async fn set_role(app: &App, actor: &Actor, id: Id, role: Role) -> Result<Admin> {
     let mut tx = app.db.write().await?;
     let (mut admin, others) = lock_one(&mut tx, id).await?;
@@ -140,6 +146,7 @@ pub async fn set_role(app: &App, actor: &Actor, id: Id, role: Role) -> Result<Ad
     Ok(admin)
 }
 
+#[boxed]
 pub async fn remove(app: &App, actor: &Actor, id: Id) -> Result<Admin> {
     let mut tx = app.db.write().await?;
     let (admin, others) = lock_one(&mut tx, id).await?;

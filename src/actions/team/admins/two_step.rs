@@ -1,5 +1,6 @@
 //! Two-step sign-in: turning it on and off, and its recovery codes.
 
+use domain::boxed;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -30,12 +31,14 @@ impl Enrolment {
     }
 }
 
+#[boxed]
 pub async fn enrol(app: &App, admin: &Admin, password: &str) -> Result<Enrolment> {
     check_password(app, admin, PASSWORD, password).await?;
     Ok(Enrolment { secret: totp::new_secret(), until: app.clock.now() + TIME_TO_ENROL })
 }
 
 /// Ends the sessions that began with a password alone, and gives the recovery codes.
+#[boxed]
 pub async fn turn_on(
     app: &App,
     admin: &Admin,
@@ -59,6 +62,7 @@ pub async fn turn_on(
 }
 
 /// Needs no code, since whoever has lost their phone may have signed in with their last one.
+#[boxed]
 pub async fn turn_off(app: &App, admin: &Admin, password: &str) -> Result<()> {
     check_password(app, admin, PASSWORD, password).await?;
     let mut change = begin_while_on(app, admin).await?;
@@ -68,6 +72,7 @@ pub async fn turn_off(app: &App, admin: &Admin, password: &str) -> Result<()> {
 }
 
 /// The earlier ones stop working.
+#[boxed]
 pub async fn renew_recovery_codes(app: &App, admin: &Admin, password: &str) -> Result<Vec<String>> {
     check_password(app, admin, PASSWORD, password).await?;
     let mut change = begin_while_on(app, admin).await?;
