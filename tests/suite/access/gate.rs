@@ -1,7 +1,7 @@
 //! "May this person have an account?"
 
 use super::*;
-use crate::sentences::{STATUSES, arrange};
+use crate::line::sentences::{STATUSES, arrange};
 
 #[tokio::test]
 async fn each_status_has_its_answer_alone_with_a_code_and_after_the_launch() {

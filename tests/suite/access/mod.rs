@@ -1,11 +1,14 @@
 //! Choosing who gets in: applications, shared codes, guest passes and the gate.
 
 mod applications;
+mod autopilot;
 mod codes;
 mod counting;
 mod filters;
 mod gate;
+mod getting_in;
 mod given_away;
+mod invites;
 mod inviting_again;
 mod last_calls;
 mod passes;

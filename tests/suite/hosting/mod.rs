@@ -1,9 +1,15 @@
-//! What a host can get wrong: a disk that does not last or fills up, and secrets that are exposed.
+//! Running a server: the program, its jobs, and what a host can get wrong.
 
+mod binary;
 #[cfg(target_os = "linux")]
 mod disk;
+mod failover;
 mod full_disk;
+#[cfg(unix)]
+mod hosted;
+mod jobs;
 mod secrets;
+mod serving;
 
 use crate::support::*;
 

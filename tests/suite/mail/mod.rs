@@ -16,6 +16,7 @@ mod reports;
 mod resend;
 mod smtp;
 mod timing;
+mod wording;
 
 use crate::support::*;
 

@@ -28,7 +28,7 @@ pub const BASE_URL: &str = "http://127.0.0.1:8080";
 pub type Settings<'a> = &'a [(&'a str, &'a str)];
 
 /// Limits are off, so that a test meets only the one that it sets.
-pub(super) fn usual_settings(database: &TestDatabase, relay: &Relay) -> HashMap<String, String> {
+pub fn usual_settings(database: &TestDatabase, relay: &Relay) -> HashMap<String, String> {
     owned(&[
         ("DATABASE_URL", &database.url),
         ("SMTP_URL", &relay.url()),

@@ -2,6 +2,7 @@
 
 mod app;
 mod browser;
+mod contests;
 mod database;
 mod launch;
 mod letter;
@@ -10,6 +11,7 @@ mod people;
 mod process;
 mod provider;
 mod relay;
+mod sequences;
 mod stand_in;
 mod tab;
 mod tickets;
@@ -22,6 +24,7 @@ pub use serde_json::{Value, json};
 
 pub use app::{ADMIN_TOKEN, BASE_URL, Settings, TestApp};
 pub use browser::{Browser, Reply};
+pub use contests::{ROUND, SIGNATURE, before_the_round, relay_of};
 pub use database::sqlite_in;
 pub use letter::Letter;
 pub use name_server::{NameServer, Zone};
@@ -60,4 +63,15 @@ pub fn only<T: std::fmt::Debug>(mut items: Vec<T>) -> T {
 /// The token at the end of a link.
 pub fn token_in(link: &str) -> &str {
     link.rsplit(['/', '=']).next().unwrap()
+}
+
+/// At a large provider and with no digit, so that it raises no flag.
+pub fn plain_address(number: usize) -> String {
+    let letters =
+        number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'a')).collect::<String>();
+    format!("{letters}@gmail.com")
+}
+
+pub fn subjects(letters: &[Letter]) -> Vec<String> {
+    letters.iter().map(Letter::subject).collect()
 }

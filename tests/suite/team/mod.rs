@@ -2,11 +2,13 @@
 
 mod account;
 mod analytics;
+mod api_keys;
 mod audit;
 mod guard;
 mod hidden_codes;
 mod members;
 mod racing_saves;
+mod sign_in;
 mod two_step;
 mod ways_in;
 

@@ -1,0 +1,5 @@
+//! Campaigns: broadcasts, sequences and digests.
+
+mod broadcasts;
+mod month;
+mod sequences;

@@ -1,0 +1,6 @@
+//! Products and their settings.
+
+mod dashboard;
+mod settings;
+mod slugs;
+mod upgrading;

@@ -1,0 +1,7 @@
+//! Referrals: credits and rewards.
+
+mod credits;
+mod disputes;
+mod grants;
+mod rewards;
+mod upgrading;
