@@ -1,0 +1,1 @@
+/usr/lib/waitlist/waitlist completions fish | source
