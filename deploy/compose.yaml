@@ -7,6 +7,8 @@ services:
     image: ${WAITLIST_IMAGE:-waitlist}
     build: ..
     restart: unless-stopped
+    # The server gives work under way 8 seconds, a last backup 30, and the database 8 to close.
+    stop_grace_period: 50s
     env_file: .env
     environment:
       WAITLIST_BASE_URL: https://${WAITLIST_HOST:?set it in .env, for example waitlist.example.com}
