@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 #[derive(clap::Args)]
@@ -11,9 +10,9 @@ pub struct Arguments {
     shell: Shell,
 }
 
-pub fn run(Arguments { shell }: Arguments) -> anyhow::Result<()> {
+pub fn run(mut command: clap::Command, Arguments { shell }: Arguments) -> anyhow::Result<()> {
     // By way of a buffer, because `generate` panics if a write fails.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut super::Arguments::command(), "waitlist", &mut script);
+    clap_complete::generate(shell, &mut command, "waitlist", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
 }

@@ -15,7 +15,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -68,7 +68,7 @@ pub fn main() -> ExitCode {
         match Arguments::parse().command.unwrap_or(Command::Job(Job::Serve(Default::default()))) {
             Command::Job(job) => run(job),
             Command::VerifyDraw(arguments) => verify_draw::run(arguments),
-            Command::Completions(arguments) => completions::run(arguments),
+            Command::Completions(arguments) => completions::run(Arguments::command(), arguments),
         };
     match result {
         Ok(()) => ExitCode::SUCCESS,

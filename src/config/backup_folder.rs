@@ -1,18 +1,9 @@
-//! The folder that automatic backups go to, and how long they are kept.
+//! The folder that automatic backups go to.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use crate::source::Source;
-use crate::{BaseUrl, Config, sqlite_file};
-use clock::days;
-
-impl Config {
-    /// How far back the automatic backups reach.
-    pub fn backup_life(&self) -> Duration {
-        days(self.backups_kept as u64)
-    }
-}
+use crate::{BaseUrl, sqlite_file};
 
 /// The folder's whole path. Without the setting, a public server on SQLite has a folder beside its
 /// database.

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use url::Host;
 
+use crate::listen::resolve;
 use crate::source::{ConfigError, Source};
-use crate::{resolve, web_url};
+use crate::web_url;
 
 pub struct HttpsConfig {
     pub domain: String,

@@ -8,6 +8,7 @@ pub mod disk;
 mod https;
 mod lasting_disk;
 mod limits;
+mod listen;
 mod mail;
 mod mail_presets;
 mod mail_provider;
@@ -17,7 +18,7 @@ mod sign_in;
 mod source;
 pub mod sqlite_file;
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -86,7 +87,7 @@ impl Config {
     pub fn read(lookup: &dyn Fn(&str) -> Option<String>) -> Result<Self, ConfigError> {
         let source = Source::new(lookup);
         let https = HttpsConfig::read(&source)?;
-        let listen = listen_address(&source, https.is_some())?;
+        let listen = listen::read(&source, https.is_some())?;
         let base_url = BaseUrl::read(&source, listen, https.as_ref().map(|it| &*it.domain))?;
 
         let life = |name, default| source.number(name, 1..=3650, default).map(days);
@@ -153,6 +154,11 @@ impl Config {
         })
     }
 
+    /// How far back the automatic backups reach.
+    pub fn backup_life(&self) -> Duration {
+        days(self.backups_kept as u64)
+    }
+
     /// Settings that are valid, but probably not what the operator wants.
     pub fn warnings(&self) -> Vec<&'static str> {
         let public = self.base_url.is_public();
@@ -205,22 +211,4 @@ fn database_url(source: &Source) -> Result<String, ConfigError> {
         usable.then(|| text.to_owned())
     })?;
     Ok(url.unwrap_or_else(|| "sqlite://waitlist.db".into()))
-}
-
-fn listen_address(source: &Source, is_https: bool) -> Result<SocketAddr, ConfigError> {
-    let expected = "an address and port such as 127.0.0.1:8080";
-    if let Some(address) = source.parse("WAITLIST_LISTEN", expected, resolve)? {
-        return Ok(address);
-    }
-    if is_https {
-        return Ok((Ipv6Addr::UNSPECIFIED, 443).into());
-    }
-    Ok(match source.parse("PORT", "a port such as 8080", |text| text.parse().ok())? {
-        Some(port) => (Ipv4Addr::UNSPECIFIED, port).into(),
-        None => (Ipv4Addr::LOCALHOST, 8080).into(),
-    })
-}
-
-fn resolve(text: &str) -> Option<SocketAddr> {
-    text.to_socket_addrs().ok()?.next()
 }

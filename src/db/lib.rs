@@ -24,7 +24,7 @@ use engine::batch_json::{rows, singles, to_json};
 use engine::batch_queries::{fetch_for_rows, for_rows, hold_for_rows};
 pub use engine::broken_invariant::BrokenInvariant;
 pub use engine::connection::{Conn, Tx};
-pub use engine::database::{Db, lock_name};
+pub use engine::database::Db;
+pub use engine::named_lock::lock_name;
+pub use engine::result::Result;
 use engine::touches::Touches;
-
-pub type Result<T> = sqlx::Result<T>;

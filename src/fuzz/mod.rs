@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a find is reported")]
 
+mod mutation;
 mod owners_text;
 mod strangers_text;
 
@@ -125,19 +126,9 @@ fn token(input: &[u8]) {
     assert_eq!(verify(input, Purpose::Status), None);
 
     let real = Token::lasting(Purpose::Status, Id::from_bytes([7; 16]), 3);
-    let changed = changed_by(input, real.sign(&keys));
+    let changed = mutation::changed_by(input, real.sign(&keys));
     assert!(verify(&changed, Purpose::Status).is_none_or(|token| token == real));
     assert_eq!(verify(&changed, Purpose::Confirm), None);
-}
-
-/// Takes the input as pairs of a place and a new byte for it.
-fn changed_by(input: &[u8], text: String) -> Vec<u8> {
-    let mut changed = text.into_bytes();
-    for change in input.chunks_exact(2) {
-        let at = usize::from(change[0]) % changed.len();
-        changed[at] = change[1];
-    }
-    changed
 }
 
 #[cfg(test)]

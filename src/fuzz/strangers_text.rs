@@ -3,6 +3,7 @@
 use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
+use super::mutation::changed_by;
 use clock::Time;
 use domain::keys::Keys;
 use domain::line::paging::Cursor;
@@ -55,7 +56,7 @@ pub fn ticket(input: &[u8]) {
 
     let real =
         TicketName { product: product.slug, serial, created_at: Time::from_seconds(1 << 31) };
-    let changed = super::changed_by(input, real.sign(&keys));
+    let changed = changed_by(input, real.sign(&keys));
     assert!(
         TicketName::verify(&String::from_utf8_lossy(&changed), &keys).is_none_or(|it| it == real)
     );

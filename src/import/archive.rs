@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-use crate::columns::Meaning;
-use crate::source::{Converted, Zip, damaged, unreadable};
-use crate::{FileError, Layout, Options, layout, reader};
+use crate::columns::{Column, Meaning};
+use crate::error::{FileError, damaged, unreadable};
+use crate::zip_file::{Converted, Zip};
+use crate::{Options, detection, reader};
 
 pub const STATUS_HEADING: &str = "Status in Mailchimp";
 const STATUSES: [&str; 4] = ["subscribed", "unsubscribed", "nonsubscribed", "cleaned"];
@@ -88,14 +89,14 @@ fn merge(zip: &mut Zip, members: &[Member], options: &Options) -> Result<Convert
     let (mut headings, mut parts) = (vec![STATUS_HEADING.to_owned()], Vec::new());
     for member in members {
         let unpacked = unpack(zip, member)?;
-        let layout = match Layout::find(&unpacked, None, options) {
-            Err(FileError::Unreadable(why)) if why == layout::NO_PEOPLE => continue,
+        let layout = match detection::find_layout(&unpacked, None, options) {
+            Err(FileError::Unreadable(why)) if why == detection::NO_PEOPLE => continue,
             Err(error @ (FileError::Encoding(_) | FileError::Io(_))) => return Err(error),
             found => {
                 found.map_err(|error| unreadable(format!("{}: {error}", member.path.display())))?
             }
         };
-        let place = |column: &crate::columns::Column| {
+        let place = |column: &Column| {
             let name =
                 if column.meaning == Meaning::Address { "Email Address" } else { &column.name };
             headings.iter().position(|heading| heading == name).unwrap_or_else(|| {
@@ -112,7 +113,7 @@ fn merge(zip: &mut Zip, members: &[Member], options: &Options) -> Result<Convert
         .from_writer(tempfile::tempfile()?);
     csv.write_record(&headings).map_err(io::Error::from)?;
     for (status, unpacked, layout, places) in &parts {
-        for row in layout.body(unpacked, options)? {
+        for row in detection::body(layout, unpacked, options)? {
             let (row, mut cells) = (row?, vec![""; headings.len()]);
             cells[0] = status;
             places.iter().enumerate().for_each(|(from, to)| cells[*to] = row.cell(from));

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::person::{address_in, whole_number};
-use crate::reader::Row;
+use crate::cells::{address_in, whole_number};
+use crate::row::Row;
 use crate::standing::{self, Standing};
 use crate::{DateOrder, dates, hints};
 use domain::export::columns::{self, plain};
 use domain::export::csv_cell::unguard;
 use domain::line::source;
-use domain::products::questions::MAX_LABEL_CHARS;
+use domain::products::questions::{MAX_LABEL_CHARS, Question};
 
 const EXAMPLES: usize = 3;
 
@@ -438,4 +438,16 @@ fn fits<'a>(meaning: Meaning, name: &str, values: impl Iterator<Item = &'a str>)
         }),
         _ => true,
     }
+}
+
+/// The member of `answers` that a column fills: a question's, if it names one.
+pub fn answer_key<'a>(
+    column: &'a Column,
+    questions: &'a [Question],
+) -> (&'a str, Option<&'a Question>) {
+    let name = columns::answer_key(&column.name);
+    let question = (questions.iter()).find(|question| {
+        question.key.eq_ignore_ascii_case(name) || question.label.eq_ignore_ascii_case(name)
+    });
+    (question.map_or(name, |question| &question.key), question)
 }

@@ -55,6 +55,8 @@ const ZONES: [(&[&str], i32); 17] = [
     (&["pst", "akdt"], -480),
 ];
 const MAX_BYTES: usize = 80;
+/// Stands for every date where the values of a column are counted and shown to the owner.
+pub const A_DATE: &str = "(a date)";
 
 pub fn parse(text: &str, order: DateOrder) -> Option<Time> {
     Reading::of(text, order)?

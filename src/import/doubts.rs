@@ -2,8 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Layout, Meaning};
-
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString,
 )]
@@ -35,33 +33,4 @@ pub struct Doubt {
     /// Any one of them settles it.
     pub answers: &'static [Assumption],
     pub answer: Option<Assumption>,
-}
-
-/// `hidden_people` are those in a sheet's hidden rows.
-pub fn find(layout: &Layout, hidden_people: usize, assumed: &[Assumption]) -> Vec<Doubt> {
-    let mut doubts = Vec::new();
-    let mut doubt = |subject, answers: &'static [Assumption], cause| {
-        let answer = answers.iter().copied().find(|answer| assumed.contains(answer));
-        doubts.push(Doubt { subject, cause, answers, answer });
-    };
-    if layout.is_ours() && layout.column(Meaning::Unsubscribed).is_none() {
-        let cause = "This is our plain CSV, which does not say who has unsubscribed, so they would \
-                     be mailed again. Export the list as a spreadsheet, which does, and import that.";
-        doubt("Opt-outs", &[Assumption::AllSubscribed], cause.into());
-    }
-    if hidden_people > 0 {
-        let cause = format!(
-            "The sheet has people in rows that are hidden, filtered out or struck through: {hidden_people}."
-        );
-        doubt("Hidden rows", &[Assumption::SkipHidden, Assumption::KeepHidden], cause);
-    }
-    if let Some(sheet) = layout.sheet.as_ref().filter(|sheet| sheet.uncalculated.count > 0) {
-        let cause = format!(
-            "The sheet has formulas with no stored result: {}, the first in row {}. Open it in a \
-             spreadsheet program and save it again, which stores them.",
-            sheet.uncalculated.count, sheet.uncalculated.first_row
-        );
-        doubt("Formulas without a result", &[Assumption::BlankFormulas], cause);
-    }
-    doubts
 }

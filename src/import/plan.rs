@@ -5,14 +5,16 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
 
-use crate::columns::Meaning;
+use crate::columns::{Meaning, answer_key};
 use crate::dates::DateOrder;
-use crate::person::{self, Person, RowReader};
+use crate::limits::MAX_FILE_BYTES;
+use crate::person::Person;
 use crate::refusals::{LostCells, Refusals};
+use crate::row_reader::RowReader;
 use crate::source::Source;
 use crate::spool::{Spool, SpoolWriter};
 use crate::survey::Survey;
-use crate::{Assumption, FileError, Layout, MAX_FILE_BYTES, Options, order};
+use crate::{Assumption, FileError, Layout, Options, detection, order};
 use clock::Time;
 use domain::products::Product;
 
@@ -67,7 +69,7 @@ impl Surveyed {
     pub fn read(file: File, product: &Product, options: &Options) -> Result<Self, FileError> {
         let source = Source::open(file, options)?;
         let options = &source.options;
-        let mut layout = Layout::find(&source.csv, source.sheet.clone(), options)?;
+        let mut layout = detection::find_layout(&source.csv, source.sheet.clone(), options)?;
         layout.origin = source.origin.clone();
         let survey = Survey::take(&source.csv, &mut layout, &product.settings.questions, options)?;
         let unclear = |doubt| FileError::DateOrder(Box::new(layout.clone()), doubt);
@@ -96,7 +98,7 @@ impl Surveyed {
         let (mut refusals, mut lost_cells) = (Refusals::new(&layout)?, LostCells::default());
         let (mut ids, mut turns) = (HashSet::new(), HashSet::new());
         let (mut other_products, mut hidden, mut has_dates) = (0, 0, false);
-        for row in layout.body(&csv, options)? {
+        for row in detection::body(&layout, &csv, options)? {
             let row = &row?;
             let date_order = date_order.unwrap_or(DateOrder::DayFirst);
             let losses = RefCell::default();
@@ -151,9 +153,7 @@ impl Surveyed {
         });
         Ok(Plan {
             date_order,
-            answer_keys: answers
-                .map(|(_, it)| person::answer_key(it, questions).0.into())
-                .collect(),
+            answer_keys: answers.map(|(_, it)| answer_key(it, questions).0.into()).collect(),
             other_products,
             hidden,
             names_the_product: own_slug.is_some(),

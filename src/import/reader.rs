@@ -10,9 +10,9 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::FileError;
+use crate::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
+use crate::row::Row;
 
-pub const MAX_ROW_BYTES: usize = 1024 * 1024;
-pub const MAX_COLUMNS: usize = 500;
 /// Far over the columns, so that a row with stray separators is refused alone. A spreadsheet has no
 /// more than this, even when it saves its empty columns.
 const MAX_CELLS: usize = 16_384;
@@ -22,28 +22,6 @@ const MAX_CELLS: usize = 16_384;
 pub enum Numbering {
     AsAnEditor,
     AsASpreadsheet,
-}
-
-#[derive(Debug, Clone)]
-pub struct Row {
-    pub line: u64,
-    pub cells: Vec<String>,
-}
-
-impl Row {
-    /// Trimmed, and empty where the row is too short.
-    pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", |cell| cell.trim())
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.cells.iter().map(|cell| size_of::<String>() + cell.len()).sum()
-    }
-
-    /// Up to the last cell that has something in it.
-    pub fn width(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1)
-    }
 }
 
 /// Ends the read when one row grows too long, as the rest of a file does after a stray quote.

@@ -3,12 +3,10 @@
 use std::fs::File;
 use std::io::{self, Seek, Write};
 
-use crate::Layout;
-use crate::reader::Row;
+use crate::layout::{Layout, REFUSAL_HEADINGS};
+use crate::row::Row;
 use domain::export::csv_cell::{BYTE_ORDER_MARK, guard, unguard};
 
-/// What goes in front of the file's own columns.
-pub const HEADINGS: [&str; 2] = ["line", "reason"];
 const SHOWN: usize = 5;
 
 pub struct Refusals {
@@ -24,7 +22,11 @@ impl Refusals {
         file.write_all(BYTE_ORDER_MARK)?;
         let file = csv::WriterBuilder::new().flexible(true).from_writer(file);
         let mut refusals = Self { file, count: 0, first: Vec::new() };
-        refusals.write(layout, HEADINGS, layout.columns.iter().map(|column| &*column.name))?;
+        refusals.write(
+            layout,
+            REFUSAL_HEADINGS,
+            layout.columns.iter().map(|column| &*column.name),
+        )?;
         Ok(refusals)
     }
 
@@ -34,7 +36,7 @@ impl Refusals {
         front: [&'a str; 2],
         cells: impl Iterator<Item = &'a str>,
     ) -> io::Result<()> {
-        let cells = cells.skip(if layout.is_of_refusals() { HEADINGS.len() } else { 0 });
+        let cells = cells.skip(if layout.is_of_refusals() { REFUSAL_HEADINGS.len() } else { 0 });
         let cells = front.into_iter().chain(cells);
         Ok(self.file.write_record(cells.map(|cell| guard(cell).into_owned()))?)
     }

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use crate::dates;
-use crate::tally::A_DATE;
+use crate::dates::{self, A_DATE};
 use domain::export::columns::plain;
 use domain::mail::SuppressionReason;
 

@@ -3,17 +3,19 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 
-use crate::columns::Meaning;
+use crate::cells::address_in;
+use crate::columns::{Column, Meaning};
 use crate::dates::{self, Clue, DateOrder, Reading};
-use crate::person::address_in;
-use crate::reader::Row;
+use crate::doubts::{Assumption, Doubt};
+use crate::limits::MAX_ROWS;
+use crate::row::Row;
+use crate::status_column::first_filled;
 use crate::tally::{self, BLANK, Tally};
-use crate::{FileError, Layout, Options, doubts, hints, verdicts};
+use crate::{FileError, Layout, Options, detection, hints, verdicts};
 use domain::export::columns::plain;
 use domain::products::MAX_PRODUCTS;
 use domain::products::questions::Question;
 
-pub const MAX_ROWS: usize = 10_000_000;
 const MAX_ZONES: usize = 20;
 /// Longer than any slug.
 const MAX_PRODUCT_CHARS: usize = 100;
@@ -46,10 +48,10 @@ impl Survey {
         let survey = Self::read(file, layout, options)?;
         layout.is_surveyed = true;
         layout.doubtful_zones = survey.zones.iter().cloned().collect();
-        layout.doubts = doubts::find(layout, survey.hidden_people, &options.assume);
+        layout.doubts = find_doubts(layout, survey.hidden_people, &options.assume);
         verdicts::weigh(layout, &survey.tallies, &survey.opt_ins, questions, options);
         let doubt = |kind: fn(_, _) -> FileError, text| Err(kind(Box::new(layout.clone()), text));
-        let could_be_date = |(column, tally): &(&crate::columns::Column, &Tally)| {
+        let could_be_date = |(column, tally): &(&Column, &Tally)| {
             column.meaning == Meaning::Answer
                 && !column.is_chosen
                 && tally.is_mostly_dates()
@@ -120,7 +122,7 @@ impl Survey {
         let mut survey =
             Self { tallies: vec![Tally::default(); layout.columns.len()], ..Self::default() };
         let mut heading = None;
-        for row in layout.body(file, options)? {
+        for row in detection::body(layout, file, options)? {
             let row = row?;
             survey.rows += 1;
             if survey.rows > MAX_ROWS {
@@ -148,7 +150,7 @@ impl Survey {
                 layout.column(Meaning::Address).is_some_and(|it| row.cell(it).contains('@'));
             survey.hidden_people += usize::from(is_person && layout.hides(&row));
             if !is_person {
-                heading = heading.or_else(|| layout.refuse_as_heading(&row));
+                heading = heading.or_else(|| detection::refuse_as_heading(layout, &row));
             } else if let Some(refusal) = heading {
                 return Err(refusal);
             } else if !layout.is_ours() && row.width() <= layout.columns.len() {
@@ -171,7 +173,7 @@ impl Survey {
             tally.count(if is_weighed || cell.is_empty() { cell } else { "filled" });
         }
         if !opt_in_columns.is_empty() {
-            self.opt_ins.count(verdicts::first_filled(row, opt_in_columns));
+            self.opt_ins.count(first_filled(row, opt_in_columns));
         }
     }
 
@@ -224,4 +226,33 @@ fn swallows_rows(row: &Row, layout: &Layout) -> bool {
                 .is_some_and(|cell| address_in(cell.trim_matches('"')).is_ok())
     };
     !layout.is_ours() && row.cells.iter().any(|cell| cell.split(['\n', '\r']).skip(1).any(is_row))
+}
+
+/// `hidden_people` are those in a sheet's hidden rows.
+fn find_doubts(layout: &Layout, hidden_people: usize, assumed: &[Assumption]) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    let mut doubt = |subject, answers: &'static [Assumption], cause| {
+        let answer = answers.iter().copied().find(|answer| assumed.contains(answer));
+        doubts.push(Doubt { subject, cause, answers, answer });
+    };
+    if layout.is_ours() && layout.column(Meaning::Unsubscribed).is_none() {
+        let cause = "This is our plain CSV, which does not say who has unsubscribed, so they would \
+                     be mailed again. Export the list as a spreadsheet, which does, and import that.";
+        doubt("Opt-outs", &[Assumption::AllSubscribed], cause.into());
+    }
+    if hidden_people > 0 {
+        let cause = format!(
+            "The sheet has people in rows that are hidden, filtered out or struck through: {hidden_people}."
+        );
+        doubt("Hidden rows", &[Assumption::SkipHidden, Assumption::KeepHidden], cause);
+    }
+    if let Some(sheet) = layout.sheet.as_ref().filter(|sheet| sheet.uncalculated.count > 0) {
+        let cause = format!(
+            "The sheet has formulas with no stored result: {}, the first in row {}. Open it in a \
+             spreadsheet program and save it again, which stores them.",
+            sheet.uncalculated.count, sheet.uncalculated.first_row
+        );
+        doubt("Formulas without a result", &[Assumption::BlankFormulas], cause);
+    }
+    doubts
 }

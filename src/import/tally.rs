@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
+use crate::dates::A_DATE;
 use crate::standing::yes_or_no;
 use crate::{Standing, dates, signs};
 use domain::export::columns::plain;
 
 /// What stands for several values, in the preview and on the command line.
 pub const BLANK: &str = "(blank)";
-pub const A_DATE: &str = "(a date)";
 pub const OTHERS: &str = "(anything else)";
 /// For cells with [`signs`] that are too long or too many to be told apart.
 pub const OTHER_SIGNS: &str = "(other signs of an opt-out)";

@@ -1,14 +1,12 @@
 //! What each value that bears on consent or state means. Where that is not certain, the owner says.
 
-use serde::{Deserialize, Serialize};
-
 use crate::archive::STATUS_HEADING;
-use crate::columns::{self, Column, Meaning, Tool};
+use crate::columns::{self, Column, Meaning, Tool, answer_key};
+use crate::dates::A_DATE;
 use crate::hints::{self, Harmless};
-use crate::person::answer_key;
-use crate::reader::Row;
 use crate::standing::{Standing, yes_or_no};
-use crate::tally::{self, A_DATE, BLANK, Tally};
+use crate::status_column::{Bearing, Verdict};
+use crate::tally::{self, BLANK, Tally};
 use crate::{Layout, Options};
 use domain::export::columns::plain;
 use domain::products::questions::Question;
@@ -20,87 +18,6 @@ pub const OTHER_SHEET: &str = "(sheet)";
 
 /// These can be all ones and zeros without being a yes or a no.
 const MAILCHIMPS_NUMBERS: [&str; 5] = ["memberrating", "gmtoff", "dstoff", "latitude", "longitude"];
-
-/// The owner's word on one value. The column is given by its name or as `#3`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Choice {
-    pub column: String,
-    pub value: String,
-    pub standing: Standing,
-}
-
-#[derive(Debug, Clone)]
-pub struct Verdict {
-    pub value: String,
-    pub rows: i64,
-    /// `None` until the owner chooses.
-    pub standing: Option<Standing>,
-}
-
-/// A column that bears on consent or state.
-#[derive(Debug, Clone)]
-pub struct Bearing {
-    pub name: String,
-    /// The first of these that is filled in counts. With none, all rows have the one value.
-    columns: Vec<usize>,
-    /// Whether it is about the people of another sheet, and not about these rows.
-    pub(super) is_of_another_sheet: bool,
-    pub verdicts: Vec<Verdict>,
-}
-
-impl Bearing {
-    fn new(
-        name: &str,
-        columns: Vec<usize>,
-        tally: &Tally,
-        guess: impl Fn(&str) -> Option<Standing>,
-    ) -> Self {
-        let verdict = |(value, rows): (&str, _)| Verdict {
-            value: value.into(),
-            rows,
-            standing: guess(value),
-        };
-        let mut verdicts = Vec::from_iter(tally.values().map(verdict));
-        verdicts.sort_by_key(|verdict| -verdict.rows);
-        Self { name: name.into(), columns, is_of_another_sheet: false, verdicts }
-    }
-
-    pub(super) fn standing_of(&self, row: &Row) -> Option<Standing> {
-        if let [only] = &self.verdicts[..] {
-            return only.standing;
-        }
-        let gist = tally::gist(first_filled(row, &self.columns));
-        let find = |value: &str| self.verdicts.iter().find(|verdict| verdict.value == value);
-        find(&tally::value_of(gist)).or_else(|| find(tally::group_of(gist)))?.standing
-    }
-
-    fn is_harmless(&self) -> bool {
-        self.verdicts.iter().all(|verdict| verdict.standing == Some(Standing::Confirmed))
-    }
-
-    /// Whether the choice is about one of its values.
-    pub fn takes(&self, choice: &Choice) -> bool {
-        self.verdict_meant_by(choice).is_some()
-    }
-
-    fn verdict_meant_by(&self, choice: &Choice) -> Option<usize> {
-        // Joined again, since the command cannot tell which of several colons ends the column.
-        let both = format!("{}:{}", choice.column.trim(), choice.value).to_lowercase();
-        let number = self.columns.first().map(|index| format!("#{}", index + 1));
-        let mut names = [self.name.to_lowercase()].into_iter().chain(number);
-        let value = names.find_map(|name| both.strip_prefix(&name)?.strip_prefix(':'))?.trim();
-        let position = |value: &str| self.verdicts.iter().position(|it| it.value == value);
-        position(value).or_else(|| position(&tally::value_of(value)))
-    }
-}
-
-pub fn first_filled<'a>(row: &'a Row, columns: &[usize]) -> &'a str {
-    columns
-        .iter()
-        .map(|index| row.cell(*index))
-        .find(|cell| !tally::is_blank(cell))
-        .unwrap_or_default()
-}
 
 /// Mailchimp leaves both of these blank for contacts who never subscribed.
 pub fn opt_in_columns(layout: &Layout) -> Vec<usize> {

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
+use super::blocking::off_runtime;
 use super::record::{Record, State};
-use super::{names, off_runtime, retention, room, writer};
+use super::{names, retention, room, writer};
 use app::App;
 use clock::MINUTE;
 use config::{Config, sqlite_file};

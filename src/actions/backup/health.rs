@@ -4,8 +4,8 @@ use domain::boxed;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::record::{Failure, Held, Record, State, stored};
-use super::{Made, bucket};
+use super::record::{Failure, Held, Made, Record, State, stored};
+use super::{bucket, folder};
 use app::{App, Result};
 use config::Bucket;
 use db::backup::fingerprint;
@@ -112,7 +112,7 @@ pub async fn keeps_erased_for(app: &App) -> Result<Option<Duration>> {
 
 /// What `doctor` says. It fails for what does not mend itself.
 pub async fn examine(app: &App) -> Result<std::result::Result<String, String>> {
-    if let Err(refusal) = super::refuse_empty_database(app).await {
+    if let Err(refusal) = folder::refuse_empty_database(app).await {
         return Ok(Err(refusal.to_string()));
     }
     let health = health(app).await?;

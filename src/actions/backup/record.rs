@@ -7,13 +7,20 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Made;
 use app::App;
 use clock::Time;
 use config::Bucket;
 use db::backup::fingerprint;
 use db::{Conn, settings};
 use domain::id::Id;
+
+/// A good backup.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Made {
+    pub at: Time,
+    pub place: String,
+    pub contents: String,
+}
 
 /// The database at one moment, in so far as needed to tell what has happened since.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -49,16 +49,16 @@ async fn replace_all(
     let (header, file) = Reader::open(path)?;
     let mut tx = db.write_whole_tables().await.context("cannot write to the database")?;
     // Proves that the tables about to be dropped are ours, whatever state they were in.
-    migrate::run(db, &mut tx, None).await?;
+    migrate::run(&mut tx, None).await?;
     ensure!(
         !tables::hold_anyone(&mut tx).await?,
         "the database already holds entries or admins. Point DATABASE_URL at a new one"
     );
     migrate::undo_all(&mut tx).await?;
 
-    migrate::run(db, &mut tx, Some(header.migration)).await?;
+    migrate::run(&mut tx, Some(header.migration)).await?;
     let contents = load(&mut tx, file).await?;
-    migrate::run(db, &mut tx, None).await?;
+    migrate::run(&mut tx, None).await?;
 
     let Header { created_at, .. } = header;
     let deed = format!("Restored {contents} from the backup of {created_at}");

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use anyhow::bail;
 
-use super::record::{Held, State};
-use super::{Made, write};
+use super::dump;
+use super::record::{Held, Made, State};
 use app::App;
 use config::disk;
 
@@ -64,7 +64,7 @@ pub async fn write_leaving(
         }
     };
     let contents = tokio::select! {
-        written = write(&app.db, &app.config, &app.clock, path) => written?,
+        written = dump::write(&app.db, &app.config, &app.clock, path) => written?,
         () = runs_short => bail!("the disk of {} has too little room", folder.display()),
     };
     let made = Made { at, place: path.display().to_string(), contents: contents.to_string() };

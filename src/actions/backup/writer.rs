@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
-use super::off_runtime;
+use super::blocking::off_runtime;
 use super::reader::{Flaw, Reader};
 
 /// An unfinished file is named `{destination}.{random}.partial`.

@@ -1,5 +1,6 @@
 //! Exports, as streams that hold one page in memory and no connection between pages.
 
+mod format;
 mod record;
 mod sheet;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use futures_util::{Stream, stream};
 
+pub use self::format::Format;
 use self::record::Record;
 use self::sheet::Sheet;
 use crate::products;
@@ -23,22 +25,6 @@ use domain::products::{Product, Slug};
 use i18n::Phrase;
 
 const ROWS_PER_PAGE: i64 = 500;
-
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, strum::Display, strum::EnumString, clap::ValueEnum,
-)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Format {
-    /// The fixed columns that programs rely on
-    #[default]
-    Csv,
-    /// Every column, with one for each question, in a form that Excel opens
-    Spreadsheet,
-    /// The spreadsheet's columns, for only those who may be mailed
-    SafeToMail,
-    /// One JSON object on each line
-    Jsonl,
-}
 
 #[derive(Default)]
 pub struct Selection {

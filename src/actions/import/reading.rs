@@ -7,12 +7,12 @@ use std::sync::Arc;
 use futures_util::TryStreamExt;
 use tokio::io::AsyncWriteExt;
 
-use super::{FileError, Job, upload};
+use super::{Job, stored_upload};
 use app::{App, Error, Result};
 use db::import::uploads::{Import, ImportFile};
 use db::products;
 use i18n::group_digits;
-use import::Surveyed;
+use import::{FileError, Surveyed};
 
 /// As many as can be put in order in the memory that one piece of heavy work may have.
 const MAX_ROWS: usize = 1_500_000;
@@ -30,7 +30,7 @@ pub async fn prepare(app: &App, import: &Import) -> Result<std::result::Result<J
     };
 
     let survey = {
-        let (product, options) = (product.clone(), upload::options(import));
+        let (product, options) = (product.clone(), stored_upload::options(import));
         move || Surveyed::read(file, &product, &options)
     };
     let surveyed = match app.heavy_work.run(Surveyed::BYTES_TO_READ, survey).await? {
@@ -40,7 +40,7 @@ pub async fn prepare(app: &App, import: &Import) -> Result<std::result::Result<J
     };
 
     // The time of the upload, so that every reading of it gives the same plan.
-    let (options, now) = (upload::options(import), import.id.made_at());
+    let (options, now) = (stored_upload::options(import), import.id.made_at());
     let bytes = surveyed.bytes_to_plan();
     let plan = move || Job::new(surveyed.plan(&product, now)?, product.slug.clone(), options);
     app.heavy_work.run(bytes, plan).await
@@ -56,7 +56,8 @@ fn too_many_rows() -> FileError {
 /// `None` if the database has none of it.
 async fn copy_to_disk(app: &App, import: &Import) -> Result<Option<File>> {
     let mut file = tokio::fs::File::from_std(tempfile::tempfile().map_err(Error::fault)?);
-    let mut chunks = std::pin::pin!(upload::chunks(app.db.clone(), import.id, ImportFile::Upload));
+    let mut chunks =
+        std::pin::pin!(stored_upload::chunks(app.db.clone(), import.id, ImportFile::Upload));
     let mut is_stored = false;
     while let Some(chunk) = chunks.try_next().await? {
         file.write_all(&chunk).await.map_err(Error::fault)?;

@@ -11,7 +11,7 @@ use super::Counts;
 use super::journal::{Page, mark};
 use crate::each_apart;
 use crate::mail::opt_outs::copy_to_entries;
-use crate::privacy::purge::MAIL_RETENTION;
+use crate::privacy::retention::MAIL_RETENTION;
 use crate::referrals::credit;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::import::runs::{self, Run, RunState};

@@ -4,19 +4,21 @@
 use domain::boxed;
 use std::time::Duration;
 
-use futures_util::{Stream, TryStreamExt, stream};
+use futures_util::{Stream, TryStreamExt};
 use tokio::io::AsyncReadExt;
 
-use super::{Counts, Job, Options, reading};
+use super::stored_upload::chunks;
+pub use super::stored_upload::{counts, options};
+use super::{Counts, Job, reading, undo};
 use crate::each_apart;
 use app::{Actor, App, Error, Result};
 use clock::{DAY, Time};
-use db::Db;
 use db::import::runs;
 use db::import::uploads::{self, Import, ImportFile, ImportState};
 use domain::id::Id;
 use domain::products::Slug;
 use i18n::Phrase;
+use import::Options;
 
 pub const MAX_MEBIBYTES: usize = 256;
 /// The files hold the addresses of people who are not on the list, and so cannot be erased.
@@ -35,17 +37,6 @@ pub fn refusal(text: impl std::fmt::Display) -> Error {
 
 fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::json!(value).to_string()
-}
-
-pub fn options(import: &Import) -> Options {
-    Options {
-        name: import.file_name.clone(),
-        ..serde_json::from_str(&import.options).unwrap_or_default()
-    }
-}
-
-pub fn counts(import: &Import) -> Counts {
-    serde_json::from_str(&import.counts).unwrap_or_default()
 }
 
 /// Newest first.
@@ -141,13 +132,6 @@ async fn add_chunk(
     let mut tx = app.db.write().await?;
     uploads::add_chunk(&mut tx, id, file, number, bytes).await?;
     tx.commit().await
-}
-
-pub fn chunks(db: Db, id: Id, file: ImportFile) -> impl Stream<Item = Result<Vec<u8>>> {
-    stream::try_unfold((db, 0), move |(db, number)| async move {
-        let chunk = uploads::chunk(&mut *db.read().await?, id, file, number).await?;
-        Ok(chunk.map(|chunk| (chunk, (db, number + 1))))
-    })
 }
 
 /// False also where an erasure has deleted them, or the database was restored without them.
@@ -305,7 +289,7 @@ async fn run(app: &App, import: &mut Import) -> Result<()> {
     // The run is saved with each batch, and the import's own progress only after it.
     let earlier = runs::get(&mut *app.db.read().await?, import.id).await?;
     if let Some(run) = earlier {
-        job.counts = super::undo::counts(&run);
+        job.counts = undo::counts(&run);
         job.done = job.counts.people();
     }
     job.run = Some(import.id);

@@ -3,3 +3,4 @@
 pub mod mentions;
 pub mod own_data;
 pub mod purge;
+pub mod retention;

@@ -1,15 +1,16 @@
 //! Deletes what has been kept for as long as we say that we keep it.
 
 use domain::boxed;
-use std::time::Duration;
 
+pub use super::retention::MAIL_RETENTION;
+use super::retention::NETWORK_RETENTION;
 use crate::access::last_calls;
 use crate::line::entries::{bulk, changes};
 use crate::mail::reports::REPEATS_WITHIN;
 use crate::{by_product, each_apart};
 use app::idempotency::KEYS_KEPT_FOR;
 use app::{App, UnitOfWork};
-use clock::{HOUR, days};
+use clock::HOUR;
 use db::limits::{allowances, captchas};
 use db::line::unconfirmed::{self, Expiry};
 use db::line::{counted_entries, entries, entry_changes, sign_ins};
@@ -21,8 +22,6 @@ use domain::line::life::Status;
 use domain::products::Product;
 use limits::allowance::LONGEST_WINDOW;
 
-pub const MAIL_RETENTION: Duration = days(30);
-pub const NETWORK_RETENTION: Duration = days(30);
 const ROWS_PER_STEP: i64 = 500;
 
 #[derive(Clone, Copy)]

@@ -62,6 +62,8 @@ fn hold<'c>(
     touches: Touches,
     batch: Option<Result<String>>,
 ) -> BoxFuture<'c, Result<()>> {
+    #[cfg(debug_assertions)]
+    super::declaration_check::assert_complete(sql, touches);
     Box::pin(async move {
         let Some(batch) = batch else { return Ok(()) };
         conn.hold(Statement::without_rows(sql, touches, batch?)).await

@@ -12,33 +12,16 @@ use tokio::time::timeout;
 
 use super::connection::{Keeper, Tx};
 use super::pool::{ACQUIRE_TIMEOUT, Pool};
-use super::room::Room;
-use super::sqlite_log::MainFile;
-use super::{failure, hosted, migrate, read_only};
+use super::room::{Shortage, SpaceMonitor};
+use super::session_settings::{
+    POSTGRES, POSTGRES_BATCHES, POSTGRES_READER, POSTGRES_WRITER, SQLITE_PATIENCE, SQLITE_READER,
+    SQLITE_WRITER,
+};
+use super::sqlite_log::Checkpointer;
+use super::{error_codes, hosted, migrate, read_only};
 use crate::{Conn, Result};
+use config::disk::Space;
 use config::sqlite_file;
-
-// A join or confirm changes a few bytes in pages all over the file, so small pages make a commit
-// short. Upkeep makes the checkpoints. Where it does not run, a commit does so at 125 MB of log.
-// `secure_delete` overwrites what is erased, instead of leaving it in free pages.
-// `temp_store` keeps each batch's statement journal off the disk.
-// The caches hold a batch and the indexes' upper pages. Larger ones are no faster than the system's.
-const SQLITE_WRITER: &str = "PRAGMA page_size = 2048; PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -4000;
-    PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 60000;
-    PRAGMA journal_size_limit = 134217728";
-pub const SQLITE_PATIENCE: &str = "PRAGMA busy_timeout = 3000";
-// Readers also make checkpoints, which must sync.
-const SQLITE_READER: &str =
-    "PRAGMA query_only = ON; PRAGMA cache_size = -1000; PRAGMA synchronous = FULL";
-// A plan made while a table was tiny is kept, and would scan it whole in the middle of a launch.
-const POSTGRES: &str = "SET enable_seqscan = off; SET jit = off; SET lock_timeout = '3s';
-    SET client_min_messages = warning";
-// A node that hangs or loses its network closes nothing, so its locks stop the others for this long.
-const POSTGRES_WRITER: &str = "SET idle_in_transaction_session_timeout = '10s'";
-// A batch that meets a lock held for longer sets that product's writes aside, and goes on.
-const POSTGRES_BATCHES: &str = "SET lock_timeout = '250ms'";
-const POSTGRES_READER: &str = "SET idle_in_transaction_session_timeout = '60s'";
 
 // One round trip. The check goes first, so that a refusal leaves no transaction open.
 static BEGIN_ON_KNOWN_SCHEMA: LazyLock<String> =
@@ -46,7 +29,7 @@ static BEGIN_ON_KNOWN_SCHEMA: LazyLock<String> =
 
 #[derive(Debug, Clone)]
 pub struct Db {
-    pub(super) writers: Pool,
+    writers: Pool,
     /// For the batching writer alone, since a socket belongs to the runtime that opened it.
     /// SQLite has no socket and one write lock, so there it is `writers`.
     batches: Pool,
@@ -60,10 +43,10 @@ pub struct Db {
     /// Then it writes only while the schema is still the one that it made.
     is_migrated: bool,
     retries: Arc<AtomicU64>,
-    /// SQLite's.
-    pub(super) main_file: Option<Arc<MainFile>>,
+    /// `None` for PostgreSQL.
+    checkpointer: Option<Arc<Checkpointer>>,
     _folder_lock: Option<Arc<File>>,
-    pub room: Arc<Room>,
+    space_monitor: Arc<SpaceMonitor>,
     pub(super) edits: Arc<Mutex<()>>,
 }
 
@@ -89,7 +72,9 @@ impl Db {
         let mut db = Self::connect(url).await?;
         match db.migrate().await {
             Ok(()) => db.is_migrated = true,
-            Err(error) if failure::comes_from_unwritable(&error) && db.is_up_to_date().await => {
+            Err(error)
+                if error_codes::comes_from_unwritable(&error) && db.is_up_to_date().await =>
+            {
                 db.is_read_only = true;
             }
             Err(error) => return Err(error),
@@ -100,7 +85,7 @@ impl Db {
     async fn migrate(&mut self) -> anyhow::Result<()> {
         let mut tx = self.write_whole_tables().await.context("cannot write to the database")?;
         self.is_new = !migrate::has_begun(&mut tx).await?;
-        migrate::run(self, &mut tx, None).await?;
+        migrate::run(&mut tx, None).await?;
         tx.commit().await?;
         Ok(self.set_on_sqlite("PRAGMA temp_store = MEMORY").await?)
     }
@@ -150,6 +135,9 @@ impl Db {
         };
         let (writers, batches, readers) =
             timeout(2 * ACQUIRE_TIMEOUT, open).await.context(cannot_open)?.context(cannot_open)?;
+        let checkpointer = file
+            .clone()
+            .map(|path| Arc::new(Checkpointer::new(path, readers.clone(), writers.clone())));
         Ok(Self {
             writers,
             batches,
@@ -160,9 +148,9 @@ impl Db {
             is_read_only: false,
             is_migrated: false,
             retries: Arc::default(),
-            main_file: file.map(|path| Arc::new(MainFile::at(path))),
+            checkpointer,
             _folder_lock: folder_lock,
-            room: Arc::default(),
+            space_monitor: Arc::new(SpaceMonitor::new(file)),
             edits: Arc::default(),
         })
     }
@@ -250,6 +238,33 @@ impl Db {
         self.is_sqlite
     }
 
+    /// The space on the database's disk. `None` for PostgreSQL, whose disk cannot be seen from here.
+    pub fn space(&self) -> Option<Space> {
+        self.space_monitor.space()
+    }
+
+    /// Judges by the disk as it is now, and by the last write that was [noted](Db::note_write).
+    pub fn shortage(&self) -> Option<Shortage> {
+        self.space_monitor.shortage()
+    }
+
+    /// Takes how a write ended as the sign of whether writes succeed, and logs any change.
+    pub fn note_write(&self, result: &Result<()>) {
+        self.space_monitor.note_write(result);
+    }
+
+    /// Makes a checkpoint of SQLite's log that hardly delays writes. It does nothing on PostgreSQL.
+    pub async fn shorten_log(&self) -> Result<()> {
+        let Some(checkpointer) = &self.checkpointer else { return Ok(()) };
+        checkpointer.shorten_log().await
+    }
+
+    /// Empties SQLite's log, which may hold copies of erased data. It does nothing on PostgreSQL.
+    pub async fn empty_log(&self) -> Result<()> {
+        let Some(checkpointer) = &self.checkpointer else { return Ok(()) };
+        checkpointer.empty_log().await
+    }
+
     pub async fn close(&self) {
         self.rest_from_batches();
         // The writer goes last, so that SQLite folds its log back into the one file.
@@ -274,18 +289,6 @@ fn asks_for_channel_binding(url: &str) -> bool {
     url::Url::parse(url).is_ok_and(|url| {
         url.query_pairs().any(|(name, value)| name == "channel_binding" && value == "require")
     })
-}
-
-/// Locks a name until the transaction ends, for a rule that has no row to lock.
-/// SQLite's transactions already exclude each other.
-pub async fn lock_name(tx: &mut Tx, name: &str) -> Result<()> {
-    if !tx.is_sqlite() {
-        sqlx::query("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))")
-            .bind(name)
-            .execute(&mut **tx)
-            .await?;
-    }
-    Ok(())
 }
 
 #[cfg(test)]

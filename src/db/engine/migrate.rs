@@ -15,7 +15,7 @@ use tokio::time::sleep;
 
 use super::hosted;
 use crate::backup::tables::{BACKED_UP, LEFT_OUT, Table};
-use crate::{Conn, Db, Tx, lock_name};
+use crate::{Conn, Result, Tx, lock_name};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../migrations");
 
@@ -25,14 +25,14 @@ pub fn latest() -> i64 {
 }
 
 /// The newest migration that the database has had.
-pub async fn applied(conn: &mut Conn) -> crate::Result<i64> {
+pub async fn applied(conn: &mut Conn) -> Result<i64> {
     sqlx::query_scalar("SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations")
         .fetch_one(conn)
         .await
 }
 
 /// Fails, as an outage does, once a newer program has migrated the database.
-pub async fn require_known(conn: &mut Conn) -> crate::Result<()> {
+pub async fn require_known(conn: &mut Conn) -> Result<()> {
     let newer = "the database is newer than this program. Upgrade waitlist";
     match applied(conn).await? > latest() {
         true => Err(std::io::Error::other(newer).into()),
@@ -51,22 +51,23 @@ pub fn has_created(migration: i64, table: &str) -> bool {
         .any(|file| file.contents_utf8().is_some_and(|sql| sql.contains(&statement)))
 }
 
-pub async fn has_begun(conn: &mut Conn) -> crate::Result<bool> {
+pub async fn has_begun(conn: &mut Conn) -> Result<bool> {
     Ok(Table::find(conn, "_sqlx_migrations").await?.is_some())
 }
 
 /// Applies those that are missing, up to `target` if there is one.
-pub async fn run(db: &Db, tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()> {
-    let migrations = FILES.files().filter_map(|file| migration(file, db.is_sqlite())).collect();
+pub async fn run(tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()> {
+    let is_sqlite = tx.is_sqlite();
+    let migrations = FILES.files().filter_map(|file| migration(file, is_sqlite)).collect();
     let mut migrator = Migrator::with_migrations(migrations);
     // sqlx's own lock does nothing on SQLite, so one transaction of ours covers both engines.
     migrator.set_locking(false);
-    if !db.is_sqlite() {
+    if !is_sqlite {
         tx.execute("SET LOCAL lock_timeout = 0").await?;
     }
     lock_name(tx, "migrations").await?;
     let from = if has_begun(tx).await? { Some(applied(tx).await?) } else { None };
-    if !db.is_sqlite() && from.is_some_and(|from| from < latest()) {
+    if !is_sqlite && from.is_some_and(|from| from < latest()) {
         // Waits for the writes of running nodes, and holds up their next.
         lock_name(tx, "schema").await?;
     }
@@ -81,7 +82,7 @@ pub async fn run(db: &Db, tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()
     }
     // This makes a new database, and checks the migrations that an old one has had.
     apply(tx, &migrator, last).await?;
-    if !db.is_sqlite() && target.is_none() {
+    if !is_sqlite && target.is_none() {
         hosted::withhold_tables(tx).await?;
     }
     Ok(())
@@ -108,7 +109,7 @@ async fn report_while_slow(step: usize, steps: usize) {
 }
 
 /// Drops every table of an up-to-date schema, so that [`run`] can build an earlier one.
-pub async fn undo_all(conn: &mut Conn) -> crate::Result<()> {
+pub async fn undo_all(conn: &mut Conn) -> Result<()> {
     for table in BACKED_UP.iter().chain(LEFT_OUT).rev() {
         conn.execute(AssertSqlSafe(format!("DROP TABLE {table}"))).await?;
     }

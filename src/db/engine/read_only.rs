@@ -11,7 +11,7 @@ use anyhow::ensure;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteLockingMode};
 use sqlx::{ConnectOptions, Connection, Executor};
 
-use super::failure;
+use super::error_codes;
 use crate::Result;
 
 pub struct Access {
@@ -25,7 +25,7 @@ pub struct Access {
 pub async fn access(options: SqliteConnectOptions, file: &Path) -> anyhow::Result<Access> {
     let is_read_only = match try_reading(&options).await {
         Ok(()) => false,
-        Err(error) if failure::is_unwritable(&error) && file.is_file() => true,
+        Err(error) if error_codes::is_unwritable(&error) && file.is_file() => true,
         Err(error) => return Err(error.into()),
     };
     let folder_lock = file.parent().and_then(|folder| File::open(folder).ok());

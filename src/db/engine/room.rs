@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::mem::discriminant;
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::failure;
-use crate::{Db, Result};
+use super::error_codes;
+use crate::Result;
 use config::disk::{self, Space};
 
 /// With less, one batch of joins may not fit.
@@ -61,48 +62,53 @@ impl fmt::Display for Shortage {
     }
 }
 
-#[derive(Debug, Default)]
-pub struct Room(Mutex<Seen>);
-
-#[derive(Debug, Default)]
-struct Seen {
-    refusal: Option<String>,
-    logged: Option<Shortage>,
-}
-
-impl Room {
-    fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Db {
+/// Judges from the disk's free space, and from how the last write ended, whether writes succeed.
+#[derive(Debug)]
+pub struct SpaceMonitor {
     /// `None` for PostgreSQL, whose disk cannot be seen from here.
-    pub fn space(&self) -> Option<Space> {
-        disk::space(&self.main_file.as_ref()?.path).ok()
+    sqlite_file: Option<PathBuf>,
+    state: Mutex<MonitorState>,
+}
+
+#[derive(Debug, Default)]
+struct MonitorState {
+    /// The database's message, if it refused the last write that was noted.
+    refusal: Option<String>,
+    last_logged: Option<Shortage>,
+}
+
+impl SpaceMonitor {
+    pub fn new(sqlite_file: Option<PathBuf>) -> Self {
+        Self { sqlite_file, state: Mutex::default() }
     }
 
-    /// By the disk as it is now, and the last write that was [noted](Db::note_write).
+    fn state(&self) -> MutexGuard<'_, MonitorState> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn space(&self) -> Option<Space> {
+        disk::space(self.sqlite_file.as_ref()?).ok()
+    }
+
     pub fn shortage(&self) -> Option<Shortage> {
-        let file = self.main_file.as_ref().and_then(|file| file.path.metadata().ok());
+        let file = self.sqlite_file.as_ref().and_then(|path| path.metadata().ok());
         let bytes = file.map_or(0, |file| file.len());
         let on_disk = self.space().and_then(|space| Shortage::of(space, bytes));
         if on_disk == Some(Shortage::Full) {
             return on_disk;
         }
-        self.room.seen().refusal.clone().map(Shortage::Refused).or(on_disk)
+        self.state().refusal.clone().map(Shortage::Refused).or(on_disk)
     }
 
-    /// Takes how a write ended as the sign of whether writes succeed, and logs any change.
     pub fn note_write(&self, result: &Result<()>) {
-        self.room.seen().refusal = match result {
-            Err(error) if failure::is_unwritable(error) => {
+        self.state().refusal = match result {
+            Err(error) if error_codes::is_unwritable(error) => {
                 Some(error.as_database_error().map_or(error.to_string(), |it| it.message().into()))
             }
             _ => None,
         };
         let shortage = self.shortage();
-        let before = std::mem::replace(&mut self.room.seen().logged, shortage.clone());
+        let before = std::mem::replace(&mut self.state().last_logged, shortage.clone());
         if before.as_ref().map(discriminant) == shortage.as_ref().map(discriminant) {
             return;
         }

@@ -11,8 +11,9 @@ use sqlx::{Executor, Row};
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
-use super::database::SQLITE_PATIENCE;
-use crate::{BrokenInvariant, Conn, Db, Result};
+use super::pool::Pool;
+use super::session_settings::SQLITE_PATIENCE;
+use crate::{BrokenInvariant, Conn, Result};
 
 /// In pages. A longer log is started anew, well before a commit would have to do that.
 const LONG_LOG: i64 = 35_000;
@@ -20,27 +21,13 @@ const LONG_LOG: i64 = 35_000;
 const SHORT_TAIL: i64 = 1500;
 
 #[derive(Debug)]
-pub struct MainFile {
-    pub path: PathBuf,
+pub struct Checkpointer {
+    path: PathBuf,
+    readers: Pool,
+    writers: Pool,
     /// Never closed, since closing any handle to a file drops the locks that SQLite has on it.
     /// The mutex is held throughout a checkpoint: SQLite skips a second one without an error.
     handle: Mutex<Option<&'static File>>,
-}
-
-impl MainFile {
-    pub fn at(path: PathBuf) -> Self {
-        Self { path, handle: Mutex::default() }
-    }
-
-    /// SQLite syncs only after a checkpoint that has caught up, which in a rush none does.
-    async fn sync(&self, handle: &mut Option<&'static File>) -> io::Result<()> {
-        let file = match *handle {
-            Some(file) => file,
-            None => Box::leak(Box::new(File::options().write(true).open(&self.path)?)),
-        };
-        *handle = Some(file);
-        spawn_blocking(move || file.sync_data()).await?
-    }
 }
 
 struct Log {
@@ -59,13 +46,26 @@ async fn copy(conn: &mut Conn) -> Result<()> {
     conn.execute("PRAGMA wal_checkpoint(PASSIVE)").await.map(drop)
 }
 
-impl Db {
+impl Checkpointer {
+    pub fn new(path: PathBuf, readers: Pool, writers: Pool) -> Self {
+        Self { path, readers, writers, handle: Mutex::default() }
+    }
+
+    /// SQLite syncs only after a checkpoint that has caught up, which in a rush none does.
+    async fn sync(&self, handle: &mut Option<&'static File>) -> io::Result<()> {
+        let file = match *handle {
+            Some(file) => file,
+            None => Box::leak(Box::new(File::options().write(true).open(&self.path)?)),
+        };
+        *handle = Some(file);
+        spawn_blocking(move || file.sync_data()).await?
+    }
+
     /// Copies what has been written since the last call, and lets the next commit start a long
     /// log anew.
     pub async fn shorten_log(&self) -> Result<()> {
-        let Some(file) = &self.main_file else { return Ok(()) };
-        let mut handle = file.handle.lock().await;
-        let log = self.copy_most_of_log(file, &mut handle).await?;
+        let mut handle = self.handle.lock().await;
+        let log = self.copy_most_of_log(&mut handle).await?;
         if log.pages > LONG_LOG && log.uncopied > 0 {
             copy(&mut *self.writers.acquire().await?).await?;
         }
@@ -75,9 +75,8 @@ impl Db {
     /// Moves the log into the main file and empties it, so that neither keeps an old copy of what
     /// was erased. It does not wait for a long read, and then leaves the log as it is.
     pub async fn empty_log(&self) -> Result<()> {
-        let Some(file) = &self.main_file else { return Ok(()) };
-        let mut handle = file.handle.lock().await;
-        self.copy_most_of_log(file, &mut handle).await?;
+        let mut handle = self.handle.lock().await;
+        self.copy_most_of_log(&mut handle).await?;
         let mut conn = self.writers.acquire().await?;
         let emptied =
             conn.execute("PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)").await;
@@ -86,17 +85,13 @@ impl Db {
     }
 
     /// Each round copies what was written during the one before, and so is shorter.
-    async fn copy_most_of_log(
-        &self,
-        file: &MainFile,
-        handle: &mut Option<&'static File>,
-    ) -> Result<Log> {
-        let mut conn = self.read().await?;
+    async fn copy_most_of_log(&self, handle: &mut Option<&'static File>) -> Result<Log> {
+        let mut conn = self.readers.acquire().await?;
         let mut log = measure(&mut conn).await?;
         for _ in 0..3 {
             if log.uncopied > SHORT_TAIL {
                 copy(&mut conn).await?;
-                file.sync(handle).await?;
+                self.sync(handle).await?;
                 log = measure(&mut conn).await?;
             }
         }

@@ -6,8 +6,8 @@
 /// A `DELETE` cannot be declared, since it can cascade to tables that it does not name.
 #[derive(Debug, Clone, Copy)]
 pub struct Touches {
-    written: Option<&'static str>,
-    read: &'static [&'static str],
+    pub(super) written: Option<&'static str>,
+    pub(super) read: &'static [&'static str],
 }
 
 impl Touches {

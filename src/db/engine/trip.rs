@@ -74,6 +74,8 @@ impl Trip {
         touches: Touches,
         batch: Option<Result<String>>,
     ) -> Result<Option<usize>> {
+        #[cfg(debug_assertions)]
+        super::declaration_check::assert_complete(sql, touches);
         let Some(batch) = batch else { return Ok(None) };
         self.0.push(Statement::with_rows(sql, touches, batch?));
         Ok(Some(self.0.len() - 1))

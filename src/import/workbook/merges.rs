@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::rc::Rc;
 
-use super::CsvWriter;
+use super::csv_writer::CsvWriter;
 use crate::FileError;
 
 /// Rows count from 1 and columns from 0. Both ends are included.

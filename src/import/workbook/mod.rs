@@ -2,6 +2,7 @@
 //!
 //! The workbook's XML is read here as a stream, so that its size has no bearing on memory.
 
+mod csv_writer;
 mod merges;
 mod parts;
 mod sheet;
@@ -9,49 +10,24 @@ mod styles;
 mod texts;
 mod xml;
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Write};
 
+use self::csv_writer::CsvWriter;
 use self::parts::Parts;
-use self::sheet::{SheetReader, Uncalculated};
+use self::sheet::SheetReader;
 use self::styles::Styles;
 use self::texts::Texts;
 use self::xml::Xml;
+use crate::cells::address_in;
 use crate::columns::names_address;
-use crate::person::address_in;
-use crate::reader::MAX_ROW_BYTES;
-use crate::source::{Converted, Zip, unreadable};
-use crate::{FileError, MAX_FILE_BYTES, Options, hints};
+use crate::error::{FileError, unreadable};
+use crate::sheet_facts::Sheet;
+use crate::zip_file::{Converted, Zip};
+use crate::{Options, hints};
 use domain::export::columns::plain;
 
 /// How far into a sheet an address is looked for.
 const CELLS_SAMPLED: usize = 20_000;
-
-/// What a sheet says that its CSV cannot.
-#[derive(Debug)]
-pub struct Sheet {
-    /// Of its widest row. A note beside the table is a column without a heading.
-    pub width: usize,
-    /// By the row's number, up to the last that is hidden.
-    hidden: Vec<bool>,
-    pub uncalculated: Uncalculated,
-    /// The workbook's other sheets whose names say that their people have gone, each with the
-    /// number of its addresses.
-    pub opt_out_sheets: Vec<(String, usize)>,
-    /// Those addresses, one on each line, sheet after sheet.
-    opt_outs: File,
-}
-
-impl Sheet {
-    pub fn hides(&self, row: u64) -> bool {
-        self.hidden.get(row as usize) == Some(&true)
-    }
-
-    pub fn opt_outs(&self) -> io::Result<impl Iterator<Item = io::Result<String>>> {
-        (&self.opt_outs).rewind()?;
-        Ok(BufReader::new(&self.opt_outs).lines())
-    }
-}
 
 struct Workbook {
     zip: Zip,
@@ -176,35 +152,5 @@ impl Workbook {
             }
         }
         Ok(count)
-    }
-}
-
-/// Holds what it writes to the limits of a CSV file, since one text can fill any number of cells.
-struct CsvWriter {
-    csv: csv::Writer<File>,
-    records: usize,
-    bytes: u64,
-}
-
-impl CsvWriter {
-    fn new() -> io::Result<Self> {
-        let mut builder = csv::WriterBuilder::new();
-        builder.flexible(true).quote_style(csv::QuoteStyle::Always);
-        Ok(Self { csv: builder.from_writer(tempfile::tempfile()?), records: 0, bytes: 0 })
-    }
-
-    fn write(&mut self, cells: &[impl AsRef<[u8]>]) -> Result<(), FileError> {
-        // With its quotes and its comma.
-        let bytes: usize = cells.iter().map(|cell| cell.as_ref().len() + 3).sum();
-        self.records += 1;
-        self.bytes += bytes as u64;
-        if bytes > MAX_ROW_BYTES || self.bytes > MAX_FILE_BYTES {
-            return Err(unreadable("The sheet has over 1 GiB of text, or over 1 MiB in one row."));
-        }
-        Ok(self.csv.write_record(cells).map_err(io::Error::from)?)
-    }
-
-    fn finish(self) -> Result<File, FileError> {
-        Ok(self.csv.into_inner().map_err(|error| error.into_error())?)
     }
 }

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use url::Url;
 
 use super::xml::{DOCUMENT, Xml};
-use crate::FileError;
-use crate::source::{Zip, damaged, unreadable};
+use crate::error::{FileError, damaged, unreadable};
+use crate::zip_file::Zip;
 
 const MAX_SHEETS: usize = 1000;
 

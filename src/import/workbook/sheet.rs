@@ -4,10 +4,9 @@ use super::merges::Merge;
 use super::styles::Styles;
 use super::texts::{Texts, unescape};
 use super::xml::{DOCUMENT, Xml};
-use crate::FileError;
-use crate::reader::{MAX_COLUMNS, MAX_ROW_BYTES};
-use crate::source::{damaged, unreadable};
-use crate::survey::MAX_ROWS;
+use crate::error::{FileError, damaged, unreadable};
+use crate::limits::{MAX_COLUMNS, MAX_ROW_BYTES, MAX_ROWS};
+use crate::sheet_facts::Uncalculated;
 
 const MAX_MERGES: usize = 500_000;
 
@@ -17,13 +16,6 @@ pub struct SheetRow {
     pub cells: Vec<String>,
     /// Also where its address is struck through, which is how people delete without deleting.
     pub is_hidden: bool,
-}
-
-/// Formulas that no spreadsheet has worked out, so that nobody knows what they would show.
-#[derive(Debug, Default)]
-pub struct Uncalculated {
-    pub count: usize,
-    pub first_row: usize,
 }
 
 pub struct SheetReader<'a> {

@@ -9,8 +9,8 @@ use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 use super::parts::Parts;
 use super::xml::{DOCUMENT, Xml};
-use crate::FileError;
-use crate::source::{Zip, unreadable};
+use crate::error::{FileError, unreadable};
+use crate::zip_file::Zip;
 
 /// Each is above what Excel itself allows.
 const MAX_STYLES: usize = 100_000;

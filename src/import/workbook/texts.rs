@@ -8,8 +8,8 @@ use std::num::NonZeroUsize;
 use lru::LruCache;
 
 use super::xml::{DOCUMENT, Xml};
-use crate::FileError;
-use crate::source::{Zip, damaged};
+use crate::error::{FileError, damaged};
+use crate::zip_file::Zip;
 
 const TEXTS_CACHED: NonZeroUsize = NonZeroUsize::MIN.saturating_add(16_383);
 const MAX_CACHED_BYTES: usize = 100;

@@ -7,9 +7,9 @@ use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::FileError;
-use crate::reader::MAX_ROW_BYTES;
-use crate::source::{Zip, damaged, unreadable};
+use crate::error::{FileError, damaged, unreadable};
+use crate::limits::MAX_ROW_BYTES;
+use crate::zip_file::Zip;
 
 /// The depth that holds every element.
 pub const DOCUMENT: usize = 0;

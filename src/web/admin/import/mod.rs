@@ -1,5 +1,6 @@
 //! Importing by upload: the file, then a preview that the owner can correct, then the progress.
 
+mod paths;
 mod preview;
 mod undoing;
 
@@ -12,6 +13,7 @@ use axum::http::header::REFRESH;
 use axum::response::{IntoResponse, Redirect};
 use futures_util::TryStreamExt;
 
+use self::paths::{ImportPath, find};
 use crate::Console;
 use crate::route::{Route, get, post};
 use actions::import::upload::{self, FILE, KEPT_FOR, MAX_MEBIBYTES, refusal};
@@ -48,18 +50,6 @@ pub fn routes() -> Vec<Route> {
             .within(LONG_DEADLINE),
         get(Viewer, "/admin/products/{slug}/import/{id}/refused.csv", refused_rows),
     ]
-}
-
-type ImportPath = Segments<(String, Id)>;
-
-async fn find(console: &Console, slug: &str, id: Id) -> Result<(Product, Import), Error> {
-    let product = console.product(slug).await?;
-    let import = upload::get(&console.app, &product.slug, id).await?;
-    Ok((product, import))
-}
-
-fn path(console: &Console, import: &Import, rest: &str) -> String {
-    console.path(&format!("/products/{}/import/{}{rest}", import.product, import.id))
 }
 
 #[derive(Template)]

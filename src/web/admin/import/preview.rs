@@ -4,7 +4,7 @@ use askama::Template;
 use axum::response::{IntoResponse, Redirect};
 use strum::VariantArray;
 
-use super::{ImportPath, find, path};
+use super::paths::{ImportPath, find, path};
 use crate::Console;
 use actions::import::{Counts, Job, reading, upload};
 use app::Error;

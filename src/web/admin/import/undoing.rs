@@ -1,6 +1,6 @@
 //! Asking before an import is undone, or saying why it cannot be.
 
-use super::ImportPath;
+use super::paths::ImportPath;
 use crate::Console;
 use crate::question::{Question, is_sure};
 use actions::import::undo;

@@ -1,0 +1,3 @@
+//! The result of a database call.
+
+pub type Result<T> = sqlx::Result<T>;
