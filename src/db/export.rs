@@ -6,7 +6,7 @@ use domain::export::columns::FIXED;
 use domain::id::Id;
 use domain::products::Slug;
 
-// Neither an address nor JSON can hold these.
+// Neither an address nor JSON can hold these control characters.
 const BETWEEN_CELLS: char = '\u{1f}';
 const BETWEEN_ROWS: char = '\u{1e}';
 /// Stands for answers over [`USUAL_ANSWER_BYTES`], so that a page of them is never in memory whole.
@@ -58,12 +58,10 @@ pub async fn page(
     limit: i64,
 ) -> Result<Page> {
     let page = read(conn, product, cursor, skip, limit, USUAL_ANSWER_BYTES).await?;
-    match page.text.contains(TOO_LARGE) {
-        true => {
-            read(conn, product, cursor, skip, limit.min(ROWS_WITH_LARGE_ANSWERS), i64::MAX).await
-        }
-        false => Ok(page),
+    if !page.text.contains(TOO_LARGE) {
+        return Ok(page);
     }
+    read(conn, product, cursor, skip, limit.min(ROWS_WITH_LARGE_ANSWERS), i64::MAX).await
 }
 
 async fn read(
@@ -89,7 +87,7 @@ async fn read(
             )
         };
     }
-    // Two statements, because each has its own index.
+    // There are two statements, because each has its own index.
     let sql = match product {
         Some(_) => rows_where!("product = $1"),
         None => rows_where!(

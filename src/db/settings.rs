@@ -5,21 +5,22 @@ use crate::{Conn, Result};
 pub const SIGNING_KEY: &str = "signing_key";
 pub const HASHING_KEY: &str = "hashing_key";
 pub const BACKUP_BUCKET: &str = "backup_bucket";
-/// The last that was made by hand, and the last of those that an owner downloaded.
+/// The last backup that was made by hand.
 pub const LAST_BACKUP: &str = "last_backup";
+/// The last backup that an owner downloaded.
 pub const LAST_DOWNLOAD: &str = "last_download";
 /// How the automatic backups stand in each place.
 pub const FOLDER_BACKUPS: &str = "folder_backups";
 pub const BUCKET_BACKUPS: &str = "bucket_backups";
-/// These three are kept under this name, the issuer's and the domain's.
+/// Each of the next three names is followed by the issuer's directory and the domain.
 pub const ACME_ACCOUNT: &str = "acme_account";
 pub const ACME_ATTEMPTS: &str = "acme_attempts";
 pub const CERTIFICATE: &str = "certificate";
-/// What any node answers the issuer with.
+/// The answer to the issuer's challenge, which any node may be asked for.
 pub const ACME_CHALLENGE: &str = "acme_challenge";
-/// The one that the console shows times in.
+/// The time zone that the console shows times in.
 pub const TIME_ZONE: &str = "time_zone";
-/// The names of those that the owner has confirmed in the console, separated by spaces.
+/// The names of the proxies that the owner has confirmed in the console, separated by spaces.
 pub const CONFIRMED_PROXIES: &str = "confirmed_proxies";
 pub const MAIL_RESERVE: &str = "mail_reserve";
 pub const MAIL_FROM: &str = "mail_from";
@@ -40,7 +41,7 @@ pub const OPT_OUTS_TO_UPGRADE: &str = "opt_outs_to_upgrade";
 pub const IMPORT_FRONT: &str = "import_front";
 pub const IMPORT_TURNS: &str = "import_turns";
 
-/// How the names start whose changes alone are not worth a backup.
+/// The prefixes of the settings whose changes alone are not worth a backup.
 pub const HOUSEKEEPING: &[&str] = &[
     LAST_BACKUP,
     LAST_DOWNLOAD,
@@ -84,7 +85,7 @@ pub async fn remove_starting(conn: &mut Conn, start: &str) -> Result<()> {
     sqlx::query(sql).bind(start).execute(conn).await.map(drop)
 }
 
-/// Sets it, or with `None` removes it.
+/// Stores the value, or with `None` removes the setting.
 pub async fn put(conn: &mut Conn, name: &str, value: Option<&str>) -> Result<()> {
     match value {
         Some(value) => set(conn, name, value).await,

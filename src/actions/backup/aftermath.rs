@@ -17,8 +17,8 @@ const HELD_WITH_BULK: [MailKind; 3] = [MailKind::Digest, MailKind::Prize, MailKi
 
 pub async fn prevent_repeats(tx: &mut Conn, clock: &Clock, made_at: Time) -> db::Result<()> {
     for (product, last_ticket, revision) in revival::counters(tx).await? {
-        let last_ticket = leap(last_ticket, 1 << SERIAL_BITS);
-        let era = leap(revision >> revival::ERA_SHIFT, i64::MAX >> revival::ERA_SHIFT);
+        let last_ticket = random_skip(last_ticket, 1 << SERIAL_BITS);
+        let era = random_skip(revision >> revival::ERA_SHIFT, i64::MAX >> revival::ERA_SHIFT);
         revival::set_counters(tx, &product, last_ticket, era << revival::ERA_SHIFT).await?;
     }
     reorder_coupons(tx, clock).await?;
@@ -32,7 +32,7 @@ pub async fn prevent_repeats(tx: &mut Conn, clock: &Clock, made_at: Time) -> db:
 
 /// A number far past `last`. It is random, since two restores of one backup share all that they
 /// could compute it from. It uses a small share of the numbers left, so that they never run out.
-fn leap(last: i64, end: i64) -> i64 {
+fn random_skip(last: i64, end: i64) -> i64 {
     let least = ((end - last) / 256).max(1);
     last + rand::random_range(least..=4 * least)
 }
@@ -61,7 +61,7 @@ mod tests {
     fn after_hundreds_of_restores_serials_still_fit_and_still_leap_past_millions() {
         let (end, mut last) = (1 << SERIAL_BITS, 0);
         for _ in 0..300 {
-            let next = leap(last, end);
+            let next = random_skip(last, end);
             assert!(next > last + 10_000_000 && next < end);
             last = next;
         }

@@ -1,5 +1,5 @@
-//! When a server backs itself up. The folder and the bucket each have their own rest and their own
-//! failures, so that trouble with one does not hold up the other.
+//! When a server backs itself up. The folder and the bucket each have their own pause between
+//! backups and their own failures, so that trouble with one does not hold up the other.
 
 use domain::boxed;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use clock::{HOUR, MINUTE, Time};
 use db::backup::fingerprint;
 use db::mail::state;
 
-/// A backup rests this many times as long as it took, so a long list spends 2% of its time on them.
+/// The pause after a backup is this many times its duration, so backups take 2% of the time at most.
 const REST_FACTOR: u32 = 50;
 /// A machine that was suspended during a backup must not go days without another.
 const LONGEST_REST: Duration = Duration::from_secs(6 * 60 * 60);
@@ -22,7 +22,8 @@ const LONGEST_REST_AFTER_FAILURE: Duration = Duration::from_secs(15 * 60);
 /// Backs up what has changed, in each place that has rested, and deletes old backups there.
 #[boxed]
 pub async fn step(app: &App) -> Result<bool> {
-    back_up(app, false).await.map(|()| false)
+    back_up(app, false).await?;
+    Ok(false)
 }
 
 /// Backs up what has changed, without waiting for a rest to end. A PostgreSQL database does not
@@ -43,7 +44,8 @@ async fn is_trying_out_a_restore(app: &App) -> Result<bool> {
 }
 
 async fn back_up(app: &App, is_stopping: bool) -> Result<()> {
-    let (folder, mut bucket) = (&app.config.backup_folder, bucket::in_use(app).await?);
+    let folder = &app.config.backup_folder;
+    let mut bucket = bucket::in_use(app).await?;
     if bucket.is_some() && is_trying_out_a_restore(app).await? {
         bucket = None;
     }
@@ -53,11 +55,13 @@ async fn back_up(app: &App, is_stopping: bool) -> Result<()> {
         return Ok(());
     }
     let is_due = |record: &Record| is_stopping || !record.rest.contains(&app.clock.now());
-    let (mut outcome, mut in_folder) = (Ok(()), None);
+    let mut outcome = Ok(());
+    let mut in_folder = None;
     if let Some(folder) = folder {
         let mut record = Record::of_folder(app, folder).await?;
         if is_due(&record) {
-            let (before, started) = (record.clone(), app.clock.now());
+            let before = record.clone();
+            let started = app.clock.now();
             let updated = folder::update(app, folder, &mut record, is_stopping).await;
             let updated = updated.with_context(|| {
                 format!("cannot back up to {} (WAITLIST_BACKUP_DIR)", folder.display())
@@ -71,7 +75,8 @@ async fn back_up(app: &App, is_stopping: bool) -> Result<()> {
     if let Some(bucket) = &bucket {
         let mut record = Record::of_bucket(app, bucket).await?;
         if is_due(&record) {
-            let (before, started) = (record.clone(), app.clock.now());
+            let before = record.clone();
+            let started = app.clock.now();
             let updated = bucket::update(app, bucket, &mut record, in_folder).await;
             let updated = updated.with_context(|| format!("cannot back up to {}", bucket.url));
             outcome = outcome.and(conclude(app, &before, &mut record, started, updated).await);
@@ -108,5 +113,8 @@ async fn conclude(
         }
         tx.commit().await?;
     }
-    cause.map_or(Ok(()), |cause| Err(Error::Fault(anyhow::anyhow!(cause))))
+    match cause {
+        Some(cause) => Err(Error::Fault(anyhow::anyhow!(cause))),
+        None => Ok(()),
+    }
 }

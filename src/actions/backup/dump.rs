@@ -32,7 +32,8 @@ pub async fn write(
     let signing_keys = fingerprints(config, generated_key.as_deref());
     file.line(&Header::new(migration, clock.now(), signing_keys)).await?;
 
-    let (mut contents, mut total) = (Contents::default(), 0);
+    let mut contents = Contents::default();
+    let mut total = 0;
     for &name in BACKED_UP {
         let table = Table::find(&mut snapshot, name).await?;
         if table.is_none() && !migrate::has_created(migration, name) {

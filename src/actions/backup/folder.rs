@@ -24,10 +24,11 @@ pub async fn update(
     is_stopping: bool,
 ) -> anyhow::Result<()> {
     let found = list(folder).await?;
-    let (own, state) = (names::own(app, &found), State::read(app).await?);
+    let own = names::own(app, &found);
+    let state = State::read(app).await?;
     let is_current = record.holds(&state)
         && record.last.as_ref().is_some_and(|last| Path::new(&last.made.place).is_file());
-    // The record has the rest too, but a database on a full disk cannot store it.
+    // The record holds the pause between backups too, but a database on a full disk cannot store it.
     let is_resting = own.first().is_some_and(|newest| {
         !is_stopping && (newest.time..newest.time + MINUTE).contains(&app.clock.now())
     });
@@ -43,7 +44,7 @@ pub async fn update(
         })
         .await?;
         let path = folder.join(names::after(app, own.first(), app.clock.now()));
-        record.last = Some(room::write_leaving(app, &path, state, must_stay_free).await?);
+        record.last = Some(room::write_within_space(app, &path, state, must_stay_free).await?);
     }
     let own = names::own(app, &list(folder).await?);
     for name in retention::surplus(app, &own) {
@@ -90,7 +91,7 @@ pub async fn refuse_missing_database(config: &Config) -> anyhow::Result<()> {
     };
     // A folder that cannot be read is reported by the first backup.
     if !file.exists() && !names::whole(&list(folder).await.unwrap_or_default()).is_empty() {
-        bail!("there is no database at {}, {}", file.display(), way_back(folder));
+        bail!("there is no database at {}, {}", file.display(), restore_advice(folder));
     }
     Ok(())
 }
@@ -103,12 +104,12 @@ pub async fn refuse_empty_database(app: &App) -> anyhow::Result<()> {
     let found = list(folder).await.unwrap_or_default();
     let has_only_others = !names::whole(&found).is_empty() && names::own(app, &found).is_empty();
     if has_only_others && !fingerprint::is_used(&mut *app.db.read().await?).await? {
-        bail!("the database is empty, {}", way_back(folder));
+        bail!("the database is empty, {}", restore_advice(folder));
     }
     Ok(())
 }
 
-fn way_back(folder: &Path) -> String {
+fn restore_advice(folder: &Path) -> String {
     format!(
         "but {0} holds backups. Check DATABASE_URL, or bring the list back with \
          `waitlist restore {0}`. To start with an empty list, move them away or set \

@@ -8,7 +8,7 @@ use config::Config;
 use domain::keys::Keys;
 
 pub const NAME: &str = "waitlist-backup";
-/// Of the layout above. A change to the tables changes only the header's `migration`.
+/// The version of the layout above. A change to the tables changes only the header's `migration`.
 pub const VERSION: i64 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub const VERSION: i64 = 1;
 pub struct Header {
     format: String,
     version: i64,
-    /// The newest that the database had had.
+    /// The newest migration that the database had when it was backed up.
     pub migration: i64,
     pub created_at: Time,
     /// See [`fingerprints`].
@@ -36,8 +36,8 @@ pub enum Marker {
     End { rows: usize },
 }
 
-/// Tells whether two servers accept the same links, without holding a key. The current key's is
-/// first.
+/// A hash for each signing key, the current key's first. They tell whether two servers accept the
+/// same links, without the backup holding a key.
 pub fn fingerprints(config: &Config, generated_key: Option<&str>) -> Vec<String> {
     let previous = config.previous_secret.as_deref().or(config.secret.as_ref().and(generated_key));
     let Some(current) = config.secret.as_deref().or(generated_key).or(previous) else {

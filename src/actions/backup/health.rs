@@ -4,7 +4,7 @@ use domain::boxed;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::record::{Failure, Held, Made, Record, State, stored};
+use super::record::{Failure, BackupWithState, CompletedBackup, Record, State, stored};
 use super::{bucket, folder};
 use app::{App, Result};
 use config::Bucket;
@@ -14,7 +14,7 @@ use i18n::group_digits;
 
 pub struct Health {
     /// The newest good backup, wherever it went.
-    pub last: Option<Made>,
+    pub last: Option<CompletedBackup>,
     pub failure: Option<Failure>,
     pub folder: Option<PathBuf>,
     pub bucket: Option<Bucket>,
@@ -44,7 +44,8 @@ impl Health {
 }
 
 pub async fn health(app: &App) -> Result<Health> {
-    let (folder, bucket) = (app.config.backup_folder.clone(), bucket::in_use(app).await?);
+    let folder = app.config.backup_folder.clone();
+    let bucket = bucket::in_use(app).await?;
     let in_folder = match &folder {
         Some(folder) => Record::of_folder(app, folder).await?,
         None => Record::default(),
@@ -53,7 +54,7 @@ pub async fn health(app: &App) -> Result<Health> {
         Some(bucket) => Record::of_bucket(app, bucket).await?,
         None => Record::default(),
     };
-    let by_hand: Option<Made> = stored(app, settings::LAST_BACKUP).await?;
+    let by_hand: Option<CompletedBackup> = stored(app, settings::LAST_BACKUP).await?;
     let automatic = [&in_folder.last, &in_bucket.last].into_iter().flatten();
     let last = by_hand.into_iter().chain(automatic.map(|held| held.made.clone()));
     let last = last.max_by_key(|made| made.at);
@@ -77,13 +78,14 @@ pub async fn health(app: &App) -> Result<Health> {
 }
 
 /// How many entries the backup that survives lacks, and that in words.
-async fn at_risk(app: &App, survivor: Option<Held>) -> db::Result<(i64, String)> {
-    let Some(Held { made, state }) = survivor else {
+async fn at_risk(app: &App, survivor: Option<BackupWithState>) -> db::Result<(i64, String)> {
+    let Some(BackupWithState { made, state }) = survivor else {
         let conn = &mut *app.db.read().await?;
         let count = fingerprint::count_entries(conn).await?;
-        let what = match fingerprint::is_used(conn).await? {
-            true => format!("you would lose everything, with {}", entries(count)),
-            false => "you would lose nothing, since the database has not been used yet".into(),
+        let what = if fingerprint::is_used(conn).await? {
+            format!("you would lose everything, with {}", entries(count))
+        } else {
+            "you would lose nothing, since the database has not been used yet".into()
         };
         return Ok((count, what));
     };
@@ -92,7 +94,8 @@ async fn at_risk(app: &App, survivor: Option<Held>) -> db::Result<(i64, String)>
     }
     let conn = &mut *app.db.read().await?;
     let count = fingerprint::count_entries_after(conn, state.newest_entry).await?;
-    let (lost, Made { at, place, .. }) = (entries(count), made);
+    let lost = entries(count);
+    let CompletedBackup { at, place, .. } = made;
     Ok((
         count,
         format!("you would lose {lost} and all other changes since {at}. The rest is in {place}"),
@@ -110,7 +113,7 @@ pub async fn keeps_erased_for(app: &App) -> Result<Option<Duration>> {
     Ok(is_automatic.then(|| app.config.backup_life()))
 }
 
-/// What `doctor` says. It fails for what does not mend itself.
+/// Gives `doctor`'s finding, which is a failure only where the owner has to act.
 pub async fn examine(app: &App) -> Result<std::result::Result<String, String>> {
     if let Err(refusal) = folder::refuse_empty_database(app).await {
         return Ok(Err(refusal.to_string()));

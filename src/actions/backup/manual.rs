@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::contents::Contents;
-use super::record::{Held, Made, State};
+use super::record::{BackupWithState, CompletedBackup, State};
 use super::{dump, names};
 use app::{Actor, App};
 use clock::Clock;
@@ -37,12 +37,12 @@ pub async fn create(
 /// closed.
 #[boxed]
 pub async fn download(app: &App, actor: &Actor) -> anyhow::Result<(String, tokio::fs::File)> {
-    let made = Made {
+    let made = CompletedBackup {
         at: app.clock.now(),
         place: format!("the download by {actor}"),
         contents: String::new(),
     };
-    let download = Held { made, state: State::read(app).await? };
+    let download = BackupWithState { made, state: State::read(app).await? };
 
     let scratch = tempfile::tempdir()?;
     let name = names::of_today(app);
@@ -61,11 +61,11 @@ async fn record_if_writable(
     actor: &Actor,
     contents: &Contents,
     place: String,
-    download: Option<&Held>,
+    download: Option<&BackupWithState>,
 ) -> anyhow::Result<()> {
     let store = async {
         let mut tx = db.write().await?;
-        let made = Made { at: clock.now(), place, contents: contents.to_string() };
+        let made = CompletedBackup { at: clock.now(), place, contents: contents.to_string() };
         settings::set(&mut tx, settings::LAST_BACKUP, &serde_json::to_string(&made)?).await?;
         if let Some(download) = download {
             let download = serde_json::to_string(download)?;

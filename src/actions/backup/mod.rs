@@ -26,6 +26,6 @@ pub use db::backup::tables::{BACKED_UP, LEFT_OUT};
 pub use folder::{newest_in, refuse_empty_database, refuse_missing_database};
 pub use health::{Health, examine, health, keeps_erased_for};
 pub use manual::{create, download};
-pub use record::Made;
+pub use record::CompletedBackup;
 pub use restore::{Restored, restore};
 pub use storage::Storage;

@@ -12,8 +12,8 @@ const EXTENSION: &str = ".jsonl.gz";
 #[derive(Clone, Debug)]
 pub struct Name {
     pub text: String,
-    /// Stands for the database, so that another that shares the place never deletes this one's
-    /// backups.
+    /// Identifies the database, so that another one that shares the folder or bucket never deletes
+    /// this one's backups.
     pub mark: String,
     pub time: Time,
     /// False for a file that is being written, or that a killed process left unfinished.
@@ -25,19 +25,19 @@ fn mark(app: &App) -> String {
     format!("{:.8}", app.keys.hash("daily backups", ""))
 }
 
-/// Has no colons, which some file systems refuse.
+/// Writes a time without colons, which some file systems refuse.
 fn stamp(time: Time) -> String {
     time.to_string().replace(':', "")
 }
 
-/// For a backup of this time. It sorts after `newest` even if a clock has been wrong, since
-/// `restore` goes by the names.
+/// Names a backup that is made at `time`. The name sorts after `newest` even if a clock has been
+/// wrong, since `restore` goes by the names.
 pub fn after(app: &App, newest: Option<&Name>, time: Time) -> String {
     let time = newest.map_or(time, |newest| time.max(newest.time + SECOND));
     format!("waitlist-{}-{}{EXTENSION}", mark(app), stamp(time))
 }
 
-/// For a download.
+/// Names a backup that is downloaded.
 pub fn of_today(app: &App) -> String {
     format!("waitlist-{}-{}{EXTENSION}", mark(app), app.clock.now().date())
 }
@@ -56,7 +56,7 @@ fn parse(text: &str) -> Option<Name> {
     is_exact.then(|| Name { text: text.into(), mark: mark.into(), time, is_whole })
 }
 
-/// Those of these names that are backups of any database, the newest first.
+/// Picks out the finished backups of any database, the newest first.
 pub fn whole(found: &[String]) -> Vec<Name> {
     let mut names = Vec::from_iter(found.iter().filter_map(|text| parse(text)));
     names.retain(|name| name.is_whole);
@@ -64,9 +64,10 @@ pub fn whole(found: &[String]) -> Vec<Name> {
     names
 }
 
-/// Those that are backups of this database, the newest first.
+/// Picks out the finished backups of this database, the newest first.
 pub fn own(app: &App, found: &[String]) -> Vec<Name> {
-    let (mark, mut names) = (mark(app), whole(found));
+    let mark = mark(app);
+    let mut names = whole(found);
     names.retain(|name| name.mark == mark);
     names
 }
@@ -77,7 +78,7 @@ pub fn own_unfinished(app: &App, found: &[String]) -> Vec<Name> {
     names.filter(|name| name.mark == mark && !name.is_whole).collect()
 }
 
-/// Where several databases have backups, the newest of all is no safe guess.
+/// Finds the newest backup. Fails if several databases have some, since any choice would be a guess.
 pub fn newest(found: Vec<String>) -> anyhow::Result<String> {
     let mut names = whole(&found);
     names.sort_by(|one, other| one.mark.cmp(&other.mark));

@@ -14,15 +14,15 @@ use db::backup::tables::Row;
 use db::engine::migrate;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// Above the largest row, which is a product with every question that it can have.
+/// This exceeds the largest row, which is a product with every question that it can have.
 const MAX_ROW_BYTES: usize = 16 * 1024 * 1024;
-/// For the header and the markers, which grow far more than their length when they are parsed.
+/// The header and the markers have a lower limit, since they grow far more when they are parsed.
 const MAX_MARKER_BYTES: usize = 16 * 1024;
 const MAX_CELLS: usize = 100;
 const BATCH_BYTES: usize = 256 * 1024;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Flaw {
+pub enum FileError {
     #[error("the file cannot be read: {0}")]
     Unreadable(io::Error),
     #[error("the file is not a backup as `waitlist backup` writes them")]
@@ -37,7 +37,7 @@ pub enum Flaw {
     NewerSchema(i64),
 }
 
-impl From<io::Error> for Flaw {
+impl From<io::Error> for FileError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             _ if error.raw_os_error().is_some() => Self::Unreadable(error),
@@ -57,7 +57,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn open(path: &Path) -> Result<(Header, Self), Flaw> {
+    pub fn open(path: &Path) -> Result<(Header, Self), FileError> {
         let mut file = BufReader::new(File::open(path)?);
         // Some browsers unpack a download without being asked.
         let text: Box<dyn BufRead + Send + Sync> = if file.fill_buf()?.starts_with(&GZIP_MAGIC) {
@@ -69,29 +69,29 @@ impl Reader {
         reader.read_line(MAX_MARKER_BYTES)?;
 
         // A later format need keep only these two fields.
-        let first: Value = reader.parse().map_err(|_| Flaw::Foreign)?;
+        let first: Value = reader.parse().map_err(|_| FileError::Foreign)?;
         if first["format"] != format::NAME {
-            return Err(Flaw::Foreign);
+            return Err(FileError::Foreign);
         }
         if let Some(version) = first["version"].as_i64().filter(|found| *found > format::VERSION) {
-            return Err(Flaw::NewerFormat(version));
+            return Err(FileError::NewerFormat(version));
         }
         let header: Header = reader.parse()?;
         if header.migration > migrate::latest() {
-            return Err(Flaw::NewerSchema(header.migration));
+            return Err(FileError::NewerSchema(header.migration));
         }
         Ok((header, reader))
     }
 
     /// Reads to the end, where gzip has its checksum.
-    pub fn verify(mut self) -> Result<(), Flaw> {
+    pub fn verify(mut self) -> Result<(), FileError> {
         while self.next_table()?.is_some() {
             while self.next_rows()?.is_some() {}
         }
         Ok(())
     }
 
-    pub fn holds_anyone(mut self) -> Result<bool, Flaw> {
+    pub fn holds_anyone(mut self) -> Result<bool, FileError> {
         while let Some((name, _)) = self.next_table()? {
             while self.next_rows()?.is_some() {
                 if matches!(&*name, "entries" | "admins") {
@@ -102,25 +102,26 @@ impl Reader {
         Ok(false)
     }
 
-    /// Its name and its columns.
-    pub fn next_table(&mut self) -> Result<Option<(String, Vec<String>)>, Flaw> {
+    /// Moves to the next table, and returns its name and its columns.
+    pub fn next_table(&mut self) -> Result<Option<(String, Vec<String>)>, FileError> {
         self.read_line(MAX_MARKER_BYTES)?;
         if self.line.is_empty() {
-            return Err(Flaw::Truncated);
+            return Err(FileError::Truncated);
         }
         match self.parse()? {
             Marker::Table { name, columns } => Ok(Some((name, columns))),
             Marker::End { rows } if rows != self.rows => {
-                Err(Flaw::Damaged(format!("it has {} of its {rows} rows", self.rows)))
+                Err(FileError::Damaged(format!("it has {} of its {rows} rows", self.rows)))
             }
             Marker::End { .. } if self.text.fill_buf()?.is_empty() => Ok(None),
-            Marker::End { .. } => Err(Flaw::Damaged("it goes on after its end".into())),
+            Marker::End { .. } => Err(FileError::Damaged("it goes on after its end".into())),
         }
     }
 
-    /// Some more of the current table's rows, until it has none.
-    pub fn next_rows(&mut self) -> Result<Option<Vec<Row>>, Flaw> {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
+    /// Reads a batch of the current table's rows. Returns `None` when it has no more.
+    pub fn next_rows(&mut self) -> Result<Option<Vec<Row>>, FileError> {
+        let mut batch = Vec::new();
+        let mut bytes = 0;
         while bytes < BATCH_BYTES && self.text.fill_buf()?.starts_with(b"[") {
             self.read_line(MAX_ROW_BYTES)?;
             bytes += self.line.len();
@@ -138,13 +139,13 @@ impl Reader {
         Ok(())
     }
 
-    /// serde's own message could quote somebody's address.
-    fn parse<T: DeserializeOwned>(&self) -> Result<T, Flaw> {
+    /// Parses the current line. serde's own message is dropped, since it could quote an address.
+    fn parse<T: DeserializeOwned>(&self) -> Result<T, FileError> {
         serde_json::from_slice(&self.line).map_err(|_| {
             if self.is_line_cut_off {
-                return Flaw::Truncated;
+                return FileError::Truncated;
             }
-            Flaw::Damaged(format!("line {} makes no sense", self.lines))
+            FileError::Damaged(format!("line {} makes no sense", self.lines))
         })
     }
 }

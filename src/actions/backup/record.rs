@@ -16,7 +16,7 @@ use domain::id::Id;
 
 /// A good backup.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Made {
+pub struct CompletedBackup {
     pub at: Time,
     pub place: String,
     pub contents: String,
@@ -30,7 +30,7 @@ pub struct State {
 }
 
 impl State {
-    /// Read before a backup begins, so that a change in between leads to one more, and not to none.
+    /// Call this before a backup begins, so that a change made meanwhile causes another backup.
     #[boxed]
     pub async fn read(app: &App) -> db::Result<Self> {
         let conn = &mut *app.db.read().await?;
@@ -41,8 +41,8 @@ impl State {
 
 /// A backup, and what the database was like when it began.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Held {
-    pub made: Made,
+pub struct BackupWithState {
+    pub made: CompletedBackup,
     pub state: State,
 }
 
@@ -58,7 +58,7 @@ pub struct Record {
     setting: String,
     /// Which folder or bucket it is about.
     place: String,
-    pub last: Option<Held>,
+    pub last: Option<BackupWithState>,
     /// Stays until an attempt succeeds.
     pub failure: Option<Failure>,
     /// From the start of the last attempt to the time when the next may start.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 
 use super::format::{Header, fingerprints};
-use super::reader::{Flaw, Reader};
+use super::reader::{FileError, Reader};
 use super::{Contents, aftermath};
 use app::Actor;
 use clock::{Clock, Time};
@@ -30,7 +30,7 @@ pub struct Restored {
 /// on the file, so it is for a command rather than for the server.
 pub async fn restore(config: &Config, clock: &Clock, path: &Path) -> anyhow::Result<Restored> {
     let attempt = async {
-        // First, so that damage is called damage, and not whatever the database makes of it.
+        // The file is checked first, so that damage is not reported as an error of the database.
         Reader::open(path)?.1.verify()?;
         let db = Db::connect(&config.database_url).await?;
         let restored = replace_all(&db, config, clock, path).await;
@@ -51,7 +51,7 @@ async fn replace_all(
     // Proves that the tables about to be dropped are ours, whatever state they were in.
     migrate::run(&mut tx, None).await?;
     ensure!(
-        !tables::hold_anyone(&mut tx).await?,
+        !tables::lock_and_check_for_people(&mut tx).await?,
         "the database already holds entries or admins. Point DATABASE_URL at a new one"
     );
     migrate::undo_all(&mut tx).await?;
@@ -65,7 +65,7 @@ async fn replace_all(
     audit::add(&mut tx, &[Actor::command_line().record(clock, None, None, deed)]).await?;
     let revived = revival::list(&mut tx).await?;
     aftermath::prevent_repeats(&mut tx, clock, created_at).await?;
-    // They tell of the places as they were before this backup was made.
+    // These records describe the folder and the bucket as they were before this backup was made.
     settings::remove(&mut tx, settings::FOLDER_BACKUPS).await?;
     settings::remove(&mut tx, settings::BUCKET_BACKUPS).await?;
     let generated_key = settings::get(&mut tx, settings::SIGNING_KEY).await?;
@@ -77,7 +77,7 @@ async fn replace_all(
 async fn load(tx: &mut Conn, mut file: Reader) -> anyhow::Result<Contents> {
     let mut contents = Contents::default();
     while let Some((name, columns)) = file.next_table()? {
-        let misfit = || Flaw::Damaged(format!("its table {name:?} does not fit its migration"));
+        let misfit = || FileError::Damaged(format!("its table {name:?} does not fit its migration"));
         let table = Table::find(tx, &name).await?;
         let table = table.filter(|table| table.column_names() == columns).ok_or_else(misfit)?;
         while let Some(rows) = file.next_rows()? {

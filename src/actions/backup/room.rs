@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::bail;
 
 use super::dump;
-use super::record::{Held, Made, State};
+use super::record::{BackupWithState, CompletedBackup, State};
 use app::App;
 use config::disk;
 
@@ -51,12 +51,12 @@ pub fn delete(path: &Path) -> io::Result<()> {
 }
 
 /// Writes a backup, and gives it up if the disk gets down to `must_stay_free` bytes.
-pub async fn write_leaving(
+pub async fn write_within_space(
     app: &App,
     path: &Path,
     state: State,
     must_stay_free: u64,
-) -> anyhow::Result<Held> {
+) -> anyhow::Result<BackupWithState> {
     let (at, folder) = (app.clock.now(), path.parent().unwrap_or(path));
     let runs_short = async {
         while !disk::space(folder).is_ok_and(|space| space.free < must_stay_free) {
@@ -67,8 +67,8 @@ pub async fn write_leaving(
         written = dump::write(&app.db, &app.config, &app.clock, path) => written?,
         () = runs_short => bail!("the disk of {} has too little room", folder.display()),
     };
-    let made = Made { at, place: path.display().to_string(), contents: contents.to_string() };
-    Ok(Held { made, state })
+    let made = CompletedBackup { at, place: path.display().to_string(), contents: contents.to_string() };
+    Ok(BackupWithState { made, state })
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ use config::{Bucket, web_url};
 
 /// All but the last part of an upload must have at least 5 MiB.
 const PART_BYTES: usize = 8 * 1024 * 1024;
-const SILENCE: Duration = Duration::from_secs(60);
+const READ_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Storage {
     store: Arc<dyn ObjectStore>,
@@ -36,13 +36,13 @@ impl Storage {
         let options = ClientOptions::new()
             .with_allow_http(Bucket::is_safe_endpoint(&bucket.endpoint) && is_plain_http)
             .with_timeout_disabled()
-            .with_read_timeout(SILENCE);
+            .with_read_timeout(READ_TIMEOUT);
         let mut builder = AmazonS3Builder::new()
             .with_bucket_name(name)
             .with_region(if bucket.region.is_empty() { "us-east-1" } else { &bucket.region })
             .with_access_key_id(&bucket.key_id)
             .with_secret_access_key(&bucket.secret)
-            // Not every service that calls itself compatible has it.
+            // Not every service that calls itself compatible can delete in bulk.
             .with_disable_bulk_delete(true)
             .with_retry(RetryConfig { max_retries: 2, ..RetryConfig::default() })
             .with_client_options(options);
@@ -70,7 +70,7 @@ impl Storage {
             .collect())
     }
 
-    /// It appears whole or not at all.
+    /// Uploads a file, which appears whole or not at all.
     pub async fn upload(&self, file: &Path, name: &str) -> anyhow::Result<()> {
         let mut writer = BufWriter::with_capacity(self.store.clone(), self.key(name), PART_BYTES)
             .with_max_concurrency(1);
@@ -87,7 +87,7 @@ impl Storage {
         self.store.delete(&self.key(name)).await.map_err(explain)
     }
 
-    /// Does all that an automatic backup needs.
+    /// Tries all that an automatic backup needs: listing, writing and deleting.
     #[boxed]
     pub async fn check(&self) -> anyhow::Result<()> {
         const PROBE: &str = "waitlist-test";
@@ -99,12 +99,13 @@ impl Storage {
     /// The backup that the path names, or the newest automatic one in it. Gives its URL too.
     #[boxed]
     pub async fn download(&self) -> anyhow::Result<(NamedTempFile, String)> {
-        let key = match matches!(self.path.extension(), Some("gz" | "jsonl")) {
-            true => self.path.clone(),
-            false => self.key(&names::newest(self.names().await?)?),
+        let key = if matches!(self.path.extension(), Some("gz" | "jsonl")) {
+            self.path.clone()
+        } else {
+            self.key(&names::newest(self.names().await?)?)
         };
-        let (file, mut chunks) =
-            (NamedTempFile::new()?, self.store.get(&key).await.map_err(explain)?.into_stream());
+        let file = NamedTempFile::new()?;
+        let mut chunks = self.store.get(&key).await.map_err(explain)?.into_stream();
         let mut writer = tokio::fs::File::from_std(file.reopen()?);
         while let Some(chunk) = chunks.try_next().await.map_err(explain)? {
             writer.write_all(&chunk).await?;
@@ -114,7 +115,7 @@ impl Storage {
     }
 }
 
-/// The library's own words quote whole answers.
+/// Shortens an error to its cause, since the library's messages quote whole responses.
 fn explain(error: impl std::fmt::Display) -> anyhow::Error {
     let text = error.to_string();
     let causes = [

@@ -12,7 +12,7 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use super::blocking::off_runtime;
-use super::reader::{Flaw, Reader};
+use super::reader::{FileError, Reader};
 
 /// An unfinished file is named `{destination}.{random}.partial`.
 pub const PARTIAL: &str = ".partial";
@@ -23,7 +23,7 @@ const CHUNK_BYTES: usize = 128 * 1024;
 pub struct Writer {
     destination: PathBuf,
     chunk: Vec<u8>,
-    /// Away while another thread compresses a chunk.
+    /// This is `None` while another thread compresses a chunk.
     gzip: Option<GzEncoder<NamedTempFile>>,
 }
 
@@ -37,9 +37,7 @@ impl Writer {
             prefix.push(".");
             clear_abandoned(folder_of(&destination), &prefix.to_string_lossy());
             // The crate creates it with mode 0600.
-            let file =
-                (tempfile::Builder::new().prefix(&prefix).rand_bytes(RANDOM_CHARS).suffix(PARTIAL))
-                    .tempfile_in(folder_of(&destination))?;
+            let file = tempfile::Builder::new().prefix(&prefix).rand_bytes(RANDOM_CHARS).suffix(PARTIAL).tempfile_in(folder_of(&destination))?;
             file.as_file().lock()?;
             let gzip = Some(GzEncoder::new(file, Compression::fast()));
             Ok(Self { destination, chunk: Vec::new(), gzip })
@@ -97,7 +95,7 @@ fn check_replaceable(path: &Path) -> anyhow::Result<()> {
     };
     ensure!(found.is_file(), "that is a folder, a link or a device. Name a plain file");
     let is_backup =
-        || matches!(Reader::open(path), Ok(_) | Err(Flaw::NewerFormat(_) | Flaw::NewerSchema(_)));
+        || matches!(Reader::open(path), Ok(_) | Err(FileError::NewerFormat(_) | FileError::NewerSchema(_)));
     ensure!(
         found.len() == 0 || is_backup(),
         "a file that is not a backup has that name. Choose another"
@@ -117,7 +115,7 @@ fn clear_abandoned(folder: &Path, prefix: &str) {
     }
 }
 
-/// An unfinished file that is still being written is locked.
+/// Deletes an unfinished file, unless its lock shows that it is still being written.
 pub fn delete_if_abandoned(path: &Path) {
     if File::open(path).is_ok_and(|file| file.try_lock().is_ok()) {
         let _ = fs::remove_file(path);

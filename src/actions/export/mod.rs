@@ -39,7 +39,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Whether it can be read straight from the index of ages, across products.
+    /// Whether the rows can be read straight from the index on `created_at`, across products.
     fn is_plain(&self) -> bool {
         self.format == Format::Csv && self.filter == Filter::default()
     }
@@ -128,7 +128,7 @@ impl Export {
         Ok(chunk)
     }
 
-    /// False if there was none left.
+    /// Appends the next page to the chunk. Returns false if there was none left.
     async fn write_page(&mut self, chunk: &mut Vec<u8>) -> Result<bool> {
         let conn = &mut *self.app.db.read().await?;
         match &mut self.pages {
@@ -161,7 +161,9 @@ impl Export {
                     *search = None;
                 }
                 let mut records = Record::complete(conn, &self.app, rows, answers).await?;
-                records.iter_mut().for_each(|record| record.hide(&self.selection.hidden_codes));
+                for record in &mut records {
+                    record.hide(&self.selection.hidden_codes);
+                }
                 self.sheet.write(chunk, records)?;
                 Ok(true)
             }

@@ -12,6 +12,7 @@ use db::line::search::Ranked;
 use db::line::{consents, labels};
 use db::mail::suppressions;
 use db::referrals::credits;
+use domain::access::hidden_codes::HiddenCodes;
 use domain::campaigns::broadcast::is_subscribed;
 use domain::id::Id;
 use domain::line::entry::Entry;
@@ -22,7 +23,7 @@ use domain::mail::SuppressionReason;
 
 pub struct Record {
     pub entry: Entry,
-    /// JSON.
+    /// The answers, as JSON.
     pub answers: String,
     pub rank: Option<i64>,
     pub share_url: Option<String>,
@@ -35,7 +36,7 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn hide(&mut self, codes: &domain::access::hidden_codes::HiddenCodes) {
+    pub fn hide(&mut self, codes: &HiddenCodes) {
         if codes.is_empty() {
             return;
         }
@@ -65,26 +66,30 @@ impl Record {
         let mut ways_in = codes::ways_in(conn, &ids).await?;
         let disputed = entries().filter(|entry| entry.standing.disputed_at.is_some());
         let disputed = Vec::from_iter(disputed.map(|entry| entry.id));
-        let in_review: BTreeSet<_> = (credits::for_friends(conn, &disputed).await?.iter())
+        let disputed_credits = credits::for_friends(conn, &disputed).await?;
+        let in_review: BTreeSet<_> = disputed_credits.iter()
             .filter(|credit| credit.awaits_acceptance())
             .map(|credit| credit.friend_id)
             .collect();
         let wordings = consents::wordings(conn, &Vec::from_iter(consent_ids)).await?;
         let suppressed = suppressions::among(conn, &hashes).await?;
         let opted_out = opt_outs::among(conn, &app.keys, &Vec::from_iter(entries())).await?;
+        let share_url = |entry: &Entry| {
+            if entry.status() == Status::Erased {
+                return None;
+            }
+            let code = entry.standing.referral_code.as_ref()?;
+            Some(app.config.base_url.url(&links::share(&address, code)))
+        };
         let records = page.into_iter().zip(hashes).map(|(Ranked { entry, rank }, hash)| Self {
             answers: answers.remove(&entry.id).unwrap_or_default(),
             way_in: ways_in.remove(&entry.id).unwrap_or_default(),
             referral_in_review: in_review.contains(&entry.id),
             rank,
-            share_url: (entry
-                .standing
-                .referral_code
-                .as_ref()
-                .filter(|_| entry.status() != Status::Erased))
-            .map(|code| app.config.base_url.url(&links::share(&address, code))),
-            tags: (labels.remove(&entry.id).into_iter().flatten())
-                .filter_map(|label| (label.kind == LabelKind::Tag).then_some(label.name))
+            share_url: share_url(&entry),
+            tags: labels.remove(&entry.id).into_iter().flatten()
+                .filter(|label| label.kind == LabelKind::Tag)
+                .map(|label| label.name)
                 .collect(),
             consent: entry.agreed_consent_id().and_then(|id| wordings.get(id)).cloned(),
             suppressed: hash.and_then(|hash| suppressed.get(&hash).copied()),
@@ -121,8 +126,8 @@ impl Record {
             "position": entry.standing.position,
             "rank": self.rank,
             "turn": entry.standing.turn,
-        "unscoredReferrals": entry.standing.unscored_referrals,
-        "bump": entry.standing.bump,
+            "unscoredReferrals": entry.standing.unscored_referrals,
+            "bump": entry.standing.bump,
             "referralCode": entry.standing.referral_code,
             "shareUrl": self.share_url,
             "referredBy": entry.referred_by,

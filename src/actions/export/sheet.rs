@@ -49,7 +49,9 @@ impl Sheet {
     }
 
     pub fn write(&self, out: &mut Vec<u8>, mut records: Vec<Record>) -> Result<()> {
-        records.retain(|record| self.format != Format::SafeToMail || record.may_be_mailed());
+        if self.format == Format::SafeToMail {
+            records.retain(Record::may_be_mailed);
+        }
         let mut records = records.iter();
         match self.format {
             Format::Csv => write_csv(out, records.map(fixed_cells)),
@@ -62,7 +64,9 @@ impl Sheet {
 
     /// In the order of [`columns::spreadsheet`], and then the answers.
     fn cells(&self, record: &Record) -> Vec<String> {
-        let (entry, source, answers) = (&record.entry, record.source(), record.answers());
+        let entry = &record.entry;
+        let source = record.source();
+        let answers = record.answers();
         let extra = [
             cell(record.rank),
             cell(Some(entry.standing.bump).filter(|bump| *bump != 0)),
@@ -73,7 +77,7 @@ impl Sheet {
             cell(entry.standing.unsubscribed_at),
             cell(record.suppressed),
         ];
-        (fixed_cells(record).into_iter().chain(extra))
+        fixed_cells(record).into_iter().chain(extra)
             .chain(source::FIELDS.map(|field| answer_as_text(&source[field])))
             .chain([
                 cell(entry.standing.turn),
@@ -88,7 +92,7 @@ impl Sheet {
     }
 }
 
-/// The quick way for the fixed columns, with no entry made of each row.
+/// Writes the fixed columns straight from the database's text, which is faster than making entries.
 pub fn write_page(out: &mut Vec<u8>, page: &Page) -> Result<()> {
     let mut csv = csv::Writer::from_writer(out);
     for [before @ .., created_at, confirmed_at, answers] in page.cells() {

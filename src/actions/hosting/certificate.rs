@@ -16,12 +16,13 @@ use https::{CHALLENGES, Certificate, Pem, issuer};
 /// A token with which we test that the domain leads to us, before the issuer does.
 const PROBE: &str = "probe";
 
-/// Counted before each is made, so that neither a crash nor a second node makes one more.
+/// The attempts to get a certificate. Each is counted before it is made, so that neither a crash
+/// nor a second node causes an extra one.
 #[derive(Default, Serialize, Deserialize)]
 struct Attempts {
     failed: u32,
     next_at: Option<Time>,
-    /// Whether our own test had failed then, so that its passing is news.
+    /// Whether the probe failed before the last attempt. If it passes now, the next need not wait.
     was_unreached: bool,
     cause: Option<String>,
 }
@@ -68,14 +69,20 @@ pub async fn answer(app: &App, token: &str) -> db::Result<Option<String>> {
 #[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let is_fresh = || app.https.certificate().is_some_and(|it| app.clock.now() < it.renew_at);
-    let Some(config) = app.config.https.as_ref().filter(|_| !is_fresh()) else { return Ok(false) };
-    stored(app, config).await?.into_iter().for_each(|certificate| app.https.put(certificate));
+    let Some(config) = &app.config.https else { return Ok(false) };
+    if is_fresh() {
+        return Ok(false);
+    }
+    // Another node may have renewed the certificate.
+    if let Some(certificate) = stored(app, config).await? {
+        app.https.put(certificate);
+    }
     let trouble = if is_fresh() { None } else { renew(app, config).await? };
     app.https.set_trouble(trouble);
     Ok(false)
 }
 
-/// Gives why it could not.
+/// Orders a certificate if an attempt is due. Returns the reason if the last attempt failed.
 async fn renew(app: &App, config: &HttpsConfig) -> Result<Option<String>> {
     let domain = &config.domain;
     let addresses = app.dns.addresses(domain).await;
@@ -94,7 +101,8 @@ async fn renew(app: &App, config: &HttpsConfig) -> Result<Option<String>> {
             ));
         }
     }
-    let (setting, mut tx) = (name(settings::ACME_ATTEMPTS, config), app.db.write().await?);
+    let setting = name(settings::ACME_ATTEMPTS, config);
+    let mut tx = app.db.write().await?;
     db::lock_name(&mut tx, "certificate").await?;
     let mut attempts = attempts_in(settings::get(&mut tx, &setting).await?);
     let now = app.clock.now();
@@ -108,7 +116,7 @@ async fn renew(app: &App, config: &HttpsConfig) -> Result<Option<String>> {
         settings::set(&mut tx, &setting, &serde_json::json!(attempts).to_string()).await?;
         tx.commit().await?;
         match obtain(app, config).await {
-            // So that a clock that is ahead cannot have us order one after another.
+            // A success delays the next order too, so that a clock that is ahead cannot cause a loop.
             Ok(new) => {
                 attempts = Attempts {
                     next_at: Some(now + new.expires_at.since(new.renew_at)),
@@ -120,7 +128,12 @@ async fn renew(app: &App, config: &HttpsConfig) -> Result<Option<String>> {
         store(app, &setting, Some(&serde_json::json!(attempts).to_string())).await?;
     }
     let next = attempts.next_at.unwrap_or(now);
-    Ok(attempts.cause.map(|cause| format!("{}The issuer gave no certificate: {cause}. It is asked again at {next}, or once the name leads here.", unreached.unwrap_or_default())))
+    let Some(cause) = attempts.cause else { return Ok(None) };
+    let unreached = unreached.unwrap_or_default();
+    Ok(Some(format!(
+        "{unreached}The issuer gave no certificate: {cause}. It is asked again at {next}, or once \
+         the name leads here."
+    )))
 }
 
 async fn reaches_us(app: &App, domain: &str, address: SocketAddr) -> bool {
@@ -157,12 +170,12 @@ async fn obtain(app: &App, config: &HttpsConfig) -> anyhow::Result<Certificate> 
     Ok(certificate)
 }
 
-/// For `doctor`. `None` where the server does not get its own.
+/// Gives `doctor`'s finding, or `None` if the server does not get its own certificate.
 pub async fn examine(app: &App) -> Result<Option<std::result::Result<String, String>>> {
     let Some(config) = &app.config.https else { return Ok(None) };
     let cause = attempts_in(read(app, &name(settings::ACME_ATTEMPTS, config)).await?).cause;
-    Ok(Some(
-        match (stored(app, config).await?.filter(|it| app.clock.now() < it.expires_at), cause) {
+    let valid = stored(app, config).await?.filter(|it| app.clock.now() < it.expires_at);
+    Ok(Some(match (valid, cause) {
             (Some(it), None) => Ok(format!(
                 "the certificate is good until {}, and is renewed from {}",
                 it.expires_at, it.renew_at
@@ -175,6 +188,5 @@ pub async fn examine(app: &App) -> Result<Option<std::result::Result<String, Str
                 "there is no valid certificate: {}",
                 cause.unwrap_or("the server's log says why".into())
             )),
-        },
-    ))
+        }))
 }

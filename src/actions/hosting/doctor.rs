@@ -3,10 +3,11 @@
 use domain::boxed;
 use futures_util::future::join_all;
 
-use super::jobs;
+use super::{certificate, jobs};
+use crate::limits::proxies;
 use crate::line::sign_in::providers;
 use crate::mail::{backlog, opt_outs};
-use crate::products;
+use crate::{backup, products};
 use app::{App, Result};
 use clock::Time;
 use config::{Config, sqlite_file};
@@ -17,15 +18,20 @@ pub const BACKUPS: &str = "backups";
 /// A finding with this subject is a warning.
 pub const PROXIES: &str = "proxies";
 
+/// What a check found: `Ok` if all is well, and `Err` if the owner has to act.
+pub type Outcome = std::result::Result<String, String>;
+
 pub struct Finding {
     pub subject: &'static str,
-    /// What was found, be it good or bad.
-    pub result: std::result::Result<String, String>,
+    pub result: Outcome,
 }
 
 #[boxed]
 pub async fn examine(app: &App) -> Result<Vec<Finding>> {
-    let settings = ephemeral_database(&app.config).map_or(Ok(()), Err);
+    let settings = match ephemeral_database(&app.config) {
+        Some(refusal) => Err(refusal),
+        None => Ok(format!("serving {}", app.config.base_url.url("/"))),
+    };
     let database = examine_database(app).await;
     let backend = app.limiter.backend();
     let limiter = match app.limiter.probe().await {
@@ -46,15 +52,13 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
         },
     };
     let violations = violations(app).await?;
-    let data = match violations.is_empty() {
-        true => {
-            Ok("positions, turns, tickets, counts, scores, ranks, credits and codes agree with a recount"
-                .into())
-        }
-        false => Err(violations.join("; ")),
+    let data = if violations.is_empty() {
+        Ok("positions, turns, tickets, counts, scores, ranks, credits and codes agree with a recount".into())
+    } else {
+        Err(violations.join("; "))
     };
     let findings = [
-        ("settings", settings.map(|()| format!("serving {}", app.config.base_url.url("/")))),
+        ("settings", settings),
         ("database", database),
         ("limiter", limiter),
         ("mail", examine_mail(app).await?),
@@ -62,11 +66,11 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
         ("sign-in", examine_sign_in(app).await?),
         ("jobs", examine_jobs(app).await?),
         ("contests", examine_contests(app).await?),
-        (BACKUPS, crate::backup::examine(app).await?),
+        (BACKUPS, backup::examine(app).await?),
         ("data", data),
     ];
-    let https = crate::hosting::certificate::examine(app).await?.map(|result| ("https", result));
-    let proxies = crate::limits::proxies::warning(app).await?.map(|it| (PROXIES, Ok(it)));
+    let https = certificate::examine(app).await?.map(|result| ("https", result));
+    let proxies = proxies::warning(app).await?.map(|warning| (PROXIES, Ok(warning)));
     Ok(findings
         .into_iter()
         .chain(https)
@@ -80,7 +84,7 @@ pub fn ephemeral_database(config: &Config) -> Option<String> {
     config.lasting_disk.refusal(&sqlite_file(&config.database_url)?)
 }
 
-async fn examine_database(app: &App) -> std::result::Result<String, String> {
+async fn examine_database(app: &App) -> Outcome {
     let written = jobs::report(app).await;
     if let Some(shortage) = app.db.shortage().filter(Shortage::stops_writes) {
         return Err(shortage.to_string());
@@ -91,12 +95,15 @@ async fn examine_database(app: &App) -> std::result::Result<String, String> {
     Ok(format!("{engine} takes writes, and its schema is up to date{space}"))
 }
 
-async fn examine_mail(app: &App) -> Result<std::result::Result<String, String>> {
+async fn examine_mail(app: &App) -> Result<Outcome> {
     let setup = app.mail_setup().await?;
     let checks = setup.providers.iter().map(|it| it.check(&setup.senders, app.config.mail.timeout));
-    let (mut found, mut is_sound) = (Vec::new(), true);
+    let mut found = Vec::new();
+    let mut is_sound = true;
     for (provider, result) in setup.providers.iter().zip(join_all(checks).await) {
-        is_sound &= result.is_ok();
+        if result.is_err() {
+            is_sound = false;
+        }
         let name = if setup.providers.len() > 1 {
             format!("{}: ", provider.config.name)
         } else {
@@ -116,14 +123,16 @@ async fn examine_mail(app: &App) -> Result<std::result::Result<String, String>> 
         };
         found.push(format!("{name}{text}{hint}{warning}"));
     }
-    Ok(match found.join("; ") {
-        _ if found.is_empty() => Err("no provider is connected, so mail is kept. Connect one in the console, or set SMTP_URL or RESEND_API_KEY".into()),
-        found if is_sound => Ok(found),
-        found => Err(found),
-    })
+    if found.is_empty() {
+        let advice = "no provider is connected, so mail is kept. Connect one in the console, or \
+                      set SMTP_URL or RESEND_API_KEY";
+        return Ok(Err(advice.into()));
+    }
+    let found = found.join("; ");
+    Ok(if is_sound { Ok(found) } else { Err(found) })
 }
 
-async fn examine_sign_in(app: &App) -> Result<std::result::Result<String, String>> {
+async fn examine_sign_in(app: &App) -> Result<Outcome> {
     if let Some(provider) = providers::get(app, config::SignInProvider::TEAM).await?
         && let Err(cause) = app.sign_in.check(&provider, app.clock.now()).await
     {
@@ -135,33 +144,36 @@ async fn examine_sign_in(app: &App) -> Result<std::result::Result<String, String
             return Ok(Err(format!("visitors cannot sign in with {}: {cause:#}", provider.name)));
         }
     }
-    Ok(Ok(match Vec::from_iter(providers.iter().map(|it| it.name.as_str())).join(", ") {
-        names if names.is_empty() => "visitors confirm by mail alone".into(),
-        names => format!("visitors are offered {names}. Only a sign-in tests a client's secret"),
-    }))
+    let names = Vec::from_iter(providers.iter().map(|provider| provider.name.as_str())).join(", ");
+    if names.is_empty() {
+        return Ok(Ok("visitors confirm by mail alone".into()));
+    }
+    Ok(Ok(format!("visitors are offered {names}. Only a sign-in tests a client's secret")))
 }
 
-async fn examine_contests(app: &App) -> Result<std::result::Result<String, String>> {
+async fn examine_contests(app: &App) -> Result<Outcome> {
     let awaited =
         db::contests::due(&mut *app.db.read().await?, Time::from_millis(i64::MAX)).await?;
-    Ok(
-        match awaited
-            .iter()
-            .find_map(|contest| Some((&contest.terms.title, contest.relay_failure.as_ref()?)))
-        {
-            Some((title, why)) => Err(format!(
-                "the draw of “{title}” waits for DRAND_URL, or for its round to be pasted in the console. {why}"
-            )),
-            None => Ok("no draw is held up".into()),
-        },
-    )
+    for contest in &awaited {
+        if let Some(why) = &contest.relay_failure {
+            let title = &contest.terms.title;
+            return Ok(Err(format!(
+                "the draw of “{title}” waits for DRAND_URL, or for its round to be pasted in the \
+                 console. {why}"
+            )));
+        }
+    }
+    Ok(Ok("no draw is held up".into()))
 }
 
-async fn examine_jobs(app: &App) -> Result<std::result::Result<String, String>> {
-    let (nodes, now) = (jobs::of_all_nodes(app).await?, app.clock.now());
+async fn examine_jobs(app: &App) -> Result<Outcome> {
+    let nodes = jobs::of_all_nodes(app).await?;
+    let now = app.clock.now();
     let troubles: Vec<_> = nodes.iter().flatten().filter_map(|job| job.trouble(now)).collect();
+    if !troubles.is_empty() {
+        return Ok(Err(troubles.join("; ")));
+    }
     Ok(match nodes.iter().flatten().min_by_key(|job| job.last_success) {
-        _ if !troubles.is_empty() => Err(troubles.join("; ")),
         None => Ok("no server is running on this database".into()),
         Some(slowest) => {
             Ok(format!("none is stuck, and each has made progress since {}", slowest.last_success))

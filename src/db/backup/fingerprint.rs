@@ -57,7 +57,7 @@ const SHOWN_ELSEWHERE: &[&str] = &[
     "tie_buckets",
 ];
 
-/// Of a table with more rows, the rest are only counted.
+/// Rows beyond this many are only counted, not compared.
 const ROWS_COMPARED: usize = 1000;
 
 /// The statements whose rows stand for a table.
@@ -103,13 +103,17 @@ pub async fn read(conn: &mut Conn) -> Result<String> {
     Ok(data_encoding::HEXLOWER.encode(&digest.finalize()))
 }
 
-/// Each cell is text, a whole number or null.
+/// Writes a row as JSON. Each cell is text, a whole number or null.
 fn line(row: &AnyRow) -> Result<String> {
-    let cell = |index: usize| match row.try_get::<Option<String>, _>(index) {
-        Ok(text) => Ok(text),
-        Err(_) => row.try_get(index).map(|number: Option<i64>| number.map(|it| it.to_string())),
-    };
-    crate::to_json(&(0..row.len()).map(cell).collect::<Result<Vec<_>>>()?)
+    let mut cells = Vec::new();
+    for index in 0..row.len() {
+        let cell = match row.try_get::<Option<String>, _>(index) {
+            Ok(text) => text,
+            Err(_) => row.try_get::<Option<i64>, _>(index)?.map(|number| number.to_string()),
+        };
+        cells.push(cell);
+    }
+    crate::to_json(&cells)
 }
 
 /// False while the database holds only what a first start puts there.

@@ -81,7 +81,7 @@ const KINDS: &[Kind] = &[
     },
 ];
 
-/// The words for each kind of which there are any, with how many.
+/// Counts each kind, and gives the words and the count of those that are present.
 pub async fn list(conn: &mut Conn) -> Result<Vec<(&'static str, i64)>> {
     let mut found = Vec::new();
     for kind in KINDS {
@@ -115,12 +115,12 @@ pub async fn set_counters(
 
 #[derive(row_derive::FromRow)]
 pub struct UnusedCoupon {
-    /// Names its product and reward.
+    /// The product and the reward that the coupon belongs to.
     pub pool: String,
     pub id: Id,
 }
 
-/// Pool by pool, each in the order of giving.
+/// Lists the coupons pool by pool, each pool in the order in which it gives them out.
 pub async fn unused_coupons(conn: &mut Conn) -> Result<Vec<UnusedCoupon>> {
     let sql = "SELECT product || ' ' || reward_id AS pool, id FROM coupons WHERE entry_id IS NULL
                ORDER BY product, reward_id, id";

@@ -81,8 +81,8 @@ pub const BACKED_UP: &[&str] = &[
     "sign_in_providers",
 ];
 
-/// An old session that came back would undo a sign-out, and that time's nodes and
-/// visitors are gone. An upload that is being imported can hold someone who has been erased.
+/// What a backup omits. A restored session would undo a sign-out, and the nodes and sign-in
+/// attempts of that time are gone. An upload can hold someone who has since been erased.
 pub const LEFT_OUT: &[&str] = &["sessions", "nodes", "sign_in_attempts", "import_chunks"];
 
 /// Each cell is text, a whole number or null.
@@ -105,9 +105,10 @@ impl Column {
     }
 
     fn read(&self, row: &AnyRow, index: usize) -> Result<Value> {
-        match self.is_number() {
-            true => row.try_get::<Option<i64>, _>(index).map(Value::from),
-            false => row.try_get::<Option<String>, _>(index).map(Value::from),
+        if self.is_number() {
+            row.try_get::<Option<i64>, _>(index).map(Value::from)
+        } else {
+            row.try_get::<Option<String>, _>(index).map(Value::from)
         }
     }
 
@@ -118,21 +119,25 @@ impl Column {
 
 impl Table {
     pub async fn find(conn: &mut Conn, name: &str) -> Result<Option<Self>> {
-        let sql = match conn.is_sqlite() { true => "SELECT name, type AS sql_type FROM pragma_table_info($1) ORDER BY cid",
-            false => { "SELECT CAST(column_name AS TEXT) AS name, CAST(data_type AS TEXT) AS sql_type
+        let sql = if conn.is_sqlite() {
+            "SELECT name, type AS sql_type FROM pragma_table_info($1) ORDER BY cid"
+        } else {
+            "SELECT CAST(column_name AS TEXT) AS name, CAST(data_type AS TEXT) AS sql_type
                  FROM information_schema.columns
                  WHERE table_schema = current_schema() AND table_name = $1 ORDER BY ordinal_position"
-            }
         };
         let columns: Vec<Column> = sqlx::query_as(sql).bind(name).fetch_all(conn).await?;
-        Ok((!columns.is_empty()).then(|| Self { name: name.into(), columns }))
+        if columns.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self { name: name.into(), columns }))
     }
 
     pub fn column_names(&self) -> Vec<String> {
         self.columns.iter().map(|column| column.name.clone()).collect()
     }
 
-    /// SQLite would store a cell of the wrong type without complaint.
+    /// Whether the row fits the columns. SQLite would store a cell of the wrong type without complaint.
     pub fn takes(&self, row: &Row) -> bool {
         row.len() == self.columns.len()
             && self.columns.iter().zip(row).all(|(column, cell)| column.takes(cell))
@@ -147,9 +152,12 @@ impl Table {
     }
 
     pub async fn insert(&self, conn: &mut Conn, batch: &[Row]) -> Result<()> {
-        let cell = |(index, column): (usize, &Column)| match column.is_number() {
-            true => format!("CAST(value->>{index} AS BIGINT)"),
-            false => format!("value->>{index}"),
+        let cell = |(index, column): (usize, &Column)| {
+            if column.is_number() {
+                format!("CAST(value->>{index} AS BIGINT)")
+            } else {
+                format!("value->>{index}")
+            }
         };
         let sql = format!(
             "INSERT INTO {} ({}) SELECT {} FROM jsonb_each($1, '$')",
@@ -162,7 +170,7 @@ impl Table {
 }
 
 /// Whether there is an entry or an admin. The answer holds until the transaction ends.
-pub async fn hold_anyone(tx: &mut Conn) -> Result<bool> {
+pub async fn lock_and_check_for_people(tx: &mut Conn) -> Result<bool> {
     if !tx.is_sqlite() {
         tx.execute("LOCK TABLE entries, admins IN EXCLUSIVE MODE").await?;
     }

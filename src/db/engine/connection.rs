@@ -18,39 +18,39 @@ use sqlx_core::any::AnyConnectionBackend;
 use super::statement_group::{Statement, StatementGroup};
 use crate::Result;
 
-pub enum Link {
+pub enum PooledConnection {
     Sqlite(PoolConnection<Sqlite>),
     Postgres(PoolConnection<Postgres>),
 }
 
 pub struct Conn {
-    link: Link,
+    link: PooledConnection,
     is_in_transaction: bool,
     /// Writes that have not been sent yet, where the transaction allows that.
     held: Option<StatementGroup>,
 }
 
 impl Conn {
-    pub fn new(link: Link) -> Box<Self> {
+    pub fn new(link: PooledConnection) -> Box<Self> {
         Box::new(Self { link, is_in_transaction: false, held: None })
     }
 
     pub fn is_sqlite(&self) -> bool {
-        matches!(self.link, Link::Sqlite(_))
+        matches!(self.link, PooledConnection::Sqlite(_))
     }
 
     pub fn backend(&mut self) -> &mut dyn AnyConnectionBackend {
         match &mut self.link {
-            Link::Sqlite(conn) => &mut **conn,
-            Link::Postgres(conn) => &mut **conn,
+            PooledConnection::Sqlite(conn) => &mut **conn,
+            PooledConnection::Postgres(conn) => &mut **conn,
         }
     }
 
     pub async fn begin(mut self: Box<Self>, statement: &'static str) -> Result<Tx> {
-        // Before the wait, so that a caller who gives up on it leaves nothing open.
+        // The flag is set first, so that a caller who cancels the wait leaves no transaction open.
         self.is_in_transaction = true;
         self.backend().begin(Some(statement.into_sql_str())).await?;
-        Ok(Tx { conn: self, keeper: None })
+        Ok(Tx { conn: self, slot: None })
     }
 
     pub async fn migrate(
@@ -59,15 +59,15 @@ impl Conn {
         target: i64,
     ) -> std::result::Result<(), MigrateError> {
         match &mut self.link {
-            Link::Sqlite(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
-            Link::Postgres(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
+            PooledConnection::Sqlite(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
+            PooledConnection::Postgres(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
         }
     }
 }
 
 /// Writes that wait for the next trip.
 impl Conn {
-    /// Lasts until the transaction ends.
+    /// Holds writes back from now until the transaction ends.
     pub(super) fn start_holding_writes(&mut self) {
         self.held = Some(StatementGroup::default());
     }
@@ -136,8 +136,9 @@ impl<'c> Executor<'c> for &'c mut Conn {
         'c: 'e,
         E: 'q + Execute<'q, Any>,
     {
-        let (arguments, persistent, sql) =
-            (query.take_arguments(), query.persistent(), query.sql());
+        let arguments = query.take_arguments();
+        let persistent = query.persistent();
+        let sql = query.sql();
         let start = async move {
             let arguments = arguments.map_err(sqlx::Error::Encode)?;
             self.send_held().await?;
@@ -151,8 +152,9 @@ impl<'c> Executor<'c> for &'c mut Conn {
         'c: 'e,
         E: 'q + Execute<'q, Any>,
     {
-        let (arguments, persistent, sql) =
-            (query.take_arguments(), query.persistent(), query.sql());
+        let arguments = query.take_arguments();
+        let persistent = query.persistent();
+        let sql = query.sql();
         let fetch = async move {
             let arguments = arguments.map_err(sqlx::Error::Encode)?;
             self.send_held().await?;
@@ -175,29 +177,30 @@ impl<'c> Executor<'c> for &'c mut Conn {
 
 /// Where a connection waits between two transactions, without the pings of a return to its pool.
 #[derive(Debug, Clone, Default)]
-pub struct Keeper(Arc<Mutex<Option<Box<Conn>>>>);
+pub struct ConnectionSlot(Arc<Mutex<Option<Box<Conn>>>>);
 
-impl Keeper {
+impl ConnectionSlot {
     pub fn swap(&self, conn: Option<Box<Conn>>) -> Option<Box<Conn>> {
         std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), conn)
     }
 }
 
-/// Is rolled back unless it is committed.
+/// A transaction, which is rolled back unless it is committed.
 pub struct Tx {
     conn: Box<Conn>,
-    /// Gets the connection after the commit.
-    pub(super) keeper: Option<Keeper>,
+    /// The slot that takes the connection after the commit. Without one, it returns to its pool.
+    pub(super) slot: Option<ConnectionSlot>,
 }
 
 impl Tx {
     pub async fn commit(self) -> Result<()> {
-        let Self { mut conn, keeper } = self;
+        let Self { mut conn, slot } = self;
         conn.send_held().await?;
         conn.backend().commit().await?;
-        (conn.is_in_transaction, conn.held) = (false, None);
-        if let Some(keeper) = keeper {
-            keeper.swap(Some(conn));
+        conn.is_in_transaction = false;
+        conn.held = None;
+        if let Some(slot) = slot {
+            slot.swap(Some(conn));
         }
         Ok(())
     }

@@ -10,11 +10,11 @@ use sqlx::sqlite::SqliteConnectOptions;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
-use super::connection::{Keeper, Tx};
+use super::connection::{ConnectionSlot, Tx};
 use super::pool::{ACQUIRE_TIMEOUT, Pool};
 use super::room::{Shortage, SpaceMonitor};
 use super::session_settings::{
-    POSTGRES, POSTGRES_BATCHES, POSTGRES_READER, POSTGRES_WRITER, SQLITE_PATIENCE, SQLITE_READER,
+    POSTGRES, POSTGRES_BATCHES, POSTGRES_READER, POSTGRES_WRITER, SQLITE_BUSY_TIMEOUT, SQLITE_READER,
     SQLITE_WRITER,
 };
 use super::sqlite_log::Checkpointer;
@@ -30,17 +30,17 @@ static BEGIN_ON_KNOWN_SCHEMA: LazyLock<String> =
 #[derive(Debug, Clone)]
 pub struct Db {
     writers: Pool,
-    /// For the batching writer alone, since a socket belongs to the runtime that opened it.
+    /// This pool serves the batching writer alone, since a socket belongs to the runtime that opened it.
     /// SQLite has no socket and one write lock, so there it is `writers`.
     batches: Pool,
-    between_batches: Keeper,
+    between_batches: ConnectionSlot,
     readers: Pool,
     is_sqlite: bool,
     /// Whether opening it made its tables.
     pub is_new: bool,
     /// Whether it refused writes when it was opened, and so serves only for reading.
     pub is_read_only: bool,
-    /// Then it writes only while the schema is still the one that it made.
+    /// Whether this process migrated it. If so, writes fail once a newer program changes the schema.
     is_migrated: bool,
     retries: Arc<AtomicU64>,
     /// `None` for PostgreSQL.
@@ -98,7 +98,8 @@ impl Db {
     /// Like [`Db::open`], but leaves the schema as it is.
     pub async fn connect(url: &str) -> anyhow::Result<Self> {
         let is_sqlite = url.starts_with("sqlite:");
-        let (file, mut folder_lock) = (sqlite_file(url), None);
+        let file = sqlite_file(url);
+        let mut folder_lock = None;
         // A pool retries until its timeout and then reports only that, so one connection goes first.
         let open = async {
             if is_sqlite {
@@ -109,7 +110,7 @@ impl Db {
                 let writer = if access.is_read_only {
                     Pool::sqlite(&access.options, 1, &[SQLITE_READER])
                 } else {
-                    Pool::sqlite(&access.options, 1, &[SQLITE_PATIENCE, SQLITE_WRITER])
+                    Pool::sqlite(&access.options, 1, &[SQLITE_BUSY_TIMEOUT, SQLITE_WRITER])
                 };
                 let readers = Pool::sqlite(&access.options, 4, &[SQLITE_READER]);
                 return Ok((writer.clone(), writer, readers));
@@ -141,7 +142,7 @@ impl Db {
         Ok(Self {
             writers,
             batches,
-            between_batches: Keeper::default(),
+            between_batches: ConnectionSlot::default(),
             readers,
             is_sqlite,
             is_new: false,
@@ -171,7 +172,7 @@ impl Db {
         self.write().await
     }
 
-    /// On its one writing connection.
+    /// Runs a pragma on SQLite's one writing connection. It does nothing on PostgreSQL.
     async fn set_on_sqlite(&self, pragma: &'static str) -> Result<()> {
         if self.is_sqlite {
             sqlx::raw_sql(pragma).execute(&mut *self.writers.acquire().await?).await?;
@@ -182,7 +183,7 @@ impl Db {
     /// Like [`Db::write`], on the batching writer's connection unless that is stuck. Its writes
     /// share [trips](super::trip), so an error can come from a later statement than its own.
     pub async fn write_batch(&self) -> Result<Tx> {
-        let is_stuck = self.batches.is_dry();
+        let is_stuck = self.batches.is_exhausted();
         let conn = match self.between_batches.swap(None) {
             Some(kept) => kept,
             None if is_stuck => self.writers.acquire().await?,
@@ -190,11 +191,14 @@ impl Db {
         };
         let mut tx = self.begin_writing(conn).await?;
         tx.start_holding_writes();
-        tx.keeper = (!self.is_sqlite && !is_stuck).then(|| self.between_batches.clone());
+        if !self.is_sqlite && !is_stuck {
+            tx.slot = Some(self.between_batches.clone());
+        }
         Ok(tx)
     }
 
-    /// For when no batch follows at once. Only the pool tests a connection that has been idle.
+    /// Returns the batching writer's connection to its pool. Call this when no batch follows at
+    /// once, since only the pool tests a connection that has been idle.
     pub fn rest_from_batches(&self) {
         self.between_batches.swap(None);
     }
@@ -206,7 +210,8 @@ impl Db {
             (true, false) => conn.begin("BEGIN IMMEDIATE").await,
             (true, true) => {
                 let mut tx = conn.begin("BEGIN IMMEDIATE").await?;
-                migrate::require_known(&mut tx).await.map(|()| tx)
+                migrate::require_known(&mut tx).await?;
+                Ok(tx)
             }
         }
     }

@@ -7,16 +7,16 @@ use tokio::sync::OwnedMutexGuard;
 
 use crate::{Db, Result, Tx, lock_name};
 
-/// Is released when it is dropped.
+/// The lock is released when this is dropped.
 pub struct EditLock {
     _among_nodes: Option<Tx>,
     _in_node: OwnedMutexGuard<()>,
 }
 
 impl Db {
-    /// Waits for as long as the caller does. Whoever takes it must hold no other lock.
+    /// Takes the lock, with no timeout of its own. The caller must hold no other lock.
     pub async fn lock_edits(&self) -> Result<EditLock> {
-        // First, so that waiting saves take up at most one of this node's connections.
+        // The mutex comes first, so that waiting saves take up at most one of this node's connections.
         let in_node = self.edits.clone().lock_owned().await;
         if self.is_sqlite() {
             return Ok(EditLock { _among_nodes: None, _in_node: in_node });

@@ -22,8 +22,8 @@ where
     }
 }
 
-/// For work that others queue behind. A connection that dies without a word would otherwise hold
-/// them all up for good.
+/// Puts a deadline on work that others queue behind. A connection that dies silently would
+/// otherwise block them all for good.
 pub async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let deadline = std::time::Duration::from_secs(10);
     tokio::time::timeout(deadline, work).await.map_err(std::io::Error::from)?

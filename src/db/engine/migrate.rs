@@ -34,10 +34,10 @@ pub async fn applied(conn: &mut Conn) -> Result<i64> {
 /// Fails, as an outage does, once a newer program has migrated the database.
 pub async fn require_known(conn: &mut Conn) -> Result<()> {
     let newer = "the database is newer than this program. Upgrade waitlist";
-    match applied(conn).await? > latest() {
-        true => Err(std::io::Error::other(newer).into()),
-        false => Ok(()),
+    if applied(conn).await? > latest() {
+        return Err(std::io::Error::other(newer).into());
     }
+    Ok(())
 }
 
 /// Whether a database at this migration should have the table.
@@ -51,11 +51,12 @@ pub fn has_created(migration: i64, table: &str) -> bool {
         .any(|file| file.contents_utf8().is_some_and(|sql| sql.contains(&statement)))
 }
 
+/// Whether the database has the table in which migrations are recorded.
 pub async fn has_begun(conn: &mut Conn) -> Result<bool> {
     Ok(Table::find(conn, "_sqlx_migrations").await?.is_some())
 }
 
-/// Applies those that are missing, up to `target` if there is one.
+/// Applies the missing migrations, up to `target` if there is one.
 pub async fn run(tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()> {
     let is_sqlite = tx.is_sqlite();
     let migrations = FILES.files().filter_map(|file| migration(file, is_sqlite)).collect();
@@ -72,8 +73,12 @@ pub async fn run(tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()> {
         lock_name(tx, "schema").await?;
     }
     let last = target.unwrap_or(i64::MAX);
-    let steps = migrator.iter().map(|it| it.version).filter(|it| from < Some(*it) && *it <= last);
-    let steps = Vec::from_iter(steps.filter(|_| from.is_some()));
+    // An upgrade applies one migration at a time, so that it can report its progress.
+    let mut steps = Vec::new();
+    if let Some(from) = from {
+        steps.extend(migrator.iter().map(|migration| migration.version));
+        steps.retain(|version| from < *version && *version <= last);
+    }
     for (version, step) in steps.iter().zip(1..) {
         tokio::select! {
             applied = apply(tx, &migrator, *version) => applied?,
@@ -83,7 +88,7 @@ pub async fn run(tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()> {
     // This makes a new database, and checks the migrations that an old one has had.
     apply(tx, &migrator, last).await?;
     if !is_sqlite && target.is_none() {
-        hosted::withhold_tables(tx).await?;
+        hosted::revoke_public_access(tx).await?;
     }
     Ok(())
 }
@@ -97,7 +102,7 @@ async fn apply(conn: &mut Conn, migrator: &Migrator, target: i64) -> anyhow::Res
     }
 }
 
-/// Never ends. Neither engine tells how far a statement has come.
+/// Logs the time spent until it is dropped, since neither engine tells how far a statement has come.
 async fn report_while_slow(step: usize, steps: usize) {
     for seconds in (1..).step_by(5) {
         sleep(Duration::from_secs(if seconds == 1 { 1 } else { 5 })).await;
@@ -124,9 +129,12 @@ fn name_of(file: &'static File) -> Option<(&'static str, &'static str)> {
 
 fn migration(file: &'static File, is_sqlite: bool) -> Option<Migration> {
     let (version, name) = name_of(file)?;
-    let (other_engine, clustered) =
-        if is_sqlite { ("postgres_only", "WITHOUT ROWID") } else { ("sqlite_only", "") };
+    let other_engine = if is_sqlite { "postgres_only" } else { "sqlite_only" };
+    if name.ends_with(other_engine) {
+        return None;
+    }
+    let clustered = if is_sqlite { "WITHOUT ROWID" } else { "" };
     let sql = AssertSqlSafe(file.contents_utf8()?.replace("/* clustered */", clustered));
-    let version = version.parse().ok().filter(|_| !name.ends_with(other_engine))?;
+    let version = version.parse().ok()?;
     Some(Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false))
 }

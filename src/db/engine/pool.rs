@@ -12,7 +12,7 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AssertSqlSafe, Connection, Database, Executor, PgPool, Postgres, Sqlite, SqlitePool};
 use tokio::time::timeout;
 
-use super::connection::Link;
+use super::connection::PooledConnection;
 use crate::{Conn, Result};
 
 pub const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -27,7 +27,7 @@ type SetUp = &'static [&'static str];
 #[derive(Debug, Clone)]
 pub struct Pool {
     connections: Connections,
-    is_dry: Arc<AtomicBool>,
+    is_exhausted: Arc<AtomicBool>,
 }
 
 #[derive(Debug, Clone)]
@@ -52,7 +52,7 @@ where
 impl Pool {
     pub fn sqlite(file: &SqliteConnectOptions, size: u32, set_up: SetUp) -> Self {
         let pool = options::<Sqlite>(size, set_up).connect_lazy_with(file.clone());
-        Self { connections: Connections::Sqlite(pool), is_dry: Arc::default() }
+        Self { connections: Connections::Sqlite(pool), is_exhausted: Arc::default() }
     }
 
     pub fn postgres(server: &PgConnectOptions, size: u32, set_up: SetUp) -> Self {
@@ -71,35 +71,35 @@ impl Pool {
                 })
             })
             .connect_lazy_with(server.clone());
-        Self { connections: Connections::Postgres(pool), is_dry: Arc::default() }
+        Self { connections: Connections::Postgres(pool), is_exhausted: Arc::default() }
     }
 
-    pub fn is_dry(&self) -> bool {
-        self.is_dry.load(Ordering::Relaxed)
+    pub fn is_exhausted(&self) -> bool {
+        self.is_exhausted.load(Ordering::Relaxed)
     }
 
     pub async fn acquire(&self) -> Result<Box<Conn>> {
-        if self.is_dry() {
+        if self.is_exhausted() {
             return Err(PoolTimedOut);
         }
         let taken = self.link().await;
-        if matches!(taken, Err(PoolTimedOut)) && !self.is_dry.swap(true, Ordering::Relaxed) {
+        if matches!(taken, Err(PoolTimedOut)) && !self.is_exhausted.swap(true, Ordering::Relaxed) {
             tokio::spawn(self.clone().await_connection());
         }
         taken.map(Conn::new)
     }
 
-    async fn link(&self) -> Result<Link> {
-        // Boxed, or every future that reads would be as large as both drivers' together.
+    async fn link(&self) -> Result<PooledConnection> {
+        // The futures are boxed, or every caller's would be as large as both drivers' together.
         match &self.connections {
-            Connections::Sqlite(pool) => Box::pin(pool.acquire()).await.map(Link::Sqlite),
-            Connections::Postgres(pool) => Box::pin(pool.acquire()).await.map(Link::Postgres),
+            Connections::Sqlite(pool) => Box::pin(pool.acquire()).await.map(PooledConnection::Sqlite),
+            Connections::Postgres(pool) => Box::pin(pool.acquire()).await.map(PooledConnection::Postgres),
         }
     }
 
     async fn await_connection(self) {
         while matches!(self.link().await, Err(PoolTimedOut)) {}
-        self.is_dry.store(false, Ordering::Relaxed);
+        self.is_exhausted.store(false, Ordering::Relaxed);
     }
 
     pub async fn close(&self) {

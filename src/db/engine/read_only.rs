@@ -17,7 +17,7 @@ use crate::Result;
 pub struct Access {
     pub options: SqliteConnectOptions,
     pub is_read_only: bool,
-    /// To be held for as long as the database is open. `None` where folders cannot be locked.
+    /// It must be held while the database is open. It is `None` where folders cannot be locked.
     pub folder_lock: Option<File>,
 }
 

@@ -9,7 +9,7 @@ use super::error_codes;
 use crate::Result;
 use config::disk::{self, Space};
 
-/// With less, one batch of joins may not fit.
+/// With fewer bytes free, one batch of joins may not fit.
 const FULL_BELOW: u64 = 512 << 10;
 /// A disk is filling once under a fifth of it is free, unless that is still this much.
 const PLENTY: u64 = 2 << 30;
@@ -19,7 +19,7 @@ pub enum Shortage {
     /// Writes still succeed.
     Filling(Space),
     Full,
-    /// With the database's own words. It is the only sign that PostgreSQL's disk is full.
+    /// A write failed with this message. It is the only sign that PostgreSQL's disk is full.
     Refused(String),
 }
 
@@ -27,12 +27,15 @@ impl Shortage {
     fn of(space: Space, database_bytes: u64) -> Option<Self> {
         // A migration or a backup can need as much again as the database has.
         let wanted = (space.total / 5).min(PLENTY).max(database_bytes);
-        match space.free {
+        if space.total == 0 {
             // Some network and user-space file systems give no size.
-            _ if space.total == 0 => None,
-            ..FULL_BELOW => Some(Self::Full),
-            free if free < wanted => Some(Self::Filling(space)),
-            _ => None,
+            None
+        } else if space.free < FULL_BELOW {
+            Some(Self::Full)
+        } else if space.free < wanted {
+            Some(Self::Filling(space))
+        } else {
+            None
         }
     }
 

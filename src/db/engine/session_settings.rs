@@ -10,7 +10,7 @@ pub const SQLITE_WRITER: &str = "PRAGMA page_size = 2048; PRAGMA journal_mode = 
     PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 60000;
     PRAGMA journal_size_limit = 134217728";
 
-pub const SQLITE_PATIENCE: &str = "PRAGMA busy_timeout = 3000";
+pub const SQLITE_BUSY_TIMEOUT: &str = "PRAGMA busy_timeout = 3000";
 
 // Readers also make checkpoints, which must sync.
 pub const SQLITE_READER: &str =

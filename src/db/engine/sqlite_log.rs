@@ -12,12 +12,12 @@ use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
 use super::pool::Pool;
-use super::session_settings::SQLITE_PATIENCE;
+use super::session_settings::SQLITE_BUSY_TIMEOUT;
 use crate::{BrokenInvariant, Conn, Result};
 
-/// In pages. A longer log is started anew, well before a commit would have to do that.
+/// A log of more pages is started anew, well before a commit would have to do that.
 const LONG_LOG: i64 = 35_000;
-/// So few pages that writes can wait while they are copied.
+/// This many pages are so few that writes can wait while they are copied.
 const SHORT_TAIL: i64 = 1500;
 
 #[derive(Debug)]
@@ -51,7 +51,7 @@ impl Checkpointer {
         Self { path, readers, writers, handle: Mutex::default() }
     }
 
-    /// SQLite syncs only after a checkpoint that has caught up, which in a rush none does.
+    /// Syncs the main file. SQLite does so only after a checkpoint has caught up, and in a rush none does.
     async fn sync(&self, handle: &mut Option<&'static File>) -> io::Result<()> {
         let file = match *handle {
             Some(file) => file,
@@ -80,7 +80,7 @@ impl Checkpointer {
         let mut conn = self.writers.acquire().await?;
         let emptied =
             conn.execute("PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)").await;
-        conn.execute(SQLITE_PATIENCE).await?;
+        conn.execute(SQLITE_BUSY_TIMEOUT).await?;
         emptied.map(drop)
     }
 

@@ -1,7 +1,8 @@
 //! The tables that a statement declares, which decide what it can share a [trip](super::trip) with.
 
-/// It must list every table that the statement names, subqueries included. On PostgreSQL, a table
-/// that is left out may be read as it was before the transaction's latest writes.
+/// What one statement reads and writes. It must list every table that the statement names,
+/// subqueries included. On PostgreSQL, a table that is left out may be read as it was before the
+/// transaction's latest writes. Debug builds check the list against the SQL.
 ///
 /// A `DELETE` cannot be declared, since it can cascade to tables that it does not name.
 #[derive(Debug, Clone, Copy)]

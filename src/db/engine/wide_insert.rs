@@ -15,8 +15,15 @@ use domain::columns::Column;
 pub struct WideInsert {
     table: &'static str,
     columns: Vec<Column>,
-    /// Which of the columns it names, and its text.
-    statement: Mutex<(Vec<bool>, &'static str)>,
+    statement: Mutex<Insert>,
+}
+
+/// The statement for the columns that have had a value so far.
+#[derive(Clone)]
+struct Insert {
+    /// For each column of the table, whether the statement names it.
+    named: Vec<bool>,
+    sql: &'static str,
 }
 
 /// A batch's cells as JSON, row after row.
@@ -73,7 +80,7 @@ impl Cells {
 impl WideInsert {
     /// No column that can be null may have another default.
     pub fn new(table: &'static str, columns: Vec<Column>) -> Self {
-        let statement = Mutex::new((vec![false; columns.len()], ""));
+        let statement = Mutex::new(Insert { named: vec![false; columns.len()], sql: "" });
         Self { table, columns, statement }
     }
 
@@ -91,29 +98,41 @@ impl WideInsert {
         for row in rows {
             write_row(row, &mut cells).map_err(|error| sqlx::Error::Encode(error.into()))?;
         }
-        let (named, sql) = self.statement_for(&cells);
+        let Insert { named, sql } = self.statement_for(&cells);
+        #[cfg(debug_assertions)]
+        super::declaration_check::assert_complete(sql, Touches::writes(self.table));
         let batch = String::from_utf8(cells.as_batch(&named))
             .map_err(|error| sqlx::Error::Encode(error.into()))?;
         conn.hold(Statement::without_rows(sql, Touches::writes(self.table), batch)).await
     }
 
-    fn statement_for(&self, cells: &Cells) -> (Vec<bool>, &'static str) {
+    fn statement_for(&self, cells: &Cells) -> Insert {
         let mut statement = self.statement.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut named = statement.0.clone();
+        let mut named = statement.named.clone();
         for (cell, column) in cells.each().zip((0..named.len()).cycle()) {
-            named[column] |= cell != b"null";
+            if cell != b"null" {
+                named[column] = true;
+            }
         }
-        if named != statement.0 {
-            let columns = self.columns.iter().zip(&named).filter(|(_, is_named)| **is_named);
-            let (names, cells): (Vec<_>, Vec<_>) = (columns.enumerate())
-                .map(|(index, (column, _))| (column.name, cell(index, column)))
-                .unzip();
-            let (table, names, cells) = (self.table, names.join(", "), cells.join(", "));
-            let sql = format!(
-                "INSERT INTO {table} ({names}) SELECT {cells} FROM jsonb_each($1, '$') AS r"
-            );
-            *statement = (named, sql.leak());
+        if named != statement.named {
+            let sql = self.sql_for(&named).leak();
+            *statement = Insert { named, sql };
         }
         statement.clone()
+    }
+
+    fn sql_for(&self, named: &[bool]) -> String {
+        let mut names = Vec::new();
+        let mut cells = Vec::new();
+        for (column, is_named) in self.columns.iter().zip(named) {
+            if *is_named {
+                cells.push(cell(names.len(), column));
+                names.push(column.name);
+            }
+        }
+        let table = self.table;
+        let names = names.join(", ");
+        let cells = cells.join(", ");
+        format!("INSERT INTO {table} ({names}) SELECT {cells} FROM jsonb_each($1, '$') AS r")
     }
 }

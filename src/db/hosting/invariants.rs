@@ -4,7 +4,7 @@
 use crate::{Conn, Result};
 use domain::products::Product;
 
-/// What is wrong if the statement counts more than zero, given a product and its boost.
+/// Each fault, and a statement that counts its cases. `$1` is a product, and `$2` is its boost.
 const CHECKS: &[(&str, &str)] = &[
     (
         "positions have a gap, or do not end at the product's counter",
@@ -39,8 +39,8 @@ const CHECKS: &[(&str, &str)] = &[
             ) AS both_sides GROUP BY level, bucket HAVING SUM(entries) <> 0) AS wrong",
     ),
     (
-"turns repeat, or run ahead of the product's counter",
-"SELECT COUNT(*) FROM products p,
+    "turns repeat, or run ahead of the product's counter",
+    "SELECT COUNT(*) FROM products p,
             (SELECT COUNT(*) AS given, COUNT(DISTINCT turn) AS different, MAX(turn) AS highest
                 FROM (SELECT turn FROM entries
                       WHERE product = $1 AND (position IS NOT NULL OR turn IS NOT NULL)
@@ -79,7 +79,8 @@ const CHECKS: &[(&str, &str)] = &[
             OR t.credited_id IS NOT NULL
             AND NOT EXISTS (SELECT 1 FROM entries WHERE id = t.credited_id AND status <> 'erased'))",
     ),
-    ( "tie buckets differ from the turns",
+    (
+        "tie buckets differ from the turns",
 "SELECT COUNT(*) FROM (
             SELECT level FROM (
                 SELECT l.level, e.score, e.turn >> CAST(6 * l.level AS INTEGER) AS bucket, 1 AS entries
@@ -90,7 +91,8 @@ const CHECKS: &[(&str, &str)] = &[
                 UNION ALL SELECT level, score, bucket, -entries FROM tie_buckets WHERE product = $1
             ) AS both_sides GROUP BY level, score, bucket HAVING SUM(entries) <> 0) AS wrong",
 ),
-( "referral counts differ from the credits",
+(
+    "referral counts differ from the credits",
         "SELECT COUNT(*) FROM (
             SELECT id FROM (
                 SELECT id, referrals - opening_referrals AS referrals FROM entries

@@ -5,7 +5,7 @@ use clock::Time;
 use domain::id::Id;
 use domain::job::Progress;
 
-/// Also forgets the nodes that have said nothing since `cutoff`.
+/// Stores a node's progress, and deletes the nodes that have not reported since `cutoff`.
 pub async fn report(
     conn: &mut Conn,
     id: Id,

@@ -51,7 +51,7 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Run>> {
     sqlx::query_as("SELECT * FROM import_runs WHERE id = $1").bind(id).fetch_optional(conn).await
 }
 
-/// The newest first.
+/// Lists all runs, the newest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<Run>> {
     sqlx::query_as("SELECT * FROM import_runs ORDER BY id DESC").fetch_all(conn).await
 }
@@ -66,7 +66,7 @@ pub async fn page_before(conn: &mut Conn, run: Id, before: Id) -> Result<Option<
     sqlx::query_as(sql).bind(run).bind(before).fetch_optional(conn).await
 }
 
-/// Deletes its last page. False if it had none.
+/// Deletes the last page of a run's journal. Returns false if it had none.
 pub async fn drop_last_page(conn: &mut Conn, run: Id) -> Result<bool> {
     let sql = "DELETE FROM import_journal WHERE run_id = $1 AND id = (SELECT MAX(id) FROM import_journal WHERE run_id = $1)";
     Ok(sqlx::query(sql).bind(run).execute(conn).await?.rows_affected() > 0)
@@ -76,14 +76,15 @@ pub async fn delete(conn: &mut Conn, run: Id) -> Result<()> {
     sqlx::query("DELETE FROM import_runs WHERE id = $1").bind(run).execute(conn).await.map(drop)
 }
 
-/// Those of these entries to whom a mail has been sent, or is on its way.
+/// Finds which of the entries have had a mail sent to them, or have one on its way.
 pub async fn mailed(conn: &mut Conn, entries: &[Id]) -> Result<Vec<(Id,)>> {
+    // `CROSS JOIN` and `|| ''` keep the planner on the index of entries, not that of states.
     let sql = "SELECT o.entry_id FROM jsonb_each($1, '$') AS r CROSS JOIN outbox o
                WHERE o.entry_id = r.value->>0 AND (o.attempts > 0 OR o.lease IS NOT NULL OR o.state || '' = 'sent')";
     fetch_for_rows(conn, sql, &singles(entries)).await
 }
 
-/// Those of these entries through whose link somebody has joined since then.
+/// Finds the entries through whose link somebody has joined since the given time.
 pub async fn with_friends_since(
     conn: &mut Conn,
     entries: &[Id],
@@ -91,12 +92,8 @@ pub async fn with_friends_since(
 ) -> Result<Vec<(Id,)>> {
     let sql = "SELECT e.referred_by FROM jsonb_each($1, '$') AS r CROSS JOIN entries e
                WHERE e.referred_by = r.value->>0 AND e.created_at >= CAST(r.value->>1 AS BIGINT) AND e.cooldown_until > 0";
-    fetch_for_rows(
-        conn,
-        sql,
-        &Vec::from_iter(entries.iter().map(|id| (id, since.start_of_second()))),
-    )
-    .await
+    let batch = Vec::from_iter(entries.iter().map(|id| (id, since.start_of_second())));
+    fetch_for_rows(conn, sql, &batch).await
 }
 
 pub async fn delete_unsent_requests(conn: &mut Conn, entries: &[Id]) -> Result<()> {
@@ -105,18 +102,14 @@ pub async fn delete_unsent_requests(conn: &mut Conn, entries: &[Id]) -> Result<(
     for_rows(conn, sql, &singles(entries)).await
 }
 
-/// What our own export brings of the referrals between its people.
+/// Deletes the credits and spent mailboxes that importing our own export has made.
 pub async fn forget_referrals(
     conn: &mut Conn,
     friends: &[Id],
     mailboxes: &[(Slug, String)],
 ) -> Result<()> {
-    for_rows(
-        conn,
-        "DELETE FROM credits WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))",
-        &singles(friends),
-    )
-    .await?;
+    let sql = "DELETE FROM credits WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
+    for_rows(conn, sql, &singles(friends)).await?;
     let sql = "DELETE FROM spent_mailboxes WHERE (product, mailbox_hash) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, mailboxes).await
 }

@@ -11,12 +11,12 @@ use domain::products::Slug;
 #[strum(serialize_all = "snake_case")]
 pub enum ImportState {
     Arriving,
-    /// Uploaded, and waiting for the owner's word.
+    /// The file is uploaded, and the owner has not started the import yet.
     Draft,
     Running,
     Done,
     Failed,
-    /// Only while its files are being deleted.
+    /// The row is kept only until its files have been deleted.
     Discarded,
 }
 
@@ -98,7 +98,8 @@ pub async fn rename(conn: &mut Conn, id: Id, file_name: &str) -> Result<()> {
     sqlx::query(sql).bind(id).bind(file_name).execute(conn).await.map(drop)
 }
 
-/// Marks its files for deleting, and fails it unless it has run or is running. Gives its state.
+/// Marks an import's files for deleting, and fails it unless it has run or is running. Returns
+/// its state.
 pub async fn mark_erased(conn: &mut Conn, id: Id, failure: &str) -> Result<Option<ImportState>> {
     let sql = "UPDATE imports SET holds_erased = 1,
                    options = CASE WHEN state = 'running' THEN options ELSE '{}' END,
@@ -108,14 +109,14 @@ pub async fn mark_erased(conn: &mut Conn, id: Id, failure: &str) -> Result<Optio
     sqlx::query_scalar(sql).bind(id).bind(failure).fetch_optional(conn).await
 }
 
-/// Those whose files are marked for deleting, and can be.
+/// Lists the imports whose files are marked for deleting and are no longer being read.
 pub async fn with_erased(conn: &mut Conn) -> Result<Vec<Id>> {
     let sql = "SELECT id FROM imports i WHERE holds_erased = 1 AND state <> 'running'
                AND EXISTS (SELECT 1 FROM import_chunks WHERE import_id = i.id)";
     sqlx::query_scalar(sql).fetch_all(conn).await
 }
 
-/// Takes it from whichever worker has it.
+/// Marks an import as discarded, so that a worker that is running it can save no more.
 pub async fn discard(conn: &mut Conn, id: Id) -> Result<()> {
     let sql = "UPDATE imports SET state = 'discarded' WHERE id = $1";
     sqlx::query(sql).bind(id).execute(conn).await.map(drop)
