@@ -18,7 +18,7 @@ pub struct Arguments {
 }
 
 pub async fn run(config: Config, Arguments { file }: Arguments) -> anyhow::Result<()> {
-    // Not through `App`, which would create or migrate the database that is to be copied.
+    // This does not open an `App`, which would create or migrate the database that is to be copied.
     let db = Db::existing(&config.database_url).await.context("nothing was backed up")?;
     let made = backup::create(&db, &config, &Clock::default(), &Actor::command_line(), &file).await;
     db.close().await;

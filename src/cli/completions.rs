@@ -11,7 +11,7 @@ pub struct Arguments {
 }
 
 pub fn run(mut command: clap::Command, Arguments { shell }: Arguments) -> anyhow::Result<()> {
-    // By way of a buffer, because `generate` panics if a write fails.
+    // The script goes to a buffer first, because `generate` panics if a write fails.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command, "waitlist", &mut script);
     Ok(std::io::stdout().write_all(&script)?)

@@ -30,6 +30,7 @@ pub async fn run(app: Arc<App>, Arguments { product, entries }: Arguments) -> an
     let bar = ProgressBar::new(entries).with_style(style);
     demo::fill(&app, &product, entries, |added| bar.inc(added)).await?;
     bar.finish_and_clear();
-    let (count, seconds) = (HumanCount(entries), bar.elapsed().as_secs_f64());
+    let count = HumanCount(entries);
+    let seconds = bar.elapsed().as_secs_f64();
     Ok(writeln!(std::io::stdout(), "Added {count} sample entries to {product} in {seconds:.1} s.")?)
 }

@@ -24,13 +24,10 @@ pub struct Arguments {
 
 pub async fn run(app: Arc<App>, Arguments { product, format }: Arguments) -> anyhow::Result<()> {
     let product = match product {
-        Some(slug) => Some(
-            products::get(&app, &slug)
-                .await
-                .with_context(|| format!("--product {slug}"))?
-                .slug
-                .clone(),
-        ),
+        Some(slug) => {
+            let found = products::get(&app, &slug).await;
+            Some(found.with_context(|| format!("--product {slug}"))?.slug.clone())
+        }
         None => None,
     };
     let selection = Selection { format, product, ..Selection::default() };

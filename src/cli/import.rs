@@ -4,11 +4,10 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use strum::VariantArray;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use strum::VariantNames;
+use strum::{VariantArray, VariantNames};
 
 use actions::import::{Counts, Job};
 use actions::products;
@@ -122,7 +121,7 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
         );
     }
     if let Some(Choice { column, value, .. }) =
-        values.iter().find(|choice| !job.plan.layout.bearings.iter().any(|it| it.takes(choice)))
+        values.iter().find(|choice| !job.plan.layout.status_columns.iter().any(|it| it.takes(choice)))
     {
         bail!(
             "--value names {value:?} under {column:?}, but no column of statuses has that. If it is one, add --column \"{column}=status\""
@@ -130,7 +129,7 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
     }
     // A reader such as `head` may go away, which is no reason to stop.
     let _ = print_plan(&job);
-    if let Some(path) = arguments.refused.as_ref().filter(|_| job.counts.refused > 0) {
+    if let Some(path) = &arguments.refused && job.counts.refused > 0 {
         save_refused(&mut job, path)
             .with_context(|| format!("cannot create {}", path.display()))?;
     }
@@ -139,7 +138,7 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")?;
     let bar = ProgressBar::new(job.plan.people() as u64).with_style(style);
     let (counts, verdict) = if arguments.dry_run {
-        let counts = job.rehearse(&app, |done| bar.set_position(done as u64)).await?;
+        let counts = job.dry_run(&app, |done| bar.set_position(done as u64)).await?;
         (counts, format!("Nothing was changed. Importing into {slug} would give:"))
     } else {
         if !exists {
@@ -157,7 +156,9 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
 }
 
 fn explain(error: FileError) -> anyhow::Error {
-    let _ = error.layout().map(print_layout);
+    if let Some(layout) = error.layout() {
+        let _ = print_layout(layout);
+    }
     let advice = match &error {
         FileError::Encoding(_) => "An encoding is named as in --encoding windows-1252.".into(),
         FileError::Doubt(layout, _) => {
@@ -175,10 +176,10 @@ fn explain(error: FileError) -> anyhow::Error {
                 .into()
         }
         FileError::Values(layout, _) => {
-            let open = layout.bearings.iter().flat_map(|bearing| {
-                let verdicts = bearing.verdicts.iter().filter(|it| it.standing.is_none());
+            let open = layout.status_columns.iter().flat_map(|status_column| {
+                let verdicts = status_column.verdicts.iter().filter(|it| it.standing.is_none());
                 verdicts.map(|it| {
-                    format!(" --value {:?}", format!("{}:{}=MEANING", bearing.name, it.value))
+                    format!(" --value {:?}", format!("{}:{}=MEANING", status_column.name, it.value))
                 })
             });
             format!(
@@ -199,7 +200,7 @@ fn explain(error: FileError) -> anyhow::Error {
     anyhow!("{}", shown(&format!("{error} {advice}")))
 }
 
-/// Never over a file that exists, which could be the very one being imported.
+/// Saves the refused rows, but never over an existing file, which could be the one being imported.
 fn save_refused(job: &mut Job, path: &Path) -> io::Result<u64> {
     io::copy(&mut job.plan.refusals.file()?, &mut File::create_new(path)?)
 }
@@ -213,17 +214,16 @@ fn print_layout(layout: &Layout) -> io::Result<()> {
     let out = &mut io::stdout().lock();
     writeln!(out, "{}\n", layout.describe())?;
     for (column, number) in layout.columns.iter().zip(1..) {
-        let (name, examples) = (shown(&column.name), shown(&column.examples.join(" | ")));
+        let name = shown(&column.name);
+        let examples = shown(&column.examples.join(" | "));
         let meaning = column.meaning.to_string();
         writeln!(out, "  #{number:<3} {name:24.24} {meaning:14} {examples:.60}")?;
     }
-    for bearing in &layout.bearings {
-        writeln!(out, "\n  {}", shown(&bearing.name))?;
-        for verdict in &bearing.verdicts {
-            let (rows, meaning) = (
-                HumanCount(verdict.rows as u64).to_string(),
-                verdict.standing.map_or("?", Standing::key),
-            );
+    for status_column in &layout.status_columns {
+        writeln!(out, "\n  {}", shown(&status_column.name))?;
+        for verdict in &status_column.verdicts {
+            let rows = HumanCount(verdict.rows as u64).to_string();
+            let meaning = verdict.standing.map_or("?", Standing::key);
             writeln!(out, "  {rows:>9} {:24.24} {meaning}", shown(&verdict.value))?;
         }
     }
@@ -269,8 +269,10 @@ fn print_counts(verdict: &str, counts: &Counts, refused_file: Option<&Path>) -> 
     for (count, name, meaning) in counts.lines() {
         writeln!(out, "  {:>9} {name} ({meaning})", HumanCount(count as u64).to_string())?;
     }
+    if counts.refused == 0 {
+        return Ok(());
+    }
     match refused_file {
-        _ if counts.refused == 0 => Ok(()),
         Some(path) => writeln!(out, "\nThe refused rows are in {}.", path.display()),
         None => writeln!(out, "\nAdd --refused FILE to get the refused rows, with their reasons."),
     }

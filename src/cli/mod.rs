@@ -34,7 +34,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    Job(Job),
+    Configured(ConfiguredCommand),
     /// Check a contest's results file, with no database and no network
     VerifyDraw(verify_draw::Arguments),
     /// Write a script that completes these commands in your shell
@@ -43,7 +43,7 @@ enum Command {
 
 // The commands that need the settings.
 #[derive(Subcommand)]
-enum Job {
+enum ConfiguredCommand {
     /// Serve the pages and the API, and send mail (the default)
     Serve(serve::Arguments),
     /// Write the entries to standard output, as CSV or JSON lines
@@ -65,8 +65,8 @@ enum Job {
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let result =
-        match Arguments::parse().command.unwrap_or(Command::Job(Job::Serve(Default::default()))) {
-            Command::Job(job) => run(job),
+        match Arguments::parse().command.unwrap_or(Command::Configured(ConfiguredCommand::Serve(Default::default()))) {
+            Command::Configured(command) => run(command),
             Command::VerifyDraw(arguments) => verify_draw::run(arguments),
             Command::Completions(arguments) => completions::run(Arguments::command(), arguments),
         };
@@ -79,25 +79,25 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(job: Job) -> anyhow::Result<()> {
+fn run(command: ConfiguredCommand) -> anyhow::Result<()> {
     load_env_file()?;
-    let config = Config::read(&|name| match (name, &job) {
-        ("WAITLIST_DOMAIN", Job::Serve(serve::Arguments { domain: Some(domain) })) => {
+    let config = Config::read(&|name| match (name, &command) {
+        ("WAITLIST_DOMAIN", ConfiguredCommand::Serve(serve::Arguments { domain: Some(domain) })) => {
             Some(domain.clone())
         }
         _ => std::env::var(name).ok(),
     })?;
     start_logging(&config);
     tokio::runtime::Runtime::new()?.block_on(async {
-        match job {
-            Job::Serve(_) => serve::run(config).await,
-            Job::Export(arguments) => with_app(config, |app| export::run(app, arguments)).await,
-            Job::Import(arguments) => with_app(config, |app| import::run(app, arguments)).await,
-            Job::Backup(arguments) => backup::run(config, arguments).await,
-            Job::Restore(arguments) => restore::run(config, arguments).await,
-            Job::Demo(arguments) => with_app(config, |app| demo::run(app, arguments)).await,
-            Job::Doctor => with_app(config, doctor::run).await,
-            Job::ResetPassword(arguments) => {
+        match command {
+            ConfiguredCommand::Serve(_) => serve::run(config).await,
+            ConfiguredCommand::Export(arguments) => with_app(config, |app| export::run(app, arguments)).await,
+            ConfiguredCommand::Import(arguments) => with_app(config, |app| import::run(app, arguments)).await,
+            ConfiguredCommand::Backup(arguments) => backup::run(config, arguments).await,
+            ConfiguredCommand::Restore(arguments) => restore::run(config, arguments).await,
+            ConfiguredCommand::Demo(arguments) => with_app(config, |app| demo::run(app, arguments)).await,
+            ConfiguredCommand::Doctor => with_app(config, doctor::run).await,
+            ConfiguredCommand::ResetPassword(arguments) => {
                 with_app(config, |app| reset_password::run(app, arguments)).await
             }
         }
@@ -122,7 +122,7 @@ where
     result
 }
 
-/// From the working folder only: a parent's `.env` belongs to some other program.
+/// Loads `.env` from the working folder only, since a parent's belongs to some other program.
 fn load_env_file() -> anyhow::Result<()> {
     match dotenvy::from_path(".env") {
         // The crate's own message would print the whole line, secret and all.

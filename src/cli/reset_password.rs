@@ -25,7 +25,8 @@ pub async fn run(
     let address = parse_address(&email).map_err(Error::from)?;
     let admin = db::team::admins::by_address(&mut *app.db.read().await?, &address).await?;
     let admin = admin.with_context(|| format!("no admin has the address {email}"))?;
-    let (actor, password) = (Actor::command_line(), read_password()?);
+    let actor = Actor::command_line();
+    let password = read_password()?;
     let admin = account::reset_password(&app, &actor, &admin, &password, disable_totp).await?;
 
     let mut out = std::io::stdout();

@@ -64,7 +64,7 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     let mut upkeep = tokio::spawn(worker::upkeep::run(app.clone()));
     tracing::info!(listen = %app.config.listen, version = env!("CARGO_PKG_VERSION"), "serving");
     let greeting = async {
-        // Links would not work before, and the set-up link could expire.
+        // The greeting waits for the certificate, since its links need one and the set-up link expires.
         if let Some(https) = &app.config.https {
             writeln!(std::io::stdout(), "\n  Getting a certificate for {}…", https.domain)?;
             while app.https.certificate().is_none() {
@@ -106,7 +106,7 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// To standard output, apart from the log, which must hold no token.
+/// Prints the first links to standard output, and not to the log, which must hold no token.
 async fn greet(app: &App) -> anyhow::Result<()> {
     let base = &app.config.base_url;
     let mut lines =
@@ -135,8 +135,8 @@ async fn greet(app: &App) -> anyhow::Result<()> {
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -20,10 +20,8 @@ pub fn run(Arguments { file }: Arguments) -> anyhow::Result<()> {
     let mut bytes = Vec::new();
     let read =
         std::fs::File::open(&file).and_then(|it| it.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    ensure!(
-        read.with_context(|| format!("cannot read {}", file.display()))? as u64 <= MAX_BYTES,
-        "the file is over 256 MiB"
-    );
+    let length = read.with_context(|| format!("cannot read {}", file.display()))?;
+    ensure!(length as u64 <= MAX_BYTES, "the file is over 256 MiB");
     let results: Results = serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)
         .context("this is not the results.json of a contest")?;
     results.verify().context("the results do not check out")?;

@@ -27,12 +27,13 @@ impl BaseUrl {
         domain: Option<&str>,
     ) -> Result<Self, ConfigError> {
         let example = "a URL such as https://waitlist.example.com or https://example.com/waitlist";
-        let local = || Self::parse(&format!("http://{listen}"));
+        let local = || {
+            if listen.ip().is_loopback() { Self::parse(&format!("http://{listen}")) } else { None }
+        };
         let given = source.parse(SETTING, example, Self::parse)?;
-        if let Some((url, domain)) = given
-            .as_ref()
-            .zip(domain)
-            .filter(|(url, domain)| !url.is_https() || url.host.to_string() != *domain)
+        if let Some(url) = &given
+            && let Some(domain) = domain
+            && (!url.is_https() || url.host.to_string() != domain)
         {
             return Err(ConfigError::new(
                 SETTING,
@@ -41,7 +42,7 @@ impl BaseUrl {
         }
         given
             .or_else(|| Self::parse(&format!("https://{}:{}", domain?, listen.port())))
-            .or_else(|| local().filter(|_| listen.ip().is_loopback()))
+            .or_else(local)
             .ok_or_else(|| {
                 ConfigError::new(SETTING, format!("set when listening on {listen}, to {example}"))
             })

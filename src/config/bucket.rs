@@ -10,7 +10,7 @@ use crate::source::{ConfigError, Source};
 pub struct Bucket {
     /// Like `s3://bucket/folder`.
     pub url: String,
-    /// Empty for Amazon's own.
+    /// This is empty for Amazon's own storage.
     pub endpoint: String,
     pub region: String,
     pub key_id: String,
@@ -37,7 +37,7 @@ impl Bucket {
         endpoint.is_empty() || SignInProvider::is_safe_url(endpoint)
     }
 
-    /// The login alone, which `restore` uses with the URL that it is given.
+    /// Reads the login without a URL, since `restore` uses it with the URL that it is given.
     pub(super) fn read_login(source: &Source) -> Self {
         let text =
             |names: &[&str]| names.iter().find_map(|name| source.text(name)).unwrap_or_default();
@@ -57,7 +57,7 @@ impl Bucket {
         url.map(|url| Self::read_login(source).at(url)).transpose()
     }
 
-    /// Without keys, the library would go asking the host's metadata service for some.
+    /// Adds the URL to a login. Keys are required, or the library would ask the host's metadata service.
     pub fn at(self, url: String) -> Result<Self, ConfigError> {
         if !Self::is_safe_endpoint(&self.endpoint) {
             let expected = format!("{}, since a backup holds every address", Self::AN_ENDPOINT);

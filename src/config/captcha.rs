@@ -1,4 +1,4 @@
-//! Which captcha guards the doors that cause mail.
+//! Which captcha guards the forms and calls that cause mail.
 
 use url::Url;
 

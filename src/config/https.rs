@@ -20,16 +20,13 @@ pub struct HttpsConfig {
 
 impl HttpsConfig {
     pub(super) fn read(source: &Source) -> Result<Option<Self>, ConfigError> {
-        // People paste it from their browser.
-        let name = |text: &str| match Host::parse(
-            text.trim_start_matches("https://")
-                .trim_start_matches("http://")
-                .trim_end_matches(['/', '.']),
-        )
-        .ok()?
-        {
-            Host::Domain(name) if name.contains('.') && !name.contains('*') => Some(name),
-            _ => None,
+        // People paste the domain from their browser, with its scheme and a slash.
+        let name = |text: &str| {
+            let host = text.trim_start_matches("https://").trim_start_matches("http://");
+            match Host::parse(host.trim_end_matches(['/', '.'])).ok()? {
+                Host::Domain(name) if name.contains('.') && !name.contains('*') => Some(name),
+                _ => None,
+            }
         };
         let Some(domain) = source.parse(
             "WAITLIST_DOMAIN",

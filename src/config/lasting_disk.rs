@@ -19,7 +19,7 @@ const CONTAINER_VARIABLES: [&str; 6] = [
 
 pub struct LastingDisk {
     is_required: bool,
-    /// Then the root file system is replaced at each deploy, whatever its kind.
+    /// A container's root file system is replaced at each deploy, whatever its kind.
     is_in_container: bool,
 }
 

@@ -65,9 +65,10 @@ pub struct Config {
     pub expired_redirect: Option<Url>,
     pub admin_token: Option<String>,
     pub webhooks_may_be_private: bool,
-    /// Where automatic backups go, and for how many days they are kept.
+    /// The folder that automatic backups go to.
     pub backup_folder: Option<PathBuf>,
     pub backup_bucket: Option<Bucket>,
+    /// For how many days automatic backups are kept.
     pub backups_kept: usize,
     pub bucket_login: Bucket,
     /// Set where the server gets its own certificate.

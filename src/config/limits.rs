@@ -23,13 +23,13 @@ pub struct LimitConfig {
     /// A public server that listens only on loopback must have a proxy there.
     has_local_proxy: bool,
     pub trusted_proxies: Vec<IpNet>,
-    /// Those that `TRUSTED_PROXIES` confirms by a word.
+    /// The proxies that `TRUSTED_PROXIES` confirms by a word.
     pub named_proxies: Vec<Proxy>,
     pub client_ip_header: Option<HeaderName>,
 }
 
 impl LimitConfig {
-    /// Any fewer, and sign-ins could take every place for a request.
+    /// With fewer connections, sign-ins could take every place for a request.
     pub const MIN_CONNECTIONS: usize = 16;
 
     pub(super) fn read(source: &Source, has_local_proxy: bool) -> Result<Self, ConfigError> {
@@ -84,7 +84,8 @@ impl LimitConfig {
 }
 
 fn parse_proxies(listed: &[String]) -> Result<(Vec<IpNet>, Vec<Proxy>), ConfigError> {
-    let (mut networks, mut named) = (Vec::new(), Vec::new());
+    let mut networks = Vec::new();
+    let mut named = Vec::new();
     for item in listed {
         if let Ok(proxy) = item.parse::<Proxy>() {
             named.push(proxy);

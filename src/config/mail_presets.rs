@@ -30,7 +30,7 @@ pub enum Preset {
 
 pub struct PresetFacts {
     pub name: &'static str,
-    /// It takes STARTTLS on port 587.
+    /// The SMTP server, which takes STARTTLS on port 587.
     pub host: &'static str,
     /// Where to find the login.
     pub steps: &'static str,
@@ -44,13 +44,13 @@ pub struct PresetFacts {
     /// What the SPF record must include, and what stands before the domain in that record's name.
     /// Where there is none, the provider has SPF checked against a domain that it looks after.
     pub spf: Option<(&'static str, &'static str)>,
-    /// There are none where each account has its own.
+    /// This is empty where each account has selectors of its own.
     pub dkim_selectors: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum User {
-    /// With the field's label.
+    /// The owner enters the user name, in a field with this label.
     Asked(&'static str),
     Fixed(&'static str),
     SameAsPassword,

@@ -24,10 +24,10 @@ pub struct MailProvider {
     pub preset: Preset,
     pub connection: Connection,
     pub carries: Carries,
-    /// Of requests, each of which is one mail over SMTP and a batch to Resend.
+    /// The rate of requests, each of which is one mail over SMTP and a batch to Resend.
     pub rate: Option<Rate>,
     pub burst: u32,
-    /// Of mails.
+    /// Limits on the number of mails.
     pub quotas: Vec<Rate>,
 }
 
@@ -111,7 +111,7 @@ impl Carries {
 }
 
 impl MailProvider {
-    /// With the default rate, and no quota.
+    /// Makes a provider with the default rate, and no quota.
     pub fn new(connection: Connection) -> Self {
         let (preset, name, per_second, burst) = match &connection {
             Connection::Terminal => (Preset::Smtp, "The terminal", 10, 20),
@@ -121,7 +121,8 @@ impl MailProvider {
                 known => (known, known.facts().name, 10, 20),
             },
         };
-        let (name, rate) = (name.into(), Some(Rate::new(per_second, SECOND)));
+        let name = name.into();
+        let rate = Some(Rate::new(per_second, SECOND));
         Self { name, preset, connection, carries: Carries::All, rate, burst, quotas: Vec::new() }
     }
 
@@ -148,7 +149,10 @@ impl MailProvider {
             parse_word,
         )?;
         if let Some(smtp) = &mut smtp {
-            (smtp.ehlo_name, smtp.bulk_stream) = (ehlo_name, stream.or(smtp.bulk_stream.take()));
+            smtp.ehlo_name = ehlo_name;
+            if stream.is_some() {
+                smtp.bulk_stream = stream;
+            }
         }
         let api_key = source.parse("RESEND_API_KEY", "a key such as re_123456789", parse_word)?;
         let connection =

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use clock::days;
 
-/// Each with its letter, its word and its seconds, the longest first.
+/// The letter, word and seconds of each unit, the longest first.
 const UNITS: [(&str, &str, u64); 5] = [
     ("", "month", 30 * 86_400),
     ("d", "day", 86_400),
@@ -53,7 +53,10 @@ impl Rate {
             "" => 1,
             digits => digits.parse().ok()?,
         };
-        let unit = Some(unit.trim()).filter(|unit| !unit.is_empty())?;
+        let unit = unit.trim();
+        if unit.is_empty() {
+            return None;
+        }
         let (.., seconds) = UNITS
             .into_iter()
             .find(|(letter, word, _)| unit == *letter || unit.trim_end_matches('s') == *word)?;

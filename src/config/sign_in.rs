@@ -25,26 +25,26 @@ pub struct SignInProvider {
 }
 
 impl SignInProvider {
-    /// Each has a callback of its own, so that one provider cannot answer for another.
+    /// Each slug has a callback of its own, so that one provider cannot answer for another.
     pub const SLUGS: [&str; 6] = ["google", "github", "oidc", "oidc-2", "oidc-3", "oidc-4"];
-    /// That of the one which admins sign in with, and visitors never.
+    /// The slug of the provider that admins sign in with. Visitors are never offered it.
     pub const TEAM: &str = "team";
     pub const A_URL: &str = "a URL that starts with https://, such as https://login.example.com";
 
-    /// With no login yet.
+    /// Makes the provider of a known slug, with no login yet.
     pub fn blank(slug: &str) -> Option<Self> {
         let (name, url) = match slug {
             "google" => ("Google", "https://accounts.google.com"),
             "github" => ("GitHub", "https://github.com"),
-            _ => (Self::SLUGS.contains(&slug) || slug == Self::TEAM).then_some(("", ""))?,
+            _ if Self::SLUGS.contains(&slug) || slug == Self::TEAM => ("", ""),
+            _ => return None,
         };
-        let (client_id, client_secret) = Default::default();
         Some(Self {
             slug: slug.into(),
             name: name.into(),
             url: url.into(),
-            client_id,
-            client_secret,
+            client_id: String::new(),
+            client_secret: String::new(),
         })
     }
 
@@ -56,20 +56,23 @@ impl SignInProvider {
         }
     }
 
-    /// Also where it is given by its issuer, since it vouches for more addresses than it hosts.
+    /// Also true for Google given by its issuer, since Google vouches for more addresses than it hosts.
     pub fn is_google(&self) -> bool {
         self.kind() == ProviderKind::Google || self.url == "https://accounts.google.com"
     }
 
     /// The secret travels there, so plain http will do on this machine alone.
     pub fn is_safe_url(text: &str) -> bool {
-        web_url(text).is_some_and(|url| match url.host() {
-            _ if url.query().is_some() || url.fragment().is_some() => false,
-            _ if url.scheme() == "https" => true,
+        let Some(url) = web_url(text) else { return false };
+        if url.query().is_some() || url.fragment().is_some() {
+            return false;
+        }
+        let is_loopback = match url.host() {
             Some(Host::Ipv4(address)) => address.is_loopback(),
             Some(Host::Ipv6(address)) => address.is_loopback(),
             host => host == Some(Host::Domain("localhost")),
-        })
+        };
+        url.scheme() == "https" || is_loopback
     }
 
     pub(super) fn read_all(source: &Source) -> Result<Vec<Self>, ConfigError> {
@@ -107,8 +110,10 @@ impl SignInProvider {
         names: [&'static str; 3],
     ) -> Result<Option<Self>, ConfigError> {
         let [id, secret, url] = names;
-        let is_wanted = names.iter().any(|name| source.text(name).is_some());
-        let Some(blank) = Self::blank(slug).filter(|_| is_wanted) else { return Ok(None) };
+        if names.iter().all(|name| source.text(name).is_none()) {
+            return Ok(None);
+        }
+        let Some(blank) = Self::blank(slug) else { return Ok(None) };
         let required = |name| {
             let expected = "set too, to the value that the provider shows for your app";
             source.text(name).ok_or_else(|| ConfigError::new(name, expected))

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-/// Never repeats the bad value, which may hold a password.
+/// A setting that is wrong. The message never repeats its value, which may hold a password.
 #[derive(Debug, thiserror::Error)]
 #[error("{setting} must be {expected}")]
 pub struct ConfigError {

@@ -69,7 +69,8 @@ fn forwarded(input: &[u8]) {
     static CONFIG: LazyLock<Config> = LazyLock::new(|| {
         Config::read(&|name| (name == "TRUSTED_PROXIES").then(|| "10.0.0.0/8".into())).unwrap()
     });
-    let (proxy, visitor) = (IpAddr::from([10, 0, 0, 1]), IpAddr::from([203, 0, 113, 9]));
+    let proxy = IpAddr::from([10, 0, 0, 1]);
+    let visitor = IpAddr::from([203, 0, 113, 9]);
     let identify = |peer, appended: &[u8]| {
         let value = HeaderValue::from_bytes(&[input, appended].concat()).ok()?;
         let headers = HeaderMap::from_iter([("x-forwarded-for".parse().unwrap(), value)]);
@@ -85,7 +86,8 @@ fn forwarded(input: &[u8]) {
 fn import_file(input: &[u8]) {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(input).unwrap();
-    let (product, now) = (Product::new("launch".parse().unwrap()), Time::from_seconds(1 << 31));
+    let product = Product::new("launch".parse().unwrap());
+    let now = Time::from_seconds(1 << 31);
     let plan = match import::understand(file.path(), &product, &Options::default(), now) {
         Ok(plan) => plan,
         Err(error) => return assert!(!matches!(error, FileError::Io(_)), "{error}"),

@@ -46,7 +46,8 @@ pub fn reports(input: &[u8]) {
 /// The input is tried as a ticket's token, as its code, and as changes to a real token.
 pub fn ticket(input: &[u8]) {
     let keys = Keys::new("the current key", None, "the hashing key");
-    let (text, product) = (String::from_utf8_lossy(input), Product::new("launch".parse().unwrap()));
+    let text = String::from_utf8_lossy(input);
+    let product = Product::new("launch".parse().unwrap());
     assert_eq!(TicketName::verify(&text, &keys), None);
 
     let codes = TicketCodes::of(&product, &keys);

@@ -13,7 +13,7 @@ use instant_acme::{
 use crate::Pem;
 use config::HttpsConfig;
 
-const PATIENCE: RetryPolicy = RetryPolicy::new().timeout(Duration::from_secs(90));
+const POLLING: RetryPolicy = RetryPolicy::new().timeout(Duration::from_secs(90));
 
 struct Client(reqwest::Client);
 
@@ -78,7 +78,7 @@ pub async fn order<F: Future<Output = anyhow::Result<()>>>(
         publish(challenge.key_authorization().as_str().into()).await?;
         challenge.set_ready().await?;
     }
-    if order.poll_ready(&PATIENCE).await? != OrderStatus::Ready {
+    if order.poll_ready(&POLLING).await? != OrderStatus::Ready {
         let mut authorizations = order.authorizations();
         let mut authorization = authorizations.next().await.context("it refused the order")??;
         let problem = authorization
@@ -90,5 +90,5 @@ pub async fn order<F: Future<Output = anyhow::Result<()>>>(
         bail!(problem.unwrap_or_else(|| "it refused the order".into()));
     }
     let key = order.finalize().await?;
-    Ok(Pem { chain: order.poll_certificate(&PATIENCE).await?, key })
+    Ok(Pem { chain: order.poll_certificate(&POLLING).await?, key })
 }

@@ -17,7 +17,7 @@ use clock::Time;
 /// Where the issuer looks for its token.
 pub const CHALLENGES: &str = "/.well-known/acme-challenge/";
 
-/// As the database keeps it.
+/// A certificate and its key, as the database keeps them.
 #[derive(Serialize, Deserialize)]
 pub struct Pem {
     pub chain: String,
@@ -27,7 +27,7 @@ pub struct Pem {
 #[derive(Debug, Clone)]
 pub struct Certificate {
     key: Arc<CertifiedKey>,
-    /// After two thirds of its life, which suits any life that an issuer gives.
+    /// This is after two thirds of its life, which suits any life that an issuer gives.
     pub renew_at: Time,
     pub expires_at: Time,
 }
@@ -51,40 +51,40 @@ impl Certificate {
     }
 }
 
-/// This node's copy, which each handshake reads.
+/// This node's copy of the certificate, which each handshake reads.
 #[derive(Debug, Default)]
-pub struct Shelf(Mutex<Held>);
+pub struct Shelf(Mutex<State>);
 
 #[derive(Debug, Default)]
-struct Held {
+struct State {
     certificate: Option<Certificate>,
     trouble: Option<String>,
 }
 
 impl Shelf {
-    fn held(&self) -> MutexGuard<'_, Held> {
+    fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn certificate(&self) -> Option<Certificate> {
-        self.held().certificate.clone()
+        self.state().certificate.clone()
     }
 
     pub fn put(&self, certificate: Certificate) {
-        self.held().certificate = Some(certificate);
+        self.state().certificate = Some(certificate);
     }
 
     /// Why there is no new certificate, while one is due.
     pub fn trouble(&self) -> Option<String> {
-        self.held().trouble.clone()
+        self.state().trouble.clone()
     }
 
     /// Logs each trouble once.
     pub fn set_trouble(&self, trouble: Option<String>) {
-        if let Some(trouble) = trouble.as_ref().filter(|_| trouble != self.trouble()) {
-            tracing::warn!("no new certificate for https. {trouble}");
+        if let Some(text) = &trouble && trouble != self.trouble() {
+            tracing::warn!("no new certificate for https. {text}");
         }
-        self.held().trouble = trouble;
+        self.state().trouble = trouble;
     }
 }
 

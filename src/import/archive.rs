@@ -11,7 +11,7 @@ use crate::{Options, detection, reader};
 
 pub const STATUS_HEADING: &str = "Status in Mailchimp";
 const STATUSES: [&str; 4] = ["subscribed", "unsubscribed", "nonsubscribed", "cleaned"];
-/// Of one audience. Each is open, with its layout, until all are merged.
+/// The most files of one audience. Each stays open, with its layout, until all are merged.
 const MAX_FILES: usize = 40;
 
 struct Member {
@@ -37,11 +37,9 @@ pub fn to_csv(zip: &mut Zip, options: &Options) -> Result<Converted, FileError> 
             .into_iter()
             .find(|status| name.split(|c: char| !c.is_alphabetic()).any(|word| word == *status));
         // A Mac adds a hidden twin of each file.
-        members.extend((name.ends_with(".csv") && !name.starts_with('.')).then_some(Member {
-            index,
-            path,
-            status,
-        }));
+        if name.ends_with(".csv") && !name.starts_with('.') {
+            members.push(Member { index, path, status });
+        }
     }
     let is_mailchimps = members.iter().any(|member| member.status.is_some());
     let folders = Vec::from_iter(
@@ -77,16 +75,18 @@ fn unpack(zip: &mut Zip, member: &Member) -> Result<File, FileError> {
 }
 
 fn unpack_only(zip: &mut Zip, member: &Member, options: &Options) -> Result<Converted, FileError> {
-    let (unpacked, mut file) = (unpack(zip, member)?, tempfile::tempfile()?);
+    let unpacked = unpack(zip, member)?;
+    let mut file = tempfile::tempfile()?;
     io::copy(&mut reader::text(&unpacked, options.encoding.as_deref())?, &mut file)?;
     let name = member.path.display().to_string();
     Ok(Converted { file, sheet: None, origin: format!("{name:?} in the ZIP file"), name })
 }
 
-/// Under all of the files' headings, after a first column that says which file a row is from.
+/// Joins the files under all their headings. A first column says which file each row is from.
 fn merge(zip: &mut Zip, members: &[Member], options: &Options) -> Result<Converted, FileError> {
     let options = &Options { encoding: options.encoding.clone(), ..Options::default() };
-    let (mut headings, mut parts) = (vec![STATUS_HEADING.to_owned()], Vec::new());
+    let mut headings = vec![STATUS_HEADING.to_owned()];
+    let mut parts = Vec::new();
     for member in members {
         let unpacked = unpack(zip, member)?;
         let layout = match detection::find_layout(&unpacked, None, options) {
@@ -114,9 +114,12 @@ fn merge(zip: &mut Zip, members: &[Member], options: &Options) -> Result<Convert
     csv.write_record(&headings).map_err(io::Error::from)?;
     for (status, unpacked, layout, places) in &parts {
         for row in detection::body(layout, unpacked, options)? {
-            let (row, mut cells) = (row?, vec![""; headings.len()]);
+            let row = row?;
+            let mut cells = vec![""; headings.len()];
             cells[0] = status;
-            places.iter().enumerate().for_each(|(from, to)| cells[*to] = row.cell(from));
+            for (from, to) in places.iter().enumerate() {
+                cells[*to] = row.cell(from);
+            }
             // Cells beyond the header stay beyond it, so that their row is refused.
             cells.extend(row.cells.iter().take(row.width()).skip(places.len()).map(String::as_str));
             csv.write_record(cells).map_err(io::Error::from)?;

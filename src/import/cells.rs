@@ -24,10 +24,9 @@ pub fn whole_number(cell: &str) -> Option<i64> {
     if groups.len() > 1 {
         groups.pop_if(|last| matches!(*last, "0" | "00"));
     }
-    let grouped = groups.iter().skip(1).all(|group| group.len() == 3);
-    groups
-        .concat()
-        .parse()
-        .ok()
-        .filter(|number: &i64| grouped && (-MAX_COUNT..=MAX_COUNT).contains(number))
+    if groups.iter().skip(1).any(|group| group.len() != 3) {
+        return None;
+    }
+    let number: i64 = groups.concat().parse().ok()?;
+    (-MAX_COUNT..=MAX_COUNT).contains(&number).then_some(number)
 }

@@ -318,7 +318,7 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
     let has_all =
         |wanted: &[&str]| wanted.iter().all(|wanted| names.iter().any(|name| name == wanted));
     let tool = TOOLS.into_iter().find(|(_, marks)| has_all(marks)).map(|(tool, _)| tool);
-    // Its headings are anyone's, but its IDs are its own.
+    // Clerk's headings are common ones, so only its IDs identify it.
     let has_clerks_ids =
         || columns.iter().flat_map(|column| &column.examples).any(|it| it.starts_with("wle_"));
     let tool = tool.filter(|tool| *tool != Tool::Clerk || has_clerks_ids());
@@ -328,13 +328,16 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
     let mut unfilled_dates = Vec::new();
     let index_of = |wanted: &str| names.iter().position(|name| name == wanted);
     let address = if ours { index_of("email") } else { address_column(&names, body) };
-    claims.extend(address.map(|index| (index, Meaning::Address)));
-    claims.extend(
-        OUR_NAMES
-            .iter()
-            .filter(|_| ours)
-            .filter_map(|(meaning, name)| Some((index_of(name)?, *meaning))),
-    );
+    if let Some(index) = address {
+        claims.push((index, Meaning::Address));
+    }
+    if ours {
+        for (meaning, name) in OUR_NAMES {
+            if let Some(index) = index_of(name) {
+                claims.push((index, meaning));
+            }
+        }
+    }
     for (meaning, known) in NAMES {
         // In our own export every other column is a question, whatever its name.
         let usable = |name: &&&str| match **name {
@@ -355,7 +358,9 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
         // Elsewhere "referrer" is more often a person than a site.
         let is_source =
             source_field(&column.name).is_some_and(|field| ours || field != source::REFERRER);
-        claims.extend(is_source.then_some((index, Meaning::Source)));
+        if is_source {
+            claims.push((index, Meaning::Source));
+        }
         // Missing an opt-out does the most harm, so any name that speaks of one will do.
         let is_opt_out = !ours
             && names[index].contains("unsubscribe")
@@ -364,13 +369,17 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
                 .iter()
                 .any(|word| names[index].contains(word))
             && values(index).all(|value| standing::yes_or_no(value).is_some());
-        claims.extend(is_opt_out.then_some((index, Meaning::Unsubscribed)));
+        if is_opt_out {
+            claims.push((index, Meaning::Unsubscribed));
+        }
         let is_yes_or_no = || values(index).all(|value| standing::yes_or_no(value).is_some());
-        let is_opt_in = !ours && hints::names_being_subscribed(&names[index]) && is_yes_or_no();
-        claims.extend(is_opt_in.then_some((index, Meaning::Subscribed)));
-        // It takes people off its list by letting them in.
-        let is_let_in = tool == Some(Tool::GetWaitlist) && names[index] == "removeddate";
-        claims.extend(is_let_in.then_some((index, Meaning::Admitted)));
+        if !ours && hints::names_being_subscribed(&names[index]) && is_yes_or_no() {
+            claims.push((index, Meaning::Subscribed));
+        }
+        // GetWaitlist takes people off its list by letting them in.
+        if tool == Some(Tool::GetWaitlist) && names[index] == "removeddate" {
+            claims.push((index, Meaning::Admitted));
+        }
     }
     if !ours {
         let holds_dates = |index: &usize| {
@@ -401,18 +410,18 @@ pub fn recognise(header: Option<&Row>, body: &[Row], width: usize) -> (Option<To
     (tool, columns)
 }
 
-/// By its name, or failing that the column with the most addresses.
+/// Finds the address column by its name, or failing that as the column with the most addresses.
 fn address_column(names: &[String], body: &[Row]) -> Option<usize> {
     let addresses =
         |index: usize| body.iter().filter(|row| address_in(row.cell(index)).is_ok()).count();
-    let merit = |index: usize| {
+    let score = |index: usize| {
         let (name, count) = (names[index].as_str(), addresses(index));
         let named = ADDRESS_NAMES.contains(&name);
         let someone_else = ["refer", "friend", "invite"].iter().any(|word| name.contains(word));
         (count > 0, named, !someone_else, count, name == "username" || name.contains("mail"))
     };
-    let best = (0..names.len()).rev().max_by_key(|index| merit(*index))?;
-    let (has_addresses, named, ..) = merit(best);
+    let best = (0..names.len()).rev().max_by_key(|index| score(*index))?;
+    let (has_addresses, named, ..) = score(best);
     (has_addresses || named).then_some(best)
 }
 
@@ -446,7 +455,7 @@ pub fn answer_key<'a>(
     questions: &'a [Question],
 ) -> (&'a str, Option<&'a Question>) {
     let name = columns::answer_key(&column.name);
-    let question = (questions.iter()).find(|question| {
+    let question = questions.iter().find(|question| {
         question.key.eq_ignore_ascii_case(name) || question.label.eq_ignore_ascii_case(name)
     });
     (question.map_or(name, |question| &question.key), question)

@@ -59,20 +59,24 @@ const MAX_BYTES: usize = 80;
 pub const A_DATE: &str = "(a date)";
 
 pub fn parse(text: &str, order: DateOrder) -> Option<Time> {
-    Reading::of(text, order)?
+    LocalDate::of(text, order)?
         .in_zone(|name| if name.is_empty() { Some(TimeZone::UTC) } else { None })
 }
 
 /// A date as it is written, before its zone is known.
-pub struct Reading {
+pub struct LocalDate {
     local: DateTime,
-    /// In lower case, and empty where there is none.
+    /// The zone as written, in lower case. It is empty where the date has none.
     pub zone: String,
 }
 
-impl Reading {
+impl LocalDate {
     pub fn of(text: &str, order: DateOrder) -> Option<Self> {
-        let text = Some(text.trim()).filter(|text| text.len() <= MAX_BYTES)?.to_lowercase();
+        let text = text.trim();
+        if text.len() > MAX_BYTES {
+            return None;
+        }
+        let text = text.to_lowercase();
         if let Some(reading) = count_since_epoch(&text) {
             return Some(reading);
         }
@@ -81,12 +85,11 @@ impl Reading {
         let (year, month, day) = calendar_day(date, order)?;
         let (hour, minute, second, zone) =
             if clock.is_empty() { Default::default() } else { time_of_day(clock)? };
-        Some(Self {
-            local: DateTime::new(year, month, day, hour, minute, second, 0)
-                .ok()
-                .filter(|_| year >= 1970)?,
-            zone,
-        })
+        if year < 1970 {
+            return None;
+        }
+        let local = DateTime::new(year, month, day, hour, minute, second, 0).ok()?;
+        Some(Self { local, zone })
     }
 
     /// `otherwise` is asked about a zone that is missing, or that we do not know.
@@ -126,7 +129,7 @@ fn with_colons(text: String) -> String {
 
 /// Whether it is a date in some order, and more than a bare number.
 pub fn is_spelled_out(text: &str) -> bool {
-    let readable = |order| Reading::of(text, order).is_some();
+    let readable = |order| LocalDate::of(text, order).is_some();
     text.len() >= 6
         && text.bytes().any(|byte| byte.is_ascii_digit())
         && !text.contains('@')
@@ -144,31 +147,34 @@ pub fn is_date(text: &str) -> bool {
 }
 
 /// What one cell says about its column's order.
-pub enum Clue {
+pub enum OrderEvidence {
     Nothing,
     Only(DateOrder),
     Either,
 }
 
-pub fn clue(text: &str) -> Clue {
-    // By far the commonest case, and never in doubt.
+pub fn order_evidence(text: &str) -> OrderEvidence {
+    // A date that starts with its year is by far the commonest case, and never in doubt.
     if text.bytes().take(4).filter(u8::is_ascii_digit).count() == 4 {
-        return Clue::Nothing;
+        return OrderEvidence::Nothing;
     }
-    let local = |order| Reading::of(text, order).map(|reading| reading.local);
+    let local = |order| LocalDate::of(text, order).map(|reading| reading.local);
     match (local(DateOrder::DayFirst), local(DateOrder::MonthFirst)) {
-        (Some(_), None) => Clue::Only(DateOrder::DayFirst),
-        (None, Some(_)) => Clue::Only(DateOrder::MonthFirst),
-        (one, other) if one == other => Clue::Nothing,
-        _ => Clue::Either,
+        (Some(_), None) => OrderEvidence::Only(DateOrder::DayFirst),
+        (None, Some(_)) => OrderEvidence::Only(DateOrder::MonthFirst),
+        (one, other) if one == other => OrderEvidence::Nothing,
+        _ => OrderEvidence::Either,
     }
 }
 
 /// Unix seconds or milliseconds, or a spreadsheet's days since 1900. Their ranges do not overlap.
-fn count_since_epoch(text: &str) -> Option<Reading> {
+fn count_since_epoch(text: &str) -> Option<LocalDate> {
     const SPREADSHEET_DAYS_TO_1970: f64 = 25_569.0;
-    let seconds =
-        match text.replace(',', ".").parse::<f64>().ok().filter(|_| !text.contains('e'))? {
+    // Rust would read an exponent, which no date has.
+    if text.contains('e') {
+        return None;
+    }
+    let seconds = match text.replace(',', ".").parse::<f64>().ok()? {
             days @ 30_000.0..80_000.0 => ((days - SPREADSHEET_DAYS_TO_1970) * 86_400.0).round(),
             seconds @ 1e8..1e10 => seconds,
             millis @ 1e11..1e13 => millis / 1000.0,
@@ -177,7 +183,7 @@ fn count_since_epoch(text: &str) -> Option<Reading> {
     let local = Offset::UTC.to_datetime(jiff::Timestamp::from_second(seconds as i64).ok()?);
     // A spreadsheet's days are in the zone of whoever made it.
     let is_days = text.split(['.', ',']).next().is_some_and(|whole| whole.len() == 5);
-    Some(Reading { local, zone: if is_days { "" } else { "utc" }.into() })
+    Some(LocalDate { local, zone: if is_days { "" } else { "utc" }.into() })
 }
 
 /// The clock starts with the digits before the first colon.
@@ -225,7 +231,8 @@ fn time_of_day(text: &str) -> Option<(i8, i8, i8, String)> {
     let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
     let (digits, rest) = text.split_at(end);
     let mut parts = digits.split([':', '.', ',']);
-    let (hour, minute): (i8, i8) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+    let hour: i8 = parts.next()?.parse().ok()?;
+    let minute: i8 = parts.next()?.parse().ok()?;
     let second = parts
         .next()
         .filter(|digits| !digits.is_empty())
@@ -244,11 +251,11 @@ fn time_of_day(text: &str) -> Option<(i8, i8, i8, String)> {
     let mut words = rest
         .split(|c: char| c.is_whitespace() || "()[]".contains(c))
         .filter(|word| !word.is_empty());
-    let (first, offset) = (
-        words.next().unwrap_or_default(),
-        words.next().filter(|word| word.starts_with(['+', '-'])),
-    );
-    let zone = offset.filter(|_| !first.contains(['+', '-'])).unwrap_or(first);
+    let first = words.next().unwrap_or_default();
+    let zone = match words.next() {
+        Some(offset) if offset.starts_with(['+', '-']) && !first.contains(['+', '-']) => offset,
+        _ => first,
+    };
     Some((hour, minute, second, zone.into()))
 }
 

@@ -16,13 +16,13 @@ use domain::export::columns::plain;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const SAMPLE_ROWS: usize = 300;
-/// Ends the sample early, since one is held for each separator.
+/// A sample ends early at this size, since one is held for each separator.
 const SAMPLE_BYTES: usize = 4 * 1024 * 1024;
 const MAX_TITLE_ROWS: usize = 50;
 pub const NO_PEOPLE: &str = "The file has no rows of people.";
 
 /// The file's first rows as one separator splits them.
-struct Reading {
+struct Sample {
     separator: u8,
     header: Option<Row>,
     /// The rows above the header.
@@ -38,7 +38,7 @@ fn numbering(sheet: Option<&Sheet>) -> Numbering {
     if sheet.is_some() { Numbering::AsASpreadsheet } else { Numbering::AsAnEditor }
 }
 
-impl Reading {
+impl Sample {
     fn new(
         file: &File,
         options: &Options,
@@ -46,7 +46,8 @@ impl Reading {
         numbering: Numbering,
     ) -> Result<Self, FileError> {
         let rows = reader::rows(file, options.encoding.as_deref(), separator, numbering)?;
-        let (mut body, mut bytes) = (Vec::new(), 0);
+        let mut body = Vec::new();
+        let mut bytes = 0;
         for row in rows.take(SAMPLE_ROWS) {
             let row = row?;
             bytes += row.bytes();
@@ -61,7 +62,7 @@ impl Reading {
     }
 
     /// The right separator frees the most addresses, and after that gives rows their header's width.
-    fn merit(&self) -> (usize, usize, usize) {
+    fn score(&self) -> (usize, usize, usize) {
         let width = self.header.as_ref().or(self.body.first()).map_or(0, |row| row.cells.len());
         let regular = self.body.iter().filter(|row| width > 1 && row.cells.len() == width).count();
         (self.body.iter().filter(|row| has_address(row)).count(), regular, width)
@@ -120,16 +121,16 @@ pub fn find_layout(
     options: &Options,
 ) -> Result<Layout, FileError> {
     let separators: &[u8] = if sheet.is_some() { b"," } else { &SEPARATORS };
-    let (readings, errors): (Vec<_>, Vec<_>) = separators
+    let (samples, errors): (Vec<_>, Vec<_>) = separators
         .iter()
-        .map(|separator| Reading::new(file, options, *separator, numbering(sheet.as_deref())))
+        .map(|separator| Sample::new(file, options, *separator, numbering(sheet.as_deref())))
         .partition(Result::is_ok);
-    let best = readings.into_iter().flatten().rev().max_by_key(Reading::merit);
-    // One that finds nobody does not hide why the right separator failed.
-    let is_usable = |best: &Reading| {
+    let best = samples.into_iter().flatten().rev().max_by_key(Sample::score);
+    // A separator that finds nobody must not hide the error that the right one met.
+    let is_usable = |best: &Sample| {
         !best.body.is_empty() && (errors.is_empty() || best.body.iter().any(has_address))
     };
-    let Some(Reading { separator, header, titles, body }) = best.filter(is_usable) else {
+    let Some(Sample { separator, header, titles, body }) = best.filter(is_usable) else {
         let empty = FileError::Unreadable(NO_PEOPLE.into());
         return Err(errors.into_iter().find_map(Result::err).unwrap_or(empty));
     };
@@ -152,13 +153,14 @@ pub fn find_layout(
         origin: None,
         sheet,
         is_surveyed: false,
-        bearings: Vec::new(),
+        status_columns: Vec::new(),
         doubts: Vec::new(),
         doubtful_zones: Vec::new(),
     };
     if layout.is_of_refusals() {
-        let front = layout.columns.iter_mut().take(REFUSAL_HEADINGS.len());
-        front.for_each(|column| column.meaning = Meaning::Ignore);
+        for column in layout.columns.iter_mut().take(REFUSAL_HEADINGS.len()) {
+            column.meaning = Meaning::Ignore;
+        }
     }
     let checked = apply_corrections(&mut layout, options)
         .and_then(|()| check_columns(&layout, &body, options));
@@ -184,7 +186,10 @@ fn apply_corrections(layout: &mut Layout, options: &Options) -> Result<(), Strin
         let displaced = column.meaning.is_single()
             && corrected.iter().any(|(_, meaning)| *meaning == column.meaning);
         match corrected.iter().find(|(corrected, _)| *corrected == index) {
-            Some((_, meaning)) => (column.meaning, column.is_chosen) = (*meaning, true),
+            Some((_, meaning)) => {
+                column.meaning = *meaning;
+                column.is_chosen = true;
+            }
             None if displaced => column.meaning = Meaning::Answer,
             None => {}
         }
@@ -232,22 +237,22 @@ fn check_titles(layout: &Layout, titles: &[Row]) -> Result<(), FileError> {
     }
 }
 
-/// For a row that holds only a word such as `Unsubscribed`, and has people below it.
+/// Gives a refusal if the row holds only a word such as `Unsubscribed`, as a subheading would.
 pub fn refuse_as_heading(layout: &Layout, row: &Row) -> Option<FileError> {
     let index = row.width().checked_sub(1)?;
     let column = layout.columns.get(index)?;
     let is_in_front = index == 0 && !hints::names_a_status(&plain(&column.name));
     let is_alone = (0..index).all(|before| row.cell(before).is_empty());
-    let (line, word) = (row.line, row.cell(index));
-    ((is_in_front || column.meaning == Meaning::Address)
-        && is_alone
-        && Standing::from_alarming_word(word).is_some())
-    .then(|| {
-        FileError::Unreadable(format!(
-            "Line {line} says only {word:?}, which may be meant for the people below it. \
-             Delete that line, and put each person's status in a column of its own."
-        ))
-    })
+    let is_in_heading_column = is_in_front || column.meaning == Meaning::Address;
+    let line = row.line;
+    let word = row.cell(index);
+    if !is_in_heading_column || !is_alone || Standing::from_alarming_word(word).is_none() {
+        return None;
+    }
+    Some(FileError::Unreadable(format!(
+        "Line {line} says only {word:?}, which may be meant for the people below it. \
+         Delete that line, and put each person's status in a column of its own."
+    )))
 }
 
 /// The rows below the header.

@@ -30,7 +30,7 @@ pub struct Doubt {
     /// What it is about, in a few words.
     pub subject: &'static str,
     pub cause: String,
-    /// Any one of them settles it.
+    /// Any one of these assumptions settles the doubt.
     pub answers: &'static [Assumption],
     pub answer: Option<Assumption>,
 }

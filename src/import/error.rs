@@ -2,7 +2,8 @@
 
 use crate::Layout;
 
-/// Why a whole file is refused. The owner's options mend all but the first and the last, and each door says how.
+/// Why a whole file is refused. The owner's options can mend all but `Unreadable` and `Io`, and the
+/// command and the console each say how.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
     #[error("{0}")]
@@ -19,7 +20,7 @@ pub enum FileError {
     Zone(Box<Layout>, String),
     #[error("{1}")]
     Doubt(Box<Layout>, String),
-    /// With their names.
+    /// Several sheets hold addresses, and these are their names.
     #[error("These sheets hold addresses: {}. One is imported at a time.", .0.join(", "))]
     Sheets(Vec<String>),
     #[error("cannot read or spool the file: {0}")]

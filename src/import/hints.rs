@@ -23,7 +23,7 @@ const CONSENT: &[&str] = &[
     "suscri",
     "consenti",
 ];
-const WAY_OUT: &[&str] = &[
+const OPT_OUT: &[&str] = &[
     "unsub",
     "optout",
     "optedout",
@@ -47,10 +47,10 @@ const WAY_OUT: &[&str] = &[
     "désinscri",
     "baja",
 ];
-/// These are the same for everyone, or name someone else.
+/// A column with one of these words is the same for everyone, or names someone else.
 const NO_STATE: &[&str] = &["link", "url", "token", "invitedby"];
-/// In the name of a file or a sheet.
-const THE_GONE: &[&str] = &[
+/// In the name of a file or a sheet, these words say that its people must not be mailed.
+const OPT_OUT_LIST_WORDS: &[&str] = &[
     "unsub",
     "nonsub",
     "optout",
@@ -78,12 +78,12 @@ const VAGUE: &[&str] = &[
     "mail", "contact", "agree", "accept", "allow", "receive", "updates", "news", "active",
     "enabled", "access", "dnc",
 ];
-/// A way out of one of these may be no way out of mail.
+/// These name channels other than mail, so an opt-out from one may not be an opt-out from mail.
 const BESIDES_MAIL: &[&str] = &[
     "sms", "text", "phone", "mobile", "whatsapp", "push", "postal", "billing", "payment", "plan",
     "order", "stripe",
 ];
-/// Found in many harmless words too, where they cost only a question.
+/// These occur in many harmless words too, where the only cost is a question to the owner.
 const NEGATIONS: &[&str] = &[
     "no", "dont", "never", "out", "un", "dis", "stop", "refus", "declin", "revok", "withdr",
     "nicht", "kein",
@@ -121,29 +121,25 @@ pub enum Harmless {
     Neither,
 }
 
-/// `None` where the heading says nothing of consent, validity or state.
-pub fn bearing(name: &str, is_yes_or_no: bool) -> Option<Harmless> {
+/// Tells which answer is harmless, or `None` if the heading says nothing of consent or state.
+pub fn harmless_answer(name: &str, is_yes_or_no: bool) -> Option<Harmless> {
     let is_denied = has(name, &NEGATIONS[..3]);
     let is_detail = has(name, NO_STATE) || has(name, &["reason", "campaign"]);
-    Some(match () {
-        _ if is_detail && !is_yes_or_no && !names_a_way_out(name) => return None,
-        _ if has(name, WAY_OUT) || has(name, LET_IN) => {
-            if is_denied || has(name, STATUS) {
-                Harmless::Neither
-            } else {
-                Harmless::No
-            }
-        }
-        _ if has(name, CONSENT) || (is_yes_or_no && has(name, VAGUE)) => {
-            if has(name, NEGATIONS) || name.contains("inactiv") {
-                Harmless::Neither
-            } else {
-                Harmless::Yes
-            }
-        }
-        _ if has(name, STATUS) || (is_yes_or_no && name == "state") => Harmless::Neither,
-        _ => return None,
-    })
+    if is_detail && !is_yes_or_no && !names_an_opt_out(name) {
+        return None;
+    }
+    if has(name, OPT_OUT) || has(name, LET_IN) {
+        let is_unclear = is_denied || has(name, STATUS);
+        return Some(if is_unclear { Harmless::Neither } else { Harmless::No });
+    }
+    if has(name, CONSENT) || (is_yes_or_no && has(name, VAGUE)) {
+        let is_unclear = has(name, NEGATIONS) || name.contains("inactiv");
+        return Some(if is_unclear { Harmless::Neither } else { Harmless::Yes });
+    }
+    if has(name, STATUS) || (is_yes_or_no && name == "state") {
+        return Some(Harmless::Neither);
+    }
+    None
 }
 
 pub fn names_a_status(name: &str) -> bool {
@@ -156,13 +152,13 @@ pub fn names_only_a_status(name: &str) -> bool {
 }
 
 /// Such as `opt_out_reason`, under which anything at all may mean that someone has gone.
-pub fn names_a_way_out(name: &str) -> bool {
-    has(name, WAY_OUT) && !has(name, NO_STATE)
+pub fn names_an_opt_out(name: &str) -> bool {
+    has(name, OPT_OUT) && !has(name, NO_STATE)
 }
 
 /// The word by which the name of a file or a sheet says that its people must not be mailed.
-pub fn word_for_the_gone(name: &str) -> Option<&'static str> {
-    THE_GONE.iter().copied().find(|word| name.contains(word))
+pub fn opt_out_list_word(name: &str) -> Option<&'static str> {
+    OPT_OUT_LIST_WORDS.iter().copied().find(|word| name.contains(word))
 }
 
 /// Such as `sms_status`.
@@ -185,5 +181,5 @@ pub fn names_the_sign_up(name: &str) -> bool {
 }
 
 pub fn could_be_the_sign_up(name: &str) -> bool {
-    ![LATER, BIRTH, WAY_OUT, LET_IN].iter().any(|parts| has(name, parts))
+    ![LATER, BIRTH, OPT_OUT, LET_IN].iter().any(|parts| has(name, parts))
 }

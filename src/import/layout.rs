@@ -7,7 +7,7 @@ use crate::doubts::Doubt;
 use crate::hints;
 use crate::row::Row;
 use crate::sheet_facts::Sheet;
-use crate::status_column::Bearing;
+use crate::status_column::StatusColumn;
 use domain::export::columns::plain;
 
 /// A file of refused rows has these two columns in front of the original ones.
@@ -26,7 +26,7 @@ pub struct Layout {
     /// Whether the whole file has been searched for what bears on consent. Until then the next
     /// three are empty.
     pub is_surveyed: bool,
-    pub bearings: Vec<Bearing>,
+    pub status_columns: Vec<StatusColumn>,
     pub doubts: Vec<Doubt>,
     /// The names in dates that need the owner's word, in lower case.
     pub doubtful_zones: Vec<String>,
@@ -42,11 +42,14 @@ impl Layout {
                 "{name:?} is kept as an answer, since its values do not read as {meaning}."
             ))
         };
-        let listmonk = "listmonk's export does not say who has left a list or never confirmed: they all read \"enabled\". Export only a list's confirmed subscribers, and then choose that they wait.";
-        answers
-            .filter_map(warning)
-            .chain((self.tool == Some(Tool::Listmonk)).then(|| listmonk.into()))
-            .collect()
+        let mut warnings = Vec::from_iter(answers.filter_map(warning));
+        if self.tool == Some(Tool::Listmonk) {
+            let warning = "listmonk's export does not say who has left a list or never confirmed: \
+                           they all read \"enabled\". Export only a list's confirmed subscribers, \
+                           and then choose that they wait.";
+            warnings.push(warning.into());
+        }
+        warnings
     }
 
     pub fn column(&self, meaning: Meaning) -> Option<usize> {

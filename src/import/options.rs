@@ -8,7 +8,7 @@ use crate::{Assumption, Choice, DateOrder, Meaning, dates};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {
-    /// A label such as `windows-1252`. A byte order mark goes before it.
+    /// A label such as `windows-1252`. A byte order mark in the file overrides it.
     pub encoding: Option<String>,
     pub date_order: Option<DateOrder>,
     /// Corrections, each a column's name or number and what it holds.
@@ -17,7 +17,7 @@ pub struct Options {
     /// What a zone's name in the dates stands for, such as `AST` and `-04:00`.
     pub zones: Vec<(String, String)>,
     pub assume: Vec<Assumption>,
-    /// Which of a workbook's to read.
+    /// The name of the workbook's sheet to read.
     pub sheet: Option<String>,
     /// What the file is called, which can say who is in it.
     pub name: String,

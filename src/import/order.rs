@@ -53,7 +53,7 @@ pub fn arrange(slots: &mut Vec<Slot>) {
     slots.sort_unstable_by_key(Slot::place);
 }
 
-/// The same for the same people in the same order.
+/// A hash that is the same for the same people in the same order.
 pub fn fingerprint(slots: &[Slot]) -> u64 {
     slots.iter().fold(0, |so_far, slot| hash((so_far, slot.identity)))
 }

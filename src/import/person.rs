@@ -30,7 +30,7 @@ pub struct Person {
 }
 
 impl Person {
-    /// For someone of whom nothing else is kept.
+    /// Makes a person of whom nothing but the address and the standing is kept.
     pub(super) fn with_only(email: String, standing: Standing) -> Self {
         Self { email, standing, answers: NO_ANSWERS.into(), ..Self::default() }
     }

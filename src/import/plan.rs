@@ -23,7 +23,7 @@ const REPEATED_ID: &str = "An earlier row has the same ID. Clear it, if this is 
 pub struct Plan {
     pub layout: Layout,
     /// Set where the file has dates that need one.
-    pub date_order: Option<DateOrder>,
+    /// This is set only where the file has dates whose order of day and month matters.
     /// The members of `answers` that columns fill.
     pub answer_keys: Vec<String>,
     /// Rows of our own export that belong to another product.
@@ -34,7 +34,7 @@ pub struct Plan {
     pub names_the_product: bool,
     /// Rows whose address another row has too. Each person is in the plan once.
     pub repeats: i64,
-    /// The same for the same people, so that a second run can go on where the first stopped.
+    /// A hash of the people and their order, so that a second run can go on where the first stopped.
     pub fingerprint: u64,
     /// The highest turn in our own export. No two of its people have the same one.
     pub last_turn: i64,
@@ -77,7 +77,7 @@ impl Surveyed {
         Ok(Self { source, layout, survey, date_order })
     }
 
-    /// With the addresses on a workbook's sheets of opt-outs.
+    /// Counts the rows, including the addresses on a workbook's sheets of opt-outs.
     pub fn rows(&self) -> usize {
         let others = self.layout.sheet.iter().flat_map(|sheet| &sheet.opt_out_sheets);
         self.survey.rows + others.map(|(_, addresses)| addresses).sum::<usize>()
@@ -93,11 +93,16 @@ impl Surveyed {
         let own_slug = self.own_slug(product)?;
         let mut spool = SpoolWriter::new(self.rows())?;
         let Self { source: Source { csv, options, .. }, layout, survey, date_order } = self;
-        let (options, questions) = (&options, &product.settings.questions);
+        let options = &options;
+        let questions = &product.settings.questions;
         let skips_hidden = options.assume.contains(&Assumption::SkipHidden);
-        let (mut refusals, mut lost_cells) = (Refusals::new(&layout)?, LostCells::default());
-        let (mut ids, mut turns) = (HashSet::new(), HashSet::new());
-        let (mut other_products, mut hidden, mut has_dates) = (0, 0, false);
+        let mut refusals = Refusals::new(&layout)?;
+        let mut lost_cells = LostCells::default();
+        let mut ids = HashSet::new();
+        let mut turns = HashSet::new();
+        let mut other_products = 0;
+        let mut hidden = 0;
+        let mut has_dates = false;
         for row in detection::body(&layout, &csv, options)? {
             let row = &row?;
             let date_order = date_order.unwrap_or(DateOrder::DayFirst);
@@ -132,10 +137,16 @@ impl Surveyed {
                     for loss in reader.losses.take() {
                         lost_cells.add(row.line, loss);
                     }
-                    if let Some(ours) = &mut person.ours {
-                        ours.turn.take_if(|turn| !turns.insert(*turn as u32));
+                    // Where a turn repeats, only the first row keeps it.
+                    if let Some(ours) = &mut person.ours
+                        && let Some(turn) = ours.turn
+                        && !turns.insert(turn as u32)
+                    {
+                        ours.turn = None;
                     }
-                    has_dates |= person.joined_at.is_some();
+                    if person.joined_at.is_some() {
+                        has_dates = true;
+                    }
                     spool.add(&person)?;
                 }
             }
@@ -195,12 +206,12 @@ fn unreadable_dates(layout: &Layout, lost_cells: &LostCells) -> Option<String> {
     ))
 }
 
-/// As further rows, so that an opt-out among them holds for the same person's row on this sheet.
+/// Adds the other sheets' opt-outs as further rows, so that each overrides its person's own row.
 fn add_other_sheets(layout: &Layout, spool: &mut SpoolWriter) -> Result<(), FileError> {
     let Some(sheet) = &layout.sheet else { return Ok(()) };
     let mut addresses = sheet.opt_outs()?;
-    let bearings = layout.bearings.iter().filter(|bearing| bearing.is_of_another_sheet);
-    for verdict in bearings.flat_map(|bearing| &bearing.verdicts) {
+    let status_columns = layout.status_columns.iter().filter(|status_column| status_column.is_of_another_sheet);
+    for verdict in status_columns.flat_map(|status_column| &status_column.verdicts) {
         for address in addresses.by_ref().take(verdict.rows as usize) {
             if let Some(standing) = verdict.standing {
                 spool.add(&Person::with_only(address?, standing))?;
@@ -229,11 +240,12 @@ impl Plan {
     /// A sentence on the order of the people, and one on that of days and months if it matters.
     pub fn describe_order(&self) -> String {
         let has = |meaning| self.layout.column(meaning).is_some();
-        let key = match (has(Meaning::Position), has(Meaning::Date) || has(Meaning::ConfirmedDate))
-        {
-            (true, _) => "their positions",
-            (_, true) => "their dates",
-            _ => "the rows",
+        let key = if has(Meaning::Position) {
+            "their positions"
+        } else if has(Meaning::Date) || has(Meaning::ConfirmedDate) {
+            "their dates"
+        } else {
+            "the rows"
         };
         let dates = self.date_order.map(|order| format!(" Dates are read {order}."));
         format!("People keep the order of {key}.{}", dates.unwrap_or_default())

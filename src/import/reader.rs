@@ -13,8 +13,8 @@ use crate::FileError;
 use crate::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
 use crate::row::Row;
 
-/// Far over the columns, so that a row with stray separators is refused alone. A spreadsheet has no
-/// more than this, even when it saves its empty columns.
+/// This is far above the limit on columns, so that a row with stray separators is refused alone. A
+/// spreadsheet has no more cells than this, even when it saves its empty columns.
 const MAX_CELLS: usize = 16_384;
 
 /// How rows are numbered, so that their owner finds them. A cell can hold several lines.
@@ -41,7 +41,7 @@ impl<R: Read> Read for Bounded<R> {
     }
 }
 
-/// From the file's start. Its readers share one position, so it can have only one at a time.
+/// Decodes a file from its start. Its readers share one position, so it can have only one at a time.
 pub fn text(file: &File, encoding: Option<&str>) -> Result<impl Read + use<>, FileError> {
     let mut file = file.try_clone()?;
     file.rewind()?;
@@ -99,7 +99,7 @@ fn broken(error: csv::Error, line: u64) -> FileError {
 }
 
 fn to_row(record: &ByteRecord, line: u64) -> Result<Row, FileError> {
-    // Before any cell is copied, since an empty one takes one byte in the file and 24 here.
+    // This is checked before any cell is copied, since an empty one takes 24 bytes in memory.
     if record.len() > MAX_CELLS {
         let cells = record.len();
         return Err(FileError::Unreadable(format!(

@@ -72,6 +72,8 @@ pub struct LostCells {
 impl LostCells {
     pub(super) fn add(&mut self, line: u64, reason: String) {
         self.count += 1;
-        self.first.extend((self.first.len() < SHOWN).then_some((line, reason)));
+        if self.first.len() < SHOWN {
+            self.first.push((line, reason));
+        }
     }
 }

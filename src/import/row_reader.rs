@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::cells::{address_in, whole_number};
 use crate::columns::{self, Column, Meaning, answer_key};
-use crate::dates::{self, Reading};
+use crate::dates::{self, LocalDate};
 use crate::row::Row;
 use crate::standing::{Standing, yes_or_no};
 use crate::tally::{AROUND_ITEMS, LIST_SEPARATORS, is_blank};
@@ -42,7 +42,9 @@ type Read<T> = Result<T, String>;
 impl<'a> RowReader<'a> {
     /// The cells that have this meaning, each with its column.
     fn cells(&self, meaning: Meaning) -> impl Iterator<Item = (&'a Column, &'a str)> + use<'a> {
-        let (layout, row, guarded) = (self.layout, self.row, self.layout.is_guarded());
+        let layout = self.layout;
+        let row = self.row;
+        let guarded = layout.is_guarded();
         let columns = layout.columns.iter().enumerate().filter(move |(_, column)| match meaning {
             Meaning::Answer => layout.keeps_as_answer(column),
             _ => column.meaning == meaning,
@@ -88,17 +90,16 @@ impl<'a> RowReader<'a> {
             "" => Some(dates::zone_in_heading(&column.name).unwrap_or(jiff::tz::TimeZone::UTC)),
             name => self.options.zone_for(name),
         };
-        self.optional(
-            match Reading::of(cell, self.date_order).and_then(|reading| reading.in_zone(otherwise))
-            {
-                None => Err(not_a("a date", column, cell)),
-                // A day to spare, since a date without a zone may be from east of UTC.
-                Some(time) if time > self.now + DAY && !may_be_future => {
-                    Err(not_a("in the past", column, cell))
-                }
-                time => Ok(time),
-            },
-        )
+        let time = LocalDate::of(cell, self.date_order).and_then(|date| date.in_zone(otherwise));
+        let read = match time {
+            None => Err(not_a("a date", column, cell)),
+            // One day is allowed, since a date without a zone may be from east of UTC.
+            Some(time) if time > self.now + DAY && !may_be_future => {
+                Err(not_a("in the past", column, cell))
+            }
+            time => Ok(time),
+        };
+        self.optional(read)
     }
 
     fn count(&self, meaning: Meaning) -> Read<Option<i64>> {
@@ -108,13 +109,14 @@ impl<'a> RowReader<'a> {
     }
 
     pub fn person(&self) -> Read<Person> {
-        let (width, columns) = (self.row.width(), self.layout.columns.len());
+        let width = self.row.width();
+        let columns = self.layout.columns.len();
         if width > columns {
             return Err(format!(
                 "It has {width} cells under {columns} columns. Put quotes around a cell that holds the separator."
             ));
         }
-        let ours = self.layout.is_ours().then(|| self.ours()).transpose()?.flatten();
+        let ours = if self.layout.is_ours() { self.ours()? } else { None };
         let email = match self.text(Meaning::Address) {
             None if ours.as_ref().is_some_and(|ours| ours.status == Status::Erased) => {
                 String::new()
@@ -124,7 +126,10 @@ impl<'a> RowReader<'a> {
                 .as_typed()
                 .into(),
         };
-        let standing = ours.as_ref().map_or_else(|| self.standing(), |ours| Ok(ours.standing()))?;
+        let standing = match &ours {
+            Some(ours) => ours.standing(),
+            None => self.standing()?,
+        };
         // Nothing else of such a row is kept, so no other cell may cost them their opt-out.
         if standing.is_out() && ours.is_none() {
             return Ok(Person::with_only(email, standing));
@@ -135,7 +140,7 @@ impl<'a> RowReader<'a> {
             .text(Meaning::Tags)
             .into_iter()
             .flat_map(|tags| tags.split(if ours.is_some() { &[','][..] } else { LIST_SEPARATORS }));
-        let sources: BTreeMap<_, _> = (self.cells(Meaning::Source))
+        let sources: BTreeMap<_, _> = self.cells(Meaning::Source)
             .map(|(column, cell)| {
                 (columns::source_field(&column.name).unwrap_or("utm_source"), cell)
             })
@@ -163,13 +168,14 @@ impl<'a> RowReader<'a> {
         if self.layout.is_ours() {
             return self.standing_of_added_row();
         }
-        let bearings = self.layout.bearings.iter().filter(|it| !it.is_of_another_sheet);
-        let mut each = bearings.map(|bearing| {
-            bearing
-                .standing_of(self.row)
-                .ok_or_else(|| format!("Its {:?} cannot be read.", bearing.name))
-        });
-        each.try_fold(Standing::Confirmed, |standing, said| Ok(standing.max(said?)))
+        let mut standing = Standing::Confirmed;
+        for status_column in self.layout.status_columns.iter().filter(|it| !it.is_of_another_sheet) {
+            let Some(said) = status_column.standing_of(self.row) else {
+                return Err(format!("Its {:?} cannot be read.", status_column.name));
+            };
+            standing = standing.max(said);
+        }
+        Ok(standing)
     }
 
     /// For a row that someone added to our export by hand.
@@ -223,7 +229,7 @@ impl<'a> RowReader<'a> {
     }
 
     fn answers(&self) -> Read<String> {
-        // Before it is parsed, which can take a hundred times its length.
+        // The size is checked before parsing, which can take a hundred times as much memory.
         within_limit(self.text(Meaning::AnswersJson).unwrap_or_default())?;
         let json = self.parsed(Meaning::AnswersJson, "JSON", |cell| {
             // Some tools write Python's spelling, which is then kept as text.
@@ -231,7 +237,8 @@ impl<'a> RowReader<'a> {
                 (!self.layout.is_ours()).then(|| Value::from_iter([("metadata", cell)]))
             })
         })?;
-        let (mut members, ours) = (Map::new(), self.layout.is_ours());
+        let mut members = Map::new();
+        let ours = self.layout.is_ours();
         for (column, cell) in self.cells(Meaning::Answer).filter(|(_, cell)| !cell.is_empty()) {
             let (key, question) = answer_key(column, self.questions);
             // Our spreadsheet shows each answer twice. The JSON has its type, unless it was edited.
@@ -246,7 +253,7 @@ impl<'a> RowReader<'a> {
             members.insert(key.into(), answer);
         }
         let answers = match json {
-            // As it stands, so that our own export comes back byte for byte.
+            // The cell is kept as it stands, so that our own export comes back byte for byte.
             _ if members.is_empty() && ours => {
                 self.text(Meaning::AnswersJson).unwrap_or(NO_ANSWERS).into()
             }
@@ -259,7 +266,8 @@ impl<'a> RowReader<'a> {
             )
             .to_string(),
         };
-        within_limit(&answers).map(|()| answers)
+        within_limit(&answers)?;
+        Ok(answers)
     }
 }
 

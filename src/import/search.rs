@@ -34,15 +34,17 @@ fn sure_part(address: &EmailAddress) -> String {
 /// All of a ZIP file's names and members. `None` if they are too large, or cannot be read.
 fn unpacked(file: &[u8]) -> Option<String> {
     let mut zip = ZipArchive::new(Cursor::new(file)).ok()?;
-    let (mut text, mut room) = (String::new(), MAX_UNPACKED_BYTES);
+    let mut text = String::new();
+    let mut room = MAX_UNPACKED_BYTES;
     for index in 0..zip.len() {
-        let (member, mut bytes) = (zip.by_index(index).ok()?, Vec::new());
+        let member = zip.by_index(index).ok()?;
+        let mut bytes = Vec::new();
         text += &ascii(member.name_raw());
         member.take(room as u64 + 1).read_to_end(&mut bytes).ok()?;
         room = room.checked_sub(bytes.len())?;
         let content = ascii(&bytes);
         text += &content;
-        // Again without its tags, since formatting can split an address in a workbook.
+        // The text is added again without its tags, since formatting can split an address in a workbook.
         text.extend(content.split('<').filter_map(|tagged| Some(tagged.split_once('>')?.1)));
     }
     Some(text)

@@ -6,9 +6,9 @@ use std::io::{self, BufRead, BufReader, Seek};
 /// What a sheet says that its CSV cannot.
 #[derive(Debug)]
 pub struct Sheet {
-    /// Of its widest row. A note beside the table is a column without a heading.
+    /// The number of cells in its widest row. A note beside the table is a column without a heading.
     pub width: usize,
-    /// By the row's number, up to the last that is hidden.
+    /// Whether each row is hidden, by its number, up to the last hidden one.
     pub hidden: Vec<bool>,
     pub uncalculated: Uncalculated,
     /// The workbook's other sheets whose names say that their people have gone, each with the

@@ -21,15 +21,16 @@ pub fn find(cell: &str) -> Option<&str> {
 fn has_sign(text: &str) -> bool {
     let member = text.split_once(':').filter(|(key, _)| key.trim_end().ends_with(QUOTES));
     let Some((key, value)) = member else { return speaks_of_opting_out(text) };
-    let (key, value) = (plain(key), value.trim());
+    let key = plain(key);
+    let value = value.trim();
     let word = value.trim_matches(['"', '\'', '[', ']', ' ']);
     // With no value at all, an object follows.
     let is_unset = !value.is_empty() && matches!(word, "" | "null" | "None" | "none");
     let is_no = !word.is_empty() && !is_unset && yes_or_no(word) == Some(false);
-    let key_says_so = match hints::bearing(&key, false) {
-        _ if hints::names_a_way_out(&key) => !is_unset && !is_no,
-        Some(Harmless::Yes) => is_no,
-        _ => false,
+    let key_says_so = if hints::names_an_opt_out(&key) {
+        !is_unset && !is_no
+    } else {
+        is_no && hints::harmless_answer(&key, false) == Some(Harmless::Yes)
     };
     key_says_so || Standing::from_alarming_word(word).is_some() || speaks_of_opting_out(word)
 }

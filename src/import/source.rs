@@ -39,7 +39,7 @@ pub struct Source {
     pub csv: File,
     pub origin: Option<String>,
     pub sheet: Option<Arc<Sheet>>,
-    /// As they apply to the CSV.
+    /// The owner's options, adjusted to the CSV that a workbook or an archive was converted to.
     pub options: Options,
 }
 

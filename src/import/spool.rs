@@ -9,7 +9,7 @@ use strum::VariantArray;
 use crate::order::{self, Slot};
 use crate::{Person, Standing};
 
-/// A person's offset, and then their standing.
+/// A place holds a person's offset, and then their standing.
 const PLACE_BYTES: usize = size_of::<u64>() + 1;
 const MAX_BATCH_BYTES: usize = 2 * 1024 * 1024;
 
@@ -60,7 +60,7 @@ impl SpoolWriter {
             places.write_all(&[slot.standing as u8])?;
         }
         let files = Files {
-            // Small, since people are read out of order and each read refills it.
+            // The buffer is small, since people are read out of order and each read refills it.
             people: BufReader::with_capacity(1024, self.people.into_inner()?),
             places: places.into_inner()?,
         };
@@ -77,7 +77,9 @@ impl Spool {
         files.places.seek(SeekFrom::Start((first * PLACE_BYTES) as u64))?;
         files.places.read_exact(places.as_flattened_mut())?;
 
-        let (mut people, mut bytes, mut line) = (Vec::new(), 0, String::new());
+        let mut people = Vec::new();
+        let mut bytes = 0;
+        let mut line = String::new();
         let mut at = files.people.stream_position()?;
         for [offset @ .., standing] in places {
             let offset = u64::from_le_bytes(offset);

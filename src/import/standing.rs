@@ -7,7 +7,8 @@ use crate::dates::{self, A_DATE};
 use domain::export::columns::plain;
 use domain::mail::SuppressionReason;
 
-/// In rising order of caution: where a row says several things, the last of them holds.
+/// Whether a row's person waits in line and may be mailed. The variants are in rising order of
+/// caution, and where a row says several things, the most cautious holds.
 #[derive(
     Debug,
     Clone,
@@ -48,7 +49,7 @@ impl Standing {
         }
     }
 
-    /// For someone on two rows. One opt-out is enough, and otherwise one confirmation.
+    /// Merges two rows of one person. One opt-out is enough, and otherwise one confirmation.
     pub(super) fn with_repeat(self, other: Self) -> Self {
         match self.max(other) {
             Self::Unconfirmed => self.min(other),
@@ -72,7 +73,7 @@ impl Standing {
         Self::VARIANTS.iter().copied().find(|it| plain(it.key()) == plain(key))
     }
 
-    /// Only for a word that means the same under any heading and in any tool. Takes it [`plain`].
+    /// Reads a [`plain`] word, but only one that means the same under any heading and in any tool.
     pub(super) fn from_telling_word(word: &str) -> Option<Self> {
         Some(match word {
             "subscribed" | "optedin" | "waitlisted" => Self::Confirmed,
@@ -89,7 +90,7 @@ impl Standing {
         })
     }
 
-    /// Only for a word that keeps a person out of the line or away from mail, under any heading.
+    /// Reads only a word that keeps a person out of the line or away from mail, under any heading.
     pub(super) fn from_alarming_word(word: &str) -> Option<Self> {
         Self::from_telling_word(&plain(word)).filter(|it| *it > Self::Admitted)
     }

@@ -24,16 +24,16 @@ pub struct Verdict {
 
 /// A column that bears on consent or state.
 #[derive(Debug, Clone)]
-pub struct Bearing {
+pub struct StatusColumn {
     pub name: String,
-    /// The first of these that is filled in counts. With none, all rows have the one value.
+    /// The first of these columns that is filled in counts. With none, all rows have one value.
     pub(super) columns: Vec<usize>,
     /// Whether it is about the people of another sheet, and not about these rows.
     pub(super) is_of_another_sheet: bool,
     pub verdicts: Vec<Verdict>,
 }
 
-impl Bearing {
+impl StatusColumn {
     pub(super) fn new(
         name: &str,
         columns: Vec<usize>,
@@ -69,7 +69,7 @@ impl Bearing {
     }
 
     pub(super) fn verdict_meant_by(&self, choice: &Choice) -> Option<usize> {
-        // Joined again, since the command cannot tell which of several colons ends the column.
+        // The parts are joined again, since the command cannot tell which colon ends the column.
         let both = format!("{}:{}", choice.column.trim(), choice.value).to_lowercase();
         let number = self.columns.first().map(|index| format!("#{}", index + 1));
         let mut names = [self.name.to_lowercase()].into_iter().chain(number);

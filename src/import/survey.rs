@@ -5,7 +5,7 @@ use std::fs::File;
 
 use crate::cells::address_in;
 use crate::columns::{Column, Meaning};
-use crate::dates::{self, Clue, DateOrder, Reading};
+use crate::dates::{self, OrderEvidence, DateOrder, LocalDate};
 use crate::doubts::{Assumption, Doubt};
 use crate::limits::MAX_ROWS;
 use crate::row::Row;
@@ -23,7 +23,7 @@ const MAX_PRODUCT_CHARS: usize = 100;
 #[derive(Default)]
 pub struct Survey {
     pub rows: usize,
-    /// Those of them with an address that a sheet hides.
+    /// How many rows with an address the sheet hides.
     hidden_people: usize,
     pub products: BTreeSet<String>,
     /// One for each column.
@@ -33,12 +33,12 @@ pub struct Survey {
     day_first: Option<String>,
     month_first: Option<String>,
     either: Option<String>,
-    /// Those that we do not know, or that have several meanings.
+    /// The time zones in dates that we do not know, or that have several meanings.
     zones: BTreeSet<String>,
 }
 
 impl Survey {
-    /// Also completes the layout, or gives it back with what the owner has to settle.
+    /// Reads the file and completes the layout. Fails with the first thing that the owner must settle.
     pub fn take(
         file: &File,
         layout: &mut Layout,
@@ -49,7 +49,7 @@ impl Survey {
         layout.is_surveyed = true;
         layout.doubtful_zones = survey.zones.iter().cloned().collect();
         layout.doubts = find_doubts(layout, survey.hidden_people, &options.assume);
-        verdicts::weigh(layout, &survey.tallies, &survey.opt_ins, questions, options);
+        verdicts::find_status_columns(layout, &survey.tallies, &survey.opt_ins, questions, options);
         let doubt = |kind: fn(_, _) -> FileError, text| Err(kind(Box::new(layout.clone()), text));
         let could_be_date = |(column, tally): &(&Column, &Tally)| {
             column.meaning == Meaning::Answer
@@ -61,8 +61,8 @@ impl Survey {
             .iter()
             .filter_map(|it| layout.column(*it))
             .any(|index| !survey.tallies[index].is_empty());
-        if let Some((column, _)) =
-            layout.columns.iter().zip(&survey.tallies).find(could_be_date).filter(|_| !has_dates)
+        if !has_dates
+            && let Some((column, _)) = layout.columns.iter().zip(&survey.tallies).find(could_be_date)
         {
             return doubt(
                 FileError::Columns,
@@ -76,10 +76,10 @@ impl Survey {
             return doubt(FileError::Doubt, open.cause.clone());
         }
         let open = layout
-            .bearings
+            .status_columns
             .iter()
             .flat_map(|it| it.verdicts.iter().map(move |verdict| (it, verdict)));
-        if let Some((bearing, verdict)) =
+        if let Some((status_column, verdict)) =
             open.clone().find(|(_, verdict)| verdict.standing.is_none())
         {
             let what = if verdict.value == BLANK {
@@ -91,7 +91,7 @@ impl Survey {
                 1 => String::new(),
                 count => format!(" That is one of {count} such values."),
             };
-            let place = match bearing.name.as_str() {
+            let place = match status_column.name.as_str() {
                 verdicts::FILE_NAME => "in the name of the file or sheet".into(),
                 verdicts::OTHER_SHEET => "as the name of another sheet".into(),
                 name => format!("under {name:?}"),
@@ -117,8 +117,8 @@ impl Survey {
 
     fn read(file: &File, layout: &Layout, options: &Options) -> Result<Self, FileError> {
         let date_columns = [layout.column(Meaning::Date), layout.column(Meaning::ConfirmedDate)];
-        let (product_column, opt_in_columns) =
-            (layout.column(Meaning::Product), verdicts::opt_in_columns(layout));
+        let product_column = layout.column(Meaning::Product);
+        let opt_in_columns = verdicts::opt_in_columns(layout);
         let mut survey =
             Self { tallies: vec![Tally::default(); layout.columns.len()], ..Self::default() };
         let mut heading = None;
@@ -136,19 +136,18 @@ impl Survey {
                     "A quote on line {line} is not closed, so the rows after it run together."
                 )));
             }
-            let product =
-                product_column.map(|column| row.cell(column)).filter(|name| !name.is_empty());
-            survey.products.extend(
-                product
-                    .filter(|_| survey.products.len() <= MAX_PRODUCTS as usize)
-                    .map(|name| name.chars().take(MAX_PRODUCT_CHARS).collect()),
-            );
+            let product = product_column.map_or("", |column| row.cell(column));
+            if !product.is_empty() && survey.products.len() <= MAX_PRODUCTS as usize {
+                survey.products.insert(product.chars().take(MAX_PRODUCT_CHARS).collect());
+            }
             for cell in date_columns.into_iter().flatten().map(|column| row.cell(column)) {
                 survey.note_date(cell, row.line);
             }
             let is_person =
                 layout.column(Meaning::Address).is_some_and(|it| row.cell(it).contains('@'));
-            survey.hidden_people += usize::from(is_person && layout.hides(&row));
+            if is_person && layout.hides(&row) {
+                survey.hidden_people += 1;
+            }
             if !is_person {
                 heading = heading.or_else(|| detection::refuse_as_heading(layout, &row));
             } else if let Some(refusal) = heading {
@@ -164,7 +163,7 @@ impl Survey {
     fn count_values(&mut self, row: &Row, layout: &Layout, opt_in_columns: &[usize]) {
         for (index, (tally, column)) in self.tallies.iter_mut().zip(&layout.columns).enumerate() {
             let cell = row.cell(index);
-            // Of the others it matters only whether they are filled in.
+            // For a column that is not weighed, it matters only whether the cell is filled in.
             let is_weighed = match column.meaning {
                 Meaning::ConfirmedDate => true,
                 Meaning::Address => false,
@@ -183,25 +182,27 @@ impl Survey {
         {
             let reading = [DateOrder::DayFirst, DateOrder::MonthFirst]
                 .into_iter()
-                .find_map(|order| Reading::of(cell, order));
+                .find_map(|order| LocalDate::of(cell, order));
             self.zones.extend(
                 reading
                     .map(|it| it.zone)
                     .filter(|name| !name.is_empty() && dates::zone(name).is_none()),
             );
         }
-        let first = match dates::clue(cell) {
-            Clue::Nothing => return,
-            Clue::Only(DateOrder::DayFirst) => &mut self.day_first,
-            Clue::Only(DateOrder::MonthFirst) => &mut self.month_first,
-            Clue::Either => &mut self.either,
+        let first = match dates::order_evidence(cell) {
+            OrderEvidence::Nothing => return,
+            OrderEvidence::Only(DateOrder::DayFirst) => &mut self.day_first,
+            OrderEvidence::Only(DateOrder::MonthFirst) => &mut self.month_first,
+            OrderEvidence::Either => &mut self.either,
         };
         first.get_or_insert_with(|| format!("{cell:?} on line {line}"));
     }
 
     pub fn date_order(&self, options: &Options) -> Result<Option<DateOrder>, String> {
+        if options.date_order.is_some() {
+            return Ok(options.date_order);
+        }
         match (&self.day_first, &self.month_first, &self.either) {
-            _ if options.date_order.is_some() => Ok(options.date_order),
             (Some(day), Some(month), _) => {
                 Err(format!("{day} has its day first, but {month} its month."))
             }

@@ -37,7 +37,10 @@ pub fn gist(cell: &str) -> &str {
         return signs::find(cell).unwrap_or(OTHERS);
     }
     let is_list = cell.contains(LIST_SEPARATORS) || cell.starts_with(AROUND_ITEMS);
-    Some(cell).filter(|_| is_list).and_then(alarming_item).unwrap_or(cell)
+    if !is_list {
+        return cell;
+    }
+    alarming_item(cell).unwrap_or(cell)
 }
 
 /// Whether a cell, or the value that stands for it, speaks against mail or a place in line.
@@ -53,12 +56,16 @@ pub fn group_of(cell: &str) -> &'static str {
 
 /// A cell as it is counted: in lower case, and with all dates alike.
 pub fn value_of(cell: &str) -> Cow<'_, str> {
-    match cell {
-        _ if is_blank(cell) => BLANK.into(),
-        _ if cell.len() > MAX_VALUE_BYTES => group_of(cell).into(),
-        _ if dates::is_date(cell) => A_DATE.into(),
-        _ if cell.contains(char::is_uppercase) => cell.to_lowercase().into(),
-        _ => cell.into(),
+    if is_blank(cell) {
+        BLANK.into()
+    } else if cell.len() > MAX_VALUE_BYTES {
+        group_of(cell).into()
+    } else if dates::is_date(cell) {
+        A_DATE.into()
+    } else if cell.contains(char::is_uppercase) {
+        cell.to_lowercase().into()
+    } else {
+        cell.into()
     }
 }
 
@@ -73,9 +80,10 @@ impl Tally {
             || cell.len() <= MAX_WORD_BYTES && Standing::from_telling_word(&plain(cell)).is_some();
         let is_telling = || is_word() || signs::find(cell).is_some();
         let is_full = self.0.len() >= MAX_VALUES;
-        let value = match self.0.len() > MAX_VALUES && !is_blank(cell) && !is_telling() {
-            true => OTHERS.into(),
-            false => value_of(cell),
+        let value = if self.is_free_text() && !is_blank(cell) && !is_telling() {
+            OTHERS.into()
+        } else {
+            value_of(cell)
         };
         let has_room = !is_full
             || value == BLANK
@@ -108,7 +116,7 @@ impl Tally {
         self.0.len() > MAX_VALUES
     }
 
-    /// More than half of what is filled in.
+    /// Whether more than half of the filled cells are dates.
     pub fn is_mostly_dates(&self) -> bool {
         let share = |(value, count)| match value {
             A_DATE => count,
@@ -134,16 +142,16 @@ impl Tally {
         self.values().map(share).sum::<i64>() >= 0
     }
 
-    /// With all but the telling words and the signs of an opt-out as one value.
+    /// Merges all values into one, except the telling words and the signs of an opt-out.
     pub fn condensed(&self) -> Self {
         let (mut kept, rest): (Vec<_>, Vec<_>) = self.0.iter().cloned().partition(|(value, _)| {
             value == BLANK
                 || Standing::from_telling_word(&plain(value)).is_some()
                 || is_alarming(value)
         });
-        kept.extend(
-            (!rest.is_empty()).then(|| (OTHERS.into(), rest.iter().map(|(_, count)| count).sum())),
-        );
+        if !rest.is_empty() {
+            kept.push((OTHERS.into(), rest.iter().map(|(_, count)| count).sum()));
+        }
         Self(kept)
     }
 }

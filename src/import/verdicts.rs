@@ -5,69 +5,67 @@ use crate::columns::{self, Column, Meaning, Tool, answer_key};
 use crate::dates::A_DATE;
 use crate::hints::{self, Harmless};
 use crate::standing::{Standing, yes_or_no};
-use crate::status_column::{Bearing, Verdict};
+use crate::status_column::{StatusColumn, Verdict};
 use crate::tally::{self, BLANK, Tally};
 use crate::{Layout, Options};
 use domain::export::columns::plain;
 use domain::products::questions::Question;
 
-/// What the name of a file or a sheet goes by, where it says who is in it.
+/// The name shown for the status that the name of a file or a sheet gives to all its people.
 pub const FILE_NAME: &str = "(name)";
-/// What a workbook's other sheets go by, where they list people who have gone.
+/// The name shown for the status of a workbook's other sheets, where they list opt-outs.
 pub const OTHER_SHEET: &str = "(sheet)";
 
-/// These can be all ones and zeros without being a yes or a no.
+/// These columns of Mailchimp's can be all ones and zeros without being a yes or a no.
 const MAILCHIMPS_NUMBERS: [&str; 5] = ["memberrating", "gmtoff", "dstoff", "latitude", "longitude"];
 
-/// Mailchimp leaves both of these blank for contacts who never subscribed.
+/// Finds the two columns that Mailchimp leaves blank for contacts who never subscribed.
 pub fn opt_in_columns(layout: &Layout) -> Vec<usize> {
+    if !is_one_of_mailchimps_files(layout) {
+        return Vec::new();
+    }
     let named = |name| layout.columns.iter().position(|column| plain(&column.name) == name);
-    let is_all_that_says = is_one_of_mailchimps_files(layout);
-    ["optintime", "confirmtime"]
-        .into_iter()
-        .filter_map(named)
-        .filter(|_| is_all_that_says)
-        .collect()
+    ["optintime", "confirmtime"].into_iter().filter_map(named).collect()
 }
 
-/// Fills in the layout's bearings, and gives each column that has one a meaning to match.
-pub fn weigh(
+/// Finds the layout's status columns, and applies the owner's choices to their values.
+pub fn find_status_columns(
     layout: &mut Layout,
     tallies: &[Tally],
     opt_ins: &Tally,
     questions: &[Question],
     options: &Options,
 ) {
-    let mut bearings = of_other_sheets(layout);
+    let mut status_columns = of_other_sheets(layout);
     // Our own export says where each person stands, and its other columns are their answers.
     if !layout.is_ours() {
-        bearings.extend(of_rows(layout, tallies, opt_ins, questions, options));
+        status_columns.extend(of_rows(layout, tallies, opt_ins, questions, options));
     }
-    for bearing in &mut bearings {
+    for status_column in &mut status_columns {
         for choice in &options.values {
-            if let Some(index) = bearing.verdict_meant_by(choice) {
-                bearing.verdicts[index].standing = Some(choice.standing);
+            if let Some(index) = status_column.verdict_meant_by(choice) {
+                status_column.verdicts[index].standing = Some(choice.standing);
             }
         }
     }
-    layout.bearings = bearings;
+    layout.status_columns = status_columns;
 }
 
-/// One for each, in their order.
-fn of_other_sheets(layout: &Layout) -> Vec<Bearing> {
+/// Makes a status column for each sheet of opt-outs, in the order of the sheets.
+fn of_other_sheets(layout: &Layout) -> Vec<StatusColumn> {
     let sheets = layout.sheet.iter().flat_map(|sheet| &sheet.opt_out_sheets);
-    let bearing = |(name, addresses): &(String, usize)| Bearing {
+    let status_column = |(name, addresses): &(String, usize)| StatusColumn {
         name: OTHER_SHEET.into(),
         columns: Vec::new(),
         is_of_another_sheet: true,
         verdicts: vec![Verdict {
             value: name.trim().to_lowercase(),
             rows: *addresses as i64,
-            // "Cleaned" is as likely a list that someone has tidied.
-            standing: Standing::from_alarming_word(name).filter(|_| plain(name) != "cleaned"),
+            // A sheet named "Cleaned" is as likely a list that someone has tidied.
+            standing: if plain(name) == "cleaned" { None } else { Standing::from_alarming_word(name) },
         }],
     };
-    sheets.map(bearing).collect()
+    sheets.map(status_column).collect()
 }
 
 fn of_rows(
@@ -76,13 +74,13 @@ fn of_rows(
     opt_ins: &Tally,
     questions: &[Question],
     options: &Options,
-) -> Vec<Bearing> {
-    let mut bearings = Vec::from_iter(of_name(layout, tallies, options));
-    if let Some(&first) = opt_in_columns(layout).first().filter(|_| opt_ins.has(BLANK)) {
+) -> Vec<StatusColumn> {
+    let mut status_columns = Vec::from_iter(of_name(layout, tallies, options));
+    if opt_ins.has(BLANK) && let Some(&first) = opt_in_columns(layout).first() {
         let guess = |value: &str| {
             Some(if value == BLANK { Standing::OptedOut } else { Standing::Confirmed })
         };
-        bearings.push(Bearing::new(
+        status_columns.push(StatusColumn::new(
             &layout.columns[first].name,
             opt_in_columns(layout),
             opt_ins,
@@ -90,28 +88,32 @@ fn of_rows(
         ));
     }
     for (index, tally) in tallies.iter().enumerate() {
-        let Some(bearing) = of_column(layout, index, tally, questions) else { continue };
+        let Some(status_column) = of_column(layout, index, tally, questions) else { continue };
         if layout.columns[index].meaning == Meaning::Answer {
             layout.columns[index].meaning = Meaning::Status;
         }
-        bearings.push(bearing);
+        status_columns.push(status_column);
     }
-    bearings
+    status_columns
 }
 
 /// Lists of people who have gone are often told from the others by their name alone.
-fn of_name(layout: &Layout, tallies: &[Tally], options: &Options) -> Option<Bearing> {
+fn of_name(layout: &Layout, tallies: &[Tally], options: &Options) -> Option<StatusColumn> {
     let name = plain(&options.name);
     let unconfirmed = name.contains("unconfirmed").then_some("unconfirmed");
-    let word = hints::word_for_the_gone(&name).or(unconfirmed)?;
-    let standing = match word {
-        _ if layout.tool != Some(Tool::Mailchimp) => None,
-        "cleaned" => Some(Standing::Bounced),
-        _ => Some(Standing::OptedOut).filter(|_| name.starts_with(word)),
+    let word = hints::opt_out_list_word(&name).or(unconfirmed)?;
+    let standing = if layout.tool != Some(Tool::Mailchimp) {
+        None
+    } else if word == "cleaned" {
+        Some(Standing::Bounced)
+    } else if name.starts_with(word) {
+        Some(Standing::OptedOut)
+    } else {
+        None
     };
     let rows = tallies.first()?.values().map(|(_, count)| count).sum();
     let verdicts = vec![Verdict { value: word.into(), rows, standing }];
-    Some(Bearing {
+    Some(StatusColumn {
         name: FILE_NAME.into(),
         columns: Vec::new(),
         is_of_another_sheet: false,
@@ -124,12 +126,12 @@ fn of_column(
     index: usize,
     tally: &Tally,
     questions: &[Question],
-) -> Option<Bearing> {
+) -> Option<StatusColumn> {
     let column @ Column { name, meaning, is_chosen, .. } = &layout.columns[index];
     let is_free_text = tally.is_free_text();
     let tally = &if is_free_text { tally.condensed() } else { tally.clone() };
     let with = |tally: &Tally, guess: &dyn Fn(&str) -> Option<Standing>| {
-        Bearing::new(name, vec![index], tally, guess)
+        StatusColumn::new(name, vec![index], tally, guess)
     };
     let yes_no = |when: bool, then: Standing| {
         with(tally, &|value| match answer(value) {
@@ -143,16 +145,19 @@ fn of_column(
     };
     let has_alarms = tally.filled().any(tally::is_alarming);
     // Mailchimp has these columns only in its files of people who have gone.
-    let way_out = |other, then| match is_one_of_mailchimps_files(layout)
-        && layout.column(other).is_none()
-    {
-        true => Some(with(tally, &|value| (value != BLANK || tally.is_empty()).then_some(then))),
-        false => (!tally.is_empty()).then(|| yes_no(true, then)),
+    let opt_out_column = |other, then| {
+        if is_one_of_mailchimps_files(layout) && layout.column(other).is_none() {
+            Some(with(tally, &|value| (value != BLANK || tally.is_empty()).then_some(then)))
+        } else if tally.is_empty() {
+            None
+        } else {
+            Some(yes_no(true, then))
+        }
     };
     match meaning {
-        Meaning::Unsubscribed => way_out(Meaning::Bounced, Standing::OptedOut),
-        Meaning::Bounced => way_out(Meaning::Unsubscribed, Standing::Bounced),
-        // Nobody said yes: more likely a column that was never used than a list of refusals.
+        Meaning::Unsubscribed => opt_out_column(Meaning::Bounced, Standing::OptedOut),
+        Meaning::Bounced => opt_out_column(Meaning::Unsubscribed, Standing::Bounced),
+        // If nobody said yes, the column was more likely never used than refused by everyone.
         Meaning::Subscribed | Meaning::Confirmed if tally.is_empty() => {
             Some(with(tally, &|_| None))
         }
@@ -173,24 +178,24 @@ fn of_column(
         Meaning::Address if Standing::from_alarming_word(name).is_some() => {
             Some(with(&tally.condensed(), &|_| None))
         }
-        // Never certain: a tag, for one, may have been left on someone who has subscribed since.
+        // This is never certain: a tag, for one, may have been left on someone who has subscribed since.
         _ if meaning.is_single() && has_alarms => Some(with(&tally.condensed(), &unless_alarming)),
         Meaning::Status => Some(with(tally, &|value| guess(layout, name, tally, value))),
         Meaning::Answer if !is_chosen => {
             let heading = plain(name);
             let is_yes_or_no = tally.filled().all(|value| answer(value).is_some());
-            let is_named = hints::bearing(&heading, is_yes_or_no).is_some()
-                && (!is_free_text || hints::names_a_way_out(&heading));
+            let is_named = hints::harmless_answer(&heading, is_yes_or_no).is_some()
+                && (!is_free_text || hints::names_an_opt_out(&heading));
             // Under a heading that we cannot read, a yes or a no can be anything.
             let is_unexplained = !is_free_text
                 && tally.is_mostly_yes_or_no()
                 && answer_key(column, questions).1.is_none();
-            let bears = has_alarms || is_named || is_unexplained;
-            let bearing = with(tally, &|value| guess(layout, name, tally, value));
-            (bears
-                && !is_known_harmless(layout.tool, &heading, has_alarms)
-                && !bearing.is_harmless())
-            .then_some(bearing)
+            let may_be_status = has_alarms || is_named || is_unexplained;
+            if !may_be_status || is_known_harmless(layout.tool, &heading, has_alarms) {
+                return None;
+            }
+            let status_column = with(tally, &|value| guess(layout, name, tally, value));
+            if status_column.is_harmless() { None } else { Some(status_column) }
         }
         _ => None,
     }
@@ -203,13 +208,13 @@ fn unless_alarming(value: &str) -> Option<Standing> {
 /// Whether a column holds remarks, of which some have a sign of an opt-out. The rest say nothing.
 fn holds_remarks(name: &str, tally: &Tally) -> bool {
     let is_status = |value: &str| Standing::from_status(&plain(value)).is_some();
-    hints::bearing(name, true).is_none()
+    hints::harmless_answer(name, true).is_none()
         && !tally.is_mostly_yes_or_no()
         && !tally.filled().any(is_status)
         && tally.filled().any(tally::is_alarming)
 }
 
-/// As it came, and not read together with the others of its ZIP file.
+/// Whether this is a single file of Mailchimp's, and not the merged files of its ZIP file.
 fn is_one_of_mailchimps_files(layout: &Layout) -> bool {
     layout.tool == Some(Tool::Mailchimp)
         && layout.columns.iter().all(|column| column.name != STATUS_HEADING)
@@ -223,7 +228,7 @@ fn answer(value: &str) -> Option<bool> {
 fn is_known_harmless(tool: Option<Tool>, name: &str, has_alarms: bool) -> bool {
     match tool {
         Some(Tool::Substack) => name.contains("subscription") && !has_alarms,
-        // It fills the first two only for people whom the file marks as gone anyway.
+        // Mailchimp fills the first two only for people whom the file marks as gone anyway.
         Some(Tool::Mailchimp) => {
             name.starts_with("unsub")
                 || name.starts_with("clean")
@@ -233,7 +238,7 @@ fn is_known_harmless(tool: Option<Tool>, name: &str, has_alarms: bool) -> bool {
     }
 }
 
-/// Only what is certain. Someone who takes no text messages may well want mail.
+/// Gives a value's meaning only where it is certain. Someone who takes no text messages may want mail.
 fn guess(layout: &Layout, heading: &str, tally: &Tally, value: &str) -> Option<Standing> {
     let name = plain(heading);
     if holds_remarks(&name, tally) {
@@ -257,7 +262,7 @@ fn read(layout: &Layout, heading: &str, tally: &Tally, value: &str) -> Option<St
         let harmless = if answer { Harmless::Yes } else { Harmless::No };
         // A number under `status` is a code, and only its tool knows for what.
         let is_code = hints::names_a_status(&name) && value != A_DATE;
-        return (hints::bearing(&name, is_yes_or_no) == Some(harmless) && !is_code)
+        return (hints::harmless_answer(&name, is_yes_or_no) == Some(harmless) && !is_code)
             .then_some(Confirmed);
     }
 

@@ -8,12 +8,12 @@ use zip::ZipArchive;
 use crate::error::{FileError, damaged, unreadable};
 use crate::sheet_facts::Sheet;
 
-/// For all of a workbook or an archive together.
+/// This limits all members of a workbook or an archive together.
 const MAX_UNPACKED_BYTES: u64 = 1024 * 1024 * 1024;
 
 const MAX_MEMBERS: usize = 10_000;
 
-/// For a ZIP file's list of its members, which is in memory before they can be counted.
+/// This limits a ZIP file's list of members, which is in memory before they can be counted.
 const MAX_LISTING_BYTES: usize = 2 * 1024 * 1024;
 
 pub type Zip = ZipArchive<File>;
@@ -23,28 +23,28 @@ pub struct Converted {
     pub file: File,
     pub sheet: Option<Sheet>,
     pub origin: String,
-    /// Of the sheet or the member.
+    /// The name of the sheet, or of the archive's member.
     pub name: String,
 }
 
 pub fn open_zip(file: File) -> Result<Zip, FileError> {
-    let mut rationed = Rationed { file: &file, bytes_left: MAX_LISTING_BYTES };
-    match ZipArchive::new(&mut rationed).map(|zip| zip.len()) {
+    let mut limited = LimitedReader { file: &file, bytes_left: MAX_LISTING_BYTES };
+    match ZipArchive::new(&mut limited).map(|zip| zip.len()) {
         Ok(..=MAX_MEMBERS) => ZipArchive::new(file).map_err(damaged),
-        Err(cause) if rationed.bytes_left > 0 => Err(damaged(cause)),
+        Err(cause) if limited.bytes_left > 0 => Err(damaged(cause)),
         _ => Err(unreadable(
             "The file holds over 10,000 others, or is cut short. Unpack it, and import the CSV files.",
         )),
     }
 }
 
-/// Fails once it has read so much, wherever in the file.
-struct Rationed<'a> {
+/// A reader that fails once it has read a number of bytes, wherever in the file.
+struct LimitedReader<'a> {
     file: &'a File,
     bytes_left: usize,
 }
 
-impl Read for Rationed<'_> {
+impl Read for LimitedReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.bytes_left == 0 {
             return Err(io::ErrorKind::FileTooLarge.into());
@@ -55,13 +55,13 @@ impl Read for Rationed<'_> {
     }
 }
 
-impl Seek for Rationed<'_> {
+impl Seek for LimitedReader<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.file.seek(to)
     }
 }
 
-/// By unpacking it, since the sizes that a file declares can be false.
+/// Measures the file by unpacking it, since the sizes that it declares can be false.
 pub fn check_unpacked_size(zip: &mut Zip) -> Result<(), FileError> {
     let mut room = MAX_UNPACKED_BYTES;
     for index in 0..zip.len() {

@@ -1,7 +1,6 @@
 //! When a server backs itself up. The folder and the bucket each have their own pause between
 //! backups and their own failures, so that trouble with one does not hold up the other.
 
-use domain::boxed;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -12,6 +11,7 @@ use app::{Actor, App, Error, Result};
 use clock::{HOUR, MINUTE, Time};
 use db::backup::fingerprint;
 use db::mail::state;
+use domain::boxed;
 
 /// The pause after a backup is this many times its duration, so backups take 2% of the time at most.
 const REST_FACTOR: u32 = 50;

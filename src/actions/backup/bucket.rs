@@ -1,6 +1,5 @@
 //! Automatic backups in a bucket, and setting that bucket in the console.
 
-use domain::boxed;
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,6 +10,7 @@ use app::{Actor, App, Error, Result};
 use config::Bucket;
 use db::settings;
 use i18n::Phrase;
+use domain::boxed;
 
 /// How long the storage has for its first answer. The folder's next backup waits meanwhile.
 const FIRST_ANSWER_TIMEOUT: Duration = Duration::from_secs(20);

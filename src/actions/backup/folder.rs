@@ -1,6 +1,5 @@
 //! Automatic backups in a folder of the server.
 
-use domain::boxed;
 use std::fs::{self, DirBuilder};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -14,6 +13,7 @@ use app::App;
 use clock::MINUTE;
 use config::{Config, sqlite_file};
 use db::backup::fingerprint;
+use domain::boxed;
 
 /// Makes a backup unless the newest has everything, and then deletes those that are no longer kept.
 /// Only a disk that is short of room loses old ones first.

@@ -1,6 +1,5 @@
 //! How backups stand, and how much would be lost without the machine, for the console and `doctor`.
 
-use domain::boxed;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,6 +10,7 @@ use config::Bucket;
 use db::backup::fingerprint;
 use db::settings;
 use i18n::group_digits;
+use domain::boxed;
 
 pub struct Health {
     /// The newest good backup, wherever it went.

@@ -1,7 +1,6 @@
 //! What is known of the backups in one place. It is in the database, so that other nodes, a restart
 //! and `waitlist doctor` all go by it.
 
-use domain::boxed;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -13,6 +12,7 @@ use config::Bucket;
 use db::backup::fingerprint;
 use db::{Conn, settings};
 use domain::id::Id;
+use domain::boxed;
 
 /// A good backup.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

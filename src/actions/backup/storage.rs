@@ -1,6 +1,5 @@
 //! Backups in S3-compatible storage.
 
-use domain::boxed;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,6 +15,7 @@ use tokio::io::AsyncWriteExt;
 
 use super::names;
 use config::{Bucket, web_url};
+use domain::boxed;
 
 /// All but the last part of an upload must have at least 5 MiB.
 const PART_BYTES: usize = 8 * 1024 * 1024;

@@ -1,6 +1,5 @@
 //! Writes a backup beside its destination, and moves it there once it is whole and on the disk.
 
-use domain::boxed;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -13,6 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::blocking::off_runtime;
 use super::reader::{FileError, Reader};
+use domain::boxed;
 
 /// An unfinished file is named `{destination}.{random}.partial`.
 pub const PARTIAL: &str = ".partial";

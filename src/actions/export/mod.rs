@@ -4,7 +4,6 @@ mod format;
 mod record;
 mod sheet;
 
-use domain::boxed;
 use std::sync::Arc;
 
 use futures_util::{Stream, stream};
@@ -23,6 +22,7 @@ use domain::line::filter::Filter;
 use domain::line::paging::{Cursor, Sort};
 use domain::products::{Product, Slug};
 use i18n::Phrase;
+use domain::boxed;
 
 const ROWS_PER_PAGE: i64 = 500;
 

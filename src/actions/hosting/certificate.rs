@@ -1,6 +1,5 @@
 //! Keeps a valid certificate in the database, for all nodes, without running into the issuer's limits.
 
-use domain::boxed;
 use std::net::SocketAddr;
 use std::time::Duration;
 
@@ -12,6 +11,7 @@ use clock::{HOUR, MINUTE, Time};
 use config::HttpsConfig;
 use db::settings;
 use https::{CHALLENGES, Certificate, Pem, issuer};
+use domain::boxed;
 
 /// A token with which we test that the domain leads to us, before the issuer does.
 const PROBE: &str = "probe";

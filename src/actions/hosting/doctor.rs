@@ -1,6 +1,5 @@
 //! Checks the settings, the services and the data's invariants.
 
-use domain::boxed;
 use futures_util::future::join_all;
 
 use super::{certificate, jobs};
@@ -13,6 +12,7 @@ use clock::Time;
 use config::{Config, sqlite_file};
 use db::engine::room::Shortage;
 use db::hosting::invariants;
+use domain::boxed;
 
 pub const BACKUPS: &str = "backups";
 /// A finding with this subject is a warning.

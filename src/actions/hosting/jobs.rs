@@ -1,6 +1,5 @@
 //! Stores and reads the progress of each running server's jobs, for the console and `doctor`.
 
-use domain::boxed;
 use std::time::Duration;
 
 use app::App;
@@ -8,6 +7,7 @@ use clock::MINUTE;
 use db::engine::room::Shortage;
 use db::hosting::nodes;
 use domain::job::Progress;
+use domain::boxed;
 
 pub const REPORT_EVERY: Duration = Duration::from_secs(20);
 /// A node that is silent for longer has stopped.

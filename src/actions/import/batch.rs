@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::journal::{Before, Page, disguise, mark};
+use super::journal::{Before, Page, label_hash, checksum};
 use super::treatment::{Newcomer, StoredPeople, Treatment};
 use crate::referrals::credit::{self, Telling};
 use app::UnitOfWork;
@@ -24,13 +24,14 @@ use domain::referrals::code::{GivenCode, ReferralCode};
 use domain::referrals::credit::CreditState;
 use import::{Ours, Person, Standing};
 
-/// Codes from one stretch share a few pages of their index, where others would each rewrite one.
+/// The range of all referral codes is divided into this many stretches, and a batch draws its new
+/// codes from one. They then share a few pages of their index, instead of each rewriting a page.
 const STRETCHES: u32 = 1024;
 
 pub struct Batch<'a, 'w> {
     work: &'a mut UnitOfWork<'w>,
     product: &'a Slug,
-    /// What the turns in our own export are raised by.
+    /// This is added to each turn that is copied from our own export.
     turns_before: i64,
     stored: &'a StoredPeople,
     taken_codes: HashSet<ReferralCode>,
@@ -93,7 +94,9 @@ impl<'a, 'w> Batch<'a, 'w> {
             (Treatment::Ask, _) => self.asked.push(entry.id),
             _ => {}
         }
-        self.confirmed.extend((treatment == Treatment::Confirm).then_some(entry.id));
+        if treatment == Treatment::Confirm {
+            self.confirmed.push(entry.id);
+        }
         if entry.status() == Status::Pending {
             entry.standing.imported_at.get_or_insert(self.work.now);
         }
@@ -101,20 +104,18 @@ impl<'a, 'w> Batch<'a, 'w> {
         // An entry that is the very one exported has these referrals already, as credits.
         let is_itself = newcomer.ours().is_some_and(|it| self.stored.local_id(it.id) == entry.id);
         if existing.is_none() || !is_itself {
-            open_balance(&mut entry.standing, person);
+            add_opening_referrals(&mut entry.standing, person);
         }
         if let Some(slot) = slot {
             place(&mut entry.standing, slot, treatment == Treatment::Present);
         }
         if entry.status() != Status::Erased {
-            let code = person.code.clone().filter(|code| {
-                entry
-                    .standing
-                    .referral_code
-                    .as_ref()
-                    .is_none_or(|own| code.as_ours().as_ref() != Some(own))
-            });
-            self.aliases.extend(code.map(|code| (self.product, code, entry.id)));
+            if let Some(code) = &person.code {
+                let own_code = &entry.standing.referral_code;
+                if own_code.is_none() || code.as_ours() != *own_code {
+                    self.aliases.push((self.product, code.clone(), entry.id));
+                }
+            }
             self.tags.extend(person.tags.iter().map(|tag| (entry.id, tag.clone())));
         }
         self.store(entry, existing, person);
@@ -122,9 +123,12 @@ impl<'a, 'w> Batch<'a, 'w> {
 
     fn new_entry(&self, newcomer: &Newcomer) -> Entry {
         let UnitOfWork { app, now, .. } = *self.work;
-        let id = (newcomer.ours())
-            .map_or_else(|| Id::new(&app.clock), |ours| self.stored.local_id(ours.id));
-        let (person, product) = (&newcomer.person, self.product.clone());
+        let id = match newcomer.ours() {
+            Some(ours) => self.stored.local_id(ours.id),
+            None => Id::new(&app.clock),
+        };
+        let person = &newcomer.person;
+        let product = self.product.clone();
         let created_at = person.joined_at.unwrap_or(now);
         let identity = newcomer.identity.as_ref();
         let mut who = identity.map(|it| entry::Person::at(&it.address)).unwrap_or_default();
@@ -138,9 +142,14 @@ impl<'a, 'w> Batch<'a, 'w> {
 
     fn confirm(&mut self, entry: &mut Entry, newcomer: &Newcomer) {
         let Some(numbers) = self.numbers(newcomer) else { return };
-        let own_code = newcomer.own_code().filter(|code| self.taken_codes.insert(code.clone()));
         let share = (f64::from(self.stretch) + rand::random::<f64>()) / f64::from(STRETCHES);
-        let code = own_code.unwrap_or_else(|| ReferralCode::near(share));
+        let code = match newcomer.own_code() {
+            Some(code) if !self.taken_codes.contains(&code) => {
+                self.taken_codes.insert(code.clone());
+                code
+            }
+            _ => ReferralCode::near(share),
+        };
         let person = &newcomer.person;
         entry.standing.confirm(numbers, code, person.confirmed_at.unwrap_or(entry.created_at));
         if person.standing == Standing::Admitted {
@@ -168,8 +177,9 @@ impl<'a, 'w> Batch<'a, 'w> {
         entry.referred_by = ours.referred_by.map(|id| self.stored.local_id(id));
         if has_confirmed {
             self.confirm(entry, newcomer);
-            self.credited
-                .extend(entry.referred_by.and_then(|_| credit::mailbox(self.work.app, entry)));
+            if entry.referred_by.is_some() {
+                self.credited.extend(credit::mailbox(self.work.app, entry));
+            }
         }
         if has_confirmed && ours.referral_in_review {
             entry.standing.disputed_at = entry.standing.confirmed_at;
@@ -238,7 +248,9 @@ impl<'a, 'w> Batch<'a, 'w> {
 
     /// Leaves an unchanged entry unwritten, which makes a second run quick.
     fn store(&mut self, entry: Entry, before: Option<&Entry>, person: &Person) {
-        self.added.extend(before.is_none().then_some(entry.id));
+        if before.is_none() {
+            self.added.push(entry.id);
+        }
         match before {
             None if entry.status() == Status::Erased => {
                 self.work.locked.add(entry, NO_ANSWERS.into())
@@ -253,24 +265,24 @@ impl<'a, 'w> Batch<'a, 'w> {
         }
     }
 
-    /// Gives what it has changed.
+    /// Writes the batch, and returns the page of the journal that can undo it.
     pub async fn save(self, run: Id) -> db::Result<Page> {
         let work = self.work;
-        // Someone who had joined here through a share link earns that credit, but in silence.
+        // Someone who had joined here through a share link earns that credit, but no mail says so.
         credit::award(work, &self.confirmed, Telling::Silent).await?;
         credit::restore_disputed(work, &self.in_review).await?;
         for id in self.asked {
             work.mail_link(NewMail::to(id, MailContent::ImportConfirmation));
         }
 
-        let marked = |id: &Id| Some((*id, mark(work.locked.entry(*id)?)));
+        let with_checksum = |id: &Id| Some((*id, checksum(work.locked.entry(*id)?)));
         let changed = self.stored.entries.values().filter_map(|before| {
             let now = work.locked.entry(before.id).filter(|now| now.standing != before.standing)?;
-            Some((now.id, mark(now), Before::of(&before.standing)))
+            Some((now.id, checksum(now), Before::of(&before.standing)))
         });
         let mut page = Page {
             written_at: Some(work.now),
-            added: self.added.iter().filter_map(marked).collect(),
+            added: self.added.iter().filter_map(with_checksum).collect(),
             changed: changed.collect(),
             confirmed: self.confirmed.len() as i64,
             suppressions: self.suppressions.iter().map(|it| it.address_hash.clone()).collect(),
@@ -278,31 +290,25 @@ impl<'a, 'w> Batch<'a, 'w> {
             ..Page::default()
         };
         let were_here = |id: &Id| self.stored.entries.contains_key(id);
-        let had = labels::of_entries(
-            &mut work.tx,
-            &Vec::from_iter(self.tags.iter().map(|(id, _)| *id).filter(were_here)),
-        )
-        .await?;
+        let tagged = Vec::from_iter(self.tags.iter().map(|(id, _)| *id).filter(were_here));
+        let had = labels::of_entries(&mut work.tx, &tagged).await?;
         let is_new = |(id, tag): &&(Id, Label)| {
             were_here(id) && had.get(id).is_none_or(|labels| !labels.contains(tag))
         };
         let keys = &work.app.keys;
         let new_tags = self.tags.iter().filter(is_new);
-        page.tags = new_tags.map(|(id, tag)| (*id, disguise(keys, &tag.name))).collect();
-        let had = aliases::of_entries(
-            &mut work.tx,
-            &Vec::from_iter(self.aliases.iter().map(|(.., id)| *id).filter(were_here)),
-        )
-        .await?;
+        page.tags = new_tags.map(|(id, tag)| (*id, label_hash(keys, &tag.name))).collect();
+        let aliased = Vec::from_iter(self.aliases.iter().map(|(.., id)| *id).filter(were_here));
+        let had = aliases::of_entries(&mut work.tx, &aliased).await?;
         let had = HashSet::<_>::from_iter(had);
         page.aliases = self
             .aliases
             .iter()
             .filter(|(_, code, id)| were_here(id) && !had.contains(&(code.to_string(), *id)))
-            .map(|(_, code, id)| (disguise(keys, &code.to_string()), *id))
+            .map(|(_, code, id)| (label_hash(keys, &code.to_string()), *id))
             .collect();
 
-        let tags: Vec<_> = (self.tags.into_iter())
+        let tags: Vec<_> = self.tags.into_iter()
             .filter_map(|(id, tag)| Some((work.locked.entry(id)?, tag)))
             .collect();
         labels::add(&mut work.tx, &tags).await?;
@@ -317,14 +323,17 @@ impl<'a, 'w> Batch<'a, 'w> {
 
 /// Sets the bump that gives a waiting entry the score `slot`, its referrals aside.
 fn place(standing: &mut standing::Standing, slot: i64, only_forward: bool) {
-    if let Some(turn) = standing.turn.filter(|_| standing.status() == Status::Confirmed) {
-        let bump = turn - slot;
-        standing.bump = if only_forward { standing.bump.max(bump) } else { standing.bump + bump };
+    if standing.status() != Status::Confirmed {
+        return;
     }
+    let Some(turn) = standing.turn else { return };
+    let bump = turn - slot;
+    standing.bump = if only_forward { standing.bump.max(bump) } else { standing.bump + bump };
 }
 
-/// Raises the referrals that an entry brought along. Their rewards are the old tool's business.
-fn open_balance(standing: &mut standing::Standing, person: &Person) {
+/// Raises an entry's referrals to the number that the file gives. They earn no rewards here, since
+/// the old tool has given those.
+fn add_opening_referrals(standing: &mut standing::Standing, person: &Person) {
     let more = person.referrals - standing.opening_referrals;
     if more <= 0 {
         return;

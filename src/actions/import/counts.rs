@@ -43,7 +43,7 @@ impl Counts {
     }
 
     pub(super) fn add(&mut self, treatment: Treatment, standing: Standing) {
-        *match treatment {
+        let count = match treatment {
             Treatment::Add if standing == Standing::Admitted => &mut self.admitted,
             Treatment::Add | Treatment::Copy => &mut self.added,
             Treatment::AddUnconfirmed => &mut self.unconfirmed,
@@ -52,7 +52,8 @@ impl Counts {
             Treatment::Present | Treatment::Corrected => &mut self.present,
             Treatment::Skip => &mut self.skipped,
             Treatment::OptOut => &mut self.opted_out,
-        } += 1;
+        };
+        *count += 1;
     }
 
     /// The number added and each other that is not zero, with its name and what it means.

@@ -41,9 +41,9 @@ pub async fn forget(
         if !was_corrected && !upload_may_hold(tx, &import, addresses).await? {
             continue;
         }
-        // One that is running goes on, and leaves the person out.
+        // An import that is running goes on, and leaves the person out.
         if uploads::mark_erased(tx, import.id, FAILURE).await? != Some(ImportState::Running) {
-            // All of a small file. The worker deletes the rest of a large one, in short transactions.
+            // This deletes all of a small file. The worker deletes the rest of a large one.
             uploads::shrink(tx, import.id, ImportFile::Upload).await?;
             uploads::shrink(tx, import.id, ImportFile::Refused).await?;
         }

@@ -1,6 +1,5 @@
 //! One run of an import, which goes through a file's people a batch at a time.
 
-use domain::boxed;
 use std::path::Path;
 use std::time::Duration;
 
@@ -21,6 +20,7 @@ use db::settings::{self, IMPORT_FRONT, IMPORT_TURNS};
 use domain::id::Id;
 use domain::products::{Product, Slug};
 use import::{FileError, Options, Person, Plan, understand};
+use domain::boxed;
 
 /// How the audit log begins its record of an import.
 pub const DEED: &str = "Imported a file";
@@ -39,7 +39,7 @@ pub struct Job {
     pub counts: Counts,
     /// How many of the plan's people have been written.
     pub done: usize,
-    /// What its journal is kept under. Unless it is given one, it takes one with its first batch.
+    /// The ID that its journal is kept under. If none is given, the first batch makes one.
     pub run: Option<Id>,
     product: Slug,
     options: Options,
@@ -83,15 +83,16 @@ impl Job {
     }
 
     /// The counts that running it now would end with. Tells `progress` how many people are done.
-    pub async fn rehearse(&mut self, app: &App, progress: impl Fn(usize)) -> Result<Counts> {
-        let (mut counts, mut done) = (self.counts, self.done);
+    pub async fn dry_run(&mut self, app: &App, progress: impl Fn(usize)) -> Result<Counts> {
+        let mut counts = self.counts;
+        let mut done = self.done;
         while done < self.plan.people() {
             let people = self.read(app, done).await?;
             let stored =
                 StoredPeople::load(&mut *app.db.read().await?, app, &self.product, &people).await?;
-            people.iter().for_each(|person| {
-                counts.add(stored.treatment(person, &self.options), person.person.standing)
-            });
+            for newcomer in &people {
+                counts.add(stored.treatment(newcomer, &self.options), newcomer.person.standing);
+            }
             done += people.len();
             progress(done);
         }
@@ -144,9 +145,10 @@ impl Job {
         let mut work = UnitOfWork::on_product(app, slug).await?;
         let is_undone =
             runs::get(&mut work.tx, run).await?.is_some_and(|it| it.state != RunState::Imported);
-        let Some(product) = work.locked.change_product(slug).filter(|_| !is_undone) else {
+        let Some(product) = work.locked.change_product(slug) else { return Ok(None) };
+        if is_undone {
             return Ok(None);
-        };
+        }
         let known = product.settings.imported_answers.len();
         self.remember_answer_columns(product);
         let answer_keys = product.settings.imported_answers[known..].to_vec();
@@ -169,7 +171,7 @@ impl Job {
             counts.add(treatment, person.person.standing);
         }
         let page = journal::Page { answer_keys, ..batch.save(run).await? };
-        self.keep(&mut work, run, counts, &page).await?;
+        self.save_run(&mut work, run, counts, &page).await?;
 
         if is_last {
             if people.iter().any(|person| person.ours().is_some()) {
@@ -187,23 +189,22 @@ impl Job {
         Ok(Some(counts))
     }
 
-    async fn keep(
+    async fn save_run(
         &self,
         work: &mut UnitOfWork<'_>,
         id: Id,
         counts: Counts,
         page: &journal::Page,
     ) -> db::Result<()> {
-        let (product, file_name, counts) = (
-            self.product.clone(),
-            self.options.name.clone(),
-            serde_json::json!(counts).to_string(),
-        );
-        runs::save(
-            &mut work.tx,
-            &Run { id, product, file_name, counts, state: RunState::Imported, undone: "{}".into() },
-        )
-        .await?;
+        let run = Run {
+            id,
+            product: self.product.clone(),
+            file_name: self.options.name.clone(),
+            counts: serde_json::json!(counts).to_string(),
+            state: RunState::Imported,
+            undone: "{}".into(),
+        };
+        runs::save(&mut work.tx, &run).await?;
         let changes =
             serde_json::to_string(page).map_err(|error| sqlx::Error::Encode(error.into()))?;
         runs::add_page(&mut work.tx, id, Id::new(&work.app.clock), &changes).await
@@ -228,10 +229,8 @@ impl Job {
         }
         let lowest = entries::lowest_score(&mut work.tx, &self.product).await?;
         let lowest = lowest.map_or("none".into(), |score| score.to_string());
-        Ok(settings::get_or_set(&mut work.tx, &self.setting(IMPORT_FRONT), &lowest)
-            .await?
-            .parse()
-            .ok())
+        let stored = settings::get_or_set(&mut work.tx, &self.setting(IMPORT_FRONT), &lowest).await?;
+        Ok(stored.parse().ok())
     }
 
     /// Takes as many turns as our own export has, once, so that its people keep their distances.

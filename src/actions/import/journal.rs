@@ -20,12 +20,12 @@ use domain::referrals::code::GivenCode;
 #[serde(default)]
 pub struct Page {
     pub written_at: Option<Time>,
-    /// Each with its [`mark`] as the import left it.
+    /// The new entries, each with its [`checksum`] as the import left it.
     pub added: Vec<(Id, u32)>,
     pub changed: Vec<(Id, u32, Before)>,
     /// How many had joined here by themselves. That the file confirmed them is not undone.
     pub confirmed: i64,
-    /// These two are only of entries that were here before, each as its [`disguise`].
+    /// Tags and aliases are listed only for entries that were here before, each as its [`label_hash`].
     pub tags: Vec<(Id, String)>,
     pub aliases: Vec<(String, Id)>,
     pub opt_outs: Vec<String>,
@@ -33,8 +33,8 @@ pub struct Page {
     pub answer_keys: Vec<String>,
 }
 
-/// A tag or an old code can name its person, and an erasure does not reach the journal.
-pub fn disguise(keys: &Keys, text: &str) -> String {
+/// Hashes a tag or an old code, since it can name its person and erasure does not reach the journal.
+pub fn label_hash(keys: &Keys, text: &str) -> String {
     keys.hash("import journal", text).chars().take(16).collect()
 }
 
@@ -43,13 +43,14 @@ impl Page {
     pub async fn take_back_labels(&self, tx: &mut Conn, keys: &Keys) -> db::Result<()> {
         // A page from before migration 22 has the texts themselves.
         let is_among = |given: &HashSet<(Id, String)>, id, text: &str| {
-            given.contains(&(id, disguise(keys, text))) || given.contains(&(id, text.into()))
+            given.contains(&(id, label_hash(keys, text))) || given.contains(&(id, text.into()))
         };
         let ids = |given: &HashSet<(Id, String)>| {
             Vec::from_iter(given.iter().map(|(id, _)| *id).collect::<HashSet<_>>())
         };
 
-        let (given, mut tags) = (self.tags.iter().cloned().collect(), Vec::new());
+        let given = self.tags.iter().cloned().collect();
+        let mut tags = Vec::new();
         for (id, labels) in labels::of_entries(tx, &ids(&given)).await? {
             for label in labels {
                 if label.kind == LabelKind::Tag && is_among(&given, id, &label.name) {
@@ -104,19 +105,17 @@ impl Before {
 
     pub fn restore(&self, standing: &mut Standing) {
         standing.referrals -= standing.opening_referrals - self.opening_referrals;
-        Self {
-            unsubscribed_at: standing.unsubscribed_at,
-            cooldown_until: standing.cooldown_until,
-            opening_referrals: standing.opening_referrals,
-            unscored_referrals: standing.unscored_referrals,
-            rewarded: standing.rewarded,
-            bump: standing.bump,
-        } = *self;
+        standing.unsubscribed_at = self.unsubscribed_at;
+        standing.cooldown_until = self.cooldown_until;
+        standing.opening_referrals = self.opening_referrals;
+        standing.unscored_referrals = self.unscored_referrals;
+        standing.rewarded = self.rewarded;
+        standing.bump = self.bump;
     }
 }
 
-/// Changes when the person does anything, or has anything done to them that they could notice.
-pub fn mark(entry: &Entry) -> u32 {
+/// A number that changes when the person acts, or has anything done to them that they could notice.
+pub fn checksum(entry: &Entry) -> u32 {
     let Standing { generation, position, referrals, unsubscribed_at, cooldown_until, bump, .. } =
         entry.standing;
     let time = |time: Option<Time>| time.map_or(0, |time| time.millis());

@@ -1,6 +1,5 @@
 //! Reads an upload through, in its turn among the node's heavy work.
 
-use domain::boxed;
 use std::fs::File;
 use std::sync::Arc;
 
@@ -13,14 +12,15 @@ use db::import::uploads::{Import, ImportFile};
 use db::products;
 use i18n::group_digits;
 use import::{FileError, Surveyed};
+use domain::boxed;
 
-/// As many as can be put in order in the memory that one piece of heavy work may have.
+/// This many rows can be sorted in the memory that one piece of heavy work may have.
 const MAX_ROWS: usize = 1_500_000;
 
-/// Reads it with its options. The inner error is the file's, and the outer one ours.
+/// Reads an upload with its options. The inner error is the file's fault, and the outer one ours.
 #[boxed]
 pub async fn prepare(app: &App, import: &Import) -> Result<std::result::Result<Job, FileError>> {
-    // One at a time, so that a picture waits behind one pass over one file at most.
+    // Uploads are read one at a time, so that a picture waits behind one pass over one file at most.
     let _turn = app.reading_upload.lock().await;
     let product = products::get(&mut *app.db.read().await?, &import.product).await?;
     let product = Arc::new(product.ok_or(Error::UnknownProduct)?);
@@ -30,7 +30,8 @@ pub async fn prepare(app: &App, import: &Import) -> Result<std::result::Result<J
     };
 
     let survey = {
-        let (product, options) = (product.clone(), stored_upload::options(import));
+        let product = product.clone();
+        let options = stored_upload::options(import);
         move || Surveyed::read(file, &product, &options)
     };
     let surveyed = match app.heavy_work.run(Surveyed::BYTES_TO_READ, survey).await? {
@@ -39,8 +40,9 @@ pub async fn prepare(app: &App, import: &Import) -> Result<std::result::Result<J
         Err(error) => return Ok(Err(error)),
     };
 
-    // The time of the upload, so that every reading of it gives the same plan.
-    let (options, now) = (stored_upload::options(import), import.id.made_at());
+    let options = stored_upload::options(import);
+    // Dates are judged by the time of the upload, so that every reading gives the same plan.
+    let now = import.id.made_at();
     let bytes = surveyed.bytes_to_plan();
     let plan = move || Job::new(surveyed.plan(&product, now)?, product.slug.clone(), options);
     app.heavy_work.run(bytes, plan).await
@@ -53,7 +55,7 @@ fn too_many_rows() -> FileError {
     ))
 }
 
-/// `None` if the database has none of it.
+/// Copies the upload to a temporary file. Returns `None` if the database has none of it.
 async fn copy_to_disk(app: &App, import: &Import) -> Result<Option<File>> {
     let mut file = tokio::fs::File::from_std(tempfile::tempfile().map_err(Error::fault)?);
     let mut chunks =

@@ -2,7 +2,6 @@
 //!
 //! A plan has each person once, so no treatment depends on another, and a dry run's counts are exact.
 
-use domain::boxed;
 use std::collections::{HashMap, HashSet};
 
 use app::App;
@@ -17,6 +16,7 @@ use domain::line::life::Status;
 use domain::products::Slug;
 use domain::referrals::code::ReferralCode;
 use import::{Options, Ours, Person, Standing};
+use domain::boxed;
 
 /// A person, with what can be worked out before the lock is taken.
 pub struct Newcomer {
@@ -34,7 +34,9 @@ pub(super) struct Identity {
 impl Newcomer {
     pub fn new(app: &App, mut person: Person, options: &Options) -> Self {
         // Those who must confirm again start afresh, wherever the file came from.
-        person.ours.take_if(|_| options.ask_to_confirm);
+        if options.ask_to_confirm {
+            person.ours = None;
+        }
         let identity = person.address().map(|address| Identity {
             key: address.key(),
             hash: suppressions::hash(&app.keys, &address),
@@ -76,7 +78,7 @@ pub struct StoredPeople {
     renamed: HashMap<Id, Id>,
     pub taken_codes: HashSet<ReferralCode>,
     opted_out: HashSet<String>,
-    /// Each with the entry that had the address, where that is known.
+    /// The hashes of corrected addresses, each with the entry that had it, where that is known.
     corrected: HashMap<String, Option<Id>>,
     suppressed: HashSet<String>,
 }
@@ -130,7 +132,7 @@ impl StoredPeople {
         *self.renamed.get(&id).unwrap_or(&id)
     }
 
-    /// By address, or else by ID, since the address may have been corrected or erased.
+    /// Finds a person's entry by address, or else by ID, since the address may be corrected or erased.
     pub fn entry_of(&self, person: &Newcomer) -> Option<&Entry> {
         let by_address = person.identity.as_ref().and_then(|it| self.by_address.get(&it.key));
         let id = by_address.copied().or_else(|| Some(self.local_id(person.ours()?.id)))?;
@@ -168,7 +170,11 @@ impl StoredPeople {
 
     /// The turn that our own export gives someone who is new here.
     pub fn turn_to_copy(&self, person: &Newcomer) -> Option<i64> {
-        person.ours()?.turn.filter(|_| self.entry_of(person).is_none())
+        let turn = person.ours()?.turn?;
+        if self.entry_of(person).is_some() {
+            return None;
+        }
+        Some(turn)
     }
 
     pub fn is_suppressed(&self, person: &Newcomer) -> bool {
@@ -189,23 +195,24 @@ impl StoredPeople {
         if is_copy && (!is_out_here || (standing.suppression().is_some() && !opted_out)) {
             return Treatment::Copy;
         }
+        if standing.is_out() {
+            return Treatment::OptOut;
+        }
+        if is_out_here {
+            return Treatment::Skip;
+        }
+        let identity = newcomer.identity.as_ref();
+        if entry.is_none() && identity.is_some_and(|it| self.corrected.contains_key(&it.hash)) {
+            return Treatment::Corrected;
+        }
         match entry {
-            _ if standing.is_out() => Treatment::OptOut,
-            _ if is_out_here => Treatment::Skip,
-            None if newcomer
-                .identity
-                .as_ref()
-                .is_some_and(|it| self.corrected.contains_key(&it.hash)) =>
-            {
-                Treatment::Corrected
-            }
             // They are in already, and have no place to confirm.
             None if standing == Standing::Admitted => Treatment::Add,
             None if options.ask_to_confirm => Treatment::Ask,
             None if standing == Standing::Unconfirmed => Treatment::AddUnconfirmed,
             None => Treatment::Add,
             Some(entry) if entry.status() != Status::Pending => Treatment::Present,
-            // Imported before, and never mailed.
+            // This entry was imported before, and has never been mailed.
             Some(entry)
                 if options.ask_to_confirm && entry.standing.cooldown_until == Time::LONG_AGO =>
             {
@@ -236,8 +243,8 @@ async fn renamed(
     Ok(stand_ins)
 }
 
-/// The same at every run, so that a friend finds their referrer and nobody is added twice. It
-/// keeps the ID's time, and the order of IDs made in one millisecond.
+/// Derives an ID that is the same at every run, so that a friend finds their referrer and nobody is
+/// added twice. It keeps the ID's time, and the order of IDs made in one millisecond.
 fn stand_in(app: &App, product: &Slug, id: Id) -> Id {
     let shift = app.keys.hash("imported id", &product.to_string());
     let shift = shift.get(..16).and_then(|hex| u128::from_str_radix(hex, 16).ok()).unwrap_or(1);

@@ -1,19 +1,20 @@
 //! Undoing an import: the newest first, and only while nobody in it has been mailed or has acted.
 
-use domain::boxed;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::Counts;
-use super::journal::{Page, mark};
+use super::journal::{Page, checksum};
 use crate::each_apart;
 use crate::mail::opt_outs::copy_to_entries;
 use crate::privacy::retention::MAIL_RETENTION;
 use crate::referrals::credit;
 use app::{Actor, App, Error, Result, UnitOfWork};
+use clock::Time;
+use db::access::gate;
 use db::import::runs::{self, Run, RunState};
 use db::import::uploads::{self, ImportState};
 use db::line::entries;
@@ -25,19 +26,20 @@ use domain::line::life::Step;
 use domain::line::standing::Numbers;
 use domain::products::Slug;
 use i18n::group_digits;
+use domain::boxed;
 
-/// For longer, nothing would show who has been mailed.
+/// An import can be undone only while the outbox still shows who has been mailed.
 pub const POSSIBLE_FOR: Duration = MAIL_RETENTION;
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Undone {
     pub removed: i64,
-    /// Of those, how many have left a blank row, since others had confirmed after them.
+    /// How many of the removed have left a blank row, since others had confirmed after them.
     pub blank: i64,
     pub restored: i64,
     pub lifted: i64,
-    /// They were mailed, or acted, while it was being undone.
+    /// How many stay, because they were mailed or acted while the import was being undone.
     pub spared: i64,
     pub confirmed: i64,
 }
@@ -58,10 +60,12 @@ impl fmt::Display for Undone {
             (self.confirmed, "People who had joined here by themselves, and stay confirmed"),
             (self.spared, "People who stay, since they were mailed or acted meanwhile"),
         ];
-        others
-            .into_iter()
-            .filter(|(count, _)| *count > 0)
-            .try_for_each(|(count, what)| write!(f, " {what}: {}.", group_digits(count, ",")))
+        for (count, what) in others {
+            if count > 0 {
+                write!(f, " {what}: {}.", group_digits(count, ","))?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -69,7 +73,7 @@ pub fn counts(run: &Run) -> Counts {
     serde_json::from_str(&run.counts).unwrap_or_default()
 }
 
-/// The newest first.
+/// Lists a product's runs that are recent enough to be undone, the newest first.
 pub async fn runs(app: &App, product: &Slug) -> Result<Vec<Run>> {
     let mut all = runs::all(&mut *app.db.read().await?).await?;
     all.retain(|run| run.product == *product && app.clock.now() < run.id.made_at() + POSSIBLE_FOR);
@@ -86,19 +90,18 @@ async fn touched(
     page: &Page,
 ) -> db::Result<(Vec<Entry>, HashSet<Id>, HashSet<Id>)> {
     let added = Vec::from_iter(page.added.iter().map(|(id, _)| *id));
-    let marks =
-        page.added.iter().copied().chain(page.changed.iter().map(|(id, mark, _)| (*id, *mark)));
-    let marks = std::collections::HashMap::<_, _>::from_iter(marks);
-    let found = entries::by_ids(conn, &Vec::from_iter(marks.keys().copied())).await?;
+    let checksums =
+        page.added.iter().copied().chain(page.changed.iter().map(|(id, sum, _)| (*id, *sum)));
+    let checksums = HashMap::<_, _>::from_iter(checksums);
+    let found = entries::by_ids(conn, &Vec::from_iter(checksums.keys().copied())).await?;
     let mailed = HashSet::from_iter(runs::mailed(conn, &added).await?.into_iter().map(|(id,)| id));
-    let shared =
-        runs::with_friends_since(conn, &added, page.written_at.unwrap_or(clock::Time::LONG_AGO))
-            .await?;
+    let written_at = page.written_at.unwrap_or(Time::LONG_AGO);
+    let shared = runs::with_friends_since(conn, &added, written_at).await?;
     let changed = found
         .iter()
-        .filter(|entry| marks.get(&entry.id) != Some(&mark(entry)))
+        .filter(|entry| checksums.get(&entry.id) != Some(&checksum(entry)))
         .map(|entry| entry.id);
-    let let_in = db::access::gate::among(conn, &added).await?;
+    let let_in = gate::among(conn, &added).await?;
     let acted = changed
         .chain(shared.into_iter().chain(let_in).map(|(id,)| id))
         .filter(|id| !mailed.contains(id))
@@ -125,14 +128,18 @@ pub async fn obstacle(app: &App, run: &Run) -> Result<Option<String>> {
     {
         return Ok(Some("It is still being imported. Stop it first.".into()));
     }
-    let (mut mailed, mut acted, mut before) = (0, 0, Id::MAX);
+    let mut mailed = 0;
+    let mut acted = 0;
+    let mut before = Id::MAX;
     loop {
         let conn = &mut *app.db.read().await?;
         let Some((id, changes)) = runs::page_before(conn, run.id, before).await? else {
             break;
         };
         let (_, some_mailed, some_acted) = touched(conn, &read(&changes)?).await?;
-        (mailed, acted, before) = (mailed + some_mailed.len(), acted + some_acted.len(), id);
+        mailed += some_mailed.len();
+        acted += some_acted.len();
+        before = id;
     }
     let reasons = [
         (mailed, "People in it who have been mailed"),
@@ -144,10 +151,17 @@ pub async fn obstacle(app: &App, run: &Run) -> Result<Option<String>> {
             .filter(|(count, _)| *count > 0)
             .map(|(count, who)| format!(" {who}: {}.", group_digits(count as i64, ","))),
     );
-    Ok((!reasons.is_empty()).then(|| format!("Everyone in it stays, and so do its opt-outs, because it has had effects that undoing would hide.{reasons} You can still remove or erase people under Entries, and anyone who opted out can join again.")))
+    if reasons.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(format!(
+        "Everyone in it stays, and so do its opt-outs, because it has had effects that undoing \
+         would hide.{reasons} You can still remove or erase people under Entries, and anyone who \
+         opted out can join again."
+    )))
 }
 
-/// Hands it to the worker. A repeat does nothing.
+/// Marks a run for the worker to undo. A repeat does nothing.
 #[boxed]
 pub async fn begin(app: &App, actor: &Actor, run: &Run) -> Result<()> {
     if run.state != RunState::Imported {
@@ -160,14 +174,8 @@ pub async fn begin(app: &App, actor: &Actor, run: &Run) -> Result<()> {
     if let Some(run) =
         runs::get(&mut work.tx, run.id).await?.filter(|it| it.state == RunState::Imported)
     {
-        actor
-            .did(
-                app,
-                &mut work.tx,
-                Some(&run.product),
-                format!("Undid an import: {}", counts(&run)),
-            )
-            .await?;
+        let deed = format!("Undid an import: {}", counts(&run));
+        actor.did(app, &mut work.tx, Some(&run.product), deed).await?;
         runs::save(&mut work.tx, &Run { state: RunState::Undoing, ..run }).await?;
     }
     Ok(work.commit().await?)
@@ -194,10 +202,12 @@ pub async fn step(app: &App) -> db::Result<bool> {
 }
 
 async fn undo_last_page(app: &App, seen: &Run) -> db::Result<bool> {
-    let (mut work, slug) = (UnitOfWork::on_product(app, &seen.product).await?, &seen.product);
-    let run =
-        runs::get(&mut work.tx, seen.id).await?.filter(|_| work.locked.product(slug).is_some());
-    let Some(mut run) = run else { return Ok(false) };
+    let slug = &seen.product;
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let Some(mut run) = runs::get(&mut work.tx, seen.id).await? else { return Ok(false) };
+    if work.locked.product(slug).is_none() {
+        return Ok(false);
+    }
     let mut undone = Undone::of(&run);
     match runs::page_before(&mut work.tx, run.id, Id::MAX).await? {
         Some((_, changes)) => undo(&mut work, &run, read(&changes)?, &mut undone).await?,
@@ -217,7 +227,7 @@ async fn undo(
     mut page: Page,
     undone: &mut Undone,
 ) -> db::Result<()> {
-    // So that no mail is taken for sending between looking and deleting.
+    // This lock keeps a mail from being taken for sending between the check and the deletion.
     db::mail::state::lock(&mut work.tx).await?;
     let (found, mailed, acted) = touched(&mut work.tx, &page).await?;
     let found_ids = Vec::from_iter(found.iter().map(|entry| entry.id));
@@ -233,11 +243,8 @@ async fn undo(
             undone.restored += 1;
         }
     }
-    runs::delete_unsent_requests(
-        &mut work.tx,
-        &Vec::from_iter(page.changed.iter().map(|(id, ..)| *id)),
-    )
-    .await?;
+    let restored = Vec::from_iter(page.changed.iter().map(|(id, ..)| *id));
+    runs::delete_unsent_requests(&mut work.tx, &restored).await?;
     page.take_back_labels(&mut work.tx, &work.app.keys).await?;
     // Someone whom the file brought, and who stays, keeps the opt-out or bounce that they came with.
     for (id, _) in page.added.iter().filter(|(id, _)| is_spared(id)) {
@@ -263,7 +270,8 @@ async fn undo(
     remove(work, &run.product, added, undone).await
 }
 
-/// Positions have no gaps, so only those at the very end can be given back.
+/// Removes the entries that an import added. Positions have no gaps, so only those at the very end
+/// are given back, and the others leave a blank row.
 async fn remove(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
@@ -273,12 +281,8 @@ async fn remove(
     let referred = Vec::from_iter(added.iter().filter(|entry| entry.referred_by.is_some()));
     let mailboxes =
         Vec::from_iter(referred.iter().filter_map(|entry| credit::mailbox(work.app, entry)));
-    runs::forget_referrals(
-        &mut work.tx,
-        &Vec::from_iter(referred.iter().map(|entry| entry.id)),
-        &mailboxes,
-    )
-    .await?;
+    let referred_ids = Vec::from_iter(referred.iter().map(|entry| entry.id));
+    runs::forget_referrals(&mut work.tx, &referred_ids, &mailboxes).await?;
     added.sort_by_key(|entry| std::cmp::Reverse(entry.standing.position));
     for entry in added {
         work.locked.retract(entry.id);
@@ -290,13 +294,14 @@ async fn remove(
             work.locked.change_counters(product).ok_or(BrokenInvariant::ProductNotLocked)?;
         if position == counters.last_position {
             counters.last_position -= 1;
-            match turn == counters.last_turn {
-                true => counters.last_turn -= 1,
-                false => counters.unused_turns += 1,
+            if turn == counters.last_turn {
+                counters.last_turn -= 1;
+            } else {
+                counters.unused_turns += 1;
             }
             continue;
         }
-        // Under a new ID, so that not even our own export knows it for someone who was erased.
+        // The blank row gets a new ID, so that not even our own export takes it for an erased person.
         let mut blank = Entry::pending(
             Id::new(&work.app.clock),
             product.clone(),

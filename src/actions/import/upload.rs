@@ -1,7 +1,6 @@
 //! An import by upload. The file is kept in the database, so that any node can preview or run it,
 //! and another can go on after a crash.
 
-use domain::boxed;
 use std::time::Duration;
 
 use futures_util::{Stream, TryStreamExt};
@@ -19,16 +18,17 @@ use domain::id::Id;
 use domain::products::Slug;
 use i18n::Phrase;
 use import::Options;
+use domain::boxed;
 
 pub const MAX_MEBIBYTES: usize = 256;
-/// The files hold the addresses of people who are not on the list, and so cannot be erased.
+/// Files are kept briefly, since they hold addresses of people who have no entry to erase.
 pub const KEPT_FOR: Duration = DAY;
 /// The field of the form that errors are about.
 pub const FILE: &str = "file";
 const MAX_WAITING: usize = 10;
 const MAX_NAME_CHARS: usize = 100;
 const CHUNK_BYTES: usize = 512 * 1024;
-/// Renewed after each batch. It has to outlast reading the largest upload through.
+/// The lease is renewed after each batch. It has to outlast reading the largest upload through.
 const LEASE: Duration = Duration::from_secs(120);
 
 pub fn refusal(text: impl std::fmt::Display) -> Error {
@@ -39,7 +39,7 @@ fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::json!(value).to_string()
 }
 
-/// Newest first.
+/// Lists a product's uploads, the newest first.
 #[boxed]
 pub async fn of_product(app: &App, product: &Slug) -> Result<Vec<Import>> {
     let mut all = uploads::all(&mut *app.db.read().await?).await?;
@@ -102,7 +102,9 @@ async fn store_upload(
     id: Id,
     mut bytes: impl Stream<Item = Result<impl AsRef<[u8]>>> + Unpin,
 ) -> Result<()> {
-    let (mut chunk, mut number, mut total) = (Vec::new(), 0, 0);
+    let mut chunk = Vec::new();
+    let mut number = 0;
+    let mut total = 0;
     while let Some(more) = bytes.try_next().await? {
         total += more.as_ref().len();
         if total > MAX_MEBIBYTES * 1024 * 1024 {
@@ -134,7 +136,7 @@ async fn add_chunk(
     tx.commit().await
 }
 
-/// False also where an erasure has deleted them, or the database was restored without them.
+/// Whether refused rows can be downloaded. An erasure deletes them, and a backup leaves them out.
 #[boxed]
 pub async fn has_refused_rows(app: &App, import: &Import) -> Result<bool> {
     if import.state != ImportState::Done || counts(import).refused == 0 {
@@ -250,7 +252,8 @@ pub async fn step(app: &App) -> Result<bool> {
         return Ok(removed?);
     };
     let take = |import: &mut Import| {
-        (import.leased_until, import.leased_by) = (now + LEASE, Some(app.jobs.node));
+        import.leased_until = now + LEASE;
+        import.leased_by = Some(app.jobs.node);
     };
     if !change(app, &mut import, take).await? {
         return Ok(false);
@@ -269,7 +272,7 @@ pub async fn step(app: &App) -> Result<bool> {
     let end = |import: &mut Import| {
         import.state = if failure.is_some() { ImportState::Failed } else { ImportState::Done };
         import.failure = failure;
-        // They quote the file's cells.
+        // The options are cleared, since they quote the file's cells.
         import.options = to_json(&Options::default());
     };
     // A worker that lost its lease on the way changes nothing here.
@@ -306,7 +309,8 @@ async fn run(app: &App, import: &mut Import) -> Result<()> {
 /// Saves the progress and renews the lease. False if the lease is lost.
 async fn report(app: &App, import: &mut Import, job: &Job) -> Result<bool> {
     let progress = |import: &mut Import| {
-        (import.rows_done, import.rows_total) = (job.done as i64, job.plan.people() as i64);
+        import.rows_done = job.done as i64;
+        import.rows_total = job.plan.people() as i64;
         import.counts = to_json(&job.counts);
         import.leased_until = app.clock.now() + LEASE;
     };
@@ -318,13 +322,9 @@ async fn store_refused(app: &App, id: Id, job: &mut Job) -> Result<()> {
     let mut file = tokio::fs::File::from_std(file);
     for number in 0.. {
         let mut chunk = Vec::new();
-        if (&mut file)
-            .take(CHUNK_BYTES as u64)
-            .read_to_end(&mut chunk)
-            .await
-            .map_err(Error::fault)?
-            == 0
-        {
+        let mut next_part = (&mut file).take(CHUNK_BYTES as u64);
+        next_part.read_to_end(&mut chunk).await.map_err(Error::fault)?;
+        if chunk.is_empty() {
             break;
         }
         add_chunk(app, id, ImportFile::Refused, number, &chunk).await?;

@@ -1,6 +1,5 @@
 //! A person's data: a copy of it, or its erasure. Both need a freshly mailed link.
 
-use domain::boxed;
 use serde_json::{Value, json};
 
 use crate::line::entries::own_entry::bar_from_new_credit;
@@ -22,6 +21,7 @@ use domain::line::label::LabelKind;
 use domain::mail::content::MailContent;
 use domain::token::Purpose;
 use domain::webhooks::event::{Event, EventKind};
+use domain::boxed;
 
 #[boxed]
 pub async fn download(app: &App, token: &str) -> Result<Value> {
@@ -33,10 +33,10 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
 
     // Friends' addresses are the friends' data, so only what became of each credit is here.
     let friends = credits::of_referrer(&mut conn, entry.id, Id::MAX, i64::MAX).await?;
-    let friends: Vec<_> = (friends.iter())
+    let friends: Vec<_> = friends.iter()
         .map(|friend| json!({"confirmedAt": friend.credit.created_at.to_string(), "credit": friend.credit.state}))
         .collect();
-    let mails: Vec<_> = (reports::of_entry(&mut conn, entry.id).await?.iter())
+    let mails: Vec<_> = reports::of_entry(&mut conn, entry.id).await?.iter()
         .map(|mail| {
             json!({
                 "kind": mail.kind,
@@ -61,13 +61,13 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
     let tags: Vec<_> =
         labels.iter().filter(|it| it.kind == LabelKind::Tag).map(|it| &it.name).collect();
     // Who wrote a note, or made a change, is that admin's data.
-    let notes: Vec<_> = (notes::of_entry(&mut conn, entry.id).await?.iter())
+    let notes: Vec<_> = notes::of_entry(&mut conn, entry.id).await?.iter()
         .map(|note| json!({"writtenAt": note.id.made_at().to_string(), "text": note.text}))
         .collect();
-    let history: Vec<_> = (audit::of_entry(&mut conn, entry.id).await?.iter())
+    let history: Vec<_> = audit::of_entry(&mut conn, entry.id).await?.iter()
         .map(|record| json!({"at": record.id.made_at().to_string(), "change": record.deed}))
         .collect();
-    let tickets: Vec<_> = (tickets::of_entry(&mut conn, entry.id).await?.into_iter())
+    let tickets: Vec<_> = tickets::of_entry(&mut conn, entry.id).await?.into_iter()
         .map(|(issued, number)| json!({"issuedAt": issued.to_string(), "number": number}))
         .collect();
     let steps = sequences::of_entry(&mut conn, entry.id).await?.into_iter();
@@ -120,16 +120,16 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
     }))
 }
 
-/// Codes, passes, the gate and rejection. Their guests are other people.
+/// Describes a person's codes, passes, gate and rejection. Their guests' data is not theirs to see.
 async fn access(conn: &mut Conn, entry: &Entry, hash: &str) -> Result<Value> {
     let way_in = codes::ways_in(conn, &[entry.id])
         .await?
         .remove(&entry.id)
         .map(|it| json!({"sharedCode": it.shared_code, "asGuest": it.host_id.is_some()}));
-    let passes: Vec<_> = (codes::passes_of(conn, &[entry.id]).await?.iter())
+    let passes: Vec<_> = codes::passes_of(conn, &[entry.id]).await?.iter()
         .map(|pass| json!({"code": pass.text, "used": pass.guest_id.is_some()}))
         .collect();
-    let claims: Vec<_> = (code_claims::of_entries(conn, &[entry.id]).await?.iter())
+    let claims: Vec<_> = code_claims::of_entries(conn, &[entry.id]).await?.iter()
         .map(|claim| json!({"at": claim.claimed_at.to_string(), "refusal": claim.refusal}))
         .collect();
     let unlisted = gate::of_unlisted(conn, &entry.product, hash).await?;
@@ -143,7 +143,7 @@ async fn access(conn: &mut Conn, entry: &Entry, hash: &str) -> Result<Value> {
     }))
 }
 
-/// Gives the entry as it was.
+/// Erases the entry that the token names, and returns it as it was.
 #[boxed]
 pub async fn erase_own(app: &App, token: &str) -> Result<Entry> {
     let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Data)?).await?;
@@ -152,8 +152,8 @@ pub async fn erase_own(app: &App, token: &str) -> Result<Entry> {
     Ok(entry)
 }
 
-/// For entries of one product. Keeps the position, others' credits and keyed hashes, and nothing
-/// that says who it was.
+/// Erases entries of one product. Keeps the position, others' credits and keyed hashes, and
+/// nothing that says who it was.
 pub async fn erase(work: &mut UnitOfWork<'_>, entries: &[Entry]) -> Result<()> {
     let Some(product) = entries.first().map(|entry| &entry.product) else { return Ok(()) };
     state::lock(&mut work.tx).await?;

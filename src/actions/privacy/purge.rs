@@ -1,6 +1,5 @@
 //! Deletes what has been kept for as long as we say that we keep it.
 
-use domain::boxed;
 
 pub use super::retention::MAIL_RETENTION;
 use super::retention::NETWORK_RETENTION;
@@ -21,6 +20,7 @@ use domain::line::entry::Entry;
 use domain::line::life::Status;
 use domain::products::Product;
 use limits::allowance::LONGEST_WINDOW;
+use domain::boxed;
 
 const ROWS_PER_STEP: i64 = 500;
 
@@ -105,7 +105,7 @@ async fn purge_records(app: &App) -> db::Result<u64> {
     let mails = outbox::purge(&mut tx, now - MAIL_RETENTION, ROWS_PER_STEP).await?;
     sessions::purge(&mut tx, now).await?;
     let uses = allowances::purge(&mut tx, now - LONGEST_WINDOW, ROWS_PER_STEP).await?;
-    // Kept past their expiry, in case another node's clock is behind.
+    // Solved captchas are kept past their expiry, in case another node's clock is behind.
     let solutions = captchas::purge(&mut tx, now - HOUR, ROWS_PER_STEP).await?;
     let calls = idempotent_calls::purge(&mut tx, now - KEYS_KEPT_FOR, ROWS_PER_STEP).await?;
     let attempts = sign_ins::purge_attempts(&mut tx, now, ROWS_PER_STEP).await?;

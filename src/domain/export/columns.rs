@@ -1,4 +1,4 @@
-//! The columns of our own CSV files, which the importer knows again.
+//! The columns of our own CSV files, which the importer recognises.
 
 use crate::line::source;
 
@@ -34,7 +34,7 @@ pub fn spreadsheet() -> impl Iterator<Item = &'static str> {
     FIXED.into_iter().chain(EXTRA).chain(source::FIELDS).chain(SCORING).chain(WAY_IN).chain(REVIEW)
 }
 
-/// Without case, spaces or punctuation, so that `E-Mail` and `e_mail` are one name.
+/// Drops case, spaces and punctuation from a name, so that `E-Mail` and `e_mail` are the same.
 pub fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -21,7 +21,7 @@ impl CsvWriter {
     }
 
     pub fn write(&mut self, cells: &[impl AsRef<[u8]>]) -> Result<(), FileError> {
-        // With its quotes and its comma.
+        // Each cell takes three more bytes, for its quotes and its comma.
         let bytes: usize = cells.iter().map(|cell| cell.as_ref().len() + 3).sum();
         self.records += 1;
         self.bytes += bytes as u64;

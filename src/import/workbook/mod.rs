@@ -1,6 +1,6 @@
 //! The sheet of an Excel workbook that holds the people, as CSV of what its cells show.
 //!
-//! The workbook's XML is read here as a stream, so that its size has no bearing on memory.
+//! The workbook's XML is read here as a stream, so that its size does not affect memory.
 
 mod csv_writer;
 mod merges;
@@ -47,15 +47,18 @@ pub fn to_csv(mut zip: Zip, options: &Options) -> Result<Converted, FileError> {
     let with_people = workbook.sheets_with_people(parts.sheets)?;
     let (name, path) = choose(&with_people, options)?;
 
-    let (mut opt_outs, mut opt_out_sheets) = (BufWriter::new(tempfile::tempfile()?), Vec::new());
+    let mut opt_outs = BufWriter::new(tempfile::tempfile()?);
+    let mut opt_out_sheets = Vec::new();
     for (other, path) in &with_people {
         if other != name && lists_opt_outs(other) {
             opt_out_sheets.push((other.clone(), workbook.write_addresses(path, &mut opt_outs)?));
         }
     }
 
-    let (mut rows, mut csv) = (workbook.open(path)?, CsvWriter::new()?);
-    let (mut width, mut hidden) = (0, Vec::new());
+    let mut rows = workbook.open(path)?;
+    let mut csv = CsvWriter::new()?;
+    let mut width = 0;
+    let mut hidden = Vec::new();
     while let Some(row) = rows.next_row()? {
         // Empty rows are kept, so that a record's number is its row's.
         while csv.records + 1 < row.number {
@@ -79,7 +82,7 @@ pub fn to_csv(mut zip: Zip, options: &Options) -> Result<Converted, FileError> {
 }
 
 fn lists_opt_outs(sheet: &str) -> bool {
-    hints::word_for_the_gone(&plain(sheet)).is_some()
+    hints::opt_out_list_word(&plain(sheet)).is_some()
 }
 
 /// The sheet that the owner names, or else the only one that is no list of opt-outs.
@@ -105,14 +108,16 @@ impl Workbook {
         Ok(SheetReader::new(xml, &mut self.texts, &self.styles, self.awaits_calculation))
     }
 
-    /// Takes and gives names with their paths. Fails where there are none.
+    /// Keeps the sheets that hold addresses, each as its name and path. Fails where there are none.
     fn sheets_with_people(
         &mut self,
         sheets: Vec<(String, String)>,
     ) -> Result<Vec<(String, String)>, FileError> {
-        let (mut with_people, mut uncalculated) = (Vec::new(), 0);
+        let mut with_people = Vec::new();
+        let mut uncalculated = 0;
         for (name, path) in sheets {
-            let (mut rows, mut cells_seen) = (self.open(&path)?, 0);
+            let mut rows = self.open(&path)?;
+            let mut cells_seen = 0;
             while cells_seen < CELLS_SAMPLED
                 && let Some(row) = rows.next_row()?
             {
@@ -124,19 +129,24 @@ impl Workbook {
             }
             uncalculated += rows.uncalculated.count;
         }
-        match (with_people.is_empty(), uncalculated) {
-            (false, _) => Ok(with_people),
-            (true, 0) => Err(unreadable("No sheet of the workbook holds email addresses.")),
-            (true, _) => Err(unreadable(
-                "No sheet of the workbook holds email addresses, and its formulas have no stored \
-                 results. Open it in a spreadsheet program, and save it again.",
-            )),
+        if !with_people.is_empty() {
+            return Ok(with_people);
         }
+        if uncalculated == 0 {
+            return Err(unreadable("No sheet of the workbook holds email addresses."));
+        }
+        Err(unreadable(
+            "No sheet of the workbook holds email addresses, and its formulas have no stored \
+             results. Open it in a spreadsheet program, and save it again.",
+        ))
     }
 
-    /// Of each row, the one under a heading such as "Email", or else all. Gives how many.
+    /// Writes each row's address under a heading such as "Email", or else all of the row's
+    /// addresses. Returns how many it wrote.
     fn write_addresses(&mut self, path: &str, out: &mut impl Write) -> Result<usize, FileError> {
-        let (mut rows, mut address_column, mut count) = (self.open(path)?, None, 0);
+        let mut rows = self.open(path)?;
+        let mut address_column = None;
+        let mut count = 0;
         while let Some(row) = rows.next_row()? {
             if count == 0 && address_column.is_none() {
                 address_column = row.cells.iter().position(|cell| names_address(cell));

@@ -12,7 +12,7 @@ const MAX_SHEETS: usize = 1000;
 
 #[derive(Default)]
 pub struct Parts {
-    /// Each with its name and its path, in the order of their tabs.
+    /// The name and path of each sheet, in the order of their tabs.
     pub sheets: Vec<(String, String)>,
     pub texts: Option<String>,
     pub styles: Option<String>,
@@ -55,7 +55,7 @@ struct Links {
     workbook: Option<String>,
     texts: Option<String>,
     styles: Option<String>,
-    /// By the relationship's ID.
+    /// The paths of the sheets, by the relationship's ID.
     sheets: HashMap<String, String>,
 }
 

@@ -11,10 +11,10 @@ use crate::sheet_facts::Uncalculated;
 const MAX_MERGES: usize = 500_000;
 
 pub struct SheetRow {
-    /// From 1, as the spreadsheet numbers it.
+    /// The row's number, counted from 1 as the spreadsheet does.
     pub number: usize,
     pub cells: Vec<String>,
-    /// Also where its address is struck through, which is how people delete without deleting.
+    /// A row also counts as hidden if its address is struck through, as people do in place of deleting.
     pub is_hidden: bool,
 }
 
@@ -36,8 +36,7 @@ impl<'a> SheetReader<'a> {
         styles: &'a Styles,
         awaits_calculation: bool,
     ) -> Self {
-        let (uncalculated, merges) = Default::default();
-        Self { xml, texts, styles, awaits_calculation, last_row: 0, uncalculated, merges }
+        Self { xml, texts, styles, awaits_calculation, last_row: 0, uncalculated: Uncalculated::default(), merges: Vec::new() }
     }
 
     /// The next row that has something in it.
@@ -80,7 +79,9 @@ impl<'a> SheetReader<'a> {
         self.last_row = number;
         let is_hidden = self.xml.flag("hidden")? == Some(true);
         let mut row = SheetRow { number, cells: Vec::new(), is_hidden };
-        let (depth, mut next_column, mut bytes) = (self.xml.depth(), 0, 0);
+        let depth = self.xml.depth();
+        let mut next_column = 0;
+        let mut bytes = 0;
         while self.xml.next_within(depth)? {
             if self.xml.name() != "c" {
                 continue;
@@ -99,7 +100,9 @@ impl<'a> SheetReader<'a> {
                     "Row {number} has over {MAX_COLUMNS} columns or 1 MiB of text."
                 )));
             }
-            row.is_hidden |= self.styles.is_struck(style) && text.contains('@');
+            if self.styles.is_struck(style) && text.contains('@') {
+                row.is_hidden = true;
+            }
             row.cells.resize(row.cells.len().max(column + 1), String::new());
             row.cells[column] = text;
         }
@@ -108,8 +111,10 @@ impl<'a> SheetReader<'a> {
 
     fn read_cell(&mut self, style: usize) -> Result<String, FileError> {
         let kind = self.xml.attribute("t")?.unwrap_or("n".into()).into_owned();
-        let (depth, mut value) = (self.xml.depth(), String::new());
-        let (mut has_formula, mut has_value) = (false, false);
+        let depth = self.xml.depth();
+        let mut value = String::new();
+        let mut has_formula = false;
+        let mut has_value = false;
         while self.xml.next_within(depth)? {
             match self.xml.name() {
                 "f" => has_formula = true,

@@ -12,7 +12,7 @@ use super::xml::{DOCUMENT, Xml};
 use crate::error::{FileError, unreadable};
 use crate::zip_file::Zip;
 
-/// Each is above what Excel itself allows.
+/// Each of these limits is above what Excel itself allows.
 const MAX_STYLES: usize = 100_000;
 const MAX_FORMATS: usize = 1000;
 const MAX_FORMAT_BYTES: usize = 255;
@@ -46,9 +46,10 @@ impl Styles {
             options: FormatOptions { date_system, ..FormatOptions::default() },
         };
         let Some(path) = &parts.styles else { return Ok(styles) };
-        let (mut xml, mut struck_fonts) = (Xml::open(zip, path)?, Vec::new());
+        let mut xml = Xml::open(zip, path)?;
+        let mut struck_fonts = Vec::new();
         while xml.next_within(DOCUMENT)? {
-            // Only these lists, since others have elements of the same names.
+            // Only these lists are read, since others have elements of the same names.
             if matches!(xml.name(), "numFmts" | "fonts" | "cellXfs") {
                 let list = xml.depth();
                 while xml.next_within(list)? {
@@ -113,7 +114,8 @@ impl Styles {
             return None;
         }
         let seconds = (days * SECONDS_IN_A_DAY as f64).round() as i64;
-        let (days, time) = (seconds / SECONDS_IN_A_DAY, seconds % SECONDS_IN_A_DAY);
+        let days = seconds / SECONDS_IN_A_DAY;
+        let time = seconds % SECONDS_IN_A_DAY;
         let (year, month, day) = serial_to_date(days as f64, self.options.date_system)?;
         let date = format!("{year}-{month:02}-{day:02}");
         if time == 0 && !shows_time {
@@ -131,7 +133,8 @@ impl Format {
             return None;
         }
         let format = catch_unwind(|| NumberFormat::parse(code)).ok()?.ok()?;
-        let (mut shows_day, mut shows_time) = (false, false);
+        let mut shows_day = false;
+        let mut shows_time = false;
         for part in &format.sections().first()?.parts {
             use DatePart::{Hour, Hour2, Minute, Minute2, Second, Second2, SubSecond};
             match part {

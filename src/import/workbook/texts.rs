@@ -13,7 +13,7 @@ use crate::zip_file::Zip;
 
 const TEXTS_CACHED: NonZeroUsize = NonZeroUsize::MIN.saturating_add(16_383);
 const MAX_CACHED_BYTES: usize = 100;
-/// Small, since texts can be read in any order and each jump refills it.
+/// The buffer is small, since texts can be read in any order and each jump refills it.
 const BUFFER_BYTES: usize = 1024;
 const OFFSET_BYTES: usize = size_of::<u32>();
 
@@ -30,7 +30,8 @@ impl Texts {
     pub fn read(zip: &mut Zip, path: Option<&str>) -> Result<Self, FileError> {
         let mut bytes = BufWriter::new(tempfile::tempfile()?);
         let mut offsets = BufWriter::new(tempfile::tempfile()?);
-        let (mut count, mut offset) = (0, 0_u32);
+        let mut count = 0;
+        let mut offset = 0_u32;
         offsets.write_all(&offset.to_le_bytes())?;
         if let Some(path) = path {
             let mut xml = Xml::open(zip, path)?;
@@ -48,7 +49,8 @@ impl Texts {
                 count += 1;
             }
         }
-        let (bytes, offsets) = (Spooled::new(bytes)?, Spooled::new(offsets)?);
+        let bytes = Spooled::new(bytes)?;
+        let offsets = Spooled::new(offsets)?;
         Ok(Self { count, bytes, offsets, recent: LruCache::new(TEXTS_CACHED) })
     }
 
@@ -59,7 +61,8 @@ impl Texts {
         if let Some(text) = self.recent.get(&index) {
             return Ok(text.clone());
         }
-        let (start, end) = (self.offset(index)?, self.offset(index + 1)?);
+        let start = self.offset(index)?;
+        let end = self.offset(index + 1)?;
         let mut bytes = vec![0; end - start];
         self.bytes.read_at(start, &mut bytes)?;
         let text = String::from_utf8(bytes).map_err(io::Error::other)?;
@@ -101,7 +104,8 @@ pub fn unescape(text: String) -> String {
     if !text.contains("_x") && !text.contains('\0') {
         return text;
     }
-    let (mut units, mut rest) = (Vec::new(), text.as_str());
+    let mut units = Vec::new();
+    let mut rest = text.as_str();
     while let Some(character) = rest.chars().next() {
         if let Some((unit, after)) = escape_at_start(rest) {
             units.push(unit);

@@ -42,12 +42,12 @@ impl<'a> Xml<'a> {
         Ok(Self { reader, buffer: Vec::new(), element: BytesStart::new(""), depth: DOCUMENT })
     }
 
-    /// Of the element that was opened last, to give to [`Self::next_within`].
+    /// The depth of the element that was opened last, to give to [`Self::next_within`].
     pub fn depth(&self) -> usize {
         self.depth
     }
 
-    /// Without its namespace's prefix.
+    /// The current element's name, without its namespace's prefix.
     pub fn name(&self) -> &str {
         self.element.local_name().into_inner()
     }
@@ -86,7 +86,7 @@ impl<'a> Xml<'a> {
         Ok(())
     }
 
-    /// The same for a text in formatted runs, without the phonetic hints that East Asian ones have.
+    /// Like [`Self::read_text`], for a text in formatted runs. It omits East Asian phonetic hints.
     pub fn read_runs(&mut self, text: &mut String) -> Result<(), FileError> {
         let depth = self.depth;
         while self.next_within(depth)? {

@@ -61,8 +61,8 @@ async fn is_unlocked(console: &Console, session: &Session) -> Result<bool, Error
 }
 
 async fn show(console: Console, session: Session) -> Answer {
-    let (health, is_unlocked) =
-        (backup::health(&console.app).await?, is_unlocked(&console, &session).await?);
+    let health = backup::health(&console.app).await?;
+    let is_unlocked = is_unlocked(&console, &session).await?;
     let console = &console.editing(&stored(&health.bucket.clone().unwrap_or_default()));
     let start = (is_unlocked && console.notice().is_some() && console.query.has("download"))
         .then(|| [(REFRESH, format!("0; url={}", console.path(FILE)))]);

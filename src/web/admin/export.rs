@@ -14,7 +14,7 @@ use web::Answer;
 use web::extract::Segments;
 use web::fields::Fields;
 
-/// Each with its name and what it is for.
+/// Each format, with its name and what it is for.
 const FORMATS: [(Format, &str, &str); 4] = [
     (
         Format::Spreadsheet,

@@ -3,7 +3,6 @@
 use axum::Extension;
 use axum::http::HeaderName;
 use axum::response::{AppendHeaders, IntoResponse};
-use domain::boxed;
 
 use actions::export::{self, Selection};
 use actions::products;
@@ -13,6 +12,7 @@ use domain::line::filter::Filter;
 use web::download::attachment;
 use web::fields::Query;
 use web::{Answer, Shared};
+use domain::boxed;
 
 pub const MORE: HeaderName = HeaderName::from_static("x-cf-export-more");
 

@@ -40,7 +40,7 @@ async fn prepare(
 /// Every import here also shows that a dry run foretells it, and that the data stays sound.
 async fn finish(app: &TestApp, mut job: Job) -> Counts {
     let before = app.export().await;
-    let foretold = job.rehearse(&app.node, |_| ()).await.unwrap();
+    let foretold = job.dry_run(&app.node, |_| ()).await.unwrap();
     assert!(app.export().await == before, "the dry run changed entries");
     while job.advance(&app.node, &Actor::command_line()).await.unwrap() {}
     assert_eq!(job.counts, foretold);

@@ -44,7 +44,7 @@ async fn signs_that_are_too_many_or_too_long_to_list_are_asked_about_together() 
     let file = "email,Notes\n".to_owned()
         + &String::from_iter(addresses(300).iter().enumerate().map(note));
     let error = prepare(&app, "launch", &file, Options::default()).await.err().unwrap();
-    let verdicts = &error.layout().unwrap().bearings[0].verdicts;
+    let verdicts = &error.layout().unwrap().status_columns[0].verdicts;
     let open = verdicts.iter().filter(|verdict| verdict.standing.is_none());
     let choices = Vec::from_iter(open.map(|it| ("Notes", &*it.value, Standing::OptedOut)));
     assert!(choices.iter().any(|(_, value, _)| *value == "(other signs of an opt-out)"));

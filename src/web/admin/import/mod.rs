@@ -34,7 +34,7 @@ use web::middleware::FORM_ID;
 const LONG_DEADLINE: Duration = Duration::from_secs(30 * 60);
 
 pub fn routes() -> Vec<Route> {
-    // Above the file's own limit, so that a large one gets a message beside its field.
+    // This is above the file's own limit, so that a large file gets a message beside its field.
     let body_limit = (MAX_MEBIBYTES + 16) * 1024 * 1024;
     vec![
         get(Viewer, "/admin/products/{slug}/import", start),
@@ -127,7 +127,7 @@ async fn show(console: Console, Segments((slug, id)): ImportPath) -> Answer {
     let has_refused_rows = upload::has_refused_rows(&console.app, import).await?;
     let progress = Progress { console: &console, product, import, counts, has_refused_rows };
     let page = console.answer(&progress)?;
-    // A header, so that the bar moves without a script.
+    // A header reloads the page, so that the bar moves without a script.
     let refresh = (import.state == ImportState::Running).then_some([(REFRESH, "2")]);
     Ok((refresh, page).into_response())
 }

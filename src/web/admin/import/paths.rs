@@ -1,4 +1,4 @@
-//! The console's paths for one import.
+//! Builds the console's paths for one import, and finds the import that a path names.
 
 use crate::Console;
 use actions::import::upload;

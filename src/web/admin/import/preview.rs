@@ -17,7 +17,7 @@ use web::body::Form;
 use web::extract::Segments;
 use web::fields::Fields;
 
-/// Each with the name that spreadsheets give it. The first is the default.
+/// Each encoding, with the name that spreadsheets give it. The first is the default.
 const ENCODINGS: [(&str, &str); 11] = [
     ("", "Unicode (the usual)"),
     ("windows-1252", "Western European (Windows)"),
@@ -74,7 +74,7 @@ impl Preview<'_> {
             .unwrap_or_default()
     }
 
-    /// To choose from, or else the one that is chosen.
+    /// The sheets to choose from, or else the one that is chosen.
     fn sheets(&self) -> Vec<String> {
         match self.error {
             Some(FileError::Sheets(names)) => names.clone(),
@@ -151,7 +151,7 @@ fn label(meaning: &Meaning) -> &'static str {
 pub async fn show(console: Console, product: &Product, import: &Import) -> Answer {
     let mut prepared = reading::prepare(&console.app, import).await?;
     let counts = match &mut prepared {
-        Ok(job) => job.rehearse(&console.app, |_| ()).await?,
+        Ok(job) => job.dry_run(&console.app, |_| ()).await?,
         Err(_) => Counts::default(),
     };
     let layout = match &prepared {
@@ -159,7 +159,8 @@ pub async fn show(console: Console, product: &Product, import: &Import) -> Answe
         Err(error) => error.layout(),
     };
     let console = &console.showing(form_of(&upload::options(import)));
-    let (job, error) = (prepared.as_ref().ok(), prepared.as_ref().err());
+    let job = prepared.as_ref().ok();
+    let error = prepared.as_ref().err();
     console.answer(&Preview { console, product, import, layout, job, error, counts })
 }
 
@@ -184,7 +185,8 @@ pub async fn decide(
     Form(form): Form,
 ) -> Answer {
     let (_, import) = find(&console, &slug, id).await?;
-    let (before, page) = (upload::options(&import), path(&console, &import, ""));
+    let before = upload::options(&import);
+    let page = path(&console, &import, "");
     let encoding = ENCODINGS.iter().find(|(name, _)| form.find("encoding") == Some(name));
     let encoding = encoding.map(|(name, _)| name.to_string());
     let sheet = form.find("sheet").map(String::from);
@@ -228,7 +230,7 @@ fn corrections(form: &Fields) -> Result<Vec<(String, Meaning)>, Error> {
         form.all(name).into_iter().map(|meaning| meaning.parse().map_err(unknown)).collect()
     };
     let columns: Vec<_> = meanings("meaning")?.into_iter().zip(meanings("shown")?).collect();
-    let moved: Vec<_> = (columns.iter())
+    let moved: Vec<_> = columns.iter()
         .filter_map(|(chosen, shown)| (chosen != shown && chosen.is_single()).then_some(chosen))
         .collect();
     let meanings = columns.iter().map(|(chosen, shown)| {

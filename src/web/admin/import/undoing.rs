@@ -20,7 +20,8 @@ async fn find(console: &Console, slug: &str, id: Id) -> Result<Run, Error> {
 }
 
 pub async fn ask(console: Console, Segments((slug, id)): ImportPath) -> Answer {
-    let (run, back) = (find(&console, &slug, id).await?, &format!("/products/{slug}/import"));
+    let run = find(&console, &slug, id).await?;
+    let back = &format!("/products/{slug}/import");
     if run.state != RunState::Imported {
         return console.redirect(back);
     }
