@@ -140,4 +140,17 @@ mod tests {
         let lookup = Lookup::new("SELECT 1 FROM entries", Touches::reads(&[]), &batch, |_| Ok(()));
         Trip::default().add(lookup).unwrap();
     }
+
+    #[tokio::test]
+    #[should_panic(expected = "`Touches` omits that entries is read")]
+    async fn a_held_write_refuses_an_incomplete_declaration_even_with_an_empty_batch() {
+        let folder = tempfile::tempdir().unwrap();
+        let url = format!("sqlite://{}", folder.path().join("test.db").display());
+        let db = crate::Db::connect(&url).await.unwrap();
+        let mut conn = db.read().await.unwrap();
+
+        let sql = "INSERT INTO labels (entry_id) SELECT id FROM entries";
+        let batch: [i64; 0] = [];
+        crate::hold_for_rows(&mut conn, sql, Touches::writes("labels"), &batch).await.unwrap();
+    }
 }
