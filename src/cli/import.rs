@@ -120,8 +120,9 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
             "there is no product {slug}; create it in the console, or add it to WAITLIST_PRODUCTS"
         );
     }
-    if let Some(Choice { column, value, .. }) =
-        values.iter().find(|choice| !job.plan.layout.status_columns.iter().any(|it| it.takes(choice)))
+    if let Some(Choice { column, value, .. }) = values
+        .iter()
+        .find(|choice| !job.plan.layout.status_columns.iter().any(|it| it.takes(choice)))
     {
         bail!(
             "--value names {value:?} under {column:?}, but no column of statuses has that. If it is one, add --column \"{column}=status\""
@@ -129,7 +130,9 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
     }
     // A reader such as `head` may go away, which is no reason to stop.
     let _ = print_plan(&job);
-    if let Some(path) = &arguments.refused && job.counts.refused > 0 {
+    if let Some(path) = &arguments.refused
+        && job.counts.refused > 0
+    {
         save_refused(&mut job, path)
             .with_context(|| format!("cannot create {}", path.display()))?;
     }

@@ -64,12 +64,14 @@ enum ConfiguredCommand {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let result =
-        match Arguments::parse().command.unwrap_or(Command::Configured(ConfiguredCommand::Serve(Default::default()))) {
-            Command::Configured(command) => run(command),
-            Command::VerifyDraw(arguments) => verify_draw::run(arguments),
-            Command::Completions(arguments) => completions::run(Arguments::command(), arguments),
-        };
+    let result = match Arguments::parse()
+        .command
+        .unwrap_or(Command::Configured(ConfiguredCommand::Serve(Default::default())))
+    {
+        Command::Configured(command) => run(command),
+        Command::VerifyDraw(arguments) => verify_draw::run(arguments),
+        Command::Completions(arguments) => completions::run(Arguments::command(), arguments),
+    };
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -82,20 +84,27 @@ pub fn main() -> ExitCode {
 fn run(command: ConfiguredCommand) -> anyhow::Result<()> {
     load_env_file()?;
     let config = Config::read(&|name| match (name, &command) {
-        ("WAITLIST_DOMAIN", ConfiguredCommand::Serve(serve::Arguments { domain: Some(domain) })) => {
-            Some(domain.clone())
-        }
+        (
+            "WAITLIST_DOMAIN",
+            ConfiguredCommand::Serve(serve::Arguments { domain: Some(domain) }),
+        ) => Some(domain.clone()),
         _ => std::env::var(name).ok(),
     })?;
     start_logging(&config);
     tokio::runtime::Runtime::new()?.block_on(async {
         match command {
             ConfiguredCommand::Serve(_) => serve::run(config).await,
-            ConfiguredCommand::Export(arguments) => with_app(config, |app| export::run(app, arguments)).await,
-            ConfiguredCommand::Import(arguments) => with_app(config, |app| import::run(app, arguments)).await,
+            ConfiguredCommand::Export(arguments) => {
+                with_app(config, |app| export::run(app, arguments)).await
+            }
+            ConfiguredCommand::Import(arguments) => {
+                with_app(config, |app| import::run(app, arguments)).await
+            }
             ConfiguredCommand::Backup(arguments) => backup::run(config, arguments).await,
             ConfiguredCommand::Restore(arguments) => restore::run(config, arguments).await,
-            ConfiguredCommand::Demo(arguments) => with_app(config, |app| demo::run(app, arguments)).await,
+            ConfiguredCommand::Demo(arguments) => {
+                with_app(config, |app| demo::run(app, arguments)).await
+            }
             ConfiguredCommand::Doctor => with_app(config, doctor::run).await,
             ConfiguredCommand::ResetPassword(arguments) => {
                 with_app(config, |app| reset_password::run(app, arguments)).await

@@ -81,7 +81,9 @@ impl Shelf {
 
     /// Logs each trouble once.
     pub fn set_trouble(&self, trouble: Option<String>) {
-        if let Some(text) = &trouble && trouble != self.trouble() {
+        if let Some(text) = &trouble
+            && trouble != self.trouble()
+        {
             tracing::warn!("no new certificate for https. {text}");
         }
         self.state().trouble = trouble;

@@ -175,11 +175,11 @@ fn count_since_epoch(text: &str) -> Option<LocalDate> {
         return None;
     }
     let seconds = match text.replace(',', ".").parse::<f64>().ok()? {
-            days @ 30_000.0..80_000.0 => ((days - SPREADSHEET_DAYS_TO_1970) * 86_400.0).round(),
-            seconds @ 1e8..1e10 => seconds,
-            millis @ 1e11..1e13 => millis / 1000.0,
-            _ => return None,
-        };
+        days @ 30_000.0..80_000.0 => ((days - SPREADSHEET_DAYS_TO_1970) * 86_400.0).round(),
+        seconds @ 1e8..1e10 => seconds,
+        millis @ 1e11..1e13 => millis / 1000.0,
+        _ => return None,
+    };
     let local = Offset::UTC.to_datetime(jiff::Timestamp::from_second(seconds as i64).ok()?);
     // A spreadsheet's days are in the zone of whoever made it.
     let is_days = text.split(['.', ',']).next().is_some_and(|whole| whole.len() == 5);

@@ -210,7 +210,8 @@ fn unreadable_dates(layout: &Layout, lost_cells: &LostCells) -> Option<String> {
 fn add_other_sheets(layout: &Layout, spool: &mut SpoolWriter) -> Result<(), FileError> {
     let Some(sheet) = &layout.sheet else { return Ok(()) };
     let mut addresses = sheet.opt_outs()?;
-    let status_columns = layout.status_columns.iter().filter(|status_column| status_column.is_of_another_sheet);
+    let status_columns =
+        layout.status_columns.iter().filter(|status_column| status_column.is_of_another_sheet);
     for verdict in status_columns.flat_map(|status_column| &status_column.verdicts) {
         for address in addresses.by_ref().take(verdict.rows as usize) {
             if let Some(standing) = verdict.standing {

@@ -140,7 +140,8 @@ impl<'a> RowReader<'a> {
             .text(Meaning::Tags)
             .into_iter()
             .flat_map(|tags| tags.split(if ours.is_some() { &[','][..] } else { LIST_SEPARATORS }));
-        let sources: BTreeMap<_, _> = self.cells(Meaning::Source)
+        let sources: BTreeMap<_, _> = self
+            .cells(Meaning::Source)
             .map(|(column, cell)| {
                 (columns::source_field(&column.name).unwrap_or("utm_source"), cell)
             })
@@ -169,7 +170,8 @@ impl<'a> RowReader<'a> {
             return self.standing_of_added_row();
         }
         let mut standing = Standing::Confirmed;
-        for status_column in self.layout.status_columns.iter().filter(|it| !it.is_of_another_sheet) {
+        for status_column in self.layout.status_columns.iter().filter(|it| !it.is_of_another_sheet)
+        {
             let Some(said) = status_column.standing_of(self.row) else {
                 return Err(format!("Its {:?} cannot be read.", status_column.name));
             };

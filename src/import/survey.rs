@@ -5,7 +5,7 @@ use std::fs::File;
 
 use crate::cells::address_in;
 use crate::columns::{Column, Meaning};
-use crate::dates::{self, OrderEvidence, DateOrder, LocalDate};
+use crate::dates::{self, DateOrder, LocalDate, OrderEvidence};
 use crate::doubts::{Assumption, Doubt};
 use crate::limits::MAX_ROWS;
 use crate::row::Row;
@@ -62,7 +62,8 @@ impl Survey {
             .filter_map(|it| layout.column(*it))
             .any(|index| !survey.tallies[index].is_empty());
         if !has_dates
-            && let Some((column, _)) = layout.columns.iter().zip(&survey.tallies).find(could_be_date)
+            && let Some((column, _)) =
+                layout.columns.iter().zip(&survey.tallies).find(could_be_date)
         {
             return doubt(
                 FileError::Columns,

@@ -62,7 +62,11 @@ fn of_other_sheets(layout: &Layout) -> Vec<StatusColumn> {
             value: name.trim().to_lowercase(),
             rows: *addresses as i64,
             // A sheet named "Cleaned" is as likely a list that someone has tidied.
-            standing: if plain(name) == "cleaned" { None } else { Standing::from_alarming_word(name) },
+            standing: if plain(name) == "cleaned" {
+                None
+            } else {
+                Standing::from_alarming_word(name)
+            },
         }],
     };
     sheets.map(status_column).collect()
@@ -76,7 +80,9 @@ fn of_rows(
     options: &Options,
 ) -> Vec<StatusColumn> {
     let mut status_columns = Vec::from_iter(of_name(layout, tallies, options));
-    if opt_ins.has(BLANK) && let Some(&first) = opt_in_columns(layout).first() {
+    if opt_ins.has(BLANK)
+        && let Some(&first) = opt_in_columns(layout).first()
+    {
         let guess = |value: &str| {
             Some(if value == BLANK { Standing::OptedOut } else { Standing::Confirmed })
         };

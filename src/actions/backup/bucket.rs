@@ -9,8 +9,8 @@ use super::{names, retention, room};
 use app::{Actor, App, Error, Result};
 use config::Bucket;
 use db::settings;
-use i18n::Phrase;
 use domain::boxed;
+use i18n::Phrase;
 
 /// How long the storage has for its first answer. The folder's next backup waits meanwhile.
 const FIRST_ANSWER_TIMEOUT: Duration = Duration::from_secs(20);
@@ -42,7 +42,8 @@ pub async fn update(
     }
     let storage = Storage::open(bucket)?;
     let mut found = in_time(storage.names()).await?;
-    let is_there = |last: &BackupWithState| found.iter().any(|name| storage.url_of(name) == last.made.place);
+    let is_there =
+        |last: &BackupWithState| found.iter().any(|name| storage.url_of(name) == last.made.place);
     if !(record.holds(&state) && record.last.as_ref().is_some_and(is_there)) {
         let mut scratch = None;
         let mut held = match in_folder {

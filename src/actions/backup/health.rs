@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::record::{Failure, BackupWithState, CompletedBackup, Record, State, stored};
+use super::record::{BackupWithState, CompletedBackup, Failure, Record, State, stored};
 use super::{bucket, folder};
 use app::{App, Result};
 use config::Bucket;
 use db::backup::fingerprint;
 use db::settings;
-use i18n::group_digits;
 use domain::boxed;
+use i18n::group_digits;
 
 pub struct Health {
     /// The newest good backup, wherever it went.

@@ -11,8 +11,8 @@ use clock::Time;
 use config::Bucket;
 use db::backup::fingerprint;
 use db::{Conn, settings};
-use domain::id::Id;
 use domain::boxed;
+use domain::id::Id;
 
 /// A good backup.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

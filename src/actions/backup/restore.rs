@@ -77,7 +77,8 @@ async fn replace_all(
 async fn load(tx: &mut Conn, mut file: Reader) -> anyhow::Result<Contents> {
     let mut contents = Contents::default();
     while let Some((name, columns)) = file.next_table()? {
-        let misfit = || FileError::Damaged(format!("its table {name:?} does not fit its migration"));
+        let misfit =
+            || FileError::Damaged(format!("its table {name:?} does not fit its migration"));
         let table = Table::find(tx, &name).await?;
         let table = table.filter(|table| table.column_names() == columns).ok_or_else(misfit)?;
         while let Some(rows) = file.next_rows()? {

@@ -67,7 +67,8 @@ pub async fn write_within_space(
         written = dump::write(&app.db, &app.config, &app.clock, path) => written?,
         () = runs_short => bail!("the disk of {} has too little room", folder.display()),
     };
-    let made = CompletedBackup { at, place: path.display().to_string(), contents: contents.to_string() };
+    let made =
+        CompletedBackup { at, place: path.display().to_string(), contents: contents.to_string() };
     Ok(BackupWithState { made, state })
 }
 

@@ -37,7 +37,11 @@ impl Writer {
             prefix.push(".");
             clear_abandoned(folder_of(&destination), &prefix.to_string_lossy());
             // The crate creates it with mode 0600.
-            let file = tempfile::Builder::new().prefix(&prefix).rand_bytes(RANDOM_CHARS).suffix(PARTIAL).tempfile_in(folder_of(&destination))?;
+            let file = tempfile::Builder::new()
+                .prefix(&prefix)
+                .rand_bytes(RANDOM_CHARS)
+                .suffix(PARTIAL)
+                .tempfile_in(folder_of(&destination))?;
             file.as_file().lock()?;
             let gzip = Some(GzEncoder::new(file, Compression::fast()));
             Ok(Self { destination, chunk: Vec::new(), gzip })
@@ -94,8 +98,12 @@ fn check_replaceable(path: &Path) -> anyhow::Result<()> {
         found => found?,
     };
     ensure!(found.is_file(), "that is a folder, a link or a device. Name a plain file");
-    let is_backup =
-        || matches!(Reader::open(path), Ok(_) | Err(FileError::NewerFormat(_) | FileError::NewerSchema(_)));
+    let is_backup = || {
+        matches!(
+            Reader::open(path),
+            Ok(_) | Err(FileError::NewerFormat(_) | FileError::NewerSchema(_))
+        )
+    };
     ensure!(
         found.len() == 0 || is_backup(),
         "a file that is not a backup has that name. Choose another"

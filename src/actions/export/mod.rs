@@ -18,11 +18,11 @@ use db::export::{self, Page};
 use db::line::answers;
 use db::line::search::Search;
 use domain::access::hidden_codes::HiddenCodes;
+use domain::boxed;
 use domain::line::filter::Filter;
 use domain::line::paging::{Cursor, Sort};
 use domain::products::{Product, Slug};
 use i18n::Phrase;
-use domain::boxed;
 
 const ROWS_PER_PAGE: i64 = 500;
 

@@ -67,7 +67,8 @@ impl Record {
         let disputed = entries().filter(|entry| entry.standing.disputed_at.is_some());
         let disputed = Vec::from_iter(disputed.map(|entry| entry.id));
         let disputed_credits = credits::for_friends(conn, &disputed).await?;
-        let in_review: BTreeSet<_> = disputed_credits.iter()
+        let in_review: BTreeSet<_> = disputed_credits
+            .iter()
             .filter(|credit| credit.awaits_acceptance())
             .map(|credit| credit.friend_id)
             .collect();
@@ -87,7 +88,10 @@ impl Record {
             referral_in_review: in_review.contains(&entry.id),
             rank,
             share_url: share_url(&entry),
-            tags: labels.remove(&entry.id).into_iter().flatten()
+            tags: labels
+                .remove(&entry.id)
+                .into_iter()
+                .flatten()
                 .filter(|label| label.kind == LabelKind::Tag)
                 .map(|label| label.name)
                 .collect(),

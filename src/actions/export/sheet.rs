@@ -77,7 +77,9 @@ impl Sheet {
             cell(entry.standing.unsubscribed_at),
             cell(record.suppressed),
         ];
-        fixed_cells(record).into_iter().chain(extra)
+        fixed_cells(record)
+            .into_iter()
+            .chain(extra)
             .chain(source::FIELDS.map(|field| answer_as_text(&source[field])))
             .chain([
                 cell(entry.standing.turn),

@@ -10,8 +10,8 @@ use app::{App, Result};
 use clock::{HOUR, MINUTE, Time};
 use config::HttpsConfig;
 use db::settings;
-use https::{CHALLENGES, Certificate, Pem, issuer};
 use domain::boxed;
+use https::{CHALLENGES, Certificate, Pem, issuer};
 
 /// A token with which we test that the domain leads to us, before the issuer does.
 const PROBE: &str = "probe";
@@ -176,17 +176,17 @@ pub async fn examine(app: &App) -> Result<Option<std::result::Result<String, Str
     let cause = attempts_in(read(app, &name(settings::ACME_ATTEMPTS, config)).await?).cause;
     let valid = stored(app, config).await?.filter(|it| app.clock.now() < it.expires_at);
     Ok(Some(match (valid, cause) {
-            (Some(it), None) => Ok(format!(
-                "the certificate is good until {}, and is renewed from {}",
-                it.expires_at, it.renew_at
-            )),
-            (Some(it), Some(cause)) => Err(format!(
-                "the certificate ends at {}, and could not be renewed: {cause}",
-                it.expires_at
-            )),
-            (None, cause) => Err(format!(
-                "there is no valid certificate: {}",
-                cause.unwrap_or("the server's log says why".into())
-            )),
-        }))
+        (Some(it), None) => Ok(format!(
+            "the certificate is good until {}, and is renewed from {}",
+            it.expires_at, it.renew_at
+        )),
+        (Some(it), Some(cause)) => Err(format!(
+            "the certificate ends at {}, and could not be renewed: {cause}",
+            it.expires_at
+        )),
+        (None, cause) => Err(format!(
+            "there is no valid certificate: {}",
+            cause.unwrap_or("the server's log says why".into())
+        )),
+    }))
 }

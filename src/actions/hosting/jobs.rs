@@ -6,8 +6,8 @@ use app::App;
 use clock::MINUTE;
 use db::engine::room::Shortage;
 use db::hosting::nodes;
-use domain::job::Progress;
 use domain::boxed;
+use domain::job::Progress;
 
 pub const REPORT_EVERY: Duration = Duration::from_secs(20);
 /// A node that is silent for longer has stopped.

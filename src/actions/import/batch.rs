@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::journal::{Before, Page, label_hash, checksum};
+use super::journal::{Before, Page, checksum, label_hash};
 use super::treatment::{Newcomer, StoredPeople, Treatment};
 use crate::referrals::credit::{self, Telling};
 use app::UnitOfWork;
@@ -308,7 +308,9 @@ impl<'a, 'w> Batch<'a, 'w> {
             .map(|(_, code, id)| (label_hash(keys, &code.to_string()), *id))
             .collect();
 
-        let tags: Vec<_> = self.tags.into_iter()
+        let tags: Vec<_> = self
+            .tags
+            .into_iter()
             .filter_map(|(id, tag)| Some((work.locked.entry(id)?, tag)))
             .collect();
         labels::add(&mut work.tx, &tags).await?;

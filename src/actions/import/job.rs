@@ -17,10 +17,10 @@ use db::engine::failure;
 use db::import::runs::{self, Run, RunState};
 use db::line::entries;
 use db::settings::{self, IMPORT_FRONT, IMPORT_TURNS};
+use domain::boxed;
 use domain::id::Id;
 use domain::products::{Product, Slug};
 use import::{FileError, Options, Person, Plan, understand};
-use domain::boxed;
 
 /// How the audit log begins its record of an import.
 pub const DEED: &str = "Imported a file";
@@ -229,7 +229,8 @@ impl Job {
         }
         let lowest = entries::lowest_score(&mut work.tx, &self.product).await?;
         let lowest = lowest.map_or("none".into(), |score| score.to_string());
-        let stored = settings::get_or_set(&mut work.tx, &self.setting(IMPORT_FRONT), &lowest).await?;
+        let stored =
+            settings::get_or_set(&mut work.tx, &self.setting(IMPORT_FRONT), &lowest).await?;
         Ok(stored.parse().ok())
     }
 

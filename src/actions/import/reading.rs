@@ -10,9 +10,9 @@ use super::{Job, stored_upload};
 use app::{App, Error, Result};
 use db::import::uploads::{Import, ImportFile};
 use db::products;
+use domain::boxed;
 use i18n::group_digits;
 use import::{FileError, Surveyed};
-use domain::boxed;
 
 /// This many rows can be sorted in the memory that one piece of heavy work may have.
 const MAX_ROWS: usize = 1_500_000;

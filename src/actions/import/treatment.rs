@@ -9,6 +9,7 @@ use clock::Time;
 use db::Conn;
 use db::line::entries;
 use db::mail::{opt_outs, suppressions};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::line::entry::Entry;
@@ -16,7 +17,6 @@ use domain::line::life::Status;
 use domain::products::Slug;
 use domain::referrals::code::ReferralCode;
 use import::{Options, Ours, Person, Standing};
-use domain::boxed;
 
 /// A person, with what can be worked out before the lock is taken.
 pub struct Newcomer {

@@ -20,13 +20,13 @@ use db::import::uploads::{self, ImportState};
 use db::line::entries;
 use db::mail::{opt_outs, suppressions};
 use db::{BrokenInvariant, Conn};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::{Entry, Person};
 use domain::line::life::Step;
 use domain::line::standing::Numbers;
 use domain::products::Slug;
 use i18n::group_digits;
-use domain::boxed;
 
 /// An import can be undone only while the outbox still shows who has been mailed.
 pub const POSSIBLE_FOR: Duration = MAIL_RETENTION;

@@ -14,11 +14,11 @@ use app::{Actor, App, Error, Result};
 use clock::{DAY, Time};
 use db::import::runs;
 use db::import::uploads::{self, Import, ImportFile, ImportState};
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 use i18n::Phrase;
 use import::Options;
-use domain::boxed;
 
 pub const MAX_MEBIBYTES: usize = 256;
 /// Files are kept briefly, since they hold addresses of people who have no entry to erase.

@@ -15,13 +15,13 @@ use db::mail::outbox::reports;
 use db::mail::{opt_outs, state, suppressions};
 use db::referrals::{aliases, credits, grants};
 use db::team::audit;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::label::LabelKind;
 use domain::mail::content::MailContent;
 use domain::token::Purpose;
 use domain::webhooks::event::{Event, EventKind};
-use domain::boxed;
 
 #[boxed]
 pub async fn download(app: &App, token: &str) -> Result<Value> {
@@ -36,7 +36,9 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
     let friends: Vec<_> = friends.iter()
         .map(|friend| json!({"confirmedAt": friend.credit.created_at.to_string(), "credit": friend.credit.state}))
         .collect();
-    let mails: Vec<_> = reports::of_entry(&mut conn, entry.id).await?.iter()
+    let mails: Vec<_> = reports::of_entry(&mut conn, entry.id)
+        .await?
+        .iter()
         .map(|mail| {
             json!({
                 "kind": mail.kind,
@@ -61,13 +63,19 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
     let tags: Vec<_> =
         labels.iter().filter(|it| it.kind == LabelKind::Tag).map(|it| &it.name).collect();
     // Who wrote a note, or made a change, is that admin's data.
-    let notes: Vec<_> = notes::of_entry(&mut conn, entry.id).await?.iter()
+    let notes: Vec<_> = notes::of_entry(&mut conn, entry.id)
+        .await?
+        .iter()
         .map(|note| json!({"writtenAt": note.id.made_at().to_string(), "text": note.text}))
         .collect();
-    let history: Vec<_> = audit::of_entry(&mut conn, entry.id).await?.iter()
+    let history: Vec<_> = audit::of_entry(&mut conn, entry.id)
+        .await?
+        .iter()
         .map(|record| json!({"at": record.id.made_at().to_string(), "change": record.deed}))
         .collect();
-    let tickets: Vec<_> = tickets::of_entry(&mut conn, entry.id).await?.into_iter()
+    let tickets: Vec<_> = tickets::of_entry(&mut conn, entry.id)
+        .await?
+        .into_iter()
         .map(|(issued, number)| json!({"issuedAt": issued.to_string(), "number": number}))
         .collect();
     let steps = sequences::of_entry(&mut conn, entry.id).await?.into_iter();
@@ -126,10 +134,14 @@ async fn access(conn: &mut Conn, entry: &Entry, hash: &str) -> Result<Value> {
         .await?
         .remove(&entry.id)
         .map(|it| json!({"sharedCode": it.shared_code, "asGuest": it.host_id.is_some()}));
-    let passes: Vec<_> = codes::passes_of(conn, &[entry.id]).await?.iter()
+    let passes: Vec<_> = codes::passes_of(conn, &[entry.id])
+        .await?
+        .iter()
         .map(|pass| json!({"code": pass.text, "used": pass.guest_id.is_some()}))
         .collect();
-    let claims: Vec<_> = code_claims::of_entries(conn, &[entry.id]).await?.iter()
+    let claims: Vec<_> = code_claims::of_entries(conn, &[entry.id])
+        .await?
+        .iter()
         .map(|claim| json!({"at": claim.claimed_at.to_string(), "refusal": claim.refusal}))
         .collect();
     let unlisted = gate::of_unlisted(conn, &entry.product, hash).await?;

@@ -1,6 +1,5 @@
 //! Deletes what has been kept for as long as we say that we keep it.
 
-
 pub use super::retention::MAIL_RETENTION;
 use super::retention::NETWORK_RETENTION;
 use crate::access::last_calls;
@@ -16,11 +15,11 @@ use db::line::{counted_entries, entries, entry_changes, sign_ins};
 use db::mail::{outbox, seen_reports};
 use db::team::sessions;
 use db::{idempotent_calls, products};
+use domain::boxed;
 use domain::line::entry::Entry;
 use domain::line::life::Status;
 use domain::products::Product;
 use limits::allowance::LONGEST_WINDOW;
-use domain::boxed;
 
 const ROWS_PER_STEP: i64 = 500;
 

@@ -59,8 +59,12 @@ impl Conn {
         target: i64,
     ) -> std::result::Result<(), MigrateError> {
         match &mut self.link {
-            PooledConnection::Sqlite(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
-            PooledConnection::Postgres(conn) => migrator.run_direct(Some(target), &mut **conn, false).await,
+            PooledConnection::Sqlite(conn) => {
+                migrator.run_direct(Some(target), &mut **conn, false).await
+            }
+            PooledConnection::Postgres(conn) => {
+                migrator.run_direct(Some(target), &mut **conn, false).await
+            }
         }
     }
 }

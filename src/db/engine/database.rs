@@ -14,8 +14,8 @@ use super::connection::{ConnectionSlot, Tx};
 use super::pool::{ACQUIRE_TIMEOUT, Pool};
 use super::room::{Shortage, SpaceMonitor};
 use super::session_settings::{
-    POSTGRES, POSTGRES_BATCHES, POSTGRES_READER, POSTGRES_WRITER, SQLITE_BUSY_TIMEOUT, SQLITE_READER,
-    SQLITE_WRITER,
+    POSTGRES, POSTGRES_BATCHES, POSTGRES_READER, POSTGRES_WRITER, SQLITE_BUSY_TIMEOUT,
+    SQLITE_READER, SQLITE_WRITER,
 };
 use super::sqlite_log::Checkpointer;
 use super::{error_codes, hosted, migrate, read_only};

@@ -92,8 +92,12 @@ impl Pool {
     async fn link(&self) -> Result<PooledConnection> {
         // The futures are boxed, or every caller's would be as large as both drivers' together.
         match &self.connections {
-            Connections::Sqlite(pool) => Box::pin(pool.acquire()).await.map(PooledConnection::Sqlite),
-            Connections::Postgres(pool) => Box::pin(pool.acquire()).await.map(PooledConnection::Postgres),
+            Connections::Sqlite(pool) => {
+                Box::pin(pool.acquire()).await.map(PooledConnection::Sqlite)
+            }
+            Connections::Postgres(pool) => {
+                Box::pin(pool.acquire()).await.map(PooledConnection::Postgres)
+            }
         }
     }
 

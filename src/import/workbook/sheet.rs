@@ -36,7 +36,15 @@ impl<'a> SheetReader<'a> {
         styles: &'a Styles,
         awaits_calculation: bool,
     ) -> Self {
-        Self { xml, texts, styles, awaits_calculation, last_row: 0, uncalculated: Uncalculated::default(), merges: Vec::new() }
+        Self {
+            xml,
+            texts,
+            styles,
+            awaits_calculation,
+            last_row: 0,
+            uncalculated: Uncalculated::default(),
+            merges: Vec::new(),
+        }
     }
 
     /// The next row that has something in it.

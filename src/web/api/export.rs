@@ -8,11 +8,11 @@ use actions::export::{self, Selection};
 use actions::products;
 use app::{Actor, Error};
 use domain::access::hidden_codes::HiddenCodes;
+use domain::boxed;
 use domain::line::filter::Filter;
 use web::download::attachment;
 use web::fields::Query;
 use web::{Answer, Shared};
-use domain::boxed;
 
 pub const MORE: HeaderName = HeaderName::from_static("x-cf-export-more");
 

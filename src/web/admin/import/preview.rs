@@ -230,7 +230,8 @@ fn corrections(form: &Fields) -> Result<Vec<(String, Meaning)>, Error> {
         form.all(name).into_iter().map(|meaning| meaning.parse().map_err(unknown)).collect()
     };
     let columns: Vec<_> = meanings("meaning")?.into_iter().zip(meanings("shown")?).collect();
-    let moved: Vec<_> = columns.iter()
+    let moved: Vec<_> = columns
+        .iter()
         .filter_map(|(chosen, shown)| (chosen != shown && chosen.is_single()).then_some(chosen))
         .collect();
     let meanings = columns.iter().map(|(chosen, shown)| {
