@@ -50,11 +50,11 @@ impl Provider {
 
     /// How many mails one request can hold.
     pub fn parcel_size(&self) -> usize {
-        if self.remembers_for().is_some() { resend::MAX_BATCH } else { 1 }
+        if self.idempotency_key_life().is_some() { resend::MAX_BATCH } else { 1 }
     }
 
     /// For how long a repeated request sends nothing a second time.
-    pub fn remembers_for(&self) -> Option<Duration> {
+    pub fn idempotency_key_life(&self) -> Option<Duration> {
         matches!(self.transport, Transport::Resend(_)).then_some(resend::KEY_LIFE)
     }
 

@@ -168,7 +168,7 @@ impl Job {
             Self::MeasuringMail => Definition {
                 title: "Counting the mail that waits",
                 schedule: Schedule::Every(3 * SECOND, |app| {
-                    boxed(small_steps::measure_and_rest(app))
+                    boxed(small_steps::measure_and_sleep(app))
                 }),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,

@@ -21,9 +21,9 @@ pub async fn raise_alerts(app: &App) -> db::Result<bool> {
     Ok(false)
 }
 
-/// Rests for fifty times as long as measuring took. Counting the mail takes longest in a launch,
-/// which has better uses for the time.
-pub async fn measure_and_rest(app: &App) -> db::Result<bool> {
+/// Measures, and then sleeps for fifty times as long as that took. Counting the mail is slowest
+/// during a launch, when the database is needed for joins.
+pub async fn measure_and_sleep(app: &App) -> db::Result<bool> {
     let started = Instant::now();
     let measured = measure(app).await;
     sleep((50 * started.elapsed()).min(15 * SECOND)).await;

@@ -17,10 +17,10 @@ use domain::products::Slug;
 use limits::hits::Limit;
 
 const MAX_BATCH: usize = 256;
-/// A batch is copied several times on its way into the database.
+/// A batch's size is capped because it is copied several times on its way into the database.
 const MAX_BATCH_BYTES: usize = 512 * 1024;
 /// How long the writer keeps its connection while no write arrives.
-const LULL: Duration = Duration::from_millis(20);
+const KEEP_CONNECTION_FOR: Duration = Duration::from_millis(20);
 
 /// Runs the writer on a thread and a runtime of its own. On the shared one, each reply from the
 /// database and each connection's return to its pool would wait behind the requests.
@@ -35,26 +35,29 @@ pub fn spawn(
     }))
 }
 
-/// Needs no signal to stop: every write has a request waiting for it, and the server waits for those.
+/// The writer needs no signal to stop: every write has a request waiting for it, and the server
+/// waits for those requests.
 pub async fn run(app: Arc<App>, mut queue: Receiver<Write>) {
     let mut product_queues = ProductQueues::default();
     while let Some(first) = next_write(&app, &mut queue).await {
-        let held_up = if product_queues.are_empty() {
+        product_queues.forget_ended();
+        let held_up = if product_queues.queues.is_empty() {
             batch::apply(&app, Lane::Main, || fill_batch(first, &mut queue)).await
         } else {
             // Diverting can wait for the database, which may restart meanwhile.
             app.db.rest_from_batches();
-            match product_queues.divert(&app, fill_batch(first, &mut queue)).await {
-                writes if writes.is_empty() => writes,
-                writes => batch::apply(&app, Lane::Main, || writes).await,
+            let writes = product_queues.divert(&app, fill_batch(first, &mut queue)).await;
+            if writes.is_empty() {
+                continue;
             }
+            batch::apply(&app, Lane::Main, || writes).await
         };
         product_queues.set_aside(&app, held_up).await;
     }
 }
 
 async fn next_write(app: &App, queue: &mut Receiver<Write>) -> Option<Write> {
-    if let Ok(write) = timeout(LULL, queue.recv()).await {
+    if let Ok(write) = timeout(KEEP_CONNECTION_FOR, queue.recv()).await {
         return write;
     }
     app.db.rest_from_batches();
@@ -63,7 +66,8 @@ async fn next_write(app: &App, queue: &mut Receiver<Write>) -> Option<Write> {
 
 /// Takes whatever else has arrived. It never waits to fill a batch.
 fn fill_batch(first: Write, queue: &mut Receiver<Write>) -> Vec<Write> {
-    let (mut bytes, mut writes) = (first.bytes(), vec![first]);
+    let mut bytes = first.bytes();
+    let mut writes = vec![first];
     while writes.len() < MAX_BATCH
         && bytes < MAX_BATCH_BYTES
         && let Ok(write) = queue.try_recv()
@@ -82,11 +86,9 @@ struct ProductQueues {
 }
 
 impl ProductQueues {
-    /// Forgets those that have ended.
-    fn are_empty(&mut self) -> bool {
+    fn forget_ended(&mut self) {
         while self.tasks.try_join_next().is_some() {}
         self.queues.retain(|_, queue| !queue.is_closed());
-        self.queues.is_empty()
     }
 
     /// Passes on the writes of products that have their own queue, and gives the rest.
@@ -102,8 +104,8 @@ impl ProductQueues {
         rest
     }
 
-    /// Which lock was held is not known, so each product gets a queue. That of a product whose
-    /// lock is free ends at once.
+    /// Queues the writes of a batch that a lock has held up. Which product's lock it was is not
+    /// known, so each product gets a queue. The queue of a product whose lock is free ends at once.
     async fn set_aside(&mut self, app: &Arc<App>, writes: Vec<Write>) {
         if !writes.is_empty() {
             for (product, write) in batch::with_products(app, writes).await {
@@ -118,14 +120,17 @@ impl ProductQueues {
             self.queues.insert(product.clone(), sender);
             self.tasks.spawn(drain_product_queue(app.clone(), queue));
         }
-        if let Some(Err(refused)) = self.queues.get(&product).map(|queue| queue.try_send(write)) {
+        if let Some(queue) = self.queues.get(&product)
+            && let Err(refused) = queue.try_send(write)
+        {
             app.count_hit(Limit::WriteQueue);
             refused.into_inner().fail(Error::Overloaded("the product's lock is held".into()));
         }
     }
 }
 
-/// After one batch the product goes back to the main lane, and only what has queued here is left.
+/// Closes the queue after its first batch, which sends the product's new writes back to the main
+/// queue, and then commits what is left in it.
 async fn drain_product_queue(app: Arc<App>, mut queue: Receiver<Write>) {
     while let Some(first) = queue.recv().await {
         batch::apply(&app, Lane::OneProduct, || fill_batch(first, &mut queue)).await;

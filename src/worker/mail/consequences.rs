@@ -1,4 +1,5 @@
-//! What follows from mails' outcomes, in the transaction that records them.
+//! Updates invites, rewards and daily counts from mails' outcomes, in the transaction that records
+//! those outcomes.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +13,8 @@ use domain::mail::MailState;
 
 pub async fn note(app: &App, tx: &mut Tx, mails: &[&Mail], now: Time) -> db::Result<()> {
     let mut counts = BTreeMap::new();
-    let (mut delivered, mut undelivered) = (Vec::new(), Vec::new());
+    let mut delivered = Vec::new();
+    let mut undelivered = Vec::new();
     for mail in mails {
         let outcome = if mail.state == MailState::Queued { "deferred" } else { mail.state.into() };
         app.metrics.count_mail(outcome);

@@ -1,11 +1,14 @@
-//! Takes due mail out of the outbox for a while, as far as the providers' limits allow.
+//! Leases due mail to this node, as far as the providers' limits allow. No other node sends a
+//! leased mail until its lease runs out.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::load::Load;
+use super::parcel::{Attempt, Parcel, SendResult};
 use super::prepare::{Preparation, Prepared};
-use super::routing::{Group, Router};
-use super::{Attempt, Load, Parcel, Report, Rest};
+use super::routing::{PlannedParcel, Router};
+use super::wait::Wait;
 use app::{App, MailSetup};
 use clock::Time;
 use db::Tx;
@@ -20,19 +23,19 @@ use mail::{Provider, SendOutcome};
 /// A lease outlasts the send's deadline by this much, which leaves time to look up the recipient's
 /// domain and to record the result.
 const LEASE_MARGIN: Duration = Duration::from_secs(10);
-/// How long mail steps aside whose only provider cannot take it.
-const STEP_ASIDE_FOR: Duration = Duration::from_secs(5);
+/// How long a mail is put off when the one provider that may carry it cannot take it.
+const STUCK_MAIL_DELAY: Duration = Duration::from_secs(5);
 
 pub struct Leased {
     pub parcels: Vec<Parcel>,
-    /// What was leased but will not be sent, to be recorded like the rest.
-    pub unsent: Option<Report>,
-    pub rest: Rest,
+    /// Mail that was leased but will not be sent. It is recorded with the results of sends.
+    pub unsent: Option<SendResult>,
+    pub wait: Wait,
 }
 
 impl Leased {
-    fn nothing(rest: Rest) -> Self {
-        Self { parcels: Vec::new(), unsent: None, rest }
+    fn nothing(wait: Wait) -> Self {
+        Self { parcels: Vec::new(), unsent: None, wait }
     }
 }
 
@@ -40,43 +43,50 @@ impl Leased {
 pub async fn take(app: &App, load: &Load) -> db::Result<Leased> {
     let mut lanes = due::lanes(&mut *app.db.read().await?, app.clock.now()).await?;
     if lanes.is_empty() {
-        return Ok(Leased::nothing(Rest::IDLE));
+        return Ok(Leased::nothing(Wait::IDLE));
     }
     let mut tx = app.db.write().await?;
     let locked = state::lock(&mut tx).await?;
-    let (mut shared, now) = (locked, app.clock.now());
+    let mut shared = locked;
+    let now = app.clock.now();
     let setup = app.mail_setup_as_of(&mut tx, &shared).await?;
     let states = transports::all(&mut tx).await?;
     let mut providers = setup.capacities(&states, now);
-    lanes.retain(|lane| *lane != Lane::Bulk || !shared.brake.is_on());
+    if shared.brake.is_on() {
+        lanes.retain(|lane| *lane != Lane::Bulk);
+    }
 
     let mut router = Router::new(providers.clone(), load, now);
     router.route(&mut tx, lanes.clone(), &mut shared.rota_step).await?;
-    let mut leased = Leased::nothing(Rest::NONE);
-    if router.groups.is_empty() && router.stuck.is_empty() {
+    let mut leased = Leased::nothing(Wait::NONE);
+    if router.planned.is_empty() && router.stuck.is_empty() {
         if lanes.first().is_some_and(|lane| router.is_limited(lane.priority())) {
             app.count_hit(Limit::SendBudget);
         }
-        leased.rest = router.rest(&lanes);
+        leased.wait = router.wait(&lanes);
     }
-    router.stuck.iter_mut().for_each(|mail| (mail.due_at, mail.round) = (now + STEP_ASIDE_FOR, 0));
+    for mail in &mut router.stuck {
+        mail.due_at = now + STUCK_MAIL_DELAY;
+        mail.round = 0;
+    }
     outbox::save(&mut tx, &Vec::from_iter(&router.stuck), None).await?;
     let lease_ends = now + app.config.mail.timeout + LEASE_MARGIN;
-    if !router.groups.is_empty() {
-        leased = lease(app, &mut tx, &setup, router.groups, now, lease_ends).await?;
+    if !router.planned.is_empty() {
+        leased = lease_planned(app, &mut tx, &setup, router.planned, now, lease_ends).await?;
     }
 
-    for it in &mut providers {
-        // The bucket may have forgiven a debt from slower settings or a fast clock. Unless that is
-        // saved, it would be forgiven anew at each look, and never paid.
-        it.state.full_at = it.state.full_at.min(it.bucket.full_at());
+    for capacity in &mut providers {
+        // The bucket may have cut down a debt that slower settings or a fast clock left. The cut is
+        // saved, or each turn would start again from the old debt and never pay it off.
+        capacity.state.full_at = capacity.state.full_at.min(capacity.bucket.full_at());
         for Parcel { attempt, mails, .. } in &leased.parcels {
-            if Arc::ptr_eq(&attempt.provider, &it.provider) {
-                it.charge(if attempt.is_repeat { 0 } else { mails.len() });
-                it.state.paused_until = attempt.is_probe.then_some(lease_ends);
+            if Arc::ptr_eq(&attempt.provider, &capacity.provider) {
+                capacity.charge(if attempt.is_repeat { 0 } else { mails.len() });
+                // A probe keeps its provider paused for its lease, so that only one is under way.
+                capacity.state.paused_until = attempt.is_probe.then_some(lease_ends);
             }
         }
-        states.save(&mut tx, &it.state).await?;
+        states.save(&mut tx, &capacity.state).await?;
     }
     if shared != locked {
         state::save(&mut tx, shared).await?;
@@ -85,19 +95,24 @@ pub async fn take(app: &App, load: &Load) -> db::Result<Leased> {
     Ok(leased)
 }
 
-async fn lease(
+/// Renders the mail of the planned parcels, and stores the lease on each mail.
+async fn lease_planned(
     app: &App,
     tx: &mut Tx,
     setup: &MailSetup,
-    groups: Vec<Group>,
+    planned: Vec<PlannedParcel>,
     now: Time,
     lease_ends: Time,
 ) -> db::Result<Leased> {
-    let all = Vec::from_iter(groups.iter().flat_map(|group| &group.mails));
+    let all = Vec::from_iter(planned.iter().flat_map(|parcel| &parcel.mails));
     let preparation = Preparation::load(app, tx, setup, &all, now).await?;
-    let (mut parcels, mut held, mut unsent) = (Vec::new(), Vec::new(), Report::default());
-    let (lease, mut endings) = (Id::new(&app.clock), Vec::new());
-    for Group { provider, mails, is_probe, has_fallback } in groups {
+    let lease = Id::new(&app.clock);
+    let mut parcels = Vec::new();
+    let mut held = Vec::new();
+    let mut unsent = SendResult::default();
+    // The final state and the reason of each mail in `unsent.dropped`.
+    let mut endings = Vec::new();
+    for PlannedParcel { provider, mails, is_probe, has_fallback } in planned {
         let provider = setup.providers[provider].clone();
         let id =
             mails.first().and_then(|mail| mail.parcel_id).unwrap_or_else(|| Id::new(&app.clock));
@@ -133,32 +148,45 @@ async fn lease(
                 }
             }
         }
-        parcels.extend((!parcel.mails.is_empty()).then_some(parcel));
+        if !parcel.mails.is_empty() {
+            parcels.push(parcel);
+        }
     }
 
-    let mut leased: Vec<&mut Mail> = (parcels.iter_mut().flat_map(|parcel| &mut parcel.mails))
-        .chain(unsent.outcomes.iter_mut().map(|(mail, _)| mail))
-        .chain(&mut unsent.dropped)
-        .collect();
+    let mut leased: Vec<&mut Mail> = Vec::new();
+    leased.extend(parcels.iter_mut().flat_map(|parcel| &mut parcel.mails));
+    leased.extend(unsent.outcomes.iter_mut().map(|(mail, _)| mail));
+    leased.extend(&mut unsent.dropped);
     outbox::save(tx, &Vec::from_iter(leased.iter().map(|mail| &**mail)), Some(lease)).await?;
-    leased.iter_mut().for_each(|mail| mail.lease = Some(lease));
+    for mail in leased {
+        mail.lease = Some(lease);
+    }
     outbox::save(tx, &Vec::from_iter(&held), None).await?;
-    // An ending can change an invite, whose product's lock must be taken before the mail's.
-    // So it is saved with the results of sends.
+    // Ending a mail can change an invite, whose product must be locked before the mail is. So
+    // dropped mail is only leased here, and its ending is saved with the results of sends.
     for (mail, (state, reason)) in unsent.dropped.iter_mut().zip(endings) {
         mail.finish(state, Some(reason), now);
     }
     let unsent = (!unsent.outcomes.is_empty() || !unsent.dropped.is_empty()).then_some(unsent);
-    Ok(Leased { parcels, unsent, rest: Rest::NONE })
+    Ok(Leased { parcels, unsent, wait: Wait::NONE })
 }
 
-/// A provider that remembers requests keeps the mail until the outcome is known, since only it can
-/// tell a repeat. That is stored before the send, in case this process dies during it.
+/// Pins a mail to a provider that has idempotency keys until the outcome is known, since only that
+/// provider can recognise a repeat. The pin is stored before the send, in case this process dies
+/// during it.
 fn pin(mail: &mut Mail, provider: &Provider, parcel_id: Id, now: Time) {
-    let is_pinned = mail.pinned_to(now) == Some(&provider.id);
-    mail.parcel_id = provider.remembers_for().map(|_| parcel_id);
-    if !is_pinned {
-        mail.pinned_until = provider.remembers_for().map(|life| now + life);
-        mail.transport = mail.pinned_until.map(|_| provider.id.clone());
+    let was_pinned = mail.pinned_to(now) == Some(&provider.id);
+    if let Some(key_life) = provider.idempotency_key_life() {
+        mail.parcel_id = Some(parcel_id);
+        if !was_pinned {
+            mail.pinned_until = Some(now + key_life);
+            mail.transport = Some(provider.id.clone());
+        }
+    } else {
+        mail.parcel_id = None;
+        if !was_pinned {
+            mail.pinned_until = None;
+            mail.transport = None;
+        }
     }
 }

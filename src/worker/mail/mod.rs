@@ -4,12 +4,14 @@
 mod consequences;
 mod health;
 mod lease;
+mod load;
 mod obsolete;
 mod parcel;
 mod prepare;
 mod routing;
 mod settle;
 mod subjects;
+mod wait;
 
 use domain::boxed;
 use std::collections::HashMap;
@@ -20,42 +22,29 @@ use tokio::task::{self, JoinError, JoinSet};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use self::parcel::{Attempt, PATIENCE, Parcel, Report};
+use self::load::Load;
+use self::parcel::{STALLED_AFTER, SendResult};
+use self::wait::Wait;
 use crate::jobs::Job;
 use crate::step;
 use app::App;
 
-/// How soon to look for mail that another node queued, or whose backoff has ended.
-const POLL: Duration = Duration::from_secs(1);
-/// Sends that end this close together share the two commits of a turn.
+/// After a send ends, the loop waits this long for others, so that they share a turn's two commits.
 const LINGER: Duration = Duration::from_millis(3);
 
-/// The wait until the next turn, which the end of any send cuts short.
-#[derive(Clone, Copy, PartialEq)]
-struct Rest {
-    longest: Duration,
-    /// False while new mail could not leave either.
-    ends_with_new_mail: bool,
-}
-
-impl Rest {
-    const NONE: Self = Self { longest: Duration::ZERO, ends_with_new_mail: false };
-    const IDLE: Self = Self { longest: POLL, ends_with_new_mail: true };
-    const BUSY: Self = Self { longest: POLL, ends_with_new_mail: false };
-}
-
-/// After `stop` it leases nothing new, and returns once what is under way is recorded.
+/// Sends mail until `stop` is cancelled. It then leases nothing new, and returns once the results
+/// of the sends under way are recorded.
 #[boxed]
 pub async fn run(app: Arc<App>, stop: CancellationToken) {
-    let mut senders = Senders::default();
+    let mut tasks = SendTasks::default();
     loop {
-        let turn = senders.turn(&app, stop.is_cancelled());
-        let rest = step::watch(&app, Job::SendingMail, turn).await.unwrap_or(Rest::BUSY);
-        if stop.is_cancelled() && senders.are_idle() {
+        let turn = tasks.turn(&app, stop.is_cancelled());
+        let wait = step::watch(&app, Job::SendingMail, turn).await.unwrap_or(Wait::BUSY);
+        if stop.is_cancelled() && tasks.are_idle() {
             return;
         }
         tokio::select! {
-            () = senders.wait(&app, rest) => {}
+            () = tasks.wait(&app, wait) => {}
             () = stop.cancelled(), if !stop.is_cancelled() => {}
         }
     }
@@ -63,76 +52,70 @@ pub async fn run(app: Arc<App>, stop: CancellationToken) {
 
 /// The same loop, for tests. It returns once nothing more can leave at this time.
 pub async fn run_until_idle(app: &Arc<App>) -> db::Result<()> {
-    let mut senders = Senders::default();
+    let mut tasks = SendTasks::default();
     loop {
-        let rest = senders.turn(app, false).await?;
-        if senders.are_idle() && rest != Rest::NONE {
+        let wait = tasks.turn(app, false).await?;
+        if tasks.are_idle() && wait != Wait::NONE {
             return Ok(());
         }
-        senders.wait(app, rest).await;
-    }
-}
-
-/// How many more sends this node may start.
-struct Load {
-    idle: usize,
-    /// Not counting the senders that stalled providers hold, which must not keep mail from the others.
-    idle_for_others: usize,
-    stalled: Vec<String>,
-}
-
-impl Load {
-    fn is_stalled(&self, provider: &str) -> bool {
-        self.stalled.iter().any(|stalled| stalled == provider)
-    }
-
-    fn idle_for(&self, provider: &str) -> usize {
-        if self.is_stalled(provider) { self.idle } else { self.idle_for_others }
+        tasks.wait(app, wait).await;
     }
 }
 
 /// The sends under way. A slow one holds up only its own sender.
 #[derive(Default)]
-struct Senders {
-    sending: JoinSet<Report>,
-    /// The provider of each, and since when.
+struct SendTasks {
+    sending: JoinSet<SendResult>,
+    /// Each task's provider, and when its send began.
     under_way: HashMap<task::Id, (String, Instant)>,
-    /// Kept until they are recorded, so that an outage does not send their mail twice.
-    reports: Vec<Report>,
+    /// Results are kept until they are recorded, so that a database outage sends no mail twice.
+    results: Vec<SendResult>,
 }
 
-impl Senders {
+impl SendTasks {
     fn are_idle(&self) -> bool {
-        self.sending.is_empty() && self.reports.is_empty()
+        self.sending.is_empty() && self.results.is_empty()
     }
 
     fn load(&self, senders: usize) -> Load {
-        let stalled = self.under_way.values().filter(|(_, since)| since.elapsed() > PATIENCE);
-        let stalled: Vec<_> = stalled.map(|(provider, _)| provider.clone()).collect();
-        let with_others =
-            self.under_way.values().filter(|(provider, _)| !stalled.contains(provider)).count();
+        let mut stalled_providers = Vec::new();
+        for (provider, began) in self.under_way.values() {
+            if began.elapsed() > STALLED_AFTER {
+                stalled_providers.push(provider.clone());
+            }
+        }
+        let sends = self.under_way.values();
+        let to_working =
+            sends.filter(|(provider, _)| !stalled_providers.contains(provider)).count();
         Load {
             idle: senders.saturating_sub(self.under_way.len()),
-            idle_for_others: senders.saturating_sub(with_others),
-            stalled,
+            idle_for_working: senders.saturating_sub(to_working),
+            stalled_providers,
         }
     }
 
-    fn collect(&mut self, ended: Result<(task::Id, Report), JoinError>) {
-        self.under_way.remove(&ended.as_ref().map_or_else(JoinError::id, |(id, _)| *id));
-        self.reports.extend(ended.map(|(_, report)| report));
+    fn collect(&mut self, ended: Result<(task::Id, SendResult), JoinError>) {
+        match ended {
+            Ok((task, result)) => {
+                self.under_way.remove(&task);
+                self.results.push(result);
+            }
+            Err(error) => {
+                self.under_way.remove(&error.id());
+            }
+        }
     }
 
     /// Records finished sends and starts new ones.
-    async fn turn(&mut self, app: &Arc<App>, stopping: bool) -> db::Result<Rest> {
+    async fn turn(&mut self, app: &Arc<App>, stopping: bool) -> db::Result<Wait> {
         while let Some(ended) = self.sending.try_join_next_with_id() {
             self.collect(ended);
         }
-        settle::record(app, &self.reports).await?;
-        self.reports.clear();
+        settle::record(app, &self.results).await?;
+        self.results.clear();
         let load = self.load(app.config.mail.senders);
-        if stopping || load.idle_for_others == 0 {
-            return Ok(Rest::BUSY);
+        if stopping || load.idle_for_working == 0 {
+            return Ok(Wait::BUSY);
         }
         let leased = lease::take(app, &load).await?;
         for parcel in leased.parcels {
@@ -140,16 +123,16 @@ impl Senders {
             let task = self.sending.spawn(parcel.send(app.clone()));
             self.under_way.insert(task.id(), (provider, Instant::now()));
         }
-        self.reports.extend(leased.unsent);
-        Ok(leased.rest)
+        self.results.extend(leased.unsent);
+        Ok(leased.wait)
     }
 
-    /// Until there is a reason for another turn.
-    async fn wait(&mut self, app: &App, rest: Rest) {
+    /// Returns when there is a reason for another turn.
+    async fn wait(&mut self, app: &App, wait: Wait) {
         let since = Instant::now();
         let next_look = async {
-            tokio::time::sleep(rest.longest).await;
-            if rest == Rest::IDLE {
+            tokio::time::sleep(wait.longest).await;
+            if wait == Wait::IDLE {
                 app.job_waker.wait_for_activity_after(since).await;
             }
         };
@@ -163,7 +146,7 @@ impl Senders {
                 };
                 let _ = tokio::time::timeout(LINGER, others).await;
             }
-            () = app.mail_queued.notified(), if rest.ends_with_new_mail => {}
+            () = app.mail_queued.notified(), if wait.ends_with_new_mail => {}
             () = next_look => {}
         }
     }

@@ -6,14 +6,16 @@ use clock::Time;
 use db::mail::outbox::Mail;
 use domain::access::invite::InviteState;
 use domain::campaigns::broadcast::BroadcastState;
+use domain::line::entry::Entry;
 use domain::line::life::Status;
 use domain::mail::kind::{MailKind, Recipient, WantedWhile};
 use mail::facts::Facts;
 
+/// `None` if the mail is still wanted. `stored_facts` are those of an earlier attempt.
 pub fn reason(
     mail: &Mail,
     subject: Subject<'_>,
-    frozen: Option<&Facts>,
+    stored_facts: Option<&Facts>,
     now: Time,
 ) -> Option<&'static str> {
     let kind = mail.kind;
@@ -25,67 +27,88 @@ pub fn reason(
         });
     }
     let entry = subject.entry?;
-
-    let has_left = entry.standing.shown_status(now) == Status::Left;
-    let is_rejected = entry.status() == Status::Rejected;
-    let has_launched = subject.product.is_some_and(|it| it.settings.launched);
-    let is_let_in = entry.status() == Status::Admitted || has_launched;
-    let invite_is_open =
-        subject.invite.is_some_and(|invite| invite.state_at(now) == InviteState::Open);
-    // An invite or a rejection outweighs an opt-out, unless someone else has put the address in line.
-    let is_stopped_by_opt_out = kind.is_update()
-        || kind == MailKind::Welcome
-        || (kind.has_unsubscribe_link() && opt_outs::predates_join(entry));
-    Some(match () {
-        _ if subject.product.is_none() => "its product has been deleted",
-        _ if entry.status() == Status::Erased => "the person has been erased",
-        _ if kind.recipient() != Recipient::Entry => return None,
-        _ if subject
-            .broadcast
-            .is_some_and(|broadcast| broadcast.state == BroadcastState::Cancelled) =>
-        {
-            "its broadcast was cancelled"
-        }
-        _ if kind.is_update() && has_left => "the person has left",
-        _ if kind.is_update() && is_rejected => "the person was rejected",
-        _ if subject.has_opted_out && is_stopped_by_opt_out => "the person has stopped updates",
-        // Its batch may have arrived, and without it would be a new one that mails everyone again.
-        // So it stays although it is needless, unless someone has asked for it not to be sent.
-        _ if mail.parcel_id.is_some() => return None,
-        _ if subject
-            .step
-            .zip(subject.product)
-            .is_some_and(|(step, product)| !step.fits(entry, &product.settings)) =>
-        {
-            "its step no longer fits them"
-        }
-        _ if frozen.is_some_and(|facts| has_dead_links(facts, subject)) => {
-            "its link has been replaced"
-        }
-        _ => match kind.wanted_while() {
-            WantedWhile::Pending => {
-                (entry.status() != Status::Pending).then_some("already confirmed")?
-            }
-            WantedWhile::InviteIsOpen => {
-                (!invite_is_open).then_some("its invite is no longer open")?
-            }
-            WantedWhile::HasLeft => (!has_left).then_some("the person has come back")?,
-            WantedWhile::CodeCouldAdmit => (!entry.status().can_use_a_code() || has_launched)
-                .then_some("a code is of no more use to them")?,
-            WantedWhile::HasPasses => (subject.passes.is_empty() || has_launched)
-                .then_some("no guest pass is left to use")?,
-            WantedWhile::IsToldOfRejection => {
-                entry.standing.told_at.is_none().then_some("the rejection was undone")?
-            }
-            WantedWhile::StillToBeLetIn if is_rejected => "the person was rejected",
-            WantedWhile::StillToBeLetIn if has_left => "the person has left",
-            WantedWhile::StillToBeLetIn => is_let_in.then_some("the person has been let in")?,
-            WantedWhile::Always => return None,
-        },
-    })
+    let Some(product) = subject.product else { return Some("its product has been deleted") };
+    if entry.status() == Status::Erased {
+        return Some("the person has been erased");
+    }
+    if kind.recipient() != Recipient::Entry {
+        return None;
+    }
+    if subject.broadcast.is_some_and(|broadcast| broadcast.state == BroadcastState::Cancelled) {
+        return Some("its broadcast was cancelled");
+    }
+    if kind.is_update() && entry.standing.shown_status(now) == Status::Left {
+        return Some("the person has left");
+    }
+    if kind.is_update() && entry.status() == Status::Rejected {
+        return Some("the person was rejected");
+    }
+    if subject.has_opted_out && is_stopped_by_opt_out(kind, entry) {
+        return Some("the person has stopped updates");
+    }
+    // The mail's parcel may have arrived. Without this mail it would be a new request, which mails
+    // everyone in it again. So only the reasons above, where someone has asked, take it out.
+    if mail.parcel_id.is_some() {
+        return None;
+    }
+    if subject.step.is_some_and(|step| !step.fits(entry, &product.settings)) {
+        return Some("its step no longer fits them");
+    }
+    if stored_facts.is_some_and(|facts| has_dead_links(facts, subject)) {
+        return Some("its link has been replaced");
+    }
+    unmet_condition(kind.wanted_while(), subject, entry, product.settings.launched, now)
 }
 
+/// An invite or a rejection outweighs an opt-out, unless the address had opted out before it was
+/// put in line, which someone else may have done.
+fn is_stopped_by_opt_out(kind: MailKind, entry: &Entry) -> bool {
+    kind.is_update()
+        || kind == MailKind::Welcome
+        || (kind.has_unsubscribe_link() && opt_outs::predates_join(entry))
+}
+
+/// Why the condition no longer holds, or `None` if it does.
+fn unmet_condition(
+    condition: WantedWhile,
+    subject: Subject<'_>,
+    entry: &Entry,
+    has_launched: bool,
+    now: Time,
+) -> Option<&'static str> {
+    let status = entry.status();
+    let has_left = entry.standing.shown_status(now) == Status::Left;
+    match condition {
+        WantedWhile::Pending => (status != Status::Pending).then_some("already confirmed"),
+        WantedWhile::InviteIsOpen => match subject.invite {
+            Some(invite) if invite.state_at(now) == InviteState::Open => None,
+            _ => Some("its invite is no longer open"),
+        },
+        WantedWhile::HasLeft => (!has_left).then_some("the person has come back"),
+        WantedWhile::CodeCouldAdmit => {
+            (!status.can_use_a_code() || has_launched).then_some("a code is of no more use to them")
+        }
+        WantedWhile::HasPasses => {
+            (subject.passes.is_empty() || has_launched).then_some("no guest pass is left to use")
+        }
+        WantedWhile::IsToldOfRejection => {
+            entry.standing.told_at.is_none().then_some("the rejection was undone")
+        }
+        WantedWhile::StillToBeLetIn if status == Status::Rejected => {
+            Some("the person was rejected")
+        }
+        WantedWhile::StillToBeLetIn if has_left => Some("the person has left"),
+        WantedWhile::StillToBeLetIn => {
+            (status == Status::Admitted || has_launched).then_some("the person has been let in")
+        }
+        WantedWhile::Always => None,
+    }
+}
+
+/// Whether the person's links have been replaced since these facts were stored.
 pub fn has_dead_links(facts: &Facts, subject: Subject<'_>) -> bool {
-    let both = facts.person.as_ref().zip(subject.entry);
-    both.is_some_and(|(then, now)| then.generation != now.standing.generation)
+    match (&facts.person, subject.entry) {
+        (Some(person), Some(entry)) => person.generation != entry.standing.generation,
+        _ => false,
+    }
 }

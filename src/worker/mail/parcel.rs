@@ -1,4 +1,4 @@
-//! Leased mail on its way to a provider, and what came of it.
+//! Sends a parcel, which is the leased mail that goes to a provider in one request.
 
 use domain::boxed;
 use std::panic::AssertUnwindSafe;
@@ -14,33 +14,38 @@ use db::mail::outbox::Mail;
 use domain::id::Id;
 use mail::{Outgoing, Provider, SendOutcome};
 
-/// How long a provider may keep mail waiting that another could have.
-pub const PATIENCE: Duration = Duration::from_secs(5);
+/// A send that takes longer counts as stalled, and mail goes to another provider if there is one.
+pub const STALLED_AFTER: Duration = Duration::from_secs(5);
 
-/// Mails that leave in one request.
+/// The mails of one request. Over SMTP that is a single mail.
 pub struct Parcel {
+    /// The request's idempotency key, for a provider that takes one.
     pub id: Id,
     pub attempt: Attempt,
     pub checks_domains: bool,
     pub mails: Vec<Mail>,
+    /// The rendered form of each of `mails`, in the same order.
     pub outgoing: Vec<Outgoing>,
 }
 
+/// The circumstances of one request, which decide what its outcomes mean.
 pub struct Attempt {
     pub provider: Arc<Provider>,
     pub lease: Id,
     pub leased_at: Time,
-    /// Made during a pause, to see whether the provider works again.
+    /// Whether the request is made during a pause, to see if the provider works again.
     pub is_probe: bool,
-    /// Of a request that may have arrived, and whose mail the quotas have counted.
+    /// Whether it repeats a request that may have arrived. The quotas have counted that mail
+    /// already.
     pub is_repeat: bool,
+    /// Whether another working provider could carry this mail.
     pub has_fallback: bool,
 }
 
 /// What came of a parcel, mail by mail.
 #[derive(Default)]
-pub struct Report {
-    /// `None` for mail that got as far as no provider.
+pub struct SendResult {
+    /// `None` if the mail ended before it was given to a provider.
     pub attempt: Option<Attempt>,
     pub outcomes: Vec<(Mail, SendOutcome)>,
     /// Mail that has ended without an attempt.
@@ -49,9 +54,9 @@ pub struct Report {
 
 impl Parcel {
     #[boxed]
-    pub async fn send(mut self, app: Arc<App>) -> Report {
+    pub async fn send(mut self, app: Arc<App>) -> SendResult {
         let outgoing = std::mem::take(&mut self.outgoing);
-        let outcomes = AssertUnwindSafe(self.hand_over(&app, outgoing))
+        let outcomes = AssertUnwindSafe(self.check_and_send(&app, outgoing))
             .catch_unwind()
             .await
             .unwrap_or_else(|_| {
@@ -61,42 +66,51 @@ impl Parcel {
                     self.mails.len()
                 ]
             });
-        Report {
+        SendResult {
             attempt: Some(self.attempt),
             outcomes: self.mails.into_iter().zip(outcomes).collect(),
             dropped: Vec::new(),
         }
     }
 
-    async fn hand_over(&self, app: &App, mut outgoing: Vec<Outgoing>) -> Vec<SendOutcome> {
-        let is_deliverable = async |(mail, Outgoing { to, from, .. }): (&Mail, &Outgoing)| {
-            // A retry must be the same request, whatever DNS says by then.
-            let is_checked =
-                self.checks_domains && mail.kind.asks_to_confirm() && mail.attempts == 1;
-            !is_checked
-                || app
-                    .recipient_domains
-                    .takes_mail(&app.dns, to.domain(), from.email.domain(), app.clock.now())
-                    .await
-        };
-        let deliverable = join_all(self.mails.iter().zip(&outgoing).map(is_deliverable)).await;
-        let mut verdicts = deliverable.iter();
-        outgoing.retain(|_| verdicts.next() == Some(&true));
-        let mut sent = match outgoing.is_empty() {
-            true => Vec::new(),
-            false => {
-                self.attempt
-                    .provider
-                    .send(self.id, &outgoing, self.attempt.has_fallback.then_some(PATIENCE))
-                    .await
+    /// Gives one outcome for each mail, in order.
+    async fn check_and_send(&self, app: &App, outgoing: Vec<Outgoing>) -> Vec<SendOutcome> {
+        let pairs = self.mails.iter().zip(&outgoing);
+        let checks = pairs.map(|(mail, outgoing)| self.passes_domain_check(app, mail, outgoing));
+        let passed = join_all(checks).await;
+
+        let mut to_send = Vec::with_capacity(outgoing.len());
+        for (outgoing, &has_passed) in outgoing.into_iter().zip(&passed) {
+            if has_passed {
+                to_send.push(outgoing);
             }
         }
-        .into_iter();
-        let undeliverable =
-            || SendOutcome::Undeliverable("DNS says that its domain takes no mail".into());
-        deliverable
-            .iter()
-            .map(|was_sent| was_sent.then(|| sent.next()).flatten().unwrap_or_else(undeliverable))
-            .collect()
+        let mut sent = Vec::new();
+        if !to_send.is_empty() {
+            let failover_after = self.attempt.has_fallback.then_some(STALLED_AFTER);
+            sent = self.attempt.provider.send(self.id, &to_send, failover_after).await;
+        }
+
+        let mut sent = sent.into_iter();
+        let mut outcomes = Vec::with_capacity(passed.len());
+        for has_passed in passed {
+            if has_passed && let Some(outcome) = sent.next() {
+                outcomes.push(outcome);
+            } else {
+                let reason = "DNS says that its domain takes no mail";
+                outcomes.push(SendOutcome::Undeliverable(reason.into()));
+            }
+        }
+        outcomes
+    }
+
+    async fn passes_domain_check(&self, app: &App, mail: &Mail, outgoing: &Outgoing) -> bool {
+        // Only a first attempt is checked, since a retry must be the same request whatever DNS says.
+        if !self.checks_domains || !mail.kind.asks_to_confirm() || mail.attempts != 1 {
+            return true;
+        }
+        let our_domain = outgoing.from.email.domain();
+        let now = app.clock.now();
+        app.recipient_domains.takes_mail(&app.dns, outgoing.to.domain(), our_domain, now).await
     }
 }

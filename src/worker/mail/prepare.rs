@@ -4,7 +4,7 @@ use domain::boxed;
 use std::collections::{HashMap, HashSet};
 
 use super::obsolete;
-use super::subjects::Subjects;
+use super::subjects::{Subject, Subjects};
 use app::{App, MailSetup};
 use clock::{DAY, Time};
 use db::Tx;
@@ -23,14 +23,15 @@ use mail::letter::Writer;
 
 pub enum Prepared {
     Ready(Box<Outgoing>),
-    /// Its broadcast or its step is paused.
+    /// The mail's broadcast or step is paused.
     Held,
-    /// It should not be sent.
+    /// The mail should not be sent. It ends in this state, for this reason.
     Dropped(MailState, String),
-    /// It should be sent, but cannot be.
+    /// The mail should be sent, but cannot be.
     GivenUp(String),
 }
 
+/// What preparing the mails of one lease needs from the database, read once for them all.
 pub struct Preparation<'a> {
     app: &'a App,
     setup: &'a MailSetup,
@@ -68,20 +69,29 @@ impl<'a> Preparation<'a> {
         Ok(Self { app, setup, now, subjects, recipients, suppressed, blocked })
     }
 
+    /// The facts that an earlier attempt stored, unless the mail has to be rendered afresh.
+    fn reusable_facts(&self, mail: &Mail, subject: Subject<'_>) -> Option<Facts> {
+        let facts: Facts = serde_json::from_str(mail.facts.as_deref()?).ok()?;
+        // A mail in a parcel must stay as it was, or the whole parcel would count as a new request.
+        let may_be_rewritten = mail.kind.outlives_its_links() && mail.parcel_id.is_none();
+        if may_be_rewritten && obsolete::has_dead_links(&facts, subject) {
+            return None;
+        }
+        // A mail that still has its round was kept back only by pauses, so its link gets a full life
+        // again. No provider remembers a request for over a day, so this adds no risk of a repeat.
+        if mail.round > 0 && facts.date + DAY <= self.now {
+            return None;
+        }
+        Some(facts)
+    }
+
     /// On the first attempt, also takes the mailbox's allowance and stores the facts in `mail`.
     #[boxed]
     pub async fn prepare(&self, tx: &mut Tx, mail: &mut Mail) -> db::Result<Prepared> {
         let App { config, keys, .. } = self.app;
         let subject = self.subjects.of(mail);
-        let mut frozen: Option<Facts> =
-            mail.facts.as_deref().and_then(|json| serde_json::from_str(json).ok());
-        // A mail in a batch must stay as it was, or its whole batch would count as a new one.
-        let may_be_rewritten = mail.kind.outlives_its_links() && mail.parcel_id.is_none();
-        frozen.take_if(|facts| may_be_rewritten && obsolete::has_dead_links(facts, subject));
-        // Only pauses have kept it back, so it has not had its chance, and must not arrive half dead.
-        // After a day no provider remembers an attempt, so a new one repeats nothing more.
-        frozen.take_if(|facts| mail.round > 0 && facts.date + DAY <= self.now);
-        if let Some(reason) = obsolete::reason(mail, subject, frozen.as_ref(), self.now) {
+        let stored_facts = self.reusable_facts(mail, subject);
+        if let Some(reason) = obsolete::reason(mail, subject, stored_facts.as_ref(), self.now) {
             return Ok(Prepared::Dropped(MailState::Cancelled, reason.into()));
         }
         let Some(content) = &mail.content else {
@@ -98,15 +108,16 @@ impl<'a> Preparation<'a> {
                 "its link would no longer work".into(),
             ));
         }
-        let is_orphan =
+        let provider_is_gone =
             mail.pinned_to(self.now).is_some_and(|id| self.setup.provider(id).is_none());
-        if is_orphan && mail.kind == MailKind::Test {
+        if provider_is_gone && mail.kind == MailKind::Test {
             return Ok(Prepared::Dropped(
                 MailState::Cancelled,
                 "the provider that it was to test has been removed".into(),
             ));
         }
-        let broadcast = subject.broadcast.filter(|_| mail.kind == MailKind::Broadcast);
+        // A test of a broadcast is neither held with it, nor reworded from it on a retry.
+        let broadcast = if mail.kind == MailKind::Broadcast { subject.broadcast } else { None };
         if broadcast.is_some_and(|broadcast| broadcast.state == BroadcastState::Paused)
             || (mail.kind == MailKind::Step
                 && subject.step.is_some_and(|step| step.state == StepState::Paused))
@@ -140,7 +151,7 @@ impl<'a> Preparation<'a> {
             }
         }
 
-        let mut facts = match frozen {
+        let mut facts = match stored_facts {
             Some(facts) if facts.expires_at <= self.now => {
                 let last = mail.reason.as_deref().unwrap_or("no answer was recorded");
                 return Ok(Prepared::GivenUp(format!(
@@ -148,7 +159,7 @@ impl<'a> Preparation<'a> {
                 )));
             }
             Some(facts) => facts,
-            None => subject.gather(self.app, tx, mail, to, self.now).await?,
+            None => subject.facts(self.app, tx, mail, to, self.now).await?,
         };
         mail.facts = serde_json::to_string(&facts).ok();
 

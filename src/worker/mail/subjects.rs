@@ -1,7 +1,7 @@
-//! What one round's mails are about, read once, and the facts that each is rendered from.
+//! Reads what the mails of one lease are about, and builds the facts that each is rendered from.
 
 use domain::boxed;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -48,39 +48,34 @@ pub struct Subject<'a> {
     pub has_opted_out: bool,
     pub product: Option<&'a Product>,
     rank: Option<i64>,
-    /// Only if it is still the one that the mail was queued for.
+    /// The entry's invite, if it is still the one that the mail was queued for.
     pub invite: Option<&'a Invite>,
     pub broadcast: Option<&'a Broadcast>,
     pub step: Option<&'a Step>,
-    /// Those that are left, for a mail that lists them.
+    /// The codes of the entry's unused guest passes, for a mail that lists them.
     pub passes: &'a [String],
 }
 
 impl Subjects {
     #[boxed]
     pub async fn load(app: &App, tx: &mut Tx, mails: &[&Mail]) -> db::Result<Self> {
-        let ids =
-            |of: fn(&Mail) -> Option<Id>| Vec::from_iter(mails.iter().filter_map(|mail| of(mail)));
-        let entries = entries::by_ids(tx, &ids(|mail| mail.entry_id)).await?;
+        let entries = entries::by_ids(tx, &entry_ids(mails, |_| true)).await?;
         let opted_out = opt_outs::among(tx, &app.keys, &Vec::from_iter(&entries)).await?;
-        let invites = invites::of_entries(
-            tx,
-            &ids(|mail| mail.entry_id.filter(|_| mail.kind.carries_invite())),
-        )
-        .await?;
-        let passes = codes::unused_passes(
-            tx,
-            &ids(|mail| mail.entry_id.filter(|_| mail.kind.carries_passes())),
-        )
-        .await?;
-        let broadcasts = broadcasts::by_ids(tx, &ids(Mail::broadcast_id)).await?;
-        let steps = sequences::by_ids(tx, &ids(Mail::step_id)).await?;
-        let slugs = (entries.iter().map(|entry| &entry.product))
-            .chain(broadcasts.values().map(|broadcast| &broadcast.product))
-            .chain(steps.values().map(|step| &step.product));
+        let invites = invites::of_entries(tx, &entry_ids(mails, MailKind::carries_invite)).await?;
+        let passes = codes::unused_passes(tx, &entry_ids(mails, MailKind::carries_passes)).await?;
+        let broadcast_ids: Vec<_> = mails.iter().filter_map(|mail| mail.broadcast_id()).collect();
+        let broadcasts = broadcasts::by_ids(tx, &broadcast_ids).await?;
+        let step_ids: Vec<_> = mails.iter().filter_map(|mail| mail.step_id()).collect();
+        let steps = sequences::by_ids(tx, &step_ids).await?;
+        let mut slugs = HashSet::new();
+        slugs.extend(entries.iter().map(|entry| &entry.product));
+        slugs.extend(broadcasts.values().map(|broadcast| &broadcast.product));
+        slugs.extend(steps.values().map(|step| &step.product));
         let mut products = HashMap::new();
-        for slug in slugs.collect::<HashSet<_>>() {
-            products.extend(products::get(tx, slug).await?.map(|product| (slug.clone(), product)));
+        for slug in slugs {
+            if let Some(product) = products::get(tx, slug).await? {
+                products.insert(slug.clone(), product);
+            }
         }
         let waiting = entries.iter().filter(|entry| entry.status() == Status::Confirmed);
         let places = ranks::places(tx, &Vec::from_iter(waiting.map(|entry| entry.id))).await?;
@@ -97,6 +92,10 @@ impl Subjects {
             .or(broadcast.map(|broadcast| &broadcast.product))
             .or(step.map(|step| &step.product));
         let invite = mail.entry_id.and_then(|id| self.invites.get(&id));
+        let passes = match mail.entry_id {
+            Some(id) if mail.kind.carries_passes() => self.passes.get(&id),
+            _ => None,
+        };
         Subject {
             entry,
             has_opted_out: mail.entry_id.is_some_and(|id| self.opted_out.contains(&id)),
@@ -105,13 +104,14 @@ impl Subjects {
             invite: invite.filter(|invite| mail.invite_code() == Some(invite.code.as_str())),
             broadcast,
             step,
-            passes: mail
-                .entry_id
-                .filter(|_| mail.kind.carries_passes())
-                .and_then(|id| self.passes.get(&id))
-                .map_or(&[], Vec::as_slice),
+            passes: passes.map_or(&[], Vec::as_slice),
         }
     }
+}
+
+/// The entries of those mails whose kind is wanted.
+fn entry_ids(mails: &[&Mail], is_wanted: fn(MailKind) -> bool) -> Vec<Id> {
+    mails.iter().filter(|mail| is_wanted(mail.kind)).filter_map(|mail| mail.entry_id).collect()
 }
 
 impl Subject<'_> {
@@ -124,7 +124,7 @@ impl Subject<'_> {
         Ok(address.and_then(|address| address.parse().ok()))
     }
 
-    pub async fn gather(
+    pub async fn facts(
         self,
         app: &App,
         tx: &mut Tx,
@@ -147,6 +147,7 @@ impl Subject<'_> {
             person: None,
         };
         let Some(product) = self.product else { return Ok(facts) };
+        // A mail with a product but no entry is a test of a campaign, so it shows a sample person.
         let Some(entry) = self.entry else {
             let wording = self.wording(mail, product, Language::default());
             return Ok(Facts {
@@ -154,17 +155,18 @@ impl Subject<'_> {
                 ..preview::sample(app, product, MailKind::Broadcast, wording, Language::default())
             });
         };
-        let language = product
-            .settings
-            .language_for(entry.language())
-            .filter(|_| kind.recipient() == Recipient::Entry)
-            .unwrap_or_default();
+        let language = if kind.recipient() == Recipient::Entry {
+            product.settings.language_for(entry.language()).unwrap_or_default()
+        } else {
+            Language::default()
+        };
         let wording = self.wording(mail, product, language);
         let mut person = self.person(tx, kind, &wording, entry, product, now).await?;
         if let Some(reward) = mail.reward_id() {
             person.coupon = grants::coupon_for_mail(tx, entry.id, reward).await?;
         }
-        (facts.locale, facts.person) = (language.tag().into(), Some(person));
+        facts.locale = language.tag().into();
+        facts.person = Some(person);
         // A broadcast that has started cannot change, so its words need no copy in each mail's row.
         if self.broadcast.is_none() {
             facts.wording = wording;
@@ -195,21 +197,15 @@ impl Subject<'_> {
         product: &Product,
         now: Time,
     ) -> db::Result<Person> {
-        let is_owners = matches!(kind, MailKind::Broadcast | MailKind::Step);
-        let mut merged = wording.merge_fields();
-        merged.retain(|name| {
-            name.starts_with(merge::ANSWER_PREFIX) && (is_owners || kind.merges_answers())
-        });
-        let answers: Value = match merged.is_empty() {
-            true => Value::Null,
-            false => {
-                serde_json::from_str(&answers::of_entry(tx, entry.id).await?).unwrap_or_default()
-            }
-        };
-        let consent = match kind.asks_to_confirm() {
-            true => consents::wording(tx, entry.person.consent_id.as_deref()).await?,
-            false => None,
-        };
+        let is_campaign = matches!(kind, MailKind::Broadcast | MailKind::Step);
+        let mut answers = BTreeMap::new();
+        if is_campaign || kind.merges_answers() {
+            answers = merged_answers(tx, entry.id, wording).await?;
+        }
+        let mut consent = None;
+        if kind.asks_to_confirm() {
+            consent = consents::wording(tx, entry.person.consent_id.as_deref()).await?;
+        }
         let status = entry.standing.shown_status(now);
         let mut invite_is_given_away = false;
         if kind == MailKind::Reminder && status == Status::Admitted && !product.settings.launched {
@@ -217,10 +213,10 @@ impl Subject<'_> {
             invite_is_given_away = invite.as_ref().is_some_and(Invite::is_given_away);
         }
         let shares =
-            is_owners || (product.settings.invites_sharing() && status == Status::Confirmed);
-        let answer = |name: String| {
-            let text = answer_as_text(&answers[name.strip_prefix(merge::ANSWER_PREFIX)?]);
-            Some((name, text))
+            is_campaign || (product.settings.invites_sharing() && status == Status::Confirmed);
+        let share_route = match &entry.standing.referral_code {
+            Some(code) if shares => Some(links::share(product.address(), code)),
+            _ => None,
         };
         Ok(Person {
             id: entry.id,
@@ -228,17 +224,39 @@ impl Subject<'_> {
             email: entry.address().map(|address| address.for_delivery()).unwrap_or_default(),
             status,
             position: entry.standing.position.unwrap_or_default(),
-            rank: self.rank.filter(|_| !product.settings.hide_ranks),
+            rank: if product.settings.hide_ranks { None } else { self.rank },
             passes: self.passes.into(),
             coupon: None,
             referrals: entry.standing.referrals,
-            share_route: (entry.standing.referral_code.as_ref().filter(|_| shares))
-                .map(|code| links::share(product.address(), code)),
+            share_route,
             consent,
             invite_code: self.invite.map(|invite| invite.code.to_string()).unwrap_or_default(),
             invite_time_left: self.invite.and_then(|invite| invite.time_left(now)),
             invite_is_given_away,
-            answers: merged.into_iter().filter_map(answer).collect(),
+            answers,
         })
     }
+}
+
+/// The entry's answers that the wording merges in, by the name of their merge field.
+async fn merged_answers(
+    tx: &mut Tx,
+    entry: Id,
+    wording: &Wording,
+) -> db::Result<BTreeMap<String, String>> {
+    let mut fields = wording.merge_fields();
+    fields.retain(|name| name.starts_with(merge::ANSWER_PREFIX));
+    let mut merged = BTreeMap::new();
+    if fields.is_empty() {
+        return Ok(merged);
+    }
+    let stored: Value =
+        serde_json::from_str(&answers::of_entry(tx, entry).await?).unwrap_or_default();
+    for field in fields {
+        if let Some(key) = field.strip_prefix(merge::ANSWER_PREFIX) {
+            let text = answer_as_text(&stored[key]);
+            merged.insert(field, text);
+        }
+    }
+    Ok(merged)
 }

@@ -1,25 +1,29 @@
-//! Takes due deliveries out of the queue for a while, a few for each endpoint.
+//! Leases due deliveries to this node, a few for each endpoint.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use super::{Busy, Leased};
-use ::webhooks::{Chat, SEND_TIMEOUT};
+use super::send::Leased;
 use app::App;
+use db::webhooks::deliveries;
 use db::webhooks::endpoints::{self, Endpoint};
-use db::webhooks::{self, deliveries};
 use domain::id::Id;
+use webhooks::{Chat, SEND_TIMEOUT};
 
 /// A lease outlasts the send's deadline by this much, which leaves time to record the result.
 const LEASE_MARGIN: Duration = Duration::from_secs(10);
 const SENDERS_PER_ENDPOINT: usize = 8;
 
-pub async fn take(app: &App, busy: &Busy) -> db::Result<Vec<Leased>> {
+/// How many sends this node has under way to each endpoint.
+pub type SendsByEndpoint = HashMap<Id, usize>;
+
+pub async fn take(app: &App, busy: &SendsByEndpoint) -> db::Result<Vec<Leased>> {
     let ready = endpoints::with_work(&mut *app.db.read().await?, app.clock.now()).await?;
     if ready.iter().all(|endpoint| idle_senders(endpoint, busy) == 0) {
         return Ok(Vec::new());
     }
     let mut tx = app.db.write().await?;
-    webhooks::lock(&mut tx).await?;
+    db::webhooks::lock(&mut tx).await?;
     let now = app.clock.now();
     let mut taken = Vec::new();
     for endpoint in endpoints::with_work(&mut tx, now).await? {
@@ -44,8 +48,9 @@ pub async fn take(app: &App, busy: &Busy) -> db::Result<Vec<Leased>> {
     Ok(taken)
 }
 
-/// A chat is read in order, and an endpoint in trouble is not helped by a crowd.
-fn idle_senders(endpoint: &Endpoint, busy: &Busy) -> usize {
+/// A chat gets one send at a time, so that its messages stay in order. So does a failing endpoint,
+/// which parallel sends would only burden.
+fn idle_senders(endpoint: &Endpoint, busy: &SendsByEndpoint) -> usize {
     let one_at_a_time = Chat::at(&endpoint.url).is_some() || endpoint.health.failures > 0;
     let senders = if one_at_a_time { 1 } else { SENDERS_PER_ENDPOINT };
     senders.saturating_sub(busy.get(&endpoint.id).copied().unwrap_or(0))

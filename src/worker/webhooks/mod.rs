@@ -2,79 +2,50 @@
 //! open during a send, and each endpoint has senders of its own, so a slow one holds up no other.
 
 mod lease;
+mod send;
 mod settle;
 
 use domain::boxed;
-use std::collections::HashMap;
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
+use self::lease::SendsByEndpoint;
+use self::send::SendResult;
 use crate::jobs::Job;
 use crate::step::watch;
 pub use actions::mail::alerts::check as check_alerts;
 pub use actions::webhooks::log::purge_step;
 use app::App;
-use db::webhooks::deliveries::Delivery;
-use db::webhooks::endpoints::Endpoint;
-use domain::id::Id;
-use webhooks::Attempt;
 
-/// Looking is one small read, and finds what any node has queued.
+/// How often to look for due deliveries. Each look is one small read, and finds what any node
+/// queued.
 const POLL: Duration = Duration::from_millis(250);
-const REST_AFTER_ERROR: Duration = Duration::from_secs(2);
+const PAUSE_AFTER_ERROR: Duration = Duration::from_secs(2);
 
-/// How many sends this node has under way, by endpoint.
-type Busy = HashMap<Id, usize>;
-
-/// A delivery that this node has leased, and where it goes.
-struct Leased {
-    endpoint: Endpoint,
-    delivery: Delivery,
-}
-
-struct Report {
-    leased: Leased,
-    attempt: Attempt,
-}
-
-impl Leased {
-    async fn send(self, app: Arc<App>) -> Report {
-        let sending = app.webhook_sender.send(&self.endpoint, &self.delivery, app.clock.now());
-        // Without a report, the endpoint would have one sender fewer for good.
-        let attempt = (AssertUnwindSafe(sending).catch_unwind().await).unwrap_or_else(|_| {
-            Attempt::unanswered("The server met a fault while sending it.".into())
-        });
-        app.metrics.count_webhook(attempt.verdict.into());
-        Report { leased: self, attempt }
-    }
-}
-
-/// One round, from leasing to recording. False when nothing was due.
+/// Leases what is due, sends it and records the results. Gives false if nothing was due.
 pub async fn step(app: &Arc<App>) -> db::Result<bool> {
-    let due = lease::take(app, &Busy::new()).await?;
+    let due = lease::take(app, &SendsByEndpoint::new()).await?;
     let sends = due.into_iter().map(|leased| leased.send(app.clone()));
-    let reports = futures_util::future::join_all(sends).await;
-    settle::record(app, &reports).await?;
-    Ok(!reports.is_empty())
+    let results = futures_util::future::join_all(sends).await;
+    settle::record(app, &results).await?;
+    Ok(!results.is_empty())
 }
 
 /// Like [`step`] over and over, except that no send waits for another. After `stop` it leases
 /// nothing new, and returns once what is under way is recorded.
 #[boxed]
 pub async fn run(app: Arc<App>, stop: CancellationToken) {
-    let mut senders = Senders::default();
+    let mut tasks = SendTasks::default();
     loop {
-        let turn = senders.turn(&app, stop.is_cancelled());
+        let turn = tasks.turn(&app, stop.is_cancelled());
         if watch(&app, Job::SendingWebhooks, turn).await.is_none() {
-            sleep(REST_AFTER_ERROR).await;
+            sleep(PAUSE_AFTER_ERROR).await;
         }
-        if stop.is_cancelled() && senders.sending.is_empty() && senders.reports.is_empty() {
+        if stop.is_cancelled() && tasks.sending.is_empty() && tasks.results.is_empty() {
             return;
         }
         let since = Instant::now();
@@ -83,7 +54,7 @@ pub async fn run(app: Arc<App>, stop: CancellationToken) {
             app.job_waker.wait_for_activity_after(since).await;
         };
         tokio::select! {
-            Some(report) = senders.sending.join_next() => senders.reports.extend(report),
+            Some(result) = tasks.sending.join_next() => tasks.results.extend(result),
             () = next_look => {}
             () = stop.cancelled(), if !stop.is_cancelled() => {}
         }
@@ -91,20 +62,22 @@ pub async fn run(app: Arc<App>, stop: CancellationToken) {
 }
 
 #[derive(Default)]
-struct Senders {
-    sending: JoinSet<Report>,
-    /// Kept until they are recorded, so that an outage does not send them twice.
-    reports: Vec<Report>,
-    busy: Busy,
+struct SendTasks {
+    sending: JoinSet<SendResult>,
+    /// Results are kept until they are recorded, so that a database outage sends nothing twice.
+    results: Vec<SendResult>,
+    busy: SendsByEndpoint,
 }
 
-impl Senders {
+impl SendTasks {
     /// Records finished sends and starts new ones.
     async fn turn(&mut self, app: &Arc<App>, stopping: bool) -> db::Result<()> {
-        self.reports.extend(std::iter::from_fn(|| self.sending.try_join_next()).flatten());
-        settle::record(app, &self.reports).await?;
-        for report in self.reports.drain(..) {
-            self.busy.entry(report.leased.endpoint.id).and_modify(|sends| *sends -= 1);
+        while let Some(ended) = self.sending.try_join_next() {
+            self.results.extend(ended.ok());
+        }
+        settle::record(app, &self.results).await?;
+        for result in self.results.drain(..) {
+            self.busy.entry(result.leased.endpoint.id).and_modify(|sends| *sends -= 1);
         }
         self.busy.retain(|_, sends| *sends > 0);
         if !stopping {

@@ -2,39 +2,40 @@
 
 use std::time::Duration;
 
-use super::Report;
-use ::webhooks::{Chat, DeliveryOutcome};
+use super::send::SendResult;
 use app::App;
 use clock::{Time, days};
-use db::webhooks;
 use db::webhooks::deliveries::{self, Delivery, DeliveryState};
 use db::webhooks::endpoints::{self, Endpoint, Health};
 use i18n::Phrase;
+use webhooks::{Chat, DeliveryOutcome};
 
 /// Seconds between attempts: ten attempts in all, over a little more than three days.
 const WAITS: [u64; 9] = [5, 60, 600, 3600, 3 * 3600, 8 * 3600, 16 * 3600, 22 * 3600, 24 * 3600];
 /// Up to this share is added to a wait, so that what failed together does not return together.
 const JITTER: f64 = 0.1;
-const LASTING: Duration = days(3);
-/// Time alone would count two failures on either side of our own downtime as lasting.
-const LASTING_FAILURES: i64 = 10;
+/// An endpoint is switched off once every attempt has failed for this long.
+const SWITCH_OFF_AFTER: Duration = days(3);
+/// It takes this many failures too, or two on either side of our own downtime would be enough.
+const FAILURES_TO_SWITCH_OFF: i64 = 10;
 
-pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
-    if reports.is_empty() {
+pub async fn record(app: &App, results: &[SendResult]) -> db::Result<()> {
+    if results.is_empty() {
         return Ok(());
     }
     let mut tx = app.db.write().await?;
-    webhooks::lock(&mut tx).await?;
+    db::webhooks::lock(&mut tx).await?;
     let now = app.clock.now();
-    let settled: Vec<_> = reports.iter().map(|report| settle(report, now)).collect();
-    let held = deliveries::save(&mut tx, &Vec::from_iter(&settled), None).await?;
+    let settled: Vec<_> = results.iter().map(|result| settle(result, now)).collect();
+    let saved = deliveries::save(&mut tx, &Vec::from_iter(&settled), None).await?;
 
     for mut endpoint in endpoints::switched_on(&mut tx).await? {
         let before = endpoint.health;
-        for Report { leased, attempt } in reports {
-            // What its former URL answered says nothing about it.
-            let is_its = leased.endpoint.id == endpoint.id && leased.endpoint.url == endpoint.url;
-            if is_its && held.contains(&leased.delivery.id) {
+        for SendResult { leased, attempt } in results {
+            // An answer from an endpoint's former URL says nothing about its present one.
+            let is_this_endpoint =
+                leased.endpoint.id == endpoint.id && leased.endpoint.url == endpoint.url;
+            if is_this_endpoint && saved.contains(&leased.delivery.id) {
                 note_health(&mut endpoint, attempt.verdict, now);
             }
         }
@@ -48,7 +49,7 @@ pub async fn record(app: &App, reports: &[Report]) -> db::Result<()> {
     tx.commit().await
 }
 
-fn settle(Report { leased, attempt }: &Report, now: Time) -> Delivery {
+fn settle(SendResult { leased, attempt }: &SendResult, now: Time) -> Delivery {
     let mut delivery = leased.delivery.clone();
     attempt.note_in(&mut delivery, now);
     (delivery.state, delivery.due_at) = match (attempt.verdict, backoff(delivery.attempts)) {
@@ -62,7 +63,7 @@ fn settle(Report { leased, attempt }: &Report, now: Time) -> Delivery {
     delivery
 }
 
-/// `None` after the last attempt.
+/// The wait before the next attempt, or `None` after the last one.
 fn backoff(attempts: i64) -> Option<Duration> {
     let wait = WAITS.get(usize::try_from(attempts - 1).ok()?)?;
     Some(Duration::from_secs(*wait).mul_f64(1.0 + rand::random_range(0.0..JITTER)))
@@ -89,8 +90,8 @@ fn note_health(endpoint: &mut Endpoint, verdict: DeliveryOutcome, now: Time) {
             }
             .into(),
         );
-    } else if failing_for >= LASTING && health.failures >= LASTING_FAILURES {
-        let lasting = Phrase::duration(LASTING);
+    } else if failing_for >= SWITCH_OFF_AFTER && health.failures >= FAILURES_TO_SWITCH_OFF {
+        let lasting = Phrase::duration(SWITCH_OFF_AFTER);
         endpoint.off_reason = Some(format!("Every attempt failed for {lasting}."));
     }
 }
