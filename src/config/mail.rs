@@ -10,11 +10,11 @@ use crate::source::Source;
 use crate::{BaseUrl, ConfigError, MailProvider, web_url};
 
 pub struct MailConfig {
-    /// It comes before those that are connected in the console.
+    /// The environment's provider, which is tried before those that are connected in the console.
     pub provider: Option<MailProvider>,
-    /// What a laptop with no provider prints its mail with.
+    /// The stand-in provider that prints mail, on a local server that has no other.
     pub terminal: MailProvider,
-    /// Either of these overrides the console's.
+    /// This sender and `bulk_from` each override the one that is set in the console.
     pub from: Option<Mailbox>,
     pub bulk_from: Option<Mailbox>,
     pub default_from: Mailbox,
@@ -25,7 +25,7 @@ pub struct MailConfig {
     pub resend_url: String,
     pub resend_webhook_key: Option<Vec<u8>>,
     pub feedback_secret: Option<String>,
-    /// In place of the system's.
+    /// A DNS server to use in place of the system's.
     pub dns_server: Option<SocketAddr>,
 }
 

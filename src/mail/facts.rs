@@ -1,5 +1,6 @@
-//! Everything that a mail is rendered from. The first attempt stores it, so that a backlog does
-//! not eat a link's life and a retry is the same mail, whatever has changed since.
+//! Everything that a mail is rendered from. The first attempt gathers and stores it. So time spent
+//! in the queue does not shorten a link's life, and a retry is the same mail whatever has changed
+//! since.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,7 +19,7 @@ use domain::products::{Order, Product, Wording};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Facts {
     pub date: Time,
-    /// When the mail's link dies, and with it the point of retrying.
+    /// When the mail's link expires. The mail is not retried after that.
     pub expires_at: Time,
     pub key_id: KeyId,
     pub to: String,
@@ -53,7 +54,7 @@ pub struct Brand {
     pub hide_ranks: bool,
     /// The product's slug, which the `List-Id` of its bulk mail starts with.
     pub list_label: Option<String>,
-    /// The slug for links, where that is another.
+    /// The slug that links use, if it differs from the product's first one in `list_label`.
     pub address: Option<domain::products::Slug>,
 }
 
@@ -99,8 +100,8 @@ pub struct Person {
     pub invite_is_given_away: bool,
     /// The codes of the guest passes that are left, in a mail that lists them.
     pub passes: Vec<String>,
-    /// That of the reward that the mail tells of. Empty while it is owed.
+    /// The coupon of the reward that the mail announces. It is empty while the coupon is owed.
     pub coupon: Option<String>,
-    /// By merge field. No mail to an unconfirmed address has any.
+    /// The person's answers, by merge field. No mail to an unconfirmed address has any.
     pub answers: BTreeMap<String, String>,
 }

@@ -12,7 +12,8 @@ pub enum SendOutcome {
     Bounced(String),
     /// The recipient cannot take this mail: fail it.
     Rejected(String),
-    /// A refusal that could be about this mail or about us. Whether other mail gets through tells.
+    /// A refusal that could be about this mail or about our account. Whether other mail gets
+    /// through decides which.
     Doubtful(String),
     /// A passing refusal that is probably about us, but may be about this recipient. It never fails the mail.
     Limited(String),
@@ -34,8 +35,8 @@ pub enum SendOutcome {
     GivenUp(String),
 }
 
-/// Servers quote addresses in their replies, and filters the subject with its code. Reasons reach
-/// the console and the log.
+/// Masks addresses and six-digit codes, since reasons reach the console and the log. Servers quote
+/// addresses in their replies, and spam filters quote the subject, which can hold a code.
 pub fn without_addresses(reason: &str) -> String {
     let words =
         reason.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
@@ -54,7 +55,8 @@ fn masked(word: &str) -> &str {
     }
 }
 
-/// Servers also quote logins. Very short ones would turn up inside ordinary words.
+/// Masks logins, which servers also quote. Very short ones are left, since they would match inside
+/// ordinary words.
 pub fn without_secrets(text: String, secrets: impl IntoIterator<Item = String>) -> String {
     secrets
         .into_iter()

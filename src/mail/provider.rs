@@ -53,24 +53,26 @@ impl Provider {
         if self.idempotency_key_life().is_some() { resend::MAX_BATCH } else { 1 }
     }
 
-    /// For how long a repeated request sends nothing a second time.
+    /// How long the provider recognises a repeated request, and does not send its mail again.
+    /// `None` if it has no idempotency keys.
     pub fn idempotency_key_life(&self) -> Option<Duration> {
         matches!(self.transport, Transport::Resend(_)).then_some(resend::KEY_LIFE)
     }
 
-    /// Gives one outcome for each mail, in order, within the configured deadline. `patience` shortens
-    /// that for as long as nothing has been handed over, when another provider could have the mail.
+    /// Gives one outcome for each mail, in order, within the configured deadline. `failover_after`
+    /// is a shorter deadline that holds until a mail's content is handed over, for when another
+    /// provider could carry it.
     #[boxed]
     pub async fn send(
         &self,
         parcel_id: Id,
         mails: &[Outgoing],
-        patience: Option<Duration>,
+        failover_after: Option<Duration>,
     ) -> Vec<SendOutcome> {
         match &self.transport {
             Transport::Terminal => mails.iter().map(print).collect(),
             Transport::Smtp(smtp) => {
-                futures_util::future::join_all(mails.iter().map(|mail| smtp.send(mail, patience)))
+                futures_util::future::join_all(mails.iter().map(|mail| smtp.send(mail, failover_after)))
                     .await
             }
             Transport::Resend(resend) => resend.send(parcel_id, mails).await,
@@ -90,7 +92,7 @@ impl Provider {
     }
 }
 
-/// To standard output, apart from the log, which must hold no address or token.
+/// Prints to standard output and not to the log, which must hold no address or token.
 fn print(mail: &Outgoing) -> SendOutcome {
     let rule = "─".repeat(72);
     let Outgoing { to, subject, text, .. } = mail;

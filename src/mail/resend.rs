@@ -17,7 +17,7 @@ use config::MailConfig;
 use domain::id::Id;
 
 pub const MAX_BATCH: usize = 100;
-/// How long it remembers an idempotency key.
+/// How long Resend remembers an idempotency key.
 pub const KEY_LIFE: Duration = DAY;
 
 pub struct Resend {
@@ -68,7 +68,7 @@ impl Resend {
         let request = match mails {
             [mail] => self.request(Method::POST, "/emails").json(&body(mail)),
             // Unless permissive, one bad address fails the whole batch.
-            _ => (self.request(Method::POST, "/emails/batch"))
+            _ => self.request(Method::POST, "/emails/batch")
                 .header("x-batch-validation", "permissive")
                 .json(&mails.iter().map(body).collect::<Vec<_>>()),
         };
@@ -80,7 +80,7 @@ impl Resend {
                     None => SendOutcome::Sent,
                 })
                 .collect(),
-            // Of a whole batch, this does not say which mail was meant.
+            // A rejection of a whole batch does not say which mail was meant.
             Err(SendOutcome::Rejected(reason)) if mails.len() > 1 => {
                 vec![SendOutcome::Doubtful(reason); mails.len()]
             }
@@ -127,9 +127,12 @@ fn body(mail: &Outgoing) -> Value {
 }
 
 async fn submit(request: RequestBuilder, api_key: &str) -> Result<Vec<RefusedItem>, SendOutcome> {
-    let lost = |error: reqwest::Error| match error.is_connect() {
-        true => SendOutcome::Fault(unreachable(error), None),
-        false => SendOutcome::Unanswered(unreachable(error)),
+    let lost = |error: reqwest::Error| {
+        if error.is_connect() {
+            SendOutcome::Fault(unreachable(error), None)
+        } else {
+            SendOutcome::Unanswered(unreachable(error))
+        }
     };
     let response = request.send().await.map_err(lost)?;
     if !response.status().is_success() {
@@ -144,7 +147,7 @@ fn unreachable(error: reqwest::Error) -> String {
 
 async fn judge(response: Response, api_key: &str) -> SendOutcome {
     let status = response.status().as_u16();
-    let retry_after = (response.headers().get(RETRY_AFTER))
+    let retry_after = response.headers().get(RETRY_AFTER)
         .and_then(|value| value.to_str().ok()?.parse().ok())
         .map(|seconds| Duration::from_secs(seconds).min(HOUR));
     let Refusal { name, message } = Refusal::read(response, api_key).await;

@@ -10,9 +10,13 @@ pub struct Senders {
 }
 
 impl Senders {
-    /// For a product's mail, given the name that its owner chose for that, and its own.
+    /// The sender of a product's mail. `chosen` is the sender name in the product's settings, and
+    /// `product` is its name, which is used if no sender has one.
     pub fn of(&self, is_bulk: bool, chosen: Option<&str>, product: &str) -> Mailbox {
-        let sender = self.bulk.as_ref().filter(|_| is_bulk).unwrap_or(&self.usual);
+        let sender = match &self.bulk {
+            Some(bulk) if is_bulk => bulk,
+            _ => &self.usual,
+        };
         let name =
             chosen.or(sender.name.as_deref()).or(self.usual.name.as_deref()).unwrap_or(product);
         Mailbox::new(Some(name.into()), sender.email.clone())

@@ -26,7 +26,7 @@ impl Chat {
 
     /// The whole sentence is plain text, so nothing in it can mention anyone, link or format.
     pub(super) fn message(self, kind: EventKind, data: &Value) -> Value {
-        let text: String = (sentence(kind, data).chars().take(MAX_CHARACTERS))
+        let text: String = sentence(kind, data).chars().take(MAX_CHARACTERS)
             .map(|c| if c.is_control() { ' ' } else { c })
             .collect();
         match self {
@@ -42,10 +42,15 @@ impl Chat {
             }
             Self::Discord => {
                 const SUPPRESS_EMBEDS: u8 = 4;
-                let is_markup = |c: &char| r"\*_~`|<>#-[]:@".contains(*c);
-                let escape = |c| Some(c).filter(is_markup).map(|_| '\\').into_iter().chain([c]);
+                let mut escaped = String::new();
+                for c in text.chars() {
+                    if r"\*_~`|<>#-[]:@".contains(c) {
+                        escaped.push('\\');
+                    }
+                    escaped.push(c);
+                }
                 json!({
-                    "content": text.chars().flat_map(escape).collect::<String>(),
+                    "content": escaped,
                     "allowed_mentions": {"parse": []},
                     "flags": SUPPRESS_EMBEDS,
                 })

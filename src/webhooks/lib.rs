@@ -2,10 +2,10 @@
 
 mod chat;
 mod message;
-mod reach;
+mod address_policy;
 mod sender;
 
 pub use self::chat::Chat;
 pub use self::message::{generate_secret, payload};
-pub use self::reach::{Reach, Unreachable};
+pub use self::address_policy::{AddressPolicy, Unreachable};
 pub use self::sender::{Attempt, DeliveryOutcome, SEND_TIMEOUT, Sender};

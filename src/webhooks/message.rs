@@ -40,10 +40,11 @@ pub fn headers(
     now: Time,
 ) -> [(&'static str, String); 4] {
     let id = format!("msg_{}", delivery.id);
-    let old_secret = endpoint.old_secret.iter().filter(|_| now < endpoint.old_secret_until);
-    let signatures: Vec<_> = (std::iter::once(&endpoint.secret).chain(old_secret))
-        .filter_map(|secret| sign(secret, &id, now, body))
-        .collect();
+    let mut secrets = vec![&endpoint.secret];
+    if now < endpoint.old_secret_until {
+        secrets.extend(&endpoint.old_secret);
+    }
+    let signatures: Vec<_> = secrets.into_iter().filter_map(|secret| sign(secret, &id, now, body)).collect();
     [
         ("content-type", "application/json".into()),
         ("webhook-id", id),

@@ -9,13 +9,13 @@ use reqwest::header::RETRY_AFTER;
 use reqwest::{Client, Response, StatusCode, redirect};
 use url::Url;
 
-use crate::reach::{Reach, Unreachable};
+use crate::address_policy::{AddressPolicy, Unreachable};
 use crate::{Chat, message};
 use clock::{HOUR, Time};
 use db::webhooks::deliveries::Delivery;
 use db::webhooks::endpoints::Endpoint;
 
-/// From the look-up to the last byte that is read.
+/// The deadline for one attempt, from the DNS look-up to the last byte that is read.
 pub const SEND_TIMEOUT: Duration = Duration::from_secs(15);
 const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_ANSWER_BYTES: usize = 1024;
@@ -49,7 +49,8 @@ impl Attempt {
         Self::unanswered(format!("No answer within {} seconds.", after.as_secs()))
     }
 
-    /// An answer can quote its request in any encoding, so none is kept about a person.
+    /// Records the attempt in its delivery. The answer's body is not kept for an event about a
+    /// person, since it could quote their data in any encoding.
     pub fn note_in(&self, delivery: &mut Delivery, now: Time) {
         delivery.note_attempt(&self.outcome, now);
         let is_kept = delivery.entry_id.is_none() && !self.answer.is_empty();
@@ -59,30 +60,30 @@ impl Attempt {
 
 pub struct Sender {
     client: Client,
-    reach: Reach,
+    policy: AddressPolicy,
 }
 
 impl Sender {
     pub fn new(may_be_private: bool) -> anyhow::Result<Self> {
-        let reach = Reach { may_be_private };
+        let policy = AddressPolicy { may_be_private };
         let client = Client::builder()
             .user_agent(concat!("waitlist/", env!("CARGO_PKG_VERSION")))
-            .dns_resolver(reach)
+            .dns_resolver(policy)
             // A proxy or a redirect would connect to an address that nothing has checked.
             .no_proxy()
             .redirect(redirect::Policy::none())
             .timeout(SEND_TIMEOUT)
             .build()
             .context("cannot set up HTTPS for webhooks")?;
-        Ok(Self { client, reach })
+        Ok(Self { client, policy })
     }
 
     /// Refuses a URL that is known to be out of reach. A name that does not resolve yet passes,
     /// since each connection is checked again.
     #[boxed]
     pub async fn vet(&self, url: &Url) -> Result<(), Unreachable> {
-        let Some(name) = url.domain() else { return self.reach.check_literal(url) };
-        match tokio::time::timeout(LOOK_UP_TIMEOUT, self.reach.look_up(name)).await {
+        let Some(name) = url.domain() else { return self.policy.check_literal(url) };
+        match tokio::time::timeout(LOOK_UP_TIMEOUT, self.policy.look_up(name)).await {
             Ok(Err(refusal @ (Unreachable::Private | Unreachable::Special))) => Err(refusal),
             _ => Ok(()),
         }
@@ -101,13 +102,13 @@ impl Sender {
         body: String,
         now: Time,
     ) -> Attempt {
-        if let Err(refusal) = self.reach.check_literal(url) {
+        if let Err(refusal) = self.policy.check_literal(url) {
             return Attempt::unanswered(refusal.to_string());
         }
-        let request = (headers.iter())
-            .fold(self.client.post(url.clone()), |request, (name, value)| {
-                request.header(*name, value)
-            });
+        let mut request = self.client.post(url.clone());
+        for (name, value) in headers {
+            request = request.header(*name, value);
+        }
         let response = match request.body(body).send().await {
             Ok(response) => response,
             Err(error) if error.is_timeout() => return Attempt::timed_out(SEND_TIMEOUT),

@@ -14,7 +14,7 @@ use actions::hosting::certificate;
 use actions::line::entries::{bulk, rerank};
 use actions::line::signup::reminders;
 use actions::line::tickets::expiry;
-use actions::mail::{suppressions, times};
+use actions::mail::{suppressions, clock_skew};
 use actions::privacy::purge;
 use actions::referrals::catch_up;
 use actions::webhooks::log;
@@ -189,7 +189,7 @@ impl Job {
             },
             Self::CorrectingTimes => Definition {
                 title: "Mail that a wrong clock has held up",
-                schedule: Schedule::Every(3 * SECOND, |app| boxed(times::step(app))),
+                schedule: Schedule::Every(3 * SECOND, |app| boxed(clock_skew::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },

@@ -1,4 +1,5 @@
-//! Tells endpoints when mail or the disk is in trouble, once for each episode however many nodes see it.
+//! Alerts webhook endpoints when mail or the disk is in trouble. Each episode of trouble raises one
+//! alert, however many nodes see it.
 
 use domain::boxed;
 use std::time::Duration;
@@ -11,18 +12,20 @@ use domain::mail::kind::Priority;
 use domain::webhooks::event::{Event, EventKind};
 use i18n::Phrase;
 
-/// A confirmation that takes longer has lost its reader.
+/// A confirmation mail counts as late after this long, when its reader has probably stopped
+/// waiting.
 const TOO_SLOW: Duration = Duration::from_secs(5 * 60);
 /// Fewer late confirmations may be the fault of their own mailboxes.
 const TOO_MANY: i64 = 10;
 /// Trouble that is back sooner than this is the same episode.
-const CALM: Duration = Duration::from_secs(5 * 60);
+const EPISODE_GAP: Duration = Duration::from_secs(5 * 60);
 
 #[boxed]
 pub async fn check(app: &App) -> db::Result<()> {
     let backlog = backlog::measure(app).await?;
-    let pause =
-        backlog.fault().filter(|_| backlog.mails > 0 || !backlog.forecast.providers.is_empty());
+    // A server with no provider and no mail has nothing to be alerted about.
+    let is_mail_in_use = backlog.mails > 0 || !backlog.forecast.providers.is_empty();
+    let pause = if is_mail_in_use { backlog.fault() } else { None };
     let troubles = [
         (EventKind::MailPaused, pause),
         (EventKind::MailBackedUp, delay(app, &backlog).await?),
@@ -32,10 +35,10 @@ pub async fn check(app: &App) -> db::Result<()> {
     let mut work = UnitOfWork::on_entries(app, &[]).await?;
     for (kind, reason) in troubles {
         let Some(reason) = reason else {
-            alerts::end(&mut work.tx, kind, work.now - CALM).await?;
+            alerts::end(&mut work.tx, kind, work.now - EPISODE_GAP).await?;
             continue;
         };
-        if alerts::see(&mut work.tx, kind, work.now).await? {
+        if alerts::note_trouble(&mut work.tx, kind, work.now).await? {
             let alert = Event::alert(kind).with("reason", reason).with("waiting", backlog.mails);
             work.announce(alert);
         }
@@ -43,7 +46,8 @@ pub async fn check(app: &App) -> db::Result<()> {
     work.commit().await
 }
 
-/// Judged by confirmations alone, since bulk mail is meant to queue.
+/// Why mail counts as backed up, if it does. Only confirmations count, since bulk mail is meant to
+/// queue.
 async fn delay(app: &App, backlog: &Backlog) -> db::Result<Option<String>> {
     if let Some(delay) =
         backlog.forecast.time_for_awaited(backlog.confirmations).filter(|delay| *delay >= TOO_SLOW)
@@ -58,13 +62,11 @@ async fn delay(app: &App, backlog: &Backlog) -> db::Result<Option<String>> {
     let now = app.clock.now();
     let queues = reports::queues(&mut *app.db.read().await?, now).await?;
     let confirmations = queues.iter().find(|queue| queue.priority == Priority::Confirmation as i64);
-    Ok(confirmations.and_then(|queue| {
-        let (mails, waited) = (queue.mails, now.since(queue.oldest.made_at()));
-        (mails >= TOO_MANY && waited >= TOO_SLOW).then(|| {
-            format!(
-                "{mails} confirmations are waiting, the oldest for {}.",
-                Phrase::duration(waited)
-            )
-        })
-    }))
+    let Some(queue) = confirmations else { return Ok(None) };
+    let mails = queue.mails;
+    let waited = now.since(queue.oldest.made_at());
+    if mails < TOO_MANY || waited < TOO_SLOW {
+        return Ok(None);
+    }
+    Ok(Some(format!("{mails} confirmations are waiting, the oldest for {}.", Phrase::duration(waited))))
 }

@@ -12,10 +12,11 @@ use domain::campaigns::broadcast::{Broadcast, BroadcastState};
 use domain::mail::kind::Priority;
 use limits::forecast::Forecast;
 
-/// More mails are too slow to count for a page.
+/// Counting more mails than this is too slow to do for a page.
 pub const MOST_TO_COUNT: i64 = 10_000;
 
-/// The last measurement. It does not depend on the request, so it is alike for every address.
+/// The last measurement. It does not depend on the request, so it reveals nothing about any
+/// address.
 pub fn last_known(app: &App) -> Arc<Backlog> {
     app.backlog.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }
@@ -23,15 +24,14 @@ pub fn last_known(app: &App) -> Arc<Backlog> {
 /// For the owner's pages: measured now, unless that would be slow.
 #[boxed]
 pub async fn current(app: &App) -> db::Result<Arc<Backlog>> {
-    match last_known(app) {
-        known if known.mails > MOST_TO_COUNT => Ok(known),
-        _ => measure(app).await,
-    }
+    let known = last_known(app);
+    if known.mails > MOST_TO_COUNT { Ok(known) } else { measure(app).await }
 }
 
 #[boxed]
 pub async fn measure(app: &App) -> db::Result<Arc<Backlog>> {
-    let (conn, now) = (&mut *app.db.read().await?, app.clock.now());
+    let conn = &mut *app.db.read().await?;
+    let now = app.clock.now();
     let queues = reports::queues(conn, now).await?;
     let mut forecast = app.mail_forecast(conn).await?;
     forecast.pace = pace(conn, &queues, &forecast, now).await?;
@@ -68,7 +68,8 @@ pub async fn measure(app: &App) -> db::Result<Arc<Backlog>> {
     Ok(backlog)
 }
 
-/// Until the rest of a broadcast has left, or would if it started now. `None` if nobody can know.
+/// The time until the rest of a broadcast has left, or would have if it started now. `None` if that
+/// cannot be estimated.
 pub fn time_to_send(backlog: &Backlog, broadcast: &Broadcast) -> Option<Duration> {
     let (mails, forecast) = (broadcast.remaining(), &backlog.forecast);
     let time = match broadcast.state {
@@ -85,16 +86,20 @@ pub fn time_to_send(backlog: &Backlog, broadcast: &Broadcast) -> Option<Duration
     Some(time.max(after_the_wait.unwrap_or_default()))
 }
 
-/// Mails a second that have been leaving while mail waited, and no limit of ours held it back.
+/// The measured rate, in mails a second, over a time when mail was waiting and none of our limits
+/// held it back. `None` if there has not been enough such time.
 async fn pace(
     conn: &mut db::Conn,
     queues: &[Queue],
     forecast: &Forecast,
     now: Time,
 ) -> db::Result<Option<f64>> {
-    let is_free = |queue: &&Queue| match queue.priority == Priority::Bulk as i64 {
-        true => !forecast.brake.is_on() && forecast.room(Priority::Bulk) > 1,
-        false => forecast.room(Priority::Personal) > 1,
+    let is_free = |queue: &&Queue| {
+        if queue.priority == Priority::Bulk as i64 {
+            !forecast.brake.is_on() && forecast.room(Priority::Bulk) > 1
+        } else {
+            forecast.room(Priority::Personal) > 1
+        }
     };
     let waited = queues
         .iter()
@@ -104,7 +109,7 @@ async fn pace(
         .max();
     let Some(waited) = waited.filter(|waited| *waited >= MINUTE / 4) else { return Ok(None) };
     let (sent, first) = reports::sent_since(conn, now - waited.min(MINUTE)).await?;
-    // From the first of them, since a pause may have only just ended.
+    // The time counts from the first of these mails, since a pause may have only just ended.
     let busy_for = first.map(|first| now.since(first)).filter(|time| *time >= MINUTE / 6);
     Ok(busy_for.map(|time| sent as f64 / time.as_secs_f64()))
 }

@@ -13,8 +13,8 @@ use domain::mail::{DOMAIN_BLOCKED, MailState};
 
 pub const MAX_BLOCKED_DOMAINS: usize = 20_000;
 const MAILS_PER_STEP: i64 = 2000;
-/// The mail worker cancels what is left after this, as it comes to it.
-const PATIENCE: Duration = Duration::from_secs(8);
+/// How long a request spends cancelling mail. The mail worker cancels the rest as it comes to it.
+const TIME_LIMIT: Duration = Duration::from_secs(8);
 
 /// Replaces the list. Gives how many queued confirmations that has cancelled.
 #[boxed]
@@ -28,7 +28,7 @@ pub async fn block_domains(app: &App, actor: &Actor, list: &str) -> Result<u64> 
     Ok(cancel_confirmations(app).await?)
 }
 
-/// Adds one to the list.
+/// Adds one domain to the list. Gives how many queued confirmations that has cancelled.
 #[boxed]
 pub async fn block_domain(app: &App, actor: &Actor, domain: &str) -> Result<u64> {
     let mut all = blocked_domains::all(&mut *app.db.read().await?).await?;
@@ -38,12 +38,14 @@ pub async fn block_domain(app: &App, actor: &Actor, domain: &str) -> Result<u64>
 }
 
 async fn cancel_confirmations(app: &App) -> db::Result<u64> {
-    let (started, mut cancelled, mut after) = (Instant::now(), 0, None);
+    let started = Instant::now();
+    let mut cancelled = 0;
+    let mut after = None;
     let blocked: HashSet<_> =
         blocked_domains::all(&mut *app.db.read().await?).await?.into_iter().collect();
     let is_blocked =
         |address: EmailAddress| address.domain_and_parents().any(|domain| blocked.contains(domain));
-    while !blocked.is_empty() && started.elapsed() < PATIENCE {
+    while !blocked.is_empty() && started.elapsed() < TIME_LIMIT {
         let page = outbox::queued_after(&mut *app.db.read().await?, after.as_ref(), MAILS_PER_STEP)
             .await?;
         let unwanted = page
@@ -51,7 +53,8 @@ async fn cancel_confirmations(app: &App) -> db::Result<u64> {
             .filter(|mail| mail.kind.asks_to_confirm() && mail.email.parse().is_ok_and(is_blocked));
         let unwanted: Vec<_> = unwanted.map(|mail| mail.id).collect();
         if !unwanted.is_empty() {
-            let (mut tx, now) = (app.db.write().await?, app.clock.now());
+            let mut tx = app.db.write().await?;
+            let now = app.clock.now();
             let count = outbox::cancel(&mut tx, &unwanted, DOMAIN_BLOCKED, now).await?.len() as u64;
             tallies::add(&mut tx, &[(MailState::Cancelled.into(), count as i64)].into(), now)
                 .await?;

@@ -1,4 +1,5 @@
-//! Moves a crowd's confirmation mail forward once the crowd has shown that it is people.
+//! Moves forward the confirmation mail of a crowd, which is many joins from one network, once
+//! enough of them have confirmed to show that they are people.
 
 use app::App;
 use db::limits::floods;
@@ -10,14 +11,15 @@ use limits::stock;
 
 const JOINS_LOOKED_AT: i64 = 5000;
 
-/// Networks take turns in the queue, so a crowd would get no more of it than one script.
+/// Networks take turns in the queue, so without this a whole crowd would get no more turns than one
+/// script.
 #[boxed]
 pub async fn favour_those_who_confirm(app: &App) -> db::Result<()> {
     if !app.crowds.take_news_of_confirming() {
         return Ok(());
     }
     let mut conn = app.db.read().await?;
-    if db::mail::outbox::due::confirmations(&mut conn, 1).await? == 0 {
+    if outbox::due::confirmations(&mut conn, 1).await? == 0 {
         return Ok(());
     }
     let since = app.clock.now() - stock::WINDOW;

@@ -6,10 +6,6 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::backlog;
-use crate::privacy::purge::MAIL_RETENTION;
-use domain::mail::brake::Brake;
-use domain::mail::kind::Priority;
-
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::Tx;
 use db::access::invites;
@@ -19,20 +15,22 @@ use db::mail::transports;
 use db::products::tallies;
 use domain::id::Id;
 use domain::line::address::parse_address;
-use domain::mail::MailState;
+use domain::mail::{MAIL_RETENTION, MailState};
+use domain::mail::brake::Brake;
 use domain::mail::content::{Campaign, MailContent};
-use domain::mail::kind::MailKind;
+use domain::mail::kind::{MailKind, Priority};
 use i18n::Phrase;
 use limits::allowance::TEST_MAILS;
 
 const ROWS_PER_STEP: i64 = 1000;
-/// Well within the deadline of a request.
-const PATIENCE: Duration = Duration::from_secs(8);
+/// How long one call spends cancelling mail, which is well within the deadline of a request.
+const TIME_LIMIT: Duration = Duration::from_secs(8);
 
-/// Through the provider with this ID, or else the way that any mail would take. Gives the mail's ID.
+/// Queues a test mail, and gives its ID. With a `provider`, only that one may carry it.
 #[boxed]
 pub async fn send_test(app: &App, actor: &Actor, to: &str, provider: Option<&str>) -> Result<Id> {
-    let (to, setup) = (parse_address(to)?, app.mail_setup().await?);
+    let to = parse_address(to)?;
+    let setup = app.mail_setup().await?;
     if provider.is_some_and(|id| setup.provider(id).is_none()) {
         return Err(Error::invalid("provider", Phrase::english("That provider is not connected.")));
     }
@@ -46,9 +44,11 @@ pub async fn send_test(app: &App, actor: &Actor, to: &str, provider: Option<&str
     let pin = provider.map(|id| (id, app.clock.now() + MAIL_RETENTION));
     let id = outbox::enqueue_test(&mut tx, &to, pin, &app.clock).await?;
     tx.commit().await?;
-    end_pause(app).await.map(|()| id)
+    end_pause(app).await?;
+    Ok(id)
 }
 
+/// Queues a broadcast or a step for one address, as a sample person would get it.
 pub async fn send_sample(app: &App, actor: &Actor, to: &str, campaign: Campaign) -> Result<()> {
     let to = parse_address(to)?.for_delivery();
     let mail = NewMail::to_given_address(MailContent::CampaignTest { to, campaign });
@@ -70,7 +70,7 @@ async fn begin_test(app: &App, actor: &Actor) -> Result<Tx> {
 pub async fn resume_bulk(app: &App, actor: &Actor) -> Result<()> {
     let mut tx = app.db.write().await?;
     let shared = state::lock(&mut tx).await?;
-    // From an older page it must not wipe counts that have yet to stop anything.
+    // A request from a stale page must not wipe counts that have yet to pause anything.
     if !shared.brake.is_on() {
         return Ok(());
     }
@@ -78,7 +78,8 @@ pub async fn resume_bulk(app: &App, actor: &Actor) -> Result<()> {
     actor.did(app, &mut tx, None, "Resumed bulk mail").await?;
     tx.commit().await?;
     app.mail_queued.notify_one();
-    Ok(backlog::measure(app).await.map(drop)?)
+    backlog::measure(app).await?;
+    Ok(())
 }
 
 /// Lets the next mail try each provider now, as after the owner has mended a setting.
@@ -88,7 +89,9 @@ pub async fn end_pause(app: &App) -> Result<()> {
     state::lock(&mut tx).await?;
     let states = transports::all(&mut tx).await?;
     for mut state in states.stored().cloned() {
-        state.paused_until = state.paused_until.map(|_| app.clock.now());
+        if state.paused_until.is_some() {
+            state.paused_until = Some(app.clock.now());
+        }
         states.save(&mut tx, &state).await?;
     }
     tx.commit().await?;
@@ -102,11 +105,17 @@ pub async fn end_pause(app: &App) -> Result<()> {
 pub async fn retry(app: &App, actor: &Actor, state: MailState, only: Option<Id>) -> Result<u64> {
     let how_many = if only.is_some() { "one" } else { "all" };
     actor.did_only(app, None, format!("Retried {how_many} {state} mail")).await?;
-    let (now, mut total) = (app.clock.now(), 0);
-    while state == MailState::Queued || state.can_be_retried() {
+    let now = app.clock.now();
+    let mut total = 0;
+    let can_be_retried = state == MailState::Queued || state.can_be_retried();
+    if !can_be_retried {
+        end_pause(app).await?;
+        return Ok(0);
+    }
+    loop {
         let mut tx = app.db.write().await?;
         let moved = match state {
-            MailState::Queued => outbox::hasten(&mut tx, now, ROWS_PER_STEP).await?,
+            MailState::Queued => outbox::end_backoffs(&mut tx, now, ROWS_PER_STEP).await?,
             _ => outbox::requeue(&mut tx, state, only, now, ROWS_PER_STEP).await?,
         };
         tx.commit().await?;
@@ -115,7 +124,8 @@ pub async fn retry(app: &App, actor: &Actor, state: MailState, only: Option<Id>)
             break;
         }
     }
-    end_pause(app).await.map(|()| total)
+    end_pause(app).await?;
+    Ok(total)
 }
 
 /// Which queued mail to cancel.
@@ -130,8 +140,9 @@ pub enum Unwanted {
 /// on its way, or may have arrived, is left.
 #[boxed]
 pub async fn cancel(app: &App, actor: &Actor, unwanted: Unwanted) -> Result<(u64, bool)> {
-    let (started, mut total) = (Instant::now(), 0);
-    while started.elapsed() < PATIENCE {
+    let started = Instant::now();
+    let mut total = 0;
+    while started.elapsed() < TIME_LIMIT {
         let mut conn = app.db.read().await?;
         let mails = match unwanted {
             Unwanted::One(id) => Vec::from_iter(reports::get(&mut conn, id).await?),
@@ -160,15 +171,12 @@ pub async fn cancel(app: &App, actor: &Actor, unwanted: Unwanted) -> Result<(u64
             work.now,
         )
         .await?;
-        if let Some(first) = cancelled.first().filter(|_| total == 0) {
-            actor
-                .did(
-                    app,
-                    &mut work.tx,
-                    None,
-                    format!("Cancelled waiting mail of the kind “{}”", first.kind.name()),
-                )
-                .await?;
+        // Only the first step is written to the audit log.
+        if total == 0
+            && let Some(first) = cancelled.first()
+        {
+            let deed = format!("Cancelled waiting mail of the kind “{}”", first.kind.name());
+            actor.did(app, &mut work.tx, None, deed).await?;
         }
         work.commit().await?;
         total += cancelled.len() as u64;

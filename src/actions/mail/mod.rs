@@ -1,4 +1,5 @@
-//! What the owner sends, and how sending is going.
+//! What the product does about mail, apart from sending it: providers, the outbox, opt-outs,
+//! suppressions and alerts.
 
 pub mod alerts;
 pub mod backlog;
@@ -12,4 +13,4 @@ pub mod reach;
 pub mod reports;
 pub mod senders;
 pub mod suppressions;
-pub mod times;
+pub mod clock_skew;

@@ -32,8 +32,8 @@ pub fn reward(app: &App, product: &Product, reward: &Reward, has_coupon: bool) -
         Language::default(),
     );
     if let Some(person) = &mut facts.person {
-        (person.referrals, person.coupon) =
-            (reward.referrals, has_coupon.then(|| "SAMPLE-COUPON".into()));
+        person.referrals = reward.referrals;
+        person.coupon = has_coupon.then(|| "SAMPLE-COUPON".into());
     }
     write(app, &facts, &MailContent::Reward(reward.into()))
 }
@@ -88,7 +88,8 @@ fn write(app: &App, facts: &Facts, content: &MailContent) -> Result<Outgoing> {
         .map_err(Error::fault)
 }
 
-/// Its links are signed, but for an entry that does not exist.
+/// The facts of a mail to a sample person. Its links are signed, but for an entry that does not
+/// exist.
 pub fn sample(
     app: &App,
     product: &Product,

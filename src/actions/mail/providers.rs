@@ -15,69 +15,87 @@ use domain::id::Id;
 use domain::text;
 use i18n::Phrase;
 use mail::{Provider, Senders};
-use webhooks::{Reach, Unreachable};
+use webhooks::{AddressPolicy, Unreachable};
 
 pub const MAX_PROVIDERS: usize = 10;
 const MAX_NAME_CHARS: usize = 80;
 const MAX_LIMIT_CHARS: usize = 200;
-/// With the lookup before it, well within the deadline of a request.
+/// The deadline for a host's lookup, and again for logging in. Both fit within that of a request.
 const CHECK_DEADLINE: Duration = Duration::from_secs(5);
 
 /// A provider's name and limits as they are typed. What is `None` stays as it is.
-pub struct Typed<'a> {
+pub struct ProviderInput<'a> {
     pub name: Option<&'a str>,
     pub rate: Option<&'a str>,
     pub burst: Option<&'a str>,
     pub quota: Option<&'a str>,
 }
 
-impl Typed<'_> {
-    /// Gives what is wrong.
+impl ProviderInput<'_> {
+    /// Sets the valid fields on `provider`, and gives an error for each of the others.
     pub fn apply(&self, provider: &mut MailProvider) -> Vec<FieldError> {
         let mut errors = Vec::new();
-        let mut read =
-            |field, typed: Option<&str>, advice: &str, set: &mut dyn FnMut(&str) -> Option<()>| {
-                if typed.is_some_and(|typed| {
-                    text::line(typed, MAX_LIMIT_CHARS).ok().and_then(|text| set(&text)).is_none()
-                }) {
-                    errors.push(FieldError::new(field, Phrase::english(advice)));
-                }
-            };
-        read("name", self.name, &format!("Use 1 to {MAX_NAME_CHARS} characters."), &mut |text| {
-            (1..=MAX_NAME_CHARS)
-                .contains(&text.chars().count())
-                .then(|| provider.name = text.into())
-        });
-        read(
-            "rate",
-            self.rate,
-            "Use a rate such as “10 a second” or 10/1s, or “off” for no limit.",
-            &mut |text| {
-                let is_off = text.is_empty() || text.eq_ignore_ascii_case("off");
-                provider.rate = if is_off { None } else { Some(Rate::parse(text)?) };
-                Some(())
-            },
-        );
-        read(
-            "burst",
-            self.burst,
-            &format!("Use a number from {} to {}.", BURSTS.start(), BURSTS.end()),
-            &mut |text| {
-                text.parse()
-                    .ok()
-                    .filter(|burst| BURSTS.contains(burst))
-                    .map(|burst: u64| provider.burst = burst as u32)
-            },
-        );
-        let advice = "Use up to four limits, such as “100 a day, 3000 a month” or 100/1d,3000/30d. The longest period is 31 days.";
-        read("quota", self.quota, advice, &mut |text| {
-            Rate::parse_quotas(text).map(|quotas| provider.quotas = quotas)
-        });
+        let mut refuse = |field: &str, advice: &str| {
+            errors.push(FieldError::new(field, Phrase::english(advice)));
+        };
+        if let Some(typed) = self.name {
+            match parse_name(typed) {
+                Some(name) => provider.name = name,
+                None => refuse("name", &format!("Use 1 to {MAX_NAME_CHARS} characters.")),
+            }
+        }
+        if let Some(typed) = self.rate {
+            match parse_rate(typed) {
+                Some(rate) => provider.rate = rate,
+                None => refuse(
+                    "rate",
+                    "Use a rate such as “10 a second” or 10/1s, or “off” for no limit.",
+                ),
+            }
+        }
+        if let Some(typed) = self.burst {
+            match parse_burst(typed) {
+                Some(burst) => provider.burst = burst,
+                None => refuse(
+                    "burst",
+                    &format!("Use a number from {} to {}.", BURSTS.start(), BURSTS.end()),
+                ),
+            }
+        }
+        if let Some(typed) = self.quota {
+            let advice = "Use up to four limits, such as “100 a day, 3000 a month” or 100/1d,3000/30d. The longest period is 31 days.";
+            match one_line(typed).and_then(|text| Rate::parse_quotas(&text)) {
+                Some(quotas) => provider.quotas = quotas,
+                None => refuse("quota", advice),
+            }
+        }
         errors
     }
 }
 
-/// One of those that the console and the API can change.
+fn one_line(typed: &str) -> Option<String> {
+    text::line(typed, MAX_LIMIT_CHARS).ok()
+}
+
+fn parse_name(typed: &str) -> Option<String> {
+    one_line(typed).filter(|name| (1..=MAX_NAME_CHARS).contains(&name.chars().count()))
+}
+
+/// Gives `Some(None)` for no limit, and `None` for text that is not a rate.
+fn parse_rate(typed: &str) -> Option<Option<Rate>> {
+    let text = one_line(typed)?;
+    if text.is_empty() || text.eq_ignore_ascii_case("off") {
+        return Some(None);
+    }
+    Rate::parse(&text).map(Some)
+}
+
+fn parse_burst(typed: &str) -> Option<u32> {
+    let burst: u64 = one_line(typed)?.parse().ok()?;
+    BURSTS.contains(&burst).then_some(burst as u32)
+}
+
+/// A provider that the console and the API can change, which the environment's is not.
 #[boxed]
 pub async fn get(app: &App, id: Id) -> Result<MailProvider> {
     Ok(app.mail_setup().await?.provider(&id.to_string()).ok_or(Error::NotFound)?.config.clone())
@@ -94,7 +112,7 @@ pub async fn try_out(
     if let Some(smtp) = config.smtp() {
         let found = tokio::time::timeout(
             CHECK_DEADLINE,
-            Reach { may_be_private: true }.look_up(&smtp.host),
+            AddressPolicy { may_be_private: true }.look_up(&smtp.host),
         )
         .await;
         if matches!(found, Ok(Err(Unreachable::Special))) {
@@ -110,10 +128,11 @@ pub async fn try_out(
     Ok(provider.check(senders, CHECK_DEADLINE).await.err())
 }
 
-/// Adds it behind the others, or replaces the one with this ID.
+/// Adds the provider behind the others, or replaces the one with this ID.
 #[boxed]
 pub async fn save(app: &App, actor: &Actor, id: Id, provider: &MailProvider) -> Result<()> {
-    let (mut tx, id) = (begin_change(app).await?, id.to_string());
+    let mut tx = begin_change(app).await?;
+    let id = id.to_string();
     let all = providers::all(&mut tx).await?;
     let is_new = !all.iter().any(|(known, _)| *known == id);
     if is_new && all.len() >= MAX_PROVIDERS {
@@ -122,7 +141,8 @@ pub async fn save(app: &App, actor: &Actor, id: Id, provider: &MailProvider) -> 
         )));
     }
     providers::save(&mut tx, &id, provider).await?;
-    // What was wrong may be mended, but what it has sent still counts.
+    // The change may have mended a fault, so faults and pauses are cleared. What the provider has
+    // sent still counts against its limits.
     let states = transports::all(&mut tx).await?;
     let TransportState { name, full_at, sent, last_success, .. } = states.of(&id);
     states
@@ -135,13 +155,14 @@ pub async fn save(app: &App, actor: &Actor, id: Id, provider: &MailProvider) -> 
     commit_change(app, actor, tx, format!("{deed} the mail provider “{}”", provider.name)).await
 }
 
-/// `place` counts from 1, among those that are not the environment's.
+/// Moves a provider in the order that they are tried. `place` counts from 1, and leaves out the
+/// environment's provider.
 #[boxed]
 pub async fn move_to(app: &App, actor: &Actor, id: Id, place: usize) -> Result<()> {
     let mut tx = begin_change(app).await?;
     let mut all = providers::all(&mut tx).await?;
-    let moved = all
-        .remove(all.iter().position(|(known, _)| *known == id.to_string()).ok_or(Error::NotFound)?);
+    let index = all.iter().position(|(known, _)| *known == id.to_string());
+    let moved = all.remove(index.ok_or(Error::NotFound)?);
     let deed = format!("Moved the mail provider “{}”", moved.1.name);
     all.insert(place.saturating_sub(1).min(all.len()), moved);
     providers::put_in_order(&mut tx, &Vec::from_iter(all.into_iter().map(|(id, _)| id))).await?;
@@ -160,16 +181,17 @@ pub async fn remove(app: &App, actor: &Actor, id: Id) -> Result<()> {
 }
 
 /// A transaction after which every node reads the providers and the senders again.
-pub async fn begin_change(app: &App) -> Result<Tx> {
+pub(super) async fn begin_change(app: &App) -> Result<Tx> {
     let mut tx = app.db.write().await?;
     let shared = state::lock(&mut tx).await?;
     state::save(&mut tx, Shared { setup_version: Some(Id::new(&app.clock)), ..shared }).await?;
     Ok(tx)
 }
 
-pub async fn commit_change(app: &App, actor: &Actor, mut tx: Tx, deed: String) -> Result<()> {
+pub(super) async fn commit_change(app: &App, actor: &Actor, mut tx: Tx, deed: String) -> Result<()> {
     actor.did(app, &mut tx, None, deed).await?;
     tx.commit().await?;
     app.mail_queued.notify_one();
-    Ok(backlog::measure(app).await.map(drop)?)
+    backlog::measure(app).await?;
+    Ok(())
 }

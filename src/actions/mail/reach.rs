@@ -1,5 +1,5 @@
-//! Whether a mail would get to its reader, for pages that must not promise one that will not.
-//! Only someone who is already known may be told this.
+//! Whether a mail would get to its reader, for pages that must not promise one that will not. The
+//! answer says something about an address, so only its holder or an admin may see it.
 
 use domain::boxed;
 use std::time::Duration;
@@ -27,10 +27,10 @@ pub async fn is_suppressed(
 }
 
 pub async fn require_mailable(app: &App, conn: &mut Conn, entry: &Entry) -> Result<()> {
-    match is_suppressed(app, conn, entry.address()).await? {
-        true => Err(Error::Refused(Phrase::new("mail-blocked"))),
-        false => Ok(()),
+    if is_suppressed(app, conn, entry.address()).await? {
+        return Err(Error::Refused(Phrase::new("mail-blocked")));
     }
+    Ok(())
 }
 
 /// Refuses while the cooldown or the mailbox's allowance would stop a mail that they ask for again.

@@ -17,9 +17,9 @@ use domain::mail::brake::{BOUNCES, COMPLAINTS};
 use i18n::Phrase;
 use mail::reports::{Delivery, Report, SOURCES};
 
-/// No provider repeats a report for longer.
+/// How long a report is remembered, to recognise a repeat. No provider repeats one for longer.
 pub const REPEATS_WITHIN: Duration = days(30);
-/// People mark a mail as spam when they get round to reading it.
+/// A complaint is blamed on bulk mail from up to this long before, since people read mail late.
 const COMPLAINTS_COME_WITHIN: Duration = days(7);
 const REPORTS_PER_STEP: usize = 200;
 
@@ -31,7 +31,8 @@ pub async fn secret(app: &App) -> db::Result<String> {
     }
     let mut tx = app.db.write().await?;
     let secret = settings::get_or_set(&mut tx, FEEDBACK_SECRET, &Key::generate_secret()).await?;
-    tx.commit().await.map(|()| secret)
+    tx.commit().await?;
+    Ok(secret)
 }
 
 #[boxed]
@@ -70,7 +71,8 @@ pub async fn set_resend_secret(app: &App, actor: &Actor, secret: &str) -> Result
 /// Each provider that can report, with when it last did.
 #[boxed]
 pub async fn last_heard(app: &App) -> db::Result<Vec<(Preset, Option<Time>)>> {
-    let (conn, mut all) = (&mut *app.db.read().await?, Vec::new());
+    let conn = &mut *app.db.read().await?;
+    let mut all = Vec::new();
     for source in SOURCES {
         let millis = settings::get(conn, &format!("{LAST_REPORT} {source}")).await?;
         all.push((source, millis.and_then(|text| text.parse().ok()).map(Time::from_millis)));
@@ -110,10 +112,12 @@ pub async fn receive(app: &App, source: Preset, delivery: Delivery) -> db::Resul
     tx.commit().await
 }
 
+/// Suppresses each reported address, and counts the report towards pausing bulk mail.
 async fn count(app: &App, reports: &[Report]) -> db::Result<()> {
     let mut work = UnitOfWork::on_entries(app, &[]).await?;
-    let (mut shared, mut counts, now) =
-        (state::lock(&mut work.tx).await?, BTreeMap::new(), work.now);
+    let mut shared = state::lock(&mut work.tx).await?;
+    let mut counts = BTreeMap::new();
+    let now = work.now;
     for Report { address, reason, event } in reports {
         // A repeat must neither count twice, nor suppress again what the owner has lifted since.
         let hash = app.keys.hash("report", &format!("{} {event}", address.key()));
@@ -131,9 +135,13 @@ async fn count(app: &App, reports: &[Report]) -> db::Result<()> {
             }
         };
         *counts.entry(tally).or_default() += 1;
-        *of_bulk += i64::from(reports::had_bulk_mail(&mut work.tx, address, now - within).await?);
+        if reports::had_bulk_mail(&mut work.tx, address, now - within).await? {
+            *of_bulk += 1;
+        }
     }
-    shared.brake.apply(now).into_iter().for_each(|alert| work.announce(alert));
+    if let Some(alert) = shared.brake.apply(now) {
+        work.announce(alert);
+    }
     state::save(&mut work.tx, shared).await?;
     tallies::add(&mut work.tx, &counts, now).await?;
     work.commit().await

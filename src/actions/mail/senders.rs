@@ -13,34 +13,37 @@ use mail::dns::{self, Finding};
 
 const MAX_SENDER_BYTES: usize = 500;
 
-/// `None` for one that is left empty.
+/// Parses a sender. Gives `None` if the field is left empty.
 pub fn parse(field: &str, text: &str) -> Result<Option<Mailbox>> {
     let advice = "Use an address such as hello@example.com, or Example <hello@example.com>. \
                   Put a name that has a comma or a bracket in double quotes.";
-    let sender = |text: &str| {
-        parse_sender(text)
-            .filter(|_| text.len() <= MAX_SENDER_BYTES)
-            .ok_or_else(|| Error::invalid(field, Phrase::english(advice)))
-    };
-    Some(text.trim()).filter(|text| !text.is_empty()).map(sender).transpose()
+    let text = text.trim();
+    if text.is_empty() {
+        return Ok(None);
+    }
+    match parse_sender(text) {
+        Some(sender) if text.len() <= MAX_SENDER_BYTES => Ok(Some(sender)),
+        _ => Err(Error::invalid(field, Phrase::english(advice))),
+    }
 }
 
 /// What is `None` stays as it is. An empty sender is taken away.
 #[derive(Default)]
-pub struct Changes<'a> {
+pub struct SenderChanges<'a> {
     pub from: Option<&'a str>,
     pub bulk_from: Option<&'a str>,
     pub check_domains: Option<bool>,
 }
 
-pub async fn change(app: &App, actor: &Actor, changes: Changes<'_>) -> Result<()> {
+pub async fn change(app: &App, actor: &Actor, changes: SenderChanges<'_>) -> Result<()> {
     let senders = [
         ("from", settings::MAIL_FROM, changes.from, &app.config.mail.from),
         ("bulk_from", settings::MAIL_BULK_FROM, changes.bulk_from, &app.config.mail.bulk_from),
     ];
     let mut tx = begin_change(app).await?;
     for (field, setting, typed, from_environment) in senders {
-        let Some(sender) = typed.map(|text| parse(field, text)).transpose()? else { continue };
+        let Some(typed) = typed else { continue };
+        let sender = parse(field, typed)?;
         match from_environment {
             None => {
                 settings::put(&mut tx, setting, sender.map(|it| it.to_string()).as_deref()).await?
@@ -62,7 +65,8 @@ pub async fn change(app: &App, actor: &Actor, changes: Changes<'_>) -> Result<()
     mail_admin::end_pause(app).await
 }
 
-/// One less than the largest burst, since a reserve of it all would stop bulk mail for good.
+/// The reserve can be one less than the largest burst. Reserving all of it would stop bulk mail for
+/// good.
 pub fn largest_reserve(app: &App) -> i64 {
     let bursts =
         app.known_mail_setup().providers.iter().map(|provider| provider.config.burst.into()).max();

@@ -14,11 +14,13 @@ use i18n::Phrase;
 const MAX_SEARCH_CHARS: usize = 320;
 const ENTRIES_PER_STEP: i64 = 500;
 
-/// Each of these may be empty. `words` is a whole address, or a part of a masked one.
+/// Builds a search from typed fields, each of which may be empty. `words` is a whole address, or a
+/// part of a masked one.
 pub fn search(app: &App, words: &str, reason: &str, since: &str) -> Result<Search> {
     let words =
         text::line(words, MAX_SEARCH_CHARS).map_err(|problem| Error::invalid("search", problem))?;
-    let address = words.parse::<EmailAddress>().ok().filter(|_| !words.contains('•'));
+    // A masked address has bullets in it, and could otherwise pass for a whole one.
+    let address: Option<EmailAddress> = if words.contains('•') { None } else { words.parse().ok() };
     let wrong = |field, advice| Error::invalid(field, Phrase::english(advice));
     let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
     Ok(Search {
@@ -44,8 +46,8 @@ pub async fn lift(app: &App, actor: &Actor, hash: &str) -> Result<()> {
     Ok(tx.commit().await?)
 }
 
-/// Lifts those that match and were there at `seen_at`. A complaint was someone's own wish, so those
-/// are lifted only one by one. Gives how many.
+/// Lifts the suppressions that match and existed at `seen_at`, and gives how many. Complaints are
+/// left, since each was a person's own wish and is only lifted singly.
 #[boxed]
 pub async fn lift_all(app: &App, actor: &Actor, search: &Search, seen_at: Time) -> Result<u64> {
     let mut tx = app.db.write().await?;
@@ -58,16 +60,17 @@ pub async fn lift_all(app: &App, actor: &Actor, search: &Search, seen_at: Time) 
 /// Tells webhooks of the entries whose address has been suppressed. True while there may be more.
 #[boxed]
 pub async fn announce_step(app: &App) -> db::Result<bool> {
-    let ids = suppressions::untold(&mut *app.db.read().await?, ENTRIES_PER_STEP).await?;
+    let ids = suppressions::unannounced(&mut *app.db.read().await?, ENTRIES_PER_STEP).await?;
     if ids.is_empty() {
         return Ok(false);
     }
     let mut work = UnitOfWork::on_entries(app, &ids).await?;
-    let ids = suppressions::take_untold(&mut work.tx, &ids).await?;
+    let ids = suppressions::take_unannounced(&mut work.tx, &ids).await?;
     let hash =
         |id: Id| Some((id, suppressions::hash(&app.keys, &work.locked.entry(id)?.address()?)));
     let (ids, hashes): (Vec<_>, Vec<_>) = ids.into_iter().filter_map(hash).unzip();
-    // One that was our own fault has been lifted meanwhile.
+    // A suppression that turned out to be our own fault may have been lifted since, and gets no
+    // event.
     let reasons = suppressions::among(&mut work.tx, &hashes).await?;
     for (id, hash) in ids.into_iter().zip(hashes) {
         if let Some(reason) = reasons.get(&hash) {
@@ -76,5 +79,6 @@ pub async fn announce_step(app: &App) -> db::Result<bool> {
             );
         }
     }
-    work.commit().await.map(|()| true)
+    work.commit().await?;
+    Ok(true)
 }

@@ -18,11 +18,12 @@ use domain::webhooks::event::EventKind;
 use i18n::Phrase;
 use webhooks::{Attempt, DeliveryOutcome};
 
-/// Each one adds a row to every join's transaction.
+/// Endpoints are limited because each adds a row to every join's transaction.
 pub const MAX_ENDPOINTS: usize = 20;
 /// How long a replaced secret goes on signing, so that its receiver can be changed without a gap.
 pub const SECRET_OVERLAP: Duration = DAY;
-/// Ends before the request that waits for it does.
+/// A test delivery has a shorter timeout, so that it ends before the request that waits for it
+/// does.
 const TEST_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_URL_BYTES: usize = 2000;
 const MAX_NAME_LENGTH: usize = 60;
@@ -54,7 +55,7 @@ pub async fn get(app: &App, id: Id) -> Result<Endpoint> {
     endpoints::get(&mut *app.db.read().await?, id).await?.ok_or(Error::NotFound)
 }
 
-/// The caller shows the secret now, and never again.
+/// Adds an endpoint. The caller shows its secret now, and never again.
 #[boxed]
 pub async fn create(app: &App, actor: &Actor, draft: &Draft) -> Result<Endpoint> {
     let Checked { url, events, product, name } = check(app, draft).await?;
@@ -80,7 +81,7 @@ pub async fn create(app: &App, actor: &Actor, draft: &Draft) -> Result<Endpoint>
     save(app, actor, tx, endpoint, "Added").await
 }
 
-/// Deliveries that are waiting go to the new URL.
+/// Changes an endpoint's settings. Deliveries that are waiting go to the new URL.
 #[boxed]
 pub async fn update(app: &App, actor: &Actor, id: Id, draft: &Draft) -> Result<Endpoint> {
     let Checked { url, events, product, name } = check(app, draft).await?;
@@ -89,7 +90,8 @@ pub async fn update(app: &App, actor: &Actor, id: Id, draft: &Draft) -> Result<E
     save(app, actor, tx, Endpoint { url, events, product, name, health, ..before }, "Changed").await
 }
 
-/// While it is off, nothing new is queued for it and what was waiting is held.
+/// Switches an endpoint on or off. While it is off, nothing new is queued for it, and what was
+/// waiting is held.
 #[boxed]
 pub async fn switch(app: &App, actor: &Actor, id: Id, on: bool) -> Result<Endpoint> {
     let (tx, mut endpoint) = lock(app, id).await?;
@@ -108,7 +110,7 @@ pub async fn replace_secret(app: &App, actor: &Actor, id: Id) -> Result<Endpoint
     save(app, actor, tx, endpoint, "Replaced the secret of").await
 }
 
-/// Its deliveries stop at once, and are purged in the background.
+/// Deletes an endpoint. Its deliveries stop at once, and are purged in the background.
 #[boxed]
 pub async fn delete(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let (mut tx, endpoint) = lock(app, id).await?;
@@ -139,14 +141,14 @@ pub async fn send_test(app: &App, actor: &Actor, id: Id) -> Result<Delivery> {
 }
 
 /// Starts a transaction, and gives the endpoint as it is under the lock.
-pub async fn lock(app: &App, id: Id) -> Result<(Tx, Endpoint)> {
+pub(super) async fn lock(app: &App, id: Id) -> Result<(Tx, Endpoint)> {
     let mut tx = app.db.write().await?;
     db::webhooks::lock(&mut tx).await?;
     let endpoint = endpoints::get(&mut tx, id).await?.ok_or(Error::NotFound)?;
     Ok((tx, endpoint))
 }
 
-pub async fn save(
+pub(super) async fn save(
     app: &App,
     actor: &Actor,
     mut tx: Tx,
@@ -170,7 +172,8 @@ async fn commit(
     Ok(tx.commit().await?)
 }
 
-/// Says all that is wrong at once. It may wait for DNS, so no transaction is open.
+/// Checks every field, and reports all errors together. This may wait for DNS, so call it with no
+/// transaction open.
 async fn check(app: &App, draft: &Draft) -> Result<Checked> {
     let url = check_url(app, draft.url.trim()).await;
     let events = check_events(&draft.events);

@@ -12,11 +12,12 @@ use clock::{Time, days};
 use db::webhooks::deliveries::{self, Delivery, DeliveryState};
 use domain::id::Id;
 
-/// Counted from the last attempt.
+/// How long a delivery stays in the log after its last attempt.
 pub const RETENTION: Duration = days(30);
 const ROWS_PER_STEP: u64 = 500;
 
-/// Latest first, from below the `due_at` and `id` of the last delivery of the page before.
+/// A page of an endpoint's deliveries, the latest first. `before` is the `due_at` and `id` of the
+/// last delivery on the previous page.
 #[boxed]
 pub async fn page(
     app: &App,
@@ -26,7 +27,7 @@ pub async fn page(
     limit: usize,
 ) -> Result<Vec<Delivery>> {
     let before = before.unwrap_or((Time::from_millis(i64::MAX), Id::MAX));
-    // One moment of the data, or a delivery could show in two states.
+    // Each state has its own query, so without a snapshot a delivery could show in two of them.
     let mut snapshot = app.db.snapshot().await?;
     let mut page = Vec::new();
     for state in only.as_ref().map_or(DeliveryState::VARIANTS, std::slice::from_ref) {
@@ -41,7 +42,7 @@ pub async fn page(
 pub async fn get(app: &App, endpoint: Id, id: Id) -> Result<Delivery> {
     let conn = &mut *app.db.read().await?;
     let mut delivery = deliveries::get(conn, endpoint, id).await?.ok_or(Error::NotFound)?;
-    deliveries::with_person(conn, &mut [&mut delivery]).await?;
+    deliveries::load_people(conn, &mut [&mut delivery]).await?;
     Ok(delivery)
 }
 
@@ -64,7 +65,8 @@ pub async fn replay_all(app: &App, actor: &Actor, id: Id, state: DeliveryState) 
     endpoint.health.paused_until = Time::LONG_AGO;
     save(app, actor, tx, endpoint, &format!("Replayed all {state} deliveries to")).await?;
 
-    let (now, mut total) = (app.clock.now(), 0);
+    let now = app.clock.now();
+    let mut total = 0;
     loop {
         let (mut tx, _) = lock(app, id).await?;
         let moved = deliveries::requeue(&mut tx, id, state, now, ROWS_PER_STEP).await?;
@@ -79,11 +81,11 @@ pub async fn replay_all(app: &App, actor: &Actor, id: Id, state: DeliveryState) 
 /// Deletes a few old deliveries, and those of deleted endpoints. True while there may be more.
 #[boxed]
 pub async fn purge_step(app: &App) -> db::Result<bool> {
-    let owners = deliveries::owners(&mut *app.db.read().await?).await?;
+    let endpoints = deliveries::endpoints_with_deliveries(&mut *app.db.read().await?).await?;
     let mut room = ROWS_PER_STEP;
     let mut tx = app.db.write().await?;
     db::webhooks::lock(&mut tx).await?;
-    for (endpoint, is_deleted) in owners {
+    for (endpoint, is_deleted) in endpoints {
         let cutoff =
             if is_deleted { Time::from_millis(i64::MAX) } else { app.clock.now() - RETENTION };
         room = room.saturating_sub(deliveries::purge(&mut tx, endpoint, cutoff, room).await?);

@@ -53,14 +53,15 @@ pub async fn entries_after(
     sqlx::query_as(sql).bind(product).bind(key).bind(limit).fetch_all(conn).await
 }
 
-/// Undoing the import that brought one of these then leaves it.
+/// Forgets which import brought each of these opt-outs, so that undoing the import leaves them.
 pub async fn untie_from_imports(conn: &mut Conn, hashes: &[(Slug, String)]) -> Result<()> {
     let sql = "UPDATE opt_outs SET run_id = NULL FROM jsonb_each($1, '$') AS r
                WHERE product = r.value->>0 AND address_hash = r.value->>1";
     hold_for_rows(conn, sql, Touches::writes("opt_outs"), hashes).await
 }
 
-/// Marks those that are new as this import's, so that undoing it lifts only them.
+/// Adds an import's opt-outs. The new ones are marked as this import's, so that undoing it lifts
+/// only them.
 pub async fn add_imported(
     conn: &mut Conn,
     product: &Slug,

@@ -3,7 +3,7 @@
 use crate::{Conn, Result, for_rows, to_json};
 use config::MailProvider;
 
-/// In the order in which they are tried.
+/// Each provider with its ID, in the order in which they are tried.
 pub async fn all(conn: &mut Conn) -> Result<Vec<(String, MailProvider)>> {
     let rows: Vec<(String, String)> =
         sqlx::query_as("SELECT id, settings FROM mail_providers ORDER BY place, id")
@@ -18,7 +18,7 @@ pub async fn all(conn: &mut Conn) -> Result<Vec<(String, MailProvider)>> {
     Ok(providers)
 }
 
-/// A new one goes last.
+/// Adds or replaces a provider. A new one goes last.
 pub async fn save(conn: &mut Conn, id: &str, provider: &MailProvider) -> Result<()> {
     let sql = "INSERT INTO mail_providers (id, place, settings)
         VALUES ($1, (SELECT COALESCE(MAX(place), 0) + 1 FROM mail_providers), $2)
@@ -31,7 +31,7 @@ pub async fn put_in_order(conn: &mut Conn, ids: &[String]) -> Result<()> {
     for_rows(conn, sql, &Vec::from_iter(ids.iter().enumerate())).await
 }
 
-/// False if there was none.
+/// Gives false if there was no such provider.
 pub async fn delete(conn: &mut Conn, id: &str) -> Result<bool> {
     Ok(sqlx::query("DELETE FROM mail_providers WHERE id = $1")
         .bind(id)

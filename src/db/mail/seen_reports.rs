@@ -3,7 +3,7 @@
 use crate::{Conn, Result};
 use clock::Time;
 
-/// False if it had been seen before.
+/// Remembers a report. Gives false if it had been seen before.
 pub async fn add(conn: &mut Conn, hash: &str, now: Time) -> Result<bool> {
     let sql =
         "INSERT INTO seen_reports (report_hash, seen_at) VALUES ($1, $2) ON CONFLICT DO NOTHING";

@@ -1,13 +1,15 @@
-//! What holds for mail as a whole, in one row.
+//! The one row of `mail_state`, which all providers and nodes share. It is also the lock for mail.
 
 use crate::{Conn, Result};
 use domain::id::Id;
 use domain::mail::brake::Brake;
 
-/// The migration explains the columns.
+/// The row of `mail_state`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, row_derive::FromRow)]
 pub struct Shared {
+    /// Changes with the providers and senders, so that each node knows when to read them again.
     pub setup_version: Option<Id>,
+    /// How far the rota of lanes has come, while more than one of them has mail.
     pub rota_step: i64,
     #[sqlx(flatten)]
     pub brake: Brake,
@@ -17,8 +19,8 @@ pub async fn get(conn: &mut Conn) -> Result<Shared> {
     Ok(sqlx::query_as("SELECT * FROM mail_state").fetch_optional(conn).await?.unwrap_or_default())
 }
 
-/// Taken before changing or deleting mail that a worker could hold, or a provider's state. The
-/// order of locks is: products, this one, and then any other rows.
+/// Locks the row, and gives it. Take this lock before changing or deleting mail that a worker could
+/// hold, or a provider's state. The order of locks is: products, this one, and then any other rows.
 pub async fn lock(conn: &mut Conn) -> Result<Shared> {
     let sql = "INSERT INTO mail_state (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET rota_step = mail_state.rota_step RETURNING *";
     sqlx::query_as(sql).fetch_one(conn).await

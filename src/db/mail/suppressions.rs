@@ -24,7 +24,7 @@ pub fn hash(keys: &Keys, address: &EmailAddress) -> String {
     keys.hash("suppression", &address.key())
 }
 
-/// False if it was suppressed already.
+/// Suppresses an address. Gives false if it was suppressed already.
 pub async fn add(
     conn: &mut Conn,
     keys: &Keys,
@@ -63,22 +63,23 @@ pub async fn add(
     Ok(added)
 }
 
-/// Some entries whose suppression is yet to be told of.
-pub async fn untold(conn: &mut Conn, limit: i64) -> Result<Vec<Id>> {
+/// Some entries whose suppression webhooks have yet to announce.
+pub async fn unannounced(conn: &mut Conn, limit: i64) -> Result<Vec<Id>> {
     sqlx::query_scalar("SELECT entry_id FROM newly_suppressed LIMIT $1")
         .bind(limit)
         .fetch_all(conn)
         .await
 }
 
-/// Gives those of these entries that no other caller has taken.
-pub async fn take_untold(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Id>> {
+/// Marks these entries as announced, and gives the ones that no other node had marked first.
+pub async fn take_unannounced(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Id>> {
     let sql = "DELETE FROM newly_suppressed WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) RETURNING entry_id";
     sqlx::query_scalar(sql).bind(rows(&singles(entries))?).fetch_all(conn).await
 }
 
-/// Marks those that are new as this import's, so that undoing it lifts only them. An address that
-/// is suppressed already keeps its reason, unless the new one is a complaint.
+/// Adds an import's suppressions. The new ones are marked as this import's, so that undoing it
+/// lifts only them. An address that is suppressed already keeps its reason, unless the new one is a
+/// complaint.
 pub async fn add_imported(
     conn: &mut Conn,
     product: &Slug,
@@ -98,7 +99,8 @@ pub async fn add_imported(
                (SELECT value->>'address_hash' FROM jsonb_each($1, '$') WHERE value->>'reason' = 'complaint')
                AND complaint_run_id IN (SELECT id FROM import_runs WHERE product <> $2)";
     sqlx::query(sql).bind(&rows).bind(product).execute(&mut *conn).await?;
-    // Or lifting all bounces would let mail reach someone who has complained.
+    // A complaint replaces another reason, or lifting all bounces would let mail reach someone who
+    // has complained.
     let sql = "UPDATE suppressions SET earlier_reason = reason, reason = 'complaint', complaint_run_id = $2
                WHERE reason <> 'complaint' AND address_hash IN
                (SELECT value->>'address_hash' FROM jsonb_each($1, '$') WHERE value->>'reason' = 'complaint')";
@@ -110,7 +112,8 @@ pub async fn add_imported(
     sqlx::query(sql).bind(&rows).bind(run).execute(conn).await.map(drop)
 }
 
-/// Also gives back their reason to those that the import had made complaints of.
+/// Lifts the suppressions that an import added, and restores the reason of those that it turned
+/// into complaints.
 pub async fn lift_imported(conn: &mut Conn, run: Id, hashes: &[String]) -> Result<u64> {
     let sql = "UPDATE suppressions SET reason = earlier_reason, earlier_reason = NULL, complaint_run_id = NULL
                WHERE complaint_run_id = $2 AND address_hash IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
@@ -180,7 +183,7 @@ impl Search {
         sqlx::query_as_with(sql, self.page(after, limit)?).fetch_all(conn).await
     }
 
-    /// In the order of their hashes, which is the same from one page to the next.
+    /// A page in the order of the hashes, which stays the same from one page to the next.
     pub async fn after(&self, conn: &mut Conn, hash: &str, limit: i64) -> Result<Vec<Suppression>> {
         let sql = matching!("SELECT *", "AND address_hash > $5 ORDER BY address_hash LIMIT $6");
         sqlx::query_as_with(sql, self.page(hash, limit)?).fetch_all(conn).await
@@ -201,7 +204,7 @@ impl Search {
     }
 }
 
-/// Gives how many of them were suppressed.
+/// Lifts the suppressions of these hashes, and gives how many there were.
 pub async fn lift(conn: &mut Conn, hashes: &[String]) -> Result<u64> {
     let sql = "DELETE FROM suppressions WHERE address_hash IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     Ok(sqlx::query(sql).bind(rows(&singles(hashes))?).execute(conn).await?.rows_affected())

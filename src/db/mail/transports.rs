@@ -1,5 +1,5 @@
-//! Each provider's send budget, quota and health, shared by all nodes. Whoever changes one holds the
-//! lock of [`mail_state`](super::state).
+//! Each provider's send budget, quota and health, shared by all nodes. The table calls a provider a
+//! transport. Take the [mail lock](super::state::lock) before changing a row.
 
 use std::collections::HashMap;
 
@@ -10,18 +10,26 @@ use clock::Time;
 use domain::id::Id;
 use domain::mail::sent_log::SentLog;
 
-/// A row of `transports`. The migrations explain the columns.
+/// A row of `transports`.
 #[derive(Debug, Clone, Default, PartialEq, row_derive::FromRow)]
 pub struct TransportState {
+    /// The provider's ID.
     pub name: String,
+    /// When the bucket that limits the provider's rate will be full again.
     pub full_at: i64,
+    /// How many failures that may be our fault there have been since the last success.
     pub faults: i64,
     pub fault: Option<String>,
     pub paused_until: Option<Time>,
     pub sent: SentLog,
+    /// The mails that the provider has refused since its last success.
     pub refusals: Refusals,
+    /// The latest lease under which the provider took a mail.
     pub last_success: Option<Id>,
+    /// Set during a pause for refusals that may yet be the recipients' own. Mail with a later ID
+    /// was queued during the pause.
     pub suspected_since: Option<Id>,
+    /// The most mails for one request, after the provider refused a larger one for its quota.
     pub batch_limit: Option<i64>,
 }
 
@@ -38,17 +46,17 @@ pub struct Refusal {
 }
 
 impl TransportState {
-    /// Why it is paused. A provider that only asks us to slow down is no fault, and does not count.
+    /// The fault that has paused the provider. A pause that only slows us down has none.
     pub fn trouble(&self) -> Option<&str> {
         self.fault.as_deref().filter(|_| self.paused_until.is_some())
     }
 }
 
-/// Every provider's, by its ID.
+/// The stored state of every provider, by its ID.
 pub struct Transports(HashMap<String, TransportState>);
 
 impl Transports {
-    /// One that has not been used yet has a full budget.
+    /// A provider's state. A provider that has not been used yet has a full budget.
     pub fn of(&self, name: &str) -> TransportState {
         self.0
             .get(name)
@@ -60,7 +68,7 @@ impl Transports {
         self.0.values()
     }
 
-    /// Writes it, unless it is as it was read.
+    /// Writes a provider's state, unless it is unchanged since it was read.
     pub async fn save(&self, conn: &mut Conn, state: &TransportState) -> Result<()> {
         if *state == self.of(&state.name) {
             return Ok(());

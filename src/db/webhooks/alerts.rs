@@ -5,7 +5,7 @@ use clock::Time;
 use domain::webhooks::event::EventKind;
 
 /// Notes that the trouble is there now. True for the one caller that begins the episode.
-pub async fn see(conn: &mut Conn, kind: EventKind, now: Time) -> Result<bool> {
+pub async fn note_trouble(conn: &mut Conn, kind: EventKind, now: Time) -> Result<bool> {
     let note = |sql| sqlx::query(sql).bind(kind.to_string()).bind(now);
     note("UPDATE alerts SET seen_at = $2 WHERE kind = $1").execute(&mut *conn).await?;
     let begin = note("INSERT INTO alerts (kind, seen_at) VALUES ($1, $2) ON CONFLICT DO NOTHING");

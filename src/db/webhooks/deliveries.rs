@@ -48,8 +48,8 @@ pub struct Delivery {
     pub outcome: Option<String>,
     pub answer: Option<String>,
     /// The latest attempts, which a replay adds to.
-    pub history: Vec<Tried>,
-    /// The entry's answers, source, language and tags, once [read](with_person). Never written.
+    pub history: Vec<PastAttempt>,
+    /// The entry's answers, source, language and tags, once [read](load_people). Never written.
     pub person: Map<String, Value>,
     /// The entry's address when the row was read, unless it was erased or deleted. Never written.
     pub email: Option<String>,
@@ -57,15 +57,15 @@ pub struct Delivery {
 
 /// When an attempt ended, and its status line or why there was none.
 #[derive(Clone, Serialize, serde::Deserialize)]
-pub struct Tried(pub Time, pub String);
+pub struct PastAttempt(pub Time, pub String);
 
-/// Ten tries of a delivery, and of several replays.
+/// The history has room for a delivery's ten attempts, and for those of several replays.
 const ATTEMPTS_KEPT: usize = 100;
 
 impl Delivery {
     pub fn note_attempt(&mut self, outcome: &str, now: Time) {
         self.outcome = Some(outcome.into());
-        self.history.push(Tried(now, outcome.into()));
+        self.history.push(PastAttempt(now, outcome.into()));
         self.history.drain(..self.history.len().saturating_sub(ATTEMPTS_KEPT));
     }
 
@@ -154,7 +154,7 @@ pub async fn get(conn: &mut Conn, endpoint: Id, id: Id) -> Result<Option<Deliver
 }
 
 /// Reads what a payload says of its person. It is null, or empty, once they are erased or deleted.
-pub async fn with_person(conn: &mut Conn, deliveries: &mut [&mut Delivery]) -> Result<()> {
+pub async fn load_people(conn: &mut Conn, deliveries: &mut [&mut Delivery]) -> Result<()> {
     let ids = Vec::from_iter(deliveries.iter().filter_map(|delivery| delivery.entry_id));
     let sql = "SELECT id, answers, source, locale FROM entries
                WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$')) AND status <> 'erased'";
@@ -185,7 +185,7 @@ pub async fn due(conn: &mut Conn, endpoint: Id, now: Time, limit: usize) -> Resu
     sqlx::query_as(sql).bind(endpoint).bind(now).bind(limit as i64).fetch_all(conn).await
 }
 
-/// Those in `state` before a given time and ID, latest first.
+/// An endpoint's deliveries in `state` from before a given time and ID, the latest first.
 pub async fn latest(
     conn: &mut Conn,
     endpoint: Id,
@@ -201,7 +201,7 @@ pub async fn latest(
     query.bind(before.0).bind(before.1).bind(limit as i64).fetch_all(conn).await
 }
 
-/// Stops counting at `limit`.
+/// Counts an endpoint's deliveries in `state`, up to `limit`.
 pub async fn count(conn: &mut Conn, endpoint: Id, state: DeliveryState, limit: i64) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM (SELECT 1 FROM webhook_deliveries
                WHERE endpoint_id = $1 AND state = $2 LIMIT $3) AS counted";
@@ -222,13 +222,14 @@ pub async fn save(
         FROM jsonb_each($1, '$') AS r
         WHERE d.id = r.value->>0 AND d.lease IS NOT DISTINCT FROM r.value->>1
         RETURNING id";
-    let batch: Vec<_> = (deliveries.iter())
+    let batch: Vec<_> = deliveries.iter()
         .map(|d| (d.id, d.lease, d.state, d.due_at, d.attempts, &d.outcome, &d.answer, &d.history))
         .collect();
     sqlx::query_scalar(sql).bind(rows(&batch)?).bind(new_lease).fetch_all(conn).await
 }
 
-/// Queues a batch of those in `state` afresh, but none that is due or being sent. Gives how many.
+/// Queues a batch of the deliveries in `state` afresh, except any that is due or being sent. Gives
+/// how many.
 pub async fn requeue(
     conn: &mut Conn,
     endpoint: Id,
@@ -249,8 +250,9 @@ pub async fn requeue(
     Ok(query.bind(after).bind(until).bind(limit as i64).execute(conn).await?.rows_affected())
 }
 
-/// Each endpoint that has deliveries, with whether it is deleted. It skips through the index.
-pub async fn owners(conn: &mut Conn) -> Result<Vec<(Id, bool)>> {
+/// Each endpoint that has deliveries, with whether it is deleted. The recursive query jumps through
+/// the index from one endpoint to the next, where `DISTINCT` could read every row.
+pub async fn endpoints_with_deliveries(conn: &mut Conn) -> Result<Vec<(Id, bool)>> {
     let sql = "
         WITH RECURSIVE owners (id) AS (
             SELECT MIN(endpoint_id) FROM webhook_deliveries

@@ -24,7 +24,8 @@ pub struct Endpoint {
     pub old_secret: Option<String>,
     pub old_secret_until: Time,
     pub off_reason: Option<String>,
-    /// Set while the owner or the receiver has switched it off. Failing alone loses no event.
+    /// Set while the owner or the receiver has switched the endpoint off. One that was switched off
+    /// for failing still has its events queued.
     pub drops_events: bool,
     pub health: Health,
 }
@@ -89,7 +90,7 @@ pub async fn switched_on(conn: &mut Conn) -> Result<Vec<Endpoint>> {
     sqlx::query_as(sql).fetch_all(conn).await
 }
 
-/// Those that new events are queued for.
+/// The endpoints that new events are queued for.
 pub async fn keeping_events(conn: &mut Conn) -> Result<Vec<Endpoint>> {
     sqlx::query_as("SELECT * FROM webhook_endpoints WHERE drops_events = 0").fetch_all(conn).await
 }
@@ -99,7 +100,7 @@ pub const WITH_WORK: &str = "
     AND (SELECT MIN(due_at) FROM webhook_deliveries
         WHERE endpoint_id = e.id AND state = 'queued') <= $1";
 
-/// Those that can be sent something now. It costs one index probe each, whatever their backlogs.
+/// The endpoints that can be sent something now. Each costs one index probe, whatever its backlog.
 pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Endpoint>> {
     sqlx::query_as(WITH_WORK).bind(now).fetch_all(conn).await
 }

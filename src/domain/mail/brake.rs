@@ -5,25 +5,26 @@ use crate::webhooks::event::{Event, EventKind};
 use clock::{HOUR, Time};
 
 pub struct Threshold {
-    /// The name under which all such mail is counted by day, bulk or not.
+    /// The name of the daily tally of these events, which counts them for all mail, bulk or not.
     pub tally: &'static str,
-    /// Fewer than this say little, whatever their share.
+    /// Fewer events than this never pause mail, since so few say little whatever their share.
     pub fewest: i64,
+    /// The share of bulk mail above which it is paused.
     pub percent: f64,
-    /// Where the strictest provider, Resend, draws its line.
+    /// The share at which the strictest provider, Resend, stops an account.
     pub providers_percent: f64,
     /// The counts are halved at this many mails, so that a good past does not hide a bad list.
-    memory: i64,
+    halve_at: i64,
 }
 
 pub const BOUNCES: Threshold =
-    Threshold { tally: "bounces", fewest: 10, percent: 3.0, providers_percent: 4.0, memory: 1000 };
+    Threshold { tally: "bounces", fewest: 10, percent: 3.0, providers_percent: 4.0, halve_at: 1000 };
 pub const COMPLAINTS: Threshold = Threshold {
     tally: "complaints",
     fewest: 3,
     percent: 0.06,
     providers_percent: 0.08,
-    memory: 10_000,
+    halve_at: 10_000,
 };
 
 impl Threshold {
@@ -33,19 +34,22 @@ impl Threshold {
 
     fn add_mail(&self, count: &mut i64, mails: &mut i64) {
         *mails += 1;
-        if *mails >= self.memory {
+        if *mails >= self.halve_at {
             (*count, *mails) = (*count / 2, *mails / 2);
         }
     }
 }
 
+/// The counts of recent bulk mail, and whether they have paused it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, row_derive::FromRow)]
 pub struct Brake {
     pub bulk_sent: i64,
     pub bulk_bounced: i64,
+    /// Like `bulk_sent`, but over the longer run of mail that complaints are measured against.
     pub bulk_sent_longer: i64,
     pub bulk_complaints: i64,
     pub bulk_paused_at: Option<Time>,
+    /// The time of the backup, if a restore is what paused bulk mail.
     pub restored_from: Option<Time>,
 }
 
@@ -61,12 +65,9 @@ impl Brake {
         }
     }
 
-    /// Gives the alert, if the counts pause bulk mail now.
+    /// Pauses bulk mail if the counts have passed a threshold, and then gives the alert to
+    /// announce.
     pub fn apply(&mut self, now: Time) -> Option<Event> {
-        if self.is_on()
-            || !(self.has_too_many_complaints()
-                || BOUNCES.is_passed(self.bulk_bounced, self.bulk_sent))
-        {
             return None;
         }
         self.bulk_paused_at = Some(now);
@@ -91,11 +92,14 @@ impl Brake {
                 "The data is from a backup of {time}, and what has been sent since could go out again."
             ));
         }
-        let (count, mails, what) = match self.has_too_many_complaints() {
-            true => (self.bulk_complaints, self.bulk_sent_longer, "were reported as spam"),
-            false => (self.bulk_bounced, self.bulk_sent, "bounced"),
+        if !self.is_on() {
+            return None;
+        }
+        let (count, mails, what) = if self.has_too_many_complaints() {
+            (self.bulk_complaints, self.bulk_sent_longer, "were reported as spam")
+        } else {
+            (self.bulk_bounced, self.bulk_sent, "bounced")
         };
-        self.is_on()
-            .then(|| format!("About {count} of the last {} bulk mails {what}.", mails.max(count)))
+        Some(format!("About {count} of the last {} bulk mails {what}.", mails.max(count)))
     }
 }

@@ -1,13 +1,15 @@
-//! The order in which waiting mail leaves, so that a flood delays mostly itself.
+//! The order in which queued mail leaves. The queue is split into lanes that take turns, so that a
+//! flood of one kind of mail delays mostly itself. Within some lanes, mail leaves in numbered
+//! rounds.
 
 use super::kind::{MailKind, Priority};
 
 /// Where a new mail goes among those of its priority.
 #[derive(Debug, Clone, Copy)]
 pub enum Round {
-    /// By its time alone.
+    /// The mail is in no round, and leaves by its due time.
     None,
-    /// In the lane with rounds, where there are no others.
+    /// The mail is in round 1, the only round of the lane for welcomes.
     First,
     /// This many rounds after the next one. Each of a network's joins waits one round longer than
     /// its last, so networks take turns.
@@ -18,7 +20,8 @@ impl Round {
     pub fn of(kind: MailKind) -> Self {
         match kind {
             MailKind::Confirmation => Self::After(0),
-            // These come by the thousand, and must not hold up a link that soon expires.
+            // These mails come by the thousand, so they get a lane apart from links that soon
+            // expire.
             MailKind::Welcome | MailKind::Reminder => Self::First,
             _ => Self::None,
         }
@@ -31,7 +34,7 @@ pub enum Lane {
     /// Confirmations that are tried again, or that the owner has resent.
     ConfirmationsAgain,
     /// Data links, test mails and other mail that one person has just caused.
-    Asked,
+    Requested,
     Welcomes,
     Bulk,
 }
@@ -39,30 +42,34 @@ pub enum Lane {
 impl Lane {
     /// The most urgent first.
     pub const ALL: [Self; 5] =
-        [Self::Confirmations, Self::ConfirmationsAgain, Self::Asked, Self::Welcomes, Self::Bulk];
+        [Self::Confirmations, Self::ConfirmationsAgain, Self::Requested, Self::Welcomes, Self::Bulk];
 
-    /// Whose turn each send is, while several lanes have mail. Bulk mail gets only what is left.
+    /// The order in which lanes send while several have mail. Bulk mail gets only what is left.
     const ROTA: [Self; 8] = [
         Self::Confirmations,
         Self::ConfirmationsAgain,
         Self::Confirmations,
-        Self::Asked,
+        Self::Requested,
         Self::Confirmations,
         Self::Confirmations,
         Self::Confirmations,
         Self::Welcomes,
     ];
 
-    /// Of lanes that have mail, given in order of urgency: which one sends at this step of the rota.
+    /// The index of the lane that sends at this step of the rota. `lanes` are those that have mail,
+    /// the most urgent first, and the first of them takes the turn of a lane that has none.
     pub fn next(lanes: &[Self], step: i64) -> Option<usize> {
-        let wanted = Self::ROTA.get(step as usize % Self::ROTA.len());
-        lanes.iter().position(|lane| Some(lane) == wanted).or(lanes.first().map(|_| 0))
+        if lanes.is_empty() {
+            return None;
+        }
+        let wanted = Self::ROTA[step as usize % Self::ROTA.len()];
+        Some(lanes.iter().position(|lane| *lane == wanted).unwrap_or(0))
     }
 
     pub fn priority(self) -> Priority {
         match self {
             Self::Confirmations | Self::ConfirmationsAgain => Priority::Confirmation,
-            Self::Asked | Self::Welcomes => Priority::Personal,
+            Self::Requested | Self::Welcomes => Priority::Personal,
             Self::Bulk => Priority::Bulk,
         }
     }

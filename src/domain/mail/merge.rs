@@ -3,7 +3,7 @@
 
 use i18n::Phrase;
 
-/// Those of a mail to someone who has confirmed, besides their answers.
+/// The merge fields of a mail to someone who has confirmed, besides their answers.
 pub const FIELDS: [&str; 6] =
     ["product", "position", "rank", "referrals", "share_url", "status_url"];
 pub const ANSWER_PREFIX: &str = "answers.";
@@ -24,7 +24,8 @@ pub fn replace(mut text: &str, mut value: impl FnMut(&str, &str) -> String) -> S
 
 pub fn fill(text: &str, value: impl Fn(&str) -> String) -> String {
     replace(text, |name, stand_in| {
-        Some(value(name)).filter(|value| !value.is_empty()).unwrap_or(stand_in.into())
+        let value = value(name);
+        if value.is_empty() { stand_in.into() } else { value }
     })
 }
 
@@ -44,12 +45,12 @@ pub fn check(text: &str, known: &[impl AsRef<str>]) -> Result<(), Phrase> {
         return Ok(());
     };
     let name: String = unknown.chars().take(40).collect();
-    Err(Phrase::english(match name.starts_with("{{") {
-        true => format!("The merge field that starts with {name} needs }}}} at its end."),
-        false => {
-            format!("There is no merge field {{{{ {name} }}}}. These exist: {}.", known.join(", "))
-        }
-    }))
+    let why = if name.starts_with("{{") {
+        format!("The merge field that starts with {name} needs }}}} at its end.")
+    } else {
+        format!("There is no merge field {{{{ {name} }}}}. These exist: {}.", known.join(", "))
+    };
+    Err(Phrase::english(why))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! What can become of a mail.
+//! The rules of mail, with the states that a mail can be in and the reasons to suppress an address.
 
 pub mod brake;
 pub mod content;
@@ -14,9 +14,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// Why a confirmation was cancelled.
+/// The reason that is recorded when a confirmation is cancelled because its domain is blocked.
 pub const DOMAIN_BLOCKED: &str = "its domain has been blocked";
 pub const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(30 * 60);
+/// How long a finished mail stays in the outbox.
+pub const MAIL_RETENTION: Duration = clock::days(30);
 
 #[derive(
     Debug,

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use clock::{DAY, Time, days};
 use config::Rate;
 
-/// Mails are filed together within this part of a window, under the time of the last. So a quota
-/// is never passed, and frees up at most that much late.
+/// Each quota's window is cut into this many slots. The mails of one slot are counted together, at
+/// the time of the last. So a quota is never exceeded, and frees up at most a slot late.
 const SLOTS: u32 = 100;
-/// These are kept with no quota too, so that one which is set later knows what has been sent.
+/// These windows are logged even without a quota, so that a quota which is set later knows what has
+/// been sent.
 const USUAL_WINDOWS: [Duration; 2] = [DAY, days(31)];
 
 /// Times and counts, the oldest first.
@@ -23,7 +24,7 @@ impl SentLog {
     }
 
     pub fn add(&mut self, mails: i64, now: Time, quotas: &[Rate]) {
-        self.bring_back_to(now);
+        self.clamp_to(now);
         self.0.push((now, mails));
         let windows = || quotas.iter().map(|quota| quota.period).chain(USUAL_WINDOWS);
         let slot = |at: Time| {
@@ -47,9 +48,12 @@ impl SentLog {
         }
     }
 
-    /// A clock that ran fast must not hold a quota for longer than its window.
-    pub fn bring_back_to(&mut self, now: Time) {
-        self.0.iter_mut().for_each(|(at, _)| *at = now.min(*at));
+    /// Moves times in the future back to `now`, so that a clock that ran fast does not hold a quota
+    /// for longer than its window.
+    pub fn clamp_to(&mut self, now: Time) {
+        for (at, _) in &mut self.0 {
+            *at = now.min(*at);
+        }
     }
 
     pub fn is_ahead_of(&self, time: Time) -> bool {

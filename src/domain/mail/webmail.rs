@@ -11,9 +11,9 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'
 
 pub struct Webmail {
     pub name: &'static str,
-    /// It can hold `{account}` and `{sender}`.
+    /// The link to the inbox, in which `{account}` and `{sender}` are filled in.
     url: &'static str,
-    /// With spaces between them, and the most used first.
+    /// The provider's domains, separated by spaces, the most used first.
     domains: &'static str,
 }
 

@@ -1,4 +1,4 @@
-//! What webhooks tell of.
+//! The events that webhooks deliver.
 
 use serde_json::{Map, Value};
 use strum::VariantArray;
@@ -98,7 +98,7 @@ pub struct Event {
     pub kind: EventKind,
     /// `None` for an alert.
     pub entry_id: Option<Id>,
-    /// What the entry itself does not say. It never holds an address.
+    /// The payload's fields besides those that come from the entry. It never holds an address.
     pub detail: Map<String, Value>,
 }
 

@@ -1,3 +1,3 @@
-//! Webhooks.
+//! The types that webhooks share between layers.
 
 pub mod event;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hickory_resolver::proto::rr::{RData, RecordType};
 
-use super::{DEADLINE, Dns, Unanswered};
+use super::resolver::{DEADLINE, Dns, Unanswered};
 use cache::{Cache, Lookup};
 use clock::{HOUR, MINUTE, Time};
 
@@ -44,7 +44,7 @@ impl RecipientDomains {
             Lookup::Hit(verdict) => return verdict,
             Lookup::Miss(loading) => loading,
         };
-        // A resolver that does not know our own domain is not one to believe about others.
+        // A resolver that cannot find our own domain is not believed when it finds no mail server.
         let asked = async {
             Ok::<_, Unanswered>(
                 has_mail_server(dns, domain).await? || !dns.exists(our_domain).await?,

@@ -2,50 +2,14 @@
 
 use domain::boxed;
 use futures_util::future::{join_all, try_join_all};
-use serde::Serialize;
 
-use super::{Dns, Unanswered, spf};
+use super::finding::{Finding, Verdict};
+use super::resolver::{Dns, Unanswered};
+use super::spf;
 use config::{MailProvider, Preset};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, utoipa::ToSchema)]
-#[serde(rename_all = "snake_case")]
-#[schema(as = DomainVerdict)]
-pub enum Verdict {
-    Good,
-    Missing,
-    Wrong,
-    Unknown,
-}
-
-#[derive(Debug, Serialize, utoipa::ToSchema)]
-#[schema(as = DomainFinding)]
-pub struct Finding {
-    pub subject: String,
-    pub verdict: Verdict,
-    pub explanation: String,
-    /// The TXT record to publish.
-    pub record: Option<Record>,
-}
-
-#[derive(Debug, Serialize, utoipa::ToSchema)]
-#[schema(as = DomainRecord)]
-pub struct Record {
-    pub name: String,
-    /// Null where only the provider knows it.
-    pub value: Option<String>,
-}
-
-impl Finding {
-    pub(super) fn new(verdict: Verdict, explanation: impl Into<String>) -> Self {
-        Self { subject: String::new(), verdict, explanation: explanation.into(), record: None }
-    }
-
-    pub(super) fn publish(self, name: &str, value: Option<String>) -> Self {
-        Self { record: Some(Record { name: name.into(), value }), ..self }
-    }
-}
-
-/// `selector` is one more place to look for a DKIM key.
+/// Checks a domain's records for the providers that send from it. `selector` is one more place to
+/// look for a DKIM key.
 #[boxed]
 pub async fn examine(
     dns: &Dns,
@@ -62,9 +26,8 @@ pub async fn examine(
     let mut wanted = vec![(domain.to_owned(), Vec::new())];
     for (include, prefix) in providers.iter().filter_map(|provider| provider.preset.facts().spf) {
         match wanted.iter_mut().find(|(name, _)| *name == format!("{prefix}{domain}")) {
-            Some((_, includes)) => {
-                includes.extend(Some(include).filter(|it| !includes.contains(it)))
-            }
+            Some((_, includes)) if includes.contains(&include) => {}
+            Some((_, includes)) => includes.push(include),
             None => wanted.push((format!("{prefix}{domain}"), vec![include])),
         }
     }
@@ -76,7 +39,9 @@ pub async fn examine(
 
     let mut signers: Vec<_> =
         providers.iter().map(|it| (it.name.as_str(), it.preset.facts().dkim_selectors)).collect();
-    signers.extend(signers.is_empty().then_some(("your provider", &[][..])));
+    if signers.is_empty() {
+        signers.push(("your provider", &[]));
+    }
     let dkim = signers.iter().map(async |(name, usual)| {
         let selectors: Vec<_> = selector.into_iter().chain(usual.iter().copied()).collect();
         titled(format!("DKIM of {domain}, for {name}"), dkim(dns, domain, name, &selectors).await)

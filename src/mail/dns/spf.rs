@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::{Dns, Finding, Unanswered, Verdict};
+use super::finding::{Finding, Verdict};
+use super::resolver::{Dns, Unanswered};
 
-/// Inboxes fail a record that takes more.
+/// Inboxes fail a record that takes more DNS lookups than this.
 const MOST_LOOKUPS: usize = 10;
 
 async fn records(dns: &Dns, name: &str) -> Result<Vec<String>, Unanswered> {
@@ -15,7 +16,7 @@ async fn records(dns: &Dns, name: &str) -> Result<Vec<String>, Unanswered> {
     Ok(texts)
 }
 
-/// In lower case, without the `+` that means nothing.
+/// A record's terms in lower case, without the `+` qualifier, which is the default.
 fn terms(record: &str) -> impl Iterator<Item = String> {
     record.split_whitespace().skip(1).map(|term| term.trim_start_matches('+').to_lowercase())
 }
@@ -26,16 +27,20 @@ fn is_all(term: &str) -> bool {
 
 /// The records' terms as one record, with these includes added.
 fn merged(records: &[String], includes: &[&str]) -> String {
-    let (mut kept, mut ending) = (vec!["v=spf1".to_owned()], None);
+    let mut kept = vec!["v=spf1".to_owned()];
+    let mut ending = None;
     for term in records
         .iter()
         .flat_map(|record| terms(record))
         .chain(includes.iter().map(|it| format!("include:{it}")))
     {
-        match is_all(&term) || term.starts_with("redirect=") {
-            true => ending = ending.or(Some(term).filter(|term| term != "all")),
-            false if kept.contains(&term) => {}
-            false => kept.push(term),
+        if is_all(&term) || term.starts_with("redirect=") {
+            // The first ending is kept, but never a bare `all`, which lets anyone send.
+            if ending.is_none() && term != "all" {
+                ending = Some(term);
+            }
+        } else if !kept.contains(&term) {
+            kept.push(term);
         }
     }
     format!("{} {}", kept.join(" "), ending.as_deref().unwrap_or("~all"))
@@ -43,8 +48,9 @@ fn merged(records: &[String], includes: &[&str]) -> String {
 
 /// The domains that a record brings in, however deep, and how many lookups it takes.
 async fn follow(dns: &Dns, record: &str) -> Result<(Vec<String>, usize), Unanswered> {
-    let (mut unread, mut included, mut lookups) =
-        (VecDeque::from([record.to_owned()]), Vec::new(), 0);
+    let mut unread = VecDeque::from([record.to_owned()]);
+    let mut included = Vec::new();
+    let mut lookups = 0;
     while let Some(record) = unread.pop_front() {
         for term in terms(&record).take_while(|term| !is_all(term)) {
             let mechanism = term
@@ -52,9 +58,9 @@ async fn follow(dns: &Dns, record: &str) -> Result<(Vec<String>, usize), Unanswe
                 .split([':', '=', '/'])
                 .next()
                 .unwrap_or_default();
-            lookups += usize::from(
-                ["include", "redirect", "a", "mx", "ptr", "exists"].contains(&mechanism),
-            );
+            if ["include", "redirect", "a", "mx", "ptr", "exists"].contains(&mechanism) {
+                lookups += 1;
+            }
             let target = term.strip_prefix("include:").or(term.strip_prefix("redirect="));
             if let Some(domain) =
                 target.filter(|domain| !domain.contains('%') && lookups <= MOST_LOOKUPS)
@@ -111,27 +117,24 @@ pub async fn examine(
         .copied()
         .filter(|wanted| !included.iter().any(|domain| domain == wanted))
         .collect();
-    match () {
-        _ if lookups > MOST_LOOKUPS => Ok(Finding::new(
-            Verdict::Wrong,
-            format!(
-                "The record takes over {MOST_LOOKUPS} lookups, so inboxes fail it. Take out services that you no longer use: {record}"
-            ),
-        )),
-        _ if terms(record).any(|term| term == "all") => mend(
-            Verdict::Wrong,
-            "The record lets anyone send as you. Replace it with this one.",
-            &missing,
-        ),
-        _ if !missing.is_empty() => mend(
-            Verdict::Wrong,
-            "The record leaves out your provider. Replace it with this one.",
-            &missing,
-        ),
-        _ if has_own_relay => Ok(Finding::new(
-            Verdict::Good,
-            format!("The record is sound. Make sure that it names your provider: {record}"),
-        )),
-        _ => Ok(Finding::new(Verdict::Good, format!("The record is sound: {record}"))),
+    if lookups > MOST_LOOKUPS {
+        let why = format!(
+            "The record takes over {MOST_LOOKUPS} lookups, so inboxes fail it. Take out services that you no longer use: {record}"
+        );
+        return Ok(Finding::new(Verdict::Wrong, why));
     }
+    if terms(record).any(|term| term == "all") {
+        let why = "The record lets anyone send as you. Replace it with this one.";
+        return mend(Verdict::Wrong, why, &missing);
+    }
+    if !missing.is_empty() {
+        let why = "The record leaves out your provider. Replace it with this one.";
+        return mend(Verdict::Wrong, why, &missing);
+    }
+    let why = if has_own_relay {
+        format!("The record is sound. Make sure that it names your provider: {record}")
+    } else {
+        format!("The record is sound: {record}")
+    };
+    Ok(Finding::new(Verdict::Good, why))
 }

@@ -30,6 +30,12 @@ impl Writer<'_> {
             preview = Some(self.say("mail-digits-preview").text("code", &code));
             self.add_code(&mut blocks, code);
         }
+        let unsubscribe_url = match person {
+            Some(person) if kind.has_unsubscribe_link() => {
+                Some(self.config.base_url.url(&self.facts.unsubscribe_route(person, self.keys)))
+            }
+            _ => None,
+        };
         let letter = Letter {
             t: self.language(),
             brand,
@@ -37,9 +43,8 @@ impl Writer<'_> {
             heading,
             preview,
             blocks,
-            postal_address: brand.postal_address.as_deref().filter(|_| kind.is_bulk()),
-            unsubscribe_url: (person.as_ref().filter(|_| kind.has_unsubscribe_link()))
-                .map(|it| self.config.base_url.url(&self.facts.unsubscribe_route(it, self.keys))),
+            postal_address: if kind.is_bulk() { brand.postal_address.as_deref() } else { None },
+            unsubscribe_url,
         };
 
         let has_own_subject = self.facts.wording.subject.is_some();
@@ -50,7 +55,7 @@ impl Writer<'_> {
             _ => brand.reply_to.as_ref(),
         };
         let from = self.senders.of(kind.is_bulk(), brand.sender_name.as_deref(), &brand.name);
-        let list_label = brand.list_label.as_ref().filter(|_| kind.is_bulk());
+        let list_label = if kind.is_bulk() { brand.list_label.as_ref() } else { None };
         Ok(Outgoing {
             is_bulk: kind.is_bulk(),
             list_id: list_label.map(|label| format!("{label}.waitlist.{}", from.email.domain())),
@@ -118,7 +123,7 @@ impl Writer<'_> {
         }
     }
 
-    /// From the key and generation of the first attempt, so that a retry has the same.
+    /// The six-digit code. It is derived from the stored facts, so that a retry has the same code.
     fn code(&self, mail_id: Id) -> anyhow::Result<String> {
         if mail_id == Id::MIN {
             return Ok(SAMPLE_CODE.into());
@@ -127,7 +132,8 @@ impl Writer<'_> {
         Ok(ticket::code::of_mail(key, mail_id, self.person()?.generation))
     }
 
-    /// Puts it after the button and any invite code, which also serve a reader who has no ticket.
+    /// Puts the six-digit code after the button and any invite code, since those also serve a
+    /// reader who has no ticket.
     fn add_code(&self, blocks: &mut Vec<Block>, code: String) {
         let last_way_in =
             blocks.iter().rposition(|block| matches!(block, Block::Button(..) | Block::Code(_)));

@@ -28,7 +28,8 @@ pub struct Letter<'a> {
     pub brand: &'a Brand,
     pub logo_url: Option<String>,
     pub heading: Phrase,
-    /// Tells the code. It comes first in both parts, so that a notification shows it.
+    /// A line with the six-digit code. It comes first in both parts, so that a notification shows
+    /// it.
     pub preview: Option<Phrase>,
     pub blocks: Vec<Block>,
     pub unsubscribe_url: Option<String>,

@@ -39,10 +39,15 @@ impl Writer<'_> {
         let person = self.person()?;
         let mut blocks = vec![Text(self.say("mail-welcome-text"))];
         // Where tickets hold places, the order of confirming says nothing about the line.
-        let is_held = self.facts.brand.order == Order::Joined;
-        let number = person.rank.filter(|_| is_held).unwrap_or(person.position);
-        let moved = person.rank.filter(|rank| *rank != number);
-        blocks.extend(moved.map(|rank| Text(self.say("mail-rank").number("rank", rank))));
+        let number = match person.rank {
+            Some(rank) if self.facts.brand.order == Order::Joined => rank,
+            _ => person.position,
+        };
+        if let Some(rank) = person.rank
+            && rank != number
+        {
+            blocks.push(Text(self.say("mail-rank").number("rank", rank)));
+        }
         blocks.extend([self.status_button(person), Note(self.say("mail-keep-private"))]);
         blocks.extend(self.invitation_to_share(person));
         Ok((self.say("mail-welcome-subject").number("position", number), blocks))

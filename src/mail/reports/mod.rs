@@ -29,9 +29,9 @@ pub struct Report {
 }
 
 pub enum Delivery {
-    /// None for events that say nothing about a mailbox.
+    /// The list is empty if no event says anything about a mailbox.
     Reports(Vec<Report>),
-    /// SNS wants this link opened before it sends any.
+    /// Amazon SNS sends no reports until this link is opened.
     Subscription(String),
 }
 
@@ -75,16 +75,21 @@ pub fn read(source: Preset, body: &[u8]) -> Result<Delivery, Malformed> {
         (Preset::Mailgun, _) => vec![&body["event-data"]],
         _ => vec![&body],
     };
-    let (mut reports, mut flaws) = (Vec::new(), Vec::new());
+    let mut reports = Vec::new();
+    let mut flaws = Vec::new();
     for event in &events {
-        read_event(source, event)
-            .map_or_else(|flaw| flaws.push(flaw), |found| reports.extend(found));
+        match read_event(source, event) {
+            Ok(found) => reports.extend(found),
+            Err(flaw) => flaws.push(flaw),
+        }
     }
-    // Refusing a batch for one odd event would lose the others.
-    match flaws.len() == events.len() {
-        true => flaws.pop().map_or(Ok(Delivery::Reports(reports)), Err),
-        false => Ok(Delivery::Reports(reports)),
+    // A batch is refused only if every event is malformed, or one odd event would lose the others.
+    if flaws.len() == events.len()
+        && let Some(flaw) = flaws.pop()
+    {
+        return Err(flaw);
     }
+    Ok(Delivery::Reports(reports))
 }
 
 fn read_event(source: Preset, event: &Value) -> Result<Vec<Report>, Malformed> {

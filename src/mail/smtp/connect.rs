@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 
 use lettre::Address;
+use lettre::transport::smtp::Error;
 use lettre::transport::smtp::authentication::{Credentials, DEFAULT_MECHANISMS};
 use lettre::transport::smtp::client::{AsyncSmtpConnection, AsyncTokioStream, TlsParameters};
 use lettre::transport::smtp::extension::ClientId;
@@ -16,7 +17,8 @@ pub async fn open(
     host: &str,
     sender: &Address,
 ) -> Result<AsyncSmtpConnection, String> {
-    let (port, quote) = (config.port, |error| replies::quote(&error, config));
+    let port = config.port;
+    let quote = |error| replies::quote(&error, config);
     let name = config.ehlo_name.as_deref().unwrap_or(sender.domain());
     let hello = name
         .parse()
@@ -24,11 +26,10 @@ pub async fn open(
         .or(name.parse().map(ClientId::Ipv6))
         .unwrap_or(ClientId::Domain(name.into()));
     let insecure = |cause: String| {
-        let advice = match cause.contains("certificate") {
-            true => {
-                "Its certificate is not trusted, or is for another name. Use the name that your provider gives"
-            }
-            false => "Port 465 usually takes TLS from the start, and 587 takes STARTTLS",
+        let advice = if cause.contains("certificate") {
+            "Its certificate is not trusted, or is for another name. Use the name that your provider gives"
+        } else {
+            "Port 465 usually takes TLS from the start, and 587 takes STARTTLS"
         };
         format!("No encrypted connection could be made to {host}:{port}. {advice} ({cause}).")
     };
@@ -42,12 +43,15 @@ pub async fn open(
             Box::new(stream)
         }
     };
-    let mut connection = AsyncSmtpConnection::connect_with_transport(stream, &hello).await.map_err(|error| {
-        match error.is_permanent() {
-            true => format!("{host}:{port} refused our greeting as {name}. Some hosts want another name there. It said: {}", quote(error)),
-            false => format!("{host}:{port} is not taking mail at the moment, or is no mail server: {}", quote(error)),
+    let refused_greeting = |error: Error| {
+        if error.is_permanent() {
+            format!("{host}:{port} refused our greeting as {name}. Some hosts want another name there. It said: {}", quote(error))
+        } else {
+            format!("{host}:{port} is not taking mail at the moment, or is no mail server: {}", quote(error))
         }
-    })?;
+    };
+    let greeting = AsyncSmtpConnection::connect_with_transport(stream, &hello);
+    let mut connection = greeting.await.map_err(refused_greeting)?;
     if config.uses_starttls() {
         if config.security == SmtpSecurity::Plain && !connection.can_starttls() {
             return Err(format!(
@@ -61,14 +65,24 @@ pub async fn open(
     }
     if let Some(Login { user, password }) = config.login.clone() {
         let offers_tls = !connection.is_encrypted() && connection.can_starttls();
-        connection.auth(DEFAULT_MECHANISMS, &Credentials::new(user, password)).await.map_err(|error| match error.is_client() {
-            true if offers_tls => "The mail server takes a login only over an encrypted connection. Choose STARTTLS.".into(),
-            true => "The mail server offers no login with a password. If it needs none, leave the login empty.".into(),
-            false if error.is_permanent() => format!("The mail server refused the login. Check the user name and the password. It said: {}", quote(error)),
-            false => format!("The mail server could not check the login at the moment: {}", quote(error)),
-        })?;
+        if let Err(error) = connection.auth(DEFAULT_MECHANISMS, &Credentials::new(user, password)).await {
+            return Err(refused_login(&error, offers_tls, config));
+        }
     }
     Ok(connection)
+}
+
+fn refused_login(error: &Error, offers_tls: bool, config: &SmtpConfig) -> String {
+    let reply = replies::quote(error, config);
+    if error.is_client() && offers_tls {
+        "The mail server takes a login only over an encrypted connection. Choose STARTTLS.".into()
+    } else if error.is_client() {
+        "The mail server offers no login with a password. If it needs none, leave the login empty.".into()
+    } else if error.is_permanent() {
+        format!("The mail server refused the login. Check the user name and the password. It said: {reply}")
+    } else {
+        format!("The mail server could not check the login at the moment: {reply}")
+    }
 }
 
 async fn dial(host: &str, port: u16) -> Result<TcpStream, String> {

@@ -21,13 +21,13 @@ use crate::outcome::without_addresses;
 use crate::{Outgoing, SendOutcome};
 use config::SmtpConfig;
 
-/// Relays and firewalls drop idle connections, not always with a word.
+/// An idle connection is reused for only this long, since relays and firewalls drop them silently.
 const MAX_IDLE: Duration = Duration::from_secs(20);
 
 pub struct Smtp {
     config: SmtpConfig,
     deadline: Duration,
-    /// Each with its host, and since when.
+    /// The open connections, each with its host and the time that it fell idle.
     idle: Mutex<Vec<(AsyncSmtpConnection, String, Instant)>>,
 }
 
@@ -37,8 +37,8 @@ impl Smtp {
     }
 
     #[boxed]
-    pub async fn send(&self, mail: &Outgoing, patience: Option<Duration>) -> SendOutcome {
-        let stream = self.config.bulk_stream.clone().filter(|_| mail.is_bulk);
+    pub async fn send(&self, mail: &Outgoing, failover_after: Option<Duration>) -> SendOutcome {
+        let stream = if mail.is_bulk { self.config.bulk_stream.clone() } else { None };
         let host = match self.config.host.as_str() {
             "smtp.postmarkapp.com" if stream.is_some() => "smtp-broadcasts.postmarkapp.com",
             host => host,
@@ -47,12 +47,12 @@ impl Smtp {
             Ok(mime) => mime,
             Err(error) => return SendOutcome::GivenUp(without_addresses(&format!("{error:#}"))),
         };
-        let (started, patience) =
-            (Instant::now(), patience.unwrap_or(self.deadline).min(self.deadline));
-        let mut connection = match timeout(patience, self.begin(host, &mail.from.email)).await {
+        let started = Instant::now();
+        let failover_after = failover_after.unwrap_or(self.deadline).min(self.deadline);
+        let mut connection = match timeout(failover_after, self.begin(host, &mail.from.email)).await {
             Ok(Ok(connection)) => connection,
             Ok(Err(outcome)) => return outcome,
-            Err(_) => return SendOutcome::Fault(self.silence(patience), None),
+            Err(_) => return SendOutcome::Fault(self.no_answer_advice(failover_after), None),
         };
         let stalled = |after: Duration| {
             format!(
@@ -67,10 +67,10 @@ impl Smtp {
                 .map_err(|error| (Stage::Recipient, error))?;
             connection.command(Data).await.map_err(|error| (Stage::Content, error))
         };
-        match timeout_at(started + patience, addressed).await {
+        match timeout_at(started + failover_after, addressed).await {
             Ok(Ok(_)) => {}
             Ok(Err((stage, error))) => return replies::judge(stage, &error, &self.config),
-            Err(_) => return SendOutcome::Unanswered(stalled(patience)),
+            Err(_) => return SendOutcome::Unanswered(stalled(failover_after)),
         }
         match timeout_at(started + self.deadline, connection.message(&mime)).await {
             Ok(Ok(_)) => {
@@ -94,7 +94,7 @@ impl Smtp {
             let _ = connection.quit().await;
             accepted.map_err(|error| replies::refused_sender(&error, &self.config))
         };
-        timeout(deadline, checked).await.map_err(|_| self.silence(deadline))??;
+        timeout(deadline, checked).await.map_err(|_| self.no_answer_advice(deadline))??;
         Ok(format!(
             "{host}:{port}: {}",
             if login.is_some() { "logged in" } else { "connected, with no login set" }
@@ -117,7 +117,8 @@ impl Smtp {
             idle.retain(|(.., since)| since.elapsed() < MAX_IDLE);
             idle.iter().rposition(|(_, to, _)| to == host).map(|index| idle.remove(index))
         };
-        // Relays close a connection after so many mails, which calls for a new one and no more.
+        // Relays close a connection after so many mails. That is no fault, and only calls for a new
+        // connection.
         if let Some((mut connection, ..)) = kept
             && connection.command(from()).await.is_ok()
         {
@@ -132,7 +133,7 @@ impl Smtp {
         }
     }
 
-    fn silence(&self, after: Duration) -> String {
+    fn no_answer_advice(&self, after: Duration) -> String {
         let SmtpConfig { host, port, .. } = &self.config;
         format!(
             "{host}:{port} did not answer within {} s. Port {port} may be blocked: many hosts block 25, 465 and 587, \

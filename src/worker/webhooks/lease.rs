@@ -36,7 +36,7 @@ pub async fn take(app: &App, busy: &SendsByEndpoint) -> db::Result<Vec<Leased>> 
     }
     let lease = Some(Id::new(&app.clock));
     deliveries::save(&mut tx, &Vec::from_iter(taken.iter().map(|it| &it.delivery)), lease).await?;
-    deliveries::with_person(
+    deliveries::load_people(
         &mut tx,
         &mut Vec::from_iter(taken.iter_mut().map(|it| &mut it.delivery)),
     )

@@ -1,13 +1,13 @@
 //! Compares every entry with the opt-outs: for `doctor`, and once for what earlier versions stored.
 
-use super::{copy_to_entries, disagreeing, hash_of};
+use super::changing::copy_to_entries;
+use super::lookup::{disagreeing, hash_of};
 use crate::privacy::mentions;
-use crate::products;
 use app::{App, Result, UnitOfWork};
 use db::line::entries;
 use db::mail::opt_outs;
 use db::team::audit;
-use db::{Conn, settings};
+use db::{Conn, products, settings};
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::life::Status;
@@ -18,9 +18,10 @@ const ENTRIES_AT_ONCE: usize = 2000;
 const OWNERS_DEEDS: [&str; 4] =
     ["Confirmed an entry", "Put an entry back in line", "Joined an entry", "Let in at the gate"];
 
-/// The entries that say otherwise than their address's opt-out, or its absence.
+/// The entries whose `unsubscribed_at` disagrees with whether their address has opted out.
 pub async fn disagreements(app: &App, product: &Slug) -> db::Result<Vec<Id>> {
-    let (mut found, mut after) = (Vec::new(), String::new());
+    let mut found = Vec::new();
+    let mut after = String::new();
     loop {
         let conn = &mut *app.db.read().await?;
         let page = opt_outs::entries_after(conn, product, &after, ENTRIES_AT_ONCE as i64).await?;
@@ -38,14 +39,16 @@ async fn disagreeing_ids(app: &App, conn: &mut Conn, entries: &[Entry]) -> db::R
     Ok(found.into_iter().map(|entry| entry.id).collect())
 }
 
-/// Does what a migration has asked for, if one has. It can be cut off, and nodes can run it together.
+/// Reconciles every entry with the opt-outs, if a migration has asked for that. It is safe to cut
+/// off, and several nodes can run it at once.
 pub async fn upgrade(app: &App) -> Result<()> {
     let asked = settings::get(&mut *app.db.read().await?, settings::OPT_OUTS_TO_UPGRADE).await?;
     if asked.is_none() {
         return Ok(());
     }
     tracing::info!("upgrading the database: checking each entry for an opt-out. Stopping is safe");
-    for product in products::all(app).await? {
+    let products = products::all(&mut *app.db.read().await?).await?;
+    for product in products {
         for ids in disagreements(app, &product.slug).await?.chunks(ENTRIES_AT_ONCE) {
             reconcile(app, ids).await?;
         }

@@ -5,7 +5,7 @@ use domain::boxed;
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::hash_of;
+use super::lookup::hash_of;
 use app::UnitOfWork;
 use app::write_queue::Join;
 use clock::Time;
@@ -22,7 +22,8 @@ pub fn predates_join(entry: &Entry) -> bool {
     entry.standing.unsubscribed_at.is_some_and(|time| time < entry.created_at)
 }
 
-/// The `unsubscribed_at` of such an entry. When the address opted out is not kept.
+/// The `unsubscribed_at` of an entry whose address had opted out before it joined. The true time of
+/// an opt-out is not stored.
 pub fn just_before_join(entry: &Entry) -> Time {
     entry.created_at - Duration::from_secs(1)
 }
@@ -59,7 +60,8 @@ impl JoinersOptOuts {
         entry
     }
 
-    /// An import does not know of these entries, so undoing it must not lift their opt-outs.
+    /// Unties the opt-outs that new entries took over from the imports that brought them. An import
+    /// does not know of these entries, so undoing it must not lift their opt-outs.
     #[boxed]
     pub async fn save(&self, conn: &mut Conn) -> db::Result<()> {
         opt_outs::untie_from_imports(conn, &self.taken_over).await

@@ -1,5 +1,6 @@
 //! What the unsubscribe link in a mail does. It speaks for the address that the mail went to.
 
+use super::changing::set_subscribed;
 use app::{App, Error, Result, UnitOfWork};
 use db::Conn;
 use db::line::{corrected_addresses, entries};
@@ -12,9 +13,11 @@ use domain::products::Slug;
 /// Whom a link is about, as things stand today.
 pub struct Recipient {
     pub product: Slug,
-    /// The one that has the address, or else the one that was mailed, unless that has been deleted.
+    /// The entry that has the address now, or else the entry that was mailed, unless that is
+    /// deleted.
     pub entry: Option<Entry>,
-    /// Only while the address is that entry's, since a mistyped one may be a stranger's.
+    /// The link can resume updates only while the address is that entry's, since a mistyped address
+    /// may be a stranger's.
     pub may_resume: bool,
     pub has_opted_out: bool,
     address_hash: Option<String>,
@@ -56,7 +59,7 @@ pub async fn stop(app: &App, token: &str) -> Result<()> {
         opt_outs::add(&mut work.tx, &[(&recipient.product, hash.as_str())]).await?;
     }
     if let Some(entry) = &recipient.entry {
-        super::set_subscribed(&mut work, entry, false).await?;
+        set_subscribed(&mut work, entry, false).await?;
     }
     Ok(work.commit().await?)
 }
@@ -67,7 +70,7 @@ pub async fn resume(app: &App, token: &str) -> Result<()> {
     if recipient.may_resume
         && let Some(entry) = &recipient.entry
     {
-        super::set_subscribed(&mut work, entry, true).await?;
+        set_subscribed(&mut work, entry, true).await?;
     }
     Ok(work.commit().await?)
 }

@@ -20,6 +20,7 @@ pub struct Queued {
     pub email: String,
 }
 
+/// A page of the whole queue, in the order that it will leave.
 pub async fn queued_after(
     conn: &mut Conn,
     last: Option<&Queued>,
@@ -50,6 +51,7 @@ pub async fn cancellable(
     up_to: Id,
     limit: i64,
 ) -> Result<Vec<Mail>> {
+    // The `|| ''` keeps the planner off the primary key, and on the queue's index.
     let sql = "SELECT * FROM outbox
                WHERE state = 'queued' AND priority = $1 AND kind = $2 AND id || '' <= $3
                  AND lease IS NULL AND (parcel_id IS NULL OR pinned_until IS NULL) LIMIT $4";
@@ -62,7 +64,8 @@ pub async fn cancellable(
         .await
 }
 
-/// Ends those of these mails that no worker holds, and that are in no batch which may have arrived.
+/// Cancels the given mails, except any that a worker holds or whose parcel may have arrived. Gives
+/// the cancelled ones.
 pub async fn cancel(conn: &mut Conn, ids: &[Id], reason: &str, now: Time) -> Result<Vec<Mail>> {
     state::lock(conn).await?;
     // The `|| ''` keeps the planner from walking the queue.

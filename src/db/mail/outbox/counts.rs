@@ -15,7 +15,7 @@ pub async fn add(conn: &mut Conn, outcomes: &[Outcome]) -> Result<()> {
     count(conn, outcomes, 1).await
 }
 
-/// For mail that is to be tried again.
+/// Takes outcomes out of the counts, for mail that is to be tried again.
 pub async fn take_back(conn: &mut Conn, outcomes: &[Outcome]) -> Result<()> {
     count(conn, outcomes, -1).await
 }

@@ -7,7 +7,7 @@ use clock::Time;
 use domain::id::Id;
 use domain::mail::MailState;
 
-/// Mail that had yet to leave counts as cancelled.
+/// Deletes these entries' mail. A campaign counts the mail that had yet to leave as cancelled.
 pub async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql = "DELETE FROM outbox WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                RETURNING kind, campaign_id, state";

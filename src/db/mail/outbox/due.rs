@@ -1,24 +1,24 @@
 //! Which queued mail could leave next.
 
-use super::Mail;
+use super::row::Mail;
 use crate::{Conn, Result, rows};
 use clock::Time;
 use domain::id::Id;
 use domain::mail::lane::Lane;
 
+/// The mails at the front of a lane. Mail in a round is always due.
 pub async fn first_in(conn: &mut Conn, lane: Lane, now: Time, limit: usize) -> Result<Vec<Mail>> {
-    let query = match lane.has_rounds() {
-        true => sqlx::query_as(
-            "SELECT * FROM outbox WHERE state = 'queued' AND priority = $2 AND round > 0
-             ORDER BY round, due_at, id LIMIT $1",
-        ),
-        false => sqlx::query_as(
-            "SELECT * FROM outbox WHERE state = 'queued' AND priority = $2 AND round = 0
-                AND due_at <= $3 ORDER BY due_at, id LIMIT $1",
-        ),
+    let priority = lane.priority() as i64;
+    let query = if lane.has_rounds() {
+        let sql = "SELECT * FROM outbox WHERE state = 'queued' AND priority = $2 AND round > 0
+             ORDER BY round, due_at, id LIMIT $1";
+        sqlx::query_as(sql).bind(limit as i64).bind(priority)
+    } else {
+        let sql = "SELECT * FROM outbox WHERE state = 'queued' AND priority = $2 AND round = 0
+                AND due_at <= $3 ORDER BY due_at, id LIMIT $1";
+        sqlx::query_as(sql).bind(limit as i64).bind(priority).bind(now)
     };
-    let query = query.bind(limit as i64).bind(lane.priority() as i64);
-    if lane.has_rounds() { query } else { query.bind(now) }.fetch_all(conn).await
+    query.fetch_all(conn).await
 }
 
 /// The lanes in which mail is due.
@@ -43,25 +43,30 @@ pub async fn in_parcel(conn: &mut Conn, parcel_id: Id) -> Result<Vec<Mail>> {
 
 /// The mail at the back of a lane.
 pub async fn last_in(conn: &mut Conn, lane: Lane, now: Time) -> Result<Option<Mail>> {
-    let query = match lane.has_rounds() {
-        true => sqlx::query_as("SELECT * FROM outbox WHERE state = 'queued' AND priority = $1 AND round > 0
-             ORDER BY round DESC, due_at DESC, id DESC LIMIT 1"),
-        false => sqlx::query_as("SELECT * FROM outbox WHERE state = 'queued' AND priority = $1 AND round = 0 AND due_at <= $2
-             ORDER BY due_at DESC, id DESC LIMIT 1"),
+    let priority = lane.priority() as i64;
+    let query = if lane.has_rounds() {
+        let sql = "SELECT * FROM outbox WHERE state = 'queued' AND priority = $1 AND round > 0
+             ORDER BY round DESC, due_at DESC, id DESC LIMIT 1";
+        sqlx::query_as(sql).bind(priority)
+    } else {
+        let sql = "SELECT * FROM outbox WHERE state = 'queued' AND priority = $1 AND round = 0 AND due_at <= $2
+             ORDER BY due_at DESC, id DESC LIMIT 1";
+        sqlx::query_as(sql).bind(priority).bind(now)
     };
-    let query = query.bind(lane.priority() as i64);
-    if lane.has_rounds() { query } else { query.bind(now) }.fetch_optional(conn).await
+    query.fetch_optional(conn).await
 }
 
 /// The newest mail after `after` that someone waits for, and that nobody has tried.
 pub async fn newest_untried(conn: &mut Conn, after: Id) -> Result<Option<Mail>> {
+    // The `|| ''` and `+ 0` keep the planner off the queue's index, and on the primary key.
     let sql = "SELECT * FROM outbox WHERE id > $1 AND state || '' = 'queued' AND priority + 0 < 2 AND attempts = 0
         AND lease IS NULL AND pinned_until IS NULL ORDER BY id DESC LIMIT 1";
     sqlx::query_as(sql).bind(after).fetch_optional(conn).await
 }
 
-/// A due mail of a batch that may have reached this provider.
+/// A due mail of a parcel that may have reached this provider.
 pub async fn in_doubt_with(conn: &mut Conn, provider: &str, now: Time) -> Result<Option<Mail>> {
+    // The `|| ''` keeps the planner off the queue's index, and on the small index of parcels.
     let sql =
         "SELECT * FROM outbox WHERE parcel_id IS NOT NULL AND transport = $1 AND pinned_until > $2
         AND state || '' = 'queued' AND due_at <= $2 ORDER BY parcel_id LIMIT 1";

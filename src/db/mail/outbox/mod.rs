@@ -17,6 +17,6 @@ pub use cancelling::{cancel, cancel_broadcast, cancellable, queued_after};
 pub use deleting::delete_for;
 pub use deleting::purge;
 pub use queueing::{NewMail, enqueue, enqueue_test, favour};
-pub use retrying::{due_too_late, hasten, make_due, requeue, revive};
+pub use retrying::{due_too_late, end_backoffs, make_due, requeue, revive};
 pub use row::Mail;
 pub use saving::save;

@@ -33,7 +33,7 @@ impl NewMail {
 }
 
 pub async fn enqueue(conn: &mut Conn, mails: &[NewMail], clock: &Clock) -> Result<()> {
-    // A round that is given is counted from the one that is leaving.
+    // A row has either a fixed round, or a number of rounds after the one that is leaving now.
     let sql = "
         INSERT INTO outbox (id, entry_id, kind, priority, content, state, due_at, campaign_id, round)
         SELECT value->>0, value->>1, value->>2, CAST(value->>3 AS BIGINT), value->>4, 'queued',
@@ -66,7 +66,8 @@ pub async fn enqueue(conn: &mut Conn, mails: &[NewMail], clock: &Clock) -> Resul
     hold_for_rows(conn, sql, Touches::writes("outbox"), &rows).await
 }
 
-/// Queues our own test mail, for any provider or until a given time for one alone. Gives its ID.
+/// Queues our own test mail, and gives its ID. `pin` is the only provider that may carry it, and
+/// until when.
 pub async fn enqueue_test(
     conn: &mut Conn,
     to: &EmailAddress,
@@ -76,7 +77,8 @@ pub async fn enqueue_test(
     let sql =
         "INSERT INTO outbox (id, kind, priority, content, state, due_at, transport, pinned_until)
                VALUES ($1, $2, $3, $4, 'queued', $5, $6, $7)";
-    let (id, (provider, until)) = (Id::new(clock), pin.unzip());
+    let id = Id::new(clock);
+    let (provider, until) = pin.unzip();
     let query =
         sqlx::query(sql).bind(id).bind(MailKind::Test).bind(MailKind::Test.priority() as i64);
     query

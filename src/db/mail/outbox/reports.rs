@@ -1,6 +1,6 @@
-//! What is in the outbox, for people to look at.
+//! Queries that read the outbox, for pages, forecasts and checks of what a person was sent.
 
-use super::Mail;
+use super::row::Mail;
 use crate::{Conn, Result, fetch_for_rows, singles};
 use clock::Time;
 use domain::id::Id;
@@ -15,7 +15,7 @@ pub struct Queue {
     pub mails: i64,
     pub due: i64,
     pub due_since: Time,
-    /// When the last of those that wait for a retry has its turn.
+    /// The latest due time among the mails that wait for a retry.
     pub last_retry: Option<Time>,
     pub oldest: Id,
 }
@@ -60,6 +60,7 @@ pub async fn sent_since(conn: &mut Conn, since: Time) -> Result<(i64, Option<Tim
     sqlx::query_as(sql).bind(since).fetch_one(conn).await
 }
 
+/// A mail in a list, with its entry's address.
 #[derive(row_derive::FromRow)]
 pub struct Listed {
     #[sqlx(flatten)]
@@ -103,6 +104,7 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Mail>> {
 
 /// Whether any product is sending or has sent this address bulk mail since a given time.
 pub async fn had_bulk_mail(conn: &mut Conn, address: &EmailAddress, since: Time) -> Result<bool> {
+    // The `CROSS JOIN`s and the `+ 0` make the planner go from the address to its few mails.
     let sql = "SELECT o.id FROM products p CROSS JOIN entries e CROSS JOIN outbox o
                WHERE e.product = p.slug AND e.email_key = $1 AND o.entry_id = e.id
                AND o.priority = $2 AND (o.finished_at + 0 > $3 OR o.lease IS NOT NULL) LIMIT 1";

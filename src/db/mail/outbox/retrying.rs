@@ -33,6 +33,7 @@ pub async fn requeue(
 
 /// Queues a mail again if it has failed, with its attempts still counted, and gives it.
 pub async fn revive(conn: &mut Conn, id: Id, refused_in: Id, now: Time) -> Result<Option<Mail>> {
+    // The `|| ''` keeps the planner on the primary key.
     let sql = "UPDATE outbox SET state = 'queued', due_at = $2, finished_at = NULL, refused_in = $3
                WHERE id = $1 AND state || '' = 'failed' RETURNING *";
     let revived: Option<Mail> =
@@ -43,8 +44,9 @@ pub async fn revive(conn: &mut Conn, id: Id, refused_in: Id, now: Time) -> Resul
 }
 
 /// Ends the backoff of mail that no worker holds, a batch at a time. Gives how many.
-pub async fn hasten(conn: &mut Conn, now: Time, limit: i64) -> Result<u64> {
+pub async fn end_backoffs(conn: &mut Conn, now: Time, limit: i64) -> Result<u64> {
     state::lock(conn).await?;
+    // Listing every priority lets the planner use the queue's index, which begins with that column.
     let sql = "
         UPDATE outbox SET due_at = $1 WHERE lease IS NULL AND id IN (SELECT id FROM outbox
             WHERE state = 'queued' AND priority IN (0, 1, 2) AND round = 0 AND due_at > $1 AND lease IS NULL LIMIT $2)";

@@ -8,7 +8,7 @@ use domain::mail::content::{Campaign, MailContent};
 use domain::mail::kind::MailKind;
 use domain::referrals::reward::RewardId;
 
-/// A row of `outbox`. The migrations explain the columns.
+/// A row of `outbox`.
 #[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Mail {
     pub id: Id,
@@ -21,20 +21,28 @@ pub struct Mail {
     pub content: Option<MailContent>,
     pub state: MailState,
     pub due_at: Time,
+    /// Set while a worker holds the mail. The lease runs out at `due_at`.
     pub lease: Option<Id>,
     pub attempts: i64,
+    /// The JSON that the first attempt was rendered from, so that a retry is the same mail.
     pub facts: Option<String>,
+    /// The idempotency key of the request that the mail was last sent in, if its provider takes
+    /// one.
     pub parcel_id: Option<Id>,
     pub reason: Option<String>,
     pub finished_at: Option<Time>,
+    /// The mail's round in its [lane](domain::mail::lane), or 0 if it leaves by `due_at` alone.
     pub round: i64,
+    /// The ID of the provider that last refused or deferred the mail, or that it is pinned to.
     pub transport: Option<String>,
+    /// Until this time, only the provider in `transport` may carry the mail.
     pub pinned_until: Option<Time>,
+    /// The lease under which the mail was first refused.
     pub refused_in: Option<Id>,
 }
 
 impl Mail {
-    /// For a kind whose recipient is given with it.
+    /// The recipient, for a kind of mail that has the address in its content.
     pub fn given_address(&self) -> Option<&str> {
         self.content.as_ref()?.given_address()
     }
@@ -71,14 +79,17 @@ impl Mail {
         self.transport.as_deref().filter(|_| self.pinned_until > Some(now))
     }
 
-    /// Whether it is in a batch that may have arrived.
+    /// Whether the mail is in a parcel that may have arrived.
     pub fn is_in_doubt(&self, now: Time) -> bool {
         self.parcel_id.is_some() && self.pinned_to(now).is_some()
     }
 
-    /// Lets any provider have it, unless it is a test of one.
+    /// Lets any provider carry the mail, unless it is meant to test one of them.
     pub fn unpin(&mut self) {
-        self.pinned_until.take_if(|_| self.kind != MailKind::Test || self.campaign_id.is_some());
+        let tests_a_provider = self.kind == MailKind::Test && self.campaign_id.is_none();
+        if !tests_a_provider {
+            self.pinned_until = None;
+        }
     }
 
     pub fn finish(&mut self, state: MailState, reason: Option<String>, now: Time) {

@@ -24,24 +24,24 @@ pub async fn save(conn: &mut Conn, mails: &[&Mail], new_lease: Option<Id>) -> Re
         FROM jsonb_each($1, '$') AS r
         WHERE outbox.id = r.value->>0 AND outbox.lease IS NOT DISTINCT FROM r.value->>1
         RETURNING outbox.id";
-    let batch: Vec<_> = (mails.iter())
-        .map(|m| {
+    let batch: Vec<_> = mails.iter()
+        .map(|mail| {
             (
-                m.id,
-                m.lease,
-                i64::from(m.state == MailState::Sent && m.kind.is_cleared_once_sent()),
-                m.state,
-                m.due_at,
-                m.attempts,
-                &m.facts,
-                m.parcel_id,
-                &m.reason,
-                m.finished_at,
-                // In a round it would count as due, although a worker holds it or it has ended.
-                if new_lease.is_none() && m.state == MailState::Queued { m.round } else { 0 },
-                &m.transport,
-                m.pinned_until,
-                m.refused_in,
+                mail.id,
+                mail.lease,
+                i64::from(mail.state == MailState::Sent && mail.kind.is_cleared_once_sent()),
+                mail.state,
+                mail.due_at,
+                mail.attempts,
+                &mail.facts,
+                mail.parcel_id,
+                &mail.reason,
+                mail.finished_at,
+                // Mail in a round always counts as due, so a leased or ended mail leaves its round.
+                if new_lease.is_none() && mail.state == MailState::Queued { mail.round } else { 0 },
+                &mail.transport,
+                mail.pinned_until,
+                mail.refused_in,
             )
         })
         .collect();

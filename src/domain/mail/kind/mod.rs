@@ -1,10 +1,10 @@
 //! The kinds of mail, each with its rules.
 
-mod kind;
+mod list;
 mod properties;
 mod rules;
 mod table;
 
-pub use kind::MailKind;
+pub use list::MailKind;
 pub use properties::{DATA_LINK_LIFE, INVITATION_LIFE, RESET_LINK_LIFE};
 pub use rules::{Priority, Recipient, WantedWhile};

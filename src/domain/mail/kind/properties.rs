@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use strum::VariantArray;
 
-use super::kind::MailKind;
+use super::list::MailKind;
 use super::rules::{Cause, Link, OptOut, Priority, Recipient, WantedWhile};
 
-/// People paste their status link, so their data needs a link that is fresh.
+/// People share their status link by mistake, so their data is behind a link of its own that soon
+/// expires.
 pub const DATA_LINK_LIFE: Duration = Duration::from_secs(15 * 60);
 pub const RESET_LINK_LIFE: Duration = Duration::from_secs(30 * 60);
 pub const INVITATION_LIFE: Duration = clock::days(7);
@@ -31,7 +32,8 @@ impl MailKind {
         self.rules().link == Link::Confirm
     }
 
-    /// Whether it has six digits to type into a ticket, as each mail does that a join can cause.
+    /// Whether the mail has a six-digit code to type into a ticket. Every mail that a join can
+    /// cause has.
     pub fn has_code(self) -> bool {
         self.rules().has_code
     }
@@ -52,11 +54,13 @@ impl MailKind {
 
     /// The merge fields that the owner's wording of this mail can use.
     pub fn merge_fields(self) -> &'static [&'static str] {
+        if self == Self::Welcome {
+            return &["product", "position", "rank", "referrals", "share_url"];
+        }
+        if matches!(self, Self::Rejection | Self::Passes) {
+            return &["product"];
+        }
         match self.rules().link {
-            _ if self == Self::Welcome => {
-                &["product", "position", "rank", "referrals", "share_url"]
-            }
-            _ if matches!(self, Self::Rejection | Self::Passes) => &["product"],
             Link::Confirm => &["product"],
             Link::Invite => &["product", "position", "referrals"],
             Link::Status | Link::Data | Link::Console | Link::None => {
@@ -65,7 +69,8 @@ impl MailKind {
         }
     }
 
-    /// Only to someone who has confirmed, since anyone can type answers beside an address.
+    /// Whether the wording may merge in the person's answers. Only mail to a confirmed address may,
+    /// since anyone can type answers beside another person's address.
     pub fn merges_answers(self) -> bool {
         matches!(self, Self::Welcome | Self::Rejection)
     }
@@ -102,8 +107,9 @@ impl MailKind {
         self.rules().opt_out == OptOut::Honoured
     }
 
-    /// Whether it is still owed once the person's links are replaced, and so is written again with new
-    /// ones. Nobody can ask for bulk mail a second time, and an invite is what they waited for.
+    /// Whether the mail is rendered again with new links when the person's are replaced, instead of
+    /// being cancelled. Nobody can ask for bulk mail a second time, and an invite is what they
+    /// waited for.
     pub fn outlives_its_links(self) -> bool {
         self.is_bulk() || self.carries_invite()
     }

@@ -1,6 +1,6 @@
 //! The rules that every kind of mail has to state.
 
-/// Lower goes first.
+/// Mail with a lower number leaves first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Priority {
     Confirmation = 0,
@@ -23,8 +23,10 @@ pub enum Cause {
 pub enum OptOut {
     /// Its reader has just asked for it, so it has no unsubscribe link.
     NotOffered,
-    /// It has the link, but is sent regardless: it is what the place in line was kept for.
+    /// The mail has an unsubscribe link but is sent regardless, since it is what the person joined
+    /// for.
     OfferedButSent,
+    /// The mail has an unsubscribe link, and an opt-out stops it.
     Honoured,
 }
 
@@ -56,7 +58,7 @@ pub enum WantedWhile {
     CodeCouldAdmit,
     HasPasses,
     IsToldOfRejection,
-    /// Has not left, and has been neither rejected nor let in.
+    /// The person has not left, and has been neither rejected nor let in.
     StillToBeLetIn,
     Always,
 }

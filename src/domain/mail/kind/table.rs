@@ -1,6 +1,6 @@
 //! The rules of each kind of mail.
 
-use super::kind::MailKind;
+use super::list::MailKind;
 use super::rules::{Cause, Link, OptOut, Priority, Recipient, Rules, WantedWhile};
 
 impl MailKind {

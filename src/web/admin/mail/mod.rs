@@ -1,7 +1,9 @@
 //! The Mail pages: providers, the outbox, reports, DNS and suppressions.
 
-mod domain;
 mod outbox;
+mod outlook;
+mod provider_form;
+mod sender_domain;
 mod overview;
 mod provider;
 mod reports;
@@ -11,9 +13,7 @@ pub mod wording;
 
 pub use self::suppressions::with_cancelled;
 use crate::route::{Route, get, post};
-use ::domain::team::role::Role::{Owner, Viewer};
-
-const OVERVIEW: &str = "/mail";
+use domain::team::role::Role::{Owner, Viewer};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -34,7 +34,7 @@ pub fn routes() -> Vec<Route> {
         post(Owner, "/admin/outbox/cancel", outbox::cancel),
         get(Viewer, "/admin/mail-reports", reports::show),
         post(Owner, "/admin/mail-reports", reports::save_resend_secret),
-        get(Viewer, "/admin/mail-domain", domain::show),
+        get(Viewer, "/admin/mail-domain", sender_domain::show),
         get(Viewer, "/admin/suppressions", suppressions::show),
         post(Owner, "/admin/suppressions", suppressions::lift),
         get(Owner, "/admin/suppressions/lift-all", suppressions::ask_to_lift_all),

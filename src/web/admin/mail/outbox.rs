@@ -11,13 +11,12 @@ use crate::products::counted;
 use crate::question::{Question, is_sure};
 use actions::mail::backlog::{self, MOST_TO_COUNT};
 use actions::mail::mail_admin::{self, Unwanted};
-use actions::privacy::purge::MAIL_RETENTION;
 use app::Backlog;
 use clock::Time;
 use db::mail::outbox::reports::{self, Listed};
 use db::products::tallies;
 use domain::id::Id;
-use domain::mail::MailState;
+use domain::mail::{MAIL_RETENTION, MailState};
 use domain::mail::kind::{MailKind, Recipient};
 use web::Answer;
 use web::body::Form;
@@ -82,7 +81,8 @@ pub async fn show(console: Console) -> Answer {
     };
     let mails = Paged::cut(mails, PAGE);
     let mut totals = tallies::totals_from(&mut conn, app.clock.now() - MAIL_RETENTION).await?;
-    // A tally also has what was since retried or erased.
+    // The daily tallies still count mail that was since retried or erased, so the rows are counted
+    // instead wherever they are few enough.
     for &state in MailState::VARIANTS {
         let counted = reports::count_finished(&mut conn, state, MOST_TO_COUNT).await?;
         let total = totals.entry(state.to_string()).or_default();
@@ -97,20 +97,20 @@ pub async fn show(console: Console) -> Answer {
 }
 
 pub async fn ask_to_cancel(console: Console) -> Answer {
-    let (kind, before) =
-        (console.query.get("kind").parse::<MailKind>().ok(), Id::new(&console.app.clock));
+    let kind = console.query.get("kind").parse::<MailKind>().ok();
+    let before = Id::new(&console.app.clock);
     let queued = reports::queued_by_kind(&mut *console.read().await?).await?;
     let Some((kind, mails)) =
         queued.into_iter().find(|(it, _)| Some(*it) == kind && *it != MailKind::Broadcast)
     else {
         return console.redirect("/outbox");
     };
-    let effect = match kind {
-        _ if kind.asks_to_confirm() => {
-            " Those people cannot confirm by mail until they join again, or you ask them once more."
-        }
-        _ if kind.carries_invite() => " The invites stay open, and you can send each again.",
-        _ => "",
+    let effect = if kind.asks_to_confirm() {
+        " Those people cannot confirm by mail until they join again, or you ask them once more."
+    } else if kind.carries_invite() {
+        " The invites stay open, and you can send each again."
+    } else {
+        ""
     };
     let question = Question {
         title: format!(

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use askama::Template;
 use lettre::message::Mailbox;
 
-use super::OVERVIEW;
 use super::reports::Rates;
 use super::status::sentence;
 use crate::console::Console;
 use crate::edit::Edit;
-use actions::mail::senders::{self, Changes};
+use actions::mail::senders::{self, SenderChanges};
 use actions::mail::{backlog, mail_admin, providers};
 use app::{Backlog, MailSetup};
 use db::mail::outbox::{Mail, reports};
@@ -20,6 +19,8 @@ use limits::capacity::Capacity;
 use web::Answer;
 use web::body::Form;
 use web::fields::Fields;
+
+pub const OVERVIEW: &str = "/mail";
 
 #[derive(Template)]
 #[template(path = "admin/mail/overview.html")]
@@ -36,12 +37,12 @@ impl Overview<'_> {
         self.backlog.forecast.providers.iter().filter(|it| !it.provider.is_terminal()).collect()
     }
 
-    /// Whether the top of the page says so already.
+    /// Whether the status at the top of the page already shows this fault.
     fn is_told(&self, trouble: &str) -> bool {
         self.console.mail_status().detail.contains(trouble)
     }
 
-    /// The place before its own, among those that can be moved.
+    /// The place that moves a provider up by one. `None` for the first, and for the environment's.
     fn place_above(&self, provider: &Capacity) -> Option<usize> {
         let mut movable =
             self.providers().into_iter().filter(|it| !it.provider.is_from_environment());
@@ -62,14 +63,15 @@ fn health(provider: &Capacity) -> (&'static str, &'static str) {
 fn stored(setup: &MailSetup) -> Fields {
     let text = |sender: Option<&Mailbox>| sender.map(ToString::to_string).unwrap_or_default();
     Fields::from_iter([
-        ("from", text(Some(&setup.senders.usual).filter(|_| setup.has_chosen_sender))),
+        ("from", text(setup.has_chosen_sender.then_some(&setup.senders.usual))),
         ("bulk_from", text(setup.senders.bulk.as_ref())),
         ("check_domains", if setup.checks_domains { "on" } else { "" }.into()),
     ])
 }
 
 pub async fn show(console: Console) -> Answer {
-    let (backlog, setup) = (backlog::current(&console.app).await?, console.app.mail_setup().await?);
+    let backlog = backlog::current(&console.app).await?;
+    let setup = console.app.mail_setup().await?;
     let console = &console.editing(&stored(&setup));
     let test = match console.query.get("test").parse() {
         Ok(id) => reports::get(&mut *console.read().await?, id)
@@ -84,7 +86,7 @@ pub async fn save_senders(console: Console, Form(form): Form) -> Answer {
     let edit = Edit::new(&form, &stored(&*console.app.mail_setup().await?));
     let saved = async {
         let form = edit.checked()?;
-        let changes = Changes {
+        let changes = SenderChanges {
             from: Some(form.get("from")),
             bulk_from: Some(form.get("bulk_from")),
             check_domains: Some(form.has("check_domains")),

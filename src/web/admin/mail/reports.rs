@@ -5,14 +5,13 @@ use url::Url;
 
 use crate::console::Console;
 use actions::mail::reports;
-use actions::privacy::purge::MAIL_RETENTION;
 use app::{Error, Result};
 use clock::Time;
 use config::Preset;
 use db::mail::state;
 use db::products::tallies;
 use db::settings;
-use domain::mail::MailState;
+use domain::mail::{MAIL_RETENTION, MailState};
 use domain::mail::brake::{BOUNCES, Brake, COMPLAINTS, Threshold};
 use web::Answer;
 use web::body::Form;
@@ -26,7 +25,7 @@ pub struct Rates {
 pub struct Row {
     pub name: &'static str,
     pub threshold: Threshold,
-    /// Of all mail in the time that it is kept, and of recent bulk mail.
+    /// The share among all mail of the last 30 days. `of_bulk` is that among recent bulk mail.
     pub overall: Share,
     pub of_bulk: Share,
 }
@@ -69,7 +68,7 @@ struct Source {
     preset: Preset,
     is_in_use: bool,
     last_heard: Option<Time>,
-    /// With the password in it, so only for an owner.
+    /// The URL to report to. It holds the password, so only an owner sees it.
     url: Option<String>,
 }
 
@@ -133,7 +132,8 @@ fn is_amazons(link: &str) -> bool {
 }
 
 pub async fn show(console: Console) -> Answer {
-    let (app, setup) = (&console.app, console.app.mail_setup().await?);
+    let app = &console.app;
+    let setup = app.mail_setup().await?;
     let secret = if console.may_change() { Some(reports::secret(app).await?) } else { None };
     let mut sources = Vec::new();
     for (preset, last_heard) in reports::last_heard(app).await? {
@@ -143,7 +143,8 @@ pub async fn show(console: Console) -> Answer {
         if preset != Preset::Resend {
             // The URL's own encoding leaves a percent sign as it is.
             let password = secret.as_ref().map(|secret| secret.replace('%', "%25"));
-            let _ = (url.set_username("waitlist"), url.set_password(password.as_deref()));
+            let _ = url.set_username("waitlist");
+            let _ = url.set_password(password.as_deref());
         }
         let is_in_use = setup.providers.iter().any(|provider| provider.config.preset == preset);
         sources.push(Source {
@@ -154,9 +155,10 @@ pub async fn show(console: Console) -> Answer {
         });
     }
     sources.sort_by_key(|source| !source.is_in_use);
-    let link = settings::get(&mut *console.read().await?, settings::SNS_SUBSCRIPTION)
-        .await?
-        .filter(|_| console.may_change());
+    let mut link = None;
+    if console.may_change() {
+        link = settings::get(&mut *console.read().await?, settings::SNS_SUBSCRIPTION).await?;
+    }
     console.answer(&Page {
         console: &console,
         rates: Rates::read(&console).await?,

@@ -1,4 +1,4 @@
-//! Whether mail is leaving and how long it will take, in an owner's words.
+//! Whether mail is leaving, in an owner's words.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,8 +7,7 @@ use crate::console::Console;
 use crate::products::counted;
 use actions::mail::backlog;
 use app::Backlog;
-use clock::{DAY, HOUR};
-use config::Rate;
+use clock::HOUR;
 use domain::mail::kind::Priority;
 use i18n::Phrase;
 use limits::capacity::Capacity;
@@ -23,30 +22,25 @@ pub struct Status {
     pub may_try_again: bool,
 }
 
-/// How long some bulk mail would take.
-pub struct Outlook {
-    pub text: String,
-    /// Whether it takes days, or is held up.
-    pub is_warning: bool,
-}
-
 impl Console {
     pub fn backlog(&self) -> Arc<Backlog> {
         backlog::last_known(&self.app)
     }
 
-    /// For the top of every page but those that begin with [`Self::mail_status`].
+    /// Why no mail is leaving, for a banner. The pages that show [`Self::mail_status`] or connect a
+    /// provider have no banner.
     pub fn mail_fault(&self) -> Option<String> {
         let is_told =
             ["/admin/mail", "/admin/outbox"].iter().any(|route| self.current(route) == "page");
         let is_connecting =
             ["/providers/new", "/providers/{id}"].iter().any(|route| self.current(route) == "page");
-        self.backlog().fault().filter(|_| !is_told && !is_connecting)
+        if is_told || is_connecting { None } else { self.backlog().fault() }
     }
 
     pub fn mail_status(&self) -> Status {
         let backlog = self.backlog();
-        let (forecast, providers) = (&backlog.forecast, &backlog.forecast.providers);
+        let forecast = &backlog.forecast;
+        let providers = &forecast.providers;
         let troubled = providers.iter().find(|it| it.state.trouble().is_some());
         let connect = |label: &str| Some(("/mail/providers/new".to_owned(), label.to_owned()));
         let change = |it: &Capacity| {
@@ -117,7 +111,7 @@ impl Console {
                 mend(),
             )
         } else if let Some(fault) = backlog.bulk_fault() {
-            let help = mend().filter(|_| !forecast.brake.is_on());
+            let help = if forecast.brake.is_on() { None } else { mend() };
             (
                 "note",
                 "Confirmations are leaving, but invites and broadcasts are not",
@@ -163,58 +157,6 @@ impl Console {
         Status { tone, headline, detail, help, may_try_again: troubled.is_some() }
     }
 
-    /// For so many bulk mails, behind all that waits.
-    pub fn outlook_for(&self, mails: impl std::borrow::Borrow<i64>) -> Option<Outlook> {
-        let mails = Some(*mails.borrow()).filter(|mails| *mails > 0)?;
-        self.outlook(self.backlog().time_for_more(mails), false)
-    }
-
-    /// `None` where there is nothing to say, as with a provider that has no limits.
-    pub fn outlook(&self, time: Option<Duration>, has_started: bool) -> Option<Outlook> {
-        let backlog = self.backlog();
-        let Some(time) = time else {
-            let why =
-                backlog.bulk_fault().unwrap_or("The limits that are set allow too little.".into());
-            return Some(Outlook {
-                text: format!(
-                    "This mail cannot leave at present, and is kept until it can. {}",
-                    sentence(&why)
-                ),
-                is_warning: true,
-            });
-        };
-        let length = Phrase::duration(Some(time).filter(|time| !time.is_zero())?);
-        let mut text = if has_started {
-            format!("About {length} to go.")
-        } else {
-            format!("Sending takes about {length}.")
-        };
-        let working = backlog
-            .forecast
-            .providers
-            .iter()
-            .filter(|it| it.carries(Priority::Bulk) && it.state.trouble().is_none());
-        let limit = |it: &Capacity| {
-            it.tightest_limit(Priority::Bulk)
-                .map(|rate| format!("{} takes {}", it.provider.config.name, self.rate(&rate)))
-        };
-        let limits = working.map(limit).collect::<Option<Vec<_>>>().filter(|_| time >= DAY);
-        if let Some(limits) = &limits {
-            text += &format!(" Of such mail, {}.", limits.join(", and "));
-            if !has_started && backlog.awaited + backlog.bulk > 0 {
-                text += &format!(
-                    " {} ahead of it.",
-                    counted(backlog.awaited + backlog.bulk, "mail is", "mails are")
-                );
-            }
-            text += " To shorten it, move to a larger plan and enter its limits, or connect another provider.";
-        }
-        Some(Outlook { text, is_warning: limits.is_some() })
-    }
-
-    pub fn rate(&self, rate: &Rate) -> String {
-        format!("{} {}", self.number(i64::from(rate.count)), rate.period_in_words())
-    }
 }
 
 fn within(time: Duration) -> String {

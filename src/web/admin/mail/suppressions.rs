@@ -7,11 +7,11 @@ use crate::console::Console;
 use crate::edit::Edit;
 use crate::products::counted;
 use crate::question::{Question, is_sure};
-use ::actions::mail::{blocking, suppressions as actions};
+use actions::mail::{blocking, suppressions};
 use app::Error;
 use clock::Time;
 use db::mail::blocked_domains;
-use db::mail::suppressions::{self, Search, Suppression};
+use db::mail::suppressions::{Search, Suppression};
 use domain::line::address::parse_address;
 use domain::mail::SuppressionReason;
 use web::Answer;
@@ -34,7 +34,7 @@ struct Suppressions<'a> {
 }
 
 fn search_in(console: &Console, fields: &Fields) -> Result<Search, Error> {
-    actions::search(&console.app, fields.get("search"), fields.get("reason"), fields.get("since"))
+    suppressions::search(&console.app, fields.get("search"), fields.get("reason"), fields.get("since"))
 }
 
 async fn stored(console: &Console) -> Result<Fields, Error> {
@@ -43,19 +43,20 @@ async fn stored(console: &Console) -> Result<Fields, Error> {
 }
 
 pub async fn show(console: Console) -> Answer {
-    let (stored, asked) = (stored(&console).await?, console.query.only(&SEARCH_FIELDS));
+    let stored = stored(&console).await?;
+    let asked = console.query.only(&SEARCH_FIELDS);
     let (mut console, search) = match search_in(&console, &asked) {
         Ok(search) => (console, Some(search)),
         Err(error) => (console.refusing(Fields::default(), error), None),
     };
     console.form.extend(&asked);
     let console = &console.editing(&stored);
-    let (conn, mut rows, mut counts) = (&mut *console.read().await?, Vec::new(), (0, 0));
+    let conn = &mut *console.read().await?;
+    let mut rows = Vec::new();
+    let mut counts = (0, 0);
     if let Some(search) = search {
-        (rows, counts) = (
-            search.newest(conn, console.query.get(CURSOR), PAGE as i64 + 1).await?,
-            search.count(conn).await?,
-        );
+        rows = search.newest(conn, console.query.get(CURSOR), PAGE as i64 + 1).await?;
+        counts = search.count(conn).await?;
     }
     let query =
         Fields::from_iter(asked.pairs().iter().filter(|(_, value)| !value.is_empty()).cloned())
@@ -70,7 +71,8 @@ pub async fn show(console: Console) -> Answer {
 }
 
 pub async fn ask_to_lift_all(console: Console) -> Answer {
-    let (mut form, seen_at) = (console.query.only(&SEARCH_FIELDS), console.app.clock.now());
+    let mut form = console.query.only(&SEARCH_FIELDS);
+    let seen_at = console.app.clock.now();
     let back = &format!("/suppressions?{}", form.encode());
     let (matches, complaints) =
         search_in(&console, &form)?.count(&mut *console.read().await?).await?;
@@ -95,10 +97,11 @@ pub async fn ask_to_lift_all(console: Console) -> Answer {
 }
 
 pub async fn lift_all(console: Console, Form(form): Form) -> Answer {
-    let Some(seen_at) = form.get("seen_at").parse().ok().filter(|_| is_sure(&form)) else {
-        return console.redirect_with("/suppressions/lift-all", &form.only(&SEARCH_FIELDS));
+    let seen_at = match form.get("seen_at").parse() {
+        Ok(millis) if is_sure(&form) => millis,
+        _ => return console.redirect_with("/suppressions/lift-all", &form.only(&SEARCH_FIELDS)),
     };
-    let lifted = actions::lift_all(
+    let lifted = suppressions::lift_all(
         &console.app,
         &console.actor(),
         &search_in(&console, &form)?,
@@ -112,14 +115,14 @@ pub async fn lift_all(console: Console, Form(form): Form) -> Answer {
     console.done("/suppressions", &notice)
 }
 
-/// By a row's hash, or by a typed address.
+/// Lifts one suppression, given by a row's hash or by a typed address.
 pub async fn lift(console: Console, Form(form): Form) -> Answer {
     let lifted = async {
         let hash = match form.find("hash") {
             Some(hash) => hash.to_owned(),
-            None => suppressions::hash(&console.app.keys, &parse_address(form.get("email"))?),
+            None => db::mail::suppressions::hash(&console.app.keys, &parse_address(form.get("email"))?),
         };
-        actions::lift(&console.app, &console.actor(), &hash).await
+        suppressions::lift(&console.app, &console.actor(), &hash).await
     };
     match lifted.await {
         Ok(()) => console.done("/suppressions", "That address can be mailed again."),

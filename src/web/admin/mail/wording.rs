@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use crate::Console;
+use crate::console::Console;
 use crate::edit::Edit;
 use crate::page::preview::framed;
 use crate::products::route;
@@ -44,9 +44,13 @@ struct RefusedPreview<'a> {
 }
 
 fn merge_fields(product: &Product, kind: MailKind) -> Vec<String> {
-    let questions = product.settings.questions.iter().filter(|_| kind.merges_answers());
-    let answers = questions.map(|question| format!("{}{}", merge::ANSWER_PREFIX, question.key));
-    kind.merge_fields().iter().map(ToString::to_string).chain(answers).collect()
+    let mut fields: Vec<_> = kind.merge_fields().iter().map(ToString::to_string).collect();
+    if kind.merges_answers() {
+        for question in &product.settings.questions {
+            fields.push(format!("{}{}", merge::ANSWER_PREFIX, question.key));
+        }
+    }
+    fields
 }
 
 fn chosen_kind(console: &Console) -> Result<MailKind, Error> {
@@ -84,7 +88,8 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
         Edit::new(&form, &stored).with_markdown("text", stored.get("text"), Document::sample_mail);
     let saved = async {
         let (form, actor) = (edit.checked()?, console.actor());
-        // The product's own rules let any answer pass.
+        // A product's validation accepts any answer's merge field, so changed text is checked here
+        // against the questions that exist.
         for field in ["subject", "text"].into_iter().filter(|it| form.get(it) != stored.get(it)) {
             merge::check(form.get(field), &merge_fields(product, kind))
                 .map_err(|why| Error::invalid(field, why))?;

@@ -3,7 +3,8 @@
 use askama::Template;
 use strum::VariantArray;
 
-use super::{count, route};
+use super::counts::count;
+use super::paths::route;
 use crate::console::Console;
 use actions::webhooks::endpoints;
 use actions::webhooks::log::{self, RETENTION};

@@ -1,204 +1,29 @@
-//! Webhook endpoints and their deliveries.
+//! The console's pages for webhook endpoints and their deliveries.
 
+mod counts;
+mod endpoints;
 mod log;
+mod paths;
 
-use askama::Template;
-
-use crate::console::Console;
-use crate::edit::Edit;
-use crate::question::{Question, is_sure};
 use crate::route::{Route, get, post};
-use actions::webhooks::endpoints::{self, Draft, MAX_ENDPOINTS, SECRET_OVERLAP};
-use app::Error;
-use db::products;
-use db::webhooks::deliveries::{self, DeliveryState};
-use db::webhooks::endpoints::Endpoint;
-use domain::id::Id;
-use domain::products::{Product, Slug};
 use domain::team::role::Role::{Owner, Viewer};
-use domain::webhooks::event::EventKind;
-use web::Answer;
-use web::body::Form;
-use web::extract::Segments;
-use web::fields::Fields;
-use webhooks::Chat;
-
-/// Counting further would make a page as slow as its backlog is long.
-const MOST_COUNTED: i64 = 10_000;
 
 pub fn routes() -> Vec<Route> {
     vec![
-        get(Viewer, "/admin/webhooks", list),
-        post(Owner, "/admin/webhooks", create),
-        get(Owner, "/admin/webhooks/new", show_new),
+        get(Viewer, "/admin/webhooks", endpoints::list),
+        post(Owner, "/admin/webhooks", endpoints::create),
+        get(Owner, "/admin/webhooks/new", endpoints::show_new),
         get(Viewer, "/admin/webhooks/{id}", log::show),
-        get(Owner, "/admin/webhooks/{id}/settings", show_settings),
-        post(Owner, "/admin/webhooks/{id}/settings", update),
-        post(Owner, "/admin/webhooks/{id}/switch", switch),
-        get(Owner, "/admin/webhooks/{id}/secret", show_secret),
-        post(Owner, "/admin/webhooks/{id}/secret", replace_secret),
-        get(Owner, "/admin/webhooks/{id}/secret/again", ask_to_replace_again),
-        post(Owner, "/admin/webhooks/{id}/delete", delete),
+        get(Owner, "/admin/webhooks/{id}/settings", endpoints::show_settings),
+        post(Owner, "/admin/webhooks/{id}/settings", endpoints::update),
+        post(Owner, "/admin/webhooks/{id}/switch", endpoints::switch),
+        get(Owner, "/admin/webhooks/{id}/secret", endpoints::show_secret),
+        post(Owner, "/admin/webhooks/{id}/secret", endpoints::replace_secret),
+        get(Owner, "/admin/webhooks/{id}/secret/again", endpoints::ask_to_replace_again),
+        post(Owner, "/admin/webhooks/{id}/delete", endpoints::delete),
         post(Owner, "/admin/webhooks/{id}/test", log::send_test),
         post(Owner, "/admin/webhooks/{id}/replay", log::replay),
         get(Viewer, "/admin/webhooks/{id}/deliveries/{delivery}", log::show_delivery),
     ]
 }
 
-#[derive(Template)]
-#[template(path = "admin/webhooks/list.html")]
-struct List<'a> {
-    console: &'a Console,
-    /// Each with how many deliveries are queued for it.
-    rows: Vec<(Endpoint, String)>,
-}
-
-#[derive(Template)]
-#[template(path = "admin/webhooks/settings.html")]
-struct Settings<'a> {
-    console: &'a Console,
-    /// `None` for a new one.
-    existing: Option<Endpoint>,
-    products: Vec<Product>,
-}
-
-#[derive(Template)]
-#[template(path = "admin/webhooks/secret.html")]
-struct Secret<'a> {
-    console: &'a Console,
-    secret: &'a str,
-    endpoint: Endpoint,
-}
-
-impl Console {
-    fn webhook_path(&self, endpoint: &Endpoint, rest: &str) -> String {
-        self.path(&route(endpoint.id, rest))
-    }
-}
-
-fn route(endpoint: Id, rest: &str) -> String {
-    format!("/webhooks/{endpoint}{rest}")
-}
-
-async fn count(console: &Console, endpoint: Id, state: DeliveryState) -> Result<String, Error> {
-    let count =
-        deliveries::count(&mut *console.read().await?, endpoint, state, MOST_COUNTED).await?;
-    Ok(console.number(count) + if count == MOST_COUNTED { "+" } else { "" })
-}
-
-async fn list(console: Console) -> Answer {
-    let mut rows = Vec::new();
-    for endpoint in endpoints::all(&console.app).await? {
-        let queued = count(&console, endpoint.id, DeliveryState::Queued).await?;
-        rows.push((endpoint, queued));
-    }
-    console.answer(&List { console: &console, rows })
-}
-
-async fn show_new(console: Console) -> Answer {
-    show_form(console, None).await
-}
-
-async fn show_settings(console: Console, Segments(id): Segments<Id>) -> Answer {
-    let endpoint = endpoints::get(&console.app, id).await?;
-    show_form(console.editing(&stored(&endpoint)), Some(endpoint)).await
-}
-
-fn stored(endpoint: &Endpoint) -> Fields {
-    let mut form = Fields::from_iter([("url", endpoint.url.as_str()), ("name", &endpoint.name)]);
-    form.push("product", endpoint.product.as_ref().map(Slug::to_string).unwrap_or_default());
-    form.push("events", "");
-    endpoint.events.iter().for_each(|kind| form.push("events", kind.to_string()));
-    form
-}
-
-/// The only page with the whole URL, which lets whoever has it post to a chat.
-async fn show_form(console: Console, existing: Option<Endpoint>) -> Answer {
-    let products = products::all(&mut *console.read().await?).await?;
-    console.answer(&Settings { console: &console, existing, products })
-}
-
-fn draft(form: &Fields) -> Draft {
-    Draft {
-        url: form.get("url").into(),
-        events: form
-            .all("events")
-            .into_iter()
-            .filter(|kind| !kind.is_empty())
-            .map(Into::into)
-            .collect(),
-        product: form.find("product").map(Into::into),
-        name: form.get("name").into(),
-    }
-}
-
-async fn create(console: Console, Form(form): Form) -> Answer {
-    match endpoints::create(&console.app, &console.actor(), &draft(&form)).await {
-        Ok(endpoint) if Chat::at(&endpoint.url).is_some() => console
-            .done(&route(endpoint.id, ""), "Added. Send a test event to see it in your channel."),
-        Ok(endpoint) => reveal_secret(&console, &endpoint),
-        Err(error) => show_form(console.refusing(form, error), None).await,
-    }
-}
-
-async fn update(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
-    let edit = Edit::new(&form, &stored(&endpoints::get(&console.app, id).await?));
-    let saved = async {
-        endpoints::update(&console.app, &console.actor(), id, &draft(edit.checked()?)).await
-    };
-    match saved.await {
-        Ok(_) => console.done(&route(id, ""), &edit.notice("Saved.")),
-        Err(error) => show_settings(edit.refused(console, error), Segments(id)).await,
-    }
-}
-
-async fn switch(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
-    let on = form.has("on");
-    endpoints::switch(&console.app, &console.actor(), id, on).await?;
-    console.done(&route(id, ""), if on { "Switched on." } else { "Switched off." })
-}
-
-async fn replace_secret(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
-    let overlap_ends = endpoints::get(&console.app, id).await?.old_secret_until;
-    if console.app.clock.now() < overlap_ends && !is_sure(&form) {
-        return console.redirect(&route(id, "/secret/again"));
-    }
-    reveal_secret(&console, &endpoints::replace_secret(&console.app, &console.actor(), id).await?)
-}
-
-async fn ask_to_replace_again(console: Console, Segments(id): Segments<Id>) -> Answer {
-    let overlap_ends = endpoints::get(&console.app, id).await?.old_secret_until;
-    if overlap_ends <= console.app.clock.now() {
-        return console.redirect(&route(id, "/settings"));
-    }
-    let question = Question {
-        title: "Replace the secret again?".into(),
-        consequence: format!(
-            "It was replaced at {} UTC. The secret from before that stops signing at once, so \
-             a receiver that still uses it will refuse what it is sent.",
-            console.time(overlap_ends - SECRET_OVERLAP)
-        ),
-        button: "Replace it again",
-        action: &route(id, "/secret"),
-        form: &Fields::default(),
-        back: &route(id, "/settings"),
-    };
-    question.ask(&console)
-}
-
-fn reveal_secret(console: &Console, endpoint: &Endpoint) -> Answer {
-    console.reveal(&route(endpoint.id, "/secret"), &endpoint.name, &endpoint.secret)
-}
-
-async fn show_secret(console: Console, Segments(id): Segments<Id>) -> Answer {
-    let endpoint = endpoints::get(&console.app, id).await?;
-    match console.revealed() {
-        Some((_, secret)) => console.answer(&Secret { console: &console, secret, endpoint }),
-        None => console.done(&route(id, ""), "A signing secret is shown only once."),
-    }
-}
-
-async fn delete(console: Console, Segments(id): Segments<Id>) -> Answer {
-    endpoints::delete(&console.app, &console.actor(), id).await?;
-    console.done("/webhooks", "The endpoint is deleted.")
-}

@@ -12,7 +12,7 @@ use crate::guarded::Guarded;
 use actions::webhooks::endpoints::{self, Draft};
 use actions::webhooks::log;
 use app::Actor;
-use db::webhooks::deliveries::{Delivery, DeliveryState, Tried};
+use db::webhooks::deliveries::{Delivery, DeliveryState, PastAttempt};
 use db::webhooks::endpoints::Endpoint;
 use domain::id::Id;
 use domain::team::api_key::Scope;
@@ -203,7 +203,7 @@ impl From<Delivery> for DeliveryBody {
             outcome,
             history: history
                 .into_iter()
-                .map(|Tried(at, outcome)| AttemptBody { at: at.to_string(), outcome })
+                .map(|PastAttempt(at, outcome)| AttemptBody { at: at.to_string(), outcome })
                 .collect(),
             created_at: id.made_at().to_string(),
         }

@@ -8,9 +8,9 @@ use utoipa_axum::routes;
 
 use crate::guarded::Guarded;
 use crate::manage::{Created, Done, Reply, in_camel_case, time};
-use actions::mail::providers::{self, Typed};
+use actions::mail::providers::{self, ProviderInput};
 use actions::mail::reports;
-use actions::mail::senders::{self, Changes};
+use actions::mail::senders::{self, SenderChanges};
 use app::{Actor, App, Error, Result};
 use config::{
     AN_SMTP_URL, Carries, Connection, MailProvider, Preset, SmtpConfig, parse_host, parse_word,
@@ -64,7 +64,6 @@ struct QuotaBody {
 fn describe(it: &Capacity) -> ProviderBody {
     let MailProvider { name, preset, carries, rate, burst, quotas, .. } =
         it.provider.config.clone();
-    let quota = |quota: &_| (*quota, it.used(quota));
     ProviderBody {
         id: it.provider.id.clone(),
         name,
@@ -75,11 +74,10 @@ fn describe(it: &Capacity) -> ProviderBody {
         burst,
         quotas: quotas
             .iter()
-            .map(quota)
-            .map(|(quota, used)| QuotaBody {
+            .map(|quota| QuotaBody {
                 mails: quota.count,
                 seconds: quota.period.as_secs(),
-                used,
+                used: it.used(quota),
             })
             .collect(),
         problem: it.state.trouble().map(String::from),
@@ -155,7 +153,7 @@ impl MailProviderFields {
             smtp.ehlo_name = Some(name).filter(|name| !name.is_empty()).map(parse).transpose()?;
         }
         let burst = self.burst.map(|burst| burst.to_string());
-        let errors = Typed {
+        let errors = ProviderInput {
             name,
             rate: self.rate.as_deref(),
             burst: burst.as_deref(),
@@ -174,13 +172,11 @@ impl MailProviderFields {
         stored: Option<MailProvider>,
     ) -> Result<ProviderBody> {
         let provider = self.read(stored.clone())?;
-        let problem = match stored.is_some_and(|stored| stored.connection == provider.connection) {
-            true => None,
-            false => {
-                providers::try_out(app, &provider, &app.mail_setup().await?.senders, "smtpUrl")
-                    .await?
-            }
-        };
+        let mut problem = None;
+        if stored.is_none_or(|stored| stored.connection != provider.connection) {
+            let setup = app.mail_setup().await?;
+            problem = providers::try_out(app, &provider, &setup.senders, "smtpUrl").await?;
+        }
         providers::save(app, actor, id, &provider).await?;
         if let Some(place) = self.place {
             providers::move_to(app, actor, id, place).await?;
@@ -267,7 +263,7 @@ async fn change_mail_settings(
     actor: Extension<Actor>,
     JsonBody(fields): JsonBody<MailSettingsFields>,
 ) -> Reply<MailSettings> {
-    let changes = Changes {
+    let changes = SenderChanges {
         from: fields.from.as_deref(),
         bulk_from: fields.bulk_from.as_deref(),
         check_domains: fields.check_domains,

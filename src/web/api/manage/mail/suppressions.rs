@@ -9,9 +9,9 @@ use utoipa_axum::routes;
 
 use crate::manage::request::Paging;
 use crate::manage::{Done, Reply};
-use ::actions::mail::{blocking, suppressions as actions};
+use actions::mail::{blocking, suppressions};
 use app::{Actor, Error};
-use db::mail::{blocked_domains, suppressions};
+use db::mail::blocked_domains;
 use domain::line::address::parse_address;
 use domain::mail::SuppressionReason;
 use domain::team::api_key::Scope;
@@ -68,7 +68,7 @@ struct SuppressionSearch {
 async fn list_suppressions(app: Shared, Query(query): Query) -> Reply<Suppressions> {
     let paging = Paging::read(&query, &["search", "reason", "since"])?;
     let search =
-        actions::search(&app, query.get("search"), query.get("reason"), query.get("since"))?;
+        suppressions::search(&app, query.get("search"), query.get("reason"), query.get("since"))?;
     let after: String = paging.cursor()?.unwrap_or_default();
     let mut found = search.after(&mut *app.db.read().await?, &after, paging.rows_to_read()).await?;
     let next_cursor = paging.cut(&mut found, |row| row.address_hash.clone());
@@ -98,7 +98,7 @@ async fn lift_suppression(
 ) -> Done {
     let hash = match (lift.email, lift.hash) {
         (Some(email), None) => {
-            suppressions::hash(&app.keys, &parse_address(&email).map_err(Error::from)?)
+            db::mail::suppressions::hash(&app.keys, &parse_address(&email).map_err(Error::from)?)
         }
         (None, Some(hash)) if hash.chars().all(|c| c.is_ascii_hexdigit()) => hash,
         _ => {
@@ -109,7 +109,7 @@ async fn lift_suppression(
             .into());
         }
     };
-    actions::lift(&app, &actor, &hash).await?;
+    suppressions::lift(&app, &actor, &hash).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -130,15 +130,15 @@ async fn lift_suppressions(
         ("reason", body.reason.map(|it| it.to_string())),
         ("since", body.since),
     ];
-    // Leaving it out could lift them all because a variable was unset.
+    // An empty field is refused, or a script with an unset variable could lift every suppression.
     if let Some((name, _)) =
         given.iter().find(|(_, value)| value.as_ref().is_some_and(|it| it.trim().is_empty()))
     {
         return Err(Error::invalid(name, Phrase::english("This cannot be empty.")).into());
     }
     let [words, reason, since] = given.map(|(_, value)| value.unwrap_or_default());
-    let search = actions::search(&app, &words, &reason, &since)?;
-    Ok(Json(Lifted { lifted: actions::lift_all(&app, &actor, &search, app.clock.now()).await? }))
+    let search = suppressions::search(&app, &words, &reason, &since)?;
+    Ok(Json(Lifted { lifted: suppressions::lift_all(&app, &actor, &search, app.clock.now()).await? }))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

@@ -75,14 +75,15 @@ pub enum Unreachable {
     Unknown,
 }
 
-/// The rule, and a resolver that applies it. A client connects to the very addresses that it
-/// passed, so a name cannot answer one way to the check and another to the connection.
+/// Decides which addresses are allowed, and is also a resolver that applies that. A client connects
+/// to the very addresses that passed, so a name cannot answer one way to the check and another to
+/// the connection.
 #[derive(Clone, Copy)]
-pub struct Reach {
+pub struct AddressPolicy {
     pub may_be_private: bool,
 }
 
-impl Reach {
+impl AddressPolicy {
     /// A client does not resolve an IP address, so one must be checked here before each request.
     pub fn check_literal(self, url: &Url) -> Result<(), Unreachable> {
         match url.host() {
@@ -98,10 +99,16 @@ impl Reach {
         self.keep_allowed(found.collect())
     }
 
-    fn keep_allowed(self, mut addresses: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, Unreachable> {
+    fn keep_allowed(self, addresses: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, Unreachable> {
+        let mut allowed = Vec::new();
         let mut refusal = Unreachable::Unknown;
-        addresses.retain(|address| self.check(address.ip()).map_err(|why| refusal = why).is_ok());
-        if addresses.is_empty() { Err(refusal) } else { Ok(addresses) }
+        for address in addresses {
+            match self.check(address.ip()) {
+                Ok(()) => allowed.push(address),
+                Err(why) => refusal = why,
+            }
+        }
+        if allowed.is_empty() { Err(refusal) } else { Ok(allowed) }
     }
 
     fn check(self, address: IpAddr) -> Result<(), Unreachable> {
@@ -113,11 +120,11 @@ impl Reach {
     }
 }
 
-impl Resolve for Reach {
+impl Resolve for AddressPolicy {
     fn resolve(&self, name: Name) -> Resolving {
-        let reach = *self;
+        let policy = *self;
         Box::pin(async move {
-            let addresses: Addrs = Box::new(reach.look_up(name.as_str()).await?.into_iter());
+            let addresses: Addrs = Box::new(policy.look_up(name.as_str()).await?.into_iter());
             Ok(addresses)
         })
     }
@@ -128,8 +135,8 @@ impl Resolve for Reach {
 mod tests {
     use super::*;
 
-    const STRICT: Reach = Reach { may_be_private: false };
-    const LENIENT: Reach = Reach { may_be_private: true };
+    const STRICT: AddressPolicy = AddressPolicy { may_be_private: false };
+    const LENIENT: AddressPolicy = AddressPolicy { may_be_private: true };
 
     #[test]
     fn every_range_parses() {

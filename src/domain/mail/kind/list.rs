@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 #[strum(serialize_all = "snake_case")]
 pub enum MailKind {
     Confirmation,
-    /// Asks once more.
+    /// Asks someone who has not confirmed to do so, one more time.
     ConfirmationReminder,
     /// Asks someone whom the owner imported to confirm.
     ImportConfirmation,
@@ -51,10 +51,10 @@ pub enum MailKind {
     Left,
     DataLink,
     Broadcast,
-    /// One of a sequence.
+    /// One step of a product's sequence.
     Step,
     Prize,
-    /// That the owner has recorded them as declining their prize.
+    /// Tells a winner that the owner has recorded them as declining their prize.
     PrizeDeclined,
     /// This and the next two go to an admin.
     Digest,

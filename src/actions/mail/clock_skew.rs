@@ -1,4 +1,5 @@
-//! Brings mail back from the future, where a clock that ran fast has left it.
+//! Corrects the due times, pauses and quota logs that a clock which ran fast has left in the
+//! future.
 
 use domain::boxed;
 use std::time::Duration;
@@ -9,16 +10,17 @@ use db::mail::transports::{self, TransportState};
 use db::mail::{outbox, state};
 use domain::mail::LONGEST_RETRY_WAIT;
 
-/// Between the clocks of two nodes.
+/// How far the clocks of two nodes may differ without either being wrong.
 const SKEW: Duration = MINUTE;
 /// The most that a provider can make all mail wait.
 const LONGEST_PAUSE: Duration = HOUR;
 const MAILS_PER_STEP: i64 = 1000;
 
-/// True while there may be more.
+/// Gives true while there may be more mail to correct.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
-    let (now, mut conn) = (app.clock.now(), app.db.read().await?);
+    let now = app.clock.now();
+    let mut conn = app.db.read().await?;
     let latest_retry = now + LONGEST_RETRY_WAIT + SKEW;
     let mails = outbox::due_too_late(&mut conn, now + SKEW, latest_retry, MAILS_PER_STEP).await?;
     let is_too_late = |until| until > now + LONGEST_PAUSE;
@@ -34,9 +36,10 @@ pub async fn step(app: &App) -> db::Result<bool> {
     state::lock(&mut tx).await?;
     let states = transports::all(&mut tx).await?;
     for mut state in states.stored().filter(is_ahead).cloned() {
-        state.paused_until =
-            state.paused_until.map(|until| if is_too_late(until) { now } else { until });
-        state.sent.bring_back_to(now);
+        if state.paused_until.is_some_and(is_too_late) {
+            state.paused_until = Some(now);
+        }
+        state.sent.clamp_to(now);
         states.save(&mut tx, &state).await?;
     }
     outbox::make_due(&mut tx, &mails, now).await?;

@@ -17,11 +17,13 @@ struct Page<'a> {
 }
 
 pub async fn show(console: Console) -> Answer {
-    let (setup, query) = (console.app.mail_setup().await?, console.query.clone());
-    let domain = Some(setup.senders.usual.email.domain()).filter(|_| setup.has_chosen_sender);
-    let found = match query.has("check") && domain.is_some() {
-        true => senders::check_domains(&console.app, query.get("selector")).await,
-        false => Ok(Vec::new()),
+    let setup = console.app.mail_setup().await?;
+    let query = console.query.clone();
+    let domain = setup.has_chosen_sender.then(|| setup.senders.usual.email.domain());
+    let found = if query.has("check") && domain.is_some() {
+        senders::check_domains(&console.app, query.get("selector")).await
+    } else {
+        Ok(Vec::new())
     };
     let (console, findings) = match found {
         Ok(findings) => (console.showing(query), findings),
