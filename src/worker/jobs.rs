@@ -115,43 +115,43 @@ impl Job {
             },
             Self::Reranking => Definition {
                 title: "Reordering the line",
-                schedule: Schedule::Every(SECOND, |app| boxed(rerank::step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(rerank::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::WhenFound(&[db::products::TO_REORDER]),
             },
             Self::GrantingRewards => Definition {
                 title: "Rewards that people had reached already",
-                schedule: Schedule::Every(SECOND, |app| boxed(catch_up::step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(catch_up::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::WhenFound(&[db::referrals::reward_catch_up::UNDER_WAY]),
             },
             Self::Purging => Definition {
                 title: "Clearing out expired data",
-                schedule: Schedule::Every(MINUTE, |app| boxed(purge::step(app))),
+                schedule: Schedule::Every(MINUTE, |app| step_future(purge::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },
             Self::EndingTickets => Definition {
                 title: "Ending old tickets and held places",
-                schedule: Schedule::Every(MINUTE, |app| boxed(expiry::step(app))),
+                schedule: Schedule::Every(MINUTE, |app| step_future(expiry::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },
             Self::Reminding => Definition {
                 title: "Reminders to confirm",
-                schedule: Schedule::Every(MINUTE, |app| boxed(reminders::step(app))),
+                schedule: Schedule::Every(MINUTE, |app| step_future(reminders::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },
             Self::PurgingWebhooks => Definition {
                 title: "Clearing out old webhook deliveries",
-                schedule: Schedule::Every(MINUTE, |app| boxed(log::purge_step(app))),
+                schedule: Schedule::Every(MINUTE, |app| step_future(log::purge_step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },
             Self::EmptyingTheLog => Definition {
                 title: "Tidying the database's files",
-                schedule: Schedule::Every(MINUTE, |app| boxed(small_steps::empty_log(app))),
+                schedule: Schedule::Every(MINUTE, |app| step_future(small_steps::empty_log(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },
@@ -160,7 +160,7 @@ impl Job {
                 schedule: Schedule::EveryIf(
                     |app| app.db.is_sqlite(),
                     SECOND / 4,
-                    |app| boxed(small_steps::shorten_log(app)),
+                    |app| step_future(small_steps::shorten_log(app)),
                 ),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
@@ -168,82 +168,82 @@ impl Job {
             Self::MeasuringMail => Definition {
                 title: "Counting the mail that waits",
                 schedule: Schedule::Every(3 * SECOND, |app| {
-                    boxed(small_steps::measure_and_sleep(app))
+                    step_future(small_steps::measure_and_sleep(app))
                 }),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },
             Self::RaisingAlerts => Definition {
                 title: "Alerts about mail",
-                schedule: Schedule::Every(10 * SECOND, |app| boxed(small_steps::raise_alerts(app))),
+                schedule: Schedule::Every(10 * SECOND, |app| step_future(small_steps::raise_alerts(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },
             Self::AnnouncingSuppressions => Definition {
                 title: "Events for suppressed addresses",
                 schedule: Schedule::Every(2 * SECOND, |app| {
-                    boxed(suppressions::announce_step(app))
+                    step_future(suppressions::announce_step(app))
                 }),
                 deadline: USUAL_DEADLINE,
                 due: Due::WhenFound(&[outstanding::UNANNOUNCED_SUPPRESSIONS]),
             },
             Self::CorrectingTimes => Definition {
                 title: "Mail that a wrong clock has held up",
-                schedule: Schedule::Every(3 * SECOND, |app| boxed(clock_skew::step(app))),
+                schedule: Schedule::Every(3 * SECOND, |app| step_future(clock_skew::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },
             Self::DeletingProducts => Definition {
                 title: "Clearing out deleted products",
-                schedule: Schedule::Every(SECOND, |app| boxed(products::removal_step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(products::removal_step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::WhenFound(&[db::products::removal::UNDER_WAY]),
             },
             Self::ChangingEntries => Definition {
                 title: "Changes to all entries that match",
-                schedule: Schedule::Every(SECOND, |app| boxed(bulk::step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(bulk::step(app))),
                 deadline: FILTER_DEADLINE,
                 due: Due::WhenFound(&[db::line::bulk_changes::UNDER_WAY]),
             },
             Self::Inviting => Definition {
                 title: "Waves",
-                schedule: Schedule::Every(SECOND, |app| boxed(waves::step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(waves::step(app))),
                 deadline: FILTER_DEADLINE,
                 due: Due::WhenFound(&[db::access::waves::UNDER_WAY]),
             },
             Self::TimingInvites => Definition {
                 title: "Reminders and expiry of invites",
-                schedule: Schedule::Every(SECOND, |app| boxed(invites::step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(invites::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::WhenFound(&[db::access::invites::DUE]),
             },
             Self::FlyingTheAutopilot => Definition {
                 title: "The autopilot",
-                schedule: Schedule::Every(20 * SECOND, |app| boxed(autopilot::step(app))),
+                schedule: Schedule::Every(20 * SECOND, |app| step_future(autopilot::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::Always,
             },
             Self::AdmittingEveryone => Definition {
                 title: "Letting people in after a launch",
-                schedule: Schedule::Every(SECOND, |app| boxed(admission::step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(admission::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::WhenFound(&[outstanding::PEOPLE_TO_ADMIT]),
             },
             Self::SendingLastCalls => Definition {
                 title: "Last calls to confirm",
-                schedule: Schedule::Every(SECOND, |app| boxed(last_calls::step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(last_calls::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::WhenFound(&[db::access::last_calls::DUE]),
             },
             Self::Broadcasting => Definition {
                 title: "Broadcasts",
-                schedule: Schedule::Every(SECOND / 2, |app| boxed(broadcasts::step(app))),
+                schedule: Schedule::Every(SECOND / 2, |app| step_future(broadcasts::step(app))),
                 deadline: FILTER_DEADLINE,
                 due: Due::WhenFound(&[db::campaigns::broadcasts::UNDER_WAY]),
             },
             Self::SendingSteps => Definition {
                 title: "Sequences",
-                schedule: Schedule::Every(SECOND, |app| boxed(sequence::step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(sequence::step(app))),
                 deadline: FILTER_DEADLINE,
                 due: Due::WhenFound(&[
                     db::campaigns::sequences::NEXT_RELEASING,
@@ -252,26 +252,26 @@ impl Job {
             },
             Self::SendingDigests => Definition {
                 title: "Digests",
-                schedule: Schedule::Every(MINUTE, |app| boxed(digest::step(app))),
+                schedule: Schedule::Every(MINUTE, |app| step_future(digest::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },
             Self::DecidingContests => Definition {
                 title: "The ends of contests",
-                schedule: Schedule::Every(3 * SECOND, |app| boxed(deciding::step(app))),
+                schedule: Schedule::Every(3 * SECOND, |app| step_future(deciding::step(app))),
                 deadline: FILTER_DEADLINE,
                 due: Due::WhenFound(&[db::contests::DUE]),
             },
             Self::Importing => Definition {
                 title: "Imports",
-                schedule: Schedule::Every(SECOND, |app| boxed(import::step(app))),
+                schedule: Schedule::Every(SECOND, |app| step_future(import::step(app))),
                 // A step is a whole file. An import goes on from where it was cut off.
                 deadline: 30 * MINUTE,
                 due: Due::WhenFound(&[outstanding::RUNNING_IMPORTS]),
             },
             Self::UndoingImports => Definition {
                 title: "Undoing imports",
-                schedule: Schedule::Every(2 * SECOND, |app| boxed(import::undo::step(app))),
+                schedule: Schedule::Every(2 * SECOND, |app| step_future(import::undo::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::WhenFound(&[outstanding::IMPORTS_BEING_UNDONE]),
             },
@@ -280,7 +280,7 @@ impl Job {
                 schedule: Schedule::EveryIf(
                     |app| app.config.https.is_some(),
                     10 * SECOND,
-                    |app| boxed(certificate::step(app)),
+                    |app| step_future(certificate::step(app)),
                 ),
                 deadline: 5 * MINUTE,
                 due: Due::Always,
@@ -288,14 +288,14 @@ impl Job {
             Self::CountingViews => Definition {
                 title: "Counting page views",
                 schedule: Schedule::Every(5 * SECOND, |app| {
-                    boxed(actions::page::funnel::save_views(app))
+                    step_future(actions::page::funnel::save_views(app))
                 }),
                 deadline: USUAL_DEADLINE,
                 due: Due::Always,
             },
             Self::BackingUp => Definition {
                 title: "Automatic backups",
-                schedule: Schedule::Every(10 * SECOND, |app| boxed(backup::step(app))),
+                schedule: Schedule::Every(10 * SECOND, |app| step_future(backup::step(app))),
                 deadline: 2 * HOUR,
                 due: Due::NoCondition,
             },
@@ -303,7 +303,8 @@ impl Job {
     }
 }
 
-fn boxed<'a, E: Display + 'a>(
+/// Gives the future of any step the one type that [`Step`] returns, with its error as text.
+fn step_future<'a, E: Display + 'a>(
     step: impl Future<Output = Result<bool, E>> + Send + 'a,
 ) -> BoxFuture<'a, Result<bool, String>> {
     Box::pin(step.map_err(|error| error.to_string()))
