@@ -72,8 +72,10 @@ impl Provider {
         match &self.transport {
             Transport::Terminal => mails.iter().map(print).collect(),
             Transport::Smtp(smtp) => {
-                futures_util::future::join_all(mails.iter().map(|mail| smtp.send(mail, failover_after)))
-                    .await
+                futures_util::future::join_all(
+                    mails.iter().map(|mail| smtp.send(mail, failover_after)),
+                )
+                .await
             }
             Transport::Resend(resend) => resend.send(parcel_id, mails).await,
         }

@@ -68,7 +68,8 @@ impl Resend {
         let request = match mails {
             [mail] => self.request(Method::POST, "/emails").json(&body(mail)),
             // Unless permissive, one bad address fails the whole batch.
-            _ => self.request(Method::POST, "/emails/batch")
+            _ => self
+                .request(Method::POST, "/emails/batch")
                 .header("x-batch-validation", "permissive")
                 .json(&mails.iter().map(body).collect::<Vec<_>>()),
         };
@@ -147,7 +148,9 @@ fn unreachable(error: reqwest::Error) -> String {
 
 async fn judge(response: Response, api_key: &str) -> SendOutcome {
     let status = response.status().as_u16();
-    let retry_after = response.headers().get(RETRY_AFTER)
+    let retry_after = response
+        .headers()
+        .get(RETRY_AFTER)
         .and_then(|value| value.to_str().ok()?.parse().ok())
         .map(|seconds| Duration::from_secs(seconds).min(HOUR));
     let Refusal { name, message } = Refusal::read(response, api_key).await;

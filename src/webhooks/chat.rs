@@ -26,7 +26,9 @@ impl Chat {
 
     /// The whole sentence is plain text, so nothing in it can mention anyone, link or format.
     pub(super) fn message(self, kind: EventKind, data: &Value) -> Value {
-        let text: String = sentence(kind, data).chars().take(MAX_CHARACTERS)
+        let text: String = sentence(kind, data)
+            .chars()
+            .take(MAX_CHARACTERS)
             .map(|c| if c.is_control() { ' ' } else { c })
             .collect();
         match self {

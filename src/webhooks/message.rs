@@ -44,7 +44,8 @@ pub fn headers(
     if now < endpoint.old_secret_until {
         secrets.extend(&endpoint.old_secret);
     }
-    let signatures: Vec<_> = secrets.into_iter().filter_map(|secret| sign(secret, &id, now, body)).collect();
+    let signatures: Vec<_> =
+        secrets.into_iter().filter_map(|secret| sign(secret, &id, now, body)).collect();
     [
         ("content-type", "application/json".into()),
         ("webhook-id", id),

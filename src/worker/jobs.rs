@@ -14,7 +14,7 @@ use actions::hosting::certificate;
 use actions::line::entries::{bulk, rerank};
 use actions::line::signup::reminders;
 use actions::line::tickets::expiry;
-use actions::mail::{suppressions, clock_skew};
+use actions::mail::{clock_skew, suppressions};
 use actions::privacy::purge;
 use actions::referrals::catch_up;
 use actions::webhooks::log;
@@ -175,7 +175,9 @@ impl Job {
             },
             Self::RaisingAlerts => Definition {
                 title: "Alerts about mail",
-                schedule: Schedule::Every(10 * SECOND, |app| step_future(small_steps::raise_alerts(app))),
+                schedule: Schedule::Every(10 * SECOND, |app| {
+                    step_future(small_steps::raise_alerts(app))
+                }),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
             },

@@ -68,5 +68,8 @@ async fn delay(app: &App, backlog: &Backlog) -> db::Result<Option<String>> {
     if mails < TOO_MANY || waited < TOO_SLOW {
         return Ok(None);
     }
-    Ok(Some(format!("{mails} confirmations are waiting, the oldest for {}.", Phrase::duration(waited))))
+    Ok(Some(format!(
+        "{mails} confirmations are waiting, the oldest for {}.",
+        Phrase::duration(waited)
+    )))
 }

@@ -15,10 +15,10 @@ use db::mail::transports;
 use db::products::tallies;
 use domain::id::Id;
 use domain::line::address::parse_address;
-use domain::mail::{MAIL_RETENTION, MailState};
 use domain::mail::brake::Brake;
 use domain::mail::content::{Campaign, MailContent};
 use domain::mail::kind::{MailKind, Priority};
+use domain::mail::{MAIL_RETENTION, MailState};
 use i18n::Phrase;
 use limits::allowance::TEST_MAILS;
 

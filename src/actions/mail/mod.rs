@@ -4,6 +4,7 @@
 pub mod alerts;
 pub mod backlog;
 pub mod blocking;
+pub mod clock_skew;
 pub mod crowds;
 pub mod mail_admin;
 pub mod opt_outs;
@@ -13,4 +14,3 @@ pub mod reach;
 pub mod reports;
 pub mod senders;
 pub mod suppressions;
-pub mod clock_skew;

@@ -188,7 +188,12 @@ pub(super) async fn begin_change(app: &App) -> Result<Tx> {
     Ok(tx)
 }
 
-pub(super) async fn commit_change(app: &App, actor: &Actor, mut tx: Tx, deed: String) -> Result<()> {
+pub(super) async fn commit_change(
+    app: &App,
+    actor: &Actor,
+    mut tx: Tx,
+    deed: String,
+) -> Result<()> {
     actor.did(app, &mut tx, None, deed).await?;
     tx.commit().await?;
     app.mail_queued.notify_one();

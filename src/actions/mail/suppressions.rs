@@ -20,7 +20,8 @@ pub fn search(app: &App, words: &str, reason: &str, since: &str) -> Result<Searc
     let words =
         text::line(words, MAX_SEARCH_CHARS).map_err(|problem| Error::invalid("search", problem))?;
     // A masked address has bullets in it, and could otherwise pass for a whole one.
-    let address: Option<EmailAddress> = if words.contains('•') { None } else { words.parse().ok() };
+    let address: Option<EmailAddress> =
+        if words.contains('•') { None } else { words.parse().ok() };
     let wrong = |field, advice| Error::invalid(field, Phrase::english(advice));
     let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
     Ok(Search {

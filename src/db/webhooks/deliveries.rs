@@ -222,7 +222,8 @@ pub async fn save(
         FROM jsonb_each($1, '$') AS r
         WHERE d.id = r.value->>0 AND d.lease IS NOT DISTINCT FROM r.value->>1
         RETURNING id";
-    let batch: Vec<_> = deliveries.iter()
+    let batch: Vec<_> = deliveries
+        .iter()
         .map(|d| (d.id, d.lease, d.state, d.due_at, d.attempts, &d.outcome, &d.answer, &d.history))
         .collect();
     sqlx::query_scalar(sql).bind(rows(&batch)?).bind(new_lease).fetch_all(conn).await

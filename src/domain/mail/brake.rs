@@ -17,8 +17,13 @@ pub struct Threshold {
     halve_at: i64,
 }
 
-pub const BOUNCES: Threshold =
-    Threshold { tally: "bounces", fewest: 10, percent: 3.0, providers_percent: 4.0, halve_at: 1000 };
+pub const BOUNCES: Threshold = Threshold {
+    tally: "bounces",
+    fewest: 10,
+    percent: 3.0,
+    providers_percent: 4.0,
+    halve_at: 1000,
+};
 pub const COMPLAINTS: Threshold = Threshold {
     tally: "complaints",
     fewest: 3,
@@ -35,7 +40,8 @@ impl Threshold {
     fn add_mail(&self, count: &mut i64, mails: &mut i64) {
         *mails += 1;
         if *mails >= self.halve_at {
-            (*count, *mails) = (*count / 2, *mails / 2);
+            *count /= 2;
+            *mails /= 2;
         }
     }
 }
@@ -68,6 +74,9 @@ impl Brake {
     /// Pauses bulk mail if the counts have passed a threshold, and then gives the alert to
     /// announce.
     pub fn apply(&mut self, now: Time) -> Option<Event> {
+        let has_too_many_bounces = BOUNCES.is_passed(self.bulk_bounced, self.bulk_sent);
+        let should_pause = has_too_many_bounces || self.has_too_many_complaints();
+        if self.is_on() || !should_pause {
             return None;
         }
         self.bulk_paused_at = Some(now);

@@ -41,8 +41,13 @@ pub enum Lane {
 
 impl Lane {
     /// The most urgent first.
-    pub const ALL: [Self; 5] =
-        [Self::Confirmations, Self::ConfirmationsAgain, Self::Requested, Self::Welcomes, Self::Bulk];
+    pub const ALL: [Self; 5] = [
+        Self::Confirmations,
+        Self::ConfirmationsAgain,
+        Self::Requested,
+        Self::Welcomes,
+        Self::Bulk,
+    ];
 
     /// The order in which lanes send while several have mail. Bulk mail gets only what is left.
     const ROTA: [Self; 8] = [

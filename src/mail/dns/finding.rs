@@ -39,4 +39,3 @@ impl Finding {
         Self { record: Some(Record { name: name.into(), value }), ..self }
     }
 }
-

@@ -15,7 +15,9 @@ const TOLERANCE: Duration = Duration::from_secs(5 * 60);
 pub fn is_signed(key: &[u8], headers: &HeaderMap, body: &[u8], now: Time) -> bool {
     let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or("");
     let timestamp = header("svix-timestamp");
-    let recent = timestamp.parse().map(Time::from_seconds)
+    let recent = timestamp
+        .parse()
+        .map(Time::from_seconds)
         .is_ok_and(|signed_at| (now - TOLERANCE..=now + TOLERANCE).contains(&signed_at));
     let message = [header("svix-id").as_bytes(), timestamp.as_bytes(), body].join(&b'.');
     let key = Key::new(key);

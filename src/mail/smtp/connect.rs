@@ -45,9 +45,15 @@ pub async fn open(
     };
     let refused_greeting = |error: Error| {
         if error.is_permanent() {
-            format!("{host}:{port} refused our greeting as {name}. Some hosts want another name there. It said: {}", quote(error))
+            format!(
+                "{host}:{port} refused our greeting as {name}. Some hosts want another name there. It said: {}",
+                quote(error)
+            )
         } else {
-            format!("{host}:{port} is not taking mail at the moment, or is no mail server: {}", quote(error))
+            format!(
+                "{host}:{port} is not taking mail at the moment, or is no mail server: {}",
+                quote(error)
+            )
         }
     };
     let greeting = AsyncSmtpConnection::connect_with_transport(stream, &hello);
@@ -65,7 +71,9 @@ pub async fn open(
     }
     if let Some(Login { user, password }) = config.login.clone() {
         let offers_tls = !connection.is_encrypted() && connection.can_starttls();
-        if let Err(error) = connection.auth(DEFAULT_MECHANISMS, &Credentials::new(user, password)).await {
+        if let Err(error) =
+            connection.auth(DEFAULT_MECHANISMS, &Credentials::new(user, password)).await
+        {
             return Err(refused_login(&error, offers_tls, config));
         }
     }
@@ -77,9 +85,12 @@ fn refused_login(error: &Error, offers_tls: bool, config: &SmtpConfig) -> String
     if error.is_client() && offers_tls {
         "The mail server takes a login only over an encrypted connection. Choose STARTTLS.".into()
     } else if error.is_client() {
-        "The mail server offers no login with a password. If it needs none, leave the login empty.".into()
+        "The mail server offers no login with a password. If it needs none, leave the login empty."
+            .into()
     } else if error.is_permanent() {
-        format!("The mail server refused the login. Check the user name and the password. It said: {reply}")
+        format!(
+            "The mail server refused the login. Check the user name and the password. It said: {reply}"
+        )
     } else {
         format!("The mail server could not check the login at the moment: {reply}")
     }

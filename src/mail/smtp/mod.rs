@@ -49,7 +49,8 @@ impl Smtp {
         };
         let started = Instant::now();
         let failover_after = failover_after.unwrap_or(self.deadline).min(self.deadline);
-        let mut connection = match timeout(failover_after, self.begin(host, &mail.from.email)).await {
+        let mut connection = match timeout(failover_after, self.begin(host, &mail.from.email)).await
+        {
             Ok(Ok(connection)) => connection,
             Ok(Err(outcome)) => return outcome,
             Err(_) => return SendOutcome::Fault(self.no_answer_advice(failover_after), None),

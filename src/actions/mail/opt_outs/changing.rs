@@ -87,4 +87,3 @@ pub async fn copy_to_entries(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Resul
     }
     Ok(())
 }
-

@@ -24,7 +24,8 @@ pub async fn save(conn: &mut Conn, mails: &[&Mail], new_lease: Option<Id>) -> Re
         FROM jsonb_each($1, '$') AS r
         WHERE outbox.id = r.value->>0 AND outbox.lease IS NOT DISTINCT FROM r.value->>1
         RETURNING outbox.id";
-    let batch: Vec<_> = mails.iter()
+    let batch: Vec<_> = mails
+        .iter()
         .map(|mail| {
             (
                 mail.id,

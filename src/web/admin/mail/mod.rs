@@ -2,11 +2,11 @@
 
 mod outbox;
 mod outlook;
-mod provider_form;
-mod sender_domain;
 mod overview;
 mod provider;
+mod provider_form;
 mod reports;
+mod sender_domain;
 mod status;
 mod suppressions;
 pub mod wording;

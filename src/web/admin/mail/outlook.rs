@@ -79,4 +79,3 @@ impl Console {
         format!("{} {}", self.number(i64::from(rate.count)), rate.period_in_words())
     }
 }
-

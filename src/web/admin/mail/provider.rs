@@ -123,8 +123,12 @@ pub async fn save(console: Console, Segments(id): Segments<Id>, Form(form): Form
             return Err(Error::Conflict(format!("Nothing was saved. {problem}")));
         }
         if sender.is_some() {
-            senders::change(app, actor, SenderChanges { from: form.find("from"), ..Changes::default() })
-                .await?;
+            senders::change(
+                app,
+                actor,
+                SenderChanges { from: form.find("from"), ..SenderChanges::default() },
+            )
+            .await?;
         }
         providers::save(app, actor, id, &provider).await?;
         Ok(if is_tested {

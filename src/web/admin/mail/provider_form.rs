@@ -178,4 +178,3 @@ fn login(
     };
     Ok(Some(Login { user, password }))
 }
-

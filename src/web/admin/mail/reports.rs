@@ -11,8 +11,8 @@ use config::Preset;
 use db::mail::state;
 use db::products::tallies;
 use db::settings;
-use domain::mail::{MAIL_RETENTION, MailState};
 use domain::mail::brake::{BOUNCES, Brake, COMPLAINTS, Threshold};
+use domain::mail::{MAIL_RETENTION, MailState};
 use web::Answer;
 use web::body::Form;
 

@@ -156,7 +156,6 @@ impl Console {
         };
         Status { tone, headline, detail, help, may_try_again: troubled.is_some() }
     }
-
 }
 
 fn within(time: Duration) -> String {

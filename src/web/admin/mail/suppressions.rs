@@ -34,7 +34,12 @@ struct Suppressions<'a> {
 }
 
 fn search_in(console: &Console, fields: &Fields) -> Result<Search, Error> {
-    suppressions::search(&console.app, fields.get("search"), fields.get("reason"), fields.get("since"))
+    suppressions::search(
+        &console.app,
+        fields.get("search"),
+        fields.get("reason"),
+        fields.get("since"),
+    )
 }
 
 async fn stored(console: &Console) -> Result<Fields, Error> {
@@ -120,7 +125,9 @@ pub async fn lift(console: Console, Form(form): Form) -> Answer {
     let lifted = async {
         let hash = match form.find("hash") {
             Some(hash) => hash.to_owned(),
-            None => db::mail::suppressions::hash(&console.app.keys, &parse_address(form.get("email"))?),
+            None => {
+                db::mail::suppressions::hash(&console.app.keys, &parse_address(form.get("email"))?)
+            }
         };
         suppressions::lift(&console.app, &console.actor(), &hash).await
     };

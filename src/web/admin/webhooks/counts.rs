@@ -13,4 +13,3 @@ pub async fn count(console: &Console, endpoint: Id, state: DeliveryState) -> Res
         deliveries::count(&mut *console.read().await?, endpoint, state, MOST_COUNTED).await?;
     Ok(console.number(count) + if count == MOST_COUNTED { "+" } else { "" })
 }
-

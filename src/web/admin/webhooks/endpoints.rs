@@ -119,7 +119,11 @@ pub async fn switch(console: Console, Segments(id): Segments<Id>, Form(form): Fo
     console.done(&route(id, ""), if on { "Switched on." } else { "Switched off." })
 }
 
-pub async fn replace_secret(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
+pub async fn replace_secret(
+    console: Console,
+    Segments(id): Segments<Id>,
+    Form(form): Form,
+) -> Answer {
     let overlap_ends = endpoints::get(&console.app, id).await?.old_secret_until;
     if console.app.clock.now() < overlap_ends && !is_sure(&form) {
         return console.redirect(&route(id, "/secret/again"));

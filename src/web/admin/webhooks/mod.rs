@@ -26,4 +26,3 @@ pub fn routes() -> Vec<Route> {
         get(Viewer, "/admin/webhooks/{id}/deliveries/{delivery}", log::show_delivery),
     ]
 }
-

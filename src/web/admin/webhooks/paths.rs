@@ -13,4 +13,3 @@ impl Console {
 pub fn route(endpoint: Id, rest: &str) -> String {
     format!("/webhooks/{endpoint}{rest}")
 }
-

@@ -138,7 +138,9 @@ async fn lift_suppressions(
     }
     let [words, reason, since] = given.map(|(_, value)| value.unwrap_or_default());
     let search = suppressions::search(&app, &words, &reason, &since)?;
-    Ok(Json(Lifted { lifted: suppressions::lift_all(&app, &actor, &search, app.clock.now()).await? }))
+    Ok(Json(Lifted {
+        lifted: suppressions::lift_all(&app, &actor, &search, app.clock.now()).await?,
+    }))
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
