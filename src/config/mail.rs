@@ -74,7 +74,10 @@ impl MailConfig {
 
 /// Converts the domain to ASCII, which lettre does not do for us.
 pub fn parse_sender(text: &str) -> Option<Mailbox> {
-    let mut sender: Mailbox = text.parse().ok().filter(|_| !text.contains(char::is_control))?;
+    if text.contains(char::is_control) {
+        return None;
+    }
+    let mut sender: Mailbox = text.parse().ok()?;
     let domain = idna::domain_to_ascii(sender.email.domain()).ok()?;
     sender.email = lettre::Address::new(sender.email.user(), domain).ok()?;
     sender.email.user().is_ascii().then_some(sender)

@@ -64,7 +64,8 @@ impl Chat {
 fn sentence(kind: EventKind, data: &Value) -> String {
     let text = |name: &str| data[name].as_str().unwrap_or_default();
     let who = data["email"].as_str().unwrap_or("Someone");
-    let (list, meaning) = (format!("the {} waitlist", text("product")), kind.meaning());
+    let list = format!("the {} waitlist", text("product"));
+    let meaning = kind.meaning();
     match kind {
         EventKind::Joined => format!("{who} joined {list}, and has yet to confirm."),
         EventKind::Confirmed => {

@@ -81,7 +81,7 @@ impl Sender {
     /// Refuses a URL that is known to be out of reach. A name that does not resolve yet passes,
     /// since each connection is checked again.
     #[boxed]
-    pub async fn vet(&self, url: &Url) -> Result<(), Unreachable> {
+    pub async fn check_url(&self, url: &Url) -> Result<(), Unreachable> {
         let Some(name) = url.domain() else { return self.policy.check_literal(url) };
         match tokio::time::timeout(LOOK_UP_TIMEOUT, self.policy.look_up(name)).await {
             Ok(Err(refusal @ (Unreachable::Private | Unreachable::Special))) => Err(refusal),

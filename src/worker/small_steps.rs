@@ -34,7 +34,7 @@ pub async fn measure_and_sleep(app: &App) -> db::Result<bool> {
 pub async fn measure(app: &App) -> db::Result<bool> {
     app.load_confirmed_proxies().await?;
     app.hits.save(&app.db, app.clock.now()).await?;
-    crowds::favour_those_who_confirm(app).await?;
+    crowds::prioritise_confirming_crowds(app).await?;
     backlog::measure(app).await?;
     Ok(false)
 }

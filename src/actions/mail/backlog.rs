@@ -56,7 +56,7 @@ pub async fn measure(app: &App) -> db::Result<Arc<Backlog>> {
         bulk: queued(Priority::Bulk)
             + running.iter().map(|it| it.recipients - it.queued).sum::<i64>(),
         confirmations: queued(Priority::Confirmation),
-        ahead_of_newcomer: reports::ahead_of_a_newcomer(conn).await?,
+        ahead_of_newcomer: reports::ahead_of_new_network(conn).await?,
         has_retries: queues.iter().any(|queue| queue.last_retry.is_some()),
         held_for: retries.chain(second_parts).max(),
         forecast,
@@ -71,7 +71,8 @@ pub async fn measure(app: &App) -> db::Result<Arc<Backlog>> {
 /// The time until the rest of a broadcast has left, or would have if it started now. `None` if that
 /// cannot be estimated.
 pub fn time_to_send(backlog: &Backlog, broadcast: &Broadcast) -> Option<Duration> {
-    let (mails, forecast) = (broadcast.remaining(), &backlog.forecast);
+    let mails = broadcast.remaining();
+    let forecast = &backlog.forecast;
     let time = match broadcast.state {
         BroadcastState::Paused => return None,
         _ if mails == 0 => return Some(Duration::ZERO),

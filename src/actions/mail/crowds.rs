@@ -12,9 +12,9 @@ use limits::stock;
 const JOINS_LOOKED_AT: i64 = 5000;
 
 /// Networks take turns in the queue, so without this a whole crowd would get no more turns than one
-/// script.
+/// script does.
 #[boxed]
-pub async fn favour_those_who_confirm(app: &App) -> db::Result<()> {
+pub async fn prioritise_confirming_crowds(app: &App) -> db::Result<()> {
     if !app.crowds.take_news_of_confirming() {
         return Ok(());
     }
@@ -33,6 +33,6 @@ pub async fn favour_those_who_confirm(app: &App) -> db::Result<()> {
         return Ok(());
     }
     let mut tx = app.db.write().await?;
-    outbox::favour(&mut tx, &entries).await?;
+    outbox::move_to_first_round(&mut tx, &entries).await?;
     tx.commit().await
 }

@@ -130,7 +130,7 @@ pub async fn retry(app: &App, actor: &Actor, state: MailState, only: Option<Id>)
 
 /// Which queued mail to cancel.
 #[derive(Clone, Copy)]
-pub enum Unwanted {
+pub enum CancelTarget {
     One(Id),
     /// All of a kind that was queued before this ID was made.
     Kind(MailKind, Id),
@@ -139,14 +139,14 @@ pub enum Unwanted {
 /// Gives how many it has cancelled, and whether there are more than it had time for. Mail that is
 /// on its way, or may have arrived, is left.
 #[boxed]
-pub async fn cancel(app: &App, actor: &Actor, unwanted: Unwanted) -> Result<(u64, bool)> {
+pub async fn cancel(app: &App, actor: &Actor, target: CancelTarget) -> Result<(u64, bool)> {
     let started = Instant::now();
     let mut total = 0;
     while started.elapsed() < TIME_LIMIT {
         let mut conn = app.db.read().await?;
-        let mails = match unwanted {
-            Unwanted::One(id) => Vec::from_iter(reports::get(&mut conn, id).await?),
-            Unwanted::Kind(kind, up_to) => {
+        let mails = match target {
+            CancelTarget::One(id) => Vec::from_iter(reports::get(&mut conn, id).await?),
+            CancelTarget::Kind(kind, up_to) => {
                 outbox::cancellable(&mut conn, kind, up_to, ROWS_PER_STEP).await?
             }
         };

@@ -103,7 +103,7 @@ pub async fn get(app: &App, id: Id) -> Result<MailProvider> {
 
 /// Connects and logs in, and gives what is wrong if anything is. `host_field` is named in a refusal.
 #[boxed]
-pub async fn try_out(
+pub async fn test_connection(
     app: &App,
     config: &MailProvider,
     senders: &Senders,

@@ -205,7 +205,7 @@ async fn check_url(app: &App, text: &str) -> Field<Url> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url =
         url.ok_or_else(|| Phrase::english("Use a URL that starts with https:// or http://."))?;
-    app.webhook_sender.vet(&url).await.map_err(Phrase::english)?;
+    app.webhook_sender.check_url(&url).await.map_err(Phrase::english)?;
     Ok(url)
 }
 

@@ -48,7 +48,7 @@ pub struct Refusal {
 impl TransportState {
     /// The fault that has paused the provider. A pause that only slows us down has none.
     pub fn trouble(&self) -> Option<&str> {
-        self.fault.as_deref().filter(|_| self.paused_until.is_some())
+        if self.paused_until.is_some() { self.fault.as_deref() } else { None }
     }
 }
 

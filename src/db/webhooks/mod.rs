@@ -8,7 +8,8 @@ use std::str::FromStr;
 
 use crate::{Result, Tx, lock_name};
 
-/// Taken before changing an endpoint or a delivery. Queueing needs no lock, so joins never wait.
+/// Take this lock before changing an endpoint or a delivery. Queueing a delivery needs no lock, so
+/// joins never wait for it.
 pub async fn lock(tx: &mut Tx) -> Result<()> {
     lock_name(tx, "webhooks").await
 }

@@ -1,4 +1,4 @@
-//! Whether a joiner's domain takes mail. In any doubt, it does.
+//! Checks whether a joiner's domain takes mail. Where DNS leaves any doubt, the answer is yes.
 
 use domain::boxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};

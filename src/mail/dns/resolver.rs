@@ -35,10 +35,9 @@ impl Dns {
             None => TokioResolver::builder_tokio()?,
             Some(address) => {
                 let mut server = NameServerConfig::udp_and_tcp(address.ip());
-                server
-                    .connections
-                    .iter_mut()
-                    .for_each(|connection| connection.port = address.port());
+                for connection in &mut server.connections {
+                    connection.port = address.port();
+                }
                 TokioResolver::builder_with_config(
                     ResolverConfig::from_name_servers(vec![server]),
                     TokioRuntimeProvider::default(),
@@ -92,8 +91,8 @@ impl Dns {
     /// Where a host name points.
     #[boxed]
     pub async fn addresses(&self, host: &str) -> Result<Vec<std::net::IpAddr>, Unanswered> {
-        let (four, six) =
-            (self.records(host, RecordType::A).await?, self.records(host, RecordType::AAAA).await?);
+        let four = self.records(host, RecordType::A).await?;
+        let six = self.records(host, RecordType::AAAA).await?;
         Ok(four.into_iter().chain(six).flatten().filter_map(|record| record.ip_addr()).collect())
     }
 

@@ -25,7 +25,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn password_reset(&self, link: &AdminLink) -> Words {
-        let (host, life) = (self.config.base_url.host(), Phrase::duration(self.link_life()));
+        let host = self.config.base_url.host();
+        let life = Phrase::duration(self.link_life());
         let text = format!("Someone asked to reset your password for the console at {host}.");
         let url = self.console_url(link, Purpose::ResetPassword, links::reset_password);
         let note = format!(
@@ -40,7 +41,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn team_invitation(&self, link: &AdminLink) -> Words {
-        let (host, life) = (self.config.base_url.host(), Phrase::duration(self.link_life()));
+        let host = self.config.base_url.host();
+        let life = Phrase::duration(self.link_life());
         let text = format!("An owner of the waitlist at {host} has invited you to its console.");
         let url = self.console_url(link, Purpose::JoinTeam, links::join_team);
         let note = format!(
@@ -54,7 +56,8 @@ impl Writer<'_> {
         (Phrase::english("You are invited to a waitlist's team"), blocks)
     }
 
-    /// The owner reads it, so it holds no link that opens the person's page.
+    /// A visitor's message to the owner. The owner reads it, so it holds no link that opens the
+    /// person's page.
     pub(super) fn message(&self, message: &str) -> anyhow::Result<Words> {
         let Person { email, position, .. } = self.person()?;
         let subject = format!("A message from number {position} on {}", self.facts.brand.name);

@@ -1,4 +1,4 @@
-//! What every letter is written with.
+//! The `Writer`, which holds what rendering one mail needs, and its helpers for phrases and links.
 
 use std::time::Duration;
 

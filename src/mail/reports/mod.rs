@@ -37,7 +37,7 @@ pub enum Delivery {
 
 /// What is wrong with a body that the provider would not have sent.
 type Malformed = String;
-/// Why to stop mailing, and whom.
+/// The reason to suppress and the recipients that an event names, or `None` if it gives no reason.
 type Verdict<'a> = Option<(SuppressionReason, Vec<&'a Value>)>;
 
 pub fn read(source: Preset, body: &[u8]) -> Result<Delivery, Malformed> {
@@ -125,7 +125,8 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 }
 
 fn ses(event: &Value) -> Result<Verdict<'_>, Malformed> {
-    let (bounce, complaint) = (&event["bounce"], &event["complaint"]);
+    let bounce = &event["bounce"];
+    let complaint = &event["complaint"];
     let (reason, recipients) = match text(event, "eventType").or(text(event, "notificationType"))? {
         "Bounce" if text(bounce, "bounceType")? == "Permanent" => {
             match bounce["bounceSubType"].as_str() {

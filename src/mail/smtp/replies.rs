@@ -1,4 +1,4 @@
-//! Whose fault an SMTP refusal is.
+//! Classifies an SMTP refusal as the recipient's fault, our own, or a passing one.
 
 use data_encoding::BASE64;
 use lettre::transport::smtp::Error;

@@ -1,4 +1,4 @@
-//! TLS from the start, over a socket of our own. lettre's own cannot be given `TCP_NODELAY`.
+//! Implicit TLS over a socket that we open, since lettre's socket cannot be given `TCP_NODELAY`.
 
 use std::io::{self, Result};
 use std::net::SocketAddr;

@@ -23,7 +23,7 @@ pub fn backoff(failures: i64, longest: Duration) -> Duration {
 }
 
 /// Applies the outcomes of one request to its provider's state.
-pub struct Health<'a> {
+pub struct HealthJudge<'a> {
     state: &'a mut TransportState,
     attempt: &'a Attempt,
     clock: &'a Clock,
@@ -38,7 +38,7 @@ pub struct Health<'a> {
     pub retracted: Vec<Refusal>,
 }
 
-impl<'a> Health<'a> {
+impl<'a> HealthJudge<'a> {
     pub fn new(
         state: &'a mut TransportState,
         attempt: &'a Attempt,

@@ -2,6 +2,7 @@
 //! what came of it. No transaction is open during a send.
 
 mod consequences;
+mod context;
 mod health;
 mod lease;
 mod load;
@@ -10,7 +11,6 @@ mod parcel;
 mod prepare;
 mod routing;
 mod settle;
-mod subjects;
 mod wait;
 
 use domain::boxed;

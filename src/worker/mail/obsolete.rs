@@ -1,6 +1,6 @@
 //! Why a queued mail is no longer wanted when its turn comes.
 
-use super::subjects::Subject;
+use super::context::MailContext;
 use actions::mail::opt_outs;
 use clock::Time;
 use db::mail::outbox::Mail;
@@ -14,27 +14,27 @@ use mail::facts::Facts;
 /// `None` if the mail is still wanted. `stored_facts` are those of an earlier attempt.
 pub fn reason(
     mail: &Mail,
-    subject: Subject<'_>,
+    context: MailContext<'_>,
     stored_facts: Option<&Facts>,
     now: Time,
 ) -> Option<&'static str> {
     let kind = mail.kind;
-    if mail.campaign_id.is_some() && subject.broadcast.is_none() && subject.step.is_none() {
+    if mail.campaign_id.is_some() && context.broadcast.is_none() && context.step.is_none() {
         return Some(if kind == MailKind::Step {
             "its step has been deleted"
         } else {
             "its broadcast has been deleted"
         });
     }
-    let entry = subject.entry?;
-    let Some(product) = subject.product else { return Some("its product has been deleted") };
+    let entry = context.entry?;
+    let Some(product) = context.product else { return Some("its product has been deleted") };
     if entry.status() == Status::Erased {
         return Some("the person has been erased");
     }
     if kind.recipient() != Recipient::Entry {
         return None;
     }
-    if subject.broadcast.is_some_and(|broadcast| broadcast.state == BroadcastState::Cancelled) {
+    if context.broadcast.is_some_and(|broadcast| broadcast.state == BroadcastState::Cancelled) {
         return Some("its broadcast was cancelled");
     }
     if kind.is_update() && entry.standing.shown_status(now) == Status::Left {
@@ -43,7 +43,7 @@ pub fn reason(
     if kind.is_update() && entry.status() == Status::Rejected {
         return Some("the person was rejected");
     }
-    if subject.has_opted_out && is_stopped_by_opt_out(kind, entry) {
+    if context.has_opted_out && is_stopped_by_opt_out(kind, entry) {
         return Some("the person has stopped updates");
     }
     // The mail's parcel may have arrived. Without this mail it would be a new request, which mails
@@ -51,13 +51,13 @@ pub fn reason(
     if mail.parcel_id.is_some() {
         return None;
     }
-    if subject.step.is_some_and(|step| !step.fits(entry, &product.settings)) {
+    if context.step.is_some_and(|step| !step.fits(entry, &product.settings)) {
         return Some("its step no longer fits them");
     }
-    if stored_facts.is_some_and(|facts| has_dead_links(facts, subject)) {
+    if stored_facts.is_some_and(|facts| has_dead_links(facts, context)) {
         return Some("its link has been replaced");
     }
-    unmet_condition(kind.wanted_while(), subject, entry, product.settings.launched, now)
+    unmet_condition(kind.wanted_while(), context, entry, product.settings.launched, now)
 }
 
 /// An invite or a rejection outweighs an opt-out, unless the address had opted out before it was
@@ -71,7 +71,7 @@ fn is_stopped_by_opt_out(kind: MailKind, entry: &Entry) -> bool {
 /// Why the condition no longer holds, or `None` if it does.
 fn unmet_condition(
     condition: WantedWhile,
-    subject: Subject<'_>,
+    context: MailContext<'_>,
     entry: &Entry,
     has_launched: bool,
     now: Time,
@@ -80,7 +80,7 @@ fn unmet_condition(
     let has_left = entry.standing.shown_status(now) == Status::Left;
     match condition {
         WantedWhile::Pending => (status != Status::Pending).then_some("already confirmed"),
-        WantedWhile::InviteIsOpen => match subject.invite {
+        WantedWhile::InviteIsOpen => match context.invite {
             Some(invite) if invite.state_at(now) == InviteState::Open => None,
             _ => Some("its invite is no longer open"),
         },
@@ -89,7 +89,7 @@ fn unmet_condition(
             (!status.can_use_a_code() || has_launched).then_some("a code is of no more use to them")
         }
         WantedWhile::HasPasses => {
-            (subject.passes.is_empty() || has_launched).then_some("no guest pass is left to use")
+            (context.passes.is_empty() || has_launched).then_some("no guest pass is left to use")
         }
         WantedWhile::IsToldOfRejection => {
             entry.standing.told_at.is_none().then_some("the rejection was undone")
@@ -106,8 +106,8 @@ fn unmet_condition(
 }
 
 /// Whether the person's links have been replaced since these facts were stored.
-pub fn has_dead_links(facts: &Facts, subject: Subject<'_>) -> bool {
-    match (&facts.person, subject.entry) {
+pub fn has_dead_links(facts: &Facts, context: MailContext<'_>) -> bool {
+    match (&facts.person, context.entry) {
         (Some(person), Some(entry)) => person.generation != entry.standing.generation,
         _ => false,
     }

@@ -3,8 +3,8 @@
 use domain::boxed;
 use std::collections::{HashMap, HashSet};
 
+use super::context::{MailContext, MailContexts};
 use super::obsolete;
-use super::subjects::{Subject, Subjects};
 use app::{App, MailSetup};
 use clock::{DAY, Time};
 use db::Tx;
@@ -36,7 +36,7 @@ pub struct Preparation<'a> {
     app: &'a App,
     setup: &'a MailSetup,
     now: Time,
-    subjects: Subjects,
+    contexts: MailContexts,
     recipients: HashMap<Id, EmailAddress>,
     suppressed: HashMap<String, SuppressionReason>,
     blocked: HashSet<String>,
@@ -51,10 +51,10 @@ impl<'a> Preparation<'a> {
         mails: &[&Mail],
         now: Time,
     ) -> db::Result<Self> {
-        let subjects = Subjects::load(app, tx, mails).await?;
+        let contexts = MailContexts::load(app, tx, mails).await?;
         let mut recipients = HashMap::new();
         for mail in mails {
-            let recipient = subjects.of(mail).recipient(tx, mail).await?;
+            let recipient = contexts.of(mail).recipient(tx, mail).await?;
             recipients.extend(recipient.map(|address| (mail.id, address)));
         }
         let hashes: Vec<_> =
@@ -66,15 +66,15 @@ impl<'a> Preparation<'a> {
             .filter_map(|mail| recipients.get(&mail.id));
         let domains: Vec<_> = unconfirmed.flat_map(EmailAddress::domain_and_parents).collect();
         let blocked = blocked_domains::among(&domains).on(tx).await?;
-        Ok(Self { app, setup, now, subjects, recipients, suppressed, blocked })
+        Ok(Self { app, setup, now, contexts, recipients, suppressed, blocked })
     }
 
     /// The facts that an earlier attempt stored, unless the mail has to be rendered afresh.
-    fn reusable_facts(&self, mail: &Mail, subject: Subject<'_>) -> Option<Facts> {
+    fn reusable_facts(&self, mail: &Mail, context: MailContext<'_>) -> Option<Facts> {
         let facts: Facts = serde_json::from_str(mail.facts.as_deref()?).ok()?;
         // A mail in a parcel must stay as it was, or the whole parcel would count as a new request.
         let may_be_rewritten = mail.kind.outlives_its_links() && mail.parcel_id.is_none();
-        if may_be_rewritten && obsolete::has_dead_links(&facts, subject) {
+        if may_be_rewritten && obsolete::has_dead_links(&facts, context) {
             return None;
         }
         // A mail that still has its round was kept back only by pauses, so its link gets a full life
@@ -89,9 +89,9 @@ impl<'a> Preparation<'a> {
     #[boxed]
     pub async fn prepare(&self, tx: &mut Tx, mail: &mut Mail) -> db::Result<Prepared> {
         let App { config, keys, .. } = self.app;
-        let subject = self.subjects.of(mail);
-        let stored_facts = self.reusable_facts(mail, subject);
-        if let Some(reason) = obsolete::reason(mail, subject, stored_facts.as_ref(), self.now) {
+        let context = self.contexts.of(mail);
+        let stored_facts = self.reusable_facts(mail, context);
+        if let Some(reason) = obsolete::reason(mail, context, stored_facts.as_ref(), self.now) {
             return Ok(Prepared::Dropped(MailState::Cancelled, reason.into()));
         }
         let Some(content) = &mail.content else {
@@ -117,10 +117,10 @@ impl<'a> Preparation<'a> {
             ));
         }
         // A test of a broadcast is neither held with it, nor reworded from it on a retry.
-        let broadcast = if mail.kind == MailKind::Broadcast { subject.broadcast } else { None };
+        let broadcast = if mail.kind == MailKind::Broadcast { context.broadcast } else { None };
         if broadcast.is_some_and(|broadcast| broadcast.state == BroadcastState::Paused)
             || (mail.kind == MailKind::Step
-                && subject.step.is_some_and(|step| step.state == StepState::Paused))
+                && context.step.is_some_and(|step| step.state == StepState::Paused))
         {
             return Ok(Prepared::Held);
         }
@@ -159,7 +159,7 @@ impl<'a> Preparation<'a> {
                 )));
             }
             Some(facts) => facts,
-            None => subject.facts(self.app, tx, mail, to, self.now).await?,
+            None => context.facts(self.app, tx, mail, to, self.now).await?,
         };
         mail.facts = serde_json::to_string(&facts).ok();
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::consequences;
-use super::health::{Health, backoff};
+use super::health::{HealthJudge, backoff};
 use super::parcel::{Attempt, SendResult};
 use app::{App, UnitOfWork};
 use clock::Time;
@@ -39,7 +39,7 @@ pub async fn record(app: &App, results: &[SendResult]) -> db::Result<()> {
         let state =
             states.entry(&attempt.provider.id).or_insert_with(|| stored.of(&attempt.provider.id));
         correct_quota(state, attempt, outcomes, work.now);
-        let mut health = Health::new(state, attempt, outcomes.len(), &app.clock);
+        let mut health = HealthJudge::new(state, attempt, outcomes.len(), &app.clock);
         for (mail, outcome) in outcomes {
             let outcome = health.judge(mail, outcome.clone());
             let has_bounced = matches!(outcome, SendOutcome::Bounced(_));

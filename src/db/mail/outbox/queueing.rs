@@ -92,7 +92,7 @@ pub async fn enqueue_test(
 }
 
 /// Puts these entries' waiting confirmations before everyone else's.
-pub async fn favour(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+pub async fn move_to_first_round(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     if !entries.is_empty() {
         state::lock(conn).await?;
     }

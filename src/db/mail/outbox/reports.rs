@@ -29,7 +29,7 @@ pub async fn queues(conn: &mut Conn, now: Time) -> Result<Vec<Queue>> {
 }
 
 /// How many confirmations would leave before that of someone from a network that is new to us.
-pub async fn ahead_of_a_newcomer(conn: &mut Conn) -> Result<i64> {
+pub async fn ahead_of_new_network(conn: &mut Conn) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM outbox WHERE state = 'queued' AND priority = 0 AND round > 0
                AND round <= 1 + COALESCE((SELECT MIN(round) FROM outbox
                                           WHERE state = 'queued' AND priority = 0 AND round > 1), 1)";

@@ -69,14 +69,14 @@ impl Mail {
         Some(self.content.as_ref()?.reward()?.id)
     }
 
-    /// Whether it has left, or may have.
+    /// Whether the mail has been sent, or may have been.
     pub fn has_been_tried(&self) -> bool {
         self.state == MailState::Sent || self.attempts > 0 || self.lease.is_some()
     }
 
-    /// The only provider that may have it now.
+    /// The ID of the only provider that may carry the mail now, if it is pinned to one.
     pub fn pinned_to(&self, now: Time) -> Option<&str> {
-        self.transport.as_deref().filter(|_| self.pinned_until > Some(now))
+        if self.pinned_until > Some(now) { self.transport.as_deref() } else { None }
     }
 
     /// Whether the mail is in a parcel that may have arrived.

@@ -10,7 +10,7 @@ use crate::console::Console;
 use crate::products::counted;
 use crate::question::{Question, is_sure};
 use actions::mail::backlog::{self, MOST_TO_COUNT};
-use actions::mail::mail_admin::{self, Unwanted};
+use actions::mail::mail_admin::{self, CancelTarget};
 use app::Backlog;
 use clock::Time;
 use db::mail::outbox::reports::{self, Listed};
@@ -130,16 +130,16 @@ pub async fn ask_to_cancel(console: Console) -> Answer {
 }
 
 pub async fn cancel(console: Console, Form(form): Form) -> Answer {
-    let unwanted = match (
+    let target = match (
         form.parsed("id", "a mail's ID")?,
         form.parsed("kind", "a kind of mail")?,
         form.get("before").parse(),
     ) {
-        (Some(id), ..) => Unwanted::One(id),
-        (_, Some(kind), Ok(before)) if is_sure(&form) => Unwanted::Kind(kind, before),
+        (Some(id), ..) => CancelTarget::One(id),
+        (_, Some(kind), Ok(before)) if is_sure(&form) => CancelTarget::Kind(kind, before),
         _ => return console.redirect_with("/outbox/cancel", &form.only(&["kind"])),
     };
-    let notice = match mail_admin::cancel(&console.app, &console.actor(), unwanted).await? {
+    let notice = match mail_admin::cancel(&console.app, &console.actor(), target).await? {
         (0, _) => {
             "Nothing was cancelled, because that mail is on its way or no longer waiting.".into()
         }

@@ -118,7 +118,8 @@ pub async fn save(console: Console, Segments(id): Segments<Id>, Form(form): Form
         let senders =
             Senders { usual: sender.clone().unwrap_or(setup.senders.usual.clone()), bulk: None };
         if is_tested
-            && let Some(problem) = providers::try_out(app, &provider, &senders, "host").await?
+            && let Some(problem) =
+                providers::test_connection(app, &provider, &senders, "host").await?
         {
             return Err(Error::Conflict(format!("Nothing was saved. {problem}")));
         }

@@ -145,7 +145,8 @@ fn login(
         text::line(form.get(field), MAX_LOGIN_CHARS)
             .map_err(|problem| FieldError::new(field, problem))
     };
-    let (user, mut password) = (read("user")?, read("password")?);
+    let user = read("user")?;
+    let mut password = read("password")?;
     if preset == Preset::Google {
         // Google shows an app password in groups of four.
         password.retain(|c| !c.is_whitespace());

@@ -76,18 +76,21 @@ fn stored(product: &Product, kind: MailKind) -> Fields {
 }
 
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
-    let (product, kind) = (&console.product(&slug).await?, chosen_kind(&console)?);
+    let product = &console.product(&slug).await?;
+    let kind = chosen_kind(&console)?;
     let console = &console.editing(&stored(product, kind));
     console.answer(&Mails { console, product, kind })
 }
 
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
-    let (product, kind) = (&console.product(&slug).await?, chosen_kind(&console)?);
+    let product = &console.product(&slug).await?;
+    let kind = chosen_kind(&console)?;
     let stored = stored(product, kind);
     let edit =
         Edit::new(&form, &stored).with_markdown("text", stored.get("text"), Document::sample_mail);
     let saved = async {
-        let (form, actor) = (edit.checked()?, console.actor());
+        let form = edit.checked()?;
+        let actor = console.actor();
         // A product's validation accepts any answer's merge field, so changed text is checked here
         // against the questions that exist.
         for field in ["subject", "text"].into_iter().filter(|it| form.get(it) != stored.get(it)) {

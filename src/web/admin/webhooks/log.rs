@@ -71,7 +71,10 @@ pub async fn show_delivery(
 ) -> Answer {
     let endpoint = endpoints::get(&console.app, id).await?;
     let delivery = log::get(&console.app, endpoint.id, delivery).await?;
-    let payload = (console.hidden_codes.in_json(&payload(&endpoint, &delivery).to_string()))
+    let sent = payload(&endpoint, &delivery).to_string();
+    let payload = console
+        .hidden_codes
+        .in_json(&sent)
         .and_then(|json| serde_json::from_str::<serde_json::Value>(json.get()))
         .map_err(app::Error::fault)?;
     let payload = format!("{payload:#}");
@@ -83,11 +86,15 @@ pub async fn send_test(console: Console, Segments(id): Segments<Id>) -> Answer {
     console.redirect(&route(test.endpoint_id, &format!("/deliveries/{}", test.id)))
 }
 
-/// One delivery, or all in a state.
+/// Queues one delivery again, or all of those in a state.
 pub async fn replay(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
-    let (app, actor) = (&console.app, &console.actor());
+    let app = &console.app;
+    let actor = &console.actor();
     let queued = match form.parsed("delivery", "a delivery's ID")? {
-        Some(delivery) => log::replay(app, actor, id, delivery).await.map(|()| 1)?,
+        Some(delivery) => {
+            log::replay(app, actor, id, delivery).await?;
+            1
+        }
         None => {
             let state = form.parsed("state", "queued, delivered or failed")?;
             log::replay_all(app, actor, id, state.unwrap_or(DeliveryState::Failed)).await?

@@ -138,7 +138,8 @@ async fn update_webhook(
     let WebhookChanges { url, events, product, name, on } = changes;
     let mut endpoint = endpoints::get(&app, id).await?;
     if url.is_some() || events.is_some() || product.is_some() || name.is_some() {
-        let (old_url, old) = (endpoint.url.to_string(), Webhook::from(endpoint));
+        let old_url = endpoint.url.to_string();
+        let old = Webhook::from(endpoint);
         let product = product.or(old.product).filter(|slug| !slug.is_empty());
         let draft = Draft {
             url: url.unwrap_or(old_url),
@@ -237,7 +238,8 @@ async fn list_deliveries(
     Segments(id): Segments<Id>,
     Query(query): Query,
 ) -> Reply<Deliveries> {
-    let (id, paging) = (endpoints::get(&app, id).await?.id, Paging::read(&query, &["state"])?);
+    let id = endpoints::get(&app, id).await?.id;
+    let paging = Paging::read(&query, &["state"])?;
     let state = query.parsed("state", "queued, delivered or failed")?;
     let before = paging.cursor()?.map(|TimeCursor { time, id }| (time, id));
     let mut found = log::page(&app, id, state, before, paging.rows_to_read() as usize).await?;

@@ -10,7 +10,7 @@ use crate::guarded::Guarded;
 use crate::manage::request::{IdempotencyKey, Repeatable};
 use crate::manage::{Reply, time};
 use actions::mail::backlog;
-use actions::mail::mail_admin::{self, Unwanted};
+use actions::mail::mail_admin::{self, CancelTarget};
 use app::{Actor, Error};
 use domain::id::Id;
 use domain::mail::kind::MailKind;
@@ -82,12 +82,12 @@ async fn cancel_mail(
     actor: Extension<Actor>,
     JsonBody(body): JsonBody<UnwantedMail>,
 ) -> Reply<Cancelled> {
-    let unwanted = match (body.id, body.kind) {
-        (Some(id), None) => Unwanted::One(id),
-        (None, Some(kind)) => Unwanted::Kind(kind, Id::new(&app.clock)),
+    let target = match (body.id, body.kind) {
+        (Some(id), None) => CancelTarget::One(id),
+        (None, Some(kind)) => CancelTarget::Kind(kind, Id::new(&app.clock)),
         _ => return Err(Error::invalid("kind", Phrase::english("Give either id or kind.")).into()),
     };
-    let (cancelled, more) = mail_admin::cancel(&app, &actor, unwanted).await?;
+    let (cancelled, more) = mail_admin::cancel(&app, &actor, target).await?;
     Ok(Json(Cancelled { cancelled, more }))
 }
 

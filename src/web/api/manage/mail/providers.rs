@@ -175,7 +175,7 @@ impl MailProviderFields {
         let mut problem = None;
         if stored.is_none_or(|stored| stored.connection != provider.connection) {
             let setup = app.mail_setup().await?;
-            problem = providers::try_out(app, &provider, &setup.senders, "smtpUrl").await?;
+            problem = providers::test_connection(app, &provider, &setup.senders, "smtpUrl").await?;
         }
         providers::save(app, actor, id, &provider).await?;
         if let Some(place) = self.place {

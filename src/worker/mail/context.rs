@@ -30,7 +30,8 @@ use domain::products::{Product, Slug, Wording};
 use i18n::Language;
 use mail::facts::{Brand, Facts, Person};
 
-pub struct Subjects {
+/// The contexts of all the mails of one lease, which are read together.
+pub struct MailContexts {
     entries: HashMap<Id, Entry>,
     opted_out: HashSet<Id>,
     products: HashMap<Slug, Product>,
@@ -41,9 +42,9 @@ pub struct Subjects {
     steps: HashMap<Id, Step>,
 }
 
-/// What one mail is about.
+/// The entry, product, invite and campaign that one mail is about.
 #[derive(Clone, Copy)]
-pub struct Subject<'a> {
+pub struct MailContext<'a> {
     pub entry: Option<&'a Entry>,
     pub has_opted_out: bool,
     pub product: Option<&'a Product>,
@@ -56,7 +57,7 @@ pub struct Subject<'a> {
     pub passes: &'a [String],
 }
 
-impl Subjects {
+impl MailContexts {
     #[boxed]
     pub async fn load(app: &App, tx: &mut Tx, mails: &[&Mail]) -> db::Result<Self> {
         let entries = entries::by_ids(tx, &entry_ids(mails, |_| true)).await?;
@@ -83,7 +84,7 @@ impl Subjects {
         Ok(Self { entries, opted_out, products, places, invites, broadcasts, passes, steps })
     }
 
-    pub fn of(&self, mail: &Mail) -> Subject<'_> {
+    pub fn of(&self, mail: &Mail) -> MailContext<'_> {
         let entry = mail.entry_id.and_then(|id| self.entries.get(&id));
         let broadcast = mail.broadcast_id().and_then(|id| self.broadcasts.get(&id));
         let step = mail.step_id().and_then(|id| self.steps.get(&id));
@@ -96,7 +97,7 @@ impl Subjects {
             Some(id) if mail.kind.carries_passes() => self.passes.get(&id),
             _ => None,
         };
-        Subject {
+        MailContext {
             entry,
             has_opted_out: mail.entry_id.is_some_and(|id| self.opted_out.contains(&id)),
             product: slug.and_then(|slug| self.products.get(slug)),
@@ -114,7 +115,7 @@ fn entry_ids(mails: &[&Mail], is_wanted: fn(MailKind) -> bool) -> Vec<Id> {
     mails.iter().filter(|mail| is_wanted(mail.kind)).filter_map(|mail| mail.entry_id).collect()
 }
 
-impl Subject<'_> {
+impl MailContext<'_> {
     pub async fn recipient(self, tx: &mut Tx, mail: &Mail) -> db::Result<Option<EmailAddress>> {
         let address = match mail.kind.recipient() {
             Recipient::Given => mail.given_address().map(String::from),
