@@ -1,5 +1,5 @@
-//! What the product does. The form, the API and the command line all come through here, so that a
-//! rule cannot hold at one door and be missing at another.
+//! What the product does. The form, the API and the command line all call these actions, so that a
+//! rule cannot hold for one of them and be missing for another.
 
 pub mod access;
 pub mod backup;
@@ -45,9 +45,10 @@ pub async fn start(
     Ok((app, writes))
 }
 
-/// Runs a job's step for each item, so that one that keeps failing holds up none behind it.
-/// True if any item has more to do. A failure is given only once none has, so that the others go on
-/// at full speed and the failure is still reported.
+/// Runs a job's step for each item, so that an item that keeps failing holds up none behind it.
+///
+/// It returns true if any item has more to do. A failure is returned only once no item has, so that
+/// the others go on at full speed and the failure is still reported.
 async fn each_apart<T, E, F>(
     items: impl IntoIterator<Item = T>,
     step: impl Fn(T) -> F,
@@ -69,7 +70,7 @@ where
     }
 }
 
-/// The entries of each product, so that a step takes one product's lock at a time.
+/// Groups entries by their product, so that a step takes one product's lock at a time.
 fn by_product(entries: Vec<(Slug, Id)>) -> Vec<Vec<Id>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (product, id) in entries {

@@ -9,7 +9,8 @@ use db::team::audit::{self, Record};
 use domain::id::Id;
 use domain::products::Slug;
 
-/// The name that the audit log shows: an admin's address, an API key's name, or a part of ours.
+/// The name that the audit log shows: an admin's address, an API key's name, or the name of a part
+/// of the server.
 #[derive(Debug, Clone)]
 pub struct Actor(String);
 
@@ -22,7 +23,8 @@ impl Actor {
         Self::named("the command line")
     }
 
-    /// Records a deed in the transaction that does it. Its words must hold no visitor's address.
+    /// Adds a record to the audit log, in the transaction that does the deed. The record's text
+    /// must hold no visitor's address.
     pub async fn did(
         &self,
         app: &App,
@@ -33,8 +35,8 @@ impl Actor {
         audit::add(tx, &[self.record(&app.clock, product, None, deed)]).await
     }
 
-    /// Records a deed that changes nothing else, such as an export. An owner needs those most when
-    /// the database takes no writes, so the deed then goes to the log.
+    /// Records a deed that writes nothing else, such as an export. An owner needs exports most when
+    /// the database takes no writes, so the record then goes to the server's log instead.
     pub async fn did_only(
         &self,
         app: &App,

@@ -10,38 +10,42 @@ use limits::forecast::Forecast;
 #[derive(Clone, Default)]
 pub struct Backlog {
     pub measured_at: Time,
-    /// All that are queued.
+    /// How many mails are queued.
     pub mails: i64,
+    /// The age of the oldest queued mail.
     pub oldest: Duration,
-    /// Those that someone waits for.
+    /// How many of the queued mails a person is waiting for.
     pub awaited: i64,
-    /// With those that a running broadcast has yet to queue.
+    /// How many bulk mails are queued, or have yet to be queued by a running broadcast.
     pub bulk: i64,
     pub confirmations: i64,
-    /// The confirmations that would leave before that of someone from a network that is new to us.
+    /// How many confirmation mails would leave before that of a person from a network that is new
+    /// to us.
     pub ahead_of_newcomer: i64,
-    /// Until the last mail that waits for a retry, or for the second part of a broadcast, has its turn.
+    /// The time until the last mail that waits for a retry, or for the second part of a broadcast,
+    /// is due.
     pub held_for: Option<Duration>,
     pub has_retries: bool,
     pub forecast: Forecast,
 }
 
 impl Backlog {
-    /// For a confirmation whose network had made this many joins just before.
+    /// Estimates the delay of a confirmation mail whose network had made `earlier_joins` just
+    /// before.
     pub fn delay_after(&self, earlier_joins: i64) -> Option<Duration> {
         let ahead =
             self.ahead_of_newcomer.saturating_mul(earlier_joins + 1).min(self.confirmations);
         self.forecast.time_for_awaited(ahead.max(1))
     }
 
-    /// Until all that waits has left. `None` if nobody can know.
+    /// Estimates the time until all waiting mail has left. It is `None` if no estimate can be made.
     pub fn clears_in(&self) -> Option<Duration> {
         let awaited = self.forecast.time_for_awaited(self.awaited)?;
         let bulk = self.forecast.time_for_bulk(self.bulk, self.awaited)?;
         Some(awaited.max(bulk).max(self.held_for.unwrap_or_default()))
     }
 
-    /// Until so many more bulk mails have left, behind all that waits.
+    /// Estimates the time until this many further bulk mails have left, behind all waiting mail.
     pub fn time_for_more(&self, mails: i64) -> Option<Duration> {
         self.forecast.time_for_bulk(self.bulk.saturating_add(mails), self.awaited)
     }
@@ -64,6 +68,7 @@ impl Backlog {
         self.has_retries && !self.forecast.providers.iter().any(has_taken)
     }
 
+    /// Whether mail is printed in the terminal, and not sent.
     pub fn is_printed(&self) -> bool {
         self.forecast.providers.iter().any(|it| it.provider.is_terminal())
     }

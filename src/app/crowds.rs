@@ -1,6 +1,7 @@
-//! Lets a crowd in from one network, and leaves the limits of one client for what stays unproved.
+//! Request limits that let a crowd join from one network.
 //!
-//! A network spends its stock first. A join that confirms is refunded, so only a network whose joins
+//! Each network has a stock: an hourly number of requests that it may make beyond the limits of one
+//! client (see [`limits::stock`]). A join that confirms is refunded, so only a network whose joins
 //! do not confirm runs out.
 
 use domain::boxed;
@@ -16,8 +17,8 @@ use limits::hits::Limit;
 use limits::requests::Count;
 use limits::stock::{self, Part, Receipt};
 
-/// A code counts as wrong until it proves right. With few under way at once, a crowd's right codes
-/// cannot use up what its wrong ones may spend.
+/// A six-digit code is charged as wrong until it proves right. Few are checked at once, so that a
+/// crowd's right codes cannot use up the allowance for wrong ones.
 const GUESSES_AT_ONCE: usize = 8;
 /// A receipt is stored with each ticket, so the hash in it is short.
 const NETWORK_HASH_CHARS: usize = 16;
@@ -42,9 +43,9 @@ impl Crowds {
 
 /// What a join has cost its network.
 pub struct Charge {
-    /// For [`App::refund_join`].
+    /// The receipt that [`App::refund_join`] takes. It is `None` if nothing was charged.
     pub key: Option<String>,
-    /// The network's joins before it in this hour that have not confirmed.
+    /// How many earlier joins the network has made in this hour that have not confirmed.
     pub earlier_joins: i64,
 }
 
@@ -55,26 +56,28 @@ impl App {
         if bucket == Limit::ReadRequests { limits.read } else { limits.write }
     }
 
-    /// For a request that no crowd needs, such as one with a forged token.
+    /// Applies the limit of one client, with no stock. It suits requests that no crowd needs to
+    /// make, such as one with a forged token.
     #[boxed]
     pub async fn limit_client(&self, bucket: Limit, client: Client) -> Result<()> {
         self.limit(bucket, client, false).await
     }
 
-    /// For what anyone reads on the way to joining.
+    /// Limits the pages and calls that anyone reads on the way to joining.
     #[boxed]
     pub async fn limit_reads(&self, client: Client) -> Result<()> {
         self.limit(Limit::ReadRequests, client, self.has_stock(client)).await
     }
 
-    /// For the start of a sign-in, which has no captcha because it mails nobody.
+    /// Limits the start of a sign-in, which has no captcha because it mails nobody.
     #[boxed]
     pub async fn limit_sign_ins(&self, client: Client) -> Result<()> {
         self.limit(Limit::WriteRequests, client, self.has_stock(client)).await
     }
 
-    /// For a request that could cause mail, before anything in it is looked at. Until its captcha
-    /// has passed it stores nothing, so it is a read. Without a captcha, this is its only limit.
+    /// Limits a request that could cause mail, before anything in it is looked at. The request
+    /// stores nothing until its captcha has passed, so it counts as a read. Without a captcha it
+    /// counts as a write, and this is its only limit.
     #[boxed]
     pub async fn limit_attempt(&self, client: Client) -> Result<()> {
         if self.has_stock(client) {
@@ -103,14 +106,15 @@ impl App {
         Ok(Charge { key: Some(receipt.to_string()), earlier_joins })
     }
 
-    /// For a join whose solution has been charged before.
+    /// Reads the network's count without adding to it, for a join whose captcha solution has been
+    /// charged before.
     #[boxed]
     pub async fn charge_nothing(&self, client: Client) -> Charge {
         let joins = self.spend(Part::Joins, &self.network_of(client), 0).await;
         Charge { key: None, earlier_joins: joins.requests as i64 }
     }
 
-    /// `joins` are the network's, counting this one.
+    /// Refuses a join that is over a limit. `joins` is the network's count, including this join.
     async fn admit_join(&self, client: Client, joins: u64, is_easy: bool) -> Result<()> {
         if !self.has_stock(client) {
             return Ok(());
@@ -119,7 +123,8 @@ impl App {
         if joins > stock::JOINS {
             self.limit_requests(Limit::NetworkJoins, rate, &client.as_named()).await?;
         }
-        // Otherwise a script would fetch all its challenges while they are easy.
+        // Easy challenges stop passing soon after the stock runs out. Otherwise a script would
+        // fetch all its challenges while they are easy.
         if is_easy && joins > stock::JOINS + stock::LATE_EASY_JOINS {
             self.count_hit(Limit::NetworkJoins);
             return Err(Error::Captcha(CaptchaFailure::Wrong));
@@ -141,7 +146,8 @@ impl App {
         }
     }
 
-    /// How many challenges the network has had since its stock ran out. `None` while it has some.
+    /// Counts a challenge, and gives how many the network has had since its stock ran out. It is
+    /// `None` while the network has stock left.
     #[boxed]
     pub async fn challenges_past_stock(&self, client: Client) -> Option<u32> {
         let network = self.network_of(client);
@@ -188,7 +194,7 @@ impl App {
         }
     }
 
-    /// Each with how many stocks it has.
+    /// Gives the holders that a guess is charged to, each with the number of stocks that it has.
     fn payers_of_guess(&self, client: Client) -> Vec<(String, u64)> {
         if self.config.limits.write.is_none() {
             return Vec::new();
@@ -232,7 +238,8 @@ impl App {
         limited
     }
 
-    /// Where nothing proves a join, a stock would only be a higher limit for scripts.
+    /// Whether the client's network has a stock. Without a captcha or a relay's key, a stock would
+    /// only be a higher limit for scripts.
     pub fn has_stock(&self, client: Client) -> bool {
         client.is_relayed || !matches!(self.config.captcha, CaptchaConfig::None)
     }
@@ -243,7 +250,8 @@ impl App {
         hash
     }
 
-    /// A holder is a network's hash or a proxy's name.
+    /// Adds to a holder's count for one part of its stock. An amount of zero only reads the count,
+    /// and a negative one refunds. A holder is a network's hash or a proxy's name.
     async fn spend(&self, part: Part, holder: &str, amount: i64) -> Count {
         self.limiter.add(counter(part, holder), amount, stock::WINDOW).await
     }

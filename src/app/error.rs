@@ -27,14 +27,15 @@ pub enum Error {
     InvalidCode,
     #[error("{}", self.explanation())]
     NotFound,
-    /// Not found, where the caller named something other than an address of ours.
+    /// The caller named something that does not exist, in a field and not in the URL. The text says
+    /// what.
     #[error("{0}")]
     Missing(&'static str),
     #[error("{}", self.explanation())]
     InviteRedeemed,
     #[error("{}", self.explanation())]
     InviteExpired,
-    /// The thing is not in a state to have this done to it.
+    /// The action does not apply to its target in the target's present state.
     #[error("{0}")]
     Conflict(String),
     /// A conflict that a visitor reads, in their language.

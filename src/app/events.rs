@@ -38,7 +38,7 @@ pub async fn queue(
     deliveries::add(tx, &queued).await
 }
 
-/// All of a payload's `data` but the address, which is never stored with it.
+/// Builds a payload's `data`, without the email address, which is never stored with a delivery.
 fn data(event: &Event, entry: Option<&Entry>) -> Map<String, Value> {
     let mut data = event.detail.clone();
     let mut put = |name: &str, value: Value| data.insert(name.into(), value);

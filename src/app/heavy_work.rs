@@ -11,8 +11,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use crate::{Error, Result};
 
 pub const MIB: usize = 1024 * 1024;
-/// What large work may take together, and so the most that one piece of work can have. The limits
-/// on pictures and workbooks follow from it.
+/// The memory that all large work may take together, and so the most that one piece of work can
+/// have. The limits on pictures and workbooks follow from it.
 pub const MAX_WORK_BYTES: usize = 120 * MIB;
 /// Work that fits in this has memory of its own, so that a sign-in never waits behind a workbook.
 pub const SMALL_WORK_BYTES: usize = 24 * MIB;
@@ -64,8 +64,8 @@ impl HeavyWork {
         running.await.map_err(Error::fault)
     }
 
-    /// For work in several steps. Its holder must not ask for a second share, since two such
-    /// holders could wait for each other.
+    /// Reserves memory for work that takes several steps. The holder must not ask for a second
+    /// share, since two such holders could wait for each other.
     #[boxed]
     pub async fn reserve(&self, bytes: usize) -> Result<Share> {
         if bytes > MAX_WORK_BYTES {

@@ -14,19 +14,19 @@ use db::lock_name;
 use domain::id::Id;
 
 pub const KEYS_KEPT_FOR: Duration = DAY;
-/// Longer than a request may take. A call with no result by then has died.
+/// This is longer than a request may take, so a call with no result by then has died.
 const PRESUMED_DEAD_AFTER: Duration = Duration::from_secs(20);
 
-/// Hashes of the caller and their key, and of what they ask.
+/// `key_hash` is a hash of the caller and their key, and `request_hash` is a hash of what they ask.
 pub struct IdempotentRequest {
     pub key_hash: String,
     pub request_hash: String,
 }
 
 pub enum Claim {
-    /// The caller is to do it, and then to [`finish`] or [`release`] it.
+    /// The request is new. The caller carries it out, and then calls [`finish`] or [`release`].
     Ours(IdempotentCall),
-    /// With the result of the first time.
+    /// The request has been carried out before, with this result.
     Done(String),
     UnderWay,
 }
@@ -55,7 +55,8 @@ where
     let result = action(call.id).await;
     match &result {
         Ok(value) => finish(app, call, serde_json::to_string(value).map_err(Error::fault)?).await?,
-        // It may have got part of the way, so a retry keeps its ID, and need not wait.
+        // The action may have got part of the way, so a retry keeps its ID. The claim is backdated
+        // so that the retry need not wait.
         Err(Error::Overloaded(_) | Error::Fault(_)) => {
             save(app, IdempotentCall { started_at: call.started_at - PRESUMED_DEAD_AFTER, ..call })
                 .await?
@@ -65,7 +66,8 @@ where
     result
 }
 
-/// An earlier claim that has had no result for `dead_after` is taken over.
+/// Claims the request's key. An earlier claim that has had no result for `dead_after` is taken
+/// over.
 #[boxed]
 pub async fn claim(app: &App, request: &IdempotentRequest, dead_after: Duration) -> Result<Claim> {
     let (key_hash, request_hash) = (request.key_hash.clone(), request.request_hash.clone());
@@ -94,7 +96,7 @@ pub async fn finish(app: &App, call: IdempotentCall, result: String) -> Result<(
     save(app, IdempotentCall { result: Some(result), ..call }).await
 }
 
-/// Nothing was done, so the key is free for a request that is put right.
+/// Frees the key of a request that was refused, so that a corrected request can use it.
 #[boxed]
 pub async fn release(app: &App, call: IdempotentCall) -> Result<()> {
     let mut tx = app.db.write().await?;

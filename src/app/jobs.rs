@@ -37,7 +37,7 @@ impl JobTracker {
         }
     }
 
-    /// The jobs that have taken a step. A command has none.
+    /// Gives the jobs that have taken a step. A process that only runs a command has none.
     pub fn all(&self) -> Vec<Progress> {
         self.by_name().values().cloned().collect()
     }

@@ -99,7 +99,7 @@ pub struct App {
     pub backlog: Mutex<Arc<Backlog>>,
     pub products: ProductCache,
     pub pages: page_cache::PageCache,
-    /// Those that are not saved yet.
+    /// The page views that this node has counted and not yet saved.
     pub views: Mutex<db::page::funnel::Changes>,
     pub own_pictures: OwnPictures,
     pub places: Arc<ReadBatcher<Id, Option<db::line::ranks::Place>>>,
@@ -107,7 +107,7 @@ pub struct App {
     pub api_calls: Arc<ReadBatcher<(Id, Tier), Usage>>,
     pub job_waker: JobWaker,
     pub writes: mpsc::Sender<Write>,
-    /// Held while an uploaded import is read through.
+    /// This lock is held while an uploaded import is read through.
     pub reading_upload: tokio::sync::Mutex<()>,
     pub referral_codes: Box<dyn Fn() -> ReferralCode + Send + Sync>,
 }
@@ -208,7 +208,8 @@ impl App {
         }
     }
 
-    /// Takes one use of an allowance, and says when, or refuses with its real numbers.
+    /// Takes one use of an allowance and gives the time of that use. If none is left, the error
+    /// carries the allowance's numbers.
     #[boxed]
     pub async fn allow(&self, tx: &mut Tx, allowance: Allowance, subject: &str) -> Result<Time> {
         let now = self.clock.now();
@@ -238,11 +239,11 @@ async fn load_keys(db: &Db, config: &Config) -> db::Result<Keys> {
     Ok(Keys::new(&current, previous, &hashing))
 }
 
-/// Also makes it the one that other crates use.
+/// Gives the cryptography for TLS, and installs it as the default that other crates use.
 pub fn tls_provider() -> Arc<rustls::crypto::CryptoProvider> {
     #[allow(deprecated, reason = "ring lacks post-quantum TLS, but builds far faster than aws-lc")]
     let provider = rustls::crypto::ring::default_provider();
-    // Fails only when one is installed already.
+    // Installing fails only when a default is installed already.
     let _ = provider.clone().install_default();
     Arc::new(provider)
 }

@@ -18,7 +18,7 @@ use mail::{Provider, Senders};
 
 pub struct MailSetup {
     pub version: Option<Id>,
-    /// In the order in which they are tried.
+    /// The providers, in the order in which they are tried.
     pub providers: Vec<Arc<Provider>>,
     pub senders: Senders,
     /// False while the sender is one that we made up from the server's name.
@@ -28,7 +28,7 @@ pub struct MailSetup {
 }
 
 impl MailSetup {
-    /// A provider that is among `known`, and unchanged, keeps its connections.
+    /// Reads the set-up. A provider that is among `known`, and unchanged, keeps its connections.
     async fn read(
         conn: &mut Conn,
         config: &Config,
@@ -103,7 +103,8 @@ impl MailSetupCache {
 }
 
 impl App {
-    /// As last read, which misses another node's change for a few seconds at most.
+    /// Gives the set-up as it was last read, which misses another node's change for a few seconds
+    /// at most.
     pub fn known_mail_setup(&self) -> Arc<MailSetup> {
         self.mail_setup.lock().clone()
     }
@@ -133,7 +134,8 @@ impl App {
         Ok(setup)
     }
 
-    /// What the providers can take from now on, whatever is waiting.
+    /// Forecasts what the providers can take from now on, without regard to the mail that is
+    /// waiting.
     #[boxed]
     pub async fn mail_forecast(&self, conn: &mut Conn) -> db::Result<Forecast> {
         let shared = state::get(conn).await?;

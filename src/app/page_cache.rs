@@ -68,7 +68,7 @@ impl PartialEq for PageInputs {
     }
 }
 
-/// A rendering is good for whoever has the same inputs.
+/// A rendering can be served to any request that has the same inputs.
 pub struct RenderedSections {
     pub inputs: SectionInputs,
     pub html: Arc<str>,
@@ -91,7 +91,7 @@ pub struct PageCache {
     pub contents: Cache<(Slug, Arc<Content>)>,
     /// Logos, pictures and link previews.
     pub files: Cache<File>,
-    /// How many wait in each long line.
+    /// The number of people waiting, for each product whose line is long.
     pub counts: Cache<i64>,
     pub sections: Cache<Arc<RenderedSections>>,
     pub for_newcomers: Cache<Arc<RenderedPage>>,

@@ -10,7 +10,8 @@ use crate::{App, Error, Result};
 use i18n::Phrase;
 
 pub const LENGTHS: RangeInclusive<usize> = 10..=1000;
-/// 19 MiB, so the queue hashes one at a time, and guessers cannot take more than one core.
+/// A hash takes 19 MiB, so the queue runs one at a time, and guessers cannot take more than one
+/// core.
 const HASH_BYTES: usize = Params::DEFAULT_M_COST as usize * 1024;
 
 impl App {
@@ -28,7 +29,8 @@ impl App {
             .map_err(|error| Error::fault(anyhow::anyhow!("{error}")))
     }
 
-    /// Takes as long without a hash, so that its speed does not tell who is an admin.
+    /// Checks a password. It takes as long without a hash as with one, so that its speed does not
+    /// tell who is an admin.
     #[boxed]
     pub async fn verify_password(&self, password: &str, hash: Option<&str>) -> Result<bool> {
         let password = password.to_owned();

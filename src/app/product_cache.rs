@@ -23,7 +23,7 @@ impl Default for ProductCache {
 }
 
 impl ProductCache {
-    /// Another node's change can go unseen for a second.
+    /// Gives the product. Another node's change to it can go unseen for a second.
     #[boxed]
     pub async fn get(&self, db: &Db, slug: &Slug, now: Time) -> Result<Arc<Product>> {
         let key = slug.as_str();

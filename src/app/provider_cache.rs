@@ -13,7 +13,7 @@ pub type Providers = Arc<[SignInProvider]>;
 type Failures = HashMap<String, (Time, String)>;
 
 pub struct ProviderCache {
-    /// The list for visitors' pages is its only entry.
+    /// This cache has one entry: the list of providers that visitors' pages offer.
     pub offered: Cache<Providers>,
     failures: Mutex<Failures>,
 }

@@ -21,7 +21,7 @@ impl App {
         Client::identify(peer, headers, &self.config.limits, &confirmed)
     }
 
-    /// Reads what was confirmed in the console of any node, and gives that.
+    /// Reloads the proxies that were confirmed in the console of any node, and returns them.
     #[boxed]
     pub async fn load_confirmed_proxies(&self) -> db::Result<Vec<Proxy>> {
         let limits = &self.config.limits;

@@ -58,7 +58,7 @@ impl<'a> UnitOfWork<'a> {
         Self::within(app, app.db.write().await?, [slug.clone()].into(), &[]).await
     }
 
-    /// Starts on the entry that a verified token opens, and gives it as it is under the lock.
+    /// Locks the entry that a verified token opens, and gives the entry as it is under the lock.
     #[boxed]
     pub async fn on_token(app: &'a App, token: &Token) -> Result<(Self, Entry)> {
         let work = Self::on_entries(app, &[token.subject]).await?;
@@ -71,6 +71,7 @@ impl<'a> UnitOfWork<'a> {
         self.mails.push(mail);
     }
 
+    /// Queues an event for webhooks and sequences.
     pub fn announce(&mut self, event: Event) {
         event.entry_id.into_iter().for_each(|id| self.locked.note_change(id));
         self.events.push(event);

@@ -11,10 +11,11 @@ use tempfile::SpooledTempFile;
 
 use crate::{Error, Result};
 
-/// A public body is no larger, so the usual one opens no file.
+/// A file up to this size stays in memory. No public request's body is larger, so the usual request
+/// opens no file.
 const IN_MEMORY_BYTES: usize = 64 * 1024;
-/// Above the limit of every field that takes a file. Of a larger file only the size is kept, so that
-/// its form can be refused beside that field.
+/// This is above the limit of every field that takes a file. Of a larger file only the size is
+/// kept, so that its form can be refused beside that field.
 const MAX_KEPT_BYTES: usize = 32 * 1024 * 1024;
 
 #[derive(Debug, Clone)]
@@ -54,7 +55,7 @@ impl Upload {
         })
     }
 
-    /// All that was sent, in bytes.
+    /// The number of bytes that were sent, including any that were not kept.
     pub fn size(&self) -> usize {
         self.size
     }
@@ -63,7 +64,7 @@ impl Upload {
         self.hash.clone().finalize()
     }
 
-    /// The whole file, and never a part of it. This blocks.
+    /// Reads the whole file, and fails if only a part was kept. This blocks the thread.
     pub fn read(&self) -> Result<Vec<u8>> {
         if self.size > MAX_KEPT_BYTES {
             return Err(Error::fault(io::Error::from(io::ErrorKind::FileTooLarge)));

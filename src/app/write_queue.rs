@@ -22,22 +22,24 @@ use limits::hits::Limit;
 pub struct Join {
     pub product: Slug,
     pub address: EmailAddress,
-    /// From [`suppressions::hash`]. Made before the join queues, to spare the writer that work.
+    /// The result of [`suppressions::hash`]. It is made before the join queues, to spare the writer
+    /// that work.
     pub address_hash: String,
     pub solved: Option<Solved>,
     /// How many mails its network has asked for just before.
     pub earlier_joins: i64,
     pub network_hash: Option<String>,
-    /// The stock that it was taken from.
+    /// The receipt for the network's stock that the join was charged to.
     pub stock_key: Option<String>,
-    /// It gets a ticket like any other, so that its script does not learn what gave it away.
+    /// A join that filled the honeypot gets a ticket like any other, so that its script does not
+    /// learn what gave it away.
     pub filled_honeypot: bool,
-    /// `None` only asks for the link, and adds nobody.
+    /// This is `None` for a request that only asks for the link, and adds nobody.
     pub signup: Option<Signup>,
 }
 
 impl Join {
-    /// One that has met no limit, and no captcha.
+    /// Makes a join that has been charged to no limit, and has solved no captcha.
     pub fn new(app: &App, product: &Slug, address: &EmailAddress, signup: Option<Signup>) -> Self {
         Self {
             product: product.clone(),
@@ -60,7 +62,8 @@ pub struct Signup {
     pub language: Option<Language>,
     pub source: Source,
     pub joined_by: JoinedBy,
-    /// The wording for their confirmation mail and its page, unless our form has shown them one.
+    /// The wording of consent for the confirmation mail and its page. It is used unless our form
+    /// has shown one.
     pub consent: Option<String>,
     /// The shared code or guest pass that they have brought.
     pub code_id: Option<Id>,
@@ -68,7 +71,7 @@ pub struct Signup {
 }
 
 impl Signup {
-    /// The wording that the entry keeps.
+    /// The wording of consent that the entry keeps.
     pub fn wording(&self) -> Option<&str> {
         self.door.consent_shown.as_deref().or(self.consent.as_deref())
     }
@@ -77,9 +80,9 @@ impl Signup {
 /// How a public join came.
 #[derive(Default)]
 pub struct Door {
-    /// The same for a form that is sent again, which then gets the same ticket.
+    /// This key is the same for a form that is sent again, which then gets the same ticket.
     pub form_key: Option<String>,
-    /// The wording that a form of ours showed.
+    /// The wording of consent that a form of ours showed.
     pub consent_shown: Option<String>,
 }
 
@@ -99,7 +102,7 @@ pub enum Joined {
     MailedAgain,
     CoolingDown,
     NotOnTheList,
-    /// A filled honeypot.
+    /// The honeypot was filled.
     Ignored,
     /// A form that was sent again, whose ticket may have friends by now.
     Repeated,
@@ -130,7 +133,7 @@ pub struct Addition {
     pub join: Join,
     pub assurance: Assurance,
     pub actor: Actor,
-    /// For the audit log.
+    /// The text for the audit log.
     pub deed: &'static str,
 }
 
@@ -196,7 +199,7 @@ impl Write {
         }
     }
 
-    /// The size of its one part that can be large.
+    /// The size of the write's answers, which are its only part that can be large.
     pub fn bytes(&self) -> usize {
         self.join().and_then(|join| join.signup.as_ref()).map_or(0, |signup| signup.answers.len())
     }

@@ -151,8 +151,8 @@ impl Store {
         }
     }
 
-    /// If the load brings nothing, those who waited all load at once. Taking turns would make the
-    /// last of them sit through every other's failure.
+    /// Waits for another caller's load. If that brings nothing, all who waited load at once, since
+    /// taking turns would make the last of them sit through every other's failure.
     async fn wait_for(
         &self,
         load: CancellationToken,

@@ -95,13 +95,13 @@ impl Time {
         text
     }
 
-    /// Zero when `earlier` is not earlier.
     pub fn in_zone(self, zone: &jiff::tz::TimeZone) -> jiff::ZonedDateTime {
         jiff::Timestamp::from_millisecond(self.0)
             .unwrap_or_default()
             .to_zoned_datetime(zone.clone())
     }
 
+    /// The time from `earlier` to this time. It is zero if `earlier` is in fact later.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(u64::try_from(self.0.saturating_sub(earlier.0)).unwrap_or(0))
     }
@@ -148,12 +148,12 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// Stands at the present, and moves only by [`Clock::advance`].
+    /// Makes a clock that stands at the present, and moves only by [`Clock::advance`].
     pub fn stopped() -> Self {
         Self::stopped_at(Self::default().now().0)
     }
 
-    /// The same, at so many milliseconds since 1970.
+    /// Makes a stopped clock that stands at this many milliseconds since 1970.
     pub fn stopped_at(millis: i64) -> Self {
         Self { stopped_at: Some(Arc::new(AtomicI64::new(millis))), ..Self::default() }
     }

@@ -9,7 +9,7 @@ pub struct Column {
 }
 
 impl Column {
-    /// The getter is there for its type.
+    /// The getter is never called. It only tells the compiler the field's type.
     pub fn of<S, T: Type<Any>>(name: &'static str, _: fn(&S) -> &T) -> Self {
         Self { name, is_number: T::type_info() == <i64 as Type<Any>>::type_info() }
     }

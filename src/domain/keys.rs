@@ -52,7 +52,7 @@ pub type KeyId = [u8; 2];
 pub struct Keys {
     current: (KeyId, Key),
     previous: Option<(KeyId, Key)>,
-    /// Never rotates, since its hashes are kept for good.
+    /// This key never rotates, since its hashes are kept for good.
     hashing: Key,
 }
 
@@ -83,7 +83,7 @@ impl Keys {
         std::iter::once(&self.current).chain(&self.previous)
     }
 
-    /// A MAC for a cookie to hold.
+    /// Makes a MAC of a message, in hex, for a cookie or a form to hold.
     pub fn seal(&self, label: &str, message: &str) -> String {
         self.current.1.hex_mac(label, message)
     }
@@ -94,7 +94,8 @@ impl Keys {
         })
     }
 
-    /// Text that can be read back only with the same `secret`, and cannot be altered unnoticed.
+    /// Encrypts text so that it can be read back only with the same `secret`, and cannot be altered
+    /// unnoticed.
     pub fn encrypt(&self, secret: &str, text: &str) -> Option<String> {
         Some(BASE64URL_NOPAD.encode(&self.encrypt_with(rand::random(), secret, text)?))
     }
@@ -136,7 +137,8 @@ impl Keys {
         self.hashing.mac(label, text.as_bytes())
     }
 
-    /// Stands in for an address or a network wherever only equality matters.
+    /// Makes a keyed hash, which stands in for an address or a network wherever only equality
+    /// matters.
     pub fn hash(&self, label: &str, text: &str) -> String {
         self.hashing.hex_mac(label, text)
     }

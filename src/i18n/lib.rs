@@ -146,7 +146,8 @@ impl Phrase {
         Self { language, ..self }
     }
 
-    /// Where ranks are hidden, a message gives way to its twin that ends in `-applying`, if it has one.
+    /// Where ranks are hidden, a message is replaced by the one whose key adds `-applying`, if
+    /// there is one.
     pub fn for_applicants(self, is_for_applicants: bool) -> Self {
         Self { is_for_applicants, ..self }
     }

@@ -27,18 +27,19 @@ pub struct Allowance {
     pub window: Window,
 }
 
-/// Slides, or a stranger could send ten mails around midnight.
+/// This window slides, or a stranger could cause ten mails around midnight.
 pub const MAILBOX: Allowance = Allowance::sliding(Limit::Mailbox, 5, DAY);
 pub const SIGN_INS_PER_CLIENT: Allowance =
     Allowance::sliding(Limit::SignInsPerClient, 10, Duration::from_secs(15 * 60));
-/// Above what one client can reach, and not applied to a browser that has signed in before.
+/// This is more than one client can reach, and is not applied to a browser that has signed in
+/// before.
 pub const SIGN_INS_PER_ACCOUNT: Allowance = Allowance::sliding(Limit::SignInsPerAccount, 50, HOUR);
 /// Unknown codes, for each client on our pages and for each mailbox at the gate.
 pub const CODE_GUESSES: Allowance =
     Allowance::sliding(Limit::CodeGuesses, 10, Duration::from_secs(15 * 60));
 /// Wrong six-digit codes for one address, whether or not it is on a list.
 pub const WRONG_CODES: Allowance = Allowance::sliding(Limit::WrongCodes, 10, DAY);
-/// For each address that is typed, whether or not it is an admin's.
+/// Resets are counted for each address that is typed, whether or not it is an admin's.
 pub const PASSWORD_RESETS: Allowance = Allowance::sliding(Limit::PasswordResets, 5, DAY);
 pub const DATA_REQUESTS: Allowance = Allowance::sliding(Limit::DataRequests, 5, HOUR);
 pub const OWNER_MESSAGES: Allowance = Allowance::sliding(Limit::OwnerMessages, 5, HOUR);
@@ -154,7 +155,7 @@ impl Allowance {
         Ok((1..=count).map(usage).collect())
     }
 
-    /// Returns the use that was taken at `taken_at`.
+    /// Gives back the use that was taken at `taken_at`.
     #[boxed]
     pub async fn give_back(
         self,

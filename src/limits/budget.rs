@@ -56,7 +56,7 @@ impl Bucket {
         }
     }
 
-    /// How long until it can pay for one.
+    /// How long until the bucket can pay for one send.
     pub fn wait(&self, priority: Priority) -> Duration {
         Duration::from_micros(
             (self.debt + self.budget.interval - self.credit(priority)).max(0) as u64

@@ -73,7 +73,8 @@ impl Capacity {
         let allows = |quota: &Rate| {
             let (windows, rest) = split(later, quota.period);
             let alone = self.quota_allows(quota, priority, later, ahead);
-            // What a long window frees up can still leave only as fast as the shorter ones let it.
+            // Mail that a long window frees up can still leave only as fast as the shorter windows
+            // allow.
             let shorter = quotas.iter().filter(|other| other.period < quota.period && windows > 0);
             let since = shorter
                 .map(|other| {
@@ -117,7 +118,7 @@ impl Capacity {
     }
 }
 
-/// Into whole periods, and what is left over.
+/// Splits a length of time into whole periods and what is left over.
 fn split(time: Duration, period: Duration) -> (i64, Duration) {
     let (time, period) = (time.as_millis(), period.as_millis());
     ((time / period) as i64, Duration::from_millis((time % period) as u64))

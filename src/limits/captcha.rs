@@ -67,7 +67,7 @@ impl Captcha {
                 if provider.checks_site_key {
                     form.push(("sitekey", site_key));
                 }
-                // Boxed, or every join would set aside room for it.
+                // The future is boxed, or every join would set aside room for it.
                 Box::pin(self.ask_provider(verify_url, &form, now)).await.map(|()| None)
             }
         }

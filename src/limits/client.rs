@@ -17,8 +17,8 @@ const NETWORK_BITS: u32 = 48;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Client {
     pub address: IpAddr,
-    /// The proxy that named the address, with its own, unless the owner has confirmed it.
-    /// It may have passed on what the visitor wrote.
+    /// The proxy that named the address, and the proxy's own address, unless the owner has
+    /// confirmed that proxy. An unconfirmed proxy may have passed on what the visitor wrote.
     pub unconfirmed_proxy: Option<(Proxy, IpAddr)>,
     /// The request says that it was forwarded, but by a peer whose header is not read.
     pub untrusted_proxy: bool,
@@ -85,7 +85,8 @@ impl Client {
         client
     }
 
-    /// The present address is a proxy's, which says that its own client is `next`.
+    /// Moves on one hop: the present address is a proxy's, which says that its own client is
+    /// `next`.
     fn take_word_of(&mut self, proxy: Proxy, is_confirmed: bool, next: IpAddr) {
         if !is_confirmed && self.unconfirmed_proxy.is_none() {
             self.unconfirmed_proxy = Some((proxy, self.address));
@@ -98,13 +99,13 @@ impl Client {
         prefix(self.address, CLIENT_BITS)
     }
 
-    /// What shares one stock.
+    /// The client's network, whose clients share one stock.
     pub fn network(&self) -> String {
         prefix(self.address, NETWORK_BITS)
     }
 }
 
-/// Some proxies add the port.
+/// Parses one address of a forwarding header. Some proxies add the port.
 pub fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
     let hop = str::from_utf8(hop).ok()?.trim();
     let address = (hop.trim_matches(['[', ']']).parse::<IpAddr>().ok())
@@ -123,8 +124,8 @@ fn prefix(address: IpAddr, bits: u32) -> String {
     }
 }
 
-/// The client as far as no visitor can choose it, for what bounds the guessing of a secret.
-/// Behind a proxy that is not confirmed, that is the proxy itself.
+/// Writes the address that no visitor can choose, for the limits that bound the guessing of a
+/// secret. Behind a proxy that is not confirmed, that is the proxy's own address.
 impl fmt::Display for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let address = self.unconfirmed_proxy.map_or(self.address, |(_, peer)| peer);

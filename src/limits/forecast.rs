@@ -13,7 +13,7 @@ const HORIZON: Duration = days(100 * 365);
 
 #[derive(Clone, Default)]
 pub struct Forecast {
-    /// In the order in which they are tried.
+    /// The providers, in the order in which they are tried.
     pub providers: Vec<Capacity>,
     pub brake: Brake,
     /// Mails a second that have really been leaving, while no limit of ours held them back.
@@ -21,12 +21,13 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    /// Until this many mails that someone waits for have left. `None` if nobody can know.
+    /// Estimates the time until this many mails that someone waits for have left. It is `None` if
+    /// no estimate can be made.
     pub fn time_for_awaited(&self, mails: i64) -> Option<Duration> {
         self.time_for(mails, Priority::Personal, &[]).map(|time| time.max(self.at_pace(mails)))
     }
 
-    /// Until this many bulk mails have left, behind `awaited` others.
+    /// Estimates the time until this many bulk mails have left, behind `awaited` others.
     pub fn time_for_bulk(&self, mails: i64, awaited: i64) -> Option<Duration> {
         if self.brake.is_on() && mails > 0 {
             return None;
@@ -76,7 +77,8 @@ impl Forecast {
             .unwrap_or_default()
     }
 
-    /// `ahead` is what each provider has to send first.
+    /// Finds by bisection the first second by which the providers can have taken `mails`. `ahead`
+    /// is what each provider has to send first.
     fn time_for(&self, mails: i64, priority: Priority, ahead: &[i64]) -> Option<Duration> {
         let suffices = |seconds: u32| {
             let each = self.providers.iter().zip(ahead.iter().chain(std::iter::repeat(&0)));

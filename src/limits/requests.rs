@@ -58,7 +58,8 @@ impl RequestLimiter {
         (count.requests > rate.count.into()).then_some(count.window_left)
     }
 
-    /// Counts a request, and says how many came before it in this window. None, if the backend fails.
+    /// Counts a request, and says how many came before it in this window. That is zero if the
+    /// backend fails.
     #[boxed]
     pub async fn count_earlier(&self, key: BucketKey, window: Duration) -> u32 {
         let count = self.add(key, 1, window).await.requests.saturating_sub(1);

@@ -1,5 +1,5 @@
-//! What a network may do in an hour before the limits of one client apply to it. A conference, a
-//! campus or a mobile carrier is one network.
+//! A network's stock: what the network may do in an hour before the limits of one client apply to
+//! it. A conference, a campus or a mobile carrier is one network.
 
 use std::fmt;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use config::Proxy;
 
 pub const WINDOW: Duration = HOUR;
 pub const JOINS: u64 = 300;
-/// What a wrong code spends of the joins.
+/// A wrong code costs a network this many joins of its stock.
 pub const WRONG_CODE: i64 = 5;
 /// A crowd can spend its whole stock on joining before anyone has typed a code. So codes are still
 /// looked at then, until this many were wrong.
@@ -22,11 +22,11 @@ pub const PER_UNCONFIRMED_PROXY: u64 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
 pub enum Part {
-    /// Those that have not confirmed.
+    /// Joins that have not confirmed.
     Joins,
     /// Pages, challenges, hints and forms that are sent back.
     Reads,
-    /// Those that no captcha has passed, such as the start of a sign-in.
+    /// Writes that have passed no captcha, such as the start of a sign-in.
     Writes,
     WrongCodes,
 }
@@ -44,9 +44,9 @@ impl Part {
 /// Says where a join was charged. It is kept with the ticket, for the refund.
 #[derive(Debug, PartialEq)]
 pub struct Receipt {
-    /// A keyed hash.
+    /// A keyed hash of the network.
     pub network: String,
-    /// After this, the stock is a new one, which the join never spent.
+    /// After this time the network has a new stock, which the join never spent.
     pub window_ends_at: Time,
     pub proxy: Option<Proxy>,
 }

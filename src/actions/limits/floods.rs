@@ -12,10 +12,11 @@ use domain::line::life::Status;
 use domain::line::paging::Sort;
 use domain::products::Slug;
 
-/// Enough to tell, however large a flood is.
+/// This many of the latest joins are enough to detect a flood of any size.
 pub const JOINS_LOOKED_AT: i64 = 3000;
 
-/// Among the latest joins of the past week. Each is counted by the filter that would remove it.
+/// Finds floods among the latest joins of the past week. Each flood's size is counted with the
+/// filter that would remove it.
 #[boxed]
 pub async fn find(app: &App, product: &Slug) -> db::Result<Vec<Flood>> {
     let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);

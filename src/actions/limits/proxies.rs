@@ -1,4 +1,4 @@
-//! The proxies that requests come through, and the owner's word that they are theirs.
+//! Lists the proxies that requests come through, and lets the owner confirm theirs.
 
 use domain::boxed;
 use strum::VariantArray;
@@ -9,9 +9,9 @@ use config::Proxy;
 use db::{lock_name, settings};
 
 pub struct Proxies {
-    /// In the console, where that can also be taken back.
+    /// The proxies that were confirmed in the console, where that can also be taken back.
     pub confirmed: Vec<Proxy>,
-    /// Those that requests have come through since yesterday.
+    /// The unconfirmed proxies that requests have come through since yesterday.
     pub unconfirmed: Vec<Proxy>,
 }
 
@@ -51,7 +51,8 @@ pub async fn set_confirmed(
     Ok(())
 }
 
-/// For `doctor`. A proxy that is not confirmed is no failure, since people still get in.
+/// Gives the warning that `doctor` prints. An unconfirmed proxy is not a failure, since people
+/// still get in.
 pub async fn warning(app: &App) -> db::Result<Option<String>> {
     let names = Vec::from_iter(read(app).await?.unconfirmed.iter().map(Proxy::to_string)).join(",");
     if names.is_empty() {

@@ -9,7 +9,7 @@ use db::products::{self, Creation};
 use domain::products::Slug;
 use i18n::Phrase;
 
-/// An empty slug is made from the name.
+/// Parses the slug that the owner typed, or makes one from the name if they typed none.
 pub fn choose(name: &str, slug: &str) -> Result<Slug> {
     let slug = match slug.trim() {
         "" => {
@@ -22,8 +22,8 @@ pub fn choose(name: &str, slug: &str) -> Result<Slug> {
     slug.map_err(|why| Error::invalid("slug", Phrase::english(format!("Choose a slug: {why}."))))
 }
 
-/// Until somebody joins, the new slug also becomes the one that rows and other programs know it by.
-/// Gives that one.
+/// Changes the slug in links. Until somebody joins, the new slug also becomes the key that rows and
+/// other programs know the product by. Returns that key.
 #[boxed]
 pub async fn change(app: &App, actor: &Actor, slug: &Slug, new: Slug) -> Result<Slug> {
     let mut work = UnitOfWork::on_product(app, slug).await?;

@@ -51,11 +51,12 @@ pub async fn all(app: &App) -> Result<Vec<Product>> {
     Ok(products::all(&mut *app.db.read().await?).await?)
 }
 
+/// Creates a product that does not exist yet, if the server is set to do so at its first join.
 pub async fn create_on_join(app: &App, product: &Product) -> Result<()> {
     if !app.config.create_products_on_join || get(app, &product.slug).await.is_ok() {
         return Ok(());
     }
-    // Boxed, or every join would set aside room for it.
+    // The future is boxed, or every join would set aside room for it.
     Box::pin(ensure(app, product.slug.clone())).await.map_err(|error| match error {
         Error::Invalid(_) => Error::UnknownProduct,
         other => other,
@@ -92,7 +93,7 @@ fn require_created(outcome: Creation) -> Result<()> {
     Err(Error::invalid("slug", Phrase::english(why)))
 }
 
-/// An empty slug is made from the name.
+/// Creates a product. If `slug` is empty, one is made from the name.
 #[boxed]
 pub async fn create(
     app: &App,
@@ -111,6 +112,8 @@ pub async fn create(
     Ok(product)
 }
 
+/// Creates the products that `WAITLIST_PRODUCTS` names. Without that setting, a server that has no
+/// product gets one named `launch`.
 pub async fn create_configured(app: &App) -> anyhow::Result<()> {
     let slugs = match &app.config.products {
         Some(slugs) => slugs.clone(),
@@ -185,6 +188,7 @@ async fn take_home_from_others(app: &App, home: &Slug) -> Result<()> {
     Ok(())
 }
 
+/// Like [`update`], within a unit of work that the caller commits.
 pub async fn revise(
     work: &mut UnitOfWork<'_>,
     actor: &Actor,
@@ -227,7 +231,7 @@ pub async fn revise(
     }
     if product.settings.boost != before.boost {
         product.counters.reranked_to = Some(0);
-        // A short list is then right at once. The worker finishes a long one.
+        // One step reranks a short list at once. The worker finishes a long one.
         rerank::advance(work, slug).await?;
     }
     rewards::follow_settings(work, slug, &before).await?;

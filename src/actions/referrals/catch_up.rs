@@ -1,5 +1,5 @@
-//! After a change to a product's rewards, gives each person those that they had reached already.
-//! It goes a stretch at a time, so that joins go on beside it.
+//! After a change to a product's rewards, gives each person the rewards that they had reached
+//! already. It takes a range of positions at a time, so that joins go on beside it.
 
 use super::grants;
 use crate::each_apart;
@@ -10,12 +10,13 @@ use domain::products::Slug;
 
 const POSITIONS_PER_STEP: i64 = 2000;
 
-/// A short list is then right at once. The worker finishes a long one.
+/// Starts the catch-up and takes its first step, which finishes a short list. The worker finishes a
+/// long one.
 pub async fn start(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     advance(work, slug, 0).await
 }
 
-/// Does one stretch for each product that needs it. False when there was none.
+/// Takes one step for each product that needs it. False if no product did.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let slugs = reward_catch_up::under_way(&mut *app.db.read().await?).await?;

@@ -17,19 +17,22 @@ use domain::products::Slug;
 use domain::referrals::credit::{Credit, CreditState, Flag};
 use domain::webhooks::event::{Event, EventKind};
 
-/// `None` once the entry is erased.
+/// Gives the hashed mailbox of an entry, or `None` once the entry is erased.
 pub fn mailbox(app: &App, entry: &Entry) -> Option<Mailbox> {
     Some((entry.product.clone(), app.keys.hash("mailbox", &entry.address()?.mailbox())))
 }
 
-/// Stored among the spent mailboxes where a friend has spent theirs on a ticket that credits nobody
-/// yet. That friend can still count, and no other of their mailbox can. If the mailbox stayed free,
-/// a second address of it would show a stranger that the ticket's address is a member's.
+/// Gives the key that reserves a mailbox for one friend.
+///
+/// The key is stored among the spent mailboxes when a friend spends theirs on a ticket that credits
+/// nobody yet. That friend can still count, and no other address of their mailbox can. If the
+/// mailbox stayed free, a second address of it would show a stranger that the ticket's address is a
+/// member's.
 pub fn reservation(app: &App, friend: &Entry) -> Mailbox {
     (friend.product.clone(), app.keys.hash("reserved mailbox", &friend.id.to_string()))
 }
 
-/// Whether mails and webhooks tell of a credit, and it earns rewards. An import is silent.
+/// Whether a credit causes mails and webhooks, and earns rewards. An import's credits are silent.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Telling {
     Aloud,
@@ -82,7 +85,8 @@ pub async fn award(
         let state = if !line.settings.referrals {
             CreditState::ReferralsOff
         } else if referrer.standing.shown_status(work.now).is_out() {
-            // For someone rejected in silence a friend counts, or their page would tell them.
+            // This goes by the shown status. A friend still counts for a referrer who was rejected
+            // without being told, or their page would give the rejection away.
             CreditState::ReferrerAway
         } else if mailbox(work.app, referrer).as_ref() == Some(&friend_mailbox) {
             CreditState::OwnMailbox
@@ -91,7 +95,8 @@ pub async fn award(
         } else {
             spent.get(&friend_mailbox).copied().unwrap_or(CreditState::Counted)
         };
-        // All is judged now, so that it makes no difference who confirms first.
+        // Every rule is applied now, even for a pending referrer, so that it makes no difference
+        // who confirms first.
         let earns = state == CreditState::Counted;
         let is_disputed = work
             .locked
@@ -146,7 +151,8 @@ pub async fn award(
     credits::spend(&mut work.tx, &newly_spent, CreditState::MailboxCounted).await
 }
 
-/// Gives those of the credits that have waited for these referrers which now count or are in review.
+/// Ends the wait of the credits of these just-confirmed referrers. Returns the credits that now
+/// count or are in review.
 async fn end_waiting(work: &mut UnitOfWork<'_>, referrers: &[Id]) -> db::Result<Vec<Credit>> {
     let product = |id: &Id| work.locked.product(&work.locked.entry(*id)?.product);
     let (on, off): (Vec<_>, Vec<_>) =
@@ -155,7 +161,7 @@ async fn end_waiting(work: &mut UnitOfWork<'_>, referrers: &[Id]) -> db::Result<
     credits::end_waiting(&mut work.tx, &on, CreditState::Counted).await
 }
 
-/// Does all that follows when credits first count. Their referrers are loaded.
+/// Does all that follows when credits first count. Their referrers must be loaded.
 pub async fn count(
     work: &mut UnitOfWork<'_>,
     credits: &[Credit],
@@ -181,8 +187,8 @@ pub async fn count(
     Ok(())
 }
 
-/// For friends whom our own export shows as in review. Their referrers may come later in the file,
-/// so the credits wait for [`restore_waiting`].
+/// Restores the credits of friends whom our own export shows as in review. Their referrers may come
+/// later in the file, so the credits wait for [`restore_waiting`].
 pub async fn restore_disputed(work: &mut UnitOfWork<'_>, friends: &[Id]) -> db::Result<()> {
     let mut restored = Vec::new();
     for friend in friends.iter().filter_map(|id| work.locked.entry(*id)) {

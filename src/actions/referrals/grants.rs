@@ -24,11 +24,12 @@ use i18n::Phrase;
 struct Claim {
     entry: Entry,
     reward: Reward,
-    /// `None` until it is granted.
+    /// This is `None` until the reward is granted.
     grant: Option<Grant>,
 }
 
-/// For loaded entries whose referrals have just risen. It costs nothing below the first reward.
+/// Grants what is due to loaded entries whose referrals have just risen. It runs no statement for
+/// an entry below the first reward.
 pub async fn after_referrals(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
     let has_reached_any = |id: &Id| {
         let Some(entry) = work.locked.entry(*id) else { return false };
@@ -120,7 +121,8 @@ async fn decide(
         } else if !is_mailable {
             GrantState::Unclaimed
         } else if pool.left > 0 && coupons::give(&mut work.tx, slug, reward.id, entry.id).await? {
-            // Codes that go to those who were owed one have just been added, so the owner knows.
+            // A coupon for someone who was owed one has just been added by the owner, who needs no
+            // warning.
             if before != Some(GrantState::Owed) {
                 warn_if_low(work, slug, &reward, *pool);
             }
@@ -160,7 +162,7 @@ fn new_grant(work: &mut UnitOfWork<'_>, entry: &Entry, reward: &Reward) -> Grant
     }
 }
 
-/// Those of these claims' people to whom the mail worker would send a reward's mail.
+/// Gives the entries among these claims to which the mail worker would send a reward's mail.
 async fn among_subscribed(work: &mut UnitOfWork<'_>, claims: &[Claim]) -> db::Result<HashSet<Id>> {
     let mut hashes = HashMap::new();
     for Claim { entry, .. } in claims {
@@ -175,7 +177,8 @@ async fn among_subscribed(work: &mut UnitOfWork<'_>, claims: &[Claim]) -> db::Re
     Ok(hashes.into_keys().collect())
 }
 
-/// The grants whose mail is queued and not yet written, and so will bring a coupon that is given now.
+/// Gives the grants whose mail is queued and not yet written. Such a mail will carry a coupon that
+/// is given now, so no second mail is needed.
 async fn unwritten_mails(
     work: &mut UnitOfWork<'_>,
     claims: &[Claim],
@@ -196,7 +199,8 @@ async fn unwritten_mails(
     Ok(mails.iter().filter_map(|it| Some((it.entry_id?, it.reward_id()?))).collect())
 }
 
-/// Takes the pool as it was before a coupon was given.
+/// Alerts the owner if giving one coupon has made the pool low or empty. `before` is the pool
+/// before that coupon was given.
 fn warn_if_low(work: &mut UnitOfWork<'_>, product: &Slug, reward: &Reward, before: Pool) {
     let after = before.after_giving();
     if after.left == 0 || (after.is_low() && !before.is_low()) {

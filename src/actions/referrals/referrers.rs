@@ -18,7 +18,8 @@ use domain::referrals::code::GivenCode;
 #[derive(Clone, Copy)]
 pub enum Referrer<'a> {
     Member(Id),
-    /// With its tie, unless its time is up and it credits nobody.
+    /// A ticket, with its tie. The tie is `None` once the ticket's time is up, and the link then
+    /// credits nobody.
     Ticket(Option<&'a Tie>),
 }
 
@@ -31,7 +32,8 @@ impl Referrer<'_> {
     }
 }
 
-/// By our own codes, those of tickets, and those that imported entries had elsewhere.
+/// The referrers that some codes name. A code can be a member's, a ticket's, or one that an
+/// imported entry had in another tool.
 #[derive(Default)]
 pub struct Referrers {
     members: HashMap<(Slug, String), Id>,
@@ -51,6 +53,7 @@ impl Referrers {
         referrers(&trip.make(conn).await?)
     }
 
+    /// Adds the look-ups to a trip, and returns the function that reads their answers.
     pub fn ask(
         trip: &mut Trip,
         keys: &Keys,
@@ -81,7 +84,8 @@ impl Referrers {
         })
     }
 
-    /// A ticket's code always names it, whatever has become of its address.
+    /// Gives whom a code names. A ticket's code always names that ticket, whatever has become of
+    /// its address.
     pub fn named_by(&self, product: &Slug, code: &GivenCode) -> Option<Referrer<'_>> {
         let key = (product.clone(), code.to_string());
         if let Some(serial) = self.serials.get(&key) {

@@ -100,7 +100,8 @@ pub async fn decide(
         let Some(referrer) = work.locked.change_standing(credit.referrer_id) else { continue };
         let counts = decision.state_for(credit) == CreditState::Counted;
         let by = i64::from(counts) - i64::from(credit.state == CreditState::Counted);
-        // A credit from before they came back is outside their score, whether or not it counts.
+        // A credit from before the referrer came back is outside their score, whether or not it
+        // counts.
         if referrer.came_back_at.is_some_and(|time| credit.created_at < time) {
             referrer.unscored_referrals += by;
         }
@@ -133,7 +134,8 @@ pub struct Shown {
     pub newest: Time,
 }
 
-/// Decides those and none that came since, in short transactions.
+/// Decides the flagged credits that the owner was shown, and none that came since, in short
+/// transactions.
 #[boxed]
 pub async fn decide_flagged(
     app: &App,

@@ -38,7 +38,7 @@ async fn begin<'a>(app: &'a App, product: &Slug, id: RewardId) -> Result<(UnitOf
     Ok((work, title))
 }
 
-/// Gives the coupons that are left to those who have been owed one longest.
+/// Gives the coupons that are left to the people who have been owed one longest.
 async fn serve_owed(work: &mut UnitOfWork<'_>, product: &Slug, id: RewardId) -> db::Result<()> {
     let mut pool = coupons::pools(&mut work.tx, product).await?.of(id);
     while pool.left > 0 && pool.owed > 0 {

@@ -13,10 +13,10 @@ use domain::line::address::EmailAddress;
 use domain::referrals::credit::{Credit, Flag};
 use domain::referrals::lookalikes;
 
-/// The longest lists that are published have about half as many.
+/// The longest published lists have about half this many domains.
 pub const MAX_THROWAWAY_DOMAINS: usize = 300_000;
 
-/// For credits that have just been stored, whose friends are loaded.
+/// Flags the suspect ones among credits that have just been stored. Their friends must be loaded.
 pub async fn flag(work: &mut UnitOfWork<'_>, new: &[Credit]) -> db::Result<()> {
     let address =
         |credit: &Credit| Some((credit.friend_id, work.locked.entry(credit.friend_id)?.address()?));
@@ -61,7 +61,8 @@ pub async fn flag(work: &mut UnitOfWork<'_>, new: &[Credit]) -> db::Result<()> {
     labels::add_flags(&mut work.tx, &flagged).await
 }
 
-/// Adds to the list, or replaces it. It flags friends who confirm from now on. Gives its length.
+/// Adds to the list of throwaway domains, or replaces it, and returns its length. The list affects
+/// only friends who confirm from now on.
 #[boxed]
 pub async fn set_throwaway_domains(
     app: &App,

@@ -22,12 +22,12 @@ const HINT_CHARS: usize = PREFIX.len() + 6;
 pub struct Draft<'a> {
     pub name: &'a str,
     pub scopes: Vec<Scope>,
-    /// `None` for all.
+    /// The one product that the key may reach, or `None` for all.
     pub product: Option<&'a str>,
     pub tier: Tier,
 }
 
-/// Gives the secret, which is not kept.
+/// Creates a key and returns its secret, which is not stored.
 pub async fn create(app: &App, actor: &Actor, draft: Draft<'_>) -> Result<String> {
     let refuse = |field, why: &str| Err(Error::invalid(field, Phrase::english(why)));
     let name = text::line(draft.name, MAX_NAME_CHARS)
@@ -98,7 +98,7 @@ pub async fn count_call(app: &Arc<App>, key: &ApiKey) -> Result<Usage> {
     Ok(usage)
 }
 
-/// In one commit. Keys are locked in order, so that nodes cannot deadlock.
+/// Counts a batch of calls in one commit. Keys are locked in order, so that nodes cannot deadlock.
 async fn count_calls(app: Arc<App>, calls: Vec<(Id, Tier)>) -> db::Result<Vec<Usage>> {
     let (mut tx, mut usages) = (app.db.write().await?, BTreeMap::new());
     for (id, tier) in BTreeMap::from_iter(calls.iter().copied()) {

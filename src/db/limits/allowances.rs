@@ -14,7 +14,7 @@ pub async fn uses_from(conn: &mut Conn, hash: &str, start: Time) -> Result<(i64,
     sqlx::query_as(sql).bind(hash).bind(start).fetch_one(conn).await
 }
 
-/// Each use of these, with its time.
+/// Looks up each use of these subjects, with its time.
 pub fn uses_of(hashes: &[String]) -> Lookup<(String, Time)> {
     let sql = "SELECT u.subject_hash, u.used_at FROM jsonb_each($1, '$') AS r
                CROSS JOIN allowance_uses u WHERE u.subject_hash = r.value->>0";

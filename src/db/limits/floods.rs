@@ -1,17 +1,18 @@
-//! The latest joins, as far as they can tell of a flood.
+//! The latest joins, with the columns that show a flood.
 
 use crate::{Conn, Result};
 use clock::Time;
 use domain::limits::flood::RecentJoin;
 use domain::products::Slug;
 
-/// Those that came through a form or the public API, the newest first.
+/// Gives the joins that came through a form or the public API, the newest first.
 pub async fn recent_joins(
     conn: &mut Conn,
     product: &Slug,
     since: Time,
     limit: i64,
 ) -> Result<Vec<RecentJoin>> {
+    // The `+ 0` and `|| ''` keep the planner on the index of each entry's mail.
     let sql = "
         SELECT id, email_key, network_hash, created_at, status,
                CASE WHEN status = 'pending' THEN (SELECT MIN(finished_at + 0) FROM outbox

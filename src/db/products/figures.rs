@@ -36,7 +36,8 @@ impl Changes {
         *self.0.entry((product.clone(), kind, name)).or_default() += by;
     }
 
-    /// Counts the labels that one entry gains or loses. Those of its answers come and go together.
+    /// Counts the labels that one entry gains or loses. The labels of an entry's answers come and
+    /// go together, so each question is counted once.
     pub fn add_labels<'a>(
         &mut self,
         product: &Slug,
@@ -53,14 +54,16 @@ impl Changes {
         }
     }
 
-    /// A source can say who someone was, so its name leaves the funnel with its last entry.
+    /// Saves the changes. A source can say who someone was, so its name leaves the funnel with its
+    /// last entry.
     pub async fn save(self, conn: &mut Conn) -> Result<()> {
         let sources = self.save_keeping_sources(conn).await?;
         let sources = Vec::from_iter(sources.iter().map(|(product, name)| (product, name)));
         funnel::forget_sources(conn, &sources).await
     }
 
-    /// Gives the sources that have lost their last entry.
+    /// Saves the changes and leaves the funnel alone. Returns the sources that have lost their last
+    /// entry.
     pub async fn save_keeping_sources(self, conn: &mut Conn) -> Result<Vec<(Slug, String)>> {
         let changed = self.0.into_iter().filter(|(_, by)| *by != 0);
         let mut rows: Vec<_> =

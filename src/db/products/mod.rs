@@ -18,7 +18,7 @@ use clock::Time;
 use domain::line::life::Status;
 use domain::products::{Counters, MAX_PRODUCTS, Product, Settings, Slug};
 
-/// By any slug that it has had.
+/// Finds a product by any slug that it has had.
 pub async fn get(conn: &mut Conn, slug: &Slug) -> Result<Option<Product>> {
     sqlx::query_as(
         "SELECT * FROM products WHERE deleted_at IS NULL
@@ -43,7 +43,8 @@ pub enum Creation {
     NoRoom,
 }
 
-/// Keeps others from taking a slug, and gives the product that has or had it, with when that was deleted.
+/// Keeps other transactions from taking a slug. Gives the product that has or had the slug, with
+/// the time when that product was deleted, if it was.
 pub async fn lock_slug(tx: &mut Tx, slug: &Slug) -> Result<Option<(Slug, Option<Time>)>> {
     lock_name(tx, "products").await?;
     let sql = "SELECT slug, deleted_at FROM products WHERE slug = COALESCE((SELECT product FROM product_slugs WHERE slug = $1), $1)";
@@ -63,8 +64,8 @@ pub async fn add_slug(conn: &mut Conn, product: &Slug, slug: &Slug) -> Result<()
     sqlx::query(sql).bind(slug).bind(product).execute(conn).await.map(drop)
 }
 
-/// Puts all of a product's rows under another slug. Only for one that nobody has joined, whose rows
-/// are few, and whose slug is in no ticket's code.
+/// Puts all of a product's rows under another slug. This is only for a product that nobody has
+/// joined, whose rows are few, and whose slug is in no ticket's code.
 pub async fn move_rows(conn: &mut Conn, from: &Slug, to: &Slug) -> Result<()> {
     let columns = Table::find(conn, "products")
         .await?
@@ -182,7 +183,8 @@ pub async fn save_settings(conn: &mut Conn, product: &Product, before: &Settings
     write.bind(&product.slug).bind(to_json(&stored)?).execute(conn).await.map(drop)
 }
 
-/// Those that are being reordered, or whose unused turns have passed a tenth of the line.
+/// Selects the products that are being reordered, or whose unused turns have passed a tenth of the
+/// line.
 pub const TO_REORDER: &str = "
         SELECT slug FROM products p WHERE deleted_at IS NULL AND (reranked_to IS NOT NULL
             OR COALESCE(turns_fixed_until, 0) <= $1 AND (renumbered_to IS NOT NULL
@@ -212,7 +214,7 @@ pub async fn counts(conn: &mut Conn, slug: &Slug) -> Result<HashMap<Status, i64>
     Ok(sqlx::query_as(sql).bind(slug).fetch_all(conn).await?.into_iter().collect())
 }
 
-/// The slug for links to the product that rows know by this one.
+/// Gives the slug in links of the product whose rows are under `slug`.
 pub async fn address(conn: &mut Conn, slug: &Slug) -> Result<Slug> {
     Ok(get(conn, slug).await?.and_then(|it| it.settings.address).unwrap_or_else(|| slug.clone()))
 }

@@ -59,7 +59,7 @@ pub async fn advance(conn: &mut Conn, slug: &Slug, limit: i64) -> Result<bool> {
             sqlx::query(sql).bind(slug).bind(limit).execute(&mut *conn).await?.rows_affected();
     }
     if deleted < limit as u64 {
-        // An upload holds addresses too.
+        // Imports are deleted too, since an uploaded file holds addresses.
         for sql in
             ["DELETE FROM imports WHERE product = $1", "DELETE FROM products WHERE slug = $1"]
         {

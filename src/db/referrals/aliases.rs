@@ -30,7 +30,7 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<String>> {
         .await
 }
 
-/// Some tools make a code from the person's name.
+/// Deletes the aliases of these entries, since some tools make a code from the person's name.
 pub async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql = "DELETE FROM aliases WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(entries)).await

@@ -1,4 +1,4 @@
-//! Rewards' single-use coupons. Whoever changes one holds its product's lock.
+//! Rewards' single-use coupons. A caller that changes a coupon must hold the lock of its product.
 
 use std::collections::BTreeMap;
 
@@ -53,7 +53,8 @@ async fn count(
     changes.save(conn).await
 }
 
-/// Leaves out those that the product has, or has had. Gives how many are new.
+/// Adds coupons to a pool, leaving out codes that the product has or has had. Returns how many are
+/// new.
 pub async fn add(
     conn: &mut Conn,
     product: &Slug,

@@ -33,7 +33,7 @@ pub async fn set_states(conn: &mut Conn, states: &[(Id, CreditState)]) -> Result
     hold_for_rows(conn, sql, Touches::writes("credits"), states).await
 }
 
-/// Gives the credits that wait for these referrers their next state, and gives them. A disputed one
+/// Moves the credits that wait for these referrers to `state`, and returns them. A disputed credit
 /// goes to review in place of counting.
 pub async fn end_waiting(
     conn: &mut Conn,
@@ -50,7 +50,7 @@ pub async fn end_waiting(
     Lookup::new(sql, Touches::writes("credits"), &rows, |row| Credit::from_row(row)).on(conn).await
 }
 
-/// For referrers who are erased. What has not counted for them never will.
+/// Ends the waiting and disputed credits of referrers who are erased, since those will never count.
 pub async fn end_uncounted(conn: &mut Conn, referrers: &[Id]) -> Result<()> {
     let sql = "
         UPDATE credits SET state = 'referrer_away', flag = NULL
@@ -61,7 +61,7 @@ pub async fn end_uncounted(conn: &mut Conn, referrers: &[Id]) -> Result<()> {
     remove_disputed_labels(conn, friends).await
 }
 
-/// For entries that are deleted. Their friends then came through nobody's link.
+/// Deletes the credits of referrers who are deleted. Their friends are then left with no referrer.
 pub async fn forget_referrers(conn: &mut Conn, referrers: &[Id]) -> Result<()> {
     let sql = "DELETE FROM credits WHERE referrer_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                RETURNING friend_id";
@@ -77,11 +77,13 @@ async fn remove_disputed_labels(conn: &mut Conn, friends: Vec<(Id,)>) -> Result<
     labels::remove(conn, &Vec::from_iter(friends.into_iter().map(label))).await
 }
 
-/// A friend and their referrer, each with an address.
+/// A friend's ID and address, and then those of their referrer.
 pub type Pair = (Id, String, Id, String);
 
 /// The friends who have confirmed and have no credit, and whose referrer is pending.
 pub async fn missing_waiting(conn: &mut Conn, product: &Slug) -> Result<Vec<Pair>> {
+    // The `+ 0` keeps the planner off the index of positions, so that it finds friends by their
+    // referrer.
     let sql = "SELECT f.id, f.email, r.id, r.email FROM entries r CROSS JOIN entries f
                WHERE r.product = $1 AND r.status = 'pending' AND f.referred_by = r.id
                  AND f.position + 0 IS NOT NULL
@@ -89,8 +91,10 @@ pub async fn missing_waiting(conn: &mut Conn, product: &Slug) -> Result<Vec<Pair
     sqlx::query_as(sql).bind(product).fetch_all(conn).await
 }
 
-/// Of the disputed credits that wait, deletes those that have no referrer here, and puts in review
-/// those whose referrer has confirmed. Gives the friends of the latter.
+/// Settles the disputed credits that wait after an import. It deletes those that have no referrer
+/// here, puts in review those whose referrer has confirmed, and returns the friends of the latter.
+///
+/// The `|| ''` keeps the planner on the primary key of entries.
 pub async fn settle_imported_disputes(conn: &mut Conn, product: &Slug) -> Result<Vec<Id>> {
     let sql = "
         DELETE FROM credits WHERE product = $1 AND flag = 'disputed' AND state = 'waiting'
@@ -105,7 +109,7 @@ pub async fn settle_imported_disputes(conn: &mut Conn, product: &Slug) -> Result
     sqlx::query_scalar(sql).bind(product).fetch_all(conn).await
 }
 
-/// What is worth the owner's eye about how these friends joined.
+/// Looks up the flag, if any, that each of these friends earns by when and where they joined.
 pub fn flags(friends: &[Id]) -> Lookup<(Id, Option<Flag>)> {
     // Each subquery has a limit, so a referrer with a huge following costs no more than another.
     static SQL: LazyLock<String> = LazyLock::new(|| {
@@ -158,6 +162,8 @@ pub async fn spend(conn: &mut Conn, mailboxes: &[Mailbox], state: CreditState) -
 /// Deletes the credits of these friends of a pending referrer. One that waited has spent its
 /// friend's mailbox, so the reservation that comes with each friend is stored in its place.
 pub async fn take_back(conn: &mut Conn, friends: &[(Id, Mailbox)]) -> Result<()> {
+    // The `|| ''` keeps the planner off any index of states, so that it finds credits by their
+    // friend.
     let rows = Vec::from_iter(friends.iter().map(|(id, (product, hash))| (id, product, hash)));
     for sql in [
         "INSERT INTO spent_mailboxes (product, mailbox_hash, credit_state)
@@ -266,7 +272,7 @@ pub async fn flagged(
     query.bind(limit).fetch_all(conn).await
 }
 
-/// The friends of the oldest of those, up to a time.
+/// Gives the friends of a referrer's oldest flagged credits in one of `states`, up to a time.
 pub async fn flagged_until(
     conn: &mut Conn,
     product: &Slug,
@@ -289,7 +295,7 @@ pub async fn count_flagged(conn: &mut Conn, product: &Slug) -> Result<i64> {
     sqlx::query_scalar(sql).bind(product).fetch_one(conn).await
 }
 
-/// How many of those count only once they are accepted.
+/// How many of a product's flagged credits count only once they are accepted.
 pub async fn count_in_review(conn: &mut Conn, product: &Slug) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM credits
                WHERE product = $1 AND flag IS NOT NULL AND state = 'in_review'";

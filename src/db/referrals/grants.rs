@@ -1,5 +1,5 @@
-//! Who has been granted which reward. Whoever changes a grant holds its product's lock, except to
-//! note what became of its mail.
+//! Who has been granted which reward. A caller that changes a grant must hold the lock of its
+//! product, except to note what became of the grant's mail.
 
 use super::coupons::OWED;
 use crate::mail::outbox::Mail;
@@ -28,7 +28,7 @@ pub async fn get(conn: &mut Conn, entry: Id, reward: RewardId) -> Result<Option<
     Ok(of_entries(conn, &[entry]).await?.into_iter().find(|grant| grant.reward_id == reward))
 }
 
-/// Takes each grant with the state that it had, which is `None` for a new one.
+/// Saves grants. Each comes with the state that it had before, which is `None` for a new grant.
 pub async fn save(conn: &mut Conn, grants: &[(Grant, Option<GrantState>)]) -> Result<()> {
     let (mut rows, mut debts) = (Vec::new(), figures::Changes::default());
     for (grant, before) in grants {
@@ -88,7 +88,7 @@ pub async fn note_outcomes(conn: &mut Conn, mails: &[&Mail]) -> Result<()> {
     for_rows(conn, sql, &Vec::from_iter(outcomes)).await
 }
 
-/// A coupon that was given stays spent.
+/// Deletes the grants of these entries. A coupon that was given stays spent.
 pub async fn forget(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql = "DELETE FROM grants WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                RETURNING product, reward_id, state";
@@ -115,7 +115,7 @@ pub struct EarnedReward {
     pub code: Option<String>,
 }
 
-/// For the owner, and for a person's own download.
+/// Lists an entry's rewards, for the owner and for a person's own download.
 pub async fn earned_by(conn: &mut Conn, product: &Slug, entry: Id) -> Result<Vec<EarnedReward>> {
     let grants = of_entries(conn, &[entry]).await?;
     let Some(product) = products::get(conn, product).await? else { return Ok(Vec::new()) };

@@ -23,7 +23,7 @@ pub async fn set_progress(conn: &mut Conn, product: &Slug, position: Option<i64>
     sqlx::query(sql).bind(product).bind(position).execute(conn).await.map(drop)
 }
 
-/// Those between two positions, the first excluded, who have referrals that can earn a reward.
+/// Gives the entries between two positions, the first excluded, whose referrals can earn a reward.
 pub async fn referrers(conn: &mut Conn, product: &Slug, after: i64, to: i64) -> Result<Vec<Entry>> {
     let sql = select_entry!(
         "FROM entries e WHERE product = $1 AND position > $2 AND position <= $3

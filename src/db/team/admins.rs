@@ -22,7 +22,7 @@ pub struct Admin {
 }
 
 impl Admin {
-    /// With no password yet, and so no way to sign in.
+    /// Makes an admin who has no password yet, and so no way to sign in.
     pub fn new(id: Id, address: &EmailAddress, role: Role) -> Self {
         let (email, email_key) = (address.as_typed().into(), address.key());
         Self {
@@ -63,7 +63,7 @@ pub async fn by_address(conn: &mut Conn, address: &EmailAddress) -> Result<Optio
         .await
 }
 
-/// The oldest first.
+/// Gives all admins, the oldest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<Admin>> {
     sqlx::query_as("SELECT * FROM admins ORDER BY id").fetch_all(conn).await
 }
@@ -115,7 +115,7 @@ pub async fn replace_recovery_codes(conn: &mut Conn, id: Id, hashes: &[String]) 
     for_rows(conn, sql, &Vec::from_iter(hashes.iter().map(|hash| (id, hash)))).await
 }
 
-/// False if there is no such code left.
+/// Spends a recovery code. False if the admin has no such code left.
 pub async fn use_recovery_code(conn: &mut Conn, id: Id, hash: &str) -> Result<bool> {
     let sql = "DELETE FROM recovery_codes WHERE admin_id = $1 AND code_hash = $2";
     Ok(sqlx::query(sql).bind(id).bind(hash).execute(conn).await?.rows_affected() > 0)

@@ -22,7 +22,8 @@ use clock::{Clock, Time};
 pub struct Sessions {
     db: Db,
     clock: Clock,
-    /// What the database has refused, by the hash of the ID. `None` is a session that has ended.
+    /// The sessions that the database has refused to store, by the hash of their ID. `None` is a
+    /// session that has ended.
     unstored: Arc<Mutex<HashMap<String, Option<Record>>>>,
 }
 

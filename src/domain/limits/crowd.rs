@@ -9,10 +9,12 @@ use crate::line::life::Status;
 /// How many unanswered mails a network may have for each person who has confirmed. A crowd's share
 /// of the queue keeps growing while more than one in five of its people confirm.
 const MAILS_PER_CONFIRMATION: i64 = 4;
-/// Keeps the write short, and the wait of a newcomer from another network too.
+/// Favouring at most this many mails at once keeps the write short, and also the wait of a newcomer
+/// from another network.
 const MAX_AT_ONCE: usize = 100;
 
-/// Takes joins with the newest first, and gives the oldest of those that still wait for their mail.
+/// Gives the entries whose mail should go first: the oldest that still wait for it, as far as their
+/// network has earned mails. `joins` must be ordered with the newest first.
 pub fn vouched_for(joins: &[RecentJoin]) -> Vec<Id> {
     let mut earned = HashMap::<&str, i64>::new();
     for join in joins {

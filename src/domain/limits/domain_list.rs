@@ -3,7 +3,8 @@
 use crate::line::address::ascii_domain;
 use i18n::Phrase;
 
-/// By lines or commas, with `@`, `*.`, quotes or comments, and under a heading or not.
+/// Parses domains that are separated by lines or commas. They may have `@`, `*.`, quotes or
+/// comments around them, and a heading above.
 pub fn parse(list: &str, limit: usize) -> Result<Vec<String>, Phrase> {
     let (mut domains, mut heading) = (Vec::new(), None);
     for (index, line) in list.lines().enumerate() {

@@ -1,4 +1,4 @@
-//! Telling a flood of junk from a launch.
+//! Tells a flood of junk from a launch.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -18,7 +18,8 @@ pub const SMALLEST: i64 = 100;
 const FROM_ONE_NETWORK: i64 = 10;
 /// Real people confirm far more often than one in this many.
 const CONFIRM_ONE_IN: i64 = 10;
-/// Fewer confirmations than this say nothing of those whose mail has yet to leave.
+/// With fewer confirmations than this, a group gets no allowance for people whose mail has yet to
+/// leave.
 const CONFIRMED_IN_A_CROWD: i64 = 3;
 const DOMAINS_NAMED: usize = 3;
 /// Fewer joins than this, with a quiet hour on either side, are no part of a flood's surges.
@@ -48,17 +49,17 @@ impl RecentJoin {
 pub enum Sign {
     Domain(String),
     Networks(Vec<String>),
-    /// Their mail left over an hour ago, and hardly anyone has answered.
+    /// The joins' mail left over an hour ago, and hardly anyone has answered.
     Silence,
 }
 
-/// Keeps a filter to the joins of one flood. Only a public join is ever within them, so nobody is
-/// who was added by hand or imported.
+/// Keeps a filter to the joins of one flood. Only public joins are ever within the bounds, so
+/// entries that were added by hand or imported never match.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct FloodBounds {
     /// The first and the last entry of each surge, the oldest surge first.
     pub surges: Vec<(Id, Id)>,
-    /// Their first mail had left by then.
+    /// If this is set, only entries whose first mail had left by this time match.
     pub mailed_by: Option<Time>,
 }
 
@@ -100,8 +101,8 @@ pub struct Flood {
 }
 
 impl Flood {
-    /// Of the pending joins that show the sign, it takes those that came in surges. A steady trickle
-    /// has none, and is taken whole.
+    /// Makes a flood of the pending joins that came in surges. A steady trickle has no surges, and
+    /// is taken whole.
     fn of(sign: Sign, joins: &[&RecentJoin], mailed_by: Option<Time>) -> Option<Self> {
         let mut pending = joins.to_vec();
         pending.retain(|join| join.status == Status::Pending);
@@ -145,7 +146,8 @@ impl Flood {
         }
     }
 
-    /// Finds the joins with its sign in the hour before it, whatever has become of them.
+    /// Gives a filter for the joins that show the flood's sign in the hour before the flood,
+    /// whatever their status is now.
     pub fn hour_before(&self) -> Filter {
         let mut earlier = self.clone();
         earlier.begin_an_hour_earlier();
@@ -161,7 +163,7 @@ impl Flood {
     }
 }
 
-/// Takes an hour's joins by status.
+/// Whether an hour's joins, counted by status, are junk.
 pub fn is_junk_hour(counts: &[(Status, i64)]) -> bool {
     let pending = counts.iter().filter(|(status, _)| *status == Status::Pending);
     let tally = Tally {
@@ -176,7 +178,7 @@ pub fn is_junk_hour(counts: &[(Status, i64)]) -> bool {
 struct Tally {
     pending: i64,
     all: i64,
-    /// Those of the pending whose mail has not left.
+    /// How many of the pending joins still wait for their mail.
     unmailed: i64,
 }
 
@@ -187,7 +189,8 @@ impl Tally {
         self.unmailed += i64::from(join.waits_for_mail());
     }
 
-    /// Once a few have confirmed, only those who could have are counted: a crowd's mail may be slow.
+    /// Whether too few of the joins have confirmed. Once a few have, people whose mail has not left
+    /// are not counted, since a crowd's mail may be slow.
     fn is_junk(self, at_least: i64) -> bool {
         let confirmed = self.all - self.pending;
         let excused = if confirmed >= CONFIRMED_IN_A_CROWD { self.unmailed } else { 0 };
@@ -213,7 +216,7 @@ fn junk_groups<'a>(
     groups
 }
 
-/// Each sign is looked for among the joins that no earlier one has explained.
+/// Finds the floods. Each sign is looked for among the joins that no earlier sign has explained.
 pub fn find(joins: &[RecentJoin], now: Time) -> Vec<Flood> {
     let (mut floods, mut rest) = (Vec::new(), Vec::from_iter(joins));
 
@@ -237,7 +240,8 @@ pub fn find(joins: &[RecentJoin], now: Time) -> Vec<Flood> {
     floods
 }
 
-/// Goes by the hour, so that the ordinary days around a surge neither hide it nor count as part of it.
+/// Finds a flood of joins that never answered their mail. It goes by the hour, so that the ordinary
+/// days around a surge neither hide the flood nor count as part of it.
 fn silence(joins: &[&RecentJoin], now: Time) -> Option<Flood> {
     let mailed_by = now - HOUR;
     let mut could_answer = joins.to_vec();

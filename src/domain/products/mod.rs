@@ -50,14 +50,16 @@ impl Counters {
             || (self.renumbered_to.is_some() && self.turns_fixed_until.is_none())
     }
 
-    /// For work that goes in steps, and says at each whether more follow. It lapses if that dies.
+    /// Keeps turns from being renumbered during work that goes in steps. Each step says whether
+    /// more follow, and the hold lapses after ten minutes if the work dies.
     pub fn fix_turns(&mut self, has_more: bool, now: Time) {
         self.turns_fixed_until = has_more.then_some(now + 10 * MINUTE);
     }
 }
 
 impl Product {
-    /// The slug in links. `slug` stays what its rows and other programs know it by.
+    /// The slug in links, which the owner can change. The field `slug` stays the key that rows and
+    /// other programs know the product by.
     pub fn address(&self) -> &Slug {
         self.settings.address.as_ref().unwrap_or(&self.slug)
     }

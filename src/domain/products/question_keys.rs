@@ -9,8 +9,9 @@ use super::questions::Question;
 
 pub const MAX_KEY_BYTES: usize = 40;
 
-/// A question keeps the key that its wording had `before`. A new one never gets a key that is
-/// `answered`, or it would take over the answers to a question that was removed.
+/// Gives a key to each question that has none. A question keeps the key that its wording had
+/// `before`. A new question never gets a key that is `answered`, or it would take over the answers
+/// to a question that was removed.
 pub fn fill<'a>(
     questions: &mut [Question],
     before: &[Question],

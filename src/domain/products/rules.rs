@@ -1,4 +1,4 @@
-//! What a product's settings must satisfy, whichever door changed them.
+//! What a product's settings must satisfy, whether the console, the API or a command changed them.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -85,7 +85,8 @@ impl Settings {
                 "wordings",
                 require(kind.is_rewordable(), format!("The {kind} mail cannot be reworded.")),
             ));
-            // Any answer passes, or a question could not be removed while a mail names it.
+            // A merge field may name any answer, or a question could not be removed while a mail
+            // names it.
             let merging = |text: String| {
                 let mut known = merge::names(&text);
                 known
@@ -133,7 +134,7 @@ fn link(text: &str) -> Checked<String> {
         .ok_or_else(|| Phrase::english("Use a whole URL, such as https://example.com."))
 }
 
-/// In the order of our own list, whose first is English.
+/// Checks the tags, and puts them in the order of our own list, whose first is English.
 fn languages(tags: &mut Vec<String>) -> Checked<()> {
     let all = || Language::all().map(Language::tag);
     let advice = || Phrase::english(format!("Choose among {}.", Vec::from_iter(all()).join(", ")));

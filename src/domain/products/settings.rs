@@ -64,19 +64,19 @@ pub enum Order {
 #[serde(default)]
 pub struct Settings {
     pub name: String,
-    /// Markdown.
+    /// The description, in Markdown.
     pub description: String,
-    /// Changes with the picture, so that its URL can be cached for good.
+    /// This changes with the logo, so that the logo's URL can be cached for good.
     pub logo_version: Option<String>,
     pub accent: Accent,
     pub look: Look,
-    /// `None` until its page is first published.
+    /// The published edition of the page. It is `None` until the page is first published.
     pub edition: Option<Edition>,
     /// Whether its page starts with our sections on how the waitlist works.
     pub starter_page: bool,
-    /// The tags of those that visitors are offered. Empty for all.
+    /// The tags of the languages that visitors are offered. An empty list offers all.
     pub languages: Vec<String>,
-    /// Whether visitors are told of it where they choose among products.
+    /// Whether the product is listed where visitors choose among products.
     pub listed: bool,
     /// Whether its page is also at `/`.
     pub home: bool,
@@ -96,11 +96,11 @@ pub struct Settings {
     /// Whether pending entries stay until the launch, to be asked once as people are let in.
     pub keep_unconfirmed: bool,
     pub show_count: bool,
-    /// People are applicants, and are told of no line and no place in it.
+    /// Whether people are treated as applicants, and told of no line and no place in it.
     pub hide_ranks: bool,
     /// Whether the launch page has a link for typing a shared code or a pass.
     pub asks_for_code: bool,
-    /// How many each person gets on being admitted.
+    /// How many guest passes each person gets on being admitted.
     pub guest_passes: i64,
     pub guests_get_passes: bool,
     /// The most passes that there can be, used or not. 0 is no limit.
@@ -112,29 +112,30 @@ pub struct Settings {
     pub boost: i64,
     pub leaderboard: bool,
     pub questions: Vec<Question>,
-    /// In rising order of referrals.
+    /// The rewards on offer, in rising order of referrals.
     pub rewards: Vec<Reward>,
-    /// The latest first. They keep their coupons, mail and grants, in case they come back.
+    /// The rewards that were removed, the latest first. They keep their coupons, mail and grants,
+    /// in case they come back.
     pub removed_rewards: Vec<Reward>,
     /// Each reward's own mail.
     pub reward_mails: BTreeMap<RewardId, Wording>,
     /// Whether flagged referrals earn no reward until the owner has accepted them.
     pub hold_rewards: bool,
-    /// The same, for the rewards that have coupons.
+    /// Like `hold_rewards`, for the rewards that have coupons.
     pub hold_coupons: bool,
     /// Whether someone can get more than one step of the sequence in a day.
     pub several_steps_a_day: bool,
-    /// The newest, which the pages tell of.
+    /// The newest contest, which the pages tell of.
     pub contest: Option<Id>,
     /// The slug in links, once the owner has changed it.
     pub address: Option<Slug>,
-    /// For the foot of bulk mail, as some countries' law asks.
+    /// The postal address at the foot of bulk mail, which some countries' law asks for.
     pub postal_address: Option<String>,
     /// The owner's app, where an invite leads.
     pub launch_url: Option<String>,
     pub invite_days: i64,
     pub autopilot: Option<Autopilot>,
-    /// Everyone is admitted, and the join page forwards to the app.
+    /// Whether everyone has been admitted, so that the join page forwards to the app.
     pub launched: bool,
     pub wordings: BTreeMap<MailKind, Wording>,
     /// Answers that came from an import's columns, which exports give a column again.
@@ -242,7 +243,8 @@ impl Settings {
         self.wordings.get(&kind).cloned().unwrap_or_default()
     }
 
-    /// The reward's own, where it has any, and else that of all rewards.
+    /// The wording of a reward's mail: the reward's own where it has one, and else that of all
+    /// rewards.
     pub fn reward_wording(&self, reward: RewardId) -> Wording {
         let (own, all) = (
             self.reward_mails.get(&reward).cloned().unwrap_or_default(),
@@ -265,7 +267,7 @@ impl Settings {
         self.referrals && self.open
     }
 
-    /// For someone with this many referrals, while they can still bring more.
+    /// The next reward for someone with this many referrals, or `None` if no more friends can join.
     pub fn next_reward(&self, referrals: impl std::borrow::Borrow<i64>) -> Option<&Reward> {
         self.rewards.iter().find(|it| it.referrals > *referrals.borrow() && self.invites_sharing())
     }

@@ -23,9 +23,10 @@ pub struct ReferralCode(String);
 pub struct MalformedCode;
 
 impl ReferralCode {
-    /// A source of random codes, of which each 256 in a row share their first 12 bits. A batch's
-    /// then go into a few pages of their index, and not one each. They lie no closer together than a
-    /// million codes do anyway, so one does not help to guess the next.
+    /// Gives a generator of random codes, of which each 256 in a row share their first 12 bits. The
+    /// codes of one batch then go into a few pages of their index, and not into one page each. They
+    /// lie no closer together than a million codes do anyway, so one does not help to guess the
+    /// next.
     pub fn in_stretches() -> impl Fn() -> Self {
         const TAIL_BITS: usize = 5 * LENGTH - 12;
         let (drawn, heads) = (AtomicU64::new(0), RandomState::new());
@@ -114,7 +115,7 @@ impl fmt::Display for GivenCode {
 #[derive(Debug, Clone, Default)]
 pub struct Referrals {
     pub codes: Vec<GivenCode>,
-    /// What is the source if it names nobody: the latest `ref` of a link.
+    /// The latest `ref` of a link. It becomes the entry's source if it names nobody.
     pub source: Option<GivenCode>,
 }
 
@@ -124,7 +125,8 @@ impl Referrals {
     const NAMES: [&str; 8] =
         ["ref", "refid", "refcode", "referral", "referralcode", "kid", "r", "via"];
 
-    /// As the API takes it, where an unknown code is ignored.
+    /// Reads the one code that the API takes. An unknown code is ignored, and never becomes the
+    /// source.
     pub fn one(code: &str) -> Self {
         Self { codes: Vec::from_iter(GivenCode::parse(code)), source: None }
     }
@@ -133,7 +135,7 @@ impl Referrals {
         Self::NAMES.contains(&plain(name).as_str())
     }
 
-    /// From the fields of a link or a form.
+    /// Collects the codes among the fields of a link or a form.
     pub fn among<'a>(fields: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let mut found = Self::default();
         for (name, value) in fields.into_iter().filter(|(name, _)| Self::is_name(name)) {

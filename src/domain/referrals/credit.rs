@@ -89,9 +89,9 @@ pub enum Flag {
     SharedNetwork,
     /// Several of the referrer's friends are at one domain that is no big provider's.
     SharedDomain,
-    /// Several have one address but for a number.
+    /// Several of the referrer's friends have addresses that differ only by a number.
     Numbered,
-    /// Its domain is on the owner's list.
+    /// The friend's domain is on the owner's list of throwaway domains.
     Throwaway,
     /// Someone other than the friend may have named the referrer. It counts only once accepted.
     Disputed,

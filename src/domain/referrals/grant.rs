@@ -1,4 +1,4 @@
-//! That one person has reached one reward, and what has become of its coupon.
+//! A grant records that one person has reached one reward, and what has become of its coupon.
 
 use serde::Serialize;
 
@@ -34,7 +34,7 @@ pub enum GrantState {
 }
 
 impl GrantState {
-    /// For the owner.
+    /// Describes the state to the owner.
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Owed => "A coupon is owed, since none was left",
@@ -62,7 +62,8 @@ pub struct Grant {
 }
 
 impl Grant {
-    /// Asking for more referrals later takes nothing from those who have the reward.
+    /// The referrals that this grant needs. Raising a reward's number later takes nothing from
+    /// people who have the reward.
     pub fn needs(&self, reward: &Reward) -> i64 {
         self.referrals.min(reward.referrals)
     }

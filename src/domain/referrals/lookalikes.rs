@@ -1,16 +1,17 @@
-//! Friends of one referrer whose addresses look made by one hand.
+//! Finds friends of one referrer whose addresses look as if one person made them up.
 
 use super::credit::Flag;
 use crate::mail::webmail;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// So many alike are flagged.
+/// A group of at least this many similar addresses is flagged.
 pub const ALIKE: usize = 3;
 /// How many of a referrer's latest friends a new one is compared with.
 pub const COMPARED: i64 = 50;
 
-/// What it has in common with others that would raise each flag. Takes an address's key.
+/// Gives, for each flag, the part of an address that others must share to raise that flag. It takes
+/// an address's key.
 fn marks(address: &str) -> [(Flag, Option<String>); 2] {
     let (local, domain) = address.rsplit_once('@').unwrap_or_default();
     let stem = local.replace(|c: char| c.is_ascii_digit(), "");
@@ -21,9 +22,9 @@ fn marks(address: &str) -> [(Flag, Option<String>); 2] {
     [(Flag::Numbered, numbered), (Flag::SharedDomain, uncommon)]
 }
 
-/// Which friends to flag, by their index, where those from `first_new` on have just come. Earlier
-/// ones are flagged only as their group first grows large enough, so that one which the owner has
-/// accepted stays so.
+/// Gives the friends to flag, by their index. Those from `first_new` on have just confirmed.
+/// Earlier friends are flagged only as their group first grows large enough, so that a credit which
+/// the owner has accepted stays accepted.
 pub fn flags(addresses: &[&str], first_new: usize) -> Vec<(usize, Flag)> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     for (index, address) in addresses.iter().enumerate() {

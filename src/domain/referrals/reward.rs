@@ -1,4 +1,4 @@
-//! Rewards for referrals: what tells one from another, and its pool of coupons.
+//! A reward for referrals, and its ID.
 
 use std::fmt;
 use std::str::FromStr;
@@ -93,7 +93,8 @@ fn whole_id<'de, D: Deserializer<'de>>(from: D) -> Result<Option<RewardId>, D::E
 impl TryFrom<RewardDraft> for Reward {
     type Error = ulid::DecodeError;
 
-    /// For stored settings. An owner's drafts go through [`Settings::set_rewards`].
+    /// Reads a reward from stored settings. An owner's drafts go through `Settings::set_rewards`
+    /// instead.
     fn try_from(RewardDraft { id, referrals, title }: RewardDraft) -> Result<Self, Self::Error> {
         let id = match id {
             Some(id) => id,
@@ -110,7 +111,8 @@ impl From<Reward> for RewardDraft {
 }
 
 impl Reward {
-    /// The referrals that an import brought were another tool's to reward.
+    /// Whether a person's referrals have reached this reward. The referrals that an import brought
+    /// do not earn it, since they were another tool's to reward.
     pub fn is_reached_by(&self, standing: &Standing) -> bool {
         standing.rewarded < self.referrals && self.referrals <= standing.referrals
     }
@@ -121,12 +123,12 @@ impl Settings {
         self.rewards.iter().find(|reward| reward.id == id)
     }
 
-    /// Offered or removed.
+    /// Finds a reward that is offered or has been removed.
     pub fn reward(&self, id: RewardId) -> Option<&Reward> {
         self.rewards.iter().chain(&self.removed_rewards).find(|reward| reward.id == id)
     }
 
-    /// By its ID, or one that is offered by its number of referrals.
+    /// Finds a reward by its ID, or an offered reward by its number of referrals.
     pub fn reward_named(&self, name: &str) -> Option<&Reward> {
         match name.parse::<Id>() {
             Ok(id) => self.reward(RewardId(id)),
@@ -158,13 +160,14 @@ impl Settings {
         }
     }
 
-    /// Those that are left out become removed rewards, which keep their coupons and their mail.
+    /// Replaces the rewards on offer. Rewards that are left out become removed rewards, which keep
+    /// their coupons and their mail.
     pub fn set_rewards(&mut self, mut drafts: Vec<RewardDraft>) -> Result<(), String> {
         self.identify_rewards(&mut drafts);
         self.set_identified_rewards(drafts)
     }
 
-    /// The same, where each draft without an ID is a new reward.
+    /// Like [`Settings::set_rewards`], but each draft without an ID is a new reward.
     pub fn set_identified_rewards(&mut self, drafts: Vec<RewardDraft>) -> Result<(), String> {
         if drafts.len() > MAX_REWARDS {
             return Err(format!("Use at most {MAX_REWARDS} rewards."));
@@ -210,7 +213,8 @@ impl Settings {
     }
 }
 
-/// One on each line, as a shop exports them. A first line that only names the column is left out.
+/// Parses coupons with one on each line, as a shop exports them. A first line that only names the
+/// column is left out.
 pub fn parse_coupons(list: &str) -> Result<Vec<String>, Phrase> {
     let mut codes = Vec::new();
     for (index, line) in list.lines().enumerate() {
@@ -262,14 +266,15 @@ impl Pool {
         Self { left: self.left - 1, given: self.given + 1, ..self }
     }
 
-    /// A tenth of it is left, or a few where that is more.
+    /// Whether only a tenth of the pool is left, or only a few coupons where that is more.
     pub fn is_low(self) -> bool {
         let size = self.left + self.given;
         self.exists() && self.left <= (size / 10).max(FEW_COUPONS.min(size / 2))
     }
 }
 
-/// One that moves people by about a fiftieth of the line, where the present one is lost in it.
+/// Suggests a boost that moves people by about a fiftieth of the line, if the present boost is too
+/// small to notice.
 pub fn better_boost(settings: &Settings, waiting: i64) -> Option<i64> {
     let is_meant_to_move = settings.invites_sharing() && settings.boost > 0 && !settings.hide_ranks;
     let wanted =

@@ -3,7 +3,7 @@
 use crate::id::Id;
 use crate::products::Slug;
 
-/// Starts every key, so that scanners for leaked secrets can know one.
+/// Every key starts with this, so that scanners for leaked secrets can recognise one.
 pub const PREFIX: &str = "wlk_";
 
 #[derive(

@@ -118,12 +118,14 @@ impl Console {
         self.app.db.read().await
     }
 
-    /// Read afresh, since a form filled from a cached copy could undo another node's change.
+    /// Reads the product afresh, since a form filled from a cached copy could undo another node's
+    /// change.
     pub async fn product(&self, slug: &str) -> Result<Product, Error> {
         let slug = slug.parse().map_err(|_| Error::NotFound)?;
         db::products::get(&mut *self.read().await?, &slug).await?.ok_or(Error::NotFound)
     }
 
+    /// Fills the page's form, hiding the codes that this admin may not see.
     pub fn showing(self, mut form: Fields) -> Self {
         if !self.hidden_codes.is_empty() {
             let fields = form.pairs().iter();
@@ -132,6 +134,7 @@ impl Console {
         Self { form, ..self }
     }
 
+    /// Fills the page's form with what was sent, and keeps why it was refused.
     pub fn refusing(self, form: Fields, error: Error) -> Self {
         Self { form, problem: Some(error.into()), ..self }
     }
@@ -140,7 +143,8 @@ impl Console {
         Ok(marked(html(page)?, self.problem.clone()))
     }
 
-    /// For a refusal that no page of its own shows. It keeps the menus, so that it is no dead end.
+    /// Shows a refusal that has no page of its own. The page keeps the menus, so that it is no dead
+    /// end.
     pub fn explain(&self, problem: Problem) -> Answer {
         Ok(problem.clone().mark(html(&Refusal { console: self, refusal: &problem })?))
     }
@@ -162,7 +166,7 @@ impl Console {
         self.redirect(&format!("{route}?{}", query.encode()))
     }
 
-    /// Goes on to a page that says what was done.
+    /// Redirects to a page that says what was done.
     pub fn done(&self, route: &str, what: &str) -> Answer {
         Ok(Notice::Done(what.into()).redirect(&self.app, &self.path(route)))
     }
@@ -176,7 +180,8 @@ impl Console {
         self.done(route, format!("{what} {outlook}").trim())
     }
 
-    /// Goes on to a page that shows a secret once. `about` is for that page to word.
+    /// Redirects to a page that shows a secret once. `about` says what the secret belongs to, for
+    /// that page's text.
     pub fn reveal(&self, route: &str, about: &str, secret: &str) -> Answer {
         let notice = Notice::Secret { about: about.into(), secret: secret.into() };
         Ok(notice.redirect(&self.app, &self.path(route)))
@@ -190,7 +195,7 @@ impl Console {
         }
     }
 
-    /// For every form that is posted.
+    /// The hidden field that every posted form carries.
     pub fn form_id(&self) -> Safe<String> {
         field_for(&self.new_form_id())
     }

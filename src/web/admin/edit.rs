@@ -36,7 +36,8 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// `stored` has each of the form's fields, even one that is empty.
+    /// Merges a form with what is stored now. `stored` must have each of the form's fields, even
+    /// one that is empty.
     pub fn new(sent: &Fields, stored: &Fields) -> Self {
         let stamp = Fields::parse(sent.get(STAMP).as_bytes());
         let mut edit = Self {
@@ -146,7 +147,8 @@ fn names(fields: &Fields) -> BTreeSet<&str> {
     fields.pairs().iter().map(|(name, _)| name.as_str()).collect()
 }
 
-/// Blind to what a browser does to a value that nobody touched.
+/// Hashes a field's values. It ignores order, outer spaces and line endings, which a browser can
+/// change in a value that nobody touched.
 fn hash(fields: &Fields, name: &str) -> String {
     let values = fields.all(name).into_iter().map(|value| value.trim().replace('\r', ""));
     let values: BTreeSet<_> = values.filter(|value| !value.is_empty()).collect();

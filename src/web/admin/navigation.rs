@@ -92,7 +92,7 @@ impl Link {
 #[derive(Default)]
 pub struct Navigation {
     pub groups: Vec<Link>,
-    /// Empty where the open group has only one page.
+    /// The pages of the open group. The list is empty if that group has only one.
     pub pages: Vec<Link>,
 }
 

@@ -28,7 +28,7 @@ pub type SessionLayer = SessionManagerLayer<Sessions>;
 pub struct Route {
     pub method: Method,
     pub path: &'static str,
-    /// The least that an admin must be.
+    /// The lowest role that may use the route.
     pub role: Role,
     deadline: Duration,
     max_body_bytes: usize,
@@ -80,23 +80,24 @@ impl Route {
         Self { max_body_bytes, ..self }
     }
 
-    /// For a body that the handler reads as it arrives.
+    /// Marks a route whose handler reads the body as it arrives.
     pub(super) fn streamed(self) -> Self {
         Self { same: Same::Upload, ..self }
     }
 
-    /// For a form that must work when the database takes no writes.
+    /// Marks a form that must work when the database takes no writes.
     pub(super) fn changing_only_the_session(self) -> Self {
         Self { same: Same::SessionForm, ..self }
     }
 
-    /// For a form that ends the session which sent it. Its repeat comes with that dead session,
-    /// so it is answered before anyone is identified, and takes only what a stranger may send.
+    /// Marks a form that ends the session which sent it. A repeat of the form comes with that dead
+    /// session, so it is answered before anyone is identified, and may be only as large as a
+    /// stranger's.
     pub(super) fn renewing_session(self) -> Self {
         Self { renews_session: true, ..self }
     }
 
-    /// The handler behind this route's rules.
+    /// Wraps the handler in this route's rules.
     pub(super) fn guarded(self, app: &Arc<App>, sessions: &SessionLayer) -> MethodRouter<Arc<App>> {
         let Self { role, deadline, same, .. } = self;
         let guard = move |console: Console, request: Request, next: Next| async move {
@@ -140,7 +141,7 @@ impl Route {
     }
 }
 
-/// The rules for a form that can come with no session.
+/// Wraps a handler in the rules for a form that can come with no session.
 pub fn open_to_strangers(
     app: &Arc<App>,
     same: Same,
@@ -149,8 +150,8 @@ pub fn open_to_strangers(
     limited_for_team(app, once(app, same, DEADLINE, route)).route_layer(from_fn(within_body_budget))
 }
 
-/// For each address that only forms are sent to, a redirect to the nearest page above it. People
-/// open such addresses from their history.
+/// Makes, for each URL that only forms are sent to, a redirect to the nearest page above it. People
+/// open such URLs from their history.
 pub fn ways_back(routes: &[Route]) -> Vec<Route> {
     let pages: Vec<_> =
         routes.iter().filter(|it| it.method == Method::GET).map(|it| it.path).collect();

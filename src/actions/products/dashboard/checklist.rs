@@ -9,7 +9,8 @@ use db::team::audit;
 use domain::id::Id;
 use domain::products::Product;
 
-/// A new installation's audit log is much shorter.
+/// This many audit records are searched for signs of a step. A new installation's log is much
+/// shorter.
 const DEEDS_READ: i64 = 500;
 
 #[derive(
@@ -58,7 +59,7 @@ impl Step {
     }
 }
 
-/// Each step and whether it is done, or nothing once they all are.
+/// Gives each step with whether it is done, or an empty list once they all are.
 #[boxed]
 pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
     let conn = &mut *app.db.read().await?;
@@ -73,7 +74,7 @@ pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
                     || !product.settings.description.is_empty()
                     || did("Created the product")
             }
-            // Whoever has shared the link is past this.
+            // An owner who has shared the link needs no prompt to design the page.
             Step::Look => {
                 product.settings.edition.is_some()
                     || settings::get(conn, &Step::Embed.setting()).await?.is_some()
@@ -89,7 +90,7 @@ pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
     Ok(if steps.iter().all(|(_, done)| *done) { Vec::new() } else { steps })
 }
 
-/// For steps that leave no trace, or that the owner skips.
+/// Marks steps as done. It is for steps that leave no other trace, or that the owner skips.
 #[boxed]
 pub async fn tick(app: &App, steps: &[Step]) -> Result<()> {
     let mut tx = app.db.write().await?;

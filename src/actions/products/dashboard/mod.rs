@@ -18,12 +18,12 @@ use domain::line::life::Status;
 use domain::products::Slug;
 
 const TOP: i64 = 8;
-/// The days before a cohort that it is compared with.
+/// A day's cohort is compared with the joins of this many days before it.
 const USUAL_DAYS: u64 = 14;
 /// With fewer joins, a rate is mostly chance.
 const SMALLEST_COHORT: i64 = 30;
-/// Days ago, and the part of the usual rate below which that day's is alarming. Today's joiners
-/// are still confirming.
+/// Each pair is a number of days ago, and the part of the usual confirmation rate below which that
+/// day's rate is alarming. Today's part is lower, since today's joiners are still confirming.
 const ALARMS: [(u64, f64); 2] = [(1, 2.0 / 3.0), (0, 1.0 / 3.0)];
 
 /// Counts by UTC day.
@@ -49,13 +49,13 @@ pub struct Dashboard {
     pub referrers: BTreeMap<i64, i64>,
     pub top_referrers: Vec<Entry>,
 
-    /// By the name of each answer's label.
+    /// How many entries have given each answer, by the name of the answer's label.
     pub answers: BTreeMap<String, i64>,
     /// How many entries have answered each question, by its key.
     pub answered: BTreeMap<String, i64>,
     /// Credits that await review.
     pub flagged: i64,
-    /// Those of them that count only once they are accepted.
+    /// How many of the flagged credits count only once they are accepted.
     pub in_review: i64,
     pub slump: Option<Slump>,
 }
@@ -102,7 +102,8 @@ impl Dashboard {
         self.statuses.values().sum::<i64>() - self.count(&[Status::Erased])
     }
 
-    /// An import brings referrals without saying which friends they were.
+    /// How many people confirmed through a share link. An import brings counts of referrals without
+    /// saying which friends they were, so the larger figure is used.
     pub fn came_by_referral(&self) -> i64 {
         self.referred.max(self.referrals()).min(self.confirmations.total())
     }

@@ -34,7 +34,8 @@ pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64))
     Ok(())
 }
 
-/// Each share says how far through the whole list its entry is.
+/// Adds one entry for each share. A share says how far through the whole list its entry is, from 0
+/// to 1.
 async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) -> db::Result<()> {
     let mut work = UnitOfWork::on_product(app, product).await?;
     let line = work.locked.product(product).ok_or(BrokenInvariant::ProductNotLocked)?;

@@ -9,7 +9,7 @@ use clock::{HOUR, Time};
 use domain::line::confirming::Way;
 use domain::products::questions::{Question, QuestionKind};
 
-/// With today, the dashboard's 30 days.
+/// The joins span 29 days, which with today fill the dashboard's 30.
 const HOURS: u32 = 29 * 24;
 const GIVEN_NAMES: [&str; 24] = [
     "ada", "bruno", "chen", "dara", "elif", "femi", "greta", "hugo", "ines", "jonas", "kenji",
@@ -27,7 +27,7 @@ const SOURCES: [&str; 5] = [
 ];
 const TEXTS: [&str; 3] = ["Just curious", "Something for my team", "A side project"];
 
-/// The position makes it unique.
+/// Makes up an email address, which the position makes unique.
 pub fn address(position: i64) -> String {
     let name = |names: &[&'static str]| names.choose(&mut rand::rng()).copied().unwrap_or("sample");
     format!("{}.{}{position}@example.com", name(&GIVEN_NAMES), name(&FAMILY_NAMES))

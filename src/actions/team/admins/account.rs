@@ -6,7 +6,7 @@ use app::{Actor, App, Result};
 use db::team::admins::Admin;
 use domain::boxed;
 
-/// Makes sure that whoever holds a session also knows its password.
+/// Checks that the holder of a session also knows the admin's password.
 #[boxed]
 pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &str) -> Result<()> {
     let check = async {
@@ -16,7 +16,8 @@ pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &st
     Guesses::of_signed_in(admin).bound(app, check).await
 }
 
-/// Ends every session. The caller renews its own from the admin that this gives.
+/// Changes the password and ends every session. The caller renews its own session from the admin
+/// that this returns.
 #[boxed]
 pub async fn change_password(app: &App, admin: &Admin, current: &str, new: &str) -> Result<Admin> {
     check_password(app, admin, "current_password", current).await?;
@@ -25,7 +26,7 @@ pub async fn change_password(app: &App, admin: &Admin, current: &str, new: &str)
     change.commit().await
 }
 
-/// For someone who is locked out. Ends every session.
+/// Sets the password of an admin who is locked out, and ends all their sessions.
 #[boxed]
 pub async fn reset_password(
     app: &App,
@@ -51,7 +52,8 @@ pub async fn sign_out_everywhere(app: &App, admin: &Admin) -> Result<()> {
     change.commit().await.map(drop)
 }
 
-/// A new password ends whatever came before it: sessions, and any invitation.
+/// Begins a change that sets a new password. That ends the admin's sessions, and any open
+/// invitation.
 pub async fn begin_with_password<'a>(
     app: &'a App,
     admin: &Admin,

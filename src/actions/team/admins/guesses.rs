@@ -22,12 +22,13 @@ impl Guesses {
         ])
     }
 
-    /// Apart from the strangers' allowances, so that they cannot lock the admin out.
+    /// A known browser has an allowance apart from the strangers', so that strangers cannot lock
+    /// the admin out.
     pub fn of_device(admin: &Admin, device: &str) -> Self {
         Self(vec![(SIGN_INS_PER_CLIENT, format!("{device} {}", admin.generation))])
     }
 
-    /// Shared by all of the admin's sessions.
+    /// All of an admin's sessions share this allowance.
     pub fn of_signed_in(admin: &Admin) -> Self {
         Self::of_device(admin, &admin.id.to_string())
     }
@@ -59,9 +60,10 @@ impl Guesses {
         Ok(taken)
     }
 
-    /// The same bounds for while the database takes no writes, with right guesses counted too.
+    /// Applies the same bounds in the request limiter, while the database takes no writes. Right
+    /// guesses count here too.
     async fn count_in_limiter(&self, app: &App) -> Result<()> {
-        // A limiter that is down lets everything pass.
+        // A limiter that is down would let every guess pass, so it is probed first.
         app.limiter.probe().await.map_err(|error| Error::Overloaded(error.to_string()))?;
         for (allowance, subject) in &self.0 {
             let rate = Rate::new(allowance.uses as u32, allowance.period());

@@ -1,4 +1,4 @@
-//! The people who run the console, starting with the first of them.
+//! The admins, who run the console.
 
 pub mod account;
 mod guesses;
@@ -31,7 +31,8 @@ pub async fn exist(app: &App) -> Result<bool> {
     Ok(!admins::all(&mut *app.db.read().await?).await?.is_empty())
 }
 
-/// A link that creates the first admin, unless there is one. Creating one ends all such links.
+/// Makes a link that creates the first admin, or `None` if there is an admin. Creating one ends all
+/// such links.
 #[boxed]
 pub async fn set_up_link(app: &App) -> Result<Option<String>> {
     let token = Token::lasting(Purpose::SetUp, Id::new(&app.clock), 0)
@@ -66,13 +67,13 @@ pub async fn set_up(app: &App, token: &str, email: &str, password: &str) -> Resu
 pub struct Change<'a> {
     app: &'a App,
     tx: Tx,
-    /// As it is under the team's lock.
+    /// The admin as read under the team's lock.
     admin: Admin,
 }
 
 impl<'a> Change<'a> {
-    /// Refuses if the session or link that `seen` came from has ended since, as it may have while
-    /// a password was being hashed.
+    /// Locks the team and reads the admin again. It refuses if the session or link that `seen` came
+    /// from has ended since, as it may have while a password was being hashed.
     async fn begin(app: &'a App, seen: &Admin) -> Result<Self> {
         let mut tx = app.db.write().await?;
         let admin = (admins::lock(&mut tx).await?.into_iter())

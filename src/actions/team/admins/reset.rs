@@ -11,7 +11,8 @@ use domain::mail::content::MailContent;
 use domain::token::Purpose;
 use limits::allowance::PASSWORD_RESETS;
 
-/// Answers alike for every address, and writes for each, so that its time says nothing either.
+/// Mails a link to reset the password. It answers alike and writes to the database for every
+/// address, so that neither the answer nor its time tells who is an admin.
 #[boxed]
 pub async fn ask(app: &App, email: &str) -> Result<()> {
     let address = parse_address(email)?;
@@ -25,7 +26,7 @@ pub async fn ask(app: &App, email: &str) -> Result<()> {
     Ok(())
 }
 
-/// Whose a link is, while it is good.
+/// Gives the admin that a link belongs to, while the link is valid.
 #[boxed]
 pub async fn holder(app: &App, token: &str) -> Result<Admin> {
     let token = app.verify(token, Purpose::ResetPassword)?;
@@ -33,7 +34,8 @@ pub async fn holder(app: &App, token: &str) -> Result<Admin> {
     admin.filter(|admin| admin.generation == token.generation).ok_or(Error::InvalidToken)
 }
 
-/// With two-step sign-in, the mailbox alone can neither get in nor lock the admin out.
+/// Sets the new password. With two-step sign-in it also needs a code, so that the mailbox alone can
+/// neither get in nor lock the admin out.
 #[boxed]
 pub async fn finish(app: &App, admin: &Admin, password: &str, code: &str) -> Result<Admin> {
     let reset = async {

@@ -38,7 +38,7 @@ impl Caller {
     }
 }
 
-/// For a cookie that marks a browser as one in which this admin has signed in.
+/// Makes the value of the cookie that marks a browser as one in which this admin has signed in.
 pub fn device_mark(app: &App, admin: &Admin) -> String {
     let device = Id::new(&app.clock);
     format!("{device}.{}", app.keys.seal(DEVICE, &format!("{} {device}", admin.id)))
@@ -78,7 +78,8 @@ pub async fn with_password(
     Ok(after_first_step(app, admin))
 }
 
-/// For an address that the team's provider vouches for. `None` if it is not an admin's.
+/// Signs in an address that the team's provider vouches for. It gives `None` if the address is not
+/// an admin's.
 #[boxed]
 pub async fn with_provider(app: &App, address: &EmailAddress) -> Result<Option<Progress>> {
     let admin = admins::by_address(&mut *app.db.read().await?, address).await?;

@@ -51,7 +51,7 @@ pub async fn invite(
     issue_link(app, actor, tx, admin, deed, by_mail).await
 }
 
-/// The earlier link stops working.
+/// Makes a new invitation link. The earlier link stops working.
 #[boxed]
 pub async fn renew_invitation(
     app: &App,
@@ -111,7 +111,7 @@ async fn issue_link(
     Ok(Invitation { email: admin.email, link })
 }
 
-/// Whom a link invites, while it is good.
+/// Gives the admin that a link invites, while the link is valid.
 #[boxed]
 pub async fn invited(app: &App, token: &str) -> Result<Admin> {
     let token = app.verify(token, Purpose::JoinTeam)?;
@@ -130,7 +130,7 @@ pub async fn accept(app: &App, invited: &Admin, password: &str) -> Result<Admin>
     change.commit().await
 }
 
-/// It holds from the admin's next request.
+/// Changes an admin's role, which takes effect at their next request.
 #[boxed]
 pub async fn set_role(app: &App, actor: &Actor, id: Id, role: Role) -> Result<Admin> {
     let mut tx = app.db.write().await?;
@@ -157,15 +157,15 @@ pub async fn remove(app: &App, actor: &Actor, id: Id) -> Result<Admin> {
     Ok(admin)
 }
 
-/// One admin, and the rest of the team.
+/// Locks the team, and gives one admin apart from the rest.
 async fn lock_one(tx: &mut Tx, id: Id) -> Result<(Admin, Vec<Admin>)> {
     let mut team = admins::lock(tx).await?;
     let index = team.iter().position(|admin| admin.id == id).ok_or(Error::NotFound)?;
     Ok((team.remove(index), team))
 }
 
-/// An owner who gives up the role must leave another. The links that they made end too, since any
-/// of them would let them back in.
+/// Refuses unless another active owner remains. It also ends the invitation links that this admin
+/// made, since any of them would let the admin back in.
 async fn step_down(app: &App, tx: &mut Tx, admin: &Admin, others: Vec<Admin>) -> Result<()> {
     if !others.iter().any(Admin::is_active_owner) {
         let why = format!("{} is the only owner. Make someone else an owner first.", admin.email);

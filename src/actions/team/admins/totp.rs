@@ -5,7 +5,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use clock::Time;
 
-/// In base32, which is how the apps take it.
+/// Makes a secret in base32, which is how the apps take it.
 pub fn new_secret() -> String {
     BASE32_NOPAD.encode(&rand::random::<[u8; 20]>())
 }

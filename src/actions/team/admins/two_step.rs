@@ -37,7 +37,8 @@ pub async fn enrol(app: &App, admin: &Admin, password: &str) -> Result<Enrolment
     Ok(Enrolment { secret: totp::new_secret(), until: app.clock.now() + TIME_TO_ENROL })
 }
 
-/// Ends the sessions that began with a password alone, and gives the recovery codes.
+/// Turns two-step sign-in on, ends the sessions that began with a password alone, and gives the
+/// recovery codes.
 #[boxed]
 pub async fn turn_on(
     app: &App,
@@ -61,7 +62,8 @@ pub async fn turn_on(
     Ok((change.commit().await?, codes))
 }
 
-/// Needs no code, since whoever has lost their phone may have signed in with their last one.
+/// Turning it off needs no code, since an admin who has lost their phone may have signed in with
+/// their last recovery code.
 #[boxed]
 pub async fn turn_off(app: &App, admin: &Admin, password: &str) -> Result<()> {
     check_password(app, admin, PASSWORD, password).await?;
@@ -71,7 +73,7 @@ pub async fn turn_off(app: &App, admin: &Admin, password: &str) -> Result<()> {
     change.commit().await.map(drop)
 }
 
-/// The earlier ones stop working.
+/// Makes new recovery codes. The earlier ones stop working.
 #[boxed]
 pub async fn renew_recovery_codes(app: &App, admin: &Admin, password: &str) -> Result<Vec<String>> {
     check_password(app, admin, PASSWORD, password).await?;
@@ -95,7 +97,7 @@ pub async fn forget(change: &mut Change<'_>) -> Result<()> {
     Ok(admins::replace_recovery_codes(&mut change.tx, change.admin.id, &[]).await?)
 }
 
-/// Accepts a code of either kind, once.
+/// Accepts a code from the app or a recovery code, once.
 pub async fn spend_code(change: &mut Change<'_>, code: &str) -> Result<()> {
     let Change { app, tx, admin } = change;
     let secret = admin.totp_secret.as_deref();
@@ -112,8 +114,8 @@ pub async fn spend_code(change: &mut Change<'_>, code: &str) -> Result<()> {
     }
 }
 
-/// For while the database takes no writes. The limiter remembers an app's code for as long as that
-/// works. A recovery code works for good, so only the database can spend one.
+/// Spends a code while the database takes no writes. The limiter remembers an app's code for as
+/// long as that code works. A recovery code never expires, so only the database can spend one.
 pub async fn spend_code_in_limiter(app: &App, admin: &Admin, code: &str) -> Result<()> {
     let secret = admin.totp_secret.as_deref();
     let step = secret.and_then(|secret| totp::step_of(secret, &plain(code), app.clock.now()));

@@ -25,7 +25,7 @@ const CAUSES: [(Limit, &str); 10] = [
 
 /// What the dashboard says of the whole server.
 pub struct Notices {
-    /// Requests since yesterday, by their cause, the most first.
+    /// How many requests were refused since yesterday for each cause, the largest count first.
     pub turned_away: Vec<(i64, &'static str)>,
     pub unconfirmed_proxies: Vec<Proxy>,
 }

@@ -30,7 +30,8 @@ struct Share<'a> {
     has_provider: bool,
 }
 
-/// The product that a first start made has no name or slug worth showing.
+/// Gives the form's stored values. They are blank for the product that a first start made, whose
+/// name and slug are not worth showing.
 fn stored(console: &Console, product: &Product) -> Fields {
     let is_unnamed = console.app.config.products.is_none()
         && product.address().to_string() == "launch"

@@ -47,7 +47,7 @@ struct Page<'a> {
     crowds: Notices,
     low_coupons: Vec<(Reward, Pool)>,
     contest: Option<Contest>,
-    /// Those of their domains that are.
+    /// The floods' domains that are blocked already.
     blocked: HashSet<String>,
 }
 
@@ -109,7 +109,8 @@ impl Page<'_> {
         shares
     }
 
-    /// Those whom a question's shares are of. To leave a box or a text empty is an answer too.
+    /// The number of people that a question's percentages are of. Leaving a box or a text empty is
+    /// an answer too.
     fn respondents(&self, question: &Question) -> i64 {
         if question.kind.has_choices() {
             self.figures.answered.get(&question.key).copied().unwrap_or(0)
@@ -152,7 +153,7 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
         joined: figures.joins.total(),
         confirmed: figures.confirmations.total(),
         period,
-        // The layout tells of a pause.
+        // A pause is left out here, since the layout shows it on every page.
         stuck: Some(backlog::last_known(app)).filter(|backlog| {
             backlog.oldest >= STUCK_AFTER && backlog.fault().is_none() && !is_as_planned(backlog)
         }),

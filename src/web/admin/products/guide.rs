@@ -16,7 +16,7 @@ pub struct Guide {
     pub here: Step,
 }
 
-/// As [`Console::path`] takes it.
+/// The route of a step's page, as [`Console::path`] takes it.
 fn page_of(step: Step, product: &Product) -> String {
     match step {
         Step::Name => route(product.address(), "/address"),
@@ -45,7 +45,7 @@ impl Console {
 }
 
 impl Guide {
-    /// For the page with this pattern, while the only product has steps left.
+    /// Gives the guide for the page with this route pattern, while the only product has steps left.
     pub async fn at(app: &App, pattern: &str) -> Result<Option<Self>> {
         let Some(here) = step_at(pattern) else { return Ok(None) };
         let Ok([product]) = <[Product; 1]>::try_from(products::all(app).await?) else {
@@ -60,7 +60,8 @@ impl Guide {
     }
 }
 
-/// That of the next step that is left after this one, or else the product's dashboard.
+/// Gives the route of the next step that is left after this one, or else of the product's
+/// dashboard.
 pub async fn next_page(app: &App, product: &Product, after: Option<Step>) -> Result<String> {
     let steps = checklist::steps(app, product).await?;
     let next = steps.into_iter().find(|(step, is_done)| !is_done && Some(*step) > after);

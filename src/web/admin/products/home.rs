@@ -26,7 +26,7 @@ struct Counted {
 struct Home<'a> {
     console: &'a Console,
     rows: Vec<Counted>,
-    /// About the first product.
+    /// The checklist of the first product.
     steps: Vec<(Step, bool)>,
     backup_warning: Option<String>,
 }

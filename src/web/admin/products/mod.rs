@@ -52,7 +52,7 @@ pub fn counted(count: impl std::borrow::Borrow<i64>, one: &str, many: &str) -> S
     format!("{} {}", i18n::group_digits(count, ","), if count == 1 { one } else { many })
 }
 
-/// An entry's address, which is empty once it is erased.
+/// Shows an entry's email address, or "Erased" for the empty address of an erased entry.
 pub fn who(email: &str) -> &str {
     if email.is_empty() { "Erased" } else { email }
 }

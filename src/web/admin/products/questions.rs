@@ -24,7 +24,7 @@ const QUESTIONS: &str = "questions";
 struct Questions<'a> {
     console: &'a Console,
     product: &'a Product,
-    /// Ends with a blank one, for adding a question.
+    /// The list ends with a blank question, for adding one.
     questions: Vec<Question>,
 }
 
@@ -38,7 +38,7 @@ fn kind_name(kind: &QuestionKind) -> &'static str {
     }
 }
 
-/// As one value, since questions are moved and removed as well as changed.
+/// Puts all questions in one field, since they are moved and removed as well as changed.
 fn as_field(questions: &[Question]) -> Fields {
     Fields::from_iter([(QUESTIONS, json!(questions).to_string())])
 }

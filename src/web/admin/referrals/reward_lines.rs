@@ -11,7 +11,8 @@ use i18n::Phrase;
 use web::fields::Fields;
 
 const FIELD: &str = "rewards";
-/// The answer that removes a reward. Any other is the number of the line that it has become.
+/// The answer that removes a reward. Any other answer is the number of referrals on the line that
+/// the reward has become.
 pub const REMOVE: &str = "remove";
 
 /// A stored reward that no line of the form stands for.
@@ -39,7 +40,8 @@ fn read(form: &Fields, settings: &Settings) -> std::result::Result<Vec<RewardDra
         }
     }
     settings.identify_rewards(&mut drafts);
-    // Another title may be a mended word or another prize, so the number alone does not decide.
+    // A changed title may be a corrected word or a different prize, so the number alone does not
+    // identify a reward.
     for draft in &mut drafts {
         draft.id.take_if(|id| settings.reward(*id).is_some_and(|it| it.title != draft.title));
     }

@@ -45,7 +45,7 @@ async fn show(console: Console) -> Answer {
 
 async fn save(console: Console, Form(form): Form) -> Answer {
     let upload = form.file("file").cloned().unwrap_or_default();
-    // The file, and its text, which can be three times as long.
+    // The memory holds the file and its decoded text, which can be three times as long.
     let needed = 4 * (upload.size() + form.get("domains").len()) + LIST_BYTES;
     let _share = console.app.heavy_work.reserve(needed).await?;
     let file = tokio::task::spawn_blocking(move || upload.read()).await.map_err(Error::fault)??;

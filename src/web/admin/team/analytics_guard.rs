@@ -15,7 +15,7 @@ use web::fields::Fields;
 use web::middleware::{FORM_ID, new_form_id};
 
 const SEAL: &str = "console form";
-/// In which the console's scripts send a form ID.
+/// The header in which the console's scripts send a form ID.
 const FORM_ID_HEADER: &str = "x-form-id";
 
 impl Console {
@@ -46,8 +46,9 @@ pub fn lacks_proof(console: &Console, request: &Request) -> bool {
     !form_id.is_some_and(|form_id| console.gave_out(form_id))
 }
 
-/// Without one there is nothing to guard against, and a service worker of the site that the
-/// console lives under may make its pages look like a script's requests.
+/// Whether any product has an analytics script. Without one the guard is off, since there is
+/// nothing to guard against, and a service worker of the site that the console lives under may make
+/// its pages look like a script's requests.
 pub async fn has_analytics(app: &App) -> Result<bool> {
     Ok(products::all(app).await?.iter().any(|product| product.settings.analytics.is_some()))
 }

@@ -30,7 +30,7 @@ pub async fn show(console: Console) -> Answer {
 }
 
 pub async fn save(mut console: Console, Form(form): Form) -> Answer {
-    // The console's was read before the edit lock was taken.
+    // The zone is read again, since the console's copy was read before the edit lock was taken.
     console.zone = time_zone::get(&mut *console.app.db.read().await?).await?;
     let edit = Edit::new(&form, &stored(&console));
     let saved = async {

@@ -34,7 +34,7 @@ impl Key<'_> {
         document.find("<svg").map(|start| document[start..].to_owned())
     }
 
-    /// In fours, for typing.
+    /// The secret in groups of four, for typing.
     fn grouped(&self) -> String {
         let groups = self.secret.as_bytes().chunks(4).map(String::from_utf8_lossy);
         groups.collect::<Vec<_>>().join(" ")
@@ -45,7 +45,7 @@ impl Key<'_> {
 #[template(path = "admin/team/recovery_codes.html")]
 struct RecoveryCodes<'a> {
     console: &'a Console,
-    /// One on each line.
+    /// The codes, one on each line.
     codes: &'a str,
 }
 

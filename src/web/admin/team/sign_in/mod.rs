@@ -35,7 +35,7 @@ use web::problem::{Kind, Problem, marked};
 use web::{Answer, Routes, Shared, assets, html, team_browser};
 
 const SIGN_IN: &str = "/admin/sign-in";
-/// Below [`SIGN_IN`], so that the cookies for signing in reach it.
+/// This path is below [`SIGN_IN`], so that the cookies for signing in reach it.
 const CODE: &str = "/admin/sign-in/code";
 const RESET: &str = "/admin/sign-in/reset";
 const PROVIDER: &str = "/admin/sign-in/provider";
@@ -96,7 +96,7 @@ struct DoorPage<'a> {
     app: &'a App,
     door: Door,
     has_admin: bool,
-    /// The name of the one that the team signs in with.
+    /// The name of the provider that the team signs in with.
     provider: Option<String>,
     email: &'a str,
     problem: Option<&'a Problem>,
@@ -127,7 +127,8 @@ impl Door {
         Ok(marked(html(&page)?, problem))
     }
 
-    /// A door whose link or time has run out gives way to the usual one, which says why.
+    /// Shows this screen again with the error. If its link or time has run out, the sign-in screen
+    /// says so instead.
     async fn refuse(self, app: &App, email: &str, error: Error) -> Answer {
         let why = match (self, &error) {
             (Self::Code, Error::InvalidToken) => "That took too long. Sign in again.".into(),
@@ -298,7 +299,8 @@ pub async fn start_session(session: &Session, admin: &Admin) -> Result<(), Error
     session.insert(SIGNED_IN, (admin.id, admin.generation)).await.map_err(Error::fault)
 }
 
-/// Empties it and gives it a new ID, so that one planted or copied earlier is worth nothing.
+/// Empties the session and gives it a new ID, so that an ID that was planted or copied earlier is
+/// worth nothing.
 async fn renew(session: &Session) -> Result<(), Error> {
     session.cycle_id().await.map_err(Error::fault)?;
     session.clear().await;
@@ -309,7 +311,8 @@ fn redirect(app: &App, route: &str) -> Response {
     Redirect::to(&app.config.base_url.path(route)).into_response()
 }
 
-/// Stores it at once. A second click hangs up on the first, whose session would then never be saved.
+/// Puts a value in the session and saves the session at once. A second click hangs up on the first,
+/// whose session would otherwise never be saved.
 pub async fn keep_in(
     session: &Session,
     key: &str,

@@ -57,7 +57,8 @@ pub async fn finish(
         state: query.get("state"),
         browser: &cookies::get(&headers, COOKIE).unwrap_or_default(),
     };
-    // As after Back. Whoever is signed in goes on, and anyone else starts again.
+    // The attempt is gone, as it is after Back. An admin who is signed in goes on, and anyone else
+    // starts again.
     let Some(attempt) = handle.resume(&app).await? else { return Ok(redirect(&app, "/admin")) };
     let identity = match query.find("code") {
         Some(code) => handle.identify(&app, &attempt, code, None).await,

@@ -113,7 +113,8 @@ impl FromRequest<Arc<App>> for CouponsBody {
         let declared = request.body().size_hint().upper();
         let share = match declared {
             Some(bytes) if bytes <= SHORT_LIST_BYTES => None,
-            // The body as it arrives and whole, its codes as one text, and each by itself.
+            // The memory holds four copies: the body in chunks, the body whole, its codes as one
+            // text, and each code by itself.
             _ => Some(app.heavy_work.reserve(4 * MAX_COUPONS_BODY_BYTES).await?),
         };
         let JsonBody(NewCoupons { codes }) = JsonBody::from_request(request, app).await?;
