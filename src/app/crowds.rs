@@ -152,10 +152,14 @@ impl App {
     pub async fn challenges_past_stock(&self, client: Client) -> Option<u32> {
         let network = self.network_of(client);
         let joins = self.spend(Part::Joins, &network, 0).await;
-        let holder = match client.unconfirmed_proxy {
-            _ if joins.requests >= stock::JOINS => network,
-            Some((proxy, _)) if self.is_proxy_spent(proxy).await => proxy.to_string(),
-            _ => return None,
+        let holder = if joins.requests >= stock::JOINS {
+            network
+        } else if let Some((proxy, _)) = client.unconfirmed_proxy
+            && self.is_proxy_spent(proxy).await
+        {
+            proxy.to_string()
+        } else {
+            return None;
         };
         Some(self.limiter.count_earlier(format!("challenges:{holder}"), stock::WINDOW).await)
     }

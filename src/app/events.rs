@@ -25,11 +25,12 @@ pub async fn queue(
     let mut queued = Vec::new();
     for event in events {
         let entry = event.entry_id.and_then(|id| entries.entry(id));
+        let entry_id = if event.kind == EventKind::Erased { None } else { event.entry_id };
         let slug = entry.map(|entry| entry.product.to_string());
         let product = slug.as_deref().or_else(|| event.detail.get("product")?.as_str());
         for endpoint in endpoints.iter().filter(|endpoint| endpoint.wants(event.kind, product)) {
             queued.push(Delivery {
-                entry_id: event.entry_id.filter(|_| event.kind != EventKind::Erased),
+                entry_id,
                 data: data(event, entry),
                 ..Delivery::new(clock, endpoint.id, event.kind)
             });
@@ -45,7 +46,9 @@ fn data(event: &Event, entry: Option<&Entry>) -> Map<String, Value> {
     if let Some(id) = event.entry_id {
         put("entry_id", id.to_string().into());
     }
-    if let Some(entry) = entry.filter(|_| event.kind != EventKind::Erased) {
+    if let Some(entry) = entry
+        && event.kind != EventKind::Erased
+    {
         put("product", entry.product.to_string().into());
         if event.kind != EventKind::Joined {
             put("position", entry.standing.position.into());

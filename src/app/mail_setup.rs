@@ -37,12 +37,13 @@ impl MailSetup {
         known: &[Arc<Provider>],
     ) -> db::Result<Self> {
         let mail = &config.mail;
-        let from_environment = mail.provider.clone().map(|provider| {
+        let mut all = Vec::new();
+        if let Some(provider) = &mail.provider {
             let is_resend = matches!(provider.connection, Connection::Resend { .. });
-            (if is_resend { "resend" } else { "smtp" }.to_owned(), provider)
-        });
-        let mut all =
-            Vec::from_iter(from_environment.into_iter().chain(providers::all(conn).await?));
+            let id = if is_resend { "resend" } else { "smtp" };
+            all.push((id.to_owned(), provider.clone()));
+        }
+        all.extend(providers::all(conn).await?);
         // A public server's terminal reaches nobody, so its mail is kept instead.
         if all.is_empty() && !config.base_url.is_public() {
             all.push(("terminal".into(), mail.terminal.clone()));
@@ -51,10 +52,8 @@ impl MailSetup {
             let unchanged = known.iter().find(|it| it.id == id && it.config == provider).cloned();
             unchanged.unwrap_or_else(|| Provider::new(id, provider, mail, http).into())
         });
-        let from = mail
-            .from
-            .clone()
-            .or(settings::get(conn, settings::MAIL_FROM).await?.as_deref().and_then(parse_sender));
+        let stored_from = settings::get(conn, settings::MAIL_FROM).await?;
+        let from = mail.from.clone().or(stored_from.as_deref().and_then(parse_sender));
         let bulk =
             settings::get(conn, settings::MAIL_BULK_FROM).await?.as_deref().and_then(parse_sender);
         let reserve =

@@ -44,6 +44,6 @@ impl App {
         }
         let is_private = client.untrusted_proxy && Proxy::Private.has(client.address);
         let may_confirm = self.config.limits.believes_proxies && self.config.base_url.is_public();
-        (is_private && may_confirm).then_some(Proxy::Private)
+        if is_private && may_confirm { Some(Proxy::Private) } else { None }
     }
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use crate::{Actor, App, Error, Result, events};
 use clock::Time;
 use db::Tx;
+use db::campaigns::sequences;
 use db::line::locked_entries::LockedEntries;
 use db::mail::outbox::{self, NewMail};
 use db::team::audit;
@@ -73,7 +74,9 @@ impl<'a> UnitOfWork<'a> {
 
     /// Queues an event for webhooks and sequences.
     pub fn announce(&mut self, event: Event) {
-        event.entry_id.into_iter().for_each(|id| self.locked.note_change(id));
+        if let Some(id) = event.entry_id {
+            self.locked.note_change(id);
+        }
         self.events.push(event);
     }
 
@@ -99,12 +102,16 @@ impl<'a> UnitOfWork<'a> {
     }
 
     pub async fn commit(mut self) -> db::Result<()> {
-        let happened = self.events.iter().filter_map(|event| {
-            let entry = self.locked.entry(event.entry_id?)?;
-            Some((entry.id, &entry.product, Cause::of(event)?))
-        });
-        db::campaigns::sequences::trigger(&mut self.tx, &Vec::from_iter(happened), self.now)
-            .await?;
+        let mut causes = Vec::new();
+        for event in &self.events {
+            if let Some(id) = event.entry_id
+                && let Some(entry) = self.locked.entry(id)
+                && let Some(cause) = Cause::of(event)
+            {
+                causes.push((entry.id, &entry.product, cause));
+            }
+        }
+        sequences::trigger(&mut self.tx, &causes, self.now).await?;
         events::queue(&mut self.tx, &self.app.clock, &self.locked, &self.events).await?;
         let Self { app, mut tx, locked, mails, records, now, events } = self;
         audit::add(&mut tx, &records).await?;

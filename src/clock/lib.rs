@@ -24,7 +24,7 @@ pub const fn days(count: u64) -> Duration {
 
 /// Whole seconds, rounded up, so that whoever waits that long is not early.
 pub fn seconds_to_wait(wait: Duration) -> u64 {
-    wait.as_secs() + u64::from(wait.subsec_nanos() > 0)
+    if wait.subsec_nanos() > 0 { wait.as_secs() + 1 } else { wait.as_secs() }
 }
 
 /// Milliseconds since 1970, which is also how every time is stored.

@@ -45,7 +45,9 @@ impl<'de> Visitor<'de> for Levels {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
         let mut kept = Vec::new();
         while let Some(item) = items.next_element_seed(Self(self.0.saturating_sub(1)))? {
-            kept.extend((self.0 > 0).then_some(item));
+            if self.0 > 0 {
+                kept.push(item);
+            }
         }
         Ok(kept.into())
     }
@@ -54,7 +56,9 @@ impl<'de> Visitor<'de> for Levels {
         let mut kept = Map::new();
         while let Some(name) = members.next_key::<String>()? {
             let value = members.next_value_seed(Self(self.0.saturating_sub(1)))?;
-            kept.extend((self.0 > 0).then_some((name, value)));
+            if self.0 > 0 {
+                kept.insert(name, value);
+            }
         }
         Ok(kept.into())
     }

@@ -16,10 +16,10 @@ pub fn paragraphs(text: &str, limit: usize) -> Result<String, Phrase> {
     if text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')) {
         return Err(Phrase::new("text-control-characters"));
     }
-    match text.chars().count() {
-        length if length > limit => Err(Phrase::new("text-too-long")
-            .number("length", length as i64)
-            .number("limit", limit as i64)),
-        _ => Ok(text),
+    let length = text.chars().count();
+    if length > limit {
+        let problem = Phrase::new("text-too-long").number("length", length as i64);
+        return Err(problem.number("limit", limit as i64));
     }
+    Ok(text)
 }

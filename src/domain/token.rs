@@ -84,7 +84,10 @@ impl Token {
     /// The token in `text`, if it is ours, unexpired and made for `purpose`.
     /// Whether its generation still holds is for the caller to check against the entry.
     pub fn verify(text: &str, purpose: Purpose, keys: &Keys, now: Time) -> Option<Self> {
-        let text = Some(bare(text)).filter(|text| text.len() == TEXT_BYTES)?;
+        let text = bare(text);
+        if text.len() != TEXT_BYTES {
+            return None;
+        }
         let bytes = BASE32.decode(text.as_bytes()).ok()?;
         let (signed, mac) = bytes.split_last_chunk::<MAC_BYTES>()?;
         let (&[version, id_high, id_low, made_for], rest) = signed.split_first_chunk()?;
@@ -98,7 +101,8 @@ impl Token {
             generation: u32::from_be_bytes(*generation).into(),
             expires_at: (expiry != 0).then(|| Time::from_seconds(expiry.into())),
         };
-        let ours = (keys.verifying())
+        let ours = keys
+            .verifying()
             .any(|(id, key)| *id == [id_high, id_low] && key.verifies(LABEL, signed, mac));
         let alive = token.expires_at.is_none_or(|expires_at| now < expires_at);
         (ours && alive && version == VERSION && made_for == purpose as u8).then_some(token)

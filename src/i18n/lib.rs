@@ -40,7 +40,8 @@ impl Catalog {
             [FluentValue::Number(number)] => group_digits(number.value as i64, &separator).into(),
             _ => FluentValue::Error,
         });
-        grouped.ok().map(|()| Self { tag, id, bundle })
+        grouped.ok()?;
+        Some(Self { tag, id, bundle })
     }
 }
 
@@ -86,11 +87,11 @@ impl Language {
         for range in header.split(',').take(32) {
             let (tag, weight) = range.split_once(';').unwrap_or((range, "q=1"));
             let weight = weight.trim().trim_start_matches("q=").parse().unwrap_or(0.0);
-            if weight > best.map_or(0.0, |(weight, _)| weight) {
-                best = Self::find(tag)
-                    .filter(|it| is_offered(*it))
-                    .map(|language| (weight, language))
-                    .or(best);
+            if weight > best.map_or(0.0, |(weight, _)| weight)
+                && let Some(language) = Self::find(tag)
+                && is_offered(language)
+            {
+                best = Some((weight, language));
             }
         }
         best.map(|(_, language)| language)
@@ -223,8 +224,11 @@ impl fmt::Display for Phrase {
             }
         }
         let say = |key: &str| format(&CATALOGS.get(self.language.0)?.bundle, key, Some(&arguments));
-        let twin = self.is_for_applicants.then(|| say(&format!("{key}-applying"))).flatten();
-        let text = twin.or_else(|| say(key));
+        let text = if self.is_for_applicants {
+            say(&format!("{key}-applying")).or_else(|| say(key))
+        } else {
+            say(key)
+        };
         debug_assert!(text.is_some(), "cannot format the message {key}");
         f.write_str(text.as_deref().unwrap_or(key))
     }

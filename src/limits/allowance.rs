@@ -110,8 +110,10 @@ impl Allowance {
     }
 
     fn next_in(self, used: i64, first_use: Option<Time>, now: Time) -> Duration {
+        if used < self.uses {
+            return Duration::ZERO;
+        }
         let renewed_at = match self.window {
-            _ if used < self.uses => now,
             Window::Sliding(length) => first_use.unwrap_or(now) + length,
             Window::Day => now.start_of_day() + DAY,
         };

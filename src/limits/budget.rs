@@ -47,20 +47,17 @@ pub struct Bucket {
 impl Bucket {
     /// How many sends of this priority it can pay for between now and `later`.
     pub fn available(&self, priority: Priority, later: Duration) -> i64 {
-        match self.budget.interval {
-            0 => i64::MAX,
-            interval => ((self.credit(priority) - self.debt)
-                .saturating_add(later.as_micros() as i64)
-                / interval)
-                .max(0),
+        if self.budget.interval == 0 {
+            return i64::MAX;
         }
+        let micros = (self.credit(priority) - self.debt).saturating_add(later.as_micros() as i64);
+        (micros / self.budget.interval).max(0)
     }
 
     /// How long until the bucket can pay for one send.
     pub fn wait(&self, priority: Priority) -> Duration {
-        Duration::from_micros(
-            (self.debt + self.budget.interval - self.credit(priority)).max(0) as u64
-        )
+        let micros = self.debt + self.budget.interval - self.credit(priority);
+        Duration::from_micros(micros.max(0) as u64)
     }
 
     pub fn take(&mut self) {

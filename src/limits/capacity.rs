@@ -61,10 +61,8 @@ impl Capacity {
         if !self.carries(priority) || self.state.trouble().is_some() || is_throttled {
             return 0;
         }
-        let paid_for = self
-            .bucket
-            .available(priority, later)
-            .saturating_mul(self.provider.parcel_size() as i64);
+        let requests = self.bucket.available(priority, later);
+        let paid_for = requests.saturating_mul(self.provider.parcel_size() as i64);
         (paid_for - ahead).min(self.quotas_allow(priority, later, ahead)).max(0)
     }
 
@@ -90,7 +88,8 @@ impl Capacity {
     }
 
     fn quota_allows(&self, quota: &Rate, priority: Priority, later: Duration, ahead: i64) -> i64 {
-        let (whole, share) = (i64::from(quota.count), self.share(quota, priority));
+        let whole = i64::from(quota.count);
+        let share = self.share(quota, priority);
         let (windows, rest) = split(later, quota.period);
         // What was sent beyond a quota that has since been lowered is no debt for later windows.
         let most = if ahead > 0 { whole } else { share };
@@ -120,6 +119,7 @@ impl Capacity {
 
 /// Splits a length of time into whole periods and what is left over.
 fn split(time: Duration, period: Duration) -> (i64, Duration) {
-    let (time, period) = (time.as_millis(), period.as_millis());
+    let time = time.as_millis();
+    let period = period.as_millis();
     ((time / period) as i64, Duration::from_millis((time % period) as u64))
 }

@@ -108,8 +108,10 @@ impl Client {
 /// Parses one address of a forwarding header. Some proxies add the port.
 pub fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
     let hop = str::from_utf8(hop).ok()?.trim();
-    let address = (hop.trim_matches(['[', ']']).parse::<IpAddr>().ok())
-        .or_else(|| Some(hop.parse::<SocketAddr>().ok()?.ip()))?;
+    let address = match hop.trim_matches(['[', ']']).parse::<IpAddr>() {
+        Ok(address) => address,
+        Err(_) => hop.parse::<SocketAddr>().ok()?.ip(),
+    };
     Some(address.to_canonical())
 }
 

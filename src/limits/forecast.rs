@@ -53,10 +53,14 @@ impl Forecast {
 
     /// Why no provider takes mail of this priority, if none does.
     pub fn fault(&self, priority: Priority) -> Option<String> {
-        let troubles =
-            self.providers.iter().filter(|it| it.carries(priority)).map(|it| it.state.trouble());
-        Some(match troubles.collect::<Option<Vec<_>>>()?.first() {
-            Some(trouble) => (*trouble).into(),
+        let mut first_trouble = None;
+        for provider in self.providers.iter().filter(|it| it.carries(priority)) {
+            // One provider with no trouble is enough for the mail to leave.
+            let trouble = provider.state.trouble()?;
+            first_trouble.get_or_insert(trouble);
+        }
+        Some(match first_trouble {
+            Some(trouble) => trouble.into(),
             None if self.providers.is_empty() => "No mail provider is connected.".into(),
             None if priority == Priority::Bulk => "No provider is set to carry bulk mail.".into(),
             None => "Every provider is set to carry only bulk mail.".into(),
@@ -81,12 +85,16 @@ impl Forecast {
     /// is what each provider has to send first.
     fn time_for(&self, mails: i64, priority: Priority, ahead: &[i64]) -> Option<Duration> {
         let suffices = |seconds: u32| {
-            let each = self.providers.iter().zip(ahead.iter().chain(std::iter::repeat(&0)));
-            each.map(|(provider, ahead)| provider.mails_within(SECOND * seconds, priority, *ahead))
-                .fold(0, i64::saturating_add)
-                >= mails
+            let mut total: i64 = 0;
+            for (index, provider) in self.providers.iter().enumerate() {
+                let ahead = ahead.get(index).copied().unwrap_or(0);
+                total =
+                    total.saturating_add(provider.mails_within(SECOND * seconds, priority, ahead));
+            }
+            total >= mails
         };
-        let (mut least, mut most) = (0, if suffices(0) { 0 } else { HORIZON.as_secs() as u32 });
+        let mut least = 0;
+        let mut most = if suffices(0) { 0 } else { HORIZON.as_secs() as u32 };
         while least < most {
             let middle = least.midpoint(most);
             if suffices(middle) { most = middle } else { least = middle + 1 }

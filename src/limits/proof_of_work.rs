@@ -65,9 +65,8 @@ pub fn verify(token: &str, keys: &Keys, now: Time) -> Option<Solved> {
     let parameters = payload.challenge.parameters;
     let expires_at = Time::from_seconds(parameters.expires_at?);
     let is_from_stock = parameters.data.is_none_or(|data| !data.contains_key(PAST_STOCK));
-    (result.ok()?.verified && now < expires_at).then_some(Solved {
-        nonce: parameters.nonce,
-        expires_at,
-        is_from_stock,
-    })
+    if !result.ok()?.verified || now >= expires_at {
+        return None;
+    }
+    Some(Solved { nonce: parameters.nonce, expires_at, is_from_stock })
 }

@@ -108,8 +108,12 @@ impl RequestCounter for RedisCounter {
     ) -> anyhow::Result<Count> {
         let answer = self.run_script(key, amount, window).await;
         let mut link = self.link();
-        let soon = Instant::now() + RECONNECT_AFTER;
-        link.replace_at = answer.is_err().then(|| link.replace_at.map_or(soon, |at| at.min(soon)));
+        if answer.is_ok() {
+            link.replace_at = None;
+        } else {
+            let soon = Instant::now() + RECONNECT_AFTER;
+            link.replace_at = Some(link.replace_at.map_or(soon, |at| at.min(soon)));
+        }
         let (requests, millis_left) = answer?;
         Ok(Count { requests, window_left: Duration::from_millis(millis_left.max(1)) })
     }

@@ -19,12 +19,11 @@ pub const JOINS_LOOKED_AT: i64 = 3000;
 /// filter that would remove it.
 #[boxed]
 pub async fn find(app: &App, product: &Slug) -> db::Result<Vec<Flood>> {
-    let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
-    if products::counts(conn, product)
-        .await?
-        .get(&Status::Pending)
-        .is_none_or(|count| *count < flood::SMALLEST)
-    {
+    let now = app.clock.now();
+    let conn = &mut *app.db.read().await?;
+    let counts = products::counts(conn, product).await?;
+    let pending = counts.get(&Status::Pending).copied().unwrap_or(0);
+    if pending < flood::SMALLEST {
         return Ok(Vec::new());
     }
     let week_ago = now - days(7);

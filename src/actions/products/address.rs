@@ -31,25 +31,20 @@ pub async fn change(app: &App, actor: &Actor, slug: &Slug, new: Slug) -> Result<
     if *product.address() == new {
         return Ok(product.slug);
     }
-    if let Some((_, deleted_at)) =
-        products::lock_slug(&mut work.tx, &new).await?.filter(|(holder, _)| holder != slug)
+    if let Some((holder, deleted_at)) = products::lock_slug(&mut work.tx, &new).await?
+        && holder != *slug
     {
-        require_created(deleted_at.map_or(Creation::Exists, |_| Creation::BeingDeleted))?;
+        let outcome = if deleted_at.is_some() { Creation::BeingDeleted } else { Creation::Exists };
+        require_created(outcome)?;
     }
     let has_people =
         product.counters.last_ticket > 0 || !products::counts(&mut work.tx, slug).await?.is_empty();
     let key = if has_people { slug.clone() } else { new.clone() };
-    work.locked.change_product(slug).ok_or(Error::NotFound)?.settings.address =
-        Some(new.clone()).filter(|new| *new != key);
+    let settings = &mut work.locked.change_product(slug).ok_or(Error::NotFound)?.settings;
+    settings.address = if new == key { None } else { Some(new.clone()) };
     work.save_entries().await?;
-    actor
-        .did(
-            app,
-            &mut work.tx,
-            Some(slug),
-            format!("Changed the slug from {} to {new}", product.address()),
-        )
-        .await?;
+    let deed = format!("Changed the slug from {} to {new}", product.address());
+    actor.did(app, &mut work.tx, Some(slug), deed).await?;
     if key != *slug {
         products::move_rows(&mut work.tx, slug, &key).await?;
     } else if new != key {

@@ -13,8 +13,10 @@ use futures_util::future::BoxFuture;
 use crate::access::last_calls;
 use crate::each_apart;
 use crate::line::entries::rerank;
+use crate::page::pictures;
 use crate::referrals::rewards;
 use app::{Actor, App, Error, Result, UnitOfWork};
+use db::campaigns::sequences;
 use db::page::logos;
 use db::products::{self, Creation, figures, removal};
 use domain::field_error::FieldError;
@@ -176,9 +178,10 @@ fn revise_and_commit<'a>(
 }
 
 async fn take_home_from_others(app: &App, home: &Slug) -> Result<()> {
-    for Product { slug, .. } in
-        all(app).await?.iter().filter(|it| it.settings.home && it.slug != *home)
-    {
+    for Product { slug, settings, .. } in &all(app).await? {
+        if !settings.home || slug == home {
+            continue;
+        }
         let mut work = UnitOfWork::on_product(app, slug).await?;
         if let Some(product) = work.locked.change_product(slug) {
             product.settings.home = false;
@@ -207,27 +210,22 @@ pub async fn revise(
     }
     errors.extend(product.settings.tidy().err().unwrap_or_default());
     if product.settings.look != before.look {
-        errors.extend(
-            crate::page::pictures::missing(
-                &mut work.tx,
-                slug,
-                &product.settings.look,
-                &Content::default(),
-            )
-            .await?,
-        );
+        let look = &product.settings.look;
+        errors.extend(pictures::missing(&mut work.tx, slug, look, &Content::default()).await?);
     }
-    let logo = match logo {
-        LogoChange::Keep => None,
-        LogoChange::Remove => Some(None),
-        LogoChange::Replace(logo) => Some(Some(logo)),
-    };
     if !errors.is_empty() {
         return Err(errors.into());
     }
-    if let Some(logo) = logo {
-        product.settings.logo_version = logo.as_ref().map(|_| app.clock.next_ulid().to_string());
-        logos::replace(&mut work.tx, slug, logo.as_ref()).await?;
+    match logo {
+        LogoChange::Keep => {}
+        LogoChange::Remove => {
+            product.settings.logo_version = None;
+            logos::replace(&mut work.tx, slug, None).await?;
+        }
+        LogoChange::Replace(logo) => {
+            product.settings.logo_version = Some(app.clock.next_ulid().to_string());
+            logos::replace(&mut work.tx, slug, Some(&logo)).await?;
+        }
     }
     if product.settings.boost != before.boost {
         product.counters.reranked_to = Some(0);
@@ -238,7 +236,7 @@ pub async fn revise(
     last_calls::follow_settings(work, slug, &before).await?;
     let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
     if product.settings.several_steps_a_day && !before.several_steps_a_day {
-        db::campaigns::sequences::begin_releasing(&mut work.tx, slug).await?;
+        sequences::begin_releasing(&mut work.tx, slug).await?;
     }
     let changed = product.settings.differences(&before);
     let changed: Vec<_> =
@@ -267,7 +265,9 @@ pub fn change<'a>(
 #[boxed]
 pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
-    work.locked.product(slug).ok_or(Error::NotFound)?;
+    if work.locked.product(slug).is_none() {
+        return Err(Error::NotFound);
+    }
     removal::begin(&mut work.tx, slug, work.now).await?;
     actor.did(app, &mut work.tx, Some(slug), "Deleted the product").await?;
     work.commit().await?;

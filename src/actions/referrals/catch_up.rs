@@ -25,7 +25,8 @@ pub async fn step(app: &App) -> db::Result<bool> {
         if let Some(from) = reward_catch_up::progress(&mut work.tx, slug).await? {
             advance(&mut work, slug, from).await?;
         }
-        work.commit().await.map(|()| true)
+        work.commit().await?;
+        Ok(true)
     })
     .await
 }

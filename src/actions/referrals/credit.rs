@@ -47,16 +47,18 @@ pub async fn award(
     telling: Telling,
 ) -> db::Result<()> {
     let mut due = end_waiting(work, confirmed).await?;
-    let referred: Vec<(Id, Id, Mailbox)> =
-        (confirmed.iter().filter_map(|id| work.locked.entry(*id)))
-            .filter_map(|friend| Some((friend.id, friend.referred_by?, mailbox(work.app, friend)?)))
-            .collect();
-    let (friends, referrers, mut mailboxes): (Vec<_>, Vec<_>, Vec<_>) =
-        referred.iter().cloned().collect();
-    let (mut reservations, mut uncredited) = (HashMap::new(), Vec::new());
+    let mut referred: Vec<(Id, Id, Mailbox)> = Vec::new();
+    let mut reservations = HashMap::new();
+    // These friends came by a link that credits nobody yet. Each has a mailbox and a reservation.
+    let mut uncredited = Vec::new();
+    let mut mailboxes = Vec::new();
     for friend in confirmed.iter().filter_map(|id| work.locked.entry(*id)) {
-        if friend.referred_by.is_some() {
+        if let Some(referrer_id) = friend.referred_by {
             reservations.insert(friend.id, reservation(work.app, friend));
+            if let Some(own) = mailbox(work.app, friend) {
+                mailboxes.push(own.clone());
+                referred.push((friend.id, referrer_id, own));
+            }
         } else if friend.person.came_by.is_some()
             && let Some(own) = mailbox(work.app, friend)
         {
@@ -65,23 +67,24 @@ pub async fn award(
         }
     }
     mailboxes.extend(reservations.values().cloned());
+    let friend_ids: Vec<Id> = referred.iter().map(|(friend, _, _)| *friend).collect();
+    let referrer_ids: Vec<Id> = referred.iter().map(|(_, referrer, _)| *referrer).collect();
+
     let mut trip = Trip::default();
-    let referrers = trip.add(entries::with_ids(&referrers))?;
-    let (spent, flags) =
-        (trip.add(credits::spent_among(&mailboxes))?, trip.add(credits::flags(&friends))?);
+    let referrers = trip.add(entries::with_ids(&referrer_ids))?;
+    let spent = trip.add(credits::spent_among(&mailboxes))?;
+    let flags = trip.add(credits::flags(&friend_ids))?;
     let answers = trip.make(&mut work.tx).await?;
     work.locked.track(answers.to(referrers)?);
-    let (mut spent, flags): (HashMap<_, _>, HashMap<_, _>) =
-        (answers.to(spent)?, answers.to(flags)?);
+    let mut spent: HashMap<_, _> = answers.to(spent)?;
+    let flags: HashMap<_, _> = answers.to(flags)?;
 
-    let (mut new_credits, mut newly_spent) = (Vec::new(), Vec::new());
+    let mut new_credits = Vec::new();
+    let mut newly_spent = Vec::new();
     for (friend_id, referrer_id, friend_mailbox) in referred {
         let product = friend_mailbox.0.clone();
-        let Some((referrer, line)) =
-            work.locked.entry(referrer_id).zip(work.locked.product(&product))
-        else {
-            continue;
-        };
+        let Some(referrer) = work.locked.entry(referrer_id) else { continue };
+        let Some(line) = work.locked.product(&product) else { continue };
         let state = if !line.settings.referrals {
             CreditState::ReferralsOff
         } else if referrer.standing.shown_status(work.now).is_out() {

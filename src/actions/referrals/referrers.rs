@@ -59,11 +59,12 @@ impl Referrers {
         keys: &Keys,
         codes: &[(&Product, &GivenCode)],
     ) -> db::Result<impl FnOnce(&Answers) -> db::Result<Self> + use<>> {
-        let (mut found, mut others) = (Self::default(), Vec::new());
+        let mut found = Self::default();
+        let mut others = Vec::new();
         for &(product, code) in codes {
             match TicketCodes::of(product, keys).serial(code) {
                 Some(serial) => {
-                    _ = found.serials.insert((product.slug.clone(), code.to_string()), serial)
+                    found.serials.insert((product.slug.clone(), code.to_string()), serial);
                 }
                 None => others.push((&product.slug, code)),
             }
@@ -72,8 +73,8 @@ impl Referrers {
             found.serials.iter().map(|((slug, _), serial)| (slug, *serial)).collect();
         let ties = trip.add(tickets::ties(&serials))?;
         let ours: Vec<_> = others.iter().filter_map(|(_, code)| code.as_ours()).collect();
-        let (imported, ours) =
-            (trip.add(aliases::owners(&others))?, trip.add(entries::owners_of_codes(&ours))?);
+        let imported = trip.add(aliases::owners(&others))?;
+        let ours = trip.add(entries::owners_of_codes(&ours))?;
         Ok(move |answers: &Answers| {
             let ties: Vec<_> = answers.to(ties)?;
             found.ties =

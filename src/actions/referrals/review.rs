@@ -72,7 +72,9 @@ pub async fn decide(
     decision: Decision,
 ) -> Result<usize> {
     let mut work = UnitOfWork::on_product(app, product).await?;
-    work.locked.product(product).ok_or(Error::NotFound)?;
+    if work.locked.product(product).is_none() {
+        return Err(Error::NotFound);
+    }
     let mut decided = credits::for_friends(&mut work.tx, friends).await?;
     decided.retain(|credit| {
         credit.product == *product
@@ -99,7 +101,14 @@ pub async fn decide(
     for credit in &decided {
         let Some(referrer) = work.locked.change_standing(credit.referrer_id) else { continue };
         let counts = decision.state_for(credit) == CreditState::Counted;
-        let by = i64::from(counts) - i64::from(credit.state == CreditState::Counted);
+        let counted_before = credit.state == CreditState::Counted;
+        let by = if counts == counted_before {
+            0
+        } else if counts {
+            1
+        } else {
+            -1
+        };
         // A credit from before the referrer came back is outside their score, whether or not it
         // counts.
         if referrer.came_back_at.is_some_and(|time| credit.created_at < time) {
@@ -114,7 +123,9 @@ pub async fn decide(
     credit::count(&mut work, &first_counted, Telling::Aloud).await?;
 
     let mut counts = BTreeMap::<Id, i64>::new();
-    referrers.iter().copied().for_each(|referrer| *counts.entry(referrer).or_default() += 1);
+    for referrer in &referrers {
+        *counts.entry(*referrer).or_default() += 1;
+    }
     for (referrer, count) in counts {
         let deed = format!("{} {count} of an entry's referrals", decision.past_tense());
         work.record(actor, referrer, deed);
@@ -144,7 +155,8 @@ pub async fn decide_flagged(
     shown: Shown,
     decision: Decision,
 ) -> Result<usize> {
-    let (Shown { referrer, count, newest }, states) = (shown, decision.applies_to());
+    let Shown { referrer, count, newest } = shown;
+    let states = decision.applies_to();
     let mut conn = app.db.read().await?;
     let friends =
         credits::flagged_until(&mut conn, product, referrer, states, newest, count.max(0)).await?;

@@ -66,10 +66,11 @@ pub async fn add_coupons(
     list: &str,
 ) -> Result<i64> {
     let codes = reward::parse_coupons(list).map_err(|why| Error::invalid("codes", why))?;
-    let (mut added, mut title) = (0, String::new());
+    let mut added = 0;
+    let mut title = String::new();
     for some in codes.chunks(ROWS_PER_STEP) {
-        let mut work;
-        (work, title) = begin(app, product, id).await?;
+        let (mut work, current_title) = begin(app, product, id).await?;
+        title = current_title;
         let rows = Vec::from_iter(some.iter().map(|code| (Id::new(&app.clock), code)));
         added += coupons::add(&mut work.tx, product, id, &rows).await?;
         serve_owed(&mut work, product, id).await?;

@@ -36,12 +36,12 @@ pub async fn flag(work: &mut UnitOfWork<'_>, new: &[Credit]) -> db::Result<()> {
     let is_throwaway = |address: &EmailAddress| {
         address.domain_and_parents().any(|domain| throwaway.contains(domain))
     };
-    let mut flags = Vec::from_iter(
-        friends
-            .iter()
-            .filter(|(_, address)| is_throwaway(address))
-            .map(|(id, _)| (*id, Flag::Throwaway)),
-    );
+    let mut flags = Vec::new();
+    for (id, address) in &friends {
+        if is_throwaway(address) {
+            flags.push((*id, Flag::Throwaway));
+        }
+    }
 
     for latest in answers.to::<_, Vec<_>>(latest_friends)? {
         let words = Vec::from_iter(latest.split(' '));
@@ -50,6 +50,7 @@ pub async fn flag(work: &mut UnitOfWork<'_>, new: &[Credit]) -> db::Result<()> {
             .filter_map(|pair| Some((pair[0].parse().ok()?, pair[1])))
             .collect();
         let is_new = |id: &Id| friends.iter().any(|(friend, _)| friend == id);
+        // `lookalikes::flags` takes the earlier friends first.
         known.sort_by_key(|(id, _)| is_new(id));
         let (ids, addresses): (Vec<_>, Vec<_>) = known.into_iter().unzip();
         let alike = lookalikes::flags(&addresses, ids.partition_point(|id| !is_new(id)));

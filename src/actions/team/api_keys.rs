@@ -61,9 +61,8 @@ pub async fn create(app: &App, actor: &Actor, draft: Draft<'_>) -> Result<String
         );
     }
     api_keys::add(&mut tx, &key).await?;
-    actor
-        .did(app, &mut tx, key.product.as_ref(), format!("Created the API key “{}”", key.name))
-        .await?;
+    let deed = format!("Created the API key “{}”", key.name);
+    actor.did(app, &mut tx, key.product.as_ref(), deed).await?;
     tx.commit().await?;
     Ok(secret)
 }
@@ -76,9 +75,8 @@ fn hash(app: &App, secret: &str) -> String {
 pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let mut tx = app.db.write().await?;
     let key = api_keys::delete(&mut tx, id).await?.ok_or(Error::NotFound)?;
-    actor
-        .did(app, &mut tx, key.product.as_ref(), format!("Revoked the API key “{}”", key.name))
-        .await?;
+    let deed = format!("Revoked the API key “{}”", key.name);
+    actor.did(app, &mut tx, key.product.as_ref(), deed).await?;
     Ok(tx.commit().await?)
 }
 
@@ -100,11 +98,14 @@ pub async fn count_call(app: &Arc<App>, key: &ApiKey) -> Result<Usage> {
 
 /// Counts a batch of calls in one commit. Keys are locked in order, so that nodes cannot deadlock.
 async fn count_calls(app: Arc<App>, calls: Vec<(Id, Tier)>) -> db::Result<Vec<Usage>> {
-    let (mut tx, mut usages) = (app.db.write().await?, BTreeMap::new());
+    let mut tx = app.db.write().await?;
+    let mut usages = BTreeMap::new();
     for (id, tier) in BTreeMap::from_iter(calls.iter().copied()) {
         let count = calls.iter().filter(|(key, _)| *key == id).count() as i64;
-        let (quota, key, now) = (allowance::api_calls(tier), id.to_string(), app.clock.now());
-        usages.insert(id, quota.take_each(&mut tx, &app.keys, &key, now, count).await?.into_iter());
+        let quota = allowance::api_calls(tier);
+        let of_key =
+            quota.take_each(&mut tx, &app.keys, &id.to_string(), app.clock.now(), count).await?;
+        usages.insert(id, of_key.into_iter());
     }
     tx.commit().await?;
     Ok(calls.iter().filter_map(|(id, _)| usages.get_mut(id)?.next()).collect())

@@ -67,18 +67,15 @@ pub async fn add_slug(conn: &mut Conn, product: &Slug, slug: &Slug) -> Result<()
 /// Puts all of a product's rows under another slug. This is only for a product that nobody has
 /// joined, whose rows are few, and whose slug is in no ticket's code.
 pub async fn move_rows(conn: &mut Conn, from: &Slug, to: &Slug) -> Result<()> {
-    let columns = Table::find(conn, "products")
-        .await?
-        .ok_or(BrokenInvariant::NoProductsTable)?
-        .column_names();
+    let table = Table::find(conn, "products").await?.ok_or(BrokenInvariant::NoProductsTable)?;
+    let columns = table.column_names();
     let others = Vec::from_iter(columns.into_iter().filter(|name| name != "slug")).join(", ");
     let mut statements = vec![format!(
         "INSERT INTO products (slug, {others}) SELECT $2, {others} FROM products WHERE slug = $1"
     )];
     for name in BACKED_UP {
-        if Table::find(conn, name)
-            .await?
-            .is_some_and(|table| table.column_names().iter().any(|it| it == "product"))
+        if let Some(table) = Table::find(conn, name).await?
+            && table.column_names().iter().any(|it| it == "product")
         {
             statements.push(format!("UPDATE {name} SET product = $2 WHERE product = $1"));
         }
@@ -93,7 +90,7 @@ pub async fn move_rows(conn: &mut Conn, from: &Slug, to: &Slug) -> Result<()> {
 
 pub async fn create(tx: &mut Tx, product: &Product, now: Time) -> Result<Creation> {
     if let Some((_, deleted_at)) = lock_slug(tx, &product.slug).await? {
-        return Ok(deleted_at.map_or(Creation::Exists, |_| Creation::BeingDeleted));
+        return Ok(if deleted_at.is_some() { Creation::BeingDeleted } else { Creation::Exists });
     }
     let inserted = sqlx::query(
         "INSERT INTO products (slug, settings, created_at)

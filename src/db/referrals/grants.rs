@@ -30,13 +30,17 @@ pub async fn get(conn: &mut Conn, entry: Id, reward: RewardId) -> Result<Option<
 
 /// Saves grants. Each comes with the state that it had before, which is `None` for a new grant.
 pub async fn save(conn: &mut Conn, grants: &[(Grant, Option<GrantState>)]) -> Result<()> {
-    let (mut rows, mut debts) = (Vec::new(), figures::Changes::default());
+    let mut rows = Vec::new();
+    let mut debts = figures::Changes::default();
     for (grant, before) in grants {
         let Grant { entry_id, reward_id, product, referrals, state, granted, .. } = grant;
         rows.push((entry_id, reward_id, product, referrals, state, granted));
-        let by =
-            i64::from(*state == GrantState::Owed) - i64::from(*before == Some(GrantState::Owed));
-        debts.add(product, OWED, reward_id.to_string(), by);
+        if *before == Some(GrantState::Owed) {
+            debts.add(product, OWED, reward_id.to_string(), -1);
+        }
+        if *state == GrantState::Owed {
+            debts.add(product, OWED, reward_id.to_string(), 1);
+        }
     }
     let sql = "
         INSERT INTO grants (entry_id, reward_id, product, referrals, state, granted)
@@ -96,7 +100,9 @@ pub async fn forget(conn: &mut Conn, entries: &[Id]) -> Result<()> {
         fetch_for_rows(conn, sql, &singles(entries)).await?;
     let mut debts = figures::Changes::default();
     for (product, reward, state) in gone {
-        debts.add(&product, OWED, reward, -i64::from(state == GrantState::Owed));
+        if state == GrantState::Owed {
+            debts.add(&product, OWED, reward, -1);
+        }
     }
     debts.save(conn).await
 }

@@ -24,11 +24,10 @@ pub struct Admin {
 impl Admin {
     /// Makes an admin who has no password yet, and so no way to sign in.
     pub fn new(id: Id, address: &EmailAddress, role: Role) -> Self {
-        let (email, email_key) = (address.as_typed().into(), address.key());
         Self {
             id,
-            email,
-            email_key,
+            email: address.as_typed().into(),
+            email_key: address.key(),
             password_hash: String::new(),
             invited_by: None,
             invited_until: None,

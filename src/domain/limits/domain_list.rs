@@ -6,13 +6,12 @@ use i18n::Phrase;
 /// Parses domains that are separated by lines or commas. They may have `@`, `*.`, quotes or
 /// comments around them, and a heading above.
 pub fn parse(list: &str, limit: usize) -> Result<Vec<String>, Phrase> {
-    let (mut domains, mut heading) = (Vec::new(), None);
+    let mut domains = Vec::new();
+    // A heading is an error only if no domain follows it.
+    let mut heading_error = None;
     for (index, line) in list.lines().enumerate() {
-        let words = line
-            .split('#')
-            .next()
-            .unwrap_or_default()
-            .split([',', ';', ' ', '\t', '"', '[', ']', '\u{feff}']);
+        let before_comment = line.split('#').next().unwrap_or_default();
+        let words = before_comment.split([',', ';', ' ', '\t', '"', '[', ']', '\u{feff}']);
         for word in words.filter(|word| !word.is_empty()) {
             let not_a_domain = || {
                 Phrase::english(format!(
@@ -23,7 +22,7 @@ pub fn parse(list: &str, limit: usize) -> Result<Vec<String>, Phrase> {
             match ascii_domain(word.trim_start_matches(['*', '@', '.'])) {
                 Some(domain) => domains.push(domain),
                 None if domains.is_empty() && !line.contains('.') => {
-                    _ = heading.get_or_insert_with(not_a_domain)
+                    heading_error.get_or_insert_with(not_a_domain);
                 }
                 None => return Err(not_a_domain()),
             }
@@ -34,5 +33,8 @@ pub fn parse(list: &str, limit: usize) -> Result<Vec<String>, Phrase> {
             }
         }
     }
-    heading.filter(|_| domains.is_empty()).map_or(Ok(domains), Err)
+    match heading_error {
+        Some(error) if domains.is_empty() => Err(error),
+        _ => Ok(domains),
+    }
 }

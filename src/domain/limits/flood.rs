@@ -184,9 +184,13 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, join: &RecentJoin) {
-        self.pending += i64::from(join.status == Status::Pending);
         self.all += 1;
-        self.unmailed += i64::from(join.waits_for_mail());
+        if join.status == Status::Pending {
+            self.pending += 1;
+        }
+        if join.waits_for_mail() {
+            self.unmailed += 1;
+        }
     }
 
     /// Whether too few of the joins have confirmed. Once a few have, people whose mail has not left
@@ -209,7 +213,9 @@ fn junk_groups<'a>(
     at_least: i64,
 ) -> Vec<(&'a str, i64)> {
     let mut tallies = BTreeMap::<_, Tally>::new();
-    joins.iter().for_each(|join| tallies.entry(key(join)).or_default().add(join));
+    for join in joins {
+        tallies.entry(key(join)).or_default().add(join);
+    }
     let junk = tallies.into_iter().filter(|(_, tally)| tally.is_junk(at_least));
     let mut groups: Vec<_> = junk.map(|(key, tally)| (key, tally.pending)).collect();
     groups.sort_by_key(|(_, pending)| Reverse(*pending));
@@ -218,7 +224,8 @@ fn junk_groups<'a>(
 
 /// Finds the floods. Each sign is looked for among the joins that no earlier sign has explained.
 pub fn find(joins: &[RecentJoin], now: Time) -> Vec<Flood> {
-    let (mut floods, mut rest) = (Vec::new(), Vec::from_iter(joins));
+    let mut floods = Vec::new();
+    let mut rest = Vec::from_iter(joins);
 
     let mut domains = junk_groups(&rest, domain, SMALLEST);
     // While mail is held up nobody confirms, and half of any launch is at Gmail.

@@ -67,7 +67,9 @@ pub fn check_answers(questions: &[Question], given: &Value) -> Result<Value, Vec
     for question in questions {
         match question.check(given.get(&question.key).unwrap_or(&Value::Null)) {
             Ok(Value::Null) => {}
-            Ok(answer) => drop(answers.insert(question.key.clone(), answer)),
+            Ok(answer) => {
+                answers.insert(question.key.clone(), answer);
+            }
             Err(message) => errors.push(FieldError::new(&question.key, message)),
         }
     }
@@ -114,11 +116,13 @@ impl Question {
         };
         let blank =
             answer.is_null() || answer == "" || answer.as_array().is_some_and(Vec::is_empty);
-        match self.required {
-            true if answer == false => Err(Phrase::new("answer-must-tick")),
-            true if blank => Err(Phrase::new("answer-required")),
-            _ => Ok(if blank { Value::Null } else { answer }),
+        if self.required && answer == false {
+            return Err(Phrase::new("answer-must-tick"));
         }
+        if self.required && blank {
+            return Err(Phrase::new("answer-required"));
+        }
+        Ok(if blank { Value::Null } else { answer })
     }
 
     /// The choice that `given` names, in the owner's spelling.

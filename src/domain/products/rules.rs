@@ -3,18 +3,21 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use super::form_fields;
 use super::question_keys::{self, MAX_KEY_BYTES};
 use super::questions::{MAX_CHOICES, MAX_LABEL_CHARS, MAX_QUESTIONS, Question};
-use super::{
+use super::settings::{
     BOOSTS, INVITE_DAYS, MAX_ANALYTICS_CHARS, MAX_CONSENT_CHARS, MAX_DESCRIPTION_CHARS,
     MAX_NAME_CHARS, MAX_POSTAL_ADDRESS_CHARS, MAX_REWARD_CHARS, MAX_SUBJECT_CHARS, MAX_URL_CHARS,
-    Reward, Settings, Wording, form_fields,
+    Settings,
 };
 use crate::access::code::{MAX_PASS_TOTAL, MAX_PASSES};
 use crate::field_error::FieldError;
 use crate::line::address::EmailAddress;
 use crate::mail::kind::MailKind;
 use crate::mail::merge;
+use crate::mail::wording::Wording;
+use crate::referrals::reward::Reward;
 use crate::text;
 use config::web_url;
 use i18n::{Language, Phrase};
@@ -24,85 +27,57 @@ type Checked<T> = Result<T, Phrase>;
 impl Settings {
     /// Trims and orders what can be, and names every field that is wrong.
     pub fn tidy(&mut self) -> Result<(), Vec<FieldError>> {
-        let description = |text: &str| text::paragraphs(text, MAX_DESCRIPTION_CHARS);
-        let results = [
-            ("name", filled(&self.name, MAX_NAME_CHARS).map(|name| self.name = name)),
-            ("description", description(&self.description).map(|text| self.description = text)),
-            ("privacy_url", optional(&mut self.privacy_url, link)),
-            ("site_url", optional(&mut self.site_url, link)),
-            (
-                "sender_name",
-                optional(&mut self.sender_name, |name| text::line(name, MAX_NAME_CHARS)),
-            ),
-            (
-                "reply_to",
-                optional(&mut self.reply_to, |text| {
-                    Ok(text.parse::<EmailAddress>()?.for_delivery())
-                }),
-            ),
-            (
-                "consent",
-                optional(&mut self.consent, |text| text::paragraphs(text, MAX_CONSENT_CHARS)),
-            ),
-            (
-                "postal_address",
-                optional(&mut self.postal_address, |text| {
-                    text::paragraphs(text, MAX_POSTAL_ADDRESS_CHARS)
-                }),
-            ),
-            ("launch_url", optional(&mut self.launch_url, link)),
-            (
-                "launch_url",
-                require(
-                    !self.launched || self.launch_url.is_some(),
-                    "Admitting everyone needs your app's URL, which the join page forwards to.",
-                ),
-            ),
-            (
-                "open",
-                require(
-                    !(self.launched && self.open),
-                    "Everyone has been admitted. To take joins again, first reopen the waitlist under Invites.",
-                ),
-            ),
-            ("languages", languages(&mut self.languages)),
-            ("analytics", optional(&mut self.analytics, script_tags)),
-            ("invite_days", within(self.invite_days, INVITE_DAYS)),
-            ("boost", within(self.boost, BOOSTS)),
-            ("guest_passes", within(self.guest_passes, 0..=MAX_PASSES)),
-            ("max_guest_passes", within(self.max_guest_passes, 0..=MAX_PASS_TOTAL)),
-            ("rewards", rewards(&mut self.rewards)),
-            ("questions", questions(&mut self.questions)),
-        ];
-        let mut results = Vec::from(results);
-        for (field, value, limit) in self.look.texts() {
-            results.push((field, optional(value, |text| text::line(text, limit))));
+        let mut errors = Vec::new();
+        let mut note = |field: &str, result: Checked<()>| {
+            if let Err(problem) = result {
+                errors.push(FieldError::new(field, problem));
+            }
+        };
+        let sender_name = |text: &str| text::line(text, MAX_NAME_CHARS);
+        let consent = |text: &str| text::paragraphs(text, MAX_CONSENT_CHARS);
+        let postal_address = |text: &str| text::paragraphs(text, MAX_POSTAL_ADDRESS_CHARS);
+
+        note("name", required(&mut self.name, |name| filled(name, MAX_NAME_CHARS)));
+        note("description", required(&mut self.description, long_text));
+        note("privacy_url", optional(&mut self.privacy_url, link));
+        note("site_url", optional(&mut self.site_url, link));
+        note("sender_name", optional(&mut self.sender_name, sender_name));
+        note("reply_to", optional(&mut self.reply_to, email_address));
+        note("consent", optional(&mut self.consent, consent));
+        note("postal_address", optional(&mut self.postal_address, postal_address));
+        note("launch_url", optional(&mut self.launch_url, link));
+        if self.launched {
+            let why = "Admitting everyone needs your app's URL, which the join page forwards to.";
+            note("launch_url", require(self.launch_url.is_some(), why));
+            let why = "Everyone has been admitted. To take joins again, first reopen the waitlist \
+                       under Invites.";
+            note("open", require(!self.open, why));
         }
-        results.extend(self.autopilot.iter_mut().flat_map(|autopilot| autopilot.plan.tidy()));
+        note("languages", languages(&mut self.languages));
+        note("analytics", optional(&mut self.analytics, script_tags));
+        note("invite_days", within(self.invite_days, INVITE_DAYS));
+        note("boost", within(self.boost, BOOSTS));
+        note("guest_passes", within(self.guest_passes, 0..=MAX_PASSES));
+        note("max_guest_passes", within(self.max_guest_passes, 0..=MAX_PASS_TOTAL));
+        note("rewards", rewards(&mut self.rewards));
+        note("questions", questions(&mut self.questions));
+        for (field, value, limit) in self.look.texts() {
+            note(field, optional(value, |text| text::line(text, limit)));
+        }
+        if let Some(autopilot) = &mut self.autopilot {
+            for (field, result) in autopilot.plan.tidy() {
+                note(field, result);
+            }
+        }
         let rewards = self.reward_mails.values_mut().map(|wording| (&MailKind::Reward, wording));
         for (kind, Wording { subject, text }) in self.wordings.iter_mut().chain(rewards) {
-            results.push((
-                "wordings",
-                require(kind.is_rewordable(), format!("The {kind} mail cannot be reworded.")),
-            ));
-            // A merge field may name any answer, or a question could not be removed while a mail
-            // names it.
-            let merging = |text: String| {
-                let mut known = merge::names(&text);
-                known
-                    .retain(|name| kind.merges_answers() && name.starts_with(merge::ANSWER_PREFIX));
-                known.extend(kind.merge_fields().iter().map(ToString::to_string));
-                merge::check(&text, &known).map(|()| text)
-            };
-            results.push((
-                "subject",
-                optional(subject, |text| merging(text::line(text, MAX_SUBJECT_CHARS)?)),
-            ));
-            results.push(("text", optional(text, |text| merging(description(text)?))));
+            let why = format!("The {kind} mail cannot be reworded.");
+            note("wordings", require(kind.is_rewordable(), why));
+            let check_subject =
+                |text: &str| merge_fields(*kind, text::line(text, MAX_SUBJECT_CHARS)?);
+            note("subject", optional(subject, check_subject));
+            note("text", optional(text, |text| merge_fields(*kind, long_text(text)?)));
         }
-        let errors: Vec<_> = (results.into_iter())
-            .filter_map(|(field, result)| Some(FieldError::new(field, result.err()?)))
-            .collect();
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 }
@@ -123,9 +98,34 @@ fn filled(text: &str, limit: usize) -> Checked<String> {
     text::line(text, limit)
 }
 
+/// Replaces the value with its checked form.
+fn required(value: &mut String, check: fn(&str) -> Checked<String>) -> Checked<()> {
+    *value = check(value)?;
+    Ok(())
+}
+
+/// Replaces the value with its checked form, or with `None` if it is blank.
 fn optional(value: &mut Option<String>, check: impl Fn(&str) -> Checked<String>) -> Checked<()> {
     *value = value.as_deref().filter(|text| !text.trim().is_empty()).map(check).transpose()?;
     Ok(())
+}
+
+fn long_text(text: &str) -> Checked<String> {
+    text::paragraphs(text, MAX_DESCRIPTION_CHARS)
+}
+
+fn email_address(text: &str) -> Checked<String> {
+    Ok(text.parse::<EmailAddress>()?.for_delivery())
+}
+
+/// Checks that a mail's text names only merge fields that its kind has. It may name any answer, or
+/// a question could not be removed while a mail names it.
+fn merge_fields(kind: MailKind, text: String) -> Checked<String> {
+    let mut known = merge::names(&text);
+    known.retain(|name| kind.merges_answers() && name.starts_with(merge::ANSWER_PREFIX));
+    known.extend(kind.merge_fields().iter().map(ToString::to_string));
+    merge::check(&text, &known)?;
+    Ok(text)
 }
 
 fn link(text: &str) -> Checked<String> {
@@ -198,12 +198,18 @@ fn check_question(question: &mut Question, keys: &mut HashSet<String>) -> Checke
     require(free, format!("The field name {key} is taken. Choose another."))?;
     question.key = key;
 
+    if !question.kind.has_choices() {
+        question.choices.clear();
+        return Ok(());
+    }
     let mut seen = HashSet::new();
-    let has_choices = question.kind.has_choices();
-    question.choices = (question.choices.iter().filter(|_| has_choices))
-        .filter(|choice| !choice.trim().is_empty() && seen.insert(choice.trim().to_lowercase()))
-        .map(|choice| text::line(choice, MAX_LABEL_CHARS))
-        .collect::<Checked<_>>()?;
-    let enough = !has_choices || (1..=MAX_CHOICES).contains(&question.choices.len());
+    let mut choices = Vec::new();
+    for choice in &question.choices {
+        if !choice.trim().is_empty() && seen.insert(choice.trim().to_lowercase()) {
+            choices.push(text::line(choice, MAX_LABEL_CHARS)?);
+        }
+    }
+    question.choices = choices;
+    let enough = (1..=MAX_CHOICES).contains(&question.choices.len());
     require(enough, format!("Give 1 to {MAX_CHOICES} choices, one on each line."))
 }

@@ -228,9 +228,8 @@ impl Settings {
 
     /// The settings that are not as in `other`, by their stored names.
     pub fn differences(&self, other: &Self) -> Map<String, Value> {
-        let (Value::Object(mut ours), theirs) = (json!(self), json!(other)) else {
-            return Map::new();
-        };
+        let Value::Object(mut ours) = json!(self) else { return Map::new() };
+        let theirs = json!(other);
         ours.retain(|name, value| theirs[name] != *value);
         ours
     }
@@ -246,10 +245,8 @@ impl Settings {
     /// The wording of a reward's mail: the reward's own where it has one, and else that of all
     /// rewards.
     pub fn reward_wording(&self, reward: RewardId) -> Wording {
-        let (own, all) = (
-            self.reward_mails.get(&reward).cloned().unwrap_or_default(),
-            self.wording(MailKind::Reward),
-        );
+        let own = self.reward_mails.get(&reward).cloned().unwrap_or_default();
+        let all = self.wording(MailKind::Reward);
         Wording { subject: own.subject.or(all.subject), text: own.text.or(all.text) }
     }
 
@@ -269,7 +266,10 @@ impl Settings {
 
     /// The next reward for someone with this many referrals, or `None` if no more friends can join.
     pub fn next_reward(&self, referrals: impl std::borrow::Borrow<i64>) -> Option<&Reward> {
-        self.rewards.iter().find(|it| it.referrals > *referrals.borrow() && self.invites_sharing())
+        if !self.invites_sharing() {
+            return None;
+        }
+        self.rewards.iter().find(|it| it.referrals > *referrals.borrow())
     }
 
     pub fn shows_leaderboard(&self) -> bool {

@@ -23,7 +23,10 @@ impl FromStr for Slug {
         let valid = text.len() <= MAX_SLUG_BYTES
             && text.starts_with(|c: char| c.is_ascii_alphanumeric())
             && text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
-        valid.then(|| Self(text.to_ascii_lowercase().into())).ok_or(MalformedSlug)
+        if !valid {
+            return Err(MalformedSlug);
+        }
+        Ok(Self(text.to_ascii_lowercase().into()))
     }
 }
 

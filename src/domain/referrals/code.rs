@@ -29,7 +29,8 @@ impl ReferralCode {
     /// next.
     pub fn in_stretches() -> impl Fn() -> Self {
         const TAIL_BITS: usize = 5 * LENGTH - 12;
-        let (drawn, heads) = (AtomicU64::new(0), RandomState::new());
+        let drawn = AtomicU64::new(0);
+        let heads = RandomState::new();
         move || {
             let head = u128::from(heads.hash_one(drawn.fetch_add(1, Ordering::Relaxed) / 256));
             Self::tail_of(Ulid::from((head << TAIL_BITS) | rand::random_range(0..1 << TAIL_BITS)))

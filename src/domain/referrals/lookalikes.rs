@@ -1,9 +1,10 @@
 //! Finds friends of one referrer whose addresses look as if one person made them up.
 
-use super::credit::Flag;
-use crate::mail::webmail;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+
+use super::credit::Flag;
+use crate::mail::webmail;
 
 /// A group of at least this many similar addresses is flagged.
 pub const ALIKE: usize = 3;
@@ -29,14 +30,16 @@ pub fn flags(addresses: &[&str], first_new: usize) -> Vec<(usize, Flag)> {
     let mut groups = BTreeMap::<_, Vec<usize>>::new();
     for (index, address) in addresses.iter().enumerate() {
         for (flag, mark) in marks(address) {
-            mark.into_iter()
-                .for_each(|mark| groups.entry((Reverse(flag), mark)).or_default().push(index));
+            if let Some(mark) = mark {
+                groups.entry((Reverse(flag), mark)).or_default().push(index);
+            }
         }
     }
     let mut flagged = BTreeMap::new();
-    for ((Reverse(flag), _), members) in
-        groups.into_iter().filter(|(_, members)| members.len() >= ALIKE)
-    {
+    for ((Reverse(flag), _), members) in groups {
+        if members.len() < ALIKE {
+            continue;
+        }
         let was_known = members[ALIKE - 1] < first_new;
         for index in members.into_iter().filter(|index| !was_known || *index >= first_new) {
             flagged.entry(index).or_insert(flag);

@@ -197,8 +197,11 @@ impl Settings {
     pub fn forget_old_rewards(&mut self, has_coupons: impl Fn(RewardId) -> bool) {
         let mut others = 0;
         for reward in std::mem::take(&mut self.removed_rewards) {
-            others += usize::from(!has_coupons(reward.id));
-            if has_coupons(reward.id) || others <= MAX_REWARDS {
+            let is_stocked = has_coupons(reward.id);
+            if !is_stocked {
+                others += 1;
+            }
+            if is_stocked || others <= MAX_REWARDS {
                 self.removed_rewards.push(reward);
             } else {
                 self.reward_mails.remove(&reward.id);
@@ -277,7 +280,10 @@ impl Pool {
 /// small to notice.
 pub fn better_boost(settings: &Settings, waiting: i64) -> Option<i64> {
     let is_meant_to_move = settings.invites_sharing() && settings.boost > 0 && !settings.hide_ranks;
-    let wanted =
-        Some(waiting / 50).filter(|_| is_meant_to_move && settings.boost * 300 < waiting)?;
+    if !is_meant_to_move || settings.boost * 300 >= waiting {
+        return None;
+    }
+    let wanted = waiting / 50;
+    // The suggestion is rounded down to one significant digit.
     Some(wanted - wanted % 10_i64.pow(wanted.ilog10()))
 }

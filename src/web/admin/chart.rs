@@ -33,7 +33,8 @@ impl Chart {
         counts: Vec<(String, i64)>,
         most: i64,
     ) -> Self {
-        let (top, step) = (round_up(most), 100.0 / counts.len() as f64);
+        let top = round_up(most);
+        let step = 100.0 / counts.len() as f64;
         let bar = |(index, (when, count)): (usize, (String, i64))| Bar {
             when,
             count,

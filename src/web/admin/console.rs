@@ -24,12 +24,11 @@ use domain::id::Id;
 use domain::products::Product;
 use domain::team::role::Role;
 use i18n::{Phrase, group_digits};
-use web::team_browser;
-
 use web::fields::{Fields, Query};
 use web::middleware::field_for;
 use web::notice::Notice;
 use web::problem::{Kind, Problem, marked};
+use web::team_browser;
 use web::{Answer, Shared, assets, html};
 
 /// The session's key for the admin's ID and generation.
@@ -55,10 +54,13 @@ pub async fn require_admin(
         return Ok(sign_in::demand(&app, &request));
     };
 
-    let pattern =
-        request.extensions().get::<MatchedPath>().filter(|_| admin.role == Role::Owner).cloned();
-    if let Some(guide) = Guide::at(&app, pattern.as_ref().map_or("", MatchedPath::as_str)).await? {
-        request.extensions_mut().insert(guide);
+    if admin.role == Role::Owner {
+        let pattern = request.extensions().get::<MatchedPath>().cloned();
+        if let Some(pattern) = pattern
+            && let Some(guide) = Guide::at(&app, pattern.as_str()).await?
+        {
+            request.extensions_mut().insert(guide);
+        }
     }
     let hidden = db::access::codes::hidden_from(&mut *app.db.read().await?, admin.role).await?;
     request.extensions_mut().insert(hidden);
@@ -195,11 +197,6 @@ impl Console {
         }
     }
 
-    /// The hidden field that every posted form carries.
-    pub fn form_id(&self) -> Safe<String> {
-        field_for(&self.new_form_id())
-    }
-
     pub fn notice(&self) -> Option<&str> {
         match self.notice.as_ref()? {
             Notice::Done(what) => Some(what),
@@ -231,6 +228,12 @@ impl Console {
         if self.route.ends_with(ending) { "page" } else { "false" }
     }
 
+    /// The pattern of this page's route from `/admin` on, without the path of the base URL.
+    pub fn route_pattern(&self) -> &str {
+        let start = self.route.rfind("/admin").unwrap_or(0);
+        &self.route[start..]
+    }
+
     pub fn asset(&self, name: &str) -> String {
         assets::path(&self.app.config.base_url, name)
     }
@@ -251,7 +254,9 @@ impl Console {
     /// Like `UTC` or `New York time`.
     pub fn zone_name(&self) -> String {
         let name = self.zone.iana_name().unwrap_or("UTC");
-        name.rsplit_once('/')
-            .map_or(name.into(), |(_, place)| format!("{} time", place.replace('_', " ")))
+        match name.rsplit_once('/') {
+            Some((_, place)) => format!("{} time", place.replace('_', " ")),
+            None => name.into(),
+        }
     }
 }

@@ -47,15 +47,21 @@ impl Edit {
             kept_other_changes: false,
         };
         for name in names(stored) {
-            let (ours, theirs) = (hash(sent, name), hash(stored, name));
-            match stamp.find(name).filter(|shown| *shown != theirs && ours != theirs) {
-                Some(shown) if shown == ours => {
+            let ours = hash(sent, name);
+            let theirs = hash(stored, name);
+            if let Some(shown) = stamp.find(name)
+                && shown != theirs
+                && ours != theirs
+            {
+                if shown == ours {
                     edit.form = edit.form.without(name);
-                    stored.all(name).into_iter().for_each(|value| edit.form.push(name, value));
+                    for value in stored.all(name) {
+                        edit.form.push(name, value);
+                    }
                     edit.kept_other_changes = true;
+                } else {
+                    edit.conflicts.push(conflict(name, &stored.all(name).join(", ")));
                 }
-                Some(_) => edit.conflicts.push(conflict(name, &stored.all(name).join(", "))),
-                None => {}
             }
             // An unticked box is not sent, and must not be filled from what is stored.
             edit.form.push(name, "");
@@ -71,7 +77,8 @@ impl Edit {
         stored: &str,
         read: fn(&str) -> Document,
     ) {
-        let (mut new, known) = (read(markdown).problems, read(stored).problems);
+        let mut new = read(markdown).problems;
+        let known = read(stored).problems;
         new.retain(|problem| !known.contains(problem));
         let warning = format!("{} Save again to keep it as it is.", new.join(" "));
         let mark = HEXLOWER.encode(&Sha256::digest(&warning)[..6]);
@@ -102,11 +109,10 @@ impl Edit {
 
     /// What to say once it is saved.
     pub fn notice(&self, saved: &str) -> String {
-        match self.kept_other_changes {
-            true => {
-                format!("{saved} What was changed elsewhere since you opened the page is kept.")
-            }
-            false => saved.into(),
+        if self.kept_other_changes {
+            format!("{saved} What was changed elsewhere since you opened the page is kept.")
+        } else {
+            saved.into()
         }
     }
 
@@ -115,7 +121,8 @@ impl Edit {
         if !self.conflicts.is_empty() {
             problem.kind = Kind::Conflict;
         }
-        (console.form, console.problem) = (self.form, Some(problem));
+        console.form = self.form;
+        console.problem = Some(problem);
         console
     }
 }

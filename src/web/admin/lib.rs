@@ -84,9 +84,11 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Routes> {
         .with_expiry(Expiry::OnInactivity(SESSION_LIFE.try_into()?));
     let mut guarded = guarded_routes();
     guarded.extend(route::ways_back(&guarded));
-    let add =
-        |routes: Routes, route: Route| routes.route(route.path, route.guarded(app, &sessions));
-    Ok((guarded.into_iter().fold(team::sign_in::routes(app, &sessions), add))
+    let mut routes = team::sign_in::routes(app, &sessions);
+    for route in guarded {
+        routes = routes.route(route.path, route.guarded(app, &sessions));
+    }
+    Ok(routes
         .route_layer(CsrfLayer::new().add_trusted_origin(base.origin())?)
         .route_layer(from_fn_with_state(app.clone(), explain_cross_site_refusal))
         .route_layer(from_fn_with_state(app.clone(), explain_shortage)))

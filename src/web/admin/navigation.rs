@@ -1,8 +1,6 @@
 //! The console's menus: groups of pages, and the pages of the group that is open.
 
-use std::sync::LazyLock;
-
-use crate::{Console, guarded_routes};
+use crate::Console;
 
 /// Each group's name, and its pages by route and name. A group's link leads to its first page.
 type Menu = [(&'static str, &'static [(&'static str, &'static str)])];
@@ -106,7 +104,9 @@ impl Navigation {
             let link = |&(route, name)| Link { route, name, current: Some(route) == open };
             let pages: Vec<_> = pages.iter().map(link).collect();
             let current = pages.iter().any(|page| page.current);
-            navigation.groups.extend(pages.first().map(|first| Link { name, current, ..*first }));
+            if let Some(first) = pages.first() {
+                navigation.groups.push(Link { route: first.route, name, current });
+            }
             if current && pages.len() > 1 {
                 navigation.pages = pages;
             }
@@ -124,10 +124,7 @@ impl Console {
         Navigation::at(PRODUCT, self.route_below("/admin/products/{slug}"))
     }
 
-    fn route_below(&self, parent: &str) -> &'static str {
-        static ROUTES: LazyLock<Vec<&str>> =
-            LazyLock::new(|| guarded_routes().into_iter().map(|route| route.path).collect());
-        let route = ROUTES.iter().find(|route| self.current(route) == "page");
-        route.and_then(|route| route.strip_prefix(parent)).unwrap_or_default()
+    fn route_below(&self, parent: &str) -> &str {
+        self.route_pattern().strip_prefix(parent).unwrap_or_default()
     }
 }

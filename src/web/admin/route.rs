@@ -12,8 +12,9 @@ use axum::response::Redirect;
 use axum::routing::{self, MethodRouter};
 use tower_sessions::SessionManagerLayer;
 
-use crate::console::{Console, require_admin};
+use crate::console::Console;
 use crate::edit;
+use crate::require_admin::require_admin;
 use crate::team::analytics_guard;
 use app::App;
 use db::team::sessions::Sessions;
@@ -113,17 +114,18 @@ impl Route {
                 return console.explain(Problem::new(Kind::AdminForbidden, why));
             }
             Deadline::extend(&request, deadline);
-            let _lock = match edit::is_save(&request) {
-                true => Some(console.app.db.lock_edits().await?),
-                false => None,
+            let _lock = if edit::is_save(&request) {
+                Some(console.app.db.lock_edits().await?)
+            } else {
+                None
             };
             let response = next.run(request).await;
             let is_bare = response.status().is_client_error()
                 && !response.headers().contains_key(CONTENT_TYPE);
-            match response.extensions().get::<Problem>().filter(|_| is_bare) {
-                Some(problem) => console.explain(problem.clone()),
-                None => Ok(response),
+            if is_bare && let Some(problem) = response.extensions().get::<Problem>() {
+                return console.explain(problem.clone());
             }
+            Ok(response)
         };
         let handler = self.handler.route_layer(from_fn_with_state(app.clone(), guard));
         let signed_in = |route: MethodRouter<Arc<App>>| {

@@ -116,8 +116,8 @@ impl Dashboard {
 fn slump(joins: &Daily, confirmed: &Daily, now: Time) -> Option<Slump> {
     let cohort = |ago: RangeInclusive<u64>| {
         let sum = |daily: &Daily| ago.clone().map(|ago| daily.on(now - days(ago))).sum();
-        Some(Cohort { joined: sum(joins), confirmed: sum(confirmed) })
-            .filter(|cohort| cohort.joined >= SMALLEST_COHORT)
+        let cohort = Cohort { joined: sum(joins), confirmed: sum(confirmed) };
+        (cohort.joined >= SMALLEST_COHORT).then_some(cohort)
     };
     ALARMS.into_iter().find_map(|(days_ago, part)| {
         let usual = cohort(days_ago + 1..=days_ago + USUAL_DAYS)?;

@@ -40,7 +40,8 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
     let mut work = UnitOfWork::on_product(app, product).await?;
     let line = work.locked.product(product).ok_or(BrokenInvariant::ProductNotLocked)?;
     let questions = line.settings.questions.clone();
-    let (mut new_credits, mut mailboxes) = (Vec::new(), Vec::new());
+    let mut new_credits = Vec::new();
+    let mut mailboxes = Vec::new();
     let mut views = db::page::funnel::Changes::default();
     // A referrer goes in again with each friend, which gives the long tail that real lists have.
     let mut referrers: Vec<Id> = Vec::new();
@@ -58,10 +59,9 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
         let confirmed_at = (time + taken).min(work.now);
         entry.standing.confirm(numbers, ReferralCode::near(share), confirmed_at);
         entry.standing.confirmed_by = Some(way);
-        entry.referred_by = referrers
-            .choose(&mut rand::rng())
-            .filter(|_| rand::random_bool(SHARE_REFERRED))
-            .copied();
+        if rand::random_bool(SHARE_REFERRED) {
+            entry.referred_by = referrers.choose(&mut rand::rng()).copied();
+        }
         if let Some(referrer_id) = entry.referred_by
             && let Some(referrer) = work.locked.change_standing(referrer_id)
         {

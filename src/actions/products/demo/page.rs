@@ -1,8 +1,7 @@
 //! The page of a made-up product.
 
-use crate::page::{self, pictures};
+use crate::page;
 use crate::products::{self, LogoChange};
-use ::pictures::link_preview::draw_svg;
 use app::upload::Upload;
 use app::{Actor, App, Error, Result};
 use clock::days;
@@ -15,6 +14,8 @@ use domain::page::{Content, Design};
 use domain::products::{Settings, Slug};
 use domain::referrals::reward::RewardDraft;
 use i18n::Phrase;
+use pictures::link_preview::draw_svg;
+use pictures::resize;
 
 const PICTURE: &str = include_str!("picture.svg");
 const FEATURES: [(Icon, &str, &str); 3] = [
@@ -40,14 +41,15 @@ const REWARDS: [(i64, &str); 3] =
 #[boxed]
 pub async fn give(app: &App, slug: &Slug) -> Result<()> {
     let actor = &Actor::named("waitlist demo");
-    let drawn = tokio::task::spawn_blocking(|| {
-        draw_svg(PICTURE).and_then(|it| Ok(::pictures::resize::jpeg(&it)?))
-    });
+    let drawn =
+        tokio::task::spawn_blocking(|| draw_svg(PICTURE).and_then(|it| Ok(resize::jpeg(&it)?)));
     let drawn = drawn.await.map_err(Error::fault)?.map_err(Error::Fault)?;
+    let picture =
+        page::pictures::add(app, actor, slug, "picture", Upload::of(drawn).await?).await?;
     let look = Look {
         headline: Some("Your notes, back when you need them".into()),
         tagline: Some("A notebook that remembers what you wrote last year, and brings it up as you write today.".into()),
-        picture: Some(pictures::add(app, actor, slug, "picture", Upload::of(drawn).await?).await?),
+        picture: Some(picture),
         picture_text: Some("A note, with three earlier ones that bear on it".into()),
         ..Look::default()
     };
@@ -77,16 +79,11 @@ pub async fn give(app: &App, slug: &Slug) -> Result<()> {
     ];
     let rewards =
         REWARDS.map(|(referrals, title)| RewardDraft { id: None, referrals, title: title.into() });
-    let offer = |settings: &mut Settings| {
-        let refused = settings.set_rewards(rewards.into()).err();
-        Vec::from_iter(refused.map(|why| FieldError::new("rewards", Phrase::english(why))))
+    let offer = |settings: &mut Settings| match settings.set_rewards(rewards.into()) {
+        Ok(()) => Vec::new(),
+        Err(why) => vec![FieldError::new("rewards", Phrase::english(why))],
     };
     products::update(app, actor, slug, LogoChange::Keep, offer).await?;
-    page::publish(
-        app,
-        actor,
-        slug,
-        Design { look, content: Content { sections, ..Content::default() }, ..Design::default() },
-    )
-    .await
+    let content = Content { sections, ..Content::default() };
+    page::publish(app, actor, slug, Design { look, content, ..Design::default() }).await
 }

@@ -46,7 +46,10 @@ pub fn confirming() -> (Way, Duration) {
 }
 
 pub fn source() -> Option<String> {
-    favourite(&SOURCES).filter(|_| rand::random_bool(0.6)).map(|source| source.to_string())
+    if !rand::random_bool(0.6) {
+        return None;
+    }
+    favourite(&SOURCES).map(|source| source.to_string())
 }
 
 pub fn answers(questions: &[Question]) -> String {

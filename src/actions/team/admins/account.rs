@@ -11,7 +11,7 @@ use domain::boxed;
 pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &str) -> Result<()> {
     let check = async {
         let verified = app.verify_password(password, Some(&admin.password_hash)).await?;
-        verified.then_some(()).ok_or_else(|| refusal(field, "That is not your password."))
+        if verified { Ok(()) } else { Err(refusal(field, "That is not your password.")) }
     };
     Guesses::of_signed_in(admin).bound(app, check).await
 }

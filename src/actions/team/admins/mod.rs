@@ -38,7 +38,7 @@ pub async fn set_up_link(app: &App) -> Result<Option<String>> {
     let token = Token::lasting(Purpose::SetUp, Id::new(&app.clock), 0)
         .until(app.clock.now() + SET_UP_LINK_LIFE);
     let link = app.config.base_url.url(&format!("/admin/set-up/{}", token.sign(&app.keys)));
-    Ok((!exist(app).await?).then_some(link))
+    if exist(app).await? { Ok(None) } else { Ok(Some(link)) }
 }
 
 #[boxed]
@@ -76,8 +76,10 @@ impl<'a> Change<'a> {
     /// from has ended since, as it may have while a password was being hashed.
     async fn begin(app: &'a App, seen: &Admin) -> Result<Self> {
         let mut tx = app.db.write().await?;
-        let admin = (admins::lock(&mut tx).await?.into_iter())
-            .find(|admin| (admin.id, admin.generation) == (seen.id, seen.generation));
+        let team = admins::lock(&mut tx).await?;
+        let admin = team
+            .into_iter()
+            .find(|admin| admin.id == seen.id && admin.generation == seen.generation);
         Ok(Self { app, tx, admin: admin.ok_or(Error::InvalidToken)? })
     }
 

@@ -27,14 +27,13 @@ pub struct Caller {
 
 impl Caller {
     fn guesses(&self, app: &App, address: &EmailAddress, admin: Option<&Admin>) -> Guesses {
-        match (admin, self.device_mark.split_once('.')) {
-            (Some(admin), Some((device, seal)))
-                if app.keys.is_sealed(DEVICE, &format!("{} {device}", admin.id), seal) =>
-            {
-                Guesses::of_device(admin, device)
-            }
-            _ => Guesses::of_stranger(self.client, address, admin),
+        if let Some(admin) = admin
+            && let Some((device, seal)) = self.device_mark.split_once('.')
+            && app.keys.is_sealed(DEVICE, &format!("{} {device}", admin.id), seal)
+        {
+            return Guesses::of_device(admin, device);
         }
+        Guesses::of_stranger(self.client, address, admin)
     }
 }
 
@@ -71,8 +70,10 @@ pub async fn with_password(
     let check = async {
         let hash = admin.as_ref().map(|admin| admin.password_hash.as_str());
         let verified = app.verify_password(password, hash).await?;
-        (admin.filter(|_| verified))
-            .ok_or_else(|| refusal("password", "The address or the password is wrong."))
+        match admin {
+            Some(admin) if verified => Ok(admin),
+            _ => Err(refusal("password", "The address or the password is wrong.")),
+        }
     };
     let admin = guesses.bound(app, check).await?;
     Ok(after_first_step(app, admin))
@@ -120,5 +121,6 @@ pub async fn with_code(
             spent => spent,
         }
     };
-    caller.guesses(app, &parse_address(&admin.email)?, Some(&admin)).bound(app, check).await
+    let guesses = caller.guesses(app, &parse_address(&admin.email)?, Some(&admin));
+    guesses.bound(app, check).await
 }

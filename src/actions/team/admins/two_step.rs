@@ -86,10 +86,10 @@ pub async fn renew_recovery_codes(app: &App, admin: &Admin, password: &str) -> R
 
 async fn begin_while_on<'a>(app: &'a App, admin: &Admin) -> Result<Change<'a>> {
     let change = Change::begin(app, admin).await?;
-    match change.admin.has_totp() {
-        true => Ok(change),
-        false => Err(refusal(PASSWORD, "Two-step sign-in is off.")),
+    if !change.admin.has_totp() {
+        return Err(refusal(PASSWORD, "Two-step sign-in is off."));
     }
+    Ok(change)
 }
 
 pub async fn forget(change: &mut Change<'_>) -> Result<()> {
@@ -141,7 +141,8 @@ async fn issue_recovery_codes(change: &mut Change<'_>) -> Result<Vec<String>> {
 /// 60 random bits, like `7k2m-x90q-4hfa`.
 fn recovery_code() -> String {
     let symbol = || char::from(ALPHABET.as_bytes()[rand::random_range(..ALPHABET.len())]);
-    [(); 3].map(|()| std::iter::repeat_with(symbol).take(4).collect::<String>()).join("-")
+    let group = || (0..4).map(|_| symbol()).collect::<String>();
+    [group(), group(), group()].join("-")
 }
 
 fn recovery_hash(app: &App, code: &str) -> String {

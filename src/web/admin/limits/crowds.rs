@@ -36,7 +36,9 @@ impl Notices {
         let mut turned_away = Vec::new();
         for (limit, cause) in CAUSES {
             let name: &str = limit.into();
-            turned_away.extend(totals.get(name).map(|requests| (*requests, cause)));
+            if let Some(requests) = totals.get(name) {
+                turned_away.push((*requests, cause));
+            }
         }
         turned_away.sort_by_key(|(requests, _)| -requests);
         Ok(Self { turned_away, unconfirmed_proxies: proxies::read(app).await?.unconfirmed })

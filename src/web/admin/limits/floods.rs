@@ -24,7 +24,8 @@ pub async fn block_domain(
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
-    let (product, domain) = (console.product(&slug).await?, form.get("domain"));
+    let product = console.product(&slug).await?;
+    let domain = form.get("domain");
     let cancelled = blocking::block_domain(&console.app, &console.actor(), domain).await?;
     let done = format!("Addresses at {domain} can no longer join any of your waitlists.");
     console.done(&route(&product.slug, ""), &with_cancelled(&done, cancelled))

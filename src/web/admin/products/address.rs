@@ -5,8 +5,8 @@ use askama::Template;
 use super::route;
 use crate::Console;
 use crate::edit::Edit;
+use actions::products;
 use actions::products::dashboard::checklist::{self, Step};
-use actions::products::{self, address};
 use domain::links;
 use domain::products::{Product, Settings};
 use web::Answer;
@@ -52,20 +52,18 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
 }
 
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
-    let (product, app, actor) = (&console.product(&slug).await?, &console.app, &console.actor());
+    let product = &console.product(&slug).await?;
+    let app = &console.app;
+    let actor = &console.actor();
     let edit = Edit::new(&form, &stored(&console, product));
     let saved = async {
         let form = edit.checked()?;
-        Settings { name: form.get("name").into(), ..Settings::default() }.tidy()?;
-        let slug = address::change(
-            app,
-            actor,
-            &product.slug,
-            address::choose(form.get("name"), form.get("slug"))?,
-        )
-        .await?;
-        products::change(app, actor, &slug, |settings| settings.name = form.get("name").into())
-            .await
+        let name = form.get("name");
+        // The name is checked first, so that a form with a bad name does not change the slug.
+        Settings { name: name.into(), ..Settings::default() }.tidy()?;
+        let new_slug = products::choose_slug(name, form.get("slug"))?;
+        let key = products::change_slug(app, actor, &product.slug, new_slug).await?;
+        products::change(app, actor, &key, |settings| settings.name = name.into()).await
     };
     match saved.await {
         Ok(product) if console.guide.is_some() => {

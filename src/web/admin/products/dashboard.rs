@@ -134,13 +134,18 @@ fn percent(part: impl std::borrow::Borrow<i64>, whole: impl std::borrow::Borrow<
 }
 
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
-    let (app, product) = (&console.app, &console.product(&slug).await?);
+    let app = &console.app;
+    let product = &console.product(&slug).await?;
     let figures = &Dashboard::read(app, &product.slug).await?;
     let period = Period::read(&console, &product.slug).await?;
     let floods = floods::find(app, &product.slug).await?;
     let domains: Vec<_> = floods.iter().filter_map(Flood::domain).collect();
     let blocked = blocked_domains::among(&domains).on(&mut *console.read().await?).await?;
     let low_coupons = rewards::running_low(&mut *console.read().await?, product).await?;
+    let backlog = backlog::last_known(app);
+    // A fault is left out here, since the layout shows it on every page.
+    let is_stuck =
+        backlog.oldest >= STUCK_AFTER && backlog.fault().is_none() && !is_as_planned(&backlog);
     console.answer(&Page {
         floods,
         crowds: Notices::read(app).await?,
@@ -153,9 +158,6 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
         joined: figures.joins.total(),
         confirmed: figures.confirmations.total(),
         period,
-        // A pause is left out here, since the layout shows it on every page.
-        stuck: Some(backlog::last_known(app)).filter(|backlog| {
-            backlog.oldest >= STUCK_AFTER && backlog.fault().is_none() && !is_as_planned(backlog)
-        }),
+        stuck: is_stuck.then_some(backlog),
     })
 }

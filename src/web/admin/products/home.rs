@@ -50,9 +50,11 @@ pub async fn show(console: Console) -> Answer {
             total: counts.values().sum(),
         });
     }
-    let steps = match rows.first().filter(|_| console.may_change()) {
-        Some(first) => checklist::steps(&console.app, &first.product).await?,
-        None => Vec::new(),
+    let steps = match rows.first() {
+        Some(first) if console.may_change() => {
+            checklist::steps(&console.app, &first.product).await?
+        }
+        _ => Vec::new(),
     };
     let backup_warning = actions::backup::health(&console.app).await?.warning();
     console.answer(&Home { console: &console, rows, steps, backup_warning })
@@ -71,15 +73,8 @@ pub async fn new(mut console: Console) -> Answer {
 
 pub async fn create(console: Console, Form(form): Form) -> Answer {
     let order = form.parsed("order", "joined or confirmed")?.unwrap_or(Order::Joined);
-    match products::create(
-        &console.app,
-        &console.actor(),
-        form.get("name"),
-        form.get("slug"),
-        order,
-    )
-    .await
-    {
+    let actor = console.actor();
+    match products::create(&console.app, &actor, form.get("name"), form.get("slug"), order).await {
         Ok(product) => console.done(
             &route(&product.slug, "/page"),
             "Created. Its page is open, and here you can make it your own.",

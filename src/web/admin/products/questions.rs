@@ -57,7 +57,8 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
 /// "Remove" saves the page first, so that nothing typed on it is lost while it asks.
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let product = &console.product(&slug).await?;
-    let (questions, stored) = (read_all(&form), &product.settings.questions);
+    let questions = read_all(&form);
+    let stored = &product.settings.questions;
     let mut sent = as_field(&questions);
     sent.push(STAMP, form.get(STAMP));
     let edit = Edit::new(&sent, &as_field(stored));
@@ -67,16 +68,14 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
         products::change(&console.app, &console.actor(), &product.slug, |it| it.questions = merged)
             .await
     };
-    match (saved.await, form.get("remove").parse()) {
-        (Ok(_), Ok(number)) => {
-            let key = Fields::from_iter([("key", read_one(&form, number).key)]);
-            console.redirect_with(&route(&product.slug, "/questions/remove"), &key)
-        }
-        (Ok(_), Err(_)) => {
-            console.done(&route(&product.slug, "/questions"), &edit.notice("Saved."))
-        }
-        (Err(error), _) => render(edit.refused(console, error), product, questions),
+    if let Err(error) = saved.await {
+        return render(edit.refused(console, error), product, questions);
     }
+    if let Ok(number) = form.get("remove").parse() {
+        let key = Fields::from_iter([("key", read_one(&form, number).key)]);
+        return console.redirect_with(&route(&product.slug, "/questions/remove"), &key);
+    }
+    console.done(&route(&product.slug, "/questions"), &edit.notice("Saved."))
 }
 
 fn changed_elsewhere(stored: &[Question]) -> Error {
@@ -91,7 +90,8 @@ fn changed_elsewhere(stored: &[Question]) -> Error {
 
 pub async fn ask_to_remove(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = console.product(&slug).await?;
-    let (page, key) = (&route(&product.slug, "/questions"), console.query.get("key"));
+    let page = &route(&product.slug, "/questions");
+    let key = console.query.get("key");
     let Some(asked) = product.settings.questions.iter().find(|it| it.key == key) else {
         return console.redirect(page);
     };
@@ -123,8 +123,8 @@ pub async fn remove(
 /// Questions are numbered from 1, and `up` names one that is to change places with the one above.
 fn read_all(form: &Fields) -> Vec<Question> {
     let mut numbers: Vec<usize> = (1..=MAX_QUESTIONS + 1).collect();
-    if let Some(number) =
-        form.get("up").parse().ok().filter(|number| (2..=numbers.len()).contains(number))
+    if let Ok(number) = form.get("up").parse::<usize>()
+        && (2..=numbers.len()).contains(&number)
     {
         numbers.swap(number - 2, number - 1);
     }

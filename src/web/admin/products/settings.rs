@@ -15,6 +15,7 @@ use db::page::logos::Logo;
 use domain::field_error::FieldError;
 use domain::links;
 use domain::markdown::Document;
+use domain::page::accent::Accent;
 use domain::products::{Product, Settings};
 use i18n::Phrase;
 use web::Answer;
@@ -55,7 +56,8 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
         None => LogoChange::Keep,
     };
     let saved = async {
-        let (form, actor) = (edit.checked()?, console.actor());
+        let form = edit.checked()?;
+        let actor = console.actor();
         reward_lines::ask_about_removals(&console, product, form).await?;
         let change = |settings: &mut Settings| [apply(form, settings), refusals].concat();
         products::update(&console.app, &actor, &product.slug, logo, change).await
@@ -136,14 +138,19 @@ fn apply(form: &Fields, settings: &mut Settings) -> Vec<FieldError> {
         *on = form.has(name);
     }
     settings.order = form.get("order").parse().unwrap_or(settings.order);
-    let accent = form.get("accent").parse().map(|accent| settings.accent = accent);
-    let boost = form.get("boost").trim().parse().map(|boost| settings.boost = boost);
-    let unreadable = [
-        ("accent", accent.map_err(|error| error.to_string())),
-        ("boost", boost.map_err(|_| "Use a whole number, such as 3.".into())),
-        ("rewards", reward_lines::apply(form, settings)),
-    ];
-    (unreadable.into_iter())
-        .filter_map(|(field, result)| Some(FieldError::new(field, Phrase::english(result.err()?))))
-        .collect()
+    let mut errors = Vec::new();
+    match form.get("accent").parse::<Accent>() {
+        Ok(accent) => settings.accent = accent,
+        Err(why) => errors.push(FieldError::new("accent", Phrase::english(why))),
+    }
+    match form.get("boost").trim().parse() {
+        Ok(boost) => settings.boost = boost,
+        Err(_) => {
+            errors.push(FieldError::new("boost", Phrase::english("Use a whole number, such as 3.")))
+        }
+    }
+    if let Err(why) = reward_lines::apply(form, settings) {
+        errors.push(FieldError::new("rewards", Phrase::english(why)));
+    }
+    errors
 }

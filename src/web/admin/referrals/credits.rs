@@ -61,12 +61,11 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
     let states: &[CreditState] =
         if withdrawn { &[CreditState::Withdrawn] } else { CreditState::REVIEWABLE };
     let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
-    let (conn, slug) = (&mut *console.read().await?, &product.slug);
+    let conn = &mut *console.read().await?;
+    let slug = &product.slug;
+    let limit = REFERRERS_PER_PAGE as i64 + 1;
     let mut groups = Vec::new();
-    for flags in
-        credits::flagged_by_referrer(conn, slug, states, before, REFERRERS_PER_PAGE as i64 + 1)
-            .await?
-    {
+    for flags in credits::flagged_by_referrer(conn, slug, states, before, limit).await? {
         let Some(referrer) = entries::get(conn, flags.referrer_id).await? else { continue };
         let friends = credits::flagged(conn, slug, referrer.id, states, FRIENDS_SHOWN).await?;
         groups.push(Group { referrer, flags, friends });
@@ -85,7 +84,9 @@ pub async fn decide(
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
-    let (app, actor, slug) = (&console.app, &console.actor(), &console.product(&slug).await?.slug);
+    let app = &console.app;
+    let actor = &console.actor();
+    let slug = &console.product(&slug).await?.slug;
     let back = match form.parsed::<Id>("entry", "an entry's ID")? {
         Some(id) => format!("/entries/{id}"),
         None => "/referrals".into(),

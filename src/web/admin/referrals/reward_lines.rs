@@ -43,7 +43,11 @@ fn read(form: &Fields, settings: &Settings) -> std::result::Result<Vec<RewardDra
     // A changed title may be a corrected word or a different prize, so the number alone does not
     // identify a reward.
     for draft in &mut drafts {
-        draft.id.take_if(|id| settings.reward(*id).is_some_and(|it| it.title != draft.title));
+        if let Some(id) = draft.id
+            && settings.reward(id).is_some_and(|it| it.title != draft.title)
+        {
+            draft.id = None;
+        }
     }
     Ok(drafts)
 }
@@ -72,7 +76,8 @@ pub async fn ask_about_removals(console: &Console, product: &Product, form: &Fie
     let mut questions = Vec::new();
     for removal in removals(form, &product.settings).iter().filter(|it| !it.is_answered(form)) {
         let Reward { id, title, .. } = &removal.reward;
-        let (pool, mail) = (pools.of(*id), product.settings.reward_mails.get(id));
+        let pool = pools.of(*id);
+        let mail = product.settings.reward_mails.get(id);
         let what = if pool.exists() {
             let left = counted(pool.left, "unused coupon", "unused coupons");
             format!("{left}, and has given {}", console.number(pool.given))

@@ -46,7 +46,8 @@ impl List<'_> {
     /// Each choice's value and words, and whether it is the one in force.
     fn holds(&self) -> [(&'static str, &'static str, bool); 3] {
         let settings = &self.product.settings;
-        let (all, coupons) = (settings.hold_rewards, settings.hold_coupons);
+        let all = settings.hold_rewards;
+        let coupons = settings.hold_coupons;
         [
             ("coupons", "Rewards with coupons wait for my review", !all && coupons),
             ("all", "Every reward waits for my review", all),
@@ -135,7 +136,7 @@ pub async fn reword(console: Console, Segments((slug, name)): One, Form(form): F
         let field = |name| form.find(name).filter(|text| !text.trim().is_empty()).map(String::from);
         let wording = Wording { subject: field("subject"), text: field("text") };
         products::change(&console.app, &console.actor(), &product.slug, |it| {
-            drop(it.reward_mails.insert(reward.id, wording))
+            it.reward_mails.insert(reward.id, wording);
         })
         .await
     };
@@ -166,7 +167,8 @@ pub async fn change_coupons(
     Form(form): Form,
 ) -> Answer {
     let (product, reward, _) = find(&console, &slug, &name).await?;
-    let (app, actor) = (&console.app, &console.actor());
+    let app = &console.app;
+    let actor = &console.actor();
     let changed = async {
         if is_sure(&form) {
             let count = rewards::delete_unused_coupons(app, actor, &product.slug, &reward).await?;

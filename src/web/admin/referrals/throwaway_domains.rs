@@ -38,8 +38,8 @@ struct Page<'a> {
 
 async fn show(console: Console) -> Answer {
     let conn = &mut *console.read().await?;
-    let (count, first) =
-        (throwaway_domains::count(conn).await?, throwaway_domains::first(conn, SHOWN).await?);
+    let count = throwaway_domains::count(conn).await?;
+    let first = throwaway_domains::first(conn, SHOWN).await?;
     console.answer(&Page { console: &console, count, first })
 }
 
@@ -52,20 +52,14 @@ async fn save(console: Console, Form(form): Form) -> Answer {
     let mut given = encoding_rs::UTF_8.decode(&file).0.into_owned();
     drop(file);
     given.extend(["\n", form.get("domains")]);
-    let empties = form.has("empty");
-    let saved = match (empties, given.trim().is_empty()) {
-        (false, true) => {
-            Err(Error::invalid("domains", Phrase::english("Paste some domains, or choose a file.")))
-        }
-        _ => {
-            suspects::set_throwaway_domains(
-                &console.app,
-                &console.actor(),
-                if empties { "" } else { &given },
-                empties || form.has("replace"),
-            )
-            .await
-        }
+    let app = &console.app;
+    let actor = &console.actor();
+    let saved = if form.has("empty") {
+        suspects::set_throwaway_domains(app, actor, "", true).await
+    } else if given.trim().is_empty() {
+        Err(Error::invalid("domains", Phrase::english("Paste some domains, or choose a file.")))
+    } else {
+        suspects::set_throwaway_domains(app, actor, &given, form.has("replace")).await
     };
     match saved {
         Ok(count) => console.done(

@@ -35,7 +35,8 @@ pub async fn ask_for_digest(console: Console, Form(form): Form) -> Answer {
 }
 
 pub async fn change_password(console: Console, session: Session, Form(form): Form) -> Answer {
-    let (current, new) = (form.get("current_password"), form.get("password"));
+    let current = form.get("current_password");
+    let new = form.get("password");
     match account::change_password(&console.app, &console.admin, current, new).await {
         Ok(admin) => {
             start_session(&session, &admin).await?;

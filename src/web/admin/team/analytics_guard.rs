@@ -4,6 +4,7 @@
 //! was open before is told to reload. Its script could resist that, so the console also takes a form,
 //! or answers a script, only with a form ID that one of its own pages gave out.
 
+use askama::filters::Safe;
 use axum::extract::Request;
 use axum::http::Method;
 
@@ -12,13 +13,19 @@ use actions::products;
 use app::{App, Result};
 use web::body::Form;
 use web::fields::Fields;
-use web::middleware::{FORM_ID, new_form_id};
+use web::middleware::{FORM_ID, field_for, new_form_id};
 
 const SEAL: &str = "console form";
 /// The header in which the console's scripts send a form ID.
 const FORM_ID_HEADER: &str = "x-form-id";
 
 impl Console {
+    /// The hidden field that every posted form carries.
+    pub fn form_id(&self) -> Safe<String> {
+        field_for(&self.new_form_id())
+    }
+
+    /// Makes a form ID that is sealed to this admin, so that only the console can have made it.
     pub fn new_form_id(&self) -> String {
         let id = new_form_id();
         format!("{id}.{}", self.app.keys.seal(SEAL, &format!("{} {id}", self.admin.id)))

@@ -43,7 +43,8 @@ fn explanation(scope: &Scope) -> &'static str {
 
 async fn show(mut console: Console) -> Answer {
     console.form.push("tier", Tier::Standard.to_string());
-    let (keys, products) = (api_keys::all(&console.app).await?, products::all(&console.app).await?);
+    let keys = api_keys::all(&console.app).await?;
+    let products = products::all(&console.app).await?;
     console.answer(&Keys { console: &console, keys, products })
 }
 

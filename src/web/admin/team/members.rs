@@ -61,14 +61,9 @@ fn role(form: &Fields) -> Result<Role, Error> {
 
 pub async fn invite(console: Console, Form(form): Form) -> Answer {
     let invited = async {
-        team::invite(
-            &console.app,
-            &console.actor(),
-            form.get("email"),
-            role(&form)?,
-            form.has("mail"),
-        )
-        .await
+        let role = role(&form)?;
+        team::invite(&console.app, &console.actor(), form.get("email"), role, form.has("mail"))
+            .await
     };
     match invited.await {
         Ok(invitation) if form.has("mail") => mailed(&console, invitation),

@@ -17,10 +17,8 @@ struct Page<'a> {
 
 /// UTC is left empty, so that the browser's own zone is suggested.
 fn stored(console: &Console) -> Fields {
-    Fields::from_iter([(
-        "zone",
-        console.zone.iana_name().filter(|name| *name != "UTC").unwrap_or_default(),
-    )])
+    let name = console.zone.iana_name().filter(|name| *name != "UTC");
+    Fields::from_iter([("zone", name.unwrap_or_default())])
 }
 
 pub async fn show(console: Console) -> Answer {
@@ -34,12 +32,8 @@ pub async fn save(mut console: Console, Form(form): Form) -> Answer {
     console.zone = time_zone::get(&mut *console.app.db.read().await?).await?;
     let edit = Edit::new(&form, &stored(&console));
     let saved = async {
-        time_zone::set(
-            &console.app,
-            &console.actor(),
-            edit.checked()?.find("zone").unwrap_or("UTC"),
-        )
-        .await
+        let name = edit.checked()?.find("zone").unwrap_or("UTC");
+        time_zone::set(&console.app, &console.actor(), name).await
     };
     match saved.await {
         Ok(()) => console.done("/time-zone", "Saved."),

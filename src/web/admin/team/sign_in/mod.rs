@@ -67,12 +67,14 @@ pub fn routes(app: &Arc<App>, sessions: &SessionLayer) -> Routes {
 
 /// Sends someone to sign in, and afterwards on to the page that they asked for.
 pub fn demand(app: &App, request: &Request) -> Response {
-    let page = request.uri().path_and_query().filter(|_| request.method() == Method::GET);
     let response = redirect(app, SIGN_IN);
-    match page.and_then(|page| app.keys.encrypt(RETURN_COOKIE, page.as_str())) {
-        Some(value) => return_cookie(&value, HOUR).set(&app.config.base_url, response),
-        None => response,
+    if request.method() == Method::GET
+        && let Some(page) = request.uri().path_and_query()
+        && let Some(value) = app.keys.encrypt(RETURN_COOKIE, page.as_str())
+    {
+        return return_cookie(&value, HOUR).set(&app.config.base_url, response);
     }
+    response
 }
 
 fn return_cookie(value: &str, life: Duration) -> NewCookie<'_> {
@@ -160,7 +162,8 @@ async fn submit(
     Form(form): Form,
 ) -> Answer {
     check_scheme(&app, &headers)?;
-    let (email, password) = (form.get("email"), form.get("password"));
+    let email = form.get("email");
+    let password = form.get("password");
     match sign_in::with_password(&app, &caller(client, &headers), email, password).await {
         Ok(progress) => go_on(&app, &session, &headers, progress).await,
         Err(error) => Door::SignIn.refuse(&app, email, error).await,
@@ -284,7 +287,8 @@ async fn enter(
     home: &str,
 ) -> Answer {
     start_session(session, admin).await?;
-    let (base, value) = (&app.config.base_url, &sign_in::device_mark(app, admin));
+    let base = &app.config.base_url;
+    let value = &sign_in::device_mark(app, admin);
     let device = NewCookie { name: DEVICE_COOKIE, value, route: SIGN_IN, life: days(365) };
     let asked_for = cookies::get(headers, RETURN_COOKIE);
     let response = match asked_for.and_then(|value| app.keys.decrypt(RETURN_COOKIE, &value)) {

@@ -4,14 +4,15 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 use tower_sessions::Session;
 
-use super::{Door, SIGN_IN, go_on, redirect};
-use ::sign_in::Identity;
+use super::screen::Door;
+use super::session::{SIGN_IN, go_on, redirect};
 use actions::line::sign_in::attempt::{self, Handle};
 use actions::line::sign_in::providers;
-use actions::team::admins::sign_in;
+use actions::team::admins::sign_in::with_provider;
 use app::App;
 use config::SignInProvider;
 use domain::keys::Key;
+use sign_in::Identity;
 use web::cookies::{self, NewCookie};
 use web::fields::Query;
 use web::problem::{Kind, Problem};
@@ -27,11 +28,10 @@ pub async fn start(app: Shared, headers: HeaderMap) -> Answer {
     let Some(provider) = &providers::get(&app, SignInProvider::TEAM).await? else {
         return Ok(redirect(&app, SIGN_IN));
     };
-    let (state, browser) = (
-        &Key::generate_secret(),
-        &cookies::get(&headers, COOKIE).unwrap_or_else(Key::generate_secret),
-    );
-    match (Handle { provider, state, browser }).start(&app, String::new(), None).await? {
+    let state = &Key::generate_secret();
+    let browser = &cookies::get(&headers, COOKIE).unwrap_or_else(Key::generate_secret);
+    let handle = Handle { provider, state, browser };
+    match handle.start(&app, String::new(), None).await? {
         Some(url) => {
             let cookie =
                 NewCookie { name: COOKIE, value: browser, route: SIGN_IN, life: attempt::LIFE };
@@ -66,30 +66,22 @@ pub async fn finish(
     };
     handle.end(&app).await?;
     let name = &provider.name;
-    match identity {
+    let why = match identity {
         Some(Identity::Vouched(address)) => {
-            match sign_in::with_provider(&app, &address).await? {
-                Some(progress) => go_on(&app, &session, &headers, progress).await,
-                None => refuse(
-                    &app,
-                    format!(
-                        "{} is not on the team. Ask an owner to invite you, and accept that first.",
-                        address.as_typed()
-                    ),
-                )
-                .await,
+            if let Some(progress) = with_provider(&app, &address).await? {
+                return go_on(&app, &session, &headers, progress).await;
             }
+            let email = address.as_typed();
+            format!(
+                "{email} is not on the team. Ask an owner to invite you, and accept that first."
+            )
         }
         Some(Identity::Unvouched(_)) => {
-            refuse(&app, format!("{name} does not vouch for your address. Use your password."))
-                .await
+            format!("{name} does not vouch for your address. Use your password.")
         }
-        None => refuse(
-            &app,
-            format!(
-                "Signing in with {name} was cancelled or failed. Try again, or use your password."
-            ),
-        )
-        .await,
-    }
+        None => format!(
+            "Signing in with {name} was cancelled or failed. Try again, or use your password."
+        ),
+    };
+    refuse(&app, why).await
 }

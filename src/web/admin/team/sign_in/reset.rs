@@ -3,7 +3,8 @@
 use axum::http::HeaderMap;
 use tower_sessions::Session;
 
-use super::{Door, RESET, check_scheme, enter, redirect};
+use super::screen::Door;
+use super::session::{RESET, check_scheme, enter, redirect};
 use actions::team::admins::reset;
 use web::body::Form;
 use web::extract::Segments;
@@ -11,7 +12,8 @@ use web::fields::Query;
 use web::{Answer, Shared};
 
 pub async fn show(app: Shared, Query(query): Query) -> Answer {
-    if query.has("asked") { Door::ResetAsked } else { Door::Forgot }.show(&app, "", None).await
+    let screen = if query.has("asked") { Door::ResetAsked } else { Door::Forgot };
+    screen.show(&app, "", None).await
 }
 
 pub async fn ask(app: Shared, Form(form): Form) -> Answer {

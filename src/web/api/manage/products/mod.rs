@@ -78,7 +78,8 @@ async fn describe(
 ) -> Result<ProductBody> {
     let counts = db::products::counts(&mut *app.db.read().await?, &slug).await?;
     let url = |route: String| app.config.base_url.url(&route);
-    let (id, slug) = (slug.to_string(), settings.address.clone().unwrap_or(slug));
+    let id = slug.to_string();
+    let slug = settings.address.clone().unwrap_or(slug);
     Ok(ProductBody {
         slug: slug.to_string(),
         join_url: url(links::join(&slug)),
@@ -107,10 +108,10 @@ struct Products {
 #[utoipa::path(get, path = "/products", tag = "Products", responses((status = OK, body = Products)))]
 async fn list_products(app: Shared, caller: Extension<Caller>) -> Reply<Products> {
     let mut products = Vec::new();
-    for product in
-        products::all(&app).await?.into_iter().filter(|product| caller.sees(&product.slug))
-    {
-        products.push(describe(&app, product).await?);
+    for product in products::all(&app).await? {
+        if caller.sees(&product.slug) {
+            products.push(describe(&app, product).await?);
+        }
     }
     Ok(Json(Products { products }))
 }
@@ -156,20 +157,18 @@ async fn update(
     if !unknown.is_empty() {
         return Err(Error::Invalid(unknown).into());
     }
-    let address = changes
-        .as_ref()
-        .and_then(|it| it.slug.as_deref())
-        .map(|slug| products::address::choose("", slug))
-        .transpose()?;
+    let new_slug = match changes.as_ref().and_then(|it| it.slug.as_deref()) {
+        Some(typed) => Some(products::choose_slug("", typed)?),
+        None => None,
+    };
     let edit = |settings: &mut Settings| {
         changes.map(|changes| changes.apply(settings)).unwrap_or_default()
     };
     let mut updated =
         products::update(app, actor, &slug, logo, edit).await.map_err(in_camel_case)?;
-    if let Some(address) = address {
-        updated =
-            product(app, &products::address::change(app, actor, &slug, address).await?.to_string())
-                .await?;
+    if let Some(new_slug) = new_slug {
+        let key = products::change_slug(app, actor, &slug, new_slug).await?;
+        updated = product(app, key.as_str()).await?;
     }
     Ok(Json(describe(app, updated).await?))
 }
@@ -231,13 +230,9 @@ async fn set_autopilot(
     if settings.autopilot.is_some_and(|stored| stored.plan == pilot.plan) {
         pilot.paused.get_or_insert(false);
     }
-    Ok(Json(
-        describe(
-            &app,
-            autopilot::set_autopilot(&app, &actor, &slug, Some(pilot.plan), pilot.paused).await?,
-        )
-        .await?,
-    ))
+    let updated =
+        autopilot::set_autopilot(&app, &actor, &slug, Some(pilot.plan), pilot.paused).await?;
+    Ok(Json(describe(&app, updated).await?))
 }
 
 /// Switch the autopilot off.
@@ -248,9 +243,8 @@ async fn remove_autopilot(
     Segments(slug): Segments<String>,
 ) -> Reply<ProductBody> {
     let slug = product(&app, &slug).await?.slug;
-    Ok(Json(
-        describe(&app, autopilot::set_autopilot(&app, &actor, &slug, None, None).await?).await?,
-    ))
+    let updated = autopilot::set_autopilot(&app, &actor, &slug, None, None).await?;
+    Ok(Json(describe(&app, updated).await?))
 }
 
 /// Admit everyone, and forward the join page to the launch URL.

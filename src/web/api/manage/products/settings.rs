@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use domain::field_error::FieldError;
 use domain::mail::kind::MailKind;
+use domain::page::accent::Accent;
 use domain::page::look::{Scheme, Theme};
 use domain::products::questions::Question;
 use domain::products::{Order, Settings, Wording};
@@ -127,9 +128,13 @@ macro_rules! shared_settings {
             pub fn apply(self, settings: &mut Settings) -> Vec<FieldError> {
                 $(if let Some(value) = self.$always { settings$(.$always_in)?.$always = value; })*
                 $(if let Some(text) = self.$optional { settings$(.$optional_in)?.$optional = Some(text); })*
-                let accent = self.accent.map(|text| text.parse().map(|accent| settings.accent = accent));
-                let refused = accent.and_then(|accent| accent.err());
-                let mut errors = Vec::from_iter(refused.map(|why| FieldError::new("accent", Phrase::english(why))));
+                let mut errors = Vec::new();
+                if let Some(text) = self.accent {
+                    match text.parse::<Accent>() {
+                        Ok(accent) => settings.accent = accent,
+                        Err(why) => errors.push(FieldError::new("accent", Phrase::english(why))),
+                    }
+                }
                 errors.extend(set_rewards(settings, self.rewards, self.reward_mails).err());
                 $(errors.extend(parse_into(&mut settings.look.$parsed, stringify!($parsed), self.$parsed));)*
                 errors
@@ -189,14 +194,21 @@ fn set_rewards(
     Ok(())
 }
 
+/// Sets a setting from its text, and gives the error if that cannot be parsed. An empty text clears
+/// the setting, and `None` leaves it.
 fn parse_into<T: FromStr<Err: Display>>(
     setting: &mut Option<T>,
     field: &str,
     text: Option<String>,
 ) -> Option<FieldError> {
-    let parsed = Some(text?).filter(|text| !text.is_empty()).map(|text| text.parse()).transpose();
-    parsed
-        .map(|value| *setting = value)
-        .err()
-        .map(|why| FieldError::new(field, Phrase::english(why)))
+    let text = text?;
+    if text.is_empty() {
+        *setting = None;
+        return None;
+    }
+    match text.parse() {
+        Ok(value) => *setting = Some(value),
+        Err(why) => return Some(FieldError::new(field, Phrase::english(why))),
+    }
+    None
 }

@@ -178,9 +178,8 @@ struct ThrowawayDomains {
 /// Count the throwaway domains.
 #[utoipa::path(get, path = "/throwaway-domains", tag = "Referrals", responses((status = OK, body = ThrowawayDomains)))]
 async fn count_throwaway_domains(app: Shared) -> Reply<ThrowawayDomains> {
-    Ok(Json(ThrowawayDomains {
-        count: throwaway_domains::count(&mut *app.db.read().await?).await?,
-    }))
+    let count = throwaway_domains::count(&mut *app.db.read().await?).await?;
+    Ok(Json(ThrowawayDomains { count }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -199,12 +198,8 @@ async fn add_throwaway_domains(
     actor: Extension<Actor>,
     JsonBody(new): JsonBody<NewThrowawayDomains>,
 ) -> Reply<ThrowawayDomains> {
-    let count = suspects::set_throwaway_domains(
-        &app,
-        &actor,
-        &new.domains.join("\n"),
-        new.replace == Some(true),
-    )
-    .await?;
+    let list = new.domains.join("\n");
+    let replaces = new.replace == Some(true);
+    let count = suspects::set_throwaway_domains(&app, &actor, &list, replaces).await?;
     Ok(Json(ThrowawayDomains { count }))
 }
