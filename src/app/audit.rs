@@ -1,28 +1,15 @@
-//! Who is acting, and the record of what they did.
+//! Records in the audit log what an actor did.
 
 use std::fmt;
 
-use crate::{App, Result};
+use crate::{Actor, App, Result};
 use clock::Clock;
 use db::Conn;
 use db::team::audit::{self, Record};
 use domain::id::Id;
 use domain::products::Slug;
 
-/// The name that the audit log shows: an admin's address, an API key's name, or the name of a part
-/// of the server.
-#[derive(Debug, Clone)]
-pub struct Actor(String);
-
 impl Actor {
-    pub fn named(name: impl Into<String>) -> Self {
-        Self(name.into())
-    }
-
-    pub fn command_line() -> Self {
-        Self::named("the command line")
-    }
-
     /// Adds a record to the audit log, in the transaction that does the deed. The record's text
     /// must hold no visitor's address.
     pub async fn did(
@@ -67,16 +54,10 @@ impl Actor {
     ) -> Record {
         Record {
             id: Id::new(clock),
-            actor: self.0.clone(),
+            actor: self.to_string(),
             deed: deed.to_string(),
             product: product.cloned(),
             entry_id,
         }
-    }
-}
-
-impl fmt::Display for Actor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }

@@ -4,42 +4,21 @@
 //! client (see [`limits::stock`]). A join that confirms is refunded, so only a network whose joins
 //! do not confirm runs out.
 
-use domain::boxed;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::SemaphorePermit;
 
 use crate::{App, Error, Result};
 use config::{CaptchaConfig, Proxy, Rate};
+use domain::boxed;
 use limits::captcha::{CaptchaFailure, Solved};
 use limits::client::Client;
 use limits::hits::Limit;
 use limits::requests::Count;
 use limits::stock::{self, Part, Receipt};
 
-/// A six-digit code is charged as wrong until it proves right. Few are checked at once, so that a
-/// crowd's right codes cannot use up the allowance for wrong ones.
-const GUESSES_AT_ONCE: usize = 8;
 /// A receipt is stored with each ticket, so the hash in it is short.
 const NETWORK_HASH_CHARS: usize = 16;
-
-pub struct Crowds {
-    guesses: Semaphore,
-    has_anyone_confirmed: AtomicBool,
-}
-
-impl Default for Crowds {
-    fn default() -> Self {
-        Self { guesses: Semaphore::new(GUESSES_AT_ONCE), has_anyone_confirmed: false.into() }
-    }
-}
-
-impl Crowds {
-    /// Whether a join has confirmed on this node since the last call.
-    pub fn take_news_of_confirming(&self) -> bool {
-        self.has_anyone_confirmed.swap(false, Ordering::Relaxed)
-    }
-}
 
 /// What a join has cost its network.
 pub struct Charge {

@@ -25,11 +25,11 @@ pub struct HeavyWork {
 
 /// Memory that is set aside until this is dropped.
 #[must_use]
-pub struct Share {
+pub struct MemoryShare {
     permit: OwnedSemaphorePermit,
 }
 
-impl Drop for Share {
+impl Drop for MemoryShare {
     /// The allocator keeps freed memory for some seconds, and the next work may not fit into it.
     fn drop(&mut self) {
         if self.permit.num_permits() > SMALL_WORK_BYTES {
@@ -67,14 +67,14 @@ impl HeavyWork {
     /// Reserves memory for work that takes several steps. The holder must not ask for a second
     /// share, since two such holders could wait for each other.
     #[boxed]
-    pub async fn reserve(&self, bytes: usize) -> Result<Share> {
+    pub async fn reserve(&self, bytes: usize) -> Result<MemoryShare> {
         if bytes > MAX_WORK_BYTES {
             let cause = anyhow::anyhow!("work that needs {bytes} bytes can never have its turn");
             return Err(Error::Fault(cause));
         }
         let memory = if bytes <= SMALL_WORK_BYTES { &self.small } else { &self.large };
         let permit = memory.clone().acquire_many_owned(bytes as u32).await.map_err(Error::fault)?;
-        Ok(Share { permit })
+        Ok(MemoryShare { permit })
     }
 }
 

@@ -1,19 +1,15 @@
 //! The mail providers and senders, from the environment and the console together.
 
-use domain::boxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use crate::App;
 use clock::Time;
-use config::{Config, Connection, parse_sender};
+use config::{Config, Connection};
 use db::mail::providers;
-use db::mail::state::{self, Shared};
-use db::mail::transports::{self, Transports};
+use db::mail::transports::Transports;
 use db::{Conn, settings};
 use domain::id::Id;
 use limits::budget::DEFAULT_RESERVE;
 use limits::capacity::Capacity;
-use limits::forecast::Forecast;
 use mail::{Provider, Senders};
 
 pub struct MailSetup {
@@ -29,7 +25,7 @@ pub struct MailSetup {
 
 impl MailSetup {
     /// Reads the set-up. A provider that is among `known`, and unchanged, keeps its connections.
-    async fn read(
+    pub(crate) async fn read(
         conn: &mut Conn,
         config: &Config,
         http: &reqwest::Client,
@@ -80,66 +76,5 @@ impl MailSetup {
             .iter()
             .map(|it| Capacity::new(it.clone(), states.of(&it.id), self.reserve, now))
             .collect()
-    }
-}
-
-pub struct MailSetupCache(Mutex<Arc<MailSetup>>);
-
-impl MailSetupCache {
-    #[boxed]
-    pub async fn load(
-        conn: &mut Conn,
-        config: &Config,
-        http: &reqwest::Client,
-    ) -> db::Result<Self> {
-        let version = state::get(conn).await?.setup_version;
-        Ok(Self(Mutex::new(MailSetup::read(conn, config, http, version, &[]).await?.into())))
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Arc<MailSetup>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl App {
-    /// Gives the set-up as it was last read, which misses another node's change for a few seconds
-    /// at most.
-    pub fn known_mail_setup(&self) -> Arc<MailSetup> {
-        self.mail_setup.lock().clone()
-    }
-
-    #[boxed]
-    pub async fn mail_setup(&self) -> db::Result<Arc<MailSetup>> {
-        let conn = &mut *self.db.read().await?;
-        let shared = state::get(conn).await?;
-        self.mail_setup_as_of(conn, &shared).await
-    }
-
-    #[boxed]
-    pub async fn mail_setup_as_of(
-        &self,
-        conn: &mut Conn,
-        shared: &Shared,
-    ) -> db::Result<Arc<MailSetup>> {
-        let known = self.known_mail_setup();
-        if known.version == shared.setup_version {
-            return Ok(known);
-        }
-        let setup = Arc::new(
-            MailSetup::read(conn, &self.config, &self.http, shared.setup_version, &known.providers)
-                .await?,
-        );
-        *self.mail_setup.lock() = setup.clone();
-        Ok(setup)
-    }
-
-    /// Forecasts what the providers can take from now on, without regard to the mail that is
-    /// waiting.
-    #[boxed]
-    pub async fn mail_forecast(&self, conn: &mut Conn) -> db::Result<Forecast> {
-        let shared = state::get(conn).await?;
-        let setup = self.mail_setup_as_of(conn, &shared).await?;
-        let providers = setup.capacities(&transports::all(conn).await?, self.clock.now());
-        Ok(Forecast { providers, brake: shared.brake, pace: None })
     }
 }

@@ -1,23 +1,19 @@
 //! Which proxies the owner has confirmed. Every request asks, so this node keeps the answer.
 
-use domain::boxed;
 use std::net::IpAddr;
-use std::sync::{PoisonError, RwLock};
+use std::sync::PoisonError;
 
 use axum::http::HeaderMap;
 
 use crate::App;
 use config::Proxy;
 use db::settings;
+use domain::boxed;
 use limits::client::Client;
-
-/// Those of the settings, and those of the console.
-#[derive(Default)]
-pub struct ConfirmedProxies(RwLock<Vec<Proxy>>);
 
 impl App {
     pub fn identify(&self, peer: IpAddr, headers: &HeaderMap) -> Client {
-        let confirmed = self.confirmed_proxies.0.read().unwrap_or_else(PoisonError::into_inner);
+        let confirmed = self.confirmed_proxies.read().unwrap_or_else(PoisonError::into_inner);
         Client::identify(peer, headers, &self.config.limits, &confirmed)
     }
 
@@ -33,7 +29,7 @@ impl App {
             in_console.extend(names.split(' ').filter_map(|name| name.parse::<Proxy>().ok()));
         }
         let all = [&limits.named_proxies[..], &in_console[..]].concat();
-        *self.confirmed_proxies.0.write().unwrap_or_else(PoisonError::into_inner) = all;
+        *self.confirmed_proxies.write().unwrap_or_else(PoisonError::into_inner) = all;
         Ok(in_console)
     }
 

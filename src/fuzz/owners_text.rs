@@ -6,7 +6,7 @@ use config::Rate;
 use domain::campaigns::sequence;
 use domain::limits::domain_list;
 use domain::markdown::{self, Document};
-use domain::referrals::reward;
+use domain::referrals::coupons;
 
 /// What is read from a list of domains or of coupons reads the same once it is clean.
 pub fn lists(input: &[u8]) {
@@ -14,7 +14,7 @@ pub fn lists(input: &[u8]) {
     if let Ok(domains) = domain_list::parse(&text, 1000) {
         assert_eq!(domain_list::parse(&domains.join("\n"), 1000).unwrap(), domains);
     }
-    for code in reward::parse_coupons(&text).unwrap_or_default() {
+    for code in coupons::parse_coupons(&text).unwrap_or_default() {
         assert!(!code.is_empty() && !code.contains(|c: char| c.is_control() || c == ' '));
     }
 }

@@ -6,7 +6,8 @@ use db::referrals::coupons;
 use domain::boxed;
 use domain::id::Id;
 use domain::products::{Product, Settings, Slug};
-use domain::referrals::reward::{self, Pool, Reward, RewardId};
+use domain::referrals::coupons::{Pool, parse_coupons};
+use domain::referrals::reward::{Reward, RewardId};
 
 const ROWS_PER_STEP: usize = 500;
 
@@ -65,7 +66,7 @@ pub async fn add_coupons(
     id: RewardId,
     list: &str,
 ) -> Result<i64> {
-    let codes = reward::parse_coupons(list).map_err(|why| Error::invalid("codes", why))?;
+    let codes = parse_coupons(list).map_err(|why| Error::invalid("codes", why))?;
     let mut added = 0;
     let mut title = String::new();
     for some in codes.chunks(ROWS_PER_STEP) {

@@ -6,7 +6,8 @@ use crate::products::figures;
 use crate::{Conn, Result, rows};
 use domain::id::Id;
 use domain::products::Slug;
-use domain::referrals::reward::{Pool, RewardId};
+use domain::referrals::coupons::Pool;
+use domain::referrals::reward::RewardId;
 
 /// The kinds of figure that count a pool. Each is named by its reward's ID.
 const LEFT: &str = "coupons_left";

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
+pub use super::flood_bounds::FloodBounds;
+use super::flood_bounds::MAX_SURGES;
 use crate::id::Id;
 use crate::line::filter::{Filter, MAX_NETWORKS};
 use crate::line::life::Status;
@@ -24,7 +23,6 @@ const CONFIRMED_IN_A_CROWD: i64 = 3;
 const DOMAINS_NAMED: usize = 3;
 /// Fewer joins than this, with a quiet hour on either side, are no part of a flood's surges.
 const SMALLEST_SURGE: usize = 10;
-const MAX_SURGES: usize = 20;
 /// An hour with fewer unconfirmed joins than this is an ordinary one.
 const IN_ONE_HOUR: i64 = SMALLEST / 2;
 
@@ -51,43 +49,6 @@ pub enum Sign {
     Networks(Vec<String>),
     /// The joins' mail left over an hour ago, and hardly anyone has answered.
     Silence,
-}
-
-/// Keeps a filter to the joins of one flood. Only public joins are ever within the bounds, so
-/// entries that were added by hand or imported never match.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct FloodBounds {
-    /// The first and the last entry of each surge, the oldest surge first.
-    pub surges: Vec<(Id, Id)>,
-    /// If this is set, only entries whose first mail had left by this time match.
-    pub mailed_by: Option<Time>,
-}
-
-impl FloodBounds {
-    /// Reads what `Display` writes.
-    pub fn parse(text: &str) -> Option<Self> {
-        let (surges, mailed_by) = match text.split_once('_') {
-            Some((surges, millis)) => (surges, Some(Time::from_millis(millis.parse().ok()?))),
-            None => (text, None),
-        };
-        let surge = |text: &str| {
-            let (first, last) = text.split_once('-')?;
-            Some((first.parse().ok()?, last.parse().ok()?))
-        };
-        let surges: Vec<(Id, Id)> = surges.split('.').map(surge).collect::<Option<_>>()?;
-        (surges.len() <= MAX_SURGES).then_some(Self { surges, mailed_by })
-    }
-}
-
-impl fmt::Display for FloodBounds {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let surges = self.surges.iter().map(|(first, last)| format!("{first}-{last}"));
-        f.write_str(&Vec::from_iter(surges).join("."))?;
-        match self.mailed_by {
-            Some(time) => write!(f, "_{}", time.millis()),
-            None => Ok(()),
-        }
-    }
 }
 
 #[derive(Clone)]

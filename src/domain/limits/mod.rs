@@ -3,3 +3,4 @@
 pub mod crowd;
 pub mod domain_list;
 pub mod flood;
+pub mod flood_bounds;

@@ -4,73 +4,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use askama::Template;
-use askama::filters::Safe;
-use axum::extract::{FromRequestParts, MatchedPath, Request};
+use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::request::Parts;
-use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect};
 use jiff::tz::TimeZone;
-use tower_sessions::Session;
 
-use crate::products::guide::Guide;
-use crate::team::sign_in;
+use crate::guide::Guide;
 use actions::mail::reach;
-use actions::team::time_zone;
 use app::{Actor, App, Error};
 use clock::Time;
-use db::team::admins::{self, Admin};
+use db::team::admins::Admin;
 use domain::access::hidden_codes::HiddenCodes;
 use domain::id::Id;
 use domain::products::Product;
 use domain::team::role::Role;
 use i18n::{Phrase, group_digits};
 use web::fields::{Fields, Query};
-use web::middleware::field_for;
 use web::notice::Notice;
 use web::problem::{Kind, Problem, marked};
-use web::team_browser;
-use web::{Answer, Shared, assets, html};
-
-/// The session's key for the admin's ID and generation.
-pub const SIGNED_IN: &str = "admin";
-
-pub async fn require_admin(
-    app: Shared,
-    session: Session,
-    mut request: Request,
-    next: Next,
-) -> Answer {
-    let signed_in = session
-        .get::<(Id, i64)>(SIGNED_IN)
-        .await
-        .map_err(|error| Error::Overloaded(error.to_string()))?;
-    let admin = match signed_in {
-        Some((id, generation)) => admins::get(&mut *app.db.read().await?, id)
-            .await?
-            .filter(|admin| admin.generation == generation),
-        None => None,
-    };
-    let Some(admin) = admin else {
-        return Ok(sign_in::demand(&app, &request));
-    };
-
-    if admin.role == Role::Owner {
-        let pattern = request.extensions().get::<MatchedPath>().cloned();
-        if let Some(pattern) = pattern
-            && let Some(guide) = Guide::at(&app, pattern.as_str()).await?
-        {
-            request.extensions_mut().insert(guide);
-        }
-    }
-    let hidden = db::access::codes::hidden_from(&mut *app.db.read().await?, admin.role).await?;
-    request.extensions_mut().insert(hidden);
-    request.extensions_mut().insert(Actor::named(&admin.email));
-    request.extensions_mut().insert(admin);
-    request.extensions_mut().insert(time_zone::get(&mut *app.db.read().await?).await?);
-    let is_marked = team_browser::is_team_browser(request.headers());
-    let response = next.run(request).await;
-    Ok(if is_marked { response } else { team_browser::mark_browser(&app, response) })
-}
+use web::{Answer, assets, html};
 
 pub struct Console {
     pub app: Arc<App>,

@@ -8,6 +8,7 @@ mod console;
 mod contests;
 mod edit;
 mod export;
+mod guide;
 mod hosting;
 mod import;
 mod layout;
@@ -16,11 +17,14 @@ mod line;
 mod mail;
 mod navigation;
 mod page;
+mod paths;
 mod products;
 mod question;
 mod referrals;
+mod require_admin;
 mod route;
 mod team;
+mod text;
 mod webhooks;
 
 use std::sync::Arc;
@@ -47,7 +51,8 @@ const SESSION_LIFE: std::time::Duration = days(14);
 /// Every route that needs a signed-in admin.
 pub fn guarded_routes() -> Vec<Route> {
     let general = vec![
-        post(Viewer, "/admin/sign-out", team::sign_in::sign_out).changing_only_the_session(),
+        post(Viewer, "/admin/sign-out", team::sign_in::session::sign_out)
+            .changing_only_the_session(),
         get(Viewer, "/admin/jobs", hosting::jobs::show),
         get(Viewer, "/admin/", async |console: Console| Redirect::to(&console.path(""))),
     ];
@@ -83,7 +88,7 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Routes> {
         .with_same_site(SameSite::Lax)
         .with_expiry(Expiry::OnInactivity(SESSION_LIFE.try_into()?));
     let mut guarded = guarded_routes();
-    guarded.extend(route::ways_back(&guarded));
+    guarded.extend(route::redirects_to_pages(&guarded));
     let mut routes = team::sign_in::routes(app, &sessions);
     for route in guarded {
         routes = routes.route(route.path, route.guarded(app, &sessions));

@@ -154,10 +154,10 @@ pub fn open_to_strangers(
 
 /// Makes, for each URL that only forms are sent to, a redirect to the nearest page above it. People
 /// open such URLs from their history.
-pub fn ways_back(routes: &[Route]) -> Vec<Route> {
+pub fn redirects_to_pages(routes: &[Route]) -> Vec<Route> {
     let pages: Vec<_> =
         routes.iter().filter(|it| it.method == Method::GET).map(|it| it.path).collect();
-    let way_back = |path: &'static str| {
+    let redirect = |path: &'static str| {
         let above = pages.iter().filter(|page| path.starts_with(&format!("{page}/")));
         let depth = above.map(|page| page.split('/').count()).max().unwrap_or_default();
         get(Role::Viewer, path, move |app: Shared, uri: Uri| async move {
@@ -165,5 +165,5 @@ pub fn ways_back(routes: &[Route]) -> Vec<Route> {
             Redirect::to(&app.config.base_url.path(&page))
         })
     };
-    routes.iter().map(|it| it.path).filter(|path| !pages.contains(path)).map(way_back).collect()
+    routes.iter().map(|it| it.path).filter(|path| !pages.contains(path)).map(redirect).collect()
 }

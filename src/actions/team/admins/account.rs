@@ -1,20 +1,11 @@
 //! An admin's own password and sessions.
 
-use super::guesses::Guesses;
-use super::{Change, refusal, two_step};
+use super::change::{AccountChange, begin_with_password};
+pub use super::password_check::check_password;
+use super::two_step;
 use app::{Actor, App, Result};
 use db::team::admins::Admin;
 use domain::boxed;
-
-/// Checks that the holder of a session also knows the admin's password.
-#[boxed]
-pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &str) -> Result<()> {
-    let check = async {
-        let verified = app.verify_password(password, Some(&admin.password_hash)).await?;
-        if verified { Ok(()) } else { Err(refusal(field, "That is not your password.")) }
-    };
-    Guesses::of_signed_in(admin).bound(app, check).await
-}
 
 /// Changes the password and ends every session. The caller renews its own session from the admin
 /// that this returns.
@@ -46,23 +37,8 @@ pub async fn reset_password(
 
 #[boxed]
 pub async fn sign_out_everywhere(app: &App, admin: &Admin) -> Result<()> {
-    let mut change = Change::begin(app, admin).await?;
+    let mut change = AccountChange::begin(app, admin).await?;
     change.end_sessions();
     change.record_own("Signed out everywhere").await?;
     change.commit().await.map(drop)
-}
-
-/// Begins a change that sets a new password. That ends the admin's sessions, and any open
-/// invitation.
-pub async fn begin_with_password<'a>(
-    app: &'a App,
-    admin: &Admin,
-    password: &str,
-) -> Result<Change<'a>> {
-    let hash = app.hash_password(password).await?;
-    let mut change = Change::begin(app, admin).await?;
-    change.admin =
-        Admin { password_hash: hash, invited_by: None, invited_until: None, ..change.admin };
-    change.end_sessions();
-    Ok(change)
 }

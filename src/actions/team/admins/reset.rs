@@ -1,6 +1,6 @@
 //! Resetting a forgotten password by mail.
 
-use super::account::begin_with_password;
+use super::change::begin_with_password;
 use super::guesses::Guesses;
 use super::{mail_link, two_step};
 use app::{App, Error, Result};

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::change::AccountChange;
 use super::guesses::Guesses;
-use super::{Change, refusal, two_step};
+use super::{refusal, two_step};
 use crate::hosting::jobs;
 use app::{App, Error, Result};
 use clock::Time;
@@ -109,7 +110,7 @@ pub async fn with_code(
         .filter(|admin| admin.generation == half_way.generation && app.clock.now() < half_way.until)
         .ok_or(Error::InvalidToken)?;
     let spend = async {
-        let mut change = Change::begin(app, &admin).await?;
+        let mut change = AccountChange::begin(app, &admin).await?;
         two_step::spend_code(&mut change, code).await?;
         change.commit().await
     };

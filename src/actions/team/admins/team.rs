@@ -1,6 +1,6 @@
 //! Inviting admins, changing their roles and removing them. There is always an owner.
 
-use super::account::begin_with_password;
+use super::change::begin_with_password;
 use super::refusal;
 use crate::mail::reach;
 use app::{Actor, App, Error, Result};

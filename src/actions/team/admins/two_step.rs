@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::account::check_password;
+use super::change::AccountChange;
 use super::guesses::Guesses;
-use super::{Change, refusal, totp};
+use super::password_check::check_password;
+use super::{refusal, totp};
 use app::{App, Result};
 use clock::Time;
 use db::team::admins::{self, Admin};
@@ -53,7 +54,7 @@ pub async fn turn_on(
     };
     let step = Guesses::of_signed_in(admin).bound(app, check).await?;
 
-    let mut change = Change::begin(app, admin).await?;
+    let mut change = AccountChange::begin(app, admin).await?;
     change.admin.totp_secret = Some(enrolment.secret.clone());
     change.admin.totp_step = step;
     change.end_sessions();
@@ -84,22 +85,22 @@ pub async fn renew_recovery_codes(app: &App, admin: &Admin, password: &str) -> R
     Ok(codes)
 }
 
-async fn begin_while_on<'a>(app: &'a App, admin: &Admin) -> Result<Change<'a>> {
-    let change = Change::begin(app, admin).await?;
+async fn begin_while_on<'a>(app: &'a App, admin: &Admin) -> Result<AccountChange<'a>> {
+    let change = AccountChange::begin(app, admin).await?;
     if !change.admin.has_totp() {
         return Err(refusal(PASSWORD, "Two-step sign-in is off."));
     }
     Ok(change)
 }
 
-pub async fn forget(change: &mut Change<'_>) -> Result<()> {
+pub async fn forget(change: &mut AccountChange<'_>) -> Result<()> {
     change.admin.totp_secret = None;
     Ok(admins::replace_recovery_codes(&mut change.tx, change.admin.id, &[]).await?)
 }
 
 /// Accepts a code from the app or a recovery code, once.
-pub async fn spend_code(change: &mut Change<'_>, code: &str) -> Result<()> {
-    let Change { app, tx, admin } = change;
+pub async fn spend_code(change: &mut AccountChange<'_>, code: &str) -> Result<()> {
+    let AccountChange { app, tx, admin } = change;
     let secret = admin.totp_secret.as_deref();
     match secret.and_then(|secret| totp::step_of(secret, &plain(code), app.clock.now())) {
         Some(step) if step > admin.totp_step => {
@@ -131,7 +132,7 @@ pub async fn spend_code_in_limiter(app: &App, admin: &Admin, code: &str) -> Resu
     Ok(())
 }
 
-async fn issue_recovery_codes(change: &mut Change<'_>) -> Result<Vec<String>> {
+async fn issue_recovery_codes(change: &mut AccountChange<'_>) -> Result<Vec<String>> {
     let codes: Vec<_> = (0..RECOVERY_CODES).map(|_| recovery_code()).collect();
     let hashes: Vec<_> = codes.iter().map(|code| recovery_hash(change.app, code)).collect();
     admins::replace_recovery_codes(&mut change.tx, change.admin.id, &hashes).await?;

@@ -2,7 +2,7 @@
 
 use crate::console::Console;
 use crate::mail::with_cancelled;
-use crate::products::route;
+use crate::paths::route;
 use actions::mail::blocking;
 use domain::limits::flood::Flood;
 use domain::products::Product;

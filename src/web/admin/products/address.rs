@@ -2,9 +2,9 @@
 
 use askama::Template;
 
-use super::route;
 use crate::Console;
 use crate::edit::Edit;
+use crate::paths::route;
 use actions::products;
 use actions::products::dashboard::checklist::{self, Step};
 use domain::links;

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use askama::Template;
 
-use super::counted;
 use crate::Console;
 use crate::limits::crowds::Notices;
 use crate::page::funnel::{Period, SPANS};
+use crate::text::counted;
 use actions::contests;
 use actions::limits::floods;
 use actions::mail::backlog;
@@ -26,7 +26,8 @@ use domain::mail::kind::Priority;
 use domain::page::funnel::is_built_in;
 use domain::products::questions::{Question, QuestionKind};
 use domain::products::{Product, Reward};
-use domain::referrals::reward::{Pool, better_boost};
+use domain::referrals::boost::better_boost;
+use domain::referrals::coupons::Pool;
 use web::Answer;
 use web::extract::Segments;
 
@@ -52,19 +53,19 @@ struct Page<'a> {
 }
 
 /// One bar of a list.
-struct Share {
+struct Bar {
     name: String,
     count: i64,
     link: Option<String>,
 }
 
 impl Page<'_> {
-    fn share(&self, name: &str, count: i64, filter: Option<(&str, &str)>) -> Share {
+    fn share(&self, name: &str, count: i64, filter: Option<(&str, &str)>) -> Bar {
         let link = filter.map(|(by, value)| self.console.entries_path(self.product, by, value));
-        Share { name: name.into(), count, link }
+        Bar { name: name.into(), count, link }
     }
 
-    fn funnel(&self) -> Vec<Share> {
+    fn funnel(&self) -> Vec<Bar> {
         let invited = self.figures.count(&[Status::Invited, Status::Admitted, Status::Expired]);
         vec![
             self.share("Joined", self.joined, None),
@@ -74,7 +75,7 @@ impl Page<'_> {
         ]
     }
 
-    fn sharers(&self) -> Vec<Share> {
+    fn sharers(&self) -> Vec<Bar> {
         let bands = [
             ("1 friend", 1..=1),
             ("2 friends", 2..=2),
@@ -86,7 +87,7 @@ impl Page<'_> {
         bands.map(|(name, band)| self.share(name, people(band), None)).into()
     }
 
-    fn answers(&self, question: &Question) -> Vec<Share> {
+    fn answers(&self, question: &Question) -> Vec<Bar> {
         let share = |name: &str, choice| {
             let label = Label::answer(question, choice).name;
             let count = self.figures.answers.get(&label).copied().unwrap_or(0);

@@ -2,8 +2,8 @@
 
 use askama::Template;
 
-use super::counted;
 use crate::Console;
+use crate::text::counted;
 use actions::products;
 use app::Error;
 use domain::products::{Product, Slug};

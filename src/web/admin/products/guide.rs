@@ -1,20 +1,13 @@
-//! Leads a new owner through the checklist. Each step is an ordinary page, with a bar above it.
+//! Leads a new owner from one step of the checklist to the next. Each step is an ordinary page.
 
-use super::route;
 use crate::Console;
+use crate::paths::route;
 use actions::products;
 use actions::products::dashboard::checklist::{self, Step};
 use app::{App, Result};
 use domain::products::Product;
 use web::Answer;
 use web::body::Form;
-
-#[derive(Clone)]
-pub struct Guide {
-    pub product: Product,
-    pub steps: Vec<(Step, bool)>,
-    pub here: Step,
-}
 
 /// The route of a step's page, as [`Console::path`] takes it.
 fn page_of(step: Step, product: &Product) -> String {
@@ -27,36 +20,9 @@ fn page_of(step: Step, product: &Product) -> String {
     }
 }
 
-fn step_at(pattern: &str) -> Option<Step> {
-    Some(match pattern.rsplit_once("/admin/")?.1 {
-        "products/{slug}/address" => Step::Name,
-        "products/{slug}/page" => Step::Look,
-        "mail" | "mail/providers/new" => Step::TestMail,
-        "products/{slug}/import" | "products/{slug}/import/{id}" => Step::Import,
-        "products/{slug}/share" => Step::Embed,
-        _ => return None,
-    })
-}
-
 impl Console {
     pub fn step_path(&self, step: &Step, product: &Product) -> String {
         self.path(&page_of(*step, product))
-    }
-}
-
-impl Guide {
-    /// Gives the guide for the page with this route pattern, while the only product has steps left.
-    pub async fn at(app: &App, pattern: &str) -> Result<Option<Self>> {
-        let Some(here) = step_at(pattern) else { return Ok(None) };
-        let Ok([product]) = <[Product; 1]>::try_from(products::all(app).await?) else {
-            return Ok(None);
-        };
-        let steps = checklist::steps(app, &product).await?;
-        Ok((!steps.is_empty()).then_some(Self { product, steps, here }))
-    }
-
-    pub fn is_done(&self) -> bool {
-        self.steps.contains(&(self.here, true))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use askama::Template;
 
-use super::route;
 use crate::Console;
+use crate::paths::route;
 use actions::limits::floods;
 use actions::products;
 use actions::products::dashboard::checklist::{self, Step};

@@ -3,18 +3,16 @@
 mod address;
 mod dashboard;
 mod delete;
-pub mod guide;
+mod guide;
 mod home;
 mod questions;
 mod settings;
 
-use crate::Console;
+pub use crate::paths::route;
 use crate::route::{Route, get, post};
-use domain::id::Id;
-use domain::products::{Product, Slug};
+pub use crate::text::{counted, who};
 use domain::team::role::Role::{Owner, Viewer};
 use web::body::{MAX_PICTURE_FORM_BYTES, UPLOAD_DEADLINE};
-use web::fields::Fields;
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -39,32 +37,4 @@ pub fn routes() -> Vec<Route> {
         get(Owner, "/admin/products/{slug}/questions/remove", questions::ask_to_remove),
         post(Owner, "/admin/products/{slug}/questions/remove", questions::remove),
     ]
-}
-
-/// A route below a product's dashboard, as [`Console::done`] takes it.
-pub fn route(product: &Slug, rest: impl std::fmt::Display) -> String {
-    format!("/products/{product}{rest}")
-}
-
-/// Like `1 entry` or `1,200 entries`.
-pub fn counted(count: impl std::borrow::Borrow<i64>, one: &str, many: &str) -> String {
-    let count = *count.borrow();
-    format!("{} {}", i18n::group_digits(count, ","), if count == 1 { one } else { many })
-}
-
-/// Shows an entry's email address, or "Erased" for the empty address of an erased entry.
-pub fn who(email: &str) -> &str {
-    if email.is_empty() { "Erased" } else { email }
-}
-
-impl Console {
-    pub fn entry_path(&self, product: &Product, id: impl std::borrow::Borrow<Id>) -> String {
-        self.product_path(product, &format!("/entries/{}", id.borrow()))
-    }
-
-    /// The list of entries under a filter of one part.
-    pub fn entries_path(&self, product: &Product, name: &str, value: impl ToString) -> String {
-        let query = Fields::from_iter([(name, value.to_string())]).encode();
-        self.product_path(product, &format!("/entries?{query}"))
-    }
 }

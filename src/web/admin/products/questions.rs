@@ -4,8 +4,8 @@ use askama::Template;
 use serde_json::json;
 use strum::VariantArray;
 
-use super::route;
 use crate::edit::{Edit, STAMP};
+use crate::paths::route;
 use crate::{Console, question};
 use actions::products;
 use app::Error;

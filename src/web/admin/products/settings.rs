@@ -3,9 +3,9 @@
 use askama::Template;
 use data_encoding::BASE64;
 
-use super::route;
 use crate::Console;
 use crate::edit::Edit;
+use crate::paths::route;
 use crate::referrals::reward_lines;
 use actions::page::logo;
 use actions::products::{self, LogoChange};

@@ -4,7 +4,8 @@ use askama::Template;
 use strum::VariantArray;
 
 use crate::Console;
-use crate::products::{counted, route, who};
+use crate::paths::route;
+use crate::text::{counted, who};
 use actions::referrals::review::{self, Decision, Shown};
 use app::Error;
 use clock::Time;

@@ -1,7 +1,7 @@
 //! The settings' field with a reward on each line, and the question before one with coupons is removed.
 
 use crate::Console;
-use crate::products::counted;
+use crate::text::counted;
 use app::Result;
 use db::referrals::coupons;
 use domain::field_error::FieldError;

@@ -3,8 +3,8 @@
 use askama::Template;
 
 use crate::Console;
-use crate::products::counted;
 use crate::route::{Route, get, post};
+use crate::text::counted;
 use actions::referrals::suspects::{self, MAX_THROWAWAY_DOMAINS};
 use app::Error;
 use app::heavy_work::MIB;

@@ -3,7 +3,7 @@
 use askama::Template;
 use tower_sessions::Session;
 
-use super::sign_in::{sign_out, start_session};
+use super::sign_in::session::{sign_out, start_session};
 use crate::console::Console;
 use actions::campaigns::digest;
 use actions::team::admins::{PASSWORD_LENGTHS, account};

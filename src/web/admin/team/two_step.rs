@@ -6,7 +6,7 @@ use qrcode::render::svg;
 use tower_sessions::Session;
 
 use super::account;
-use super::sign_in::{keep_in, start_session};
+use super::sign_in::session::{keep_in, start_session};
 use crate::console::Console;
 use actions::team::admins::totp;
 use actions::team::admins::two_step::{self, Enrolment};

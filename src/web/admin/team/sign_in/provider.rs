@@ -4,7 +4,7 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 use tower_sessions::Session;
 
-use super::screen::Door;
+use super::screen::Screen;
 use super::session::{SIGN_IN, go_on, redirect};
 use actions::line::sign_in::attempt::{self, Handle};
 use actions::line::sign_in::providers;
@@ -21,7 +21,7 @@ use web::{Answer, Shared};
 const COOKIE: &str = "waitlist_team_sign_in";
 
 async fn refuse(app: &App, why: impl std::fmt::Display) -> Answer {
-    Door::SignIn.show(app, "", Some(Problem::new(Kind::AdminForbidden, why.to_string()))).await
+    Screen::SignIn.show(app, "", Some(Problem::new(Kind::AdminForbidden, why.to_string()))).await
 }
 
 pub async fn start(app: Shared, headers: HeaderMap) -> Answer {

@@ -14,11 +14,12 @@ use utoipa_axum::routes;
 use crate::guarded::Guarded;
 use crate::manage::{Reply, product};
 use actions::referrals::{rewards, suspects};
-use app::heavy_work::Share;
+use app::heavy_work::MemoryShare;
 use app::{Actor, App, Error, Result};
 use db::referrals::{coupons, throwaway_domains};
 use domain::products::Product;
-use domain::referrals::reward::{MAX_COUPON_CHARS, MAX_COUPONS_AT_ONCE, Pool, Reward, RewardId};
+use domain::referrals::coupons::{MAX_COUPON_CHARS, MAX_COUPONS_AT_ONCE, Pool};
+use domain::referrals::reward::{Reward, RewardId};
 use domain::team::api_key::Scope;
 use web::Shared;
 use web::body::{BodyLimit, JsonBody, UPLOAD_DEADLINE};
@@ -98,7 +99,7 @@ fn one_on_each_line<'de, D: Deserializer<'de>>(json: D) -> std::result::Result<S
 /// A long list waits for its turn at heavy work before it is read.
 struct CouponsBody {
     codes: String,
-    _share: Option<Share>,
+    _share: Option<MemoryShare>,
 }
 
 impl FromRequest<Arc<App>> for CouponsBody {

@@ -1,31 +1,15 @@
 //! Changing a product's slug. Each one that it has had keeps working.
 
-use deunicode::deunicode;
-use domain::boxed;
-
-use super::require_created;
+use super::creation::require_created;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::products::{self, Creation};
+use domain::boxed;
 use domain::products::Slug;
-use i18n::Phrase;
-
-/// Parses the slug that the owner typed, or makes one from the name if they typed none.
-pub fn choose(name: &str, slug: &str) -> Result<Slug> {
-    let slug = match slug.trim() {
-        "" => {
-            let name = deunicode(name);
-            let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-            words.collect::<Vec<_>>().join("-").parse()
-        }
-        slug => slug.parse(),
-    };
-    slug.map_err(|why| Error::invalid("slug", Phrase::english(format!("Choose a slug: {why}."))))
-}
 
 /// Changes the slug in links. Until somebody joins, the new slug also becomes the key that rows and
 /// other programs know the product by. Returns that key.
 #[boxed]
-pub async fn change(app: &App, actor: &Actor, slug: &Slug, new: Slug) -> Result<Slug> {
+pub async fn change_slug(app: &App, actor: &Actor, slug: &Slug, new: Slug) -> Result<Slug> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
     let product = work.locked.product(slug).cloned().ok_or(Error::NotFound)?;
     if *product.address() == new {

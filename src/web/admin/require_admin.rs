@@ -1,0 +1,53 @@
+//! Lets only a signed-in admin through, and loads what [`Console`](crate::Console) is made from.
+
+use axum::extract::{MatchedPath, Request};
+use axum::middleware::Next;
+use tower_sessions::Session;
+
+use crate::guide::Guide;
+use crate::team::sign_in::session::{SIGNED_IN, redirect_to_sign_in};
+use actions::team::time_zone;
+use app::{Actor, Error};
+use db::team::admins;
+use domain::id::Id;
+use domain::team::role::Role;
+use web::team_browser;
+use web::{Answer, Shared};
+
+pub async fn require_admin(
+    app: Shared,
+    session: Session,
+    mut request: Request,
+    next: Next,
+) -> Answer {
+    let signed_in = session
+        .get::<(Id, i64)>(SIGNED_IN)
+        .await
+        .map_err(|error| Error::Overloaded(error.to_string()))?;
+    let admin = match signed_in {
+        Some((id, generation)) => admins::get(&mut *app.db.read().await?, id)
+            .await?
+            .filter(|admin| admin.generation == generation),
+        None => None,
+    };
+    let Some(admin) = admin else {
+        return Ok(redirect_to_sign_in(&app, &request));
+    };
+
+    if admin.role == Role::Owner {
+        let pattern = request.extensions().get::<MatchedPath>().cloned();
+        if let Some(pattern) = pattern
+            && let Some(guide) = Guide::at(&app, pattern.as_str()).await?
+        {
+            request.extensions_mut().insert(guide);
+        }
+    }
+    let hidden = db::access::codes::hidden_from(&mut *app.db.read().await?, admin.role).await?;
+    request.extensions_mut().insert(hidden);
+    request.extensions_mut().insert(Actor::named(&admin.email));
+    request.extensions_mut().insert(admin);
+    request.extensions_mut().insert(time_zone::get(&mut *app.db.read().await?).await?);
+    let is_marked = team_browser::is_team_browser(request.headers());
+    let response = next.run(request).await;
+    Ok(if is_marked { response } else { team_browser::mark_browser(&app, response) })
+}

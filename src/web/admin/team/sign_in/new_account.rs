@@ -1,0 +1,57 @@
+//! Choosing a first password: for the first admin, and for one who was invited.
+
+use axum::http::HeaderMap;
+use tower_sessions::Session;
+
+use super::screen::Screen;
+use super::session::{check_scheme, enter};
+use actions::team::admins::{self, team};
+use web::body::Form;
+use web::extract::Segments;
+use web::{Answer, Shared};
+
+pub async fn show_set_up(app: Shared, Segments(token): Segments<String>) -> Answer {
+    match admins::check_set_up_link(&app, &token).await {
+        Ok(()) => Screen::SetUp.show(&app, "", None).await,
+        Err(error) => Screen::SetUp.refuse(&app, "", error).await,
+    }
+}
+
+pub async fn set_up(
+    app: Shared,
+    Segments(token): Segments<String>,
+    session: Session,
+    headers: HeaderMap,
+    Form(form): Form,
+) -> Answer {
+    check_scheme(&app, &headers)?;
+    match admins::set_up(&app, &token, form.get("email"), form.get("password")).await {
+        Ok(admin) => enter(&app, &session, &headers, &admin, "/admin/guide").await,
+        Err(error) => Screen::SetUp.refuse(&app, form.get("email"), error).await,
+    }
+}
+
+pub async fn show_invitation(app: Shared, Segments(token): Segments<String>) -> Answer {
+    match team::invited(&app, &token).await {
+        Ok(invited) => Screen::Invitation(invited.role).show(&app, &invited.email, None).await,
+        Err(error) => Screen::SignIn.refuse(&app, "", error).await,
+    }
+}
+
+pub async fn accept_invitation(
+    app: Shared,
+    Segments(token): Segments<String>,
+    session: Session,
+    headers: HeaderMap,
+    Form(form): Form,
+) -> Answer {
+    check_scheme(&app, &headers)?;
+    let invited = match team::invited(&app, &token).await {
+        Ok(invited) => invited,
+        Err(error) => return Screen::SignIn.refuse(&app, "", error).await,
+    };
+    match team::accept(&app, &invited, form.get("password")).await {
+        Ok(admin) => enter(&app, &session, &headers, &admin, "/admin").await,
+        Err(error) => Screen::Invitation(invited.role).refuse(&app, &invited.email, error).await,
+    }
+}
