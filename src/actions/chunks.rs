@@ -10,7 +10,8 @@ use app::{App, UnitOfWork};
 use db::Conn;
 use domain::products::Slug;
 
-/// What one transaction of a job deals with. [`advance`] calls these functions in this order.
+/// The entries that one transaction of a job deals with. [`advance`] calls these functions in this
+/// order.
 #[async_trait]
 pub trait Chunk: Sized + Send {
     /// The row that holds the job's cursor, such as a wave or a broadcast.
@@ -29,7 +30,8 @@ pub trait Chunk: Sized + Send {
     /// Compares the cursor, and everything else in the row that reading the chunk relied on.
     fn is_unchanged(seen: &Self::Row, current: &Self::Row) -> bool;
 
-    /// Does the chunk's work, and stores the cursor's new place. True if more may follow at once.
+    /// Does the chunk's work, and stores the cursor's new place. It returns true if another chunk
+    /// may follow at once.
     async fn apply(
         self,
         work: &mut UnitOfWork<'_>,
@@ -40,7 +42,8 @@ pub trait Chunk: Sized + Send {
 pub(super) enum Outcome<Row> {
     /// There was no chunk to read, or the row or its product has been deleted.
     NothingToDo,
-    /// Someone else changed the row first, to this, so the chunk was dropped.
+    /// Another node or a request changed the row first, so the chunk was dropped. This holds the
+    /// changed row.
     Overtaken(Row),
     Applied {
         row: Row,

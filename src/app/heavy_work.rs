@@ -3,12 +3,12 @@
 //!
 //! A node has 256 MiB. A busy one takes about 64 by itself, its caches 32, and this queue 144.
 
-use domain::boxed;
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::{Error, Result};
+use domain::boxed;
 
 pub const MIB: usize = 1024 * 1024;
 /// The memory that all large work may take together, and so the most that one piece of work can

@@ -1,7 +1,6 @@
 //! Makes a request that is repeated happen once: a call with the same `Idempotency-Key`, or a form
 //! that is sent twice.
 
-use domain::boxed;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -11,6 +10,7 @@ use crate::{App, Error, Result};
 use clock::DAY;
 use db::idempotent_calls::{self, IdempotentCall};
 use db::lock_name;
+use domain::boxed;
 use domain::id::Id;
 
 pub const KEYS_KEPT_FOR: Duration = DAY;

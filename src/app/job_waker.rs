@@ -1,12 +1,12 @@
 //! Lets background jobs sleep through a quiet time, so that an idle node hardly touches its database.
 
-use domain::boxed;
 use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
 use clock::MINUTE;
+use domain::boxed;
 
 /// This is longer than the time between two checks for due work, so that steady work never finds a
 /// job asleep.

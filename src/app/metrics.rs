@@ -18,15 +18,15 @@ struct RequestLabels {
 }
 
 /// A counter with one label.
-type Labelled = Family<[(&'static str, &'static str); 1], Counter>;
+type LabelledCounter = Family<[(&'static str, &'static str); 1], Counter>;
 
 pub struct Metrics {
     registry: Registry,
     requests: Family<RequestLabels, Counter>,
     request_seconds: Histogram,
-    refusals: Labelled,
-    mails: Labelled,
-    webhooks: Labelled,
+    refusals: LabelledCounter,
+    mails: LabelledCounter,
+    webhooks: LabelledCounter,
     jobs: Family<[(&'static str, &'static str); 1], Gauge>,
     pub joins: Counter,
     pub confirms: Counter,
@@ -43,27 +43,27 @@ impl Default for Metrics {
         registry.register("request_duration_seconds", help, request_seconds.clone());
         let r = &mut registry;
         Self {
-            requests: add(r, "requests", "Requests by route and status"),
+            requests: register(r, "requests", "Requests by route and status"),
             request_seconds,
-            refusals: add(r, "refusals", "Refusals by the limit that caused them"),
-            mails: add(r, "mails", "Attempts to send a mail, by outcome"),
-            webhooks: add(r, "webhooks", "Attempts to deliver a webhook, by outcome"),
-            jobs: add(
+            refusals: register(r, "refusals", "Refusals by the limit that caused them"),
+            mails: register(r, "mails", "Attempts to send a mail, by outcome"),
+            webhooks: register(r, "webhooks", "Attempts to deliver a webhook, by outcome"),
+            jobs: register(
                 r,
                 "job_last_success_seconds",
                 "Unix time at which a job last ended a step well",
             ),
-            joins: add(r, "joins", "New entries"),
-            confirms: add(r, "confirms", "Entries confirmed"),
-            outbox_depth: add(r, "outbox_depth", "Mails waiting, over all nodes"),
-            outbox_age: add(r, "outbox_age_seconds", "Age of the oldest waiting mail"),
-            mail_paused: add(r, "mail_paused", "1 while a fault of ours holds up all mail"),
+            joins: register(r, "joins", "New entries"),
+            confirms: register(r, "confirms", "Entries confirmed"),
+            outbox_depth: register(r, "outbox_depth", "Mails waiting, over all nodes"),
+            outbox_age: register(r, "outbox_age_seconds", "Age of the oldest waiting mail"),
+            mail_paused: register(r, "mail_paused", "1 while a fault of ours holds up all mail"),
             registry,
         }
     }
 }
 
-fn add<M>(registry: &mut Registry, name: &str, help: &str) -> M
+fn register<M>(registry: &mut Registry, name: &str, help: &str) -> M
 where
     M: prometheus_client::registry::Metric + Clone + Default,
 {

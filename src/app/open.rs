@@ -41,7 +41,10 @@ pub struct Injected {
 
 impl Default for Injected {
     fn default() -> Self {
-        Self { clock: Clock::default(), referral_codes: Box::new(ReferralCode::in_stretches()) }
+        Self {
+            clock: Clock::default(),
+            referral_codes: Box::new(ReferralCode::clustered_generator()),
+        }
     }
 }
 

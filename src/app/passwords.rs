@@ -1,12 +1,12 @@
 //! Hashing passwords with Argon2id, which is heavy work.
 
-use domain::boxed;
 use std::ops::RangeInclusive;
 
 use argon2::password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash};
 use argon2::{Argon2, Params};
 
 use crate::{App, Error, Result};
+use domain::boxed;
 use i18n::Phrase;
 
 pub const LENGTHS: RangeInclusive<usize> = 10..=1000;

@@ -1,7 +1,6 @@
 //! Products as last read, so that a join or a page need not read its product from the database.
 //! Rules are checked again under the lock.
 
-use domain::boxed;
 use std::sync::Arc;
 
 use crate::{Error, Result};
@@ -9,6 +8,7 @@ use cache::{Cache, Lookup};
 use clock::{SECOND, Time};
 use db::engine::failure;
 use db::{Db, products};
+use domain::boxed;
 use domain::products::{MAX_PRODUCTS, Product, Slug};
 
 /// A product is cached under each slug that it is asked for by, and earlier slugs go on working.

@@ -1,7 +1,6 @@
 //! One transaction that changes entries, together with the mail, webhooks and audit records
 //! that the changes cause.
 
-use domain::boxed;
 use std::collections::BTreeSet;
 
 use crate::{Actor, App, Error, Result, events};
@@ -11,6 +10,7 @@ use db::campaigns::sequences;
 use db::line::locked_entries::LockedEntries;
 use db::mail::outbox::{self, NewMail};
 use db::team::audit;
+use domain::boxed;
 use domain::campaigns::sequence::Cause;
 use domain::id::Id;
 use domain::line::entry::Entry;

@@ -1,7 +1,6 @@
 //! A file that was sent to us. A large one waits for its turn on disk, so that many at once take
 //! no memory.
 
-use domain::boxed;
 use std::io::{self, Read, Seek, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -10,6 +9,7 @@ use sha2::{Digest, Sha256};
 use tempfile::SpooledTempFile;
 
 use crate::{Error, Result};
+use domain::boxed;
 
 /// A file up to this size stays in memory. No public request's body is larger, so the usual request
 /// opens no file.

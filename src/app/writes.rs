@@ -56,7 +56,7 @@ impl Signup {
     }
 }
 
-/// How a public join came.
+/// What a public join tells of the form that sent it. A join by JSON has neither field.
 #[derive(Default)]
 pub struct Door {
     /// This key is the same for a form that is sent again, which then gets the same ticket.
@@ -116,7 +116,7 @@ pub struct Addition {
     pub deed: &'static str,
 }
 
-/// What the caller says of the person.
+/// What the owner, or their server, vouches for about the person whom they add.
 #[derive(Clone, Copy, Default)]
 pub struct Assurance {
     /// The address is theirs and they have agreed, so they are in line at once.

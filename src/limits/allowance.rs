@@ -1,12 +1,12 @@
 //! "N per sliding window" and "N per day", kept in the database so that they hold across nodes.
 
-use domain::boxed;
 use std::time::Duration;
 
 use crate::hits::Limit;
 use clock::{DAY, HOUR, Time};
 use db::limits::allowances;
 use db::{BrokenInvariant, Conn, Tx, lock_name};
+use domain::boxed;
 use domain::keys::Keys;
 use domain::team::api_key::Tier;
 

@@ -1,6 +1,5 @@
 //! Checks a captcha's token with whichever captcha is set.
 
-use domain::boxed;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -10,6 +9,7 @@ use crate::proof_of_work;
 pub use crate::proof_of_work::{LIFETIME, Solved, challenge};
 use clock::{MINUTE, Throttle, Time};
 use config::CaptchaConfig;
+use domain::boxed;
 use domain::keys::Keys;
 
 const VERIFY_DEADLINE: Duration = Duration::from_secs(5);

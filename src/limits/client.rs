@@ -65,7 +65,7 @@ impl Client {
                 break;
             }
             let Some(hop) = parse_hop(hop) else { break };
-            client.take_word_of(Proxy::Loopback, is_confirmed(client.address), hop);
+            client.accept_forwarded(Proxy::Loopback, is_confirmed(client.address), hop);
         }
 
         if config.assumes(Proxy::Cloudflare)
@@ -77,7 +77,7 @@ impl Client {
             // Anyone can send through Cloudflare, so a range such as 0.0.0.0/0 does not confirm it.
             let is_owners =
                 confirmed.contains(&Proxy::Cloudflare) || config.has_decided_on(Proxy::Cloudflare);
-            client.take_word_of(Proxy::Cloudflare, is_owners, visitor);
+            client.accept_forwarded(Proxy::Cloudflare, is_owners, visitor);
         } else if is_direct {
             let mut names = [name, "forwarded", "x-real-ip"].into_iter();
             client.untrusted_proxy = names.any(|name| headers.contains_key(name));
@@ -87,7 +87,7 @@ impl Client {
 
     /// Moves on one hop: the present address is a proxy's, which says that its own client is
     /// `next`.
-    fn take_word_of(&mut self, proxy: Proxy, is_confirmed: bool, next: IpAddr) {
+    fn accept_forwarded(&mut self, proxy: Proxy, is_confirmed: bool, next: IpAddr) {
         if !is_confirmed && self.unconfirmed_proxy.is_none() {
             self.unconfirmed_proxy = Some((proxy, self.address));
         }

@@ -1,12 +1,12 @@
 //! Counts how often each limit is hit, without a write per refusal.
 
-use domain::boxed;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use clock::Time;
 use db::Db;
 use db::products::tallies;
+use domain::boxed;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
@@ -48,6 +48,7 @@ impl Hits {
         self.tally(limit.into());
     }
 
+    /// Counts an event that is no limit, under a name of its own.
     pub fn tally(&self, name: &'static str) {
         *self.unsaved().entry(name).or_default() += 1;
     }

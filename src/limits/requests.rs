@@ -1,6 +1,5 @@
 //! The request limiter: so many requests per window, which starts at a subject's first request.
 
-use domain::boxed;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use async_trait::async_trait;
 
 use clock::{Clock, MINUTE, Throttle, Time};
 use config::Rate;
+use domain::boxed;
 
 /// The longest that a backend may hold up a request, with room to spare below 100 ms.
 const DEADLINE: Duration = Duration::from_millis(80);

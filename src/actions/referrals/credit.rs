@@ -41,11 +41,7 @@ pub enum Telling {
 
 /// Records a credit, counted or not, for each of these just-confirmed entries that was referred, and
 /// counts the credits that have waited for them.
-pub async fn award(
-    work: &mut UnitOfWork<'_>,
-    confirmed: &[Id],
-    telling: Telling,
-) -> db::Result<()> {
+pub async fn award(work: &mut UnitOfWork<'_>, confirmed: &[Id], mode: Telling) -> db::Result<()> {
     let mut due = end_waiting(work, confirmed).await?;
     let mut referred: Vec<(Id, Id, Mailbox)> = Vec::new();
     let mut reservations = HashMap::new();
@@ -144,11 +140,11 @@ pub async fn award(
     let flagged = due.iter().filter(|credit| credit.flag.is_some());
     labels::add_flags(&mut work.tx, &Vec::from_iter(flagged.map(|credit| credit.friend_id)))
         .await?;
-    if telling == Telling::Aloud {
+    if mode == Telling::Aloud {
         suspects::flag(work, &new_credits).await?;
     }
     due.retain(|credit| credit.state == CreditState::Counted);
-    count(work, &due, telling).await?;
+    count(work, &due, mode).await?;
     let waiting = new_credits.iter().filter(|credit| credit.state == CreditState::Waiting);
     outbox::favour(&mut work.tx, &Vec::from_iter(waiting.map(|credit| credit.referrer_id))).await?;
     credits::spend(&mut work.tx, &newly_spent, CreditState::MailboxCounted).await
@@ -165,24 +161,20 @@ async fn end_waiting(work: &mut UnitOfWork<'_>, referrers: &[Id]) -> db::Result<
 }
 
 /// Does all that follows when credits first count. Their referrers must be loaded.
-pub async fn count(
-    work: &mut UnitOfWork<'_>,
-    credits: &[Credit],
-    telling: Telling,
-) -> db::Result<()> {
+pub async fn count(work: &mut UnitOfWork<'_>, credits: &[Credit], mode: Telling) -> db::Result<()> {
     for Credit { referrer_id, friend_id, .. } in credits {
-        if telling == Telling::Aloud {
+        if mode == Telling::Aloud {
             let credited = Event::about(*referrer_id, EventKind::ReferralCredited);
             work.announce(credited.with("friend_id", friend_id.to_string()));
         }
         if let Some(referrer) = work.locked.change_standing(*referrer_id) {
             referrer.referrals += 1;
-            if telling == Telling::Silent {
+            if mode == Telling::Silent {
                 referrer.rewarded = referrer.rewarded.max(referrer.referrals);
             }
         }
     }
-    if telling == Telling::Aloud {
+    if mode == Telling::Aloud {
         standings::enter(work, credits).await?;
         let referrers = Vec::from_iter(credits.iter().map(|credit| credit.referrer_id));
         grants::after_referrals(work, &referrers).await?;

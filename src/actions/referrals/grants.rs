@@ -1,6 +1,5 @@
 //! Granting rewards, and spending a coupon only on someone whom it will reach.
 
-use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::mail::reach;
@@ -8,6 +7,7 @@ use app::{App, Error, Result, UnitOfWork};
 use db::mail::outbox::{NewMail, reports};
 use db::mail::{state, suppressions};
 use db::referrals::{coupons, credits, grants};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::mail::MailState;
@@ -45,13 +45,13 @@ pub async fn after_referrals(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Resul
 /// Doing so twice gives nothing twice, so it is called after anything that may have made one due.
 pub async fn settle(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> {
     let mut seen = HashSet::new();
-    let mut by_product = BTreeMap::<Slug, Vec<Entry>>::new();
+    let mut entries_by_product = BTreeMap::<Slug, Vec<Entry>>::new();
     for entry in ids.iter().filter(|id| seen.insert(**id)).filter_map(|id| work.locked.entry(*id)) {
         if work.locked.product(&entry.product).is_some_and(|it| !it.settings.rewards.is_empty()) {
-            by_product.entry(entry.product.clone()).or_default().push(entry.clone());
+            entries_by_product.entry(entry.product.clone()).or_default().push(entry.clone());
         }
     }
-    for (slug, entries) in by_product {
+    for (slug, entries) in entries_by_product {
         let Some(product) = work.locked.product(&slug) else { continue };
         let settings = product.settings.clone();
         let claims = open_claims(&mut work.tx, &settings, entries).await?;

@@ -1,12 +1,12 @@
 //! Whom the code in a share link names.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use db::Conn;
 use db::engine::trip::{Answers, Trip};
 use db::line::{entries, tickets};
 use db::referrals::aliases;
+use domain::boxed;
 use domain::id::Id;
 use domain::keys::Keys;
 use domain::line::ticket::TicketCodes;

@@ -1,6 +1,5 @@
 //! The owner's decisions about credits that look unusual, or whose referrer is disputed.
 
-use domain::boxed;
 use std::collections::BTreeMap;
 
 use super::credit::{self, Telling};
@@ -10,6 +9,7 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::Time;
 use db::line::labels;
 use db::referrals::credits;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::label::{Label, LabelKind};
 use domain::products::Slug;

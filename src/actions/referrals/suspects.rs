@@ -1,12 +1,12 @@
 //! Flags friends by their addresses: throwaway ones, and those that look alike.
 
-use domain::boxed;
 use std::collections::BTreeSet;
 
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::engine::trip::Trip;
 use db::line::labels;
 use db::referrals::{credits, throwaway_domains};
+use domain::boxed;
 use domain::id::Id;
 use domain::limits::domain_list;
 use domain::line::address::EmailAddress;

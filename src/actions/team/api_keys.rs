@@ -1,6 +1,5 @@
 //! Making, using and revoking API keys.
 
-use domain::boxed;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use crate::products;
 use app::{Actor, App, Error, Result};
 use db::lock_name;
 use db::team::api_keys;
+use domain::boxed;
 use domain::id::Id;
 use domain::keys::Key;
 use domain::products::MAX_NAME_CHARS;

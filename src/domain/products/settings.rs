@@ -127,7 +127,8 @@ pub struct Settings {
     pub several_steps_a_day: bool,
     /// The newest contest, which the pages tell of.
     pub contest: Option<Id>,
-    /// The slug in links, once the owner has changed it.
+    /// The slug in links, once the owner has changed it. The field is stored under this name, and
+    /// is no email address.
     pub address: Option<Slug>,
     /// The postal address at the foot of bulk mail, which some countries' law asks for.
     pub postal_address: Option<String>,

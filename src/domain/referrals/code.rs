@@ -27,7 +27,7 @@ impl ReferralCode {
     /// codes of one batch then go into a few pages of their index, and not into one page each. They
     /// lie no closer together than a million codes do anyway, so one does not help to guess the
     /// next.
-    pub fn in_stretches() -> impl Fn() -> Self {
+    pub fn clustered_generator() -> impl Fn() -> Self {
         const TAIL_BITS: usize = 5 * LENGTH - 12;
         let drawn = AtomicU64::new(0);
         let heads = RandomState::new();
@@ -159,7 +159,7 @@ mod tests {
     #[test]
     fn codes_made_together_differ_and_parse() {
         let codes: std::collections::HashSet<_> =
-            std::iter::repeat_with(ReferralCode::in_stretches()).take(100).collect();
+            std::iter::repeat_with(ReferralCode::clustered_generator()).take(100).collect();
         assert_eq!(codes.len(), 100);
         assert!(codes.iter().all(|code| code.0.parse::<ReferralCode>().unwrap() == *code));
     }

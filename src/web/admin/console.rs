@@ -31,10 +31,12 @@ pub struct Console {
     pub zone: TimeZone,
     pub guide: Option<Guide>,
     pub query: Fields,
-    /// What the page's form shows, and why it was refused if it was.
+    /// The values that the page's form shows.
     pub form: Fields,
+    /// Why the form was refused, if it was.
     pub problem: Option<Problem>,
-    /// What was stored when the page was made. See [`Edit`](crate::edit::Edit).
+    /// Hashes of the values that were stored when the page was made. See
+    /// [`Edit`](crate::edit::Edit).
     pub stamp: String,
     notice: Option<Notice>,
     route: String,
@@ -141,7 +143,7 @@ impl Console {
         Ok(notice.redirect(&self.app, &self.path(route)))
     }
 
-    /// What [`Self::reveal`] was given.
+    /// Gives the `about` and the secret that [`Self::reveal`] sent to this page.
     pub fn revealed(&self) -> Option<(&str, &str)> {
         match self.notice.as_ref()? {
             Notice::Secret { about, secret } => Some((about, secret)),

@@ -23,12 +23,12 @@ use web::fields::Fields;
 use web::problem::{Kind, Problem};
 
 pub const STAMP: &str = "stamp";
-/// Which problems with Markdown the sender of a form has been told of.
+/// The field that holds a hash of each Markdown warning that the form's sender has been shown.
 pub const WARNED: &str = "warned";
 const MOST_CHARS_QUOTED: usize = 80;
 
 pub struct Edit {
-    /// What was sent, with the changes made elsewhere.
+    /// The form as it was sent, merged with the changes that were made elsewhere.
     pub form: Fields,
     conflicts: Vec<FieldError>,
     warnings: Vec<FieldError>,
@@ -107,7 +107,7 @@ impl Edit {
         self.kept_other_changes
     }
 
-    /// What to say once it is saved.
+    /// Gives the notice for a form that was saved, which mentions any changes that were kept.
     pub fn notice(&self, saved: &str) -> String {
         if self.kept_other_changes {
             format!("{saved} What was changed elsewhere since you opened the page is kept.")

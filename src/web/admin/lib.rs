@@ -43,6 +43,7 @@ use clock::days;
 use db::engine::room::Shortage;
 use db::team::sessions::Sessions;
 use domain::team::role::Role::Viewer;
+use i18n::Phrase;
 use web::problem::{Kind, Problem};
 use web::{Routes, Shared};
 
@@ -99,19 +100,21 @@ pub fn routes(app: &Arc<App>) -> anyhow::Result<Routes> {
         .route_layer(from_fn_with_state(app.clone(), explain_shortage)))
 }
 
-/// Visitors are told only that we are busy, which would leave an admin waiting in vain.
+/// Tells an admin when the database is out of room. Visitors are told only that we are busy, which
+/// would leave an admin waiting in vain.
 async fn explain_shortage(app: Shared, request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
     if let Some(problem) = response.extensions_mut().get_mut::<Problem>()
         && problem.kind == Kind::Overloaded
         && let Some(shortage) = app.db.shortage().filter(Shortage::stops_writes)
     {
-        *problem.detail = i18n::Phrase::english(shortage);
+        *problem.detail = Phrase::english(shortage);
     }
     response
 }
 
-/// The usual innocent cause is a proxy or a host name that the base URL does not match.
+/// Explains why a form was refused as cross-site. The usual innocent cause is a proxy or a host name
+/// that the base URL does not match.
 async fn explain_cross_site_refusal(app: Shared, request: Request, next: Next) -> Response {
     let response = next.run(request).await;
     if response.extensions().get::<ProtectionError>().is_none() {

@@ -9,13 +9,14 @@ use web::fields::Fields;
 
 const SURE: &str = "sure";
 
-/// Routes are given as [`Console::path`] takes them.
+/// A page that asks whether the admin is sure. Its routes are given as [`Console::path`] takes them.
 pub struct Question<'a> {
     pub title: String,
     pub consequence: String,
     pub button: &'a str,
-    /// Where the answer is sent, and with what.
+    /// The route that the answer is posted to.
     pub action: &'a str,
+    /// The fields that are posted with the answer.
     pub form: &'a Fields,
     pub back: &'a str,
 }

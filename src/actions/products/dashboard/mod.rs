@@ -2,7 +2,6 @@
 
 pub mod checklist;
 
-use domain::boxed;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
@@ -11,6 +10,7 @@ use clock::{Time, days};
 use db::line::entries;
 use db::products::{self, figures};
 use db::referrals::credits;
+use domain::boxed;
 use domain::line::confirm_rates::Cohort;
 use domain::line::entry::Entry;
 use domain::line::label::LabelKind;

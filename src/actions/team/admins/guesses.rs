@@ -35,7 +35,7 @@ impl Guesses {
 
     /// Takes the allowances before `check` runs and gives them back if it passes, so that racing
     /// guesses cannot exceed them.
-    pub async fn bound<T>(self, app: &App, check: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn limit<T>(self, app: &App, check: impl Future<Output = Result<T>>) -> Result<T> {
         let taken = match self.take(app).await {
             Err(Error::Overloaded(_)) if jobs::write_stop(app).await.is_some() => {
                 self.count_in_limiter(app).await?;

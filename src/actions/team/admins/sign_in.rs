@@ -1,6 +1,5 @@
 //! Signing in: a password, and then a code from those who have turned that on.
 
-use domain::boxed;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +11,7 @@ use crate::hosting::jobs;
 use app::{App, Error, Result};
 use clock::Time;
 use db::team::admins::{self, Admin};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::{EmailAddress, parse_address};
 use limits::client::Client;
@@ -44,14 +44,14 @@ pub fn device_mark(app: &App, admin: &Admin) -> String {
     format!("{device}.{}", app.keys.seal(DEVICE, &format!("{} {device}", admin.id)))
 }
 
-pub enum Progress {
+pub enum SignInStep {
     SignedIn(Admin),
-    NeedsCode(HalfWay),
+    NeedsCode(AwaitingCode),
 }
 
 /// Proof of a right password, to keep on the server until the code comes.
 #[derive(Serialize, Deserialize)]
-pub struct HalfWay {
+pub struct AwaitingCode {
     admin: Id,
     generation: i64,
     until: Time,
@@ -63,7 +63,7 @@ pub async fn with_password(
     caller: &Caller,
     email: &str,
     password: &str,
-) -> Result<Progress> {
+) -> Result<SignInStep> {
     let address = parse_address(email)?;
     let admin = admins::by_address(&mut *app.db.read().await?, &address).await?;
     let admin = admin.filter(Admin::has_accepted);
@@ -76,24 +76,24 @@ pub async fn with_password(
             _ => Err(refusal("password", "The address or the password is wrong.")),
         }
     };
-    let admin = guesses.bound(app, check).await?;
+    let admin = guesses.limit(app, check).await?;
     Ok(after_first_step(app, admin))
 }
 
 /// Signs in an address that the team's provider vouches for. It gives `None` if the address is not
 /// an admin's.
 #[boxed]
-pub async fn with_provider(app: &App, address: &EmailAddress) -> Result<Option<Progress>> {
+pub async fn with_provider(app: &App, address: &EmailAddress) -> Result<Option<SignInStep>> {
     let admin = admins::by_address(&mut *app.db.read().await?, address).await?;
     Ok(admin.filter(Admin::has_accepted).map(|admin| after_first_step(app, admin)))
 }
 
-fn after_first_step(app: &App, admin: Admin) -> Progress {
+fn after_first_step(app: &App, admin: Admin) -> SignInStep {
     if !admin.has_totp() {
-        return Progress::SignedIn(admin);
+        return SignInStep::SignedIn(admin);
     }
     let until = app.clock.now() + TIME_FOR_CODE;
-    Progress::NeedsCode(HalfWay { admin: admin.id, generation: admin.generation, until })
+    SignInStep::NeedsCode(AwaitingCode { admin: admin.id, generation: admin.generation, until })
 }
 
 /// Takes a code from the authenticator app, or a recovery code. [`Error::InvalidToken`] means that
@@ -102,12 +102,14 @@ fn after_first_step(app: &App, admin: Admin) -> Progress {
 pub async fn with_code(
     app: &App,
     caller: &Caller,
-    half_way: &HalfWay,
+    awaiting_code: &AwaitingCode,
     code: &str,
 ) -> Result<Admin> {
-    let admin = admins::get(&mut *app.db.read().await?, half_way.admin).await?;
+    let admin = admins::get(&mut *app.db.read().await?, awaiting_code.admin).await?;
     let admin = admin
-        .filter(|admin| admin.generation == half_way.generation && app.clock.now() < half_way.until)
+        .filter(|admin| {
+            admin.generation == awaiting_code.generation && app.clock.now() < awaiting_code.until
+        })
         .ok_or(Error::InvalidToken)?;
     let spend = async {
         let mut change = AccountChange::begin(app, &admin).await?;
@@ -123,5 +125,5 @@ pub async fn with_code(
         }
     };
     let guesses = caller.guesses(app, &parse_address(&admin.email)?, Some(&admin));
-    guesses.bound(app, check).await
+    guesses.limit(app, check).await
 }

@@ -1,6 +1,5 @@
 //! Two-step sign-in: turning it on and off, and its recovery codes.
 
-use domain::boxed;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +11,7 @@ use super::{refusal, totp};
 use app::{App, Result};
 use clock::Time;
 use db::team::admins::{self, Admin};
+use domain::boxed;
 use domain::referrals::code::ALPHABET;
 
 const RECOVERY_CODES: usize = 10;

@@ -34,7 +34,7 @@ pub async fn next_page(app: &App, product: &Product, after: Option<Step>) -> Res
     Ok(next.map_or_else(|| route(product.address(), ""), |(step, _)| page_of(step, product)))
 }
 
-async fn go_on(console: Console, after: Option<Step>) -> Answer {
+async fn redirect_to_next_step(console: Console, after: Option<Step>) -> Answer {
     match products::all(&console.app).await?.first() {
         Some(product) => console.redirect(&next_page(&console.app, product, after).await?),
         None => console.redirect(""),
@@ -42,11 +42,11 @@ async fn go_on(console: Console, after: Option<Step>) -> Answer {
 }
 
 pub async fn resume(console: Console) -> Answer {
-    go_on(console, None).await
+    redirect_to_next_step(console, None).await
 }
 
 pub async fn skip(console: Console, Form(form): Form) -> Answer {
     let step = form.get("step").parse().ok();
     checklist::tick(&console.app, step.as_slice()).await?;
-    go_on(console, step).await
+    redirect_to_next_step(console, step).await
 }

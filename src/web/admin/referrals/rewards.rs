@@ -24,7 +24,7 @@ use web::extract::Segments;
 use web::fields::Fields;
 
 /// A product, and a reward's ID or number.
-type One = Segments<(String, String)>;
+type RewardPath = Segments<(String, String)>;
 
 #[derive(Template)]
 #[template(path = "admin/referrals/rewards.html")]
@@ -40,13 +40,13 @@ impl List<'_> {
     }
 
     /// The removed rewards that have unused coupons.
-    fn set_aside(&self) -> Vec<(&Reward, Pool)> {
+    fn removed_with_coupons(&self) -> Vec<(&Reward, Pool)> {
         let removed = self.product.settings.removed_rewards.iter();
         removed.map(|it| (it, self.pools.of(it.id))).filter(|(_, pool)| pool.left > 0).collect()
     }
 
     /// Each choice's value and words, and whether it is the one in force.
-    fn holds(&self) -> [(&'static str, &'static str, bool); 3] {
+    fn hold_choices(&self) -> [(&'static str, &'static str, bool); 3] {
         let settings = &self.product.settings;
         let all = settings.hold_rewards;
         let coupons = settings.hold_coupons;
@@ -84,7 +84,7 @@ async fn find(console: &Console, slug: &str, name: &str) -> Result<(Product, Rew
     Ok((product, reward, pool))
 }
 
-/// A removed reward has no page, and is on the list.
+/// Gives the route of a reward's page. A removed reward has none, so its route is the list's.
 fn page_of(product: &Product, reward: &Reward) -> String {
     match product.settings.offered_reward(reward.id) {
         Some(_) => route(&product.slug, format!("/rewards/{}", reward.id)),
@@ -117,18 +117,22 @@ fn stored(product: &Product, reward: &Reward) -> Fields {
     ])
 }
 
-pub async fn show(console: Console, Segments((slug, name)): One) -> Answer {
+pub async fn show(console: Console, Segments((slug, name)): RewardPath) -> Answer {
     let (product, reward, pool) = find(&console, &slug, &name).await?;
     let console = &console.editing(&stored(&product, &reward));
     console.answer(&Page { console, product: &product, reward, pool })
 }
 
-pub async fn preview(console: Console, Segments((slug, name)): One) -> Answer {
+pub async fn preview(console: Console, Segments((slug, name)): RewardPath) -> Answer {
     let (product, reward, pool) = find(&console, &slug, &name).await?;
     Ok(framed(&preview::reward(&console.app, &product, &reward, pool.exists())?.html))
 }
 
-pub async fn reword(console: Console, Segments((slug, name)): One, Form(form): Form) -> Answer {
+pub async fn reword(
+    console: Console,
+    Segments((slug, name)): RewardPath,
+    Form(form): Form,
+) -> Answer {
     let (product, reward, _) = find(&console, &slug, &name).await?;
     let stored = stored(&product, &reward);
     let edit =
@@ -148,7 +152,7 @@ pub async fn reword(console: Console, Segments((slug, name)): One, Form(form): F
     }
 }
 
-pub async fn ask_to_delete_coupons(console: Console, Segments((slug, name)): One) -> Answer {
+pub async fn ask_to_delete_coupons(console: Console, Segments((slug, name)): RewardPath) -> Answer {
     let (product, reward, pool) = find(&console, &slug, &name).await?;
     let codes = counted(pool.left, "unused code", "unused codes");
     let question = Question {
@@ -165,7 +169,7 @@ pub async fn ask_to_delete_coupons(console: Console, Segments((slug, name)): One
 /// Adds the codes, moves the unused ones, or deletes them where the question was answered.
 pub async fn change_coupons(
     console: Console,
-    Segments((slug, name)): One,
+    Segments((slug, name)): RewardPath,
     Form(form): Form,
 ) -> Answer {
     let (product, reward, _) = find(&console, &slug, &name).await?;

@@ -31,7 +31,7 @@ impl Console {
         format!("{id}.{}", self.app.keys.seal(SEAL, &format!("{} {id}", self.admin.id)))
     }
 
-    fn gave_out(&self, form_id: &str) -> bool {
+    fn has_issued(&self, form_id: &str) -> bool {
         form_id.split_once('.').is_some_and(|(id, seal)| {
             self.app.keys.is_sealed(SEAL, &format!("{} {id}", self.admin.id), seal)
         })
@@ -50,7 +50,7 @@ pub fn lacks_proof(console: &Console, request: &Request) -> bool {
     let query = Fields::parse(request.uri().query().unwrap_or_default().as_bytes());
     let in_form = request.extensions().get::<Form>().and_then(|form| form.0.find(FORM_ID));
     let form_id = header(FORM_ID_HEADER).or(in_form).or(query.find(FORM_ID));
-    !form_id.is_some_and(|form_id| console.gave_out(form_id))
+    !form_id.is_some_and(|form_id| console.has_issued(form_id))
 }
 
 /// Whether any product has an analytics script. Without one the guard is off, since there is

@@ -4,7 +4,7 @@ use axum::http::HeaderMap;
 use tower_sessions::Session;
 
 use super::screen::Screen;
-use super::session::{check_scheme, enter};
+use super::session::{check_scheme, complete_sign_in};
 use actions::team::admins::{self, team};
 use web::body::Form;
 use web::extract::Segments;
@@ -26,7 +26,7 @@ pub async fn set_up(
 ) -> Answer {
     check_scheme(&app, &headers)?;
     match admins::set_up(&app, &token, form.get("email"), form.get("password")).await {
-        Ok(admin) => enter(&app, &session, &headers, &admin, "/admin/guide").await,
+        Ok(admin) => complete_sign_in(&app, &session, &headers, &admin, "/admin/guide").await,
         Err(error) => Screen::SetUp.refuse(&app, form.get("email"), error).await,
     }
 }
@@ -51,7 +51,7 @@ pub async fn accept_invitation(
         Err(error) => return Screen::SignIn.refuse(&app, "", error).await,
     };
     match team::accept(&app, &invited, form.get("password")).await {
-        Ok(admin) => enter(&app, &session, &headers, &admin, "/admin").await,
+        Ok(admin) => complete_sign_in(&app, &session, &headers, &admin, "/admin").await,
         Err(error) => Screen::Invitation(invited.role).refuse(&app, &invited.email, error).await,
     }
 }

@@ -5,8 +5,8 @@ use tower_sessions::Session;
 
 use super::screen::Screen;
 use super::session::caller;
-use super::session::{HALF_WAY, check_scheme, enter, go_on, redirect};
-use actions::team::admins::sign_in::{self, HalfWay};
+use super::session::{AWAITING_CODE, check_scheme, complete_sign_in, continue_sign_in, redirect};
+use actions::team::admins::sign_in::{self, AwaitingCode};
 use app::Error;
 use web::body::Form;
 use web::extract::Requester;
@@ -27,17 +27,17 @@ pub async fn submit(
     let email = form.get("email");
     let password = form.get("password");
     match sign_in::with_password(&app, &caller(client, &headers), email, password).await {
-        Ok(progress) => go_on(&app, &session, &headers, progress).await,
+        Ok(progress) => continue_sign_in(&app, &session, &headers, progress).await,
         Err(error) => Screen::SignIn.refuse(&app, email, error).await,
     }
 }
 
-async fn half_way(session: &Session) -> Result<Option<HalfWay>, Error> {
-    session.get(HALF_WAY).await.map_err(Error::fault)
+async fn awaiting_code(session: &Session) -> Result<Option<AwaitingCode>, Error> {
+    session.get(AWAITING_CODE).await.map_err(Error::fault)
 }
 
 pub async fn show_code(app: Shared, session: Session) -> Answer {
-    match half_way(&session).await? {
+    match awaiting_code(&session).await? {
         Some(_) => Screen::Code.show(&app, "", None).await,
         None => Ok(redirect(&app, "/admin")),
     }
@@ -50,11 +50,13 @@ pub async fn submit_code(
     headers: HeaderMap,
     Form(form): Form,
 ) -> Answer {
-    let Some(half_way) = half_way(&session).await? else {
+    let Some(awaiting_code) = awaiting_code(&session).await? else {
         return Ok(redirect(&app, "/admin"));
     };
-    match sign_in::with_code(&app, &caller(client, &headers), &half_way, form.get("code")).await {
-        Ok(admin) => enter(&app, &session, &headers, &admin, "/admin").await,
+    match sign_in::with_code(&app, &caller(client, &headers), &awaiting_code, form.get("code"))
+        .await
+    {
+        Ok(admin) => complete_sign_in(&app, &session, &headers, &admin, "/admin").await,
         Err(error) => Screen::Code.refuse(&app, "", error).await,
     }
 }

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Redirect};
 use tower_sessions::Session;
 
 use super::screen::Screen;
-use super::session::{SIGN_IN, go_on, redirect};
+use super::session::{SIGN_IN, continue_sign_in, redirect};
 use actions::line::sign_in::attempt::{self, Handle};
 use actions::line::sign_in::providers;
 use actions::team::admins::sign_in::with_provider;
@@ -69,7 +69,7 @@ pub async fn finish(
     let why = match identity {
         Some(Identity::Vouched(address)) => {
             if let Some(progress) = with_provider(&app, &address).await? {
-                return go_on(&app, &session, &headers, progress).await;
+                return continue_sign_in(&app, &session, &headers, progress).await;
             }
             let email = address.as_typed();
             format!(

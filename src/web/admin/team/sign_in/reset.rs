@@ -4,7 +4,7 @@ use axum::http::HeaderMap;
 use tower_sessions::Session;
 
 use super::screen::Screen;
-use super::session::{RESET, check_scheme, enter, redirect};
+use super::session::{RESET, check_scheme, complete_sign_in, redirect};
 use actions::team::admins::reset;
 use web::body::Form;
 use web::extract::Segments;
@@ -45,7 +45,7 @@ pub async fn finish(
         Err(error) => return Screen::Reset { needs_code: false }.refuse(&app, "", error).await,
     };
     match reset::finish(&app, &admin, form.get("password"), form.get("code")).await {
-        Ok(admin) => enter(&app, &session, &headers, &admin, "/admin").await,
+        Ok(admin) => complete_sign_in(&app, &session, &headers, &admin, "/admin").await,
         Err(error) => {
             Screen::Reset { needs_code: admin.has_totp() }.refuse(&app, &admin.email, error).await
         }

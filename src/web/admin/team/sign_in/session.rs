@@ -8,7 +8,7 @@ use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Redirect, Response};
 use tower_sessions::Session;
 
-use actions::team::admins::sign_in::{self, Caller, Progress};
+use actions::team::admins::sign_in::{self, Caller, SignInStep};
 use app::{App, Error};
 use clock::{HOUR, days};
 use db::team::admins::Admin;
@@ -28,7 +28,7 @@ const DEVICE_COOKIE: &str = "waitlist_device";
 /// The session's key for the admin's ID and generation.
 pub const SIGNED_IN: &str = "admin";
 /// The session's key for a sign-in that still needs its code.
-pub const HALF_WAY: &str = "half_way";
+pub const AWAITING_CODE: &str = "half_way";
 
 /// Sends someone to sign in, and afterwards on to the page that they asked for.
 pub fn redirect_to_sign_in(app: &App, request: &Request) -> Response {
@@ -46,23 +46,25 @@ fn return_cookie(value: &str, life: Duration) -> NewCookie<'_> {
     NewCookie { name: RETURN_COOKIE, value, route: SIGN_IN, life }
 }
 
-pub async fn go_on(
+pub async fn continue_sign_in(
     app: &App,
     session: &Session,
     headers: &HeaderMap,
-    progress: Progress,
+    step: SignInStep,
 ) -> Answer {
-    match progress {
-        Progress::SignedIn(admin) => enter(app, session, headers, &admin, "/admin").await,
-        Progress::NeedsCode(half_way) => {
+    match step {
+        SignInStep::SignedIn(admin) => {
+            complete_sign_in(app, session, headers, &admin, "/admin").await
+        }
+        SignInStep::NeedsCode(awaiting_code) => {
             renew(session).await?;
-            session.insert(HALF_WAY, half_way).await.map_err(Error::fault)?;
+            session.insert(AWAITING_CODE, awaiting_code).await.map_err(Error::fault)?;
             Ok(redirect(app, CODE))
         }
     }
 }
 
-pub async fn enter(
+pub async fn complete_sign_in(
     app: &App,
     session: &Session,
     headers: &HeaderMap,

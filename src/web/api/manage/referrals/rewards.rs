@@ -35,7 +35,7 @@ const _: () = assert!(
 const SHORT_LIST_BYTES: u64 = 256 * 1024;
 
 /// A product, and a reward's ID or number.
-type One = Segments<(String, String)>;
+type RewardPath = Segments<(String, String)>;
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
@@ -59,7 +59,7 @@ async fn pool(app: &App, product: &Product, reward: RewardId) -> Reply<Pool> {
 
 /// Count the coupons of a reward, which is named by its ID or its number of referrals.
 #[utoipa::path(get, path = "/products/{slug}/rewards/{reward}/coupons", tag = "Referrals", responses((status = OK, body = Pool)))]
-async fn count_coupons(app: Shared, Segments((slug, name)): One) -> Reply<Pool> {
+async fn count_coupons(app: Shared, Segments((slug, name)): RewardPath) -> Reply<Pool> {
     let (product, reward) = find(&app, &slug, &name).await?;
     pool(&app, &product, reward.id).await
 }
@@ -128,7 +128,7 @@ impl FromRequest<Arc<App>> for CouponsBody {
 async fn add_coupons(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, name)): One,
+    Segments((slug, name)): RewardPath,
     body: CouponsBody,
 ) -> Reply<Pool> {
     let (product, reward) = find(&app, &slug, &name).await?;
@@ -150,7 +150,7 @@ struct CouponMove {
 async fn move_coupons(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, name)): One,
+    Segments((slug, name)): RewardPath,
     JsonBody(order): JsonBody<CouponMove>,
 ) -> Reply<Pool> {
     let (product, from) = find(&app, &slug, &name).await?;
@@ -164,7 +164,7 @@ async fn move_coupons(
 async fn delete_coupons(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, name)): One,
+    Segments((slug, name)): RewardPath,
 ) -> Reply<Pool> {
     let (product, reward) = find(&app, &slug, &name).await?;
     rewards::delete_unused_coupons(&app, &actor, &product.slug, &reward).await?;
