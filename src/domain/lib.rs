@@ -22,6 +22,7 @@ pub mod shallow_json;
 mod stored;
 pub mod team;
 pub mod text;
+pub mod time_zones;
 pub mod token;
 pub mod webhooks;
 

@@ -16,7 +16,7 @@ use domain::products::{Product, Settings, Slug};
 
 const ADMITTED_PER_STEP: i64 = 500;
 
-/// Ends the waitlist, or reopens it. Those who have been admitted stay so.
+/// Ends the waitlist, or reopens it. Reopening does not undo any admission.
 #[boxed]
 pub async fn set_launched(
     app: &App,
@@ -25,13 +25,16 @@ pub async fn set_launched(
     launched: bool,
 ) -> Result<Product> {
     let edit = |settings: &mut Settings| {
-        (settings.launched, settings.open) = (launched, !launched);
-        settings.autopilot.take_if(|_| launched);
+        settings.launched = launched;
+        settings.open = !launched;
+        if launched {
+            settings.autopilot = None;
+        }
     };
     products::change(app, actor, slug, edit).await
 }
 
-/// Admits a few more on each launched product. True while it does.
+/// Admits a few more people on each launched product. Returns true if there were any.
 #[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let mut launched = products::all(app).await?;
@@ -46,7 +49,8 @@ async fn admit_some(app: &App, product: Slug) -> db::Result<bool> {
     }
     let mut work = UnitOfWork::on_entries(app, &ids).await?;
     admit_if_launched(&mut work, &ids).await?;
-    work.commit().await.map(|()| true)
+    work.commit().await?;
+    Ok(true)
 }
 
 async fn next_to_admit(conn: &mut Conn, product: &Slug) -> db::Result<Vec<Id>> {
@@ -82,14 +86,15 @@ pub async fn admit_if_launched(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Res
         if !may_be_admitted && !invites::needs_code(work, id, old.as_ref()) {
             continue;
         }
-        lasting.push(match old.filter(|old| old.state_at(work.now) == InviteState::Open) {
+        let invite = match old.filter(|old| old.state_at(work.now) == InviteState::Open) {
             Some(open) if open.undelivered_at.is_some() => {
                 work.queue_mail(invites::mail_of(&open, MailContent::Invite));
                 open.renewed(None)
             }
             Some(open) => Invite { life: None, remind_at: None, expires_at: None, ..open },
             None => invites::issue(work, id, None, None),
-        });
+        };
+        lasting.push(invite);
         invites::advance(work, id, Step::Admit);
     }
     db::access::invites::save(&mut work.tx, &lasting).await

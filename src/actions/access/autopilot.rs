@@ -1,4 +1,4 @@
-//! Waves that nobody presses a button for.
+//! The autopilot, which starts waves on a daily schedule or whenever seats are free.
 
 use super::waves;
 use crate::{each_apart, products};
@@ -17,8 +17,9 @@ use domain::products::{Product, Settings, Slug};
 /// The autopilot's name in the audit log, and on its waves.
 const NAME: &str = "the autopilot";
 
-/// `None` switches it off. A daily wave whose time has passed is not made up, and a day that has
-/// had one gets no second. Without a word on `paused`, a new plan is paused if the old one was.
+/// Sets the plan, or switches the autopilot off with `None`. A daily wave whose time has passed is
+/// not made up, and a day that has had one gets no second. If `paused` is `None`, the new plan is
+/// paused if the old one was.
 #[boxed]
 pub async fn set_autopilot(
     app: &App,
@@ -40,17 +41,17 @@ pub async fn set_autopilot(
         });
     };
     let product = products::change(app, actor, slug, edit).await?;
-    fly(app, &product).await?;
+    start_wave_if_due(app, &product).await?;
     Ok(product)
 }
 
-/// Whom its waves invite.
+/// The filter of the autopilot's waves.
 fn candidates() -> Filter {
     Filter { without_revoked: true, ..Filter::default() }
 }
 
-/// Where someone with this rank stands among those whom the daily waves will invite. `None` if
-/// they pass this person over, or there are none.
+/// Where someone with this rank stands among the people whom the daily waves will invite. `None` if
+/// the waves skip this person, or the product has no daily plan.
 pub async fn rank_among_candidates(
     app: &App,
     product: &Product,
@@ -65,7 +66,7 @@ pub async fn rank_among_candidates(
     Ok(passed_over.map(|ahead| (rank - ahead).max(1)))
 }
 
-/// How many it would invite at once, if it had this plan.
+/// How many people the autopilot would invite at once, if it had this plan.
 #[boxed]
 pub async fn first_wave(app: &App, product: &Product, plan: &Plan) -> Result<i64> {
     let mut product = product.clone();
@@ -79,28 +80,36 @@ pub async fn first_wave(app: &App, product: &Product, plan: &Plan) -> Result<i64
 #[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let products = products::all(app).await?;
-    Ok(each_apart(products, |product| async move { fly(app, &product).await.map(|()| false) })
-        .await?)
+    let start = |product: Product| async move {
+        start_wave_if_due(app, &product).await?;
+        db::Result::Ok(false)
+    };
+    Ok(each_apart(products, start).await?)
 }
 
-async fn fly(app: &App, product: &Product) -> db::Result<()> {
+async fn start_wave_if_due(app: &App, product: &Product) -> db::Result<()> {
     if due(&mut *app.db.read().await?, product, app.clock.now()).await?.is_none() {
         return Ok(());
     }
-    // Asked again under the lock, which makes it one wave however many nodes have seen it due.
+    // The check is repeated under the lock, so that there is one wave however many nodes have seen
+    // it due.
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
     let Some(product) = work.locked.change_product(&product.slug) else { return Ok(()) };
     let Some(size) = due(&mut work.tx, product, work.now).await? else { return Ok(()) };
-    product.settings.autopilot.iter_mut().for_each(|autopilot| autopilot.done_until = work.now);
+    if let Some(autopilot) = &mut product.settings.autopilot {
+        autopilot.done_until = work.now;
+    }
     if size > 0 {
-        let (slug, actor) = (product.slug.clone(), Actor::named(NAME));
+        let slug = product.slug.clone();
+        let actor = Actor::named(NAME);
         waves::begin(&mut work, &actor, Id::new(&app.clock), &slug, size, Some(candidates()))
             .await?;
     }
     work.commit().await
 }
 
-/// The size of the wave that the plan asks for. Zero where the day's wave finds nobody to invite.
+/// The size of the wave that the plan asks for, or `None` if it asks for none. It is zero where a
+/// daily wave is owed but has nobody to invite.
 async fn owed(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Option<i64>> {
     let Some(autopilot) = &product.settings.autopilot else { return Ok(None) };
     let counts = db::products::counts(conn, &product.slug).await?;
@@ -116,14 +125,16 @@ async fn owed(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Optio
     }
     let candidates =
         count(Status::Confirmed) - db::access::waves::passed_over(conn, &product.slug).await?;
+    if candidates > 0 {
+        return Ok(Some(owed.min(candidates)));
+    }
     Ok(match autopilot.plan {
-        _ if candidates > 0 => Some(owed.min(candidates)),
         Plan::Daily { .. } => Some(0),
         Plan::Seats { .. } => None,
     })
 }
 
-/// What is owed, unless it has to wait.
+/// The size of the wave that is owed, or `None` if there is none or it has to wait.
 async fn due(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Option<i64>> {
     let Some(size) = owed(conn, product, now).await? else { return Ok(None) };
     // A wave under way is about to take seats, and paused mail would tell nobody of theirs.

@@ -11,7 +11,7 @@ use domain::products::Slug;
 use domain::products::rules::within;
 use i18n::Phrase;
 
-/// An empty `text` gets a random one.
+/// Makes a shared code. An empty `text` gets a random one.
 #[boxed]
 pub async fn create(
     app: &App,
@@ -23,17 +23,7 @@ pub async fn create(
 ) -> Result<Code> {
     let mut work = UnitOfWork::on_product(app, product).await?;
     work.locked.product(product).ok_or(Error::NotFound)?;
-    let text = code::chosen_text(text);
-    let is_past = expires_at.is_some_and(|end| end <= work.now);
-    let problems = [
-        ("code", text.clone().err()),
-        ("uses", within(uses, USES).err()),
-        ("expires_at", is_past.then(|| Phrase::english("That is in the past."))),
-    ];
-    let errors = Vec::from_iter(
-        problems.into_iter().filter_map(|(field, why)| Some(FieldError::new(field, why?))),
-    );
-    let text = text.ok().filter(|_| errors.is_empty()).ok_or(errors)?;
+    let text = check_new(text, uses, expires_at, work.now)?;
     let code = Code { expires_at, ..Code::new(Id::new(&app.clock), product.clone(), text, uses) };
     let is_an_invite = match code.text.parse() {
         Ok(invite) => invites::holder_of(&mut work.tx, &invite).await?.is_some(),
@@ -45,20 +35,33 @@ pub async fn create(
     }
     codes::add(&mut work.tx, std::slice::from_ref(&code)).await?;
 
-    actor
-        .did(
-            app,
-            &mut work.tx,
-            Some(product),
-            format!("Made the shared code {}, with {uses} uses", code.text),
-        )
-        .await?;
+    let deed = format!("Made the shared code {}, with {uses} uses", code.text);
+    actor.did(app, &mut work.tx, Some(product), deed).await?;
     work.commit().await?;
     Ok(code)
 }
 
+/// Returns the text of a new code, or all that is wrong with the code.
+fn check_new(text: &str, uses: i64, expires_at: Option<Time>, now: Time) -> Result<String> {
+    let mut errors = Vec::new();
+    let text = match code::chosen_text(text) {
+        Ok(text) => text,
+        Err(why) => {
+            errors.push(FieldError::new("code", why));
+            String::new()
+        }
+    };
+    if let Err(why) = within(uses, USES) {
+        errors.push(FieldError::new("uses", why));
+    }
+    if expires_at.is_some_and(|end| end <= now) {
+        errors.push(FieldError::new("expires_at", Phrase::english("That is in the past.")));
+    }
+    if errors.is_empty() { Ok(text) } else { Err(errors.into()) }
+}
+
 pub enum Revision {
-    /// Those who came in with it stay.
+    /// Ends the code. The people who came in with it stay.
     End,
     /// The new limit, which counts the uses so far.
     Uses(i64),
@@ -74,9 +77,8 @@ pub async fn revise(
 ) -> Result<Code> {
     let mut work = UnitOfWork::on_product(app, product).await?;
     let code = codes::by_ids(&mut work.tx, &[id]).await?.remove(&id);
-    let mut code = code
-        .filter(|code| code.product == *product && code.host_id.is_none())
-        .ok_or(Error::NotFound)?;
+    let mut code =
+        code.filter(|code| code.product == *product && !code.is_pass()).ok_or(Error::NotFound)?;
     let deed = match revision {
         Revision::End if code.ended_at.is_some() => return Ok(code),
         Revision::End => {

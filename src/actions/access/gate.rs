@@ -20,8 +20,9 @@ use domain::line::life::{Status, Step};
 use domain::products::{Product, Slug};
 use limits::allowance::CODE_GUESSES;
 
-/// For an address that the app has verified. A first yes uses up whatever it rests on, and is the
-/// answer for that entry from then on. The launch's yes holds only while the launch does.
+/// Answers for an address that the app has verified. A first yes uses up the invite or the code
+/// that it rests on, and is the answer for that entry from then on. A yes that rests on the launch
+/// ends if the waitlist is reopened.
 #[boxed]
 pub async fn ask(
     app: &App,
@@ -40,11 +41,11 @@ pub async fn ask(
     };
     let code = code.filter(|code| !code.trim().is_empty());
     let question = Question { address, code, is_verified: true };
-    Ok(answer(app, actor, product, &question, Door::Gate).await?.reason)
+    Ok(answer(app, actor, product, &question, Endpoint::Gate).await?.reason)
 }
 
-/// The route that asks.
-pub enum Door {
+/// The route of the API that the app has called.
+pub enum Endpoint {
     Gate,
     /// Lets nobody in.
     Check,
@@ -52,8 +53,8 @@ pub enum Door {
     Redeem(Option<String>),
 }
 
-impl Door {
-    /// The grounds of a yes, if giving it at this door changes anything.
+impl Endpoint {
+    /// The grounds of a yes, if giving it at this endpoint changes anything.
     fn grounds_to_use(&self, verdict: &Verdict) -> Option<Grounds> {
         let grounds = verdict.grounds.clone()?;
         let changes_something = match (self, &grounds) {
@@ -65,8 +66,8 @@ impl Door {
         changes_something.then_some(grounds)
     }
 
-    /// The `redeemed_by` of the invite of someone who comes in here.
-    fn mark(&self) -> Option<String> {
+    /// The `redeemed_by` to store in the invite of someone who comes in through this route.
+    fn redeemed_by(&self) -> Option<String> {
         match self {
             Self::Gate | Self::Check => Some(GATE.into()),
             Self::Redeem(key_hash) => key_hash.clone(),
@@ -74,24 +75,25 @@ impl Door {
     }
 }
 
-/// Judges, and lets the person in. The verdict tells how things stood before that.
+/// Judges the question, and lets the person in if the answer is yes. The verdict tells how things
+/// stood before that.
 pub async fn answer(
     app: &App,
     actor: &Actor,
     product: &Product,
     question: &Question<'_>,
-    door: Door,
+    endpoint: Endpoint,
 ) -> Result<Verdict> {
     let now = app.clock.now();
     let seen = verdict::judge(app, &mut *app.db.read().await?, product, question, now).await?;
     // A no is judged again under the lock, since a double click can have used the code meanwhile.
-    if seen.grounds.is_some() && door.grounds_to_use(&seen).is_none() {
+    if seen.grounds.is_some() && endpoint.grounds_to_use(&seen).is_none() {
         return Ok(seen);
     }
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
     let locked = work.locked.product(&product.slug).ok_or(Error::UnknownProduct)?;
     let verdict = verdict::judge(app, &mut work.tx, locked, question, work.now).await?;
-    if let Some(grounds) = door.grounds_to_use(&verdict) {
+    if let Some(grounds) = endpoint.grounds_to_use(&verdict) {
         let id = match &verdict.entry {
             Some(entry) => {
                 work.locked.track(vec![entry.clone()]);
@@ -101,7 +103,7 @@ pub async fn answer(
         };
         let hash = suppressions::hash(&app.keys, &question.address);
         gate::move_to_entry(&mut work.tx, &product.slug, &hash, id).await?;
-        let_in(&mut work, actor, id, &verdict, grounds, door.mark()).await?;
+        let_in(&mut work, actor, id, &verdict, grounds, endpoint.redeemed_by()).await?;
     } else if verdict.reason == Reason::CodeUnknown && question.is_verified {
         CODE_GUESSES.take(&mut work.tx, &app.keys, &question.address.mailbox(), work.now).await?;
     } else if verdict.reason == Reason::TooManyGuesses {
@@ -111,7 +113,8 @@ pub async fn answer(
     Ok(verdict)
 }
 
-/// Puts them on the list, so that they hold a seat, and can be found and erased.
+/// Adds an entry for an address that is not on the list, so that the person holds a seat, and can
+/// be found and erased.
 async fn add_stranger(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
@@ -133,33 +136,33 @@ async fn let_in(
     id: Id,
     verdict: &Verdict,
     grounds: Grounds,
-    mark: Option<String>,
+    redeemed_by: Option<String>,
 ) -> db::Result<()> {
     let was_admitted = verdict.status() == Some(Status::Admitted);
     let mut deed = format!("Let in at the gate ({})", verdict.reason);
     match grounds {
         Grounds::EarlierYes => {}
-        Grounds::OwnInvite(invite) => invites::use_up(work, invite, mark).await?,
+        Grounds::OwnInvite(invite) => invites::use_up(work, invite, redeemed_by).await?,
         Grounds::Admitted => {
-            // They have their account, so they must not be sent a code that makes another.
+            // The person has an account, so they must not be sent a code that makes another.
             let invite = match verdict.own_invite.clone() {
-                None => Invite::new(id, None, None).redeemed(mark, work.now),
+                None => Invite::new(id, None, None).redeemed(redeemed_by, work.now),
                 Some(accepted) if accepted.redeemed_by.as_deref() == Some(OUR_PAGE) => {
-                    Invite { redeemed_by: mark, ..accepted }
+                    Invite { redeemed_by, ..accepted }
                 }
                 Some(redeemed) => redeemed,
             };
             db::access::invites::save(&mut work.tx, &[invite]).await?;
         }
         Grounds::UnlistedYes | Grounds::Launch => {
-            make_ready(work, id).await?;
-            seat(work, id, mark).await?;
+            make_admissible(work, id).await?;
+            admit_with_used_invite(work, id, redeemed_by).await?;
         }
         Grounds::AnothersInvite(invite) => {
             deed = "Let in at the gate with another entry's invite".into();
             let brings_passes = invites::give_away(work, actor, invite).await?;
-            make_ready(work, id).await?;
-            seat(work, id, mark).await?;
+            make_admissible(work, id).await?;
+            admit_with_used_invite(work, id, redeemed_by).await?;
             if brings_passes && !was_admitted {
                 passes::welcome(work, &[id], Welcomed::Members).await?;
             }
@@ -168,10 +171,10 @@ async fn let_in(
             if was_admitted {
                 skipping::spend(work, &[(id, code)]).await?;
             } else {
-                make_ready(work, id).await?;
+                make_admissible(work, id).await?;
                 skipping::admit(work, &[(id, code)]).await?;
             }
-            seat(work, id, mark).await?;
+            admit_with_used_invite(work, id, redeemed_by).await?;
         }
     }
     if verdict.reason != Reason::Launched {
@@ -183,17 +186,21 @@ async fn let_in(
 }
 
 /// Brings someone who has no open invite to a status from which they can be admitted.
-async fn make_ready(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
+async fn make_admissible(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
     // An invite whose time has just run out still has to count towards its wave.
     invites::remind_or_expire_loaded(work, &[id]).await?;
     confirm::confirm_quietly(work, &[(id, &Confirmer::by(Way::Owner))]).await?;
     skipping::bring_back(work, id).await
 }
 
-/// Admits them, with an invite that is used already, so that they are never mailed a code.
-async fn seat(work: &mut UnitOfWork<'_>, id: Id, mark: Option<String>) -> db::Result<()> {
+/// Admits a loaded entry with an invite that is used already, so that it is never mailed a code.
+async fn admit_with_used_invite(
+    work: &mut UnitOfWork<'_>,
+    id: Id,
+    redeemed_by: Option<String>,
+) -> db::Result<()> {
     invites::advance(work, id, Step::Admit);
     code_claims::delete_for(&mut work.tx, &[id]).await?;
-    let invite = Invite::new(id, None, None).redeemed(mark, work.now);
+    let invite = Invite::new(id, None, None).redeemed(redeemed_by, work.now);
     db::access::invites::save(&mut work.tx, &[invite]).await
 }

@@ -1,7 +1,6 @@
 //! Where a product keeps its unconfirmed people, a wave or the launch asks each of them once to
 //! confirm. That mail is their *last call*.
 
-use domain::boxed;
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -12,6 +11,7 @@ use db::Conn;
 use db::access::last_calls;
 use db::mail::outbox::{NewMail, due};
 use db::mail::{blocked_domains, state, suppressions};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::line::entry::Entry;
@@ -22,12 +22,13 @@ use domain::mail::kind::Priority;
 use domain::products::{Product, Settings, Slug};
 
 const ENTRIES_PER_STEP: i64 = 500;
-/// A step queues only what can leave within this time, so that later invites hardly wait.
+/// A step queues only as many mails as can leave within this time, so that later invites hardly
+/// wait.
 const TIME_AHEAD: Duration = Duration::from_secs(10);
 /// Up to this many entries, the number that will be asked is worked out address by address.
 const COUNTED_EXACTLY: i64 = 1000;
 
-/// For a wave that has just invited some of the next in line.
+/// Starts the last calls after a wave has invited some of the next in line.
 pub async fn follow_wave(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     if work.locked.product(slug).is_some_and(|product| product.settings.keeps_unconfirmed()) {
         begin(work, slug).await?;
@@ -35,7 +36,7 @@ pub async fn follow_wave(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<(
     Ok(())
 }
 
-/// For a product whose settings have just changed.
+/// Starts or stops the last calls as a change of the product's settings requires.
 pub async fn follow_settings(
     work: &mut UnitOfWork<'_>,
     slug: &Slug,
@@ -61,15 +62,16 @@ async fn begin(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     save(work, progress).await
 }
 
-/// Those who have not been asked yet are left for the next wave.
+/// Stops the last calls. The people who have not had one yet are left for the next wave.
 async fn stop(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     let mut progress = last_calls::progress(&mut work.tx, slug).await?;
     progress.due_at = None;
     save(work, progress).await
 }
 
-/// Also puts the purge off for a link's life. Until then it would find only people who can still
-/// answer, and a setting that was switched off by mistake can be switched on again.
+/// Saves the progress, and puts the purge of unconfirmed people off for as long as a confirm link
+/// works. Until then they can still answer, and a setting that was switched off by mistake can be
+/// switched on again.
 async fn save(work: &mut UnitOfWork<'_>, mut progress: last_calls::Progress) -> db::Result<()> {
     progress.kept_until = work.now + work.app.config.confirm_ttl;
     last_calls::save_progress(&mut work.tx, &progress).await
@@ -88,7 +90,7 @@ pub async fn is_keeping(conn: &mut Conn, product: &Product, now: Time) -> db::Re
 #[derive(Default)]
 pub struct Audience {
     pub people: i64,
-    /// False where `people` includes some who will be passed over.
+    /// False where `people` includes some who will be skipped.
     pub is_exact: bool,
     /// An earlier wave has not finished asking.
     pub is_under_way: bool,
@@ -111,7 +113,8 @@ pub async fn audience(app: &App, conn: &mut Conn, product: &Product) -> db::Resu
     Ok(Audience { people: askable.len() as i64, is_exact: true, is_under_way })
 }
 
-/// Queues a few more last calls for each product, while no other mail waits. True while it does.
+/// Queues a few more last calls for each product, while no other mail waits. Returns true if there
+/// may be more.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let now = app.clock.now();
@@ -146,9 +149,9 @@ async fn advance(app: &App, slug: &Slug, room: i64) -> db::Result<bool> {
     let mut entries = last_calls::next(&mut work.tx, &progress, progress.called_at, room).await?;
     progress.due_at = (entries.len() as i64 == room).then_some(work.now);
     // Someone who was sent a link within the cooldown is asked when that is over.
-    let rested_at = |entry: &Entry| entry.standing.last_mailed_at + COOLDOWN;
-    if let Some(index) = entries.iter().position(|entry| work.now < rested_at(entry)) {
-        progress.due_at = entries.get(index).map(rested_at);
+    let cooldown_ends_at = |entry: &Entry| entry.standing.last_mailed_at + COOLDOWN;
+    if let Some(index) = entries.iter().position(|entry| work.now < cooldown_ends_at(entry)) {
+        progress.due_at = entries.get(index).map(cooldown_ends_at);
         entries.truncate(index);
     }
     if let Some(last) = entries.last() {

@@ -1,11 +1,13 @@
 //! Guest passes: giving them, mailing them and taking them back.
 
+use std::collections::HashMap;
+
 use crate::mail::reach;
 use app::{App, Error, Result, UnitOfWork};
-use db::access::codes;
+use db::access::{codes, passes};
 use db::mail::outbox::NewMail;
 use db::products::figures;
-use domain::access::code::{Code, MAX_PASSES};
+use domain::access::passes::{MAX_PASSES, new_pass};
 use domain::boxed;
 use domain::id::Id;
 use domain::mail::content::MailContent;
@@ -13,8 +15,8 @@ use domain::products::Settings;
 use domain::products::rules::within;
 use domain::token::Purpose;
 use i18n::Phrase;
-use std::collections::HashMap;
 
+/// How people were admitted. Guests came in with a pass, and members in any other way.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Welcomed {
     Members,
@@ -34,25 +36,29 @@ pub fn check_count(count: i64) -> Result<()> {
     within(count, 1..=MAX_PASSES).map_err(|why| Error::invalid("passes", why))
 }
 
-/// Gives and mails each as many as the limits leave room for. Gives those who have got any.
+/// Gives each of these loaded hosts `count` passes, or as many as the limits leave room for, and
+/// mails them. Returns the hosts who have got any.
 pub async fn give(
     work: &mut UnitOfWork<'_>,
     hosts: &[Id],
     count: impl Fn(&Settings) -> i64,
 ) -> db::Result<Vec<Id>> {
-    let wish = |id: &Id| {
-        let product = work.locked.product(&work.locked.entry(*id)?.product)?;
-        let (count, settings) = (count(&product.settings), &product.settings);
-        // After the launch nobody needs one.
-        (count > 0 && !settings.launched)
-            .then(|| (*id, product.slug.clone(), count, settings.max_guest_passes))
-    };
-    let wishes = Vec::from_iter(hosts.iter().filter_map(wish));
-    let held =
-        codes::unused_passes(&mut work.tx, &Vec::from_iter(wishes.iter().map(|(id, ..)| *id)))
-            .await?;
-    let (mut totals, mut new, mut served) = (HashMap::new(), Vec::new(), Vec::new());
-    for (host, product, count, cap) in wishes {
+    let mut requests = Vec::new();
+    for &host in hosts {
+        let Some(entry) = work.locked.entry(host) else { continue };
+        let Some(product) = work.locked.product(&entry.product) else { continue };
+        let count = count(&product.settings);
+        // After the launch nobody needs a pass.
+        if count > 0 && !product.settings.launched {
+            requests.push((host, product.slug.clone(), count, product.settings.max_guest_passes));
+        }
+    }
+    let hosts = Vec::from_iter(requests.iter().map(|(host, ..)| *host));
+    let held = passes::unused(&mut work.tx, &hosts).await?;
+    let mut totals = HashMap::new();
+    let mut new = Vec::new();
+    let mut served = Vec::new();
+    for (host, product, count, cap) in requests {
         let mut count = count.min(MAX_PASSES - held.get(&host).map_or(0, Vec::len) as i64);
         if cap > 0 {
             let total = match totals.get(&product) {
@@ -64,7 +70,7 @@ pub async fn give(
         }
         if count > 0 {
             new.extend(
-                (0..count).map(|_| Code::pass(Id::new(&work.app.clock), product.clone(), host)),
+                (0..count).map(|_| new_pass(Id::new(&work.app.clock), product.clone(), host)),
             );
             work.queue_mail(NewMail::to(host, MailContent::Passes));
             served.push(host);
@@ -74,13 +80,18 @@ pub async fn give(
     Ok(served)
 }
 
-/// For an entry whose mail may have gone to someone else.
+/// Ends these hosts' unused passes. Returns the host of each pass that was ended.
+pub async fn take_back(work: &mut UnitOfWork<'_>, hosts: &[Id]) -> db::Result<Vec<Id>> {
+    passes::end_unused(&mut work.tx, hosts).await
+}
+
+/// Replaces a host's unused passes with new ones, since their mail may have gone to someone else.
 pub async fn replace(work: &mut UnitOfWork<'_>, host: Id) -> db::Result<()> {
-    let ended = codes::end_unused_passes(&mut work.tx, &[host]).await?;
+    let ended = passes::end_unused(&mut work.tx, &[host]).await?;
     let Some(product) = work.locked.entry(host).map(|entry| entry.product.clone()) else {
         return Ok(());
     };
-    let new = ended.iter().map(|_| Code::pass(Id::new(&work.app.clock), product.clone(), host));
+    let new = ended.iter().map(|_| new_pass(Id::new(&work.app.clock), product.clone(), host));
     codes::add(&mut work.tx, &Vec::from_iter(new)).await?;
     if !ended.is_empty() {
         work.queue_mail(NewMail::to(host, MailContent::Passes));
@@ -88,13 +99,14 @@ pub async fn replace(work: &mut UnitOfWork<'_>, host: Id) -> db::Result<()> {
     Ok(())
 }
 
-/// A status link may have been pasted anywhere, so the passes themselves go by mail only.
+/// Mails a host their unused passes again. The status page never shows them, since its link may
+/// have been pasted anywhere.
 #[boxed]
 pub async fn mail_again(app: &App, token: &str) -> Result<()> {
     let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Status)?).await?;
     reach::require_mailable(app, &mut work.tx, &entry).await?;
     let has_launched = work.locked.product(&entry.product).is_some_and(|it| it.settings.launched);
-    if has_launched || codes::unused_passes(&mut work.tx, &[entry.id]).await?.is_empty() {
+    if has_launched || passes::unused(&mut work.tx, &[entry.id]).await?.is_empty() {
         return Err(Error::Refused(Phrase::new("passes-none")));
     }
     reach::require_rested(app, &mut work.tx, &entry, work.now).await?;

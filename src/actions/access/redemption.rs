@@ -1,6 +1,6 @@
 //! Checking and redeeming: the gate's answers, told as the state of an invite.
 
-use super::gate::{self, Door};
+use super::gate::{self, Endpoint};
 use super::verdict::{self, Grounds, Question, Verdict};
 use app::{Actor, App, Error, Result};
 use clock::Time;
@@ -56,7 +56,7 @@ pub async fn check(app: &App, actor: &Actor, claim: &Claim<'_>) -> Result<Checke
         };
         return Ok(Checked { email: None, entry_id: None, state, expires_at: code.expires_at });
     };
-    let verdict = gate::answer(app, actor, &claim.product, &question, Door::Check).await?;
+    let verdict = gate::answer(app, actor, &claim.product, &question, Endpoint::Check).await?;
     Ok(Checked {
         state: state(&verdict, &question.address, app.clock.now())?,
         expires_at: verdict.expires_at,
@@ -65,7 +65,7 @@ pub async fn check(app: &App, actor: &Actor, claim: &Claim<'_>) -> Result<Checke
     })
 }
 
-/// Lets the person in, and gives their address. A repeat with the same key succeeds too.
+/// Lets the person in, and returns their address. A repeat with the same key succeeds too.
 #[boxed]
 pub async fn redeem(
     app: &App,
@@ -79,8 +79,8 @@ pub async fn redeem(
         return Err(Error::invalid(EMAIL, Phrase::english(why)));
     };
     let key_hash = idempotency_key.map(|key| app.keys.hash("redemption", key));
-    let door = Door::Redeem(key_hash.clone());
-    let verdict = gate::answer(app, actor, &claim.product, &question, door).await?;
+    let endpoint = Endpoint::Redeem(key_hash.clone());
+    let verdict = gate::answer(app, actor, &claim.product, &question, endpoint).await?;
     let is_repeat = key_hash.is_some()
         && verdict.own_invite.as_ref().is_some_and(|invite| invite.redeemed_by == key_hash);
     match state(&verdict, &question.address, app.clock.now())? {
@@ -90,7 +90,8 @@ pub async fn redeem(
     }
 }
 
-/// `None` where the claim names nobody: it has no address, and its code is no invite's.
+/// The question that a claim puts to the gate. `None` where the claim names nobody: it has no
+/// address, and its code is no invite's.
 async fn question<'a>(app: &App, claim: &Claim<'a>) -> Result<Option<Question<'a>>> {
     let code = claim.code.filter(|code| !code.trim().is_empty());
     if let Some(email) = claim.email {
@@ -111,7 +112,8 @@ fn email(verdict: Verdict, question: &Question<'_>) -> String {
     verdict.entry.map_or_else(|| question.address.as_typed().into(), |entry| entry.person.email)
 }
 
-/// Open where the gate says yes to someone who was not in before.
+/// Translates a verdict into the state of an invite. It is open where the gate says yes to someone
+/// who was not in before.
 fn state(verdict: &Verdict, address: &EmailAddress, now: Time) -> Result<InviteState> {
     if let Some(grounds) = &verdict.grounds {
         let was_in = match grounds {

@@ -1,6 +1,5 @@
 //! Deciding on people one at a time, turning them down, and undoing either.
 
-use domain::boxed;
 use std::time::Duration;
 
 use super::invites;
@@ -9,6 +8,7 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::MINUTE;
 use db::mail::outbox::{self, Mail, NewMail, reports};
 use domain::access::invite::Invite;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::life::{Status, Step};
@@ -18,8 +18,8 @@ use domain::mail::kind::MailKind;
 use domain::products::Slug;
 use domain::webhooks::event::{Event, EventKind};
 
-/// How long a decision's mail waits, so that a slip can be undone. Mail that is due any later
-/// would be taken for the work of a wrong clock.
+/// How long a decision's mail waits, so that a slip can be undone. It cannot be longer, since mail
+/// that is due any later would be taken for the work of a wrong clock.
 pub const TIME_TO_UNDO: Duration = MINUTE;
 
 #[derive(Clone, Copy)]
@@ -68,7 +68,8 @@ pub async fn decide(
     Ok(work.commit().await?)
 }
 
-/// For loaded entries that are waiting or invited. Their links go on working, for their data.
+/// Rejects loaded entries that are waiting or invited. Their links go on working, so that they can
+/// still get or erase their data.
 pub async fn reject(work: &mut UnitOfWork<'_>, ids: &[Id], tell: bool) -> db::Result<()> {
     for &id in ids {
         work.locked.take_step(id, Step::Reject);
@@ -101,12 +102,14 @@ pub async fn reinstate(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<()> 
     grants::settle(work, ids).await
 }
 
-/// False if a worker has any of them already.
+/// Cancels these mails. Returns false if a worker has taken any of them already.
 async fn cancel(work: &mut UnitOfWork<'_>, mails: &[Mail]) -> db::Result<bool> {
     let ids = Vec::from_iter(mails.iter().map(|mail| mail.id));
-    Ok(ids.is_empty()
-        || outbox::cancel(&mut work.tx, &ids, "the decision was undone", work.now).await?.len()
-            == ids.len())
+    if ids.is_empty() {
+        return Ok(true);
+    }
+    let cancelled = outbox::cancel(&mut work.tx, &ids, "the decision was undone", work.now).await?;
+    Ok(cancelled.len() == ids.len())
 }
 
 /// The mail that tells an entry of the decision on it, among all of its mails.
@@ -134,7 +137,7 @@ pub fn can_be_undone(status: Status, mail: Option<&Mail>) -> bool {
     }
 }
 
-/// As if it had not been made, which is possible until its mail leaves.
+/// Undoes a decision as if it had not been made, which is possible until its mail leaves.
 #[boxed]
 pub async fn undo(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()> {
     let (mut work, status) = begin(app, product, id).await?;

@@ -1,7 +1,6 @@
 //! Skipping the line with a shared code or a guest pass. Anyone can type an address, so joining
 //! only claims the code, and confirming spends it.
 
-use domain::boxed;
 use std::collections::BTreeSet;
 
 use super::passes::{self, Welcomed};
@@ -14,6 +13,8 @@ use db::access::{code_claims, codes};
 use db::line::labels;
 use domain::access::code::{self, Code, CodeRefusal};
 use domain::access::invite::Invite;
+use domain::access::passes::guest_tag;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::life::Step;
@@ -30,7 +31,8 @@ pub async fn look_up(
     text: &str,
     guesser: &str,
 ) -> Result<std::result::Result<Code, CodeRefusal>> {
-    let (now, mut conn) = (app.clock.now(), app.db.read().await?);
+    let now = app.clock.now();
+    let mut conn = app.db.read().await?;
     let found = codes::find(&mut conn, product, &code::key_of(text)).await?;
     let wait = CODE_GUESSES.wait(&mut conn, &app.keys, guesser, now).await?;
     drop(conn);
@@ -39,7 +41,10 @@ pub async fn look_up(
     let code_id = found.as_ref().map_or(Id::MIN, |code| code.id);
     let brought = app.keys.hash("brought code", &format!("{guesser} {code_id}"));
     let is_accepted = wait.is_zero() && found.is_some();
-    let is_known = app.limiter.add(brought, is_accepted.into(), DAY).await.requests > 0;
+    // A client's accepted codes are remembered for a day as counts of the limiter. Adding zero only
+    // reads the count.
+    let requests = if is_accepted { 1 } else { 0 };
+    let is_known = app.limiter.add(brought, requests, DAY).await.requests > 0;
     if !wait.is_zero() && !is_known {
         app.count_hit(CODE_GUESSES.name);
         return Err(Error::TooManyRequests(wait));
@@ -50,7 +55,10 @@ pub async fn look_up(
         tx.commit().await?;
         return Ok(Err(CodeRefusal::Unknown));
     };
-    Ok(code.refusal(now).map_or(Ok(code), Err))
+    match code.refusal(now) {
+        Some(refusal) => Ok(Err(refusal)),
+        None => Ok(Ok(code)),
+    }
 }
 
 /// The entry whose mailed invite has the code that a visitor has brought. Such a code is too long
@@ -62,15 +70,15 @@ pub async fn invited_with(app: &App, product: &Slug, text: &str) -> Result<Optio
     Ok(holder.filter(|entry| entry.product == *product))
 }
 
-/// Whether confirming would try a code for them.
+/// Whether the entry has claimed a code that confirming would try.
 #[boxed]
 pub async fn has_claim(conn: &mut Conn, entry: &Entry) -> db::Result<bool> {
     let claims = code_claims::of_entries(conn, &[entry.id]).await?;
     Ok(entry.status().can_use_a_code() && claims.iter().any(|claim| claim.refusal.is_none()))
 }
 
-/// For someone who has confirmed before, and has just shown again that the entry is theirs.
-/// False if it has not let them in.
+/// Spends a code at once, for someone who has confirmed before and has just shown again that the
+/// entry is theirs. Returns false if the code has not let them in.
 #[boxed]
 pub async fn use_now(app: &App, id: Id, code: &Code) -> Result<bool> {
     let mut work = UnitOfWork::on_entries(app, &[id]).await?;
@@ -90,13 +98,15 @@ pub async fn admit_claimants(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Resul
     let uses = settle_claims(work, ids).await?;
     admit(work, &uses).await?;
     let new = Vec::from_iter(uses.iter().map(|(id, _)| Invite::new(*id, None, None)));
-    new.iter().for_each(|invite| work.queue_mail(invites::mail_of(invite, MailContent::Admission)));
+    for invite in &new {
+        work.queue_mail(invites::mail_of(invite, MailContent::Admission));
+    }
     db::access::invites::save(&mut work.tx, &new).await
 }
 
-/// For a loaded entry that had confirmed before, and whose person has just proved these tickets.
-/// A stranger can claim a code for any address, so only a code on one of their own lets them in.
-/// The ties must be as they were before the proof, which empties them.
+/// Admits a loaded entry that had confirmed before, if one of the tickets that its person has just
+/// proved has a code. A stranger can claim a code for any address, so only a code on the person's
+/// own ticket lets them in. The ties must be as they were before the proof, which empties them.
 pub async fn admit_if_ticket_has_code(
     work: &mut UnitOfWork<'_>,
     id: Id,
@@ -112,28 +122,31 @@ pub async fn admit_if_ticket_has_code(
 async fn settle_claims(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<Vec<(Id, Code)>> {
     let mut claims = code_claims::of_entries(&mut work.tx, ids).await?;
     claims.retain(|claim| claim.refusal.is_none() && may_spend(work, claim.entry_id));
-    // The sort is stable, so each entry's stay in their order.
+    // The sort is stable, so each entry's claims stay in their order, the latest first.
     claims.sort_by_cached_key(|claim| ids.iter().position(|id| *id == claim.entry_id));
     let mut codes =
         codes::by_ids(&mut work.tx, &Vec::from_iter(claims.iter().map(|claim| claim.code_id)))
             .await?;
-    let (mut uses, mut refused, mut served) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut uses = Vec::new();
+    let mut refused = Vec::new();
+    let mut served = BTreeSet::new();
     for claim in claims {
-        let code = codes.get_mut(&claim.code_id).ok_or(CodeRefusal::Ended);
-        match code.and_then(|code| code.refusal(work.now).map_or(Ok(code), Err)) {
-            Ok(code) if served.insert(claim.entry_id) => {
-                code.used += 1;
-                uses.push((claim.entry_id, code.clone()));
-            }
-            Ok(_) => {}
-            Err(refusal) => refused.push((claim.entry_id, claim.code_id, refusal)),
+        let Some(code) = codes.get_mut(&claim.code_id) else {
+            refused.push((claim.entry_id, claim.code_id, CodeRefusal::Ended));
+            continue;
+        };
+        if let Some(refusal) = code.refusal(work.now) {
+            refused.push((claim.entry_id, claim.code_id, refusal));
+        } else if served.insert(claim.entry_id) {
+            code.used += 1;
+            uses.push((claim.entry_id, code.clone()));
         }
     }
     code_claims::refuse(&mut work.tx, &refused).await?;
     Ok(uses)
 }
 
-/// After the launch nobody needs a code.
+/// Whether a code could let this loaded entry in. After the launch nobody needs one.
 fn may_spend(work: &UnitOfWork<'_>, id: Id) -> bool {
     work.locked.entry(id).is_some_and(|entry| {
         let product = work.locked.product(&entry.product);
@@ -144,8 +157,13 @@ fn may_spend(work: &UnitOfWork<'_>, id: Id) -> bool {
 /// Spends a use of each code, which the caller has seen to work, and tags its entry.
 pub async fn spend(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result<()> {
     codes::spend(&mut work.tx, uses, work.now).await?;
-    let tags = uses.iter().filter_map(|(id, code)| Some((work.locked.entry(*id)?, code.tag())));
-    labels::add(&mut work.tx, &Vec::from_iter(tags)).await
+    let mut tags = Vec::new();
+    for (id, code) in uses {
+        if let Some(entry) = work.locked.entry(*id) {
+            tags.push((entry, if code.is_pass() { guest_tag() } else { code.tag() }));
+        }
+    }
+    labels::add(&mut work.tx, &tags).await
 }
 
 /// Makes someone who has left or expired fit to be admitted, with the rewards that waited for them.
@@ -163,8 +181,7 @@ pub async fn admit(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result
         bring_back(work, *id).await?;
         invites::advance(work, *id, Step::Admit);
     }
-    let (guests, members): (Vec<_>, Vec<_>) =
-        uses.iter().partition(|(_, code)| code.host_id.is_some());
+    let (guests, members): (Vec<_>, Vec<_>) = uses.iter().partition(|(_, code)| code.is_pass());
     for (welcomed, group) in [(Welcomed::Members, members), (Welcomed::Guests, guests)] {
         let ids = Vec::from_iter(group.iter().map(|(id, _)| *id));
         code_claims::delete_for(&mut work.tx, &ids).await?;

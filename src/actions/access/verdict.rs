@@ -53,7 +53,7 @@ pub struct Verdict {
     /// `None` for a no.
     pub grounds: Option<Grounds>,
     pub entry: Option<Entry>,
-    /// Stands for the address that was asked about, where the entry has another spelling of it.
+    /// The hash of the address that was asked about, if the entry has another spelling of it.
     pub spelling_hash: Option<String>,
     pub own_invite: Option<Invite>,
     /// When the invite or the code that was judged stops working.
@@ -97,7 +97,8 @@ fn reason_of_code(host_id: Option<Id>) -> Reason {
     if host_id.is_some() { Reason::Pass } else { Reason::Code }
 }
 
-/// What they have by themselves goes first, so that no code is spent without need.
+/// Answers a question. A person's own invite or earlier yes is tried first, so that no code is
+/// spent without need.
 pub async fn judge(
     app: &App,
     conn: &mut Conn,
@@ -108,7 +109,9 @@ pub async fn judge(
     let entry = entry_of(app, conn, product, question, now).await?;
     let is_spelled_otherwise =
         entry.as_ref().is_some_and(|entry| entry.person.email_key != Some(question.address.key()));
-    let (mut earlier, mut own_invite, mut way_in) = (None, None, None);
+    let mut earlier = None;
+    let mut own_invite = None;
+    let mut way_in = None;
     if let Some(entry) = &entry {
         // Read in this order, a yes that is given meanwhile is never seen without its invite.
         earlier = gate::of_entry(conn, entry.id).await?.map(|(reason, _)| reason);
@@ -167,7 +170,8 @@ pub async fn judge(
     };
 
     let verdict =
-        look_for_a_way(app, conn, product, question, verdict.no(without_code), now).await?;
+        judge_without_own_invite(app, conn, product, question, verdict.no(without_code), now)
+            .await?;
     // An entry spends only one code.
     if way_in.is_some() && matches!(verdict.grounds, Some(Grounds::Code(_))) {
         return Ok(verdict.no(Reason::CodeUsed));
@@ -211,8 +215,9 @@ fn spelling_hash(app: &App, product: &Product, address: &EmailAddress) -> String
     app.keys.hash("gate spelling", &format!("{} {}", product.slug, address.key()))
 }
 
-/// For someone whom the owner has not let in.
-async fn look_for_a_way(
+/// Judges someone whom the owner has not let in. They may have an unlisted yes, a code that they
+/// bring now, or one that they claimed when they joined.
+async fn judge_without_own_invite(
     app: &App,
     conn: &mut Conn,
     product: &Product,
@@ -273,7 +278,7 @@ pub async fn holder_of(conn: &mut Conn, text: &str) -> db::Result<Option<Entry>>
     }
 }
 
-/// The latest code that they have joined with and that still works.
+/// The latest code that the entry has claimed and that still works.
 async fn claimed_code(conn: &mut Conn, entry: &Entry, now: Time) -> db::Result<Option<Code>> {
     if !entry.status().can_use_a_code() {
         return Ok(None);

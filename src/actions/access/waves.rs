@@ -1,6 +1,5 @@
 //! Inviting the next people in line, or chosen ones.
 
-use domain::boxed;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -15,6 +14,7 @@ use db::access::waves::{self, Wave};
 use db::line::search::{Ranked, Search};
 use db::{Conn, products};
 use domain::access::autopilot::check_size;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::filter::Filter;
 use domain::line::life::Status;
@@ -50,7 +50,8 @@ pub fn check(size: i64, filter: &Filter, size_field: &str) -> Result<i64> {
     check_size(size).map_err(|problem| Error::invalid(size_field, problem))
 }
 
-/// The first `limit` people that a wave with this filter would invite now.
+/// The first `limit` people that a wave with this filter would invite now, and the number of all
+/// who match, if that is known.
 #[boxed]
 pub async fn preview(
     app: &App,
@@ -63,7 +64,8 @@ pub async fn preview(
     Ok((search.page(&mut conn, None, limit).await?, search.total))
 }
 
-/// Runs a wave. With an `id` that exists it only gives that wave, so a repeat invites nobody more.
+/// Runs a wave. If one with this `id` exists, it is only carried on and returned, so a repeat
+/// invites nobody more.
 #[boxed]
 pub async fn run(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> Result<Wave> {
     let started = Instant::now();
@@ -102,9 +104,11 @@ async fn create(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> R
         record_start(&mut work, actor, product, wave.invited).await?;
     }
     if wave.filter.is_none() {
-        invited.iter().for_each(|id| work.record(actor, *id, "Invited"));
+        for id in invited {
+            work.record(actor, id, "Invited");
+        }
     } else if !invited.is_empty() {
-        // Choosing people has no preview, and so must not mail others unannounced.
+        // Only a wave with a preview sends last calls, since the preview announces them.
         last_calls::follow_wave(&mut work, product).await?;
     }
     Ok(work.commit().await?)
@@ -157,7 +161,7 @@ fn new_wave(actor: &Actor, id: Id, product: &Slug, size: i64, filter: Option<Fil
     }
 }
 
-/// Stops a wave that is still inviting. Those whom it has invited stay so.
+/// Stops a wave that is still inviting. The invites that it has sent stay open.
 #[boxed]
 pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Wave> {
     let mut work = UnitOfWork::on_product(app, product).await?;
@@ -166,9 +170,8 @@ pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Wa
     if wave.finished_at.is_none() {
         finish(&mut wave, &work);
         waves::save(&mut work.tx, &wave).await?;
-        actor
-            .did(app, &mut work.tx, Some(product), format!("Stopped a wave at {}", wave.invited))
-            .await?;
+        let deed = format!("Stopped a wave at {}", wave.invited);
+        actor.did(app, &mut work.tx, Some(product), deed).await?;
         work.commit().await?;
     }
     Ok(wave)
@@ -176,10 +179,13 @@ pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Wa
 
 fn finish(wave: &mut Wave, work: &UnitOfWork<'_>) {
     wave.finished_at = Some(work.now);
-    wave.filter.iter_mut().for_each(Filter::forget_search);
+    if let Some(filter) = &mut wave.filter {
+        filter.forget_search();
+    }
 }
 
-/// Invites a few more in each wave that is under way. False when there was none.
+/// Invites a few more people in each wave that is under way. Returns false if there was no such
+/// wave.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let under_way = waves::under_way(&mut *app.db.read().await?).await?;

@@ -6,7 +6,7 @@ use crate::referrals::rewards;
 use crate::team::time_zone;
 use crate::{backup, products};
 use app::{App, Result};
-use clock::{DAY, Time};
+use clock::{DAY, HOUR, Time};
 use db::campaigns::digests;
 use db::contests;
 use db::mail::outbox::{self, NewMail};
@@ -25,20 +25,17 @@ use i18n::group_digits;
 
 const SOURCES_NAMED: usize = 3;
 
-/// `None` stops it.
+/// Sets how often an admin gets a digest. `None` stops the digests.
 #[boxed]
 pub async fn ask_for(app: &App, admin: Id, period: Option<Period>) -> Result<()> {
     let mut tx = app.db.write().await?;
     let zone = time_zone::get(&mut tx).await?;
-    digests::set(
-        &mut tx,
-        admin,
-        period.map(|period| (period, period.next_after(app.clock.now(), &zone))),
-    )
-    .await?;
+    let next = period.map(|period| (period, period.next_after(app.clock.now(), &zone)));
+    digests::set(&mut tx, admin, next).await?;
     Ok(tx.commit().await?)
 }
 
+/// Queues the digests that are due. It leaves none for later, so it always returns false.
 #[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let now = app.clock.now();
@@ -46,11 +43,12 @@ pub async fn step(app: &App) -> Result<bool> {
     for (admin, period, address) in due {
         let zone = time_zone::get(&mut *app.db.read().await?).await?;
         let mut days = last_days(period.days() + 1, now, &zone);
+        // Today is not over, so it is left out.
         days.pop();
-        let span = days
-            .first()
-            .zip(days.last())
-            .map_or(now - DAY..now, |(first, last)| first.start..last.end);
+        let span = match (days.first(), days.last()) {
+            (Some(first), Some(last)) => first.start..last.end,
+            _ => now - DAY..now,
+        };
         let when = if period == Period::Daily { "yesterday" } else { "in the last seven days" };
         let mut health = vec![mail_line(app).await?];
         health.extend(app.db.shortage().map(|shortage| shortage.to_string()));
@@ -86,15 +84,16 @@ async fn mail_line(app: &App) -> Result<String> {
         db::products::tallies::totals_from(&mut *app.db.read().await?, app.clock.now() - DAY)
             .await?;
     let failed = tallies.get("failed").copied().unwrap_or(0);
-    let paused = backlog
-        .fault()
-        .or(backlog.bulk_fault())
-        .map(|why| format!("Mail is paused: {}", why.replace('\n', " ")));
-    let waiting = (backlog.oldest > DAY / 24)
-        .then(|| format!("Mails waiting: {}, some for over an hour.", number(backlog.mails)));
-    let failed =
-        (failed > 0).then(|| format!("Mails that failed since yesterday: {}.", number(failed)));
-    let troubles = Vec::from_iter([paused, waiting, failed].into_iter().flatten());
+    let mut troubles = Vec::new();
+    if let Some(why) = backlog.fault().or(backlog.bulk_fault()) {
+        troubles.push(format!("Mail is paused: {}", why.replace('\n', " ")));
+    }
+    if backlog.oldest > HOUR {
+        troubles.push(format!("Mails waiting: {}, some for over an hour.", number(backlog.mails)));
+    }
+    if failed > 0 {
+        troubles.push(format!("Mails that failed since yesterday: {}.", number(failed)));
+    }
     Ok(if troubles.is_empty() {
         "There is no trouble with mail.".into()
     } else {
@@ -123,19 +122,19 @@ async fn product_lines(
     let best = Vec::from_iter(
         best.map(|it| format!("{:.60} ({})", hidden.masked(&it.name), number(it.total.confirms))),
     );
-    lines.extend(
-        (!best.is_empty()).then(|| format!("Best sources, by confirmations: {}.", best.join(", "))),
-    );
+    if !best.is_empty() {
+        lines.push(format!("Best sources, by confirmations: {}.", best.join(", ")));
+    }
     let flagged = credits::count_flagged(conn, &product.slug).await?;
-    lines.extend(
-        (flagged > 0).then(|| format!("Referrals that await your review: {}.", number(flagged))),
-    );
-    let contest = contests::open(conn, &product.slug)
-        .await?
-        .filter(|it| it.phase(app.clock.now()) == Phase::Frozen);
-    lines.extend(contest.map(|it| {
-        format!("“{}” has ended, and waits for you to publish its list.", it.terms.title)
-    }));
+    if flagged > 0 {
+        lines.push(format!("Referrals that await your review: {}.", number(flagged)));
+    }
+    if let Some(contest) = contests::open(conn, &product.slug).await?
+        && contest.phase(app.clock.now()) == Phase::Frozen
+    {
+        let title = &contest.terms.title;
+        lines.push(format!("“{title}” has ended, and waits for you to publish its list."));
+    }
     for (reward, pool) in rewards::running_low(conn, product).await? {
         lines.push(format!("Coupons left for “{}”: {}.", reward.title, number(pool.left)));
     }

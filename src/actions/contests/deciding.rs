@@ -1,6 +1,5 @@
 //! A contest's end: the list is fixed first, and the randomness comes later and from outside.
 
-use domain::boxed;
 use std::fmt::Write;
 use std::time::Duration;
 
@@ -11,6 +10,7 @@ use crate::each_apart;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::contests::{self, entrants};
 use db::mail::outbox::NewMail;
+use domain::boxed;
 use domain::contests::draw::{self, CHAIN, Results};
 use domain::contests::{Contest, ContestState, MAX_DECLINES, Outcome, Phase};
 use domain::id::Id;
@@ -23,12 +23,15 @@ const RELAY_TIMEOUT: Duration = Duration::from_secs(10);
 const ASK_AGAIN_AFTER: Duration = Duration::from_secs(30);
 const MAX_RELAY_BYTES: usize = 16 * 1024;
 
+/// Fixes the list of entrants. A contest with no drawn prize is decided at once.
 #[boxed]
 pub async fn publish(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Contest> {
     // Taking the lock once waits for any credit that was being given as the contest ended.
     let (_, seen) = lock(app, product, id, &[Phase::Frozen], "published").await?;
     // A long list is read without the lock, and thrown away if the owner changed it meanwhile.
-    let (mut list, mut out, mut outcome) = (String::new(), Vec::new(), seen.outcome.clone());
+    let mut list = String::new();
+    let mut out = Vec::new();
+    let mut outcome = seen.outcome.clone();
     entrants::walk(&mut *app.db.read().await?, id, |entrant| {
         if entrant.takes_part(&seen) {
             outcome.entrants += 1;
@@ -42,7 +45,8 @@ pub async fn publish(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result
     .await?;
 
     let (mut work, mut contest) = lock(app, product, id, &[Phase::Frozen], "published").await?;
-    if let flagged @ 1.. = entrants::count_flagged(&mut work.tx, &contest).await? {
+    let flagged = entrants::count_flagged(&mut work.tx, &contest).await?;
+    if flagged > 0 {
         return Err(Error::Conflict(format!(
             "First accept or withdraw the contest's flagged referrals. Left to review: {flagged}."
         )));
@@ -57,7 +61,8 @@ pub async fn publish(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result
     let round = (!contest.terms.draw_prizes.is_empty()).then(|| draw::round_for(work.now));
     contest.outcome =
         Outcome { published_at: Some(work.now), list_hash: draw::hash(&list), round, ..outcome };
-    (contest.state, contest.due_at) = (ContestState::Published, round.map(draw::time_of));
+    contest.state = ContestState::Published;
+    contest.due_at = round.map(draw::time_of);
     announce(&mut work, &contest, EventKind::ContestPublished);
     if round.is_none() {
         decide(&mut work, &mut contest, [0; 32]).await?;
@@ -65,7 +70,7 @@ pub async fn publish(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result
     commit(work, actor, contest, "Published the list of").await
 }
 
-/// Takes the round's signature, alone or in the relay's JSON.
+/// Draws the winners. `value` is the round's signature, alone or in the relay's JSON.
 #[boxed]
 pub async fn draw_with(
     app: &App,
@@ -104,7 +109,9 @@ async fn decide(
     contest: &mut Contest,
     randomness: [u8; 32],
 ) -> Result<()> {
-    (contest.state, contest.due_at, contest.relay_failure) = (ContestState::Decided, None, None);
+    contest.state = ContestState::Decided;
+    contest.due_at = None;
+    contest.relay_failure = None;
     contest.outcome.over_at = Some(work.now);
     announce(work, contest, EventKind::ContestDecided);
     award(work, contest, randomness).await
@@ -116,7 +123,8 @@ async fn award(
     contest: &mut Contest,
     randomness: [u8; 32],
 ) -> Result<()> {
-    let (list, terms) = (contests::list(&mut work.tx, contest.id).await?, &contest.terms);
+    let list = contests::list(&mut work.tx, contest.id).await?;
+    let terms = &contest.terms;
     let winners = draw::winners(
         &list,
         terms.top_prizes.len(),
@@ -126,12 +134,12 @@ async fn award(
     );
     let before = std::mem::replace(&mut contest.outcome.winners, winners.map_err(Error::Fault)?);
     let new = contest.outcome.winners.iter().filter(|winner| !before.contains(winner)).flatten();
-    // One who has been erased is not found, and holds the prize until the owner passes it on.
+    // A winner who has been erased is not found, and holds the prize until the owner passes it on.
     let found = entrants::by_codes(&mut work.tx, contest.id, &Vec::from_iter(new)).await?;
     work.locked.load(&mut work.tx, &Vec::from_iter(found.iter().map(|it| it.entry_id))).await?;
-    for (entry, prize) in
-        found.iter().filter_map(|it| Some((it.entry_id, contest.prize_of(&it.code)?)))
-    {
+    for entrant in &found {
+        let Some(prize) = contest.prize_of(&entrant.code) else { continue };
+        let entry = entrant.entry_id;
         work.queue_mail(NewMail::to(entry, MailContent::Prize(prize.clone())));
         work.announce(
             Event::about(entry, EventKind::PrizeWon)
@@ -142,7 +150,8 @@ async fn award(
     Ok(())
 }
 
-/// Passes a winner's prize on. They are told, and the results show it, so that it cannot be done quietly.
+/// Passes a winner's prize on to the next in order. The winner is told, and the results show it, so
+/// that the owner cannot do it quietly.
 #[boxed]
 pub async fn decline(
     app: &App,
@@ -156,10 +165,14 @@ pub async fn decline(
     let randomness =
         randomness_of(&seen, seen.outcome.signature.as_deref().unwrap_or_default()).await?;
     let (mut work, mut contest) = lock(app, product, id, &[Phase::Decided], "declined in").await?;
-    let prize = contest.prize_of(code).filter(|_| contest.outcome.declined.len() < MAX_DECLINES);
-    let prize = prize.cloned().ok_or_else(|| {
-        Error::Conflict("That code holds no prize that could be passed on.".into())
-    })?;
+    let prize = match contest.prize_of(code) {
+        Some(prize) if contest.outcome.declined.len() < MAX_DECLINES => prize.clone(),
+        _ => {
+            return Err(Error::Conflict(
+                "That code holds no prize that could be passed on.".into(),
+            ));
+        }
+    };
     for entrant in entrants::by_codes(&mut work.tx, id, &[&code.into()]).await? {
         work.queue_mail(NewMail::to(entrant.entry_id, MailContent::PrizeDeclined(prize.clone())));
     }
@@ -168,7 +181,7 @@ pub async fn decline(
     commit(work, actor, contest, "Passed on a declined prize of").await
 }
 
-/// All but the list, which can be long.
+/// The public results of a published contest, with the list left empty, since that can be long.
 pub fn results(contest: &Contest) -> Option<Results> {
     let Contest { terms, outcome, .. } = contest.clone();
     Some(Results {
@@ -189,7 +202,7 @@ pub fn round_url(app: &App, round: u32) -> String {
     format!("{}/{CHAIN}/public/{round}", app.config.drand_url)
 }
 
-/// Tells of the contests that have ended, and draws those whose round has come.
+/// Announces the contests that have ended, and draws those whose round has come.
 #[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let due = contests::due(&mut *app.db.read().await?, app.clock.now()).await?;
@@ -218,13 +231,16 @@ async fn advance(app: &App, seen: &Contest) -> Result<bool> {
         .await?
         .filter(|it| (it.state, it.due_at) == (seen.state, seen.due_at));
     let Some(mut contest) = contest else { return Ok(false) };
-    if failure.is_none() {
+    if failure.is_some() {
+        contest.due_at = Some(work.now + ASK_AGAIN_AFTER);
+    } else {
         announce(&mut work, &contest, EventKind::ContestEnded);
+        contest.due_at = None;
     }
-    (contest.due_at, contest.relay_failure) =
-        (failure.is_some().then_some(work.now + ASK_AGAIN_AFTER), failure);
+    contest.relay_failure = failure;
     contests::save(&mut work.tx, &contest).await?;
-    Ok(work.commit().await.map(|()| false)?)
+    work.commit().await?;
+    Ok(false)
 }
 
 async fn fetch(app: &App, round: u32) -> anyhow::Result<String> {

@@ -21,7 +21,7 @@ pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Contest> {
     contest.filter(|contest| contest.product == *product).ok_or(Error::NotFound)
 }
 
-/// The one that the launch page and the leaderboard tell of.
+/// The contest that the launch page and the leaderboard show, if any.
 #[boxed]
 pub async fn in_the_news(app: &App, product: &Product) -> db::Result<Option<Contest>> {
     let Some(id) = product.settings.contest else { return Ok(None) };
@@ -30,7 +30,7 @@ pub async fn in_the_news(app: &App, product: &Product) -> db::Result<Option<Cont
         .filter(|it| it.is_news(app.clock.now())))
 }
 
-/// The one that is running or still to begin, in which nobody scores once the list is closed.
+/// The contest that is running or still to begin. Ending the waitlist would cut it short.
 #[boxed]
 pub async fn unfinished(
     conn: &mut db::Conn,
@@ -53,12 +53,10 @@ pub async fn save(
     let mut work = UnitOfWork::on_product(app, product).await?;
     let zone = time_zone::get(&mut work.tx).await?.iana_name().unwrap_or("UTC").into();
     if let Some(stored) = contests::get(&mut work.tx, id).await? {
-        require(
-            Some(stored).filter(|it| it.product == *product).as_ref().ok_or(Error::NotFound)?,
-            &[Phase::Upcoming],
-            work.now,
-            "changed",
-        )?;
+        if stored.product != *product {
+            return Err(Error::NotFound);
+        }
+        require(&stored, &[Phase::Upcoming], work.now, "changed")?;
     }
     let contest = Contest::new(id, product.clone(), Terms { zone, ..terms }, times, work.now)?;
     if let Some(other) = contests::open(&mut work.tx, product).await?.filter(|other| other.id != id)
@@ -78,7 +76,7 @@ pub async fn save(
     commit(work, actor, contest, "Saved").await
 }
 
-/// Only before it begins.
+/// Deletes a contest that has not begun.
 #[boxed]
 pub async fn delete(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()> {
     let (mut work, contest) = lock(app, product, id, &[Phase::Upcoming], "deleted").await?;
@@ -86,20 +84,15 @@ pub async fn delete(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<
     let earlier = contests::newest(&mut work.tx, product, Id::MAX, 1).await?.pop();
     work.locked.change_product(product).ok_or(Error::NotFound)?.settings.contest =
         earlier.map(|it| it.id);
-    actor
-        .did(
-            app,
-            &mut work.tx,
-            Some(product),
-            format!("Deleted the contest “{}”", contest.terms.title),
-        )
-        .await?;
+    let deed = format!("Deleted the contest “{}”", contest.terms.title);
+    actor.did(app, &mut work.tx, Some(product), deed).await?;
     work.commit().await?;
     app.products.forget(product);
     Ok(())
 }
 
-/// In public. Not once the list is, or the owner could wait for the round and then dislike it.
+/// Cancels a contest, with a reason that is public. A published one cannot be cancelled, or the
+/// owner could wait for the draw and reject its result.
 #[boxed]
 pub async fn cancel(
     app: &App,
@@ -111,20 +104,23 @@ pub async fn cancel(
     let (mut work, mut contest) =
         lock(app, product, id, &[Phase::Upcoming, Phase::Running, Phase::Frozen], "cancelled")
             .await?;
-    contest.outcome.cancelled_for = reason_in(reason)?;
-    (contest.state, contest.due_at, contest.outcome.over_at) =
-        (ContestState::Cancelled, None, Some(work.now));
+    contest.outcome.cancelled_for = check_reason(reason)?;
+    contest.outcome.over_at = Some(work.now);
+    contest.state = ContestState::Cancelled;
+    contest.due_at = None;
     announce(&mut work, &contest, EventKind::ContestCancelled);
     commit(work, actor, contest, "Cancelled").await
 }
 
-fn reason_in(text: &str) -> Result<String> {
-    let reason = text::line(text, MAX_REASON_CHARS).and_then(|text| {
-        Some(text).filter(|it| !it.is_empty()).ok_or(Phrase::english("Give a reason."))
-    });
-    reason.map_err(|why| Error::invalid("reason", why))
+fn check_reason(text: &str) -> Result<String> {
+    let reason = text::line(text, MAX_REASON_CHARS).map_err(|why| Error::invalid("reason", why))?;
+    if reason.is_empty() {
+        return Err(Error::invalid("reason", Phrase::english("Give a reason.")));
+    }
+    Ok(reason)
 }
 
+/// Refuses a contest that is in none of these phases. `what` ends the refusal: "it cannot be …".
 fn require(contest: &Contest, phases: &[Phase], now: Time, what: &str) -> Result<()> {
     match contest.phase(now) {
         phase if phases.contains(&phase) => Ok(()),
@@ -168,14 +164,8 @@ async fn commit(
 ) -> Result<Contest> {
     let app = work.app;
     contests::save(&mut work.tx, &contest).await?;
-    actor
-        .did(
-            app,
-            &mut work.tx,
-            Some(&contest.product),
-            format!("{verb} the contest “{}”", contest.terms.title),
-        )
-        .await?;
+    let deed = format!("{verb} the contest “{}”", contest.terms.title);
+    actor.did(app, &mut work.tx, Some(&contest.product), deed).await?;
     work.commit().await?;
     app.products.forget(&contest.product);
     Ok(contest)

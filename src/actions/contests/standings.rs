@@ -1,6 +1,6 @@
 //! Who stands where in a contest, until its list is published.
 
-use super::{lock, reason_in};
+use super::{check_reason, lock};
 use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::Time;
 use db::Conn;
@@ -13,7 +13,7 @@ use domain::id::Id;
 use domain::products::{Product, Slug};
 use domain::referrals::credit::Credit;
 
-/// Counts these credits, which have just counted, in their product's contest.
+/// Enters credits that have just been counted in their product's contest.
 pub async fn enter(work: &mut UnitOfWork<'_>, credits: &[Credit]) -> db::Result<()> {
     let has_contest = |credit: &&Credit| {
         work.locked.product(&credit.product).is_some_and(|it| it.settings.contest.is_some())
@@ -30,7 +30,7 @@ pub async fn enter(work: &mut UnitOfWork<'_>, credits: &[Credit]) -> db::Result<
     entrants::add_weight(&mut work.tx, &Vec::from_iter(with_code)).await
 }
 
-/// After a review of these referrers' credits.
+/// Brings these referrers' weights in the open contest up to date, after a review of their credits.
 pub async fn recount(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
@@ -41,7 +41,7 @@ pub async fn recount(
     contests::raise_revision(&mut work.tx, contest.id).await
 }
 
-/// With no reason, takes a disqualification back.
+/// Disqualifies an entrant. With no reason, it takes a disqualification back.
 #[boxed]
 pub async fn disqualify(
     app: &App,
@@ -51,7 +51,7 @@ pub async fn disqualify(
     entry: Id,
     reason: Option<&str>,
 ) -> Result<()> {
-    let reason = reason.map(reason_in).transpose()?;
+    let reason = reason.map(check_reason).transpose()?;
     let (mut work, _) = lock(app, product, id, &[Phase::Running, Phase::Frozen], "changed").await?;
     if !entrants::disqualify(&mut work.tx, id, entry, reason.as_deref()).await? {
         return Err(Error::Missing("That entry does not take part in this contest."));
@@ -71,7 +71,7 @@ pub async fn disqualify(
 pub struct Standing {
     pub contest: Contest,
     pub entrant: Option<Entrant>,
-    /// Until the list is published, and only near the top.
+    /// The person's place. It is known only near the top, and until the list is published.
     pub place: Option<i64>,
 }
 
@@ -89,21 +89,20 @@ impl Standing {
         entrant: Option<Entrant>,
     ) -> db::Result<Self> {
         let mut place = None;
-        if let Some(own) = entrant
-            .as_ref()
-            .filter(|it| contest.state == ContestState::Open && it.takes_part(&contest))
+        if let Some(own) = &entrant
+            && contest.state == ContestState::Open
+            && own.takes_part(&contest)
         {
             let leaders = entrants::leaders(conn, contest.id, PLACES_TOLD).await?;
-            place = (1..)
-                .zip(leaders)
-                .find(|(_, leader)| leader.entry_id == own.entry_id)
-                .map(|(place, _)| place);
+            let index = leaders.iter().position(|leader| leader.entry_id == own.entry_id);
+            place = index.map(|index| index as i64 + 1);
         }
         Ok(Self { contest, entrant, place })
     }
 }
 
-/// The product's newest contest while that is news, and each other that this person took part in.
+/// The contests that a person is shown: the product's newest while that is news, and each that they
+/// took part in.
 #[boxed]
 pub async fn shown_to(
     conn: &mut Conn,
@@ -118,14 +117,12 @@ pub async fn shown_to(
     };
     let own =
         entered.iter().position(|it| it.contest_id == newest).map(|index| entered.remove(index));
+    let mut candidates = vec![(newest, own)];
+    candidates.extend(entered.into_iter().map(|entrant| (entrant.contest_id, Some(entrant))));
     let mut shown = Vec::new();
-    for (id, entrant) in
-        [(newest, own)].into_iter().chain(entered.into_iter().map(|it| (it.contest_id, Some(it))))
-    {
-        if let Some(contest) = contests::get(conn, id)
-            .await?
-            .filter(|contest| entrant.is_some() || contest.is_news(now))
-        {
+    for (id, entrant) in candidates {
+        let Some(contest) = contests::get(conn, id).await? else { continue };
+        if entrant.is_some() || contest.is_news(now) {
             shown.push(Standing::of(conn, contest, entrant).await?);
         }
     }

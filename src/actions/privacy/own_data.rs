@@ -7,7 +7,7 @@ use crate::line::entries::status;
 use app::{App, Result, UnitOfWork};
 use clock::Time;
 use db::Conn;
-use db::access::{code_claims, codes, gate, invites};
+use db::access::{code_claims, codes, gate, invites, passes};
 use db::campaigns::sequences;
 use db::contests::entrants;
 use db::line::{answers, consents, labels, notes, ranks, tickets};
@@ -134,7 +134,7 @@ async fn access(conn: &mut Conn, entry: &Entry, hash: &str) -> Result<Value> {
         .await?
         .remove(&entry.id)
         .map(|it| json!({"sharedCode": it.shared_code, "asGuest": it.host_id.is_some()}));
-    let passes: Vec<_> = codes::passes_of(conn, &[entry.id])
+    let passes: Vec<_> = passes::of_hosts(conn, &[entry.id])
         .await?
         .iter()
         .map(|pass| json!({"code": pass.text, "used": pass.guest_id.is_some()}))

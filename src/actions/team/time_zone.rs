@@ -6,8 +6,8 @@ use jiff::tz::TimeZone;
 use app::{Actor, App, Error, Result};
 use db::campaigns::digests;
 use db::{Conn, settings};
-use domain::access::autopilot::time_zone;
 use domain::campaigns::digest::Period;
+use domain::time_zones::time_zone;
 
 #[boxed]
 pub async fn get(conn: &mut Conn) -> db::Result<TimeZone> {

@@ -1,4 +1,5 @@
-//! The codes that people have joined with, until they confirm.
+//! Claims on codes. Joining with a code only claims it, and the claim is kept until the person
+//! confirms.
 
 use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles};
 use clock::Time;
@@ -13,7 +14,8 @@ pub struct CodeClaim {
     pub refusal: Option<CodeRefusal>,
 }
 
-/// Takes pairs of an entry and a code. Gives the entries for which that is news.
+/// Adds a claim for each pair of an entry and a code, or renews it if it was refused. Returns the
+/// entries whose claim is new or renewed.
 pub async fn add(conn: &mut Conn, claims: &[(Id, Id)], now: Time) -> Result<Vec<Id>> {
     let sql = "
         INSERT INTO code_claims (entry_id, code_id, claimed_at)
@@ -25,7 +27,7 @@ pub async fn add(conn: &mut Conn, claims: &[(Id, Id)], now: Time) -> Result<Vec<
     Ok(added.into_iter().map(|(entry,)| entry).collect())
 }
 
-/// The latest first.
+/// The claims of these entries, the latest first.
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<CodeClaim>> {
     let sql =
         "SELECT * FROM code_claims WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
@@ -39,7 +41,7 @@ pub async fn refuse(conn: &mut Conn, claims: &[(Id, Id, CodeRefusal)]) -> Result
     hold_for_rows(conn, sql, Touches::writes("code_claims"), claims).await
 }
 
-/// Takes pairs of an entry and a code.
+/// Deletes the claim of each pair of an entry and a code.
 pub async fn withdraw(conn: &mut Conn, claims: &[(Id, Id)]) -> Result<()> {
     let sql = "DELETE FROM code_claims
                WHERE (entry_id, code_id) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$'))";

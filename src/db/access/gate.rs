@@ -1,4 +1,4 @@
-//! Whom the gate has said yes to. Whoever changes that holds the product's lock.
+//! The people to whom the gate has said yes. A caller that writes must hold the product's lock.
 //!
 //! A yes belongs to an entry. An upgraded database can also have *unlisted* people, who came in by
 //! another's invite and are known only by the hash that suppressions use.
@@ -14,14 +14,15 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Option<(Reason, T
     sqlx::query_as(sql).bind(entry_id).fetch_optional(conn).await
 }
 
-/// Those of these entries that have a yes.
+/// Returns those of these entries to which the gate has said yes.
 pub async fn among(conn: &mut Conn, entries: &[Id]) -> Result<Vec<(Id,)>> {
     let sql = "SELECT entry_id FROM gate_entries
                WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     fetch_for_rows(conn, sql, &singles(entries)).await
 }
 
-/// An earlier yes stays as it is. `spelling_hash` is for a yes to another spelling of a Gmail entry.
+/// Records a yes, unless the entry has one already. `spelling_hash` is set where the gate was asked
+/// about another spelling of the entry's Gmail address.
 pub async fn add(
     conn: &mut Conn,
     entry_id: Id,
@@ -35,7 +36,7 @@ pub async fn add(
     query.execute(conn).await.map(drop)
 }
 
-/// `None` unless the entry's yes went to another spelling of its address.
+/// The hash of the other spelling of its address that the entry's yes went to, if there is one.
 pub async fn spelling_of(conn: &mut Conn, entry_id: Id) -> Result<Option<String>> {
     let sql =
         "SELECT spelling_hash FROM gate_entries WHERE entry_id = $1 AND spelling_hash IS NOT NULL";
@@ -87,7 +88,7 @@ pub async fn move_to_entry(
     forget(conn, &[(product, hash)]).await
 }
 
-/// Ends the yes of each unlisted person among these.
+/// Deletes the yes of each unlisted person among these pairs of a product and an address's hash.
 pub async fn forget(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<()> {
     let sql = "DELETE FROM gate_admissions
                WHERE (product, address_hash) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$'))";

@@ -1,4 +1,4 @@
-//! Invites. Whoever changes one holds its product's lock.
+//! Invites. A caller that changes one must hold its product's lock.
 
 use std::collections::HashMap;
 
@@ -25,7 +25,7 @@ pub async fn holder_of(conn: &mut Conn, code: &InviteCode) -> Result<Option<Id>>
         .await
 }
 
-/// Each takes the place of its entry's earlier invite.
+/// Saves these invites. An entry has at most one, so each replaces its entry's earlier invite.
 pub async fn save(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
     let sql = "
         INSERT INTO invites (entry_id, code, wave_id, state, life, sent_at, remind_at, expires_at,
@@ -49,7 +49,8 @@ pub async fn delete(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     for_rows(conn, sql, &singles(entries)).await
 }
 
-/// Starts the lives of the invites with these codes. The reminder is due with a third left.
+/// Starts the time to expiry of the invites with these codes, whose first mail has been sent. The
+/// reminder is due with a third of that time left.
 pub async fn start_clocks(conn: &mut Conn, codes: &[&str], now: Time) -> Result<()> {
     let sql = "
         UPDATE invites SET sent_at = r.now, remind_at = r.now + life * 2 / 3, expires_at = r.now + life,
@@ -59,7 +60,7 @@ pub async fn start_clocks(conn: &mut Conn, codes: &[&str], now: Time) -> Result<
     for_rows(conn, sql, &Vec::from_iter(codes.iter().map(|code| (code, now)))).await
 }
 
-/// For the invites with these codes, unless another mail has brought them.
+/// Marks the invites with these codes as undelivered, unless another mail has delivered them.
 pub async fn mark_undelivered(conn: &mut Conn, codes: &[&str], now: Time) -> Result<()> {
     let sql = "
         UPDATE invites SET undelivered_at = CAST(r.value->>1 AS BIGINT) FROM jsonb_each($1, '$') AS r
@@ -67,7 +68,8 @@ pub async fn mark_undelivered(conn: &mut Conn, codes: &[&str], now: Time) -> Res
     for_rows(conn, sql, &Vec::from_iter(codes.iter().map(|code| (code, now)))).await
 }
 
-/// Some of a product's entries whose open invite has not reached them, with their addresses.
+/// Some of a product's entries whose open invite has not reached them, with their addresses. The
+/// `|| ''` keeps the planner from starting at the product's entries.
 pub async fn undelivered(conn: &mut Conn, product: &Slug, limit: i64) -> Result<Vec<(Id, String)>> {
     let sql = "SELECT e.id, e.email FROM invites i CROSS JOIN entries e
         WHERE i.undelivered_at IS NOT NULL AND i.state = 'open' AND e.id = i.entry_id
@@ -75,8 +77,8 @@ pub async fn undelivered(conn: &mut Conn, product: &Slug, limit: i64) -> Result<
     sqlx::query_as(sql).bind(product).bind(limit).fetch_all(conn).await
 }
 
-/// Some of a product's entries that accepted before it had an app. Here and above, the `|| ''`
-/// keeps the planner from starting at the product's entries.
+/// Some of a product's entries that accepted their invite before it had an app. The `|| ''` keeps
+/// the planner from starting at the product's entries.
 pub async fn accepted_without_app(conn: &mut Conn, product: &Slug, limit: i64) -> Result<Vec<Id>> {
     let sql = "SELECT e.id FROM invites i CROSS JOIN entries e
         WHERE i.redeemed_by = 'page' AND e.id = i.entry_id AND e.product || '' = $1 LIMIT $2";

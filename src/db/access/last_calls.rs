@@ -1,4 +1,5 @@
-//! Who has had the last call to confirm, and who is next. Whoever writes holds the product's lock.
+//! Who has had the last call to confirm, and who is next. A caller that writes must hold the
+//! product's lock.
 
 use std::collections::HashSet;
 
@@ -20,7 +21,7 @@ pub struct Progress {
     pub kept_until: Time,
 }
 
-/// A product with no row has not begun.
+/// How far the product's last calls have come. A product with no row is at the start.
 pub async fn progress(conn: &mut Conn, product: &Slug) -> Result<Progress> {
     let query = sqlx::query_as("SELECT * FROM last_call_progress WHERE product = $1").bind(product);
     let stored: Option<Progress> = query.fetch_optional(conn).await?;
@@ -54,7 +55,7 @@ pub async fn save_progress(conn: &mut Conn, progress: &Progress) -> Result<()> {
 
 pub const DUE: &str = "SELECT product FROM last_call_progress WHERE due_at <= $1 ORDER BY product";
 
-/// The products that have more to do.
+/// The products whose next last calls are due.
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<Slug>> {
     sqlx::query_scalar(DUE).bind(now).fetch_all(conn).await
 }
@@ -67,7 +68,7 @@ macro_rules! unread {
     };
 }
 
-/// The next pending entries to look at, of those who were last queued a link by `until`.
+/// The next pending entries to look at, among those whose last confirm link was queued by `until`.
 pub async fn next(
     conn: &mut Conn,
     progress: &Progress,

@@ -5,4 +5,5 @@ pub mod codes;
 pub mod gate;
 pub mod invites;
 pub mod last_calls;
+pub mod passes;
 pub mod waves;

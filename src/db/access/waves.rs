@@ -1,4 +1,4 @@
-//! Waves of invites. Whoever changes one holds its product's lock.
+//! Waves of invites. A caller that changes one must hold its product's lock.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,8 @@ pub struct Wave {
     pub invited: i64,
     pub redeemed: i64,
     pub expired: i64,
-    /// Counted when the row is read.
+    /// The number of its open invites whose mail was not delivered. It is no column, but is counted
+    /// when the row is read.
     pub undelivered: i64,
     pub read_to: Option<String>,
     pub finished_at: Option<Time>,
@@ -60,7 +61,7 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Wave>> {
     sqlx::query_as(select!("WHERE id = $1")).bind(id).fetch_optional(conn).await
 }
 
-/// Leaves out those that have ended with nobody invited.
+/// A page of the product's waves, without those that finished with nobody invited.
 pub async fn newest(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> Result<Vec<Wave>> {
     let sql = select!(
         "WHERE product = $1 AND id < $2 AND (invited > 0 OR finished_at IS NULL)
@@ -71,7 +72,7 @@ pub async fn newest(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> 
 
 pub const UNDER_WAY: &str = select!("WHERE finished_at IS NULL ORDER BY id");
 
-/// The oldest first.
+/// The unfinished waves of all products, the oldest first.
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<Wave>> {
     sqlx::query_as(UNDER_WAY).fetch_all(conn).await
 }
@@ -79,12 +80,14 @@ pub async fn under_way(conn: &mut Conn) -> Result<Vec<Wave>> {
 /// Counts invites that have just been redeemed, or have expired, towards their waves.
 pub async fn count_ended(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
     let mut counts = BTreeMap::<Id, (i64, i64)>::new();
-    for (wave_id, state) in
-        invites.iter().filter_map(|invite| Some((invite.wave_id?, invite.state)))
-    {
+    for invite in invites {
+        let Some(wave_id) = invite.wave_id else { continue };
         let (redeemed, expired) = counts.entry(wave_id).or_default();
-        *redeemed += i64::from(state == InviteState::Redeemed);
-        *expired += i64::from(state == InviteState::Expired);
+        match invite.state {
+            InviteState::Redeemed => *redeemed += 1,
+            InviteState::Expired => *expired += 1,
+            InviteState::Open => {}
+        }
     }
     let sql = "UPDATE waves SET redeemed = redeemed + CAST(r.value->>1 AS BIGINT),
                    expired = expired + CAST(r.value->>2 AS BIGINT)
@@ -99,8 +102,9 @@ pub async fn last_by(conn: &mut Conn, product: &Slug, actor: &str) -> Result<Opt
     sqlx::query_scalar(sql).bind(product).bind(actor).fetch_optional(conn).await
 }
 
-/// SQL for whether the autopilot passes over a row `e` that is waiting. Its waves, its question and
-/// its estimate all go by this.
+/// SQL for whether the autopilot skips the waiting entry `e`, because its invite was revoked. The
+/// autopilot's waves, the count that the console asks the owner to confirm, and the estimate on the
+/// status page all use this condition, so that they agree.
 macro_rules! is_passed_over {
     () => {
         "e.revoked_at IS NOT NULL"
@@ -108,13 +112,14 @@ macro_rules! is_passed_over {
 }
 pub(crate) use is_passed_over;
 
+/// How many of the product's waiting people the autopilot skips.
 pub async fn passed_over(conn: &mut Conn, product: &Slug) -> Result<i64> {
     let sql =
         concat!("SELECT COUNT(*) FROM entries e WHERE e.product = $1 AND ", is_passed_over!());
     sqlx::query_scalar(sql).bind(product).fetch_one(conn).await
 }
 
-/// How many are passed over ahead of a waiting entry. `None` if it is passed over itself.
+/// How many people the autopilot skips ahead of a waiting entry. `None` if it skips that entry too.
 pub async fn passed_over_ahead_of(conn: &mut Conn, entry: &Entry) -> Result<Option<i64>> {
     // The `+ 0` keeps the planner on the index of the few who are passed over.
     let sql = concat!(

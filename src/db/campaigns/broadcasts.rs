@@ -1,4 +1,5 @@
-//! Broadcasts. Whoever changes one holds its product's lock, except to count its outcomes.
+//! Broadcasts. A caller that changes one must hold its product's lock, except to count the outcomes
+//! of its mail.
 
 use std::collections::HashMap;
 
@@ -29,7 +30,10 @@ pub async fn save(conn: &mut Conn, broadcast: &Broadcast) -> Result<()> {
     .bind(broadcast.queued)
     .bind(&broadcast.read_to)
     .bind(broadcast.all_queued_at)
-    .bind(broadcast.finished_at).bind(broadcast.content.wait_minutes).bind(broadcast.first_part).bind(broadcast.rest_at)
+    .bind(broadcast.finished_at)
+    .bind(broadcast.content.wait_minutes)
+    .bind(broadcast.first_part)
+    .bind(broadcast.rest_at)
     .execute(conn)
     .await
     .map(drop)
@@ -59,7 +63,7 @@ pub const UNDER_WAY: &str = "
     SELECT * FROM broadcasts WHERE finished_at IS NULL AND send_at <= $1 AND state <> 'paused'
     ORDER BY send_at";
 
-/// Those whose time has come and that have work left, the earliest first.
+/// The broadcasts whose time has come and that are neither finished nor paused, the earliest first.
 pub async fn under_way(conn: &mut Conn, now: Time) -> Result<Vec<Broadcast>> {
     sqlx::query_as(UNDER_WAY).bind(now).fetch_all(conn).await
 }
@@ -68,7 +72,7 @@ pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM broadcasts WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }
 
-/// What a broadcast has in the outbox with no outcome yet.
+/// How many mails a broadcast or a step has in the outbox with no outcome yet.
 #[derive(row_derive::FromRow)]
 pub struct Unsent {
     pub all: i64,
@@ -83,6 +87,7 @@ pub async fn unsent(conn: &mut Conn, id: Id, now: Time) -> Result<Unsent> {
     sqlx::query_as(sql).bind(id).bind(now).fetch_one(conn).await
 }
 
+/// Queues the mail of a broadcast or a step again that was held while it was paused.
 pub async fn release_held(conn: &mut Conn, id: Id, now: Time) -> Result<()> {
     let sql =
         "UPDATE outbox SET state = 'queued', due_at = $2 WHERE campaign_id = $1 AND state = 'held'";

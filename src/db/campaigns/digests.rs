@@ -21,20 +21,22 @@ pub async fn set(conn: &mut Conn, admin: Id, next: Option<(Period, Time)>) -> Re
     Ok(())
 }
 
-/// Moves the digests of a period that are not due yet.
+/// Moves to `due_at` all digests of this period that are not due yet.
 pub async fn reschedule(conn: &mut Conn, period: Period, now: Time, due_at: Time) -> Result<()> {
     let sql = "UPDATE digests SET due_at = $3 WHERE period = $1 AND due_at > $2";
     sqlx::query(sql).bind(period).bind(now).bind(due_at).execute(conn).await.map(drop)
 }
 
-/// Each with the admin's address. None is due after a restore until the owner resumes bulk mail.
+/// The digests that are due, each with its admin's address. After a restore, none is due until the
+/// owner resumes bulk mail.
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<(Id, Period, String)>> {
     let sql = "SELECT admin_id, period, email FROM digests CROSS JOIN admins WHERE due_at <= $1 AND id = admin_id
                AND NOT EXISTS (SELECT 1 FROM mail_state WHERE restored_from IS NOT NULL)";
     sqlx::query_as(sql).bind(now).fetch_all(conn).await
 }
 
-/// False if another node has taken it.
+/// Claims an admin's due digest by moving it on to `next`. Returns false if another node has
+/// claimed it.
 pub async fn take(conn: &mut Conn, admin: Id, now: Time, next: Time) -> Result<bool> {
     let sql = "UPDATE digests SET due_at = $3 WHERE admin_id = $1 AND due_at <= $2";
     Ok(sqlx::query(sql).bind(admin).bind(now).bind(next).execute(conn).await?.rows_affected() > 0)

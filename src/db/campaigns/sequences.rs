@@ -1,5 +1,5 @@
-//! A sequence's steps, and who waits for each. Whoever changes one holds its product's lock,
-//! except to record what follows from its mails' outcomes.
+//! A sequence's steps, and who waits for each. A caller that changes a step must hold its product's
+//! lock, except to record what follows from the outcomes of its mail.
 
 use std::collections::HashMap;
 
@@ -17,20 +17,22 @@ pub async fn save(conn: &mut Conn, step: &Step) -> Result<()> {
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
         ON CONFLICT (id) DO UPDATE SET cause = $3, reward_id = $4, delay = $5, repeats = $6,
             subject = $7, markdown = $8, filter = $9, state = $11, reached_to = $12";
-    let query = sqlx::query(sql)
+    sqlx::query(sql)
         .bind(step.id)
         .bind(&step.product)
         .bind(step.cause.kind())
         .bind(step.cause.reward_id())
         .bind(step.delay)
-        .bind(step.repeats);
-    let query = query
+        .bind(step.repeats)
         .bind(&step.subject)
         .bind(&step.markdown)
         .bind(to_json(&step.filter)?)
         .bind(step.starter)
-        .bind(step.state);
-    query.bind(&step.reached_to).execute(conn).await.map(drop)
+        .bind(step.state)
+        .bind(&step.reached_to)
+        .execute(conn)
+        .await
+        .map(drop)
 }
 
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
@@ -55,7 +57,8 @@ pub async fn of_product(conn: &mut Conn, product: &Slug) -> Result<Vec<Step>> {
         .await
 }
 
-/// Those with something to do. It costs a probe or two for each step, however many people wait.
+/// Finds the steps that have earlier people to add, people who are due, or held mail. It costs an
+/// index probe or two for each step, however many people wait.
 pub const WITH_WORK: &str = "
         SELECT * FROM sequence_steps s WHERE reached_to IS NOT NULL OR state = 'on' AND (
             (SELECT MIN(waiting_since) FROM step_people WHERE step_id = s.id AND waiting_since IS NOT NULL) <= $1 - delay
@@ -66,8 +69,8 @@ pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Step>> {
     sqlx::query_as(WITH_WORK).bind(now).fetch_all(conn).await
 }
 
-/// Starts the wait for each step that these things bring. Takes an entry, its product and what has
-/// happened.
+/// Starts the wait for each step that these events cause. Each is an entry, its product and what
+/// has happened to it.
 pub async fn trigger(conn: &mut Conn, happened: &[(Id, &Slug, Cause)], now: Time) -> Result<()> {
     let sql = "
         INSERT INTO step_people (entry_id, step_id, waiting_since)
@@ -106,7 +109,8 @@ pub async fn put_off(conn: &mut Conn, step: &Step, people: &[(Id, Time)]) -> Res
     for_rows(conn, sql, &rows).await
 }
 
-/// Makes the steps that were put off for these entries due again, to be judged afresh.
+/// Makes the steps that were put off for these entries due again, so that their pacing is judged
+/// afresh.
 pub async fn release_people(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     // The `+ 0` keeps the planner on the index of each entry's steps.
     let sql = "UPDATE step_people SET waiting_since = began_at, began_at = NULL
@@ -114,7 +118,8 @@ pub async fn release_people(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     for_rows(conn, sql, &singles(entries)).await
 }
 
-/// Has the background work release all whose steps were put off, since the reason may be gone.
+/// Marks the product's steps, so that the worker makes everyone due again for whom they were put
+/// off. A change to the steps or the settings may have removed the reason.
 pub async fn begin_releasing(conn: &mut Conn, product: &Slug) -> Result<()> {
     state::lock(conn).await?;
     let sql = "UPDATE sequence_steps SET releasing = 1 WHERE product = $1
@@ -130,6 +135,8 @@ pub async fn next_releasing(conn: &mut Conn) -> Result<Option<(Id, Slug)>> {
     sqlx::query_as(NEXT_RELEASING).fetch_optional(conn).await
 }
 
+/// Makes a step due again for up to `limit` people for whom it was put off, and clears its mark
+/// once nobody is left.
 pub async fn release_some(conn: &mut Conn, step: Id, limit: i64) -> Result<()> {
     state::lock(conn).await?;
     let sql = "UPDATE step_people SET waiting_since = began_at, began_at = NULL WHERE step_id = $1 AND entry_id IN
@@ -148,7 +155,7 @@ pub struct Wait {
     pub entry_id: Id,
     pub step_id: Id,
     pub delay: i64,
-    /// When it falls due, or did before it was put off.
+    /// When the step falls due. If it was put off, this is when it first did.
     pub due_at: Time,
 }
 
@@ -162,7 +169,7 @@ pub async fn waits_of(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Wait>> {
     fetch_for_rows(conn, sql, &singles(entries)).await
 }
 
-/// Those of these entries that have had a step, or wait for it.
+/// Returns those of these entries that have had the step, or wait for it.
 pub async fn known(conn: &mut Conn, step: Id, entries: &[Id]) -> Result<Vec<(Id,)>> {
     let sql = "SELECT entry_id FROM jsonb_each($1, '$') AS r CROSS JOIN step_people
                WHERE entry_id = r.value->>0 AND step_id = r.value->>1";
@@ -174,20 +181,20 @@ pub async fn due(conn: &mut Conn, step: &Step, now: Time, limit: i64) -> Result<
     sqlx::query_scalar(sql).bind(step.id).bind(now - step.delay()).bind(limit).fetch_all(conn).await
 }
 
-/// Stops counting at `limit`.
+/// Counts the people who wait for a step, but no further than `limit`.
 pub async fn count_waiting(conn: &mut Conn, step: Id, limit: i64) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM (SELECT 1 FROM step_people WHERE step_id = $1 AND waiting_since IS NOT NULL LIMIT $2) AS counted";
     sqlx::query_scalar(sql).bind(step).bind(limit).fetch_one(conn).await
 }
 
-/// Deletes some who wait for a step that is gone. Gives how many.
+/// Deletes up to `limit` waits for a step that has been deleted, and returns their number.
 pub async fn forget_waiting(conn: &mut Conn, step: Id, limit: i64) -> Result<u64> {
     let sql = "DELETE FROM step_people WHERE step_id = $1 AND entry_id IN
                (SELECT entry_id FROM step_people WHERE step_id = $1 AND waiting_since IS NOT NULL LIMIT $2)";
     Ok(sqlx::query(sql).bind(step).bind(limit).execute(conn).await?.rows_affected())
 }
 
-/// Once for each person.
+/// Counts an unsubscription against a step, at most once for each person.
 pub async fn count_unsubscribed(conn: &mut Conn, step: Id, entry: Id) -> Result<()> {
     let mark = "UPDATE step_people SET unsubscribed = 1 WHERE step_id = $1 AND entry_id = $2 AND unsubscribed = 0";
     let marked =
@@ -196,7 +203,7 @@ pub async fn count_unsubscribed(conn: &mut Conn, step: Id, entry: Id) -> Result<
     sqlx::query(count).bind(step).bind(marked as i64).execute(conn).await.map(drop)
 }
 
-/// Each step's subject, and since when they wait for it.
+/// The subject of each step that an entry has had or waits for, and since when it waits.
 pub async fn of_entry(conn: &mut Conn, entry: Id) -> Result<Vec<(String, Option<Time>)>> {
     let sql = "SELECT subject, COALESCE(began_at, waiting_since) FROM step_people CROSS JOIN sequence_steps s
                WHERE entry_id = $1 AND s.id = step_id";

@@ -1,4 +1,5 @@
-//! Who takes part in a contest, and with what weight. Whoever changes one holds its product's lock.
+//! Who takes part in a contest, and with what weight. A caller that changes an entrant must hold
+//! the product's lock.
 
 use futures_util::TryStreamExt;
 
@@ -10,7 +11,7 @@ use domain::contests::Contest;
 use domain::id::Id;
 use domain::line::life::Status;
 
-/// Finding a place costs as much as there are people ahead, so it is told only up to this one.
+/// The lowest place that an entrant is told. Finding a place reads everyone who is ahead of it.
 pub const PLACES_TOLD: i64 = 100;
 
 #[derive(Debug, Clone, row_derive::FromRow)]
@@ -26,7 +27,8 @@ pub struct Entrant {
 }
 
 impl Entrant {
-    /// Once the list is published, what becomes of their entry no longer matters.
+    /// Whether the entrant can win. Once the list is published, later changes to their entry no
+    /// longer matter.
     pub fn takes_part(&self, contest: &Contest) -> bool {
         let is_out = if contest.outcome.published_at.is_some() {
             self.was_out == 1
@@ -43,8 +45,9 @@ macro_rules! select {
     };
 }
 
-/// Enters credits that have just counted in the contest that is running, if their friends confirmed
-/// within it. Takes a referrer, a friend and a new ID. Gives the contest of each that it has entered.
+/// Enters newly counted credits in the running contest, if their friends confirmed within it. Each
+/// is a referrer, a friend and a new ID, which orders the credits. Returns the referrer, the
+/// contest and that ID for each credit that was entered.
 pub async fn add_credits(
     conn: &mut Conn,
     credits: &[(Id, Id, Id)],
@@ -58,17 +61,14 @@ pub async fn add_credits(
           AND c.starts_at <= COALESCE(f.confirmed_at, CAST(r.value->>3 AS BIGINT))
           AND CAST(r.value->>3 AS BIGINT) < c.ends_at
         RETURNING referrer_id, contest_id, counted";
-    fetch_for_rows(
-        conn,
-        sql,
-        &Vec::from_iter(
-            credits.iter().map(|(referrer, friend, counted)| (referrer, friend, counted, now)),
-        ),
-    )
-    .await
+    let rows = Vec::from_iter(
+        credits.iter().map(|(referrer, friend, counted)| (referrer, friend, counted, now)),
+    );
+    fetch_for_rows(conn, sql, &rows).await
 }
 
-/// Takes a referrer, a contest and a credit's ID, with the code that a new entrant gets.
+/// Adds one to an entrant's weight for each credit. Each is a referrer, a contest, the credit's ID,
+/// and the code that the referrer gets if they are a new entrant.
 pub async fn add_weight(conn: &mut Conn, credits: &[(Id, Id, Id, String)]) -> Result<()> {
     let sql = "
         INSERT INTO entrants (entry_id, contest_id, code, weight, reached)
@@ -77,7 +77,8 @@ pub async fn add_weight(conn: &mut Conn, credits: &[(Id, Id, Id, String)]) -> Re
     hold_for_rows(conn, sql, Touches::writes("entrants"), credits).await
 }
 
-/// After the owner has withdrawn or restored some of these referrers' credits.
+/// Counts these referrers' weights again, after the owner has withdrawn or restored some of their
+/// credits. The `|| ''` keeps the planner from starting at all of the contest's entrants.
 pub async fn recount(conn: &mut Conn, contest: Id, referrers: &[Id]) -> Result<()> {
     let sql = "
         UPDATE entrants SET (weight, reached) = (
@@ -100,7 +101,7 @@ pub async fn by_codes(conn: &mut Conn, contest: Id, codes: &[&String]) -> Result
     sqlx::query_as(sql).bind(rows(&singles(codes))?).bind(contest).fetch_all(conn).await
 }
 
-/// In the order of the standings, with those who no longer take part.
+/// A page of the standings, including the entrants who no longer take part.
 pub async fn page(conn: &mut Conn, contest: Id, skip: i64, limit: i64) -> Result<Vec<Entrant>> {
     let sql = "SELECT n.*, e.email, e.status
                FROM (SELECT * FROM entrants WHERE contest_id = $1 ORDER BY weight DESC, reached LIMIT $2 OFFSET $3) n
@@ -108,7 +109,8 @@ pub async fn page(conn: &mut Conn, contest: Id, skip: i64, limit: i64) -> Result
     sqlx::query_as(sql).bind(contest).bind(limit).bind(skip).fetch_all(conn).await
 }
 
-/// Those who take part in a contest whose list is not yet published, from the first.
+/// The first entrants who take part in a contest whose list is not yet published. The `|| ''` keeps
+/// the planner from starting at the entries.
 pub async fn leaders(conn: &mut Conn, contest: Id, limit: i64) -> Result<Vec<Entrant>> {
     let sql = select!(
         "n.contest_id = $1 AND n.weight > 0 AND n.disqualified_for IS NULL
@@ -128,12 +130,13 @@ pub async fn walk(conn: &mut Conn, contest: Id, mut see: impl FnMut(Entrant)) ->
     Ok(())
 }
 
+/// Records that these entrants were off the waitlist when the contest's list was published.
 pub async fn mark_out(conn: &mut Conn, contest: Id, entries: &[Id]) -> Result<()> {
     let sql = "UPDATE entrants SET was_out = 1 FROM jsonb_each($1, '$') AS r WHERE entry_id = r.value->>0 AND contest_id = r.value->>1";
     for_rows(conn, sql, &Vec::from_iter(entries.iter().map(|id| (id, contest)))).await
 }
 
-/// False if they are no entrant.
+/// Sets the reason for a disqualification, or clears it. Returns false if the entry is no entrant.
 pub async fn disqualify(
     conn: &mut Conn,
     contest: Id,
@@ -141,11 +144,11 @@ pub async fn disqualify(
     reason: Option<&str>,
 ) -> Result<bool> {
     let sql = "UPDATE entrants SET disqualified_for = $3 WHERE contest_id = $1 AND entry_id = $2";
-    Ok(sqlx::query(sql).bind(contest).bind(entry).bind(reason).execute(conn).await?.rows_affected()
-        > 0)
+    let updated = sqlx::query(sql).bind(contest).bind(entry).bind(reason).execute(conn).await?;
+    Ok(updated.rows_affected() > 0)
 }
 
-/// How many of its credits await review, leaving out those of people who are disqualified.
+/// How many of the contest's credits await review, leaving out those of disqualified entrants.
 pub async fn count_flagged(conn: &mut Conn, contest: &Contest) -> Result<i64> {
     let sql = "
         SELECT COUNT(*) FROM credits c CROSS JOIN contest_credits k CROSS JOIN entrants n
@@ -163,9 +166,11 @@ pub async fn count_in_review(conn: &mut Conn, contest: &Contest) -> Result<i64> 
     sqlx::query_scalar(sql).bind(&contest.product).bind(contest.starts_at).fetch_one(conn).await
 }
 
-/// Their code stays in a published list, and nothing ties it to them any more.
+/// Deletes these entries from all contests. Their codes stay in a published list, but nothing ties
+/// the codes to them any more.
 pub async fn forget(conn: &mut Conn, entries: &[Id]) -> Result<()> {
-    // Or erasing someone would hide from the results that they were disqualified.
+    // The contest keeps a count, since erasing someone would otherwise hide from the results that
+    // they were disqualified.
     let sql = "SELECT contest_id, COUNT(*) FROM entrants WHERE disqualified_for IS NOT NULL
                AND entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) GROUP BY 1";
     for (id, count) in fetch_for_rows::<_, (Id, i64)>(conn, sql, &singles(entries)).await? {

@@ -1,4 +1,4 @@
-//! Contests, and their published lists. Whoever changes one holds its product's lock.
+//! Contests, and their published lists. A caller that changes one must hold its product's lock.
 
 pub mod entrants;
 
@@ -8,7 +8,8 @@ use domain::contests::Contest;
 use domain::id::Id;
 use domain::products::Slug;
 
-/// Keeps each row far below the longest line of a backup.
+/// A list is stored in parts of this size, which keeps each row far below the longest line of a
+/// backup.
 const PART_BYTES: usize = 256 * 1024;
 
 pub async fn save(conn: &mut Conn, contest: &Contest) -> Result<()> {
@@ -17,14 +18,19 @@ pub async fn save(conn: &mut Conn, contest: &Contest) -> Result<()> {
         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
         ON CONFLICT (id) DO UPDATE SET starts_at = $3, ends_at = $4, terms = $5, state = $6,
             outcome = $7, due_at = $8, relay_failure = $9";
-    let query = sqlx::query(sql)
+    sqlx::query(sql)
         .bind(contest.id)
         .bind(&contest.product)
         .bind(contest.starts_at)
-        .bind(contest.ends_at);
-    let query =
-        query.bind(to_json(&contest.terms)?).bind(contest.state).bind(to_json(&contest.outcome)?);
-    query.bind(contest.due_at).bind(&contest.relay_failure).execute(conn).await.map(drop)
+        .bind(contest.ends_at)
+        .bind(to_json(&contest.terms)?)
+        .bind(contest.state)
+        .bind(to_json(&contest.outcome)?)
+        .bind(contest.due_at)
+        .bind(&contest.relay_failure)
+        .execute(conn)
+        .await
+        .map(drop)
 }
 
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Contest>> {
@@ -41,7 +47,7 @@ pub async fn newest(
     sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
 }
 
-/// The product's one that is not yet published or cancelled.
+/// The product's contest that is not yet published or cancelled. There is at most one.
 pub async fn open(conn: &mut Conn, product: &Slug) -> Result<Option<Contest>> {
     sqlx::query_as("SELECT * FROM contests WHERE product = $1 AND state = 'open'")
         .bind(product)
@@ -53,7 +59,8 @@ pub const DUE: &str = "
     SELECT * FROM contests WHERE due_at <= $1 AND NOT (state = 'published'
         AND EXISTS (SELECT 1 FROM mail_state WHERE restored_from IS NOT NULL))";
 
-/// After a restore a draw waits with bulk mail, since its winners may have been told already.
+/// The contests whose end or draw is due. After a restore, a draw waits until the owner resumes
+/// bulk mail, since its winners may have been told already.
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<Contest>> {
     sqlx::query_as(DUE).bind(now).fetch_all(conn).await
 }
@@ -62,6 +69,7 @@ pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM contests WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }
 
+/// Notes that the standings have changed, so that a list that was read before is not published.
 pub async fn raise_revision(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("UPDATE contests SET revision = revision + 1 WHERE id = $1")
         .bind(id)
@@ -70,7 +78,7 @@ pub async fn raise_revision(conn: &mut Conn, id: Id) -> Result<()> {
         .map(drop)
 }
 
-/// The list is ASCII, so it can be cut anywhere.
+/// Stores a published list in parts. The list is ASCII, so it can be cut anywhere.
 pub async fn save_list(conn: &mut Conn, id: Id, list: &str) -> Result<()> {
     for (part, lines) in (0_i64..).zip(list.as_bytes().chunks(PART_BYTES)) {
         let sql = "INSERT INTO contest_lists (contest_id, part, lines) VALUES ($1, $2, $3)";

@@ -1,6 +1,6 @@
 //! What is kept about an entry outside its own row, and has to go with it.
 
-use crate::access::{code_claims, codes, gate, invites};
+use crate::access::{code_claims, gate, invites, passes};
 use crate::campaigns::sequences;
 use crate::contests::entrants;
 use crate::line::{corrected_addresses, labels, notes, tickets};
@@ -21,7 +21,7 @@ pub async fn forget(tx: &mut Conn, entries: &[Id]) -> Result<()> {
     invites::delete(tx, entries).await?;
     gate::delete_for(tx, entries).await?;
     code_claims::delete_for(tx, entries).await?;
-    codes::end_unused_passes(tx, entries).await?;
+    passes::end_unused(tx, entries).await?;
     labels::remove_all(tx, entries).await?;
     suppressions::take_untold(tx, entries).await?;
     sequences::forget(tx, entries).await?;

@@ -1,4 +1,4 @@
-//! Waves that run themselves.
+//! The autopilot, which starts waves of invites on a daily schedule or whenever seats are free.
 
 use std::fmt;
 use std::time::Duration;
@@ -8,11 +8,12 @@ use jiff::civil;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use crate::time_zones::time_zone;
 use clock::{HOUR, Time};
 use i18n::{Phrase, group_digits};
 
-pub const MAX_WAVE_SIZE: i64 = 100_000_000;
-/// A daily wave that is later than this is dropped, since the next one is nearer.
+const MAX_WAVE_SIZE: i64 = 100_000_000;
+/// A daily wave that is later than this is dropped, since the next wave is nearer.
 const MAKE_UP_WITHIN: Duration = HOUR.saturating_mul(12);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -42,23 +43,11 @@ pub struct Autopilot {
     pub done_until: Time,
 }
 
-pub fn time_zone(name: &str) -> Result<TimeZone, Phrase> {
-    let known = TimeZone::get(name.trim()).ok().filter(|zone| !zone.is_unknown());
-    known.ok_or_else(|| Phrase::english("Use a time zone such as Europe/Berlin or UTC."))
-}
-
-/// Those that are named for a place, and UTC.
-pub fn zone_names() -> Vec<String> {
-    let names = jiff::tz::db().available().map(|name| name.to_string());
-    names
-        .filter(|name| name == "UTC" || (name.contains('/') && !name.starts_with("Etc/")))
-        .collect()
-}
-
 pub fn check_size(size: i64) -> Result<i64, Phrase> {
-    let refusal =
-        || Phrase::english(format!("Use a number from 1 to {}.", group_digits(MAX_WAVE_SIZE, ",")));
-    (1..=MAX_WAVE_SIZE).contains(&size).then_some(size).ok_or_else(refusal)
+    if (1..=MAX_WAVE_SIZE).contains(&size) {
+        return Ok(size);
+    }
+    Err(Phrase::english(format!("Use a number from 1 to {}.", group_digits(MAX_WAVE_SIZE, ","))))
 }
 
 /// Reads `09:00`, `9:00`, `9.00`, `9 am` and `9:30 PM`.
@@ -71,7 +60,8 @@ fn time_of_day(text: &str) -> Result<civil::Time, Phrase> {
 }
 
 impl Plan {
-    /// Brings it into its usual spelling, and gives what became of each field.
+    /// Normalises the spelling of the time and the zone. Returns each field's name, with the result
+    /// of checking it.
     pub fn tidy(&mut self) -> Vec<(&'static str, Result<(), Phrase>)> {
         match self {
             Self::Seats { seats } => vec![("seats", check_size(*seats).map(drop))],
@@ -96,17 +86,21 @@ impl Plan {
         ))
     }
 
-    /// The time of the `count`th daily wave after `time`. Zero gives the last one up to it.
-    fn slot(&self, time: Time, count: i64) -> Option<Time> {
+    /// The time of the `count`th daily wave after `time`. A count of zero gives the last wave up to
+    /// `time`.
+    fn wave_time(&self, time: Time, count: i64) -> Option<Time> {
         let Self::Daily { at, zone, .. } = self else { return None };
-        let (at, zone) = (time_of_day(at).ok()?, time_zone(zone).ok()?);
+        let at = time_of_day(at).ok()?;
+        let zone = time_zone(zone).ok()?;
         let today = zone.to_datetime(jiff::Timestamp::from_millisecond(time.millis()).ok()?).date();
-        // On a day when clocks change, a time that is skipped moves on, and one that repeats is the first.
+        // On a day when clocks change, a skipped time moves later, and a repeated time means its
+        // first occurrence.
         let after_days = |days: i64| {
             let day = today.checked_add(Span::new().try_days(days).ok()?).ok()?;
             Some(Time::from_millis(zone.to_timestamp(day.to_datetime(at)).ok()?.as_millisecond()))
         };
-        after_days(if after_days(0)? <= time { count } else { count - 1 })
+        let todays_wave_has_passed = after_days(0)? <= time;
+        after_days(if todays_wave_has_passed { count } else { count - 1 })
     }
 }
 
@@ -122,22 +116,33 @@ impl fmt::Display for Plan {
 }
 
 impl Autopilot {
-    /// How many to invite now, when `seated` are invited or admitted.
+    /// How many people to invite now, when `seated` people are invited or admitted.
     pub fn owed(&self, now: Time, seated: i64) -> i64 {
-        let is_owed = |slot: Time| self.done_until < slot && now.since(slot) < MAKE_UP_WITHIN;
+        if self.paused {
+            return 0;
+        }
         match self.plan {
-            _ if self.paused => 0,
             Plan::Seats { seats } => seats.saturating_sub(seated).max(0),
-            Plan::Daily { size, .. } if self.plan.slot(now, 0).is_some_and(is_owed) => size,
-            Plan::Daily { .. } => 0,
+            Plan::Daily { size, .. } => match self.plan.wave_time(now, 0) {
+                Some(last) if self.done_until < last && now.since(last) < MAKE_UP_WITHIN => size,
+                _ => 0,
+            },
         }
     }
 
-    /// When the wave that reaches this rank is due, if nobody moves. Only a schedule can say.
+    /// When the wave that reaches this rank is due, if nobody moves. `None` unless the plan is
+    /// daily and not paused.
     pub fn turn_of(&self, rank: i64, now: Time) -> Option<Time> {
         let Plan::Daily { size, .. } = self.plan else { return None };
-        let waves = (rank + size - 1).checked_div(size)? - i64::from(self.owed(now, 0) > 0);
-        self.plan.slot(now.max(self.done_until), waves).filter(|_| !self.paused)
+        if self.paused {
+            return None;
+        }
+        let mut waves = (rank + size - 1).checked_div(size)?;
+        if self.owed(now, 0) > 0 {
+            // The first of those waves is about to start, so it needs no day of its own.
+            waves -= 1;
+        }
+        self.plan.wave_time(now.max(self.done_until), waves)
     }
 }
 

@@ -1,4 +1,5 @@
-//! Codes that skip the line: shared ones such as `PRESS`, and guest passes.
+//! Codes that skip the line. A shared code, such as `PRESS`, has many uses. A [guest
+//! pass](super::passes) is a code with one use and a host.
 
 use std::ops::RangeInclusive;
 
@@ -12,15 +13,13 @@ use crate::products::form_fields::{ACCESS_CODE, CODE_IN_LINK};
 use clock::Time;
 use i18n::Phrase;
 
+/// How many uses an owner can give a shared code.
 pub const USES: RangeInclusive<i64> = 1..=10_000_000;
-/// How many unused guest passes one person can hold, all of which one mail lists.
-pub const MAX_PASSES: i64 = 50;
-pub const MAX_PASS_TOTAL: i64 = 100_000_000;
-const GUEST_TAG: &str = "guest";
+/// How many letters and digits a shared code can have.
 const SYMBOLS: RangeInclusive<usize> = 3..=32;
 /// The name under which a link gives an invite's code to the owner's app.
 pub const INVITE_IN_LINK: &str = "invite";
-/// What ends a value in a link.
+/// The characters that end a value in a link.
 const LINK_MARKS: [char; 3] = ['?', '&', '#'];
 
 /// A row of `codes`. The migration explains the columns.
@@ -48,6 +47,7 @@ pub enum CodeRefusal {
 }
 
 impl CodeRefusal {
+    /// The key of the phrase that tells a visitor of the refusal.
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Unknown => "code-unknown",
@@ -56,7 +56,8 @@ impl CodeRefusal {
         }
     }
 
-    /// For someone who has typed `text`, which may be the code from their confirmation mail.
+    /// Like [`Self::explanation`], but with a hint if `text` looks like the six digits of a
+    /// confirmation mail, typed into the wrong field.
     pub fn explanation_for(self, text: &str) -> &'static str {
         let symbols = symbols_in(text);
         let is_six_digits = symbols.len() == 6 && symbols.chars().all(|c| c.is_ascii_digit());
@@ -82,14 +83,11 @@ impl Code {
         }
     }
 
-    pub fn pass(id: Id, product: Slug, host_id: Id) -> Self {
-        Self {
-            host_id: Some(host_id),
-            ..Self::new(id, product, InviteCode::generate().to_string(), 1)
-        }
+    pub fn is_pass(&self) -> bool {
+        self.host_id.is_some()
     }
 
-    /// `None` while it works.
+    /// Why the code lets nobody in at this time, or `None` if it works.
     pub fn refusal(&self, now: Time) -> Option<CodeRefusal> {
         if self.used >= self.uses {
             return Some(CodeRefusal::Used);
@@ -98,24 +96,21 @@ impl Code {
         has_ended.then_some(CodeRefusal::Ended)
     }
 
-    /// What those who come in with it are tagged.
+    /// The tag of everyone who has come in with this shared code.
     pub fn tag(&self) -> Label {
-        match self.host_id {
-            Some(_) => Label::new(LabelKind::Tag, GUEST_TAG),
-            None => Label::new(LabelKind::Tag, self.text.to_lowercase()),
-        }
+        Label::new(LabelKind::Tag, self.text.to_lowercase())
     }
 }
 
-/// What a code is found by. It forgives letter case and look-alike letters.
+/// The key by which a code is looked up. It ignores letter case and look-alike letters.
 pub fn key_of(text: &str) -> String {
     symbols_in(text).to_ascii_lowercase().replace('o', "0").replace(['i', 'l'], "1")
 }
 
-/// The letters and digits of the code in what someone has typed or pasted. That can be the code's
-/// whole link, or have what other sites add to one.
+/// The letters and digits of the code in what someone has typed or pasted. The text can be the
+/// code's whole link, or end in parameters that another site has added.
 pub fn symbols_in(text: &str) -> String {
-    let text: String = text.chars().map(narrow).collect();
+    let text: String = text.chars().map(to_half_width).collect();
     let in_link = text.split(LINK_MARKS).find_map(|pair| {
         let (name, value) = pair.split_once('=')?;
         [CODE_IN_LINK, ACCESS_CODE, INVITE_IN_LINK].contains(&name).then_some(value)
@@ -125,15 +120,16 @@ pub fn symbols_in(text: &str) -> String {
     code.filter(|c| c.is_alphanumeric()).take(SYMBOLS.end() + 1).collect()
 }
 
-/// Chinese, Japanese and Korean keyboards type full-width forms, which Unicode has in ASCII's order.
-fn narrow(symbol: char) -> char {
+/// Turns a full-width character, as Chinese, Japanese and Korean keyboards type it, into ASCII.
+/// Unicode has both sets in the same order.
+fn to_half_width(symbol: char) -> char {
     match symbol {
         '！'..='～' => char::from(b'!' + (u32::from(symbol) - u32::from('！')) as u8),
         _ => symbol,
     }
 }
 
-/// A shared code as the owner has typed it, or a random one for none.
+/// Checks the text that the owner has typed for a shared code. An empty text gives a random one.
 pub fn chosen_text(text: &str) -> Result<String, Phrase> {
     let text = text.trim();
     if text.is_empty() {
@@ -141,14 +137,14 @@ pub fn chosen_text(text: &str) -> Result<String, Phrase> {
     }
     let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
         && text.ends_with(|c: char| c.is_ascii_alphanumeric());
-    match is_plain && text.len() <= *SYMBOLS.end() && SYMBOLS.contains(&key_of(text).len()) {
-        true => Ok(text.into()),
-        false => Err(Phrase::english(format!(
-            "Use {} to {} letters, digits and inner hyphens, such as PRESS.",
-            SYMBOLS.start(),
-            SYMBOLS.end()
-        ))),
+    if is_plain && text.len() <= *SYMBOLS.end() && SYMBOLS.contains(&key_of(text).len()) {
+        return Ok(text.into());
     }
+    Err(Phrase::english(format!(
+        "Use {} to {} letters, digits and inner hyphens, such as PRESS.",
+        SYMBOLS.start(),
+        SYMBOLS.end()
+    )))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The shared codes that someone who may only read must not learn, since each lets people in.
+//! Hides shared codes from viewers and read-only keys, since whoever knows one can let people in.
 //!
 //! A code is also the tag of those who came in with it, and their source if a link repeats it as
 //! `utm_source` or `ref`. Either can be a part of a filter.
@@ -21,7 +21,7 @@ fn may_hold_a_code(name: &str) -> bool {
         || source::FIELDS.contains(&name)
 }
 
-/// The default hides nothing.
+/// The codes to hide, in lower case. The default hides nothing.
 #[derive(Debug, Clone, Default)]
 pub struct HiddenCodes(Arc<HashSet<String>>);
 
@@ -34,7 +34,7 @@ impl HiddenCodes {
         self.0.is_empty()
     }
 
-    /// For a code, a tag or a source.
+    /// Whether this code, tag or source is one of the hidden codes.
     pub fn hides(&self, text: &str) -> bool {
         !self.is_empty() && self.0.contains(&text.to_lowercase())
     }
@@ -47,7 +47,7 @@ impl HiddenCodes {
         if self.hides(code) { MASK } else { code }
     }
 
-    /// The value of a field of a filter or of a source.
+    /// Masks the value of a filter's or a source's field, if it is a hidden code.
     pub fn in_field<'a>(&self, name: &str, value: &'a str) -> &'a str {
         if may_hold_a_code(name) { self.masked(value) } else { value }
     }
@@ -62,22 +62,23 @@ impl HiddenCodes {
         filter
     }
 
-    /// A line of the audit log, which names a code after the words "shared code".
+    /// Masks the code in a line of the audit log, which names it after the words "shared code".
     pub fn in_deed(&self, deed: &str) -> String {
         let Some((start, rest)) = deed.split_once("shared code ") else { return deed.into() };
         let (code, end) = rest.split_at(rest.find([' ', ',']).unwrap_or(rest.len()));
         format!("{start}shared code {}{end}", self.masked(code))
     }
 
-    /// An answer of the API, or a webhook's payload. A code is known by the name of its field, since
-    /// the same word can be a product's slug or a part of an address.
+    /// Masks the codes in an answer of the API or a webhook's payload. A code is known by the name
+    /// of its field, since the same word can be a product's slug or a part of an address.
     pub fn in_json(&self, json: &str) -> serde_json::Result<Box<RawValue>> {
         self.in_member("", serde_json::from_str(json)?)
     }
 
     fn in_member(&self, name: &str, value: &RawValue) -> serde_json::Result<Box<RawValue>> {
         match (name, value.get().as_bytes().first()) {
-            // A visitor's own JSON, which can take a hundred times its length once it is parsed.
+            // Answers are a visitor's own JSON, which can take a hundred times its length once it
+            // is parsed, so they are copied unread.
             ("answers", _) => Ok(value.to_owned()),
             _ if may_hold_a_code(name) && self.hides_json(value) => to_raw_value(MASK),
             (_, Some(b'[')) => {
@@ -104,7 +105,8 @@ impl HiddenCodes {
         to_raw_value(&shown)
     }
 
-    /// A code has no character that JSON escapes.
+    /// Whether this JSON string is a hidden code. It needs no parsing, since a code has no
+    /// character that JSON escapes.
     fn hides_json(&self, value: &RawValue) -> bool {
         value.get().strip_prefix('"').is_some_and(|text| self.hides(text.trim_end_matches('"')))
     }

@@ -13,14 +13,15 @@ use crate::products::Settings;
 use crate::referrals::code::{ALPHABET, as_meant};
 use clock::Time;
 
-/// 60 bits, which nobody can guess through the owner's sign-up form, and anybody can type.
+/// Twelve symbols are 60 bits: too many to guess through the owner's sign-up form, and few enough
+/// to type.
 const CODE_LENGTH: usize = 12;
 
 /// The `redeemed_by` of an invite that was accepted on our own page, for want of an app.
 pub const OUR_PAGE: &str = "page";
-/// That of one that was used at the gate, by its own address.
+/// The `redeemed_by` of an invite that its own address used at the gate.
 pub const GATE: &str = "gate";
-/// That of one whose code another address brought to the gate, and so got the account.
+/// The `redeemed_by` of an invite whose code another address used at the gate.
 pub const GATE_FOR_ANOTHER: &str = "gate, for another address";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,7 +120,7 @@ impl Invite {
         }
     }
 
-    /// Expired from the moment that its time is up, whether or not a worker has seen that yet.
+    /// An invite counts as expired once its time is up, even before a worker has stored that.
     pub fn state_at(&self, now: Time) -> InviteState {
         match self.state {
             InviteState::Open if self.expires_at.is_some_and(|end| end <= now) => {
@@ -139,7 +140,7 @@ impl Invite {
         }
     }
 
-    /// Whether another address came in with it, and its own person has not.
+    /// Whether another address came in with this invite, in place of the invited person.
     pub fn is_given_away(&self) -> bool {
         self.redeemed_by.as_deref() == Some(GATE_FOR_ANOTHER)
     }
@@ -148,7 +149,7 @@ impl Invite {
         self.sent_at.is_none() && self.undelivered_at.is_none()
     }
 
-    /// The same code, for a mail that is yet to be sent.
+    /// An open invite with the same code, whose life starts again when its next mail is sent.
     pub fn renewed(self, life: Option<Duration>) -> Self {
         Self { code: self.code, ..Self::new(self.entry_id, self.wave_id, life) }
     }
@@ -168,7 +169,8 @@ pub fn needs_code(status: Status, invite: Option<&Invite>, settings: &Settings) 
         && invite.is_none_or(|it| it.redeemed_by.as_deref() == Some(OUR_PAGE))
 }
 
-/// Whether their invite has ended without letting them in, so that the owner can send a new one.
+/// Whether a person's invite has ended without letting them in, so that the owner can send a new
+/// one.
 pub fn is_lost(status: Status, invite: Option<&Invite>) -> bool {
     status == Status::Expired
         || (status == Status::Admitted && invite.is_some_and(Invite::is_given_away))

@@ -5,3 +5,4 @@ pub mod code;
 pub mod gate;
 pub mod hidden_codes;
 pub mod invite;
+pub mod passes;

@@ -18,7 +18,8 @@ use i18n::Phrase;
 
 /// Gmail cuts a mail off at about 100 KB of HTML, and the unsubscribe link with it.
 pub const MAX_MARKDOWN_CHARS: usize = 50_000;
-/// The imported people in the first of two parts: enough for the brake to tell a bad list by.
+/// How many imported people the first of two parts goes to. That is enough for their bounces to
+/// pause bulk mail if the list is bad.
 pub const FIRST_PART: i64 = 200;
 const WAIT_MINUTES: RangeInclusive<i64> = 1..=7 * 24 * 60;
 
@@ -65,25 +66,22 @@ pub struct Broadcast {
     pub rest_at: Option<Time>,
 }
 
-/// What the owner writes.
+/// The parts of a broadcast that the owner writes.
 #[derive(Debug, Clone, Default, row_derive::FromRow)]
 pub struct Content {
     pub subject: String,
     pub markdown: String,
     pub filter: Filter,
-    /// Set to send it in two parts, with this long for reports between them.
+    /// If set, the broadcast is sent in two parts, with this long between them for bounces and
+    /// complaints to arrive.
     pub wait_minutes: Option<i64>,
 }
 
 impl Content {
-    /// Trims it, and refuses a merge field that is not one of `fields`.
+    /// Trims the subject and the text, and refuses a merge field that is not one of `fields`.
     pub fn tidy(self, fields: &[String]) -> Result<Self, Vec<FieldError>> {
-        let check = |field, text: Result<String, Phrase>| {
-            let checked = text.and_then(|text| match text.is_empty() {
-                true => Err(Phrase::english("This cannot be empty.")),
-                false => merge::check(&text, fields).map(|()| text),
-            });
-            checked.map_err(|problem| FieldError::new(field, problem))
+        let check = |field, text| {
+            require_valid_text(text, fields).map_err(|problem| FieldError::new(field, problem))
         };
         let subject = check("subject", text::line(&self.subject, MAX_SUBJECT_CHARS));
         let markdown = check("markdown", text::paragraphs(&self.markdown, MAX_MARKDOWN_CHARS));
@@ -104,6 +102,16 @@ impl Content {
     pub fn wording(&self) -> Wording {
         Wording { subject: Some(self.subject.clone()), text: Some(self.markdown.clone()) }
     }
+}
+
+/// Refuses a text that is empty or has an unknown merge field.
+fn require_valid_text(text: Result<String, Phrase>, fields: &[String]) -> Result<String, Phrase> {
+    let text = text?;
+    if text.is_empty() {
+        return Err(Phrase::english("This cannot be empty."));
+    }
+    merge::check(&text, fields)?;
+    Ok(text)
 }
 
 impl Broadcast {
@@ -134,19 +142,24 @@ impl Broadcast {
         is_first_part.then_some(FIRST_PART - self.first_part)
     }
 
-    /// How long the wait between its two parts has yet to run.
+    /// How much of the wait between the two parts is left, or `None` if there is no wait ahead.
     pub fn wait_left(&self, now: Time) -> Option<Duration> {
-        let left = self.rest_at.map_or(self.content.wait(), |time| Some(time.since(now)));
-        left.filter(|left| {
-            !left.is_zero() && self.all_queued_at.is_none() && self.recipients > FIRST_PART
-        })
+        if self.all_queued_at.is_some() || self.recipients <= FIRST_PART {
+            return None;
+        }
+        let left = match self.rest_at {
+            Some(rest_at) => rest_at.since(now),
+            None => self.content.wait()?,
+        };
+        if left.is_zero() { None } else { Some(left) }
     }
 
     pub fn has_started(&self) -> bool {
         !matches!(self.state, BroadcastState::Draft | BroadcastState::Scheduled)
     }
 
-    /// With those whom cancelling has left without any mail.
+    /// The number of skipped recipients, including those whose mail was never queued because the
+    /// broadcast was cancelled.
     pub fn skipped(&self) -> i64 {
         match self.state {
             BroadcastState::Cancelled => self.skipped + self.recipients - self.queued,
@@ -154,13 +167,13 @@ impl Broadcast {
         }
     }
 
-    /// Recipients whose mail has no outcome yet.
+    /// The number of recipients whose mail has no outcome yet.
     pub fn remaining(&self) -> i64 {
         (self.recipients - self.sent - self.failed - self.skipped()).max(0)
     }
 }
 
-/// Those who have confirmed, and are still there.
+/// The statuses that get bulk mail: the person has confirmed, and is still on the list.
 pub const SUBSCRIBED: [Status; 4] =
     [Status::Confirmed, Status::Invited, Status::Admitted, Status::Expired];
 

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 
 use clock::{DAY, Time};
 
-const AT: civil::Time = civil::time(8, 0, 0, 0);
+const SEND_AT: civil::Time = civil::time(8, 0, 0, 0);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
@@ -20,14 +20,20 @@ impl Period {
         if self == Self::Daily { 1 } else { 7 }
     }
 
+    /// When the first digest after `now` is due.
     pub fn next_after(self, now: Time, zone: &TimeZone) -> Time {
-        let dates =
-            std::iter::successors(Some(now.in_zone(zone).date()), |date| date.tomorrow().ok());
-        let dates =
-            dates.take(8).filter(|date| self == Self::Daily || date.weekday() == Weekday::Monday);
-        let mut times = dates
-            .filter_map(|date| zone.to_timestamp(date.to_datetime(AT)).ok())
-            .map(|it| Time::from_seconds(it.as_second()));
-        times.find(|time| *time > now).unwrap_or(now + DAY)
+        let today = now.in_zone(zone).date();
+        // Today's time may have passed, so the same weekday of next week is tried too.
+        for date in std::iter::successors(Some(today), |date| date.tomorrow().ok()).take(8) {
+            if self == Self::Weekly && date.weekday() != Weekday::Monday {
+                continue;
+            }
+            let Ok(timestamp) = zone.to_timestamp(date.to_datetime(SEND_AT)) else { continue };
+            let time = Time::from_seconds(timestamp.as_second());
+            if time > now {
+                return time;
+            }
+        }
+        now + DAY
     }
 }

@@ -1,4 +1,5 @@
-//! Mail that each person gets by itself, some time after something has happened to them.
+//! A sequence's steps. A step is a mail that each person gets automatically, some time after its
+//! cause has happened to them.
 
 use std::time::Duration;
 
@@ -61,7 +62,7 @@ impl CauseKind {
     }
 }
 
-/// What a step comes after.
+/// The event that starts a person's wait for a step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
     Confirmed,
@@ -113,7 +114,7 @@ impl Cause {
         }
     }
 
-    /// The status that they must still have.
+    /// The status that a person must still have to get the step, if any.
     fn status(self) -> Option<Status> {
         match self {
             Self::Confirmed | Self::Friend => Some(Status::Confirmed),
@@ -154,7 +155,7 @@ pub enum StepState {
     Paused,
 }
 
-/// The steps that we offer to start with.
+/// The ready-made steps that the console offers to start a sequence with.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
 )]
@@ -174,7 +175,7 @@ impl Starter {
         };
         let say = |key| {
             // Without a boost, as without ranks, there is no moving up to speak of.
-            let phrase =
+            let mut phrase =
                 language.say(key).for_applicants(settings.hide_ranks || settings.boost == 0);
             let fields = [
                 ("product", "product"),
@@ -183,9 +184,10 @@ impl Starter {
                 ("share", "share_url"),
                 ("status", "status_url"),
             ];
-            let phrase = fields.into_iter().fold(phrase, |phrase, (name, field)| {
-                phrase.text(name, format!("{{{{ {field} }}}}"))
-            });
+            // The phrase's variables become merge fields, which are filled in for each recipient.
+            for (name, field) in fields {
+                phrase = phrase.text(name, format!("{{{{ {field} }}}}"));
+            }
             Some(phrase.to_string())
         };
         Wording { subject: say(subject), text: say(text) }
@@ -200,14 +202,12 @@ impl Starter {
             Self::CheckIn => (Cause::Confirmed, days(30), Filter::default()),
         };
         let Wording { subject, text } = self.wording(settings, Language::default());
-        let (subject, markdown) = (subject.unwrap_or_default(), text.unwrap_or_default());
-        let (delay, repeats) = (delay.as_millis() as i64, (self == Self::Friend).into());
         Step {
             cause,
-            delay,
-            repeats,
-            subject,
-            markdown,
+            delay: delay.as_millis() as i64,
+            repeats: if self == Self::Friend { 1 } else { 0 },
+            subject: subject.unwrap_or_default(),
+            markdown: text.unwrap_or_default(),
             filter,
             starter: Some(self),
             ..Step::blank(id, product)
@@ -268,21 +268,22 @@ impl Step {
         }
     }
 
-    /// Whether its words are still those that it began with, for a product with or without ranks.
+    /// Whether the subject and the text are still its starter's, for a product with or without
+    /// ranks. Such a step is sent in each person's language.
     pub fn has_our_words(&self) -> bool {
-        let is_as = |starter: Starter, hide_ranks| {
-            let ours = starter
-                .wording(&Settings { hide_ranks, ..Settings::default() }, Language::default());
-            (ours.subject.as_ref(), ours.text.as_ref())
-                == (Some(&self.subject), Some(&self.markdown))
-        };
-        self.starter.is_some_and(|starter| is_as(starter, false) || is_as(starter, true))
+        let Some(starter) = self.starter else { return false };
+        [false, true].into_iter().any(|hide_ranks| {
+            let settings = Settings { hide_ranks, ..Settings::default() };
+            let ours = starter.wording(&settings, Language::default());
+            ours.subject.as_ref() == Some(&self.subject)
+                && ours.text.as_ref() == Some(&self.markdown)
+        })
     }
 
     pub fn wording(&self, settings: &Settings, language: Language) -> Wording {
-        match self.starter.filter(|_| self.has_our_words()) {
-            Some(starter) => starter.wording(settings, language),
-            None => self.content().wording(),
+        match self.starter {
+            Some(starter) if self.has_our_words() => starter.wording(settings, language),
+            _ => self.content().wording(),
         }
     }
 
@@ -297,20 +298,20 @@ impl Step {
         }
     }
 
-    /// Whether it is still true of them, its filter aside.
+    /// Whether the step should still go to this person. The caller checks its filter.
     pub fn fits(&self, entry: &Entry, settings: &Settings) -> bool {
-        let has_ended = settings.launched && self.cause.status() == Some(Status::Confirmed);
-        let asks_in_vain = self.has_our_words()
+        let waiting_has_ended = settings.launched && self.cause.status() == Some(Status::Confirmed);
+        let asks_to_share_in_vain = self.has_our_words()
             && self.starter != Some(Starter::CheckIn)
             && !settings.invites_sharing();
         is_subscribed(entry)
             && self.cause.status().is_none_or(|status| status == entry.status())
             && entry.standing.referrals >= self.least_referrals(settings)
-            && !has_ended
-            && !asks_in_vain
+            && !waiting_has_ended
+            && !asks_to_share_in_vain
     }
 
-    /// Those whom it fits, and who have neither had it nor wait for it.
+    /// A filter for the people whom the step fits, and who have neither had it nor wait for it.
     pub fn earlier_people(&self, settings: &Settings) -> Filter {
         let least = Some(self.least_referrals(settings)).filter(|least| *least > 0);
         Filter {
@@ -338,7 +339,7 @@ pub fn parse_delay(text: &str) -> Result<i64, Phrase> {
     Ok(delay.ok_or_else(|| Phrase::english(advice))?.as_millis() as i64)
 }
 
-/// In the largest unit that it is a whole number of.
+/// Gives a delay as a number and a unit, in the largest unit that divides it.
 pub fn spell_delay(delay: Duration) -> (u64, char) {
     let whole = UNITS.into_iter().find(|(_, unit)| delay.as_secs().is_multiple_of(unit.as_secs()));
     whole.map_or((0, 's'), |(mark, unit)| (delay.as_secs() / unit.as_secs(), mark))

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use data_encoding::HEXLOWER_PERMISSIVE as HEX;
 use drand_verify::{G2PubkeyRfc, Pubkey};
 use serde::{Deserialize, Serialize};
@@ -11,46 +11,63 @@ use sha2::{Digest, Sha256};
 use super::{MAX_DECLINES, MAX_PRIZES};
 use clock::{HOUR, Time};
 
-/// drand's quicknet.
+/// The chain hash of drand's quicknet, the public source of the draw's randomness.
 pub const CHAIN: &str = "52db9ba70e0cc0f6eaf7803dd07447a1f5477735fd3f661792ba94600c84e971";
 const PUBLIC_KEY: &str = "83cf0f2896adee7eb8b5f01fcad3912212c437e0073e911fb90022d3e760183c8c4b450b6a0a6c3ac6a5776a2d1064510d1fec758c921cc22b0e17e63aaf4bcb5ed66304de9cf809bd274ca73bab4af5a6e9c76a4bc09e76eae8991ef5ece45a";
 const GENESIS: i64 = 1_692_803_367;
 const ROUND_SECONDS: i64 = 3;
 
+/// When drand publishes this round.
 pub fn time_of(round: u32) -> Time {
     Time::from_seconds(GENESIS + (i64::from(round) - 1) * ROUND_SECONDS)
 }
 
-/// The first round that is at least an hour away.
+/// The first round that comes at least an hour after the list was published.
 pub fn round_for(published_at: Time) -> u32 {
     let millis = (published_at + HOUR).since(time_of(1)).as_millis();
     u32::try_from(millis.div_ceil(ROUND_SECONDS as u128 * 1000) + 1).unwrap_or(u32::MAX)
 }
 
-/// A round's randomness, if this is its signature.
+/// A round's randomness, or `None` if `signature` is not drand's signature of that round.
 pub fn randomness(round: u32, signature: &str) -> Option<[u8; 32]> {
     let key = G2PubkeyRfc::from_variable(&HEX.decode(PUBLIC_KEY.as_bytes()).ok()?).ok()?;
     let signature = HEX.decode(signature.as_bytes()).ok()?;
-    key.verify(round.into(), b"", &signature).ok()?.then(|| Sha256::digest(signature).into())
+    let is_genuine = key.verify(round.into(), b"", &signature).ok()?;
+    if is_genuine { Some(Sha256::digest(signature).into()) } else { None }
 }
 
 pub fn hash(list: &str) -> String {
     HEX.encode(&Sha256::digest(list))
 }
 
-/// The lines of a list, in the order of the standings.
+/// Reads a published list, which has a code and a weight on each line, in the order of the
+/// standings.
 fn entrants(list: &str) -> anyhow::Result<Vec<(&str, u32)>> {
-    let entrant = |(index, line)| {
-        let parsed = str::split_once(line, ',')
-            .and_then(|(code, weight)| Some((code, weight.parse().ok()?)));
-        parsed
-            .filter(|(_, weight)| *weight > 0)
-            .with_context(|| format!("line {} of the list is not a code and a weight", index + 1))
-    };
-    list.lines().enumerate().map(entrant).collect()
+    let mut entrants = Vec::new();
+    for (index, line) in list.lines().enumerate() {
+        match line.split_once(',').map(|(code, weight)| (code, weight.parse::<u32>())) {
+            Some((code, Ok(weight))) if weight > 0 => entrants.push((code, weight)),
+            _ => bail!("line {} of the list is not a code and a weight", index + 1),
+        }
+    }
+    Ok(entrants)
 }
 
-/// Everyone in the order that they are drawn.
+/// The index of the entrant who holds this ticket. Tickets are numbered from zero, and each entrant
+/// in turn holds as many as their weight.
+fn holder_of(mut ticket: u128, entrants: &[(&str, u32)]) -> Option<usize> {
+    for (index, (_, weight)) in entrants.iter().enumerate() {
+        let weight = u128::from(*weight);
+        if ticket < weight {
+            return Some(index);
+        }
+        ticket -= weight;
+    }
+    None
+}
+
+/// The entrants' codes in the order that they are drawn. Each turn picks one ticket among those of
+/// the entrants who are left.
 fn drawn<'a>(
     mut left: Vec<(&'a str, u32)>,
     list: &str,
@@ -60,10 +77,9 @@ fn drawn<'a>(
     (0_u64..).map_while(move |turn| {
         let bytes = Sha256::new().chain_update(seed).chain_update(turn.to_be_bytes()).finalize();
         let total: u128 = left.iter().map(|(_, weight)| u128::from(*weight)).sum();
-        let mut ticket = u128::from_be_bytes(*bytes.first_chunk()?).checked_rem(total)?;
-        let index = left.iter().position(|(_, weight)| {
-            ticket.checked_sub(u128::from(*weight)).map(|rest| ticket = rest).is_none()
-        })?;
+        // With nobody left the total is zero, which ends the draw.
+        let ticket = u128::from_be_bytes(*bytes.first_chunk()?).checked_rem(total)?;
+        let index = holder_of(ticket, &left)?;
         Some(left.remove(index).0)
     })
 }
@@ -77,12 +93,15 @@ pub fn winners(
     declined: &[String],
 ) -> anyhow::Result<Vec<Option<String>>> {
     let entrants = entrants(list)?;
-    let (mut by_standing, mut by_lot) =
-        (entrants.iter().map(|(code, _)| *code), drawn(entrants.clone(), list, randomness));
-    let mut served = HashSet::new();
-    let mut next_for = |prize: usize| match prize < top {
-        true => by_standing.find(|code| served.insert(*code)).map(String::from),
-        false => by_lot.find(|code| served.insert(*code)).map(String::from),
+    let mut by_standing = entrants.iter().map(|(code, _)| *code);
+    let mut by_lot = drawn(entrants.clone(), list, randomness);
+    let mut have_won = HashSet::new();
+    let mut next_for = |prize: usize| loop {
+        let code = if prize < top { by_standing.next()? } else { by_lot.next()? };
+        // Nobody gets a second prize, even after declining the first.
+        if have_won.insert(code) {
+            return Some(code.to_owned());
+        }
     };
     let mut holders = Vec::from_iter((0..top + by_draw).map(&mut next_for));
     for code in declined {
@@ -103,10 +122,10 @@ pub struct Results {
     pub draw_prizes: Vec<String>,
     pub published_at: String,
     pub list_hash: String,
-    /// Both are null where no prize is drawn.
+    /// The round and its signature are null where no prize is drawn.
     pub round: Option<u32>,
     pub signature: Option<String>,
-    /// In the order that they did.
+    /// The codes that have declined a prize, in the order that they did.
     pub declined: Vec<String>,
     pub winners: Vec<Option<String>>,
     pub list: String,
@@ -123,7 +142,7 @@ impl Results {
             hash(&self.list) == self.list_hash,
             "the list does not have the hash that was published"
         );
-        let mut value = [0; 32];
+        let mut round_randomness = [0; 32];
         if by_draw > 0 {
             let (round, signature) = self
                 .round
@@ -136,11 +155,11 @@ impl Results {
                 time_of(round) >= earliest,
                 "round {round} came less than an hour after the list"
             );
-            value = randomness(round, signature)
+            round_randomness = randomness(round, signature)
                 .with_context(|| format!("that is not drand's signature of round {round}"))?;
         }
         ensure!(
-            winners(&self.list, top, by_draw, value, &self.declined)? == self.winners,
+            winners(&self.list, top, by_draw, round_randomness, &self.declined)? == self.winners,
             "the winners are not those that the rule gives"
         );
         Ok(())

@@ -4,24 +4,24 @@ pub mod draw;
 
 use serde::{Deserialize, Serialize};
 
-use crate::access::autopilot::time_zone;
 use crate::field_error::FieldError;
 use crate::id::Id;
 use crate::products::{MAX_REWARD_CHARS, MAX_SUBJECT_CHARS, Slug};
 use crate::text;
+use crate::time_zones::time_zone;
 use clock::{Time, days};
 use i18n::Phrase;
 
-/// Of each kind.
+/// The most top prizes, and the most drawn prizes, that a contest can have.
 pub const MAX_PRIZES: usize = 100;
 pub const MAX_DECLINES: usize = 1000;
 pub const MAX_REASON_CHARS: usize = 500;
 const MAX_RULES_CHARS: usize = 50_000;
 const LONGEST: std::time::Duration = days(730);
-/// How long the pages tell of one that is over.
+/// How long the public pages go on showing a contest after it is over.
 const NEWS_FOR: std::time::Duration = days(30);
 
-/// As it is stored. The clock says more: see [`Phase`].
+/// The state that is stored. [`Phase`] divides `Open` further, by the clock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum ContestState {
@@ -53,7 +53,7 @@ pub struct Terms {
     pub rules: String,
     pub top_prizes: Vec<String>,
     pub draw_prizes: Vec<String>,
-    /// What its times are shown in.
+    /// The time zone in which the contest's times are shown.
     pub zone: String,
 }
 
@@ -61,11 +61,12 @@ pub struct Terms {
 #[serde(default)]
 pub struct Outcome {
     pub cancelled_for: String,
-    /// When it was cancelled or decided.
+    /// When the contest was cancelled or decided.
     pub over_at: Option<Time>,
     pub published_at: Option<Time>,
     pub entrants: i64,
-    /// Until the list is published, only those of them who have been erased.
+    /// How many entrants were disqualified. Until the list is published, it counts only those of
+    /// them who have been erased.
     pub disqualified: i64,
     pub list_hash: String,
     pub round: Option<u32>,
@@ -100,63 +101,44 @@ impl Contest {
         now: Time,
     ) -> Result<Self, Vec<FieldError>> {
         let starts_at = starts_at.max(now);
-        let filled = |text: Result<String, Phrase>| {
-            text.and_then(|text| {
-                if text.is_empty() {
-                    Err(Phrase::english("This cannot be empty."))
-                } else {
-                    Ok(text)
-                }
-            })
-        };
-        let require =
-            |holds: bool, why: &str| if holds { Ok(()) } else { Err(Phrase::english(why)) };
-        let results = [
-            (
-                "title",
-                filled(text::line(&terms.title, MAX_SUBJECT_CHARS)).map(|text| terms.title = text),
-            ),
-            (
-                "rules",
-                filled(text::paragraphs(&terms.rules, MAX_RULES_CHARS))
-                    .map(|text| terms.rules = text),
-            ),
-            ("top_prizes", tidy_prizes(&mut terms.top_prizes)),
-            ("draw_prizes", tidy_prizes(&mut terms.draw_prizes)),
-            (
-                "top_prizes",
-                require(
-                    terms.top_prizes.len() + terms.draw_prizes.len() > 0,
-                    "Offer at least one prize, here or by the draw.",
-                ),
-            ),
-            (
-                "ends_at",
-                require(
-                    starts_at < ends_at && ends_at <= now + LONGEST,
-                    "Use a time after the start, and within the next two years.",
-                ),
-            ),
-        ];
-        let errors = Vec::from_iter(
-            results
-                .into_iter()
-                .filter_map(|(field, result)| Some(FieldError::new(field, result.err()?))),
-        );
-        let (state, outcome) = (ContestState::Open, Outcome::default());
-        let contest = Self {
+        let mut errors = Vec::new();
+        match require_filled(text::line(&terms.title, MAX_SUBJECT_CHARS)) {
+            Ok(title) => terms.title = title,
+            Err(why) => errors.push(FieldError::new("title", why)),
+        }
+        match require_filled(text::paragraphs(&terms.rules, MAX_RULES_CHARS)) {
+            Ok(rules) => terms.rules = rules,
+            Err(why) => errors.push(FieldError::new("rules", why)),
+        }
+        if let Err(why) = tidy_prizes(&mut terms.top_prizes) {
+            errors.push(FieldError::new("top_prizes", why));
+        }
+        if let Err(why) = tidy_prizes(&mut terms.draw_prizes) {
+            errors.push(FieldError::new("draw_prizes", why));
+        }
+        if terms.top_prizes.is_empty() && terms.draw_prizes.is_empty() {
+            let why = Phrase::english("Offer at least one prize, here or by the draw.");
+            errors.push(FieldError::new("top_prizes", why));
+        }
+        if ends_at <= starts_at || ends_at > now + LONGEST {
+            let why = Phrase::english("Use a time after the start, and within the next two years.");
+            errors.push(FieldError::new("ends_at", why));
+        }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        Ok(Self {
             id,
             product,
             starts_at,
             ends_at,
             terms,
-            state,
-            outcome,
+            state: ContestState::Open,
+            outcome: Outcome::default(),
             due_at: Some(ends_at),
             relay_failure: None,
             revision: 0,
-        };
-        if errors.is_empty() { Ok(contest) } else { Err(errors) }
+        })
     }
 
     pub fn phase(&self, now: Time) -> Phase {
@@ -170,11 +152,12 @@ impl Contest {
         }
     }
 
+    /// Whether the public pages still show the contest.
     pub fn is_news(&self, now: Time) -> bool {
         self.outcome.over_at.is_none_or(|over| now < over + NEWS_FOR)
     }
 
-    /// The top ones first.
+    /// All of the prizes, the top ones first.
     pub fn prizes(&self) -> impl Iterator<Item = &String> {
         self.terms.top_prizes.iter().chain(&self.terms.draw_prizes)
     }
@@ -186,7 +169,7 @@ impl Contest {
             .map(|(prize, _)| prize)
     }
 
-    /// Like `2026-03-01 14:05 (Europe/Berlin)`, which reads alike in every language.
+    /// Writes a time as `2026-03-01 14:05 (Europe/Berlin)`, which reads alike in every language.
     pub fn show_time(&self, time: Time) -> String {
         let zone = time_zone(&self.terms.zone).unwrap_or(jiff::tz::TimeZone::UTC);
         format!(
@@ -195,6 +178,11 @@ impl Contest {
             zone.iana_name().unwrap_or("UTC")
         )
     }
+}
+
+fn require_filled(text: Result<String, Phrase>) -> Result<String, Phrase> {
+    let text = text?;
+    if text.is_empty() { Err(Phrase::english("This cannot be empty.")) } else { Ok(text) }
 }
 
 fn tidy_prizes(prizes: &mut Vec<String>) -> Result<(), Phrase> {

@@ -11,7 +11,7 @@ use super::settings::{
     MAX_NAME_CHARS, MAX_POSTAL_ADDRESS_CHARS, MAX_REWARD_CHARS, MAX_SUBJECT_CHARS, MAX_URL_CHARS,
     Settings,
 };
-use crate::access::code::{MAX_PASS_TOTAL, MAX_PASSES};
+use crate::access::passes::{MAX_PASS_TOTAL, MAX_PASSES};
 use crate::field_error::FieldError;
 use crate::line::address::EmailAddress;
 use crate::mail::kind::MailKind;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use actions::mail::{opt_outs, preview, reach};
 use app::App;
 use clock::Time;
-use db::access::{codes, invites};
+use db::access::{invites, passes};
 use db::campaigns::{broadcasts, sequences};
 use db::line::ranks::{self, Place};
 use db::line::{answers, consents, entries};
@@ -63,7 +63,7 @@ impl MailContexts {
         let entries = entries::by_ids(tx, &entry_ids(mails, |_| true)).await?;
         let opted_out = opt_outs::among(tx, &app.keys, &Vec::from_iter(&entries)).await?;
         let invites = invites::of_entries(tx, &entry_ids(mails, MailKind::carries_invite)).await?;
-        let passes = codes::unused_passes(tx, &entry_ids(mails, MailKind::carries_passes)).await?;
+        let passes = passes::unused(tx, &entry_ids(mails, MailKind::carries_passes)).await?;
         let broadcast_ids: Vec<_> = mails.iter().filter_map(|mail| mail.broadcast_id()).collect();
         let broadcasts = broadcasts::by_ids(tx, &broadcast_ids).await?;
         let step_ids: Vec<_> = mails.iter().filter_map(|mail| mail.step_id()).collect();

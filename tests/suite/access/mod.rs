@@ -65,13 +65,6 @@ impl TestApp {
         page.form("Let me in").with("email", email).submit().await
     }
 
-    async fn passes_of(&self, email: &str) -> Vec<String> {
-        let entry = self.read(&format!("/entries/{}", self.entry_id(email).await)).await;
-        let unused =
-            entry["passes"].as_array().unwrap().iter().filter(|pass| pass["used"] == false);
-        unused.map(|pass| pass["code"].as_str().unwrap().into()).collect()
-    }
-
     /// Puts them on the list and invites them. Gives their invite's code and link too.
     async fn invitee(&self, email: &str) -> (Member, String, String) {
         let member = self.member(email).await;

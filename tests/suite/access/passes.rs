@@ -2,7 +2,17 @@
 
 use super::*;
 
-/// With Ann admitted.
+impl TestApp {
+    /// The codes of this person's unused passes.
+    pub(super) async fn passes_of(&self, email: &str) -> Vec<String> {
+        let entry = self.read(&format!("/entries/{}", self.entry_id(email).await)).await;
+        let unused =
+            entry["passes"].as_array().unwrap().iter().filter(|pass| pass["used"] == false);
+        unused.map(|pass| pass["code"].as_str().unwrap().into()).collect()
+    }
+}
+
+/// Starts an app with these settings, and admits Ann.
 async fn start(settings: Value) -> (TestApp, Member) {
     let app = TestApp::start().await;
     app.patch(settings).await.is(200);

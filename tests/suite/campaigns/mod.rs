@@ -1,5 +1,5 @@
 //! Campaigns: broadcasts, sequences and digests.
 
 mod broadcasts;
-mod month;
+mod sequence_and_contest;
 mod sequences;

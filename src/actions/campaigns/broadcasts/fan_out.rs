@@ -1,7 +1,6 @@
 //! Gives each recipient a row in the outbox, only a little ahead of sending. The queue then stays
 //! short, so a pause takes hold at once and an invite never waits behind a whole broadcast.
 
-use domain::boxed;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -13,6 +12,7 @@ use db::Conn;
 use db::campaigns::broadcasts;
 use db::line::search::{Ranked, Search};
 use db::mail::outbox::NewMail;
+use domain::boxed;
 use domain::campaigns::broadcast::{Broadcast, BroadcastState, is_subscribed};
 use domain::line::paging::{Cursor, Sort};
 use domain::mail::content::MailContent;
@@ -23,7 +23,8 @@ const ENTRIES_PER_STEP: i64 = 500;
 const TIME_AHEAD: Duration = Duration::from_secs(10);
 const MOST_AHEAD: i64 = 5000;
 
-/// Tops up each broadcast whose time has come. True while one may take more at once.
+/// Queues more mail for each broadcast whose time has come. Returns true while one of them may take
+/// more at once.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let under_way = broadcasts::under_way(&mut *app.db.read().await?, app.clock.now()).await?;
@@ -52,8 +53,9 @@ struct NextRecipients {
     in_first_part: i64,
     /// Whether the outbox had room for more of the broadcast's mail.
     had_room: bool,
-    /// Nobody follows these people.
+    /// No more recipients follow these people.
     is_last: bool,
+    /// The first of two parts has been sent, so the wait for the second begins.
     first_part_has_left: bool,
     /// Nothing more will be queued, and nothing that was queued is left to send.
     is_finished: bool,

@@ -2,14 +2,12 @@
 
 mod fan_out;
 
-use domain::boxed;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-pub use fan_out::mails_ahead;
-pub use fan_out::step;
 use serde_json::{Map, Value};
 
+pub use self::fan_out::{mails_ahead, step};
 use crate::mail::{mail_admin, reports};
 use crate::{import, products};
 use app::{Actor, App, Error, Result, UnitOfWork};
@@ -19,6 +17,7 @@ use db::line::answers;
 use db::line::search::Search;
 use db::mail::{outbox, state};
 use db::team::audit;
+use domain::boxed;
 use domain::campaigns::broadcast::{Broadcast, BroadcastState, Content};
 use domain::id::Id;
 use domain::line::filter::Filter;
@@ -53,6 +52,7 @@ pub enum Order {
     SendRest,
 }
 
+/// The names of the merge fields that a broadcast or a step of this product can use.
 #[boxed]
 pub async fn merge_fields(app: &App, product: &Product) -> Result<Vec<String>> {
     let settings = &product.settings;
@@ -87,7 +87,8 @@ pub async fn count_recipients(app: &App, product: &Slug, filter: &Filter) -> Res
     Ok(search.count_subscribed(&mut conn).await?)
 }
 
-/// Whether to offer two parts: people were imported since the last broadcast, and bounces would be heard of.
+/// Whether to offer sending in two parts: people were imported since the last broadcast, and a
+/// provider reports bounces.
 #[boxed]
 pub async fn may_need_two_parts(app: &App, product: &Slug) -> Result<bool> {
     if !reports::are_connected(app).await? {
@@ -133,7 +134,7 @@ pub async fn save(
     };
     let before = match broadcasts::get(&mut work.tx, id).await? {
         Some(other) if other.product != *slug => return Err(Error::NotFound),
-        Some(started) if started.has_started() => return Err(unfit(&started, "changed")),
+        Some(started) if started.has_started() => return Err(wrong_state(&started, "changed")),
         found => found.unwrap_or_else(|| Broadcast::draft(id, slug.clone())),
     };
     let broadcast = Broadcast { content, state, send_at, recipients, ..before };
@@ -141,7 +142,8 @@ pub async fn save(
     Ok(broadcast)
 }
 
-/// Mail that is on the wire still arrives. The rest is held or dropped at once.
+/// Pauses, resumes or cancels a broadcast, or sends its second part. Mail that is being sent at
+/// this moment still arrives, and the rest is held or dropped at once.
 #[boxed]
 pub async fn command(
     app: &App,
@@ -158,10 +160,10 @@ pub async fn command(
         (Order::Cancel, Sending | Paused | Cancelled) => (Cancelled, "Cancelled"),
         (Order::Cancel, Scheduled) => (Draft, "Unscheduled"),
         (Order::SendRest, Sending) => (Sending, "Sent the rest of"),
-        (Order::SendRest, _) => return Err(unfit(&broadcast, "hurried")),
-        (Order::Pause, _) => return Err(unfit(&broadcast, "paused")),
-        (Order::Resume, _) => return Err(unfit(&broadcast, "resumed")),
-        (Order::Cancel, _) => return Err(unfit(&broadcast, "cancelled")),
+        (Order::SendRest, _) => return Err(wrong_state(&broadcast, "hurried")),
+        (Order::Pause, _) => return Err(wrong_state(&broadcast, "paused")),
+        (Order::Resume, _) => return Err(wrong_state(&broadcast, "resumed")),
+        (Order::Cancel, _) => return Err(wrong_state(&broadcast, "cancelled")),
     };
     state::lock(&mut work.tx).await?;
     match state {
@@ -173,7 +175,9 @@ pub async fn command(
         broadcast.rest_at = Some(work.now);
     }
     broadcast.state = state;
-    broadcast.send_at.take_if(|_| state == Draft);
+    if state == Draft {
+        broadcast.send_at = None;
+    }
     commit(work, actor, &broadcast, deed).await?;
     get(app, slug, id).await
 }
@@ -182,14 +186,14 @@ pub async fn command(
 pub async fn delete_draft(app: &App, actor: &Actor, slug: &Slug, id: Id) -> Result<()> {
     let (mut work, broadcast) = lock(app, slug, id).await?;
     if broadcast.has_started() {
-        return Err(unfit(&broadcast, "deleted"));
+        return Err(wrong_state(&broadcast, "deleted"));
     }
     broadcasts::delete(&mut work.tx, id).await?;
     actor.did(app, &mut work.tx, Some(slug), format!("Deleted the broadcast {id}")).await?;
     Ok(work.commit().await?)
 }
 
-/// Mails it to one address, with a sample person's values in its merge fields.
+/// Mails the broadcast to one address, with a sample person's values in its merge fields.
 #[boxed]
 pub async fn send_test(app: &App, actor: &Actor, slug: &Slug, id: Id, to: &str) -> Result<()> {
     get(app, slug, id).await?;
@@ -215,7 +219,7 @@ async fn commit(
     Ok(work.commit().await?)
 }
 
-fn unfit(broadcast: &Broadcast, what: &str) -> Error {
+fn wrong_state(broadcast: &Broadcast, what: &str) -> Error {
     Error::Conflict(format!(
         "This broadcast's state is {}, so it cannot be {what}.",
         broadcast.state

@@ -1,6 +1,6 @@
-//! Queues the steps that are due, only a little ahead of sending, so that each is judged late.
+//! Queues the steps that are due. It stays only a little ahead of sending, so that whether a step
+//! fits a person is judged as late as possible.
 
-use domain::boxed;
 use std::collections::HashSet;
 
 use async_trait::async_trait;
@@ -18,6 +18,7 @@ use db::line::search::{Ranked, Search};
 use db::mail::outbox::{NewMail, counts};
 use db::mail::state;
 use domain::access::invite::Invite;
+use domain::boxed;
 use domain::campaigns::broadcast::is_subscribed;
 use domain::campaigns::sequence::{Cause, Step, StepState};
 use domain::id::Id;
@@ -30,15 +31,16 @@ use domain::products::Slug;
 use domain::webhooks::event::{Event, EventKind};
 
 const PEOPLE_AT_ONCE: i64 = 500;
+const RELEASED_AT_ONCE: i64 = 2000;
 
-/// True while there may be more to do at once.
+/// Does some of the work that the steps have. Returns true while there may be more to do at once.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     // Releasing ends before queueing goes on, or it would meet those who are put off again.
     let releasing = sequences::next_releasing(&mut *app.db.read().await?).await?;
     if let Some((step, product)) = releasing {
         let mut work = UnitOfWork::on_product(app, &product).await?;
-        sequences::release_some(&mut work.tx, step, super::ROWS_PER_STEP).await?;
+        sequences::release_some(&mut work.tx, step, RELEASED_AT_ONCE).await?;
         work.commit().await?;
         return Ok(true);
     }

@@ -10,7 +10,7 @@ use crate::mail::reach;
 use crate::products;
 use app::{App, Error, Result};
 use clock::Time;
-use db::access::{codes, invites};
+use db::access::{invites, passes};
 use db::line::entries;
 use db::line::ranks::{self, Place};
 use db::line::status_reads::{self, StatusRead, Viewer};
@@ -163,7 +163,7 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
         view.friends.retain(|friend| friend.credit.state != CreditState::ReferrerAway);
     }
     if status == Status::Admitted && !product.settings.launched {
-        let passes = codes::passes_of(&mut *read().await?, &[id]).await?;
+        let passes = passes::of_hosts(&mut *read().await?, &[id]).await?;
         view.passes_used = passes.iter().filter(|pass| pass.guest_id.is_some()).count() as i64;
         view.passes_left = passes.len() as i64 - view.passes_used;
     }

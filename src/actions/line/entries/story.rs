@@ -4,8 +4,9 @@ use crate::line::tickets::hold::Holds;
 use app::{App, Error, Result};
 use clock::Time;
 use db::Conn;
-use db::access::codes::{self, Pass};
+use db::access::codes;
 use db::access::invites;
+use db::access::passes::{self, Pass};
 use db::line::notes::{self, Note};
 use db::line::{answers, consents, entries, labels, ranks, tickets};
 use db::mail::outbox::{Mail, reports};
@@ -99,7 +100,7 @@ pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Res
     let entry = entry.ok_or(Error::NotFound)?;
     let hash = entry.address().map(|address| suppressions::hash(&app.keys, &address));
     let way_in = codes::ways_in(conn, &[id]).await?.remove(&id).unwrap_or_default();
-    let passes = codes::passes_of(conn, &[id]).await?;
+    let passes = passes::of_hosts(conn, &[id]).await?;
     let guests =
         entries::by_ids(conn, &Vec::from_iter(passes.iter().filter_map(|pass| pass.guest_id)))
             .await?;

@@ -8,9 +8,11 @@ use domain::id::Id;
 use domain::mail::MailState;
 use domain::mail::kind::MailKind;
 
-/// What follows for broadcasts and steps from these mails' new states.
+/// Updates broadcasts and steps after these mails have changed their state.
 pub async fn follow_states(conn: &mut Conn, mails: &[&Mail]) -> Result<()> {
-    let (mut outcomes, mut still_sending, mut had_a_step) = (Vec::new(), Vec::new(), Vec::new());
+    let mut outcomes = Vec::new();
+    let mut still_sending = Vec::new();
+    let mut had_a_step = Vec::new();
     for mail in mails {
         match mail.state {
             MailState::Queued => still_sending.extend(mail.campaign_id),
@@ -26,7 +28,7 @@ pub async fn follow_states(conn: &mut Conn, mails: &[&Mail]) -> Result<()> {
     hold_if_paused(conn, &still_sending).await
 }
 
-/// The same for mail that had these outcomes, and is queued again.
+/// Updates broadcasts and steps after mails that had these outcomes have been queued again.
 pub async fn follow_retries(conn: &mut Conn, undone: &[Outcome]) -> Result<()> {
     counts::take_back(conn, undone).await?;
     let still_sending = Vec::from_iter(undone.iter().filter_map(|(_, id, _)| *id));

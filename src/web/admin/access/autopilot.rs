@@ -1,6 +1,7 @@
 //! The autopilot's forms, on the Invites page.
 
-use super::invites::{self, A_NUMBER, USUAL_SIZE};
+use super::invites;
+use super::plan_form::{A_NUMBER, plan_fields, read_plan};
 use crate::Console;
 use crate::edit::Edit;
 use crate::products::counted;
@@ -14,40 +15,13 @@ use web::body::Form;
 use web::extract::Segments;
 use web::fields::Fields;
 
-const USUAL_SEATS: i64 = 500;
-
-/// The stored plan, with usual values for what it does not have.
-pub fn plan_fields(settings: &Settings) -> Fields {
-    let (plan, size, at, zone, seats) = match settings.autopilot.as_ref().map(|it| &it.plan) {
-        Some(Plan::Daily { size, at, zone }) => ("daily", *size, &**at, &**zone, USUAL_SEATS),
-        Some(Plan::Seats { seats }) => ("seats", USUAL_SIZE, "09:00", "", *seats),
-        None => ("daily", USUAL_SIZE, "09:00", "", USUAL_SEATS),
-    };
-    let mut fields = Fields::from_iter([("plan", plan), ("at", at), ("zone", zone)]);
-    fields.push("size", size.to_string());
-    fields.push("seats", seats.to_string());
-    fields
-}
-
-fn read_plan(form: &Fields) -> Result<Plan, Error> {
-    let number = |name| form.parsed(name, A_NUMBER).map(|number| number.unwrap_or(0));
-    Ok(match form.get("plan") {
-        "seats" => Plan::Seats { seats: number("seats")? },
-        _ => Plan::Daily {
-            size: number("size")?,
-            at: form.get("at").into(),
-            zone: form.get("zone").into(),
-        },
-    })
-}
-
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let product = console.product(&slug).await?;
     if let Some(why) = outdated(&product.settings, &form) {
         let console = console.refusing(form, Error::Conflict(why.into()));
         return invites::show(console, Segments(slug)).await;
     }
-    // The buttons that switch it send no plan.
+    // The buttons that pause, resume or switch off the autopilot send no plan.
     let shown = if form.has("switch") { Fields::default() } else { plan_fields(&product.settings) };
     let edit = Edit::new(&form, &shown);
     match apply(&console, &product, &edit).await {
@@ -68,7 +42,8 @@ fn outdated(settings: &Settings, form: &Fields) -> Option<&'static str> {
 }
 
 async fn apply(console: &Console, product: &Product, edit: &Edit) -> Result<Answer, Error> {
-    let (form, stored) = (edit.checked()?, product.settings.autopilot.as_ref());
+    let form = edit.checked()?;
+    let stored = product.settings.autopilot.as_ref();
     let page = &format!("/products/{}/invites", product.slug);
     let (plan, paused) = match form.get("switch") {
         "off" => (None, false),
@@ -76,7 +51,7 @@ async fn apply(console: &Console, product: &Product, edit: &Edit) -> Result<Answ
         _ => (Some(read_plan(form)?), stored.is_some_and(|it| it.paused) && !is_sure(form)),
     };
     // Only seats are filled at once. A daily wave waits for its time.
-    if let Some(plan @ Plan::Seats { seats }) = plan.as_ref().filter(|_| !paused) {
+    if !paused && let Some(plan @ Plan::Seats { seats }) = &plan {
         let people = autopilot::first_wave(&console.app, product, plan).await?;
         let question = format!("{page}/autopilot?seats={seats}");
         if people > 0 && !is_sure(form) {
@@ -98,14 +73,16 @@ async fn apply(console: &Console, product: &Product, edit: &Edit) -> Result<Answ
     Ok(console.done(page, &edit.notice(notice)))
 }
 
+/// Asks the owner to confirm a plan that would invite people at once.
 pub async fn ask(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let page = &format!("/products/{}/invites", product.slug);
     let seats = console.query.get("seats").parse().unwrap_or(0);
     let plan = Plan::Seats { seats };
-    let people @ 1.. = autopilot::first_wave(&console.app, product, &plan).await? else {
+    let people = autopilot::first_wave(&console.app, product, &plan).await?;
+    if people < 1 {
         return console.redirect(page);
-    };
+    }
     let mut form = Fields::from_iter([("plan", "seats"), ("seats", &seats.to_string())]);
     form.push("counted", people.to_string());
     let question = Question {

@@ -33,13 +33,13 @@ struct List<'a> {
 
 #[derive(Template)]
 #[template(path = "admin/access/code.html")]
-struct One<'a> {
+struct CodePage<'a> {
     console: &'a Console,
     product: &'a Product,
     code: &'a Code,
 }
 
-/// Its tone and its word.
+/// The CSS class and the text of the tag that shows a code's state.
 fn state(console: &Console, code: &Code) -> (&'static str, &'static str) {
     match code.refusal(console.app.clock.now()) {
         None => ("good", "works"),
@@ -78,8 +78,8 @@ pub async fn create(
 ) -> Answer {
     let product = console.product(&slug).await?.slug;
     let made = async {
-        let (uses, expires_at) =
-            (form.parsed("uses", A_NUMBER)?.unwrap_or(0), expiry(&console, &form)?);
+        let uses = form.parsed("uses", A_NUMBER)?.unwrap_or(0);
+        let expires_at = expiry(&console, &form)?;
         codes::create(&console.app, &console.actor(), &product, form.get("code"), uses, expires_at)
             .await
     };
@@ -98,10 +98,10 @@ pub async fn show_one(
     let product = &console.product(&slug).await?;
     let code = db::access::codes::by_ids(&mut *console.read().await?, &[id]).await?.remove(&id);
     let code = &code
-        .filter(|code| code.product == product.slug && code.host_id.is_none())
+        .filter(|code| code.product == product.slug && !code.is_pass())
         .ok_or(Error::NotFound)?;
     console.form.push("uses", code.uses.to_string());
-    console.answer(&One { console: &console, product, code })
+    console.answer(&CodePage { console: &console, product, code })
 }
 
 pub async fn revise(
@@ -111,9 +111,10 @@ pub async fn revise(
 ) -> Answer {
     let product = console.product(&slug).await?.slug;
     let revised = async {
-        let (revision, notice) = match form.has("end") {
-            true => (Revision::End, "The code has ended. Those who came in with it stay."),
-            false => (Revision::Uses(form.parsed("uses", A_NUMBER)?.unwrap_or(0)), "Saved."),
+        let (revision, notice) = if form.has("end") {
+            (Revision::End, "The code has ended. Those who came in with it stay.")
+        } else {
+            (Revision::Uses(form.parsed("uses", A_NUMBER)?.unwrap_or(0)), "Saved.")
         };
         codes::revise(&console.app, &console.actor(), &product, id, revision).await.map(|_| notice)
     };
@@ -123,12 +124,14 @@ pub async fn revise(
     }
 }
 
+/// Sets whether the join page asks visitors if they have a code.
 pub async fn offer_link(
     console: Console,
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
-    let (product, on) = (console.product(&slug).await?.slug, form.has("on"));
+    let product = console.product(&slug).await?.slug;
+    let on = form.has("on");
     products::change(&console.app, &console.actor(), &product, |settings| {
         settings.asks_for_code = on
     })

@@ -6,7 +6,7 @@ use crate::console::Console;
 use crate::edit::Edit;
 use crate::products::{route, who};
 use actions::products;
-use db::access::codes::{self, Guest};
+use db::access::passes::{self, Guest};
 use db::products::figures;
 use domain::products::{Product, Settings};
 use web::Answer;
@@ -39,14 +39,15 @@ fn stored(settings: &Settings) -> Fields {
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let console = &console.editing(&stored(&product.settings));
-    let (conn, behind) = (&mut *console.read().await?, console.query.get(CURSOR).parse().ok());
+    let conn = &mut *console.read().await?;
+    let behind = console.query.get(CURSOR).parse().ok();
     let page = Page {
         console,
         product,
         given: figures::get(conn, &product.slug, figures::PASSES, "").await?,
         used: figures::get(conn, &product.slug, figures::GUESTS, "").await?,
         guests: Paged::cut(
-            codes::guests(conn, &product.slug, behind, GUESTS_PER_PAGE as i64 + 1).await?,
+            passes::guests(conn, &product.slug, behind, GUESTS_PER_PAGE as i64 + 1).await?,
             GUESTS_PER_PAGE,
         ),
     };
@@ -59,9 +60,11 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
     let saved = async {
         let form = edit.checked()?;
         let number = |name| form.parsed(name, "a whole number").map(Option::unwrap_or_default);
-        let (each, cap) = (number("guest_passes")?, number("max_guest_passes")?);
+        let each = number("guest_passes")?;
+        let cap = number("max_guest_passes")?;
         let apply = |settings: &mut Settings| {
-            (settings.guest_passes, settings.max_guest_passes) = (each, cap);
+            settings.guest_passes = each;
+            settings.max_guest_passes = cap;
             settings.guests_get_passes = form.has("guests_get_passes");
         };
         products::change(&console.app, &console.actor(), &product.slug, apply).await

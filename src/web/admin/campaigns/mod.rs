@@ -1,4 +1,4 @@
-//! Campaigns: broadcasts, sequences and digests.
+//! Campaigns: broadcasts and sequences.
 
 pub mod broadcasts;
 pub mod sequence;

@@ -1,6 +1,6 @@
 //! What an owner does to a contest once its terms are set.
 
-use super::{One, route, show};
+use super::pages::{ContestPath, route, show};
 use crate::Console;
 use crate::question::{Question, is_sure};
 use actions::contests::{self, deciding, standings};
@@ -12,10 +12,10 @@ use web::body::Form;
 use web::extract::Segments;
 use web::fields::Fields;
 
-pub async fn ask_to_publish(console: Console, Segments((slug, id)): One) -> Answer {
+pub async fn ask_to_publish(console: Console, Segments((slug, id)): ContestPath) -> Answer {
     let product = &console.product(&slug).await?;
-    let (contest, here) =
-        (contests::get(&console.app, &product.slug, id).await?, &route(product, id));
+    let contest = contests::get(&console.app, &product.slug, id).await?;
+    let here = &route(product, id);
     if contest.phase(console.app.clock.now()) != Phase::Frozen {
         return console.redirect(here);
     }
@@ -37,10 +37,10 @@ pub async fn ask_to_publish(console: Console, Segments((slug, id)): One) -> Answ
     question.ask(&console)
 }
 
-pub async fn ask_to_decline(console: Console, Segments((slug, id)): One) -> Answer {
+pub async fn ask_to_decline(console: Console, Segments((slug, id)): ContestPath) -> Answer {
     let product = &console.product(&slug).await?;
-    let (contest, here) =
-        (contests::get(&console.app, &product.slug, id).await?, &route(product, id));
+    let contest = contests::get(&console.app, &product.slug, id).await?;
+    let here = &route(product, id);
     let code = console.query.get("code");
     let Some(prize) = contest.prize_of(code) else { return console.redirect(here) };
     let question = Question {
@@ -54,36 +54,46 @@ pub async fn ask_to_decline(console: Console, Segments((slug, id)): One) -> Answ
     question.ask(&console)
 }
 
-pub async fn command(console: Console, Segments((slug, id)): One, Form(form): Form) -> Answer {
+pub async fn command(
+    console: Console,
+    Segments((slug, id)): ContestPath,
+    Form(form): Form,
+) -> Answer {
     let product = &console.product(&slug).await?;
-    let (app, actor, here) = (&console.app, &console.actor(), route(product, id));
-    let (of, reason, entry) =
-        (&product.slug, form.get("reason"), form.get("entry").parse().unwrap_or(Id::MIN));
+    let app = &console.app;
+    let actor = &console.actor();
+    let here = route(product, id);
+    let reason = form.get("reason");
+    let entry = form.get("entry").parse().unwrap_or(Id::MIN);
     let done = match form.get("order") {
-        "delete" => contests::delete(app, actor, of, id).await.map(|()| "The contest is deleted."),
-        "cancel" => contests::cancel(app, actor, of, id, reason)
+        "delete" => contests::delete(app, actor, &product.slug, id)
+            .await
+            .map(|()| "The contest is deleted."),
+        "cancel" => contests::cancel(app, actor, &product.slug, id, reason)
             .await
             .map(|_| "It is cancelled, and its page says why."),
-        "disqualify" => standings::disqualify(app, actor, of, id, entry, Some(reason))
+        "disqualify" => standings::disqualify(app, actor, &product.slug, id, entry, Some(reason))
             .await
             .map(|()| "Disqualified."),
-        "requalify" => standings::disqualify(app, actor, of, id, entry, None)
+        "requalify" => standings::disqualify(app, actor, &product.slug, id, entry, None)
             .await
             .map(|()| "They take part again."),
         "publish" if is_sure(&form) => {
-            deciding::publish(app, actor, of, id).await.map(|_| "The list is published.")
+            deciding::publish(app, actor, &product.slug, id).await.map(|_| "The list is published.")
         }
-        "draw" => deciding::draw_with(app, actor, of, id, form.get("signature"))
+        "draw" => deciding::draw_with(app, actor, &product.slug, id, form.get("signature"))
             .await
             .map(|_| "The winners are drawn."),
-        "decline" if is_sure(&form) => deciding::decline(app, actor, of, id, form.get("code"))
-            .await
-            .map(|_| "The prize is passed on."),
+        "decline" if is_sure(&form) => {
+            deciding::decline(app, actor, &product.slug, id, form.get("code"))
+                .await
+                .map(|_| "The prize is passed on.")
+        }
         _ => Err(Error::NotFound),
     };
     match done {
         Ok(notice) if form.holds("order", "delete") => {
-            console.done(&format!("/products/{of}/contests"), notice)
+            console.done(&format!("/products/{}/contests", product.slug), notice)
         }
         Ok(notice) => console.done(&here, notice),
         Err(error) => show(console.refusing(form, error), Segments((slug, id))).await,

@@ -24,7 +24,7 @@ use web::extract::Segments;
 use web::fields::Query;
 use web::middleware::Reach;
 
-type One = Segments<(String, Id)>;
+type ContestPath = Segments<(String, Id)>;
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
@@ -113,8 +113,8 @@ struct NewContest {
 
 impl NewContest {
     async fn save(self, app: &App, actor: &Actor, slug: &str, id: Id) -> Reply<ContestBody> {
-        let (slug, Self { title, rules, starts_at, ends_at, top_prizes, draw_prizes }) =
-            (product(app, slug).await?.slug, self);
+        let slug = product(app, slug).await?.slug;
+        let Self { title, rules, starts_at, ends_at, top_prizes, draw_prizes } = self;
         let time = |field, text: &str| parse_time(text).map_err(|why| Error::invalid(field, why));
         let times = (
             starts_at.map_or(Ok(app.clock.now()), |text| time("startsAt", &text))?,
@@ -147,7 +147,8 @@ async fn list_contests(
     Segments(slug): Segments<String>,
     Query(query): Query,
 ) -> Reply<Contests> {
-    let (product, paging) = (product(&app, &slug).await?, Paging::read(&query, &[])?);
+    let product = product(&app, &slug).await?;
+    let paging = Paging::read(&query, &[])?;
     let before = paging.cursor()?.unwrap_or(Id::MAX);
     let mut found = db::contests::newest(
         &mut *app.db.read().await?,
@@ -176,7 +177,7 @@ async fn create_contest(
 
 /// Read a contest.
 #[utoipa::path(get, path = "/products/{slug}/contests/{id}", tag = "Referrals", responses((status = OK, body = ContestBody)))]
-async fn get_contest(app: Shared, Segments((slug, id)): One) -> Reply<ContestBody> {
+async fn get_contest(app: Shared, Segments((slug, id)): ContestPath) -> Reply<ContestBody> {
     answer(&app, find(&app, &slug, id).await?).await
 }
 
@@ -185,7 +186,7 @@ async fn get_contest(app: Shared, Segments((slug, id)): One) -> Reply<ContestBod
 async fn replace_contest(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, id)): One,
+    Segments((slug, id)): ContestPath,
     JsonBody(new): JsonBody<NewContest>,
 ) -> Reply<ContestBody> {
     new.save(&app, &actor, &slug, find(&app, &slug, id).await?.id).await
@@ -193,7 +194,11 @@ async fn replace_contest(
 
 /// Delete a contest that has not begun.
 #[utoipa::path(delete, path = "/products/{slug}/contests/{id}", tag = "Referrals", responses((status = NO_CONTENT)))]
-async fn delete_contest(app: Shared, actor: Extension<Actor>, Segments((slug, id)): One) -> Done {
+async fn delete_contest(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments((slug, id)): ContestPath,
+) -> Done {
     contests::delete(&app, &actor, &product(&app, &slug).await?.slug, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -230,30 +235,32 @@ enum ContestCommand {
 async fn command_contest(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, id)): One,
+    Segments((slug, id)): ContestPath,
     JsonBody(command): JsonBody<ContestCommand>,
 ) -> Reply<ContestBody> {
-    let (app, actor, of) = (&app, &actor, &product(&app, &slug).await?.slug);
+    let slug = &product(&app, &slug).await?.slug;
     let id_of = |entry: String| entry.parse().unwrap_or(Id::MIN);
     match command {
         ContestCommand::Cancel { reason } => {
-            drop(contests::cancel(app, actor, of, id, &reason).await?)
+            contests::cancel(&app, &actor, slug, id, &reason).await?;
         }
         ContestCommand::Disqualify { entry, reason } => {
-            standings::disqualify(app, actor, of, id, id_of(entry), Some(&reason)).await?
+            standings::disqualify(&app, &actor, slug, id, id_of(entry), Some(&reason)).await?;
         }
         ContestCommand::Requalify { entry } => {
-            standings::disqualify(app, actor, of, id, id_of(entry), None).await?
+            standings::disqualify(&app, &actor, slug, id, id_of(entry), None).await?;
         }
-        ContestCommand::Publish => drop(deciding::publish(app, actor, of, id).await?),
+        ContestCommand::Publish => {
+            deciding::publish(&app, &actor, slug, id).await?;
+        }
         ContestCommand::Draw { signature } => {
-            drop(deciding::draw_with(app, actor, of, id, &signature).await?)
+            deciding::draw_with(&app, &actor, slug, id, &signature).await?;
         }
         ContestCommand::Decline { code } => {
-            drop(deciding::decline(app, actor, of, id, &code).await?)
+            deciding::decline(&app, &actor, slug, id, &code).await?;
         }
     }
-    answer(app, contests::get(app, of, id).await?).await
+    answer(&app, contests::get(&app, slug, id).await?).await
 }
 
 #[derive(Serialize, ToSchema)]
@@ -280,10 +287,11 @@ struct Entrants {
 #[utoipa::path(get, path = "/products/{slug}/contests/{id}/entrants", tag = "Referrals", params(Paging), responses((status = OK, body = Entrants)))]
 async fn list_entrants(
     app: Shared,
-    Segments((slug, id)): One,
+    Segments((slug, id)): ContestPath,
     Query(query): Query,
 ) -> Reply<Entrants> {
-    let (contest, paging) = (find(&app, &slug, id).await?, Paging::read(&query, &[])?);
+    let contest = find(&app, &slug, id).await?;
+    let paging = Paging::read(&query, &[])?;
     let skip = paging.cursor::<u32>()?.map_or(0, i64::from);
     let mut found =
         entrants::page(&mut *app.db.read().await?, id, skip, paging.rows_to_read()).await?;

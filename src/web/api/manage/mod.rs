@@ -41,6 +41,7 @@ pub fn routes(routes: Guarded) -> Guarded {
         .with(access::waves::routes)
         .with(access::invites::routes)
         .with(access::codes::routes)
+        .with(access::passes::routes)
         .with(campaigns::broadcasts::routes)
         .with(campaigns::sequence::routes)
         .with(referrals::rewards::routes)

@@ -1,9 +1,10 @@
 //! Writing a broadcast, and testing, scheduling or starting it.
 
-use askama::Template;
 use jiff::civil::DateTime;
 
-use super::{One, route, show};
+use super::draft_page::{USUAL_WAIT, render_draft, stored_fields};
+use super::pages::show;
+use super::path::{BroadcastPath, route};
 use crate::Console;
 use crate::edit::{self, Edit};
 use crate::products::counted;
@@ -12,13 +13,12 @@ use actions::campaigns::broadcasts::{self, When};
 use actions::mail::backlog;
 use app::Error;
 use clock::Time;
-use domain::access::autopilot::time_zone;
-use domain::campaigns::broadcast::{Broadcast, BroadcastState, Content, FIRST_PART};
+use domain::campaigns::broadcast::{Broadcast, BroadcastState, Content};
 use domain::id::Id;
 use domain::line::address::parse_address;
 use domain::line::filter::Filter;
 use domain::markdown::Document;
-use domain::products::Product;
+use domain::time_zones::time_zone;
 use i18n::Phrase;
 use web::Answer;
 use web::body::Form;
@@ -32,69 +32,6 @@ const CHANGED_SINCE: &str = "The draft was changed elsewhere since you opened th
     was sent or scheduled. Read it below, and try again.";
 
 const TEXT: [&str; 2] = ["subject", "markdown"];
-const USUAL_WAIT: &str = "60";
-const WAITS: [(&str, &str); 4] = [
-    ("", "All at once"),
-    (USUAL_WAIT, "In two parts, an hour apart"),
-    ("240", "In two parts, 4 hours apart"),
-    ("1440", "In two parts, a day apart"),
-];
-
-#[derive(Template)]
-#[template(path = "admin/campaigns/broadcast_draft.html")]
-struct Draft<'a> {
-    console: &'a Console,
-    product: &'a Product,
-    id: Id,
-    filter: Filter,
-    fields: Vec<String>,
-    /// `None` until it is first saved.
-    saved: Option<Broadcast>,
-    offers_two_parts: bool,
-}
-
-impl Draft<'_> {
-    /// One that was set through the API.
-    fn unusual_wait(&self) -> Option<&str> {
-        self.console
-            .form
-            .find("wait_minutes")
-            .filter(|minutes| !WAITS.iter().any(|(usual, _)| usual == minutes))
-    }
-}
-
-fn words(saved: Option<&Broadcast>) -> Fields {
-    let Content { subject, markdown, wait_minutes, .. } =
-        saved.map(|it| it.content.clone()).unwrap_or_default();
-    Fields::from_iter([
-        ("subject", subject),
-        ("markdown", markdown),
-        ("wait_minutes", wait_minutes.map(|it| it.to_string()).unwrap_or_default()),
-    ])
-}
-
-pub async fn render_draft(
-    console: Console,
-    product: &Product,
-    id: Id,
-    saved: Option<Broadcast>,
-) -> Answer {
-    let console = console.editing(&words(saved.as_ref()));
-    let filter = Filter::from_pairs(console.form.pairs()).map_err(Error::from)?;
-    let fields = broadcasts::merge_fields(&console.app, product).await?;
-    let offers_two_parts = console.form.has("wait_minutes")
-        || broadcasts::may_need_two_parts(&console.app, &product.slug).await?;
-    backlog::current(&console.app).await?;
-    console.answer(&Draft {
-        console: &console,
-        product,
-        id,
-        filter,
-        fields,
-        saved,
-        offers_two_parts,
-    })
-}
 
 pub async fn compose(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
@@ -107,17 +44,17 @@ pub async fn compose(console: Console, Segments(slug): Segments<String>) -> Answ
     render_draft(console.showing(form), product, id, None).await
 }
 
-/// What a button of the draft's form does, beside saving the words.
+/// What a button of the draft's form does, beside saving the draft.
 #[derive(Clone, Copy, PartialEq)]
-enum Then {
-    Nothing,
+enum Button {
+    Save,
     Test,
     Schedule,
     AskToSend,
     Send,
 }
 
-impl Then {
+impl Button {
     fn of(form: &Fields) -> Self {
         match form.get("then") {
             "test" => Self::Test,
@@ -127,7 +64,7 @@ impl Then {
             // Enter presses the form's first button, whichever field it is in.
             "enter" if form.has("email") => Self::Test,
             "enter" if form.has("send_at") => Self::Schedule,
-            _ => Self::Nothing,
+            _ => Self::Save,
         }
     }
 }
@@ -136,7 +73,7 @@ pub fn is_scheduled(saved: Option<&Broadcast>) -> bool {
     saved.is_some_and(|saved| saved.state == BroadcastState::Scheduled)
 }
 
-/// Why the draft that a form came from is no more.
+/// Why the draft that a form came from no longer exists, if it does not.
 fn gone(saved: Option<&Broadcast>, form: &Fields) -> Option<&'static str> {
     match saved {
         Some(saved) => saved.has_started().then_some("This broadcast has already been started"),
@@ -144,21 +81,28 @@ fn gone(saved: Option<&Broadcast>, form: &Fields) -> Option<&'static str> {
     }
 }
 
-/// Every button saves the words first, so that what is sent or tested is what is on the screen.
-pub async fn save(console: Console, Segments((slug, id)): One, Form(form): Form) -> Answer {
+/// Every button saves the draft first, so that what is sent or tested is what is on the screen.
+pub async fn save(
+    console: Console,
+    Segments((slug, id)): BroadcastPath,
+    Form(form): Form,
+) -> Answer {
     let product = &console.product(&slug).await?;
-    let (app, actor, then) = (&console.app, &console.actor(), Then::of(&form));
+    let app = &console.app;
+    let actor = &console.actor();
+    let button = Button::of(&form);
     let saved = broadcasts::get(app, &product.slug, id).await.ok();
-    let stored = words(saved.as_ref());
+    let stored = stored_fields(saved.as_ref());
     let edit = Edit::new(&form, &stored).with_markdown(
         "markdown",
         stored.get("markdown"),
         Document::sample_mail,
     );
     if let Some(why) = gone(saved.as_ref(), &form) {
-        // As after pressing "Send" in two tabs.
+        // The same text was sent already, as after pressing "Send" in two tabs.
         if saved.is_some()
-            && edit::stamp(&words(saved.as_ref()).only(&TEXT)) == edit::stamp(&form.only(&TEXT))
+            && edit::stamp(&stored_fields(saved.as_ref()).only(&TEXT))
+                == edit::stamp(&form.only(&TEXT))
         {
             return show(
                 console.refusing(form, Error::Conflict(format!("{why}."))),
@@ -177,7 +121,7 @@ pub async fn save(console: Console, Segments((slug, id)): One, Form(form): Form)
             return Err(Error::Conflict(SCHEDULED_SINCE.into()));
         }
         let form = edit.checked()?;
-        if edit.keeps_other_changes() && !matches!(then, Then::Nothing | Then::Test) {
+        if edit.keeps_other_changes() && !matches!(button, Button::Save | Button::Test) {
             return Err(Error::Conflict(CHANGED_SINCE.into()));
         }
         let content = Content {
@@ -187,22 +131,23 @@ pub async fn save(console: Console, Segments((slug, id)): One, Form(form): Form)
             wait_minutes: form.parsed("wait_minutes", "a number of minutes")?,
         };
         let tester = form.find("email").unwrap_or(&console.admin.email);
-        let (when, notice) = match then {
-            Then::Nothing | Then::AskToSend => (When::Draft, "Saved as a draft."),
-            Then::Test => {
-                (parse_address(tester).map(|_| When::Draft)?, "Saved, and the test mail is queued.")
+        let (when, notice) = match button {
+            Button::Save | Button::AskToSend => (When::Draft, "Saved as a draft."),
+            Button::Test => {
+                parse_address(tester)?;
+                (When::Draft, "Saved, and the test mail is queued.")
             }
-            Then::Schedule => (When::At(local_time(form)?), "It is scheduled."),
-            Then::Send => (When::Now, "It is queued."),
+            Button::Schedule => (When::At(local_time(form)?), "It is scheduled."),
+            Button::Send => (When::Now, "It is queued."),
         };
         broadcasts::save(app, actor, id, &product.slug, content, when).await?;
-        if then == Then::Test {
+        if button == Button::Test {
             broadcasts::send_test(app, actor, &product.slug, id, tester).await?;
         }
         Ok(notice)
     };
     match result.await {
-        Ok(_) if then == Then::AskToSend => console.redirect(&(route(product, id) + "/send")),
+        Ok(_) if button == Button::AskToSend => console.redirect(&(route(product, id) + "/send")),
         Ok(notice) => console.done(&route(product, id), &edit.notice(notice)),
         Err(error) => {
             let saved = broadcasts::get(app, &product.slug, id).await.ok();
@@ -211,10 +156,10 @@ pub async fn save(console: Console, Segments((slug, id)): One, Form(form): Form)
     }
 }
 
-pub async fn ask_to_send(console: Console, Segments((slug, id)): One) -> Answer {
+pub async fn ask_to_send(console: Console, Segments((slug, id)): BroadcastPath) -> Answer {
     let product = &console.product(&slug).await?;
-    let (draft, here) =
-        (broadcasts::get(&console.app, &product.slug, id).await?, &route(product, id));
+    let draft = broadcasts::get(&console.app, &product.slug, id).await?;
+    let here = &route(product, id);
     if draft.state != BroadcastState::Draft {
         return console.redirect(here);
     }
@@ -224,11 +169,11 @@ pub async fn ask_to_send(console: Console, Segments((slug, id)): One) -> Answer 
         return console
             .done(here, "Saved as a draft. It was not sent, because nobody would get it.");
     }
-    let mut form = words(Some(&draft));
+    let mut form = stored_fields(Some(&draft));
     form.extend(&filter.to_pairs().into_iter().collect());
     form.push("then", "send");
     form.push("was_saved", "yes");
-    form.push(edit::STAMP, edit::stamp(&words(Some(&draft))));
+    form.push(edit::STAMP, edit::stamp(&stored_fields(Some(&draft))));
     let backlog = backlog::current(&console.app).await?;
     let outlook = console.outlook(
         backlog::time_to_send(&backlog, &Broadcast { recipients: people, ..draft.clone() }),

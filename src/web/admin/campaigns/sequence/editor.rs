@@ -3,7 +3,7 @@
 use askama::Template;
 use strum::VariantArray;
 
-use super::{One, route, tone};
+use super::list::{StepPath, route, tone};
 use crate::Console;
 use crate::edit::Edit;
 use crate::page::preview::framed;
@@ -42,7 +42,7 @@ struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    /// Each choice's value and words.
+    /// The value and the label of each cause that the form offers.
     fn causes(&self) -> Vec<(String, String)> {
         let plain = CauseKind::VARIANTS
             .iter()
@@ -57,17 +57,21 @@ impl Editor<'_> {
         plain.chain(rewards).collect()
     }
 
+    /// The parts of the filter that have no field in the form: each one's name, value and meaning.
     fn other_filter_parts(&self) -> Vec<(&String, &String, Filter)> {
-        let pairs = self.console.form.pairs().iter().filter(|(name, value)| {
-            Filter::names().contains(&&**name)
-                && !FILTER_FIELDS.contains(&&**name)
+        let mut parts = Vec::new();
+        for pair in self.console.form.pairs() {
+            let (name, value) = pair;
+            let is_other_part =
+                Filter::names().contains(&name.as_str()) && !FILTER_FIELDS.contains(&name.as_str());
+            if is_other_part
                 && !value.is_empty()
-        });
-        pairs
-            .filter_map(|pair| {
-                Some((&pair.0, &pair.1, Filter::from_pairs(std::slice::from_ref(pair)).ok()?))
-            })
-            .collect()
+                && let Ok(filter) = Filter::from_pairs(std::slice::from_ref(pair))
+            {
+                parts.push((name, value, filter));
+            }
+        }
+        parts
     }
 }
 
@@ -104,7 +108,7 @@ fn read(form: &Fields, step: &Step) -> Result<Step> {
     })
 }
 
-/// Blank, or the starter that the fields name.
+/// A step that is not saved yet: the starter that the fields name, or else a blank one.
 fn unsaved(product: &Product, id: Id, fields: &Fields) -> Step {
     match fields.get("starter").parse::<Starter>() {
         Ok(starter) => starter.step(id, product.slug.clone(), &product.settings),
@@ -129,14 +133,14 @@ pub async fn compose(console: Console, Segments(slug): Segments<String>) -> Answ
     render(console.showing(form), product, &step, false).await
 }
 
-pub async fn show(console: Console, Segments((slug, id)): One) -> Answer {
+pub async fn show(console: Console, Segments((slug, id)): StepPath) -> Answer {
     let product = &console.product(&slug).await?;
     let step = sequence::get(&console.app, &product.slug, id).await?;
     render(console.showing(step.filter.to_pairs().into_iter().collect()), product, &step, true)
         .await
 }
 
-pub async fn save(console: Console, Segments((slug, id)): One, Form(form): Form) -> Answer {
+pub async fn save(console: Console, Segments((slug, id)): StepPath, Form(form): Form) -> Answer {
     let product = &console.product(&slug).await?;
     let (app, actor) = (&console.app, &console.actor());
     let (before, is_saved) = match sequence::get(app, &product.slug, id).await {
@@ -155,12 +159,15 @@ pub async fn save(console: Console, Segments((slug, id)): One, Form(form): Form)
         }
         let form = edit.checked()?;
         let tester = form.has("test").then(|| form.find("email").unwrap_or(&console.admin.email));
-        tester.map(parse_address).transpose()?;
+        if let Some(to) = tester {
+            parse_address(to)?;
+        }
         let step = sequence::save(app, actor, read(form, &before)?).await?;
         Ok(match tester {
-            Some(to) => sequence::send_test(app, actor, &product.slug, id, to)
-                .await
-                .map(|()| "Saved, and the test mail is queued.")?,
+            Some(to) => {
+                sequence::send_test(app, actor, &product.slug, id, to).await?;
+                "Saved, and the test mail is queued."
+            }
             None if step.state == StepState::Off => "Saved. It is off until you switch it on.",
             None => "Saved.",
         })
@@ -171,7 +178,7 @@ pub async fn save(console: Console, Segments((slug, id)): One, Form(form): Form)
     }
 }
 
-pub async fn preview_saved(console: Console, Segments((slug, id)): One) -> Answer {
+pub async fn preview_saved(console: Console, Segments((slug, id)): StepPath) -> Answer {
     let product = &console.product(&slug).await?;
     let step = sequence::get(&console.app, &product.slug, id).await?;
     Ok(framed(&preview::broadcast(&console.app, product, &step.content())?.html))

@@ -9,7 +9,7 @@ use crate::question::is_sure;
 use actions::line::entries::{self, Change, Changed, MAX_SELECTION, Move};
 use actions::mail::reach;
 use app::Error;
-use domain::access::code::MAX_PASSES;
+use domain::access::passes::MAX_PASSES;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::life::Status;

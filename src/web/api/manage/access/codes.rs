@@ -1,4 +1,4 @@
-//! Shared codes, and who has brought whom with a guest pass.
+//! Shared codes.
 
 use axum::http::StatusCode;
 use axum::{Extension, Json};
@@ -29,7 +29,6 @@ pub fn routes(routes: Guarded) -> Guarded {
         .route(Scope::Write, Reach::ProductInPath, routes!(create_code))
         .route(Scope::Write, Reach::ProductInPath, routes!(change_code))
         .route(Scope::Write, Reach::ProductInPath, routes!(end_code))
-        .route(Scope::Read, Reach::ProductInPath, routes!(list_guests))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -77,7 +76,8 @@ async fn list_codes(
     Segments(slug): Segments<String>,
     Query(query): Query,
 ) -> Reply<Codes> {
-    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query, &[])?);
+    let slug = product(&app, &slug).await?.slug;
+    let paging = Paging::read(&query, &[])?;
     let before = paging.cursor()?.unwrap_or(Id::MAX);
     let mut found =
         db::access::codes::shared(&mut *app.db.read().await?, &slug, before, paging.rows_to_read())
@@ -154,49 +154,4 @@ async fn end_code(
 ) -> Reply<CodeBody> {
     let slug = product(&app, &slug).await?.slug;
     answer(&app, codes::revise(&app, &actor, &slug, id, Revision::End).await?).await
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[schema(as = Guest)]
-struct GuestBody {
-    id: String,
-    /// This and the host's are empty once erased.
-    email: String,
-    host_id: String,
-    host_email: String,
-    admitted_at: String,
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct Guests {
-    guests: Vec<GuestBody>,
-    next_cursor: Option<String>,
-}
-
-/// List who has brought whom with a guest pass, the latest first.
-#[utoipa::path(get, path = "/products/{slug}/guests", tag = "Invites", params(Paging), responses((status = OK, body = Guests)))]
-async fn list_guests(
-    app: Shared,
-    Segments(slug): Segments<String>,
-    Query(query): Query,
-) -> Reply<Guests> {
-    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query, &[])?);
-    let mut found = db::access::codes::guests(
-        &mut *app.db.read().await?,
-        &slug,
-        paging.cursor()?,
-        paging.rows_to_read(),
-    )
-    .await?;
-    let next_cursor = paging.cut(&mut found, |last| last.entry_id);
-    let describe = |guest: db::access::codes::Guest| GuestBody {
-        id: guest.entry_id.to_string(),
-        email: guest.email,
-        host_id: guest.host_id.to_string(),
-        host_email: guest.host_email,
-        admitted_at: guest.used_at.to_string(),
-    };
-    Ok(Json(Guests { guests: found.into_iter().map(describe).collect(), next_cursor }))
 }

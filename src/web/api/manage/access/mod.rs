@@ -2,4 +2,5 @@
 
 pub mod codes;
 pub mod invites;
+pub mod passes;
 pub mod waves;

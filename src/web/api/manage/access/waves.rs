@@ -134,7 +134,8 @@ async fn list_waves(
     Segments(slug): Segments<String>,
     Query(query): Query,
 ) -> Reply<Waves> {
-    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query, &[])?);
+    let slug = product(&app, &slug).await?.slug;
+    let paging = Paging::read(&query, &[])?;
     let before = paging.cursor()?.unwrap_or(Id::MAX);
     let mut waves =
         db::access::waves::newest(&mut *app.db.read().await?, &slug, before, paging.rows_to_read())

@@ -31,7 +31,7 @@ use web::extract::Segments;
 use web::fields::Query;
 use web::middleware::Reach;
 
-type One = Segments<(String, Id)>;
+type BroadcastPath = Segments<(String, Id)>;
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
@@ -68,15 +68,15 @@ struct BroadcastBody {
     rest_at: Option<String>,
 }
 
-async fn described(app: &App, broadcast: Broadcast) -> Result<BroadcastBody> {
+async fn describe_with_backlog(app: &App, broadcast: Broadcast) -> Result<BroadcastBody> {
     Ok(describe(&*backlog::current(app).await?, broadcast))
 }
 
 fn describe(backlog: &Backlog, broadcast: Broadcast) -> BroadcastBody {
-    let says_nothing =
+    let is_unlimited =
         |time: &Duration| time.is_zero() && backlog.forecast.is_unlimited(Priority::Bulk);
     let seconds_to_send = backlog::time_to_send(backlog, &broadcast)
-        .filter(|time| !says_nothing(time))
+        .filter(|time| !is_unlimited(time))
         .map(seconds_to_wait);
     let rest_at = time(broadcast.rest_at);
     let skipped = broadcast.skipped();
@@ -127,14 +127,14 @@ struct NewBroadcast {
 }
 
 impl NewBroadcast {
-    /// `usual` holds where the body says nothing of when.
+    /// Saves the broadcast. `default_when` holds where the body has neither `sendAt` nor `draft`.
     async fn save(
         self,
         app: &App,
         actor: &Actor,
         product: &Slug,
         id: Id,
-        usual: When,
+        default_when: When,
     ) -> Result<Id> {
         let when = match self.send_at.map(|text| text.parse::<jiff::Timestamp>()) {
             Some(Err(_)) => {
@@ -146,7 +146,7 @@ impl NewBroadcast {
             _ if self.draft == Some(true) => When::Draft,
             Some(Ok(time)) => When::At(Time::from_millis(time.as_millisecond())),
             None if self.draft.is_some() => When::Now,
-            None => usual,
+            None => default_when,
         };
         let content = Content {
             subject: self.subject,
@@ -173,12 +173,15 @@ async fn create_broadcast(
     let create = |id| async move {
         match broadcasts::get(app, slug, id).await {
             Err(Error::NotFound) => new.save(app, actor, slug, id, When::Now).await,
-            // The first attempt got this far, and died.
+            // An earlier attempt with the same key saved the broadcast, and was then cut off.
             found => found.map(|_| id),
         }
     };
     let id = once.run(create).await?;
-    Ok((StatusCode::CREATED, Json(described(app, broadcasts::get(app, slug, id).await?).await?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(describe_with_backlog(app, broadcasts::get(app, slug, id).await?).await?),
+    ))
 }
 
 /// Change a broadcast that has not started.
@@ -188,14 +191,16 @@ async fn create_broadcast(
 async fn replace_broadcast(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, id)): One,
+    Segments((slug, id)): BroadcastPath,
     Repeatable(new, once): Repeatable<NewBroadcast>,
 ) -> Reply<BroadcastBody> {
     let Broadcast { product: slug, state, send_at, .. } = find(&app, &slug, id).await?;
-    let as_it_is =
-        send_at.filter(|_| state == BroadcastState::Scheduled).map_or(When::Draft, When::At);
+    let as_it_is = match send_at {
+        Some(time) if state == BroadcastState::Scheduled => When::At(time),
+        _ => When::Draft,
+    };
     once.run(|_| new.save(&app, &actor, &slug, id, as_it_is)).await?;
-    Ok(Json(described(&app, broadcasts::get(&app, &slug, id).await?).await?))
+    Ok(Json(describe_with_backlog(&app, broadcasts::get(&app, &slug, id).await?).await?))
 }
 
 async fn find(app: &App, slug: &str, id: Id) -> Result<Broadcast> {
@@ -216,7 +221,8 @@ async fn list_broadcasts(
     Segments(slug): Segments<String>,
     Query(query): Query,
 ) -> Reply<Broadcasts> {
-    let (slug, paging) = (product(&app, &slug).await?.slug, Paging::read(&query, &[])?);
+    let slug = product(&app, &slug).await?.slug;
+    let paging = Paging::read(&query, &[])?;
     let before = paging.cursor()?.unwrap_or(Id::MAX);
     let mut found = db::campaigns::broadcasts::newest(
         &mut *app.db.read().await?,
@@ -235,13 +241,17 @@ async fn list_broadcasts(
 
 /// Read a broadcast, with its progress.
 #[utoipa::path(get, path = "/products/{slug}/broadcasts/{id}", tag = "Broadcasts", responses((status = OK, body = BroadcastBody)))]
-async fn get_broadcast(app: Shared, Segments((slug, id)): One) -> Reply<BroadcastBody> {
-    Ok(Json(described(&app, find(&app, &slug, id).await?).await?))
+async fn get_broadcast(app: Shared, Segments((slug, id)): BroadcastPath) -> Reply<BroadcastBody> {
+    Ok(Json(describe_with_backlog(&app, find(&app, &slug, id).await?).await?))
 }
 
 /// Delete a broadcast that has not started.
 #[utoipa::path(delete, path = "/products/{slug}/broadcasts/{id}", tag = "Broadcasts", responses((status = NO_CONTENT)))]
-async fn delete_broadcast(app: Shared, actor: Extension<Actor>, Segments((slug, id)): One) -> Done {
+async fn delete_broadcast(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments((slug, id)): BroadcastPath,
+) -> Done {
     broadcasts::delete_draft(&app, &actor, &product(&app, &slug).await?.slug, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -259,11 +269,14 @@ struct Command {
 async fn command_broadcast(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, id)): One,
+    Segments((slug, id)): BroadcastPath,
     JsonBody(Command { order }): JsonBody<Command>,
 ) -> Reply<BroadcastBody> {
     let slug = product(&app, &slug).await?.slug;
-    Ok(Json(described(&app, broadcasts::command(&app, &actor, &slug, id, order).await?).await?))
+    Ok(Json(
+        describe_with_backlog(&app, broadcasts::command(&app, &actor, &slug, id, order).await?)
+            .await?,
+    ))
 }
 
 /// Mail a broadcast to one address, with a sample person's values.
@@ -271,7 +284,7 @@ async fn command_broadcast(
 async fn test_broadcast(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, id)): One,
+    Segments((slug, id)): BroadcastPath,
     Repeatable(Address { email }, once): Repeatable<Address>,
 ) -> Done {
     let slug = product(&app, &slug).await?.slug;
@@ -303,10 +316,11 @@ struct Recipients {
 )]
 async fn list_recipients(
     app: Shared,
-    Segments((slug, id)): One,
+    Segments((slug, id)): BroadcastPath,
     Query(query): Query,
 ) -> Reply<Recipients> {
-    let (id, paging) = (find(&app, &slug, id).await?.id, Paging::read(&query, &["state"])?);
+    let id = find(&app, &slug, id).await?.id;
+    let paging = Paging::read(&query, &["state"])?;
     let state = query.parsed("state", "a state such as failed")?.unwrap_or(MailState::Sent);
     let after = paging.cursor()?.unwrap_or(Id::MIN);
     let mut found = db::mail::outbox::reports::of_broadcast(

@@ -25,7 +25,7 @@ use web::body::JsonBody;
 use web::extract::Segments;
 use web::middleware::Reach;
 
-type One = Segments<(String, Id)>;
+type StepPath = Segments<(String, Id)>;
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
@@ -184,7 +184,7 @@ async fn create_step(
 async fn change_step(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, id)): One,
+    Segments((slug, id)): StepPath,
     JsonBody(changes): JsonBody<StepChanges>,
 ) -> Reply<StepBody> {
     let product = product(&app, &slug).await?;
@@ -195,7 +195,7 @@ async fn change_step(
 
 /// Delete a step. Those who wait for it never get it.
 #[utoipa::path(delete, path = "/products/{slug}/sequence/{id}", tag = "Broadcasts", responses((status = NO_CONTENT)))]
-async fn delete_step(app: Shared, actor: Extension<Actor>, Segments((slug, id)): One) -> Done {
+async fn delete_step(app: Shared, actor: Extension<Actor>, Segments((slug, id)): StepPath) -> Done {
     sequence::delete(&app, &actor, &product(&app, &slug).await?.slug, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -205,7 +205,7 @@ async fn delete_step(app: Shared, actor: Extension<Actor>, Segments((slug, id)):
 async fn test_step(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, id)): One,
+    Segments((slug, id)): StepPath,
     Repeatable(to, once): Repeatable<Address>,
 ) -> Done {
     let slug = product(&app, &slug).await?.slug;
@@ -220,7 +220,7 @@ struct EarlierPeople {
 
 /// Count those whom a step fits, but who came before it was on.
 #[utoipa::path(get, path = "/products/{slug}/sequence/{id}/earlier", tag = "Broadcasts", responses((status = OK, body = EarlierPeople)))]
-async fn count_earlier_people(app: Shared, Segments((slug, id)): One) -> Reply<EarlierPeople> {
+async fn count_earlier_people(app: Shared, Segments((slug, id)): StepPath) -> Reply<EarlierPeople> {
     Ok(Json(EarlierPeople {
         count: sequence::count_earlier(&app, &find(&app, &slug, id).await?).await?,
     }))
@@ -231,7 +231,7 @@ async fn count_earlier_people(app: Shared, Segments((slug, id)): One) -> Reply<E
 async fn reach_earlier_people(
     app: Shared,
     actor: Extension<Actor>,
-    Segments((slug, id)): One,
+    Segments((slug, id)): StepPath,
 ) -> Done {
     sequence::reach_earlier(&app, &actor, &product(&app, &slug).await?.slug, id).await?;
     Ok(StatusCode::ACCEPTED)
