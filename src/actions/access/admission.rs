@@ -95,7 +95,7 @@ pub async fn admit_if_launched(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Res
             None => invites::issue(work, id, None, None),
         };
         lasting.push(invite);
-        invites::advance(work, id, Step::Admit);
+        invites::change_status(work, id, Step::Admit);
     }
     db::access::invites::save(&mut work.tx, &lasting).await
 }

@@ -60,7 +60,7 @@ fn check_new(text: &str, uses: i64, expires_at: Option<Time>, now: Time) -> Resu
     if errors.is_empty() { Ok(text) } else { Err(errors.into()) }
 }
 
-pub enum Revision {
+pub enum CodeEdit {
     /// Ends the code. The people who came in with it stay.
     End,
     /// The new limit, which counts the uses so far.
@@ -73,19 +73,19 @@ pub async fn revise(
     actor: &Actor,
     product: &Slug,
     id: Id,
-    revision: Revision,
+    edit: CodeEdit,
 ) -> Result<Code> {
     let mut work = UnitOfWork::on_product(app, product).await?;
     let code = codes::by_ids(&mut work.tx, &[id]).await?.remove(&id);
     let mut code =
         code.filter(|code| code.product == *product && !code.is_pass()).ok_or(Error::NotFound)?;
-    let deed = match revision {
-        Revision::End if code.ended_at.is_some() => return Ok(code),
-        Revision::End => {
+    let deed = match edit {
+        CodeEdit::End if code.ended_at.is_some() => return Ok(code),
+        CodeEdit::End => {
             code.ended_at = Some(work.now);
             format!("Ended the shared code {}", code.text)
         }
-        Revision::Uses(uses) => {
+        CodeEdit::Uses(uses) => {
             within(uses, code.used.max(*USES.start())..=*USES.end())
                 .map_err(|why| Error::invalid("uses", why))?;
             code.uses = uses;

@@ -1,7 +1,7 @@
 //! "May this person have an account?" Every route that the owner's app calls comes through here.
 
-use super::passes::{self, Welcomed};
-use super::verdict::{self, Grounds, Question, Verdict};
+use super::passes::{self, AdmittedAs};
+use super::verdict::{self, AccessQuestion, Grounds, Verdict};
 use super::{invites, skipping};
 use crate::line::signup::confirm;
 use crate::line::signup::enrol::Enrolment;
@@ -10,7 +10,7 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use db::access::{code_claims, gate};
 use db::mail::suppressions;
 use domain::access::gate::Reason;
-use domain::access::invite::{GATE, Invite, OUR_PAGE};
+use domain::access::invite::{Invite, OUR_PAGE, REDEEMED_AT_GATE};
 use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
@@ -40,7 +40,7 @@ pub async fn ask(
         });
     };
     let code = code.filter(|code| !code.trim().is_empty());
-    let question = Question { address, code, is_verified: true };
+    let question = AccessQuestion { address, code, is_verified: true };
     Ok(answer(app, actor, product, &question, Endpoint::Gate).await?.reason)
 }
 
@@ -69,7 +69,7 @@ impl Endpoint {
     /// The `redeemed_by` to store in the invite of someone who comes in through this route.
     fn redeemed_by(&self) -> Option<String> {
         match self {
-            Self::Gate | Self::Check => Some(GATE.into()),
+            Self::Gate | Self::Check => Some(REDEEMED_AT_GATE.into()),
             Self::Redeem(key_hash) => key_hash.clone(),
         }
     }
@@ -81,7 +81,7 @@ pub async fn answer(
     app: &App,
     actor: &Actor,
     product: &Product,
-    question: &Question<'_>,
+    question: &AccessQuestion<'_>,
     endpoint: Endpoint,
 ) -> Result<Verdict> {
     let now = app.clock.now();
@@ -99,7 +99,7 @@ pub async fn answer(
                 work.locked.track(vec![entry.clone()]);
                 entry.id
             }
-            None => add_stranger(&mut work, &product.slug, &question.address).await?,
+            None => add_entry_for(&mut work, &product.slug, &question.address).await?,
         };
         let hash = suppressions::hash(&app.keys, &question.address);
         gate::move_to_entry(&mut work.tx, &product.slug, &hash, id).await?;
@@ -115,7 +115,7 @@ pub async fn answer(
 
 /// Adds an entry for an address that is not on the list, so that the person holds a seat, and can
 /// be found and erased.
-async fn add_stranger(
+async fn add_entry_for(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
     address: &EmailAddress,
@@ -164,7 +164,7 @@ async fn let_in(
             make_admissible(work, id).await?;
             admit_with_used_invite(work, id, redeemed_by).await?;
             if brings_passes && !was_admitted {
-                passes::welcome(work, &[id], Welcomed::Members).await?;
+                passes::give_on_admission(work, &[id], AdmittedAs::Members).await?;
             }
         }
         Grounds::Code(code) => {
@@ -199,7 +199,7 @@ async fn admit_with_used_invite(
     id: Id,
     redeemed_by: Option<String>,
 ) -> db::Result<()> {
-    invites::advance(work, id, Step::Admit);
+    invites::change_status(work, id, Step::Admit);
     code_claims::delete_for(&mut work.tx, &[id]).await?;
     let invite = Invite::new(id, None, None).redeemed(redeemed_by, work.now);
     db::access::invites::save(&mut work.tx, &[invite]).await

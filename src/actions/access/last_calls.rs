@@ -24,7 +24,7 @@ use domain::products::{Product, Settings, Slug};
 const ENTRIES_PER_STEP: i64 = 500;
 /// A step queues only as many mails as can leave within this time, so that later invites hardly
 /// wait.
-const TIME_AHEAD: Duration = Duration::from_secs(10);
+const QUEUE_AHEAD: Duration = Duration::from_secs(10);
 /// Up to this many entries, the number that will be asked is worked out address by address.
 const COUNTED_EXACTLY: i64 = 1000;
 
@@ -130,7 +130,7 @@ pub async fn step(app: &App) -> db::Result<bool> {
     drop(conn);
     let room = providers
         .iter()
-        .map(|provider| provider.mails_within(TIME_AHEAD, Priority::Bulk, 0))
+        .map(|provider| provider.mails_within(QUEUE_AHEAD, Priority::Bulk, 0))
         .fold(0, i64::saturating_add)
         .clamp(1, ENTRIES_PER_STEP);
     each_apart(&due, |slug| advance(app, slug, room)).await
@@ -183,8 +183,8 @@ async fn has_invites_to_queue(conn: &mut Conn, slug: &Slug) -> db::Result<bool> 
     Ok(has_people_to_admit && product.is_some_and(|product| product.settings.launched))
 }
 
-/// Those of these pending entries that may be mailed and have had no last call, each with the hash
-/// of its address.
+/// Picks the pending entries that may be mailed and have had no last call. Returns each one's ID
+/// and the hash of its address.
 async fn askable(
     app: &App,
     conn: &mut Conn,

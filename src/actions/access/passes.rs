@@ -18,15 +18,19 @@ use i18n::Phrase;
 
 /// How people were admitted. Guests came in with a pass, and members in any other way.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Welcomed {
+pub enum AdmittedAs {
     Members,
     Guests,
 }
 
 /// Gives these loaded entries, which have just been admitted, their product's number of passes.
-pub async fn welcome(work: &mut UnitOfWork<'_>, ids: &[Id], who: Welcomed) -> db::Result<()> {
-    let count = |settings: &Settings| match who {
-        Welcomed::Guests if !settings.guests_get_passes => 0,
+pub async fn give_on_admission(
+    work: &mut UnitOfWork<'_>,
+    ids: &[Id],
+    admitted_as: AdmittedAs,
+) -> db::Result<()> {
+    let count = |settings: &Settings| match admitted_as {
+        AdmittedAs::Guests if !settings.guests_get_passes => 0,
         _ => settings.guest_passes,
     };
     give(work, ids, count).await.map(drop)

@@ -1,7 +1,7 @@
 //! Checking and redeeming: the gate's answers, told as the state of an invite.
 
 use super::gate::{self, Endpoint};
-use super::verdict::{self, Grounds, Question, Verdict};
+use super::verdict::{self, AccessQuestion, Grounds, Verdict};
 use app::{Actor, App, Error, Result};
 use clock::Time;
 use db::access::codes;
@@ -21,8 +21,9 @@ pub const NO_INVITE: Error = Error::Missing(
     "There is no such invite. It may be mistyped, or have been revoked or replaced.",
 );
 
-/// What the app has: a code, an address that it has verified, or both.
-pub struct Claim<'a> {
+/// A request from the owner's app to check or redeem an invite. It has a code, an address that the
+/// app has verified, or both.
+pub struct InviteRequest<'a> {
     pub product: Product,
     pub email: Option<&'a str>,
     pub code: Option<&'a str>,
@@ -46,9 +47,9 @@ pub async fn product_of_invite(app: &App, code: &str) -> Result<Option<Slug>> {
 
 /// Tells what redeeming would find, and uses nothing up.
 #[boxed]
-pub async fn check(app: &App, actor: &Actor, claim: &Claim<'_>) -> Result<Checked> {
-    let Some(question) = question(app, claim).await? else {
-        let code = shared_code_or_pass(app, claim).await?;
+pub async fn check(app: &App, actor: &Actor, request: &InviteRequest<'_>) -> Result<Checked> {
+    let Some(question) = question(app, request).await? else {
+        let code = shared_code_or_pass(app, request).await?;
         let state = match code.refusal(app.clock.now()) {
             None => InviteState::Open,
             Some(CodeRefusal::Used) => InviteState::Redeemed,
@@ -56,7 +57,7 @@ pub async fn check(app: &App, actor: &Actor, claim: &Claim<'_>) -> Result<Checke
         };
         return Ok(Checked { email: None, entry_id: None, state, expires_at: code.expires_at });
     };
-    let verdict = gate::answer(app, actor, &claim.product, &question, Endpoint::Check).await?;
+    let verdict = gate::answer(app, actor, &request.product, &question, Endpoint::Check).await?;
     Ok(Checked {
         state: state(&verdict, &question.address, app.clock.now())?,
         expires_at: verdict.expires_at,
@@ -70,17 +71,17 @@ pub async fn check(app: &App, actor: &Actor, claim: &Claim<'_>) -> Result<Checke
 pub async fn redeem(
     app: &App,
     actor: &Actor,
-    claim: &Claim<'_>,
+    request: &InviteRequest<'_>,
     idempotency_key: Option<&str>,
 ) -> Result<String> {
-    let Some(question) = question(app, claim).await? else {
-        shared_code_or_pass(app, claim).await?;
+    let Some(question) = question(app, request).await? else {
+        shared_code_or_pass(app, request).await?;
         let why = "A shared code or a guest pass needs the address of the person who brings it.";
         return Err(Error::invalid(EMAIL, Phrase::english(why)));
     };
     let key_hash = idempotency_key.map(|key| app.keys.hash("redemption", key));
     let endpoint = Endpoint::Redeem(key_hash.clone());
-    let verdict = gate::answer(app, actor, &claim.product, &question, endpoint).await?;
+    let verdict = gate::answer(app, actor, &request.product, &question, endpoint).await?;
     let is_repeat = key_hash.is_some()
         && verdict.own_invite.as_ref().is_some_and(|invite| invite.redeemed_by == key_hash);
     match state(&verdict, &question.address, app.clock.now())? {
@@ -90,25 +91,32 @@ pub async fn redeem(
     }
 }
 
-/// The question that a claim puts to the gate. `None` where the claim names nobody: it has no
+/// The question that a request puts to the gate. `None` where the request names nobody: it has no
 /// address, and its code is no invite's.
-async fn question<'a>(app: &App, claim: &Claim<'a>) -> Result<Option<Question<'a>>> {
-    let code = claim.code.filter(|code| !code.trim().is_empty());
-    if let Some(email) = claim.email {
-        return Ok(Some(Question { address: parse_address(email)?, code, is_verified: true }));
+async fn question<'a>(
+    app: &App,
+    request: &InviteRequest<'a>,
+) -> Result<Option<AccessQuestion<'a>>> {
+    let code = request.code.filter(|code| !code.trim().is_empty());
+    if let Some(email) = request.email {
+        return Ok(Some(AccessQuestion {
+            address: parse_address(email)?,
+            code,
+            is_verified: true,
+        }));
     }
     let holder = verdict::holder_of(&mut *app.db.read().await?, code.unwrap_or_default()).await?;
-    let holder = holder.filter(|entry| entry.product == claim.product.slug);
+    let holder = holder.filter(|entry| entry.product == request.product.slug);
     let address = holder.as_ref().and_then(Entry::address);
-    Ok(address.map(|address| Question { address, code, is_verified: false }))
+    Ok(address.map(|address| AccessQuestion { address, code, is_verified: false }))
 }
 
-async fn shared_code_or_pass(app: &App, claim: &Claim<'_>) -> Result<Code> {
-    let key = code::key_of(claim.code.unwrap_or_default());
-    codes::find(&mut *app.db.read().await?, &claim.product.slug, &key).await?.ok_or(NO_INVITE)
+async fn shared_code_or_pass(app: &App, request: &InviteRequest<'_>) -> Result<Code> {
+    let key = code::key_of(request.code.unwrap_or_default());
+    codes::find(&mut *app.db.read().await?, &request.product.slug, &key).await?.ok_or(NO_INVITE)
 }
 
-fn email(verdict: Verdict, question: &Question<'_>) -> String {
+fn email(verdict: Verdict, question: &AccessQuestion<'_>) -> String {
     verdict.entry.map_or_else(|| question.address.as_typed().into(), |entry| entry.person.email)
 }
 
@@ -126,7 +134,7 @@ fn state(verdict: &Verdict, address: &EmailAddress, now: Time) -> Result<InviteS
     match (verdict.reason, &verdict.own_invite) {
         (Reason::CodeUsed, _) => Ok(InviteState::Redeemed),
         (Reason::InviteExpired | Reason::CodeEnded, _) => Ok(InviteState::Expired),
-        // They are back in line, and their last invite has ended.
+        // The person is back in line, and their last invite has ended.
         (Reason::Waiting, Some(invite)) => Ok(invite.state_at(now)),
         (Reason::TooManyGuesses, _) => Err(Error::TooManyRequests(verdict.wait)),
         (Reason::DomainBlocked, _) => Err(Error::invalid(

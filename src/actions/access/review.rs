@@ -51,12 +51,12 @@ pub async fn decide(
     }
     match decision {
         Decision::Invite => {
-            let invite = Invite::new(id, None, invites::life_for(&work, id));
+            let invite = Invite::new(id, None, invites::lifetime_for(&work, id));
             work.queue_mail(NewMail {
                 delay: TIME_TO_UNDO,
                 ..invites::mail_of(&invite, MailContent::Invite)
             });
-            invites::advance(&mut work, id, Step::Invite);
+            invites::change_status(&mut work, id, Step::Invite);
             db::access::invites::save(&mut work.tx, &[invite]).await?;
             work.record(actor, id, "Invited");
         }
@@ -157,7 +157,7 @@ pub async fn undo(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()
     }
     if status == Status::Invited {
         db::access::invites::delete(&mut work.tx, &[id]).await?;
-        invites::advance(&mut work, id, Step::RevokeInvite);
+        invites::change_status(&mut work, id, Step::RevokeInvite);
     } else {
         reinstate(&mut work, &[id]).await?;
     }

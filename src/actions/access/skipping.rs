@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::passes::{self, Welcomed};
+use super::passes::{self, AdmittedAs};
 use super::{invites, verdict};
 use crate::referrals::grants;
 use app::{App, Error, Result, UnitOfWork};
@@ -179,13 +179,13 @@ pub async fn admit(work: &mut UnitOfWork<'_>, uses: &[(Id, Code)]) -> db::Result
     spend(work, uses).await?;
     for (id, _) in uses {
         bring_back(work, *id).await?;
-        invites::advance(work, *id, Step::Admit);
+        invites::change_status(work, *id, Step::Admit);
     }
     let (guests, members): (Vec<_>, Vec<_>) = uses.iter().partition(|(_, code)| code.is_pass());
-    for (welcomed, group) in [(Welcomed::Members, members), (Welcomed::Guests, guests)] {
+    for (admitted_as, group) in [(AdmittedAs::Members, members), (AdmittedAs::Guests, guests)] {
         let ids = Vec::from_iter(group.iter().map(|(id, _)| *id));
         code_claims::delete_for(&mut work.tx, &ids).await?;
-        passes::welcome(work, &ids, welcomed).await?;
+        passes::give_on_admission(work, &ids, admitted_as).await?;
     }
     Ok(())
 }

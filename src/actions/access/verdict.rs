@@ -19,7 +19,8 @@ use domain::line::life::Status;
 use domain::products::Product;
 use limits::allowance::CODE_GUESSES;
 
-pub struct Question<'a> {
+/// The person about whom the owner's app asks, and the code that they have brought.
+pub struct AccessQuestion<'a> {
     pub address: EmailAddress,
     pub code: Option<&'a str>,
     /// False where the app has sent only an invite's code, and the address is that invite's.
@@ -27,7 +28,7 @@ pub struct Question<'a> {
     pub is_verified: bool,
 }
 
-impl Question<'_> {
+impl AccessQuestion<'_> {
     fn may_be_spelled_otherwise(&self) -> bool {
         self.is_verified && self.address.is_at_gmail()
     }
@@ -40,7 +41,7 @@ pub enum Grounds {
     EarlierYes,
     /// The gate has said yes to their address, which has no admitted entry.
     UnlistedYes,
-    /// They were admitted without the gate.
+    /// The person was admitted without the gate.
     Admitted,
     OwnInvite(Invite),
     AnothersInvite(Invite),
@@ -103,7 +104,7 @@ pub async fn judge(
     app: &App,
     conn: &mut Conn,
     product: &Product,
-    question: &Question<'_>,
+    question: &AccessQuestion<'_>,
     now: Time,
 ) -> db::Result<Verdict> {
     let entry = entry_of(app, conn, product, question, now).await?;
@@ -187,10 +188,11 @@ async fn entry_of(
     app: &App,
     conn: &mut Conn,
     product: &Product,
-    question: &Question<'_>,
+    question: &AccessQuestion<'_>,
     now: Time,
 ) -> db::Result<Option<Entry>> {
-    let (slug, address) = (&product.slug, &question.address);
+    let slug = &product.slug;
+    let address = &question.address;
     let own = entries::by_addresses(conn, &[(slug, address.key())]).await?.pop();
     if !question.may_be_spelled_otherwise() {
         return Ok(own);
@@ -221,7 +223,7 @@ async fn judge_without_own_invite(
     app: &App,
     conn: &mut Conn,
     product: &Product,
-    question: &Question<'_>,
+    question: &AccessQuestion<'_>,
     mut verdict: Verdict,
     now: Time,
 ) -> db::Result<Verdict> {
@@ -237,7 +239,8 @@ async fn judge_without_own_invite(
             verdict.no(Reason::TooManyGuesses)
         };
     }
-    // They have joined through a code's link, and the app has done what confirming would.
+    // Someone who joined through a code's link has claimed that code. The app has verified their
+    // address, which proves as much as confirming, so the claim lets them in.
     if verdict.grounds.is_none()
         && let Some(entry) = &verdict.entry
         && let Some(code) = claimed_code(conn, entry, now).await?

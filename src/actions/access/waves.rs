@@ -27,7 +27,8 @@ const INVITES_PER_STEP: i64 = 500;
 /// How long a caller waits for its wave. The worker finishes one that takes longer.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
-pub enum Who {
+/// The people whom a wave is to invite.
+pub enum Invitees {
     Next {
         size: i64,
         filter: Box<Filter>,
@@ -67,9 +68,15 @@ pub async fn preview(
 /// Runs a wave. If one with this `id` exists, it is only carried on and returned, so a repeat
 /// invites nobody more.
 #[boxed]
-pub async fn run(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> Result<Wave> {
+pub async fn run(
+    app: &App,
+    actor: &Actor,
+    id: Id,
+    product: &Slug,
+    invitees: Invitees,
+) -> Result<Wave> {
     let started = Instant::now();
-    create(app, actor, id, product, who).await?;
+    create(app, actor, id, product, invitees).await?;
     loop {
         let wave = advance(app, id).await?.ok_or(Error::NotFound)?;
         if wave.finished_at.is_some() || started.elapsed() > LONGEST_WAIT {
@@ -78,11 +85,17 @@ pub async fn run(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> 
     }
 }
 
-async fn create(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> Result<()> {
-    let (size, filter, named) = match who {
-        Who::Next { size, filter } => (check(size, &filter, "size")?, Some(*filter), None),
-        Who::Previewed { ids, filter } => (check_named(&ids)?, Some(*filter), Some(ids)),
-        Who::Chosen(ids) => (check_named(&ids)?, None, Some(ids)),
+async fn create(
+    app: &App,
+    actor: &Actor,
+    id: Id,
+    product: &Slug,
+    invitees: Invitees,
+) -> Result<()> {
+    let (size, filter, named) = match invitees {
+        Invitees::Next { size, filter } => (check(size, &filter, "size")?, Some(*filter), None),
+        Invitees::Previewed { ids, filter } => (check_named(&ids)?, Some(*filter), Some(ids)),
+        Invitees::Chosen(ids) => (check_named(&ids)?, None, Some(ids)),
     };
     let mut work = UnitOfWork::on_product(app, product).await?;
     work.locked.product(product).ok_or(Error::NotFound)?;
@@ -114,7 +127,7 @@ async fn create(app: &App, actor: &Actor, id: Id, product: &Slug, who: Who) -> R
     Ok(work.commit().await?)
 }
 
-/// Gives the number of the people named, if a wave can take so many.
+/// Returns the number of these entries, or an error if a wave cannot take that many.
 fn check_named(ids: &[Id]) -> Result<i64> {
     if !(1..=MAX_CHOSEN).contains(&ids.len()) {
         let why = format!("Choose 1 to {MAX_CHOSEN} people.");
@@ -192,7 +205,8 @@ pub async fn step(app: &App) -> db::Result<bool> {
     each_apart(under_way, |wave| async move { Ok(advance(app, wave.id).await?.is_some()) }).await
 }
 
-/// Invites the next few, and gives the wave as it then is. `None` if it or its product is gone.
+/// Invites the wave's next chunk of people, and returns the updated wave. Returns `None` if the
+/// wave or its product has been deleted.
 async fn advance(app: &App, id: Id) -> db::Result<Option<Wave>> {
     let seen = waves::get(&mut *app.db.read().await?, id).await?;
     match seen {

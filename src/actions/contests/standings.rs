@@ -5,7 +5,7 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::Time;
 use db::Conn;
 use db::contests;
-use db::contests::entrants::{self, Entrant, PLACES_TOLD};
+use db::contests::entrants::{self, Entrant, MAX_PLACE_SHOWN};
 use domain::access::invite::InviteCode;
 use domain::boxed;
 use domain::contests::{Contest, ContestState, Phase};
@@ -15,19 +15,19 @@ use domain::referrals::credit::Credit;
 
 /// Enters credits that have just been counted in their product's contest.
 pub async fn enter(work: &mut UnitOfWork<'_>, credits: &[Credit]) -> db::Result<()> {
-    let has_contest = |credit: &&Credit| {
-        work.locked.product(&credit.product).is_some_and(|it| it.settings.contest.is_some())
-    };
-    let credits = credits
-        .iter()
-        .filter(has_contest)
-        .map(|credit| (credit.referrer_id, credit.friend_id, Id::new(&work.app.clock)));
-    let entered =
-        entrants::add_credits(&mut work.tx, &Vec::from_iter(credits), work.now).await?.into_iter();
-    let with_code = entered.map(|(referrer, contest, counted)| {
-        (referrer, contest, counted, InviteCode::generate().to_string())
-    });
-    entrants::add_weight(&mut work.tx, &Vec::from_iter(with_code)).await
+    let mut candidates = Vec::new();
+    for credit in credits {
+        let product = work.locked.product(&credit.product);
+        if product.is_some_and(|product| product.settings.contest.is_some()) {
+            candidates.push((credit.referrer_id, credit.friend_id, Id::new(&work.app.clock)));
+        }
+    }
+    let entered = entrants::add_credits(&mut work.tx, &candidates, work.now).await?;
+    let mut with_codes = Vec::new();
+    for (referrer, contest, credit_id) in entered {
+        with_codes.push((referrer, contest, credit_id, InviteCode::generate().to_string()));
+    }
+    entrants::add_weight(&mut work.tx, &with_codes).await
 }
 
 /// Brings these referrers' weights in the open contest up to date, after a review of their credits.
@@ -93,7 +93,7 @@ impl Standing {
             && contest.state == ContestState::Open
             && own.takes_part(&contest)
         {
-            let leaders = entrants::leaders(conn, contest.id, PLACES_TOLD).await?;
+            let leaders = entrants::leaders(conn, contest.id, MAX_PLACE_SHOWN).await?;
             let index = leaders.iter().position(|leader| leader.entry_id == own.entry_id);
             place = index.map(|index| index as i64 + 1);
         }
@@ -101,8 +101,8 @@ impl Standing {
     }
 }
 
-/// The contests that a person is shown: the product's newest while that is news, and each that they
-/// took part in.
+/// The contests that a person is shown: the product's newest while that is featured, and each that
+/// they took part in.
 #[boxed]
 pub async fn shown_to(
     conn: &mut Conn,

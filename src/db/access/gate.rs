@@ -49,7 +49,7 @@ pub async fn entry_of_spelling(conn: &mut Conn, spelling_hash: &str) -> Result<O
     sqlx::query_scalar(sql).bind(spelling_hash).fetch_optional(conn).await
 }
 
-/// Gives the entry's yes to its own address, whichever spelling had it.
+/// Makes the entry's yes apply to the entry's own address, and no longer to another spelling.
 pub async fn forget_spelling(conn: &mut Conn, entry_id: Id) -> Result<()> {
     let sql = "UPDATE gate_entries SET spelling_hash = NULL WHERE entry_id = $1";
     sqlx::query(sql).bind(entry_id).execute(conn).await.map(drop)

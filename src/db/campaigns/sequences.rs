@@ -151,7 +151,7 @@ pub async fn release_some(conn: &mut Conn, step: Id, limit: i64) -> Result<()> {
 
 /// One person's wait for a step that is on.
 #[derive(row_derive::FromRow)]
-pub struct Wait {
+pub struct StepWait {
     pub entry_id: Id,
     pub step_id: Id,
     pub delay: i64,
@@ -159,7 +159,7 @@ pub struct Wait {
     pub due_at: Time,
 }
 
-pub async fn waits_of(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Wait>> {
+pub async fn waits_of(conn: &mut Conn, entries: &[Id]) -> Result<Vec<StepWait>> {
     // The `+ 0` keeps the planner on the index of each entry's steps.
     let sql = "
         SELECT p.entry_id, p.step_id, s.delay, COALESCE(p.began_at, p.waiting_since) + s.delay AS due_at

@@ -12,7 +12,7 @@ use domain::id::Id;
 use domain::line::life::Status;
 
 /// The lowest place that an entrant is told. Finding a place reads everyone who is ahead of it.
-pub const PLACES_TOLD: i64 = 100;
+pub const MAX_PLACE_SHOWN: i64 = 100;
 
 #[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Entrant {

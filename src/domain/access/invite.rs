@@ -20,9 +20,9 @@ const CODE_LENGTH: usize = 12;
 /// The `redeemed_by` of an invite that was accepted on our own page, for want of an app.
 pub const OUR_PAGE: &str = "page";
 /// The `redeemed_by` of an invite that its own address used at the gate.
-pub const GATE: &str = "gate";
+pub const REDEEMED_AT_GATE: &str = "gate";
 /// The `redeemed_by` of an invite whose code another address used at the gate.
-pub const GATE_FOR_ANOTHER: &str = "gate, for another address";
+pub const REDEEMED_BY_ANOTHER: &str = "gate, for another address";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -142,7 +142,7 @@ impl Invite {
 
     /// Whether another address came in with this invite, in place of the invited person.
     pub fn is_given_away(&self) -> bool {
-        self.redeemed_by.as_deref() == Some(GATE_FOR_ANOTHER)
+        self.redeemed_by.as_deref() == Some(REDEEMED_BY_ANOTHER)
     }
 
     pub fn is_being_sent(&self) -> bool {

@@ -1,4 +1,4 @@
-//! One mail to many people.
+//! A broadcast is one mail that the owner writes and sends to many people.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;

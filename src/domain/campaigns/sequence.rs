@@ -270,7 +270,7 @@ impl Step {
 
     /// Whether the subject and the text are still its starter's, for a product with or without
     /// ranks. Such a step is sent in each person's language.
-    pub fn has_our_words(&self) -> bool {
+    pub fn has_starter_wording(&self) -> bool {
         let Some(starter) = self.starter else { return false };
         [false, true].into_iter().any(|hide_ranks| {
             let settings = Settings { hide_ranks, ..Settings::default() };
@@ -282,12 +282,12 @@ impl Step {
 
     pub fn wording(&self, settings: &Settings, language: Language) -> Wording {
         match self.starter {
-            Some(starter) if self.has_our_words() => starter.wording(settings, language),
+            Some(starter) if self.has_starter_wording() => starter.wording(settings, language),
             _ => self.content().wording(),
         }
     }
 
-    fn least_referrals(&self, settings: &Settings) -> i64 {
+    fn min_referrals(&self, settings: &Settings) -> i64 {
         match self.cause {
             // Nobody reaches a reward that has been removed.
             Cause::Reward(id) => {
@@ -301,19 +301,19 @@ impl Step {
     /// Whether the step should still go to this person. The caller checks its filter.
     pub fn fits(&self, entry: &Entry, settings: &Settings) -> bool {
         let waiting_has_ended = settings.launched && self.cause.status() == Some(Status::Confirmed);
-        let asks_to_share_in_vain = self.has_our_words()
+        let asks_to_share_in_vain = self.has_starter_wording()
             && self.starter != Some(Starter::CheckIn)
             && !settings.invites_sharing();
         is_subscribed(entry)
             && self.cause.status().is_none_or(|status| status == entry.status())
-            && entry.standing.referrals >= self.least_referrals(settings)
+            && entry.standing.referrals >= self.min_referrals(settings)
             && !waiting_has_ended
             && !asks_to_share_in_vain
     }
 
     /// A filter for the people whom the step fits, and who have neither had it nor wait for it.
     pub fn earlier_people(&self, settings: &Settings) -> Filter {
-        let least = Some(self.least_referrals(settings)).filter(|least| *least > 0);
+        let least = Some(self.min_referrals(settings)).filter(|least| *least > 0);
         Filter {
             status: self.cause.status().or(self.filter.status),
             min_referrals: self.filter.min_referrals.max(least),
@@ -339,7 +339,7 @@ pub fn parse_delay(text: &str) -> Result<i64, Phrase> {
     Ok(delay.ok_or_else(|| Phrase::english(advice))?.as_millis() as i64)
 }
 
-/// Gives a delay as a number and a unit, in the largest unit that divides it.
+/// Returns a delay as a number and a unit, in the largest unit that divides it.
 pub fn spell_delay(delay: Duration) -> (u64, char) {
     let whole = UNITS.into_iter().find(|(_, unit)| delay.as_secs().is_multiple_of(unit.as_secs()));
     whole.map_or((0, 's'), |(mark, unit)| (delay.as_secs() / unit.as_secs(), mark))

@@ -133,7 +133,8 @@ pub struct Results {
 
 impl Results {
     pub fn verify(&self) -> anyhow::Result<()> {
-        let (top, by_draw) = (self.top_prizes.len(), self.draw_prizes.len());
+        let top = self.top_prizes.len();
+        let by_draw = self.draw_prizes.len();
         ensure!(
             top.max(by_draw) <= MAX_PRIZES && self.declined.len() <= MAX_DECLINES,
             "it has more prizes or declines than a contest can"

@@ -19,7 +19,7 @@ pub const MAX_REASON_CHARS: usize = 500;
 const MAX_RULES_CHARS: usize = 50_000;
 const LONGEST: std::time::Duration = days(730);
 /// How long the public pages go on showing a contest after it is over.
-const NEWS_FOR: std::time::Duration = days(30);
+const FEATURED_FOR: std::time::Duration = days(30);
 
 /// The state that is stored. [`Phase`] divides `Open` further, by the clock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -154,7 +154,7 @@ impl Contest {
 
     /// Whether the public pages still show the contest.
     pub fn is_news(&self, now: Time) -> bool {
-        self.outcome.over_at.is_none_or(|over| now < over + NEWS_FOR)
+        self.outcome.over_at.is_none_or(|over| now < over + FEATURED_FOR)
     }
 
     /// All of the prizes, the top ones first.

@@ -1,6 +1,6 @@
 //! Reminding people of their invites, and expiring the unused ones.
 
-use super::issuing::{advance, mail_of};
+use super::issuing::{change_status, mail_of};
 use super::using::save_ended;
 use crate::{by_product, each_apart};
 use app::{App, UnitOfWork};
@@ -36,7 +36,7 @@ pub async fn remind_or_expire_loaded(work: &mut UnitOfWork<'_>, ids: &[Id]) -> d
         match (invite.state, invite.state_at(work.now)) {
             (InviteState::Open, InviteState::Expired) => {
                 invite.state = InviteState::Expired;
-                advance(work, invite.entry_id, Step::Expire);
+                change_status(work, invite.entry_id, Step::Expire);
             }
             (InviteState::Open, _) if invite.remind_at.is_some_and(|time| time <= work.now) => {
                 invite.remind_at = None;

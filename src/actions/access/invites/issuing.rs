@@ -43,9 +43,9 @@ pub async fn invite_among(
                 work.mail_link(NewMail::to(id, MailContent::NewLinks));
             }
             // Someone who is admitted has no status to expire to.
-            let life = if status == Status::Admitted { None } else { life_for(work, id) };
+            let life = if status == Status::Admitted { None } else { lifetime_for(work, id) };
             new.push(issue(work, id, wave_id, life));
-            advance(work, id, Step::Invite);
+            change_status(work, id, Step::Invite);
         }
     }
     invites::save(&mut work.tx, &new).await?;
@@ -53,7 +53,7 @@ pub async fn invite_among(
 }
 
 /// How long a new invite for this loaded entry works, by its product's settings.
-pub fn life_for(work: &UnitOfWork<'_>, id: Id) -> Option<Duration> {
+pub fn lifetime_for(work: &UnitOfWork<'_>, id: Id) -> Option<Duration> {
     Some(work.locked.product(&work.locked.entry(id)?.product)?.settings.invite_life())
 }
 
@@ -75,7 +75,7 @@ pub fn mail_of(invite: &Invite, content: fn(InviteCode) -> MailContent) -> NewMa
 
 /// Changes a loaded entry's status as its invite requires, if the status allows that, and tells
 /// webhooks of it.
-pub fn advance(work: &mut UnitOfWork<'_>, id: Id, step: Step) {
+pub fn change_status(work: &mut UnitOfWork<'_>, id: Id, step: Step) {
     if !work.locked.take_step(id, step) {
         return;
     }
@@ -117,6 +117,6 @@ pub async fn replace(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
     let Some(old) = old.filter(|old| old.state_at(work.now) == InviteState::Open) else {
         return Ok(());
     };
-    let invite = issue(work, id, old.wave_id, old.life.and(life_for(work, id)));
+    let invite = issue(work, id, old.wave_id, old.life.and(lifetime_for(work, id)));
     invites::save(&mut work.tx, &[invite]).await
 }

@@ -9,7 +9,7 @@ mod using;
 pub(crate) use expiry::remind_or_expire_loaded;
 pub use expiry::step;
 pub(crate) use issuing::{
-    Eligible, advance, invite_among, issue, life_for, mail_of, needs_code, replace,
+    Eligible, change_status, invite_among, issue, lifetime_for, mail_of, needs_code, replace,
 };
 pub use link::{accept, code_for_link, come_back, of_link};
 pub use owner::{resend, revoke};

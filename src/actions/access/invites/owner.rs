@@ -1,6 +1,6 @@
 //! What the owner does with one person's invite.
 
-use super::issuing::{Eligible, advance, invite_among, life_for, mail_of, supply_code};
+use super::issuing::{Eligible, change_status, invite_among, lifetime_for, mail_of, supply_code};
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::access::invites;
 use domain::access::invite::{self, InviteState};
@@ -20,7 +20,7 @@ pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
         )));
     }
     invites::delete(&mut work.tx, &[id]).await?;
-    advance(&mut work, id, Step::RevokeInvite);
+    change_status(&mut work, id, Step::RevokeInvite);
     work.locked.change_standing(id).ok_or(Error::NotFound)?.revoked_at = Some(work.now);
     work.record(actor, id, "Revoked the invite");
     Ok(work.commit().await?)
@@ -48,7 +48,7 @@ pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
         return Ok(work.commit().await?);
     }
     // Once everyone is admitted, invites no longer expire.
-    let life = if status == Status::Invited { life_for(&work, id) } else { None };
+    let life = if status == Status::Invited { lifetime_for(&work, id) } else { None };
     let invite = old.renewed(life);
     work.queue_mail(mail_of(&invite, MailContent::Invite));
     invites::save(&mut work.tx, &[invite]).await?;

@@ -1,10 +1,10 @@
 //! Using an open invite up.
 
-use super::issuing::advance;
-use crate::access::passes::{self, Welcomed};
+use super::issuing::change_status;
+use crate::access::passes::{self, AdmittedAs};
 use app::{Actor, UnitOfWork};
 use db::access::{invites, waves};
-use domain::access::invite::{GATE_FOR_ANOTHER, Invite};
+use domain::access::invite::{Invite, REDEEMED_BY_ANOTHER};
 use domain::line::life::{Status, Step};
 
 /// Redeems an open invite, and admits its person. `by` becomes its `redeemed_by`.
@@ -15,11 +15,11 @@ pub async fn use_up(
 ) -> db::Result<()> {
     let id = invite.entry_id;
     let is_new = work.locked.entry(id).is_some_and(|entry| entry.status() != Status::Admitted);
-    advance(work, id, Step::Admit);
+    change_status(work, id, Step::Admit);
     work.locked.note_change(id);
     save_ended(work, &[invite.redeemed(by, work.now)]).await?;
     if is_new {
-        passes::welcome(work, &[id], Welcomed::Members).await?;
+        passes::give_on_admission(work, &[id], AdmittedAs::Members).await?;
     }
     Ok(())
 }
@@ -36,7 +36,7 @@ pub async fn give_away(
     work.locked.load(&mut work.tx, &[id]).await?;
     let was_invited = work.locked.take_step(id, Step::Expire);
     work.record(actor, id, "Another address used the invite at the gate");
-    save_ended(work, &[invite.redeemed(Some(GATE_FOR_ANOTHER.into()), work.now)]).await?;
+    save_ended(work, &[invite.redeemed(Some(REDEEMED_BY_ANOTHER.into()), work.now)]).await?;
     Ok(was_invited)
 }
 

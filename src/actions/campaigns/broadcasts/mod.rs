@@ -31,9 +31,9 @@ const FURTHEST_AHEAD: Duration = days(366);
 /// How many of the newest entries are looked at for answers that no question asks for.
 const ENTRIES_SAMPLED: i64 = 100;
 
-/// What becomes of a broadcast that is saved.
+/// When a saved broadcast is to be sent. A draft is not sent.
 #[derive(Debug, Clone, Copy)]
-pub enum When {
+pub enum SendTime {
     Draft,
     Now,
     At(Time),
@@ -44,7 +44,8 @@ pub enum When {
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Order {
+#[schema(as = Order)]
+pub enum BroadcastCommand {
     Pause,
     Resume,
     Cancel,
@@ -113,19 +114,19 @@ pub async fn save(
     id: Id,
     slug: &Slug,
     content: Content,
-    when: When,
+    when: SendTime,
 ) -> Result<Broadcast> {
     let product = products::get(app, slug).await?;
     let content = content.tidy(&merge_fields(app, &product).await?)?;
     let recipients = count_recipients(app, slug, &content.filter).await?;
     let mut work = UnitOfWork::on_product(app, slug).await?;
     let (state, send_at, deed) = match when {
-        When::Draft => (BroadcastState::Draft, None, "Saved a draft of"),
-        When::Now => (BroadcastState::Sending, Some(work.now), "Started"),
-        When::At(time) if work.now < time && time < work.now + FURTHEST_AHEAD => {
+        SendTime::Draft => (BroadcastState::Draft, None, "Saved a draft of"),
+        SendTime::Now => (BroadcastState::Sending, Some(work.now), "Started"),
+        SendTime::At(time) if work.now < time && time < work.now + FURTHEST_AHEAD => {
             (BroadcastState::Scheduled, Some(time), "Scheduled")
         }
-        When::At(_) => {
+        SendTime::At(_) => {
             return Err(Error::invalid(
                 "send_at",
                 Phrase::english("Use a time in the future, within a year."),
@@ -150,20 +151,20 @@ pub async fn command(
     actor: &Actor,
     slug: &Slug,
     id: Id,
-    order: Order,
+    order: BroadcastCommand,
 ) -> Result<Broadcast> {
     use BroadcastState::{Cancelled, Draft, Paused, Scheduled, Sending};
     let (mut work, mut broadcast) = lock(app, slug, id).await?;
     let (state, deed) = match (order, broadcast.state) {
-        (Order::Pause, Sending | Paused) => (Paused, "Paused"),
-        (Order::Resume, Sending | Paused) => (Sending, "Resumed"),
-        (Order::Cancel, Sending | Paused | Cancelled) => (Cancelled, "Cancelled"),
-        (Order::Cancel, Scheduled) => (Draft, "Unscheduled"),
-        (Order::SendRest, Sending) => (Sending, "Sent the rest of"),
-        (Order::SendRest, _) => return Err(wrong_state(&broadcast, "hurried")),
-        (Order::Pause, _) => return Err(wrong_state(&broadcast, "paused")),
-        (Order::Resume, _) => return Err(wrong_state(&broadcast, "resumed")),
-        (Order::Cancel, _) => return Err(wrong_state(&broadcast, "cancelled")),
+        (BroadcastCommand::Pause, Sending | Paused) => (Paused, "Paused"),
+        (BroadcastCommand::Resume, Sending | Paused) => (Sending, "Resumed"),
+        (BroadcastCommand::Cancel, Sending | Paused | Cancelled) => (Cancelled, "Cancelled"),
+        (BroadcastCommand::Cancel, Scheduled) => (Draft, "Unscheduled"),
+        (BroadcastCommand::SendRest, Sending) => (Sending, "Sent the rest of"),
+        (BroadcastCommand::SendRest, _) => return Err(wrong_state(&broadcast, "hurried")),
+        (BroadcastCommand::Pause, _) => return Err(wrong_state(&broadcast, "paused")),
+        (BroadcastCommand::Resume, _) => return Err(wrong_state(&broadcast, "resumed")),
+        (BroadcastCommand::Cancel, _) => return Err(wrong_state(&broadcast, "cancelled")),
     };
     state::lock(&mut work.tx).await?;
     match state {
@@ -171,7 +172,7 @@ pub async fn command(
         Sending => broadcasts::release_held(&mut work.tx, id, work.now).await?,
         _ => {}
     }
-    if order == Order::SendRest {
+    if order == BroadcastCommand::SendRest {
         broadcast.rest_at = Some(work.now);
     }
     broadcast.state = state;

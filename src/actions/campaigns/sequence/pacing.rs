@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use clock::{DAY, HOUR, Time};
 use db::Conn;
-use db::campaigns::sequences::{self, Wait};
+use db::campaigns::sequences::{self, StepWait};
 use db::mail::outbox::{Mail, reports};
 use domain::boxed;
 use domain::id::Id;
@@ -13,15 +13,15 @@ use domain::mail::MailState;
 use domain::mail::kind::MailKind;
 
 pub struct Pacing {
-    people: HashMap<Id, Steps>,
+    people: HashMap<Id, PersonSteps>,
     several_a_day: bool,
     now: Time,
 }
 
 /// The steps that one person waits for, and the mails of the steps that were queued for them.
 #[derive(Default)]
-struct Steps {
-    waits: Vec<Wait>,
+struct PersonSteps {
+    waits: Vec<StepWait>,
     mails: Vec<Mail>,
 }
 
@@ -33,7 +33,7 @@ impl Pacing {
         several_a_day: bool,
         now: Time,
     ) -> db::Result<Self> {
-        let mut people = HashMap::<Id, Steps>::new();
+        let mut people = HashMap::<Id, PersonSteps>::new();
         for wait in sequences::waits_of(conn, entries).await? {
             people.entry(wait.entry_id).or_default().waits.push(wait);
         }
@@ -64,7 +64,7 @@ impl Pacing {
 
     /// The time a day after the person's last step was sent, unless that has passed. Where several
     /// steps a day are allowed, only an earlier mail of the same step counts.
-    fn cooldown_end(&self, steps: &Steps, step: Id) -> Option<Time> {
+    fn cooldown_end(&self, steps: &PersonSteps, step: Id) -> Option<Time> {
         let last_sent = steps
             .mails
             .iter()

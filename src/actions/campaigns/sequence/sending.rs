@@ -125,7 +125,7 @@ fn waiting_since(step: &Step, entry: &Entry, invite: Option<&Invite>, now: Time)
 /// has been dealt with is not due any more.
 struct DuePeople {
     due: Vec<Id>,
-    /// Those of them who match the step's filter.
+    /// The entries in `due` that match the step's filter.
     matching: Vec<Id>,
     read_at: Time,
     /// How many more of the step's mails the outbox should hold.
@@ -171,7 +171,8 @@ impl Chunk for DuePeople {
 async fn queue_due(work: &mut UnitOfWork<'_>, step: &Step, people: DuePeople) -> db::Result<()> {
     let DuePeople { due, matching, read_at, room } = people;
     let Some(product) = work.locked.product(&step.product).cloned() else { return Ok(()) };
-    // A mail that ended between looking and putting someone off would not release them.
+    // A step's mail that ends makes its recipient's other steps due again. Without this lock, one
+    // could end after the pacing is read and before the person is put off, and release nothing.
     state::lock(&mut work.tx).await?;
     broadcasts::release_held(&mut work.tx, step.id, work.now).await?;
     // Another node may have dealt with some of them since.

@@ -5,7 +5,7 @@ use jiff::civil;
 
 use crate::console::Console;
 use crate::products::route;
-use actions::access::codes::{self, Revision};
+use actions::access::codes::{self, CodeEdit};
 use actions::products;
 use app::Error;
 use clock::Time;
@@ -111,12 +111,12 @@ pub async fn revise(
 ) -> Answer {
     let product = console.product(&slug).await?.slug;
     let revised = async {
-        let (revision, notice) = if form.has("end") {
-            (Revision::End, "The code has ended. Those who came in with it stay.")
+        let (edit, notice) = if form.has("end") {
+            (CodeEdit::End, "The code has ended. Those who came in with it stay.")
         } else {
-            (Revision::Uses(form.parsed("uses", A_NUMBER)?.unwrap_or(0)), "Saved.")
+            (CodeEdit::Uses(form.parsed("uses", A_NUMBER)?.unwrap_or(0)), "Saved.")
         };
-        codes::revise(&console.app, &console.actor(), &product, id, revision).await.map(|_| notice)
+        codes::revise(&console.app, &console.actor(), &product, id, edit).await.map(|_| notice)
     };
     match revised.await {
         Ok(notice) => console.done(&route(&product, format!("/codes/{id}")), notice),

@@ -6,7 +6,7 @@ use super::invites::{conclude, id_in};
 use super::plan_form::{A_NUMBER, USUAL_SIZE};
 use crate::Console;
 use actions::access::last_calls::{self, Audience};
-use actions::access::waves::{self, MAX_CHOSEN, Who};
+use actions::access::waves::{self, Invitees, MAX_CHOSEN};
 use actions::mail::backlog;
 use app::Error;
 use db::line::search::Ranked;
@@ -107,14 +107,14 @@ pub async fn run_wave(
             "Another wave has started since that preview, so nobody was invited. These are next.";
         return console.done(&format!("/products/{slug}/invites/wave?{}", query.encode()), notice);
     }
-    let who = match form.find("entries") {
+    let invitees = match form.find("entries") {
         Some(entries) => {
             let ids = entries.split(' ').filter_map(|id| id.parse().ok()).collect();
-            Who::Previewed { ids, filter: filter.into() }
+            Invitees::Previewed { ids, filter: filter.into() }
         }
-        None => Who::Next { size, filter: filter.into() },
+        None => Invitees::Next { size, filter: filter.into() },
     };
-    run(console, &slug, id, who).await
+    run(console, &slug, id, invitees).await
 }
 
 pub async fn invite_chosen(
@@ -123,14 +123,15 @@ pub async fn invite_chosen(
     Form(form): Form,
 ) -> Answer {
     let ids = form.all("id").iter().filter_map(|id| id.parse().ok()).collect();
-    run(console, &slug, None, Who::Chosen(ids)).await
+    run(console, &slug, None, Invitees::Chosen(ids)).await
 }
 
-async fn run(console: Console, slug: &str, id: Option<Id>, who: Who) -> Answer {
+async fn run(console: Console, slug: &str, id: Option<Id>, invitees: Invitees) -> Answer {
     let product = console.product(slug).await?;
     let id = id.unwrap_or_else(|| Id::new(&console.app.clock));
-    let wave = waves::run(&console.app, &console.actor(), id, &product.slug, who).await?;
-    let (invited, size) = (console.number(wave.invited), console.number(wave.size));
+    let wave = waves::run(&console.app, &console.actor(), id, &product.slug, invitees).await?;
+    let invited = console.number(wave.invited);
+    let size = console.number(wave.size);
     let notice = match wave.finished_at {
         None => format!("Invited {invited} of {size} so far. The wave goes on by itself."),
         Some(_) if wave.invited == 0 => format!("Nobody was invited. {WHO_CAN_BE_INVITED}"),

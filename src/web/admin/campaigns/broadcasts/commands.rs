@@ -5,7 +5,7 @@ use super::pages::show;
 use super::path::{BroadcastPath, route};
 use crate::Console;
 use crate::question::{Question, is_sure};
-use actions::campaigns::broadcasts::{self, Order};
+use actions::campaigns::broadcasts::{self, BroadcastCommand};
 use app::Error;
 use domain::campaigns::broadcast::{Broadcast, BroadcastState};
 use web::Answer;
@@ -56,7 +56,7 @@ pub async fn command(
             return console.redirect(&format!("{here}/cancel"));
         }
         order => {
-            let order: Order = order.parse().map_err(|_| Error::NotFound)?;
+            let order: BroadcastCommand = order.parse().map_err(|_| Error::NotFound)?;
             broadcasts::command(app, actor, &product.slug, id, order).await.map(Some)
         }
     };

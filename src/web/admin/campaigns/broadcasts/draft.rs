@@ -9,7 +9,7 @@ use crate::Console;
 use crate::edit::{self, Edit};
 use crate::products::counted;
 use crate::question::{Question, is_sure};
-use actions::campaigns::broadcasts::{self, When};
+use actions::campaigns::broadcasts::{self, SendTime};
 use actions::mail::backlog;
 use app::Error;
 use clock::Time;
@@ -132,13 +132,13 @@ pub async fn save(
         };
         let tester = form.find("email").unwrap_or(&console.admin.email);
         let (when, notice) = match button {
-            Button::Save | Button::AskToSend => (When::Draft, "Saved as a draft."),
+            Button::Save | Button::AskToSend => (SendTime::Draft, "Saved as a draft."),
             Button::Test => {
                 parse_address(tester)?;
-                (When::Draft, "Saved, and the test mail is queued.")
+                (SendTime::Draft, "Saved, and the test mail is queued.")
             }
-            Button::Schedule => (When::At(local_time(form)?), "It is scheduled."),
-            Button::Send => (When::Now, "It is queued."),
+            Button::Schedule => (SendTime::At(local_time(form)?), "It is scheduled."),
+            Button::Send => (SendTime::Now, "It is queued."),
         };
         broadcasts::save(app, actor, id, &product.slug, content, when).await?;
         if button == Button::Test {

@@ -142,7 +142,8 @@ pub async fn show(console: Console, Segments((slug, id)): StepPath) -> Answer {
 
 pub async fn save(console: Console, Segments((slug, id)): StepPath, Form(form): Form) -> Answer {
     let product = &console.product(&slug).await?;
-    let (app, actor) = (&console.app, &console.actor());
+    let app = &console.app;
+    let actor = &console.actor();
     let (before, is_saved) = match sequence::get(app, &product.slug, id).await {
         Err(Error::NotFound) => (unsaved(product, id, &form), false),
         found => (found?, true),

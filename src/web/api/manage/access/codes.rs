@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 use crate::guarded::Guarded;
 use crate::manage::request::Paging;
 use crate::manage::{Created, Reply, in_camel_case, product, time};
-use actions::access::codes::{self, Revision};
+use actions::access::codes::{self, CodeEdit};
 use app::{Actor, App, Error};
 use domain::access::code::{Code, CodeRefusal};
 use domain::id::Id;
@@ -142,7 +142,7 @@ async fn change_code(
     JsonBody(changes): JsonBody<CodeChanges>,
 ) -> Reply<CodeBody> {
     let slug = product(&app, &slug).await?.slug;
-    answer(&app, codes::revise(&app, &actor, &slug, id, Revision::Uses(changes.uses)).await?).await
+    answer(&app, codes::revise(&app, &actor, &slug, id, CodeEdit::Uses(changes.uses)).await?).await
 }
 
 /// End a shared code. Those who came in with it stay.
@@ -153,5 +153,5 @@ async fn end_code(
     Segments((slug, id)): Segments<(String, Id)>,
 ) -> Reply<CodeBody> {
     let slug = product(&app, &slug).await?.slug;
-    answer(&app, codes::revise(&app, &actor, &slug, id, Revision::End).await?).await
+    answer(&app, codes::revise(&app, &actor, &slug, id, CodeEdit::End).await?).await
 }

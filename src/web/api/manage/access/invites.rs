@@ -1,4 +1,5 @@
-//! What the owner's app calls to let someone in.
+//! The routes that the owner's app calls to let someone in: the gate, and checking and redeeming an
+//! invite.
 
 use axum::http::HeaderMap;
 use axum::{Extension, Json};
@@ -10,7 +11,7 @@ use crate::guarded::Guarded;
 use crate::manage::request::IdempotencyKey;
 use crate::manage::{Reply, time};
 use actions::access::gate;
-use actions::access::redemption::{self, Claim, NO_INVITE};
+use actions::access::redemption::{self, InviteRequest, NO_INVITE};
 use actions::products;
 use app::{Actor, App, Error, Result};
 use domain::access::gate::Reason;
@@ -77,7 +78,7 @@ async fn ask_gate(
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(as = Claim)]
-struct ClaimBody {
+struct InviteRequestBody {
     /// An invite's code, a shared code or a guest pass. Redeeming the last two needs `email`.
     #[schema(example = "7k2m9xq4d8sa")]
     code: Option<String>,
@@ -86,29 +87,36 @@ struct ClaimBody {
     product: Option<String>,
 }
 
-impl ClaimBody {
-    /// To a key for another product, the invite does not exist.
-    async fn resolve(&self, app: &App, caller: &Caller) -> Result<Claim<'_>> {
-        let (email, code) = (self.email.as_deref(), self.code.as_deref());
-        if email.or(code).is_none() {
+impl InviteRequestBody {
+    /// Finds the product that the request is about. A key for another product is told that the
+    /// invite does not exist.
+    async fn resolve(&self, app: &App, caller: &Caller) -> Result<InviteRequest<'_>> {
+        let email = self.email.as_deref();
+        let code = self.code.as_deref();
+        if email.is_none() && code.is_none() {
             return Err(Error::invalid("code", Phrase::english("Give code, email or both.")));
         }
         let slug = match (&self.product, caller.only_product()) {
             (Some(slug), _) => products::named(app, slug).await?.slug.clone(),
             (None, Some(slug)) => slug.clone(),
-            (None, None) => {
-                match redemption::product_of_invite(app, code.unwrap_or_default()).await? {
-                    Some(slug) => slug,
-                    None => match only_product(app).await {
-                        Err(Error::Invalid(_)) if email.is_none() => return Err(NO_INVITE),
-                        only => only?,
-                    },
-                }
-            }
+            (None, None) => self.infer_product(app).await?,
         };
         let product = db::products::get(&mut *app.db.read().await?, &slug).await?;
         let product = product.filter(|it| caller.sees(&it.slug)).ok_or(NO_INVITE)?;
-        Ok(Claim { product, email, code })
+        Ok(InviteRequest { product, email, code })
+    }
+
+    /// The product of the invite that has this code, or else the server's only product.
+    async fn infer_product(&self, app: &App) -> Result<Slug> {
+        let code = self.code.as_deref().unwrap_or_default();
+        if let Some(slug) = redemption::product_of_invite(app, code).await? {
+            return Ok(slug);
+        }
+        match only_product(app).await {
+            // A code that came alone is reported as unknown, rather than as lacking a product.
+            Err(Error::Invalid(_)) if self.email.is_none() => Err(NO_INVITE),
+            result => result,
+        }
     }
 }
 
@@ -136,18 +144,18 @@ struct Checked {
 }
 
 /// Check an invite, a shared code or a pass without using it.
-#[utoipa::path(post, path = "/invites/check", tag = "Invites", request_body = ClaimBody, responses((status = OK, body = Checked)))]
+#[utoipa::path(post, path = "/invites/check", tag = "Invites", request_body = InviteRequestBody, responses((status = OK, body = Checked)))]
 async fn check_invite(
     app: Shared,
     caller: Extension<Caller>,
     actor: Extension<Actor>,
-    JsonBody(body): JsonBody<ClaimBody>,
+    JsonBody(body): JsonBody<InviteRequestBody>,
 ) -> Reply<Checked> {
-    let claim = body.resolve(&app, &caller).await?;
-    let checked = redemption::check(&app, &actor, &claim).await?;
+    let request = body.resolve(&app, &caller).await?;
+    let checked = redemption::check(&app, &actor, &request).await?;
     Ok(Json(Checked {
         email: checked.email,
-        product: claim.product.slug.to_string(),
+        product: request.product.slug.to_string(),
         entry_id: checked.entry_id.map(|id| id.to_string()),
         state: checked.state,
         expires_at: time(checked.expires_at),
@@ -164,7 +172,7 @@ struct Redeemed {
 ///
 /// It succeeds once. After that it answers 409, unless the `Idempotency-Key` is the same.
 #[utoipa::path(
-    post, path = "/invites/redeem", tag = "Invites", params(IdempotencyKey), request_body = ClaimBody,
+    post, path = "/invites/redeem", tag = "Invites", params(IdempotencyKey), request_body = InviteRequestBody,
     responses(
         (status = OK, body = Redeemed),
         (status = GONE, description = "The invite has expired.", body = ProblemBody, content_type = "application/problem+json"),
@@ -175,10 +183,10 @@ async fn redeem_invite(
     caller: Extension<Caller>,
     actor: Extension<Actor>,
     headers: HeaderMap,
-    JsonBody(body): JsonBody<ClaimBody>,
+    JsonBody(body): JsonBody<InviteRequestBody>,
 ) -> Reply<Redeemed> {
     let IdempotencyKey { key } = IdempotencyKey::read(&headers, &caller)?;
-    let claim = body.resolve(&app, &caller).await?;
-    let email = redemption::redeem(&app, &actor, &claim, key.as_deref()).await?;
-    Ok(Json(Redeemed { email, product: claim.product.slug.to_string() }))
+    let request = body.resolve(&app, &caller).await?;
+    let email = redemption::redeem(&app, &actor, &request, key.as_deref()).await?;
+    Ok(Json(Redeemed { email, product: request.product.slug.to_string() }))
 }

@@ -10,7 +10,7 @@ use crate::guarded::Guarded;
 use crate::manage::line::filter::FilterBody;
 use crate::manage::request::{IdempotencyKey, Paging, Repeatable};
 use crate::manage::{Created, Reply, product, time};
-use actions::access::waves::{self, Who};
+use actions::access::waves::{self, Invitees};
 use app::{Actor, App, Error, Result};
 use db::access::waves::Wave;
 use domain::id::Id;
@@ -92,11 +92,11 @@ async fn run_wave(
     Repeatable(new, once): Repeatable<NewWave>,
 ) -> Created<WaveBody> {
     let product = product(&app, &slug).await?.slug;
-    let who = match (new.size, new.filter, new.entries) {
+    let invitees = match (new.size, new.filter, new.entries) {
         (Some(size), filter, None) => {
-            Who::Next { size, filter: Box::new(filter.unwrap_or_default().try_into()?) }
+            Invitees::Next { size, filter: Box::new(filter.unwrap_or_default().try_into()?) }
         }
-        (None, None, Some(ids)) => Who::Chosen(ids),
+        (None, None, Some(ids)) => Invitees::Chosen(ids),
         _ => {
             return Err(Error::invalid(
                 "size",
@@ -106,8 +106,10 @@ async fn run_wave(
         }
     };
     let (app, actor, product) = (&app, &actor, &product);
-    let id = once
-        .run(|id| async move { waves::run(app, actor, id, product, who).await.map(|wave| wave.id) })
+    let id =
+        once.run(|id| async move {
+            waves::run(app, actor, id, product, invitees).await.map(|wave| wave.id)
+        })
         .await?;
     Ok((StatusCode::CREATED, Json(find(app, &slug, id).await?.into())))
 }

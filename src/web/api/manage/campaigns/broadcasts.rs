@@ -14,7 +14,7 @@ use crate::manage::line::entry::MailBody;
 use crate::manage::line::filter::FilterBody;
 use crate::manage::request::{IdempotencyKey, Paging, Repeatable};
 use crate::manage::{Created, Done, Reply, in_camel_case, product, time};
-use actions::campaigns::broadcasts::{self, Order, When};
+use actions::campaigns::broadcasts::{self, BroadcastCommand, SendTime};
 use actions::mail::backlog;
 use app::{Actor, App, Backlog, Error, Result};
 use clock::{Time, seconds_to_wait};
@@ -89,7 +89,8 @@ fn describe(backlog: &Backlog, broadcast: Broadcast) -> BroadcastBody {
         failed,
         ..
     } = broadcast;
-    let (send_at, finished_at) = (time(broadcast.send_at), time(broadcast.finished_at));
+    let send_at = time(broadcast.send_at);
+    let finished_at = time(broadcast.finished_at);
     BroadcastBody {
         id: id.to_string(),
         subject,
@@ -134,7 +135,7 @@ impl NewBroadcast {
         actor: &Actor,
         product: &Slug,
         id: Id,
-        default_when: When,
+        default_when: SendTime,
     ) -> Result<Id> {
         let when = match self.send_at.map(|text| text.parse::<jiff::Timestamp>()) {
             Some(Err(_)) => {
@@ -143,9 +144,9 @@ impl NewBroadcast {
                     Phrase::english("Use a time such as 2027-03-01T09:00:00Z."),
                 ));
             }
-            _ if self.draft == Some(true) => When::Draft,
-            Some(Ok(time)) => When::At(Time::from_millis(time.as_millisecond())),
-            None if self.draft.is_some() => When::Now,
+            _ if self.draft == Some(true) => SendTime::Draft,
+            Some(Ok(time)) => SendTime::At(Time::from_millis(time.as_millisecond())),
+            None if self.draft.is_some() => SendTime::Now,
             None => default_when,
         };
         let content = Content {
@@ -172,7 +173,7 @@ async fn create_broadcast(
     let (app, actor, slug) = (&app, &actor, &product(&app, &slug).await?.slug);
     let create = |id| async move {
         match broadcasts::get(app, slug, id).await {
-            Err(Error::NotFound) => new.save(app, actor, slug, id, When::Now).await,
+            Err(Error::NotFound) => new.save(app, actor, slug, id, SendTime::Now).await,
             // An earlier attempt with the same key saved the broadcast, and was then cut off.
             found => found.map(|_| id),
         }
@@ -196,8 +197,8 @@ async fn replace_broadcast(
 ) -> Reply<BroadcastBody> {
     let Broadcast { product: slug, state, send_at, .. } = find(&app, &slug, id).await?;
     let as_it_is = match send_at {
-        Some(time) if state == BroadcastState::Scheduled => When::At(time),
-        _ => When::Draft,
+        Some(time) if state == BroadcastState::Scheduled => SendTime::At(time),
+        _ => SendTime::Draft,
     };
     once.run(|_| new.save(&app, &actor, &slug, id, as_it_is)).await?;
     Ok(Json(describe_with_backlog(&app, broadcasts::get(&app, &slug, id).await?).await?))
@@ -259,7 +260,7 @@ async fn delete_broadcast(
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Command {
-    order: Order,
+    order: BroadcastCommand,
 }
 
 /// Pause, resume or cancel a broadcast, or send the second of its two parts now.
