@@ -16,25 +16,25 @@ struct Listed {
     verified: bool,
 }
 
-fn site<'a>(trip: &Trip<'a>) -> &'a str {
-    trip.provider.url.trim_end_matches('/')
+fn site<'a>(flow: &Trip<'a>) -> &'a str {
+    flow.provider.url.trim_end_matches('/')
 }
 
-pub fn start(trip: &Trip, state: &str) -> anyhow::Result<Url> {
-    let endpoint = Url::parse(&format!("{}/login/oauth/authorize", site(trip)))?;
-    let mut url = oauth::authorization_url(endpoint, trip, state, "user:email");
+pub fn start(flow: &Trip, state: &str) -> anyhow::Result<Url> {
+    let endpoint = Url::parse(&format!("{}/login/oauth/authorize", site(flow)))?;
+    let mut url = oauth::authorization_url(endpoint, flow, state, "user:email");
     url.query_pairs_mut().append_pair("prompt", "select_account");
     Ok(url)
 }
 
 pub async fn finish(
     client: &reqwest::Client,
-    trip: &Trip<'_>,
+    flow: &Trip<'_>,
     code: &str,
 ) -> anyhow::Result<Identity> {
-    let endpoint = format!("{}/login/oauth/access_token", site(trip));
-    let tokens = oauth::exchange_code(client, &endpoint, Credentials::InBody, trip, code).await?;
-    let api = match site(trip) {
+    let endpoint = format!("{}/login/oauth/access_token", site(flow));
+    let tokens = oauth::exchange_code(client, &endpoint, Credentials::InBody, flow, code).await?;
+    let api = match site(flow) {
         "https://github.com" => "https://api.github.com".into(),
         own_server => format!("{own_server}/api/v3"),
     };
@@ -51,7 +51,7 @@ pub async fn finish(
     let listed = serde_json::from_slice(&answer.body)
         .ok()
         .context("its list of addresses cannot be read")?;
-    Ok(choose(listed, trip.typed))
+    Ok(choose(listed, flow.typed))
 }
 
 /// Of the verified ones: the one that was typed, or else the primary one, or else any.

@@ -29,16 +29,16 @@ struct Refusal {
 }
 
 /// Adds to a provider's authorization endpoint what every provider is asked.
-pub fn authorization_url(mut endpoint: Url, trip: &Trip, state: &str, scope: &str) -> Url {
-    let challenge = BASE64URL_NOPAD.encode(&Sha256::digest(&trip.secrets.verifier));
+pub fn authorization_url(mut endpoint: Url, flow: &Trip, state: &str, scope: &str) -> Url {
+    let challenge = BASE64URL_NOPAD.encode(&Sha256::digest(&flow.secrets.verifier));
     endpoint
         .query_pairs_mut()
         .append_pair("response_type", "code")
-        .append_pair("client_id", &trip.provider.client_id)
+        .append_pair("client_id", &flow.provider.client_id)
         .append_pair("state", state)
         .append_pair("code_challenge", &challenge)
         .append_pair("code_challenge_method", "S256")
-        .append_pair("redirect_uri", &trip.callback)
+        .append_pair("redirect_uri", &flow.callback)
         .append_pair("scope", scope);
     endpoint
 }
@@ -47,17 +47,17 @@ pub async fn exchange_code(
     client: &reqwest::Client,
     endpoint: &str,
     credentials: Credentials,
-    trip: &Trip<'_>,
+    flow: &Trip<'_>,
     code: &str,
 ) -> anyhow::Result<Tokens> {
-    let id = trip.provider.client_id.as_str();
-    let secret = trip.provider.client_secret.as_str();
+    let id = flow.provider.client_id.as_str();
+    let secret = flow.provider.client_secret.as_str();
     let mut request = client.post(endpoint).header(ACCEPT, JSON);
     let mut form = vec![
         ("grant_type", "authorization_code"),
         ("code", code),
-        ("code_verifier", trip.secrets.verifier.as_str()),
-        ("redirect_uri", trip.callback.as_str()),
+        ("code_verifier", flow.secrets.verifier.as_str()),
+        ("redirect_uri", flow.callback.as_str()),
     ];
     match credentials {
         // Unlike plain Basic, OAuth has both encoded as in a form (section 2.3.1).

@@ -1,65 +1,29 @@
 //! Google, and any other OpenID Connect provider.
 
-use std::sync::Arc;
-
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use url::Url;
 
 use crate::claims::{Claims, TokenChecker};
 use crate::description::Description;
+use crate::discovery::Discoveries;
 use crate::oauth::{self, Credentials};
-use crate::{Identity, SignInClient, Trip, http};
-use cache::{Cache, Lookup};
-use clock::{HOUR, Time};
+use crate::{Identity, Trip, http};
 use config::SignInProvider;
 
-const MAX_CACHED_ISSUERS: u32 = 32;
-
-/// Each issuer's description and keys.
-pub struct Discoveries(Cache<Arc<Description>>);
-
-impl Default for Discoveries {
-    fn default() -> Self {
-        Self(Cache::new(MAX_CACHED_ISSUERS))
-    }
-}
-
-impl Discoveries {
-    async fn get(
-        &self,
-        client: &reqwest::Client,
-        issuer: &str,
-        now: Time,
-    ) -> anyhow::Result<Arc<Description>> {
-        let _loading = match self.0.look_up(issuer, now).await {
-            Lookup::Hit(description) => return Ok(description),
-            Lookup::Miss(loading) => loading,
-        };
-        self.afresh(client, issuer, now).await
-    }
-
-    pub async fn afresh(
-        &self,
-        client: &reqwest::Client,
-        issuer: &str,
-        now: Time,
-    ) -> anyhow::Result<Arc<Description>> {
-        let fetched = Description::fetch(client, issuer).await;
-        let description = Arc::new(fetched.context("its OpenID configuration cannot be read")?);
-        self.0.insert(issuer, description.clone(), now, HOUR);
-        Ok(description)
-    }
-}
-
-pub async fn start(ours: &SignInClient, trip: &Trip<'_>, state: &str) -> anyhow::Result<Url> {
-    let description = ours.discoveries.get(&ours.http, &trip.provider.url, trip.now).await?;
+pub async fn start(
+    client: &reqwest::Client,
+    discoveries: &Discoveries,
+    flow: &Trip<'_>,
+    state: &str,
+) -> anyhow::Result<Url> {
+    let description = discoveries.get(client, &flow.provider.url, flow.now).await?;
     let endpoint = Url::parse(&description.authorization_endpoint)?;
-    let mut url = oauth::authorization_url(endpoint, trip, state, "openid email");
-    url.query_pairs_mut().append_pair("nonce", &trip.secrets.nonce);
-    if let Some(typed) = trip.typed {
+    let mut url = oauth::authorization_url(endpoint, flow, state, "openid email");
+    url.query_pairs_mut().append_pair("nonce", &flow.secrets.nonce);
+    if let Some(typed) = flow.typed {
         url.query_pairs_mut().append_pair("login_hint", &typed.for_delivery());
     }
-    if let Some(prompt) = account_prompt(trip.provider, &description) {
+    if let Some(prompt) = account_prompt(flow.provider, &description) {
         url.query_pairs_mut().append_pair("prompt", prompt);
     }
     Ok(url)
@@ -80,43 +44,48 @@ fn account_prompt(provider: &SignInProvider, description: &Description) -> Optio
     (listed.is_none() || lists("login")).then_some("login")
 }
 
-pub async fn finish(ours: &SignInClient, trip: &Trip<'_>, code: &str) -> anyhow::Result<Identity> {
-    let issuer = &trip.provider.url;
-    let description = ours.discoveries.get(&ours.http, issuer, trip.now).await?;
+pub async fn finish(
+    client: &reqwest::Client,
+    discoveries: &Discoveries,
+    flow: &Trip<'_>,
+    code: &str,
+) -> anyhow::Result<Identity> {
+    let issuer = &flow.provider.url;
+    let description = discoveries.get(client, issuer, flow.now).await?;
     let endpoint = description.token_endpoint.as_deref().context("it has no token endpoint")?;
     let credentials =
         if description.takes_basic_auth() { Credentials::InHeader } else { Credentials::InBody };
-    let tokens = oauth::exchange_code(&ours.http, endpoint, credentials, trip, code).await?;
+    let tokens = oauth::exchange_code(client, endpoint, credentials, flow, code).await?;
 
     let id_token = tokens.id_token.as_deref().context("it gave no ID token")?;
     let checker = TokenChecker {
         issuer,
         keys: &description.keys,
         algorithms: &description.algorithms(),
-        client_id: &trip.provider.client_id,
-        client_secret: &trip.provider.client_secret,
+        client_id: &flow.provider.client_id,
+        client_secret: &flow.provider.client_secret,
     };
-    let claims = match checker.id_token(id_token, &trip.secrets.nonce) {
+    let claims = match checker.id_token(id_token, &flow.secrets.nonce) {
         Ok(claims) => claims,
         // The provider may have changed its keys since they were read.
         Err(_) => {
-            let fresh = ours.discoveries.afresh(&ours.http, issuer, trip.now).await?;
+            let fresh = discoveries.fetch(client, issuer, flow.now).await?;
             TokenChecker { keys: &fresh.keys, ..checker }
-                .id_token(id_token, &trip.secrets.nonce)
+                .id_token(id_token, &flow.secrets.nonce)
                 .context("its ID token is not valid")?
         }
     };
     if claims.email.is_some() && claims.is_email_verified().is_some() {
-        return Ok(identify(trip.provider, &claims));
+        return Ok(identify(flow.provider, &claims));
     }
 
     // By the standard, the address is in the ID token only where there is no access token.
     let Some(endpoint) = &description.userinfo_endpoint else {
         return Ok(Identity::of(claims.email.as_deref(), false));
     };
-    let request = ours.http.get(endpoint).bearer_auth(&tokens.access_token);
+    let request = client.get(endpoint).bearer_auth(&tokens.access_token);
     let userinfo = ask_userinfo(request, &checker, &claims.sub).await;
-    Ok(identify(trip.provider, &userinfo.context("it did not say who signed in")?))
+    Ok(identify(flow.provider, &userinfo.context("it did not say who signed in")?))
 }
 
 async fn ask_userinfo(

@@ -4,7 +4,7 @@ use domain::boxed;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::page;
+use super::reading;
 use app::{Error, Result};
 use db::Conn;
 use db::page::pictures;
@@ -64,9 +64,9 @@ async fn places_in(
     is_in: impl Fn(&str) -> bool,
 ) -> Result<Vec<String>> {
     let mut places = Vec::new();
-    if is_in(&as_text(page::published(conn, product).await?)) {
+    if is_in(&as_text(reading::published(conn, product).await?)) {
         places.push("the page".into());
-    } else if is_in(&as_text(page::draft(conn, product).await?)) {
+    } else if is_in(&as_text(reading::draft(conn, product).await?)) {
         places.push("the page's draft".into());
     }
     for (kind, wording) in &product.settings.wordings {

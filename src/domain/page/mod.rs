@@ -2,6 +2,8 @@
 
 pub mod accent;
 pub mod crawler;
+mod design;
+mod edition;
 pub mod funnel;
 pub mod icon;
 pub mod look;
@@ -10,109 +12,5 @@ pub mod palette;
 pub mod picture;
 pub mod section;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-
-use self::accent::Accent;
-use self::look::Look;
-use self::section::{MAX_SECTIONS, Section, SectionKind};
-use crate::field_error::FieldError;
-use crate::products::Settings;
-use crate::text;
-use i18n::Phrase;
-
-pub const MAX_CSS_CHARS: usize = 50_000;
-
-/// What follows the hero. It is stored apart from the settings.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
-#[serde(default)]
-#[schema(as = Page)]
-pub struct Content {
-    pub sections: Vec<Section>,
-    /// Loaded after the theme, on every page that visitors see.
-    pub css: String,
-}
-
-/// What a product's settings know of its published [`Content`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Edition {
-    /// A hash of it.
-    pub version: String,
-    pub has_css: bool,
-}
-
-impl Content {
-    /// Until a page is first published.
-    pub fn usual(settings: &Settings) -> Self {
-        use SectionKind::{About, Features, Questions, Rewards};
-        let kinds: &[_] = match settings.starter_page {
-            true => &[About, Features, Rewards, Questions],
-            false => &[About, Rewards],
-        };
-        Self { sections: kinds.iter().copied().map(Section::new).collect(), css: String::new() }
-    }
-
-    /// Trims what it can, and names every field that is wrong.
-    pub fn tidy(&mut self) -> Vec<FieldError> {
-        let mut errors = Vec::new();
-        match text::paragraphs(&self.css, MAX_CSS_CHARS) {
-            Ok(css) => self.css = css,
-            Err(problem) => errors.push(FieldError::new("css", problem)),
-        }
-        let count = |kind| self.sections.iter().filter(|section| section.kind == kind).count();
-        let repeated = self.sections.iter().find(|it| it.kind.is_single() && count(it.kind) > 1);
-        let refusal = match repeated {
-            _ if self.sections.len() > MAX_SECTIONS => {
-                format!("Use at most {MAX_SECTIONS} sections.")
-            }
-            Some(section) => format!("A page can have only one “{}” section.", section.kind.name()),
-            None => {
-                let sections = self.sections.iter_mut().enumerate();
-                errors.extend(sections.flat_map(|(index, section)| section.tidy(index)));
-                return errors;
-            }
-        };
-        errors.push(FieldError::new("sections", Phrase::english(refusal)));
-        errors
-    }
-}
-
-/// All that the editor changes, and that a draft can hold.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Design {
-    pub accent: Accent,
-    pub description: String,
-    #[serde(flatten)]
-    pub look: Look,
-    #[serde(flatten)]
-    pub content: Content,
-}
-
-impl Design {
-    pub fn of(settings: &Settings, content: Content) -> Self {
-        let Settings { accent, description, look, .. } = settings.clone();
-        Self { accent, description, look, content }
-    }
-
-    pub fn apply_to(&self, settings: &mut Settings) {
-        settings.accent = self.accent;
-        settings.description.clone_from(&self.description);
-        settings.look.clone_from(&self.look);
-    }
-
-    /// The members that are not as in `other`.
-    pub fn differences(&self, other: &Self) -> Map<String, Value> {
-        let (mut ours, theirs) = (self.members(), other.members());
-        ours.retain(|name, value| theirs.get(name) != Some(value));
-        ours
-    }
-
-    pub fn with(&self, differences: Map<String, Value>) -> serde_json::Result<Self> {
-        serde_json::from_value(self.members().into_iter().chain(differences).collect())
-    }
-
-    fn members(&self) -> Map<String, Value> {
-        json!(self).as_object().cloned().unwrap_or_default()
-    }
-}
+pub use self::design::{Content, Design, MAX_CSS_CHARS};
+pub use self::edition::Edition;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use crate::MANAGEMENT;
+use crate::guarded::MANAGEMENT;
 use config::BaseUrl;
 use web::problem::ProblemBody;
 

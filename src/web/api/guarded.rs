@@ -5,13 +5,18 @@ use std::sync::Arc;
 use axum::extract::Request;
 use axum::http::Method;
 use axum::middleware::{Next, from_fn_with_state};
-use utoipa_axum::router::UtoipaMethodRouter;
+use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouter};
 
-use crate::Described;
 use app::App;
 use domain::team::api_key::Scope;
 use web::middleware::{Reach, require_bearer};
 use web::{Answer, Shared};
+
+/// The path below which all of the management API lies.
+pub const MANAGEMENT: &str = "/v1/waitlist/admin";
+
+/// Routes that bring their description for `/openapi.json` with them.
+pub type Described = OpenApiRouter<Arc<App>>;
 
 /// A change must not land between a console form's comparison and its write, which would undo it.
 async fn under_edit_lock(app: Shared, request: Request, next: Next) -> Answer {

@@ -17,10 +17,9 @@ use axum::middleware::{from_fn, from_fn_with_state, map_request_with_state};
 use axum::response::IntoResponse;
 use axum::routing::get;
 use tower_http::cors::{Any, CorsLayer};
-use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use self::guarded::Guarded;
+use self::guarded::{Described, Guarded, MANAGEMENT};
 use actions::mail::backlog;
 use app::{App, Error};
 use clock::HOUR;
@@ -32,12 +31,8 @@ use web::middleware::{
 };
 use web::{Answer, Routes, Shared};
 
-const MANAGEMENT: &str = "/v1/waitlist/admin";
 /// Room for the longest list of blocked domains.
 const MAX_MANAGEMENT_BODY_BYTES: usize = 2 * 1024 * 1024;
-
-/// Routes that bring their description for `/openapi.json` with them.
-type Described = OpenApiRouter<Arc<App>>;
 
 pub fn routes(app: &Arc<App>) -> Routes {
     let guarded = (Guarded::new(app).route(Scope::Read, Reach::WholeServer, routes!(metrics)))

@@ -10,7 +10,7 @@ use axum::middleware::Next;
 use axum::response::IntoResponse;
 
 use super::hidden_codes;
-use super::limit::limit_team;
+use super::team_limit::limit_team;
 use crate::extract::{Requester, header};
 use crate::fields::Query;
 use crate::problem::{Kind, Problem};

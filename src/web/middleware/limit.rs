@@ -9,7 +9,7 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::routing::MethodRouter;
 
 use super::bearer::{accept_bearer, has_bearer};
-use super::within_body_budget;
+use super::body_budget::within_body_budget;
 use crate::body::Form;
 use crate::extract::Requester;
 use crate::fields::Fields;
@@ -39,11 +39,6 @@ pub fn limited(app: &Arc<App>, route: Route) -> Route {
 /// For a page that may be answered [`FromCache`].
 pub fn limited_unless_cached(app: &Arc<App>, route: Route) -> Route {
     route.route_layer(from_fn_with_state(app.clone(), limit_unless_cached))
-}
-
-/// For the ways into the console.
-pub fn limited_for_team(app: &Arc<App>, route: Route) -> Route {
-    route.route_layer(from_fn_with_state(app.clone(), limit_team))
 }
 
 pub async fn limit_visitor(
@@ -143,17 +138,4 @@ async fn limit_unless_cached(
         return Err(refusal.into());
     }
     Ok(response)
-}
-
-/// The team has buckets apart from visitors', so that a crowd on its address does not lock it out.
-pub async fn limit_team(
-    app: Shared,
-    Requester(client): Requester,
-    request: Request,
-    next: Next,
-) -> Answer {
-    let bucket =
-        if request.method().is_safe() { Limit::ReadRequests } else { Limit::WriteRequests };
-    app.limit_requests(bucket, app.rate_of(bucket), &format!("team at {client}")).await?;
-    Ok(next.run(request).await)
 }

@@ -18,7 +18,7 @@ use data_encoding::HEXLOWER;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
-use super::Deadline;
+use super::deadline::Deadline;
 use crate::Answer;
 use crate::body::Form;
 use crate::extract::header;

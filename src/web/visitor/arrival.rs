@@ -16,7 +16,7 @@ use config::{BaseUrl, web_url};
 use domain::access::code::Code;
 use domain::line::source::{REFERRER, Source};
 use domain::links;
-use domain::products::form_fields::{ACCESS_CODE, REFERRAL};
+use domain::products::form_fields::{ACCESS_CODE, CODE_IN_LINK, REFERRAL};
 use domain::products::{Product, Slug};
 use domain::referrals::code::Referrals;
 use i18n::Phrase;
@@ -95,7 +95,7 @@ impl Arrival {
     }
 
     /// Takes in the code that a visitor has brought, or says why it does not work.
-    pub async fn bring(
+    pub async fn add_access_code(
         &mut self,
         app: &App,
         product: &Product,
@@ -146,4 +146,13 @@ impl Arrival {
         NewCookie { name: COOKIE, value: "", route: &links::join(product), life }
             .set(base, response)
     }
+}
+
+/// The value of [`OPENED_BY`]. Whoever has opened a friend's link keeps that friend, though the
+/// page that it led to was someone else's.
+pub fn link_fields(page: &Page, product: &Product, query: &Fields) -> String {
+    let base = &page.app.config.base_url;
+    let mut fields = Arrival::recall(query, product, &HeaderMap::new(), base).fields();
+    fields.extend(&query.only(&[CODE_IN_LINK, ACCESS_CODE]));
+    fields.encode()
 }

@@ -7,8 +7,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use domain::boxed;
 use serde_json::Value;
 
-use crate::email_form::joined_here;
-use crate::{Page, remembered, way_out};
+use crate::form_cookies::joined_here;
+use crate::{Page, dead_link, previous_users, remembered};
 use actions::access::skipping;
 use actions::line::entries::status;
 use actions::line::signup::{confirm, join};
@@ -33,7 +33,7 @@ const WITHOUT_ANSWERS: &str = "without-answers";
 
 #[derive(Template)]
 #[template(path = "visitor/confirm.html")]
-struct OneStepLeft {
+struct ConfirmPage {
     page: Page,
     consent: Option<String>,
     has_code: bool,
@@ -72,7 +72,7 @@ pub async fn open(
     }
     let consent =
         consents::wording(&mut *app.db.read().await?, entry.person.consent_id.as_deref()).await?;
-    html(&OneStepLeft { page, consent, has_code, answers, seen_at: app.clock.now().millis() })
+    html(&ConfirmPage { page, consent, has_code, answers, seen_at: app.clock.now().millis() })
 }
 
 fn in_words(product: &Product, answers: &str) -> Vec<(String, String)> {
@@ -133,7 +133,7 @@ async fn confirm_here(
     }
     proof::by_link(app, entry.id, &confirmer.held).await?;
     let response = to_status_page(app, entry.token(Purpose::Status));
-    Ok(way_out::remember_if_free(app, headers, entry, response))
+    Ok(previous_users::remember_if_free(app, headers, entry, response))
 }
 
 #[boxed]
@@ -161,5 +161,5 @@ pub fn to_status_page(app: &App, token: Token) -> Response {
 }
 
 async fn to_expired_page(app: &App, token: &str) -> Response {
-    Redirect::to(&crate::dead_link::expired_url(app, token).await).into_response()
+    Redirect::to(&dead_link::expired_url(app, token).await).into_response()
 }

@@ -23,17 +23,17 @@ use web::{Answer, html};
 
 const PRIZES_ON_A_CARD: usize = 6;
 
-type One = Segments<(String, Id)>;
+type ContestSegments = Segments<(String, Id)>;
 
 /// What any page says of a contest.
-pub struct Told<'a> {
+pub struct ContestSummary<'a> {
     pub page: &'a Page,
     pub contest: &'a Contest,
     /// Whether the reader has a link to share, or can get one.
     pub can_enter: bool,
 }
 
-impl Told<'_> {
+impl ContestSummary<'_> {
     fn phase(&self) -> Phase {
         self.contest.phase(self.page.app.clock.now())
     }
@@ -82,14 +82,14 @@ impl Told<'_> {
 #[derive(Template)]
 #[template(path = "visitor/contest_card.html")]
 pub struct Card<'a> {
-    told: Told<'a>,
+    summary: ContestSummary<'a>,
     standing: &'a Standing,
 }
 
 impl<'a> Card<'a> {
     /// `can_enter` is for a person's own page, where they have a link to share.
     pub fn new(page: &'a Page, standing: &'a Standing, can_enter: bool) -> Self {
-        Self { told: Told { page, contest: &standing.contest, can_enter }, standing }
+        Self { summary: ContestSummary { page, contest: &standing.contest, can_enter }, standing }
     }
 
     fn own_code(&self) -> Option<&str> {
@@ -99,11 +99,11 @@ impl<'a> Card<'a> {
     }
 
     fn own_standing(&self) -> Vec<Phrase> {
-        let (Standing { contest, entrant, place }, phase) = (self.standing, self.told.phase());
-        let say = |key| self.told.page.say(key);
+        let (Standing { contest, entrant, place }, phase) = (self.standing, self.summary.phase());
+        let say = |key| self.summary.page.say(key);
         let own = match entrant.as_ref().filter(|it| it.weight > 0) {
             _ if phase == Phase::Cancelled => return Vec::new(),
-            None if phase == Phase::Running && self.told.can_enter => {
+            None if phase == Phase::Running && self.summary.can_enter => {
                 return vec![say("contest-not-entered")];
             }
             None => return Vec::new(),
@@ -132,7 +132,7 @@ impl<'a> Card<'a> {
 struct ContestPage<'a> {
     page: &'a Page,
     contest: &'a Contest,
-    told: Told<'a>,
+    summary: ContestSummary<'a>,
 }
 
 async fn find(page: Page, slug: &str, id: Id) -> Result<(Page, Contest, Arc<Product>), Error> {
@@ -141,10 +141,10 @@ async fn find(page: Page, slug: &str, id: Id) -> Result<(Page, Contest, Arc<Prod
     Ok((page.about(&product), contest, product))
 }
 
-pub async fn show(page: Page, Segments((slug, id)): One) -> Answer {
+pub async fn show(page: Page, Segments((slug, id)): ContestSegments) -> Answer {
     let (page, contest, product) = &find(page, &slug, id).await?;
     let can_enter = product.settings.invites_sharing();
-    html(&ContestPage { page, contest, told: Told { page, contest, can_enter } })
+    html(&ContestPage { page, contest, summary: ContestSummary { page, contest, can_enter } })
 }
 
 /// A part at a time, since anyone can ask for it and it can be long.
@@ -155,13 +155,13 @@ fn parts(page: Page, id: Id) -> impl Stream<Item = Result<String, Error>> {
     })
 }
 
-pub async fn list(page: Page, Segments((slug, id)): One) -> Answer {
+pub async fn list(page: Page, Segments((slug, id)): ContestSegments) -> Answer {
     let (page, contest, _) = find(page, &slug, id).await?;
     contest.outcome.published_at.ok_or(Error::NotFound)?;
     attachment("list.csv", parts(page, id).map_ok(String::into_bytes)).await
 }
 
-pub async fn results(page: Page, Segments((slug, id)): One) -> Answer {
+pub async fn results(page: Page, Segments((slug, id)): ContestSegments) -> Answer {
     let (page, contest, _) = find(page, &slug, id).await?;
     let results = deciding::results(&contest).filter(|_| contest.outcome.over_at.is_some());
     let json = serde_json::to_string(&results.ok_or(Error::NotFound)?).map_err(Error::fault)?;

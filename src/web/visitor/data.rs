@@ -5,7 +5,7 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 
 use crate::Page;
-use crate::receipt::{self, Deed};
+use crate::receipt::{self, Outcome};
 use actions::backup;
 use actions::line::entries::status;
 use actions::privacy::own_data;
@@ -45,5 +45,5 @@ pub async fn download(app: Shared, Segments(token): Segments<String>) -> Answer 
 
 pub async fn erase(page: Page, Segments(token): Segments<String>) -> Answer {
     let entry = own_data::erase_own(&page.app, &token).await?;
-    receipt::redirect(page, Deed::Erased, &entry)
+    receipt::redirect(page, Outcome::Erased, &entry)
 }

@@ -1,33 +1,23 @@
 //! What the forms that cause a mail have in common.
 
-use std::time::Duration;
-
 use askama::Template;
-use axum::http::HeaderMap;
 use axum::response::Response;
 
-use crate::{Page, sign_in};
+use crate::page::{LeadsAway, Page};
+use crate::typo_hint;
 use actions::line::sign_in::providers;
 use actions::line::signup::join::Applicant;
 use app::provider_cache::Providers;
 use app::{App, Error};
-use clock::DAY;
 use config::{CaptchaConfig, CaptchaProvider};
 use domain::export::columns::plain;
-use domain::line::address::EmailAddress;
-use domain::products::Slug;
 use domain::products::form_fields::{CAPTCHA, EMAIL, HONEYPOT};
 use i18n::Phrase;
-use limits::captcha::CaptchaFailure;
 use limits::client::Client;
 use limits::hits::Limit;
-use web::cookies::{self, NewCookie};
 use web::fields::Fields;
 use web::problem::{Problem, marked};
 use web::{Answer, html};
-
-const JOINED_HERE: &str = "joined here";
-const SENT_COOKIE: &str = "waitlist_sent";
 
 /// Marks a response whose page may load the captcha provider's script.
 #[derive(Clone)]
@@ -67,6 +57,10 @@ impl EmailForm {
         Some(self.page.translate(about_all.or(problem.about("answers"))?))
     }
 
+    pub fn domain_to_ask_about(&self) -> Option<String> {
+        typo_hint::to_ask_about(&self.fields)
+    }
+
     pub fn has_builtin_captcha(&self) -> bool {
         matches!(self.page.app.config.captcha, CaptchaConfig::Builtin { .. })
     }
@@ -87,7 +81,10 @@ impl EmailForm {
     pub fn marked(&self, response: Response) -> Response {
         let mut response = marked(response, self.problem.clone());
         response.extensions_mut().insert(ShowsCaptcha);
-        sign_in::offering(&self.providers, response)
+        if !self.providers.is_empty() {
+            response.extensions_mut().insert(LeadsAway);
+        }
+        response
     }
 }
 
@@ -117,7 +114,7 @@ pub async fn applicant<'a>(
     })
 }
 
-fn captcha_token<'a>(app: &App, fields: &'a Fields) -> &'a str {
+pub fn captcha_token<'a>(app: &App, fields: &'a Fields) -> &'a str {
     let widget_token = match &app.config.captcha {
         CaptchaConfig::Hosted { provider, .. } => fields.find(provider.field),
         _ => None,
@@ -134,59 +131,5 @@ pub fn with_address(mut fields: Fields) -> Fields {
     if let Some((_, address)) = found.filter(|_| !fields.has(EMAIL)).cloned() {
         fields.push(EMAIL, address);
     }
-    crate::typo_hint::applied(fields)
-}
-
-/// A reload sends a captcha that is spent. Where this browser spent it on the same address, the
-/// request should get the answer that it got then.
-pub fn is_repeat(app: &App, headers: &HeaderMap, fields: &Fields, refusal: &Error) -> bool {
-    matches!(refusal, Error::Captcha(CaptchaFailure::Wrong))
-        && cookies::get(headers, SENT_COOKIE)
-            .is_some_and(|seal| app.keys.is_sealed(SENT_COOKIE, &sent(app, fields), &seal))
-}
-
-fn sent(app: &App, fields: &Fields) -> String {
-    format!("{} {}", captcha_token(app, fields), fields.get(EMAIL))
-}
-
-/// Marks the browser as the one that sent this form, and typed this address.
-pub fn accepted(
-    app: &App,
-    product: &Slug,
-    address: &EmailAddress,
-    fields: &Fields,
-    mut response: Response,
-) -> Response {
-    if !captcha_token(app, fields).is_empty() {
-        let value = &app.keys.seal(SENT_COOKIE, &sent(app, fields));
-        response = NewCookie { name: SENT_COOKIE, value, route: "/", life: DAY }
-            .set(&app.config.base_url, response);
-    }
-    let value = &app.keys.seal(JOINED_HERE, &format!("{product} {}", address.key()));
-    let cookie = NewCookie {
-        name: &cookie_name(product),
-        value,
-        route: "/confirm",
-        life: app.config.confirm_ttl,
-    };
-    cookie.set(&app.config.base_url, response)
-}
-
-/// Removes the cookies that [`accepted`] sets.
-pub fn forget(app: &App, product: &Slug, response: Response) -> Response {
-    let (base, life) = (&app.config.base_url, Duration::ZERO);
-    let response = NewCookie { name: SENT_COOKIE, value: "", route: "/", life }.set(base, response);
-    NewCookie { name: &cookie_name(product), value: "", route: "/confirm", life }
-        .set(base, response)
-}
-
-/// Whether this browser typed the address, which no mail filter's browser has.
-pub fn joined_here(app: &App, headers: &HeaderMap, product: &Slug, address_key: &str) -> bool {
-    cookies::get(headers, &cookie_name(product)).is_some_and(|seal| {
-        app.keys.is_sealed(JOINED_HERE, &format!("{product} {address_key}"), &seal)
-    })
-}
-
-fn cookie_name(product: &Slug) -> String {
-    format!("waitlist_joined_{product}")
+    typo_hint::applied(fields)
 }

@@ -5,8 +5,9 @@ use axum::http::HeaderMap;
 
 use crate::Page;
 use crate::email_form::{self, EmailForm};
-use crate::remembered::Held;
+use crate::remembered::HeldTickets;
 use crate::ticket::{self, Feedback};
+use crate::{dead_link, form_cookies};
 use actions::line::signup::join;
 use actions::line::tickets;
 use actions::products;
@@ -59,28 +60,28 @@ pub async fn submit(
     let product = email_form::counted_if_refused(&page.app, client, product).await?;
     let page = page.about(&product);
     let app = page.app.clone();
-    let (slug, held) = (&product.slug, Held::read(&app, &headers, &product.slug));
+    let (slug, held) = (&product.slug, HeldTickets::read(&app, &headers, &product.slug));
     let found = async {
         let applicant = email_form::applicant(&app, &fields, client).await?;
         join::find(&app, &product, applicant).await
     };
     let (address, shown) = match (found.await, held.as_ref().and_then(|it| it.search.as_ref())) {
         (Ok(found), _) => found,
-        (Err(error), Some(search)) if email_form::is_repeat(&app, &headers, &fields, &error) => {
+        (Err(error), Some(search)) if form_cookies::is_repeat(&app, &headers, &fields, &error) => {
             let shown = tickets::named(&app, search).await?;
             return ticket::render(page, shown, held.as_ref(), Feedback::default()).await;
         }
         (Err(error), _) => return render(&EmailForm::new(page, fields, Some(error.into())).await),
     };
-    let held = Held::with_ticket(&app, held, &address, &shown.ticket);
+    let held = HeldTickets::with_ticket(&app, held, &address, &shown.ticket);
     let response =
         ticket::render_and_keep(page, shown, held, Feedback::default(), &headers).await?;
-    Ok(email_form::accepted(&app, slug, &address, &fields, response))
+    Ok(form_cookies::set(&app, slug, &address, &fields, response))
 }
 
 pub async fn expired(page: Page, Query(query): Query) -> Answer {
     let products = &products::all(&page.app).await?;
-    let wanted = query.get(crate::dead_link::PRODUCT).trim_end_matches('/');
+    let wanted = query.get(dead_link::PRODUCT).trim_end_matches('/');
     let named = products.iter().find(|product| product.slug.to_string() == wanted);
     let page = match (named, products.as_slice()) {
         (Some(product), _) | (None, [product]) => page.about(&product.clone().into()),

@@ -10,7 +10,7 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 use sha2::{Digest, Sha256};
 
-use crate::remembered::{ANY_JOIN_PAGE, Held};
+use crate::remembered::{ANY_JOIN_PAGE, HeldTickets};
 use app::App;
 use clock::HOUR;
 use domain::id::Id;
@@ -32,7 +32,7 @@ pub fn of(
     fields: &Fields,
     query: &Fields,
     headers: &HeaderMap,
-    held: Option<&Held>,
+    held: Option<&HeldTickets>,
 ) -> Option<Id> {
     let Ok(showing) = fields.get(SHOWING).parse::<Id>() else {
         // A plain form on another site has no ID.

@@ -8,6 +8,7 @@ use axum::Extension;
 use axum::response::{IntoResponse, Redirect, Response};
 
 use crate::Page;
+use crate::message_page;
 use crate::page::LeadsAway;
 use actions::access::{invites, skipping};
 use actions::products;
@@ -46,7 +47,9 @@ async fn open(page: Page, token: &str) -> Result<(Page, Status, Option<Invite>),
 
 pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
     let (page, status, invite) = open(page, &token).await?;
-    let Some(invite) = invite else { return page.state("invite-gone-title", "invite-gone-text") };
+    let Some(invite) = invite else {
+        return message_page::show(page, "invite-gone-title", "invite-gone-text");
+    };
     let own_path = page.path(&links::invite(token::bare(&token)));
     let needs_code = invite.redeemed_by.as_deref() == Some(OUR_PAGE);
     let time_left = invite.time_left(page.app.clock.now());
@@ -73,7 +76,7 @@ pub async fn show_if_typed(
     let page = page.clone().about(product);
     let (entry, invite) = invites::of_link(&page.app, &token).await?;
     let Some(invite) = invite else {
-        return page.state("invite-gone-title", "invite-gone-text").map(Some);
+        return message_page::show(page, "invite-gone-title", "invite-gone-text").map(Some);
     };
     let shown = InvitePage {
         status: entry.status(),

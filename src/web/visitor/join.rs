@@ -9,16 +9,15 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 use url::{Position, Url};
 
-use crate::arrival::Arrival;
+use crate::arrival::{self, Arrival};
 use crate::email_form::EmailForm;
 use crate::launch_page::LaunchPage;
-use crate::remembered::{self, Held};
+use crate::remembered::{self, HeldTickets, unless_outdated};
 use crate::ticket::{self, Feedback};
-use crate::{Page, newcomers, sign_in, views, way_out};
+use crate::{Page, invite, newcomers, previous_users, sign_in_cookies, views};
 use actions::line::entries::status;
 use actions::line::tickets;
 use actions::products;
-use app::Error;
 use config::{BaseUrl, web_url};
 use domain::line::life::Status;
 use domain::line::ticket::TicketName;
@@ -101,11 +100,11 @@ async fn arrive(
     let access_code = query.find(CODE_IN_LINK).or(query.find(ACCESS_CODE));
     if !page.embedded
         && let Some(typed) = access_code
-        && let Some(invite) = crate::invite::show_if_typed(&page, &product, typed).await?
+        && let Some(invite) = invite::show_if_typed(&page, &product, typed).await?
     {
         return Ok(invite);
     }
-    let code_refusal = arrival.bring(&page.app, &product, access_code, client).await?;
+    let code_refusal = arrival.add_access_code(&page.app, &product, access_code, client).await?;
     let has_code =
         query.pairs().iter().any(|(name, code)| Referrals::is_name(name) && !code.is_empty());
     // A crawler stays here, where the preview is that person's ticket.
@@ -120,7 +119,10 @@ async fn arrive(
                 site.query_pairs_mut().extend_pairs(arrival.fields().pairs());
                 Redirect::temporary(site.as_str()).into_response()
             }
-            _ => greet(page, &product, &arrival, code_refusal, query, method, headers).await?,
+            _ => {
+                show_join_page(page, &product, &arrival, code_refusal, query, method, headers)
+                    .await?
+            }
         };
     Ok(arrival.remember(&product, &base, response))
 }
@@ -132,7 +134,7 @@ fn is_a_join_page(url: &Url, base: &BaseUrl) -> bool {
 }
 
 /// Shows a browser its place, or else its ticket, or else the form.
-async fn greet(
+async fn show_join_page(
     page: Page,
     product: &Arc<Product>,
     arrival: &Arrival,
@@ -146,21 +148,21 @@ async fn greet(
     // A frame has what it holds in its address too, for a browser that keeps no cookie there.
     // The element names all that its site keeps, since it cannot know a product's earlier slugs.
     let in_address = if page.embedded { query.all(ticket::IN_FRAME) } else { Vec::new() };
-    let held_in_address = (in_address.iter().find_map(|it| Held::unseal(&app, slug, it)))
-        .filter(|held| !way_out::closes_held(&page, headers, slug, held));
+    let held_in_address = (in_address.iter().find_map(|it| HeldTickets::unseal(&app, slug, it)))
+        .filter(|held| !previous_users::hides_held(&page, headers, slug, held));
     let named = match &held_in_address {
         Some(held) => held.tickets.last().cloned(),
         None => (in_address.iter().filter_map(|token| TicketName::verify(token, &app.keys)))
             .find(|name| name.product == *slug),
     };
-    let held = held_in_address.or_else(|| Held::read_on(&page, headers, slug));
+    let held = held_in_address.or_else(|| HeldTickets::read_on(&page, headers, slug));
     let held_member = held.as_ref().and_then(|held| held.member.clone());
     let mut member = None;
     if let Some(token) = remembered::member_token(headers, slug).or(held_member) {
         member = unless_outdated(status::place(&app, &token).await)?.map(|place| (token, place));
     }
     if !page.embedded && (member.is_some() || held.is_some()) {
-        page.opened_by = way_out::brought_by_link(&page, product, query);
+        page.link_fields = arrival::link_fields(&page, product, query);
     }
     let latest = held
         .as_ref()
@@ -175,10 +177,12 @@ async fn greet(
         .filter(|held| page.embedded && held.member.is_some())
         .map(|held| ticket::path_in_frame(&page, &held.sealed(&app, slug)));
     let is_newcomer = member.is_none();
-    if is_newcomer && let Some(typed) = sign_in::unfinished_form(&page, product, headers).await? {
-        page.opened_by = way_out::brought_by_link(&page, product, query);
+    if is_newcomer
+        && let Some(typed) = sign_in_cookies::unfinished_form(&page, product, headers).await?
+    {
+        page.link_fields = arrival::link_fields(&page, product, query);
         let form = EmailForm { code_refusal, ..EmailForm::new(page, typed, None).await };
-        return render(&form, product, arrival).await;
+        return LaunchPage::sent_back(&form, product, arrival).await.answer();
     }
     let reports_view = is_newcomer && page.embedded && query.holds("views", "script");
     if is_newcomer && !reports_view && method == Method::GET {
@@ -207,23 +211,20 @@ async fn greet(
 }
 
 /// The card of someone who has just typed their code into a frame or the element.
-pub async fn show_member(page: Page, product: &Arc<Product>, held: &Held) -> Answer {
+pub async fn show_member(page: Page, product: &Arc<Product>, held: &HeldTickets) -> Answer {
     let mut query = Fields::default();
     query.push(ticket::IN_FRAME, held.sealed(&page.app, &product.slug));
     // No cookie is passed on, since one may still name whoever was here before.
-    greet(page, product, &Arrival::default(), None, &query, Method::POST, &HeaderMap::new()).await
-}
-
-pub fn unless_outdated<T>(found: Result<T, Error>) -> Result<Option<T>, Error> {
-    match found {
-        Err(Error::InvalidToken) => Ok(None),
-        found => found.map(Some),
-    }
-}
-
-/// The page with its form, whatever the browser is remembered for.
-pub async fn render(form: &EmailForm, product: &Product, arrival: &Arrival) -> Answer {
-    LaunchPage::sent_back(form, product, arrival).await.answer()
+    show_join_page(
+        page,
+        product,
+        &Arrival::default(),
+        None,
+        &query,
+        Method::POST,
+        &HeaderMap::new(),
+    )
+    .await
 }
 
 #[derive(Template)]

@@ -1,5 +1,6 @@
 //! What the launch page shows: the hero with its form, above its sections.
 
+use crate::field_names::FROM_EMBED;
 use domain::boxed;
 use std::sync::Arc;
 
@@ -8,11 +9,10 @@ use axum::response::Response;
 
 use crate::Page;
 use crate::arrival::Arrival;
-use crate::contest::Told;
+use crate::contest::ContestSummary;
 use crate::email_form::EmailForm;
 use crate::frame::Layout;
 use crate::sections::Sections;
-use crate::status::FROM_EMBED;
 use actions::contests;
 use actions::page::{self, link_preview};
 use app::{App, Error};
@@ -143,9 +143,9 @@ impl<'a> LaunchPage<'a> {
         self.form.marked(response)
     }
 
-    fn told_contest(&self) -> Option<Told<'_>> {
+    fn contest_summary(&self) -> Option<ContestSummary<'_>> {
         let can_enter = self.product.settings.invites_sharing();
-        self.contest.as_ref().map(|contest| Told { page: self.page, contest, can_enter })
+        self.contest.as_ref().map(|contest| ContestSummary { page: self.page, contest, can_enter })
     }
 
     pub fn takes_joins(&self) -> bool {

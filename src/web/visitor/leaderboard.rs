@@ -4,7 +4,7 @@ use askama::Template;
 use axum::http::HeaderMap;
 
 use crate::contest::Card;
-use crate::join::unless_outdated;
+use crate::remembered::unless_outdated;
 use crate::{Page, remembered};
 use actions::contests::standings::{self, Standing};
 use actions::line::entries::status;

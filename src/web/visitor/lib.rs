@@ -7,7 +7,9 @@ mod contest;
 mod data;
 pub mod dead_link;
 mod email_form;
+mod field_names;
 mod find;
+mod form_cookies;
 mod form_id;
 mod frame;
 mod inbox;
@@ -16,15 +18,20 @@ mod join;
 mod join_form;
 mod launch_page;
 mod leaderboard;
+mod message_page;
 mod newcomers;
+mod not_you;
 mod page;
+mod previous_users;
 mod receipt;
 mod remembered;
 mod sections;
+mod sent_form;
 mod share;
-mod sign_in;
+mod sign_in_cookies;
 mod sign_in_question;
 mod sign_in_return;
+mod sign_in_start;
 mod status;
 mod story;
 mod ticket;
@@ -33,7 +40,6 @@ mod typo_hint;
 mod unsubscribe;
 mod updates;
 mod views;
-mod way_out;
 
 use std::sync::Arc;
 
@@ -44,10 +50,10 @@ use axum::routing::{get, post};
 
 pub use confirm::{by_link, confirm_and_redirect, status_url};
 pub use email_form::ShowsCaptcha;
-
 pub use join::home;
 pub use launch_page::{IsLaunchPage, preview};
-pub use page::{LeadsAway, Page, problem_page};
+pub use message_page::problem_page;
+pub use page::{LeadsAway, Page};
 
 use app::App;
 use web::fields::Query;
@@ -76,7 +82,7 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .route("/waitlist/{product}/contests/{id}/results.json", limited(get(contest::results)))
         .route("/waitlist/{product}/qr/{code}", limited(get(share::qr_code)))
         .route("/waitlist/{product}/view", post(views::report))
-        .route("/waitlist/{product}/sign-in", post(sign_in::start))
+        .route("/waitlist/{product}/sign-in", post(sign_in_start::start))
         .route("/sign-in/{provider}/callback", limited(get(sign_in_return::finish)))
         .route(
             "/sign-in/{provider}/address",

@@ -11,7 +11,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use crate::launch_page::LaunchPage;
-use crate::way_out;
+use crate::previous_users;
 use app::Error;
 use app::page_cache::{PageInputs, RenderedPage};
 use cache::FOREVER;
@@ -25,7 +25,7 @@ use web::middleware::FromCache;
 pub fn answer(mut shown: LaunchPage<'_>, headers: &HeaderMap) -> Answer {
     let Some(inputs) = shared_inputs(&shown) else { return shown.answer() };
     // A cached form can be older than the press of "Not you?", and would be refused for that.
-    if way_out::was_pressed(headers) {
+    if previous_users::exist(headers) {
         return shown.answer();
     }
     shown.is_shared = true;

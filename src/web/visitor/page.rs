@@ -3,13 +3,11 @@
 use std::convert::Infallible;
 use std::sync::{Arc, OnceLock};
 
-use askama::Template;
 use askama::filters::Safe;
 use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::HeaderValue;
 use axum::http::header::ACCEPT_LANGUAGE;
 use axum::http::request::Parts;
-use axum::response::Response;
 
 use actions::products;
 use app::App;
@@ -20,11 +18,11 @@ use domain::page::picture::PictureId;
 use domain::products::form_fields::LOCALE;
 use domain::products::{Product, Slug};
 use i18n::{Language, Phrase};
+use web::assets;
 use web::fields::Query;
 use web::middleware::form_id_field;
 use web::notice::Notice;
-use web::problem::{Kind, Problem};
-use web::{Answer, assets, html};
+use web::problem::Problem;
 
 use crate::frame::Frame;
 
@@ -40,7 +38,7 @@ pub struct Page {
     pub embedded: bool,
     notice: Option<Notice>,
     /// What a `locale` field or the person's entry says, which goes before the browser's wish.
-    chosen: Option<Language>,
+    pub(crate) chosen: Option<Language>,
     /// The browser's `Accept-Language`.
     accepted: Option<HeaderValue>,
     /// What follows from those two and the product. Every phrase on the page asks for it.
@@ -49,7 +47,7 @@ pub struct Page {
     /// What lets scripts run on a page that has the owner's analytics.
     pub nonce: Option<String>,
     /// What the link that led here has brought, encoded. "Not you?" keeps it for whoever opened it.
-    pub opened_by: String,
+    pub link_fields: String,
 }
 
 impl FromRequestParts<Arc<App>> for Page {
@@ -82,7 +80,7 @@ impl Page {
             language: OnceLock::new(),
             frame: Frame::default(),
             nonce: None,
-            opened_by: String::new(),
+            link_fields: String::new(),
         }
     }
 
@@ -239,52 +237,4 @@ impl Page {
     pub fn locale_query(&self) -> String {
         self.chosen.map(|language| format!("?{LOCALE}={}", language.tag())).unwrap_or_default()
     }
-
-    /// A page that only says something.
-    pub fn state(self, title: &'static str, text: &'static str) -> Answer {
-        html(&Statement {
-            title: self.say(title),
-            text: self.say(text),
-            link: None,
-            request_id: None,
-            page: self,
-        })
-    }
-}
-
-#[derive(Template)]
-#[template(path = "visitor/notice.html")]
-struct Statement<'a> {
-    page: Page,
-    title: Phrase,
-    text: Phrase,
-    link: Option<(Phrase, String)>,
-    request_id: Option<&'a str>,
-}
-
-pub fn problem_page(page: Page, problem: &Problem, request_id: &str) -> Response {
-    let title = match problem.kind {
-        Kind::NotFound | Kind::UnknownProduct => "problem-not-found",
-        Kind::InvalidToken | Kind::InviteExpired => "expired-title",
-        Kind::RateLimited | Kind::Overloaded => "problem-wait",
-        _ => "problem-other",
-    };
-    let link = match problem.kind {
-        Kind::InvalidToken => {
-            let product = page.product.as_ref().map(|product| &product.slug);
-            let route = crate::dead_link::expired_route(product, page.chosen);
-            Some((page.say("expired-button"), page.path(&route)))
-        }
-        Kind::NotFound => Some((page.say("to-start"), page.path("/"))),
-        _ => None,
-    };
-    let request_id = problem.cause.as_ref().map(|_| request_id);
-    html(&Statement {
-        title: page.say(title),
-        text: page.translate(&problem.detail),
-        link,
-        request_id,
-        page,
-    })
-    .unwrap_or_default()
 }

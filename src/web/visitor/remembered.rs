@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Page;
 use actions::line::tickets::Shown;
-use app::App;
+use app::{App, Error};
 use clock::days;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
@@ -36,7 +36,7 @@ fn name(kind: &str, product: &Slug) -> String {
 /// The tickets for the address that was last typed here. The server keeps no address with a ticket,
 /// so erasing an entry changes nothing that a stranger's ticket shows.
 #[derive(Serialize, Deserialize)]
-pub struct Held {
+pub struct HeldTickets {
     pub address: String,
     /// The oldest first.
     pub tickets: Vec<TicketName>,
@@ -52,7 +52,7 @@ pub struct Held {
     pub member: Option<String>,
 }
 
-impl Held {
+impl HeldTickets {
     pub fn read(app: &App, headers: &HeaderMap, product: &Slug) -> Option<Self> {
         Self::in_cookie(app, headers, TICKETS, product)
     }
@@ -133,7 +133,7 @@ impl Held {
     }
 }
 
-/// Takes what [`Held::sealed`] gives. The join page then shows the latest of those tickets, and
+/// Takes what [`HeldTickets::sealed`] gives. The join page then shows the latest of those tickets, and
 /// no longer any member's place.
 pub fn keep_tickets(page: &Page, product: &Slug, sealed: &str, response: Response) -> Response {
     let response = set_tickets(page, product, sealed, page.app.config.pending_retention, response);
@@ -176,10 +176,19 @@ pub fn member_token(headers: &HeaderMap, product: &Slug) -> Option<String> {
     cookies::get(headers, &name(MEMBER, product))
 }
 
+/// Gives `None` in place of a refused token. What a browser remembers can expire or be replaced,
+/// and the visitor should then get the ordinary page rather than an error.
+pub fn unless_outdated<T>(found: Result<T, Error>) -> Result<Option<T>, Error> {
+    match found {
+        Err(Error::InvalidToken) => Ok(None),
+        found => found.map(Some),
+    }
+}
+
 /// The tickets that this browser holds for the entry's address.
 pub fn tickets_for(app: &App, headers: &HeaderMap, entry: &Entry) -> Vec<TicketName> {
     let key = entry.person.email_key.as_deref().unwrap_or_default();
-    let held = Held::read(app, headers, &entry.product).filter(|held| held.is_for(key));
+    let held = HeldTickets::read(app, headers, &entry.product).filter(|held| held.is_for(key));
     held.map(|held| held.names()).unwrap_or_default()
 }
 
@@ -191,7 +200,7 @@ pub fn keep_member(
     mut response: Response,
 ) -> Response {
     let (product, key) = (&entry.product, entry.person.email_key.as_deref().unwrap_or_default());
-    if Held::read(app, headers, product).is_some_and(|held| held.is_for(key)) {
+    if HeldTickets::read(app, headers, product).is_some_and(|held| held.is_for(key)) {
         response = set(app, TICKETS, product, "", Duration::ZERO, response);
     }
     set(app, MEMBER, product, &entry.token(Purpose::Status).sign(&app.keys), MEMBER_LIFE, response)

@@ -5,12 +5,12 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 
 use crate::Page;
-use crate::sign_in_return::{Resumed, Returned};
+use crate::sign_in_return::{Resumed, SignInReturn};
 use domain::line::address::EmailAddress;
 use i18n::Phrase;
 use web::body::Form;
 use web::extract::{Requester, Segments};
-use web::fields::{Fields, Query};
+use web::fields::Query;
 use web::{Answer, html};
 
 const ASKED_ABOUT: &str = "asked-about";
@@ -29,11 +29,6 @@ struct QuestionPage<'a> {
     is_about_ticket: bool,
 }
 
-pub fn path(returned: &Returned) -> String {
-    let query = Fields::from_iter([("state", &returned.state)]).encode();
-    returned.sent.page.path(&format!("/sign-in/{}/address?{query}", returned.provider.slug))
-}
-
 pub async fn show(
     page: Page,
     Segments(provider): Segments<String>,
@@ -41,7 +36,7 @@ pub async fn show(
     headers: HeaderMap,
     Query(query): Query,
 ) -> Answer {
-    let returned = match Returned::resume(page, &provider, &query, client, &headers).await? {
+    let returned = match SignInReturn::resume(page, &provider, &query, client, &headers).await? {
         Resumed::UnderWay(returned) => *returned,
         Resumed::Over(response) => return Ok(response),
     };
@@ -53,7 +48,7 @@ pub async fn show(
     };
     let key = if is_about_ticket { "sign-in-other-ticket" } else { "sign-in-other-typed" };
     html(&QuestionPage {
-        action: path(&returned),
+        action: returned.question_path(),
         difference: page.say(key).text("typed", typed).text("provider", &returned.provider.name),
         address: address.as_typed(),
         is_about_ticket,
@@ -69,14 +64,14 @@ pub async fn answer(
     Query(query): Query,
     Form(fields): Form,
 ) -> Answer {
-    let returned = match Returned::resume(page, &provider, &query, client, &headers).await? {
+    let returned = match SignInReturn::resume(page, &provider, &query, client, &headers).await? {
         Resumed::UnderWay(returned) => *returned,
         Resumed::Over(response) => return Ok(response),
     };
     // They may have gone back to the provider since, and chosen yet another account.
     let was_asked = |address: &EmailAddress| fields.holds(ASKED_ABOUT, address.as_typed());
     let Some(address) = returned.vouched().filter(was_asked) else {
-        return Ok(Redirect::to(&path(&returned)).into_response());
+        return Ok(Redirect::to(&returned.question_path()).into_response());
     };
     match fields.get(ANSWER) {
         USE_IT => returned.enter(address, client, &headers).await,

@@ -3,13 +3,13 @@
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use crate::join_form::Sent;
+use crate::field_names::FROM_FIND;
+use crate::not_you::ForgetPlan;
 use crate::page::Page;
-use crate::remembered::{self, Held};
-use crate::sign_in::{self, FROM_FIND, FromTicket};
-use crate::way_out::Forgetting;
-use crate::{confirm, consent, sign_in_question};
-use ::sign_in::Identity;
+use crate::remembered::{self, HeldTickets};
+use crate::sent_form::SentForm;
+use crate::sign_in_start::{self, FromTicket};
+use crate::{confirm, consent, sign_in_cookies};
 use actions::line::sign_in::attempt::{Attempt, Handle};
 use actions::line::sign_in::providers;
 use actions::line::signup::signed_in::{self, OwnTickets, SignedIn, StartedFrom};
@@ -23,23 +23,24 @@ use domain::products::form_fields::{EMAIL, LOCALE};
 use domain::token::Purpose;
 use i18n::Phrase;
 use limits::client::Client;
+use sign_in::Identity;
+use web::Answer;
 use web::extract::{Requester, Segments};
 use web::fields::{Fields, Query};
 use web::problem::{Problem, as_missing_page};
-use web::{Answer, cookies};
 
-pub struct Returned {
+pub struct SignInReturn {
     pub provider: SignInProvider,
     pub state: String,
     browser: String,
     attempt: Attempt,
     /// The form that the provider's button was on.
-    pub sent: Sent,
+    pub sent: SentForm,
     pub ticket: Option<FromTicket>,
 }
 
 pub enum Resumed {
-    UnderWay(Box<Returned>),
+    UnderWay(Box<SignInReturn>),
     /// With the answer that says so.
     Over(Response),
 }
@@ -52,7 +53,8 @@ pub async fn finish(
     Query(query): Query,
 ) -> Answer {
     let app = page.app.clone();
-    let mut returned = match Returned::resume(page, &provider, &query, client, &headers).await? {
+    let mut returned = match SignInReturn::resume(page, &provider, &query, client, &headers).await?
+    {
         Resumed::UnderWay(returned) => *returned,
         Resumed::Over(response) => return Ok(response),
     };
@@ -80,7 +82,7 @@ pub async fn finish(
         }
         Some(Identity::Vouched(address)) => {
             handle.keep_vouched(&app, &returned.attempt, &address).await?;
-            return Ok(Redirect::to(&sign_in_question::path(&returned)).into_response());
+            return Ok(Redirect::to(&returned.question_path()).into_response());
         }
         Some(Identity::Unvouched(Some(address))) => {
             returned.sent.fields.push(EMAIL, address.as_typed());
@@ -93,7 +95,7 @@ pub async fn finish(
     returned.go_back(Some(reason)).await
 }
 
-impl Returned {
+impl SignInReturn {
     pub async fn resume(
         page: Page,
         provider: &str,
@@ -106,7 +108,7 @@ impl Returned {
             products::joinable(&app, Handle::product_in(state)).await.map_err(as_missing_page)?;
         let provider =
             providers::offered(&app).await.iter().find(|it| it.slug == provider).cloned();
-        let browser = cookies::get(headers, sign_in::COOKIE).unwrap_or_default();
+        let browser = sign_in_cookies::browser_secret(headers).unwrap_or_default();
         let attempt = match &provider {
             Some(provider) => Handle { provider, state, browser: &browser }.resume(&app).await?,
             None => None,
@@ -119,11 +121,11 @@ impl Returned {
                 let redirect = Redirect::to(&page.about(&product).join_path());
                 return Ok(Resumed::Over(redirect.into_response()));
             }
-            let sent = Sent::new(page, product, Fields::default(), no_headers);
+            let sent = SentForm::new(page, product, Fields::default(), no_headers);
             let note = Some(Phrase::new("sign-in-expired"));
             return sent.show_again(None, note).await.map(Resumed::Over);
         };
-        let sent = Sent::new(page, product, Fields::parse(attempt.form.as_bytes()), no_headers);
+        let sent = SentForm::new(page, product, Fields::parse(attempt.form.as_bytes()), no_headers);
         let sent = sent.with_code(client).await?;
         if sent.code_refusal.is_some() {
             return sent.show_again(None, None).await.map(Resumed::Over);
@@ -131,6 +133,12 @@ impl Returned {
         let ticket = FromTicket::of(&sent, headers).await?;
         let state = state.to_owned();
         Ok(Resumed::UnderWay(Box::new(Self { provider, state, browser, attempt, sent, ticket })))
+    }
+
+    /// The path of the page that asks whether to use the provider's address.
+    pub fn question_path(&self) -> String {
+        let query = Fields::from_iter([("state", &self.state)]).encode();
+        self.sent.page.path(&format!("/sign-in/{}/address?{query}", self.provider.slug))
     }
 
     fn handle(&self) -> Handle<'_> {
@@ -163,7 +171,7 @@ impl Returned {
     }
 
     fn own_tickets(&self, address: &EmailAddress, headers: &HeaderMap) -> OwnTickets {
-        let of = |held: &Held| OwnTickets {
+        let of = |held: &HeldTickets| OwnTickets {
             address: held.address.parse().ok(),
             joins: held.tickets.clone(),
             search: held.search.clone(),
@@ -176,7 +184,7 @@ impl Returned {
                 search: None,
             },
             None => {
-                let held = Held::read(&self.sent.page.app, headers, &self.sent.product.slug);
+                let held = HeldTickets::read(&self.sent.page.app, headers, &self.sent.product.slug);
                 let own = held.as_ref().map(of).unwrap_or_default();
                 let is_theirs =
                     own.address.as_ref().is_some_and(|it| it.has_same_owner_as(address));
@@ -198,7 +206,7 @@ impl Returned {
         self.sent.fields.push(EMAIL, address.as_typed());
         match entered {
             Ok(Some(entry)) => {
-                let Sent { page, product, .. } = &self.sent;
+                let SentForm { page, product, .. } = &self.sent;
                 let mut response = self.open_status_page(&entry).await?;
                 // The cookie may name the address that the tickets have just left.
                 if has_tickets {
@@ -210,7 +218,7 @@ impl Returned {
                 let note = Phrase::new("sign-in-unknown").text("address", address.as_typed());
                 self.sent.show_again(None, Some(note)).await
             }
-            Err(error) => sign_in::refuse(self.sent, self.ticket, error).await,
+            Err(error) => sign_in_start::refuse(self.sent, self.ticket, error).await,
         }
     }
 
@@ -225,12 +233,12 @@ impl Returned {
         let (page, product) = (self.sent.page.clone(), self.sent.product.clone());
         let mut fields = self.sent.fields.only(&[consent::FIELD, LOCALE]);
         fields.push(EMAIL, address.as_typed());
-        self.sent = Sent::new(page.clone(), product.clone(), fields, &HeaderMap::new());
+        self.sent = SentForm::new(page.clone(), product.clone(), fields, &HeaderMap::new());
 
-        let forgetting = Forgetting::plan(&page, &product.slug, disowned, headers).await?;
+        let plan = ForgetPlan::plan(&page, &product.slug, disowned, headers).await?;
         let shown = match self.try_entering(&address, OwnTickets::default(), client).await {
             Ok(Some(entry)) => {
-                let response = forgetting.apply(&page, self.open_status_page(&entry).await?);
+                let response = plan.apply(&page, self.open_status_page(&entry).await?);
                 return Ok(remembered::keep_member(&page.app, headers, &entry, response));
             }
             Err(Error::Invalid(wrong)) if wrong.iter().all(|it| it.field != EMAIL) => {
@@ -240,7 +248,7 @@ impl Returned {
             }
             other => self.sent.show_again(other.err(), None).await?,
         };
-        Ok(forgetting.apply(&page, shown))
+        Ok(plan.apply(&page, shown))
     }
 
     async fn try_entering(
@@ -268,6 +276,6 @@ impl Returned {
     }
 
     pub async fn go_back(self, reason: Option<Phrase>) -> Answer {
-        sign_in::go_back(self.sent, self.ticket, reason).await
+        sign_in_start::go_back(self.sent, self.ticket, reason).await
     }
 }

@@ -5,10 +5,11 @@ use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 
 use crate::contest::Card;
-use crate::receipt::{self, Deed};
+use crate::field_names::FROM_EMBED;
+use crate::receipt::{self, Outcome};
 use crate::share::Share;
 use crate::updates::Updates;
-use crate::{LeadsAway, Page, remembered, story, way_out};
+use crate::{LeadsAway, Page, previous_users, remembered, story};
 use actions::access::{passes, skipping};
 use actions::line::entries::own_entry::{self, MAX_MESSAGE_CHARS};
 use actions::line::entries::status::{self, Overview};
@@ -35,10 +36,6 @@ use web::notice::Notice;
 use web::paged::Paged;
 use web::problem::{Problem, marked};
 use web::{Answer, html};
-
-/// On the link from a frame or the element. "Not you?" there cannot reach our own cookies, so that
-/// link sets none.
-pub const FROM_EMBED: &str = "from-embed";
 
 #[derive(Template)]
 #[template(path = "visitor/status.html")]
@@ -145,8 +142,8 @@ pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer
     }
     let app = page.app.clone();
     let mut view = read(&page, &query).await?;
-    if way_out::closes_entry(&page, &headers, &view.entry) {
-        return way_out::closed_page(page, &view.entry).await;
+    if previous_users::hides_entry(&page, &headers, &view.entry) {
+        return previous_users::closed_page(page, &view.entry).await;
     }
     let held = remembered::tickets_for(&app, &headers, &view.entry);
     if !held.is_empty() {
@@ -158,7 +155,7 @@ pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer
     if query.has(FROM_EMBED) {
         return Ok(response);
     }
-    Ok(way_out::remember_if_free(&app, &headers, &entry, response))
+    Ok(previous_users::remember_if_free(&app, &headers, &entry, response))
 }
 
 async fn read(page: &Page, fields: &Fields) -> Result<Overview, Error> {
@@ -207,8 +204,8 @@ pub async fn act(
 ) -> Answer {
     let (app, token) = (page.app.clone(), fields.get("token"));
     let entry = status::open(&app, token, Purpose::Status).await?;
-    if way_out::closes_entry(&page, &headers, &entry) {
-        return way_out::closed_page(page, &entry).await;
+    if previous_users::hides_entry(&page, &headers, &entry) {
+        return previous_users::closed_page(page, &entry).await;
     }
     let subscribe = |on| own_entry::set_subscribed(&app, token, on);
     let (result, done) = match action.as_str() {
@@ -247,11 +244,11 @@ async fn use_code(app: &App, entry: &Entry, code: &str, client: Client) -> Resul
 
 pub async fn leave(page: Page, headers: HeaderMap, Form(fields): Form) -> Answer {
     let entry = status::open(&page.app, fields.get("token"), Purpose::Status).await?;
-    if way_out::closes_entry(&page, &headers, &entry) {
-        return way_out::closed_page(page, &entry).await;
+    if previous_users::hides_entry(&page, &headers, &entry) {
+        return previous_users::closed_page(page, &entry).await;
     }
     match own_entry::leave(&page.app, fields.get("token")).await? {
-        true => receipt::redirect(page, Deed::Left, &entry),
+        true => receipt::redirect(page, Outcome::Left, &entry),
         false => {
             render(page, &fields, Some(Error::Refused(Phrase::new("leave-not-in-line")).into()))
                 .await
@@ -261,11 +258,11 @@ pub async fn leave(page: Page, headers: HeaderMap, Form(fields): Form) -> Answer
 
 pub async fn replace_links(page: Page, headers: HeaderMap, Form(fields): Form) -> Answer {
     let entry = status::open(&page.app, fields.get("token"), Purpose::Status).await?;
-    if way_out::closes_entry(&page, &headers, &entry) {
-        return way_out::closed_page(page, &entry).await;
+    if previous_users::hides_entry(&page, &headers, &entry) {
+        return previous_users::closed_page(page, &entry).await;
     }
     match own_entry::replace_links(&page.app, fields.get("token")).await {
-        Ok(()) => receipt::redirect(page, Deed::Replaced, &entry),
+        Ok(()) => receipt::redirect(page, Outcome::Replaced, &entry),
         Err(error) => render(page, &fields, Some(error.into())).await,
     }
 }

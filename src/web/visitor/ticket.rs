@@ -6,9 +6,9 @@ use axum::http::HeaderMap;
 
 use crate::email_form::EmailForm;
 use crate::inbox::Inbox;
-use crate::remembered::{self, Held};
+use crate::remembered::{self, HeldTickets, unless_outdated};
 use crate::share::Share;
-use crate::{Page, ticket_forms, way_out};
+use crate::{Page, previous_users};
 use actions::line::entries::status;
 use actions::line::tickets::{self, Shown};
 use app::{App, Error};
@@ -97,15 +97,15 @@ pub fn path_in_frame(page: &Page, held: &str) -> String {
 pub async fn render_and_keep(
     page: Page,
     shown: Shown,
-    held: Held,
+    held: HeldTickets,
     feedback: Feedback,
     headers: &HeaderMap,
 ) -> Answer {
     let slug = shown.product.slug.clone();
-    let in_cookie = Held::read(&page.app, headers, &slug);
+    let in_cookie = HeldTickets::read(&page.app, headers, &slug);
     let would_displace = shown.ticket.is_search()
         && in_cookie.is_some_and(|it| !it.tickets.is_empty() && it.tickets != held.tickets)
-        && !way_out::closes_ticket(&page, headers, &shown);
+        && !previous_users::hides_ticket(&page, headers, &shown);
     let sealed = held.sealed(&page.app, &slug);
     let response = render_sealed(page.clone(), shown, Some((&held, &sealed)), feedback).await?;
     if would_displace {
@@ -116,10 +116,10 @@ pub async fn render_and_keep(
 
 pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer {
     let shown = tickets::open(&page.app, query.get("token")).await?;
-    if way_out::closes_ticket(&page, &headers, &shown) {
-        return way_out::to_join_page(page, &shown);
+    if previous_users::hides_ticket(&page, &headers, &shown) {
+        return previous_users::to_join_page(page, &shown);
     }
-    let held = Held::read(&page.app, &headers, &shown.product.slug);
+    let held = HeldTickets::read(&page.app, &headers, &shown.product.slug);
     let own_token = own_status_token(&page.app, &headers, &shown).await?;
     let status_path = own_token.map(|token| page.path(&links::status(&token)));
     render(page, shown, held.as_ref(), Feedback { status_path, ..Feedback::default() }).await
@@ -134,12 +134,17 @@ async fn own_status_token(
     let Some(token) = token.filter(|_| shown.ticket.confirmed_at.is_some()) else {
         return Ok(None);
     };
-    let entry = crate::join::unless_outdated(status::open(app, &token, Purpose::Status).await)?;
+    let entry = unless_outdated(status::open(app, &token, Purpose::Status).await)?;
     let address = entry.and_then(|entry| entry.address());
     Ok(address.is_some_and(|address| shown.may_be_for(app, &address)).then_some(token))
 }
 
-pub async fn render(page: Page, shown: Shown, held: Option<&Held>, feedback: Feedback) -> Answer {
+pub async fn render(
+    page: Page,
+    shown: Shown,
+    held: Option<&HeldTickets>,
+    feedback: Feedback,
+) -> Answer {
     let sealed = held.map(|held| held.sealed(&page.app, &shown.product.slug));
     render_sealed(page, shown, held.zip(sealed.as_deref()), feedback).await
 }
@@ -148,7 +153,7 @@ pub async fn render(page: Page, shown: Shown, held: Option<&Held>, feedback: Fee
 async fn render_sealed(
     page: Page,
     shown: Shown,
-    held: Option<(&Held, &str)>,
+    held: Option<(&HeldTickets, &str)>,
     feedback: Feedback,
 ) -> Answer {
     let (page, product) = (page.about(&shown.product), &shown.product);

@@ -3,9 +3,10 @@
 
 use axum::http::HeaderMap;
 
-use crate::remembered::{self, Held};
+use crate::field_names::{HELD, TICKET, TICKET_CODE};
+use crate::remembered::{self, HeldTickets};
 use crate::ticket::{self, Feedback};
-use crate::{Page, confirm, email_form, join, way_out};
+use crate::{Page, confirm, email_form, form_cookies, join, previous_users};
 use actions::line::tickets::{self, Shown, code, correct};
 use domain::line::joined_by::JoinedBy;
 use domain::products::form_fields::EMAIL;
@@ -16,27 +17,22 @@ use web::Answer;
 use web::fields::Fields;
 use web::middleware::limit_link;
 
-/// Hidden fields: the ticket's token, and what its browser holds. The element sends no cookie.
-pub const TICKET: &str = "held-ticket";
-pub const HELD: &str = "held-by";
-pub const CODE: &str = "ticket-code";
-
 pub async fn submit(page: Page, fields: &Fields, client: Client, headers: &HeaderMap) -> Answer {
     let app = page.app.clone();
     let shown = tickets::open(&app, fields.get(TICKET)).await;
     let shown = email_form::counted_if_refused(&app, client, shown).await?;
     limit_link(&app, client, fields.get(TICKET), Limit::WriteRequests).await?;
-    if way_out::closes_ticket(&page, headers, &shown) {
-        return way_out::to_join_page(page, &shown);
+    if previous_users::hides_ticket(&page, headers, &shown) {
+        return previous_users::to_join_page(page, &shown);
     }
     let (page, slug) = (page.about(&shown.product), &shown.product.slug);
-    let in_this_tab = Held::unseal(&app, slug, fields.get(HELD));
+    let in_this_tab = HeldTickets::unseal(&app, slug, fields.get(HELD));
     let would_undo_correction = (in_this_tab.as_ref())
         .is_some_and(|it| !it.holds(&app, &shown) && it.address == fields.get(EMAIL));
-    let known = [Held::read_on(&page, headers, slug), in_this_tab];
+    let known = [HeldTickets::read_on(&page, headers, slug), in_this_tab];
     let held = known.into_iter().flatten().find(|held| held.holds(&app, &shown));
-    if fields.pairs().iter().any(|(name, _)| name == CODE) {
-        return take_code(page, shown, held, fields.get(CODE), client, headers).await;
+    if fields.pairs().iter().any(|(name, _)| name == TICKET_CODE) {
+        return take_code(page, shown, held, fields.get(TICKET_CODE), client, headers).await;
     }
     // An older tab still holds the address that a newer one has corrected.
     if would_undo_correction {
@@ -50,13 +46,13 @@ pub async fn submit(page: Page, fields: &Fields, client: Client, headers: &Heade
 async fn take_code(
     page: Page,
     shown: Shown,
-    held: Option<Held>,
+    held: Option<HeldTickets>,
     typed: &str,
     client: Client,
     headers: &HeaderMap,
 ) -> Answer {
     let app = page.app.clone();
-    let also_held = held.as_ref().map(Held::names).unwrap_or_default();
+    let also_held = held.as_ref().map(HeldTickets::names).unwrap_or_default();
     let entry = match code::confirm(&app, &shown, &also_held, typed, client).await {
         Ok(proved) => proved.entry,
         Err(error) => {
@@ -65,7 +61,7 @@ async fn take_code(
         }
     };
     if page.embedded {
-        let held = Held::of_member(&app, &entry);
+        let held = HeldTickets::of_member(&app, &entry);
         let response = join::show_member(page.clone(), &shown.product, &held).await?;
         let sealed = held.sealed(&app, &entry.product);
         return Ok(remembered::keep_tickets(&page, &entry.product, &sealed, response));
@@ -77,7 +73,7 @@ async fn take_code(
 async fn take_address(
     page: Page,
     shown: Shown,
-    held: Option<Held>,
+    held: Option<HeldTickets>,
     fields: &Fields,
     client: Client,
     headers: &HeaderMap,
@@ -89,7 +85,7 @@ async fn take_address(
     };
     let (address, shown) = match corrected.await {
         Ok(corrected) => corrected,
-        Err(error) if email_form::is_repeat(&app, headers, fields, &error) => {
+        Err(error) if form_cookies::is_repeat(&app, headers, fields, &error) => {
             return ticket::render(page, shown, held.as_ref(), Feedback::default()).await;
         }
         Err(error) => {
@@ -103,9 +99,12 @@ async fn take_address(
     let is_same_address = held.as_ref().is_some_and(|held| held.is_for(&address.key()));
     let note = page.say(if is_same_address { "ticket-sent-again" } else { "ticket-corrected" });
     let has_access_code = held.as_ref().is_some_and(|held| held.has_access_code);
-    let held = Held { has_access_code, ..Held::with_ticket(&app, held, &address, &shown.ticket) };
+    let held = HeldTickets {
+        has_access_code,
+        ..HeldTickets::with_ticket(&app, held, &address, &shown.ticket)
+    };
     let slug = shown.product.slug.clone();
     let feedback = Feedback { note: Some(note), ..Feedback::default() };
     let response = ticket::render_and_keep(page, shown, held, feedback, headers).await?;
-    Ok(email_form::accepted(&app, &slug, &address, fields, response))
+    Ok(form_cookies::set(&app, &slug, &address, fields, response))
 }

@@ -1,6 +1,5 @@
 //! "Did you mean gmail.com?" for a browser without scripts, whose first press the server holds.
 
-use crate::email_form::EmailForm;
 use domain::line::address::EmailAddress;
 use domain::line::typo;
 use domain::products::form_fields::EMAIL;
@@ -30,10 +29,4 @@ pub fn applied(fields: Fields) -> Fields {
     let mut corrected = fields.without(EMAIL);
     corrected.push(EMAIL, format!("{name}@{domain}"));
     corrected
-}
-
-impl EmailForm {
-    pub fn domain_to_ask_about(&self) -> Option<String> {
-        to_ask_about(&self.fields)
-    }
 }
