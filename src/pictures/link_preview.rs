@@ -28,7 +28,6 @@ pub struct Card {
     pub style: Style,
     pub logo: Option<Vec<u8>>,
     pub name: String,
-
     /// The line above a ticket's number.
     pub lead_in: Option<String>,
     /// The first that our fonts can write is drawn.
@@ -42,12 +41,12 @@ struct Line {
     x: f32,
     y: f32,
     size: f32,
-    type_: Type,
+    style: TextStyle,
     colour: Accent,
 }
 
 #[derive(Clone, Copy)]
-struct Type {
+struct TextStyle {
     font: &'static Font,
     weight: u16,
     /// Between letters, as a part of their size.
@@ -63,7 +62,7 @@ struct Drawing {
     lines: Vec<Line>,
 }
 
-impl Type {
+impl TextStyle {
     fn width(self, text: &str, size: f32) -> f32 {
         let Ok(font) = FontRef::new(self.font.whole) else { return 0.0 };
         let location = font.axes().location([("wght", f32::from(self.weight)), ("opsz", size)]);
@@ -143,9 +142,10 @@ impl Card {
 
     /// Also gives where the logo starts.
     fn lay_out(&self, logo_width: f32) -> (Drawing, f32) {
-        let (theme, palette) = (self.style.theme, self.style.palette(false));
-        let set = |font, weight, spacing| Type { font, weight, spacing };
-        let (large, small, name_type) = match theme {
+        let theme = self.style.theme;
+        let palette = self.style.palette(false);
+        let set = |font, weight, spacing| TextStyle { font, weight, spacing };
+        let (large, small, name_style) = match theme {
             Theme::Spotlight => {
                 (set(&SANS, 700, -0.03), set(&SANS, 400, 0.0), set(&SANS, 700, -0.01))
             }
@@ -161,29 +161,28 @@ impl Card {
         let left = |width: f32| {
             if theme == Theme::Spotlight { (WIDTH as f32 - width) / 2.0 } else { MARGIN }
         };
-        let line = |text: String, type_: Type, size, y, colour| Line {
-            x: left(type_.width(&text, size)),
+        let line = |text: String, style: TextStyle, size, y, colour| Line {
+            x: left(style.width(&text, size)),
             text,
             y,
             size,
-            type_,
+            style,
             colour,
         };
-        let short = |text: &str, type_: Type, size| {
-            type_.drawable(text).map(|it| type_.cut(&it, size, TEXT_WIDTH - logo_width))
+        let short = |text: &str, style: TextStyle, size| {
+            style.drawable(text).map(|it| style.cut(&it, size, TEXT_WIDTH - logo_width))
         };
 
-        let name = short(&self.name, name_type, 40.0).unwrap_or_default();
-        let logo_left = left(logo_width + name_type.width(&name, 40.0));
+        let name = short(&self.name, name_style, 40.0).unwrap_or_default();
+        let logo_left = left(logo_width + name_style.width(&name, 40.0));
         let mut lines =
-            vec![Line { x: logo_left + logo_width, ..line(name, name_type, 40.0, 104.0, ink) }];
+            vec![Line { x: logo_left + logo_width, ..line(name, name_style, 40.0, 104.0, ink) }];
         let is_ticket = self.lead_in.is_some();
-        lines.extend(
-            self.lead_in
-                .as_ref()
-                .and_then(|it| short(it, small, 40.0))
-                .map(|it| line(it, small, 40.0, 215.0, quiet)),
-        );
+        if let Some(lead_in) = &self.lead_in
+            && let Some(text) = short(lead_in, small, 40.0)
+        {
+            lines.push(line(text, small, 40.0, 215.0, quiet));
+        }
 
         let cased =
             |text: &String| if theme == Theme::Poster { text.to_uppercase() } else { text.clone() };
@@ -193,9 +192,9 @@ impl Card {
             if is_ticket { (232, 340.0, vivid) } else { (124, 312.0, ink) };
         let (size, rows) = large.fit(&headline, largest, 290.0);
         let first = middle + size * (0.36 - 0.52 * (rows.len() as f32 - 1.0));
-        lines.extend(rows.into_iter().zip(0_u8..).map(|(row, index)| {
-            line(row, large, size, first + 1.04 * size * f32::from(index), colour)
-        }));
+        for (index, row) in rows.into_iter().enumerate() {
+            lines.push(line(row, large, size, first + 1.04 * size * index as f32, colour));
+        }
 
         let size = 32.0;
         let footnote = short(&self.footnote, small, size).unwrap_or_default();

@@ -13,9 +13,8 @@ use crate::extract::Segments;
 use crate::fields::Query;
 use crate::problem::as_missing_page;
 use crate::{Answer, Routes, Shared};
-use ::pictures::fonts::{self, Font};
+use actions::page;
 use actions::page::link_preview::{self, Preview};
-use actions::page::{self, pictures};
 use actions::products;
 use app::Error;
 use config::BaseUrl;
@@ -24,6 +23,7 @@ use domain::page::picture::PictureId;
 use domain::products::form_fields::{LOCALE, REFERRAL};
 use domain::referrals::code::GivenCode;
 use i18n::Language;
+use pictures::fonts::{self, Font};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../static");
 
@@ -58,8 +58,9 @@ pub fn path(base: &BaseUrl, name: &str) -> String {
     base.path(&format!("/static/{name}?v={}", *VERSION))
 }
 
-fn cached(media_type: &str, for_good: bool, body: impl IntoResponse) -> Response {
-    let life = if for_good { "public, max-age=31536000, immutable" } else { "public, max-age=300" };
+fn cached(media_type: &str, is_immutable: bool, body: impl IntoResponse) -> Response {
+    let life =
+        if is_immutable { "public, max-age=31536000, immutable" } else { "public, max-age=300" };
     // The embed script imports the captcha's solver from the owner's site.
     ([(CONTENT_TYPE, media_type), (CACHE_CONTROL, life), (ACCESS_CONTROL_ALLOW_ORIGIN, "*")], body)
         .into_response()
@@ -67,17 +68,17 @@ fn cached(media_type: &str, for_good: bool, body: impl IntoResponse) -> Response
 
 async fn file(app: Shared, Segments(name): Segments<String>, Query(query): Query) -> Answer {
     let file = FILES.get_file(&name).ok_or(Error::NotFound)?;
-    let for_good = query.get("v") == *VERSION;
+    let is_immutable = query.get("v") == *VERSION;
     let media_type = match name.rsplit('.').next() {
         Some("js") => {
             let source = file.contents_utf8().ok_or(Error::NotFound)?;
-            return Ok(cached(SCRIPT, for_good, script(source, &app.config.base_url)));
+            return Ok(cached(SCRIPT, is_immutable, script(source, &app.config.base_url)));
         }
         Some("css") => CSS,
         Some("svg") => "image/svg+xml",
         _ => "application/octet-stream",
     };
-    Ok(cached(media_type, for_good, file.contents()))
+    Ok(cached(media_type, is_immutable, file.contents()))
 }
 
 const CSS: &str = "text/css; charset=utf-8";
@@ -134,8 +135,8 @@ async fn font(Segments(name): Segments<String>, Query(query): Query) -> Answer {
 
 async fn own_style(app: Shared, Segments((slug, version)): Segments<(String, String)>) -> Answer {
     let product = products::named(&app, &slug).await.map_err(as_missing_page)?;
-    let is_present = product.settings.edition.as_ref().is_some_and(|it| it.version == version);
-    Ok(cached(CSS, is_present, page::content(&app, &product).await?.css.clone()))
+    let is_current = product.settings.edition.as_ref().is_some_and(|it| it.version == version);
+    Ok(cached(CSS, is_current, page::content(&app, &product).await?.css.clone()))
 }
 
 async fn picture(
@@ -144,7 +145,7 @@ async fn picture(
     is_small: bool,
 ) -> Answer {
     let product = products::named(&app, &slug).await.map_err(as_missing_page)?;
-    let file = pictures::file(&app, &product.slug, &id, is_small).await?;
+    let file = page::pictures::file(&app, &product.slug, &id, is_small).await?;
     Ok(cached(&file.media_type, true, file.bytes))
 }
 
@@ -152,7 +153,11 @@ async fn preview(app: Shared, Segments(slug): Segments<String>, Query(query): Qu
     let product = products::named(&app, &slug).await.map_err(as_missing_page)?;
     let language =
         product.settings.language_for(Language::find(query.get(LOCALE))).unwrap_or_default();
-    let code = GivenCode::parse(query.get(REFERRAL)).filter(|_| product.settings.invites_sharing());
+    let code = if product.settings.invites_sharing() {
+        GivenCode::parse(query.get(REFERRAL))
+    } else {
+        None
+    };
     let is_lasting = code.is_none() && query.get("v") == link_preview::version(&product.settings);
     Ok(match link_preview::get(&app, &product, language, code).await? {
         Preview::Wanted(file) => cached(&file.media_type, is_lasting, file.bytes),
@@ -163,6 +168,6 @@ async fn preview(app: Shared, Segments(slug): Segments<String>, Query(query): Qu
 /// An older version gets the present logo, so that mail already sent still shows one.
 async fn logo(app: Shared, Segments((slug, version)): Segments<(String, String)>) -> Answer {
     let product = products::named(&app, &slug).await.map_err(|_| Error::NotFound)?;
-    let logo = actions::page::logo::file(&app, &product).await?.ok_or(Error::NotFound)?;
+    let logo = page::logo::file(&app, &product).await?.ok_or(Error::NotFound)?;
     Ok(cached(&logo.media_type, product.settings.logo_version == Some(version), logo.bytes))
 }

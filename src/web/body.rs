@@ -55,7 +55,7 @@ impl BodyLimit {
         request.extensions().get().copied().unwrap_or(Self(MAX_PUBLIC_BODY_BYTES))
     }
 
-    fn passed(self) -> Problem {
+    fn exceeded(self) -> Problem {
         let limit = match self.0 / 1024 {
             kibibytes if kibibytes % 1024 == 0 => format!("{} MiB", kibibytes / 1024),
             kibibytes => format!("{kibibytes} KiB"),
@@ -65,7 +65,7 @@ impl BodyLimit {
 
     fn explain(self, status: StatusCode, why: String) -> Problem {
         match status {
-            StatusCode::PAYLOAD_TOO_LARGE => self.passed(),
+            StatusCode::PAYLOAD_TOO_LARGE => self.exceeded(),
             _ => Problem::new(Kind::ValidationFailed, why),
         }
     }
@@ -73,7 +73,8 @@ impl BodyLimit {
 
 /// For a refusal. With its body unread the connection would be reset, which a proxy reports as a 502.
 pub async fn discard(body: Body) {
-    let (mut body, mut read) = (body.into_data_stream(), 0);
+    let mut body = body.into_data_stream();
+    let mut read = 0;
     while read <= MAX_PUBLIC_BODY_BYTES
         && let Some(Ok(chunk)) = body.next().await
     {
@@ -117,10 +118,13 @@ impl<S: Send + Sync> FromRequest<S> for Form {
 }
 
 fn check_count(fields: usize) -> Result<(), Problem> {
-    match fields {
-        ..=MAX_FIELDS => Ok(()),
-        _ => Err(Problem::new(Kind::RequestTooLarge, format!("Send at most {MAX_FIELDS} fields."))),
+    if fields > MAX_FIELDS {
+        return Err(Problem::new(
+            Kind::RequestTooLarge,
+            format!("Send at most {MAX_FIELDS} fields."),
+        ));
     }
+    Ok(())
 }
 
 async fn read_parts(request: Request) -> Result<Fields, Problem> {
@@ -128,7 +132,8 @@ async fn read_parts(request: Request) -> Result<Fields, Problem> {
     let broken = |error: MultipartError| limit.explain(error.status(), error.body_text());
     let parts = Multipart::from_request(request, &()).await;
     let mut parts = parts.map_err(|error| limit.explain(error.status(), error.body_text()))?;
-    let (mut fields, mut count) = (Fields::default(), 0);
+    let mut fields = Fields::default();
+    let mut count = 0;
     let mut text_bytes = 0;
     while let Some(mut part) = parts.next_field().await.map_err(broken)? {
         count += 1;
@@ -146,7 +151,7 @@ async fn read_parts(request: Request) -> Result<Fields, Problem> {
         while let Some(chunk) = part.chunk().await.map_err(broken)? {
             text_bytes += chunk.len();
             if text_bytes > MAX_TEXT_BYTES {
-                return Err(BodyLimit(MAX_TEXT_BYTES).passed());
+                return Err(BodyLimit(MAX_TEXT_BYTES).exceeded());
             }
             text.extend_from_slice(&chunk);
         }
@@ -169,7 +174,7 @@ impl<S: Send + Sync> FromRequest<S> for PictureBody {
             let chunk =
                 chunk.map_err(|error| Problem::new(Kind::ValidationFailed, error.to_string()))?;
             if upload.size() + chunk.len() > MAX_PICTURE_BYTES {
-                return Err(BodyLimit(MAX_PICTURE_BYTES).passed());
+                return Err(BodyLimit(MAX_PICTURE_BYTES).exceeded());
             }
             upload.append(chunk).await?;
         }
@@ -206,12 +211,16 @@ impl<T: DeserializeOwned> JsonBody<T> {
 
 /// The arrays and objects in some JSON. A bracket inside a string is only text.
 fn count_brackets(json: &[u8]) -> usize {
-    let (mut count, mut in_string) = (0, false);
+    let mut count = 0;
+    let mut in_string = false;
     let mut bytes = json.iter();
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' => in_string = !in_string,
-            b'\\' if in_string => _ = bytes.next(),
+            b'\\' if in_string => {
+                // Skips the escaped character, which may be a quote.
+                bytes.next();
+            }
             b'[' | b'{' if !in_string => count += 1,
             _ => {}
         }

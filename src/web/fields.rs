@@ -86,10 +86,11 @@ impl Fields {
 
     /// The same for the same fields and files, however they were encoded.
     pub fn digest(&self) -> String {
-        let text = Sha256::new().chain_update(self.encode());
-        HEXLOWER.encode(
-            &self.files.values().map(Upload::hash).fold(text, Digest::chain_update).finalize(),
-        )
+        let mut hash = Sha256::new().chain_update(self.encode());
+        for file in self.files.values() {
+            hash.update(file.hash());
+        }
+        HEXLOWER.encode(&hash.finalize())
     }
 
     pub fn push(&mut self, name: impl Into<String>, value: impl AsRef<str>) {
@@ -113,7 +114,9 @@ impl Fields {
 impl<N: Into<String>, V: AsRef<str>> FromIterator<(N, V)> for Fields {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
         let mut fields = Self::default();
-        pairs.into_iter().for_each(|(name, value)| fields.push(name, value));
+        for (name, value) in pairs {
+            fields.push(name, value);
+        }
         fields
     }
 }

@@ -14,7 +14,7 @@ use clock::{MINUTE, Time};
 
 const COOKIE: &str = "waitlist_notice";
 /// An older one comes with a form that was sent again long after it took effect.
-const NEWS_FOR: Duration = MINUTE;
+const FRESH_FOR: Duration = MINUTE;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Notice {
@@ -28,7 +28,7 @@ pub enum Notice {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Addressed {
+struct NoticeCookie {
     notice: Notice,
     path: String,
     at: Time,
@@ -38,20 +38,25 @@ impl Notice {
     /// `target` is a path, with the base URL's prefix and any query.
     pub fn redirect(self, app: &App, target: &str) -> Response {
         let path = target.split(['?', '#']).next().unwrap_or_default().into();
-        let json = serde_json::json!(Addressed { notice: self, path, at: app.clock.now() });
+        let json = serde_json::json!(NoticeCookie { notice: self, path, at: app.clock.now() });
         let value = &app.keys.encrypt(COOKIE, &json.to_string()).unwrap_or_default();
-        let cookie = NewCookie { name: COOKIE, value, route: "/", life: NEWS_FOR };
+        let cookie = NewCookie { name: COOKIE, value, route: "/", life: FRESH_FOR };
         cookie.set(&app.config.base_url, Redirect::to(target).into_response())
     }
 
     /// The one that is meant for this request's page.
     pub fn brought_by(app: &App, request: &Request) -> Option<Self> {
-        let value =
-            cookies::get(request.headers(), COOKIE).filter(|_| request.method() == Method::GET)?;
-        let Addressed { notice, path, at } =
+        if request.method() != Method::GET {
+            return None;
+        }
+        let value = cookies::get(request.headers(), COOKIE)?;
+        let NoticeCookie { notice, path, at } =
             serde_json::from_str(&app.keys.decrypt(COOKIE, &value)?).ok()?;
-        let is_news = app.clock.now().since(at) <= NEWS_FOR;
-        (path == request.uri().path()).then_some(if is_news { notice } else { Self::DoneBefore })
+        if path != request.uri().path() {
+            return None;
+        }
+        let is_fresh = app.clock.now().since(at) <= FRESH_FOR;
+        Some(if is_fresh { notice } else { Self::DoneBefore })
     }
 
     pub fn clear(app: &App, response: Response) -> Response {

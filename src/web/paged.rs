@@ -24,7 +24,7 @@ impl<T> Paged<T> {
 
     /// The row that the next page starts after, if there is such a page.
     pub fn continues_after(&self) -> Option<&T> {
-        self.rows.last().filter(|_| self.has_more)
+        if self.has_more { self.rows.last() } else { None }
     }
 }
 

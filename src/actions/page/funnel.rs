@@ -1,6 +1,5 @@
 //! Counting views, and reading the funnel.
 
-use domain::boxed;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,6 +8,7 @@ use std::sync::{MutexGuard, PoisonError};
 use app::App;
 use clock::Time;
 use db::page::funnel::Changes;
+use domain::boxed;
 use domain::page::funnel::{Counts, OTHER};
 use domain::products::Slug;
 
@@ -37,11 +37,14 @@ pub async fn save_views(app: &App) -> db::Result<bool> {
         views.clone().lock_and_save(&mut tx).await?;
         tx.commit().await
     };
-    saved.await.inspect_err(|_| unsaved(app).absorb(views)).map(|()| false)
+    if let Err(error) = saved.await {
+// The views stay in memory for the next attempt.
+unsaved(app).merge(views); return Err(error); }
+Ok(false)
 }
 
 pub struct Funnel {
-    pub stretches: Vec<Range<Time>>,
+    pub intervals: Vec<Range<Time>>,
     /// Those with the most people confirmed first.
     pub sources: Vec<BySource>,
 }
@@ -50,16 +53,16 @@ pub struct Funnel {
 pub struct BySource {
     pub name: String,
     pub total: Counts,
-    /// By index into the stretches. One in which nothing happened is left out.
+    /// By index into the intervals. One in which nothing happened is left out.
     pub over_time: BTreeMap<usize, Counts>,
 }
 
 impl Funnel {
     #[boxed]
-    pub async fn read(app: &App, product: &Slug, stretches: Vec<Range<Time>>) -> db::Result<Self> {
+    pub async fn read(app: &App, product: &Slug, intervals: Vec<Range<Time>>) -> db::Result<Self> {
         let mut sources = BTreeMap::<_, BySource>::new();
-        for mut row in
-            db::page::funnel::within(&mut *app.db.read().await?, product, &stretches).await?
+        let rows = db::page::funnel::within(&mut *app.db.read().await?, product, &intervals).await?;
+for mut row in rows, product, &intervals).await?
         {
             // A credit can be withdrawn after its referrer's source was erased.
             row.counts.referrals = row.counts.referrals.max(0);
@@ -72,12 +75,12 @@ impl Funnel {
         sources.sort_by_key(|BySource { total, .. }| {
             Reverse((total.confirms, total.joins, total.views))
         });
-        Ok(Self { stretches, sources })
+        Ok(Self { intervals, sources })
     }
 
     /// For each stretch, of one source or of all.
     pub fn over_time(&self, only: Option<&str>) -> Vec<Counts> {
-        let mut sums = vec![Counts::default(); self.stretches.len()];
+        let mut sums = vec![Counts::default(); self.intervals.len()];
         for source in self.sources.iter().filter(|it| only.is_none_or(|name| it.name == name)) {
             for (index, sum) in sums.iter_mut().enumerate() {
                 *sum += source.over_time.get(&index).copied().unwrap_or_default();

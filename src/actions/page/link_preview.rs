@@ -1,7 +1,6 @@
 //! A page's or a share link's preview: drawn one at a time and with rests, so that a crawl of
 //! share links cannot slow joins.
 
-use domain::boxed;
 use std::time::{Duration, Instant};
 
 use data_encoding::HEXLOWER;
@@ -10,13 +9,13 @@ use sha2::{Digest, Sha256};
 
 use super::logo;
 use crate::referrals::referrers::{Referrer, Referrers};
-use ::pictures::link_preview::{self, Card};
+use pictures::link_preview::{self, Card};
 use app::heavy_work::SMALL_WORK_BYTES;
 use app::page_cache::File;
 use app::{App, Error, Result};
 use clock::{DAY, MINUTE};
 use db::line::{ranks, tickets};
-use db::page::pictures;
+use domain::boxed;
 use domain::line::life::Status;
 use domain::line::ticket::TicketCodes;
 use domain::page::palette::Style;
@@ -25,8 +24,8 @@ use domain::referrals::code::GivenCode;
 use i18n::Language;
 
 /// After a drawing, the next waits this many times as long: a tenth of one core at most.
-const REST: u32 = 9;
-const LONGEST_REST: Duration = Duration::from_secs(1);
+const PAUSE_FACTOR: u32 = 9;
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// How far a share link's number can be behind.
 pub const TICKET_LIFE: Duration = MINUTE.saturating_mul(10);
 
@@ -52,15 +51,15 @@ pub async fn get(
     language: Language,
     code: Option<GivenCode>,
 ) -> Result<Preview> {
-    let code = code.filter(|_| !product.settings.hide_ranks);
-    let general =
+    let code = if product.settings.hide_ranks { None } else { code };
+    let page_key =
         format!("preview {} {} {}", product.slug, version(&product.settings), language.tag());
-    let key = code.as_ref().map_or(general.clone(), |code| format!("{general} {code}"));
-    let kept = |key: &str| app.pages.files.get(key, app.clock.now());
-    if let Some(file) = kept(&key) {
+    let key = code.as_ref().map_or(page_key.clone(), |code| format!("{page_key} {code}"));
+    let cached = |key: &str| app.pages.files.get(key, app.clock.now());
+    if let Some(file) = cached(&key) {
         return Ok(Preview::Wanted(file));
     }
-    let _permit = match (app.pages.preview_queue.try_acquire(), kept(&general)) {
+    let _permit = match (app.pages.preview_queue.try_acquire(), cached(&page_key)) {
         (Err(_), Some(file)) => return Ok(Preview::StandIn(file)),
         // With the queue full, a share link waits only for the page's preview, which is drawn once.
         (Err(_), None) if code.is_some() => {
@@ -72,24 +71,24 @@ pub async fn get(
     };
     let lock = app.pages.preview_lock.clone().lock_owned().await;
     let number = match &code {
-        Some(code) if kept(&key).is_none() => number_of(app, product, code).await?,
+        Some(code) if cached(&key).is_none() => number_of(app, product, code).await?,
         _ => None,
     };
     let (key, life) =
-        if number.is_some() || kept(&key).is_some() { (key, TICKET_LIFE) } else { (general, DAY) };
-    if let Some(file) = kept(&key) {
+        if number.is_some() || cached(&key).is_some() { (key, TICKET_LIFE) } else { (page_key, DAY) };
+    if let Some(file) = cached(&key) {
         return Ok(Preview::Wanted(file));
     }
     let draw = prepare(app, product, language, number).await?;
     // A drawing holds a few copies of its own pixels, and at most one stored picture.
-    let share = app.heavy_work.reserve(SMALL_WORK_BYTES).await?;
+    let reservation = app.heavy_work.reserve(SMALL_WORK_BYTES).await?;
     // A task of its own, so that hanging up does not cut the rest short.
     let drawing = tokio::spawn(async move {
         let started = Instant::now();
         let drawn = tokio::task::spawn_blocking(draw).await;
-        drop(share);
-        let rest = tokio::time::sleep((REST * started.elapsed()).min(LONGEST_REST));
-        tokio::spawn(async move { (rest.await, drop(lock)) });
+        drop(reservation);
+        let pause = tokio::time::sleep((PAUSE_FACTOR * started.elapsed()).min(LONGEST_PAUSE));
+        tokio::spawn(async move { pause.await; drop(lock); });
         drawn
     });
     let bytes =
@@ -127,8 +126,8 @@ async fn prepare(
     number: Option<i64>,
 ) -> Result<Draw> {
     let Product { slug, settings, .. } = product;
-    if let Some(id) = settings.look.preview_picture.as_ref().filter(|_| number.is_none()) {
-        let file = pictures::file(&mut *app.db.read().await?, slug, id, false).await?;
+    if number.is_none() && let Some(id) = &settings.look.preview_picture {
+        let file = db::page::pictures::file(&mut *app.db.read().await?, slug, id, false).await?;
         if let Some((_, bytes)) = file {
             return Ok(Box::new(move || link_preview::crop(&bytes)));
         }
@@ -147,7 +146,6 @@ async fn prepare(
         style: Style::of(settings),
         logo: logo::file(app, product).await?.map(|logo| logo.bytes.into()),
         name: settings.name.clone(),
-
         lead_in: number.map(|_| say("preview-my-place").to_string()),
         headlines: headline
             .into_iter()

@@ -1,7 +1,7 @@
 //! A product's logo. Like any picture, it is kept as its pixels alone.
 
-use super::pictures;
-use ::pictures::resize;
+use super::pictures::convert;
+use pictures::resize;
 use app::page_cache::File;
 use app::upload::Upload;
 use app::{Actor, App, Error, Result, UnitOfWork};
@@ -14,7 +14,7 @@ use domain::products::{Product, Slug};
 
 #[boxed]
 pub async fn prepare(app: &App, upload: Upload) -> Result<Logo> {
-    pictures::convert(app, "logo", upload, SMALL_SIDE, resize::logo).await
+    convert(app, "logo", upload, SMALL_SIDE, resize::logo).await
 }
 
 /// `None` for a product that has no logo.
@@ -54,8 +54,8 @@ async fn convert_original(app: &App, slug: &Slug) -> Result<()> {
     logos::replace(&mut work.tx, slug, converted.as_ref().ok()).await?;
     if let Err(why) = converted {
         work.locked.change_product(slug).ok_or(Error::NotFound)?.settings.logo_version = None;
-        let deed = format!("Removed an unreadable {why}");
-        Actor::named("the server").did(app, &mut work.tx, Some(slug), deed).await?;
+        let description = format!("Removed an unreadable {why}");
+        Actor::named("the server").did(app, &mut work.tx, Some(slug), description).await?;
     }
     work.commit().await?;
     app.products.forget(slug);

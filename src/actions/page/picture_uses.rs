@@ -1,6 +1,5 @@
 //! Finds where a picture is shown. A text of any product can show it.
 
-use domain::boxed;
 use serde::Serialize;
 use serde_json::json;
 
@@ -8,6 +7,7 @@ use super::reading;
 use app::{Error, Result};
 use db::Conn;
 use db::page::pictures;
+use domain::boxed;
 use domain::links;
 use domain::page::picture::PictureId;
 use domain::products::{Product, Slug};

@@ -1,8 +1,8 @@
 //! A product's pictures, for its page and its mail.
 
 use super::picture_uses;
-use ::pictures::decode::{self, Unusable};
-use ::pictures::resize;
+use pictures::decode::{self, Unusable};
+use pictures::resize;
 use app::heavy_work::MAX_WORK_BYTES;
 use app::page_cache::File;
 use app::upload::Upload;
@@ -10,7 +10,6 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use cache::Lookup;
 use clock::MINUTE;
 use db::Conn;
-use db::page::pictures;
 use domain::boxed;
 use domain::field_error::FieldError;
 use domain::page::Content;
@@ -55,7 +54,7 @@ pub async fn add(
     let picture = convert(app, field, upload, LARGE_SIDE, resize::picture).await?;
     let mut work = UnitOfWork::on_product(app, slug).await?;
     work.locked.product(slug).ok_or(Error::NotFound)?;
-    let others = pictures::of_product(&mut work.tx, slug).await?;
+    let others = db::page::pictures::of_product(&mut work.tx, slug).await?;
     if others.contains(&picture.id) {
         return Ok(picture.id);
     }
@@ -63,7 +62,7 @@ pub async fn add(
         let advice = format!("A product holds at most {MAX_PICTURES} pictures. Remove one first.");
         return Err(Error::invalid(field, Phrase::english(advice)));
     }
-    pictures::insert(&mut work.tx, slug, &picture, work.now).await?;
+    db::page::pictures::insert(&mut work.tx, slug, &picture, work.now).await?;
     actor.did(app, &mut work.tx, Some(slug), "Uploaded a picture").await?;
     work.commit().await?;
     Ok(picture.id)
@@ -92,7 +91,7 @@ pub async fn remove(
             "This picture is in {places}, where people can still see it. To remove it anyway, add ?evenIfSent=true."
         )));
     }
-    if !pictures::delete(&mut work.tx, slug, id).await? {
+    if !db::page::pictures::delete(&mut work.tx, slug, id).await? {
         return Err(Error::Missing("There is no such picture. It may have been removed."));
     }
     actor.did(app, &mut work.tx, Some(slug), "Removed a picture").await?;
@@ -106,25 +105,16 @@ pub async fn missing(
     look: &Look,
     content: &Content,
 ) -> db::Result<Vec<FieldError>> {
-    let stored = pictures::of_product(conn, slug).await?;
+    let stored = db::page::pictures::of_product(conn, slug).await?;
     let mut named = vec![
         ("picture".to_owned(), &look.picture),
         ("preview_picture".to_owned(), &look.preview_picture),
     ];
     for (index, section) in content.sections.iter().enumerate() {
-        named.extend(
-            section
-                .items
-                .iter()
-                .enumerate()
-                .map(|(item, it)| (field_name(index, Some(item), "picture"), &it.picture)),
-        );
-    }
-    named.retain(|(_, id)| id.as_ref().is_some_and(|id| !stored.contains(id)));
-    Ok(named
-        .iter()
-        .map(|(field, _)| FieldError::new(field, Phrase::english(UnknownPicture)))
-        .collect())
+        for (number, item) in section.items.iter().enumerate() { named.push((field_name(index, Some(number), "picture"), &item.picture)); } }
+let mut errors = Vec::new();
+for (field, id) in named { if let Some(id) = id && !stored.contains(id) { errors.push(FieldError::new(&field, Phrase::english(UnknownPicture))); } }
+Ok(errors)
 }
 
 #[boxed]
@@ -141,7 +131,7 @@ pub async fn file(app: &App, slug: &Slug, id: &PictureId, is_small: bool) -> Res
         return Ok(file);
     }
     let (media_type, bytes) =
-        pictures::file(conn, slug, id, is_small).await?.ok_or(Error::NotFound)?;
+        db::page::pictures::file(conn, slug, id, is_small).await?.ok_or(Error::NotFound)?;
     let file = File { media_type, bytes: bytes.into() };
     // A picture is not cached for long, since any node may remove it.
     app.pages.files.insert(&key, file.clone(), now, MINUTE);

@@ -64,7 +64,8 @@ pub async fn publish_content(
 ) -> Result<Content> {
     let (_, Design { content, .. }, work) =
         check(app, slug, Design { content, ..Design::default() }).await?;
-    commit_published(work, actor, slug, &content, |_| {}).await.map(|()| content)
+    commit_published(work, actor, slug, &content, |_| {}).await?;
+Ok(content)
 }
 
 async fn commit_published(

@@ -60,8 +60,10 @@ impl Changes {
         self.0.len()
     }
 
-    pub fn absorb(&mut self, more: Self) {
-        more.0.into_iter().for_each(|(key, counts)| *self.0.entry(key).or_default() += counts);
+    pub fn merge(&mut self, more: Self) {
+        for (key, counts) in more.0 {
+            *self.0.entry(key).or_default() += counts;
+        }
     }
 
     /// For a caller that holds no lock. What is about a deleted product is dropped.
@@ -103,9 +105,10 @@ impl Changes {
         known: &[KnownSource],
     ) -> Result<BTreeSet<(&Slug, &String)>> {
         let mut limits = BTreeMap::new();
-        for ((product, _, source), counts) in
-            self.0.iter().filter(|((.., it), _)| !funnel::is_built_in(it))
-        {
+        for ((product, _, source), counts) in &self.0 {
+            if funnel::is_built_in(source) {
+                continue;
+            }
             // What is taken back from a source without rows was counted under `other`.
             let limit = limits.entry((product, source)).or_insert(0);
             if counts.joins + counts.confirms > 0 {
@@ -117,10 +120,14 @@ impl Changes {
         limits.retain(|source, _| !known.iter().any(|(product, name)| (product, name) == *source));
         let known: Vec<_> = known_among(&Vec::from_iter(limits.keys().copied())).on(tx).await?;
         let known = BTreeSet::from_iter(known.iter().map(|(product, name)| (product, name)));
-        let (mut taken, mut admitted, mut refused) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
-        for (source @ (product, _), limit) in
-            limits.into_iter().filter(|(it, _)| !known.contains(it))
-        {
+        let mut taken = BTreeMap::new();
+        let mut admitted = Vec::new();
+        let mut refused = BTreeSet::new();
+        for (source, limit) in limits {
+            if known.contains(&source) {
+                continue;
+            }
+            let (product, _) = source;
             if !taken.contains_key(product) {
                 let count =
                     sqlx::query_scalar("SELECT COUNT(*) FROM funnel_sources WHERE product = $1");
@@ -135,7 +142,8 @@ impl Changes {
             }
         }
         let sql = "INSERT INTO funnel_sources (product, name) SELECT value->>0, value->>1 FROM jsonb_each($1, '$')";
-        hold_for_rows(tx, sql, Touches::writes("funnel_sources"), &admitted).await.map(|()| refused)
+        hold_for_rows(tx, sql, Touches::writes("funnel_sources"), &admitted).await?;
+        Ok(refused)
     }
 }
 
@@ -164,7 +172,8 @@ pub async fn refile_pending_friends(tx: &mut Conn, referrers: &[Id]) -> Result<(
     for (product, time, source, joins) in friends {
         let source: Source =
             source.and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default();
-        let (from, to) = (funnel::source_name(&source, true), funnel::source_name(&source, false));
+        let from = funnel::source_name(&source, true);
+        let to = funnel::source_name(&source, false);
         changes.refile(&product, time, (&from, &to), joins);
     }
     changes.save(tx, &[]).await
@@ -186,7 +195,7 @@ pub async fn forget_sources(tx: &mut Conn, sources: &[(&Slug, &String)]) -> Resu
 
 #[derive(row_derive::FromRow)]
 pub struct Row {
-    /// An index into the stretches of time.
+    /// An index into the intervals of time.
     pub stretch: i64,
     pub source: String,
     #[sqlx(flatten)]
@@ -196,7 +205,7 @@ pub struct Row {
 pub async fn within(
     conn: &mut Conn,
     product: &Slug,
-    stretches: &[Range<Time>],
+    intervals: &[Range<Time>],
 ) -> Result<Vec<Row>> {
     let sql = "
         SELECT CAST(r.value->>0 AS BIGINT) AS stretch, source, CAST(SUM(views) AS BIGINT) AS views,
@@ -205,8 +214,8 @@ pub async fn within(
         FROM jsonb_each($1, '$') AS r CROSS JOIN funnel
         WHERE product = $2 AND slot >= CAST(r.value->>1 AS BIGINT) AND slot < CAST(r.value->>2 AS BIGINT)
         GROUP BY 1, 2";
-    let stretches = stretches.iter().enumerate().map(|(index, it)| (index, it.start, it.end));
-    sqlx::query_as(sql).bind(rows(&Vec::from_iter(stretches))?).bind(product).fetch_all(conn).await
+    let intervals = intervals.iter().enumerate().map(|(index, it)| (index, it.start, it.end));
+    sqlx::query_as(sql).bind(rows(&Vec::from_iter(intervals))?).bind(product).fetch_all(conn).await
 }
 
 /// The start of the half hour in which anything was first counted.

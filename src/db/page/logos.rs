@@ -25,11 +25,10 @@ pub async fn original(conn: &mut Conn, slug: &Slug) -> Result<Option<Logo>> {
 
 async fn read(conn: &mut Conn, sql: &'static str, slug: &Slug) -> Result<Option<Logo>> {
     let row: Option<(String, String)> = sqlx::query_as(sql).bind(slug).fetch_optional(conn).await?;
-    row.map(|(media_type, base64)| match BASE64.decode(base64.as_bytes()) {
-        Ok(bytes) => Ok(Logo { media_type, bytes }),
-        Err(error) => Err(sqlx::Error::Decode(error.into())),
-    })
-    .transpose()
+    let Some((media_type, base64)) = row else { return Ok(None) };
+    let bytes =
+        BASE64.decode(base64.as_bytes()).map_err(|error| sqlx::Error::Decode(error.into()))?;
+    Ok(Some(Logo { media_type, bytes }))
 }
 
 pub async fn replace(conn: &mut Conn, slug: &Slug, logo: Option<&Logo>) -> Result<()> {

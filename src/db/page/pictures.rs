@@ -62,9 +62,10 @@ pub async fn file(
     id: &PictureId,
     is_small: bool,
 ) -> Result<Option<(String, Vec<u8>)>> {
-    let sql = match is_small {
-        true => "SELECT media_type, small_base64 FROM pictures WHERE product = $1 AND id = $2",
-        false => "SELECT media_type, large_base64 FROM pictures WHERE product = $1 AND id = $2",
+    let sql = if is_small {
+        "SELECT media_type, small_base64 FROM pictures WHERE product = $1 AND id = $2"
+    } else {
+        "SELECT media_type, large_base64 FROM pictures WHERE product = $1 AND id = $2"
     };
     let row: Option<(String, String)> =
         sqlx::query_as(sql).bind(product).bind(id).fetch_optional(conn).await?;

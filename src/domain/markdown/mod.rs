@@ -3,18 +3,18 @@
 //! Raw HTML shows as text, and only addresses that a browser or a mail client can open become links.
 //! A link with the title `"button"` is a button.
 
-mod growth;
-mod marks;
+mod placeholders;
 mod plain;
+mod size_limit;
 
 use std::cell::RefCell;
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 use url::Url;
 
-use self::growth::{Allowance, TooLarge};
-pub use self::marks::Merged;
-use self::marks::{Marks, Piece};
+pub use self::placeholders::Merged;
+use self::placeholders::{Piece, Placeholders};
+use self::size_limit::{Allowance, TooLarge};
 use crate::page::own_pictures::OwnPictures;
 
 const SUMMARY_CHARS: usize = 200;
@@ -112,8 +112,9 @@ impl Document {
     }
 
     fn read_within(source: &str, allowance: &mut Allowance) -> Self {
-        let mut marks = Marks::for_text(source);
-        let mut document = Self::parse(&marks.hide_addresses(source), &marks, allowance);
+        let mut placeholders = Placeholders::for_text(source);
+        let mut document =
+            Self::parse(&placeholders.hide_addresses(source), &placeholders, allowance);
         if source.contains("{{") {
             document.note(
                 "Merge fields work only in mail, and are shown here as they are typed.".into(),
@@ -124,18 +125,21 @@ impl Document {
 
     /// With made-up values, to find its problems.
     pub fn sample_mail(source: &str) -> Self {
-        Self::merging(source, |name| match name.ends_with("_url") {
-            true => Merged::Link("https://example.com/".into()),
-            false => Merged::Text(name.into()),
+        Self::merging(source, |name| {
+            if name.ends_with("_url") {
+                Merged::Link("https://example.com/".into())
+            } else {
+                Merged::Text(name.into())
+            }
         })
     }
 
     /// Values go in only after the Markdown is read, so that nothing in them can format or link.
     pub fn merging(source: &str, value: impl Fn(&str) -> Merged) -> Self {
-        let mut marks = Marks::for_text(source);
-        let source = marks.hide_fields(source, value);
-        let source = marks.hide_addresses(&source);
-        Self::parse(&source, &marks, &mut Allowance::default())
+        let mut placeholders = Placeholders::for_text(source);
+        let source = placeholders.hide_fields(source, value);
+        let source = placeholders.hide_addresses(&source);
+        Self::parse(&source, &placeholders, &mut Allowance::default())
     }
 
     /// Gives our own pictures the base URL that the server has today.
@@ -149,12 +153,13 @@ impl Document {
         }
     }
 
-    fn parse(source: &str, marks: &Marks, allowance: &mut Allowance) -> Self {
-        Self::formatted(source, marks, allowance).unwrap_or_else(|_| Self::as_typed(source, marks))
+    fn parse(source: &str, placeholders: &Placeholders, allowance: &mut Allowance) -> Self {
+        Self::formatted(source, placeholders, allowance)
+            .unwrap_or_else(|_| Self::as_typed(source, placeholders))
     }
 
     /// Keeps every word, in paragraphs.
-    fn as_typed(source: &str, marks: &Marks) -> Self {
+    fn as_typed(source: &str, placeholders: &Placeholders) -> Self {
         let mut document = Self::default();
         document.note(
             "This text has too many links, table cells or other formatting, so it is shown as it is typed.".into(),
@@ -162,14 +167,18 @@ impl Document {
         for paragraph in source.split("\n\n").filter(|it| !it.trim().is_empty()) {
             document.events.extend([
                 Event::Start(Tag::Paragraph),
-                Event::Text(marks.as_text(paragraph).into()),
+                Event::Text(placeholders.as_text(paragraph).into()),
                 Event::End(TagEnd::Paragraph),
             ]);
         }
         document
     }
 
-    fn formatted(source: &str, marks: &Marks, allowance: &mut Allowance) -> Result<Self, TooLarge> {
+    fn formatted(
+        source: &str,
+        placeholders: &Placeholders,
+        allowance: &mut Allowance,
+    ) -> Result<Self, TooLarge> {
         allowance.check_tables(source)?;
         let mut document = Self::default();
         // For each link, picture or block of code that is open: whether it is kept.
@@ -181,7 +190,7 @@ impl Document {
             }
             let event = match event.into_static() {
                 Event::Text(text) if open.is_empty() => {
-                    for piece in marks.pieces(&text) {
+                    for piece in placeholders.pieces(&text) {
                         if let Some(url) = &piece.link {
                             allowance.spend_on_tag()?;
                             allowance.spend(url.len())?;
@@ -190,11 +199,11 @@ impl Document {
                     }
                     continue;
                 }
-                Event::Text(text) => Event::Text(marks.as_text(&text).into()),
-                Event::Code(text) => Event::Code(marks.as_text(&text).into()),
+                Event::Text(text) => Event::Text(placeholders.as_text(&text).into()),
+                Event::Code(text) => Event::Code(placeholders.as_text(&text).into()),
                 Event::Html(html) | Event::InlineHtml(html) => {
                     document.note("HTML is shown as it is typed, tags and all.".into());
-                    Event::Text(marks.as_text(&html).into())
+                    Event::Text(placeholders.as_text(&html).into())
                 }
                 Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
                 Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
@@ -202,10 +211,11 @@ impl Document {
                     if let Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. } =
                         &tag
                     {
-                        allowance
-                            .spend(marks.as_url(dest_url).len() + marks.as_text(title).len())?;
+                        allowance.spend(
+                            placeholders.as_url(dest_url).len() + placeholders.as_text(title).len(),
+                        )?;
                     }
-                    let kept = document.resolve(tag, marks);
+                    let kept = document.resolve(tag, placeholders);
                     open.push(kept.is_some());
                     let Some(tag) = kept else { continue };
                     Event::Start(tag)
@@ -230,29 +240,30 @@ impl Document {
     }
 
     /// `None` for a link or a picture that leads nowhere.
-    fn resolve(&mut self, mut tag: Tag<'static>, marks: &Marks) -> Option<Tag<'static>> {
+    fn resolve(
+        &mut self,
+        mut tag: Tag<'static>,
+        placeholders: &Placeholders,
+    ) -> Option<Tag<'static>> {
         let is_picture = matches!(tag, Tag::Image { .. });
         let (Tag::Link { link_type, dest_url, title, .. }
         | Tag::Image { link_type, dest_url, title, .. }) = &mut tag
         else {
             return Some(tag);
         };
-        let written = marks.as_url(dest_url);
-        let Some(target) =
-            (if is_picture { picture_target(&written) } else { link_target(&written) })
-        else {
-            let start: String = marks.as_text(dest_url).chars().take(60).collect();
-            self.note(match is_picture {
-                true => format!("The picture “{start}” is left out. Upload it under Page, Pictures, and paste the line that it gives."),
-                false => format!("The link to “{start}” leads nowhere. Use a whole address, such as https://example.com."),
-            });
+        let written = placeholders.as_url(dest_url);
+        let target = if is_picture { picture_target(&written) } else { link_target(&written) };
+        let Some(target) = target else {
+            let start: String = placeholders.as_text(dest_url).chars().take(60).collect();
+            self.note(if is_picture { format!("The picture “{start}” is left out. Upload it under Page, Pictures, and paste the line that it gives.") } else { format!("The link to “{start}” leads nowhere. Use a whole address, such as https://example.com.") });
             return None;
         };
-        (*link_type, *dest_url) = (LinkType::Inline, target.into());
+        *link_type = LinkType::Inline;
+        *dest_url = target.into();
         *title = if title.eq_ignore_ascii_case("button") {
             "button".into()
         } else {
-            marks.as_text(title).into()
+            placeholders.as_text(title).into()
         };
         Some(tag)
     }
@@ -273,8 +284,12 @@ impl Document {
         let Some(target) = link.as_deref().and_then(link_target) else {
             return self.events.push(Event::Text(text.into()));
         };
-        let (title, id) = ("".into(), "".into());
-        let start = Tag::Link { link_type: LinkType::Inline, dest_url: target.into(), title, id };
+        let start = Tag::Link {
+            link_type: LinkType::Inline,
+            dest_url: target.into(),
+            title: "".into(),
+            id: "".into(),
+        };
         self.events.extend([
             Event::Start(start),
             Event::Text(text.into()),

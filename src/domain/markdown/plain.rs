@@ -3,7 +3,8 @@
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 pub fn first_paragraph(events: &[Event]) -> String {
-    let (mut text, mut is_aside) = (String::new(), false);
+    let mut text = String::new();
+    let mut is_aside = false;
     for event in events {
         match event {
             Event::Start(
@@ -24,7 +25,10 @@ pub fn first_paragraph(events: &[Event]) -> String {
 /// Each URL stands alone on a line, where no mail client can get its end wrong.
 pub fn text(events: &[Event]) -> String {
     let mut text = String::new();
-    let (mut lists, mut targets) = (Vec::new(), Vec::new());
+    // Each open list has its next item's number, if it is numbered.
+    let mut lists = Vec::new();
+    // Each open link or picture has the offset where its words start, and its URL.
+    let mut targets = Vec::new();
     for event in events {
         match event {
             Event::Text(words) | Event::Code(words) => {
@@ -46,10 +50,11 @@ pub fn text(events: &[Event]) -> String {
                 targets.push((text.len(), dest_url))
             }
             Event::End(TagEnd::Link | TagEnd::Image) => {
+                let Some((start, url)) = targets.pop() else { continue };
                 // A picture inside a link gives only its words.
-                let Some((start, url)) = targets.pop().filter(|_| targets.is_empty()) else {
+                if !targets.is_empty() {
                     continue;
-                };
+                }
                 let words = text.get(start..).unwrap_or_default();
                 if url.strip_prefix("mailto:") == Some(words) {
                     continue;
@@ -66,13 +71,17 @@ pub fn text(events: &[Event]) -> String {
                 text.push_str(&"  ".repeat(lists.len().saturating_sub(1)));
                 match lists.last_mut().and_then(Option::as_mut) {
                     Some(number) => {
-                        text.push_str(&format!("{}. ", std::mem::replace(number, *number + 1)))
+                        text.push_str(&format!("{number}. "));
+                        *number += 1;
                     }
                     None => text.push_str("- "),
                 }
             }
-            Event::End(TagEnd::List(_)) if lists.pop().is_some() && lists.is_empty() => {
-                end_paragraph(&mut text)
+            Event::End(TagEnd::List(_)) => {
+                lists.pop();
+                if lists.is_empty() {
+                    end_paragraph(&mut text);
+                }
             }
             Event::End(
                 TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::Table,

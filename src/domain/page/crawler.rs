@@ -1,7 +1,7 @@
 //! Programs that fetch pages to index or to preview them.
 
 /// Parts of their `User-Agent`, in lower case. Most call themselves a bot.
-const MARKS: [&str; 16] = [
+const AGENT_PARTS: [&str; 16] = [
     "bot",
     "crawl",
     "spider",
@@ -23,7 +23,7 @@ const MARKS: [&str; 16] = [
 pub fn is_crawler(user_agent: &str) -> bool {
     // Cubot makes phones.
     let agent = user_agent.to_ascii_lowercase().replace("cubot", "");
-    MARKS.iter().any(|mark| agent.contains(mark))
+    AGENT_PARTS.iter().any(|part| agent.contains(part))
 }
 
 #[cfg(test)]

@@ -27,9 +27,10 @@ impl Content {
     /// Until a page is first published.
     pub fn usual(settings: &Settings) -> Self {
         use SectionKind::{About, Features, Questions, Rewards};
-        let kinds: &[_] = match settings.starter_page {
-            true => &[About, Features, Rewards, Questions],
-            false => &[About, Rewards],
+        let kinds: &[_] = if settings.starter_page {
+            &[About, Features, Rewards, Questions]
+        } else {
+            &[About, Rewards]
         };
         Self { sections: kinds.iter().copied().map(Section::new).collect(), css: String::new() }
     }
@@ -43,16 +44,15 @@ impl Content {
         }
         let count = |kind| self.sections.iter().filter(|section| section.kind == kind).count();
         let repeated = self.sections.iter().find(|it| it.kind.is_single() && count(it.kind) > 1);
-        let refusal = match repeated {
-            _ if self.sections.len() > MAX_SECTIONS => {
-                format!("Use at most {MAX_SECTIONS} sections.")
+        let refusal = if self.sections.len() > MAX_SECTIONS {
+            format!("Use at most {MAX_SECTIONS} sections.")
+        } else if let Some(section) = repeated {
+            format!("A page can have only one “{}” section.", section.kind.name())
+        } else {
+            for (index, section) in self.sections.iter_mut().enumerate() {
+                errors.extend(section.tidy(index));
             }
-            Some(section) => format!("A page can have only one “{}” section.", section.kind.name()),
-            None => {
-                let sections = self.sections.iter_mut().enumerate();
-                errors.extend(sections.flat_map(|(index, section)| section.tidy(index)));
-                return errors;
-            }
+            return errors;
         };
         errors.push(FieldError::new("sections", Phrase::english(refusal)));
         errors
@@ -85,7 +85,8 @@ impl Design {
 
     /// The members that are not as in `other`.
     pub fn differences(&self, other: &Self) -> Map<String, Value> {
-        let (mut ours, theirs) = (self.members(), other.members());
+        let mut ours = self.members();
+        let theirs = other.members();
         ours.retain(|name, value| theirs.get(name) != Some(value));
         ours
     }

@@ -97,9 +97,9 @@ pub fn day(date: Date, zone: &TimeZone) -> Option<Range<Time>> {
     Some(start(date)?..start(date.tomorrow().ok()?)?)
 }
 
-pub fn hours_of(stretch: Range<Time>) -> Vec<Range<Time>> {
-    let starts = std::iter::successors(Some(stretch.start), |start| Some(*start + HOUR));
-    starts.take_while(|start| *start < stretch.end).map(|start| start..start + HOUR).collect()
+pub fn hours_of(interval: Range<Time>) -> Vec<Range<Time>> {
+    let starts = std::iter::successors(Some(interval.start), |start| Some(*start + HOUR));
+    starts.take_while(|start| *start < interval.end).map(|start| start..start + HOUR).collect()
 }
 
 /// The last 24 hours on a zone's clock, ending with this one.

@@ -124,8 +124,14 @@ pub fn field_name(section: usize, item: Option<usize>, name: &str) -> String {
 
 impl Section {
     pub fn new(kind: SectionKind) -> Self {
-        let (title, text, at) = Default::default();
-        Self { kind, hidden: false, title, text, at, items: Vec::new() }
+        Self {
+            kind,
+            hidden: false,
+            title: String::new(),
+            text: String::new(),
+            at: String::new(),
+            items: Vec::new(),
+        }
     }
 
     pub fn ends_at(&self) -> Option<Time> {
@@ -169,36 +175,52 @@ impl Section {
             let advice = Phrase::english(format!("A section holds at most {MAX_ITEMS} items."));
             return vec![FieldError::new(&field_name(index, None, "title"), advice)];
         }
-        let at = Some(self.at.trim()).filter(|at| !at.is_empty()).map(parse_time).transpose();
-        let mut results = vec![
-            (None, "title", text::line(&self.title, MAX_TITLE_CHARS).map(|it| self.title = it)),
-            (
-                None,
-                "text",
-                text::paragraphs(&self.text, MAX_DESCRIPTION_CHARS).map(|it| self.text = it),
-            ),
-            (None, "at", at.map(|at| self.at = at.map(|at| at.to_string()).unwrap_or_default())),
-        ];
-        for (number, item) in self.items.iter_mut().enumerate() {
-            results.extend(
-                item.tidy(kind).into_iter().map(|(name, result)| (Some(number), name, result)),
-            );
-        }
-        let refused = |(item, name, result): (_, _, Result<(), Phrase>)| {
-            Some(FieldError::new(&field_name(index, item, name), result.err()?))
+        let mut errors = Vec::new();
+        let mut refuse = |item, name, advice: Phrase| {
+            errors.push(FieldError::new(&field_name(index, item, name), advice));
         };
-        results.into_iter().filter_map(refused).collect()
+        match text::line(&self.title, MAX_TITLE_CHARS) {
+            Ok(title) => self.title = title,
+            Err(advice) => refuse(None, "title", advice),
+        }
+        match text::paragraphs(&self.text, MAX_DESCRIPTION_CHARS) {
+            Ok(text) => self.text = text,
+            Err(advice) => refuse(None, "text", advice),
+        }
+        if self.at.trim().is_empty() {
+            self.at.clear();
+        } else {
+            match parse_time(self.at.trim()) {
+                Ok(time) => self.at = time.to_string(),
+                Err(advice) => refuse(None, "at", advice),
+            }
+        }
+        for (number, item) in self.items.iter_mut().enumerate() {
+            for (name, advice) in item.tidy(kind) {
+                refuse(Some(number), name, advice);
+            }
+        }
+        errors
     }
 }
 
 impl Item {
-    fn tidy(&mut self, kind: SectionKind) -> Vec<(&'static str, Result<(), Phrase>)> {
+    /// Trims the item's texts, and gives the name of each wrong field with advice on it.
+    fn tidy(&mut self, kind: SectionKind) -> Vec<(&'static str, Phrase)> {
         use SectionKind::*;
-        let mut results = vec![
-            ("title", text::line(&self.title, MAX_TITLE_CHARS).map(|it| self.title = it)),
-            ("text", text::paragraphs(&self.text, MAX_ITEM_CHARS).map(|it| self.text = it)),
-            ("url", text::line(&self.url, MAX_URL_CHARS).map(|it| self.url = it)),
-        ];
+        let mut errors = Vec::new();
+        match text::line(&self.title, MAX_TITLE_CHARS) {
+            Ok(title) => self.title = title,
+            Err(advice) => errors.push(("title", advice)),
+        }
+        match text::paragraphs(&self.text, MAX_ITEM_CHARS) {
+            Ok(text) => self.text = text,
+            Err(advice) => errors.push(("text", advice)),
+        }
+        match text::line(&self.url, MAX_URL_CHARS) {
+            Ok(url) => self.url = url,
+            Err(advice) => errors.push(("url", advice)),
+        }
         let (field, advice) = match kind {
             Pictures if self.picture.is_none() => {
                 ("picture", "Choose a picture, or empty its caption.")
@@ -210,9 +232,9 @@ impl Item {
             Footer if markdown::link_target(&self.url).is_none() => {
                 ("url", "Use a web or mail address, such as example.com/about.")
             }
-            _ => return results,
+            _ => return errors,
         };
-        results.push((field, Err(Phrase::english(advice))));
-        results
+        errors.push((field, Phrase::english(advice)));
+        errors
     }
 }

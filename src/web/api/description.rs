@@ -15,7 +15,7 @@ use web::problem::ProblemBody;
     ),
     components(schemas(ProblemBody))
 )]
-struct Frame;
+struct DocumentHead;
 
 /// The public routes that the owner's backend may call with a key.
 const RELAYED: [&str; 3] =
@@ -34,12 +34,11 @@ const PROBLEMS: [(u16, &str, bool); 8] = [
 ];
 
 pub fn complete(routes: &utoipa::openapi::OpenApi, base: &BaseUrl) -> Value {
-    let mut document = json!(Frame::openapi().merge_from(routes.clone()));
+    let mut document = json!(DocumentHead::openapi().merge_from(routes.clone()));
     // The macro copies these from Cargo.toml, even where they are empty.
-    document["info"]
-        .as_object_mut()
-        .into_iter()
-        .for_each(|info| info.retain(|name, _| name != "license"));
+    if let Some(info) = document["info"].as_object_mut() {
+        info.retain(|name, _| name != "license");
+    }
     document["servers"] = json!([{"url": base.url("")}]);
     document["components"]["securitySchemes"] = json!({"bearer": {"type": "http", "scheme": "bearer", "description": "An API key, or ADMIN_TOKEN."}});
     for (path, item) in document["paths"].as_object_mut().into_iter().flatten() {

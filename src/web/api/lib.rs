@@ -35,7 +35,8 @@ use web::{Answer, Routes, Shared};
 const MAX_MANAGEMENT_BODY_BYTES: usize = 2 * 1024 * 1024;
 
 pub fn routes(app: &Arc<App>) -> Routes {
-    let guarded = (Guarded::new(app).route(Scope::Read, Reach::WholeServer, routes!(metrics)))
+    let guarded = Guarded::new(app)
+        .route(Scope::Read, Reach::WholeServer, routes!(metrics))
         .into_routes()
         .nest(MANAGEMENT, Guarded::new(app).with(manage::routes).into_routes())
         .layer(map_request_with_state(BodyLimit(MAX_MANAGEMENT_BODY_BYTES), BodyLimit::layer));

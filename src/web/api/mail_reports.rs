@@ -26,13 +26,15 @@ const MAX_BODY_BYTES: usize = 2 * 1024 * 1024;
 const LABEL: &str = "feedback secret";
 
 pub fn routes() -> Routes {
-    SOURCES.into_iter().fold(Routes::new(), |routes, source| {
+    let mut routes = Routes::new();
+    for source in SOURCES {
         let handler = match source {
             Preset::Resend => post(from_resend).route_layer(from_fn(within_body_budget)),
             _ => post(move |app: Shared, request: Request| with_password(app.0, source, request)),
         };
-        routes.route(&format!("/v1/waitlist/webhooks/{source}"), handler)
-    })
+        routes = routes.route(&format!("/v1/waitlist/webhooks/{source}"), handler);
+    }
+    routes
 }
 
 async fn from_resend(app: Shared, headers: HeaderMap, RawBody(body): RawBody) -> Answer {
@@ -52,10 +54,15 @@ async fn from_resend(app: Shared, headers: HeaderMap, RawBody(body): RawBody) ->
 }
 
 async fn with_password(app: Arc<App>, source: Preset, mut request: Request) -> Answer {
-    let both = password(request.headers()).zip(reports::known_secret(&app).await?);
-    if !both.is_some_and(|(given, secret)| {
-        app.keys.is_sealed(LABEL, &given, &app.keys.seal(LABEL, &secret))
-    }) {
+    let secret = reports::known_secret(&app).await?;
+    let is_authorised = match (password(request.headers()), secret) {
+        // Comparing MACs takes the same time wherever the passwords differ.
+        (Some(given), Some(secret)) => {
+            app.keys.is_sealed(LABEL, &given, &app.keys.seal(LABEL, &secret))
+        }
+        _ => false,
+    };
+    if !is_authorised {
         discard(request.into_body()).await;
         // SNS sends its credentials only after this challenge.
         let challenge = [(WWW_AUTHENTICATE, r#"Basic realm="waitlist""#)].into_response();
@@ -72,8 +79,12 @@ async fn with_password(app: Arc<App>, source: Preset, mut request: Request) -> A
 
 fn password(headers: &HeaderMap) -> Option<String> {
     let (scheme, encoded) = header(headers, AUTHORIZATION)?.split_once(' ')?;
+    if !scheme.eq_ignore_ascii_case("basic") {
+        return None;
+    }
     let login = String::from_utf8(BASE64.decode(encoded.trim().as_bytes()).ok()?).ok()?;
-    Some(login.split_once(':').filter(|_| scheme.eq_ignore_ascii_case("basic"))?.1.into())
+    let (_user, password) = login.split_once(':')?;
+    Some(password.into())
 }
 
 async fn receive(app: &App, source: Preset, body: &[u8]) -> Answer {

@@ -102,7 +102,8 @@ struct NewTicket {
 
 impl Accepted {
     pub fn with_ticket(app: &App, shown: &Shown) -> Self {
-        let (token, share_url) = (shown.token(app), shown.share_url(app));
+        let token = shown.token(app);
+        let share_url = shown.share_url(app);
         Self { ok: true, ticket: Some(NewTicket { token, number: shown.number(), share_url }) }
     }
 }
@@ -192,8 +193,8 @@ pub async fn status(app: Shared, Query(query): Query) -> Answer {
     let standing = Standing {
         product: place.product.to_string(),
         status: place.status,
-        position: (!hides_ranks).then_some(place.position),
-        rank: place.rank.filter(|_| !hides_ranks),
+        position: if hides_ranks { None } else { Some(place.position) },
+        rank: if hides_ranks { None } else { place.rank },
         waiting: place.waiting,
         referrals: place.referrals,
         referral_code: place.referral_code.to_string(),
@@ -225,8 +226,7 @@ pub struct Suggestion {
 /// The domain that a mistyped one probably means.
 #[utoipa::path(get, path = "/v1/waitlist/suggestion", tag = "Public", params(("domain" = Option<String>, Query)), responses((status = OK, body = Suggestion)))]
 pub async fn suggestion(Query(query): Query) -> Json<Suggestion> {
-    let domain = Some(query.get("domain"))
-        .filter(|domain| domain.len() < 256)
-        .and_then(address::ascii_domain);
+    let typed = query.get("domain");
+    let domain = if typed.len() < 256 { address::ascii_domain(typed) } else { None };
     Json(Suggestion { domain: domain.as_deref().and_then(typo::suggest_domain) })
 }

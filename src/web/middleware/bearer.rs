@@ -111,13 +111,15 @@ async fn within_quota(
     request: Request,
     next: Next,
 ) -> Answer {
-    let (quota, usage) = (allowance::api_calls(key.tier), api_keys::count_call(app, key).await?);
+    let quota = allowance::api_calls(key.tier);
+    let usage = api_keys::count_call(app, key).await?;
     let now = app.clock.now();
     let figures =
         [quota.uses, usage.used, seconds_to_wait((now.start_of_day() + DAY).since(now)) as i64];
-    let mut response = match usage.allowed {
-        true => hidden_codes::hide(hidden, next.run(request).await).await?,
-        false => Problem::from(Error::AllowanceUsed(quota, usage)).into_response(),
+    let mut response = if usage.allowed {
+        hidden_codes::hide(hidden, next.run(request).await).await?
+    } else {
+        Problem::from(Error::AllowanceUsed(quota, usage)).into_response()
     };
     response.headers_mut().extend(QUOTA_HEADERS.into_iter().zip(figures.map(Into::into)));
     Ok(response)
@@ -183,7 +185,11 @@ async fn authorise(
             .await
             .ok()
             .map(|query| query.0.get("product").to_owned()),
-        Reach::ProductInPath => (request.extract_parts::<RawPathParams>().await.iter().flatten())
+        Reach::ProductInPath => request
+            .extract_parts::<RawPathParams>()
+            .await
+            .iter()
+            .flatten()
             .find(|(name, _)| *name == "slug")
             .map(|(_, slug)| slug.to_owned()),
     };
@@ -196,7 +202,9 @@ async fn authorise(
         }
         None => false,
     };
-    allowed.then_some(()).ok_or_else(|| {
-        Problem::new(Kind::AdminForbidden, format!("This API key is for the product {only} alone."))
-    })
+    if !allowed {
+        let detail = format!("This API key is for the product {only} alone.");
+        return Err(Problem::new(Kind::AdminForbidden, detail));
+    }
+    Ok(())
 }

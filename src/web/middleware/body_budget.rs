@@ -21,7 +21,7 @@ const _: () = assert!(MAX_JOIN_FORM_BYTES <= BUDGET_BYTES, "the largest form wou
 /// Parsing and queueing a body copies it a few times.
 static BUDGET: Semaphore = Semaphore::const_new(BUDGET_BYTES);
 /// Even one that waits fills its connection's buffers.
-static PLACES: Semaphore = Semaphore::const_new(256);
+static LARGE_REQUESTS: Semaphore = Semaphore::const_new(256);
 
 pub async fn within_body_budget(request: Request, next: Next) -> Response {
     let declared = request.body().size_hint().upper().and_then(|bytes| bytes.try_into().ok());
@@ -29,18 +29,18 @@ pub async fn within_body_budget(request: Request, next: Next) -> Response {
     if length <= SMALL_BYTES {
         return next.run(request).await;
     }
-    let Ok(_place) = PLACES.try_acquire() else {
+    let Ok(_slot) = LARGE_REQUESTS.try_acquire() else {
         discard(request.into_body()).await;
         let busy = Error::Overloaded("too many large requests are in progress".into());
         return Problem::from(busy).into_response();
     };
-    let share = Arc::new(OnceLock::new());
-    let held = share.clone();
+    let permit = Arc::new(OnceLock::new());
+    let shared_permit = permit.clone();
     let next_chunk = move |(mut chunks, read): (BodyDataStream, usize)| {
-        let held = held.clone();
+        let shared_permit = shared_permit.clone();
         async move {
-            if (declared.is_some() || read > SMALL_BYTES) && held.get().is_none() {
-                let _ = held.set(BUDGET.acquire_many(length as u32).await);
+            if (declared.is_some() || read > SMALL_BYTES) && shared_permit.get().is_none() {
+                let _ = shared_permit.set(BUDGET.acquire_many(length as u32).await);
             }
             let chunk = chunks.next().await?;
             let read = read + chunk.as_ref().map_or(0, |bytes| bytes.len());
@@ -51,6 +51,6 @@ pub async fn within_body_budget(request: Request, next: Next) -> Response {
         Body::from_stream(stream::unfold((body.into_data_stream(), 0), next_chunk).fuse())
     };
     let response = next.run(request.map(paced)).await;
-    drop(share);
+    drop(permit);
     response
 }

@@ -28,7 +28,8 @@ impl Deadline {
 }
 
 pub async fn enforce(mut request: Request, next: Next) -> Response {
-    let (started, deadline) = (Instant::now(), Deadline::default());
+    let started = Instant::now();
+    let deadline = Deadline::default();
     request.extensions_mut().insert(deadline.clone());
     let mut answer = std::pin::pin!(next.run(request));
     if let Ok(response) = timeout_at(started + DEADLINE, &mut answer).await {

@@ -108,7 +108,8 @@ pub async fn limit_link(app: &App, client: Client, token: &str, bucket: Limit) -
 }
 
 fn is_valid(app: &App, token: &str) -> bool {
-    let (keys, now) = (&app.keys, app.clock.now());
+    let keys = &app.keys;
+    let now = app.clock.now();
     let purposes =
         [Purpose::Status, Purpose::Confirm, Purpose::Invite, Purpose::Data, Purpose::Receipt];
     purposes.into_iter().any(|purpose| Token::verify(token, purpose, keys, now).is_some())

@@ -13,7 +13,7 @@ pub struct Load {
     /// Connections on which it is our move.
     working: AtomicUsize,
     /// While set, an answer also ends its connection.
-    pub wants_room: AtomicBool,
+    pub close_after_answer: AtomicBool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +58,7 @@ impl Activity {
         *self.lock()
     }
 
-    pub fn work(&self) {
+    pub fn start_work(&self) {
         if self.lock().take().is_some() {
             self.load.working.fetch_add(1, Relaxed);
         }
@@ -70,7 +70,9 @@ impl Activity {
         match *wait {
             Some(wait) if wait.awaited == awaited => return,
             Some(_) => {}
-            None => drop(self.load.working.fetch_sub(1, Relaxed)),
+            None => {
+                self.load.working.fetch_sub(1, Relaxed);
+            }
         }
         *wait = Some(Wait::starting_now(awaited));
     }
@@ -105,8 +107,8 @@ impl Activity {
         self.load.working.load(Relaxed)
     }
 
-    pub fn should_give_way(&self) -> bool {
-        self.load.wants_room.load(Relaxed)
+    pub fn should_close(&self) -> bool {
+        self.load.close_after_answer.load(Relaxed)
     }
 }
 

@@ -35,7 +35,9 @@ pub struct Admission {
 impl Admission {
     pub fn new(app: Arc<App>, max_requests: usize) -> anyhow::Result<Self> {
         let routes = router(app.clone())?;
-        let refusals = (routes.clone().layer(from_fn(give_refusal)))
+        let refusals = routes
+            .clone()
+            .layer(from_fn(give_refusal))
             .layer(from_fn_with_state(app.clone(), around_every_request));
         Ok(Self {
             app,
@@ -49,7 +51,8 @@ impl Admission {
 
     /// `in_progress` counts this request too.
     pub async fn answer(&self, request: Request, in_progress: usize) -> Response {
-        let (method, path) = (request.method(), request.uri().path());
+        let method = request.method();
+        let path = request.uri().path();
         let route = path.strip_prefix(self.app.config.base_url.prefix()).unwrap_or(path);
         if in_progress > self.max_requests && !is_always_answered(method, route) {
             let problem = self.overloaded("requests", "too many requests are in progress");
@@ -65,17 +68,17 @@ impl Admission {
     /// The form is read first, or a few slow senders could keep everyone from signing in.
     async fn sign_in(&self, request: Request) -> Response {
         let (head, body) = request.into_parts();
-        let (form, place) = match read_form(body).await {
-            Ok(form) => (form, self.sign_ins.try_acquire()),
+        let form = match read_form(body).await {
+            Ok(form) => form,
             Err(problem) => {
                 return self.refuse(Request::from_parts(head, ().into()), problem).await;
             }
         };
         let request = Request::from_parts(head, form);
-        if place.is_err() {
+        let Ok(_permit) = self.sign_ins.try_acquire() else {
             let problem = self.overloaded("sign_ins", "too many sign-ins are in progress");
             return self.refuse(request, problem).await;
-        }
+        };
         call(&self.routes, request).await
     }
 

@@ -6,7 +6,6 @@ use std::net::SocketAddr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
-use tokio::io::{AsyncRead, AsyncWrite};
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{ConnectInfo, Request};
@@ -16,11 +15,13 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::task::{Id, JoinError, JoinSet};
 
 use crate::activity::{Activity, Awaited, Load, Wait};
 use crate::admission::Admission;
+use crate::redirect;
 use crate::short_reads::ShortReads;
 use crate::watched::Watched;
 use app::App;
@@ -43,29 +44,35 @@ pub enum Protocol {
 pub struct Connections {
     app: Arc<App>,
     admission: Arc<Admission>,
-    room: usize,
+    capacity: usize,
     load: Arc<Load>,
     tasks: JoinSet<()>,
     open: HashMap<Id, Weak<Activity>>,
 }
 
 impl Connections {
-    pub fn new(app: Arc<App>, admission: Admission, room: usize) -> Self {
-        let (admission, tasks, open) = (Arc::new(admission), JoinSet::new(), HashMap::new());
-        Self { app, admission, room, load: Arc::default(), tasks, open }
+    pub fn new(app: Arc<App>, admission: Admission, capacity: usize) -> Self {
+        Self {
+            app,
+            admission: Arc::new(admission),
+            capacity,
+            load: Arc::default(),
+            tasks: JoinSet::new(),
+            open: HashMap::new(),
+        }
     }
 
     /// A newcomer is never refused. Another connection gives way, idle or with its next answer.
     pub async fn add(&mut self, stream: TcpStream, peer: SocketAddr, protocol: Protocol) {
         self.forget_ended();
-        if self.open.len() >= self.room {
+        if self.open.len() >= self.capacity {
             self.app.metrics.count_refusal("connections");
-            self.load.wants_room.store(true, Relaxed);
-            while self.open.len() >= self.room {
+            self.load.close_after_answer.store(true, Relaxed);
+            while self.open.len() >= self.capacity {
                 self.make_room();
                 self.wait_a_moment_for_an_end().await;
             }
-            self.load.wants_room.store(false, Relaxed);
+            self.load.close_after_answer.store(false, Relaxed);
         }
         let activity = Arc::new(Activity::new(self.load.clone()));
         let watched = Arc::downgrade(&activity);
@@ -85,7 +92,7 @@ impl Connections {
 
     /// Lets each connection end with its answer, and closes those that are idle.
     pub async fn finish(mut self) {
-        self.load.wants_room.store(true, Relaxed);
+        self.load.close_after_answer.store(true, Relaxed);
         while !self.open.is_empty() {
             for (activity, _) in self.waiting().filter(|(_, wait)| is_idle(wait)) {
                 activity.give_up();
@@ -101,9 +108,9 @@ impl Connections {
         let (transfers, mut idle): (Vec<_>, Vec<_>) =
             self.waiting().partition(|(_, wait)| wait.awaited == Awaited::Transfer);
         idle.retain(|(_, wait)| is_idle(wait));
-        let mut candidates = if transfers.len() >= self.room / 2 { transfers } else { idle };
+        let mut candidates = if transfers.len() >= self.capacity / 2 { transfers } else { idle };
         candidates.sort_unstable_by_key(|(_, wait)| wait.since);
-        for (activity, _) in candidates.iter().take(self.room.div_ceil(16)) {
+        for (activity, _) in candidates.iter().take(self.capacity.div_ceil(16)) {
             activity.give_up();
         }
     }
@@ -128,7 +135,11 @@ impl Connections {
     }
 
     fn forget(&mut self, ended: Result<(Id, ()), JoinError>) {
-        self.open.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
+        let id = match ended {
+            Ok((id, ())) => id,
+            Err(panic) => panic.id(),
+        };
+        self.open.remove(&id);
     }
 }
 
@@ -152,11 +163,11 @@ async fn open(
         Protocol::Https(acceptor) => {
             Box::pin(async {
                 tokio::select! {
-                biased;
-                accepted = acceptor.accept(stream) => if let Ok(stream) = accepted {
-                                    serve(stream, peer, None, admission, activity.clone()).await;
-                                },
-                () = activity.given_up() => {}
+                    biased;
+                    accepted = acceptor.accept(stream) => if let Ok(stream) = accepted {
+                        serve(stream, peer, None, admission, activity.clone()).await;
+                    },
+                    () = activity.given_up() => {}
                 }
             })
             .await
@@ -173,11 +184,11 @@ async fn serve(
 ) {
     let (admission, activity) = (&admission, &activity);
     let service = service_fn(|request: Request<Incoming>| async move {
-        activity.work();
+        activity.start_work();
         let mut request = request.map(|body| Body::new(Watched(body, activity.clone())));
         request.extensions_mut().insert(ConnectInfo(peer));
         let mut response = match redirecting {
-            Some(app) => crate::redirect::answer(app, &request.into_parts().0.uri).await,
+            Some(app) => redirect::answer(app, &request.into_parts().0.uri).await,
             None => admission.answer(request, activity.requests_in_progress()).await,
         };
 
@@ -186,7 +197,7 @@ async fn serve(
         let is_download = response.body().size_hint().exact().is_none()
             && !response.headers().contains_key(CONTENT_ENCODING);
         activity.wait_for(if is_download { Awaited::Transfer } else { Awaited::Request });
-        if is_download || activity.should_give_way() {
+        if is_download || activity.should_close() {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
         Ok::<_, Infallible>(response)

@@ -35,19 +35,24 @@ pub async fn around_every_request(
     let route = matched
         .as_ref()
         .map_or("none", |path| path.as_str().strip_prefix(prefix).unwrap_or(path.as_str()));
-    let for_program = (request.uri().path().strip_prefix(prefix))
+    let for_program = request
+        .uri()
+        .path()
+        .strip_prefix(prefix)
         .is_some_and(|path| path.starts_with("/v1/") || path == "/metrics");
 
     DefaultBodyLimit::max(MAX_PUBLIC_BODY_BYTES).apply(&mut request);
     let notice = Notice::brought_by(&app, &request);
-    let has_notice = notice.map(|notice| request.extensions_mut().insert(notice)).is_some();
-    let mut response = match request.uri().query().unwrap_or_default().split('&').count() {
-        ..=MAX_PARAMETERS => deadline::enforce(request, next).await,
-        _ => Problem::new(
-            Kind::ValidationFailed,
-            format!("Use at most {MAX_PARAMETERS} parameters."),
-        )
-        .into_response(),
+    let has_notice = notice.is_some();
+    if let Some(notice) = notice {
+        request.extensions_mut().insert(notice);
+    }
+    let parameters = request.uri().query().unwrap_or_default().split('&').count();
+    let mut response = if parameters <= MAX_PARAMETERS {
+        deadline::enforce(request, next).await
+    } else {
+        let advice = format!("Use at most {MAX_PARAMETERS} parameters.");
+        Problem::new(Kind::ValidationFailed, advice).into_response()
     };
     if !method.is_safe() {
         app.job_waker.wake();
@@ -58,18 +63,19 @@ pub async fn around_every_request(
 
     let problem = response.extensions_mut().remove::<Problem>();
     let embedded = page.embedded;
-    if let Some(problem) =
-        problem.as_ref().filter(|_| !response.headers().contains_key(CONTENT_TYPE))
+    // A page that explains its own problem, such as a refused form, has a body already.
+    if let Some(problem) = &problem
+        && !response.headers().contains_key(CONTENT_TYPE)
     {
-        let (parts, body) = match for_program {
-            true => problem.to_json(&app.config.base_url, &id),
-            false if problem.kind == Kind::InvalidToken => {
-                let page = visitor::dead_link::page_for(page, &uri).await;
-                visitor::problem_page(page, problem, &id)
-            }
-            false => visitor::problem_page(page, problem, &id),
-        }
-        .into_parts();
+        let explanation = if for_program {
+            problem.to_json(&app.config.base_url, &id)
+        } else if problem.kind == Kind::InvalidToken {
+            let page = visitor::dead_link::page_for(page, &uri).await;
+            visitor::problem_page(page, problem, &id)
+        } else {
+            visitor::problem_page(page, problem, &id)
+        };
+        let (parts, body) = explanation.into_parts();
         response.headers_mut().remove(CONTENT_LENGTH);
         response.headers_mut().extend(parts.headers);
         *response.body_mut() = body;

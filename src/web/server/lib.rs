@@ -8,32 +8,28 @@ mod admission;
 mod connections;
 mod every_request;
 mod health;
+mod listen;
 mod redirect;
 pub mod router;
 mod security;
 mod short_reads;
 mod watched;
 
-use std::io::ErrorKind;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 use axum::serve::Listener;
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use self::admission::Admission;
+use self::connections::{Connections, Protocol};
+use self::listen::{listen, listen_once_free};
 pub use self::router::router;
-use admission::Admission;
 use app::App;
 use config::LimitConfig;
-use connections::{Connections, Protocol};
 
-/// Connections that the kernel holds until they are accepted.
-const BACKLOG: u32 = 4096;
-/// Left to grow, the kernel's buffer reaches megabytes, and hides a slow reader's progress.
-const SEND_BUFFER_BYTES: u32 = 128 * 1024;
 /// Open files for the database, mail, webhooks and imports.
 const OTHER_FILES: usize = 128;
 const SWEEP_EVERY: Duration = Duration::from_secs(1);
@@ -47,8 +43,8 @@ pub struct Server {
 impl Server {
     pub async fn bind(app: &Arc<App>) -> anyhow::Result<Self> {
         let (address, limits) = (app.config.listen, &app.config.limits);
-        let room = room_for(limits.max_connections)?;
-        let admission = Admission::new(app.clone(), room / 2)?;
+        let capacity = connection_capacity(limits.max_connections)?;
+        let admission = Admission::new(app.clone(), capacity / 2)?;
         let listeners = match &app.config.https {
             None => {
                 let refused = || {
@@ -70,7 +66,7 @@ impl Server {
         };
         Ok(Self {
             listeners,
-            connections: Connections::new(app.clone(), admission, room),
+            connections: Connections::new(app.clone(), admission, capacity),
             client_timeout: limits.client_timeout,
         })
     }
@@ -102,7 +98,7 @@ impl Server {
 }
 
 /// Raises the limit on open files to fit these connections, or else takes fewer.
-fn room_for(wanted: usize) -> anyhow::Result<usize> {
+fn connection_capacity(wanted: usize) -> anyhow::Result<usize> {
     // Each request may open one more, to verify a captcha.
     let needed = wanted + wanted / 2 + OTHER_FILES;
     let files = rlimit::increase_nofile_limit(needed as u64)
@@ -110,45 +106,12 @@ fn room_for(wanted: usize) -> anyhow::Result<usize> {
     if files >= needed as u64 {
         return Ok(wanted);
     }
-    let room = (files as usize).saturating_sub(OTHER_FILES) * 2 / 3;
+    let capacity = (files as usize).saturating_sub(OTHER_FILES) * 2 / 3;
     let advice = format!("Raise `ulimit -n` from {files} to {needed}");
-    anyhow::ensure!(room >= LimitConfig::MIN_CONNECTIONS, "too few files may be open. {advice}");
-    tracing::warn!("there are open files for only {room} connections. {advice}");
-    Ok(room)
-}
-
-fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
-    // On Unix this allows a quick restart. On Windows it would share the port.
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.set_send_buffer_size(SEND_BUFFER_BYTES)?;
-    socket.bind(address)?;
-    socket.listen(BACKLOG)
-}
-
-/// For ports 80 and 443, which another web server often holds.
-async fn listen_once_free(mut address: SocketAddr) -> anyhow::Result<TcpListener> {
-    let (port, mut has_said_so) = (address.port(), false);
-    loop {
-        match listen(address) {
-            Ok(listener) => return Ok(listener),
-            Err(error) if error.kind() == ErrorKind::AddrInUse => {
-                if !std::mem::replace(&mut has_said_so, true) {
-                    tracing::warn!(
-                        "port {port} is taken, probably by nginx, Apache or Caddy. Stop that, and we go on by ourselves. To run behind it, leave out --domain."
-                    );
-                }
-                tokio::time::sleep(SWEEP_EVERY).await;
-            }
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => anyhow::bail!(
-                "this user may not listen on port {port}. Allow it with: sudo setcap cap_net_bind_service=+ep {}",
-                std::env::current_exe()?.display()
-            ),
-            // A host without IPv6.
-            Err(_) if address.ip() == Ipv6Addr::UNSPECIFIED => {
-                address.set_ip(Ipv4Addr::UNSPECIFIED.into())
-            }
-            Err(error) => return Err(error).with_context(|| format!("cannot listen on {address}")),
-        }
-    }
+    anyhow::ensure!(
+        capacity >= LimitConfig::MIN_CONNECTIONS,
+        "too few files may be open. {advice}"
+    );
+    tracing::warn!("there are open files for only {capacity} connections. {advice}");
+    Ok(capacity)
 }

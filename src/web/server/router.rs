@@ -33,7 +33,7 @@ pub fn router(app: Arc<App>) -> anyhow::Result<Router> {
     let routes = match app.config.base_url.prefix() {
         "" => routes,
         // Probes come straight to the process, and need not know the prefix.
-        prefix => (Router::new().nest(prefix, routes).merge(health::routes())).route(
+        prefix => Router::new().nest(prefix, routes).merge(health::routes()).route(
             &format!("{prefix}/"),
             middleware::limited_unless_cached(&app, get(visitor::home))
                 .layer(compression(FOR_EACH_VIEW)),

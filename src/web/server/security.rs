@@ -16,9 +16,11 @@ use web::extract::header;
 pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response) {
     let is_page = header(response.headers(), CONTENT_TYPE)
         .is_some_and(|value| value.starts_with("text/html"));
-    let policy = is_page
-        .then(|| page_policy(config, may_be_framed, response.extensions()).try_into().ok())
-        .flatten();
+    let mut policy = None;
+    if is_page {
+        policy =
+            HeaderValue::try_from(page_policy(config, may_be_framed, response.extensions())).ok();
+    }
     let fixed = HeaderValue::from_static;
     let has_analytics = analytics_nonce(response.extensions()).is_some();
 
@@ -46,12 +48,12 @@ pub fn add_headers(config: &Config, may_be_framed: bool, response: &mut Response
     }
 }
 
-fn analytics_nonce(marks: &Extensions) -> Option<&str> {
-    marks.get::<IsLaunchPage>()?.analytics_nonce.as_deref()
+fn analytics_nonce(extensions: &Extensions) -> Option<&str> {
+    extensions.get::<IsLaunchPage>()?.analytics_nonce.as_deref()
 }
 
-fn page_policy(config: &Config, may_be_framed: bool, marks: &Extensions) -> String {
-    let shows_captcha = marks.get::<ShowsCaptcha>().is_some();
+fn page_policy(config: &Config, may_be_framed: bool, extensions: &Extensions) -> String {
+    let shows_captcha = extensions.get::<ShowsCaptcha>().is_some();
     let sources = match &config.captcha {
         CaptchaConfig::Hosted { provider, .. } if shows_captcha => {
             format!("'self' {}", provider.origins)
@@ -60,14 +62,14 @@ fn page_policy(config: &Config, may_be_framed: bool, marks: &Extensions) -> Stri
     };
     // Browsers hold a form's redirects to `form-action` too.
     let redirects = [&config.status_redirect, &config.expired_redirect].into_iter().flatten();
-    let targets: String = match marks.get::<LeadsAway>() {
+    let targets: String = match extensions.get::<LeadsAway>() {
         Some(_) => " *".into(),
         None => redirects.map(|url| format!(" {}", url.origin().ascii_serialization())).collect(),
     };
     let ancestors = if may_be_framed { "" } else { "; frame-ancestors 'none'" };
     // The owner's Markdown can show pictures from elsewhere, and their analytics load what they like.
-    let pictures = if marks.get::<IsLaunchPage>().is_some() { "*" } else { "'self'" };
-    let (scripts, connections, frames) = match analytics_nonce(marks) {
+    let pictures = if extensions.get::<IsLaunchPage>().is_some() { "*" } else { "'self'" };
+    let (scripts, connections, frames) = match analytics_nonce(extensions) {
         // The script could read a frame of our own, such as one of the console's previews.
         Some(nonce) => {
             let frames = sources.strip_prefix("'self' ").unwrap_or("'none'");

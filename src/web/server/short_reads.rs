@@ -9,7 +9,7 @@ use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, ReadBuf};
 
-const MOST_BYTES: usize = 4096;
+const MAX_READ_BYTES: usize = 4096;
 
 pub struct ShortReads<R>(pub R);
 
@@ -20,7 +20,7 @@ impl<R: AsyncRead + Unpin> AsyncRead for ShortReads<R> {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         let mut part =
-            ReadBuf::new(buffer.initialize_unfilled_to(buffer.remaining().min(MOST_BYTES)));
+            ReadBuf::new(buffer.initialize_unfilled_to(buffer.remaining().min(MAX_READ_BYTES)));
         ready!(Pin::new(&mut self.0).poll_read(cx, &mut part))?;
         let read = part.filled().len();
         buffer.advance(read);

@@ -25,7 +25,7 @@ impl Body for Watched<Incoming> {
         let frame = Pin::new(&mut self.0).poll_frame(cx);
         match frame {
             Poll::Pending => self.1.wait_for(Awaited::Transfer),
-            Poll::Ready(_) => self.1.work(),
+            Poll::Ready(_) => self.1.start_work(),
         }
         frame
     }

@@ -50,7 +50,9 @@ impl Arrival {
         for (name, value) in fields.pairs().iter().filter(|(name, _)| !is_question(name)) {
             all.push(name, value);
             // Some sites add `?utm_source=x` to a link that has its query already.
-            if let Some((_, added)) = value.split_once('?').filter(|_| Referrals::is_name(name)) {
+            if Referrals::is_name(name)
+                && let Some((_, added)) = value.split_once('?')
+            {
                 all.extend(&Fields::parse(added.as_bytes()));
             }
         }
@@ -102,7 +104,10 @@ impl Arrival {
         code: Option<&str>,
         client: Client,
     ) -> Result<Option<Phrase>> {
-        let Some(code) = code.filter(|_| !product.settings.launched) else { return Ok(None) };
+        let Some(code) = code else { return Ok(None) };
+        if product.settings.launched {
+            return Ok(None);
+        }
         Ok(match skipping::look_up(app, &product.slug, code, &client.to_string()).await {
             Ok(Ok(code)) => {
                 self.code = Some(code);
@@ -122,8 +127,12 @@ impl Arrival {
     /// The fields that travel with a join, unseen.
     pub fn fields(&self) -> Fields {
         let mut fields: Fields = self.source.pairs().collect();
-        self.referrals.codes.iter().for_each(|code| fields.push(REFERRAL, code.to_string()));
-        self.code.iter().for_each(|code| fields.push(ACCESS_CODE, &code.text));
+        for code in &self.referrals.codes {
+            fields.push(REFERRAL, code.to_string());
+        }
+        if let Some(code) = &self.code {
+            fields.push(ACCESS_CODE, &code.text);
+        }
         fields
     }
 
@@ -132,14 +141,15 @@ impl Arrival {
         if self.referrals.codes.is_empty() {
             return response;
         }
-        let (name, value) =
-            (&cookie_name(&product.slug), &self.fields().without(ACCESS_CODE).encode());
+        let name = &cookie_name(&product.slug);
+        let value = &self.fields().without(ACCESS_CODE).encode();
         NewCookie { name, value, route: ANY_JOIN_PAGE, life: days(30) }.set(base, response)
     }
 
     /// Removes the cookie, under both of its names.
     pub fn forget(page: &Page, product: &Slug, response: Response) -> Response {
-        let (base, life) = (&page.app.config.base_url, Duration::ZERO);
+        let base = &page.app.config.base_url;
+        let life = Duration::ZERO;
         let name = &cookie_name(product);
         let response =
             NewCookie { name, value: "", route: ANY_JOIN_PAGE, life }.set(base, response);

@@ -55,27 +55,28 @@ pub async fn open(
         opened => opened?,
     };
     let address_key = entry.person.email_key.as_deref().unwrap_or_default();
-    let is_typist =
+    let typed_the_address =
         method == Method::GET && joined_here(&app, &headers, &entry.product, address_key);
     let has_code = skipping::has_claim(&mut *app.db.read().await?, &entry).await?;
     let is_pending = entry.status() == Status::Pending;
     let held = remembered::tickets_for(&app, &headers, &entry);
     let confirmer = Confirmer { held, ..by_link(&app, client) };
-    if (!is_pending && !has_code) || is_typist {
+    if (!is_pending && !has_code) || typed_the_address {
         return confirm_here(&app, &headers, &entry, &token, confirmer).await;
     }
 
     let page = page.about_entry(&entry).await?;
     let mut answers = Vec::new();
     if is_pending && let Some(product) = &page.product {
-        answers = in_words(product, &speaking::answers_to_keep(&app, &entry, &confirmer).await?);
+        answers =
+            labelled_answers(product, &speaking::answers_to_keep(&app, &entry, &confirmer).await?);
     }
     let consent =
         consents::wording(&mut *app.db.read().await?, entry.person.consent_id.as_deref()).await?;
     html(&ConfirmPage { page, consent, has_code, answers, seen_at: app.clock.now().millis() })
 }
 
-fn in_words(product: &Product, answers: &str) -> Vec<(String, String)> {
+fn labelled_answers(product: &Product, answers: &str) -> Vec<(String, String)> {
     if product.settings.questions.is_empty() {
         return Vec::new();
     }

@@ -66,7 +66,10 @@ impl ContestSummary<'_> {
 
     pub fn first_prizes(&self) -> Vec<(Phrase, &String)> {
         let is_open = matches!(self.phase(), Phase::Upcoming | Phase::Running);
-        self.prizes().take(if is_open { PRIZES_ON_A_CARD } else { 0 }).collect()
+        if !is_open {
+            return Vec::new();
+        }
+        self.prizes().take(PRIZES_ON_A_CARD).collect()
     }
 
     pub fn path(&self, rest: &str) -> String {
@@ -99,10 +102,13 @@ impl<'a> Card<'a> {
     }
 
     fn own_standing(&self) -> Vec<Phrase> {
-        let (Standing { contest, entrant, place }, phase) = (self.standing, self.summary.phase());
+        let Standing { contest, entrant, place } = self.standing;
+        let phase = self.summary.phase();
+        if phase == Phase::Cancelled {
+            return Vec::new();
+        }
         let say = |key| self.summary.page.say(key);
         let own = match entrant.as_ref().filter(|it| it.weight > 0) {
-            _ if phase == Phase::Cancelled => return Vec::new(),
             None if phase == Phase::Running && self.summary.can_enter => {
                 return vec![say("contest-not-entered")];
             }
@@ -157,14 +163,19 @@ fn parts(page: Page, id: Id) -> impl Stream<Item = Result<String, Error>> {
 
 pub async fn list(page: Page, Segments((slug, id)): ContestSegments) -> Answer {
     let (page, contest, _) = find(page, &slug, id).await?;
-    contest.outcome.published_at.ok_or(Error::NotFound)?;
+    if contest.outcome.published_at.is_none() {
+        return Err(Error::NotFound.into());
+    }
     attachment("list.csv", parts(page, id).map_ok(String::into_bytes)).await
 }
 
 pub async fn results(page: Page, Segments((slug, id)): ContestSegments) -> Answer {
     let (page, contest, _) = find(page, &slug, id).await?;
-    let results = deciding::results(&contest).filter(|_| contest.outcome.over_at.is_some());
-    let json = serde_json::to_string(&results.ok_or(Error::NotFound)?).map_err(Error::fault)?;
+    if contest.outcome.over_at.is_none() {
+        return Err(Error::NotFound.into());
+    }
+    let results = deciding::results(&contest).ok_or(Error::NotFound)?;
+    let json = serde_json::to_string(&results).map_err(Error::fault)?;
     // The list is the last field, still empty, and only its line ends need escaping.
     let end = r#""}"#;
     let text = |text: &str| stream::iter([Ok(text.to_owned())]);

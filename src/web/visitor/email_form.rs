@@ -53,8 +53,9 @@ impl EmailForm {
     /// A refusal that is about no one field.
     pub fn general_error(&self) -> Option<Phrase> {
         let problem = self.problem.as_ref()?;
-        let about_all = problem.fields.is_empty().then_some(&*problem.detail);
-        Some(self.page.translate(about_all.or(problem.about("answers"))?))
+        let message =
+            if problem.fields.is_empty() { &*problem.detail } else { problem.about("answers")? };
+        Some(self.page.translate(message))
     }
 
     pub fn domain_to_ask_about(&self) -> Option<String> {
@@ -128,7 +129,9 @@ pub fn with_address(mut fields: Fields) -> Fields {
         .pairs()
         .iter()
         .find(|(name, value)| !value.is_empty() && matches!(&*plain(name), EMAIL | "emailaddress"));
-    if let Some((_, address)) = found.filter(|_| !fields.has(EMAIL)).cloned() {
+    if !fields.has(EMAIL)
+        && let Some((_, address)) = found.cloned()
+    {
         fields.push(EMAIL, address);
     }
     typo_hint::applied(fields)

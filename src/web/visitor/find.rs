@@ -60,7 +60,8 @@ pub async fn submit(
     let product = email_form::counted_if_refused(&page.app, client, product).await?;
     let page = page.about(&product);
     let app = page.app.clone();
-    let (slug, held) = (&product.slug, HeldTickets::read(&app, &headers, &product.slug));
+    let slug = &product.slug;
+    let held = HeldTickets::read(&app, &headers, slug);
     let found = async {
         let applicant = email_form::applicant(&app, &fields, client).await?;
         join::find(&app, &product, applicant).await

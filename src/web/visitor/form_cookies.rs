@@ -56,7 +56,8 @@ pub fn set(
 
 /// Removes the cookies that [`set`] sets.
 pub fn forget(app: &App, product: &Slug, response: Response) -> Response {
-    let (base, life) = (&app.config.base_url, Duration::ZERO);
+    let base = &app.config.base_url;
+    let life = Duration::ZERO;
     let response = NewCookie { name: SENT_COOKIE, value: "", route: "/", life }.set(base, response);
     NewCookie { name: &cookie_name(product), value: "", route: "/confirm", life }
         .set(base, response)

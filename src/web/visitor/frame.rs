@@ -37,7 +37,13 @@ impl Frame {
 
     /// What keeps these choices from one page to the next.
     pub fn to_fields(self) -> Fields {
-        let layout = (self.layout != Layout::Card).then(|| ("layout", self.layout.to_string()));
-        self.scheme.map(|scheme| ("theme", scheme.to_string())).into_iter().chain(layout).collect()
+        let mut fields = Fields::default();
+        if let Some(scheme) = self.scheme {
+            fields.push("theme", scheme.to_string());
+        }
+        if self.layout != Layout::Card {
+            fields.push("layout", self.layout.to_string());
+        }
+        fields
     }
 }

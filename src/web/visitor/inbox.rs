@@ -5,12 +5,11 @@ use std::time::Duration;
 use crate::Page;
 use actions::mail::backlog;
 use clock::MINUTE;
-
 use domain::line::address::EmailAddress;
 use domain::line::typo;
 use domain::mail::webmail;
 
-const FEWEST_PUT_OFF: i64 = 5;
+const MIN_DEFERRED_MAILS: i64 = 5;
 
 pub struct Inbox {
     /// As it was typed, where this browser has typed it.
@@ -54,7 +53,8 @@ impl Inbox {
             sender: format!("{} ({})", sender.name.unwrap_or_default(), sender.email),
             printed: backlog.is_printed(),
             // One or two mails that are put off would tell a stranger about those addresses.
-            paused: delay.is_none() || (backlog.is_put_off() && backlog.awaited >= FEWEST_PUT_OFF),
+            paused: delay.is_none()
+                || (backlog.is_put_off() && backlog.awaited >= MIN_DEFERRED_MAILS),
             delay: (minutes >= 0.5).then(|| MINUTE.mul_f64(minutes.ceil())),
         }
     }

@@ -107,7 +107,8 @@ pub async fn accept_code(
     Form(fields): Form,
 ) -> Answer {
     let product = products::named(&page.app, &slug).await.map_err(as_missing_page)?;
-    let (page, typed) = (page.about(&product), fields.get(CODE_IN_LINK));
+    let page = page.about(&product);
+    let typed = fields.get(CODE_IN_LINK);
     if let Some(token) = token_for_code(&page, &product, typed).await?
         && let (_, Some(invite)) = invites::of_link(&page.app, &token).await?
         && invite.state == InviteState::Open

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use askama::Template;
-use axum::http::Method;
-
-use axum::http::HeaderMap;
+use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Redirect};
 use url::{Position, Url};
 
@@ -69,10 +67,16 @@ pub async fn show(
     let product = products::joinable(&page.app, &slug).await.map_err(as_missing_page)?;
     // Not for good, since the owner can go back to an earlier slug.
     if slug.trim().parse::<Slug>().is_ok_and(|asked| asked != *product.address()) {
-        let path =
-            page.path(&links::join(product.address())) + if page.embedded { "/embed" } else { "" };
-        let query = Some(query.encode()).filter(|it| !it.is_empty()).map(|it| format!("?{it}"));
-        return Ok(Redirect::temporary(&(path + &query.unwrap_or_default())).into_response());
+        let mut target = page.path(&links::join(product.address()));
+        if page.embedded {
+            target.push_str("/embed");
+        }
+        let query = query.encode();
+        if !query.is_empty() {
+            target.push('?');
+            target.push_str(&query);
+        }
+        return Ok(Redirect::temporary(&target).into_response());
     }
     arrive(page, product, &query, method, client, &headers).await
 }
@@ -87,13 +91,12 @@ async fn arrive(
 ) -> Answer {
     let base = page.app.config.base_url.clone();
     let settings = &product.settings;
-    let app = settings
-        .launch_url
-        .as_deref()
-        .and_then(web_url)
-        .filter(|_| settings.launched && !page.embedded);
-    if let Some(app) = app.filter(|app| !is_a_join_page(app, &base)) {
-        return Ok(Redirect::temporary(app.as_str()).into_response());
+    if settings.launched
+        && !page.embedded
+        && let Some(owners_app) = settings.launch_url.as_deref().and_then(web_url)
+        && !is_a_join_page(&owners_app, &base)
+    {
+        return Ok(Redirect::temporary(owners_app.as_str()).into_response());
     }
     let mut arrival =
         Arrival::recall(query, &product, headers, &base).checked(&page.app, &product).await?;
@@ -105,10 +108,10 @@ async fn arrive(
         return Ok(invite);
     }
     let code_refusal = arrival.add_access_code(&page.app, &product, access_code, client).await?;
-    let has_code =
+    let has_referral =
         query.pairs().iter().any(|(name, code)| Referrals::is_name(name) && !code.is_empty());
     // A crawler stays here, where the preview is that person's ticket.
-    let is_share_link = has_code
+    let is_share_link = has_referral
         && access_code.is_none()
         && !query.has(LOCALE)
         && !page.embedded
@@ -143,19 +146,24 @@ async fn show_join_page(
     method: Method,
     headers: &HeaderMap,
 ) -> Answer {
-    let (mut page, slug) = (page.about(product), &product.slug);
+    let mut page = page.about(product);
+    let slug = &product.slug;
     let app = page.app.clone();
     // A frame has what it holds in its address too, for a browser that keeps no cookie there.
     // The element names all that its site keeps, since it cannot know a product's earlier slugs.
-    let in_address = if page.embedded { query.all(ticket::IN_FRAME) } else { Vec::new() };
-    let held_in_address = (in_address.iter().find_map(|it| HeldTickets::unseal(&app, slug, it)))
+    let in_url = if page.embedded { query.all(ticket::IN_FRAME) } else { Vec::new() };
+    let held_in_url = in_url
+        .iter()
+        .find_map(|it| HeldTickets::unseal(&app, slug, it))
         .filter(|held| !previous_users::hides_held(&page, headers, slug, held));
-    let named = match &held_in_address {
+    let named = match &held_in_url {
         Some(held) => held.tickets.last().cloned(),
-        None => (in_address.iter().filter_map(|token| TicketName::verify(token, &app.keys)))
+        None => in_url
+            .iter()
+            .filter_map(|token| TicketName::verify(token, &app.keys))
             .find(|name| name.product == *slug),
     };
-    let held = held_in_address.or_else(|| HeldTickets::read_on(&page, headers, slug));
+    let held = held_in_url.or_else(|| HeldTickets::read_on(&page, headers, slug));
     let held_member = held.as_ref().and_then(|held| held.member.clone());
     let mut member = None;
     if let Some(token) = remembered::member_token(headers, slug).or(held_member) {
@@ -164,10 +172,10 @@ async fn show_join_page(
     if !page.embedded && (member.is_some() || held.is_some()) {
         page.link_fields = arrival::link_fields(&page, product, query);
     }
-    let latest = held
-        .as_ref()
-        .and_then(|held| held.tickets.last())
-        .filter(|_| member.is_none() && arrival.code.is_none() && code_refusal.is_none());
+    let mut latest = None;
+    if member.is_none() && arrival.code.is_none() && code_refusal.is_none() {
+        latest = held.as_ref().and_then(|held| held.tickets.last());
+    }
     if let Some(name) = named.as_ref().or(latest)
         && let Some(shown) = unless_outdated(tickets::named(&app, name).await)?
     {
@@ -200,7 +208,7 @@ async fn show_join_page(
     let form = &EmailForm { code_refusal, ..EmailForm::new(page, Fields::default(), None).await };
     let shown = LaunchPage::read(form, product, arrival).await?;
     let is_rejected = member.as_ref().is_some_and(|(_, place)| place.status == Status::Rejected);
-    let code = shown.code.clone().filter(|_| !is_rejected);
+    let code = if is_rejected { None } else { shown.code.clone() };
     let invite_is_given_away = match &member {
         Some((_, place)) => status::invite_is_given_away(&app, place).await?,
         None => false,

@@ -32,7 +32,8 @@ pub async fn submit(
 ) -> Answer {
     let sent = SentForm::read(page, &slug, client, request).await?;
     let SentForm { page, product, fields, .. } = &sent;
-    let (app, slug) = (&page.app, &product.slug);
+    let app = &page.app;
+    let slug = &product.slug;
     if fields.has(NOT_YOU) {
         return not_you::press(&sent, &headers).await;
     }

@@ -1,7 +1,6 @@
 //! What the launch page shows: the hero with its form, above its sections.
 
 use crate::field_names::FROM_EMBED;
-use domain::boxed;
 use std::sync::Arc;
 
 use askama::Template;
@@ -18,16 +17,16 @@ use actions::page::{self, link_preview};
 use app::{App, Error};
 use db::line::ranks::Place;
 use domain::access::code::Code;
+use domain::boxed;
 use domain::contests::Contest;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::line::life::Status;
-use domain::products::form_fields::{ACCESS_CODE, LOCALE, REFERRAL};
-
 use domain::page::picture::PictureId;
 use domain::page::section::SectionKind;
 use domain::page::{Content, Design};
 use domain::products::Product;
+use domain::products::form_fields::{ACCESS_CODE, LOCALE, REFERRAL};
 use domain::products::questions::{MAX_LONG_ANSWER_CHARS, MAX_SHORT_ANSWER_CHARS, QuestionKind};
 use domain::{links, markdown};
 use i18n::{Language, Phrase};
@@ -108,7 +107,8 @@ impl<'a> LaunchPage<'a> {
         product: &'a Product,
         arrival: &Arrival,
     ) -> db::Result<Self> {
-        let (app, mut shown) = (&form.page.app, Self::bare(form, product, arrival));
+        let app = &form.page.app;
+        let mut shown = Self::bare(form, product, arrival);
         if !form.page.embedded {
             shown.content = page::content(app, product).await?;
             shown.contest = contests::in_the_news(app, product).await?;
@@ -162,8 +162,11 @@ impl<'a> LaunchPage<'a> {
 
     /// Keeps the referral, since a link preview's own link may be the one that is followed.
     fn own_url(&self) -> String {
-        let (slug, code) = (self.product.address(), self.arrival.find(REFERRAL));
-        self.url(&code.map_or_else(|| links::join(slug), |code| links::share(slug, &code)))
+        let slug = self.product.address();
+        match self.arrival.find(REFERRAL) {
+            Some(code) => self.url(&links::share(slug, &code)),
+            None => self.url(&links::join(slug)),
+        }
     }
 
     fn preview_url(&self) -> String {
@@ -174,24 +177,24 @@ impl<'a> LaunchPage<'a> {
     }
 
     fn headline(&self) -> String {
-        let ours = match self.code {
+        if let Some(headline) = &self.product.settings.look.headline {
+            return headline.clone();
+        }
+        let key = match self.code {
             Some(_) => "code-title",
             None if self.product.settings.open => "join-title",
             None => "closed-title",
         };
-        self.product
-            .settings
-            .look
-            .headline
-            .clone()
-            .unwrap_or_else(|| self.page.say(ours).to_string())
+        self.page.say(key).to_string()
     }
 
     fn summary(&self) -> String {
-        let ours = if self.product.settings.open { "join-lead" } else { "error-closed" };
-        Some(self.product.settings.summary())
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| self.page.say(ours).to_string())
+        let summary = self.product.settings.summary();
+        if !summary.is_empty() {
+            return summary;
+        }
+        let key = if self.product.settings.open { "join-lead" } else { "error-closed" };
+        self.page.say(key).to_string()
     }
 
     fn own_page(&self, token: &str) -> String {
@@ -199,7 +202,7 @@ impl<'a> LaunchPage<'a> {
         if self.page.embedded { format!("{path}&{FROM_EMBED}=yes") } else { path }
     }
 
-    fn whose(&self, place: &Place) -> Phrase {
+    fn remembered_for(&self, place: &Place) -> Phrase {
         let masked = place.email.parse::<EmailAddress>().map(|address| address.masked());
         self.page.say("remembered-for").text("address", masked.unwrap_or_default())
     }
@@ -217,8 +220,8 @@ impl<'a> LaunchPage<'a> {
     }
 
     fn analytics(&self) -> Option<String> {
-        let (nonce, tags) =
-            self.page.nonce.as_ref().zip(self.product.settings.analytics.as_ref())?;
+        let nonce = self.page.nonce.as_ref()?;
+        let tags = self.product.settings.analytics.as_ref()?;
         let tags = format!("{RELOAD_ON_SIGN_IN}{tags}");
         Some(tags.replace("<script", &format!(r#"<script nonce="{nonce}""#)))
     }
@@ -229,12 +232,10 @@ impl<'a> LaunchPage<'a> {
     }
 
     fn hero_picture(&self) -> Option<&PictureId> {
-        self.product
-            .settings
-            .look
-            .picture
-            .as_ref()
-            .filter(|_| !self.is_second_step && !self.page.embedded)
+        if self.is_second_step || self.page.embedded {
+            return None;
+        }
+        self.product.settings.look.picture.as_ref()
     }
 
     pub fn sections(&self) -> Sections<'_> {

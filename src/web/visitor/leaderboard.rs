@@ -42,7 +42,8 @@ pub async fn show(page: Page, Segments(slug): Segments<String>, headers: HeaderM
         you = unless_outdated(status::place(&page.app, &token).await)?
             .filter(|it| !it.status.is_out());
     }
-    let (now, conn) = (page.app.clock.now(), &mut *page.app.db.read().await?);
+    let now = page.app.clock.now();
+    let conn = &mut *page.app.db.read().await?;
     let contest = standings::shown_to(conn, &product, you.as_ref().map(|it| it.id), now).await?;
     let contest = contest.into_iter().find(|it| it.contest.is_news(now));
     let mut own_referrals = you.as_ref().map(|it| it.referrals);
@@ -79,10 +80,13 @@ pub async fn show(page: Page, Segments(slug): Segments<String>, headers: HeaderM
         }
         Some((Some(email.parse::<EmailAddress>().ok()?.masked_name()), *referrals))
     };
+    if top.iter().any(|(id, ..)| is_you(id)) {
+        own_referrals = None;
+    }
     html(&Leaderboard {
         page: page.clone().about(&product),
         leaders: top.iter().filter_map(leader).collect(),
-        own_referrals: own_referrals.filter(|_| !top.iter().any(|(id, ..)| is_you(id))),
+        own_referrals,
         contest,
     })
 }

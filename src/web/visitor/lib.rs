@@ -110,7 +110,10 @@ pub fn routes(app: &Arc<App>) -> Routes {
 /// Someone has opened the address that a form was sent to, as from their history. The form's own
 /// page is one step up.
 pub async fn reopen(app: Shared, method: Method, uri: Uri, Query(query): Query) -> Response {
-    let Some((page, _)) = uri.path().rsplit_once('/').filter(|_| method == Method::GET) else {
+    if method != Method::GET {
+        return web::wrong_method().await.into_response();
+    }
+    let Some((page, _)) = uri.path().rsplit_once('/') else {
         return web::wrong_method().await.into_response();
     };
     let target = format!("{}?{}", app.config.base_url.path(page), query.encode());

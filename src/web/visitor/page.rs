@@ -54,7 +54,8 @@ impl FromRequestParts<Arc<App>> for Page {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Infallible> {
-        let (route, query) = (parts.extensions.get::<MatchedPath>(), Query::of(parts));
+        let route = parts.extensions.get::<MatchedPath>();
+        let query = Query::of(parts);
         let embedded =
             route.is_some_and(|route| route.as_str().ends_with("/waitlist/{product}/embed"));
         Ok(Self {
@@ -145,15 +146,14 @@ impl Page {
 
     /// The join page, in or out of its frame.
     pub fn join_path(&self) -> String {
-        let (path, options) = (
-            self.product_path(if self.embedded { "/embed" } else { "" }),
-            self.frame.to_fields().encode(),
-        );
-        match self.chosen {
-            _ if options.is_empty() => path,
-            Some(_) => format!("{path}&{options}"),
-            None => format!("{path}?{options}"),
+        let path = self.product_path(if self.embedded { "/embed" } else { "" });
+        let options = self.frame.to_fields().encode();
+        if options.is_empty() {
+            return path;
         }
+        // With a chosen language, the path has a query already.
+        let separator = if self.chosen.is_some() { '&' } else { '?' };
+        format!("{path}{separator}{options}")
     }
 
     pub fn asset(&self, name: &str) -> String {

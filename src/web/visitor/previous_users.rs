@@ -31,7 +31,7 @@ const FRAMED_COOKIE: &str = "waitlist_closed_in_frame";
 const CLOSED_FOR: Duration = DAY;
 /// With marks of this length, the cookie stays under 1 KiB.
 const PEOPLE_KEPT: usize = 60;
-const MARK_CHARS: usize = 12;
+const PREFIX_CHARS: usize = 12;
 
 /// Those who have used this browser before whoever uses it now.
 #[derive(Default)]
@@ -39,7 +39,7 @@ pub struct PreviousUsers {
     /// An ID from the moment when the last of them left.
     pub left_at: Option<Id>,
     /// The start of each address's keyed hash, the latest last.
-    marks: Vec<String>,
+    hash_prefixes: Vec<String>,
 }
 
 impl PreviousUsers {
@@ -48,29 +48,32 @@ impl PreviousUsers {
         for cookie in [COOKIE, FRAMED_COOKIE].iter().filter_map(|it| cookies::get(headers, it)) {
             let mut parts = cookie.split('.');
             users.left_at = users.left_at.max(parts.next().and_then(|id| id.parse().ok()));
-            parts.take(PEOPLE_KEPT).for_each(|mark| users.add(mark));
+            for prefix in parts.take(PEOPLE_KEPT) {
+                users.add(prefix);
+            }
         }
         users
     }
 
     pub fn add(&mut self, address_hash: &str) {
-        let Some(mark) = address_hash.get(..MARK_CHARS) else { return };
-        self.marks.retain(|other| other != mark);
-        self.marks.push(mark.into());
-        self.marks.drain(..self.marks.len().saturating_sub(PEOPLE_KEPT));
+        let Some(prefix) = address_hash.get(..PREFIX_CHARS) else { return };
+        self.hash_prefixes.retain(|other| other != prefix);
+        self.hash_prefixes.push(prefix.into());
+        self.hash_prefixes.drain(..self.hash_prefixes.len().saturating_sub(PEOPLE_KEPT));
     }
 
     fn has_hash(&self, address_hash: &str) -> bool {
-        self.marks.iter().any(|mark| address_hash.starts_with(mark.as_str()))
+        self.hash_prefixes.iter().any(|prefix| address_hash.starts_with(prefix.as_str()))
     }
 
     pub fn has(&self, app: &App, address: &EmailAddress) -> bool {
-        !self.marks.is_empty() && self.has_hash(&suppressions::hash(&app.keys, address))
+        !self.hash_prefixes.is_empty() && self.has_hash(&suppressions::hash(&app.keys, address))
     }
 
     pub fn keep(&self, page: &Page, response: Response) -> Response {
         let base = &page.app.config.base_url;
-        let value = &format!("{}.{}", self.left_at.unwrap_or(Id::MIN), self.marks.join("."));
+        let value =
+            &format!("{}.{}", self.left_at.unwrap_or(Id::MIN), self.hash_prefixes.join("."));
         let response =
             NewCookie { name: COOKIE, value, route: "/", life: CLOSED_FOR }.set(base, response);
         if !page.embedded {

@@ -163,7 +163,8 @@ fn set_tickets(
     if !page.embedded {
         return response;
     }
-    let (name, base) = (&name(FRAMED_TICKETS, product), &page.app.config.base_url);
+    let name = &name(FRAMED_TICKETS, product);
+    let base = &page.app.config.base_url;
     // A cookie of this name on the frame's own path would hide the one that is set here.
     let route = &(links::join(page.product.as_ref().map_or(product, |it| it.address())) + "/embed");
     let response =
@@ -199,7 +200,8 @@ pub fn keep_member(
     entry: &Entry,
     mut response: Response,
 ) -> Response {
-    let (product, key) = (&entry.product, entry.person.email_key.as_deref().unwrap_or_default());
+    let product = &entry.product;
+    let key = entry.person.email_key.as_deref().unwrap_or_default();
     if HeldTickets::read(app, headers, product).is_some_and(|held| held.is_for(key)) {
         response = set(app, TICKETS, product, "", Duration::ZERO, response);
     }

@@ -58,7 +58,7 @@ impl<'a> Sections<'a> {
         })
     }
 
-    fn seen(&self) -> impl Iterator<Item = &'a Section> + use<'a> {
+    fn visible(&self) -> impl Iterator<Item = &'a Section> + use<'a> {
         let Self { product, waiting, .. } = *self;
         let now = self.page.app.clock.now();
         self.content
@@ -72,7 +72,7 @@ impl<'a> Sections<'a> {
         let is_about_the_line = |it: &Section| {
             matches!(it.kind, SectionKind::Features | SectionKind::Questions) && it.items.is_empty()
         };
-        self.seen()
+        self.visible()
             .filter(|it| {
                 it.kind != SectionKind::Footer && !(self.has_code && is_about_the_line(it))
             })
@@ -80,12 +80,14 @@ impl<'a> Sections<'a> {
     }
 
     pub fn footer(&self) -> Option<&'a Section> {
-        self.seen().find(|section| section.kind == SectionKind::Footer)
+        self.visible().find(|section| section.kind == SectionKind::Footer)
     }
 
     fn heading(&self, section: &Section) -> Option<String> {
+        if !section.title.is_empty() {
+            return Some(section.title.clone());
+        }
         let ours = match section.kind {
-            _ if !section.title.is_empty() => return Some(section.title.clone()),
             SectionKind::Features if section.items.is_empty() => "how-title",
             SectionKind::Features => "features-title",
             SectionKind::Questions => "questions-title",
@@ -98,9 +100,11 @@ impl<'a> Sections<'a> {
 
     /// The owner's, or else ours on how this waitlist works.
     fn items<'s>(&self, section: &'s Section) -> Cow<'s, [Item]> {
+        if !section.items.is_empty() {
+            return Cow::Borrowed(&section.items);
+        }
         let settings = &self.product.settings;
         let ours: &[_] = match section.kind {
-            _ if !section.items.is_empty() => return Cow::Borrowed(&section.items),
             SectionKind::Features => &[
                 (Icon::Ticket, "how-join", "how-join-text"),
                 (Icon::People, "how-share", "how-share-text"),
@@ -113,11 +117,10 @@ impl<'a> Sections<'a> {
             ],
         };
         let say = |key| self.page.say(key).number("boost", settings.boost).to_string();
-        let true_here = ours.iter().filter(|(icon, ..)| {
-            *icon != Icon::People
-                || (settings.referrals && settings.boost > 0 && !settings.hide_ranks)
-        });
-        true_here
+        // The items with the `People` icon promise that friends move a person up the line.
+        let friends_help = settings.referrals && settings.boost > 0 && !settings.hide_ranks;
+        ours.iter()
+            .filter(|(icon, ..)| friends_help || *icon != Icon::People)
             .map(|&(icon, title, text)| Item {
                 icon: Some(icon),
                 title: say(title),

@@ -46,7 +46,7 @@ impl SentForm {
     ) -> Result<Self, Problem> {
         let product = products::joinable(&page.app, slug).await.map_err(as_missing_page);
         let product = email_form::counted_if_refused(&page.app, client, product).await?;
-        room_for(&product.settings.questions).apply(&mut request);
+        body_limit_for(&product.settings.questions).apply(&mut request);
         let headers = request.headers().clone();
         let Form(fields) = Form::from_request(request, &()).await?;
         Ok(Self::new(page, product, email_form::with_address(fields), &headers)
@@ -75,7 +75,9 @@ impl SentForm {
     pub fn typed(&self) -> Fields {
         let mut typed = self.arrival.fields();
         for key in self.product.settings.questions.iter().map(|question| &question.key) {
-            self.fields.all(key).into_iter().for_each(|answer| typed.push(key, answer));
+            for answer in self.fields.all(key) {
+                typed.push(key, answer);
+            }
         }
         typed
     }
@@ -116,7 +118,7 @@ impl SentForm {
 }
 
 /// Enough for all that the form's fields let someone type, so that a refusal can show it again.
-fn room_for(questions: &[Question]) -> BodyLimit {
+fn body_limit_for(questions: &[Question]) -> BodyLimit {
     let chars = |question: &Question| match question.kind {
         QuestionKind::LongText => MAX_LONG_ANSWER_CHARS,
         _ => MAX_SHORT_ANSWER_CHARS,

@@ -37,7 +37,8 @@ impl Share {
         let encode = |text: &str| String::from_iter(utf8_percent_encode(text, NON_ALPHANUMERIC));
         // Each link ends in its button's name, which needs no encoding.
         let before_button = format!("{url}&{UTM_SOURCE}=");
-        let (link, text) = (encode(&before_button), encode(&message));
+        let link = encode(&before_button);
+        let text = encode(&message);
         let email = &page.say("share-by-email").to_string();
         let targets = [
             (BsWhatsapp, "WhatsApp", format!("https://wa.me/?text={text}%20{link}{WhatsApp}")),

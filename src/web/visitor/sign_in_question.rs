@@ -41,7 +41,8 @@ pub async fn show(
         Resumed::Over(response) => return Ok(response),
     };
     let Some(address) = returned.vouched() else { return returned.go_back(None).await };
-    let (page, is_about_ticket) = (&returned.sent.page, returned.ticket.is_some());
+    let page = &returned.sent.page;
+    let is_about_ticket = returned.ticket.is_some();
     let typed = match returned.typed_address() {
         Some(typed) => typed.as_typed().to_owned(),
         None => page.say("sign-in-other-unknown").to_string(),
@@ -75,7 +76,7 @@ pub async fn answer(
     };
     match fields.get(ANSWER) {
         USE_IT => returned.enter(address, client, &headers).await,
-        NOT_MINE => returned.enter_afresh(address, client, &headers).await,
+        NOT_MINE => returned.enter_as_new_person(address, client, &headers).await,
         _ => returned.go_back(None).await,
     }
 }

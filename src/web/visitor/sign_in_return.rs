@@ -103,7 +103,8 @@ impl SignInReturn {
         client: Client,
         headers: &HeaderMap,
     ) -> Result<Resumed, Problem> {
-        let (app, state) = (page.app.clone(), query.get("state"));
+        let app = page.app.clone();
+        let state = query.get("state");
         let product =
             products::joinable(&app, Handle::product_in(state)).await.map_err(as_missing_page)?;
         let provider =
@@ -223,14 +224,15 @@ impl SignInReturn {
     }
 
     /// "That ticket is not mine": nothing of the ticket or of its person goes with them.
-    pub async fn enter_afresh(
+    pub async fn enter_as_new_person(
         mut self,
         address: EmailAddress,
         client: Client,
         headers: &HeaderMap,
     ) -> Answer {
         let disowned = self.ticket.take().and_then(|ticket| ticket.shown.ticket.address_hash);
-        let (page, product) = (self.sent.page.clone(), self.sent.product.clone());
+        let page = self.sent.page.clone();
+        let product = self.sent.product.clone();
         let mut fields = self.sent.fields.only(&[consent::FIELD, LOCALE]);
         fields.push(EMAIL, address.as_typed());
         self.sent = SentForm::new(page.clone(), product.clone(), fields, &HeaderMap::new());
@@ -257,7 +259,8 @@ impl SignInReturn {
         own: OwnTickets,
         client: Client,
     ) -> Result<Option<Entry>, Error> {
-        let (sent, answers) = (&self.sent, self.sent.answers()?);
+        let sent = &self.sent;
+        let answers = sent.answers()?;
         let from = match &self.ticket {
             Some(_) => StartedFrom::Ticket(sent.page.known_language()),
             None if sent.fields.has(FROM_FIND) => StartedFrom::FindMyPlace,

@@ -36,7 +36,8 @@ pub struct FromTicket {
 impl FromTicket {
     /// `None` too once the ticket's time is up, and the sign-in is then a join like any other.
     pub async fn of(sent: &SentForm, headers: &HeaderMap) -> Result<Option<Self>, Error> {
-        let (app, slug) = (&sent.page.app, &sent.product.slug);
+        let app = &sent.page.app;
+        let slug = &sent.product.slug;
         let Some(token) = sent.fields.find(TICKET) else { return Ok(None) };
         let shown = unless_outdated(tickets::open(app, token).await)?;
         let Some(shown) = shown.filter(|it| it.product.slug == *slug && !it.ticket.is_search())
@@ -95,7 +96,7 @@ pub async fn start(
         if is_from_join_form && sent.takes_joins() {
             join::sign_up(&sent.product, sent.details(&sent.answers()?))?;
         }
-        handle.start(&app, to_keep(&sent).encode(), typed_address(&sent).as_ref()).await
+        handle.start(&app, fields_to_keep(&sent).encode(), typed_address(&sent).as_ref()).await
     };
     match started.await {
         Ok(Some(url)) => {
@@ -117,7 +118,7 @@ fn typed_address(sent: &SentForm) -> Option<EmailAddress> {
     sent.fields.get(EMAIL).parse().ok()
 }
 
-fn to_keep(sent: &SentForm) -> Fields {
+fn fields_to_keep(sent: &SentForm) -> Fields {
     let mut kept = sent.typed();
     kept.extend(&sent.fields.only(&[EMAIL, TICKET, HELD, FROM_FIND, consent::FIELD]));
     kept.push(LOCALE, sent.page.known_language().map_or("", |language| language.tag()));

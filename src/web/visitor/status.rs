@@ -151,7 +151,7 @@ pub async fn show(page: Page, headers: HeaderMap, Query(query): Query) -> Answer
         view = read(&page, &query).await?;
     }
     let entry = view.entry.clone();
-    let response = draw(page, view, &query, None)?;
+    let response = render(page, view, &query, None)?;
     if query.has(FROM_EMBED) {
         return Ok(response);
     }
@@ -163,12 +163,12 @@ async fn read(page: &Page, fields: &Fields) -> Result<Overview, Error> {
     status::overview(&page.app, fields.get("token"), friends_before).await
 }
 
-async fn render(page: Page, fields: &Fields, problem: Option<Problem>) -> Answer {
+async fn read_and_render(page: Page, fields: &Fields, problem: Option<Problem>) -> Answer {
     let view = read(&page, fields).await?;
-    draw(page, view, fields, problem)
+    render(page, view, fields, problem)
 }
 
-fn draw(page: Page, mut view: Overview, fields: &Fields, problem: Option<Problem>) -> Answer {
+fn render(page: Page, mut view: Overview, fields: &Fields, problem: Option<Problem>) -> Answer {
     let app = page.app.clone();
     let page = page.about(&view.product).preferring(view.entry.language());
     let now = app.clock.now();
@@ -202,7 +202,8 @@ pub async fn act(
     headers: HeaderMap,
     Form(fields): Form,
 ) -> Answer {
-    let (app, token) = (page.app.clone(), fields.get("token"));
+    let app = page.app.clone();
+    let token = fields.get("token");
     let entry = status::open(&app, token, Purpose::Status).await?;
     if previous_users::hides_entry(&page, &headers, &entry) {
         return previous_users::closed_page(page, &entry).await;
@@ -227,7 +228,7 @@ pub async fn act(
         _ => return Err(Error::NotFound.into()),
     };
     if let Err(error) = result {
-        return render(page, &fields, Some(error.into())).await;
+        return read_and_render(page, &fields, Some(error.into())).await;
     }
     let page = page.about_entry(&entry).await?;
     let done = page.say(done).time_left("life", DATA_LINK_LIFE).to_string();
@@ -239,7 +240,10 @@ async fn use_code(app: &App, entry: &Entry, code: &str, client: Client) -> Resul
     let code = skipping::look_up(app, &entry.product, code, &client.to_string())
         .await?
         .map_err(|refusal| refused(refusal.explanation()))?;
-    skipping::use_now(app, entry.id, &code).await?.then_some(()).ok_or(refused("code-not-used"))
+    if !skipping::use_now(app, entry.id, &code).await? {
+        return Err(refused("code-not-used"));
+    }
+    Ok(())
 }
 
 pub async fn leave(page: Page, headers: HeaderMap, Form(fields): Form) -> Answer {
@@ -247,13 +251,11 @@ pub async fn leave(page: Page, headers: HeaderMap, Form(fields): Form) -> Answer
     if previous_users::hides_entry(&page, &headers, &entry) {
         return previous_users::closed_page(page, &entry).await;
     }
-    match own_entry::leave(&page.app, fields.get("token")).await? {
-        true => receipt::redirect(page, Outcome::Left, &entry),
-        false => {
-            render(page, &fields, Some(Error::Refused(Phrase::new("leave-not-in-line")).into()))
-                .await
-        }
+    if own_entry::leave(&page.app, fields.get("token")).await? {
+        return receipt::redirect(page, Outcome::Left, &entry);
     }
+    let refusal = Error::Refused(Phrase::new("leave-not-in-line"));
+    read_and_render(page, &fields, Some(refusal.into())).await
 }
 
 pub async fn replace_links(page: Page, headers: HeaderMap, Form(fields): Form) -> Answer {
@@ -263,6 +265,6 @@ pub async fn replace_links(page: Page, headers: HeaderMap, Form(fields): Form) -
     }
     match own_entry::replace_links(&page.app, fields.get("token")).await {
         Ok(()) => receipt::redirect(page, Outcome::Replaced, &entry),
-        Err(error) => render(page, &fields, Some(error.into())).await,
+        Err(error) => read_and_render(page, &fields, Some(error.into())).await,
     }
 }

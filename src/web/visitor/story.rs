@@ -11,20 +11,26 @@ use i18n::Phrase;
 /// Where they started, how far they have come, and what their friends count for.
 pub fn story(page: &Page, view: &Overview) -> Vec<Phrase> {
     let Overview { entry, place, rank_with_one_more, product, .. } = view;
-    let (standing, settings) = (&entry.standing, &product.settings);
+    let standing = &entry.standing;
+    let settings = &product.settings;
     let mut story = match settings.order {
         Order::Confirmed => vec![page.say("story-joined").number("position", place.position)],
         // The order of confirming says nothing about such a line.
         Order::Joined => vec![page.say("story-by-joining")],
     };
     let Some(rank) = place.rank else { return story };
-    story.extend(match place.position - rank {
-        _ if standing.came_back_at.is_some() => Some(page.say("story-came-back")),
-        _ if settings.order == Order::Joined => view.was_passed.then(|| page.say("story-passed")),
-        0 => None,
-        gained @ 1.. => Some(page.say("story-forward").number("places", gained)),
-        lost => Some(page.say("story-back").number("places", -lost)),
-    });
+    let gained = place.position - rank;
+    if standing.came_back_at.is_some() {
+        story.push(page.say("story-came-back"));
+    } else if settings.order == Order::Joined {
+        if view.was_passed {
+            story.push(page.say("story-passed"));
+        }
+    } else if gained > 0 {
+        story.push(page.say("story-forward").number("places", gained));
+    } else if gained < 0 {
+        story.push(page.say("story-back").number("places", -gained));
+    }
     let scored = standing.scored_referrals();
     if scored > 0 && settings.boost > 0 {
         story.push(
@@ -48,7 +54,8 @@ pub fn story(page: &Page, view: &Overview) -> Vec<Phrase> {
 
 /// Only where a schedule says when, and how many.
 pub fn estimate(page: &Page, view: &Overview) -> Option<Phrase> {
-    let (autopilot, rank) = (view.product.settings.autopilot.as_ref()?, view.rank_for_autopilot?);
+    let autopilot = view.product.settings.autopilot.as_ref()?;
+    let rank = view.rank_for_autopilot?;
     let Plan::Daily { size, .. } = autopilot.plan else { return None };
     let now = page.app.clock.now();
     let wait = autopilot.turn_of(rank, now)?.since(now).max(MINUTE);

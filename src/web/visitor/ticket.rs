@@ -20,7 +20,7 @@ use domain::token::Purpose;
 use i18n::Phrase;
 use web::Answer;
 use web::fields::{Fields, Query};
-use web::problem::Problem;
+use web::problem::{Problem, marked};
 
 /// The parameter that says what a browser holds, in the address of the frame.
 pub const IN_FRAME: &str = "ticket";
@@ -130,8 +130,10 @@ async fn own_status_token(
     headers: &HeaderMap,
     shown: &Shown,
 ) -> Result<Option<String>, Error> {
-    let token = remembered::member_token(headers, &shown.product.slug);
-    let Some(token) = token.filter(|_| shown.ticket.confirmed_at.is_some()) else {
+    if shown.ticket.confirmed_at.is_none() {
+        return Ok(None);
+    }
+    let Some(token) = remembered::member_token(headers, &shown.product.slug) else {
         return Ok(None);
     };
     let entry = unless_outdated(status::open(app, &token, Purpose::Status).await)?;
@@ -156,14 +158,14 @@ async fn render_sealed(
     held: Option<(&HeldTickets, &str)>,
     feedback: Feedback,
 ) -> Answer {
-    let (page, product) = (page.about(&shown.product), &shown.product);
+    let product = &shown.product;
+    let page = page.about(product);
     let is_remembered = held.is_some() || page.embedded || feedback.status_path.is_some();
     let (held, sealed) = held.filter(|(held, _)| held.holds(&page.app, &shown)).unzip();
     let address = held.and_then(|held| held.address.parse().ok());
     let has_access_code = held.is_some_and(|held| held.has_access_code);
-    let share_url = shown
-        .share_url(&page.app)
-        .filter(|_| product.settings.invites_sharing() && !has_access_code);
+    let offers_sharing = product.settings.invites_sharing() && !has_access_code;
+    let share_url = if offers_sharing { shown.share_url(&page.app) } else { None };
 
     let mut fields = Fields::default();
     let typed = feedback.typed.as_ref().or(held.map(|held| &held.address));
@@ -185,5 +187,5 @@ async fn render_sealed(
         product,
         form,
     })?;
-    Ok(web::problem::marked(response, feedback.code_refusal))
+    Ok(marked(response, feedback.code_refusal))
 }

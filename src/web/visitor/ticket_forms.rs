@@ -25,9 +25,11 @@ pub async fn submit(page: Page, fields: &Fields, client: Client, headers: &Heade
     if previous_users::hides_ticket(&page, headers, &shown) {
         return previous_users::to_join_page(page, &shown);
     }
-    let (page, slug) = (page.about(&shown.product), &shown.product.slug);
+    let page = page.about(&shown.product);
+    let slug = &shown.product.slug;
     let in_this_tab = HeldTickets::unseal(&app, slug, fields.get(HELD));
-    let would_undo_correction = (in_this_tab.as_ref())
+    let would_undo_correction = in_this_tab
+        .as_ref()
         .is_some_and(|it| !it.holds(&app, &shown) && it.address == fields.get(EMAIL));
     let known = [HeldTickets::read_on(&page, headers, slug), in_this_tab];
     let held = known.into_iter().flatten().find(|held| held.holds(&app, &shown));

@@ -21,7 +21,8 @@ struct Choice {
 }
 
 async fn render(page: Page, token: &str) -> Answer {
-    let (recipient, own_path) = (link::open(&page.app, token).await?, own_path(&page, token));
+    let recipient = link::open(&page.app, token).await?;
+    let own_path = own_path(&page, token);
     let Some(entry) = &recipient.entry else {
         let product = products::get(&page.app, &recipient.product).await?;
         let text =

@@ -34,8 +34,8 @@ struct Snippet<'a> {
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let base = &console.app.config.base_url;
-    let (join_url, script_url) =
-        (&base.url(&links::join(product.address())), &base.url("/static/embed.js"));
+    let join_url = &base.url(&links::join(product.address()));
+    let script_url = &base.url("/static/embed.js");
     let snippet = |as_frame| {
         Snippet { product, join_url, script_url, as_frame }.render().map_err(Error::fault)
     };

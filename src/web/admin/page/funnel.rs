@@ -27,15 +27,13 @@ pub struct Period {
 
 impl Period {
     pub async fn read(console: &Console, product: &Slug) -> db::Result<Self> {
-        let (query, zone, now) = (
-            console.query.only(&["days", "day", "source"]),
-            &console.zone,
-            console.app.clock.now(),
-        );
-        let is_first_day = db::page::funnel::began_at(&mut *console.read().await?, product).await?
-            > Some(now - DAY);
+        let query = console.query.only(&["days", "day", "source"]);
+        let zone = &console.zone;
+        let now = console.app.clock.now();
+        let began_at = db::page::funnel::began_at(&mut *console.read().await?, product).await?;
+        let is_first_day = began_at.is_some_and(|time| time > now - DAY);
         let span = query.get("days").parse().ok().filter(|span| SPANS.contains(span));
-        let (span, stretches) =
+        let (span, intervals) =
             match query.get("day").parse().ok().and_then(|date| funnel::day(date, zone)) {
                 Some(day) => (None, funnel::hours_of(day)),
                 None => match span.unwrap_or(if is_first_day { 1 } else { USUAL_SPAN }) {
@@ -43,21 +41,22 @@ impl Period {
                     days => (Some(days), funnel::last_days(days, now, zone)),
                 },
             };
-        let confirming = Confirming::read(&console.app, product, &stretches).await?;
-        let mut funnel = Funnel::read(&console.app, product, stretches).await?;
+        let confirming = Confirming::read(&console.app, product, &intervals).await?;
+        let mut funnel = Funnel::read(&console.app, product, intervals).await?;
         for source in &mut funnel.sources {
             source.name = console.hidden_codes.masked(&source.name).into();
         }
-        let (unit, pattern) = if span > Some(1) { ("day", "%-d %b") } else { ("hour", "%H:%M") };
+        let is_by_day = span.is_some_and(|days| days > 1);
+        let (unit, pattern) = if is_by_day { ("day", "%-d %b") } else { ("hour", "%H:%M") };
         let counts = funnel.over_time(query.find("source"));
         let label =
-            |stretch: &Range<Time>| stretch.start.in_zone(zone).strftime(pattern).to_string();
+            |interval: &Range<Time>| interval.start.in_zone(zone).strftime(pattern).to_string();
         let most = |of: fn(&Counts) -> i64| counts.iter().map(of).max().unwrap_or(0);
         let chart = |title, of: fn(&Counts) -> i64, most| {
             Chart::new(
                 title,
                 unit,
-                funnel.stretches.iter().map(label).zip(counts.iter().map(of)).collect(),
+                funnel.intervals.iter().map(label).zip(counts.iter().map(of)).collect(),
                 most,
             )
         };

@@ -59,7 +59,8 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
             // With all of them ticked, one that is added later is offered too.
             settings.languages =
                 if languages.len() == Language::all().count() { Vec::new() } else { languages };
-            (settings.home, settings.listed) = (form.has("home"), form.has("listed"));
+            settings.home = form.has("home");
+            settings.listed = form.has("listed");
             settings.analytics = form.find("analytics").map(String::from);
         };
         products::change(&console.app, &console.actor(), &product.slug, apply).await

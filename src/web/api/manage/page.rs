@@ -156,12 +156,12 @@ async fn get_funnel(
     };
     let days = days.filter(|days| (1..=MAX_DAYS).contains(days)).ok_or_else(advice)?;
     let zone = time_zone::get(&mut *app.db.read().await?).await?;
-    let Funnel { stretches, sources } =
+    let Funnel { intervals, sources } =
         Funnel::read(&app, &slug, funnel::last_days(days, app.clock.now(), &zone)).await?;
-    let confirming = Confirming::read(&app, &slug, &stretches).await?;
+    let confirming = Confirming::read(&app, &slug, &intervals).await?;
     let day = |(index, counts): (usize, Counts)| {
         Some(FunnelDay {
-            date: stretches.get(index)?.start.in_zone(&zone).date().to_string(),
+            date: intervals.get(index)?.start.in_zone(&zone).date().to_string(),
             counts,
         })
     };

@@ -15,7 +15,9 @@ pub type Done = Result<StatusCode, Problem>;
 /// The rules name a field as the console's form does, such as `launch_url`.
 pub fn in_camel_case(mut error: Error) -> Error {
     if let Error::Invalid(fields) = &mut error {
-        fields.iter_mut().for_each(|refused| refused.field = refused.field.to_lower_camel_case());
+        for refused in fields {
+            refused.field = refused.field.to_lower_camel_case();
+        }
     }
     error
 }

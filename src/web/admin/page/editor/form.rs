@@ -28,7 +28,9 @@ pub fn to_fields(design: &Design) -> Fields {
         ("css", design.content.css.clone()),
         (SECTIONS, json!(design.content.sections).to_string()),
     ]);
-    look.texts().into_iter().for_each(|(name, value, _)| fields.push(name, text(value.take())));
+    for (name, value, _) in look.texts() {
+        fields.push(name, text(value.take()));
+    }
     fields
 }
 

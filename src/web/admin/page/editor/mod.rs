@@ -140,15 +140,16 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(sent)
         .map(|(_, text)| text)
         .collect();
     for (index, section) in design.content.sections.iter().enumerate() {
-        section
-            .markdown(index)
-            .filter(|(_, text)| !known.contains(text))
-            .for_each(|(field, text)| edit.warn_about(&field, text, "", Document::read));
+        for (field, text) in section.markdown(index) {
+            if !known.contains(&text) {
+                edit.warn_about(&field, text, "", Document::read);
+            }
+        }
     }
     // Before any move, while the names of refused fields are still those on the page.
     errors.extend(design.content.tidy());
-    let deed = sent.get("do");
-    if let Some(removed) = deed.strip_prefix("remove:").and_then(|index| index.parse().ok()) {
+    let button = sent.get("do");
+    if let Some(removed) = button.strip_prefix("remove:").and_then(|index| index.parse().ok()) {
         errors.retain(|error| !error.field.starts_with(&field_name(removed, None, "")));
     }
     let saved = async {
@@ -156,17 +157,18 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(sent)
         if !errors.is_empty() {
             return Err(errors.into());
         }
-        if edit.keeps_other_changes() && !matches!(deed, "save" | "") {
+        if edit.keeps_other_changes() && !matches!(button, "save" | "") {
             return Err(Error::Conflict("The draft was changed elsewhere since you opened the page. Look it over below, and press the button again.".into()));
         }
-        let anchor = rearrange(&mut design.content.sections, deed, &sent);
-        match deed {
-            "publish" => page::publish(&console.app, &console.actor(), &product.slug, design).await,
-            _ => page::save_draft(&console.app, &product.slug, design).await,
+        let anchor = rearrange(&mut design.content.sections, button, &sent);
+        if button == "publish" {
+            page::publish(&console.app, &console.actor(), &product.slug, design).await?;
+        } else {
+            page::save_draft(&console.app, &product.slug, design).await?;
         }
-        .map(|()| anchor)
+        Ok(anchor)
     };
-    let notice = if deed == "publish" {
+    let notice = if button == "publish" {
         "Published."
     } else {
         "Saved as a draft. Visitors see it once you publish."
@@ -205,8 +207,8 @@ async fn with_uploads(
 }
 
 /// Does what a section's button asks, and gives the end of the address that shows the result.
-fn rearrange(sections: &mut Vec<Section>, deed: &str, sent: &Fields) -> String {
-    let (verb, index) = deed.split_once(':').unwrap_or((deed, ""));
+fn rearrange(sections: &mut Vec<Section>, button: &str, sent: &Fields) -> String {
+    let (verb, index) = button.split_once(':').unwrap_or((button, ""));
     match (verb, index.parse().ok().filter(|index| *index < sections.len())) {
         ("add", _) => {
             sections.extend(sent.get("new_section").parse().ok().map(Section::new));
@@ -215,7 +217,9 @@ fn rearrange(sections: &mut Vec<Section>, deed: &str, sent: &Fields) -> String {
         ("more", Some(index)) => return format!("?open={index}#section-{index}"),
         ("up", Some(index @ 1..)) => sections.swap(index - 1, index),
         ("down", Some(index)) if index + 1 < sections.len() => sections.swap(index, index + 1),
-        ("remove", Some(index)) => drop(sections.remove(index)),
+        ("remove", Some(index)) => {
+            sections.remove(index);
+        }
         _ => return String::new(),
     }
     format!("#{SECTIONS}")

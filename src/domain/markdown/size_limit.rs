@@ -19,9 +19,12 @@ impl Default for Allowance {
 
 impl Allowance {
     pub fn spend(&mut self, bytes: usize) -> Result<(), TooLarge> {
-        let left = self.0.checked_sub(bytes);
-        self.0 = left.unwrap_or(0);
-        left.map(drop).ok_or(TooLarge)
+        if bytes > self.0 {
+            self.0 = 0;
+            return Err(TooLarge);
+        }
+        self.0 -= bytes;
+        Ok(())
     }
 
     pub fn spend_on_tag(&mut self) -> Result<(), TooLarge> {
@@ -37,7 +40,8 @@ impl Allowance {
 
 /// A table is as wide as its row of dashes, and ends at an empty line or before.
 fn most_cells(source: &str) -> usize {
-    let (mut cells, mut columns) = (0, 0);
+    let mut cells = 0;
+    let mut columns = 0;
     for line in source.replace("\r\n", "\n").split(['\n', '\r']) {
         if line.trim_matches([' ', '\t']).is_empty() {
             columns = 0;

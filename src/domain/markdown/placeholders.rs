@@ -43,40 +43,48 @@ pub struct Piece {
     pub link: Option<String>,
 }
 
-pub struct Marks {
+pub struct Placeholders {
     /// Letters and digits, which pass through Markdown unchanged.
-    mark: String,
+    delimiter: String,
     hidden: Vec<Hidden>,
 }
 
-impl Marks {
+impl Placeholders {
     pub fn for_text(source: &str) -> Self {
-        let mut marks = std::iter::repeat_with(|| format!("m{}x", rand::random::<u32>()));
-        Self {
-            mark: marks.find(|mark| !source.contains(mark)).unwrap_or_default(),
-            hidden: Vec::new(),
+        loop {
+            let delimiter = format!("m{}x", rand::random::<u32>());
+            if !source.contains(&delimiter) {
+                return Self { delimiter, hidden: Vec::new() };
+            }
         }
     }
 
     fn hide(&mut self, hidden: Hidden) -> String {
         self.hidden.push(hidden);
-        format!("{0}{1}{0}", self.mark, self.hidden.len() - 1)
+        format!("{0}{1}{0}", self.delimiter, self.hidden.len() - 1)
     }
 
     /// A value that there is no room for gives way to its stand-in.
     pub fn hide_fields(&mut self, source: &str, value: impl Fn(&str) -> Merged) -> String {
         let mut room = MAX_MERGED_BYTES;
         merge::replace(source, |name, stand_in| {
-            let value = Some(value(name)).filter(|value| (1..=room).contains(&value.text().len()));
-            room -= value.as_ref().map_or(0, |value| value.text().len());
-            self.hide(Hidden::Field(value.unwrap_or(Merged::Text(stand_in.into()))))
+            let mut merged = value(name);
+            let length = merged.text().len();
+            if (1..=room).contains(&length) {
+                room -= length;
+            } else {
+                merged = Merged::Text(stand_in.into());
+            }
+            self.hide(Hidden::Field(merged))
         })
     }
 
     pub fn hide_addresses(&mut self, source: &str) -> String {
-        let (mut hidden, mut done) = (String::new(), 0);
+        let mut hidden = String::new();
+        let mut done = 0;
         for found in LinkFinder::new().url_must_have_scheme(false).links(source) {
-            let (before, mut address) = (&source[done..found.start()], found.as_str());
+            let before = &source[done..found.start()];
+            let mut address = found.as_str();
             // A bar ends a table's cell.
             address = address.split('|').next().unwrap_or(address);
             let is_address = match found.kind() {
@@ -94,7 +102,7 @@ impl Marks {
     }
 
     fn parts<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Part<'a>> {
-        text.split(&self.mark).enumerate().filter_map(|(index, part)| match index % 2 {
+        text.split(&self.delimiter).enumerate().filter_map(|(index, part)| match index % 2 {
             0 => (!part.is_empty()).then_some(Part::Written(part)),
             _ => self.hidden.get(part.parse::<usize>().ok()?).map(Part::Hidden),
         })
