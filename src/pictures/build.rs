@@ -32,7 +32,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// Latin letters and punctuation. A browser takes any others from its own fonts.
+/// Cuts a font down to Latin letters and punctuation. A browser takes others from its own fonts.
 fn latin_part(whole: &[u8]) -> Result<Vec<u8>> {
     let font = FontRef::new(whole)?;
 

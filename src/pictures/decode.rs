@@ -17,8 +17,9 @@ use zune_jpeg::{JpegDecoder, JpegScale, ScanlineReadStatus};
 use crate::shrink::{Shrinker, size_within};
 use domain::page::picture::{MAX_PICTURE_BYTES, MAX_PIXELS};
 
-/// For the few rows that a decoder works on, and its tables.
+/// A decoder needs this much memory for the few rows that it works on.
 const BYTES_PER_COLUMN: u64 = 512;
+/// A decoder needs this much memory for its tables.
 const BYTES_PER_DECODER: u64 = 1024 * 1024;
 
 #[derive(Debug, thiserror::Error)]
@@ -53,28 +54,28 @@ pub struct Opened<'a> {
     pub size: (u32, u32),
     /// The longest side that the result may have.
     side: u32,
-    /// As a refusal names it.
+    /// The kind of file, in the words of [`Unusable::Memory`].
     pub kind: &'static str,
-    /// What its decoder holds of the whole picture.
+    /// The memory that the decoder takes to hold the whole picture. It is 0 if it reads row by row.
     held_bytes: u64,
     orientation: Option<Orientation>,
 }
 
 enum Decoder<'a> {
     Jpeg(Box<JpegDecoder<ZCursor<&'a [u8]>>>),
-    /// One that the decoder makes smaller by itself, with the size that it gives.
+    /// A JPEG that the decoder scales down by itself, with the size of its output.
     ScaledJpeg(Box<JpegDecoder<ZCursor<&'a [u8]>>>, JpegScale, (u32, u32)),
     Png(Box<png::Reader<Cursor<&'a [u8]>>>),
     Gif(Box<GifDecoder<Cursor<&'a [u8]>>>),
     WebP(Box<WebPDecoder<Cursor<&'a [u8]>>>),
 }
 
-/// The most that [`open`] takes: the file, and a copy of what it holds besides pixels.
+/// The most memory that [`open`] takes, which is for the file and a copy of its metadata.
 pub fn memory_to_open(file_bytes: usize) -> usize {
     2 * file_bytes + BYTES_PER_DECODER as usize
 }
 
-/// For a result with no side above `side`.
+/// Reads the header, and prepares to decode to a picture with no side longer than `side`.
 pub fn open(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
     match image::guess_format(bytes)? {
         ImageFormat::Jpeg => open_jpeg(bytes, side),
@@ -135,7 +136,8 @@ fn open_jpeg(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
     Ok(Opened { decoder, size, side, kind: "a progressive JPEG", held_bytes, orientation })
 }
 
-/// The result may fall an eighth short of `side`, since the next scale can take twice the memory.
+/// Finds the smallest scale that is large enough. The picture may fall an eighth short of `side`,
+/// since the next scale can take twice the memory.
 fn smallest_scale(
     decoder: &JpegDecoder<ZCursor<&[u8]>>,
     side: u32,
@@ -152,7 +154,7 @@ fn smallest_scale(
 fn open_png(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
-    // Both are compressed, so they can be far larger than the file.
+    // Text and colour profiles are compressed, so they can be far larger than the file.
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let size = decoder.read_header_info().map_err(damaged)?.size();
@@ -222,12 +224,12 @@ impl Opened<'_> {
         matches!(self.decoder, Decoder::Jpeg(_) | Decoder::ScaledJpeg(..))
     }
 
-    /// The most that [`Self::decode`] takes, besides the file and the result.
+    /// The most memory that [`Self::decode`] takes, besides the file and the result.
     pub fn memory_to_decode(&self) -> u64 {
         self.held_bytes + BYTES_PER_COLUMN * u64::from(self.size.0)
     }
 
-    /// Of an animation, it is the first frame.
+    /// Decodes the picture, or the first frame of an animation.
     pub fn decode(self) -> Result<RgbaImage, Unusable> {
         let decoded_size = match self.decoder {
             Decoder::ScaledJpeg(_, _, scaled_size) => scaled_size,

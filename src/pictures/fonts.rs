@@ -1,11 +1,11 @@
 //! The themes' fonts, as `build.rs` prepares them. All three are under the SIL Open Font License.
 
 pub struct Font {
-    /// Its file's, without the ending.
+    /// The file's name, without its extension.
     pub name: &'static str,
     pub family: &'static str,
     pub whole: &'static [u8],
-    /// Its Latin letters, for browsers.
+    /// The Latin subset, which browsers download.
     pub woff2: &'static [u8],
 }
 

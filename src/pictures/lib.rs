@@ -1,4 +1,4 @@
-//! Work on pixels. All of it is slow, and belongs in the queue for heavy work.
+//! Decodes, resizes and draws pictures. All of it is slow, and belongs in the queue for heavy work.
 
 pub mod decode;
 pub mod fonts;

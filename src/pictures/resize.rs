@@ -1,5 +1,5 @@
-//! Turns an upload into what is kept of it: a picture in two sizes, or a logo. Only its pixels
-//! survive that.
+//! Turns an upload into a picture in two sizes, or a logo. It is encoded anew, so none of the
+//! file's metadata is kept.
 
 use std::io::Cursor;
 
@@ -13,7 +13,7 @@ use db::page::pictures::Resized;
 use domain::page::picture::{LARGE_SIDE, PictureId, SMALL_SIDE};
 
 const JPEG_QUALITY: u8 = 84;
-/// A picture that takes more than this as a PNG goes on white, as a JPEG.
+/// A picture that takes more than this as a PNG is stored as a JPEG, on a white background.
 const MAX_PNG_BYTES: usize = 2 * 1024 * 1024;
 
 /// The most memory that making a file into a picture with no side above `side` takes. A file that
@@ -23,7 +23,7 @@ pub fn memory_needed(bytes: &[u8], side: u32, limit: usize) -> Result<usize, Unu
     let (width, height) = size_within(opened.size, side);
     let result = 4 * u64::from(width) * u64::from(height);
     let decoding = opened.memory_to_decode() + result;
-    // The result, a copy that is turned or opaque, and a file's buffer that has just doubled.
+    // Encoding holds the result, a rotated or opaque copy, and a buffer that may just have doubled.
     let encoding = 4 * result;
     let needed = decode::memory_to_open(bytes.len()) as u64 + decoding.max(encoding);
     if needed > limit as u64 {
@@ -65,7 +65,8 @@ pub fn logo(bytes: &[u8]) -> Result<Logo, Unusable> {
 }
 
 fn png_if_small(picture: &RgbaImage) -> ImageResult<Option<Vec<u8>>> {
-    Ok(Some(png(picture)?).filter(|bytes| bytes.len() <= MAX_PNG_BYTES))
+    let bytes = png(picture)?;
+    Ok(if bytes.len() <= MAX_PNG_BYTES { Some(bytes) } else { None })
 }
 
 fn png(picture: &RgbaImage) -> ImageResult<Vec<u8>> {
@@ -74,7 +75,7 @@ fn png(picture: &RgbaImage) -> ImageResult<Vec<u8>> {
     Ok(bytes.into_inner())
 }
 
-/// What is transparent goes on white.
+/// JPEG has no transparency, so the picture is laid on a white background.
 pub fn jpeg(picture: &RgbaImage) -> ImageResult<Vec<u8>> {
     let opaque = RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
         let [red, green, blue, alpha] = picture.get_pixel(x, y).0;

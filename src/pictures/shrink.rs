@@ -28,7 +28,7 @@ pub fn size_within((width, height): (u32, u32), side: u32) -> (u32, u32) {
     (scale(width).max(1) as u32, scale(height).max(1) as u32)
 }
 
-/// For a picture that is in memory already.
+/// Shrinks a picture that is in memory already.
 pub fn shrink(picture: &RgbaImage, size: (u32, u32)) -> Option<RgbaImage> {
     let mut shrinker = Shrinker::new(picture.dimensions(), size);
     shrinker.add_rows(picture, 4);
@@ -63,13 +63,15 @@ impl Shrinker {
         }
     }
 
-    /// `None` if rows are missing.
+    /// Returns the small picture, or `None` if rows are missing.
     pub fn finish(self) -> Option<RgbaImage> {
         RgbaImage::from_raw(self.new_width as u32, self.new_height as u32, self.pixels)
     }
 
     fn narrow(&mut self, row: &[u8], channels: usize) {
-        let (mut column, mut sum, mut width_left) = (0, [0; 4], self.old_width);
+        let mut column = 0;
+        let mut sum = [0; 4];
+        let mut width_left = self.old_width;
         for pixel in row.chunks_exact(channels) {
             let (red, green, blue, alpha) = match *pixel {
                 [grey] => (grey, grey, grey, u8::MAX),

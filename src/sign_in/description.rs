@@ -20,7 +20,7 @@ pub struct Description {
     id_token_signing_alg_values_supported: Vec<String>,
     token_endpoint_auth_methods_supported: Option<Vec<String>>,
     pub prompt_values_supported: Option<Vec<String>>,
-    /// What `jwks_uri` gave.
+    /// The signing keys that were fetched from `jwks_uri`.
     #[serde(skip)]
     pub keys: Vec<Jwk>,
 }
@@ -50,7 +50,7 @@ impl Description {
         Ok(description)
     }
 
-    /// The algorithms for ID tokens that it lists and that we know.
+    /// The algorithms for ID tokens that the provider lists and that we know.
     pub fn algorithms(&self) -> Vec<Algorithm> {
         let names = self.id_token_signing_alg_values_supported.iter();
         names.filter_map(|name| name.parse().ok()).collect()

@@ -11,7 +11,7 @@ const KEY_SET: &str = "application/jwk-set+json";
 
 pub struct Answer {
     pub status: StatusCode,
-    /// In lower case and without parameters. An answer that names no type is taken for JSON.
+    /// The type in lower case and without parameters. An answer that names none is taken for JSON.
     pub media_type: String,
     pub body: Vec<u8>,
 }
@@ -46,7 +46,7 @@ impl Answer {
         Ok(serde_json::from_slice(&self.body)?)
     }
 
-    /// For an answer that may hold an address or a token.
+    /// Parses an answer that may hold an address or a token, and keeps both out of the error.
     pub fn private_json<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
         self.public_json().ok().context("its answer cannot be read")
     }

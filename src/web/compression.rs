@@ -6,11 +6,11 @@ use tower_http::CompressionLevel;
 use tower_http::compression::predicate::NotForContentType;
 use tower_http::compression::{CompressionLayer, DefaultPredicate, Predicate};
 
-/// Most pages are compressed anew each time, where a stylesheet stays in the browser's cache.
+/// Most pages are compressed anew for each view, so speed matters more for them than size.
 pub const FOR_EACH_VIEW: CompressionLevel = CompressionLevel::Fastest;
 
-/// Not for the console, whose pages can hold a secret beside words that another site chose: their
-/// compressed length would give it away.
+/// The console must not use this. Its pages can hold a secret beside words that another site chose,
+/// and their compressed length would give the secret away.
 pub fn compression(
     level: CompressionLevel,
 ) -> CompressionLayer<impl Predicate + Send + Sync + 'static> {

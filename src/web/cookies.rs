@@ -27,7 +27,7 @@ fn all(headers: &HeaderMap) -> impl Iterator<Item = Cookie<'_>> {
 pub struct NewCookie<'a> {
     pub name: &'a str,
     pub value: &'a str,
-    /// The only routes that need to see it.
+    /// The browser sends the cookie only to this route and those below it.
     pub route: &'a str,
     pub life: Duration,
 }
@@ -37,7 +37,7 @@ impl NewCookie<'_> {
         append(self.build(base).same_site(SameSite::Lax).secure(base.is_https()), response)
     }
 
-    /// For a frame on another site, where browsers keep only a cookie that is tied to that site.
+    /// Sets a partitioned cookie, the only kind that browsers keep for a frame on another site.
     pub fn set_in_frame(self, base: &BaseUrl, response: Response) -> Response {
         append(self.build(base).same_site(SameSite::None).secure(true).partitioned(true), response)
     }

@@ -1,4 +1,4 @@
-//! A file as an answer, streamed.
+//! Streams a file to the client as a download.
 
 use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
@@ -8,7 +8,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use crate::Answer;
 use app::Error;
 
-/// Streams a file of CSV or JSON Lines, as its name says.
+/// The extension of `name` decides the media type, which is CSV by default.
 pub async fn attachment(
     name: &str,
     chunks: impl Stream<Item = Result<Vec<u8>, Error>> + Send + 'static,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use axum::extract::{ConnectInfo, FromRequestParts, Path};
 use axum::http::HeaderMap;
-use axum::http::header::{ACCEPT_LANGUAGE, ORIGIN};
+use axum::http::header::{ACCEPT_LANGUAGE, AsHeaderName, ORIGIN};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
@@ -18,7 +18,7 @@ use limits::client::Client;
 
 static PROXY_WARNINGS: Throttle = Throttle::new(MINUTE);
 
-/// Whom a request comes from, seen through the proxies that are trusted.
+/// The client that sent a request. Behind a trusted proxy, it is the one that the proxy names.
 pub struct Requester(pub Client);
 
 impl FromRequestParts<Arc<App>> for Requester {
@@ -42,7 +42,7 @@ impl FromRequestParts<Arc<App>> for Requester {
     }
 }
 
-/// The route's parameters. One that does not parse names nothing.
+/// The parameters in the route's path. If one does not parse, the answer is 404.
 pub struct Segments<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Segments<T> {
@@ -55,7 +55,7 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Segment
     }
 }
 
-pub fn header(headers: &HeaderMap, name: impl axum::http::header::AsHeaderName) -> Option<&str> {
+pub fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
     headers.get(name)?.to_str().ok()
 }
 

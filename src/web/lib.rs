@@ -1,4 +1,5 @@
-//! HTTP only: a handler reads the request, calls an action and chooses the answer.
+//! What the visitors' pages, the API and the console share: extractors, middleware and errors.
+//! The web layer is HTTP only: a handler reads the request, calls an action and chooses the answer.
 
 pub mod assets;
 pub mod body;

@@ -63,8 +63,8 @@ impl Kind {
     }
 }
 
-/// As a response it has no body yet. The outermost middleware writes one, since it knows the
-/// request's ID and whether a person or a program is asking.
+/// A handler's error. Its response has no body yet. The outermost middleware writes one, since that
+/// knows the request's ID and whether a person or a program is asking.
 #[derive(Debug, Clone)]
 pub struct Problem {
     pub kind: Kind,
@@ -72,7 +72,7 @@ pub struct Problem {
     pub detail: Box<Phrase>,
     pub fields: Vec<FieldError>,
     retry_after: Option<Duration>,
-    /// For the log only.
+    /// The internal cause, which is logged and never sent.
     pub cause: Option<String>,
 }
 
@@ -196,7 +196,7 @@ pub fn marked(response: Response, problem: Option<Problem>) -> Response {
     }
 }
 
-/// On a page, a product that does not exist is a page that does not.
+/// The API answers an unknown product with 400, but a page has to answer it with 404.
 pub fn as_missing_page(error: Error) -> Error {
     if matches!(error, Error::UnknownProduct) { Error::NotFound } else { error }
 }

@@ -8,7 +8,7 @@ use crate::cookies::{self, NewCookie};
 use app::App;
 use clock::days;
 
-/// Apart from the session's cookie, which is sent to the console alone.
+/// The mark needs a cookie of its own, since the session's is sent to the console alone.
 const MARK: &str = "waitlist_team";
 
 pub fn is_team_browser(headers: &HeaderMap) -> bool {

@@ -1,4 +1,4 @@
-//! Launch pages' sections and drafts. A writer holds the product's lock.
+//! Launch pages' sections and drafts. Callers that write must hold the product's lock.
 
 pub mod funnel;
 pub mod logos;
@@ -26,7 +26,7 @@ pub async fn published(conn: &mut Conn, product: &Slug) -> Result<Option<Content
     read(conn, "SELECT published FROM pages WHERE product = $1", product).await
 }
 
-/// What differs from the published page.
+/// A draft holds only the fields that differ from the published page.
 pub async fn draft(conn: &mut Conn, product: &Slug) -> Result<Option<Map<String, Value>>> {
     read(conn, "SELECT draft FROM pages WHERE product = $1", product).await
 }

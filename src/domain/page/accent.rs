@@ -64,12 +64,13 @@ impl Accent {
 
     pub fn mixed(self, other: Self, percent: u32) -> Self {
         Self(std::array::from_fn(|channel| {
-            let (from, to) = (u32::from(self.0[channel]), u32::from(other.0[channel]));
+            let from = u32::from(self.0[channel]);
+            let to = u32::from(other.0[channel]);
             ((from * (100 - percent) + to * percent) / 100) as u8
         }))
     }
 
-    /// Itself, or else the nearest shade that has this contrast with all of `others`.
+    /// Mixes in as little of `towards` as gives the colour this contrast with all of `others`.
     pub fn shifted(self, towards: Self, others: &[Self], contrast: f64) -> Self {
         let mut shades = (0..100).step_by(4).map(|percent| self.mixed(towards, percent));
         shades
@@ -78,7 +79,8 @@ impl Accent {
     }
 
     pub fn contrast(self, other: Self) -> f64 {
-        let (one, other) = (self.luminance() + 0.05, other.luminance() + 0.05);
+        let one = self.luminance() + 0.05;
+        let other = other.luminance() + 0.05;
         one.max(other) / one.min(other)
     }
 

@@ -72,7 +72,7 @@ impl Icon {
     }
 }
 
-/// In the colour of the text, and hidden from screen readers.
+/// Renders an icon in the colour of the text around it, hidden from screen readers.
 pub fn svg(icon: icondata_core::Icon) -> Safe<String> {
     let start = r#"<svg class="icon" viewBox="0 0 16 16" fill="currentColor" aria-hidden="true">"#;
     Safe(format!("{start}{}</svg>", icon.data))

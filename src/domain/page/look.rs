@@ -34,7 +34,7 @@ pub enum Theme {
 }
 
 impl Theme {
-    /// Its name, and what it is like.
+    /// Returns the theme's name and description, for the editor.
     pub fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::Spotlight => ("Spotlight", "Centred and soft, with room for a screenshot"),
@@ -57,7 +57,7 @@ pub enum Scheme {
     Dark,
 }
 
-/// Where a text is `None`, ours is shown, in the visitor's language.
+/// Where a text is `None`, the page shows the built-in one in the visitor's language.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Look {
@@ -68,15 +68,15 @@ pub struct Look {
     pub tagline: Option<String>,
     pub button_text: Option<String>,
     pub picture: Option<PictureId>,
-    /// For those who cannot see the picture.
+    /// The picture's alt text.
     pub picture_text: Option<String>,
-    /// In place of the link preview that is drawn from the theme.
+    /// An upload that replaces the link preview drawn from the theme.
     pub preview_picture: Option<PictureId>,
     pub share_message: Option<String>,
 }
 
 impl Look {
-    /// By their fields' names, with their limits.
+    /// Returns each text with its field's name and its limit in characters.
     pub fn texts(&mut self) -> [(&'static str, &mut Option<String>, usize); 5] {
         [
             ("headline", &mut self.headline, MAX_HEADLINE_CHARS),

@@ -1,5 +1,5 @@
-//! Tells our own pictures in the owner's Markdown, which names them by whole URLs, so that they
-//! follow the server to another base URL.
+//! Recognises uploaded pictures in the owner's Markdown. It names them by absolute URLs, which
+//! have to be rewritten when the server moves to another base URL.
 
 use std::collections::HashSet;
 
@@ -7,8 +7,8 @@ use super::picture::PictureId;
 use crate::links;
 use crate::products::Slug;
 
-/// The base URL changes only with a start, so the pictures that were there at the start are all
-/// that a text can name under another.
+/// The pictures that existed when the server started. The base URL changes only with a restart, so
+/// no later picture can be named under an old one.
 #[derive(Default)]
 pub struct OwnPictures {
     base_url: String,
@@ -22,7 +22,7 @@ impl OwnPictures {
         Self { base_url, routes }
     }
 
-    /// `None` for any other URL, such as a picture that only another waitlist has.
+    /// Returns the picture's URL under the current base URL, or `None` if it is not one of ours.
     pub fn present_url(&self, url: &str) -> Option<String> {
         let (before, _) = url.rsplit_once("/pictures/")?;
         let (before, _slug) = before.rsplit_once('/')?;

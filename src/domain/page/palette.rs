@@ -7,12 +7,12 @@ use super::accent::{Accent, BLACK, MIN_CONTRAST, WHITE};
 use super::look::{Scheme, Theme};
 use crate::products::Settings;
 
-/// What a background needs, so that the shades of it still carry quiet text.
+/// A background needs this contrast with black or white, so that muted text reads on its shades.
 const BACKGROUND_CONTRAST: f64 = 7.0;
 /// WCAG's level for the edge of a field.
 const EDGE_CONTRAST: f64 = 3.0;
 
-/// All that a stylesheet is made from. As text, it is that stylesheet's name.
+/// The settings that a page's stylesheet is made from. Their text form is the stylesheet's name.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Style {
     pub theme: Theme,
@@ -31,7 +31,8 @@ impl Style {
         }
     }
 
-    /// For a device that prefers dark, or light. The owner's background serves the scheme that it fits.
+    /// Returns the colours for a device. Under the automatic scheme, the owner's background is used
+    /// only for the mode that it fits, and the theme's own for the other.
     pub fn palette(self, prefers_dark: bool) -> Palette {
         let is_dark = self.scheme == Scheme::Dark || (self.scheme == Scheme::Auto && prefers_dark);
         let fits =
@@ -51,7 +52,10 @@ impl Style {
 impl fmt::Display for Style {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}-{}-{}", self.theme, self.scheme, self.accent.hex())?;
-        self.background.map_or(Ok(()), |colour| write!(f, "-{}", colour.hex()))
+        if let Some(colour) = self.background {
+            write!(f, "-{}", colour.hex())?;
+        }
+        Ok(())
     }
 }
 
@@ -61,8 +65,11 @@ impl FromStr for Style {
     fn from_str(name: &str) -> anyhow::Result<Self> {
         let mut parts = name.splitn(4, '-');
         let mut next = || parts.next().unwrap_or_default();
-        let (theme, scheme, accent) = (next().parse()?, next().parse()?, next().parse()?);
-        Ok(Self { theme, scheme, accent, background: parts.next().map(str::parse).transpose()? })
+        let theme = next().parse()?;
+        let scheme = next().parse()?;
+        let accent = next().parse()?;
+        let background = parts.next().map(str::parse).transpose()?;
+        Ok(Self { theme, scheme, accent, background })
     }
 }
 
@@ -118,7 +125,7 @@ impl Palette {
         colour.shifted(if self.is_dark { WHITE } else { BLACK }, &self.backgrounds(), contrast)
     }
 
-    /// As a stylesheet's declarations.
+    /// Writes the colours as CSS custom properties.
     pub fn to_css(&self) -> String {
         let tone = |light, dark| {
             self.readable(Accent(if self.is_dark { dark } else { light }), MIN_CONTRAST)

@@ -15,8 +15,8 @@ pub const MAX_PIXELS: u64 = 64_000_000;
 pub const LARGE_SIDE: u32 = 1600;
 pub const SMALL_SIDE: u32 = 800;
 
-/// Like `3fa1c09be27d5540-1600x900`. With its size in its name, a page can make room for a picture
-/// without reading it, and with its hash, it can be cached for good.
+/// A picture's name, such as `3fa1c09be27d5540-1600x900`. The size lets a page make room for the
+/// picture without reading it, and the hash lets browsers cache it for good.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct PictureId {
@@ -44,13 +44,14 @@ impl FromStr for PictureId {
 
     fn from_str(text: &str) -> Result<Self, UnknownPicture> {
         let side = |text: &str| text.parse().ok().filter(|side| (1..=LARGE_SIDE).contains(side));
-        let read = || {
-            let (hash, size) = text.split_once('-')?;
-            let (width, height) = size.split_once('x')?;
-            HEXLOWER.decode(hash.as_bytes()).ok().filter(|bytes| bytes.len() == 8)?;
-            Some(Self { hash: hash.into(), width: side(width)?, height: side(height)? })
-        };
-        read().ok_or(UnknownPicture)
+        let (hash, size) = text.split_once('-').ok_or(UnknownPicture)?;
+        let (width, height) = size.split_once('x').ok_or(UnknownPicture)?;
+        if !HEXLOWER.decode(hash.as_bytes()).is_ok_and(|bytes| bytes.len() == 8) {
+            return Err(UnknownPicture);
+        }
+        let width = side(width).ok_or(UnknownPicture)?;
+        let height = side(height).ok_or(UnknownPicture)?;
+        Ok(Self { hash: hash.into(), width, height })
     }
 }
 

@@ -36,7 +36,7 @@ impl Claims {
     }
 }
 
-/// Whose tokens are taken, and for whom they must be made.
+/// Accepts only tokens that this issuer has signed for this client.
 pub struct TokenChecker<'a> {
     pub issuer: &'a str,
     pub keys: &'a [Jwk],
@@ -51,7 +51,7 @@ impl TokenChecker<'_> {
         let header = read_header(token, self.algorithms)?;
         let mut validation = Validation::new(header.alg);
         validation.set_required_spec_claims(&["iss", "aud", "exp"]);
-        // A token is over in the very second that it names.
+        // A token has expired in the very second that `exp` names.
         validation.leeway = 0;
         validation.reject_tokens_expiring_in_less_than = 1;
         let claims = self.decode(token, &header, validation)?;
@@ -63,7 +63,7 @@ impl TokenChecker<'_> {
         Ok(claims)
     }
 
-    /// An answer of the userinfo endpoint that comes signed. It has no nonce and no expiry.
+    /// Checks a signed answer of the userinfo endpoint, which has no nonce and no expiry.
     pub fn signed_userinfo(&self, token: &str) -> anyhow::Result<Claims> {
         let header = read_header(token, &[Algorithm::RS256])?;
         let mut validation = Validation::new(header.alg);

@@ -31,7 +31,7 @@ use web::middleware::{
 };
 use web::{Answer, Routes, Shared};
 
-/// Room for the longest list of blocked domains.
+/// The limit leaves room for the longest list of blocked domains.
 const MAX_MANAGEMENT_BODY_BYTES: usize = 2 * 1024 * 1024;
 
 pub fn routes(app: &Arc<App>) -> Routes {
@@ -44,7 +44,7 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .routes(routes!(public::join))
         .routes(routes!(tickets::correct_ticket))
         .route_layer(from_fn_with_state(app.clone(), limit_attempt));
-    // Counts itself, against its ticket.
+    // This handler applies its own rate limit, for each ticket.
     let taking_codes = Described::new()
         .routes(routes!(tickets::confirm_ticket))
         .route_layer(from_fn(within_body_budget))
@@ -57,7 +57,7 @@ pub fn routes(app: &Arc<App>) -> Routes {
         .route_layer(from_fn_with_state(app.clone(), limit_visitor))
         .merge(causing_mail)
         .merge(taking_codes)
-        // Counts itself, as a write.
+        // This handler applies its own rate limit, the one for writes.
         .routes(routes!(public::confirm))
         .merge(guarded)
         .split_for_parts();

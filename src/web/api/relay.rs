@@ -1,4 +1,5 @@
-//! Whom a public call is for: whoever sent it, or the visitor whom the owner's backend names.
+//! Finds the visitor behind a public call. That is its sender, unless the owner's backend relays
+//! the call and names the visitor's IP address.
 
 use std::sync::Arc;
 
@@ -31,7 +32,7 @@ impl FromRequestParts<Arc<App>> for Sender {
 }
 
 /// Unlike a plain form on the owner's site, a program has no good reason to leave the captcha out.
-/// So that counts as a wrong solution does.
+/// So a missing solution counts against the rate limit, as a wrong one does.
 pub async fn applicant<'a>(
     app: &App,
     client: Client,
@@ -45,7 +46,7 @@ pub async fn applicant<'a>(
 }
 
 impl Sender {
-    /// A backend that names nobody is itself the client of all its visitors.
+    /// If a backend gives no `client_ip`, all of its visitors count as coming from its own address.
     pub fn visitor(&self, product: &Slug, client_ip: &str) -> Result<Client, Problem> {
         let Some(backend) = &self.backend else { return Ok(self.client) };
         if !backend.sees(product) {

@@ -9,7 +9,7 @@ use crate::extract::header;
 use app::Error;
 use domain::access::hidden_codes::HiddenCodes;
 
-/// The export is a stream of another type, and hides them itself.
+/// Hides the codes in a JSON answer. The export is a stream of another type, and hides them itself.
 pub async fn hide(hidden: &HiddenCodes, response: Response) -> Answer {
     if hidden.is_empty() || header(response.headers(), CONTENT_TYPE) != Some("application/json") {
         return Ok(response);

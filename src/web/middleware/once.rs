@@ -1,8 +1,9 @@
 //! Makes a form that is sent twice take effect once, and gives the repeat the first answer.
 //!
-//! A form that changes something answers with a redirect. That is stored, with its cookies, under
-//! what was sent. It is encrypted with the same, which is not stored, since it can hold a new
-//! session or a secret. Any other answer has changed nothing, so a repeat is simply handled again.
+//! A form that changes something answers with a redirect, which is stored with its cookies under a
+//! hash of the request. The redirect can hold a new session or a secret, so it is encrypted with
+//! the request's content, which is not stored. Any other answer has changed nothing, so a repeat is
+//! simply handled again.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -31,14 +32,14 @@ use app::{App, Error};
 /// The hidden field that tells one showing of a form from the next.
 pub const FORM_ID: &str = "form_id";
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(50);
-/// Beyond a request's deadline, for storing its answer.
+/// A request's claim outlasts its deadline by this much, which leaves time to store its answer.
 const MARGIN: Duration = Duration::from_secs(5);
 
 pub fn new_form_id() -> String {
     HEXLOWER.encode(&rand::random::<[u8; 16]>())
 }
 
-/// For every form that is posted to a route behind [`once`].
+/// Renders the hidden field that a form needs if it is posted to a route behind [`once`].
 pub fn form_id_field() -> Safe<String> {
     field_for(&new_form_id())
 }
@@ -101,7 +102,7 @@ async fn handle(
             Err(error) => return Err(error.into()),
         }
     };
-    // A task of its own, because a second click makes the browser hang up on the first.
+    // The handler gets its own task, because a second click makes the browser hang up on the first.
     let first = tokio::spawn(async move {
         let response = timeout(deadline, next.run(request)).await;
         let stored = match response.as_ref().ok().and_then(|answer| to_store(&app, &sent, answer)) {
@@ -116,7 +117,8 @@ async fn handle(
     Ok(first.await.map_err(Error::fault)??)
 }
 
-/// All that was sent, as text. `None` for a request that did not come from one of our pages.
+/// Hands the request back with the text by which a repeat of it is recognised. There is no such
+/// text for a request that did not come from one of our pages.
 async fn identify(
     app: &Arc<App>,
     same: Same,
@@ -139,7 +141,7 @@ async fn identify(
     Ok((Request::from_parts(parts, Body::empty()), sent))
 }
 
-/// `None` for an answer that is no redirect.
+/// Encrypts a redirect and its cookies. Any other answer gives `None`.
 fn to_store(app: &App, sent: &str, response: &Response) -> Option<String> {
     let cookies = response.headers().get_all(SET_COOKIE).into_iter();
     let answer = FirstAnswer {

@@ -1,4 +1,5 @@
-//! The port for plain http, where the server has its own certificate.
+//! Serves the plain http port of a server that gets its own certificate. It answers ACME
+//! challenges and health checks, and redirects the rest to https.
 
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};

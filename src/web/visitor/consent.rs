@@ -7,7 +7,7 @@ use crate::Page;
 use domain::keys::Keys;
 use web::fields::Fields;
 
-/// No question's name can have a hyphen.
+/// The field's name cannot clash with a question's, since those have no hyphens.
 pub const FIELD: &str = "consent-shown";
 
 impl Page {
@@ -23,7 +23,7 @@ impl Page {
     }
 }
 
-/// `None` for a form that is not ours.
+/// Returns the wording that the form showed, or `None` if the form is not one of ours.
 pub fn shown_by(form: &Fields, keys: &Keys) -> Option<String> {
     let (seal, encoded) = form.get(FIELD).split_once('_')?;
     if !keys.is_sealed(FIELD, encoded, seal) {

@@ -29,7 +29,7 @@ pub fn expired_route(product: Option<&Slug>, language: Option<Language>) -> Stri
     format!("/expired?{}", query.encode()).trim_end_matches('?').into()
 }
 
-/// Where a confirm link leads once it is dead.
+/// Returns the URL to which an expired or replaced confirm link redirects.
 pub async fn expired_url(app: &App, token: &str) -> String {
     if let Some(own_page) = &app.config.expired_redirect {
         return own_page.to_string();
@@ -41,7 +41,7 @@ pub async fn expired_url(app: &App, token: &str) -> String {
     app.config.base_url.url(&route)
 }
 
-/// The page for refusing a request whose path or query has a dead token.
+/// Gives an error page the product and language of the dead token in the request's path or query.
 #[boxed]
 pub async fn page_for(page: Page, uri: &Uri) -> Page {
     let query = Fields::parse(uri.query().unwrap_or_default().as_bytes());

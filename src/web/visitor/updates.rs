@@ -1,11 +1,12 @@
-//! What a page can truly say about someone's updates.
+//! Chooses the sentence that tells a person whether they get updates by mail, and the button that
+//! stops or resumes them.
 
 use clock::Time;
 use domain::line::entry::Entry;
 use domain::line::life::Status;
 
 pub struct Updates {
-    /// The key of the sentence.
+    /// The sentence's key in the translations.
     pub text: &'static str,
     pub may_stop: bool,
     pub may_resume: bool,

@@ -20,17 +20,15 @@ pub fn is_crawler(headers: &HeaderMap) -> bool {
 }
 
 pub fn count(app: &App, product: &Slug, arrival: &Arrival, headers: &HeaderMap) {
-    // Browsers say so when they fetch a page that nobody has opened yet.
-    if !is_crawler(headers) && !headers.contains_key("sec-purpose") {
-        funnel::count_view(
-            app,
-            product,
-            &source_name(&arrival.source, !arrival.referrals.codes.is_empty()),
-        );
+    // Browsers send `Sec-Purpose` when they prefetch a page that nobody has opened yet.
+    if is_crawler(headers) || headers.contains_key("sec-purpose") {
+        return;
     }
+    let is_referred = !arrival.referrals.codes.is_empty();
+    funnel::count_view(app, product, &source_name(&arrival.source, is_referred));
 }
 
-/// From our script on the owner's site, which alone knows how the visitor came there.
+/// Counts a view of the owner's site. Only our script there knows how the visitor came to it.
 pub async fn report(
     app: Shared,
     Segments(slug): Segments<String>,

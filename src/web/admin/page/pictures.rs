@@ -1,4 +1,4 @@
-//! A product's pictures.
+//! The page that lists, uploads and removes a product's pictures.
 
 use askama::Template;
 

@@ -1,14 +1,14 @@
-//! Pages for the console's own frames, to look at but not to use.
+//! Previews of pages and mails, for the console's frames. Their links and forms are disabled.
 
 use axum::http::header::{CONTENT_SECURITY_POLICY, X_FRAME_OPTIONS};
 use axum::response::{Html, IntoResponse, Response};
 
-use crate::Console;
+use crate::console::Console;
 use actions::page;
 use web::Answer;
 use web::extract::Segments;
 
-/// A mail's styles are inline.
+/// The policy allows inline styles, because mails have no others.
 const POLICY: &str = "default-src 'none'; img-src *; font-src 'self'; style-src 'self' 'unsafe-inline'; \
     script-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
 

@@ -35,7 +35,7 @@ pub struct Paging {
 }
 
 impl Paging {
-    /// `others` are the only other parameters that the list takes.
+    /// Reads `limit` and `cursor`, and refuses any other parameter that is not among `others`.
     pub fn read(query: &Fields, others: &[&str]) -> Result<Self> {
         query.refuse_other_names(&[&["limit", CURSOR], others])?;
         let expected = format!("a whole number from 1 to {MAX_LIMIT}");
@@ -53,7 +53,7 @@ impl Paging {
         self.cursor.as_deref().map(|text| text.parse().map_err(wrong)).transpose()
     }
 
-    /// One more than the page holds, which tells whether another page follows.
+    /// One row more than the page holds is read, to tell whether another page follows.
     pub fn rows_to_read(&self) -> i64 {
         self.limit + 1
     }
@@ -80,7 +80,7 @@ pub struct IdempotencyKey {
 }
 
 impl IdempotencyKey {
-    /// Each caller has keys of its own.
+    /// The key is prefixed with the ID of the caller's API key, so that callers cannot collide.
     pub fn read(headers: &HeaderMap, caller: &Caller) -> Result<Self> {
         let given = headers.get(IDEMPOTENCY_KEY).filter(|key| !key.is_empty());
         if given.is_some_and(|key| key.len() > MAX_KEY_BYTES) {
@@ -97,7 +97,12 @@ impl IdempotencyKey {
 /// A call that sends mail, and so may be repeated safely under an `Idempotency-Key`.
 pub struct Repeatable<T>(pub T, pub Once);
 
-pub struct Once(Arc<App>, Option<IdempotentRequest>);
+/// Runs a call's action, unless an earlier call with the same key has already.
+pub struct Once {
+    app: Arc<App>,
+    /// This is `None` for a call without a key, which always runs.
+    request: Option<IdempotentRequest>,
+}
 
 impl Once {
     pub async fn run<T, F>(self, action: impl FnOnce(Id) -> F) -> Result<T>
@@ -105,7 +110,7 @@ impl Once {
         T: Serialize + DeserializeOwned,
         F: Future<Output = Result<T>>,
     {
-        idempotency::once(&self.0, self.1, action).await
+        idempotency::once(&self.app, self.request, action).await
     }
 }
 
@@ -128,6 +133,6 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Repeatable<T> {
                 .keys
                 .hash("request", &format!("{target} {}", String::from_utf8_lossy(&bytes))),
         });
-        Ok(Self(body, Once(app.clone(), keyed)))
+        Ok(Self(body, Once { app: app.clone(), request: keyed }))
     }
 }
