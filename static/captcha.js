@@ -5,7 +5,7 @@
  * @typedef {{parameters: Parameters, signature: string}} Challenge
  */
 
-/** Guesses under way at once, which lets the browser use more than one core. */
+/** This many guesses run at once, which lets the browser use more than one core. */
 const PARALLEL_GUESSES = 16;
 /** A challenge lives for twenty minutes. An answer older than this is worked out again. */
 const FRESH_FOR_MS = 15 * 60 * 1000;

@@ -1,4 +1,5 @@
-// What our pages and <waitlist-form> both do for a visitor.
+// Form helpers that our pages and <waitlist-form> share: the captcha, hints about a mistyped
+// domain, and cleaning a pasted address.
 
 import { guard } from "./captcha.js";
 
@@ -53,7 +54,7 @@ function suggestDomains(root) {
     };
     const send = () => {
       fix.hidden = keep.hidden = true;
-      // A form ignores this while its own submit event lasts.
+      // A form ignores `requestSubmit` while its own submit event lasts.
       setTimeout(() => form.requestSubmit());
     };
     input.addEventListener("input", () => {
@@ -68,7 +69,7 @@ function suggestDomains(root) {
       else send();
     };
     keep.onclick = send;
-    // A double click must not pass the hint.
+    // The second click of a double click must not send the form before the hint is read.
     form.addEventListener("click", (event) => event.detail > 1 && !keep.hidden && event.preventDefault());
     /** @param {SubmitEvent} event */
     const hold = async (event) => {

@@ -1,4 +1,4 @@
-// Comforts for the console. Every page works without them.
+// Progressive enhancements for the console. Every page works without them.
 
 /** Shows the server that a request comes from a page of the console. */
 const headers = { "x-form-id": document.querySelector("[name=form_id]")?.getAttribute("value") ?? "" };

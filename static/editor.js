@@ -58,7 +58,7 @@ function followTyping(form, frame) {
     const tag = Object.assign(document.createElement("span"), { className: "tag warn", textContent: "Not saved" });
     document.getElementById("draft-state")?.replaceChildren(tag);
     clearTimeout(pause);
-    // One after another. After one that fails, the next change tries again.
+    // Refreshes run one after another. After one that fails, the next change tries again.
     pause = setTimeout(() => (latest = latest.then(refresh).catch(() => {})), 250);
   };
   form.addEventListener("input", changed);

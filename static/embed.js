@@ -1,10 +1,10 @@
-// For the owner's site. It carries a referral and the source into each form or frame marked
+// Runs on the owner's site. It carries a referral and the source into each form or frame marked
 // `data-waitlist`, solves the captcha, sizes frames and loads <waitlist-form>.
 
 (() => {
   // The server fills this in. A copy in a cache, or a module, cannot tell where it came from.
   const ownUrl = "EMBED_SCRIPT_URL";
-  // Each snippet on a page has its own script tag.
+  // Each snippet on a page has its own script tag, and only the first needs to run.
   if (Symbol.for(ownUrl) in window) return;
   Reflect.set(window, Symbol.for(ownUrl), true);
 
@@ -17,7 +17,7 @@
   const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
 
   /**
-   * What this page's address says, and for the rest what an earlier page's did.
+   * Reads how the visitor came from this page's URL, and fills gaps from an earlier page's.
    * @param {boolean} [isNewVisitor] After "Not you?", the earlier pages were someone else's.
    */
   function recallArrival(isNewVisitor) {
@@ -55,7 +55,7 @@
 
   /** @param {HTMLFormElement} form */
   async function adoptForm(form) {
-    // At submission, since a framework that renders the form again would drop hidden fields.
+    // The fields are added at submission, since a framework that renders the form again would drop hidden ones.
     form.addEventListener("formdata", ({ formData }) => {
       for (const [name, value] of arrival) {
         if (NAMES_A_CODE.test(name)) formData.append(name, value);
@@ -85,7 +85,7 @@
   async function defineElement(click) {
     hasElement = true;
     try {
-      // A browser asks only once for a module's URL.
+      // A browser asks only once for a module's URL, so a retry after a click needs a new one.
       /** @type {typeof import("./form.js")} */
       const { define } = await import(new URL(click ? `form.js?${Date.now()}` : "form.js", ownUrl).href);
       define(arrival);

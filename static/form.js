@@ -13,7 +13,7 @@ const viewed = new Set();
 /** @type {Set<WaitlistForm>} */
 const elements = new Set();
 
-/** What the site's `::part()` can restyle. */
+/** The site can restyle these elements with `::part()`. */
 const PARTS = {
   form: "form",
   label: "label, legend",
@@ -79,7 +79,7 @@ class WaitlistForm extends HTMLElement {
       this.#dialog.setAttribute("closedby", "any");
       this.#dialog.append(this.#box, this.#closer);
       this.#root.append(slot, this.#dialog);
-      // Without it, the pop-up has the browser's own colours.
+      // If this module fails to load, the pop-up has the browser's own colours.
       import("./ground.js").then(({ paintWhenOpen }) => paintWhenOpen(this, this.#dialog), () => {});
     } else this.#root.append(this.#box);
     this.#firstLoad = this.#load();
@@ -185,7 +185,7 @@ class WaitlistForm extends HTMLElement {
 }
 
 /**
- * A site sees no field in these events, so its shortcuts would take the keys.
+ * The shadow root hides the field from the site, whose keyboard shortcuts would then take the keys.
  * @param {Event} event
  */
 function hideTyping(event) {
@@ -200,6 +200,6 @@ export function define(fields) {
   customElements.define("waitlist-form", WaitlistForm);
   for (const type of ["keydown", "keypress", "keyup", "paste"]) addEventListener(type, hideTyping, true);
   addEventListener("online", WaitlistForm.retry);
-  // "Not you?" in another tab.
+  // Pressing "Not you?" in another tab removes the stored tickets.
   addEventListener("storage", ({ key, newValue }) => key?.startsWith(TICKET) && !newValue && WaitlistForm.forgetAll());
 }

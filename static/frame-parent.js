@@ -1,4 +1,4 @@
-// The owner's site's side of an iframe. frame.js is the other.
+// Runs on the owner's site, and exchanges messages with frame.js in our iframe.
 
 /**
  * @param {HTMLIFrameElement} frame
@@ -12,7 +12,7 @@ export function talkTo(frame, arrival) {
     if (data?.waitlistScheme) frame.style.colorScheme = data.waitlistScheme;
     if (data?.waitlistEvent) frame.dispatchEvent(new CustomEvent(data.waitlistEvent, { bubbles: true, detail: data.detail }));
   });
-  // By message, since a new `src` loads the frame twice, and mid-load can leave it blank.
+  // The arrival is sent by message, since a new `src` loads the frame twice, and mid-load can leave it blank.
   const greet = () => {
     const { color, colorScheme } = getComputedStyle(frame);
     frame.contentWindow?.postMessage({ waitlistArrival: arrival, waitlistSite: { color, colorScheme } }, "*");

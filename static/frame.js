@@ -21,7 +21,7 @@ function openChannel() {
 
 const otherFrames = openChannel();
 
-/** Loads the form anew, since a member's card has no leave to load a hosted captcha. */
+/** Loads the form anew, since the security policy of a member's card allows no hosted captcha. */
 function showForm() {
   inPlace.host.tell("forget");
   const url = new URL(location.href);
@@ -38,7 +38,7 @@ const inPlace = new InPlace({
     document.title = page.title;
     document.body.replaceChildren(...page.body.children);
   },
-  // For a reload in a browser that keeps no cookie here.
+  // The URL restores the ticket after a reload, in a browser that keeps no cookie here.
   keep: (url) => history.replaceState(null, "", url),
   reload: (url) => inPlace.load(url),
   async forget(form) {
@@ -65,7 +65,7 @@ function arrivalField([name, value]) {
 }
 
 function reportHeight() {
-  // Rounded up, since half a pixel too little brings a scroll bar.
+  // The height is rounded up, since half a pixel too little brings a scroll bar.
   post({ waitlistHeight: Math.ceil(document.documentElement.getBoundingClientRect().height) });
 }
 
@@ -73,7 +73,7 @@ function reportHeight() {
 function takeArrival(arrival) {
   for (const form of document.forms) {
     form.querySelectorAll("[data-arrival]").forEach((field) => field.remove());
-    // In front, since of two fields with one name the server takes the first.
+    // The fields go in front, since of two fields with one name the server takes the first.
     form.prepend(...arrival.filter(isCarried).map(arrivalField));
   }
   const mark = document.querySelector("input[data-view]");

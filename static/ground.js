@@ -5,7 +5,7 @@ const LIGHT = [255, 255, 255];
 const MIN_CONTRAST = 4.5;
 
 /**
- * Red, green, blue and alpha. Mixing turns any notation into `color(srgb r g b / a)`.
+ * Returns a colour's red, green, blue and alpha. Mixing turns any notation into `color(srgb r g b / a)`.
  * @param {string} colour
  * @param {HTMLElement} probe An element of ours, which is given a property that it does not show.
  */
@@ -55,7 +55,7 @@ function paint(host, dialog) {
 }
 
 /**
- * At each opening, since a site can change its theme.
+ * Paints the pop-up each time that it opens, since a site can change its theme.
  * @param {HTMLElement} host
  * @param {HTMLDialogElement} dialog
  */

@@ -1,4 +1,4 @@
-// For the element and the frame: sends their forms, and shows each answer in place.
+// Sends the forms of <waitlist-form> and of the iframe, and shows each answer in place.
 
 import { addComforts, all, guardForm } from "./comforts.js";
 
@@ -90,7 +90,7 @@ export class InPlace {
 }
 
 /**
- * What was refused, or else the first question, or else the address.
+ * Focuses the field that was refused, or else the first question, or else the address.
  * @param {Document | ShadowRoot} root
  */
 export function focusOnForm(root) {

@@ -1,4 +1,4 @@
-// Comforts for our own pages. Everything but the captcha works without them.
+// Progressive enhancements for our own pages. Everything but the captcha works without them.
 
 import { addComforts, all, guardForm } from "./comforts.js";
 import { offerSharing } from "./sharing.js";
@@ -19,7 +19,7 @@ function nameTheSender() {
 /** A code and a hosted captcha's token each work once, so a second click would end in an error. */
 function sendOnce() {
   for (const form of all(document, "form:has([data-sitekey], #ticket-code)", HTMLFormElement)) {
-    // On the document, to hear last. A submission that a captcha holds back has not been sent.
+    // A listener on the document runs last. A submission that a captcha holds back has not been sent.
     document.addEventListener("submit", (event) => {
       if (event.target !== form || event.defaultPrevented || event.submitter?.hasAttribute("formaction")) return;
       if (form.ariaBusy === "true") return event.preventDefault();
@@ -69,7 +69,7 @@ function countDown() {
 
 function focusOnJoining() {
   document.querySelector(".last-call a")?.addEventListener("click", () => {
-    // After the jump, which would take the focus away again.
+    // The focus is set after the jump, which would take it away again.
     setTimeout(() => document.getElementById("email")?.focus({ preventScroll: true }));
   });
 }

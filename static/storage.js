@@ -1,4 +1,4 @@
-// localStorage, and this page's memory where the browser refuses that.
+// Stores values in localStorage, or in this page's memory where the browser refuses that.
 
 /** @type {Map<string, string>} */
 const unsaved = new Map();
@@ -9,7 +9,7 @@ export function recall(prefix) {
   try {
     saved = { ...localStorage };
   } catch {
-    // All is in `unsaved`.
+    // The browser blocks storage, so every value is in `unsaved`.
   }
   return new Map([...Object.entries(saved), ...unsaved].filter(([key]) => key.startsWith(prefix)));
 }

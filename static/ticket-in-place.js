@@ -10,8 +10,8 @@ import { enliven, focusOnAnswer } from "./ticket.js";
 const UNCONFIRMED = ".ticket:not(.confirmed)";
 
 /**
- * Stored while a ticket waits, so that a confirmation is told once: by whichever form or tab sees it
- * first, even on a later visit.
+ * This key is stored while a ticket waits, so that a confirmation is announced only once: by
+ * whichever form or tab sees it first, even on a later visit.
  * @param {Host} host
  */
 const waitingKey = (host) => `waitlist-unconfirmed-${host.product}`;
@@ -44,7 +44,7 @@ async function showConfirmed(host) {
 }
 
 /**
- * Brings to life what a page came with.
+ * Attaches the scripts to the ticket or card that a page came with.
  * @param {Host} host
  */
 export function adopt(host) {
@@ -54,7 +54,7 @@ export function adopt(host) {
 }
 
 /**
- * The same for an answer that has just been put in place.
+ * Attaches the scripts to an answer that has just been put in place.
  * @param {Host} host
  * @param {URLSearchParams} [sent] The form that it answers.
  */

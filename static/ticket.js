@@ -1,4 +1,4 @@
-// What a ticket does by itself, on our page and in every embed.
+// Sends a ticket's code once it is complete, and polls for news, on our page and in every embed.
 
 import { all } from "./comforts.js";
 
@@ -11,8 +11,8 @@ const SLOWING = 1.15;
 const TYPING_MS = 10_000;
 
 /**
- * As the server finds it: the only six digits, however they are spaced, or else the first six that
- * stand together.
+ * Finds the code as the server does: the only six digits, however they are spaced, or else the
+ * first six that stand together.
  * @param {string} text
  */
 function codeIn(text) {
@@ -31,7 +31,7 @@ function sendAtSixDigits(field) {
     last = code;
   };
   field.addEventListener("input", (event) => event.isTrusted && send());
-  // What was typed before this script arrived. After Back or a reload, the browser may have put it there.
+  // A code may have been typed before this script arrived. After Back or a reload, the browser may have put it there.
   const [navigation] = performance.getEntriesByType("navigation");
   if (field.matches(":focus") && Reflect.get(navigation ?? {}, "type") === "navigate") send();
 }
