@@ -112,7 +112,8 @@ fn open_jpeg(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
     decoder.set_options(options);
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     if decoder.buffers_all_coefficients() == Some(false) {
-        let (decoder, kind) = (Decoder::Jpeg(Box::new(decoder)), "a JPEG of this shape");
+        let decoder = Decoder::Jpeg(Box::new(decoder));
+        let kind = "a JPEG of this shape";
         return Ok(Opened { decoder, size, side, kind, held_bytes: 0, orientation });
     }
 

@@ -66,19 +66,24 @@ impl TextStyle {
     fn width(self, text: &str, size: f32) -> f32 {
         let Ok(font) = FontRef::new(self.font.whole) else { return 0.0 };
         let location = font.axes().location([("wght", f32::from(self.weight)), ("opsz", size)]);
-        let (glyphs, metrics) = (font.charmap(), font.glyph_metrics(Size::new(size), &location));
+        let glyphs = font.charmap();
+        let metrics = font.glyph_metrics(Size::new(size), &location);
         let advance =
             |c: char| metrics.advance_width(glyphs.map(c)?).map(|it| it + self.spacing * size);
         text.chars().filter_map(advance).sum()
     }
 
-    /// Without the odd emoji. `None` if too little would be left.
+    /// Drops the characters that the font lacks, such as emoji. Returns `None` if that would drop a
+    /// letter or digit, or if the text has none.
     fn drawable(self, text: &str) -> Option<String> {
         let glyphs = FontRef::new(self.font.whole).ok()?.charmap();
         let kept: String =
             text.chars().filter(|c| glyphs.map(*c).is_some() && !c.is_control()).collect();
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
-        (letters(&kept) == letters(text) && letters(text) > 0).then(|| kept.trim().to_owned())
+        if letters(text) == 0 || letters(&kept) != letters(text) {
+            return None;
+        }
+        Some(kept.trim().to_owned())
     }
 
     fn wrap(self, text: &str, size: f32, width: f32) -> Vec<String> {
@@ -213,12 +218,13 @@ pub fn draw_svg(svg: &str) -> anyhow::Result<RgbaImage> {
     RgbaImage::from_raw(width, height, pixels.take()).context("too few pixels")
 }
 
-/// An uploaded preview, cut to size.
+/// Crops an uploaded picture around its middle, and scales it to a preview's size.
 pub fn crop(bytes: &[u8]) -> anyhow::Result<Vec<u8>> {
     let picture = decode::open(bytes, LARGE_SIDE)?.decode()?;
     let width = picture.width().min(picture.height() * WIDTH / HEIGHT).max(1);
     let height = (width * HEIGHT / WIDTH).max(1);
-    let (left, top) = ((picture.width() - width) / 2, (picture.height() - height) / 2);
+    let left = (picture.width() - width) / 2;
+    let top = (picture.height() - height) / 2;
     let middle = imageops::crop_imm(&picture, left, top, width, height).to_image();
     drop(picture);
     let sized = if width >= WIDTH {

@@ -45,7 +45,7 @@ Ok(false)
 
 pub struct Funnel {
     pub intervals: Vec<Range<Time>>,
-    /// Those with the most people confirmed first.
+    /// The sources with the most people confirmed come first.
     pub sources: Vec<BySource>,
 }
 
@@ -53,7 +53,7 @@ pub struct Funnel {
 pub struct BySource {
     pub name: String,
     pub total: Counts,
-    /// By index into the intervals. One in which nothing happened is left out.
+    /// The counts by interval's index. An interval in which nothing happened is left out.
     pub over_time: BTreeMap<usize, Counts>,
 }
 
@@ -62,7 +62,7 @@ impl Funnel {
     pub async fn read(app: &App, product: &Slug, intervals: Vec<Range<Time>>) -> db::Result<Self> {
         let mut sources = BTreeMap::<_, BySource>::new();
         let rows = db::page::funnel::within(&mut *app.db.read().await?, product, &intervals).await?;
-for mut row in rows, product, &intervals).await?
+for mut row in rows
         {
             // A credit can be withdrawn after its referrer's source was erased.
             row.counts.referrals = row.counts.referrals.max(0);
@@ -78,7 +78,7 @@ for mut row in rows, product, &intervals).await?
         Ok(Self { intervals, sources })
     }
 
-    /// For each stretch, of one source or of all.
+    /// Returns the counts for each interval, of one source or of all.
     pub fn over_time(&self, only: Option<&str>) -> Vec<Counts> {
         let mut sums = vec![Counts::default(); self.intervals.len()];
         for source in self.sources.iter().filter(|it| only.is_none_or(|name| it.name == name)) {

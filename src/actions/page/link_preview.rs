@@ -1,5 +1,5 @@
-//! A page's or a share link's preview: drawn one at a time and with rests, so that a crawl of
-//! share links cannot slow joins.
+//! Draws the previews of pages and share links. They are drawn one at a time and with pauses, so
+//! that a crawl of share links cannot slow joins.
 
 use std::time::{Duration, Instant};
 
@@ -82,7 +82,7 @@ pub async fn get(
     let draw = prepare(app, product, language, number).await?;
     // A drawing holds a few copies of its own pixels, and at most one stored picture.
     let reservation = app.heavy_work.reserve(SMALL_WORK_BYTES).await?;
-    // A task of its own, so that hanging up does not cut the rest short.
+    // The drawing has its own task, so that a client which hangs up cannot cut the pause short.
     let drawing = tokio::spawn(async move {
         let started = Instant::now();
         let drawn = tokio::task::spawn_blocking(draw).await;

@@ -66,7 +66,7 @@ impl Changes {
         }
     }
 
-    /// For a caller that holds no lock. What is about a deleted product is dropped.
+    /// Saves the changes for a caller that holds no lock, and drops those of deleted products.
     pub async fn lock_and_save(mut self, tx: &mut Conn) -> Result<()> {
         for slug in BTreeSet::from_iter(self.0.keys().map(|(slug, ..)| slug.clone())) {
             if !products::lock_unrevised(tx, &slug).await? {

@@ -255,7 +255,11 @@ impl Document {
         let target = if is_picture { picture_target(&written) } else { link_target(&written) };
         let Some(target) = target else {
             let start: String = placeholders.as_text(dest_url).chars().take(60).collect();
-            self.note(if is_picture { format!("The picture “{start}” is left out. Upload it under Page, Pictures, and paste the line that it gives.") } else { format!("The link to “{start}” leads nowhere. Use a whole address, such as https://example.com.") });
+            if is_picture {
+                self.note(format!("The picture “{start}” is left out. Upload it under Page, Pictures, and paste the line that it gives."));
+            } else {
+                self.note(format!("The link to “{start}” leads nowhere. Use a whole address, such as https://example.com."));
+            }
             return None;
         };
         *link_type = LinkType::Inline;

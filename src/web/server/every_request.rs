@@ -85,7 +85,8 @@ pub async fn around_every_request(
         response.headers_mut().insert("x-request-id", id);
     }
 
-    let (status, elapsed) = (response.status().as_u16(), started.elapsed());
+    let status = response.status().as_u16();
+    let elapsed = started.elapsed();
     app.metrics.count_request(route, status, elapsed);
     let ms = elapsed.as_millis() as u64;
     match problem.and_then(|problem| problem.cause) {

@@ -42,7 +42,8 @@ pub struct Server {
 
 impl Server {
     pub async fn bind(app: &Arc<App>) -> anyhow::Result<Self> {
-        let (address, limits) = (app.config.listen, &app.config.limits);
+        let address = app.config.listen;
+        let limits = &app.config.limits;
         let capacity = connection_capacity(limits.max_connections)?;
         let admission = Admission::new(app.clone(), capacity / 2)?;
         let listeners = match &app.config.https {

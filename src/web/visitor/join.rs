@@ -116,21 +116,19 @@ async fn arrive(
         && !query.has(LOCALE)
         && !page.embedded
         && !views::is_crawler(headers);
-    let response =
-        match product.settings.site_url.as_deref().and_then(web_url).filter(|_| is_share_link) {
-            Some(mut site) if !is_a_join_page(&site, &base) => {
-                site.query_pairs_mut().extend_pairs(arrival.fields().pairs());
-                Redirect::temporary(site.as_str()).into_response()
-            }
-            _ => {
-                show_join_page(page, &product, &arrival, code_refusal, query, method, headers)
-                    .await?
-            }
-        };
+    let response = if is_share_link
+        && let Some(mut site) = product.settings.site_url.as_deref().and_then(web_url)
+        && !is_a_join_page(&site, &base)
+    {
+        site.query_pairs_mut().extend_pairs(arrival.fields().pairs());
+        Redirect::temporary(site.as_str()).into_response()
+    } else {
+        show_join_page(page, &product, &arrival, code_refusal, query, method, headers).await?
+    };
     Ok(arrival.remember(&product, &base, response))
 }
 
-/// Forwarding to one of these would come back here, for ever.
+/// A share link must not be forwarded to one of our join pages, which would redirect for ever.
 fn is_a_join_page(url: &Url, base: &BaseUrl) -> bool {
     let route = url[..Position::AfterPath].strip_prefix(&base.url(""));
     route.is_some_and(|route| matches!(route, "" | "/") || route.starts_with("/waitlist/"))

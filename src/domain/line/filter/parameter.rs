@@ -46,7 +46,7 @@ pub enum Parameter {
     /// Like `role=CTO`, or a field name alone for a ticked box or any text.
     Answer,
     Tag,
-    /// `burst`, `shared_network`, `shared_domain`, `numbered` or `throwaway`.
+    /// `burst`, `shared_network`, `shared_domain`, `numbered`, `throwaway` or `disputed`.
     Flag,
     /// The address is at this domain, or below it.
     Domain,
