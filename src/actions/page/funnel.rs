@@ -38,9 +38,11 @@ pub async fn save_views(app: &App) -> db::Result<bool> {
         tx.commit().await
     };
     if let Err(error) = saved.await {
-// The views stay in memory for the next attempt.
-unsaved(app).merge(views); return Err(error); }
-Ok(false)
+        // The views stay in memory for the next attempt.
+        unsaved(app).merge(views);
+        return Err(error);
+    }
+    Ok(false)
 }
 
 pub struct Funnel {
@@ -61,9 +63,9 @@ impl Funnel {
     #[boxed]
     pub async fn read(app: &App, product: &Slug, intervals: Vec<Range<Time>>) -> db::Result<Self> {
         let mut sources = BTreeMap::<_, BySource>::new();
-        let rows = db::page::funnel::within(&mut *app.db.read().await?, product, &intervals).await?;
-for mut row in rows
-        {
+        let rows =
+            db::page::funnel::within(&mut *app.db.read().await?, product, &intervals).await?;
+        for mut row in rows {
             // A credit can be withdrawn after its referrer's source was erased.
             row.counts.referrals = row.counts.referrals.max(0);
             let source = sources.entry(row.source).or_default();

@@ -9,7 +9,6 @@ use sha2::{Digest, Sha256};
 
 use super::logo;
 use crate::referrals::referrers::{Referrer, Referrers};
-use pictures::link_preview::{self, Card};
 use app::heavy_work::SMALL_WORK_BYTES;
 use app::page_cache::File;
 use app::{App, Error, Result};
@@ -22,6 +21,7 @@ use domain::page::palette::Style;
 use domain::products::{Product, Settings};
 use domain::referrals::code::GivenCode;
 use i18n::Language;
+use pictures::link_preview::{self, Card};
 
 /// After a drawing, the next waits this many times as long: a tenth of one core at most.
 const PAUSE_FACTOR: u32 = 9;
@@ -74,8 +74,11 @@ pub async fn get(
         Some(code) if cached(&key).is_none() => number_of(app, product, code).await?,
         _ => None,
     };
-    let (key, life) =
-        if number.is_some() || cached(&key).is_some() { (key, TICKET_LIFE) } else { (page_key, DAY) };
+    let (key, life) = if number.is_some() || cached(&key).is_some() {
+        (key, TICKET_LIFE)
+    } else {
+        (page_key, DAY)
+    };
     if let Some(file) = cached(&key) {
         return Ok(Preview::Wanted(file));
     }
@@ -88,7 +91,10 @@ pub async fn get(
         let drawn = tokio::task::spawn_blocking(draw).await;
         drop(reservation);
         let pause = tokio::time::sleep((PAUSE_FACTOR * started.elapsed()).min(LONGEST_PAUSE));
-        tokio::spawn(async move { pause.await; drop(lock); });
+        tokio::spawn(async move {
+            pause.await;
+            drop(lock);
+        });
         drawn
     });
     let bytes =
@@ -126,7 +132,9 @@ async fn prepare(
     number: Option<i64>,
 ) -> Result<Draw> {
     let Product { slug, settings, .. } = product;
-    if number.is_none() && let Some(id) = &settings.look.preview_picture {
+    if number.is_none()
+        && let Some(id) = &settings.look.preview_picture
+    {
         let file = db::page::pictures::file(&mut *app.db.read().await?, slug, id, false).await?;
         if let Some((_, bytes)) = file {
             return Ok(Box::new(move || link_preview::crop(&bytes)));

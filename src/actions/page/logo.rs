@@ -1,7 +1,6 @@
 //! A product's logo. Like any picture, it is kept as its pixels alone.
 
 use super::pictures::convert;
-use pictures::resize;
 use app::page_cache::File;
 use app::upload::Upload;
 use app::{Actor, App, Error, Result, UnitOfWork};
@@ -11,6 +10,7 @@ use db::page::logos::{self, Logo};
 use domain::boxed;
 use domain::page::picture::SMALL_SIDE;
 use domain::products::{Product, Slug};
+use pictures::resize;
 
 #[boxed]
 pub async fn prepare(app: &App, upload: Upload) -> Result<Logo> {

@@ -1,8 +1,6 @@
 //! A product's pictures, for its page and its mail.
 
 use super::picture_uses;
-use pictures::decode::{self, Unusable};
-use pictures::resize;
 use app::heavy_work::MAX_WORK_BYTES;
 use app::page_cache::File;
 use app::upload::Upload;
@@ -20,6 +18,8 @@ use domain::page::picture::{
 use domain::page::section::field_name;
 use domain::products::Slug;
 use i18n::Phrase;
+use pictures::decode::{self, Unusable};
+use pictures::resize;
 
 /// The one way from an uploaded file to anything that is stored. `make` gives a picture with no side
 /// above `side`. A refusal is about `field`.
@@ -111,10 +111,19 @@ pub async fn missing(
         ("preview_picture".to_owned(), &look.preview_picture),
     ];
     for (index, section) in content.sections.iter().enumerate() {
-        for (number, item) in section.items.iter().enumerate() { named.push((field_name(index, Some(number), "picture"), &item.picture)); } }
-let mut errors = Vec::new();
-for (field, id) in named { if let Some(id) = id && !stored.contains(id) { errors.push(FieldError::new(&field, Phrase::english(UnknownPicture))); } }
-Ok(errors)
+        for (number, item) in section.items.iter().enumerate() {
+            named.push((field_name(index, Some(number), "picture"), &item.picture));
+        }
+    }
+    let mut errors = Vec::new();
+    for (field, id) in named {
+        if let Some(id) = id
+            && !stored.contains(id)
+        {
+            errors.push(FieldError::new(&field, Phrase::english(UnknownPicture)));
+        }
+    }
+    Ok(errors)
 }
 
 #[boxed]

@@ -65,7 +65,7 @@ pub async fn publish_content(
     let (_, Design { content, .. }, work) =
         check(app, slug, Design { content, ..Design::default() }).await?;
     commit_published(work, actor, slug, &content, |_| {}).await?;
-Ok(content)
+    Ok(content)
 }
 
 async fn commit_published(
