@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::locked_entries::LockedEntries;
 use crate::products::figures;
 use crate::{Conn, Result};
 use clock::Time;
@@ -78,28 +77,6 @@ impl Progress {
 /// Padded, so that names sort by time.
 fn half_hour(time: Time) -> String {
     format!("{:013}", slot_of(time))
-}
-
-/// Moves the join of a saved entry to another provider's rate, or takes it out. Someone who has
-/// confirmed did so at the address that they had then, and stays where they are counted.
-pub async fn refile_pending(
-    tx: &mut Conn,
-    locked: &mut LockedEntries,
-    id: Id,
-    provider: Option<String>,
-) -> Result<()> {
-    let Some(mut entry) = locked.entry(id).cloned() else { return Ok(()) };
-    if entry.person.mailbox_provider.is_none() || entry.standing.confirmed_at.is_some() {
-        return Ok(());
-    }
-    let mut figures = figures::Changes::default();
-    Progress::of(&entry).count(&mut figures, &entry, -1);
-    entry.person.mailbox_provider = provider;
-    Progress::of(&entry).count(&mut figures, &entry, 1);
-    if let Some(person) = locked.change_person(id) {
-        *person = entry.person;
-    }
-    figures.save(tx).await
 }
 
 /// The totals of one kind in a stretch of time, by what they count.

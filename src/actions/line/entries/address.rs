@@ -1,12 +1,12 @@
 //! Correcting an entry's address.
 
-use super::mail_link;
+use super::own_link;
 use crate::access::{invites, passes};
 use crate::referrals::credit;
 use crate::{mail, privacy};
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::access::gate;
-use db::line::{confirm_counts, corrected_addresses, entries};
+use db::line::{corrected_addresses, entries};
 use db::mail::{opt_outs, suppressions};
 use db::referrals::credits;
 use domain::boxed;
@@ -54,7 +54,7 @@ pub async fn correct_address(
     let person = work.locked.change_person(id).ok_or(Error::NotFound)?;
     *person = std::mem::take(person).moved_to(&address);
     let provider = confirm_rates::provider_of(&address);
-    confirm_counts::refile_pending(&mut work.tx, &mut work.locked, id, Some(provider)).await?;
+    work.locked.set_mailbox_provider(&mut work.tx, id, Some(provider)).await?;
     work.locked.change_standing(id).ok_or(Error::NotFound)?.end_links();
     let mailbox = work.locked.entry(id).and_then(|entry| credit::mailbox(app, entry));
     // One person earns their referrer one credit, under whichever address.
@@ -62,7 +62,7 @@ pub async fn correct_address(
     if credit.is_some_and(|credit| credit.state.can_count()) {
         credits::spend(&mut work.tx, mailbox.as_slice(), CreditState::MailboxCounted).await?;
     }
-    mail_link(&mut work, id, MailContent::NewLinks);
+    own_link::mail_for_owner(&mut work, id, MailContent::NewLinks);
     invites::replace(&mut work, id).await?;
     passes::replace(&mut work, id).await?;
     work.record(actor, id, "Corrected an entry's address");

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
-use super::{Change, Earlier, MAX_SELECTION, apply, check, moves, renumber, rerank};
+use super::moves::{self, Earlier};
+use super::selection::{self, MAX_SELECTION};
+use super::{Change, renumber, rerank};
 use crate::chunks::{self, Chunk};
 use crate::each_apart;
 use app::{Actor, App, Error, Result, UnitOfWork};
@@ -77,7 +79,7 @@ pub async fn count_and_run(
     (filter, change): (Filter, Change),
     longest_wait: Duration,
 ) -> Result<BulkChange> {
-    check(&change)?;
+    selection::check(&change)?;
     let has_begun = bulk_changes::get(&mut *app.db.read().await?, id).await?.is_some();
     if !has_begun {
         count(app, id, product, filter.clone()).await?;
@@ -96,7 +98,7 @@ pub async fn run(
     (filter, change): (Filter, Change),
     longest_wait: Duration,
 ) -> Result<BulkChange> {
-    check(&change)?;
+    selection::check(&change)?;
     let started = Instant::now();
     let mut work = UnitOfWork::on_product(app, product).await?;
     work.locked.product(product).ok_or(Error::NotFound)?;

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Earlier;
 use super::placing::{self, MAX_PUSHED};
 use app::{Error, Result, UnitOfWork};
 use db::line::entries;
@@ -19,6 +18,17 @@ pub struct Move {
     pub id: Id,
     pub from: i64,
     pub to: i64,
+}
+
+/// How far a bulk change has come in its earlier transactions. A change to a selection takes one
+/// transaction, and has the default.
+#[derive(Clone, Copy, Default)]
+pub struct Earlier {
+    pub is_bulk: bool,
+    /// How many entries the earlier transactions have been through.
+    pub seen: i64,
+    /// The lowest score reserved for the entries being moved up, or the highest for a move down.
+    pub edge: Option<i64>,
 }
 
 pub fn check(places: i64) -> Result<()> {

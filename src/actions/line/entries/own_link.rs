@@ -34,3 +34,16 @@ pub async fn mail(work: &mut UnitOfWork<'_>, asked: &[(Id, i64)]) -> db::Result<
     }
     db::access::invites::save(&mut work.tx, &supplied).await
 }
+
+/// Mails the confirm link to an entry that is pending, and `otherwise` to any other. The owner
+/// need not wait for the entry's cooldown, but the mail starts a new one.
+pub fn mail_for_owner(work: &mut UnitOfWork<'_>, id: Id, otherwise: MailContent) {
+    let is_pending = work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Pending);
+    let mail = if is_pending {
+        // The mail is outside the rounds, or resending to thousands would hold up every newcomer.
+        NewMail { round: Round::None, ..NewMail::to(id, MailContent::Confirmation) }
+    } else {
+        NewMail::to(id, otherwise)
+    };
+    work.mail_link(mail);
+}

@@ -4,6 +4,7 @@ use domain::boxed;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+pub use super::link::{holder_of_dead_link, open};
 use crate::access::autopilot;
 use crate::contests::standings::{self, Standing};
 use crate::mail::reach;
@@ -24,25 +25,7 @@ use domain::line::life::Status;
 use domain::products::Product;
 use domain::referrals::credit::CreditState;
 use domain::referrals::grant::Grant;
-use domain::token::{Purpose, Token};
-
-/// The entry that a link opens.
-#[boxed]
-pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
-    let token = app.verify(token, purpose)?;
-    let entry = entries::get(&mut *app.db.read().await?, token.subject).await?;
-    entry.filter(|entry| entry.honours(&token)).ok_or(Error::InvalidToken)
-}
-
-/// The entry that a link of ours was made for, however old it is. That opens nothing: it only
-/// chooses a page's product and language, so a failed read just leaves the usual ones.
-#[boxed]
-pub async fn holder_of_dead_link(app: &App, token: &str, purposes: &[Purpose]) -> Option<Entry> {
-    let verify = |purpose: &Purpose| Token::verify(token, *purpose, &app.keys, Time::LONG_AGO);
-    let signed = purposes.iter().find_map(verify)?;
-    let mut conn = app.db.read().await.ok()?;
-    entries::get(&mut conn, signed.subject).await.ok()?
-}
+use domain::token::Purpose;
 
 /// Its status is the one that the person is shown.
 #[boxed]

@@ -3,7 +3,6 @@
 use domain::boxed;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::join::cooldown_subject;
 use crate::line::entries::own_link;
 use crate::line::tickets::issue::{Found, Issuer};
 use crate::mail::opt_outs::JoinersOptOuts;
@@ -19,6 +18,7 @@ use db::mail::blocked_domains;
 use db::mail::outbox::NewMail;
 use db::page::funnel;
 use domain::id::Id;
+use domain::keys::Keys;
 use domain::line::address::EmailAddress;
 use domain::line::confirm_rates;
 use domain::line::entry::{Entry, Person};
@@ -40,6 +40,12 @@ pub async fn apply(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Vec
     issuer.save(work).await?;
     enrolment.finish(work).await?;
     Ok(outcomes)
+}
+
+/// What the cooldown of an entry that has been deleted is filed under. Every join looks its own up,
+/// and the common start keeps those few rows together, apart from every mailbox's allowance.
+pub fn cooldown_subject(keys: &Keys, product: &Slug, address: &EmailAddress) -> String {
+    ["cooldown ", &keys.hash("cooldown", &format!("{product} {}", address.key()))].concat()
 }
 
 /// What the database says about some joins, kept up to date as they are applied.

@@ -6,4 +6,5 @@ pub mod confirm;
 pub mod enrol;
 pub mod join;
 pub mod reminders;
+mod screening;
 pub mod signed_in;

@@ -3,7 +3,7 @@
 use super::contents::{self, Contents};
 use super::issue::{self, Found};
 use super::{Shown, friends};
-use crate::line::signup::enrol::Enrolment;
+use crate::line::signup::enrol::{Enrolment, cooldown_subject};
 use crate::line::signup::join::{self, Applicant};
 use app::write_queue::{Join, Joined, Signup};
 use app::{App, Error, Result, UnitOfWork};
@@ -11,7 +11,7 @@ use db::BrokenInvariant;
 use db::access::code_claims;
 use db::engine::failure;
 use db::limits::allowances;
-use db::line::{confirm_counts, entries, tickets};
+use db::line::{entries, tickets};
 use db::mail::outbox::reports;
 use db::mail::state;
 use db::team::audit;
@@ -287,7 +287,7 @@ async fn delete_unless_known(work: &mut UnitOfWork<'_>, entry: &Entry) -> db::Re
             consent_id: entry.person.consent_id.clone(),
             ..TicketDetails::default()
         };
-        confirm_counts::refile_pending(&mut work.tx, &mut work.locked, entry.id, None).await?;
+        work.locked.set_mailbox_provider(&mut work.tx, entry.id, None).await?;
         contents::take_age(work, entry.id, &[]);
         let nothing =
             Contents { details, answers: NO_ANSWERS.into(), referrer: None, network_hash: None };
@@ -295,7 +295,7 @@ async fn delete_unless_known(work: &mut UnitOfWork<'_>, entry: &Entry) -> db::Re
     }
     // The cooldown outlives the entry, or correcting back and forth would send mail after mail.
     if let Some(address) = entry.address().filter(|_| mails.iter().any(|it| it.has_been_tried())) {
-        let subject = join::cooldown_subject(&work.app.keys, &entry.product, &address);
+        let subject = cooldown_subject(&work.app.keys, &entry.product, &address);
         allowances::add(&mut work.tx, &subject, entry.standing.cooldown_until - COOLDOWN, 1)
             .await?;
     }

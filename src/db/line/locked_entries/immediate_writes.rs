@@ -1,6 +1,7 @@
 //! Changes to loaded entries that are written at once, since saving does not cover them.
 
 use super::{LockedEntries, Tracked};
+use crate::line::confirm_counts::Progress;
 use crate::line::{answers, entry_writes, labels};
 use crate::page::funnel;
 use crate::products::figures;
@@ -36,6 +37,23 @@ impl LockedEntries {
         entry_writes::set_referrer(tx, ids, referrer).await?;
         self.known_sources.clear();
         funnel.save(tx, &[]).await?;
+        figures.save(tx).await
+    }
+
+    /// Counts a saved, pending entry's join under another mailbox provider, or under none. An entry
+    /// that has confirmed did so at the address that it had then, so it stays where it is counted.
+    pub async fn set_mailbox_provider(&mut self, tx: &mut Conn, id: Id, provider: Option<String>) -> Result<()> {
+        let Some(mut entry) = self.entry(id).cloned() else { return Ok(()) };
+        if entry.person.mailbox_provider.is_none() || entry.standing.confirmed_at.is_some() {
+            return Ok(());
+        }
+        let mut figures = figures::Changes::default();
+        Progress::of(&entry).count(&mut figures, &entry, -1);
+        entry.person.mailbox_provider = provider;
+        Progress::of(&entry).count(&mut figures, &entry, 1);
+        if let Some(person) = self.change_person(id) {
+            *person = entry.person;
+        }
         figures.save(tx).await
     }
 

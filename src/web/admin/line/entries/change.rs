@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{list, story};
+use super::{list, list_query, story};
 use crate::Console;
 use crate::products::{counted, route};
 use crate::question::is_sure;
@@ -37,7 +37,7 @@ pub async fn change_selection(
 ) -> Answer {
     let product = console.product(&slug).await?;
     let ids: Vec<_> = form.all("id").iter().filter_map(|id| id.parse().ok()).collect();
-    match apply(&console, &product, &ids, &form, &list::same_page(&console)?).await {
+    match apply(&console, &product, &ids, &form, &list_query::same_page(&console)?).await {
         Ok(answer) => answer,
         Err(error) => list::list(console.refusing(form, error), Segments(slug)).await,
     }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::list;
-use super::story::in_words;
+use super::answers::in_words;
+use super::list_query;
 use crate::console::Console;
 use crate::products::route;
 use actions::products;
@@ -63,7 +63,7 @@ pub async fn pick_columns(
     };
     products::change(&console.app, &console.actor(), &product.slug, pick).await?;
     console.done(
-        &route(&product.slug, list::same_page(&console)?),
+        &route(&product.slug, list_query::same_page(&console)?),
         "The columns are saved, for everyone on the team.",
     )
 }

@@ -8,9 +8,9 @@ use strum::VariantArray;
 use super::choices::{Menu, menus};
 use super::columns::{self, Column};
 use super::filter_form;
+use super::list_query::{asked_for, filtered};
 use crate::Console;
 use crate::products::who;
-use app::Error;
 use db::line::bulk_changes::{self, BulkChange};
 use db::line::search::{Ranked, Search};
 use db::line::{answers, labels};
@@ -22,7 +22,7 @@ use domain::products::Product;
 use web::Answer;
 use web::extract::Segments;
 use web::fields::Fields;
-use web::paged::{CURSOR, Paged};
+use web::paged::Paged;
 
 const PAGE: usize = 50;
 
@@ -70,24 +70,6 @@ impl List<'_> {
         let labels = labels.filter(|label| !self.console.hidden_codes.hides_label(label));
         labels.filter(|label| label.kind == kind).map(|label| label.name.as_str()).collect()
     }
-}
-
-pub(super) fn filtered(route: &str, filter: &Filter, after: Option<Cursor>) -> String {
-    let after = after.map(|cursor| (CURSOR.into(), cursor.to_string()));
-    match filter.to_pairs().into_iter().chain(after).collect::<Fields>().encode() {
-        query if query.is_empty() => route.into(),
-        query => format!("{route}?{query}"),
-    }
-}
-
-pub fn asked_for(console: &Console) -> Result<(Filter, Option<Cursor>), Error> {
-    let after = console.query.parsed(CURSOR, "a link to the next page")?;
-    Ok((filter_form::read(console)?, after))
-}
-
-/// The route of the page that a selection was made on.
-pub fn same_page(console: &Console) -> Result<String, Error> {
-    asked_for(console).map(|(filter, after)| filtered("/entries", &filter, after))
 }
 
 pub async fn list(console: Console, Segments(slug): Segments<String>) -> Answer {

@@ -2,11 +2,13 @@
 
 pub mod add;
 mod all;
+mod answers;
 mod change;
 mod choices;
 mod columns;
 mod filter_form;
 pub mod list;
+mod list_query;
 pub mod review;
 mod story;
 

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{list, story};
+use super::{answers, list_query};
 use crate::console::Console;
 use crate::products::{counted, route, who};
 use actions::access::review::{self, Decision, TIME_TO_UNDO};
@@ -39,7 +39,7 @@ struct Progress {
 
 impl Progress {
     fn read(console: &Console) -> Result<Self, Error> {
-        let (mut filter, after) = list::asked_for(console)?;
+        let (mut filter, after) = list_query::asked_for(console)?;
         filter.status = Some(Status::Confirmed);
         if !console.query.has("sort") {
             filter.sort = Sort::Oldest;

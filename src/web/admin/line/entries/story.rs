@@ -1,8 +1,8 @@
 //! One entry's page.
 
 use askama::Template;
-use serde_json::Value;
 
+use super::answers::{self, members};
 use crate::Console;
 use crate::line::confirming::way_in_words;
 use crate::products::who;
@@ -54,40 +54,6 @@ impl Page<'_> {
             *value = self.console.hidden_codes.masked(value).into();
         }
         fields
-    }
-}
-
-/// Those to today's questions first, under their wording.
-pub(super) fn answers(product: &Product, json: &str) -> Vec<(String, String)> {
-    let questions = &product.settings.questions;
-    let place = |key: &str| questions.iter().position(|question| question.key == key);
-    let mut answers = members(json);
-    answers.sort_by_key(|(key, _)| place(key).unwrap_or(usize::MAX));
-    for (name, _) in &mut answers {
-        if let Some(question) = questions.iter().find(|question| question.key == *name) {
-            name.clone_from(&question.label);
-        }
-    }
-    answers
-}
-
-/// A product without questions keeps any JSON, which need not be an object.
-fn members(json: &str) -> Vec<(String, String)> {
-    match serde_json::from_str(json).unwrap_or_else(|_| json.into()) {
-        Value::Object(members) => {
-            members.into_iter().map(|(name, value)| (name, in_words(&value))).collect()
-        }
-        Value::Null => Vec::new(),
-        other => vec![("Given".into(), in_words(&other))],
-    }
-}
-
-pub fn in_words(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Bool(ticked) => if *ticked { "Yes" } else { "No" }.into(),
-        Value::Array(items) => items.iter().map(in_words).collect::<Vec<_>>().join(", "),
-        other => other.to_string(),
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::entry::{EntryBody, describe, describe_one};
+use super::entry_body::{EntryBody, describe, describe_one};
 use super::filter::FilterBody;
 use crate::guarded::Guarded;
 use crate::manage::request::{IdempotencyKey, Paging, Repeatable};

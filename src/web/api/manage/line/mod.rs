@@ -4,5 +4,6 @@ pub mod changes;
 pub mod confirming;
 pub mod entries;
 pub mod entry;
+mod entry_body;
 pub mod filter;
 pub mod sign_in;
