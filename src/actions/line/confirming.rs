@@ -27,8 +27,9 @@ use i18n::group_digits;
 const TIME_TO_CONFIRM: Duration = HOUR;
 /// With more late mail than this, the rates end where the rest of it begins.
 const LATE_MAILS_READ: i64 = 2000;
-/// In days. A provider is judged on the shortest span that has [`ENOUGH_PEOPLE`] on both sides, or
-/// else on the longest. So on a busy list a new fault soon shows, and a cured one soon goes.
+/// The spans, in days, that providers are compared over. A provider is judged on the shortest span
+/// that has [`ENOUGH_PEOPLE`] on both sides, or else on the longest. So on a busy list a warning
+/// appears soon after a fault begins, and goes soon after it ends.
 const SPANS: [u64; 3] = [1, 7, LONGEST_SPAN];
 const LONGEST_SPAN: u64 = 30;
 const ENOUGH_PEOPLE: i64 = 30;
@@ -42,12 +43,12 @@ pub struct Confirming {
     pub too_soon: i64,
     /// Set where the ways and the providers are known for only the later part of the period.
     pub counted_after: Option<Time>,
-    /// As things stand, whatever the period.
+    /// The warnings that apply now, whatever period was asked for.
     pub warnings: Vec<Warning>,
 }
 
 impl Confirming {
-    /// For the period that these stretches make up.
+    /// Reads the figures for the period from the start of the first range to the end of the last.
     #[boxed]
     pub async fn read(app: &App, product: &Slug, stretches: &[Range<Time>]) -> db::Result<Self> {
         let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
@@ -79,7 +80,7 @@ impl Confirming {
 /// A provider whose people confirm far less than everyone else.
 pub struct Warning {
     pub provider: String,
-    /// Both groups joined in so many past days.
+    /// Both cohorts joined within this many days before now.
     pub days: u64,
     pub theirs: Cohort,
     pub rest: Cohort,
@@ -115,7 +116,7 @@ struct Rates<'a> {
     product: &'a Slug,
     /// Whoever joined from then on is left out.
     until: Time,
-    /// So are these, who joined earlier and whose mail is late.
+    /// These entries joined earlier, but are left out too because their mail is late.
     mailed_late: Vec<Entry>,
 }
 
@@ -136,7 +137,7 @@ impl<'a> Rates<'a> {
         Ok(Self { product, until, mailed_late })
     }
 
-    /// By provider, those who joined in this period.
+    /// Counts the people who joined in this period, by mailbox provider.
     async fn within(
         &self,
         conn: &mut Conn,
@@ -156,7 +157,9 @@ impl<'a> Rates<'a> {
             let provider = entry.person.mailbox_provider.as_ref();
             if let Some(cohort) = provider.and_then(|provider| cohorts.get_mut(provider)) {
                 cohort.joined -= 1;
-                cohort.confirmed -= i64::from(entry.standing.confirmed_at.is_some());
+                if entry.standing.confirmed_at.is_some() {
+                    cohort.confirmed -= 1;
+                }
             }
         }
         cohorts.retain(|_, cohort| cohort.joined > 0);
@@ -184,7 +187,8 @@ impl<'a> Rates<'a> {
                 }
             }
         }
-        // These share no spam filter, and mistyped and made-up domains are among them.
+        // The other domains get no warning: they share no spam filter, and include mistyped and
+        // made-up ones.
         judged.remove(OTHER_PROVIDERS);
         Ok(judged.into_values().filter(|it| it.theirs.is_far_below(it.rest)).collect())
     }

@@ -20,14 +20,14 @@ fn buckets_of(number: i64) -> [(i64, i64); 3] {
 
 /// By how much the number of entries with each score and turn has to change.
 #[derive(Default)]
-pub struct Changes<'a>(BTreeMap<(&'a Slug, i64, i64), i64>);
+pub struct BucketDeltas<'a>(BTreeMap<(&'a Slug, i64, i64), i64>);
 
-impl<'a> Changes<'a> {
+impl<'a> BucketDeltas<'a> {
     pub fn add(&mut self, product: &'a Slug, score: i64, turn: i64, by: i64) {
         *self.0.entry((product, score, turn)).or_default() += by;
     }
 
-    /// The entries' own rows must have been written.
+    /// Applies the changes to the buckets. The entries' own rows must have been written first.
     pub async fn save(mut self, tx: &mut Conn) -> Result<()> {
         self.0.retain(|_, by| *by != 0);
         let mut changes = BTreeMap::<(&Slug, i64, i64), i64>::new();
@@ -63,15 +63,20 @@ impl<'a> Changes<'a> {
         let (mut emptied, mut still_crowded) = (Vec::new(), BTreeSet::new());
         let (mut crowded, mut thinned) = (Vec::new(), Vec::new());
         for &(ref product, level, bucket, now) in &counts {
-            emptied.extend((now == 0).then_some((product, level, bucket)));
+            if now == 0 {
+                emptied.push((product, level, bucket));
+            }
+            // Only the smallest buckets have tie buckets.
+            if level != 1 {
+                continue;
+            }
             let before = now - changes.get(&(product, level, bucket)).unwrap_or(&0);
-            match (level, before > CROWDED, now > CROWDED) {
-                (1, true, true) => _ = still_crowded.insert((product, bucket)),
-                (1, false, true) => crowded.push((product, bucket * 64)),
-                (1, true, false) => {
-                    thinned.extend([1_i64, 2, 3].map(|it| (product, it, bucket * 64)))
-                }
-                _ => {}
+            if before > CROWDED && now > CROWDED {
+                still_crowded.insert((product, bucket));
+            } else if now > CROWDED {
+                crowded.push((product, bucket * 64));
+            } else if before > CROWDED {
+                thinned.extend([1_i64, 2, 3].map(|level| (product, level, bucket * 64)));
             }
         }
         let sql = "DELETE FROM rank_buckets WHERE (product, level, bucket) IN (SELECT value->>0,
@@ -96,7 +101,7 @@ impl<'a> Changes<'a> {
                 *changes.entry((product, level, score, bucket)).or_default() += by;
             }
         }
-        let mut rows: Vec<_> = (changes.into_iter())
+        let mut rows: Vec<_> = changes.into_iter()
             .map(|((product, level, score, bucket), by)| (product, level, score, bucket, by))
             .collect();
         let sql = "
@@ -115,7 +120,7 @@ impl<'a> Changes<'a> {
     }
 }
 
-/// Makes the tie buckets of the 64 scores from each of these on.
+/// Creates the tie buckets for the 64 scores that start at each of these scores.
 async fn count_ties(tx: &mut Conn, first_scores: &[(&Slug, i64)]) -> Result<()> {
     let sql = "
         INSERT INTO tie_buckets (product, level, score, bucket, entries)

@@ -1,4 +1,5 @@
-//! Changes to all the entries that match a filter. Whoever writes one holds its product's lock.
+//! Changes to all the entries that match a filter. A caller that writes a bulk change must hold its
+//! product's lock.
 
 use crate::{Conn, Result, to_json};
 use clock::Time;
@@ -53,7 +54,7 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<BulkChange>> {
 
 pub const UNDER_WAY: &str = "SELECT * FROM bulk_changes WHERE finished_at IS NULL ORDER BY id";
 
-/// The oldest first.
+/// Lists the unfinished bulk changes, the oldest first.
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<BulkChange>> {
     sqlx::query_as(UNDER_WAY).fetch_all(conn).await
 }

@@ -23,9 +23,10 @@ pub const WAYS: &str = "confirm_way";
 pub const TIMES: &str = "confirm_time";
 /// Joins that have had only the mail to confirm with, by provider, under the time of joining.
 pub const PROVIDER_JOINS: &str = "provider_joins";
-/// Those of them that have confirmed, likewise.
+/// The joins of [`PROVIDER_JOINS`] that have confirmed, also by provider and under the time of
+/// joining.
 pub const PROVIDER_CONFIRMS: &str = "provider_confirms";
-/// On a list that is older than these counts, its total is the time after which they begin.
+/// On a list that is older than these counts, this figure holds the time after which they begin.
 const COUNTED_AFTER: &str = "confirming_counted_after";
 
 /// How far an entry has come from joining to confirming.
@@ -74,7 +75,7 @@ impl Progress {
     }
 }
 
-/// Padded, so that names sort by time.
+/// Names a time's half hour. The number is padded, so that names sort by time.
 fn half_hour(time: Time) -> String {
     format!("{:013}", slot_of(time))
 }
@@ -106,8 +107,8 @@ pub struct LateMail {
     pub kind: MailKind,
 }
 
-/// Of all products, the oldest mail of the highest priority that was queued before one time, and
-/// that still waits or has left after another.
+/// Lists the oldest top-priority mail, of all products, that was queued before `queued_before` and
+/// that still waits or was sent after `left_after`.
 pub async fn late_mail(
     conn: &mut Conn,
     queued_before: Time,

@@ -13,7 +13,8 @@ pub async fn add(conn: &mut Conn, product: &Slug, hash: &str, entry: Id) -> Resu
     sqlx::query(sql).bind(product).bind(hash).bind(entry).execute(conn).await.map(drop)
 }
 
-/// Each with the entry that last had it, if that is known and still there.
+/// Finds which of these addresses have been corrected, each with the entry that last had it, if
+/// that is known and still exists.
 pub async fn among(
     conn: &mut Conn,
     hashes: &[(&Slug, &str)],

@@ -33,14 +33,16 @@ pub async fn save_from(
     Ok(())
 }
 
-/// `None` for a count that is not kept, or that lost its first parts while it was being stored.
+/// The number of entries in a count. It is `None` if the count has been deleted, or lost its first
+/// parts while it was being stored.
 pub async fn total(conn: &mut Conn, count: Id, product: &Slug) -> Result<Option<i64>> {
     let sql = "SELECT CAST(SUM(entries) AS BIGINT) FROM counted_entries
                WHERE count_id = $1 AND product = $2 GROUP BY count_id HAVING MIN(part) = 0";
     sqlx::query_scalar(sql).bind(count).bind(product).fetch_optional(conn).await
 }
 
-/// Those that follow the first `skipped`, up to the end of their part. Empty once none is left.
+/// Reads the counted entries after the first `skipped`, up to the end of their part. The result is
+/// empty once none is left.
 pub async fn after(conn: &mut Conn, count: Id, skipped: usize) -> Result<Vec<Id>> {
     let sql = "SELECT entry_ids FROM counted_entries WHERE count_id = $1 AND part = $2";
     let query = sqlx::query_scalar(sql).bind(count).bind((skipped / ENTRIES_PER_PART) as i64);

@@ -79,13 +79,13 @@ pub fn owners_of_codes(codes: &[ReferralCode]) -> Lookup<CodeOwner> {
 
 /// An entry, and its product's revision at the moment that it was read.
 #[derive(row_derive::FromRow)]
-pub struct Seen {
+pub struct EntryAtRevision {
     #[sqlx(flatten)]
     pub entry: Entry,
     pub revision: i64,
 }
 
-pub async fn with_revisions(conn: &mut Conn, ids: &[Id]) -> Result<Vec<Seen>> {
+pub async fn with_revisions(conn: &mut Conn, ids: &[Id]) -> Result<Vec<EntryAtRevision>> {
     let sql = select_entry!(
         ", (SELECT revision FROM products WHERE slug = e.product) AS revision
                FROM entries e WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))"

@@ -1,5 +1,5 @@
-//! Which entries each transaction has changed. It holds its product's lock until it commits, so
-//! the revisions are in the order of the commits, and a reader misses none.
+//! Records which entries each transaction has changed. A transaction holds its product's lock until
+//! it commits, so the revisions are in the order of the commits, and a reader misses none.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -67,7 +67,8 @@ pub async fn from(
     sqlx::query_as(sql).bind(product).bind(revision).bind(limit).fetch_all(conn).await
 }
 
-/// Looks at each product's oldest few, which needs no index of times.
+/// Deletes old records. It looks only at each product's oldest few, so that it needs no index of
+/// times.
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {
     let due = "SELECT slug FROM products p WHERE (SELECT changed_at FROM entry_changes
                WHERE product = p.slug ORDER BY revision LIMIT 1) <= $1";

@@ -51,7 +51,8 @@ pub async fn add(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
     counted(conn, sql, &Vec::from_iter(labels.iter().map(row)), 1).await?.save(conn).await
 }
 
-/// For entries that have no labels yet. The caller counts them, and so need not wait for an answer.
+/// Adds the labels of new entries. The caller counts them, so this need not wait for the database's
+/// answer.
 pub async fn add_first(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
     hold_for_rows(
         conn,
@@ -64,6 +65,7 @@ pub async fn add_first(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()
 
 /// Labels these friends with their credits' flags, without reading what may be thousands of entries.
 pub async fn add_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
+    // The `|| ''` keeps the planner from starting at the index of flagged credits.
     let sql = "
         INSERT INTO labels (product, kind, name, created_at, entry_id)
         SELECT e.product, 'flag', c.flag, e.created_at, e.id
@@ -78,7 +80,7 @@ pub async fn remove(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<()> {
     delete(conn, labels).await?.save(conn).await
 }
 
-/// For labels that were never the person's. What the funnel has of their sources keeps its name.
+/// Removes labels that were never the person's. The funnel keeps the names of their sources.
 pub async fn take_back(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<()> {
     delete(conn, labels).await?.save_keeping_sources(conn).await.map(drop)
 }
@@ -99,7 +101,8 @@ pub async fn remove_all(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     counted(conn, REMOVE_ALL, &singles(entries), -1).await?.save(conn).await
 }
 
-/// For entries whose joins are taken back. What the funnel has left of their sources keeps its name.
+/// Removes all labels of entries whose joins are taken back. The funnel keeps the names of their
+/// sources.
 pub async fn retract(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let changes = counted(conn, REMOVE_ALL, &singles(entries), -1).await?;
     changes.save_keeping_sources(conn).await.map(drop)

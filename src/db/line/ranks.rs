@@ -62,7 +62,7 @@ pub(crate) use {rank_of_e, waiting_in};
 pub struct Place {
     pub id: Id,
     pub product: Slug,
-    /// As typed.
+    /// The address, as it was typed.
     pub email: String,
     pub status: Status,
     pub generation: i64,
@@ -143,13 +143,16 @@ pub async fn slots_on_two_scores(conn: &mut Conn, product: &Slug, first: i64) ->
 /// The score of whoever has this rank, and how many with that score are ahead of them.
 async fn score_at(conn: &mut Conn, product: &Slug, rank: i64) -> Result<Option<(i64, i64)>> {
     let mut ahead = rank - 1;
-    // Of numbers with their counts, in order: the one within which the rank falls.
+    // Takes buckets or scores in order, each with its count, and picks the one that the rank falls
+    // in. The entries in those before it are subtracted from `ahead`.
     let mut pick = |counts: Vec<(i64, i64)>| {
-        counts.into_iter().find_map(|(number, entries)| {
-            let is_within = ahead < entries;
-            ahead -= if is_within { 0 } else { entries };
-            is_within.then_some(number)
-        })
+        for (number, entries) in counts {
+            if ahead < entries {
+                return Some(number);
+            }
+            ahead -= entries;
+        }
+        None
     };
     let (mut first, mut last) = (i64::MIN, i64::MAX);
     for level in [3_i64, 2, 1] {

@@ -23,7 +23,7 @@ pub struct StatusRead {
     pub rank_with_one_more: Option<i64>,
     /// Whether someone who joined shortly before, and confirmed later, has gone ahead.
     pub was_passed: bool,
-    /// The newest first: one more than a page of them, if there are that many.
+    /// One page of their friends, newest first, and the first of the next page if there is one.
     pub friends: Vec<Referral>,
     pub consent: Option<String>,
     pub is_suppressed: bool,
@@ -88,7 +88,7 @@ fn facts_of(keys: &Keys, viewers: &[Viewer<'_>]) -> Lookup<Facts> {
     Lookup::new(sql, touches, &asked, |row| Facts::from_row(row))
 }
 
-/// Leaves out those who have no place.
+/// Reads these people's statuses in one round trip. An unconfirmed or erased entry is left out.
 pub async fn read(
     conn: &mut Conn,
     keys: &Keys,
@@ -108,6 +108,7 @@ pub async fn read(
     }
     let status_of = |Viewer { entry, takes_messages, .. }| {
         let facts = facts.remove(&entry.id)?;
+        let code_refusal = if entry.status().can_use_a_code() { facts.code_refusal } else { None };
         let status = StatusRead {
             place: Place::of(&entry, facts.rank, facts.waiting)?,
             rank_with_one_more: facts.rank_with_one_more,
@@ -115,7 +116,7 @@ pub async fn read(
             friends: friends_of.remove(&entry.id).unwrap_or_default(),
             consent: facts.consent,
             is_suppressed: facts.is_suppressed > 0,
-            code_refusal: facts.code_refusal.filter(|_| entry.status().can_use_a_code()),
+            code_refusal,
             takes_messages,
             entry,
         };

@@ -1,4 +1,5 @@
-//! Tickets, and who has joined through their links. Whoever changes one holds its product's lock.
+//! Tickets, and who has joined through their links. A caller that changes a ticket must hold its
+//! product's lock.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -71,7 +72,7 @@ impl Serialize for ChangedTie<'_> {
     }
 }
 
-/// A tie that has been emptied loses its answers.
+/// Updates these tickets. A ticket that has been emptied also loses its answers.
 pub async fn save(conn: &mut Conn, ties: &[Tie]) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(update_of_ties);
     let rows = Vec::from_iter(ties.iter().map(ChangedTie));
@@ -114,7 +115,8 @@ pub async fn save_moved(
     for_rows(conn, sql, &[(&tie.product, tie.serial, answers, earlier_joins)]).await
 }
 
-/// Takes a product, a ticket's serial and the hash of an address. Each counts once.
+/// Records who has joined through tickets' links. Each row is a product, a ticket's serial and the
+/// hash of the friend's address. A friend counts once for a ticket.
 pub async fn add_friends(conn: &mut Conn, friends: &[(&Slug, i64, String)]) -> Result<()> {
     let sql = "INSERT INTO ticket_friends (product, serial, address_hash)
                SELECT value->>0, CAST(value->>1 AS BIGINT), value->>2 FROM jsonb_each($1, '$')
@@ -155,8 +157,8 @@ pub fn ties(tickets: &[(&Slug, i64)]) -> Lookup<Tie> {
     Lookup::new(sql, Touches::reads(&["tickets"]), tickets, |row| Tie::from_row(row))
 }
 
-/// Each of these tickets once. A cookie may name one of an earlier product of the same slug, whose
-/// serial is another's by now, so the time has to match too.
+/// Loads each of these tickets once. A cookie may name a ticket of an earlier product with the same
+/// slug, whose serial is another ticket's by now, so the time has to match too.
 pub async fn ties_named(conn: &mut Conn, names: &[TicketName]) -> Result<Vec<Tie>> {
     let serials = BTreeSet::from_iter(names.iter().map(|name| (&name.product, name.serial)));
     let mut found: Vec<Tie> = ties(&Vec::from_iter(serials)).on(conn).await?;
@@ -209,7 +211,8 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<(Time, i64)>>
     sqlx::query_as(sql).bind(entry_id).fetch_all(conn).await
 }
 
-/// The tickets stay until their time is up, or a stranger would see that their entries have gone.
+/// Detaches tickets from entries that are erased or deleted. The tickets stay until their time is
+/// up, because otherwise a stranger would see that their entries have gone.
 pub async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     for sql in [
         "UPDATE tickets SET credited_id = NULL
@@ -226,7 +229,7 @@ pub async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     Ok(())
 }
 
-/// When each of the next few after a serial was issued.
+/// Lists the serials and times of issue of the next few tickets after this serial.
 pub async fn next_after(
     conn: &mut Conn,
     product: &Slug,
@@ -244,8 +247,9 @@ pub struct Ended {
     pub freed_turns: i64,
 }
 
-/// Ends the tickets between two serials, the first excluded. One whose link credits an entry stays,
-/// since the link may have been posted anywhere, and since it can still speak for a pending entry.
+/// Ends the tickets between two serials, the first excluded. A ticket whose link credits an entry
+/// keeps its row, since the link may have been posted anywhere, and since a pending entry can still
+/// take its contents.
 pub async fn end(conn: &mut Conn, product: &Slug, after: i64, to: i64) -> Result<Ended> {
     let sql = "SELECT COUNT(*) FILTER (WHERE state = 'open') AS open_tickets,
                       COUNT(turn) FILTER (WHERE credited_id IS NULL) AS freed_turns

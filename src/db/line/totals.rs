@@ -34,7 +34,7 @@ impl From<&Entry> for Counted {
             score_and_turn: score.zip(turn),
             referrals,
             has_confirmed: position.is_some(),
-            held_turn: turn.filter(|_| position.is_none()),
+            held_turn: if position.is_none() { turn } else { None },
             is_unsubscribed: entry.standing.unsubscribed_at.is_some(),
             progress: Progress::of(entry),
         }
@@ -42,7 +42,8 @@ impl From<&Entry> for Counted {
 }
 
 impl Counted {
-    /// Whether its standing has changed in a way that other tools can see. A rank is no such thing.
+    /// Whether the entry has changed in a way that the feed of changes reports. A new rank does not
+    /// count.
     pub fn differs_outwardly(self, entry: &Entry) -> bool {
         let now = Self::from(entry);
         (self.status, self.referrals, self.is_unsubscribed)
@@ -68,7 +69,7 @@ impl Counted {
 #[derive(Default)]
 pub struct Totals<'a> {
     statuses: BTreeMap<(&'a Slug, Status), i64>,
-    buckets: buckets::Changes<'a>,
+    buckets: buckets::BucketDeltas<'a>,
     figures: figures::Changes,
     funnel: funnel::Changes,
 }
@@ -113,10 +114,12 @@ impl<'a> Totals<'a> {
         }
     }
 
-    /// Takes back what adding it has counted. One that is `kept` is a blank row.
+    /// Takes back what adding the entry has counted. With `kept`, the entry stays as a blank row.
     pub fn retract(&mut self, entry: &Entry, kept: bool) {
         let Standing { referrals, position, confirmed_at, .. } = entry.standing;
-        let (product, confirms) = (&entry.product, -i64::from(position.is_some()));
+        let product = &entry.product;
+        let confirms = if position.is_some() { -1 } else { 0 };
+        let referred = if entry.referred_by.is_some() { confirms } else { 0 };
         let (joined_at, confirmed_at) =
             (entry.created_at, confirmed_at.unwrap_or(entry.created_at));
         Progress::of(entry).count(&mut self.figures, entry, -1);
@@ -128,7 +131,7 @@ impl<'a> Totals<'a> {
             product,
             figures::REFERRED,
             String::new(),
-            confirms * i64::from(entry.referred_by.is_some()),
+            referred,
         );
         *self.funnel.of(product, joined_at, &source_of(entry)) +=
             Counts { joins: -1, referrals: -referrals, ..Counts::default() };
@@ -136,7 +139,8 @@ impl<'a> Totals<'a> {
             Counts { confirms, ..Counts::default() };
     }
 
-    /// Before any entry is deleted, since a source's name leaves the funnel with its last entry.
+    /// Saves the funnel's counts early. This has to precede deleting entries, since a source's name
+    /// leaves the funnel with its last entry.
     pub async fn save_funnel(&mut self, tx: &mut Conn) -> Result<()> {
         std::mem::take(&mut self.funnel).save(tx, &[]).await
     }
@@ -176,7 +180,7 @@ impl<'a> Totals<'a> {
     pub async fn save(self, tx: &mut Conn, known_sources: &[funnel::KnownSource]) -> Result<()> {
         self.funnel.save(tx, known_sources).await?;
         self.figures.save(tx).await?;
-        let statuses: Vec<_> = (self.statuses.into_iter().filter(|(_, by)| *by != 0))
+        let statuses: Vec<_> = self.statuses.into_iter().filter(|(_, by)| *by != 0)
             .map(|((product, status), by)| (product, status, by))
             .collect();
         let sql = "

@@ -29,7 +29,7 @@ const OPTED_OUT: &str = concat!(
 );
 
 pub struct Expiry {
-    /// They were last queued a link by this time.
+    /// Only an entry whose last link was queued by this time has expired.
     pub cutoff: Time,
     /// A mail that was sent after this time can still be answered.
     pub links_dead_until: Time,

@@ -36,9 +36,10 @@ pub struct Confirmer {
     pub network_hash: Option<String>,
     /// The mail that they answer had left by then.
     pub mailed_by: Option<Time>,
-    /// When they were shown the answers that will be kept. No ticket from after that speaks.
+    /// When they were shown the answers that will be kept. An unproved ticket issued after that is
+    /// ignored.
     pub seen_at: Option<Time>,
-    /// They say that those answers are not theirs.
+    /// Whether they have said that those answers are not theirs.
     pub drops_answers: bool,
 }
 

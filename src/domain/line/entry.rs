@@ -29,7 +29,8 @@ pub struct Entry {
 
 columns!(Entry: id, product, referred_by, created_at; without person, standing);
 
-/// What says who an entry is. Erasure leaves the default. The migration explains the columns.
+/// The columns that say who the person is. Erasure resets them to the default. The migrations
+/// explain them.
 #[derive(Debug, Clone, Default, row_derive::FromRow)]
 pub struct Person {
     pub email: String,
@@ -38,10 +39,11 @@ pub struct Person {
     pub source: Option<String>,
     pub came_by: Option<String>,
     pub joined_by: Option<JoinedBy>,
-    /// The wording that is put to them. See [`Entry::agreed_consent_id`].
+    /// The consent wording that is shown to them. [`Entry::agreed_consent_id`] says whether they
+    /// agreed.
     pub consent_id: Option<String>,
     pub network_hash: Option<String>,
-    /// The one in whose confirmation rate they count, if any.
+    /// The mailbox provider in whose confirmation rate this entry counts, if any.
     pub mailbox_provider: Option<String>,
 }
 
@@ -81,7 +83,7 @@ impl Entry {
         self.person.email.parse().ok()
     }
 
-    /// `None` unless they were shown the wording, and went on.
+    /// The consent wording that they agreed to. It is `None` unless they were shown it and went on.
     pub fn agreed_consent_id(&self) -> Option<&String> {
         self.standing.agreed_at.and(self.person.consent_id.as_ref())
     }
@@ -95,7 +97,8 @@ impl Entry {
         self.age() < friend.age()
     }
 
-    /// A ticket that was corrected to this address brings its age along.
+    /// Orders entries by when their person first came. A ticket that was corrected to this address
+    /// brings its own age along.
     fn age(&self) -> (Time, Id) {
         match self.standing.aged_from {
             Some(age) => (age.made_at().start_of_second(), age),

@@ -19,7 +19,7 @@ pub struct Standing {
     status: Status,
     pub generation: i64,
     pub position: Option<i64>,
-    /// A pending entry that the owner has added holds one. Any other leaves that to its tickets.
+    /// A pending entry has a turn only if the owner added it. Otherwise its tickets hold its turns.
     pub turn: Option<i64>,
     pub referral_code: Option<ReferralCode>,
     pub referrals: i64,
@@ -101,27 +101,30 @@ impl Standing {
         self.status
     }
 
-    /// Rejected, and not told so, or not yet.
+    /// Whether the person is rejected and has not been told so yet.
     pub fn is_rejected_in_silence(&self, now: Time) -> bool {
         self.status == Status::Rejected && self.told_at.is_none_or(|told| now < told)
     }
 
     /// The status that their pages, their mail and the public routes give.
     pub fn shown_status(&self, now: Time) -> Status {
-        match self.withdrew_at {
-            _ if !self.is_rejected_in_silence(now) => self.status,
-            Some(_) => Status::Left,
-            None => Status::Confirmed,
+        if !self.is_rejected_in_silence(now) {
+            self.status
+        } else if self.withdrew_at.is_some() {
+            Status::Left
+        } else {
+            Status::Confirmed
         }
     }
 
-    /// False, with nothing changed, where the status does not allow the step.
+    /// Changes the status by this step. Returns false, and changes nothing, if the status does not
+    /// allow it.
     pub fn take(&mut self, step: Step) -> bool {
         let Some(next) = self.status.after(step) else { return false };
         // Undoing a rejection does not undo the person's own withdrawal.
         let has_withdrawn = self.withdrew_at.take().is_some();
         self.status = if step == Step::Reinstate && has_withdrawn { Status::Left } else { next };
-        // Each of these explains the status that has just ended.
+        // These times describe the status that has just ended, so they are cleared with it.
         (self.removed_at, self.revoked_at, self.told_at) = (None, None, None);
         if step == Step::Erase && self.position.is_none() {
             self.turn = None;
@@ -132,8 +135,8 @@ impl Standing {
         true
     }
 
-    /// Kills the links sent so far. Counting up would, after a restore, reach generations that were
-    /// given out since the backup, so the next one is random.
+    /// Invalidates the links sent so far. The next generation is random, because counting up after
+    /// a restore would reach generations that were given out since the backup.
     pub fn end_links(&mut self) {
         self.generation = rand::random_range(1..=i64::from(u32::MAX));
     }
@@ -171,7 +174,9 @@ impl Standing {
     /// Lower scores go first. Among equals the later turn does, having moved further.
     /// Only those still waiting have a score.
     pub fn score_with(&self, boost: i64) -> Option<i64> {
-        let turn = self.turn.filter(|_| self.status == Status::Confirmed)?;
-        Some(turn - boost * self.scored_referrals() - self.bump)
+        if self.status != Status::Confirmed {
+            return None;
+        }
+        Some(self.turn? - boost * self.scored_referrals() - self.bump)
     }
 }

@@ -24,8 +24,8 @@ pub const ON_THE_LIST: &str = "That address is already on this list.";
 pub const OPTED_OUT: &str =
     "That address was erased or opted out. Only its owner can put it back, by joining.";
 
-/// Keeps the entry's place and referrals. The links sent to the old address stop working, and
-/// the new one is mailed its own.
+/// Gives an entry another address, and keeps its place and referrals. The links sent to the old
+/// address stop working, and the new address is mailed new ones.
 #[boxed]
 pub async fn correct_address(
     app: &App,
@@ -69,6 +69,7 @@ pub async fn correct_address(
     Ok(work.commit().await?)
 }
 
+/// Refuses an address that another entry has, or whose owner has opted out.
 async fn require_free(
     work: &mut UnitOfWork<'_>,
     product: &Slug,

@@ -1,5 +1,6 @@
-//! One change to many entries, in short transactions. It is for those whom a count has found, so
-//! nobody who joins or comes to match the filter after the owner has seen the number is touched.
+//! Applies one change to many entries, in short transactions. A count first stores the IDs that
+//! match the filter, and the change applies only to those. So it does not touch anyone who joins,
+//! or comes to match, after the owner has seen the number.
 
 use domain::boxed;
 use std::cmp::Reverse;
@@ -8,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
-use super::moves::{self, Earlier};
+use super::moves::{self, BulkProgress};
 use super::selection::{self, MAX_SELECTION};
-use super::{Change, renumber, rerank};
+use super::{renumber, rerank};
 use crate::chunks::{self, Chunk};
 use crate::each_apart;
 use app::{Actor, App, Error, Result, UnitOfWork};
@@ -20,6 +21,7 @@ use db::line::counted_entries;
 use db::line::search::Search;
 use db::{Conn, products};
 use domain::id::Id;
+use domain::line::change::Change;
 use domain::line::filter::Filter;
 use domain::line::life::Status;
 use domain::line::paging::Sort;
@@ -32,7 +34,8 @@ const COUNTS_KEPT: i64 = 10;
 /// A count holds no more IDs in memory than this, and stores no more in one transaction.
 const COUNTED_PER_STEP: usize = 5 * counted_entries::ENTRIES_PER_PART;
 
-/// Stores the entries that match under this ID, and gives their number by status, the commonest first.
+/// Stores the matching entries as the count with this ID. Returns how many have each status, the
+/// commonest status first.
 #[boxed]
 pub async fn count(
     app: &App,
@@ -69,7 +72,8 @@ pub async fn count(
     Ok(counts)
 }
 
-/// Counts, unless a change with this ID has begun, and then [runs](run) it.
+/// Counts the matching entries and then [runs](run) the change. The count is skipped if a change
+/// with this ID has begun already.
 #[boxed]
 pub async fn count_and_run(
     app: &App,
@@ -87,8 +91,8 @@ pub async fn count_and_run(
     run(app, actor, id, product, (filter, change), longest_wait).await
 }
 
-/// Starts the change for those whom the count with this ID has found, and works on it for up to
-/// `longest_wait`. The worker does the rest. A repeated call only goes on with the first one's change.
+/// Starts the change for the entries that the count with this ID has found, and works on it for up
+/// to `longest_wait`. The worker does the rest. A repeated call continues the first call's change.
 #[boxed]
 pub async fn run(
     app: &App,
@@ -104,7 +108,8 @@ pub async fn run(
     work.locked.product(product).ok_or(Error::NotFound)?;
     match bulk_changes::get(&mut work.tx, id).await? {
         Some(other) if other.product != *product => return Err(Error::NotFound),
-        // After Back, the same count can come with another change, which must not pass for the first.
+        // After the browser's Back button, the same count can come with another change, which must
+        // not be taken for a repeat of the first.
         Some(other) if !is_repeat_of(app, &other, &change) => {
             let why = "Another change was made from that count, so this one needs a fresh count.";
             return Err(Error::Conflict(why.into()));
@@ -140,7 +145,7 @@ pub async fn run(
         if bulk.finished_at.is_some() || started.elapsed() >= longest_wait {
             return Ok(bulk);
         }
-        // Joins get the time between the steps.
+        // The pause leaves the product's lock free for joins.
         tokio::time::sleep(step_began.elapsed() / 2).await;
     }
 }
@@ -159,7 +164,7 @@ pub async fn get(app: &App, product: &Slug, id: Id) -> Result<BulkChange> {
     bulk.filter(|bulk| bulk.product == *product).ok_or(Error::NotFound)
 }
 
-/// Stops a change that is under way. The entries that it has changed stay so.
+/// Stops a change that is under way. What it has changed so far is not undone.
 #[boxed]
 pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<BulkChange> {
     let mut work = UnitOfWork::on_product(app, product).await?;
@@ -181,7 +186,8 @@ pub async fn step(app: &App) -> Result<bool> {
     each_apart(under_way, |bulk| async move { Ok(advance(app, bulk.id).await?.is_some()) }).await
 }
 
-/// Changes the next few, and gives the change as it then is. `None` if it or its product is gone.
+/// Changes the next few entries, and returns the bulk change's new state. Returns `None` if it or
+/// its product has been deleted.
 async fn advance(app: &App, id: Id) -> Result<Option<BulkChange>> {
     let seen = bulk_changes::get(&mut *app.db.read().await?, id).await?;
     match seen {
@@ -194,7 +200,7 @@ async fn advance(app: &App, id: Id) -> Result<Option<BulkChange>> {
 
 /// What a change does next.
 enum Next {
-    /// A move first puts those who wait in the order that it has to meet them in.
+    /// A move first sorts the counted entries into the order that it has to move them in.
     Sort { line: Vec<Id>, was_reordering: bool },
     /// The change goes past `passed` of the counted entries, and changes those that still match.
     Apply { passed: i64, matching: Vec<Id> },
@@ -236,7 +242,8 @@ impl Chunk for Next {
         let slug = bulk.product.clone();
         let counters = work.locked.change_counters(&slug).ok_or(Error::NotFound)?;
         match self {
-            // The order that was read is not the true one, so the change helps to finish that first.
+            // The line is being reordered, so the order that was read is not final. The change
+            // helps to finish the reordering, and sorts afterwards.
             Self::Sort { was_reordering, .. } if was_reordering || counters.is_reordering() => {
                 rerank::advance(work, &slug).await?;
             }
@@ -261,7 +268,8 @@ impl Chunk for Next {
     }
 }
 
-/// The line must be read at one moment, so it is held whole, at 16 bytes an entry.
+/// Lists the counted entries that are waiting, in the order that they are to be moved in. The line
+/// must be read at one moment, so it is held in memory whole, at 16 bytes an entry.
 async fn counted_in_line_order(conn: &mut Conn, bulk: &BulkChange) -> db::Result<Vec<Id>> {
     let mut counted = counted_entries::all(conn, bulk.id).await?;
     counted.sort_unstable();
@@ -287,10 +295,11 @@ async fn change_some(
     // Someone who has confirmed since they were matched is not the junk that was meant.
     let status = |id: &Id| work.locked.entry(*id).map(|entry| entry.status());
     ids.retain(|id| bulk.filter.status.is_none() || status(id) == bulk.filter.status);
-    let earlier = Earlier { is_bulk: true, seen: bulk.seen, edge: bulk.edge };
+    let progress = BulkProgress { is_bulk: true, seen: bulk.seen, edge: bulk.edge };
     let actor = Actor::named(&bulk.actor);
+    let applied = selection::apply(work, &actor, &bulk.product, &ids, &bulk.change, progress).await?;
     bulk.changed +=
-        apply(work, &actor, &bulk.product, &ids, &bulk.change, earlier).await?.changed as i64;
+        applied.changed as i64;
     Ok(())
 }
 

@@ -17,16 +17,17 @@ use domain::products::Product;
 pub const RETENTION: Duration = days(30);
 const COMMITS_PER_READ: i64 = 100;
 
-/// The first change that has not been seen.
+/// Points to the first change that the reader has not seen.
 #[derive(Clone, Copy)]
 pub struct ChangeCursor {
     revision: i64,
-    /// How many of that revision's entries have been.
+    /// How many of that revision's entries the reader has seen already.
     skip: usize,
-    /// No unseen change is older, which tells whether any has been purged.
+    /// No unseen change is older than this time, which tells whether one may have been purged.
     since: Time,
 }
 
+/// Makes a cursor that is past every change committed so far.
 #[boxed]
 pub async fn present(app: &App, conn: &mut Conn, product: &Product) -> db::Result<ChangeCursor> {
     let since = app.clock.now();
@@ -37,13 +38,13 @@ pub async fn present(app: &App, conn: &mut Conn, product: &Product) -> db::Resul
     })
 }
 
-pub struct Changes {
+pub struct ChangedEntries {
     pub entries: Vec<Id>,
     pub next: ChangeCursor,
     pub has_more: bool,
 }
 
-/// Up to `limit` entries, each once.
+/// Lists up to `limit` entries that have changed since the cursor, each once.
 #[boxed]
 pub async fn since(
     app: &App,
@@ -51,9 +52,9 @@ pub async fn since(
     product: &Product,
     mut cursor: ChangeCursor,
     limit: usize,
-) -> Result<Changes> {
+) -> Result<ChangedEntries> {
     let end = present(app, conn, product).await?;
-    // The hour is for a transaction that was under way, and for other nodes' clocks.
+    // The hour of margin allows for a transaction that was under way, and for other nodes' clocks.
     let is_too_old = end.since.since(cursor.since) > RETENTION - HOUR;
     // A restore undoes changes without listing them.
     let is_of_another_era = cursor.revision >> ERA_SHIFT != end.revision >> ERA_SHIFT;
@@ -76,15 +77,18 @@ pub async fn since(
                             skip,
                             since: commit.changed_at,
                         };
-                        return Ok(Changes { entries, next, has_more: true });
+                        return Ok(ChangedEntries { entries, next, has_more: true });
                     }
                     entries.push(id);
                 }
             }
         }
         match commits.last().filter(|last| last.revision + 1 < end.revision) {
-            Some(last) => (cursor.revision, cursor.skip) = (last.revision + 1, 0),
-            None => return Ok(Changes { entries, next: end, has_more: false }),
+            Some(last) => {
+                cursor.revision = last.revision + 1;
+                cursor.skip = 0;
+            }
+            None => return Ok(ChangedEntries { entries, next: end, has_more: false }),
         }
     }
 }

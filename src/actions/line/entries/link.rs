@@ -7,7 +7,7 @@ use domain::boxed;
 use domain::line::entry::Entry;
 use domain::token::{Purpose, Token};
 
-/// The entry that a link opens.
+/// Loads the entry that a link opens. Fails if the link has expired or has been replaced.
 #[boxed]
 pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
     let token = app.verify(token, purpose)?;
@@ -15,8 +15,8 @@ pub async fn open(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
     entry.filter(|entry| entry.honours(&token)).ok_or(Error::InvalidToken)
 }
 
-/// The entry that a link of ours was made for, however old it is. That opens nothing: it only
-/// chooses a page's product and language, so a failed read just leaves the usual ones.
+/// Finds the entry that a link of ours was made for, however old the link is. The result grants no
+/// access: it only chooses a page's product and language, so a failed read leaves the defaults.
 #[boxed]
 pub async fn holder_of_dead_link(app: &App, token: &str, purposes: &[Purpose]) -> Option<Entry> {
     let verify = |purpose: &Purpose| Token::verify(token, *purpose, &app.keys, Time::LONG_AGO);

@@ -23,7 +23,7 @@ pub struct Move {
 /// How far a bulk change has come in its earlier transactions. A change to a selection takes one
 /// transaction, and has the default.
 #[derive(Clone, Copy, Default)]
-pub struct Earlier {
+pub struct BulkProgress {
     pub is_bulk: bool,
     /// How many entries the earlier transactions have been through.
     pub seen: i64,
@@ -39,34 +39,33 @@ pub fn check(places: i64) -> Result<()> {
     Ok(())
 }
 
-/// Moves each by this many real places, or as far as the end of the line lets them. Backwards if
-/// negative. They keep their order among themselves, and so does everyone else.
+/// Moves each entry up by this many places, or down if the number is negative, stopping at the end
+/// of the line. The moved entries keep their order among themselves, and so does everyone else.
 pub async fn by_places(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
     ids: &[Id],
     places: i64,
-    earlier: Earlier,
+    progress: BulkProgress,
 ) -> Result<Vec<Move>> {
     check(places)?;
     let mut before = in_rank_order(work, ids).await?;
     if places < 0 {
         before.reverse();
     }
-    let edge = match earlier.edge {
+    let edge = match progress.edge {
         Some(edge) => edge,
         None => edge_for(work, product, before.len() as i64, places < 0).await?,
     };
-    for ((rank, place), moved) in before.iter().zip(earlier.seen..) {
+    for ((rank, place), moved) in before.iter().zip(progress.seen..) {
         // At either end of the line, those already moved have taken the outermost places.
-        match rank - places {
-            wanted if places > 0 && wanted <= moved => {
-                set_score(work, product, place.id, edge + moved)
-            }
-            wanted if places < 0 && wanted > place.waiting - moved => {
-                set_score(work, product, place.id, edge - moved)
-            }
-            wanted => move_to_rank(work, place, wanted, places < 0).await?,
+        let wanted = rank - places;
+        if places > 0 && wanted <= moved {
+            set_score(work, product, place.id, edge + moved);
+        } else if places < 0 && wanted > place.waiting - moved {
+            set_score(work, product, place.id, edge - moved);
+        } else {
+            move_to_rank(work, place, wanted, places < 0).await?;
         }
         work.save_entries().await?;
     }
@@ -74,16 +73,16 @@ pub async fn by_places(
     report(work, &before).await
 }
 
-/// They keep their order among themselves.
+/// Moves the entries to the front of the line. They keep their order among themselves.
 pub async fn to_front(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
     ids: &[Id],
-    earlier: Earlier,
+    progress: BulkProgress,
 ) -> Result<Vec<Move>> {
     let before = in_rank_order(work, ids).await?;
-    let first = match earlier.edge {
-        Some(edge) => edge + earlier.seen,
+    let first = match progress.edge {
+        Some(edge) => edge + progress.seen,
         None => edge_for(work, product, before.len() as i64, false).await?,
     };
     for ((_, place), score) in before.iter().zip(first..) {
@@ -93,17 +92,19 @@ pub async fn to_front(
     report(work, &before).await
 }
 
-/// The outermost of so many free scores, ahead of everyone or behind them.
+/// Finds `count` free scores ahead of everyone, and returns the lowest. With `is_behind`, it finds
+/// them behind everyone, and returns the highest.
 pub async fn edge_for(
     work: &mut UnitOfWork<'_>,
     product: &Slug,
     count: i64,
     is_behind: bool,
 ) -> db::Result<i64> {
-    Ok(match is_behind {
-        true => entries::highest_score(&mut work.tx, product).await?.unwrap_or(0) + count,
-        false => entries::lowest_score(&mut work.tx, product).await?.unwrap_or(0) - count,
-    })
+    if is_behind {
+        Ok(entries::highest_score(&mut work.tx, product).await?.unwrap_or(0) + count)
+    } else {
+        Ok(entries::lowest_score(&mut work.tx, product).await?.unwrap_or(0) - count)
+    }
 }
 
 async fn in_rank_order(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<Vec<(i64, Place)>> {
@@ -113,6 +114,7 @@ async fn in_rank_order(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<Vec<
     Ok(ranked)
 }
 
+/// Moves one entry to an exact rank. A move down is worked out as a move up in the mirrored line.
 async fn move_to_rank(
     work: &mut UnitOfWork<'_>,
     place: &Place,
@@ -132,7 +134,8 @@ async fn move_to_rank(
     let sign = if is_down { -1 } else { 1 };
     let mover = Slot { id, score: sign * score, turn: sign * turn };
 
-    // The one whom it is to stop short of, and then as many as could be pushed.
+    // This reads the neighbour that the moved entry stops at, and as many entries as could be
+    // pushed.
     let (first, last) =
         if is_down { (rank - MAX_PUSHED, rank + 1) } else { (rank - 1, rank + MAX_PUSHED) };
     let first = first.max(1);
@@ -160,7 +163,8 @@ async fn move_to_rank(
     set_slots(work, &changed).await
 }
 
-/// The difference goes into the bump, so that each entry's referrals keep their worth.
+/// Gives these entries their new scores and turns. The difference in score goes into the bump, so
+/// that each entry's referrals keep their worth.
 async fn set_slots(work: &mut UnitOfWork<'_>, slots: &[Slot]) -> db::Result<()> {
     work.locked.load(&mut work.tx, &Vec::from_iter(slots.iter().map(|slot| slot.id))).await?;
     for slot in slots {
@@ -190,6 +194,7 @@ fn set_score(work: &mut UnitOfWork<'_>, product: &Slug, id: Id, score: i64) {
     }
 }
 
+/// Reads the entries' new ranks, and pairs them with the old ones.
 async fn report(work: &mut UnitOfWork<'_>, before: &[(i64, Place)]) -> Result<Vec<Move>> {
     let ids: Vec<_> = before.iter().map(|(_, place)| place.id).collect();
     let after = ranks::places(&mut work.tx, &ids).await?;

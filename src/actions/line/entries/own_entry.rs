@@ -49,7 +49,8 @@ pub async fn leave(app: &App, token: &str) -> Result<bool> {
     Ok(has_left)
 }
 
-/// To them it is like leaving. They stay rejected, or coming back would put them in line.
+/// Handles "Leave" for someone who was rejected and not told. Their pages then show that they have
+/// left, but the entry stays rejected, because otherwise coming back would put them in line.
 async fn withdraw_rejected(work: &mut UnitOfWork<'_>, before: &Entry) -> Result<bool> {
     if before.standing.withdrew_at.is_some() {
         return Ok(false);
@@ -61,7 +62,7 @@ async fn withdraw_rejected(work: &mut UnitOfWork<'_>, before: &Entry) -> Result<
     Ok(true)
 }
 
-/// False for someone who is neither waiting nor invited.
+/// Takes a loaded entry out of the line. Returns false if it is neither waiting nor invited.
 pub async fn take_out_of_line(work: &mut UnitOfWork<'_>, before: &Entry) -> Result<bool> {
     if !work.locked.take_step(before.id, Step::Leave) {
         return Ok(false);
@@ -72,7 +73,8 @@ pub async fn take_out_of_line(work: &mut UnitOfWork<'_>, before: &Entry) -> Resu
     Ok(true)
 }
 
-/// Otherwise going and joining again would earn a referrer credits for ever.
+/// Marks these entries' mailboxes as spent. Otherwise leaving and joining again would earn a
+/// referrer one credit after another.
 pub async fn bar_from_new_credit(
     work: &mut UnitOfWork<'_>,
     entries: impl IntoIterator<Item = &Entry>,
@@ -82,7 +84,8 @@ pub async fn bar_from_new_credit(
     Ok(credits::spend(&mut work.tx, &mailboxes, CreditState::Rejoined).await?)
 }
 
-/// For someone who has left, or whose invite has expired. Gives the entry as it was.
+/// Puts someone who has left, or whose invite has expired, at the back of the line. Returns the
+/// entry as it was before.
 #[boxed]
 pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry> {
     let (mut work, before) = begin(app, token, purpose).await?;
@@ -99,7 +102,8 @@ pub async fn come_back(app: &App, token: &str, purpose: Purpose) -> Result<Entry
     Ok(before)
 }
 
-/// A status link may have been pasted anywhere, so the invite itself goes by mail only.
+/// Sends the person their invite again. A status link may have been pasted anywhere, so the invite
+/// goes by mail only and is never shown on the page.
 #[boxed]
 pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
     let (mut work, entry) = begin(app, token, Purpose::Status).await?;
@@ -114,8 +118,8 @@ pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
     Ok(work.commit().await?)
 }
 
-/// Kills every link sent so far. The new one goes by mail only, since whoever asks may be the
-/// stranger who found the old one.
+/// Invalidates every link sent so far. The new link goes by mail only, since whoever asks may be
+/// the stranger who found the old one.
 #[boxed]
 pub async fn replace_links(app: &App, token: &str) -> Result<()> {
     let (mut work, before) = begin(app, token, Purpose::Status).await?;
@@ -143,6 +147,7 @@ pub async fn message_owner(app: &App, token: &str, message: &str) -> Result<()> 
     queue_within(app, token, allowance::OWNER_MESSAGES, MailContent::Message(message)).await
 }
 
+/// Queues a mail that the person has asked for, unless they have used up this allowance.
 async fn queue_within(
     app: &App,
     token: &str,
@@ -150,18 +155,17 @@ async fn queue_within(
     content: MailContent,
 ) -> Result<()> {
     let (mut work, entry) = begin(app, token, Purpose::Status).await?;
-    if !matches!(content, MailContent::Message(_)) {
+    let goes_to_owner = matches!(content, MailContent::Message(_));
+    if goes_to_owner {
+        let product = work.locked.product(&entry.product).ok_or(Error::NotFound)?;
+        if !reach::takes_messages(app, &mut work.tx, product).await? {
+            return Err(Error::Refused(Phrase::new("message-nobody")));
+        }
+    } else {
         reach::require_mailable(app, &mut work.tx, &entry).await?;
-    } else if !reach::takes_messages(
-        app,
-        &mut work.tx,
-        work.locked.product(&entry.product).ok_or(Error::NotFound)?,
-    )
-    .await?
-    {
-        return Err(Error::Refused(Phrase::new("message-nobody")));
     }
-    // By mailbox, so that one person has one allowance however many entries they hold.
+    // The allowance is counted by mailbox, so that one person has one however many entries they
+    // hold.
     let person = entry.address().ok_or(Error::InvalidToken)?.mailbox();
     app.allow(&mut work.tx, allowance, &person).await?;
     work.queue_mail(NewMail::to(entry.id, content));

@@ -1,4 +1,4 @@
-//! The mail that takes a person to where they stand, when someone asks for it again.
+//! Mails a person their own link again: the confirm link, the invite or the status link.
 
 use crate::access::invites;
 use app::UnitOfWork;
@@ -10,7 +10,8 @@ use domain::mail::content::MailContent;
 use domain::mail::lane::Round;
 
 /// Mails each of these loaded entries its confirm link, its invite or its status link, whichever it
-/// needs, and starts its cooldown. Each comes with the asking network's earlier joins.
+/// needs, and starts its cooldown. The number beside each ID counts the earlier joins from the
+/// network that asked, which decides the round that a confirmation is sent in.
 pub async fn mail(work: &mut UnitOfWork<'_>, asked: &[(Id, i64)]) -> db::Result<()> {
     let status = |work: &UnitOfWork<'_>, id| work.locked.entry(id).map(|entry| entry.status());
     let mut let_in = Vec::from_iter(asked.iter().map(|(id, _)| *id));

@@ -10,10 +10,11 @@ use db::line::ranks::Slot;
 
 /// How many entries may be pushed back for one that is moved. It keeps a transaction short.
 pub const MAX_PUSHED: i64 = 200;
-/// Once so many are ahead on one score, the next that has to share a score takes the one after it.
+/// Once this many entries are ahead on one score, the next entry to share a score takes the one
+/// after.
 const MAX_SHARING: usize = 50;
 
-/// The same entries, in the reverse order.
+/// Reverses the entries and negates their scores and turns, which turns a move down into a move up.
 pub fn mirror(slots: &mut [Slot]) {
     slots.reverse();
     for slot in slots {
@@ -27,12 +28,12 @@ fn order(slot: &Slot) -> (i64, Reverse<i64>) {
 
 /// The lowest score with which `slot` is behind `ahead`.
 fn score_behind(ahead: &Slot, slot: &Slot) -> i64 {
-    ahead.score + i64::from(slot.turn > ahead.turn)
+    if slot.turn > ahead.turn { ahead.score + 1 } else { ahead.score }
 }
 
 /// The highest score with which `slot` is ahead of `behind`.
 fn score_ahead_of(behind: &Slot, slot: &Slot) -> i64 {
-    behind.score - i64::from(slot.turn < behind.turn)
+    if slot.turn < behind.turn { behind.score - 1 } else { behind.score }
 }
 
 /// Puts `mover` between `ahead` and the first of `following`, who are pushed back until a free score

@@ -8,7 +8,8 @@ use domain::products::Slug;
 
 const TURNS_PER_STEP: i64 = 1000;
 
-/// Renumbers the next stretch, or the first. Going up from 1 keeps the turns in order throughout.
+/// Renumbers the next range of turns. Working upwards from 1 keeps the turns in order between
+/// transactions.
 pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     let Some(counters) = work.locked.change_counters(slug) else { return Ok(()) };
     let has_work = counters.renumbered_to.is_some() || counters.unused_turns > 0;
@@ -32,7 +33,8 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     old.extend(ties.iter().filter_map(|tie| tie.turn));
     old.sort_unstable();
     old.truncate(TURNS_PER_STEP as usize);
-    let end = old.last().copied().filter(|_| old.len() as i64 == TURNS_PER_STEP);
+    let is_last_range = old.len() < TURNS_PER_STEP as usize;
+    let end = if is_last_range { None } else { old.last().copied() };
     let (to, last_turn) = (end.unwrap_or(i64::MAX), counters.last_turn);
     stretch.retain(|entry| entry.standing.turn <= Some(to));
     ties.retain(|tie| tie.turn <= Some(to));
@@ -47,13 +49,14 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
         counters.last_turn = first + old.len() as i64 - 1;
     }
 
-    let renumbered = |number: i64| match number > from && number <= to {
-        true => {
-            first
-                + old.partition_point(|turn| *turn < number) as i64
-                + (number - last_turn - 1).max(0)
+    let renumbered = |number: i64| {
+        if number <= from || number > to {
+            return number;
         }
-        false => number,
+        let used_before = old.partition_point(|turn| *turn < number) as i64;
+        // Someone who was moved beyond the last turn stays as far beyond it.
+        let beyond_last_turn = (number - last_turn - 1).max(0);
+        first + used_before + beyond_last_turn
     };
     ties.retain(|tie| tie.turn != tie.turn.map(renumbered));
     for tie in &mut ties {
@@ -63,7 +66,7 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     let mut changes = Vec::new();
     for Entry { id, standing, .. } in stretch.iter().chain(&moved) {
         let Some(turn) = standing.turn else { continue };
-        // Where the owner has moved someone to is a number of the same kind, and changes alike.
+        // `turn - bump` is the turn that the owner has moved the entry to, so it is renumbered too.
         let (new_turn, moved_to) = (renumbered(turn), renumbered(turn - standing.bump));
         if (new_turn, new_turn - moved_to) != (turn, standing.bump) {
             changes.push((*id, new_turn, new_turn - moved_to));
@@ -78,7 +81,8 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     Ok(())
 }
 
-/// After the owner has cleared entries: closes what gaps they have left, however few.
+/// Schedules a renumbering if there is any gap at all. It is called after the owner has removed or
+/// erased entries.
 pub async fn request(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     work.save_entries().await?;
     if let Some(counters) = work.locked.change_counters(slug).filter(|it| it.unused_turns > 0) {

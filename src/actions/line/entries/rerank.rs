@@ -1,4 +1,5 @@
-//! Applies a new boost to a line, or closes the gaps in its turns, a stretch at a time, so that joins go on beside it.
+//! Applies a new boost to a line, or closes the gaps in its turns. The work is done in short
+//! transactions, so that joins can go on between them.
 
 use super::renumber;
 use crate::each_apart;
@@ -10,7 +11,7 @@ use domain::products::Slug;
 
 const POSITIONS_PER_STEP: i64 = 2000;
 
-/// Does one stretch for each product that needs it. False when there was none.
+/// Runs one transaction for each product that needs reordering. Returns false if none does.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let slugs = products::to_reorder(&mut *app.db.read().await?, app.clock.now()).await?;
@@ -22,6 +23,7 @@ pub async fn step(app: &App) -> db::Result<bool> {
     .await
 }
 
+/// Does the next part of a locked product's reordering. A new boost goes before renumbering.
 pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     match work.locked.product(slug).and_then(|product| product.counters.reranked_to) {
         Some(from) => apply_boost(work, slug, from).await,
@@ -29,7 +31,8 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     }
 }
 
-/// Whatever else touches an entry meanwhile already scores it with the new boost.
+/// Rescores the next range of positions. Any other change to an entry already scores it with the
+/// new boost, so only the entries whose score is stale are loaded.
 async fn apply_boost(work: &mut UnitOfWork<'_>, slug: &Slug, from: i64) -> db::Result<()> {
     let Some(product) = work.locked.change_product(slug) else { return Ok(()) };
     let to = from + POSITIONS_PER_STEP;

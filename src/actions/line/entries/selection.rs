@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::moves::{self, Earlier, Move};
+use super::moves::{self, BulkProgress, Move};
 use super::{own_entry, own_link, renumber};
 use crate::line::signup::{confirm, reminders};
 use crate::access::{passes, review};
@@ -27,7 +27,7 @@ use domain::products::Slug;
 use domain::text;
 use i18n::Phrase;
 
-/// Keeps the transaction short.
+/// The most entries that one selection can hold. The limit keeps the transaction short.
 pub const MAX_SELECTION: usize = 100;
 const MAX_NOTE_CHARS: usize = 2000;
 
@@ -55,7 +55,7 @@ pub async fn change(
     }
     let mut work = UnitOfWork::on_product(app, product).await?;
     work.locked.product(product).ok_or(Error::NotFound)?;
-    let changed = apply(&mut work, actor, product, &ids, change, Earlier::default()).await?;
+    let changed = apply(&mut work, actor, product, &ids, change, BulkProgress::default()).await?;
     if matches!(change, Change::Remove | Change::Erase) {
         renumber::request(&mut work, product).await?;
     }
@@ -70,15 +70,13 @@ pub(super) async fn apply(
     product: &Slug,
     ids: &[Id],
     change: &Change,
-    earlier: Earlier,
+    progress: BulkProgress,
 ) -> Result<Changed> {
     work.locked.load(&mut work.tx, ids).await?;
     let known = labels::of_entries(&mut work.tx, ids).await?;
     let has = |entry: &Entry, tag| known.get(&entry.id).is_some_and(|all| all.contains(tag));
-    let mut chosen: Vec<_> = (ids.iter().filter_map(|id| work.locked.entry(*id)))
-        .filter(|entry| change.suits(entry))
-        .cloned()
-        .collect();
+    let loaded = ids.iter().filter_map(|id| work.locked.entry(*id));
+    let mut chosen: Vec<_> = loaded.filter(|entry| change.suits(entry)).cloned().collect();
 
     let suited: Vec<_> = chosen.iter().map(|entry| entry.id).collect();
     let mut moves = Vec::new();
@@ -91,7 +89,9 @@ pub(super) async fn apply(
             "Confirmed an entry".into()
         }
         Change::Resend => {
-            chosen.iter().for_each(|entry| mail_link(work, entry.id, MailContent::Reminder));
+            for entry in &chosen {
+                own_link::mail_for_owner(work, entry.id, MailContent::Reminder);
+            }
             "Sent an entry its link again".into()
         }
         Change::AskAgain => {
@@ -101,16 +101,13 @@ pub(super) async fn apply(
             "Asked an entry once more to confirm".into()
         }
         Change::Bump(places) => {
-            moves = moves::by_places(work, product, &suited, *places, earlier).await?;
+            moves = moves::by_places(work, product, &suited, *places, progress).await?;
             chosen.retain(|entry| moves.iter().any(|it| it.id == entry.id && it.from != it.to));
-            format!(
-                "Moved an entry {} by {}",
-                if *places > 0 { "up" } else { "down" },
-                places.abs()
-            )
+            let direction = if *places > 0 { "up" } else { "down" };
+            format!("Moved an entry {direction} by {}", places.abs())
         }
         Change::ToFront => {
-            moves = moves::to_front(work, product, &suited, earlier).await?;
+            moves = moves::to_front(work, product, &suited, progress).await?;
             "Moved an entry to the front".into()
         }
         Change::Tag(text) => {
@@ -174,13 +171,13 @@ pub(super) async fn apply(
         }
     };
     // A flood's entries have no page left to show a record on, and would bury the audit log.
-    let is_flood = |entry: &&Entry| {
-        earlier.is_bulk && matches!(change, Change::Remove) && entry.status() == Status::Pending
-    };
-    chosen
-        .iter()
-        .filter(|entry| !is_flood(entry))
-        .for_each(|entry| work.record(actor, entry.id, &deed));
+    let is_bulk_removal = progress.is_bulk && matches!(change, Change::Remove);
+    for entry in &chosen {
+        let is_flood = is_bulk_removal && entry.status() == Status::Pending;
+        if !is_flood {
+            work.record(actor, entry.id, &deed);
+        }
+    }
     Ok(Changed { changed: chosen.len(), moves })
 }
 

@@ -27,7 +27,8 @@ use domain::referrals::credit::CreditState;
 use domain::referrals::grant::Grant;
 use domain::token::Purpose;
 
-/// Its status is the one that the person is shown.
+/// Reads the place of the person whose status link this is. The status in the result is the one
+/// that they are shown, which hides a rejection that they have not been told of.
 #[boxed]
 pub async fn place(app: &Arc<App>, token: &str) -> Result<Place> {
     let token = app.verify(token, Purpose::Status)?;
@@ -63,13 +64,14 @@ fn in_order<T: Clone>(ids: &[Id], found: HashMap<Id, T>) -> Vec<Option<T>> {
 pub struct Overview {
     pub product: Arc<Product>,
     pub entry: Entry,
-    /// The one that they are shown.
+    /// The status that the person is shown, which hides a rejection that they have not been told
+    /// of.
     pub status: Status,
     pub place: Place,
     pub rank_with_one_more: Option<i64>,
     /// Whether someone who joined earlier has confirmed later, and so gone ahead.
     pub was_passed: bool,
-    /// One more than a page of them, if there are that many.
+    /// One page of their friends, and the first of the next page if there is one.
     pub friends: Vec<Referral>,
     pub consent: Option<String>,
     pub is_suppressed: bool,
@@ -93,7 +95,7 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
     let read_all = async move |ids: Vec<Id>| Ok(in_order(&ids, read_statuses(node, &ids).await?));
     let read = app.status_reads.ask(verified.subject, read_all).await?;
     let Some(read) = read.filter(|it| it.entry.honours(&verified)) else {
-        // A product that is being deleted is said to be so.
+        // If the product is being deleted, this fails with an error that says so.
         products::get(app, &open(app, token, Purpose::Status).await?.product).await?;
         return Err(Error::InvalidToken);
     };
@@ -118,7 +120,7 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
         passes_left: 0,
         passes_used: 0,
     };
-    // Each of the rest costs a statement, and only to those who have it.
+    // Each remaining field costs a statement, so it is read only for the people whom it applies to.
     let (entry, product, now) = (&view.entry, &view.product, app.clock.now());
     let (id, status, read) = (entry.id, entry.status(), || app.db.read());
     let invite = match status {
@@ -142,7 +144,7 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
         view.friends = credits::of_referrer(&mut *read().await?, id, friends_before, most).await?;
     }
     if entry.standing.is_rejected_in_silence(now) {
-        // Why these friends do not count would tell them.
+        // The reason that these friends do not count would reveal the rejection.
         view.friends.retain(|friend| friend.credit.state != CreditState::ReferrerAway);
     }
     if status == Status::Admitted && !product.settings.launched {

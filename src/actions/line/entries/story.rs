@@ -1,4 +1,4 @@
-//! Everything that is known about one entry.
+//! Everything that is known about one entry, for its page in the console and for the API.
 
 use crate::line::tickets::hold::Holds;
 use app::{App, Error, Result};
@@ -28,17 +28,17 @@ pub const FRIENDS_PER_PAGE: usize = 25;
 
 pub struct Story {
     pub entry: Entry,
-    /// JSON.
+    /// The entry's answers, as JSON.
     pub answers: String,
     pub rank: Option<i64>,
     /// `None` unless the entry is pending.
     pub pending: Option<Pending>,
     pub invite: Option<Invite>,
-    /// Each with the address of the guest whom it has let in.
+    /// The entry's guest passes, each with the address of the guest who has used it.
     pub passes: Vec<(Pass, String)>,
     pub shared_code: Option<String>,
     pub rewards: Vec<EarnedReward>,
-    /// Whose guest they are.
+    /// The entry whose guest pass let this one in.
     pub host: Option<Entry>,
     pub labels: Vec<Label>,
     pub consent: Option<String>,
@@ -46,7 +46,7 @@ pub struct Story {
     pub referrer: Option<Entry>,
     /// What this entry's confirmation earned its referrer.
     pub credit: Option<Credit>,
-    /// One page of them and the first of the next, newest first.
+    /// One page of the entry's friends and the first of the next page, newest first.
     pub friends: Vec<Referral>,
     pub mails: Vec<Mail>,
     pub notes: Vec<Note>,
@@ -84,7 +84,7 @@ async fn pending(conn: &mut Conn, entry: &Entry, now: Time) -> db::Result<Option
     }
     let holders = Vec::from_iter(turns.iter().map(|(.., holder)| *holder));
     let holds = Holds::of(conn, &holders, now).await?;
-    let earliest = turns.into_iter().filter(|(.., holder)| holds.runs(*holder)).min();
+    let earliest = turns.into_iter().filter(|(.., holder)| holds.is_held(*holder)).min();
     Ok(Some(Pending {
         tickets: ties.len() as i64,
         has_further_contents: ties

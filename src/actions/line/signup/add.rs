@@ -36,7 +36,8 @@ pub async fn by_hand(
     let (address, assurance) = (parse_address(email)?, Assurance { confirmed, rejoin: false });
     let join = Join::new(app, &product.slug, &address, Some(signup));
     let addition = Addition { join, assurance, actor: actor.clone(), deed: "Added an entry" };
-    // A transaction of its own, so that nothing is kept of an address that is on the list.
+    // This has a transaction of its own, which is rolled back if the address is on the list
+    // already.
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
     match apply(&mut work, &[&addition]).await?.pop().ok_or(Error::NotFound)? {
         Added::OnTheList(_) => Err(entries::refusal(entries::ON_THE_LIST)),
@@ -48,8 +49,8 @@ pub async fn by_hand(
     }
 }
 
-/// For a trusted server, which has made sure by itself that a person is asking. For an address
-/// that is on the list, it does what joining again does.
+/// Adds an address for a trusted server, which has checked by itself that a person is asking. For
+/// an address that is on the list, it does what joining again does.
 pub async fn vouched_for(
     app: &App,
     actor: &Actor,
@@ -76,8 +77,8 @@ fn conclude(app: &App, added: Added, address: &EmailAddress) -> Result<Id> {
     }
 }
 
-/// Adds them all, then confirms those who are vouched for. It saves the entries, so that joins in
-/// the same batch find them.
+/// Adds all the entries, and then confirms those that are vouched for. It saves the entries, so
+/// that joins in the same batch find them.
 pub async fn apply(work: &mut UnitOfWork<'_>, additions: &[&Addition]) -> db::Result<Vec<Added>> {
     if additions.is_empty() {
         return Ok(Vec::new());
@@ -87,13 +88,18 @@ pub async fn apply(work: &mut UnitOfWork<'_>, additions: &[&Addition]) -> db::Re
 
     let (mut outcomes, mut confirming) = (Vec::new(), Vec::new());
     for Addition { join, assurance, actor, deed } in additions.iter().copied() {
-        let signup = join.signup.as_ref().filter(|_| work.locked.product(&join.product).is_some());
-        let added = match (enrolment.entry_of(join), signup) {
-            (_, None) => Added::ProductGone,
-            _ if enrolment.is_blocked(&join.address) => Added::DomainBlocked,
-            (Some(id), _) => Added::OnTheList(id),
-            _ if !assurance.rejoin && enrolment.has_opted_out(join) => Added::OptedOut,
-            (None, Some(signup)) => Added::New(enrolment.create(work, join, signup)),
+        let (Some(signup), Some(_)) = (&join.signup, work.locked.product(&join.product)) else {
+            outcomes.push(Added::ProductGone);
+            continue;
+        };
+        let added = if enrolment.is_blocked(&join.address) {
+            Added::DomainBlocked
+        } else if let Some(id) = enrolment.entry_of(join) {
+            Added::OnTheList(id)
+        } else if !assurance.rejoin && enrolment.has_opted_out(join) {
+            Added::OptedOut
+        } else {
+            Added::New(enrolment.create(work, join, signup))
         };
         outcomes.push(added);
         let (Added::New(id) | Added::OnTheList(id)) = added else { continue };

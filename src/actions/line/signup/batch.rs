@@ -13,9 +13,9 @@ type Outcomes = (Vec<Enrolled>, Vec<Added>, Vec<Confirmed>);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Lane {
-    /// Shared by all products, so it does not wait long for any one's lock.
+    /// The queue that all products share. It does not wait long for any one product's lock.
     Main,
-    /// For one product whose lock was held.
+    /// The queue of one product whose lock the main queue found held.
     OneProduct,
 }
 
@@ -28,11 +28,11 @@ impl Lane {
     }
 }
 
-/// Applies a batch and answers each caller. From the main lane, it gives back unanswered the writes
-/// that met a lock which stayed held.
+/// Applies a batch of writes and answers each caller. In the main lane, the writes whose product
+/// stayed locked are returned unanswered.
 ///
-/// It asks for the batch once the transaction has begun. What arrives during that trip to the
-/// database then need not wait for a whole further one.
+/// `batch` is called only once the transaction has begun. Writes that arrive during that round trip
+/// to the database then need not wait for the next transaction.
 pub async fn apply(app: &App, lane: Lane, batch: impl FnOnce() -> Vec<Write>) -> Vec<Write> {
     let mut begun = Some(lane.begin(app).await);
     let (mut groups, mut held_up) = (vec![batch()], Vec::new());
@@ -43,7 +43,11 @@ pub async fn apply(app: &App, lane: Lane, batch: impl FnOnce() -> Vec<Write>) ->
             Ok(None) => held_up.extend(group),
             Err(error) if failure::is_outage(&error) => fail_all(group, error),
             // Halving finds the one bad write in few transactions, and keeps the rest in order.
-            Err(_) if group.len() > 1 => groups.extend([group.split_off(group.len() / 2), group]),
+            Err(_) if group.len() > 1 => {
+                let second_half = group.split_off(group.len() / 2);
+                groups.push(second_half);
+                groups.push(group);
+            }
             Err(error) => {
                 if let Some(write) = group.pop() {
                     write.fail(error.into());
@@ -54,7 +58,7 @@ pub async fn apply(app: &App, lane: Lane, batch: impl FnOnce() -> Vec<Write>) ->
     held_up
 }
 
-/// `None` if the main lane has met a lock which stayed held.
+/// Runs the writes in one transaction. Returns `None` if the main lane timed out on a lock.
 async fn attempt(
     app: &App,
     lane: Lane,
@@ -65,7 +69,11 @@ async fn attempt(
         Some(tx) => tx,
         None => lane.begin(app).await,
     };
-    match async { failure::in_time(transaction(app, tx?, writes)).await }.await {
+    let result = match tx {
+        Ok(tx) => failure::in_time(transaction(app, tx, writes)).await,
+        Err(error) => Err(error),
+    };
+    match result {
         Err(error) if lane == Lane::Main && failure::is_lock_timeout(&error) => Ok(None),
         result => result.map(Some),
     }
@@ -73,11 +81,13 @@ async fn attempt(
 
 fn fail_all(writes: Vec<Write>, outage: sqlx::Error) {
     let cause = Error::from(outage).to_string();
-    writes.into_iter().for_each(|write| write.fail(Error::Overloaded(cause.clone())));
+    for write in writes {
+        write.fail(Error::Overloaded(cause.clone()));
+    }
 }
 
-/// Gives each write with its product, which for a confirm has to be looked up. One whose entry is
-/// gone has none. If the look-up fails, so do the writes.
+/// Pairs each write with its product, which has to be looked up for a confirm. A confirm whose
+/// entry is gone has no product. If the look-up fails, all the writes are failed.
 #[boxed]
 pub async fn with_products(app: &App, writes: Vec<Write>) -> Vec<(Option<Slug>, Write)> {
     let subject = |write: &Write| match write {
@@ -122,16 +132,26 @@ async fn transaction(app: &App, tx: Tx, writes: &[Write]) -> db::Result<Outcomes
     Ok((joined, added, confirmed))
 }
 
-/// A caller that has gone away misses its answer, which changes nothing.
+/// Sends each caller its outcome. Sending fails if the caller has gone away, which does no harm.
 fn answer(writes: Vec<Write>, (joined, added, confirmed): Outcomes) {
     let (mut joined, mut added, mut confirmed) =
         (joined.into_iter(), added.into_iter(), confirmed.into_iter());
     for write in writes {
         match write {
-            Write::Join(_, reply) => drop(joined.next().map(|outcome| reply.send(Ok(outcome)))),
-            Write::Add(_, reply) => drop(added.next().map(|outcome| reply.send(Ok(outcome)))),
+            Write::Join(_, reply) => {
+                if let Some(outcome) = joined.next() {
+                    let _ = reply.send(Ok(outcome));
+                }
+            }
+            Write::Add(_, reply) => {
+                if let Some(outcome) = added.next() {
+                    let _ = reply.send(Ok(outcome));
+                }
+            }
             Write::Confirm(_, reply) => {
-                drop(confirmed.next().map(|outcome| reply.send(Ok(outcome))))
+                if let Some(outcome) = confirmed.next() {
+                    let _ = reply.send(Ok(outcome));
+                }
             }
         }
     }

@@ -23,7 +23,7 @@ use domain::webhooks::event::{Event, EventKind};
 /// An entry that has just confirmed.
 pub struct NewMember {
     pub id: Id,
-    /// The stock that its join is to be refunded to.
+    /// The key of the network's stock of joins, which gets this entry's join back.
     pub stock_key: Option<String>,
 }
 
@@ -45,7 +45,7 @@ pub async fn confirm(app: &App, token: &str, mut confirmer: Confirmer) -> Result
     Ok(Token::lasting(Purpose::Status, token.subject, token.generation))
 }
 
-/// For a confirmation that has been committed.
+/// Counts a confirmation in the metrics and refunds its join. Call it after the commit.
 pub async fn count(app: &App, new_member: NewMember) {
     app.metrics.confirms.inc();
     if let Some(stock_key) = new_member.stock_key {
@@ -53,7 +53,7 @@ pub async fn count(app: &App, new_member: NewMember) {
     }
 }
 
-/// Applies the links that have been pressed.
+/// Confirms the entries whose links have been opened. Returns one outcome for each link, in order.
 pub async fn apply(
     work: &mut UnitOfWork<'_>,
     links: &[&Confirmation],
@@ -69,7 +69,8 @@ pub async fn apply(
         proof::use_up_codes(work, id);
         new_members.insert(id, stock_key);
     }
-    // For someone who had confirmed before, the link says to use the access code that they brought.
+    // For someone who had confirmed before, opening the link uses the access code that they have
+    // claimed.
     let earlier = valid.iter().map(|(id, _)| *id).filter(|id| !new_members.contains_key(id));
     skipping::admit_claimants(work, &Vec::from_iter(earlier)).await?;
 
@@ -102,17 +103,25 @@ pub async fn confirm_and_welcome(
     Ok(new_members)
 }
 
-/// Gives those who are pending what their tickets hold and their numbers, and their referrers their
-/// credit. For the others, it proves the tickets that they hold.
+/// Confirms without sending mail. Each pending entry takes its tickets' contents, a position and a
+/// turn, and its referrer is credited. For an entry that had confirmed before, this only proves the
+/// tickets that the person's browser holds.
 pub async fn confirm_quietly(
     work: &mut UnitOfWork<'_>,
     asked: &[(Id, &Confirmer)],
 ) -> db::Result<Vec<NewMember>> {
     let mut seen = HashSet::new();
-    let (pending, others): (Vec<_>, Vec<_>) = asked.iter().copied().partition(|(id, _)| {
-        work.locked.entry(*id).is_some_and(|entry| entry.status().allows(Step::Confirm))
-            && seen.insert(*id)
-    });
+    let mut pending = Vec::new();
+    let mut others = Vec::new();
+    for &(id, confirmer) in asked {
+        let is_pending = work.locked.entry(id).is_some_and(|it| it.status().allows(Step::Confirm));
+        // An entry that is asked for twice confirms the first time, and is a member the second.
+        if is_pending && seen.insert(id) {
+            pending.push((id, confirmer));
+        } else {
+            others.push((id, confirmer));
+        }
+    }
     let in_person = pending.iter().filter(|(_, confirmer)| confirmer.way != Way::Owner);
     lift_by_confirming(work, &Vec::from_iter(in_person.map(|(id, _)| *id))).await?;
 
@@ -130,6 +139,7 @@ pub async fn confirm_quietly(
     Ok(new_members)
 }
 
+/// Gives a pending entry its position, turn and referral code. Returns `None` if it is not loaded.
 fn take_place(work: &mut UnitOfWork<'_>, id: Id, way: Way, held_turn: Option<i64>) -> Option<()> {
     let entry = work.locked.entry(id)?;
     let (product, has_wording) = (entry.product.clone(), entry.person.consent_id.is_some());
@@ -140,7 +150,8 @@ fn take_place(work: &mut UnitOfWork<'_>, id: Id, way: Way, held_turn: Option<i64
     let standing = work.locked.change_standing(id)?;
     standing.confirm(numbers, (work.app.referral_codes)(), work.now);
     standing.confirmed_by = Some(way);
-    // The link's mail and its page show the entry's wording. A code can be read without either.
+    // The link's mail and its page both show the consent wording. A code can be read without seeing
+    // it.
     if way == Way::Link && has_wording {
         standing.agreed_at.get_or_insert(work.now);
     }

@@ -4,7 +4,7 @@ use domain::boxed;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::line::entries::own_link;
-use crate::line::tickets::issue::{Found, Issuer};
+use crate::line::tickets::issue::{AddressMatch, Issuer};
 use crate::mail::opt_outs::JoinersOptOuts;
 use crate::referrals::referrers::{Referrer, Referrers};
 use app::UnitOfWork;
@@ -42,8 +42,9 @@ pub async fn apply(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Vec
     Ok(outcomes)
 }
 
-/// What the cooldown of an entry that has been deleted is filed under. Every join looks its own up,
-/// and the common start keeps those few rows together, apart from every mailbox's allowance.
+/// The key under which a deleted entry's cooldown is stored among the allowances. Every join looks
+/// up its own key. The common prefix keeps these few rows together in the index, apart from the
+/// many rows of mailboxes' allowances.
 pub fn cooldown_subject(keys: &Keys, product: &Slug, address: &EmailAddress) -> String {
     ["cooldown ", &keys.hash("cooldown", &format!("{product} {}", address.key()))].concat()
 }
@@ -55,12 +56,14 @@ pub struct Enrolment<'a> {
     blocked_domains: HashSet<String>,
     opt_outs: JoinersOptOuts,
     unspent_captchas: HashSet<String>,
-    /// When addresses whose pending entries have been deleted were mailed.
+    /// For addresses whose pending entry has been deleted: the [`cooldown_subject`], and when the
+    /// address was mailed.
     left_cooldowns: Vec<(String, Time)>,
     consents: BTreeSet<&'a str>,
-    /// Those on the list already who are to be mailed their link, with their networks' earlier joins.
+    /// The existing entries that are to be mailed their link, each with the number of earlier joins
+    /// from the network that asked.
     asked_again: Vec<(Id, i64)>,
-    /// Entries, each with a code that its join has brought.
+    /// Pairs of an entry's ID and the ID of an access code that its join has brought.
     claims: Vec<(Id, Id)>,
 }
 
@@ -80,7 +83,8 @@ impl<'a> Enrolment<'a> {
         Ok((enrolment, issuer(&answers)?))
     }
 
-    /// Reads it all in one trip, along with whatever that holds already.
+    /// Reads all that the joins need in one round trip, together with the statements that `trip`
+    /// holds already.
     async fn load_with(
         work: &mut UnitOfWork<'_>,
         joins: &[&Join],
@@ -99,12 +103,13 @@ impl<'a> Enrolment<'a> {
             };
             codes.extend(signup.referrals.codes.iter().map(|code| (product, code)));
             let source = source_name(&signup.source, !signup.referrals.codes.is_empty());
-            sources.extend((!is_built_in(&source)).then_some((&join.product, source)));
+            if !is_built_in(&source) {
+                sources.insert((&join.product, source));
+            }
         }
         let referrers = Referrers::ask(&mut trip, &work.app.keys, &codes)?;
-        let solutions: Vec<_> = (joins.iter().filter_map(|join| join.solved.as_ref()))
-            .map(|solved| (solved.expires_at, solved.nonce.as_str()))
-            .collect();
+        let solved = joins.iter().filter_map(|join| join.solved.as_ref());
+        let solutions = Vec::from_iter(solved.map(|it| (it.expires_at, it.nonce.as_str())));
 
         let sources = Vec::from_iter(sources.iter().map(|(product, name)| (*product, name)));
         let known_sources = trip.add(funnel::known_among(&sources))?;
@@ -117,12 +122,13 @@ impl<'a> Enrolment<'a> {
         let left_cooldowns = trip.add(allowances::uses_of(&subjects))?;
         let answers = trip.make(&mut work.tx).await?;
 
-        let found: Vec<_> = answers.to(found)?;
-        let entries = (found.iter())
-            .filter_map(|entry| {
-                Some(((entry.product.clone(), entry.person.email_key.clone()?), entry.id))
-            })
-            .collect();
+        let found: Vec<Entry> = answers.to(found)?;
+        let mut entries = HashMap::new();
+        for entry in &found {
+            if let Some(key) = &entry.person.email_key {
+                entries.insert((entry.product.clone(), key.clone()), entry.id);
+            }
+        }
         work.locked.track(found);
 
         work.locked.known_sources = answers.to(known_sources)?;
@@ -157,7 +163,7 @@ impl<'a> Enrolment<'a> {
             return (joined, issuer.issue_search(work, join, found));
         };
         let (joined, found) = if join.filled_honeypot {
-            (Joined::Ignored, Found::Nothing)
+            (Joined::Ignored, AddressMatch::Nothing)
         } else {
             self.enrol(work, join, signup)
         };
@@ -170,21 +176,25 @@ impl<'a> Enrolment<'a> {
         issuer: &mut Issuer<'a>,
         join: &'a Join,
         signup: &'a Signup,
-        found: Found,
+        found: AddressMatch,
     ) -> Option<Ticket> {
         let details = match found {
-            Found::Entry { .. } => self.details(work, join, signup),
-            Found::MadeEntry(_) | Found::Nothing => TicketDetails::default(),
+            AddressMatch::Entry { .. } => self.details(work, join, signup),
+            AddressMatch::MadeEntry(_) | AddressMatch::Nothing => TicketDetails::default(),
         };
         issuer.issue(work, join, signup, found, self.referrer(work, join), &details)
     }
 
-    fn search(&mut self, work: &UnitOfWork<'_>, join: &Join) -> (Joined, Found) {
-        let Some(id) = self.entry_of(join).filter(|_| !join.filled_honeypot) else {
-            return (Joined::NotOnTheList, Found::Nothing);
+    /// Handles "Find my place", which mails an existing entry and never adds one.
+    fn search(&mut self, work: &UnitOfWork<'_>, join: &Join) -> (Joined, AddressMatch) {
+        if join.filled_honeypot {
+            return (Joined::NotOnTheList, AddressMatch::Nothing);
+        }
+        let Some(id) = self.entry_of(join) else {
+            return (Joined::NotOnTheList, AddressMatch::Nothing);
         };
         let joined = self.mail_on_request(work, id, join.earlier_joins);
-        (joined, Found::Entry { id, was_mailed: matches!(joined, Joined::MailedAgain) })
+        (joined, AddressMatch::Entry { id, was_mailed: matches!(joined, Joined::MailedAgain) })
     }
 
     /// Adds a pending entry or finds the one that is there, and mails it if it may.
@@ -193,18 +203,19 @@ impl<'a> Enrolment<'a> {
         work: &mut UnitOfWork<'_>,
         join: &Join,
         signup: &'a Signup,
-    ) -> (Joined, Found) {
+    ) -> (Joined, AddressMatch) {
         if let Some(id) = self.entry_of(join) {
             let joined = self.mail_again(work, id, join.earlier_joins);
             self.claim_code(work, id, signup);
             return (
                 joined,
-                Found::Entry { id, was_mailed: matches!(joined, Joined::MailedAgain) },
+                AddressMatch::Entry { id, was_mailed: matches!(joined, Joined::MailedAgain) },
             );
         }
         let id = self.create(work, join, signup);
         self.claim_code(work, id, signup);
-        // The mail that the deleted entry got is of no use, so this one waits and is not dropped.
+        // A deleted entry of this address may have left a cooldown. That entry's link no longer
+        // works, so this mail is delayed until the cooldown ends, and is not dropped.
         let leaves_at = self.left_cooldown(work, join).map_or(work.now, |end| end.max(work.now));
         let content = match signup.code_id {
             Some(_) => MailContent::ConfirmationWithCode,
@@ -222,10 +233,10 @@ impl<'a> Enrolment<'a> {
         if let Some(standing) = work.locked.change_standing(id) {
             standing.start_cooldown(leaves_at);
         }
-        (Joined::Created, Found::MadeEntry(id))
+        (Joined::Created, AddressMatch::MadeEntry(id))
     }
 
-    /// When the cooldown that a deleted entry of this address has left ends.
+    /// The end of the cooldown that a deleted entry of this address has left behind, if any.
     fn left_cooldown(&self, work: &UnitOfWork<'_>, join: &Join) -> Option<Time> {
         if self.left_cooldowns.is_empty() {
             return None;
@@ -235,21 +246,24 @@ impl<'a> Enrolment<'a> {
         own.map(|(_, mailed_at)| *mailed_at + COOLDOWN).max()
     }
 
-    /// Never for anything that is known of the address.
+    /// Says why the join is refused, if it is. The reason never depends on whether the address is
+    /// on the list, since a stranger could learn that from it.
     pub fn refusal(&mut self, work: &UnitOfWork<'_>, join: &Join) -> Option<Joined> {
         self.refusal_of_request(work, join)
             .or_else(|| self.refusal_of_signup(work, join, join.signup.as_ref()?))
     }
 
-    /// Spends the join's captcha.
+    /// Refuses a join whose product is gone or whose captcha was used before. Spends the captcha.
     pub fn refusal_of_request(&mut self, work: &UnitOfWork<'_>, join: &Join) -> Option<Joined> {
         if work.locked.product(&join.product).is_none() {
             return Some(Joined::ProductGone);
         }
-        let is_reused = !self.unspent_captchas.remove(&join.solved.as_ref()?.nonce);
-        is_reused.then_some(Joined::CaptchaReused)
+        let solved = join.solved.as_ref()?;
+        let was_unspent = self.unspent_captchas.remove(&solved.nonce);
+        if was_unspent { None } else { Some(Joined::CaptchaReused) }
     }
 
+    /// Refuses a join to a closed product, or from a blocked domain.
     pub fn refusal_of_signup(
         &self,
         work: &UnitOfWork<'_>,
@@ -264,7 +278,9 @@ impl<'a> Enrolment<'a> {
 
     /// Whose link the join came through, while referrals are on.
     pub fn referrer(&self, work: &UnitOfWork<'_>, join: &Join) -> Option<Referrer<'_>> {
-        work.locked.product(&join.product).filter(|product| product.settings.referrals)?;
+        if !work.locked.product(&join.product)?.settings.referrals {
+            return None;
+        }
         self.referrers.first(&join.product, &join.signup.as_ref()?.referrals.codes)
     }
 
@@ -272,7 +288,7 @@ impl<'a> Enrolment<'a> {
         address.domain_and_parents().any(|domain| self.blocked_domains.contains(domain))
     }
 
-    /// For an address that has no entry.
+    /// Whether the join's address has opted out. Ask this only of an address that has no entry.
     pub fn has_opted_out(&self, join: &Join) -> bool {
         self.opt_outs.includes(join)
     }
@@ -281,7 +297,8 @@ impl<'a> Enrolment<'a> {
         self.entries.get(&(join.product.clone(), join.address.key())).copied()
     }
 
-    /// What the join says of its person. Its wording is kept from here on.
+    /// Collects what the join says about its person. It also notes the consent wording, which
+    /// [`Self::finish`] stores.
     pub fn details(
         &mut self,
         work: &UnitOfWork<'_>,
@@ -326,15 +343,16 @@ impl<'a> Enrolment<'a> {
         id
     }
 
-    /// Anyone can type an address, so this changes nothing about where its entry stands.
+    /// Mails an existing entry its link, unless it is cooling down. Anyone can type an address, so
+    /// this changes nothing else about the entry.
     pub fn mail_again(&mut self, work: &UnitOfWork<'_>, id: Id, earlier_joins: i64) -> Joined {
         let cooled_down =
             work.locked.entry(id).is_some_and(|entry| entry.standing.cooldown_until <= work.now);
         if cooled_down { self.mail_once(id, earlier_joins) } else { Joined::CoolingDown }
     }
 
-    /// For "Find my place" and "Send it again". They pass the cooldown once the last code or link
-    /// has been used, since its person then has nothing to type.
+    /// Mails the link for "Find my place" and "Send it again". These skip the cooldown once the
+    /// last code or link has been used, since the person then has nothing left to type.
     pub fn mail_on_request(&mut self, work: &UnitOfWork<'_>, id: Id, earlier_joins: i64) -> Joined {
         if work.locked.entry(id).is_some_and(|entry| entry.standing.answered_at.is_some()) {
             return self.mail_once(id, earlier_joins);
@@ -353,27 +371,28 @@ impl<'a> Enrolment<'a> {
     /// Keeps the code that a join has brought, for when its entry confirms.
     pub fn claim_code(&mut self, work: &UnitOfWork<'_>, id: Id, signup: &Signup) {
         let can_use_it = work.locked.entry(id).is_some_and(|entry| entry.status().can_use_a_code());
-        self.claims.extend(signup.code_id.filter(|_| can_use_it).map(|code_id| (id, code_id)));
+        if can_use_it && let Some(code_id) = signup.code_id {
+            self.claims.push((id, code_id));
+        }
     }
 
+    /// Stores the claims, opt-outs and consent wordings, and queues the mail to existing entries.
     pub async fn finish(mut self, work: &mut UnitOfWork<'_>) -> db::Result<()> {
         // Someone who has confirmed before holds no link that would use the code, so a new claim does not
         // wait for their cooldown. Their mailbox's allowance still bounds it.
         let mut claimants = code_claims::add(&mut work.tx, &self.claims, work.now).await?;
-        claimants.extend(
-            self.asked_again
-                .iter()
-                .map(|(id, _)| *id)
-                .filter(|id| self.claims.iter().any(|(claimant, _)| claimant == id)),
-        );
-        let claimants =
-            BTreeSet::from_iter(claimants.into_iter().filter(|id| {
-                work.locked.entry(*id).is_some_and(|it| it.status() != Status::Pending)
-            }));
+        for (id, _) in &self.asked_again {
+            if self.claims.iter().any(|(claimant, _)| claimant == id) {
+                claimants.push(*id);
+            }
+        }
+        let has_confirmed =
+            |id: &Id| work.locked.entry(*id).is_some_and(|it| it.status() != Status::Pending);
+        let claimants = BTreeSet::from_iter(claimants.into_iter().filter(has_confirmed));
         self.asked_again.retain(|(id, _)| !claimants.contains(id));
-        claimants
-            .into_iter()
-            .for_each(|id| work.mail_link(NewMail::to(id, MailContent::CodeConfirmation)));
+        for id in claimants {
+            work.mail_link(NewMail::to(id, MailContent::CodeConfirmation));
+        }
         self.opt_outs.save(&mut work.tx).await?;
         own_link::mail(work, &self.asked_again).await?;
         consents::keep(&mut work.tx, &work.app.keys, self.consents).await

@@ -21,13 +21,13 @@ use i18n::{Language, Phrase};
 use limits::captcha::CaptchaFailure;
 use limits::hits::Limit;
 
-/// What a join brings.
+/// What a join brings besides its address.
 pub struct Details<'a> {
     pub referrals: Referrals,
     pub answers: Option<&'a RawValue>,
     pub language: Option<Language>,
     pub source: Source,
-    /// One that has been [seen to work](crate::access::skipping::look_up).
+    /// An access code that has been [seen to work](crate::access::skipping::look_up).
     pub code: Option<&'a Code>,
 }
 
@@ -51,15 +51,15 @@ async fn submit(app: &App, join: Join) -> Result<(EmailAddress, Shown)> {
     conclude(app, joined, &address)?;
     let ticket = ticket.ok_or(Error::UnknownProduct)?;
     let shown = match joined {
-        // Boxed, or every join would set aside room for it.
+        // The future is boxed, because otherwise every join would set aside room for it.
         Joined::Repeated => Box::pin(tickets::named(app, &ticket.name())).await?,
         _ => Shown { product: products::get(app, &ticket.product).await?, ticket, friends: 0 },
     };
     Ok((address, shown))
 }
 
-/// "Find my place": mails an existing entry its link, even when the product is closed.
-/// Its ticket takes the mail's code.
+/// "Find my place": mails an existing entry its link, even when the product is closed. The ticket
+/// that it returns accepts the six-digit code from that mail.
 pub async fn find(
     app: &App,
     product: &Product,
@@ -86,7 +86,7 @@ pub fn sign_up(product: &Product, details: Details<'_>) -> Result<Signup> {
     })
 }
 
-/// Names all that is wrong at once.
+/// Checks the address and the details together, so that the error names every field that is wrong.
 pub fn sign_up_with(
     product: &Product,
     email: &str,
@@ -127,7 +127,9 @@ fn stored_answers(
 /// Counts the outcome, and refuses only for what does not depend on who is on the list.
 pub fn conclude(app: &App, joined: Joined, address: &EmailAddress) -> Result<()> {
     match joined {
-        Joined::Created => drop(app.metrics.joins.inc()),
+        Joined::Created => {
+            app.metrics.joins.inc();
+        }
         Joined::CoolingDown => app.count_hit(Limit::Cooldown),
         Joined::MailedAgain | Joined::NotOnTheList | Joined::Ignored | Joined::Repeated => {}
         Joined::ProductGone => return Err(Error::UnknownProduct),

@@ -1,4 +1,4 @@
-//! Asks once more those who have not confirmed.
+//! Reminds people who have joined and not confirmed.
 
 use domain::boxed;
 use std::collections::HashSet;
@@ -17,7 +17,7 @@ use domain::mail::MailState;
 use domain::mail::content::MailContent;
 use domain::mail::kind::MailKind;
 
-/// No more are queued until these have left, so that reminders take only mail that is spare.
+/// No more reminders are queued until these have been sent, so that they use only spare capacity.
 const MAILS_PER_STEP: i64 = 100;
 
 /// Goes through the mail that left a day ago, and reminds those whose confirmation is unanswered.
@@ -46,6 +46,7 @@ pub async fn step(app: &App) -> db::Result<bool> {
     tx.commit().await.map(|()| true)
 }
 
+/// Reads the cursor: the time and ID of the last sent mail that has been looked at.
 async fn read_to(conn: &mut Conn) -> db::Result<(Time, Id)> {
     let parse = |text: String| {
         let (millis, id) = text.split_once(' ')?;
@@ -62,12 +63,15 @@ async fn remind(app: &App, mut ids: Vec<Id>) -> db::Result<bool> {
     work.commit().await.map(|()| false)
 }
 
-/// At the owner's wish, even after the one reminder. Gives those who are asked.
+/// Reminds these entries at the owner's request, even if they have had the automatic reminder.
+/// Returns the entries that are mailed.
 pub async fn ask_once_more(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Result<Vec<Id>> {
     ask(work, ids, |_| false).await
 }
 
-/// Passes over those whose mail still waits or left within the day, or who had one that is `enough`.
+/// Queues reminders, and returns the entries that get one. It skips an entry whose request to
+/// confirm is still queued or was sent within the last day, or for which `enough` is true of any
+/// such mail.
 async fn ask(
     work: &mut UnitOfWork<'_>,
     ids: &[Id],
@@ -86,8 +90,8 @@ async fn ask(
         |it: &Entry| it.status() == Status::Pending && it.standing.unsubscribed_at.is_none();
     let mut asked = ids.to_vec();
     asked.retain(|id| !spared.contains(id) && work.locked.entry(*id).is_some_and(may_be_asked));
-    asked
-        .iter()
-        .for_each(|id| work.queue_mail(NewMail::to(*id, MailContent::ConfirmationReminder)));
+    for id in &asked {
+        work.queue_mail(NewMail::to(*id, MailContent::ConfirmationReminder));
+    }
     Ok(asked)
 }

@@ -20,7 +20,7 @@ pub fn network_hash(app: &App, client: Client) -> String {
     app.keys.hash("network", &client.as_named())
 }
 
-/// What a stranger's request for a mail has to pass.
+/// Checks the captcha and charges the rate limits, and returns the join that is to be queued.
 pub async fn screen(
     app: &App,
     product: &Product,
@@ -29,8 +29,9 @@ pub async fn screen(
     signup: Option<Signup>,
 ) -> Result<Join> {
     let solved = pass_captcha(app, applicant).await?;
-    // After the captcha, or anyone could use up a stranger's bucket for free. One solution is
-    // charged once, however often it is sent. Its repeats are refused when the join finds it spent.
+    // The limits are charged after the captcha, because otherwise anyone could use up a stranger's
+    // limit for free. One solution is charged once, however often it is sent. Its repeats are
+    // refused later, when the join finds it spent.
     let solution = solved.as_ref().map(|solved| app.keys.hash("solution", &solved.nonce));
     let is_repeat = match &solution {
         Some(key) => app.limiter.add(key.clone(), 0, LIFETIME).await.requests > 0,

@@ -6,7 +6,7 @@ use super::enrol::Enrolment;
 use super::join::{self, Details};
 use crate::access::skipping;
 use crate::line::tickets::correct::{Mailing, move_ticket};
-use crate::line::tickets::issue::Found;
+use crate::line::tickets::issue::AddressMatch;
 use crate::products;
 use app::write_queue::{Door, Join, Joined, Signup};
 use app::{App, Result, UnitOfWork};
@@ -37,9 +37,9 @@ pub struct SignedIn<'a> {
 /// Where the provider's button was.
 pub enum StartedFrom<'a> {
     JoinForm(Details<'a>),
-    /// With the language of its page.
+    /// On a ticket's page, which was in this language.
     Ticket(Option<Language>),
-    /// It adds nobody.
+    /// On "Find my place", which never adds an entry.
     FindMyPlace,
 }
 
@@ -56,14 +56,15 @@ pub struct OwnTickets {
 /// What is written for one sign-in.
 struct Plan {
     join: Join,
-    /// What the tickets of `moving` are moved with.
+    /// The join that the tickets of `moving` are moved to.
     moved_to: Join,
     moving: Vec<TicketName>,
     held: Vec<TicketName>,
     consent_shown: Option<String>,
 }
 
-/// Gives their entry, or `None` for someone who is not on the list and has not asked to join.
+/// Joins, confirms or finds the person, and returns their entry. Returns `None` for someone who is
+/// not on the list and has not asked to join.
 pub async fn enter(app: &App, product: &Product, person: SignedIn<'_>) -> Result<Option<Entry>> {
     let SignedIn { address: vouched, client, from, own, consent_shown } = person;
     let slug = &product.slug;
@@ -172,11 +173,11 @@ async fn write(app: &App, plan: &Plan) -> db::Result<(Joined, Option<Entry>, Vec
         (Some(id), _) => {
             // A ticket that may not move, as on a closed list, keeps nobody from their own entry.
             let joined = if matches!(moved, Joined::Created) { moved } else { Joined::Ignored };
-            (joined, id, Found::Entry { id, was_mailed: false })
+            (joined, id, AddressMatch::Entry { id, was_mailed: false })
         }
         (None, Some(signup)) => {
             let id = enrolment.create(&mut work, join, signup);
-            (Joined::Created, id, Found::MadeEntry(id))
+            (Joined::Created, id, AddressMatch::MadeEntry(id))
         }
     };
     let mut confirmer = Confirmer {
@@ -185,7 +186,8 @@ async fn write(app: &App, plan: &Plan) -> db::Result<(Joined, Option<Entry>, Vec
         ..Confirmer::by(Way::SignIn)
     };
     if !is_member && let Some(signup) = &join.signup {
-        // Nobody sees this ticket. It speaks for them, and counts them for the link they came by.
+        // Nobody sees this ticket. It carries the form's contents to the entry, and counts the
+        // person as a friend of the link that they came by.
         let ticket = enrolment.issue(&mut work, &mut issuer, join, signup, found);
         confirmer.held.extend(ticket.map(|ticket| ticket.name()));
         issuer.save(&mut work).await?;
@@ -207,7 +209,8 @@ async fn write(app: &App, plan: &Plan) -> db::Result<(Joined, Option<Entry>, Vec
     Ok((joined, entry, new_members))
 }
 
-/// The mail that shows a pending entry's own wording may never have been opened.
+/// Records the wording beside the provider's button as the one agreed to. The mail that shows a
+/// pending entry's own wording may never have been opened.
 async fn record_consent(work: &mut UnitOfWork<'_>, id: Id, wording: &str) -> db::Result<()> {
     if let Some(person) = work.locked.change_person(id) {
         person.consent_id = Some(consents::id(&work.app.keys, wording));

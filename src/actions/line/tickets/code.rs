@@ -3,7 +3,8 @@
 
 use std::time::Duration;
 
-use super::{Shown, proof};
+use super::proof;
+use super::shown::Shown;
 use crate::access::skipping;
 use crate::line::signup::{confirm, join};
 use app::{App, Error, Result, UnitOfWork};
@@ -30,8 +31,9 @@ pub struct Proved {
     pub is_repeat: bool,
 }
 
-/// `also_held` are the other tickets of the same browser. Whatever is wrong with a code, and
-/// whatever is known of the address, the refusal is the same.
+/// Checks a typed code, and confirms the ticket's entry. `also_held` are the other tickets of the
+/// same browser. The refusal is the same whatever is wrong with the code, and whether or not the
+/// address is on the list.
 pub async fn confirm(
     app: &App,
     shown: &Shown,
@@ -73,7 +75,8 @@ async fn try_code(
     let mails = reports::of_entries(&mut work.tx, &[id]).await?;
     let entry = work.locked.entry(id).cloned();
 
-    // The try is counted before it is looked at, so that many at once get no more than ten.
+    // The try is counted before the code is checked, so that parallel tries cannot exceed the
+    // allowance.
     let address = address_hash(app, &tie, entry.as_ref());
     if !WRONG_CODES.take(&mut work.tx, &app.keys, &address, work.now).await?.allowed {
         app.count_hit(WRONG_CODES.name);
@@ -82,8 +85,10 @@ async fn try_code(
     let mail_id = entry.as_ref().and_then(|entry| mail_with_code(&work, entry, mails, digits));
     let is_used = mail_id <= entry.and_then(|entry| entry.standing.codes_used_to);
     let has_just_proved = tie.proved_at > Some(work.now - DOUBLE_CLICK_WITHIN);
-    let Some(mail_id) = mail_id.filter(|_| !is_used || has_just_proved) else {
-        return work.commit().await.map(|()| None);
+    let mail_id = match mail_id {
+        Some(mail_id) if !is_used || has_just_proved => mail_id,
+        // The commit keeps the count of the wrong try.
+        _ => return work.commit().await.map(|()| None),
     };
     WRONG_CODES.give_back(&mut work.tx, &app.keys, &address, work.now).await?;
 
@@ -101,7 +106,7 @@ async fn try_code(
     Ok(Some((Proved { entry, is_repeat: is_used }, new_members)))
 }
 
-/// What guesses are counted against, across all of an address's tickets.
+/// The key that wrong guesses are counted under. All of an address's tickets share it.
 fn address_hash(app: &App, tie: &Tie, entry: Option<&Entry>) -> String {
     match entry.and_then(Entry::address) {
         Some(address) => suppressions::hash(&app.keys, &address),
@@ -109,8 +114,8 @@ fn address_hash(app: &App, tie: &Tie, entry: Option<&Entry>) -> String {
     }
 }
 
-/// Only the newest code that has left works. So does a newer one that is being sent, which may
-/// have arrived.
+/// Finds the mail that these digits are the code of. Only the newest sent mail's code works, or
+/// that of a newer mail that is being sent, since that one may have arrived.
 fn mail_with_code(
     work: &UnitOfWork<'_>,
     entry: &Entry,

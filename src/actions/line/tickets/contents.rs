@@ -1,4 +1,5 @@
-//! What a join brought, on its way from a ticket to an entry.
+//! A ticket's contents: the answers, details and referrer that its join brought, which its entry
+//! can take over.
 
 use domain::boxed;
 use std::collections::HashMap;
@@ -8,7 +9,7 @@ use db::Conn;
 use db::line::{answers, entries, tickets};
 use domain::id::Id;
 use domain::line::entry::{Entry, NO_ANSWERS};
-use domain::line::ticket::speaker::Named;
+use domain::line::ticket::primary::TicketReferrer;
 use domain::line::ticket::tie::{TicketDetails, TicketKind, Tie};
 
 pub struct Contents {
@@ -19,13 +20,13 @@ pub struct Contents {
 }
 
 impl Contents {
-    /// `entry` is the one that the ticket is tied to.
+    /// Reads a ticket's contents. `entry` is the entry of the ticket's address.
     pub async fn of_ticket(conn: &mut Conn, tie: &Tie, entry: &Entry) -> db::Result<Self> {
         let referrers = ReferrersOfTickets::look_up(conn, &[tie]).await?;
         Ok(Self {
             details: details_of(tie, entry),
             answers: answers_of(conn, tie, entry).await?,
-            referrer: referrers.of(tie).and_then(entry_named),
+            referrer: referrers.of(tie).and_then(credited_entry),
             network_hash: tie.network_hash.clone(),
         })
     }
@@ -46,7 +47,8 @@ impl Contents {
     }
 }
 
-/// A further ticket of release 0.2.0 has none of its own.
+/// Reads a ticket's details. A first ticket's are stored in its entry, and a further ticket of
+/// release 0.2.0 has none, so both get the entry's.
 pub fn details_of(tie: &Tie, entry: &Entry) -> TicketDetails {
     let own = tie.details.as_deref().and_then(|json| serde_json::from_str(json).ok());
     own.unwrap_or_else(|| TicketDetails::of_entry(entry))
@@ -59,15 +61,16 @@ pub async fn answers_of(conn: &mut Conn, tie: &Tie, entry: &Entry) -> db::Result
     Ok(tickets::answers(conn, tie).await?.unwrap_or_else(|| NO_ANSWERS.into()))
 }
 
-pub fn entry_named(named: Named) -> Option<Id> {
+pub fn credited_entry(named: TicketReferrer) -> Option<Id> {
     match named {
-        Named::Entry(id) => Some(id),
-        Named::Unproved(_) | Named::Ticket(_) => None,
+        TicketReferrer::Entry(id) => Some(id),
+        TicketReferrer::Unproved(_) | TicketReferrer::Ticket(_) => None,
     }
 }
 
-/// Whom the links that some tickets came through name at present, by those links' serials.
-pub struct ReferrersOfTickets(HashMap<i64, Named>);
+/// For the tickets whose links some others came through: whom each credits at present, by its
+/// serial.
+pub struct ReferrersOfTickets(HashMap<i64, TicketReferrer>);
 
 impl ReferrersOfTickets {
     #[boxed]
@@ -75,19 +78,20 @@ impl ReferrersOfTickets {
         let serials = Vec::from_iter(ties.iter().filter_map(|it| Some((&it.product, it.via?))));
         let through: Vec<Tie> = tickets::ties(&serials).on(conn).await?;
         let named = |it: &Tie| {
-            let named = it.credited_id.map(Named::Entry).or(it.entry_id.map(Named::Unproved));
+            let named = it.credited_id.map(TicketReferrer::Entry).or(it.entry_id.map(TicketReferrer::Unproved));
             Some((it.serial, named?))
         };
         Ok(Self(through.iter().filter_map(named).collect()))
     }
 
-    /// `None` too for someone who came through a link of their own.
-    pub fn of(&self, tie: &Tie) -> Option<Named> {
+    /// The referrer of this ticket. It is `None` if there is none, or if the person came through
+    /// their own link.
+    pub fn of(&self, tie: &Tie) -> Option<TicketReferrer> {
         let named = match tie.via {
-            Some(serial) => self.0.get(&serial).copied().unwrap_or(Named::Ticket(serial)),
-            None => Named::Entry(tie.referrer_id?),
+            Some(serial) => self.0.get(&serial).copied().unwrap_or(TicketReferrer::Ticket(serial)),
+            None => TicketReferrer::Entry(tie.referrer_id?),
         };
-        (Some(named) != tie.entry_id.map(Named::Entry)).then_some(named)
+        (Some(named) != tie.entry_id.map(TicketReferrer::Entry)).then_some(named)
     }
 }
 

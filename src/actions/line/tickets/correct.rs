@@ -1,7 +1,8 @@
-//! Correcting a ticket's address, and asking for its mail again. Both are a join for every limit.
+//! Correcting a ticket's address, and asking for its mail again. Every limit counts either as a
+//! join.
 
 use super::contents::{self, Contents};
-use super::issue::{self, Found};
+use super::issue::{self, AddressMatch};
 use super::{Shown, friends};
 use crate::line::signup::enrol::{Enrolment, cooldown_subject};
 use crate::line::signup::join::{self, Applicant};
@@ -28,7 +29,7 @@ use i18n::Language;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mailing {
     AsForAJoin,
-    /// A provider has vouched for the address.
+    /// No mail is sent, because a sign-in provider has vouched for the address.
     None,
 }
 
@@ -59,8 +60,9 @@ pub async fn correct(
     Ok((address, super::named(app, &name).await?))
 }
 
-/// Leaves the address's entry loaded and saved. Of the join's `signup`, it uses only the language,
-/// the way of joining and the wording, and those only where the ticket has lost its own.
+/// Moves a ticket to the join's address, and leaves that address's entry loaded and saved. Of the
+/// join's `signup`, it uses only the language, the way of joining and the consent wording, and
+/// those only where the ticket has lost its own.
 pub async fn move_ticket(
     work: &mut UnitOfWork<'_>,
     name: &TicketName,
@@ -99,14 +101,14 @@ pub async fn move_ticket(
         return Ok(refusal);
     }
 
-    let (contents, friends) = take_along(work, &mut tie).await?;
+    let (contents, friends) = detach(work, &mut tie).await?;
     let has_own_details =
         contents.is_some() && (tie.kind == TicketKind::First || tie.details.is_some());
     let (joined, found) = match (mailing, enrolment.entry_of(join)) {
         (Mailing::AsForAJoin, _) => enrolment.enrol(work, join, &signup),
-        (Mailing::None, Some(id)) => (Joined::Ignored, Found::Entry { id, was_mailed: false }),
+        (Mailing::None, Some(id)) => (Joined::Ignored, AddressMatch::Entry { id, was_mailed: false }),
         (Mailing::None, None) => {
-            (Joined::Created, Found::MadeEntry(enrolment.create(work, join, &signup)))
+            (Joined::Created, AddressMatch::MadeEntry(enrolment.create(work, join, &signup)))
         }
     };
     let id = found.entry_id().ok_or(BrokenInvariant::TicketMovedToNoEntry)?;
@@ -126,15 +128,15 @@ pub async fn move_ticket(
     enrolment.finish(work).await?;
 
     let left_behind = tie.clone();
-    arrive(work, &mut tie, join, found, contents).await?;
+    attach(work, &mut tie, join, found, contents).await?;
     if tie.credited_id == Some(id) {
         friends::adopt(work, &friends, id).await?;
     }
-    tidy_up_after(work, &left_behind).await?;
+    clean_former_entry(work, &left_behind).await?;
     work.save_entries().await.map(|()| joined)
 }
 
-/// For a ticket that stays at its address.
+/// Sends the mail again for a ticket that stays at its address.
 async fn send_again(
     work: &mut UnitOfWork<'_>,
     mut enrolment: Enrolment<'_>,
@@ -148,7 +150,7 @@ async fn send_again(
         tie.address_hash = Some(join.address_hash.clone());
     }
     let mut joined = Joined::NotOnTheList;
-    if let Some(id) = tie.entry_id.filter(|_| mailing == Mailing::AsForAJoin) {
+    if mailing == Mailing::AsForAJoin && let Some(id) = tie.entry_id {
         joined = enrolment.mail_on_request(work, id, join.earlier_joins);
     }
     if matches!(joined, Joined::MailedAgain) {
@@ -163,9 +165,9 @@ fn is_pending(work: &UnitOfWork<'_>, id: Id) -> bool {
     work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Pending)
 }
 
-/// Gives the contents and the friends that move with the ticket. It has neither once it has been
-/// proved, or an entry has taken them.
-async fn take_along(
+/// Returns the contents and the friends that move with the ticket. A ticket has neither once it has
+/// been proved, or once an entry has taken them.
+async fn detach(
     work: &mut UnitOfWork<'_>,
     tie: &mut Tie,
 ) -> db::Result<(Option<Contents>, Vec<Id>)> {
@@ -206,16 +208,16 @@ async fn other_joins(work: &mut UnitOfWork<'_>, tie: &Tie) -> db::Result<Vec<Tie
     Ok(others)
 }
 
-/// For its new address, the ticket counts as issued now.
-async fn arrive(
+/// Attaches the ticket to the entry of its new address, where it counts as issued now.
+async fn attach(
     work: &mut UnitOfWork<'_>,
     tie: &mut Tie,
     join: &Join,
-    found: Found,
+    found: AddressMatch,
     contents: Contents,
 ) -> db::Result<()> {
     let id = found.entry_id().ok_or(BrokenInvariant::TicketMovedToNoEntry)?;
-    let is_first = matches!(found, Found::MadeEntry(_));
+    let is_first = matches!(found, AddressMatch::MadeEntry(_));
     tie.kind = if is_first { TicketKind::First } else { TicketKind::Further };
     tie.address_hash = Some(join.address_hash.clone());
     tie.entry_id = Some(id);
@@ -241,7 +243,7 @@ async fn arrive(
 }
 
 /// Takes what a ticket brought out of the entry that it has left.
-async fn tidy_up_after(work: &mut UnitOfWork<'_>, left: &Tie) -> db::Result<()> {
+async fn clean_former_entry(work: &mut UnitOfWork<'_>, left: &Tie) -> db::Result<()> {
     let Some(entry) = left.entry_id.and_then(|id| work.locked.entry(id)).cloned() else {
         return Ok(());
     };
@@ -251,8 +253,7 @@ async fn tidy_up_after(work: &mut UnitOfWork<'_>, left: &Tie) -> db::Result<()> 
         return Ok(());
     }
     let mut others = other_joins(work, left).await?;
-    if let Some(code) =
-        left.code_id.filter(|code| others.iter().all(|it| it.code_id != Some(*code)))
+    if let Some(code) = left.code_id && others.iter().all(|it| it.code_id != Some(code))
     {
         code_claims::withdraw(&mut work.tx, &[(entry.id, code)]).await?;
     }
@@ -270,8 +271,9 @@ async fn tidy_up_after(work: &mut UnitOfWork<'_>, left: &Tie) -> db::Result<()> 
     contents.put_into(work, entry.id).await
 }
 
-/// For a pending entry whose last ticket has left. It stays, emptied, if the owner or an import has
-/// named it since, or a stranger could type an address first and then take it off the list.
+/// Deletes a pending entry whose last ticket has moved away. If the owner or an import has named
+/// the entry since, it is only emptied. Otherwise a stranger could type an address first, and later
+/// take it off the list.
 async fn delete_unless_known(work: &mut UnitOfWork<'_>, entry: &Entry) -> db::Result<()> {
     state::lock(&mut work.tx).await?;
     let mails = reports::of_entries(&mut work.tx, &[entry.id]).await?;
@@ -293,8 +295,10 @@ async fn delete_unless_known(work: &mut UnitOfWork<'_>, entry: &Entry) -> db::Re
             Contents { details, answers: NO_ANSWERS.into(), referrer: None, network_hash: None };
         return nothing.put_into(work, entry.id).await;
     }
-    // The cooldown outlives the entry, or correcting back and forth would send mail after mail.
-    if let Some(address) = entry.address().filter(|_| mails.iter().any(|it| it.has_been_tried())) {
+    // The cooldown outlives the entry, because otherwise correcting back and forth would send mail
+    // after mail.
+    let was_mailed = mails.iter().any(|mail| mail.has_been_tried());
+    if was_mailed && let Some(address) = entry.address() {
         let subject = cooldown_subject(&work.app.keys, &entry.product, &address);
         allowances::add(&mut work.tx, &subject, entry.standing.cooldown_until - COOLDOWN, 1)
             .await?;

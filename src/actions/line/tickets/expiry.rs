@@ -15,7 +15,7 @@ use domain::products::{Product, Slug};
 
 const ROWS_PER_STEP: i64 = 500;
 
-/// True while there may be more.
+/// Does one round of expiry for every product. Returns true while there may be more to do.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let all = products::all(&mut *app.db.read().await?).await?;
@@ -56,24 +56,26 @@ async fn free_tickets_turns(app: &App, slug: &Slug) -> db::Result<bool> {
     work.commit().await.map(|()| true)
 }
 
-/// Stops at the first whose mail was slow. The moment at which a gap closes then says more of the
-/// queue than of any one address.
+/// Lists the tickets whose hold on a turn has ended. It stops at the first ticket whose mail was
+/// slow, so that the moment at which a gap closes tells a stranger about the mail queue and not
+/// about any one address.
 async fn held_too_long(conn: &mut Conn, slug: &Slug, now: Time) -> db::Result<Vec<Tie>> {
     let mut ties = tickets::holding_after(conn, slug, 0, ROWS_PER_STEP).await?;
     ties.retain(|tie| tie.issued_at <= now - HOLD);
     let holder = |tie: &Tie| (tie.entry_id, tie.issued_at);
     let holds = Holds::of(conn, &Vec::from_iter(ties.iter().map(holder)), now).await?;
-    Ok(ties.into_iter().take_while(|tie| !holds.runs(holder(tie))).collect())
+    Ok(ties.into_iter().take_while(|tie| !holds.is_held(holder(tie))).collect())
 }
 
-/// An entry that the owner has added has no ticket, and holds its turn itself.
+/// Frees the turns held by entries that the owner has added. These have no ticket, and hold their
+/// turns themselves.
 async fn free_entries_turns(app: &App) -> db::Result<bool> {
     let (now, mut conn) = (app.clock.now(), app.db.read().await?);
     let mut found = turns::held_by_entries_since(&mut conn, now - HOLD, ROWS_PER_STEP).await?;
     let holders = Vec::from_iter(found.iter().map(|(_, id, since)| (Some(*id), *since)));
     let holds = Holds::of(&mut conn, &holders, now).await?;
     drop(conn);
-    found.retain(|(_, id, since)| !holds.runs((Some(*id), *since)));
+    found.retain(|(_, id, since)| !holds.is_held((Some(*id), *since)));
     let ended = found.into_iter().map(|(product, id, _)| (product, id)).collect();
     each_apart(by_product(ended), |ids| free_turns(app, ids)).await
 }

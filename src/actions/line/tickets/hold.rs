@@ -1,5 +1,6 @@
-//! How long a turn is held for someone who has not confirmed. Time in our queue costs nobody their
-//! place. The mail's own row says when it left, which spares every send a write to its entry.
+//! How long a turn is held for someone who has not confirmed. The hold runs from when the mail
+//! left, so that time in our queue costs nobody their place. That time is read from the mail's row,
+//! which spares every send a write to its entry.
 
 use clock::{MINUTE, Time};
 use db::Conn;
@@ -8,7 +9,8 @@ use domain::boxed;
 use domain::id::Id;
 use domain::line::ticket::HOLD;
 
-/// A ticket, or an entry that the owner has added: its entry, and since when it holds its turn.
+/// Stands for a ticket, or for an entry that the owner has added: the entry's ID, and the time
+/// since which the turn has been held.
 pub type Holder = (Option<Id>, Time);
 
 pub struct Holds {
@@ -17,7 +19,8 @@ pub struct Holds {
 }
 
 impl Holds {
-    /// Reads nothing for holders that are too young for their hold to have ended.
+    /// Reads the mail that decides these holders' holds. Nothing is read for a holder that is too
+    /// young for its hold to have ended.
     #[boxed]
     pub async fn of(conn: &mut Conn, holders: &[Holder], now: Time) -> db::Result<Self> {
         let cutoff = now - HOLD;
@@ -28,7 +31,8 @@ impl Holds {
         Ok(Self { mails, cutoff })
     }
 
-    pub fn runs(&self, (entry_id, since): Holder) -> bool {
+    /// Whether this holder still holds its turn.
+    pub fn is_held(&self, (entry_id, since): Holder) -> bool {
         // A join's mail gets its ID a moment after the join.
         let is_its_mail =
             |mail: &Mail| mail.entry_id == entry_id && mail.id.made_at() <= since + MINUTE;

@@ -21,7 +21,7 @@ const REPEATS_WITHIN: Duration = Duration::from_secs(10 * 60);
 
 /// What a join found under its address.
 #[derive(Clone, Copy)]
-pub enum Found {
+pub enum AddressMatch {
     MadeEntry(Id),
     Entry {
         id: Id,
@@ -31,7 +31,7 @@ pub enum Found {
     Nothing,
 }
 
-impl Found {
+impl AddressMatch {
     pub fn entry_id(self) -> Option<Id> {
         match self {
             Self::MadeEntry(id) | Self::Entry { id, .. } => Some(id),
@@ -45,14 +45,18 @@ impl Found {
 }
 
 pub struct Issuer<'a> {
+    /// How many people are waiting in each product's line.
     waiting: HashMap<Slug, i64>,
+    /// The recent tickets, by the key of the form that got them.
     of_forms: HashMap<String, Ticket>,
     issued: Vec<NewTicket<'a>>,
     friends: Vec<(&'a Slug, i64, String)>,
 }
 
 impl<'a> Issuer<'a> {
-    /// An unsaved confirmation has closed its tickets and does not wait yet, so the caller saves first.
+    /// Adds the issuer's reads to `trip`, and returns a function that builds the issuer from the
+    /// results. The caller saves its entries first: an unsaved confirmation has closed its tickets
+    /// but is not yet counted as waiting, so new tickets' numbers would be too low.
     pub fn ask(
         trip: &mut Trip,
         joins: &[&Join],
@@ -70,17 +74,17 @@ impl<'a> Issuer<'a> {
         })
     }
 
-    /// The ticket that this very form has just got.
+    /// The ticket that the same form got a moment ago, if this join is a repeat.
     pub fn earlier(&self, join: &Join) -> Option<Ticket> {
         self.of_forms.get(form_key(join)?).cloned()
     }
 
-    /// For "Find my place". It has no number, no turn and no link.
+    /// Issues the ticket for "Find my place", which has no number, no turn and no share link.
     pub fn issue_search(
         &mut self,
         work: &mut UnitOfWork<'_>,
         join: &Join,
-        found: Found,
+        found: AddressMatch,
     ) -> Option<Ticket> {
         let ticket = next_ticket(work, join, 0)?;
         let tie = tie_of(&ticket, TicketKind::Search, join, found);
@@ -93,7 +97,7 @@ impl<'a> Issuer<'a> {
         work: &mut UnitOfWork<'_>,
         join: &'a Join,
         signup: &'a Signup,
-        found: Found,
+        found: AddressMatch,
         referrer: Option<Referrer<'_>>,
         details: &TicketDetails,
     ) -> Option<Ticket> {
@@ -103,11 +107,12 @@ impl<'a> Issuer<'a> {
         let mut tie = tie_of(&ticket, TicketKind::Further, join, found);
         let mut answers = None;
 
-        // A script gets the number that a person would, and moves no number that a person sees.
+        // A script that fills the honeypot gets the number that a person would, but its ticket is
+        // not opened, so it changes nobody else's number.
         if let Some(id) = found.entry_id() {
             open(work, &mut tie, id)?;
             tie.code_id = signup.code_id;
-            if matches!(found, Found::MadeEntry(_)) {
+            if matches!(found, AddressMatch::MadeEntry(_)) {
                 tie.kind = TicketKind::First;
                 tie.age = Some(id);
             } else {
@@ -130,7 +135,8 @@ impl<'a> Issuer<'a> {
         Some(ticket)
     }
 
-    /// Any address counts, known or not. Only the ticket's own does not.
+    /// Counts a join as a friend of the ticket whose link it came through. Any address counts, on
+    /// the list or not, except that ticket's own.
     fn count_friend(&mut self, work: &UnitOfWork<'_>, join: &'a Join, own: &Tie, through: &Tie) {
         let is_own = match through.address_hash {
             Some(_) => through.address_hash == own.address_hash,
@@ -163,7 +169,7 @@ fn next_ticket(work: &mut UnitOfWork<'_>, join: &Join, number: i64) -> Option<Ti
     })
 }
 
-fn tie_of(ticket: &Ticket, kind: TicketKind, join: &Join, found: Found) -> Tie {
+fn tie_of(ticket: &Ticket, kind: TicketKind, join: &Join, found: AddressMatch) -> Tie {
     Tie {
         entry_id: found.entry_id(),
         mailed_at: found.was_mailed().then_some(ticket.created_at),

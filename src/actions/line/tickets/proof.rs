@@ -7,7 +7,7 @@ use domain::boxed;
 use domain::id::Id;
 use domain::line::ticket::TicketName;
 
-/// For a browser that holds tickets, and has opened a mailed link of this entry.
+/// Proves the tickets that a browser holds, once it has opened a mailed link of this entry.
 #[boxed]
 pub async fn by_link(app: &App, id: Id, held: &[TicketName]) -> Result<()> {
     if held.is_empty() {
@@ -20,8 +20,9 @@ pub async fn by_link(app: &App, id: Id, held: &[TicketName]) -> Result<()> {
     Ok(work.commit().await?)
 }
 
-/// The tickets change nothing of the loaded entry, but their links credit it from now on, and for
-/// the friends who came earlier. False if none was left to prove.
+/// Marks the held tickets of this loaded entry as proved. The entry takes none of their contents,
+/// but their links credit it from now on, and for the friends who came earlier too. Returns false
+/// if no ticket was left to prove.
 pub async fn prove(work: &mut UnitOfWork<'_>, id: Id, held: &[TicketName]) -> db::Result<bool> {
     let mut ties = tickets::ties_named(&mut work.tx, held).await?;
     ties.retain(|tie| tie.entry_id == Some(id) && tie.proved_at.is_none());
@@ -38,7 +39,8 @@ pub async fn prove(work: &mut UnitOfWork<'_>, id: Id, held: &[TicketName]) -> db
     Ok(!ties.is_empty())
 }
 
-/// For a loaded entry whose code or link has just been used.
+/// Ends all the six-digit codes mailed so far to a loaded entry, whose code or link has just been
+/// used.
 pub fn use_up_codes(work: &mut UnitOfWork<'_>, id: Id) {
     if let Some(standing) = work.locked.change_standing(id) {
         standing.codes_used_to = Some(Id::new(&work.app.clock));

@@ -37,7 +37,7 @@ impl Shown {
         (self.product.settings.referrals && !self.ticket.is_search()).then_some(url)
     }
 
-    /// False where it has been corrected to another.
+    /// Whether the ticket can be for this address. It is not once it has been corrected to another.
     pub fn may_be_for(&self, app: &App, address: &EmailAddress) -> bool {
         let hash = self.ticket.address_hash.as_ref();
         hash.is_none_or(|hash| *hash == suppressions::hash(&app.keys, address))
@@ -49,7 +49,8 @@ pub async fn open(app: &App, token: &str) -> Result<Shown> {
     named(app, &TicketName::verify(token, &app.keys).ok_or(Error::InvalidToken)?).await
 }
 
-/// Every ticket is shown for the same fixed time.
+/// Loads a ticket by its name. Every ticket is shown for the same fixed time, whatever becomes of
+/// its entry, so that its disappearing tells a stranger nothing.
 #[boxed]
 pub async fn named(app: &App, name: &TicketName) -> Result<Shown> {
     let found = tickets::get(&mut *app.db.read().await?, &name.product, name.serial).await?;

@@ -1,4 +1,5 @@
-//! What an entry takes from its tickets when it confirms.
+//! Merges an entry's tickets into the entry when it confirms: its turn, answers, details and
+//! referrer.
 
 use domain::boxed;
 use std::collections::HashMap;
@@ -13,24 +14,24 @@ use db::{BrokenInvariant, Conn};
 use domain::id::Id;
 use domain::line::confirming::Confirmer;
 use domain::line::entry::{Entry, NO_ANSWERS};
-use domain::line::ticket::speaker::{self, Candidate, Choice};
+use domain::line::ticket::primary::{self, Candidate, Choice};
 use domain::line::ticket::tie::{TicketDetails, TicketKind, Tie};
 
 /// What confirming an entry needs from its tickets.
 pub struct Taken {
-    /// The earliest that was still held.
+    /// The earliest turn that was still held for the entry.
     pub turn: Option<i64>,
-    /// The stock that the join which spoke was taken from.
+    /// The key of the stock of joins that the primary ticket's join was taken from.
     pub stock_key: Option<String>,
 }
 
-/// What the tickets of one pending entry come to. The tickets are named by their serials.
+/// What one pending entry takes from which of its tickets. The tickets are named by their serials.
 #[derive(Default)]
 struct Outcome {
-    speaker: Option<i64>,
+    primary: Option<i64>,
     referrer_from: Option<i64>,
     is_disputed: bool,
-    /// `None` where the entry shows the right ones already.
+    /// The contents to put into the entry, or `None` if it has the right ones already.
     contents: Option<Contents>,
 }
 
@@ -53,19 +54,24 @@ pub async fn take_from_tickets(
     let ids = Vec::from_iter(confirming.iter().map(|(id, _)| *id));
     let (mut by_entry, mut holders) = (HashMap::<_, Vec<_>>::new(), Vec::new());
     for tie in tickets::ties_of_entries(&mut work.tx, &ids).await? {
-        holders.extend(tie.turn.map(|_| (tie.entry_id, tie.issued_at)));
+        if tie.turn.is_some() {
+            holders.push((tie.entry_id, tie.issued_at));
+        }
         by_entry.entry(tie.entry_id).or_default().push(tie);
     }
     for entry in ids.iter().filter_map(|id| work.locked.entry(*id)) {
-        holders.extend(entry.standing.turn.map(|_| (Some(entry.id), entry.created_at)));
+        if entry.standing.turn.is_some() {
+            holders.push((Some(entry.id), entry.created_at));
+        }
     }
     let holds = Holds::of(&mut work.tx, &holders, work.now).await?;
 
     let (mut taken, mut closed) = (Vec::new(), Vec::new());
     for &(id, confirmer) in confirming {
         let mut ties = by_entry.remove(&Some(id)).unwrap_or_default();
-        // Its own referrer is judged by the first ticket's age alone. Otherwise a stranger could
-        // cancel that referral, by correcting an older ticket to this address.
+        // Whether the entry's own referrer came first is judged by the first ticket's age alone.
+        // Otherwise a stranger could cancel that referral, by correcting an older ticket to this
+        // address.
         let first = ties.iter().find(|tie| tie.kind == TicketKind::First);
         contents::take_age(work, id, first.map(std::slice::from_ref).unwrap_or_default());
         let entry = work.locked.entry(id).ok_or(BrokenInvariant::EntryNotLoaded)?;
@@ -84,11 +90,11 @@ pub async fn take_from_tickets(
         {
             standing.disputed_at = Some(work.now);
         }
-        let speaker = ties.iter().find(|tie| Some(tie.serial) == outcome.speaker);
-        if let Some(speaker) = speaker {
-            drop_strangers_codes(work, id, speaker, &ties, confirmer).await?;
+        let primary = ties.iter().find(|tie| Some(tie.serial) == outcome.primary);
+        if let Some(primary) = primary {
+            drop_strangers_codes(work, id, primary, &ties, confirmer).await?;
         }
-        taken.push(Taken { turn, stock_key: speaker.and_then(|tie| tie.stock_key.clone()) });
+        taken.push(Taken { turn, stock_key: primary.and_then(|tie| tie.stock_key.clone()) });
         close(work, &mut ties, &outcome, turn, confirmer);
         closed.extend(ties);
     }
@@ -97,8 +103,9 @@ pub async fn take_from_tickets(
 }
 
 fn earliest_turn(entry: &Entry, ties: &[Tie], holds: &Holds) -> Option<i64> {
-    let held = ties.iter().filter(|tie| holds.runs((tie.entry_id, tie.issued_at)));
-    let own = entry.standing.turn.filter(|_| holds.runs((Some(entry.id), entry.created_at)));
+    let held = ties.iter().filter(|tie| holds.is_held((tie.entry_id, tie.issued_at)));
+    let entry_holds = holds.is_held((Some(entry.id), entry.created_at));
+    let own = if entry_holds { entry.standing.turn } else { None };
     held.filter_map(|tie| tie.turn).chain(own).min()
 }
 
@@ -115,7 +122,7 @@ async fn decide(
         && !confirmer.drops_answers
     {
         let serial = Some(only.serial);
-        return Ok(Outcome { speaker: serial, referrer_from: serial, ..Outcome::default() });
+        return Ok(Outcome { primary: serial, referrer_from: serial, ..Outcome::default() });
     }
     if joins.is_empty() && !confirmer.drops_answers {
         return Ok(Outcome::default());
@@ -140,14 +147,14 @@ async fn decide(
         }
     }
 
-    let mut outcome = match speaker::choose(&candidates, confirmer.network_hash.as_deref()) {
+    let mut outcome = match primary::choose(&candidates, confirmer.network_hash.as_deref()) {
         None => Outcome { contents: Some(shown), ..Outcome::default() },
         Some(choice) => {
-            let spoken = spoken_contents(conn, entry, &choice).await?;
+            let chosen = chosen_contents(conn, entry, &choice).await?;
             if joins.iter().any(|tie| tie.kind == TicketKind::First) {
-                outcome_of(&choice, spoken)
+                outcome_of(&choice, chosen)
             } else {
-                beside_what_was_given(&choice, spoken, shown)
+                merge_with_given(&choice, chosen, shown)
             }
         }
     };
@@ -159,12 +166,12 @@ async fn decide(
     Ok(outcome)
 }
 
-async fn spoken_contents(
+async fn chosen_contents(
     conn: &mut Conn,
     entry: &Entry,
     choice: &Choice<'_>,
 ) -> db::Result<Contents> {
-    let mut details = contents::details_of(choice.speaker.tie, entry);
+    let mut details = contents::details_of(choice.primary.tie, entry);
     // Where no form showed a wording, the one that counts is that of the entry's mail.
     if details.agreed_at.is_none() {
         details.consent_id.clone_from(&entry.person.consent_id);
@@ -178,61 +185,63 @@ async fn spoken_contents(
     Ok(Contents {
         details,
         answers,
-        referrer: choice.referrer_from.and_then(|it| it.referrer).and_then(contents::entry_named),
-        network_hash: choice.speaker.tie.network_hash.clone(),
+        referrer: choice.referrer_from.and_then(|it| it.referrer).and_then(contents::credited_entry),
+        network_hash: choice.primary.tie.network_hash.clone(),
     })
 }
 
 fn outcome_of(choice: &Choice<'_>, contents: Contents) -> Outcome {
     Outcome {
-        speaker: Some(choice.speaker.tie.serial),
+        primary: Some(choice.primary.tie.serial),
         referrer_from: choice.referrer_from.map(|it| it.tie.serial),
         is_disputed: choice.is_disputed,
         contents: Some(contents),
     }
 }
 
-/// For an entry that the owner or an import made. A ticket fills in what they left out, and only a
-/// proved one replaces anything.
-fn beside_what_was_given(choice: &Choice<'_>, spoken: Contents, mut given: Contents) -> Outcome {
-    let is_proved = choice.speaker.is_proved;
+/// Merges the tickets' contents into an entry that the owner or an import made. A ticket fills in
+/// what was left out, and only a proved ticket replaces anything.
+fn merge_with_given(choice: &Choice<'_>, chosen: Contents, mut given: Contents) -> Outcome {
+    let is_proved = choice.primary.is_proved;
     if choice.answers_from.is_some() && (is_proved || given.answers == NO_ANSWERS) {
-        given.answers = spoken.answers;
+        given.answers = chosen.answers;
     }
-    if spoken.details.locale.is_some() && (is_proved || given.details.locale.is_none()) {
-        given.details.locale = spoken.details.locale;
+    if chosen.details.locale.is_some() && (is_proved || given.details.locale.is_none()) {
+        given.details.locale = chosen.details.locale;
     }
-    if is_proved && spoken.details.agreed_at.is_some() {
-        given.details.consent_id = spoken.details.consent_id;
-        given.details.agreed_at = spoken.details.agreed_at;
+    if is_proved && chosen.details.agreed_at.is_some() {
+        given.details.consent_id = chosen.details.consent_id;
+        given.details.agreed_at = chosen.details.agreed_at;
     }
     if choice.referrer_from.is_some_and(|it| it.is_proved || given.referrer.is_none()) {
-        given.referrer = spoken.referrer;
-        given.details.came_by = spoken.details.came_by;
+        given.referrer = chosen.referrer;
+        given.details.came_by = chosen.details.came_by;
         return outcome_of(choice, given);
     }
     Outcome { referrer_from: None, is_disputed: false, ..outcome_of(choice, given) }
 }
 
-/// Nobody is let in by an access code that only a ticket from elsewhere has brought.
+/// Withdraws the claims on access codes that only other people's tickets have brought, so that a
+/// stranger's code lets nobody in.
 async fn drop_strangers_codes(
     work: &mut UnitOfWork<'_>,
     id: Id,
-    speaker: &Tie,
+    primary: &Tie,
     ties: &[Tie],
     confirmer: &Confirmer,
 ) -> db::Result<()> {
     let is_own = |tie: &&Tie| {
-        tie.serial == speaker.serial
+        tie.serial == primary.serial
             || tie.is_among(&confirmer.held)
-            || tie.is_from(speaker.network_hash.as_deref())
+            || tie.is_from(primary.network_hash.as_deref())
     };
     let kept = Vec::from_iter(ties.iter().filter(is_own).filter_map(|tie| tie.code_id));
     let dropped = ties.iter().filter_map(|tie| tie.code_id).filter(|code| !kept.contains(code));
     code_claims::withdraw(&mut work.tx, &Vec::from_iter(dropped.map(|code| (id, code)))).await
 }
 
-/// A ticket says "Confirmed" only where that tells its holder that their own request was answered.
+/// Closes the entry's tickets. A ticket then says "Confirmed" only if that tells its holder no more
+/// than that their own request was answered.
 fn close(
     work: &mut UnitOfWork<'_>,
     ties: &mut [Tie],
@@ -245,12 +254,12 @@ fn close(
     let caused_the_mail = mailed.max_by_key(|tie| (tie.mailed_at, tie.serial)).map(|it| it.serial);
     for tie in ties {
         let serial = Some(tie.serial);
-        let (spoke, caused) = (serial == outcome.speaker, serial == caused_the_mail);
+        let (is_primary, caused) = (serial == outcome.primary, serial == caused_the_mail);
         let is_near = tie.is_from(confirmer.network_hash.as_deref());
         if tie.is_among(&confirmer.held) {
             tie.proved_at = Some(work.now);
         }
-        if tie.proved_at.is_some() || (spoke && caused) || ((spoke || caused) && is_near) {
+        if tie.proved_at.is_some() || (is_primary && caused) || ((is_primary || caused) && is_near) {
             tie.confirmed_at = Some(work.now);
         }
         if serial != outcome.referrer_from {

@@ -37,7 +37,9 @@ impl LockedEntries {
 
     /// Takes the next turn, where the order is that of joining.
     pub fn turn_to_hold(&mut self, slug: &Slug) -> Option<i64> {
-        self.product(slug).filter(|product| product.settings.order == Order::Joined)?;
+        if self.product(slug)?.settings.order != Order::Joined {
+            return None;
+        }
         self.take_turns(slug, 1)
     }
 
@@ -46,8 +48,12 @@ impl LockedEntries {
     pub fn close_ticket(&mut self, tie: &mut Tie) {
         let (was_open, had_turn) = (tie.state == TicketState::Open, tie.turn.take().is_some());
         if let Some(counters) = self.change_counters(&tie.product) {
-            counters.open_tickets -= i64::from(was_open);
-            counters.unused_turns += i64::from(had_turn);
+            if was_open {
+                counters.open_tickets -= 1;
+            }
+            if had_turn {
+                counters.unused_turns += 1;
+            }
         }
         if was_open {
             tie.state = TicketState::Closed;

@@ -7,7 +7,7 @@ use domain::line::life::Step;
 use domain::line::standing::Standing;
 
 impl LockedEntries {
-    /// Saving works out the entry's score.
+    /// Opens a loaded entry's standing for a change. Saving then works out its score again.
     pub fn change_standing(&mut self, id: Id) -> Option<&mut Standing> {
         let tracked = self.entries.get_mut(&id)?;
         tracked.unsaved.standing = true;
@@ -27,13 +27,14 @@ impl LockedEntries {
         Some(&mut tracked.entry.person)
     }
 
-    /// False where the entry's status does not allow the step.
+    /// Changes a loaded entry's status. Returns false if its status does not allow the step.
     pub fn take_step(&mut self, id: Id, step: Step) -> bool {
         self.entry(id).is_some_and(|entry| entry.status().allows(step))
             && self.change_standing(id).is_some_and(|standing| standing.take(step))
     }
 
-    /// Saving also clears its answers, and what is kept about it outside its row.
+    /// Erases a loaded entry. Saving also clears its answers, and what is kept about it outside its
+    /// row.
     pub fn erase(&mut self, id: Id) {
         if self.take_step(id, Step::Erase)
             && let Some(person) = self.change_person(id)
@@ -61,14 +62,14 @@ impl LockedEntries {
         self.entries.insert(entry.id, Tracked { entry, stored: None, unsaved });
     }
 
-    /// For a row that only holds a position, and counts as no join.
+    /// Adds a row that only holds a position, and does not count as a join.
     pub fn add_blank(&mut self, entry: Entry) {
         let unsaved =
             Unsaved { answers: Some(NO_ANSWERS.into()), retraction: true, ..Unsaved::default() };
         self.entries.insert(entry.id, Tracked { entry, stored: None, unsaved });
     }
 
-    /// For a change to what is kept about it outside its row, such as a tag.
+    /// Lists the entry in the feed of changes, after a change outside its row, such as a new tag.
     pub fn note_change(&mut self, id: Id) {
         if let Some(Tracked { entry, .. }) = self.entries.get(&id) {
             self.changed.entry(entry.product.clone()).or_default().insert(id);

@@ -22,7 +22,11 @@ impl LockedEntries {
         let (mut figures, mut funnel) = (figures::Changes::default(), funnel::Changes::default());
         for id in ids {
             let Some(Tracked { entry, .. }) = self.entries.get_mut(id) else { continue };
-            let by = i64::from(referrer.is_some()) - i64::from(entry.referred_by.is_some());
+            let by = match (entry.referred_by, referrer) {
+                (None, Some(_)) => 1,
+                (Some(_), None) => -1,
+                _ => 0,
+            };
             if entry.standing.position.is_some() {
                 figures.add(&entry.product, figures::REFERRED, String::new(), by);
             }
@@ -57,8 +61,8 @@ impl LockedEntries {
         figures.save(tx).await
     }
 
-    /// For a saved, pending entry that takes what another of its tickets brought. Its answers, the
-    /// labels and the funnel are written at once.
+    /// Replaces a saved, pending entry's details with those that another of its tickets brought.
+    /// Its answers, its labels and the funnel are written at once.
     pub async fn replace_person(&mut self, tx: &mut Conn, new: Entry, answers: &str) -> Result<()> {
         let id = new.id;
         let tracked = self.entries.get_mut(&id).ok_or(BrokenInvariant::EntryNotLoaded)?;

@@ -21,37 +21,38 @@ use domain::products::{Product, Settings, Slug};
 #[derive(Default)]
 pub struct LockedEntries {
     products: BTreeMap<Slug, Product>,
-    /// What locking has raised each product's to.
+    /// The revision that locking has raised each product to.
     revisions: BTreeMap<Slug, i64>,
-    /// Whether locking has seen that none is switched on.
+    /// Whether the locking statement found that no webhook is switched on.
     pub has_no_webhooks: bool,
-    /// Until the next save, sources that it need not look up.
+    /// The funnel's sources that are known to exist, which the next save need not look up.
     pub known_sources: Vec<KnownSource>,
     changed_counters: BTreeSet<Slug>,
-    /// As they were, for the products whose settings may have changed.
+    /// The earlier settings of each product whose settings may have changed.
     settings_before: BTreeMap<Slug, Settings>,
     entries: BTreeMap<Id, Tracked>,
-    /// For those who ask what has changed.
+    /// The entries to list in `entry_changes`, which the API's feed of changes reads.
     changed: BTreeMap<Slug, BTreeSet<Id>>,
 }
 
 struct Tracked {
     entry: Entry,
-    /// What the counts hold of it, or `None` for a new entry.
+    /// The entry as the stored counts have it, or `None` for a new entry.
     stored: Option<Counted>,
     unsaved: Unsaved,
 }
 
+/// What has changed in a loaded entry since it was last saved.
 #[derive(Default, PartialEq)]
 struct Unsaved {
     standing: bool,
     person: bool,
     deletion: bool,
-    /// As if it had never joined.
+    /// The entry is taken out of the figures, as if it had never joined.
     retraction: bool,
-    /// The caller has closed its tickets, which spares saving a trip.
+    /// The caller has closed the entry's tickets, which spares saving a round trip.
     has_closed_tickets: bool,
-    /// Those of a new entry, which is then written whole.
+    /// The answers of a new entry. It is set only until the entry's row has been inserted.
     answers: Option<String>,
 }
 
@@ -69,11 +70,11 @@ impl LockedEntries {
                 all.products.insert(slug, locked.product);
             }
         }
-        // Whoever changes an entry raises its product's revision, so most need no second read.
-        if seen
-            .iter()
-            .all(|seen| all.revisions.get(&seen.entry.product) == Some(&(seen.revision + 1)))
-        {
+        // Every change to an entry raises its product's revision. If only this lock has raised it
+        // since the read above, the entries are current and need no second read.
+        let is_current =
+            |seen: &entries::EntryAtRevision| all.revisions.get(&seen.entry.product) == Some(&(seen.revision + 1));
+        if seen.iter().all(is_current) {
             all.track(seen.into_iter().map(|seen| seen.entry).collect());
         } else {
             all.load(tx, ids).await?;

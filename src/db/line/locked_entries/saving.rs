@@ -17,7 +17,7 @@ use domain::line::label::Label;
 use domain::line::life::Status;
 
 impl LockedEntries {
-    /// Saves, just before the commit.
+    /// Saves, and records which entries have changed. It is called just before the commit.
     pub async fn finish(mut self, tx: &mut Conn, now: Time) -> Result<()> {
         self.save(tx).await?;
         entry_changes::add(tx, &self.changed, &self.revisions, now).await
@@ -112,15 +112,21 @@ impl LockedEntries {
             }
             if unsaved.deletion {
                 deleted.push(entry.id);
-                retracted.extend(unsaved.retraction.then_some(entry.id));
+                if unsaved.retraction {
+                    retracted.push(entry.id);
+                }
             } else if let Some(answers) = &unsaved.answers {
                 added.push(NewRow(entry, answers));
             } else {
-                standings.extend(unsaved.standing.then_some(ChangedRow(entry.id, &entry.standing)));
-                people.extend(unsaved.person.then_some(ChangedRow(entry.id, &entry.person)));
-                erased.extend(
-                    (unsaved.person && entry.status() == Status::Erased).then_some(entry.id),
-                );
+                if unsaved.standing {
+                    standings.push(ChangedRow(entry.id, &entry.standing));
+                }
+                if unsaved.person {
+                    people.push(ChangedRow(entry.id, &entry.person));
+                    if entry.status() == Status::Erased {
+                        erased.push(entry.id);
+                    }
+                }
             }
         }
         if !deleted.is_empty() {
@@ -136,7 +142,8 @@ impl LockedEntries {
         entry_writes::update_standing(tx, &standings).await?;
         entry_writes::update_person(tx, &people).await?;
         self.insert(tx, &added, &mut totals).await?;
-        // A source goes with its last entry.
+        // A source is deleted with its last entry, so after an erasure or a deletion the known
+        // sources may be gone.
         let is_unchanged = erased.is_empty() && deleted.is_empty();
         totals.save(tx, if is_unchanged { &self.known_sources } else { &[] }).await
     }
@@ -158,7 +165,8 @@ impl LockedEntries {
             ));
             totals.count_labels(entry, &labels);
             new_labels.extend(labels.into_iter().map(|label| (entry, label)));
-            // An import brings statuses without invites. These get one that no mail has told of.
+            // An import can bring the status `invited` without an invite. Such an entry gets an
+            // invite that is never mailed.
             if entry.status() == Status::Invited {
                 let invite = Invite::new(entry.id, None, None);
                 unmailed.push(Invite { sent_at: Some(entry.created_at), ..invite });

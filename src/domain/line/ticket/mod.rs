@@ -3,7 +3,7 @@
 
 pub mod code;
 mod share_codes;
-pub mod speaker;
+pub mod primary;
 pub mod tie;
 
 use std::time::Duration;
@@ -23,19 +23,20 @@ const LABEL: &str = "ticket";
 pub struct Ticket {
     pub product: Slug,
     pub serial: i64,
-    /// The people waiting and the tickets open, when it was issued. 0 for a search.
+    /// The place in line that the ticket shows: one more than the people waiting and the tickets
+    /// open when it was issued. It is 0 for a search.
     pub number: i64,
     pub created_at: Time,
     /// How many joins its network had made shortly before, which its mail waits longer for.
     pub earlier_joins: i64,
-    /// That of the address that its holder typed.
+    /// The hash of the address that the ticket's holder typed.
     pub address_hash: Option<String>,
     /// Since when its holder knows that their own request was answered.
     pub confirmed_at: Option<Time>,
 }
 
 impl Ticket {
-    /// Whether it is that of "Find my place".
+    /// Whether this ticket was issued by "Find my place".
     pub fn is_search(&self) -> bool {
         self.number == 0
     }
@@ -66,8 +67,10 @@ impl TicketName {
 
     pub fn verify(token: &str, keys: &Keys) -> Option<Self> {
         let (seal, text) = bare(token).split_at_checked(2 * MAC_BYTES)?;
-        let bytes =
-            keys.is_sealed(LABEL, text, seal).then(|| BASE32.decode(text.as_bytes()))?.ok()?;
+        if !keys.is_sealed(LABEL, text, seal) {
+            return None;
+        }
+        let bytes = BASE32.decode(text.as_bytes()).ok()?;
         let (serial, rest) = bytes.split_first_chunk()?;
         let (time, product) = rest.split_first_chunk()?;
         Some(Self {

@@ -14,10 +14,12 @@ use clock::Time;
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum TicketKind {
-    /// The oldest of a pending entry that tickets made. That entry holds its answers and details.
+    /// The oldest ticket of a pending entry that a join made. Its answers and details are stored in
+    /// that entry.
     First,
+    /// Any other join's ticket. It stores its own answers and details until it is closed.
     Further,
-    /// That of "Find my place". It only takes a code.
+    /// The ticket of "Find my place". Its only use is to accept a six-digit code.
     Search,
 }
 
@@ -32,6 +34,7 @@ pub enum TicketState {
     Over,
 }
 
+/// The private columns of a ticket's row. [`Ticket`] has those that its holder may see.
 #[derive(Debug, Clone, row_derive::FromRow)]
 pub struct Tie {
     pub product: Slug,
@@ -50,7 +53,7 @@ pub struct Tie {
     pub issued_at: Time,
     /// An ID from the moment of its join, which orders it among entries.
     pub age: Option<Id>,
-    /// While that is held for it.
+    /// The turn that is held for this ticket, until the hold ends.
     pub turn: Option<i64>,
     /// When it last caused a mail.
     pub mailed_at: Option<Time>,
@@ -58,9 +61,9 @@ pub struct Tie {
     /// Since when it says "Confirmed".
     pub confirmed_at: Option<Time>,
     pub network_hash: Option<String>,
-    /// The stock that its join was taken from.
+    /// The key of the network's stock of joins that this join was taken from.
     pub stock_key: Option<String>,
-    /// The ticket through whose link it came.
+    /// The serial of the ticket through whose link this one came.
     pub via: Option<i64>,
     /// The member through whose link it came.
     pub referrer_id: Option<Id>,
@@ -68,7 +71,8 @@ pub struct Tie {
     pub code_id: Option<Id>,
     /// [`TicketDetails`], as JSON.
     pub details: Option<String>,
-    /// Answers can be large, so they are read only when they are kept.
+    /// The size of the ticket's answers. They can be large, so they are read only when an entry
+    /// takes them.
     pub answers_bytes: Option<i64>,
 }
 
@@ -79,7 +83,7 @@ columns!(Tie:
 );
 
 impl Tie {
-    /// Closed, and tied to nothing but its address.
+    /// Makes a closed ticket that has an address and no entry.
     pub fn of(ticket: &Ticket, kind: TicketKind) -> Self {
         Self {
             product: ticket.product.clone(),

@@ -102,7 +102,8 @@ impl From<Action> for Change {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct Changes {
+#[schema(as = Changes)]
+struct ChangeRequest {
     #[schema(min_items = 1, max_items = 100)]
     ids: Option<Vec<Id>>,
     /// In place of `ids`. An empty one matches every entry.
@@ -157,19 +158,19 @@ impl From<BulkChange> for Outcome {
 }
 
 /// Do one thing to several entries, or to all that match a filter.
-#[utoipa::path(post, path = "/products/{slug}/entries/changes", tag = "Entries", params(IdempotencyKey), request_body = Changes, responses((status = OK, body = Outcome), (status = ACCEPTED, body = Outcome, description = "It goes on in the background.")))]
+#[utoipa::path(post, path = "/products/{slug}/entries/changes", tag = "Entries", params(IdempotencyKey), request_body = ChangeRequest, responses((status = OK, body = Outcome), (status = ACCEPTED, body = Outcome, description = "It goes on in the background.")))]
 async fn change_entries(
     app: Shared,
     actor: Extension<Actor>,
     Segments(slug): Segments<String>,
-    Repeatable(changes, once): Repeatable<Changes>,
+    Repeatable(changes, once): Repeatable<ChangeRequest>,
 ) -> Created<Outcome> {
     let (slug, change) = (&product(&app, &slug).await?.slug, Change::from(changes.action));
     // Taken for a real run, a misspelt `dryRun` could erase everyone.
     let is_unknown = |name: &&String| {
         !["action", "places", "tag", "note", "tell", "passes"].contains(&name.as_str())
     };
-    if let Some(name) = changes.others.keys().find(is_unknown).filter(|_| changes.filter.is_some())
+    if changes.filter.is_some() && let Some(name) = changes.others.keys().find(is_unknown)
     {
         return Err(Error::invalid(name, Phrase::english("There is no such member.")).into());
     }

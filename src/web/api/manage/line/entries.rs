@@ -12,7 +12,7 @@ use super::filter::FilterBody;
 use crate::guarded::Guarded;
 use crate::manage::request::{IdempotencyKey, Paging, Repeatable};
 use crate::manage::{Created, Reply, product};
-use actions::line::entries::changes::{self, Changes};
+use actions::line::entries::changes::{self, ChangedEntries};
 use actions::line::entries::{Changed, MAX_SELECTION};
 use actions::line::signup::add;
 use actions::line::signup::join::Details;
@@ -109,7 +109,7 @@ async fn list_changes(app: &App, product: &Product, query: &Fields) -> Reply<Ent
         (paging.cursor()?.or(since).ok_or(Error::NotFound)?, paging.limit as usize);
     let conn = &mut *app.db.read().await?;
     loop {
-        let Changes { entries: mut ids, next, has_more } =
+        let ChangedEntries { entries: mut ids, next, has_more } =
             changes::since(app, conn, product, cursor, limit).await?;
         let places = db::line::ranks::places(conn, &ids).await?;
         let with_rank = |entry: Entry| Ranked {
