@@ -51,7 +51,8 @@ impl Confirming {
     /// Reads the figures for the period from the start of the first range to the end of the last.
     #[boxed]
     pub async fn read(app: &App, product: &Slug, stretches: &[Range<Time>]) -> db::Result<Self> {
-        let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
+        let now = app.clock.now();
+        let conn = &mut *app.db.read().await?;
         let start = stretches.first().map_or(now, |first| first.start);
         let period = start..stretches.last().map_or(now, |last| last.end);
         let ways = confirm_counts::within(conn, product, WAYS, &period).await?;
@@ -106,7 +107,8 @@ impl fmt::Display for Warning {
 
 #[boxed]
 pub async fn warnings(app: &App, product: &Slug) -> db::Result<Vec<Warning>> {
-    let (now, conn) = (app.clock.now(), &mut *app.db.read().await?);
+    let now = app.clock.now();
+    let conn = &mut *app.db.read().await?;
     Rates::prepare(conn, product, now).await?.warnings(conn, now).await
 }
 
@@ -133,7 +135,7 @@ impl<'a> Rates<'a> {
         let confirmations = late.iter().filter(|mail| mail.kind == MailKind::Confirmation);
         let ids = Vec::from_iter(confirmations.filter_map(|mail| mail.entry_id));
         let mut mailed_late = entries::by_ids(conn, &ids).await?;
-        mailed_late.retain(|it| it.product == *product && Progress::of(it).tells_of_the_mail());
+        mailed_late.retain(|it| it.product == *product && Progress::of(it).counts_in_provider_rate());
         Ok(Self { product, until, mailed_late })
     }
 

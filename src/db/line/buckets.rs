@@ -60,8 +60,10 @@ impl<'a> BucketDeltas<'a> {
         });
         let counts: Vec<(Slug, i64, i64, i64)> = counts.on(tx).await?;
 
-        let (mut emptied, mut still_crowded) = (Vec::new(), BTreeSet::new());
-        let (mut crowded, mut thinned) = (Vec::new(), Vec::new());
+        let mut emptied = Vec::new();
+        let mut still_crowded = BTreeSet::new();
+        let mut crowded = Vec::new();
+        let mut thinned = Vec::new();
         for &(ref product, level, bucket, now) in &counts {
             if now == 0 {
                 emptied.push((product, level, bucket));

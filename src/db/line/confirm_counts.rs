@@ -48,7 +48,7 @@ impl Progress {
 
     /// Whether the entry is pending, or has confirmed with the mail. Any other way of confirming
     /// leaves open whether the mail was seen.
-    pub fn tells_of_the_mail(self) -> bool {
+    pub fn counts_in_provider_rate(self) -> bool {
         self.confirmed_at.is_none() || matches!(self.way, Some(Way::Code | Way::Link))
     }
 
@@ -65,7 +65,7 @@ impl Progress {
             }
         }
         if let Some(provider) = provider
-            && self.tells_of_the_mail()
+            && self.counts_in_provider_rate()
         {
             add(PROVIDER_JOINS, self.joined_at, provider);
             if self.confirmed_at.is_some() {

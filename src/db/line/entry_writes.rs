@@ -59,7 +59,8 @@ pub async fn update_standing(conn: &mut Conn, rows: &[ChangedRow<'_, Standing>])
     hold_for_rows(conn, &SQL, Touches::writes("entries"), rows).await
 }
 
-/// Apart from the standing, because SQLite rewrites the index of every column that a statement names.
+/// This is a statement apart from the standing's, because SQLite rewrites the index of every column
+/// that a statement names.
 pub async fn update_person(conn: &mut Conn, rows: &[ChangedRow<'_, Person>]) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(update_of::<Person>);
     hold_for_rows(conn, &SQL, Touches::writes("entries"), rows).await

@@ -154,7 +154,8 @@ async fn score_at(conn: &mut Conn, product: &Slug, rank: i64) -> Result<Option<(
         }
         None
     };
-    let (mut first, mut last) = (i64::MIN, i64::MAX);
+    let mut first = i64::MIN;
+    let mut last = i64::MAX;
     for level in [3_i64, 2, 1] {
         let sql = "SELECT bucket, entries FROM rank_buckets
             WHERE product = $1 AND bucket BETWEEN $2 AND $3 AND level = $4 ORDER BY bucket";

@@ -18,7 +18,7 @@ pub async fn save_provider(conn: &mut Conn, provider: &SignInProvider) -> Result
     query.execute(conn).await.map(drop)
 }
 
-/// False if there was none.
+/// Returns false if there was no such provider.
 pub async fn delete_provider(conn: &mut Conn, slug: &str) -> Result<bool> {
     let query = sqlx::query("DELETE FROM sign_in_providers WHERE slug = $1").bind(slug);
     Ok(query.execute(conn).await?.rows_affected() > 0)

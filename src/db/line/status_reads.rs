@@ -94,9 +94,10 @@ pub async fn read(
     keys: &Keys,
     viewers: Vec<Viewer<'_>>,
 ) -> Result<HashMap<Id, StatusRead>> {
-    let (ids, mut trip) = (Vec::from_iter(viewers.iter().map(|it| it.entry.id)), Trip::default());
-    let (facts, friends) =
-        (trip.add(facts_of(keys, &viewers))?, trip.add(credits::first_pages(&ids))?);
+    let ids = Vec::from_iter(viewers.iter().map(|it| it.entry.id));
+    let mut trip = Trip::default();
+    let facts = trip.add(facts_of(keys, &viewers))?;
+    let friends = trip.add(credits::first_pages(&ids))?;
     let answers = trip.make(conn).await?;
     let (facts, mut friends): (Vec<_>, Vec<_>) = (answers.to(facts)?, answers.to(friends)?);
 

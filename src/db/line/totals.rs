@@ -44,7 +44,7 @@ impl From<&Entry> for Counted {
 impl Counted {
     /// Whether the entry has changed in a way that the feed of changes reports. A new rank does not
     /// count.
-    pub fn differs_outwardly(self, entry: &Entry) -> bool {
+    pub fn has_reportable_change(self, entry: &Entry) -> bool {
         let now = Self::from(entry);
         (self.status, self.referrals, self.is_unsubscribed)
             != (now.status, now.referrals, now.is_unsubscribed)
@@ -120,8 +120,8 @@ impl<'a> Totals<'a> {
         let product = &entry.product;
         let confirms = if position.is_some() { -1 } else { 0 };
         let referred = if entry.referred_by.is_some() { confirms } else { 0 };
-        let (joined_at, confirmed_at) =
-            (entry.created_at, confirmed_at.unwrap_or(entry.created_at));
+        let joined_at = entry.created_at;
+        let confirmed_at = confirmed_at.unwrap_or(entry.created_at);
         Progress::of(entry).count(&mut self.figures, entry, -1);
         self.figures.add(product, figures::BLANK_ROWS, String::new(), kept.into());
         self.figures.add(product, figures::JOINED, joined_at.date(), -1);

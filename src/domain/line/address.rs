@@ -111,14 +111,15 @@ impl EmailAddress {
         [&self.local, "@", &self.domain].concat()
     }
 
-    /// Equal for two spellings of one address.
+    /// The key that entries are found by. It is equal for two spellings of one address.
     pub fn key(&self) -> String {
         let mut key = self.for_delivery();
         key.make_ascii_lowercase();
         key
     }
 
-    /// Equal for addresses that reach one inbox. It caps mail and credit, and never merges entries.
+    /// A key that is equal for addresses that reach one inbox. It caps mail and credit, and never
+    /// merges entries.
     pub fn mailbox(&self) -> String {
         let untagged = self.local.split('+').next().unwrap_or_default().to_ascii_lowercase();
         if self.is_at_gmail() {
@@ -131,18 +132,19 @@ impl EmailAddress {
         matches!(self.domain(), "gmail.com" | "googlemail.com")
     }
 
-    /// Whether to prove one is to prove the other. Only of Gmail do we know that its spellings
-    /// have one owner.
+    /// Whether proving one of these addresses proves the other. Gmail is the only provider whose
+    /// spellings we know to have one owner.
     pub fn has_same_owner_as(&self, other: &Self) -> bool {
         self.key() == other.key() || (self.is_at_gmail() && self.mailbox() == other.mailbox())
     }
 
-    /// Enough for someone who knows the address to recognise it.
+    /// Hides most of the address, and leaves enough for someone who knows it to recognise it.
     pub fn masked(&self) -> String {
         format!("{}@{}", self.masked_name(), self.domain)
     }
 
-    /// For public view, so without the domain, which can name a person by itself.
+    /// Masks the address for public view. The domain is left out, since it can name a person by
+    /// itself.
     pub fn masked_name(&self) -> String {
         let shown = if self.local.len() > 4 { 2 } else { 1 };
         self.local.chars().take(shown).chain("•••".chars()).collect()

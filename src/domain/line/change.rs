@@ -9,11 +9,11 @@ use crate::keys::Keys;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Change {
     Confirm,
-    /// The confirmation mail, or the status link for someone who has confirmed.
+    /// Sends the confirmation mail again, or the status link to someone who has confirmed.
     Resend,
-    /// A reminder to confirm, unless one of their mails still waits or has just left.
+    /// Sends a reminder to confirm, unless one of their mails still waits or has just left.
     AskAgain,
-    /// By this many real places, backwards if negative.
+    /// Moves them up by this many places, or down if the number is negative.
     Bump(i64),
     ToFront,
     Tag(String),
@@ -23,13 +23,13 @@ pub enum Change {
     Unsubscribe,
     /// Takes someone out of the line, or deletes an entry that never confirmed.
     Remove,
-    /// With `tell`, they are mailed that they have been.
+    /// Turns them down. With `tell`, a mail tells them so.
     Reject {
         tell: bool,
     },
-    /// This many more guest passes.
+    /// Gives them this many more guest passes.
     GivePasses(i64),
-    /// The guest passes that nobody has used.
+    /// Takes back their guest passes that nobody has used.
     TakePasses,
     /// Gives someone whom the owner removed or rejected their place back.
     Reinstate,
@@ -84,7 +84,8 @@ impl Change {
         matches!(self, Self::Bump(_) | Self::ToFront)
     }
 
-    /// For a change that is kept after its work is done. The hash still tells a repeat from another.
+    /// Replaces a tag's or a note's text by its hash, for a change that stays stored after it has
+    /// finished. The hash still tells a repeat from another change.
     pub fn forget_text(&mut self, keys: &Keys) {
         if let Self::Tag(text) | Self::Untag(text) | Self::Note(text) = self {
             *text = keys.hash("finished change", text.as_str());

@@ -46,7 +46,8 @@ impl Cohort {
     /// Fisher's exact test, one-sided: if all the confirmations were dealt out at random among
     /// both groups, the chance that this one would get no more than it has.
     fn chance_of_so_few(self, rest: Self) -> f64 {
-        let (people, confirmations) = (self.joined + rest.joined, self.confirmed + rest.confirmed);
+        let people = self.joined + rest.joined;
+        let confirmations = self.confirmed + rest.confirmed;
         let ways = ln_choose(self.joined, self.confirmed) + ln_choose(rest.joined, rest.confirmed);
         let mut chance = (ways - ln_choose(people, confirmations)).exp();
         let mut total = chance;

@@ -31,7 +31,7 @@ impl TimeBand {
         }
     }
 
-    /// For the console.
+    /// The band's name in the console.
     pub fn in_words(self) -> &'static str {
         match self {
             Self::Minute => "Under a minute",

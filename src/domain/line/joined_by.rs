@@ -35,7 +35,7 @@ pub enum JoinedBy {
 }
 
 impl JoinedBy {
-    /// For the console.
+    /// How the console words this way of joining.
     pub fn in_words(&self) -> &'static str {
         match self {
             Self::Form => "The waitlist's own form",

@@ -27,9 +27,9 @@ pub enum Sort {
     #[default]
     Newest,
     Oldest,
-    /// Leaves out those who are not waiting.
+    /// In the order of the line, which leaves out those who are not waiting.
     Rank,
-    /// The most first, and then the rest from the oldest.
+    /// Those with the most referrals first, and then the rest from the oldest.
     Referrals,
 }
 
@@ -46,7 +46,7 @@ pub struct Cursor {
     pub id: Id,
     pub score: i64,
     pub turn: i64,
-    /// 0 for an entry without a position too.
+    /// The entry's referrals, or 0 if it has no position.
     pub referrals: i64,
     pub position: i64,
 }

@@ -22,7 +22,7 @@ impl Source {
     pub fn collect<'a>(lookup: impl Fn(&'static str) -> Option<&'a str>) -> Self {
         let values = FIELDS.into_iter().filter_map(|field| {
             let given = lookup(field)?.trim();
-            let url = web_url(given).filter(|_| field == REFERRER);
+            let url = if field == REFERRER { web_url(given) } else { None };
             let value = url.as_ref().and_then(|url| url.host_str()).unwrap_or(given);
             let value: String =
                 value.chars().filter(|c| !c.is_control()).take(MAX_VALUE_CHARS).collect();
@@ -31,7 +31,8 @@ impl Source {
         Self(values.collect())
     }
 
-    /// For a `ref` that names nobody, as launch directories add it. A `utm_source` goes first.
+    /// Takes a `ref` that names no referrer as the source, since launch directories add one. A
+    /// `utm_source` has priority.
     pub fn or_named(mut self, name: &str) -> Self {
         self.0.entry(UTM_SOURCE).or_insert_with(|| name.into());
         self
@@ -45,7 +46,7 @@ impl Source {
         self.0.iter().map(|(field, value)| (*field, value.as_str()))
     }
 
-    /// `None` where nothing is known.
+    /// The JSON that is stored, or `None` if nothing is known of the source.
     pub fn to_json(&self) -> Option<String> {
         (!self.0.is_empty()).then(|| serde_json::json!(self.0).to_string())
     }

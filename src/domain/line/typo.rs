@@ -129,7 +129,8 @@ fn is_slip_in_name(typed: &str, known: &str) -> bool {
 
 /// Takes two names that are one slip apart.
 fn has_letters_swapped_or_doubled(typed: &str, known: &str) -> bool {
-    let (mut typed, mut known) = (typed.as_bytes().to_vec(), known.as_bytes().to_vec());
+    let mut typed = typed.as_bytes().to_vec();
+    let mut known = known.as_bytes().to_vec();
     if typed.len() > known.len() {
         typed.dedup();
         known.dedup();

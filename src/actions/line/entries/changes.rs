@@ -63,7 +63,8 @@ pub async fn since(
         let why = "The changes since that cursor are no longer known. Read the whole list again.";
         return Err(Error::Conflict(why.into()));
     }
-    let (mut entries, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut entries = Vec::new();
+    let mut seen = BTreeSet::new();
     loop {
         let commits =
             entry_changes::from(conn, &product.slug, cursor.revision, COMMITS_PER_READ).await?;

@@ -13,10 +13,10 @@ mod renumber;
 pub mod rerank;
 mod selection;
 pub mod status;
-pub mod story;
+pub mod details;
 
 pub use address::{ON_THE_LIST, OPTED_OUT, correct_address, refusal};
 pub use domain::line::change::Change;
 pub use moves::Move;
 pub use selection::{Changed, MAX_SELECTION, change};
-pub use story::{FRIENDS_PER_PAGE, Story, story};
+pub use details::{FRIENDS_PER_PAGE, EntryDetails, details};

@@ -121,7 +121,8 @@ async fn move_to_rank(
     rank: i64,
     is_down: bool,
 ) -> db::Result<()> {
-    let (id, product) = (place.id, &place.product);
+    let id = place.id;
+    let product = &place.product;
     let standing = work.locked.entry(id).map(|entry| &entry.standing);
     let Some((score, turn)) = standing.and_then(|it| it.score.zip(it.turn)) else { return Ok(()) };
     let others_as_if_up = |mut slots: Vec<Slot>| {

@@ -35,11 +35,13 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     old.truncate(TURNS_PER_STEP as usize);
     let is_last_range = old.len() < TURNS_PER_STEP as usize;
     let end = if is_last_range { None } else { old.last().copied() };
-    let (to, last_turn) = (end.unwrap_or(i64::MAX), counters.last_turn);
+    let to = end.unwrap_or(i64::MAX);
+    let last_turn = counters.last_turn;
     stretch.retain(|entry| entry.standing.turn <= Some(to));
     ties.retain(|tie| tie.turn <= Some(to));
     let moved = turns::moved_between(&mut work.tx, slug, from, to).await?;
-    // A number that someone was moved to is no gap. Closing it would make ties, and reorder them.
+    // A number that someone was moved to is no gap. Closing it would give entries equal scores, and
+    // reorder them.
     let moved_to = moved.iter().filter_map(|it| Some(it.standing.turn? - it.standing.bump));
     old.extend(moved_to.filter(|number| *number <= last_turn));
     old.sort_unstable();
@@ -67,7 +69,8 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     for Entry { id, standing, .. } in stretch.iter().chain(&moved) {
         let Some(turn) = standing.turn else { continue };
         // `turn - bump` is the turn that the owner has moved the entry to, so it is renumbered too.
-        let (new_turn, moved_to) = (renumbered(turn), renumbered(turn - standing.bump));
+        let new_turn = renumbered(turn);
+        let moved_to = renumbered(turn - standing.bump);
         if (new_turn, new_turn - moved_to) != (turn, standing.bump) {
             changes.push((*id, new_turn, new_turn - moved_to));
         }

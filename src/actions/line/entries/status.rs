@@ -91,7 +91,8 @@ pub struct Overview {
 
 #[boxed]
 pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result<Overview> {
-    let (verified, node) = (app.verify(token, Purpose::Status)?, app.clone());
+    let verified = app.verify(token, Purpose::Status)?;
+    let node = app.clone();
     let read_all = async move |ids: Vec<Id>| Ok(in_order(&ids, read_statuses(node, &ids).await?));
     let read = app.status_reads.ask(verified.subject, read_all).await?;
     let Some(read) = read.filter(|it| it.entry.honours(&verified)) else {
@@ -121,8 +122,12 @@ pub async fn overview(app: &Arc<App>, token: &str, friends_before: Id) -> Result
         passes_used: 0,
     };
     // Each remaining field costs a statement, so it is read only for the people whom it applies to.
-    let (entry, product, now) = (&view.entry, &view.product, app.clock.now());
-    let (id, status, read) = (entry.id, entry.status(), || app.db.read());
+    let entry = &view.entry;
+    let product = &view.product;
+    let now = app.clock.now();
+    let id = entry.id;
+    let status = entry.status();
+    let read = || app.db.read();
     let invite = match status {
         Status::Invited | Status::Admitted | Status::Expired => {
             invites::of_entry(&mut *read().await?, id).await?

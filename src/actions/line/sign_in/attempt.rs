@@ -1,4 +1,4 @@
-//! One visitor's way to a provider and back, with what they had typed kept meanwhile.
+//! A sign-in attempt, which keeps what a visitor had typed while they go to a provider and back.
 
 use domain::boxed;
 use serde::{Deserialize, Serialize};
@@ -26,17 +26,19 @@ pub struct Attempt {
     pub vouched: Option<String>,
 }
 
-/// What finds an attempt and decrypts it. Neither is stored.
+/// The two secrets that find an attempt and decrypt it. Neither is stored.
 pub struct Handle<'a> {
     pub provider: &'a SignInProvider,
-    /// It comes back from the provider.
+    /// The OAuth `state`, which the provider sends back.
     pub state: &'a str,
-    /// It stays in a cookie, so that nobody can finish an attempt in someone else's browser.
+    /// A secret that stays in a cookie, so that nobody can finish an attempt in someone else's
+    /// browser.
     pub browser: &'a str,
 }
 
 impl Handle<'_> {
-    /// It names the product, so that a visitor whose attempt has expired still gets back there.
+    /// Makes an OAuth `state`. It names the product, so that a visitor whose attempt has expired
+    /// still gets back to that product's page.
     pub fn new_state(product: &Slug) -> String {
         format!("{product}.{}", Key::generate_secret())
     }
@@ -115,7 +117,7 @@ impl Handle<'_> {
             .and_then(|text| serde_json::from_str(&app.keys.decrypt(&self.secret(), &text)?).ok()))
     }
 
-    /// `None` if the provider cannot be reached, or refuses.
+    /// Asks the provider who has signed in. Returns `None` if it cannot be reached, or refuses.
     #[boxed]
     pub async fn identify(
         &self,
@@ -132,7 +134,8 @@ impl Handle<'_> {
         identity.ok()
     }
 
-    /// Once it has worked. One that has not stays, so that its page can be reloaded.
+    /// Deletes an attempt that has succeeded. One that has failed stays, so that its page can be
+    /// reloaded.
     #[boxed]
     pub async fn end(&self, app: &App) -> db::Result<()> {
         let mut tx = app.db.write().await?;
@@ -141,7 +144,8 @@ impl Handle<'_> {
     }
 
     pub fn note_failure(&self, app: &App, cause: &anyhow::Error) {
-        let (provider, cause) = (&self.provider.slug, format!("{cause:#}"));
+        let provider = &self.provider.slug;
+        let cause = format!("{cause:#}");
         tracing::warn!(provider, cause, "someone could not sign in");
         app.sign_in_providers.failures().insert(provider.clone(), (app.clock.now(), cause));
     }

@@ -16,7 +16,7 @@ use i18n::Phrase;
 const MAX_CREDENTIAL_CHARS: usize = 4000;
 const CACHE_KEY: &str = "all";
 
-/// The environment's come first.
+/// Lists all providers, including the team's. Those set in the environment come first.
 async fn with_the_teams(app: &App) -> db::Result<Vec<SignInProvider>> {
     Ok([
         app.config.sign_in_providers.clone(),
@@ -34,12 +34,13 @@ fn whose(slug: &str) -> &'static str {
     if slug == SignInProvider::TEAM { "admins'" } else { "visitors'" }
 }
 
-/// Those for visitors, in the order of their buttons.
+/// Lists the providers for visitors, in the order of their buttons.
 #[boxed]
 pub async fn all(app: &App) -> db::Result<Providers> {
     let mut all = with_the_teams(app).await?;
     all.retain(|provider| provider.slug != SignInProvider::TEAM);
-    // The sort is stable, so the environment's is the one that stays.
+    // The sort is stable, so of two providers with one slug the environment's is the one that
+    // stays.
     all.sort_by_key(|provider| {
         SignInProvider::SLUGS.iter().position(|slug| *slug == provider.slug)
     });
@@ -79,7 +80,7 @@ pub struct Draft<'a> {
     pub name: &'a str,
     pub issuer: &'a str,
     pub client_id: &'a str,
-    /// Empty keeps the one that is stored.
+    /// If this is empty, the stored secret is kept.
     pub client_secret: &'a str,
 }
 
@@ -127,9 +128,9 @@ async fn checked(app: &App, slug: &str, draft: Draft<'_>) -> Result<SignInProvid
     provider.client_id = read("client_id", draft.client_id, MAX_CREDENTIAL_CHARS);
     // A stored secret goes only to the URL that it was given for.
     let stored = get(app, slug).await?.filter(|it| it.url == provider.url);
-    provider.client_secret = match stored.filter(|_| draft.client_secret.trim().is_empty()) {
-        Some(stored) => stored.client_secret,
-        None => read("client_secret", draft.client_secret, MAX_CREDENTIAL_CHARS),
+    provider.client_secret = match stored {
+        Some(stored) if draft.client_secret.trim().is_empty() => stored.client_secret,
+        _ => read("client_secret", draft.client_secret, MAX_CREDENTIAL_CHARS),
     };
     let is_unencrypted = app.config.base_url.is_public() && !provider.url.starts_with("https:");
     if !provider.url.is_empty() && (is_unencrypted || !SignInProvider::is_safe_url(&provider.url)) {
@@ -141,7 +142,7 @@ async fn checked(app: &App, slug: &str, draft: Draft<'_>) -> Result<SignInProvid
     if errors.is_empty() { Ok(provider) } else { Err(errors.into()) }
 }
 
-/// Those who have joined through it stay, and can ask for their link by mail.
+/// Deletes a provider. People who joined through it stay, and can ask for their link by mail.
 #[boxed]
 pub async fn remove(app: &App, actor: &Actor, slug: &str) -> Result<()> {
     changeable(app, slug)?;

@@ -33,7 +33,8 @@ pub async fn by_hand(
         consent: (!confirmed).then(|| product.settings.consent_wording(language)),
         ..Signup::default()
     };
-    let (address, assurance) = (parse_address(email)?, Assurance { confirmed, rejoin: false });
+    let address = parse_address(email)?;
+    let assurance = Assurance { confirmed, rejoin: false };
     let join = Join::new(app, &product.slug, &address, Some(signup));
     let addition = Addition { join, assurance, actor: actor.clone(), deed: "Added an entry" };
     // This has a transaction of its own, which is rolled back if the address is on the list
@@ -86,7 +87,8 @@ pub async fn apply(work: &mut UnitOfWork<'_>, additions: &[&Addition]) -> db::Re
     let joins = Vec::from_iter(additions.iter().map(|addition| &addition.join));
     let mut enrolment = Enrolment::load(work, &joins).await?;
 
-    let (mut outcomes, mut confirming) = (Vec::new(), Vec::new());
+    let mut outcomes = Vec::new();
+    let mut confirming = Vec::new();
     for Addition { join, assurance, actor, deed } in additions.iter().copied() {
         let (Some(signup), Some(_)) = (&join.signup, work.locked.product(&join.product)) else {
             outcomes.push(Added::ProductGone);

@@ -35,7 +35,8 @@ impl Lane {
 /// to the database then need not wait for the next transaction.
 pub async fn apply(app: &App, lane: Lane, batch: impl FnOnce() -> Vec<Write>) -> Vec<Write> {
     let mut begun = Some(lane.begin(app).await);
-    let (mut groups, mut held_up) = (vec![batch()], Vec::new());
+    let mut groups = vec![batch()];
+    let mut held_up = Vec::new();
     while let Some(mut group) = groups.pop() {
         let attempt = || attempt(app, lane, begun.take(), &group);
         match failure::retry(&app.db, attempt).await {
@@ -111,7 +112,9 @@ pub async fn with_products(app: &App, writes: Vec<Write>) -> Vec<(Option<Slug>, 
 }
 
 async fn transaction(app: &App, tx: Tx, writes: &[Write]) -> db::Result<Outcomes> {
-    let (mut joins, mut additions, mut links) = (Vec::new(), Vec::new(), Vec::new());
+    let mut joins = Vec::new();
+    let mut additions = Vec::new();
+    let mut links = Vec::new();
     for write in writes {
         match write {
             Write::Join(join, _) => joins.push(&**join),
@@ -134,8 +137,9 @@ async fn transaction(app: &App, tx: Tx, writes: &[Write]) -> db::Result<Outcomes
 
 /// Sends each caller its outcome. Sending fails if the caller has gone away, which does no harm.
 fn answer(writes: Vec<Write>, (joined, added, confirmed): Outcomes) {
-    let (mut joined, mut added, mut confirmed) =
-        (joined.into_iter(), added.into_iter(), confirmed.into_iter());
+    let mut joined = joined.into_iter();
+    let mut added = added.into_iter();
+    let mut confirmed = confirmed.into_iter();
     for write in writes {
         match write {
             Write::Join(_, reply) => {

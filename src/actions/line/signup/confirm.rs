@@ -142,7 +142,8 @@ pub async fn confirm_quietly(
 /// Gives a pending entry its position, turn and referral code. Returns `None` if it is not loaded.
 fn take_place(work: &mut UnitOfWork<'_>, id: Id, way: Way, held_turn: Option<i64>) -> Option<()> {
     let entry = work.locked.entry(id)?;
-    let (product, has_wording) = (entry.product.clone(), entry.person.consent_id.is_some());
+    let product = entry.product.clone();
+    let has_wording = entry.person.consent_id.is_some();
     let numbers = match held_turn {
         Some(turn) => Numbers { position: work.locked.next_position(&product)?, turn },
         None => work.locked.next_numbers(&product)?,

@@ -94,7 +94,8 @@ impl<'a> Enrolment<'a> {
             joins.iter().map(|join| (&join.product, join.address.key())).collect();
         let domains: BTreeSet<_> =
             joins.iter().flat_map(|join| join.address.domain_and_parents()).collect();
-        let (mut codes, mut sources) = (Vec::new(), BTreeSet::new());
+        let mut codes = Vec::new();
+        let mut sources = BTreeSet::new();
         for join in joins {
             let Some((product, signup)) =
                 work.locked.product(&join.product).zip(join.signup.as_ref())

@@ -24,7 +24,8 @@ const MAILS_PER_STEP: i64 = 100;
 /// True while there may be more.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
-    let (now, mut conn) = (app.clock.now(), app.db.read().await?);
+    let now = app.clock.now();
+    let mut conn = app.db.read().await?;
     if !due::lanes(&mut conn, now).await?.is_empty() {
         return Ok(false);
     }

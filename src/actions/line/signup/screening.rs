@@ -60,7 +60,8 @@ pub async fn screen(
 }
 
 async fn pass_captcha(app: &App, applicant: &Applicant<'_>) -> Result<Option<Solved>> {
-    let (token, client) = (applicant.captcha_token, applicant.client);
+    let token = applicant.captcha_token;
+    let client = applicant.client;
     if client.is_relayed {
         return Ok(None);
     }

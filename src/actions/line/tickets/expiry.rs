@@ -26,8 +26,8 @@ pub async fn step(app: &App) -> db::Result<bool> {
 }
 
 async fn end_tickets(app: &App, Product { slug, counters, .. }: &Product) -> db::Result<bool> {
-    let (after, cutoff) =
-        (counters.tickets_over_to, app.clock.now() - app.config.pending_retention);
+    let after = counters.tickets_over_to;
+    let cutoff = app.clock.now() - app.config.pending_retention;
     let next = tickets::next_after(&mut *app.db.read().await?, slug, after, ROWS_PER_STEP).await?;
     let Some((to, _)) = next.into_iter().take_while(|(_, issued)| *issued <= cutoff).last() else {
         return Ok(false);
@@ -70,7 +70,8 @@ async fn held_too_long(conn: &mut Conn, slug: &Slug, now: Time) -> db::Result<Ve
 /// Frees the turns held by entries that the owner has added. These have no ticket, and hold their
 /// turns themselves.
 async fn free_entries_turns(app: &App) -> db::Result<bool> {
-    let (now, mut conn) = (app.clock.now(), app.db.read().await?);
+    let now = app.clock.now();
+    let mut conn = app.db.read().await?;
     let mut found = turns::held_by_entries_since(&mut conn, now - HOLD, ROWS_PER_STEP).await?;
     let holders = Vec::from_iter(found.iter().map(|(_, id, since)| (Some(*id), *since)));
     let holds = Holds::of(&mut conn, &holders, now).await?;

@@ -69,7 +69,8 @@ impl<'a> Issuer<'a> {
         Ok(move |answers: &Answers| {
             let mut of_forms: Vec<_> = answers.to(of_forms)?;
             of_forms.retain(|(_, ticket)| ticket.created_at >= now - REPEATS_WITHIN);
-            let (waiting, of_forms) = (answers.to(waiting)?, HashMap::from_iter(of_forms));
+            let waiting = answers.to(waiting)?;
+            let of_forms = HashMap::from_iter(of_forms);
             Ok(Self { waiting, of_forms, issued: Vec::new(), friends: Vec::new() })
         })
     }

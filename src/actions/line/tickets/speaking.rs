@@ -66,7 +66,8 @@ pub async fn take_from_tickets(
     }
     let holds = Holds::of(&mut work.tx, &holders, work.now).await?;
 
-    let (mut taken, mut closed) = (Vec::new(), Vec::new());
+    let mut taken = Vec::new();
+    let mut closed = Vec::new();
     for &(id, confirmer) in confirming {
         let mut ties = by_entry.remove(&Some(id)).unwrap_or_default();
         // Whether the entry's own referrer came first is judged by the first ticket's age alone.
@@ -254,7 +255,8 @@ fn close(
     let caused_the_mail = mailed.max_by_key(|tie| (tie.mailed_at, tie.serial)).map(|it| it.serial);
     for tie in ties {
         let serial = Some(tie.serial);
-        let (is_primary, caused) = (serial == outcome.primary, serial == caused_the_mail);
+        let is_primary = serial == outcome.primary;
+        let caused = serial == caused_the_mail;
         let is_near = tie.is_from(confirmer.network_hash.as_deref());
         if tie.is_among(&confirmer.held) {
             tie.proved_at = Some(work.now);

@@ -46,7 +46,8 @@ impl LockedEntries {
     /// Closes and empties a ticket, and counts a turn that it still holds as unused. The caller
     /// saves the ticket.
     pub fn close_ticket(&mut self, tie: &mut Tie) {
-        let (was_open, had_turn) = (tie.state == TicketState::Open, tie.turn.take().is_some());
+        let was_open = tie.state == TicketState::Open;
+        let had_turn = tie.turn.take().is_some();
         if let Some(counters) = self.change_counters(&tie.product) {
             if was_open {
                 counters.open_tickets -= 1;

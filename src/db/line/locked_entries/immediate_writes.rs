@@ -19,7 +19,8 @@ impl LockedEntries {
         ids: &[Id],
         referrer: Option<Id>,
     ) -> Result<()> {
-        let (mut figures, mut funnel) = (figures::Changes::default(), funnel::Changes::default());
+        let mut figures = figures::Changes::default();
+        let mut funnel = funnel::Changes::default();
         for id in ids {
             let Some(Tracked { entry, .. }) = self.entries.get_mut(id) else { continue };
             let by = match (entry.referred_by, referrer) {

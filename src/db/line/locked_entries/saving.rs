@@ -48,7 +48,7 @@ impl LockedEntries {
         for Tracked { entry, stored, unsaved } in self.entries.values() {
             if unsaved.person
                 || unsaved.deletion
-                || stored.is_none_or(|stored| stored.differs_outwardly(entry))
+                || stored.is_none_or(|stored| stored.has_reportable_change(entry))
             {
                 self.changed.entry(entry.product.clone()).or_default().insert(entry.id);
             }
@@ -73,7 +73,8 @@ impl LockedEntries {
     }
 
     async fn release_tickets_and_turns(&mut self, tx: &mut Conn) -> Result<()> {
-        let (mut closing, mut gaps) = (Vec::new(), Vec::new());
+        let mut closing = Vec::new();
+        let mut gaps = Vec::new();
         for Tracked { entry, stored, unsaved } in self.entries.values() {
             let Some(stored) = stored else { continue };
             if stored.closes_tickets(entry, !unsaved.deletion) && !unsaved.has_closed_tickets {
@@ -99,8 +100,12 @@ impl LockedEntries {
     }
 
     async fn write(&self, tx: &mut Conn) -> Result<()> {
-        let (mut added, mut standings, mut people) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut erased, mut deleted, mut retracted) = (Vec::new(), Vec::new(), Vec::new());
+        let mut added = Vec::new();
+        let mut standings = Vec::new();
+        let mut people = Vec::new();
+        let mut erased = Vec::new();
+        let mut deleted = Vec::new();
+        let mut retracted = Vec::new();
         let mut totals = Totals::default();
         for Tracked { entry, stored, unsaved } in self.entries.values() {
             if *unsaved == Unsaved::default() {
@@ -154,7 +159,8 @@ impl LockedEntries {
         rows: &[NewRow<'_>],
         totals: &mut Totals<'_>,
     ) -> Result<()> {
-        let (mut new_labels, mut unmailed) = (Vec::new(), Vec::new());
+        let mut new_labels = Vec::new();
+        let mut unmailed = Vec::new();
         for &NewRow(entry, answers) in rows {
             let product =
                 self.products.get(&entry.product).ok_or(BrokenInvariant::ProductNotLocked)?;

@@ -8,7 +8,8 @@ use domain::products::Slug;
 
 pub struct AnswerText {
     operator: &'static str,
-    /// One for each usual spelling, since the engines may ignore the case of ASCII letters alone.
+    /// One `LIKE` pattern for each usual spelling, since the engines may ignore the case of ASCII
+    /// letters alone.
     patterns: BTreeSet<String>,
     /// The questions' names that hold the words, and would match for everyone who answered.
     keys: Vec<String>,

@@ -128,7 +128,7 @@ pub async fn named_by(conn: &mut Conn, product: &Slug, text: &str) -> Result<Vec
         .await
 }
 
-/// Those whose address fits the pattern, or just over [`FEW`] of them.
+/// The entries whose address fits the pattern. It stops at just over [`FEW`] of them.
 pub async fn containing(conn: &mut Conn, product: &Slug, like: &str) -> Result<Vec<Id>> {
     // The scan needs only the index of addresses, which is far smaller than the rows. Written as
     // a join, fetching the IDs would tempt PostgreSQL to read every row after all.

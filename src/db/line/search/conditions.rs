@@ -138,7 +138,7 @@ impl Search {
     }
 }
 
-/// The labels must be of one kind.
+/// The condition that the entry has any of these labels, which must be of one kind.
 fn has_any_label(
     sql: &mut Sql,
     product: &str,

@@ -60,7 +60,8 @@ pub struct TicketName {
 
 impl TicketName {
     pub fn sign(&self, keys: &Keys) -> String {
-        let (serial, time) = (self.serial.to_be_bytes(), self.created_at.millis().to_be_bytes());
+        let serial = self.serial.to_be_bytes();
+        let time = self.created_at.millis().to_be_bytes();
         let text = BASE32.encode(&[&serial, &time, self.product.to_string().as_bytes()].concat());
         keys.seal(LABEL, &text) + &text
     }

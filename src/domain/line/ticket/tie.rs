@@ -1,4 +1,5 @@
-//! The part of a ticket that ties it to an address, and that a stranger must not learn of.
+//! The private part of a ticket: its address's entry, its turn and its contents. A stranger must
+//! learn none of this.
 
 use serde::{Deserialize, Serialize};
 

@@ -61,7 +61,7 @@ impl Slot {
     }
 }
 
-/// The page that lists it.
+/// The page that lists the provider with this slug.
 fn home_of(slug: &str) -> &'static str {
     if slug == SignInProvider::TEAM { TEAM_PAGE } else { LIST }
 }
@@ -152,9 +152,10 @@ async fn ask_to_remove(console: Console, Segments(slug): Segments<String>) -> An
     }
     let question = Question {
         title: format!("Switch off “Continue with {}”?", slot.provider.name),
-        consequence: match slot.is_the_teams() {
-true => "Its secret is deleted. Admins go on signing in with their passwords.",
-false => "Its secret is deleted. Those who joined through it keep their places, and can ask for their link by mail.",
+        consequence: if slot.is_the_teams() {
+"Its secret is deleted. Admins go on signing in with their passwords."
+} else {
+"Its secret is deleted. Those who joined through it keep their places, and can ask for their link by mail."
 }.into(),
         button: "Switch it off",
         action: &format!("{LIST}/{slug}/remove"),

@@ -22,11 +22,13 @@ pub async fn new(console: Console, Segments(slug): Segments<String>) -> Answer {
 }
 
 pub async fn add(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
-    let (product, confirmed) = (console.product(&slug).await?, form.has("confirmed"));
-    let promise = match confirmed {
-        true => "A mail will tell them their place.",
-        false => "A mail will ask them to confirm.",
-    };
+    let product = console.product(&slug).await?;
+    let confirmed = form.has("confirmed");
+    let promise = if confirmed {
+"A mail will tell them their place."
+} else {
+"A mail will ask them to confirm."
+};
     match add::by_hand(&console.app, &console.actor(), &product, form.get("email"), confirmed).await
     {
         Ok(id) => {

@@ -26,7 +26,7 @@ struct Count<'a> {
     console: &'a Console,
     product: &'a Product,
     filter: Filter,
-    /// Names those whom this count has found.
+    /// The ID that the counted entries are stored under.
     id: Id,
     counts: Vec<(Status, i64)>,
     total: i64,

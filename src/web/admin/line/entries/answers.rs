@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use domain::products::Product;
 
-/// Those to today's questions first, under their wording.
+/// Pairs each answer with its label. Answers to the current questions come first, under the
+/// questions' wording.
 pub fn labelled(product: &Product, json: &str) -> Vec<(String, String)> {
     let questions = &product.settings.questions;
     let place = |key: &str| questions.iter().position(|question| question.key == key);
@@ -18,7 +19,8 @@ pub fn labelled(product: &Product, json: &str) -> Vec<(String, String)> {
     answers
 }
 
-/// A product without questions keeps any JSON, which need not be an object.
+/// Lists the names and values in the stored answers. A product without questions keeps any JSON,
+/// which need not be an object.
 pub fn members(json: &str) -> Vec<(String, String)> {
     match serde_json::from_str(json).unwrap_or_else(|_| json.into()) {
         Value::Object(members) => {

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{list, list_query, story};
+use super::{list, list_query, entry_page};
 use crate::Console;
 use crate::products::{counted, route};
 use crate::question::is_sure;
@@ -52,8 +52,10 @@ pub async fn change_one(
     let id = segments.1.parse().map_err(|_| Error::NotFound)?;
     let back = format!("/entries/{id}");
     let outcome = if form.holds("action", "correct") {
-        let (actor, email) = (console.actor(), form.get("email"));
-        let (done, promise) = ("Corrected. Old links no longer work.", "A new one is queued.");
+        let actor = console.actor();
+        let email = form.get("email");
+        let done = "Corrected. Old links no longer work.";
+        let promise = "A new one is queued.";
         match entries::correct_address(&console.app, &actor, &product.slug, id, email).await {
             Ok(()) => {
                 Ok(console.done_and_mailed(&route(&product.slug, back), id, done, promise).await)
@@ -65,7 +67,7 @@ pub async fn change_one(
     };
     match outcome {
         Ok(answer) => answer,
-        Err(error) => story::show(console.refusing(form, error), Segments(segments)).await,
+        Err(error) => entry_page::show(console.refusing(form, error), Segments(segments)).await,
     }
 }
 
@@ -121,7 +123,7 @@ async fn apply(
                 Fields::from_iter([("action", form.get("action")), ("ids", &ids), ("back", back)]);
             return Ok(console.redirect_with(&route(&product.slug, "/entries/remove"), &query));
         }
-        // A pending entry's page goes with it.
+        // Removing a pending entry deletes it, so its page is gone afterwards.
         let deletes = change == Change::Remove
             && entries.iter().any(|entry| entry.status() == Status::Pending);
         if deletes && back.starts_with("/entries/") {
@@ -132,11 +134,13 @@ async fn apply(
         entries::change(&console.app, &console.actor(), &product.slug, ids, &change).await?;
     let mut notice = format!("{done} {}.", counted(changed as i64, "entry", "entries"));
     if let [Move { from, to, .. }] = moves[..] {
-        let (from, to) = (console.number(from), console.number(to));
-        notice = match from == to {
-            true => format!("Still at rank {to}, which is as near as the line allows."),
-            false => format!("Moved from rank {from} to rank {to}."),
-        };
+        let from = console.number(from);
+        let to = console.number(to);
+        notice = if from == to {
+format!("Still at rank {to}, which is as near as the line allows.")
+} else {
+format!("Moved from rank {from} to rank {to}.")
+};
     } else if let (Some(first), Some(last)) =
         (moves.iter().min_by_key(|it| it.to), moves.iter().max_by_key(|it| it.to))
     {
@@ -173,7 +177,7 @@ async fn apply(
     Ok(console.done(&route(&product.slug, back), &notice))
 }
 
-/// The change, and the words that report it.
+/// Reads the change that a form asks for, with the words that report it.
 pub fn read(form: &Fields) -> Result<(Change, &'static str), Error> {
     Ok(match form.get("action") {
         "confirm" => (Change::Confirm, "Confirmed"),

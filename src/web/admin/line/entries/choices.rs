@@ -11,7 +11,7 @@ use domain::line::life::Status;
 use domain::products::Product;
 use domain::products::questions::Question;
 
-/// The commonest are offered. Any other can be given in the URL.
+/// A menu offers only this many of the commonest labels. Any other can be given in the URL.
 const MOST_CHOICES: i64 = 100;
 
 pub struct Menu {

@@ -12,7 +12,7 @@ use web::Answer;
 use web::body::Form;
 use web::extract::Segments;
 
-/// Until the owner picks.
+/// How many columns are shown until the owner picks their own.
 const USUAL_COLUMNS: usize = 2;
 const MOST_CHARS_SHOWN: usize = 140;
 
@@ -22,7 +22,8 @@ pub struct Column<'a> {
     pub is_shown: bool,
 }
 
-/// One for each question, and for each answer that an import has brought.
+/// The columns to pick from: one for each question, and one for each answer that an import has
+/// brought.
 pub fn offered(settings: &Settings) -> Vec<Column<'_>> {
     let questions = settings.questions.iter().map(|question| (&question.key, &question.label));
     let imported = settings

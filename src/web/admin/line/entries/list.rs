@@ -78,7 +78,8 @@ pub async fn list(console: Console, Segments(slug): Segments<String>) -> Answer 
     let conn = &mut *console.read().await?;
     let search = Search::plan(conn, &product.slug, filter.clone(), filter.sort).await?;
     let page = Paged::cut(search.page(conn, after, PAGE as i64 + 1).await?, PAGE);
-    let (next, rows) = (page.continues_after().map(|row| Cursor::from(&row.entry)), page.rows);
+    let next = page.continues_after().map(|row| Cursor::from(&row.entry));
+    let rows = page.rows;
     let ids: Vec<_> = rows.iter().map(|row| row.entry.id).collect();
     let is_everything = next.is_none() && after.is_none();
     let mut under_way = bulk_changes::under_way(conn).await?;

@@ -10,7 +10,7 @@ mod filter_form;
 pub mod list;
 mod list_query;
 pub mod review;
-mod story;
+mod entry_page;
 
 pub use add::{add, new};
 pub use all::{ask_about_all, change_all, show_progress, stop_changing};
@@ -18,4 +18,4 @@ pub use change::{ask_to_remove, change_one, change_selection};
 pub use columns::pick_columns;
 pub use list::list;
 pub use review::{decide, review};
-pub use story::show;
+pub use entry_page::show;

@@ -6,7 +6,7 @@ use super::{answers, list_query};
 use crate::console::Console;
 use crate::products::{counted, route, who};
 use actions::access::review::{self, Decision, TIME_TO_UNDO};
-use actions::line::entries::{self, Story};
+use actions::line::entries::{self, EntryDetails};
 use app::Error;
 use db::line::search::Search;
 use db::mail::outbox::reports;
@@ -30,9 +30,9 @@ const DECISIONS_SHOWN: usize = 5;
 struct Progress {
     filter: Filter,
     after: Option<Cursor>,
-    /// Shown before the next, after their decision was undone.
+    /// An entry whose decision was undone, which is shown before the next one.
     again: Option<Id>,
-    /// The latest first.
+    /// The entries that have been decided on, the latest first.
     decided: Vec<Id>,
     tells: bool,
 }
@@ -76,11 +76,11 @@ struct Page<'a> {
     console: &'a Console,
     product: &'a Product,
     progress: Progress,
-    story: Option<Story>,
+    details: Option<EntryDetails>,
     /// Where to go on from, once this person is dealt with.
     next: Option<Cursor>,
     total: Option<i64>,
-    /// Each with whether it can still be undone.
+    /// The entries decided on last, each with whether its decision can still be undone.
     decided: Vec<(Entry, bool)>,
 }
 
@@ -107,7 +107,8 @@ impl Page<'_> {
 }
 
 pub async fn review(console: Console, Segments(slug): Segments<String>) -> Answer {
-    let (product, progress) = (&console.product(&slug).await?, Progress::read(&console)?);
+    let product = &console.product(&slug).await?;
+    let progress = Progress::read(&console)?;
     let mut conn = console.read().await?;
     let search =
         Search::plan(&mut conn, &product.slug, progress.filter.clone(), progress.filter.sort)
@@ -136,14 +137,14 @@ pub async fn review(console: Console, Segments(slug): Segments<String>) -> Answe
         (entry.clone(), review::can_be_undone(entry.status(), mail))
     });
     let decided = decided.collect();
-    let story = match id {
-        Some(id) => Some(entries::story(&console.app, &product.slug, id, Id::MAX).await?),
+    let details = match id {
+        Some(id) => Some(entries::details(&console.app, &product.slug, id, Id::MAX).await?),
         None => None,
     };
     console.answer(&Page {
         console: &console,
         product,
-        story,
+        details,
         next,
         total: search.total,
         decided,
@@ -156,8 +157,10 @@ pub async fn decide(
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
-    let (product, mut progress) = (&console.product(&slug).await?, Progress::read(&console)?);
-    let (app, actor) = (&console.app, &console.actor());
+    let product = &console.product(&slug).await?;
+    let mut progress = Progress::read(&console)?;
+    let app = &console.app;
+    let actor = &console.actor();
     if let Some(id) = form.parsed("undo", "an entry's ID")? {
         let notice = match review::undo(app, actor, &product.slug, id).await {
             Ok(()) => "Undone. Nothing is sent to them.".into(),

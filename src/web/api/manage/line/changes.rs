@@ -165,8 +165,10 @@ async fn change_entries(
     Segments(slug): Segments<String>,
     Repeatable(changes, once): Repeatable<ChangeRequest>,
 ) -> Created<Outcome> {
-    let (slug, change) = (&product(&app, &slug).await?.slug, Change::from(changes.action));
-    // Taken for a real run, a misspelt `dryRun` could erase everyone.
+    let slug = &product(&app, &slug).await?.slug;
+    let change = Change::from(changes.action);
+    // Unknown members are refused, because a misspelt `dryRun` would start a real run, and could
+    // erase everyone.
     let is_unknown = |name: &&String| {
         !["action", "places", "tag", "note", "tell", "passes"].contains(&name.as_str())
     };

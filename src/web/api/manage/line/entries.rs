@@ -105,8 +105,8 @@ async fn list_entries(
 async fn list_changes(app: &App, product: &Product, query: &Fields) -> Reply<Entries> {
     let paging = Paging::read(query, &[CHANGED_SINCE])?;
     let since = query.parsed(CHANGED_SINCE, "the changeCursor of an earlier answer")?;
-    let (cursor, mut limit) =
-        (paging.cursor()?.or(since).ok_or(Error::NotFound)?, paging.limit as usize);
+    let cursor = paging.cursor()?.or(since).ok_or(Error::NotFound)?;
+    let mut limit = paging.limit as usize;
     let conn = &mut *app.db.read().await?;
     loop {
         let ChangedEntries { entries: mut ids, next, has_more } =

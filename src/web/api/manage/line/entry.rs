@@ -128,7 +128,7 @@ async fn get_entry(
     app: Shared,
     VisibleEntry(Entry { id, product, .. }): VisibleEntry,
 ) -> Reply<Story> {
-    let story = entries::story(&app, &product, id, Id::MAX).await?;
+    let details = entries::details(&app, &product, id, Id::MAX).await?;
     let note = |note: Note| NoteBody {
         author: note.author,
         text: note.text,
@@ -136,13 +136,13 @@ async fn get_entry(
     };
     Ok(Json(Story {
         entry: describe_one(&app, id).await?,
-        consent: story.consent,
-        agreed_at: time(story.entry.standing.agreed_at),
-        joined_by: story.entry.person.joined_by,
-        credit: story.credit.map(|credit| credit.state),
-        coupons: grants::with_coupons(&story.rewards),
-        rewards: story.rewards,
-        passes: story
+        consent: details.consent,
+        agreed_at: time(details.entry.standing.agreed_at),
+        joined_by: details.entry.person.joined_by,
+        credit: details.credit.map(|credit| credit.state),
+        coupons: grants::with_coupons(&details.rewards),
+        rewards: details.rewards,
+        passes: details
             .passes
             .into_iter()
             .map(|(pass, _)| PassBody {
@@ -151,8 +151,8 @@ async fn get_entry(
                 guest_id: pass.guest_id.map(|id| id.to_string()),
             })
             .collect(),
-        mails: story.mails.into_iter().map(MailBody::from).collect(),
-        notes: story.notes.into_iter().map(note).collect(),
+        mails: details.mails.into_iter().map(MailBody::from).collect(),
+        notes: details.notes.into_iter().map(note).collect(),
     }))
 }
 

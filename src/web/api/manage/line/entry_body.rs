@@ -72,8 +72,8 @@ pub async fn describe(
     mut answers: HashMap<Id, String>,
 ) -> Result<Vec<EntryBody>> {
     let ids: Vec<_> = entries.iter().map(|ranked| ranked.entry.id).collect();
-    let (mut labels, mut invites) =
-        (labels::of_entries(conn, &ids).await?, invites::of_entries(conn, &ids).await?);
+    let mut labels = labels::of_entries(conn, &ids).await?;
+    let mut invites = invites::of_entries(conn, &ids).await?;
 
     let mut ways_in = codes::ways_in(conn, &ids).await?;
     let hash = |entry: &Entry| Some(suppressions::hash(&app.keys, &entry.address()?));
@@ -88,8 +88,8 @@ pub async fn describe(
         text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
     };
     let body = |Ranked { entry, rank }| {
-        let (labels, invite) =
-            (labels.remove(&entry.id).unwrap_or_default(), invites.remove(&entry.id));
+        let labels = labels.remove(&entry.id).unwrap_or_default();
+        let invite = invites.remove(&entry.id);
         let share_url = |code| app.config.base_url.url(&links::share(&address, code));
         let way_in = ways_in.remove(&entry.id).unwrap_or_default();
         EntryBody {

@@ -43,7 +43,8 @@ impl TryFrom<FilterBody> for Filter {
         let mut pairs = Vec::new();
         for (parameter, values) in body.0 {
             for value in values {
-                // Leaving it out, as a form would, could mail everyone because a variable was unset.
+                // An empty value is refused. Ignoring it, as a form does, could mail everyone
+                // because a script's variable was unset.
                 if value.trim().is_empty() {
                     let problem = Phrase::english("This cannot be empty.");
                     return Err(Error::invalid(parameter.name(), problem));

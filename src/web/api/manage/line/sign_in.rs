@@ -40,8 +40,8 @@ fn describe(
     app: &App,
     SignInProvider { slug, name, url, client_id, .. }: SignInProvider,
 ) -> ProviderBody {
-    let (callback_url, from_environment) =
-        (providers::callback_url(app, &slug), providers::is_from_environment(app, &slug));
+    let callback_url = providers::callback_url(app, &slug);
+    let from_environment = providers::is_from_environment(app, &slug);
     ProviderBody { provider: slug, name, issuer: url, client_id, callback_url, from_environment }
 }
 

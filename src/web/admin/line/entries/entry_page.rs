@@ -7,7 +7,7 @@ use crate::Console;
 use crate::line::confirming::way_in_words;
 use crate::products::who;
 use crate::referrals::credits;
-use actions::line::entries::{self, Change, FRIENDS_PER_PAGE, Story};
+use actions::line::entries::{self, Change, FRIENDS_PER_PAGE, EntryDetails};
 use actions::privacy::purge::MAIL_RETENTION;
 use app::Error;
 use db::referrals::credits::Referral;
@@ -28,7 +28,7 @@ use web::paged::{CURSOR, Paged};
 struct Page<'a> {
     console: &'a Console,
     product: &'a Product,
-    story: &'a Story,
+    details: &'a EntryDetails,
     entry: &'a Entry,
     friends: Paged<&'a Referral>,
 }
@@ -39,11 +39,11 @@ impl Page<'_> {
     }
 
     fn has_unused_pass(&self) -> bool {
-        self.story.passes.iter().any(|(pass, _)| pass.guest_id.is_none())
+        self.details.passes.iter().any(|(pass, _)| pass.guest_id.is_none())
     }
 
     fn tags(&self) -> Vec<&str> {
-        let tags = self.story.labels.iter().filter(|label| label.kind == LabelKind::Tag);
+        let tags = self.details.labels.iter().filter(|label| label.kind == LabelKind::Tag);
         let tags = tags.filter(|label| !self.console.hidden_codes.hides_label(label));
         tags.map(|label| label.name.as_str()).collect()
     }
@@ -75,12 +75,12 @@ pub async fn show(console: Console, Segments((slug, id)): Segments<(String, Stri
     let product = &console.product(&slug).await?;
     let id = id.parse().map_err(|_| Error::NotFound)?;
     let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
-    let story = &entries::story(&console.app, &product.slug, id, before).await?;
+    let details = &entries::details(&console.app, &product.slug, id, before).await?;
     console.answer(&Page {
         console: &console,
         product,
-        story,
-        entry: &story.entry,
-        friends: Paged::cut(story.friends.iter().collect(), FRIENDS_PER_PAGE),
+        details,
+        entry: &details.entry,
+        friends: Paged::cut(details.friends.iter().collect(), FRIENDS_PER_PAGE),
     })
 }

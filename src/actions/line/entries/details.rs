@@ -26,7 +26,7 @@ use domain::referrals::credit::Credit;
 
 pub const FRIENDS_PER_PAGE: usize = 25;
 
-pub struct Story {
+pub struct EntryDetails {
     pub entry: Entry,
     /// The entry's answers, as JSON.
     pub answers: String,
@@ -53,7 +53,7 @@ pub struct Story {
     pub history: Vec<Record>,
 }
 
-impl Story {
+impl EntryDetails {
     pub fn has_lost_invite(&self) -> bool {
         invite::is_lost(self.entry.status(), self.invite.as_ref())
     }
@@ -94,7 +94,7 @@ async fn pending(conn: &mut Conn, entry: &Entry, now: Time) -> db::Result<Option
     }))
 }
 
-pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Result<Story> {
+pub async fn details(app: &App, product: &Slug, id: Id, friends_before: Id) -> Result<EntryDetails> {
     let conn = &mut *app.db.read().await?;
     let entry = entries::get(conn, id).await?.filter(|entry| entry.product == *product);
     let entry = entry.ok_or(Error::NotFound)?;
@@ -108,7 +108,7 @@ pub async fn story(app: &App, product: &Slug, id: Id, friends_before: Id) -> Res
         let guest = guests.iter().find(|guest| Some(guest.id) == pass.guest_id);
         (pass, guest.map(|guest| guest.person.email.clone()).unwrap_or_default())
     };
-    Ok(Story {
+    Ok(EntryDetails {
         rewards: grants::earned_by(conn, product, id).await?,
         passes: passes.into_iter().map(with_guest).collect(),
         host: entries::by_ids(conn, way_in.host_id.as_slice()).await?.pop(),
