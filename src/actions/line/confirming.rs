@@ -135,7 +135,8 @@ impl<'a> Rates<'a> {
         let confirmations = late.iter().filter(|mail| mail.kind == MailKind::Confirmation);
         let ids = Vec::from_iter(confirmations.filter_map(|mail| mail.entry_id));
         let mut mailed_late = entries::by_ids(conn, &ids).await?;
-        mailed_late.retain(|it| it.product == *product && Progress::of(it).counts_in_provider_rate());
+        mailed_late
+            .retain(|it| it.product == *product && Progress::of(it).counts_in_provider_rate());
         Ok(Self { product, until, mailed_late })
     }
 

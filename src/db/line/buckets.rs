@@ -103,7 +103,8 @@ impl<'a> BucketDeltas<'a> {
                 *changes.entry((product, level, score, bucket)).or_default() += by;
             }
         }
-        let mut rows: Vec<_> = changes.into_iter()
+        let mut rows: Vec<_> = changes
+            .into_iter()
             .map(|((product, level, score, bucket), by)| (product, level, score, bucket, by))
             .collect();
         let sql = "

@@ -127,12 +127,7 @@ impl<'a> Totals<'a> {
         self.figures.add(product, figures::JOINED, joined_at.date(), -1);
         self.figures.add(product, figures::CONFIRMED, confirmed_at.date(), confirms);
         self.figures.add(product, figures::JOINS_CONFIRMED, joined_at.date(), confirms);
-        self.figures.add(
-            product,
-            figures::REFERRED,
-            String::new(),
-            referred,
-        );
+        self.figures.add(product, figures::REFERRED, String::new(), referred);
         *self.funnel.of(product, joined_at, &source_of(entry)) +=
             Counts { joins: -1, referrals: -referrals, ..Counts::default() };
         *self.funnel.of(product, confirmed_at, &source_of(entry)) +=
@@ -180,7 +175,10 @@ impl<'a> Totals<'a> {
     pub async fn save(self, tx: &mut Conn, known_sources: &[funnel::KnownSource]) -> Result<()> {
         self.funnel.save(tx, known_sources).await?;
         self.figures.save(tx).await?;
-        let statuses: Vec<_> = self.statuses.into_iter().filter(|(_, by)| *by != 0)
+        let statuses: Vec<_> = self
+            .statuses
+            .into_iter()
+            .filter(|(_, by)| *by != 0)
             .map(|((product, status), by)| (product, status, by))
             .collect();
         let sql = "

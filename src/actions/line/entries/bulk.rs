@@ -297,9 +297,9 @@ async fn change_some(
     ids.retain(|id| bulk.filter.status.is_none() || status(id) == bulk.filter.status);
     let progress = BulkProgress { is_bulk: true, seen: bulk.seen, edge: bulk.edge };
     let actor = Actor::named(&bulk.actor);
-    let applied = selection::apply(work, &actor, &bulk.product, &ids, &bulk.change, progress).await?;
-    bulk.changed +=
-        applied.changed as i64;
+    let applied =
+        selection::apply(work, &actor, &bulk.product, &ids, &bulk.change, progress).await?;
+    bulk.changed += applied.changed as i64;
     Ok(())
 }
 

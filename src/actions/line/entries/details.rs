@@ -94,7 +94,12 @@ async fn pending(conn: &mut Conn, entry: &Entry, now: Time) -> db::Result<Option
     }))
 }
 
-pub async fn details(app: &App, product: &Slug, id: Id, friends_before: Id) -> Result<EntryDetails> {
+pub async fn details(
+    app: &App,
+    product: &Slug,
+    id: Id,
+    friends_before: Id,
+) -> Result<EntryDetails> {
     let conn = &mut *app.db.read().await?;
     let entry = entries::get(conn, id).await?.filter(|entry| entry.product == *product);
     let entry = entry.ok_or(Error::NotFound)?;

@@ -24,4 +24,3 @@ pub async fn holder_of_dead_link(app: &App, token: &str, purposes: &[Purpose]) -
     let mut conn = app.db.read().await.ok()?;
     entries::get(&mut conn, signed.subject).await.ok()?
 }
-

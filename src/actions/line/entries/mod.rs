@@ -4,6 +4,7 @@
 mod address;
 pub mod bulk;
 pub mod changes;
+pub mod details;
 mod link;
 mod moves;
 pub mod own_entry;
@@ -13,10 +14,9 @@ mod renumber;
 pub mod rerank;
 mod selection;
 pub mod status;
-pub mod details;
 
 pub use address::{ON_THE_LIST, OPTED_OUT, correct_address, refusal};
+pub use details::{EntryDetails, FRIENDS_PER_PAGE, details};
 pub use domain::line::change::Change;
 pub use moves::Move;
 pub use selection::{Changed, MAX_SELECTION, change};
-pub use details::{FRIENDS_PER_PAGE, EntryDetails, details};

@@ -80,4 +80,3 @@ async fn pass_captcha(app: &App, applicant: &Applicant<'_>) -> Result<Option<Sol
     }
     Err(Error::Captcha(failure))
 }
-

@@ -78,7 +78,10 @@ impl ReferrersOfTickets {
         let serials = Vec::from_iter(ties.iter().filter_map(|it| Some((&it.product, it.via?))));
         let through: Vec<Tie> = tickets::ties(&serials).on(conn).await?;
         let named = |it: &Tie| {
-            let named = it.credited_id.map(TicketReferrer::Entry).or(it.entry_id.map(TicketReferrer::Unproved));
+            let named = it
+                .credited_id
+                .map(TicketReferrer::Entry)
+                .or(it.entry_id.map(TicketReferrer::Unproved));
             Some((it.serial, named?))
         };
         Ok(Self(through.iter().filter_map(named).collect()))

@@ -106,7 +106,9 @@ pub async fn move_ticket(
         contents.is_some() && (tie.kind == TicketKind::First || tie.details.is_some());
     let (joined, found) = match (mailing, enrolment.entry_of(join)) {
         (Mailing::AsForAJoin, _) => enrolment.enrol(work, join, &signup),
-        (Mailing::None, Some(id)) => (Joined::Ignored, AddressMatch::Entry { id, was_mailed: false }),
+        (Mailing::None, Some(id)) => {
+            (Joined::Ignored, AddressMatch::Entry { id, was_mailed: false })
+        }
         (Mailing::None, None) => {
             (Joined::Created, AddressMatch::MadeEntry(enrolment.create(work, join, &signup)))
         }
@@ -150,7 +152,9 @@ async fn send_again(
         tie.address_hash = Some(join.address_hash.clone());
     }
     let mut joined = Joined::NotOnTheList;
-    if mailing == Mailing::AsForAJoin && let Some(id) = tie.entry_id {
+    if mailing == Mailing::AsForAJoin
+        && let Some(id) = tie.entry_id
+    {
         joined = enrolment.mail_on_request(work, id, join.earlier_joins);
     }
     if matches!(joined, Joined::MailedAgain) {
@@ -253,7 +257,8 @@ async fn clean_former_entry(work: &mut UnitOfWork<'_>, left: &Tie) -> db::Result
         return Ok(());
     }
     let mut others = other_joins(work, left).await?;
-    if let Some(code) = left.code_id && others.iter().all(|it| it.code_id != Some(code))
+    if let Some(code) = left.code_id
+        && others.iter().all(|it| it.code_id != Some(code))
     {
         code_claims::withdraw(&mut work.tx, &[(entry.id, code)]).await?;
     }

@@ -186,7 +186,10 @@ async fn chosen_contents(
     Ok(Contents {
         details,
         answers,
-        referrer: choice.referrer_from.and_then(|it| it.referrer).and_then(contents::credited_entry),
+        referrer: choice
+            .referrer_from
+            .and_then(|it| it.referrer)
+            .and_then(contents::credited_entry),
         network_hash: choice.primary.tie.network_hash.clone(),
     })
 }
@@ -261,7 +264,8 @@ fn close(
         if tie.is_among(&confirmer.held) {
             tie.proved_at = Some(work.now);
         }
-        if tie.proved_at.is_some() || (is_primary && caused) || ((is_primary || caused) && is_near) {
+        if tie.proved_at.is_some() || (is_primary && caused) || ((is_primary || caused) && is_near)
+        {
             tie.confirmed_at = Some(work.now);
         }
         if serial != outcome.referrer_from {

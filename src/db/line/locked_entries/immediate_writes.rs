@@ -47,7 +47,12 @@ impl LockedEntries {
 
     /// Counts a saved, pending entry's join under another mailbox provider, or under none. An entry
     /// that has confirmed did so at the address that it had then, so it stays where it is counted.
-    pub async fn set_mailbox_provider(&mut self, tx: &mut Conn, id: Id, provider: Option<String>) -> Result<()> {
+    pub async fn set_mailbox_provider(
+        &mut self,
+        tx: &mut Conn,
+        id: Id,
+        provider: Option<String>,
+    ) -> Result<()> {
         let Some(mut entry) = self.entry(id).cloned() else { return Ok(()) };
         if entry.person.mailbox_provider.is_none() || entry.standing.confirmed_at.is_some() {
             return Ok(());

@@ -72,8 +72,9 @@ impl LockedEntries {
         }
         // Every change to an entry raises its product's revision. If only this lock has raised it
         // since the read above, the entries are current and need no second read.
-        let is_current =
-            |seen: &entries::EntryAtRevision| all.revisions.get(&seen.entry.product) == Some(&(seen.revision + 1));
+        let is_current = |seen: &entries::EntryAtRevision| {
+            all.revisions.get(&seen.entry.product) == Some(&(seen.revision + 1))
+        };
         if seen.iter().all(is_current) {
             all.track(seen.into_iter().map(|seen| seen.entry).collect());
         } else {

@@ -2,8 +2,8 @@
 //! what is known of its address.
 
 pub mod code;
-mod share_codes;
 pub mod primary;
+mod share_codes;
 pub mod tie;
 
 use std::time::Duration;

@@ -57,5 +57,4 @@ mod tests {
             assert_eq!(code.as_ours(), None);
         }
     }
-
 }

@@ -25,10 +25,10 @@ pub async fn add(console: Console, Segments(slug): Segments<String>, Form(form):
     let product = console.product(&slug).await?;
     let confirmed = form.has("confirmed");
     let promise = if confirmed {
-"A mail will tell them their place."
-} else {
-"A mail will ask them to confirm."
-};
+        "A mail will tell them their place."
+    } else {
+        "A mail will ask them to confirm."
+    };
     match add::by_hand(&console.app, &console.actor(), &product, form.get("email"), confirmed).await
     {
         Ok(id) => {

@@ -39,4 +39,3 @@ pub fn in_words(value: &Value) -> String {
         other => other.to_string(),
     }
 }
-

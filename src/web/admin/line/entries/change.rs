@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{list, list_query, entry_page};
+use super::{entry_page, list, list_query};
 use crate::Console;
 use crate::products::{counted, route};
 use crate::question::is_sure;
@@ -137,10 +137,10 @@ async fn apply(
         let from = console.number(from);
         let to = console.number(to);
         notice = if from == to {
-format!("Still at rank {to}, which is as near as the line allows.")
-} else {
-format!("Moved from rank {from} to rank {to}.")
-};
+            format!("Still at rank {to}, which is as near as the line allows.")
+        } else {
+            format!("Moved from rank {from} to rank {to}.")
+        };
     } else if let (Some(first), Some(last)) =
         (moves.iter().min_by_key(|it| it.to), moves.iter().max_by_key(|it| it.to))
     {

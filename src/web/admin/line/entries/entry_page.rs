@@ -7,7 +7,7 @@ use crate::Console;
 use crate::line::confirming::way_in_words;
 use crate::products::who;
 use crate::referrals::credits;
-use actions::line::entries::{self, Change, FRIENDS_PER_PAGE, EntryDetails};
+use actions::line::entries::{self, Change, EntryDetails, FRIENDS_PER_PAGE};
 use actions::privacy::purge::MAIL_RETENTION;
 use app::Error;
 use db::referrals::credits::Referral;

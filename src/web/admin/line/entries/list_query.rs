@@ -25,4 +25,3 @@ pub fn asked_for(console: &Console) -> Result<(Filter, Option<Cursor>), Error> {
 pub fn same_page(console: &Console) -> Result<String, Error> {
     asked_for(console).map(|(filter, after)| filtered("/entries", &filter, after))
 }
-

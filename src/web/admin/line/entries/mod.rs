@@ -6,16 +6,16 @@ mod answers;
 mod change;
 mod choices;
 mod columns;
+mod entry_page;
 mod filter_form;
 pub mod list;
 mod list_query;
 pub mod review;
-mod entry_page;
 
 pub use add::{add, new};
 pub use all::{ask_about_all, change_all, show_progress, stop_changing};
 pub use change::{ask_to_remove, change_one, change_selection};
 pub use columns::pick_columns;
+pub use entry_page::show;
 pub use list::list;
 pub use review::{decide, review};
-pub use entry_page::show;

@@ -172,7 +172,8 @@ async fn change_entries(
     let is_unknown = |name: &&String| {
         !["action", "places", "tag", "note", "tell", "passes"].contains(&name.as_str())
     };
-    if changes.filter.is_some() && let Some(name) = changes.others.keys().find(is_unknown)
+    if changes.filter.is_some()
+        && let Some(name) = changes.others.keys().find(is_unknown)
     {
         return Err(Error::invalid(name, Phrase::english("There is no such member.")).into());
     }

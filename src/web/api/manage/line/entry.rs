@@ -24,8 +24,8 @@ use db::referrals::grants::{self, EarnedReward};
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::joined_by::JoinedBy;
-use domain::mail::kind::MailKind;
 use domain::mail::MailState;
+use domain::mail::kind::MailKind;
 use domain::referrals::credit::CreditState;
 use domain::team::api_key::Scope;
 use web::Shared;
@@ -48,10 +48,7 @@ struct VisibleEntry(Entry);
 impl FromRequestParts<Arc<App>> for VisibleEntry {
     type Rejection = Problem;
 
-    async fn from_request_parts(
-        parts: &mut Parts,
-        app: &Arc<App>,
-    ) -> Result<Self, Problem> {
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
         let Segments(id) = Segments::from_request_parts(parts, app).await?;
         let caller = parts.extensions.get::<Caller>().ok_or(Error::NotFound)?;
         let entry = db::line::entries::get(&mut *app.db.read().await?, id).await?;

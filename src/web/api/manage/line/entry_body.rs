@@ -77,11 +77,9 @@ pub async fn describe(
 
     let mut ways_in = codes::ways_in(conn, &ids).await?;
     let hash = |entry: &Entry| Some(suppressions::hash(&app.keys, &entry.address()?));
-    let suppressed = suppressions::among(
-        conn,
-        &Vec::from_iter(entries.iter().filter_map(|it| hash(&it.entry))),
-    )
-    .await?;
+    let suppressed =
+        suppressions::among(conn, &Vec::from_iter(entries.iter().filter_map(|it| hash(&it.entry))))
+            .await?;
     let Some(first) = entries.first() else { return Ok(Vec::new()) };
     let address = db::products::address(conn, &first.entry.product).await?;
     let json = |text: Option<&str>| {
@@ -138,4 +136,3 @@ pub async fn describe_one(app: &App, id: Id) -> Result<EntryBody> {
         .pop()
         .ok_or(Error::NotFound)
 }
-
