@@ -9,7 +9,7 @@ use domain::products::Slug;
 ///
 /// It returns true if any item has more to do. A failure is returned only once no item has, so that
 /// the others go on at full speed and the failure is still reported.
-pub async fn each_apart<T, E, F>(
+pub async fn step_each<T, E, F>(
     items: impl IntoIterator<Item = T>,
     step: impl Fn(T) -> F,
 ) -> Result<bool, E>
@@ -31,7 +31,7 @@ where
 }
 
 /// Groups entries by their product, so that a step takes one product's lock at a time.
-pub fn by_product(entries: Vec<(Slug, Id)>) -> Vec<Vec<Id>> {
+pub fn group_by_product(entries: Vec<(Slug, Id)>) -> Vec<Vec<Id>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (product, id) in entries {
         groups.entry(product).or_default().push(id);

@@ -21,5 +21,5 @@ mod start;
 pub mod team;
 pub mod webhooks;
 
-use self::job_steps::{by_product, each_apart};
+use self::job_steps::{group_by_product, step_each};
 pub use self::start::start;

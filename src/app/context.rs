@@ -53,7 +53,7 @@ pub struct App {
     pub sign_in: SignInClient,
     pub sign_in_providers: ProviderCache,
     pub http: reqwest::Client,
-    pub https: Arc<https::Shelf>,
+    pub https: Arc<https::CertificateCache>,
     pub(crate) mail_setup: Mutex<Arc<MailSetup>>,
     pub dns: Dns,
     pub recipient_domains: RecipientDomains,
@@ -64,7 +64,7 @@ pub struct App {
     pub products: ProductCache,
     pub pages: PageCache,
     /// The page views that this node has counted and not yet saved.
-    pub views: Mutex<funnel::Changes>,
+    pub views: Mutex<funnel::FunnelDeltas>,
     pub own_pictures: OwnPictures,
     pub places: Arc<ReadBatcher<Id, Option<Place>>>,
     pub status_reads: Arc<ReadBatcher<Id, Option<StatusRead>>>,

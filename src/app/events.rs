@@ -18,7 +18,7 @@ pub async fn queue(
     if events.is_empty() || entries.has_no_webhooks {
         return Ok(());
     }
-    let endpoints = db::webhooks::endpoints::keeping_events(tx).await?;
+    let endpoints = db::webhooks::endpoints::accepting_events(tx).await?;
     if endpoints.is_empty() {
         return Ok(());
     }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use clock::Time;
-use config::{Config, Connection};
+use config::{Config, Connection, parse_sender};
 use db::mail::providers;
-use db::mail::transports::Transports;
+use db::mail::transports::ProviderStates;
 use db::{Conn, settings};
 use domain::id::Id;
 use limits::budget::DEFAULT_RESERVE;
@@ -71,7 +71,7 @@ impl MailSetup {
         self.providers.iter().find(|provider| provider.id == id)
     }
 
-    pub fn capacities(&self, states: &Transports, now: Time) -> Vec<Capacity> {
+    pub fn capacities(&self, states: &ProviderStates, now: Time) -> Vec<Capacity> {
         self.providers
             .iter()
             .map(|it| Capacity::new(it.clone(), states.of(&it.id), self.reserve, now))

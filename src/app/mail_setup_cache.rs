@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError};
 use crate::App;
 use crate::MailSetup;
 use db::Conn;
-use db::mail::state::{self, Shared};
+use db::mail::state::{self, SharedMailState};
 use db::mail::transports;
 use domain::boxed;
 use limits::forecast::Forecast;
@@ -28,7 +28,7 @@ impl App {
     pub async fn mail_setup_as_of(
         &self,
         conn: &mut Conn,
-        shared: &Shared,
+        shared: &SharedMailState,
     ) -> db::Result<Arc<MailSetup>> {
         let known = self.known_mail_setup();
         if known.version == shared.setup_version {

@@ -12,8 +12,8 @@ use domain::products::Slug;
 use limits::hits::Limit;
 
 pub use crate::writes::{
-    Added, Addition, Assurance, Confirmation, Confirmed, Door, Enrolled, Join, Joined, Signup,
-    Write,
+    Added, Addition, AdditionOptions, Confirmation, Confirmed, Join, JoinOrigin, JoinOutcome,
+    Joined, Signup, Write,
 };
 
 impl Join {
@@ -36,7 +36,7 @@ impl Join {
 pub const QUEUE_LENGTH: usize = 1024;
 
 #[boxed]
-pub async fn join(app: &App, join: Join) -> Result<Enrolled> {
+pub async fn join(app: &App, join: Join) -> Result<JoinOutcome> {
     submit(app, |reply| Write::Join(Box::new(join), reply)).await
 }
 

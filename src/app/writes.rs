@@ -46,26 +46,26 @@ pub struct Signup {
     pub consent: Option<String>,
     /// The shared code or guest pass that they have brought.
     pub code_id: Option<Id>,
-    pub door: Door,
+    pub join_origin: JoinOrigin,
 }
 
 impl Signup {
     /// The wording of consent that the entry keeps.
     pub fn wording(&self) -> Option<&str> {
-        self.door.consent_shown.as_deref().or(self.consent.as_deref())
+        self.join_origin.consent_shown.as_deref().or(self.consent.as_deref())
     }
 }
 
 /// What a public join tells of the form that sent it. A join by JSON has neither field.
 #[derive(Default)]
-pub struct Door {
+pub struct JoinOrigin {
     /// This key is the same for a form that is sent again, which then gets the same ticket.
     pub form_key: Option<String>,
     /// The wording of consent that a form of ours showed.
     pub consent_shown: Option<String>,
 }
 
-impl Door {
+impl JoinOrigin {
     pub fn joined_by(&self) -> JoinedBy {
         match (&self.consent_shown, &self.form_key) {
             (Some(_), _) => JoinedBy::Form,
@@ -92,7 +92,7 @@ pub enum Joined {
 }
 
 /// What came of a join, and its ticket unless it was refused.
-pub type Enrolled = (Joined, Option<Ticket>);
+pub type JoinOutcome = (Joined, Option<Ticket>);
 
 /// A mailed link that has been pressed.
 pub struct Confirmation {
@@ -110,7 +110,7 @@ pub enum Confirmed {
 /// A join by the owner or their server, which needs no captcha and gets no ticket.
 pub struct Addition {
     pub join: Join,
-    pub assurance: Assurance,
+    pub options: AdditionOptions,
     pub actor: Actor,
     /// The text for the audit log.
     pub deed: &'static str,
@@ -118,7 +118,7 @@ pub struct Addition {
 
 /// What the owner, or their server, vouches for about the person whom they add.
 #[derive(Clone, Copy, Default)]
-pub struct Assurance {
+pub struct AdditionOptions {
     /// The address is theirs and they have agreed, so they are in line at once.
     pub confirmed: bool,
     /// They have asked to be back, although they were erased or had opted out.
@@ -137,7 +137,7 @@ pub enum Added {
 pub(crate) type Reply<T> = oneshot::Sender<Result<T>>;
 
 pub enum Write {
-    Join(Box<Join>, Reply<Enrolled>),
+    Join(Box<Join>, Reply<JoinOutcome>),
     Add(Box<Addition>, Reply<Added>),
     Confirm(Box<Confirmation>, Reply<Confirmed>),
 }

@@ -12,7 +12,7 @@ const STUCK_AFTER: Duration = MINUTE;
 
 /// The progress of one job on one node.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Progress {
+pub struct JobProgress {
     /// The job's name in logs and metrics.
     pub job: String,
     /// The job in the owner's words. A report that a node of another version stored may lack it.
@@ -23,7 +23,7 @@ pub struct Progress {
     pub failure: Option<(String, Time)>,
 }
 
-impl Progress {
+impl JobProgress {
     pub fn name(&self) -> &str {
         self.title.as_deref().unwrap_or(&self.job)
     }

@@ -14,7 +14,7 @@ use crate::line::filter::Filter;
 use crate::line::joined_by::JoinedBy;
 use crate::line::label::LabelKind;
 use crate::line::life::Status;
-use crate::line::ticket::tie::{TicketKind, TicketState};
+use crate::line::ticket::record::{TicketKind, TicketState};
 use crate::mail::kind::MailKind;
 use crate::mail::sent_log::SentLog;
 use crate::mail::{MailState, SuppressionReason};

@@ -54,7 +54,7 @@ pub fn rates(input: &[u8]) {
         assert_eq!(Rate::parse(&rate.to_string()), Some(rate));
     }
     if let Ok(millis) = sequence::parse_delay(&text) {
-        let (number, unit) = sequence::spell_delay(Duration::from_millis(millis as u64));
+        let (number, unit) = sequence::split_delay(Duration::from_millis(millis as u64));
         assert_eq!(sequence::parse_delay(&format!("{number}{unit}")).unwrap(), millis);
     }
 }

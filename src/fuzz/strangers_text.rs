@@ -12,7 +12,7 @@ use domain::page::palette::Style;
 use domain::page::picture::PictureId;
 use domain::products::Product;
 use domain::referrals::code::GivenCode;
-use mail::reports::{self, Delivery, SOURCES};
+use mail::reports::{self, ProviderNotification, SOURCES};
 
 /// The names of stylesheets, pictures and places in a list each have one spelling that lasts.
 pub fn names(input: &[u8]) {
@@ -34,8 +34,8 @@ pub fn names(input: &[u8]) {
 pub fn reports(input: &[u8]) {
     for source in SOURCES {
         match reports::read(source, input) {
-            Ok(Delivery::Subscription(link)) => assert!(link.starts_with("http")),
-            Ok(Delivery::Reports(reports)) => reports.iter().for_each(|report| {
+            Ok(ProviderNotification::Subscription(link)) => assert!(link.starts_with("http")),
+            Ok(ProviderNotification::Reports(reports)) => reports.iter().for_each(|report| {
                 report.address.for_delivery().parse::<lettre::Address>().unwrap();
             }),
             Err(why) => assert!(!why.is_empty()),

@@ -53,7 +53,7 @@ impl Certificate {
 
 /// This node's copy of the certificate, which each handshake reads.
 #[derive(Debug, Default)]
-pub struct Shelf(Mutex<State>);
+pub struct CertificateCache(Mutex<State>);
 
 #[derive(Debug, Default)]
 struct State {
@@ -61,7 +61,7 @@ struct State {
     trouble: Option<String>,
 }
 
-impl Shelf {
+impl CertificateCache {
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -90,7 +90,7 @@ impl Shelf {
     }
 }
 
-impl ResolvesServerCert for Shelf {
+impl ResolvesServerCert for CertificateCache {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
         self.certificate().map(|certificate| certificate.key)
     }

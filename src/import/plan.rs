@@ -22,8 +22,8 @@ const REPEATED_ID: &str = "An earlier row has the same ID. Clear it, if this is 
 
 pub struct Plan {
     pub layout: Layout,
-    /// Set where the file has dates that need one.
     /// This is set only where the file has dates whose order of day and month matters.
+    pub date_order: Option<DateOrder>,
     /// The members of `answers` that columns fill.
     pub answer_keys: Vec<String>,
     /// Rows of our own export that belong to another product.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::budget::{Bucket, Budget};
 use clock::Time;
 use config::{Carries, Rate};
-use db::mail::transports::TransportState;
+use db::mail::transports::ProviderState;
 use domain::mail::kind::Priority;
 use mail::Provider;
 
@@ -16,13 +16,13 @@ const KEPT_BACK: i64 = 5;
 #[derive(Clone)]
 pub struct Capacity {
     pub provider: Arc<Provider>,
-    pub state: TransportState,
+    pub state: ProviderState,
     pub bucket: Bucket,
     pub now: Time,
 }
 
 impl Capacity {
-    pub fn new(provider: Arc<Provider>, state: TransportState, reserve: i64, now: Time) -> Self {
+    pub fn new(provider: Arc<Provider>, state: ProviderState, reserve: i64, now: Time) -> Self {
         let bucket = Budget::new(&provider.config, reserve).bucket(state.full_at, now);
         Self { provider, state, bucket, now }
     }

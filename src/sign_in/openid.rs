@@ -1,6 +1,6 @@
 //! Google, and any other OpenID Connect provider.
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use url::Url;
 
 use crate::claims::{Claims, TokenChecker};

@@ -10,7 +10,7 @@ use tokio::task::{JoinHandle, JoinSet, spawn_blocking};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use actions::line::signup::batch::{self, Lane};
+use actions::line::signup::batch::{self, WriteLane};
 use app::write_queue::{QUEUE_LENGTH, Write};
 use app::{App, Error};
 use domain::products::Slug;
@@ -42,15 +42,15 @@ pub async fn run(app: Arc<App>, mut queue: Receiver<Write>) {
     while let Some(first) = next_write(&app, &mut queue).await {
         product_queues.forget_ended();
         let held_up = if product_queues.queues.is_empty() {
-            batch::apply(&app, Lane::Main, || fill_batch(first, &mut queue)).await
+            batch::apply(&app, WriteLane::Main, || fill_batch(first, &mut queue)).await
         } else {
             // Diverting can wait for the database, which may restart meanwhile.
-            app.db.rest_from_batches();
+            app.db.release_batch_connection();
             let writes = product_queues.divert(&app, fill_batch(first, &mut queue)).await;
             if writes.is_empty() {
                 continue;
             }
-            batch::apply(&app, Lane::Main, || writes).await
+            batch::apply(&app, WriteLane::Main, || writes).await
         };
         product_queues.set_aside(&app, held_up).await;
     }
@@ -60,7 +60,7 @@ async fn next_write(app: &App, queue: &mut Receiver<Write>) -> Option<Write> {
     if let Ok(write) = timeout(KEEP_CONNECTION_FOR, queue.recv()).await {
         return write;
     }
-    app.db.rest_from_batches();
+    app.db.release_batch_connection();
     queue.recv().await
 }
 
@@ -133,7 +133,7 @@ impl ProductQueues {
 /// queue, and then commits what is left in it.
 async fn drain_product_queue(app: Arc<App>, mut queue: Receiver<Write>) {
     while let Some(first) = queue.recv().await {
-        batch::apply(&app, Lane::OneProduct, || fill_batch(first, &mut queue)).await;
+        batch::apply(&app, WriteLane::OneProduct, || fill_batch(first, &mut queue)).await;
         queue.close();
     }
 }

@@ -1,7 +1,7 @@
 //! Ending the waitlist, and admitting everyone.
 
 use super::invites;
-use crate::{each_apart, products};
+use crate::{products, step_each};
 use app::{Actor, App, Result, UnitOfWork};
 use db::Conn;
 use db::line::search::Search;
@@ -39,7 +39,7 @@ pub async fn set_launched(
 pub async fn step(app: &App) -> Result<bool> {
     let mut launched = products::all(app).await?;
     launched.retain(|product| product.settings.launched);
-    Ok(each_apart(launched, |product| admit_some(app, product.slug)).await?)
+    Ok(step_each(launched, |product| admit_some(app, product.slug)).await?)
 }
 
 async fn admit_some(app: &App, product: Slug) -> db::Result<bool> {

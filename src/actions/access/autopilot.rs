@@ -1,7 +1,7 @@
 //! The autopilot, which starts waves on a daily schedule or whenever seats are free.
 
 use super::waves;
-use crate::{each_apart, products};
+use crate::{products, step_each};
 use app::{Actor, App, Result, UnitOfWork};
 use clock::Time;
 use db::Conn;
@@ -84,7 +84,7 @@ pub async fn step(app: &App) -> Result<bool> {
         start_wave_if_due(app, &product).await?;
         db::Result::Ok(false)
     };
-    Ok(each_apart(products, start).await?)
+    Ok(step_each(products, start).await?)
 }
 
 async fn start_wave_if_due(app: &App, product: &Product) -> db::Result<()> {

@@ -10,7 +10,7 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use db::access::{code_claims, gate};
 use db::mail::suppressions;
 use domain::access::gate::Reason;
-use domain::access::invite::{Invite, OUR_PAGE, REDEEMED_AT_GATE};
+use domain::access::invite::{Invite, REDEEMED_AT_GATE, REDEEMED_ON_PAGE};
 use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
@@ -147,7 +147,7 @@ async fn let_in(
             // The person has an account, so they must not be sent a code that makes another.
             let invite = match verdict.own_invite.clone() {
                 None => Invite::new(id, None, None).redeemed(redeemed_by, work.now),
-                Some(accepted) if accepted.redeemed_by.as_deref() == Some(OUR_PAGE) => {
+                Some(accepted) if accepted.redeemed_by.as_deref() == Some(REDEEMED_ON_PAGE) => {
                     Invite { redeemed_by, ..accepted }
                 }
                 Some(redeemed) => redeemed,

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use crate::each_apart;
+use crate::step_each;
 use app::{App, UnitOfWork};
 use clock::Time;
 use db::Conn;
@@ -133,7 +133,7 @@ pub async fn step(app: &App) -> db::Result<bool> {
         .map(|provider| provider.mails_within(QUEUE_AHEAD, Priority::Bulk, 0))
         .fold(0, i64::saturating_add)
         .clamp(1, ENTRIES_PER_STEP);
-    each_apart(&due, |slug| advance(app, slug, room)).await
+    step_each(&due, |slug| advance(app, slug, room)).await
 }
 
 async fn advance(app: &App, slug: &Slug, room: i64) -> db::Result<bool> {

@@ -113,7 +113,7 @@ pub async fn mail_again(app: &App, token: &str) -> Result<()> {
     if has_launched || passes::unused(&mut work.tx, &[entry.id]).await?.is_empty() {
         return Err(Error::Refused(Phrase::new("passes-none")));
     }
-    reach::require_rested(app, &mut work.tx, &entry, work.now).await?;
+    reach::require_cooldown_over(app, &mut work.tx, &entry, work.now).await?;
     work.mail_link(NewMail::to(entry.id, MailContent::PassesAgain));
     Ok(work.commit().await?)
 }

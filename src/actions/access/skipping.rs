@@ -18,7 +18,7 @@ use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::life::Step;
-use domain::line::ticket::tie::Tie;
+use domain::line::ticket::record::TicketRecord;
 use domain::mail::content::MailContent;
 use domain::products::Slug;
 use limits::allowance::CODE_GUESSES;
@@ -106,13 +106,13 @@ pub async fn admit_claimants(work: &mut UnitOfWork<'_>, ids: &[Id]) -> db::Resul
 
 /// Admits a loaded entry that had confirmed before, if one of the tickets that its person has just
 /// proved has a code. A stranger can claim a code for any address, so only a code on the person's
-/// own ticket lets them in. The ties must be as they were before the proof, which empties them.
+/// own ticket lets them in. The records must be as they were before the proof, which empties them.
 pub async fn admit_if_ticket_has_code(
     work: &mut UnitOfWork<'_>,
     id: Id,
-    proved: &[Tie],
+    proved: &[TicketRecord],
 ) -> db::Result<()> {
-    if proved.iter().any(|tie| tie.entry_id == Some(id) && tie.code_id.is_some()) {
+    if proved.iter().any(|record| record.entry_id == Some(id) && record.code_id.is_some()) {
         admit_claimants(work, &[id]).await?;
     }
     Ok(())

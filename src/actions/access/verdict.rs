@@ -117,7 +117,7 @@ pub async fn judge(
         // Read in this order, a yes that is given meanwhile is never seen without its invite.
         earlier = gate::of_entry(conn, entry.id).await?.map(|(reason, _)| reason);
         own_invite = db::access::invites::of_entry(conn, entry.id).await?;
-        way_in = codes::ways_in(conn, &[entry.id]).await?.remove(&entry.id);
+        way_in = codes::used_codes(conn, &[entry.id]).await?.remove(&entry.id);
     }
     let verdict = Verdict {
         reason: Reason::NotInvited,

@@ -7,8 +7,8 @@ use async_trait::async_trait;
 use super::invites::{self, Eligible};
 use super::last_calls;
 use crate::chunks::{self, Chunk};
-use crate::each_apart;
 use crate::line::entries::rerank;
+use crate::step_each;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::access::waves::{self, Wave};
 use db::line::search::{Ranked, Search};
@@ -202,7 +202,7 @@ fn finish(wave: &mut Wave, work: &UnitOfWork<'_>) {
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let under_way = waves::under_way(&mut *app.db.read().await?).await?;
-    each_apart(under_way, |wave| async move { Ok(advance(app, wave.id).await?.is_some()) }).await
+    step_each(under_way, |wave| async move { Ok(advance(app, wave.id).await?.is_some()) }).await
 }
 
 /// Invites the wave's next chunk of people, and returns the updated wave. Returns `None` if the

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 
 use super::{announce, commit, get, lock, require};
-use crate::each_apart;
+use crate::step_each;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::contests::{self, entrants};
 use db::mail::outbox::NewMail;
@@ -206,7 +206,7 @@ pub fn round_url(app: &App, round: u32) -> String {
 #[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let due = contests::due(&mut *app.db.read().await?, app.clock.now()).await?;
-    each_apart(&due, |contest| advance(app, contest)).await
+    step_each(&due, |contest| advance(app, contest)).await
 }
 
 async fn advance(app: &App, seen: &Contest) -> Result<bool> {

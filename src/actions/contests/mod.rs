@@ -23,11 +23,11 @@ pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Contest> {
 
 /// The contest that the launch page and the leaderboard show, if any.
 #[boxed]
-pub async fn in_the_news(app: &App, product: &Product) -> db::Result<Option<Contest>> {
+pub async fn featured(app: &App, product: &Product) -> db::Result<Option<Contest>> {
     let Some(id) = product.settings.contest else { return Ok(None) };
     Ok(contests::get(&mut *app.db.read().await?, id)
         .await?
-        .filter(|it| it.is_news(app.clock.now())))
+        .filter(|it| it.is_featured(app.clock.now())))
 }
 
 /// The contest that is running or still to begin. Ending the waitlist would cut it short.

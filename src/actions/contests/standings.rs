@@ -68,14 +68,14 @@ pub async fn disqualify(
 }
 
 /// A contest as one person, or a stranger, is shown it.
-pub struct Standing {
+pub struct ContestStanding {
     pub contest: Contest,
     pub entrant: Option<Entrant>,
     /// The person's place. It is known only near the top, and until the list is published.
     pub place: Option<i64>,
 }
 
-impl Standing {
+impl ContestStanding {
     /// Whether a friend who confirms now is a point for them, if they have not left the list.
     pub fn can_score(&self, now: Time) -> bool {
         self.contest.phase(now) == Phase::Running
@@ -109,7 +109,7 @@ pub async fn shown_to(
     product: &Product,
     entry: Option<Id>,
     now: Time,
-) -> db::Result<Vec<Standing>> {
+) -> db::Result<Vec<ContestStanding>> {
     let Some(newest) = product.settings.contest else { return Ok(Vec::new()) };
     let mut entered = match entry {
         Some(entry) => entrants::of_entry(conn, entry).await?,
@@ -122,8 +122,8 @@ pub async fn shown_to(
     let mut shown = Vec::new();
     for (id, entrant) in candidates {
         let Some(contest) = contests::get(conn, id).await? else { continue };
-        if entrant.is_some() || contest.is_news(now) {
-            shown.push(Standing::of(conn, contest, entrant).await?);
+        if entrant.is_some() || contest.is_featured(now) {
+            shown.push(ContestStanding::of(conn, contest, entrant).await?);
         }
     }
     Ok(shown)

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::mail::opt_outs;
 use app::App;
 use db::Conn;
-use db::access::codes::{self, WayIn};
+use db::access::codes::{self, UsedCode};
 use db::line::search::Ranked;
 use db::line::{consents, labels};
 use db::mail::suppressions;
@@ -31,7 +31,7 @@ pub struct Record {
     pub consent: Option<String>,
     pub suppressed: Option<SuppressionReason>,
     has_opted_out: bool,
-    pub way_in: WayIn,
+    pub way_in: UsedCode,
     pub referral_in_review: bool,
 }
 
@@ -63,7 +63,7 @@ impl Record {
         let address = db::products::address(conn, &first.product).await?;
         let mut labels = labels::of_entries(conn, &ids).await?;
 
-        let mut ways_in = codes::ways_in(conn, &ids).await?;
+        let mut used_codes = codes::used_codes(conn, &ids).await?;
         let disputed = entries().filter(|entry| entry.standing.disputed_at.is_some());
         let disputed = Vec::from_iter(disputed.map(|entry| entry.id));
         let disputed_credits = credits::for_friends(conn, &disputed).await?;
@@ -84,7 +84,7 @@ impl Record {
         };
         let records = page.into_iter().zip(hashes).map(|(Ranked { entry, rank }, hash)| Self {
             answers: answers.remove(&entry.id).unwrap_or_default(),
-            way_in: ways_in.remove(&entry.id).unwrap_or_default(),
+            way_in: used_codes.remove(&entry.id).unwrap_or_default(),
             referral_in_review: in_review.contains(&entry.id),
             rank,
             share_url: share_url(&entry),

@@ -7,7 +7,7 @@ use clock::MINUTE;
 use db::engine::room::Shortage;
 use db::hosting::nodes;
 use domain::boxed;
-use domain::job::Progress;
+use domain::job::JobProgress;
 
 pub const REPORT_EVERY: Duration = Duration::from_secs(20);
 /// A node that is silent for longer has stopped.
@@ -39,7 +39,7 @@ async fn store(app: &App) -> db::Result<()> {
 
 /// Each running server's jobs. This process's come first, unless it is a command and has none.
 #[boxed]
-pub async fn of_all_nodes(app: &App) -> db::Result<Vec<Vec<Progress>>> {
+pub async fn of_all_nodes(app: &App) -> db::Result<Vec<Vec<JobProgress>>> {
     let cutoff = app.clock.now() - GONE_AFTER;
     let mut nodes = nodes::others(&mut *app.db.read().await?, app.jobs.node, cutoff).await?;
     nodes.insert(0, app.jobs.all());

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::journal::{Before, Page, checksum, label_hash};
 use super::treatment::{Newcomer, StoredPeople, Treatment};
-use crate::referrals::credit::{self, Telling};
+use crate::referrals::credit::{self, CreditOrigin};
 use app::UnitOfWork;
 use db::line::{consents, labels};
 use db::mail::opt_outs;
@@ -269,7 +269,7 @@ impl<'a, 'w> Batch<'a, 'w> {
     pub async fn save(self, run: Id) -> db::Result<Page> {
         let work = self.work;
         // Someone who had joined here through a share link earns that credit, but no mail says so.
-        credit::award(work, &self.confirmed, Telling::Silent).await?;
+        credit::award(work, &self.confirmed, CreditOrigin::Import).await?;
         credit::restore_disputed(work, &self.in_review).await?;
         for id in self.asked {
             work.mail_link(NewMail::to(id, MailContent::ImportConfirmation));

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Counts;
 use super::journal::{Page, checksum};
-use crate::each_apart;
 use crate::mail::opt_outs::copy_to_entries;
 use crate::privacy::retention::MAIL_RETENTION;
 use crate::referrals::credit;
+use crate::step_each;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::Time;
 use db::access::gate;
@@ -185,7 +185,7 @@ pub async fn begin(app: &App, actor: &Actor, run: &Run) -> Result<()> {
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let runs = runs::all(&mut *app.db.read().await?).await?;
-    each_apart(&runs, |run| async move {
+    step_each(&runs, |run| async move {
         if run.state == RunState::Undoing {
             return undo_last_page(app, run).await;
         }

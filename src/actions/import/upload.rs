@@ -9,7 +9,7 @@ use tokio::io::AsyncReadExt;
 use super::stored_upload::chunks;
 pub use super::stored_upload::{counts, options};
 use super::{Counts, Job, reading, undo};
-use crate::each_apart;
+use crate::step_each;
 use app::{Actor, App, Error, Result};
 use clock::{DAY, Time};
 use db::import::runs;
@@ -247,7 +247,7 @@ pub async fn step(app: &App) -> Result<bool> {
     let now = app.clock.now();
     let mut old: Vec<_> = resting.iter().map(|import| import.id).collect();
     old.retain(|id| id.made_at() + KEPT_FOR <= now);
-    let removed = each_apart(old, |id| async move { remove(app, id).await.map(|()| false) }).await;
+    let removed = step_each(old, |id| async move { remove(app, id).await.map(|()| false) }).await;
     let Some(mut import) = running.into_iter().rfind(|import| import.leased_until <= now) else {
         return Ok(removed?);
     };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use app::App;
 use clock::{HOUR, MINUTE};
-use db::mail::transports::{self, TransportState};
+use db::mail::transports::{self, ProviderState};
 use db::mail::{outbox, state};
 use domain::mail::LONGEST_RETRY_WAIT;
 
@@ -24,7 +24,7 @@ pub async fn step(app: &App) -> db::Result<bool> {
     let latest_retry = now + LONGEST_RETRY_WAIT + SKEW;
     let mails = outbox::due_too_late(&mut conn, now + SKEW, latest_retry, MAILS_PER_STEP).await?;
     let is_too_late = |until| until > now + LONGEST_PAUSE;
-    let is_ahead = |state: &&TransportState| {
+    let is_ahead = |state: &&ProviderState| {
         state.paused_until.is_some_and(is_too_late) || state.sent.is_ahead_of(now + SKEW)
     };
     if mails.is_empty() && !transports::all(&mut conn).await?.stored().any(|state| is_ahead(&state))

@@ -10,7 +10,7 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use db::Tx;
 use db::access::invites;
 use db::mail::outbox::{self, NewMail, reports};
-use db::mail::state::{self, Shared};
+use db::mail::state::{self, SharedMailState};
 use db::mail::transports;
 use db::products::tallies;
 use domain::id::Id;
@@ -74,7 +74,7 @@ pub async fn resume_bulk(app: &App, actor: &Actor) -> Result<()> {
     if !shared.brake.is_on() {
         return Ok(());
     }
-    state::save(&mut tx, Shared { brake: Brake::default(), ..shared }).await?;
+    state::save(&mut tx, SharedMailState { brake: Brake::default(), ..shared }).await?;
     actor.did(app, &mut tx, None, "Resumed bulk mail").await?;
     tx.commit().await?;
     app.mail_queued.notify_one();

@@ -1,7 +1,7 @@
 //! A product's mails as a sample person would get them.
 
 use app::{App, Error, Result};
-use domain::campaigns::broadcast::Content;
+use domain::campaigns::broadcast::BroadcastContent;
 use domain::id::Id;
 use domain::line::life::Status;
 use domain::links;
@@ -38,7 +38,7 @@ pub fn reward(app: &App, product: &Product, reward: &Reward, has_coupon: bool) -
     write(app, &facts, &MailContent::Reward(reward.into()))
 }
 
-pub fn broadcast(app: &App, product: &Product, content: &Content) -> Result<Outgoing> {
+pub fn broadcast(app: &App, product: &Product, content: &BroadcastContent) -> Result<Outgoing> {
     let facts = sample(app, product, MailKind::Broadcast, content.wording(), Language::default());
     write(app, &facts, &MailContent::Broadcast(Id::MIN))
 }

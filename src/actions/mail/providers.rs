@@ -8,8 +8,8 @@ use app::{Actor, App, Error, Result};
 use config::{BURSTS, MailProvider, Rate};
 use db::Tx;
 use db::mail::providers;
-use db::mail::state::{self, Shared};
-use db::mail::transports::{self, TransportState};
+use db::mail::state::{self, SharedMailState};
+use db::mail::transports::{self, ProviderState};
 use domain::field_error::FieldError;
 use domain::id::Id;
 use domain::text;
@@ -144,11 +144,11 @@ pub async fn save(app: &App, actor: &Actor, id: Id, provider: &MailProvider) -> 
     // The change may have mended a fault, so faults and pauses are cleared. What the provider has
     // sent still counts against its limits.
     let states = transports::all(&mut tx).await?;
-    let TransportState { name, full_at, sent, last_success, .. } = states.of(&id);
+    let ProviderState { name, full_at, sent, last_success, .. } = states.of(&id);
     states
         .save(
             &mut tx,
-            &TransportState { name, full_at, sent, last_success, ..TransportState::default() },
+            &ProviderState { name, full_at, sent, last_success, ..ProviderState::default() },
         )
         .await?;
     let deed = if is_new { "Connected" } else { "Changed" };
@@ -184,7 +184,8 @@ pub async fn remove(app: &App, actor: &Actor, id: Id) -> Result<()> {
 pub(super) async fn begin_change(app: &App) -> Result<Tx> {
     let mut tx = app.db.write().await?;
     let shared = state::lock(&mut tx).await?;
-    state::save(&mut tx, Shared { setup_version: Some(Id::new(&app.clock)), ..shared }).await?;
+    state::save(&mut tx, SharedMailState { setup_version: Some(Id::new(&app.clock)), ..shared })
+        .await?;
     Ok(tx)
 }
 

@@ -34,7 +34,12 @@ pub async fn require_mailable(app: &App, conn: &mut Conn, entry: &Entry) -> Resu
 }
 
 /// Refuses while the cooldown or the mailbox's allowance would stop a mail that they ask for again.
-pub async fn require_rested(app: &App, conn: &mut Conn, entry: &Entry, now: Time) -> Result<()> {
+pub async fn require_cooldown_over(
+    app: &App,
+    conn: &mut Conn,
+    entry: &Entry,
+    now: Time,
+) -> Result<()> {
     let mailbox = entry.address().map(|address| address.mailbox()).unwrap_or_default();
     let capped_for = MAILBOX.wait(conn, &app.keys, &mailbox, now).await?;
     match entry.standing.cooldown_until.since(now).max(capped_for) {

@@ -15,7 +15,7 @@ use domain::keys::Key;
 use domain::mail::SuppressionReason;
 use domain::mail::brake::{BOUNCES, COMPLAINTS};
 use i18n::Phrase;
-use mail::reports::{Delivery, Report, SOURCES};
+use mail::reports::{ProviderNotification, Report, SOURCES};
 
 /// How long a report is remembered, to recognise a repeat. No provider repeats one for longer.
 pub const REPEATS_WITHIN: Duration = days(30);
@@ -87,10 +87,10 @@ pub async fn are_connected(app: &App) -> db::Result<bool> {
 }
 
 #[boxed]
-pub async fn receive(app: &App, source: Preset, delivery: Delivery) -> db::Result<()> {
+pub async fn receive(app: &App, source: Preset, delivery: ProviderNotification) -> db::Result<()> {
     let subscription = match delivery {
-        Delivery::Subscription(link) => Some(link),
-        Delivery::Reports(reports) => {
+        ProviderNotification::Subscription(link) => Some(link),
+        ProviderNotification::Reports(reports) => {
             for some in reports.chunks(REPORTS_PER_STEP) {
                 count(app, some).await?;
             }

@@ -7,7 +7,7 @@ use std::sync::{MutexGuard, PoisonError};
 
 use app::App;
 use clock::Time;
-use db::page::funnel::Changes;
+use db::page::funnel::FunnelDeltas;
 use domain::boxed;
 use domain::page::funnel::{Counts, OTHER};
 use domain::products::Slug;
@@ -15,7 +15,7 @@ use domain::products::Slug;
 /// Beyond this, a view's source is not told apart until the next save.
 const MAX_UNSAVED_ROWS: usize = 2000;
 
-fn unsaved(app: &App) -> MutexGuard<'_, Changes> {
+fn unsaved(app: &App) -> MutexGuard<'_, FunnelDeltas> {
     app.views.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

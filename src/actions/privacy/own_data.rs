@@ -130,7 +130,7 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
 
 /// Describes a person's codes, passes, gate and rejection. Their guests' data is not theirs to see.
 async fn access(conn: &mut Conn, entry: &Entry, hash: &str) -> Result<Value> {
-    let way_in = codes::ways_in(conn, &[entry.id])
+    let way_in = codes::used_codes(conn, &[entry.id])
         .await?
         .remove(&entry.id)
         .map(|it| json!({"sharedCode": it.shared_code, "asGuest": it.host_id.is_some()}));

@@ -5,7 +5,7 @@ use super::retention::NETWORK_RETENTION;
 use crate::access::last_calls;
 use crate::line::entries::{bulk, changes};
 use crate::mail::reports::REPEATS_WITHIN;
-use crate::{by_product, each_apart};
+use crate::{group_by_product, step_each};
 use app::idempotency::KEYS_KEPT_FOR;
 use app::{App, UnitOfWork};
 use clock::HOUR;
@@ -33,7 +33,7 @@ enum Kind {
 /// Deletes a little of each kind. True while there may be more.
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
-    each_apart([Kind::Pending, Kind::Networks, Kind::Records], |kind| async move {
+    step_each([Kind::Pending, Kind::Networks, Kind::Records], |kind| async move {
         match kind {
             Kind::Pending => purge_pending(app).await,
             Kind::Networks => forget_networks(app).await,
@@ -45,7 +45,7 @@ pub async fn step(app: &App) -> db::Result<bool> {
 
 async fn purge_pending(app: &App) -> db::Result<bool> {
     let all = products::all(&mut *app.db.read().await?).await?;
-    each_apart(&all, |product| purge_pending_of(app, product)).await
+    step_each(&all, |product| purge_pending_of(app, product)).await
 }
 
 /// Someone who has opted out would get no last call, and so is not kept for one.
@@ -86,7 +86,7 @@ async fn forget_networks(app: &App) -> db::Result<bool> {
     let found =
         entries::with_network_since(&mut *app.db.read().await?, cutoff, ROWS_PER_STEP).await?;
     let is_full = found.len() >= ROWS_PER_STEP as usize;
-    each_apart(by_product(found), |ids| async move {
+    step_each(group_by_product(found), |ids| async move {
         let mut work = UnitOfWork::on_entries(app, &ids).await?;
         for id in ids {
             if let Some(person) = work.locked.change_person(id) {

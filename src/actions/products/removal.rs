@@ -1,6 +1,6 @@
 //! Deleting products.
 
-use crate::each_apart;
+use crate::step_each;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::products::removal;
 use domain::boxed;
@@ -26,7 +26,7 @@ pub async fn delete(app: &App, actor: &Actor, slug: &Slug) -> Result<()> {
 #[boxed]
 pub async fn removal_step(app: &App) -> Result<bool> {
     let slugs = removal::under_way(&mut *app.db.read().await?).await?;
-    each_apart(&slugs, |slug| async move {
+    step_each(&slugs, |slug| async move {
         let mut tx = app.db.write().await?;
         let more = removal::advance(&mut tx, slug, ROWS_PER_REMOVAL_STEP).await?;
         tx.commit().await?;

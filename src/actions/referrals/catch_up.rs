@@ -2,7 +2,7 @@
 //! already. It takes a range of positions at a time, so that joins go on beside it.
 
 use super::grants;
-use crate::each_apart;
+use crate::step_each;
 use app::{App, UnitOfWork};
 use db::referrals::reward_catch_up;
 use domain::boxed;
@@ -20,7 +20,7 @@ pub async fn start(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let slugs = reward_catch_up::under_way(&mut *app.db.read().await?).await?;
-    each_apart(&slugs, |slug| async move {
+    step_each(&slugs, |slug| async move {
         let mut work = UnitOfWork::on_product(app, slug).await?;
         if let Some(from) = reward_catch_up::progress(&mut work.tx, slug).await? {
             advance(&mut work, slug, from).await?;

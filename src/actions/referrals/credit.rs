@@ -34,14 +34,18 @@ pub fn reservation(app: &App, friend: &Entry) -> Mailbox {
 
 /// Whether a credit causes mails and webhooks, and earns rewards. An import's credits are silent.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Telling {
-    Aloud,
-    Silent,
+pub enum CreditOrigin {
+    Live,
+    Import,
 }
 
 /// Records a credit, counted or not, for each of these just-confirmed entries that was referred, and
 /// counts the credits that have waited for them.
-pub async fn award(work: &mut UnitOfWork<'_>, confirmed: &[Id], mode: Telling) -> db::Result<()> {
+pub async fn award(
+    work: &mut UnitOfWork<'_>,
+    confirmed: &[Id],
+    mode: CreditOrigin,
+) -> db::Result<()> {
     let mut due = end_waiting(work, confirmed).await?;
     let mut referred: Vec<(Id, Id, Mailbox)> = Vec::new();
     let mut reservations = HashMap::new();
@@ -140,7 +144,7 @@ pub async fn award(work: &mut UnitOfWork<'_>, confirmed: &[Id], mode: Telling) -
     let flagged = due.iter().filter(|credit| credit.flag.is_some());
     labels::add_flags(&mut work.tx, &Vec::from_iter(flagged.map(|credit| credit.friend_id)))
         .await?;
-    if mode == Telling::Aloud {
+    if mode == CreditOrigin::Live {
         suspects::flag(work, &new_credits).await?;
     }
     due.retain(|credit| credit.state == CreditState::Counted);
@@ -161,20 +165,24 @@ async fn end_waiting(work: &mut UnitOfWork<'_>, referrers: &[Id]) -> db::Result<
 }
 
 /// Does all that follows when credits first count. Their referrers must be loaded.
-pub async fn count(work: &mut UnitOfWork<'_>, credits: &[Credit], mode: Telling) -> db::Result<()> {
+pub async fn count(
+    work: &mut UnitOfWork<'_>,
+    credits: &[Credit],
+    mode: CreditOrigin,
+) -> db::Result<()> {
     for Credit { referrer_id, friend_id, .. } in credits {
-        if mode == Telling::Aloud {
+        if mode == CreditOrigin::Live {
             let credited = Event::about(*referrer_id, EventKind::ReferralCredited);
             work.announce(credited.with("friend_id", friend_id.to_string()));
         }
         if let Some(referrer) = work.locked.change_standing(*referrer_id) {
             referrer.referrals += 1;
-            if mode == Telling::Silent {
+            if mode == CreditOrigin::Import {
                 referrer.rewarded = referrer.rewarded.max(referrer.referrals);
             }
         }
     }
-    if mode == Telling::Aloud {
+    if mode == CreditOrigin::Live {
         standings::enter(work, credits).await?;
         let referrers = Vec::from_iter(credits.iter().map(|credit| credit.referrer_id));
         grants::after_referrals(work, &referrers).await?;

@@ -225,7 +225,7 @@ pub async fn mail_coupon(app: &App, token: &str, reward: &str) -> Result<()> {
     let reward = settings.reward_named(reward).ok_or(Error::NotFound)?;
     let grant = grants::get(&mut work.tx, entry.id, reward.id).await?;
     let grant = grant.filter(Grant::brings_coupon).ok_or(Error::NotFound)?;
-    reach::require_rested(app, &mut work.tx, &entry, work.now).await?;
+    reach::require_cooldown_over(app, &mut work.tx, &entry, work.now).await?;
     if grant.awaits_coupon() {
         give_on_request(&mut work, &settings, &entry, reward, &grant).await?;
     }

@@ -10,7 +10,7 @@ use domain::boxed;
 use domain::id::Id;
 use domain::keys::Keys;
 use domain::line::ticket::TicketCodes;
-use domain::line::ticket::tie::Tie;
+use domain::line::ticket::record::TicketRecord;
 use domain::products::{Product, Slug};
 use domain::referrals::code::GivenCode;
 
@@ -18,16 +18,16 @@ use domain::referrals::code::GivenCode;
 #[derive(Clone, Copy)]
 pub enum Referrer<'a> {
     Member(Id),
-    /// A ticket, with its tie. The tie is `None` once the ticket's time is up, and the link then
+    /// A ticket, with its record. The record is `None` once the ticket's time is up, and the link then
     /// credits nobody.
-    Ticket(Option<&'a Tie>),
+    Ticket(Option<&'a TicketRecord>),
 }
 
 impl Referrer<'_> {
     pub fn credited(self) -> Option<Id> {
         match self {
             Self::Member(id) => Some(id),
-            Self::Ticket(tie) => tie?.credited_id,
+            Self::Ticket(record) => record?.credited_id,
         }
     }
 }
@@ -38,7 +38,7 @@ impl Referrer<'_> {
 pub struct Referrers {
     members: HashMap<(Slug, String), Id>,
     serials: HashMap<(Slug, String), i64>,
-    ties: HashMap<(Slug, i64), Tie>,
+    records: HashMap<(Slug, i64), TicketRecord>,
 }
 
 impl Referrers {
@@ -71,14 +71,16 @@ impl Referrers {
         }
         let serials: Vec<_> =
             found.serials.iter().map(|((slug, _), serial)| (slug, *serial)).collect();
-        let ties = trip.add(tickets::ties(&serials))?;
+        let records = trip.add(tickets::records(&serials))?;
         let ours: Vec<_> = others.iter().filter_map(|(_, code)| code.as_ours()).collect();
         let imported = trip.add(aliases::owners(&others))?;
         let ours = trip.add(entries::owners_of_codes(&ours))?;
         Ok(move |answers: &Answers| {
-            let ties: Vec<_> = answers.to(ties)?;
-            found.ties =
-                ties.into_iter().map(|tie| ((tie.product.clone(), tie.serial), tie)).collect();
+            let records: Vec<_> = answers.to(records)?;
+            found.records = records
+                .into_iter()
+                .map(|record| ((record.product.clone(), record.serial), record))
+                .collect();
             found.members = answers.to(imported)?;
             found.members.extend(answers.to::<_, Vec<_>>(ours)?);
             Ok(found)
@@ -90,7 +92,7 @@ impl Referrers {
     pub fn named_by(&self, product: &Slug, code: &GivenCode) -> Option<Referrer<'_>> {
         let key = (product.clone(), code.to_string());
         if let Some(serial) = self.serials.get(&key) {
-            return Some(Referrer::Ticket(self.ties.get(&(key.0, *serial))));
+            return Some(Referrer::Ticket(self.records.get(&(key.0, *serial))));
         }
         let by_our_code = || self.members.get(&(product.clone(), code.as_ours()?.to_string()));
         self.members.get(&key).or_else(by_our_code).copied().map(Referrer::Member)

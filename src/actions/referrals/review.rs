@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::credit::{self, Telling};
+use super::credit::{self, CreditOrigin};
 use super::grants;
 use crate::contests::standings;
 use app::{Actor, App, Error, Result, UnitOfWork};
@@ -120,7 +120,7 @@ pub async fn decide(
             referrer.referrals += by;
         }
     }
-    credit::count(&mut work, &first_counted, Telling::Aloud).await?;
+    credit::count(&mut work, &first_counted, CreditOrigin::Live).await?;
 
     let mut counts = BTreeMap::<Id, i64>::new();
     for referrer in &referrers {

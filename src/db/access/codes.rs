@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 
 use super::passes;
-use crate::products::figures;
 use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, singles};
 use clock::Time;
 use domain::access::code::Code;
@@ -83,18 +82,18 @@ pub async fn spend(conn: &mut Conn, uses: &[(Id, Code)], now: Time) -> Result<()
 
 /// The code that an entry came in with: either a shared code, or a pass from this host.
 #[derive(Debug, Clone, Default, row_derive::FromRow)]
-pub struct WayIn {
+pub struct UsedCode {
     pub shared_code: Option<String>,
     pub host_id: Option<Id>,
 }
 
-pub async fn ways_in(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, WayIn>> {
+pub async fn used_codes(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, UsedCode>> {
     let sql = "
         SELECT entry_id, (SELECT text FROM codes WHERE id = u.code_id AND host_id IS NULL), host_id
         FROM code_uses u WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     let rows: Vec<(Id, _, _)> = fetch_for_rows(conn, sql, &singles(entries)).await?;
     Ok(rows
         .into_iter()
-        .map(|(id, shared_code, host_id)| (id, WayIn { shared_code, host_id }))
+        .map(|(id, shared_code, host_id)| (id, UsedCode { shared_code, host_id }))
         .collect())
 }

@@ -45,7 +45,7 @@ pub async fn end_unused(conn: &mut Conn, hosts: &[Id]) -> Result<Vec<Id>> {
         "UPDATE codes SET ended_at = 0 WHERE host_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                AND used = 0 AND ended_at IS NULL RETURNING product, host_id";
     let ended: Vec<(Slug, Id)> = fetch_for_rows(conn, sql, &singles(hosts)).await?;
-    let mut changes = figures::Changes::default();
+    let mut changes = figures::FigureDeltas::default();
     for (product, _) in &ended {
         changes.add(product, figures::PASSES, String::new(), -1);
     }
@@ -87,7 +87,7 @@ pub async fn guests(
 
 /// Adds the passes among these new codes to their products' totals.
 pub(super) async fn count_given(conn: &mut Conn, codes: &[Code]) -> Result<()> {
-    let mut changes = figures::Changes::default();
+    let mut changes = figures::FigureDeltas::default();
     for pass in codes.iter().filter(|code| code.is_pass()) {
         changes.add(&pass.product, figures::PASSES, String::new(), 1);
     }
@@ -96,7 +96,7 @@ pub(super) async fn count_given(conn: &mut Conn, codes: &[Code]) -> Result<()> {
 
 /// Adds the passes among these spent codes to their products' numbers of guests.
 pub(super) async fn count_used(conn: &mut Conn, uses: &[(Id, Code)]) -> Result<()> {
-    let mut changes = figures::Changes::default();
+    let mut changes = figures::FigureDeltas::default();
     for (_, pass) in uses.iter().filter(|(_, code)| code.is_pass()) {
         changes.add(&pass.product, figures::GUESTS, String::new(), 1);
     }

@@ -199,7 +199,7 @@ impl Db {
 
     /// Returns the batching writer's connection to its pool. Call this when no batch follows at
     /// once, since only the pool tests a connection that has been idle.
-    pub fn rest_from_batches(&self) {
+    pub fn release_batch_connection(&self) {
         self.between_batches.swap(None);
     }
 
@@ -271,7 +271,7 @@ impl Db {
     }
 
     pub async fn close(&self) {
-        self.rest_from_batches();
+        self.release_batch_connection();
         // The writer goes last, so that SQLite folds its log back into the one file.
         self.readers.close().await;
         self.writers.close().await;

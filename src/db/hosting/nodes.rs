@@ -3,13 +3,13 @@
 use crate::{Conn, Result, to_json};
 use clock::Time;
 use domain::id::Id;
-use domain::job::Progress;
+use domain::job::JobProgress;
 
 /// Stores a node's progress, and deletes the nodes that have not reported since `cutoff`.
 pub async fn report(
     conn: &mut Conn,
     id: Id,
-    jobs: &[Progress],
+    jobs: &[JobProgress],
     now: Time,
     cutoff: Time,
 ) -> Result<()> {
@@ -23,7 +23,7 @@ pub async fn report(
 }
 
 /// The jobs of each node but `except` that has reported since `cutoff`.
-pub async fn others(conn: &mut Conn, except: Id, cutoff: Time) -> Result<Vec<Vec<Progress>>> {
+pub async fn others(conn: &mut Conn, except: Id, cutoff: Time) -> Result<Vec<Vec<JobProgress>>> {
     let sql = "SELECT jobs FROM nodes WHERE id <> $1 AND reported_at >= $2 ORDER BY id";
     let reports: Vec<String> =
         sqlx::query_scalar(sql).bind(except).bind(cutoff).fetch_all(conn).await?;

@@ -53,7 +53,7 @@ impl Progress {
     }
 
     /// Adds what the entry counts for at this progress, or with a `by` of -1 takes that back.
-    pub fn count(self, figures: &mut figures::Changes, entry: &Entry, by: i64) {
+    pub fn count(self, figures: &mut figures::FigureDeltas, entry: &Entry, by: i64) {
         let mut add = |kind: &'static str, time: Time, what: &str| {
             figures.add(&entry.product, kind, format!("{} {what}", half_hour(time)), by);
         };

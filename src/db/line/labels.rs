@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::products::figures::Changes;
+use crate::products::figures::FigureDeltas;
 use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, singles};
 use clock::Time;
 use domain::id::Id;
@@ -16,14 +16,14 @@ async fn counted<T: serde::Serialize>(
     sql: &'static str,
     batch: &[T],
     by: i64,
-) -> Result<Changes> {
+) -> Result<FigureDeltas> {
     let mut by_entry = HashMap::<_, Vec<_>>::new();
     for (product, kind, name, entry) in
         fetch_for_rows::<_, (Slug, LabelKind, String, Id)>(conn, sql, batch).await?
     {
         by_entry.entry((product, entry)).or_default().push(Label { kind, name });
     }
-    let mut changes = Changes::default();
+    let mut changes = FigureDeltas::default();
     for ((product, _), labels) in &by_entry {
         changes.add_labels(product, labels, by);
     }
@@ -85,7 +85,7 @@ pub async fn take_back(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<()> {
     delete(conn, labels).await?.save_keeping_sources(conn).await.map(drop)
 }
 
-async fn delete(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<Changes> {
+async fn delete(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<FigureDeltas> {
     let sql = "DELETE FROM labels WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                AND (entry_id, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$'))
                RETURNING product, kind, name, entry_id";

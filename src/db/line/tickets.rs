@@ -14,12 +14,12 @@ use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, sing
 use clock::Time;
 use domain::columns::{Column, Columns};
 use domain::id::Id;
-use domain::line::ticket::tie::Tie;
+use domain::line::ticket::record::TicketRecord;
 use domain::line::ticket::{Ticket, TicketName};
 use domain::products::Slug;
 
-/// The start of a statement that reads a [`Tie`] from a row `t`.
-macro_rules! select_tie {
+/// The start of a statement that reads a [`TicketRecord`] from a row `t`.
+macro_rules! select_record {
     ($rest:literal) => {
         concat!(
             "SELECT t.product, t.serial, t.created_at, t.kind, t.state, t.address_hash, t.entry_id,
@@ -33,14 +33,14 @@ macro_rules! select_tie {
 
 pub struct NewTicket<'a> {
     pub ticket: Ticket,
-    pub tie: Tie,
+    pub record: TicketRecord,
     pub form_key: Option<&'a str>,
     pub answers: Option<&'a str>,
 }
 
 pub async fn insert(conn: &mut Conn, tickets: &[NewTicket<'_>]) -> Result<()> {
     static INSERT: LazyLock<WideInsert> = LazyLock::new(|| {
-        let mut columns = Tie::columns();
+        let mut columns = TicketRecord::columns();
         columns.extend([
             Column { name: "number", is_number: true },
             Column { name: "earlier_joins", is_number: true },
@@ -53,17 +53,17 @@ pub async fn insert(conn: &mut Conn, tickets: &[NewTicket<'_>]) -> Result<()> {
 }
 
 fn write_new_ticket(new: &NewTicket<'_>, row: &mut Cells) -> serde_json::Result<()> {
-    new.tie.write_cells(row)?;
+    new.record.write_cells(row)?;
     row.serialize_element(&new.ticket.number)?;
     row.serialize_element(&new.ticket.earlier_joins)?;
     row.serialize_element(&new.form_key)?;
     row.serialize_element(&new.answers)
 }
 
-/// A tie's cells, and after them the size of its answers, which is null once it has been emptied.
-struct ChangedTie<'a>(&'a Tie);
+/// A record's cells, and after them the size of its answers, which is null once it has been emptied.
+struct ChangedRecord<'a>(&'a TicketRecord);
 
-impl Serialize for ChangedTie<'_> {
+impl Serialize for ChangedRecord<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         let mut row = serializer.serialize_seq(None)?;
         self.0.write_cells(&mut row)?;
@@ -73,15 +73,15 @@ impl Serialize for ChangedTie<'_> {
 }
 
 /// Updates these tickets. A ticket that has been emptied also loses its answers.
-pub async fn save(conn: &mut Conn, ties: &[Tie]) -> Result<()> {
-    static SQL: LazyLock<String> = LazyLock::new(update_of_ties);
-    let rows = Vec::from_iter(ties.iter().map(ChangedTie));
+pub async fn save(conn: &mut Conn, records: &[TicketRecord]) -> Result<()> {
+    static SQL: LazyLock<String> = LazyLock::new(update_of_records);
+    let rows = Vec::from_iter(records.iter().map(ChangedRecord));
     hold_for_rows(conn, &SQL, Touches::writes("tickets"), &rows).await
 }
 
-/// The statement for a batch of [`ChangedTie`]s.
-fn update_of_ties() -> String {
-    let columns = Tie::columns();
+/// The statement for a batch of [`ChangedRecord`]s.
+fn update_of_records() -> String {
+    let columns = TicketRecord::columns();
     let mut conditions = Vec::new();
     let mut assignments = Vec::new();
     for (index, column) in columns.iter().enumerate() {
@@ -103,16 +103,16 @@ fn update_of_ties() -> String {
 /// Saves a ticket that has moved to another address. Its form, sent again, is a new join.
 pub async fn save_moved(
     conn: &mut Conn,
-    tie: &Tie,
+    record: &TicketRecord,
     answers: Option<&str>,
     earlier_joins: i64,
 ) -> Result<()> {
-    save(conn, std::slice::from_ref(tie)).await?;
+    save(conn, std::slice::from_ref(record)).await?;
     let sql = "UPDATE tickets SET answers = r.value->>2, form_key = NULL,
                    earlier_joins = CAST(r.value->>3 AS BIGINT)
                FROM jsonb_each($1, '$') AS r
                WHERE tickets.product = r.value->>0 AND tickets.serial = CAST(r.value->>1 AS BIGINT)";
-    for_rows(conn, sql, &[(&tie.product, tie.serial, answers, earlier_joins)]).await
+    for_rows(conn, sql, &[(&record.product, record.serial, answers, earlier_joins)]).await
 }
 
 /// Records who has joined through tickets' links. Each row is a product, a ticket's serial and the
@@ -149,43 +149,49 @@ pub fn of_forms(keys: &[&str]) -> Lookup<(String, Ticket)> {
     })
 }
 
-pub fn ties(tickets: &[(&Slug, i64)]) -> Lookup<Tie> {
-    let sql = select_tie!(
+pub fn records(tickets: &[(&Slug, i64)]) -> Lookup<TicketRecord> {
+    let sql = select_record!(
         "FROM jsonb_each($1, '$') AS r CROSS JOIN tickets t
          WHERE t.product = r.value->>0 AND t.serial = CAST(r.value->>1 AS BIGINT)"
     );
-    Lookup::new(sql, Touches::reads(&["tickets"]), tickets, |row| Tie::from_row(row))
+    Lookup::new(sql, Touches::reads(&["tickets"]), tickets, |row| TicketRecord::from_row(row))
 }
 
 /// Loads each of these tickets once. A cookie may name a ticket of an earlier product with the same
 /// slug, whose serial is another ticket's by now, so the time has to match too.
-pub async fn ties_named(conn: &mut Conn, names: &[TicketName]) -> Result<Vec<Tie>> {
+pub async fn records_named(conn: &mut Conn, names: &[TicketName]) -> Result<Vec<TicketRecord>> {
     let serials = BTreeSet::from_iter(names.iter().map(|name| (&name.product, name.serial)));
-    let mut found: Vec<Tie> = ties(&Vec::from_iter(serials)).on(conn).await?;
-    found.retain(|tie| tie.is_among(names));
+    let mut found: Vec<TicketRecord> = records(&Vec::from_iter(serials)).on(conn).await?;
+    found.retain(|record| record.is_among(names));
     Ok(found)
 }
 
-pub async fn tie(conn: &mut Conn, name: &TicketName) -> Result<Option<Tie>> {
-    Ok(ties_named(conn, std::slice::from_ref(name)).await?.pop())
+pub async fn record(conn: &mut Conn, name: &TicketName) -> Result<Option<TicketRecord>> {
+    Ok(records_named(conn, std::slice::from_ref(name)).await?.pop())
 }
 
-pub async fn ties_of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Tie>> {
-    let sql =
-        select_tie!("FROM tickets t WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))");
-    Lookup::new(sql, Touches::reads(&["tickets"]), &singles(entries), |row| Tie::from_row(row))
-        .on(conn)
-        .await
+pub async fn records_of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<TicketRecord>> {
+    let sql = select_record!(
+        "FROM tickets t WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))"
+    );
+    Lookup::new(sql, Touches::reads(&["tickets"]), &singles(entries), |row| {
+        TicketRecord::from_row(row)
+    })
+    .on(conn)
+    .await
 }
 
 /// The tickets that came through this one's link, and were issued before their address confirmed.
-pub async fn ties_of_friends(conn: &mut Conn, tie: &Tie) -> Result<Vec<Tie>> {
-    let sql = select_tie!(
+pub async fn records_of_friends(
+    conn: &mut Conn,
+    record: &TicketRecord,
+) -> Result<Vec<TicketRecord>> {
+    let sql = select_record!(
         "FROM jsonb_each($1, '$') AS r CROSS JOIN tickets t
          WHERE t.product = r.value->>0 AND t.via = CAST(r.value->>1 AS BIGINT)
            AND t.credited_id IS NOT NULL"
     );
-    fetch_for_rows(conn, sql, &[(&tie.product, tie.serial)]).await
+    fetch_for_rows(conn, sql, &[(&record.product, record.serial)]).await
 }
 
 /// The tickets that hold the next turns after this one, in order.
@@ -194,14 +200,15 @@ pub async fn holding_after(
     product: &Slug,
     turn: i64,
     limit: i64,
-) -> Result<Vec<Tie>> {
-    let sql = select_tie!("FROM tickets t WHERE product = $1 AND turn > $2 ORDER BY turn LIMIT $3");
+) -> Result<Vec<TicketRecord>> {
+    let sql =
+        select_record!("FROM tickets t WHERE product = $1 AND turn > $2 ORDER BY turn LIMIT $3");
     sqlx::query_as(sql).bind(product).bind(turn).bind(limit).fetch_all(conn).await
 }
 
-pub async fn answers(conn: &mut Conn, tie: &Tie) -> Result<Option<String>> {
+pub async fn answers(conn: &mut Conn, record: &TicketRecord) -> Result<Option<String>> {
     let sql = "SELECT answers FROM tickets WHERE product = $1 AND serial = $2";
-    sqlx::query_scalar(sql).bind(&tie.product).bind(tie.serial).fetch_one(conn).await
+    sqlx::query_scalar(sql).bind(&record.product).bind(record.serial).fetch_one(conn).await
 }
 
 /// When each of an entry's newest tickets was issued, and its number.

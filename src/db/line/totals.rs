@@ -70,8 +70,8 @@ impl Counted {
 pub struct Totals<'a> {
     statuses: BTreeMap<(&'a Slug, Status), i64>,
     buckets: buckets::BucketDeltas<'a>,
-    figures: figures::Changes,
-    funnel: funnel::Changes,
+    figures: figures::FigureDeltas,
+    funnel: funnel::FunnelDeltas,
 }
 
 impl<'a> Totals<'a> {

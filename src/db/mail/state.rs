@@ -6,7 +6,7 @@ use domain::mail::brake::Brake;
 
 /// The row of `mail_state`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, row_derive::FromRow)]
-pub struct Shared {
+pub struct SharedMailState {
     /// Changes with the providers and senders, so that each node knows when to read them again.
     pub setup_version: Option<Id>,
     /// How far the rota of lanes has come, while more than one of them has mail.
@@ -15,20 +15,20 @@ pub struct Shared {
     pub brake: Brake,
 }
 
-pub async fn get(conn: &mut Conn) -> Result<Shared> {
+pub async fn get(conn: &mut Conn) -> Result<SharedMailState> {
     Ok(sqlx::query_as("SELECT * FROM mail_state").fetch_optional(conn).await?.unwrap_or_default())
 }
 
 /// Locks the row, and gives it. Take this lock before changing or deleting mail that a worker could
 /// hold, or a provider's state. The order of locks is: products, this one, and then any other rows.
-pub async fn lock(conn: &mut Conn) -> Result<Shared> {
+pub async fn lock(conn: &mut Conn) -> Result<SharedMailState> {
     let sql = "INSERT INTO mail_state (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET rota_step = mail_state.rota_step RETURNING *";
     sqlx::query_as(sql).fetch_one(conn).await
 }
 
 pub async fn save(
     conn: &mut Conn,
-    Shared { setup_version, rota_step, brake }: Shared,
+    SharedMailState { setup_version, rota_step, brake }: SharedMailState,
 ) -> Result<()> {
     let sql = "UPDATE mail_state SET setup_version = $1, rota_step = $2, bulk_sent = $3, bulk_bounced = $4,
         bulk_sent_longer = $5, bulk_complaints = $6, bulk_paused_at = $7, restored_from = $8";

@@ -12,7 +12,7 @@ use domain::mail::sent_log::SentLog;
 
 /// A row of `transports`.
 #[derive(Debug, Clone, Default, PartialEq, row_derive::FromRow)]
-pub struct TransportState {
+pub struct ProviderState {
     /// The provider's ID.
     pub name: String,
     /// When the bucket that limits the provider's rate will be full again.
@@ -45,7 +45,7 @@ pub struct Refusal {
     pub suppressed: Option<String>,
 }
 
-impl TransportState {
+impl ProviderState {
     /// The fault that has paused the provider. A pause that only slows us down has none.
     pub fn trouble(&self) -> Option<&str> {
         if self.paused_until.is_some() { self.fault.as_deref() } else { None }
@@ -53,23 +53,23 @@ impl TransportState {
 }
 
 /// The stored state of every provider, by its ID.
-pub struct Transports(HashMap<String, TransportState>);
+pub struct ProviderStates(HashMap<String, ProviderState>);
 
-impl Transports {
+impl ProviderStates {
     /// A provider's state. A provider that has not been used yet has a full budget.
-    pub fn of(&self, name: &str) -> TransportState {
+    pub fn of(&self, name: &str) -> ProviderState {
         self.0
             .get(name)
             .cloned()
-            .unwrap_or_else(|| TransportState { name: name.into(), ..TransportState::default() })
+            .unwrap_or_else(|| ProviderState { name: name.into(), ..ProviderState::default() })
     }
 
-    pub fn stored(&self) -> impl Iterator<Item = &TransportState> {
+    pub fn stored(&self) -> impl Iterator<Item = &ProviderState> {
         self.0.values()
     }
 
     /// Writes a provider's state, unless it is unchanged since it was read.
-    pub async fn save(&self, conn: &mut Conn, state: &TransportState) -> Result<()> {
+    pub async fn save(&self, conn: &mut Conn, state: &ProviderState) -> Result<()> {
         if *state == self.of(&state.name) {
             return Ok(());
         }
@@ -93,10 +93,10 @@ impl Transports {
     }
 }
 
-pub async fn all(conn: &mut Conn) -> Result<Transports> {
-    let states: Vec<TransportState> =
+pub async fn all(conn: &mut Conn) -> Result<ProviderStates> {
+    let states: Vec<ProviderState> =
         sqlx::query_as("SELECT * FROM transports").fetch_all(conn).await?;
-    Ok(Transports(states.into_iter().map(|state| (state.name.clone(), state)).collect()))
+    Ok(ProviderStates(states.into_iter().map(|state| (state.name.clone(), state)).collect()))
 }
 
 pub async fn delete(conn: &mut Conn, name: &str) -> Result<()> {

@@ -40,9 +40,9 @@ pub fn known_among(sources: &[(&Slug, &String)]) -> Lookup<KnownSource> {
 
 /// What is to be added, by product, slot and source.
 #[derive(Clone, Default)]
-pub struct Changes(BTreeMap<(Slug, i64, String), Counts>);
+pub struct FunnelDeltas(BTreeMap<(Slug, i64, String), Counts>);
 
-impl Changes {
+impl FunnelDeltas {
     pub fn of(&mut self, product: &Slug, time: Time, source: &str) -> &mut Counts {
         self.0.entry((product.clone(), funnel::slot_of(time), source.into())).or_default()
     }
@@ -168,7 +168,7 @@ pub async fn refile_pending_friends(tx: &mut Conn, referrers: &[Id]) -> Result<(
                AND status || '' = 'pending' GROUP BY 1, 2, 3";
     let friends: Vec<(Slug, Time, Option<String>, i64)> =
         fetch_for_rows(tx, sql, &singles(referrers)).await?;
-    let mut changes = Changes::default();
+    let mut changes = FunnelDeltas::default();
     for (product, time, source, joins) in friends {
         let source: Source =
             source.and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default();

@@ -23,7 +23,7 @@ pub async fn forget(tx: &mut Conn, entries: &[Id]) -> Result<()> {
     code_claims::delete_for(tx, entries).await?;
     passes::end_unused(tx, entries).await?;
     labels::remove_all(tx, entries).await?;
-    suppressions::take_untold(tx, entries).await?;
+    suppressions::take_unannounced(tx, entries).await?;
     sequences::forget(tx, entries).await?;
     grants::forget(tx, entries).await?;
     entrants::forget(tx, entries).await?;

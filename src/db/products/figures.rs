@@ -29,9 +29,9 @@ pub const GUESTS: &str = "guests";
 
 /// By how much each figure has to change. Each kind of label is a kind of figure too.
 #[derive(Default)]
-pub struct Changes(BTreeMap<(Slug, &'static str, String), i64>);
+pub struct FigureDeltas(BTreeMap<(Slug, &'static str, String), i64>);
 
-impl Changes {
+impl FigureDeltas {
     pub fn add(&mut self, product: &Slug, kind: &'static str, name: String, by: i64) {
         *self.0.entry((product.clone(), kind, name)).or_default() += by;
     }

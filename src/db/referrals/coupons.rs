@@ -47,7 +47,7 @@ async fn count(
     product: &Slug,
     by: &[(RewardId, &'static str, i64)],
 ) -> Result<()> {
-    let mut changes = figures::Changes::default();
+    let mut changes = figures::FigureDeltas::default();
     for (reward, kind, by) in by {
         changes.add(product, kind, reward.to_string(), *by);
     }

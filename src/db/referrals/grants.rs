@@ -31,7 +31,7 @@ pub async fn get(conn: &mut Conn, entry: Id, reward: RewardId) -> Result<Option<
 /// Saves grants. Each comes with the state that it had before, which is `None` for a new grant.
 pub async fn save(conn: &mut Conn, grants: &[(Grant, Option<GrantState>)]) -> Result<()> {
     let mut rows = Vec::new();
-    let mut debts = figures::Changes::default();
+    let mut debts = figures::FigureDeltas::default();
     for (grant, before) in grants {
         let Grant { entry_id, reward_id, product, referrals, state, granted, .. } = grant;
         rows.push((entry_id, reward_id, product, referrals, state, granted));
@@ -98,7 +98,7 @@ pub async fn forget(conn: &mut Conn, entries: &[Id]) -> Result<()> {
                RETURNING product, reward_id, state";
     let gone: Vec<(Slug, String, GrantState)> =
         fetch_for_rows(conn, sql, &singles(entries)).await?;
-    let mut debts = figures::Changes::default();
+    let mut debts = figures::FigureDeltas::default();
     for (product, reward, state) in gone {
         if state == GrantState::Owed {
             debts.add(&product, OWED, reward, -1);

@@ -91,7 +91,7 @@ pub async fn switched_on(conn: &mut Conn) -> Result<Vec<Endpoint>> {
 }
 
 /// The endpoints that new events are queued for.
-pub async fn keeping_events(conn: &mut Conn) -> Result<Vec<Endpoint>> {
+pub async fn accepting_events(conn: &mut Conn) -> Result<Vec<Endpoint>> {
     sqlx::query_as("SELECT * FROM webhook_endpoints WHERE drops_events = 0").fetch_all(conn).await
 }
 

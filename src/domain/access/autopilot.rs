@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use jiff::Span;
 use jiff::civil;
-use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::time_zones::time_zone;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::id::Id;
 use crate::line::life::Status;
 use crate::products::Settings;
-use crate::referrals::code::{ALPHABET, as_meant};
+use crate::referrals::code::{ALPHABET, parse_base32};
 use clock::Time;
 
 /// Twelve symbols are 60 bits: too many to guess through the owner's sign-up form, and few enough
@@ -18,7 +18,7 @@ use clock::Time;
 const CODE_LENGTH: usize = 12;
 
 /// The `redeemed_by` of an invite that was accepted on our own page, for want of an app.
-pub const OUR_PAGE: &str = "page";
+pub const REDEEMED_ON_PAGE: &str = "page";
 /// The `redeemed_by` of an invite that its own address used at the gate.
 pub const REDEEMED_AT_GATE: &str = "gate";
 /// The `redeemed_by` of an invite whose code another address used at the gate.
@@ -58,7 +58,7 @@ impl FromStr for InviteCode {
     /// Forgives what typing does: letter case, look-alike letters, spaces and dashes.
     fn from_str(text: &str) -> Result<Self, MalformedCode> {
         let symbols: String = text.chars().filter(|c| c.is_alphanumeric()).collect();
-        as_meant(&symbols, CODE_LENGTH).map(Self).ok_or(MalformedCode)
+        parse_base32(&symbols, CODE_LENGTH).map(Self).ok_or(MalformedCode)
     }
 }
 
@@ -166,7 +166,7 @@ impl Invite {
 pub fn needs_code(status: Status, invite: Option<&Invite>, settings: &Settings) -> bool {
     status == Status::Admitted
         && settings.launch_url.is_some()
-        && invite.is_none_or(|it| it.redeemed_by.as_deref() == Some(OUR_PAGE))
+        && invite.is_none_or(|it| it.redeemed_by.as_deref() == Some(REDEEMED_ON_PAGE))
 }
 
 /// Whether a person's invite has ended without letting them in, so that the owner can send a new

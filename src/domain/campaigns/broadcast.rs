@@ -51,7 +51,7 @@ pub struct Broadcast {
     pub id: Id,
     pub product: Slug,
     #[sqlx(flatten)]
-    pub content: Content,
+    pub content: BroadcastContent,
     pub state: BroadcastState,
     pub send_at: Option<Time>,
     pub recipients: i64,
@@ -68,7 +68,7 @@ pub struct Broadcast {
 
 /// The parts of a broadcast that the owner writes.
 #[derive(Debug, Clone, Default, row_derive::FromRow)]
-pub struct Content {
+pub struct BroadcastContent {
     pub subject: String,
     pub markdown: String,
     pub filter: Filter,
@@ -77,7 +77,7 @@ pub struct Content {
     pub wait_minutes: Option<i64>,
 }
 
-impl Content {
+impl BroadcastContent {
     /// Trims the subject and the text, and refuses a merge field that is not one of `fields`.
     pub fn tidy(self, fields: &[String]) -> Result<Self, Vec<FieldError>> {
         let check = |field, text| {
@@ -119,7 +119,7 @@ impl Broadcast {
         Self {
             id,
             product,
-            content: Content::default(),
+            content: BroadcastContent::default(),
             state: BroadcastState::Draft,
             send_at: None,
             recipients: 0,

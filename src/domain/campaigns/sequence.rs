@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 
-use super::broadcast::{Content, is_subscribed};
+use super::broadcast::{BroadcastContent, is_subscribed};
 use crate::id::Id;
 use crate::line::entry::Entry;
 use crate::line::filter::Filter;
@@ -259,8 +259,8 @@ impl Step {
         Duration::from_millis(self.delay.unsigned_abs())
     }
 
-    pub fn content(&self) -> Content {
-        Content {
+    pub fn content(&self) -> BroadcastContent {
+        BroadcastContent {
             subject: self.subject.clone(),
             markdown: self.markdown.clone(),
             filter: self.filter.clone(),
@@ -340,7 +340,7 @@ pub fn parse_delay(text: &str) -> Result<i64, Phrase> {
 }
 
 /// Returns a delay as a number and a unit, in the largest unit that divides it.
-pub fn spell_delay(delay: Duration) -> (u64, char) {
+pub fn split_delay(delay: Duration) -> (u64, char) {
     let whole = UNITS.into_iter().find(|(_, unit)| delay.as_secs().is_multiple_of(unit.as_secs()));
     whole.map_or((0, 's'), |(mark, unit)| (delay.as_secs() / unit.as_secs(), mark))
 }

@@ -153,7 +153,7 @@ impl Contest {
     }
 
     /// Whether the public pages still show the contest.
-    pub fn is_news(&self, now: Time) -> bool {
+    pub fn is_featured(&self, now: Time) -> bool {
         self.outcome.over_at.is_none_or(|over| now < over + FEATURED_FOR)
     }
 

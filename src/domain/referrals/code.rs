@@ -56,12 +56,12 @@ impl FromStr for ReferralCode {
     /// Forgives what copying by hand does: letter case, look-alike letters, trailing punctuation.
     fn from_str(text: &str) -> Result<Self, MalformedCode> {
         let text = text.trim_matches(|c: char| !c.is_alphanumeric());
-        as_meant(text, LENGTH).map(Self).ok_or(MalformedCode)
+        parse_base32(text, LENGTH).map(Self).ok_or(MalformedCode)
     }
 }
 
 /// A code of `length` symbols, read the way that Crockford's base32 asks.
-pub fn as_meant(text: &str, length: usize) -> Option<String> {
+pub fn parse_base32(text: &str, length: usize) -> Option<String> {
     if text.len() != length {
         return None;
     }

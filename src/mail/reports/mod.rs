@@ -28,7 +28,7 @@ pub struct Report {
     pub event: String,
 }
 
-pub enum Delivery {
+pub enum ProviderNotification {
     /// The list is empty if no event says anything about a mailbox.
     Reports(Vec<Report>),
     /// Amazon SNS sends no reports until this link is opened.
@@ -40,7 +40,7 @@ type Malformed = String;
 /// The reason to suppress and the recipients that an event names, or `None` if it gives no reason.
 type Verdict<'a> = Option<(SuppressionReason, Vec<&'a Value>)>;
 
-pub fn read(source: Preset, body: &[u8]) -> Result<Delivery, Malformed> {
+pub fn read(source: Preset, body: &[u8]) -> Result<ProviderNotification, Malformed> {
     let parse = |json: &[u8]| {
         serde_json::from_slice::<Value>(json).map_err(|_| "The body must be JSON.".to_owned())
     };
@@ -52,7 +52,7 @@ pub fn read(source: Preset, body: &[u8]) -> Result<Delivery, Malformed> {
                     .as_str()
                     .filter(|link| link.len() <= MAX_URL_CHARS)
                     .and_then(web_url);
-                return Ok(Delivery::Subscription(
+                return Ok(ProviderNotification::Subscription(
                     link.ok_or("SubscribeURL must be a URL.")?.into(),
                 ));
             }
@@ -60,11 +60,11 @@ pub fn read(source: Preset, body: &[u8]) -> Result<Delivery, Malformed> {
                 let message = text(&body, "Message")?;
                 // SES tests a topic with a plain sentence.
                 if !message.trim_start().starts_with('{') && message.contains("SNS topic") {
-                    return Ok(Delivery::Reports(Vec::new()));
+                    return Ok(ProviderNotification::Reports(Vec::new()));
                 }
                 body = parse(message.as_bytes()).map_err(|_| "Message must hold JSON.")?;
             }
-            Some(_) => return Ok(Delivery::Reports(Vec::new())),
+            Some(_) => return Ok(ProviderNotification::Reports(Vec::new())),
             // With raw delivery switched on, the event comes by itself.
             None => {}
         }
@@ -89,7 +89,7 @@ pub fn read(source: Preset, body: &[u8]) -> Result<Delivery, Malformed> {
     {
         return Err(flaw);
     }
-    Ok(Delivery::Reports(reports))
+    Ok(ProviderNotification::Reports(reports))
 }
 
 fn read_event(source: Preset, event: &Value) -> Result<Vec<Report>, Malformed> {

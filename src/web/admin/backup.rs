@@ -12,7 +12,7 @@ use tower_sessions::Session;
 use crate::Console;
 use crate::edit::Edit;
 use crate::route::{Route, get, post};
-use crate::team::sign_in::keep_in;
+use crate::team::sign_in::save_in_session;
 use actions::backup::{self, Health};
 use actions::team::admins::account;
 use app::Error;
@@ -112,7 +112,7 @@ async fn unlock(console: Console, session: Session, Form(form): Form) -> Answer 
     {
         return show(console.refusing(stored(&before), error), session).await;
     }
-    keep_in(&session, UNLOCKED, console.app.clock.now()).await?;
+    save_in_session(&session, UNLOCKED, console.app.clock.now()).await?;
     console
         .actor()
         .did_only(&console.app, None, "Gave their password to download a backup")

@@ -13,7 +13,7 @@ use actions::line::entries::status;
 use actions::line::signup::join::{self, Details};
 use actions::line::tickets::Shown;
 use actions::products;
-use app::write_queue::Door;
+use app::write_queue::JoinOrigin;
 use app::{App, Error};
 use config::CaptchaConfig;
 use domain::line::life::Status;
@@ -139,7 +139,7 @@ pub async fn join(
         language: Language::find(&body.locale.0).or_else(|| accepted_language(&headers)),
         source: body.source,
     };
-    let (_, shown) = join::join(&app, &product, applicant, details, Door::default()).await?;
+    let (_, shown) = join::join(&app, &product, applicant, details, JoinOrigin::default()).await?;
     let mut accepted = Accepted { ok: true, ticket: None };
     if body.ticket.is_some_and(|wanted| wanted.get() == "true") {
         accepted = Accepted::with_ticket(&app, &shown);

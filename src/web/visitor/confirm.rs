@@ -12,7 +12,7 @@ use crate::{Page, dead_link, previous_users, remembered};
 use actions::access::skipping;
 use actions::line::entries::status;
 use actions::line::signup::{confirm, join};
-use actions::line::tickets::{proof, speaking};
+use actions::line::tickets::{merge, proof};
 use app::{App, Error};
 use clock::Time;
 use db::line::consents;
@@ -69,7 +69,7 @@ pub async fn open(
     let mut answers = Vec::new();
     if is_pending && let Some(product) = &page.product {
         answers =
-            labelled_answers(product, &speaking::answers_to_keep(&app, &entry, &confirmer).await?);
+            labelled_answers(product, &merge::answers_to_keep(&app, &entry, &confirmer).await?);
     }
     let consent =
         consents::wording(&mut *app.db.read().await?, entry.person.consent_id.as_deref()).await?;

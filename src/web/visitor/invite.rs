@@ -14,7 +14,7 @@ use actions::access::{invites, skipping};
 use actions::products;
 use config::web_url;
 use domain::access::code::{self, INVITE_IN_LINK};
-use domain::access::invite::{Invite, InviteCode, InviteState, OUR_PAGE};
+use domain::access::invite::{Invite, InviteCode, InviteState, REDEEMED_ON_PAGE};
 use domain::line::life::Status;
 use domain::links;
 use domain::products::Product;
@@ -51,7 +51,7 @@ pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
         return message_page::show(page, "invite-gone-title", "invite-gone-text");
     };
     let own_path = page.path(&links::invite(token::bare(&token)));
-    let needs_code = invite.redeemed_by.as_deref() == Some(OUR_PAGE);
+    let needs_code = invite.redeemed_by.as_deref() == Some(REDEEMED_ON_PAGE);
     let time_left = invite.time_left(page.app.clock.now());
     answer(&InvitePage { page, status, invite, time_left, needs_code, own_path, is_by_code: false })
 }

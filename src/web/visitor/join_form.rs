@@ -13,7 +13,7 @@ use crate::{consent, form_cookies, form_id, not_you, previous_users, ticket_form
 use actions::line::signup;
 use actions::line::tickets::{self, Shown};
 use app::Error;
-use app::write_queue::Door;
+use app::write_queue::JoinOrigin;
 use domain::id::Id;
 use domain::line::address::{EmailAddress, parse_address};
 use domain::products::form_fields::EMAIL;
@@ -91,11 +91,11 @@ async fn join(
     let typed = sent.typed().encode();
     let content =
         format!("{form_id} {slug} {} {typed} {}", applicant.email, applicant.filled_honeypot);
-    let door = Door {
+    let join_origin = JoinOrigin {
         // The form's ID starts with a time, so new keys land at the end of their index.
         form_key: Some(format!("{form_id}{}", app.keys.hash("join form", &content))),
         consent_shown: consent::shown_by(&sent.fields, &app.keys),
     };
     let answers = sent.answers()?;
-    signup::join::join(app, &sent.product, applicant, sent.details(&answers), door).await
+    signup::join::join(app, &sent.product, applicant, sent.details(&answers), join_origin).await
 }

@@ -8,7 +8,7 @@ use axum::response::Response;
 
 use crate::Page;
 use crate::arrival::Arrival;
-use crate::contest::ContestSummary;
+use crate::contests::ContestSummary;
 use crate::email_form::EmailForm;
 use crate::frame::Layout;
 use crate::sections::Sections;
@@ -111,7 +111,7 @@ impl<'a> LaunchPage<'a> {
         let mut shown = Self::bare(form, product, arrival);
         if !form.page.embedded {
             shown.content = page::content(app, product).await?;
-            shown.contest = contests::in_the_news(app, product).await?;
+            shown.contest = contests::featured(app, product).await?;
         }
         let has_count = shown.content.sections.iter().any(|it| it.kind == SectionKind::Waiting);
         if has_count || product.settings.show_count {

@@ -3,10 +3,10 @@
 use askama::Template;
 use axum::http::HeaderMap;
 
-use crate::contest::Card;
+use crate::contests::Card;
 use crate::remembered::unless_outdated;
 use crate::{Page, remembered};
-use actions::contests::standings::{self, Standing};
+use actions::contests::standings::{self, ContestStanding};
 use actions::line::entries::status;
 use actions::products;
 use app::Error;
@@ -29,7 +29,7 @@ struct Leaderboard {
     leaders: Vec<(Option<String>, i64)>,
     /// The referrals of this browser's person, where they are not among the leaders.
     own_referrals: Option<i64>,
-    contest: Option<Standing>,
+    contest: Option<ContestStanding>,
 }
 
 pub async fn show(page: Page, Segments(slug): Segments<String>, headers: HeaderMap) -> Answer {
@@ -45,11 +45,11 @@ pub async fn show(page: Page, Segments(slug): Segments<String>, headers: HeaderM
     let now = page.app.clock.now();
     let conn = &mut *page.app.db.read().await?;
     let contest = standings::shown_to(conn, &product, you.as_ref().map(|it| it.id), now).await?;
-    let contest = contest.into_iter().find(|it| it.contest.is_news(now));
+    let contest = contest.into_iter().find(|it| it.contest.is_featured(now));
     let mut own_referrals = you.as_ref().map(|it| it.referrals);
     // While a contest is on, its order is the one that matters.
     let mut top: Vec<(Id, String, i64)> = match &contest {
-        Some(Standing { contest, .. })
+        Some(ContestStanding { contest, .. })
             if matches!(contest.phase(now), Phase::Running | Phase::Frozen) =>
         {
             own_referrals = None;

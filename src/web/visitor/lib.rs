@@ -3,7 +3,7 @@
 mod arrival;
 mod confirm;
 mod consent;
-mod contest;
+mod contests;
 mod data;
 pub mod dead_link;
 mod email_form;
@@ -77,9 +77,9 @@ pub fn routes(app: &Arc<App>) -> Routes {
             limited(get(join::ask_for_code).post(invite::accept_code)),
         )
         .route("/waitlist/{product}/leaderboard", limited(get(leaderboard::show)))
-        .route("/waitlist/{product}/contests/{id}", limited(get(contest::show)))
-        .route("/waitlist/{product}/contests/{id}/list.csv", limited(get(contest::list)))
-        .route("/waitlist/{product}/contests/{id}/results.json", limited(get(contest::results)))
+        .route("/waitlist/{product}/contests/{id}", limited(get(contests::show)))
+        .route("/waitlist/{product}/contests/{id}/list.csv", limited(get(contests::list)))
+        .route("/waitlist/{product}/contests/{id}/results.json", limited(get(contests::results)))
         .route("/waitlist/{product}/qr/{code}", limited(get(share::qr_code)))
         .route("/waitlist/{product}/view", post(views::report))
         .route("/waitlist/{product}/sign-in", post(sign_in_start::start))

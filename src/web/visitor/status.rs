@@ -4,7 +4,7 @@ use askama::Template;
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect};
 
-use crate::contest::Card;
+use crate::contests::Card;
 use crate::field_names::FROM_EMBED;
 use crate::receipt::{self, Outcome};
 use crate::share::Share;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::parcel::Attempt;
 use clock::{Clock, MINUTE, SECOND, Time};
 use db::mail::outbox::Mail;
-use db::mail::transports::{Refusal, TransportState};
+use db::mail::transports::{ProviderState, Refusal};
 use domain::id::Id;
 use mail::SendOutcome;
 
@@ -24,7 +24,7 @@ pub fn backoff(failures: i64, longest: Duration) -> Duration {
 
 /// Applies the outcomes of one request to its provider's state.
 pub struct HealthJudge<'a> {
-    state: &'a mut TransportState,
+    state: &'a mut ProviderState,
     attempt: &'a Attempt,
     clock: &'a Clock,
     now: Time,
@@ -40,7 +40,7 @@ pub struct HealthJudge<'a> {
 
 impl<'a> HealthJudge<'a> {
     pub fn new(
-        state: &'a mut TransportState,
+        state: &'a mut ProviderState,
         attempt: &'a Attempt,
         mails: usize,
         clock: &'a Clock,

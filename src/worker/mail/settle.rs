@@ -8,7 +8,7 @@ use super::parcel::{Attempt, SendResult};
 use app::{App, UnitOfWork};
 use clock::Time;
 use db::mail::outbox::{self, Mail};
-use db::mail::transports::{self, Refusal, TransportState};
+use db::mail::transports::{self, ProviderState, Refusal};
 use db::mail::{state, suppressions};
 use db::products::tallies;
 use domain::id::Id;
@@ -107,7 +107,7 @@ fn entries_that_may_change(results: &[SendResult]) -> Vec<Id> {
 /// Leasing counted every mail against the quota. This leaves counted only the mail that the provider
 /// may have taken, and dates it now.
 fn correct_quota(
-    state: &mut TransportState,
+    state: &mut ProviderState,
     attempt: &Attempt,
     outcomes: &[(Mail, SendOutcome)],
     now: Time,

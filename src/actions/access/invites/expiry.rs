@@ -2,7 +2,7 @@
 
 use super::issuing::{change_status, mail_of};
 use super::using::save_ended;
-use crate::{by_product, each_apart};
+use crate::{group_by_product, step_each};
 use app::{App, UnitOfWork};
 use db::access::invites;
 use domain::access::invite::InviteState;
@@ -17,7 +17,7 @@ const DUE_PER_STEP: i64 = 500;
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let due = invites::due(&mut *app.db.read().await?, app.clock.now(), DUE_PER_STEP).await?;
-    each_apart(by_product(due), |ids| remind_or_expire(app, ids)).await
+    step_each(group_by_product(due), |ids| remind_or_expire(app, ids)).await
 }
 
 pub async fn remind_or_expire(app: &App, mut ids: Vec<Id>) -> db::Result<bool> {

@@ -6,7 +6,7 @@ use super::using::use_up;
 use crate::line::entries::{own_entry, status};
 use app::{App, Result, UnitOfWork};
 use db::access::invites;
-use domain::access::invite::{Invite, InviteState, OUR_PAGE};
+use domain::access::invite::{Invite, InviteState, REDEEMED_ON_PAGE};
 use domain::boxed;
 use domain::line::entry::Entry;
 use domain::line::life::Status;
@@ -37,7 +37,7 @@ pub async fn accept(app: &App, token: &str) -> Result<()> {
     let (mut work, entry) = UnitOfWork::on_token(app, &app.verify(token, Purpose::Invite)?).await?;
     let held = invites::of_entry(&mut work.tx, entry.id).await?;
     if let Some(invite) = held.filter(|invite| invite.state_at(work.now) == InviteState::Open) {
-        use_up(&mut work, invite, Some(OUR_PAGE.into())).await?;
+        use_up(&mut work, invite, Some(REDEEMED_ON_PAGE.into())).await?;
     }
     Ok(work.commit().await?)
 }

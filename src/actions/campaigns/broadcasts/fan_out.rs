@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use crate::chunks::{self, Chunk};
-use crate::each_apart;
+use crate::step_each;
 use app::{App, UnitOfWork};
 use db::Conn;
 use db::campaigns::broadcasts;
@@ -28,7 +28,7 @@ const MOST_AHEAD: i64 = 5000;
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let under_way = broadcasts::under_way(&mut *app.db.read().await?, app.clock.now()).await?;
-    each_apart(&under_way, |broadcast| advance(app, broadcast)).await
+    step_each(&under_way, |broadcast| advance(app, broadcast)).await
 }
 
 /// How many bulk mails should wait in the outbox, to keep the providers busy for [`TIME_AHEAD`].

@@ -18,7 +18,7 @@ use db::line::search::Search;
 use db::mail::{outbox, state};
 use db::team::audit;
 use domain::boxed;
-use domain::campaigns::broadcast::{Broadcast, BroadcastState, Content};
+use domain::campaigns::broadcast::{Broadcast, BroadcastContent, BroadcastState};
 use domain::id::Id;
 use domain::line::filter::Filter;
 use domain::line::paging::Sort;
@@ -113,7 +113,7 @@ pub async fn save(
     actor: &Actor,
     id: Id,
     slug: &Slug,
-    content: Content,
+    content: BroadcastContent,
     when: SendTime,
 ) -> Result<Broadcast> {
     let product = products::get(app, slug).await?;

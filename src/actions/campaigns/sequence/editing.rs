@@ -9,7 +9,7 @@ use db::line::search::Search;
 use db::mail::outbox;
 use db::mail::state;
 use domain::boxed;
-use domain::campaigns::broadcast::Content;
+use domain::campaigns::broadcast::BroadcastContent;
 use domain::campaigns::sequence::{Cause, MAX_STEPS, Step, StepState};
 use domain::id::Id;
 use domain::line::paging::Sort;
@@ -35,7 +35,7 @@ pub fn unknown_reward() -> Error {
 #[boxed]
 pub async fn save(app: &App, actor: &Actor, mut step: Step) -> Result<Step> {
     let fields = broadcasts::merge_fields(app, &*products::get(app, &step.product).await?).await?;
-    let Content { subject, markdown, .. } = step.content().tidy(&fields)?;
+    let BroadcastContent { subject, markdown, .. } = step.content().tidy(&fields)?;
     step.subject = subject;
     step.markdown = markdown;
     if step.cause != Cause::Friend {

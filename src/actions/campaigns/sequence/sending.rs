@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use super::pacing::Pacing;
 use crate::campaigns::broadcasts::mails_ahead;
 use crate::chunks::{self, Chunk};
-use crate::each_apart;
+use crate::step_each;
 use app::{App, UnitOfWork};
 use clock::Time;
 use db::Conn;
@@ -45,7 +45,7 @@ pub async fn step(app: &App) -> db::Result<bool> {
         return Ok(true);
     }
     let steps = sequences::with_work(&mut *app.db.read().await?, app.clock.now()).await?;
-    each_apart(&steps, |step| advance(app, step)).await
+    step_each(&steps, |step| advance(app, step)).await
 }
 
 async fn advance(app: &App, step: &Step) -> db::Result<bool> {

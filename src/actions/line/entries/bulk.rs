@@ -13,7 +13,7 @@ use super::moves::{self, BulkProgress};
 use super::selection::{self, MAX_SELECTION};
 use super::{renumber, rerank};
 use crate::chunks::{self, Chunk};
-use crate::each_apart;
+use crate::step_each;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::DAY;
 use db::line::bulk_changes::{self, BulkChange};
@@ -183,7 +183,7 @@ pub async fn stop(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<Bu
 #[boxed]
 pub async fn step(app: &App) -> Result<bool> {
     let under_way = bulk_changes::under_way(&mut *app.db.read().await?).await?;
-    each_apart(under_way, |bulk| async move { Ok(advance(app, bulk.id).await?.is_some()) }).await
+    step_each(under_way, |bulk| async move { Ok(advance(app, bulk.id).await?.is_some()) }).await
 }
 
 /// Changes the next few entries, and returns the bulk change's new state. Returns `None` if it or

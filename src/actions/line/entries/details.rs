@@ -19,7 +19,7 @@ use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::label::Label;
 use domain::line::life::Status;
-use domain::line::ticket::tie::TicketKind;
+use domain::line::ticket::record::TicketKind;
 use domain::mail::SuppressionReason;
 use domain::products::Slug;
 use domain::referrals::credit::Credit;
@@ -72,24 +72,26 @@ async fn pending(conn: &mut Conn, entry: &Entry, now: Time) -> db::Result<Option
     if entry.status() != Status::Pending {
         return Ok(None);
     }
-    let mut ties = tickets::ties_of_entries(conn, &[entry.id]).await?;
-    ties.retain(|tie| tie.kind != TicketKind::Search);
+    let mut records = tickets::records_of_entries(conn, &[entry.id]).await?;
+    records.retain(|record| record.kind != TicketKind::Search);
     // Each turn, with when it was taken and with its holder. An added entry holds its own.
     let mut turns = Vec::new();
     if let Some(turn) = entry.standing.turn {
         turns.push((turn, entry.created_at, (Some(entry.id), entry.created_at)));
     }
-    for tie in &ties {
-        turns.extend(tie.turn.map(|turn| (turn, tie.created_at, (tie.entry_id, tie.issued_at))));
+    for record in &records {
+        turns.extend(
+            record.turn.map(|turn| (turn, record.created_at, (record.entry_id, record.issued_at))),
+        );
     }
     let holders = Vec::from_iter(turns.iter().map(|(.., holder)| *holder));
     let holds = Holds::of(conn, &holders, now).await?;
     let earliest = turns.into_iter().filter(|(.., holder)| holds.is_held(*holder)).min();
     Ok(Some(Pending {
-        tickets: ties.len() as i64,
-        has_further_contents: ties
+        tickets: records.len() as i64,
+        has_further_contents: records
             .iter()
-            .any(|tie| tie.kind == TicketKind::Further && tie.has_contents()),
+            .any(|record| record.kind == TicketKind::Further && record.has_contents()),
         held_from: earliest.map(|(_, taken_at, _)| taken_at),
     }))
 }
@@ -104,7 +106,7 @@ pub async fn details(
     let entry = entries::get(conn, id).await?.filter(|entry| entry.product == *product);
     let entry = entry.ok_or(Error::NotFound)?;
     let hash = entry.address().map(|address| suppressions::hash(&app.keys, &address));
-    let way_in = codes::ways_in(conn, &[id]).await?.remove(&id).unwrap_or_default();
+    let way_in = codes::used_codes(conn, &[id]).await?.remove(&id).unwrap_or_default();
     let passes = passes::of_hosts(conn, &[id]).await?;
     let guests =
         entries::by_ids(conn, &Vec::from_iter(passes.iter().filter_map(|pass| pass.guest_id)))

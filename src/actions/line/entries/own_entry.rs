@@ -113,7 +113,7 @@ pub async fn mail_invite_again(app: &App, token: &str) -> Result<()> {
     if !status::has_invite_to_mail(&entry, invite.as_ref(), product, work.now) {
         return Err(Error::Refused(Phrase::new("invite-none")));
     }
-    reach::require_rested(app, &mut work.tx, &entry, work.now).await?;
+    reach::require_cooldown_over(app, &mut work.tx, &entry, work.now).await?;
     own_link::mail(&mut work, &[(entry.id, 0)]).await?;
     Ok(work.commit().await?)
 }

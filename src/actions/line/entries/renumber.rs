@@ -28,9 +28,9 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
 
     let first = 1 + turns::highest_to(&mut work.tx, slug, from).await?;
     let mut stretch = turns::after(&mut work.tx, slug, from, TURNS_PER_STEP).await?;
-    let mut ties = tickets::holding_after(&mut work.tx, slug, from, TURNS_PER_STEP).await?;
+    let mut records = tickets::holding_after(&mut work.tx, slug, from, TURNS_PER_STEP).await?;
     let mut old: Vec<_> = stretch.iter().filter_map(|entry| entry.standing.turn).collect();
-    old.extend(ties.iter().filter_map(|tie| tie.turn));
+    old.extend(records.iter().filter_map(|record| record.turn));
     old.sort_unstable();
     old.truncate(TURNS_PER_STEP as usize);
     let is_last_range = old.len() < TURNS_PER_STEP as usize;
@@ -38,7 +38,7 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
     let to = end.unwrap_or(i64::MAX);
     let last_turn = counters.last_turn;
     stretch.retain(|entry| entry.standing.turn <= Some(to));
-    ties.retain(|tie| tie.turn <= Some(to));
+    records.retain(|record| record.turn <= Some(to));
     let moved = turns::moved_between(&mut work.tx, slug, from, to).await?;
     // A number that someone was moved to is no gap. Closing it would give entries equal scores, and
     // reorder them.
@@ -60,11 +60,11 @@ pub async fn advance(work: &mut UnitOfWork<'_>, slug: &Slug) -> db::Result<()> {
         let beyond_last_turn = (number - last_turn - 1).max(0);
         first + used_before + beyond_last_turn
     };
-    ties.retain(|tie| tie.turn != tie.turn.map(renumbered));
-    for tie in &mut ties {
-        tie.turn = tie.turn.map(renumbered);
+    records.retain(|record| record.turn != record.turn.map(renumbered));
+    for record in &mut records {
+        record.turn = record.turn.map(renumbered);
     }
-    tickets::save(&mut work.tx, &ties).await?;
+    tickets::save(&mut work.tx, &records).await?;
     let mut changes = Vec::new();
     for Entry { id, standing, .. } in stretch.iter().chain(&moved) {
         let Some(turn) = standing.turn else { continue };

@@ -2,7 +2,7 @@
 //! transactions, so that joins can go on between them.
 
 use super::renumber;
-use crate::each_apart;
+use crate::step_each;
 use app::{App, UnitOfWork};
 use db::line::entries;
 use db::products;
@@ -15,7 +15,7 @@ const POSITIONS_PER_STEP: i64 = 2000;
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let slugs = products::to_reorder(&mut *app.db.read().await?, app.clock.now()).await?;
-    each_apart(&slugs, |slug| async move {
+    step_each(&slugs, |slug| async move {
         let mut work = UnitOfWork::on_product(app, slug).await?;
         advance(&mut work, slug).await?;
         work.commit().await.map(|()| true)

@@ -12,7 +12,6 @@ use crate::line::signup::{confirm, reminders};
 use crate::mail::opt_outs;
 use crate::privacy::own_data;
 use app::{Actor, App, Error, Result, UnitOfWork};
-use db::access::codes;
 use db::line::labels;
 use db::line::notes::{self, Note};
 use domain::boxed;
@@ -156,8 +155,7 @@ pub(super) async fn apply(
             "Gave an entry guest passes".into()
         }
         Change::TakePasses => {
-            let hosts: HashSet<_> =
-                codes::end_unused_passes(&mut work.tx, &suited).await?.into_iter().collect();
+            let hosts: HashSet<_> = passes::take_back(work, &suited).await?.into_iter().collect();
             chosen.retain(|entry| hosts.contains(&entry.id));
             "Took an entry's unused guest passes back".into()
         }

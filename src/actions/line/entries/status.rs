@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 pub use super::link::{holder_of_dead_link, open};
 use crate::access::autopilot;
-use crate::contests::standings::{self, Standing};
+use crate::contests::standings::{self, ContestStanding};
 use crate::mail::reach;
 use crate::products;
 use app::{App, Error, Result};
@@ -81,7 +81,7 @@ pub struct Overview {
     pub invite_is_given_away: bool,
     /// Their rank among those whom the daily waves will invite, if they are one of them.
     pub rank_for_autopilot: Option<i64>,
-    pub contests: Vec<Standing>,
+    pub contests: Vec<ContestStanding>,
     pub grants: Vec<Grant>,
     pub passes_left: i64,
     pub passes_used: i64,

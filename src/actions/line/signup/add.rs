@@ -5,7 +5,7 @@ use super::enrol::Enrolment;
 use super::join::{self, Details};
 use crate::line::entries;
 use crate::mail::opt_outs::lift_by_confirming;
-use app::write_queue::{self, Added, Addition, Assurance, Join, Joined, Signup};
+use app::write_queue::{self, Added, Addition, AdditionOptions, Join, Joined, Signup};
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::BrokenInvariant;
 use domain::boxed;
@@ -34,9 +34,9 @@ pub async fn by_hand(
         ..Signup::default()
     };
     let address = parse_address(email)?;
-    let assurance = Assurance { confirmed, rejoin: false };
+    let options = AdditionOptions { confirmed, rejoin: false };
     let join = Join::new(app, &product.slug, &address, Some(signup));
-    let addition = Addition { join, assurance, actor: actor.clone(), deed: "Added an entry" };
+    let addition = Addition { join, options, actor: actor.clone(), deed: "Added an entry" };
     // This has a transaction of its own, which is rolled back if the address is on the list
     // already.
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
@@ -58,11 +58,11 @@ pub async fn vouched_for(
     product: &Product,
     email: &str,
     details: Details<'_>,
-    assurance: Assurance,
+    options: AdditionOptions,
 ) -> Result<Id> {
     let (address, signup) = join::sign_up_with(product, email, details)?;
     let join = Join::new(app, &product.slug, &address, Some(signup));
-    let addition = Addition { join, assurance, actor: actor.clone(), deed: "Joined an entry" };
+    let addition = Addition { join, options, actor: actor.clone(), deed: "Joined an entry" };
     conclude(app, write_queue::add(app, addition).await?, &address)
 }
 
@@ -89,7 +89,7 @@ pub async fn apply(work: &mut UnitOfWork<'_>, additions: &[&Addition]) -> db::Re
 
     let mut outcomes = Vec::new();
     let mut confirming = Vec::new();
-    for Addition { join, assurance, actor, deed } in additions.iter().copied() {
+    for Addition { join, options, actor, deed } in additions.iter().copied() {
         let (Some(signup), Some(_)) = (&join.signup, work.locked.product(&join.product)) else {
             outcomes.push(Added::ProductGone);
             continue;
@@ -98,7 +98,7 @@ pub async fn apply(work: &mut UnitOfWork<'_>, additions: &[&Addition]) -> db::Re
             Added::DomainBlocked
         } else if let Some(id) = enrolment.entry_of(join) {
             Added::OnTheList(id)
-        } else if !assurance.rejoin && enrolment.has_opted_out(join) {
+        } else if !options.rejoin && enrolment.has_opted_out(join) {
             Added::OptedOut
         } else {
             Added::New(enrolment.create(work, join, signup))
@@ -106,10 +106,10 @@ pub async fn apply(work: &mut UnitOfWork<'_>, additions: &[&Addition]) -> db::Re
         outcomes.push(added);
         let (Added::New(id) | Added::OnTheList(id)) = added else { continue };
         work.record(actor, id, deed);
-        if assurance.confirmed
+        if options.confirmed
             && work.locked.entry(id).is_some_and(|it| it.status().allows(Step::Confirm))
         {
-            if assurance.rejoin {
+            if options.rejoin {
                 lift_by_confirming(work, &[id]).await?;
             }
             confirming.push(id);

@@ -1,7 +1,7 @@
 //! Applies queued joins and confirms together, in one transaction.
 
 use super::{add, confirm, enrol};
-use app::write_queue::{Added, Confirmed, Enrolled, Write};
+use app::write_queue::{Added, Confirmed, JoinOutcome, Write};
 use app::{App, Error, UnitOfWork};
 use db::Tx;
 use db::engine::failure;
@@ -9,17 +9,17 @@ use db::line::entries;
 use domain::boxed;
 use domain::products::Slug;
 
-type Outcomes = (Vec<Enrolled>, Vec<Added>, Vec<Confirmed>);
+type Outcomes = (Vec<JoinOutcome>, Vec<Added>, Vec<Confirmed>);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Lane {
+pub enum WriteLane {
     /// The queue that all products share. It does not wait long for any one product's lock.
     Main,
     /// The queue of one product whose lock the main queue found held.
     OneProduct,
 }
 
-impl Lane {
+impl WriteLane {
     async fn begin(self, app: &App) -> db::Result<Tx> {
         match self {
             Self::Main => failure::in_time(app.db.write_batch()).await,
@@ -33,7 +33,7 @@ impl Lane {
 ///
 /// `batch` is called only once the transaction has begun. Writes that arrive during that round trip
 /// to the database then need not wait for the next transaction.
-pub async fn apply(app: &App, lane: Lane, batch: impl FnOnce() -> Vec<Write>) -> Vec<Write> {
+pub async fn apply(app: &App, lane: WriteLane, batch: impl FnOnce() -> Vec<Write>) -> Vec<Write> {
     let mut begun = Some(lane.begin(app).await);
     let mut groups = vec![batch()];
     let mut held_up = Vec::new();
@@ -62,7 +62,7 @@ pub async fn apply(app: &App, lane: Lane, batch: impl FnOnce() -> Vec<Write>) ->
 /// Runs the writes in one transaction. Returns `None` if the main lane timed out on a lock.
 async fn attempt(
     app: &App,
-    lane: Lane,
+    lane: WriteLane,
     begun: Option<db::Result<Tx>>,
     writes: &[Write],
 ) -> db::Result<Option<Outcomes>> {
@@ -75,7 +75,7 @@ async fn attempt(
         Err(error) => Err(error),
     };
     match result {
-        Err(error) if lane == Lane::Main && failure::is_lock_timeout(&error) => Ok(None),
+        Err(error) if lane == WriteLane::Main && failure::is_lock_timeout(&error) => Ok(None),
         result => result.map(Some),
     }
 }

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use crate::access::{admission, skipping};
-use crate::line::tickets::{proof, speaking};
+use crate::line::tickets::{merge, proof};
 use crate::mail::opt_outs::lift_by_confirming;
-use crate::referrals::credit::{self, Telling};
+use crate::referrals::credit::{self, CreditOrigin};
 use app::write_queue::{self, Confirmation, Confirmed};
 use app::{App, Error, Result, UnitOfWork};
 use db::BrokenInvariant;
@@ -125,14 +125,14 @@ pub async fn confirm_quietly(
     let in_person = pending.iter().filter(|(_, confirmer)| confirmer.way != Way::Owner);
     lift_by_confirming(work, &Vec::from_iter(in_person.map(|(id, _)| *id))).await?;
 
-    let taken = speaking::take_from_tickets(work, &pending).await?;
+    let taken = merge::take_from_tickets(work, &pending).await?;
     let mut new_members = Vec::new();
     for ((id, confirmer), taken) in pending.into_iter().zip(taken) {
         take_place(work, id, confirmer.way, taken.turn).ok_or(BrokenInvariant::EntryNotLoaded)?;
         new_members.push(NewMember { id, stock_key: taken.stock_key });
     }
     let ids = Vec::from_iter(new_members.iter().map(|it| it.id));
-    credit::award(work, &ids, Telling::Aloud).await?;
+    credit::award(work, &ids, CreditOrigin::Live).await?;
     for (id, confirmer) in others {
         proof::prove(work, id, &confirmer.held).await?;
     }

@@ -8,7 +8,7 @@ use crate::line::tickets::issue::{AddressMatch, Issuer};
 use crate::mail::opt_outs::JoinersOptOuts;
 use crate::referrals::referrers::{Referrer, Referrers};
 use app::UnitOfWork;
-use app::write_queue::{Enrolled, Join, Joined, Signup};
+use app::write_queue::{Join, JoinOutcome, Joined, Signup};
 use clock::Time;
 use db::access::code_claims;
 use db::engine::trip::{Answers, Trip};
@@ -25,7 +25,7 @@ use domain::line::entry::{Entry, Person};
 use domain::line::life::Status;
 use domain::line::standing::COOLDOWN;
 use domain::line::ticket::Ticket;
-use domain::line::ticket::tie::TicketDetails;
+use domain::line::ticket::record::TicketDetails;
 use domain::mail::content::MailContent;
 use domain::mail::lane::Round;
 use domain::page::funnel::{is_built_in, source_name};
@@ -34,7 +34,7 @@ use domain::referrals::code::GivenCode;
 use domain::webhooks::event::{Event, EventKind};
 
 /// Applies joins in order, so that one address twice behaves like two requests in a row.
-pub async fn apply(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Vec<Enrolled>> {
+pub async fn apply(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Vec<JoinOutcome>> {
     let (mut enrolment, mut issuer) = Enrolment::with_issuer(work, joins).await?;
     let outcomes = joins.iter().map(|join| enrolment.apply(work, &mut issuer, join)).collect();
     issuer.save(work).await?;
@@ -152,7 +152,7 @@ impl<'a> Enrolment<'a> {
         work: &mut UnitOfWork<'_>,
         issuer: &mut Issuer<'a>,
         join: &'a Join,
-    ) -> Enrolled {
+    ) -> JoinOutcome {
         if let Some(ticket) = issuer.earlier(join) {
             return (Joined::Repeated, Some(ticket));
         }
@@ -320,7 +320,7 @@ impl<'a> Enrolment<'a> {
             came_by,
             joined_by: Some(signup.joined_by),
             consent_id: signup.wording().map(|wording| consents::id(&work.app.keys, wording)),
-            agreed_at: signup.door.consent_shown.as_ref().map(|_| work.now),
+            agreed_at: signup.join_origin.consent_shown.as_ref().map(|_| work.now),
         }
     }
 

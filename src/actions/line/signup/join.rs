@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 pub use super::screening::{Applicant, network_hash, screen};
 use crate::line::tickets::{self, Shown};
 use crate::products;
-use app::write_queue::{self, Door, Join, Joined, Signup};
+use app::write_queue::{self, Join, JoinOrigin, Joined, Signup};
 use app::{App, Error, Result};
 use domain::access::code::Code;
 use domain::field_error::FieldError;
@@ -36,10 +36,10 @@ pub async fn join(
     product: &Product,
     applicant: Applicant<'_>,
     details: Details<'_>,
-    door: Door,
+    join_origin: JoinOrigin,
 ) -> Result<(EmailAddress, Shown)> {
     let (address, signup) = sign_up_with(product, applicant.email, details)?;
-    let signup = Signup { joined_by: door.joined_by(), door, ..signup };
+    let signup = Signup { joined_by: join_origin.joined_by(), join_origin, ..signup };
     let join = screen(app, product, &applicant, &address, Some(signup)).await?;
     products::create_on_join(app, product).await?;
     submit(app, join).await

@@ -3,7 +3,7 @@
 use domain::boxed;
 use std::collections::HashSet;
 
-use crate::{by_product, each_apart};
+use crate::{group_by_product, step_each};
 use app::{App, UnitOfWork};
 use clock::{DAY, Time};
 use db::Conn;
@@ -41,7 +41,7 @@ pub async fn step(app: &App) -> db::Result<bool> {
     drop(conn);
 
     let unanswered = unanswered.into_iter().map(|entry| (entry.product, entry.id)).collect();
-    each_apart(by_product(unanswered), |ids| remind(app, ids)).await?;
+    step_each(group_by_product(unanswered), |ids| remind(app, ids)).await?;
     let mut tx = app.db.write().await?;
     settings::set(&mut tx, REMINDED_TO, &format!("{} {last}", time.millis())).await?;
     tx.commit().await.map(|()| true)

@@ -8,7 +8,7 @@ use crate::access::skipping;
 use crate::line::tickets::correct::{Mailing, move_ticket};
 use crate::line::tickets::issue::AddressMatch;
 use crate::products;
-use app::write_queue::{Door, Join, Joined, Signup};
+use app::write_queue::{Join, JoinOrigin, Joined, Signup};
 use app::{App, Result, UnitOfWork};
 use db::Conn;
 use db::engine::failure;
@@ -97,8 +97,9 @@ pub async fn enter(app: &App, product: &Product, person: SignedIn<'_>) -> Result
     if !is_member || !held.is_empty() {
         let network_hash = Some(join::network_hash(app, client));
         let join_with = |signup: Option<Signup>| {
-            let door = Door { consent_shown: consent_shown.clone(), ..Door::default() };
-            let signup = signup.map(|it| Signup { joined_by: JoinedBy::SignIn, door, ..it });
+            let join_origin =
+                JoinOrigin { consent_shown: consent_shown.clone(), ..JoinOrigin::default() };
+            let signup = signup.map(|it| Signup { joined_by: JoinedBy::SignIn, join_origin, ..it });
             Join { network_hash: network_hash.clone(), ..Join::new(app, slug, &address, signup) }
         };
         let language = product.settings.language_for(language);
@@ -197,8 +198,8 @@ async fn write(app: &App, plan: &Plan) -> db::Result<(Joined, Option<Entry>, Vec
     // Confirming looks at the entry's stored row, to see whether its credit needs a flag.
     work.save_entries().await?;
     if is_member {
-        let own_ties = tickets::ties_named(&mut work.tx, &plan.held).await?;
-        skipping::admit_if_ticket_has_code(&mut work, id, &own_ties).await?;
+        let own_records = tickets::records_named(&mut work.tx, &plan.held).await?;
+        skipping::admit_if_ticket_has_code(&mut work, id, &own_records).await?;
     }
     let new_members = confirm_and_welcome(&mut work, &[(id, &confirmer)]).await?;
     if !is_member && let Some(wording) = &plan.consent_shown {

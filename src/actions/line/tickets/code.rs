@@ -17,7 +17,7 @@ use db::mail::suppressions;
 use domain::id::Id;
 use domain::line::confirming::{Confirmer, Way};
 use domain::line::entry::Entry;
-use domain::line::ticket::tie::Tie;
+use domain::line::ticket::record::TicketRecord;
 use domain::line::ticket::{TicketName, code};
 use domain::mail::MailState;
 use limits::allowance::WRONG_CODES;
@@ -66,25 +66,25 @@ async fn try_code(
     confirmer: &Confirmer,
 ) -> db::Result<Option<(Proved, Vec<confirm::NewMember>)>> {
     let mut work = UnitOfWork::on_product(app, &name.product).await?;
-    let Some(tie) = tickets::tie(&mut work.tx, name).await? else {
+    let Some(record) = tickets::record(&mut work.tx, name).await? else {
         return Ok(None);
     };
     // A ticket without an entry makes the same reads, and so takes as long.
-    let id = tie.entry_id.unwrap_or(Id::MIN);
+    let id = record.entry_id.unwrap_or(Id::MIN);
     work.locked.load(&mut work.tx, &[id]).await?;
     let mails = reports::of_entries(&mut work.tx, &[id]).await?;
     let entry = work.locked.entry(id).cloned();
 
     // The try is counted before the code is checked, so that parallel tries cannot exceed the
     // allowance.
-    let address = address_hash(app, &tie, entry.as_ref());
+    let address = address_hash(app, &record, entry.as_ref());
     if !WRONG_CODES.take(&mut work.tx, &app.keys, &address, work.now).await?.allowed {
         app.count_hit(WRONG_CODES.name);
         return Ok(None);
     }
     let mail_id = entry.as_ref().and_then(|entry| mail_with_code(&work, entry, mails, digits));
     let is_used = mail_id <= entry.and_then(|entry| entry.standing.codes_used_to);
-    let has_just_proved = tie.proved_at > Some(work.now - DOUBLE_CLICK_WITHIN);
+    let has_just_proved = record.proved_at > Some(work.now - DOUBLE_CLICK_WITHIN);
     let mail_id = match mail_id {
         Some(mail_id) if !is_used || has_just_proved => mail_id,
         // The commit keeps the count of the wrong try.
@@ -97,7 +97,8 @@ async fn try_code(
         let confirmer = &Confirmer { mailed_by: Some(mail_id.made_at()), ..confirmer.clone() };
         new_members = confirm::confirm_and_welcome(&mut work, &[(id, confirmer)]).await?;
         if new_members.is_empty() {
-            skipping::admit_if_ticket_has_code(&mut work, id, std::slice::from_ref(&tie)).await?;
+            skipping::admit_if_ticket_has_code(&mut work, id, std::slice::from_ref(&record))
+                .await?;
         }
         proof::use_up_codes(&mut work, id);
     }
@@ -107,10 +108,10 @@ async fn try_code(
 }
 
 /// The key that wrong guesses are counted under. All of an address's tickets share it.
-fn address_hash(app: &App, tie: &Tie, entry: Option<&Entry>) -> String {
+fn address_hash(app: &App, record: &TicketRecord, entry: Option<&Entry>) -> String {
     match entry.and_then(Entry::address) {
         Some(address) => suppressions::hash(&app.keys, &address),
-        None => tie.address_hash.clone().unwrap_or_default(),
+        None => record.address_hash.clone().unwrap_or_default(),
     }
 }
 

@@ -10,7 +10,7 @@ use db::line::{answers, entries, tickets};
 use domain::id::Id;
 use domain::line::entry::{Entry, NO_ANSWERS};
 use domain::line::ticket::primary::TicketReferrer;
-use domain::line::ticket::tie::{TicketDetails, TicketKind, Tie};
+use domain::line::ticket::record::{TicketDetails, TicketKind, TicketRecord};
 
 pub struct Contents {
     pub details: TicketDetails,
@@ -21,13 +21,17 @@ pub struct Contents {
 
 impl Contents {
     /// Reads a ticket's contents. `entry` is the entry of the ticket's address.
-    pub async fn of_ticket(conn: &mut Conn, tie: &Tie, entry: &Entry) -> db::Result<Self> {
-        let referrers = ReferrersOfTickets::look_up(conn, &[tie]).await?;
+    pub async fn of_ticket(
+        conn: &mut Conn,
+        record: &TicketRecord,
+        entry: &Entry,
+    ) -> db::Result<Self> {
+        let referrers = ReferrersOfTickets::look_up(conn, &[record]).await?;
         Ok(Self {
-            details: details_of(tie, entry),
-            answers: answers_of(conn, tie, entry).await?,
-            referrer: referrers.of(tie).and_then(credited_entry),
-            network_hash: tie.network_hash.clone(),
+            details: details_of(record, entry),
+            answers: answers_of(conn, record, entry).await?,
+            referrer: referrers.of(record).and_then(credited_entry),
+            network_hash: record.network_hash.clone(),
         })
     }
 
@@ -49,16 +53,20 @@ impl Contents {
 
 /// Reads a ticket's details. A first ticket's are stored in its entry, and a further ticket of
 /// release 0.2.0 has none, so both get the entry's.
-pub fn details_of(tie: &Tie, entry: &Entry) -> TicketDetails {
-    let own = tie.details.as_deref().and_then(|json| serde_json::from_str(json).ok());
+pub fn details_of(record: &TicketRecord, entry: &Entry) -> TicketDetails {
+    let own = record.details.as_deref().and_then(|json| serde_json::from_str(json).ok());
     own.unwrap_or_else(|| TicketDetails::of_entry(entry))
 }
 
-pub async fn answers_of(conn: &mut Conn, tie: &Tie, entry: &Entry) -> db::Result<String> {
-    if tie.kind == TicketKind::First {
+pub async fn answers_of(
+    conn: &mut Conn,
+    record: &TicketRecord,
+    entry: &Entry,
+) -> db::Result<String> {
+    if record.kind == TicketKind::First {
         return answers::of_entry(conn, entry.id).await;
     }
-    Ok(tickets::answers(conn, tie).await?.unwrap_or_else(|| NO_ANSWERS.into()))
+    Ok(tickets::answers(conn, record).await?.unwrap_or_else(|| NO_ANSWERS.into()))
 }
 
 pub fn credited_entry(named: TicketReferrer) -> Option<Id> {
@@ -74,10 +82,10 @@ pub struct ReferrersOfTickets(HashMap<i64, TicketReferrer>);
 
 impl ReferrersOfTickets {
     #[boxed]
-    pub async fn look_up(conn: &mut Conn, ties: &[&Tie]) -> db::Result<Self> {
-        let serials = Vec::from_iter(ties.iter().filter_map(|it| Some((&it.product, it.via?))));
-        let through: Vec<Tie> = tickets::ties(&serials).on(conn).await?;
-        let named = |it: &Tie| {
+    pub async fn look_up(conn: &mut Conn, records: &[&TicketRecord]) -> db::Result<Self> {
+        let serials = Vec::from_iter(records.iter().filter_map(|it| Some((&it.product, it.via?))));
+        let through: Vec<TicketRecord> = tickets::records(&serials).on(conn).await?;
+        let named = |it: &TicketRecord| {
             let named = it
                 .credited_id
                 .map(TicketReferrer::Entry)
@@ -89,22 +97,22 @@ impl ReferrersOfTickets {
 
     /// The referrer of this ticket. It is `None` if there is none, or if the person came through
     /// their own link.
-    pub fn of(&self, tie: &Tie) -> Option<TicketReferrer> {
-        let named = match tie.via {
+    pub fn of(&self, record: &TicketRecord) -> Option<TicketReferrer> {
+        let named = match record.via {
             Some(serial) => self.0.get(&serial).copied().unwrap_or(TicketReferrer::Ticket(serial)),
-            None => TicketReferrer::Entry(tie.referrer_id?),
+            None => TicketReferrer::Entry(record.referrer_id?),
         };
-        (Some(named) != tie.entry_id.map(TicketReferrer::Entry)).then_some(named)
+        (Some(named) != record.entry_id.map(TicketReferrer::Entry)).then_some(named)
     }
 }
 
 /// Gives a loaded, pending entry the age of the earliest of its tickets. One that the owner or an
 /// import made keeps its own, if that is earlier.
-pub fn take_age(work: &mut UnitOfWork<'_>, id: Id, ties: &[Tie]) {
+pub fn take_age(work: &mut UnitOfWork<'_>, id: Id, records: &[TicketRecord]) {
     let Some(entry) = work.locked.entry(id) else { return };
-    let joins = ties.iter().filter(|tie| tie.kind != TicketKind::Search);
-    let is_made_by_tickets = ties.iter().any(|tie| tie.kind == TicketKind::First);
-    let earliest = joins.map(Tie::age).min();
+    let joins = records.iter().filter(|record| record.kind != TicketKind::Search);
+    let is_made_by_tickets = records.iter().any(|record| record.kind == TicketKind::First);
+    let earliest = joins.map(TicketRecord::age).min();
     let aged_from = earliest
         .filter(|age| *age != id && (is_made_by_tickets || age.made_at() < entry.created_at));
     if aged_from != entry.standing.aged_from

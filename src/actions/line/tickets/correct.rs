@@ -23,7 +23,7 @@ use domain::line::joined_by::JoinedBy;
 use domain::line::life::Status;
 use domain::line::standing::COOLDOWN;
 use domain::line::ticket::TicketName;
-use domain::line::ticket::tie::{TicketDetails, TicketKind, TicketState, Tie};
+use domain::line::ticket::record::{TicketDetails, TicketKind, TicketRecord, TicketState};
 use i18n::Language;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,40 +70,44 @@ pub async fn move_ticket(
     mailing: Mailing,
 ) -> db::Result<Joined> {
     // A cookie may name a ticket whose time is up.
-    let tie = tickets::tie(&mut work.tx, name).await?.filter(|it| it.state != TicketState::Over);
-    let (Some(mut tie), Some(given)) = (tie, &join.signup) else { return Ok(Joined::ProductGone) };
+    let record =
+        tickets::record(&mut work.tx, name).await?.filter(|it| it.state != TicketState::Over);
+    let (Some(mut record), Some(given)) = (record, &join.signup) else {
+        return Ok(Joined::ProductGone);
+    };
     let signup = Signup {
         answers: NO_ANSWERS.into(),
         language: given.language,
         joined_by: given.joined_by,
         consent: given.wording().map(String::from),
-        code_id: tie.code_id,
+        code_id: record.code_id,
         ..Signup::default()
     };
     let mut enrolment = Enrolment::load(work, &[join]).await?;
     if let Some(refusal) = enrolment.refusal_of_request(work, join) {
         return Ok(refusal);
     }
-    work.locked.load(&mut work.tx, tie.entry_id.as_slice()).await?;
-    let is_same_address = tie.address_hash.as_ref() == Some(&join.address_hash)
-        || (tie.entry_id.is_some() && tie.entry_id == enrolment.entry_of(join));
+    work.locked.load(&mut work.tx, record.entry_id.as_slice()).await?;
+    let is_same_address = record.address_hash.as_ref() == Some(&join.address_hash)
+        || (record.entry_id.is_some() && record.entry_id == enrolment.entry_of(join));
     let refusal = enrolment.refusal_of_signup(work, join, &signup);
 
     // A ticket whose entry has gone joins afresh. If that is refused, it must not say so.
-    let only_asks = tie.entry_id.is_some() || tie.kind == TicketKind::Search || refusal.is_some();
+    let only_asks =
+        record.entry_id.is_some() || record.kind == TicketKind::Search || refusal.is_some();
     if join.filled_honeypot {
         return Ok(Joined::Ignored);
     }
     if is_same_address && only_asks {
-        return send_again(work, enrolment, tie, join, mailing).await;
+        return send_again(work, enrolment, record, join, mailing).await;
     }
     if let Some(refusal) = refusal {
         return Ok(refusal);
     }
 
-    let (contents, friends) = detach(work, &mut tie).await?;
+    let (contents, friends) = detach(work, &mut record).await?;
     let has_own_details =
-        contents.is_some() && (tie.kind == TicketKind::First || tie.details.is_some());
+        contents.is_some() && (record.kind == TicketKind::First || record.details.is_some());
     let (joined, found) = match (mailing, enrolment.entry_of(join)) {
         (Mailing::AsForAJoin, _) => enrolment.enrol(work, join, &signup),
         (Mailing::None, Some(id)) => {
@@ -129,9 +133,9 @@ pub async fn move_ticket(
     }
     enrolment.finish(work).await?;
 
-    let left_behind = tie.clone();
-    attach(work, &mut tie, join, found, contents).await?;
-    if tie.credited_id == Some(id) {
+    let left_behind = record.clone();
+    attach(work, &mut record, join, found, contents).await?;
+    if record.credited_id == Some(id) {
         friends::adopt(work, &friends, id).await?;
     }
     clean_former_entry(work, &left_behind).await?;
@@ -142,25 +146,25 @@ pub async fn move_ticket(
 async fn send_again(
     work: &mut UnitOfWork<'_>,
     mut enrolment: Enrolment<'_>,
-    mut tie: Tie,
+    mut record: TicketRecord,
     join: &Join,
     mailing: Mailing,
 ) -> db::Result<Joined> {
-    tie.entry_id = tie.entry_id.or(enrolment.entry_of(join));
+    record.entry_id = record.entry_id.or(enrolment.entry_of(join));
     // The owner may have made this very correction to the entry.
-    if tie.address_hash.is_some() {
-        tie.address_hash = Some(join.address_hash.clone());
+    if record.address_hash.is_some() {
+        record.address_hash = Some(join.address_hash.clone());
     }
     let mut joined = Joined::NotOnTheList;
     if mailing == Mailing::AsForAJoin
-        && let Some(id) = tie.entry_id
+        && let Some(id) = record.entry_id
     {
         joined = enrolment.mail_on_request(work, id, join.earlier_joins);
     }
     if matches!(joined, Joined::MailedAgain) {
-        tie.mailed_at = Some(work.now);
+        record.mailed_at = Some(work.now);
     }
-    tickets::save(&mut work.tx, &[tie]).await?;
+    tickets::save(&mut work.tx, &[record]).await?;
     enrolment.finish(work).await?;
     Ok(joined)
 }
@@ -173,26 +177,26 @@ fn is_pending(work: &UnitOfWork<'_>, id: Id) -> bool {
 /// been proved, or once an entry has taken them.
 async fn detach(
     work: &mut UnitOfWork<'_>,
-    tie: &mut Tie,
+    record: &mut TicketRecord,
 ) -> db::Result<(Option<Contents>, Vec<Id>)> {
     let mut contents = None;
-    match tie.entry_id.and_then(|id| work.locked.entry(id)) {
-        Some(entry) if tie.has_contents() => {
-            contents = Some(Contents::of_ticket(&mut work.tx, tie, entry).await?);
+    match record.entry_id.and_then(|id| work.locked.entry(id)) {
+        Some(entry) if record.has_contents() => {
+            contents = Some(Contents::of_ticket(&mut work.tx, record, entry).await?);
         }
-        _ => tie.via = None,
+        _ => record.via = None,
     }
-    let Some(credited) = tie.credited_id else {
-        return Ok((contents, friends::of_ticket(work, tie).await?));
+    let Some(credited) = record.credited_id else {
+        return Ok((contents, friends::of_ticket(work, record).await?));
     };
-    if tie.entry_id != Some(credited) || !is_pending(work, credited) {
-        tie.age = Some(Id::new(&work.app.clock));
+    if record.entry_id != Some(credited) || !is_pending(work, credited) {
+        record.age = Some(Id::new(&work.app.clock));
         return Ok((contents, Vec::new()));
     }
 
-    let mut friends = friends::of_ticket(work, tie).await?;
+    let mut friends = friends::of_ticket(work, record).await?;
     // Friends whom the owner's server has added have no ticket that says which link they came by.
-    if tie.kind == TicketKind::First && other_joins(work, tie).await?.is_empty() {
+    if record.kind == TicketKind::First && other_joins(work, record).await?.is_empty() {
         let referred = entries::referred_by(&mut work.tx, credited).await?;
         friends.extend(referred.iter().map(|friend| friend.id));
         friends.sort_unstable();
@@ -200,45 +204,48 @@ async fn detach(
         work.locked.track(referred);
     }
     friends::release(work, &friends, credited).await?;
-    tie.credited_id = None;
+    record.credited_id = None;
     Ok((contents, friends))
 }
 
 /// The other tickets that have joined with this one's address, the oldest first.
-async fn other_joins(work: &mut UnitOfWork<'_>, tie: &Tie) -> db::Result<Vec<Tie>> {
-    let mut others = tickets::ties_of_entries(&mut work.tx, tie.entry_id.as_slice()).await?;
-    others.retain(|other| other.serial != tie.serial && other.has_contents());
-    others.sort_by_key(Tie::recency);
+async fn other_joins(
+    work: &mut UnitOfWork<'_>,
+    record: &TicketRecord,
+) -> db::Result<Vec<TicketRecord>> {
+    let mut others = tickets::records_of_entries(&mut work.tx, record.entry_id.as_slice()).await?;
+    others.retain(|other| other.serial != record.serial && other.has_contents());
+    others.sort_by_key(TicketRecord::recency);
     Ok(others)
 }
 
 /// Attaches the ticket to the entry of its new address, where it counts as issued now.
 async fn attach(
     work: &mut UnitOfWork<'_>,
-    tie: &mut Tie,
+    record: &mut TicketRecord,
     join: &Join,
     found: AddressMatch,
     contents: Contents,
 ) -> db::Result<()> {
     let id = found.entry_id().ok_or(BrokenInvariant::TicketMovedToNoEntry)?;
     let is_first = matches!(found, AddressMatch::MadeEntry(_));
-    tie.kind = if is_first { TicketKind::First } else { TicketKind::Further };
-    tie.address_hash = Some(join.address_hash.clone());
-    tie.entry_id = Some(id);
-    tie.issued_at = work.now;
-    tie.mailed_at = found.was_mailed().then_some(work.now);
-    tie.proved_at = None;
-    tie.confirmed_at = None;
-    tie.network_hash.clone_from(&join.network_hash);
-    tie.stock_key.clone_from(&join.stock_key);
-    tie.details = (!is_first).then(|| contents.details.to_json());
-    issue::open(work, tie, id).ok_or(BrokenInvariant::EntryNotLoaded)?;
+    record.kind = if is_first { TicketKind::First } else { TicketKind::Further };
+    record.address_hash = Some(join.address_hash.clone());
+    record.entry_id = Some(id);
+    record.issued_at = work.now;
+    record.mailed_at = found.was_mailed().then_some(work.now);
+    record.proved_at = None;
+    record.confirmed_at = None;
+    record.network_hash.clone_from(&join.network_hash);
+    record.stock_key.clone_from(&join.stock_key);
+    record.details = (!is_first).then(|| contents.details.to_json());
+    issue::open(work, record, id).ok_or(BrokenInvariant::EntryNotLoaded)?;
     let answers = (!is_first).then_some(contents.answers.as_str());
-    tickets::save_moved(&mut work.tx, tie, answers, join.earlier_joins).await?;
+    tickets::save_moved(&mut work.tx, record, answers, join.earlier_joins).await?;
 
     if is_pending(work, id) {
-        let ties = tickets::ties_of_entries(&mut work.tx, &[id]).await?;
-        contents::take_age(work, id, &ties);
+        let records = tickets::records_of_entries(&mut work.tx, &[id]).await?;
+        contents::take_age(work, id, &records);
     }
     if is_first {
         Contents { network_hash: join.network_hash.clone(), ..contents }.put_into(work, id).await?;
@@ -247,7 +254,7 @@ async fn attach(
 }
 
 /// Takes what a ticket brought out of the entry that it has left.
-async fn clean_former_entry(work: &mut UnitOfWork<'_>, left: &Tie) -> db::Result<()> {
+async fn clean_former_entry(work: &mut UnitOfWork<'_>, left: &TicketRecord) -> db::Result<()> {
     let Some(entry) = left.entry_id.and_then(|id| work.locked.entry(id)).cloned() else {
         return Ok(());
     };
@@ -283,8 +290,8 @@ async fn delete_unless_known(work: &mut UnitOfWork<'_>, entry: &Entry) -> db::Re
     state::lock(&mut work.tx).await?;
     let mails = reports::of_entries(&mut work.tx, &[entry.id]).await?;
     // A further ticket of release 0.2.0 may have no contents, and is somebody's join all the same.
-    let ties = tickets::ties_of_entries(&mut work.tx, &[entry.id]).await?;
-    if ties.iter().any(|tie| tie.kind != TicketKind::Search) {
+    let records = tickets::records_of_entries(&mut work.tx, &[entry.id]).await?;
+    if records.iter().any(|record| record.kind != TicketKind::Search) {
         return Ok(());
     }
     let is_imported = entry.standing.imported_at.is_some();

@@ -1,7 +1,7 @@
 //! Ends the tickets whose time is up, and frees the turns whose hold has ended.
 
 use super::hold::Holds;
-use crate::{by_product, each_apart};
+use crate::{group_by_product, step_each};
 use app::{App, UnitOfWork};
 use clock::Time;
 use db::line::{tickets, turns};
@@ -10,7 +10,7 @@ use domain::boxed;
 use domain::id::Id;
 use domain::line::life::Status;
 use domain::line::ticket::HOLD;
-use domain::line::ticket::tie::Tie;
+use domain::line::ticket::record::TicketRecord;
 use domain::products::{Product, Slug};
 
 const ROWS_PER_STEP: i64 = 500;
@@ -19,8 +19,8 @@ const ROWS_PER_STEP: i64 = 500;
 #[boxed]
 pub async fn step(app: &App) -> db::Result<bool> {
     let all = products::all(&mut *app.db.read().await?).await?;
-    let more_tickets = each_apart(&all, |product| end_tickets(app, product)).await;
-    let more_turns = each_apart(&all, |product| free_tickets_turns(app, &product.slug)).await;
+    let more_tickets = step_each(&all, |product| end_tickets(app, product)).await;
+    let more_turns = step_each(&all, |product| free_tickets_turns(app, &product.slug)).await;
     let more_entries = free_entries_turns(app).await?;
     Ok(more_tickets? | more_turns? | more_entries)
 }
@@ -47,24 +47,24 @@ async fn free_tickets_turns(app: &App, slug: &Slug) -> db::Result<bool> {
     }
     let mut work = UnitOfWork::on_product(app, slug).await?;
     let Some(counters) = work.locked.change_counters(slug) else { return Ok(false) };
-    let mut ties = held_too_long(&mut work.tx, slug, work.now).await?;
-    for tie in &mut ties {
-        tie.turn = None;
+    let mut records = held_too_long(&mut work.tx, slug, work.now).await?;
+    for record in &mut records {
+        record.turn = None;
         counters.unused_turns += 1;
     }
-    tickets::save(&mut work.tx, &ties).await?;
+    tickets::save(&mut work.tx, &records).await?;
     work.commit().await.map(|()| true)
 }
 
 /// Lists the tickets whose hold on a turn has ended. It stops at the first ticket whose mail was
 /// slow, so that the moment at which a gap closes tells a stranger about the mail queue and not
 /// about any one address.
-async fn held_too_long(conn: &mut Conn, slug: &Slug, now: Time) -> db::Result<Vec<Tie>> {
-    let mut ties = tickets::holding_after(conn, slug, 0, ROWS_PER_STEP).await?;
-    ties.retain(|tie| tie.issued_at <= now - HOLD);
-    let holder = |tie: &Tie| (tie.entry_id, tie.issued_at);
-    let holds = Holds::of(conn, &Vec::from_iter(ties.iter().map(holder)), now).await?;
-    Ok(ties.into_iter().take_while(|tie| !holds.is_held(holder(tie))).collect())
+async fn held_too_long(conn: &mut Conn, slug: &Slug, now: Time) -> db::Result<Vec<TicketRecord>> {
+    let mut records = tickets::holding_after(conn, slug, 0, ROWS_PER_STEP).await?;
+    records.retain(|record| record.issued_at <= now - HOLD);
+    let holder = |record: &TicketRecord| (record.entry_id, record.issued_at);
+    let holds = Holds::of(conn, &Vec::from_iter(records.iter().map(holder)), now).await?;
+    Ok(records.into_iter().take_while(|record| !holds.is_held(holder(record))).collect())
 }
 
 /// Frees the turns held by entries that the owner has added. These have no ticket, and hold their
@@ -78,7 +78,7 @@ async fn free_entries_turns(app: &App) -> db::Result<bool> {
     drop(conn);
     found.retain(|(_, id, since)| !holds.is_held((Some(*id), *since)));
     let ended = found.into_iter().map(|(product, id, _)| (product, id)).collect();
-    each_apart(by_product(ended), |ids| free_turns(app, ids)).await
+    step_each(group_by_product(ended), |ids| free_turns(app, ids)).await
 }
 
 async fn free_turns(app: &App, ids: Vec<Id>) -> db::Result<bool> {

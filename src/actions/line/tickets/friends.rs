@@ -1,19 +1,19 @@
 //! The friends who came through a ticket's link follow it to the entry that it credits.
 
-use crate::referrals::credit::{self, Telling};
+use crate::referrals::credit::{self, CreditOrigin};
 use app::UnitOfWork;
 use db::line::tickets;
 use db::referrals::credits;
 use domain::id::Id;
 use domain::line::entry::Entry;
-use domain::line::ticket::tie::{TicketKind, Tie};
+use domain::line::ticket::record::{TicketKind, TicketRecord};
 
 /// Loads and gives the entries whose referrer is this ticket's holder.
-pub async fn of_ticket(work: &mut UnitOfWork<'_>, tie: &Tie) -> db::Result<Vec<Id>> {
-    let mut ties = tickets::ties_of_friends(&mut work.tx, tie).await?;
+pub async fn of_ticket(work: &mut UnitOfWork<'_>, record: &TicketRecord) -> db::Result<Vec<Id>> {
+    let mut records = tickets::records_of_friends(&mut work.tx, record).await?;
     // A pending entry shows only its first ticket's referrer. Its others wait for it to confirm.
-    ties.retain(|it| it.kind == TicketKind::First || !it.has_contents());
-    let mut friends = Vec::from_iter(ties.iter().filter_map(|it| it.entry_id));
+    records.retain(|it| it.kind == TicketKind::First || !it.has_contents());
+    let mut friends = Vec::from_iter(records.iter().filter_map(|it| it.entry_id));
     friends.sort_unstable();
     friends.dedup();
     work.locked.load(&mut work.tx, &friends).await?;
@@ -32,12 +32,16 @@ pub async fn release(work: &mut UnitOfWork<'_>, friends: &[Id], referrer: Id) ->
 }
 
 /// Lets a ticket that credits nobody credit this loaded entry, for its earlier friends too.
-pub async fn start_crediting(work: &mut UnitOfWork<'_>, tie: &mut Tie, id: Id) -> db::Result<()> {
-    if tie.kind == TicketKind::Search || tie.credited_id.is_some() {
+pub async fn start_crediting(
+    work: &mut UnitOfWork<'_>,
+    record: &mut TicketRecord,
+    id: Id,
+) -> db::Result<()> {
+    if record.kind == TicketKind::Search || record.credited_id.is_some() {
         return Ok(());
     }
-    tie.credited_id = Some(id);
-    let early_friends = of_ticket(work, tie).await?;
+    record.credited_id = Some(id);
+    let early_friends = of_ticket(work, record).await?;
     adopt(work, &early_friends, id).await
 }
 
@@ -52,5 +56,5 @@ pub async fn adopt(work: &mut UnitOfWork<'_>, friends: &[Id], referrer: Id) -> d
     }
     work.locked.set_referrer(&mut work.tx, &friends, Some(referrer)).await?;
     friends.retain(|id| work.locked.entry(*id).is_some_and(|it| it.standing.position.is_some()));
-    credit::award(work, &friends, Telling::Aloud).await
+    credit::award(work, &friends, CreditOrigin::Live).await
 }

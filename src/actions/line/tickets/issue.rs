@@ -13,7 +13,7 @@ use db::products;
 use domain::id::Id;
 use domain::line::life::Status;
 use domain::line::ticket::Ticket;
-use domain::line::ticket::tie::{TicketDetails, TicketKind, TicketState, Tie};
+use domain::line::ticket::record::{TicketDetails, TicketKind, TicketRecord, TicketState};
 use domain::products::Slug;
 
 /// A form that comes again later than this is a new join.
@@ -88,8 +88,13 @@ impl<'a> Issuer<'a> {
         found: AddressMatch,
     ) -> Option<Ticket> {
         let ticket = next_ticket(work, join, 0)?;
-        let tie = tie_of(&ticket, TicketKind::Search, join, found);
-        self.issued.push(NewTicket { ticket: ticket.clone(), tie, form_key: None, answers: None });
+        let record = record_of(&ticket, TicketKind::Search, join, found);
+        self.issued.push(NewTicket {
+            ticket: ticket.clone(),
+            record,
+            form_key: None,
+            answers: None,
+        });
         Some(ticket)
     }
 
@@ -105,40 +110,46 @@ impl<'a> Issuer<'a> {
         let open_tickets = work.locked.product(&join.product)?.counters.open_tickets;
         let waiting = self.waiting.get(&join.product).unwrap_or(&0);
         let ticket = next_ticket(work, join, waiting + open_tickets + 1)?;
-        let mut tie = tie_of(&ticket, TicketKind::Further, join, found);
+        let mut record = record_of(&ticket, TicketKind::Further, join, found);
         let mut answers = None;
 
         // A script that fills the honeypot gets the number that a person would, but its ticket is
         // not opened, so it changes nobody else's number.
         if let Some(id) = found.entry_id() {
-            open(work, &mut tie, id)?;
-            tie.code_id = signup.code_id;
+            open(work, &mut record, id)?;
+            record.code_id = signup.code_id;
             if matches!(found, AddressMatch::MadeEntry(_)) {
-                tie.kind = TicketKind::First;
-                tie.age = Some(id);
+                record.kind = TicketKind::First;
+                record.age = Some(id);
             } else {
-                tie.age = Some(Id::new(&work.app.clock));
-                tie.details = Some(details.to_json());
+                record.age = Some(Id::new(&work.app.clock));
+                record.details = Some(details.to_json());
                 answers = Some(signup.answers.as_str());
             }
             match referrer {
-                Some(Referrer::Member(member)) => tie.referrer_id = Some(member),
+                Some(Referrer::Member(member)) => record.referrer_id = Some(member),
                 Some(Referrer::Ticket(Some(through))) => {
-                    tie.via = Some(through.serial);
-                    self.count_friend(work, join, &tie, through);
+                    record.via = Some(through.serial);
+                    self.count_friend(work, join, &record, through);
                 }
                 Some(Referrer::Ticket(None)) | None => {}
             }
         }
         let form_key = form_key(join);
         self.of_forms.extend(form_key.map(|key| (key.to_owned(), ticket.clone())));
-        self.issued.push(NewTicket { ticket: ticket.clone(), tie, form_key, answers });
+        self.issued.push(NewTicket { ticket: ticket.clone(), record, form_key, answers });
         Some(ticket)
     }
 
     /// Counts a join as a friend of the ticket whose link it came through. Any address counts, on
     /// the list or not, except that ticket's own.
-    fn count_friend(&mut self, work: &UnitOfWork<'_>, join: &'a Join, own: &Tie, through: &Tie) {
+    fn count_friend(
+        &mut self,
+        work: &UnitOfWork<'_>,
+        join: &'a Join,
+        own: &TicketRecord,
+        through: &TicketRecord,
+    ) {
         let is_own = match through.address_hash {
             Some(_) => through.address_hash == own.address_hash,
             None => through.entry_id == own.entry_id,
@@ -170,32 +181,32 @@ fn next_ticket(work: &mut UnitOfWork<'_>, join: &Join, number: i64) -> Option<Ti
     })
 }
 
-fn tie_of(ticket: &Ticket, kind: TicketKind, join: &Join, found: AddressMatch) -> Tie {
-    Tie {
+fn record_of(ticket: &Ticket, kind: TicketKind, join: &Join, found: AddressMatch) -> TicketRecord {
+    TicketRecord {
         entry_id: found.entry_id(),
         mailed_at: found.was_mailed().then_some(ticket.created_at),
         network_hash: join.network_hash.clone(),
         stock_key: join.stock_key.clone(),
-        ..Tie::of(ticket, kind)
+        ..TicketRecord::of(ticket, kind)
     }
 }
 
 /// Opens a ticket for this loaded entry. It takes a turn whatever the entry's status, or the gap
 /// that it leaves would tell a stranger who is on the list.
-pub fn open(work: &mut UnitOfWork<'_>, tie: &mut Tie, entry_id: Id) -> Option<()> {
-    if tie.state != TicketState::Open {
-        tie.state = TicketState::Open;
-        work.locked.change_counters(&tie.product)?.open_tickets += 1;
+pub fn open(work: &mut UnitOfWork<'_>, record: &mut TicketRecord, entry_id: Id) -> Option<()> {
+    if record.state != TicketState::Open {
+        record.state = TicketState::Open;
+        work.locked.change_counters(&record.product)?.open_tickets += 1;
     }
-    if tie.turn.is_none() {
-        tie.turn = work.locked.turn_to_hold(&tie.product);
+    if record.turn.is_none() {
+        record.turn = work.locked.turn_to_hold(&record.product);
     }
     if work.locked.entry(entry_id)?.status() == Status::Pending {
-        tie.credited_id.get_or_insert(entry_id);
+        record.credited_id.get_or_insert(entry_id);
     }
     Some(())
 }
 
 fn form_key(join: &Join) -> Option<&str> {
-    join.signup.as_ref()?.door.form_key.as_deref()
+    join.signup.as_ref()?.join_origin.form_key.as_deref()
 }

@@ -8,8 +8,8 @@ pub mod expiry;
 mod friends;
 pub mod hold;
 pub mod issue;
+pub mod merge;
 pub mod proof;
 mod shown;
-pub mod speaking;
 
 pub use shown::{Shown, named, open};

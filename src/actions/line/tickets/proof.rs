@@ -24,19 +24,19 @@ pub async fn by_link(app: &App, id: Id, held: &[TicketName]) -> Result<()> {
 /// but their links credit it from now on, and for the friends who came earlier too. Returns false
 /// if no ticket was left to prove.
 pub async fn prove(work: &mut UnitOfWork<'_>, id: Id, held: &[TicketName]) -> db::Result<bool> {
-    let mut ties = tickets::ties_named(&mut work.tx, held).await?;
-    ties.retain(|tie| tie.entry_id == Some(id) && tie.proved_at.is_none());
-    for tie in &mut ties {
-        tie.proved_at = Some(work.now);
-        tie.confirmed_at.get_or_insert(work.now);
-        if tie.has_contents() {
-            tie.via = None;
+    let mut records = tickets::records_named(&mut work.tx, held).await?;
+    records.retain(|record| record.entry_id == Some(id) && record.proved_at.is_none());
+    for record in &mut records {
+        record.proved_at = Some(work.now);
+        record.confirmed_at.get_or_insert(work.now);
+        if record.has_contents() {
+            record.via = None;
         }
-        work.locked.close_ticket(tie);
-        friends::start_crediting(work, tie, id).await?;
+        work.locked.close_ticket(record);
+        friends::start_crediting(work, record, id).await?;
     }
-    tickets::save(&mut work.tx, &ties).await?;
-    Ok(!ties.is_empty())
+    tickets::save(&mut work.tx, &records).await?;
+    Ok(!records.is_empty())
 }
 
 /// Ends all the six-digit codes mailed so far to a loaded entry, whose code or link has just been

@@ -42,7 +42,7 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
     let questions = line.settings.questions.clone();
     let mut new_credits = Vec::new();
     let mut mailboxes = Vec::new();
-    let mut views = db::page::funnel::Changes::default();
+    let mut views = db::page::funnel::FunnelDeltas::default();
     // A referrer goes in again with each friend, which gives the long tail that real lists have.
     let mut referrers: Vec<Id> = Vec::new();
     for &share in shares {

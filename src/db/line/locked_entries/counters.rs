@@ -2,7 +2,7 @@
 
 use super::LockedEntries;
 use domain::line::standing::Numbers;
-use domain::line::ticket::tie::{TicketState, Tie};
+use domain::line::ticket::record::{TicketRecord, TicketState};
 use domain::products::{Counters, Order, Product, Slug};
 
 impl LockedEntries {
@@ -45,10 +45,10 @@ impl LockedEntries {
 
     /// Closes and empties a ticket, and counts a turn that it still holds as unused. The caller
     /// saves the ticket.
-    pub fn close_ticket(&mut self, tie: &mut Tie) {
-        let was_open = tie.state == TicketState::Open;
-        let had_turn = tie.turn.take().is_some();
-        if let Some(counters) = self.change_counters(&tie.product) {
+    pub fn close_ticket(&mut self, record: &mut TicketRecord) {
+        let was_open = record.state == TicketState::Open;
+        let had_turn = record.turn.take().is_some();
+        if let Some(counters) = self.change_counters(&record.product) {
             if was_open {
                 counters.open_tickets -= 1;
             }
@@ -57,8 +57,8 @@ impl LockedEntries {
             }
         }
         if was_open {
-            tie.state = TicketState::Closed;
+            record.state = TicketState::Closed;
         }
-        tie.empty();
+        record.empty();
     }
 }

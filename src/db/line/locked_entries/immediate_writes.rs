@@ -19,8 +19,8 @@ impl LockedEntries {
         ids: &[Id],
         referrer: Option<Id>,
     ) -> Result<()> {
-        let mut figures = figures::Changes::default();
-        let mut funnel = funnel::Changes::default();
+        let mut figures = figures::FigureDeltas::default();
+        let mut funnel = funnel::FunnelDeltas::default();
         for id in ids {
             let Some(Tracked { entry, .. }) = self.entries.get_mut(id) else { continue };
             let by = match (entry.referred_by, referrer) {
@@ -57,7 +57,7 @@ impl LockedEntries {
         if entry.person.mailbox_provider.is_none() || entry.standing.confirmed_at.is_some() {
             return Ok(());
         }
-        let mut figures = figures::Changes::default();
+        let mut figures = figures::FigureDeltas::default();
         Progress::of(&entry).count(&mut figures, &entry, -1);
         entry.person.mailbox_provider = provider;
         Progress::of(&entry).count(&mut figures, &entry, 1);
@@ -72,7 +72,7 @@ impl LockedEntries {
     pub async fn replace_person(&mut self, tx: &mut Conn, new: Entry, answers: &str) -> Result<()> {
         let id = new.id;
         let tracked = self.entries.get_mut(&id).ok_or(BrokenInvariant::EntryNotLoaded)?;
-        let mut funnel = funnel::Changes::default();
+        let mut funnel = funnel::FunnelDeltas::default();
         let sources = (&*source_of(&tracked.entry), &*source_of(&new));
         funnel.refile(&new.product, new.created_at, sources, 1);
         tracked.entry = new;

@@ -84,15 +84,15 @@ impl LockedEntries {
                 gaps.push(entry.product.clone());
             }
         }
-        let mut ties = tickets::ties_of_entries(tx, &closing).await?;
-        for tie in &mut ties {
+        let mut records = tickets::records_of_entries(tx, &closing).await?;
+        for record in &mut records {
             // An import confirms an entry as it stands, with its first ticket's referrer.
-            if tie.answers_bytes.is_some() {
-                tie.via = None;
+            if record.answers_bytes.is_some() {
+                record.via = None;
             }
-            self.close_ticket(tie);
+            self.close_ticket(record);
         }
-        tickets::save(tx, &ties).await?;
+        tickets::save(tx, &records).await?;
         for slug in gaps {
             self.change_counters(&slug).ok_or(BrokenInvariant::ProductNotLocked)?.unused_turns += 1;
         }

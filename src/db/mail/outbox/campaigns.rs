@@ -1,6 +1,6 @@
 //! Keeps broadcasts and steps in line with what happens to their mail.
 
-use super::counts::{self, Outcome};
+use super::counts::{self, CampaignOutcome};
 use super::row::Mail;
 use crate::campaigns::sequences;
 use crate::{Conn, Result, for_rows, singles};
@@ -29,7 +29,7 @@ pub async fn follow_states(conn: &mut Conn, mails: &[&Mail]) -> Result<()> {
 }
 
 /// Updates broadcasts and steps after mails that had these outcomes have been queued again.
-pub async fn follow_retries(conn: &mut Conn, undone: &[Outcome]) -> Result<()> {
+pub async fn follow_retries(conn: &mut Conn, undone: &[CampaignOutcome]) -> Result<()> {
     counts::take_back(conn, undone).await?;
     let still_sending = Vec::from_iter(undone.iter().filter_map(|(_, id, _)| *id));
     hold_if_paused(conn, &still_sending).await

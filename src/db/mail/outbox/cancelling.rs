@@ -1,7 +1,7 @@
 //! Finds the mail that is no longer wanted, and ends it.
 
 use super::campaigns::follow_states;
-use super::counts::{self, Outcome};
+use super::counts::{self, CampaignOutcome};
 use super::row::Mail;
 use crate::mail::state;
 use crate::{Conn, Result, rows, singles};
@@ -91,6 +91,6 @@ pub async fn cancel_broadcast(conn: &mut Conn, broadcast_id: Id, now: Time) -> R
             AND lease IS NULL
         RETURNING kind, campaign_id, state";
     let query = sqlx::query_as(sql).bind(broadcast_id).bind(now);
-    let cancelled: Vec<Outcome> = query.fetch_all(&mut *conn).await?;
+    let cancelled: Vec<CampaignOutcome> = query.fetch_all(&mut *conn).await?;
     counts::add(conn, &cancelled).await
 }

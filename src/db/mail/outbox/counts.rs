@@ -9,18 +9,18 @@ use domain::mail::MailState;
 use domain::mail::kind::MailKind;
 
 /// A mail's kind, its broadcast or step, and how it has ended.
-pub type Outcome = (MailKind, Option<Id>, MailState);
+pub type CampaignOutcome = (MailKind, Option<Id>, MailState);
 
-pub async fn add(conn: &mut Conn, outcomes: &[Outcome]) -> Result<()> {
+pub async fn add(conn: &mut Conn, outcomes: &[CampaignOutcome]) -> Result<()> {
     count(conn, outcomes, 1).await
 }
 
 /// Takes outcomes out of the counts, for mail that is to be tried again.
-pub async fn take_back(conn: &mut Conn, outcomes: &[Outcome]) -> Result<()> {
+pub async fn take_back(conn: &mut Conn, outcomes: &[CampaignOutcome]) -> Result<()> {
     count(conn, outcomes, -1).await
 }
 
-async fn count(conn: &mut Conn, outcomes: &[Outcome], by: i64) -> Result<()> {
+async fn count(conn: &mut Conn, outcomes: &[CampaignOutcome], by: i64) -> Result<()> {
     let of_broadcasts = "
         UPDATE broadcasts SET sent = sent + CAST(r.value->>1 AS BIGINT),
             failed = failed + CAST(r.value->>2 AS BIGINT),
@@ -36,7 +36,7 @@ async fn count(conn: &mut Conn, outcomes: &[Outcome], by: i64) -> Result<()> {
 }
 
 /// Each broadcast or step, with its sent, failed and skipped mail.
-fn totals(outcomes: &[Outcome], wanted: MailKind, by: i64) -> Vec<(Id, i64, i64, i64)> {
+fn totals(outcomes: &[CampaignOutcome], wanted: MailKind, by: i64) -> Vec<(Id, i64, i64, i64)> {
     let mut totals = BTreeMap::new();
     for &(kind, id, state) in outcomes {
         let Some(id) = id else { continue };

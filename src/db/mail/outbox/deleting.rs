@@ -1,6 +1,6 @@
 //! Deletes mail with its entry, or once it is old.
 
-use super::counts::{self, Outcome};
+use super::counts::{self, CampaignOutcome};
 use crate::mail::state;
 use crate::{Conn, Result, fetch_for_rows, singles};
 use clock::Time;
@@ -11,7 +11,7 @@ use domain::mail::MailState;
 pub async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql = "DELETE FROM outbox WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
                RETURNING kind, campaign_id, state";
-    let deleted: Vec<Outcome> = fetch_for_rows(conn, sql, &singles(entries)).await?;
+    let deleted: Vec<CampaignOutcome> = fetch_for_rows(conn, sql, &singles(entries)).await?;
     let mut cancelled = Vec::new();
     for (kind, id, state) in deleted {
         if matches!(state, MailState::Queued | MailState::Held) {

@@ -62,14 +62,14 @@ pub async fn sent_since(conn: &mut Conn, since: Time) -> Result<(i64, Option<Tim
 
 /// A mail in a list, with its entry's address.
 #[derive(row_derive::FromRow)]
-pub struct Listed {
+pub struct ListedMail {
     #[sqlx(flatten)]
     pub mail: Mail,
     pub email: Option<String>,
 }
 
 /// Queued mail in the order that it will leave.
-pub async fn next_to_leave(conn: &mut Conn, limit: i64) -> Result<Vec<Listed>> {
+pub async fn next_to_leave(conn: &mut Conn, limit: i64) -> Result<Vec<ListedMail>> {
     let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
                WHERE state = 'queued' ORDER BY priority, round, due_at, id LIMIT $1";
     sqlx::query_as(sql).bind(limit).fetch_all(conn).await
@@ -81,7 +81,7 @@ pub async fn finished(
     state: MailState,
     before: (Time, Id),
     limit: i64,
-) -> Result<Vec<Listed>> {
+) -> Result<Vec<ListedMail>> {
     let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
                WHERE state = $1 AND finished_at IS NOT NULL AND (finished_at, id) < ($2, $3)
                ORDER BY finished_at DESC, id DESC LIMIT $4";
@@ -119,7 +119,7 @@ pub async fn of_broadcast(
     state: MailState,
     after: Id,
     limit: i64,
-) -> Result<Vec<Listed>> {
+) -> Result<Vec<ListedMail>> {
     let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
                WHERE campaign_id = $1 AND state = $2 AND id > $3 AND kind = 'broadcast'
                ORDER BY id LIMIT $4";

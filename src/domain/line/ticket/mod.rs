@@ -3,8 +3,8 @@
 
 pub mod code;
 pub mod primary;
+pub mod record;
 mod share_codes;
-pub mod tie;
 
 use std::time::Duration;
 

@@ -1,7 +1,7 @@
 //! Chooses the primary ticket of an address: the one that is taken to be the person's own when they
 //! confirm. Anyone can type an address, so being first to type it decides nothing.
 
-use super::tie::Tie;
+use super::record::TicketRecord;
 use crate::id::Id;
 
 /// Whose link a ticket came through.
@@ -16,7 +16,7 @@ pub enum TicketReferrer {
 }
 
 pub struct Candidate<'a> {
-    pub tie: &'a Tie,
+    pub record: &'a TicketRecord,
     pub is_proved: bool,
     pub has_answers: bool,
     pub referrer: Option<TicketReferrer>,
@@ -38,13 +38,14 @@ pub fn choose<'a>(
     network_hash: Option<&str>,
 ) -> Option<Choice<'a>> {
     let newest = |fits: &dyn Fn(&Candidate<'_>) -> bool| {
-        candidates.iter().filter(|it| fits(it)).max_by_key(|it| it.tie.recency())
+        candidates.iter().filter(|it| fits(it)).max_by_key(|it| it.record.recency())
     };
     let primary = newest(&|it| it.is_proved)
-        .or_else(|| newest(&|it| it.tie.is_from(network_hash)))
+        .or_else(|| newest(&|it| it.record.is_from(network_hash)))
         .or_else(|| newest(&|_| true))?;
     let is_near_primary = |it: &Candidate<'_>| {
-        it.tie.serial == primary.tie.serial || it.tie.is_from(primary.tie.network_hash.as_deref())
+        it.record.serial == primary.record.serial
+            || it.record.is_from(primary.record.network_hash.as_deref())
     };
 
     let answers_from = if primary.has_answers {

@@ -5,7 +5,7 @@ use speck_cipher::cipher::{BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
 
 use crate::keys::Keys;
 use crate::products::Product;
-use crate::referrals::code::{GivenCode, as_meant};
+use crate::referrals::code::{GivenCode, parse_base32};
 use crate::token::BASE32;
 
 /// Longer than a referral code, so that the two never meet.
@@ -30,7 +30,7 @@ impl TicketCodes {
     }
 
     pub fn serial(&self, code: &GivenCode) -> Option<i64> {
-        let bytes = BASE32.decode(as_meant(&code.to_string(), CODE_LENGTH)?.as_bytes()).ok()?;
+        let bytes = BASE32.decode(parse_base32(&code.to_string(), CODE_LENGTH)?.as_bytes()).ok()?;
         let mut block = <[u8; 8]>::try_from(bytes).ok()?.into();
         self.0.decrypt_block(&mut block);
         Some(i64::from_be_bytes(block.into())).filter(|serial| serial >> SERIAL_BITS == 0)

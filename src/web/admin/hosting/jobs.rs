@@ -4,14 +4,14 @@ use askama::Template;
 
 use crate::Console;
 use actions::hosting::jobs;
-use domain::job::Progress;
+use domain::job::JobProgress;
 use web::Answer;
 
 #[derive(Template)]
 #[template(path = "admin/hosting/jobs.html")]
 struct Jobs<'a> {
     console: &'a Console,
-    nodes: Vec<Vec<Progress>>,
+    nodes: Vec<Vec<JobProgress>>,
 }
 
 pub async fn show(console: Console) -> Answer {

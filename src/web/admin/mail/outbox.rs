@@ -13,7 +13,7 @@ use actions::mail::backlog::{self, MOST_TO_COUNT};
 use actions::mail::mail_admin::{self, CancelTarget};
 use app::Backlog;
 use clock::Time;
-use db::mail::outbox::reports::{self, Listed};
+use db::mail::outbox::reports::{self, ListedMail};
 use db::products::tallies;
 use domain::id::Id;
 use domain::mail::kind::{MailKind, Recipient};
@@ -34,7 +34,7 @@ struct Outbox<'a> {
     kinds: Vec<(MailKind, i64)>,
     totals: HashMap<String, i64>,
     state: MailState,
-    mails: Paged<Listed>,
+    mails: Paged<ListedMail>,
 }
 
 impl Outbox<'_> {
@@ -56,7 +56,7 @@ impl Outbox<'_> {
     }
 }
 
-fn recipient(row: &Listed) -> &str {
+fn recipient(row: &ListedMail) -> &str {
     let named = match row.mail.kind.recipient() {
         Recipient::Owner => Some("You"),
         Recipient::Given => row.mail.given_address(),

@@ -151,7 +151,7 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
         floods,
         crowds: Notices::read(app).await?,
         low_coupons,
-        contest: contests::in_the_news(app, product).await?,
+        contest: contests::featured(app, product).await?,
         blocked,
         console: &console,
         product,

@@ -6,7 +6,7 @@ use qrcode::render::svg;
 use tower_sessions::Session;
 
 use super::account;
-use super::sign_in::session::{keep_in, start_session};
+use super::sign_in::session::{save_in_session, start_session};
 use crate::console::Console;
 use actions::team::admins::totp;
 use actions::team::admins::two_step::{self, Enrolment};
@@ -52,7 +52,7 @@ struct RecoveryCodes<'a> {
 pub async fn enrol(console: Console, session: Session, Form(form): Form) -> Answer {
     match two_step::enrol(&console.app, &console.admin, form.get(two_step::PASSWORD)).await {
         Ok(enrolment) => {
-            keep_in(&session, ENROLMENT, enrolment).await?;
+            save_in_session(&session, ENROLMENT, enrolment).await?;
             console.redirect("/account/two-step/on")
         }
         Err(error) => account::show(console.refusing(form, error)).await,

@@ -7,8 +7,8 @@ mod correcting;
 mod credits;
 mod finding;
 mod joining_twice;
+mod merging;
 mod scarce_mail;
-mod speaking;
 mod turns;
 mod upgrading;
 

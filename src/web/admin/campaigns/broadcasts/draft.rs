@@ -13,7 +13,7 @@ use actions::campaigns::broadcasts::{self, SendTime};
 use actions::mail::backlog;
 use app::Error;
 use clock::Time;
-use domain::campaigns::broadcast::{Broadcast, BroadcastState, Content};
+use domain::campaigns::broadcast::{Broadcast, BroadcastContent, BroadcastState};
 use domain::id::Id;
 use domain::line::address::parse_address;
 use domain::line::filter::Filter;
@@ -124,7 +124,7 @@ pub async fn save(
         if edit.keeps_other_changes() && !matches!(button, Button::Save | Button::Test) {
             return Err(Error::Conflict(CHANGED_SINCE.into()));
         }
-        let content = Content {
+        let content = BroadcastContent {
             subject: form.get("subject").into(),
             markdown: form.get("markdown").into(),
             filter: Filter::from_pairs(form.pairs())?,
@@ -163,7 +163,7 @@ pub async fn ask_to_send(console: Console, Segments((slug, id)): BroadcastPath) 
     if draft.state != BroadcastState::Draft {
         return console.redirect(here);
     }
-    let Content { subject, filter, .. } = &draft.content;
+    let BroadcastContent { subject, filter, .. } = &draft.content;
     let people = broadcasts::count_recipients(&console.app, &product.slug, filter).await?;
     if people == 0 {
         return console

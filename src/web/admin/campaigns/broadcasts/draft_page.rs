@@ -7,7 +7,7 @@ use crate::Console;
 use actions::campaigns::broadcasts::{self, SendTime};
 use actions::mail::backlog;
 use app::Error;
-use domain::campaigns::broadcast::{Broadcast, Content, FIRST_PART};
+use domain::campaigns::broadcast::{Broadcast, BroadcastContent, FIRST_PART};
 use domain::id::Id;
 use domain::line::filter::Filter;
 use domain::products::Product;
@@ -46,7 +46,7 @@ impl Draft<'_> {
 }
 
 pub fn stored_fields(saved: Option<&Broadcast>) -> Fields {
-    let Content { subject, markdown, wait_minutes, .. } =
+    let BroadcastContent { subject, markdown, wait_minutes, .. } =
         saved.map(|it| it.content.clone()).unwrap_or_default();
     Fields::from_iter([
         ("subject", subject),

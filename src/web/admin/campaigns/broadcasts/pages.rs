@@ -9,7 +9,7 @@ use crate::page::preview::framed;
 use actions::campaigns::broadcasts;
 use actions::mail::{backlog, preview};
 use actions::privacy::purge::MAIL_RETENTION;
-use db::mail::outbox::reports::Listed;
+use db::mail::outbox::reports::ListedMail;
 use domain::campaigns::broadcast::{Broadcast, BroadcastState, FIRST_PART};
 use domain::id::Id;
 use domain::mail::MailState;
@@ -65,7 +65,7 @@ struct Progress<'a> {
     product: &'a Product,
     broadcast: Broadcast,
     outcome: MailState,
-    mails: Paged<Listed>,
+    mails: Paged<ListedMail>,
 }
 
 pub async fn show(console: Console, Segments((slug, id)): BroadcastPath) -> Answer {

@@ -12,7 +12,7 @@ use actions::mail::preview;
 use app::{Error, Result};
 use db::campaigns::sequences;
 use domain::campaigns::sequence::{
-    Cause, CauseKind, Starter, Step, StepState, parse_delay, spell_delay,
+    Cause, CauseKind, Starter, Step, StepState, parse_delay, split_delay,
 };
 use domain::id::Id;
 use domain::line::address::parse_address;
@@ -76,7 +76,7 @@ impl Editor<'_> {
 }
 
 fn stored(step: &Step) -> Fields {
-    let (delay, unit) = spell_delay(step.delay());
+    let (delay, unit) = split_delay(step.delay());
     let after = match step.cause {
         Cause::Reward(id) => id.to_string(),
         other => other.kind().to_string(),

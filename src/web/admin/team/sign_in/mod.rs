@@ -17,7 +17,7 @@ use app::App;
 use web::Routes;
 use web::middleware::{Same, limited_for_team};
 
-pub use self::session::keep_in;
+pub use self::session::save_in_session;
 
 /// The console's only routes that need no session.
 pub fn routes(app: &Arc<App>, sessions: &SessionLayer) -> Routes {

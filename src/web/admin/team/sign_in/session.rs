@@ -103,7 +103,7 @@ pub async fn sign_out(app: Shared, session: Session) -> Answer {
 
 /// Puts a value in the session and saves the session at once. A second click hangs up on the first,
 /// whose session would otherwise never be saved.
-pub async fn keep_in(
+pub async fn save_in_session(
     session: &Session,
     key: &str,
     value: impl serde::Serialize,

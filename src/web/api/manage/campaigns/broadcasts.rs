@@ -18,7 +18,7 @@ use actions::campaigns::broadcasts::{self, BroadcastCommand, SendTime};
 use actions::mail::backlog;
 use app::{Actor, App, Backlog, Error, Result};
 use clock::{Time, seconds_to_wait};
-use domain::campaigns::broadcast::{Broadcast, BroadcastState, Content};
+use domain::campaigns::broadcast::{Broadcast, BroadcastContent, BroadcastState};
 use domain::id::Id;
 use domain::mail::MailState;
 use domain::mail::kind::Priority;
@@ -82,7 +82,7 @@ fn describe(backlog: &Backlog, broadcast: Broadcast) -> BroadcastBody {
     let skipped = broadcast.skipped();
     let Broadcast {
         id,
-        content: Content { subject, markdown, filter, wait_minutes },
+        content: BroadcastContent { subject, markdown, filter, wait_minutes },
         state,
         recipients,
         sent,
@@ -149,7 +149,7 @@ impl NewBroadcast {
             None if self.draft.is_some() => SendTime::Now,
             None => default_when,
         };
-        let content = Content {
+        let content = BroadcastContent {
             subject: self.subject,
             markdown: self.markdown,
             filter: self.filter.unwrap_or_default().try_into()?,

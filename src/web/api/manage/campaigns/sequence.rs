@@ -14,7 +14,7 @@ use crate::manage::{Created, Done, Reply, product};
 use actions::campaigns::sequence;
 use app::{Actor, App, Error, Result};
 use db::campaigns::sequences;
-use domain::campaigns::sequence::{Cause, CauseKind, Step, StepState, parse_delay, spell_delay};
+use domain::campaigns::sequence::{Cause, CauseKind, Step, StepState, parse_delay, split_delay};
 use domain::id::Id;
 use domain::products::{Product, Settings};
 use domain::referrals::reward::RewardId;
@@ -60,7 +60,7 @@ struct StepBody {
 
 impl StepBody {
     fn of(step: Step, settings: &Settings) -> Self {
-        let (delay, unit) = spell_delay(step.delay());
+        let (delay, unit) = split_delay(step.delay());
         let reward_id = step.cause.reward_id();
         let Step { subject, markdown, state, sent, skipped, unsubscribed, .. } = step;
         Self {

@@ -17,7 +17,7 @@ use actions::line::entries::{Changed, MAX_SELECTION};
 use actions::line::signup::add;
 use actions::line::signup::join::Details;
 use actions::referrals::review::{self, Decision};
-use app::write_queue::Assurance;
+use app::write_queue::AdditionOptions;
 use app::{Actor, App, Error, Result};
 use db::line::search::{Ranked, Search};
 use domain::id::Id;
@@ -176,9 +176,9 @@ async fn add_entry(
         source: new.source.clone(),
         code: None,
     };
-    let assurance = Assurance { confirmed: new.confirmed, rejoin: new.rejoin };
+    let options = AdditionOptions { confirmed: new.confirmed, rejoin: new.rejoin };
     let id = once
-        .run(|_| add::vouched_for(&app, &actor, &product, &new.email, details, assurance))
+        .run(|_| add::vouched_for(&app, &actor, &product, &new.email, details, options))
         .await?;
     Ok((StatusCode::CREATED, Json(describe_one(&app, id).await?)))
 }

@@ -75,7 +75,7 @@ pub async fn describe(
     let mut labels = labels::of_entries(conn, &ids).await?;
     let mut invites = invites::of_entries(conn, &ids).await?;
 
-    let mut ways_in = codes::ways_in(conn, &ids).await?;
+    let mut used_codes = codes::used_codes(conn, &ids).await?;
     let hash = |entry: &Entry| Some(suppressions::hash(&app.keys, &entry.address()?));
     let suppressed =
         suppressions::among(conn, &Vec::from_iter(entries.iter().filter_map(|it| hash(&it.entry))))
@@ -89,7 +89,7 @@ pub async fn describe(
         let labels = labels.remove(&entry.id).unwrap_or_default();
         let invite = invites.remove(&entry.id);
         let share_url = |code| app.config.base_url.url(&links::share(&address, code));
-        let way_in = ways_in.remove(&entry.id).unwrap_or_default();
+        let way_in = used_codes.remove(&entry.id).unwrap_or_default();
         EntryBody {
             id: entry.id.to_string(),
             suppressed: hash(&entry).and_then(|hash| suppressed.get(&hash).copied()),

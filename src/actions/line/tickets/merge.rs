@@ -15,7 +15,7 @@ use domain::id::Id;
 use domain::line::confirming::Confirmer;
 use domain::line::entry::{Entry, NO_ANSWERS};
 use domain::line::ticket::primary::{self, Candidate, Choice};
-use domain::line::ticket::tie::{TicketDetails, TicketKind, Tie};
+use domain::line::ticket::record::{TicketDetails, TicketKind, TicketRecord};
 
 /// What confirming an entry needs from its tickets.
 pub struct Taken {
@@ -39,8 +39,8 @@ struct Outcome {
 #[boxed]
 pub async fn answers_to_keep(app: &App, entry: &Entry, confirmer: &Confirmer) -> Result<String> {
     let conn = &mut *app.db.read().await?;
-    let ties = tickets::ties_of_entries(conn, &[entry.id]).await?;
-    match decide(conn, entry, &ties, confirmer).await?.contents {
+    let records = tickets::records_of_entries(conn, &[entry.id]).await?;
+    match decide(conn, entry, &records, confirmer).await?.contents {
         Some(contents) => Ok(contents.answers),
         None => Ok(answers::of_entry(conn, entry.id).await?),
     }
@@ -53,11 +53,11 @@ pub async fn take_from_tickets(
 ) -> db::Result<Vec<Taken>> {
     let ids = Vec::from_iter(confirming.iter().map(|(id, _)| *id));
     let (mut by_entry, mut holders) = (HashMap::<_, Vec<_>>::new(), Vec::new());
-    for tie in tickets::ties_of_entries(&mut work.tx, &ids).await? {
-        if tie.turn.is_some() {
-            holders.push((tie.entry_id, tie.issued_at));
+    for record in tickets::records_of_entries(&mut work.tx, &ids).await? {
+        if record.turn.is_some() {
+            holders.push((record.entry_id, record.issued_at));
         }
-        by_entry.entry(tie.entry_id).or_default().push(tie);
+        by_entry.entry(record.entry_id).or_default().push(record);
     }
     for entry in ids.iter().filter_map(|id| work.locked.entry(*id)) {
         if entry.standing.turn.is_some() {
@@ -69,54 +69,54 @@ pub async fn take_from_tickets(
     let mut taken = Vec::new();
     let mut closed = Vec::new();
     for &(id, confirmer) in confirming {
-        let mut ties = by_entry.remove(&Some(id)).unwrap_or_default();
+        let mut records = by_entry.remove(&Some(id)).unwrap_or_default();
         // Whether the entry's own referrer came first is judged by the first ticket's age alone.
         // Otherwise a stranger could cancel that referral, by correcting an older ticket to this
         // address.
-        let first = ties.iter().find(|tie| tie.kind == TicketKind::First);
+        let first = records.iter().find(|record| record.kind == TicketKind::First);
         contents::take_age(work, id, first.map(std::slice::from_ref).unwrap_or_default());
         let entry = work.locked.entry(id).ok_or(BrokenInvariant::EntryNotLoaded)?;
-        let turn = earliest_turn(entry, &ties, &holds);
-        let mut outcome = decide(&mut work.tx, entry, &ties, confirmer).await?;
+        let turn = earliest_turn(entry, &records, &holds);
+        let mut outcome = decide(&mut work.tx, entry, &records, confirmer).await?;
         if let Some(contents) = outcome.contents.take() {
             contents.put_into(work, id).await?;
         }
-        contents::take_age(work, id, &ties);
+        contents::take_age(work, id, &records);
         // A further ticket of release 0.2.0 has credited nobody so far.
-        for tie in &mut ties {
-            friends::start_crediting(work, tie, id).await?;
+        for record in &mut records {
+            friends::start_crediting(work, record, id).await?;
         }
         if outcome.is_disputed
             && let Some(standing) = work.locked.change_standing(id)
         {
             standing.disputed_at = Some(work.now);
         }
-        let primary = ties.iter().find(|tie| Some(tie.serial) == outcome.primary);
+        let primary = records.iter().find(|record| Some(record.serial) == outcome.primary);
         if let Some(primary) = primary {
-            drop_strangers_codes(work, id, primary, &ties, confirmer).await?;
+            drop_strangers_codes(work, id, primary, &records, confirmer).await?;
         }
-        taken.push(Taken { turn, stock_key: primary.and_then(|tie| tie.stock_key.clone()) });
-        close(work, &mut ties, &outcome, turn, confirmer);
-        closed.extend(ties);
+        taken.push(Taken { turn, stock_key: primary.and_then(|record| record.stock_key.clone()) });
+        close(work, &mut records, &outcome, turn, confirmer);
+        closed.extend(records);
     }
     tickets::save(&mut work.tx, &closed).await?;
     Ok(taken)
 }
 
-fn earliest_turn(entry: &Entry, ties: &[Tie], holds: &Holds) -> Option<i64> {
-    let held = ties.iter().filter(|tie| holds.is_held((tie.entry_id, tie.issued_at)));
+fn earliest_turn(entry: &Entry, records: &[TicketRecord], holds: &Holds) -> Option<i64> {
+    let held = records.iter().filter(|record| holds.is_held((record.entry_id, record.issued_at)));
     let entry_holds = holds.is_held((Some(entry.id), entry.created_at));
     let own = if entry_holds { entry.standing.turn } else { None };
-    held.filter_map(|tie| tie.turn).chain(own).min()
+    held.filter_map(|record| record.turn).chain(own).min()
 }
 
 async fn decide(
     conn: &mut Conn,
     entry: &Entry,
-    ties: &[Tie],
+    records: &[TicketRecord],
     confirmer: &Confirmer,
 ) -> db::Result<Outcome> {
-    let joins = Vec::from_iter(ties.iter().filter(|tie| tie.has_contents()));
+    let joins = Vec::from_iter(records.iter().filter(|record| record.has_contents()));
     // The usual case needs no further read.
     if let [only] = joins[..]
         && only.kind == TicketKind::First
@@ -137,14 +137,19 @@ async fn decide(
     };
     let referrers = ReferrersOfTickets::look_up(conn, &joins).await?;
     let mut candidates = Vec::new();
-    for &tie in &joins {
-        let is_proved = tie.is_among(&confirmer.held);
-        let has_answers = match tie.kind {
+    for &record in &joins {
+        let is_proved = record.is_among(&confirmer.held);
+        let has_answers = match record.kind {
             TicketKind::First => shown.answers != NO_ANSWERS,
-            _ => tie.answers_bytes != Some(NO_ANSWERS.len() as i64),
+            _ => record.answers_bytes != Some(NO_ANSWERS.len() as i64),
         };
-        if is_proved || confirmer.seen_at.is_none_or(|seen_at| tie.issued_at <= seen_at) {
-            candidates.push(Candidate { tie, is_proved, has_answers, referrer: referrers.of(tie) });
+        if is_proved || confirmer.seen_at.is_none_or(|seen_at| record.issued_at <= seen_at) {
+            candidates.push(Candidate {
+                record,
+                is_proved,
+                has_answers,
+                referrer: referrers.of(record),
+            });
         }
     }
 
@@ -152,7 +157,7 @@ async fn decide(
         None => Outcome { contents: Some(shown), ..Outcome::default() },
         Some(choice) => {
             let chosen = chosen_contents(conn, entry, &choice).await?;
-            if joins.iter().any(|tie| tie.kind == TicketKind::First) {
+            if joins.iter().any(|record| record.kind == TicketKind::First) {
                 outcome_of(&choice, chosen)
             } else {
                 merge_with_given(&choice, chosen, shown)
@@ -172,15 +177,15 @@ async fn chosen_contents(
     entry: &Entry,
     choice: &Choice<'_>,
 ) -> db::Result<Contents> {
-    let mut details = contents::details_of(choice.primary.tie, entry);
+    let mut details = contents::details_of(choice.primary.record, entry);
     // Where no form showed a wording, the one that counts is that of the entry's mail.
     if details.agreed_at.is_none() {
         details.consent_id.clone_from(&entry.person.consent_id);
     }
     details.came_by =
-        choice.referrer_from.and_then(|it| contents::details_of(it.tie, entry).came_by);
+        choice.referrer_from.and_then(|it| contents::details_of(it.record, entry).came_by);
     let answers = match choice.answers_from {
-        Some(from) => contents::answers_of(conn, from.tie, entry).await?,
+        Some(from) => contents::answers_of(conn, from.record, entry).await?,
         None => NO_ANSWERS.into(),
     };
     Ok(Contents {
@@ -190,14 +195,14 @@ async fn chosen_contents(
             .referrer_from
             .and_then(|it| it.referrer)
             .and_then(contents::credited_entry),
-        network_hash: choice.primary.tie.network_hash.clone(),
+        network_hash: choice.primary.record.network_hash.clone(),
     })
 }
 
 fn outcome_of(choice: &Choice<'_>, contents: Contents) -> Outcome {
     Outcome {
-        primary: Some(choice.primary.tie.serial),
-        referrer_from: choice.referrer_from.map(|it| it.tie.serial),
+        primary: Some(choice.primary.record.serial),
+        referrer_from: choice.referrer_from.map(|it| it.record.serial),
         is_disputed: choice.is_disputed,
         contents: Some(contents),
     }
@@ -230,17 +235,18 @@ fn merge_with_given(choice: &Choice<'_>, chosen: Contents, mut given: Contents) 
 async fn drop_strangers_codes(
     work: &mut UnitOfWork<'_>,
     id: Id,
-    primary: &Tie,
-    ties: &[Tie],
+    primary: &TicketRecord,
+    records: &[TicketRecord],
     confirmer: &Confirmer,
 ) -> db::Result<()> {
-    let is_own = |tie: &&Tie| {
-        tie.serial == primary.serial
-            || tie.is_among(&confirmer.held)
-            || tie.is_from(primary.network_hash.as_deref())
+    let is_own = |record: &&TicketRecord| {
+        record.serial == primary.serial
+            || record.is_among(&confirmer.held)
+            || record.is_from(primary.network_hash.as_deref())
     };
-    let kept = Vec::from_iter(ties.iter().filter(is_own).filter_map(|tie| tie.code_id));
-    let dropped = ties.iter().filter_map(|tie| tie.code_id).filter(|code| !kept.contains(code));
+    let kept = Vec::from_iter(records.iter().filter(is_own).filter_map(|record| record.code_id));
+    let dropped =
+        records.iter().filter_map(|record| record.code_id).filter(|code| !kept.contains(code));
     code_claims::withdraw(&mut work.tx, &Vec::from_iter(dropped.map(|code| (id, code)))).await
 }
 
@@ -248,32 +254,35 @@ async fn drop_strangers_codes(
 /// than that their own request was answered.
 fn close(
     work: &mut UnitOfWork<'_>,
-    ties: &mut [Tie],
+    records: &mut [TicketRecord],
     outcome: &Outcome,
     taken_turn: Option<i64>,
     confirmer: &Confirmer,
 ) {
     let mailed =
-        ties.iter().filter(|it| it.mailed_at.is_some() && it.mailed_at <= confirmer.mailed_by);
-    let caused_the_mail = mailed.max_by_key(|tie| (tie.mailed_at, tie.serial)).map(|it| it.serial);
-    for tie in ties {
-        let serial = Some(tie.serial);
+        records.iter().filter(|it| it.mailed_at.is_some() && it.mailed_at <= confirmer.mailed_by);
+    let caused_the_mail =
+        mailed.max_by_key(|record| (record.mailed_at, record.serial)).map(|it| it.serial);
+    for record in records {
+        let serial = Some(record.serial);
         let is_primary = serial == outcome.primary;
         let caused = serial == caused_the_mail;
-        let is_near = tie.is_from(confirmer.network_hash.as_deref());
-        if tie.is_among(&confirmer.held) {
-            tie.proved_at = Some(work.now);
+        let is_near = record.is_from(confirmer.network_hash.as_deref());
+        if record.is_among(&confirmer.held) {
+            record.proved_at = Some(work.now);
         }
-        if tie.proved_at.is_some() || (is_primary && caused) || ((is_primary || caused) && is_near)
+        if record.proved_at.is_some()
+            || (is_primary && caused)
+            || ((is_primary || caused) && is_near)
         {
-            tie.confirmed_at = Some(work.now);
+            record.confirmed_at = Some(work.now);
         }
         if serial != outcome.referrer_from {
-            tie.via = None;
+            record.via = None;
         }
-        if tie.turn == taken_turn {
-            tie.turn = None;
+        if record.turn == taken_turn {
+            record.turn = None;
         }
-        work.locked.close_ticket(tie);
+        work.locked.close_ticket(record);
     }
 }

@@ -37,7 +37,7 @@ pub enum TicketState {
 
 /// The private columns of a ticket's row. [`Ticket`] has those that its holder may see.
 #[derive(Debug, Clone, row_derive::FromRow)]
-pub struct Tie {
+pub struct TicketRecord {
     pub product: Slug,
     pub serial: i64,
     pub created_at: Time,
@@ -77,13 +77,13 @@ pub struct Tie {
     pub answers_bytes: Option<i64>,
 }
 
-columns!(Tie:
+columns!(TicketRecord:
     product, serial, created_at, kind, state, address_hash, entry_id, credited_id, issued_at, age,
     turn, mailed_at, proved_at, confirmed_at, network_hash, stock_key, via, referrer_id, code_id,
     details; without answers_bytes
 );
 
-impl Tie {
+impl TicketRecord {
     /// Makes a closed ticket that has an address and no entry.
     pub fn of(ticket: &Ticket, kind: TicketKind) -> Self {
         Self {

@@ -6,7 +6,7 @@ use askama::Template;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 
 use crate::Page;
-use actions::contests::standings::Standing;
+use actions::contests::standings::ContestStanding;
 use actions::contests::{self, deciding};
 use actions::products;
 use app::Error;
@@ -86,23 +86,23 @@ impl ContestSummary<'_> {
 #[template(path = "visitor/contest_card.html")]
 pub struct Card<'a> {
     summary: ContestSummary<'a>,
-    standing: &'a Standing,
+    standing: &'a ContestStanding,
 }
 
 impl<'a> Card<'a> {
     /// `can_enter` is for a person's own page, where they have a link to share.
-    pub fn new(page: &'a Page, standing: &'a Standing, can_enter: bool) -> Self {
+    pub fn new(page: &'a Page, standing: &'a ContestStanding, can_enter: bool) -> Self {
         Self { summary: ContestSummary { page, contest: &standing.contest, can_enter }, standing }
     }
 
     fn own_code(&self) -> Option<&str> {
-        let Standing { contest, entrant, .. } = self.standing;
+        let ContestStanding { contest, entrant, .. } = self.standing;
         let is_listed = contest.outcome.published_at.is_some();
         entrant.as_ref().filter(|it| is_listed && it.takes_part(contest)).map(|it| &*it.code)
     }
 
     fn own_standing(&self) -> Vec<Phrase> {
-        let Standing { contest, entrant, place } = self.standing;
+        let ContestStanding { contest, entrant, place } = self.standing;
         let phase = self.summary.phase();
         if phase == Phase::Cancelled {
             return Vec::new();
