@@ -1,7 +1,6 @@
 //! Saves a launch page's draft, and publishes it.
 
 use serde_json::Map;
-use sha2::Digest;
 
 use super::pictures;
 use super::reading::{edition, published};

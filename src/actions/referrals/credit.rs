@@ -150,7 +150,11 @@ pub async fn award(
     due.retain(|credit| credit.state == CreditState::Counted);
     count(work, &due, mode).await?;
     let waiting = new_credits.iter().filter(|credit| credit.state == CreditState::Waiting);
-    outbox::favour(&mut work.tx, &Vec::from_iter(waiting.map(|credit| credit.referrer_id))).await?;
+    outbox::move_to_first_round(
+        &mut work.tx,
+        &Vec::from_iter(waiting.map(|credit| credit.referrer_id)),
+    )
+    .await?;
     credits::spend(&mut work.tx, &newly_spent, CreditState::MailboxCounted).await
 }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use actions::hosting::jobs;
 use app::App;
-use db::engine::capacity::Shortage;
+use db::engine::room::Shortage;
 use web::{Routes, Shared};
 
 const DATABASE_DEADLINE: Duration = Duration::from_secs(2);

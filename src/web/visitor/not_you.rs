@@ -13,7 +13,6 @@ use crate::remembered::{self, HeldTickets, unless_outdated};
 use crate::sent_form::SentForm;
 use crate::{Page, form_cookies, sign_in_cookies};
 use actions::line::entries::status;
-use actions::products;
 use app::{App, Error};
 use db::mail::suppressions;
 use domain::id::Id;

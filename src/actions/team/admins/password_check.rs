@@ -13,5 +13,5 @@ pub async fn check_password(app: &App, admin: &Admin, field: &str, password: &st
         let verified = app.verify_password(password, Some(&admin.password_hash)).await?;
         if verified { Ok(()) } else { Err(refusal(field, "That is not your password.")) }
     };
-    Guesses::of_signed_in(admin).bound(app, check).await
+    Guesses::of_signed_in(admin).limit(app, check).await
 }

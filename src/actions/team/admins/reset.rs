@@ -46,5 +46,5 @@ pub async fn finish(app: &App, admin: &Admin, password: &str, code: &str) -> Res
         change.record_own("Reset their password by mail").await?;
         change.commit().await
     };
-    Guesses::of_device(admin, "a link to reset").bound(app, reset).await
+    Guesses::of_device(admin, "a link to reset").limit(app, reset).await
 }

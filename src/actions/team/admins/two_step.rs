@@ -52,7 +52,7 @@ pub async fn turn_on(
         totp::step_of(&enrolment.secret, &plain(code), app.clock.now())
             .ok_or_else(|| refusal("code", wrong))
     };
-    let step = Guesses::of_signed_in(admin).bound(app, check).await?;
+    let step = Guesses::of_signed_in(admin).limit(app, check).await?;
 
     let mut change = AccountChange::begin(app, admin).await?;
     change.admin.totp_secret = Some(enrolment.secret.clone());

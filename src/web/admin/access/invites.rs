@@ -9,7 +9,6 @@ use super::plan_form::{USUAL_SIZE, plan_fields};
 use crate::Console;
 use crate::edit::Edit;
 use actions::access::last_calls::{self, Audience};
-use actions::access::waves::Invitees;
 use actions::access::{admission, invites};
 use actions::mail::backlog;
 use actions::{contests, products};

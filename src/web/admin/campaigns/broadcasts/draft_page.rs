@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::path::route;
 use crate::Console;
-use actions::campaigns::broadcasts::{self, SendTime};
+use actions::campaigns::broadcasts;
 use actions::mail::backlog;
 use app::Error;
 use domain::campaigns::broadcast::{Broadcast, BroadcastContent, FIRST_PART};
