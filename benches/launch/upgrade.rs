@@ -45,7 +45,7 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
     bench.store.reset(None).await?;
     let db = Db::connect(&bench.store.url()).await?;
     let mut tx = db.write().await?;
-    migrate::run(&db, &mut tx, Some(FIRST_RELEASE)).await?;
+    migrate::run(&mut tx, Some(FIRST_RELEASE)).await?;
     tx.commit().await?;
     db.close().await;
     bench.store.execute(&fill(entries)).await?;

@@ -38,7 +38,7 @@ async fn a_missing_setting_keeps_its_old_meaning_and_a_stored_one_its_value() {
     let db = &app.node.db;
     let mut tx = db.write_whole_tables().await.unwrap();
     migrate::undo_all(&mut tx).await.unwrap();
-    migrate::run(db, &mut tx, Some(31)).await.unwrap();
+    migrate::run(&mut tx, Some(31)).await.unwrap();
     for (slug, settings, _) in &cases {
         let sql = "INSERT INTO products (slug, settings, created_at) VALUES ($1, $2, 0)";
         sqlx::query(sql).bind(*slug).bind(settings.to_string()).execute(&mut *tx).await.unwrap();

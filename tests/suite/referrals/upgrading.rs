@@ -36,7 +36,7 @@ async fn upgraded(people: &[(&str, i64, i64)], statements: &[(i64, String)]) -> 
     let mut tx = db.write_whole_tables().await.unwrap();
     migrate::undo_all(&mut tx).await.unwrap();
     for (schema, sql) in [(8, first)].iter().chain(statements) {
-        migrate::run(db, &mut tx, Some(*schema)).await.unwrap();
+        migrate::run(&mut tx, Some(*schema)).await.unwrap();
         sqlx::raw_sql(sqlx::AssertSqlSafe(sql.as_str())).execute(&mut *tx).await.unwrap();
     }
     tx.commit().await.unwrap();

@@ -63,7 +63,7 @@ async fn a_session_from_before_browsers_were_marked_ends_with_the_upgrade() {
     let url = sqlite_in(&folder, "old.db");
     let db = Db::connect(&url).await.unwrap();
     let mut tx = db.write().await.unwrap();
-    migrate::run(&db, &mut tx, Some(19)).await.unwrap();
+    migrate::run(&mut tx, Some(19)).await.unwrap();
     let session = "INSERT INTO sessions (id_hash, data, expires_at) VALUES ('a', '{}', 1)";
     sqlx::query(session).execute(&mut *tx).await.unwrap();
     tx.commit().await.unwrap();
