@@ -2,6 +2,7 @@
 
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::export::columns::FIXED;
 use domain::id::Id;
 use domain::products::Slug;
@@ -50,6 +51,7 @@ fn cells_of(row: &str) -> Cells<'_> {
 }
 
 /// Up to `limit` rows after `cursor`, having skipped `skip` of them. Fewer where answers are large.
+#[boxed]
 pub async fn page(
     conn: &mut Conn,
     product: Option<&Slug>,

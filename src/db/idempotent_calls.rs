@@ -2,6 +2,7 @@
 
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 
 /// A row of `keyed_calls`. The migration explains the columns.
@@ -14,6 +15,7 @@ pub struct IdempotentCall {
     pub result: Option<String>,
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, key_hash: &str) -> Result<Option<IdempotentCall>> {
     sqlx::query_as("SELECT * FROM keyed_calls WHERE key_hash = $1")
         .bind(key_hash)
@@ -21,6 +23,7 @@ pub async fn get(conn: &mut Conn, key_hash: &str) -> Result<Option<IdempotentCal
         .await
 }
 
+#[boxed]
 pub async fn save(conn: &mut Conn, call: &IdempotentCall) -> Result<()> {
     sqlx::query(
         "INSERT INTO keyed_calls (key_hash, request_hash, id, started_at, result) VALUES ($1, $2, $3, $4, $5)
@@ -36,6 +39,7 @@ pub async fn save(conn: &mut Conn, call: &IdempotentCall) -> Result<()> {
     .map(drop)
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, key_hash: &str) -> Result<()> {
     sqlx::query("DELETE FROM keyed_calls WHERE key_hash = $1")
         .bind(key_hash)
@@ -44,6 +48,7 @@ pub async fn delete(conn: &mut Conn, key_hash: &str) -> Result<()> {
         .map(drop)
 }
 
+#[boxed]
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {
     let sql = "DELETE FROM keyed_calls WHERE key_hash IN (SELECT key_hash FROM keyed_calls WHERE started_at <= $1 LIMIT $2)";
     Ok(sqlx::query(sql).bind(cutoff).bind(limit).execute(conn).await?.rows_affected())

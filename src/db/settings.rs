@@ -1,6 +1,7 @@
 //! Named values that all nodes share.
 
 use crate::{Conn, Result};
+use domain::boxed;
 
 pub const SIGNING_KEY: &str = "signing_key";
 pub const HASHING_KEY: &str = "hashing_key";
@@ -53,6 +54,7 @@ pub const HOUSEKEEPING: &[&str] = &[
     REMINDED_TO,
 ];
 
+#[boxed]
 pub async fn get(conn: &mut Conn, name: &str) -> Result<Option<String>> {
     sqlx::query_scalar("SELECT value FROM settings WHERE name = $1")
         .bind(name)
@@ -60,6 +62,7 @@ pub async fn get(conn: &mut Conn, name: &str) -> Result<Option<String>> {
         .await
 }
 
+#[boxed]
 pub async fn set(conn: &mut Conn, name: &str, value: &str) -> Result<()> {
     let sql = "INSERT INTO settings (name, value) VALUES ($1, $2)
                ON CONFLICT (name) DO UPDATE SET value = excluded.value";
@@ -67,6 +70,7 @@ pub async fn set(conn: &mut Conn, name: &str, value: &str) -> Result<()> {
 }
 
 /// The stored value, which is `first` only if there was none.
+#[boxed]
 pub async fn get_or_set(conn: &mut Conn, name: &str, first: &str) -> Result<String> {
     if let Some(stored) = get(conn, name).await? {
         return Ok(stored);
@@ -76,16 +80,19 @@ pub async fn get_or_set(conn: &mut Conn, name: &str, first: &str) -> Result<Stri
     sqlx::query_scalar(sql).bind(name).bind(first).fetch_one(conn).await
 }
 
+#[boxed]
 pub async fn remove(conn: &mut Conn, name: &str) -> Result<()> {
     sqlx::query("DELETE FROM settings WHERE name = $1").bind(name).execute(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn remove_starting(conn: &mut Conn, start: &str) -> Result<()> {
     let sql = "DELETE FROM settings WHERE substr(name, 1, length($1)) = $1";
     sqlx::query(sql).bind(start).execute(conn).await.map(drop)
 }
 
 /// Stores the value, or with `None` removes the setting.
+#[boxed]
 pub async fn put(conn: &mut Conn, name: &str, value: Option<&str>) -> Result<()> {
     match value {
         Some(value) => set(conn, name, value).await,

@@ -4,6 +4,7 @@
 use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles};
 use clock::Time;
 use domain::access::code::CodeRefusal;
+use domain::boxed;
 use domain::id::Id;
 
 #[derive(row_derive::FromRow)]
@@ -16,6 +17,7 @@ pub struct CodeClaim {
 
 /// Adds a claim for each pair of an entry and a code, or renews it if it was refused. Returns the
 /// entries whose claim is new or renewed.
+#[boxed]
 pub async fn add(conn: &mut Conn, claims: &[(Id, Id)], now: Time) -> Result<Vec<Id>> {
     let sql = "
         INSERT INTO code_claims (entry_id, code_id, claimed_at)
@@ -28,6 +30,7 @@ pub async fn add(conn: &mut Conn, claims: &[(Id, Id)], now: Time) -> Result<Vec<
 }
 
 /// The claims of these entries, the latest first.
+#[boxed]
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<CodeClaim>> {
     let sql =
         "SELECT * FROM code_claims WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
@@ -35,6 +38,7 @@ pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<CodeClaim
     fetch_for_rows(conn, sql, &singles(entries)).await
 }
 
+#[boxed]
 pub async fn refuse(conn: &mut Conn, claims: &[(Id, Id, CodeRefusal)]) -> Result<()> {
     let sql = "UPDATE code_claims SET refusal = r.value->>2 FROM jsonb_each($1, '$') AS r
                WHERE entry_id = r.value->>0 AND code_id = r.value->>1";
@@ -42,12 +46,14 @@ pub async fn refuse(conn: &mut Conn, claims: &[(Id, Id, CodeRefusal)]) -> Result
 }
 
 /// Deletes the claim of each pair of an entry and a code.
+#[boxed]
 pub async fn withdraw(conn: &mut Conn, claims: &[(Id, Id)]) -> Result<()> {
     let sql = "DELETE FROM code_claims
                WHERE (entry_id, code_id) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, claims).await
 }
 
+#[boxed]
 pub async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql =
         "DELETE FROM code_claims WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";

@@ -1,6 +1,7 @@
 //! Codes and their uses, for shared codes and [guest passes](super::passes) alike. A caller that
 //! changes a code must hold its product's lock.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use super::passes;
@@ -12,6 +13,7 @@ use domain::id::Id;
 use domain::products::Slug;
 use domain::team::role::Role;
 
+#[boxed]
 pub async fn add(conn: &mut Conn, codes: &[Code]) -> Result<()> {
     let sql = "
         INSERT INTO codes (id, product, text, key, host_id, uses, used, expires_at)
@@ -23,6 +25,7 @@ pub async fn add(conn: &mut Conn, codes: &[Code]) -> Result<()> {
 }
 
 /// Writes the columns that the owner can change.
+#[boxed]
 pub async fn save_limits(conn: &mut Conn, code: &Code) -> Result<()> {
     let query =
         sqlx::query("UPDATE codes SET uses = $2, expires_at = $3, ended_at = $4 WHERE id = $1");
@@ -36,11 +39,13 @@ pub async fn save_limits(conn: &mut Conn, code: &Code) -> Result<()> {
         .map(drop)
 }
 
+#[boxed]
 pub async fn find(conn: &mut Conn, product: &Slug, key: &str) -> Result<Option<Code>> {
     let sql = "SELECT * FROM codes WHERE product = $1 AND key = $2";
     sqlx::query_as(sql).bind(product).bind(key).fetch_optional(conn).await
 }
 
+#[boxed]
 pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Code>> {
     let sql = "SELECT * FROM codes WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     let codes: Vec<Code> = fetch_for_rows(conn, sql, &singles(ids)).await?;
@@ -48,6 +53,7 @@ pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Code>> {
 }
 
 /// A page of the product's shared codes, the newest first.
+#[boxed]
 pub async fn shared(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> Result<Vec<Code>> {
     let sql = "SELECT * FROM codes WHERE product = $1 AND host_id IS NULL AND id < $2 ORDER BY id DESC LIMIT $3";
     sqlx::query_as(sql).bind(product).bind(before).bind(limit).fetch_all(conn).await
@@ -55,6 +61,7 @@ pub async fn shared(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> 
 
 /// The codes that this role must not see. For a viewer that is every shared code that has not been
 /// ended for good, since one that is used up can be given more uses.
+#[boxed]
 pub async fn hidden_from(conn: &mut Conn, role: Role) -> Result<HiddenCodes> {
     if role == Role::Owner {
         return Ok(HiddenCodes::default());
@@ -66,6 +73,7 @@ pub async fn hidden_from(conn: &mut Conn, role: Role) -> Result<HiddenCodes> {
 }
 
 /// Records that each of these entries has come in with its code.
+#[boxed]
 pub async fn spend(conn: &mut Conn, uses: &[(Id, Code)], now: Time) -> Result<()> {
     let rows = Vec::from_iter(
         uses.iter().map(|(entry, code)| (entry, &code.product, code.id, code.host_id, now)),
@@ -87,6 +95,7 @@ pub struct UsedCode {
     pub host_id: Option<Id>,
 }
 
+#[boxed]
 pub async fn used_codes(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, UsedCode>> {
     let sql = "
         SELECT entry_id, (SELECT text FROM codes WHERE id = u.code_id AND host_id IS NULL), host_id

@@ -1,5 +1,6 @@
 //! Invites. A caller that changes one must hold its product's lock.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles};
@@ -8,16 +9,19 @@ use domain::access::invite::{Invite, InviteCode};
 use domain::id::Id;
 use domain::products::Slug;
 
+#[boxed]
 pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Option<Invite>> {
     Ok(of_entries(conn, &[entry_id]).await?.remove(&entry_id))
 }
 
+#[boxed]
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, Invite>> {
     let sql = "SELECT * FROM invites WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     let invites: Vec<Invite> = fetch_for_rows(conn, sql, &singles(entries)).await?;
     Ok(invites.into_iter().map(|invite| (invite.entry_id, invite)).collect())
 }
 
+#[boxed]
 pub async fn holder_of(conn: &mut Conn, code: &InviteCode) -> Result<Option<Id>> {
     sqlx::query_scalar("SELECT entry_id FROM invites WHERE code = $1")
         .bind(code)
@@ -26,6 +30,7 @@ pub async fn holder_of(conn: &mut Conn, code: &InviteCode) -> Result<Option<Id>>
 }
 
 /// Saves these invites. An entry has at most one, so each replaces its entry's earlier invite.
+#[boxed]
 pub async fn save(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
     let sql = "
         INSERT INTO invites (entry_id, code, wave_id, state, life, sent_at, remind_at, expires_at,
@@ -44,6 +49,7 @@ pub async fn save(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
     hold_for_rows(conn, sql, Touches::writes("invites"), invites).await
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql = "DELETE FROM invites WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(entries)).await
@@ -51,6 +57,7 @@ pub async fn delete(conn: &mut Conn, entries: &[Id]) -> Result<()> {
 
 /// Starts the time to expiry of the invites with these codes, whose first mail has been sent. The
 /// reminder is due with a third of that time left.
+#[boxed]
 pub async fn start_clocks(conn: &mut Conn, codes: &[&str], now: Time) -> Result<()> {
     let sql = "
         UPDATE invites SET sent_at = r.now, remind_at = r.now + life * 2 / 3, expires_at = r.now + life,
@@ -61,6 +68,7 @@ pub async fn start_clocks(conn: &mut Conn, codes: &[&str], now: Time) -> Result<
 }
 
 /// Marks the invites with these codes as undelivered, unless another mail has delivered them.
+#[boxed]
 pub async fn mark_undelivered(conn: &mut Conn, codes: &[&str], now: Time) -> Result<()> {
     let sql = "
         UPDATE invites SET undelivered_at = CAST(r.value->>1 AS BIGINT) FROM jsonb_each($1, '$') AS r
@@ -70,6 +78,7 @@ pub async fn mark_undelivered(conn: &mut Conn, codes: &[&str], now: Time) -> Res
 
 /// Some of a product's entries whose open invite has not reached them, with their addresses. The
 /// `|| ''` keeps the planner from starting at the product's entries.
+#[boxed]
 pub async fn undelivered(conn: &mut Conn, product: &Slug, limit: i64) -> Result<Vec<(Id, String)>> {
     let sql = "SELECT e.id, e.email FROM invites i CROSS JOIN entries e
         WHERE i.undelivered_at IS NOT NULL AND i.state = 'open' AND e.id = i.entry_id
@@ -79,6 +88,7 @@ pub async fn undelivered(conn: &mut Conn, product: &Slug, limit: i64) -> Result<
 
 /// Some of a product's entries that accepted their invite before it had an app. The `|| ''` keeps
 /// the planner from starting at the product's entries.
+#[boxed]
 pub async fn accepted_without_app(conn: &mut Conn, product: &Slug, limit: i64) -> Result<Vec<Id>> {
     let sql = "SELECT e.id FROM invites i CROSS JOIN entries e
         WHERE i.redeemed_by = 'page' AND e.id = i.entry_id AND e.product || '' = $1 LIMIT $2";
@@ -90,6 +100,7 @@ pub const DUE: &str = "
     UNION ALL SELECT entry_id FROM invites WHERE state = 'open' AND remind_at <= $1";
 
 /// Entries whose invite is due to be reminded of, or to expire, each with its product.
+#[boxed]
 pub async fn due(conn: &mut Conn, now: Time, limit: i64) -> Result<Vec<(Slug, Id)>> {
     let sql = format!(
         "SELECT (SELECT product FROM entries WHERE id = entry_id), entry_id
@@ -100,6 +111,7 @@ pub async fn due(conn: &mut Conn, now: Time, limit: i64) -> Result<Vec<(Slug, Id
 
 /// How many of a product's invited or admitted entries hold no seat: their invite went to another
 /// address, or has been undelivered for as long as it would have worked.
+#[boxed]
 pub async fn without_seat(conn: &mut Conn, product: &Slug, now: Time) -> Result<i64> {
     // The `|| ''` keeps the planner from starting at the product's entries.
     let sql = "

@@ -1,6 +1,7 @@
 //! Who has had the last call to confirm, and who is next. A caller that writes must hold the
 //! product's lock.
 
+use domain::boxed;
 use std::collections::HashSet;
 
 use crate::line::entries::select_entry;
@@ -22,6 +23,7 @@ pub struct Progress {
 }
 
 /// How far the product's last calls have come. A product with no row is at the start.
+#[boxed]
 pub async fn progress(conn: &mut Conn, product: &Slug) -> Result<Progress> {
     let query = sqlx::query_as("SELECT * FROM last_call_progress WHERE product = $1").bind(product);
     let stored: Option<Progress> = query.fetch_optional(conn).await?;
@@ -35,6 +37,7 @@ pub async fn progress(conn: &mut Conn, product: &Slug) -> Result<Progress> {
     }))
 }
 
+#[boxed]
 pub async fn save_progress(conn: &mut Conn, progress: &Progress) -> Result<()> {
     let sql = "
         INSERT INTO last_call_progress (product, called_at, read_to_time, read_to_id, due_at, kept_until)
@@ -56,6 +59,7 @@ pub async fn save_progress(conn: &mut Conn, progress: &Progress) -> Result<()> {
 pub const DUE: &str = "SELECT product FROM last_call_progress WHERE due_at <= $1 ORDER BY product";
 
 /// The products whose next last calls are due.
+#[boxed]
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<Slug>> {
     sqlx::query_scalar(DUE).bind(now).fetch_all(conn).await
 }
@@ -69,6 +73,7 @@ macro_rules! unread {
 }
 
 /// The next pending entries to look at, among those whose last confirm link was queued by `until`.
+#[boxed]
 pub async fn next(
     conn: &mut Conn,
     progress: &Progress,
@@ -86,6 +91,7 @@ pub async fn next(
 }
 
 /// How many [`next`] would give with no limit.
+#[boxed]
 pub async fn count_unread(conn: &mut Conn, progress: &Progress, until: Time) -> Result<i64> {
     sqlx::query_scalar(concat!("SELECT COUNT(*) ", unread!()))
         .bind(&progress.product)
@@ -97,6 +103,7 @@ pub async fn count_unread(conn: &mut Conn, progress: &Progress, until: Time) -> 
 }
 
 /// Takes pairs of a product and an address's hash, and gives the hashes that have had their call.
+#[boxed]
 pub async fn among(conn: &mut Conn, addresses: &[(&Slug, &str)]) -> Result<HashSet<String>> {
     let sql = "SELECT c.address_hash FROM jsonb_each($1, '$') AS r CROSS JOIN last_calls c
                WHERE c.product = r.value->>0 AND c.address_hash = r.value->>1";
@@ -104,6 +111,7 @@ pub async fn among(conn: &mut Conn, addresses: &[(&Slug, &str)]) -> Result<HashS
     Ok(found.into_iter().map(|(hash,)| hash).collect())
 }
 
+#[boxed]
 pub async fn add(conn: &mut Conn, addresses: &[(&Slug, &str)]) -> Result<()> {
     let sql = "INSERT INTO last_calls (product, address_hash)
                SELECT value->>0, value->>1 FROM jsonb_each($1, '$') WHERE true ON CONFLICT DO NOTHING";

@@ -1,6 +1,7 @@
 //! Guest passes, and who has brought whom. A pass is a row of `codes` that has a `host_id`. A
 //! caller that changes one must hold its product's lock.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use crate::products::figures;
@@ -19,6 +20,7 @@ pub struct Pass {
 }
 
 /// The passes of these hosts that have not been ended, the oldest first.
+#[boxed]
 pub async fn of_hosts(conn: &mut Conn, hosts: &[Id]) -> Result<Vec<Pass>> {
     // The `|| ''` keeps the planner from reading all codes in the order of their IDs.
     let sql = "
@@ -30,6 +32,7 @@ pub async fn of_hosts(conn: &mut Conn, hosts: &[Id]) -> Result<Vec<Pass>> {
 }
 
 /// The codes of each host's unused passes. A host who has none is left out.
+#[boxed]
 pub async fn unused(conn: &mut Conn, hosts: &[Id]) -> Result<HashMap<Id, Vec<String>>> {
     let mut by_host = HashMap::<_, Vec<_>>::new();
     for pass in of_hosts(conn, hosts).await?.into_iter().filter(|pass| pass.guest_id.is_none()) {
@@ -40,6 +43,7 @@ pub async fn unused(conn: &mut Conn, hosts: &[Id]) -> Result<HashMap<Id, Vec<Str
 
 /// Ends these hosts' unused passes, and returns the host of each. The rows stay, with zero for a
 /// time, so that whoever brings one is told that it has ended.
+#[boxed]
 pub async fn end_unused(conn: &mut Conn, hosts: &[Id]) -> Result<Vec<Id>> {
     let sql =
         "UPDATE codes SET ended_at = 0 WHERE host_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))
@@ -63,6 +67,7 @@ pub struct Guest {
 }
 
 /// A page of who has brought whom, the latest first. It starts after the guest `behind`.
+#[boxed]
 pub async fn guests(
     conn: &mut Conn,
     product: &Slug,

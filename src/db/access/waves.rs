@@ -1,5 +1,6 @@
 //! Waves of invites. A caller that changes one must hold its product's lock.
 
+use domain::boxed;
 use std::collections::BTreeMap;
 
 use crate::{Conn, Result, for_rows, to_json};
@@ -38,6 +39,7 @@ macro_rules! select {
     };
 }
 
+#[boxed]
 pub async fn save(conn: &mut Conn, wave: &Wave) -> Result<()> {
     sqlx::query(
         "INSERT INTO waves (id, product, actor, filter, size, invited, read_to, finished_at)
@@ -57,11 +59,13 @@ pub async fn save(conn: &mut Conn, wave: &Wave) -> Result<()> {
     .map(drop)
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Wave>> {
     sqlx::query_as(select!("WHERE id = $1")).bind(id).fetch_optional(conn).await
 }
 
 /// A page of the product's waves, without those that finished with nobody invited.
+#[boxed]
 pub async fn newest(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> Result<Vec<Wave>> {
     let sql = select!(
         "WHERE product = $1 AND id < $2 AND (invited > 0 OR finished_at IS NULL)
@@ -73,11 +77,13 @@ pub async fn newest(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> 
 pub const UNDER_WAY: &str = select!("WHERE finished_at IS NULL ORDER BY id");
 
 /// The unfinished waves of all products, the oldest first.
+#[boxed]
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<Wave>> {
     sqlx::query_as(UNDER_WAY).fetch_all(conn).await
 }
 
 /// Counts invites that have just been redeemed, or have expired, towards their waves.
+#[boxed]
 pub async fn count_ended(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
     let mut counts = BTreeMap::<Id, (i64, i64)>::new();
     for invite in invites {
@@ -97,6 +103,7 @@ pub async fn count_ended(conn: &mut Conn, invites: &[Invite]) -> Result<()> {
     for_rows(conn, sql, &rows).await
 }
 
+#[boxed]
 pub async fn last_by(conn: &mut Conn, product: &Slug, actor: &str) -> Result<Option<Id>> {
     let sql = "SELECT id FROM waves WHERE product = $1 AND actor = $2 ORDER BY id DESC LIMIT 1";
     sqlx::query_scalar(sql).bind(product).bind(actor).fetch_optional(conn).await
@@ -113,6 +120,7 @@ macro_rules! is_passed_over {
 pub(crate) use is_passed_over;
 
 /// How many of the product's waiting people the autopilot skips.
+#[boxed]
 pub async fn passed_over(conn: &mut Conn, product: &Slug) -> Result<i64> {
     let sql =
         concat!("SELECT COUNT(*) FROM entries e WHERE e.product = $1 AND ", is_passed_over!());
@@ -120,6 +128,7 @@ pub async fn passed_over(conn: &mut Conn, product: &Slug) -> Result<i64> {
 }
 
 /// How many people the autopilot skips ahead of a waiting entry. `None` if it skips that entry too.
+#[boxed]
 pub async fn passed_over_ahead_of(conn: &mut Conn, entry: &Entry) -> Result<Option<i64>> {
     // The `+ 0` keeps the planner on the index of the few who are passed over.
     let sql = concat!(

@@ -3,6 +3,7 @@
 //! It only reads, so a write pays nothing for it. A table that is on no list here is compared row by
 //! row, so a new one counts without being named.
 
+use domain::boxed;
 use sha2::{Digest, Sha256};
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
@@ -91,6 +92,7 @@ fn statements(table: &str) -> Vec<String> {
 }
 
 /// A short text that differs after each change that a backup should have.
+#[boxed]
 pub async fn read(conn: &mut Conn) -> Result<String> {
     let mut digest = Sha256::new();
     for sql in BACKED_UP.iter().flat_map(|table| statements(table)) {
@@ -117,6 +119,7 @@ fn line(row: &AnyRow) -> Result<String> {
 }
 
 /// False while the database holds only what a first start puts there.
+#[boxed]
 pub async fn is_used(conn: &mut Conn) -> Result<bool> {
     let sql = "SELECT 1 WHERE EXISTS (SELECT 1 FROM entries) OR EXISTS (SELECT 1 FROM admins)
                OR EXISTS (SELECT 1 FROM audit_log WHERE deed NOT LIKE 'Backed up %')
@@ -124,16 +127,19 @@ pub async fn is_used(conn: &mut Conn) -> Result<bool> {
     Ok(sqlx::query(sql).fetch_optional(conn).await?.is_some())
 }
 
+#[boxed]
 pub async fn newest_entry(conn: &mut Conn) -> Result<Id> {
     let sql = "SELECT id FROM entries ORDER BY id DESC LIMIT 1";
     Ok(sqlx::query_scalar(sql).fetch_optional(conn).await?.unwrap_or(Id::MIN))
 }
 
+#[boxed]
 pub async fn count_entries(conn: &mut Conn) -> Result<i64> {
     let sql = "SELECT CAST(COALESCE(SUM(entries), 0) AS BIGINT) FROM entry_counts";
     sqlx::query_scalar(sql).fetch_one(conn).await
 }
 
+#[boxed]
 pub async fn count_entries_after(conn: &mut Conn, id: Id) -> Result<i64> {
     sqlx::query_scalar("SELECT COUNT(*) FROM entries WHERE id > $1").bind(id).fetch_one(conn).await
 }

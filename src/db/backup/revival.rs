@@ -2,6 +2,7 @@
 //! that keep it from being given out twice.
 
 use crate::{Conn, Result, for_rows, rows, singles};
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::kind::{MailKind, Priority};
 use domain::products::Slug;
@@ -82,6 +83,7 @@ const KINDS: &[Kind] = &[
 ];
 
 /// Counts each kind, and gives the words and the count of those that are present.
+#[boxed]
 pub async fn list(conn: &mut Conn) -> Result<Vec<(&'static str, i64)>> {
     let mut found = Vec::new();
     for kind in KINDS {
@@ -99,10 +101,12 @@ pub async fn list(conn: &mut Conn) -> Result<Vec<(&'static str, i64)>> {
 pub const ERA_SHIFT: u32 = 36;
 
 /// Each product, with its last ticket's serial and its revision.
+#[boxed]
 pub async fn counters(conn: &mut Conn) -> Result<Vec<(Slug, i64, i64)>> {
     sqlx::query_as("SELECT slug, last_ticket, revision FROM products").fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn set_counters(
     conn: &mut Conn,
     product: &Slug,
@@ -121,6 +125,7 @@ pub struct UnusedCoupon {
 }
 
 /// Lists the coupons pool by pool, each pool in the order in which it gives them out.
+#[boxed]
 pub async fn unused_coupons(conn: &mut Conn) -> Result<Vec<UnusedCoupon>> {
     let sql = "SELECT product || ' ' || reward_id AS pool, id FROM coupons WHERE entry_id IS NULL
                ORDER BY product, reward_id, id";
@@ -128,6 +133,7 @@ pub async fn unused_coupons(conn: &mut Conn) -> Result<Vec<UnusedCoupon>> {
 }
 
 /// Takes each coupon's ID and its new one.
+#[boxed]
 pub async fn renumber_coupons(conn: &mut Conn, moves: &[(Id, Id)]) -> Result<()> {
     let sql = "UPDATE coupons SET id = r.value->>1 FROM jsonb_each($1, '$') AS r
                WHERE coupons.id = r.value->>0";
@@ -135,6 +141,7 @@ pub async fn renumber_coupons(conn: &mut Conn, moves: &[(Id, Id)]) -> Result<()>
 }
 
 /// Moves the queued mail of these kinds to the bulk lane, so that it waits while that is paused.
+#[boxed]
 pub async fn queue_as_bulk(conn: &mut Conn, kinds: &[MailKind]) -> Result<()> {
     let sql = "UPDATE outbox SET priority = $2, round = 0
                WHERE state = 'queued' AND kind IN (SELECT value->>0 FROM jsonb_each($1, '$'))";

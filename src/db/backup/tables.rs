@@ -1,6 +1,7 @@
 //! Whole tables, for backing up and restoring. A name reaches a statement only after the
 //! database's own schema has given it.
 
+use domain::boxed;
 use futures_util::{Stream, TryStreamExt};
 use serde_json::Value;
 use sqlx::any::AnyRow;
@@ -118,6 +119,7 @@ impl Column {
 }
 
 impl Table {
+    #[boxed]
     pub async fn find(conn: &mut Conn, name: &str) -> Result<Option<Self>> {
         let sql = if conn.is_sqlite() {
             "SELECT name, type AS sql_type FROM pragma_table_info($1) ORDER BY cid"
@@ -151,6 +153,7 @@ impl Table {
         })
     }
 
+    #[boxed]
     pub async fn insert(&self, conn: &mut Conn, batch: &[Row]) -> Result<()> {
         let cell = |(index, column): (usize, &Column)| {
             if column.is_number() {
@@ -170,6 +173,7 @@ impl Table {
 }
 
 /// Whether there is an entry or an admin. The answer holds until the transaction ends.
+#[boxed]
 pub async fn lock_and_check_for_people(tx: &mut Conn) -> Result<bool> {
     if !tx.is_sqlite() {
         tx.execute("LOCK TABLE entries, admins IN EXCLUSIVE MODE").await?;

@@ -1,6 +1,7 @@
 //! Broadcasts. A caller that changes one must hold its product's lock, except to count the outcomes
 //! of its mail.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, fetch_for_rows, singles, to_json};
@@ -9,6 +10,7 @@ use domain::campaigns::broadcast::{Broadcast, FIRST_PART};
 use domain::id::Id;
 use domain::products::Slug;
 
+#[boxed]
 pub async fn save(conn: &mut Conn, broadcast: &Broadcast) -> Result<()> {
     sqlx::query(
         "INSERT INTO broadcasts (id, product, subject, markdown, filter, state, send_at, recipients,
@@ -39,16 +41,19 @@ pub async fn save(conn: &mut Conn, broadcast: &Broadcast) -> Result<()> {
     .map(drop)
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Broadcast>> {
     Ok(by_ids(conn, &[id]).await?.remove(&id))
 }
 
+#[boxed]
 pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Broadcast>> {
     let sql = "SELECT * FROM broadcasts WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     let found: Vec<Broadcast> = fetch_for_rows(conn, sql, &singles(ids)).await?;
     Ok(found.into_iter().map(|broadcast| (broadcast.id, broadcast)).collect())
 }
 
+#[boxed]
 pub async fn newest(
     conn: &mut Conn,
     product: &Slug,
@@ -64,10 +69,12 @@ pub const UNDER_WAY: &str = "
     ORDER BY send_at";
 
 /// The broadcasts whose time has come and that are neither finished nor paused, the earliest first.
+#[boxed]
 pub async fn under_way(conn: &mut Conn, now: Time) -> Result<Vec<Broadcast>> {
     sqlx::query_as(UNDER_WAY).bind(now).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM broadcasts WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }
@@ -80,6 +87,7 @@ pub struct Unsent {
     pub held: i64,
 }
 
+#[boxed]
 pub async fn unsent(conn: &mut Conn, id: Id, now: Time) -> Result<Unsent> {
     let sql = r#"SELECT COUNT(*) AS "all", COUNT(*) FILTER (WHERE due_at <= $2) AS due,
                      COUNT(*) FILTER (WHERE state = 'held') AS held
@@ -88,6 +96,7 @@ pub async fn unsent(conn: &mut Conn, id: Id, now: Time) -> Result<Unsent> {
 }
 
 /// Queues the mail of a broadcast or a step again that was held while it was paused.
+#[boxed]
 pub async fn release_held(conn: &mut Conn, id: Id, now: Time) -> Result<()> {
     let sql =
         "UPDATE outbox SET state = 'queued', due_at = $2 WHERE campaign_id = $1 AND state = 'held'";
@@ -95,6 +104,7 @@ pub async fn release_held(conn: &mut Conn, id: Id, now: Time) -> Result<()> {
 }
 
 /// When the product's last broadcast to more than a few people began.
+#[boxed]
 pub async fn last_completed(conn: &mut Conn, product: &Slug) -> Result<Option<Time>> {
     let sql =
         "SELECT MAX(send_at) FROM broadcasts WHERE product = $1 AND state = 'sent' AND sent > $2";

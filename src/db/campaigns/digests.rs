@@ -2,9 +2,11 @@
 
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::campaigns::digest::Period;
 use domain::id::Id;
 
+#[boxed]
 pub async fn period_of(conn: &mut Conn, admin: Id) -> Result<Option<Period>> {
     sqlx::query_scalar("SELECT period FROM digests WHERE admin_id = $1")
         .bind(admin)
@@ -12,6 +14,7 @@ pub async fn period_of(conn: &mut Conn, admin: Id) -> Result<Option<Period>> {
         .await
 }
 
+#[boxed]
 pub async fn set(conn: &mut Conn, admin: Id, next: Option<(Period, Time)>) -> Result<()> {
     sqlx::query("DELETE FROM digests WHERE admin_id = $1").bind(admin).execute(&mut *conn).await?;
     if let Some((period, due_at)) = next {
@@ -22,6 +25,7 @@ pub async fn set(conn: &mut Conn, admin: Id, next: Option<(Period, Time)>) -> Re
 }
 
 /// Moves to `due_at` all digests of this period that are not due yet.
+#[boxed]
 pub async fn reschedule(conn: &mut Conn, period: Period, now: Time, due_at: Time) -> Result<()> {
     let sql = "UPDATE digests SET due_at = $3 WHERE period = $1 AND due_at > $2";
     sqlx::query(sql).bind(period).bind(now).bind(due_at).execute(conn).await.map(drop)
@@ -29,6 +33,7 @@ pub async fn reschedule(conn: &mut Conn, period: Period, now: Time, due_at: Time
 
 /// The digests that are due, each with its admin's address. After a restore, none is due until the
 /// owner resumes bulk mail.
+#[boxed]
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<(Id, Period, String)>> {
     let sql = "SELECT admin_id, period, email FROM digests CROSS JOIN admins WHERE due_at <= $1 AND id = admin_id
                AND NOT EXISTS (SELECT 1 FROM mail_state WHERE restored_from IS NOT NULL)";
@@ -37,6 +42,7 @@ pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<(Id, Period, String)>
 
 /// Claims an admin's due digest by moving it on to `next`. Returns false if another node has
 /// claimed it.
+#[boxed]
 pub async fn take(conn: &mut Conn, admin: Id, now: Time, next: Time) -> Result<bool> {
     let sql = "UPDATE digests SET due_at = $3 WHERE admin_id = $1 AND due_at <= $2";
     Ok(sqlx::query(sql).bind(admin).bind(now).bind(next).execute(conn).await?.rows_affected() > 0)

@@ -1,6 +1,7 @@
 //! A sequence's steps, and who waits for each. A caller that changes a step must hold its product's
 //! lock, except to record what follows from the outcomes of its mail.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use crate::mail::state;
@@ -10,6 +11,7 @@ use domain::campaigns::sequence::{Cause, Step};
 use domain::id::Id;
 use domain::products::Slug;
 
+#[boxed]
 pub async fn save(conn: &mut Conn, step: &Step) -> Result<()> {
     let sql = "
         INSERT INTO sequence_steps (id, product, cause, reward_id, delay, repeats, subject, markdown,
@@ -35,10 +37,12 @@ pub async fn save(conn: &mut Conn, step: &Step) -> Result<()> {
         .map(drop)
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM sequence_steps WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Step>> {
     let sql =
         "SELECT * FROM sequence_steps WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
@@ -46,10 +50,12 @@ pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Step>> {
     Ok(steps.into_iter().map(|step| (step.id, step)).collect())
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Step>> {
     Ok(by_ids(conn, &[id]).await?.remove(&id))
 }
 
+#[boxed]
 pub async fn of_product(conn: &mut Conn, product: &Slug) -> Result<Vec<Step>> {
     sqlx::query_as("SELECT * FROM sequence_steps WHERE product = $1 ORDER BY delay, id")
         .bind(product)
@@ -65,12 +71,14 @@ pub const WITH_WORK: &str = "
             OR EXISTS (SELECT 1 FROM outbox WHERE campaign_id = s.id AND state = 'held'))
         ORDER BY delay, id";
 
+#[boxed]
 pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Step>> {
     sqlx::query_as(WITH_WORK).bind(now).fetch_all(conn).await
 }
 
 /// Starts the wait for each step that these events cause. Each is an entry, its product and what
 /// has happened to it.
+#[boxed]
 pub async fn trigger(conn: &mut Conn, happened: &[(Id, &Slug, Cause)], now: Time) -> Result<()> {
     let sql = "
         INSERT INTO step_people (entry_id, step_id, waiting_since)
@@ -90,6 +98,7 @@ pub async fn trigger(conn: &mut Conn, happened: &[(Id, &Slug, Cause)], now: Time
 }
 
 /// Sets since when each entry waits for a step, or with `None` that it no longer does.
+#[boxed]
 pub async fn set_waiting(conn: &mut Conn, step: Id, people: &[(Id, Option<Time>)]) -> Result<()> {
     let sql = "
         INSERT INTO step_people (entry_id, step_id, waiting_since)
@@ -99,6 +108,7 @@ pub async fn set_waiting(conn: &mut Conn, step: Id, people: &[(Id, Option<Time>)
 }
 
 /// Makes a step due for each entry at a later time, and remembers when its wait really began.
+#[boxed]
 pub async fn put_off(conn: &mut Conn, step: &Step, people: &[(Id, Time)]) -> Result<()> {
     let sql = "
         UPDATE step_people SET began_at = COALESCE(began_at, waiting_since),
@@ -111,6 +121,7 @@ pub async fn put_off(conn: &mut Conn, step: &Step, people: &[(Id, Time)]) -> Res
 
 /// Makes the steps that were put off for these entries due again, so that their pacing is judged
 /// afresh.
+#[boxed]
 pub async fn release_people(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     // The `+ 0` keeps the planner on the index of each entry's steps.
     let sql = "UPDATE step_people SET waiting_since = began_at, began_at = NULL
@@ -120,6 +131,7 @@ pub async fn release_people(conn: &mut Conn, entries: &[Id]) -> Result<()> {
 
 /// Marks the product's steps, so that the worker makes everyone due again for whom they were put
 /// off. A change to the steps or the settings may have removed the reason.
+#[boxed]
 pub async fn begin_releasing(conn: &mut Conn, product: &Slug) -> Result<()> {
     state::lock(conn).await?;
     let sql = "UPDATE sequence_steps SET releasing = 1 WHERE product = $1
@@ -131,12 +143,14 @@ pub const NEXT_RELEASING: &str =
     "SELECT id, product FROM sequence_steps WHERE releasing = 1 LIMIT 1";
 
 /// A step whose people are being released, and its product.
+#[boxed]
 pub async fn next_releasing(conn: &mut Conn) -> Result<Option<(Id, Slug)>> {
     sqlx::query_as(NEXT_RELEASING).fetch_optional(conn).await
 }
 
 /// Makes a step due again for up to `limit` people for whom it was put off, and clears its mark
 /// once nobody is left.
+#[boxed]
 pub async fn release_some(conn: &mut Conn, step: Id, limit: i64) -> Result<()> {
     state::lock(conn).await?;
     let sql = "UPDATE step_people SET waiting_since = began_at, began_at = NULL WHERE step_id = $1 AND entry_id IN
@@ -159,6 +173,7 @@ pub struct StepWait {
     pub due_at: Time,
 }
 
+#[boxed]
 pub async fn waits_of(conn: &mut Conn, entries: &[Id]) -> Result<Vec<StepWait>> {
     // The `+ 0` keeps the planner on the index of each entry's steps.
     let sql = "
@@ -170,24 +185,28 @@ pub async fn waits_of(conn: &mut Conn, entries: &[Id]) -> Result<Vec<StepWait>> 
 }
 
 /// Returns those of these entries that have had the step, or wait for it.
+#[boxed]
 pub async fn known(conn: &mut Conn, step: Id, entries: &[Id]) -> Result<Vec<(Id,)>> {
     let sql = "SELECT entry_id FROM jsonb_each($1, '$') AS r CROSS JOIN step_people
                WHERE entry_id = r.value->>0 AND step_id = r.value->>1";
     fetch_for_rows(conn, sql, &Vec::from_iter(entries.iter().map(|id| (id, step)))).await
 }
 
+#[boxed]
 pub async fn due(conn: &mut Conn, step: &Step, now: Time, limit: i64) -> Result<Vec<Id>> {
     let sql = "SELECT entry_id FROM step_people WHERE step_id = $1 AND waiting_since <= $2 ORDER BY waiting_since LIMIT $3";
     sqlx::query_scalar(sql).bind(step.id).bind(now - step.delay()).bind(limit).fetch_all(conn).await
 }
 
 /// Counts the people who wait for a step, but no further than `limit`.
+#[boxed]
 pub async fn count_waiting(conn: &mut Conn, step: Id, limit: i64) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM (SELECT 1 FROM step_people WHERE step_id = $1 AND waiting_since IS NOT NULL LIMIT $2) AS counted";
     sqlx::query_scalar(sql).bind(step).bind(limit).fetch_one(conn).await
 }
 
 /// Deletes up to `limit` waits for a step that has been deleted, and returns their number.
+#[boxed]
 pub async fn forget_waiting(conn: &mut Conn, step: Id, limit: i64) -> Result<u64> {
     let sql = "DELETE FROM step_people WHERE step_id = $1 AND entry_id IN
                (SELECT entry_id FROM step_people WHERE step_id = $1 AND waiting_since IS NOT NULL LIMIT $2)";
@@ -195,6 +214,7 @@ pub async fn forget_waiting(conn: &mut Conn, step: Id, limit: i64) -> Result<u64
 }
 
 /// Counts an unsubscription against a step, at most once for each person.
+#[boxed]
 pub async fn count_unsubscribed(conn: &mut Conn, step: Id, entry: Id) -> Result<()> {
     let mark = "UPDATE step_people SET unsubscribed = 1 WHERE step_id = $1 AND entry_id = $2 AND unsubscribed = 0";
     let marked =
@@ -204,6 +224,7 @@ pub async fn count_unsubscribed(conn: &mut Conn, step: Id, entry: Id) -> Result<
 }
 
 /// The subject of each step that an entry has had or waits for, and since when it waits.
+#[boxed]
 pub async fn of_entry(conn: &mut Conn, entry: Id) -> Result<Vec<(String, Option<Time>)>> {
     let sql = "SELECT subject, COALESCE(began_at, waiting_since) FROM step_people CROSS JOIN sequence_steps s
                WHERE entry_id = $1 AND s.id = step_id";

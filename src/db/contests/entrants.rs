@@ -1,6 +1,7 @@
 //! Who takes part in a contest, and with what weight. A caller that changes an entrant must hold
 //! the product's lock.
 
+use domain::boxed;
 use futures_util::TryStreamExt;
 
 use crate::{
@@ -48,6 +49,7 @@ macro_rules! select {
 /// Enters newly counted credits in the running contest, if their friends confirmed within it. Each
 /// is a referrer, a friend and a new ID, which orders the credits. Returns the referrer, the
 /// contest and that ID for each credit that was entered.
+#[boxed]
 pub async fn add_credits(
     conn: &mut Conn,
     credits: &[(Id, Id, Id)],
@@ -69,6 +71,7 @@ pub async fn add_credits(
 
 /// Adds one to an entrant's weight for each credit. Each is a referrer, a contest, the credit's ID,
 /// and the code that the referrer gets if they are a new entrant.
+#[boxed]
 pub async fn add_weight(conn: &mut Conn, credits: &[(Id, Id, Id, String)]) -> Result<()> {
     let sql = "
         INSERT INTO entrants (entry_id, contest_id, code, weight, reached)
@@ -79,6 +82,7 @@ pub async fn add_weight(conn: &mut Conn, credits: &[(Id, Id, Id, String)]) -> Re
 
 /// Counts these referrers' weights again, after the owner has withdrawn or restored some of their
 /// credits. The `|| ''` keeps the planner from starting at all of the contest's entrants.
+#[boxed]
 pub async fn recount(conn: &mut Conn, contest: Id, referrers: &[Id]) -> Result<()> {
     let sql = "
         UPDATE entrants SET (weight, reached) = (
@@ -88,6 +92,7 @@ pub async fn recount(conn: &mut Conn, contest: Id, referrers: &[Id]) -> Result<(
     sqlx::query(sql).bind(rows(&singles(referrers))?).bind(contest).execute(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn of_entry(conn: &mut Conn, entry: Id) -> Result<Vec<Entrant>> {
     sqlx::query_as(select!("n.entry_id = $1 ORDER BY n.contest_id DESC"))
         .bind(entry)
@@ -95,6 +100,7 @@ pub async fn of_entry(conn: &mut Conn, entry: Id) -> Result<Vec<Entrant>> {
         .await
 }
 
+#[boxed]
 pub async fn by_codes(conn: &mut Conn, contest: Id, codes: &[&String]) -> Result<Vec<Entrant>> {
     let sql =
         select!("n.contest_id = $2 AND n.code IN (SELECT value->>0 FROM jsonb_each($1, '$'))");
@@ -102,6 +108,7 @@ pub async fn by_codes(conn: &mut Conn, contest: Id, codes: &[&String]) -> Result
 }
 
 /// A page of the standings, including the entrants who no longer take part.
+#[boxed]
 pub async fn page(conn: &mut Conn, contest: Id, skip: i64, limit: i64) -> Result<Vec<Entrant>> {
     let sql = "SELECT n.*, e.email, e.status
                FROM (SELECT * FROM entrants WHERE contest_id = $1 ORDER BY weight DESC, reached LIMIT $2 OFFSET $3) n
@@ -111,6 +118,7 @@ pub async fn page(conn: &mut Conn, contest: Id, skip: i64, limit: i64) -> Result
 
 /// The first entrants who take part in a contest whose list is not yet published. The `|| ''` keeps
 /// the planner from starting at the entries.
+#[boxed]
 pub async fn leaders(conn: &mut Conn, contest: Id, limit: i64) -> Result<Vec<Entrant>> {
     let sql = select!(
         "n.contest_id = $1 AND n.weight > 0 AND n.disqualified_for IS NULL
@@ -131,12 +139,14 @@ pub async fn walk(conn: &mut Conn, contest: Id, mut see: impl FnMut(Entrant)) ->
 }
 
 /// Records that these entrants were off the waitlist when the contest's list was published.
+#[boxed]
 pub async fn mark_out(conn: &mut Conn, contest: Id, entries: &[Id]) -> Result<()> {
     let sql = "UPDATE entrants SET was_out = 1 FROM jsonb_each($1, '$') AS r WHERE entry_id = r.value->>0 AND contest_id = r.value->>1";
     for_rows(conn, sql, &Vec::from_iter(entries.iter().map(|id| (id, contest)))).await
 }
 
 /// Sets the reason for a disqualification, or clears it. Returns false if the entry is no entrant.
+#[boxed]
 pub async fn disqualify(
     conn: &mut Conn,
     contest: Id,
@@ -149,6 +159,7 @@ pub async fn disqualify(
 }
 
 /// How many of the contest's credits await review, leaving out those of disqualified entrants.
+#[boxed]
 pub async fn count_flagged(conn: &mut Conn, contest: &Contest) -> Result<i64> {
     let sql = "
         SELECT COUNT(*) FROM credits c CROSS JOIN contest_credits k CROSS JOIN entrants n
@@ -159,6 +170,7 @@ pub async fn count_flagged(conn: &mut Conn, contest: &Contest) -> Result<i64> {
 }
 
 /// How many credits would enter the contest if the owner accepted them before its end.
+#[boxed]
 pub async fn count_in_review(conn: &mut Conn, contest: &Contest) -> Result<i64> {
     let sql = "
         SELECT COUNT(*) FROM credits c WHERE c.product = $1 AND c.flag IS NOT NULL

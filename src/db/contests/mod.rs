@@ -4,6 +4,7 @@ pub mod entrants;
 
 use crate::{Conn, Result, to_json};
 use clock::Time;
+use domain::boxed;
 use domain::contests::Contest;
 use domain::id::Id;
 use domain::products::Slug;
@@ -12,6 +13,7 @@ use domain::products::Slug;
 /// backup.
 const PART_BYTES: usize = 256 * 1024;
 
+#[boxed]
 pub async fn save(conn: &mut Conn, contest: &Contest) -> Result<()> {
     let sql = "
         INSERT INTO contests (id, product, starts_at, ends_at, terms, state, outcome, due_at, relay_failure)
@@ -33,10 +35,12 @@ pub async fn save(conn: &mut Conn, contest: &Contest) -> Result<()> {
         .map(drop)
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Contest>> {
     sqlx::query_as("SELECT * FROM contests WHERE id = $1").bind(id).fetch_optional(conn).await
 }
 
+#[boxed]
 pub async fn newest(
     conn: &mut Conn,
     product: &Slug,
@@ -48,6 +52,7 @@ pub async fn newest(
 }
 
 /// The product's contest that is not yet published or cancelled. There is at most one.
+#[boxed]
 pub async fn open(conn: &mut Conn, product: &Slug) -> Result<Option<Contest>> {
     sqlx::query_as("SELECT * FROM contests WHERE product = $1 AND state = 'open'")
         .bind(product)
@@ -61,15 +66,18 @@ pub const DUE: &str = "
 
 /// The contests whose end or draw is due. After a restore, a draw waits until the owner resumes
 /// bulk mail, since its winners may have been told already.
+#[boxed]
 pub async fn due(conn: &mut Conn, now: Time) -> Result<Vec<Contest>> {
     sqlx::query_as(DUE).bind(now).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM contests WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }
 
 /// Notes that the standings have changed, so that a list that was read before is not published.
+#[boxed]
 pub async fn raise_revision(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("UPDATE contests SET revision = revision + 1 WHERE id = $1")
         .bind(id)
@@ -79,6 +87,7 @@ pub async fn raise_revision(conn: &mut Conn, id: Id) -> Result<()> {
 }
 
 /// Stores a published list in parts. The list is ASCII, so it can be cut anywhere.
+#[boxed]
 pub async fn save_list(conn: &mut Conn, id: Id, list: &str) -> Result<()> {
     for (part, lines) in (0_i64..).zip(list.as_bytes().chunks(PART_BYTES)) {
         let sql = "INSERT INTO contest_lists (contest_id, part, lines) VALUES ($1, $2, $3)";
@@ -92,11 +101,13 @@ pub async fn save_list(conn: &mut Conn, id: Id, list: &str) -> Result<()> {
     Ok(())
 }
 
+#[boxed]
 pub async fn list_part(conn: &mut Conn, id: Id, part: i64) -> Result<Option<String>> {
     let sql = "SELECT lines FROM contest_lists WHERE contest_id = $1 AND part = $2";
     sqlx::query_scalar(sql).bind(id).bind(part).fetch_optional(conn).await
 }
 
+#[boxed]
 pub async fn list(conn: &mut Conn, id: Id) -> Result<String> {
     let sql = "SELECT lines FROM contest_lists WHERE contest_id = $1 ORDER BY part";
     Ok(sqlx::query_scalar::<_, String>(sql).bind(id).fetch_all(conn).await?.concat())

@@ -3,6 +3,7 @@
 //! It takes the queries of sqlx's `Any`, but is not that driver's own connection, which cannot be
 //! given an engine's options, or hold writes back for a shared [trip](super::trip).
 
+use domain::boxed;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -46,6 +47,7 @@ impl Conn {
         }
     }
 
+    #[boxed]
     pub async fn begin(mut self: Box<Self>, statement: &'static str) -> Result<Tx> {
         // The flag is set first, so that a caller who cancels the wait leaves no transaction open.
         self.is_in_transaction = true;
@@ -197,6 +199,7 @@ pub struct Tx {
 }
 
 impl Tx {
+    #[boxed]
     pub async fn commit(self) -> Result<()> {
         let Self { mut conn, slot } = self;
         conn.send_held().await?;
@@ -209,6 +212,7 @@ impl Tx {
         Ok(())
     }
 
+    #[boxed]
     pub async fn rollback(mut self) -> Result<()> {
         self.backend().rollback().await?;
         self.is_in_transaction = false;

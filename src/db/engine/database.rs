@@ -1,5 +1,6 @@
 //! The database's pools, and the little that differs between the engines.
 
+use domain::boxed;
 use std::fs::File;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -52,6 +53,7 @@ pub struct Db {
 
 impl Db {
     /// Connects, and creates nothing. Fails unless the database has been used before.
+    #[boxed]
     pub async fn existing(url: &str) -> anyhow::Result<Self> {
         let advice = "Run this in the server's folder, or set DATABASE_URL as the server has it";
         if let Some(file) = sqlite_file(url).filter(|file| !file.exists()) {
@@ -68,6 +70,7 @@ impl Db {
 
     /// Connects, creating a SQLite file that is missing, and brings the schema up to date.
     /// One that is up to date but takes no writes is opened for reading.
+    #[boxed]
     pub async fn open(url: &str) -> anyhow::Result<Self> {
         let mut db = Self::connect(url).await?;
         match db.migrate().await {
@@ -96,6 +99,7 @@ impl Db {
     }
 
     /// Like [`Db::open`], but leaves the schema as it is.
+    #[boxed]
     pub async fn connect(url: &str) -> anyhow::Result<Self> {
         let is_sqlite = url.starts_with("sqlite:");
         let file = sqlite_file(url);
@@ -156,17 +160,20 @@ impl Db {
         })
     }
 
+    #[boxed]
     pub async fn read(&self) -> Result<Box<Conn>> {
         self.readers.acquire().await
     }
 
     /// Starts a transaction that may write. On SQLite it holds the only write lock from the start.
+    #[boxed]
     pub async fn write(&self) -> Result<Tx> {
         self.begin_writing(self.writers.acquire().await?).await
     }
 
     /// Like [`Db::write`], for migrations. SQLite keeps a copy of each page that one changes,
     /// and from here on does so in a temporary file, since that can be the whole list.
+    #[boxed]
     pub async fn write_whole_tables(&self) -> Result<Tx> {
         self.set_on_sqlite("PRAGMA temp_store = FILE").await?;
         self.write().await
@@ -182,6 +189,7 @@ impl Db {
 
     /// Like [`Db::write`], on the batching writer's connection unless that is stuck. Its writes
     /// share [trips](super::trip), so an error can come from a later statement than its own.
+    #[boxed]
     pub async fn write_batch(&self) -> Result<Tx> {
         let is_stuck = self.batches.is_exhausted();
         let conn = match self.between_batches.swap(None) {
@@ -217,6 +225,7 @@ impl Db {
     }
 
     /// A transaction that sees one moment of the data, however long it reads.
+    #[boxed]
     pub async fn snapshot(&self) -> Result<Tx> {
         let begin = if self.is_sqlite {
             "BEGIN"
@@ -226,6 +235,7 @@ impl Db {
         self.readers.acquire().await?.begin(begin).await
     }
 
+    #[boxed]
     pub async fn ping(&self) -> Result<()> {
         migrate::require_known(&mut *self.read().await?).await
     }
@@ -259,17 +269,20 @@ impl Db {
     }
 
     /// Makes a checkpoint of SQLite's log that hardly delays writes. It does nothing on PostgreSQL.
+    #[boxed]
     pub async fn shorten_log(&self) -> Result<()> {
         let Some(checkpointer) = &self.checkpointer else { return Ok(()) };
         checkpointer.shorten_log().await
     }
 
     /// Empties SQLite's log, which may hold copies of erased data. It does nothing on PostgreSQL.
+    #[boxed]
     pub async fn empty_log(&self) -> Result<()> {
         let Some(checkpointer) = &self.checkpointer else { return Ok(()) };
         checkpointer.empty_log().await
     }
 
+    #[boxed]
     pub async fn close(&self) {
         self.release_batch_connection();
         // The writer goes last, so that SQLite folds its log back into the one file.

@@ -2,6 +2,7 @@
 //!
 //! Those steps are several transactions, so no row's lock can cover them.
 
+use domain::boxed;
 use sqlx::Executor;
 use tokio::sync::OwnedMutexGuard;
 
@@ -15,6 +16,7 @@ pub struct EditLock {
 
 impl Db {
     /// Takes the lock, with no timeout of its own. The caller must hold no other lock.
+    #[boxed]
     pub async fn lock_edits(&self) -> Result<EditLock> {
         // The mutex comes first, so that waiting saves take up at most one of this node's connections.
         let in_node = self.edits.clone().lock_owned().await;

@@ -5,6 +5,7 @@
 //! - `SORTED_TEXT` is a domain on PostgreSQL. SQLite takes any type with `TEXT` in its name as text.
 //! - `/* clustered */` after a table becomes SQLite's `WITHOUT ROWID`.
 
+use domain::boxed;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -25,6 +26,7 @@ pub fn latest() -> i64 {
 }
 
 /// The newest migration that the database has had.
+#[boxed]
 pub async fn applied(conn: &mut Conn) -> Result<i64> {
     sqlx::query_scalar("SELECT COALESCE(MAX(version), 0) FROM _sqlx_migrations")
         .fetch_one(conn)
@@ -57,6 +59,7 @@ pub async fn has_begun(conn: &mut Conn) -> Result<bool> {
 }
 
 /// Applies the missing migrations, up to `target` if there is one.
+#[boxed]
 pub async fn run(tx: &mut Tx, target: Option<i64>) -> anyhow::Result<()> {
     let is_sqlite = tx.is_sqlite();
     let migrations = FILES.files().filter_map(|file| migration(file, is_sqlite)).collect();
@@ -114,6 +117,7 @@ async fn report_while_slow(step: usize, steps: usize) {
 }
 
 /// Drops every table of an up-to-date schema, so that [`run`] can build an earlier one.
+#[boxed]
 pub async fn undo_all(conn: &mut Conn) -> Result<()> {
     for table in BACKED_UP.iter().chain(LEFT_OUT).rev() {
         conn.execute(AssertSqlSafe(format!("DROP TABLE {table}"))).await?;

@@ -1,5 +1,6 @@
 //! A pool of connections to either engine.
 
+use domain::boxed;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -78,6 +79,7 @@ impl Pool {
         self.is_exhausted.load(Ordering::Relaxed)
     }
 
+    #[boxed]
     pub async fn acquire(&self) -> Result<Box<Conn>> {
         if self.is_exhausted() {
             return Err(PoolTimedOut);
@@ -106,6 +108,7 @@ impl Pool {
         self.is_exhausted.store(false, Ordering::Relaxed);
     }
 
+    #[boxed]
     pub async fn close(&self) {
         match &self.connections {
             Connections::Sqlite(pool) => pool.close().await,

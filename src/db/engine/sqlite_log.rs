@@ -3,6 +3,7 @@
 //! Left to SQLite, one commit copies and syncs the whole log, and every write waits for that. So
 //! upkeep does it a little at a time from a reader's connection, and writes wait only for the end.
 
+use domain::boxed;
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
@@ -63,6 +64,7 @@ impl Checkpointer {
 
     /// Copies what has been written since the last call, and lets the next commit start a long
     /// log anew.
+    #[boxed]
     pub async fn shorten_log(&self) -> Result<()> {
         let mut handle = self.handle.lock().await;
         let log = self.copy_most_of_log(&mut handle).await?;
@@ -74,6 +76,7 @@ impl Checkpointer {
 
     /// Moves the log into the main file and empties it, so that neither keeps an old copy of what
     /// was erased. It does not wait for a long read, and then leaves the log as it is.
+    #[boxed]
     pub async fn empty_log(&self) -> Result<()> {
         let mut handle = self.handle.lock().await;
         self.copy_most_of_log(&mut handle).await?;

@@ -3,6 +3,7 @@
 //! Each declares what it [touches](Touches). On PostgreSQL two share a trip only if neither writes a
 //! table that the other touches, so the result is always that of running them in order.
 
+use domain::boxed;
 use serde::Serialize;
 use sqlx::any::AnyRow;
 
@@ -83,6 +84,7 @@ impl Trip {
 
     /// Takes the connection's held writes along, or sends them first where they must be seen. A
     /// lookup that conflicts with an earlier one costs a further trip.
+    #[boxed]
     pub async fn make(self, conn: &mut Conn) -> Result<Answers> {
         if self.0.is_empty() {
             return Ok(Answers(Vec::new()));

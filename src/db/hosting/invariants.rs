@@ -2,6 +2,7 @@
 //! moment of the data even while the server runs.
 
 use crate::{Conn, Result};
+use domain::boxed;
 use domain::products::Product;
 
 /// Each fault, and a statement that counts its cases. `$1` is a product, and `$2` is its boost.
@@ -212,6 +213,7 @@ const CHECKS: &[(&str, &str)] = &[
 ];
 
 /// What is wrong with a product's data. Empty when nothing is.
+#[boxed]
 pub async fn violations(conn: &mut Conn, product: &Product) -> Result<Vec<String>> {
     let mut violations = Vec::new();
     for (problem, sql) in CHECKS.iter().copied() {

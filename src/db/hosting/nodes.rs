@@ -2,10 +2,12 @@
 
 use crate::{Conn, Result, to_json};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::job::JobProgress;
 
 /// Stores a node's progress, and deletes the nodes that have not reported since `cutoff`.
+#[boxed]
 pub async fn report(
     conn: &mut Conn,
     id: Id,
@@ -23,6 +25,7 @@ pub async fn report(
 }
 
 /// The jobs of each node but `except` that has reported since `cutoff`.
+#[boxed]
 pub async fn others(conn: &mut Conn, except: Id, cutoff: Time) -> Result<Vec<Vec<JobProgress>>> {
     let sql = "SELECT jobs FROM nodes WHERE id <> $1 AND reported_at >= $2 ORDER BY id";
     let reports: Vec<String> =

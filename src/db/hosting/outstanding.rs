@@ -5,6 +5,7 @@
 
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 
 /// Mail that is not due yet counts too, since the mail worker keeps its own time.
@@ -29,6 +30,7 @@ pub const IMPORTS_BEING_UNDONE: &str = "SELECT 1 FROM import_runs WHERE state = 
 
 /// Whether any of the queries finds a row. In each, `$1` is the time `by`, and `$2` is `mail_setup`,
 /// the version of the mail providers that this node knows.
+#[boxed]
 pub async fn any(
     conn: &mut Conn,
     queries: &[&'static str],

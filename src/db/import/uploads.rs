@@ -1,6 +1,7 @@
 //! Uploaded imports and their files.
 
 use data_encoding::BASE64;
+use domain::boxed;
 
 use crate::{Conn, Result};
 use clock::Time;
@@ -46,6 +47,7 @@ pub struct Import {
     pub leased_by: Option<Id>,
 }
 
+#[boxed]
 pub async fn add(conn: &mut Conn, import: &Import) -> Result<()> {
     let sql = "INSERT INTO imports (id, product, file_name, actor, state, options, counts)
                VALUES ($1, $2, $3, $4, $5, $6, $7)";
@@ -63,6 +65,7 @@ pub async fn add(conn: &mut Conn, import: &Import) -> Result<()> {
 }
 
 /// Saves `new`, unless someone has changed the state or the lease since `old` was read.
+#[boxed]
 pub async fn replace(conn: &mut Conn, old: &Import, new: &Import) -> Result<bool> {
     let sql = "UPDATE imports SET actor = $4, state = $5, options = $6, rows_done = $7,
                    rows_total = $8, counts = $9, failure = $10, leased_until = $11, leased_by = $12
@@ -83,16 +86,19 @@ pub async fn replace(conn: &mut Conn, old: &Import, new: &Import) -> Result<bool
     Ok(query.execute(conn).await?.rows_affected() > 0)
 }
 
+#[boxed]
 pub async fn is_leased_by(conn: &mut Conn, node: Id) -> Result<bool> {
     let sql = "SELECT id FROM imports WHERE state = 'running' AND leased_by = $1";
     Ok(sqlx::query(sql).bind(node).fetch_optional(conn).await?.is_some())
 }
 
+#[boxed]
 pub async fn end_lease(conn: &mut Conn, node: Id) -> Result<()> {
     let sql = "UPDATE imports SET leased_until = 0, leased_by = NULL WHERE leased_by = $1";
     sqlx::query(sql).bind(node).execute(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn rename(conn: &mut Conn, id: Id, file_name: &str) -> Result<()> {
     let sql = "UPDATE imports SET file_name = $2 WHERE id = $1";
     sqlx::query(sql).bind(id).bind(file_name).execute(conn).await.map(drop)
@@ -100,6 +106,7 @@ pub async fn rename(conn: &mut Conn, id: Id, file_name: &str) -> Result<()> {
 
 /// Marks an import's files for deleting, and fails it unless it has run or is running. Returns
 /// its state.
+#[boxed]
 pub async fn mark_erased(conn: &mut Conn, id: Id, failure: &str) -> Result<Option<ImportState>> {
     let sql = "UPDATE imports SET holds_erased = 1,
                    options = CASE WHEN state = 'running' THEN options ELSE '{}' END,
@@ -110,6 +117,7 @@ pub async fn mark_erased(conn: &mut Conn, id: Id, failure: &str) -> Result<Optio
 }
 
 /// Lists the imports whose files are marked for deleting and are no longer being read.
+#[boxed]
 pub async fn with_erased(conn: &mut Conn) -> Result<Vec<Id>> {
     let sql = "SELECT id FROM imports i WHERE holds_erased = 1 AND state <> 'running'
                AND EXISTS (SELECT 1 FROM import_chunks WHERE import_id = i.id)";
@@ -117,19 +125,23 @@ pub async fn with_erased(conn: &mut Conn) -> Result<Vec<Id>> {
 }
 
 /// Marks an import as discarded, so that a worker that is running it can save no more.
+#[boxed]
 pub async fn discard(conn: &mut Conn, id: Id) -> Result<()> {
     let sql = "UPDATE imports SET state = 'discarded' WHERE id = $1";
     sqlx::query(sql).bind(id).execute(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Import>> {
     sqlx::query_as("SELECT * FROM imports WHERE id = $1").bind(id).fetch_optional(conn).await
 }
 
+#[boxed]
 pub async fn all(conn: &mut Conn) -> Result<Vec<Import>> {
     sqlx::query_as("SELECT * FROM imports ORDER BY id DESC").fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn add_chunk(
     conn: &mut Conn,
     id: Id,
@@ -149,6 +161,7 @@ pub async fn add_chunk(
         .map(drop)
 }
 
+#[boxed]
 pub async fn chunk(
     conn: &mut Conn,
     id: Id,
@@ -166,18 +179,21 @@ pub async fn chunk(
     bytes.map_err(|error| sqlx::Error::Decode(error.into()))
 }
 
+#[boxed]
 pub async fn count_chunks(conn: &mut Conn, id: Id, file: ImportFile) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM import_chunks WHERE import_id = $1 AND file = $2";
     sqlx::query_scalar(sql).bind(id).bind(file.to_string()).fetch_one(conn).await
 }
 
 /// Deletes a few of a file's chunks. False when it had none left.
+#[boxed]
 pub async fn shrink(conn: &mut Conn, id: Id, file: ImportFile) -> Result<bool> {
     let sql = "DELETE FROM import_chunks WHERE import_id = $1 AND file = $2 AND number + 4 >
                (SELECT MAX(number) FROM import_chunks WHERE import_id = $1 AND file = $2)";
     Ok(sqlx::query(sql).bind(id).bind(file.to_string()).execute(conn).await?.rows_affected() > 0)
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM imports WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }

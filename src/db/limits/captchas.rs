@@ -1,5 +1,6 @@
 //! Solutions of the built-in captcha that have been used.
 
+use domain::boxed;
 use sqlx::Row;
 
 use crate::engine::trip::Lookup;
@@ -14,6 +15,7 @@ pub fn spend(solutions: &[(Time, &str)]) -> Lookup<String> {
     Lookup::new(sql, Touches::writes("spent_captchas"), solutions, |row| row.try_get("nonce"))
 }
 
+#[boxed]
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {
     let sql = "DELETE FROM spent_captchas WHERE (expires_at, nonce) IN
                (SELECT expires_at, nonce FROM spent_captchas WHERE expires_at <= $1 LIMIT $2)";

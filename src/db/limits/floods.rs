@@ -2,10 +2,12 @@
 
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::limits::flood::RecentJoin;
 use domain::products::Slug;
 
 /// Gives the joins that came through a form or the public API, the newest first.
+#[boxed]
 pub async fn recent_joins(
     conn: &mut Conn,
     product: &Slug,

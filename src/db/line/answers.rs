@@ -1,5 +1,6 @@
 //! Entries' answers, as the JSON that is stored.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use super::search::Ranked;
@@ -8,12 +9,14 @@ use domain::id::Id;
 
 const PAGE_BYTES: i64 = 2 * 1024 * 1024;
 
+#[boxed]
 pub async fn of_entry(conn: &mut Conn, id: Id) -> Result<String> {
     Ok(of_entries(conn, &[id]).await?.remove(&id).unwrap_or_default())
 }
 
 /// The answers of a page, which is first cut to as many entries as have [`PAGE_BYTES`] of them.
 /// Also says whether it was cut.
+#[boxed]
 pub async fn of_page(
     conn: &mut Conn,
     page: &mut Vec<Ranked>,
@@ -34,6 +37,7 @@ pub async fn of_page(
     Ok((of_entries(conn, &ids).await?, is_cut))
 }
 
+#[boxed]
 pub async fn of_entries(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, String>> {
     let sql =
         "SELECT id, answers FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";

@@ -3,6 +3,7 @@
 
 use crate::{Conn, Result, to_json};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::change::Change;
 use domain::line::filter::Filter;
@@ -24,6 +25,7 @@ pub struct BulkChange {
     pub stopped_by: Option<String>,
 }
 
+#[boxed]
 pub async fn save(conn: &mut Conn, bulk: &BulkChange) -> Result<()> {
     let sql = "
         INSERT INTO bulk_changes (id, product, actor, filter, change, total, seen, changed, edge,
@@ -48,6 +50,7 @@ pub async fn save(conn: &mut Conn, bulk: &BulkChange) -> Result<()> {
         .map(drop)
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<BulkChange>> {
     sqlx::query_as("SELECT * FROM bulk_changes WHERE id = $1").bind(id).fetch_optional(conn).await
 }
@@ -55,6 +58,7 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<BulkChange>> {
 pub const UNDER_WAY: &str = "SELECT * FROM bulk_changes WHERE finished_at IS NULL ORDER BY id";
 
 /// Lists the unfinished bulk changes, the oldest first.
+#[boxed]
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<BulkChange>> {
     sqlx::query_as(UNDER_WAY).fetch_all(conn).await
 }

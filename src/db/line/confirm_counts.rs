@@ -3,6 +3,7 @@
 //! These are rows of `figures`, so they are saved by a statement that joins and confirms make
 //! anyway. Each is named by its half hour and by what it counts, as in `1772373600000 Gmail`.
 
+use domain::boxed;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -81,6 +82,7 @@ fn half_hour(time: Time) -> String {
 }
 
 /// The totals of one kind in a stretch of time, by what they count.
+#[boxed]
 pub async fn within(
     conn: &mut Conn,
     product: &Slug,
@@ -95,6 +97,7 @@ pub async fn within(
 }
 
 /// `None` where the ways and providers have been counted from the first join on.
+#[boxed]
 pub async fn counted_after(conn: &mut Conn, product: &Slug) -> Result<Option<Time>> {
     let millis = figures::get(conn, product, COUNTED_AFTER, "").await?;
     Ok((millis > 0).then_some(Time::from_millis(millis)))
@@ -109,6 +112,7 @@ pub struct LateMail {
 
 /// Lists the oldest top-priority mail, of all products, that was queued before `queued_before` and
 /// that still waits or was sent after `left_after`.
+#[boxed]
 pub async fn late_mail(
     conn: &mut Conn,
     queued_before: Time,

@@ -1,5 +1,6 @@
 //! The wordings that people have agreed to.
 
+use domain::boxed;
 use std::collections::{BTreeSet, HashMap};
 
 use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, singles};
@@ -10,6 +11,7 @@ pub fn id(keys: &Keys, wording: &str) -> String {
 }
 
 /// Stores these wordings, unless they are there already.
+#[boxed]
 pub async fn keep(conn: &mut Conn, keys: &Keys, wordings: BTreeSet<&str>) -> Result<()> {
     let wordings: Vec<_> =
         wordings.into_iter().map(|wording| (id(keys, wording), wording)).collect();
@@ -19,6 +21,7 @@ pub async fn keep(conn: &mut Conn, keys: &Keys, wordings: BTreeSet<&str>) -> Res
     hold_for_rows(conn, sql, Touches::writes("consents"), &wordings).await
 }
 
+#[boxed]
 pub async fn wording(conn: &mut Conn, id: Option<&str>) -> Result<Option<String>> {
     sqlx::query_scalar("SELECT wording FROM consents WHERE id = $1")
         .bind(id)
@@ -26,6 +29,7 @@ pub async fn wording(conn: &mut Conn, id: Option<&str>) -> Result<Option<String>
         .await
 }
 
+#[boxed]
 pub async fn wordings(conn: &mut Conn, ids: &[&String]) -> Result<HashMap<String, String>> {
     let sql =
         "SELECT id, wording FROM consents WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";

@@ -1,11 +1,13 @@
 //! Addresses that the owner has corrected, by the hash that suppressions use.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, fetch_for_rows, for_rows, singles};
 use domain::id::Id;
 use domain::products::Slug;
 
+#[boxed]
 pub async fn add(conn: &mut Conn, product: &Slug, hash: &str, entry: Id) -> Result<()> {
     let sql =
         "INSERT INTO corrected_addresses (product, address_hash, entry_id) VALUES ($1, $2, $3)
@@ -15,6 +17,7 @@ pub async fn add(conn: &mut Conn, product: &Slug, hash: &str, entry: Id) -> Resu
 
 /// Finds which of these addresses have been corrected, each with the entry that last had it, if
 /// that is known and still exists.
+#[boxed]
 pub async fn among(
     conn: &mut Conn,
     hashes: &[(&Slug, &str)],
@@ -25,6 +28,7 @@ pub async fn among(
 }
 
 /// Whether any of these entries has had its address corrected.
+#[boxed]
 pub async fn any_of(conn: &mut Conn, entries: &[Id]) -> Result<bool> {
     let sql = "SELECT entry_id FROM corrected_addresses
                WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) LIMIT 1";

@@ -2,6 +2,7 @@
 
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 
@@ -9,6 +10,7 @@ pub const ENTRIES_PER_PART: usize = 1000;
 
 /// Replaces what the count holds after its first `kept` entries, which must be whole parts. A count
 /// that has found nobody still has a row.
+#[boxed]
 pub async fn save_from(
     conn: &mut Conn,
     count: Id,
@@ -35,6 +37,7 @@ pub async fn save_from(
 
 /// The number of entries in a count. It is `None` if the count has been deleted, or lost its first
 /// parts while it was being stored.
+#[boxed]
 pub async fn total(conn: &mut Conn, count: Id, product: &Slug) -> Result<Option<i64>> {
     let sql = "SELECT CAST(SUM(entries) AS BIGINT) FROM counted_entries
                WHERE count_id = $1 AND product = $2 GROUP BY count_id HAVING MIN(part) = 0";
@@ -43,6 +46,7 @@ pub async fn total(conn: &mut Conn, count: Id, product: &Slug) -> Result<Option<
 
 /// Reads the counted entries after the first `skipped`, up to the end of their part. The result is
 /// empty once none is left.
+#[boxed]
 pub async fn after(conn: &mut Conn, count: Id, skipped: usize) -> Result<Vec<Id>> {
     let sql = "SELECT entry_ids FROM counted_entries WHERE count_id = $1 AND part = $2";
     let query = sqlx::query_scalar(sql).bind(count).bind((skipped / ENTRIES_PER_PART) as i64);
@@ -51,6 +55,7 @@ pub async fn after(conn: &mut Conn, count: Id, skipped: usize) -> Result<Vec<Id>
     Ok(ids.skip(skipped % ENTRIES_PER_PART).collect())
 }
 
+#[boxed]
 pub async fn all(conn: &mut Conn, count: Id) -> Result<Vec<Id>> {
     let mut all = Vec::new();
     loop {
@@ -62,12 +67,14 @@ pub async fn all(conn: &mut Conn, count: Id) -> Result<Vec<Id>> {
     }
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, count: Id) -> Result<()> {
     let sql = "DELETE FROM counted_entries WHERE count_id = $1";
     sqlx::query(sql).bind(count).execute(conn).await.map(drop)
 }
 
 /// Of the product's counts that no change has followed, deletes all but the newest few.
+#[boxed]
 pub async fn keep_newest(conn: &mut Conn, product: &Slug, kept: i64) -> Result<()> {
     let sql = "
         DELETE FROM counted_entries WHERE product = $1 AND count_id NOT IN (
@@ -79,6 +86,7 @@ pub async fn keep_newest(conn: &mut Conn, product: &Slug, kept: i64) -> Result<(
 }
 
 /// Deletes the counts from before `cutoff` that no change has followed.
+#[boxed]
 pub async fn purge(conn: &mut Conn, cutoff: Time) -> Result<()> {
     let sql = "DELETE FROM counted_entries WHERE count_id < $1
                AND count_id NOT IN (SELECT id FROM bulk_changes WHERE finished_at IS NULL)";

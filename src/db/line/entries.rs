@@ -1,5 +1,6 @@
 //! Reading entries. Changes go through [`super::locked_entries`], which keeps the counts.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use sqlx::{FromRow, Row};
@@ -29,6 +30,7 @@ macro_rules! select_entry {
 }
 pub(crate) use select_entry;
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Entry>> {
     sqlx::query_as(select_entry!("FROM entries e WHERE id = $1"))
         .bind(id)
@@ -36,6 +38,7 @@ pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Entry>> {
         .await
 }
 
+#[boxed]
 pub async fn by_ids(conn: &mut Conn, ids: &[Id]) -> Result<Vec<Entry>> {
     with_ids(ids).on(conn).await
 }
@@ -47,6 +50,7 @@ pub fn with_ids(ids: &[Id]) -> Lookup<Entry> {
 }
 
 /// Looks up pairs of a product and an address's key.
+#[boxed]
 pub async fn by_addresses(conn: &mut Conn, addresses: &[(&Slug, String)]) -> Result<Vec<Entry>> {
     with_addresses(addresses).on(conn).await
 }
@@ -59,6 +63,7 @@ pub fn with_addresses(addresses: &[(&Slug, String)]) -> Lookup<Entry> {
     Lookup::new(sql, Touches::reads(&["entries"]), addresses, |row| Entry::from_row(row))
 }
 
+#[boxed]
 pub async fn referred_by(conn: &mut Conn, referrer: Id) -> Result<Vec<Entry>> {
     let sql = select_entry!("FROM entries e WHERE referred_by = $1");
     sqlx::query_as(sql).bind(referrer).fetch_all(conn).await
@@ -95,6 +100,7 @@ pub async fn with_revisions(conn: &mut Conn, ids: &[Id]) -> Result<Vec<EntryAtRe
 
 /// Entries between two positions, the first excluded, whose score does not fit `boost`.
 /// The `+ 0` keeps the planner on the index of positions.
+#[boxed]
 pub async fn misranked(
     conn: &mut Conn,
     product: &Slug,
@@ -110,17 +116,20 @@ pub async fn misranked(
 }
 
 /// The score at the front of the line.
+#[boxed]
 pub async fn lowest_score(conn: &mut Conn, product: &Slug) -> Result<Option<i64>> {
     let sql =
         "SELECT score FROM entries WHERE product = $1 AND score IS NOT NULL ORDER BY score LIMIT 1";
     sqlx::query_scalar(sql).bind(product).fetch_optional(conn).await
 }
 
+#[boxed]
 pub async fn highest_score(conn: &mut Conn, product: &Slug) -> Result<Option<i64>> {
     let sql = "SELECT score FROM entries WHERE product = $1 AND score IS NOT NULL ORDER BY score DESC LIMIT 1";
     sqlx::query_scalar(sql).bind(product).fetch_optional(conn).await
 }
 
+#[boxed]
 pub async fn top_referrers(conn: &mut Conn, product: &Slug, limit: i64) -> Result<Vec<Entry>> {
     let sql = select_entry!(
         "FROM entries e
@@ -130,6 +139,7 @@ pub async fn top_referrers(conn: &mut Conn, product: &Slug, limit: i64) -> Resul
     sqlx::query_as(sql).bind(product).bind(limit).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn with_network_since(
     conn: &mut Conn,
     cutoff: Time,
@@ -140,6 +150,7 @@ pub async fn with_network_since(
 }
 
 /// Which of these IDs entries have, and in what product.
+#[boxed]
 pub async fn products_of(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Slug>> {
     let sql =
         "SELECT id, product FROM entries WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";

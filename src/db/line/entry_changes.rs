@@ -1,6 +1,7 @@
 //! Records which entries each transaction has changed. A transaction holds its product's lock until
 //! it commits, so the revisions are in the order of the commits, and a reader misses none.
 
+use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Conn, Result, Touches, hold_for_rows};
@@ -36,6 +37,7 @@ pub async fn add(
 }
 
 /// The revision that the product's next transaction will have.
+#[boxed]
 pub async fn next_revision(conn: &mut Conn, product: &Slug) -> Result<i64> {
     sqlx::query_scalar("SELECT revision + 1 FROM products WHERE slug = $1")
         .bind(product)
@@ -56,6 +58,7 @@ impl Commit {
     }
 }
 
+#[boxed]
 pub async fn from(
     conn: &mut Conn,
     product: &Slug,
@@ -69,6 +72,7 @@ pub async fn from(
 
 /// Deletes old records. It looks only at each product's oldest few, so that it needs no index of
 /// times.
+#[boxed]
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {
     let due = "SELECT slug FROM products p WHERE (SELECT changed_at FROM entry_changes
                WHERE product = p.slug ORDER BY revision LIMIT 1) <= $1";

@@ -2,11 +2,13 @@
 
 use super::entries::{self, select_entry};
 use crate::{Conn, Result};
+use domain::boxed;
 use domain::line::address::EmailAddress;
 use domain::line::entry::Entry;
 use domain::products::Slug;
 
 /// The oldest entry of this address's mailbox that has confirmed. `None` for any other domain.
+#[boxed]
 pub async fn oldest_confirmed(
     conn: &mut Conn,
     product: &Slug,

@@ -1,5 +1,6 @@
 //! Entries' labels, with their counts kept in step. The caller holds the products' locks.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use crate::products::figures::FigureDeltas;
@@ -45,6 +46,7 @@ fn row<'a>((entry, label): &'a (&Entry, Label)) -> (&'a Slug, LabelKind, &'a str
     (&entry.product, label.kind, &label.name, entry.created_at, entry.id)
 }
 
+#[boxed]
 pub async fn add(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()> {
     let sql =
         insert_labels!("WHERE true ON CONFLICT DO NOTHING RETURNING product, kind, name, entry_id");
@@ -64,6 +66,7 @@ pub async fn add_first(conn: &mut Conn, labels: &[(&Entry, Label)]) -> Result<()
 }
 
 /// Labels these friends with their credits' flags, without reading what may be thousands of entries.
+#[boxed]
 pub async fn add_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
     // The `|| ''` keeps the planner from starting at the index of flagged credits.
     let sql = "
@@ -76,6 +79,7 @@ pub async fn add_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
     counted(conn, sql, &singles(friends), 1).await?.save(conn).await
 }
 
+#[boxed]
 pub async fn remove(conn: &mut Conn, labels: &[(Id, Label)]) -> Result<()> {
     delete(conn, labels).await?.save(conn).await
 }
@@ -108,6 +112,7 @@ pub async fn retract(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     changes.save_keeping_sources(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<HashMap<Id, Vec<Label>>> {
     let sql = "SELECT entry_id, kind, name FROM labels
                WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) ORDER BY entry_id, kind, name";

@@ -1,6 +1,7 @@
 //! What admins have written about an entry.
 
 use crate::{Conn, Result, for_rows, singles};
+use domain::boxed;
 use domain::id::Id;
 
 #[derive(serde::Serialize, row_derive::FromRow)]
@@ -11,12 +12,14 @@ pub struct Note {
     pub text: String,
 }
 
+#[boxed]
 pub async fn add(conn: &mut Conn, notes: &[Note]) -> Result<()> {
     let sql = "INSERT INTO notes (id, entry_id, author, text)
                SELECT value->>'id', value->>'entry_id', value->>'author', value->>'text' FROM jsonb_each($1, '$')";
     for_rows(conn, sql, notes).await
 }
 
+#[boxed]
 pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Note>> {
     sqlx::query_as("SELECT * FROM notes WHERE entry_id = $1 ORDER BY id")
         .bind(entry_id)

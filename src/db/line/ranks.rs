@@ -4,6 +4,7 @@
 //! the whole buckets before it at each level, plus the entries before it in its smallest bucket.
 //! Where equal scores crowd that bucket, `tie_buckets` counts those entries in the same way, by turn.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, fetch_for_rows, singles};
@@ -94,6 +95,7 @@ impl Place {
 
 /// Where these entries stand, in one statement. Those unconfirmed or erased are left out.
 /// The `+ 0` keeps the planner from walking the index of positions.
+#[boxed]
 pub async fn places(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Place>> {
     let sql = concat!(
         "SELECT e.id, product, email, status, generation, position, referral_code, referrals, ",
@@ -108,6 +110,7 @@ pub async fn places(conn: &mut Conn, ids: &[Id]) -> Result<HashMap<Id, Place>> {
     Ok(places.into_iter().map(|place| (place.id, place)).collect())
 }
 
+#[boxed]
 pub async fn place(conn: &mut Conn, id: Id) -> Result<Option<Place>> {
     Ok(places(conn, &[id]).await?.remove(&id))
 }
@@ -121,6 +124,7 @@ pub struct Slot {
 }
 
 /// Up to `limit` entries in order, from this rank on.
+#[boxed]
 pub async fn slots_from(
     conn: &mut Conn,
     product: &Slug,
@@ -134,6 +138,7 @@ pub async fn slots_from(
 }
 
 /// Everyone with this score or the next, in order.
+#[boxed]
 pub async fn slots_on_two_scores(conn: &mut Conn, product: &Slug, first: i64) -> Result<Vec<Slot>> {
     let sql = "SELECT id, score, turn FROM entries WHERE product = $1 AND score BETWEEN $2 AND $3
                ORDER BY score, turn DESC";

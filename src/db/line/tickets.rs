@@ -1,6 +1,7 @@
 //! Tickets, and who has joined through their links. A caller that changes a ticket must hold its
 //! product's lock.
 
+use domain::boxed;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -38,6 +39,7 @@ pub struct NewTicket<'a> {
     pub answers: Option<&'a str>,
 }
 
+#[boxed]
 pub async fn insert(conn: &mut Conn, tickets: &[NewTicket<'_>]) -> Result<()> {
     static INSERT: LazyLock<WideInsert> = LazyLock::new(|| {
         let mut columns = TicketRecord::columns();
@@ -73,6 +75,7 @@ impl Serialize for ChangedRecord<'_> {
 }
 
 /// Updates these tickets. A ticket that has been emptied also loses its answers.
+#[boxed]
 pub async fn save(conn: &mut Conn, records: &[TicketRecord]) -> Result<()> {
     static SQL: LazyLock<String> = LazyLock::new(update_of_records);
     let rows = Vec::from_iter(records.iter().map(ChangedRecord));
@@ -101,6 +104,7 @@ fn update_of_records() -> String {
 }
 
 /// Saves a ticket that has moved to another address. Its form, sent again, is a new join.
+#[boxed]
 pub async fn save_moved(
     conn: &mut Conn,
     record: &TicketRecord,
@@ -117,6 +121,7 @@ pub async fn save_moved(
 
 /// Records who has joined through tickets' links. Each row is a product, a ticket's serial and the
 /// hash of the friend's address. A friend counts once for a ticket.
+#[boxed]
 pub async fn add_friends(conn: &mut Conn, friends: &[(&Slug, i64, String)]) -> Result<()> {
     let sql = "INSERT INTO ticket_friends (product, serial, address_hash)
                SELECT value->>0, CAST(value->>1 AS BIGINT), value->>2 FROM jsonb_each($1, '$')
@@ -131,6 +136,7 @@ pub struct WithFriends {
     pub friends: i64,
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, product: &Slug, serial: i64) -> Result<Option<WithFriends>> {
     let sql = "
         SELECT product, serial, number, created_at, earlier_joins, address_hash, confirmed_at,
@@ -159,6 +165,7 @@ pub fn records(tickets: &[(&Slug, i64)]) -> Lookup<TicketRecord> {
 
 /// Loads each of these tickets once. A cookie may name a ticket of an earlier product with the same
 /// slug, whose serial is another ticket's by now, so the time has to match too.
+#[boxed]
 pub async fn records_named(conn: &mut Conn, names: &[TicketName]) -> Result<Vec<TicketRecord>> {
     let serials = BTreeSet::from_iter(names.iter().map(|name| (&name.product, name.serial)));
     let mut found: Vec<TicketRecord> = records(&Vec::from_iter(serials)).on(conn).await?;
@@ -166,10 +173,12 @@ pub async fn records_named(conn: &mut Conn, names: &[TicketName]) -> Result<Vec<
     Ok(found)
 }
 
+#[boxed]
 pub async fn record(conn: &mut Conn, name: &TicketName) -> Result<Option<TicketRecord>> {
     Ok(records_named(conn, std::slice::from_ref(name)).await?.pop())
 }
 
+#[boxed]
 pub async fn records_of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<TicketRecord>> {
     let sql = select_record!(
         "FROM tickets t WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))"
@@ -182,6 +191,7 @@ pub async fn records_of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<T
 }
 
 /// The tickets that came through this one's link, and were issued before their address confirmed.
+#[boxed]
 pub async fn records_of_friends(
     conn: &mut Conn,
     record: &TicketRecord,
@@ -195,6 +205,7 @@ pub async fn records_of_friends(
 }
 
 /// The tickets that hold the next turns after this one, in order.
+#[boxed]
 pub async fn holding_after(
     conn: &mut Conn,
     product: &Slug,
@@ -206,12 +217,14 @@ pub async fn holding_after(
     sqlx::query_as(sql).bind(product).bind(turn).bind(limit).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn answers(conn: &mut Conn, record: &TicketRecord) -> Result<Option<String>> {
     let sql = "SELECT answers FROM tickets WHERE product = $1 AND serial = $2";
     sqlx::query_scalar(sql).bind(&record.product).bind(record.serial).fetch_one(conn).await
 }
 
 /// When each of an entry's newest tickets was issued, and its number.
+#[boxed]
 pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<(Time, i64)>> {
     let sql = "SELECT created_at, number FROM tickets WHERE entry_id = $1 AND kind <> 'search'
                ORDER BY serial DESC LIMIT 1000";
@@ -237,6 +250,7 @@ pub async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
 }
 
 /// Lists the serials and times of issue of the next few tickets after this serial.
+#[boxed]
 pub async fn next_after(
     conn: &mut Conn,
     product: &Slug,
@@ -257,6 +271,7 @@ pub struct Ended {
 /// Ends the tickets between two serials, the first excluded. A ticket whose link credits an entry
 /// keeps its row, since the link may have been posted anywhere, and since a pending entry can still
 /// take its contents.
+#[boxed]
 pub async fn end(conn: &mut Conn, product: &Slug, after: i64, to: i64) -> Result<Ended> {
     let sql = "SELECT COUNT(*) FILTER (WHERE state = 'open') AS open_tickets,
                       COUNT(turn) FILTER (WHERE credited_id IS NULL) AS freed_turns

@@ -3,11 +3,13 @@
 use super::entries::select_entry;
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::products::Slug;
 
 /// The oldest pending entries that have held a turn since `cutoff`, each with when it was added.
+#[boxed]
 pub async fn held_by_entries_since(
     conn: &mut Conn,
     cutoff: Time,
@@ -20,6 +22,7 @@ pub async fn held_by_entries_since(
 }
 
 /// The entries with the next turns after this one, in order.
+#[boxed]
 pub async fn after(conn: &mut Conn, product: &Slug, turn: i64, limit: i64) -> Result<Vec<Entry>> {
     let sql =
         select_entry!("FROM entries e WHERE product = $1 AND turn > $2 ORDER BY turn LIMIT $3");
@@ -27,6 +30,7 @@ pub async fn after(conn: &mut Conn, product: &Slug, turn: i64, limit: i64) -> Re
 }
 
 /// The highest turn of an entry or a ticket up to this one, or 0.
+#[boxed]
 pub async fn highest_to(conn: &mut Conn, product: &Slug, turn: i64) -> Result<i64> {
     let mut highest = 0;
     for sql in [
@@ -40,6 +44,7 @@ pub async fn highest_to(conn: &mut Conn, product: &Slug, turn: i64) -> Result<i6
 }
 
 /// The entries that the owner has moved to between two turns, the first excluded.
+#[boxed]
 pub async fn moved_between(
     conn: &mut Conn,
     product: &Slug,

@@ -2,6 +2,7 @@
 
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 
@@ -37,6 +38,7 @@ pub struct Expiry {
 }
 
 /// Some of the product's pending entries that may be deleted.
+#[boxed]
 pub async fn expired(
     conn: &mut Conn,
     product: &Slug,

@@ -1,5 +1,6 @@
 //! Domains whose addresses may not join.
 
+use domain::boxed;
 use sqlx::Row;
 
 use crate::engine::trip::Lookup;
@@ -12,10 +13,12 @@ pub fn among(domains: &[&str]) -> Lookup<String> {
     })
 }
 
+#[boxed]
 pub async fn all(conn: &mut Conn) -> Result<Vec<String>> {
     sqlx::query_scalar("SELECT domain FROM blocked_domains ORDER BY domain").fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn replace(conn: &mut Conn, domains: &[String]) -> Result<()> {
     sqlx::query("DELETE FROM blocked_domains").execute(&mut *conn).await?;
     let sql = "INSERT INTO blocked_domains (domain) SELECT value->>0 FROM jsonb_each($1, '$')

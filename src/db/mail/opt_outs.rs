@@ -1,5 +1,6 @@
 //! Addresses that get no updates from a product, by the hash that suppressions use.
 
+use domain::boxed;
 use std::collections::HashSet;
 
 use serde::Serialize;
@@ -12,6 +13,7 @@ use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::products::Slug;
 
+#[boxed]
 pub async fn add(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<()> {
     let sql = "INSERT INTO opt_outs (product, address_hash) SELECT value->>0, value->>1
                FROM jsonb_each($1, '$') WHERE true
@@ -19,6 +21,7 @@ pub async fn add(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<()> {
     for_rows(conn, sql, &Vec::from_iter(std::collections::BTreeSet::from_iter(hashes))).await
 }
 
+#[boxed]
 pub async fn lift(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<()> {
     let sql = "DELETE FROM opt_outs WHERE product = $1 AND address_hash = $2";
     for &(product, hash) in hashes {
@@ -27,6 +30,7 @@ pub async fn lift(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<()> {
     Ok(())
 }
 
+#[boxed]
 pub async fn among(conn: &mut Conn, hashes: &[(&Slug, &str)]) -> Result<HashSet<(Slug, String)>> {
     with_hashes(hashes).on(conn).await
 }
@@ -41,6 +45,7 @@ pub fn with_hashes(hashes: &[impl Serialize]) -> Lookup<(Slug, String)> {
 }
 
 /// Entries that have an address, in the order of its key, for comparing them all with this table.
+#[boxed]
 pub async fn entries_after(
     conn: &mut Conn,
     product: &Slug,
@@ -54,6 +59,7 @@ pub async fn entries_after(
 }
 
 /// Forgets which import brought each of these opt-outs, so that undoing the import leaves them.
+#[boxed]
 pub async fn untie_from_imports(conn: &mut Conn, hashes: &[(Slug, String)]) -> Result<()> {
     let sql = "UPDATE opt_outs SET run_id = NULL FROM jsonb_each($1, '$') AS r
                WHERE product = r.value->>0 AND address_hash = r.value->>1";
@@ -62,6 +68,7 @@ pub async fn untie_from_imports(conn: &mut Conn, hashes: &[(Slug, String)]) -> R
 
 /// Adds an import's opt-outs. The new ones are marked as this import's, so that undoing it lifts
 /// only them.
+#[boxed]
 pub async fn add_imported(
     conn: &mut Conn,
     product: &Slug,
@@ -73,6 +80,7 @@ pub async fn add_imported(
     for_rows(conn, sql, &Vec::from_iter(hashes.iter().map(|hash| (product, hash, run)))).await
 }
 
+#[boxed]
 pub async fn lift_imported(
     conn: &mut Conn,
     product: &Slug,

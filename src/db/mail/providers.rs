@@ -2,8 +2,10 @@
 
 use crate::{Conn, Result, for_rows, to_json};
 use config::MailProvider;
+use domain::boxed;
 
 /// Each provider with its ID, in the order in which they are tried.
+#[boxed]
 pub async fn all(conn: &mut Conn) -> Result<Vec<(String, MailProvider)>> {
     let rows: Vec<(String, String)> =
         sqlx::query_as("SELECT id, settings FROM mail_providers ORDER BY place, id")
@@ -19,6 +21,7 @@ pub async fn all(conn: &mut Conn) -> Result<Vec<(String, MailProvider)>> {
 }
 
 /// Adds or replaces a provider. A new one goes last.
+#[boxed]
 pub async fn save(conn: &mut Conn, id: &str, provider: &MailProvider) -> Result<()> {
     let sql = "INSERT INTO mail_providers (id, place, settings)
         VALUES ($1, (SELECT COALESCE(MAX(place), 0) + 1 FROM mail_providers), $2)
@@ -26,12 +29,14 @@ pub async fn save(conn: &mut Conn, id: &str, provider: &MailProvider) -> Result<
     sqlx::query(sql).bind(id).bind(to_json(provider)?).execute(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn put_in_order(conn: &mut Conn, ids: &[String]) -> Result<()> {
     let sql = "UPDATE mail_providers SET place = CAST(r.value->>0 AS BIGINT) FROM jsonb_each($1, '$') AS r WHERE mail_providers.id = r.value->>1";
     for_rows(conn, sql, &Vec::from_iter(ids.iter().enumerate())).await
 }
 
 /// Gives false if there was no such provider.
+#[boxed]
 pub async fn delete(conn: &mut Conn, id: &str) -> Result<bool> {
     Ok(sqlx::query("DELETE FROM mail_providers WHERE id = $1")
         .bind(id)

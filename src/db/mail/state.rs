@@ -1,6 +1,7 @@
 //! The one row of `mail_state`, which all providers and nodes share. It is also the lock for mail.
 
 use crate::{Conn, Result};
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::brake::Brake;
 
@@ -15,17 +16,20 @@ pub struct SharedMailState {
     pub brake: Brake,
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn) -> Result<SharedMailState> {
     Ok(sqlx::query_as("SELECT * FROM mail_state").fetch_optional(conn).await?.unwrap_or_default())
 }
 
 /// Locks the row, and gives it. Take this lock before changing or deleting mail that a worker could
 /// hold, or a provider's state. The order of locks is: products, this one, and then any other rows.
+#[boxed]
 pub async fn lock(conn: &mut Conn) -> Result<SharedMailState> {
     let sql = "INSERT INTO mail_state (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET rota_step = mail_state.rota_step RETURNING *";
     sqlx::query_as(sql).fetch_one(conn).await
 }
 
+#[boxed]
 pub async fn save(
     conn: &mut Conn,
     SharedMailState { setup_version, rota_step, brake }: SharedMailState,

@@ -1,5 +1,6 @@
 //! Addresses that get no mail, known by their hash.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, fetch_for_rows, for_rows, rows, singles};
@@ -25,6 +26,7 @@ pub fn hash(keys: &Keys, address: &EmailAddress) -> String {
 }
 
 /// Suppresses an address. Gives false if it was suppressed already.
+#[boxed]
 pub async fn add(
     conn: &mut Conn,
     keys: &Keys,
@@ -64,6 +66,7 @@ pub async fn add(
 }
 
 /// Some entries whose suppression webhooks have yet to announce.
+#[boxed]
 pub async fn unannounced(conn: &mut Conn, limit: i64) -> Result<Vec<Id>> {
     sqlx::query_scalar("SELECT entry_id FROM newly_suppressed LIMIT $1")
         .bind(limit)
@@ -72,6 +75,7 @@ pub async fn unannounced(conn: &mut Conn, limit: i64) -> Result<Vec<Id>> {
 }
 
 /// Marks these entries as announced, and gives the ones that no other node had marked first.
+#[boxed]
 pub async fn take_unannounced(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Id>> {
     let sql = "DELETE FROM newly_suppressed WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$')) RETURNING entry_id";
     sqlx::query_scalar(sql).bind(rows(&singles(entries))?).fetch_all(conn).await
@@ -80,6 +84,7 @@ pub async fn take_unannounced(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Id>
 /// Adds an import's suppressions. The new ones are marked as this import's, so that undoing it
 /// lifts only them. An address that is suppressed already keeps its reason, unless the new one is a
 /// complaint.
+#[boxed]
 pub async fn add_imported(
     conn: &mut Conn,
     product: &Slug,
@@ -114,6 +119,7 @@ pub async fn add_imported(
 
 /// Lifts the suppressions that an import added, and restores the reason of those that it turned
 /// into complaints.
+#[boxed]
 pub async fn lift_imported(conn: &mut Conn, run: Id, hashes: &[String]) -> Result<u64> {
     let sql = "UPDATE suppressions SET reason = earlier_reason, earlier_reason = NULL, complaint_run_id = NULL
                WHERE complaint_run_id = $2 AND address_hash IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
@@ -172,6 +178,7 @@ impl Search {
     }
 
     /// The newest first, from the one after the row with the hash `after`.
+    #[boxed]
     pub async fn newest(
         &self,
         conn: &mut Conn,
@@ -184,18 +191,21 @@ impl Search {
     }
 
     /// A page in the order of the hashes, which stays the same from one page to the next.
+    #[boxed]
     pub async fn after(&self, conn: &mut Conn, hash: &str, limit: i64) -> Result<Vec<Suppression>> {
         let sql = matching!("SELECT *", "AND address_hash > $5 ORDER BY address_hash LIMIT $6");
         sqlx::query_as_with(sql, self.page(hash, limit)?).fetch_all(conn).await
     }
 
     /// How many match, and how many of those are complaints.
+    #[boxed]
     pub async fn count(&self, conn: &mut Conn) -> Result<(i64, i64)> {
         let sql = matching!("SELECT COUNT(*), COUNT(*) FILTER (WHERE reason = 'complaint')", "");
         sqlx::query_as_with(sql, self.arguments()?).fetch_one(conn).await
     }
 
     /// Lifts all that match and were made by a given time, except for complaints. Gives how many.
+    #[boxed]
     pub async fn lift(&self, conn: &mut Conn, made_by: Time) -> Result<u64> {
         let mut arguments = self.arguments()?;
         arguments.add(made_by).map_err(sqlx::Error::Encode)?;
@@ -205,11 +215,13 @@ impl Search {
 }
 
 /// Lifts the suppressions of these hashes, and gives how many there were.
+#[boxed]
 pub async fn lift(conn: &mut Conn, hashes: &[String]) -> Result<u64> {
     let sql = "DELETE FROM suppressions WHERE address_hash IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     Ok(sqlx::query(sql).bind(rows(&singles(hashes))?).execute(conn).await?.rows_affected())
 }
 
+#[boxed]
 pub async fn forget_hints(conn: &mut Conn, hashes: &[String]) -> Result<()> {
     let sql = "UPDATE suppressions SET hint = NULL WHERE address_hash IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(hashes)).await

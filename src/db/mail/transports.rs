@@ -1,6 +1,7 @@
 //! Each provider's send budget, quota and health, shared by all nodes. The table calls a provider a
 //! transport. Take the [mail lock](super::state::lock) before changing a row.
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
@@ -69,6 +70,7 @@ impl ProviderStates {
     }
 
     /// Writes a provider's state, unless it is unchanged since it was read.
+    #[boxed]
     pub async fn save(&self, conn: &mut Conn, state: &ProviderState) -> Result<()> {
         if *state == self.of(&state.name) {
             return Ok(());
@@ -93,12 +95,14 @@ impl ProviderStates {
     }
 }
 
+#[boxed]
 pub async fn all(conn: &mut Conn) -> Result<ProviderStates> {
     let states: Vec<ProviderState> =
         sqlx::query_as("SELECT * FROM transports").fetch_all(conn).await?;
     Ok(ProviderStates(states.into_iter().map(|state| (state.name.clone(), state)).collect()))
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, name: &str) -> Result<()> {
     sqlx::query("DELETE FROM transports WHERE name = $1").bind(name).execute(conn).await.map(drop)
 }

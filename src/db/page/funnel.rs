@@ -1,5 +1,6 @@
 //! The funnel's counts, by half hour and source. A writer holds the product's lock.
 
+use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -67,6 +68,7 @@ impl FunnelDeltas {
     }
 
     /// Saves the changes for a caller that holds no lock, and drops those of deleted products.
+    #[boxed]
     pub async fn lock_and_save(mut self, tx: &mut Conn) -> Result<()> {
         for slug in BTreeSet::from_iter(self.0.keys().map(|(slug, ..)| slug.clone())) {
             if !products::lock_unrevised(tx, &slug).await? {
@@ -77,6 +79,7 @@ impl FunnelDeltas {
     }
 
     /// Takes sources that were seen to be `known` under the lock, which spares a trip.
+    #[boxed]
     pub async fn save(self, tx: &mut Conn, known: &[KnownSource]) -> Result<()> {
         let refused = self.admit_sources(tx, known).await?;
         let mut merged = BTreeMap::<_, Counts>::new();
@@ -202,6 +205,7 @@ pub struct Row {
     pub counts: Counts,
 }
 
+#[boxed]
 pub async fn within(
     conn: &mut Conn,
     product: &Slug,
@@ -219,6 +223,7 @@ pub async fn within(
 }
 
 /// The start of the half hour in which anything was first counted.
+#[boxed]
 pub async fn began_at(conn: &mut Conn, product: &Slug) -> Result<Option<Time>> {
     let sql = "SELECT slot FROM funnel WHERE product = $1 ORDER BY slot LIMIT 1";
     sqlx::query_scalar(sql).bind(product).fetch_optional(conn).await

@@ -1,6 +1,7 @@
 //! Products' logos.
 
 use data_encoding::BASE64;
+use domain::boxed;
 
 use crate::{Conn, Result};
 use domain::products::Slug;
@@ -12,12 +13,14 @@ pub struct Logo {
 }
 
 /// The logo, if it has been converted to nothing but its pixels.
+#[boxed]
 pub async fn converted(conn: &mut Conn, slug: &Slug) -> Result<Option<Logo>> {
     let sql = "SELECT media_type, base64 FROM logos WHERE product = $1 AND is_original = 0";
     read(conn, sql, slug).await
 }
 
 /// The logo, if it is still stored as it was uploaded.
+#[boxed]
 pub async fn original(conn: &mut Conn, slug: &Slug) -> Result<Option<Logo>> {
     let sql = "SELECT media_type, base64 FROM logos WHERE product = $1 AND is_original = 1";
     read(conn, sql, slug).await
@@ -31,6 +34,7 @@ async fn read(conn: &mut Conn, sql: &'static str, slug: &Slug) -> Result<Option<
     Ok(Some(Logo { media_type, bytes }))
 }
 
+#[boxed]
 pub async fn replace(conn: &mut Conn, slug: &Slug, logo: Option<&Logo>) -> Result<()> {
     sqlx::query("DELETE FROM logos WHERE product = $1").bind(slug).execute(&mut *conn).await?;
     if let Some(logo) = logo {

@@ -4,6 +4,7 @@ pub mod funnel;
 pub mod logos;
 pub mod pictures;
 
+use domain::boxed;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -22,21 +23,25 @@ async fn read<T: DeserializeOwned>(
     parsed.map_err(|error| sqlx::Error::Decode(error.into()))
 }
 
+#[boxed]
 pub async fn published(conn: &mut Conn, product: &Slug) -> Result<Option<Content>> {
     read(conn, "SELECT published FROM pages WHERE product = $1", product).await
 }
 
 /// A draft holds only the fields that differ from the published page.
+#[boxed]
 pub async fn draft(conn: &mut Conn, product: &Slug) -> Result<Option<Map<String, Value>>> {
     read(conn, "SELECT draft FROM pages WHERE product = $1", product).await
 }
 
+#[boxed]
 pub async fn set_published(conn: &mut Conn, product: &Slug, content: &Content) -> Result<()> {
     let sql = "INSERT INTO pages (product, published) VALUES ($1, $2)
                ON CONFLICT (product) DO UPDATE SET published = excluded.published";
     sqlx::query(sql).bind(product).bind(to_json(content)?).execute(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn set_draft(
     conn: &mut Conn,
     product: &Slug,

@@ -1,6 +1,7 @@
 //! Uploaded pictures, each in two sizes.
 
 use data_encoding::BASE64;
+use domain::boxed;
 
 use crate::{Conn, Result};
 use clock::Time;
@@ -15,12 +16,14 @@ pub struct Resized {
 }
 
 /// The oldest first.
+#[boxed]
 pub async fn of_product(conn: &mut Conn, product: &Slug) -> Result<Vec<PictureId>> {
     let sql = "SELECT id FROM pictures WHERE product = $1 ORDER BY created_at, id";
     sqlx::query_scalar(sql).bind(product).fetch_all(conn).await
 }
 
 /// Every picture, once for each slug that its product has had.
+#[boxed]
 pub async fn under_every_slug(conn: &mut Conn) -> Result<Vec<(Slug, PictureId)>> {
     let sql = "SELECT product, id FROM pictures UNION ALL
                SELECT s.slug, p.id FROM pictures p JOIN product_slugs s ON s.product = p.product";
@@ -40,6 +43,7 @@ pub struct Text {
 }
 
 /// Those of any product that have the ID in them. A broadcast that reached nobody shows nothing.
+#[boxed]
 pub async fn texts_naming(conn: &mut Conn, id: &PictureId) -> Result<Vec<Text>> {
     let sql = "
         SELECT product, CAST('step' AS TEXT) AS kind, subject AS title, markdown AS text,
@@ -56,6 +60,7 @@ pub async fn texts_naming(conn: &mut Conn, id: &PictureId) -> Result<Vec<Text>> 
 }
 
 /// Its media type and its bytes.
+#[boxed]
 pub async fn file(
     conn: &mut Conn,
     product: &Slug,
@@ -75,6 +80,7 @@ pub async fn file(
     Ok(Some((media_type, bytes)))
 }
 
+#[boxed]
 pub async fn insert(conn: &mut Conn, product: &Slug, picture: &Resized, now: Time) -> Result<()> {
     let sql =
         "INSERT INTO pictures (product, id, created_at, media_type, small_base64, large_base64)
@@ -88,6 +94,7 @@ pub async fn insert(conn: &mut Conn, product: &Slug, picture: &Resized, now: Tim
         .map(drop)
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, product: &Slug, id: &PictureId) -> Result<bool> {
     let query = sqlx::query("DELETE FROM pictures WHERE product = $1 AND id = $2");
     Ok(query.bind(product).bind(id).execute(conn).await?.rows_affected() > 0)

@@ -1,5 +1,6 @@
 //! What is stored apart from any entry, and can still name a person's address.
 
+use domain::boxed;
 use sqlx::AssertSqlSafe;
 
 use crate::mail::outbox::Mail;
@@ -18,6 +19,7 @@ pub struct StoredFilter {
 }
 
 /// A product's filters that may name an address. The caller holds its lock.
+#[boxed]
 pub async fn filters(conn: &mut Conn, product: &Slug) -> Result<Vec<StoredFilter>> {
     let mut all = Vec::new();
     for table in TABLES_WITH_FILTERS {
@@ -30,6 +32,7 @@ pub async fn filters(conn: &mut Conn, product: &Slug) -> Result<Vec<StoredFilter
     Ok(all)
 }
 
+#[boxed]
 pub async fn save_filter(conn: &mut Conn, stored: &StoredFilter) -> Result<()> {
     let sql = format!("UPDATE {} SET filter = $2 WHERE id = $1", stored.table);
     let query = sqlx::query(AssertSqlSafe(sql)).bind(stored.id).bind(to_json(&stored.filter)?);
@@ -37,23 +40,27 @@ pub async fn save_filter(conn: &mut Conn, stored: &StoredFilter) -> Result<()> {
 }
 
 /// A product's lines of the audit log that may name an address, as one that quotes a subject can.
+#[boxed]
 pub async fn deeds(conn: &mut Conn, product: &Slug) -> Result<Vec<(Id, String)>> {
     let sql = "SELECT id, deed FROM audit_log WHERE product = $1 AND deed LIKE '%@%'";
     sqlx::query_as(sql).bind(product).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn save_deed(conn: &mut Conn, id: Id, deed: &str) -> Result<()> {
     let sql = "UPDATE audit_log SET deed = $2 WHERE id = $1";
     sqlx::query(sql).bind(id).bind(deed).execute(conn).await.map(drop)
 }
 
 /// Each test mail, and where it went.
+#[boxed]
 pub async fn test_mails(conn: &mut Conn) -> Result<Vec<(Id, String)>> {
     let sql = "SELECT * FROM outbox WHERE entry_id IS NULL AND kind = 'test'";
     let mails: Vec<Mail> = sqlx::query_as(sql).fetch_all(conn).await?;
     Ok(mails.iter().filter_map(|mail| Some((mail.id, mail.given_address()?.into()))).collect())
 }
 
+#[boxed]
 pub async fn delete_test_mails(conn: &mut Conn, ids: &[Id]) -> Result<()> {
     let sql = "DELETE FROM outbox WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(ids)).await

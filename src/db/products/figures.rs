@@ -1,5 +1,6 @@
 //! Counters that the dashboard reads, so that it never scans entries.
 
+use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::page::funnel;
@@ -56,6 +57,7 @@ impl FigureDeltas {
 
     /// Saves the changes. A source can say who someone was, so its name leaves the funnel with its
     /// last entry.
+    #[boxed]
     pub async fn save(self, conn: &mut Conn) -> Result<()> {
         let sources = self.save_keeping_sources(conn).await?;
         let sources = Vec::from_iter(sources.iter().map(|(product, name)| (product, name)));
@@ -85,6 +87,7 @@ impl FigureDeltas {
 }
 
 /// The figures of one kind, the largest first.
+#[boxed]
 pub async fn largest(
     conn: &mut Conn,
     product: &Slug,
@@ -95,10 +98,12 @@ pub async fn largest(
     sqlx::query_as(sql).bind(product).bind(kind).bind(limit).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn all(conn: &mut Conn, product: &Slug, kind: &str) -> Result<BTreeMap<String, i64>> {
     Ok(largest(conn, product, kind, i64::MAX).await?.into_iter().collect())
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, product: &Slug, kind: &str, name: &str) -> Result<i64> {
     let sql = "SELECT total FROM figures WHERE product = $1 AND kind = $2 AND name = $3";
     let total =

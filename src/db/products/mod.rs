@@ -4,6 +4,7 @@ pub mod figures;
 pub mod removal;
 pub mod tallies;
 
+use domain::boxed;
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
@@ -19,6 +20,7 @@ use domain::line::life::Status;
 use domain::products::{Counters, MAX_PRODUCTS, Product, Settings, Slug};
 
 /// Finds a product by any slug that it has had.
+#[boxed]
 pub async fn get(conn: &mut Conn, slug: &Slug) -> Result<Option<Product>> {
     sqlx::query_as(
         "SELECT * FROM products WHERE deleted_at IS NULL
@@ -29,6 +31,7 @@ pub async fn get(conn: &mut Conn, slug: &Slug) -> Result<Option<Product>> {
     .await
 }
 
+#[boxed]
 pub async fn all(conn: &mut Conn) -> Result<Vec<Product>> {
     sqlx::query_as("SELECT * FROM products WHERE deleted_at IS NULL ORDER BY slug")
         .fetch_all(conn)
@@ -45,6 +48,7 @@ pub enum Creation {
 
 /// Keeps other transactions from taking a slug. Gives the product that has or had the slug, with
 /// the time when that product was deleted, if it was.
+#[boxed]
 pub async fn lock_slug(tx: &mut Tx, slug: &Slug) -> Result<Option<(Slug, Option<Time>)>> {
     lock_name(tx, "products").await?;
     let sql = "SELECT slug, deleted_at FROM products WHERE slug = COALESCE((SELECT product FROM product_slugs WHERE slug = $1), $1)";
@@ -52,6 +56,7 @@ pub async fn lock_slug(tx: &mut Tx, slug: &Slug) -> Result<Option<(Slug, Option<
 }
 
 /// Every slug that leads to the product.
+#[boxed]
 pub async fn slugs(conn: &mut Conn, product: &Slug) -> Result<Vec<Slug>> {
     let sql = "SELECT slug FROM product_slugs WHERE product = $1";
     let mut slugs: Vec<Slug> = sqlx::query_scalar(sql).bind(product).fetch_all(conn).await?;
@@ -59,6 +64,7 @@ pub async fn slugs(conn: &mut Conn, product: &Slug) -> Result<Vec<Slug>> {
     Ok(slugs)
 }
 
+#[boxed]
 pub async fn add_slug(conn: &mut Conn, product: &Slug, slug: &Slug) -> Result<()> {
     let sql = "INSERT INTO product_slugs (slug, product) VALUES ($1, $2) ON CONFLICT DO NOTHING";
     sqlx::query(sql).bind(slug).bind(product).execute(conn).await.map(drop)
@@ -66,6 +72,7 @@ pub async fn add_slug(conn: &mut Conn, product: &Slug, slug: &Slug) -> Result<()
 
 /// Puts all of a product's rows under another slug. This is only for a product that nobody has
 /// joined, whose rows are few, and whose slug is in no ticket's code.
+#[boxed]
 pub async fn move_rows(conn: &mut Conn, from: &Slug, to: &Slug) -> Result<()> {
     let table = Table::find(conn, "products").await?.ok_or(BrokenInvariant::NoProductsTable)?;
     let columns = table.column_names();
@@ -88,6 +95,7 @@ pub async fn move_rows(conn: &mut Conn, from: &Slug, to: &Slug) -> Result<()> {
     add_slug(conn, to, from).await
 }
 
+#[boxed]
 pub async fn create(tx: &mut Tx, product: &Product, now: Time) -> Result<Creation> {
     if let Some((_, deleted_at)) = lock_slug(tx, &product.slug).await? {
         return Ok(if deleted_at.is_some() { Creation::BeingDeleted } else { Creation::Exists });
@@ -188,10 +196,12 @@ pub const TO_REORDER: &str = "
                 OR 10 * unused_turns > COALESCE((SELECT entries FROM entry_counts c
                                          WHERE c.product = p.slug AND status = 'confirmed'), 0)))";
 
+#[boxed]
 pub async fn to_reorder(conn: &mut Conn, now: Time) -> Result<Vec<Slug>> {
     sqlx::query_scalar(TO_REORDER).bind(now).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn waiting(conn: &mut Conn, slug: &Slug) -> Result<i64> {
     let sql = "SELECT entries FROM entry_counts WHERE product = $1 AND status = 'confirmed'";
     Ok(sqlx::query_scalar(sql).bind(slug).fetch_optional(conn).await?.unwrap_or(0))
@@ -206,12 +216,14 @@ pub fn waiting_in(slugs: &[&Slug]) -> Lookup<(Slug, i64)> {
     })
 }
 
+#[boxed]
 pub async fn counts(conn: &mut Conn, slug: &Slug) -> Result<HashMap<Status, i64>> {
     let sql = "SELECT status, entries FROM entry_counts WHERE product = $1";
     Ok(sqlx::query_as(sql).bind(slug).fetch_all(conn).await?.into_iter().collect())
 }
 
 /// Gives the slug in links of the product whose rows are under `slug`.
+#[boxed]
 pub async fn address(conn: &mut Conn, slug: &Slug) -> Result<Slug> {
     Ok(get(conn, slug).await?.and_then(|it| it.settings.address).unwrap_or_else(|| slug.clone()))
 }

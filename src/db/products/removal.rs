@@ -4,10 +4,12 @@ use crate::line::entry_writes;
 use crate::privacy::erasure;
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 
 /// Hides the product from everything else, at once.
+#[boxed]
 pub async fn begin(conn: &mut Conn, slug: &Slug, now: Time) -> Result<()> {
     sqlx::query("UPDATE products SET deleted_at = $2 WHERE slug = $1")
         .bind(slug)
@@ -19,11 +21,13 @@ pub async fn begin(conn: &mut Conn, slug: &Slug, now: Time) -> Result<()> {
 
 pub const UNDER_WAY: &str = "SELECT slug FROM products WHERE deleted_at IS NOT NULL";
 
+#[boxed]
 pub async fn under_way(conn: &mut Conn) -> Result<Vec<Slug>> {
     sqlx::query_scalar(UNDER_WAY).fetch_all(conn).await
 }
 
 /// Deletes up to `limit` rows. False once the product itself is gone.
+#[boxed]
 pub async fn advance(conn: &mut Conn, slug: &Slug, limit: i64) -> Result<bool> {
     let lock =
         "UPDATE products SET revision = revision + 1 WHERE slug = $1 AND deleted_at IS NOT NULL";

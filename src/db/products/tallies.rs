@@ -1,10 +1,12 @@
 //! How often things happened, by day.
 
+use domain::boxed;
 use std::collections::{BTreeMap, HashMap};
 
 use crate::{Conn, Result, Touches, hold_for_rows};
 use clock::Time;
 
+#[boxed]
 pub async fn add(conn: &mut Conn, counts: &BTreeMap<&'static str, i64>, now: Time) -> Result<()> {
     let sql = "
         INSERT INTO tallies (day, name, total)
@@ -16,6 +18,7 @@ pub async fn add(conn: &mut Conn, counts: &BTreeMap<&'static str, i64>, now: Tim
 }
 
 /// Totals by name, from the day of `start` on.
+#[boxed]
 pub async fn totals_from(conn: &mut Conn, start: Time) -> Result<HashMap<String, i64>> {
     let sql = "SELECT name, CAST(SUM(total) AS BIGINT) FROM tallies WHERE day >= $1 GROUP BY name";
     Ok(sqlx::query_as(sql).bind(start.start_of_day()).fetch_all(conn).await?.into_iter().collect())

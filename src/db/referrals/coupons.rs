@@ -1,5 +1,6 @@
 //! Rewards' single-use coupons. A caller that changes a coupon must hold the lock of its product.
 
+use domain::boxed;
 use std::collections::BTreeMap;
 
 use crate::products::figures;
@@ -23,6 +24,7 @@ impl Pools {
     }
 }
 
+#[boxed]
 pub async fn pools(conn: &mut Conn, product: &Slug) -> Result<Pools> {
     let sql = "SELECT name, kind, total FROM figures WHERE product = $1 AND kind IN ($2, $3, $4)";
     let figures: Vec<(RewardId, String, i64)> =
@@ -56,6 +58,7 @@ async fn count(
 
 /// Adds coupons to a pool, leaving out codes that the product has or has had. Returns how many are
 /// new.
+#[boxed]
 pub async fn add(
     conn: &mut Conn,
     product: &Slug,
@@ -72,6 +75,7 @@ pub async fn add(
 }
 
 /// Gives an entry the pool's oldest coupon. False if there is none.
+#[boxed]
 pub async fn give(conn: &mut Conn, product: &Slug, reward: RewardId, entry: Id) -> Result<bool> {
     let sql = "UPDATE coupons SET entry_id = $3 WHERE id =
                (SELECT id FROM coupons WHERE product = $1 AND reward_id = $2 AND entry_id IS NULL ORDER BY id LIMIT 1)";
@@ -81,6 +85,7 @@ pub async fn give(conn: &mut Conn, product: &Slug, reward: RewardId, entry: Id) 
     Ok(given > 0)
 }
 
+#[boxed]
 pub async fn delete_unused(conn: &mut Conn, product: &Slug, reward: RewardId) -> Result<i64> {
     let sql = "DELETE FROM coupons WHERE product = $1 AND reward_id = $2 AND entry_id IS NULL";
     let query = sqlx::query(sql).bind(product).bind(reward);
@@ -90,6 +95,7 @@ pub async fn delete_unused(conn: &mut Conn, product: &Slug, reward: RewardId) ->
 }
 
 /// Moves up to `limit` unused coupons to another reward's pool, and gives how many.
+#[boxed]
 pub async fn move_unused(
     conn: &mut Conn,
     product: &Slug,

@@ -1,5 +1,6 @@
 //! Referral credits, and the mailboxes that cannot earn another.
 
+use domain::boxed;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -17,6 +18,7 @@ use domain::referrals::credit::{
 };
 use domain::referrals::lookalikes::COMPARED;
 
+#[boxed]
 pub async fn insert(conn: &mut Conn, credits: &[Credit]) -> Result<()> {
     let sql = "
         INSERT INTO credits (friend_id, referrer_id, product, state, flag, created_at)
@@ -27,6 +29,7 @@ pub async fn insert(conn: &mut Conn, credits: &[Credit]) -> Result<()> {
 }
 
 /// Takes each credit's friend, and its new state.
+#[boxed]
 pub async fn set_states(conn: &mut Conn, states: &[(Id, CreditState)]) -> Result<()> {
     let sql = "UPDATE credits SET state = r.value->>1 FROM jsonb_each($1, '$') AS r
                WHERE friend_id = r.value->>0";
@@ -35,6 +38,7 @@ pub async fn set_states(conn: &mut Conn, states: &[(Id, CreditState)]) -> Result
 
 /// Moves the credits that wait for these referrers to `state`, and returns them. A disputed credit
 /// goes to review in place of counting.
+#[boxed]
 pub async fn end_waiting(
     conn: &mut Conn,
     referrers: &[Id],
@@ -81,6 +85,7 @@ async fn remove_disputed_labels(conn: &mut Conn, friends: Vec<(Id,)>) -> Result<
 pub type Pair = (Id, String, Id, String);
 
 /// The friends who have confirmed and have no credit, and whose referrer is pending.
+#[boxed]
 pub async fn missing_waiting(conn: &mut Conn, product: &Slug) -> Result<Vec<Pair>> {
     // The `+ 0` keeps the planner off the index of positions, so that it finds friends by their
     // referrer.
@@ -95,6 +100,7 @@ pub async fn missing_waiting(conn: &mut Conn, product: &Slug) -> Result<Vec<Pair
 /// here, puts in review those whose referrer has confirmed, and returns the friends of the latter.
 ///
 /// The `|| ''` keeps the planner on the primary key of entries.
+#[boxed]
 pub async fn settle_imported_disputes(conn: &mut Conn, product: &Slug) -> Result<Vec<Id>> {
     let sql = "
         DELETE FROM credits WHERE product = $1 AND flag = 'disputed' AND state = 'waiting'
@@ -151,6 +157,7 @@ pub fn spent_among(mailboxes: &[Mailbox]) -> Lookup<(Mailbox, CreditState)> {
 }
 
 /// From now on, a friend with one of these mailboxes gets a credit in `state`.
+#[boxed]
 pub async fn spend(conn: &mut Conn, mailboxes: &[Mailbox], state: CreditState) -> Result<()> {
     let sql = "INSERT INTO spent_mailboxes (product, mailbox_hash, credit_state)
                SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$') WHERE true
@@ -161,6 +168,7 @@ pub async fn spend(conn: &mut Conn, mailboxes: &[Mailbox], state: CreditState) -
 
 /// Deletes the credits of these friends of a pending referrer. One that waited has spent its
 /// friend's mailbox, so the reservation that comes with each friend is stored in its place.
+#[boxed]
 pub async fn take_back(conn: &mut Conn, friends: &[(Id, Mailbox)]) -> Result<()> {
     // The `|| ''` keeps the planner off any index of states, so that it finds credits by their
     // friend.
@@ -204,6 +212,7 @@ pub fn first_pages(referrers: &[Id]) -> Lookup<Referral> {
 }
 
 /// A referrer's confirmed friends, newest first.
+#[boxed]
 pub async fn of_referrer(
     conn: &mut Conn,
     referrer: Id,
@@ -216,12 +225,14 @@ pub async fn of_referrer(
     sqlx::query_as(sql).bind(referrer).bind(before).bind(limit).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn for_friends(conn: &mut Conn, friends: &[Id]) -> Result<Vec<Credit>> {
     let sql =
         "SELECT * FROM credits WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     fetch_for_rows(conn, sql, &singles(friends)).await
 }
 
+#[boxed]
 pub async fn for_friend(conn: &mut Conn, friend: Id) -> Result<Option<Credit>> {
     Ok(for_friends(conn, &[friend]).await?.pop())
 }
@@ -238,6 +249,7 @@ pub struct Flagged {
 }
 
 /// Referrers with flagged credits in one of `states`, newest first.
+#[boxed]
 pub async fn flagged_by_referrer(
     conn: &mut Conn,
     product: &Slug,
@@ -257,6 +269,7 @@ pub async fn flagged_by_referrer(
 }
 
 /// Some of a referrer's credits that are flagged and in one of `states`, the disputed ones first.
+#[boxed]
 pub async fn flagged(
     conn: &mut Conn,
     product: &Slug,
@@ -273,6 +286,7 @@ pub async fn flagged(
 }
 
 /// Gives the friends of a referrer's oldest flagged credits in one of `states`, up to a time.
+#[boxed]
 pub async fn flagged_until(
     conn: &mut Conn,
     product: &Slug,
@@ -289,6 +303,7 @@ pub async fn flagged_until(
 }
 
 /// How many of a product's credits await review.
+#[boxed]
 pub async fn count_flagged(conn: &mut Conn, product: &Slug) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM credits
                WHERE product = $1 AND flag IS NOT NULL AND state IN ('counted', 'in_review')";
@@ -296,18 +311,21 @@ pub async fn count_flagged(conn: &mut Conn, product: &Slug) -> Result<i64> {
 }
 
 /// How many of a product's flagged credits count only once they are accepted.
+#[boxed]
 pub async fn count_in_review(conn: &mut Conn, product: &Slug) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM credits
                WHERE product = $1 AND flag IS NOT NULL AND state = 'in_review'";
     sqlx::query_scalar(sql).bind(product).fetch_one(conn).await
 }
 
+#[boxed]
 pub async fn clear_flags(conn: &mut Conn, friends: &[Id]) -> Result<()> {
     let sql = "UPDATE credits SET flag = NULL WHERE friend_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(friends)).await
 }
 
 /// Flags those of these friends' credits that count, or wait to, and have no flag. Gives those that count.
+#[boxed]
 pub async fn set_flags(conn: &mut Conn, flags: &[(Id, Flag)]) -> Result<Vec<Id>> {
     let sql = "UPDATE credits SET flag = r.value->>1 FROM jsonb_each($1, '$') AS r
                WHERE friend_id = r.value->>0 AND flag IS NULL AND state IN ('counted', 'waiting')
@@ -335,6 +353,7 @@ pub fn latest_friends(referrers: &[Id]) -> Lookup<String> {
 }
 
 /// How many of each of these referrers' counted credits await review, where any do.
+#[boxed]
 pub async fn flagged_counts(
     conn: &mut Conn,
     referrers: &[(&Slug, Id)],

@@ -5,6 +5,7 @@ use super::coupons::OWED;
 use crate::mail::outbox::Mail;
 use crate::products::{self, figures};
 use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles};
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::MailState;
 use domain::mail::kind::MailKind;
@@ -12,6 +13,7 @@ use domain::products::Slug;
 use domain::referrals::grant::{Grant, GrantState};
 use domain::referrals::reward::RewardId;
 
+#[boxed]
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Grant>> {
     // The `|| ''` keeps the planner on the index of each entry's coupons.
     let sql = "
@@ -24,11 +26,13 @@ pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Grant>> {
     fetch_for_rows(conn, sql, &singles(entries)).await
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, entry: Id, reward: RewardId) -> Result<Option<Grant>> {
     Ok(of_entries(conn, &[entry]).await?.into_iter().find(|grant| grant.reward_id == reward))
 }
 
 /// Saves grants. Each comes with the state that it had before, which is `None` for a new grant.
+#[boxed]
 pub async fn save(conn: &mut Conn, grants: &[(Grant, Option<GrantState>)]) -> Result<()> {
     let mut rows = Vec::new();
     let mut debts = figures::FigureDeltas::default();
@@ -52,6 +56,7 @@ pub async fn save(conn: &mut Conn, grants: &[(Grant, Option<GrantState>)]) -> Re
 }
 
 /// The entries that have been owed one of this reward's coupons longest.
+#[boxed]
 pub async fn longest_owed(
     conn: &mut Conn,
     product: &Slug,
@@ -64,6 +69,7 @@ pub async fn longest_owed(
 }
 
 /// What a reward's mail says of its coupon: the code, or an empty text while the pool has none left.
+#[boxed]
 pub async fn coupon_for_mail(
     conn: &mut Conn,
     entry: Id,
@@ -74,6 +80,7 @@ pub async fn coupon_for_mail(
 }
 
 /// Keeps track of the coupons whose mail has ended without leaving, so that they are mailed again.
+#[boxed]
 pub async fn note_outcomes(conn: &mut Conn, mails: &[&Mail]) -> Result<()> {
     let outcome = |mail: &&Mail| {
         let state = match mail.state {
@@ -122,6 +129,7 @@ pub struct EarnedReward {
 }
 
 /// Lists an entry's rewards, for the owner and for a person's own download.
+#[boxed]
 pub async fn earned_by(conn: &mut Conn, product: &Slug, entry: Id) -> Result<Vec<EarnedReward>> {
     let grants = of_entries(conn, &[entry]).await?;
     let Some(product) = products::get(conn, product).await? else { return Ok(Vec::new()) };

@@ -1,5 +1,6 @@
 //! Domains at which a referred friend is flagged.
 
+use domain::boxed;
 use sqlx::Row;
 
 use crate::engine::trip::Lookup;
@@ -12,6 +13,7 @@ pub fn among(domains: &[&str]) -> Lookup<String> {
     })
 }
 
+#[boxed]
 pub async fn first(conn: &mut Conn, limit: i64) -> Result<Vec<String>> {
     sqlx::query_scalar("SELECT domain FROM throwaway_domains ORDER BY domain LIMIT $1")
         .bind(limit)
@@ -19,14 +21,17 @@ pub async fn first(conn: &mut Conn, limit: i64) -> Result<Vec<String>> {
         .await
 }
 
+#[boxed]
 pub async fn count(conn: &mut Conn) -> Result<i64> {
     sqlx::query_scalar("SELECT COUNT(*) FROM throwaway_domains").fetch_one(conn).await
 }
 
+#[boxed]
 pub async fn clear(conn: &mut Conn) -> Result<()> {
     sqlx::query("DELETE FROM throwaway_domains").execute(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn add(conn: &mut Conn, domains: &[String]) -> Result<()> {
     let sql = "INSERT INTO throwaway_domains (domain) SELECT value->>0 FROM jsonb_each($1, '$') WHERE true ON CONFLICT DO NOTHING";
     for_rows(conn, sql, &singles(domains)).await

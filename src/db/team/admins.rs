@@ -2,6 +2,7 @@
 
 use crate::{Conn, Result, Tx, for_rows, lock_name};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::team::role::Role;
@@ -51,10 +52,12 @@ impl Admin {
     }
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Admin>> {
     sqlx::query_as("SELECT * FROM admins WHERE id = $1").bind(id).fetch_optional(conn).await
 }
 
+#[boxed]
 pub async fn by_address(conn: &mut Conn, address: &EmailAddress) -> Result<Option<Admin>> {
     sqlx::query_as("SELECT * FROM admins WHERE email_key = $1")
         .bind(address.key())
@@ -63,16 +66,19 @@ pub async fn by_address(conn: &mut Conn, address: &EmailAddress) -> Result<Optio
 }
 
 /// Gives all admins, the oldest first.
+#[boxed]
 pub async fn all(conn: &mut Conn) -> Result<Vec<Admin>> {
     sqlx::query_as("SELECT * FROM admins ORDER BY id").fetch_all(conn).await
 }
 
 /// Every change to an admin starts here, so that rules about the whole team cannot race.
+#[boxed]
 pub async fn lock(tx: &mut Tx) -> Result<Vec<Admin>> {
     lock_name(tx, "admins").await?;
     all(tx).await
 }
 
+#[boxed]
 pub async fn save(conn: &mut Conn, admin: &Admin) -> Result<()> {
     sqlx::query(
         "INSERT INTO admins (id, email, email_key, password_hash, generation, role, totp_secret,
@@ -96,15 +102,18 @@ pub async fn save(conn: &mut Conn, admin: &Admin) -> Result<()> {
     .map(drop)
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM admins WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }
 
+#[boxed]
 pub async fn recovery_codes_left(conn: &mut Conn, id: Id) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM recovery_codes WHERE admin_id = $1";
     sqlx::query_scalar(sql).bind(id).fetch_one(conn).await
 }
 
+#[boxed]
 pub async fn replace_recovery_codes(conn: &mut Conn, id: Id, hashes: &[String]) -> Result<()> {
     sqlx::query("DELETE FROM recovery_codes WHERE admin_id = $1")
         .bind(id)
@@ -115,6 +124,7 @@ pub async fn replace_recovery_codes(conn: &mut Conn, id: Id, hashes: &[String]) 
 }
 
 /// Spends a recovery code. False if the admin has no such code left.
+#[boxed]
 pub async fn use_recovery_code(conn: &mut Conn, id: Id, hash: &str) -> Result<bool> {
     let sql = "DELETE FROM recovery_codes WHERE admin_id = $1 AND code_hash = $2";
     Ok(sqlx::query(sql).bind(id).bind(hash).execute(conn).await?.rows_affected() > 0)

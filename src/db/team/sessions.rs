@@ -3,6 +3,7 @@
 //! While the database takes no writes, changes are kept in this node's memory, so that an owner can
 //! sign in to see why.
 
+use domain::boxed;
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -129,6 +130,7 @@ impl SessionStore for Sessions {
     }
 }
 
+#[boxed]
 pub async fn purge(conn: &mut Conn, now: Time) -> Result<()> {
     sqlx::query("DELETE FROM sessions WHERE expires_at <= $1")
         .bind(now)

@@ -1,5 +1,6 @@
 //! The queue of deliveries, which is also their log.
 
+use domain::boxed;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use sqlx::any::AnyRow;
@@ -121,6 +122,7 @@ macro_rules! select {
     };
 }
 
+#[boxed]
 pub async fn add(conn: &mut Conn, deliveries: &[Delivery]) -> Result<()> {
     let sql = "
         INSERT INTO webhook_deliveries
@@ -147,6 +149,7 @@ pub async fn add(conn: &mut Conn, deliveries: &[Delivery]) -> Result<()> {
     hold_for_rows(conn, sql, Touches::writes("webhook_deliveries"), &batch).await
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, endpoint: Id, id: Id) -> Result<Option<Delivery>> {
     let sql = select!("WHERE id = $1");
     let found: Option<Delivery> = sqlx::query_as(sql).bind(id).fetch_optional(conn).await?;
@@ -154,6 +157,7 @@ pub async fn get(conn: &mut Conn, endpoint: Id, id: Id) -> Result<Option<Deliver
 }
 
 /// Reads what a payload says of its person. It is null, or empty, once they are erased or deleted.
+#[boxed]
 pub async fn load_people(conn: &mut Conn, deliveries: &mut [&mut Delivery]) -> Result<()> {
     let ids = Vec::from_iter(deliveries.iter().filter_map(|delivery| delivery.entry_id));
     let sql = "SELECT id, answers, source, locale FROM entries
@@ -178,6 +182,7 @@ pub async fn load_people(conn: &mut Conn, deliveries: &mut [&mut Delivery]) -> R
     Ok(())
 }
 
+#[boxed]
 pub async fn due(conn: &mut Conn, endpoint: Id, now: Time, limit: usize) -> Result<Vec<Delivery>> {
     let sql = select!(
         "WHERE endpoint_id = $1 AND state = 'queued' AND due_at <= $2 ORDER BY due_at, id LIMIT $3"
@@ -186,6 +191,7 @@ pub async fn due(conn: &mut Conn, endpoint: Id, now: Time, limit: usize) -> Resu
 }
 
 /// An endpoint's deliveries in `state` from before a given time and ID, the latest first.
+#[boxed]
 pub async fn latest(
     conn: &mut Conn,
     endpoint: Id,
@@ -202,6 +208,7 @@ pub async fn latest(
 }
 
 /// Counts an endpoint's deliveries in `state`, up to `limit`.
+#[boxed]
 pub async fn count(conn: &mut Conn, endpoint: Id, state: DeliveryState, limit: i64) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM (SELECT 1 FROM webhook_deliveries
                WHERE endpoint_id = $1 AND state = $2 LIMIT $3) AS counted";
@@ -210,6 +217,7 @@ pub async fn count(conn: &mut Conn, endpoint: Id, state: DeliveryState, limit: i
 
 /// Writes these back with a new lease or none. One whose lease has meanwhile passed to another
 /// worker is left alone. Gives the IDs of those written.
+#[boxed]
 pub async fn save(
     conn: &mut Conn,
     deliveries: &[&Delivery],
@@ -231,6 +239,7 @@ pub async fn save(
 
 /// Queues a batch of the deliveries in `state` afresh, except any that is due or being sent. Gives
 /// how many.
+#[boxed]
 pub async fn requeue(
     conn: &mut Conn,
     endpoint: Id,
@@ -253,6 +262,7 @@ pub async fn requeue(
 
 /// Each endpoint that has deliveries, with whether it is deleted. The recursive query jumps through
 /// the index from one endpoint to the next, where `DISTINCT` could read every row.
+#[boxed]
 pub async fn endpoints_with_deliveries(conn: &mut Conn) -> Result<Vec<(Id, bool)>> {
     let sql = "
         WITH RECURSIVE owners (id) AS (
@@ -266,6 +276,7 @@ pub async fn endpoints_with_deliveries(conn: &mut Conn) -> Result<Vec<(Id, bool)
     Ok(owners.into_iter().map(|(id, endpoints)| (id, endpoints == 0)).collect())
 }
 
+#[boxed]
 pub async fn purge(conn: &mut Conn, endpoint: Id, cutoff: Time, limit: u64) -> Result<u64> {
     let sql = "
         DELETE FROM webhook_deliveries WHERE id IN (SELECT id FROM webhook_deliveries

@@ -1,5 +1,6 @@
 //! Where events are sent.
 
+use domain::boxed;
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 use url::Url;
@@ -76,21 +77,25 @@ impl FromRow<'_, AnyRow> for Endpoint {
     }
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Endpoint>> {
     let sql = "SELECT * FROM webhook_endpoints WHERE id = $1";
     sqlx::query_as(sql).bind(id).fetch_optional(conn).await
 }
 
+#[boxed]
 pub async fn all(conn: &mut Conn) -> Result<Vec<Endpoint>> {
     sqlx::query_as("SELECT * FROM webhook_endpoints ORDER BY id").fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn switched_on(conn: &mut Conn) -> Result<Vec<Endpoint>> {
     let sql = "SELECT * FROM webhook_endpoints WHERE off_reason IS NULL";
     sqlx::query_as(sql).fetch_all(conn).await
 }
 
 /// The endpoints that new events are queued for.
+#[boxed]
 pub async fn accepting_events(conn: &mut Conn) -> Result<Vec<Endpoint>> {
     sqlx::query_as("SELECT * FROM webhook_endpoints WHERE drops_events = 0").fetch_all(conn).await
 }
@@ -101,11 +106,13 @@ pub const WITH_WORK: &str = "
         WHERE endpoint_id = e.id AND state = 'queued') <= $1";
 
 /// The endpoints that can be sent something now. Each costs one index probe, whatever its backlog.
+#[boxed]
 pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Endpoint>> {
     sqlx::query_as(WITH_WORK).bind(now).fetch_all(conn).await
 }
 
 /// Adds the endpoint, or writes it back.
+#[boxed]
 pub async fn save(conn: &mut Conn, endpoint: &Endpoint) -> Result<()> {
     let sql = "
         INSERT INTO webhook_endpoints (id, name, url, product, events, secret, old_secret,
@@ -134,6 +141,7 @@ pub async fn save(conn: &mut Conn, endpoint: &Endpoint) -> Result<()> {
         .map(drop)
 }
 
+#[boxed]
 pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     let sql = "DELETE FROM webhook_endpoints WHERE id = $1";
     sqlx::query(sql).bind(id).execute(conn).await.map(drop)

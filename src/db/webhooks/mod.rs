@@ -4,12 +4,14 @@ pub mod alerts;
 pub mod deliveries;
 pub mod endpoints;
 
+use domain::boxed;
 use std::str::FromStr;
 
 use crate::{Result, Tx, lock_name};
 
 /// Take this lock before changing an endpoint or a delivery. Queueing a delivery needs no lock, so
 /// joins never wait for it.
+#[boxed]
 pub async fn lock(tx: &mut Tx) -> Result<()> {
     lock_name(tx, "webhooks").await
 }

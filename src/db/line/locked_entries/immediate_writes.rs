@@ -6,6 +6,7 @@ use crate::line::{answers, entry_writes, labels};
 use crate::page::funnel;
 use crate::products::figures;
 use crate::{BrokenInvariant, Conn, Result};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::label::{Label, LabelKind};
@@ -13,6 +14,7 @@ use domain::line::life::Status;
 use domain::page::funnel::source_of;
 
 impl LockedEntries {
+    #[boxed]
     pub async fn set_referrer(
         &mut self,
         tx: &mut Conn,
@@ -47,6 +49,7 @@ impl LockedEntries {
 
     /// Counts a saved, pending entry's join under another mailbox provider, or under none. An entry
     /// that has confirmed did so at the address that it had then, so it stays where it is counted.
+    #[boxed]
     pub async fn set_mailbox_provider(
         &mut self,
         tx: &mut Conn,
@@ -69,6 +72,7 @@ impl LockedEntries {
 
     /// Replaces a saved, pending entry's details with those that another of its tickets brought.
     /// Its answers, its labels and the funnel are written at once.
+    #[boxed]
     pub async fn replace_person(&mut self, tx: &mut Conn, new: Entry, answers: &str) -> Result<()> {
         let id = new.id;
         let tracked = self.entries.get_mut(&id).ok_or(BrokenInvariant::EntryNotLoaded)?;

@@ -8,6 +8,7 @@ mod entry_edits;
 mod immediate_writes;
 mod saving;
 
+use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::entries;
@@ -59,6 +60,7 @@ struct Unsaved {
 impl LockedEntries {
     /// Locks these products and those of these entries, always in slug order so that nodes cannot
     /// deadlock. The entries are loaded as they are under the lock.
+    #[boxed]
     pub async fn lock(tx: &mut Conn, mut slugs: BTreeSet<Slug>, ids: &[Id]) -> Result<Self> {
         let seen = entries::with_revisions(tx, ids).await?;
         slugs.extend(seen.iter().map(|seen| seen.entry.product.clone()));
@@ -83,6 +85,7 @@ impl LockedEntries {
         Ok(all)
     }
 
+    #[boxed]
     pub async fn load(&mut self, tx: &mut Conn, ids: &[Id]) -> Result<()> {
         self.track(entries::by_ids(tx, ids).await?);
         Ok(())

@@ -1,5 +1,6 @@
 //! Writes what has changed in memory, with the scores and counts that follow from it.
 
+use domain::boxed;
 use std::collections::BTreeSet;
 
 use super::{LockedEntries, Tracked, Unsaved};
@@ -18,12 +19,14 @@ use domain::line::life::Status;
 
 impl LockedEntries {
     /// Saves, and records which entries have changed. It is called just before the commit.
+    #[boxed]
     pub async fn finish(mut self, tx: &mut Conn, now: Time) -> Result<()> {
         self.save(tx).await?;
         entry_changes::add(tx, &self.changed, &self.revisions, now).await
     }
 
     /// Writes the changes so far. The entries stay loaded, and can be changed further.
+    #[boxed]
     pub async fn save(&mut self, tx: &mut Conn) -> Result<()> {
         self.work_out_scores()?;
         self.release_tickets_and_turns(tx).await?;

@@ -1,5 +1,6 @@
 //! Finds words in answers, which are stored as JSON.
 
+use domain::boxed;
 use std::collections::BTreeSet;
 
 use super::sql::{Sql, holding};
@@ -16,6 +17,7 @@ pub struct AnswerText {
 }
 
 impl AnswerText {
+    #[boxed]
     pub async fn new(conn: &mut Conn, product: &Slug, text: &str) -> Result<Self> {
         let lower = text.to_lowercase();
         let titled = Vec::from_iter(lower.split(' ').map(capitalised)).join(" ");

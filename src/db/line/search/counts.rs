@@ -3,11 +3,13 @@
 use super::Search;
 use super::sql::Sql;
 use crate::{Conn, Result, rows, singles};
+use domain::boxed;
 use domain::campaigns::broadcast::SUBSCRIBED;
 use domain::line::life::Status;
 
 impl Search {
     /// How many of the matching entries have each status, the commonest first.
+    #[boxed]
     pub async fn count(&self, conn: &mut Conn) -> Result<Vec<(Status, i64)>> {
         let mut sql = Sql::default();
         let product = sql.bind(&self.product)?;
@@ -21,6 +23,7 @@ impl Search {
     }
 
     /// How many of the matching entries a broadcast would reach.
+    #[boxed]
     pub async fn count_subscribed(&self, conn: &mut Conn) -> Result<i64> {
         let mut statuses = SUBSCRIBED.to_vec();
         if let Some(wanted) = self.filter.status {

@@ -4,6 +4,7 @@ use super::sql::Sql;
 use super::{Search, Start};
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::filter::Filter;
 use domain::line::life::Status;
@@ -19,6 +20,7 @@ pub struct Match {
 
 impl Search {
     /// Which of these entries match the filter.
+    #[boxed]
     pub async fn among(
         conn: &mut Conn,
         product: &Slug,
@@ -40,6 +42,7 @@ impl Search {
     }
 
     /// The IDs of the matching entries by rank. The search must have been planned for that sort.
+    #[boxed]
     pub async fn line(&self, conn: &mut Conn) -> Result<Vec<Id>> {
         let mut sql = Sql::default();
         let product = sql.bind(&self.product)?;
@@ -53,6 +56,7 @@ impl Search {
     }
 
     /// The next matching entries, the oldest first. It reads far less of each than a page does.
+    #[boxed]
     pub async fn matches_after(
         &self,
         conn: &mut Conn,

@@ -6,6 +6,7 @@ use super::{Search, Start};
 use crate::line::entries::select_entry;
 use crate::line::ranks::rank_of_e;
 use crate::{Conn, Result};
+use domain::boxed;
 use domain::line::entry::Entry;
 use domain::line::paging::{Cursor, Sort};
 
@@ -56,6 +57,7 @@ impl IndexRange {
 }
 
 impl Search {
+    #[boxed]
     pub async fn page(
         &self,
         conn: &mut Conn,

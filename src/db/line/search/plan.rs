@@ -6,6 +6,7 @@ use super::sql::holding;
 use super::{FEW, Search, Start, WideSearch};
 use crate::products::{self, figures};
 use crate::{Conn, Result};
+use domain::boxed;
 use domain::line::address::EmailAddress;
 use domain::line::filter::Filter;
 use domain::line::life::Status;
@@ -13,6 +14,7 @@ use domain::line::paging::Sort;
 use domain::products::Slug;
 
 impl Search {
+    #[boxed]
     pub async fn plan(conn: &mut Conn, product: &Slug, filter: Filter, sort: Sort) -> Result<Self> {
         let mut search = Self::by_counters(conn, product, filter, sort).await?;
         if !search.is_narrow

@@ -4,6 +4,7 @@ use super::counts::{self, CampaignOutcome};
 use super::row::Mail;
 use crate::campaigns::sequences;
 use crate::{Conn, Result, for_rows, singles};
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::MailState;
 use domain::mail::kind::MailKind;
@@ -38,6 +39,7 @@ pub async fn follow_retries(conn: &mut Conn, undone: &[CampaignOutcome]) -> Resu
 /// Takes the mail of these broadcasts or steps out of the queue, and so out of every estimate, if
 /// they are paused. A batch that may have arrived is held by the worker, at its turn. The caller
 /// holds the lock of `mail_state`.
+#[boxed]
 pub async fn hold_if_paused(conn: &mut Conn, ids: &[Id]) -> Result<()> {
     let sql = "
         UPDATE outbox SET state = 'held'

@@ -6,6 +6,7 @@ use super::row::Mail;
 use crate::mail::state;
 use crate::{Conn, Result, rows, singles};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::kind::MailKind;
 
@@ -21,6 +22,7 @@ pub struct Queued {
 }
 
 /// A page of the whole queue, in the order that it will leave.
+#[boxed]
 pub async fn queued_after(
     conn: &mut Conn,
     last: Option<&Queued>,
@@ -45,6 +47,7 @@ pub async fn queued_after(
 }
 
 /// Some mail of a kind, queued up to a given ID, that [`cancel`] would end.
+#[boxed]
 pub async fn cancellable(
     conn: &mut Conn,
     kind: MailKind,
@@ -66,6 +69,7 @@ pub async fn cancellable(
 
 /// Cancels the given mails, except any that a worker holds or whose parcel may have arrived. Gives
 /// the cancelled ones.
+#[boxed]
 pub async fn cancel(conn: &mut Conn, ids: &[Id], reason: &str, now: Time) -> Result<Vec<Mail>> {
     state::lock(conn).await?;
     // The `|| ''` keeps the planner from walking the queue.
@@ -82,6 +86,7 @@ pub async fn cancel(conn: &mut Conn, ids: &[Id], reason: &str, now: Time) -> Res
 }
 
 /// Ends a broadcast's mail that no worker holds, and counts it as skipped.
+#[boxed]
 pub async fn cancel_broadcast(conn: &mut Conn, broadcast_id: Id, now: Time) -> Result<()> {
     state::lock(conn).await?;
     let sql = "

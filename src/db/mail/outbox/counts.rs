@@ -1,6 +1,7 @@
 //! Counts what has become of the mail of each broadcast and step. Every statement that ends such a
 //! mail, deletes it unsent or queues it again reports here, so each mail is counted once.
 
+use domain::boxed;
 use std::collections::BTreeMap;
 
 use crate::{Conn, Result, for_rows};
@@ -11,6 +12,7 @@ use domain::mail::kind::MailKind;
 /// A mail's kind, its broadcast or step, and how it has ended.
 pub type CampaignOutcome = (MailKind, Option<Id>, MailState);
 
+#[boxed]
 pub async fn add(conn: &mut Conn, outcomes: &[CampaignOutcome]) -> Result<()> {
     count(conn, outcomes, 1).await
 }

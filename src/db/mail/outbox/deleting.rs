@@ -4,6 +4,7 @@ use super::counts::{self, CampaignOutcome};
 use crate::mail::state;
 use crate::{Conn, Result, fetch_for_rows, singles};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::MailState;
 
@@ -21,6 +22,7 @@ pub async fn delete_for(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     counts::add(conn, &cancelled).await
 }
 
+#[boxed]
 pub async fn purge(conn: &mut Conn, cutoff: Time, limit: i64) -> Result<u64> {
     state::lock(conn).await?;
     let sql = "

@@ -3,10 +3,12 @@
 use super::row::Mail;
 use crate::{Conn, Result, rows};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::lane::Lane;
 
 /// The mails at the front of a lane. Mail in a round is always due.
+#[boxed]
 pub async fn first_in(conn: &mut Conn, lane: Lane, now: Time, limit: usize) -> Result<Vec<Mail>> {
     let priority = lane.priority() as i64;
     let query = if lane.has_rounds() {
@@ -22,6 +24,7 @@ pub async fn first_in(conn: &mut Conn, lane: Lane, now: Time, limit: usize) -> R
 }
 
 /// The lanes in which mail is due.
+#[boxed]
 pub async fn lanes(conn: &mut Conn, now: Time) -> Result<Vec<Lane>> {
     let sql = "
         SELECT CAST(r.value->>0 AS BIGINT) FROM jsonb_each($1, '$') AS r WHERE CASE WHEN r.value->>2 = 'rounds'
@@ -36,12 +39,14 @@ pub async fn lanes(conn: &mut Conn, now: Time) -> Result<Vec<Lane>> {
     Ok(Lane::ALL.into_iter().filter(|lane| due.contains(&(*lane as i64))).collect())
 }
 
+#[boxed]
 pub async fn in_parcel(conn: &mut Conn, parcel_id: Id) -> Result<Vec<Mail>> {
     let sql = "SELECT * FROM outbox WHERE parcel_id = $1 ORDER BY id";
     sqlx::query_as(sql).bind(parcel_id).fetch_all(conn).await
 }
 
 /// The mail at the back of a lane.
+#[boxed]
 pub async fn last_in(conn: &mut Conn, lane: Lane, now: Time) -> Result<Option<Mail>> {
     let priority = lane.priority() as i64;
     let query = if lane.has_rounds() {
@@ -57,6 +62,7 @@ pub async fn last_in(conn: &mut Conn, lane: Lane, now: Time) -> Result<Option<Ma
 }
 
 /// The newest mail after `after` that someone waits for, and that nobody has tried.
+#[boxed]
 pub async fn newest_untried(conn: &mut Conn, after: Id) -> Result<Option<Mail>> {
     // The `|| ''` and `+ 0` keep the planner off the queue's index, and on the primary key.
     let sql = "SELECT * FROM outbox WHERE id > $1 AND state || '' = 'queued' AND priority + 0 < 2 AND attempts = 0
@@ -65,6 +71,7 @@ pub async fn newest_untried(conn: &mut Conn, after: Id) -> Result<Option<Mail>> 
 }
 
 /// A due mail of a parcel that may have reached this provider.
+#[boxed]
 pub async fn in_doubt_with(conn: &mut Conn, provider: &str, now: Time) -> Result<Option<Mail>> {
     // The `|| ''` keeps the planner off the queue's index, and on the small index of parcels.
     let sql =
@@ -74,6 +81,7 @@ pub async fn in_doubt_with(conn: &mut Conn, provider: &str, now: Time) -> Result
 }
 
 /// How many confirmations wait, up to `limit`.
+#[boxed]
 pub async fn confirmations(conn: &mut Conn, limit: i64) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM (SELECT 1 FROM outbox WHERE state = 'queued' AND priority = 0 LIMIT $1) AS counted";
     sqlx::query_scalar(sql).bind(limit).fetch_one(conn).await

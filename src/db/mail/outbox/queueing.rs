@@ -1,5 +1,6 @@
 //! Adds mail to the queue, and gives it its place there.
 
+use domain::boxed;
 use std::time::Duration;
 
 use super::content;
@@ -32,6 +33,7 @@ impl NewMail {
     }
 }
 
+#[boxed]
 pub async fn enqueue(conn: &mut Conn, mails: &[NewMail], clock: &Clock) -> Result<()> {
     // A row has either a fixed round, or a number of rounds after the one that is leaving now.
     let sql = "
@@ -68,6 +70,7 @@ pub async fn enqueue(conn: &mut Conn, mails: &[NewMail], clock: &Clock) -> Resul
 
 /// Queues our own test mail, and gives its ID. `pin` is the only provider that may carry it, and
 /// until when.
+#[boxed]
 pub async fn enqueue_test(
     conn: &mut Conn,
     to: &EmailAddress,
@@ -92,6 +95,7 @@ pub async fn enqueue_test(
 }
 
 /// Puts these entries' waiting confirmations before everyone else's.
+#[boxed]
 pub async fn move_to_first_round(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     if !entries.is_empty() {
         state::lock(conn).await?;

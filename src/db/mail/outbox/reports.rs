@@ -3,6 +3,7 @@
 use super::row::Mail;
 use crate::{Conn, Result, fetch_for_rows, singles};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::mail::MailState;
@@ -20,6 +21,7 @@ pub struct Queue {
     pub oldest: Id,
 }
 
+#[boxed]
 pub async fn queues(conn: &mut Conn, now: Time) -> Result<Vec<Queue>> {
     let sql = "SELECT priority, COUNT(*) AS mails, COUNT(*) FILTER (WHERE due_at <= $1) AS due,
                    MIN(due_at) AS due_since, MAX(due_at) FILTER (WHERE due_at > $1 AND lease IS NULL) AS last_retry,
@@ -29,6 +31,7 @@ pub async fn queues(conn: &mut Conn, now: Time) -> Result<Vec<Queue>> {
 }
 
 /// How many confirmations would leave before that of someone from a network that is new to us.
+#[boxed]
 pub async fn ahead_of_new_network(conn: &mut Conn) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM outbox WHERE state = 'queued' AND priority = 0 AND round > 0
                AND round <= 1 + COALESCE((SELECT MIN(round) FROM outbox
@@ -37,6 +40,7 @@ pub async fn ahead_of_new_network(conn: &mut Conn) -> Result<i64> {
 }
 
 /// The mail that was sent between a given time and ID and a later time, in order.
+#[boxed]
 pub async fn sent_between(
     conn: &mut Conn,
     after: (Time, Id),
@@ -48,12 +52,14 @@ pub async fn sent_between(
     sqlx::query_as(sql).bind(after.0).bind(after.1).bind(to).bind(limit).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn of_entries(conn: &mut Conn, entries: &[Id]) -> Result<Vec<Mail>> {
     let sql = "SELECT * FROM outbox WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     fetch_for_rows(conn, sql, &singles(entries)).await
 }
 
 /// How many mails were sent, and when the first of them was.
+#[boxed]
 pub async fn sent_since(conn: &mut Conn, since: Time) -> Result<(i64, Option<Time>)> {
     let sql =
         "SELECT COUNT(*), MIN(finished_at) FROM outbox WHERE state = 'sent' AND finished_at > $1";
@@ -69,6 +75,7 @@ pub struct ListedMail {
 }
 
 /// Queued mail in the order that it will leave.
+#[boxed]
 pub async fn next_to_leave(conn: &mut Conn, limit: i64) -> Result<Vec<ListedMail>> {
     let sql = "SELECT o.*, (SELECT email FROM entries WHERE id = o.entry_id) AS email FROM outbox o
                WHERE state = 'queued' ORDER BY priority, round, due_at, id LIMIT $1";
@@ -76,6 +83,7 @@ pub async fn next_to_leave(conn: &mut Conn, limit: i64) -> Result<Vec<ListedMail
 }
 
 /// Mail that ended in `state` before a given time and ID, newest first.
+#[boxed]
 pub async fn finished(
     conn: &mut Conn,
     state: MailState,
@@ -89,12 +97,14 @@ pub async fn finished(
 }
 
 /// How many mails have ended in `state`, up to `limit`.
+#[boxed]
 pub async fn count_finished(conn: &mut Conn, state: MailState, limit: i64) -> Result<i64> {
     let sql = "SELECT COUNT(*) FROM (SELECT 1 FROM outbox
                WHERE state = $1 AND finished_at IS NOT NULL LIMIT $2) AS counted";
     sqlx::query_scalar(sql).bind(state).bind(limit).fetch_one(conn).await
 }
 
+#[boxed]
 pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Mail>> {
     sqlx::query_as("SELECT * FROM outbox WHERE entry_id = $1 ORDER BY id")
         .bind(entry_id)
@@ -103,6 +113,7 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<Mail>> {
 }
 
 /// Whether any product is sending or has sent this address bulk mail since a given time.
+#[boxed]
 pub async fn had_bulk_mail(conn: &mut Conn, address: &EmailAddress, since: Time) -> Result<bool> {
     // The `CROSS JOIN`s and the `+ 0` make the planner go from the address to its few mails.
     let sql = "SELECT o.id FROM products p CROSS JOIN entries e CROSS JOIN outbox o
@@ -113,6 +124,7 @@ pub async fn had_bulk_mail(conn: &mut Conn, address: &EmailAddress, since: Time)
 }
 
 /// A broadcast's mails in one state, in the order that they were queued.
+#[boxed]
 pub async fn of_broadcast(
     conn: &mut Conn,
     id: Id,
@@ -126,10 +138,12 @@ pub async fn of_broadcast(
     sqlx::query_as(sql).bind(id).bind(state).bind(after).bind(limit).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Mail>> {
     sqlx::query_as("SELECT * FROM outbox WHERE id = $1").bind(id).fetch_optional(conn).await
 }
 
+#[boxed]
 pub async fn queued_by_kind(conn: &mut Conn) -> Result<Vec<(MailKind, i64)>> {
     sqlx::query_as(
         "SELECT kind, COUNT(*) FROM outbox WHERE state = 'queued' GROUP BY kind ORDER BY 2 DESC",

@@ -5,11 +5,13 @@ use super::row::Mail;
 use crate::mail::state;
 use crate::{Conn, Result, rows, singles};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::MailState;
 use domain::mail::kind::MailKind;
 
 /// Queues finished mail in `state` afresh: one mail, or a batch of them. Gives how many.
+#[boxed]
 pub async fn requeue(
     conn: &mut Conn,
     state: MailState,
@@ -32,6 +34,7 @@ pub async fn requeue(
 }
 
 /// Queues a mail again if it has failed, with its attempts still counted, and gives it.
+#[boxed]
 pub async fn revive(conn: &mut Conn, id: Id, refused_in: Id, now: Time) -> Result<Option<Mail>> {
     // The `|| ''` keeps the planner on the primary key.
     let sql = "UPDATE outbox SET state = 'queued', due_at = $2, finished_at = NULL, refused_in = $3
@@ -44,6 +47,7 @@ pub async fn revive(conn: &mut Conn, id: Id, refused_in: Id, now: Time) -> Resul
 }
 
 /// Ends the backoff of mail that no worker holds, a batch at a time. Gives how many.
+#[boxed]
 pub async fn end_backoffs(conn: &mut Conn, now: Time, limit: i64) -> Result<u64> {
     state::lock(conn).await?;
     // Listing every priority lets the planner use the queue's index, which begins with that column.
@@ -55,6 +59,7 @@ pub async fn end_backoffs(conn: &mut Conn, now: Time, limit: i64) -> Result<u64>
 
 /// Some mail that is due later than any rule could have made it, as after a clock was put back:
 /// untried mail that was queued after `now`, and other mail due after `latest`.
+#[boxed]
 pub async fn due_too_late(conn: &mut Conn, now: Time, latest: Time, limit: i64) -> Result<Vec<Id>> {
     let sql =
         "SELECT id FROM outbox WHERE state = 'queued' AND priority IN (0, 1, 2) AND round = 0 AND due_at > $1
@@ -63,6 +68,7 @@ pub async fn due_too_late(conn: &mut Conn, now: Time, latest: Time, limit: i64) 
     query.bind(Id::first_at(now)).fetch_all(conn).await
 }
 
+#[boxed]
 pub async fn make_due(conn: &mut Conn, ids: &[Id], now: Time) -> Result<()> {
     let sql =
         "UPDATE outbox SET due_at = $2 WHERE id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";

@@ -3,11 +3,13 @@
 use super::campaigns::follow_states;
 use super::row::Mail;
 use crate::{Conn, Result, rows};
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::MailState;
 
 /// Writes these mails back with a new lease or none. One whose lease has meanwhile passed to
 /// another worker is left alone. Gives the IDs of those written.
+#[boxed]
 pub async fn save(conn: &mut Conn, mails: &[&Mail], new_lease: Option<Id>) -> Result<Vec<Id>> {
     if mails.is_empty() {
         return Ok(Vec::new());
