@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::Counts;
 use super::journal::{Page, checksum};
 use crate::mail::opt_outs::copy_to_entries;
-use crate::privacy::retention::MAIL_RETENTION;
 use crate::referrals::credit;
 use crate::step_each;
 use app::{Actor, App, Error, Result, UnitOfWork};
@@ -25,6 +24,7 @@ use domain::id::Id;
 use domain::line::entry::{Entry, Person};
 use domain::line::life::Step;
 use domain::line::standing::Numbers;
+use domain::mail::MAIL_RETENTION;
 use domain::products::Slug;
 use i18n::group_digits;
 

@@ -3,4 +3,3 @@
 pub mod mentions;
 pub mod own_data;
 pub mod purge;
-pub mod retention;

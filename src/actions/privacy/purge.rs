@@ -1,14 +1,14 @@
 //! Deletes what has been kept for as long as we say that we keep it.
 
-pub use super::retention::MAIL_RETENTION;
-use super::retention::NETWORK_RETENTION;
+use std::time::Duration;
+
 use crate::access::last_calls;
 use crate::line::entries::{bulk, changes};
 use crate::mail::reports::REPEATS_WITHIN;
 use crate::{group_by_product, step_each};
 use app::idempotency::KEYS_KEPT_FOR;
 use app::{App, UnitOfWork};
-use clock::HOUR;
+use clock::{HOUR, days};
 use db::limits::{allowances, captchas};
 use db::line::unconfirmed::{self, Expiry};
 use db::line::{counted_entries, entries, entry_changes, sign_ins};
@@ -18,9 +18,12 @@ use db::{idempotent_calls, products};
 use domain::boxed;
 use domain::line::entry::Entry;
 use domain::line::life::Status;
+use domain::mail::MAIL_RETENTION;
 use domain::products::Product;
 use limits::allowance::LONGEST_WINDOW;
 
+/// How long an entry keeps the hash of the network that it joined from.
+const NETWORK_RETENTION: Duration = days(30);
 const ROWS_PER_STEP: i64 = 500;
 
 #[derive(Clone, Copy)]
