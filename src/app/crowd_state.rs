@@ -21,7 +21,7 @@ impl Default for Crowds {
 
 impl Crowds {
     /// Whether a join has confirmed on this node since the last call.
-    pub fn take_has_anyone_confirmed(&self) -> bool {
+    pub fn take_confirmed_flag(&self) -> bool {
         self.has_anyone_confirmed.swap(false, Ordering::Relaxed)
     }
 }

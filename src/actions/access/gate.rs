@@ -2,7 +2,7 @@
 
 use super::passes::{self, AdmittedAs};
 use super::verdict::{self, AccessQuestion, Grounds, Verdict};
-use super::{invites, skipping};
+use super::{code_use, invites};
 use crate::line::signup::confirm;
 use crate::line::signup::enrol::Enrolment;
 use app::write_queue::{Join, Signup};
@@ -169,10 +169,10 @@ async fn let_in(
         }
         Grounds::Code(code) => {
             if was_admitted {
-                skipping::spend(work, &[(id, code)]).await?;
+                code_use::spend(work, &[(id, code)]).await?;
             } else {
                 make_admissible(work, id).await?;
-                skipping::admit(work, &[(id, code)]).await?;
+                code_use::admit(work, &[(id, code)]).await?;
             }
             admit_with_used_invite(work, id, redeemed_by).await?;
         }
@@ -190,7 +190,7 @@ async fn make_admissible(work: &mut UnitOfWork<'_>, id: Id) -> db::Result<()> {
     // An invite whose time has just run out still has to count towards its wave.
     invites::remind_or_expire_loaded(work, &[id]).await?;
     confirm::confirm_quietly(work, &[(id, &Confirmer::by(Way::Owner))]).await?;
-    skipping::bring_back(work, id).await
+    code_use::bring_back(work, id).await
 }
 
 /// Admits a loaded entry with an invite that is used already, so that it is never mailed a code.

@@ -2,6 +2,7 @@
 
 pub mod admission;
 pub mod autopilot;
+pub mod code_use;
 pub mod codes;
 pub mod gate;
 pub mod invites;
@@ -9,6 +10,5 @@ pub mod last_calls;
 pub mod passes;
 pub mod redemption;
 pub mod review;
-pub mod skipping;
 mod verdict;
 pub mod waves;

@@ -15,7 +15,7 @@ const JOINS_LOOKED_AT: i64 = 5000;
 /// script does.
 #[boxed]
 pub async fn prioritise_confirming_crowds(app: &App) -> db::Result<()> {
-    if !app.crowds.take_has_anyone_confirmed() {
+    if !app.crowds.take_confirmed_flag() {
         return Ok(());
     }
     let mut conn = app.db.read().await?;

@@ -44,7 +44,7 @@ pub enum CreditOrigin {
 pub async fn award(
     work: &mut UnitOfWork<'_>,
     confirmed: &[Id],
-    mode: CreditOrigin,
+    origin: CreditOrigin,
 ) -> db::Result<()> {
     let mut due = end_waiting(work, confirmed).await?;
     let mut referred: Vec<(Id, Id, Mailbox)> = Vec::new();
@@ -84,8 +84,8 @@ pub async fn award(
     for (friend_id, referrer_id, friend_mailbox) in referred {
         let product = friend_mailbox.0.clone();
         let Some(referrer) = work.locked.entry(referrer_id) else { continue };
-        let Some(line) = work.locked.product(&product) else { continue };
-        let state = if !line.settings.referrals {
+        let Some(locked_product) = work.locked.product(&product) else { continue };
+        let state = if !locked_product.settings.referrals {
             CreditState::ReferralsOff
         } else if referrer.standing.shown_status(work.now).is_out() {
             // This goes by the shown status. A friend still counts for a referrer who was rejected
@@ -144,11 +144,11 @@ pub async fn award(
     let flagged = due.iter().filter(|credit| credit.flag.is_some());
     labels::add_flags(&mut work.tx, &Vec::from_iter(flagged.map(|credit| credit.friend_id)))
         .await?;
-    if mode == CreditOrigin::Live {
+    if origin == CreditOrigin::Live {
         suspects::flag(work, &new_credits).await?;
     }
     due.retain(|credit| credit.state == CreditState::Counted);
-    count(work, &due, mode).await?;
+    count(work, &due, origin).await?;
     let waiting = new_credits.iter().filter(|credit| credit.state == CreditState::Waiting);
     outbox::move_to_first_round(
         &mut work.tx,
@@ -172,21 +172,21 @@ async fn end_waiting(work: &mut UnitOfWork<'_>, referrers: &[Id]) -> db::Result<
 pub async fn count(
     work: &mut UnitOfWork<'_>,
     credits: &[Credit],
-    mode: CreditOrigin,
+    origin: CreditOrigin,
 ) -> db::Result<()> {
     for Credit { referrer_id, friend_id, .. } in credits {
-        if mode == CreditOrigin::Live {
+        if origin == CreditOrigin::Live {
             let credited = Event::about(*referrer_id, EventKind::ReferralCredited);
             work.announce(credited.with("friend_id", friend_id.to_string()));
         }
         if let Some(referrer) = work.locked.change_standing(*referrer_id) {
             referrer.referrals += 1;
-            if mode == CreditOrigin::Import {
+            if origin == CreditOrigin::Import {
                 referrer.rewarded = referrer.rewarded.max(referrer.referrals);
             }
         }
     }
-    if mode == CreditOrigin::Live {
+    if origin == CreditOrigin::Live {
         standings::enter(work, credits).await?;
         let referrers = Vec::from_iter(credits.iter().map(|credit| credit.referrer_id));
         grants::after_referrals(work, &referrers).await?;

@@ -36,7 +36,7 @@ pub async fn any_of(conn: &mut Conn, entries: &[Id]) -> Result<bool> {
     Ok(!found.is_empty())
 }
 
-pub async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+pub async fn detach(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     let sql = "UPDATE corrected_addresses SET entry_id = NULL
                WHERE entry_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))";
     for_rows(conn, sql, &singles(entries)).await

@@ -233,7 +233,7 @@ pub async fn of_entry(conn: &mut Conn, entry_id: Id) -> Result<Vec<(Time, i64)>>
 
 /// Detaches tickets from entries that are erased or deleted. The tickets stay until their time is
 /// up, because otherwise a stranger would see that their entries have gone.
-pub async fn untie(conn: &mut Conn, entries: &[Id]) -> Result<()> {
+pub async fn detach(conn: &mut Conn, entries: &[Id]) -> Result<()> {
     for sql in [
         "UPDATE tickets SET credited_id = NULL
          WHERE credited_id IN (SELECT value->>0 FROM jsonb_each($1, '$'))

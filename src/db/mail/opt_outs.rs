@@ -60,7 +60,7 @@ pub async fn entries_after(
 
 /// Forgets which import brought each of these opt-outs, so that undoing the import leaves them.
 #[boxed]
-pub async fn untie_from_imports(conn: &mut Conn, hashes: &[(Slug, String)]) -> Result<()> {
+pub async fn detach_from_imports(conn: &mut Conn, hashes: &[(Slug, String)]) -> Result<()> {
     let sql = "UPDATE opt_outs SET run_id = NULL FROM jsonb_each($1, '$') AS r
                WHERE product = r.value->>0 AND address_hash = r.value->>1";
     hold_for_rows(conn, sql, Touches::writes("opt_outs"), hashes).await

@@ -16,8 +16,8 @@ pub async fn forget(tx: &mut Conn, entries: &[Id]) -> Result<()> {
     }
     state::lock(tx).await?;
     outbox::delete_for(tx, entries).await?;
-    corrected_addresses::untie(tx, entries).await?;
-    tickets::untie(tx, entries).await?;
+    corrected_addresses::detach(tx, entries).await?;
+    tickets::detach(tx, entries).await?;
     invites::delete(tx, entries).await?;
     gate::delete_for(tx, entries).await?;
     code_claims::delete_for(tx, entries).await?;

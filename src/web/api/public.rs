@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use crate::relay::{self, Sender};
-use actions::access::skipping;
+use actions::access::code_use;
 use actions::line::entries::status;
 use actions::line::signup::join::{self, Details};
 use actions::line::tickets::Shown;
@@ -126,7 +126,7 @@ pub async fn join(
         let guesser = client.to_string();
         // Boxed, or every join would set aside room for it.
         let found =
-            Box::pin(skipping::look_up(&app, &product.slug, &body.access_code.0, &guesser)).await?;
+            Box::pin(code_use::look_up(&app, &product.slug, &body.access_code.0, &guesser)).await?;
         code =
             Some(found.map_err(|refusal| {
                 Error::invalid("accessCode", Phrase::new(refusal.explanation()))

@@ -8,7 +8,7 @@ use axum::response::Response;
 
 use crate::Page;
 use crate::remembered::ANY_JOIN_PAGE;
-use actions::access::skipping;
+use actions::access::code_use;
 use actions::referrals::referrers::Referrers;
 use app::{App, Error, Result};
 use clock::days;
@@ -108,7 +108,7 @@ impl Arrival {
         if product.settings.launched {
             return Ok(None);
         }
-        Ok(match skipping::look_up(app, &product.slug, code, &client.to_string()).await {
+        Ok(match code_use::look_up(app, &product.slug, code, &client.to_string()).await {
             Ok(Ok(code)) => {
                 self.code = Some(code);
                 None

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::form_cookies::joined_here;
 use crate::{Page, dead_link, previous_users, remembered};
-use actions::access::skipping;
+use actions::access::code_use;
 use actions::line::entries::status;
 use actions::line::signup::{confirm, join};
 use actions::line::tickets::{merge, proof};
@@ -57,7 +57,7 @@ pub async fn open(
     let address_key = entry.person.email_key.as_deref().unwrap_or_default();
     let typed_the_address =
         method == Method::GET && joined_here(&app, &headers, &entry.product, address_key);
-    let has_code = skipping::has_claim(&mut *app.db.read().await?, &entry).await?;
+    let has_code = code_use::has_claim(&mut *app.db.read().await?, &entry).await?;
     let is_pending = entry.status() == Status::Pending;
     let held = remembered::tickets_for(&app, &headers, &entry);
     let confirmer = Confirmer { held, ..by_link(&app, client) };
@@ -127,7 +127,7 @@ async fn confirm_here(
     confirmer: Confirmer,
 ) -> Answer {
     let has_step_left = entry.status() == Status::Pending
-        || skipping::has_claim(&mut *app.db.read().await?, entry).await?;
+        || code_use::has_claim(&mut *app.db.read().await?, entry).await?;
     if has_step_left {
         let response = confirm_and_redirect(app, token, confirmer).await?;
         return Ok(remembered::keep_member(app, headers, entry, response));

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use crate::Page;
 use crate::message_page;
 use crate::page::LeadsAway;
-use actions::access::{invites, skipping};
+use actions::access::{code_use, invites};
 use actions::products;
 use config::web_url;
 use domain::access::code::{self, INVITE_IN_LINK};
@@ -96,7 +96,7 @@ async fn token_for_code(
     product: &Product,
     typed: &str,
 ) -> Result<Option<String>, Problem> {
-    let holder = skipping::invited_with(&page.app, &product.slug, typed).await?;
+    let holder = code_use::invited_with(&page.app, &product.slug, typed).await?;
     Ok(holder.map(|entry| entry.token(Purpose::Invite).sign(&page.app.keys)))
 }
 

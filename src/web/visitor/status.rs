@@ -10,7 +10,7 @@ use crate::receipt::{self, Outcome};
 use crate::share::Share;
 use crate::updates::Updates;
 use crate::{LeadsAway, Page, previous_users, remembered, story};
-use actions::access::{passes, skipping};
+use actions::access::{code_use, passes};
 use actions::line::entries::own_entry::{self, MAX_MESSAGE_CHARS};
 use actions::line::entries::status::{self, Overview};
 use actions::line::tickets::proof;
@@ -237,10 +237,10 @@ pub async fn act(
 
 async fn use_code(app: &App, entry: &Entry, code: &str, client: Client) -> Result<(), Error> {
     let refused = |key| Error::Refused(Phrase::new(key));
-    let code = skipping::look_up(app, &entry.product, code, &client.to_string())
+    let code = code_use::look_up(app, &entry.product, code, &client.to_string())
         .await?
         .map_err(|refusal| refused(refusal.explanation()))?;
-    if !skipping::use_now(app, entry.id, &code).await? {
+    if !code_use::use_now(app, entry.id, &code).await? {
         return Err(refused("code-not-used"));
     }
     Ok(())

@@ -4,7 +4,7 @@ use domain::boxed;
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use crate::access::{admission, skipping};
+use crate::access::{admission, code_use};
 use crate::line::tickets::{merge, proof};
 use crate::mail::opt_outs::lift_by_confirming;
 use crate::referrals::credit::{self, CreditOrigin};
@@ -72,7 +72,7 @@ pub async fn apply(
     // For someone who had confirmed before, opening the link uses the access code that they have
     // claimed.
     let earlier = valid.iter().map(|(id, _)| *id).filter(|id| !new_members.contains_key(id));
-    skipping::admit_claimants(work, &Vec::from_iter(earlier)).await?;
+    code_use::admit_claimants(work, &Vec::from_iter(earlier)).await?;
 
     let outcome = |opened: Option<(Id, &Confirmer)>| match opened {
         None => Confirmed::Outdated,
@@ -94,7 +94,7 @@ pub async fn confirm_and_welcome(
     let ids = Vec::from_iter(new_members.iter().map(|it| it.id));
     // After the launch there is no line, and their invite is their welcome.
     admission::admit_if_launched(work, &ids).await?;
-    skipping::admit_claimants(work, &ids).await?;
+    code_use::admit_claimants(work, &ids).await?;
     for id in ids {
         if work.locked.entry(id).is_some_and(|entry| entry.status() == Status::Confirmed) {
             work.queue_mail(NewMail::to(id, MailContent::Welcome));

@@ -27,7 +27,7 @@ pub struct Details<'a> {
     pub answers: Option<&'a RawValue>,
     pub language: Option<Language>,
     pub source: Source,
-    /// An access code that has been [seen to work](crate::access::skipping::look_up).
+    /// An access code that has been [seen to work](crate::access::code_use::look_up).
     pub code: Option<&'a Code>,
 }
 

@@ -4,7 +4,7 @@
 use super::confirm::{self, NewMember, confirm_and_welcome};
 use super::enrol::Enrolment;
 use super::join::{self, Details};
-use crate::access::skipping;
+use crate::access::code_use;
 use crate::line::tickets::correct::{Mailing, move_ticket};
 use crate::line::tickets::issue::AddressMatch;
 use crate::products;
@@ -113,7 +113,7 @@ pub async fn enter(app: &App, product: &Product, person: SignedIn<'_>) -> Result
         entry = carry_out(app, &plan).await?;
     }
     if is_member && let Some((entry, code)) = entry.as_ref().zip(code) {
-        skipping::use_now(app, entry.id, code).await?;
+        code_use::use_now(app, entry.id, code).await?;
     }
     Ok(entry)
 }
@@ -199,7 +199,7 @@ async fn write(app: &App, plan: &Plan) -> db::Result<(Joined, Option<Entry>, Vec
     work.save_entries().await?;
     if is_member {
         let own_records = tickets::records_named(&mut work.tx, &plan.held).await?;
-        skipping::admit_if_ticket_has_code(&mut work, id, &own_records).await?;
+        code_use::admit_if_ticket_has_code(&mut work, id, &own_records).await?;
     }
     let new_members = confirm_and_welcome(&mut work, &[(id, &confirmer)]).await?;
     if !is_member && let Some(wording) = &plan.consent_shown {

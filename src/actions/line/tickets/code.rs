@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::proof;
 use super::shown::Shown;
-use crate::access::skipping;
+use crate::access::code_use;
 use crate::line::signup::{confirm, join};
 use app::{App, Error, Result, UnitOfWork};
 use clock::MINUTE;
@@ -97,7 +97,7 @@ async fn try_code(
         let confirmer = &Confirmer { mailed_by: Some(mail_id.made_at()), ..confirmer.clone() };
         new_members = confirm::confirm_and_welcome(&mut work, &[(id, confirmer)]).await?;
         if new_members.is_empty() {
-            skipping::admit_if_ticket_has_code(&mut work, id, std::slice::from_ref(&record))
+            code_use::admit_if_ticket_has_code(&mut work, id, std::slice::from_ref(&record))
                 .await?;
         }
         proof::use_up_codes(&mut work, id);

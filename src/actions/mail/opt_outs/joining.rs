@@ -64,7 +64,7 @@ impl JoinersOptOuts {
     /// does not know of these entries, so undoing it must not lift their opt-outs.
     #[boxed]
     pub async fn save(&self, conn: &mut Conn) -> db::Result<()> {
-        opt_outs::untie_from_imports(conn, &self.taken_over).await
+        opt_outs::detach_from_imports(conn, &self.taken_over).await
     }
 }
 

@@ -28,7 +28,7 @@ use web::extract::Segments;
 use web::middleware::Reach;
 
 /// How long a caller waits for a change to all that match.
-const PATIENCE: Duration = Duration::from_secs(5);
+const MAX_WAIT: Duration = Duration::from_secs(5);
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
@@ -196,8 +196,8 @@ async fn change_entries(
             let what = (filter, change);
             let run = async |fresh| {
                 let bulk = match counted {
-                    Some(id) => bulk::run(&app, &actor, id, slug, what, PATIENCE).await?,
-                    None => bulk::count_and_run(&app, &actor, fresh, slug, what, PATIENCE).await?,
+                    Some(id) => bulk::run(&app, &actor, id, slug, what, MAX_WAIT).await?,
+                    None => bulk::count_and_run(&app, &actor, fresh, slug, what, MAX_WAIT).await?,
                 };
                 Ok(bulk.id)
             };
