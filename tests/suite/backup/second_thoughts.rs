@@ -54,7 +54,7 @@ async fn a_restore_says_what_comes_back() {
     app.broadcast(json!({"subject": "News", "markdown": "Soon."})).await;
     let restored = Saved::of(&app).await.restore_into(&TestApp::start().await).await.unwrap();
     let report = format!("{restored:?}");
-    assert!(report.contains("broadcasts") && report.contains("passwords"), "{report}");
+    assert!(report.contains("broadcast") && report.contains("password"), "{report}");
 }
 
 #[tokio::test]

@@ -36,7 +36,8 @@ async fn idle_list() -> TestApp {
 #[tokio::test]
 async fn a_launch_wakes_the_jobs_until_everyone_is_admitted() {
     let app = idle_list().await;
-    app.patch(json!({"name": "\"launched\":true"})).await.is(200);
+    let settings = json!({"name": "\"launched\":true", "launchUrl": "https://app.example.com/"});
+    app.patch(settings).await.is(200);
     assert!(!is_any_job_due(&app).await);
 
     let owner = Actor::named("the owner");
