@@ -84,11 +84,14 @@ async fn file(app: Shared, Segments(name): Segments<String>, Query(query): Query
 const CSS: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
-/// A script as it is sent. The embed script is told its own URL, so that a copy of it in a site's
-/// cache still finds this server.
+/// A script as it is sent. Its imports get the version, or after an upgrade a browser would mix
+/// cached modules with new ones. The embed script is told its own URL, so that a copy of it in a
+/// site's cache still finds this server.
 fn script(source: &str, base: &BaseUrl) -> String {
     let url = serde_json::json!(base.url("/static/embed.js")).to_string();
-    without_comments(source).replace("\"EMBED_SCRIPT_URL\"", &url)
+    without_comments(source)
+        .replace(".js\"", &format!(".js?v={}\"", *VERSION))
+        .replace("\"EMBED_SCRIPT_URL\"", &url)
 }
 
 /// Leaves out indentation and the comments that begin a line, which an owner's site need not load.

@@ -119,7 +119,7 @@ test("opening the pop-up tries again, whichever part of its first load failed", 
     ["**/embed?*", (route) => route.abort()],
     ["**/embed?*", (route) => route.fulfill({ status: 502, headers: { "access-control-allow-origin": "*" }, body: "<h1>Bad gateway</h1>" })],
     ["**/form.css", (route) => route.abort()],
-    ["**/form.js", (route) => route.abort()],
+    ["**/form.js?*", (route) => route.abort()],
   ];
   for (const [url, fail] of failures) {
     const page = await app.visitor();

@@ -75,7 +75,7 @@ test("the script takes up a form that a single-page app adds later", async () =>
 
 test("a form that is sent before the solver has loaded still keeps its referral", async () => {
   const page = await app.visitor();
-  await page.route("**/captcha.js", () => {}, { times: 1 });
+  await page.route("**/captcha.js?*", () => {}, { times: 1 });
   await page.goto(`${app.site.publish("/slow", form() + script())}?ref=abcd2345`);
   await page.getByLabel("Email address").fill("quick@example.com");
   await page.getByRole("button").click();

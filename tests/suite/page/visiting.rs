@@ -173,6 +173,19 @@ async fn text_is_compressed_and_the_element_stays_small() {
 }
 
 #[tokio::test]
+async fn a_script_imports_modules_of_its_own_version() {
+    let app = TestApp::start().await;
+    let scripts = app.get(PAGE).await.attributes("src");
+    let entry_point = scripts.iter().find(|src| src.starts_with("/static/page.js")).unwrap();
+    let (_, version) = entry_point.split_once('?').unwrap();
+
+    let script = app.get(entry_point).await.is(200);
+    script.has(&format!("from \"./comforts.js?{version}\"")).lacks(".js\"");
+    let embed = app.get("/static/embed.js").await.is(200);
+    embed.has(&format!("\"form.js?{version}\"")).has("/static/embed.js\"");
+}
+
+#[tokio::test]
 async fn newcomers_of_one_second_share_a_page_but_no_source_language_or_friend() {
     let app = TestApp::start().await;
     let friend = app.member(ANN).await;
