@@ -43,6 +43,7 @@ impl Health {
     }
 }
 
+#[boxed]
 pub async fn health(app: &App) -> Result<Health> {
     let folder = app.config.backup_folder.clone();
     let bucket = bucket::in_use(app).await?;

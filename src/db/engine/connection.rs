@@ -3,7 +3,6 @@
 //! It takes the queries of sqlx's `Any`, but is not that driver's own connection, which cannot be
 //! given an engine's options, or hold writes back for a shared [trip](super::trip).
 
-use domain::boxed;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -18,14 +17,24 @@ use sqlx_core::any::AnyConnectionBackend;
 
 use super::statement_group::{Statement, StatementGroup};
 use crate::Result;
+use domain::boxed;
 
 pub enum PooledConnection {
     Sqlite(PoolConnection<Sqlite>),
     Postgres(PoolConnection<Postgres>),
 }
 
+impl AsMut<Self> for PooledConnection {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
 pub struct Conn {
-    link: PooledConnection,
+    /// Dropping a pooled connection can open another. Behind `dyn`, the drivers' code for that is
+    /// compiled here alone, and not in every crate that drops a `Conn`.
+    link: Box<dyn AsMut<PooledConnection> + Send + Sync>,
+    is_sqlite: bool,
     is_in_transaction: bool,
     /// Writes that have not been sent yet, where the transaction allows that.
     held: Option<StatementGroup>,
@@ -33,15 +42,16 @@ pub struct Conn {
 
 impl Conn {
     pub fn new(link: PooledConnection) -> Box<Self> {
-        Box::new(Self { link, is_in_transaction: false, held: None })
+        let is_sqlite = matches!(link, PooledConnection::Sqlite(_));
+        Box::new(Self { link: Box::new(link), is_sqlite, is_in_transaction: false, held: None })
     }
 
     pub fn is_sqlite(&self) -> bool {
-        matches!(self.link, PooledConnection::Sqlite(_))
+        self.is_sqlite
     }
 
     pub fn backend(&mut self) -> &mut dyn AnyConnectionBackend {
-        match &mut self.link {
+        match (*self.link).as_mut() {
             PooledConnection::Sqlite(conn) => &mut **conn,
             PooledConnection::Postgres(conn) => &mut **conn,
         }
@@ -60,7 +70,7 @@ impl Conn {
         migrator: &Migrator,
         target: i64,
     ) -> std::result::Result<(), MigrateError> {
-        match &mut self.link {
+        match (*self.link).as_mut() {
             PooledConnection::Sqlite(conn) => {
                 migrator.run_direct(Some(target), &mut **conn, false).await
             }

@@ -15,6 +15,7 @@ use db::referrals::credits::{self, Referral};
 use db::referrals::grants::{self, EarnedReward};
 use db::team::audit::{self, Record};
 use domain::access::invite::{self, Invite};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::label::Label;
@@ -96,6 +97,7 @@ async fn pending(conn: &mut Conn, entry: &Entry, now: Time) -> db::Result<Option
     }))
 }
 
+#[boxed]
 pub async fn details(
     app: &App,
     product: &Slug,
