@@ -1,6 +1,5 @@
 //! A provider that is ready to send.
 
-use domain::boxed;
 use std::io::Write;
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use crate::resend::{self, Resend};
 use crate::smtp::Smtp;
 use crate::{Outgoing, SendOutcome, Senders};
 use config::{Connection, MailConfig, MailProvider};
+use domain::boxed;
 use domain::id::Id;
 
 pub struct Provider {

@@ -1,6 +1,5 @@
 //! Sends through Resend's HTTP API.
 
-use domain::boxed;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -13,6 +12,7 @@ use crate::outcome::{without_addresses, without_secrets};
 use crate::{Outgoing, SendOutcome};
 use clock::{DAY, HOUR};
 use config::MailConfig;
+use domain::boxed;
 
 use domain::id::Id;
 

@@ -1,13 +1,13 @@
 //! What an OpenID Connect provider publishes about itself (OpenID Connect Discovery, section 4).
 
 use anyhow::ensure;
-use domain::boxed;
 use jsonwebtoken::Algorithm;
 use jsonwebtoken::jwk::Jwk;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::http;
+use domain::boxed;
 
 /// The fields are named as in the standard.
 #[derive(Deserialize)]

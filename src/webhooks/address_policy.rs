@@ -1,12 +1,13 @@
 //! Which addresses a webhook may connect to, so that a URL cannot aim the server at its own network.
 
-use domain::boxed;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::LazyLock;
 
 use ipnet::IpNet;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
+
+use domain::boxed;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Scope {

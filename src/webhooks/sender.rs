@@ -1,6 +1,5 @@
 //! One attempt at a delivery, bounded in where it may go, how long it takes and what it reads.
 
-use domain::boxed;
 use std::error::Error;
 use std::time::Duration;
 
@@ -14,6 +13,7 @@ use crate::{Chat, message};
 use clock::{HOUR, Time};
 use db::webhooks::deliveries::Delivery;
 use db::webhooks::endpoints::Endpoint;
+use domain::boxed;
 
 /// The deadline for one attempt, from the DNS look-up to the last byte that is read.
 pub const SEND_TIMEOUT: Duration = Duration::from_secs(15);

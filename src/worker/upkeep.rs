@@ -1,6 +1,5 @@
 //! Repeats the step of each job in [`jobs`](crate::jobs), and wakes the jobs when work is due.
 
-use domain::boxed;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +16,7 @@ use clock::{SECOND, Time};
 use db::Conn;
 use db::engine::failure;
 use db::hosting::outstanding;
+use domain::boxed;
 use domain::id::Id;
 
 const CHECK_FOR_WORK_EVERY: Duration = Duration::from_secs(3);

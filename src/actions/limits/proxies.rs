@@ -1,12 +1,12 @@
 //! Lists the proxies that requests come through, and lets the owner confirm theirs.
 
-use domain::boxed;
 use strum::VariantArray;
 
 use app::{Actor, App, Result};
 use clock::DAY;
 use config::Proxy;
 use db::{lock_name, settings};
+use domain::boxed;
 
 pub struct Proxies {
     /// The proxies that were confirmed in the console, where that can also be taken back.

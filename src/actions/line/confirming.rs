@@ -1,6 +1,5 @@
 //! Where people are lost between joining and confirming.
 
-use domain::boxed;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,6 +13,7 @@ use clock::{HOUR, Time, days};
 use db::Conn;
 use db::line::confirm_counts::{self, PROVIDER_CONFIRMS, PROVIDER_JOINS, Progress, TIMES, WAYS};
 use db::line::entries;
+use domain::boxed;
 use domain::line::confirm_rates::{Cohort, OTHER_PROVIDERS};
 use domain::line::confirm_time::TimeBand;
 use domain::line::confirming::Way;

@@ -1,13 +1,13 @@
 //! Alerts webhook endpoints when mail or the disk is in trouble. Each episode of trouble raises one
 //! alert, however many nodes see it.
 
-use domain::boxed;
 use std::time::Duration;
 
 use super::backlog;
 use app::{App, Backlog, UnitOfWork};
 use db::mail::outbox::reports;
 use db::webhooks::alerts;
+use domain::boxed;
 use domain::mail::kind::Priority;
 use domain::webhooks::event::{Event, EventKind};
 use i18n::Phrase;

@@ -1,6 +1,5 @@
 //! How much mail is waiting, and how long it will take.
 
-use domain::boxed;
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
@@ -8,6 +7,7 @@ use app::{App, Backlog};
 use clock::{MINUTE, Time};
 use db::campaigns::broadcasts;
 use db::mail::outbox::reports::{self, Queue};
+use domain::boxed;
 use domain::campaigns::broadcast::{Broadcast, BroadcastState};
 use domain::mail::kind::Priority;
 use limits::forecast::Forecast;

@@ -1,12 +1,12 @@
 //! Domains whose addresses may not join, and get no confirmation.
 
-use domain::boxed;
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use app::{Actor, App, Error, Result};
 use db::mail::{blocked_domains, outbox};
 use db::products::tallies;
+use domain::boxed;
 use domain::limits::domain_list;
 use domain::line::address::EmailAddress;
 use domain::mail::{DOMAIN_BLOCKED, MailState};

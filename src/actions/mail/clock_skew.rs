@@ -1,13 +1,13 @@
 //! Corrects the due times, pauses and quota logs that a clock which ran fast has left in the
 //! future.
 
-use domain::boxed;
 use std::time::Duration;
 
 use app::App;
 use clock::{HOUR, MINUTE};
 use db::mail::transports::{self, ProviderState};
 use db::mail::{outbox, state};
+use domain::boxed;
 use domain::mail::LONGEST_RETRY_WAIT;
 
 /// How far the clocks of two nodes may differ without either being wrong.

@@ -1,6 +1,5 @@
 //! What the owner does about mail: test it, retry it, cancel it, and let it leave again.
 
-use domain::boxed;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -13,6 +12,7 @@ use db::mail::outbox::{self, NewMail, reports};
 use db::mail::state::{self, SharedMailState};
 use db::mail::transports;
 use db::products::tallies;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::parse_address;
 use domain::mail::brake::Brake;

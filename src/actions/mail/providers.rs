@@ -1,6 +1,5 @@
 //! Connecting, ordering and removing mail providers.
 
-use domain::boxed;
 use std::time::Duration;
 
 use super::backlog;
@@ -10,6 +9,7 @@ use db::Tx;
 use db::mail::providers;
 use db::mail::state::{self, SharedMailState};
 use db::mail::transports::{self, ProviderState};
+use domain::boxed;
 use domain::field_error::FieldError;
 use domain::id::Id;
 use domain::text;

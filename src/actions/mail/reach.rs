@@ -1,7 +1,6 @@
 //! Whether a mail would get to its reader, for pages that must not promise one that will not. The
 //! answer says something about an address, so only its holder or an admin may see it.
 
-use domain::boxed;
 use std::time::Duration;
 
 use app::{App, Error, Result};
@@ -9,6 +8,7 @@ use clock::Time;
 use db::Conn;
 use db::mail::suppressions;
 use db::team::admins::{self, Admin};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::line::entry::Entry;

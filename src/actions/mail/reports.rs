@@ -1,6 +1,5 @@
 //! Bounces and complaints that providers report after they have accepted a mail.
 
-use domain::boxed;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -11,6 +10,7 @@ use db::mail::outbox::reports;
 use db::mail::{seen_reports, state, suppressions};
 use db::products::tallies;
 use db::settings::{self, FEEDBACK_SECRET, LAST_REPORT, RESEND_WEBHOOK_SECRET, SNS_SUBSCRIPTION};
+use domain::boxed;
 use domain::keys::Key;
 use domain::mail::SuppressionReason;
 use domain::mail::brake::{BOUNCES, COMPLAINTS};

@@ -1,6 +1,5 @@
 //! What holds for all providers: who mail comes from, and what is checked before it leaves.
 
-use domain::boxed;
 use lettre::message::Mailbox;
 
 use super::mail_admin;
@@ -8,6 +7,7 @@ use super::providers::{begin_change, commit_change};
 use app::{Actor, App, Error, Result};
 use config::{BURSTS, Carries, parse_host, parse_sender};
 use db::settings;
+use domain::boxed;
 use i18n::Phrase;
 use mail::dns::{self, Finding};
 

@@ -1,11 +1,11 @@
 //! The time zone that the console shows times in, for all admins.
 
-use domain::boxed;
 use jiff::tz::TimeZone;
 
 use app::{Actor, App, Error, Result};
 use db::campaigns::digests;
 use db::{Conn, settings};
+use domain::boxed;
 use domain::campaigns::digest::Period;
 use domain::time_zones::time_zone;
 

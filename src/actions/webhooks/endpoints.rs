@@ -1,6 +1,5 @@
 //! What the owner does with endpoints.
 
-use domain::boxed;
 use std::time::Duration;
 
 use url::Url;
@@ -10,6 +9,7 @@ use clock::{DAY, Time};
 use db::webhooks::deliveries::{self, Delivery, DeliveryState};
 use db::webhooks::endpoints::{self, Endpoint, Health};
 use db::{Tx, products};
+use domain::boxed;
 use domain::field_error::FieldError;
 use domain::id::Id;
 use domain::products::Slug;

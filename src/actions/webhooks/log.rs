@@ -1,6 +1,5 @@
 //! An endpoint's deliveries: reading them, replaying them and purging them.
 
-use domain::boxed;
 use std::cmp::Reverse;
 use std::time::Duration;
 
@@ -10,6 +9,7 @@ use super::endpoints::{lock, save};
 use app::{Actor, App, Error, Result};
 use clock::{Time, days};
 use db::webhooks::deliveries::{self, Delivery, DeliveryState};
+use domain::boxed;
 use domain::id::Id;
 
 /// How long a delivery stays in the log after its last attempt.

@@ -1,7 +1,6 @@
 //! Codes and their uses, for shared codes and [guest passes](super::passes) alike. A caller that
 //! changes a code must hold its product's lock.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use super::passes;
@@ -9,6 +8,7 @@ use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, singles};
 use clock::Time;
 use domain::access::code::Code;
 use domain::access::hidden_codes::HiddenCodes;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 use domain::team::role::Role;

@@ -1,11 +1,11 @@
 //! Invites. A caller that changes one must hold its product's lock.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles};
 use clock::Time;
 use domain::access::invite::{Invite, InviteCode};
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 

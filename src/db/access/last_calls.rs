@@ -1,12 +1,12 @@
 //! Who has had the last call to confirm, and who is next. A caller that writes must hold the
 //! product's lock.
 
-use domain::boxed;
 use std::collections::HashSet;
 
 use crate::line::entries::select_entry;
 use crate::{Conn, Result, fetch_for_rows, for_rows};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::products::Slug;

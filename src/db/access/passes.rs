@@ -1,13 +1,13 @@
 //! Guest passes, and who has brought whom. A pass is a row of `codes` that has a `host_id`. A
 //! caller that changes one must hold its product's lock.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use crate::products::figures;
 use crate::{Conn, Result, fetch_for_rows, singles};
 use clock::Time;
 use domain::access::code::Code;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 

@@ -1,11 +1,11 @@
 //! Waves of invites. A caller that changes one must hold its product's lock.
 
-use domain::boxed;
 use std::collections::BTreeMap;
 
 use crate::{Conn, Result, for_rows, to_json};
 use clock::Time;
 use domain::access::invite::{Invite, InviteState};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::filter::Filter;

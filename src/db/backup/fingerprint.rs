@@ -3,13 +3,13 @@
 //! It only reads, so a write pays nothing for it. A table that is on no list here is compared row by
 //! row, so a new one counts without being named.
 
-use domain::boxed;
 use sha2::{Digest, Sha256};
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 
 use super::tables::BACKED_UP;
 use crate::{Conn, Result, settings};
+use domain::boxed;
 use domain::id::Id;
 
 /// Tables whose changes alone are not worth a backup: limits, counts of views and the workers' state.

@@ -1,13 +1,13 @@
 //! Whole tables, for backing up and restoring. A name reaches a statement only after the
 //! database's own schema has given it.
 
-use domain::boxed;
 use futures_util::{Stream, TryStreamExt};
 use serde_json::Value;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Executor, Row as _};
 
 use crate::{Conn, Result, rows};
+use domain::boxed;
 
 /// What a backup holds, each table after those that it refers to.
 pub const BACKED_UP: &[&str] = &[

@@ -1,11 +1,11 @@
 //! Broadcasts. A caller that changes one must hold its product's lock, except to count the outcomes
 //! of its mail.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, fetch_for_rows, singles, to_json};
 use clock::Time;
+use domain::boxed;
 use domain::campaigns::broadcast::{Broadcast, FIRST_PART};
 use domain::id::Id;
 use domain::products::Slug;

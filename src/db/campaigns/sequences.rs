@@ -1,12 +1,12 @@
 //! A sequence's steps, and who waits for each. A caller that changes a step must hold its product's
 //! lock, except to record what follows from the outcomes of its mail.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use crate::mail::state;
 use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles, to_json};
 use clock::Time;
+use domain::boxed;
 use domain::campaigns::sequence::{Cause, Step};
 use domain::id::Id;
 use domain::products::Slug;

@@ -1,13 +1,13 @@
 //! Who takes part in a contest, and with what weight. A caller that changes an entrant must hold
 //! the product's lock.
 
-use domain::boxed;
 use futures_util::TryStreamExt;
 
 use crate::{
     Conn, Result, Touches, contests, fetch_for_rows, for_rows, hold_for_rows, rows, singles,
 };
 use clock::Time;
+use domain::boxed;
 use domain::contests::Contest;
 use domain::id::Id;
 use domain::line::life::Status;

@@ -1,6 +1,5 @@
 //! The database's pools, and the little that differs between the engines.
 
-use domain::boxed;
 use std::fs::File;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -23,6 +22,7 @@ use super::{error_codes, hosted, migrate, read_only};
 use crate::{Conn, Result};
 use config::disk::Space;
 use config::sqlite_file;
+use domain::boxed;
 
 // One round trip. The check goes first, so that a refusal leaves no transaction open.
 static BEGIN_ON_KNOWN_SCHEMA: LazyLock<String> =

@@ -2,11 +2,11 @@
 //!
 //! Those steps are several transactions, so no row's lock can cover them.
 
-use domain::boxed;
 use sqlx::Executor;
 use tokio::sync::OwnedMutexGuard;
 
 use crate::{Db, Result, Tx, lock_name};
+use domain::boxed;
 
 /// The lock is released when this is dropped.
 pub struct EditLock {

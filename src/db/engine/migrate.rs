@@ -5,7 +5,6 @@
 //! - `SORTED_TEXT` is a domain on PostgreSQL. SQLite takes any type with `TEXT` in its name as text.
 //! - `/* clustered */` after a table becomes SQLite's `WITHOUT ROWID`.
 
-use domain::boxed;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -17,6 +16,7 @@ use tokio::time::sleep;
 use super::hosted;
 use crate::backup::tables::{BACKED_UP, LEFT_OUT, Table};
 use crate::{Conn, Result, Tx, lock_name};
+use domain::boxed;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../migrations");
 

@@ -1,6 +1,5 @@
 //! A pool of connections to either engine.
 
-use domain::boxed;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +14,7 @@ use tokio::time::timeout;
 
 use super::connection::PooledConnection;
 use crate::{Conn, Result};
+use domain::boxed;
 
 pub const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 /// A connection idle for longer is tested before use, in case the server has restarted.

@@ -3,7 +3,6 @@
 //! Left to SQLite, one commit copies and syncs the whole log, and every write waits for that. So
 //! upkeep does it a little at a time from a reader's connection, and writes wait only for the end.
 
-use domain::boxed;
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
@@ -15,6 +14,7 @@ use tokio::task::spawn_blocking;
 use super::pool::Pool;
 use super::session_settings::SQLITE_BUSY_TIMEOUT;
 use crate::{BrokenInvariant, Conn, Result};
+use domain::boxed;
 
 /// A log of more pages is started anew, well before a commit would have to do that.
 const LONG_LOG: i64 = 35_000;

@@ -3,13 +3,13 @@
 //! Each declares what it [touches](Touches). On PostgreSQL two share a trip only if neither writes a
 //! table that the other touches, so the result is always that of running them in order.
 
-use domain::boxed;
 use serde::Serialize;
 use sqlx::any::AnyRow;
 
 use super::batch_json::rows_if_any;
 use super::statement_group::Statement;
 use crate::{Conn, Result, Touches};
+use domain::boxed;
 
 type Decode<T> = fn(&AnyRow) -> Result<T>;
 

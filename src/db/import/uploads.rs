@@ -1,10 +1,10 @@
 //! Uploaded imports and their files.
 
 use data_encoding::BASE64;
-use domain::boxed;
 
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 

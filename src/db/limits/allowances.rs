@@ -1,12 +1,12 @@
 //! Uses of allowances, and the cooldowns of deleted entries. A row holds a keyed hash, a time and a
 //! count, and nothing else. A cooldown's hash has `cooldown ` before it.
 
-use domain::boxed;
 use sqlx::Row;
 
 use crate::engine::trip::Lookup;
 use crate::{Conn, Result, Touches, singles};
 use clock::Time;
+use domain::boxed;
 
 /// How many uses there have been from `start` on, and when the first of them was.
 #[boxed]

@@ -1,11 +1,11 @@
 //! Solutions of the built-in captcha that have been used.
 
-use domain::boxed;
 use sqlx::Row;
 
 use crate::engine::trip::Lookup;
 use crate::{Conn, Result, Touches};
 use clock::Time;
+use domain::boxed;
 
 /// Records pairs of an expiry and a nonce, and gives the nonces that had not been used before.
 pub fn spend(solutions: &[(Time, &str)]) -> Lookup<String> {

@@ -1,10 +1,10 @@
 //! Entries' answers, as the JSON that is stored.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use super::search::Ranked;
 use crate::{Conn, Result, fetch_for_rows, for_rows, singles};
+use domain::boxed;
 use domain::id::Id;
 
 const PAGE_BYTES: i64 = 2 * 1024 * 1024;

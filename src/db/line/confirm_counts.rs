@@ -3,13 +3,13 @@
 //! These are rows of `figures`, so they are saved by a statement that joins and confirms make
 //! anyway. Each is named by its half hour and by what it counts, as in `1772373600000 Gmail`.
 
-use domain::boxed;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::products::figures;
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::confirm_time::TimeBand;
 use domain::line::confirming::Way;

@@ -1,9 +1,9 @@
 //! The wordings that people have agreed to.
 
-use domain::boxed;
 use std::collections::{BTreeSet, HashMap};
 
 use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, singles};
+use domain::boxed;
 use domain::keys::Keys;
 
 pub fn id(keys: &Keys, wording: &str) -> String {

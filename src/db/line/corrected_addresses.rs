@@ -1,9 +1,9 @@
 //! Addresses that the owner has corrected, by the hash that suppressions use.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, fetch_for_rows, for_rows, singles};
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 

@@ -1,6 +1,5 @@
 //! Reading entries. Changes go through [`super::locked_entries`], which keeps the counts.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use sqlx::{FromRow, Row};
@@ -8,6 +7,7 @@ use sqlx::{FromRow, Row};
 use crate::engine::trip::Lookup;
 use crate::{Conn, Result, Touches, fetch_for_rows, singles};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::products::Slug;

@@ -1,11 +1,11 @@
 //! Records which entries each transaction has changed. A transaction holds its product's lock until
 //! it commits, so the revisions are in the order of the commits, and a reader misses none.
 
-use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Conn, Result, Touches, hold_for_rows};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 

@@ -1,11 +1,11 @@
 //! Entries' labels, with their counts kept in step. The caller holds the products' locks.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use crate::products::figures::FigureDeltas;
 use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, singles};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::label::{Label, LabelKind};

@@ -4,10 +4,10 @@
 //! the whole buckets before it at each level, plus the entries before it in its smallest bucket.
 //! Where equal scores crowd that bucket, `tie_buckets` counts those entries in the same way, by turn.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, fetch_for_rows, singles};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::life::Status;

@@ -1,7 +1,6 @@
 //! Tickets, and who has joined through their links. A caller that changes a ticket must hold its
 //! product's lock.
 
-use domain::boxed;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -13,6 +12,7 @@ use crate::engine::trip::Lookup;
 use crate::engine::wide_insert::{Cells, WideInsert};
 use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, singles};
 use clock::Time;
+use domain::boxed;
 use domain::columns::{Column, Columns};
 use domain::id::Id;
 use domain::line::ticket::record::TicketRecord;

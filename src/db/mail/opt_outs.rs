@@ -1,6 +1,5 @@
 //! Addresses that get no updates from a product, by the hash that suppressions use.
 
-use domain::boxed;
 use std::collections::HashSet;
 
 use serde::Serialize;
@@ -9,6 +8,7 @@ use sqlx::Row;
 use crate::engine::trip::Lookup;
 use crate::line::entries::select_entry;
 use crate::{Conn, Result, Touches, for_rows, hold_for_rows, rows, singles};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::products::Slug;

@@ -1,10 +1,10 @@
 //! Addresses that get no mail, known by their hash.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use crate::{Conn, Result, fetch_for_rows, for_rows, rows, singles};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::keys::Keys;
 use domain::line::address::EmailAddress;

@@ -1,13 +1,13 @@
 //! Each provider's send budget, quota and health, shared by all nodes. The table calls a provider a
 //! transport. Take the [mail lock](super::state::lock) before changing a row.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Conn, Result, to_json};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::sent_log::SentLog;
 

@@ -1,6 +1,5 @@
 //! The funnel's counts, by half hour and source. A writer holds the product's lock.
 
-use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -11,6 +10,7 @@ use crate::{
     Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, products, rows, singles,
 };
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::source::Source;
 use domain::page::funnel::{self, Counts, MAX_SOURCES, MAX_SOURCES_FOR_VIEWS, OTHER};

@@ -1,9 +1,9 @@
 //! Products' logos.
 
 use data_encoding::BASE64;
-use domain::boxed;
 
 use crate::{Conn, Result};
+use domain::boxed;
 use domain::products::Slug;
 
 #[derive(Clone)]

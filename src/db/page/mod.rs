@@ -4,11 +4,11 @@ pub mod funnel;
 pub mod logos;
 pub mod pictures;
 
-use domain::boxed;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::{Conn, Result, to_json};
+use domain::boxed;
 use domain::page::Content;
 use domain::products::Slug;
 

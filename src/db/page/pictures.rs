@@ -1,10 +1,10 @@
 //! Uploaded pictures, each in two sizes.
 
 use data_encoding::BASE64;
-use domain::boxed;
 
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::page::picture::PictureId;
 use domain::products::Slug;
 

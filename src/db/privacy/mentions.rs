@@ -1,10 +1,10 @@
 //! What is stored apart from any entry, and can still name a person's address.
 
-use domain::boxed;
 use sqlx::AssertSqlSafe;
 
 use crate::mail::outbox::Mail;
 use crate::{Conn, Result, for_rows, singles, to_json};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::filter::Filter;
 use domain::products::Slug;

@@ -1,10 +1,10 @@
 //! Counters that the dashboard reads, so that it never scans entries.
 
-use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::page::funnel;
 use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows};
+use domain::boxed;
 use domain::line::label::{Label, LabelKind};
 use domain::products::Slug;
 

@@ -4,7 +4,6 @@ pub mod figures;
 pub mod removal;
 pub mod tallies;
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
@@ -16,6 +15,7 @@ use crate::{
     BrokenInvariant, Conn, Result, Touches, Tx, hold_for_rows, lock_name, singles, to_json,
 };
 use clock::Time;
+use domain::boxed;
 use domain::line::life::Status;
 use domain::products::{Counters, MAX_PRODUCTS, Product, Settings, Slug};
 

@@ -1,10 +1,10 @@
 //! How often things happened, by day.
 
-use domain::boxed;
 use std::collections::{BTreeMap, HashMap};
 
 use crate::{Conn, Result, Touches, hold_for_rows};
 use clock::Time;
+use domain::boxed;
 
 #[boxed]
 pub async fn add(conn: &mut Conn, counts: &BTreeMap<&'static str, i64>, now: Time) -> Result<()> {

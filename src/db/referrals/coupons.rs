@@ -1,10 +1,10 @@
 //! Rewards' single-use coupons. A caller that changes a coupon must hold the lock of its product.
 
-use domain::boxed;
 use std::collections::BTreeMap;
 
 use crate::products::figures;
 use crate::{Conn, Result, rows};
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 use domain::referrals::coupons::Pool;

@@ -1,6 +1,5 @@
 //! Referral credits, and the mailboxes that cannot earn another.
 
-use domain::boxed;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -10,6 +9,7 @@ use crate::engine::trip::Lookup;
 use crate::line::labels;
 use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, rows, singles};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::label::{Label, LabelKind};
 use domain::products::Slug;

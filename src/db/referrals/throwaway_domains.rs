@@ -1,10 +1,10 @@
 //! Domains at which a referred friend is flagged.
 
-use domain::boxed;
 use sqlx::Row;
 
 use crate::engine::trip::Lookup;
 use crate::{Conn, Result, Touches, for_rows, singles};
+use domain::boxed;
 
 pub fn among(domains: &[&str]) -> Lookup<String> {
     let sql = "SELECT domain FROM throwaway_domains WHERE domain IN (SELECT value->>0 FROM jsonb_each($1, '$'))";

@@ -1,9 +1,9 @@
 //! Who exported, changed or erased what.
 
-use domain::boxed;
 use serde::Serialize;
 
 use crate::{Conn, Result, Touches, hold_for_rows};
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 

@@ -3,7 +3,6 @@
 //! While the database takes no writes, changes are kept in this node's memory, so that an owner can
 //! sign in to see why.
 
-use domain::boxed;
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -18,6 +17,7 @@ use tower_sessions::session_store::{self, SessionStore};
 use crate::engine::failure;
 use crate::{Conn, Db, Result, to_json};
 use clock::{Clock, Time};
+use domain::boxed;
 
 #[derive(Clone)]
 pub struct Sessions {

@@ -1,6 +1,5 @@
 //! The queue of deliveries, which is also their log.
 
-use domain::boxed;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use sqlx::any::AnyRow;
@@ -10,6 +9,7 @@ use super::parse;
 use crate::line::labels;
 use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, rows, singles, to_json};
 use clock::{Clock, Time};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::label::LabelKind;
 use domain::webhooks::event::EventKind;

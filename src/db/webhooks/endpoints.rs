@@ -1,6 +1,5 @@
 //! Where events are sent.
 
-use domain::boxed;
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
 use url::Url;
@@ -8,6 +7,7 @@ use url::Url;
 use super::parse;
 use crate::{Conn, Result};
 use clock::Time;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Slug;
 use domain::webhooks::event::EventKind;

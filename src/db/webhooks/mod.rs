@@ -4,10 +4,10 @@ pub mod alerts;
 pub mod deliveries;
 pub mod endpoints;
 
-use domain::boxed;
 use std::str::FromStr;
 
 use crate::{Result, Tx, lock_name};
+use domain::boxed;
 
 /// Take this lock before changing an endpoint or a delivery. Queueing a delivery needs no lock, so
 /// joins never wait for it.

@@ -1,6 +1,5 @@
 //! Checks whether a joiner's domain takes mail. Where DNS leaves any doubt, the answer is yes.
 
-use domain::boxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hickory_resolver::proto::rr::{RData, RecordType};
@@ -8,6 +7,7 @@ use hickory_resolver::proto::rr::{RData, RecordType};
 use super::resolver::{DEADLINE, Dns, Unanswered};
 use cache::{Cache, Lookup};
 use clock::{HOUR, MINUTE, Time};
+use domain::boxed;
 
 const DOMAINS_KEPT: u32 = 10_000;
 /// After this many failures in a row DNS is left alone for a minute, so that it cannot slow all mail.

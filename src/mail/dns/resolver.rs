@@ -1,6 +1,5 @@
 //! Looks up DNS records, within a deadline.
 
-use domain::boxed;
 use std::net::SocketAddr;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -11,6 +10,8 @@ use hickory_resolver::net::runtime::TokioRuntimeProvider;
 use hickory_resolver::net::{DnsError, NetError};
 use hickory_resolver::proto::op::ResponseCode;
 use hickory_resolver::proto::rr::{RData, RecordType};
+
+use domain::boxed;
 
 pub const DEADLINE: Duration = Duration::from_secs(2);
 

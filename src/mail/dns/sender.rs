@@ -1,12 +1,12 @@
 //! Whether a sender's domain has the SPF, DKIM and DMARC records that inboxes ask for.
 
-use domain::boxed;
 use futures_util::future::{join_all, try_join_all};
 
 use super::finding::{Finding, Verdict};
 use super::resolver::{Dns, Unanswered};
 use super::spf;
 use config::{MailProvider, Preset};
+use domain::boxed;
 
 /// Checks a domain's records for the providers that send from it. `selector` is one more place to
 /// look for a DKIM key.

@@ -7,7 +7,6 @@ mod connect;
 mod replies;
 mod tls;
 
-use domain::boxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -20,6 +19,7 @@ use self::replies::Stage;
 use crate::outcome::without_addresses;
 use crate::{Outgoing, SendOutcome};
 use config::SmtpConfig;
+use domain::boxed;
 
 /// An idle connection is reused for only this long, since relays and firewalls drop them silently.
 const MAX_IDLE: Duration = Duration::from_secs(20);

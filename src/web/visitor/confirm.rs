@@ -4,7 +4,6 @@
 use askama::Template;
 use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Redirect, Response};
-use domain::boxed;
 use serde_json::Value;
 
 use crate::form_cookies::joined_here;
@@ -16,6 +15,7 @@ use actions::line::tickets::{merge, proof};
 use app::{App, Error};
 use clock::Time;
 use db::line::consents;
+use domain::boxed;
 use domain::line::confirming::{Confirmer, Way};
 use domain::line::entry::Entry;
 use domain::line::life::Status;

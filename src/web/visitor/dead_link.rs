@@ -2,12 +2,12 @@
 //! so the pages that offer a new one keep that person's product and language.
 
 use axum::http::Uri;
-use domain::boxed;
 
 use crate::Page;
 use actions::line::entries::status;
 use actions::products;
 use app::App;
+use domain::boxed;
 use domain::line::ticket::TicketName;
 use domain::products::Slug;
 use domain::products::form_fields::LOCALE;

@@ -1,6 +1,5 @@
 //! Reads what the mails of one lease are about, and builds the facts that each is rendered from.
 
-use domain::boxed;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
@@ -16,6 +15,7 @@ use db::mail::outbox::Mail;
 use db::referrals::grants;
 use db::{Tx, products};
 use domain::access::invite::Invite;
+use domain::boxed;
 use domain::campaigns::broadcast::Broadcast;
 use domain::campaigns::sequence::Step;
 use domain::id::Id;

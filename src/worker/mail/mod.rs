@@ -13,7 +13,6 @@ mod routing;
 mod settle;
 mod wait;
 
-use domain::boxed;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,6 +27,7 @@ use self::wait::Wait;
 use crate::jobs::Job;
 use crate::step;
 use app::App;
+use domain::boxed;
 
 /// After a send ends, the loop waits this long for others, so that they share a turn's two commits.
 const LINGER: Duration = Duration::from_millis(3);

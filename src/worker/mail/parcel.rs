@@ -1,6 +1,5 @@
 //! Sends a parcel, which is the leased mail that goes to a provider in one request.
 
-use domain::boxed;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,6 +10,7 @@ use futures_util::future::join_all;
 use app::App;
 use clock::Time;
 use db::mail::outbox::Mail;
+use domain::boxed;
 use domain::id::Id;
 use mail::{Outgoing, Provider, SendOutcome};
 

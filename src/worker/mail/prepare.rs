@@ -1,6 +1,5 @@
 //! Decides whether a due mail should be sent now, and renders it if so.
 
-use domain::boxed;
 use std::collections::{HashMap, HashSet};
 
 use super::context::{MailContext, MailContexts};
@@ -10,6 +9,7 @@ use clock::{DAY, Time};
 use db::Tx;
 use db::mail::outbox::Mail;
 use db::mail::{blocked_domains, suppressions};
+use domain::boxed;
 use domain::campaigns::broadcast::BroadcastState;
 use domain::campaigns::sequence::StepState;
 use domain::id::Id;

@@ -1,6 +1,5 @@
 //! Chooses which due mail leaves next, and through which provider.
 
-use domain::boxed;
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
@@ -10,6 +9,7 @@ use super::wait::{POLL, Wait};
 use clock::Time;
 use db::Tx;
 use db::mail::outbox::{Mail, due};
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::kind::Priority;
 use domain::mail::lane::Lane;

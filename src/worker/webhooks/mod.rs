@@ -5,7 +5,6 @@ mod lease;
 mod send;
 mod settle;
 
-use domain::boxed;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,6 +19,7 @@ use crate::step::watch;
 pub use actions::mail::alerts::check as check_alerts;
 pub use actions::webhooks::log::purge_step;
 use app::App;
+use domain::boxed;
 
 /// How often to look for due deliveries. Each look is one small read, and finds what any node
 /// queued.

@@ -2,7 +2,6 @@
 //! match the filter, and the change applies only to those. So it does not touch anyone who joins,
 //! or comes to match, after the owner has seen the number.
 
-use domain::boxed;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -20,6 +19,7 @@ use db::line::bulk_changes::{self, BulkChange};
 use db::line::counted_entries;
 use db::line::search::Search;
 use db::{Conn, products};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::change::Change;
 use domain::line::filter::Filter;

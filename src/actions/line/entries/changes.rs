@@ -1,6 +1,5 @@
 //! Which entries have changed since a cursor, for a tool that keeps a copy of the list.
 
-use domain::boxed;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
@@ -11,6 +10,7 @@ use clock::{HOUR, Time, days};
 use db::Conn;
 use db::backup::revival::ERA_SHIFT;
 use db::line::entry_changes;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Product;
 

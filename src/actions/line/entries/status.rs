@@ -1,6 +1,5 @@
 //! What a person may see through their link.
 
-use domain::boxed;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -19,6 +18,7 @@ use db::referrals::credits::{self, FRIENDS_PER_PAGE, Referral};
 use db::referrals::grants;
 use domain::access::code::CodeRefusal;
 use domain::access::invite::{Invite, InviteState, needs_code};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::life::Status;

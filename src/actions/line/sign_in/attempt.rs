@@ -1,6 +1,5 @@
 //! A sign-in attempt, which keeps what a visitor had typed while they go to a provider and back.
 
-use domain::boxed;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -9,6 +8,7 @@ use app::{App, Error, Result};
 use clock::HOUR;
 use config::SignInProvider;
 use db::line::sign_ins;
+use domain::boxed;
 use domain::keys::Key;
 use domain::line::address::EmailAddress;
 use domain::products::Slug;

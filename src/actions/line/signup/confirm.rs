@@ -1,6 +1,5 @@
 //! Confirming: the step that gives an entry its position and its referral code.
 
-use domain::boxed;
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
@@ -12,6 +11,7 @@ use app::write_queue::{self, Confirmation, Confirmed};
 use app::{App, Error, Result, UnitOfWork};
 use db::BrokenInvariant;
 use db::mail::outbox::NewMail;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::confirming::{Confirmer, Way};
 use domain::line::life::{Status, Step};

@@ -1,6 +1,5 @@
 //! What a join does under its product's lock. Everyone who is not imported is added here.
 
-use domain::boxed;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::line::entries::own_link;
@@ -17,6 +16,7 @@ use db::line::{consents, entries};
 use db::mail::blocked_domains;
 use db::mail::outbox::NewMail;
 use db::page::funnel;
+use domain::boxed;
 use domain::id::Id;
 use domain::keys::Keys;
 use domain::line::address::EmailAddress;

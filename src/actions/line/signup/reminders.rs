@@ -1,6 +1,5 @@
 //! Reminds people who have joined and not confirmed.
 
-use domain::boxed;
 use std::collections::HashSet;
 
 use crate::{group_by_product, step_each};
@@ -10,6 +9,7 @@ use db::Conn;
 use db::line::entries;
 use db::mail::outbox::{Mail, NewMail, due, reports};
 use db::settings::{self, REMINDED_TO};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::life::Status;

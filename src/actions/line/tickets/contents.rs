@@ -1,12 +1,12 @@
 //! A ticket's contents: the answers, details and referrer that its join brought, which its entry
 //! can take over.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use app::UnitOfWork;
 use db::Conn;
 use db::line::{answers, entries, tickets};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::{Entry, NO_ANSWERS};
 use domain::line::ticket::primary::TicketReferrer;

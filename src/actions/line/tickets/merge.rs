@@ -1,7 +1,6 @@
 //! Merges an entry's tickets into the entry when it confirms: its turn, answers, details and
 //! referrer.
 
-use domain::boxed;
 use std::collections::HashMap;
 
 use super::contents::{self, Contents, ReferrersOfTickets};
@@ -11,6 +10,7 @@ use app::{App, Result, UnitOfWork};
 use db::access::code_claims;
 use db::line::{answers, tickets};
 use db::{BrokenInvariant, Conn};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::confirming::Confirmer;
 use domain::line::entry::{Entry, NO_ANSWERS};

@@ -1,12 +1,12 @@
 //! Reads a ticket for its holder.
 
-use domain::boxed;
 use std::sync::Arc;
 
 use crate::products;
 use app::{App, Error, Result};
 use db::line::tickets::{self, WithFriends};
 use db::mail::suppressions;
+use domain::boxed;
 use domain::line::address::EmailAddress;
 use domain::line::ticket::{Ticket, TicketCodes, TicketName};
 use domain::links;

@@ -1,7 +1,6 @@
 //! Anyone can type an address, so a new entry takes over its address's opt-out. Only the person's
 //! own confirmation of that entry lifts it.
 
-use domain::boxed;
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -12,6 +11,7 @@ use clock::Time;
 use db::Conn;
 use db::engine::trip::{Answers, Trip};
 use db::mail::opt_outs;
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::life::Status;

@@ -1,11 +1,11 @@
 //! The steps of an owner's first day.
 
-use domain::boxed;
 use strum::VariantArray;
 
 use app::{App, Result};
 use db::settings;
 use db::team::audit;
+use domain::boxed;
 use domain::id::Id;
 use domain::products::Product;
 

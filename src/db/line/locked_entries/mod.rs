@@ -8,13 +8,13 @@ mod entry_edits;
 mod immediate_writes;
 mod saving;
 
-use domain::boxed;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::entries;
 use super::totals::Counted;
 use crate::page::funnel::KnownSource;
 use crate::{Conn, Result, products};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::products::{Product, Settings, Slug};

@@ -1,6 +1,5 @@
 //! Writes what has changed in memory, with the scores and counts that follow from it.
 
-use domain::boxed;
 use std::collections::BTreeSet;
 
 use super::{LockedEntries, Tracked, Unsaved};
@@ -14,6 +13,7 @@ use crate::referrals::credits;
 use crate::{BrokenInvariant, Conn, Result, products};
 use clock::Time;
 use domain::access::invite::Invite;
+use domain::boxed;
 use domain::line::label::Label;
 use domain::line::life::Status;
 

@@ -1,10 +1,10 @@
 //! Finds words in answers, which are stored as JSON.
 
-use domain::boxed;
 use std::collections::BTreeSet;
 
 use super::sql::{Sql, holding};
 use crate::{Conn, Result, products, to_json};
+use domain::boxed;
 use domain::products::Slug;
 
 pub struct AnswerText {

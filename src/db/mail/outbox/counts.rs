@@ -1,10 +1,10 @@
 //! Counts what has become of the mail of each broadcast and step. Every statement that ends such a
 //! mail, deletes it unsent or queues it again reports here, so each mail is counted once.
 
-use domain::boxed;
 use std::collections::BTreeMap;
 
 use crate::{Conn, Result, for_rows};
+use domain::boxed;
 use domain::id::Id;
 use domain::mail::MailState;
 use domain::mail::kind::MailKind;

@@ -1,12 +1,12 @@
 //! Adds mail to the queue, and gives it its place there.
 
-use domain::boxed;
 use std::time::Duration;
 
 use super::content;
 use crate::mail::state;
 use crate::{Conn, Result, Touches, hold_for_rows, singles};
 use clock::{Clock, Time};
+use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::mail::content::{Campaign, MailContent};
