@@ -3,35 +3,6 @@
 /** Shows the server that a request comes from a page of the console. */
 const headers = { "x-form-id": document.querySelector("[name=form_id]")?.getAttribute("value") ?? "" };
 
-/** A menu of the filter applies as soon as it is chosen with a pointer; keys still need Enter. */
-function filterAtOnce() {
-  const form = document.querySelector("form.filter");
-  if (!(form instanceof HTMLFormElement)) return;
-  let byPointer = false;
-  form.addEventListener("pointerdown", () => (byPointer = true));
-  form.addEventListener("keydown", () => (byPointer = false));
-  form.addEventListener("change", ({ target }) => {
-    if (byPointer && target instanceof HTMLSelectElement) form.requestSubmit();
-  });
-}
-
-function helpSelecting() {
-  const all = document.querySelector("[data-select-all]");
-  const count = document.querySelector("[data-selected]");
-  if (!(all instanceof HTMLInputElement) || !all.form || !count) return;
-  const boxes = [...all.form.querySelectorAll("input")].filter((input) => input.name === "id");
-  const show = () => {
-    const selected = boxes.filter((box) => box.checked).length;
-    count.textContent = `${selected} selected`;
-    all.checked = selected === boxes.length;
-    all.indeterminate = selected > 0 && !all.checked;
-  };
-  all.hidden = false;
-  all.addEventListener("change", () => boxes.forEach((box) => (box.checked = all.checked)));
-  all.form.addEventListener("change", show);
-  show();
-}
-
 /** Copying leaves no trace on the server, so the checklist is told. */
 function tickOnCopy() {
   const place = document.querySelector("[data-checklist]");
@@ -54,18 +25,29 @@ function pressOwnButton() {
   });
 }
 
-/** One key presses the control that names it, unless someone is typing. */
-function pressByKey() {
-  if (!document.querySelector("[aria-keyshortcuts]")) return;
-  let isPressed = false;
-  addEventListener("pageshow", () => (isPressed = false));
+/** An open menu closes on Escape, and on a press anywhere else. */
+function closeMenus() {
+  const openMenus = () => document.querySelectorAll("details.menu[open]");
+  addEventListener("click", ({ target }) => {
+    for (const menu of openMenus()) if (!(target instanceof Node && menu.contains(target))) menu.removeAttribute("open");
+  });
+  addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape") return;
+    for (const menu of openMenus()) {
+      menu.removeAttribute("open");
+      menu.querySelector("summary")?.focus();
+    }
+  });
+}
+
+/** Ctrl+K, or Cmd+K on a Mac, goes to the search field. */
+function searchByKey() {
   addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof Element && event.target.matches("textarea, select, input:not([type=checkbox])");
-    if (isPressed || isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toUpperCase())}"]`);
-    if (!(control instanceof HTMLElement)) return;
-    isPressed = true;
-    control.click();
+    const field = document.querySelector("[data-search]");
+    if (event.key !== "k" || !(event.ctrlKey || event.metaKey) || !(field instanceof HTMLInputElement)) return;
+    event.preventDefault();
+    if (field.checkVisibility()) field.focus();
+    else field.form?.requestSubmit();
   });
 }
 
@@ -91,10 +73,9 @@ async function followProgress() {
 
 // A launch page that was opened before signing in reloads, and so drops the owner's analytics.
 new BroadcastChannel("console").postMessage("open");
-filterAtOnce();
 suggestOwnZone();
 followProgress();
-helpSelecting();
 tickOnCopy();
 pressOwnButton();
-pressByKey();
+closeMenus();
+searchByKey();

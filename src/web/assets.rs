@@ -29,7 +29,8 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../static");
 
 /// Changes whenever a file does, so that a URL with it can be cached for good.
 static VERSION: LazyLock<String> = LazyLock::new(|| {
-    let files = FILES.files().map(|file| file.contents()).chain(fonts::ALL.map(|font| font.woff2));
+    let files = FILES.files().chain(FILES.dirs().flat_map(Dir::files));
+    let files = files.map(|file| file.contents()).chain(fonts::ALL.map(|font| font.woff2));
     // The colours are worked out by this program.
     let digest =
         files.fold(Sha256::new_with_prefix(env!("CARGO_PKG_VERSION")), Digest::chain_update);
@@ -40,6 +41,7 @@ pub fn routes() -> Routes {
     Routes::new()
         .route("/static/{name}", get(file))
         .route("/static/look/{style}", get(look))
+        .route("/static/console/style.css", get(console_style))
         .route("/static/fonts/{name}", get(font))
         .route("/waitlist/{product}/style/{version}", get(own_style))
         .route(
@@ -114,13 +116,7 @@ fn without_comments(source: &str) -> String {
 /// All of a visitor's page's styles in one request. The content security policy allows none inline.
 async fn look(Segments(style): Segments<String>, Query(query): Query) -> Answer {
     let style: Style = style.parse().map_err(|_| Error::NotFound)?;
-    let mut css = String::new();
-    for Font { name, family, .. } in fonts::ALL {
-        css += &format!(
-            "@font-face {{ font-family: \"{family}\"; font-weight: 100 900; font-display: swap; src: url(../fonts/{name}.woff2?v={}); }}\n",
-            *VERSION
-        );
-    }
+    let mut css = font_faces();
     for name in ["base", "visitor", "launch", &style.theme.to_string()] {
         css.extend(FILES.get_file(format!("{name}.css")).and_then(|file| file.contents_utf8()));
     }
@@ -129,6 +125,31 @@ async fn look(Segments(style): Segments<String>, Query(query): Query) -> Answer 
         ":root {{ {light} }}\n@media (prefers-color-scheme: dark) {{ :root {{ {dark} }} }}\n"
     );
     Ok(cached(CSS, query.get("v") == *VERSION, css))
+}
+
+/// All of the console's styles in one request: what every page is made of, and then each feature's.
+async fn console_style(Query(query): Query) -> Response {
+    let shared = ["base.css", "console/shell.css", "console/parts.css"];
+    let mut css = font_faces();
+    css.extend(shared.iter().filter_map(|name| FILES.get_file(name)?.contents_utf8()));
+    for file in FILES.get_dir("console").into_iter().flat_map(Dir::files) {
+        if !shared.iter().any(|name| file.path().ends_with(name)) {
+            css.extend(file.contents_utf8());
+        }
+    }
+    cached(CSS, query.get("v") == *VERSION, css)
+}
+
+/// Declares the fonts, for a stylesheet that is one folder below `/static`.
+fn font_faces() -> String {
+    let mut css = String::new();
+    for Font { name, family, .. } in fonts::ALL {
+        css += &format!(
+            "@font-face {{ font-family: \"{family}\"; font-weight: 100 900; font-display: swap; src: url(../fonts/{name}.woff2?v={}); }}\n",
+            *VERSION
+        );
+    }
+    css
 }
 
 async fn font(Segments(name): Segments<String>, Query(query): Query) -> Answer {

@@ -63,7 +63,7 @@ pub async fn shared(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> 
 /// ended for good, since one that is used up can be given more uses.
 #[boxed]
 pub async fn hidden_from(conn: &mut Conn, role: Role) -> Result<HiddenCodes> {
-    if role == Role::Owner {
+    if role >= Role::Editor {
         return Ok(HiddenCodes::default());
     }
     // Naming the products lets it use the index of shared codes, and read no guest pass.

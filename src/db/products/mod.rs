@@ -3,6 +3,7 @@
 pub mod figures;
 pub mod removal;
 pub mod tallies;
+pub mod used_features;
 
 use std::collections::HashMap;
 

@@ -5,6 +5,7 @@ use clock::Time;
 use domain::boxed;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
+use domain::products::Slug;
 use domain::team::role::Role;
 
 /// A row of `admins`. The migrations explain the columns.
@@ -45,6 +46,15 @@ impl Admin {
 
     pub fn has_totp(&self) -> bool {
         self.totp_secret.is_some()
+    }
+
+    pub fn sees(&self, _product: &Slug) -> bool {
+        self.has_all_products()
+    }
+
+    /// Whether the admin has every product, including those that are made later.
+    pub fn has_all_products(&self) -> bool {
+        true
     }
 
     pub fn is_active_owner(&self) -> bool {

@@ -1,18 +1,25 @@
 //! What an admin may do.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+/// Each role may do all that the roles before it may.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
-    Owner,
-    /// Sees and exports everything, and changes only their own account.
+    /// Sees a product's figures, and never an address or an answer's text.
+    Reports,
+    /// Sees and exports a product's people and settings, and changes only their own account.
     Viewer,
+    /// Also changes a product and its people, and nothing that belongs to the whole server.
+    Editor,
+    Owner,
 }
 
 impl Role {
     pub fn with_article(self) -> &'static str {
         match self {
-            Self::Owner => "an owner",
+            Self::Reports => "a reader of reports",
             Self::Viewer => "a viewer",
+            Self::Editor => "an editor",
+            Self::Owner => "an owner",
         }
     }
 }

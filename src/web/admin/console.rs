@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Redirect};
 use jiff::tz::TimeZone;
 
 use crate::guide::Guide;
+use crate::navigation::Switcher;
 use actions::mail::reach;
 use app::{Actor, App, Error};
 use clock::Time;
@@ -30,6 +31,7 @@ pub struct Console {
     pub hidden_codes: HiddenCodes,
     pub zone: TimeZone,
     pub guide: Option<Guide>,
+    pub switcher: Arc<Switcher>,
     pub query: Fields,
     /// The values that the page's form shows.
     pub form: Fields,
@@ -60,6 +62,7 @@ impl FromRequestParts<Arc<App>> for Console {
             zone: parts.extensions.get().cloned().unwrap_or(TimeZone::UTC),
             query: Query::of(parts),
             guide: parts.extensions.get().cloned(),
+            switcher: parts.extensions.get().cloned().ok_or(Error::NotFound)?,
             form: Fields::default(),
             problem: None,
             stamp: String::new(),
@@ -109,9 +112,24 @@ impl Console {
         Actor::named(&self.admin.email)
     }
 
-    /// False for a viewer, who should not be shown forms that they cannot send.
+    /// Whether the admin may change what this page is about: an editor a product, and an owner the
+    /// server too. Nobody should be shown a form that they cannot send.
     pub fn may_change(&self) -> bool {
+        self.admin.role >= if self.is_in_product() { Role::Editor } else { Role::Owner }
+    }
+
+    pub fn is_owner(&self) -> bool {
         self.admin.role == Role::Owner
+    }
+
+    /// Whether the admin may see addresses and the text of answers.
+    pub fn sees_people(&self) -> bool {
+        self.admin.role >= Role::Viewer
+    }
+
+    /// Whether the admin may see what all products share, such as the outbox and the team.
+    pub fn sees_server(&self) -> bool {
+        self.sees_people() && self.admin.has_all_products()
     }
 
     pub fn redirect(&self, route: &str) -> Answer {

@@ -1,30 +1,23 @@
-//! The parts that console pages share. Each is a template of its own, since askama compiles
+//! The parts that every console page has. Each is a template of its own, since askama compiles
 //! whatever a layout holds into every page that extends it.
 
 use askama::Template;
 use askama::filters::Safe;
 
 use crate::Console;
-use domain::products::Product;
 
+/// From the rest of the head to where a page's own heading begins.
 #[derive(Template)]
 #[template(path = "admin/page_top.html")]
 pub struct PageTop<'a> {
     console: &'a Console,
 }
 
-/// What the last form did, or why it was refused.
+/// The tabs, what is wrong with the server, and what the last form did.
 #[derive(Template)]
-#[template(path = "admin/outcome.html")]
-pub struct Outcome<'a> {
+#[template(path = "admin/below_heading.html")]
+pub struct BelowHeading<'a> {
     console: &'a Console,
-}
-
-#[derive(Template)]
-#[template(path = "admin/product_heading.html")]
-pub struct ProductHeading<'a> {
-    console: &'a Console,
-    product: &'a Product,
 }
 
 impl Console {
@@ -32,11 +25,11 @@ impl Console {
         Safe(PageTop { console: self })
     }
 
-    pub fn outcome(&self) -> Safe<Outcome<'_>> {
-        Safe(Outcome { console: self })
+    pub fn below_heading(&self) -> Safe<BelowHeading<'_>> {
+        Safe(BelowHeading { console: self })
     }
 
-    pub fn product_heading<'a>(&'a self, product: &'a Product) -> Safe<ProductHeading<'a>> {
-        Safe(ProductHeading { console: self, product })
+    pub fn icon(&self, icon: icondata_core::Icon) -> Safe<String> {
+        domain::page::icon::svg(icon)
     }
 }

@@ -16,6 +16,7 @@ mod limits;
 mod line;
 mod mail;
 mod navigation;
+mod notifications;
 mod page;
 mod paths;
 mod products;
@@ -23,6 +24,7 @@ mod question;
 mod referrals;
 mod require_admin;
 mod route;
+mod settings_form;
 mod team;
 mod text;
 mod webhooks;
@@ -42,7 +44,7 @@ use app::App;
 use clock::days;
 use db::engine::room::Shortage;
 use db::team::sessions::Sessions;
-use domain::team::role::Role::Viewer;
+use domain::team::role::Role::Reports;
 use i18n::Phrase;
 use web::problem::{Kind, Problem};
 use web::{Routes, Shared};
@@ -52,10 +54,11 @@ const SESSION_LIFE: std::time::Duration = days(14);
 /// Every route that needs a signed-in admin.
 pub fn guarded_routes() -> Vec<Route> {
     let general = vec![
-        post(Viewer, "/admin/sign-out", team::sign_in::session::sign_out)
-            .changing_only_the_session(),
-        get(Viewer, "/admin/jobs", hosting::jobs::show),
-        get(Viewer, "/admin/", async |console: Console| Redirect::to(&console.path(""))),
+        post(Reports, "/admin/sign-out", team::sign_in::session::sign_out)
+            .changing_only_the_session()
+            .for_any_member(),
+        get(Reports, "/admin/", async |console: Console| Redirect::to(&console.path("")))
+            .for_any_member(),
     ];
     [
         general,
@@ -73,6 +76,8 @@ pub fn guarded_routes() -> Vec<Route> {
         referrals::routes(),
         contests::routes(),
         limits::routes(),
+        hosting::routes(),
+        notifications::routes(),
     ]
     .into_iter()
     .flatten()

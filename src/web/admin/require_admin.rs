@@ -1,10 +1,14 @@
 //! Lets only a signed-in admin through, and loads what [`Console`](crate::Console) is made from.
 
-use axum::extract::{MatchedPath, Request};
+use std::sync::Arc;
+
+use axum::RequestExt;
+use axum::extract::{MatchedPath, RawPathParams, Request};
 use axum::middleware::Next;
 use tower_sessions::Session;
 
 use crate::guide::Guide;
+use crate::navigation::Switcher;
 use crate::team::sign_in::session::{SIGNED_IN, redirect_to_sign_in};
 use actions::team::time_zone;
 use app::{Actor, Error};
@@ -42,12 +46,16 @@ pub async fn require_admin(
             request.extensions_mut().insert(guide);
         }
     }
+    let parameters = request.extract_parts::<RawPathParams>().await.ok();
+    let slug = parameters.iter().flatten().find(|(name, _)| *name == "slug").map(|(_, slug)| slug);
+    let switcher = Arc::new(Switcher::load(&app, &admin, slug, request.headers()).await?);
+    request.extensions_mut().insert(switcher.clone());
     let hidden = db::access::codes::hidden_from(&mut *app.db.read().await?, admin.role).await?;
     request.extensions_mut().insert(hidden);
     request.extensions_mut().insert(Actor::named(&admin.email));
     request.extensions_mut().insert(admin);
     request.extensions_mut().insert(time_zone::get(&mut *app.db.read().await?).await?);
     let is_marked = team_browser::is_team_browser(request.headers());
-    let response = next.run(request).await;
+    let response = switcher.remember(&app, next.run(request).await);
     Ok(if is_marked { response } else { team_browser::mark_browser(&app, response) })
 }

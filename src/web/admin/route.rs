@@ -31,11 +31,23 @@ pub struct Route {
     pub path: &'static str,
     /// The lowest role that may use the route.
     pub role: Role,
+    pub scope: Scope,
     deadline: Duration,
     max_body_bytes: usize,
     same: Same,
     renews_session: bool,
     handler: MethodRouter<Arc<App>>,
+}
+
+/// Whose business a route is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// The members who have the product that `{slug}` names.
+    Product,
+    /// The members who have all products.
+    Server,
+    /// Every member. The handler leaves out the products that they do not have.
+    AnyMember,
 }
 
 pub fn get<T: 'static>(
@@ -65,12 +77,17 @@ impl Route {
             method,
             path,
             role,
+            scope: if path.contains("{slug}") { Scope::Product } else { Scope::Server },
             deadline: DEADLINE,
             max_body_bytes: MAX_TEXT_BYTES,
             same: Same::Form,
             renews_session: false,
             handler,
         }
+    }
+
+    pub(super) fn for_any_member(self) -> Self {
+        Self { scope: Scope::AnyMember, ..self }
     }
 
     pub(super) fn within(self, deadline: Duration) -> Self {
@@ -100,9 +117,13 @@ impl Route {
 
     /// Wraps the handler in this route's rules.
     pub(super) fn guarded(self, app: &Arc<App>, sessions: &SessionLayer) -> MethodRouter<Arc<App>> {
-        let Self { role, deadline, same, .. } = self;
+        let Self { role, scope, deadline, same, .. } = self;
         let guard = move |console: Console, request: Request, next: Next| async move {
-            if role == Role::Owner && !console.may_change() {
+            if scope == Scope::Product && !console.switcher.is_chosen_by_route {
+                return console.explain(app::Error::NotFound.into());
+            }
+            let lacks_scope = scope == Scope::Server && !console.sees_server();
+            if console.admin.role < role || lacks_scope {
                 let why = "A viewer cannot do this. Ask an owner.";
                 return console.explain(Problem::new(Kind::AdminForbidden, why));
             }

@@ -1,3 +1,10 @@
-//! Running a server: its jobs and its health.
+//! The server itself.
 
-pub mod jobs;
+mod jobs;
+
+use crate::route::{Route, get};
+use domain::team::role::Role::Viewer;
+
+pub fn routes() -> Vec<Route> {
+    vec![get(Viewer, "/admin/jobs", jobs::show)]
+}

@@ -23,7 +23,7 @@ use db::import::runs::{self, Run, RunState};
 use db::import::uploads::{Import, ImportState};
 use domain::id::Id;
 use domain::products::Product;
-use domain::team::role::Role::{Owner, Viewer};
+use domain::team::role::Role::{Editor, Viewer};
 use web::Answer;
 use web::download::attachment;
 use web::extract::Segments;
@@ -38,15 +38,15 @@ pub fn routes() -> Vec<Route> {
     let body_limit = (MAX_MEBIBYTES + 16) * 1024 * 1024;
     vec![
         get(Viewer, "/admin/products/{slug}/import", start),
-        post(Owner, "/admin/products/{slug}/import", receive)
+        post(Editor, "/admin/products/{slug}/import", receive)
             .within(LONG_DEADLINE)
             .with_upload(body_limit)
             .streamed(),
         get(Viewer, "/admin/products/{slug}/import/{id}", show).within(LONG_DEADLINE),
-        post(Owner, "/admin/products/{slug}/import/{id}", preview::decide).within(LONG_DEADLINE),
-        post(Owner, "/admin/products/{slug}/import/{id}/discard", discard),
-        get(Owner, "/admin/products/{slug}/import/{id}/undo", undoing::ask).within(LONG_DEADLINE),
-        post(Owner, "/admin/products/{slug}/import/{id}/undo", undoing::begin)
+        post(Editor, "/admin/products/{slug}/import/{id}", preview::decide).within(LONG_DEADLINE),
+        post(Editor, "/admin/products/{slug}/import/{id}/discard", discard),
+        get(Editor, "/admin/products/{slug}/import/{id}/undo", undoing::ask).within(LONG_DEADLINE),
+        post(Editor, "/admin/products/{slug}/import/{id}/undo", undoing::begin)
             .within(LONG_DEADLINE),
         get(Viewer, "/admin/products/{slug}/import/{id}/refused.csv", refused_rows),
     ]

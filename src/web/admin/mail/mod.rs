@@ -13,7 +13,7 @@ pub mod wording;
 
 pub use self::suppressions::with_cancelled;
 use crate::route::{Route, get, post};
-use domain::team::role::Role::{Owner, Viewer};
+use domain::team::role::Role::{Editor, Owner, Viewer};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -41,8 +41,8 @@ pub fn routes() -> Vec<Route> {
         post(Owner, "/admin/suppressions/lift-all", suppressions::lift_all),
         post(Owner, "/admin/blocked-domains", suppressions::block_domains),
         get(Viewer, "/admin/products/{slug}/mails", wording::show),
-        post(Owner, "/admin/products/{slug}/mails", wording::save),
+        post(Editor, "/admin/products/{slug}/mails", wording::save),
         get(Viewer, "/admin/products/{slug}/mails/preview", wording::preview),
-        post(Owner, "/admin/products/{slug}/mails/preview", wording::preview_draft),
+        post(Editor, "/admin/products/{slug}/mails/preview", wording::preview_draft),
     ]
 }

@@ -8,7 +8,7 @@ pub mod pictures;
 pub mod preview;
 
 use crate::route::{Route, get, post};
-use domain::team::role::Role::{Owner, Viewer};
+use domain::team::role::Role::{Editor, Viewer};
 use web::body::{MAX_PICTURE_FORM_BYTES, UPLOAD_DEADLINE};
 
 pub fn routes() -> Vec<Route> {
@@ -16,20 +16,20 @@ pub fn routes() -> Vec<Route> {
         get(Viewer, "/admin/products/{slug}/settings/preview", preview::join_page),
         get(Viewer, "/admin/products/{slug}/embed", embed::show),
         get(Viewer, "/admin/products/{slug}/page", editor::show),
-        post(Owner, "/admin/products/{slug}/page", editor::save)
+        post(Editor, "/admin/products/{slug}/page", editor::save)
             .within(UPLOAD_DEADLINE)
             .with_upload(MAX_PICTURE_FORM_BYTES),
         get(Viewer, "/admin/products/{slug}/page/preview", editor::preview_draft),
-        post(Owner, "/admin/products/{slug}/page/preview", editor::preview_form),
-        get(Owner, "/admin/products/{slug}/page/discard", editor::ask_to_discard),
-        post(Owner, "/admin/products/{slug}/page/discard", editor::discard),
+        post(Editor, "/admin/products/{slug}/page/preview", editor::preview_form),
+        get(Editor, "/admin/products/{slug}/page/discard", editor::ask_to_discard),
+        post(Editor, "/admin/products/{slug}/page/discard", editor::discard),
         get(Viewer, "/admin/products/{slug}/page-options", options::show),
-        post(Owner, "/admin/products/{slug}/page-options", options::save),
+        post(Editor, "/admin/products/{slug}/page-options", options::save),
         get(Viewer, "/admin/products/{slug}/pictures", pictures::show),
-        post(Owner, "/admin/products/{slug}/pictures", pictures::upload)
+        post(Editor, "/admin/products/{slug}/pictures", pictures::upload)
             .within(UPLOAD_DEADLINE)
             .with_upload(MAX_PICTURE_FORM_BYTES),
-        get(Owner, "/admin/products/{slug}/pictures/{id}/remove", pictures::ask_to_remove),
-        post(Owner, "/admin/products/{slug}/pictures/{id}/remove", pictures::remove),
+        get(Editor, "/admin/products/{slug}/pictures/{id}/remove", pictures::ask_to_remove),
+        post(Editor, "/admin/products/{slug}/pictures/{id}/remove", pictures::remove),
     ]
 }

@@ -5,19 +5,19 @@ mod editor;
 mod list;
 
 use crate::route::{Route, get, post};
-use domain::team::role::Role::{Owner, Viewer};
+use domain::team::role::Role::{Editor, Viewer};
 
 pub fn routes() -> Vec<Route> {
     vec![
         get(Viewer, "/admin/products/{slug}/sequence", list::list),
-        post(Owner, "/admin/products/{slug}/sequence", list::allow_several),
+        post(Editor, "/admin/products/{slug}/sequence", list::allow_several),
         get(Viewer, "/admin/products/{slug}/sequence/new", editor::compose),
         get(Viewer, "/admin/products/{slug}/sequence/new/preview", editor::preview_starter),
         get(Viewer, "/admin/products/{slug}/sequence/{id}", editor::show),
-        post(Owner, "/admin/products/{slug}/sequence/{id}", editor::save),
+        post(Editor, "/admin/products/{slug}/sequence/{id}", editor::save),
         get(Viewer, "/admin/products/{slug}/sequence/{id}/preview", editor::preview_saved),
-        get(Owner, "/admin/products/{slug}/sequence/{id}/earlier", commands::ask_about_earlier),
-        get(Owner, "/admin/products/{slug}/sequence/{id}/delete", commands::ask_to_delete),
-        post(Owner, "/admin/products/{slug}/sequence/{id}/command", commands::command),
+        get(Editor, "/admin/products/{slug}/sequence/{id}/earlier", commands::ask_about_earlier),
+        get(Editor, "/admin/products/{slug}/sequence/{id}/delete", commands::ask_to_delete),
+        post(Editor, "/admin/products/{slug}/sequence/{id}/command", commands::command),
     ]
 }
