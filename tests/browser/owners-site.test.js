@@ -35,7 +35,7 @@ test("a plain form passes through our page for the captcha, with its input kept"
 test("the script carries a share link's referral and source across pages, and one click confirms", async () => {
   const home = app.site.publish("/", `<a href="/join">Get early access</a>${script()}`);
   app.site.publish("/join", form() + script());
-  await app.configure("launch", { site_url: home });
+  await app.configure("launch", { siteUrl: home });
 
   const sharer = await app.visitor();
   await sharer.goto(app.url("/"));

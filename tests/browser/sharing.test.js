@@ -42,7 +42,7 @@ test("the same works in a frame on the owner's site, with third-party cookies bl
        style="width: 100%; height: 40px; border: 0"></iframe>
      <script src="${app.url("/static/embed.js")}" defer></script>`,
   );
-  await app.configure("framed", { site_url: siteUrl });
+  await app.configure("framed", { siteUrl });
   const sharer = await app.visitor();
   const shareUrl = await fifthInLine("framed", sharer);
 

@@ -33,7 +33,7 @@ async fn the_checklist_ticks_itself_and_goes_when_all_is_done_or_skipped() {
     let app = TestApp::start().await;
     let owner = app.owner().await;
     assert_eq!(steps_done(&owner).await, 0);
-    app.configure(&[("name", "Lantern")]).await.is(303);
+    app.patch(json!({"name": "Lantern"})).await.is(200);
     assert_eq!(steps_done(&owner).await, 1);
     owner.post("/admin/outbox").form(&[("email", OWNER)]).await.is(303);
     assert_eq!(steps_done(&owner).await, 2);
@@ -105,7 +105,7 @@ async fn a_reworded_mail_is_previewed_sent_and_kept_by_the_other_forms() {
     owner.post(&page).form(&typo).await.is(400).has("no merge field").has("rnak");
 
     owner.post(&page).form(&wording).await.is(303);
-    app.configure(&[("name", "Lantern")]).await.is(303);
+    app.patch(json!({"name": "Lantern"})).await.is(200);
     owner.post(&format!("{LAUNCH}/questions")).form(&[("label_1", "Role")]).await.is(303);
     app.member("ann@example.com").await;
     assert_eq!(app.relay.accepted().pop().unwrap().subject(), "Seat 1 is yours");
@@ -118,7 +118,7 @@ async fn a_reworded_mail_is_previewed_sent_and_kept_by_the_other_forms() {
 #[tokio::test]
 async fn only_previews_may_be_framed_by_the_console_and_hold_inline_styles() {
     let app = TestApp::start().await;
-    app.configure(&[("description", "A reading **light**")]).await.is(303);
+    app.patch(json!({"description": "A reading **light**"})).await.is(200);
     let owner = app.owner().await;
     for route in ["settings", "mails"] {
         let page = owner.get(&format!("{LAUNCH}/{route}")).await.is(200);
@@ -134,6 +134,6 @@ async fn only_previews_may_be_framed_by_the_console_and_hold_inline_styles() {
 #[tokio::test]
 async fn the_plain_form_shows_what_people_agree_to() {
     let app = TestApp::start().await;
-    app.configure(&[("consent", "One mail at launch.")]).await.is(303);
+    app.patch(json!({"consent": "One mail at launch."})).await.is(200);
     app.owner().await.get(&format!("{LAUNCH}/embed")).await.has("One mail at launch.");
 }

@@ -51,7 +51,7 @@ export class Waitlist {
     this.#directory = await mkdtemp(join(tmpdir(), "waitlist-browser-"));
     this.mail = await startMailpit(this.#directory);
     this.#dns = await startDns();
-    this.server = await startServer(this.#directory, { SMTP_URL: this.mail.smtpUrl, DNS_SERVER: this.#dns.address, ...settings });
+    this.server = await startServer(this.#directory, { ADMIN_TOKEN, SMTP_URL: this.mail.smtpUrl, DNS_SERVER: this.#dns.address, ...settings });
     this.site = await startOwnersSite();
   }
 
@@ -92,28 +92,17 @@ export class Waitlist {
     return page;
   }
 
-  /** Replaces a product's settings. The names are those of the console's form. */
+  /** Changes a product's settings. The names are those of the management API. */
   async configure(slug, settings) {
-    const defaults = { name: slug, accent: "#4f46e5", boost: "3", open: "on", referrals: "on" };
-    await this.#save(`/admin/products/${slug}/settings`, { multipart: { ...defaults, ...settings } });
+    await this.manage("PATCH", `/products/${slug}`, settings);
   }
 
   /** Replaces a product's questions, each `{key, label, kind, required, choices}`. */
   async ask(slug, questions) {
-    const fields = questions.flatMap((question, index) =>
-      Object.entries(question).map(([name, value]) => [`${name}_${index + 1}`, [value].flat().join("\n")]),
-    );
-    await this.#save(`/admin/products/${slug}/questions`, { form: Object.fromEntries(fields) });
+    await this.configure(slug, { questions });
   }
 
-  async #save(route, body) {
-    const context = (await this.owner()).context();
-    const response = await context.request.post(this.url(route), { ...body, maxRedirects: 0 });
-    assert.equal(response.status(), 303, await response.text());
-    await context.close();
-  }
-
-  /** Calls the management API of a server that was given `ADMIN_TOKEN`. */
+  /** Calls the management API. */
   async manage(method, route, body) {
     const headers = { authorization: `Bearer ${ADMIN_TOKEN}` };
     const response = await fetch(this.url(`/v1/waitlist/admin${route}`), { method, headers, body: body && JSON.stringify(body) });
@@ -183,7 +172,7 @@ export async function submitCredentials(page, button) {
   await page.getByLabel("Email address").fill(OWNER.email);
   await page.getByLabel("Password").fill(OWNER.password);
   await page.getByRole("button", { name: button }).click();
-  await page.getByRole("button", { name: "Sign out" }).waitFor({ state: "attached" });
+  await page.locator("#sidebar").waitFor({ state: "attached" });
 }
 
 export function seeHeading(pageOrFrame, name) {

@@ -3,11 +3,15 @@
 export const LANTERN = {
   name: "Lantern",
   description: "A reading light for your notes. **Lantern** finds what you wrote last year, just when you need it.",
-  rewards: "1: A thank-you in the credits\n3: Early access\n10: A year for free",
-  privacy_url: "https://example.com/privacy",
-  reply_to: "team@example.com",
-  show_count: "on",
-  leaderboard: "on",
+  rewards: [
+    { referrals: 1, title: "A thank-you in the credits" },
+    { referrals: 3, title: "Early access" },
+    { referrals: 10, title: "A year for free" },
+  ],
+  privacyUrl: "https://example.com/privacy",
+  replyTo: "team@example.com",
+  showCount: true,
+  leaderboard: true,
 };
 
 export const EVERY_KIND_OF_QUESTION = [

@@ -10,7 +10,7 @@ export const TOUR_SETTINGS = { WAITLIST_PRODUCTS: "launch,survey,closed" };
 export async function tourVisitorPages(app, page, { accent, tag }, look) {
   await app.configure("launch", { ...LANTERN, accent });
   await app.configure("survey", { name: "Field Notes", accent });
-  await app.configure("closed", { name: "First Edition", accent, open: "" });
+  await app.configure("closed", { name: "First Edition", accent, open: false });
   await app.ask("survey", EVERY_KIND_OF_QUESTION);
   const email = `${tag}@example.com`;
   const press = (name) => page.getByRole("button", { name }).click();

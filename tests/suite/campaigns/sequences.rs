@@ -37,7 +37,7 @@ async fn a_step_leaves_once_when_it_is_due_and_only_if_it_still_fits() {
 #[tokio::test]
 async fn each_cause_brings_its_step() {
     let app = TestApp::start().await;
-    app.configure(&[("rewards", "1: Tea")]).await.is(303);
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Tea"}]})).await.is(200);
     app.patch(json!({"severalStepsADay": true})).await.is(200);
     for after in ["friend", "reward", "invited", "admitted"] {
         app.add_step(after, json!({"after": after, "delay": "1h", "reward": 1})).await;

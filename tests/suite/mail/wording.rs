@@ -34,7 +34,11 @@ const JOURNEY: [MailKind; 17] = [
 
 /// Takes Ann from joining to being let in, and gives one of each of [`JOURNEY`].
 async fn journey(app: &TestApp, locale: &str) -> Vec<Letter> {
-    app.configure(&[("rewards", "1: Early access"), ("remind_unconfirmed", "on")]).await.is(303);
+    app.patch(
+        json!({"rewards": [{"referrals": 1, "title": "Early access"}], "remindUnconfirmed": true}),
+    )
+    .await
+    .is(200);
     app.join_with(json!({"email": ANN, "locale": locale})).await.is(202);
     app.deliver().await;
     app.clock.advance(DAY);

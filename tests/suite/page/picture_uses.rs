@@ -44,7 +44,7 @@ async fn a_picture_that_is_shown_is_not_removed_and_the_refusal_says_where() {
     older_tab.submit().await.says("the broadcast “News”");
 
     let words = json!({"text": markdown});
-    app.configure(&[("rewards", "1: Tea")]).await.is(303);
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Tea"}]})).await.is(200);
     app.patch(json!({"wordings": {"confirmation": words}, "rewardMails": {"1": words}}))
         .await
         .is(200);

@@ -6,7 +6,7 @@ const ANN: &str = "ann@example.com";
 
 /// Gives Ann, and the link in the header of an update that she was sent.
 async fn ann_with_an_update(app: &TestApp) -> (Member, String) {
-    app.configure(&[("rewards", "1: Stickers\n2: A mug\n3: A hoodie")]).await.is(303);
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Stickers"}, {"referrals": 2, "title": "A mug"}, {"referrals": 3, "title": "A hoodie"}]})).await.is(200);
     let ann = app.member(ANN).await;
     app.friend_of(&ann, "bob@example.com").await;
     let update = app.relay.accepted().into_iter().rfind(|letter| letter.to == ANN).unwrap();
@@ -144,10 +144,10 @@ async fn replacing_links_kills_every_earlier_one_and_gives_the_new_one_by_mail_o
 #[tokio::test]
 async fn a_download_needs_a_fresh_link_and_holds_the_wording_that_was_agreed_to() {
     let app = TestApp::start().await;
-    app.configure(&[("consent", "I want in.")]).await.is(303);
+    app.patch(json!({"consent": "I want in."})).await.is(200);
     let joined_at = app.clock.now().to_string();
     app.join_with(json!({"email": ANN, "answers": {"role": "Pilot"}})).await.is(202);
-    app.configure(&[("consent", "Other words.")]).await.is(303);
+    app.patch(json!({"consent": "Other words."})).await.is(200);
     app.clock.advance(MINUTE);
     let ann = app.confirm(ANN, &app.letter_to(ANN).await.link("/confirm/")).await;
     app.friend_of(&ann, "bob@example.com").await;
@@ -225,7 +225,7 @@ async fn a_message_reaches_the_owner_with_the_person_as_reply_to_and_is_not_kept
     assert!(!letter.html().contains("<b>") && !letter.text().contains(&ann.token));
     assert!(!app.everything_stored().await.contains("exactly"));
 
-    app.configure(&[("reply_to", "help@example.com")]).await.is(303);
+    app.patch(json!({"replyTo": "help@example.com"})).await.is(200);
     write("Hello").await.is(303);
     assert_eq!(recipients(&app.deliver().await), ["help@example.com"]);
 }

@@ -212,7 +212,7 @@ async fn a_share_link_has_a_preview_and_survives_a_visitor_who_joins_later() {
 #[tokio::test]
 async fn share_links_forward_to_the_owners_site_with_the_referral() {
     let app = TestApp::start().await;
-    app.configure(&[("site_url", "https://site.example/?page=1")]).await.is(303);
+    app.patch(json!({"siteUrl": "https://site.example/?page=1"})).await.is(200);
     let code = app.member(ANN).await.code;
     let reply = app.get(&format!("/waitlist/launch?ref={code}&utm_source=x")).await;
     assert_eq!(reply.location(), format!("https://site.example/?page=1&utm_source=x&ref={code}"));
@@ -224,7 +224,7 @@ async fn share_links_forward_to_the_owners_site_with_the_referral() {
 async fn a_site_url_that_is_a_page_of_ours_does_not_forward_for_ever() {
     let app = TestApp::start().await;
     for route in ["", "/", "/waitlist/launch"] {
-        app.configure(&[("site_url", &format!("{BASE_URL}{route}"))]).await.is(303);
+        app.patch(json!({"siteUrl": format!("{BASE_URL}{route}")})).await.is(200);
         let mut reply = app.get("/waitlist/launch?ref=ab3d1k9z").await;
         if reply.status != 200 {
             reply = app.browser().follow(reply).await;
@@ -255,7 +255,7 @@ async fn a_referral_works_in_a_frame_with_no_cookies_and_only_that_page_may_be_f
 #[tokio::test]
 async fn each_reward_shows_its_progress_and_is_mailed_once() {
     let app = TestApp::start().await;
-    app.configure(&[("rewards", "3 referrals: A hoodie\n1: Stickers")]).await.is(303);
+    app.patch(json!({"rewards": [{"referrals": 3, "title": "A hoodie"}, {"referrals": 1, "title": "Stickers"}]})).await.is(200);
     let ann = app.member(ANN).await;
     let rewards = || {
         let letters =
@@ -281,7 +281,7 @@ async fn the_leaderboard_is_optional_masked_and_without_those_who_left() {
     let app = TestApp::start().await;
     let route = "/waitlist/launch/leaderboard";
     app.get(route).await.is(404);
-    app.configure(&[("leaderboard", "on")]).await.is(303);
+    app.patch(json!({"leaderboard": true})).await.is(200);
     app.get(route).await.has("Nobody has brought a friend yet");
 
     let (ann, robert) = (app.member(ANN).await, app.member("robert@example.com").await);

@@ -10,7 +10,7 @@ const COUPONS: &str = "/products/launch/rewards/1/coupons";
 #[tokio::test]
 async fn each_coupon_goes_to_one_person_and_those_who_came_too_late_get_theirs_afterwards() {
     let app = TestApp::start().await;
-    app.configure(&[("rewards", "1: Tea")]).await.is(303);
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Tea"}]})).await.is(200);
     app.patch(json!({"holdCoupons": false})).await.is(200);
     let owner = app.owner().await;
     let page = owner.open(&format!("{PRODUCT}/rewards/1")).await;
@@ -50,7 +50,7 @@ async fn each_coupon_goes_to_one_person_and_those_who_came_too_late_get_theirs_a
 #[tokio::test]
 async fn a_new_coupon_passes_over_someone_who_has_been_rejected() {
     let app = TestApp::start().await;
-    app.configure(&[("rewards", "1: Tea")]).await.is(303);
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Tea"}]})).await.is(200);
     app.patch(json!({"holdCoupons": false})).await.is(200);
     app.manage("POST", COUPONS).json(json!({"codes": ["TEA-1"]})).await.is(200);
     let people = app.members(3).await;
@@ -68,7 +68,7 @@ async fn a_new_coupon_passes_over_someone_who_has_been_rejected() {
 #[tokio::test]
 async fn throwaway_friends_earn_no_reward_until_they_are_accepted() {
     let app = TestApp::start().await;
-    app.configure(&[("rewards", "1: Tea")]).await.is(303);
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Tea"}]})).await.is(200);
     app.patch(json!({"holdRewards": true})).await.is(200);
     let form = app.owner().await.open("/admin/throwaway-domains").await.form("Save");
     form.with_file("file", b"\xef\xbb\xbf# A list\r\nTrash.Example\r\n\r\n")

@@ -60,7 +60,7 @@ async fn an_endpoint_gets_only_its_events_and_its_product() {
 #[tokio::test]
 async fn a_reward_is_named() {
     let ((app, owner), receiver) = (start().await, Receiver::answering(200).await);
-    app.configure(&[("rewards", "1: Stickers")]).await.is(303);
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Stickers"}]})).await.is(200);
     Endpoint::add(&owner, receiver.url(), &[("events", "waitlist.reward_reached")]).await;
     let ann = app.member("ann@example.com").await;
     app.friend_of(&ann, "bob@example.com").await;

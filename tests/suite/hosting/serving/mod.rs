@@ -10,7 +10,7 @@ const ANN: &str = "ann@example.com";
 
 /// One of each of the visitor's pages, apart from the one for frames.
 async fn visitor_pages(app: &TestApp) -> Vec<Reply> {
-    app.configure(&[("leaderboard", "on")]).await.is(303);
+    app.patch(json!({"leaderboard": true})).await.is(200);
     let ann = app.member(ANN).await;
     let mut pages = vec![
         app.status_page(&ann).await,
