@@ -24,6 +24,7 @@ mod question;
 mod referrals;
 mod require_admin;
 mod route;
+mod search;
 mod settings_form;
 mod team;
 mod text;
@@ -77,6 +78,7 @@ pub fn guarded_routes() -> Vec<Route> {
         contests::routes(),
         limits::routes(),
         hosting::routes(),
+        search::routes(),
         notifications::routes(),
     ]
     .into_iter()

@@ -14,6 +14,7 @@ mod counts;
 mod ids;
 mod page;
 mod plan;
+pub mod quick;
 mod sql;
 
 use self::answer_text::AnswerText;
