@@ -92,6 +92,7 @@ const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
     ("products", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("rank_buckets", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("recovery_codes", Erasure::Passes, Deletion::Passes, NOBODYS),
+    ("saved_filters", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("seen_reports", Erasure::Passes, Deletion::Passes, HASHED),
     ("sequence_steps", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("sessions", Erasure::Passes, Deletion::Passes, NOBODYS),
@@ -120,6 +121,8 @@ async fn fill(app: &TestApp) -> (String, String) {
     let step = json!({"after": "confirmed", "delay": "9d", "subject": "Hi", "markdown": "Hi.", "filter": {"search": ZELDA}});
     let contest = json!({"title": "Win", "rules": "None.", "endsAt": (app.clock.now() + MINUTE).to_string(), "topPrizes": ["Gold"]});
     app.manage("POST", "/products/launch/sequence").json(step).await.is(201);
+    let saved = json!({"name": "One person", "filter": {"search": ZELDA}});
+    app.manage("POST", "/products/launch/filters").json(saved).await.is(201);
     app.manage("POST", "/products/launch/rewards/1/coupons")
         .json(json!({"codes": ["TEA-1", "TEA-2"]}))
         .await

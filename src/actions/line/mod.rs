@@ -2,6 +2,7 @@
 
 pub mod confirming;
 pub mod entries;
+pub mod saved_filters;
 pub mod sign_in;
 pub mod signup;
 pub mod tickets;

@@ -41,6 +41,7 @@ pub const BACKED_UP: &[&str] = &[
     "last_calls",
     "last_call_progress",
     "bulk_changes",
+    "saved_filters",
     "counted_entries",
     "invites",
     "codes",

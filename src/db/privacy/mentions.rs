@@ -10,7 +10,8 @@ use domain::line::filter::Filter;
 use domain::products::Slug;
 
 /// Each has the columns `id`, `product` and `filter`.
-const TABLES_WITH_FILTERS: [&str; 4] = ["broadcasts", "bulk_changes", "sequence_steps", "waves"];
+const TABLES_WITH_FILTERS: [&str; 5] =
+    ["broadcasts", "bulk_changes", "saved_filters", "sequence_steps", "waves"];
 
 pub struct StoredFilter {
     table: &'static str,

@@ -1,13 +1,27 @@
 //! Counts the entries that a search matches.
 
-use super::Search;
 use super::sql::Sql;
+use super::{Search, Start};
 use crate::{Conn, Result, rows, singles};
 use domain::boxed;
 use domain::campaigns::broadcast::SUBSCRIBED;
 use domain::line::life::Status;
 
 impl Search {
+    /// Whether so few entries can match that a page may count them.
+    pub fn has_few_candidates(&self) -> bool {
+        self.is_narrow || matches!(self.start, Start::Ids(_))
+    }
+
+    /// How many entries match, or `None` if only a long scan could tell.
+    #[boxed]
+    pub async fn quick_count(&self, conn: &mut Conn) -> Result<Option<i64>> {
+        if self.total.is_some() || !self.has_few_candidates() {
+            return Ok(self.total);
+        }
+        Ok(Some(self.count(conn).await?.iter().map(|(_, count)| count).sum()))
+    }
+
     /// How many of the matching entries have each status, the commonest first.
     #[boxed]
     pub async fn count(&self, conn: &mut Conn) -> Result<Vec<(Status, i64)>> {

@@ -1,5 +1,6 @@
 //! The line: joins, tickets, entries and ranks.
 
+pub mod audience;
 pub mod confirming;
 pub mod entries;
 pub mod visitor_sign_in;

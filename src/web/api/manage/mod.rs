@@ -31,6 +31,7 @@ pub fn routes(routes: Guarded) -> Guarded {
         .with(line::entries::routes)
         .with(line::changes::routes)
         .with(line::entry::routes)
+        .with(line::saved_filters::routes)
         .with(access::waves::routes)
         .with(access::invites::routes)
         .with(access::codes::routes)

@@ -6,4 +6,5 @@ pub mod entries;
 pub mod entry;
 mod entry_body;
 pub mod filter;
+pub mod saved_filters;
 pub mod sign_in;
