@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use axum::extract::Request;
 use axum::http::Method;
+use axum::http::header::SET_COOKIE;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +60,12 @@ impl Notice {
         Some(if is_fresh { notice } else { Self::DoneBefore })
     }
 
+    /// Leaves a notice that the response passes on to another page.
     pub fn clear(app: &App, response: Response) -> Response {
+        let mut cookies = response.headers().get_all(SET_COOKIE).iter();
+        if cookies.any(|line| line.to_str().is_ok_and(|line| line.contains(COOKIE))) {
+            return response;
+        }
         NewCookie { name: COOKIE, value: "", route: "/", life: Duration::ZERO }
             .set(&app.config.base_url, response)
     }

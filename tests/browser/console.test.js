@@ -22,7 +22,7 @@ test("an owner's first day, from the set-up link through an import to an export"
 
     await nextStep("Name and address", 0);
   await owner.getByLabel("Your product's name").fill("Lantern");
-  await owner.getByLabel("The end of its address").fill("launch");
+  await owner.getByLabel("URL", { exact: true }).fill("launch");
   await press(owner, "Save and go on");
   await owner.frameLocator(".screen iframe").locator("h1", { hasText: "Lantern" }).waitFor();
   await press(owner, "Skip this step");
@@ -105,7 +105,9 @@ test("Enter in a question saves it, and removes none", async () => {
   await app.ask("launch", [{ label: "Role" }]);
   const owner = await app.owner();
   await owner.goto(app.url("/admin/products/launch/questions"));
-  await owner.getByLabel("Wording").last().fill("Company");
+  await owner.getByText("Add a question").click();
+  await owner.getByLabel("Question", { exact: true }).last().fill("Company");
+  await owner.frameLocator(".preview").getByText("Company").waitFor({ state: "attached" });
   await owner.keyboard.press("Enter");
-  await owner.getByRole("heading", { name: "Question 2" }).waitFor();
+  await owner.getByText("2. Company").waitFor();
 });

@@ -24,7 +24,7 @@ test("a visitor joins and confirms with one click, and the owner downloads their
   const owner = await app.owner();
   await owner.getByRole("button", { name: "Sign out" }).click();
   await seeHeading(owner, "Sign in");
-  await owner.goto(app.url("/admin"));
+  await owner.goto(app.url("/admin?all=1"));
   await submitCredentials(owner, "Sign in");
   const [download] = await Promise.all([
     owner.waitForEvent("download"),

@@ -71,9 +71,9 @@ test("the editor's preview follows typing and the theme, and visitors see it onc
 
 test("the owner's analytics run on the launch page beside our own script, and not on the ticket", async () => {
   const owner = await app.owner();
-  await owner.goto(app.url("/admin/products/counted/page-options"));
-  await owner.getByLabel("The script tags").fill("<script>window.counted = true</script>");
-  await owner.getByRole("button", { name: "Save options" }).click();
+  await owner.goto(app.url("/admin/products/counted/settings"));
+  await owner.getByLabel("Script tags").fill("<script>window.counted = true</script>");
+  await owner.getByRole("button", { name: "Save settings" }).click();
   await owner.getByText("Saved.").waitFor();
 
   const page = await app.visitor();

@@ -1,4 +1,4 @@
-//! The console's menus and checklist, and a product's life from creation to deletion.
+//! A product's life from creation to deletion, and which pages the console may frame.
 
 use actions::products;
 use actions::products::demo;
@@ -7,25 +7,8 @@ use crate::support::*;
 
 const LAUNCH: &str = "/admin/products/launch";
 
-/// The names of the links that are marked as current.
-fn current(page: &Reply) -> Vec<&str> {
-    let links = page.body.split("aria-current=\"page\">").skip(1);
-    links.filter_map(|rest| rest.split('<').next()).collect()
-}
-
 async fn steps_done(owner: &Browser) -> usize {
     owner.get("/admin").await.has("Before you launch").body.matches("(done)").count()
-}
-
-#[tokio::test]
-async fn a_tab_stays_current_on_its_sub_pages_even_below_a_prefix() {
-    let app = TestApp::with(&[("WAITLIST_BASE_URL", "http://127.0.0.1:8080/waitlist")]).await;
-    let owner = app.owner().await;
-    let page = owner.get(&format!("{LAUNCH}/entries/new")).await;
-    assert_eq!(current(&page), ["Products", "Entries", "All entries"]);
-    assert_eq!(current(&owner.get(LAUNCH).await), ["Products", "Dashboard"]);
-    assert_eq!(current(&owner.get("/admin/rate-limits").await), ["Mail", "Rate limits"]);
-    owner.get(&format!("{LAUNCH}/settings/preview")).await.is(200).has("/waitlist/static/");
 }
 
 #[tokio::test]
@@ -65,7 +48,7 @@ async fn a_deleted_product_goes_at_once_and_its_rows_in_steps() {
     let ann = app.member("ann@example.com").await;
     demo::fill(&app.node, &"launch".parse().unwrap(), 700, |_| ()).await.unwrap();
     let (owner, route) = (app.owner().await, format!("{LAUNCH}/settings/delete"));
-    owner.get(&route).await.has("701 entries").has("will create it again");
+    owner.get(&route).await.has("701 people").has("will create it again");
     owner.post(&route).form(&[("confirmation", "beta")]).await.is(400).has("Type launch");
     app.join("bob@example.com").await.is(202);
 
@@ -120,7 +103,7 @@ async fn only_previews_may_be_framed_by_the_console_and_hold_inline_styles() {
     let app = TestApp::start().await;
     app.patch(json!({"description": "A reading **light**"})).await.is(200);
     let owner = app.owner().await;
-    for route in ["settings", "mails"] {
+    for route in ["questions", "mails"] {
         let page = owner.get(&format!("{LAUNCH}/{route}")).await.is(200);
         assert_eq!(page.header("x-frame-options"), "DENY");
         assert!(!page.header("content-security-policy").contains("unsafe-inline"));
@@ -129,11 +112,4 @@ async fn only_previews_may_be_framed_by_the_console_and_hold_inline_styles() {
         let policy = preview.header("content-security-policy");
         assert!(policy.ends_with("form-action 'none'; frame-ancestors 'self'"), "{policy}");
     }
-}
-
-#[tokio::test]
-async fn the_plain_form_shows_what_people_agree_to() {
-    let app = TestApp::start().await;
-    app.patch(json!({"consent": "One mail at launch."})).await.is(200);
-    app.owner().await.get(&format!("{LAUNCH}/embed")).await.has("One mail at launch.");
 }

@@ -114,10 +114,16 @@ const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
     ("webhook_endpoints", Erasure::Passes, Deletion::Empties, NOBODYS),
 ];
 
+pub fn tables_of_a_product() -> Vec<&'static str> {
+    let own = TABLES.iter().filter(|(_, _, deletion, _)| *deletion == Deletion::Empties);
+    own.map(|(table, ..)| *table).collect()
+}
+
 /// A product with something in each of its tables. Gives Zelda's ID and the link to her data.
-async fn fill(app: &TestApp) -> (String, String) {
+pub async fn fill(app: &TestApp) -> (String, String) {
     let owner = app.owner().await;
-    app.configure_with_files(&[("rewards", "1: Tea")], &[("logo", PNG)]).await.is(303);
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Tea"}]})).await.is(200);
+    app.manage("PUT", "/products/launch/logo").body("image/png", PNG).await.is(200);
     let step = json!({"after": "confirmed", "delay": "9d", "subject": "Hi", "markdown": "Hi.", "filter": {"search": ZELDA}});
     let contest = json!({"title": "Win", "rules": "None.", "endsAt": (app.clock.now() + MINUTE).to_string(), "topPrizes": ["Gold"]});
     app.manage("POST", "/products/launch/sequence").json(step).await.is(201);
@@ -253,13 +259,12 @@ async fn erasure_leaves_the_id_only_where_it_is_meant_to_and_the_name_nowhere() 
 async fn deleting_a_product_empties_each_of_its_tables() {
     let app = TestApp::start().await;
     fill(&app).await;
-    let own = TABLES.iter().filter(|(_, _, deletion, _)| *deletion == Deletion::Empties);
-    for (table, ..) in own.clone() {
+    for table in tables_of_a_product() {
         assert_ne!(app.rows_in(table).await, 0, "`fill` puts nothing in {table}");
     }
     app.manage("DELETE", "/products/launch").await.is(204);
     while products::removal_step(&app.node).await.unwrap() {}
-    for (table, ..) in own {
+    for table in tables_of_a_product() {
         assert_eq!(app.rows_in(table).await, 0, "{table}");
     }
     assert!(!app.everything_stored().await.contains("zelda"));

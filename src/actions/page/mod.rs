@@ -9,4 +9,5 @@ mod publishing;
 mod reading;
 
 pub use self::publishing::{discard_draft, publish, publish_content, save_draft};
+pub(crate) use self::reading::edition;
 pub use self::reading::{content, draft, published, waiting};

@@ -53,7 +53,7 @@ pub async fn draft(conn: &mut Conn, product: &Product) -> Result<Design> {
     published(conn, product).await?.with(differences).map_err(Error::fault)
 }
 
-pub(super) fn edition(content: &Content) -> Edition {
+pub(crate) fn edition(content: &Content) -> Edition {
     let hash = Sha256::digest(json!(content).to_string());
     Edition { version: HEXLOWER.encode(&hash[..6]), has_css: !content.css.is_empty() }
 }

@@ -7,19 +7,13 @@ use super::lookup::{all, get};
 use app::{Actor, App, Error, Result};
 use db::products::{self, Creation};
 use domain::boxed;
-use domain::products::{MAX_PRODUCTS, Order, Product, Settings, Slug};
+use domain::products::{MAX_PRODUCTS, Product, Settings, Slug};
 use i18n::Phrase;
 
 /// Creates a product. If `slug` is empty, one is made from the name.
 #[boxed]
-pub async fn create(
-    app: &App,
-    actor: &Actor,
-    name: &str,
-    slug: &str,
-    order: Order,
-) -> Result<Product> {
-    let mut settings = Settings { name: name.into(), order, ..Settings::default() };
+pub async fn create(app: &App, actor: &Actor, name: &str, slug: &str) -> Result<Product> {
+    let mut settings = Settings { name: name.into(), ..Settings::default() };
     settings.tidy()?;
     let product = Product { settings, ..Product::new(choose_slug(name, slug)?) };
     let mut tx = app.db.write().await?;

@@ -2,6 +2,7 @@
 
 use super::creation::require_created;
 use app::{Actor, App, Error, Result, UnitOfWork};
+use db::Tx;
 use db::products::{self, Creation};
 use domain::boxed;
 use domain::products::Slug;
@@ -15,12 +16,7 @@ pub async fn change_slug(app: &App, actor: &Actor, slug: &Slug, new: Slug) -> Re
     if *product.address() == new {
         return Ok(product.slug);
     }
-    if let Some((holder, deleted_at)) = products::lock_slug(&mut work.tx, &new).await?
-        && holder != *slug
-    {
-        let outcome = if deleted_at.is_some() { Creation::BeingDeleted } else { Creation::Exists };
-        require_created(outcome)?;
-    }
+    lock_free_slug(&mut work.tx, slug, &new).await?;
     let has_people =
         product.counters.last_ticket > 0 || !products::counts(&mut work.tx, slug).await?.is_empty();
     let key = if has_people { slug.clone() } else { new.clone() };
@@ -37,4 +33,19 @@ pub async fn change_slug(app: &App, actor: &Actor, slug: &Slug, new: Slug) -> Re
     work.commit().await?;
     app.products.forget(slug);
     Ok(key)
+}
+
+/// Refuses a slug that [`change_slug`] would, so that a caller can stop before it changes anything
+/// else.
+#[boxed]
+pub async fn check_slug(app: &App, slug: &Slug, new: &Slug) -> Result<()> {
+    lock_free_slug(&mut app.db.write().await?, slug, new).await
+}
+
+async fn lock_free_slug(tx: &mut Tx, slug: &Slug, new: &Slug) -> Result<()> {
+    match products::lock_slug(tx, new).await? {
+        Some((holder, None)) if holder != *slug => require_created(Creation::Exists),
+        Some((holder, Some(_))) if holder != *slug => require_created(Creation::BeingDeleted),
+        _ => Ok(()),
+    }
 }

@@ -1,5 +1,6 @@
 //! Products: their rows, slugs, settings and counters.
 
+pub mod copying;
 pub mod figures;
 pub mod removal;
 pub mod tallies;

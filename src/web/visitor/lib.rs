@@ -11,6 +11,7 @@ mod field_names;
 mod find;
 mod form_cookies;
 mod form_id;
+mod form_preview;
 mod frame;
 mod inbox;
 mod invite;
@@ -50,6 +51,7 @@ use axum::routing::{get, post};
 
 pub use confirm::{by_link, confirm_and_redirect, status_url};
 pub use email_form::ShowsCaptcha;
+pub use form_preview::form_preview;
 pub use join::home;
 pub use launch_page::{IsLaunchPage, preview};
 pub use message_page::problem_page;

@@ -272,7 +272,7 @@ async fn a_failure_is_shown_until_a_backup_succeeds() {
     }
     let other = app.another_node(&[]).await;
     assert!(doctor_says(&other).await.unwrap_err().contains("WAITLIST_BACKUP_DIR"));
-    owner.get("/admin").await.has("The automatic backup failed");
+    owner.get("/admin").followed().await.has("The automatic backup failed");
     assert_eq!(app.rows_in("audit_log WHERE deed LIKE 'Failed%'").await, 1);
 
     fs::remove_file(&folder).unwrap();
@@ -324,5 +324,5 @@ async fn a_folder_does_not_count_as_surviving_its_sqlite_machine() {
     };
     assert!(doctor_says(&app).await.unwrap().contains(loss));
     owner.open("/admin/backups").await.says(loss);
-    assert_eq!(owner.get("/admin").await.body.contains(loss), app.node.db.is_sqlite());
+    assert_eq!(owner.get("/admin").followed().await.body.contains(loss), app.node.db.is_sqlite());
 }

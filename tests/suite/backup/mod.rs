@@ -186,7 +186,7 @@ async fn a_restored_list_is_the_same_and_its_links_still_work() {
     let late = new.confirm("late@example.com", &confirm_link).await;
     assert_eq!(new.status(&late).await["position"], 4);
     new.assert_consistent().await;
-    new.get("/admin").header("cookie", &session).await.is(303);
+    new.get("/admin/account").header("cookie", &session).await.is(303);
     new.owner().await.get("/admin/audit").await.has("Restored 1 product, 4 entries");
     old.owner().await.get("/admin/audit").await.has("Backed up 1 product, 4 entries");
 }

@@ -268,7 +268,7 @@ async fn bulk_mail_pauses_itself_when_too_much_bounces_and_other_mail_goes_on() 
 
     app.relay.accept_everything();
     let owner = app.owner().await;
-    owner.get("/admin").await.has("Invites and broadcasts are paused");
+    owner.get("/admin").followed().await.has("Invites and broadcasts are paused");
     owner.post("/admin/bulk-mail/resume").await.is(303);
     app.settle().await;
     let done = app.read(&broadcast).await;

@@ -90,5 +90,5 @@ async fn signing_in_goes_on_to_the_page_that_was_asked_for() {
     };
     let page = sign_in(browser.open("/admin/outbox?state=failed").await).await;
     assert!(page.url.as_str().ends_with("/admin/outbox?state=failed"), "{}", page.url);
-    assert_eq!(sign_in(page.press("Sign out").await).await.url.path(), "/admin");
+    assert_eq!(sign_in(page.press("Sign out").await).await.url.path(), PRODUCT);
 }

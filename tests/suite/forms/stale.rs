@@ -41,9 +41,9 @@ async fn every_setting_survives_saving_each_form_as_it_was_shown() {
     }
     for (route, button, launched) in [
         ("/settings", "Save settings", true),
-        ("/questions", "Save questions", true),
+        ("/questions", "Save form", true),
         ("/mails", "Save wording", true),
-        ("/page-options", "Save options", true),
+        ("/share", "Save URL", true),
         ("/invites", "Save", true),
         ("/passes", "Save", true),
         ("/rewards/2", "Save and preview", true),
@@ -62,17 +62,17 @@ async fn an_older_tab_keeps_what_it_did_not_change_and_is_refused_once_where_bot
     let app = TestApp::start().await;
     let older = tab(&app.owner().await, "/settings").await.form("Save settings");
     app.patch(json!({"open": false, "name": "Theirs"})).await.is(200);
-    older.clone().with("boost", "5").submit().await.says("changed elsewhere").says("is kept");
+    older.clone().with("hide_ranks", "on").submit().await.says("changed elsewhere").says("is kept");
     let settings = async || {
         let product = app.read("/products/launch").await;
-        json!([product["open"], product["name"], product["boost"]])
+        json!([product["open"], product["name"], product["hideRanks"]])
     };
-    assert_eq!(settings().await, json!([false, "Theirs", 5]));
+    assert_eq!(settings().await, json!([false, "Theirs", true]));
 
     let refused = older.with("name", "Mine").submit().await.is(409).says("It is now “Theirs”");
     assert_eq!((refused.value_of("name"), &settings().await[1]), ("Mine".into(), &json!("Theirs")));
     refused.press("Save settings").await.says("Saved.");
-    assert_eq!(settings().await, json!([false, "Mine", 5]));
+    assert_eq!(settings().await, json!([false, "Mine", true]));
 }
 
 #[tokio::test]
@@ -88,7 +88,7 @@ async fn every_form_that_edits_what_is_stored_notices_an_older_tab() {
     let provider = provider.await.is(201).json()["id"].as_str().unwrap().to_owned();
     let page = |route| format!("{PRODUCT}{route}");
     for (page, button, field, theirs, ours) in [
-        (page("/questions"), "Save questions", "label_1", "Role", "Name"),
+        (page("/questions"), "Save form", "label_1", "Role", "Name"),
         (page("/mails"), "Save wording", "subject", "Hello", "Hi"),
         (page("/invites"), "Save", "invite_days", "3", "4"),
         (page("/invites"), "Change the plan", "size", "3", "4"),

@@ -110,9 +110,10 @@ async fn settings(walk: &mut Walk) {
     walk.press("/admin", "Hide this list", &[]).await;
     walk.press(&page("/address"), "Save", &[("name", "Launch day"), ("slug", "launch")]).await;
     walk.press("/admin/products", "Create product", &[("name", "Other")]).await.says("Created");
-    let form = walk.open(&page("/settings")).await.form("Save settings");
-    walk.send(form.with_file("logo", PNG)).await.says("Saved.");
-    walk.press(&page("/questions"), "Save questions", &[("label_1", "Role")]).await;
+    walk.press(&page("/settings/copy"), "Create the copy", &[("name", "Twin")]).await;
+    walk.press(&page("/settings"), "Save settings", &[("home", "on")]).await.says("Saved.");
+    walk.press(&page("/share"), "Save URL", &[("site_url", "https://site.example/")]).await;
+    walk.press(&page("/questions"), "Save form", &[("label_1", "Role")]).await;
     walk.insist(&page("/questions"), "Remove", "Remove the question").await;
     walk.press(&page("/mails"), "Save wording", &[("subject", "Hello")]).await;
 }
@@ -123,7 +124,6 @@ async fn launch_page(walk: &mut Walk) {
     walk.press(&page("/page/discard"), "Discard the draft", &[]).await.says("As published");
     walk.press(&page("/page"), "Add section", &[]).await;
     walk.press(&page("/page"), "Publish", &[]).await;
-    walk.press(&page("/page-options"), "Save options", &[("home", "on")]).await;
     walk.press("/admin/time-zone", "Save time zone", &[]).await;
     let form = walk.open(&page("/pictures")).await.form("Upload");
     walk.send(form.with_file("picture", PNG)).await;
@@ -225,7 +225,7 @@ async fn access(walk: &mut Walk) {
     let page = |route| format!("{PRODUCT}{route}");
     let next = walk.press(&page("/review"), "Reject R", &[]).await;
     walk.send(next.form("Undo U")).await.says("Undone");
-    walk.press(&page("/questions"), "Save questions", &[("label_1", "Role")]).await;
+    walk.press(&page("/questions"), "Save form", &[("label_1", "Role")]).await;
     walk.press(&page("/entries"), "Save columns", &[]).await;
     walk.press(&page("/passes"), "Save", &[("guest_passes", "2")]).await;
     walk.press(&page("/codes"), "Add the link", &[]).await;

@@ -260,10 +260,10 @@ async fn resetting_a_password_ends_the_old_one_and_every_session() {
     let reset =
         async |email, input| site.run(&["reset-password", email], &database, input).await.succeeded;
     assert!(!reset(OWNER, "short\n").await && !reset(ANN, "").await);
-    owner.get("/admin").await.is(200);
+    owner.get("/admin/account").await.is(200);
 
     assert!(reset(OWNER, "a brand new password\n").await);
-    owner.get("/admin").await.is(303);
+    owner.get("/admin/account").await.is(303);
     let sign_in =
         |password| app.post("/admin/sign-in").form(&[("email", OWNER), ("password", password)]);
     sign_in(PASSWORD).await.is(400);

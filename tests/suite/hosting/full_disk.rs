@@ -36,7 +36,7 @@ async fn an_owner_signs_in_is_told_why_and_takes_the_list_away() {
     owner.post("/admin/sign-in").form(LOGIN).await.is(303);
     assert_eq!(only(owner.get("/admin/export.csv").await.is(200).rows())["email"], ANN);
     app.back_up(&folder.path().join("backup.jsonl.gz")).await.unwrap();
-    let change = owner.open("/admin/products/launch/page-options").await.form("Save options");
+    let change = owner.open("/admin/products/launch/settings").await.form("Save settings");
     change.call().await.is(503).has("takes no writes");
     assert_eq!(home.press("Sign out").await.reload().await.url.path(), "/admin/sign-in");
 }

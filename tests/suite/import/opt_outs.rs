@@ -103,7 +103,7 @@ async fn download_everything_keeps_opt_outs_and_the_plain_csv_is_asked_about() {
     source.member("ann@x.org").await;
     source.act(&source.member("bo@x.org").await, "stop-updates").await.is(303);
     let owner = source.owner().await;
-    let home = owner.get("/admin").await.body;
+    let home = owner.get("/admin?all=1").await.body;
     let link = home.split('"').find(|text| text.contains("/export.csv")).unwrap();
 
     let app = TestApp::start().await;

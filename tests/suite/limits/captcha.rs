@@ -166,9 +166,9 @@ async fn a_public_server_has_the_captcha_on_and_its_console_says_when_it_is_off(
     let app =
         TestApp::with(&[("WAITLIST_BASE_URL", "https://list.example"), ("CAPTCHA", "")]).await;
     app.join(ANN).await.is_problem(400, "captcha-failed");
-    app.owner().await.get("/admin").await.is(200).lacks("CAPTCHA=none");
+    app.owner().await.get("/admin").followed().await.is(200).lacks("CAPTCHA=none");
     let app = app.restart(&[("CAPTCHA", "none")]).await;
-    app.owner().await.get("/admin").await.has("CAPTCHA=none");
+    app.owner().await.get("/admin").followed().await.has("CAPTCHA=none");
     app.get("/v1/waitlist/challenge").await.is(204);
 }
 

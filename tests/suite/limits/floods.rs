@@ -84,7 +84,7 @@ async fn blocking_the_domain_cancels_its_confirmations_and_one_answer_clears_its
         .form(&[("email", "bot@example.com"), ("leave_empty", "x")])
         .await
         .is(200);
-    owner.open("/admin").await.says("Junk seems to be flooding this list");
+    owner.open("/admin?all=1").await.says("Junk seems to be flooding this list");
 
     let page = owner.open(DASHBOARD).await.says("900 of the latest joins are at junk.example");
     let page =

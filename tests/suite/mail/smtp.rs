@@ -183,7 +183,13 @@ async fn a_refused_login_pauses_the_queue_keeps_everything_and_tells_everyone() 
 
     upkeep::measure(&app.node).await.unwrap();
     let owner = app.owner().await;
-    owner.get("/admin").await.has("Mail is paused").has("Bad credentials").lacks("hunter2");
+    owner
+        .get("/admin")
+        .followed()
+        .await
+        .has("Mail is paused")
+        .has("Bad credentials")
+        .lacks("hunter2");
     app.post("/waitlist/launch").form(&[("email", ANN)]).await.is(200).has("held up");
 
     app.relay.accept_everything();

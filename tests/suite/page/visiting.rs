@@ -101,7 +101,7 @@ async fn only_the_languages_that_are_offered_reach_pages_and_mail() {
 async fn analytics_never_load_beside_a_token() {
     let app = TestApp::start().await;
     let form =
-        app.owner().await.open("/admin/products/launch/page-options").await.form("Save options");
+        app.owner().await.open("/admin/products/launch/settings").await.form("Save settings");
     form.clone().with("analytics", "<script src=x>").submit().await.is(400);
     form.with("analytics", "<script src=\"https://stats.example/s.js\"></script>")
         .submit()

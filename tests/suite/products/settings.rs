@@ -4,6 +4,7 @@ use crate::support::*;
 
 const ANN: &str = "ann@example.com";
 const QUESTIONS: &str = "/admin/products/launch/questions";
+const SETTINGS: &str = "/admin/products/launch/settings";
 
 async fn app_with_questions() -> TestApp {
     let app = TestApp::start().await;
@@ -99,15 +100,17 @@ async fn a_question_that_could_not_work_is_refused_with_its_number() {
 #[tokio::test]
 async fn pages_and_mails_both_carry_the_products_look_with_its_html_made_harmless() {
     let app = TestApp::start().await;
-    let settings = [
-        ("name", "Zoë <script>"),
-        ("description", "Notes **that** sync. <script>"),
-        ("accent", "#ffd500"),
-        ("privacy_url", "https://site.example/privacy"),
-        ("sender_name", "Zoë, \"the\" founder"),
-        ("reply_to", "help@example.com"),
-    ];
-    app.configure_with_files(&settings, &[("logo", PNG)]).await.is(303);
+    let sender = "Zoë, \"the\" founder";
+    let settings = json!({
+        "name": "Zoë <script>",
+        "description": "Notes **that** sync. <script>",
+        "accent": "#ffd500",
+        "privacyUrl": "https://site.example/privacy",
+        "senderName": sender,
+        "replyTo": "help@example.com",
+    });
+    app.patch(settings).await.is(200);
+    app.manage("PUT", "/products/launch/logo").body("image/png", PNG).await.is(200);
     let page = (app.get("/").await.has("Zoë").has("<strong>that</strong>").lacks("<script>"))
         .has("look/spotlight-auto-ffd500")
         .has("https://site.example/privacy");
@@ -127,10 +130,10 @@ async fn pages_and_mails_both_carry_the_products_look_with_its_html_made_harmles
     }
     let parsed = letter.parsed();
     let from = parsed.from().unwrap().first().unwrap();
-    assert_eq!((from.name(), from.address()), (Some(settings[4].1), Some("hello@example.com")));
+    assert_eq!((from.name(), from.address()), (Some(sender), Some("hello@example.com")));
     assert_eq!(letter.header("Reply-To"), "help@example.com");
 
-    app.configure(&[("remove_logo", "on")]).await.is(303);
+    app.manage("DELETE", "/products/launch/logo").await.is(200);
     app.get(&logo).await.is(404);
 }
 
@@ -157,26 +160,52 @@ async fn any_name_that_a_product_may_have_can_be_the_sender() {
 
 #[tokio::test]
 async fn a_wrong_setting_is_marked_and_nothing_is_saved() {
-    let app = TestApp::start().await;
-    let marked = |field| format!("\"{field}-help\" aria-invalid");
-    for (field, value) in [
-        ("accent", "blue"),
-        ("boost", "-1"),
-        ("privacy_url", "javascript:alert(1)"),
-        ("site_url", "site.example"),
-        ("reply_to", "nobody"),
-        ("sender_name", "A\r\nBcc: b@example.com"),
-        ("rewards", "three: A mug"),
-        ("rewards", "1: A mug\n1: A cap"),
-    ] {
-        let page = app.configure(&[("name", "Renamed"), (field, value)]).await;
-        page.is(400).has("Renamed").has(&marked(field));
+    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,beta")]).await;
+    let form = app.owner().await.open(SETTINGS).await.form("Save settings");
+    let form = form.with("name", "Renamed").with("slug", "renamed").with("hide_ranks", "on");
+    let before = app.read("/products/launch").await;
+    for (field, value) in [("name", " "), ("slug", "a b"), ("slug", "beta"), ("analytics", "<b>")] {
+        let page = form.clone().with(field, value).call().await;
+        page.is(400).has(&format!("\"{field}-help\" aria-invalid")).has("\"hide_ranks\" checked");
+        assert_eq!(app.read("/products/launch").await, before, "{field}");
     }
-    app.configure_with_files(&[], &[("logo", b"<svg xmlns='a'></svg>")])
-        .await
-        .is(400)
-        .has(&marked("logo"));
-    app.get("/").await.lacks("Renamed");
+    for wrong in [
+        json!({"name": "Renamed", "slug": "beta"}),
+        json!({"accent": "blue"}),
+        json!({"replyTo": "nobody"}),
+        json!({"senderName": "A\r\nBcc: b@example.com"}),
+        json!({"rewards": [{"referrals": 1, "title": "Mug"}, {"referrals": 1, "title": "Cap"}]}),
+    ] {
+        app.patch(wrong).await.is(400);
+    }
+    assert_eq!(app.read("/products/launch").await, before);
+}
+
+#[tokio::test]
+async fn one_save_renames_a_product_and_moves_its_page() {
+    let app = TestApp::start().await;
+    app.member(ANN).await;
+    let form = app.owner().await.open(SETTINGS).await.form("Save settings");
+    let form = form.with("name", "Lantern").with("slug", "lantern").with("order", "confirmed");
+    let saved = form.submit().await.says("Saved.").says("the API call this product launch");
+    assert_eq!(saved.url.path(), "/admin/products/lantern/settings");
+    let product = app.read("/products/lantern").await;
+    assert_eq!([&product["name"], &product["order"]], ["Lantern", "confirmed"]);
+}
+
+#[tokio::test]
+async fn the_urls_of_pages_that_were_merged_lead_to_their_new_homes() {
+    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,beta")]).await;
+    let owner = app.owner().await;
+    for (old, new) in [
+        ("/address", "/settings"),
+        ("/page-options", "/settings"),
+        ("/embed", "/share"),
+        ("/settings/preview", "/page/preview"),
+    ] {
+        let page = owner.open(&format!("/admin/products/launch{old}")).await.is(200);
+        assert_eq!(page.url.path(), format!("/admin/products/launch{new}"));
+    }
 }
 
 #[tokio::test]
@@ -185,7 +214,7 @@ async fn the_count_of_people_waiting_shows_only_when_asked_for() {
     app.members(2).await;
     app.join(ANN).await.is(202);
     app.get("/").await.lacks("are waiting");
-    app.configure(&[("show_count", "on")]).await.is(303);
+    app.patch(json!({"showCount": true})).await.is(200);
     app.get("/").await.has("2 people are waiting.");
 }
 

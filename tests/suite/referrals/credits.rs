@@ -248,7 +248,7 @@ async fn a_referral_works_in_a_frame_with_no_cookies_and_only_that_page_may_be_f
     }
     app.confirm(BOB, &app.letter_to(BOB).await.link("/confirm/")).await;
     assert_eq!(referrals(&app, &ann).await, 1);
-    let console = app.owner().await.get("/admin/products/launch/embed").await.is(200);
+    let console = app.owner().await.get("/admin/products/launch/share").await.is(200);
     assert_eq!(console.header("x-frame-options"), "DENY");
 }
 

@@ -6,13 +6,13 @@ use db::engine::migrate;
 use super::*;
 
 const PAGE: &str = "/waitlist/launch";
-const OPTIONS: &str = "/admin/products/launch/page-options";
+const SETTINGS: &str = "/admin/products/launch/settings";
 const SCRIPT: &str = "stats.example";
 
 async fn with_analytics(settings: Settings<'_>) -> (TestApp, Browser) {
     let app = TestApp::with(settings).await;
     let owner = app.owner().await;
-    let form = owner.open(OPTIONS).await.form("Save options");
+    let form = owner.open(SETTINGS).await.form("Save settings");
     let tags = format!(r#"<script src="https://{SCRIPT}/s.js"></script>"#);
     form.with("analytics", &tags).submit().await.says("Saved.");
     (app, owner)

@@ -19,12 +19,12 @@ async fn changes_to_different_fields_are_both_kept() {
     let app = TestApp::start().await;
     let (first, second, _node) = two_owners(&app).await;
     for round in 0..ROUNDS {
-        let (name, url) = (format!("Name {round}"), format!("https://example.com/{round}"));
+        let (name, tags) = (format!("Name {round}"), format!("<script>{round}</script>"));
         let one = first.open(SETTINGS).await.form("Save settings").with("name", &name);
-        let other = second.open(SETTINGS).await.form("Save settings").with("privacy_url", &url);
+        let other = second.open(SETTINGS).await.form("Save settings").with("analytics", &tags);
         join_all([one.call().into_future(), other.call().into_future()]).await;
         let stored = first.open(SETTINGS).await;
-        assert_eq!((stored.value_of("name"), stored.value_of("privacy_url")), (name, url));
+        assert_eq!((stored.value_of("name"), stored.value_of("analytics")), (name, tags));
     }
 }
 
@@ -58,8 +58,8 @@ async fn a_form_does_not_undo_a_programs_change() {
     let app = TestApp::start().await;
     let owner = app.owner().await;
     for round in 0..4 * ROUNDS {
-        let (name, url) = (format!("Name {round}"), format!("https://example.com/{round}"));
-        let form = owner.open(SETTINGS).await.form("Save settings").with("privacy_url", &url);
+        let (name, tags) = (format!("Name {round}"), format!("<script>{round}</script>"));
+        let form = owner.open(SETTINGS).await.form("Save settings").with("analytics", &tags);
         let patch = async {
             // Each round it arrives at a later point of the form's work.
             for _ in 0..round {
@@ -69,6 +69,6 @@ async fn a_form_does_not_undo_a_programs_change() {
         };
         tokio::join!(form.call().into_future(), patch);
         let stored = owner.open(SETTINGS).await;
-        assert_eq!((stored.value_of("name"), stored.value_of("privacy_url")), (name, url));
+        assert_eq!((stored.value_of("name"), stored.value_of("analytics")), (name, tags));
     }
 }

@@ -42,9 +42,10 @@ async fn the_set_up_link_lasts_half_an_hour() {
 async fn every_console_page_needs_a_session_and_renders_with_one() {
     let app = TestApp::start().await;
     let owner = app.owner().await;
-    let product = ["settings", "questions", "referrals", "embed"]
+    let product = ["settings", "questions", "referrals", "share"]
         .map(|page| format!("/products/launch/{page}"));
-    let general = ["", "/export.csv", "/outbox", "/suppressions", "/rate-limits"].map(String::from);
+    let general =
+        ["?all=1", "/export.csv", "/outbox", "/suppressions", "/rate-limits"].map(String::from);
     for route in general.iter().chain(&product).map(|route| format!("/admin{route}")) {
         assert_eq!(app.get(&route).await.is(303).location(), "/admin/sign-in");
         owner.get(&route).await.is(200);
@@ -57,24 +58,13 @@ async fn every_console_page_needs_a_session_and_renders_with_one() {
 }
 
 #[tokio::test]
-async fn the_first_page_lists_each_product_with_its_counts() {
-    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,beta")]).await;
-    app.members(2).await;
-    app.join("ann@example.com").await.is(202);
-    (app.owner().await.get("/admin").await.has("Beta"))
-        .has("Waiting</dt><dd>2<")
-        .has("Not yet confirmed</dt><dd>1<")
-        .has("All entries</dt><dd>3<");
-}
-
-#[tokio::test]
 async fn a_session_works_on_every_node_is_renewed_at_sign_in_and_ends_at_sign_out() {
     let app = TestApp::start().await;
     let other = app.another_node(&[]).await;
     let owner = app.owner().await;
     let session = || owner.cookie(SESSION).unwrap();
     let status_with = async |cookie: &cookie::Cookie<'_>| {
-        other.get("/admin").header("cookie", &cookie.stripped().to_string()).await.status
+        other.get("/admin/account").header("cookie", &cookie.stripped().to_string()).await.status
     };
     let first = session();
     assert_eq!(status_with(&first).await, 200);
@@ -92,7 +82,7 @@ async fn a_session_runs_out() {
     let app = TestApp::start().await;
     let owner = app.owner().await;
     app.clock.advance(days(15));
-    owner.get("/admin").await.is(303);
+    owner.get("/admin/account").await.is(303);
 }
 
 #[tokio::test]

@@ -1,9 +1,7 @@
 //! The launch page, its pictures and its funnel.
 
 pub mod editor;
-pub mod embed;
 pub mod funnel;
-pub mod options;
 pub mod pictures;
 pub mod preview;
 
@@ -13,8 +11,6 @@ use web::body::{MAX_PICTURE_FORM_BYTES, UPLOAD_DEADLINE};
 
 pub fn routes() -> Vec<Route> {
     vec![
-        get(Viewer, "/admin/products/{slug}/settings/preview", preview::join_page),
-        get(Viewer, "/admin/products/{slug}/embed", embed::show),
         get(Viewer, "/admin/products/{slug}/page", editor::show),
         post(Editor, "/admin/products/{slug}/page", editor::save)
             .within(UPLOAD_DEADLINE)
@@ -23,8 +19,6 @@ pub fn routes() -> Vec<Route> {
         post(Editor, "/admin/products/{slug}/page/preview", editor::preview_form),
         get(Editor, "/admin/products/{slug}/page/discard", editor::ask_to_discard),
         post(Editor, "/admin/products/{slug}/page/discard", editor::discard),
-        get(Viewer, "/admin/products/{slug}/page-options", options::show),
-        post(Editor, "/admin/products/{slug}/page-options", options::save),
         get(Viewer, "/admin/products/{slug}/pictures", pictures::show),
         post(Editor, "/admin/products/{slug}/pictures", pictures::upload)
             .within(UPLOAD_DEADLINE)

@@ -3,11 +3,6 @@
 use axum::http::header::{CONTENT_SECURITY_POLICY, X_FRAME_OPTIONS};
 use axum::response::{Html, IntoResponse, Response};
 
-use crate::console::Console;
-use actions::page;
-use web::Answer;
-use web::extract::Segments;
-
 /// The policy allows inline styles, because mails have no others.
 const POLICY: &str = "default-src 'none'; img-src *; font-src 'self'; style-src 'self' 'unsafe-inline'; \
     script-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
@@ -15,10 +10,4 @@ const POLICY: &str = "default-src 'none'; img-src *; font-src 'self'; style-src 
 pub fn framed(page: &str) -> Response {
     let headers = [(CONTENT_SECURITY_POLICY, POLICY), (X_FRAME_OPTIONS, "SAMEORIGIN")];
     (headers, Html(page.replacen("<body", "<body inert", 1))).into_response()
-}
-
-pub async fn join_page(console: Console, Segments(slug): Segments<String>) -> Answer {
-    let product = console.product(&slug).await?;
-    let design = page::published(&mut *console.read().await?, &product).await?;
-    Ok(framed(&visitor::preview(&console.app, product, design).await?))
 }

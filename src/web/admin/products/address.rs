@@ -1,4 +1,4 @@
-//! A product's name and slug, and the link to share.
+//! The first step of setting up, which names the product. After that, Settings has both fields.
 
 use askama::Template;
 
@@ -7,7 +7,6 @@ use crate::edit::Edit;
 use crate::paths::route;
 use actions::products;
 use actions::products::dashboard::checklist::{self, Step};
-use domain::links;
 use domain::products::{Product, Settings};
 use web::Answer;
 use web::body::Form;
@@ -19,15 +18,6 @@ use web::fields::Fields;
 struct Address<'a> {
     console: &'a Console,
     product: &'a Product,
-}
-
-#[derive(Template)]
-#[template(path = "admin/products/share.html")]
-struct Share<'a> {
-    console: &'a Console,
-    product: &'a Product,
-    link: String,
-    has_provider: bool,
 }
 
 /// Gives the form's stored values. They are blank for the product that a first start made, whose
@@ -46,6 +36,9 @@ fn stored(console: &Console, product: &Product) -> Fields {
 
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
+    if console.guide.is_none() && console.problem.is_none() {
+        return console.redirect(&route(product.address(), "/settings"));
+    }
     let stored = stored(&console, product);
     let console = &console.editing(&stored);
     console.answer(&Address { console, product })
@@ -70,14 +63,7 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
             checklist::tick(app, &[Step::Name]).await?;
             console.redirect(&super::guide::next_page(app, &product, Some(Step::Name)).await?)
         }
-        Ok(product) => console.done(&route(product.address(), "/address"), &edit.notice("Saved.")),
+        Ok(product) => console.done(&route(product.address(), "/settings"), &edit.notice("Saved.")),
         Err(error) => show(edit.refused(console, error), Segments(slug)).await,
     }
-}
-
-pub async fn share(console: Console, Segments(slug): Segments<String>) -> Answer {
-    let product = &console.product(&slug).await?;
-    let link = console.app.config.base_url.url(&links::join(product.address()));
-    let has_provider = console.app.mail_setup().await?.providers.iter().any(|it| !it.is_terminal());
-    console.answer(&Share { console: &console, product, link, has_provider })
 }

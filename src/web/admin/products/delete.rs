@@ -17,7 +17,7 @@ use web::extract::Segments;
 struct Delete<'a> {
     console: &'a Console,
     product: &'a Product,
-    entries: i64,
+    people: i64,
     comes_back: bool,
 }
 
@@ -28,7 +28,7 @@ pub async fn ask(console: Console, Segments(slug): Segments<String>) -> Answer {
     console.answer(&Delete {
         console: &console,
         product,
-        entries: counts.values().sum(),
+        people: counts.values().sum(),
         comes_back: configured.any(|name| {
             name.parse().is_ok_and(|it: Slug| it == product.slug || it == *product.address())
         }),

@@ -1,23 +1,22 @@
-//! The products with their counts, the first day's checklist, and making a product.
+//! The list of a member's products.
 
 use askama::Template;
 
 use crate::Console;
 use crate::paths::route;
 use actions::limits::floods;
-use actions::products;
-use actions::products::dashboard::checklist::{self, Step};
+use actions::products::dashboard::checklist;
 use domain::line::life::Status;
 use domain::links;
-use domain::products::{Order, Product};
+use domain::products::Product;
 use web::Answer;
 use web::body::Form;
 
-struct Counted {
-    product: Product,
+struct Row<'a> {
+    product: &'a Product,
     waiting: i64,
-    pending: i64,
-    total: i64,
+    unconfirmed: i64,
+    people: i64,
     is_flooded: bool,
 }
 
@@ -25,60 +24,42 @@ struct Counted {
 #[template(path = "admin/products/home.html")]
 struct Home<'a> {
     console: &'a Console,
-    rows: Vec<Counted>,
-    /// The checklist of the first product.
-    steps: Vec<(Step, bool)>,
+    rows: Vec<Row<'a>>,
     backup_warning: Option<String>,
 }
 
-#[derive(Template)]
-#[template(path = "admin/products/new_product.html")]
-struct NewProduct<'a> {
-    console: &'a Console,
-}
-
+/// A list of one would only be in the way, so it is shown only when `all` asks for it.
 pub async fn show(console: Console) -> Answer {
+    if let [only] = console.switcher.products.as_slice()
+        && !console.query.has("all")
+    {
+        let overview = &route(only.address(), "");
+        return match console.notice() {
+            Some(notice) => console.done(overview, notice),
+            None => console.redirect(overview),
+        };
+    }
     let mut rows = Vec::new();
-    for product in products::all(&console.app).await? {
+    for product in &console.switcher.products {
         let counts = db::products::counts(&mut *console.read().await?, &product.slug).await?;
         let count = |status| counts.get(&status).copied().unwrap_or(0);
-        rows.push(Counted {
-            is_flooded: !floods::find(&console.app, &product.slug).await?.is_empty(),
+        rows.push(Row {
             product,
             waiting: count(Status::Confirmed),
-            pending: count(Status::Pending),
-            total: counts.values().sum(),
+            unconfirmed: count(Status::Pending),
+            people: counts.values().sum::<i64>() - count(Status::Erased),
+            is_flooded: !floods::find(&console.app, &product.slug).await?.is_empty(),
         });
     }
-    let steps = match rows.first() {
-        Some(first) if console.may_change() => {
-            checklist::steps(&console.app, &first.product).await?
-        }
-        _ => Vec::new(),
-    };
-    let backup_warning = actions::backup::health(&console.app).await?.warning();
-    console.answer(&Home { console: &console, rows, steps, backup_warning })
+    let mut backup_warning = None;
+    if console.sees_server() {
+        backup_warning = actions::backup::health(&console.app).await?.warning();
+    }
+    console.answer(&Home { console: &console, rows, backup_warning })
 }
 
 pub async fn tick(console: Console, Form(form): Form) -> Answer {
     let steps: Vec<_> = form.all("step").iter().filter_map(|step| step.parse().ok()).collect();
     checklist::tick(&console.app, &steps).await?;
     console.redirect("")
-}
-
-pub async fn new(mut console: Console) -> Answer {
-    console.form.push("order", Order::Joined.to_string());
-    console.answer(&NewProduct { console: &console })
-}
-
-pub async fn create(console: Console, Form(form): Form) -> Answer {
-    let order = form.parsed("order", "joined or confirmed")?.unwrap_or(Order::Joined);
-    let actor = console.actor();
-    match products::create(&console.app, &actor, form.get("name"), form.get("slug"), order).await {
-        Ok(product) => console.done(
-            &route(&product.slug, "/page"),
-            "Created. Its page is open, and here you can make it your own.",
-        ),
-        Err(error) => new(console.refusing(form, error)).await,
-    }
 }

@@ -30,7 +30,7 @@ async fn visitor_pages(app: &TestApp) -> Vec<Reply> {
 async fn every_page_has_strict_headers_and_loads_only_files_of_ours() {
     let app = TestApp::start().await;
     let mut pages = visitor_pages(&app).await;
-    pages.extend([app.get("/admin/sign-in").await, app.owner().await.get("/admin").await]);
+    pages.extend([app.get("/admin/sign-in").await, app.owner().await.get("/admin?all=1").await]);
     for page in pages {
         let policy = page.header("content-security-policy");
         assert!(policy.contains("default-src 'none'") && policy.contains("frame-ancestors 'none'"));
@@ -57,7 +57,8 @@ async fn under_a_sub_path_every_link_form_redirect_and_cookie_keeps_the_prefix()
     let app = TestApp::with(&[("WAITLIST_BASE_URL", &format!("{base}/"))]).await;
     let mut pages = visitor_pages(&app).await;
     let owner = app.owner().await;
-    for route in ["", "/outbox", "/suppressions", "/rate-limits", "/products/launch/settings"] {
+    for route in ["?all=1", "/outbox", "/suppressions", "/rate-limits", "/products/launch/settings"]
+    {
         pages.push(owner.get(&format!("/admin{route}")).await.is(200));
     }
     for page in pages {

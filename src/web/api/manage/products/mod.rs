@@ -21,7 +21,7 @@ use domain::access::autopilot::Plan;
 use domain::field_error::FieldError;
 use domain::line::life::Status;
 use domain::links;
-use domain::products::{Order, Product, Settings};
+use domain::products::{Product, Settings};
 use domain::team::api_key::Scope;
 use i18n::Phrase;
 use web::Shared;
@@ -33,6 +33,7 @@ pub fn routes(routes: Guarded) -> Guarded {
     routes
         .route(Scope::Read, Reach::WhatCallerSees, routes!(list_products))
         .route(Scope::Write, Reach::WholeServer, routes!(create_product))
+        .route(Scope::Write, Reach::WholeServer, routes!(copy_product))
         .route(Scope::Read, Reach::ProductInPath, routes!(get_product))
         .route(Scope::Write, Reach::ProductInPath, routes!(update_product))
         .route(Scope::Write, Reach::ProductInPath, routes!(delete_product))
@@ -133,8 +134,24 @@ async fn create_product(
     actor: Extension<Actor>,
     JsonBody(new): JsonBody<NewProduct>,
 ) -> Created<ProductBody> {
-    let product = products::create(&app, &actor, &new.name, &new.slug, Order::Joined).await?;
+    let product = products::create(&app, &actor, &new.name, &new.slug).await?;
     Ok((StatusCode::CREATED, Json(describe(&app, product).await?)))
+}
+
+/// Copy a product, without its people.
+///
+/// The copy has its settings, page, pictures, questions, rewards, wording, sequence and saved
+/// filters. Steps that were on are paused.
+#[utoipa::path(post, path = "/products/{slug}/copies", tag = "Products", request_body = NewProduct, responses((status = CREATED, body = ProductBody)))]
+async fn copy_product(
+    app: Shared,
+    actor: Extension<Actor>,
+    Segments(slug): Segments<String>,
+    JsonBody(new): JsonBody<NewProduct>,
+) -> Created<ProductBody> {
+    let original = product(&app, &slug).await?.slug;
+    let copy = products::copy(&app, &actor, &original, &new.name, &new.slug).await?;
+    Ok((StatusCode::CREATED, Json(describe(&app, copy).await?)))
 }
 
 /// Read a product, with its counts.
@@ -161,6 +178,9 @@ async fn update(
         Some(typed) => Some(products::choose_slug("", typed)?),
         None => None,
     };
+    if let Some(new_slug) = &new_slug {
+        products::check_slug(app, &slug, new_slug).await?;
+    }
     let edit = |settings: &mut Settings| {
         changes.map(|changes| changes.apply(settings)).unwrap_or_default()
     };
