@@ -98,14 +98,14 @@ test("an owner's double clicks each do one thing, and show what is shown only on
   await page.getByText("Met her").waitFor();
   assert.equal(await page.getByText("Moved from rank").count(), 0);
 
-  await page.goto(app.url("/admin/team"));
+  await page.goto(app.url("/admin/team/invite"));
   await page.getByLabel("Email address").fill("val@example.com");
   await doubleClick(page, "Create invitation link");
   assert.equal((await fetch(await page.getByLabel("Invitation link").inputValue())).status, 200);
 
   await page.goto(app.url("/admin/api-keys"));
   await page.getByLabel("Name").fill("Backend");
-  await page.getByLabel("Read:").check();
+  await page.locator('[value="read"]').check();
   await doubleClick(page, "Create key");
   assert.match(await page.locator("#secret").inputValue(), /^wlk_/);
   await page.reload();

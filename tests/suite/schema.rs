@@ -38,6 +38,7 @@ const HASHED: Download = Download::Omits("it holds only keyed hashes that preven
 
 #[rustfmt::skip]
 const TABLES: &[(&str, Erasure, Deletion, Download)] = &[
+    ("admin_products", Erasure::Passes, Deletion::Empties, NOBODYS),
     ("admins", Erasure::Passes, Deletion::Passes, NOBODYS),
     ("alerts", Erasure::Passes, Deletion::Passes, NOBODYS),
     ("aliases", Erasure::Deletes, Deletion::Empties, Download::As("earlierReferralCodes")),
@@ -142,6 +143,7 @@ pub async fn fill(app: &TestApp) -> (String, String) {
     app.manage("POST", "/webhooks").json(endpoint).await.is(201);
     let key = [("name", "App"), ("scope", "read"), ("product", "launch")];
     owner.post("/admin/api-keys").form(&key).await;
+    crate::team::client(app, &owner, "client@example.com", "viewer", &["launch"]).await;
     let upload = owner.post("/admin/products/launch/import");
     upload.multipart(&[], &[("file", b"email\nnew@example.com\n")]).await.is(303);
 

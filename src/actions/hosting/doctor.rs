@@ -6,6 +6,7 @@ use super::{certificate, jobs};
 use crate::limits::proxies;
 use crate::line::sign_in::providers;
 use crate::mail::{backlog, opt_outs};
+use crate::team::admins::rights;
 use crate::{backup, products};
 use app::{App, Result};
 use clock::Time;
@@ -71,10 +72,12 @@ pub async fn examine(app: &App) -> Result<Vec<Finding>> {
     ];
     let https = certificate::examine(app).await?.map(|result| ("https", result));
     let proxies = proxies::warning(app).await?.map(|warning| (PROXIES, Ok(warning)));
+    let team = rights::warning(app).await?.map(|warning| ("team", Ok(warning)));
     Ok(findings
         .into_iter()
         .chain(https)
         .chain(proxies)
+        .chain(team)
         .map(|(subject, result)| Finding { subject, result })
         .collect())
 }

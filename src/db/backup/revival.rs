@@ -71,8 +71,8 @@ const KINDS: &[Kind] = &[
         count_sql: "SELECT COUNT(*) FROM api_keys",
     },
     Kind {
-        one: "admin, with the password and recovery codes of that time",
-        many: "admins, with the passwords and recovery codes of that time",
+        one: "admin, with the role, products, password and recovery codes of that time",
+        many: "admins, with the roles, products, passwords and recovery codes of that time",
         count_sql: "SELECT COUNT(*) FROM admins WHERE password_hash <> ''",
     },
     Kind {

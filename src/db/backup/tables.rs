@@ -75,6 +75,7 @@ pub const BACKED_UP: &[&str] = &[
     "spent_captchas",
     "tallies",
     "admins",
+    "admin_products",
     "recovery_codes",
     "digests",
     "audit_log",

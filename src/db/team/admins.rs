@@ -1,5 +1,6 @@
 //! The people who can sign in to the console.
 
+use super::admin_products::{Products, StoredProducts};
 use crate::{Conn, Result, Tx, for_rows, lock_name};
 use clock::Time;
 use domain::boxed;
@@ -7,6 +8,18 @@ use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::products::Slug;
 use domain::team::role::Role;
+
+/// Selects admins with their products, in one statement, so that the two always agree.
+macro_rules! select_admins {
+    ($rest:literal) => {
+        concat!(
+            "SELECT a.*, COALESCE((SELECT string_agg(p.slug, ' ') FROM admin_products c CROSS JOIN products p
+                 WHERE c.admin_id = a.id AND p.slug = c.product AND p.deleted_at IS NULL), '') AS chosen_products
+             FROM admins a ",
+            $rest
+        )
+    };
+}
 
 /// A row of `admins`. The migrations explain the columns.
 #[derive(Clone, row_derive::FromRow)]
@@ -19,6 +32,9 @@ pub struct Admin {
     pub invited_until: Option<Time>,
     pub generation: i64,
     pub role: Role,
+    /// [`save`] does not store these. [`admin_products::set`](super::admin_products::set) does.
+    #[sqlx(from = "StoredProducts")]
+    pub products: Products,
     pub totp_secret: Option<String>,
     pub totp_step: i64,
 }
@@ -35,6 +51,7 @@ impl Admin {
             invited_until: None,
             generation: 0,
             role,
+            products: Products::All,
             totp_secret: None,
             totp_step: 0,
         }
@@ -48,13 +65,20 @@ impl Admin {
         self.totp_secret.is_some()
     }
 
-    pub fn sees(&self, _product: &Slug) -> bool {
+    /// `product` is the permanent slug, which differs from the one in links after a rename.
+    pub fn sees(&self, product: &Slug) -> bool {
         self.has_all_products()
+            || matches!(&self.products, Products::Chosen(slugs) if slugs.contains(product))
     }
 
     /// Whether the admin has every product, including those that are made later.
     pub fn has_all_products(&self) -> bool {
-        true
+        self.role == Role::Owner || self.products == Products::All
+    }
+
+    /// Whether every product that the admin was given has been deleted.
+    pub fn has_no_product(&self) -> bool {
+        !self.has_all_products() && self.products == Products::Chosen(Default::default())
     }
 
     pub fn is_active_owner(&self) -> bool {
@@ -64,12 +88,12 @@ impl Admin {
 
 #[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Admin>> {
-    sqlx::query_as("SELECT * FROM admins WHERE id = $1").bind(id).fetch_optional(conn).await
+    sqlx::query_as(select_admins!("WHERE id = $1")).bind(id).fetch_optional(conn).await
 }
 
 #[boxed]
 pub async fn by_address(conn: &mut Conn, address: &EmailAddress) -> Result<Option<Admin>> {
-    sqlx::query_as("SELECT * FROM admins WHERE email_key = $1")
+    sqlx::query_as(select_admins!("WHERE email_key = $1"))
         .bind(address.key())
         .fetch_optional(conn)
         .await
@@ -78,7 +102,7 @@ pub async fn by_address(conn: &mut Conn, address: &EmailAddress) -> Result<Optio
 /// Gives all admins, the oldest first.
 #[boxed]
 pub async fn all(conn: &mut Conn) -> Result<Vec<Admin>> {
-    sqlx::query_as("SELECT * FROM admins ORDER BY id").fetch_all(conn).await
+    sqlx::query_as(select_admins!("ORDER BY id")).fetch_all(conn).await
 }
 
 /// Every change to an admin starts here, so that rules about the whole team cannot race.

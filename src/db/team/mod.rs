@@ -1,5 +1,6 @@
 //! The team: admins, roles and API keys.
 
+pub mod admin_products;
 pub mod admins;
 pub mod api_keys;
 pub mod audit;

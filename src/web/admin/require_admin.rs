@@ -9,7 +9,9 @@ use tower_sessions::Session;
 
 use crate::guide::Guide;
 use crate::navigation::Switcher;
+use crate::route::PRODUCT_ROUTE;
 use crate::team::sign_in::session::{SIGNED_IN, redirect_to_sign_in};
+use crate::team::sign_in::unsaved;
 use actions::team::time_zone;
 use app::{Actor, Error};
 use db::team::admins;
@@ -18,9 +20,11 @@ use domain::team::role::Role;
 use web::team_browser;
 use web::{Answer, Shared};
 
+/// `keeps_unsaved` says whether a form that comes after its session has ended is kept for later.
 pub async fn require_admin(
     app: Shared,
     session: Session,
+    keeps_unsaved: bool,
     mut request: Request,
     next: Next,
 ) -> Answer {
@@ -35,19 +39,24 @@ pub async fn require_admin(
         None => None,
     };
     let Some(admin) = admin else {
-        return Ok(redirect_to_sign_in(&app, &request));
-    };
-
-    if admin.role == Role::Owner {
-        let pattern = request.extensions().get::<MatchedPath>().cloned();
-        if let Some(pattern) = pattern
-            && let Some(guide) = Guide::at(&app, pattern.as_str()).await?
-        {
-            request.extensions_mut().insert(guide);
+        let response = redirect_to_sign_in(&app, &request);
+        if keeps_unsaved {
+            unsaved::keep(&app, &session, request).await?;
         }
+        return Ok(response);
+    };
+    unsaved::forget_on_save(&session, request.method()).await?;
+
+    let pattern = request.extensions().get::<MatchedPath>().cloned();
+    let pattern = pattern.as_ref().map_or("", MatchedPath::as_str);
+    if admin.role == Role::Owner
+        && let Some(guide) = Guide::at(&app, pattern).await?
+    {
+        request.extensions_mut().insert(guide);
     }
     let parameters = request.extract_parts::<RawPathParams>().await.ok();
     let slug = parameters.iter().flatten().find(|(name, _)| *name == "slug").map(|(_, slug)| slug);
+    let slug = slug.filter(|_| pattern.contains(PRODUCT_ROUTE));
     let switcher = Arc::new(Switcher::load(&app, &admin, slug, request.headers()).await?);
     request.extensions_mut().insert(switcher.clone());
     let hidden = db::access::codes::hidden_from(&mut *app.db.read().await?, admin.role).await?;

@@ -24,6 +24,9 @@ use web::body::{BodyLimit, MAX_TEXT_BYTES};
 use web::middleware::{DEADLINE, Deadline, Same, limited_for_team, once, within_body_budget};
 use web::problem::{Kind, Problem};
 
+/// How the pattern of every route that is about one product begins.
+pub const PRODUCT_ROUTE: &str = "/admin/products/{slug}";
+
 pub type SessionLayer = SessionManagerLayer<Sessions>;
 
 pub struct Route {
@@ -77,7 +80,7 @@ impl Route {
             method,
             path,
             role,
-            scope: if path.contains("{slug}") { Scope::Product } else { Scope::Server },
+            scope: if path.starts_with(PRODUCT_ROUTE) { Scope::Product } else { Scope::Server },
             deadline: DEADLINE,
             max_body_bytes: MAX_TEXT_BYTES,
             same: Same::Form,
@@ -122,9 +125,7 @@ impl Route {
             if scope == Scope::Product && !console.switcher.is_chosen_by_route {
                 return console.explain(app::Error::NotFound.into());
             }
-            let lacks_scope = scope == Scope::Server && !console.sees_server();
-            if console.admin.role < role || lacks_scope {
-                let why = "A viewer cannot do this. Ask an owner.";
+            if let Some(why) = refusal(&console, role, scope) {
                 return console.explain(Problem::new(Kind::AdminForbidden, why));
             }
             if analytics_guard::lacks_proof(&console, &request)
@@ -149,8 +150,12 @@ impl Route {
             Ok(response)
         };
         let handler = self.handler.route_layer(from_fn_with_state(app.clone(), guard));
+        let keeps_unsaved = same == Same::Form && !self.path.starts_with("/admin/account");
         let signed_in = |route: MethodRouter<Arc<App>>| {
-            let route = route.route_layer(from_fn_with_state(app.clone(), require_admin));
+            let require = move |app, session, request, next| {
+                require_admin(app, session, keeps_unsaved, request, next)
+            };
+            let route = route.route_layer(from_fn_with_state(app.clone(), require));
             route.route_layer(sessions.clone())
         };
         if self.method == Method::GET {
@@ -162,6 +167,21 @@ impl Route {
             signed_in(once(app, same, deadline, handler)).route_layer(limit)
         }
     }
+}
+
+/// Why this member may not use a route, if they may not. Whether they have the route's product is
+/// checked before, so that no refusal tells of a product which they lack.
+fn refusal(console: &Console, lowest: Role, scope: Scope) -> Option<&'static str> {
+    let has_role = console.admin.role >= lowest;
+    if has_role && (scope != Scope::Server || console.sees_server()) {
+        return None;
+    }
+    Some(match console.admin.role {
+        Role::Reports => "Your role shows only each product's Overview. Ask an owner for more.",
+        _ if has_role => "This is only for members who have all products. Ask an owner.",
+        Role::Viewer => "A viewer cannot do this. Ask an owner.",
+        Role::Editor | Role::Owner => "Only an owner can do this.",
+    })
 }
 
 /// Wraps a handler in the rules for a form that can come with no session.
@@ -178,13 +198,16 @@ pub fn open_to_strangers(
 pub fn redirects_to_pages(routes: &[Route]) -> Vec<Route> {
     let pages: Vec<_> =
         routes.iter().filter(|it| it.method == Method::GET).map(|it| it.path).collect();
-    let redirect = |path: &'static str| {
+    let redirect = |form: &Route| {
+        let path = form.path;
         let above = pages.iter().filter(|page| path.starts_with(&format!("{page}/")));
         let depth = above.map(|page| page.split('/').count()).max().unwrap_or_default();
-        get(Role::Viewer, path, move |app: Shared, uri: Uri| async move {
+        let route = get(Role::Reports, path, move |app: Shared, uri: Uri| async move {
             let page = uri.path().split('/').take(depth).collect::<Vec<_>>().join("/");
             Redirect::to(&app.config.base_url.path(&page))
-        })
+        });
+        // The page checks the member's role.
+        Route { scope: form.scope, ..route }
     };
-    routes.iter().map(|it| it.path).filter(|path| !pages.contains(path)).map(redirect).collect()
+    routes.iter().filter(|it| !pages.contains(&it.path)).map(redirect).collect()
 }

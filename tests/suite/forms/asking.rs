@@ -48,11 +48,12 @@ async fn nothing_is_revoked_removed_or_given_up_on_one_click() {
     for (page, button, question) in [
         ("/admin/api-keys", "Revoke", "Revoke the key “App”?"),
         (&format!("{PRODUCT}/questions"), "Remove", "Remove “Role”?"),
-        ("/admin/team", "Make viewer", "Make yourself a viewer?"),
         (&format!("/admin/webhooks/{id}/settings"), "Replace the secret", "secret again?"),
     ] {
         owner.open(page).await.press(button).await.reload().await.is(200).says(question);
     }
+    let own = owner.open(&crate::team::member_page(&app, OWNER).await).await.form("Save");
+    own.with("role", "viewer").submit().await.reload().await.says("Make yourself a viewer?");
     assert_eq!(stored().await, before);
 }
 

@@ -312,14 +312,15 @@ async fn backups(walk: &mut Walk) {
 }
 
 async fn team(walk: &mut Walk) {
-    walk.press("/admin/team", "Create invitation link", &[("email", "val@example.com")]).await;
-    let link = walk.press("/admin/team", "New link", &[]).await.value_of("invitation");
+    let invitation = [("email", "val@example.com"), ("all_products", "on")];
+    walk.press("/admin/team/invite", "Create invitation link", &invitation).await;
+    let val = &crate::team::member_page(&walk.app, "val@example.com").await;
+    let link = walk.press(val, "Create new link", &[]).await.value_of("invitation");
     let owner = std::mem::replace(&mut walk.browser, walk.app.browser());
     walk.press(&link, "Create account", &[("password", PASSWORD)]).await.says("Products");
     walk.browser = owner;
-    let val = only(walk.app.texts("SELECT id FROM admins WHERE role = 'viewer'").await);
-    walk.press("/admin/team", "Make owner", &[]).await;
-    walk.press(&format!("/admin/team/{val}/remove"), "Remove from the team", &[]).await;
+    walk.press(val, "Save", &[("role", "owner")]).await;
+    walk.press(&format!("{val}/remove"), "Remove from the team", &[]).await;
 }
 
 async fn account(walk: &mut Walk) {

@@ -45,15 +45,21 @@ async fn a_page_that_was_open_before_signing_in_can_neither_read_nor_change() {
     };
     let invitation = |form_id| [("email", VAL), ("role", "owner"), ("form_id", form_id)];
     send("GET", "/admin/export.csv", "empty", "cors").await.is(403);
-    send("POST", "/admin/team", "empty", "cors").form(&invitation("")).await.is(403);
-    send("POST", "/admin/team", "document", "navigate").form(&invitation("0.0")).await.is(403);
+    send("POST", "/admin/team/invite", "empty", "cors").form(&invitation("")).await.is(403);
+    send("POST", "/admin/team/invite", "document", "navigate")
+        .form(&invitation("0.0"))
+        .await
+        .is(403);
     assert_eq!(app.rows_in("admins").await, 1);
 
     let fields = owner.open("/admin/team").await.form("Sign out").fields;
     let (_, form_id) = fields.iter().find(|(name, _)| name == "form_id").unwrap();
     send("GET", "/admin/team", "document", "navigate").await.is(200);
     send("GET", "/admin/team", "empty", "cors").header("x-form-id", form_id).await.is(200);
-    send("POST", "/admin/team", "document", "navigate").form(&invitation(form_id)).await.is(303);
+    send("POST", "/admin/team/invite", "document", "navigate")
+        .form(&invitation(form_id))
+        .await
+        .is(303);
     assert_eq!(app.rows_in("admins").await, 2);
 }
 

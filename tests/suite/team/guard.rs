@@ -8,8 +8,7 @@ use admin::guarded_routes;
 use super::*;
 
 /// All that a viewer may send. A new one is added here on purpose, or not at all.
-const OWN_BUSINESS: [&str; 8] = [
-    "/admin/account/digest",
+const OWN_BUSINESS: [&str; 7] = [
     "/admin/sign-out",
     "/admin/account/password",
     "/admin/account/sign-out-everywhere",
@@ -125,7 +124,8 @@ async fn no_way_in_takes_a_form_from_another_site() {
 async fn below_a_sub_path_a_viewer_still_changes_their_own_account_and_nothing_else() {
     let app = TestApp::with(&[("WAITLIST_BASE_URL", "http://127.0.0.1:8080/list")]).await;
     let viewer = colleague(&app, &app.owner().await, VAL, "viewer").await;
-    viewer.post("/admin/team").form(&[("email", "a@example.com"), ("role", "owner")]).await.is(403);
+    let invitation = [("email", "a@example.com"), ("role", "owner")];
+    viewer.post("/admin/team/invite").form(&invitation).await.is(403);
     let form = [("current_password", PASSWORD), ("password", "another long password")];
     viewer.follow(viewer.post("/admin/account/password").form(&form).await).await.has("is changed");
 }

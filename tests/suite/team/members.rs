@@ -1,17 +1,19 @@
 //! Invitations, roles and removal.
 
 use actions::team::admins;
+use actions::team::admins::rights::Rights;
 use app::Actor;
+use db::team::admin_products::Products;
 
 use super::*;
 
 async fn route(app: &TestApp, email: &str, action: &str) -> String {
-    let id = only(app.texts(&format!("SELECT id FROM admins WHERE email = '{email}'")).await);
-    format!("/admin/team/{id}/{action}")
+    format!("{}/{action}", member_page(app, email).await)
 }
 
 async fn set_role(app: &TestApp, browser: &Browser, email: &str, role: &str) -> Reply {
-    browser.post(&route(app, email, "role").await).form(&[("role", role), ("sure", "yes")]).await
+    let form = [("role", role), ALL_PRODUCTS, ("sure", "yes")];
+    browser.post(&member_page(app, email).await).form(&form).await
 }
 
 async fn remove(app: &TestApp, browser: &Browser, email: &str) -> Reply {
@@ -23,7 +25,9 @@ async fn an_invitation_is_shown_once_and_works_once() {
     let app = TestApp::start().await;
     let owner = app.owner().await;
     let link = invite(&owner, VAL, "viewer").await;
-    owner.get("/admin/team").await.has(VAL).has("link good until").lacks(token_in(&link));
+    owner.get("/admin/team").await.has(VAL).has(">Invited<").lacks(token_in(&link));
+    let page = owner.get(&member_page(&app, VAL).await).await;
+    page.has("link works until").lacks(token_in(&link));
     assert!(!app.everything_stored().await.contains(token_in(&link)));
 
     let val = app.browser();
@@ -33,8 +37,8 @@ async fn an_invitation_is_shown_once_and_works_once() {
     let form = [("email", "other@example.com"), ("role", "owner"), ("password", PASSWORD)];
     let replies = join_all([(); 2].map(|()| val.post(&link).form(&form).into_future())).await;
     assert_eq!(replies.iter().filter(|reply| reply.status == 303).count(), 1);
-    val.get("/admin/account").await.has(&format!("<strong>{VAL}</strong>, a viewer"));
-    val.get("/admin/team").await.has(OWNER).lacks("Invite someone").lacks("Make owner");
+    val.open("/admin/account").await.says(&format!("Email{VAL} RoleViewer"));
+    val.get("/admin/team").await.has(OWNER).lacks("/admin/team/");
     app.get(&link).await.is(400).has("has been used");
 
     let expected = [
@@ -66,7 +70,7 @@ async fn a_link_ends_after_a_week_with_a_newer_one_and_on_removal() {
     app.get(&first).await.is(200);
     app.clock.advance(MINUTE);
     is_dead(&first).await.has("ask an owner for a new link");
-    owner.get("/admin/team").await.has("the link has expired");
+    owner.get("/admin/team").await.has("Link expired");
 
     let (second, third) = (renew().await, renew().await);
     is_dead(&second).await;
@@ -82,7 +86,7 @@ async fn no_link_is_made_for_an_account_in_use() {
     let val = colleague(&app, &owner, VAL, "viewer").await;
     owner.post(&route(&app, VAL, "link").await).await.is(400).has("has accepted already");
     let again = [("email", "VAL@example.com"), ("role", "owner")];
-    owner.post("/admin/team").form(&again).await.is(400).has("is on the team already");
+    owner.post("/admin/team/invite").form(&again).await.is(400).has("is on the team already");
     assert!(is_signed_in(&val).await);
 }
 
@@ -90,12 +94,16 @@ async fn no_link_is_made_for_an_account_in_use() {
 async fn a_bad_invitation_is_refused_with_its_reason() {
     let app = TestApp::start().await;
     let owner = app.owner().await;
-    let send = |email, role| owner.post("/admin/team").form(&[("email", email), ("role", role)]);
+    let send = |email, role| {
+        owner.post("/admin/team/invite").form(&[("email", email), ("role", role), ALL_PRODUCTS])
+    };
     send("nobody", "viewer").await.is(400).has("value=\"nobody\"").has("aria-invalid");
-    send(VAL, "king").await.is(400).has("Choose owner or viewer");
+    send(VAL, "king").await.is(400).has("Choose from the list");
     for email in addresses(admins::team::MAX_ADMINS - 1) {
-        let role = "viewer".parse().unwrap();
-        admins::team::invite(&app.node, &Actor::command_line(), &email, role, false).await.unwrap();
+        let rights = Rights { role: "viewer".parse().unwrap(), products: Products::All };
+        admins::team::invite(&app.node, &Actor::command_line(), &email, rights, false)
+            .await
+            .unwrap();
     }
     send(VAL, "viewer").await.is(400).has("at most 100");
 }

@@ -167,3 +167,17 @@ async fn strangers_cannot_lock_the_owner_out_of_a_browser_that_has_signed_in_bef
     app.clock.advance(HOUR);
     app.post("/admin/sign-in").form(RIGHT).await.is(303);
 }
+
+#[tokio::test]
+async fn set_up_takes_a_time_zone_and_needs_none() {
+    for (zone, shown) in [("America/New_York", "New York time"), ("", "UTC")] {
+        let app = TestApp::start().await;
+        let browser = app.browser();
+        let form = browser.open(&set_up_link(&app).await).await.form("Create account");
+        let form = form.with("email", OWNER).with("password", PASSWORD);
+        form.clone().with("zone", "Atlantis").submit().await.is(400).says("Use a time zone");
+        assert_eq!(app.rows_in("admins").await, 0);
+        form.with("zone", zone).submit().await.is(200);
+        browser.open("/admin/time-zone").await.says(&format!("are in {shown}"));
+    }
+}

@@ -9,7 +9,7 @@ async fn ask_for_reset(app: &TestApp, email: &str) -> Tab {
     app.browser()
         .open("/admin/sign-in/reset")
         .await
-        .form("Mail me a link")
+        .form("Email me a link")
         .with("email", email)
         .submit()
         .await
@@ -68,14 +68,10 @@ async fn a_reset_does_not_pass_two_step_sign_in() {
 #[tokio::test]
 async fn an_invitation_can_be_mailed_and_one_that_is_replaced_first_is_not() {
     let app = TestApp::start().await;
-    let team = app.owner().await.open("/admin/team").await;
-    let team = team
-        .form("Mail the invitation")
-        .with("email", VAL)
-        .double_click()
-        .await
-        .says("is in the outbox");
-    team.press("Mail a new link").await;
+    let owner = app.owner().await;
+    let form = owner.open("/admin/team/invite").await.form("Send invitation");
+    form.with("email", VAL).double_click().await.says("is in the outbox");
+    owner.open(&member_page(&app, VAL).await).await.press("Resend invitation").await;
     app.owner().await.open("/admin/outbox?state=queued").await.says(VAL);
     let page = app.browser().open(&app.letter_to(VAL).await.link("/admin/join/")).await;
     page.form("Create account").with("password", PASSWORD).submit().await.says("Products");
@@ -85,7 +81,7 @@ async fn an_invitation_can_be_mailed_and_one_that_is_replaced_first_is_not() {
 async fn an_invitation_to_a_suppressed_address_is_not_said_to_be_on_its_way() {
     let app = TestApp::start().await;
     crate::import::import(&app, &format!("email,status\n{VAL},bounced")).await;
-    let form = app.owner().await.open("/admin/team").await.form("Mail the invitation");
+    let form = app.owner().await.open("/admin/team/invite").await.form("Send invitation");
     form.with("email", VAL).submit().await.is(400).says("is suppressed");
     assert_eq!(app.rows_in("admins").await, 1);
 }

@@ -5,6 +5,7 @@ mod change;
 mod guesses;
 mod password_check;
 pub mod reset;
+pub mod rights;
 mod set_up;
 pub mod sign_in;
 pub mod team;

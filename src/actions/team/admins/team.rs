@@ -1,10 +1,12 @@
-//! Inviting admins, changing their roles and removing them. There is always an owner.
+//! Inviting admins, changing their rights and removing them. There is always an owner.
 
 use super::change::begin_with_password;
 use super::refusal;
+use super::rights::Rights;
 use crate::mail::reach;
 use app::{Actor, App, Error, Result};
 use db::Tx;
+use db::team::admin_products;
 use db::team::admins::{self, Admin};
 use domain::boxed;
 use domain::id::Id;
@@ -30,7 +32,7 @@ pub async fn invite(
     app: &App,
     actor: &Actor,
     email: &str,
-    role: Role,
+    rights: Rights,
     by_mail: bool,
 ) -> Result<Invitation> {
     let address = parse_address(email)?;
@@ -41,13 +43,16 @@ pub async fn invite(
         return Err(refusal("email", format!("{} {state} already.", admin.email)));
     }
     if team.len() >= MAX_ADMINS {
-        return Err(refusal("email", format!("A team has at most {MAX_ADMINS} admins.")));
+        return Err(refusal("email", format!("A team has at most {MAX_ADMINS} members.")));
     }
-    let admin = Admin::new(Id::new(&app.clock), &address, role);
+    let rights = rights.checked(&mut tx).await?;
+    let admin = Admin::new(Id::new(&app.clock), &address, rights.role);
     if by_mail {
         require_mailable(app, &mut tx, &admin, "email").await?;
     }
-    let deed = format!("Invited {} as {}", admin.email, role.with_article());
+    admins::save(&mut tx, &admin).await?;
+    admin_products::set(&mut tx, admin.id, &rights.products).await?;
+    let deed = format!("Invited {} as {}", admin.email, rights.in_words());
     issue_link(app, actor, tx, admin, deed, by_mail).await
 }
 
@@ -81,7 +86,8 @@ async fn require_mailable(
         return Ok(());
     }
     let why = format!(
-        "Mail to {} is suppressed. Lift that under Mail, or make a link and send it yourself.",
+        "Email to {} is suppressed. Lift that under Email delivery, or create a link and send it \
+         yourself.",
         admin.email
     );
     Err(refusal(field, why))
@@ -130,18 +136,24 @@ pub async fn accept(app: &App, invited: &Admin, password: &str) -> Result<Admin>
     change.commit().await
 }
 
-/// Changes an admin's role, which takes effect at their next request.
+/// Changes an admin's role and products, which takes effect at their next request.
 #[boxed]
-pub async fn set_role(app: &App, actor: &Actor, id: Id, role: Role) -> Result<Admin> {
+pub async fn set_rights(app: &App, actor: &Actor, id: Id, rights: Rights) -> Result<Admin> {
     let mut tx = app.db.write().await?;
     let (mut admin, others) = lock_one(&mut tx, id).await?;
-    if admin.role == role {
+    let rights = rights.checked(&mut tx).await?;
+    if Rights::of(&admin) == rights {
         return Ok(admin);
     }
-    step_down(app, &mut tx, &admin, others).await?;
-    admin.role = role;
+    if admin.role == Role::Owner {
+        step_down(app, &mut tx, &admin, others).await?;
+    }
+    let deed = format!("Made {} {}", admin.email, rights.in_words());
+    admin.role = rights.role;
+    admin.products = rights.products;
     admins::save(&mut tx, &admin).await?;
-    actor.did(app, &mut tx, None, format!("Made {} {}", admin.email, role.with_article())).await?;
+    admin_products::set(&mut tx, id, &admin.products).await?;
+    actor.did(app, &mut tx, None, deed).await?;
     tx.commit().await?;
     Ok(admin)
 }

@@ -3,13 +3,11 @@
 use askama::Template;
 use tower_sessions::Session;
 
+use super::rights_form::{products_in_words, role_name, role_summary};
 use super::sign_in::session::{sign_out, start_session};
 use crate::console::Console;
-use actions::campaigns::digest;
 use actions::team::admins::{PASSWORD_LENGTHS, account};
-use db::campaigns::digests;
 use db::team::admins;
-use domain::campaigns::digest::Period;
 use web::body::Form;
 use web::{Answer, Shared};
 
@@ -18,20 +16,12 @@ use web::{Answer, Shared};
 struct Account<'a> {
     console: &'a Console,
     recovery_codes_left: i64,
-    digest: Option<Period>,
 }
 
 pub async fn show(console: Console) -> Answer {
     let recovery_codes_left =
         admins::recovery_codes_left(&mut *console.read().await?, console.admin.id).await?;
-    let digest = digests::period_of(&mut *console.read().await?, console.admin.id).await?;
-    console.answer(&Account { console: &console, recovery_codes_left, digest })
-}
-
-pub async fn ask_for_digest(console: Console, Form(form): Form) -> Answer {
-    digest::ask_for(&console.app, console.admin.id, form.parsed("digest", "daily or weekly")?)
-        .await?;
-    console.done("/account", "Saved.")
+    console.answer(&Account { console: &console, recovery_codes_left })
 }
 
 pub async fn change_password(console: Console, session: Session, Form(form): Form) -> Answer {

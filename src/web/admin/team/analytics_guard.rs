@@ -11,6 +11,7 @@ use axum::http::Method;
 use crate::Console;
 use actions::products;
 use app::{App, Result};
+use domain::id::Id;
 use web::body::Form;
 use web::fields::Fields;
 use web::middleware::{FORM_ID, field_for, new_form_id};
@@ -30,12 +31,12 @@ impl Console {
         let id = new_form_id();
         format!("{id}.{}", self.app.keys.seal(SEAL, &format!("{} {id}", self.admin.id)))
     }
+}
 
-    fn has_issued(&self, form_id: &str) -> bool {
-        form_id.split_once('.').is_some_and(|(id, seal)| {
-            self.app.keys.is_sealed(SEAL, &format!("{} {id}", self.admin.id), seal)
-        })
-    }
+/// Whether a page of the console gave this form ID to this admin.
+pub fn was_issued(app: &App, admin: Id, form_id: &str) -> bool {
+    let parts = form_id.split_once('.');
+    parts.is_some_and(|(id, seal)| app.keys.is_sealed(SEAL, &format!("{admin} {id}"), seal))
 }
 
 /// Whether a page other than the console's could have made this request, and use what it does.
@@ -50,7 +51,7 @@ pub fn lacks_proof(console: &Console, request: &Request) -> bool {
     let query = Fields::parse(request.uri().query().unwrap_or_default().as_bytes());
     let in_form = request.extensions().get::<Form>().and_then(|form| form.0.find(FORM_ID));
     let form_id = header(FORM_ID_HEADER).or(in_form).or(query.find(FORM_ID));
-    !form_id.is_some_and(|form_id| console.has_issued(form_id))
+    !form_id.is_some_and(|form_id| was_issued(&console.app, console.admin.id, form_id))
 }
 
 /// Whether any product has an analytics script. Without one the guard is off, since there is

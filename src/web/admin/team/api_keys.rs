@@ -6,10 +6,8 @@ use strum::VariantArray;
 use crate::Console;
 use crate::question::{Question, is_sure};
 use crate::route::{Route, get, post};
-use actions::products;
 use actions::team::api_keys::{self, Draft};
 use app::Error;
-use domain::products::Product;
 use domain::team::api_key::{ApiKey, Scope, Tier};
 use domain::team::role::Role::{Owner, Viewer};
 use web::Answer;
@@ -30,22 +28,28 @@ pub fn routes() -> Vec<Route> {
 struct Keys<'a> {
     console: &'a Console,
     keys: Vec<(ApiKey, i64)>,
-    products: Vec<Product>,
+}
+
+impl Keys<'_> {
+    fn product_name(&self, key: &ApiKey) -> String {
+        let Some(slug) = &key.product else { return "All products".into() };
+        let product = self.console.switcher.products.iter().find(|it| it.slug == *slug);
+        product.map_or_else(|| slug.to_string(), |it| it.settings.name.clone())
+    }
 }
 
 fn explanation(scope: &Scope) -> &'static str {
     match scope {
-        Scope::Read => "Read: list, look up and export",
-        Scope::Write => "Write: change things and send mail",
-        Scope::Redeem => "Redeem: ask the gate, and check and redeem invites",
+        Scope::Read => "List, look up and export",
+        Scope::Write => "Change things and send email",
+        Scope::Redeem => "Ask the gate, and check and redeem invites",
     }
 }
 
 async fn show(mut console: Console) -> Answer {
     console.form.push("tier", Tier::Standard.to_string());
     let keys = api_keys::all(&console.app).await?;
-    let products = products::all(&console.app).await?;
-    console.answer(&Keys { console: &console, keys, products })
+    console.answer(&Keys { console: &console, keys })
 }
 
 async fn create(console: Console, Form(form): Form) -> Answer {

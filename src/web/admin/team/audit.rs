@@ -3,7 +3,6 @@
 use askama::Template;
 
 use crate::console::Console;
-use actions::products;
 use db::line::entries;
 use db::team::audit::{self, Record};
 use domain::id::Id;
@@ -20,13 +19,24 @@ struct Log<'a> {
     records: Paged<Record>,
     /// The records' entries that have not been deleted.
     existing: Vec<Id>,
-    products: Vec<Product>,
 }
 
 impl Log<'_> {
     /// Records outlive their products, and then link to nothing.
     fn product_of(&self, record: &Record) -> Option<&Product> {
-        self.products.iter().find(|product| record.product.as_ref() == Some(&product.slug))
+        let products = &self.console.switcher.products;
+        products.iter().find(|product| record.product.as_ref() == Some(&product.slug))
+    }
+
+    /// The records of each day, under its date.
+    fn days(&self) -> Vec<(String, &[Record])> {
+        let date = |record: &Record| self.formatted(record, "%A, %-d %B %Y");
+        let days = self.records.rows.chunk_by(|one, next| date(one) == date(next));
+        days.filter_map(|records| Some((date(records.first()?), records))).collect()
+    }
+
+    fn formatted(&self, record: &Record, format: &str) -> String {
+        record.id.made_at().in_zone(&self.console.zone).strftime(format).to_string()
     }
 }
 
@@ -37,7 +47,5 @@ pub async fn show(console: Console) -> Answer {
     let named: Vec<_> = records.rows.iter().filter_map(|record| record.entry_id).collect();
     let existing = entries::by_ids(&mut *console.read().await?, &named).await?;
     let existing = existing.iter().map(|entry| entry.id).collect();
-    let products = products::all(&console.app).await?;
-
-    console.answer(&Log { console: &console, records, existing, products })
+    console.answer(&Log { console: &console, records, existing })
 }

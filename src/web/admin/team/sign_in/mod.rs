@@ -6,6 +6,7 @@ mod provider;
 mod reset;
 mod screen;
 pub mod session;
+pub mod unsaved;
 
 use std::sync::Arc;
 

@@ -25,9 +25,10 @@ pub async fn set_up(
     Form(form): Form,
 ) -> Answer {
     check_scheme(&app, &headers)?;
-    match admins::set_up(&app, &token, form.get("email"), form.get("password")).await {
+    let (email, password) = (form.get("email"), form.get("password"));
+    match admins::set_up(&app, &token, email, password, form.find("zone")).await {
         Ok(admin) => complete_sign_in(&app, &session, &headers, &admin, "/admin/guide").await,
-        Err(error) => Screen::SetUp.refuse(&app, form.get("email"), error).await,
+        Err(error) => Screen::SetUp.refuse(&app, email, error).await,
     }
 }
 

@@ -6,14 +6,17 @@ use tower_sessions::Session;
 use super::screen::Screen;
 use super::session::caller;
 use super::session::{AWAITING_CODE, check_scheme, complete_sign_in, continue_sign_in, redirect};
+use super::unsaved;
 use actions::team::admins::sign_in::{self, AwaitingCode};
 use app::Error;
 use web::body::Form;
 use web::extract::Requester;
 use web::{Answer, Shared};
 
-pub async fn show(app: Shared) -> Answer {
-    Screen::SignIn.show(&app, "", None).await
+pub async fn show(app: Shared, session: Session) -> Answer {
+    let is_waiting = unsaved::is_waiting(&app, &session).await?;
+    let screen = if is_waiting { Screen::SignInToSave } else { Screen::SignIn };
+    screen.show(&app, "", None).await
 }
 
 pub async fn submit(

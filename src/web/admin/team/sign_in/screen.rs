@@ -17,12 +17,16 @@ use web::{Answer, assets, html};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Screen {
     SignIn,
+    /// Signing in after sending a form whose session had ended.
+    SignInToSave,
     Code,
     SetUp,
     Invitation(Role),
     Forgot,
     ResetAsked,
-    Reset { needs_code: bool },
+    Reset {
+        needs_code: bool,
+    },
 }
 
 #[derive(Template)]
@@ -41,6 +45,7 @@ impl Screen {
     fn title(self) -> &'static str {
         match self {
             Self::SignIn => "Sign in",
+            Self::SignInToSave => "Sign in to save",
             Self::Code => "Enter your code",
             Self::SetUp => "Create your admin account",
             Self::Invitation(_) => "Join the team",
@@ -48,6 +53,10 @@ impl Screen {
             Self::ResetAsked => "Check your inbox",
             Self::Reset { .. } => "Choose a new password",
         }
+    }
+
+    fn is_sign_in(self) -> bool {
+        matches!(self, Self::SignIn | Self::SignInToSave)
     }
 
     fn knows_the_address(self) -> bool {

@@ -8,6 +8,7 @@ use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Redirect, Response};
 use tower_sessions::Session;
 
+use super::unsaved;
 use actions::team::admins::sign_in::{self, Caller, SignInStep};
 use app::{App, Error};
 use clock::{HOUR, days};
@@ -72,14 +73,17 @@ pub async fn complete_sign_in(
     home: &str,
 ) -> Answer {
     start_session(session, admin).await?;
+    let has_unsaved = unsaved::offer(app, session, admin).await?;
     let base = &app.config.base_url;
     let value = &sign_in::device_mark(app, admin);
     let device = NewCookie { name: DEVICE_COOKIE, value, route: SIGN_IN, life: days(365) };
     let asked_for = cookies::get(headers, RETURN_COOKIE);
-    let response = match asked_for.and_then(|value| app.keys.decrypt(RETURN_COOKIE, &value)) {
+    let asked_for = asked_for.and_then(|value| app.keys.decrypt(RETURN_COOKIE, &value));
+    let response = match has_unsaved.then(|| unsaved::PAGE.to_owned()).or(asked_for) {
         Some(page) => return_cookie("", Duration::ZERO).set(base, redirect(app, &page)),
         None => redirect(app, home),
     };
+    let response = unsaved::mark_browser(app, headers, admin, response);
     Ok(team_browser::mark_browser(app, device.set(base, response)))
 }
 
@@ -89,10 +93,14 @@ pub async fn start_session(session: &Session, admin: &Admin) -> Result<(), Error
 }
 
 /// Empties the session and gives it a new ID, so that an ID that was planted or copied earlier is
-/// worth nothing.
+/// worth nothing. Only a form that waits for this sign-in stays.
 async fn renew(session: &Session) -> Result<(), Error> {
+    let waiting = session.get_value(unsaved::WAITING).await.map_err(Error::fault)?;
     session.cycle_id().await.map_err(Error::fault)?;
     session.clear().await;
+    if let Some(form) = waiting {
+        session.insert_value(unsaved::WAITING, form).await.map_err(Error::fault)?;
+    }
     Ok(())
 }
 
