@@ -7,12 +7,13 @@ const app = useWaitlist({ WAITLIST_PRODUCTS: "launch,app" });
 
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
-async function inviteNext(owner, slug) {
+async function inviteNext(owner, slug, appUrl = "") {
   await owner.goto(app.url(`/admin/products/${slug}/invites`));
   await owner.getByLabel("How many").fill("1");
-  await press(owner, "Preview the wave");
+  await press(owner, "Invite people…");
+  await owner.getByLabel("Your app's URL").fill(appUrl);
   await press(owner, "Invite 1");
-  await owner.getByRole("cell", { name: "The next 1" }).waitFor();
+  await owner.getByText("The next 1", { exact: true }).waitFor();
 }
 
 async function openInvite(page, email) {
@@ -45,10 +46,7 @@ test("a wave's mail admits its person, and a mail filter that opens it first use
 test("the button leads to the owner's app with a code that its key redeems once", async () => {
   await app.member("user@example.com", { product: "app" });
   const owner = await app.owner();
-  await owner.goto(app.url("/admin/products/app/invites"));
-  await owner.getByLabel("Your app").fill(app.site.publish("/sign-up", "<h1>Sign up</h1>"));
-  await press(owner, "Save");
-  await inviteNext(owner, "app");
+  await inviteNext(owner, "app", app.site.publish("/sign-up", "<h1>Sign up</h1>"));
   await owner.goto(app.url("/admin/api-keys"));
   await owner.getByLabel("Name").fill("Our app");
   await owner.locator('[value="redeem"]').check();

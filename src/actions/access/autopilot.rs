@@ -2,9 +2,11 @@
 
 use super::waves;
 use crate::{products, step_each};
-use app::{Actor, App, Result, UnitOfWork};
+use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::Time;
 use db::Conn;
+use db::line::saved_filters::{self, SavedFilter};
+use db::line::search::Search;
 use db::mail::state;
 use domain::access::autopilot::{Autopilot, Plan};
 use domain::boxed;
@@ -12,10 +14,14 @@ use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::filter::Filter;
 use domain::line::life::Status;
+use domain::line::paging::Sort;
 use domain::products::{Product, Settings, Slug};
+use i18n::Phrase;
 
 /// The autopilot's name in the audit log, and on its waves.
 const NAME: &str = "the autopilot";
+/// Those who match a saved filter are counted up to this many.
+pub const MOST_COUNTED: i64 = 1000;
 
 /// Sets the plan, or switches the autopilot off with `None`. A daily wave whose time has passed is
 /// not made up, and a day that has had one gets no second. If `paused` is `None`, the new plan is
@@ -26,8 +32,12 @@ pub async fn set_autopilot(
     actor: &Actor,
     slug: &Slug,
     plan: Option<Plan>,
+    saved_filter: Option<Id>,
     paused: Option<bool>,
 ) -> Result<Product> {
+    if let Some(id) = saved_filter {
+        check_saved_filter(&mut *app.db.read().await?, slug, id).await?;
+    }
     let last_wave = db::access::waves::last_by(&mut *app.db.read().await?, slug, NAME).await?;
     let edit = |settings: &mut Settings| {
         let paused = paused.unwrap_or(settings.autopilot.as_ref().is_some_and(|old| old.paused));
@@ -36,6 +46,7 @@ pub async fn set_autopilot(
             Autopilot {
                 plan,
                 paused,
+                saved_filter,
                 done_until: app.clock.now().max(served_until.unwrap_or_default()),
             }
         });
@@ -45,21 +56,63 @@ pub async fn set_autopilot(
     Ok(product)
 }
 
-/// The filter of the autopilot's waves.
-fn candidates() -> Filter {
-    Filter { without_revoked: true, ..Filter::default() }
+/// Refuses a newly chosen filter that no wave can use. The stored one passes, so that an autopilot
+/// can be paused whatever has become of its filter.
+async fn check_saved_filter(conn: &mut Conn, slug: &Slug, id: Id) -> Result<()> {
+    let product = db::products::get(conn, slug).await?.ok_or(Error::NotFound)?;
+    if product.settings.autopilot.is_some_and(|stored| stored.saved_filter == Some(id)) {
+        return Ok(());
+    }
+    let why = Phrase::english("Use the ID of one of this product's saved filters.");
+    let saved = find_saved_filter(conn, slug, id).await?;
+    waves::check_filter(&saved.ok_or_else(|| Error::invalid("savedFilter", why))?.filter)
+}
+
+#[boxed]
+pub async fn find_saved_filter(
+    conn: &mut Conn,
+    product: &Slug,
+    id: Id,
+) -> db::Result<Option<SavedFilter>> {
+    Ok(saved_filters::of_product(conn, product).await?.into_iter().find(|saved| saved.id == id))
+}
+
+/// The filter of the autopilot's waves. `None` if its saved filter is gone, or asks for people who
+/// are not waiting.
+async fn candidates(conn: &mut Conn, product: &Product) -> db::Result<Option<Filter>> {
+    let mut filter = Filter::default();
+    if let Some(id) = product.settings.autopilot.as_ref().and_then(|it| it.saved_filter) {
+        match find_saved_filter(conn, &product.slug, id).await? {
+            Some(saved) if waves::check_filter(&saved.filter).is_ok() => filter = saved.filter,
+            _ => return Ok(None),
+        }
+    }
+    Ok(Some(Filter { without_revoked: true, ..filter }))
+}
+
+/// How many of `wanted` invites a saved filter has people for. Above [`MOST_COUNTED`] it is taken to
+/// have enough, and the wave ends early if it has not.
+async fn count_matching(conn: &mut Conn, product: &Product, wanted: i64) -> db::Result<i64> {
+    let Some(filter) = candidates(conn, product).await? else { return Ok(0) };
+    let search = Search::plan(conn, &product.slug, filter, Sort::Rank).await?;
+    let found = search.page(conn, None, wanted.min(MOST_COUNTED)).await?.len() as i64;
+    Ok(if found < MOST_COUNTED { found } else { wanted })
 }
 
 /// Where someone with this rank stands among the people whom the daily waves will invite. `None` if
-/// the waves skip this person, or the product has no daily plan.
+/// the waves skip this person, or the product has no daily plan for the whole line.
 pub async fn rank_among_candidates(
     app: &App,
     product: &Product,
     entry: &Entry,
     rank: Option<i64>,
 ) -> db::Result<Option<i64>> {
-    let plan = product.settings.autopilot.as_ref().map(|autopilot| &autopilot.plan);
-    let (Some(Plan::Daily { .. }), Some(rank)) = (plan, rank) else { return Ok(None) };
+    let Some(Autopilot { plan: Plan::Daily { .. }, saved_filter: None, .. }) =
+        product.settings.autopilot
+    else {
+        return Ok(None);
+    };
+    let Some(rank) = rank else { return Ok(None) };
     let passed_over =
         db::access::waves::passed_over_ahead_of(&mut *app.db.read().await?, entry).await?;
     // The rank was read a moment earlier, so it can lack someone who has just been put back.
@@ -68,11 +121,16 @@ pub async fn rank_among_candidates(
 
 /// How many people the autopilot would invite at once, if it had this plan.
 #[boxed]
-pub async fn first_wave(app: &App, product: &Product, plan: &Plan) -> Result<i64> {
+pub async fn first_wave(
+    app: &App,
+    product: &Product,
+    plan: &Plan,
+    saved_filter: Option<Id>,
+) -> Result<i64> {
     let mut product = product.clone();
     let now = app.clock.now();
     product.settings.autopilot =
-        Some(Autopilot { plan: plan.clone(), paused: false, done_until: now });
+        Some(Autopilot { plan: plan.clone(), paused: false, saved_filter, done_until: now });
     Ok(owed(&mut *app.db.read().await?, &product, now).await?.unwrap_or(0))
 }
 
@@ -99,11 +157,12 @@ async fn start_wave_if_due(app: &App, product: &Product) -> db::Result<()> {
     if let Some(autopilot) = &mut product.settings.autopilot {
         autopilot.done_until = work.now;
     }
-    if size > 0 {
+    if size > 0
+        && let Some(filter) = candidates(&mut work.tx, product).await?
+    {
         let slug = product.slug.clone();
         let actor = Actor::named(NAME);
-        waves::begin(&mut work, &actor, Id::new(&app.clock), &slug, size, Some(candidates()))
-            .await?;
+        waves::begin(&mut work, &actor, Id::new(&app.clock), &slug, size, Some(filter)).await?;
     }
     work.commit().await
 }
@@ -123,10 +182,13 @@ async fn owed(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Optio
     if owed == 0 {
         return Ok(None);
     }
-    let candidates =
-        count(Status::Confirmed) - db::access::waves::passed_over(conn, &product.slug).await?;
-    if candidates > 0 {
-        return Ok(Some(owed.min(candidates)));
+    let passed_over = db::access::waves::passed_over(conn, &product.slug).await?;
+    let mut size = owed.min(count(Status::Confirmed) - passed_over);
+    if size > 0 && autopilot.saved_filter.is_some() {
+        size = count_matching(conn, product, size).await?;
+    }
+    if size > 0 {
+        return Ok(Some(size));
     }
     Ok(match autopilot.plan {
         Plan::Daily { .. } => Some(0),

@@ -1,8 +1,9 @@
 //! What the owner does with shared codes.
 
+use super::verdict;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::Time;
-use db::access::{codes, invites};
+use db::access::codes;
 use domain::access::code::{self, Code, USES};
 use domain::boxed;
 use domain::field_error::FieldError;
@@ -25,10 +26,8 @@ pub async fn create(
     work.locked.product(product).ok_or(Error::NotFound)?;
     let text = check_new(text, uses, expires_at, work.now)?;
     let code = Code { expires_at, ..Code::new(Id::new(&app.clock), product.clone(), text, uses) };
-    let is_an_invite = match code.text.parse() {
-        Ok(invite) => invites::holder_of(&mut work.tx, &invite).await?.is_some(),
-        Err(_) => false,
-    };
+    let holder = verdict::holder_of(&mut work.tx, &code.text).await?;
+    let is_an_invite = holder.is_some_and(|holder| holder.product == *product);
     if is_an_invite || codes::find(&mut work.tx, product, &code.key).await?.is_some() {
         let why = "There is a code like that already, or one that only looks different.";
         return Err(Error::invalid("code", Phrase::english(why)));

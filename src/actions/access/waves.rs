@@ -43,12 +43,17 @@ pub enum Invitees {
 
 /// Refuses a wave that makes no sense, naming `size_field` if its size is why.
 pub fn check(size: i64, filter: &Filter, size_field: &str) -> Result<i64> {
+    check_filter(filter)?;
+    check_size(size).map_err(|problem| Error::invalid(size_field, problem))
+}
+
+pub fn check_filter(filter: &Filter) -> Result<()> {
     if filter.status.is_some_and(|status| status != Status::Confirmed) {
         return Err(Error::Conflict(
             "A wave invites only those who are waiting, whose status is confirmed.".into(),
         ));
     }
-    check_size(size).map_err(|problem| Error::invalid(size_field, problem))
+    Ok(())
 }
 
 /// The first `limit` people that a wave with this filter would invite now, and the number of all
@@ -99,8 +104,8 @@ async fn create(
     };
     let mut work = UnitOfWork::on_product(app, product).await?;
     work.locked.product(product).ok_or(Error::NotFound)?;
-    if waves::get(&mut work.tx, id).await?.is_some() {
-        return Ok(());
+    if let Some(stored) = waves::get(&mut work.tx, id).await? {
+        return if stored.product == *product { Ok(()) } else { Err(Error::NotFound) };
     }
     let Some(ids) = named else {
         begin(&mut work, actor, id, product, size, filter).await?;

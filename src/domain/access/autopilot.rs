@@ -7,6 +7,7 @@ use jiff::Span;
 use jiff::civil;
 use serde::{Deserialize, Serialize};
 
+use crate::id::Id;
 use crate::time_zones::time_zone;
 use clock::{HOUR, Time};
 use i18n::{Phrase, group_digits};
@@ -38,6 +39,9 @@ pub enum Plan {
 pub struct Autopilot {
     pub plan: Plan,
     pub paused: bool,
+    /// The saved filter that people must match. If it has been deleted, nobody is invited.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub saved_filter: Option<Id>,
     /// No daily wave is owed for a time before this.
     pub done_until: Time,
 }
@@ -156,7 +160,7 @@ mod tests {
     fn daily(at: &str, since: &str) -> Autopilot {
         let mut plan = Plan::Daily { size: 50, at: at.into(), zone: "europe/berlin".into() };
         assert!(plan.tidy().iter().all(|(_, result)| result.is_ok()), "{at}");
-        Autopilot { plan, paused: false, done_until: time(since) }
+        Autopilot { plan, paused: false, saved_filter: None, done_until: time(since) }
     }
 
     #[test]

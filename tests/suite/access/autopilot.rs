@@ -203,8 +203,12 @@ async fn editing_a_paused_plan_leaves_it_paused() {
     let seats = json!({"kind": "seats", "seats": 3});
     set(&app, daily(5), true).await.is(200);
     app.manage("PUT", "/products/launch/autopilot").json(json!({"plan": seats})).await.is(200);
-    let form =
-        app.owner().await.open("/admin/products/launch/invites").await.form("Change the plan");
+    let form = app
+        .owner()
+        .await
+        .open("/admin/products/launch/invites/autopilot")
+        .await
+        .form("Change the plan");
     form.with("seats", "4").submit().await.says("The autopilot is paused.");
     assert_eq!(invited_after(&app, HOUR).await, 0);
 }

@@ -8,7 +8,8 @@ async fn invited(app: &TestApp) -> Vec<String> {
 }
 
 async fn autopilots_question(app: &TestApp) -> Tab {
-    let form = app.owner().await.open(&format!("{PRODUCT}/invites")).await.form("Switch on");
+    let form =
+        app.owner().await.open(&format!("{PRODUCT}/invites/autopilot")).await.form("Switch on");
     form.with("plan", "seats").submit().await
 }
 
@@ -67,7 +68,7 @@ async fn inviting_an_erased_person_from_an_older_tab_leaves_no_wave() {
     let owner = app.owner().await;
     let older = owner.open(&format!("{PRODUCT}/entries/{}", app.entry_id(ANN).await)).await;
     app.change_entry(ANN, json!({"action": "erase"})).await;
-    older.press("Invite").await.says("Nobody was invited").says("No wave yet");
+    older.press("Invite").await.says("Nobody was invited").never_says("Chosen people");
     assert_eq!(app.read("/products/launch/waves").await["waves"], json!([]));
     owner.open("/admin/audit").await.is(200).never_says("Started a wave");
 }

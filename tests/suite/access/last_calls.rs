@@ -50,8 +50,9 @@ async fn a_wave_asks_someone_kept_for_months_who_then_has_their_answers_and_frie
     owner
         .open(&format!("{PRODUCT}/invites"))
         .await
-        .says("the next wave sends 1 of them one last call")
-        .says("the launch sends 1 of them one last call");
+        .says("the next wave sends 1 of them one last call");
+    let launch = owner.open(&format!("{PRODUCT}/invites/launch")).await;
+    launch.says("the launch sends 1 of them one last call");
     let preview = owner.open(&format!("{PRODUCT}/invites/wave?people=1")).await;
     preview.says("a wave sends 1 of them one last call").press("Invite 1").await;
     let letters = app.settle().await;

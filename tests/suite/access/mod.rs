@@ -3,6 +3,7 @@
 mod applications;
 mod autopilot;
 mod codes;
+mod console;
 mod counting;
 mod filters;
 mod gate;
@@ -11,8 +12,10 @@ mod given_away;
 mod invites;
 mod inviting_again;
 mod last_calls;
+mod other_products;
 mod passes;
 mod redeeming;
+mod saved_filters;
 mod silent_rejection;
 mod spellings;
 mod syncing;

@@ -6,7 +6,7 @@ use super::*;
 async fn the_autopilot_asks_before_it_invites_anyone_at_once() {
     let app = TestApp::start().await;
     app.fill(30).await;
-    let form = tab(&app.owner().await, "/invites").await.form("Switch on");
+    let form = tab(&app.owner().await, "/invites/autopilot").await.form("Switch on");
     let question = form.with("plan", "seats").submit().await.says("Invite 30 people now?");
     assert_eq!(app.count("invited").await, 0);
     question.press("Invite them and switch it on").await.says("The autopilot is on.");

@@ -74,7 +74,7 @@ async fn the_address_that_a_form_went_to_leads_back_to_a_page_also_below_a_sub_p
     let app = TestApp::with(&[("WAITLIST_BASE_URL", "http://127.0.0.1:8080/list")]).await;
     let (ann, owner) = (app.member(ANN).await, app.owner().await);
     owner.open("/admin/account/password").await.is(200).says("Your account");
-    owner.open(&format!("{PRODUCT}/invites/launch")).await.is(200).says("Invite a wave");
+    owner.open(&format!("{PRODUCT}/invites/stop")).await.is(200).says("Invite the next people");
     owner.open(&format!("/status/leave?token={}", ann.token)).await.says("Your place in line");
     owner.open("/status/leave?locale=de").await.says("Link").never_says("Allow header");
     tab(&owner, "/settings").await.press("Save settings").await.says("Saved.");

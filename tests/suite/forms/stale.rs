@@ -44,10 +44,10 @@ async fn every_setting_survives_saving_each_form_as_it_was_shown() {
         ("/questions", "Save form", true),
         ("/mails", "Save wording", true),
         ("/share", "Save URL", true),
-        ("/invites", "Save", true),
+        ("/invites/settings", "Save", true),
         ("/passes", "Save", true),
-        ("/rewards/2", "Save and preview", true),
-        ("/invites", "Change the plan", false),
+        ("/rewards", "Save", true),
+        ("/invites/autopilot", "Change the plan", false),
     ] {
         let mut settings = settings.clone();
         settings["launched"] = launched.into();
@@ -81,7 +81,8 @@ async fn every_form_that_edits_what_is_stored_notices_an_older_tab() {
     let owner = app.owner().await;
     let endpoint = app.manage("POST", "/webhooks").json(json!({"url": "http://127.0.0.1:9/"}));
     let id = endpoint.await.is(201).json()["id"].as_str().unwrap().to_owned();
-    tab(&owner, "/invites").await.form("Switch on").with("zone", "UTC").submit().await.is(200);
+    let autopilot = tab(&owner, "/invites/autopilot").await;
+    autopilot.form("Switch on").with("zone", "UTC").submit().await.is(200);
     let provider = app
         .manage("POST", "/mail-providers")
         .json(json!({"name": "Spare", "smtpUrl": app.relay.url()}));
@@ -90,8 +91,9 @@ async fn every_form_that_edits_what_is_stored_notices_an_older_tab() {
     for (page, button, field, theirs, ours) in [
         (page("/questions"), "Save form", "label_1", "Role", "Name"),
         (page("/mails"), "Save wording", "subject", "Hello", "Hi"),
-        (page("/invites"), "Save", "invite_days", "3", "4"),
-        (page("/invites"), "Change the plan", "size", "3", "4"),
+        (page("/invites/settings"), "Save", "invite_days", "3", "4"),
+        (page("/invites/autopilot"), "Change the plan", "size", "3", "4"),
+        (page("/rewards"), "Save", "boost", "4", "5"),
         (draft(&owner).await.url.into(), "Save and preview", "markdown", "Later.", "Now."),
         (format!("/admin/webhooks/{id}/settings"), "Save", "name", "Theirs", "Ours"),
         ("/admin/suppressions".into(), "Save domains", "domains", "a.example", "b.example"),
@@ -131,7 +133,7 @@ async fn withdrawing_all_spares_a_credit_that_came_after_the_page() {
     let page = tab(&app.owner().await, "/referrals").await;
     app.clock.advance(SECOND);
     app.friend_of(&ann, "late@example.com").await;
-    page.press("Withdraw 3").await.says("Withdrew 3 credits").says("late@example.com");
+    page.press("Withdraw 3").await.says("Withdrew 3 referrals").says("late@example.com");
     assert_eq!(app.status(&ann).await["referrals"], 1);
 }
 
@@ -178,7 +180,9 @@ async fn an_older_tab_neither_switches_the_autopilot_back_on_nor_invites_others_
     let app = TestApp::start().await;
     app.fill(10).await;
     let owner = app.owner().await;
-    let older = tab(&owner, "/invites").await.form("Switch on").with("zone", "UTC").submit().await;
+    let page = tab(&owner, "/invites/autopilot").await;
+    page.form("Switch on").with("zone", "UTC").submit().await;
+    let older = page.reload().await;
     older.reload().await.press("Switch off").await;
     older.press("Change the plan").await.is(409).says("it is still off");
 

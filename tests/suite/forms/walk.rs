@@ -212,13 +212,13 @@ async fn prizes(walk: &mut Walk) {
     let page = |route| format!("{PRODUCT}{route}");
     walk.press(&page("/settings"), "Save settings", &[("rewards", "9: Tea")]).await;
     walk.press(&page("/rewards"), "Save", &[("hold", "all")]).await;
-    walk.press(&page("/rewards/9"), "Save and preview", &[("subject", "Tea")]).await;
     walk.press(&page("/rewards/9"), "Add the codes", &[("codes", "TEA")]).await;
     walk.press("/admin/throwaway-domains", "Save", &[("domains", "trash.example")]).await;
     let end = (walk.app.clock.now() + days(2)).date() + "T09:00";
     let terms = [("title", "Win"), ("rules", "None."), ("top_prizes", "Gold"), ("ends_at", &end)];
-    let contest = walk.press(&page("/contests"), "Announce the contest", &terms).await;
-    walk.send(contest.form("Cancel it in public").with("reason", "No sponsor")).await;
+    let contest = walk.press(&page("/contests/new"), "Announce the contest", &terms).await;
+    let cancel = format!("{}/cancel", contest.url.path());
+    walk.press(&cancel, "Cancel it in public", &[("reason", "No sponsor")]).await;
 }
 
 async fn access(walk: &mut Walk) {
@@ -229,9 +229,10 @@ async fn access(walk: &mut Walk) {
     walk.press(&page("/entries"), "Save columns", &[]).await;
     walk.press(&page("/passes"), "Save", &[("guest_passes", "2")]).await;
     walk.press(&page("/codes"), "Add the link", &[]).await;
-    let code = walk.press(&page("/codes"), "Make the code", &[("uses", "3")]).await.url.to_string();
+    let code = walk.press(&page("/codes/new"), "Create code", &[("uses", "3")]).await;
+    let code = code.url.path().to_owned();
     walk.press(&code, "Save", &[("uses", "4")]).await;
-    walk.press(&code, "End the code", &[]).await.says("The code has ended");
+    walk.press(&format!("{code}/end"), "End the code", &[]).await.says("The code has ended");
 }
 
 async fn invites(walk: &mut Walk) {
@@ -244,9 +245,10 @@ async fn invites(walk: &mut Walk) {
     walk.press(&format!("{page}/wave?people=2"), "Invite 2", &[]).await.says("Invited 2.");
     walk.app.execute("UPDATE waves SET finished_at = NULL WHERE size = 2").await;
     walk.press(page, "Stop", &[]).await;
-    walk.press(page, "Switch on", &[("zone", "UTC")]).await;
-    walk.press(page, "Save", &[("launch_url", "https://app.example.com")]).await;
-    walk.press(page, "Admit everyone", &[("confirmation", "launch")]).await;
+    walk.press(&format!("{page}/autopilot"), "Switch on", &[("zone", "UTC")]).await;
+    let url = [("launch_url", "https://app.example.com")];
+    walk.press(&format!("{page}/settings"), "Save", &url).await;
+    walk.press(&format!("{page}/launch"), "Admit everyone", &[("confirmation", "launch")]).await;
 }
 
 async fn mail(walk: &mut Walk) {

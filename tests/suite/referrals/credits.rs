@@ -132,11 +132,11 @@ async fn a_referrers_flagged_credits_are_decided_in_one_step_and_the_filter_foll
     owner.get(route).await.has("3 on a shared network").has("1 on a shared network");
 
     for (verdict, notice, counted, flagged) in [
-        ("withdraw_all", "Withdrew 3 credits", 0, 1),
-        ("accept_all", "Accepted 0 credits", 0, 1),
-        ("restore_all", "Restored 3 credits", 3, 3),
-        ("accept_all", "Accepted 3 credits", 3, 1),
-        ("withdraw_all", "Withdrew 0 credits", 3, 1),
+        ("withdraw_all", "Withdrew 3 referrals", 0, 1),
+        ("accept_all", "Accepted 0 referrals", 0, 1),
+        ("restore_all", "Restored 3 referrals", 3, 3),
+        ("accept_all", "Accepted 3 referrals", 3, 1),
+        ("withdraw_all", "Withdrew 0 referrals", 3, 1),
     ] {
         let page = owner.follow(owner.post(route).form(&[(verdict, &id)]).await).await.has(notice);
         assert_eq!(page.body.contains(ANN), flagged == 3, "{notice}");

@@ -138,7 +138,16 @@ async fn the_console_asks_what_becomes_of_a_reward_with_coupons() {
     question.with(answer, "remove").submit().await.says("Saved.");
     assert_eq!(app.pool_of(3).await, [0, 0, 0]);
     let list = owner.open(&format!("{PRODUCT}/rewards")).await.says("2 unused codes are set aside");
-    list.press("Move the codes").await.says("Moved 2 codes to “Cap”").never_says("set aside");
+    let id = product["rewards"][0]["id"].as_str().unwrap();
+    let coupons = format!("{PRODUCT}/rewards/{id}");
+    list.reply.has(&coupons);
+    owner
+        .open(&coupons)
+        .await
+        .press("Move the codes")
+        .await
+        .says("Moved 2 codes to “Cap”")
+        .never_says("set aside");
     assert_eq!(app.pool_of(3).await, [2, 0, 0]);
     app.assert_consistent().await;
 }
@@ -374,7 +383,7 @@ async fn an_invited_entrant_keeps_their_link_while_the_contest_runs() {
     let link = format!("ref={}", ann.code);
     app.status_page(&ann).await.has(&link).has("You are in place 1").lacks("3 places");
 
-    let invites = app.owner().await.open(&format!("{PRODUCT}/invites")).await;
+    let invites = app.owner().await.open(&format!("{PRODUCT}/invites/launch")).await;
     let invites = invites.says("The contest “Spring” runs until");
     app.clock.advance(DAY);
     app.status_page(&ann).await.lacks(&link);

@@ -1,5 +1,6 @@
 //! Referrals: credits and rewards.
 
+mod console;
 mod credits;
 mod disputes;
 mod grants;

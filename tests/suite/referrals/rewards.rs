@@ -14,12 +14,12 @@ async fn each_coupon_goes_to_one_person_and_those_who_came_too_late_get_theirs_a
     app.patch(json!({"holdCoupons": false})).await.is(200);
     let owner = app.owner().await;
     let page = owner.open(&format!("{PRODUCT}/rewards/1")).await;
-    page.form("Save and preview").with("subject", "Tea for you").submit().await.is(200);
+    app.patch(json!({"rewardMails": {"1": {"subject": "Tea for you"}}})).await.is(200);
     page.form("Add the codes")
         .with("codes", "Code\r\nTEA-1\r\n\r\n\"TEA-2\",\r\nTEA-1")
         .submit()
         .await
-        .says("2 left");
+        .says("Added 2 new codes.");
 
     let people = app.members(3).await;
     for (number, referrer) in people.iter().enumerate() {

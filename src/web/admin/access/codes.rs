@@ -4,7 +4,9 @@ use askama::Template;
 use jiff::civil;
 
 use crate::console::Console;
-use crate::products::route;
+use crate::paths::route;
+use crate::question::Question;
+use crate::text::counted;
 use actions::access::codes::{self, CodeEdit};
 use actions::products;
 use app::Error;
@@ -21,6 +23,7 @@ use web::fields::Fields;
 use web::paged::{CURSOR, Paged};
 
 const CODES_PER_PAGE: usize = 50;
+const USUAL_USES: &str = "25";
 const A_NUMBER: &str = "a whole number, such as 25";
 
 #[derive(Template)]
@@ -39,12 +42,19 @@ struct CodePage<'a> {
     code: &'a Code,
 }
 
+#[derive(Template)]
+#[template(path = "admin/access/new_code.html")]
+struct NewCode<'a> {
+    console: &'a Console,
+    product: &'a Product,
+}
+
 /// The CSS class and the text of the tag that shows a code's state.
 fn state(console: &Console, code: &Code) -> (&'static str, &'static str) {
     match code.refusal(console.app.clock.now()) {
-        None => ("good", "works"),
-        Some(CodeRefusal::Used) if code.ended_at.is_none() => ("warn", "used up"),
-        Some(_) => ("", "ended"),
+        None => ("good", "Active"),
+        Some(CodeRefusal::Used) if code.ended_at.is_none() => ("warn", "Used up"),
+        Some(_) => ("", "Ended"),
     }
 }
 
@@ -59,6 +69,14 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
     )
     .await?;
     console.answer(&List { console: &console, product, codes: Paged::cut(codes, CODES_PER_PAGE) })
+}
+
+pub async fn new(mut console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    if console.problem.is_none() {
+        console.form.push("uses", USUAL_USES);
+    }
+    console.answer(&NewCode { console: &console, product })
 }
 
 /// The end of the day that was chosen, in the owner's time zone.
@@ -76,19 +94,32 @@ pub async fn create(
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
-    let product = console.product(&slug).await?.slug;
+    let product = console.product(&slug).await?;
     let made = async {
         let uses = form.parsed("uses", A_NUMBER)?.unwrap_or(0);
         let expires_at = expiry(&console, &form)?;
-        codes::create(&console.app, &console.actor(), &product, form.get("code"), uses, expires_at)
-            .await
+        codes::create(
+            &console.app,
+            &console.actor(),
+            &product.slug,
+            form.get("code"),
+            uses,
+            expires_at,
+        )
+        .await
     };
     match made.await {
-        Ok(code) => {
-            console.done(&route(&product, format!("/codes/{}", code.id)), "The code is made.")
-        }
-        Err(error) => show(console.refusing(form, error), Segments(slug)).await,
+        Ok(code) => console.done(
+            &route(product.address(), format!("/codes/{}", code.id)),
+            "The code is ready. Share its link.",
+        ),
+        Err(error) => new(console.refusing(form, error), Segments(slug)).await,
     }
+}
+
+async fn find(console: &Console, product: &Product, id: Id) -> Result<Code, Error> {
+    let code = db::access::codes::by_ids(&mut *console.read().await?, &[id]).await?.remove(&id);
+    code.filter(|code| code.product == product.slug && !code.is_pass()).ok_or(Error::NotFound)
 }
 
 pub async fn show_one(
@@ -96,12 +127,29 @@ pub async fn show_one(
     Segments((slug, id)): Segments<(String, Id)>,
 ) -> Answer {
     let product = &console.product(&slug).await?;
-    let code = db::access::codes::by_ids(&mut *console.read().await?, &[id]).await?.remove(&id);
-    let code = &code
-        .filter(|code| code.product == product.slug && !code.is_pass())
-        .ok_or(Error::NotFound)?;
+    let code = &find(&console, product, id).await?;
     console.form.push("uses", code.uses.to_string());
     console.answer(&CodePage { console: &console, product, code })
+}
+
+pub async fn ask_to_end(console: Console, Segments((slug, id)): Segments<(String, Id)>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let code = find(&console, product, id).await?;
+    let page = &route(product.address(), format!("/codes/{id}"));
+    if code.ended_at.is_some() {
+        return console.redirect(page);
+    }
+    let question = Question {
+        title: format!("End {} for good?", code.text),
+        consequence: "Its link then offers the ordinary line, also to those who have joined \
+                      through it and not yet confirmed. People who are already in stay."
+            .into(),
+        button: "End the code",
+        action: page,
+        form: &Fields::from_iter([("end", "yes")]),
+        back: page,
+    };
+    question.ask(&console)
 }
 
 pub async fn revise(
@@ -109,17 +157,17 @@ pub async fn revise(
     Segments((slug, id)): Segments<(String, Id)>,
     Form(form): Form,
 ) -> Answer {
-    let product = console.product(&slug).await?.slug;
+    let product = console.product(&slug).await?;
     let revised = async {
         let (edit, notice) = if form.has("end") {
             (CodeEdit::End, "The code has ended. Those who came in with it stay.")
         } else {
             (CodeEdit::Uses(form.parsed("uses", A_NUMBER)?.unwrap_or(0)), "Saved.")
         };
-        codes::revise(&console.app, &console.actor(), &product, id, edit).await.map(|_| notice)
+        codes::revise(&console.app, &console.actor(), &product.slug, id, edit).await.map(|_| notice)
     };
     match revised.await {
-        Ok(notice) => console.done(&route(&product, format!("/codes/{id}")), notice),
+        Ok(notice) => console.done(&route(product.address(), format!("/codes/{id}")), notice),
         Err(error) => show_one(console.refusing(form, error), Segments((slug, id))).await,
     }
 }
@@ -130,11 +178,11 @@ pub async fn offer_link(
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
-    let product = console.product(&slug).await?.slug;
+    let product = console.product(&slug).await?;
     let on = form.has("on");
-    products::change(&console.app, &console.actor(), &product, |settings| {
+    products::change(&console.app, &console.actor(), &product.slug, |settings| {
         settings.asks_for_code = on
     })
     .await?;
-    console.done(&route(&product, "/codes"), "Saved.")
+    console.done(&route(product.address(), "/codes"), "Saved.")
 }

@@ -2,9 +2,13 @@
 
 mod autopilot;
 mod codes;
+mod invite_settings;
 mod invites;
+mod launch;
+mod one_invite;
 mod passes;
 mod plan_form;
+mod unconfirmed;
 mod waves;
 
 use crate::route::{Route, get, post};
@@ -13,10 +17,12 @@ use domain::team::role::Role::{Editor, Viewer};
 pub fn routes() -> Vec<Route> {
     vec![
         get(Viewer, "/admin/products/{slug}/codes", codes::show),
-        post(Editor, "/admin/products/{slug}/codes", codes::create),
+        get(Editor, "/admin/products/{slug}/codes/new", codes::new),
+        post(Editor, "/admin/products/{slug}/codes/new", codes::create),
         post(Editor, "/admin/products/{slug}/codes/link", codes::offer_link),
         get(Editor, "/admin/products/{slug}/codes/{id}", codes::show_one),
         post(Editor, "/admin/products/{slug}/codes/{id}", codes::revise),
+        get(Editor, "/admin/products/{slug}/codes/{id}/end", codes::ask_to_end),
         get(Viewer, "/admin/products/{slug}/passes", passes::show),
         post(Editor, "/admin/products/{slug}/passes", passes::save),
         get(Viewer, "/admin/products/{slug}/invites", invites::show),
@@ -24,11 +30,13 @@ pub fn routes() -> Vec<Route> {
         post(Editor, "/admin/products/{slug}/invites/wave", waves::run_wave),
         post(Editor, "/admin/products/{slug}/invites/chosen", waves::invite_chosen),
         post(Editor, "/admin/products/{slug}/invites/stop", waves::stop_wave),
-        post(Editor, "/admin/products/{slug}/invites/revoke", invites::revoke),
-        post(Editor, "/admin/products/{slug}/invites/resend", invites::resend),
-        post(Editor, "/admin/products/{slug}/invites/settings", invites::save_settings),
-        get(Editor, "/admin/products/{slug}/invites/autopilot", autopilot::ask),
+        post(Editor, "/admin/products/{slug}/invites/revoke", one_invite::revoke),
+        post(Editor, "/admin/products/{slug}/invites/resend", one_invite::resend),
+        get(Viewer, "/admin/products/{slug}/invites/settings", invite_settings::show),
+        post(Editor, "/admin/products/{slug}/invites/settings", invite_settings::save),
+        get(Viewer, "/admin/products/{slug}/invites/autopilot", autopilot::show),
         post(Editor, "/admin/products/{slug}/invites/autopilot", autopilot::save),
-        post(Editor, "/admin/products/{slug}/invites/launch", invites::set_launched),
+        get(Editor, "/admin/products/{slug}/invites/launch", launch::show),
+        post(Editor, "/admin/products/{slug}/invites/launch", launch::set_launched),
     ]
 }

@@ -3,9 +3,9 @@
 use askama::Template;
 
 use crate::console::Console;
-use crate::edit::Edit;
-use crate::products::{route, who};
-use actions::products;
+use crate::paths::route;
+use crate::settings_form::{Setting, SettingsForm};
+use crate::text::who;
 use db::access::passes::{self, Guest};
 use db::products::figures;
 use domain::products::{Product, Settings};
@@ -17,6 +17,12 @@ use web::paged::{CURSOR, Paged};
 
 const GUESTS_PER_PAGE: usize = 50;
 
+const FORM: SettingsForm = SettingsForm(&[
+    Setting::Number("guest_passes", |it| &mut it.guest_passes),
+    Setting::Switch("guests_get_passes", |it| &mut it.guests_get_passes),
+    Setting::Other { name: "max_guest_passes", show: show_cap, read: read_cap },
+]);
+
 #[derive(Template)]
 #[template(path = "admin/access/passes.html")]
 struct Page<'a> {
@@ -27,18 +33,23 @@ struct Page<'a> {
     guests: Paged<Guest>,
 }
 
-fn stored(settings: &Settings) -> Fields {
-    let cap = Some(settings.max_guest_passes).filter(|cap| *cap > 0);
-    Fields::from_iter([
-        ("guest_passes", settings.guest_passes.to_string()),
-        ("guests_get_passes", if settings.guests_get_passes { "on" } else { "" }.into()),
-        ("max_guest_passes", cap.map(|cap| cap.to_string()).unwrap_or_default()),
-    ])
+/// An empty field is a cap of 0, which is no cap.
+fn show_cap(settings: &Settings) -> Vec<String> {
+    match settings.max_guest_passes {
+        0 => vec![String::new()],
+        cap => vec![cap.to_string()],
+    }
+}
+
+fn read_cap(form: &Fields, settings: &mut Settings) -> Result<(), String> {
+    let cap = form.find("max_guest_passes").unwrap_or("0").trim();
+    settings.max_guest_passes = cap.parse().map_err(|_| "Use a whole number, such as 500.")?;
+    Ok(())
 }
 
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let console = &console.editing(&stored(&product.settings));
+    let console = &console.editing(&FORM.stored(product));
     let conn = &mut *console.read().await?;
     let behind = console.query.get(CURSOR).parse().ok();
     let page = Page {
@@ -56,21 +67,9 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
 
 pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form): Form) -> Answer {
     let product = console.product(&slug).await?;
-    let edit = Edit::new(&form, &stored(&product.settings));
-    let saved = async {
-        let form = edit.checked()?;
-        let number = |name| form.parsed(name, "a whole number").map(Option::unwrap_or_default);
-        let each = number("guest_passes")?;
-        let cap = number("max_guest_passes")?;
-        let apply = |settings: &mut Settings| {
-            settings.guest_passes = each;
-            settings.max_guest_passes = cap;
-            settings.guests_get_passes = form.has("guests_get_passes");
-        };
-        products::change(&console.app, &console.actor(), &product.slug, apply).await
-    };
-    match saved.await {
-        Ok(_) => console.done(&route(&product.slug, "/passes"), &edit.notice("Saved.")),
+    let edit = FORM.edit(&form, &product);
+    match FORM.save(&console, &product, &edit).await {
+        Ok(_) => console.done(&route(product.address(), "/passes"), &edit.notice("Saved.")),
         Err(error) => show(edit.refused(console, error), Segments(slug)).await,
     }
 }

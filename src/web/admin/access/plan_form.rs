@@ -1,4 +1,4 @@
-//! The fields of the autopilot's plan, in the form on the Invites page.
+//! The fields of the autopilot's plan.
 
 use app::Error;
 use domain::access::autopilot::Plan;

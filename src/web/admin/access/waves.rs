@@ -2,17 +2,19 @@
 
 use askama::Template;
 
-use super::invites::{conclude, id_in};
+use super::invite_settings::save_first_url;
+use super::invites::{self, home};
 use super::plan_form::{A_NUMBER, USUAL_SIZE};
+use super::unconfirmed::Unconfirmed;
 use crate::Console;
-use actions::access::last_calls::{self, Audience};
+use crate::line::audience;
+use crate::text::counted;
 use actions::access::waves::{self, Invitees, MAX_CHOSEN};
 use actions::mail::backlog;
 use app::Error;
 use db::line::search::Ranked;
 use domain::id::Id;
 use domain::line::filter::Filter;
-use domain::line::life::Status;
 use domain::products::Product;
 use web::Answer;
 use web::body::Form;
@@ -40,8 +42,7 @@ struct WavePreview<'a> {
     /// its people as it goes: a large one, or one that has to wait for the line's new order.
     entries: Option<String>,
     people: Vec<Ranked>,
-    unconfirmed: i64,
-    last_call: Audience,
+    unconfirmed: Unconfirmed,
 }
 
 pub async fn preview(console: Console, Segments(slug): Segments<String>) -> Answer {
@@ -49,7 +50,7 @@ pub async fn preview(console: Console, Segments(slug): Segments<String>) -> Answ
     backlog::current(&console.app).await?;
     let query = console.query.clone();
     let asked = async {
-        let filter = Filter::from_pairs(query.pairs())?;
+        let filter = audience::read(&query)?;
         let size = query.parsed("people", A_NUMBER)?.unwrap_or(USUAL_SIZE);
         let size = waves::check(size, &filter, "people")?;
         let most = size.min(MAX_CHOSEN as i64);
@@ -57,7 +58,7 @@ pub async fn preview(console: Console, Segments(slug): Segments<String>) -> Answ
     };
     let (size, (mut people, total), filter) = match asked.await {
         Ok(found) => found,
-        Err(error) => return conclude(console, slug, query, Err(error)).await,
+        Err(error) => return invites::show(console.refusing(query, error), Segments(slug)).await,
     };
     let found = people.len() as i64;
     let has_all = found == size || people.len() < MAX_CHOSEN;
@@ -67,12 +68,9 @@ pub async fn preview(console: Console, Segments(slug): Segments<String>) -> Answ
     people.truncate(PEOPLE_SHOWN);
     let id = Id::new(&console.app.clock);
     let latest = latest_wave(&console, product).await?;
-    let mut conn = console.read().await?;
-    let counts = db::products::counts(&mut conn, &product.slug).await?;
-    let last_call = last_calls::audience(&console.app, &mut conn, product).await?;
+    let unconfirmed = Unconfirmed::read(&console, &mut *console.read().await?, product).await?;
     console.answer(&WavePreview {
-        last_call,
-        unconfirmed: counts.get(&Status::Pending).copied().unwrap_or(0),
+        unconfirmed,
         console: &console,
         product,
         filter,
@@ -92,20 +90,25 @@ async fn latest_wave(console: &Console, product: &Product) -> Result<Id, Error> 
 }
 
 pub async fn run_wave(
-    console: Console,
+    mut console: Console,
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
     let filter = Filter::from_pairs(form.pairs()).map_err(Error::from)?;
     let size = form.parsed("people", A_NUMBER)?.unwrap_or(0);
     let id = form.parsed("wave", "a wave's ID")?;
-    let latest = latest_wave(&console, &console.product(&slug).await?).await?;
+    let product = &console.product(&slug).await?;
+    let mut query = Fields::from_iter(filter.to_pairs());
+    query.push("people", size.to_string());
+    if let Err(error) = save_first_url(&console, product, &form).await {
+        console.query = query;
+        return preview(console.refusing(form, error), Segments(slug)).await;
+    }
+    let latest = latest_wave(&console, product).await?;
     if form.find("latest").is_some_and(|shown| shown != latest.to_string()) && id != Some(latest) {
-        let mut query = Fields::from_iter(filter.to_pairs());
-        query.push("people", size.to_string());
         let notice =
             "Another wave has started since that preview, so nobody was invited. These are next.";
-        return console.done(&format!("/products/{slug}/invites/wave?{}", query.encode()), notice);
+        return console.done(&format!("{}/wave?{}", home(product), query.encode()), notice);
     }
     let invitees = match form.find("entries") {
         Some(entries) => {
@@ -114,7 +117,7 @@ pub async fn run_wave(
         }
         None => Invitees::Next { size, filter: filter.into() },
     };
-    run(console, &slug, id, invitees).await
+    run(console, product, id, invitees).await
 }
 
 pub async fn invite_chosen(
@@ -122,12 +125,19 @@ pub async fn invite_chosen(
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
-    let ids = form.all("id").iter().filter_map(|id| id.parse().ok()).collect();
-    run(console, &slug, None, Invitees::Chosen(ids)).await
+    let product = &console.product(&slug).await?;
+    let ids: Vec<Id> = form.all("id").iter().filter_map(|id| id.parse().ok()).collect();
+    // A wave passes over whoever is not on the list, since some of a selection may have been deleted.
+    if (1..=MAX_CHOSEN).contains(&ids.len()) {
+        let people = db::line::entries::by_ids(&mut *console.read().await?, &ids).await?;
+        if !people.iter().any(|entry| entry.product == product.slug) {
+            return Err(Error::NotFound.into());
+        }
+    }
+    run(console, product, None, Invitees::Chosen(ids)).await
 }
 
-async fn run(console: Console, slug: &str, id: Option<Id>, invitees: Invitees) -> Answer {
-    let product = console.product(slug).await?;
+async fn run(console: Console, product: &Product, id: Option<Id>, invitees: Invitees) -> Answer {
     let id = id.unwrap_or_else(|| Id::new(&console.app.clock));
     let wave = waves::run(&console.app, &console.actor(), id, &product.slug, invitees).await?;
     let invited = console.number(wave.invited);
@@ -140,7 +150,7 @@ async fn run(console: Console, slug: &str, id: Option<Id>, invitees: Invitees) -
         }
         Some(_) => format!("Invited {invited}."),
     };
-    console.done(&format!("/products/{}/invites", product.slug), &notice)
+    console.done(&home(product), &notice)
 }
 
 pub async fn stop_wave(
@@ -149,6 +159,7 @@ pub async fn stop_wave(
     Form(form): Form,
 ) -> Answer {
     let product = console.product(&slug).await?;
-    let stopped = waves::stop(&console.app, &console.actor(), &product.slug, id_in(&form)?).await;
-    conclude(console, slug, form, stopped.map(|_| "The wave is stopped.".into())).await
+    let id = form.get("id").parse().map_err(|_| Error::NotFound)?;
+    waves::stop(&console.app, &console.actor(), &product.slug, id).await?;
+    console.done(&home(&product), "The wave is stopped.")
 }

@@ -1,6 +1,7 @@
 //! What an owner does to a contest once its terms are set.
 
 use super::pages::{ContestPath, route, show};
+use super::reasons::{ask_to_cancel, ask_to_disqualify};
 use crate::Console;
 use crate::question::{Question, is_sure};
 use actions::contests::{self, deciding, standings};
@@ -27,7 +28,7 @@ pub async fn ask_to_publish(console: Console, Segments((slug, id)): ContestPath)
     let question = Question {
         title: "Publish the list of entrants?".into(),
         consequence: format!(
-            "After this, nobody can be disqualified and the contest cannot be cancelled. The winners are mailed {when}."
+            "After this, nobody can be disqualified and the contest cannot be cancelled. The winners are emailed {when}."
         ),
         button: "Publish the list",
         action: &format!("{here}/command"),
@@ -45,7 +46,7 @@ pub async fn ask_to_decline(console: Console, Segments((slug, id)): ContestPath)
     let Some(prize) = contest.prize_of(code) else { return console.redirect(here) };
     let question = Question {
         title: format!("Has the winner of “{prize}” declined it?"),
-        consequence: "It goes to the next in order, for good. Both are mailed, and the public results show it.".into(),
+        consequence: "It goes to the next in order, for good. Both are emailed, and the public results show it.".into(),
         button: "Pass the prize on",
         action: &format!("{here}/command"),
         form: &Fields::from_iter([("order", "decline"), ("code", code)]),
@@ -93,9 +94,15 @@ pub async fn command(
     };
     match done {
         Ok(notice) if form.holds("order", "delete") => {
-            console.done(&format!("/products/{}/contests", product.slug), notice)
+            console.done(&format!("/products/{}/contests", product.address()), notice)
         }
         Ok(notice) => console.done(&here, notice),
+        Err(error @ Error::Invalid(_)) if form.holds("order", "cancel") => {
+            ask_to_cancel(console.refusing(form, error), Segments((slug, id))).await
+        }
+        Err(error @ Error::Invalid(_)) if form.holds("order", "disqualify") => {
+            ask_to_disqualify(console.refusing(form, error), Segments((slug, id))).await
+        }
         Err(error) => show(console.refusing(form, error), Segments((slug, id))).await,
     }
 }

@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 
 use crate::Console;
 use crate::edit::Edit;
-use crate::products::counted;
+use crate::text::{counted, who};
 use actions::contests::{self, deciding};
 use app::{Error, Result};
 use clock::Time;
@@ -28,18 +28,18 @@ const PAGE: usize = 50;
 pub type ContestPath = Segments<(String, Id)>;
 
 pub fn route(product: &Product, id: Id) -> String {
-    format!("/products/{}/contests/{id}", product.slug)
+    format!("/products/{}/contests/{id}", product.address())
 }
 
 /// The CSS class and the text of the tag that shows a contest's phase.
 fn state(console: &Console, contest: &Contest) -> (&'static str, &'static str) {
     match contest.phase(console.app.clock.now()) {
-        Phase::Upcoming => ("info", "not begun"),
-        Phase::Running => ("good", "running"),
-        Phase::Frozen => ("warn", "awaits your review"),
-        Phase::Published => ("info", "awaits the draw"),
-        Phase::Decided => ("", "decided"),
-        Phase::Cancelled => ("", "cancelled"),
+        Phase::Upcoming => ("info", "Not begun"),
+        Phase::Running => ("good", "Running"),
+        Phase::Frozen => ("warn", "Awaits your review"),
+        Phase::Published => ("info", "Awaits the draw"),
+        Phase::Decided => ("", "Decided"),
+        Phase::Cancelled => ("", "Cancelled"),
     }
 }
 
@@ -49,26 +49,39 @@ struct List<'a> {
     console: &'a Console,
     product: &'a Product,
     contests: Paged<Contest>,
-    /// The ID that a new contest would get. `None` where the page offers no form, because a contest
-    /// is open.
-    new_id: Option<Id>,
+    /// A product has one open contest at a time.
+    has_open: bool,
 }
 
 pub async fn list(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
-    let console = &console.editing(&stored(None, &jiff::tz::TimeZone::UTC));
     let conn = &mut *console.read().await?;
     let contests =
         Paged::cut(db::contests::newest(conn, &product.slug, before, PAGE as i64 + 1).await?, PAGE);
-    let offers_form =
-        console.form.has("title") || db::contests::open(conn, &product.slug).await?.is_none();
-    console.answer(&List {
-        console,
-        product,
-        contests,
-        new_id: offers_form.then(|| Id::new(&console.app.clock)),
-    })
+    let has_open = db::contests::open(conn, &product.slug).await?.is_some();
+    console.answer(&List { console: &console, product, contests, has_open })
+}
+
+#[derive(Template)]
+#[template(path = "admin/contests/new_contest.html")]
+struct NewContest<'a> {
+    console: &'a Console,
+    product: &'a Product,
+    /// The ID that the contest will have.
+    id: Id,
+}
+
+pub async fn new(console: Console, Segments(slug): Segments<String>) -> Answer {
+    let product = &console.product(&slug).await?;
+    let open = db::contests::open(&mut *console.read().await?, &product.slug).await?;
+    if let Some(open) = open
+        && console.problem.is_none()
+    {
+        return console.redirect(&route(product, open.id));
+    }
+    let console = &console.editing(&stored(None, &jiff::tz::TimeZone::UTC));
+    console.answer(&NewContest { console, product, id: Id::new(&console.app.clock) })
 }
 
 #[derive(Template)]
@@ -169,10 +182,10 @@ pub async fn save(console: Console, Segments((slug, id)): ContestPath, Form(form
         contests::save(&console.app, &console.actor(), &product.slug, id, terms, times).await
     };
     match saved.await {
-        Ok(_) => console.done(&route(product, id), &edit.notice("Saved. Your pages tell of it.")),
+        Ok(_) => console.done(&route(product, id), &edit.notice("Saved. Your page now shows it.")),
         Err(error) if before.is_some() => {
             show(edit.refused(console, error), Segments((slug, id))).await
         }
-        Err(error) => list(edit.refused(console, error), Segments(slug)).await,
+        Err(error) => new(edit.refused(console, error), Segments(slug)).await,
     }
 }

@@ -13,7 +13,7 @@ use db::line::entries;
 use db::referrals::credits::{self, Flagged, Referral};
 use domain::id::Id;
 use domain::line::entry::Entry;
-use domain::products::Product;
+use domain::products::{Product, Slug};
 use domain::referrals::credit::{BURST_JOINS, BURST_WINDOW, CreditState, Flag};
 use i18n::Phrase;
 use web::Answer;
@@ -31,15 +31,15 @@ struct Group {
 }
 
 #[derive(Template)]
-#[template(path = "admin/referrals/referrals.html")]
-struct Referrals<'a> {
+#[template(path = "admin/referrals/review.html")]
+struct Page<'a> {
     console: &'a Console,
     product: &'a Product,
     withdrawn: bool,
     groups: Paged<Group>,
 }
 
-impl Referrals<'_> {
+impl Page<'_> {
     fn has_disputed(&self) -> bool {
         self.groups.rows.iter().any(|group| group.flags.disputed > 0)
     }
@@ -71,7 +71,7 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
         let friends = credits::flagged(conn, slug, referrer.id, states, FRIENDS_SHOWN).await?;
         groups.push(Group { referrer, flags, friends });
     }
-    console.answer(&Referrals {
+    console.answer(&Page {
         console: &console,
         product,
         withdrawn,
@@ -87,16 +87,25 @@ pub async fn decide(
 ) -> Answer {
     let app = &console.app;
     let actor = &console.actor();
-    let slug = &console.product(&slug).await?.slug;
-    let back = match form.parsed::<Id>("entry", "an entry's ID")? {
-        Some(id) => format!("/entries/{id}"),
+    let product = console.product(&slug).await?;
+    let slug = &product.slug;
+    let back = match form.parsed("entry", "an entry's ID")? {
+        Some(id) => {
+            require_person(&console, slug, id).await?;
+            format!("/entries/{id}")
+        }
         None => "/referrals".into(),
     };
     for &decision in Decision::VARIANTS {
         let friend = form.parsed(&decision.to_string(), "an entry's ID")?;
         let decided = match (friend, form.parsed(&format!("{decision}_all"), "an entry's ID")?) {
-            (Some(friend), _) => review::decide(app, actor, slug, &[friend], decision).await?,
+            (Some(friend), _) => {
+                let credit = credits::for_friend(&mut *console.read().await?, friend).await?;
+                credit.filter(|credit| credit.product == *slug).ok_or(Error::NotFound)?;
+                review::decide(app, actor, slug, &[friend], decision).await?
+            }
             (_, Some(referrer)) => {
+                require_person(&console, slug, referrer).await?;
                 let number =
                     |name| form.parsed(name, "a whole number").map(|it| it.unwrap_or(i64::MAX));
                 let shown = Shown {
@@ -108,8 +117,15 @@ pub async fn decide(
             }
             (None, None) => continue,
         };
-        let credits = counted(decided as i64, "credit", "credits");
-        return console.done(&route(slug, back), &format!("{} {credits}.", decision.past_tense()));
+        let referrals = counted(decided as i64, "referral", "referrals");
+        let notice = format!("{} {referrals}.", decision.past_tense());
+        return console.done(&route(product.address(), back), &notice);
     }
-    Err(Error::invalid("verdict", Phrase::english("Accept, withdraw or restore a credit.")).into())
+    let why = Phrase::english("Accept, withdraw or restore a referral.");
+    Err(Error::invalid("verdict", why).into())
+}
+
+async fn require_person(console: &Console, product: &Slug, id: Id) -> Result<(), Error> {
+    let entry = entries::get(&mut *console.read().await?, id).await?;
+    entry.filter(|entry| entry.product == *product).map(drop).ok_or(Error::NotFound)
 }

@@ -1,8 +1,10 @@
-//! Referrals: credits and rewards.
+//! Referrals: how they are doing, their review, rewards and coupons.
 
+mod coupons;
 pub mod credits;
 pub mod reward_lines;
-pub mod rewards;
+mod rewards;
+mod tally;
 pub mod throwaway_domains;
 
 use crate::route::{Route, get, post};
@@ -13,17 +15,12 @@ pub fn routes() -> Vec<Route> {
     let mut routes = vec![
         get(Viewer, "/admin/products/{slug}/referrals", credits::show),
         post(Editor, "/admin/products/{slug}/referrals", credits::decide),
-        get(Viewer, "/admin/products/{slug}/rewards", rewards::list),
-        post(Editor, "/admin/products/{slug}/rewards", rewards::hold),
-        get(Viewer, "/admin/products/{slug}/rewards/{reward}", rewards::show),
-        post(Editor, "/admin/products/{slug}/rewards/{reward}", rewards::reword),
-        get(Viewer, "/admin/products/{slug}/rewards/{reward}/preview", rewards::preview),
-        get(
-            Editor,
-            "/admin/products/{slug}/rewards/{reward}/coupons",
-            rewards::ask_to_delete_coupons,
-        ),
-        post(Editor, "/admin/products/{slug}/rewards/{reward}/coupons", rewards::change_coupons)
+        get(Viewer, "/admin/products/{slug}/rewards", rewards::show),
+        post(Editor, "/admin/products/{slug}/rewards", rewards::save),
+        get(Viewer, "/admin/products/{slug}/rewards/{reward}", coupons::show),
+        get(Viewer, "/admin/products/{slug}/rewards/{reward}/preview", rewards::redirect_to_email),
+        get(Editor, "/admin/products/{slug}/rewards/{reward}/coupons", coupons::ask_to_delete),
+        post(Editor, "/admin/products/{slug}/rewards/{reward}/coupons", coupons::change)
             .within(UPLOAD_DEADLINE),
     ];
     routes.extend(throwaway_domains::routes());

@@ -65,12 +65,16 @@ struct ProductBody {
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[schema(as = Autopilot)]
 struct AutopilotBody {
     plan: Plan,
     /// If it is missing, a changed plan stays as paused as it was, and the same plan runs.
     paused: Option<bool>,
+    /// The ID of a saved filter that people must match. If it is missing, the stored one stays. An
+    /// empty text means everyone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    saved_filter: Option<String>,
 }
 
 async fn describe(
@@ -92,10 +96,11 @@ async fn describe(
             .collect(),
         reranking: counters.is_reordering(),
         launched: settings.launched,
-        autopilot: settings
-            .autopilot
-            .clone()
-            .map(|pilot| AutopilotBody { plan: pilot.plan, paused: Some(pilot.paused) }),
+        autopilot: settings.autopilot.clone().map(|pilot| AutopilotBody {
+            plan: pilot.plan,
+            paused: Some(pilot.paused),
+            saved_filter: pilot.saved_filter.map(|id| id.to_string()),
+        }),
         settings: settings.into(),
     })
 }
@@ -247,11 +252,18 @@ async fn set_autopilot(
 ) -> Reply<ProductBody> {
     let Product { slug, settings, .. } = product(&app, &slug).await?;
     pilot.plan.tidy();
+    let no_id = |_| Error::invalid("savedFilter", Phrase::english("Use a saved filter's ID."));
+    let saved_filter = match pilot.saved_filter.as_deref() {
+        None => settings.autopilot.as_ref().and_then(|stored| stored.saved_filter),
+        Some("") => None,
+        Some(id) => Some(id.parse().map_err(no_id)?),
+    };
     if settings.autopilot.is_some_and(|stored| stored.plan == pilot.plan) {
         pilot.paused.get_or_insert(false);
     }
     let updated =
-        autopilot::set_autopilot(&app, &actor, &slug, Some(pilot.plan), pilot.paused).await?;
+        autopilot::set_autopilot(&app, &actor, &slug, Some(pilot.plan), saved_filter, pilot.paused)
+            .await?;
     Ok(Json(describe(&app, updated).await?))
 }
 
@@ -263,7 +275,7 @@ async fn remove_autopilot(
     Segments(slug): Segments<String>,
 ) -> Reply<ProductBody> {
     let slug = product(&app, &slug).await?.slug;
-    let updated = autopilot::set_autopilot(&app, &actor, &slug, None, None).await?;
+    let updated = autopilot::set_autopilot(&app, &actor, &slug, None, None, None).await?;
     Ok(Json(describe(&app, updated).await?))
 }
 
