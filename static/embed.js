@@ -14,6 +14,7 @@
   const CODES_KEPT = 8;
   const CARRIED = ["utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "referrer"];
   const STORAGE_KEY = "waitlist-arrival";
+  const JOINED_KEY = "waitlist-joined-";
   const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
 
   /**
@@ -53,6 +54,40 @@
   const arrival = recallArrival();
   addEventListener("waitlist:forget", () => arrival.splice(0, Infinity, ...recallArrival(true)));
 
+  /**
+   * A page counts as one view of a product, however many forms, frames and elements it has.
+   * @type {Set<string>}
+   */
+  const viewed = new Set();
+
+  /** @param {URL} url The address of a join page or of its frame. */
+  const productAt = (url) => url.pathname.replace(/(\/waitlist\/[^/]+)\/embed$/, "$1").split("/").at(-1) ?? "";
+
+  /** @param {string} product */
+  function isFirstView(product) {
+    const view = product + location.pathname;
+    const isFirst = !viewed.has(view);
+    viewed.add(view);
+    return isFirst;
+  }
+
+  /**
+   * A plain form shows a member what it shows anyone, so only this browser knows of their return.
+   * @param {HTMLFormElement} form
+   * @param {URL} joinUrl
+   */
+  function countView(form, joinUrl) {
+    const product = productAt(joinUrl);
+    let hasJoined = false;
+    try {
+      hasJoined = !!localStorage.getItem(JOINED_KEY + product);
+      form.addEventListener("submit", () => localStorage.setItem(JOINED_KEY + product, "yes"));
+    } catch {
+      // Without storage, everyone is new.
+    }
+    if (isFirstView(product) && !hasJoined) navigator.sendBeacon(`${joinUrl.origin}${joinUrl.pathname}/view`, new URLSearchParams(arrival));
+  }
+
   /** @param {HTMLFormElement} form */
   async function adoptForm(form) {
     // The fields are added at submission, since a framework that renders the form again would drop hidden ones.
@@ -62,8 +97,7 @@
         else formData.set(name, value);
       }
     });
-    const joinUrl = new URL(form.getAttribute("action") ?? "", location.href);
-    navigator.sendBeacon(`${joinUrl.origin}${joinUrl.pathname}/view`, new URLSearchParams(arrival));
+    countView(form, new URL(form.getAttribute("action") ?? "", location.href));
     // A form that is sent without a solution passes through our own page for one.
     if (!isSecureContext) return;
     /** @type {typeof import("./captcha.js")} */
@@ -73,9 +107,10 @@
 
   /** @param {HTMLIFrameElement} frame */
   async function adoptFrame(frame) {
+    const isCopy = !isFirstView(productAt(new URL(frame.src, location.href)));
     /** @type {typeof import("./frame-parent.js")} */
     const { talkTo } = await import(new URL("frame-parent.js", ownUrl).href);
-    talkTo(frame, arrival);
+    talkTo(frame, arrival, isCopy);
   }
 
   const adopted = new WeakSet();
@@ -88,7 +123,7 @@
       // A browser asks only once for a module's URL, so a retry after a click needs a new one.
       /** @type {typeof import("./form.js")} */
       const { define } = await import(new URL(click ? `form.js?${Date.now()}` : "form.js", ownUrl).href);
-      define(arrival);
+      define(arrival, viewed);
       if (click?.target instanceof HTMLElement) click.target.click();
     } catch {
       for (const element of document.querySelectorAll("waitlist-form")) element.addEventListener("click", defineElement, { once: true });

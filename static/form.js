@@ -9,7 +9,7 @@ const TICKET = "waitlist-ticket-";
 /** @type {[string, string][]} */
 let arrival = [];
 /** A page counts as one view, however many forms it has. */
-const viewed = new Set();
+let viewed = new Set();
 /** @type {Set<WaitlistForm>} */
 const elements = new Set();
 
@@ -193,9 +193,13 @@ function hideTyping(event) {
   if (isInside && !["Escape", "Tab"].includes(Reflect.get(event, "key"))) event.stopImmediatePropagation();
 }
 
-/** @param {[string, string][]} fields How the visitor came to this site. */
-export function define(fields) {
+/**
+ * @param {[string, string][]} fields How the visitor came to this site.
+ * @param {Set<string>} views Those that this page has counted, also for its forms and frames.
+ */
+export function define(fields, views = viewed) {
   arrival = fields;
+  viewed = views;
   if (customElements.get("waitlist-form")) return;
   customElements.define("waitlist-form", WaitlistForm);
   for (const type of ["keydown", "keypress", "keyup", "paste"]) addEventListener(type, hideTyping, true);

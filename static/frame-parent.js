@@ -3,8 +3,9 @@
 /**
  * @param {HTMLIFrameElement} frame
  * @param {[string, string][]} arrival How the visitor came to this site.
+ * @param {boolean} isCopy Whether another snippet on this page counts the view.
  */
-export function talkTo(frame, arrival) {
+export function talkTo(frame, arrival, isCopy) {
   window.addEventListener("message", ({ source, data }) => {
     if (source !== frame.contentWindow) return;
     if (data?.waitlistHeight > 0) frame.style.height = `${data.waitlistHeight}px`;
@@ -15,7 +16,7 @@ export function talkTo(frame, arrival) {
   // The arrival is sent by message, since a new `src` loads the frame twice, and mid-load can leave it blank.
   const greet = () => {
     const { color, colorScheme } = getComputedStyle(frame);
-    frame.contentWindow?.postMessage({ waitlistArrival: arrival, waitlistSite: { color, colorScheme } }, "*");
+    frame.contentWindow?.postMessage({ waitlistArrival: arrival, waitlistIsCopy: isCopy, waitlistSite: { color, colorScheme } }, "*");
   };
   frame.addEventListener("load", greet);
   greet();

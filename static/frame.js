@@ -76,6 +76,9 @@ function takeArrival(arrival) {
     // The fields go in front, since of two fields with one name the server takes the first.
     form.prepend(...arrival.filter(isCarried).map(arrivalField));
   }
+}
+
+function countView() {
   const mark = document.querySelector("input[data-view]");
   if (!(mark instanceof HTMLInputElement) || !mark.form) return;
   const fields = [...mark.form.querySelectorAll("input")].map(({ name, value }) => /** @type {[string, string]} */ ([name, value]));
@@ -111,6 +114,7 @@ window.addEventListener("message", ({ source, data }) => {
   reportHeight();
   tellIfConfirmed(inPlace.host);
   takeArrival(data.waitlistArrival);
+  if (!data.waitlistIsCopy) countView();
   if (data.waitlistSite) suitSite(data.waitlistSite);
 });
 otherFrames?.addEventListener("message", () => document.querySelector(".standing") && showForm());

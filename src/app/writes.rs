@@ -6,6 +6,7 @@ use crate::{Actor, Error, Result};
 use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::line::confirming::Confirmer;
+use domain::line::device::Device;
 use domain::line::joined_by::JoinedBy;
 use domain::line::source::Source;
 use domain::line::ticket::Ticket;
@@ -40,6 +41,7 @@ pub struct Signup {
     pub answers: String,
     pub language: Option<Language>,
     pub source: Source,
+    pub device: Option<Device>,
     pub joined_by: JoinedBy,
     /// The wording of consent for the confirmation mail and its page. It is used unless our form
     /// has shown one.

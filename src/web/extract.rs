@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use axum::extract::{ConnectInfo, FromRequestParts, Path};
 use axum::http::HeaderMap;
-use axum::http::header::{ACCEPT_LANGUAGE, AsHeaderName, ORIGIN};
+use axum::http::header::{ACCEPT_LANGUAGE, AsHeaderName, ORIGIN, USER_AGENT};
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
@@ -13,6 +13,7 @@ use crate::problem::Problem;
 use app::{App, Error};
 use clock::{MINUTE, Throttle};
 use config::BaseUrl;
+use domain::line::device::Device;
 use i18n::Language;
 use limits::client::Client;
 
@@ -61,6 +62,11 @@ pub fn header(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
 
 pub fn accepted_language(headers: &HeaderMap) -> Option<Language> {
     Language::accepted(header(headers, ACCEPT_LANGUAGE)?, |_| true)
+}
+
+/// `None` unless a person's browser has sent the request.
+pub fn device(headers: &HeaderMap) -> Option<Device> {
+    Device::of(header(headers, USER_AGENT)?)
 }
 
 /// False where the browser says that a page of another origin made it send this request.

@@ -145,6 +145,7 @@ impl Record {
             "source": self.source(),
             "tags": self.tags,
             "locale": entry.person.locale,
+            "device": entry.person.device,
             "consent": self.consent,
             "joinedBy": entry.person.joined_by,
             "sharedCode": self.way_in.shared_code,

@@ -9,20 +9,25 @@ use app::App;
 use clock::Time;
 use db::page::funnel::FunnelDeltas;
 use domain::boxed;
-use domain::page::funnel::{Counts, OTHER};
+use domain::line::label::{Label, LabelKind};
+use domain::page::funnel::{Counts, OTHER, takes_room};
 use domain::products::Slug;
 
-/// Beyond this, a view's source is not told apart until the next save.
+/// Beyond this, a view's source and campaign are not told apart until the next save.
 const MAX_UNSAVED_ROWS: usize = 2000;
 
 fn unsaved(app: &App) -> MutexGuard<'_, FunnelDeltas> {
     app.views.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn count_view(app: &App, product: &Slug, source: &str) {
+pub fn count_view(app: &App, product: &Slug, mut origin: Vec<Label>) {
     let mut views = unsaved(app);
-    let source = if views.rows() < MAX_UNSAVED_ROWS { source } else { OTHER };
-    views.of(product, app.clock.now(), source).views += 1;
+    if views.rows() >= MAX_UNSAVED_ROWS {
+        for label in origin.iter_mut().filter(|label| takes_room(label)) {
+            label.name = OTHER.into();
+        }
+    }
+    views.add(product, app.clock.now(), &origin, Counts { views: 1, ..Counts::default() });
 }
 
 /// A step of upkeep.
@@ -45,6 +50,31 @@ pub async fn save_views(app: &App) -> db::Result<bool> {
     Ok(false)
 }
 
+fn best_first(counts: Counts) -> Reverse<(i64, i64, i64)> {
+    Reverse((counts.confirms, counts.joins, counts.views))
+}
+
+/// A period's totals for each label of one kind, those with the most people confirmed first.
+#[boxed]
+pub async fn breakdown(
+    app: &App,
+    product: &Slug,
+    kind: LabelKind,
+    period: Range<Time>,
+) -> db::Result<Vec<(String, Counts)>> {
+    let rows =
+        db::page::funnel::within(&mut *app.db.read().await?, product, kind, &[period]).await?;
+    let mut totals = Vec::new();
+    for row in rows {
+        let counts = Counts { referrals: row.counts.referrals.max(0), ..row.counts };
+        if counts != Counts::default() {
+            totals.push((row.name, counts));
+        }
+    }
+    totals.sort_by_key(|(name, counts)| (best_first(*counts), name.clone()));
+    Ok(totals)
+}
+
 pub struct Funnel {
     pub intervals: Vec<Range<Time>>,
     /// The sources with the most people confirmed come first.
@@ -63,21 +93,25 @@ impl Funnel {
     #[boxed]
     pub async fn read(app: &App, product: &Slug, intervals: Vec<Range<Time>>) -> db::Result<Self> {
         let mut sources = BTreeMap::<_, BySource>::new();
-        let rows =
-            db::page::funnel::within(&mut *app.db.read().await?, product, &intervals).await?;
+        let conn = &mut *app.db.read().await?;
+        let rows = db::page::funnel::within(conn, product, LabelKind::Source, &intervals).await?;
         for mut row in rows {
             // A credit can be withdrawn after its referrer's source was erased.
             row.counts.referrals = row.counts.referrals.max(0);
-            let source = sources.entry(row.source).or_default();
+            let source = sources.entry(row.name).or_default();
             source.total += row.counts;
             source.over_time.insert(row.stretch as usize, row.counts);
         }
         let mut sources: Vec<_> =
             sources.into_iter().map(|(name, it)| BySource { name, ..it }).collect();
-        sources.sort_by_key(|BySource { total, .. }| {
-            Reverse((total.confirms, total.joins, total.views))
-        });
+        sources.sort_by_key(|source| best_first(source.total));
         Ok(Self { intervals, sources })
+    }
+
+    /// From the start of the first interval to the end of the last.
+    pub fn period(&self) -> Range<Time> {
+        let start = self.intervals.first().map_or(Time::LONG_AGO, |first| first.start);
+        start..self.intervals.last().map_or(start, |last| last.end)
     }
 
     /// Returns the counts for each interval, of one source or of all.

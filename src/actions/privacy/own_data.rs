@@ -104,6 +104,7 @@ pub async fn download(app: &App, token: &str) -> Result<Value> {
         "answers": stored_json(Some(&answers::of_entry(&mut conn, entry.id).await?)),
         "source": stored_json(entry.person.source.as_deref()),
         "locale": entry.person.locale,
+        "device": entry.person.device,
         "networkHash": entry.person.network_hash,
         "agreedTo": consents::wording(&mut conn, entry.agreed_consent_id().map(String::as_str)).await?,
         "agreedAt": time(entry.standing.agreed_at),

@@ -112,12 +112,14 @@ const CHECKS: &[(&str, &str)] = &[
                 UNION ALL SELECT 'referrals', CAST(referrals AS TEXT), 1 FROM entries
                 WHERE product = $1 AND referrals > 0
                 UNION ALL SELECT kind, name, -total FROM figures
-                WHERE product = $1 AND kind IN ('source', 'answer', 'answered', 'tag', 'flag', 'referrals')
+                WHERE product = $1 AND kind IN ('source', 'campaign', 'language', 'device', 'answer',
+                    'answered', 'tag', 'flag', 'referrals')
             ) AS both_sides GROUP BY kind, name HAVING SUM(total) <> 0) AS wrong",
     ),
     (
         "the funnel's confirmations differ from the positions",
-        "SELECT ABS(COUNT(*) - (SELECT CAST(COALESCE(SUM(confirms), 0) AS BIGINT) FROM funnel WHERE product = $1)
+        "SELECT ABS(COUNT(*) - (SELECT CAST(COALESCE(SUM(confirms), 0) AS BIGINT) FROM funnel
+                                WHERE product = $1 AND kind = 'source')
              - COALESCE((SELECT total FROM figures WHERE product = $1 AND kind = 'blank_rows'), 0))
          FROM entries WHERE product = $1 AND position IS NOT NULL",
     ),

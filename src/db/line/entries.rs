@@ -23,7 +23,8 @@ macro_rules! select_entry {
                 e.score, e.joined_at, e.cooldown_until, e.confirmed_at, e.unsubscribed_at,
                 e.unscored_referrals, e.came_back_at, e.removed_at, e.revoked_at, e.told_at,
                 e.joined_by, e.agreed_at, e.withdrew_at, e.came_by, e.aged_from, e.confirmed_by,
-                e.mailbox_provider, e.disputed_at, e.codes_used_to, e.answered_at, e.imported_at ",
+                e.mailbox_provider, e.disputed_at, e.codes_used_to, e.answered_at, e.imported_at,
+                e.device ",
             $($rest),*
         )
     };

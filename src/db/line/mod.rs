@@ -15,6 +15,7 @@ pub mod labels;
 pub mod locked_entries;
 pub mod notes;
 pub mod ranks;
+mod referred;
 pub mod saved_filters;
 pub mod search;
 pub mod sign_ins;

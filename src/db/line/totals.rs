@@ -11,7 +11,7 @@ use domain::line::entry::Entry;
 use domain::line::label::Label;
 use domain::line::life::Status;
 use domain::line::standing::Standing;
-use domain::page::funnel::{Counts, source_of};
+use domain::page::funnel::Counts;
 use domain::products::Slug;
 
 /// The part of an entry that counts depend on and that can change.
@@ -128,10 +128,10 @@ impl<'a> Totals<'a> {
         self.figures.add(product, figures::CONFIRMED, confirmed_at.date(), confirms);
         self.figures.add(product, figures::JOINS_CONFIRMED, joined_at.date(), confirms);
         self.figures.add(product, figures::REFERRED, String::new(), referred);
-        *self.funnel.of(product, joined_at, &source_of(entry)) +=
-            Counts { joins: -1, referrals: -referrals, ..Counts::default() };
-        *self.funnel.of(product, confirmed_at, &source_of(entry)) +=
-            Counts { confirms, ..Counts::default() };
+        let origin = &Label::of_origin(entry);
+        let join = Counts { joins: -1, referrals: -referrals, ..Counts::default() };
+        self.funnel.add(product, joined_at, origin, join);
+        self.funnel.add(product, confirmed_at, origin, Counts { confirms, ..Counts::default() });
     }
 
     /// Saves the funnel's counts early. This has to precede deleting entries, since a source's name
@@ -163,7 +163,7 @@ impl<'a> Totals<'a> {
             (confirmed_at.unwrap_or(entry.created_at), Counts { confirms, ..Counts::default() }),
         ] {
             if counts != Counts::default() {
-                *self.funnel.of(&entry.product, time, &source_of(entry)) += counts;
+                self.funnel.add(&entry.product, time, &Label::of_origin(entry), counts);
             }
         }
     }

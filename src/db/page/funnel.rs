@@ -1,4 +1,4 @@
-//! The funnel's counts, by half hour and source. A writer holds the product's lock.
+//! The funnel's counts, by half hour and label. A writer holds the product's lock.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -6,54 +6,66 @@ use std::ops::Range;
 use sqlx::Row as _;
 
 use crate::engine::trip::Lookup;
-use crate::{
-    Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, products, rows, singles,
-};
+use crate::{Conn, Result, Touches, fetch_for_rows, for_rows, hold_for_rows, products, rows};
 use clock::Time;
 use domain::boxed;
-use domain::id::Id;
-use domain::line::source::Source;
+use domain::line::entry::Entry;
+use domain::line::label::{Label, LabelKind};
 use domain::page::funnel::{self, Counts, MAX_SOURCES, MAX_SOURCES_FOR_VIEWS, OTHER};
 use domain::products::Slug;
 
 macro_rules! add_to_funnel {
     ($rows:literal) => {
         concat!(
-            "INSERT INTO funnel (product, slot, source, views, joins, confirms, referrals) ",
+            "INSERT INTO funnel (product, kind, slot, name, views, joins, confirms, referrals) ",
             $rows,
-            " ON CONFLICT (product, slot, source) DO UPDATE SET views = funnel.views + excluded.views,
-              joins = funnel.joins + excluded.joins, confirms = funnel.confirms + excluded.confirms,
+            " ON CONFLICT (product, kind, slot, name) DO UPDATE SET
+              views = funnel.views + excluded.views, joins = funnel.joins + excluded.joins,
+              confirms = funnel.confirms + excluded.confirms,
               referrals = funnel.referrals + excluded.referrals"
         )
     };
 }
 
-/// A product, and the name of a source that has rows of its own.
-pub type KnownSource = (Slug, String);
+/// A product, and a source or a campaign that has rows of its own.
+pub type KnownSource = (Slug, Label);
 
-pub fn known_among(sources: &[(&Slug, &String)]) -> Lookup<KnownSource> {
-    let sql = "SELECT product, name FROM funnel_sources
-               WHERE (product, name) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$'))";
-    Lookup::new(sql, Touches::reads(&["funnel_sources"]), sources, |row| {
-        Ok((row.try_get("product")?, row.try_get("name")?))
+/// A product's label as the cells of a row.
+fn cells<'a>(product: &'a Slug, label: &'a Label) -> (&'a Slug, LabelKind, &'a str) {
+    (product, label.kind, &label.name)
+}
+
+pub fn known_among(sources: &[(&Slug, &Label)]) -> Lookup<KnownSource> {
+    let sql = "SELECT product, kind, name FROM funnel_sources WHERE (product, kind, name) IN
+               (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$'))";
+    let sources = Vec::from_iter(sources.iter().map(|(product, label)| cells(product, label)));
+    Lookup::new(sql, Touches::reads(&["funnel_sources"]), &sources, |row| {
+        let label = Label { kind: row.try_get("kind")?, name: row.try_get("name")? };
+        Ok((row.try_get("product")?, label))
     })
 }
 
-/// What is to be added, by product, slot and source.
+/// What is to be added, by product, slot and label.
 #[derive(Clone, Default)]
-pub struct FunnelDeltas(BTreeMap<(Slug, i64, String), Counts>);
+pub struct FunnelDeltas(BTreeMap<(Slug, i64, Label), Counts>);
 
 impl FunnelDeltas {
-    pub fn of(&mut self, product: &Slug, time: Time, source: &str) -> &mut Counts {
-        self.0.entry((product.clone(), funnel::slot_of(time), source.into())).or_default()
+    /// Adds the counts under each of the labels that say how someone came.
+    pub fn add(&mut self, product: &Slug, time: Time, origin: &[Label], counts: Counts) {
+        let slot = funnel::slot_of(time);
+        for label in origin {
+            *self.0.entry((product.clone(), slot, label.clone())).or_default() += counts;
+        }
     }
 
-    /// Files pending entries' joins under the source that they now have, from which they can then
-    /// be taken back.
-    pub fn refile(&mut self, product: &Slug, time: Time, (from, to): (&str, &str), joins: i64) {
-        if from != to {
-            self.of(product, time, from).joins -= joins;
-            self.of(product, time, to).joins += joins;
+    /// Files a pending entry's join under the labels that it now has, from which it can then be
+    /// taken back.
+    pub fn refile(&mut self, entry: &Entry, from: &[Label], to: &[Label]) {
+        for (labels, kept, joins) in [(from, to, -1), (to, from, 1)] {
+            let mut labels = labels.to_vec();
+            labels.retain(|label| !kept.contains(label));
+            let counts = Counts { joins, ..Counts::default() };
+            self.add(&entry.product, entry.created_at, &labels, counts);
         }
     }
 
@@ -83,33 +95,33 @@ impl FunnelDeltas {
     pub async fn save(self, tx: &mut Conn, known: &[KnownSource]) -> Result<()> {
         let refused = self.admit_sources(tx, known).await?;
         let mut merged = BTreeMap::<_, Counts>::new();
-        for ((product, slot, source), counts) in &self.0 {
-            let source = if refused.contains(&(product, source)) { OTHER } else { source };
-            *merged.entry((product, slot, source)).or_default() += *counts;
+        for ((product, slot, label), counts) in &self.0 {
+            let name = if refused.contains(&(product, label)) { OTHER } else { &label.name };
+            *merged.entry((product, label.kind, *slot, name)).or_default() += *counts;
         }
         let lowered = merged.iter().filter(|(_, counts)| counts.joins < 0);
         let lowered = Vec::from_iter(lowered.map(|(key, _)| *key));
-        let rows = merged.into_iter().map(|((product, slot, source), it)| {
-            (product, slot, source, it.views, it.joins, it.confirms, it.referrals)
+        let rows = merged.into_iter().map(|((product, kind, slot, name), it)| {
+            (product, kind, slot, name, it.views, it.joins, it.confirms, it.referrals)
         });
         let sql = add_to_funnel!(
-            "SELECT value->>0, CAST(value->>1 AS BIGINT), value->>2, CAST(value->>3 AS BIGINT),
-                    CAST(value->>4 AS BIGINT), CAST(value->>5 AS BIGINT), CAST(value->>6 AS BIGINT)
+            "SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT), value->>3, CAST(value->>4 AS BIGINT),
+                    CAST(value->>5 AS BIGINT), CAST(value->>6 AS BIGINT), CAST(value->>7 AS BIGINT)
              FROM jsonb_each($1, '$') WHERE true"
         );
         hold_for_rows(tx, sql, Touches::writes("funnel"), &Vec::from_iter(rows)).await?;
         delete_emptied(tx, &lowered).await
     }
 
-    /// Gives new sources rows of their own while there is room, and names the rest.
+    /// Gives new sources and campaigns rows of their own while there is room, and names the rest.
     async fn admit_sources(
         &self,
         tx: &mut Conn,
         known: &[KnownSource],
-    ) -> Result<BTreeSet<(&Slug, &String)>> {
+    ) -> Result<BTreeSet<(&Slug, &Label)>> {
         let mut limits = BTreeMap::new();
         for ((product, _, source), counts) in &self.0 {
-            if funnel::is_built_in(source) {
+            if !funnel::takes_room(source) {
                 continue;
             }
             // What is taken back from a source without rows was counted under `other`.
@@ -120,9 +132,10 @@ impl FunnelDeltas {
                 *limit = MAX_SOURCES_FOR_VIEWS.max(*limit);
             }
         }
-        limits.retain(|source, _| !known.iter().any(|(product, name)| (product, name) == *source));
+        limits
+            .retain(|source, _| !known.iter().any(|(product, label)| (product, label) == *source));
         let known: Vec<_> = known_among(&Vec::from_iter(limits.keys().copied())).on(tx).await?;
-        let known = BTreeSet::from_iter(known.iter().map(|(product, name)| (product, name)));
+        let known = BTreeSet::from_iter(known.iter().map(|(product, label)| (product, label)));
         let mut taken = BTreeMap::new();
         let mut admitted = Vec::new();
         let mut refused = BTreeSet::new();
@@ -130,69 +143,55 @@ impl FunnelDeltas {
             if known.contains(&source) {
                 continue;
             }
-            let (product, _) = source;
-            if !taken.contains_key(product) {
-                let count =
-                    sqlx::query_scalar("SELECT COUNT(*) FROM funnel_sources WHERE product = $1");
-                taken.insert(product, count.bind(product).fetch_one(&mut *tx).await?);
+            let (product, label) = source;
+            let room = (product, label.kind);
+            if !taken.contains_key(&room) {
+                let sql = "SELECT COUNT(*) FROM funnel_sources WHERE product = $1 AND kind = $2";
+                let count = sqlx::query_scalar(sql).bind(product).bind(label.kind);
+                taken.insert(room, count.fetch_one(&mut *tx).await?);
             }
-            let taken: &mut i64 = taken.entry(product).or_default();
+            let taken: &mut i64 = taken.entry(room).or_default();
             if *taken < limit {
                 *taken += 1;
-                admitted.push(source);
+                admitted.push(cells(product, label));
             } else {
                 refused.insert(source);
             }
         }
-        let sql = "INSERT INTO funnel_sources (product, name) SELECT value->>0, value->>1 FROM jsonb_each($1, '$')";
+        let sql = "INSERT INTO funnel_sources (product, kind, name)
+                   SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$')";
         hold_for_rows(tx, sql, Touches::writes("funnel_sources"), &admitted).await?;
         Ok(refused)
     }
 }
 
 /// Of these rows, deletes those with nothing left in them. A source without rows gives up its room.
-async fn delete_emptied(tx: &mut Conn, rows: &[(&Slug, &i64, &str)]) -> Result<()> {
+async fn delete_emptied(tx: &mut Conn, rows: &[(&Slug, LabelKind, i64, &str)]) -> Result<()> {
     let sql = "DELETE FROM funnel WHERE views = 0 AND joins = 0 AND confirms = 0 AND referrals = 0
-               AND (product, slot, source) IN
-                   (SELECT value->>0, CAST(value->>1 AS BIGINT), value->>2 FROM jsonb_each($1, '$'))";
+               AND (product, kind, slot, name) IN
+                   (SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT), value->>3 FROM jsonb_each($1, '$'))";
     for_rows(tx, sql, rows).await?;
     let sql = "DELETE FROM funnel_sources
-               WHERE (product, name) IN (SELECT value->>0, value->>2 FROM jsonb_each($1, '$'))
-               AND NOT EXISTS (SELECT 1 FROM funnel f
-                   WHERE f.product = funnel_sources.product AND f.source = funnel_sources.name)";
+               WHERE (product, kind, name) IN (SELECT value->>0, value->>1, value->>3 FROM jsonb_each($1, '$'))
+               AND NOT EXISTS (SELECT 1 FROM funnel f WHERE f.product = funnel_sources.product
+                   AND f.kind = funnel_sources.kind AND f.name = funnel_sources.name)";
     for_rows(tx, sql, rows).await
 }
 
-/// For referrers who are deleted, before their friends forget them and so change their source.
-pub async fn refile_pending_friends(tx: &mut Conn, referrers: &[Id]) -> Result<()> {
-    // The `|| ''` keeps the planner on the index of referrers.
-    let sql = "SELECT product, created_at, source, COUNT(*) FROM entries
-               WHERE referred_by IN (SELECT value->>0 FROM jsonb_each($1, '$'))
-               AND status || '' = 'pending' GROUP BY 1, 2, 3";
-    let friends: Vec<(Slug, Time, Option<String>, i64)> =
-        fetch_for_rows(tx, sql, &singles(referrers)).await?;
-    let mut changes = FunnelDeltas::default();
-    for (product, time, source, joins) in friends {
-        let source: Source =
-            source.and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default();
-        let from = funnel::source_name(&source, true);
-        let to = funnel::source_name(&source, false);
-        changes.refile(&product, time, (&from, &to), joins);
-    }
-    changes.save(tx, &[]).await
-}
-
-/// Keeps these sources' counts, under `other`.
-pub async fn forget_sources(tx: &mut Conn, sources: &[(&Slug, &String)]) -> Result<()> {
-    let sql = "DELETE FROM funnel_sources
-               WHERE (product, name) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$')) RETURNING product, name";
-    let sources: Vec<(Slug, String)> = fetch_for_rows(tx, sql, sources).await?;
+/// Keeps the counts of these sources and campaigns, under `other`.
+pub async fn forget_sources(tx: &mut Conn, sources: &[KnownSource]) -> Result<()> {
+    let sql = "DELETE FROM funnel_sources WHERE (product, kind, name) IN
+               (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$')) RETURNING product, kind, name";
+    let sources = Vec::from_iter(sources.iter().map(|(product, label)| cells(product, label)));
+    let sources: Vec<(Slug, LabelKind, String)> = fetch_for_rows(tx, sql, &sources).await?;
     let sql = add_to_funnel!(
-        "SELECT product, slot, 'other', SUM(views), SUM(joins), SUM(confirms), SUM(referrals) FROM funnel
-         WHERE (product, source) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$')) GROUP BY product, slot"
+        "SELECT product, kind, slot, 'other', SUM(views), SUM(joins), SUM(confirms), SUM(referrals) FROM funnel
+         WHERE (product, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$'))
+         GROUP BY product, kind, slot"
     );
     for_rows(tx, sql, &sources).await?;
-    let sql = "DELETE FROM funnel WHERE (product, source) IN (SELECT value->>0, value->>1 FROM jsonb_each($1, '$'))";
+    let sql = "DELETE FROM funnel
+               WHERE (product, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$'))";
     for_rows(tx, sql, &sources).await
 }
 
@@ -200,7 +199,7 @@ pub async fn forget_sources(tx: &mut Conn, sources: &[(&Slug, &String)]) -> Resu
 pub struct Row {
     /// An index into the intervals of time.
     pub stretch: i64,
-    pub source: String,
+    pub name: String,
     #[sqlx(flatten)]
     pub counts: Counts,
 }
@@ -209,22 +208,30 @@ pub struct Row {
 pub async fn within(
     conn: &mut Conn,
     product: &Slug,
+    kind: LabelKind,
     intervals: &[Range<Time>],
 ) -> Result<Vec<Row>> {
     let sql = "
-        SELECT CAST(r.value->>0 AS BIGINT) AS stretch, source, CAST(SUM(views) AS BIGINT) AS views,
+        SELECT CAST(r.value->>0 AS BIGINT) AS stretch, name, CAST(SUM(views) AS BIGINT) AS views,
                CAST(SUM(joins) AS BIGINT) AS joins, CAST(SUM(confirms) AS BIGINT) AS confirms,
                CAST(SUM(referrals) AS BIGINT) AS referrals
         FROM jsonb_each($1, '$') AS r CROSS JOIN funnel
-        WHERE product = $2 AND slot >= CAST(r.value->>1 AS BIGINT) AND slot < CAST(r.value->>2 AS BIGINT)
+        WHERE product = $2 AND kind = $3
+          AND slot >= CAST(r.value->>1 AS BIGINT) AND slot < CAST(r.value->>2 AS BIGINT)
         GROUP BY 1, 2";
     let intervals = intervals.iter().enumerate().map(|(index, it)| (index, it.start, it.end));
-    sqlx::query_as(sql).bind(rows(&Vec::from_iter(intervals))?).bind(product).fetch_all(conn).await
+    sqlx::query_as(sql)
+        .bind(rows(&Vec::from_iter(intervals))?)
+        .bind(product)
+        .bind(kind)
+        .fetch_all(conn)
+        .await
 }
 
 /// The start of the half hour in which anything was first counted.
 #[boxed]
 pub async fn began_at(conn: &mut Conn, product: &Slug) -> Result<Option<Time>> {
-    let sql = "SELECT slot FROM funnel WHERE product = $1 ORDER BY slot LIMIT 1";
+    let sql =
+        "SELECT slot FROM funnel WHERE product = $1 AND kind = 'source' ORDER BY slot LIMIT 1";
     sqlx::query_scalar(sql).bind(product).fetch_optional(conn).await
 }

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::page::funnel;
 use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows};
 use domain::boxed;
-use domain::line::label::{Label, LabelKind};
+use domain::line::label::Label;
+use domain::page::funnel::takes_room;
 use domain::products::Slug;
 
 /// Joins, named by day. Removing a pending entry takes its join back, and purging it does not.
@@ -22,6 +23,9 @@ pub const REFERRALS: &str = "referrals";
 pub const ANSWERED: &str = "answered";
 /// Positions that an undone import has left, which count as no join and no confirmation.
 pub const BLANK_ROWS: &str = "blank_rows";
+
+/// The steps of setting up that were marked as done, each under its name.
+pub const SET_UP: &str = "set_up";
 
 /// Guest passes, used or not.
 pub const PASSES: &str = "passes";
@@ -55,18 +59,17 @@ impl FigureDeltas {
         }
     }
 
-    /// Saves the changes. A source can say who someone was, so its name leaves the funnel with its
-    /// last entry.
+    /// Saves the changes. A source or a campaign can say who someone was, so its name leaves the
+    /// funnel with its last entry.
     #[boxed]
     pub async fn save(self, conn: &mut Conn) -> Result<()> {
         let sources = self.save_keeping_sources(conn).await?;
-        let sources = Vec::from_iter(sources.iter().map(|(product, name)| (product, name)));
         funnel::forget_sources(conn, &sources).await
     }
 
-    /// Saves the changes and leaves the funnel alone. Returns the sources that have lost their last
-    /// entry.
-    pub async fn save_keeping_sources(self, conn: &mut Conn) -> Result<Vec<(Slug, String)>> {
+    /// Saves the changes and leaves the funnel alone. Returns the sources and campaigns that have
+    /// lost their last entry.
+    pub async fn save_keeping_sources(self, conn: &mut Conn) -> Result<Vec<(Slug, Label)>> {
         let changed = self.0.into_iter().filter(|(_, by)| *by != 0);
         let mut rows: Vec<_> =
             changed.map(|((product, kind, name), by)| (product, kind, name, by)).collect();
@@ -81,8 +84,10 @@ impl FigureDeltas {
         let sql = "DELETE FROM figures WHERE total = 0 AND (product, kind, name) IN
                    (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$')) RETURNING product, kind, name";
         let gone: Vec<(Slug, String, String)> = fetch_for_rows(conn, sql, &rows).await?;
-        let sources = gone.into_iter().filter(|(_, kind, _)| kind.parse() == Ok(LabelKind::Source));
-        Ok(sources.map(|(product, _, name)| (product, name)).collect())
+        let labels = gone.into_iter().filter_map(|(product, kind, name)| {
+            Some((product, Label { kind: kind.parse().ok()?, name }))
+        });
+        Ok(labels.filter(|(_, label)| takes_room(label)).collect())
     }
 }
 

@@ -17,7 +17,7 @@ const MASK: &str = "…";
 
 /// Whether a filter's field, or a member of our JSON, can hold a code.
 fn may_hold_a_code(name: &str) -> bool {
-    matches!(name, "code" | "sharedCode" | "tag" | "anyTag" | "source" | "anySource")
+    matches!(name, "code" | "sharedCode" | "tag" | "anyTag" | "source" | "anySource" | "campaign")
         || source::FIELDS.contains(&name)
 }
 
@@ -40,7 +40,8 @@ impl HiddenCodes {
     }
 
     pub fn hides_label(&self, label: &Label) -> bool {
-        matches!(label.kind, LabelKind::Tag | LabelKind::Source) && self.hides(&label.name)
+        matches!(label.kind, LabelKind::Tag | LabelKind::Source | LabelKind::Campaign)
+            && self.hides(&label.name)
     }
 
     pub fn masked<'a>(&self, code: &'a str) -> &'a str {

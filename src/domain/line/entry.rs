@@ -1,6 +1,7 @@
 //! One person on one product's list.
 
 use super::address::EmailAddress;
+use super::device::Device;
 use super::joined_by::JoinedBy;
 use super::life::Status;
 use super::standing::Standing;
@@ -45,10 +46,12 @@ pub struct Person {
     pub network_hash: Option<String>,
     /// The mailbox provider in whose confirmation rate this entry counts, if any.
     pub mailbox_provider: Option<String>,
+    pub device: Option<Device>,
 }
 
 columns!(Person:
-    email, email_key, locale, source, came_by, joined_by, consent_id, network_hash, mailbox_provider
+    email, email_key, locale, source, came_by, joined_by, consent_id, network_hash, mailbox_provider,
+    device
 );
 
 impl Person {

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::device::Device;
 use super::entry::{Entry, NO_ANSWERS};
-use super::source::REFERRER;
+use super::source::{DIRECT, Source, UTM_CAMPAIGN};
 use crate::products::questions::{Question, QuestionKind};
 use crate::text;
-use i18n::Phrase;
+use i18n::{Language, Phrase};
 
 const MAX_TAG_CHARS: usize = 50;
 
@@ -34,6 +35,20 @@ pub enum LabelKind {
     Tag,
     /// The credit for this entry's confirmation awaits review.
     Flag,
+    Campaign,
+    /// A language's tag.
+    Language,
+    Device,
+}
+
+impl LabelKind {
+    /// Whether labels of this kind say how someone came, so that the funnel counts by them.
+    pub fn is_of_origin(self) -> bool {
+        match self {
+            Self::Source | Self::Campaign | Self::Language | Self::Device => true,
+            Self::Answer | Self::Tag | Self::Flag => false,
+        }
+    }
 }
 
 #[derive(
@@ -63,6 +78,24 @@ impl Label {
         Self::new(LabelKind::Answer, choice.map_or(key.clone(), |choice| format!("{key}={choice}")))
     }
 
+    /// Folds only ASCII letters, as the SQL that labelled earlier entries did.
+    pub fn campaign(name: &str) -> Self {
+        Self { kind: LabelKind::Campaign, name: name.to_ascii_lowercase() }
+    }
+
+    /// Whether this is the source of those who have no other. It is never stored, which spares most
+    /// joins and imports a row.
+    pub fn is_direct(&self) -> bool {
+        self.kind == LabelKind::Source && self.name == DIRECT
+    }
+
+    /// Its name as the console shows it.
+    pub fn title(&self) -> String {
+        let Self { kind, name } = self;
+        let language = if *kind == LabelKind::Language { Language::find(name) } else { None };
+        language.map_or_else(|| name.clone(), |it| it.say("language-name").to_string())
+    }
+
     /// For an answer, its question's key.
     pub fn question(&self) -> Option<&str> {
         if self.kind == LabelKind::Answer { self.name.split('=').next() } else { None }
@@ -76,20 +109,42 @@ impl Label {
             LabelKind::Answer => format!("that answered “{}”", name.replacen('=', ": ", 1)),
             LabelKind::Tag => format!("tagged “{name}”"),
             LabelKind::Flag => format!("flagged as {}", name.replace('_', " ")),
+            LabelKind::Campaign => format!("from the campaign “{name}”"),
+            LabelKind::Language => format!("who read {}", self.title()),
+            LabelKind::Device => format!("who joined on a {name}"),
         }
+    }
+
+    /// How a visitor came: always a source, and then a campaign, a language and a device where
+    /// they are known.
+    pub fn of_visit(
+        source: &Source,
+        is_referred: bool,
+        language: Option<&str>,
+        device: Option<Device>,
+    ) -> Vec<Self> {
+        let mut labels = vec![Self { kind: LabelKind::Source, name: source.name(is_referred) }];
+        labels.extend(source.get(UTM_CAMPAIGN).map(Self::campaign));
+        labels.extend(language.map(|tag| Self::new(LabelKind::Language, tag)));
+        labels.extend(device.map(|device| Self::new(LabelKind::Device, device)));
+        labels
+    }
+
+    /// The labels of the visit on which an entry joined.
+    pub fn of_origin(Entry { person, referred_by, .. }: &Entry) -> Vec<Self> {
+        let source = person.source.as_deref().and_then(|json| serde_json::from_str(json).ok());
+        let language = person.locale.as_deref();
+        Self::of_visit(&source.unwrap_or_default(), referred_by.is_some(), language, person.device)
     }
 
     /// The labels that follow from how an entry joined. Free text never becomes one.
     pub fn of_new_entry(entry: &Entry, answers: &str, questions: &[Question]) -> Vec<Self> {
-        let parse = |json: &str| serde_json::from_str::<Value>(json).unwrap_or_default();
-        let source = entry.person.source.as_deref().map(parse).unwrap_or_default();
-        let source = source["utm_source"].as_str().or(source[REFERRER].as_str());
-        let mut labels =
-            Vec::from_iter(source.map(|name| Self::new(LabelKind::Source, name.to_lowercase())));
+        let mut labels = Self::of_origin(entry);
+        labels.retain(|label| !label.is_direct());
         if questions.is_empty() || answers == NO_ANSWERS {
             return labels;
         }
-        let answers = parse(answers);
+        let answers = serde_json::from_str::<Value>(answers).unwrap_or_default();
         for question in questions {
             let answer = &answers[&question.key];
             let given = answer.as_array().map_or(std::slice::from_ref(answer), Vec::as_slice);

@@ -4,15 +4,27 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
+use url::Url;
 
-use config::web_url;
+use super::site;
+
+/// The source of someone who came by no known way.
+pub const DIRECT: &str = "direct";
+/// The source of someone who came by a friend's link.
+pub const REFERRAL: &str = "referral";
 
 /// The referring site, of which only the host is kept.
 pub const REFERRER: &str = "referrer";
 pub const UTM_SOURCE: &str = "utm_source";
+pub const UTM_CAMPAIGN: &str = "utm_campaign";
 pub const FIELDS: [&str; 6] =
-    [UTM_SOURCE, "utm_medium", "utm_campaign", "utm_term", "utm_content", REFERRER];
+    [UTM_SOURCE, "utm_medium", UTM_CAMPAIGN, "utm_term", "utm_content", REFERRER];
 const MAX_VALUE_CHARS: usize = 200;
+
+/// Reads the URL of a site, or of an Android app, whose host is its package name.
+pub fn referrer_url(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "android-app"))
+}
 
 #[derive(Debug, Clone, Default)]
 pub struct Source(BTreeMap<&'static str, String>);
@@ -22,7 +34,7 @@ impl Source {
     pub fn collect<'a>(lookup: impl Fn(&'static str) -> Option<&'a str>) -> Self {
         let values = FIELDS.into_iter().filter_map(|field| {
             let given = lookup(field)?.trim();
-            let url = if field == REFERRER { web_url(given) } else { None };
+            let url = if field == REFERRER { referrer_url(given) } else { None };
             let value = url.as_ref().and_then(|url| url.host_str()).unwrap_or(given);
             let value: String =
                 value.chars().filter(|c| !c.is_control()).take(MAX_VALUE_CHARS).collect();
@@ -36,6 +48,13 @@ impl Source {
     pub fn or_named(mut self, name: &str) -> Self {
         self.0.entry(UTM_SOURCE).or_insert_with(|| name.into());
         self
+    }
+
+    /// The name that people are counted under. A friend's link goes before the site that it was
+    /// posted on.
+    pub fn name(&self, is_referred: bool) -> String {
+        let name = self.get(UTM_SOURCE).or(is_referred.then_some(REFERRAL)).or(self.get(REFERRER));
+        site::merged(&name.unwrap_or(DIRECT).to_lowercase()).to_owned()
     }
 
     pub fn get(&self, field: &str) -> Option<&str> {

@@ -7,14 +7,13 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::line::entry::Entry;
-use crate::line::source::{REFERRER, Source, UTM_SOURCE};
+use crate::line::label::{Label, LabelKind};
+use crate::line::source::{DIRECT, REFERRAL};
 use clock::{HOUR, Time};
 
-pub const DIRECT: &str = "direct";
-pub const REFERRAL: &str = "referral";
 /// All that there is no room for.
 pub const OTHER: &str = "other";
+/// The room for a product's sources. Its campaigns have as much again.
 pub const MAX_SOURCES: i64 = 200;
 /// Anyone can make up sources for views, so the rest of the room is for those that bring a join.
 pub const MAX_SOURCES_FOR_VIEWS: i64 = 100;
@@ -39,20 +38,20 @@ pub enum ShareButton {
     Sheet,
 }
 
-/// Whether every product has this source, so that it takes up no room.
-pub fn is_built_in(source: &str) -> bool {
-    matches!(source, DIRECT | REFERRAL | OTHER) || source.parse::<ShareButton>().is_ok()
-}
-
-/// A friend's link goes before the site that it was posted on.
-pub fn source_name(source: &Source, is_referred: bool) -> String {
-    let name = source.get(UTM_SOURCE).or(is_referred.then_some(REFERRAL)).or(source.get(REFERRER));
-    name.unwrap_or(DIRECT).to_lowercase()
-}
-
-pub fn source_of(entry: &Entry) -> String {
-    let source = entry.person.source.as_deref().and_then(|json| serde_json::from_str(json).ok());
-    source_name(&source.unwrap_or_default(), entry.referred_by.is_some())
+/// Whether a visitor could have made this name up, so that it takes up room.
+pub fn takes_room(Label { kind, name }: &Label) -> bool {
+    match kind {
+        LabelKind::Source => {
+            !matches!(name.as_str(), DIRECT | REFERRAL | OTHER)
+                && name.parse::<ShareButton>().is_err()
+        }
+        LabelKind::Campaign => name != OTHER,
+        LabelKind::Language
+        | LabelKind::Device
+        | LabelKind::Answer
+        | LabelKind::Tag
+        | LabelKind::Flag => false,
+    }
 }
 
 pub fn slot_of(time: Time) -> i64 {

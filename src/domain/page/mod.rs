@@ -1,7 +1,6 @@
 //! A product's launch page, as its owner designs it.
 
 pub mod accent;
-pub mod crawler;
 mod design;
 mod edition;
 pub mod funnel;

@@ -26,7 +26,7 @@ use i18n::{Language, Phrase};
 use limits::captcha;
 use limits::hits::Limit;
 use web::body::JsonBody;
-use web::extract::{Requester, accepted_language};
+use web::extract::{Requester, accepted_language, device};
 use web::fields::Query;
 use web::middleware::limit_link;
 use web::{Answer, Shared};
@@ -138,6 +138,7 @@ pub async fn join(
         answers: body.answers.as_deref(),
         language: Language::find(&body.locale.0).or_else(|| accepted_language(&headers)),
         source: body.source,
+        device: device(&headers),
     };
     let (_, shown) = join::join(&app, &product, applicant, details, JoinOrigin::default()).await?;
     let mut accepted = Accepted { ok: true, ticket: None };

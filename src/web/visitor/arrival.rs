@@ -5,6 +5,7 @@ use std::time::Duration;
 use axum::http::HeaderMap;
 use axum::http::header::REFERER;
 use axum::response::Response;
+use url::Url;
 
 use crate::Page;
 use crate::remembered::ANY_JOIN_PAGE;
@@ -12,9 +13,9 @@ use actions::access::code_use;
 use actions::referrals::referrers::Referrers;
 use app::{App, Error, Result};
 use clock::days;
-use config::{BaseUrl, web_url};
+use config::BaseUrl;
 use domain::access::code::Code;
-use domain::line::source::{REFERRER, Source};
+use domain::line::source::{REFERRER, Source, referrer_url};
 use domain::links;
 use domain::products::form_fields::{ACCESS_CODE, CODE_IN_LINK, REFERRAL};
 use domain::products::{Product, Slug};
@@ -30,6 +31,27 @@ const COOKIE: &str = "waitlist_arrival";
 /// By the slug that the product's rows have, which a rename leaves as it is.
 fn cookie_name(product: &Slug) -> String {
     format!("{COOKIE}_{product}")
+}
+
+/// The site or the app that sent the visitor, unless it is ours.
+fn referring_site(headers: &HeaderMap, base: &BaseUrl) -> Option<Url> {
+    let url = referrer_url(header(headers, REFERER)?)?;
+    (url.origin().ascii_serialization() != base.origin()).then_some(url)
+}
+
+/// How the visitor came to a page that is no product's, for its links to pass on.
+pub fn passed_on(query: &Fields, headers: &HeaderMap, base: &BaseUrl) -> Fields {
+    let site = referring_site(headers, base);
+    let site = site.as_ref().map(Url::as_str);
+    let source = Source::collect(|name| match name {
+        REFERRER => query.find(name).or(site),
+        _ => query.find(name),
+    });
+    let mut fields: Fields = source.pairs().collect();
+    for (name, code) in query.pairs().iter().filter(|(name, _)| Referrals::is_name(name)) {
+        fields.push(name, code);
+    }
+    fields
 }
 
 #[derive(Default)]
@@ -60,8 +82,7 @@ impl Arrival {
         let kept = cookies::get(headers, &cookie_name(&product.slug))
             .or_else(|| cookies::get(headers, COOKIE));
         all.extend(&Fields::parse(kept.unwrap_or_default().as_bytes()));
-        let elsewhere = |url: &url::Url| url.origin().ascii_serialization() != base.origin();
-        if let Some(site) = header(headers, REFERER).and_then(web_url).filter(elsewhere) {
+        if let Some(site) = referring_site(headers, base) {
             all.push(REFERRER, site);
         }
         Self {

@@ -37,6 +37,8 @@ use web::{Answer, html};
 struct Products {
     page: Page,
     products: Vec<Product>,
+    /// What each link passes on to its product's page.
+    query: String,
 }
 
 pub async fn home(
@@ -52,7 +54,12 @@ pub async fn home(
         .retain(|product| if has_home { product.settings.home } else { product.settings.listed });
     match <[Product; 1]>::try_from(products) {
         Ok([only]) => arrive(page, Arc::new(only), &query, method, client, &headers).await,
-        Err(products) => html(&Products { page, products }),
+        Err(products) => {
+            let mut fields = arrival::passed_on(&query, &headers, &page.app.config.base_url);
+            fields.extend(&query.only(&[LOCALE]));
+            fields.push(views::FROM, views::THE_LIST);
+            html(&Products { page, products, query: fields.encode() })
+        }
     }
 }
 
@@ -145,6 +152,7 @@ async fn show_join_page(
     headers: &HeaderMap,
 ) -> Answer {
     let mut page = page.about(product);
+    page.source = arrival.source.clone();
     let slug = &product.slug;
     let app = page.app.clone();
     // A frame has what it holds in its address too, for a browser that keeps no cookie there.
@@ -191,8 +199,9 @@ async fn show_join_page(
         return LaunchPage::sent_back(&form, product, arrival).await.answer();
     }
     let reports_view = is_newcomer && page.embedded && query.holds("views", "script");
-    if is_newcomer && !reports_view && method == Method::GET {
-        views::count(&app, slug, arrival, headers);
+    let is_arriving = method == Method::GET && !views::is_from_own_page(&page, query, headers);
+    if is_newcomer && is_arriving && !reports_view {
+        views::count(&page, slug, arrival, headers);
     }
     // A member's page links to their own with its token, and a pass is for its holder alone.
     if is_newcomer

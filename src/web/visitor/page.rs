@@ -12,6 +12,7 @@ use axum::http::request::Parts;
 use actions::products;
 use app::App;
 use domain::line::entry::Entry;
+use domain::line::source::Source;
 use domain::links;
 use domain::page::palette::Style;
 use domain::page::picture::PictureId;
@@ -19,7 +20,7 @@ use domain::products::form_fields::LOCALE;
 use domain::products::{Product, Slug};
 use i18n::{Language, Phrase};
 use web::assets;
-use web::fields::Query;
+use web::fields::{Fields, Query};
 use web::middleware::form_id_field;
 use web::notice::Notice;
 use web::problem::Problem;
@@ -48,6 +49,8 @@ pub struct Page {
     pub nonce: Option<String>,
     /// What the link that led here has brought, encoded. "Not you?" keeps it for whoever opened it.
     pub link_fields: String,
+    /// Where the visitor came from, which the logo's link passes on.
+    pub source: Source,
 }
 
 impl FromRequestParts<Arc<App>> for Page {
@@ -82,6 +85,7 @@ impl Page {
             frame: Frame::default(),
             nonce: None,
             link_fields: String::new(),
+            source: Source::default(),
         }
     }
 
@@ -142,6 +146,17 @@ impl Page {
             .as_ref()
             .map_or("/".into(), |product| links::join(product.address()) + rest);
         self.path(&join) + &self.locale_query()
+    }
+
+    /// Where the logo leads.
+    pub fn home_path(&self) -> String {
+        let path = self.product_path("");
+        let source = Fields::from_iter(self.source.pairs()).encode();
+        if source.is_empty() {
+            return path;
+        }
+        let separator = if self.chosen.is_some() { '&' } else { '?' };
+        format!("{path}{separator}{source}")
     }
 
     /// The join page, in or out of its frame.

@@ -15,6 +15,7 @@ use crate::page::Page;
 use actions::line::signup::join::Details;
 use actions::products;
 use app::Error;
+use domain::line::device::Device;
 use domain::products::Product;
 use domain::products::form_fields::{ACCESS_CODE, LOCALE};
 use domain::products::questions::{
@@ -23,6 +24,7 @@ use domain::products::questions::{
 use i18n::{Language, Phrase};
 use limits::client::Client;
 use web::body::{BYTES_PER_CHAR, BodyLimit, Form};
+use web::extract::device;
 use web::fields::Fields;
 use web::problem::{Problem, as_missing_page};
 use web::{Answer, MAX_PUBLIC_BODY_BYTES};
@@ -33,6 +35,7 @@ pub struct SentForm {
     pub product: Arc<Product>,
     pub fields: Fields,
     pub arrival: Arrival,
+    device: Option<Device>,
     /// Why the code that it carries does not work.
     pub code_refusal: Option<Phrase>,
 }
@@ -55,9 +58,11 @@ impl SentForm {
     }
 
     pub fn new(page: Page, product: Arc<Product>, fields: Fields, headers: &HeaderMap) -> Self {
-        let page = page.about(&product).preferring(fields.find(LOCALE).and_then(Language::find));
+        let mut page =
+            page.about(&product).preferring(fields.find(LOCALE).and_then(Language::find));
         let arrival = Arrival::recall(&fields, &product, headers, &page.app.config.base_url);
-        Self { page, product, fields, arrival, code_refusal: None }
+        page.source = arrival.source.clone();
+        Self { page, product, fields, arrival, device: device(headers), code_refusal: None }
     }
 
     pub async fn with_code(mut self, client: Client) -> Result<Self, Error> {
@@ -102,6 +107,7 @@ impl SentForm {
             answers: Some(answers),
             language: self.page.known_language(),
             source: self.arrival.source.clone(),
+            device: self.device,
             code: self.arrival.code.as_ref(),
         }
     }

@@ -22,13 +22,14 @@ use domain::keys::Keys;
 use domain::line::address::EmailAddress;
 use domain::line::confirm_rates;
 use domain::line::entry::{Entry, Person};
+use domain::line::label::Label;
 use domain::line::life::Status;
 use domain::line::standing::COOLDOWN;
 use domain::line::ticket::Ticket;
 use domain::line::ticket::record::TicketDetails;
 use domain::mail::content::MailContent;
 use domain::mail::lane::Round;
-use domain::page::funnel::{is_built_in, source_name};
+use domain::page::funnel::takes_room;
 use domain::products::Slug;
 use domain::referrals::code::GivenCode;
 use domain::webhooks::event::{Event, EventKind};
@@ -103,16 +104,15 @@ impl<'a> Enrolment<'a> {
                 continue;
             };
             codes.extend(signup.referrals.codes.iter().map(|code| (product, code)));
-            let source = source_name(&signup.source, !signup.referrals.codes.is_empty());
-            if !is_built_in(&source) {
-                sources.insert((&join.product, source));
-            }
+            let is_referred = !signup.referrals.codes.is_empty();
+            let origin = Label::of_visit(&signup.source, is_referred, None, None);
+            sources.extend(origin.into_iter().filter(takes_room).map(|it| (&join.product, it)));
         }
         let referrers = Referrers::ask(&mut trip, &work.app.keys, &codes)?;
         let solved = joins.iter().filter_map(|join| join.solved.as_ref());
         let solutions = Vec::from_iter(solved.map(|it| (it.expires_at, it.nonce.as_str())));
 
-        let sources = Vec::from_iter(sources.iter().map(|(product, name)| (*product, name)));
+        let sources = Vec::from_iter(sources.iter().map(|(product, label)| (*product, label)));
         let known_sources = trip.add(funnel::known_among(&sources))?;
         let found = trip.add(entries::with_addresses(&addresses))?;
         let blocked_domains = trip.add(blocked_domains::among(&Vec::from_iter(domains)))?;
@@ -317,6 +317,7 @@ impl<'a> Enrolment<'a> {
         TicketDetails {
             locale: signup.language.map(|language| language.tag().into()),
             source: source.to_json(),
+            device: signup.device,
             came_by,
             joined_by: Some(signup.joined_by),
             consent_id: signup.wording().map(|wording| consents::id(&work.app.keys, wording)),

@@ -10,6 +10,7 @@ use app::{App, Error, Result};
 use domain::access::code::Code;
 use domain::field_error::FieldError;
 use domain::line::address::{EmailAddress, parse_address};
+use domain::line::device::Device;
 use domain::line::entry::NO_ANSWERS;
 use domain::line::source::Source;
 use domain::products::Product;
@@ -27,6 +28,7 @@ pub struct Details<'a> {
     pub answers: Option<&'a RawValue>,
     pub language: Option<Language>,
     pub source: Source,
+    pub device: Option<Device>,
     /// An access code that has been [seen to work](crate::access::code_use::look_up).
     pub code: Option<&'a Code>,
 }
@@ -80,6 +82,7 @@ pub fn sign_up(product: &Product, details: Details<'_>) -> Result<Signup> {
         referrals: details.referrals,
         language,
         source: details.source,
+        device: details.device,
         code_id: details.code.map(|code| code.id),
         consent: Some(product.settings.consent_wording(language.unwrap_or_default())),
         ..Signup::default()

@@ -13,7 +13,8 @@ use db::referrals::credits;
 use domain::id::Id;
 use domain::line::confirm_rates;
 use domain::line::entry::{Entry, Person};
-use domain::page::funnel::source_of;
+use domain::line::label::Label;
+use domain::page::funnel::Counts;
 use domain::products::Slug;
 use domain::referrals::code::ReferralCode;
 use domain::referrals::credit::{Credit, CreditState};
@@ -39,7 +40,7 @@ pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64))
 async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) -> db::Result<()> {
     let mut work = UnitOfWork::on_product(app, product).await?;
     let line = work.locked.product(product).ok_or(BrokenInvariant::ProductNotLocked)?;
-    let questions = line.settings.questions.clone();
+    let settings = line.settings.clone();
     let mut new_credits = Vec::new();
     let mut mailboxes = Vec::new();
     let mut views = db::page::funnel::FunnelDeltas::default();
@@ -49,8 +50,11 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
         let time = curve.time_of(share);
         let numbers = work.locked.next_numbers(product).ok_or(BrokenInvariant::ProductNotLocked)?;
         let Ok(address) = samples::address(numbers.position).parse() else { continue };
+        let visit = samples::visit();
         let person = Person {
-            source: samples::source(),
+            source: visit.source.map(String::from),
+            locale: settings.language_for(visit.language).map(|it| it.tag().into()),
+            device: Some(visit.device),
             mailbox_provider: Some(confirm_rates::provider_of(&address)),
             ..Person::at(&address)
         };
@@ -80,8 +84,9 @@ async fn add(app: &App, product: &Slug, curve: &samples::Curve, shares: &[f64]) 
             });
         }
         referrers.push(entry.id);
-        views.of(product, time, &source_of(&entry)).views += rand::random_range(1..=7);
-        work.locked.add(entry, samples::answers(&questions));
+        let seen = Counts { views: visit.views, ..Counts::default() };
+        views.add(product, time, &Label::of_origin(&entry), seen);
+        work.locked.add(entry, samples::answers(&settings.questions));
     }
     views.save(&mut work.tx, &[]).await?;
     credits::insert(&mut work.tx, &new_credits).await?;

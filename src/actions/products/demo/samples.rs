@@ -7,7 +7,9 @@ use serde_json::{Map, Value};
 
 use clock::{HOUR, Time};
 use domain::line::confirming::Way;
+use domain::line::device::Device;
 use domain::products::questions::{Question, QuestionKind};
+use i18n::Language;
 
 /// The joins span 29 days, which with today fill the dashboard's 30.
 const HOURS: u32 = 29 * 24;
@@ -18,13 +20,16 @@ const GIVEN_NAMES: [&str; 24] = [
 ];
 const FAMILY_NAMES: [&str; 8] =
     ["berg", "costa", "haddad", "ito", "meyer", "novak", "okafor", "reyes"];
-const SOURCES: [&str; 5] = [
-    r#"{"referrer":"news.example.com"}"#,
-    r#"{"utm_source":"newsletter"}"#,
-    r#"{"utm_source":"podcast"}"#,
-    r#"{"referrer":"forum.example.com"}"#,
-    r#"{"utm_source":"conference"}"#,
+/// Each with the most views that it takes for one join.
+const SOURCES: [(&str, i64); 6] = [
+    (r#"{"referrer":"news.example.com"}"#, 22),
+    (r#"{"utm_campaign":"launch-week","utm_source":"newsletter"}"#, 4),
+    (r#"{"utm_campaign":"launch-week","utm_source":"podcast"}"#, 8),
+    (r#"{"referrer":"forum.example.com"}"#, 14),
+    (r#"{"utm_campaign":"spring-issue","utm_source":"newsletter"}"#, 6),
+    (r#"{"utm_campaign":"lightning-talk","utm_source":"conference"}"#, 3),
 ];
+const LANGUAGES: [&str; 6] = ["en", "en", "en", "de", "es", "fr"];
 const TEXTS: [&str; 3] = ["Just curious", "Something for my team", "A side project"];
 
 /// Makes up an email address, which the position makes unique.
@@ -45,11 +50,29 @@ pub fn confirming() -> (Way, Duration) {
     (way, Duration::from_secs(rand::random_range(15..most_seconds)))
 }
 
-pub fn source() -> Option<String> {
-    if !rand::random_bool(0.6) {
-        return None;
+/// How someone came.
+pub struct Visit {
+    pub source: Option<&'static str>,
+    pub language: Option<Language>,
+    pub device: Device,
+    /// Their own view, and those of the visitors like them who did not join.
+    pub views: i64,
+}
+
+pub fn visit() -> Visit {
+    let source = if rand::random_bool(0.7) { favourite(&SOURCES) } else { None };
+    let (device, more_views) = match rand::random_range(0..100) {
+        0..58 => (Device::Phone, 3),
+        58..95 => (Device::Desktop, 0),
+        _ => (Device::Tablet, 2),
+    };
+    let most_views = source.map_or(8, |(_, views)| *views) + more_views;
+    Visit {
+        source: source.map(|(json, _)| *json),
+        language: favourite(&LANGUAGES).and_then(|tag| Language::find(tag)),
+        device,
+        views: rand::random_range(1..=most_views),
     }
-    favourite(&SOURCES).map(|source| source.to_string())
 }
 
 pub fn answers(questions: &[Question]) -> String {

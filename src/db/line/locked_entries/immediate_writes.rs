@@ -2,7 +2,7 @@
 
 use super::{LockedEntries, Tracked};
 use crate::line::confirm_counts::Progress;
-use crate::line::{answers, entry_writes, labels};
+use crate::line::{answers, entry_writes, labels, referred};
 use crate::page::funnel;
 use crate::products::figures;
 use crate::{BrokenInvariant, Conn, Result};
@@ -10,8 +10,6 @@ use domain::boxed;
 use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::label::{Label, LabelKind};
-use domain::line::life::Status;
-use domain::page::funnel::source_of;
 
 impl LockedEntries {
     #[boxed]
@@ -22,9 +20,9 @@ impl LockedEntries {
         referrer: Option<Id>,
     ) -> Result<()> {
         let mut figures = figures::FigureDeltas::default();
-        let mut funnel = funnel::FunnelDeltas::default();
+        let mut moved = Vec::new();
         for id in ids {
-            let Some(Tracked { entry, .. }) = self.entries.get_mut(id) else { continue };
+            let Some(Tracked { entry, stored, .. }) = self.entries.get_mut(id) else { continue };
             let by = match (entry.referred_by, referrer) {
                 (None, Some(_)) => 1,
                 (Some(_), None) => -1,
@@ -33,17 +31,15 @@ impl LockedEntries {
             if entry.standing.position.is_some() {
                 figures.add(&entry.product, figures::REFERRED, String::new(), by);
             }
-            let earlier_source = source_of(entry);
-            entry.referred_by = referrer;
-            if entry.status() == Status::Pending {
-                let sources = (&*earlier_source, &*source_of(entry));
-                funnel.refile(&entry.product, entry.created_at, sources, 1);
+            if by != 0 && stored.is_some() {
+                moved.push(entry.clone());
             }
+            entry.referred_by = referrer;
             self.note_change(*id);
         }
         entry_writes::set_referrer(tx, ids, referrer).await?;
         self.known_sources.clear();
-        funnel.save(tx, &[]).await?;
+        referred::refile(tx, &moved, referrer).await?;
         figures.save(tx).await
     }
 
@@ -77,8 +73,7 @@ impl LockedEntries {
         let id = new.id;
         let tracked = self.entries.get_mut(&id).ok_or(BrokenInvariant::EntryNotLoaded)?;
         let mut funnel = funnel::FunnelDeltas::default();
-        let sources = (&*source_of(&tracked.entry), &*source_of(&new));
-        funnel.refile(&new.product, new.created_at, sources, 1);
+        funnel.refile(&new, &Label::of_origin(&tracked.entry), &Label::of_origin(&new));
         tracked.entry = new;
         tracked.unsaved.person = true;
         tracked.unsaved.standing = true;
@@ -88,7 +83,7 @@ impl LockedEntries {
         let entry = self.entry(id).ok_or(BrokenInvariant::EntryNotLoaded)?;
         let product = self.product(&entry.product).ok_or(BrokenInvariant::ProductNotLocked)?;
         let old = labels::of_entries(tx, &[id]).await?.into_values().flatten();
-        let old = old.filter(|label| matches!(label.kind, LabelKind::Answer | LabelKind::Source));
+        let old = old.filter(|label| label.kind == LabelKind::Answer || label.kind.is_of_origin());
         labels::take_back(tx, &Vec::from_iter(old.map(|label| (id, label)))).await?;
         let new = Label::of_new_entry(entry, answers, &product.settings.questions).into_iter();
         labels::add(tx, &Vec::from_iter(new.map(|label| (entry, label)))).await?;

@@ -6,8 +6,7 @@ use super::{LockedEntries, Tracked, Unsaved};
 use crate::access::invites;
 use crate::line::entry_writes::{self, ChangedRow, NewRow};
 use crate::line::totals::{Counted, Totals};
-use crate::line::{answers, entry_changes, labels, tickets};
-use crate::page::funnel;
+use crate::line::{answers, entry_changes, labels, referred, tickets};
 use crate::privacy::erasure;
 use crate::referrals::credits;
 use crate::{BrokenInvariant, Conn, Result, products};
@@ -145,7 +144,7 @@ impl LockedEntries {
         answers::clear(tx, &erased).await?;
         credits::end_uncounted(tx, &erased).await?;
         entry_writes::delete(tx, &deleted).await?;
-        funnel::refile_pending_friends(tx, &deleted).await?;
+        referred::refile_friends(tx, &deleted).await?;
         credits::forget_referrers(tx, &deleted).await?;
         entry_writes::update_standing(tx, &standings).await?;
         entry_writes::update_person(tx, &people).await?;

@@ -15,6 +15,9 @@ impl Search {
     /// Tries the cheapest conditions first. The whole filter is then applied to what it gives.
     pub(super) async fn few_candidates(&self, conn: &mut Conn) -> Result<Option<Vec<Id>>> {
         for group in self.filter.groups() {
+            if group.iter().any(|label| label.is_direct()) {
+                continue;
+            }
             let mut count = 0;
             for label in &group {
                 count += figures::get(conn, &self.product, label.kind.into(), &label.name).await?;

@@ -138,6 +138,11 @@ impl Search {
     }
 }
 
+/// The condition that the entry has the source `direct`, for which no label is stored.
+const IS_DIRECT: &str = r#"(e.status || '' <> 'erased' AND CASE
+    WHEN e.source LIKE '%"utm_source":%' THEN lower(e.source) LIKE '%"utm_source":"direct"%'
+    ELSE e.referred_by IS NULL AND COALESCE(e.source, '') NOT LIKE '%"referrer":%' END)"#;
+
 /// The condition that the entry has any of these labels, which must be of one kind.
 fn has_any_label(
     sql: &mut Sql,
@@ -146,13 +151,18 @@ fn has_any_label(
     labels: &[&Label],
 ) -> Result<String> {
     let Matching { date, id, .. } = matching;
+    let wants_direct = labels.iter().any(|label| label.is_direct());
+    if wants_direct && labels.len() == 1 {
+        return Ok(IS_DIRECT.into());
+    }
     let labels = sql.any_label("o", product, labels)?;
     // A planner may turn `EXISTS` into a join that starts elsewhere, while a scalar subquery stays
     // one look-up for each entry. The date is compared because it is a part of a label's key.
-    Ok(format!(
+    let has_label = format!(
         "(SELECT 1 FROM labels o
           WHERE {labels} AND o.created_at = {date} AND o.entry_id = {id} LIMIT 1) = 1"
-    ))
+    );
+    Ok(if wants_direct { format!("({IS_DIRECT} OR {has_label})") } else { has_label })
 }
 
 fn fits_search(sql: &mut Sql, search: &WideSearch) -> Result<String> {

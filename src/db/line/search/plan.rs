@@ -9,8 +9,10 @@ use crate::{Conn, Result};
 use domain::boxed;
 use domain::line::address::EmailAddress;
 use domain::line::filter::Filter;
+use domain::line::label::{Label, LabelKind};
 use domain::line::life::Status;
 use domain::line::paging::Sort;
+use domain::line::site;
 use domain::products::Slug;
 
 impl Search {
@@ -35,6 +37,12 @@ impl Search {
         if sort == Sort::Rank && filter.status.is_none() {
             filter.status = Some(Status::Confirmed);
         }
+        // A stored filter or an old link can name a site by any of its hosts.
+        for label in filter.labels.iter_mut().chain(&mut filter.alternatives) {
+            if label.kind == LabelKind::Source {
+                label.name = site::merged(&label.name).to_owned();
+            }
+        }
         let counts = products::counts(conn, product).await?;
         let with_status = match filter.status {
             Some(status) => counts.get(&status).copied().unwrap_or(0),
@@ -43,7 +51,7 @@ impl Search {
 
         let mut start = Start::Entries;
         let mut fewest = with_status;
-        for label in &filter.labels {
+        for label in filter.labels.iter().filter(|label| !label.is_direct()) {
             let count = figures::get(conn, product, label.kind.into(), &label.name).await?;
             if count <= fewest {
                 fewest = count;
@@ -84,7 +92,9 @@ impl Search {
         };
         // A counter is for one status or one label, and says nothing of two together.
         let counted_conditions = filter.labels.len() + usize::from(filter.status.is_some());
-        let has_counter = counted_conditions <= 1 && !filter.needs_a_scan();
+        let has_counter = counted_conditions <= 1
+            && !filter.needs_a_scan()
+            && !filter.labels.iter().any(Label::is_direct);
         Ok(Self {
             product: product.clone(),
             filter,

@@ -5,11 +5,12 @@ use strum::VariantArray;
 
 use super::{Filter, MAX_NETWORKS, values};
 use crate::field_error::FieldError;
+use crate::line::device::Device;
 use crate::line::label::{Label, LabelKind};
 use crate::line::life::Status;
 use crate::line::paging::Sort;
 use crate::referrals::credit::Flag;
-use i18n::Phrase;
+use i18n::{Language, Phrase};
 
 const MAX_LABELS: usize = 10;
 const MAX_ALTERNATIVES: usize = 50;
@@ -42,7 +43,14 @@ pub enum Parameter {
     /// An address, a part of one, or a referral code.
     Search,
     Status,
+    /// A `utm_source` or a site, or else `referral` or `direct`.
     Source,
+    /// A `utm_campaign`.
+    Campaign,
+    /// The tag of the language that they joined in, such as `de`.
+    Language,
+    /// `phone`, `tablet` or `desktop`.
+    Device,
     /// Like `role=CTO`, or a field name alone for a ticked box or any text.
     Answer,
     Tag,
@@ -91,6 +99,9 @@ impl Parameter {
             | Self::Until
             | Self::AnswerText => ValueKind::Text,
             Self::Source
+            | Self::Campaign
+            | Self::Language
+            | Self::Device
             | Self::Answer
             | Self::Tag
             | Self::Flag
@@ -109,6 +120,9 @@ impl Parameter {
             LabelKind::Answer => Self::Answer,
             LabelKind::Tag => Self::Tag,
             LabelKind::Flag => Self::Flag,
+            LabelKind::Campaign => Self::Campaign,
+            LabelKind::Language => Self::Language,
+            LabelKind::Device => Self::Device,
         }
     }
 
@@ -117,8 +131,10 @@ impl Parameter {
             LabelKind::Source => Self::AnySource,
             LabelKind::Answer => Self::AnyAnswer,
             LabelKind::Tag => Self::AnyTag,
-            // No parameter makes a flag an alternative.
-            LabelKind::Flag => Self::Flag,
+            // No parameter makes these alternatives.
+            LabelKind::Flag | LabelKind::Campaign | LabelKind::Language | LabelKind::Device => {
+                Self::for_label(kind)
+            }
         }
     }
 }
@@ -130,6 +146,19 @@ impl Filter {
             Parameter::Search => self.search = Some(values::line(value)?),
             Parameter::Status => self.status = Some(values::one_of(value)?),
             Parameter::Source => self.add_label(LabelKind::Source, values::lower_case(value)?)?,
+            Parameter::Campaign => {
+                let Label { kind, name } = Label::campaign(&values::line(value)?);
+                self.add_label(kind, name)?;
+            }
+            Parameter::Language => {
+                let advice = || Phrase::english("Use the tag of one of our languages, such as de.");
+                let language = Language::find(&values::line(value)?).ok_or_else(advice)?;
+                self.add_label(LabelKind::Language, language.tag().into())?;
+            }
+            Parameter::Device => {
+                let device: Device = values::one_of(&values::lower_case(value)?)?;
+                self.add_label(LabelKind::Device, device.to_string())?;
+            }
             Parameter::Answer => self.add_label(LabelKind::Answer, values::line(value)?)?,
             Parameter::Tag => self.add_label(LabelKind::Tag, values::lower_case(value)?)?,
             Parameter::Flag => {
@@ -312,6 +341,8 @@ mod tests {
     fn a_bad_value_is_refused_rather_than_left_out() {
         assert_eq!(read("status=waiting").unwrap_err()[0].field, "status");
         assert_eq!(read("flag=bursts").unwrap_err()[0].field, "flag");
+        assert_eq!(read("device=watch").unwrap_err()[0].field, "device");
+        assert_eq!(read("language=tlh").unwrap_err()[0].field, "language");
         let tags: String = (0..=MAX_LABELS).map(|number| format!("tag={number}&")).collect();
         assert_eq!(read(&tags).unwrap_err()[0].field, "tag");
     }
@@ -323,6 +354,8 @@ mod tests {
             let value = match parameter {
                 Parameter::Status => "left".to_owned(),
                 Parameter::Flag => "burst".to_owned(),
+                Parameter::Language => "de".to_owned(),
+                Parameter::Device => "phone".to_owned(),
                 Parameter::Network => "a".repeat(32),
                 Parameter::Flood => format!("{id}-{id}"),
                 Parameter::Since | Parameter::Until => "2026-03-01T14:05:00Z".to_owned(),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Ticket, TicketName};
 use crate::columns::columns;
 use crate::id::Id;
+use crate::line::device::Device;
 use crate::line::entry::Entry;
 use crate::line::joined_by::JoinedBy;
 use crate::products::Slug;
@@ -155,6 +156,7 @@ impl TicketRecord {
 pub struct TicketDetails {
     pub locale: Option<String>,
     pub source: Option<String>,
+    pub device: Option<Device>,
     pub came_by: Option<String>,
     pub joined_by: Option<JoinedBy>,
     pub consent_id: Option<String>,
@@ -167,6 +169,7 @@ impl TicketDetails {
         Self {
             locale: person.locale.clone(),
             source: person.source.clone(),
+            device: person.device,
             came_by: person.came_by.clone(),
             joined_by: person.joined_by,
             consent_id: person.consent_id.clone(),
@@ -177,6 +180,7 @@ impl TicketDetails {
     pub fn copy_to(self, Entry { person, standing, .. }: &mut Entry) {
         person.locale = self.locale;
         person.source = self.source;
+        person.device = self.device;
         person.came_by = self.came_by;
         person.joined_by = self.joined_by;
         person.consent_id = self.consent_id;

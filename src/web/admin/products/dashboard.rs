@@ -23,7 +23,6 @@ use domain::line::label::Label;
 use domain::line::life::Status;
 use domain::links;
 use domain::mail::kind::Priority;
-use domain::page::funnel::is_built_in;
 use domain::products::questions::{Question, QuestionKind};
 use domain::products::{Product, Reward};
 use domain::referrals::boost::better_boost;

@@ -10,10 +10,11 @@ use super::line::confirming::ConfirmingBody;
 use super::{Created, Done, Reply, product};
 use crate::guarded::Guarded;
 use actions::line::confirming::Confirming;
-use actions::page::funnel::{BySource, Funnel};
+use actions::page::funnel::{BySource, Funnel, breakdown};
 use actions::page::{self, pictures};
 use actions::team::time_zone;
 use app::{Actor, App, Error};
+use domain::line::label::LabelKind;
 use domain::links;
 use domain::page::Content;
 use domain::page::funnel::{self, Counts, MAX_DAYS};
@@ -120,7 +121,32 @@ struct FunnelBody {
     time_zone: String,
     /// Those with the most people confirmed first.
     sources: Vec<FunnelSource>,
+    /// This and the next two leave out those whose campaign, language or device is not known.
+    campaigns: Vec<FunnelCampaign>,
+    languages: Vec<FunnelLanguage>,
+    devices: Vec<FunnelDevice>,
     confirming: ConfirmingBody,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FunnelCampaign {
+    campaign: String,
+    #[serde(flatten)]
+    total: Counts,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FunnelLanguage {
+    language: String,
+    #[serde(flatten)]
+    total: Counts,
+}
+
+#[derive(Serialize, ToSchema)]
+struct FunnelDevice {
+    device: String,
+    #[serde(flatten)]
+    total: Counts,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -141,7 +167,7 @@ struct FunnelDay {
 
 /// Views, joins, confirmations and referrals, by source and day.
 ///
-/// Also how people confirmed, how long they took, and how many did at each mailbox provider.
+/// Also their totals by campaign, language and device, how people confirmed, how long they took, and how many did at each mailbox provider.
 #[utoipa::path(get, path = "/products/{slug}/funnel", tag = "Products", params(("days" = Option<u64>, Query, description = "Counting today. 30 by default.", minimum = 1, maximum = 365)), responses((status = OK, body = FunnelBody)))]
 async fn get_funnel(
     app: Shared,
@@ -156,8 +182,12 @@ async fn get_funnel(
     };
     let days = days.filter(|days| (1..=MAX_DAYS).contains(days)).ok_or_else(advice)?;
     let zone = time_zone::get(&mut *app.db.read().await?).await?;
-    let Funnel { intervals, sources } =
-        Funnel::read(&app, &slug, funnel::last_days(days, app.clock.now(), &zone)).await?;
+    let funnel = Funnel::read(&app, &slug, funnel::last_days(days, app.clock.now(), &zone)).await?;
+    let by = |kind| breakdown(&app, &slug, kind, funnel.period());
+    let campaigns = by(LabelKind::Campaign).await?.into_iter();
+    let languages = by(LabelKind::Language).await?.into_iter();
+    let devices = by(LabelKind::Device).await?.into_iter();
+    let Funnel { intervals, sources } = funnel;
     let confirming = Confirming::read(&app, &slug, &intervals).await?;
     let day = |(index, counts): (usize, Counts)| {
         Some(FunnelDay {
@@ -173,6 +203,9 @@ async fn get_funnel(
     Ok(Json(FunnelBody {
         time_zone: zone.iana_name().unwrap_or("UTC").into(),
         sources: sources.into_iter().map(source).collect(),
+        campaigns: campaigns.map(|(campaign, total)| FunnelCampaign { campaign, total }).collect(),
+        languages: languages.map(|(language, total)| FunnelLanguage { language, total }).collect(),
+        devices: devices.map(|(device, total)| FunnelDevice { device, total }).collect(),
         confirming: confirming.into(),
     }))
 }

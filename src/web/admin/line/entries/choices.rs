@@ -81,6 +81,10 @@ fn wording(label: &Label, questions: &[Question]) -> String {
             format!("{}: {choice}", question.map_or(key, |question| &question.label))
         }
         LabelKind::Flag => label.name.replace('_', " "),
-        LabelKind::Source | LabelKind::Tag => label.name.clone(),
+        LabelKind::Source
+        | LabelKind::Tag
+        | LabelKind::Campaign
+        | LabelKind::Language
+        | LabelKind::Device => label.title(),
     }
 }

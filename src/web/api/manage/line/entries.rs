@@ -174,6 +174,7 @@ async fn add_entry(
         answers: new.answers.as_deref(),
         language: Language::find(&new.locale),
         source: new.source.clone(),
+        device: None,
         code: None,
     };
     let options = AdditionOptions { confirmed: new.confirmed, rejoin: new.rejoin };

@@ -17,6 +17,7 @@ use db::mail::suppressions;
 use domain::access::invite::InviteState;
 use domain::id::Id;
 use domain::line::confirming::Way;
+use domain::line::device::Device;
 use domain::line::entry::Entry;
 use domain::line::label::LabelKind;
 use domain::line::life::Status;
@@ -43,6 +44,8 @@ pub struct EntryBody {
     answers: Option<Box<RawValue>>,
     source: Value,
     locale: Option<String>,
+    /// What they joined on. Null unless their browser sent the join.
+    device: Option<Device>,
     tags: Vec<String>,
     created_at: String,
     confirmed_at: Option<String>,
@@ -121,6 +124,7 @@ pub async fn describe(
             invite_expires_at: time(invite.and_then(|invite| invite.expires_at)),
             email: entry.person.email,
             locale: entry.person.locale,
+            device: entry.person.device,
         }
     };
     Ok(entries.into_iter().map(body).collect())

@@ -228,6 +228,7 @@ mod tests {
             "since": "2026-03-01T14:05:00Z", "until": "2026-03-02T14:05:00Z", "answerText": "tea",
             "anyAnswer": ["team=Big"], "anySource": ["print"], "anyTag": ["c"],
             "minReferrals": 0, "maxReferrals": 7,
+            "campaign": ["spring"], "language": ["de"], "device": ["phone"],
         });
         assert_eq!(written(read(&given.to_string()).unwrap()), given);
     }
