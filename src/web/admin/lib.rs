@@ -39,8 +39,10 @@ use cookie::SameSite;
 use tower_http::csrf::{CsrfLayer, ProtectionError};
 use tower_sessions::{Expiry, SessionManagerLayer};
 
+pub use self::route::{Route, Scope};
+
 use self::console::Console;
-use self::route::{Route, get, post};
+use self::route::{get, post};
 use app::App;
 use clock::days;
 use db::engine::room::Shortage;

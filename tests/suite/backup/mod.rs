@@ -298,6 +298,33 @@ async fn a_backup_from_the_first_schema_is_migrated_as_it_is_restored() {
 }
 
 #[tokio::test]
+async fn a_viewer_from_before_members_had_products_has_them_all() {
+    let saved = Saved::with_text(
+        r#"{"format":"waitlist-backup","version":1,"migration":3,"createdAt":0,"signingKeys":[]}
+{"table":{"name":"admins","columns":["id","email","email_key","password_hash","invited_by","invited_until","generation","role","totp_secret","totp_step"]}}
+["01JH0000000000000000000000","val@example.com","val@example.com","a hash",null,null,1,"viewer",null,0]
+{"end":{"rows":1}}
+"#,
+    );
+    let app = TestApp::start().await;
+    saved.restore_into(&app).await.unwrap();
+    let app = app.restart(&[]).await;
+    let team = db::team::admins::all(&mut app.node.db.read().await.unwrap()).await.unwrap();
+    assert!(team[0].has_all_products());
+}
+
+#[tokio::test]
+async fn a_restored_member_has_the_same_products() {
+    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,other")]).await;
+    crate::team::client(&app, &app.owner().await, ANN, "viewer", &["launch"]).await;
+    let app = restored(&app).await;
+    let ann = app.browser();
+    ann.post("/admin/sign-in").form(&[("email", ANN), ("password", PASSWORD)]).await.is(303);
+    ann.get("/admin/products/launch").await.is(200);
+    ann.get("/admin/products/other").await.is(404);
+}
+
+#[tokio::test]
 async fn a_backup_replaces_an_earlier_backup_and_nothing_else() {
     let app = TestApp::start().await;
     let back_up = async |path: &Path| {

@@ -6,6 +6,7 @@ mod api_keys;
 mod audit;
 mod guard;
 mod hidden_codes;
+mod isolation;
 mod members;
 mod products;
 mod racing_saves;

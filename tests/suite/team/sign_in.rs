@@ -110,7 +110,7 @@ async fn sign_in_works_on_plain_http_and_behind_an_https_proxy() {
         let browser = app.browser();
         // A proxy may pass on its own name for the server, in place of the browser's.
         let call = browser.post("http://127.0.0.1:8080/admin/sign-in").header("origin", base_url);
-        browser.follow(call.form(RIGHT).await).await.is(200).has("Products");
+        call.form(RIGHT).followed().await.is(200).has("Sign out");
         let cookie = browser.cookie(SESSION).unwrap();
         assert_eq!((cookie.secure(), cookie.http_only()), (secure, Some(true)));
     }

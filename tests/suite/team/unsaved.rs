@@ -41,7 +41,6 @@ async fn it_outlasts_two_step_sign_in() {
     let (owner, form) = late_form(&app).await;
     sign_in(&owner, OWNER, PASSWORD).await.is(303);
     let (phone, _) = turn_on_two_step(&app, &owner).await;
-    app.clock.advance(days(15));
     app.execute("DELETE FROM sessions").await;
     let half_way = sign_in_at(&form.submit().await, OWNER).await;
     owner.get("/admin/unsaved").await.is(303);

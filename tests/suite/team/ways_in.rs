@@ -29,7 +29,7 @@ async fn a_reset_link_works_once_ends_other_sessions_and_tells_strangers_nothing
     let page = app.browser().open(&link).await;
     page.form("Save the password").with("password", "short").submit().await.is(400);
     assert!(is_signed_in(&owner).await);
-    page.form("Save the password").with("password", NEW).double_click().await.says("Products");
+    page.form("Save the password").with("password", NEW).double_click().await.says("Overview");
     assert!(!is_signed_in(&owner).await);
     sign_in(&app.browser(), OWNER, NEW).await.is(303);
     app.browser().open(&link).await.says("has been used");
@@ -74,7 +74,7 @@ async fn an_invitation_can_be_mailed_and_one_that_is_replaced_first_is_not() {
     owner.open(&member_page(&app, VAL).await).await.press("Resend invitation").await;
     app.owner().await.open("/admin/outbox?state=queued").await.says(VAL);
     let page = app.browser().open(&app.letter_to(VAL).await.link("/admin/join/")).await;
-    page.form("Create account").with("password", PASSWORD).submit().await.says("Products");
+    page.form("Create account").with("password", PASSWORD).submit().await.says("Overview");
 }
 
 #[tokio::test]
@@ -106,7 +106,7 @@ async fn the_teams_provider_lets_in_only_admins_whose_address_it_vouches_for() {
         ("stranger@example.com", true, "is not on the team", false),
         (VAL, true, "is not on the team", false),
         (OWNER, false, "does not vouch", false),
-        ("Owner@example.com", true, "Products", true),
+        ("Owner@example.com", true, "Overview", true),
     ] {
         let browser = app.browser();
         let link = callback(&browser, email, is_verified).await;

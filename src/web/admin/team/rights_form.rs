@@ -25,7 +25,7 @@ pub fn role_name(role: &Role) -> &'static str {
 
 pub fn role_summary(role: &Role) -> &'static str {
     match role {
-        Role::Reports => "Sees figures, and never an email address or an answer.",
+        Role::Reports => "Sees figures, and never who joined or what they wrote.",
         Role::Viewer => "Sees and exports people. Changes nothing.",
         Role::Editor => "Edits the page, sends emails and invites people.",
         Role::Owner => "Runs every product, the team and the server.",
