@@ -7,25 +7,6 @@ use crate::support::*;
 
 const LAUNCH: &str = "/admin/products/launch";
 
-async fn steps_done(owner: &Browser) -> usize {
-    owner.get("/admin").await.has("Before you launch").body.matches("(done)").count()
-}
-
-#[tokio::test]
-async fn the_checklist_ticks_itself_and_goes_when_all_is_done_or_skipped() {
-    let app = TestApp::start().await;
-    let owner = app.owner().await;
-    assert_eq!(steps_done(&owner).await, 0);
-    app.patch(json!({"name": "Lantern"})).await.is(200);
-    assert_eq!(steps_done(&owner).await, 1);
-    owner.post("/admin/outbox").form(&[("email", OWNER)]).await.is(303);
-    assert_eq!(steps_done(&owner).await, 2);
-    owner.post("/admin/checklist").form(&[("step", "import"), ("step", "look")]).await.is(303);
-    assert_eq!(steps_done(&owner).await, 4);
-    let last = owner.post("/admin/checklist").form(&[("step", "embed")]).await;
-    owner.follow(last).await.is(200).lacks("Before you launch");
-}
-
 #[tokio::test]
 async fn a_new_product_takes_joins_and_a_bad_slug_is_explained() {
     let app = TestApp::start().await;

@@ -26,6 +26,8 @@ pub const BLANK_ROWS: &str = "blank_rows";
 
 /// The steps of setting up that were marked as done, each under its name.
 pub const SET_UP: &str = "set_up";
+/// The Overview's suggestions that were dismissed, each under its name.
+pub const DISMISSED: &str = "dismissed";
 
 /// Guest passes, used or not.
 pub const PASSES: &str = "passes";

@@ -7,7 +7,6 @@ use domain::products::Product;
 
 #[derive(Clone)]
 pub struct Guide {
-    pub product: Product,
     pub steps: Vec<(Step, bool)>,
     pub here: Step,
 }
@@ -20,7 +19,12 @@ impl Guide {
             return Ok(None);
         };
         let steps = checklist::steps(app, &product).await?;
-        Ok((!steps.is_empty()).then_some(Self { product, steps, here }))
+        Ok((!steps.is_empty()).then_some(Self { steps, here }))
+    }
+
+    /// This step's place among all, from 1.
+    pub fn number(&self) -> usize {
+        self.steps.iter().take_while(|(step, _)| *step <= self.here).count()
     }
 
     pub fn is_done(&self) -> bool {

@@ -3,7 +3,6 @@
 mod access;
 mod backup;
 mod campaigns;
-mod chart;
 mod console;
 mod contests;
 mod edit;
@@ -17,6 +16,7 @@ mod line;
 mod mail;
 mod navigation;
 mod notifications;
+mod overview;
 mod page;
 mod paths;
 mod products;
@@ -66,6 +66,7 @@ pub fn guarded_routes() -> Vec<Route> {
     [
         general,
         products::routes(),
+        overview::routes(),
         line::routes(),
         import::routes(),
         export::routes(),

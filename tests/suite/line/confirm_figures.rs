@@ -11,7 +11,7 @@ use crate::import::import;
 use crate::support::*;
 
 const DASHBOARD: &str = "/admin/products/launch";
-const WARNING: &str = "Your mail may be landing in spam";
+const WARNING: &str = "Your email may be landing in spam";
 /// Longer than anyone is given to confirm.
 const A_WHILE: Duration = Duration::from_secs(2 * 60 * 60);
 

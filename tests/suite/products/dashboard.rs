@@ -1,12 +1,28 @@
-//! What a product's dashboard counts, and what it warns of.
+//! What a product's Overview counts, warns of and suggests.
 
 use actions::privacy::purge;
 use actions::products::demo;
 use worker::upkeep;
 
 use crate::support::*;
+use crate::team::client;
 
 const DASHBOARD: &str = "/admin/products/launch";
+
+const BROWSER: &str = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
+
+/// So many people see the page through this source, and the first of them join.
+async fn traffic(app: &TestApp, source: &str, visitors: usize, joins: usize) {
+    let page = &format!("/waitlist/launch?utm_source={source}");
+    for _ in 0..visitors {
+        app.get(page).header("user-agent", BROWSER).await.is(200);
+    }
+    for number in 0..joins {
+        let email = format!("{source}{number}.{}@example.com", app.clock.now().date());
+        app.join_with(json!({"email": email, "source": {"utm_source": source}})).await.is(202);
+    }
+    actions::page::funnel::save_views(&app.node).await.unwrap();
+}
 
 /// The page's words, with one space between them.
 async fn words(app: &TestApp, query: &str) -> String {
@@ -36,7 +52,7 @@ async fn cohort(app: &TestApp, name: &str, joined: usize, confirmed: usize) {
 #[tokio::test]
 async fn the_figures_follow_joins_referrals_sources_and_answers() {
     let app = TestApp::start().await;
-    assert_says(&words(&app, "").await, &["Nobody has joined yet"]);
+    assert_says(&words(&app, "").await, &["Nobody has come yet", "Your link"]);
     let question = [("label_1", "Role"), ("kind_1", "one_choice"), ("choices_1", "Cook\nPilot")];
     app.owner().await.post(&format!("{DASHBOARD}/questions")).form(&question).await.is(303);
     let ann =
@@ -52,22 +68,120 @@ async fn the_figures_follow_joins_referrals_sources_and_answers() {
     assert_says(
         &words(&app, "").await,
         &[
-            "Waiting 4 1 not yet confirmed",
-            "Confirmation rate 80% of 5 joins",
+            "4 waiting, 1 not yet confirmed",
+            "Visitors 0 Joined 5 Confirmed 4 Visitors who join – Joiners who confirm 80%",
+            "Too few people so far to read much into the rates. There is no earlier period",
+            "Latest people See all eve@example.com just now · podcast · not confirmed",
             "Came by referral 75%",
             "Referrals per person 0.75",
-            "Joins 5 in 30 days",
-            "Confirmations 4 in 30 days",
             "Joined 5 100% Confirmed 4 80% Invited 0 0% Admitted 0 0%",
             "podcast 0 1 0 0",
             "Top referrers ann@example.com 3",
             "3 to 5 1 25%",
-            "Role Pilot 3 75% Cook 1 25%",
         ],
     );
-    assert_says(&words(&app, "?days=7").await, &["Joins 4 in 7 days"]);
-    let bars = app.owner().await.get(DASHBOARD).await.attributes("height");
-    assert_eq!(bars, ["25.00%", "100.00%", "25.00%", "75.00%"]);
+    assert_says(&words(&app, "?by=answer").await, &["Role Pilot 3 75% Cook 1 25%"]);
+    assert_says(&words(&app, "?days=7").await, &["Joined 4 +3 Confirmed 3 +2"]);
+    let owner = app.owner().await;
+    for (query, heights) in
+        [("", ["25.00%", "100.00%"]), ("?chart=confirmed", ["25.00%", "75.00%"])]
+    {
+        let mut bars = owner.get(&format!("{DASHBOARD}{query}")).await.attributes("height");
+        bars.retain(|height| height.ends_with('%'));
+        assert_eq!(bars, heights);
+    }
+}
+
+#[tokio::test]
+async fn today_is_compared_with_as_much_of_the_period_before() {
+    let app = TestApp::start().await;
+    let morning = app.clock.now().start_of_day() + DAY + 8 * HOUR + MINUTE;
+    app.clock.advance(morning.since(app.clock.now()));
+    traffic(&app, "blog", 20, 2).await;
+    app.clock.advance(10 * HOUR);
+    traffic(&app, "evening", 9, 0).await;
+    app.clock.advance(days(7) - 10 * HOUR);
+    traffic(&app, "blog", 30, 6).await;
+    let changes =
+        ["Visitors 30 +50% Joined 6 +4", "who join 20% +10 pts", "against the 7 days before"];
+    assert_says(&words(&app, "?days=7").await, &changes);
+}
+
+#[tokio::test]
+async fn it_names_the_source_that_converts_and_each_row_opens_its_people() {
+    let app = TestApp::start().await;
+    traffic(&app, "blog", 1, 1).await;
+    let earlier = format!("blog0.{}", app.clock.now().date());
+    app.clock.advance(days(8));
+    traffic(&app, "ads", 40, 1).await;
+    assert_says(&words(&app, "").await, &["Too few people so far to say which source"]);
+    traffic(&app, "blog", 20, 8).await;
+
+    let owner = app.owner().await;
+    let page = owner.open(&format!("{DASHBOARD}?days=7")).await;
+    let page = page.says("blog converts best: 40% of its 20 visitors joined.");
+    let links = page.reply.attributes("href");
+    let link =
+        links.iter().find(|link| link.contains("/entries?") && link.contains("blog")).unwrap();
+    let people = owner.open(link).await;
+    people.says("blog7.").never_says("ads0.").never_says(&earlier);
+    assert_says(&words(&app, "?days=7&source=ads").await, &["Visitors 40", "Only ads"]);
+}
+
+#[tokio::test]
+async fn a_member_who_has_only_reports_sees_figures_and_no_address_or_dead_link() {
+    let app = TestApp::start().await;
+    app.patch(json!({"questions": [{"label": "Why", "kind": "short_text"}]})).await.is(200);
+    let ann = json!({
+        "email": "ann@example.com",
+        "answers": {"why": "A secret"},
+        "source": {"utm_source": "ann@example.com", "utm_campaign": "ann@example.com"},
+    });
+    app.friend_of(&app.member_with(ann).await, "bo@example.com").await;
+    app.join("cy@example.com").await.is(202);
+    app.clock.advance(20 * MINUTE);
+    upkeep::measure(&app.node).await.unwrap();
+    let owner = app.owner().await;
+    owner.open(DASHBOARD).await.says("Email is stuck");
+
+    let reader = client(&app, &owner, "reader@client.example", "reports", &["launch"]).await;
+    for by in ["source", "campaign", "answer"] {
+        let page = reader.get(&format!("{DASHBOARD}?by={by}")).await.is(200).has("Joined");
+        let page = page.lacks("example.com").lacks("A secret").lacks("Next step").lacks("stuck");
+        for link in page.attributes("href").iter().filter(|link| link.starts_with("/admin")) {
+            reader.get(link).followed().await.is(200);
+        }
+    }
+    let editor = client(&app, &owner, "editor@client.example", "editor", &["launch"]).await;
+    editor.open(DASHBOARD).await.says("ann@example.com").never_says("stuck");
+}
+
+#[tokio::test]
+async fn each_products_steps_tick_themselves_and_go_when_done_or_skipped() {
+    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,other")]).await;
+    let owner = app.owner().await;
+    let next = async |page: &str| owner.open(page).await.all("#next-step").concat();
+    assert_eq!(next(DASHBOARD).await, "Name your product");
+    app.patch(json!({"name": "Lantern"})).await.is(200);
+    assert_eq!(next(DASHBOARD).await, "Design your page");
+    owner.post("/admin/outbox").form(&[("email", OWNER)]).await.is(303);
+    let page = owner.open(DASHBOARD).await.press("Skip").await.says("Import your list");
+    assert_eq!(page.all(".checklist .done").len(), 3);
+    let page = page.press("Skip").await.press("Skip").await;
+    assert_eq!(page.all(".checklist"), [""; 0]);
+    assert_eq!(next("/admin/products/other").await, "Name your product");
+}
+
+#[tokio::test]
+async fn one_suggestion_is_made_at_a_time_and_can_be_dismissed() {
+    let app = TestApp::start().await;
+    demo::fill(&app.node, &"launch".parse().unwrap(), 60, |_| ()).await.unwrap();
+    let mut page = app.owner().await.open(DASHBOARD).await;
+    for title in ["Offer a reward", "Send an update", "Invite your first people"] {
+        assert_eq!(page.all("#next-step"), [title]);
+        page = page.press("Dismiss").await;
+    }
+    page.never_says("Next step");
 }
 
 #[tokio::test]
@@ -77,7 +191,7 @@ async fn a_purged_entry_still_counts_as_a_join_that_did_not_confirm() {
     app.deliver().await;
     app.clock.advance(days(8));
     purge::step(&app.node).await.unwrap();
-    assert_says(&words(&app, "").await, &["0 not yet confirmed", "25% of 4 joins"]);
+    assert_says(&words(&app, "").await, &["0 not yet confirmed", "Joined 4 100% Confirmed 1 25%"]);
 }
 
 #[tokio::test]
@@ -106,7 +220,7 @@ async fn it_warns_while_mail_is_stuck() {
     let app = TestApp::start().await;
     let is_stuck = async || {
         upkeep::measure(&app.node).await.unwrap();
-        words(&app, "").await.contains("Mail is stuck")
+        words(&app, "").await.contains("Email is stuck")
     };
     app.join("ann@example.com").await.is(202);
     assert!(!is_stuck().await);
@@ -126,6 +240,9 @@ async fn sample_entries_have_varied_names_answers_and_days() {
     assert_eq!(app.rows_in("entries WHERE email LIKE '%@example.com'").await, 600);
     assert!(app.texts("SELECT DISTINCT substr(email, 1, 2) FROM entries").await.len() > 10);
     assert_eq!(app.rows_in("figures WHERE kind = 'answer'").await, 2);
+    for kind in ["campaign", "language", "device"] {
+        assert!(app.rows_in(&format!("figures WHERE kind = '{kind}'")).await > 2, "{kind}");
+    }
     assert!(app.rows_in("figures WHERE kind = 'joined' AND total > 35").await > 0);
     assert!(app.rows_in("figures WHERE kind = 'joined' AND total < 15").await > 1);
     app.assert_consistent().await;
@@ -143,12 +260,14 @@ async fn sources(app: &TestApp) -> Vec<String> {
 #[tokio::test]
 async fn cleared_junk_leaves_every_figure_as_it_was_before() {
     let app = TestApp::start().await;
+    let set_up = ["name", "test_mail", "import", "embed"].map(|step| ("step", step));
+    app.owner().await.post(&format!("{DASHBOARD}/checklist")).form(&set_up).await.is(303);
     let role = json!({"label": "Role", "kind": "one_choice", "choices": ["Cook", "Pilot"]});
     app.patch(json!({"questions": [role]})).await.is(200);
     for (email, role) in addresses(3).iter().zip(["Cook", "Cook", "Pilot"]) {
         app.member_with(json!({"email": email, "answers": {"role": role}})).await;
     }
-    let before = (words(&app, "").await, sources(&app).await);
+    let before = (words(&app, "?by=answer").await, sources(&app).await);
 
     // The first refers the rest, and is removed before them.
     let first = app.ticket("first@junk.example").await;
@@ -162,8 +281,8 @@ async fn cleared_junk_leaves_every_figure_as_it_was_before() {
     for filter in [json!({"search": "first@junk.example"}), json!({"domain": "junk.example"})] {
         app.change_all(filter, json!({"action": "remove"})).await;
     }
-    let after = (words(&app, "").await, sources(&app).await);
-    assert_says(&after.0, &["Confirmation rate 100% of 3 joins", "Cook 2 67% Pilot 1 33%"]);
+    let after = (words(&app, "?by=answer").await, sources(&app).await);
+    assert_says(&after.0, &["Joiners who confirm 100%", "Cook 2 67% Pilot 1 33%"]);
     assert_eq!(after, before);
     assert_eq!(app.rows_in("funnel_sources").await, 0);
     app.assert_consistent().await;
@@ -173,7 +292,7 @@ async fn cleared_junk_leaves_every_figure_as_it_was_before() {
 async fn a_source_keeps_its_name_when_its_last_entry_is_removed() {
     let app = TestApp::start().await;
     app.member_with(json!({"email": "ann@example.com", "source": {"utm_source": "blog"}})).await;
-    join_form(&app.browser(), "?utm_source=podcast", "bo@example.com").await.submit().await;
+    traffic(&app, "podcast", 1, 1).await;
     assert_eq!(sources(&app).await, ["blog 0 1", "podcast 1 1"]);
     app.change_all(json!({}), json!({"action": "remove"})).await;
     assert_eq!(sources(&app).await, ["blog 0 1", "podcast 1 0"]);
@@ -191,6 +310,6 @@ async fn a_choices_share_is_of_those_who_answered_its_question() {
     answer("ann@example.com", json!(["Saw", "Axe"])).await;
     answer("bo@example.com", json!(["Saw"])).await;
     app.erase(&answer("cy@example.com", json!(["Saw", "Axe"])).await).await;
-    assert_says(&words(&app, "").await, &["Saw 2 100% Axe 1 50% Of 2 who answered."]);
+    assert_says(&words(&app, "?by=answer").await, &["Saw 2 100% Axe 1 50% Of 2 who answered."]);
     app.assert_consistent().await;
 }

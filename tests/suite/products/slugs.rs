@@ -16,9 +16,9 @@ async fn the_set_up_link_leads_through_each_step_and_can_be_resumed() {
     let name = account.submit().await.form("Save and go on").with("name", "Field Notes");
     let look = name.double_click().await.says("Pick a theme");
     assert_eq!(look.url.path(), "/admin/products/field-notes/page");
-    look.press("Skip this step").await.says("Connect a mail provider");
+    look.press("Skip this step").await.says("Step 3 of 5");
 
-    let mail = app.owner().await.open("/admin/guide").await.says("Connect a mail provider");
+    let mail = app.owner().await.open("/admin/guide").await.says("Step 3 of 5");
     let share = mail.press("Skip this step").await.press("Skip this step").await;
     assert_eq!(share.value_of("link"), format!("{BASE_URL}/waitlist/field-notes"));
     share.press("Finish setting up").await;

@@ -1,17 +1,18 @@
-//! The steps of an owner's first day.
+//! The steps of setting a product up.
 
 use strum::VariantArray;
 
 use app::{App, Result};
-use db::settings;
+use db::products::figures::{self, FigureDeltas};
 use db::team::audit;
 use domain::boxed;
 use domain::id::Id;
-use domain::products::Product;
+use domain::products::{Product, Slug};
 
-/// This many audit records are searched for signs of a step. A new installation's log is much
-/// shorter.
+/// This many audit records are searched for signs of a step. Setting up leaves far fewer.
 const DEEDS_READ: i64 = 500;
+/// After this many joins the link is out, and setting up is over.
+const JOINS_OF_A_LIVE_PAGE: i64 = 10;
 
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, strum::Display, strum::EnumString, VariantArray,
@@ -26,44 +27,48 @@ pub enum Step {
 }
 
 impl Step {
+    pub fn short_name(self) -> &'static str {
+        match self {
+            Self::Name => "Name",
+            Self::Look => "Design",
+            Self::TestMail => "Email",
+            Self::Import => "Import",
+            Self::Embed => "Share",
+        }
+    }
+
     pub fn title(self) -> &'static str {
         match self {
-            Self::Name => "Name and address",
-            Self::Look => "Look",
-            Self::TestMail => "Mail",
-            Self::Import => "Earlier sign-ups",
-            Self::Embed => "Link to share",
+            Self::Name => "Name your product",
+            Self::Look => "Design your page",
+            Self::TestMail => "Connect an email provider",
+            Self::Import => "Import your list",
+            Self::Embed => "Share your link",
         }
     }
 
     pub fn advice(self) -> &'static str {
         match self {
-            Self::Name => "Name your product, and choose the address of its page.",
-            Self::Look => {
-                "Pick a theme, colours and a headline, and publish. The page looks finished without them too."
-            }
-            Self::TestMail => {
-                "Connect a mail provider. People confirm by mail, and get their invite that way."
-            }
-            Self::Import => {
-                "If you have a list already, import it before you share the link, so that its people get the first places."
-            }
-            Self::Embed => "Post the link, or put the form on your own site.",
+            Self::Name => "Its name is on its page and in every email.",
+            Self::Look => "Pick a theme and write a headline.",
+            Self::TestMail => "People confirm by email, and get their invite that way.",
+            Self::Import => "If you have one, import it first, so that its people lead the line.",
+            Self::Embed => "Post it, or put the form on your own site.",
         }
     }
 }
 
-impl Step {
-    fn setting(self) -> String {
-        format!("checklist_{self}")
-    }
-}
-
-/// Gives each step with whether it is done, or an empty list once they all are.
+/// Gives each step with whether it is done, or an empty list once setting up is over.
 #[boxed]
 pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
+    if product.counters.last_ticket >= JOINS_OF_A_LIVE_PAGE {
+        return Ok(Vec::new());
+    }
     let conn = &mut *app.db.read().await?;
-    let deeds = audit::newest(conn, Id::MAX, DEEDS_READ).await?;
+    let ticked = figures::all(conn, &product.slug, figures::SET_UP).await?;
+    let is_ticked = |step: Step| ticked.contains_key(&step.to_string());
+    let mut deeds = audit::newest(conn, Id::MAX, DEEDS_READ).await?;
+    deeds.retain(|record| record.product.as_ref().is_none_or(|slug| *slug == product.slug));
     let times = |start: &str| deeds.iter().filter(|record| record.deed.starts_with(start)).count();
     let did = |start: &str| times(start) > 0;
     let mut steps = Vec::new();
@@ -75,27 +80,38 @@ pub async fn steps(app: &App, product: &Product) -> Result<Vec<(Step, bool)>> {
                     || did("Created the product")
             }
             // An owner who has shared the link needs no prompt to design the page.
-            Step::Look => {
-                product.settings.edition.is_some()
-                    || settings::get(conn, &Step::Embed.setting()).await?.is_some()
-            }
+            Step::Look => product.settings.edition.is_some() || is_ticked(Step::Embed),
             Step::TestMail => {
                 did("Sent a test mail") || !db::mail::providers::all(conn).await?.is_empty()
             }
             Step::Import => times("Imported") > times("Undid an import"),
             Step::Embed => false,
         };
-        steps.push((step, evident || settings::get(conn, &step.setting()).await?.is_some()));
+        steps.push((step, evident || is_ticked(step)));
     }
     Ok(if steps.iter().all(|(_, done)| *done) { Vec::new() } else { steps })
 }
 
-/// Marks steps as done. It is for steps that leave no other trace, or that the owner skips.
+/// Marks steps as done. It is for steps that leave no other trace, or that are skipped.
 #[boxed]
-pub async fn tick(app: &App, steps: &[Step]) -> Result<()> {
+pub async fn tick(app: &App, product: &Slug, steps: &[Step]) -> Result<()> {
+    note(app, product, figures::SET_UP, steps.iter().map(Step::to_string).collect()).await
+}
+
+/// Keeps a suggestion from being made again.
+#[boxed]
+pub async fn dismiss(app: &App, product: &Slug, suggestion: &str) -> Result<()> {
+    note(app, product, figures::DISMISSED, vec![suggestion.into()]).await
+}
+
+async fn note(app: &App, product: &Slug, kind: &'static str, names: Vec<String>) -> Result<()> {
     let mut tx = app.db.write().await?;
-    for step in steps {
-        settings::set(&mut tx, &step.setting(), "done").await?;
+    if db::products::lock_unrevised(&mut tx, product).await? {
+        let mut notes = FigureDeltas::default();
+        for name in names {
+            notes.add(product, kind, name, 1);
+        }
+        notes.save(&mut tx).await?;
     }
     Ok(tx.commit().await?)
 }

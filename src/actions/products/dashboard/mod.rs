@@ -97,6 +97,10 @@ impl Dashboard {
         statuses.iter().filter_map(|status| self.statuses.get(status)).sum()
     }
 
+    pub fn ever_invited(&self) -> i64 {
+        self.count(&[Status::Invited, Status::Admitted, Status::Expired])
+    }
+
     /// All the entries that can hold answers.
     pub fn not_erased(&self) -> i64 {
         self.statuses.values().sum::<i64>() - self.count(&[Status::Erased])

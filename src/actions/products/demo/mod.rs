@@ -4,7 +4,9 @@ pub mod page;
 mod samples;
 
 use rand::seq::IndexedRandom;
+use strum::VariantArray;
 
+use super::dashboard::checklist::{self, Step};
 use crate::referrals::credit;
 use app::{App, Result, UnitOfWork};
 use db::BrokenInvariant;
@@ -24,6 +26,7 @@ const ENTRIES_PER_STEP: u64 = 2000;
 const SHARE_REFERRED: f64 = 0.3;
 
 /// Adds `count` confirmed entries, telling `progress` how many each step added. Sends no mail.
+/// The product then counts as set up.
 pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64)) -> Result<()> {
     let curve = samples::Curve::ending(app.clock.now());
     for first in (0..count).step_by(ENTRIES_PER_STEP as usize) {
@@ -32,7 +35,7 @@ pub async fn fill(app: &App, product: &Slug, count: u64, progress: impl Fn(u64))
         failure::retry(&app.db, || add(app, product, &curve, &shares)).await?;
         progress(shares.len() as u64);
     }
-    Ok(())
+    checklist::tick(app, product, Step::VARIANTS).await
 }
 
 /// Adds one entry for each share. A share says how far through the whole list its entry is, from 0

@@ -1,7 +1,6 @@
-//! The launch page, its pictures and its funnel.
+//! The launch page and its pictures.
 
 pub mod editor;
-pub mod funnel;
 pub mod pictures;
 pub mod preview;
 

@@ -60,7 +60,7 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(form)
     };
     match saved.await {
         Ok(product) if console.guide.is_some() => {
-            checklist::tick(app, &[Step::Name]).await?;
+            checklist::tick(app, &product.slug, &[Step::Name]).await?;
             console.redirect(&super::guide::next_page(app, &product, Some(Step::Name)).await?)
         }
         Ok(product) => console.done(&route(product.address(), "/settings"), &edit.notice("Saved.")),

@@ -12,6 +12,7 @@ use web::body::Form;
 /// The route of a step's page, as [`Console::path`] takes it.
 fn page_of(step: Step, product: &Product) -> String {
     match step {
+        // Outside the guide, this leads on to the settings.
         Step::Name => route(product.address(), "/address"),
         Step::Look => route(product.address(), "/page"),
         Step::TestMail => "/mail".into(),
@@ -27,26 +28,27 @@ impl Console {
 }
 
 /// Gives the route of the next step that is left after this one, or else of the product's
-/// dashboard.
+/// Overview.
 pub async fn next_page(app: &App, product: &Product, after: Option<Step>) -> Result<String> {
     let steps = checklist::steps(app, product).await?;
     let next = steps.into_iter().find(|(step, is_done)| !is_done && Some(*step) > after);
     Ok(next.map_or_else(|| route(product.address(), ""), |(step, _)| page_of(step, product)))
 }
 
-async fn redirect_to_next_step(console: Console, after: Option<Step>) -> Answer {
-    match products::all(&console.app).await?.first() {
-        Some(product) => console.redirect(&next_page(&console.app, product, after).await?),
-        None => console.redirect(""),
+/// Marks a step of the first product as done, if one is given, and leads on.
+async fn go_on(console: Console, after: Option<Step>) -> Answer {
+    let products = products::all(&console.app).await?;
+    let Some(product) = products.first() else { return console.redirect("") };
+    if let Some(step) = after {
+        checklist::tick(&console.app, &product.slug, &[step]).await?;
     }
+    console.redirect(&next_page(&console.app, product, after).await?)
 }
 
 pub async fn resume(console: Console) -> Answer {
-    redirect_to_next_step(console, None).await
+    go_on(console, None).await
 }
 
 pub async fn skip(console: Console, Form(form): Form) -> Answer {
-    let step = form.get("step").parse().ok();
-    checklist::tick(&console.app, step.as_slice()).await?;
-    redirect_to_next_step(console, step).await
+    go_on(console, form.get("step").parse().ok()).await
 }

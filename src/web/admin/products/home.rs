@@ -5,12 +5,10 @@ use askama::Template;
 use crate::Console;
 use crate::paths::route;
 use actions::limits::floods;
-use actions::products::dashboard::checklist;
 use domain::line::life::Status;
 use domain::links;
 use domain::products::Product;
 use web::Answer;
-use web::body::Form;
 
 struct Row<'a> {
     product: &'a Product,
@@ -56,10 +54,4 @@ pub async fn show(console: Console) -> Answer {
         backup_warning = actions::backup::health(&console.app).await?.warning();
     }
     console.answer(&Home { console: &console, rows, backup_warning })
-}
-
-pub async fn tick(console: Console, Form(form): Form) -> Answer {
-    let steps: Vec<_> = form.all("step").iter().filter_map(|step| step.parse().ok()).collect();
-    checklist::tick(&console.app, &steps).await?;
-    console.redirect("")
 }

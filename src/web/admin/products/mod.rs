@@ -2,7 +2,6 @@
 
 mod address;
 mod copy;
-mod dashboard;
 mod delete;
 mod form;
 mod guide;
@@ -24,7 +23,6 @@ use web::extract::Segments;
 pub fn routes() -> Vec<Route> {
     vec![
         get(Reports, "/admin", home::show).for_any_member(),
-        post(Owner, "/admin/checklist", home::tick),
         get(Viewer, "/admin/guide", guide::resume),
         post(Owner, "/admin/guide", guide::skip),
         get(Viewer, "/admin/products/{slug}/address", address::show),
@@ -33,7 +31,6 @@ pub fn routes() -> Vec<Route> {
         post(Editor, "/admin/products/{slug}/share", share::save),
         get(Owner, "/admin/products", new::show),
         post(Owner, "/admin/products", new::create),
-        get(Viewer, "/admin/products/{slug}", dashboard::show),
         get(Viewer, "/admin/products/{slug}/settings", settings::show),
         post(Editor, "/admin/products/{slug}/settings", settings::save),
         get(Owner, "/admin/products/{slug}/settings/copy", copy::show),

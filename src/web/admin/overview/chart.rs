@@ -5,56 +5,56 @@ use askama::Template;
 use i18n::group_digits;
 
 /// The part of a day's width that its bar fills.
-const FILL: f64 = 0.76;
+const FILL: f64 = 0.72;
 
 #[derive(Template)]
-#[template(path = "admin/chart.html")]
+#[template(path = "admin/overview/chart.html")]
 pub struct Chart {
     title: &'static str,
     /// `day` or `hour`.
     unit: &'static str,
     bars: Vec<Bar>,
-    /// The count at the top line.
-    top: i64,
+    /// What the lines stand for, from the top down.
+    scale: [String; 3],
 }
 
 struct Bar {
     when: String,
-    count: i64,
+    text: String,
     x: f64,
     width: f64,
     height: f64,
 }
 
 impl Chart {
+    /// Takes for each bar its time, its value, and that value as it is shown.
     pub fn new(
         title: &'static str,
         unit: &'static str,
-        counts: Vec<(String, i64)>,
-        most: i64,
+        values: Vec<(String, f64, String)>,
+        is_rate: bool,
     ) -> Self {
-        let top = round_up(most);
-        let step = 100.0 / counts.len() as f64;
-        let bar = |(index, (when, count)): (usize, (String, i64))| Bar {
+        let most = values.iter().map(|(_, value, _)| value.ceil() as i64).max();
+        let top = round_up(most.unwrap_or(0));
+        let step = 100.0 / values.len() as f64;
+        let bar = |(index, (when, value, text)): (usize, (String, f64, String))| Bar {
             when,
-            count,
+            text,
             x: (index as f64 + (1.0 - FILL) / 2.0) * step,
             width: FILL * step,
-            height: 100.0 * count as f64 / top as f64,
+            height: 100.0 * value / top as f64,
         };
-        Self { title, unit, bars: counts.into_iter().enumerate().map(bar).collect(), top }
+        let sign = if is_rate { "%" } else { "" };
+        Self {
+            title,
+            unit,
+            bars: values.into_iter().enumerate().map(bar).collect(),
+            scale: [top, top / 2, 0].map(|line| group_digits(line, ",") + sign),
+        }
     }
 
-    fn total(&self) -> i64 {
-        self.bars.iter().map(|bar| bar.count).sum()
-    }
-
-    fn busiest(&self) -> Option<&Bar> {
-        self.bars.iter().filter(|bar| bar.count > 0).max_by_key(|bar| bar.count)
-    }
-
-    fn number(&self, number: impl std::borrow::Borrow<i64>) -> String {
-        group_digits(*number.borrow(), ",")
+    fn highest(&self) -> Option<&Bar> {
+        self.bars.iter().filter(|bar| bar.height > 0.0).max_by(|a, b| a.height.total_cmp(&b.height))
     }
 }
 

@@ -1,0 +1,33 @@
+//! Shares, and when there are enough people for one to mean something.
+
+use std::borrow::Borrow;
+
+use domain::page::funnel::Counts;
+
+/// A share of fewer people than this is mostly chance.
+pub const ENOUGH: i64 = 20;
+
+pub fn percent(part: impl Borrow<i64>, whole: impl Borrow<i64>) -> String {
+    format!("{:.0}%", 100.0 * *part.borrow() as f64 / *whole.borrow().max(&1) as f64)
+}
+
+/// Shows a rate that is given in percent. A small one keeps a decimal.
+pub fn rate_text(rate: Option<f64>) -> String {
+    match rate {
+        None => "–".into(),
+        Some(rate) if rate > 0.0 && rate < 9.95 => format!("{rate:.1}%"),
+        Some(rate) => format!("{rate:.0}%"),
+    }
+}
+
+/// The percentage of visitors who joined. It is not known where people came without a view, as by
+/// an import, and outnumber the visitors.
+pub fn conversion(Counts { views, joins, .. }: Counts) -> Option<f64> {
+    (views > 0 && joins <= views).then(|| 100.0 * joins as f64 / views as f64)
+}
+
+/// Confirmations as a percentage of joins. It stops at 100, which those who joined before the
+/// period and confirmed in it could pass.
+pub fn confirmation_rate(Counts { joins, confirms, .. }: Counts) -> Option<f64> {
+    (joins > 0).then(|| 100.0 * confirms.min(joins) as f64 / joins as f64)
+}

@@ -1,0 +1,133 @@
+//! The period that the Overview is about, and the one before it.
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+
+use crate::Console;
+use actions::page::funnel::{Funnel, breakdown};
+use clock::{DAY, Time};
+use domain::line::label::LabelKind;
+use domain::page::funnel::{self, Counts};
+use domain::products::Slug;
+use web::fields::Fields;
+
+/// In days, each with its name. One day is the last 24 hours.
+pub const SPANS: [(u64, &str); 5] = [
+    (1, "24 hours"),
+    (7, "7 days"),
+    (30, "30 days"),
+    (90, "90 days"),
+    (funnel::MAX_DAYS, "365 days"),
+];
+const USUAL_SPAN: u64 = 30;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Choice {
+    Last(u64),
+    Day(Date),
+}
+
+pub struct Period {
+    choice: Choice,
+    pub funnel: Funnel,
+    /// The counts of the period before, up to the same point. `None` if counting began later.
+    pub before: Option<Counts>,
+    /// Whether anyone has ever visited or joined.
+    pub has_begun: bool,
+    query: Fields,
+}
+
+impl Period {
+    pub async fn read(console: &Console, product: &Slug) -> db::Result<Self> {
+        let Console { app, zone, .. } = console;
+        let query = console.query.only(&["days", "day", "source", "chart", "by"]);
+        let now = app.clock.now();
+        let began_at = db::page::funnel::began_at(&mut *console.read().await?, product).await?;
+        let is_first_day = began_at.is_some_and(|time| time > now - DAY);
+        let span = query.get("days").parse().ok();
+        let span = span.filter(|span| SPANS.iter().any(|(days, _)| days == span));
+        let date = query.get("day").parse::<Date>().ok();
+        let (choice, intervals) = match date.zip(date.and_then(|date| funnel::day(date, zone))) {
+            Some((date, day)) => (Choice::Day(date), funnel::hours_of(day)),
+            None => match span.unwrap_or(if is_first_day { 1 } else { USUAL_SPAN }) {
+                1 => (Choice::Last(1), funnel::last_hours(now, zone)),
+                days => (Choice::Last(days), funnel::last_days(days, now, zone)),
+            },
+        };
+        let funnel = Funnel::read(app, product, intervals).await?;
+
+        // Today is not over, so it is compared with as much of its counterpart.
+        let Range { start, end } = funnel.period();
+        let length = end.since(start);
+        let mut before = None;
+        if began_at.is_some_and(|time| time < start) && start <= now {
+            let earlier = start - length..end.min(now) - length;
+            let mut sum = Counts::default();
+            for (name, counts) in breakdown(app, product, LabelKind::Source, earlier).await? {
+                if query.find("source").is_none_or(|only| only == name) {
+                    sum += counts;
+                }
+            }
+            before = Some(sum);
+        }
+        Ok(Self { choice, funnel, before, has_begun: began_at.is_some(), query })
+    }
+
+    /// The one source that the figures and the chart are of, if one was chosen.
+    pub fn source(&self) -> Option<&str> {
+        self.query.find("source")
+    }
+
+    pub fn is_by_day(&self) -> bool {
+        matches!(self.choice, Choice::Last(2..))
+    }
+
+    pub fn is_last(&self, days: &u64) -> bool {
+        self.choice == Choice::Last(*days)
+    }
+
+    fn length(&self) -> &'static str {
+        SPANS.iter().find(|(days, _)| self.is_last(days)).map_or("day", |(_, name)| name)
+    }
+
+    pub fn name(&self) -> String {
+        match self.choice {
+            Choice::Last(_) => format!("Last {}", self.length()),
+            Choice::Day(date) => date.strftime("%-d %b %Y").to_string(),
+        }
+    }
+
+    pub fn name_of_before(&self) -> String {
+        format!("the {} before", self.length())
+    }
+
+    /// The page's query, with this one part changed. An empty value leaves the part out.
+    pub fn with(&self, name: &str, value: &str) -> String {
+        let mut query = self.query.without(name);
+        if !value.is_empty() {
+            query.push(name, value);
+        }
+        query.encode()
+    }
+
+    pub fn of_span(&self, days: &u64) -> String {
+        let mut query = self.apart_from_dates();
+        query.push("days", days.to_string());
+        query.encode()
+    }
+
+    pub fn apart_from_dates(&self) -> Fields {
+        self.query.without("day").without("days")
+    }
+
+    /// The filter for those who joined in this period.
+    pub fn filter(&self) -> Fields {
+        let Range { start, end } = self.funnel.period();
+        let mut filter = Fields::from_iter([("since", start.to_string())]);
+        if matches!(self.choice, Choice::Day(_)) {
+            filter.push("until", Time::from_seconds(end.seconds() - 1).to_string());
+        }
+        filter
+    }
+}
