@@ -103,9 +103,9 @@ impl Carries {
 
     pub fn in_words(self) -> &'static str {
         match self {
-            Self::All => "All mail",
-            Self::Awaited => "Only mail that someone waits for, such as confirmations",
-            Self::Bulk => "Only bulk mail, such as invites and broadcasts",
+            Self::All => "All email",
+            Self::Awaited => "Only email that someone waits for, such as confirmations",
+            Self::Bulk => "Only bulk email, such as invites and broadcasts",
         }
     }
 }

@@ -1,64 +1,111 @@
-//! Events as sentences, for Slack's and Discord's incoming webhooks.
+//! Events and digests as messages for Slack's and Discord's incoming webhooks.
 
 use serde_json::{Value, json};
-use url::Url;
 
+use domain::mail::content::DigestLine;
+use domain::webhooks::chat::Chat;
 use domain::webhooks::event::EventKind;
 
 /// Short enough that, escaped, it fits Discord's 2,000 characters and Slack's 3,000.
 const MAX_CHARACTERS: usize = 600;
+/// Short enough that no single line of a digest crowds out all the others.
+const MAX_LINE_CHARACTERS: usize = 300;
+/// The limits of a section block's text and of a message's `content`, in UTF-16 units.
+const SLACK_LIMIT: usize = 3000;
+const DISCORD_LIMIT: usize = 2000;
+const LEFT_OUT: &str = "\n\nThere is more than fits in a message.";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
-pub enum Chat {
-    Slack,
-    Discord,
+/// Whatever people wrote is sent as plain text, so it cannot mention anyone, link or format.
+pub(super) fn message(chat: Chat, kind: EventKind, data: &Value) -> Value {
+    if kind.digest_period().is_some() {
+        return digest(chat, data);
+    }
+    let text = escaped(chat, &sentence(kind, data), MAX_CHARACTERS);
+    match chat {
+        Chat::Slack => for_slack(&text, &[plain_block("section", &text)]),
+        Chat::Discord => for_discord(&text),
+    }
 }
 
-impl Chat {
-    pub fn at(url: &Url) -> Option<Self> {
-        let host = url.domain()?;
-        match host.trim_start_matches("canary.").trim_start_matches("ptb.") {
-            "hooks.slack.com" | "hooks.slack-gov.com" => Some(Self::Slack),
-            "discord.com" | "discordapp.com" => Some(Self::Discord),
-            _ => None,
+fn digest(chat: Chat, data: &Value) -> Value {
+    let title = data["title"].as_str().unwrap_or_default();
+    let url = data["url"].as_str().unwrap_or_default();
+    let lines: Vec<DigestLine> = serde_json::from_value(data["lines"].clone()).unwrap_or_default();
+    match chat {
+        Chat::Slack => {
+            let text = lines_within(chat, &lines, SLACK_LIMIT);
+            let link = json!({"type": "mrkdwn", "text": format!("<{url}|Open the console>")});
+            let blocks = [
+                plain_block("header", title),
+                plain_block("section", &text),
+                json!({"type": "context", "elements": [link]}),
+            ];
+            for_slack(&format!("{title}\n{text}"), &blocks)
+        }
+        Chat::Discord => {
+            let start = format!("## {title}\n");
+            let end = format!("\n\n[Open the console]({url})");
+            let room = DISCORD_LIMIT.saturating_sub(length(&start) + length(&end));
+            for_discord(&format!("{start}{}{end}", lines_within(chat, &lines, room)))
         }
     }
+}
 
-    /// The whole sentence is plain text, so nothing in it can mention anyone, link or format.
-    pub(super) fn message(self, kind: EventKind, data: &Value) -> Value {
-        let text: String = sentence(kind, data)
-            .chars()
-            .take(MAX_CHARACTERS)
-            .map(|c| if c.is_control() { ' ' } else { c })
-            .collect();
-        match self {
-            Self::Slack => {
-                let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-                let plain = json!({"type": "plain_text", "text": text, "emoji": false});
-                json!({
-                    "text": text,
-                    "mrkdwn": false,
-                    "unfurl_links": false,
-                    "blocks": [{"type": "section", "text": plain}],
-                })
-            }
-            Self::Discord => {
-                const SUPPRESS_EMBEDS: u8 = 4;
-                let mut escaped = String::new();
-                for c in text.chars() {
-                    if r"\*_~`|<>#-[]:@".contains(c) {
-                        escaped.push('\\');
-                    }
-                    escaped.push(c);
-                }
-                json!({
-                    "content": escaped,
-                    "allowed_mentions": {"parse": []},
-                    "flags": SUPPRESS_EMBEDS,
-                })
-            }
+/// Joins as many lines as fit in `room`. A product is shown whole or not at all.
+fn lines_within(chat: Chat, lines: &[DigestLine], room: usize) -> String {
+    let room = room.saturating_sub(length(LEFT_OUT));
+    let mut text = String::new();
+    for group in lines.chunk_by(|_, next| matches!(next, DigestLine::Text(_))) {
+        let mut more = String::new();
+        for line in group {
+            let (DigestLine::Heading(words) | DigestLine::Text(words)) = line;
+            let words = escaped(chat, words, MAX_LINE_CHARACTERS);
+            more += &match (line, chat) {
+                (DigestLine::Heading(_), Chat::Slack) => format!("\n\n{words}"),
+                (DigestLine::Heading(_), Chat::Discord) => format!("\n\n**{words}**"),
+                (DigestLine::Text(_), _) => format!("\n{words}"),
+            };
+        }
+        if length(&text) + length(&more) > room {
+            text += LEFT_OUT;
+            break;
+        }
+        text += &more;
+    }
+    text.trim_start().into()
+}
+
+fn length(text: &str) -> usize {
+    text.encode_utf16().count()
+}
+
+/// Cuts the text to `most` characters on one line, and escapes what the service would interpret.
+fn escaped(chat: Chat, text: &str, most: usize) -> String {
+    let mut escaped = String::new();
+    for c in text.chars().take(most) {
+        match (chat, c) {
+            _ if c.is_control() => escaped.push(' '),
+            (Chat::Slack, '&') => escaped.push_str("&amp;"),
+            (Chat::Slack, '<') => escaped.push_str("&lt;"),
+            (Chat::Slack, '>') => escaped.push_str("&gt;"),
+            (Chat::Discord, _) if r"\*_~`|<>#-[]:@".contains(c) => escaped.extend(['\\', c]),
+            _ => escaped.push(c),
         }
     }
+    escaped
+}
+
+fn plain_block(kind: &str, text: &str) -> Value {
+    json!({"type": kind, "text": {"type": "plain_text", "text": text, "emoji": false}})
+}
+
+fn for_slack(text: &str, blocks: &[Value]) -> Value {
+    json!({"text": text, "mrkdwn": false, "unfurl_links": false, "blocks": blocks})
+}
+
+fn for_discord(content: &str) -> Value {
+    const SUPPRESS_EMBEDS: u8 = 4;
+    json!({"content": content, "allowed_mentions": {"parse": []}, "flags": SUPPRESS_EMBEDS})
 }
 
 fn sentence(kind: EventKind, data: &Value) -> String {
@@ -83,9 +130,9 @@ fn sentence(kind: EventKind, data: &Value) -> String {
         EventKind::Unsubscribed => format!("{who} stopped updates from {list}."),
         EventKind::Resubscribed => format!("{who} resumed updates from {list}."),
         EventKind::Suppressed => {
-            format!("{who} gets no more mail from {list}: {}.", text("reason"))
+            format!("{who} gets no more email from {list}: {}.", text("reason"))
         }
-        EventKind::StepQueued => format!("{who} is being mailed a step of the sequence of {list}."),
+        EventKind::StepQueued => format!("{who} is being sent a step of the sequence of {list}."),
         EventKind::PrizeWon => format!("{who} won “{}” on {list}.", text("prize")),
         EventKind::CouponsLow => {
             format!("Coupons left for “{}” on {list}: {}.", text("reward"), data["left"])
@@ -94,7 +141,8 @@ fn sentence(kind: EventKind, data: &Value) -> String {
         | EventKind::ContestPublished
         | EventKind::ContestDecided
         | EventKind::ContestCancelled => format!("{meaning}: “{}”, on {list}.", text("title")),
-        EventKind::Erased => format!("Entry {} was erased.", text("entry_id")),
+        EventKind::Erased => format!("The person with the ID {} was erased.", text("entry_id")),
+        EventKind::DailyDigest | EventKind::WeeklyDigest => meaning.into(),
         EventKind::MailPaused | EventKind::MailBackedUp | EventKind::DiskLow | EventKind::Test => {
             format!("{meaning}. {}", text("reason")).trim_end().into()
         }
@@ -112,17 +160,8 @@ mod tests {
     }
 
     #[test]
-    fn a_chat_is_known_by_its_exact_host() {
-        let at = |host| Chat::at(&format!("https://{host}/x").parse().unwrap());
-        assert_eq!(at("HOOKS.slack.com"), Some(Chat::Slack));
-        assert_eq!(at("canary.discord.com"), Some(Chat::Discord));
-        assert_eq!(at("hooks.slack.com.example.com"), None);
-        assert_eq!(at("discord.com@example.com"), None);
-    }
-
-    #[test]
     fn slack_gets_plain_text() {
-        let message = Chat::Slack.message(EventKind::RewardReached, &unruly());
+        let message = message(Chat::Slack, EventKind::RewardReached, &unruly());
         let text = "*a*_`b`@example.com earned “&lt;!channel&gt; @everyone # [a](https://b) &amp;” \
                     on the launch waitlist.";
         assert_eq!((&message["text"], &message["mrkdwn"]), (&json!(text), &json!(false)));
@@ -132,7 +171,7 @@ mod tests {
 
     #[test]
     fn discord_gets_escaped_text_that_may_mention_nobody() {
-        let message = Chat::Discord.message(EventKind::RewardReached, &unruly());
+        let message = message(Chat::Discord, EventKind::RewardReached, &unruly());
         let text = r"\*a\*\_\`b\`\@example.com earned “\<!channel\> \@everyone \# \[a\](https\://b) &” on the launch waitlist.";
         assert_eq!(message["content"], text);
         assert_eq!(message["allowed_mentions"], json!({"parse": []}));
@@ -141,9 +180,26 @@ mod tests {
     #[test]
     fn a_long_reason_is_cut_to_fit() {
         let message =
-            Chat::Discord.message(EventKind::MailPaused, &json!({"reason": "*".repeat(9000)}));
+            message(Chat::Discord, EventKind::MailPaused, &json!({"reason": "*".repeat(9000)}));
         let text = message["content"].as_str().unwrap();
-        assert!(text.starts_with(r"Mail is paused. \*") && text.len() <= 2000);
+        assert!(text.starts_with(r"Email is paused. \*") && text.len() <= 2000);
+    }
+
+    #[test]
+    fn a_digest_of_many_products_is_cut_between_two_of_them() {
+        let product = [json!({"heading": "<@&🚀*>".repeat(8)}), json!({"text": "Joined: 3."})];
+        let lines = Vec::from_iter(product.iter().cycle().take(400));
+        let data = json!({"title": "Yesterday", "url": "https://a.example/admin", "lines": lines});
+
+        let slack = message(Chat::Slack, EventKind::DailyDigest, &data);
+        let text = slack["blocks"][1]["text"]["text"].as_str().unwrap();
+        assert!((2500..=3000).contains(&length(text)) && !text.contains('<'), "{text}");
+        assert!(text.ends_with(&format!("Joined: 3.{LEFT_OUT}")), "{text}");
+
+        let discord = message(Chat::Discord, EventKind::DailyDigest, &data);
+        let text = discord["content"].as_str().unwrap();
+        assert!((1500..=2000).contains(&length(text)) && !text.contains("<@"), "{text}");
+        assert!(text.ends_with("message.\n\n[Open the console](https://a.example/admin)"));
     }
 
     #[test]

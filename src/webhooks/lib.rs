@@ -6,6 +6,5 @@ mod message;
 mod sender;
 
 pub use self::address_policy::{AddressPolicy, Unreachable};
-pub use self::chat::Chat;
 pub use self::message::{generate_secret, payload};
 pub use self::sender::{Attempt, DeliveryOutcome, SEND_TIMEOUT, Sender};

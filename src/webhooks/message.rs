@@ -5,7 +5,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 use sha2::Sha256;
 
-use crate::Chat;
+use crate::chat;
 use clock::Time;
 use db::webhooks::deliveries::Delivery;
 use db::webhooks::endpoints::Endpoint;
@@ -23,8 +23,8 @@ pub fn payload(endpoint: &Endpoint, delivery: &Delivery) -> Value {
     if delivery.entry_id.is_some() {
         data["email"] = delivery.email.clone().into();
     }
-    match Chat::at(&endpoint.url) {
-        Some(chat) => chat.message(delivery.kind, &data),
+    match endpoint.chat() {
+        Some(service) => chat::message(service, delivery.kind, &data),
         None => json!({
             "type": delivery.kind.to_string(),
             "timestamp": delivery.id.made_at().to_string(),

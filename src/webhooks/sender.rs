@@ -9,11 +9,12 @@ use reqwest::{Client, Response, StatusCode, redirect};
 use url::Url;
 
 use crate::address_policy::{AddressPolicy, Unreachable};
-use crate::{Chat, message};
+use crate::message;
 use clock::{HOUR, Time};
 use db::webhooks::deliveries::Delivery;
 use db::webhooks::endpoints::Endpoint;
 use domain::boxed;
+use domain::webhooks::chat::Chat;
 
 /// The deadline for one attempt, from the DNS look-up to the last byte that is read.
 pub const SEND_TIMEOUT: Duration = Duration::from_secs(15);

@@ -31,8 +31,8 @@ test("an owner's first day, from the set-up link through an import to an export"
 
   await nextStep("Mail", 2);
   await owner.getByLabel("To", { exact: true }).fill(OWNER.email);
-  await press(owner, "Send a test mail");
-  await app.mail.waitFor(OWNER.email, /test mail/);
+  await press(owner, "Send test email");
+  await app.mail.waitFor(OWNER.email, /test email/);
 
   await nextStep("Earlier sign-ups", 3);
   const file = { name: "earlier.csv", mimeType: "text/csv", buffer: Buffer.from(EARLIER_SIGN_UPS.join("\r\n")) };

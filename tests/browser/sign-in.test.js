@@ -10,7 +10,7 @@ let provider;
 const app = useWaitlist({ CAPTCHA: "builtin" }, async () => {
   const owner = await app.owner();
   await owner.goto(app.url("/admin/visitor-sign-in"));
-  await owner.getByRole("link", { name: "Set up", exact: true }).click();
+  await owner.getByRole("link", { name: "Another OpenID Connect provider" }).click();
   provider = await startProvider(await owner.getByLabel("Callback URL").inputValue());
   await owner.getByLabel("Name").fill("Acme");
   await owner.getByLabel("Issuer").fill(provider.issuer);

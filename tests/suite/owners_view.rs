@@ -18,7 +18,7 @@ async fn the_outbox_counts_a_retried_mail_where_it_now_is() {
     app.deliver().await;
     let page = app.owner().await.open("/admin/outbox?state=failed").await.says("Failed 2");
     page.press("Retry all now").await.says("Queued again: 2.");
-    page.reload().await.says("Failed 0").says("no mail under “Failed”");
+    page.reload().await.says("Failed 0").says("No email has failed");
 }
 
 #[tokio::test]

@@ -104,7 +104,7 @@ async fn at_risk(app: &App, survivor: Option<BackupWithState>) -> db::Result<(i6
 }
 
 fn entries(count: i64) -> String {
-    format!("{} {}", group_digits(count, ","), if count == 1 { "entry" } else { "entries" })
+    format!("{} {}", group_digits(count, ","), if count == 1 { "person" } else { "people" })
 }
 
 /// How long automatic backups keep someone who has been erased, or `None` if none are made.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use url::Url;
 
+use crate::team::time_zone;
 use app::{Actor, App, Error, Result};
 use clock::{DAY, Time};
 use db::webhooks::deliveries::{self, Delivery, DeliveryState};
@@ -14,6 +15,7 @@ use domain::field_error::FieldError;
 use domain::id::Id;
 use domain::products::Slug;
 use domain::text;
+use domain::webhooks::chat::Chat;
 use domain::webhooks::event::EventKind;
 use i18n::Phrase;
 use webhooks::{Attempt, DeliveryOutcome};
@@ -32,10 +34,12 @@ const MAX_NAME_LENGTH: usize = 60;
 #[derive(Default)]
 pub struct Draft {
     pub url: String,
-    /// Empty for all.
+    /// Empty for all but the digests.
     pub events: Vec<String>,
     pub product: Option<String>,
     pub name: String,
+    /// `slack` or `discord`, for a chat that its URL does not tell.
+    pub chat: Option<String>,
 }
 
 struct Checked {
@@ -43,6 +47,7 @@ struct Checked {
     events: Vec<EventKind>,
     product: Option<Slug>,
     name: String,
+    chat_format: Option<Chat>,
 }
 
 #[boxed]
@@ -58,13 +63,15 @@ pub async fn get(app: &App, id: Id) -> Result<Endpoint> {
 /// Adds an endpoint. The caller shows its secret now, and never again.
 #[boxed]
 pub async fn create(app: &App, actor: &Actor, draft: &Draft) -> Result<Endpoint> {
-    let Checked { url, events, product, name } = check(app, draft).await?;
-    let endpoint = Endpoint {
+    let Checked { url, events, product, name, chat_format } = check(app, draft).await?;
+    let mut endpoint = Endpoint {
         id: Id::new(&app.clock),
         name,
         url,
         product,
         events,
+        digest_due_at: None,
+        chat_format,
         secret: webhooks::generate_secret(),
         old_secret: None,
         old_secret_until: Time::LONG_AGO,
@@ -75,26 +82,45 @@ pub async fn create(app: &App, actor: &Actor, draft: &Draft) -> Result<Endpoint>
     let mut tx = app.db.write().await?;
     db::webhooks::lock(&mut tx).await?;
     if endpoints::all(&mut tx).await?.len() >= MAX_ENDPOINTS {
-        let full = format!("There are {MAX_ENDPOINTS} endpoints, which is the limit. Delete one.");
+        let full = format!(
+            "There are {MAX_ENDPOINTS} endpoints, which is the limit for webhooks and chats \
+             together. Delete one."
+        );
         return Err(Error::invalid("url", Phrase::english(full)));
     }
+    schedule_digest(app, &mut tx, &mut endpoint).await?;
     save(app, actor, tx, endpoint, "Added").await
 }
 
 /// Changes an endpoint's settings. Deliveries that are waiting go to the new URL.
 #[boxed]
 pub async fn update(app: &App, actor: &Actor, id: Id, draft: &Draft) -> Result<Endpoint> {
-    let Checked { url, events, product, name } = check(app, draft).await?;
-    let (tx, before) = lock(app, id).await?;
+    let Checked { url, events, product, name, chat_format } = check(app, draft).await?;
+    let (mut tx, before) = lock(app, id).await?;
+    let period_before = before.digest_period();
     let health = if url == before.url { before.health } else { Health::default() };
-    save(app, actor, tx, Endpoint { url, events, product, name, health, ..before }, "Changed").await
+    let mut endpoint = Endpoint { url, events, product, name, chat_format, health, ..before };
+    if endpoint.digest_period() != period_before {
+        schedule_digest(app, &mut tx, &mut endpoint).await?;
+    }
+    save(app, actor, tx, endpoint, "Changed").await
+}
+
+async fn schedule_digest(app: &App, tx: &mut Tx, endpoint: &mut Endpoint) -> Result<()> {
+    let zone = time_zone::get(tx).await?;
+    endpoint.digest_due_at =
+        endpoint.digest_period().map(|period| period.next_after(app.clock.now(), &zone));
+    Ok(())
 }
 
 /// Switches an endpoint on or off. While it is off, nothing new is queued for it, and what was
 /// waiting is held.
 #[boxed]
 pub async fn switch(app: &App, actor: &Actor, id: Id, on: bool) -> Result<Endpoint> {
-    let (tx, mut endpoint) = lock(app, id).await?;
+    let (mut tx, mut endpoint) = lock(app, id).await?;
+    if endpoint.off_reason.is_some() {
+        schedule_digest(app, &mut tx, &mut endpoint).await?;
+    }
     endpoint.off_reason = (!on).then(|| "An owner switched it off.".into());
     endpoint.drops_events = !on;
     endpoint.health = Health::default();
@@ -182,11 +208,15 @@ async fn check(app: &App, draft: &Draft) -> Result<Checked> {
         None => Ok(None),
     };
     let name = text::line(&draft.name, MAX_NAME_LENGTH);
-    match (url, events, product, name) {
-        (Ok(url), Ok(events), Ok(product), Ok(name)) => Ok(Checked { url, events, product, name }),
-        (url, events, product, name) => {
-            let faults = [url.err(), events.err(), product.err(), name.err()];
-            let errors = std::iter::zip(["url", "events", "product", "name"], faults)
+    let chat = draft.chat.as_deref().map(str::parse::<Chat>).transpose();
+    let chat = chat.map_err(|_| Phrase::english("Use slack or discord."));
+    match (url, events, product, name, chat) {
+        (Ok(url), Ok(events), Ok(product), Ok(name), Ok(chat_format)) => {
+            Ok(Checked { url, events, product, name, chat_format })
+        }
+        (url, events, product, name, chat) => {
+            let faults = [url.err(), events.err(), product.err(), name.err(), chat.err()];
+            let errors = std::iter::zip(["url", "events", "product", "name", "chat"], faults)
                 .filter_map(|(field, fault)| Some(FieldError::new(field, fault?)));
             Err(Error::Invalid(errors.collect()))
         }
@@ -217,7 +247,11 @@ fn check_events(names: &[String]) -> Field<Vec<EventKind>> {
             "“{unknown:.60}” is not an event. Use any of: {known}."
         )));
     }
-    Ok(EventKind::offered().filter(|kind| names.contains(&kind.to_string())).collect())
+    let kinds = Vec::from_iter(EventKind::offered().filter(|it| names.contains(&it.to_string())));
+    if kinds.contains(&EventKind::DailyDigest) && kinds.contains(&EventKind::WeeklyDigest) {
+        return Err(Phrase::english("Choose the daily digest or the weekly one, not both."));
+    }
+    Ok(kinds)
 }
 
 async fn find_product(app: &App, slug: &str) -> Result<Field<Slug>> {

@@ -8,8 +8,10 @@ use super::parse;
 use crate::{Conn, Result};
 use clock::Time;
 use domain::boxed;
+use domain::campaigns::digest::Period;
 use domain::id::Id;
 use domain::products::Slug;
+use domain::webhooks::chat::Chat;
 use domain::webhooks::event::EventKind;
 
 /// A row of `webhook_endpoints`. Not `Debug`, because it holds secrets and its URL may be one.
@@ -19,8 +21,11 @@ pub struct Endpoint {
     pub name: String,
     pub url: Url,
     pub product: Option<Slug>,
-    /// Empty for all.
+    /// Empty for all but the digests.
     pub events: Vec<EventKind>,
+    pub digest_due_at: Option<Time>,
+    /// Whose messages a chat at another host than Slack's or Discord's takes.
+    pub chat_format: Option<Chat>,
     pub secret: String,
     pub old_secret: Option<String>,
     pub old_secret_until: Time,
@@ -46,6 +51,15 @@ impl Endpoint {
             && products.is_none_or(|(ours, its)| ours.to_string() == its)
     }
 
+    /// The service in whose format it gets messages, if it is a chat.
+    pub fn chat(&self) -> Option<Chat> {
+        Chat::at(&self.url).or(self.chat_format)
+    }
+
+    pub fn digest_period(&self) -> Option<Period> {
+        self.events.iter().find_map(|kind| kind.digest_period())
+    }
+
     /// The URL without its user, path and query, any of which may be a secret.
     pub fn masked_url(&self) -> String {
         let origin = self.url.origin().ascii_serialization();
@@ -54,7 +68,10 @@ impl Endpoint {
 
     /// What to call it, in words that anyone in the console may see.
     pub fn title(&self) -> String {
-        if self.name.is_empty() { self.masked_url() } else { self.name.clone() }
+        if !self.name.is_empty() {
+            return self.name.clone();
+        }
+        Chat::at(&self.url).map_or_else(|| self.masked_url(), |chat| chat.name().into())
     }
 }
 
@@ -67,6 +84,8 @@ impl FromRow<'_, AnyRow> for Endpoint {
             url: parse(row.try_get("url")?)?,
             product: row.try_get("product")?,
             events: events.split_whitespace().map(parse).collect::<Result<_>>()?,
+            digest_due_at: row.try_get("digest_due_at")?,
+            chat_format: row.try_get::<Option<&str>, _>("chat_format")?.map(parse).transpose()?,
             secret: row.try_get("secret")?,
             old_secret: row.try_get("old_secret")?,
             old_secret_until: row.try_get("old_secret_until")?,
@@ -116,11 +135,13 @@ pub async fn with_work(conn: &mut Conn, now: Time) -> Result<Vec<Endpoint>> {
 pub async fn save(conn: &mut Conn, endpoint: &Endpoint) -> Result<()> {
     let sql = "
         INSERT INTO webhook_endpoints (id, name, url, product, events, secret, old_secret,
-            old_secret_until, off_reason, failures, failing_since, paused_until, drops_events)
-        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+            old_secret_until, off_reason, failures, failing_since, paused_until, drops_events,
+            digest_due_at, chat_format)
+        VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
         ON CONFLICT (id) DO UPDATE SET name = $2, url = $3, product = excluded.product,
             events = $5, secret = $6, old_secret = $7, old_secret_until = $8, off_reason = $9,
-            failures = $10, failing_since = $11, paused_until = $12, drops_events = $13";
+            failures = $10, failing_since = $11, paused_until = $12, drops_events = $13,
+            digest_due_at = $14, chat_format = $15";
     let events: Vec<_> = endpoint.events.iter().map(EventKind::to_string).collect();
     sqlx::query(sql)
         .bind(endpoint.id)
@@ -136,6 +157,8 @@ pub async fn save(conn: &mut Conn, endpoint: &Endpoint) -> Result<()> {
         .bind(endpoint.health.failing_since)
         .bind(endpoint.health.paused_until)
         .bind(i64::from(endpoint.drops_events))
+        .bind(endpoint.digest_due_at)
+        .bind(endpoint.chat_format.map(|chat| chat.to_string()))
         .execute(conn)
         .await
         .map(drop)

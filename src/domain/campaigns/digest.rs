@@ -1,8 +1,11 @@
-//! How often an admin is mailed a digest.
+//! How often a digest is sent, and whom one was written for.
 
 use jiff::civil::{self, Weekday};
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 
+use crate::id::Id;
+use crate::products::Slug;
 use clock::{DAY, Time};
 
 const SEND_AT: civil::Time = civil::time(8, 0, 0, 0);
@@ -15,7 +18,24 @@ pub enum Period {
     Weekly,
 }
 
+/// What a member could see when their digest was written. A digest can wait in the outbox, and is
+/// sent only if they still can.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Reader {
+    pub admin: Id,
+    pub role: String,
+    pub products: Vec<Slug>,
+    pub sees_server: bool,
+}
+
 impl Period {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Daily => "Your waitlist yesterday",
+            Self::Weekly => "Your waitlist in the last seven days",
+        }
+    }
+
     pub fn days(self) -> u64 {
         if self == Self::Daily { 1 } else { 7 }
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kind::MailKind;
 use crate::access::invite::InviteCode;
+use crate::campaigns::digest::Reader;
 use crate::id::Id;
 use crate::referrals::reward::{Reward, RewardId};
 
@@ -97,6 +98,8 @@ pub struct Digest {
     pub to: String,
     pub subject: String,
     pub lines: Vec<DigestLine>,
+    /// A digest that an earlier version queued names no reader.
+    pub reader: Option<Reader>,
 }
 
 /// Strangers name the sources that a digest lists, so no line is Markdown.

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 use strum::VariantArray;
 
+use crate::campaigns::digest::Period;
 use crate::id::Id;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, VariantArray)]
@@ -53,6 +54,10 @@ pub enum EventKind {
     MailBackedUp,
     #[strum(serialize = "disk.low")]
     DiskLow,
+    #[strum(serialize = "digest.daily")]
+    DailyDigest,
+    #[strum(serialize = "digest.weekly")]
+    WeeklyDigest,
     #[strum(serialize = "webhook.test")]
     Test,
 }
@@ -63,10 +68,22 @@ impl EventKind {
         Self::VARIANTS.iter().copied().filter(|kind| *kind != Self::Test)
     }
 
+    pub fn digest(period: Period) -> Self {
+        match period {
+            Period::Daily => Self::DailyDigest,
+            Period::Weekly => Self::WeeklyDigest,
+        }
+    }
+
+    /// How often it is sent, if it is a digest.
+    pub fn digest_period(self) -> Option<Period> {
+        [Period::Daily, Period::Weekly].into_iter().find(|period| Self::digest(*period) == self)
+    }
+
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Joined => "Someone joined, and has yet to confirm",
-            Self::Confirmed => "Someone confirmed their address",
+            Self::Confirmed => "Someone confirmed their email",
             Self::ReferralCredited => "A referral was credited",
             Self::RewardReached => "Someone reached a reward",
             Self::Invited => "Someone was invited",
@@ -76,18 +93,20 @@ impl EventKind {
             Self::Returned => "Someone is back in line",
             Self::Unsubscribed => "Someone stopped updates",
             Self::Resubscribed => "Someone resumed updates",
-            Self::Suppressed => "Someone's address gets no more mail",
+            Self::Suppressed => "Someone's email was suppressed",
             Self::Erased => "Someone was erased",
-            Self::StepQueued => "Someone is being mailed a step of the sequence",
+            Self::StepQueued => "Someone is being sent a step of the sequence",
             Self::PrizeWon => "Someone won a prize",
             Self::CouponsLow => "A reward is running out of coupons",
             Self::ContestEnded => "A contest has ended, and awaits your review",
             Self::ContestPublished => "A contest's list is published",
             Self::ContestDecided => "A contest has its winners",
             Self::ContestCancelled => "A contest is cancelled",
-            Self::MailPaused => "Mail is paused",
-            Self::MailBackedUp => "Mail is backed up",
+            Self::MailPaused => "Email is paused",
+            Self::MailBackedUp => "Email is delayed",
             Self::DiskLow => "The server is short of disk space",
+            Self::DailyDigest => "The daily digest",
+            Self::WeeklyDigest => "The weekly digest",
             Self::Test => "This is a test from your waitlist",
         }
     }

@@ -1,3 +1,4 @@
 //! The types that webhooks share between layers.
 
+pub mod chat;
 pub mod event;

@@ -19,7 +19,7 @@ impl Writer<'_> {
             self.config.base_url.url("/admin"),
         ));
         blocks.push(Block::Note(Phrase::english(
-            "You asked for this digest under Account, where you can also stop it.",
+            "You asked for this digest under Notifications, where you can also stop it.",
         )));
         (Phrase::english(&digest.subject), blocks)
     }
@@ -68,9 +68,9 @@ impl Writer<'_> {
 
     pub(super) fn test(&self) -> Words {
         let text =
-            "Your waitlist can send mail. If this landed in spam, check SPF, DKIM and DMARC.";
+            "Your waitlist can send email. If this landed in spam, check SPF, DKIM and DMARC.";
         (
-            Phrase::english("A test mail from your waitlist"),
+            Phrase::english("A test email from your waitlist"),
             vec![Block::Text(Phrase::english(text))],
         )
     }

@@ -46,6 +46,13 @@ struct Backups<'a> {
     is_unlocked: bool,
 }
 
+impl Backups<'_> {
+    /// A bucket that the environment names cannot be changed here.
+    fn offers_bucket(&self) -> bool {
+        self.console.may_change() && self.console.app.config.backup_bucket.is_none()
+    }
+}
+
 fn stored(Bucket { url, endpoint, region, key_id, .. }: &Bucket) -> Fields {
     Fields::from_iter([
         ("url", url),

@@ -9,17 +9,28 @@ use clock::{DAY, Time};
 use db::Tx;
 use db::mail::outbox::Mail;
 use db::mail::{blocked_domains, suppressions};
+use db::team::admins::Admin;
 use domain::boxed;
 use domain::campaigns::broadcast::BroadcastState;
+use domain::campaigns::digest::Reader;
 use domain::campaigns::sequence::StepState;
 use domain::id::Id;
 use domain::line::address::EmailAddress;
+use domain::mail::content::{Digest, MailContent};
 use domain::mail::kind::MailKind;
 use domain::mail::{DOMAIN_BLOCKED, MailState, SuppressionReason};
+use domain::team::role::Role;
 use limits::allowance::MAILBOX;
 use mail::Outgoing;
 use mail::facts::Facts;
 use mail::letter::Writer;
+
+/// Whether the member has lost any right that they had when their digest was written.
+fn sees_less(admin: &Admin, before: &Reader) -> bool {
+    before.role.parse::<Role>().ok().is_none_or(|role| admin.role < role)
+        || (before.sees_server && !admin.has_all_products())
+        || !before.products.iter().all(|product| admin.sees(product))
+}
 
 pub enum Prepared {
     Ready(Box<Outgoing>),
@@ -106,6 +117,16 @@ impl<'a> Preparation<'a> {
             return Ok(Prepared::Dropped(
                 MailState::Cancelled,
                 "its link would no longer work".into(),
+            ));
+        }
+        if let MailContent::Digest(Digest { reader: Some(reader), .. }) = content
+            && db::team::admins::get(tx, reader.admin)
+                .await?
+                .is_none_or(|it| sees_less(&it, reader))
+        {
+            return Ok(Prepared::Dropped(
+                MailState::Cancelled,
+                "its reader may no longer see all that it holds".into(),
             ));
         }
         let provider_is_gone =

@@ -8,7 +8,7 @@ use app::App;
 use db::webhooks::deliveries;
 use db::webhooks::endpoints::{self, Endpoint};
 use domain::id::Id;
-use webhooks::{Chat, SEND_TIMEOUT};
+use webhooks::SEND_TIMEOUT;
 
 /// A lease outlasts the send's deadline by this much, which leaves time to record the result.
 const LEASE_MARGIN: Duration = Duration::from_secs(10);
@@ -51,7 +51,7 @@ pub async fn take(app: &App, busy: &SendsByEndpoint) -> db::Result<Vec<Leased>> 
 /// A chat gets one send at a time, so that its messages stay in order. So does a failing endpoint,
 /// which parallel sends would only burden.
 fn idle_senders(endpoint: &Endpoint, busy: &SendsByEndpoint) -> usize {
-    let one_at_a_time = Chat::at(&endpoint.url).is_some() || endpoint.health.failures > 0;
+    let one_at_a_time = endpoint.chat().is_some() || endpoint.health.failures > 0;
     let senders = if one_at_a_time { 1 } else { SENDERS_PER_ENDPOINT };
     senders.saturating_sub(busy.get(&endpoint.id).copied().unwrap_or(0))
 }

@@ -8,7 +8,7 @@ use clock::{Time, days};
 use db::webhooks::deliveries::{self, Delivery, DeliveryState};
 use db::webhooks::endpoints::{self, Endpoint, Health};
 use i18n::Phrase;
-use webhooks::{Chat, DeliveryOutcome};
+use webhooks::DeliveryOutcome;
 
 /// Seconds between attempts: ten attempts in all, over a little more than three days.
 const WAITS: [u64; 9] = [5, 60, 600, 3600, 3 * 3600, 8 * 3600, 16 * 3600, 22 * 3600, 24 * 3600];
@@ -84,7 +84,7 @@ fn note_health(endpoint: &mut Endpoint, verdict: DeliveryOutcome, now: Time) {
     if verdict == DeliveryOutcome::Gone {
         endpoint.drops_events = true;
         endpoint.off_reason = Some(
-            match Chat::at(&endpoint.url) {
+            match endpoint.chat() {
                 Some(_) => "The chat no longer has this webhook.",
                 None => "It answered 410 Gone.",
             }

@@ -102,7 +102,7 @@ async fn the_coupons_that_may_be_gone_are_not_the_next_to_be_given() {
 async fn after_any_restore_mail_that_could_repeat_waits_for_the_owner() {
     let old = TestApp::start().await;
     old.members(2).await;
-    let account = old.owner().await.open("/admin/account").await;
+    let account = old.owner().await.open("/admin/notifications").await;
     account.form("Save").with("digest", "daily").submit().await.is(200);
     old.clock.advance(DAY);
     old.catch_up().await;
@@ -126,7 +126,7 @@ async fn after_any_restore_mail_that_could_repeat_waits_for_the_owner() {
     assert!(outbox().await.unwrap_err().contains("until you resume it"));
 
     let page = new.owner().await.open("/admin").await;
-    let banner = "Bulk mail is paused after a restore";
+    let banner = "Bulk email is paused after a restore";
     page.says(banner).press("Resume").await.never_says(banner);
     let letters = new.settle().await;
     assert!(recipients(&first_time).iter().all(|to| recipients(&letters).contains(to)));

@@ -285,7 +285,7 @@ async fn a_failure_is_shown_until_a_backup_succeeds() {
 async fn the_digest_tells_of_a_failure() {
     let home = TempDir::new().unwrap();
     let (app, folder) = start(&home).await;
-    let account = app.owner().await.open("/admin/account").await;
+    let account = app.owner().await.open("/admin/notifications").await;
     account.form("Save").with("digest", "daily").submit().await.is(200);
     fs::write(&folder, "a file where the folder should be").unwrap();
     backup::step(&app.node).await.unwrap_err();
@@ -319,7 +319,7 @@ async fn a_folder_does_not_count_as_surviving_its_sqlite_machine() {
     let owner = app.owner().await;
     step_after(&app, Duration::ZERO).await;
     let loss = match app.node.db.is_sqlite() {
-        true => "If this machine were lost now, you would lose everything, with 3 entries.",
+        true => "If this machine were lost now, you would lose everything, with 3 people.",
         false => "were lost now, you would lose nothing",
     };
     assert!(doctor_says(&app).await.unwrap().contains(loss));

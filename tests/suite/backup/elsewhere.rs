@@ -91,7 +91,7 @@ async fn a_bucket_that_is_set_in_the_console_gets_each_change_and_restore_reads_
     app.clock.advance(HOUR);
     backup::step(&app.node).await.unwrap_err();
     let home = app.owner().await.open("/admin").await;
-    home.says("the storage cannot be reached").says("you would lose 1 entry and");
+    home.says("the storage cannot be reached").says("you would lose 1 person and");
 }
 
 #[tokio::test]
@@ -128,7 +128,7 @@ async fn an_owner_downloads_one_after_giving_their_password() {
     let app = TestApp::start().await;
     app.member(ANN).await;
     let (owner, file) = (app.owner().await, format!("{PAGE}/backup.jsonl.gz"));
-    owner.open("/admin").await.says("you would lose everything, with 1 entry");
+    owner.open("/admin").await.says("you would lose everything, with 1 person");
     let form = owner.open(PAGE).await.form("Download a backup");
     form.clone().with("password", "a wrong one").submit().await.is(400);
     owner.get(&file).await.is(303);
@@ -152,7 +152,7 @@ async fn an_owner_downloads_one_after_giving_their_password() {
     owner.get(&file).await.is(303);
     assert!(doctor_says(&app).await.unwrap().contains("you would lose nothing"));
     app.join_all(&addresses(2)).await;
-    owner.open("/admin").await.says("you would lose 2 entries and all other changes since");
+    owner.open("/admin").await.says("you would lose 2 people and all other changes since");
 }
 
 #[tokio::test]

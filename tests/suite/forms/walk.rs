@@ -205,7 +205,7 @@ async fn sequence(walk: &mut Walk) {
     walk.press(&step, "Save and send a test", &[]).await;
     walk.press(&step, "Switch on", &[]).await;
     walk.press(&format!("{step}/delete"), "Delete the step", &[]).await;
-    walk.press("/admin/account", "Save", &[("digest", "weekly")]).await;
+    walk.press("/admin/notifications", "Save", &[("digest", "weekly")]).await;
 }
 
 async fn prizes(walk: &mut Walk) {
@@ -253,7 +253,7 @@ async fn invites(walk: &mut Walk) {
 
 async fn mail(walk: &mut Walk) {
     walk.app.relay.when(|step| step == Step::Recipient(ANN), Act::Refuse("550 5.1.1 unknown"));
-    walk.press("/admin/mail", "Send a test mail", &[("email", ANN)]).await;
+    walk.press("/admin/mail", "Send test email", &[("email", ANN)]).await;
     walk.app.deliver().await;
     walk.press("/admin/suppressions", "Lift", &[]).await;
     walk.press("/admin/outbox?state=failed", "Retry", &[]).await;
@@ -275,10 +275,9 @@ async fn mail(walk: &mut Walk) {
     let port = walk.app.relay.address.port().to_string();
     for _ in 0..2 {
         let relay = [("host", "127.0.0.1"), ("port", &port), ("security", "plain")];
-        walk.press("/admin/mail/providers/new?preset=smtp", "Test the login and connect", &relay)
-            .await;
+        walk.press("/admin/mail/providers/new?preset=smtp", "Connect", &relay).await;
     }
-    walk.press("/admin/mail", "Move up 127.0.0.1", &[]).await;
+    walk.press("/admin/mail", "Move up", &[]).await;
     for id in walk.app.texts("SELECT id FROM mail_providers").await {
         walk.press(&format!("/admin/mail/providers/{id}/remove"), "Remove it", &[]).await;
     }
@@ -294,17 +293,20 @@ async fn developers(walk: &mut Walk) {
     walk.insist("/admin/api-keys", "Revoke", "Revoke the key").await;
 
     let url = format!("http://127.0.0.1:{}/", free_port());
-    let shown = walk.press("/admin/webhooks/new", "Add the endpoint", &[("url", &url)]).await;
+    let chat = [("url", &*url), ("chat", "slack")];
+    let chat = walk.press("/admin/notifications/chats/new", "Connect", &chat).await;
+    walk.press(&format!("{}/settings", chat.url.path()), "Save", &[("name", "Ours")]).await;
+    let shown = walk.press("/admin/webhooks/new", "Add webhook", &[("url", &url)]).await;
     assert!(shown.value_of("secret").starts_with("whsec_"));
     let log = shown.url.path().strip_suffix("/secret").unwrap();
     let settings = &format!("{log}/settings");
-    walk.press(log, "Send a test event", &[]).await;
+    walk.press(log, "Send test event", &[]).await;
     walk.press(log, "Replay", &[]).await;
     walk.press(log, "Switch off", &[]).await;
     walk.press(settings, "Save", &[("name", "Ours")]).await;
     let replaced = walk.press(settings, "Replace the secret", &[]).await;
     assert_ne!(replaced.value_of("secret"), shown.value_of("secret"));
-    walk.press(settings, "Delete for good", &[]).await;
+    walk.press(&format!("{log}/delete"), "Delete for good", &[]).await;
 }
 
 async fn backups(walk: &mut Walk) {

@@ -129,6 +129,30 @@ async fn an_item_that_keeps_failing_starves_no_other_and_is_reported_everywhere(
 }
 
 #[tokio::test]
+async fn the_system_page_names_what_needs_attention_and_failing_jobs_come_first() {
+    let app = TestApp::start().await;
+    let owner = app.owner().await;
+    step::watch::<(), String>(&app.node, Job::Broadcasting, async { Ok(()) }).await;
+    let system = owner.open("/admin/system").await.says("All is well");
+    let system = system.says(env!("CARGO_PKG_VERSION"));
+    let links = system.reply.attributes("href");
+    for page in
+        ["backups", "jobs", "rate-limits", "time-zone", "visitor-sign-in", "throwaway-domains"]
+    {
+        let path = format!("/admin/{page}");
+        assert!(links.contains(&path), "{path}");
+        owner.get(&path).await.is(200);
+    }
+
+    step::watch::<(), String>(&app.node, Job::Reranking, async { Err("no luck".into()) }).await;
+    app.join(ANN).await.is(202);
+    let system = system.reload().await.never_says("All is well").says("1 failing");
+    system.says("Needs attention: Backups, Background jobs");
+    let rows = owner.open("/admin/jobs").await.all(".rows > *");
+    assert!(rows[0].contains("no luck") && rows[1].starts_with("1 job is working"), "{rows:?}");
+}
+
+#[tokio::test]
 async fn a_step_that_panics_or_hangs_is_ended_and_noted() {
     let app = TestApp::start().await;
 

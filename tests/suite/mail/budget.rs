@@ -99,7 +99,7 @@ async fn a_backlog_shows_as_the_real_delay_to_every_address_and_to_the_owner() {
         .await
         .get("/admin/outbox")
         .await
-        .has("30 mails are waiting, and the last should leave in about 5 minutes");
+        .has("30 emails are waiting, and the last should be sent in about 5 minutes");
     assert_eq!(
         join("new@example.com").await.fingerprint().2.replace("new@", "ann@"),
         known.fingerprint().2

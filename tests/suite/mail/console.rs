@@ -1,4 +1,4 @@
-//! What an owner does on the Mail pages.
+//! What an owner does under Email delivery.
 
 use super::ANN;
 use crate::support::*;
@@ -7,8 +7,7 @@ const PASSWORD: &str = "p@ss/w:rd?#%";
 
 async fn connecting(app: &TestApp, preset: &str) -> Form {
     let page = app.owner().await.open(&format!("/admin/mail/providers/new?preset={preset}")).await;
-    let form =
-        page.form("Test the login and connect").with("host", "127.0.0.1").with("security", "plain");
+    let form = page.form("Connect").with("host", "127.0.0.1").with("security", "plain");
     form.with("port", &app.relay.address.port().to_string())
         .with("user", "mailer-login")
         .with("password", PASSWORD)
@@ -22,37 +21,39 @@ async fn from_nothing_to_a_test_mail_that_has_left() {
         ("WAITLIST_BASE_URL", "https://list.example"),
     ])
     .await;
+    let start = app.owner().await.open("/admin/mail").await.never_says("Send test email");
+    assert_eq!(start.all("main .primary"), ["Connect a provider"]);
     let form = connecting(&app, "brevo").await.with("from", "Example, Inc. <hello@example.com>");
     let refused = form.submit().await.is(400).says("in double quotes");
 
     app.relay.when(|step| step == Step::Login, Act::Refuse("535 5.7.8 Bad credentials"));
-    let form = refused
-        .form("Test the login and connect")
-        .with("from", "hello@example.com")
-        .with("password", PASSWORD);
+    let form = refused.form("Connect").with("from", "hello@example.com").with("password", PASSWORD);
     let refused = form
         .submit()
         .await
         .is(409)
         .says("The mail server refused the login. Check the user name and the password.");
     assert_eq!((app.rows_in("mail_providers").await, &*refused.value_of("password")), (0, ""));
+    assert_eq!(refused.all("#advanced[open] label[for=port]"), ["Port"]);
 
     app.relay.accept_everything();
-    let form = refused.form("Test the login and connect").with("password", PASSWORD);
+    let form = refused.form("Connect").with("password", PASSWORD);
     let page = form.double_click().await.says("Brevo is connected").says("300 a day");
+    assert_eq!(page.value_of("email"), OWNER);
+    assert_eq!(page.all("main .primary"), ["Send test email"]);
     let queued = page
-        .form("Send a test mail")
+        .form("Send test email")
         .with("email", ANN)
         .submit()
         .await
-        .says("The test mail is queued");
+        .says("The test email is queued");
     assert!(app.letter_to(ANN).await.header("From").contains("hello@example.com"));
     let page = queued
         .reload()
         .await
-        .says("has taken the test mail")
+        .says("has taken the test email")
         .says("1 used")
-        .says("Mail is leaving");
+        .says("Email is working");
 
     let id = only(app.texts("SELECT id FROM mail_providers").await);
     for route in
@@ -116,7 +117,7 @@ async fn waiting_mail_is_cancelled_one_by_one_or_by_kind_but_not_what_came_after
     owner.open("/admin/outbox").await.press("Cancel").await.says("Cancelled: 1.");
 
     let question =
-        owner.open("/admin/outbox/cancel?kind=confirmation").await.says("Cancel 4 waiting mails");
+        owner.open("/admin/outbox/cancel?kind=confirmation").await.says("Cancel 4 waiting emails");
     app.join(ANN).await.is(202);
     question.press("Cancel them").await.says("Cancelled: 4.");
     let cancelled =

@@ -97,7 +97,7 @@ async fn a_paused_broadcast_counts_in_no_estimate() {
     assert_eq!(order(&app, &broadcast, "pause").await["secondsToSend"], Value::Null);
     assert_eq!(app.read(&later).await["secondsToSend"], alone);
     assert_eq!(app.read("/outbox").await["clearsAt"], idle);
-    app.owner().await.open("/admin/outbox?state=queued").await.says("There is no mail under");
+    app.owner().await.open("/admin/outbox?state=queued").await.says("No email is waiting");
 
     assert_eq!(order(&app, &broadcast, "resume").await["secondsToSend"], alone);
     assert_eq!(app.settle().await.len(), 1);
@@ -117,7 +117,7 @@ async fn mail_of_a_paused_step_waits_outside_the_queue_even_when_it_is_retried()
 
     app.manage("PATCH", &step).json(json!({"on": false})).await.is(200);
     retry_failed(&app).await;
-    app.owner().await.open("/admin/outbox?state=queued").await.says("There is no mail under");
+    app.owner().await.open("/admin/outbox?state=queued").await.says("No email is waiting");
     app.relay.accept_everything();
     app.manage("PATCH", &step).json(json!({"on": true})).await.is(200);
     assert_eq!(recipients(&app.settle().await), [ANN, BOB]);

@@ -21,12 +21,7 @@ async fn the_next_takes_over_at_once_and_the_first_comes_back_by_itself() {
     assert_eq!(HashSet::<_>::from_iter(recipients(&spare.accepted())).len(), 30);
     assert_eq!(spare.accepted().len(), 30);
     assert!(app.read("/outbox").await["paused"].is_null());
-    app.owner()
-        .await
-        .open("/admin/mail")
-        .await
-        .says("one provider is not taking any")
-        .says("Going down");
+    app.owner().await.open("/admin/mail").await.says("one provider is failing").says("Going down");
 
     app.relay.accept_everything();
     app.clock.advance(5 * SECOND);
@@ -147,7 +142,7 @@ async fn a_public_server_without_a_provider_keeps_its_mail_and_says_so() {
         app.read("/outbox").await,
         json!({"waiting": 1, "paused": "No mail provider is connected.", "bulkPaused": null, "clearsAt": null})
     );
-    app.owner().await.open("/admin/mail").await.says("1 mail is kept").says("Connect a provider");
+    app.owner().await.open("/admin/mail").await.says("1 email is kept").says("Connect a provider");
 
     let (relay, _) = app.connect_relay(json!({})).await;
     app.deliver().await;
@@ -239,8 +234,8 @@ async fn a_provider_that_puts_off_everyone_is_not_said_to_be_sending() {
     app.join_all(&addresses(6)).await;
     app.deliver().await;
     let owner = app.owner().await;
-    owner.open("/admin/mail").await.says("Mail is being put off");
+    owner.open("/admin/mail").await.says("Email is delayed");
     app.relay.accept_everything();
     app.send_for(2, MINUTE).await;
-    owner.open("/admin/mail").await.says("Mail is leaving");
+    owner.open("/admin/mail").await.says("Email is working");
 }

@@ -46,7 +46,7 @@ async fn what_one_provider_has_no_quota_for_goes_to_the_next_and_refusals_use_no
         .open("/admin/mail")
         .await
         .says("Your quota is used up")
-        .says("3 mails are waiting");
+        .says("3 emails are waiting");
 }
 
 #[tokio::test]
@@ -143,7 +143,7 @@ async fn a_send_that_takes_days_says_so_first_and_a_paused_one_gives_no_time() {
     app.fill(800).await;
     let owner = app.owner().await;
     let advice =
-        "Sending takes about 9 days. Of such mail, 127.0.0.1 takes 80 a day. To shorten it";
+        "Sending takes about 9 days. Of such email, 127.0.0.1 takes 80 a day. To shorten it";
     owner.open("/admin/products/launch/invites/wave?people=800").await.says(advice);
     owner.open("/admin/products/launch/invites/launch").await.says(advice);
     let draft = owner.open("/admin/products/launch/broadcasts/new").await.form("Save and preview");
@@ -155,7 +155,7 @@ async fn a_send_that_takes_days_says_so_first_and_a_paused_one_gives_no_time() {
     app.relay.script(|_| Act::Refuse("421 Going down"));
     app.clock.advance(DAY);
     app.settle().await;
-    sending.reload().await.says("cannot leave at present").never_says("to go");
+    sending.reload().await.says("cannot be sent at present").never_says("to go");
     assert_eq!(app.clears_in().await, None);
 }
 
@@ -177,7 +177,7 @@ async fn a_quota_set_below_what_was_sent_frees_up_within_its_window_and_takes_no
     app.deliver().await;
     app.manage("PATCH", &route).json(json!({"quota": "3/1d"})).await.is(200);
     app.clock.advance(HOUR);
-    app.owner().await.open("/admin/mail").await.says("The next can leave in about 23 hours");
+    app.owner().await.open("/admin/mail").await.says("The next can be sent in about 23 hours");
     let test = json!({"email": ANN, "provider": token_in(&route)});
     app.manage("POST", "/outbox/test").json(test).await.has("quota is used up");
 }

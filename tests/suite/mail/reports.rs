@@ -146,7 +146,7 @@ async fn the_console_gives_the_urls_the_subscription_link_and_the_last_report() 
     send(sns(json!({"eventType": "Delivery"}))).await;
     page.reload()
         .await
-        .says("last report")
+        .says("Last report")
         .says("Providers allow")
         .never_says("subscription has come");
     let viewer =
@@ -174,10 +174,11 @@ async fn the_brake_counts_bounces_and_complaints_apart_and_each_once() {
         complain(&app, kind, &letters[..=harmless]).await;
         app.owner()
             .await
-            .open("/admin/mail")
+            .open("/admin/mail-reports")
             .await
             .says(words)
             .says(&format!("{} of 300", harmless + 1));
+        app.owner().await.open("/admin/mail").await.says("Too many");
         app.broadcast(news()).await;
         app.join(ANN).await.is(202);
         assert_eq!(only(app.settle().await).to, ANN);

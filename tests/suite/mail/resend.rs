@@ -118,7 +118,7 @@ async fn a_used_up_quota_or_a_bad_key_pauses_the_queue_and_tells_the_owner() {
         app.clock.advance(quiet_for);
         app.deliver().await;
         assert_eq!(resend.received().len(), 1);
-        app.owner().await.get("/admin/outbox").await.has("Mail is paused").has(name);
+        app.owner().await.get("/admin/outbox").await.has("Email is paused").has(name);
 
         app.clock.advance(HOUR);
         app.deliver().await;

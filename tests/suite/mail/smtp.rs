@@ -187,7 +187,7 @@ async fn a_refused_login_pauses_the_queue_keeps_everything_and_tells_everyone() 
         .get("/admin")
         .followed()
         .await
-        .has("Mail is paused")
+        .has("Email is paused")
         .has("Bad credentials")
         .lacks("hunter2");
     app.post("/waitlist/launch").form(&[("email", ANN)]).await.is(200).has("held up");
@@ -196,7 +196,7 @@ async fn a_refused_login_pauses_the_queue_keeps_everything_and_tells_everyone() 
     owner.post("/admin/outbox/retry").form(&[("state", "queued")]).await.is(303);
     let letters = app.deliver().await;
     assert_eq!((letters.len(), HashSet::<_>::from_iter(recipients(&letters)).len()), (21, 21));
-    owner.get("/admin/outbox").await.lacks("Mail is paused");
+    owner.get("/admin/outbox").await.lacks("Email is paused");
 }
 
 #[tokio::test]
@@ -238,11 +238,11 @@ async fn the_owner_sends_a_test_mail_and_sees_what_became_of_it() {
     let owner = app.owner().await;
     owner.post("/admin/outbox").form(&[("email", "nobody")]).await.is(400).has("needs an @");
     let queued = owner.post("/admin/outbox").form(&[("email", ANN)]).await;
-    owner.follow(queued).await.has("The test mail is queued");
+    owner.follow(queued).await.has("The test email is queued");
     owner.get("/admin/outbox").await.has(ANN).has("Next try");
-    assert_eq!(app.letter_to(ANN).await.subject(), "A test mail from your waitlist");
+    assert_eq!(app.letter_to(ANN).await.subject(), "A test email from your waitlist");
     owner.get("/admin/outbox?state=sent").await.has(ANN);
-    owner.get("/admin/outbox?state=queued").await.has("There is no mail under “Waiting”");
+    owner.get("/admin/outbox?state=queued").await.has("No email is waiting");
 }
 
 #[tokio::test]

@@ -91,7 +91,14 @@ async fn the_digest_follows_a_change_of_time_zone() {
     // Noon in UTC on 1 January 2027. The next 08:00 in Tokyo is eleven hours away.
     let app = TestApp::at(1_798_804_800_000, &[]).await;
     let owner = app.owner().await;
-    owner.open("/admin/account").await.form("Save").with("digest", "daily").submit().await.is(200);
+    owner
+        .open("/admin/notifications")
+        .await
+        .form("Save")
+        .with("digest", "daily")
+        .submit()
+        .await
+        .is(200);
     let page = owner.open("/admin/time-zone").await;
     page.form("Save time zone").with("zone", "Asia/Tokyo").submit().await.is(200);
 

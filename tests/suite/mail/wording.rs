@@ -141,8 +141,12 @@ async fn example_of(kind: MailKind) -> Letter {
                 DigestLine::Heading("Launch".into()),
                 DigestLine::Text("Joined: 3. Confirmed: 2. Waiting now: 2.".into()),
             ];
-            let digest =
-                Digest { to: OWNER.into(), subject: "Your waitlist yesterday".into(), lines };
+            let digest = Digest {
+                to: OWNER.into(),
+                subject: "Your waitlist yesterday".into(),
+                lines,
+                reader: None,
+            };
             send(app, NewMail::to_given_address(MailContent::Digest(digest))).await
         }
         MailKind::PasswordReset => send_link_to_owner(app, MailContent::PasswordReset).await,

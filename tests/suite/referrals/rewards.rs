@@ -120,7 +120,7 @@ async fn a_digest_comes_once_a_day_from_two_nodes_and_stops_when_asked() {
     let choose = async |period| {
         app.owner()
             .await
-            .open("/admin/account")
+            .open("/admin/notifications")
             .await
             .form("Save")
             .with("digest", period)
@@ -135,7 +135,7 @@ async fn a_digest_comes_once_a_day_from_two_nodes_and_stops_when_asked() {
     app.clock.advance(DAY);
     tokio::join!(app.catch_up(), other.catch_up());
     let text = app.letter_to(OWNER).await.text();
-    for part in ["Joined: 2. Confirmed: 1.", "blog (1)", "no trouble with mail"] {
+    for part in ["Joined: 2. Confirmed: 1.", "blog (1)", "no trouble with email"] {
         assert!(text.contains(part), "{text}");
     }
     choose("").await;

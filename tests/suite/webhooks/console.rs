@@ -149,6 +149,6 @@ async fn a_delivery_that_failed_and_will_be_tried_again_says_so() {
         .open(&endpoint.page)
         .await
         .says("Failed, will retry")
-        .says("retrying 1")
+        .says("Waiting 1")
         .says("Given up 0");
 }

@@ -1,5 +1,6 @@
 //! Webhooks, from the console's form to a receiver on loopback.
 
+mod chats;
 mod console;
 mod events;
 mod failures;

@@ -33,7 +33,9 @@ struct Row {
 #[template(path = "admin/limits/limits.html")]
 struct Limits<'a> {
     console: &'a Console,
-    rows: Vec<Row>,
+    /// The limits that were hit in the last 30 days, the most often first.
+    hit: Vec<Row>,
+    unused: Vec<Row>,
     limiter_is_up: bool,
     proxies: Proxies,
 }
@@ -66,12 +68,10 @@ pub async fn show(console: Console) -> Answer {
             month: *month.get(key).unwrap_or(&0),
         }
     };
-    console.answer(&Limits {
-        console: &console,
-        rows: Limit::VARIANTS.iter().map(row).collect(),
-        limiter_is_up,
-        proxies,
-    })
+    let (mut hit, unused): (Vec<_>, Vec<_>) =
+        Limit::VARIANTS.iter().map(row).partition(|row| row.month > 0);
+    hit.sort_by_key(|row| -row.month);
+    console.answer(&Limits { console: &console, hit, unused, limiter_is_up, proxies })
 }
 
 pub async fn set_reserve(console: Console, Form(form): Form) -> Answer {
@@ -126,7 +126,7 @@ fn describe(limit: Limit, config: &Config) -> (&'static str, String) {
         }
         Limit::ReadRequests => ("Reads per client", rate(config.limits.read, "RATE_LIMIT_READ")),
         Limit::AddressRequests => {
-            ("Joins per address", rate(config.limits.write, "RATE_LIMIT_WRITE"))
+            ("Joins per email", rate(config.limits.write, "RATE_LIMIT_WRITE"))
         }
         Limit::Captcha => {
             let kind = match &config.captcha {
@@ -139,9 +139,9 @@ fn describe(limit: Limit, config: &Config) -> (&'static str, String) {
         Limit::Honeypot => ("Honeypot", "A hidden field must stay empty".into()),
         Limit::BlockedDomain => ("Blocked domains", "Your list, under Suppressions".into()),
         Limit::Cooldown => {
-            ("Mails per address and product", format!("1 in {}", Phrase::duration(COOLDOWN)))
+            ("Emails per person and product", format!("1 in {}", Phrase::duration(COOLDOWN)))
         }
-        Limit::Mailbox => ("Unrequested mails per mailbox", uses(allowance::MAILBOX)),
+        Limit::Mailbox => ("Unrequested emails per mailbox", uses(allowance::MAILBOX)),
         Limit::SignInsPerClient => {
             ("Failed sign-ins per client", uses(allowance::SIGN_INS_PER_CLIENT))
         }
@@ -153,15 +153,16 @@ fn describe(limit: Limit, config: &Config) -> (&'static str, String) {
             "Wrong access codes per client, or per mailbox at the gate",
             uses(allowance::CODE_GUESSES),
         ),
-        Limit::WrongCodes => ("Wrong six-digit codes per address", uses(allowance::WRONG_CODES)),
-        Limit::PasswordResets => ("Password resets per address", uses(allowance::PASSWORD_RESETS)),
+        Limit::WrongCodes => ("Wrong six-digit codes per email", uses(allowance::WRONG_CODES)),
+        Limit::PasswordResets => ("Password resets per email", uses(allowance::PASSWORD_RESETS)),
         Limit::DataRequests => ("Data requests per person", uses(allowance::DATA_REQUESTS)),
         Limit::OwnerMessages => ("Messages to you per person", uses(allowance::OWNER_MESSAGES)),
-        Limit::TestMails => ("Test mails", uses(allowance::TEST_MAILS)),
+        Limit::TestMails => ("Test emails", uses(allowance::TEST_MAILS)),
         Limit::ApiCalls => ("Calls per API key", "By its tier, from midnight UTC".into()),
-        Limit::SendBudget => {
-            ("Times that mail had to wait", "Each provider's rate and quotas, under Sending".into())
-        }
+        Limit::SendBudget => (
+            "Times that email had to wait",
+            "Each provider's rate and quotas, under Email delivery".into(),
+        ),
         Limit::WriteQueue => {
             ("Joins and confirms waiting to commit", format!("{QUEUE_LENGTH} on each node"))
         }

@@ -1,4 +1,4 @@
-//! Setting up the providers that visitors, and admins, sign in with.
+//! Setting up the providers that visitors, and members, sign in with.
 
 use askama::Template;
 
@@ -22,22 +22,25 @@ const LIST: &str = "/visitor-sign-in";
 pub fn routes() -> Vec<Route> {
     vec![
         get(Viewer, "/admin/visitor-sign-in", list),
-        get(Owner, "/admin/visitor-sign-in/{slug}", show),
-        post(Owner, "/admin/visitor-sign-in/{slug}", save),
-        get(Owner, "/admin/visitor-sign-in/{slug}/remove", ask_to_remove),
-        post(Owner, "/admin/visitor-sign-in/{slug}/remove", remove),
+        get(Owner, "/admin/visitor-sign-in/{provider}", show),
+        post(Owner, "/admin/visitor-sign-in/{provider}", save),
+        get(Owner, "/admin/visitor-sign-in/{provider}/remove", ask_to_remove),
+        post(Owner, "/admin/visitor-sign-in/{provider}/remove", remove),
         get(Viewer, "/admin/team-sign-in", async |console| show(console, the_teams()).await),
+        get(Owner, "/admin/team-sign-in/remove", async |console| {
+            ask_to_remove(console, the_teams()).await
+        }),
         post(Owner, "/admin/team-sign-in", async |console, form: Form| {
             save(console, the_teams(), form).await
         }),
     ]
 }
 
-struct Slot {
-    provider: SignInProvider,
-    is_on: bool,
+pub struct Slot {
+    pub provider: SignInProvider,
+    pub is_on: bool,
     is_from_environment: bool,
-    failure: Option<(Time, String)>,
+    pub failure: Option<(Time, String)>,
 }
 
 #[derive(Template)]
@@ -56,6 +59,13 @@ struct ProviderPage<'a> {
 }
 
 impl Slot {
+    fn title(&self) -> &str {
+        match self.provider.name.as_str() {
+            "" => "Another OpenID Connect provider",
+            name => name,
+        }
+    }
+
     fn is_the_teams(&self) -> bool {
         self.provider.slug == SignInProvider::TEAM
     }
@@ -90,9 +100,14 @@ async fn slot(console: &Console, slug: &str) -> Result<Slot, Error> {
     slots(console).await?.into_iter().find(|slot| slot.provider.slug == slug).ok_or(Error::NotFound)
 }
 
-async fn list(console: Console) -> Answer {
-    let mut slots = slots(&console).await?;
+pub async fn visitors_slots(console: &Console) -> Result<Vec<Slot>, Error> {
+    let mut slots = slots(console).await?;
     slots.retain(|slot| !slot.is_the_teams());
+    Ok(slots)
+}
+
+async fn list(console: Console) -> Answer {
+    let mut slots = visitors_slots(&console).await?;
     // Of the free places for other providers, only the first is offered.
     let mut free = 0..;
     slots.retain(|slot| {
@@ -153,9 +168,9 @@ async fn ask_to_remove(console: Console, Segments(slug): Segments<String>) -> An
     let question = Question {
         title: format!("Switch off “Continue with {}”?", slot.provider.name),
         consequence: if slot.is_the_teams() {
-"Its secret is deleted. Admins go on signing in with their passwords."
+"Its secret is deleted. Members go on signing in with their passwords."
 } else {
-"Its secret is deleted. Those who joined through it keep their places, and can ask for their link by mail."
+"Its secret is deleted. Those who joined through it keep their places, and can ask for their link by email."
 }.into(),
         button: "Switch it off",
         action: &format!("{LIST}/{slug}/remove"),

@@ -1,4 +1,4 @@
-//! The Mail pages: providers, the outbox, reports, DNS and suppressions.
+//! Email delivery: providers, the outbox, reports, DNS and suppressions.
 
 mod outbox;
 mod outlook;

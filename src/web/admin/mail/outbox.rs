@@ -7,8 +7,8 @@ use askama::Template;
 use strum::VariantArray;
 
 use crate::console::Console;
-use crate::products::counted;
 use crate::question::{Question, is_sure};
+use crate::text::counted;
 use actions::mail::backlog::{self, MOST_TO_COUNT};
 use actions::mail::mail_admin::{self, CancelTarget};
 use app::Backlog;
@@ -43,6 +43,32 @@ impl Outbox<'_> {
             MailState::Queued => self.backlog.mails,
             finished => self.totals.get(&finished.to_string()).copied().unwrap_or(0),
         }
+    }
+
+    /// The states to choose from. A rare one is offered only while it has any email.
+    fn states(&self) -> Vec<MailState> {
+        let mut states = MailState::VARIANTS.to_vec();
+        states.retain(|state| match state {
+            MailState::Queued | MailState::Sent | MailState::Failed => true,
+            MailState::Held => false,
+            MailState::Capped | MailState::Suppressed | MailState::Cancelled => {
+                *state == self.state || self.total(state) > 0
+            }
+        });
+        states
+    }
+
+    fn empty_title(&self) -> &'static str {
+        match self.state {
+            MailState::Queued => "No email is waiting",
+            MailState::Sent => "No email has been sent",
+            MailState::Failed => "No email has failed",
+            _ => "No email is here",
+        }
+    }
+
+    fn has_kinds_to_cancel(&self) -> bool {
+        self.kinds.iter().any(|(kind, _)| *kind != MailKind::Broadcast)
     }
 
     fn has_reasons(&self) -> bool {
@@ -106,7 +132,7 @@ pub async fn ask_to_cancel(console: Console) -> Answer {
         return console.redirect("/outbox");
     };
     let effect = if kind.asks_to_confirm() {
-        " Those people cannot confirm by mail until they join again, or you ask them once more."
+        " Those people cannot confirm by email until they join again, or you ask them once more."
     } else if kind.carries_invite() {
         " The invites stay open, and you can send each again."
     } else {
@@ -115,11 +141,11 @@ pub async fn ask_to_cancel(console: Console) -> Answer {
     let question = Question {
         title: format!(
             "Cancel {} of the kind “{}”?",
-            counted(mails, "waiting mail", "waiting mails"),
+            counted(mails, "waiting email", "waiting emails"),
             kind.name()
         ),
         consequence: format!(
-            "They will not be sent.{effect} Mail that is queued from now on is left alone."
+            "They will not be sent.{effect} Email that is queued from now on is left alone."
         ),
         button: "Cancel them",
         action: "/outbox/cancel",
@@ -131,8 +157,8 @@ pub async fn ask_to_cancel(console: Console) -> Answer {
 
 pub async fn cancel(console: Console, Form(form): Form) -> Answer {
     let target = match (
-        form.parsed("id", "a mail's ID")?,
-        form.parsed("kind", "a kind of mail")?,
+        form.parsed("id", "an email's ID")?,
+        form.parsed("kind", "a kind of email")?,
         form.get("before").parse(),
     ) {
         (Some(id), ..) => CancelTarget::One(id),
@@ -141,7 +167,7 @@ pub async fn cancel(console: Console, Form(form): Form) -> Answer {
     };
     let notice = match mail_admin::cancel(&console.app, &console.actor(), target).await? {
         (0, _) => {
-            "Nothing was cancelled, because that mail is on its way or no longer waiting.".into()
+            "Nothing was cancelled, because that email is on its way or no longer waiting.".into()
         }
         (mails, has_more) => format!(
             "Cancelled: {}.{}",
@@ -154,13 +180,13 @@ pub async fn cancel(console: Console, Form(form): Form) -> Answer {
 
 pub async fn retry(console: Console, Form(form): Form) -> Answer {
     let state = form.parsed("state", "a state such as failed")?.unwrap_or(MailState::Queued);
-    let only = form.parsed("id", "a mail's ID")?;
+    let only = form.parsed("id", "an email's ID")?;
     let notice = match mail_admin::retry(&console.app, &console.actor(), state, only).await? {
         _ if state == MailState::Queued => {
             "What is waiting will be tried as soon as it may.".into()
         }
         0 => {
-            format!("Nothing was queued, because that mail is no longer under “{}”.", state.name())
+            format!("Nothing was queued, because that email is no longer under “{}”.", state.name())
         }
         mails => format!("Queued again: {}.", console.number(mails as i64)),
     };

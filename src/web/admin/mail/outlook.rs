@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::status::sentence;
 use crate::console::Console;
-use crate::products::counted;
+use crate::text::counted;
 use clock::DAY;
 use config::Rate;
 use domain::mail::kind::Priority;
@@ -32,11 +32,14 @@ impl Console {
     pub fn outlook(&self, time: Option<Duration>, has_started: bool) -> Option<Outlook> {
         let backlog = self.backlog();
         let Some(time) = time else {
-            let why =
-                backlog.bulk_fault().unwrap_or("The limits that are set allow too little.".into());
+            let why = match backlog.bulk_fault() {
+                _ if !self.sees_server() => "An owner can see why.".into(),
+                Some(fault) => fault,
+                None => "The limits that are set allow too little.".into(),
+            };
             return Some(Outlook {
                 text: format!(
-                    "This mail cannot leave at present, and is kept until it can. {}",
+                    "This email cannot be sent at present, and is kept until it can. {}",
                     sentence(&why)
                 ),
                 is_warning: true,
@@ -62,12 +65,14 @@ impl Console {
         };
         // The providers' limits are named only when sending takes days, and each provider has one.
         let limits: Option<Vec<_>> = if time >= DAY { working.map(limit).collect() } else { None };
-        if let Some(limits) = &limits {
-            text += &format!(" Of such mail, {}.", limits.join(", and "));
+        if let Some(limits) = &limits
+            && self.sees_server()
+        {
+            text += &format!(" Of such email, {}.", limits.join(", and "));
             if !has_started && backlog.awaited + backlog.bulk > 0 {
                 text += &format!(
                     " {} ahead of it.",
-                    counted(backlog.awaited + backlog.bulk, "mail is", "mails are")
+                    counted(backlog.awaited + backlog.bulk, "email is", "emails are")
                 );
             }
             text += " To shorten it, move to a larger plan and enter its limits, or connect another provider.";

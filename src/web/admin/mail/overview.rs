@@ -1,4 +1,4 @@
-//! The first Mail page: whether mail is leaving, through whom and from whom, and a test of it.
+//! The first page of Email delivery: how sending goes, through whom and from whom, and a test of it.
 
 use std::sync::Arc;
 
@@ -37,6 +37,12 @@ impl Overview<'_> {
         self.backlog.forecast.providers.iter().filter(|it| !it.provider.is_terminal()).collect()
     }
 
+    /// Without a provider a test could only fail, so the form would be a wrong turn.
+    fn offers_test(&self) -> bool {
+        let has_result = self.test.is_some() || self.console.error("email").is_some();
+        self.console.may_change() && (has_result || !self.providers().is_empty())
+    }
+
     /// Whether the status at the top of the page already shows this fault.
     fn is_told(&self, trouble: &str) -> bool {
         self.console.mail_status().detail.contains(trouble)
@@ -53,10 +59,10 @@ impl Overview<'_> {
 /// A tag's class and words.
 fn health(provider: &Capacity) -> (&'static str, &'static str) {
     match provider.state.trouble() {
-        Some(_) => ("bad", "not taking mail"),
-        None if provider.quota_left(Priority::Personal) == 0 => ("warn", "quota used up"),
-        None if provider.state.last_success.is_none() => ("", "nothing sent yet"),
-        None => ("good", "working"),
+        Some(_) => ("bad", "Failing"),
+        None if provider.quota_left(Priority::Personal) == 0 => ("warn", "Quota used up"),
+        None if provider.state.last_success.is_none() => ("", "Nothing sent yet"),
+        None => ("good", "Working"),
     }
 }
 
@@ -72,7 +78,11 @@ fn stored(setup: &MailSetup) -> Fields {
 pub async fn show(console: Console) -> Answer {
     let backlog = backlog::current(&console.app).await?;
     let setup = console.app.mail_setup().await?;
-    let console = &console.editing(&stored(&setup));
+    let mut console = console.editing(&stored(&setup));
+    if console.form.all("email").is_empty() {
+        console.form.push("email", &console.admin.email);
+    }
+    let console = &console;
     let test = match console.query.get("test").parse() {
         Ok(id) => reports::get(&mut *console.read().await?, id)
             .await?
@@ -116,7 +126,7 @@ pub async fn send_test(console: Console, Form(form): Form) -> Answer {
 pub async fn try_again(console: Console) -> Answer {
     mail_admin::end_pause(&console.app).await?;
     let notice = match backlog::current(&console.app).await?.mails {
-        0 => "The next mail will try it. To find out now, send a test mail.",
+        0 => "The next email will try it. To find out now, send a test email.",
         _ => "It is being tried again now.",
     };
     console.done(OVERVIEW, notice)

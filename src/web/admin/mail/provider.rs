@@ -30,6 +30,7 @@ const SECURITIES: [(SmtpSecurity, &str); 4] = [
 #[template(path = "admin/mail/presets.html")]
 struct Presets<'a> {
     console: &'a Console,
+    presets: Vec<Preset>,
 }
 
 #[derive(Template)]
@@ -52,10 +53,23 @@ impl Page<'_> {
         }
     }
 
-    fn has_unusual_error(&self) -> bool {
-        ["name", "rate", "burst", "ehlo_name", "bulk_stream"]
-            .iter()
-            .any(|name| self.console.error(name).is_some())
+    fn title(&self) -> String {
+        let name = if self.preset == Preset::Smtp { "an SMTP server" } else { self.facts.name };
+        format!("{} {name}", if self.is_new { "Connect" } else { "Edit" })
+    }
+
+    /// Whether the server's name differs between accounts. The others' is under "Advanced".
+    fn asks_for_server(&self) -> bool {
+        matches!(self.preset, Preset::Smtp | Preset::Ses | Preset::Mailgun)
+    }
+
+    /// Whether what was refused may be under "Advanced", as a blocked port is.
+    fn opens_advanced(&self) -> bool {
+        let has_error = |names: &[&str]| names.iter().any(|it| self.console.error(it).is_some());
+        let did_not_connect = self.console.problem.as_ref().is_some_and(|it| it.fields.is_empty());
+        let hides_server = self.preset != Preset::Resend && !self.asks_for_server();
+        has_error(&["name", "rate", "burst", "ehlo_name", "bulk_stream", "carries"])
+            || (hides_server && (did_not_connect || has_error(&["host", "port", "security"])))
     }
 }
 
@@ -81,7 +95,9 @@ async fn render(console: Console, id: Id, preset: Preset, stored: Option<&MailPr
 
 pub async fn new(console: Console) -> Answer {
     let Ok(preset) = console.query.get("preset").parse() else {
-        return console.answer(&Presets { console: &console });
+        let mut presets = Preset::VARIANTS.to_vec();
+        presets.sort_by_key(|preset| (*preset == Preset::Smtp, preset.facts().name));
+        return console.answer(&Presets { console: &console, presets });
     };
     // The ID is made now, so that submitting the form twice connects one provider.
     let id = Id::new(&console.app.clock);
@@ -133,7 +149,7 @@ pub async fn save(console: Console, Segments(id): Segments<Id>, Form(form): Form
         }
         providers::save(app, actor, id, &provider).await?;
         Ok(if is_tested {
-            format!("{} is connected. Now send a test mail.", provider.name)
+            format!("{} is connected. Now send a test email.", provider.name)
         } else {
             "Saved.".into()
         })
@@ -158,10 +174,10 @@ pub async fn ask_to_remove(console: Console, Segments(id): Segments<Id>) -> Answ
     let Some(provider) = setup.provider(&id.to_string()) else { return console.redirect(OVERVIEW) };
     let then = match setup.providers.len() {
         1 if console.app.config.base_url.is_public() => {
-            "No mail leaves until you connect another, and all of it is kept."
+            "No email is sent until you connect another, and all of it is kept."
         }
-        1 => "Mail is then printed in the server's terminal, and reaches nobody.",
-        _ => "Mail then leaves through the others, as far as they carry it.",
+        1 => "Email is then printed in the server's terminal, and reaches nobody.",
+        _ => "Email is then sent through the others, as far as they carry it.",
     };
     let question = Question {
         title: format!("Remove {}?", provider.config.name),

@@ -41,7 +41,17 @@ impl Share {
     }
 }
 
+impl Row {
+    pub fn is_too_high(&self) -> bool {
+        self.overall.percent() > self.threshold.providers_percent
+    }
+}
+
 impl Rates {
+    pub fn are_too_high(&self) -> bool {
+        self.rows.iter().any(Row::is_too_high)
+    }
+
     pub async fn read(console: &Console) -> Result<Self> {
         let are_reported = reports::are_connected(&console.app).await?;
         let conn = &mut *console.read().await?;
@@ -90,7 +100,7 @@ fn steps(preset: &Preset) -> &'static [&'static str] {
             "Give the topic a subscription with the protocol HTTPS, and this URL as its endpoint.",
             "Reload this page, and open the link that SNS has sent.",
             "In SES, open your identity's Notifications, and choose the topic for bounce and complaint feedback.",
-            "Send a test mail to bounce@simulator.amazonses.com.",
+            "Send a test email to bounce@simulator.amazonses.com.",
         ],
         Preset::Postmark => &[
             "In Postmark, open your server's transactional stream, then Webhooks, and add this URL.",

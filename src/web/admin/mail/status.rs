@@ -1,10 +1,10 @@
-//! Whether mail is leaving, in an owner's words.
+//! Whether email is being sent, in an owner's words.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::console::Console;
-use crate::products::counted;
+use crate::text::counted;
 use actions::mail::backlog;
 use app::Backlog;
 use clock::HOUR;
@@ -48,7 +48,7 @@ impl Console {
             (!provider.is_from_environment()).then(|| {
                 (
                     format!("/mail/providers/{}", provider.id),
-                    format!("Change {}", provider.config.name),
+                    format!("Edit {}", provider.config.name),
                 )
             })
         };
@@ -62,15 +62,17 @@ impl Console {
             })
         };
         let kept = match backlog.mails {
-            0 => "New mail is kept until it can leave.".to_owned(),
-            mails => format!("{} kept, and none is lost.", counted(mails, "mail is", "mails are")),
+            0 => "New email is kept until it can be sent.".to_owned(),
+            mails => {
+                format!("{} kept, and none is lost.", counted(mails, "email is", "emails are"))
+            }
         };
         let waiting = match (backlog.awaited + backlog.bulk, backlog.clears_in()) {
             (0, _) => "Nothing is waiting.".to_owned(),
-            (mails, None) => format!("{} waiting.", counted(mails, "mail is", "mails are")),
+            (mails, None) => format!("{} waiting.", counted(mails, "email is", "emails are")),
             (mails, Some(time)) => format!(
-                "{} waiting, and the last should leave {}.",
-                counted(mails, "mail is", "mails are"),
+                "{} waiting, and the last should be sent {}.",
+                counted(mails, "email is", "emails are"),
                 within(time)
             ),
         };
@@ -81,7 +83,7 @@ impl Console {
                 .all(|it| it.quota_left(priority) == 0)
         };
         let next = |time: Option<Duration>| {
-            time.map(|time| format!("The next can leave {}. ", within(time))).unwrap_or_default()
+            time.map(|time| format!("The next can be sent {}. ", within(time))).unwrap_or_default()
         };
 
         let passed_over = troubled.map_or(String::new(), |it| {
@@ -92,21 +94,21 @@ impl Console {
         let (tone, headline, detail, help) = if let Some(fault) = backlog.fault() {
             (
                 "alert",
-                if troubled.is_some() { "Mail is paused" } else { "Mail is not leaving" },
+                if troubled.is_some() { "Email is paused" } else { "Email is not being sent" },
                 format!("{} {kept}", sentence(&fault)),
                 mend(),
             )
         } else if backlog.is_printed() {
             (
                 "note",
-                "Mail reaches nobody yet",
+                "Email reaches nobody yet",
                 "It is printed in the server's terminal until you connect a provider.".into(),
                 connect("Connect a provider"),
             )
         } else if is_used_up(Priority::Personal) {
             (
                 "alert",
-                "Your quota is used up, so mail is waiting",
+                "Your quota is used up, so email is waiting",
                 next(forecast.time_for_awaited(1)) + &passed_over + &waiting,
                 mend(),
             )
@@ -114,14 +116,14 @@ impl Console {
             let help = if forecast.brake.is_on() { None } else { mend() };
             (
                 "note",
-                "Confirmations are leaving, but invites and broadcasts are not",
+                "Confirmations are being sent, but invites and broadcasts are not",
                 format!("{} {waiting}", sentence(&fault)),
                 help,
             )
         } else if let Some(it) = troubled {
             (
                 "note",
-                "Mail is leaving, but one provider is not taking any",
+                "Email is being sent, but one provider is failing",
                 passed_over + &waiting,
                 change(it),
             )
@@ -134,12 +136,7 @@ impl Console {
         } else if backlog.is_put_off() {
             let detail =
                 format!("It is tried again and again, and the outbox has the reasons. {kept}");
-            (
-                "alert",
-                "Mail is being put off",
-                detail,
-                Some(("/outbox".into(), "See the outbox".into())),
-            )
+            ("alert", "Email is delayed", detail, Some(("/outbox".into(), "See the outbox".into())))
         } else if backlog.awaited > 0
             && backlog.mails == backlog.awaited
             && backlog.oldest > HOUR
@@ -147,12 +144,14 @@ impl Console {
         {
             (
                 "note",
-                "Some mail keeps being put off",
+                "Some email is delayed",
                 format!("The outbox has the reasons. {waiting}"),
                 Some(("/outbox".into(), "See the outbox".into())),
             )
+        } else if providers.iter().all(|it| it.state.last_success.is_none()) {
+            ("success", "Ready to send", waiting, None)
         } else {
-            ("success", "Mail is leaving", waiting, None)
+            ("success", "Email is working", waiting, None)
         };
         Status { tone, headline, detail, help, may_try_again: troubled.is_some() }
     }

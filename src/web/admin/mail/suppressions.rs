@@ -5,8 +5,8 @@ use strum::VariantArray;
 
 use crate::console::Console;
 use crate::edit::Edit;
-use crate::products::counted;
 use crate::question::{Question, is_sure};
+use crate::text::counted;
 use actions::mail::{blocking, suppressions};
 use app::Error;
 use clock::Time;
@@ -86,11 +86,11 @@ pub async fn ask_to_lift_all(console: Console) -> Answer {
     }
     form.push("seen_at", seen_at.millis().to_string());
     let spared =
-        if complaints > 0 { " Those who marked a mail as spam stay suppressed." } else { "" };
+        if complaints > 0 { " Those who marked an email as spam stay suppressed." } else { "" };
     let question = Question {
         title: format!("Lift {}?", counted(matches - complaints, "suppression", "suppressions")),
         consequence: format!(
-            "These addresses can then be mailed again. Any that really do not exist will bounce again, \
+            "They can then get email again. Any that really do not exist will bounce again, \
              which your provider holds against you.{spared}"
         ),
         button: "Lift them",
@@ -114,7 +114,7 @@ pub async fn lift_all(console: Console, Form(form): Form) -> Answer {
     )
     .await?;
     let notice = format!(
-        "Lifted: {}. The mail that they missed can be retried in the outbox.",
+        "Lifted: {}. The email that they missed can be retried in the outbox.",
         console.number(lifted as i64)
     );
     console.done("/suppressions", &notice)
@@ -132,7 +132,7 @@ pub async fn lift(console: Console, Form(form): Form) -> Answer {
         suppressions::lift(&console.app, &console.actor(), &hash).await
     };
     match lifted.await {
-        Ok(()) => console.done("/suppressions", "That address can be mailed again."),
+        Ok(()) => console.done("/suppressions", "They can get email again."),
         Err(error) => show(console.refusing(form, error)).await,
     }
 }

@@ -3,22 +3,20 @@
 use askama::Template;
 
 use super::counts::count;
-use super::paths::route;
+use super::form::{draft, stored};
+use super::paths::{action, home, route};
 use crate::console::Console;
 use crate::edit::Edit;
 use crate::question::{Question, is_sure};
-use actions::webhooks::endpoints::{self, Draft, MAX_ENDPOINTS, SECRET_OVERLAP};
-use db::products;
+use actions::webhooks::endpoints::{self, MAX_ENDPOINTS, SECRET_OVERLAP};
 use db::webhooks::deliveries::DeliveryState;
 use db::webhooks::endpoints::Endpoint;
 use domain::id::Id;
-use domain::products::{Product, Slug};
 use domain::webhooks::event::EventKind;
 use web::Answer;
 use web::body::Form;
 use web::extract::Segments;
 use web::fields::Fields;
-use webhooks::Chat;
 
 #[derive(Template)]
 #[template(path = "admin/webhooks/list.html")]
@@ -34,7 +32,6 @@ struct Settings<'a> {
     console: &'a Console,
     /// `None` for a new one.
     existing: Option<Endpoint>,
-    products: Vec<Product>,
 }
 
 #[derive(Template)]
@@ -48,6 +45,9 @@ struct Secret<'a> {
 pub async fn list(console: Console) -> Answer {
     let mut rows = Vec::new();
     for endpoint in endpoints::all(&console.app).await? {
+        if endpoint.chat().is_some() {
+            continue;
+        }
         let queued = count(&console, endpoint.id, DeliveryState::Queued).await?;
         rows.push((endpoint, queued));
     }
@@ -55,68 +55,48 @@ pub async fn list(console: Console) -> Answer {
 }
 
 pub async fn show_new(console: Console) -> Answer {
-    show_form(console, None).await
+    show_form(console, None)
 }
 
 pub async fn show_settings(console: Console, Segments(id): Segments<Id>) -> Answer {
     let endpoint = endpoints::get(&console.app, id).await?;
-    show_form(console.editing(&stored(&endpoint)), Some(endpoint)).await
-}
-
-fn stored(endpoint: &Endpoint) -> Fields {
-    let mut form = Fields::from_iter([("url", endpoint.url.as_str()), ("name", &endpoint.name)]);
-    form.push("product", endpoint.product.as_ref().map(Slug::to_string).unwrap_or_default());
-    form.push("events", "");
-    for kind in &endpoint.events {
-        form.push("events", kind.to_string());
+    if let Some(redirect) = console.redirect_if_misplaced(&endpoint, "/settings") {
+        return redirect;
     }
-    form
+    show_form(console.editing(&stored(&endpoint, &endpoint.events)), Some(endpoint))
 }
 
-/// The only page with the whole URL, which lets whoever has it post to a chat.
-async fn show_form(console: Console, existing: Option<Endpoint>) -> Answer {
-    let products = products::all(&mut *console.read().await?).await?;
-    console.answer(&Settings { console: &console, existing, products })
-}
-
-fn draft(form: &Fields) -> Draft {
-    Draft {
-        url: form.get("url").into(),
-        events: form
-            .all("events")
-            .into_iter()
-            .filter(|kind| !kind.is_empty())
-            .map(Into::into)
-            .collect(),
-        product: form.find("product").map(Into::into),
-        name: form.get("name").into(),
-    }
+/// The only page with a webhook's whole URL, which may hold a secret.
+fn show_form(console: Console, existing: Option<Endpoint>) -> Answer {
+    console.answer(&Settings { console: &console, existing })
 }
 
 pub async fn create(console: Console, Form(form): Form) -> Answer {
     match endpoints::create(&console.app, &console.actor(), &draft(&form)).await {
-        Ok(endpoint) if Chat::at(&endpoint.url).is_some() => console
-            .done(&route(endpoint.id, ""), "Added. Send a test event to see it in your channel."),
+        Ok(endpoint) if endpoint.chat().is_some() => {
+            console.done(&route(&endpoint, ""), "Added. A chat is listed under Notifications.")
+        }
         Ok(endpoint) => reveal_secret(&console, &endpoint),
-        Err(error) => show_form(console.refusing(form, error), None).await,
+        Err(error) => show_form(console.refusing(form, error), None),
     }
 }
 
 pub async fn update(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
-    let edit = Edit::new(&form, &stored(&endpoints::get(&console.app, id).await?));
+    let before = endpoints::get(&console.app, id).await?;
+    let edit = Edit::new(&form, &stored(&before, &before.events));
     let saved = async {
         endpoints::update(&console.app, &console.actor(), id, &draft(edit.checked()?)).await
     };
     match saved.await {
-        Ok(_) => console.done(&route(id, ""), &edit.notice("Saved.")),
+        Ok(endpoint) => console.done(&route(&endpoint, ""), &edit.notice("Saved.")),
         Err(error) => show_settings(edit.refused(console, error), Segments(id)).await,
     }
 }
 
 pub async fn switch(console: Console, Segments(id): Segments<Id>, Form(form): Form) -> Answer {
     let on = form.has("on");
-    endpoints::switch(&console.app, &console.actor(), id, on).await?;
-    console.done(&route(id, ""), if on { "Switched on." } else { "Switched off." })
+    let endpoint = endpoints::switch(&console.app, &console.actor(), id, on).await?;
+    console.done(&route(&endpoint, ""), if on { "Switched on." } else { "Switched off." })
 }
 
 pub async fn replace_secret(
@@ -124,46 +104,63 @@ pub async fn replace_secret(
     Segments(id): Segments<Id>,
     Form(form): Form,
 ) -> Answer {
-    let overlap_ends = endpoints::get(&console.app, id).await?.old_secret_until;
+    let endpoint = endpoints::get(&console.app, id).await?;
+    let overlap_ends = endpoint.old_secret_until;
     if console.app.clock.now() < overlap_ends && !is_sure(&form) {
-        return console.redirect(&route(id, "/secret/again"));
+        return console.redirect(&action(&endpoint, "/secret/again"));
     }
     reveal_secret(&console, &endpoints::replace_secret(&console.app, &console.actor(), id).await?)
 }
 
 pub async fn ask_to_replace_again(console: Console, Segments(id): Segments<Id>) -> Answer {
-    let overlap_ends = endpoints::get(&console.app, id).await?.old_secret_until;
+    let endpoint = endpoints::get(&console.app, id).await?;
+    let overlap_ends = endpoint.old_secret_until;
     if overlap_ends <= console.app.clock.now() {
-        return console.redirect(&route(id, "/settings"));
+        return console.redirect(&route(&endpoint, "/settings"));
     }
     let question = Question {
         title: "Replace the secret again?".into(),
         consequence: format!(
-            "It was replaced at {} UTC. The secret from before that stops signing at once, so \
+            "It was replaced at {} ({}). The secret from before that stops signing at once, so \
              a receiver that still uses it will refuse what it is sent.",
-            console.time(overlap_ends - SECRET_OVERLAP)
+            console.time(overlap_ends - SECRET_OVERLAP),
+            console.zone_name()
         ),
         button: "Replace it again",
-        action: &route(id, "/secret"),
+        action: &action(&endpoint, "/secret"),
         form: &Fields::default(),
-        back: &route(id, "/settings"),
+        back: &route(&endpoint, "/settings"),
     };
     question.ask(&console)
 }
 
 fn reveal_secret(console: &Console, endpoint: &Endpoint) -> Answer {
-    console.reveal(&route(endpoint.id, "/secret"), &endpoint.name, &endpoint.secret)
+    console.reveal(&action(endpoint, "/secret"), &endpoint.name, &endpoint.secret)
 }
 
 pub async fn show_secret(console: Console, Segments(id): Segments<Id>) -> Answer {
     let endpoint = endpoints::get(&console.app, id).await?;
     match console.revealed() {
         Some((_, secret)) => console.answer(&Secret { console: &console, secret, endpoint }),
-        None => console.done(&route(id, ""), "A signing secret is shown only once."),
+        None => console.done(&route(&endpoint, ""), "A signing secret is shown only once."),
     }
 }
 
+pub async fn ask_to_delete(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let endpoint = endpoints::get(&console.app, id).await?;
+    let question = Question {
+        title: format!("Delete {}?", endpoint.title()),
+        consequence: "Its log and whatever waits to be sent go too. This cannot be undone.".into(),
+        button: "Delete for good",
+        action: &action(&endpoint, "/delete"),
+        form: &Fields::default(),
+        back: &route(&endpoint, ""),
+    };
+    question.ask(&console)
+}
+
 pub async fn delete(console: Console, Segments(id): Segments<Id>) -> Answer {
+    let endpoint = endpoints::get(&console.app, id).await?;
     endpoints::delete(&console.app, &console.actor(), id).await?;
-    console.done("/webhooks", "The endpoint is deleted.")
+    console.done(home(&endpoint), &format!("{} is deleted.", endpoint.title()))
 }

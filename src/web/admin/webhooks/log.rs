@@ -6,6 +6,7 @@ use strum::VariantArray;
 use super::counts::count;
 use super::paths::route;
 use crate::console::Console;
+use crate::text::counted;
 use actions::webhooks::endpoints;
 use actions::webhooks::log::{self, RETENTION};
 use db::webhooks::deliveries::{Delivery, DeliveryState};
@@ -44,6 +45,9 @@ struct Detail<'a> {
 pub async fn show(console: Console, Segments(id): Segments<Id>) -> Answer {
     let Console { app, query, .. } = &console;
     let endpoint = endpoints::get(app, id).await?;
+    if let Some(redirect) = console.redirect_if_misplaced(&endpoint, "") {
+        return redirect;
+    }
     let state = query.get("state").parse().ok();
     let before = query.get(CURSOR).parse().ok().map(|TimeCursor { time, id }| (time, id));
     let deliveries = Paged::cut(log::page(app, endpoint.id, state, before, PAGE + 1).await?, PAGE);
@@ -70,6 +74,10 @@ pub async fn show_delivery(
     Segments((id, delivery)): Segments<(Id, Id)>,
 ) -> Answer {
     let endpoint = endpoints::get(&console.app, id).await?;
+    let rest = format!("/deliveries/{delivery}");
+    if let Some(redirect) = console.redirect_if_misplaced(&endpoint, &rest) {
+        return redirect;
+    }
     let delivery = log::get(&console.app, endpoint.id, delivery).await?;
     let sent = payload(&endpoint, &delivery).to_string();
     let payload = console
@@ -83,7 +91,11 @@ pub async fn show_delivery(
 
 pub async fn send_test(console: Console, Segments(id): Segments<Id>) -> Answer {
     let test = endpoints::send_test(&console.app, &console.actor(), id).await?;
-    console.redirect(&route(test.endpoint_id, &format!("/deliveries/{}", test.id)))
+    let endpoint = endpoints::get(&console.app, id).await?;
+    if endpoint.chat().is_some() && test.state == DeliveryState::Delivered {
+        return console.done(&route(&endpoint, ""), "The test was sent. Look in your channel.");
+    }
+    console.redirect(&route(&endpoint, &format!("/deliveries/{}", test.id)))
 }
 
 /// Queues one delivery again, or all of those in a state.
@@ -100,12 +112,22 @@ pub async fn replay(console: Console, Segments(id): Segments<Id>, Form(form): Fo
             log::replay_all(app, actor, id, state.unwrap_or(DeliveryState::Failed)).await?
         }
     };
-    console.done(&route(id, ""), &format!("Queued again: {}.", console.number(queued as i64)))
+    let endpoint = endpoints::get(app, id).await?;
+    console
+        .done(&route(&endpoint, ""), &format!("Queued again: {}.", console.number(queued as i64)))
+}
+
+/// A chat's owner chose its events in plain words, and a developer knows them by their types.
+fn event_name(endpoint: &Endpoint, delivery: &Delivery) -> String {
+    match endpoint.chat() {
+        Some(_) => delivery.kind.meaning().into(),
+        None => delivery.kind.to_string(),
+    }
 }
 
 fn tab_name(state: &DeliveryState) -> &'static str {
     match state {
-        DeliveryState::Queued => "Queued or retrying",
+        DeliveryState::Queued => "Waiting",
         DeliveryState::Delivered => "Delivered",
         DeliveryState::Failed => "Given up",
     }

@@ -1,9 +1,11 @@
 //! The console's pages for webhook endpoints and their deliveries.
 
 mod counts;
-mod endpoints;
-mod log;
-mod paths;
+pub mod endpoints;
+pub mod form;
+pub mod log;
+pub mod paths;
+mod summary;
 
 use crate::route::{Route, get, post};
 use domain::team::role::Role::{Owner, Viewer};
@@ -20,6 +22,7 @@ pub fn routes() -> Vec<Route> {
         get(Owner, "/admin/webhooks/{id}/secret", endpoints::show_secret),
         post(Owner, "/admin/webhooks/{id}/secret", endpoints::replace_secret),
         get(Owner, "/admin/webhooks/{id}/secret/again", endpoints::ask_to_replace_again),
+        get(Owner, "/admin/webhooks/{id}/delete", endpoints::ask_to_delete),
         post(Owner, "/admin/webhooks/{id}/delete", endpoints::delete),
         post(Owner, "/admin/webhooks/{id}/test", log::send_test),
         post(Owner, "/admin/webhooks/{id}/replay", log::replay),

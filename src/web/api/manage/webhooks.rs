@@ -43,9 +43,13 @@ struct Webhook {
     name: String,
     /// The URL up to its host. The rest may be a secret, as with Slack.
     origin: String,
-    /// Empty for all.
+    /// Empty for all but the digests.
     events: Vec<String>,
     product: Option<String>,
+    /// `slack` or `discord`, if it gets that service's messages in place of events.
+    chat: Option<String>,
+    /// When its next digest is due, if `events` has `digest.daily` or `digest.weekly`.
+    next_digest_at: Option<String>,
     /// Why it is switched off, if it is.
     off_reason: Option<String>,
     /// Only in the answer that made it.
@@ -57,6 +61,8 @@ impl From<Endpoint> for Webhook {
     fn from(endpoint: Endpoint) -> Self {
         Self {
             id: endpoint.id.to_string(),
+            chat: endpoint.chat().map(|chat| chat.to_string()),
+            next_digest_at: endpoint.digest_due_at.map(|time| time.to_string()),
             name: endpoint.name,
             origin: endpoint.url.origin().ascii_serialization(),
             events: endpoint.events.iter().map(ToString::to_string).collect(),
@@ -89,12 +95,14 @@ async fn list_webhooks(app: Shared) -> Reply<Webhooks> {
 struct NewWebhook {
     #[schema(example = "https://example.com/hooks/waitlist")]
     url: String,
-    /// Such as `waitlist.joined`. All, if it is missing or empty.
+    /// Such as `waitlist.joined` or `digest.daily`. All but the digests, if it is missing or empty.
     #[serde(default)]
     events: Vec<String>,
     product: Option<String>,
     #[serde(default)]
     name: String,
+    /// `slack` or `discord`, for a service at another host that takes the same messages.
+    chat: Option<String>,
 }
 
 /// Add an endpoint. Its secret is shown this once.
@@ -104,8 +112,9 @@ async fn create_webhook(
     actor: Extension<Actor>,
     JsonBody(new): JsonBody<NewWebhook>,
 ) -> Created<Webhook> {
-    let NewWebhook { url, events, product, name } = new;
-    let endpoint = endpoints::create(&app, &actor, &Draft { url, events, product, name }).await?;
+    let NewWebhook { url, events, product, name, chat } = new;
+    let draft = Draft { url, events, product, name, chat };
+    let endpoint = endpoints::create(&app, &actor, &draft).await?;
     Ok((StatusCode::CREATED, with_secret(endpoint)))
 }
 
@@ -124,6 +133,8 @@ struct WebhookChanges {
     /// Empty for all.
     product: Option<String>,
     name: Option<String>,
+    /// Empty to let the URL's host decide.
+    chat: Option<String>,
     on: Option<bool>,
 }
 
@@ -135,9 +146,10 @@ async fn update_webhook(
     Segments(id): Segments<Id>,
     JsonBody(changes): JsonBody<WebhookChanges>,
 ) -> Reply<Webhook> {
-    let WebhookChanges { url, events, product, name, on } = changes;
+    let WebhookChanges { url, events, product, name, chat, on } = changes;
     let mut endpoint = endpoints::get(&app, id).await?;
-    if url.is_some() || events.is_some() || product.is_some() || name.is_some() {
+    if url.is_some() || events.is_some() || product.is_some() || name.is_some() || chat.is_some() {
+        let old_chat = endpoint.chat_format.map(|chat| chat.to_string());
         let old_url = endpoint.url.to_string();
         let old = Webhook::from(endpoint);
         let product = product.or(old.product).filter(|slug| !slug.is_empty());
@@ -146,6 +158,7 @@ async fn update_webhook(
             events: events.unwrap_or(old.events),
             product,
             name: name.unwrap_or(old.name),
+            chat: chat.or(old_chat).filter(|chat| !chat.is_empty()),
         };
         endpoint = endpoints::update(&app, &actor, id, &draft).await?;
     }
