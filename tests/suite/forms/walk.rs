@@ -312,7 +312,7 @@ async fn developers(walk: &mut Walk) {
 async fn backups(walk: &mut Walk) {
     walk.press("/admin/backups", "Download a backup", &[("password", PASSWORD)]).await;
     walk.app.execute(r#"INSERT INTO settings VALUES ('backup_bucket', '{"url":"s3://b","endpoint":"http://127.0.0.1:9","region":"","key_id":"k","secret":"s"}')"#).await;
-    walk.press("/admin/backups", "Stop these backups", &[]).await;
+    walk.press("/admin/backups", "Stop off-site backups", &[]).await;
 }
 
 async fn team(walk: &mut Walk) {

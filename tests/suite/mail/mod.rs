@@ -4,6 +4,7 @@ mod budget;
 mod codes;
 mod console;
 mod counts;
+mod digest_readers;
 mod dns;
 mod erasure;
 mod old_queue;

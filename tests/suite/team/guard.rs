@@ -8,8 +8,9 @@ use admin::guarded_routes;
 use super::*;
 
 /// All that a viewer may send. A new one is added here on purpose, or not at all.
-const OWN_BUSINESS: [&str; 7] = [
+const OWN_BUSINESS: [&str; 8] = [
     "/admin/sign-out",
+    "/admin/notifications",
     "/admin/account/password",
     "/admin/account/sign-out-everywhere",
     "/admin/account/two-step",

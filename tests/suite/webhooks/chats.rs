@@ -4,6 +4,8 @@ use actions::campaigns::digest;
 
 use super::*;
 
+const ANN: &str = "ann@example.com";
+
 const NEW: &str = "/admin/notifications/chats/new";
 /// Noon in UTC on Friday, 1 January 2027.
 const FRIDAY_NOON: i64 = 1_798_804_800_000;
@@ -12,7 +14,7 @@ async fn connecting(owner: &Browser, receiver: &Receiver, format: &str) -> Form 
     owner.open(NEW).await.form("Connect").with("url", receiver.url()).with("chat", format)
 }
 
-async fn send_digests_after(app: &TestApp, wait: std::time::Duration) {
+async fn send_digests_after(app: &TestApp, wait: Duration) {
     app.clock.advance(wait);
     digest::step(&app.node).await.unwrap();
     drain(app).await;
