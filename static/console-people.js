@@ -2,15 +2,24 @@
 
 export {};
 
-/** A menu of the filter applies as soon as it is chosen with a pointer; keys still need Enter. */
-function filterAtOnce() {
-  const form = document.querySelector("form.filter");
+/** Emptying the search field shows the list without the search. */
+function searchWhenEmptied() {
+  const field = document.querySelector(".filter [name=search]");
+  if (!(field instanceof HTMLInputElement) || !field.defaultValue) return;
+  field.addEventListener("search", () => {
+    if (!field.value) field.form?.requestSubmit();
+  });
+}
+
+/** A choice of people is counted as soon as it is made with a pointer. Keys still need Enter. */
+function chooseAtOnce() {
+  const form = document.querySelector("[data-at-once]");
   if (!(form instanceof HTMLFormElement)) return;
   let byPointer = false;
   form.addEventListener("pointerdown", () => (byPointer = true));
   form.addEventListener("keydown", () => (byPointer = false));
-  form.addEventListener("change", ({ target }) => {
-    if (byPointer && target instanceof HTMLSelectElement) form.requestSubmit();
+  form.addEventListener("change", () => {
+    if (byPointer) form.requestSubmit();
   });
 }
 
@@ -46,6 +55,7 @@ function pressByKey() {
   });
 }
 
-filterAtOnce();
+searchWhenEmptied();
+chooseAtOnce();
 helpSelecting();
 pressByKey();

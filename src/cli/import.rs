@@ -108,6 +108,7 @@ pub async fn run(app: Arc<App>, arguments: Arguments) -> anyhow::Result<()> {
         name,
         ahead,
         ask_to_confirm,
+        ..Options::default()
     };
     let (product, exists) = match products::get(&app, &slug).await {
         Err(Error::UnknownProduct) => (Product::new(slug.clone()), false),

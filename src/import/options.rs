@@ -25,6 +25,11 @@ pub struct Options {
     pub ahead: bool,
     /// Take nobody as confirmed, and mail each a link.
     pub ask_to_confirm: bool,
+    /// Opt a bounce or a complaint out of this product, and leave the server's suppressions alone.
+    pub adds_no_suppressions: bool,
+    /// Treat a suppressed address as any other, so that the counts say nothing of the server's
+    /// suppressions. It still gets no mail.
+    pub ignores_suppressions: bool,
 }
 
 impl Options {

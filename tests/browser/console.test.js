@@ -59,9 +59,10 @@ test("an owner's first day, from the set-up link through an import to an export"
   await follow(owner, "Products");
   await seeHeading(owner, "Products");
   assert.ok(await owner.getByText("Before you launch").isHidden());
-  await follow(owner, "Entries");
-  await follow(owner, "Export these");
-  const [download] = await Promise.all([owner.waitForEvent("download"), follow(owner, "Download Spreadsheet")]);
+  await follow(owner, "People");
+  await owner.getByText("More", { exact: true }).click();
+  await follow(owner, "Export");
+  const [download] = await Promise.all([owner.waitForEvent("download"), press(owner, "Download")]);
   const sheet = await readFile(await download.path(), "utf8");
   assert.match(sheet, /ann@example\.com.*"Lee, Ann".*\r?\n.*zoe@example\.com.*Zoë.*\r?\n.*new@example\.com/);
 });
@@ -81,15 +82,16 @@ for (const [tag, options] of [
       await press(owner, "Apply");
     };
     await owner.goto(app.url("/admin/products/launch/entries"));
-    await owner.getByRole("searchbox", { name: "Search", exact: true }).fill(`@${tag}`);
+    await owner.getByRole("searchbox", { name: "Search people" }).fill(`@${tag}`);
     await press(owner, "Find");
-    await owner.getByText(`matching “@${tag}”: 2`).waitFor();
+    await owner.waitForURL(/search=/);
+    await owner.getByText("2 people", { exact: true }).waitFor();
 
     await applyToBoth("tag", () => owner.getByLabel("Tag to add").fill("press"));
-    await owner.getByText("Tagged 2 entries.").waitFor();
+    await owner.getByText("Tagged 2 people.").waitFor();
     await applyToBoth("erase");
     await press(owner, "Erase for good");
-    await owner.getByText("No entry matches.").waitFor();
+    await owner.getByText("Nobody matches").waitFor();
   });
 }
 

@@ -87,7 +87,7 @@ test("a visitor's double taps, reloads and Back each do one thing, without scrip
 test("an owner's double clicks each do one thing, and show what is shown only once", async () => {
   for (const name of ["a", "b", "c", "d", "e"]) await app.member(`${name}@example.com`);
   const page = await slowed(await app.owner());
-  await page.goto(app.url(`/admin/products/launch/entries/${(await app.exported("e@example.com")).id}`));
+  await page.goto(app.url(`/admin/products/launch/entries/${(await app.exported("e@example.com")).id}?change=bump`));
   await page.getByLabel("Move up by").fill("2");
   await doubleClick(page, "Move");
   await page.getByText("Moved from rank 5 to rank 3.").waitFor();

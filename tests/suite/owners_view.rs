@@ -40,7 +40,7 @@ async fn no_mail_is_promised_to_a_suppressed_address() {
     app.wave(1).await;
     app.settle().await;
     let entry = owner.open(&format!("{PRODUCT}/entries/{}", app.entry_id(ANN).await)).await;
-    entry.press("Send it again").await.says("No mail can be sent").never_says("is queued");
+    entry.press("Resend invite").await.says("No mail can be sent").never_says("is queued");
     entry.press("Resend their link").await.says("1 address is suppressed");
     for action in ["replace-links", "data-link", "invite-again"] {
         app.act(&ann, action).await.is(409).has("We cannot send email to your address");

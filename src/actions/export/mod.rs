@@ -36,6 +36,8 @@ pub struct Selection {
     pub offset: i64,
     pub limit: Option<i64>,
     pub hidden_codes: HiddenCodes,
+    /// Leaves the column of suppressions empty, since they are the whole server's.
+    pub hides_suppressions: bool,
 }
 
 impl Selection {
@@ -163,6 +165,12 @@ impl Export {
                 let mut records = Record::complete(conn, &self.app, rows, answers).await?;
                 for record in &mut records {
                     record.hide(&self.selection.hidden_codes);
+                    // A file that is safe to mail needs the reason, to leave the whole row out.
+                    if self.selection.hides_suppressions
+                        && self.selection.format != Format::SafeToMail
+                    {
+                        record.suppressed = None;
+                    }
                 }
                 self.sheet.write(chunk, records)?;
                 Ok(true)

@@ -22,7 +22,7 @@ use domain::mail::content::MailContent;
 use domain::products::Slug;
 use domain::referrals::code::{GivenCode, ReferralCode};
 use domain::referrals::credit::CreditState;
-use import::{Ours, Person, Standing};
+use import::{Options, Ours, Person, Standing};
 
 /// The range of all referral codes is divided into this many stretches, and a batch draws its new
 /// codes from one. They then share a few pages of their index, instead of each rewriting a page.
@@ -34,6 +34,7 @@ pub struct Batch<'a, 'w> {
     /// This is added to each turn that is copied from our own export.
     turns_before: i64,
     stored: &'a StoredPeople,
+    options: &'a Options,
     taken_codes: HashSet<ReferralCode>,
     /// Which stretch of all codes this batch's new ones are drawn from.
     stretch: u32,
@@ -55,6 +56,7 @@ impl<'a, 'w> Batch<'a, 'w> {
         product: &'a Slug,
         turns_before: i64,
         stored: &'a StoredPeople,
+        options: &'a Options,
     ) -> Self {
         work.locked.track(stored.entries.values().cloned().collect());
         Self {
@@ -62,6 +64,7 @@ impl<'a, 'w> Batch<'a, 'w> {
             product,
             turns_before,
             stored,
+            options,
             taken_codes: stored.taken_codes.clone(),
             stretch: rand::random_range(0..STRETCHES),
             confirmed: Vec::new(),
@@ -200,7 +203,8 @@ impl<'a, 'w> Batch<'a, 'w> {
             ours.consent.as_ref().map(|it| consents::id(&self.work.app.keys, it));
         // The opt-out can also be on a repeat of the row.
         let is_in_line = !ours.status.is_out();
-        let opted_out = is_in_line && newcomer.person.standing == Standing::OptedOut;
+        let opted_out = (is_in_line && newcomer.person.standing == Standing::OptedOut)
+            || (ours.status != Status::Erased && self.opts_out_instead(newcomer));
         entry.standing.unsubscribed_at =
             ours.unsubscribed_at.or(opted_out.then_some(self.work.now));
         if ours.status == Status::Erased || entry.standing.unsubscribed_at.is_some() {
@@ -219,7 +223,7 @@ impl<'a, 'w> Batch<'a, 'w> {
         if self.stored.only_repeats_status(newcomer) {
             return;
         }
-        if standing == Standing::OptedOut {
+        if standing == Standing::OptedOut || self.opts_out_instead(newcomer) {
             self.opt_outs.extend(newcomer.identity.as_ref().map(|it| it.hash.clone()));
         }
         self.suppress(newcomer, existing.is_some_and(|entry| entry.status() != Status::Erased));
@@ -233,9 +237,15 @@ impl<'a, 'w> Batch<'a, 'w> {
         }
     }
 
+    /// Whether this row's bounce or complaint becomes an opt-out, since it may not be suppressed.
+    fn opts_out_instead(&self, newcomer: &Newcomer) -> bool {
+        self.options.adds_no_suppressions
+            && newcomer.suppression().is_some()
+            && !self.stored.is_suppressed(newcomer)
+    }
+
     fn suppress(&mut self, newcomer: &Newcomer, is_on_the_list: bool) {
-        let reason = newcomer.ours().and_then(|ours| ours.suppressed);
-        let reason = reason.or(newcomer.person.standing.suppression());
+        let reason = newcomer.suppression().filter(|_| !self.options.adds_no_suppressions);
         if let Some((identity, reason)) = newcomer.identity.as_ref().zip(reason) {
             self.suppressions.push(Suppression {
                 address_hash: identity.hash.clone(),

@@ -82,14 +82,21 @@ impl Job {
         })
     }
 
+    /// Sets [`Options::ignores_suppressions`] to suit whoever is shown the dry run.
+    pub fn ignore_suppressions(&mut self, ignores: bool) {
+        self.options.ignores_suppressions = ignores;
+    }
+
     /// The counts that running it now would end with. Tells `progress` how many people are done.
     pub async fn dry_run(&mut self, app: &App, progress: impl Fn(usize)) -> Result<Counts> {
         let mut counts = self.counts;
         let mut done = self.done;
         while done < self.plan.people() {
             let people = self.read(app, done).await?;
+            let mut conn = app.db.read().await?;
             let stored =
-                StoredPeople::load(&mut *app.db.read().await?, app, &self.product, &people).await?;
+                StoredPeople::load(&mut conn, app, &self.product, &people, &self.options).await?;
+            drop(conn);
             for newcomer in &people {
                 counts.add(stored.treatment(newcomer, &self.options), newcomer.person.standing);
             }
@@ -156,7 +163,7 @@ impl Job {
         let is_last = self.done + people.len() == total;
         product.counters.fix_turns(!is_last, work.now);
         let front = self.front(&mut work).await?;
-        let stored = StoredPeople::load(&mut work.tx, app, slug, people).await?;
+        let stored = StoredPeople::load(&mut work.tx, app, slug, people, &self.options).await?;
 
         let copies_turns = people.iter().any(|person| {
             stored.turn_to_copy(person).is_some()
@@ -164,7 +171,7 @@ impl Job {
         });
         let turns_before = if copies_turns { self.reserve_turns(&mut work).await? } else { 0 };
         let mut counts = self.counts;
-        let mut batch = Batch::new(&mut work, slug, turns_before, &stored);
+        let mut batch = Batch::new(&mut work, slug, turns_before, &stored, &self.options);
         for (person, index) in people.iter().zip(self.done..) {
             let treatment = stored.treatment(person, &self.options);
             batch.apply(person, treatment, front.map(|front| front - (total - index) as i64));

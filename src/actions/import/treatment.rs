@@ -14,6 +14,7 @@ use domain::id::Id;
 use domain::line::address::EmailAddress;
 use domain::line::entry::Entry;
 use domain::line::life::Status;
+use domain::mail::SuppressionReason;
 use domain::products::Slug;
 use domain::referrals::code::ReferralCode;
 use import::{Options, Ours, Person, Standing};
@@ -47,6 +48,11 @@ impl Newcomer {
 
     pub fn ours(&self) -> Option<&Ours> {
         self.person.ours.as_deref()
+    }
+
+    /// Why the file says that their address must get no mail from any product.
+    pub fn suppression(&self) -> Option<SuppressionReason> {
+        self.ours().and_then(|ours| ours.suppressed).or(self.person.standing.suppression())
     }
 
     /// The code that our own export gives them.
@@ -90,6 +96,7 @@ impl StoredPeople {
         app: &App,
         product: &Slug,
         people: &[Newcomer],
+        options: &Options,
     ) -> db::Result<Self> {
         let identities = || people.iter().filter_map(|person| person.identity.as_ref());
         let addresses: Vec<_> = identities().map(|it| (product, it.key.clone())).collect();
@@ -107,6 +114,7 @@ impl StoredPeople {
         let mut found = entries::by_addresses(conn, &addresses).await?;
         found.extend(entries::by_ids(conn, &known_ids).await?);
         let code_owners: Vec<_> = entries::owners_of_codes(&codes).on(conn).await?;
+        let may_be_suppressed = if options.ignores_suppressions { &[] } else { &hashes[..] };
         Ok(Self {
             by_address: found
                 .iter()
@@ -124,7 +132,7 @@ impl StoredPeople {
                 .map(|(_, hash)| hash)
                 .collect(),
             corrected,
-            suppressed: suppressions::among(conn, &hashes).await?.into_keys().collect(),
+            suppressed: suppressions::among(conn, may_be_suppressed).await?.into_keys().collect(),
         })
     }
 

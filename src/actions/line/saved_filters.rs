@@ -1,7 +1,7 @@
 //! Saving a filter under a name, changing it and deleting it.
 //!
 //! A draft, a step or a wave takes a copy of the filter that is chosen for it, so nothing that is
-//! done here changes who is mailed or invited.
+//! done here changes whom it reaches. Only the autopilot refers to a saved filter by its ID.
 
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::line::saved_filters::{self, SavedFilter, are_alike};

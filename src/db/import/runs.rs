@@ -44,6 +44,13 @@ pub async fn save(conn: &mut Conn, run: &Run) -> Result<()> {
         .map(drop)
 }
 
+/// Whether undoing this import would lift a suppression, which holds for all products.
+#[boxed]
+pub async fn has_suppressions(conn: &mut Conn, id: Id) -> Result<bool> {
+    let sql = "SELECT reason FROM suppressions WHERE run_id = $1 OR complaint_run_id = $1 LIMIT 1";
+    Ok(sqlx::query(sql).bind(id).fetch_optional(conn).await?.is_some())
+}
+
 #[boxed]
 pub async fn rename(conn: &mut Conn, id: Id, file_name: &str) -> Result<()> {
     let sql = "UPDATE import_runs SET file_name = $2 WHERE id = $1";

@@ -147,7 +147,9 @@ impl Console {
 
     /// Like [`Self::done`], with a `promise` of mail to an entry only if it can be kept.
     pub async fn done_and_mailed(&self, route: &str, id: Id, what: &str, promise: &str) -> Answer {
-        let outlook = match reach::count_suppressed(&self.app, &[id]).await? {
+        // A suppression can come from any product, so only those who see the server are told of it.
+        let asked: &[Id] = if self.sees_server() { &[id] } else { &[] };
+        let outlook = match reach::count_suppressed(&self.app, asked).await? {
             0 => promise,
             _ => "No mail can be sent, because the address is suppressed.",
         };

@@ -1,19 +1,16 @@
 //! Choosing an export, and downloading it.
 
 use askama::Template;
-use axum::Extension;
-use axum::extract::State;
 
 use crate::Console;
 use crate::line::audience::{self, Audience, Counting};
 use crate::route::{Route, get};
-use actions::export::Format;
-use api::export::download;
+use actions::export::{Format, Selection};
+use api::export::{download, send};
 use domain::products::Product;
 use domain::team::role::Role::Viewer;
 use web::Answer;
 use web::extract::Segments;
-use web::fields::{Fields, Query};
 
 /// Each format, with its name and what it is for.
 const FORMATS: [(Format, &str, &str); 4] = [
@@ -61,9 +58,13 @@ async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
 /// The route names the product, so a member who has only some products can export theirs.
 async fn download_product(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = console.product(&slug).await?;
-    let mut query = Fields::from_iter(audience::read(&console.query)?.to_pairs());
-    query.push("product", product.slug.to_string());
-    query.push("format", console.query.get("format"));
-    let (actor, hidden_codes) = (Extension(console.actor()), Extension(console.hidden_codes));
-    download(State(console.app), actor, hidden_codes, Query(query)).await
+    let selection = Selection {
+        format: console.query.parsed("format", "one of the formats")?.unwrap_or_default(),
+        product: Some(product.slug),
+        filter: audience::read(&console.query)?,
+        hidden_codes: console.hidden_codes.clone(),
+        hides_suppressions: !console.sees_server(),
+        ..Selection::default()
+    };
+    send(console.app.clone(), &console.actor(), selection).await
 }

@@ -1,12 +1,14 @@
 //! The export, as a download.
 
+use std::sync::Arc;
+
 use axum::Extension;
 use axum::http::HeaderName;
 use axum::response::{AppendHeaders, IntoResponse};
 
 use actions::export::{self, Selection};
 use actions::products;
-use app::{Actor, Error};
+use app::{Actor, App, Error};
 use domain::access::hidden_codes::HiddenCodes;
 use domain::boxed;
 use domain::line::filter::Filter;
@@ -52,9 +54,15 @@ pub async fn download(
         offset: count("offset")?.unwrap_or(0),
         limit: count("limit")?,
         hidden_codes,
+        hides_suppressions: false,
     };
+    send(app.0, &actor, selection).await
+}
+
+#[boxed]
+pub async fn send(app: Arc<App>, actor: &Actor, selection: Selection) -> Answer {
     let more = selection.leaves_more(&app.db).await?.then_some((MORE, "true"));
     let name = selection.file_name();
-    let file = attachment(&name, export::start(app.0, &actor, selection).await?).await?;
+    let file = attachment(&name, export::start(app, actor, selection).await?).await?;
     Ok((AppendHeaders(more), file).into_response())
 }

@@ -85,7 +85,7 @@ async fn an_invite_that_was_refused_shows_so_and_its_time_starts_only_when_it_is
 
     app.relay.accept_everything();
     let entry = format!("/admin/products/launch/entries/{}", app.entry_id(ANN).await);
-    owner.open(&entry).await.says("Not delivered").press("Send it again").await;
+    owner.open(&entry).await.says("Not delivered").press("Resend invite").await;
     assert!(only(app.settle().await).text().contains("for 7 days"));
     assert_eq!(app.read(&wave).await["undelivered"], 0);
     app.clock.advance(days(7));

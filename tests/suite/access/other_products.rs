@@ -21,7 +21,6 @@ async fn another_products_person_wave_or_referral_is_not_found() {
     for (route, name, id) in [
         ("/invites/revoke", "id", &*ann),
         ("/invites/resend", "id", &ann),
-        ("/invites/chosen", "id", &bob),
         ("/invites/stop", "id", wave),
         ("/invites/wave", "wave", wave),
         ("/referrals", "withdraw", &bob),

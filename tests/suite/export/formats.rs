@@ -62,11 +62,15 @@ async fn the_pages_downloads_follow_its_filter_and_are_audited_without_the_addre
     let owner = app.owner().await;
     let page =
         owner.get("/admin/products/launch/export?search=person1%40example.com").await.is(200);
-    let mut links = page.attributes("href");
-    links.retain(|link| link.contains("format="));
-    assert_eq!(links.len(), 4);
-    for link in links {
-        owner.get(&link).await.is(200).has("person1@").lacks("person0@");
+    let chosen = "search=person1%40example.com";
+    let page = page.has(&format!("value=\"{chosen}\" data-count=\"1\" checked"));
+    let route =
+        only(page.attributes("action").into_iter().filter(|it| it.contains("export")).collect());
+    for format in ["spreadsheet", "safe-to-mail", "csv", "jsonl"] {
+        assert!(page.attributes("value").contains(&format.into()));
+        let mut query = url::form_urlencoded::Serializer::new(String::new());
+        let query = query.extend_pairs([("audience", chosen), ("format", format)]).finish();
+        owner.get(&format!("{route}?{query}")).await.is(200).has("person1@").lacks("person0@");
     }
     app.export().await;
 

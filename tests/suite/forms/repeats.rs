@@ -57,11 +57,11 @@ async fn a_notice_is_said_once_and_a_late_repeat_says_that_it_is_one() {
         page.form("Apply").with("id", &id).with("action", "erase").submit().await
     };
     let answer = erase(&list, &members[0]).await.form("Erase for good");
-    let done = answer.submit().await.says("Erased 1 entry.");
-    erase(&done, &members[1]).await.says("Erase 1 entry?").never_says("Erased 1 entry.");
-    done.reload().await.never_says("Erased 1 entry.");
+    let done = answer.submit().await.says("Erased 1 person.");
+    erase(&done, &members[1]).await.says("Erase 1 person?").never_says("Erased 1 person.");
+    done.reload().await.never_says("Erased 1 person.");
     app.clock.advance(HOUR);
-    answer.submit().await.says("had been sent before").never_says("Erased 1 entry.");
+    answer.submit().await.says("had been sent before").never_says("Erased 1 person.");
 
     let status = app.browser().open(&format!("/status?token={}", members[1].token)).await;
     let stopped = status.press("Stop updates").await;

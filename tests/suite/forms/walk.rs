@@ -137,12 +137,19 @@ async fn entries(walk: &mut Walk) {
     let new = [("email", ANN), ("confirmed", "on")];
     let ann = walk.press(&format!("{PRODUCT}/entries/new"), "Add", &new).await.url.to_string();
     walk.press(&ann, "Add note", &[("note", "Met her")]).await.says("Added a note");
-    walk.press(&ann, "Move", &[("places", "3")]).await.says("from rank 10 to rank 7");
+    let moving = format!("{ann}?change=bump");
+    walk.press(&moving, "Move", &[("places", "3")]).await.says("from rank 10 to rank 7");
     walk.press(&ann, "Resend their link", &[]).await;
-    walk.insist(&ann, "Remove", "Remove 1 entry").await;
+    walk.insist(&ann, "Remove", "Remove 1 person").await;
     walk.press(&ann, "Put back in line", &[]).await;
     let selection = [("id", &*walk.app.entry_id(ANN).await), ("action", "tag"), ("tag", "press")];
     walk.press(&format!("{PRODUCT}/entries"), "Apply", &selection).await;
+    let saving = format!("{PRODUCT}/filters/new?tag=press");
+    walk.press(&saving, "Save filter", &[("name", "Press")]).await;
+    let saved = only(walk.app.texts("SELECT id FROM saved_filters").await);
+    let saved = format!("{PRODUCT}/filters/{saved}");
+    walk.press(&saved, "Save filter", &[("name", "Writers")]).await;
+    walk.press(&format!("{saved}/delete"), "Delete the filter", &[]).await;
     walk.press(&format!("{PRODUCT}/referrals"), "Withdraw 1", &[]).await.says("Withdrew 1");
 }
 
@@ -156,8 +163,8 @@ async fn flood(walk: &mut Walk) {
     let count = format!("{PRODUCT}/entries/all?domain=junk.example&action=remove");
     let progress =
         walk.open(&count).await.press("Apply to 1,100").await.says("1,000 of 1,100 so far");
-    walk.send(progress.form("Stop")).await.says("It changed 1,000 entries.");
-    walk.press(&count, "Apply to 100", &[]).await.says("It changed 100 entries.");
+    walk.send(progress.form("Stop")).await.says("It changed 1,000 people.");
+    walk.press(&count, "Apply to 100", &[]).await.says("It changed 100 people.");
 }
 
 async fn sign_in_providers(walk: &mut Walk) {
@@ -238,10 +245,10 @@ async fn access(walk: &mut Walk) {
 async fn invites(walk: &mut Walk) {
     let page = &format!("{PRODUCT}/invites");
     let ann = &format!("{PRODUCT}/entries/{}", walk.app.entry_id(ANN).await);
-    walk.press(ann, "Invite", &[]).await.says("Invited 1.");
+    walk.press(ann, "Invite", &[]).await.says("Invited 1 person.");
     walk.app.deliver().await;
-    walk.press(ann, "Send it again", &[]).await;
-    walk.press(ann, "Revoke", &[]).await;
+    walk.press(ann, "Resend invite", &[]).await;
+    walk.press(ann, "Revoke invite", &[]).await;
     walk.press(&format!("{page}/wave?people=2"), "Invite 2", &[]).await.says("Invited 2.");
     walk.app.execute("UPDATE waves SET finished_at = NULL WHERE size = 2").await;
     walk.press(page, "Stop", &[]).await;

@@ -81,7 +81,7 @@ async fn it_goes_on_in_the_background_and_leaves_alone_whoever_joins_after_the_c
 
     let app = app.restart(&[]).await;
     app.catch_up().await;
-    app.owner().await.open(progress.url.as_str()).await.says("It changed 1,200 entries.");
+    app.owner().await.open(progress.url.as_str()).await.says("It changed 1,200 people.");
     assert_eq!(
         app.texts("SELECT email FROM entries ORDER BY email").await,
         ["later@example.com", "real@example.com"]
@@ -109,7 +109,7 @@ async fn a_change_that_is_not_understood_changes_nothing() {
     }
     let page = app.owner().await.open(ALL).await;
     page.press("Apply to 1").await.is(400).says("Choose what to do.");
-    page.form("Apply to 1").with("action", "resend").submit().await.says("It changed 1 entry.");
+    page.form("Apply to 1").with("action", "resend").submit().await.says("It changed 1 person.");
     page.form("Apply to 1")
         .with("action", "erase")
         .submit()
@@ -228,6 +228,6 @@ async fn a_count_from_days_ago_is_made_afresh_and_counts_do_not_pile_up() {
     app.member("later@example.com").await;
     let again = question.press("Apply to 2").await.says("That count is too old");
     assert_eq!(app.count("confirmed").await, 3);
-    again.press("Apply to 3").await.says("It changed 3 entries.");
+    again.press("Apply to 3").await.says("It changed 3 people.");
     assert_eq!(app.rows_in("counted_entries").await, 0);
 }

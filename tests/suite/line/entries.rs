@@ -26,6 +26,22 @@ async fn listed(owner: &Browser, query: &str) -> Vec<String> {
     ids
 }
 
+/// The IDs on all the pages of a filter, read from the last page back to the first.
+async fn listed_backwards(owner: &Browser, query: &str) -> Vec<String> {
+    let link =
+        |page: &Reply, name| page.attributes("href").into_iter().find(|it| it.contains(name));
+    let mut page = owner.get(&format!("{LIST}?{query}")).await;
+    while let Some(next) = link(&page, "cursor=") {
+        page = owner.get(&next).await;
+    }
+    let mut ids = ids_on(&page);
+    while let Some(previous) = link(&page, "before=") {
+        page = owner.get(&previous).await.is(200).has("Next page");
+        ids.splice(..0, ids_on(&page));
+    }
+    ids
+}
+
 async fn ids_of(app: &TestApp, emails: &[&str]) -> Vec<String> {
     join_all(emails.iter().map(|email| app.entry_id(email))).await
 }
@@ -61,7 +77,13 @@ async fn paging_meets_every_entry_once_in_each_order() {
     ] {
         let sql = format!("SELECT id FROM entries WHERE {condition} ORDER BY {order}");
         assert_eq!(listed(&owner, query).await, app.texts(&sql).await, "{query}");
+        assert_eq!(listed_backwards(&owner, query).await, app.texts(&sql).await, "{query}");
     }
+    // More than two pages of people have referrals, with ties across the pages' ends.
+    app.execute("UPDATE entries SET referrals = 1 + position % 3 WHERE position <= 170").await;
+    let by_referrals = listed(&owner, "sort=referrals").await;
+    assert_eq!(by_referrals.len(), 320);
+    assert_eq!(listed_backwards(&owner, "sort=referrals").await, by_referrals);
 }
 
 #[tokio::test]
@@ -92,11 +114,12 @@ async fn search_takes_part_of_an_address_or_a_code_and_stays_in_its_product() {
         assert_eq!(listed(&owner, &format!("search={search}")).await, [id.as_str()], "{search}");
     }
     for search in ["%25", "bob", &other.code] {
-        owner.get(&format!("{LIST}?search={search}")).await.is(200).has("No entry matches");
+        owner.get(&format!("{LIST}?search={search}")).await.is(200).has("Nobody matches");
     }
     let elsewhere = ids_of(&app, &[BOB]).await;
     owner.get(&format!("{LIST}/{}", elsewhere[0])).await.is(404);
-    change(&owner, &elsewhere, &[("action", "erase"), ("sure", "yes")]).await.is(303);
+    change(&owner, &elsewhere, &[("action", "erase"), ("sure", "yes")]).await.is(404);
+    change(&owner, &elsewhere, &[("invite", "yes")]).await.is(404);
     assert_eq!(app.status(&other).await["status"], "confirmed");
     owner.get(&format!("{LIST}?status=waiting")).await.is(400).has("Use one of pending");
 }
@@ -121,7 +144,7 @@ async fn filters_combine_and_are_passed_on_to_exports_invites_and_broadcasts() {
         assert!(page.attributes("href").contains(&link), "{link}");
     }
     let untagged = change(&owner, &tagged[..1], &[("action", "untag"), ("tag", "vip")]).await;
-    owner.follow(untagged).await.has("Took the tag off 1 entry.");
+    owner.follow(untagged).await.has("Took the tag off 1 person.");
     assert_eq!(listed(&owner, "tag=vip").await, tagged[1..]);
     app.assert_consistent().await;
 }
@@ -143,7 +166,7 @@ async fn an_entry_tells_its_whole_story_with_the_visitors_text_as_text() {
     {
         story = story.has(part);
     }
-    story.has(">sent<").has("Added a note").has(OWNER).has(&bob.code);
+    story.has(">sent<").has("by owner@example.com").has(&bob.code);
     let eve = format!("{LIST}/{}", app.entry_id("eve@example.com").await);
     owner.get(&eve).await.has("saw, drill").has("speed").lacks("<b>speed");
 }
@@ -162,7 +185,7 @@ async fn confirming_a_selection_credits_referrers_and_skips_those_already_in_lin
     letters[1].link("/confirm/");
 
     let confirmed = change(&owner, &ids, &[("action", "confirm")]).await;
-    owner.follow(confirmed).await.has("Confirmed 1 entry. It did not apply to 1.");
+    owner.follow(confirmed).await.has("Confirmed 1 person. It did not apply to 1.");
     assert!(app.letter_to(BOB).await.subject().contains("number 2"));
     assert_eq!(app.status(&ann).await["referrals"], 1);
     app.assert_consistent().await;
@@ -205,16 +228,13 @@ async fn removing_asks_first_then_ends_a_place_or_deletes_a_pending_entry() {
     let ann = app.member(ANN).await;
     app.pending(BOB).await;
     let (owner, ids) = (app.owner().await, ids_of(&app, &[ANN, BOB]).await);
-    owner
-        .follow(change(&owner, &ids, &[("action", "remove")]).await)
-        .await
-        .has("Remove 2 entries?");
+    owner.follow(change(&owner, &ids, &[("action", "remove")]).await).await.has("Remove 2 people?");
     assert_eq!(app.status(&ann).await["rank"], 1);
 
     for id in &ids {
         let form = [("action", "remove"), ("sure", "yes")];
         let removed = owner.post(&format!("{LIST}/{id}")).form(&form).await;
-        owner.follow(removed).await.is(200).has("Removed 1 entry.");
+        owner.follow(removed).await.is(200).has("Removed 1 person.");
     }
     assert_eq!(only(app.export().await)["status"], "left");
     assert!(app.deliver().await.is_empty());
@@ -231,12 +251,12 @@ async fn erasing_asks_first_and_leaves_no_tag_note_or_source() {
         let form = [("action", action), ("tag", "zelda"), ("note", "Zelda rang")];
         change(&owner, &ids, &form).await.is(303);
     }
-    owner.follow(change(&owner, &ids, &[("action", "erase")]).await).await.has("Erase 1 entry?");
+    owner.follow(change(&owner, &ids, &[("action", "erase")]).await).await.has("Erase 1 person?");
     assert!(app.everything_stored().await.contains("zelda rang"));
 
     change(&owner, &ids, &[("action", "erase"), ("sure", "yes")]).await.is(303);
     assert!(!app.everything_stored().await.contains("zelda"));
-    owner.get(&format!("{LIST}/{}", ids[0])).await.is(200).has("Erased an entry");
+    owner.get(&format!("{LIST}/{}", ids[0])).await.is(200).has("Erased them");
     let again = owner.post(&format!("{LIST}/new")).form(&[("email", "zelda@example.com")]).await;
     again.is(400).has("was erased or opted out");
     app.assert_consistent().await;

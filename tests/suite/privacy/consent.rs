@@ -21,7 +21,10 @@ async fn recorded(app: &TestApp, email: &str) -> (Option<String>, String) {
     let row = only(export("spreadsheet").await.rows());
     assert_eq!((&row["consent"], &row["joined_by"]), (&wording.clone().unwrap_or_default(), &way));
     let page = app.owner().await.open(&format!("/admin/products/launch/entries/{id}")).await;
-    page.says("How they joined").says(wording.as_deref().unwrap_or("not agreed to any wording"));
+    assert!(
+        page.all(".timeline li").iter().any(|it| it.starts_with("Joined") && it.contains(" · "))
+    );
+    page.says(wording.as_deref().unwrap_or("not agreed to any wording"));
     (wording, way)
 }
 

@@ -28,7 +28,6 @@ pub fn routes() -> Vec<Route> {
         get(Viewer, "/admin/products/{slug}/invites", invites::show),
         get(Viewer, "/admin/products/{slug}/invites/wave", waves::preview),
         post(Editor, "/admin/products/{slug}/invites/wave", waves::run_wave),
-        post(Editor, "/admin/products/{slug}/invites/chosen", waves::invite_chosen),
         post(Editor, "/admin/products/{slug}/invites/stop", waves::stop_wave),
         post(Editor, "/admin/products/{slug}/invites/revoke", one_invite::revoke),
         post(Editor, "/admin/products/{slug}/invites/resend", one_invite::resend),

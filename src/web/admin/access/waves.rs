@@ -120,23 +120,6 @@ pub async fn run_wave(
     run(console, product, id, invitees).await
 }
 
-pub async fn invite_chosen(
-    console: Console,
-    Segments(slug): Segments<String>,
-    Form(form): Form,
-) -> Answer {
-    let product = &console.product(&slug).await?;
-    let ids: Vec<Id> = form.all("id").iter().filter_map(|id| id.parse().ok()).collect();
-    // A wave passes over whoever is not on the list, since some of a selection may have been deleted.
-    if (1..=MAX_CHOSEN).contains(&ids.len()) {
-        let people = db::line::entries::by_ids(&mut *console.read().await?, &ids).await?;
-        if !people.iter().any(|entry| entry.product == product.slug) {
-            return Err(Error::NotFound.into());
-        }
-    }
-    run(console, product, None, Invitees::Chosen(ids)).await
-}
-
 async fn run(console: Console, product: &Product, id: Option<Id>, invitees: Invitees) -> Answer {
     let id = id.unwrap_or_else(|| Id::new(&console.app.clock));
     let wave = waves::run(&console.app, &console.actor(), id, &product.slug, invitees).await?;

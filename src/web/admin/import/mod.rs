@@ -61,6 +61,21 @@ struct Start<'a> {
     runs: Vec<Run>,
 }
 
+impl Start<'_> {
+    /// The uploads that are not among the finished imports.
+    fn uploads(&self) -> Vec<&Import> {
+        let is_listed = |import: &Import| {
+            import.state == ImportState::Done && self.runs.iter().any(|run| run.id == import.id)
+        };
+        self.imports.iter().filter(|import| !is_listed(import)).collect()
+    }
+
+    /// The upload behind an import, for as long as it is kept.
+    fn upload_of(&self, run: &Run) -> Option<&Import> {
+        self.imports.iter().find(|import| import.id == run.id)
+    }
+}
+
 async fn start(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let mut imports = upload::of_product(&console.app, &product.slug).await?;
@@ -141,7 +156,7 @@ async fn discard(console: Console, Segments((slug, id)): ImportPath) -> Answer {
         }
         _ => "The file is deleted.",
     };
-    console.done(&format!("/products/{}/import", product.slug), notice)
+    console.done(&format!("/products/{}/import", product.address()), notice)
 }
 
 async fn refused_rows(console: Console, Segments((slug, id)): ImportPath) -> Answer {

@@ -17,6 +17,6 @@ pub async fn find(console: &Console, slug: &str, id: Id) -> Result<(Product, Imp
     Ok((product, import))
 }
 
-pub fn path(console: &Console, import: &Import, rest: &str) -> String {
-    console.path(&format!("/products/{}/import/{}{rest}", import.product, import.id))
+pub fn path(console: &Console, product: &Product, import: &Import, rest: &str) -> String {
+    console.product_path(product, &format!("/import/{}{rest}", import.id))
 }

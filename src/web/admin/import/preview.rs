@@ -37,13 +37,9 @@ const DATE_ORDERS: [(&str, &str); 3] = [
     ("month-first", "Month first: January 2"),
 ];
 const ARRIVALS: [(&str, &str, &str); 3] = [
-    ("behind", "Behind those who are already waiting", "They count as confirmed, and get no mail."),
-    (
-        "ahead",
-        "Ahead of those who are already waiting",
-        "They count as confirmed, and get no mail.",
-    ),
-    ("ask", "Only once they confirm", "Each gets a mail, and takes a place by following its link."),
+    ("behind", "At the back", "They count as confirmed, and get no email."),
+    ("ahead", "At the front", "They go ahead of all who wait now, and get no email."),
+    ("ask", "Once they confirm", "Each gets an email with a link to confirm."),
 ];
 
 #[derive(Template)]
@@ -86,6 +82,12 @@ impl Preview<'_> {
         self.job.is_some_and(|job| job.plan.people() > 0)
     }
 
+    /// Whether the fields for how the file is read start unfolded.
+    fn needs_help(&self) -> bool {
+        let is_guessed = |layout: &Layout| !layout.warnings().is_empty();
+        !self.can_start() || self.layout.is_some_and(is_guessed)
+    }
+
     fn advice(&self) -> &'static str {
         match self.error {
             Some(FileError::Encoding(_)) => "You can choose the encoding below.",
@@ -106,10 +108,10 @@ impl Preview<'_> {
 
 fn standing_label(standing: &Standing) -> &'static str {
     match standing {
-        Standing::Confirmed => "Waits in line, and may be mailed",
+        Standing::Confirmed => "Waits in line, and may be emailed",
         Standing::Admitted => "Is let in already",
         Standing::Unconfirmed => "Has not confirmed",
-        Standing::OptedOut => "Is left out, and never mailed",
+        Standing::OptedOut => "Is left out, and never emailed",
         Standing::Bounced => "Has an address that bounces",
         Standing::Complained => "Has complained of spam",
     }
@@ -151,7 +153,10 @@ fn label(meaning: &Meaning) -> &'static str {
 pub async fn show(console: Console, product: &Product, import: &Import) -> Answer {
     let mut prepared = reading::prepare(&console.app, import).await?;
     let counts = match &mut prepared {
-        Ok(job) => job.dry_run(&console.app, |_| ()).await?,
+        Ok(job) => {
+            job.ignore_suppressions(!console.sees_server());
+            job.dry_run(&console.app, |_| ()).await?
+        }
         Err(_) => Counts::default(),
     };
     let layout = match &prepared {
@@ -184,9 +189,9 @@ pub async fn decide(
     Segments((slug, id)): ImportPath,
     Form(form): Form,
 ) -> Answer {
-    let (_, import) = find(&console, &slug, id).await?;
+    let (product, import) = find(&console, &slug, id).await?;
     let before = upload::options(&import);
-    let page = path(&console, &import, "");
+    let page = path(&console, &product, &import, "");
     let encoding = ENCODINGS.iter().find(|(name, _)| form.find("encoding") == Some(name));
     let encoding = encoding.map(|(name, _)| name.to_string());
     let sheet = form.find("sheet").map(String::from);
@@ -207,6 +212,8 @@ pub async fn decide(
         date_order: form.parsed("date_order", "day-first or month-first")?,
         ahead: form.holds("arrival", "ahead"),
         ask_to_confirm: form.holds("arrival", "ask"),
+        adds_no_suppressions: !console.is_owner(),
+        ignores_suppressions: !console.sees_server(),
     };
     let as_previewed = same_encoding
         && options.date_order == before.date_order

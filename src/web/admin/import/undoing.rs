@@ -5,7 +5,7 @@ use crate::Console;
 use crate::question::{Question, is_sure};
 use actions::import::undo;
 use app::Error;
-use db::import::runs::{Run, RunState};
+use db::import::runs::{self, Run, RunState};
 use domain::id::Id;
 use web::Answer;
 use web::body::Form;
@@ -13,10 +13,15 @@ use web::extract::Segments;
 use web::fields::Fields;
 
 async fn find(console: &Console, slug: &str, id: Id) -> Result<Run, Error> {
-    let runs = undo::runs(&console.app, &console.product(slug).await?.slug).await?;
-    runs.into_iter()
-        .find(|run| run.id == id)
-        .ok_or(Error::Missing("That import is too old to be undone, or changed nothing."))
+    let all = undo::runs(&console.app, &console.product(slug).await?.slug).await?;
+    let run = all.into_iter().find(|run| run.id == id);
+    let run =
+        run.ok_or(Error::Missing("That import is too old to be undone, or changed nothing."))?;
+    if !console.is_owner() && runs::has_suppressions(&mut *console.read().await?, id).await? {
+        let why = "Only an owner can undo this import, since it had bounces or complaints in it.";
+        return Err(Error::Conflict(why.into()));
+    }
+    Ok(run)
 }
 
 pub async fn ask(console: Console, Segments((slug, id)): ImportPath) -> Answer {

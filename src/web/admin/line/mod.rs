@@ -3,6 +3,7 @@
 pub mod audience;
 pub mod confirming;
 pub mod entries;
+mod saved_filters;
 pub mod visitor_sign_in;
 
 use crate::route::{Route, get, post};
@@ -25,6 +26,7 @@ pub fn routes() -> Vec<Route> {
         get(Viewer, "/admin/products/{slug}/entries/{id}", entries::show),
         post(Editor, "/admin/products/{slug}/entries/{id}", entries::change_one),
     ];
+    routes.extend(saved_filters::routes());
     routes.extend(visitor_sign_in::routes());
     routes
 }

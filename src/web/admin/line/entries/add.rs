@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::Console;
-use crate::products::route;
+use crate::paths::route;
 use actions::line::signup::add;
 use domain::products::Product;
 use web::Answer;
@@ -25,16 +25,16 @@ pub async fn add(console: Console, Segments(slug): Segments<String>, Form(form):
     let product = console.product(&slug).await?;
     let confirmed = form.has("confirmed");
     let promise = if confirmed {
-        "A mail will tell them their place."
+        "An email with their place is queued."
     } else {
-        "A mail will ask them to confirm."
+        "An email that asks them to confirm is queued."
     };
     match add::by_hand(&console.app, &console.actor(), &product, form.get("email"), confirmed).await
     {
         Ok(id) => {
             console
                 .done_and_mailed(
-                    &route(&product.slug, format!("/entries/{id}")),
+                    &route(product.address(), format!("/entries/{id}")),
                     id,
                     "Added.",
                     promise,

@@ -5,8 +5,11 @@ use std::time::Duration;
 use askama::Template;
 
 use super::change;
+use super::list_query::filtered;
 use crate::console::Console;
-use crate::products::{counted, route};
+use crate::line::audience::{self, Audience, Counting};
+use crate::paths::route;
+use crate::text::counted;
 use actions::line::entries::bulk;
 use actions::mail::backlog;
 use app::Error;
@@ -18,7 +21,6 @@ use domain::products::Product;
 use web::Answer;
 use web::body::Form;
 use web::extract::Segments;
-use web::fields::Fields;
 
 #[derive(Template)]
 #[template(path = "admin/line/change_all.html")]
@@ -26,6 +28,7 @@ struct Count<'a> {
     console: &'a Console,
     product: &'a Product,
     filter: Filter,
+    audience: Audience,
     /// The ID that the counted entries are stored under.
     id: Id,
     counts: Vec<(Status, i64)>,
@@ -33,8 +36,8 @@ struct Count<'a> {
 }
 
 impl Count<'_> {
-    fn query(&self) -> String {
-        Fields::from_iter(self.filter.to_pairs()).encode()
+    fn with_filter(&self, route: &str) -> String {
+        self.console.product_path(self.product, &filtered(route, &self.filter))
     }
 }
 
@@ -48,13 +51,14 @@ struct Progress<'a> {
 
 pub async fn ask_about_all(mut console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let filter = Filter::from_pairs(console.query.pairs()).map_err(Error::from)?;
+    let filter = audience::read(&console.query)?;
     console.form.extend(&console.query.only(&["action"]));
     let id = Id::new(&console.app.clock);
     let counts = bulk::count(&console.app, id, &product.slug, filter.clone()).await?;
     backlog::current(&console.app).await?;
     let total = counts.iter().map(|(_, count)| count).sum();
-    console.answer(&Count { console: &console, product, filter, id, counts, total })
+    let audience = Audience::load(&console, product, &filter, Counting::All).await?;
+    console.answer(&Count { console: &console, product, filter, audience, id, counts, total })
 }
 
 /// The filter is in the URL, since a tag can be both what is looked for and what is given.
@@ -63,14 +67,16 @@ pub async fn change_all(
     Segments(slug): Segments<String>,
     Form(form): Form,
 ) -> Answer {
-    let product = console.product(&slug).await?.slug;
+    let product = console.product(&slug).await?;
     let started = async {
-        let what = (Filter::from_pairs(console.query.pairs())?, change::read(&form)?.0);
+        let what = (audience::read(&console.query)?, change::read(&form)?.0);
         let id = form.parsed("counted", "the page with the count")?.ok_or(Error::NotFound)?;
-        bulk::run(&console.app, &console.actor(), id, &product, what, Duration::ZERO).await
+        bulk::run(&console.app, &console.actor(), id, &product.slug, what, Duration::ZERO).await
     };
     match started.await {
-        Ok(bulk) => console.redirect(&route(&product, format!("/entries/all/{}", bulk.id))),
+        Ok(bulk) => {
+            console.redirect(&route(product.address(), format!("/entries/all/{}", bulk.id)))
+        }
         Err(error) => ask_about_all(console.refusing(form, error), Segments(slug)).await,
     }
 }
@@ -88,7 +94,7 @@ pub async fn stop_changing(
     console: Console,
     Segments((slug, id)): Segments<(String, Id)>,
 ) -> Answer {
-    let product = console.product(&slug).await?.slug;
-    bulk::stop(&console.app, &console.actor(), &product, id).await?;
-    console.redirect(&route(&product, format!("/entries/all/{id}")))
+    let product = console.product(&slug).await?;
+    bulk::stop(&console.app, &console.actor(), &product.slug, id).await?;
+    console.redirect(&route(product.address(), format!("/entries/all/{id}")))
 }

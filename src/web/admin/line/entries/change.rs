@@ -2,12 +2,12 @@
 
 use askama::Template;
 
-use super::{entry_page, list, list_query};
+use super::{entry_page, invite, list, list_query, suppressed};
 use crate::Console;
-use crate::products::{counted, route};
+use crate::paths::route;
 use crate::question::is_sure;
+use crate::text::counted;
 use actions::line::entries::{self, Change, Changed, MAX_SELECTION, Move};
-use actions::mail::reach;
 use app::Error;
 use domain::access::passes::MAX_PASSES;
 use domain::id::Id;
@@ -57,9 +57,9 @@ pub async fn change_one(
         let done = "Corrected. Old links no longer work.";
         let promise = "A new one is queued.";
         match entries::correct_address(&console.app, &actor, &product.slug, id, email).await {
-            Ok(()) => {
-                Ok(console.done_and_mailed(&route(&product.slug, back), id, done, promise).await)
-            }
+            Ok(()) => Ok(console
+                .done_and_mailed(&route(product.address(), back), id, done, promise)
+                .await),
             Err(error) => Err(error),
         }
     } else {
@@ -93,7 +93,7 @@ pub async fn ask_to_remove(console: Console, Segments(slug): Segments<String>) -
     let entries =
         suited(console, product, &Vec::from_iter(ids.take(MAX_SELECTION)), &change).await?;
     if entries.is_empty() {
-        return console.redirect(&route(&product.slug, "/entries"));
+        return console.redirect(&route(product.address(), "/entries"));
     }
     // The answer is sent there, so a link from elsewhere must not be able to name another route.
     let is_own = |back: &&str| {
@@ -104,6 +104,16 @@ pub async fn ask_to_remove(console: Console, Segments(slug): Segments<String>) -
     console.answer(&AreYouSure { console, product, action, entries, back })
 }
 
+/// A change skips whoever is not on the list, since some of a selection may have been deleted. A
+/// selection with nobody on it is not found.
+async fn require_any_here(console: &Console, product: &Product, ids: &[Id]) -> Result<(), Error> {
+    if !(1..=MAX_SELECTION).contains(&ids.len()) {
+        return Ok(());
+    }
+    let entries = db::line::entries::by_ids(&mut *console.read().await?, ids).await?;
+    entries.iter().find(|entry| entry.product == product.slug).map(drop).ok_or(Error::NotFound)
+}
+
 /// Makes the change and returns to `back`, or asks first if it cannot be undone.
 async fn apply(
     console: &Console,
@@ -112,6 +122,11 @@ async fn apply(
     form: &Fields,
     mut back: &str,
 ) -> Result<Answer, Error> {
+    require_any_here(console, product, ids).await?;
+    if form.has("invite") {
+        let notice = invite::chosen(console, product, ids).await?;
+        return Ok(console.done(&route(product.address(), back), &notice));
+    }
     let (change, done) = read(form)?;
     let is_final = matches!(change, Change::Remove | Change::Erase | Change::Unsubscribe);
     if is_final && ids.len() <= MAX_SELECTION {
@@ -121,7 +136,7 @@ async fn apply(
                 entries.iter().map(|entry| entry.id.to_string()).collect::<Vec<_>>().join(".");
             let query =
                 Fields::from_iter([("action", form.get("action")), ("ids", &ids), ("back", back)]);
-            return Ok(console.redirect_with(&route(&product.slug, "/entries/remove"), &query));
+            return Ok(console.redirect_with(&route(product.address(), "/entries/remove"), &query));
         }
         // Removing a pending entry deletes it, so its page is gone afterwards.
         let deletes = change == Change::Remove
@@ -132,7 +147,7 @@ async fn apply(
     }
     let Changed { changed, moves } =
         entries::change(&console.app, &console.actor(), &product.slug, ids, &change).await?;
-    let mut notice = format!("{done} {}.", counted(changed as i64, "entry", "entries"));
+    let mut notice = format!("{done} {}.", counted(changed as i64, "person", "people"));
     if let [Move { from, to, .. }] = moves[..] {
         let from = console.number(from);
         let to = console.number(to);
@@ -165,23 +180,22 @@ async fn apply(
             | Change::Resend
             | Change::AskAgain
             | Change::Reinstate
-    ) && let blocked @ 1.. = reach::count_suppressed(&console.app, ids).await?
+    ) && let blocked @ 1.. = suppressed::count(console, ids).await?
     {
         if matches!(change, Change::Resend) {
-            let mailed = counted(changed.saturating_sub(blocked) as i64, "entry", "entries");
+            let mailed = counted(changed.saturating_sub(blocked) as i64, "person", "people");
             notice = format!("{done} {mailed}.");
         }
-        let addresses = counted(blocked as i64, "address is", "addresses are");
-        notice += &format!(" {addresses} suppressed, and will get no mail.");
+        notice += &suppressed::in_words(blocked);
     }
-    Ok(console.done(&route(&product.slug, back), &notice))
+    Ok(console.done(&route(product.address(), back), &notice))
 }
 
 /// Reads the change that a form asks for, with the words that report it.
 pub fn read(form: &Fields) -> Result<(Change, &'static str), Error> {
     Ok(match form.get("action") {
         "confirm" => (Change::Confirm, "Confirmed"),
-        "resend" => (Change::Resend, "Queued a mail for"),
+        "resend" => (Change::Resend, "Queued an email for"),
         "ask" => (Change::AskAgain, "Queued a reminder for"),
         "bump" => (Change::Bump(form.parsed("places", "a whole number")?.unwrap_or(0)), "Moved"),
         "front" => (Change::ToFront, "Moved"),
@@ -191,8 +205,8 @@ pub fn read(form: &Fields) -> Result<(Change, &'static str), Error> {
         "unsubscribe" => (Change::Unsubscribe, "Unsubscribed"),
         "remove" => (Change::Remove, "Removed"),
         "reinstate" => (Change::Reinstate, "Put back"),
-        "reject" => (Change::Reject { tell: false }, "Rejected, without a mail,"),
-        "reject-and-tell" => (Change::Reject { tell: true }, "Rejected, with a mail,"),
+        "reject" => (Change::Reject { tell: false }, "Rejected, without an email,"),
+        "reject-and-tell" => (Change::Reject { tell: true }, "Rejected, with an email,"),
         "give-passes" => (
             Change::GivePasses(form.parsed("passes", "a whole number")?.unwrap_or(0)),
             "Gave guest passes to",

@@ -1,21 +1,34 @@
-//! The menus of the filter above the list.
+//! The menus of the list's filter.
 
 use strum::VariantArray;
 
+use super::filter_form::answer_in_words;
 use db::Conn;
 use db::products::{self, figures};
 use domain::access::hidden_codes::HiddenCodes;
-use domain::line::filter::Filter;
+use domain::line::filter::{Filter, Parameter};
 use domain::line::label::{Label, LabelKind};
 use domain::line::life::Status;
+use domain::line::source::DIRECT;
 use domain::products::Product;
-use domain::products::questions::Question;
 
 /// A menu offers only this many of the commonest labels. Any other can be given in the URL.
 const MOST_CHOICES: i64 = 100;
 
+/// The kinds of label that have a menu, each with its parameter and its title.
+const LABEL_MENUS: [(LabelKind, Parameter, &str); 7] = [
+    (LabelKind::Source, Parameter::Source, "Source"),
+    (LabelKind::Campaign, Parameter::Campaign, "Campaign"),
+    (LabelKind::Language, Parameter::Language, "Language"),
+    (LabelKind::Device, Parameter::Device, "Device"),
+    (LabelKind::Answer, Parameter::Answer, "Answer"),
+    (LabelKind::Tag, Parameter::Tag, "Tag"),
+    (LabelKind::Flag, Parameter::Flag, "Flag"),
+];
+
 pub struct Menu {
-    pub name: &'static str,
+    pub parameter: Parameter,
+    pub title: &'static str,
     pub chosen: String,
     pub choices: Vec<Choice>,
 }
@@ -23,7 +36,8 @@ pub struct Menu {
 pub struct Choice {
     pub value: String,
     pub text: String,
-    pub entries: i64,
+    /// `None` for a value that has no counter.
+    pub entries: Option<i64>,
 }
 
 /// A menu for each part of the filter, and for each other kind of label that some entry has.
@@ -37,18 +51,24 @@ pub async fn menus(
     let status = |status: &Status| Choice {
         value: status.to_string(),
         text: status.to_string(),
-        entries: counts.get(status).copied().unwrap_or(0),
+        entries: Some(counts.get(status).copied().unwrap_or(0)),
     };
     let mut menus = vec![Menu {
-        name: "status",
+        parameter: Parameter::Status,
+        title: "Status",
         chosen: filter.status.map(|status| status.to_string()).unwrap_or_default(),
         choices: Status::VARIANTS.iter().map(status).collect(),
     }];
-    for kind in [LabelKind::Source, LabelKind::Answer, LabelKind::Tag, LabelKind::Flag] {
+    for (kind, parameter, title) in LABEL_MENUS {
         let mut known = figures::largest(conn, &product.slug, kind.into(), MOST_CHOICES).await?;
         known.retain(|(name, _)| !hidden.hides_label(&Label::new(kind, name)));
-        let given = filter.labels.iter().filter(|label| label.kind == kind);
-        let mut chosen: Vec<_> = given.map(|label| label.name.clone()).collect();
+        // No label is stored for those who came directly, so they have no counter.
+        if kind == LabelKind::Source && !known.is_empty() {
+            known.retain(|(name, _)| name != DIRECT);
+            known.push((DIRECT.into(), 0));
+        }
+        let given = filter.parameters().into_iter().filter(|(given, _)| *given == parameter);
+        let mut chosen: Vec<_> = given.map(|(_, value)| value).collect();
         for name in &chosen {
             if known.iter().all(|(known, _)| known != name) {
                 let entries = figures::get(conn, &product.slug, kind.into(), name).await?;
@@ -61,30 +81,19 @@ pub async fn menus(
         known.sort();
         let choice = |(name, entries): &(String, i64)| Choice {
             value: name.clone(),
-            text: wording(&Label::new(kind, name), &product.settings.questions),
-            entries: *entries,
+            text: match kind {
+                LabelKind::Answer => answer_in_words(product, name),
+                LabelKind::Flag => name.replace('_', " "),
+                _ => Label::new(kind, name).title(),
+            },
+            entries: Some(*entries).filter(|entries| *entries > 0),
         };
         menus.extend(chosen.into_iter().map(|chosen| Menu {
-            name: kind.into(),
+            parameter,
+            title,
             chosen,
             choices: known.iter().map(choice).collect(),
         }));
     }
     Ok(menus)
-}
-
-fn wording(label: &Label, questions: &[Question]) -> String {
-    match label.kind {
-        LabelKind::Answer => {
-            let (key, choice) = label.name.split_once('=').unwrap_or((&label.name, "answered"));
-            let question = questions.iter().find(|question| question.key == key);
-            format!("{}: {choice}", question.map_or(key, |question| &question.label))
-        }
-        LabelKind::Flag => label.name.replace('_', " "),
-        LabelKind::Source
-        | LabelKind::Tag
-        | LabelKind::Campaign
-        | LabelKind::Language
-        | LabelKind::Device => label.title(),
-    }
 }

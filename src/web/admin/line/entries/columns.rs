@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::answers::in_words;
 use super::list_query;
 use crate::console::Console;
-use crate::products::route;
+use crate::paths::route;
 use actions::products;
 use domain::products::Settings;
 use web::Answer;
@@ -64,7 +64,7 @@ pub async fn pick_columns(
     };
     products::change(&console.app, &console.actor(), &product.slug, pick).await?;
     console.done(
-        &route(&product.slug, list_query::same_page(&console)?),
+        &route(product.address(), list_query::same_page(&console)?),
         "The columns are saved, for everyone on the team.",
     )
 }

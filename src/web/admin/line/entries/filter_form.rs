@@ -2,23 +2,22 @@
 
 use jiff::civil;
 
+use super::choices::Menu;
 use crate::console::Console;
+use crate::line::audience::{self, AUDIENCE};
 use app::Error;
 use clock::Time;
 use domain::line::filter::{Filter, Parameter};
 use domain::line::label::Label;
+use domain::line::paging::Sort;
 use domain::products::Product;
 use i18n::Phrase;
+use web::fields::Fields;
 
-/// The parameters that the list's form has a field or a menu for.
+/// The parameters that the list's form always has a field for.
 const IN_THE_FORM: &[Parameter] = &[
     Parameter::Search,
     Parameter::AnswerText,
-    Parameter::Status,
-    Parameter::Source,
-    Parameter::Answer,
-    Parameter::Tag,
-    Parameter::Flag,
     Parameter::Domain,
     Parameter::MinReferrals,
     Parameter::MaxReferrals,
@@ -30,14 +29,17 @@ pub fn day_of(console: &Console, time: Option<Time>) -> String {
 
 /// Reads the page's filter. The form's two days, which are in the owner's time zone, take the
 /// place of `since` and `until`.
-pub fn read(console: &Console) -> Result<Filter, Error> {
-    let mut query = console.query.clone();
+pub fn read(console: &Console, sent: &Fields) -> Result<Filter, Error> {
+    if sent.has(AUDIENCE) {
+        return audience::read(sent);
+    }
+    let mut query = sent.clone();
     let given = Filter::from_pairs(query.pairs())?;
     for (field, parameter, given_time, time_of_day) in [
         ("first_day", Parameter::Since, given.joined_since, civil::Time::MIN),
         ("last_day", Parameter::Until, given.joined_until, civil::Time::MAX),
     ] {
-        let Some(day) = console.query.all(field).pop() else { continue };
+        let Some(day) = sent.all(field).pop() else { continue };
         // A day that was left alone keeps its exact time, such as a flood's filter has.
         if day == day_of(console, given_time) {
             continue;
@@ -74,20 +76,36 @@ pub fn choices(product: &Product) -> Vec<(&str, Vec<(String, &str)>)> {
 
 /// The filter's parameters that the form has no field for. It sends them as hidden fields, since
 /// dropping one would widen the filter.
-pub fn unseen_parts(product: &Product, filter: &Filter) -> Vec<(&'static str, String)> {
+pub fn unseen_parts(
+    product: &Product,
+    filter: &Filter,
+    menus: &[Menu],
+) -> Vec<(&'static str, String)> {
     let tick_boxes: Vec<_> = choices(product).into_iter().flat_map(|(_, group)| group).collect();
     let mut unseen = Vec::new();
     for (parameter, value) in filter.parameters() {
         let has_tick_box =
             parameter == Parameter::AnyAnswer && tick_boxes.iter().any(|(name, _)| *name == value);
-        if !has_tick_box && !IN_THE_FORM.contains(&parameter) {
+        let has_menu = menus.iter().any(|menu| menu.parameter == parameter);
+        if !has_tick_box && !has_menu && !IN_THE_FORM.contains(&parameter) {
             unseen.push((parameter.name(), value));
         }
     }
     unseen
 }
 
-/// Whether "More filters" starts open.
-pub fn is_unfolded(filter: &Filter) -> bool {
-    Filter { search: None, answer_text: None, ..filter.clone() }.needs_a_scan()
+/// An answer's label, such as `role=CTO`, in its question's words.
+pub fn answer_in_words(product: &Product, name: &str) -> String {
+    let (key, choice) = name.split_once('=').unwrap_or((name, "answered"));
+    let question = product.settings.questions.iter().find(|question| question.key == key);
+    format!("{}: {choice}", question.map_or(key, |question| &question.label))
+}
+
+pub fn sort_in_words(sort: &Sort) -> &'static str {
+    match sort {
+        Sort::Newest => "Newest first",
+        Sort::Oldest => "Oldest first",
+        Sort::Rank => "By rank",
+        Sort::Referrals => "Most referrals first",
+    }
 }

@@ -1,4 +1,4 @@
-//! The filter and the cursor in the query of a page of the list.
+//! The filter and the place in the list that a page's query gives.
 
 use super::filter_form;
 use crate::Console;
@@ -8,20 +8,45 @@ use domain::line::paging::Cursor;
 use web::fields::Fields;
 use web::paged::CURSOR;
 
-pub(super) fn filtered(route: &str, filter: &Filter, after: Option<Cursor>) -> String {
-    let after = after.map(|cursor| (CURSOR.into(), cursor.to_string()));
-    match filter.to_pairs().into_iter().chain(after).collect::<Fields>().encode() {
-        query if query.is_empty() => route.into(),
-        query => format!("{route}?{query}"),
+/// The query parameter that holds the first person of the page after this one.
+const BEFORE: &str = "before";
+
+/// Where in the list a page is.
+#[derive(Clone, Copy)]
+pub enum Place {
+    First,
+    After(Cursor),
+    Before(Cursor),
+}
+
+impl Place {
+    pub fn read(query: &Fields) -> Result<Self, Error> {
+        let after = query.parsed(CURSOR, "a link to the next page")?.map(Self::After);
+        let before = query.parsed(BEFORE, "a link to the previous page")?.map(Self::Before);
+        Ok(after.or(before).unwrap_or(Self::First))
+    }
+
+    /// The route of the list at this place.
+    pub fn route(self, filter: &Filter) -> String {
+        let mut query = Fields::from_iter(filter.to_pairs());
+        match self {
+            Self::First => {}
+            Self::After(cursor) => query.push(CURSOR, cursor.to_string()),
+            Self::Before(cursor) => query.push(BEFORE, cursor.to_string()),
+        }
+        with_query("/entries", &query)
     }
 }
 
-pub fn asked_for(console: &Console) -> Result<(Filter, Option<Cursor>), Error> {
-    let after = console.query.parsed(CURSOR, "a link to the next page")?;
-    Ok((filter_form::read(console)?, after))
+pub fn with_query(route: &str, query: &Fields) -> String {
+    if query.pairs().is_empty() { route.into() } else { format!("{route}?{}", query.encode()) }
+}
+
+pub fn filtered(route: &str, filter: &Filter) -> String {
+    with_query(route, &Fields::from_iter(filter.to_pairs()))
 }
 
 /// The route of the page that a selection was made on.
 pub fn same_page(console: &Console) -> Result<String, Error> {
-    asked_for(console).map(|(filter, after)| filtered("/entries", &filter, after))
+    Ok(Place::read(&console.query)?.route(&filter_form::read(console, &console.query)?))
 }

@@ -1,10 +1,13 @@
 //! Going through those who wait, one at a time.
 
 use askama::Template;
+use strum::VariantArray;
 
-use super::{answers, list_query};
+use super::{answers, filter_form, times};
 use crate::console::Console;
-use crate::products::{counted, route, who};
+use crate::line::audience::{Audience, Counting};
+use crate::paths::route;
+use crate::text::{counted, who};
 use actions::access::review::{self, Decision, TIME_TO_UNDO};
 use actions::line::entries::{self, EntryDetails};
 use app::Error;
@@ -28,7 +31,9 @@ const DECISIONS_SHOWN: usize = 5;
 /// How far a review has come. It is all in the page's address, so Back and a reload lose nothing.
 #[derive(Clone)]
 struct Progress {
+    /// The conditions that were chosen. Of the people who meet them, only those who wait are shown.
     filter: Filter,
+    sort: Sort,
     after: Option<Cursor>,
     /// An entry whose decision was undone, which is shown before the next one.
     again: Option<Id>,
@@ -39,15 +44,18 @@ struct Progress {
 
 impl Progress {
     fn read(console: &Console) -> Result<Self, Error> {
-        let (mut filter, after) = list_query::asked_for(console)?;
-        filter.status = Some(Status::Confirmed);
-        if !console.query.has("sort") {
-            filter.sort = Sort::Oldest;
+        let mut filter = filter_form::read(console, &console.query.without("sort"))?;
+        filter.sort = Sort::default();
+        // Review is of those who wait anyway, so that status alone means everyone.
+        if filter == (Filter { status: Some(Status::Confirmed), ..Filter::default() }) {
+            filter.status = None;
         }
+        let sort = console.query.parsed("sort", "newest, oldest, rank or referrals")?;
         let decided = console.query.get("decided").split('.').filter_map(|id| id.parse().ok());
         Ok(Self {
             filter,
-            after,
+            sort: sort.unwrap_or(Sort::Oldest),
+            after: console.query.parsed(CURSOR, "a link to the next person")?,
             again: console.query.get("again").parse().ok(),
             decided: decided.take(DECISIONS_SHOWN).collect(),
             tells: console.query.has("tell"),
@@ -55,8 +63,8 @@ impl Progress {
     }
 
     fn route(&self, product: &Product) -> String {
-        let mut query = Fields::from_iter(self.filter.to_pairs()).without("sort").without("status");
-        query.push("sort", self.filter.sort.to_string());
+        let mut query = Fields::from_iter(self.filter.to_pairs());
+        query.push("sort", self.sort.to_string());
         let decided = Vec::from_iter(self.decided.iter().map(Id::to_string)).join(".");
         for (name, value) in [
             (CURSOR, self.after.map(|cursor| cursor.to_string())),
@@ -66,7 +74,7 @@ impl Progress {
         ] {
             value.into_iter().for_each(|value| query.push(name, value));
         }
-        route(&product.slug, format!("/review?{}", query.encode()))
+        route(product.address(), format!("/review?{}", query.encode()))
     }
 }
 
@@ -76,6 +84,7 @@ struct Page<'a> {
     console: &'a Console,
     product: &'a Product,
     progress: Progress,
+    audience: Audience,
     details: Option<EntryDetails>,
     /// Where to go on from, once this person is dealt with.
     next: Option<Cursor>,
@@ -110,9 +119,9 @@ pub async fn review(console: Console, Segments(slug): Segments<String>) -> Answe
     let product = &console.product(&slug).await?;
     let progress = Progress::read(&console)?;
     let mut conn = console.read().await?;
-    let search =
-        Search::plan(&mut conn, &product.slug, progress.filter.clone(), progress.filter.sort)
-            .await?;
+    let waiting = Filter { status: Some(Status::Confirmed), ..progress.filter.clone() };
+    let search = Search::plan(&mut conn, &product.slug, waiting, progress.sort).await?;
+    let is_anyone_waiting = progress.filter.status.is_none_or(|it| it == Status::Confirmed);
     let mut known = db::line::entries::by_ids(
         &mut conn,
         &[&progress.decided, progress.again.as_slice()].concat(),
@@ -123,6 +132,7 @@ pub async fn review(console: Console, Segments(slug): Segments<String>) -> Answe
     let (id, next) =
         match progress.again.and_then(entry).filter(|it| it.status() == Status::Confirmed) {
             Some(again) => (Some(again.id), progress.after),
+            None if !is_anyone_waiting => (None, None),
             None => search
                 .page(&mut conn, progress.after, 1)
                 .await?
@@ -141,12 +151,14 @@ pub async fn review(console: Console, Segments(slug): Segments<String>) -> Answe
         Some(id) => Some(entries::details(&console.app, &product.slug, id, Id::MAX).await?),
         None => None,
     };
+    let audience = Audience::load(&console, product, &progress.filter, Counting::Waiting).await?;
     console.answer(&Page {
         console: &console,
         product,
         details,
         next,
-        total: search.total,
+        total: audience.chosen().and_then(|choice| choice.count),
+        audience,
         decided,
         progress,
     })
@@ -162,13 +174,12 @@ pub async fn decide(
     let app = &console.app;
     let actor = &console.actor();
     if let Some(id) = form.parsed("undo", "an entry's ID")? {
-        let notice = match review::undo(app, actor, &product.slug, id).await {
-            Ok(()) => "Undone. Nothing is sent to them.".into(),
-            Err(Error::Conflict(why)) => why,
-            Err(error) => return Err(error.into()),
-        };
+        if let Err(error) = review::undo(app, actor, &product.slug, id).await {
+            return refuse(console, slug, error).await;
+        }
         progress.decided.retain(|decided| *decided != id);
-        return console.done(&Progress { again: Some(id), ..progress }.route(product), &notice);
+        let again = Progress { again: Some(id), ..progress };
+        return console.done(&again.route(product), "Undone. Nothing is sent to them.");
     }
     let id = form.parsed("id", "an entry's ID")?.ok_or(Error::NotFound)?;
     (progress.after, progress.again, progress.tells) =
@@ -183,7 +194,16 @@ pub async fn decide(
             progress.decided.insert(0, id);
             console.redirect(&progress.route(product))
         }
-        Err(Error::Conflict(why)) => console.done(&progress.route(product), &why),
-        Err(error) => Err(error.into()),
+        Err(error) => refuse(console, slug, error).await,
+    }
+}
+
+/// Shows the review as it stands now, under the reason why nothing was done.
+async fn refuse(console: Console, slug: String, error: Error) -> Answer {
+    match error {
+        Error::Conflict(_) => {
+            review(console.refusing(Fields::default(), error), Segments(slug)).await
+        }
+        error => Err(error.into()),
     }
 }

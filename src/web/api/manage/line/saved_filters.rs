@@ -92,7 +92,8 @@ struct SavedFilterChanges {
 
 /// Rename a saved filter, or change its conditions.
 ///
-/// Drafts, steps and waves that were given it keep the conditions that it had then.
+/// Drafts, steps and waves that were given it keep the conditions that it had then. An autopilot that
+/// uses it follows the change.
 #[utoipa::path(patch, path = "/products/{slug}/filters/{id}", tag = "Entries", request_body = SavedFilterChanges, responses((status = OK, body = SavedFilterBody)))]
 async fn change_filter(
     app: Shared,
@@ -106,7 +107,10 @@ async fn change_filter(
     Ok(Json(saved_filters::revise(&app, &actor, &slug, id, name, filter?).await?.into()))
 }
 
-/// Delete a saved filter. Drafts, steps and waves that were given it keep their copy.
+/// Delete a saved filter.
+///
+/// Drafts, steps and waves that were given it keep their copy. An autopilot that uses it invites
+/// nobody more.
 #[utoipa::path(delete, path = "/products/{slug}/filters/{id}", tag = "Entries", responses((status = NO_CONTENT)))]
 async fn delete_filter(
     app: Shared,

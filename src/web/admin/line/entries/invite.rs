@@ -1,0 +1,28 @@
+//! Inviting the people who are ticked in the list, or the one whose page is open.
+
+use super::suppressed;
+use crate::Console;
+use crate::text::counted;
+use actions::access::waves::{self, Invitees};
+use app::Error;
+use domain::id::Id;
+use domain::products::Product;
+
+const WHO_CAN_BE_INVITED: &str =
+    "Only people who are waiting in line, or whose invite has ended, can be invited.";
+
+/// Invites them, and gives the words that report it.
+pub async fn chosen(console: &Console, product: &Product, ids: &[Id]) -> Result<String, Error> {
+    let (app, invitees) = (&console.app, Invitees::Chosen(ids.to_vec()));
+    let id = Id::new(&app.clock);
+    let wave = waves::run(app, &console.actor(), id, &product.slug, invitees).await?;
+    if wave.invited == 0 {
+        return Err(Error::Conflict(format!("Nobody was invited. {WHO_CAN_BE_INVITED}")));
+    }
+    let mut notice = format!("Invited {}.", counted(wave.invited, "person", "people"));
+    if wave.invited < wave.size {
+        let skipped = console.number(wave.size - wave.invited);
+        notice += &format!(" It did not apply to {skipped}. {WHO_CAN_BE_INVITED}");
+    }
+    Ok(notice + &suppressed::in_words(suppressed::count(console, ids).await?))
+}
