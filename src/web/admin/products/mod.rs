@@ -15,7 +15,7 @@ mod snippets;
 use crate::Console;
 pub use crate::paths::route;
 use crate::route::{Route, get, post};
-pub use crate::text::{counted, who};
+pub use crate::text::counted;
 use domain::team::role::Role::{Editor, Owner, Reports, Viewer};
 use web::body::UPLOAD_DEADLINE;
 use web::extract::Segments;

@@ -36,6 +36,7 @@ const FOR_ANY_MEMBER: [&str; 7] = [
 const BEHIND_FORMS: &[&str] = &[
     "/entries/all?action=tag&tag=new",
     "/entries/remove?id=ENTRY&action=remove",
+    "/filters/new?tag=new",
     "/invites/wave?people=1",
     "/questions/remove?key=why",
 ];
@@ -45,7 +46,7 @@ const WRITTEN_FORMS: &[(&str, &str)] = &[
     ("/entries", "id=ENTRY&action=tag&tag=new"),
     ("/entries", "id=ENTRY&action=remove&sure=yes"),
     ("/entries", "id=ENTRY&action=erase&sure=yes"),
-    ("/invites/chosen", "id=ENTRY"),
+    ("/entries", "id=ENTRY&invite=yes"),
     ("/invites/stop", "id=WAVE&wave=WAVE"),
 ];
 
