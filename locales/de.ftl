@@ -266,6 +266,7 @@ updates-stopped-no-place = Du bekommst keine Neuigkeiten mehr.
 updates-on-no-place = Du bekommst Neuigkeiten zu { $product }.
 updates-pending = Du hast deine Adresse nicht bestätigt und stehst deshalb nicht auf der Warteliste. Unsere E-Mails lassen sich trotzdem abbestellen.
 updates-left = Du stehst nicht mehr auf der Warteliste und bekommst deshalb keine Neuigkeiten.
+updates-sample = Dieser Link stammt aus einer Test-E-Mail, darum gibt es nichts abzubestellen. In einer echten E-Mail lassen sich damit die Neuigkeiten abbestellen.
 updates-resumed = Du bekommst wieder Neuigkeiten.
 stop-updates = Neuigkeiten abbestellen
 resume-updates = Neuigkeiten wieder erhalten

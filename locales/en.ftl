@@ -266,6 +266,7 @@ updates-stopped-no-place = You no longer get updates.
 updates-on-no-place = You get updates about { $product }.
 updates-pending = You have not confirmed your address, so you are not in line. You can stop our emails all the same.
 updates-left = You are no longer in line, so you get no updates.
+updates-sample = This link is from a test email, so there is nothing to stop. In a real email, it lets the reader stop updates.
 updates-resumed = You will get updates again.
 stop-updates = Stop updates
 resume-updates = Resume updates

@@ -265,6 +265,7 @@ updates-stopped-no-place = Ya no recibes novedades.
 updates-on-no-place = Recibes novedades de { $product }.
 updates-pending = No has confirmado tu dirección, así que no estás en la fila. Aun así puedes dejar de recibir nuestros correos.
 updates-left = Ya no estás en la fila, así que no recibes novedades.
+updates-sample = Este enlace es de un correo de prueba, así que no hay nada que cancelar. En un correo real, permite dejar de recibir novedades.
 updates-resumed = Volverás a recibir novedades.
 stop-updates = Dejar de recibir novedades
 resume-updates = Volver a recibir novedades

@@ -266,6 +266,7 @@ updates-stopped-no-place = Vous ne recevez plus d’actualités.
 updates-on-no-place = Vous recevez les actualités de { $product }.
 updates-pending = Vous n’avez pas confirmé votre adresse, vous n’êtes donc pas dans la file. Vous pouvez tout de même arrêter nos e-mails.
 updates-left = Vous n’êtes plus dans la file, vous ne recevez donc pas d’actualités.
+updates-sample = Ce lien provient d’un e-mail de test, il n’y a donc rien à arrêter. Dans un vrai e-mail, il permet d’arrêter les actualités.
 updates-resumed = Vous recevrez de nouveau les actualités.
 stop-updates = Arrêter les actualités
 resume-updates = Reprendre les actualités

@@ -14,17 +14,6 @@ function tickOnCopy() {
   for (const button of place.querySelectorAll("[data-copy]")) button.addEventListener("click", tick);
 }
 
-/** Enter in a field that names a button presses that button, even if the field is empty. */
-function pressOwnButton() {
-  const field = document.querySelector("[data-enter]");
-  if (!(field instanceof HTMLInputElement)) return;
-  field.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    field.form?.requestSubmit(field.form.querySelector(`button[value="${field.dataset.enter}"]`));
-  });
-}
-
 /** An open menu closes on Escape, and on a press anywhere else. */
 function closeMenus() {
   const openMenus = () => document.querySelectorAll("details.menu[open]");
@@ -76,6 +65,5 @@ new BroadcastChannel("console").postMessage("open");
 suggestOwnZone();
 followProgress();
 tickOnCopy();
-pressOwnButton();
 closeMenus();
 searchByKey();

@@ -99,8 +99,7 @@ test("a mail's new wording shows in the preview before it is saved", async () =>
   const owner = await app.owner();
   await owner.goto(app.url("/admin/products/launch/mails?kind=welcome"));
   await owner.getByLabel("Subject").fill("Seat {{ position }} is yours");
-  await press(owner, "Preview");
-  await owner.frameLocator(".preview").getByText("Seat 412 is yours").waitFor();
+  await owner.frameLocator(".preview").locator("h1", { hasText: "Seat 412 is yours" }).waitFor();
 });
 
 test("Enter in a question saves it, and removes none", async () => {

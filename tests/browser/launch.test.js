@@ -73,11 +73,10 @@ test("a broadcast is previewed and sent, and its page follows it to the end", as
   const owner = await app.owner();
   await owner.goto(app.url("/admin/products/launch/broadcasts/new"));
   await owner.getByLabel("Subject").fill("News for number {{ position }}");
-  await owner.getByLabel("Text, in Markdown").fill("We open **next week**.");
-  await press(owner, "Save and preview");
+  await owner.getByLabel("Text", { exact: true }).fill("We open **next week**.");
   await owner.frameLocator(".preview").locator("strong", { hasText: "next week" }).waitFor();
-  await press(owner, "Send now…");
+  await press(owner, "Send…");
   await press(owner, "Send it now");
-  await owner.locator("#progress .tag", { hasText: /^sent$/ }).waitFor();
+  await owner.locator("#progress .tag", { hasText: /^Sent$/ }).waitFor();
   assert.equal((await app.mail.waitFor("reader@example.com", /^News/)).subject, `News for number ${position}`);
 });

@@ -75,7 +75,7 @@ async fn a_reworded_mail_is_previewed_sent_and_kept_by_the_other_forms() {
     assert_eq!(app.relay.accepted().pop().unwrap().subject(), "Seat 1 is yours");
 
     owner.post(&page).form(&[("subject", " "), ("text", "")]).await.is(303);
-    owner.get(&page).await.lacks("(yours)");
+    owner.get(&format!("{LAUNCH}/emails")).await.is(200).lacks("Edited");
     owner.get(&format!("{LAUNCH}/mails?kind=test")).await.is(404);
 }
 
@@ -85,7 +85,7 @@ async fn only_previews_may_be_framed_by_the_console_and_hold_inline_styles() {
     app.patch(json!({"description": "A reading **light**"})).await.is(200);
     let owner = app.owner().await;
     for route in ["questions", "mails"] {
-        let page = owner.get(&format!("{LAUNCH}/{route}")).await.is(200);
+        let page = owner.get(&format!("{LAUNCH}/{route}?kind=confirmation")).await.is(200);
         assert_eq!(page.header("x-frame-options"), "DENY");
         assert!(!page.header("content-security-policy").contains("unsafe-inline"));
         let preview = owner.get(&format!("{LAUNCH}/{route}/preview")).await.has("A reading");

@@ -19,6 +19,7 @@ use domain::mail::brake::Brake;
 use domain::mail::content::{Campaign, MailContent};
 use domain::mail::kind::{MailKind, Priority};
 use domain::mail::{MAIL_RETENTION, MailState};
+use domain::products::Slug;
 use i18n::Phrase;
 use limits::allowance::TEST_MAILS;
 
@@ -40,7 +41,7 @@ pub async fn send_test(app: &App, actor: &Actor, to: &str, provider: Option<&str
         let why = "That provider's quota is used up, so it cannot send a test now.";
         return Err(Error::invalid("provider", Phrase::english(why)));
     }
-    let mut tx = begin_test(app, actor).await?;
+    let mut tx = begin_test(app, actor, None).await?;
     let pin = provider.map(|id| (id, app.clock.now() + MAIL_RETENTION));
     let id = outbox::enqueue_test(&mut tx, &to, pin, &app.clock).await?;
     tx.commit().await?;
@@ -48,20 +49,39 @@ pub async fn send_test(app: &App, actor: &Actor, to: &str, provider: Option<&str
     Ok(id)
 }
 
-/// Queues a broadcast or a step for one address, as a sample person would get it.
-pub async fn send_sample(app: &App, actor: &Actor, to: &str, campaign: Campaign) -> Result<()> {
-    let to = parse_address(to)?.for_delivery();
-    let mail = NewMail::to_given_address(MailContent::CampaignTest { to, campaign });
-    let mut tx = begin_test(app, actor).await?;
-    outbox::enqueue(&mut tx, &[mail], &app.clock).await?;
-    tx.commit().await?;
-    end_pause(app).await
+/// Which of a product's mails a test shows.
+pub enum Sample {
+    Campaign(Campaign),
+    Automatic(MailContent),
 }
 
-async fn begin_test(app: &App, actor: &Actor) -> Result<Tx> {
+/// Queues one of a product's mails for one address, as a sample person would get it.
+#[boxed]
+pub async fn send_sample(
+    app: &App,
+    actor: &Actor,
+    product: &Slug,
+    to: &str,
+    sample: Sample,
+) -> Result<()> {
+    let to = parse_address(to)?.for_delivery();
+    let content = match sample {
+        Sample::Campaign(campaign) => MailContent::CampaignTest { to, campaign },
+        Sample::Automatic(sample) => {
+            MailContent::AutomaticTest { to, product: product.clone(), sample: Box::new(sample) }
+        }
+    };
+    let mut tx = begin_test(app, actor, Some(product)).await?;
+    outbox::enqueue(&mut tx, &[NewMail::to_given_address(content)], &app.clock).await?;
+    tx.commit().await?;
+    app.mail_queued.notify_one();
+    Ok(())
+}
+
+async fn begin_test(app: &App, actor: &Actor, product: Option<&Slug>) -> Result<Tx> {
     let mut tx = app.db.write().await?;
     app.allow(&mut tx, TEST_MAILS, "").await?;
-    actor.did(app, &mut tx, None, "Sent a test mail").await?;
+    actor.did(app, &mut tx, product, "Sent a test mail").await?;
     Ok(tx)
 }
 

@@ -1,6 +1,9 @@
 //! A product's mails as a sample person would get them.
 
 use app::{App, Error, Result};
+use db::Conn;
+use db::referrals::coupons;
+use domain::boxed;
 use domain::campaigns::broadcast::BroadcastContent;
 use domain::id::Id;
 use domain::line::life::Status;
@@ -18,12 +21,39 @@ use mail::letter::Writer;
 const SAMPLE_ADDRESS: &str = "sample@example.com";
 const SAMPLE_INVITE_CODE: &str = "7k2m9xq4d8sa";
 
-pub fn mail(app: &App, product: &Product, kind: MailKind, language: Language) -> Result<Outgoing> {
-    let content = sample_content(product, kind).ok_or(Error::NotFound)?;
-    write(app, &sample(app, product, kind, product.settings.wording(kind), language), &content)
+/// One of the mails that [`sample_content`] gives, or a reward's.
+#[boxed]
+pub async fn automatic(app: &App, product: &Product, content: &MailContent) -> Result<Outgoing> {
+    let facts = automatic_facts(app, &mut *app.db.read().await?, product, content).await?;
+    write(app, &facts, content)
 }
 
-pub fn reward(app: &App, product: &Product, reward: &Reward, has_coupon: bool) -> Result<Outgoing> {
+#[boxed]
+pub async fn automatic_facts(
+    app: &App,
+    conn: &mut Conn,
+    product: &Product,
+    content: &MailContent,
+) -> db::Result<Facts> {
+    let settings = &product.settings;
+    let kind = content.kind();
+    let Some(reward) = content.reward().and_then(|earned| settings.reward(earned.id)) else {
+        return Ok(sample(app, product, kind, settings.wording(kind), Language::default()));
+    };
+    let has_coupon = coupons::pools(conn, &product.slug).await?.of(reward.id).exists();
+    Ok(reward_facts(app, product, reward, has_coupon))
+}
+
+/// Our own words for an automatic mail, which stand in where the owner has written none.
+pub fn standard_wording(app: &App, product: &Product, content: &MailContent) -> Result<Wording> {
+    let facts = &sample(app, product, content.kind(), Wording::default(), Language::default());
+    let App { config, keys, own_pictures, .. } = app;
+    Writer { config, keys, own_pictures, senders: &app.known_mail_setup().senders, facts }
+        .standard_wording(content)
+        .map_err(Error::fault)
+}
+
+fn reward_facts(app: &App, product: &Product, reward: &Reward, has_coupon: bool) -> Facts {
     let mut facts = sample(
         app,
         product,
@@ -35,7 +65,7 @@ pub fn reward(app: &App, product: &Product, reward: &Reward, has_coupon: bool) -
         person.referrals = reward.referrals;
         person.coupon = has_coupon.then(|| "SAMPLE-COUPON".into());
     }
-    write(app, &facts, &MailContent::Reward(reward.into()))
+    facts
 }
 
 pub fn broadcast(app: &App, product: &Product, content: &BroadcastContent) -> Result<Outgoing> {
@@ -44,7 +74,7 @@ pub fn broadcast(app: &App, product: &Product, content: &BroadcastContent) -> Re
 }
 
 /// `None` for the kinds that the owner cannot reword, which have no preview.
-fn sample_content(product: &Product, kind: MailKind) -> Option<MailContent> {
+pub fn sample_content(product: &Product, kind: MailKind) -> Option<MailContent> {
     let title = product.settings.rewards.first().map_or("Early access", |reward| &reward.title);
     let code = SAMPLE_INVITE_CODE.parse().ok()?;
     Some(match kind {

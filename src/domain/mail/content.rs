@@ -6,6 +6,7 @@ use super::kind::MailKind;
 use crate::access::invite::InviteCode;
 use crate::campaigns::digest::Reader;
 use crate::id::Id;
+use crate::products::Slug;
 use crate::referrals::reward::{Reward, RewardId};
 
 /// A kind of mail, with what that kind cannot be written without. The outbox stores it as JSON, so
@@ -53,6 +54,12 @@ pub enum MailContent {
     CampaignTest {
         to: String,
         campaign: Campaign,
+    },
+    /// One of a product's automatic mails, as a sample person would get it.
+    AutomaticTest {
+        to: String,
+        product: Slug,
+        sample: Box<MailContent>,
     },
 }
 
@@ -140,7 +147,9 @@ impl MailContent {
             Self::Digest(_) => MailKind::Digest,
             Self::PasswordReset(_) => MailKind::PasswordReset,
             Self::TeamInvitation(_) => MailKind::TeamInvitation,
-            Self::Test { .. } | Self::CampaignTest { .. } => MailKind::Test,
+            Self::Test { .. } | Self::CampaignTest { .. } | Self::AutomaticTest { .. } => {
+                MailKind::Test
+            }
         }
     }
 
@@ -151,7 +160,8 @@ impl MailContent {
             | Self::PasswordReset(AdminLink { to, .. })
             | Self::TeamInvitation(AdminLink { to, .. })
             | Self::Test { to }
-            | Self::CampaignTest { to, .. } => Some(to),
+            | Self::CampaignTest { to, .. }
+            | Self::AutomaticTest { to, .. } => Some(to),
             _ => None,
         }
     }
@@ -218,7 +228,8 @@ impl MailContent {
             | Self::PasswordReset(_)
             | Self::TeamInvitation(_)
             | Self::Test { .. }
-            | Self::CampaignTest { .. } => None,
+            | Self::CampaignTest { .. }
+            | Self::AutomaticTest { .. } => None,
         }
     }
 }

@@ -15,6 +15,11 @@ pub struct UnsubscribeToken {
 }
 
 impl UnsubscribeToken {
+    /// Whether the link is from a test mail, whose sample person is on no list.
+    pub fn is_sample(&self) -> bool {
+        self.entry == Id::MIN
+    }
+
     /// Gives the same text each time, since a mail that is retried must stay the same message.
     pub fn sign_with(&self, keys: &Keys, key_id: KeyId) -> String {
         let sign = |purpose| Token::lasting(purpose, self.entry, 0).sign_with(keys, key_id);

@@ -11,12 +11,16 @@ use domain::id::Id;
 use domain::line::ticket;
 use domain::mail::content::MailContent;
 use domain::mail::kind::MailKind;
+use domain::products::Wording;
 
 /// The code in a preview, which has no ID to derive one from.
 const SAMPLE_CODE: &str = "123456";
 
 impl Writer<'_> {
     pub fn write(&self, id: Id, content: &MailContent) -> anyhow::Result<Outgoing> {
+        if let MailContent::AutomaticTest { sample, .. } = content {
+            return self.write(id, sample);
+        }
         let Facts { brand, person, .. } = self.facts;
         let words = self.words(content)?;
         // A test of a campaign has to look as the campaign will, with its sender and footer.
@@ -71,6 +75,16 @@ impl Writer<'_> {
         })
     }
 
+    /// Our own subject and opening text, which the owner's wording would replace.
+    pub fn standard_wording(&self, content: &MailContent) -> anyhow::Result<Wording> {
+        let (subject, blocks) = self.words(content)?;
+        let text = match blocks.first() {
+            Some(Block::Text(text)) => Some(text.to_string()),
+            _ => None,
+        };
+        Ok(Wording { subject: Some(subject.to_string()), text })
+    }
+
     fn words(&self, content: &MailContent) -> anyhow::Result<Words> {
         match content {
             MailContent::Confirmation => {
@@ -120,6 +134,7 @@ impl Writer<'_> {
             MailContent::TeamInvitation(link) => Ok(self.team_invitation(link)),
             MailContent::Message(message) => self.message(message),
             MailContent::Test { .. } => Ok(self.test()),
+            MailContent::AutomaticTest { sample, .. } => self.words(sample),
         }
     }
 

@@ -138,12 +138,9 @@ impl Console {
     }
 }
 
-/// Whether a request sends a form that will be compared with what is stored. A live preview sends
-/// the same form, and stores nothing.
-pub fn is_save(request: &Request) -> bool {
-    let path = request.uri().path();
-    let is_preview = path.ends_with("/page/preview") || path.ends_with("/mails/preview");
-    !is_preview && request.extensions().get::<Form>().is_some_and(|form| form.0.has(STAMP))
+/// Whether a request sends a form that saving would compare with what is stored.
+pub fn is_stamped(request: &Request) -> bool {
+    request.extensions().get::<Form>().is_some_and(|form| form.0.has(STAMP))
 }
 
 pub fn stamp(stored: &Fields) -> String {

@@ -39,6 +39,7 @@ pub struct Route {
     max_body_bytes: usize,
     same: Same,
     renews_session: bool,
+    stores_nothing: bool,
     handler: MethodRouter<Arc<App>>,
 }
 
@@ -85,6 +86,7 @@ impl Route {
             max_body_bytes: MAX_TEXT_BYTES,
             same: Same::Form,
             renews_session: false,
+            stores_nothing: false,
             handler,
         }
     }
@@ -118,9 +120,14 @@ impl Route {
         Self { renews_session: true, ..self }
     }
 
+    /// Marks a live preview. It is sent the form that a save is sent, and needs no edit lock.
+    pub(super) fn storing_nothing(self) -> Self {
+        Self { stores_nothing: true, ..self }
+    }
+
     /// Wraps the handler in this route's rules.
     pub(super) fn guarded(self, app: &Arc<App>, sessions: &SessionLayer) -> MethodRouter<Arc<App>> {
-        let Self { role, scope, deadline, same, .. } = self;
+        let Self { role, scope, deadline, same, stores_nothing, .. } = self;
         let guard = move |console: Console, request: Request, next: Next| async move {
             if scope == Scope::Product && !console.switcher.is_chosen_by_route {
                 return console.explain(app::Error::NotFound.into());
@@ -136,7 +143,7 @@ impl Route {
                 return console.explain(Problem::new(Kind::AdminForbidden, why));
             }
             Deadline::extend(&request, deadline);
-            let _lock = if edit::is_save(&request) {
+            let _lock = if !stores_nothing && edit::is_stamped(&request) {
                 Some(console.app.db.lock_edits().await?)
             } else {
                 None
@@ -150,7 +157,8 @@ impl Route {
             Ok(response)
         };
         let handler = self.handler.route_layer(from_fn_with_state(app.clone(), guard));
-        let keeps_unsaved = same == Same::Form && !self.path.starts_with("/admin/account");
+        let keeps_unsaved =
+            same == Same::Form && !stores_nothing && !self.path.starts_with("/admin/account");
         let signed_in = |route: MethodRouter<Arc<App>>| {
             let require = move |app, session, request, next| {
                 require_admin(app, session, keeps_unsaved, request, next)

@@ -21,8 +21,12 @@ struct Choice {
 }
 
 async fn render(page: Page, token: &str) -> Answer {
-    let recipient = link::open(&page.app, token).await?;
     let own_path = own_path(&page, token);
+    if link::verify(&page.app, token)?.is_sample() {
+        let updates = Updates { text: "updates-sample", may_stop: false, may_resume: false };
+        return html(&Choice { page, updates, own_path });
+    }
+    let recipient = link::open(&page.app, token).await?;
     let Some(entry) = &recipient.entry else {
         let product = products::get(&page.app, &recipient.product).await?;
         let text =
@@ -46,7 +50,9 @@ pub async fn show(page: Page, Segments(token): Segments<String>) -> Answer {
 }
 
 pub async fn stop(page: Page, Segments(token): Segments<String>) -> Answer {
-    link::stop(&page.app, &token).await?;
+    if !link::verify(&page.app, &token)?.is_sample() {
+        link::stop(&page.app, &token).await?;
+    }
     render(page, &token).await
 }
 

@@ -23,6 +23,7 @@ use domain::line::address::EmailAddress;
 use domain::line::entry::Entry;
 use domain::line::life::Status;
 use domain::links;
+use domain::mail::content::MailContent;
 use domain::mail::kind::{MailKind, Recipient};
 use domain::mail::merge;
 use domain::products::questions::answer_as_text;
@@ -72,6 +73,7 @@ impl MailContexts {
         slugs.extend(entries.iter().map(|entry| &entry.product));
         slugs.extend(broadcasts.values().map(|broadcast| &broadcast.product));
         slugs.extend(steps.values().map(|step| &step.product));
+        slugs.extend(mails.iter().filter_map(|mail| mail.tested_product()));
         let mut products = HashMap::new();
         for slug in slugs {
             if let Some(product) = products::get(tx, slug).await? {
@@ -91,7 +93,8 @@ impl MailContexts {
         let slug = entry
             .map(|entry| &entry.product)
             .or(broadcast.map(|broadcast| &broadcast.product))
-            .or(step.map(|step| &step.product));
+            .or(step.map(|step| &step.product))
+            .or(mail.tested_product());
         let invite = mail.entry_id.and_then(|id| self.invites.get(&id));
         let passes = match mail.entry_id {
             Some(id) if mail.kind.carries_passes() => self.passes.get(&id),
@@ -148,7 +151,11 @@ impl MailContext<'_> {
             person: None,
         };
         let Some(product) = self.product else { return Ok(facts) };
-        // A mail with a product but no entry is a test of a campaign, so it shows a sample person.
+        if let Some(MailContent::AutomaticTest { sample, .. }) = &mail.content {
+            let sample = preview::automatic_facts(app, tx, product, sample).await?;
+            return Ok(Facts { to: facts.to, ..sample });
+        }
+        // Any other mail without an entry is a test of a campaign, so it shows a sample person too.
         let Some(entry) = self.entry else {
             let wording = self.wording(mail, product, Language::default());
             return Ok(Facts {

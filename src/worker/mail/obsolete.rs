@@ -26,6 +26,9 @@ pub fn reason(
             "its broadcast has been deleted"
         });
     }
+    if mail.tested_product().is_some() && context.product.is_none() {
+        return Some("its product has been deleted");
+    }
     let entry = context.entry?;
     let Some(product) = context.product else { return Some("its product has been deleted") };
     if entry.status() == Status::Erased {

@@ -311,7 +311,7 @@ async fn the_console_saves_previews_tests_and_sends_one_and_keeps_a_refused_text
             .await
     };
     submit("Long words {{ oops }}", "").await.is(400).has("Long words").has("no merge field");
-    owner.follow(submit("You are {{ rank }}.", "test").await).await.has("1 recipient");
+    owner.follow(submit("You are {{ rank }}.", "test").await).await.has("1 person");
     owner.get(&format!("{route}/preview")).await.has("You are 403.");
     let test = only(app.settle().await);
     assert!(test.to == OWNER && test.text().contains("You are 403."));

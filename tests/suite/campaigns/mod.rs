@@ -1,5 +1,6 @@
 //! Campaigns: broadcasts, sequences and digests.
 
 mod broadcasts;
+mod console;
 mod sequence_and_contest;
 mod sequences;

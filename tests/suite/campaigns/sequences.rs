@@ -123,8 +123,9 @@ async fn a_paused_step_keeps_its_people_and_an_edit_reaches_them() {
 async fn the_starting_set_is_off_and_speaks_each_persons_language() {
     let app = TestApp::start().await;
     let page = app.owner().await.open(&format!("{PRODUCT}/sequence")).await;
-    assert_eq!(page.all("td .tag"), ["off"; 3]);
+    assert_eq!(page.all("#sequence .tag"), ["Off"; 3]);
     app.member(BOB).await;
+    let page = app.owner().await.open(&format!("{PRODUCT}/sequence/new?starter=nudge")).await;
     page.form("Switch on").double_click().await.is(200);
     let ann = app.member_with(json!({"email": ANN, "locale": "de"})).await;
 

@@ -1,4 +1,4 @@
-//! What is asked before a step that cannot be taken back, and what Enter does.
+//! What is asked before a step that cannot be taken back.
 
 use super::*;
 
@@ -18,9 +18,9 @@ async fn the_autopilot_asks_before_it_invites_anyone_at_once() {
 async fn a_broadcast_asks_with_a_fresh_count_and_is_not_sent_to_nobody() {
     let app = TestApp::start().await;
     let page = draft(&app.owner().await).await;
-    page.press("Send now…").await.says("nobody would get it");
+    page.press("Send…").await.says("nobody would get it");
     app.members(2).await;
-    let question = page.reload().await.press("Send now…").await.says("Send to 2 people now?");
+    let question = page.reload().await.press("Send…").await.says("Send to 2 people now?");
     assert!(app.settle().await.is_empty());
     let sending = question.press("Send it now").await;
     sending.press("Cancel").await.says("The rest will never get it");
@@ -55,22 +55,4 @@ async fn nothing_is_revoked_removed_or_given_up_on_one_click() {
     let own = owner.open(&crate::team::member_page(&app, OWNER).await).await.form("Save");
     own.with("role", "viewer").submit().await.reload().await.says("Make yourself a viewer?");
     assert_eq!(stored().await, before);
-}
-
-#[tokio::test]
-async fn enter_does_what_the_field_that_was_filled_in_is_for() {
-    let app = TestApp::start().await;
-    let page = draft(&app.owner().await).await;
-    let enter = async |name, value| {
-        page.reload().await.forms().remove(1).with("zone", "UTC").with(name, value).submit().await
-    };
-    enter("subject", "More news").await.says("Saved as a draft");
-    enter("email", ANN).await.says("the test mail is queued");
-    assert_eq!(only(app.settle().await).to, ANN);
-
-    let wrong =
-        page.reload().await.form("Send a test").with("subject", "Other").with("email", "ann");
-    wrong.submit().await.is(400).says("Nothing was changed");
-    assert_eq!(app.texts("SELECT subject FROM broadcasts").await, ["More news"]);
-    enter("send_at", &((app.clock.now() + DAY).date() + "T09:00")).await.says("It is scheduled");
 }

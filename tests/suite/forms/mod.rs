@@ -17,6 +17,6 @@ async fn tab(owner: &Browser, route: &str) -> Tab {
 
 /// The page of a saved draft.
 async fn draft(owner: &Browser) -> Tab {
-    let form = tab(owner, "/broadcasts/new").await.form("Save and preview");
+    let form = tab(owner, "/broadcasts/new").await.form("Save draft");
     form.with("subject", "News").with("markdown", "Soon.").submit().await.says("Saved as a draft")
 }

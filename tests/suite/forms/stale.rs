@@ -42,7 +42,9 @@ async fn every_setting_survives_saving_each_form_as_it_was_shown() {
     for (route, button, launched) in [
         ("/settings", "Save settings", true),
         ("/questions", "Save form", true),
-        ("/mails", "Save wording", true),
+        ("/mails?kind=confirmation", "Save", true),
+        ("/mails?reward=2", "Save", true),
+        ("/emails", "Save settings", true),
         ("/share", "Save URL", true),
         ("/invites/settings", "Save", true),
         ("/passes", "Save", true),
@@ -90,11 +92,12 @@ async fn every_form_that_edits_what_is_stored_notices_an_older_tab() {
     let page = |route| format!("{PRODUCT}{route}");
     for (page, button, field, theirs, ours) in [
         (page("/questions"), "Save form", "label_1", "Role", "Name"),
-        (page("/mails"), "Save wording", "subject", "Hello", "Hi"),
+        (page("/mails?kind=welcome"), "Save", "subject", "Hello", "Hi"),
+        (page("/emails"), "Save settings", "sender_name", "Ann", "Bob"),
         (page("/invites/settings"), "Save", "invite_days", "3", "4"),
         (page("/invites/autopilot"), "Change the plan", "size", "3", "4"),
         (page("/rewards"), "Save", "boost", "4", "5"),
-        (draft(&owner).await.url.into(), "Save and preview", "markdown", "Later.", "Now."),
+        (draft(&owner).await.url.into(), "Save draft", "markdown", "Later.", "Now."),
         (format!("/admin/webhooks/{id}/settings"), "Save", "name", "Theirs", "Ours"),
         ("/admin/suppressions".into(), "Save domains", "domains", "a.example", "b.example"),
         ("/admin/rate-limits".into(), "Save reserve", "reserve", "1", "2"),
@@ -114,10 +117,10 @@ async fn a_test_from_an_older_tab_leaves_a_scheduled_broadcast_scheduled() {
     let app = TestApp::start().await;
     let older = draft(&app.owner().await).await;
     let tomorrow = (app.clock.now() + DAY).date() + "T09:00";
-    let schedule =
-        older.reload().await.form("Schedule").with("send_at", &tomorrow).with("zone", "UTC");
-    schedule.submit().await.says("It is scheduled.");
-    let refused = older.form("Send a test").with("markdown", "Typed.").submit().await.is(409);
+    let later = older.reload().await.form("Send…").with("when", "later");
+    let question = later.with("send_at", &tomorrow).with("zone", "UTC").submit().await;
+    question.press("Schedule it").await.says("It is scheduled.");
+    let refused = older.form("Send test email").with("markdown", "Typed.").submit().await.is(409);
     assert_eq!(refused.says("was scheduled since").value_of("markdown"), "Typed.");
     older.press("Delete the draft").await.is(409);
     assert_eq!(app.texts("SELECT state FROM broadcasts").await, ["scheduled"]);
@@ -151,9 +154,9 @@ async fn a_broadcast_is_not_sent_with_words_that_its_sender_has_not_seen() {
     let app = TestApp::start().await;
     app.member(ANN).await;
     let page = draft(&app.owner().await).await;
-    let question = page.reload().await.press("Send now…").await;
-    page.reload().await.form("Save and preview").with("markdown", "Half-written").submit().await;
-    for (older, button) in [(question, "Send it now"), (page, "Send now…")] {
+    let question = page.reload().await.press("Send…").await;
+    page.reload().await.form("Save draft").with("markdown", "Half-written").submit().await;
+    for (older, button) in [(question, "Send it now"), (page, "Send…")] {
         let refused = older.press(button).await.is(409).says("nothing was sent");
         assert_eq!(refused.value_of("markdown"), "Half-written");
     }
@@ -166,11 +169,11 @@ async fn words_typed_into_a_draft_that_was_sent_or_deleted_can_become_a_new_one(
     app.member(ANN).await;
     let owner = app.owner().await;
     let (sent, deleted) = (draft(&owner).await, draft(&owner).await);
-    sent.reload().await.press("Send now…").await.press("Send it now").await;
+    sent.reload().await.press("Send…").await.press("Send it now").await;
     deleted.reload().await.press("Delete the draft").await;
     for (older, why) in [(sent, "already been started"), (deleted, "was deleted")] {
-        let refused = older.form("Save and preview").with("markdown", "Typed.").submit().await;
-        refused.is(409).says(why).press("Save and preview").await.says("Saved as a draft");
+        let refused = older.form("Save draft").with("markdown", "Typed.").submit().await;
+        refused.is(409).says(why).press("Save draft").await.says("Saved as a draft");
     }
     assert_eq!(app.rows_in("broadcasts WHERE state = 'draft' AND markdown = 'Typed.'").await, 2);
 }
@@ -195,12 +198,7 @@ async fn an_older_tab_neither_switches_the_autopilot_back_on_nor_invites_others_
 #[tokio::test]
 async fn an_older_tab_of_something_deleted_says_so_within_the_console() {
     let app = TestApp::start().await;
-    let older = tab(&app.owner().await, "/mails").await;
+    let older = tab(&app.owner().await, "/mails?kind=welcome").await;
     app.manage("DELETE", "/products/launch").await.is(204);
-    older
-        .press("Save wording")
-        .await
-        .is(404)
-        .says("may have been deleted")
-        .says("Go to your products");
+    older.press("Save").await.is(404).says("may have been deleted").says("Go to your products");
 }

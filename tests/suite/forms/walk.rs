@@ -115,7 +115,7 @@ async fn settings(walk: &mut Walk) {
     walk.press(&page("/share"), "Save URL", &[("site_url", "https://site.example/")]).await;
     walk.press(&page("/questions"), "Save form", &[("label_1", "Role")]).await;
     walk.insist(&page("/questions"), "Remove", "Remove the question").await;
-    walk.press(&page("/mails"), "Save wording", &[("subject", "Hello")]).await;
+    walk.press(&page("/mails?kind=welcome"), "Save", &[("subject", "Hello")]).await;
 }
 
 async fn launch_page(walk: &mut Walk) {
@@ -196,20 +196,21 @@ async fn imports(walk: &mut Walk) {
 
 async fn broadcasts(walk: &mut Walk) {
     let words = [("subject", "News"), ("markdown", "Soon.")];
-    let draft = walk.press(&format!("{PRODUCT}/broadcasts/new"), "Save and preview", &words).await;
+    let draft = walk.press(&format!("{PRODUCT}/broadcasts/new"), "Save draft", &words).await;
     let page = draft.url.as_str();
-    walk.press(page, "Send a test", &[]).await;
-    walk.insist(page, "Send now…", "Send it now").await;
+    walk.press(page, "Send test email", &[]).await;
+    walk.insist(page, "Send…", "Send it now").await;
     walk.press(page, "Pause", &[]).await;
     walk.insist(page, "Cancel", "Cancel the broadcast").await;
 }
 
 async fn sequence(walk: &mut Walk) {
     let page = &format!("{PRODUCT}/sequence");
-    walk.press(page, "Allow several a day", &[]).await;
+    let several = [("several_steps_a_day", "on")];
+    walk.press(&format!("{PRODUCT}/emails"), "Save settings", &several).await;
     let words = [("subject", "Hello"), ("markdown", "Soon.")];
-    let step = walk.press(&format!("{page}/new"), "Save and preview", &words).await.url.to_string();
-    walk.press(&step, "Save and send a test", &[]).await;
+    let step = walk.press(&format!("{page}/new"), "Save", &words).await.url.to_string();
+    walk.press(&step, "Send test email", &[]).await;
     walk.press(&step, "Switch on", &[]).await;
     walk.press(&format!("{step}/delete"), "Delete the step", &[]).await;
     walk.press("/admin/notifications", "Save", &[("digest", "weekly")]).await;

@@ -146,9 +146,9 @@ async fn a_send_that_takes_days_says_so_first_and_a_paused_one_gives_no_time() {
         "Sending takes about 9 days. Of such email, 127.0.0.1 takes 80 a day. To shorten it";
     owner.open("/admin/products/launch/invites/wave?people=800").await.says(advice);
     owner.open("/admin/products/launch/invites/launch").await.says(advice);
-    let draft = owner.open("/admin/products/launch/broadcasts/new").await.form("Save and preview");
+    let draft = owner.open("/admin/products/launch/broadcasts/new").await.form("Save draft");
     let draft = draft.with("subject", "News").with("markdown", "Soon.").submit().await.says(advice);
-    let sending = draft.press("Send now…").await.says(advice).press("Send it now").await;
+    let sending = draft.press("Send…").await.says(advice).press("Send it now").await;
     app.settle().await;
     sending.reload().await.says("About 9 days to go.");
 

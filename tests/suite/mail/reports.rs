@@ -203,9 +203,9 @@ async fn a_first_mailing_to_imported_people_waits_for_reports_after_its_first_pa
             owner.open("/admin/products/launch/broadcasts/new").await.never_says("two parts");
 
         report(&app, "sendgrid", json!([{"event": "delivered"}])).await.is(200);
-        let form = blank.reload().await.says("In two parts").form("Save and preview");
+        let form = blank.reload().await.says("In two parts").form("Save draft");
         let draft = form.with("subject", "News").with("markdown", "Soon.").submit().await;
-        let sending = draft.press("Send now…").await.press("Send it now").await;
+        let sending = draft.press("Send…").await.press("Send it now").await;
         let first_part = app.settle().await;
         assert_eq!(first_part.len(), 200);
         sending.reload().await.says("The rest follows in 1 hour").says("About 1 hour to go");

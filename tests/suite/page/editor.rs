@@ -107,8 +107,8 @@ async fn each_editor_says_once_what_markdown_cannot_show() {
     for (route, button, field) in [
         ("/page", "Save draft", "sections.1.text"),
         ("/settings", "Save settings", "description"),
-        ("/mails", "Save wording", "text"),
-        ("/broadcasts/new", "Save and preview", "markdown"),
+        ("/mails?kind=welcome", "Save", "text"),
+        ("/broadcasts/new", "Save draft", "markdown"),
     ] {
         let form = owner.open(&format!("/admin/products/launch{route}")).await.form(button);
         let warned =

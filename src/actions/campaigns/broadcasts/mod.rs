@@ -8,7 +8,8 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 pub use self::fan_out::{mails_ahead, step};
-use crate::mail::{mail_admin, reports};
+use crate::mail::mail_admin::{self, Sample};
+use crate::mail::reports;
 use crate::{import, products};
 use app::{Actor, App, Error, Result, UnitOfWork};
 use clock::{Time, days};
@@ -106,6 +107,14 @@ pub async fn get(app: &App, product: &Slug, id: Id) -> Result<Broadcast> {
     found.filter(|broadcast| broadcast.product == *product).ok_or(Error::NotFound)
 }
 
+/// Refuses a time that a broadcast cannot be scheduled for.
+pub fn check_start(now: Time, start: Time) -> Result<()> {
+    if now < start && start < now + FURTHEST_AHEAD {
+        return Ok(());
+    }
+    Err(Error::invalid("send_at", Phrase::english("Use a time in the future, within a year.")))
+}
+
 /// Creates the broadcast with this ID, or changes it if it has not started.
 #[boxed]
 pub async fn save(
@@ -123,14 +132,9 @@ pub async fn save(
     let (state, send_at, deed) = match when {
         SendTime::Draft => (BroadcastState::Draft, None, "Saved a draft of"),
         SendTime::Now => (BroadcastState::Sending, Some(work.now), "Started"),
-        SendTime::At(time) if work.now < time && time < work.now + FURTHEST_AHEAD => {
+        SendTime::At(time) => {
+            check_start(work.now, time)?;
             (BroadcastState::Scheduled, Some(time), "Scheduled")
-        }
-        SendTime::At(_) => {
-            return Err(Error::invalid(
-                "send_at",
-                Phrase::english("Use a time in the future, within a year."),
-            ));
         }
     };
     let before = match broadcasts::get(&mut work.tx, id).await? {
@@ -198,7 +202,7 @@ pub async fn delete_draft(app: &App, actor: &Actor, slug: &Slug, id: Id) -> Resu
 #[boxed]
 pub async fn send_test(app: &App, actor: &Actor, slug: &Slug, id: Id, to: &str) -> Result<()> {
     get(app, slug, id).await?;
-    mail_admin::send_sample(app, actor, to, Campaign::Broadcast(id)).await
+    mail_admin::send_sample(app, actor, slug, to, Sample::Campaign(Campaign::Broadcast(id))).await
 }
 
 async fn lock<'a>(app: &'a App, slug: &Slug, id: Id) -> Result<(UnitOfWork<'a>, Broadcast)> {

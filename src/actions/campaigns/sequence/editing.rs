@@ -1,7 +1,7 @@
 //! What the owner does with a sequence's steps.
 
 use crate::campaigns::broadcasts;
-use crate::mail::mail_admin;
+use crate::mail::mail_admin::{self, Sample};
 use crate::products;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::campaigns::sequences;
@@ -163,5 +163,5 @@ async fn forget_some(app: &App, step: Id) -> db::Result<bool> {
 #[boxed]
 pub async fn send_test(app: &App, actor: &Actor, product: &Slug, id: Id, to: &str) -> Result<()> {
     get(app, product, id).await?;
-    mail_admin::send_sample(app, actor, to, Campaign::Step(id)).await
+    mail_admin::send_sample(app, actor, product, to, Sample::Campaign(Campaign::Step(id))).await
 }

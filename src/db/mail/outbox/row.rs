@@ -6,6 +6,7 @@ use domain::id::Id;
 use domain::mail::MailState;
 use domain::mail::content::{Campaign, MailContent};
 use domain::mail::kind::MailKind;
+use domain::products::Slug;
 use domain::referrals::reward::RewardId;
 
 /// A row of `outbox`.
@@ -61,6 +62,14 @@ impl Mail {
         }
     }
 
+    /// The product, for a test of one of its automatic mails.
+    pub fn tested_product(&self) -> Option<&Slug> {
+        match self.content.as_ref()? {
+            MailContent::AutomaticTest { product, .. } => Some(product),
+            _ => None,
+        }
+    }
+
     pub fn invite_code(&self) -> Option<&str> {
         Some(self.content.as_ref()?.invite_code()?.as_str())
     }
@@ -86,7 +95,7 @@ impl Mail {
 
     /// Lets any provider carry the mail, unless it is meant to test one of them.
     pub fn unpin(&mut self) {
-        let tests_a_provider = self.kind == MailKind::Test && self.campaign_id.is_none();
+        let tests_a_provider = matches!(self.content, Some(MailContent::Test { .. }));
         if !tests_a_provider {
             self.pinned_until = None;
         }

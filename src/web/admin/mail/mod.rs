@@ -9,11 +9,10 @@ mod reports;
 mod sender_domain;
 mod status;
 mod suppressions;
-pub mod wording;
 
 pub use self::suppressions::with_cancelled;
 use crate::route::{Route, get, post};
-use domain::team::role::Role::{Editor, Owner, Viewer};
+use domain::team::role::Role::{Owner, Viewer};
 
 pub fn routes() -> Vec<Route> {
     vec![
@@ -40,9 +39,5 @@ pub fn routes() -> Vec<Route> {
         get(Owner, "/admin/suppressions/lift-all", suppressions::ask_to_lift_all),
         post(Owner, "/admin/suppressions/lift-all", suppressions::lift_all),
         post(Owner, "/admin/blocked-domains", suppressions::block_domains),
-        get(Viewer, "/admin/products/{slug}/mails", wording::show),
-        post(Editor, "/admin/products/{slug}/mails", wording::save),
-        get(Viewer, "/admin/products/{slug}/mails/preview", wording::preview),
-        post(Editor, "/admin/products/{slug}/mails/preview", wording::preview_draft),
     ]
 }

@@ -15,7 +15,7 @@ pub fn routes() -> Vec<Route> {
             .within(UPLOAD_DEADLINE)
             .with_upload(MAX_PICTURE_FORM_BYTES),
         get(Viewer, "/admin/products/{slug}/page/preview", editor::preview_draft),
-        post(Editor, "/admin/products/{slug}/page/preview", editor::preview_form),
+        post(Editor, "/admin/products/{slug}/page/preview", editor::preview_form).storing_nothing(),
         get(Editor, "/admin/products/{slug}/page/discard", editor::ask_to_discard),
         post(Editor, "/admin/products/{slug}/page/discard", editor::discard),
         get(Viewer, "/admin/products/{slug}/pictures", pictures::show),

@@ -1,9 +1,10 @@
 //! Pausing, resuming, cancelling and deleting a broadcast.
 
 use super::draft::{SCHEDULED_SINCE, is_scheduled};
-use super::pages::show;
 use super::path::{BroadcastPath, route};
+use super::progress::show;
 use crate::Console;
+use crate::paths;
 use crate::question::{Question, is_sure};
 use actions::campaigns::broadcasts::{self, BroadcastCommand};
 use app::Error;
@@ -15,6 +16,18 @@ use web::fields::Fields;
 
 fn is_under_way(broadcast: &Broadcast) -> bool {
     matches!(broadcast.state, BroadcastState::Sending | BroadcastState::Paused)
+}
+
+/// What a command has done, by the state that it left.
+fn notice(state: BroadcastState) -> &'static str {
+    match state {
+        BroadcastState::Draft => "It is unscheduled, and a draft again.",
+        BroadcastState::Scheduled => "It is scheduled.",
+        BroadcastState::Sending => "It is resumed.",
+        BroadcastState::Paused => "It is paused.",
+        BroadcastState::Cancelled => "It is cancelled.",
+        BroadcastState::Sent => "It has been sent.",
+    }
 }
 
 pub async fn ask_to_cancel(console: Console, Segments((slug, id)): BroadcastPath) -> Answer {
@@ -64,9 +77,9 @@ pub async fn command(
         Ok(Some(_)) if form.holds("order", "send_rest") => {
             console.done(here, "The rest is on its way.")
         }
-        Ok(Some(changed)) => console.done(here, &format!("Its state is now: {}.", changed.state)),
+        Ok(Some(changed)) => console.done(here, notice(changed.state)),
         Ok(None) => {
-            console.done(&format!("/products/{}/broadcasts", product.slug), "The draft is deleted.")
+            console.done(&paths::route(product.address(), "/emails"), "The draft is deleted.")
         }
         Err(error) => show(console.refusing(form, error), Segments((slug, id))).await,
     }

@@ -1,25 +1,19 @@
 //! Writing a broadcast, and testing, scheduling or starting it.
 
-use jiff::civil::DateTime;
-
 use super::draft_page::{USUAL_WAIT, render_draft, stored_fields};
-use super::pages::show;
 use super::path::{BroadcastPath, route};
+use super::progress::show;
+use super::timing;
 use crate::Console;
+use crate::campaigns::editor::{THEN, test_notice, tester};
 use crate::edit::{self, Edit};
-use crate::products::counted;
-use crate::question::{Question, is_sure};
+use crate::line::audience::{self, AUDIENCE};
+use crate::question::is_sure;
 use actions::campaigns::broadcasts::{self, SendTime};
-use actions::mail::backlog;
 use app::Error;
-use clock::Time;
 use domain::campaigns::broadcast::{Broadcast, BroadcastContent, BroadcastState};
 use domain::id::Id;
-use domain::line::address::parse_address;
-use domain::line::filter::Filter;
 use domain::markdown::Document;
-use domain::time_zones::time_zone;
-use i18n::Phrase;
 use web::Answer;
 use web::body::Form;
 use web::extract::Segments;
@@ -35,38 +29,13 @@ const TEXT: [&str; 2] = ["subject", "markdown"];
 
 pub async fn compose(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let filter = Filter::from_pairs(console.query.pairs()).map_err(Error::from)?;
+    let filter = audience::read(&console.query)?;
     let id = Id::new(&console.app.clock);
-    let mut form = Fields::from_iter(filter.to_pairs());
+    let mut form = Fields::from_iter([(AUDIENCE, audience::encode(&filter))]);
     if broadcasts::may_need_two_parts(&console.app, &product.slug).await? {
         form.push("wait_minutes", USUAL_WAIT);
     }
     render_draft(console.showing(form), product, id, None).await
-}
-
-/// What a button of the draft's form does, beside saving the draft.
-#[derive(Clone, Copy, PartialEq)]
-enum Button {
-    Save,
-    Test,
-    Schedule,
-    AskToSend,
-    Send,
-}
-
-impl Button {
-    fn of(form: &Fields) -> Self {
-        match form.get("then") {
-            "test" => Self::Test,
-            "schedule" => Self::Schedule,
-            "send" if is_sure(form) => Self::Send,
-            "send" => Self::AskToSend,
-            // Enter presses the form's first button, whichever field it is in.
-            "enter" if form.has("email") => Self::Test,
-            "enter" if form.has("send_at") => Self::Schedule,
-            _ => Self::Save,
-        }
-    }
 }
 
 pub fn is_scheduled(saved: Option<&Broadcast>) -> bool {
@@ -90,8 +59,12 @@ pub async fn save(
     let product = &console.product(&slug).await?;
     let app = &console.app;
     let actor = &console.actor();
-    let button = Button::of(&form);
-    let saved = broadcasts::get(app, &product.slug, id).await.ok();
+    let wants_to_send = form.holds(THEN, "send");
+    // A draft has its ID before it is first saved, so only another product's is not found.
+    let saved = db::campaigns::broadcasts::get(&mut *console.read().await?, id).await?;
+    if saved.as_ref().is_some_and(|saved| saved.product != product.slug) {
+        return Err(Error::NotFound.into());
+    }
     let stored = stored_fields(saved.as_ref());
     let edit = Edit::new(&form, &stored).with_markdown(
         "markdown",
@@ -121,86 +94,39 @@ pub async fn save(
             return Err(Error::Conflict(SCHEDULED_SINCE.into()));
         }
         let form = edit.checked()?;
-        if edit.keeps_other_changes() && !matches!(button, Button::Save | Button::Test) {
+        if edit.keeps_other_changes() && wants_to_send {
             return Err(Error::Conflict(CHANGED_SINCE.into()));
         }
         let content = BroadcastContent {
             subject: form.get("subject").into(),
             markdown: form.get("markdown").into(),
-            filter: Filter::from_pairs(form.pairs())?,
+            filter: audience::read(form)?,
             wait_minutes: form.parsed("wait_minutes", "a number of minutes")?,
         };
-        let tester = form.find("email").unwrap_or(&console.admin.email);
-        let (when, notice) = match button {
-            Button::Save | Button::AskToSend => (SendTime::Draft, "Saved as a draft."),
-            Button::Test => {
-                parse_address(tester)?;
-                (SendTime::Draft, "Saved, and the test mail is queued.")
-            }
-            Button::Schedule => (SendTime::At(local_time(form)?), "It is scheduled."),
-            Button::Send => (SendTime::Now, "It is queued."),
-        };
+        let tester = tester(&console, form)?;
+        let asked_for = if wants_to_send { timing::read(&console, form)? } else { SendTime::Draft };
+        let when = if is_sure(form) { asked_for } else { SendTime::Draft };
         broadcasts::save(app, actor, id, &product.slug, content, when).await?;
-        if button == Button::Test {
-            broadcasts::send_test(app, actor, &product.slug, id, tester).await?;
+        if let Some(to) = tester {
+            broadcasts::send_test(app, actor, &product.slug, id, to).await?;
+            return Ok(test_notice(to));
         }
-        Ok(notice)
+        Ok(String::from(match when {
+            SendTime::Draft => "Saved as a draft.",
+            SendTime::At(_) => "It is scheduled.",
+            SendTime::Now => "It is queued.",
+        }))
     };
+    let here = route(product, id);
     match result.await {
-        Ok(_) if button == Button::AskToSend => console.redirect(&(route(product, id) + "/send")),
-        Ok(notice) => console.done(&route(product, id), &edit.notice(notice)),
+        Ok(notice) if !wants_to_send => {
+            console.done(&timing::carried(&here, &form), &edit.notice(&notice))
+        }
+        Ok(notice) if is_sure(&form) => console.done(&here, &notice),
+        Ok(_) => console.redirect(&timing::carried(&format!("{here}/send"), &form)),
         Err(error) => {
             let saved = broadcasts::get(app, &product.slug, id).await.ok();
             render_draft(edit.refused(console, error), product, id, saved).await
         }
     }
-}
-
-pub async fn ask_to_send(console: Console, Segments((slug, id)): BroadcastPath) -> Answer {
-    let product = &console.product(&slug).await?;
-    let draft = broadcasts::get(&console.app, &product.slug, id).await?;
-    let here = &route(product, id);
-    if draft.state != BroadcastState::Draft {
-        return console.redirect(here);
-    }
-    let BroadcastContent { subject, filter, .. } = &draft.content;
-    let people = broadcasts::count_recipients(&console.app, &product.slug, filter).await?;
-    if people == 0 {
-        return console
-            .done(here, "Saved as a draft. It was not sent, because nobody would get it.");
-    }
-    let mut form = stored_fields(Some(&draft));
-    form.extend(&filter.to_pairs().into_iter().collect());
-    form.push("then", "send");
-    form.push("was_saved", "yes");
-    form.push(edit::STAMP, edit::stamp(&stored_fields(Some(&draft))));
-    let backlog = backlog::current(&console.app).await?;
-    let outlook = console.outlook(
-        backlog::time_to_send(&backlog, &Broadcast { recipients: people, ..draft.clone() }),
-        false,
-    );
-    let outlook = outlook.map(|it| format!(" {}", it.text)).unwrap_or_default();
-    let starts = if backlog.bulk_fault().is_some() { "is queued" } else { "starts to leave" };
-    let question = Question {
-        title: format!("Send to {} now?", counted(people, "person", "people")),
-        consequence: format!(
-            "“{subject}” {starts} at once.{outlook} You can pause it, but mail that has left \
-             cannot be called back."
-        ),
-        button: "Send it now",
-        action: here,
-        form: &form,
-        back: here,
-    };
-    question.ask(&console)
-}
-
-fn local_time(form: &Fields) -> Result<Time, Error> {
-    let zone = time_zone(form.get("zone")).map_err(|problem| Error::invalid("zone", problem))?;
-    let time =
-        form.get("send_at").trim().parse::<DateTime>().and_then(|time| zone.to_timestamp(time));
-    let unreadable = |_| {
-        Error::invalid("send_at", Phrase::english("Use a date and time, such as 2027-03-01 09:00."))
-    };
-    Ok(Time::from_millis(time.map_err(unreadable)?.as_millisecond()))
 }

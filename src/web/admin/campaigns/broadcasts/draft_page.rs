@@ -3,13 +3,13 @@
 use askama::Template;
 
 use super::path::route;
+use super::timing::{self, Estimate};
 use crate::Console;
+use crate::campaigns::editor::{Editor, shown_filter};
+use crate::line::audience::{self, AUDIENCE, Audience, Counting};
 use actions::campaigns::broadcasts;
-use actions::mail::backlog;
-use app::Error;
 use domain::campaigns::broadcast::{Broadcast, BroadcastContent, FIRST_PART};
 use domain::id::Id;
-use domain::line::filter::Filter;
 use domain::products::Product;
 use web::Answer;
 use web::fields::Fields;
@@ -27,11 +27,11 @@ const WAITS: [(&str, &str); 4] = [
 struct Draft<'a> {
     console: &'a Console,
     product: &'a Product,
-    id: Id,
-    filter: Filter,
-    fields: Vec<String>,
-    /// `None` until the draft is first saved.
-    saved: Option<Broadcast>,
+    editor: Editor,
+    audience: Audience,
+    is_saved: bool,
+    /// How long the draft would take, as it was last saved.
+    estimate: Option<Estimate>,
     offers_two_parts: bool,
 }
 
@@ -46,11 +46,12 @@ impl Draft<'_> {
 }
 
 pub fn stored_fields(saved: Option<&Broadcast>) -> Fields {
-    let BroadcastContent { subject, markdown, wait_minutes, .. } =
+    let BroadcastContent { subject, markdown, filter, wait_minutes } =
         saved.map(|it| it.content.clone()).unwrap_or_default();
     Fields::from_iter([
         ("subject", subject),
         ("markdown", markdown),
+        (AUDIENCE, audience::encode(&filter)),
         ("wait_minutes", wait_minutes.map(|it| it.to_string()).unwrap_or_default()),
     ])
 }
@@ -61,19 +62,24 @@ pub async fn render_draft(
     id: Id,
     saved: Option<Broadcast>,
 ) -> Answer {
-    let console = console.editing(&stored_fields(saved.as_ref()));
-    let filter = Filter::from_pairs(console.form.pairs()).map_err(Error::from)?;
-    let fields = broadcasts::merge_fields(&console.app, product).await?;
+    let console = &console.editing(&stored_fields(saved.as_ref()));
+    let filter = shown_filter(console, saved.as_ref().map(|it| &it.content.filter));
+    let audience = Audience::load(console, product, &filter, Counting::Subscribed).await?;
+    let action = console.path(&route(product, id));
+    let typed_preview = console.product_path(product, "/emails/preview");
+    let is_saved = saved.is_some();
+    let editor = Editor {
+        stored_preview: if is_saved { format!("{action}/preview") } else { typed_preview.clone() },
+        action,
+        typed_preview,
+        merge_fields: broadcasts::merge_fields(&console.app, product).await?,
+    };
+    let estimate = match &saved {
+        Some(saved) => timing::estimate(console, saved).await?,
+        None => None,
+    };
     let offers_two_parts = console.form.has("wait_minutes")
         || broadcasts::may_need_two_parts(&console.app, &product.slug).await?;
-    backlog::current(&console.app).await?;
-    console.answer(&Draft {
-        console: &console,
-        product,
-        id,
-        filter,
-        fields,
-        saved,
-        offers_two_parts,
-    })
+    let page = Draft { console, product, editor, audience, is_saved, estimate, offers_two_parts };
+    console.answer(&page)
 }

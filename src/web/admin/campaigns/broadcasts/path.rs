@@ -1,5 +1,6 @@
 //! The address of a broadcast's page.
 
+use crate::paths;
 use domain::id::Id;
 use domain::products::Product;
 use web::extract::Segments;
@@ -8,5 +9,5 @@ use web::extract::Segments;
 pub type BroadcastPath = Segments<(String, Id)>;
 
 pub fn route(product: &Product, id: Id) -> String {
-    format!("/products/{}/broadcasts/{id}", product.slug)
+    paths::route(product.address(), format!("/broadcasts/{id}"))
 }

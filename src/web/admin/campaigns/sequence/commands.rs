@@ -1,12 +1,13 @@
-//! Switching a step on, pausing it, sending it to earlier people, and deleting it.
+//! Sending a step to earlier people, and deleting it.
 
-use super::list::{StepPath, list, route};
+use super::editor::show;
+use super::path::{StepPath, route};
 use crate::Console;
-use crate::products::counted;
+use crate::paths;
 use crate::question::{Question, is_sure};
+use crate::text::counted;
 use actions::campaigns::sequence;
 use app::Error;
-use domain::campaigns::sequence::Starter;
 use web::Answer;
 use web::body::Form;
 use web::extract::Segments;
@@ -15,7 +16,7 @@ use web::fields::Fields;
 pub async fn ask_about_earlier(console: Console, Segments((slug, id)): StepPath) -> Answer {
     let product = &console.product(&slug).await?;
     let step = sequence::get(&console.app, &product.slug, id).await?;
-    let here = &route(product, format!("/{id}"));
+    let here = &route(product, id);
     let people = sequence::count_earlier(&console.app, &step).await?;
     if people == 0 {
         return console.done(
@@ -37,7 +38,7 @@ pub async fn ask_about_earlier(console: Console, Segments((slug, id)): StepPath)
 pub async fn ask_to_delete(console: Console, Segments((slug, id)): StepPath) -> Answer {
     let product = &console.product(&slug).await?;
     let step = sequence::get(&console.app, &product.slug, id).await?;
-    let here = &route(product, format!("/{id}"));
+    let here = &route(product, id);
     let question = Question {
         title: format!("Delete the step “{}”?", step.subject),
         consequence: "Those who wait for it will never get it, and we forget who has had it. To go on later, pause it.".into(),
@@ -53,34 +54,22 @@ pub async fn command(console: Console, Segments((slug, id)): StepPath, Form(form
     let product = &console.product(&slug).await?;
     let app = &console.app;
     let actor = &console.actor();
-    let order = form.get("order");
-    if matches!(order, "earlier" | "delete") && !is_sure(&form) {
-        return console.redirect(&route(product, format!("/{id}/{order}")));
-    }
-    let done = async {
-        if let Some(starter) = form.parsed::<Starter>("starter", "a step that we offer")? {
-            sequence::save(app, actor, starter.step(id, product.slug.clone(), &product.settings))
-                .await?;
+    sequence::get(app, &product.slug, id).await?;
+    let here = route(product, id);
+    let done = match form.get("order") {
+        order @ ("earlier" | "delete") if !is_sure(&form) => {
+            return console.redirect(&format!("{here}/{order}"));
         }
-        let slug = &product.slug;
-        match order {
-            "on" => sequence::switch(app, actor, slug, id, true)
-                .await
-                .map(|_| "It is on. To reach earlier people too, open the step."),
-            "pause" => sequence::switch(app, actor, slug, id, false)
-                .await
-                .map(|_| "It is paused. Those who become due get it once it is on again."),
-            "earlier" => sequence::reach_earlier(app, actor, slug, id)
-                .await
-                .map(|_| "Earlier people get it too."),
-            "delete" => {
-                sequence::delete(app, actor, slug, id).await.map(|()| "The step is deleted.")
-            }
-            _ => Err(Error::NotFound),
-        }
+        "earlier" => sequence::reach_earlier(app, actor, &product.slug, id)
+            .await
+            .map(|_| (here, "Earlier people get it too.")),
+        "delete" => sequence::delete(app, actor, &product.slug, id)
+            .await
+            .map(|()| (paths::route(product.address(), "/emails"), "The step is deleted.")),
+        _ => Err(Error::NotFound),
     };
-    match done.await {
-        Ok(notice) => console.done(&route(product, ""), notice),
-        Err(error) => list(console.refusing(form, error), Segments(slug)).await,
+    match done {
+        Ok((page, notice)) => console.done(&page, notice),
+        Err(error) => show(console.refusing(Fields::default(), error), Segments((slug, id))).await,
     }
 }

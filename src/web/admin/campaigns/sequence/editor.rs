@@ -1,21 +1,22 @@
-//! Writing one step, beside its preview.
+//! Writing one step beside its preview, and switching it on or pausing it.
 
 use askama::Template;
 use strum::VariantArray;
 
-use super::list::{StepPath, route, tone};
+use super::form::{cause_value, read, stored, unsaved};
+use super::path::{StepPath, route};
+use super::rows::{in_words, tag};
 use crate::Console;
-use crate::edit::Edit;
-use crate::page::preview::framed;
+use crate::campaigns::editor::{Editor, THEN, shown_filter, test_notice, tester};
+use crate::campaigns::preview;
+use crate::campaigns::row::Tag;
+use crate::edit::{self, Edit};
+use crate::line::audience::{self, AUDIENCE, Audience, Counting};
 use actions::campaigns::{broadcasts, sequence};
-use actions::mail::preview;
 use app::{Error, Result};
 use db::campaigns::sequences;
-use domain::campaigns::sequence::{
-    Cause, CauseKind, Starter, Step, StepState, parse_delay, split_delay,
-};
+use domain::campaigns::sequence::{Cause, CauseKind, Step, StepState};
 use domain::id::Id;
-use domain::line::address::parse_address;
 use domain::line::filter::Filter;
 use domain::markdown::Document;
 use domain::products::Product;
@@ -26,167 +27,149 @@ use web::fields::Fields;
 
 const UNITS: [(&str, &str); 4] =
     [("d", "days"), ("h", "hours"), ("m", "minutes"), ("s", "seconds")];
-/// The parts of a filter that have a field. The others come from the list of entries.
-const FILTER_FIELDS: [&str; 2] = ["minReferrals", "maxReferrals"];
 const MOST_WAITING_COUNTED: i64 = 100_000;
+
+const DELETED_SINCE: &str =
+    "This step was deleted since you opened the page. Saving again makes a new one of it.";
+const CHANGED_SINCE: &str = "This step was changed elsewhere since you opened the page, so it was \
+    not switched on. Read it below, and try again.";
 
 #[derive(Template)]
 #[template(path = "admin/campaigns/sequence_step.html")]
-struct Editor<'a> {
+struct Page<'a> {
     console: &'a Console,
     product: &'a Product,
+    editor: Editor,
+    audience: Audience,
     step: &'a Step,
+    tag: Tag,
     is_saved: bool,
     waiting: i64,
-    fields: Vec<String>,
 }
 
-impl Editor<'_> {
+impl Page<'_> {
     /// The value and the label of each cause that the form offers.
     fn causes(&self) -> Vec<(String, String)> {
-        let plain = CauseKind::VARIANTS
-            .iter()
-            .filter(|it| **it != CauseKind::Reward)
-            .map(|it| (it.to_string(), it.in_words().into()));
-        let rewards = self
-            .product
-            .settings
-            .rewards
-            .iter()
-            .map(|it| (it.id.to_string(), format!("they reach “{}”", it.title)));
-        plain.chain(rewards).collect()
-    }
-
-    /// The parts of the filter that have no field in the form: each one's name, value and meaning.
-    fn other_filter_parts(&self) -> Vec<(&String, &String, Filter)> {
-        let mut parts = Vec::new();
-        for pair in self.console.form.pairs() {
-            let (name, value) = pair;
-            let is_other_part =
-                Filter::names().contains(&name.as_str()) && !FILTER_FIELDS.contains(&name.as_str());
-            if is_other_part
-                && !value.is_empty()
-                && let Ok(filter) = Filter::from_pairs(std::slice::from_ref(pair))
-            {
-                parts.push((name, value, filter));
-            }
+        let plain = CauseKind::VARIANTS.iter().filter_map(|kind| Cause::new(*kind, None));
+        let rewards = self.product.settings.rewards.iter().map(|it| Cause::Reward(it.id));
+        let mut causes = Vec::from_iter(plain.chain(rewards));
+        // Without its removed reward among the choices, the form would give the step another cause.
+        if !causes.contains(&self.step.cause) {
+            causes.push(self.step.cause);
         }
-        parts
-    }
-}
-
-fn stored(step: &Step) -> Fields {
-    let (delay, unit) = split_delay(step.delay());
-    let after = match step.cause {
-        Cause::Reward(id) => id.to_string(),
-        other => other.kind().to_string(),
-    };
-    Fields::from_iter([
-        ("after", after),
-        ("delay", delay.to_string()),
-        ("unit", unit.to_string()),
-        ("repeats", if step.repeats == 1 { "on" } else { "" }.into()),
-        ("subject", step.subject.clone()),
-        ("markdown", step.markdown.clone()),
-    ])
-}
-
-fn read(form: &Fields, step: &Step) -> Result<Step> {
-    let (kind, reward_id) = match form.find("after").map_or(Ok(CauseKind::Confirmed), str::parse) {
-        Ok(kind) => (kind, None),
-        Err(_) => (CauseKind::Reward, form.parsed("after", "one of the choices")?),
-    };
-    Ok(Step {
-        cause: Cause::new(kind, reward_id).ok_or_else(sequence::unknown_reward)?,
-        delay: parse_delay(&[form.get("delay"), form.get("unit")].concat())
-            .map_err(|why| Error::invalid("delay", why))?,
-        repeats: form.has("repeats").into(),
-        subject: form.get("subject").into(),
-        markdown: form.get("markdown").into(),
-        filter: Filter::from_pairs(form.pairs())?,
-        ..step.clone()
-    })
-}
-
-/// A step that is not saved yet: the starter that the fields name, or else a blank one.
-fn unsaved(product: &Product, id: Id, fields: &Fields) -> Step {
-    match fields.get("starter").parse::<Starter>() {
-        Ok(starter) => starter.step(id, product.slug.clone(), &product.settings),
-        Err(_) => Step::blank(id, product.slug.clone()),
+        causes.into_iter().map(|it| (cause_value(it), in_words(self.product, it))).collect()
     }
 }
 
 async fn render(console: Console, product: &Product, step: &Step, is_saved: bool) -> Answer {
     let console = &console.editing(&stored(step));
+    let filter = shown_filter(console, Some(&step.filter));
+    let audience = Audience::load(console, product, &filter, Counting::Nobody).await?;
     let waiting =
         sequences::count_waiting(&mut *console.read().await?, step.id, MOST_WAITING_COUNTED)
             .await?;
-    let fields = broadcasts::merge_fields(&console.app, product).await?;
-    console.answer(&Editor { console, product, step, is_saved, waiting, fields })
+    let action = console.path(&route(product, step.id));
+    let typed_preview = console.product_path(product, "/emails/preview");
+    let stored_preview = match step.starter {
+        _ if is_saved => format!("{action}/preview"),
+        Some(starter) => {
+            console.product_path(product, &format!("/sequence/new/preview?starter={starter}"))
+        }
+        None => typed_preview.clone(),
+    };
+    let merge_fields = broadcasts::merge_fields(&console.app, product).await?;
+    let editor = Editor { action, stored_preview, typed_preview, merge_fields };
+    let tag = tag(step.state);
+    console.answer(&Page { console, product, editor, audience, step, tag, is_saved, waiting })
 }
 
 pub async fn compose(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let step = unsaved(product, Id::new(&console.app.clock), &console.query);
-    let filter = Filter::from_pairs(console.query.pairs()).map_err(Error::from)?;
-    let form = step.filter.to_pairs().into_iter().chain(filter.to_pairs()).collect();
+    let mut form = Fields::default();
+    let filter = audience::read(&console.query)?;
+    if filter != Filter::default() {
+        form.push(AUDIENCE, audience::encode(&filter));
+    }
     render(console.showing(form), product, &step, false).await
 }
 
 pub async fn show(console: Console, Segments((slug, id)): StepPath) -> Answer {
     let product = &console.product(&slug).await?;
     let step = sequence::get(&console.app, &product.slug, id).await?;
-    render(console.showing(step.filter.to_pairs().into_iter().collect()), product, &step, true)
-        .await
+    render(console, product, &step, true).await
 }
 
+/// The step that a form is about, and whether it is saved. It has its ID before it is first saved.
+async fn find(console: &Console, product: &Product, id: Id, form: &Fields) -> Result<(Step, bool)> {
+    let found = sequences::get(&mut *console.read().await?, id).await?;
+    match found {
+        Some(step) if step.product != product.slug => Err(Error::NotFound),
+        Some(step) => Ok((step, true)),
+        None => Ok((unsaved(product, id, form), false)),
+    }
+}
+
+/// Every button saves the step first, so that none of them drops what was typed.
 pub async fn save(console: Console, Segments((slug, id)): StepPath, Form(form): Form) -> Answer {
     let product = &console.product(&slug).await?;
     let app = &console.app;
     let actor = &console.actor();
-    let (before, is_saved) = match sequence::get(app, &product.slug, id).await {
-        Err(Error::NotFound) => (unsaved(product, id, &form), false),
-        found => (found?, true),
-    };
-    let stored = stored(&before);
-    let edit = Edit::new(&form, &stored).with_markdown(
+    let (before, is_saved) = find(&console, product, id, &form).await?;
+    let fields = stored(&before);
+    let edit = Edit::new(&form, &fields).with_markdown(
         "markdown",
-        stored.get("markdown"),
+        fields.get("markdown"),
         Document::sample_mail,
     );
     let saved = async {
         if form.has("was_saved") && !is_saved {
-            return Err(Error::Conflict("This step was deleted since you opened the page. Saving again makes a new one of it.".into()));
+            return Err(Error::Conflict(DELETED_SINCE.into()));
         }
         let form = edit.checked()?;
-        let tester = form.has("test").then(|| form.find("email").unwrap_or(&console.admin.email));
-        if let Some(to) = tester {
-            parse_address(to)?;
+        if form.holds(THEN, "on") && edit.keeps_other_changes() {
+            return Err(Error::Conflict(CHANGED_SINCE.into()));
         }
-        let step = sequence::save(app, actor, read(form, &before)?).await?;
-        Ok(match tester {
-            Some(to) => {
-                sequence::send_test(app, actor, &product.slug, id, to).await?;
-                "Saved, and the test mail is queued."
+        let tester = tester(&console, form)?;
+        let step = read(form, &before)?;
+        // A step that could not be saved any more, as after its reward is removed, can still pause.
+        let is_unchanged = is_saved && edit::stamp(&stored(&step)) == edit::stamp(&fields);
+        if !(is_unchanged && form.holds(THEN, "pause")) {
+            sequence::save(app, actor, step).await?;
+        }
+        if let Some(to) = tester {
+            sequence::send_test(app, actor, &product.slug, id, to).await?;
+            return Ok(test_notice(to));
+        }
+        Ok(String::from(match form.get(THEN) {
+            "on" => {
+                sequence::switch(app, actor, &product.slug, id, true).await?;
+                "Saved and switched on. To reach earlier people too, open More."
             }
-            None if step.state == StepState::Off => "Saved. It is off until you switch it on.",
-            None => "Saved.",
-        })
+            "pause" => {
+                sequence::switch(app, actor, &product.slug, id, false).await?;
+                "Saved and paused. Those who become due get it once it is on again."
+            }
+            _ if before.state == StepState::Off => "Saved. It is off until you switch it on.",
+            _ => "Saved.",
+        }))
     };
     match saved.await {
-        Ok(notice) => console.done(&route(product, format!("/{id}")), &edit.notice(notice)),
-        Err(error) => render(edit.refused(console, error), product, &before, is_saved).await,
+        Ok(notice) => console.done(&route(product, id), &edit.notice(&notice)),
+        Err(error) => {
+            let (step, is_saved) = find(&console, product, id, &form).await?;
+            render(edit.refused(console, error), product, &step, is_saved).await
+        }
     }
 }
 
 pub async fn preview_saved(console: Console, Segments((slug, id)): StepPath) -> Answer {
     let product = &console.product(&slug).await?;
     let step = sequence::get(&console.app, &product.slug, id).await?;
-    Ok(framed(&preview::broadcast(&console.app, product, &step.content())?.html))
+    preview::campaign(&console, product, &step.content())
 }
 
 pub async fn preview_starter(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let step = unsaved(product, Id::MIN, &console.query);
-    Ok(framed(&preview::broadcast(&console.app, product, &step.content())?.html))
+    preview::campaign(&console, product, &unsaved(product, Id::MIN, &console.query).content())
 }

@@ -2,15 +2,17 @@
 
 mod commands;
 mod editor;
-mod list;
+mod form;
+mod path;
+mod rows;
 
+pub use self::rows::rows;
 use crate::route::{Route, get, post};
 use domain::team::role::Role::{Editor, Viewer};
 
 pub fn routes() -> Vec<Route> {
     vec![
-        get(Viewer, "/admin/products/{slug}/sequence", list::list),
-        post(Editor, "/admin/products/{slug}/sequence", list::allow_several),
+        get(Viewer, "/admin/products/{slug}/sequence", rows::redirect),
         get(Viewer, "/admin/products/{slug}/sequence/new", editor::compose),
         get(Viewer, "/admin/products/{slug}/sequence/new/preview", editor::preview_starter),
         get(Viewer, "/admin/products/{slug}/sequence/{id}", editor::show),

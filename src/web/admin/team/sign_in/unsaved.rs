@@ -90,10 +90,9 @@ pub fn mark_browser(app: &App, headers: &HeaderMap, admin: &Admin, response: Res
 /// Keeps the form of a request that has no session, if a page of the console gave it to an admin
 /// who is still on the team. A stranger's body is not read.
 pub async fn keep(app: &App, session: &Session, request: Request) -> Result<(), Error> {
-    // A live preview sends the same form, into a frame or from a script.
+    // What a script or a frame sends has nobody waiting for its page.
     let is_for_page = header(request.headers(), "sec-fetch-dest").is_none_or(|it| it == "document");
-    let is_preview = !is_for_page || request.uri().path().ends_with("/preview");
-    if request.method() != Method::POST || is_preview {
+    if request.method() != Method::POST || !is_for_page {
         return Ok(());
     }
     let Some((admin, cookie)) = last_admin(app, request.headers()) else { return Ok(()) };

@@ -1,14 +1,16 @@
-//! The list of a product's broadcasts, and the page that shows one's progress.
+//! The page of a broadcast that is scheduled or has started.
 
 use askama::Template;
 
 use super::draft_page::render_draft;
+use super::list::tag;
 use super::path::{BroadcastPath, route};
+use super::timing::{self, Estimate};
 use crate::Console;
-use crate::page::preview::framed;
+use crate::campaigns::preview;
+use crate::campaigns::row::{Tag, title};
 use actions::campaigns::broadcasts;
-use actions::mail::{backlog, preview};
-use db::mail::outbox::reports::ListedMail;
+use db::mail::outbox::reports::{self, ListedMail};
 use domain::campaigns::broadcast::{Broadcast, BroadcastState, FIRST_PART};
 use domain::id::Id;
 use domain::mail::{MAIL_RETENTION, MailState};
@@ -27,42 +29,16 @@ const OUTCOMES: [MailState; 6] = [
     MailState::Cancelled,
 ];
 
-fn tone(state: &BroadcastState) -> &'static str {
-    match state {
-        BroadcastState::Sent => "good",
-        BroadcastState::Scheduled | BroadcastState::Sending => "info",
-        BroadcastState::Paused => "warn",
-        BroadcastState::Draft | BroadcastState::Cancelled => "",
-    }
-}
-
-#[derive(Template)]
-#[template(path = "admin/campaigns/broadcasts.html")]
-struct List<'a> {
-    console: &'a Console,
-    product: &'a Product,
-    broadcasts: Paged<Broadcast>,
-}
-
-pub async fn list(console: Console, Segments(slug): Segments<String>) -> Answer {
-    let product = &console.product(&slug).await?;
-    let before = console.query.get(CURSOR).parse().unwrap_or(Id::MAX);
-    let broadcasts = db::campaigns::broadcasts::newest(
-        &mut *console.read().await?,
-        &product.slug,
-        before,
-        PAGE as i64 + 1,
-    )
-    .await?;
-    console.answer(&List { console: &console, product, broadcasts: Paged::cut(broadcasts, PAGE) })
-}
-
 #[derive(Template)]
 #[template(path = "admin/campaigns/broadcast.html")]
 struct Progress<'a> {
     console: &'a Console,
     product: &'a Product,
+    here: String,
+    subject: String,
+    tag: Tag,
     broadcast: Broadcast,
+    estimate: Option<Estimate>,
     outcome: MailState,
     mails: Paged<ListedMail>,
 }
@@ -71,24 +47,26 @@ pub async fn show(console: Console, Segments((slug, id)): BroadcastPath) -> Answ
     let product = &console.product(&slug).await?;
     let broadcast = broadcasts::get(&console.app, &product.slug, id).await?;
     if broadcast.state == BroadcastState::Draft {
-        let form = broadcast.content.filter.to_pairs().into_iter().collect();
+        let form = timing::fields(&console.query);
         return render_draft(console.showing(form), product, id, Some(broadcast)).await;
     }
+    let estimate = match broadcast.state {
+        BroadcastState::Sending => timing::estimate(&console, &broadcast).await?,
+        _ => None,
+    };
     let outcome = console.query.get("outcome").parse().unwrap_or(MailState::Sent);
-    backlog::current(&console.app).await?;
     let after = console.query.get(CURSOR).parse().unwrap_or(Id::MIN);
-    let mails = db::mail::outbox::reports::of_broadcast(
-        &mut *console.read().await?,
-        id,
-        outcome,
-        after,
-        PAGE as i64 + 1,
-    )
-    .await?;
+    let mails =
+        reports::of_broadcast(&mut *console.read().await?, id, outcome, after, PAGE as i64 + 1)
+            .await?;
     console.answer(&Progress {
         console: &console,
         product,
+        here: console.path(&route(product, id)),
+        subject: title(product, &broadcast.content.subject),
+        tag: tag(broadcast.state),
         broadcast,
+        estimate,
         outcome,
         mails: Paged::cut(mails, PAGE),
     })
@@ -97,6 +75,5 @@ pub async fn show(console: Console, Segments((slug, id)): BroadcastPath) -> Answ
 pub async fn show_mail(console: Console, Segments((slug, id)): BroadcastPath) -> Answer {
     let product = &console.product(&slug).await?;
     let broadcast = broadcasts::get(&console.app, &product.slug, id).await?;
-    let mail = preview::broadcast(&console.app, product, &broadcast.content)?;
-    Ok(framed(&mail.html))
+    preview::campaign(&console, product, &broadcast.content)
 }
