@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use super::passes;
+use crate::team::admin_products::Products;
 use crate::{Conn, Result, Touches, fetch_for_rows, hold_for_rows, singles};
 use clock::Time;
 use domain::access::code::Code;
@@ -63,13 +64,28 @@ pub async fn shared(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> 
 /// ended for good, since one that is used up can be given more uses.
 #[boxed]
 pub async fn hidden_from(conn: &mut Conn, role: Role) -> Result<HiddenCodes> {
+    hidden_within(conn, role, &Products::All).await
+}
+
+/// Like [`hidden_from`], for someone who has these products. Masking another product's code in a
+/// filter that they typed would tell them that it is one.
+#[boxed]
+pub async fn hidden_within(
+    conn: &mut Conn,
+    role: Role,
+    products: &Products,
+) -> Result<HiddenCodes> {
     if role >= Role::Editor {
         return Ok(HiddenCodes::default());
     }
     // Naming the products lets it use the index of shared codes, and read no guest pass.
-    let sql = "SELECT text FROM codes WHERE product IN (SELECT slug FROM products)
+    let sql = "SELECT product, text FROM codes WHERE product IN (SELECT slug FROM products)
                AND host_id IS NULL AND ended_at IS NULL";
-    sqlx::query_scalar(sql).fetch_all(conn).await.map(HiddenCodes::new)
+    let mut codes: Vec<(Slug, String)> = sqlx::query_as(sql).fetch_all(conn).await?;
+    if let Products::Chosen(chosen) = products {
+        codes.retain(|(product, _)| chosen.contains(product));
+    }
+    Ok(HiddenCodes::new(codes.into_iter().map(|(_, text)| text).collect()))
 }
 
 /// Records that each of these entries has come in with its code.

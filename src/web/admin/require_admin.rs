@@ -59,7 +59,9 @@ pub async fn require_admin(
     let slug = slug.filter(|_| pattern.contains(PRODUCT_ROUTE));
     let switcher = Arc::new(Switcher::load(&app, &admin, slug, request.headers()).await?);
     request.extensions_mut().insert(switcher.clone());
-    let hidden = db::access::codes::hidden_from(&mut *app.db.read().await?, admin.role).await?;
+    let hidden =
+        db::access::codes::hidden_within(&mut *app.db.read().await?, admin.role, &admin.products)
+            .await?;
     request.extensions_mut().insert(hidden);
     request.extensions_mut().insert(Actor::named(&admin.email));
     request.extensions_mut().insert(admin);

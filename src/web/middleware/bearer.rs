@@ -18,6 +18,7 @@ use crate::{Answer, Shared};
 use actions::team::api_keys;
 use app::{Actor, App, Error};
 use clock::{DAY, seconds_to_wait};
+use db::team::admin_products::Products;
 use domain::access::hidden_codes::HiddenCodes;
 use domain::products::Slug;
 use domain::team::api_key::{ApiKey, PREFIX, Scope};
@@ -74,7 +75,12 @@ pub async fn require_bearer(
     request.extensions_mut().insert(caller.clone());
     let hidden = match &caller.key {
         Some(key) if scope == Scope::Read && !key.has(Scope::Write) => {
-            db::access::codes::hidden_from(&mut *app.db.read().await?, Role::Viewer).await?
+            let products = match &key.product {
+                Some(only) => Products::Chosen([only.clone()].into()),
+                None => Products::All,
+            };
+            let conn = &mut *app.db.read().await?;
+            db::access::codes::hidden_within(conn, Role::Viewer, &products).await?
         }
         _ => HiddenCodes::default(),
     };

@@ -67,3 +67,15 @@ async fn a_code_is_taken_only_within_its_product() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_viewers_filter_does_not_show_that_a_word_is_another_products_code() {
+    let app = start().await;
+    app.code("PRESS", 5).await;
+    let owner = app.owner().await;
+    let viewer = crate::team::client(&app, &owner, CY, "viewer", &["other"]).await;
+    viewer.open(&format!("{OTHER}/invites/wave?tag=press")).await.says("“press”");
+    let own = app.manage("POST", "/products/other/codes");
+    own.json(json!({"code": "PRESS", "uses": 1})).await.is(201);
+    viewer.open(&format!("{OTHER}/invites/wave?tag=press")).await.never_says("press");
+}
