@@ -92,3 +92,15 @@ async fn a_daily_plan_with_a_filter_promises_nobody_a_day() {
     }
     assert!(pages[0].contains(" 17 ") && !pages[1].contains(" 17 "), "{pages:?}");
 }
+
+#[tokio::test]
+async fn an_older_tab_does_not_widen_the_autopilot_when_its_filter_has_been_deleted() {
+    let (app, id) = start().await;
+    set(&app, json!({"savedFilter": id, "paused": true})).await.is(200);
+    let older = app.owner().await.open(&format!("{PRODUCT}/invites/autopilot")).await;
+    app.manage("DELETE", &format!("{FILTERS}/{id}")).await.is(204);
+    let refused = older.press("Change the plan").await.is(400).says("filter was deleted");
+    assert_eq!(app.read("/products/launch").await["autopilot"]["savedFilter"], *id);
+    refused.press("Change the plan").await.is(200);
+    assert_eq!(app.read("/products/launch").await["autopilot"]["savedFilter"], Value::Null);
+}

@@ -62,9 +62,16 @@ async fn stored_filter(console: &Console, product: &Product) -> Result<Option<Sa
 }
 
 async fn stored_fields(console: &Console, product: &Product) -> Result<Fields, Error> {
-    let filter = stored_filter(console, product).await?.map(|saved| saved.filter);
+    let has_filter =
+        product.settings.autopilot.as_ref().is_some_and(|it| it.saved_filter.is_some());
+    let choice = match stored_filter(console, product).await? {
+        Some(saved) => audience::encode(&saved.filter),
+        // No choice has this value, so an older page's form is refused and not widened to everyone.
+        None if has_filter => "deleted".into(),
+        None => audience::encode(&Filter::default()),
+    };
     let mut fields = plan_fields(&product.settings);
-    fields.push(AUDIENCE, audience::encode(&filter.unwrap_or_default()));
+    fields.push(AUDIENCE, choice);
     Ok(fields)
 }
 
