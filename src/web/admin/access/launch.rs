@@ -70,7 +70,8 @@ pub async fn set_launched(
 }
 
 async fn admit_everyone(console: &Console, product: &Product, form: &Fields) -> Result<Product> {
-    if form.get("confirmation").trim() != product.address().as_str() {
+    // A phone begins what is typed with a capital.
+    if !form.get("confirmation").trim().eq_ignore_ascii_case(product.address().as_str()) {
         let why = Phrase::english(format!("Type {} to admit everyone.", product.address()));
         return Err(Error::invalid("confirmation", why));
     }

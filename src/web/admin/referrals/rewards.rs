@@ -30,7 +30,7 @@ const FORM: SettingsForm = SettingsForm(&[
 
 /// Each value of the field `hold`, with its words.
 const HOLDS: [(&str, &str); 3] =
-    [("coupons", "Rewards with coupons"), ("all", "Every reward"), ("none", "No reward")];
+    [("coupons", "Those with coupons"), ("all", "All"), ("none", "None")];
 
 fn show_hold(settings: &Settings) -> Vec<String> {
     let hold = if settings.hold_rewards {
