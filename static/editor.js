@@ -2,19 +2,24 @@
 
 export {};
 
-const form = document.querySelector("form[data-preview]");
+const form = document.querySelector("form[data-editor]");
 const screen = document.querySelector(".screen");
-const frame = screen?.querySelector("iframe");
 
 /**
  * @param {HTMLElement} screen
  */
 function scaleToFit(screen) {
-  new ResizeObserver(() => {
+  const scale = () => {
+    // A phone's preview has no width until it is opened.
+    if (!screen.clientWidth) return;
     const width = parseFloat(getComputedStyle(screen).getPropertyValue("--width"));
     screen.style.setProperty("--scale", `${screen.clientWidth / width}`);
     screen.classList.add("scaled");
-  }).observe(screen);
+  };
+  const phone = document.querySelector(".devices [value=phone]");
+  if (phone instanceof HTMLInputElement && matchMedia("(width < 40rem)").matches) phone.checked = true;
+  new ResizeObserver(scale).observe(screen);
+  document.querySelector(".devices")?.addEventListener("change", scale);
 }
 
 /**
@@ -41,40 +46,72 @@ async function swap(shown, html) {
 
 /**
  * @param {HTMLFormElement} form
- * @param {HTMLIFrameElement} frame
+ * @param {HTMLIFrameElement[]} frames
  */
-function followTyping(form, frame) {
-  const refresh = async () => {
+function followTyping(form, frames) {
+  /** @param {HTMLIFrameElement} frame */
+  const refresh = async (frame) => {
     const body = new URLSearchParams();
     for (const [name, value] of new FormData(form)) if (typeof value === "string" && name !== "form_id") body.append(name, value);
     const headers = { "x-form-id": `${new FormData(form).get("form_id")}` };
-    const response = await fetch(form.dataset.preview ?? "", { method: "POST", headers, body });
+    const response = await fetch(frame.src, { method: "POST", headers, body });
     if (!response.ok || response.redirected || !frame.contentDocument) return;
     await swap(frame.contentDocument, await response.text());
   };
   let [pause, latest] = [0, Promise.resolve()];
+  const refreshAll = async () => void (await Promise.allSettled(frames.map(refresh)));
   const changed = () => {
     form.dataset.unsaved = "";
     const tag = Object.assign(document.createElement("span"), { className: "tag warn", textContent: "Not saved" });
     document.getElementById("draft-state")?.replaceChildren(tag);
     clearTimeout(pause);
     // Refreshes run one after another. After one that fails, the next change tries again.
-    pause = setTimeout(() => (latest = latest.then(refresh).catch(() => {})), 250);
+    pause = setTimeout(() => (latest = latest.then(refreshAll)), 250);
   };
   form.addEventListener("input", changed);
   // A form that was refused holds more than the saved draft does.
   if ("unsaved" in form.dataset) window.addEventListener("load", changed);
-
-  // A picture can be shown only once it is uploaded.
-  form.addEventListener("change", ({ target }) => {
-    if (!(target instanceof HTMLInputElement) || !target.files?.length) return;
-    form.requestSubmit(target.closest(".section")?.querySelector("button[value^=more]") ?? undefined);
-  });
   form.addEventListener("submit", () => delete form.dataset.unsaved);
   window.addEventListener("beforeunload", (event) => "unsaved" in form.dataset && event.preventDefault());
 }
 
-if (form instanceof HTMLFormElement && screen instanceof HTMLElement && frame) {
+/**
+ * Saving leads back to the card that was last used. A file is saved at once, so that it can be shown.
+ * @param {HTMLFormElement} form
+ */
+function keepPlace(form) {
+  const field = form.querySelector("[name=place]");
+  /** @param {Event} event */
+  const note = ({ target }) => {
+    const place = target instanceof Element ? target.closest("[data-place]") : null;
+    if (place && field instanceof HTMLInputElement) field.value = place.id;
+  };
+  form.addEventListener("focusin", note);
+  form.addEventListener("change", (event) => {
+    note(event);
+    if (event.target instanceof HTMLInputElement && event.target.files?.length) form.requestSubmit();
+  });
+}
+
+/**
+ * Keeps the pictures of themes in the accent colour, and each thumbnail on its chosen picture.
+ * @param {HTMLFormElement} form
+ */
+function followChoices(form) {
+  form.addEventListener("input", ({ target }) => {
+    if (target instanceof HTMLInputElement && target.name === "accent") {
+      for (const picture of form.querySelectorAll(".themes svg")) picture.setAttribute("color", target.value);
+    } else if (target instanceof HTMLSelectElement && target.closest(".chosen-picture")) {
+      const { src } = target.selectedOptions[0].dataset;
+      target.previousElementSibling?.remove();
+      if (src) target.before(Object.assign(new Image(), { src, alt: "" }));
+    }
+  });
+}
+
+if (form instanceof HTMLFormElement && screen instanceof HTMLElement) {
   scaleToFit(screen);
-  followTyping(form, frame);
+  followTyping(form, [...screen.querySelectorAll("iframe")]);
+  keepPlace(form);
+  followChoices(form);
 }

@@ -14,6 +14,7 @@ use domain::line::life::Status;
 use domain::links;
 use domain::mail::unsubscribe_token::UnsubscribeToken;
 use domain::page::accent::Accent;
+use domain::page::logo::LogoTraits;
 use domain::products::{Order, Product, Wording};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -45,6 +46,9 @@ pub struct Brand {
     pub summary: String,
     pub accent: Accent,
     pub logo_route: Option<String>,
+    pub logo_traits: Option<LogoTraits>,
+    #[serde(default)]
+    pub logo_replaces_name: bool,
     pub privacy_url: Option<String>,
     pub sender_name: Option<String>,
     pub reply_to: Option<String>,
@@ -68,6 +72,8 @@ impl From<&Product> for Brand {
                 .logo_version
                 .as_deref()
                 .map(|version| links::logo(product.address(), version)),
+            logo_traits: settings.logo_traits(),
+            logo_replaces_name: settings.logo_replaces_name(),
             privacy_url: settings.privacy_url.clone(),
             sender_name: settings.sender_name.clone(),
             reply_to: settings.reply_to.clone(),

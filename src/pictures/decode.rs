@@ -1,5 +1,5 @@
-//! Reads a picture's pixels, at a smaller size and the right way up. Its header tells beforehand how
-//! much memory that takes.
+//! Reads a picture's pixels, at a smaller size, the right way up and in sRGB. Its header tells
+//! beforehand how much memory that takes.
 //!
 //! The usual JPEG or PNG is read a few rows at a time. Other kinds are held whole by their decoders.
 
@@ -14,6 +14,7 @@ use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, JpegScale, ScanlineReadStatus};
 
+use crate::colours::{Inks, Profile};
 use crate::shrink::{Shrinker, size_within};
 use domain::page::picture::{MAX_PICTURE_BYTES, MAX_PIXELS};
 
@@ -21,6 +22,8 @@ use domain::page::picture::{MAX_PICTURE_BYTES, MAX_PIXELS};
 const BYTES_PER_COLUMN: u64 = 512;
 /// A decoder needs this much memory for its tables.
 const BYTES_PER_DECODER: u64 = 1024 * 1024;
+/// A PNG's profile is read within this much memory. Those of screens and cameras are far smaller.
+const PNG_PROFILE_BYTES: usize = 512 * 1024;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Unusable {
@@ -59,6 +62,7 @@ pub struct Opened<'a> {
     /// The memory that the decoder takes to hold the whole picture. It is 0 if it reads row by row.
     held_bytes: u64,
     orientation: Option<Orientation>,
+    profile: Option<Profile>,
 }
 
 enum Decoder<'a> {
@@ -106,15 +110,17 @@ fn open_jpeg(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
     count_pixels(size)?;
     let colours = match decoder.input_colorspace() {
         Some(ColorSpace::Luma) => ColorSpace::Luma,
+        Some(ColorSpace::CMYK | ColorSpace::YCCK) => ColorSpace::CMYK,
         _ => ColorSpace::RGB,
     };
     let options = options.jpeg_set_out_colorspace(colours);
     decoder.set_options(options);
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
+    let profile = decoder.icc_profile().and_then(Profile::new);
     if decoder.buffers_all_coefficients() == Some(false) {
         let decoder = Decoder::Jpeg(Box::new(decoder));
         let kind = "a JPEG of this shape";
-        return Ok(Opened { decoder, size, side, kind, held_bytes: 0, orientation });
+        return Ok(Opened { decoder, size, side, kind, held_bytes: 0, orientation, profile });
     }
 
     let planes = decoder.raw_output().layout().ok_or(Unusable::Damaged)?;
@@ -125,16 +131,16 @@ fn open_jpeg(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
         Some((scale, scaled_size)) => {
             // Only a strict decoder tells of a file that is cut short when it reads all at once.
             decoder.set_options(options.set_strict_mode(true));
-            // Two bytes for each of a pixel's components, and the three that it gives.
+            // Two bytes for each of a pixel's components, and the three or four that it gives.
             let components = planes.iter().filter(|plane| plane.byte_size > 0).count() as u64;
-            let scaled_bytes = count_pixels(scaled_size)? * (2 * components + 3);
+            let scaled_bytes = count_pixels(scaled_size)? * (2 * components + components.max(3));
             let decoder = Decoder::ScaledJpeg(Box::new(decoder), scale, scaled_size);
             (decoder, coefficient_bytes + scaled_bytes)
         }
         // Row by row, it reads each scan into a second copy of the coefficients.
         None => (Decoder::Jpeg(Box::new(decoder)), 2 * coefficient_bytes),
     };
-    Ok(Opened { decoder, size, side, kind: "a progressive JPEG", held_bytes, orientation })
+    Ok(Opened { decoder, size, side, kind: "a progressive JPEG", held_bytes, orientation, profile })
 }
 
 /// Finds the smallest scale that is large enough. The picture may fall an eighth short of `side`,
@@ -174,7 +180,16 @@ fn open_png(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
         kind,
         held_bytes,
         orientation,
+        profile: png_profile(bytes),
     })
+}
+
+/// The profile has a decoder of its own, whose limit would be too low for the rows of some pictures.
+fn png_profile(bytes: &[u8]) -> Option<Profile> {
+    let limits = png::Limits { bytes: PNG_PROFILE_BYTES };
+    let mut decoder = png::Decoder::new_with_limits(Cursor::new(bytes), limits);
+    decoder.set_ignore_text_chunk(true);
+    Profile::new(decoder.read_info().ok()?.info().icc_profile.as_ref()?.to_vec())
 }
 
 fn open_gif(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
@@ -193,6 +208,7 @@ fn open_gif(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
         // The picture and its first frame in RGBA, and the frame's places in the palette.
         held_bytes: 9 * pixels,
         orientation: None,
+        profile: None,
     })
 }
 
@@ -209,6 +225,7 @@ fn open_webp(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
         (false, false, true) => 40,
         (false, false, false) => 64,
     };
+    let profile = decoder.icc_profile().ok().flatten().and_then(Profile::new);
     let exif = decoder.exif_metadata().map_err(damaged)?;
     Ok(Opened {
         decoder: Decoder::WebP(Box::new(decoder)),
@@ -217,6 +234,7 @@ fn open_webp(bytes: &[u8], side: u32) -> Result<Opened<'_>, Unusable> {
         kind: "a WebP",
         held_bytes: pixels * bits_per_pixel / 8,
         orientation: exif.as_deref().and_then(Orientation::from_exif_chunk),
+        profile,
     })
 }
 
@@ -227,7 +245,8 @@ impl Opened<'_> {
 
     /// The most memory that [`Self::decode`] takes, besides the file and the result.
     pub fn memory_to_decode(&self) -> u64 {
-        self.held_bytes + BYTES_PER_COLUMN * u64::from(self.size.0)
+        let converting = self.profile.as_ref().map_or(0, Profile::memory_to_convert);
+        self.held_bytes + converting + BYTES_PER_COLUMN * u64::from(self.size.0)
     }
 
     /// Decodes the picture, or the first frame of an animation.
@@ -237,14 +256,18 @@ impl Opened<'_> {
             _ => self.size,
         };
         let mut shrinker = Shrinker::new(decoded_size, size_within(decoded_size, self.side));
+        let profile = self.profile.as_ref();
         match self.decoder {
-            Decoder::Jpeg(decoder) => read_jpeg(decoder, &mut shrinker)?,
+            Decoder::Jpeg(decoder) => read_jpeg(decoder, profile, &mut shrinker)?,
             Decoder::ScaledJpeg(mut decoder, scale, _) => {
                 let length = decoder.scaled_output_buffer_size(scale).ok_or(Unusable::Damaged)?;
                 let mut pixels = vec![0; length];
                 decoder.decode_scaled_into(scale, &mut pixels).map_err(damaged)?;
                 let channels = decoder.options().jpeg_get_out_colorspace().num_components();
-                shrinker.add_rows(&pixels, channels);
+                let mut inks = inks_of(&decoder, profile);
+                for row in pixels.chunks_exact_mut(decoded_size.0 as usize * channels) {
+                    add_jpeg_row(row, channels, &mut inks, &mut shrinker);
+                }
             }
             Decoder::Png(reader) => read_png(reader, &mut shrinker)?,
             Decoder::Gif(decoder) => {
@@ -258,7 +281,11 @@ impl Opened<'_> {
                 shrinker.add_rows(&pixels, if decoder.has_alpha() { 4 } else { 3 });
             }
         }
-        let mut picture = DynamicImage::from(shrinker.finish().ok_or(Unusable::Damaged)?);
+        let mut pixels = shrinker.finish().ok_or(Unusable::Damaged)?;
+        if let Some(profile) = profile {
+            profile.convert_rgb(&mut pixels);
+        }
+        let mut picture = DynamicImage::from(pixels);
         picture.apply_orientation(self.orientation.unwrap_or(Orientation::NoTransforms));
         Ok(picture.into_rgba8())
     }
@@ -267,9 +294,11 @@ impl Opened<'_> {
 /// A file that is cut short gives too few rows, which the shrinker notices.
 fn read_jpeg(
     mut decoder: Box<JpegDecoder<ZCursor<&[u8]>>>,
+    profile: Option<&Profile>,
     shrinker: &mut Shrinker,
 ) -> Result<(), Unusable> {
     let channels = decoder.options().jpeg_get_out_colorspace().num_components();
+    let mut inks = inks_of(&decoder, profile);
     let mut session = decoder.scanline_output();
     session.start().map_err(damaged)?;
     let row_bytes = session.output_row_bytes().ok_or(Unusable::Damaged)?;
@@ -277,9 +306,22 @@ fn read_jpeg(
     while let ScanlineReadStatus::RowsProcessed { rows: 1 } =
         session.read_scanlines(&mut row, row_bytes).map_err(damaged)?
     {
-        shrinker.add_rows(&row, channels);
+        add_jpeg_row(&mut row, channels, &mut inks, shrinker);
     }
     Ok(())
+}
+
+/// `None` unless the JPEG is in CMYK.
+fn inks_of(decoder: &JpegDecoder<ZCursor<&[u8]>>, profile: Option<&Profile>) -> Option<Inks> {
+    (decoder.options().jpeg_get_out_colorspace() == ColorSpace::CMYK).then(|| Inks::new(profile))
+}
+
+/// CMYK is converted before it is shrunk, since the shrinker would take its black for alpha.
+fn add_jpeg_row(row: &mut [u8], channels: usize, inks: &mut Option<Inks>, shrinker: &mut Shrinker) {
+    match inks {
+        Some(inks) => shrinker.add_rows(inks.convert_row(row), 3),
+        None => shrinker.add_rows(row, channels),
+    }
 }
 
 fn read_png(

@@ -3,7 +3,7 @@
 use anyhow::Context;
 use askama::Template;
 use image::imageops::{self, FilterType};
-use image::{DynamicImage, RgbaImage};
+use image::{DynamicImage, Rgba, RgbaImage};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{self, FontData, FontKey, FontResolver};
 use skrifa::instance::Size;
@@ -11,8 +11,9 @@ use skrifa::{FontRef, MetadataProvider};
 
 use crate::fonts::{self, Font, MONO, SANS, SERIF};
 use crate::shrink::shrink;
-use crate::{decode, resize};
+use crate::{decode, resize, tone};
 use domain::page::accent::Accent;
+use domain::page::logo::{LogoTraits, Tone};
 use domain::page::look::Theme;
 use domain::page::palette::{Palette, Style};
 use domain::page::picture::{LARGE_SIDE, SMALL_SIDE};
@@ -22,11 +23,15 @@ pub const HEIGHT: u32 = 630;
 const MARGIN: f32 = 80.0;
 const TEXT_WIDTH: f32 = WIDTH as f32 - 2.0 * MARGIN;
 const LOGO_HEIGHT: u32 = 56;
+const LOGO_WIDTH: u32 = 360;
 const LOGO_MIDDLE: i64 = 90;
+/// The room between a logo and the edge of the plate behind it.
+const PLATE_MARGIN: u32 = 12;
 
 pub struct Card {
     pub style: Style,
     pub logo: Option<Vec<u8>>,
+    pub logo_replaces_name: bool,
     pub name: String,
     /// The line above a ticket's number.
     pub lead_in: Option<String>,
@@ -126,23 +131,40 @@ impl TextStyle {
 
 impl Card {
     pub fn draw(&self) -> anyhow::Result<Vec<u8>> {
-        let mut logo = None;
-        if let Some(bytes) = &self.logo {
-            let stored = DynamicImage::from(decode::open(bytes, SMALL_SIDE)?.decode()?);
-            logo = Some(stored.resize(240, LOGO_HEIGHT, FilterType::CatmullRom));
-        }
+        let logo = self.logo.as_deref().map(|bytes| self.sized_logo(bytes)).transpose()?;
+        let gap = if self.logo_replaces_name { 0.0 } else { 18.0 };
         let (drawing, logo_left) =
-            self.lay_out(logo.as_ref().map_or(0.0, |logo| logo.width() as f32 + 18.0));
+            self.lay_out(logo.as_ref().map_or(0.0, |logo| logo.width() as f32 + gap));
         let mut picture = draw_svg(&drawing.render()?)?;
         if let Some(logo) = logo {
             imageops::overlay(
                 &mut picture,
-                &logo.to_rgba8(),
+                &logo,
                 logo_left as i64,
                 LOGO_MIDDLE - i64::from(logo.height() / 2),
             );
         }
         Ok(resize::jpeg(&picture)?)
+    }
+
+    /// A logo that would vanish on the card comes on a plate, as it does on the page.
+    fn sized_logo(&self, bytes: &[u8]) -> anyhow::Result<RgbaImage> {
+        let stored = decode::open(bytes, SMALL_SIDE)?.decode()?;
+        let (width, height) = stored.dimensions();
+        let traits = LogoTraits { width, height, tone: tone::of(&stored) };
+        let logo = scale(stored, traits.size_within(LOGO_WIDTH, LOGO_HEIGHT))?;
+        let is_on_accent = self.style.theme == Theme::Poster;
+        let is_on_dark = self.style.palette(false).is_dark;
+        let colour = match traits.tone {
+            Tone::Dark if is_on_accent || is_on_dark => Rgba([0xff; 4]),
+            Tone::Light if is_on_accent || !is_on_dark => Rgba([0x1b, 0x1b, 0x20, 0xff]),
+            _ => return Ok(logo),
+        };
+        let with_margins = |length| length + 2 * PLATE_MARGIN;
+        let mut plate =
+            RgbaImage::from_pixel(with_margins(logo.width()), with_margins(logo.height()), colour);
+        imageops::overlay(&mut plate, &logo, PLATE_MARGIN.into(), PLATE_MARGIN.into());
+        Ok(plate)
     }
 
     /// Also gives where the logo starts.
@@ -178,7 +200,8 @@ impl Card {
             style.drawable(text).map(|it| style.cut(&it, size, TEXT_WIDTH - logo_width))
         };
 
-        let name = short(&self.name, name_style, 40.0).unwrap_or_default();
+        let name = short(&self.name, name_style, 40.0).filter(|_| !self.logo_replaces_name);
+        let name = name.unwrap_or_default();
         let logo_left = left(logo_width + name_style.width(&name, 40.0));
         let mut lines =
             vec![Line { x: logo_left + logo_width, ..line(name, name_style, 40.0, 104.0, ink) }];
@@ -227,12 +250,25 @@ pub fn crop(bytes: &[u8]) -> anyhow::Result<Vec<u8>> {
     let top = (picture.height() - height) / 2;
     let middle = imageops::crop_imm(&picture, left, top, width, height).to_image();
     drop(picture);
-    let sized = if width >= WIDTH {
-        shrink(&middle, (WIDTH, HEIGHT)).context("too few pixels")?
-    } else {
-        DynamicImage::from(middle).resize_exact(WIDTH, HEIGHT, FilterType::CatmullRom).into_rgba8()
-    };
-    Ok(resize::jpeg(&sized)?)
+    Ok(resize::jpeg(&scale(middle, (WIDTH, HEIGHT))?)?)
+}
+
+/// Colours are weighted by their alpha meanwhile, or the black of clear pixels would grey the edges.
+fn scale(mut picture: RgbaImage, (width, height): (u32, u32)) -> anyhow::Result<RgbaImage> {
+    if width <= picture.width() && height <= picture.height() {
+        return shrink(&picture, (width, height)).context("too few pixels");
+    }
+    for Rgba([colours @ .., alpha]) in picture.pixels_mut() {
+        *colours = colours.map(|it| (u16::from(it) * u16::from(*alpha) / 255) as u8);
+    }
+    let mut scaled = DynamicImage::from(picture)
+        .resize_exact(width, height, FilterType::CatmullRom)
+        .into_rgba8();
+    for Rgba([colours @ .., alpha]) in scaled.pixels_mut() {
+        *colours =
+            colours.map(|it| (u16::from(it) * 255 / u16::from(*alpha).max(1)).min(255) as u8);
+    }
+    Ok(scaled)
 }
 
 struct OurFonts;

@@ -8,12 +8,14 @@ use image::{ImageFormat, ImageResult, Rgb, RgbImage, RgbaImage};
 
 use crate::decode::{self, Unusable};
 use crate::shrink::{shrink, size_within};
+use crate::tone;
 use db::page::logos::Logo;
 use db::page::pictures::Resized;
+use domain::page::logo::LogoTraits;
 use domain::page::picture::{LARGE_SIDE, PictureId, SMALL_SIDE};
 
 const JPEG_QUALITY: u8 = 84;
-/// A picture that takes more than this as a PNG is stored as a JPEG, on a white background.
+/// A picture that takes more than this as a PNG is made smaller, since a JPEG cannot be clear.
 const MAX_PNG_BYTES: usize = 2 * 1024 * 1024;
 
 /// The most memory that making a file into a picture with no side above `side` takes. A file that
@@ -35,13 +37,11 @@ pub fn memory_needed(bytes: &[u8], side: u32, limit: usize) -> Result<usize, Unu
 
 pub fn picture(bytes: &[u8]) -> Result<Resized, Unusable> {
     let large = decode::open(bytes, LARGE_SIDE)?.decode()?;
-    let small =
-        shrink(&large, size_within(large.dimensions(), SMALL_SIDE)).ok_or(Unusable::Damaged)?;
-    let is_transparent = large.pixels().any(|pixel| pixel[3] < u8::MAX);
-    let as_png = if is_transparent { png_if_small(&large)? } else { None };
-    let (media_type, small, bytes) = match as_png {
-        Some(bytes) => ("image/png", png(&small)?, bytes),
-        None => ("image/jpeg", jpeg(&small)?, jpeg(&large)?),
+    let (media_type, small, bytes, large) = if large.pixels().any(|pixel| pixel[3] < u8::MAX) {
+        let (large, bytes) = png_within_limit(large)?;
+        ("image/png", png(&within(&large, SMALL_SIDE)?)?, bytes, large)
+    } else {
+        ("image/jpeg", jpeg(&within(&large, SMALL_SIDE)?)?, jpeg(&large)?, large)
     };
     Ok(Resized {
         id: PictureId::of(&bytes, large.width(), large.height()),
@@ -56,17 +56,34 @@ pub fn logo(bytes: &[u8]) -> Result<Logo, Unusable> {
     let opened = decode::open(bytes, SMALL_SIDE)?;
     let is_jpeg = opened.is_jpeg();
     let pixels = opened.decode()?;
-    let as_png = if is_jpeg { None } else { png_if_small(&pixels)? };
-    let (media_type, bytes) = match as_png {
-        Some(bytes) => ("image/png", bytes),
-        None => ("image/jpeg", jpeg(&pixels)?),
+    let (media_type, bytes, pixels) = if is_jpeg {
+        ("image/jpeg", jpeg(&pixels)?, pixels)
+    } else {
+        let (pixels, bytes) = png_within_limit(pixels)?;
+        ("image/png", bytes, pixels)
     };
-    Ok(Logo { media_type: media_type.into(), bytes })
+    let (width, height) = pixels.dimensions();
+    let traits = Some(LogoTraits { width, height, tone: tone::of(&pixels) });
+    Ok(Logo { media_type: media_type.into(), bytes, traits })
 }
 
-fn png_if_small(picture: &RgbaImage) -> ImageResult<Option<Vec<u8>>> {
-    let bytes = png(picture)?;
-    Ok(if bytes.len() <= MAX_PNG_BYTES { Some(bytes) } else { None })
+fn within(picture: &RgbaImage, side: u32) -> Result<RgbaImage, Unusable> {
+    shrink(picture, size_within(picture.dimensions(), side)).ok_or(Unusable::Damaged)
+}
+
+/// Gives the picture at a size that fits in [`MAX_PNG_BYTES`], and its file.
+fn png_within_limit(mut picture: RgbaImage) -> Result<(RgbaImage, Vec<u8>), Unusable> {
+    loop {
+        let bytes = png(&picture)?;
+        if bytes.len() <= MAX_PNG_BYTES {
+            return Ok((picture, bytes));
+        }
+        // A file's size follows the picture's area. The margin makes one round enough for most.
+        let scale = 0.95 * (MAX_PNG_BYTES as f64 / bytes.len() as f64).sqrt();
+        drop(bytes);
+        let side = f64::from(picture.width().max(picture.height())) * scale;
+        picture = within(&picture, side as u32)?;
+    }
 }
 
 fn png(picture: &RgbaImage) -> ImageResult<Vec<u8>> {

@@ -54,7 +54,7 @@ test("with scripts off, the questions follow the address", async () => {
 test("the editor's preview follows typing and the theme, and visitors see it once it is published", async () => {
   const page = await app.owner();
   await page.goto(app.url("/admin/products/launch/page"));
-  const preview = page.frameLocator(".screen iframe");
+  const preview = page.frameLocator(".screen .light");
   await page.getByLabel("Headline", { exact: true }).fill("Typed just now");
   await page.getByLabel("Poster").check();
   await preview.locator(".poster h1", { hasText: "Typed just now" }).waitFor();
@@ -62,12 +62,38 @@ test("the editor's preview follows typing and the theme, and visitors see it onc
   await page.getByLabel("Phone", { exact: true }).check();
   await page.waitForFunction(() => document.querySelector("iframe").contentWindow.innerWidth === 390);
 
+  await page.getByLabel("Dark", { exact: true }).check();
+  const dark = page.frameLocator(".screen .dark");
+  await dark.locator(".poster h1", { hasText: "Typed just now" }).waitFor();
+  assert.equal(await dark.locator("html").evaluate((it) => getComputedStyle(it).colorScheme), "dark");
+
   const isPublic = async () => (await (await fetch(app.url("/waitlist/launch"))).text()).includes("Typed just now");
   assert.ok(!(await isPublic()));
   await page.getByRole("button", { name: "Publish" }).dblclick();
   await page.getByText("Published.", { exact: true }).waitFor();
   assert.ok(await isPublic());
 });
+
+for (const javaScriptEnabled of [true, false]) {
+  test(`on a phone with scripts ${javaScriptEnabled ? "on" : "off"}, a reward is in view on arriving, and the preview is one tap away`, async () => {
+    const page = await app.visitor({ ...PHONE, javaScriptEnabled });
+    await page.context().addCookies(await (await app.owner()).context().cookies());
+    await page.goto(app.url("/admin/products/sample/page#rewards"));
+    const reward = page.getByLabel("Reward 1", { exact: true });
+    const title = `A prize ${javaScriptEnabled}`;
+    for (const part of [reward, page.getByRole("button", { name: "Publish" })]) {
+      const { y, height } = await part.boundingBox();
+      assert.ok(y > 0 && y + height < PHONE.viewport.height, `it is at ${y}`);
+    }
+    await reward.fill(title);
+    await page.keyboard.press("Enter");
+    await page.getByText("Draft, not published").waitFor();
+    if (javaScriptEnabled) assert.ok(page.url().endsWith("#rewards"));
+    assert.notEqual((await app.manage("GET", "/products/sample")).rewards[0].title, title);
+    await page.getByRole("button", { name: "Preview" }).click();
+    await page.frameLocator(".screen .light").getByText(title).waitFor();
+  });
+}
 
 test("the owner's analytics run on the launch page beside our own script, and not on the ticket", async () => {
   const owner = await app.owner();

@@ -151,6 +151,7 @@ async fn prepare(
         (None, headline) => (headline, settings.summary()),
     };
     let card = Card {
+        logo_replaces_name: settings.logo_replaces_name(),
         style: Style::of(settings),
         logo: logo::file(app, product).await?.map(|logo| logo.bytes.into()),
         name: settings.name.clone(),

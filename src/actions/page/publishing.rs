@@ -2,12 +2,14 @@
 
 use serde_json::Map;
 
-use super::pictures;
-use super::reading::{edition, published};
+use super::reading::{draft, edition, published};
+use super::{drafts, pictures};
 use crate::products::{LogoChange, revise};
 use app::{Actor, App, Error, Result, UnitOfWork};
-use db::page;
+use db::Conn;
+use db::page::{self, logos};
 use domain::boxed;
+use domain::page::logo::LogoTraits;
 use domain::page::{Content, Design};
 use domain::products::{Settings, Slug};
 
@@ -19,17 +21,23 @@ async fn check<'a>(
 ) -> Result<(Design, Design, UnitOfWork<'a>)> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
     let product = work.locked.product(slug).ok_or(Error::NotFound)?;
+    // A version must stay with its file, so only `set_draft_logo` changes it.
+    design.logo_version = draft(&mut work.tx, product).await?.logo_version;
     let mut settings = product.settings.clone();
-    design.apply_to(&mut settings);
-    let mut errors = settings.tidy().err().unwrap_or_default();
+    let mut errors = design.apply_to(&mut settings);
+    errors.extend(settings.tidy().err().unwrap_or_default());
     errors.extend(design.content.tidy());
     errors.extend(pictures::missing(&mut work.tx, slug, &design.look, &design.content).await?);
     if !errors.is_empty() {
         return Err(errors.into());
     }
-    Ok((published(&mut work.tx, product).await?, Design::of(&settings, design.content), work))
+    let mut tidied = Design::of(&settings, design.content);
+    // A new reward gets its ID when it is published.
+    tidied.forget_unknown_reward_ids(&product.settings);
+    Ok((published(&mut work.tx, product).await?, tidied, work))
 }
 
+/// The draft keeps its logo, whatever `design` says.
 #[boxed]
 pub async fn save_draft(app: &App, slug: &Slug, design: Design) -> Result<()> {
     let (published, design, mut work) = check(app, slug, design).await?;
@@ -41,47 +49,67 @@ pub async fn save_draft(app: &App, slug: &Slug, design: Design) -> Result<()> {
 pub async fn discard_draft(app: &App, slug: &Slug) -> Result<()> {
     let mut work = UnitOfWork::on_product(app, slug).await?;
     work.locked.product(slug).ok_or(Error::NotFound)?;
-    page::set_draft(&mut work.tx, slug, &Map::new()).await?;
+    clear_draft(&mut work.tx, slug).await?;
     Ok(work.commit().await?)
 }
 
-/// The design takes the place of the draft too.
-#[boxed]
-pub async fn publish(app: &App, actor: &Actor, slug: &Slug, design: Design) -> Result<()> {
-    let (_, design, mut work) = check(app, slug, design).await?;
-    page::set_draft(&mut work.tx, slug, &Map::new()).await?;
-    commit_published(work, actor, slug, &design.content, |settings| design.apply_to(settings)).await
+async fn clear_draft(conn: &mut Conn, slug: &Slug) -> db::Result<()> {
+    page::set_draft(conn, slug, &Map::new()).await?;
+    logos::replace_drafted(conn, slug, None).await
 }
 
-/// Leaves the settings and any draft as they are.
+/// Publishes the design with the draft's logo, and leaves no draft.
+#[boxed]
+pub async fn publish(app: &App, actor: &Actor, slug: &Slug, design: Design) -> Result<()> {
+    let (published, design, mut work) = check(app, slug, design).await?;
+    let logo = match &design.logo_version {
+        version if *version == published.logo_version => LogoChange::Keep,
+        None => LogoChange::Remove,
+        Some(version) => {
+            let logo = logos::drafted(&mut work.tx, slug).await?.ok_or(Error::NotFound)?;
+            LogoChange::Replace(logos::Logo { traits: LogoTraits::in_version(version), ..logo })
+        }
+    };
+    clear_draft(&mut work.tx, slug).await?;
+    commit_published(work, actor, slug, &design, logo).await
+}
+
+/// Leaves the settings as they are.
 #[boxed]
 pub async fn publish_content(
     app: &App,
     actor: &Actor,
     slug: &Slug,
-    content: Content,
+    mut content: Content,
 ) -> Result<Content> {
-    let (_, Design { content, .. }, work) =
-        check(app, slug, Design { content, ..Design::default() }).await?;
-    commit_published(work, actor, slug, &content, |_| {}).await?;
-    Ok(content)
+    let mut work = UnitOfWork::on_product(app, slug).await?;
+    let product = work.locked.product(slug).ok_or(Error::NotFound)?;
+    let before = published(&mut work.tx, product).await?;
+    let mut errors = content.tidy();
+    errors.extend(pictures::missing(&mut work.tx, slug, &Default::default(), &content).await?);
+    if !errors.is_empty() {
+        return Err(errors.into());
+    }
+    let after = Design { content, ..before.clone() };
+    drafts::follow_published(&mut work.tx, slug, &before, &after).await?;
+    commit_published(work, actor, slug, &after, LogoChange::Keep).await?;
+    Ok(after.content)
 }
 
 async fn commit_published(
     mut work: UnitOfWork<'_>,
     actor: &Actor,
     slug: &Slug,
-    content: &Content,
-    also: impl FnOnce(&mut Settings) + Send,
+    design: &Design,
+    logo: LogoChange,
 ) -> Result<()> {
     let app = work.app;
     let edit = |settings: &mut Settings| {
-        also(settings);
-        settings.edition = Some(edition(content));
-        Vec::new()
+        settings.edition = Some(edition(&design.content));
+        design.apply_to(settings)
     };
-    revise(&mut work, actor, slug, LogoChange::Keep, Box::new(edit)).await?;
-    page::set_published(&mut work.tx, slug, content).await?;
+    revise(&mut work, actor, slug, logo, Box::new(edit)).await?;
+    page::set_published(&mut work.tx, slug, &design.content).await?;
     work.commit().await?;
     app.products.forget(slug);
     Ok(())

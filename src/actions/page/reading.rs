@@ -50,7 +50,10 @@ pub async fn published(
 #[boxed]
 pub async fn draft(conn: &mut Conn, product: &Product) -> Result<Design> {
     let differences = page::draft(conn, &product.slug).await?.unwrap_or_default();
-    published(conn, product).await?.with(differences).map_err(Error::fault)
+    let mut design = published(conn, product).await?.with(differences).map_err(Error::fault)?;
+    // The draft may bring back a removed reward that the product has forgotten since.
+    design.forget_unknown_reward_ids(&product.settings);
+    Ok(design)
 }
 
 pub(crate) fn edition(content: &Content) -> Edition {

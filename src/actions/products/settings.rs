@@ -5,7 +5,7 @@ use futures_util::future::BoxFuture;
 use super::lookup::all;
 use crate::access::last_calls;
 use crate::line::entries::rerank;
-use crate::page::pictures;
+use crate::page::{self, pictures};
 use crate::referrals::rewards;
 use app::{Actor, App, Error, Result, UnitOfWork};
 use db::campaigns::sequences;
@@ -13,7 +13,7 @@ use db::page::logos;
 use db::products::figures;
 use domain::field_error::FieldError;
 use domain::line::label::LabelKind;
-use domain::page::Content;
+use domain::page::{Content, Design};
 use domain::products::{Product, Settings, Slug, question_keys};
 
 pub enum LogoChange {
@@ -116,7 +116,7 @@ pub async fn revise(
             logos::replace(&mut work.tx, slug, None).await?;
         }
         LogoChange::Replace(logo) => {
-            product.settings.logo_version = Some(app.clock.next_ulid().to_string());
+            product.settings.logo_version = Some(page::logo::new_version(app, &logo));
             logos::replace(&mut work.tx, slug, Some(&logo)).await?;
         }
     }
@@ -131,6 +131,8 @@ pub async fn revise(
     if product.settings.several_steps_a_day && !before.several_steps_a_day {
         sequences::begin_releasing(&mut work.tx, slug).await?;
     }
+    let [old, new] = [&before, &product.settings].map(|it| Design::of(it, Content::default()));
+    page::follow_published(&mut work.tx, slug, &old, &new).await?;
     let changed = product.settings.differences(&before);
     let changed: Vec<_> =
         changed.keys().map(|name| name.replace("edition", "page").replace('_', " ")).collect();

@@ -256,7 +256,7 @@ impl Document {
         let Some(target) = target else {
             let start: String = placeholders.as_text(dest_url).chars().take(60).collect();
             if is_picture {
-                self.note(format!("The picture “{start}” is left out. Upload it under Page, Pictures, and paste the line that it gives."));
+                self.note(format!("The picture “{start}” is left out. Upload it under Page, More, Picture library, and paste the line that it gives."));
             } else {
                 self.note(format!("The link to “{start}” leads nowhere. Use a whole address, such as https://example.com."));
             }

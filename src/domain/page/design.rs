@@ -1,4 +1,4 @@
-//! What the page editor changes: a page's look, its sections and its CSS.
+//! What the page editor changes: a page's look, its logo, its rewards, its sections and its CSS.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -8,6 +8,7 @@ use super::look::Look;
 use super::section::{MAX_SECTIONS, Section, SectionKind};
 use crate::field_error::FieldError;
 use crate::products::Settings;
+use crate::referrals::reward::RewardDraft;
 use crate::text;
 use i18n::Phrase;
 
@@ -65,6 +66,10 @@ impl Content {
 pub struct Design {
     pub accent: Accent,
     pub description: String,
+    pub logo_version: Option<String>,
+    pub show_count: bool,
+    /// Those without an ID have not been published yet.
+    pub rewards: Vec<RewardDraft>,
     #[serde(flatten)]
     pub look: Look,
     #[serde(flatten)]
@@ -73,14 +78,31 @@ pub struct Design {
 
 impl Design {
     pub fn of(settings: &Settings, content: Content) -> Self {
-        let Settings { accent, description, look, .. } = settings.clone();
-        Self { accent, description, look, content }
+        let Settings { accent, description, logo_version, show_count, rewards, look, .. } =
+            settings.clone();
+        let rewards = rewards.into_iter().map(RewardDraft::from).collect();
+        Self { accent, description, logo_version, show_count, rewards, look, content }
     }
 
-    pub fn apply_to(&self, settings: &mut Settings) {
+    /// Gives the reason if the rewards cannot be taken. The settings' own rules are not checked.
+    pub fn apply_to(&self, settings: &mut Settings) -> Vec<FieldError> {
         settings.accent = self.accent;
         settings.description.clone_from(&self.description);
+        settings.logo_version.clone_from(&self.logo_version);
+        settings.show_count = self.show_count;
         settings.look.clone_from(&self.look);
+        let mut rewards = self.rewards.clone();
+        settings.identify_rewards_by_title(&mut rewards);
+        rewards.sort_by_key(|reward| reward.referrals);
+        let refusal = settings.set_identified_rewards(rewards).err();
+        Vec::from_iter(refusal.map(|why| FieldError::new("rewards", Phrase::english(why))))
+    }
+
+    /// Makes new rewards of those that the product does not have.
+    pub fn forget_unknown_reward_ids(&mut self, settings: &Settings) {
+        for reward in &mut self.rewards {
+            reward.id = reward.id.filter(|id| settings.reward(*id).is_some());
+        }
     }
 
     /// The members that are not as in `other`.

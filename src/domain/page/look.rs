@@ -57,6 +57,37 @@ pub enum Scheme {
     Dark,
 }
 
+/// How the picture at the top of the page takes the room that the theme has for it.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Display, EnumString, ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PictureFit {
+    /// An upright picture is shown whole, and the theme crops any other.
+    #[default]
+    Auto,
+    Whole,
+    /// It fills the room, and keeps its top.
+    Top,
+    /// It fills the room, and keeps its middle.
+    Middle,
+}
+
+/// Whether the product's name is printed beside its logo.
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Display, EnumString, ToSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum LogoName {
+    /// It is, unless the logo is at least twice as wide as it is high.
+    #[default]
+    Auto,
+    Shown,
+    Hidden,
+}
+
 /// Where a text is `None`, the page shows the built-in one in the visitor's language.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -68,14 +99,25 @@ pub struct Look {
     pub tagline: Option<String>,
     pub button_text: Option<String>,
     pub picture: Option<PictureId>,
+    pub picture_fit: PictureFit,
     /// The picture's alt text.
     pub picture_text: Option<String>,
     /// An upload that replaces the link preview drawn from the theme.
     pub preview_picture: Option<PictureId>,
     pub share_message: Option<String>,
+    pub logo_name: LogoName,
 }
 
 impl Look {
+    /// The fit that the picture gets. `Auto` leaves the cropping to the theme.
+    pub fn shown_fit(&self) -> PictureFit {
+        let is_upright = self.picture.as_ref().is_some_and(|it| it.height > it.width);
+        match self.picture_fit {
+            PictureFit::Auto if is_upright => PictureFit::Whole,
+            fit => fit,
+        }
+    }
+
     /// Returns each text with its field's name and its limit in characters.
     pub fn texts(&mut self) -> [(&'static str, &mut Option<String>, usize); 5] {
         [

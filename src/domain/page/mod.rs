@@ -2,9 +2,11 @@
 
 pub mod accent;
 mod design;
+pub mod draft;
 mod edition;
 pub mod funnel;
 pub mod icon;
+pub mod logo;
 pub mod look;
 pub mod own_pictures;
 pub mod palette;

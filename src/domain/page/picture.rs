@@ -34,6 +34,15 @@ impl PictureId {
         Self { hash: HEXLOWER.encode(&Sha256::digest(bytes)[..8]), width, height }
     }
 
+    /// The width of the picture at a URL, if that has the form of one of ours.
+    pub fn width_at(url: &str) -> Option<u32> {
+        let (_, name) = url.split(['?', '#']).next()?.rsplit_once("/pictures/")?;
+        match name.strip_suffix("/small") {
+            Some(name) => Some(name.parse::<Self>().ok()?.small_width()),
+            None => Some(name.parse::<Self>().ok()?.width),
+        }
+    }
+
     pub fn small_width(&self) -> u32 {
         (self.width * SMALL_SIDE / self.width.max(self.height)).clamp(1, self.width)
     }

@@ -73,7 +73,7 @@ pub struct Reward {
 }
 
 /// A reward as an owner writes it.
-#[derive(Debug, Clone, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[schema(as = Reward)]
 pub struct RewardDraft {
     /// Without it, this is the stored reward of the same title, or else of the same number, or else new.

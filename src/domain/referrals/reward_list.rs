@@ -46,6 +46,19 @@ impl Settings {
         }
     }
 
+    /// Like [`Settings::identify_rewards`], but the number alone does not identify a reward. A row
+    /// that an owner has added with another title is another prize.
+    pub fn identify_rewards_by_title(&self, drafts: &mut [RewardDraft]) {
+        let mut identified = drafts.to_vec();
+        self.identify_rewards(&mut identified);
+        for (draft, RewardDraft { id, .. }) in drafts.iter_mut().zip(identified) {
+            let stored = id.and_then(|id| self.reward(id));
+            if stored.is_some_and(|stored| stored.title == draft.title.trim()) {
+                draft.id = id;
+            }
+        }
+    }
+
     /// Replaces the rewards on offer. Rewards that are left out become removed rewards, which keep
     /// their coupons and their mail.
     pub fn set_rewards(&mut self, mut drafts: Vec<RewardDraft>) -> Result<(), String> {

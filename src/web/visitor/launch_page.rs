@@ -258,10 +258,15 @@ pub async fn preview(
     mut product: Product,
     design: Design,
 ) -> Result<String, Error> {
+    let mut page = Page::new(app);
+    if design.logo_version != product.settings.logo_version {
+        page.draft_logo_route = Some(format!("/admin/products/{}/page/logo", product.address()));
+    }
+    // A preview shows what it can of a design that would be refused.
     design.apply_to(&mut product.settings);
     let waiting = db::products::waiting(&mut *app.db.read().await?, &product.slug).await?;
     let product = &Arc::new(product);
-    let form = &EmailForm::new(Page::new(app).about(product), Fields::default(), None).await;
+    let form = &EmailForm::new(page.about(product), Fields::default(), None).await;
     let bare = LaunchPage::bare(form, product, &Arrival::default());
     LaunchPage { content: design.content.into(), waiting, is_draft: true, ..bare }
         .render()

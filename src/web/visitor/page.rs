@@ -14,6 +14,7 @@ use app::App;
 use domain::line::entry::Entry;
 use domain::line::source::Source;
 use domain::links;
+use domain::page::logo::LogoTraits;
 use domain::page::palette::Style;
 use domain::page::picture::PictureId;
 use domain::products::form_fields::LOCALE;
@@ -51,6 +52,8 @@ pub struct Page {
     pub link_fields: String,
     /// Where the visitor came from, which the logo's link passes on.
     pub source: Source,
+    /// In a preview, the console's route to a logo that is not published yet.
+    pub(crate) draft_logo_route: Option<String>,
 }
 
 impl FromRequestParts<Arc<App>> for Page {
@@ -86,6 +89,7 @@ impl Page {
             nonce: None,
             link_fields: String::new(),
             source: Source::default(),
+            draft_logo_route: None,
         }
     }
 
@@ -201,7 +205,16 @@ impl Page {
 
     pub fn logo_route(&self) -> Option<String> {
         let product = self.product.as_ref()?;
-        Some(links::logo(product.address(), product.settings.logo_version.as_ref()?))
+        let published = links::logo(product.address(), product.settings.logo_version.as_ref()?);
+        Some(self.draft_logo_route.clone().unwrap_or(published))
+    }
+
+    pub fn logo_traits(&self) -> Option<LogoTraits> {
+        self.product.as_ref()?.settings.logo_traits()
+    }
+
+    pub fn logo_replaces_name(&self) -> bool {
+        self.product.as_ref().is_some_and(|product| product.settings.logo_replaces_name())
     }
 
     fn picture_route(&self, route: fn(&Slug, &PictureId) -> String, id: &PictureId) -> String {

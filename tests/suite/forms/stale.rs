@@ -26,6 +26,7 @@ async fn every_setting_survives_saving_each_form_as_it_was_shown() {
         "look": {
             "theme": "poster", "scheme": "dark", "background": [1, 2, 3], "headline": "Hi", "tagline": "There",
             "button_text": "Go", "picture": null, "picture_text": "Us", "preview_picture": null, "share_message": "Come",
+            "picture_fit": "whole", "logo_name": "hidden",
         },
         "address": "launch", "hold_rewards": true, "hold_coupons": false, "several_steps_a_day": true, "contest": "01ARZ3NDEKTSV4RRFFQ69G5FAV",
         "removed_rewards": [{"referrals": 9, "title": "Pie"}],
@@ -138,15 +139,6 @@ async fn withdrawing_all_spares_a_credit_that_came_after_the_page() {
     app.friend_of(&ann, "late@example.com").await;
     page.press("Withdraw 3").await.says("Withdrew 3 referrals").says("late@example.com");
     assert_eq!(app.status(&ann).await["referrals"], 1);
-}
-
-#[tokio::test]
-async fn a_chosen_logo_is_kept_while_another_field_is_put_right() {
-    let app = TestApp::start().await;
-    let form = tab(&app.owner().await, "/settings").await.form("Save settings");
-    let refused = form.with("boost", "many").with_file("logo", PNG).submit().await.is(400);
-    refused.form("Save settings").with("boost", "2").submit().await.says("Saved.");
-    assert_eq!(app.rows_in("logos").await, 1);
 }
 
 #[tokio::test]

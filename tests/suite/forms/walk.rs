@@ -218,7 +218,8 @@ async fn sequence(walk: &mut Walk) {
 
 async fn prizes(walk: &mut Walk) {
     let page = |route| format!("{PRODUCT}{route}");
-    walk.press(&page("/settings"), "Save settings", &[("rewards", "9: Tea")]).await;
+    let row = [("rewards.0.referrals", "9"), ("rewards.0.title", "Tea")];
+    walk.press(&page("/page"), "Publish", &row).await;
     walk.press(&page("/rewards"), "Save", &[("hold", "all")]).await;
     walk.press(&page("/rewards/9"), "Add the codes", &[("codes", "TEA")]).await;
     walk.press("/admin/throwaway-domains", "Save", &[("domains", "trash.example")]).await;

@@ -59,17 +59,16 @@ async fn a_file_of_commas_is_refused_for_its_columns() {
 #[tokio::test]
 async fn a_logo_that_is_huge_or_cut_short_is_refused_beside_its_field() {
     let app = TestApp::start().await;
-    let form =
-        app.owner().await.open("/admin/products/launch/settings").await.form("Save settings");
+    let form = app.owner().await.open("/admin/products/launch/page").await.form("Save draft");
     let huge = [PNG, &vec![0; 33 << 20]].concat();
-    form.clone().with_file("logo", &huge).submit().await.is(400).says("larger than 25 MiB");
+    form.clone().with_file("logo.file", &huge).submit().await.is(400).says("larger than 25 MiB");
     for whole in [
         PNG,
         b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;",
     ] {
         let cut = &whole[..whole.len() * 2 / 3];
-        form.clone().with_file("logo", cut).submit().await.is(400).says("cut short");
-        form.clone().with_file("logo", whole).submit().await.says("Saved.");
+        form.clone().with_file("logo.file", cut).submit().await.is(400).says("cut short");
+        form.clone().with_file("logo.file", whole).submit().await.says("Saved as a draft");
     }
     let too_much = app.manage("PUT", "/products/launch/logo").body("image/png", huge);
     too_much.await.is_problem(413, "request-too-large").lacks("64 KiB");

@@ -106,7 +106,7 @@ async fn each_editor_says_once_what_markdown_cannot_show() {
     let owner = app.owner().await;
     for (route, button, field) in [
         ("/page", "Save draft", "sections.1.text"),
-        ("/settings", "Save settings", "description"),
+        ("/page", "Save draft", "description"),
         ("/mails?kind=welcome", "Save", "text"),
         ("/broadcasts/new", "Save draft", "markdown"),
     ] {
@@ -134,4 +134,28 @@ async fn the_welcome_takes_markdown_and_answers_and_no_other_reworded_mail_takes
     assert_eq!(welcome.link("example.com/?n="), "https://www.example.com/?n=A%20%26%20B");
     assert!(welcome.text().find("keep that link to yourself") < welcome.text().find("?ref="));
     app.patch(json!({"questions": []})).await.is(200);
+}
+
+#[tokio::test]
+async fn the_preview_shows_a_light_or_a_dark_device_unless_the_page_is_always_one() {
+    let app = TestApp::start().await;
+    let owner = app.owner().await;
+    let on = async |device: &str| owner.get(&format!("{EDITOR}/preview?device={device}")).await;
+    app.patch(json!({"background": "#ffe9c9"})).await.is(200);
+    on("light").await.has("spotlight-light-4f46e5-ffe9c9");
+    on("dark").await.has("spotlight-dark-").lacks("ffe9c9");
+    app.patch(json!({"scheme": "light"})).await.is(200);
+    on("dark").await.has("spotlight-light-4f46e5-ffe9c9");
+}
+
+#[tokio::test]
+async fn saving_leads_back_only_to_a_place_in_the_editor() {
+    let app = TestApp::start().await;
+    let editor = app.owner().await.open(EDITOR).await;
+    for (place, fragment) in
+        [("rewards", Some("rewards")), ("section-2", Some("section-2")), ("\n//x", None)]
+    {
+        let saved = editor.reload().await.form("Save draft").with("place", place).submit().await;
+        assert_eq!((saved.url.path(), saved.url.fragment()), (EDITOR, fragment));
+    }
 }

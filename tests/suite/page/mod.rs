@@ -1,16 +1,18 @@
 //! The launch page, its pictures and previews, and the funnel.
 
+mod colours;
 mod editor;
 mod funnel;
 mod growth;
 mod logo;
 mod picture_uses;
 mod pictures;
+mod rewards;
 mod visiting;
 
 use std::io::Cursor;
 
-use image::{DynamicImage, GenericImageView, ImageFormat};
+use image::{DynamicImage, GenericImageView, ImageFormat, RgbaImage};
 
 use crate::support::*;
 
@@ -40,4 +42,10 @@ fn size_of(bytes: &[u8]) -> (u32, u32) {
 
 async fn publish(app: &TestApp, page: Value) -> Reply {
     app.manage("PUT", "/products/launch/page").json(page).await
+}
+
+fn png(pixels: &RgbaImage) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    pixels.write_to(&mut bytes, ImageFormat::Png).unwrap();
+    bytes.into_inner()
 }

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
 
-use super::{ANN, PAGE, download, picture, size_of, upload};
+use super::{ANN, EDITOR, PAGE, download, picture, size_of, upload};
 use crate::support::*;
 
 async fn preview_of(app: &TestApp, link: &str) -> Vec<u8> {
@@ -157,4 +157,33 @@ async fn a_progressive_jpeg_is_taken_whole_or_not_at_all() {
     }
     let refused = upload(&app, progressive_jpeg(8000, 8000)).await.is(400);
     refused.has("8000 × 8000 pixels, which is too many for a progressive JPEG");
+}
+
+#[tokio::test]
+async fn an_upright_picture_is_shown_whole_unless_the_owner_chooses_a_crop() {
+    let app = TestApp::start().await;
+    for (width, fit) in [(160, "auto"), (39, "whole")] {
+        let added = upload(&app, picture(width, 84, ImageFormat::Png)).await.json();
+        app.patch(json!({"picture": added["id"]})).await.is(200);
+        app.get(PAGE).await.has(&format!(r#"data-fit="{fit}""#));
+    }
+    let form = app.owner().await.open(EDITOR).await.form("Publish");
+    form.with("picture_fit", "top").submit().await.says("Published.");
+    app.get(PAGE).await.has(r#"data-fit="top""#);
+    assert_eq!(app.read("/products/launch").await["pictureFit"], "top");
+}
+
+#[tokio::test]
+async fn a_mailed_picture_has_a_width_that_fits_the_mail() {
+    let app = TestApp::start().await;
+    let mut text = "![Theirs](https://example.com/a.png)".to_owned();
+    for width in [60, 1000] {
+        let added = upload(&app, picture(width, 10, ImageFormat::Png)).await.json();
+        text += &format!(" ![Ours]({})", added["url"].as_str().unwrap());
+    }
+    app.patch(json!({"wordings": {"welcome": {"text": text}}})).await.is(200);
+    app.member(ANN).await;
+    let html = app.relay.accepted().pop().unwrap().html().to_owned();
+    let starts = Vec::from_iter(html.split("<img ").skip(1).filter_map(|it| it.split(' ').next()));
+    assert!(starts[0].starts_with("style") && starts[1..] == [r#"width="60""#, r#"width="470""#]);
 }

@@ -123,19 +123,18 @@ async fn the_console_asks_what_becomes_of_a_reward_with_coupons() {
     let product = app.offer(&[(3, "Mug")]).await;
     app.stock(3, &["MUG-1", "MUG-2"]).await;
     let owner = app.owner().await;
-    let save = async |lines: &str| {
-        let form = owner.open(&format!("{PRODUCT}/settings")).await.form("Save settings");
-        form.with("rewards", lines).submit().await
-    };
-    let question = save("4: Coffee mug").await.is(400).says("“Mug” has 2 unused coupons");
-    assert_eq!(app.pool_of(3).await, [2, 0, 0]);
-    let answer = &format!("reward_{}", product["rewards"][0]["id"].as_str().unwrap());
-    question.press("Save settings").await.is(400);
-    question.form("Save settings").with(answer, "4").submit().await.says("Saved.");
+    let form =
+        owner.open(&format!("{PRODUCT}/page")).await.says("2 unused coupons").form("Publish");
+    let changed = form.with("rewards.0.referrals", "4").with("rewards.0.title", "Coffee mug");
+    let editor = changed.submit().await.says("Published.");
     assert_eq!(app.pool_of(4).await, [2, 0, 0]);
 
-    let question = save("3: Cap").await.is(400).form("Save settings");
-    question.with(answer, "remove").submit().await.says("Saved.");
+    let form = editor.press("Remove reward 1").await.form("Publish");
+    let question =
+        form.with("rewards.0.referrals", "3").with("rewards.0.title", "Cap").submit().await;
+    let question = question.is(400).says("removes “Coffee mug” (2 unused coupons)");
+    assert_eq!(app.pool_of(4).await, [2, 0, 0]);
+    question.press("Publish").await.says("Published.");
     assert_eq!(app.pool_of(3).await, [0, 0, 0]);
     let list = owner.open(&format!("{PRODUCT}/rewards")).await.says("2 unused codes are set aside");
     let id = product["rewards"][0]["id"].as_str().unwrap();
@@ -322,31 +321,26 @@ async fn mails_that_are_sent_back_as_they_were_read_stay_with_their_rewards() {
 }
 
 #[tokio::test]
-async fn the_console_asks_before_another_title_takes_over_a_rewards_coupons() {
-    for (answer, left) in [("1", 1), ("remove", 0)] {
-        let app = TestApp::start().await;
-        let product = app.offer(&[(1, "Sticker")]).await;
-        app.stock(1, &["STICKER-1"]).await;
-        let settings = app.owner().await.open(&format!("{PRODUCT}/settings")).await;
-        let question = settings.form("Save settings").with("rewards", "1: Shirt").submit().await;
-        let question = question.is(400).says("“Sticker” has 1 unused coupon");
-        let field = &format!("reward_{}", product["rewards"][0]["id"].as_str().unwrap());
-        question.form("Save settings").with(field, answer).submit().await.says("Saved.");
-        assert_eq!(app.pool_of(1).await, [left, 0, 0]);
-    }
+async fn a_new_row_of_the_same_number_does_not_take_over_a_rewards_coupons() {
+    let app = TestApp::start().await;
+    app.offer(&[(1, "Sticker")]).await;
+    app.stock(1, &["STICKER-1"]).await;
+    let editor = app.owner().await.open(&format!("{PRODUCT}/page")).await;
+    let form = editor.press("Remove reward 1").await.form("Publish");
+    let question =
+        form.with("rewards.0.referrals", "1").with("rewards.0.title", "Shirt").submit().await;
+    question.is(400).says("“Sticker” (1 unused coupon)").press("Publish").await.says("Published.");
+    assert_eq!(app.pool_of(1).await, [0, 0, 0]);
 }
 
 #[tokio::test]
-async fn the_console_asks_before_a_changed_line_gives_a_reward_a_second_time() {
+async fn a_changed_row_does_not_give_a_reward_a_second_time() {
     let app = TestApp::start().await;
-    let product = app.offer(&[(1, "Mug")]).await;
+    app.offer(&[(1, "Mug")]).await;
     app.bring(&app.member(ANN).await, 2).await;
-    let owner = app.owner().await;
-    let form = owner.open(&format!("{PRODUCT}/settings")).await.form("Save settings");
-    let question = form.with("rewards", "2: Coffee cup").submit().await;
-    let question = question.is(400).says("“Mug” has been given to 1 person");
-    let answer = &format!("reward_{}", product["rewards"][0]["id"].as_str().unwrap());
-    question.form("Save settings").with(answer, "2").submit().await.says("Saved.");
+    let form = app.owner().await.open(&format!("{PRODUCT}/page")).await.form("Publish");
+    let changed = form.with("rewards.0.referrals", "2").with("rewards.0.title", "Coffee cup");
+    changed.submit().await.says("Published.").says("earned by 1 person");
     assert!(app.told_of("Coffee cup").await.is_empty());
 }
 

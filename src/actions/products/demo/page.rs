@@ -83,7 +83,7 @@ pub async fn give(app: &App, slug: &Slug) -> Result<()> {
         Ok(()) => Vec::new(),
         Err(why) => vec![FieldError::new("rewards", Phrase::english(why))],
     };
-    products::update(app, actor, slug, LogoChange::Keep, offer).await?;
+    let product = products::update(app, actor, slug, LogoChange::Keep, offer).await?;
     let content = Content { sections, ..Content::default() };
-    page::publish(app, actor, slug, Design { look, content, ..Design::default() }).await
+    page::publish(app, actor, slug, Design { look, ..Design::of(&product.settings, content) }).await
 }

@@ -14,10 +14,12 @@ pub fn routes() -> Vec<Route> {
         post(Editor, "/admin/products/{slug}/page", editor::save)
             .within(UPLOAD_DEADLINE)
             .with_upload(MAX_PICTURE_FORM_BYTES),
-        get(Viewer, "/admin/products/{slug}/page/preview", editor::preview_draft),
-        post(Editor, "/admin/products/{slug}/page/preview", editor::preview_form).storing_nothing(),
-        get(Editor, "/admin/products/{slug}/page/discard", editor::ask_to_discard),
-        post(Editor, "/admin/products/{slug}/page/discard", editor::discard),
+        get(Viewer, "/admin/products/{slug}/page/preview", editor::preview::of_draft),
+        post(Editor, "/admin/products/{slug}/page/preview", editor::preview::of_form)
+            .storing_nothing(),
+        get(Viewer, "/admin/products/{slug}/page/logo", editor::preview::logo),
+        get(Editor, "/admin/products/{slug}/page/discard", editor::discard::ask),
+        post(Editor, "/admin/products/{slug}/page/discard", editor::discard::discard),
         get(Viewer, "/admin/products/{slug}/pictures", pictures::show),
         post(Editor, "/admin/products/{slug}/pictures", pictures::upload)
             .within(UPLOAD_DEADLINE)

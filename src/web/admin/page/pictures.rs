@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::console::Console;
-use crate::products::route;
+use crate::paths::route;
 use crate::question::{Question, is_sure};
 use actions::page::{picture_uses, pictures};
 use app::Error;
@@ -45,7 +45,7 @@ pub async fn upload(
         None => Err(Error::invalid("picture", Phrase::english("Choose a file first."))),
     };
     match added {
-        Ok(_) => console.done(&route(&product.slug, "/pictures"), "Uploaded."),
+        Ok(_) => console.done(&route(product.address(), "/pictures"), "Uploaded."),
         Err(error) => show(console.refusing(form, error), Segments(slug)).await,
     }
 }
@@ -55,17 +55,17 @@ pub async fn ask_to_remove(
     Segments((slug, id)): Segments<(String, PictureId)>,
 ) -> Answer {
     let product = &console.product(&slug).await?;
-    let here = &route(&product.slug, "/pictures");
+    let here = &route(product.address(), "/pictures");
     let mut uses = picture_uses::find(&mut *console.read().await?, &product.slug, &id).await?;
     if uses.iter().any(|it| !it.is_past) {
         uses.retain(|it| !it.is_past);
-        let refusal = picture_uses::refusal(&uses, &product.slug, |_| true);
+        let refusal = picture_uses::refusal(&uses, &product.slug, |it| console.admin.sees(it));
         return show(console.refusing(Fields::default(), refusal), Segments(slug)).await;
     }
     let consequence = if uses.is_empty() {
-        "No page or text has it. A mail that was sent with it will no longer show it.".into()
+        "No page or text has it. An email that was sent with it will no longer show it.".into()
     } else {
-        let places = picture_uses::describe(&uses, &product.slug, |_| true);
+        let places = picture_uses::describe(&uses, &product.slug, |it| console.admin.sees(it));
         format!("It is in {places}, where people will no longer see it.")
     };
     let question = Question {
@@ -85,11 +85,14 @@ pub async fn remove(
     Form(form): Form,
 ) -> Answer {
     let product = &console.product(&slug).await?;
-    let here = &route(&product.slug, "/pictures");
+    let here = &route(product.address(), "/pictures");
     if !is_sure(&form) {
         return console.redirect(&format!("{here}/{id}/remove"));
     }
-    match pictures::remove(&console.app, &console.actor(), &product.slug, &id, true, |_| true).await
+    match pictures::remove(&console.app, &console.actor(), &product.slug, &id, true, |it| {
+        console.admin.sees(it)
+    })
+    .await
     {
         Ok(()) => console.done(here, "Removed."),
         Err(error) => show(console.refusing(form, error), Segments(slug)).await,

@@ -2,7 +2,6 @@
 
 mod coupons;
 pub mod credits;
-pub mod reward_lines;
 mod rewards;
 mod tally;
 pub mod throwaway_domains;

@@ -1,36 +1,37 @@
 //! The launch page's editor. Every button saves the draft, and one publishes it.
 
+mod button;
+pub mod discard;
 mod form;
+pub mod preview;
+mod rewards;
+mod saving;
 
 use std::borrow::Borrow;
 
 use askama::Template;
 use strum::VariantArray;
 
-use self::form::SECTIONS;
-use super::preview::framed;
+use self::form::{LOGO, SECTIONS, UPLOAD};
+use self::rewards::REWARDS;
+pub use self::saving::save;
 use crate::console::Console;
-use crate::edit::Edit;
-use crate::products::route;
-use crate::question::{Question, is_sure};
-use actions::page::{self, link_preview, pictures};
-use app::Error;
+use actions::page::{self, link_preview};
+use db::referrals::coupons::{self, Pools};
 use domain::field_error::FieldError;
 use domain::links;
-use domain::markdown::Document;
 use domain::page::Design;
 use domain::page::icon::Icon;
+use domain::page::logo::LogoTraits;
 use domain::page::look::{MAX_BUTTON_CHARS, MAX_HEADLINE_CHARS, MAX_TAGLINE_CHARS, Theme};
 use domain::page::picture::PictureId;
 use domain::page::section::{Item, MAX_ITEMS, MAX_SECTIONS, Section, SectionKind, field_name};
-use domain::products::Product;
+use domain::products::{MAX_REWARD_CHARS, MAX_REWARDS, Product};
+use domain::referrals::reward::RewardDraft;
 use web::Answer;
-use web::body::Form;
 use web::extract::Segments;
-use web::fields::Fields;
+use web::problem::Kind;
 
-/// A picture's field has a file's field beside it, with this after its name.
-const UPLOAD: &str = ".file";
 /// Rows for more items, below those that a section has.
 const SPARE_ROWS: usize = 3;
 
@@ -42,6 +43,7 @@ struct Editor<'a> {
     design: Design,
     has_draft: bool,
     pictures: Vec<PictureId>,
+    pools: Pools,
     waiting: i64,
 }
 
@@ -69,11 +71,52 @@ impl Editor<'_> {
 
     fn is_open(&self, section: impl Borrow<usize>) -> bool {
         let section = *section.borrow();
-        let is_refused = |error: &FieldError| {
-            error.field.starts_with(&self.name(section, "")) || error.field == "description"
-        };
+        let is_refused = |error: &FieldError| error.field.starts_with(&self.name(section, ""));
         self.console.query.holds("open", &section.to_string())
             || self.console.problem.iter().flat_map(|it| &it.fields).any(is_refused)
+    }
+
+    /// Whether a folded card has just been saved, or holds a field that was refused.
+    fn is_unfolded(&self, card: &str, fields: &[&str]) -> bool {
+        self.console.query.holds("open", card)
+            || fields.iter().any(|name| self.console.error(name).is_some())
+    }
+
+    fn is_adding_reward(&self) -> bool {
+        self.console.query.holds("open", "new-reward")
+    }
+
+    /// The draft's rewards, and a blank row where one is wanted.
+    fn reward_rows(&self) -> Vec<RewardDraft> {
+        let mut rows = self.design.rewards.clone();
+        if (rows.is_empty() || self.is_adding_reward()) && rows.len() < MAX_REWARDS {
+            rows.push(RewardDraft::default());
+        }
+        rows
+    }
+
+    fn reward_usage(&self, reward: &RewardDraft) -> Option<String> {
+        rewards::usage(&self.product.settings, &self.pools, reward.id?)
+    }
+
+    fn reward_removals(&self) -> Vec<rewards::Removal> {
+        rewards::removals(&self.product.settings, &self.pools, &self.design.rewards)
+    }
+
+    fn is_conflict(&self) -> bool {
+        self.console.problem.as_ref().is_some_and(|problem| problem.kind == Kind::Conflict)
+    }
+
+    fn logo_traits(&self) -> Option<LogoTraits> {
+        LogoTraits::in_version(self.design.logo_version.as_ref()?)
+    }
+
+    fn thumbnail(&self, id: &PictureId) -> String {
+        self.console.app.config.base_url.path(&links::small_picture(self.product.address(), id))
+    }
+
+    fn public_page(&self) -> String {
+        self.console.app.config.base_url.path(&links::join(self.product.address()))
     }
 
     fn why_unseen(&self, section: &Section) -> Option<&'static str> {
@@ -107,164 +150,16 @@ impl Editor<'_> {
     }
 }
 
-async fn draft(console: &Console, product: &Product) -> Result<Design, Error> {
-    page::draft(&mut *console.read().await?, product).await
-}
-
 pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let draft = draft(&console, product).await?;
     let mut conn = console.read().await?;
+    let draft = page::draft(&mut conn, product).await?;
     let has_draft = draft != page::published(&mut conn, product).await?;
     let pictures = db::page::pictures::of_product(&mut conn, &product.slug).await?;
+    let pools = coupons::pools(&mut conn, &product.slug).await?;
     let waiting = db::products::waiting(&mut conn, &product.slug).await?;
     drop(conn);
     let console = &console.editing(&form::to_fields(&draft));
-    let (design, _) = form::to_design(&console.form);
-    console.answer(&Editor { console, product, design, has_draft, pictures, waiting })
-}
-
-pub async fn save(console: Console, Segments(slug): Segments<String>, Form(sent): Form) -> Answer {
-    let product = &console.product(&slug).await?;
-    let stored = draft(&console, product).await?;
-    let (sent, mut errors) = with_uploads(&console, product, sent).await?;
-    let mut edit = Edit::new(&form::gather(&console, &sent, &stored), &form::to_fields(&stored))
-        .with_markdown("description", &stored.description, Document::read);
-    let (mut design, unreadable) = form::to_design(&edit.form);
-    errors.extend(unreadable);
-    let known: Vec<_> = stored
-        .content
-        .sections
-        .iter()
-        .flat_map(|it| it.markdown(0))
-        .map(|(_, text)| text)
-        .collect();
-    for (index, section) in design.content.sections.iter().enumerate() {
-        for (field, text) in section.markdown(index) {
-            if !known.contains(&text) {
-                edit.warn_about(&field, text, "", Document::read);
-            }
-        }
-    }
-    // Before any move, while the names of refused fields are still those on the page.
-    errors.extend(design.content.tidy());
-    let button = sent.get("do");
-    if let Some(removed) = button.strip_prefix("remove:").and_then(|index| index.parse().ok()) {
-        errors.retain(|error| !error.field.starts_with(&field_name(removed, None, "")));
-    }
-    let saved = async {
-        edit.checked()?;
-        if !errors.is_empty() {
-            return Err(errors.into());
-        }
-        if edit.keeps_other_changes() && !matches!(button, "save" | "") {
-            return Err(Error::Conflict("The draft was changed elsewhere since you opened the page. Look it over below, and press the button again.".into()));
-        }
-        let anchor = rearrange(&mut design.content.sections, button, &sent);
-        if button == "publish" {
-            page::publish(&console.app, &console.actor(), &product.slug, design).await?;
-        } else {
-            page::save_draft(&console.app, &product.slug, design).await?;
-        }
-        Ok(anchor)
-    };
-    let notice = if button == "publish" {
-        "Published."
-    } else {
-        "Saved as a draft. Visitors see it once you publish."
-    };
-    match saved.await {
-        Ok(anchor) => {
-            console.done(&route(&product.slug, format!("/page{anchor}")), &edit.notice(notice))
-        }
-        Err(error) => show(edit.refused(console, error), Segments(slug)).await,
-    }
-}
-
-/// Stores the form's files first, so that none is lost if another field is refused.
-async fn with_uploads(
-    console: &Console,
-    product: &Product,
-    mut sent: Fields,
-) -> Result<(Fields, Vec<FieldError>), Error> {
-    let mut errors = Vec::new();
-    for (name, upload) in sent.files() {
-        let Some(field) = name.strip_suffix(UPLOAD) else { continue };
-        match pictures::add(&console.app, &console.actor(), &product.slug, field, upload).await {
-            Ok(id) => {
-                sent = sent.without(field);
-                sent.push(field, id.to_string());
-            }
-            // An item with no picture has no row on the page that comes back.
-            Err(Error::Invalid(refused)) if field.starts_with(SECTIONS) => {
-                errors.extend(refused.into_iter().map(|it| FieldError::new(SECTIONS, it.message)));
-            }
-            Err(Error::Invalid(refused)) => errors.extend(refused),
-            Err(other) => return Err(other),
-        }
-    }
-    Ok((sent, errors))
-}
-
-/// Does what a section's button asks, and gives the end of the address that shows the result.
-fn rearrange(sections: &mut Vec<Section>, button: &str, sent: &Fields) -> String {
-    let (verb, index) = button.split_once(':').unwrap_or((button, ""));
-    match (verb, index.parse().ok().filter(|index| *index < sections.len())) {
-        ("add", _) => {
-            sections.extend(sent.get("new_section").parse().ok().map(Section::new));
-            return format!("?open={0}#section-{0}", sections.len().saturating_sub(1));
-        }
-        ("more", Some(index)) => return format!("?open={index}#section-{index}"),
-        ("up", Some(index @ 1..)) => sections.swap(index - 1, index),
-        ("down", Some(index)) if index + 1 < sections.len() => sections.swap(index, index + 1),
-        ("remove", Some(index)) => {
-            sections.remove(index);
-        }
-        _ => return String::new(),
-    }
-    format!("#{SECTIONS}")
-}
-
-pub async fn preview_draft(console: Console, Segments(slug): Segments<String>) -> Answer {
-    let product = console.product(&slug).await?;
-    let design = draft(&console, &product).await?;
-    Ok(framed(&visitor::preview(&console.app, product, design).await?))
-}
-
-/// Shows the form as it is, without saving or checking it.
-pub async fn preview_form(
-    console: Console,
-    Segments(slug): Segments<String>,
-    Form(sent): Form,
-) -> Answer {
-    let product = console.product(&slug).await?;
-    let (design, _) =
-        form::to_design(&form::gather(&console, &sent, &draft(&console, &product).await?));
-    Ok(framed(&visitor::preview(&console.app, product, design).await?))
-}
-
-pub async fn ask_to_discard(console: Console, Segments(slug): Segments<String>) -> Answer {
-    let here = &route(&console.product(&slug).await?.slug, "/page");
-    let question = Question {
-        title: "Discard the draft?".into(),
-        consequence: "All changes since the page was last published are lost, whoever made them. Uploaded pictures are kept.".into(),
-        button: "Discard the draft",
-        action: &format!("{here}/discard"),
-        form: &Fields::default(),
-        back: here,
-    };
-    question.ask(&console)
-}
-
-pub async fn discard(
-    console: Console,
-    Segments(slug): Segments<String>,
-    Form(form): Form,
-) -> Answer {
-    let slug = &console.product(&slug).await?.slug;
-    if !is_sure(&form) {
-        return console.redirect(&route(slug, "/page/discard"));
-    }
-    page::discard_draft(&console.app, slug).await?;
-    console.done(&route(slug, "/page"), "The draft is discarded.")
+    let (design, _) = form::to_design(&console.form, &draft);
+    console.answer(&Editor { console, product, design, has_draft, pictures, pools, waiting })
 }

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use domain::field_error::FieldError;
 use domain::mail::kind::MailKind;
 use domain::page::accent::Accent;
-use domain::page::look::{Scheme, Theme};
+use domain::page::look::{LogoName, PictureFit, Scheme, Theme};
 use domain::products::questions::Question;
 use domain::products::{Order, Settings, Wording};
 use domain::referrals::reward::RewardDraft;
@@ -41,11 +41,13 @@ pub struct ProductSettings {
     button_text: Option<String>,
     /// The ID of one of the product's pictures.
     picture: Option<String>,
+    picture_fit: Option<PictureFit>,
     /// For those who cannot see the picture.
     picture_text: Option<String>,
     /// The ID of a picture for link previews, in place of the one that is drawn.
     preview_picture: Option<String>,
     share_message: Option<String>,
+    logo_name: Option<LogoName>,
     /// Those that visitors are offered, such as `en`. Empty for all.
     languages: Option<Vec<String>>,
     /// Whether visitors are told of it where they choose among products.
@@ -148,7 +150,7 @@ shared_settings!(
         asks_for_code, guest_passes, guests_get_passes, max_guest_passes, referrals, boost,
         leaderboard, invite_days, questions, wordings, languages, listed, home,
         hold_rewards, hold_coupons, several_steps_a_day, keep_unconfirmed,
-        theme in look, scheme in look;
+        theme in look, scheme in look, picture_fit in look, logo_name in look;
     optional: launch_url, privacy_url, site_url, sender_name, reply_to, postal_address, consent,
         headline in look, tagline in look, button_text in look, picture_text in look,
         share_message in look;
