@@ -106,6 +106,18 @@ async fn a_copy_keeps_its_pictures_and_its_draft_when_the_original_is_deleted() 
 }
 
 #[tokio::test]
+async fn a_logo_in_the_draft_is_copied_and_stays_unpublished() {
+    let app = TestApp::start().await;
+    let owner = app.owner().await;
+    let form = owner.open("/admin/products/launch/page").await.form("Save draft");
+    form.with_file("logo.file", PNG).submit().await.is(200);
+    assert!(copy(&app).await["logoUrl"].is_null());
+    owner.open("/admin/products/twin/page").await.press("Publish").await.is(200);
+    app.get(app.read("/products/twin").await["logoUrl"].as_str().unwrap()).await.is(200);
+    assert!(app.read("/products/launch").await["logoUrl"].is_null());
+}
+
+#[tokio::test]
 async fn the_console_copies_and_a_refused_copy_leaves_nothing_behind() {
     let app = TestApp::start().await;
     let page = app.owner().await.open("/admin/products/launch/settings/copy").await;

@@ -34,6 +34,7 @@ pub struct Alarms<'a> {
     blocked: HashSet<String>,
     stuck: Option<Arc<Backlog>>,
     crowds: Option<Notices>,
+    backup_warning: Option<String>,
 }
 
 impl<'a> Alarms<'a> {
@@ -53,6 +54,7 @@ impl<'a> Alarms<'a> {
             blocked: HashSet::new(),
             stuck: None,
             crowds: None,
+            backup_warning: None,
         };
         if console.sees_people() {
             alarms.floods = floods::find(app, &product.slug).await?;
@@ -63,6 +65,10 @@ impl<'a> Alarms<'a> {
                 blocked_domains::among(&domains).on(&mut *console.read().await?).await?;
             alarms.stuck = Some(backlog::last_known(app)).filter(|it| is_stuck(it));
             alarms.crowds = Some(Notices::read(app).await?);
+            // The list of products has this warning, and is skipped when there is only one.
+            if console.switcher.products.len() == 1 {
+                alarms.backup_warning = actions::backup::health(app).await?.warning();
+            }
         }
         Ok(alarms)
     }

@@ -6,7 +6,7 @@ use super::snippets::Snippets;
 use crate::Console;
 use crate::paths::route;
 use crate::settings_form::{Setting, SettingsForm};
-use domain::line::source::{Source, UTM_SOURCE};
+use domain::line::source::{Source, UTM_CAMPAIGN, UTM_SOURCE};
 use domain::links;
 use domain::products::Product;
 use web::Answer;
@@ -39,7 +39,7 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
     let product = &console.product(&slug).await?;
     let console = &console.editing(&FORM.stored(product));
     let base = &console.app.config.base_url;
-    let typed = console.query.only(&[UTM_SOURCE, "utm_campaign"]);
+    let typed = console.query.only(&[UTM_SOURCE, UTM_CAMPAIGN]);
     let tracking = Source::collect(|field| typed.find(field)).pairs().collect();
     let lacks_provider =
         console.app.mail_setup().await?.providers.iter().all(|it| it.is_terminal());
