@@ -32,8 +32,8 @@ async fn a_change_of_products_holds_from_the_next_request() {
     assert_eq!(app.rows_in("admin_products").await, 0);
 
     let deeds = deeds(&app).await;
-    assert!(deeds[0].ends_with("Invited val@example.com as a viewer of launch"), "{deeds:?}");
-    assert!(deeds[2].ends_with("Made val@example.com a viewer of other"), "{deeds:?}");
+    assert!(deeds[0].ends_with("Invited val@example.com as a viewer for launch"), "{deeds:?}");
+    assert!(deeds[2].ends_with("Made val@example.com a viewer for other"), "{deeds:?}");
 }
 
 #[tokio::test]

@@ -39,14 +39,14 @@ impl Rights {
         Ok(Self { role: self.role, products: Products::Chosen(slugs.into_iter().collect()) })
     }
 
-    /// Like `a viewer of beta, launch`, for the audit log.
+    /// Like `a viewer for beta, launch`, for the audit log.
     pub(super) fn in_words(&self) -> String {
         let role = self.role.with_article();
         match &self.products {
             Products::All => role.into(),
             Products::Chosen(slugs) => {
                 let slugs = Vec::from_iter(slugs.iter().map(|slug| slug.as_str()));
-                format!("{role} of {}", slugs.join(", "))
+                format!("{role} for {}", slugs.join(", "))
             }
         }
     }

@@ -25,10 +25,10 @@ pub fn role_name(role: &Role) -> &'static str {
 
 pub fn role_summary(role: &Role) -> &'static str {
     match role {
-        Role::Reports => "Sees figures, and never who joined or what they wrote.",
+        Role::Reports => "Sees figures, and never who joined.",
         Role::Viewer => "Sees and exports people. Changes nothing.",
-        Role::Editor => "Edits the page, sends emails and invites people.",
-        Role::Owner => "Runs every product, the team and the server.",
+        Role::Editor => "Changes the page, emails and people.",
+        Role::Owner => "Runs all products, the team and server.",
     }
 }
 

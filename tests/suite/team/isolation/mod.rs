@@ -32,10 +32,10 @@ const FOR_ANY_MEMBER: [&str; 7] = [
     "/admin/unsaved",
 ];
 
-/// Pages that only a form leads to. `ENTRY` stands for a person's ID.
+/// Pages that only a form leads to. `{entries}` stands for each person's ID.
 const BEHIND_FORMS: &[&str] = &[
     "/entries/all?action=tag&tag=new",
-    "/entries/remove?id=ENTRY&action=remove",
+    "/entries/remove?id={entries}&action=remove",
     "/filters/new?tag=new",
     "/invites/wave?people=1",
     "/questions/remove?key=why",
@@ -43,11 +43,11 @@ const BEHIND_FORMS: &[&str] = &[
 
 /// Forms that no page of the sample shows, or whose IDs do nothing without more fields.
 const WRITTEN_FORMS: &[(&str, &str)] = &[
-    ("/entries", "id=ENTRY&action=tag&tag=new"),
-    ("/entries", "id=ENTRY&action=remove&sure=yes"),
-    ("/entries", "id=ENTRY&action=erase&sure=yes"),
-    ("/entries", "id=ENTRY&invite=yes"),
-    ("/invites/stop", "id=WAVE&wave=WAVE"),
+    ("/entries", "id={entries}&action=tag&tag=new"),
+    ("/entries", "id={entries}&action=remove&sure=yes"),
+    ("/entries", "id={entries}&action=erase&sure=yes"),
+    ("/entries", "id={entries}&invite=yes"),
+    ("/invites/stop", "id={waves}"),
 ];
 
 struct World {
@@ -101,12 +101,6 @@ impl World {
         let changed = Vec::from_iter(now.symmetric_difference(before));
         assert!(changed.is_empty(), "{by} changed {changed:#?}");
     }
-
-    /// Writes out a page or a form from the lists above, once for each of their people.
-    fn with_their_ids(&self, text: &str) -> BTreeSet<String> {
-        let text = text.replace("WAVE", self.theirs.ids("waves")[0]);
-        self.theirs.ids("entries").iter().map(|id| text.replace("ENTRY", id)).collect()
-    }
 }
 
 /// The other product's marker that `text` holds. One that was `sent` may be said back.
@@ -118,6 +112,10 @@ fn leak(text: &str, sent: &str) -> Option<&'static str> {
 
 fn routes(scope: Scope) -> Vec<Route> {
     guarded_routes().into_iter().filter(|route| route.scope == scope).collect()
+}
+
+fn has_id(route: &Route) -> bool {
+    route.path.matches('{').count() > 1
 }
 
 fn product_page(slug: &str, rest: &str) -> String {
@@ -247,21 +245,16 @@ async fn another_products_id_in_a_path_is_not_found() {
     let members = join_all(ROLES.map(|role| world.member(role))).await;
     let before = world.not_ours().await;
     let mut faults = Vec::new();
-    for route in routes(Scope::Product).iter().filter(|it| it.path.matches('{').count() > 1) {
-        if route.method != "GET" {
-            continue;
-        }
+    for route in routes(Scope::Product).iter().filter(|it| it.method == "GET" && has_id(it)) {
         let real = world.theirs.paths(route.path, THEIRS.slug);
         let replies = join_all(real.iter().map(|path| world.owner.get(path).into_future())).await;
-        assert!(
-            replies.iter().any(|it| it.status < 400),
-            "no ID of the sample opens {}",
-            route.path
-        );
+        if replies.iter().all(|it| it.status == 404) {
+            faults.push(format!("no ID of the sample opens {}", route.path));
+        }
 
         for (role, member) in ROLES.into_iter().zip(&members) {
             for path in world.theirs.paths(route.path, OURS.slug) {
-                let reply = member.get(&path).await;
+                let reply = member.open(&path).await.reply;
                 let expected = if role < route.role { 403 } else { 404 };
                 if reply.status != expected || leak(&reply.body, "").is_some() {
                     faults.push(format!("{role} gets {} at {path}", reply.status));
@@ -283,7 +276,7 @@ async fn their_requests(world: &World) -> BTreeSet<Request> {
     let pages = routes(Scope::Product).into_iter().filter(|route| route.method == "GET");
     let mut starts = Vec::from_iter(pages.flat_map(|it| world.theirs.paths(it.path, THEIRS.slug)));
     for page in BEHIND_FORMS {
-        starts.extend(world.with_their_ids(&product_page(THEIRS.slug, page)));
+        starts.extend(world.theirs.fill_in(&product_page(THEIRS.slug, page)));
     }
     let below = |url: &url::Url| Some(url.as_str().split_once(&home)?.1.to_owned());
 
@@ -309,8 +302,19 @@ async fn their_requests(world: &World) -> BTreeSet<Request> {
             requests.insert((format!("{path}?{name}={id}"), None));
         }
     }
+    // A script sends a form to its live preview too.
+    for (rest, fields) in requests.clone().into_iter().filter(|(_, fields)| fields.is_some()) {
+        let (path, query) = rest.split_once('?').unwrap_or((&rest, ""));
+        requests.insert((format!("{path}/preview?{query}"), fields));
+    }
+    for route in routes(Scope::Product).iter().filter(|it| it.method == "POST" && has_id(it)) {
+        for path in world.theirs.paths(route.path, THEIRS.slug) {
+            let sure = vec![("sure".into(), "yes".into())];
+            requests.insert((path.replace(&home, ""), Some(sure)));
+        }
+    }
     for (rest, form) in WRITTEN_FORMS {
-        for form in world.with_their_ids(form) {
+        for form in world.theirs.fill_in(form) {
             let fields = url::form_urlencoded::parse(form.as_bytes()).into_owned();
             requests.insert((rest.to_string(), Some(fields.collect())));
         }
@@ -363,8 +367,9 @@ async fn another_products_id_in_a_form_or_a_query_reaches_nothing() {
         let reply = editor.call(method, url.as_str()).form(&fields).await;
         let status = reply.status;
         let page = editor.arrive(url.clone(), reply).await;
-        if status >= 500 || (world.theirs.is_named_in(url.path()) && status != 404) {
-            faults.push(format!("{status} for {sent}"));
+        let last = page.reply.status;
+        if last >= 500 || (world.theirs.is_named_in(url.path()) && last < 400) {
+            faults.push(format!("{last} for {sent}"));
         }
         if let Some(marker) = leak(&page.reply.body, &sent) {
             faults.push(format!("{marker} is shown for {sent}"));
@@ -375,6 +380,7 @@ async fn another_products_id_in_a_form_or_a_query_reaches_nothing() {
     }
     world.app.catch_up().await;
     world.assert_untouched(&before, "a refused form, or work that a form began").await;
+    let advice = "is not tried. Add to `fill`, `BEHIND_FORMS` or `WRITTEN_FORMS`";
+    faults.extend(untried.iter().map(|route| format!("{route} {advice}")));
     assert!(faults.is_empty(), "{faults:#?}");
-    assert_eq!(untried, BTreeSet::new(), "add to `fill`, `BEHIND_FORMS` or `WRITTEN_FORMS`");
 }

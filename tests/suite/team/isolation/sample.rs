@@ -30,7 +30,6 @@ const TABLES: &[(&str, &[&str])] = &[
 ];
 
 pub struct Sample {
-    pub slug: &'static str,
     /// Each ID, after the segment that comes before it in a route.
     ids: Vec<(&'static str, String)>,
 }
@@ -50,7 +49,7 @@ impl Sample {
         }
         let reward = app.read(&format!("/products/{slug}")).await["rewards"][0]["id"].take();
         ids.push(("rewards", reward.as_str().unwrap().into()));
-        Self { slug, ids }
+        Self { ids }
     }
 
     pub fn ids(&self, kind: &str) -> Vec<&str> {
@@ -63,6 +62,13 @@ impl Sample {
 
     pub fn has_id(&self, text: &str) -> bool {
         self.ids.iter().any(|(_, id)| text == id)
+    }
+
+    /// Writes out `text` with each ID that fits a placeholder such as `{entries}`.
+    pub fn fill_in(&self, text: &str) -> Vec<String> {
+        let filled = self.ids.iter().map(|(kind, id)| text.replace(&format!("{{{kind}}}"), id));
+        let filled = Vec::from_iter(filled.filter(|it| it != text));
+        if filled.is_empty() { vec![text.into()] } else { filled }
     }
 
     /// The paths that a route has below the product `slug`, with each of this sample's IDs that fits.
@@ -134,6 +140,8 @@ async fn fill(app: &TestApp, owner: &Browser, &Markers { slug, words, people }: 
     let upload = app.manage("POST", &format!("/products/{slug}/pictures"));
     upload.body("image/png", picture.into_inner()).await.is(201);
 
+    // An import cannot be undone once its people have had mail.
+    app.settle().await;
     let preview = async |name: &str| {
         let file = format!("email\n{}\n{people} is refused\n", address(name));
         let upload = owner.post(&format!("/admin/products/{slug}/import"));
@@ -144,5 +152,4 @@ async fn fill(app: &TestApp, owner: &Browser, &Markers { slug, words, people }: 
     forms.find(|form| form.button.starts_with("Import")).unwrap().submit().await.is(200);
     while actions::import::step(&app.node).await.unwrap() {}
     preview("uploaded").await;
-    app.settle().await;
 }
