@@ -41,13 +41,21 @@ const BEHIND_FORMS: &[&str] = &[
     "/questions/remove?key=why",
 ];
 
-/// Forms that no page of the sample shows, or whose IDs do nothing without more fields.
-const WRITTEN_FORMS: &[(&str, &str)] = &[
-    ("/entries", "id={entries}&action=tag&tag=new"),
-    ("/entries", "id={entries}&action=remove&sure=yes"),
-    ("/entries", "id={entries}&action=erase&sure=yes"),
-    ("/entries", "id={entries}&invite=yes"),
-    ("/invites/stop", "id={waves}"),
+/// Forms that no page of the sample shows, or whose IDs do nothing without more fields. Each is a
+/// path, a space and its fields.
+const WRITTEN_FORMS: &[&str] = &[
+    "/broadcasts/{broadcasts} subject=New&markdown=New",
+    "/checklist step=embed",
+    "/entries id={entries}&action=erase&sure=yes",
+    "/entries id={entries}&action=remove&sure=yes",
+    "/entries id={entries}&action=tag&tag=new",
+    "/entries id={entries}&invite=yes",
+    "/invites/stop id={waves}",
+    "/invites/wave people=1&entries={entries}",
+    "/invites/wave people=1&wave={waves}",
+    "/referrals withdraw={entries}",
+    "/referrals withdraw_all={entries}",
+    "/sequence/{sequence} subject=New&markdown=New&after=confirmed&delay=1&unit=d",
 ];
 
 struct World {
@@ -313,11 +321,10 @@ async fn their_requests(world: &World) -> BTreeSet<Request> {
             requests.insert((path.replace(&home, ""), Some(sure)));
         }
     }
-    for (rest, form) in WRITTEN_FORMS {
-        for form in world.theirs.fill_in(form) {
-            let fields = url::form_urlencoded::parse(form.as_bytes()).into_owned();
-            requests.insert((rest.to_string(), Some(fields.collect())));
-        }
+    for written in WRITTEN_FORMS.iter().flat_map(|it| world.theirs.fill_in(it)) {
+        let (rest, form) = written.split_once(' ').unwrap();
+        let fields = url::form_urlencoded::parse(form.as_bytes()).into_owned();
+        requests.insert((rest.into(), Some(fields.collect())));
     }
     requests
 }
