@@ -14,7 +14,6 @@
   const CODES_KEPT = 8;
   const CARRIED = ["utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "referrer"];
   const STORAGE_KEY = "waitlist-arrival";
-  const JOINED_KEY = "waitlist-joined-";
   const KEPT_FOR_MS = 30 * 24 * 60 * 60 * 1000;
 
   /**
@@ -54,39 +53,8 @@
   const arrival = recallArrival();
   addEventListener("waitlist:forget", () => arrival.splice(0, Infinity, ...recallArrival(true)));
 
-  /**
-   * A page counts as one view of a product, however many forms, frames and elements it has.
-   * @type {Set<string>}
-   */
+  /** A page counts as one view of a product, however many snippets it has. */
   const viewed = new Set();
-
-  /** @param {URL} url The address of a join page or of its frame. */
-  const productAt = (url) => url.pathname.replace(/(\/waitlist\/[^/]+)\/embed$/, "$1").split("/").at(-1) ?? "";
-
-  /** @param {string} product */
-  function isFirstView(product) {
-    const view = product + location.pathname;
-    const isFirst = !viewed.has(view);
-    viewed.add(view);
-    return isFirst;
-  }
-
-  /**
-   * A plain form shows a member what it shows anyone, so only this browser knows of their return.
-   * @param {HTMLFormElement} form
-   * @param {URL} joinUrl
-   */
-  function countView(form, joinUrl) {
-    const product = productAt(joinUrl);
-    let hasJoined = false;
-    try {
-      hasJoined = !!localStorage.getItem(JOINED_KEY + product);
-      form.addEventListener("submit", () => localStorage.setItem(JOINED_KEY + product, "yes"));
-    } catch {
-      // Without storage, everyone is new.
-    }
-    if (isFirstView(product) && !hasJoined) navigator.sendBeacon(`${joinUrl.origin}${joinUrl.pathname}/view`, new URLSearchParams(arrival));
-  }
 
   /** @param {HTMLFormElement} form */
   async function adoptForm(form) {
@@ -97,7 +65,7 @@
         else formData.set(name, value);
       }
     });
-    countView(form, new URL(form.getAttribute("action") ?? "", location.href));
+    import(new URL("views.js", ownUrl).href).then(({ countForm }) => countForm(form, arrival, viewed), () => {});
     // A form that is sent without a solution passes through our own page for one.
     if (!isSecureContext) return;
     /** @type {typeof import("./captcha.js")} */
@@ -107,10 +75,9 @@
 
   /** @param {HTMLIFrameElement} frame */
   async function adoptFrame(frame) {
-    const isCopy = !isFirstView(productAt(new URL(frame.src, location.href)));
     /** @type {typeof import("./frame-parent.js")} */
     const { talkTo } = await import(new URL("frame-parent.js", ownUrl).href);
-    talkTo(frame, arrival, isCopy);
+    talkTo(frame, arrival, viewed);
   }
 
   const adopted = new WeakSet();

@@ -1,11 +1,14 @@
 // Runs on the owner's site, and exchanges messages with frame.js in our iframe.
 
+import { isFirstView, productAt } from "./views.js";
+
 /**
  * @param {HTMLIFrameElement} frame
  * @param {[string, string][]} arrival How the visitor came to this site.
- * @param {boolean} isCopy Whether another snippet on this page counts the view.
+ * @param {Set<string>} viewed The views that this page has counted.
  */
-export function talkTo(frame, arrival, isCopy) {
+export function talkTo(frame, arrival, viewed = new Set()) {
+  const isCopy = !isFirstView(productAt(new URL(frame.src, location.href)), viewed);
   window.addEventListener("message", ({ source, data }) => {
     if (source !== frame.contentWindow) return;
     if (data?.waitlistHeight > 0) frame.style.height = `${data.waitlistHeight}px`;
