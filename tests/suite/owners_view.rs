@@ -92,7 +92,7 @@ async fn a_new_question_never_takes_over_answers_and_a_renamed_choice_keeps_its_
     }
     assert_eq!(keys, ["rol", "gorod", "question_1", "question_2"]);
     assert_eq!(ask("2?", "New").await, "question_2");
-    app.owner().await.open(PRODUCT).await.says("Old (no longer offered) 1");
+    app.owner().await.open(&format!("{PRODUCT}?by=answer")).await.says("Old (no longer offered) 1");
 }
 
 #[tokio::test]

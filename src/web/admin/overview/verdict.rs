@@ -24,6 +24,12 @@ impl Verdict {
         }
         compared.sort_by(|a, b| b.0.total_cmp(&a.0));
         match compared[..] {
+            [(rate, _, best), (second, ..), ..]
+                if best.joins >= FEWEST_JOINS
+                    && rate_text(Some(rate)) == rate_text(Some(second)) =>
+            {
+                Self { best: None, sentence: format!("No {what} converts better than all others.") }
+            }
             [(rate, name, best), (_, _, second), ..] if best.joins >= FEWEST_JOINS => {
                 let share = rate_text(Some(rate));
                 let joined =
@@ -68,6 +74,7 @@ mod tests {
             verdict(&[("ads", 400, 20), ("blog", 100, 30), ("lucky", 2, 2), ("file", 30, 900)]);
         assert_eq!(clear, "blog converts best: 30% of its 100 visitors joined.");
         assert!(verdict(&[("ads", 40, 10), ("blog", 30, 9)]).ends_with("could still be chance."));
+        assert!(verdict(&[("ads", 4000, 1000), ("blog", 4000, 1001)]).contains("No source"));
         assert!(verdict(&[("ads", 400, 20), ("lucky", 2, 2)]).contains("Too few"));
         assert!(verdict(&[("ads", 400, 1), ("blog", 100, 1)]).contains("Too few"));
     }
