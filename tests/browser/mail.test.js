@@ -17,7 +17,7 @@ test("an owner goes from no provider to a test email that arrives, as the guide 
   await page.getByRole("navigation", { name: "Console" }).getByRole("link", { name: "Email delivery" }).click();
   await page.getByRole("link", { name: "Connect a provider" }).click();
   await page.getByRole("link", { name: "Other SMTP" }).click();
-  await page.getByLabel("Server", { exact: true }).fill("127.0.0.1");
+  await page.getByRole("textbox", { name: "Server" }).fill("127.0.0.1");
   await page.getByLabel("Encryption").selectOption("plain");
   await page.getByLabel("Send email from").fill("hello@example.com");
   await page.getByLabel("Your plan's quota").fill("100 a day");

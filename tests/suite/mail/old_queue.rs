@@ -147,7 +147,7 @@ async fn each_form_of_mail_that_0_2_0_queued_is_sent() {
         app.get(&find(&letters, OWNER, "/reset/").link("/reset/")).await.is(200);
         find(&letters, "new@example.com", "/admin/join/");
 
-        find(&letters, "test@example.com", "Your waitlist can send mail.");
+        find(&letters, "test@example.com", "Your waitlist can send email.");
         for (to, subject) in [
             ("news@example.com", "News\n"),
             ("step@example.com", "Hello\n"),

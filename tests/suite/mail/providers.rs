@@ -234,7 +234,8 @@ async fn a_provider_that_puts_off_everyone_is_not_said_to_be_sending() {
     app.join_all(&addresses(6)).await;
     app.deliver().await;
     let owner = app.owner().await;
-    owner.open("/admin/mail").await.says("Email is delayed");
+    owner.open("/admin/mail").await.says("Email is delayed").says("See the outbox");
+    owner.open("/admin/outbox").await.says("Email is delayed").never_says("See the outbox");
     app.relay.accept_everything();
     app.send_for(2, MINUTE).await;
     owner.open("/admin/mail").await.says("Email is working");

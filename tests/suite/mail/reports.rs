@@ -172,13 +172,12 @@ async fn the_brake_counts_bounces_and_complaints_apart_and_each_once() {
         assert!(app.read("/outbox").await["bulkPaused"].is_null());
 
         complain(&app, kind, &letters[..=harmless]).await;
+        app.owner().await.open("/admin/mail").await.says(words).says("Too many");
         app.owner()
             .await
             .open("/admin/mail-reports")
             .await
-            .says(words)
             .says(&format!("{} of 300", harmless + 1));
-        app.owner().await.open("/admin/mail").await.says("Too many");
         app.broadcast(news()).await;
         app.join(ANN).await.is(202);
         assert_eq!(only(app.settle().await).to, ANN);
