@@ -103,7 +103,7 @@ test("a mail's new wording shows in the preview before it is saved", async () =>
 });
 
 test("Enter in a question saves it, and removes none", async () => {
-  await app.ask("launch", [{ label: "Role" }]);
+  await app.ask("launch", [{ label: "Role", kind: "short_text" }]);
   const owner = await app.owner();
   await owner.goto(app.url("/admin/products/launch/questions"));
   await owner.getByText("Add a question").click();
