@@ -23,6 +23,7 @@ mod line;
 mod mail;
 mod management;
 mod model;
+mod navigation;
 mod owners_view;
 mod page;
 mod privacy;

@@ -40,6 +40,7 @@ use tower_http::csrf::{CsrfLayer, ProtectionError};
 use tower_sessions::{Expiry, SessionManagerLayer};
 
 pub use self::route::{Route, Scope};
+pub use self::search::destinations as search_destinations;
 
 use self::console::Console;
 use self::route::{get, post};

@@ -59,7 +59,7 @@ pub static PRODUCT: &[Section] = &[
         places: &[
             place("Design", "/page", &["/pictures"]),
             place("Form", "/questions", &[]),
-            place("Share", "/share", &["/embed"]),
+            place("Share", "/share", &[]),
         ],
     },
     Section {
@@ -88,7 +88,7 @@ pub static PRODUCT: &[Section] = &[
     Section {
         name: "Settings",
         icon: icondata_bs::BsSliders,
-        places: &[place("Settings", "/settings", &["/address"])],
+        places: &[place("Settings", "/settings", &[])],
     },
 ];
 

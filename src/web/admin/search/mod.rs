@@ -11,7 +11,7 @@ use app::Error;
 use db::line::search::quick::{Position, first_matches};
 use domain::line::entry::Entry;
 use domain::products::Product;
-use domain::team::role::Role::Reports;
+use domain::team::role::Role::{self, Reports};
 use domain::text;
 use web::Answer;
 
@@ -24,6 +24,19 @@ const ADDRESSES_READ: i64 = 200_000;
 
 pub fn routes() -> Vec<Route> {
     vec![get(Reports, "/admin/search", show).for_any_member()]
+}
+
+/// Each URL that the search can lead to for a product, with the lowest role that is shown it.
+pub fn destinations(product: &str) -> Vec<(String, Role)> {
+    let mut all = Vec::new();
+    for (start, index) in
+        [(format!("/admin/products/{product}"), PRODUCT), ("/admin".into(), SERVER)]
+    {
+        for destination in index.iter().flat_map(|(_, destinations)| *destinations) {
+            all.push((format!("{start}{}", destination.route), destination.role));
+        }
+    }
+    all
 }
 
 struct FoundPage {
