@@ -14,37 +14,35 @@ const follow = (page, name) => page.getByRole("link", { name, exact: true }).fir
 test("an owner's first day, from the set-up link through an import to an export", async () => {
   const owner = await app.owner({ permissions: ["clipboard-read", "clipboard-write"] });
   const nextStep = async (name, stepsDone) => {
-    await follow(owner, "Products");
-    await seeHeading(owner, "Products");
+    await follow(owner, "Overview");
+    await seeHeading(owner, "Overview");
     assert.equal(await owner.locator(".checklist .done").count(), stepsDone);
     await follow(owner.locator(".checklist"), name);
   };
 
-    await nextStep("Name and address", 0);
+  await nextStep("Name", 0);
   await owner.getByLabel("Your product's name").fill("Lantern");
   await owner.getByLabel("URL", { exact: true }).fill("launch");
   await press(owner, "Save and go on");
   await owner.frameLocator(".screen iframe").locator("h1", { hasText: "Lantern" }).waitFor();
   await press(owner, "Skip this step");
-  await seeHeading(owner, "Mail");
+  await seeHeading(owner, "Email delivery");
 
-
-  await nextStep("Mail", 2);
-  await owner.getByLabel("To", { exact: true }).fill(OWNER.email);
+  await nextStep("Email", 2);
+  assert.equal(await owner.getByLabel("To", { exact: true }).inputValue(), OWNER.email);
   await press(owner, "Send test email");
   await app.mail.waitFor(OWNER.email, /test email/);
 
-  await nextStep("Earlier sign-ups", 3);
+  await nextStep("Import", 3);
   const file = { name: "earlier.csv", mimeType: "text/csv", buffer: Buffer.from(EARLIER_SIGN_UPS.join("\r\n")) };
   await owner.getByLabel("File", { exact: true }).setInputFiles(file);
   await press(owner, "Upload and preview");
   await press(owner, "Import");
   await owner.getByRole("heading", { name: "Imported earlier.csv" }).waitFor();
 
-  await nextStep("Link to share", 4);
-  await follow(owner, "On your site");
-  const ticked = owner.waitForResponse(app.url("/admin/checklist"));
-  await owner.getByRole("button", { name: "Copy" }).first().click();
+  await nextStep("Share", 4);
+  const ticked = owner.waitForResponse(app.url("/admin/products/launch/checklist"));
+  await owner.locator("#embed").getByRole("button", { name: "Copy" }).first().click();
   await owner.getByRole("button", { name: "Copied" }).waitFor();
   await ticked;
   const snippet = await owner.evaluate(() => navigator.clipboard.readText());
@@ -56,9 +54,9 @@ test("an owner's first day, from the set-up link through an import to an export"
   await visitor.getByRole("button", { name: "Confirm my place" }).click();
   assert.equal(await shownRank(visitor), "#3");
 
-  await follow(owner, "Products");
-  await seeHeading(owner, "Products");
-  assert.ok(await owner.getByText("Before you launch").isHidden());
+  await follow(owner, "Overview");
+  await seeHeading(owner, "Overview");
+  assert.ok(await owner.locator(".checklist").isHidden());
   await follow(owner, "People");
   await owner.getByText("More", { exact: true }).click();
   await follow(owner, "Export");

@@ -106,8 +106,8 @@ async fn every_form_of_the_console_takes_effect_once_and_ends_on_a_page_that_can
 
 async fn settings(walk: &mut Walk) {
     let page = |route| format!("{PRODUCT}{route}");
-    walk.press("/admin/mail", "Skip this step", &[]).await.says("Import earlier sign-ups");
-    walk.press("/admin", "Hide this list", &[]).await;
+    walk.press("/admin/mail", "Skip this step", &[]).await.says("Step 4 of 5");
+    walk.press(PRODUCT, "Skip", &[]).await;
     walk.press(&page("/address"), "Save", &[("name", "Launch day"), ("slug", "launch")]).await;
     walk.press("/admin/products", "Create product", &[("name", "Other")]).await.says("Created");
     walk.press(&page("/settings/copy"), "Create the copy", &[("name", "Twin")]).await;

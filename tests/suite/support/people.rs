@@ -121,28 +121,6 @@ impl TestApp {
         browser
     }
 
-    /// Saves the console's settings form, with a new product's values in the other fields.
-    pub async fn configure(&self, changes: &[(&str, &str)]) -> Reply {
-        self.configure_with_files(changes, &[]).await
-    }
-
-    pub async fn configure_with_files(
-        &self,
-        changes: &[(&str, &str)],
-        files: &[(&str, &[u8])],
-    ) -> Reply {
-        let mut fields = vec![
-            ("name", "Launch"),
-            ("accent", "#4f46e5"),
-            ("boost", "3"),
-            ("open", "on"),
-            ("referrals", "on"),
-        ];
-        fields.retain(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
-        fields.extend(changes);
-        self.owner().await.post("/admin/products/launch/settings").multipart(&fields, files).await
-    }
-
     /// Friends of a test share its one network, and so are all flagged.
     pub async fn accept_flags(&self) {
         let mut page = self.owner().await.open("/admin/products/launch/referrals").await;
