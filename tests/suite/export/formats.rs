@@ -76,6 +76,6 @@ async fn the_pages_downloads_follow_its_filter_and_are_audited_without_the_addre
 
     let audit =
         app.texts("SELECT actor, deed FROM audit_log WHERE deed LIKE 'Exp%' ORDER BY id").await;
-    assert_eq!(audit[..2], [OWNER, "Exported entries matching “…” as spreadsheet"]);
-    assert_eq!(audit[8..], ["ADMIN_TOKEN", "Exported all entries as csv"]);
+    assert_eq!(audit[..2], [OWNER, "Exported people matching “…” as spreadsheet"]);
+    assert_eq!(audit[8..], ["ADMIN_TOKEN", "Exported everyone as csv"]);
 }

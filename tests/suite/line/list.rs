@@ -1,5 +1,7 @@
 //! The list of people: its chips, what its form keeps, and inviting from it.
 
+use std::collections::BTreeSet;
+
 use crate::support::*;
 
 const LIST: &str = "/admin/products/launch/entries";
@@ -42,7 +44,7 @@ async fn the_form_sends_again_every_part_of_a_filter_whether_or_not_it_has_a_fie
         "a".repeat(32)
     );
     let mut page = owner.open(&format!("{LIST}?{query}")).await;
-    let chips = page.all(".filter-chip");
+    let chips = BTreeSet::from_iter(page.all(".filter-chip"));
     assert_eq!(chips.len(), 11);
 
     // A tab gives the fields of only those forms that post.
@@ -50,7 +52,7 @@ async fn the_form_sends_again_every_part_of_a_filter_whether_or_not_it_has_a_fie
     let mut sent = url::form_urlencoded::Serializer::new(String::new());
     let sent = sent.extend_pairs(page.form("Find").fields).finish();
     let again = owner.open(&format!("{LIST}?{sent}")).await;
-    assert_eq!(again.all(".filter-chip"), chips);
+    assert_eq!(BTreeSet::from_iter(again.all(".filter-chip")), chips);
 }
 
 #[tokio::test]

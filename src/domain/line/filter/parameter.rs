@@ -328,13 +328,13 @@ mod tests {
         assert_eq!(Filter::from_pairs(&filter.to_pairs()).unwrap(), filter);
         assert_eq!(
             filter.to_string(),
-            "confirmed entries matching “ann” and tagged “vip” and that answered “role: CTO”"
+            "confirmed people matching “ann” and tagged “vip” and that answered “role: CTO”"
         );
         assert_eq!(
             filter.discreet(),
-            "confirmed entries matching “…” and tagged “…” and that answered “…”"
+            "confirmed people matching “…” and tagged “…” and that answered “…”"
         );
-        assert_eq!(read("").unwrap().to_string(), "all entries");
+        assert_eq!(read("").unwrap().to_string(), "everyone");
     }
 
     #[test]

@@ -6,21 +6,21 @@ use super::Filter;
 use crate::line::label::Label;
 use clock::Time;
 
-/// Reads like `confirmed entries tagged “vip”`. It quotes the search, which may be an address, so
+/// Reads like `confirmed people tagged “vip”`. It quotes the search, which may be an address, so
 /// the audit log takes [`Filter::discreet`].
 impl fmt::Display for Filter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let clauses = clauses(self).join(" and ");
-        let entries = match self.status {
-            Some(status) => format!("{status} entries {clauses}"),
-            None if clauses.is_empty() => "all entries".into(),
-            None => format!("entries {clauses}"),
+        let people = match self.status {
+            Some(status) => format!("{status} people {clauses}"),
+            None if clauses.is_empty() => "everyone".into(),
+            None => format!("people {clauses}"),
         };
-        f.write_str(entries.trim_end())
+        f.write_str(people.trim_end())
     }
 }
 
-/// What follows the word "entries": one clause for each condition.
+/// What follows the word "people": one clause for each condition.
 fn clauses(filter: &Filter) -> Vec<String> {
     let Filter {
         search,
@@ -33,7 +33,7 @@ fn clauses(filter: &Filter) -> Vec<String> {
         flood,
         joined_since,
         joined_until,
-        // The alternatives are read in their groups, and the status goes before "entries".
+        // The alternatives are read in their groups, and the status goes before "people".
         alternatives: _,
         status: _,
         sort: _,

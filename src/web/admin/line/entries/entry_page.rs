@@ -101,7 +101,7 @@ impl Page<'_> {
                 "Their invite was not delivered.".into()
             }
             Status::Invited if invite.is_some_and(|it| it.sent_at.is_none()) => {
-                "Their invite is queued.".into()
+                "Their invite has not been sent yet.".into()
             }
             Status::Invited => "Has not used their invite.".into(),
             Status::Admitted => "Has access.".into(),
