@@ -162,7 +162,12 @@ async fn another_product_cannot_reach_it_and_a_copy_leaves_out_people_and_codes(
 
     let viewer = colleague(&app, &owner, "val@example.com", "viewer").await;
     for route in ["filters", "export"] {
-        viewer.get(&format!("{PRODUCT}/{route}")).await.has("Fans").lacks("By code").lacks("tag=press");
+        viewer
+            .get(&format!("{PRODUCT}/{route}"))
+            .await
+            .has("Fans")
+            .lacks("By code")
+            .lacks("tag=press");
     }
 
     let [from, to] = ["launch", "other"].map(|slug| slug.parse().unwrap());

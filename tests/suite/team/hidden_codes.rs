@@ -75,7 +75,15 @@ async fn a_viewer_finds_a_code_nowhere_until_it_has_ended() {
     let app = TestApp::with(&[("WEBHOOK_ALLOW_PRIVATE", "true")]).await;
     let code = use_a_code_everywhere(&app).await;
     let viewer = colleague(&app, &app.owner().await, VAL, "viewer").await;
-    let start = ["/admin/audit", "/admin/products/launch/review"];
+    let start = [
+        "/admin/audit",
+        "/admin/products/launch/review",
+        // A form leads to these, and no link.
+        "/admin/products/launch/export/download?format=csv",
+        "/admin/products/launch/export/download?format=jsonl",
+        "/admin/products/launch/export/download?format=safe-to-mail",
+        "/admin/products/launch/export/download?format=spreadsheet",
+    ];
     assert_eq!(pages_with_the_code(&viewer, &start).await, BTreeSet::new());
     viewer.open("/admin/products/launch/entries").await.says("vip");
 
