@@ -34,6 +34,8 @@ const JOURNEY: [MailKind; 17] = [
 
 /// Takes Ann from joining to being let in, and gives one of each of [`JOURNEY`].
 async fn journey(app: &TestApp, locale: &str) -> Vec<Letter> {
+    // A message from a status page needs an owner to go to.
+    app.owner().await;
     app.patch(
         json!({"rewards": [{"referrals": 1, "title": "Early access"}], "remindUnconfirmed": true}),
     )
