@@ -56,6 +56,10 @@ pub async fn ask_to_remove(
 ) -> Answer {
     let product = &console.product(&slug).await?;
     let here = &route(product.address(), "/pictures");
+    let own = db::page::pictures::of_product(&mut *console.read().await?, &product.slug).await?;
+    if !own.contains(&id) {
+        return Err(Error::NotFound.into());
+    }
     let mut uses = picture_uses::find(&mut *console.read().await?, &product.slug, &id).await?;
     if uses.iter().any(|it| !it.is_past) {
         uses.retain(|it| !it.is_past);

@@ -21,6 +21,9 @@ pub async fn crawl(browser: &Browser, starts: &[String], within: &str) -> Vec<Vi
     while let Some((url, linked_from)) = queue.pop_front() {
         let page = browser.open(url.as_str()).await;
         for link in [page.reply.attributes("href"), page.reply.attributes("src")].concat() {
+            if link.starts_with('#') {
+                continue;
+            }
             let Ok(link) = page.url.join(&link.replace("&amp;", "&")) else { continue };
             if link.origin() != url.origin() || !link.path().starts_with(within) {
                 continue;

@@ -34,6 +34,7 @@ const FOR_ANY_MEMBER: [&str; 7] = [
 
 /// Pages that only a form leads to. `{entries}` stands for each person's ID.
 const BEHIND_FORMS: &[&str] = &[
+    "/contests/{contests}/disqualify?entry={entries}",
     "/entries/all?action=tag&tag=new",
     "/entries/remove?id={entries}&action=remove",
     "/filters/new?tag=new",
@@ -128,6 +129,11 @@ fn has_id(route: &Route) -> bool {
 
 fn product_page(slug: &str, rest: &str) -> String {
     format!("/admin/products/{slug}{rest}")
+}
+
+fn pages_behind_forms(world: &World) -> Vec<String> {
+    let pages = BEHIND_FORMS.iter().map(|page| product_page(THEIRS.slug, page));
+    pages.flat_map(|page| world.theirs.fill_in(&page)).collect()
 }
 
 /// The route that the router would choose, where a fixed segment wins over a parameter.
@@ -254,14 +260,19 @@ async fn another_products_id_in_a_path_is_not_found() {
     let before = world.not_ours().await;
     let mut faults = Vec::new();
     for route in routes(Scope::Product).iter().filter(|it| it.method == "GET" && has_id(it)) {
-        let real = world.theirs.paths(route.path, THEIRS.slug);
+        let mut real = world.theirs.paths(route.path, THEIRS.slug);
+        let with_query = pages_behind_forms(&world).into_iter().filter(|page| {
+            let path = page.split('?').next().unwrap();
+            route_of("GET", path).is_some_and(|it| it.path == route.path)
+        });
+        real.extend(with_query);
         let replies = join_all(real.iter().map(|path| world.owner.get(path).into_future())).await;
         if replies.iter().all(|it| it.status == 404) {
             faults.push(format!("no ID of the sample opens {}", route.path));
         }
 
         for (role, member) in ROLES.into_iter().zip(&members) {
-            for path in world.theirs.paths(route.path, OURS.slug) {
+            for path in real.iter().map(|path| path.replace(THEIRS.slug, OURS.slug)) {
                 let reply = member.open(&path).await.reply;
                 let expected = if role < route.role { 403 } else { 404 };
                 if reply.status != expected || leak(&reply.body, "").is_some() {
@@ -283,9 +294,7 @@ async fn their_requests(world: &World) -> BTreeSet<Request> {
     let home = product_page(THEIRS.slug, "");
     let pages = routes(Scope::Product).into_iter().filter(|route| route.method == "GET");
     let mut starts = Vec::from_iter(pages.flat_map(|it| world.theirs.paths(it.path, THEIRS.slug)));
-    for page in BEHIND_FORMS {
-        starts.extend(world.theirs.fill_in(&product_page(THEIRS.slug, page)));
-    }
+    starts.extend(pages_behind_forms(world));
     let below = |url: &url::Url| Some(url.as_str().split_once(&home)?.1.to_owned());
 
     let mut requests = BTreeSet::new();
@@ -326,6 +335,11 @@ async fn their_requests(world: &World) -> BTreeSet<Request> {
         let fields = url::form_urlencoded::parse(form.as_bytes()).into_owned();
         requests.insert((rest.into(), Some(fields.collect())));
     }
+    // Each is also aimed at a thing of our own, with their IDs left in its query and its fields.
+    for (rest, fields) in requests.clone() {
+        let (path, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
+        requests.insert((world.ours.in_place_of(&world.theirs, path) + query, fields));
+    }
     requests
 }
 
@@ -363,8 +377,8 @@ async fn another_products_id_in_a_form_or_a_query_reaches_nothing() {
         let Some(route) = route_of(method, url.path()) else { continue };
         let fields = Vec::from_iter(fields.iter().flatten().map(|(name, it)| (name, disguise(it))));
         let sent = format!("{method} {url} {fields:?}");
-        if method == "POST" {
-            untried.remove(route.path);
+        if method == "POST" && untried.remove(route.path) {
+            world.assert_untouched(&before, &format!("a request before {sent}")).await;
         }
         if !world.theirs.is_named_in(&sent) {
             continue;
@@ -372,7 +386,6 @@ async fn another_products_id_in_a_form_or_a_query_reaches_nothing() {
 
         let fields = Vec::from_iter(fields.iter().map(|(name, it)| (name.as_str(), it.as_str())));
         let reply = editor.call(method, url.as_str()).form(&fields).await;
-        let status = reply.status;
         let page = editor.arrive(url.clone(), reply).await;
         let last = page.reply.status;
         if last >= 500 || (world.theirs.is_named_in(url.path()) && last < 400) {
@@ -381,12 +394,9 @@ async fn another_products_id_in_a_form_or_a_query_reaches_nothing() {
         if let Some(marker) = leak(&page.reply.body, &sent) {
             faults.push(format!("{marker} is shown for {sent}"));
         }
-        if method == "POST" && status < 400 {
-            world.assert_untouched(&before, &sent).await;
-        }
     }
     world.app.catch_up().await;
-    world.assert_untouched(&before, "a refused form, or work that a form began").await;
+    world.assert_untouched(&before, "the last forms, or work that a form began").await;
     let advice = "is not tried. Add to `fill`, `BEHIND_FORMS` or `WRITTEN_FORMS`";
     faults.extend(untried.iter().map(|route| format!("{route} {advice}")));
     assert!(faults.is_empty(), "{faults:#?}");

@@ -67,8 +67,17 @@ impl Sample {
     /// Writes out `text` with each ID that fits a placeholder such as `{entries}`.
     pub fn fill_in(&self, text: &str) -> Vec<String> {
         let filled = self.ids.iter().map(|(kind, id)| text.replace(&format!("{{{kind}}}"), id));
-        let filled = Vec::from_iter(filled.filter(|it| it != text));
+        let filled = filled.filter(|it| it != text).flat_map(|it| self.fill_in(&it));
+        let mut filled = Vec::from_iter(filled);
+        filled.sort();
+        filled.dedup();
         if filled.is_empty() { vec![text.into()] } else { filled }
+    }
+
+    /// Puts this sample's IDs in place of those of `other`, which was filled alike.
+    pub fn in_place_of(&self, other: &Self, text: &str) -> String {
+        let pairs = other.ids.iter().zip(&self.ids);
+        pairs.fold(text.into(), |text, ((_, old), (_, new))| text.replace(old, new))
     }
 
     /// The paths that a route has below the product `slug`, with each of this sample's IDs that fits.
