@@ -42,7 +42,8 @@ test("an owner's first day, from the set-up link through an import to an export"
 
   await nextStep("Share", 4);
   const ticked = owner.waitForResponse(app.url("/admin/products/launch/checklist"));
-  await owner.locator("#embed").getByRole("button", { name: "Copy" }).first().click();
+  await owner.getByText("Inline form").click();
+  await press(owner, "Copy code");
   await owner.getByRole("button", { name: "Copied" }).waitFor();
   await ticked;
   const snippet = await owner.evaluate(() => navigator.clipboard.readText());
