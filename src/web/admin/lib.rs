@@ -28,6 +28,7 @@ mod search;
 mod settings_form;
 mod team;
 mod text;
+mod times;
 mod webhooks;
 
 use std::sync::Arc;

@@ -23,7 +23,6 @@ use crate::line::confirming::Panel;
 use crate::route::{Route, get, post};
 use actions::line::confirming::Confirming;
 use actions::products::dashboard::Dashboard;
-use clock::MINUTE;
 use db::line::search::Search;
 use domain::line::entry::Entry;
 use domain::line::filter::Filter;
@@ -69,11 +68,6 @@ impl Page<'_> {
     fn origin_of(&self, entry: &Entry) -> String {
         let source = Label::of_origin(entry).into_iter().next();
         source.map(|it| self.console.hidden_codes.masked(&it.name).into()).unwrap_or_default()
-    }
-
-    fn age_of(&self, entry: &Entry) -> String {
-        let age = self.console.app.clock.now().since(entry.created_at);
-        if age < MINUTE { "just now".into() } else { format!("{} ago", self.console.duration(age)) }
     }
 }
 
