@@ -10,8 +10,8 @@ async function refresh(form, frame) {
   const fields = new FormData(form);
   const headers = { "x-form-id": `${fields.get("form_id")}` };
   const body = new URLSearchParams();
-  // With these two, the server would take the request for a save.
-  for (const [name, value] of fields) if (name !== "form_id" && name !== "stamp") body.append(name, `${value}`);
+  // With the form's ID, the server would take a second preview for a repeat.
+  for (const [name, value] of fields) if (name !== "form_id") body.append(name, `${value}`);
   const response = await fetch(frame.src, { method: "POST", headers, body });
   if (response.status !== 200 || response.redirected || !frame.contentDocument) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");

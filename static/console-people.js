@@ -2,15 +2,6 @@
 
 export {};
 
-/** Emptying the search field shows the list without the search. */
-function searchWhenEmptied() {
-  const field = document.querySelector(".filter [name=search]");
-  if (!(field instanceof HTMLInputElement) || !field.defaultValue) return;
-  field.addEventListener("search", () => {
-    if (!field.value) field.form?.requestSubmit();
-  });
-}
-
 /** A choice of people is counted as soon as it is made with a pointer. Keys still need Enter. */
 function chooseAtOnce() {
   const form = document.querySelector("[data-at-once]");
@@ -55,7 +46,7 @@ function pressByKey() {
   });
 }
 
-searchWhenEmptied();
 chooseAtOnce();
 helpSelecting();
+addEventListener("results", helpSelecting);
 pressByKey();

@@ -40,6 +40,41 @@ function searchByKey() {
   });
 }
 
+/** A search shows its results as it is typed. They are all that follows its form. */
+function searchAsTyped() {
+  const field = document.querySelector("[data-instant]");
+  if (!(field instanceof HTMLInputElement) || !field.form) return;
+  const form = field.form;
+  let pause = 0;
+  let request = new AbortController();
+  const cancel = () => {
+    clearTimeout(pause);
+    request.abort();
+  };
+  const refresh = async () => {
+    request = new AbortController();
+    const url = new URL(form.action);
+    url.search = "";
+    for (const [name, value] of new FormData(form)) if (value) url.searchParams.append(name, `${value}`);
+    const response = await fetch(url, { headers, signal: request.signal });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const freshForm = page.querySelector("[data-instant]")?.closest("form");
+    if (!response.ok || !freshForm) return;
+    while (form.nextSibling) form.nextSibling.remove();
+    while (freshForm.nextSibling) form.parentElement?.append(freshForm.nextSibling);
+    // The page's actions are for whoever is found.
+    document.querySelector(".page-actions")?.replaceChildren(...(page.querySelector(".page-actions")?.childNodes ?? []));
+    history.replaceState(null, "", url);
+    dispatchEvent(new Event("results"));
+  };
+  field.addEventListener("input", () => {
+    cancel();
+    // If it fails, Enter still sends the form.
+    pause = setTimeout(() => refresh().catch(() => {}), 250);
+  });
+  form.addEventListener("submit", cancel);
+}
+
 function suggestOwnZone() {
   const field = document.querySelector("[data-own-zone]");
   if (field instanceof HTMLInputElement) field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -67,3 +102,4 @@ followProgress();
 tickOnCopy();
 closeMenus();
 searchByKey();
+searchAsTyped();

@@ -94,6 +94,33 @@ for (const [tag, options] of [
   });
 }
 
+test("on a phone, a person is found as their address is typed, and Back keeps the search", async () => {
+  for (const name of ["greta", "hugo"]) await app.member(`${name}@typed.example`);
+  const owner = await app.owner(PHONE);
+  await owner.goto(app.url("/admin/products/launch"));
+  await press(owner, "Menu");
+  await follow(owner, "People");
+  await owner.getByRole("searchbox", { name: "Search people" }).fill("greta");
+  await owner.getByText("1 person", { exact: true }).waitFor();
+  await owner.getByLabel("Select all").check();
+  await owner.getByText("1 selected").waitFor();
+  await follow(owner, "greta@typed.example");
+  await seeHeading(owner, "greta@typed.example");
+  await owner.goBack();
+  await owner.getByText("1 person", { exact: true }).waitFor();
+  assert.equal(await owner.getByRole("searchbox", { name: "Search people" }).inputValue(), "greta");
+});
+
+test("without scripts, a phone opens the menu and finds a setting", async () => {
+  const owner = await app.owner({ ...PHONE, ...NO_SCRIPTS });
+  await owner.goto(app.url("/admin/products/launch"));
+  await press(owner, "Menu");
+  await owner.getByLabel("Search the console").fill("time zone");
+  await owner.keyboard.press("Enter");
+  await owner.getByRole("link", { name: "Time zone" }).click();
+  await seeHeading(owner, "Time zone");
+});
+
 test("a mail's new wording shows in the preview before it is saved", async () => {
   const owner = await app.owner();
   await owner.goto(app.url("/admin/products/launch/mails?kind=welcome"));

@@ -40,7 +40,7 @@ async fn no_mail_is_promised_to_a_suppressed_address() {
     app.wave(1).await;
     app.settle().await;
     let entry = owner.open(&format!("{PRODUCT}/entries/{}", app.entry_id(ANN).await)).await;
-    entry.press("Resend invite").await.says("No mail can be sent").never_says("is queued");
+    entry.press("Resend invite").await.says("No email can be sent").never_says("is queued");
     entry.press("Resend their link").await.says("1 address is suppressed");
     for action in ["replace-links", "data-link", "invite-again"] {
         app.act(&ann, action).await.is(409).has("We cannot send email to your address");
@@ -167,4 +167,35 @@ async fn a_list_that_just_fills_its_page_offers_no_empty_next_one() {
         };
         assert_eq!(page.body.contains("Earlier friends"), friends % 25 == 1, "{friends}");
     }
+}
+
+#[tokio::test]
+async fn a_laptop_with_no_provider_says_that_email_reaches_nobody_wherever_it_is_sent() {
+    let app = TestApp::start().await;
+    app.member("ann@example.com").await;
+    let app = app.restart(&[("SMTP_URL", "")]).await;
+    let owner = app.owner().await;
+    let product = "/admin/products/launch";
+    let draft = owner.open(&format!("{product}/broadcasts/new")).await.form("Send…");
+    draft.with("subject", "News").with("markdown", "Soon.").submit().await.says("reaches nobody");
+    owner.open(&format!("{product}/invites/wave?people=1")).await.says("reaches nobody");
+
+    let ann = format!("{product}/entries/{}", app.entry_id("ann@example.com").await);
+    let (tab, older_tab) = (owner.open(&ann).await, owner.open(&ann).await);
+    tab.press("Invite").await.says("reaches nobody");
+    older_tab.press("Invite").await.says("invited already");
+}
+
+#[tokio::test]
+async fn a_client_is_not_told_which_recipients_of_a_broadcast_are_suppressed() {
+    let app = TestApp::start().await;
+    app.member("ann@example.com").await;
+    let id = app.broadcast(json!({"subject": "News", "markdown": "Soon."})).await;
+    app.settle().await;
+    app.execute("UPDATE outbox SET state = 'suppressed' WHERE campaign_id IS NOT NULL").await;
+    let owner = app.owner().await;
+    let client = crate::team::client(&app, &owner, "ed@example.com", "editor", &["launch"]).await;
+    let page = format!("/admin/products/launch/broadcasts/{id}?outcome=suppressed");
+    owner.open(&page).await.says("ann@example.com");
+    client.open(&page).await.never_says("ann@example.com").never_says("Suppressed");
 }

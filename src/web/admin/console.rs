@@ -150,8 +150,9 @@ impl Console {
         // A suppression can come from any product, so only those who see the server are told of it.
         let asked: &[Id] = if self.sees_server() { &[id] } else { &[] };
         let outlook = match reach::count_suppressed(&self.app, asked).await? {
-            0 => promise,
-            _ => "No mail can be sent, because the address is suppressed.",
+            0 if promise.is_empty() => promise,
+            0 => self.printing_warning().unwrap_or(promise),
+            _ => "No email can be sent, because the address is suppressed.",
         };
         self.done(route, format!("{what} {outlook}").trim())
     }

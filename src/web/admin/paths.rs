@@ -5,7 +5,10 @@ use domain::id::Id;
 use domain::products::{Product, Slug};
 use web::fields::Fields;
 
-/// A route below a product's dashboard, as [`Console::done`] takes it.
+/// What the route of each of a product's pages begins with.
+pub const PRODUCT_ROUTE: &str = "/admin/products/{slug}";
+
+/// A route below a product's Overview, as [`Console::done`] takes it.
 pub fn route(product: &Slug, rest: impl std::fmt::Display) -> String {
     format!("/products/{product}{rest}")
 }

@@ -26,6 +26,8 @@ pub struct Question<'a> {
 struct Page<'a> {
     console: &'a Console,
     question: Question<'a>,
+    /// The class of the button that answers.
+    look: &'static str,
 }
 
 pub fn is_sure(form: &Fields) -> bool {
@@ -33,7 +35,13 @@ pub fn is_sure(form: &Fields) -> bool {
 }
 
 impl Question<'_> {
+    /// Asks before something is ended or deleted.
     pub fn ask(self, console: &Console) -> Answer {
-        console.answer(&Page { console, question: self })
+        console.answer(&Page { console, question: self, look: "danger" })
+    }
+
+    /// Asks before the step that the admin came to take, such as sending.
+    pub fn ask_to_go_ahead(self, console: &Console) -> Answer {
+        console.answer(&Page { console, question: self, look: "primary" })
     }
 }

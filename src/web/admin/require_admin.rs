@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use axum::RequestExt;
 use axum::extract::{MatchedPath, RawPathParams, Request};
+use axum::http::Method;
 use axum::middleware::Next;
 use tower_sessions::Session;
 
 use crate::guide::Guide;
 use crate::navigation::Switcher;
-use crate::route::PRODUCT_ROUTE;
+use crate::paths::PRODUCT_ROUTE;
 use crate::team::sign_in::session::{SIGNED_IN, redirect_to_sign_in};
 use crate::team::sign_in::unsaved;
 use actions::team::time_zone;
@@ -45,7 +46,7 @@ pub async fn require_admin(
         }
         return Ok(response);
     };
-    unsaved::forget_on_save(&session, request.method()).await?;
+    let is_save = keeps_unsaved && request.method() == Method::POST;
 
     let pattern = request.extensions().get::<MatchedPath>().cloned();
     let pattern = pattern.as_ref().map_or("", MatchedPath::as_str);
@@ -68,5 +69,8 @@ pub async fn require_admin(
     request.extensions_mut().insert(time_zone::get(&mut *app.db.read().await?).await?);
     let is_marked = team_browser::is_team_browser(request.headers());
     let response = switcher.remember(&app, next.run(request).await);
+    if is_save && response.status().is_redirection() {
+        unsaved::forget(&session).await?;
+    }
     Ok(if is_marked { response } else { team_browser::mark_browser(&app, response) })
 }

@@ -14,6 +14,7 @@ use tower_sessions::SessionManagerLayer;
 
 use crate::console::Console;
 use crate::edit;
+use crate::paths::PRODUCT_ROUTE;
 use crate::require_admin::require_admin;
 use crate::team::analytics_guard;
 use app::App;
@@ -25,7 +26,6 @@ use web::middleware::{DEADLINE, Deadline, Same, limited_for_team, once, within_b
 use web::problem::{Kind, Problem};
 
 /// How the pattern of every route that is about one product begins.
-pub const PRODUCT_ROUTE: &str = "/admin/products/{slug}";
 
 pub type SessionLayer = SessionManagerLayer<Sessions>;
 

@@ -129,6 +129,7 @@ fn mode_of(path: &Path) -> u32 {
 
 /// A list with some history. Gives its first member, and a confirm link not yet used.
 async fn fill(app: &TestApp) -> (Member, String) {
+    app.owner().await;
     app.patch(json!({"description": "Zoë's \"list\"\n☃"})).await.is(200);
     let ann = app.member_with(json!({"email": ANN, "answers": {"note": AWKWARD}})).await;
     app.friend_of(&ann, "bob@example.com").await;

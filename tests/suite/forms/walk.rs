@@ -108,7 +108,8 @@ async fn settings(walk: &mut Walk) {
     let page = |route| format!("{PRODUCT}{route}");
     walk.press("/admin/mail", "Skip this step", &[]).await.says("Step 4 of 5");
     walk.press(PRODUCT, "Skip", &[]).await;
-    walk.press(&page("/address"), "Save", &[("name", "Launch day"), ("slug", "launch")]).await;
+    walk.press(&page("/address"), "Save and go on", &[("name", "Launch day"), ("slug", "launch")])
+        .await;
     walk.press("/admin/products", "Create product", &[("name", "Other")]).await.says("Created");
     walk.press(&page("/settings/copy"), "Create the copy", &[("name", "Twin")]).await;
     walk.press(&page("/settings"), "Save settings", &[("home", "on")]).await.says("Saved.");

@@ -223,5 +223,5 @@ async fn ask(console: Console, Segments(slug): Segments<String>) -> Answer {
         form: &form,
         back: page,
     };
-    question.ask(&console)
+    question.ask_to_go_ahead(&console)
 }

@@ -5,7 +5,7 @@ mod broadcasts;
 mod editor;
 mod emails;
 mod preview;
-mod row;
+pub mod row;
 mod sequence;
 
 use crate::route::{Route, get, post};

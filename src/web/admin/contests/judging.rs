@@ -35,7 +35,7 @@ pub async fn ask_to_publish(console: Console, Segments((slug, id)): ContestPath)
         form: &Fields::from_iter([("order", "publish")]),
         back: here,
     };
-    question.ask(&console)
+    question.ask_to_go_ahead(&console)
 }
 
 pub async fn ask_to_decline(console: Console, Segments((slug, id)): ContestPath) -> Answer {

@@ -11,6 +11,9 @@ use domain::mail::kind::Priority;
 use i18n::Phrase;
 use limits::capacity::Capacity;
 
+const PRINTED: &str = "No email provider is connected, so email is only printed in the server's \
+                       terminal, and reaches nobody.";
+
 /// How long some bulk mail would take.
 pub struct Outlook {
     pub text: String,
@@ -19,6 +22,11 @@ pub struct Outlook {
 }
 
 impl Console {
+    /// A warning for whoever sends mail from a laptop that has no provider.
+    pub fn printing_warning(&self) -> Option<&'static str> {
+        self.backlog().is_printed().then_some(PRINTED)
+    }
+
     /// The outlook for this many more bulk mails, queued behind all that is waiting.
     pub fn outlook_for(&self, mails: impl std::borrow::Borrow<i64>) -> Option<Outlook> {
         let mails = *mails.borrow();
@@ -28,8 +36,12 @@ impl Console {
         self.outlook(self.backlog().time_for_more(mails), false)
     }
 
-    /// `None` where there is nothing to say, as with a provider that has no limits.
+    /// `None` where there is nothing to say, as with a provider that has no limits. The time depends
+    /// on every product's waiting mail, so a member with chosen products is told only of a halt.
     pub fn outlook(&self, time: Option<Duration>, has_started: bool) -> Option<Outlook> {
+        if let Some(warning) = self.printing_warning() {
+            return Some(Outlook { text: warning.into(), is_warning: true });
+        }
         let backlog = self.backlog();
         let Some(time) = time else {
             let why = match backlog.bulk_fault() {
@@ -45,7 +57,7 @@ impl Console {
                 is_warning: true,
             });
         };
-        if time.is_zero() {
+        if time.is_zero() || !self.sees_server() {
             return None;
         }
         let length = Phrase::duration(time);
@@ -65,9 +77,7 @@ impl Console {
         };
         // The providers' limits are named only when sending takes days, and each provider has one.
         let limits: Option<Vec<_>> = if time >= DAY { working.map(limit).collect() } else { None };
-        if let Some(limits) = &limits
-            && self.sees_server()
-        {
+        if let Some(limits) = &limits {
             text += &format!(" Of such email, {}.", limits.join(", and "));
             if !has_started && backlog.awaited + backlog.bulk > 0 {
                 text += &format!(

@@ -22,7 +22,7 @@ use web::fields::Fields;
 const SECURITIES: [(SmtpSecurity, &str); 4] = [
     (SmtpSecurity::StartTls, "STARTTLS (587)"),
     (SmtpSecurity::Tls, "TLS (465)"),
-    (SmtpSecurity::Plain, "Only for a login"),
+    (SmtpSecurity::Plain, "STARTTLS, only if there is a password"),
     (SmtpSecurity::Unencrypted, "None, even for the password"),
 ];
 

@@ -7,8 +7,7 @@ pub use self::switcher::Switcher;
 
 use self::map::{Feature, PERSONAL, PRODUCT, Place, SERVER, Section};
 use crate::Console;
-
-const PRODUCT_ROUTE: &str = "/admin/products/{slug}";
+use crate::paths::PRODUCT_ROUTE;
 
 pub struct Link {
     pub path: String,

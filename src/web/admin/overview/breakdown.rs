@@ -105,7 +105,7 @@ impl<'a> Breakdown<'a> {
         breakdown.rest = breakdown.rest_beside(&found);
         breakdown.rows = found.iter().map(|(name, counts)| breakdown.row(name, *counts)).collect();
 
-        let named = breakdown.rows.iter().filter(|row| row.title != OTHER);
+        let named = breakdown.rows.iter().filter(|row| row.title != OTHER && row.title != MASK);
         let named = Vec::from_iter(named.map(|row| (row.title.as_str(), row.counts)));
         breakdown.verdict = (named.len() > 1).then(|| Verdict::of(kind.into(), &named));
         Ok(breakdown)

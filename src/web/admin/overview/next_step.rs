@@ -40,6 +40,7 @@ pub struct NextStep {
 #[derive(Clone, Copy, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 enum Suggestion {
+    Provider,
     Share,
     Boost,
     Reward,
@@ -163,6 +164,10 @@ impl Suggestion {
             NextStep::new(title, detail, button, console.product_path(product, rest))
         };
         Ok(match self {
+            Self::Provider if console.is_owner() => console.printing_warning().map(|warning| {
+                let path = console.path("/mail/providers/new");
+                NextStep::new("Connect an email provider", warning, "Connect a provider", path)
+            }),
             Self::Share if settings.open && totals.joins.total() < A_START => {
                 let detail = "Post it where your first users are, and see below which place works.";
                 Some(step("Share your link", detail, "Share", "/share"))
@@ -183,13 +188,13 @@ impl Suggestion {
             Self::Update if has_started && is_quiet(console, product).await? => {
                 let people = console.number(waiting);
                 let detail = format!("{people} people are waiting, and have had no broadcast in {QUIET_DAYS} days.");
-                Some(step("Send an update", &detail, "Write an email", "/emails"))
+                Some(step("Send an update", &detail, "Write an email", "/broadcasts/new"))
             }
             Self::Invite if has_started && totals.ever_invited() == 0 => {
                 let detail = "When you are ready, start with a few from the front of the line.";
                 Some(step("Invite your first people", detail, "Invite people", "/invites"))
             }
-            Self::Share | Self::Reward | Self::Update | Self::Invite => None,
+            Self::Provider | Self::Share | Self::Reward | Self::Update | Self::Invite => None,
         })
     }
 }

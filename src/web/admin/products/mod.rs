@@ -40,7 +40,8 @@ pub fn routes() -> Vec<Route> {
         get(Viewer, "/admin/products/{slug}/questions", form::show),
         post(Editor, "/admin/products/{slug}/questions", form::save),
         get(Viewer, "/admin/products/{slug}/questions/preview", form::preview_saved),
-        post(Editor, "/admin/products/{slug}/questions/preview", form::preview_typed),
+        post(Editor, "/admin/products/{slug}/questions/preview", form::preview_typed)
+            .storing_nothing(),
         get(Editor, "/admin/products/{slug}/questions/remove", form::ask_to_remove),
         post(Editor, "/admin/products/{slug}/questions/remove", form::remove),
         moved("/admin/products/{slug}/embed", "/share#embed"),

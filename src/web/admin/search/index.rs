@@ -50,9 +50,8 @@ pub static PRODUCT: &Index = &[
         page(Reports, "#confirming", "Confirmation rate by email provider", "confirming spam gmail outlook"),
     ]),
     ("People", &[
-        page(Viewer, "/entries", "People", "entries list subscribers signups users contacts find filter"),
+        page(Viewer, "/entries", "People", "entries list subscribers signups users contacts find filter bulk tag remove"),
         page(Editor, "/entries/new", "Add person", "add someone new subscriber by hand"),
-        page(Editor, "/entries/all", "Change many people", "bulk tag all remove all delete junk move"),
         page(Editor, "/entries#columns", "Answers shown in the list", "columns"),
         page(Viewer, "/filters", "Saved filters", "segments audiences views groups"),
         page(Viewer, "/review", "Review people", "applications approve reject one by one"),

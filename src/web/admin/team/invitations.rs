@@ -31,7 +31,7 @@ pub async fn show(console: Console) -> Answer {
         _ => None,
     };
     let products = Products::Chosen(only.into_iter().collect());
-    page(console.showing(rights_form::fields(&Rights { role: Role::Viewer, products }))).await
+    page(console.showing(rights_form::fields(&Rights { role: Role::Reports, products }))).await
 }
 
 async fn page(console: Console) -> Answer {

@@ -4,6 +4,7 @@ use super::draft::{SCHEDULED_SINCE, is_scheduled};
 use super::path::{BroadcastPath, route};
 use super::progress::show;
 use crate::Console;
+use crate::campaigns::row::title;
 use crate::paths;
 use crate::question::{Question, is_sure};
 use actions::campaigns::broadcasts::{self, BroadcastCommand};
@@ -38,7 +39,7 @@ pub async fn ask_to_cancel(console: Console, Segments((slug, id)): BroadcastPath
         return console.redirect(here);
     }
     let question = Question {
-        title: format!("Cancel “{}”?", broadcast.content.subject),
+        title: format!("Cancel “{}”?", title(product, &broadcast.content.subject)),
         consequence: format!(
             "It has gone to {} of {}. The rest will never get it. To go on later, pause it.",
             console.number(broadcast.sent),

@@ -57,5 +57,6 @@ pub async fn ask(console: Console, Segments((slug, id)): BroadcastPath) -> Answe
         );
         (format!("Send to {people} now?"), consequence, "Send it now")
     };
-    Question { title, consequence, button, action: here, form: &form, back }.ask(&console)
+    Question { title, consequence, button, action: here, form: &form, back }
+        .ask_to_go_ahead(&console)
 }

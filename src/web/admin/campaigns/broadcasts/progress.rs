@@ -43,6 +43,13 @@ struct Progress<'a> {
     mails: Paged<ListedMail>,
 }
 
+/// An address can be suppressed because of another product, so only those who see them all are told.
+fn outcomes(console: &Console) -> Vec<MailState> {
+    let mut outcomes = OUTCOMES.to_vec();
+    outcomes.retain(|outcome| console.sees_server() || *outcome != MailState::Suppressed);
+    outcomes
+}
+
 pub async fn show(console: Console, Segments((slug, id)): BroadcastPath) -> Answer {
     let product = &console.product(&slug).await?;
     let broadcast = broadcasts::get(&console.app, &product.slug, id).await?;
@@ -54,7 +61,8 @@ pub async fn show(console: Console, Segments((slug, id)): BroadcastPath) -> Answ
         BroadcastState::Sending => timing::estimate(&console, &broadcast).await?,
         _ => None,
     };
-    let outcome = console.query.get("outcome").parse().unwrap_or(MailState::Sent);
+    let asked = console.query.get("outcome").parse().ok();
+    let outcome = asked.filter(|it| outcomes(&console).contains(it)).unwrap_or(MailState::Sent);
     let after = console.query.get(CURSOR).parse().unwrap_or(Id::MIN);
     let mails =
         reports::of_broadcast(&mut *console.read().await?, id, outcome, after, PAGE as i64 + 1)

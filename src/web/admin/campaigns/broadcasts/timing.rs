@@ -50,12 +50,7 @@ pub struct Estimate {
     pub is_warning: bool,
 }
 
-/// An estimate tells of the providers and of every product's waiting mail, so a member with chosen
-/// products gets none.
 pub async fn estimate(console: &Console, broadcast: &Broadcast) -> Result<Option<Estimate>> {
-    if !console.sees_server() {
-        return Ok(None);
-    }
     let backlog = backlog::current(&console.app).await?;
     let has_started = broadcast.state == BroadcastState::Sending;
     let outlook = console.outlook(backlog::time_to_send(&backlog, broadcast), has_started);

@@ -3,6 +3,7 @@
 use super::editor::show;
 use super::path::{StepPath, route};
 use crate::Console;
+use crate::campaigns::row::title;
 use crate::paths;
 use crate::question::{Question, is_sure};
 use crate::text::counted;
@@ -32,7 +33,7 @@ pub async fn ask_about_earlier(console: Console, Segments((slug, id)): StepPath)
         form: &Fields::from_iter([("order", "earlier")]),
         back: here,
     };
-    question.ask(&console)
+    question.ask_to_go_ahead(&console)
 }
 
 pub async fn ask_to_delete(console: Console, Segments((slug, id)): StepPath) -> Answer {
@@ -40,7 +41,7 @@ pub async fn ask_to_delete(console: Console, Segments((slug, id)): StepPath) -> 
     let step = sequence::get(&console.app, &product.slug, id).await?;
     let here = &route(product, id);
     let question = Question {
-        title: format!("Delete the step “{}”?", step.subject),
+        title: format!("Delete the step “{}”?", title(product, &step.subject)),
         consequence: "Those who wait for it will never get it, and we forget who has had it. To go on later, pause it.".into(),
         button: "Delete the step",
         action: &format!("{here}/command"),

@@ -4,10 +4,10 @@ use askama::Template;
 
 use super::answers::{self, members};
 use super::timeline::{self, Event};
-use super::times;
 use crate::Console;
 use crate::referrals::credits;
 use crate::text::who;
+use crate::times;
 use actions::line::entries::{self, Change, EntryDetails, FRIENDS_PER_PAGE};
 use app::Error;
 use domain::access::invite::InviteState;

@@ -15,7 +15,6 @@ pub mod list_query;
 pub mod review;
 mod suppressed;
 mod timeline;
-mod times;
 
 pub use add::{add, new};
 pub use all::{ask_about_all, change_all, show_progress, stop_changing};

@@ -3,11 +3,12 @@
 use askama::Template;
 use strum::VariantArray;
 
-use super::{answers, filter_form, times};
+use super::{answers, filter_form};
 use crate::console::Console;
 use crate::line::audience::{Audience, Counting};
 use crate::paths::route;
 use crate::text::{counted, who};
+use crate::times;
 use actions::access::review::{self, Decision, TIME_TO_UNDO};
 use actions::line::entries::{self, EntryDetails};
 use app::Error;

@@ -210,7 +210,11 @@ async fn subjects(console: &Console, mails: &[Mail]) -> db::Result<HashMap<Id, S
 
 fn of_mail(console: &Console, mail: &Mail, subjects: &HashMap<Id, String>) -> Event {
     let subject = mail.campaign_id.and_then(|id| subjects.get(&id));
-    let title = format!("Email: {}", subject.map_or(mail.kind.name(), String::as_str));
+    let title = match (subject, &console.switcher.chosen) {
+        (Some(subject), Some(product)) => crate::campaigns::row::title(product, subject),
+        _ => mail.kind.name().into(),
+    };
+    let title = format!("Email: {title}");
     let state = mail.state.to_string();
     let mut event = Event::new(mail.id.made_at(), icons::BsEnvelope, title);
     // A suppression, a mailbox's cap and a provider's refusal can all come from another product.

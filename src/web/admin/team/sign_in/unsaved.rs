@@ -138,10 +138,10 @@ pub async fn offer(app: &App, session: &Session, admin: &Admin) -> Result<bool, 
     Ok(true)
 }
 
-/// Drops an offered form once the admin has sent it, or has gone on to send another.
-pub async fn forget_on_save(session: &Session, method: &Method) -> Result<(), Error> {
+/// Drops an offered form, once the admin has saved it or has gone on to save another.
+pub async fn forget(session: &Session) -> Result<(), Error> {
     // Removing marks the session as changed even if it has no such value, which would cost a write.
-    if method == Method::POST && session.get_value(OFFERED).await.map_err(Error::fault)?.is_some() {
+    if session.get_value(OFFERED).await.map_err(Error::fault)?.is_some() {
         session.remove_value(OFFERED).await.map_err(Error::fault)?;
     }
     Ok(())
