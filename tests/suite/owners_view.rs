@@ -190,12 +190,12 @@ async fn a_laptop_with_no_provider_says_that_email_reaches_nobody_wherever_it_is
 async fn a_client_is_not_told_which_recipients_of_a_broadcast_are_suppressed() {
     let app = TestApp::start().await;
     app.member("ann@example.com").await;
-    let id = app.broadcast(json!({"subject": "News", "markdown": "Soon."})).await;
+    let route = app.broadcast(json!({"subject": "News", "markdown": "Soon."})).await;
     app.settle().await;
     app.execute("UPDATE outbox SET state = 'suppressed' WHERE campaign_id IS NOT NULL").await;
     let owner = app.owner().await;
     let client = crate::team::client(&app, &owner, "ed@example.com", "editor", &["launch"]).await;
-    let page = format!("/admin/products/launch/broadcasts/{id}?outcome=suppressed");
+    let page = format!("/admin{route}?outcome=suppressed");
     owner.open(&page).await.says("ann@example.com");
     client.open(&page).await.never_says("ann@example.com").never_says("Suppressed");
 }
