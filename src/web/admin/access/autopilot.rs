@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::invite_settings::save_first_url;
-use super::invites::home;
+use super::paths::home;
 use super::plan_form::{A_NUMBER, plan_fields, read_plan};
 use crate::Console;
 use crate::edit::Edit;

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::invites::home;
+use super::paths::home;
 use crate::Console;
 use crate::settings_form::{Setting, SettingsForm};
 use actions::products;

@@ -9,7 +9,6 @@ use super::plan_form::USUAL_SIZE;
 use super::unconfirmed::Unconfirmed;
 use crate::Console;
 use crate::line::audience::{self, Audience, Counting};
-use crate::paths::route;
 use crate::text::counted;
 use db::access::waves::Wave;
 use domain::id::Id;
@@ -50,11 +49,6 @@ impl Invites<'_> {
             None => format!("Your app's URL is not set. Invites work for {life}."),
         }
     }
-}
-
-/// The Invites page's route.
-pub fn home(product: &Product) -> String {
-    route(product.address(), "/invites")
 }
 
 pub async fn show(mut console: Console, Segments(slug): Segments<String>) -> Answer {

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::invite_settings::save_first_url;
-use super::invites::home;
+use super::paths::home;
 use super::unconfirmed::Unconfirmed;
 use crate::Console;
 use crate::text::counted;

@@ -7,6 +7,7 @@ mod invites;
 mod launch;
 mod one_invite;
 mod passes;
+mod paths;
 mod plan_form;
 mod unconfirmed;
 mod waves;

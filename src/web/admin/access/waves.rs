@@ -3,7 +3,8 @@
 use askama::Template;
 
 use super::invite_settings::save_first_url;
-use super::invites::{self, home};
+use super::invites;
+use super::paths::home;
 use super::plan_form::{A_NUMBER, USUAL_SIZE};
 use super::unconfirmed::Unconfirmed;
 use crate::Console;

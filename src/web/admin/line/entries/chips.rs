@@ -1,6 +1,7 @@
 //! The parts of the list's filter as chips, each of which can be taken off.
 
-use super::filter_form::{answer_in_words, sort_in_words};
+use super::choices::answer_in_words;
+use super::filter_form::sort_in_words;
 use super::list_query::with_query;
 use crate::Console;
 use crate::text::counted;

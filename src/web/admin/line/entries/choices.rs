@@ -2,7 +2,6 @@
 
 use strum::VariantArray;
 
-use super::filter_form::answer_in_words;
 use db::Conn;
 use db::products::{self, figures};
 use domain::access::hidden_codes::HiddenCodes;
@@ -96,4 +95,11 @@ pub async fn menus(
         }));
     }
     Ok(menus)
+}
+
+/// An answer's label, such as `role=CTO`, in its question's words.
+pub fn answer_in_words(product: &Product, name: &str) -> String {
+    let (key, choice) = name.split_once('=').unwrap_or((name, "answered"));
+    let question = product.settings.questions.iter().find(|question| question.key == key);
+    format!("{}: {choice}", question.map_or(key, |question| &question.label))
 }

@@ -94,13 +94,6 @@ pub fn unseen_parts(
     unseen
 }
 
-/// An answer's label, such as `role=CTO`, in its question's words.
-pub fn answer_in_words(product: &Product, name: &str) -> String {
-    let (key, choice) = name.split_once('=').unwrap_or((name, "answered"));
-    let question = product.settings.questions.iter().find(|question| question.key == key);
-    format!("{}: {choice}", question.map_or(key, |question| &question.label))
-}
-
 pub fn sort_in_words(sort: &Sort) -> &'static str {
     match sort {
         Sort::Newest => "Newest first",
