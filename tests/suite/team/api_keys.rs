@@ -155,3 +155,23 @@ async fn joins_through_a_key_share_commits_and_end_as_they_would_in_a_row() {
     assert_eq!(app.texts(queued).await, [["confirmation"; 10], ["welcome"; 10]].concat());
     app.assert_consistent().await;
 }
+
+#[tokio::test]
+async fn a_key_for_one_product_changes_nothing_that_concerns_the_others() {
+    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,other")]).await;
+    let key = key(&app, &[("scope", "write"), ("product", "launch")]).await;
+    let stored = app.patch(json!({"slug": "lantern"})).await.is(200).json();
+    let patch = async |body| call(&app, &key, "PATCH", "/products/launch", body).await;
+    for (name, value) in [
+        ("home", json!(stored["home"] == false)),
+        ("listed", json!(stored["listed"] == false)),
+        ("slug", json!("other")),
+        ("slug", json!("free")),
+    ] {
+        patch(json!({name: value})).await.is(403).has(&format!("Changing {name}"));
+    }
+    let same =
+        json!({"home": stored["home"], "listed": stored["listed"], "slug": "lantern", "boost": 5});
+    assert_eq!(patch(same).await.is(200).json()["boost"], 5);
+    call(&app, &key, "POST", "/products/launch/copies", json!({"name": "Twin"})).await.is(403);
+}

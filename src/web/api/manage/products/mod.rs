@@ -28,6 +28,7 @@ use web::Shared;
 use web::body::{JsonBody, PictureBody};
 use web::extract::Segments;
 use web::middleware::{Caller, Reach};
+use web::problem::{Kind, Problem};
 
 pub fn routes(routes: Guarded) -> Guarded {
     routes
@@ -198,14 +199,31 @@ async fn update(
     Ok(Json(describe(app, updated).await?))
 }
 
+/// Takes out the settings that concern other products too. Names the first that would have changed.
+fn take_server_wide(changes: &mut ProductSettings, stored: &Product) -> Option<&'static str> {
+    let changed = [
+        ("home", changes.home.take().is_some_and(|home| home != stored.settings.home)),
+        ("listed", changes.listed.take().is_some_and(|listed| listed != stored.settings.listed)),
+        ("slug", changes.slug.take().is_some_and(|slug| slug != stored.address().as_str())),
+    ];
+    changed.into_iter().find_map(|(name, is_changed)| is_changed.then_some(name))
+}
+
 /// Change a product's settings.
 #[utoipa::path(patch, path = "/products/{slug}", tag = "Products", request_body = ProductSettings, responses((status = OK, body = ProductBody)))]
 async fn update_product(
     app: Shared,
     actor: Extension<Actor>,
+    caller: Extension<Caller>,
     Segments(slug): Segments<String>,
-    JsonBody(changes): JsonBody<ProductSettings>,
+    JsonBody(mut changes): JsonBody<ProductSettings>,
 ) -> Reply<ProductBody> {
+    if caller.only_product().is_some()
+        && let Some(name) = take_server_wide(&mut changes, &product(&app, &slug).await?)
+    {
+        let why = format!("This API key is for one product. Changing {name} needs a key for all.");
+        return Err(Problem::new(Kind::AdminForbidden, why));
+    }
     update(&app, &actor, &slug, LogoChange::Keep, Some(changes)).await
 }
 

@@ -51,9 +51,9 @@ pub struct ProductSettings {
     /// Those that visitors are offered, such as `en`. Empty for all.
     languages: Option<Vec<String>>,
     /// Whether visitors are told of it where they choose among products.
-    listed: Option<bool>,
+    pub listed: Option<bool>,
     /// Whether its page is also at `/`. Only one product's is.
-    home: Option<bool>,
+    pub home: Option<bool>,
     open: Option<bool>,
     /// A change affects later joins only.
     order: Option<Order>,
