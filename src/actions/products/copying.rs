@@ -8,13 +8,14 @@ use app::{Actor, App, Error, Result, UnitOfWork};
 use db::campaigns::sequences;
 use db::line::saved_filters;
 use db::{Conn, page, products};
+use domain::access::hidden_codes::HiddenCodes;
 use domain::boxed;
 use domain::campaigns::sequence::{Step, StepState};
 use domain::id::Id;
 use domain::line::filter::Filter;
 use domain::links;
 use domain::page::Content;
-use domain::privacy::mentions::addresses_in;
+use domain::privacy::mentions::BLANK;
 use domain::products::{Product, Settings, Slug};
 
 /// Makes a new product like `original`. If `slug` is empty, one is made from the name.
@@ -51,12 +52,13 @@ pub async fn copy(
         page::set_draft(tx, slug, &draft).await?;
     }
     saved_filters::copy(tx, &app.clock, original, slug).await?;
+    let codes = saved_filters::shared_codes(tx, original).await?;
     for step in sequences::of_product(tx, original).await? {
         let step = Step {
             id: Id::new(&app.clock),
             product: slug.clone(),
             markdown: pictures.in_text(step.markdown),
-            filter: without_addresses(step.filter),
+            filter: filter_of_copy(step.filter, &codes),
             state: if step.state == StepState::On { StepState::Paused } else { step.state },
             reached_to: None,
             ..step
@@ -88,12 +90,12 @@ fn settings_of_copy(mut original: Settings, name: &str) -> Settings {
     }
 }
 
-/// Erasing someone clears the filters of their own product only, so a copy must not name them.
-fn without_addresses(mut filter: Filter) -> Filter {
-    let named = filter.texts().flat_map(|text| addresses_in(text));
-    let keys = named.map(|(_, address)| address.key()).collect();
-    filter.forget_addresses(&keys);
-    filter
+/// A step's filter that may not be copied becomes anonymous, with a search that matches nobody.
+fn filter_of_copy(filter: Filter, codes: &HiddenCodes) -> Filter {
+    if saved_filters::may_copy(&filter, codes) {
+        return filter;
+    }
+    Filter { search: Some(BLANK.into()), flood: None, ..filter.anonymous() }
 }
 
 /// Each route to one of the original's pictures, with the route to the copy's. Markdown and CSS name

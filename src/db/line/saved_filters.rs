@@ -48,19 +48,29 @@ pub async fn delete(conn: &mut Conn, id: Id) -> Result<()> {
     sqlx::query("DELETE FROM saved_filters WHERE id = $1").bind(id).execute(conn).await.map(drop)
 }
 
-/// Gives a new product the saved filters of another, except those that name a person or one of the
-/// other's shared codes.
+/// Gives a new product those saved filters of another that [may be copied](may_copy).
 #[boxed]
 pub async fn copy(conn: &mut Conn, clock: &Clock, from: &Slug, to: &Slug) -> Result<()> {
-    let sql = "SELECT text FROM codes WHERE product = $1 AND host_id IS NULL";
-    let codes = HiddenCodes::new(sqlx::query_scalar(sql).bind(from).fetch_all(&mut *conn).await?);
+    let codes = shared_codes(conn, from).await?;
     for saved in of_product(conn, from).await? {
-        let names_a_code = codes.in_filter(&saved.filter) != saved.filter;
-        if !names_a_code && !names_people(&saved.filter) {
+        if may_copy(&saved.filter, &codes) {
             save(conn, &SavedFilter { id: Id::new(clock), product: to.clone(), ..saved }).await?;
         }
     }
     Ok(())
+}
+
+/// All of a product's shared codes, the ended ones too.
+#[boxed]
+pub async fn shared_codes(conn: &mut Conn, product: &Slug) -> Result<HiddenCodes> {
+    let sql = "SELECT text FROM codes WHERE product = $1 AND host_id IS NULL";
+    Ok(HiddenCodes::new(sqlx::query_scalar(sql).bind(product).fetch_all(conn).await?))
+}
+
+/// Whether a filter names no person and none of these codes. Erasing people and masking codes work
+/// within one product, so neither would reach a copy.
+pub fn may_copy(filter: &Filter, codes: &HiddenCodes) -> bool {
+    codes.in_filter(filter) == *filter && !names_people(filter)
 }
 
 /// Any search counts, since a part of an address or a referral code can say who someone is.

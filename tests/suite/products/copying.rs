@@ -128,3 +128,18 @@ async fn the_console_copies_and_a_refused_copy_leaves_nothing_behind() {
     let done = form.with("name", "Twin").submit().await.says("Copied from Launch.");
     assert_eq!(done.url.path(), "/admin/products/twin/settings");
 }
+
+#[tokio::test]
+async fn a_copied_step_names_no_code_and_no_search() {
+    let app = TestApp::start().await;
+    let code = json!({"code": "ZEBRA-42", "uses": 5});
+    app.manage("POST", "/products/launch/codes").json(code).await.is(201);
+    for filter in
+        [json!({"tag": ["zebra-42"]}), json!({"search": "zelda"}), json!({"tag": ["vip"]})]
+    {
+        app.add_step("Hi", json!({"after": "confirmed", "delay": "1d", "filter": filter})).await;
+    }
+    copy(&app).await;
+    let steps = app.manage("GET", "/products/twin/sequence").await.is(200);
+    steps.lacks("zebra-42").lacks("zelda").has("vip");
+}
