@@ -11,6 +11,7 @@ use db::campaigns::digests;
 use db::contests;
 use db::mail::outbox::{self, NewMail};
 use db::referrals::credits;
+use db::team::admin_products::Products;
 use db::team::admins;
 use db::webhooks::deliveries::{self, Delivery};
 use db::webhooks::endpoints::{self, Endpoint};
@@ -133,7 +134,8 @@ async fn lines(
         health.extend(backup::health(app).await?.trouble().map(|why| why.replace('\n', " ")));
     }
     let mut lines = Vec::from_iter(health.into_iter().map(DigestLine::Text));
-    let hidden = db::access::codes::hidden_from(&mut *app.db.read().await?, role).await?;
+    let slugs = Products::Chosen(products.iter().map(|product| product.slug.clone()).collect());
+    let hidden = db::access::codes::hidden_within(&mut *app.db.read().await?, role, &slugs).await?;
     for product in products {
         let mut texts = figure_lines(app, product, span.clone(), role, &hidden).await?;
         if role >= Role::Viewer {

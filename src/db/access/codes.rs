@@ -62,13 +62,8 @@ pub async fn shared(conn: &mut Conn, product: &Slug, before: Id, limit: i64) -> 
 
 /// The codes that this role must not see. For a viewer that is every shared code that has not been
 /// ended for good, since one that is used up can be given more uses.
-#[boxed]
-pub async fn hidden_from(conn: &mut Conn, role: Role) -> Result<HiddenCodes> {
-    hidden_within(conn, role, &Products::All).await
-}
-
-/// Like [`hidden_from`], for someone who has these products. Masking another product's code in a
-/// filter that they typed would tell them that it is one.
+///
+/// Only these products count. Masking another product's code would tell the reader that it is one.
 #[boxed]
 pub async fn hidden_within(
     conn: &mut Conn,

@@ -116,3 +116,24 @@ async fn a_weekly_digest_follows_the_time_zone_and_does_not_pile_up_while_it_is_
     send_digests_after(&app, DAY).await;
     assert_eq!(receiver.received().len(), 2);
 }
+
+#[tokio::test]
+async fn a_digest_masks_only_the_codes_of_its_own_products() {
+    let products = [ALLOW_PRIVATE, &[("WAITLIST_PRODUCTS", "launch,secret")]].concat();
+    let app = TestApp::at(FRIDAY_NOON, &products).await;
+    let receiver = Receiver::answering(200).await;
+    let form = connecting(&app.owner().await, &receiver, "discord").await.with("events", "");
+    form.with("digest", "daily").with("product", "launch").submit().await.is(200);
+    for (product, code) in [("launch", "zebrafish"), ("secret", "podcasts")] {
+        let route = format!("/products/{product}/codes");
+        app.manage("POST", &route).json(json!({"code": code, "uses": 5})).await.is(201);
+        let email = format!("{product}@example.com");
+        app.member_with(
+            json!({"email": email, "product": "launch", "source": {"utm_source": code}}),
+        )
+        .await;
+    }
+    send_digests_after(&app, 21 * HOUR).await;
+    let text = only(receiver.payloads()).to_string();
+    assert!(text.contains("podcasts") && !text.contains("zebrafish"), "{text}");
+}
