@@ -80,7 +80,7 @@ pub async fn send_sample(
 
 async fn begin_test(app: &App, actor: &Actor, product: Option<&Slug>) -> Result<Tx> {
     let mut tx = app.db.write().await?;
-    app.allow(&mut tx, TEST_MAILS, "").await?;
+    app.allow(&mut tx, TEST_MAILS, product.map_or("", Slug::as_str)).await?;
     actor.did(app, &mut tx, product, "Sent a test mail").await?;
     Ok(tx)
 }

@@ -171,3 +171,18 @@ async fn suppressions_are_searched_and_lifted_together_but_complaints_stay() {
     );
     assert_eq!(app.texts("SELECT reason FROM suppressions").await, ["complaint"]);
 }
+
+#[tokio::test]
+async fn each_product_has_its_own_test_mails() {
+    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,other")]).await;
+    let step = json!({"after": "confirmed", "delay": "1d", "subject": "Hi", "markdown": "Hi"});
+    for product in ["launch", "other"] {
+        let route = format!("/products/{product}/sequence");
+        let added = app.manage("POST", &route).json(step.clone()).await.is(201).json();
+        let route = format!("{route}/{}/test", added["id"].as_str().unwrap());
+        for sent in 0..=50 {
+            let reply = app.manage("POST", &route).json(json!({"email": ANN})).await;
+            reply.is(if sent < 50 { 202 } else { 429 });
+        }
+    }
+}
