@@ -15,6 +15,7 @@ use crate::provider_cache::ProviderCache;
 use crate::read_batcher::ReadBatcher;
 use crate::writes::Write;
 use crate::{Backlog, Error, MailSetup, Result};
+use cache::Cache;
 use clock::Clock;
 use config::Config;
 use config::Proxy;
@@ -25,6 +26,7 @@ use db::page::funnel;
 use domain::id::Id;
 use domain::keys::Keys;
 use domain::page::own_pictures::OwnPictures;
+use domain::products::Slug;
 use domain::referrals::code::ReferralCode;
 use domain::team::api_key::Tier;
 use domain::token::{Purpose, Token};
@@ -63,6 +65,8 @@ pub struct App {
     pub backlog: Mutex<Arc<Backlog>>,
     pub products: ProductCache,
     pub pages: PageCache,
+    /// The products whose autopilot has lately found nobody in its saved filter.
+    pub idle_autopilots: Cache<Slug>,
     /// The page views that this node has counted and not yet saved.
     pub views: Mutex<funnel::FunnelDeltas>,
     pub own_pictures: OwnPictures,

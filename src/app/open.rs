@@ -15,6 +15,7 @@ use crate::product_cache::ProductCache;
 use crate::provider_cache::ProviderCache;
 use crate::writes::Write;
 use crate::{App, Backlog, MailSetup, write_queue};
+use cache::Cache;
 use clock::Clock;
 use config::Config;
 use db::mail::state;
@@ -23,6 +24,7 @@ use db::{Db, settings};
 use domain::boxed;
 use domain::keys::{Key, Keys};
 use domain::page::own_pictures::OwnPictures;
+use domain::products::MAX_PRODUCTS;
 use domain::referrals::code::ReferralCode;
 use limits::captcha::Captcha;
 use limits::hits::Hits;
@@ -96,6 +98,7 @@ impl App {
             backlog: Mutex::default(),
             products: ProductCache::default(),
             pages: PageCache::default(),
+            idle_autopilots: Cache::new(MAX_PRODUCTS as u32),
             views: Mutex::default(),
             own_pictures: OwnPictures::new(config.base_url.url(""), &pictures),
             places: Arc::default(),

@@ -1,9 +1,11 @@
 //! The autopilot, which starts waves on a daily schedule or whenever seats are free.
 
+use std::time::Duration;
+
 use super::waves;
 use crate::{products, step_each};
 use app::{Actor, App, Error, Result, UnitOfWork};
-use clock::Time;
+use clock::{MINUTE, Time};
 use db::Conn;
 use db::line::saved_filters::{self, SavedFilter};
 use db::line::search::Search;
@@ -22,6 +24,8 @@ use i18n::Phrase;
 const NAME: &str = "the autopilot";
 /// Those who match a saved filter are counted up to this many.
 pub const MOST_COUNTED: i64 = 1000;
+/// Finding nobody in a saved filter can read the whole line, so it is tried only this often.
+const IDLE_WAIT: Duration = MINUTE.saturating_mul(5);
 
 /// Sets the plan, or switches the autopilot off with `None`. A daily wave whose time has passed is
 /// not made up, and a day that has had one gets no second. If `paused` is `None`, the new plan is
@@ -52,6 +56,7 @@ pub async fn set_autopilot(
         });
     };
     let product = products::change(app, actor, slug, edit).await?;
+    app.idle_autopilots.remove_where(&|idle| idle == slug);
     start_wave_if_due(app, &product).await?;
     Ok(product)
 }
@@ -93,6 +98,10 @@ async fn candidates(conn: &mut Conn, product: &Product) -> db::Result<Option<Fil
 /// How many of `wanted` invites a saved filter has people for. Above [`MOST_COUNTED`] it is taken to
 /// have enough, and the wave ends early if it has not.
 async fn count_matching(conn: &mut Conn, product: &Product, wanted: i64) -> db::Result<i64> {
+    let autopilot = product.settings.autopilot.as_ref();
+    if wanted == 0 || autopilot.is_none_or(|it| it.saved_filter.is_none()) {
+        return Ok(wanted);
+    }
     let Some(filter) = candidates(conn, product).await? else { return Ok(0) };
     let search = Search::plan(conn, &product.slug, filter, Sort::Rank).await?;
     let found = search.page(conn, None, wanted.min(MOST_COUNTED)).await?.len() as i64;
@@ -131,7 +140,9 @@ pub async fn first_wave(
     let now = app.clock.now();
     product.settings.autopilot =
         Some(Autopilot { plan: plan.clone(), paused: false, saved_filter, done_until: now });
-    Ok(owed(&mut *app.db.read().await?, &product, now).await?.unwrap_or(0))
+    let conn = &mut *app.db.read().await?;
+    let wanted = owed(conn, &product, now).await?.unwrap_or(0);
+    Ok(count_matching(conn, &product, wanted).await?)
 }
 
 /// Starts the waves that autopilots owe.
@@ -146,17 +157,31 @@ pub async fn step(app: &App) -> Result<bool> {
 }
 
 async fn start_wave_if_due(app: &App, product: &Product) -> db::Result<()> {
-    if due(&mut *app.db.read().await?, product, app.clock.now()).await?.is_none() {
+    let now = app.clock.now();
+    let Some(seen) = &product.settings.autopilot else { return Ok(()) };
+    if app.idle_autopilots.get(product.slug.as_str(), now).is_some() {
+        return Ok(());
+    }
+    let Some(wanted) = due(&mut *app.db.read().await?, product, now).await? else { return Ok(()) };
+    let matching = count_matching(&mut *app.db.read().await?, product, wanted).await?;
+    if matching == 0 && matches!(seen.plan, Plan::Seats { .. }) {
+        app.idle_autopilots.insert(product.slug.as_str(), product.slug.clone(), now, IDLE_WAIT);
         return Ok(());
     }
     // The check is repeated under the lock, so that there is one wave however many nodes have seen
     // it due.
     let mut work = UnitOfWork::on_product(app, &product.slug).await?;
     let Some(product) = work.locked.change_product(&product.slug) else { return Ok(()) };
-    let Some(size) = due(&mut work.tx, product, work.now).await? else { return Ok(()) };
-    if let Some(autopilot) = &mut product.settings.autopilot {
-        autopilot.done_until = work.now;
+    let Some(mut size) = due(&mut work.tx, product, work.now).await? else { return Ok(()) };
+    let Some(autopilot) = &mut product.settings.autopilot else { return Ok(()) };
+    if autopilot.saved_filter.is_some() {
+        // Counting again would hold up joins, so a count that is out of date waits for the next step.
+        if (autopilot.saved_filter, autopilot.done_until) != (seen.saved_filter, seen.done_until) {
+            return Ok(());
+        }
+        size = size.min(matching);
     }
+    autopilot.done_until = work.now;
     if size > 0
         && let Some(filter) = candidates(&mut work.tx, product).await?
     {
@@ -168,7 +193,7 @@ async fn start_wave_if_due(app: &App, product: &Product) -> db::Result<()> {
 }
 
 /// The size of the wave that the plan asks for, or `None` if it asks for none. It is zero where a
-/// daily wave is owed but has nobody to invite.
+/// daily wave is owed but has nobody to invite. A saved filter may have fewer people.
 async fn owed(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Option<i64>> {
     let Some(autopilot) = &product.settings.autopilot else { return Ok(None) };
     let counts = db::products::counts(conn, &product.slug).await?;
@@ -183,10 +208,7 @@ async fn owed(conn: &mut Conn, product: &Product, now: Time) -> db::Result<Optio
         return Ok(None);
     }
     let passed_over = db::access::waves::passed_over(conn, &product.slug).await?;
-    let mut size = owed.min(count(Status::Confirmed) - passed_over);
-    if size > 0 && autopilot.saved_filter.is_some() {
-        size = count_matching(conn, product, size).await?;
-    }
+    let size = owed.min(count(Status::Confirmed) - passed_over);
     if size > 0 {
         return Ok(Some(size));
     }

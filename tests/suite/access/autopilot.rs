@@ -120,6 +120,8 @@ async fn every_seat_adds_up_through_a_week_with_expiries_and_a_restart() {
     const PEOPLE: i64 = 1000;
     let mut app = at_midnight().await;
     let mut random = StdRng::seed_from_u64(6);
+    // Sample people read several languages, and invites are known here by their English subject.
+    app.patch(json!({"languages": ["en"]})).await.is(200);
     app.fill(PEOPLE as u64).await;
     app.patch(json!({"inviteDays": 2})).await.is(200);
     let (mut admitted, mut came_back) = (HashSet::new(), 0);

@@ -104,3 +104,16 @@ async fn an_older_tab_does_not_widen_the_autopilot_when_its_filter_has_been_dele
     refused.press("Change the plan").await.is(200);
     assert_eq!(app.read("/products/launch").await["autopilot"]["savedFilter"], Value::Null);
 }
+
+#[tokio::test]
+async fn an_autopilot_that_has_found_nobody_looks_again_after_five_minutes() {
+    let (app, id) = start().await;
+    set(&app, json!({"savedFilter": id})).await.is(200);
+    app.catch_up().await;
+    app.member("di@partner.example").await;
+    for (wait, invited) in [(MINUTE, 2), (5 * MINUTE, 3)] {
+        app.clock.advance(wait);
+        app.catch_up().await;
+        assert_eq!(app.count("invited").await, invited);
+    }
+}
