@@ -71,6 +71,8 @@ fn statements(table: &str) -> Vec<String> {
             vec![format!("SELECT * FROM settings WHERE {}", Vec::from_iter(tests).join(" AND "))]
         }
         "products" => vec!["SELECT * FROM products".into()],
+        // A draft's logo is large, and the draft holds its version.
+        "pages" => vec!["SELECT product, published, draft FROM pages".into()],
         "pictures" => vec!["SELECT product, id FROM pictures".into()],
         // A backup by hand records itself, and is not made stale by that.
         "audit_log" => vec![

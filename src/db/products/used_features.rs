@@ -1,12 +1,13 @@
 //! Which of the rarer features a product uses. The console hides the others.
 
+use super::figures;
 use crate::{Conn, Result};
 use domain::boxed;
 use domain::products::Product;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct UsedFeatures {
-    /// Whether a referral has ever been flagged for review.
+    /// Whether a referral has a flag now. Withdrawing it keeps the flag, and accepting it does not.
     pub review: bool,
     pub contests: bool,
     pub passes: bool,
@@ -14,13 +15,12 @@ pub struct UsedFeatures {
 
 #[boxed]
 pub async fn of(conn: &mut Conn, product: &Product) -> Result<UsedFeatures> {
-    let (flagged, contests, passes): (i64, i64, i64) = sqlx::query_as(
+    let passes = figures::get(conn, &product.slug, figures::PASSES, "").await?;
+    let (flagged, contests): (i64, i64) = sqlx::query_as(
         "SELECT
            (SELECT COUNT(*) FROM
              (SELECT 1 FROM credits WHERE product = $1 AND flag IS NOT NULL LIMIT 1) AS flagged),
-           (SELECT COUNT(*) FROM contests WHERE product = $1),
-           (SELECT COUNT(*) FROM
-             (SELECT 1 FROM codes WHERE product = $1 AND host_id IS NOT NULL LIMIT 1) AS passes)",
+           (SELECT COUNT(*) FROM contests WHERE product = $1)",
     )
     .bind(&product.slug)
     .fetch_one(conn)

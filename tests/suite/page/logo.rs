@@ -179,3 +179,18 @@ async fn a_logo_and_a_draft_of_an_older_release_open_and_the_logo_is_measured() 
     editor.press("Publish").await.says("Published.");
     app.get(PAGE).await.has("Drafted").has(r#"alt="Old""#);
 }
+
+#[tokio::test]
+async fn the_backups_fingerprint_sees_a_drafts_logo_by_its_version_alone() {
+    let app = TestApp::start().await;
+    let owner = app.owner().await;
+    let fingerprint = async || {
+        db::backup::fingerprint::read(&mut app.node.db.read().await.unwrap()).await.unwrap()
+    };
+    let before = fingerprint().await;
+    owner.open(EDITOR).await.form("Save draft").with_file("logo.file", PNG).submit().await.is(200);
+    let with_logo = fingerprint().await;
+    app.execute("UPDATE pages SET draft_logo_base64 = 'AAAA'").await;
+    assert_ne!(before, with_logo);
+    assert_eq!(fingerprint().await, with_logo);
+}
