@@ -5,6 +5,20 @@ ALTER TABLE entries ADD COLUMN device TEXT;
 
 -- Each stored source with its one name, by the rules of `domain::line::site`.
 CREATE TABLE merged_sources AS
+WITH RECURSIVE
+prefixes (prefix) AS (
+    VALUES ('www.'), ('m.'), ('mobile.'), ('l.'), ('lm.'), ('web.'), ('old.'), ('out.')
+),
+second_levels (ending) AS (
+    VALUES ('ac.__'), ('co.__'), ('com.__'), ('edu.__'), ('gov.__'), ('ne.__'), ('net.__'), ('or.__'), ('org.__')
+),
+stripped (name, site) AS (
+    SELECT name, name
+    FROM (SELECT name FROM figures WHERE kind = 'source' UNION SELECT name FROM funnel_sources) AS known
+    UNION ALL
+    SELECT name, substr(site, length(prefix) + 1) FROM stripped JOIN prefixes ON site LIKE prefix || '%.%'
+    WHERE NOT EXISTS (SELECT 1 FROM second_levels WHERE site LIKE prefix || ending)
+)
 SELECT name, CAST(CASE
     WHEN site LIKE 'google.__' OR site LIKE 'google.co.__' OR site LIKE 'google.com.__' THEN 'google.com'
     WHEN site IN ('fb.com', 'fb.me', 'mbasic.facebook.com', 'touch.facebook.com',
@@ -28,18 +42,8 @@ SELECT name, CAST(CASE
     WHEN site = 'com.github.android' THEN 'github.com'
     ELSE site END AS SORTED_TEXT) AS site
 FROM (
-    SELECT name, CASE
-        WHEN name LIKE 'www.%.%' THEN substr(name, 5)
-        WHEN name LIKE 'm.%.%' THEN substr(name, 3)
-        WHEN name LIKE 'mobile.%.%' THEN substr(name, 8)
-        WHEN name LIKE 'l.%.%' THEN substr(name, 3)
-        WHEN name LIKE 'lm.%.%' THEN substr(name, 4)
-        WHEN name LIKE 'web.%.%' THEN substr(name, 5)
-        WHEN name LIKE 'old.%.%' THEN substr(name, 5)
-        WHEN name LIKE 'out.%.%' THEN substr(name, 5)
-        ELSE name END AS site
-    FROM (SELECT name FROM figures WHERE kind = 'source' UNION SELECT name FROM funnel_sources) AS stored
-) AS bare;
+    SELECT name, site, ROW_NUMBER() OVER (PARTITION BY name ORDER BY length(site)) AS place FROM stripped
+) AS bare WHERE place = 1;
 DELETE FROM merged_sources WHERE name = site;
 CREATE INDEX merged_sources_by_name ON merged_sources (name);
 

@@ -8,8 +8,9 @@ use domain::id::Id;
 use domain::line::entry::Entry;
 use domain::line::label::Label;
 use domain::line::life::Status;
+use domain::page::funnel::Counts;
 
-/// Takes saved entries as they were before `referrer` became theirs.
+/// Takes saved entries as they were counted before `referrer` became theirs.
 pub async fn refile(tx: &mut Conn, entries: &[Entry], referrer: Option<Id>) -> Result<()> {
     let mut funnel = FunnelDeltas::default();
     let mut lost = Vec::new();
@@ -17,11 +18,10 @@ pub async fn refile(tx: &mut Conn, entries: &[Entry], referrer: Option<Id>) -> R
     for entry in entries.iter().filter(|entry| entry.status() != Status::Erased) {
         let before = Label::of_origin(entry);
         let after = Label::of_origin(&Entry { referred_by: referrer, ..entry.clone() });
-        if entry.status() == Status::Pending {
-            funnel.refile(entry, &before, &after);
-        }
         for (before, after) in before.into_iter().zip(after) {
             if before != after {
+                count(&mut funnel, entry, &before, -1);
+                count(&mut funnel, entry, &after, 1);
                 lost.push((entry.id, before));
                 gained.push((entry, after));
             }
@@ -31,6 +31,18 @@ pub async fn refile(tx: &mut Conn, entries: &[Entry], referrer: Option<Id>) -> R
     funnel.save(tx, &[]).await?;
     labels::take_back(tx, &lost).await?;
     labels::add(tx, &gained).await
+}
+
+/// Adds or takes back the entry's join, referrals and confirmation under one label.
+fn count(funnel: &mut FunnelDeltas, entry: &Entry, label: &Label, by: i64) {
+    let Entry { product, created_at, standing, .. } = entry;
+    let label = std::slice::from_ref(label);
+    let join = Counts { joins: by, referrals: by * standing.referrals, ..Counts::default() };
+    funnel.add(product, *created_at, label, join);
+    if standing.position.is_some() {
+        let confirmed_at = standing.confirmed_at.unwrap_or(*created_at);
+        funnel.add(product, confirmed_at, label, Counts { confirms: by, ..Counts::default() });
+    }
 }
 
 /// For referrers who are deleted, before their friends forget them.

@@ -42,6 +42,14 @@ impl From<&Entry> for Counted {
 }
 
 impl Counted {
+    /// The entry without the referrals and the confirmation that the funnel has yet to count.
+    pub fn in_funnel(self, entry: &Entry) -> Entry {
+        let mut entry = entry.clone();
+        entry.standing.referrals = self.referrals;
+        entry.standing.position = entry.standing.position.filter(|_| self.has_confirmed);
+        entry
+    }
+
     /// Whether the entry has changed in a way that the feed of changes reports. A new rank does not
     /// count.
     pub fn has_reportable_change(self, entry: &Entry) -> bool {

@@ -6,6 +6,9 @@
 /// What sites put before their name for the web, for phones and for outgoing links.
 const PREFIXES: [&str; 8] = ["www.", "m.", "mobile.", "l.", "lm.", "web.", "old.", "out."];
 
+/// What comes before a country's two letters in an ending such as `co.uk` or `com.br`.
+const SECOND_LEVELS: [&str; 9] = ["ac", "co", "com", "edu", "gov", "ne", "net", "or", "org"];
+
 /// Link shorteners, former names and the package names of Android apps, each with its site.
 const ALIASES: [(&str, &str); 30] = [
     ("fb.com", "facebook.com"),
@@ -40,15 +43,26 @@ const ALIASES: [(&str, &str); 30] = [
     ("com.github.android", "github.com"),
 ];
 
-/// Takes a source in lower case. One that is no host, such as `newsletter`, stays as it is.
+/// Takes a source in lower case. One that is no host, such as `newsletter`, stays as it is, and so
+/// does a name that this has given.
 pub fn merged(source: &str) -> &str {
-    let bare = PREFIXES.iter().find_map(|prefix| source.strip_prefix(prefix));
-    // `web.dev` is a whole name.
-    let site = bare.filter(|rest| rest.contains('.')).unwrap_or(source);
+    let mut site = source;
+    while let Some(rest) = PREFIXES.iter().find_map(|prefix| site.strip_prefix(prefix))
+        && !is_only_an_ending(rest)
+    {
+        site = rest;
+    }
     if is_google_search(site) {
         return "google.com";
     }
     ALIASES.iter().find(|(alias, _)| *alias == site).map_or(site, |(_, name)| name)
+}
+
+/// Like `dev` or `com.br`, since `web.dev` and `web.com.br` are whole names.
+fn is_only_an_ending(rest: &str) -> bool {
+    rest.split_once('.').is_none_or(|(level, country)| {
+        SECOND_LEVELS.contains(&level) && country.chars().count() == 2
+    })
 }
 
 /// Like `google.de`, `google.co.uk` or `google.com.br`.
@@ -69,8 +83,11 @@ mod tests {
             ("mobile.twitter.com", "x.com"),
             ("www.google.co.uk", "google.com"),
             ("www.example.org", "example.org"),
+            ("www.m.example.com", "example.com"),
+            ("www.web.com.br", "web.com.br"),
+            ("m.mobile.co.uk", "mobile.co.uk"),
         ] {
-            assert_eq!(merged(source), site);
+            assert_eq!([merged(source), merged(site)], [site, site]);
         }
         for source in ["newsletter", "web.dev", "news.ycombinator.com", "google.example.org"] {
             assert_eq!(merged(source), source);

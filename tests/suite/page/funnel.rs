@@ -6,6 +6,10 @@ use sqlx::{AnyConnection, Connection};
 use tempfile::TempDir;
 
 use actions::page::funnel::save_views;
+use db::line::search::Search;
+use domain::line::filter::Filter;
+use domain::line::label::{Label, LabelKind};
+use domain::line::paging::Sort;
 
 use super::{ANN, PAGE};
 use crate::support::*;
@@ -227,6 +231,38 @@ async fn a_friend_whose_referrer_is_removed_goes_back_to_their_site() {
     app.assert_consistent().await;
 }
 
+#[tokio::test]
+async fn a_confirmed_friend_takes_their_counts_along_to_their_site() {
+    let app = TestApp::start().await;
+    let first = app.ticket(ANN).await;
+    let source = json!({"referrer": "blog.example"});
+    let bo = json!({"email": "bo@example.com", "ref": first.code, "source": source});
+    let bo = app.member_with(bo).await;
+    app.member_with(json!({"email": "cy@example.com", "ref": bo.code})).await;
+    app.change_all(json!({"search": ANN}), json!({"action": "remove"})).await;
+    let mut rows = funnel(&app, "").await;
+    rows.sort();
+    assert_eq!(rows, ["blog.example 0 1 1 1", "referral 0 1 1 0"]);
+    assert_eq!(people(&app, "source=blog.example").await, ["bo"]);
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn the_counters_tell_when_nobody_came_directly() {
+    let app = TestApp::start().await;
+    let total = async || {
+        let labels = vec![Label::new(LabelKind::Source, "direct")];
+        let filter = Filter { labels, ..Filter::default() };
+        let conn = &mut *app.node.db.read().await.unwrap();
+        Search::plan(conn, &"launch".parse().unwrap(), filter, Sort::Rank).await.unwrap().total
+    };
+    app.member_with(json!({"email": "bo@example.com", "source": {"utm_source": "blog"}})).await;
+    assert_eq!(total().await, Some(0));
+    assert!(people(&app, "source=direct").await.is_empty());
+    app.member(ANN).await;
+    assert_eq!(people(&app, "source=direct").await, ["ann"]);
+}
+
 /// In the schema of version 0.2.0: one site under three names, and a join with a campaign.
 const OLD_SOURCES: &str = r#"
     UPDATE entries SET source = '{"referrer":"m.facebook.com","utm_campaign":"Spring"}',
@@ -235,10 +271,10 @@ const OLD_SOURCES: &str = r#"
     INSERT INTO labels SELECT product, 'source', 'm.facebook.com', created_at, id
         FROM entries WHERE email = 'pending@example.com';
     INSERT INTO figures VALUES ('launch', 'source', 'm.facebook.com', 1);
-    INSERT INTO funnel_sources VALUES ('launch', 'm.facebook.com'), ('launch', 'www.facebook.com'),
-        ('launch', 'com.facebook.katana');
+    INSERT INTO funnel_sources VALUES ('launch', 'm.facebook.com'), ('launch', 'www.m.facebook.com'),
+        ('launch', 'com.facebook.katana'), ('launch', 'www.web.com.br');
     INSERT INTO funnel SELECT product, (SELECT MAX(slot) FROM funnel), name, 2, 0, 0, 0
-        FROM funnel_sources WHERE name LIKE '%facebook%';
+        FROM funnel_sources WHERE name LIKE '%facebook%' OR name LIKE '%.br';
 "#;
 
 #[tokio::test]
@@ -256,6 +292,7 @@ async fn an_upgrade_merges_the_names_that_a_site_was_stored_under() {
 
     let app = TestApp::at(millis + 60_000, &[("DATABASE_URL", &url)]).await;
     let mut sources = funnel(&app, "").await;
+    assert!(sources.contains(&"web.com.br 2 0 0 0".into()), "{sources:?}");
     sources.retain(|source| source.contains("facebook"));
     assert_eq!(sources, ["facebook.com 6 0 0 0"]);
     assert_eq!(people(&app, "source=facebook.com&campaign=spring").await, ["pending"]);

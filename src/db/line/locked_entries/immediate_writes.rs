@@ -31,8 +31,8 @@ impl LockedEntries {
             if entry.standing.position.is_some() {
                 figures.add(&entry.product, figures::REFERRED, String::new(), by);
             }
-            if by != 0 && stored.is_some() {
-                moved.push(entry.clone());
+            if by != 0 {
+                moved.extend(stored.map(|stored| stored.in_funnel(entry)));
             }
             entry.referred_by = referrer;
             self.note_change(*id);

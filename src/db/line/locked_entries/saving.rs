@@ -144,9 +144,10 @@ impl LockedEntries {
         answers::clear(tx, &erased).await?;
         credits::end_uncounted(tx, &erased).await?;
         entry_writes::delete(tx, &deleted).await?;
+        // Friends are refiled by their stored standing, which has to be what the funnel has by now.
+        entry_writes::update_standing(tx, &standings).await?;
         referred::refile_friends(tx, &deleted).await?;
         credits::forget_referrers(tx, &deleted).await?;
-        entry_writes::update_standing(tx, &standings).await?;
         entry_writes::update_person(tx, &people).await?;
         self.insert(tx, &added, &mut totals).await?;
         // A source is deleted with its last entry, so after an erasure or a deletion the known

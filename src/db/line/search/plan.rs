@@ -64,6 +64,12 @@ impl Search {
             }
         }
 
+        let has_nobody =
+            filter.labels.iter().any(Label::is_direct) && count_direct(conn, product).await? == 0;
+        if has_nobody {
+            (start, fewest) = (Start::Ids(Vec::new()), 0);
+        }
+
         let mut wide_search = None;
         if let Some(text) = &filter.search {
             let pattern = holding(&text.to_lowercase());
@@ -104,7 +110,15 @@ impl Search {
             wide_search,
             answer_text,
             with_status,
-            total: has_counter.then_some(fewest),
+            total: (has_counter || has_nobody).then_some(fewest),
         })
     }
+}
+
+/// How many people have no source's label. It is one statement, so that no join falls between the sums.
+async fn count_direct(conn: &mut Conn, product: &Slug) -> Result<i64> {
+    let sql = "SELECT CAST(
+        (SELECT COALESCE(SUM(entries), 0) FROM entry_counts WHERE product = $1 AND status <> 'erased')
+        - (SELECT COALESCE(SUM(total), 0) FROM figures WHERE product = $1 AND kind = 'source') AS BIGINT)";
+    sqlx::query_scalar(sql).bind(product).fetch_one(conn).await
 }
