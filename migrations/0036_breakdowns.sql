@@ -16,7 +16,8 @@ stripped (name, site) AS (
     SELECT name, name
     FROM (SELECT name FROM figures WHERE kind = 'source' UNION SELECT name FROM funnel_sources) AS known
     UNION ALL
-    SELECT name, substr(site, length(prefix) + 1) FROM stripped JOIN prefixes ON site LIKE prefix || '%.%'
+    SELECT name, CAST(substr(site, length(prefix) + 1) AS SORTED_TEXT)
+    FROM stripped JOIN prefixes ON site LIKE prefix || '%.%'
     WHERE NOT EXISTS (SELECT 1 FROM second_levels WHERE site LIKE prefix || ending)
 )
 SELECT name, CAST(CASE
