@@ -88,6 +88,8 @@ fn pages(entries: u64) -> Vec<String> {
         "?status=pending",
         "?source=newsletter",
         "?source=newsletter&sort=rank",
+        "?source=direct",
+        "?device=phone",
         "?tag=unused",
         "?sort=referrals",
         "?sort=referrals&status=confirmed",
@@ -106,6 +108,9 @@ fn pages(entries: u64) -> Vec<String> {
         &few,
     ];
     pages.extend(views.map(|view| format!("/admin/products/{{slug}}/entries{view}")));
+    let overviews = ["?days=1", "?days=365", "?by=campaign", "?by=answer", "?source=newsletter"];
+    pages.extend(overviews.map(|view| format!("/admin/products/{{slug}}{view}")));
+    pages.extend(["logo", "ada.novak"].map(|text| format!("/admin/search?q={text}")));
     pages.sort();
     pages
 }

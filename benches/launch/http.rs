@@ -90,9 +90,14 @@ impl Connection {
     }
 }
 
+/// What every request says. Only a browser's views are counted, and only its joins get a device and
+/// a language, so without these the server would do less than it does for people.
+const BROWSER: &str = "host: localhost\r\naccept-language: en-GB,en;q=0.9,de;q=0.8\r\n\
+    user-agent: Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0\r\n";
+
 /// `headers` are whole lines, each with its ending.
 pub fn get(path: &str, headers: &str) -> Vec<u8> {
-    format!("GET {path} HTTP/1.1\r\nhost: localhost\r\n{headers}\r\n").into()
+    format!("GET {path} HTTP/1.1\r\n{BROWSER}{headers}\r\n").into()
 }
 
 pub fn post(path: &str, media_type: &str, body: &str) -> Vec<u8> {
@@ -101,5 +106,5 @@ pub fn post(path: &str, media_type: &str, body: &str) -> Vec<u8> {
 
 pub fn request(method: &str, path: &str, headers: &str, body: &str) -> Vec<u8> {
     let headers = format!("{headers}content-length: {}\r\n", body.len());
-    format!("{method} {path} HTTP/1.1\r\nhost: localhost\r\n{headers}\r\n{body}").into()
+    format!("{method} {path} HTTP/1.1\r\n{BROWSER}{headers}\r\n{body}").into()
 }

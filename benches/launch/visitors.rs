@@ -15,7 +15,7 @@ use crate::requests::{self, PRODUCT};
 use crate::{Bench, http, lists, relay};
 
 const OK: Expect = Expect::Status(200);
-const AS_A_BROWSER: &str = "accept-encoding: gzip\r\naccept-language: en-GB,en;q=0.9,de;q=0.8\r\n";
+const COMPRESSED: &str = "accept-encoding: gzip\r\n";
 const PENDING: &str = "entries WHERE status = 'pending'";
 
 type Requests<'a> = Box<dyn Iterator<Item = Vec<u8>> + 'a>;
@@ -108,12 +108,11 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
         |title, server, headers| side(title, server, OK, pages(tokens, "/status", headers));
     compare(bench, route(), side("Join page", &server, OK, join_pages("")), Some(1.5)).await?;
     compare(bench, route(), status_page("Status page", &server, ""), Some(0.4)).await?;
-    let compressed = side("Join page, compressed", &server, OK, join_pages(AS_A_BROWSER));
-    compare(bench, compressed, status_page("Status page, compressed", &server, AS_A_BROWSER), None)
+    let compressed = side("Join page, compressed", &server, OK, join_pages(COMPRESSED));
+    compare(bench, compressed, status_page("Status page, compressed", &server, COMPRESSED), None)
         .await?;
     let links = referral_codes(bench).await?.into_iter().cycle();
-    let links =
-        links.map(|code| http::get(&format!("/waitlist/{PRODUCT}?ref={code}"), AS_A_BROWSER));
+    let links = links.map(|code| http::get(&format!("/waitlist/{PRODUCT}?ref={code}"), COMPRESSED));
     let links = side("Join page, compressed, by a friend's link", &server, OK, links);
     compare(bench, route(), links, None).await?;
 
@@ -166,8 +165,8 @@ async fn mix(bench: &mut Bench, tokens: &[String]) -> Result<()> {
     manage(server.address, "POST", "/webhooks", webhook).await?;
     let confirms = requests::confirms(&bench.store, "status = 'pending'").await?;
     let mut kinds: [Requests; 4] = [
-        Box::new(join_pages(AS_A_BROWSER)),
-        Box::new(pages(tokens, "/status", AS_A_BROWSER)),
+        Box::new(join_pages(COMPRESSED)),
+        Box::new(pages(tokens, "/status", COMPRESSED)),
         Box::new(form_joins(bench, "m").await?),
         Box::new(confirms.into_iter()),
     ];

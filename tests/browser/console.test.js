@@ -24,7 +24,7 @@ test("an owner's first day, from the set-up link through an import to an export"
   await owner.getByLabel("Your product's name").fill("Lantern");
   await owner.getByLabel("URL", { exact: true }).fill("launch");
   await press(owner, "Save and go on");
-  await owner.frameLocator(".screen iframe").locator("h1", { hasText: "Lantern" }).waitFor();
+  await owner.frameLocator(".screen iframe.light").locator("h1", { hasText: "Lantern" }).waitFor();
   await press(owner, "Skip this step");
   await seeHeading(owner, "Email delivery");
 

@@ -43,8 +43,7 @@ async fn a_mail_that_would_swell_keeps_its_words_and_the_console_says_so() {
         let html = only(app.settle().await).html();
         assert!(html.len() < MIB / 4 && html.contains("Last words"), "{}", html.len());
     }
-    let form =
-        app.owner().await.open("/admin/products/launch/settings").await.form("Save settings");
+    let form = app.owner().await.open("/admin/products/launch/page").await.form("Publish");
     form.with("description", &table).submit().await.is(400).says("too many links, table cells");
 }
 

@@ -139,16 +139,19 @@ async fn find_people<'a>(console: &'a Console, query: &str) -> Result<Vec<FoundP
 }
 
 /// Words that people type around what they look for, as in "change the logo".
-const FILLERS: [&str; 14] =
-    ["a", "an", "the", "my", "to", "for", "of", "how", "do", "i", "change", "edit", "set", "up"];
+const FILLERS: [&str; 12] =
+    ["an", "the", "my", "to", "for", "of", "how", "do", "change", "edit", "set", "up"];
 
+/// The words that tell pages apart, in the singular. A single letter starts too many.
 fn words(text: &str) -> Vec<String> {
-    let words = text.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase);
-    let words = words.filter(|word| !word.is_empty() && !FILLERS.contains(&word.as_str()));
-    // A plural finds its singular, and the reverse follows from matching the starts of words.
+    let mut words = Vec::new();
+    for word in text.to_lowercase().split(|letter: char| !letter.is_alphanumeric()) {
+        let singular = word.strip_suffix('s').unwrap_or(word);
+        if singular.len() > 1 && !FILLERS.contains(&word) {
+            words.push(singular.to_owned());
+        }
+    }
     words
-        .map(|word| if word.len() > 3 { word.trim_end_matches('s').into() } else { word })
-        .collect()
 }
 
 /// How well a page fits, if each wanted word starts one of its words. The title counts for more,
