@@ -67,13 +67,13 @@ test("one command leads to a visitor who confirms over https, by mail that was c
   await press("Next step");
   await owner.getByRole("link", { name: "Connect a provider" }).click();
   await owner.getByRole("link", { name: "Other SMTP" }).click();
-  await owner.getByLabel("Server", { exact: true }).fill("127.0.0.1");
+  await owner.getByRole("textbox", { name: "Server" }).fill("127.0.0.1");
   await owner.getByLabel("Port").fill(new URL(mail.smtpUrl).port);
   await owner.getByLabel("Encryption").selectOption("plain");
-  await owner.getByLabel("Send mail from").fill("hello@example.com");
-  await press("Test the login and connect");
+  await owner.getByLabel("Send email from").fill("hello@example.com");
+  await press("Connect");
   await press("Next step");
-  await owner.getByText("Import earlier sign-ups").waitFor();
+  await owner.getByText("Step 4 of 5").waitFor();
   await press("Skip this step");
   const link = await owner.getByLabel("Your page's link").inputValue();
   assert.equal(link, `https://${DOMAIN}:${httpsPort}/waitlist/lantern`);
