@@ -1,6 +1,6 @@
 //! The funnel's counts, by half hour and label. A writer holds the product's lock.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::ops::Range;
 
 use sqlx::Row as _;
@@ -144,13 +144,15 @@ impl FunnelDeltas {
                 continue;
             }
             let (product, label) = source;
-            let room = (product, label.kind);
-            if !taken.contains_key(&room) {
-                let sql = "SELECT COUNT(*) FROM funnel_sources WHERE product = $1 AND kind = $2";
-                let count = sqlx::query_scalar(sql).bind(product).bind(label.kind);
-                taken.insert(room, count.fetch_one(&mut *tx).await?);
-            }
-            let taken: &mut i64 = taken.entry(room).or_default();
+            let taken: &mut i64 = match taken.entry((product, label.kind)) {
+                btree_map::Entry::Occupied(counted) => counted.into_mut(),
+                btree_map::Entry::Vacant(uncounted) => {
+                    let sql =
+                        "SELECT COUNT(*) FROM funnel_sources WHERE product = $1 AND kind = $2";
+                    let count = sqlx::query_scalar(sql).bind(product).bind(label.kind);
+                    uncounted.insert(count.fetch_one(&mut *tx).await?)
+                }
+            };
             if *taken < limit {
                 *taken += 1;
                 admitted.push(cells(product, label));

@@ -25,8 +25,6 @@ use web::body::{BodyLimit, MAX_TEXT_BYTES};
 use web::middleware::{DEADLINE, Deadline, Same, limited_for_team, once, within_body_budget};
 use web::problem::{Kind, Problem};
 
-/// How the pattern of every route that is about one product begins.
-
 pub type SessionLayer = SessionManagerLayer<Sessions>;
 
 pub struct Route {

@@ -72,8 +72,8 @@ async fn after_a_rename_every_save_lands_on_the_new_url() {
     let end = (app.clock.now() + days(2)).date() + "T09:00";
     let terms = [("title", "Win"), ("rules", "None."), ("top_prizes", "Gold"), ("ends_at", &end)];
     let launch = [("confirmation", "Lantern"), ("launch_url", APP)];
-    let saves: [(&str, &str, &[(&str, &str)]); 9] = [
-        ("/invites/wave?people=1", "Invite 1", &[]),
+    let saves = [
+        ("/invites/wave?people=1", "Invite 1", &[][..]),
         ("/invites/settings", "Save", &[]),
         ("/invites/autopilot", "Switch on", &[("zone", "UTC")]),
         ("/passes", "Save", &[]),

@@ -61,7 +61,7 @@ impl Measure {
         let earlier = self.of(before)?;
         let difference = self.of(now)? - earlier;
         let (amount, unit) = if self.is_rate() {
-            (difference, " pts")
+            (difference, if difference.abs().round() == 1.0 { " pt" } else { " pts" })
         } else if earlier < ENOUGH as f64 {
             (difference, "")
         } else {
