@@ -151,7 +151,7 @@ test("an admin signs in through the team's provider, and a stranger does not", a
   await owner.getByRole("button", { name: "Switch on" }).click();
   await owner.getByText("sign-in page now has").waitFor();
 
-  for (const [account, words] of [["stranger@example.com", "is not on the team"], [OWNER.email, "single sign-on"]]) {
+  for (const [account, words] of [["stranger@example.com", "is not on the team"], [OWNER.email, "sign-in with Work"]]) {
     const page = await app.visitor();
     await page.goto(app.url("/admin/audit"));
     await page.getByRole("link", { name: "Continue with Work" }).click();
