@@ -141,7 +141,7 @@ async fn a_long_list_is_searched_by_the_start_of_its_addresses_and_offers_the_re
     app.member("ann.lee@example.com").await;
     let owner = app.owner().await;
     app.execute("UPDATE entry_counts SET entries = 1000000").await;
-    assert_eq!(results(&owner, "ann.l").await, ["ann.lee@example.com", "Search the whole list"]);
+    assert_eq!(results(&owner, "ann.le").await, ["ann.lee@example.com", "Search the whole list"]);
     assert_eq!(results(&owner, "lee").await, ["Search the whole list"]);
 }
 
