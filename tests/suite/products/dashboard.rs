@@ -71,7 +71,7 @@ async fn the_figures_follow_joins_referrals_sources_and_answers() {
             "4 waiting, 1 not yet confirmed",
             "Visitors 0 Joined 5 Confirmed 4 Visitors who join – Joiners who confirm 80%",
             "Too few people so far to read much into the rates. There is no earlier period",
-            "Latest people See all eve@example.com just now · podcast · not confirmed",
+            "Latest people See all eve@example.com Just now · podcast · not confirmed",
             "Came by referral 75%",
             "Referrals per person 0.75",
             "Joined 5 100% Confirmed 4 80% Invited 0 0% Admitted 0 0%",
