@@ -1,9 +1,16 @@
 //! Phrases that many console pages use.
 
+use std::borrow::Borrow;
+
 /// Like `1 entry` or `1,200 entries`.
-pub fn counted(count: impl std::borrow::Borrow<i64>, one: &str, many: &str) -> String {
+pub fn counted(count: impl Borrow<i64>, one: &str, many: &str) -> String {
     let count = *count.borrow();
     format!("{} {}", i18n::group_digits(count, ","), if count == 1 { one } else { many })
+}
+
+/// Like `12%`.
+pub fn percent(part: impl Borrow<i64>, whole: impl Borrow<i64>) -> String {
+    format!("{:.0}%", 100.0 * *part.borrow() as f64 / *whole.borrow().max(&1) as f64)
 }
 
 /// Shows an entry's email address, or "Erased" for the empty address of an erased entry.

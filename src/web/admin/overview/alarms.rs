@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use askama::Template;
 
-use super::percent::percent;
 use crate::Console;
 use crate::limits::crowds::Notices;
-use crate::text::counted;
+use crate::text::{counted, percent};
 use actions::limits::floods;
 use actions::line::confirming::{Confirming, Warning};
 use actions::mail::backlog;

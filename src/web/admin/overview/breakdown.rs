@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use askama::Template;
 
-use super::percent::{ENOUGH, conversion, percent, rate_text};
+use super::percent::{ENOUGH, conversion, rate_text};
 use super::period::Period;
 use super::verdict::Verdict;
 use crate::Console;
-use crate::text::counted;
+use crate::text::{counted, percent};
 use actions::page::funnel;
 use actions::products::dashboard::Dashboard;
 use domain::line::label::{Label, LabelKind};

@@ -1,15 +1,9 @@
 //! Shares, and when there are enough people for one to mean something.
 
-use std::borrow::Borrow;
-
 use domain::page::funnel::Counts;
 
 /// A share of fewer people than this is mostly chance.
 pub const ENOUGH: i64 = 20;
-
-pub fn percent(part: impl Borrow<i64>, whole: impl Borrow<i64>) -> String {
-    format!("{:.0}%", 100.0 * *part.borrow() as f64 / *whole.borrow().max(&1) as f64)
-}
 
 /// Shows a rate that is given in percent. A small one keeps a decimal.
 pub fn rate_text(rate: Option<f64>) -> String {

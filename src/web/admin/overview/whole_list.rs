@@ -2,9 +2,8 @@
 
 use askama::Template;
 
-use super::percent::percent;
 use crate::Console;
-use crate::text::counted;
+use crate::text::{counted, percent};
 use actions::products::dashboard::Dashboard;
 use domain::line::life::Status;
 use domain::products::Product;

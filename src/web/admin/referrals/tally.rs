@@ -1,5 +1,6 @@
 //! How a product's referrals are doing, from its counters.
 
+use crate::text::percent;
 use db::products::figures;
 use domain::products::Slug;
 use domain::referrals::reward::Reward;
@@ -63,7 +64,7 @@ impl Tally {
 
     /// Like `12%`, of everyone who has confirmed.
     pub fn share(&self, people: impl std::borrow::Borrow<i64>) -> String {
-        format!("{:.0}%", 100.0 * *people.borrow() as f64 / self.confirmed.max(1) as f64)
+        percent(people, self.confirmed)
     }
 
     pub fn is_too_few(&self) -> bool {

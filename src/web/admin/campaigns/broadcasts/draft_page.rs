@@ -3,10 +3,11 @@
 use askama::Template;
 
 use super::path::route;
-use super::timing::{self, Estimate};
+use super::timing;
 use crate::Console;
 use crate::campaigns::editor::{Editor, shown_filter};
 use crate::line::audience::{self, AUDIENCE, Audience, Counting};
+use crate::mail::Outlook;
 use actions::campaigns::broadcasts;
 use domain::campaigns::broadcast::{Broadcast, BroadcastContent, FIRST_PART};
 use domain::id::Id;
@@ -31,7 +32,7 @@ struct Draft<'a> {
     audience: Audience,
     is_saved: bool,
     /// How long the draft would take, as it was last saved.
-    estimate: Option<Estimate>,
+    estimate: Option<Outlook>,
     offers_two_parts: bool,
 }
 

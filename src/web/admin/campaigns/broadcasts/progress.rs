@@ -5,10 +5,11 @@ use askama::Template;
 use super::draft_page::render_draft;
 use super::list::tag;
 use super::path::{BroadcastPath, route};
-use super::timing::{self, Estimate};
+use super::timing;
 use crate::Console;
 use crate::campaigns::preview;
 use crate::campaigns::row::{Tag, title};
+use crate::mail::Outlook;
 use actions::campaigns::broadcasts;
 use db::mail::outbox::reports::{self, ListedMail};
 use domain::campaigns::broadcast::{Broadcast, BroadcastState, FIRST_PART};
@@ -38,7 +39,7 @@ struct Progress<'a> {
     subject: String,
     tag: Tag,
     broadcast: Broadcast,
-    estimate: Option<Estimate>,
+    estimate: Option<Outlook>,
     outcome: MailState,
     mails: Paged<ListedMail>,
 }

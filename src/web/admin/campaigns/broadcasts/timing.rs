@@ -3,6 +3,7 @@
 use jiff::civil::DateTime;
 
 use crate::Console;
+use crate::mail::Outlook;
 use actions::campaigns::broadcasts::{self, SendTime};
 use actions::mail::backlog;
 use app::{Error, Result};
@@ -45,14 +46,8 @@ pub fn read(console: &Console, fields: &Fields) -> Result<SendTime> {
 }
 
 /// How long the rest of a broadcast takes to leave.
-pub struct Estimate {
-    pub text: String,
-    pub is_warning: bool,
-}
-
-pub async fn estimate(console: &Console, broadcast: &Broadcast) -> Result<Option<Estimate>> {
+pub async fn estimate(console: &Console, broadcast: &Broadcast) -> Result<Option<Outlook>> {
     let backlog = backlog::current(&console.app).await?;
     let has_started = broadcast.state == BroadcastState::Sending;
-    let outlook = console.outlook(backlog::time_to_send(&backlog, broadcast), has_started);
-    Ok(outlook.map(|it| Estimate { text: it.text, is_warning: it.is_warning }))
+    Ok(console.outlook(backlog::time_to_send(&backlog, broadcast), has_started))
 }
