@@ -40,10 +40,11 @@ impl Writer<'_> {
         (Phrase::english("Reset your waitlist password"), blocks)
     }
 
-    pub(super) fn team_invitation(&self, link: &AdminLink) -> Words {
+    pub(super) fn team_invitation(&self, link: &AdminLink, offer: Option<&str>) -> Words {
         let host = self.config.base_url.host();
         let life = Phrase::duration(self.link_life());
-        let text = format!("An owner of the waitlist at {host} has invited you to its console.");
+        let offer = offer.unwrap_or("An owner has invited you");
+        let text = format!("{offer}, in the waitlist's console at {host}.");
         let url = self.console_url(link, Purpose::JoinTeam, links::join_team);
         let note = format!(
             "The link works once, within {life} of the invitation. If you did not expect it, ignore this mail."

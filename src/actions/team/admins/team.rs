@@ -5,9 +5,9 @@ use super::refusal;
 use super::rights::Rights;
 use crate::mail::reach;
 use app::{Actor, App, Error, Result};
-use db::Tx;
 use db::team::admin_products;
 use db::team::admins::{self, Admin};
+use db::{Conn, Tx};
 use domain::boxed;
 use domain::id::Id;
 use domain::line::address::parse_address;
@@ -46,7 +46,8 @@ pub async fn invite(
         return Err(refusal("email", format!("A team has at most {MAX_ADMINS} members.")));
     }
     let rights = rights.checked(&mut tx).await?;
-    let admin = Admin::new(Id::new(&app.clock), &address, rights.role);
+    let mut admin = Admin::new(Id::new(&app.clock), &address, rights.role);
+    admin.products = rights.products.clone();
     if by_mail {
         require_mailable(app, &mut tx, &admin, "email").await?;
     }
@@ -107,7 +108,9 @@ async fn issue_link(
     admin.invited_until = Some(until);
     admins::save(&mut tx, &admin).await?;
     if by_mail {
-        super::mail_link(app, &mut tx, MailContent::TeamInvitation, &admin).await?;
+        let offer = Some(offer(&mut tx, &admin).await?);
+        let content = |link| MailContent::TeamInvitation { link, offer };
+        super::mail_link(app, &mut tx, content, &admin).await?;
     }
     actor.did(app, &mut tx, None, deed).await?;
     tx.commit().await?;
@@ -115,6 +118,20 @@ async fn issue_link(
     let token = Token::lasting(Purpose::JoinTeam, admin.id, admin.generation).until(until);
     let link = app.config.base_url.url(&links::join_team(&token.sign(&app.keys)));
     Ok(Invitation { email: admin.email, link })
+}
+
+/// Like `ann@example.com has invited you as a viewer for Acme`.
+#[boxed]
+pub async fn offer(conn: &mut Conn, invited: &Admin) -> db::Result<String> {
+    let inviter = invited.invited_by.as_deref().unwrap_or("An owner");
+    let offer = format!("{inviter} has invited you as {}", invited.role.with_article());
+    if invited.has_all_products() {
+        return Ok(offer);
+    }
+    let mut products = db::products::all(conn).await?;
+    products.retain(|product| invited.sees(&product.slug));
+    let names = Vec::from_iter(products.iter().map(|product| product.settings.name.as_str()));
+    Ok(if names.is_empty() { offer } else { format!("{offer} for {}", names.join(", ")) })
 }
 
 /// Gives the admin that a link invites, while the link is valid.

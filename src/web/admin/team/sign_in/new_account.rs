@@ -33,10 +33,12 @@ pub async fn set_up(
 }
 
 pub async fn show_invitation(app: Shared, Segments(token): Segments<String>) -> Answer {
-    match team::invited(&app, &token).await {
-        Ok(invited) => Screen::Invitation(invited.role).show(&app, &invited.email, None).await,
-        Err(error) => Screen::SignIn.refuse(&app, "", error).await,
-    }
+    let invited = match team::invited(&app, &token).await {
+        Ok(invited) => invited,
+        Err(error) => return Screen::SignIn.refuse(&app, "", error).await,
+    };
+    let offer = team::offer(&mut *app.db.read().await?, &invited).await?;
+    Screen::Invitation(&offer).show(&app, &invited.email, None).await
 }
 
 pub async fn accept_invitation(
@@ -53,6 +55,9 @@ pub async fn accept_invitation(
     };
     match team::accept(&app, &invited, form.get("password")).await {
         Ok(admin) => complete_sign_in(&app, &session, &headers, &admin, "/admin").await,
-        Err(error) => Screen::Invitation(invited.role).refuse(&app, &invited.email, error).await,
+        Err(error) => {
+            let offer = team::offer(&mut *app.db.read().await?, &invited).await?;
+            Screen::Invitation(&offer).refuse(&app, &invited.email, error).await
+        }
     }
 }

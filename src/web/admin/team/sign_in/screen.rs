@@ -8,20 +8,20 @@ use actions::team::admins::{self, PASSWORD_LENGTHS, SET_UP_LINK_LIFE};
 use app::{App, Error};
 use config::SignInProvider;
 use domain::mail::kind::RESET_LINK_LIFE;
-use domain::team::role::Role;
 use i18n::Phrase;
 use web::middleware::form_id_field;
 use web::problem::{Kind, Problem, marked};
 use web::{Answer, assets, html};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Screen {
+pub enum Screen<'a> {
     SignIn,
     /// Signing in after sending a form whose session had ended.
     SignInToSave,
     Code,
     SetUp,
-    Invitation(Role),
+    /// With who invites them, and to what.
+    Invitation(&'a str),
     Forgot,
     ResetAsked,
     Reset {
@@ -33,7 +33,7 @@ pub enum Screen {
 #[template(path = "admin/team/sign_in.html")]
 struct Page<'a> {
     app: &'a App,
-    screen: Screen,
+    screen: Screen<'a>,
     has_admin: bool,
     /// The name of the provider that the team signs in with.
     provider: Option<String>,
@@ -41,7 +41,7 @@ struct Page<'a> {
     problem: Option<&'a Problem>,
 }
 
-impl Screen {
+impl Screen<'_> {
     fn title(self) -> &'static str {
         match self {
             Self::SignIn => "Sign in",
