@@ -38,6 +38,20 @@ async fn a_move_meets_each_entry_once_and_keeps_their_order() {
 }
 
 #[tokio::test]
+async fn a_long_list_is_counted_only_when_that_is_asked_for() {
+    let app = TestApp::start().await;
+    app.members(2).await;
+    app.execute("UPDATE entry_counts SET entries = 10001 WHERE status = 'confirmed'").await;
+    let owner = app.owner().await;
+    let page = owner.open(&format!("{ALL}?action=remove")).await.never_says("Apply to");
+    assert!(app.texts("SELECT count_id FROM counted_entries").await.is_empty());
+    assert_eq!(page.all("form:has([name=audience]):has([value=remove]) button"), ["Continue"]);
+    let counted = owner.open(&format!("{ALL}?audience=everyone&action=remove")).await;
+    let counted = counted.says("Apply to 2");
+    assert_eq!(counted.all("#action [selected]"), ["Remove"]);
+}
+
+#[tokio::test]
 async fn every_action_can_apply_to_all_that_match() {
     let app = TestApp::start().await;
     app.join_all(&addresses(3)).await;

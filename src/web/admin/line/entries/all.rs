@@ -7,9 +7,8 @@ use askama::Template;
 use super::change;
 use super::list_query::filtered;
 use crate::console::Console;
-use crate::line::audience::{self, Audience, Counting};
+use crate::line::audience::{self, AUDIENCE, Audience, Counting};
 use crate::paths::route;
-use crate::text::counted;
 use actions::line::entries::bulk;
 use actions::mail::backlog;
 use app::Error;
@@ -22,6 +21,9 @@ use web::Answer;
 use web::body::Form;
 use web::extract::Segments;
 
+/// A count stores every ID, which takes seconds for a million. So opening the page counts no more.
+const MOST_COUNTED_UNASKED: i64 = 10_000;
+
 #[derive(Template)]
 #[template(path = "admin/line/change_all.html")]
 struct Count<'a> {
@@ -29,9 +31,14 @@ struct Count<'a> {
     product: &'a Product,
     filter: Filter,
     audience: Audience,
-    /// The ID that the counted entries are stored under.
+    /// `None` until a long count has been asked for.
+    counted: Option<Counted>,
+}
+
+struct Counted {
+    /// The ID that the entries are stored under.
     id: Id,
-    counts: Vec<(Status, i64)>,
+    by_status: Vec<(Status, i64)>,
     total: i64,
 }
 
@@ -53,12 +60,18 @@ pub async fn ask_about_all(mut console: Console, Segments(slug): Segments<String
     let product = &console.product(&slug).await?;
     let filter = audience::read(&console.query)?;
     console.form.extend(&console.query.only(&["action"]));
-    let id = Id::new(&console.app.clock);
-    let counts = bulk::count(&console.app, id, &product.slug, filter.clone()).await?;
-    backlog::current(&console.app).await?;
-    let total = counts.iter().map(|(_, count)| count).sum();
     let audience = Audience::load(&console, product, &filter, Counting::All).await?;
-    console.answer(&Count { console: &console, product, filter, audience, id, counts, total })
+    let expected = audience.chosen().and_then(|choice| choice.count);
+    let is_quick = expected.is_some_and(|people| people <= MOST_COUNTED_UNASKED);
+    let mut counted = None;
+    if is_quick || console.query.has(AUDIENCE) || console.problem.is_some() {
+        let id = Id::new(&console.app.clock);
+        let by_status = bulk::count(&console.app, id, &product.slug, filter.clone()).await?;
+        let total = by_status.iter().map(|(_, count)| count).sum();
+        counted = Some(Counted { id, by_status, total });
+    }
+    backlog::current(&console.app).await?;
+    console.answer(&Count { console: &console, product, filter, audience, counted })
 }
 
 /// The filter is in the URL, since a tag can be both what is looked for and what is given.
