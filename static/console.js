@@ -90,7 +90,9 @@ async function followProgress() {
     for (const shown of document.querySelectorAll("[data-live]")) {
       const fresh = page.getElementById(shown.id);
       const isInUse = shown.querySelector(":is(form, a):is(:hover, :focus-within)");
-      if (fresh && !isInUse && fresh.textContent !== shown.textContent) shown.replaceWith(fresh);
+      if (!fresh || isInUse) continue;
+      if (fresh.textContent !== shown.textContent) shown.replaceWith(fresh);
+      else shown.toggleAttribute("data-live", "live" in fresh.dataset);
     }
   }
 }

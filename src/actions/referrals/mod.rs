@@ -7,3 +7,4 @@ pub mod referrers;
 pub mod review;
 pub mod rewards;
 pub mod suspects;
+pub mod tally;

@@ -1,7 +1,8 @@
 //! Tells people's browsers from programs, by their `User-Agent`.
 //!
 //! Programs are too many to list, while browsers all introduce themselves alike. So only the
-//! programs that borrow a browser's introduction are named here.
+//! programs that borrow a browser's introduction are named here. No crate is used, since `isbot` is
+//! not kept up, and `iscrawl` takes HeadlessChrome for a person.
 
 /// A browser names one of these.
 const ENGINES: [&str; 4] = ["gecko", "webkit", "presto", "trident"];

@@ -59,11 +59,11 @@ pub async fn open(
     let greeting = AsyncSmtpConnection::connect_with_transport(stream, &hello);
     let mut connection = greeting.await.map_err(refused_greeting)?;
     if config.uses_starttls() {
-        if config.security == SmtpSecurity::Plain && !connection.can_starttls() {
+        if !connection.can_starttls() {
             return Err(format!(
-                "{host}:{port} offers no STARTTLS, so the password was not sent. Use a port with \
-                 encryption. On a network that you trust, add ?tls=none to the URL, or choose \
-                 “None, even for the password”."
+                "{host}:{port} offers no STARTTLS, so nothing was sent to it. Use a port with \
+                 encryption. On a network that you trust, set Encryption to “None, even for the \
+                 password”, or use ?tls=none in SMTP_URL."
             ));
         }
         let parameters = TlsParameters::new(host.into()).map_err(|error| insecure(quote(error)))?;

@@ -13,7 +13,6 @@ use crate::guide::Guide;
 use crate::navigation::Switcher;
 use actions::mail::reach;
 use app::{Actor, App, Error};
-use clock::Time;
 use db::team::admins::Admin;
 use domain::access::hidden_codes::HiddenCodes;
 use domain::id::Id;
@@ -219,19 +218,5 @@ impl Console {
 
     pub fn duration(&self, length: impl std::borrow::Borrow<Duration>) -> Phrase {
         Phrase::duration(*length.borrow())
-    }
-
-    /// Like `2026-03-01 14:05`.
-    pub fn time(&self, time: impl std::borrow::Borrow<Time>) -> String {
-        time.borrow().in_zone(&self.zone).strftime("%Y-%m-%d %H:%M").to_string()
-    }
-
-    /// Like `UTC` or `New York time`.
-    pub fn zone_name(&self) -> String {
-        let name = self.zone.iana_name().unwrap_or("UTC");
-        match name.rsplit_once('/') {
-            Some((_, place)) => format!("{} time", place.replace('_', " ")),
-            None => name.into(),
-        }
     }
 }

@@ -37,6 +37,7 @@ pub struct Route {
     max_body_bytes: usize,
     same: Same,
     renews_session: bool,
+    is_personal: bool,
     stores_nothing: bool,
     handler: MethodRouter<Arc<App>>,
 }
@@ -84,6 +85,7 @@ impl Route {
             max_body_bytes: MAX_TEXT_BYTES,
             same: Same::Form,
             renews_session: false,
+            is_personal: false,
             stores_nothing: false,
             handler,
         }
@@ -91,6 +93,12 @@ impl Route {
 
     pub(super) fn for_any_member(self) -> Self {
         Self { scope: Scope::AnyMember, ..self }
+    }
+
+    /// Marks a route of a member's own account. Its forms hold passwords and codes, so none is kept
+    /// for after signing in again.
+    pub(super) fn personal(self) -> Self {
+        Self { is_personal: true, ..self.for_any_member() }
     }
 
     pub(super) fn within(self, deadline: Duration) -> Self {
@@ -155,8 +163,7 @@ impl Route {
             Ok(response)
         };
         let handler = self.handler.route_layer(from_fn_with_state(app.clone(), guard));
-        let keeps_unsaved =
-            same == Same::Form && !stores_nothing && !self.path.starts_with("/admin/account");
+        let keeps_unsaved = same == Same::Form && !stores_nothing && !self.is_personal;
         let signed_in = |route: MethodRouter<Arc<App>>| {
             let require = move |app, session, request, next| {
                 require_admin(app, session, keeps_unsaved, request, next)

@@ -318,7 +318,7 @@ async fn the_console_saves_previews_tests_and_sends_one_and_keeps_a_refused_text
 
     let question =
         owner.arrive(owner.url(&route), submit("You are {{ rank }}!", "send").await).await;
-    question.says("Send to 1 person now?").press("Send it now").await.says("It is queued.");
+    question.says("Send to 1 person now?").press("Send it now").await.says("You have started");
     submit("You are {{ rank }}!", "send").await.is(409);
     assert!(only(app.settle().await).text().contains("You are 1!"));
     owner.get(&route).await.is(200).has(ANN);

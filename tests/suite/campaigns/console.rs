@@ -91,7 +91,7 @@ async fn a_test_of_an_automatic_email_goes_to_the_member_with_the_words_on_the_s
     ] {
         let page = open(&owner, route).await;
         assert_eq!(page.value_of("email"), OWNER);
-        let form = page.form("Send test email").with("subject", "From {{ product }}");
+        let form = page.form("Save and send test").with("subject", "From {{ product }}");
         form.clone().with("email", "ann").submit().await.is(400).says("Nothing was changed");
         assert_eq!(page.reload().await.value_of("subject"), "");
 
@@ -106,7 +106,7 @@ async fn a_test_of_an_automatic_email_goes_to_the_member_with_the_words_on_the_s
 #[tokio::test]
 async fn a_test_of_a_product_that_is_deleted_meanwhile_is_not_sent() {
     let app = TestApp::start().await;
-    open(&app.owner().await, "/mails?kind=welcome").await.press("Send test email").await.is(200);
+    open(&app.owner().await, "/mails?kind=welcome").await.press("Save and send test").await.is(200);
     app.manage("DELETE", "/products/launch").await.is(204);
     assert!(app.deliver().await.is_empty());
     assert_eq!(app.texts("SELECT state FROM outbox").await, ["cancelled"]);
@@ -131,7 +131,7 @@ async fn a_rewards_own_words_reach_only_those_who_earn_it() {
 async fn a_tests_unsubscribe_link_says_what_it_is_and_stops_nothing() {
     let app = TestApp::start().await;
     app.member(OWNER).await;
-    draft(&app.owner().await).await.press("Send test email").await.is(200);
+    draft(&app.owner().await).await.press("Save and send test").await.is(200);
     let link = only(app.settle().await).link("/unsubscribe/");
     let before = app.everything_stored().await;
     app.get(&link).await.is(200).has("from a test email").lacks("Stop updates");

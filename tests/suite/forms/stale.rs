@@ -121,7 +121,8 @@ async fn a_test_from_an_older_tab_leaves_a_scheduled_broadcast_scheduled() {
     let later = older.reload().await.form("Send…").with("when", "later");
     let question = later.with("send_at", &tomorrow).with("zone", "UTC").submit().await;
     question.press("Schedule it").await.says("It is scheduled.");
-    let refused = older.form("Send test email").with("markdown", "Typed.").submit().await.is(409);
+    let refused =
+        older.form("Save and send test").with("markdown", "Typed.").submit().await.is(409);
     assert_eq!(refused.says("was scheduled since").value_of("markdown"), "Typed.");
     older.press("Delete the draft").await.is(409);
     assert_eq!(app.texts("SELECT state FROM broadcasts").await, ["scheduled"]);

@@ -199,7 +199,7 @@ async fn broadcasts(walk: &mut Walk) {
     let words = [("subject", "News"), ("markdown", "Soon.")];
     let draft = walk.press(&format!("{PRODUCT}/broadcasts/new"), "Save draft", &words).await;
     let page = draft.url.as_str();
-    walk.press(page, "Send test email", &[]).await;
+    walk.press(page, "Save and send test", &[]).await;
     walk.insist(page, "Send…", "Send it now").await;
     walk.press(page, "Pause", &[]).await;
     walk.insist(page, "Cancel", "Cancel the broadcast").await;
@@ -211,7 +211,7 @@ async fn sequence(walk: &mut Walk) {
     walk.press(&format!("{PRODUCT}/emails"), "Save settings", &several).await;
     let words = [("subject", "Hello"), ("markdown", "Soon.")];
     let step = walk.press(&format!("{page}/new"), "Save", &words).await.url.to_string();
-    walk.press(&step, "Send test email", &[]).await;
+    walk.press(&step, "Save and send test", &[]).await;
     walk.press(&step, "Switch on", &[]).await;
     walk.press(&format!("{step}/delete"), "Delete the step", &[]).await;
     walk.press("/admin/notifications", "Save", &[("digest", "weekly")]).await;

@@ -9,7 +9,7 @@ const REWARDS: &str = "/admin/products/launch/rewards";
 async fn each_reward_says_how_many_have_reached_it_and_leads_to_its_editor_and_email() {
     let app = TestApp::start().await;
     let page = app.owner().await.open(REWARDS).await;
-    assert_eq!(page.all("main .primary[href$='/page#rewards']"), ["Add a reward"]);
+    assert_eq!(page.all("main .primary[href$='/page?only=rewards']"), ["Add a reward"]);
 
     let rewards = json!([{"referrals": 1, "title": "Tea"}, {"referrals": 2, "title": "<Cake>"}]);
     let product = app.patch(json!({"rewards": rewards})).await.is(200).json();
@@ -19,11 +19,34 @@ async fn each_reward_says_how_many_have_reached_it_and_leads_to_its_editor_and_e
     }
     let page = page.reload().await.says("60% of people").says("too early to conclude");
     assert_eq!(page.all(".reward .fine"), ["Reached by 2 people", "Reached by 1 person"]);
-    assert_eq!(page.all("a[href$='/page#rewards']"), ["Edit rewards", "Edit Tea", "Edit <Cake>"]);
+    assert_eq!(
+        page.all("a[href$='/page?only=rewards']"),
+        ["Edit rewards", "Edit Tea", "Edit <Cake>"]
+    );
     let email = format!("/mails?reward={}", product["rewards"][0]["id"].as_str().unwrap());
     assert_eq!(page.all(&format!("a[href$='{email}']")), ["Edit its email"]);
     let old = app.owner().await.get(&format!("{REWARDS}/1/preview")).await.is(303);
     assert!(old.location().ends_with(&email));
+}
+
+#[tokio::test]
+async fn rewards_are_edited_alone_unless_publishing_would_take_other_changes_too() {
+    let app = TestApp::start().await;
+    app.patch(json!({"rewards": [{"referrals": 1, "title": "Tea"}]})).await.is(200);
+    let owner = app.owner().await;
+    let editor = owner.open("/admin/products/launch/page?only=rewards").await;
+    assert_eq!(editor.all("[data-place]:not([hidden]) h2"), ["Rewards"]);
+    let longer = editor.form("Add reward").with("rewards.0.title", "Coffee").submit().await;
+    assert_eq!(longer.all("h1"), ["Edit rewards"]);
+    let form = longer.form("Publish").with("rewards.1.referrals", "2");
+    let published = form.with("rewards.1.title", "Cake").submit().await.says("Published.");
+    assert_eq!(published.all(".reward h3"), ["Coffee", "Cake"]);
+
+    let whole = owner.open("/admin/products/launch/page").await;
+    whole.form("Save draft").with("headline", "Not ready").submit().await.is(200);
+    let editor = owner.open("/admin/products/launch/page?only=rewards").await;
+    assert!(editor.all("[data-place][hidden]").is_empty());
+    editor.says("The page's draft has other changes");
 }
 
 #[tokio::test]

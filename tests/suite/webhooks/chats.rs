@@ -71,7 +71,7 @@ async fn a_chat_gets_the_digest_of_its_product_once_from_two_nodes() {
     let (other, receiver) = (app.another_node(&[]).await, Receiver::answering(200).await);
     let form = connecting(&app.owner().await, &receiver, "discord").await.with("events", "");
     let form = form.with("digest", "daily").with("product", "launch");
-    form.submit().await.says("daily digest, next at 2027-01-02 08:00");
+    form.submit().await.says("daily digest, next on 2 Jan, 08:00");
     app.member_with(json!({"email": ANN, "source": {"utm_source": "@everyone"}})).await;
 
     app.clock.advance(20 * HOUR);

@@ -5,6 +5,7 @@ pub mod checklist;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
+use crate::referrals::tally::Tally;
 use app::{App, Result};
 use clock::{Time, days};
 use db::line::entries;
@@ -43,10 +44,7 @@ pub struct Dashboard {
     pub joins: Daily,
     pub confirmations: Daily,
     statuses: HashMap<Status, i64>,
-    /// Confirmations that came through a share link.
-    referred: i64,
-    /// How many people have each number of referrals, from one up.
-    pub referrers: BTreeMap<i64, i64>,
+    pub tally: Tally,
     pub top_referrers: Vec<Entry>,
 
     /// How many entries have given each answer, by the name of the answer's label.
@@ -73,16 +71,12 @@ impl Dashboard {
         let conn = &mut *app.db.read().await?;
         let joins = Daily(figures::all(conn, product, figures::JOINED).await?);
         let joins_confirmed = Daily(figures::all(conn, product, figures::JOINS_CONFIRMED).await?);
-        let referrers = figures::all(conn, product, figures::REFERRALS).await?.into_iter();
         Ok(Self {
             slump: slump(&joins, &joins_confirmed, app.clock.now()),
             joins,
             confirmations: Daily(figures::all(conn, product, figures::CONFIRMED).await?),
             statuses: products::counts(conn, product).await?,
-            referred: figures::get(conn, product, figures::REFERRED, "").await?,
-            referrers: referrers
-                .filter_map(|(referrals, people)| Some((referrals.parse().ok()?, people)))
-                .collect(),
+            tally: Tally::read(conn, product).await?,
             top_referrers: entries::top_referrers(conn, product, TOP).await?,
 
             answers: figures::all(conn, product, LabelKind::Answer.into()).await?,
@@ -104,16 +98,6 @@ impl Dashboard {
     /// All the entries that can hold answers.
     pub fn not_erased(&self) -> i64 {
         self.statuses.values().sum::<i64>() - self.count(&[Status::Erased])
-    }
-
-    /// How many people confirmed through a share link. An import brings counts of referrals without
-    /// saying which friends they were, so the larger figure is used.
-    pub fn came_by_referral(&self) -> i64 {
-        self.referred.max(self.referrals()).min(self.confirmations.total())
-    }
-
-    pub fn referrals(&self) -> i64 {
-        self.referrers.iter().map(|(referrals, people)| referrals.saturating_mul(*people)).sum()
     }
 }
 

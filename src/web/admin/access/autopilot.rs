@@ -50,7 +50,7 @@ pub async fn summary(console: &Console, product: &Product) -> Result<String, Err
         None => format!("Set to {plan}."),
     };
     if let Some(time) = autopilot.turn_of(1, console.app.clock.now()) {
-        text += &format!(" The next wave is at {} {}.", console.time(time), console.zone_name());
+        text += &format!(" The next wave is on {}.", console.time_and_zone(time));
     }
     Ok(text)
 }

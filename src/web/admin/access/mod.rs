@@ -12,6 +12,7 @@ mod plan_form;
 mod unconfirmed;
 mod waves;
 
+pub use self::waves::WHO_CAN_BE_INVITED;
 use crate::route::{Route, get, post};
 use domain::team::role::Role::{Editor, Viewer};
 

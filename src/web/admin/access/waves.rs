@@ -23,7 +23,7 @@ use web::extract::Segments;
 use web::fields::Fields;
 
 const PEOPLE_SHOWN: usize = 50;
-const WHO_CAN_BE_INVITED: &str = "Only those who are waiting can be invited, and those whom you choose after their invite ended.";
+pub const WHO_CAN_BE_INVITED: &str = "Only those who are waiting can be invited, and those whom you choose after their invite ended.";
 
 #[derive(Template)]
 #[template(path = "admin/access/wave.html")]

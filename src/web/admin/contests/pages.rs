@@ -80,7 +80,8 @@ pub async fn new(console: Console, Segments(slug): Segments<String>) -> Answer {
     {
         return console.redirect(&route(product, open.id));
     }
-    let console = &console.editing(&stored(None, &jiff::tz::TimeZone::UTC));
+    let empty = stored(None, &console);
+    let console = &console.editing(&empty);
     console.answer(&NewContest { console, product, id: Id::new(&console.app.clock) })
 }
 
@@ -109,12 +110,10 @@ impl Page<'_> {
     }
 }
 
-fn stored(contest: Option<&Contest>, zone: &jiff::tz::TimeZone) -> Fields {
+fn stored(contest: Option<&Contest>, console: &Console) -> Fields {
     let Terms { title, rules, top_prizes, draw_prizes, .. } =
         contest.map(|it| it.terms.clone()).unwrap_or_default();
-    let local = |time: Option<Time>| {
-        time.map(|it| it.in_zone(zone).strftime("%Y-%m-%dT%H:%M").to_string()).unwrap_or_default()
-    };
+    let local = |time: Option<Time>| time.map(|it| console.time_in_field(it)).unwrap_or_default();
     Fields::from_iter([
         ("title", title),
         ("rules", rules),
@@ -128,7 +127,7 @@ fn stored(contest: Option<&Contest>, zone: &jiff::tz::TimeZone) -> Fields {
 pub async fn show(console: Console, Segments((slug, id)): ContestPath) -> Answer {
     let product = &console.product(&slug).await?;
     let contest = &contests::get(&console.app, &product.slug, id).await?;
-    let stored = stored(Some(contest), &console.zone);
+    let stored = stored(Some(contest), &console);
     let console = &console.editing(&stored);
     let conn = &mut *console.read().await?;
     let skipped = i64::from(console.query.get(CURSOR).parse::<u32>().unwrap_or(0));
@@ -165,7 +164,7 @@ fn time_in(console: &Console, form: &Fields, name: &str) -> Result<Time> {
 pub async fn save(console: Console, Segments((slug, id)): ContestPath, Form(form): Form) -> Answer {
     let product = &console.product(&slug).await?;
     let before = contests::get(&console.app, &product.slug, id).await.ok();
-    let stored = stored(before.as_ref(), &console.zone);
+    let stored = stored(before.as_ref(), &console);
     let edit =
         Edit::new(&form, &stored).with_markdown("rules", stored.get("rules"), Document::read);
     let saved = async {

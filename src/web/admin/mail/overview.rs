@@ -43,6 +43,10 @@ impl Overview<'_> {
         self.console.may_change() && (has_result || !self.providers().is_empty())
     }
 
+    fn awaits_test(&self) -> bool {
+        self.test.as_ref().is_some_and(|mail| mail.state == MailState::Queued)
+    }
+
     /// Whether the status at the top of the page already shows this fault.
     fn is_told(&self, trouble: &str) -> bool {
         self.console.mail_status().detail.contains(trouble)
@@ -76,7 +80,6 @@ fn stored(setup: &MailSetup) -> Fields {
 }
 
 pub async fn show(console: Console) -> Answer {
-    let backlog = backlog::current(&console.app).await?;
     let setup = console.app.mail_setup().await?;
     let mut console = console.editing(&stored(&setup));
     if console.form.all("email").is_empty() {
@@ -89,6 +92,8 @@ pub async fn show(console: Console) -> Answer {
             .filter(|mail| mail.kind == MailKind::Test),
         Err(_) => None,
     };
+    // Measured after the test is read, so that a test which has left shows in its provider's state.
+    let backlog = backlog::current(&console.app).await?;
     console.answer(&Overview { console, backlog, setup, rates: Rates::read(console).await?, test })
 }
 

@@ -36,7 +36,7 @@ pub async fn ask_for_digest(console: Console, Form(form): Form) -> Answer {
     let notice = match period {
         Some(period) => {
             let next = period.next_after(console.app.clock.now(), &console.zone);
-            format!("Saved. Your next digest is due at {}.", console.time(next))
+            format!("Saved. Your next digest is due on {}.", console.time(next))
         }
         None => "Saved. You get no digest.".into(),
     };

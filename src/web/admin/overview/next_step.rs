@@ -183,7 +183,7 @@ impl Suggestion {
             }),
             Self::Reward if has_started && settings.invites_sharing() && settings.rewards.is_empty() => {
                 let detail = "Give people a reason to pass their link on.";
-                Some(step("Offer a reward", detail, "Add a reward", "/page#rewards"))
+                Some(step("Offer a reward", detail, "Add a reward", "/page?only=rewards"))
             }
             Self::Update if has_started && is_quiet(console, product).await? => {
                 let people = console.number(waiting);

@@ -42,11 +42,6 @@ impl WholeList<'_> {
             ("6 to 10", 6..=10),
             ("More than 10", 11..=i64::MAX),
         ];
-        let people = |band| self.totals.referrers.range(band).map(|(_, people)| people).sum();
-        bands.map(|(name, band)| (name, people(band)))
-    }
-
-    fn per_person(&self) -> String {
-        format!("{:.2}", self.totals.referrals() as f64 / self.confirmed().max(1) as f64)
+        bands.map(|(name, band)| (name, self.totals.tally.people_with(band)))
     }
 }

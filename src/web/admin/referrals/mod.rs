@@ -3,7 +3,6 @@
 mod coupons;
 pub mod credits;
 mod rewards;
-mod tally;
 pub mod throwaway_domains;
 
 use crate::route::{Route, get, post};

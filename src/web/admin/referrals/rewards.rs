@@ -2,11 +2,11 @@
 
 use askama::Template;
 
-use super::tally::Tally;
 use crate::Console;
 use crate::paths::route;
 use crate::settings_form::{Setting, SettingsForm};
-use crate::text::counted;
+use crate::text::{counted, percent};
+use actions::referrals::tally::Tally;
 use app::Error;
 use db::referrals::coupons::{self, Pools};
 use db::referrals::credits;
@@ -20,6 +20,8 @@ use web::extract::Segments;
 use web::fields::Fields;
 
 const TOP_REFERRERS: i64 = 5;
+/// With fewer confirmed people than this, one referral moves a rate too far for it to mean much.
+const ENOUGH_PEOPLE: i64 = 30;
 
 const FORM: SettingsForm = SettingsForm(&[
     Setting::Switch("referrals", |it| &mut it.referrals),
@@ -68,6 +70,10 @@ struct Page<'a> {
 impl Page<'_> {
     fn offered(&self) -> Vec<(&Reward, Pool)> {
         self.product.settings.rewards.iter().map(|it| (it, self.pools.of(it.id))).collect()
+    }
+
+    fn people_who_reached(&self, reward: &Reward) -> i64 {
+        self.tally.people_with(reward.referrals..)
     }
 
     /// The removed rewards that have unused coupons.

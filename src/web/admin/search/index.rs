@@ -70,7 +70,7 @@ pub static PRODUCT: &Index = &[
         page(Viewer, "/page#accent", "Accent colour", "color brand background"),
         page(Viewer, "/page#logo", "Logo", "icon favicon wordmark brand"),
         page(Viewer, "/page#picture", "Picture", "image photo screenshot hero fit crop alt text"),
-        page(Viewer, "/page#rewards", "Edit rewards", "prize milestone friends needed add reward"),
+        page(Viewer, "/page?only=rewards", "Edit rewards", "prize milestone friends needed add reward"),
         page(Viewer, "/page#sections", "Sections", "features faq quotes testimonials countdown footer"),
         page(Viewer, "/page?open=sharing#preview_picture", "Link preview", "og image social card open graph"),
         page(Viewer, "/page?open=sharing#share_message", "Share text", "tweet share message"),

@@ -41,7 +41,7 @@ pub fn routes() -> Vec<Route> {
         post(Reports, "/admin/account/recovery-codes", two_step::renew_recovery_codes),
         get(Reports, "/admin/unsaved", sign_in::unsaved::show),
     ];
-    routes.extend(personal.map(Route::for_any_member));
+    routes.extend(personal.map(Route::personal));
     routes.extend(api_keys::routes());
     routes
 }

@@ -121,10 +121,9 @@ pub async fn ask_to_replace_again(console: Console, Segments(id): Segments<Id>) 
     let question = Question {
         title: "Replace the secret again?".into(),
         consequence: format!(
-            "It was replaced at {} ({}). The secret from before that stops signing at once, so \
+            "It was replaced on {}. The secret from before that stops signing at once, so \
              a receiver that still uses it will refuse what it is sent.",
-            console.time(overlap_ends - SECRET_OVERLAP),
-            console.zone_name()
+            console.time_and_zone(overlap_ends - SECRET_OVERLAP)
         ),
         button: "Replace it again",
         action: &action(&endpoint, "/secret"),

@@ -114,7 +114,7 @@ pub async fn save(
         Ok(String::from(match when {
             SendTime::Draft => "Saved as a draft.",
             SendTime::At(_) => "It is scheduled.",
-            SendTime::Now => "It is queued.",
+            SendTime::Now => "You have started the broadcast.",
         }))
     };
     let here = route(product, id);

@@ -37,7 +37,7 @@ pub fn tag(state: BroadcastState) -> Tag {
 
 fn detail(console: &Console, broadcast: &Broadcast) -> String {
     let Some(start) = broadcast.send_at else { return "Not sent yet".into() };
-    let start = format!("{} {}", console.time(start), console.zone_name());
+    let start = console.time_and_zone(start);
     let people = counted(broadcast.recipients, "person", "people");
     if !broadcast.has_started() {
         format!("Starts {start}")

@@ -7,7 +7,6 @@ use super::timeline::{self, Event};
 use crate::Console;
 use crate::referrals::credits;
 use crate::text::who;
-use crate::times;
 use actions::line::entries::{self, Change, EntryDetails, FRIENDS_PER_PAGE};
 use app::Error;
 use domain::access::invite::InviteState;

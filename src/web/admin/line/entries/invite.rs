@@ -2,15 +2,13 @@
 
 use super::suppressed;
 use crate::Console;
+use crate::access::WHO_CAN_BE_INVITED;
 use crate::text::counted;
 use actions::access::waves::{self, Invitees};
 use app::Error;
 use domain::id::Id;
 use domain::line::life::Status;
 use domain::products::Product;
-
-const WHO_CAN_BE_INVITED: &str =
-    "Only people who are waiting in line, or whose invite has ended, can be invited.";
 
 /// Invites them, and gives the words that report it.
 pub async fn chosen(console: &Console, product: &Product, ids: &[Id]) -> Result<String, Error> {

@@ -13,7 +13,6 @@ use super::list_query::{Place, filtered};
 use crate::Console;
 use crate::line::audience;
 use crate::text::{counted, who};
-use crate::times;
 use db::Conn;
 use db::line::bulk_changes::{self, BulkChange};
 use db::line::saved_filters::{SavedFilter, are_alike};
@@ -22,7 +21,9 @@ use db::line::{answers, labels};
 use domain::id::Id;
 use domain::line::filter::Filter;
 use domain::line::label::{Label, LabelKind};
+use domain::line::life::Status;
 use domain::line::paging::{Cursor, Sort};
+use domain::line::source::DIRECT;
 use domain::products::Product;
 use web::Answer;
 use web::extract::Segments;
@@ -95,6 +96,16 @@ impl List<'_> {
 
     fn allows(&self, answer: &str) -> bool {
         self.filter.alternatives.contains(&Label::new(LabelKind::Answer, answer))
+    }
+
+    fn source_of(&self, row: &Ranked) -> &str {
+        let mut labels = self.labels.get(&row.entry.id).into_iter().flatten();
+        match labels.find(|label| label.kind == LabelKind::Source) {
+            Some(label) if self.console.hidden_codes.hides_label(label) => "",
+            Some(label) => &label.name,
+            None if row.entry.status() == Status::Erased => "",
+            None => DIRECT,
+        }
     }
 
     fn labels_of(&self, row: &Ranked, kind: LabelKind) -> Vec<&str> {

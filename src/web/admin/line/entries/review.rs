@@ -8,7 +8,6 @@ use crate::console::Console;
 use crate::line::audience::{Audience, Counting};
 use crate::paths::route;
 use crate::text::{counted, who};
-use crate::times;
 use actions::access::review::{self, Decision, TIME_TO_UNDO};
 use actions::line::entries::{self, EntryDetails};
 use app::Error;

@@ -76,6 +76,15 @@ impl Button {
         }
     }
 
+    /// The product's route that shows the result, where the editor shows only the rewards.
+    pub fn destination_among_rewards(self) -> &'static str {
+        match self {
+            Self::Publish => "/rewards",
+            Self::AddReward => "/page?only=rewards&open=new-reward",
+            _ => "/page?only=rewards",
+        }
+    }
+
     /// The end of the URL that shows the result. The script names in `place` where the owner was.
     pub fn destination(self, design: &Design, sent: &Fields) -> String {
         let section = |index: usize| format!("?open={index}#section-{index}");

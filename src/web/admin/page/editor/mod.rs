@@ -42,6 +42,8 @@ struct Editor<'a> {
     product: &'a Product,
     design: Design,
     has_draft: bool,
+    /// Whether the other cards are hidden, for someone who has come to change a reward.
+    shows_only_rewards: bool,
     pictures: Vec<PictureId>,
     pools: Pools,
     waiting: i64,
@@ -135,9 +137,7 @@ impl Editor<'_> {
     }
 
     fn local_time(&self, section: &Section) -> String {
-        section
-            .ends_at()
-            .map_or(section.at.clone(), |time| self.console.time(time).replace(' ', "T"))
+        section.ends_at().map_or(section.at.clone(), |time| self.console.time_in_field(time))
     }
 
     fn link_preview(&self) -> String {
@@ -154,12 +154,25 @@ pub async fn show(console: Console, Segments(slug): Segments<String>) -> Answer 
     let product = &console.product(&slug).await?;
     let mut conn = console.read().await?;
     let draft = page::draft(&mut conn, product).await?;
-    let has_draft = draft != page::published(&mut conn, product).await?;
+    let published = page::published(&mut conn, product).await?;
+    let has_draft = draft != published;
+    // Publishing takes the whole draft, so none of its other changes may be out of sight.
+    let shows_only_rewards = rewards::are_wanted_alone(&console)
+        && Design { rewards: published.rewards.clone(), ..draft.clone() } == published;
     let pictures = db::page::pictures::of_product(&mut conn, &product.slug).await?;
     let pools = coupons::pools(&mut conn, &product.slug).await?;
     let waiting = db::products::waiting(&mut conn, &product.slug).await?;
     drop(conn);
     let console = &console.editing(&form::to_fields(&draft));
     let (design, _) = form::to_design(&console.form, &draft);
-    console.answer(&Editor { console, product, design, has_draft, pictures, pools, waiting })
+    console.answer(&Editor {
+        console,
+        product,
+        design,
+        has_draft,
+        shows_only_rewards,
+        pictures,
+        pools,
+        waiting,
+    })
 }

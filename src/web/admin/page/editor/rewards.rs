@@ -13,6 +13,11 @@ use web::fields::Fields;
 /// All rewards as one value, since removing a row renames the fields of those below it.
 pub const REWARDS: &str = "rewards";
 
+/// Whether the editor was opened from Referrals, to change the rewards.
+pub fn are_wanted_alone(console: &Console) -> bool {
+    console.query.holds("only", REWARDS)
+}
+
 pub fn field_name(row: impl std::borrow::Borrow<usize>, name: &str) -> String {
     format!("{REWARDS}.{}.{name}", row.borrow())
 }

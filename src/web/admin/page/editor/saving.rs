@@ -59,7 +59,11 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(sent)
             return Err(Error::Conflict("The draft was changed elsewhere since you opened the page. Look it over below, and press the button again.".into()));
         }
         button.change(&mut design, &product.settings);
-        let destination = button.destination(&design, &sent);
+        let destination = if rewards::are_wanted_alone(&console) {
+            button.destination_among_rewards().into()
+        } else {
+            format!("/page{}", button.destination(&design, &sent))
+        };
         if button != Button::Publish {
             page::save_draft(&console.app, &product.slug, design).await?;
             return Ok((destination, "Saved as a draft. Visitors see it once you publish."));
@@ -74,8 +78,9 @@ pub async fn save(console: Console, Segments(slug): Segments<String>, Form(sent)
         Ok((destination, "Published."))
     };
     match saved.await {
-        Ok((destination, notice)) => console
-            .done(&route(product.address(), format!("/page{destination}")), &edit.notice(notice)),
+        Ok((destination, notice)) => {
+            console.done(&route(product.address(), destination), &edit.notice(notice))
+        }
         Err(error) => show(edit.refused(console, error), Segments(slug)).await,
     }
 }
