@@ -30,7 +30,7 @@ async fn a_deleted_product_goes_at_once_and_its_rows_in_steps() {
     demo::fill(&app.node, &"launch".parse().unwrap(), 700, |_| ()).await.unwrap();
     let (owner, route) = (app.owner().await, format!("{LAUNCH}/settings/delete"));
     owner.get(&route).await.has("701 people").has("will create it again");
-    owner.post(&route).form(&[("confirmation", "beta")]).await.is(400).has("Type launch");
+    owner.post(&route).form(&[("confirmation", "beta")]).await.is(400).has("Type “launch”");
     app.join("bob@example.com").await.is(202);
 
     owner.post(&route).form(&[("confirmation", "launch")]).await.is(303);

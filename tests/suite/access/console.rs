@@ -84,7 +84,7 @@ async fn after_a_rename_every_save_lands_on_the_new_url() {
         ("/invites/launch", "Admit everyone", &launch),
     ];
     let page = open(&app, "/invites/launch").await;
-    page.press("Admit everyone").await.says("Type lantern to admit everyone.");
+    page.press("Admit everyone").await.says("Type “lantern” to admit everyone.");
     for (route, button, values) in saves {
         let form = open(&app, route).await.form(button);
         let form = values.iter().fold(form, |form, (name, value)| form.with(name, value));

@@ -72,7 +72,7 @@ pub async fn set_launched(
 async fn admit_everyone(console: &Console, product: &Product, form: &Fields) -> Result<Product> {
     // A phone begins what is typed with a capital.
     if !form.get("confirmation").trim().eq_ignore_ascii_case(product.address().as_str()) {
-        let why = Phrase::english(format!("Type {} to admit everyone.", product.address()));
+        let why = Phrase::english(format!("Type “{}” to admit everyone.", product.address()));
         return Err(Error::invalid("confirmation", why));
     }
     save_first_url(console, product, form).await?;

@@ -43,7 +43,7 @@ pub async fn delete(
     let product = console.product(&slug).await?;
     if form.get("confirmation").trim() != product.address().to_string() {
         let message =
-            Phrase::english(format!("Type {} to delete this product.", product.address()));
+            Phrase::english(format!("Type “{}” to delete this product.", product.address()));
         let console = console.refusing(form, Error::invalid("confirmation", message));
         return ask(console, Segments(slug)).await;
     }
