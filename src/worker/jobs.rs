@@ -99,7 +99,7 @@ impl Job {
     pub(super) fn definition(self) -> Definition {
         match self {
             Self::SendingMail => Definition {
-                title: "Mail",
+                title: "Email",
                 schedule: Schedule::OwnLoop,
                 deadline: USUAL_DEADLINE,
                 due: Due::WhenFound(&[
@@ -166,7 +166,7 @@ impl Job {
                 due: Due::NoCondition,
             },
             Self::MeasuringMail => Definition {
-                title: "Counting the mail that waits",
+                title: "Counting the email that waits",
                 schedule: Schedule::Every(3 * SECOND, |app| {
                     step_future(small_steps::measure_and_sleep(app))
                 }),
@@ -174,7 +174,7 @@ impl Job {
                 due: Due::NoCondition,
             },
             Self::RaisingAlerts => Definition {
-                title: "Alerts about mail",
+                title: "Alerts about email",
                 schedule: Schedule::Every(10 * SECOND, |app| {
                     step_future(small_steps::raise_alerts(app))
                 }),
@@ -190,7 +190,7 @@ impl Job {
                 due: Due::WhenFound(&[outstanding::UNANNOUNCED_SUPPRESSIONS]),
             },
             Self::CorrectingTimes => Definition {
-                title: "Mail that a wrong clock has held up",
+                title: "Email that a wrong clock has held up",
                 schedule: Schedule::Every(3 * SECOND, |app| step_future(clock_skew::step(app))),
                 deadline: USUAL_DEADLINE,
                 due: Due::NoCondition,
@@ -202,7 +202,7 @@ impl Job {
                 due: Due::WhenFound(&[db::products::removal::UNDER_WAY]),
             },
             Self::ChangingEntries => Definition {
-                title: "Changes to all entries that match",
+                title: "Changes to all people who match",
                 schedule: Schedule::Every(SECOND, |app| step_future(bulk::step(app))),
                 deadline: FILTER_DEADLINE,
                 due: Due::WhenFound(&[db::line::bulk_changes::UNDER_WAY]),

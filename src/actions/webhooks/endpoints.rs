@@ -193,7 +193,13 @@ async fn commit(
     endpoint: &Endpoint,
     verb: &str,
 ) -> Result<()> {
-    let deed = format!("{verb} the webhook {} at {}", endpoint.id, endpoint.masked_url());
+    let kind = if endpoint.chat().is_some() { "channel" } else { "webhook" };
+    let name = if endpoint.name.is_empty() {
+        endpoint.id.to_string()
+    } else {
+        format!("“{}”", endpoint.name)
+    };
+    let deed = format!("{verb} the {kind} {name} at {}", endpoint.masked_url());
     actor.did(app, &mut tx, endpoint.product.as_ref(), deed).await?;
     Ok(tx.commit().await?)
 }

@@ -94,7 +94,7 @@ impl SuppressionReason {
     pub fn name(self) -> &'static str {
         match self {
             Self::Bounce => "Hard bounce",
-            Self::Complaint => "Marked a mail as spam",
+            Self::Complaint => "Marked an email as spam",
             Self::Provider => "On the provider's own list",
         }
     }
