@@ -1,8 +1,6 @@
 // The editor of every email. Without this script, a button refreshes the preview and Enter saves.
 
-export {};
-
-const PAUSE_MS = 250;
+import { fetchPreview, followTyping } from "./console-preview.js";
 
 /**
  * Replaces the frame's content in place, so that it neither flashes nor adds to the history. The
@@ -23,27 +21,16 @@ function show(frame, html) {
  * @param {HTMLButtonElement} button The one that refreshes the preview without scripts.
  * @param {HTMLIFrameElement} frame
  */
-function followTyping(form, button, frame) {
-  const refresh = async () => {
-    const fields = new FormData(form);
-    const body = new URLSearchParams();
-    for (const [name, value] of fields) if (name !== "form_id") body.append(name, `${value}`);
-    const headers = { "x-form-id": `${fields.get("form_id")}` };
-    const response = await fetch(button.formAction, { method: "POST", headers, body });
-    if (!response.ok || response.redirected) throw new Error(`The preview answered ${response.status}.`);
-    show(frame, await response.text());
-    button.hidden = true;
-  };
-  let [pause, latest] = [0, Promise.resolve()];
-  const refreshSoon = () => {
-    clearTimeout(pause);
-    // Refreshes run one after another. After one that fails, the button is there to try again.
-    pause = setTimeout(() => (latest = latest.then(refresh).catch(() => void (button.hidden = false))), PAUSE_MS);
-  };
+function previewAsTyped(form, button, frame) {
   button.hidden = true;
-  form.addEventListener("input", refreshSoon);
-  // The frame loads what is stored, and the form may hold more by then.
-  window.addEventListener("load", () => "unsaved" in form.dataset && refreshSoon());
+  followTyping(form, async () => {
+    try {
+      show(frame, await fetchPreview(form, button.formAction));
+      button.hidden = true;
+    } catch {
+      button.hidden = false;
+    }
+  });
 }
 
 /** @param {HTMLFormElement} form */
@@ -88,7 +75,7 @@ const form = document.getElementById("editor");
 const button = document.getElementById("refresh-preview");
 const frame = document.querySelector("iframe");
 if (form instanceof HTMLFormElement && button instanceof HTMLButtonElement && frame) {
-  followTyping(form, button, frame);
+  previewAsTyped(form, button, frame);
   warnBeforeLosingEdits(form);
   pressOwnButton(form);
   nameSendButton(form);

@@ -1,6 +1,6 @@
 // The live preview of the page's editor. Without it, the preview shows the draft as last saved.
 
-export {};
+import { fetchPreview, followTyping } from "./console-preview.js";
 
 const form = document.querySelector("form[data-editor]");
 const screen = document.querySelector(".screen");
@@ -48,29 +48,22 @@ async function swap(shown, html) {
  * @param {HTMLFormElement} form
  * @param {HTMLIFrameElement[]} frames
  */
-function followTyping(form, frames) {
+function previewAsTyped(form, frames) {
   /** @param {HTMLIFrameElement} frame */
   const refresh = async (frame) => {
-    const body = new URLSearchParams();
-    for (const [name, value] of new FormData(form)) if (typeof value === "string" && name !== "form_id") body.append(name, value);
-    const headers = { "x-form-id": `${new FormData(form).get("form_id")}` };
-    const response = await fetch(frame.src, { method: "POST", headers, body });
-    if (!response.ok || response.redirected || !frame.contentDocument) return;
-    await swap(frame.contentDocument, await response.text());
+    const html = await fetchPreview(form, frame.src);
+    if (frame.contentDocument) await swap(frame.contentDocument, html);
   };
-  let [pause, latest] = [0, Promise.resolve()];
-  const refreshAll = async () => void (await Promise.allSettled(frames.map(refresh)));
-  const changed = () => {
+  followTyping(form, () => Promise.allSettled(frames.map(refresh)));
+}
+
+/** @param {HTMLFormElement} form */
+function markUnsaved(form) {
+  form.addEventListener("input", () => {
     form.dataset.unsaved = "";
     const tag = Object.assign(document.createElement("span"), { className: "tag warn", textContent: "Not saved" });
     document.getElementById("draft-state")?.replaceChildren(tag);
-    clearTimeout(pause);
-    // Refreshes run one after another. After one that fails, the next change tries again.
-    pause = setTimeout(() => (latest = latest.then(refreshAll)), 250);
-  };
-  form.addEventListener("input", changed);
-  // A form that was refused holds more than the saved draft does.
-  if ("unsaved" in form.dataset) window.addEventListener("load", changed);
+  });
   form.addEventListener("submit", () => delete form.dataset.unsaved);
   window.addEventListener("beforeunload", (event) => "unsaved" in form.dataset && event.preventDefault());
 }
@@ -111,7 +104,8 @@ function followChoices(form) {
 
 if (form instanceof HTMLFormElement && screen instanceof HTMLElement) {
   scaleToFit(screen);
-  followTyping(form, [...screen.querySelectorAll("iframe")]);
+  previewAsTyped(form, [...screen.querySelectorAll("iframe")]);
+  markUnsaved(form);
   keepPlace(form);
   followChoices(form);
 }

@@ -77,6 +77,7 @@ fn pages(entries: u64) -> Vec<String> {
     // There the slug is a provider's.
     let routes = routes.filter(|path| !path.starts_with("/admin/visitor-sign-in/"));
     // Downloads are not pages, and most IDs name things that the sample list lacks.
+    let routes = routes.filter(|route| !route.ends_with("/download"));
     let plain = routes.filter(|route| !route.replace("{slug}", "").contains(['{', '.']));
     let mut pages: Vec<_> = plain.map(|route| route.replace("/wave", "/wave?people=500")).collect();
     // A sample address ends in its position, so this matches one in the middle of the list.
@@ -110,7 +111,7 @@ fn pages(entries: u64) -> Vec<String> {
     pages.extend(views.map(|view| format!("/admin/products/{{slug}}/entries{view}")));
     let overviews = ["?days=1", "?days=365", "?by=campaign", "?by=answer", "?source=newsletter"];
     pages.extend(overviews.map(|view| format!("/admin/products/{{slug}}{view}")));
-    pages.extend(["logo", "ada.novak"].map(|text| format!("/admin/search?q={text}")));
+    pages.extend(["logo", "m", "ada.novak"].map(|text| format!("/admin/search?q={text}")));
     pages.sort();
     pages
 }

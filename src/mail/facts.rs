@@ -28,6 +28,9 @@ pub struct Facts {
     pub brand: Brand,
     pub wording: Wording,
     pub person: Option<Person>,
+    /// In an invitation to the team: who invites them, and to what.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offer: Option<String>,
 }
 
 impl Facts {

@@ -90,6 +90,20 @@ async fn everything_that_the_search_leads_to_is_there_for_its_lowest_role() {
 }
 
 #[tokio::test]
+async fn the_start_of_an_address_finds_its_person_first_unless_it_is_a_pages_word() {
+    let app = TestApp::start().await;
+    app.join_all(&addresses(6)).await;
+    for email in ["ama@example.com", "mateo@example.com", "logofan@example.com"] {
+        app.pending(email).await;
+    }
+    let owner = app.owner().await;
+    assert_eq!(results(&owner, "m").await[0], "mateo@example.com");
+    assert_eq!(results(&owner, "ma").await[..2], ["mateo@example.com", "ama@example.com"]);
+    let logo = results(&owner, "logo").await;
+    assert_eq!([&logo[0], logo.last().unwrap()], ["Logo", "logofan@example.com"]);
+}
+
+#[tokio::test]
 async fn the_search_finds_people_pages_and_settings() {
     let app = TestApp::with(TWO_PRODUCTS).await;
     let ann = app.member("Ann.Lee@example.com").await;

@@ -192,9 +192,8 @@ async fn figure_lines(
         number(confirms),
         number(waiting)
     )];
-    // A link can name its sender's email address as its source.
-    let may_name = |source: &str| role >= Role::Viewer || !source.contains('@');
-    let best = funnel.sources.iter().filter(|it| it.total.confirms > 0 && may_name(&it.name));
+    let best =
+        funnel.sources.iter().filter(|it| it.total.confirms > 0 && role.may_read_origin(&it.name));
     let best = best.take(SOURCES_NAMED);
     let best = Vec::from_iter(
         best.map(|it| format!("{:.60} ({})", hidden.masked(&it.name), number(it.total.confirms))),

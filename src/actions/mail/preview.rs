@@ -161,5 +161,6 @@ pub fn sample(
         brand: product.into(),
         wording,
         person: Some(person),
+        offer: None,
     }
 }

@@ -35,6 +35,13 @@ pub enum Status {
     Erased,
 }
 
+impl Status {
+    /// As the console says it. There, "confirmed" counts everyone who has ever confirmed.
+    pub fn in_words(self) -> &'static str {
+        if self == Self::Confirmed { "waiting" } else { self.into() }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     Confirm,

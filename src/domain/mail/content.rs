@@ -43,12 +43,7 @@ pub enum MailContent {
     PrizeDeclined(String),
     Digest(Digest),
     PasswordReset(AdminLink),
-    TeamInvitation {
-        #[serde(flatten)]
-        link: AdminLink,
-        /// Who invites them, and to what. Mail that 0.2.0 queued lacks it.
-        offer: Option<String>,
-    },
+    TeamInvitation(AdminLink),
     /// What the visitor wrote.
     Message(String),
     /// Our own test mail.
@@ -151,7 +146,7 @@ impl MailContent {
             Self::Message(_) => MailKind::Message,
             Self::Digest(_) => MailKind::Digest,
             Self::PasswordReset(_) => MailKind::PasswordReset,
-            Self::TeamInvitation { .. } => MailKind::TeamInvitation,
+            Self::TeamInvitation(_) => MailKind::TeamInvitation,
             Self::Test { .. } | Self::CampaignTest { .. } | Self::AutomaticTest { .. } => {
                 MailKind::Test
             }
@@ -163,7 +158,7 @@ impl MailContent {
         match self {
             Self::Digest(Digest { to, .. })
             | Self::PasswordReset(AdminLink { to, .. })
-            | Self::TeamInvitation { link: AdminLink { to, .. }, .. }
+            | Self::TeamInvitation(AdminLink { to, .. })
             | Self::Test { to }
             | Self::CampaignTest { to, .. }
             | Self::AutomaticTest { to, .. } => Some(to),
@@ -199,7 +194,7 @@ impl MailContent {
 
     pub fn admin_link(&self) -> Option<&AdminLink> {
         match self {
-            Self::PasswordReset(link) | Self::TeamInvitation { link, .. } => Some(link),
+            Self::PasswordReset(link) | Self::TeamInvitation(link) => Some(link),
             _ => None,
         }
     }
@@ -231,7 +226,7 @@ impl MailContent {
             | Self::Step(_)
             | Self::Digest(_)
             | Self::PasswordReset(_)
-            | Self::TeamInvitation { .. }
+            | Self::TeamInvitation(_)
             | Self::Test { .. }
             | Self::CampaignTest { .. }
             | Self::AutomaticTest { .. } => None,

@@ -14,6 +14,11 @@ pub enum Role {
 }
 
 impl Role {
+    /// Some newsletters put their reader's address into a link, as its source or campaign.
+    pub fn may_read_origin(self, name: &str) -> bool {
+        self >= Self::Viewer || !name.contains('@')
+    }
+
     pub fn with_article(self) -> &'static str {
         match self {
             Self::Reports => "a reader of reports",

@@ -131,9 +131,7 @@ impl Writer<'_> {
             }
             MailContent::Digest(digest) => Ok(self.digest(digest)),
             MailContent::PasswordReset(link) => Ok(self.password_reset(link)),
-            MailContent::TeamInvitation { link, offer } => {
-                Ok(self.team_invitation(link, offer.as_deref()))
-            }
+            MailContent::TeamInvitation(link) => Ok(self.team_invitation(link)),
             MailContent::Message(message) => self.message(message),
             MailContent::Test { .. } => Ok(self.test()),
             MailContent::AutomaticTest { sample, .. } => self.words(sample),

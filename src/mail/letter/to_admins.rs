@@ -40,10 +40,10 @@ impl Writer<'_> {
         (Phrase::english("Reset your waitlist password"), blocks)
     }
 
-    pub(super) fn team_invitation(&self, link: &AdminLink, offer: Option<&str>) -> Words {
+    pub(super) fn team_invitation(&self, link: &AdminLink) -> Words {
         let host = self.config.base_url.host();
         let life = Phrase::duration(self.link_life());
-        let offer = offer.unwrap_or("An owner has invited you");
+        let offer = self.facts.offer.as_deref().unwrap_or("An owner has invited you");
         let text = format!("{offer}, in the waitlist's console at {host}.");
         let url = self.console_url(link, Purpose::JoinTeam, links::join_team);
         let note = format!(

@@ -16,6 +16,7 @@ use app::{Actor, App, Error};
 use db::team::admins::Admin;
 use domain::access::hidden_codes::HiddenCodes;
 use domain::id::Id;
+use domain::links;
 use domain::products::Product;
 use domain::team::role::Role;
 use i18n::{Phrase, group_digits};
@@ -195,6 +196,10 @@ impl Console {
 
     pub fn product_path(&self, product: &Product, rest: &str) -> String {
         self.path(&format!("/products/{}{rest}", product.address()))
+    }
+
+    pub fn public_page(&self, product: &Product) -> String {
+        self.app.config.base_url.path(&links::join(product.address()))
     }
 
     /// The value of `aria-current` for a link to a route that ends like this.

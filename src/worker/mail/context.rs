@@ -149,7 +149,13 @@ impl MailContext<'_> {
                 .map_or_else(|| Brand { name: "Waitlist".into(), ..Brand::default() }, Brand::from),
             wording: Wording::default(),
             person: None,
+            offer: None,
         };
+        if let Some(MailContent::TeamInvitation(link)) = &mail.content
+            && let Some(invited) = db::team::admins::get(tx, link.admin).await?
+        {
+            facts.offer = Some(actions::team::admins::team::offer(tx, &invited).await?);
+        }
         let Some(product) = self.product else { return Ok(facts) };
         if let Some(MailContent::AutomaticTest { sample, .. }) = &mail.content {
             let sample = preview::automatic_facts(app, tx, product, sample).await?;

@@ -158,7 +158,10 @@ fn settle(
     };
     let turned_down_by = attempt.map(|it| it.provider.id.clone());
     match outcome {
-        SendOutcome::Sent => mail.finish(MailState::Sent, None, now),
+        SendOutcome::Sent => {
+            let is_printed = attempt.is_some_and(|it| it.provider.is_terminal());
+            mail.finish(MailState::Sent, is_printed.then(|| outbox::PRINTED.into()), now);
+        }
         SendOutcome::Rejected(reason)
         | SendOutcome::Bounced(reason)
         | SendOutcome::Undeliverable(reason) => {

@@ -14,6 +14,25 @@ async fn connecting(app: &TestApp, preset: &str) -> Form {
 }
 
 #[tokio::test]
+async fn an_invite_that_was_only_printed_is_not_called_sent_until_a_provider_has_taken_it() {
+    let app = TestApp::with(&[("SMTP_URL", "")]).await;
+    app.join(ANN).await.is(202);
+    let owner = app.owner().await;
+    let path = format!("/admin/products/launch/entries/{}", app.entry_id(ANN).await);
+    owner.open(&path).await.says("reaches nobody").press("Confirm for them").await;
+    owner.open(&path).await.press("Invite").await;
+    assert!(app.deliver().await.is_empty());
+
+    connecting(&app, "smtp").await.submit().await.says("is connected");
+    let page = owner.open(&path).await.says("has not reached them").never_says("reaches nobody");
+    assert!(page.all(".timeline .tag.sent").is_empty());
+    app.clock.advance(HOUR);
+    page.says("Email: Invite not sent").press("Resend invite").await;
+    app.letter_to(ANN).await;
+    owner.open(&path).await.says("Has not used their invite");
+}
+
+#[tokio::test]
 async fn from_nothing_to_a_test_mail_that_has_left() {
     let app = TestApp::with(&[
         ("SMTP_URL", ""),

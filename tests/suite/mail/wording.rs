@@ -152,10 +152,7 @@ async fn example_of(kind: MailKind) -> Letter {
             send(app, NewMail::to_given_address(MailContent::Digest(digest))).await
         }
         MailKind::PasswordReset => send_link_to_owner(app, MailContent::PasswordReset).await,
-        MailKind::TeamInvitation => {
-            let offer = Some("ann@example.com has invited you as a viewer for Launch".into());
-            send_link_to_owner(app, |link| MailContent::TeamInvitation { link, offer }).await
-        }
+        MailKind::TeamInvitation => send_link_to_owner(app, MailContent::TeamInvitation).await,
         MailKind::Confirmation
         | MailKind::ConfirmationReminder
         | MailKind::Welcome
@@ -187,10 +184,7 @@ async fn send_to_ann(app: &TestApp, content: MailContent) -> Letter {
     send(app, NewMail::to(app.entry_id(ANN).await.parse().unwrap(), content)).await
 }
 
-async fn send_link_to_owner(
-    app: &TestApp,
-    content: impl FnOnce(AdminLink) -> MailContent,
-) -> Letter {
+async fn send_link_to_owner(app: &TestApp, content: fn(AdminLink) -> MailContent) -> Letter {
     app.owner().await;
     let admin = app.texts("SELECT id, CAST(generation AS TEXT) FROM admins").await;
     let link = AdminLink {

@@ -126,6 +126,11 @@ async fn it_names_the_source_that_converts_and_each_row_opens_its_people() {
     let people = owner.open(link).await;
     people.says("blog7.").never_says("ads0.").never_says(&earlier);
     assert_says(&words(&app, "?days=7&source=ads").await, &["Visitors 40", "Only ads"]);
+
+    traffic(&app, "forum", 90, 9).await;
+    traffic(&app, "lucky", 2, 2).await;
+    let sorted = owner.open(&format!("{DASHBOARD}?days=7&order=conversion")).await;
+    assert_eq!(sorted.all("#breakdown .people"), ["blog", "forum", "ads", "lucky"]);
 }
 
 #[tokio::test]
@@ -152,6 +157,9 @@ async fn a_member_who_has_only_reports_sees_figures_and_no_address_or_dead_link(
             reader.get(link).followed().await.is(200);
         }
     }
+    let guess = format!("{DASHBOARD}?source=ann@example.com");
+    owner.get(&guess).await.is(200).has("Only ann@example.com");
+    reader.get(&guess).await.is(200).lacks("example.com");
     let editor = client(&app, &owner, "editor@client.example", "editor", &["launch"]).await;
     editor.open(DASHBOARD).await.says("ann@example.com").never_says("stuck");
 }

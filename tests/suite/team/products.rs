@@ -64,7 +64,10 @@ async fn an_invitation_needs_a_product_that_exists_unless_it_makes_an_owner() {
 async fn an_invitation_names_who_sent_it_and_only_the_products_that_it_gives() {
     let (app, owner) = with_two_products().await;
     let form = owner.open("/admin/team/invite").await.form("Send invitation").with("email", VAL);
-    form.with("role", "viewer").with("product", "other").submit().await.is(200);
+    form.with("role", "viewer").with("product", "launch").submit().await.is(200);
+    // The mistake is corrected while the mail waits.
+    let member = owner.open(&member_page(&app, VAL).await).await;
+    member.form("Save").with("product", "other").submit().await.is(200);
     let offer = format!("{OWNER} has invited you as a viewer for Other");
     let letter = app.letter_to(VAL).await;
     assert!(letter.text().contains(&format!("{offer}, in")), "{}", letter.text());

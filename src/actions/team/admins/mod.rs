@@ -27,7 +27,7 @@ pub use app::passwords::LENGTHS as PASSWORD_LENGTHS;
 async fn mail_link(
     app: &App,
     tx: &mut Tx,
-    content: impl FnOnce(AdminLink) -> MailContent,
+    content: fn(AdminLink) -> MailContent,
     admin: &Admin,
 ) -> Result<()> {
     let link = AdminLink { to: admin.email.clone(), admin: admin.id, generation: admin.generation };

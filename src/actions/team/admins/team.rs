@@ -46,8 +46,7 @@ pub async fn invite(
         return Err(refusal("email", format!("A team has at most {MAX_ADMINS} members.")));
     }
     let rights = rights.checked(&mut tx).await?;
-    let mut admin = Admin::new(Id::new(&app.clock), &address, rights.role);
-    admin.products = rights.products.clone();
+    let admin = Admin::new(Id::new(&app.clock), &address, rights.role);
     if by_mail {
         require_mailable(app, &mut tx, &admin, "email").await?;
     }
@@ -108,9 +107,7 @@ async fn issue_link(
     admin.invited_until = Some(until);
     admins::save(&mut tx, &admin).await?;
     if by_mail {
-        let offer = Some(offer(&mut tx, &admin).await?);
-        let content = |link| MailContent::TeamInvitation { link, offer };
-        super::mail_link(app, &mut tx, content, &admin).await?;
+        super::mail_link(app, &mut tx, MailContent::TeamInvitation, &admin).await?;
     }
     actor.did(app, &mut tx, None, deed).await?;
     tx.commit().await?;

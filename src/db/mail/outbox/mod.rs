@@ -18,5 +18,5 @@ pub use deleting::delete_for;
 pub use deleting::purge;
 pub use queueing::{NewMail, enqueue, enqueue_test, move_to_first_round};
 pub use retrying::{due_too_late, end_backoffs, make_due, requeue, revive};
-pub use row::Mail;
+pub use row::{Mail, PRINTED};
 pub use saving::save;

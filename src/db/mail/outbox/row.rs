@@ -42,7 +42,14 @@ pub struct Mail {
     pub refused_in: Option<Id>,
 }
 
+/// The reason that is stored with a mail which went to the terminal, for want of a provider.
+pub const PRINTED: &str = "only printed in the server's terminal";
+
 impl Mail {
+    pub fn was_printed(&self) -> bool {
+        self.reason.as_deref() == Some(PRINTED)
+    }
+
     /// The recipient, for a kind of mail that has the address in its content.
     pub fn given_address(&self) -> Option<&str> {
         self.content.as_ref()?.given_address()

@@ -12,7 +12,7 @@ impl fmt::Display for Filter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let clauses = clauses(self).join(" and ");
         let people = match self.status {
-            Some(status) => format!("{status} people {clauses}"),
+            Some(status) => format!("{} people {clauses}", status.in_words()),
             None if clauses.is_empty() => "everyone".into(),
             None => format!("people {clauses}"),
         };

@@ -20,12 +20,6 @@ struct Bar<'a> {
     whole: i64,
 }
 
-impl Bar<'_> {
-    fn percent(&self) -> String {
-        format!("{:.0}%", 100.0 * self.count as f64 / self.whole.max(1) as f64)
-    }
-}
-
 impl Panel<'_> {
     fn ways(&self) -> Vec<Bar<'_>> {
         let ways = self.confirming.ways.iter();
@@ -57,6 +51,6 @@ pub fn way_in_words(way: &Way) -> &'static str {
         Way::Code => "Typed the code",
         Way::Link => "Opened the link",
         Way::SignIn => "Signed in",
-        Way::Owner => "Confirmed by you or your server",
+        Way::Owner => "Confirmed by the team or through the API",
     }
 }

@@ -61,6 +61,11 @@ impl Row {
         rate_text(conversion(self.counts))
     }
 
+    /// Below every rate for a row with too few visitors, so that luck does not head the table.
+    fn sure_conversion(&self) -> f64 {
+        conversion(self.counts).filter(|_| !self.is_uncertain()).unwrap_or(-1.0)
+    }
+
     fn is_uncertain(&self) -> bool {
         self.counts.views < ENOUGH && conversion(self.counts).is_some()
     }
@@ -104,6 +109,9 @@ impl<'a> Breakdown<'a> {
         };
         breakdown.rest = breakdown.rest_beside(&found);
         breakdown.rows = found.iter().map(|(name, counts)| breakdown.row(name, *counts)).collect();
+        if breakdown.is_by_conversion() {
+            breakdown.rows.sort_by(|a, b| b.sure_conversion().total_cmp(&a.sure_conversion()));
+        }
 
         let named = breakdown.rows.iter().filter(|row| row.title != OTHER && row.title != MASK);
         let named = Vec::from_iter(named.map(|row| (row.title.as_str(), row.counts)));
@@ -114,10 +122,7 @@ impl<'a> Breakdown<'a> {
     fn row(&self, name: &str, counts: Counts) -> Row {
         let Self { console, product, period, kind, .. } = *self;
         let label = Label::new(kind, name);
-        // Some newsletters put their reader's address into a link.
-        if console.hidden_codes.hides_label(&label)
-            || (name.contains('@') && !console.sees_people())
-        {
+        if console.hidden_codes.hides_label(&label) || !console.admin.role.may_read_origin(name) {
             return Row::unlinked(MASK, counts);
         }
         let mut row = Row::unlinked(&label.title(), counts);
@@ -153,6 +158,10 @@ impl<'a> Breakdown<'a> {
             (title, self.period.with("by", kind.into()), kind == self.kind)
         };
         kinds(self.product).map(tab).collect()
+    }
+
+    fn is_by_conversion(&self) -> bool {
+        self.console.query.holds("order", "conversion")
     }
 
     fn limit(&self) -> usize {

@@ -5,11 +5,13 @@ use domain::page::funnel::Counts;
 /// A share of fewer people than this is mostly chance.
 pub const ENOUGH: i64 = 20;
 
-/// Shows a rate that is given in percent. A small one keeps a decimal.
+/// Shows a rate that is given in percent. One near either end keeps a decimal.
 pub fn rate_text(rate: Option<f64>) -> String {
     match rate {
         None => "–".into(),
-        Some(rate) if rate > 0.0 && rate < 9.95 => format!("{rate:.1}%"),
+        Some(rate) if (rate > 0.0 && rate < 9.95) || (99.5..100.0).contains(&rate) => {
+            format!("{rate:.1}%")
+        }
         Some(rate) => format!("{rate:.0}%"),
     }
 }

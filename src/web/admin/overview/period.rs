@@ -41,7 +41,10 @@ pub struct Period {
 impl Period {
     pub async fn read(console: &Console, product: &Slug) -> db::Result<Self> {
         let Console { app, zone, .. } = console;
-        let query = console.query.only(&["days", "day", "source", "chart", "by"]);
+        let mut query = console.query.only(&["days", "day", "source", "chart", "by", "order"]);
+        if !query.all("source").iter().all(|name| console.admin.role.may_read_origin(name)) {
+            query = query.without("source");
+        }
         let now = app.clock.now();
         let began_at = db::page::funnel::began_at(&mut *console.read().await?, product).await?;
         let is_first_day = began_at.is_some_and(|time| time > now - DAY);

@@ -62,6 +62,18 @@ struct Results<'a> {
     people: Vec<FoundPeople<'a>>,
 }
 
+impl Results<'_> {
+    /// People go first if the text starts an address, and is no whole word in a page's title.
+    fn has_people_first(&self) -> bool {
+        let text = self.query.to_lowercase();
+        let mut entries = self.people.iter().flat_map(|found| &found.entries);
+        let names_a_page =
+            |word: &String| self.pages.iter().any(|it| words(&it.title).contains(word));
+        entries.any(|entry| entry.person.email.to_lowercase().starts_with(&text))
+            && !words(&text).iter().any(names_a_page)
+    }
+}
+
 async fn show(console: Console) -> Answer {
     let query = &text::line(console.query.get("q"), MAX_QUERY_CHARS)
         .map_err(|why| Error::invalid("q", why))?;
@@ -122,14 +134,17 @@ async fn find_people<'a>(console: &'a Console, query: &str) -> Result<Vec<FoundP
     let mut found = Vec::new();
     for product in products {
         let size: i64 = db::products::counts(conn, &product.slug).await?.values().sum();
-        let mut position = Position::Start;
-        if size <= reads_left {
+        let limit = PEOPLE_SHOWN + 1;
+        let mut entries = first_matches(conn, &product.slug, query, Position::Start, limit).await?;
+        let is_read_whole = size <= reads_left;
+        if is_read_whole {
             reads_left -= size;
-            position = Position::Anywhere;
+            let mut others =
+                first_matches(conn, &product.slug, query, Position::Anywhere, limit).await?;
+            others.retain(|other| entries.iter().all(|entry| entry.id != other.id));
+            entries.extend(others);
         }
-        let mut entries =
-            first_matches(conn, &product.slug, query, position, PEOPLE_SHOWN + 1).await?;
-        let has_more = entries.len() > PEOPLE_SHOWN as usize || position == Position::Start;
+        let has_more = entries.len() > PEOPLE_SHOWN as usize || !is_read_whole;
         entries.truncate(PEOPLE_SHOWN as usize);
         if has_more || !entries.is_empty() {
             found.push(FoundPeople { product, entries, has_more });

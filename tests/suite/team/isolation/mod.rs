@@ -22,10 +22,16 @@ const THEIRS: Markers = Markers { slug: "hyrule", words: "zelda", people: "ganon
 const ROLES: [Role; 3] = [Role::Reports, Role::Viewer, Role::Editor];
 
 /// The routes that every member may use, whose handlers must leave out the products that they lack.
-const FOR_ANY_MEMBER: [&str; 7] = [
+const FOR_ANY_MEMBER: &[&str] = &[
     "/admin",
     "/admin/",
     "/admin/account",
+    "/admin/account/password",
+    "/admin/account/recovery-codes",
+    "/admin/account/sign-out-everywhere",
+    "/admin/account/two-step",
+    "/admin/account/two-step/off",
+    "/admin/account/two-step/on",
     "/admin/notifications",
     "/admin/search",
     "/admin/sign-out",
@@ -154,8 +160,7 @@ fn a_route_that_changes_something_takes_an_editor_or_for_the_server_an_owner() {
             Scope::Product => assert!(method == "GET" || role >= Role::Editor, "{path}"),
             Scope::Server => assert!(method == "GET" || role == Role::Owner, "{path}"),
             Scope::AnyMember => {
-                let place = path.split('/').take(3).collect::<Vec<_>>().join("/");
-                assert!(FOR_ANY_MEMBER.contains(&place.as_str()), "decide whether {path} may be");
+                assert!(FOR_ANY_MEMBER.contains(&path), "decide whether {path} may be");
             }
         }
     }

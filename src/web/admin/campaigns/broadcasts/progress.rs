@@ -44,6 +44,12 @@ struct Progress<'a> {
     mails: Paged<ListedMail>,
 }
 
+impl Progress<'_> {
+    fn has_printed_mail(&self) -> bool {
+        self.mails.rows.iter().any(|row| row.mail.was_printed())
+    }
+}
+
 /// An address can be suppressed because of another product, so only those who see them all are told.
 fn outcomes(console: &Console) -> Vec<MailState> {
     let mut outcomes = OUTCOMES.to_vec();

@@ -52,6 +52,7 @@ fn in_words(
 ) -> String {
     let time = |time: Option<clock::Time>| time.map(|it| console.time(it)).unwrap_or_default();
     match parameter {
+        Parameter::Status => format!("Status: {}", filter.status.map_or(value, |it| it.in_words())),
         Parameter::Answer => answer_in_words(product, value),
         Parameter::AnyAnswer => format!("Any of {}", answer_in_words(product, value)),
         Parameter::AnySource => format!("Any source of: {value}"),

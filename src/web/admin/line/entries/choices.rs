@@ -49,7 +49,7 @@ pub async fn menus(
     let counts = products::counts(conn, &product.slug).await?;
     let status = |status: &Status| Choice {
         value: status.to_string(),
-        text: status.to_string(),
+        text: status.in_words().into(),
         entries: Some(counts.get(status).copied().unwrap_or(0)),
     };
     let mut menus = vec![Menu {

@@ -9,6 +9,7 @@ use crate::referrals::credits;
 use crate::text::who;
 use actions::line::entries::{self, Change, EntryDetails, FRIENDS_PER_PAGE};
 use app::Error;
+use db::mail::outbox::Mail;
 use domain::access::invite::InviteState;
 use domain::id::Id;
 use domain::line::entry::Entry;
@@ -87,6 +88,13 @@ impl Page<'_> {
     }
 
     /// Where the person stands, in a sentence.
+    /// Whether each mail with their invite went to the terminal, for want of a provider.
+    fn is_invite_only_printed(&self) -> bool {
+        let mails = self.details.mails.iter();
+        let mut invites = mails.filter(|mail| mail.kind.carries_invite()).peekable();
+        invites.peek().is_some() && invites.all(Mail::was_printed)
+    }
+
     fn standing(&self) -> String {
         let standing = &self.entry.standing;
         let invite = self.details.invite.as_ref();
@@ -101,6 +109,9 @@ impl Page<'_> {
             }
             Status::Invited if invite.is_some_and(|it| it.sent_at.is_none()) => {
                 "Their invite has not been sent yet.".into()
+            }
+            Status::Invited if self.is_invite_only_printed() => {
+                "Their invite has not reached them, since no email provider was connected.".into()
             }
             Status::Invited => "Has not used their invite.".into(),
             Status::Admitted => "Has access.".into(),

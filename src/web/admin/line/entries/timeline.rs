@@ -220,10 +220,12 @@ fn of_mail(console: &Console, mail: &Mail, subjects: &HashMap<Id, String>) -> Ev
     // A suppression, a mailbox's cap and a provider's refusal can all come from another product.
     if !console.sees_server() && is_undelivered(mail) {
         event.tags.push(("not delivered".into(), "bad".into()));
+    } else if mail.was_printed() {
+        event.tags.push(("not sent".into(), "warn".into()));
     } else {
         event.tags.push((state.clone(), state));
     }
-    if console.sees_server() {
+    if console.sees_server() || mail.was_printed() {
         event.detail = mail.reason.clone().unwrap_or_default();
     }
     event

@@ -117,10 +117,6 @@ impl Editor<'_> {
         self.console.app.config.base_url.path(&links::small_picture(self.product.address(), id))
     }
 
-    fn public_page(&self) -> String {
-        self.console.app.config.base_url.path(&links::join(self.product.address()))
-    }
-
     fn why_unseen(&self, section: &Section) -> Option<&'static str> {
         let mut settings = self.product.settings.clone();
         self.design.apply_to(&mut settings);
