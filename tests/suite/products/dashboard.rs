@@ -158,7 +158,7 @@ async fn a_member_who_has_only_reports_sees_figures_and_no_address_or_dead_link(
         }
     }
     let guess = format!("{DASHBOARD}?source=ann@example.com");
-    owner.get(&guess).await.is(200).has("Only ann@example.com");
+    owner.open(&guess).await.says("Only ann@example.com");
     reader.get(&guess).await.is(200).lacks("example.com");
     let editor = client(&app, &owner, "editor@client.example", "editor", &["launch"]).await;
     editor.open(DASHBOARD).await.says("ann@example.com").never_says("stuck");
