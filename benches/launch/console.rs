@@ -17,7 +17,33 @@ use crate::requests::{self, PRODUCT};
 const PAGE_GOAL: Duration = Duration::from_millis(100);
 const SEARCH_GOAL: Duration = Duration::from_secs(1);
 
+/// The sample list is a month old and has few sources, which would flatter the Overview. This adds
+/// a year before it, in each half hour of which 50 of 200 sites sent visitors and people confirmed.
+const A_BUSY_YEAR: &str = "
+    CREATE TABLE numbers AS
+    WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 17520) SELECT n FROM up;
+    CREATE TABLE slots AS
+    WITH spans (digit, span) AS (VALUES (1, 1800000), (2, 86400000), (3, 1382400000))
+    SELECT product, n, digit, span, (first - n * CAST(1800000 AS BIGINT)) / span * span AS slot
+    FROM (SELECT product, MIN(slot) AS first FROM funnel WHERE span = 1800000 GROUP BY 1) AS list
+    CROSS JOIN numbers CROSS JOIN spans;
+
+    INSERT INTO funnel
+    SELECT product, 'source', span, slot, 'site' || (s.n + 4 * site.n) % 200, 3 * COUNT(*), 0, 0, 0
+    FROM slots s CROSS JOIN numbers site WHERE site.n <= 50 GROUP BY 1, 3, 4, 5
+    UNION ALL
+    SELECT product, 'source', span, slot, '', 150 * COUNT(*), 0, 0, 0 FROM slots WHERE true GROUP BY 1, 3, 4
+    ON CONFLICT (product, kind, span, slot, name) DO UPDATE SET views = funnel.views + excluded.views;
+
+    INSERT INTO figures
+    WITH kinds (kind) AS (VALUES ('confirm_way'), ('confirm_time'), ('provider_joins'), ('provider_confirms'))
+    SELECT product, kind, (digit * 1000000000000 + slot / 1000) || ' group' || what.n, COUNT(*)
+    FROM slots CROSS JOIN kinds CROSS JOIN numbers what WHERE what.n <= 8 GROUP BY 1, 2, 3;
+    DROP TABLE slots;
+    DROP TABLE numbers";
+
 pub async fn run(bench: &mut Bench) -> Result<()> {
+    bench.store.execute(A_BUSY_YEAR).await?;
     let top_referrer = AssertSqlSafe(format!(
         "SELECT id FROM entries WHERE product = '{PRODUCT}' AND referrals > 0
         ORDER BY referrals DESC LIMIT 1"
@@ -76,8 +102,9 @@ fn pages(entries: u64) -> Vec<String> {
         guarded_routes().into_iter().filter(|route| route.method == "GET").map(|route| route.path);
     // There the slug is a provider's.
     let routes = routes.filter(|path| !path.starts_with("/admin/visitor-sign-in/"));
-    // Downloads are not pages, and most IDs name things that the sample list lacks.
-    let routes = routes.filter(|route| !route.ends_with("/download"));
+    // Downloads are not pages, and the others, like most IDs, name things that the sample list lacks.
+    let skipped = ["/download", "/page/logo", "/team-sign-in/remove"];
+    let routes = routes.filter(|route| !skipped.iter().any(|end| route.ends_with(end)));
     let plain = routes.filter(|route| !route.replace("{slug}", "").contains(['{', '.']));
     let mut pages: Vec<_> = plain.map(|route| route.replace("/wave", "/wave?people=500")).collect();
     // A sample address ends in its position, so this matches one in the middle of the list.
@@ -109,7 +136,15 @@ fn pages(entries: u64) -> Vec<String> {
         &few,
     ];
     pages.extend(views.map(|view| format!("/admin/products/{{slug}}/entries{view}")));
-    let overviews = ["?days=1", "?days=365", "?by=campaign", "?by=answer", "?source=newsletter"];
+    let overviews = [
+        "?days=1",
+        "?days=90",
+        "?days=365",
+        "?by=campaign",
+        "?by=answer",
+        "?source=newsletter",
+        "?days=365&by=language&source=site7",
+    ];
     pages.extend(overviews.map(|view| format!("/admin/products/{{slug}}{view}")));
     pages.extend(["logo", "m", "ada.novak"].map(|text| format!("/admin/search?q={text}")));
     pages.sort();

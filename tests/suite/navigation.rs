@@ -18,7 +18,7 @@ async fn a_page_marks_its_section_and_has_tabs_or_a_way_back_even_below_a_prefix
     let app = TestApp::with(&[("WAITLIST_BASE_URL", "http://127.0.0.1:8080/admin/list")]).await;
     let owner = app.owner().await;
     let page = owner.open(&format!("{LAUNCH}/codes")).await;
-    assert_eq!(page.all("[aria-current=page]"), ["Access", "Shared codes"]);
+    assert_eq!(page.all("[aria-current=page]"), ["Invites", "Shared codes"]);
     assert!(page.all(".way-back").is_empty());
 
     let page = owner.open("/admin/mail-domain").await;
@@ -34,10 +34,10 @@ async fn review_and_guest_passes_get_a_tab_once_they_are_used() {
     let tabs = async |route| owner.open(&format!("{LAUNCH}/{route}")).await.all(".tabs a");
     assert!(tabs("rewards").await.is_empty());
     assert_eq!(tabs("contests").await, ["Rewards", "Contests"]);
-    assert_eq!(tabs("invites").await, ["Invites", "Shared codes"]);
+    assert_eq!(tabs("invites").await, ["Waves", "Shared codes"]);
 
     app.patch(json!({"guestPasses": 2})).await.is(200);
-    assert_eq!(tabs("invites").await, ["Invites", "Shared codes", "Guest passes"]);
+    assert_eq!(tabs("invites").await, ["Waves", "Shared codes", "Guest passes"]);
     let ann = app.member("ann@example.com").await;
     for name in ["bob", "cy", "dee", "eve"] {
         app.friend_of(&ann, &format!("{name}@example.com")).await;

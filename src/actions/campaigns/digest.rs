@@ -1,7 +1,7 @@
 //! A daily or weekly summary, for the members and the webhook endpoints that ask for one.
 
 use crate::mail::backlog;
-use crate::page::funnel::Funnel;
+use crate::page::funnel::breakdown;
 use crate::referrals::rewards;
 use crate::team::time_zone;
 use crate::{backup, products};
@@ -20,9 +20,10 @@ use domain::boxed;
 use domain::campaigns::digest::{Period, Reader};
 use domain::contests::Phase;
 use domain::id::Id;
+use domain::line::label::LabelKind;
 use domain::line::life::Status;
 use domain::mail::content::{Digest, DigestLine, MailContent};
-use domain::page::funnel::{Counts, last_days};
+use domain::page::funnel::last_days;
 use domain::products::Product;
 use domain::team::role::Role;
 use domain::webhooks::event::EventKind;
@@ -181,8 +182,9 @@ async fn figure_lines(
     role: Role,
     hidden: &HiddenCodes,
 ) -> Result<Vec<String>> {
-    let funnel = Funnel::read(app, &product.slug, vec![span]).await?;
-    let Counts { joins, confirms, .. } = funnel.over_time(None).pop().unwrap_or_default();
+    let mut sources = breakdown(app, &product.slug, LabelKind::Source, span).await?;
+    let joins = sources.iter().map(|(_, counts)| counts.joins).sum();
+    let confirms = sources.iter().map(|(_, counts)| counts.confirms).sum();
     let conn = &mut *app.db.read().await?;
     let waiting =
         db::products::counts(conn, &product.slug).await?.remove(&Status::Confirmed).unwrap_or(0);
@@ -192,11 +194,10 @@ async fn figure_lines(
         number(confirms),
         number(waiting)
     )];
-    let best =
-        funnel.sources.iter().filter(|it| it.total.confirms > 0 && role.may_read_origin(&it.name));
-    let best = best.take(SOURCES_NAMED);
+    sources.retain(|(name, counts)| counts.confirms > 0 && role.may_read_origin(name));
+    let best = sources.iter().take(SOURCES_NAMED);
     let best = Vec::from_iter(
-        best.map(|it| format!("{:.60} ({})", hidden.masked(&it.name), number(it.total.confirms))),
+        best.map(|(name, it)| format!("{:.60} ({})", hidden.masked(name), number(it.confirms))),
     );
     if !best.is_empty() {
         lines.push(format!("Best sources, by confirmations: {}.", best.join(", ")));

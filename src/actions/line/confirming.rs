@@ -48,13 +48,10 @@ pub struct Confirming {
 }
 
 impl Confirming {
-    /// Reads the figures for the period from the start of the first range to the end of the last.
     #[boxed]
-    pub async fn read(app: &App, product: &Slug, stretches: &[Range<Time>]) -> db::Result<Self> {
+    pub async fn read(app: &App, product: &Slug, period: Range<Time>) -> db::Result<Self> {
         let now = app.clock.now();
         let conn = &mut *app.db.read().await?;
-        let start = stretches.first().map_or(now, |first| first.start);
-        let period = start..stretches.last().map_or(now, |last| last.end);
         let ways = confirm_counts::within(conn, product, WAYS, &period).await?;
         let times = confirm_counts::within(conn, product, TIMES, &period).await?;
         let of_way = |way: &Way| (*way, ways.get(&way.to_string()).copied().unwrap_or(0));

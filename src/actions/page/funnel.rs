@@ -10,7 +10,7 @@ use clock::Time;
 use db::page::funnel::FunnelDeltas;
 use domain::boxed;
 use domain::line::label::{Label, LabelKind};
-use domain::page::funnel::{Counts, OTHER, takes_room};
+use domain::page::funnel::{ALL_SOURCES, Counts, OTHER, takes_room};
 use domain::products::Slug;
 
 /// Beyond this, a view's source and campaign are not told apart until the next save.
@@ -62,8 +62,8 @@ pub async fn breakdown(
     kind: LabelKind,
     period: Range<Time>,
 ) -> db::Result<Vec<(String, Counts)>> {
-    let rows =
-        db::page::funnel::within(&mut *app.db.read().await?, product, kind, &[period]).await?;
+    let conn = &mut *app.db.read().await?;
+    let rows = db::page::funnel::within(conn, product, kind, None, &[period]).await?;
     let mut totals = Vec::new();
     for row in rows {
         let counts = Counts { referrals: row.counts.referrals.max(0), ..row.counts };
@@ -75,6 +75,26 @@ pub async fn breakdown(
     Ok(totals)
 }
 
+/// The counts for each interval, of one source or of all.
+#[boxed]
+pub async fn over_time(
+    app: &App,
+    product: &Slug,
+    source: Option<&str>,
+    intervals: &[Range<Time>],
+) -> db::Result<Vec<Counts>> {
+    let conn = &mut *app.db.read().await?;
+    let name = Some(source.unwrap_or(ALL_SOURCES));
+    let mut sums = vec![Counts::default(); intervals.len()];
+    for row in db::page::funnel::within(conn, product, LabelKind::Source, name, intervals).await? {
+        if let Some(sum) = sums.get_mut(row.stretch as usize) {
+            *sum = row.counts;
+        }
+    }
+    Ok(sums)
+}
+
+/// Each source's counts in each interval.
 pub struct Funnel {
     pub intervals: Vec<Range<Time>>,
     /// The sources with the most people confirmed come first.
@@ -94,7 +114,8 @@ impl Funnel {
     pub async fn read(app: &App, product: &Slug, intervals: Vec<Range<Time>>) -> db::Result<Self> {
         let mut sources = BTreeMap::<_, BySource>::new();
         let conn = &mut *app.db.read().await?;
-        let rows = db::page::funnel::within(conn, product, LabelKind::Source, &intervals).await?;
+        let rows =
+            db::page::funnel::within(conn, product, LabelKind::Source, None, &intervals).await?;
         for mut row in rows {
             // A credit can be withdrawn after its referrer's source was erased.
             row.counts.referrals = row.counts.referrals.max(0);
@@ -106,22 +127,5 @@ impl Funnel {
             sources.into_iter().map(|(name, it)| BySource { name, ..it }).collect();
         sources.sort_by_key(|source| best_first(source.total));
         Ok(Self { intervals, sources })
-    }
-
-    /// From the start of the first interval to the end of the last.
-    pub fn period(&self) -> Range<Time> {
-        let start = self.intervals.first().map_or(Time::LONG_AGO, |first| first.start);
-        start..self.intervals.last().map_or(start, |last| last.end)
-    }
-
-    /// Returns the counts for each interval, of one source or of all.
-    pub fn over_time(&self, only: Option<&str>) -> Vec<Counts> {
-        let mut sums = vec![Counts::default(); self.intervals.len()];
-        for source in self.sources.iter().filter(|it| only.is_none_or(|name| it.name == name)) {
-            for (index, sum) in sums.iter_mut().enumerate() {
-                *sum += source.over_time.get(&index).copied().unwrap_or_default();
-            }
-        }
-        sums
     }
 }

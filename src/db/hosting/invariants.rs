@@ -118,19 +118,22 @@ const CHECKS: &[(&str, &str)] = &[
     ),
     (
         "the funnel's confirmations differ from the positions",
-        "SELECT ABS(COUNT(*) - (SELECT CAST(COALESCE(SUM(confirms), 0) AS BIGINT) FROM funnel
-                                WHERE product = $1 AND kind = 'source')
-             - COALESCE((SELECT total FROM figures WHERE product = $1 AND kind = 'blank_rows'), 0))
+        // Each is counted six times: in three spans, under its source and under all sources.
+        "SELECT (ABS(6 * COUNT(*) - (SELECT CAST(COALESCE(SUM(confirms), 0) AS BIGINT) FROM funnel
+                                     WHERE product = $1 AND kind = 'source')
+             - 6 * COALESCE((SELECT total FROM figures WHERE product = $1 AND kind = 'blank_rows'), 0))
+             + 5) / 6
          FROM entries WHERE product = $1 AND position IS NOT NULL",
     ),
     (
+        // Here and below, the names that begin with 1 are those of the half hours.
         "the counts of the ways of confirming differ from the entries",
         "SELECT COUNT(*) FROM (
             SELECT way FROM (
                 SELECT confirmed_by AS way, 1 AS total FROM entries
                 WHERE product = $1 AND confirmed_by IS NOT NULL
                 UNION ALL SELECT substr(name, 15), -total FROM figures
-                WHERE product = $1 AND kind = 'confirm_way'
+                WHERE product = $1 AND kind = 'confirm_way' AND name < '2'
             ) AS both_sides GROUP BY way HAVING SUM(total) <> 0) AS wrong",
     ),
     (
@@ -142,7 +145,7 @@ const CHECKS: &[(&str, &str)] = &[
                 WHERE product = $1 AND mailbox_provider IS NOT NULL
                     AND (confirmed_at IS NULL OR confirmed_by IN ('code', 'link'))
                 UNION ALL SELECT substr(name, 15), -total FROM figures
-                WHERE product = $1 AND kind = 'provider_joins'
+                WHERE product = $1 AND kind = 'provider_joins' AND name < '2'
             ) AS both_sides GROUP BY provider HAVING SUM(total) > 0) AS wrong",
     ),
     (

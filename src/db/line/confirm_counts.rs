@@ -1,13 +1,13 @@
 //! Counts how people confirm, how long they take, and how many do at each mailbox provider.
 //!
 //! These are rows of `figures`, so they are saved by a statement that joins and confirms make
-//! anyway. Each is named by its half hour and by what it counts, as in `1772373600000 Gmail`.
+//! anyway. Each is named by its slot of time and by what it counts, as in `1001772373600 Gmail`.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::products::figures;
-use crate::{Conn, Result};
+use crate::{Conn, Result, rows};
 use clock::Time;
 use domain::boxed;
 use domain::id::Id;
@@ -15,7 +15,7 @@ use domain::line::confirm_time::TimeBand;
 use domain::line::confirming::Way;
 use domain::line::entry::Entry;
 use domain::mail::kind::MailKind;
-use domain::page::funnel::slot_of;
+use domain::page::funnel::{SPANS, slot_in, slot_of, slots_within};
 use domain::products::Slug;
 
 /// Confirmations by their way, under the time of confirming.
@@ -56,7 +56,10 @@ impl Progress {
     /// Adds what the entry counts for at this progress, or with a `by` of -1 takes that back.
     pub fn count(self, figures: &mut figures::FigureDeltas, entry: &Entry, by: i64) {
         let mut add = |kind: &'static str, time: Time, what: &str| {
-            figures.add(&entry.product, kind, format!("{} {what}", half_hour(time)), by);
+            for span in SPANS {
+                let slot = slot_name(span, slot_in(span, time.millis()));
+                figures.add(&entry.product, kind, format!("{slot} {what}"), by);
+            }
         };
         let provider = entry.person.mailbox_provider.as_deref();
         if let Some((way, confirmed_at)) = self.way.zip(self.confirmed_at) {
@@ -76,9 +79,10 @@ impl Progress {
     }
 }
 
-/// Names a time's half hour. The number is padded, so that names sort by time.
-fn half_hour(time: Time) -> String {
-    format!("{:013}", slot_of(time))
+/// A digit for the span, and the slot's start in seconds, padded so that names sort by time.
+fn slot_name(span: i64, start: i64) -> String {
+    let digit = SPANS.iter().filter(|other| **other <= span).count();
+    format!("{digit}{:012}", start / 1000)
 }
 
 /// The totals of one kind in a stretch of time, by what they count.
@@ -89,10 +93,16 @@ pub async fn within(
     kind: &str,
     stretch: &Range<Time>,
 ) -> Result<BTreeMap<String, i64>> {
-    let sql = "SELECT substr(name, 15), CAST(SUM(total) AS BIGINT) FROM figures
-               WHERE product = $1 AND kind = $2 AND name >= $3 AND name < $4 GROUP BY 1";
-    let query = sqlx::query_as(sql).bind(product).bind(kind);
-    let query = query.bind(half_hour(stretch.start)).bind(half_hour(stretch.end));
+    let [start, end] = [stretch.start, stretch.end].map(|time| Time::from_millis(slot_of(time)));
+    let mut names = Vec::new();
+    for (span, starts) in slots_within(&(start..end)) {
+        names.push((slot_name(span, starts.start), slot_name(span, starts.end)));
+    }
+    let sql = "SELECT substr(name, 15), CAST(SUM(total) AS BIGINT)
+               FROM jsonb_each($1, '$') AS r CROSS JOIN figures
+               WHERE product = $2 AND kind = $3 AND name >= r.value->>0 AND name < r.value->>1
+               GROUP BY 1";
+    let query = sqlx::query_as(sql).bind(rows(&names)?).bind(product).bind(kind);
     Ok(query.fetch_all(conn).await?.into_iter().collect())
 }
 

@@ -1,4 +1,4 @@
-//! The funnel's counts, by half hour and label. A writer holds the product's lock.
+//! The funnel's counts, by slot of time and label. A writer holds the product's lock.
 
 use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::ops::Range;
@@ -11,15 +11,17 @@ use clock::Time;
 use domain::boxed;
 use domain::line::entry::Entry;
 use domain::line::label::{Label, LabelKind};
-use domain::page::funnel::{self, Counts, MAX_SOURCES, MAX_SOURCES_FOR_VIEWS, OTHER};
+use domain::page::funnel::{
+    self, ALL_SOURCES, Counts, HALF_HOUR, MAX_SOURCES, MAX_SOURCES_FOR_VIEWS, OTHER, SPANS,
+};
 use domain::products::Slug;
 
 macro_rules! add_to_funnel {
     ($rows:literal) => {
         concat!(
-            "INSERT INTO funnel (product, kind, slot, name, views, joins, confirms, referrals) ",
+            "INSERT INTO funnel (product, kind, span, slot, name, views, joins, confirms, referrals) ",
             $rows,
-            " ON CONFLICT (product, kind, slot, name) DO UPDATE SET
+            " ON CONFLICT (product, kind, span, slot, name) DO UPDATE SET
               views = funnel.views + excluded.views, joins = funnel.joins + excluded.joins,
               confirms = funnel.confirms + excluded.confirms,
               referrals = funnel.referrals + excluded.referrals"
@@ -45,7 +47,7 @@ pub fn known_among(sources: &[(&Slug, &Label)]) -> Lookup<KnownSource> {
     })
 }
 
-/// What is to be added, by product, slot and label.
+/// What is to be added, by product, half hour and label.
 #[derive(Clone, Default)]
 pub struct FunnelDeltas(BTreeMap<(Slug, i64, Label), Counts>);
 
@@ -97,16 +99,23 @@ impl FunnelDeltas {
         let mut merged = BTreeMap::<_, Counts>::new();
         for ((product, slot, label), counts) in &self.0 {
             let name = if refused.contains(&(product, label)) { OTHER } else { &label.name };
-            *merged.entry((product, label.kind, *slot, name)).or_default() += *counts;
+            let sum = (label.kind == LabelKind::Source).then_some(ALL_SOURCES);
+            for name in std::iter::once(name).chain(sum) {
+                for span in SPANS {
+                    let key = (product, label.kind, span, funnel::slot_in(span, *slot), name);
+                    *merged.entry(key).or_default() += *counts;
+                }
+            }
         }
         let lowered = merged.iter().filter(|(_, counts)| counts.joins < 0);
         let lowered = Vec::from_iter(lowered.map(|(key, _)| *key));
-        let rows = merged.into_iter().map(|((product, kind, slot, name), it)| {
-            (product, kind, slot, name, it.views, it.joins, it.confirms, it.referrals)
+        let rows = merged.into_iter().map(|((product, kind, span, slot, name), it)| {
+            (product, kind, span, slot, name, it.views, it.joins, it.confirms, it.referrals)
         });
         let sql = add_to_funnel!(
-            "SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT), value->>3, CAST(value->>4 AS BIGINT),
-                    CAST(value->>5 AS BIGINT), CAST(value->>6 AS BIGINT), CAST(value->>7 AS BIGINT)
+            "SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT), CAST(value->>3 AS BIGINT), value->>4,
+                    CAST(value->>5 AS BIGINT), CAST(value->>6 AS BIGINT), CAST(value->>7 AS BIGINT),
+                    CAST(value->>8 AS BIGINT)
              FROM jsonb_each($1, '$') WHERE true"
         );
         hold_for_rows(tx, sql, Touches::writes("funnel"), &Vec::from_iter(rows)).await?;
@@ -168,13 +177,14 @@ impl FunnelDeltas {
 }
 
 /// Of these rows, deletes those with nothing left in them. A source without rows gives up its room.
-async fn delete_emptied(tx: &mut Conn, rows: &[(&Slug, LabelKind, i64, &str)]) -> Result<()> {
+async fn delete_emptied(tx: &mut Conn, rows: &[(&Slug, LabelKind, i64, i64, &str)]) -> Result<()> {
     let sql = "DELETE FROM funnel WHERE views = 0 AND joins = 0 AND confirms = 0 AND referrals = 0
-               AND (product, kind, slot, name) IN
-                   (SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT), value->>3 FROM jsonb_each($1, '$'))";
+               AND (product, kind, span, slot, name) IN
+                   (SELECT value->>0, value->>1, CAST(value->>2 AS BIGINT), CAST(value->>3 AS BIGINT), value->>4
+                    FROM jsonb_each($1, '$'))";
     for_rows(tx, sql, rows).await?;
     let sql = "DELETE FROM funnel_sources
-               WHERE (product, kind, name) IN (SELECT value->>0, value->>1, value->>3 FROM jsonb_each($1, '$'))
+               WHERE (product, kind, name) IN (SELECT value->>0, value->>1, value->>4 FROM jsonb_each($1, '$'))
                AND NOT EXISTS (SELECT 1 FROM funnel f WHERE f.product = funnel_sources.product
                    AND f.kind = funnel_sources.kind AND f.name = funnel_sources.name)";
     for_rows(tx, sql, rows).await
@@ -187,9 +197,9 @@ pub async fn forget_sources(tx: &mut Conn, sources: &[KnownSource]) -> Result<()
     let sources = Vec::from_iter(sources.iter().map(|(product, label)| cells(product, label)));
     let sources: Vec<(Slug, LabelKind, String)> = fetch_for_rows(tx, sql, &sources).await?;
     let sql = add_to_funnel!(
-        "SELECT product, kind, slot, 'other', SUM(views), SUM(joins), SUM(confirms), SUM(referrals) FROM funnel
+        "SELECT product, kind, span, slot, 'other', SUM(views), SUM(joins), SUM(confirms), SUM(referrals) FROM funnel
          WHERE (product, kind, name) IN (SELECT value->>0, value->>1, value->>2 FROM jsonb_each($1, '$'))
-         GROUP BY product, kind, slot"
+         GROUP BY product, kind, span, slot"
     );
     for_rows(tx, sql, &sources).await?;
     let sql = "DELETE FROM funnel
@@ -206,34 +216,48 @@ pub struct Row {
     pub counts: Counts,
 }
 
+macro_rules! sums_within {
+    ($names:literal) => {
+        concat!(
+            "SELECT CAST(r.value->>0 AS BIGINT) AS stretch, name, CAST(SUM(views) AS BIGINT) AS views,
+                    CAST(SUM(joins) AS BIGINT) AS joins, CAST(SUM(confirms) AS BIGINT) AS confirms,
+                    CAST(SUM(referrals) AS BIGINT) AS referrals
+             FROM jsonb_each($1, '$') AS r CROSS JOIN funnel
+             WHERE product = $2 AND kind = $3 AND span = CAST(r.value->>1 AS BIGINT)
+               AND slot >= CAST(r.value->>2 AS BIGINT) AND slot < CAST(r.value->>3 AS BIGINT) AND ",
+            $names,
+            " GROUP BY 1, 2"
+        )
+    };
+}
+
+/// The sums in each interval, of each label of a kind or of `only` the one with this name.
 #[boxed]
 pub async fn within(
     conn: &mut Conn,
     product: &Slug,
     kind: LabelKind,
+    only: Option<&str>,
     intervals: &[Range<Time>],
 ) -> Result<Vec<Row>> {
-    let sql = "
-        SELECT CAST(r.value->>0 AS BIGINT) AS stretch, name, CAST(SUM(views) AS BIGINT) AS views,
-               CAST(SUM(joins) AS BIGINT) AS joins, CAST(SUM(confirms) AS BIGINT) AS confirms,
-               CAST(SUM(referrals) AS BIGINT) AS referrals
-        FROM jsonb_each($1, '$') AS r CROSS JOIN funnel
-        WHERE product = $2 AND kind = $3
-          AND slot >= CAST(r.value->>1 AS BIGINT) AND slot < CAST(r.value->>2 AS BIGINT)
-        GROUP BY 1, 2";
-    let intervals = intervals.iter().enumerate().map(|(index, it)| (index, it.start, it.end));
-    sqlx::query_as(sql)
-        .bind(rows(&Vec::from_iter(intervals))?)
-        .bind(product)
-        .bind(kind)
-        .fetch_all(conn)
-        .await
+    let (sql, name) = match only {
+        Some(name) => (sums_within!("name = $4"), name),
+        None => (sums_within!("name <> $4"), ALL_SOURCES),
+    };
+    let mut slots = Vec::new();
+    for (index, interval) in intervals.iter().enumerate() {
+        for (span, starts) in funnel::slots_within(interval) {
+            slots.push((index, span, starts.start, starts.end));
+        }
+    }
+    let query = sqlx::query_as(sql).bind(rows(&slots)?).bind(product).bind(kind);
+    query.bind(name).fetch_all(conn).await
 }
 
 /// The start of the half hour in which anything was first counted.
 #[boxed]
 pub async fn began_at(conn: &mut Conn, product: &Slug) -> Result<Option<Time>> {
-    let sql =
-        "SELECT slot FROM funnel WHERE product = $1 AND kind = 'source' ORDER BY slot LIMIT 1";
-    sqlx::query_scalar(sql).bind(product).fetch_optional(conn).await
+    let sql = "SELECT slot FROM funnel WHERE product = $1 AND kind = 'source' AND span = $2
+               ORDER BY slot LIMIT 1";
+    sqlx::query_scalar(sql).bind(product).bind(HALF_HOUR).fetch_optional(conn).await
 }

@@ -1,7 +1,6 @@
 //! Views, joins, confirmations and referrals, by where people came from.
 
 use std::ops::{AddAssign, Range};
-use std::time::Duration;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -18,7 +17,13 @@ pub const MAX_SOURCES: i64 = 200;
 /// Anyone can make up sources for views, so the rest of the room is for those that bring a join.
 pub const MAX_SOURCES_FOR_VIEWS: i64 = 100;
 pub const MAX_DAYS: u64 = 365;
-const SLOT: Duration = Duration::from_secs(30 * 60);
+/// The name of the source that is the sum of all the others.
+pub const ALL_SOURCES: &str = "";
+
+/// The lengths of the slots that counts are kept in, in milliseconds: a half hour, a day and 16
+/// days. Everything is counted in each, so that a long period is read from few rows.
+pub const SPANS: [i64; 3] = [HALF_HOUR, 48 * HALF_HOUR, 16 * 48 * HALF_HOUR];
+pub const HALF_HOUR: i64 = 30 * 60 * 1000;
 
 /// A way to pass on a share link. Each is a source.
 #[derive(Clone, Copy, strum::Display, strum::EnumString)]
@@ -55,7 +60,32 @@ pub fn takes_room(Label { kind, name }: &Label) -> bool {
 }
 
 pub fn slot_of(time: Time) -> i64 {
-    time.millis() - time.millis().rem_euclid(SLOT.as_millis() as i64)
+    slot_in(HALF_HOUR, time.millis())
+}
+
+/// The start of the slot of this span that a moment is in.
+pub fn slot_in(span: i64, millis: i64) -> i64 {
+    millis - millis.rem_euclid(span)
+}
+
+/// The fewest slots that hold the half hours which start within an interval, as pairs of a span and
+/// a range of starts.
+pub fn slots_within(interval: &Range<Time>) -> Vec<(i64, Range<i64>)> {
+    let mut slots = Vec::new();
+    let mut rest = interval.start.millis()..interval.end.millis();
+    let mut span = HALF_HOUR;
+    for &longer in &SPANS[1..] {
+        let whole = slot_in(longer, rest.start + longer - 1)..slot_in(longer, rest.end);
+        if whole.is_empty() {
+            break;
+        }
+        slots.push((span, rest.start..whole.start));
+        slots.push((span, whole.end..rest.end));
+        (span, rest) = (longer, whole);
+    }
+    slots.push((span, rest));
+    slots.retain(|(_, starts)| !starts.is_empty());
+    slots
 }
 
 #[derive(
@@ -87,6 +117,12 @@ pub fn last_days(count: u64, now: Time, zone: &TimeZone) -> Vec<Range<Time>> {
     days
 }
 
+/// From the start of the first interval to the end of the last.
+pub fn whole(intervals: &[Range<Time>]) -> Range<Time> {
+    let start = intervals.first().map_or(Time::LONG_AGO, |first| first.start);
+    start..intervals.last().map_or(start, |last| last.end)
+}
+
 pub fn day(date: Date, zone: &TimeZone) -> Option<Range<Time>> {
     let start = |date: Date| {
         Some(Time::from_millis(
@@ -106,4 +142,36 @@ pub fn last_hours(now: Time, zone: &TimeZone) -> Vec<Range<Time>> {
     let offset = i64::from(now.in_zone(zone).offset().seconds());
     let start = Time::from_seconds(now.seconds() - (now.seconds() + offset).rem_euclid(3600));
     hours_of(start - 23 * HOUR..start + HOUR)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_slots_of_an_interval_hold_each_of_its_half_hours_once() {
+        let mut random = StdRng::seed_from_u64(1);
+        let starts = |span, range: Range<i64>| {
+            (slot_in(span, range.start + span - 1)..range.end).step_by(span as usize)
+        };
+        for _ in 0..300 {
+            let start = random.random_range(-3 * SPANS[2]..3 * SPANS[2]);
+            let scale = SPANS[random.random_range(0..SPANS.len())];
+            let end = start + random.random_range(0..4 * scale);
+            let mut held = Vec::new();
+            let mut rows = 0;
+            for (span, range) in slots_within(&(Time::from_millis(start)..Time::from_millis(end))) {
+                for slot in starts(span, range) {
+                    held.extend(starts(HALF_HOUR, slot..slot + span));
+                    rows += 1;
+                }
+            }
+            held.sort_unstable();
+            assert_eq!(held, Vec::from_iter(starts(HALF_HOUR, start..end)));
+            assert!(rows < 2 * 48 + 2 * 16 + 4, "{rows}");
+        }
+    }
 }

@@ -43,8 +43,8 @@ impl Writer<'_> {
     pub(super) fn team_invitation(&self, link: &AdminLink) -> Words {
         let host = self.config.base_url.host();
         let life = Phrase::duration(self.link_life());
-        let offer = self.facts.offer.as_deref().unwrap_or("An owner has invited you");
-        let text = format!("{offer}, in the waitlist's console at {host}.");
+        let offer = self.facts.offer.as_deref().unwrap_or("You are invited to a waitlist's team");
+        let text = format!("Choose a password, and you can open the waitlist's console at {host}.");
         let url = self.console_url(link, Purpose::JoinTeam, links::join_team);
         let note = format!(
             "The link works once, within {life} of the invitation. If you did not expect it, ignore this mail."
@@ -54,7 +54,7 @@ impl Writer<'_> {
             Block::Button(Phrase::english("Join the team"), url),
             Block::Note(Phrase::english(note)),
         ];
-        (Phrase::english("You are invited to a waitlist's team"), blocks)
+        (Phrase::english(offer), blocks)
     }
 
     /// A visitor's message to the owner. The owner reads it, so it holds no link that opens the

@@ -1,4 +1,4 @@
-//! The console's Access section.
+//! The console's Invites section.
 
 use super::*;
 

@@ -59,7 +59,7 @@ async fn the_owner_settles_each_doubt_and_sees_the_result_before_it_is_imported(
     changed.extend(["address", "answer", "date"].map(|meaning| ("shown", meaning)));
     changed.extend(["address", "address", "date"].map(|meaning| ("meaning", meaning)));
     let preview = owner.follow(owner.post(&page).form(&changed).await).await;
-    preview.has("Nothing is imported yet").has("2024-02-01 00:00");
+    preview.has("Nothing is imported yet").has("1 Feb 2024, 00:00");
     assert!(!step(&app.node).await.unwrap());
 
     for meaning in ["answer", "address", "date"] {

@@ -27,7 +27,7 @@ async fn each_part_of_a_filter_is_a_chip_that_takes_off_only_itself() {
         ("Tag: a", "search=ann&status=confirmed&tag=b&anySource=x&sort=rank"),
         ("source of: x", "search=ann&status=confirmed&tag=a&tag=b&sort=rank"),
         ("By rank", "search=ann&status=confirmed&tag=a&tag=b&anySource=x"),
-        ("Status: confirmed", "search=ann&tag=a&tag=b&anySource=x"),
+        ("Status: waiting", "search=ann&tag=a&tag=b&anySource=x"),
     ] {
         assert_eq!(without(&page, words), format!("{LIST}?{rest}"));
     }

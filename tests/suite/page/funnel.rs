@@ -310,6 +310,6 @@ async fn days_and_times_are_in_the_owners_zone() {
     let form = owner.open("/admin/time-zone").await.form("Save time zone");
     form.with("zone", "asia/kolkata").submit().await.says("Kolkata time");
     assert_eq!(app.read("/products/launch/funnel").await["sources"][0]["days"][0]["date"], *date);
-    owner.get("/admin/products/launch/entries").await.has(&format!("{date} 01:30 Kolkata time"));
+    owner.get("/admin/products/launch/entries").await.has("6 Jan, 01:30 Kolkata time");
     owner.get(&format!("/admin/products/launch?day={date}")).await.has("<title>01:00: 1</title>");
 }

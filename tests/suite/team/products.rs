@@ -70,7 +70,7 @@ async fn an_invitation_names_who_sent_it_and_only_the_products_that_it_gives() {
     member.form("Save").with("product", "other").submit().await.is(200);
     let offer = format!("{OWNER} has invited you as a viewer for Other");
     let letter = app.letter_to(VAL).await;
-    assert!(letter.text().contains(&format!("{offer}, in")), "{}", letter.text());
+    assert!(letter.text().starts_with(&format!("{offer}\n")), "{}", letter.text());
     app.browser().open(&letter.link("/admin/join/")).await.says(&format!("{offer}."));
 }
 

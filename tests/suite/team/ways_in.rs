@@ -70,7 +70,7 @@ async fn an_invitation_can_be_mailed_and_one_that_is_replaced_first_is_not() {
     let app = TestApp::start().await;
     let owner = app.owner().await;
     let form = owner.open("/admin/team/invite").await.form("Send invitation");
-    form.with("email", VAL).double_click().await.says("is in the outbox");
+    form.with("email", VAL).double_click().await.says("is being emailed");
     owner.open(&member_page(&app, VAL).await).await.press("Resend invitation").await;
     app.owner().await.open("/admin/outbox?state=queued").await.says(VAL);
     let page = app.browser().open(&app.letter_to(VAL).await.link("/admin/join/")).await;

@@ -128,7 +128,11 @@ pub async fn offer(conn: &mut Conn, invited: &Admin) -> db::Result<String> {
     let mut products = db::products::all(conn).await?;
     products.retain(|product| invited.sees(&product.slug));
     let names = Vec::from_iter(products.iter().map(|product| product.settings.name.as_str()));
-    Ok(if names.is_empty() { offer } else { format!("{offer} for {}", names.join(", ")) })
+    Ok(match names.len() {
+        0 => offer,
+        1..=3 => format!("{offer} for {}", names.join(", ")),
+        many => format!("{offer} for {many} products"),
+    })
 }
 
 /// Gives the admin that a link invites, while the link is valid.

@@ -11,7 +11,7 @@ use domain::mail::kind::Priority;
 use i18n::Phrase;
 use limits::capacity::Capacity;
 
-const PRINTED: &str = "No email provider is connected, so email is only printed in the server's \
+pub const PRINTED: &str = "No email provider is connected, so email is only printed in the server's \
                        terminal, and reaches nobody.";
 
 /// How long some bulk mail would take.

@@ -77,10 +77,10 @@ pub static PRODUCT: &[Section] = &[
         ],
     },
     Section {
-        name: "Access",
+        name: "Invites",
         icon: icondata_bs::BsDoorOpen,
         places: &[
-            place("Invites", "/invites", &[]),
+            place("Waves", "/invites", &[]),
             place("Shared codes", "/codes", &[]),
             place("Guest passes", "/passes", &[]).once_used(Feature::Passes),
         ],

@@ -88,13 +88,12 @@ impl<'a> Breakdown<'a> {
         let asked = console.query.get("by").parse().ok();
         let (kind, title) =
             kinds(product).find(|(kind, _)| Some(*kind) == asked).unwrap_or(KINDS[0]);
-        let sources = period.funnel.sources.iter();
+        let (app, slug) = (&console.app, &product.slug);
+        // The whole is read first, so that a join between the reads leaves no rest.
+        let everyone = funnel::over_time(app, slug, None, &[period.whole()]).await?.pop();
         let found = match kind {
-            LabelKind::Source => sources.map(|it| (it.name.clone(), it.total)).collect(),
             LabelKind::Answer => Vec::new(),
-            _ => {
-                funnel::breakdown(&console.app, &product.slug, kind, period.funnel.period()).await?
-            }
+            _ => funnel::breakdown(app, slug, kind, period.whole()).await?,
         };
         let mut breakdown = Self {
             console,
@@ -107,7 +106,7 @@ impl<'a> Breakdown<'a> {
             rest: None,
             verdict: None,
         };
-        breakdown.rest = breakdown.rest_beside(&found);
+        breakdown.rest = breakdown.rest_beside(everyone.unwrap_or_default(), &found);
         breakdown.rows = found.iter().map(|(name, counts)| breakdown.row(name, *counts)).collect();
         if breakdown.is_by_conversion() {
             breakdown.rows.sort_by(|a, b| b.sure_conversion().total_cmp(&a.sure_conversion()));
@@ -138,11 +137,8 @@ impl<'a> Breakdown<'a> {
         row
     }
 
-    fn rest_beside(&self, found: &[(String, Counts)]) -> Option<Row> {
-        let mut rest = Counts::default();
-        for source in &self.period.funnel.sources {
-            rest += source.total;
-        }
+    fn rest_beside(&self, everyone: Counts, found: &[(String, Counts)]) -> Option<Row> {
+        let mut rest = everyone;
         for (_, counts) in found {
             rest.views = (rest.views - counts.views).max(0);
             rest.joins = (rest.joins - counts.joins).max(0);

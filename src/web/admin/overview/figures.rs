@@ -103,12 +103,11 @@ pub struct Figures<'a> {
 impl<'a> Figures<'a> {
     pub fn new(console: &'a Console, period: &'a Period) -> Self {
         let charted = console.query.get("chart").parse().unwrap_or(Measure::Joined);
-        let over_time = period.funnel.over_time(period.source());
         let (unit, pattern) =
             if period.is_by_day() { ("day", "%-d %b") } else { ("hour", "%H:%M") };
         let mut total = Counts::default();
         let mut values = Vec::new();
-        for (interval, counts) in period.funnel.intervals.iter().zip(over_time) {
+        for (interval, &counts) in period.intervals.iter().zip(&period.counts) {
             total += counts;
             let when = interval.start.in_zone(&console.zone).strftime(pattern).to_string();
             values.push((when, charted.of(counts).unwrap_or(0.0), charted.text(counts)));

@@ -87,7 +87,7 @@ async fn show(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
     let totals = &Dashboard::read(app, &product.slug).await?;
     let period = &Period::read(console, &product.slug).await?;
-    let confirming = &Confirming::read(app, &product.slug, &period.funnel.intervals).await?;
+    let confirming = &Confirming::read(app, &product.slug, period.whole()).await?;
     console.answer(&Page {
         console,
         product,

@@ -5,9 +5,8 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use crate::Console;
-use actions::page::funnel::{Funnel, breakdown};
+use actions::page::funnel::over_time;
 use clock::{DAY, Time};
-use domain::line::label::LabelKind;
 use domain::page::funnel::{self, Counts};
 use domain::products::Slug;
 use web::fields::Fields;
@@ -30,7 +29,10 @@ enum Choice {
 
 pub struct Period {
     choice: Choice,
-    pub funnel: Funnel,
+    /// Its days or hours.
+    pub intervals: Vec<Range<Time>>,
+    /// The counts in each interval.
+    pub counts: Vec<Counts>,
     /// The counts of the period before, up to the same point. `None` if counting began later.
     pub before: Option<Counts>,
     /// Whether anyone has ever visited or joined.
@@ -58,23 +60,22 @@ impl Period {
                 days => (Choice::Last(days), funnel::last_days(days, now, zone)),
             },
         };
-        let funnel = Funnel::read(app, product, intervals).await?;
+        let source = query.find("source");
+        let counts = over_time(app, product, source, &intervals).await?;
 
         // Today is not over, so it is compared with as much of its counterpart.
-        let Range { start, end } = funnel.period();
+        let Range { start, end } = funnel::whole(&intervals);
         let length = end.since(start);
         let mut before = None;
         if began_at.is_some_and(|time| time < start) && start <= now {
             let earlier = start - length..end.min(now) - length;
-            let mut sum = Counts::default();
-            for (name, counts) in breakdown(app, product, LabelKind::Source, earlier).await? {
-                if query.find("source").is_none_or(|only| only == name) {
-                    sum += counts;
-                }
-            }
-            before = Some(sum);
+            before = over_time(app, product, source, &[earlier]).await?.pop();
         }
-        Ok(Self { choice, funnel, before, has_begun: began_at.is_some(), query })
+        Ok(Self { choice, intervals, counts, before, has_begun: began_at.is_some(), query })
+    }
+
+    pub fn whole(&self) -> Range<Time> {
+        funnel::whole(&self.intervals)
     }
 
     /// The one source that the figures and the chart are of, if one was chosen.
@@ -126,7 +127,7 @@ impl Period {
 
     /// The filter for those who joined in this period.
     pub fn filter(&self) -> Fields {
-        let Range { start, end } = self.funnel.period();
+        let Range { start, end } = self.whole();
         let mut filter = Fields::from_iter([("since", start.to_string())]);
         if matches!(self.choice, Choice::Day(_)) {
             filter.push("until", Time::from_seconds(end.seconds() - 1).to_string());

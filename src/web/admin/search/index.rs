@@ -126,7 +126,7 @@ pub static PRODUCT: &Index = &[
         page(Viewer, "/contests", "Contests", "giveaway competition draw raffle prizes winners"),
         page(Editor, "/contests/new", "Start a contest", "new giveaway competition"),
     ]),
-    ("Access", &[
+    ("Invites", &[
         page(Viewer, "/invites", "Invites", "access invite people wave batch let in"),
         page(Viewer, "/invites/autopilot", "Autopilot", "automatic invites daily schedule seats"),
         page(Viewer, "/invites/settings#launch_url", "App URL", "invite link redirect sign-up launch url"),

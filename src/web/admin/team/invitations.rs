@@ -68,7 +68,7 @@ fn announce(console: &Console, Invitation { email, link }: Invitation, by_mail: 
         Some(first) if first.is_terminal() => {
             "is printed in the server's terminal, since no email provider is connected"
         }
-        Some(_) => "is in the outbox",
+        Some(_) => "is being emailed",
     };
     console.done("/team", &format!("The invitation for {email} {outlook}."))
 }

@@ -183,12 +183,12 @@ async fn get_funnel(
     let days = days.filter(|days| (1..=MAX_DAYS).contains(days)).ok_or_else(advice)?;
     let zone = time_zone::get(&mut *app.db.read().await?).await?;
     let funnel = Funnel::read(&app, &slug, funnel::last_days(days, app.clock.now(), &zone)).await?;
-    let by = |kind| breakdown(&app, &slug, kind, funnel.period());
+    let by = |kind| breakdown(&app, &slug, kind, funnel::whole(&funnel.intervals));
     let campaigns = by(LabelKind::Campaign).await?.into_iter();
     let languages = by(LabelKind::Language).await?.into_iter();
     let devices = by(LabelKind::Device).await?.into_iter();
     let Funnel { intervals, sources } = funnel;
-    let confirming = Confirming::read(&app, &slug, &intervals).await?;
+    let confirming = Confirming::read(&app, &slug, funnel::whole(&intervals)).await?;
     let day = |(index, counts): (usize, Counts)| {
         Some(FunnelDay {
             date: intervals.get(index)?.start.in_zone(&zone).date().to_string(),
