@@ -39,7 +39,8 @@ CREATE INDEX funnel_by_name ON funnel (name, product, kind, span, slot);
 -- its slot's start in seconds.
 CREATE TABLE half_hours AS
 SELECT product, kind, CAST(substr(name, 1, 10) AS BIGINT) AS start, substr(name, 14) AS what, total
-FROM figures WHERE kind IN ('confirm_way', 'confirm_time', 'provider_joins', 'provider_confirms');
+FROM figures WHERE kind IN ('confirm_way', 'confirm_time', 'provider_joins', 'provider_confirms')
+    AND substr(name, 14, 1) = ' ';
 DELETE FROM figures WHERE kind IN ('confirm_way', 'confirm_time', 'provider_joins', 'provider_confirms');
 INSERT INTO figures (product, kind, name, total)
 WITH spans (digit, span) AS (VALUES (1, 1800), (2, 86400), (3, 1382400))
