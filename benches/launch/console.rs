@@ -29,7 +29,7 @@ const A_BUSY_YEAR: &str = "
     CROSS JOIN numbers CROSS JOIN spans;
 
     INSERT INTO funnel
-    SELECT product, 'source', span, slot, 'site' || (s.n + 4 * site.n) % 200, 3 * COUNT(*), 0, 0, 0
+    SELECT product, 'source', span, slot, 'site' || ((s.n + 4 * site.n) % 200), 3 * COUNT(*), 0, 0, 0
     FROM slots s CROSS JOIN numbers site WHERE site.n <= 50 GROUP BY 1, 3, 4, 5
     UNION ALL
     SELECT product, 'source', span, slot, '', 150 * COUNT(*), 0, 0, 0 FROM slots WHERE true GROUP BY 1, 3, 4
@@ -88,7 +88,8 @@ pub async fn run(bench: &mut Bench) -> Result<()> {
 /// Creates the owner, and gives their `Cookie` header.
 pub async fn sign_in(connection: &mut Connection) -> Result<String> {
     let token = requests::sign(Purpose::SetUp, &Ulid::generate().to_string(), 0)?;
-    let form = "email=owner%40example.com&password=only+for+the+benchmark";
+    // Days that differ from those of UTC are the slower to add up.
+    let form = "email=owner%40example.com&password=only+for+the+benchmark&zone=Asia%2FKolkata";
     let path = format!("/admin/set-up/{token}");
     let request = http::post(&path, "application/x-www-form-urlencoded", form);
     let status = connection.fetch(&request, |_| ()).await?;
