@@ -1,4 +1,4 @@
--- The funnel also keeps its sums by day and by 16 days, so that a long period is read from few rows.
+-- The funnel also keeps its sums by 4 hours, a day and 16 days, so that a long period is read from few rows.
 
 CREATE TABLE half_hours AS SELECT * FROM funnel;
 INSERT INTO half_hours (product, kind, slot, name, views, joins, confirms, referrals)
@@ -26,7 +26,7 @@ CREATE TABLE funnel (
 ) /* clustered */;
 
 INSERT INTO funnel (product, kind, span, slot, name, views, joins, confirms, referrals)
-WITH spans (span) AS (VALUES (1800000), (86400000), (1382400000))
+WITH spans (span) AS (VALUES (1800000), (14400000), (86400000), (1382400000))
 SELECT product, kind, span, slot - (slot % span + span) % span, name,
     SUM(views), SUM(joins), SUM(confirms), SUM(referrals)
 FROM half_hours CROSS JOIN spans GROUP BY 1, 2, 3, 4, 5;
@@ -43,7 +43,7 @@ FROM figures WHERE kind IN ('confirm_way', 'confirm_time', 'provider_joins', 'pr
     AND substr(name, 14, 1) = ' ';
 DELETE FROM figures WHERE kind IN ('confirm_way', 'confirm_time', 'provider_joins', 'provider_confirms');
 INSERT INTO figures (product, kind, name, total)
-WITH spans (digit, span) AS (VALUES (1, 1800), (2, 86400), (3, 1382400))
+WITH spans (digit, span) AS (VALUES (1, 1800), (2, 14400), (3, 86400), (4, 1382400))
 SELECT product, kind, CAST(digit * 1000000000000 + start - start % span AS TEXT) || what, SUM(total)
 FROM half_hours CROSS JOIN spans GROUP BY 1, 2, 3;
 DROP TABLE half_hours;

@@ -23,7 +23,7 @@ const A_BUSY_YEAR: &str = "
     CREATE TABLE numbers AS
     WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 17520) SELECT n FROM up;
     CREATE TABLE slots AS
-    WITH spans (digit, span) AS (VALUES (1, 1800000), (2, 86400000), (3, 1382400000))
+    WITH spans (digit, span) AS (VALUES (1, 1800000), (2, 14400000), (3, 86400000), (4, 1382400000))
     SELECT product, n, digit, span, (first - n * CAST(1800000 AS BIGINT)) / span * span AS slot
     FROM (SELECT product, MIN(slot) AS first FROM funnel WHERE span = 1800000 GROUP BY 1) AS list
     CROSS JOIN numbers CROSS JOIN spans;

@@ -118,11 +118,11 @@ const CHECKS: &[(&str, &str)] = &[
     ),
     (
         "the funnel's confirmations differ from the positions",
-        // Each is counted six times: in three spans, under its source and under all sources.
-        "SELECT (ABS(6 * COUNT(*) - (SELECT CAST(COALESCE(SUM(confirms), 0) AS BIGINT) FROM funnel
+        // Each is counted eight times: in four spans, under its source and under all sources.
+        "SELECT (ABS(8 * COUNT(*) - (SELECT CAST(COALESCE(SUM(confirms), 0) AS BIGINT) FROM funnel
                                      WHERE product = $1 AND kind = 'source')
-             - 6 * COALESCE((SELECT total FROM figures WHERE product = $1 AND kind = 'blank_rows'), 0))
-             + 5) / 6
+             - 8 * COALESCE((SELECT total FROM figures WHERE product = $1 AND kind = 'blank_rows'), 0))
+             + 7) / 8
          FROM entries WHERE product = $1 AND position IS NOT NULL",
     ),
     (

@@ -20,9 +20,9 @@ pub const MAX_DAYS: u64 = 365;
 /// The name of the source that is the sum of all the others.
 pub const ALL_SOURCES: &str = "";
 
-/// The lengths of the slots that counts are kept in, in milliseconds: a half hour, a day and 16
-/// days. Everything is counted in each, so that a long period is read from few rows.
-pub const SPANS: [i64; 3] = [HALF_HOUR, 48 * HALF_HOUR, 16 * 48 * HALF_HOUR];
+/// The lengths of the slots that counts are kept in, in milliseconds: a half hour, 4 hours, a day
+/// and 16 days. Everything is counted in each, so that a long period is read from few rows.
+pub const SPANS: [i64; 4] = [HALF_HOUR, 8 * HALF_HOUR, 48 * HALF_HOUR, 16 * 48 * HALF_HOUR];
 pub const HALF_HOUR: i64 = 30 * 60 * 1000;
 
 /// A way to pass on a share link. Each is a source.
@@ -158,7 +158,7 @@ mod tests {
             (slot_in(span, range.start + span - 1)..range.end).step_by(span as usize)
         };
         for _ in 0..300 {
-            let start = random.random_range(-3 * SPANS[2]..3 * SPANS[2]);
+            let start = random.random_range(-3 * SPANS[3]..3 * SPANS[3]);
             let scale = SPANS[random.random_range(0..SPANS.len())];
             let end = start + random.random_range(0..4 * scale);
             let mut held = Vec::new();
@@ -171,7 +171,7 @@ mod tests {
             }
             held.sort_unstable();
             assert_eq!(held, Vec::from_iter(starts(HALF_HOUR, start..end)));
-            assert!(rows < 2 * 48 + 2 * 16 + 4, "{rows}");
+            assert!(rows < 2 * (8 + 6 + 16) + 4, "{rows}");
         }
     }
 }

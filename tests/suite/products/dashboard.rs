@@ -108,6 +108,29 @@ async fn today_is_compared_with_as_much_of_the_period_before() {
 }
 
 #[tokio::test]
+async fn a_long_period_counts_each_join_once_from_its_first_local_midnight() {
+    let app = TestApp::start().await;
+    let form = app.owner().await.open("/admin/time-zone").await.form("Save time zone");
+    form.with("zone", "Asia/Kolkata").submit().await.is(200);
+    let midnight = app.clock.now().start_of_day() + DAY + 18 * HOUR + 30 * MINUTE;
+    app.clock.advance(midnight.since(app.clock.now()) - MINUTE);
+    traffic(&app, "before", 1, 1).await;
+    app.clock.advance(MINUTE);
+    for (number, wait) in [2 * HOUR, 7 * HOUR, days(3), days(40), days(46)].into_iter().enumerate()
+    {
+        traffic(&app, &format!("site{number}x"), 2, 1).await;
+        app.clock.advance(wait);
+    }
+    traffic(&app, "today", 2, 1).await;
+
+    let page = app.owner().await.open(&format!("{DASHBOARD}?days=90")).await;
+    assert_eq!(page.all("#breakdown td[data-unit=joined]"), ["1"; 6]);
+    assert_says(&words(&app, "?days=90").await, &["Visitors 12", "Joined 6"]);
+    assert_says(&words(&app, "?days=365").await, &["Visitors 13 Joined 7"]);
+    app.assert_consistent().await;
+}
+
+#[tokio::test]
 async fn it_names_the_source_that_converts_and_each_row_opens_its_people() {
     let app = TestApp::start().await;
     traffic(&app, "blog", 1, 1).await;
