@@ -109,7 +109,8 @@ async fn today_is_compared_with_as_much_of_the_period_before() {
 
 #[tokio::test]
 async fn a_long_period_counts_each_join_once_from_its_first_local_midnight() {
-    let app = TestApp::start().await;
+    // It begins in the past, since a session's end is set by the real clock.
+    let app = TestApp::at(1_780_000_000_000, &[]).await;
     let form = app.owner().await.open("/admin/time-zone").await.form("Save time zone");
     form.with("zone", "Asia/Kolkata").submit().await.is(200);
     let midnight = app.clock.now().start_of_day() + DAY + 18 * HOUR + 30 * MINUTE;
