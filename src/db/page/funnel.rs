@@ -224,7 +224,7 @@ macro_rules! sums_within {
                     CAST(SUM(referrals) AS BIGINT) AS referrals
              FROM jsonb_each($1, '$') AS r CROSS JOIN funnel
              WHERE product = $2 AND kind = $3 AND span = CAST(r.value->>1 AS BIGINT)
-               AND slot >= CAST(r.value->>2 AS BIGINT) AND slot < CAST(r.value->>3 AS BIGINT) AND ",
+               AND slot = CAST(r.value->>2 AS BIGINT) AND ",
             $names,
             " GROUP BY 1, 2"
         )
@@ -244,10 +244,11 @@ pub async fn within(
         Some(name) => (sums_within!("name = $4"), name),
         None => (sums_within!("name <> $4"), ALL_SOURCES),
     };
+    // Each slot is named, since a range of them would be read with all its names.
     let mut slots = Vec::new();
     for (index, interval) in intervals.iter().enumerate() {
         for (span, starts) in funnel::slots_within(interval) {
-            slots.push((index, span, starts.start, starts.end));
+            slots.extend(starts.step_by(span as usize).map(|slot| (index, span, slot)));
         }
     }
     let query = sqlx::query_as(sql).bind(rows(&slots)?).bind(product).bind(kind);

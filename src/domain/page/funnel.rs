@@ -69,13 +69,14 @@ pub fn slot_in(span: i64, millis: i64) -> i64 {
 }
 
 /// The fewest slots that hold the half hours which start within an interval, as pairs of a span and
-/// a range of starts.
+/// a range of starts, which begins with one.
 pub fn slots_within(interval: &Range<Time>) -> Vec<(i64, Range<i64>)> {
     let mut slots = Vec::new();
-    let mut rest = interval.start.millis()..interval.end.millis();
+    let next_start = |span, millis| slot_in(span, millis + span - 1);
+    let mut rest = next_start(HALF_HOUR, interval.start.millis())..interval.end.millis();
     let mut span = HALF_HOUR;
     for &longer in &SPANS[1..] {
-        let whole = slot_in(longer, rest.start + longer - 1)..slot_in(longer, rest.end);
+        let whole = next_start(longer, rest.start)..slot_in(longer, rest.end);
         if whole.is_empty() {
             break;
         }
@@ -164,7 +165,7 @@ mod tests {
             let mut held = Vec::new();
             let mut rows = 0;
             for (span, range) in slots_within(&(Time::from_millis(start)..Time::from_millis(end))) {
-                for slot in starts(span, range) {
+                for slot in range.step_by(span as usize) {
                     held.extend(starts(HALF_HOUR, slot..slot + span));
                     rows += 1;
                 }
