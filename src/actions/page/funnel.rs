@@ -63,7 +63,7 @@ pub async fn breakdown(
     period: Range<Time>,
 ) -> db::Result<Vec<(String, Counts)>> {
     let conn = &mut *app.db.read().await?;
-    let rows = db::page::funnel::within(conn, product, kind, None, &[period]).await?;
+    let rows = db::page::funnel::within(conn, product, kind, &[period]).await?;
     let mut totals = Vec::new();
     for row in rows {
         let counts = Counts { referrals: row.counts.referrals.max(0), ..row.counts };
@@ -84,14 +84,7 @@ pub async fn over_time(
     intervals: &[Range<Time>],
 ) -> db::Result<Vec<Counts>> {
     let conn = &mut *app.db.read().await?;
-    let name = Some(source.unwrap_or(ALL_SOURCES));
-    let mut sums = vec![Counts::default(); intervals.len()];
-    for row in db::page::funnel::within(conn, product, LabelKind::Source, name, intervals).await? {
-        if let Some(sum) = sums.get_mut(row.stretch as usize) {
-            *sum = row.counts;
-        }
-    }
-    Ok(sums)
+    db::page::funnel::of_source(conn, product, source.unwrap_or(ALL_SOURCES), intervals).await
 }
 
 /// Each source's counts in each interval.
@@ -114,8 +107,7 @@ impl Funnel {
     pub async fn read(app: &App, product: &Slug, intervals: Vec<Range<Time>>) -> db::Result<Self> {
         let mut sources = BTreeMap::<_, BySource>::new();
         let conn = &mut *app.db.read().await?;
-        let rows =
-            db::page::funnel::within(conn, product, LabelKind::Source, None, &intervals).await?;
+        let rows = db::page::funnel::within(conn, product, LabelKind::Source, &intervals).await?;
         for mut row in rows {
             // A credit can be withdrawn after its referrer's source was erased.
             row.counts.referrals = row.counts.referrals.max(0);

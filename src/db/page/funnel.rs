@@ -216,43 +216,65 @@ pub struct Row {
     pub counts: Counts,
 }
 
-macro_rules! sums_within {
-    ($names:literal) => {
-        concat!(
-            "SELECT CAST(r.value->>0 AS BIGINT) AS stretch, name, CAST(SUM(views) AS BIGINT) AS views,
-                    CAST(SUM(joins) AS BIGINT) AS joins, CAST(SUM(confirms) AS BIGINT) AS confirms,
-                    CAST(SUM(referrals) AS BIGINT) AS referrals
-             FROM jsonb_each($1, '$') AS r CROSS JOIN funnel
-             WHERE product = $2 AND kind = $3 AND span = CAST(r.value->>1 AS BIGINT)
-               AND slot = CAST(r.value->>2 AS BIGINT) AND ",
-            $names,
-            " GROUP BY 1, 2"
-        )
-    };
-}
-
-/// The sums in each interval, of each label of a kind or of `only` the one with this name.
+/// The sums in each interval, for each label of a kind.
 #[boxed]
 pub async fn within(
     conn: &mut Conn,
     product: &Slug,
     kind: LabelKind,
-    only: Option<&str>,
     intervals: &[Range<Time>],
 ) -> Result<Vec<Row>> {
-    let (sql, name) = match only {
-        Some(name) => (sums_within!("name = $4"), name),
-        None => (sums_within!("name <> $4"), ALL_SOURCES),
-    };
-    // Each slot is named, since a range of them would be read with all its names.
+    let sql = "
+        SELECT CAST(r.value->>0 AS BIGINT) AS stretch, name, CAST(SUM(views) AS BIGINT) AS views,
+               CAST(SUM(joins) AS BIGINT) AS joins, CAST(SUM(confirms) AS BIGINT) AS confirms,
+               CAST(SUM(referrals) AS BIGINT) AS referrals
+        FROM jsonb_each($1, '$') AS r CROSS JOIN funnel
+        WHERE product = $2 AND kind = $3 AND name <> $4 AND span = CAST(r.value->>1 AS BIGINT)
+          AND slot >= CAST(r.value->>2 AS BIGINT) AND slot < CAST(r.value->>3 AS BIGINT)
+        GROUP BY 1, 2";
+    let mut ranges = Vec::new();
+    for (index, interval) in intervals.iter().enumerate() {
+        for (span, starts) in funnel::slots_within(interval) {
+            ranges.push((index, span, starts.start, starts.end));
+        }
+    }
+    let query = sqlx::query_as(sql).bind(rows(&ranges)?).bind(product).bind(kind);
+    query.bind(ALL_SOURCES).fetch_all(conn).await
+}
+
+/// One source's sums in each interval.
+#[boxed]
+pub async fn of_source(
+    conn: &mut Conn,
+    product: &Slug,
+    name: &str,
+    intervals: &[Range<Time>],
+) -> Result<Vec<Counts>> {
+    // A scalar subquery stays one look-up for each slot, so it gives all four counts as JSON. Written
+    // as a join, it can be planned to test every slot against every row.
+    let sql = "
+        SELECT CAST(r.value->>0 AS BIGINT), (
+            SELECT '[' || views || ',' || joins || ',' || confirms || ',' || referrals || ']' FROM funnel
+            WHERE product = $2 AND kind = 'source' AND name = $3
+              AND span = CAST(r.value->>1 AS BIGINT) AND slot = CAST(r.value->>2 AS BIGINT))
+        FROM jsonb_each($1, '$') AS r";
     let mut slots = Vec::new();
     for (index, interval) in intervals.iter().enumerate() {
         for (span, starts) in funnel::slots_within(interval) {
             slots.extend(starts.step_by(span as usize).map(|slot| (index, span, slot)));
         }
     }
-    let query = sqlx::query_as(sql).bind(rows(&slots)?).bind(product).bind(kind);
-    query.bind(name).fetch_all(conn).await
+    let query = sqlx::query_as(sql).bind(rows(&slots)?).bind(product).bind(name);
+    let found: Vec<(i64, Option<String>)> = query.fetch_all(conn).await?;
+    let mut sums = vec![Counts::default(); intervals.len()];
+    for (index, json) in found {
+        if let Some((sum, json)) = sums.get_mut(index as usize).zip(json) {
+            let [views, joins, confirms, referrals] =
+                serde_json::from_str(&json).map_err(sqlx::Error::decode)?;
+            *sum += Counts { views, joins, confirms, referrals };
+        }
+    }
+    Ok(sums)
 }
 
 /// The start of the half hour in which anything was first counted.

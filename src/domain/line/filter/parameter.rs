@@ -328,7 +328,7 @@ mod tests {
         assert_eq!(Filter::from_pairs(&filter.to_pairs()).unwrap(), filter);
         assert_eq!(
             filter.to_string(),
-            "confirmed people matching “ann” and tagged “vip” and that answered “role: CTO”"
+            "waiting people matching “ann” and tagged “vip” and that answered “role: CTO”"
         );
         assert_eq!(
             filter.discreet(),
