@@ -332,7 +332,7 @@ mod tests {
         );
         assert_eq!(
             filter.discreet(),
-            "confirmed people matching “…” and tagged “…” and that answered “…”"
+            "waiting people matching “…” and tagged “…” and that answered “…”"
         );
         assert_eq!(read("").unwrap().to_string(), "everyone");
     }
