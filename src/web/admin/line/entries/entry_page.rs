@@ -87,7 +87,6 @@ impl Page<'_> {
         self.console.entry_path(self.product, self.entry.id)
     }
 
-    /// Where the person stands, in a sentence.
     /// Whether each mail with their invite went to the terminal, for want of a provider.
     fn is_invite_only_printed(&self) -> bool {
         let mails = self.details.mails.iter();
@@ -95,6 +94,7 @@ impl Page<'_> {
         invites.peek().is_some() && invites.all(Mail::was_printed)
     }
 
+    /// Where the person stands, in a sentence.
     fn standing(&self) -> String {
         let standing = &self.entry.standing;
         let invite = self.details.invite.as_ref();
