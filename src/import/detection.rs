@@ -5,10 +5,12 @@ use std::fs::File;
 use std::sync::Arc;
 
 use crate::cells::address_in;
-use crate::columns::{self, Meaning};
+use crate::column_names::names_address;
+use crate::columns::Meaning;
 use crate::layout::{Layout, REFUSAL_HEADINGS};
 use crate::limits::MAX_COLUMNS;
 use crate::reader::{self, Numbering};
+use crate::recognition::recognise;
 use crate::row::Row;
 use crate::sheet_facts::Sheet;
 use crate::{FileError, Options, Standing, dates, hints};
@@ -78,7 +80,7 @@ fn header_index(rows: &[Row]) -> Option<usize> {
         cells.collect::<HashSet<_>>().len()
     };
     let names_address =
-        |row: &Row| !has_address(row) && row.cells.iter().any(|cell| columns::names_address(cell));
+        |row: &Row| !has_address(row) && row.cells.iter().any(|cell| names_address(cell));
     let named =
         top().filter(|(_, row)| names_address(row)).rev().max_by_key(|(_, row)| filled(row));
     let above_people = || {
@@ -144,7 +146,7 @@ pub fn find_layout(
             "The file has {width} columns, and the limit is {MAX_COLUMNS}."
         )));
     }
-    let (tool, columns) = columns::recognise(header.as_ref(), &body, width);
+    let (tool, columns) = recognise(header.as_ref(), &body, width);
     let mut layout = Layout {
         separator,
         header_line: header.map(|row| row.line),

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::columns::{Column, Meaning, Tool};
+use crate::column_names::Tool;
+use crate::columns::{Column, Meaning};
 use crate::doubts::Doubt;
 use crate::hints;
 use crate::row::Row;

@@ -7,6 +7,7 @@
 
 mod archive;
 mod cells;
+mod column_names;
 mod columns;
 mod dates;
 mod detection;
@@ -20,6 +21,7 @@ mod order;
 mod person;
 mod plan;
 mod reader;
+mod recognition;
 mod refusals;
 mod row;
 mod row_reader;

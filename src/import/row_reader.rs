@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use crate::cells::{address_in, whole_number};
-use crate::columns::{self, Column, Meaning, answer_key};
+use crate::column_names::source_field;
+use crate::columns::{Column, Meaning, answer_key};
 use crate::dates::{self, LocalDate};
 use crate::row::Row;
 use crate::standing::{Standing, yes_or_no};
@@ -142,9 +143,7 @@ impl<'a> RowReader<'a> {
             .flat_map(|tags| tags.split(if ours.is_some() { &[','][..] } else { LIST_SEPARATORS }));
         let sources: BTreeMap<_, _> = self
             .cells(Meaning::Source)
-            .map(|(column, cell)| {
-                (columns::source_field(&column.name).unwrap_or("utm_source"), cell)
-            })
+            .map(|(column, cell)| (source_field(&column.name).unwrap_or("utm_source"), cell))
             .collect();
         Ok(Person {
             email,

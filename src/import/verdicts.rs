@@ -1,7 +1,8 @@
 //! What each value that bears on consent or state means. Where that is not certain, the owner says.
 
 use crate::archive::STATUS_HEADING;
-use crate::columns::{self, Column, Meaning, Tool, answer_key};
+use crate::column_names::{Tool, names_the_status};
+use crate::columns::{Column, Meaning, answer_key};
 use crate::dates::A_DATE;
 use crate::hints::{self, Harmless};
 use crate::standing::{Standing, yes_or_no};
@@ -251,7 +252,7 @@ fn guess(layout: &Layout, heading: &str, tally: &Tally, value: &str) -> Option<S
         return unless_alarming(value);
     }
     let another_speaks_for_mail = !name.contains("mail")
-        && !columns::names_the_status(&name)
+        && !names_the_status(&name)
         && layout.columns.iter().any(|it| hints::names_consent_to_mail(&plain(&it.name)));
     let may_be_beside_the_point =
         another_speaks_for_mail || hints::names_something_besides_mail(&name);

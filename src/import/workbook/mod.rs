@@ -19,7 +19,7 @@ use self::styles::Styles;
 use self::texts::Texts;
 use self::xml::Xml;
 use crate::cells::address_in;
-use crate::columns::names_address;
+use crate::column_names::names_address;
 use crate::error::{FileError, unreadable};
 use crate::sheet_facts::Sheet;
 use crate::zip_file::{Converted, Zip};
