@@ -216,6 +216,13 @@ pub struct Row {
     pub counts: Counts,
 }
 
+/// The slots that cover these intervals, as an interval's index, a span and the slots' starts.
+fn slot_ranges(intervals: &[Range<Time>]) -> impl Iterator<Item = (usize, i64, Range<i64>)> {
+    intervals.iter().enumerate().flat_map(|(index, interval)| {
+        funnel::slots_within(interval).into_iter().map(move |(span, starts)| (index, span, starts))
+    })
+}
+
 /// The sums in each interval, for each label of a kind.
 #[boxed]
 pub async fn within(
@@ -232,12 +239,8 @@ pub async fn within(
         WHERE product = $2 AND kind = $3 AND name <> $4 AND span = CAST(r.value->>1 AS BIGINT)
           AND slot >= CAST(r.value->>2 AS BIGINT) AND slot < CAST(r.value->>3 AS BIGINT)
         GROUP BY 1, 2";
-    let mut ranges = Vec::new();
-    for (index, interval) in intervals.iter().enumerate() {
-        for (span, starts) in funnel::slots_within(interval) {
-            ranges.push((index, span, starts.start, starts.end));
-        }
-    }
+    let ranges = slot_ranges(intervals).map(|(index, span, it)| (index, span, it.start, it.end));
+    let ranges = Vec::from_iter(ranges);
     let query = sqlx::query_as(sql).bind(rows(&ranges)?).bind(product).bind(kind);
     query.bind(ALL_SOURCES).fetch_all(conn).await
 }
@@ -259,10 +262,8 @@ pub async fn of_source(
               AND span = CAST(r.value->>1 AS BIGINT) AND slot = CAST(r.value->>2 AS BIGINT))
         FROM jsonb_each($1, '$') AS r";
     let mut slots = Vec::new();
-    for (index, interval) in intervals.iter().enumerate() {
-        for (span, starts) in funnel::slots_within(interval) {
-            slots.extend(starts.step_by(span as usize).map(|slot| (index, span, slot)));
-        }
+    for (index, span, starts) in slot_ranges(intervals) {
+        slots.extend(starts.step_by(span as usize).map(|slot| (index, span, slot)));
     }
     let query = sqlx::query_as(sql).bind(rows(&slots)?).bind(product).bind(name);
     let found: Vec<(i64, Option<String>)> = query.fetch_all(conn).await?;

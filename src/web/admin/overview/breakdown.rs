@@ -89,8 +89,12 @@ impl<'a> Breakdown<'a> {
         let (kind, title) =
             kinds(product).find(|(kind, _)| Some(*kind) == asked).unwrap_or(KINDS[0]);
         let (app, slug) = (&console.app, &product.slug);
-        // The whole is read first, so that a join between the reads leaves no rest.
-        let everyone = funnel::over_time(app, slug, None, &[period.whole()]).await?.pop();
+        let everyone = match kind {
+            // Everyone has a source, and answers have no rest.
+            LabelKind::Source | LabelKind::Answer => None,
+            // The whole is read first, so that a join between the reads leaves no rest.
+            _ => funnel::over_time(app, slug, None, &[period.whole()]).await?.pop(),
+        };
         let found = match kind {
             LabelKind::Answer => Vec::new(),
             _ => funnel::breakdown(app, slug, kind, period.whole()).await?,

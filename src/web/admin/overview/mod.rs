@@ -16,7 +16,7 @@ use self::alarms::Alarms;
 use self::breakdown::Breakdown;
 use self::figures::Figures;
 use self::next_step::NextStep;
-use self::period::{Period, SPANS};
+use self::period::{Period, RECENT_PERIODS};
 use self::whole_list::WholeList;
 use crate::Console;
 use crate::line::confirming::Panel;

@@ -12,14 +12,14 @@ use domain::products::Slug;
 use web::fields::Fields;
 
 /// In days, each with its name. One day is the last 24 hours.
-pub const SPANS: [(u64, &str); 5] = [
+pub const RECENT_PERIODS: [(u64, &str); 5] = [
     (1, "24 hours"),
     (7, "7 days"),
     (30, "30 days"),
     (90, "90 days"),
     (funnel::MAX_DAYS, "365 days"),
 ];
-const USUAL_SPAN: u64 = 30;
+const USUAL_DAYS: u64 = 30;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Choice {
@@ -51,11 +51,11 @@ impl Period {
         let began_at = db::page::funnel::began_at(&mut *console.read().await?, product).await?;
         let is_first_day = began_at.is_some_and(|time| time > now - DAY);
         let span = query.get("days").parse().ok();
-        let span = span.filter(|span| SPANS.iter().any(|(days, _)| days == span));
+        let span = span.filter(|span| RECENT_PERIODS.iter().any(|(days, _)| days == span));
         let date = query.get("day").parse::<Date>().ok();
         let (choice, intervals) = match date.zip(date.and_then(|date| funnel::day(date, zone))) {
             Some((date, day)) => (Choice::Day(date), funnel::hours_of(day)),
-            None => match span.unwrap_or(if is_first_day { 1 } else { USUAL_SPAN }) {
+            None => match span.unwrap_or(if is_first_day { 1 } else { USUAL_DAYS }) {
                 1 => (Choice::Last(1), funnel::last_hours(now, zone)),
                 days => (Choice::Last(days), funnel::last_days(days, now, zone)),
             },
@@ -92,7 +92,7 @@ impl Period {
     }
 
     fn length(&self) -> &'static str {
-        SPANS.iter().find(|(days, _)| self.is_last(days)).map_or("day", |(_, name)| name)
+        RECENT_PERIODS.iter().find(|(days, _)| self.is_last(days)).map_or("day", |(_, name)| name)
     }
 
     pub fn name(&self) -> String {
