@@ -20,6 +20,8 @@ const FRESH_FOR: Duration = MINUTE;
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Notice {
     Done(String),
+    /// Done, but not with all the effect that its reader expects.
+    Warning(String),
     /// To be shown this once, and what it is for.
     Secret {
         about: String,

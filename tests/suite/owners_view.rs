@@ -40,8 +40,10 @@ async fn no_mail_is_promised_to_a_suppressed_address() {
     app.wave(1).await;
     app.settle().await;
     let entry = owner.open(&format!("{PRODUCT}/entries/{}", app.entry_id(ANN).await)).await;
-    entry.press("Resend invite").await.says("No email can be sent").never_says("is queued");
-    entry.press("Resend their link").await.says("1 address is suppressed");
+    let invited = entry.press("Resend invite").await.never_says("is queued");
+    assert!(invited.all(".note[role=status]").concat().contains("No email can be sent"));
+    let resent = entry.press("Resend their link").await;
+    assert!(resent.all(".note[role=status]").concat().contains("1 address is suppressed"));
     for action in ["replace-links", "data-link", "invite-again"] {
         app.act(&ann, action).await.is(409).has("We cannot send email to your address");
     }
@@ -182,8 +184,31 @@ async fn a_laptop_with_no_provider_says_that_email_reaches_nobody_wherever_it_is
 
     let ann = format!("{product}/entries/{}", app.entry_id("ann@example.com").await);
     let (tab, older_tab) = (owner.open(&ann).await, owner.open(&ann).await);
-    tab.press("Invite").await.says("reaches nobody");
+    let invited = tab.press("Invite").await;
+    assert!(invited.all(".note[role=status]").concat().contains("reaches nobody"));
     older_tab.press("Invite").await.says("invited already");
+    let resent = owner.open(&ann).await.press("Resend their link").await;
+    assert!(resent.all(".note[role=status]").concat().contains("reaches nobody"));
+}
+
+#[tokio::test]
+async fn a_printed_broadcast_says_so_under_each_outcome_after_a_provider_is_connected() {
+    let app = TestApp::start().await;
+    app.member("ann@example.com").await;
+    let news = json!({"subject": "News", "markdown": "Soon."});
+    let app = app.restart(&[("SMTP_URL", "")]).await;
+    let printed = app.broadcast(news.clone()).await;
+    app.settle().await;
+
+    let url = app.relay.url();
+    let app = app.restart(&[("SMTP_URL", &url)]).await;
+    let sent = app.broadcast(news).await;
+    assert_eq!(app.settle().await.len(), 1);
+    let owner = app.owner().await;
+    for outcome in ["sent", "failed"] {
+        owner.open(&format!("/admin{printed}?outcome={outcome}")).await.says("reached nobody");
+        owner.open(&format!("/admin{sent}?outcome={outcome}")).await.never_says("reached nobody");
+    }
 }
 
 #[tokio::test]

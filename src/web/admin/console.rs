@@ -145,16 +145,28 @@ impl Console {
         Ok(Notice::Done(what.into()).redirect(&self.app, &self.path(route)))
     }
 
+    /// Like [`Self::done`], but shown as a warning if there are `warnings` to add.
+    pub fn done_with_warnings(&self, route: &str, what: &str, warnings: &[String]) -> Answer {
+        if warnings.is_empty() {
+            return self.done(route, what);
+        }
+        let text = format!("{what} {}", warnings.join(" "));
+        Ok(Notice::Warning(text.trim().into()).redirect(&self.app, &self.path(route)))
+    }
+
     /// Like [`Self::done`], with a `promise` of mail to an entry only if it can be kept.
     pub async fn done_and_mailed(&self, route: &str, id: Id, what: &str, promise: &str) -> Answer {
         // A suppression can come from any product, so only those who see the server are told of it.
         let asked: &[Id] = if self.sees_server() { &[id] } else { &[] };
-        let outlook = match reach::count_suppressed(&self.app, asked).await? {
-            0 if promise.is_empty() => promise,
-            0 => self.printing_warning().unwrap_or(promise),
-            _ => "No email can be sent, because the address is suppressed.",
+        let warning = match reach::count_suppressed(&self.app, asked).await? {
+            0 if promise.is_empty() => None,
+            0 => self.printing_warning(),
+            _ => Some("No email can be sent, because the address is suppressed."),
         };
-        self.done(route, format!("{what} {outlook}").trim())
+        match warning {
+            Some(warning) => self.done_with_warnings(route, what, &[warning.into()]),
+            None => self.done(route, format!("{what} {promise}").trim()),
+        }
     }
 
     /// Redirects to a page that shows a secret once. `about` says what the secret belongs to, for
@@ -168,16 +180,20 @@ impl Console {
     pub fn revealed(&self) -> Option<(&str, &str)> {
         match self.notice.as_ref()? {
             Notice::Secret { about, secret } => Some((about, secret)),
-            Notice::Done(_) | Notice::DoneBefore => None,
+            Notice::Done(_) | Notice::Warning(_) | Notice::DoneBefore => None,
         }
     }
 
     pub fn notice(&self) -> Option<&str> {
         match self.notice.as_ref()? {
-            Notice::Done(what) => Some(what),
+            Notice::Done(what) | Notice::Warning(what) => Some(what),
             Notice::DoneBefore => Some("That had been sent before, so nothing more was done."),
             Notice::Secret { .. } => None,
         }
+    }
+
+    pub fn is_notice_a_warning(&self) -> bool {
+        matches!(self.notice, Some(Notice::Warning(_)))
     }
 
     /// This node's background jobs that keep failing.

@@ -250,7 +250,7 @@ impl Page {
     /// What the form that led here has done.
     pub fn done(&self) -> Option<String> {
         match self.notice.as_ref()? {
-            Notice::Done(text) => Some(text.clone()),
+            Notice::Done(text) | Notice::Warning(text) => Some(text.clone()),
             Notice::DoneBefore => Some(self.say("done-before").to_string()),
             Notice::Secret { .. } => None,
         }

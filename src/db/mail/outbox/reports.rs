@@ -138,6 +138,19 @@ pub async fn of_broadcast(
     sqlx::query_as(sql).bind(id).bind(state).bind(after).bind(limit).fetch_all(conn).await
 }
 
+/// Whether any of a broadcast's first 1,000 sent mails was only printed. Reading the rest would be
+/// slow in a long list, and only a laptop prints mail.
+#[boxed]
+pub async fn was_broadcast_printed(conn: &mut Conn, id: Id) -> Result<bool> {
+    let sql = "SELECT COUNT(*) FROM (
+                   SELECT reason FROM outbox WHERE campaign_id = $1 AND state = 'sent'
+                   ORDER BY id LIMIT 1000) AS sent
+               WHERE reason = $2";
+    let printed: i64 =
+        sqlx::query_scalar(sql).bind(id).bind(super::PRINTED).fetch_one(conn).await?;
+    Ok(printed > 0)
+}
+
 #[boxed]
 pub async fn get(conn: &mut Conn, id: Id) -> Result<Option<Mail>> {
     sqlx::query_as("SELECT * FROM outbox WHERE id = $1").bind(id).fetch_optional(conn).await

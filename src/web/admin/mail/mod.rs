@@ -10,7 +10,7 @@ mod sender_domain;
 mod status;
 mod suppressions;
 
-pub use self::outlook::{Outlook, PRINTED};
+pub use self::outlook::Outlook;
 pub use self::suppressions::with_cancelled;
 use crate::route::{Route, get, post};
 use domain::team::role::Role::{Owner, Viewer};

@@ -11,9 +11,6 @@ use domain::mail::kind::Priority;
 use i18n::Phrase;
 use limits::capacity::Capacity;
 
-pub const PRINTED: &str = "No email provider is connected, so email is only printed in the server's \
-                       terminal, and reaches nobody.";
-
 /// How long some bulk mail would take.
 pub struct Outlook {
     pub text: String,
@@ -24,7 +21,10 @@ pub struct Outlook {
 impl Console {
     /// A warning for whoever sends mail from a laptop that has no provider.
     pub fn printing_warning(&self) -> Option<&'static str> {
-        self.backlog().is_printed().then_some(PRINTED)
+        self.backlog().is_printed().then_some(
+            "No email provider is connected, so email is only printed in the server's terminal, \
+             and reaches nobody.",
+        )
     }
 
     /// The outlook for this many more bulk mails, queued behind all that is waiting.

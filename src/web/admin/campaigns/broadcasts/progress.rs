@@ -42,12 +42,7 @@ struct Progress<'a> {
     estimate: Option<Outlook>,
     outcome: MailState,
     mails: Paged<ListedMail>,
-}
-
-impl Progress<'_> {
-    fn has_printed_mail(&self) -> bool {
-        self.mails.rows.iter().any(|row| row.mail.was_printed())
-    }
+    has_printed_mail: bool,
 }
 
 /// An address can be suppressed because of another product, so only those who see them all are told.
@@ -74,6 +69,7 @@ pub async fn show(console: Console, Segments((slug, id)): BroadcastPath) -> Answ
     let mails =
         reports::of_broadcast(&mut *console.read().await?, id, outcome, after, PAGE as i64 + 1)
             .await?;
+    let has_printed_mail = reports::was_broadcast_printed(&mut *console.read().await?, id).await?;
     console.answer(&Progress {
         console: &console,
         product,
@@ -84,6 +80,7 @@ pub async fn show(console: Console, Segments((slug, id)): BroadcastPath) -> Answ
         estimate,
         outcome,
         mails: Paged::cut(mails, PAGE),
+        has_printed_mail,
     })
 }
 

@@ -125,7 +125,8 @@ async fn apply(
     require_any_here(console, product, ids).await?;
     if form.has("invite") {
         let notice = invite::chosen(console, product, ids).await?;
-        return Ok(console.done(&route(product.address(), back), &notice));
+        let warnings = suppressed::warnings(console, suppressed::count(console, ids).await?);
+        return Ok(console.done_with_warnings(&route(product.address(), back), &notice, &warnings));
     }
     let (change, done) = read(form)?;
     let is_final = matches!(change, Change::Remove | Change::Erase | Change::Unsubscribe);
@@ -172,7 +173,7 @@ async fn apply(
             " Passes are for those who are admitted, up to {MAX_PASSES} unused each, within your cap, and until the launch."
         );
     }
-    if matches!(
+    let sends_mail = matches!(
         change,
         Change::Reject { tell: true }
             | Change::GivePasses(_)
@@ -180,15 +181,17 @@ async fn apply(
             | Change::Resend
             | Change::AskAgain
             | Change::Reinstate
-    ) && let blocked @ 1.. = suppressed::count(console, ids).await?
-    {
-        if matches!(change, Change::Resend) {
+    );
+    let mut warnings = Vec::new();
+    if sends_mail && changed > 0 {
+        let blocked = suppressed::count(console, ids).await?;
+        if blocked > 0 && matches!(change, Change::Resend) {
             let mailed = counted(changed.saturating_sub(blocked) as i64, "person", "people");
             notice = format!("{done} {mailed}.");
         }
-        notice += &suppressed::in_words(blocked);
+        warnings = suppressed::warnings(console, blocked);
     }
-    Ok(console.done(&route(product.address(), back), &notice))
+    Ok(console.done_with_warnings(&route(product.address(), back), &notice, &warnings))
 }
 
 /// Reads the change that a form asks for, with the words that report it.

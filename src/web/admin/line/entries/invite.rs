@@ -1,6 +1,5 @@
 //! Inviting the people who are ticked in the list, or the one whose page is open.
 
-use super::suppressed;
 use crate::Console;
 use crate::access::WHO_CAN_BE_INVITED;
 use crate::text::counted;
@@ -30,8 +29,5 @@ pub async fn chosen(console: &Console, product: &Product, ids: &[Id]) -> Result<
         let skipped = console.number(wave.size - wave.invited);
         notice += &format!(" It did not apply to {skipped}. {WHO_CAN_BE_INVITED}");
     }
-    if let Some(warning) = console.printing_warning() {
-        notice += &format!(" {warning}");
-    }
-    Ok(notice + &suppressed::in_words(suppressed::count(console, ids).await?))
+    Ok(notice)
 }

@@ -1,4 +1,4 @@
-//! What a notice says of addresses that get no mail.
+//! What a notice says of mail that will not arrive.
 
 use crate::Console;
 use crate::text::counted;
@@ -12,13 +12,12 @@ pub async fn count(console: &Console, ids: &[Id]) -> Result<usize, Error> {
     if console.sees_server() { reach::count_suppressed(&console.app, ids).await } else { Ok(0) }
 }
 
-/// A sentence to append to a notice, or nothing.
-pub fn in_words(count: usize) -> String {
-    if count == 0 {
-        return String::new();
+/// Why mail to some people, of whom `suppressed` get none, will not arrive.
+pub fn warnings(console: &Console, suppressed: usize) -> Vec<String> {
+    let mut warnings = Vec::from_iter(console.printing_warning().map(String::from));
+    if suppressed > 0 {
+        let addresses = counted(suppressed as i64, "address is", "addresses are");
+        warnings.push(format!("{addresses} suppressed, and will get no email."));
     }
-    format!(
-        " {} suppressed, and will get no email.",
-        counted(count as i64, "address is", "addresses are")
-    )
+    warnings
 }
