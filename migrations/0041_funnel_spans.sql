@@ -8,7 +8,7 @@ DROP TABLE funnel;
 
 CREATE TABLE funnel (
     product SORTED_TEXT NOT NULL REFERENCES products ON DELETE CASCADE,
-    -- With `name`, a label. Everyone is counted under one source, so the sources add up to the whole.
+    -- With `name`, a label. Everyone is counted under one source, so the named sources add up to the whole.
     kind SORTED_TEXT NOT NULL,
     -- The length of the slot, in milliseconds. Everything is counted once in each span. The
     -- shortest is a half hour, so that days can be added up in any time zone.
@@ -36,7 +36,8 @@ DROP TABLE half_hours;
 CREATE INDEX funnel_by_name ON funnel (name, product, kind, span, slot);
 
 -- So do the figures of confirming. Each name begins with a digit for its span, and then twelve for
--- its slot's start in seconds.
+-- its slot's start in seconds. A figure from before 2001 has a shorter name and is dropped, as no
+-- period reaches it.
 CREATE TABLE half_hours AS
 SELECT product, kind, CAST(substr(name, 1, 10) AS BIGINT) AS start, substr(name, 14) AS what, total
 FROM figures WHERE kind IN ('confirm_way', 'confirm_time', 'provider_joins', 'provider_confirms')

@@ -118,12 +118,49 @@ const CHECKS: &[(&str, &str)] = &[
     ),
     (
         "the funnel's confirmations differ from the positions",
-        // Each is counted eight times: in four spans, under its source and under all sources.
-        "SELECT (ABS(8 * COUNT(*) - (SELECT CAST(COALESCE(SUM(confirms), 0) AS BIGINT) FROM funnel
-                                     WHERE product = $1 AND kind = 'source')
-             - 8 * COALESCE((SELECT total FROM figures WHERE product = $1 AND kind = 'blank_rows'), 0))
-             + 7) / 8
+        "SELECT ABS(COUNT(*) - (SELECT CAST(COALESCE(SUM(confirms), 0) AS BIGINT) FROM funnel
+                                WHERE product = $1 AND kind = 'source' AND span = 1800000 AND name <> '')
+             - COALESCE((SELECT total FROM figures WHERE product = $1 AND kind = 'blank_rows'), 0))
          FROM entries WHERE product = $1 AND position IS NOT NULL",
+    ),
+    (
+        "the sums of all sources differ from the sources",
+        "SELECT COUNT(*) FROM (
+            SELECT slot FROM (
+                SELECT *, CASE name WHEN '' THEN -1 ELSE 1 END AS side FROM funnel
+                WHERE product = $1 AND kind = 'source' AND span = 1800000
+            ) AS both_sides GROUP BY slot
+            HAVING SUM(side * views) <> 0 OR SUM(side * joins) <> 0
+                OR SUM(side * confirms) <> 0 OR SUM(side * referrals) <> 0) AS wrong",
+    ),
+    (
+        "the funnel's longer spans differ from its half hours",
+        "WITH longer (span) AS (VALUES (14400000), (86400000), (1382400000))
+         SELECT COUNT(*) FROM (
+            SELECT slot FROM (
+                SELECT kind, l.span, slot - (slot % l.span + l.span) % l.span AS slot, name,
+                    views, joins, confirms, referrals
+                FROM funnel f CROSS JOIN longer l WHERE product = $1 AND f.span = 1800000
+                UNION ALL SELECT kind, span, slot, name, -views, -joins, -confirms, -referrals
+                FROM funnel WHERE product = $1 AND span > 1800000
+            ) AS both_sides GROUP BY kind, span, slot, name
+            HAVING SUM(views) <> 0 OR SUM(joins) <> 0 OR SUM(confirms) <> 0 OR SUM(referrals) <> 0
+         ) AS wrong",
+    ),
+    (
+        "the longer spans of the counts of confirming differ from their half hours",
+        "WITH longer (digit, span) AS (VALUES ('2', 14400), ('3', 86400), ('4', 1382400)),
+         counts AS (
+            SELECT kind, substr(name, 1, 1) AS digit, CAST(substr(name, 2, 12) AS BIGINT) AS slot,
+                substr(name, 15) AS what, total
+            FROM figures WHERE product = $1
+                AND kind IN ('confirm_way', 'confirm_time', 'provider_joins', 'provider_confirms'))
+         SELECT COUNT(*) FROM (
+            SELECT slot FROM (
+                SELECT kind, l.digit, slot - (slot % span + span) % span AS slot, what, total
+                FROM counts c CROSS JOIN longer l WHERE c.digit = '1'
+                UNION ALL SELECT kind, digit, slot, what, -total FROM counts WHERE digit <> '1'
+            ) AS both_sides GROUP BY kind, digit, slot, what HAVING SUM(total) <> 0) AS wrong",
     ),
     (
         // Here and below, the names that begin with 1 are those of the half hours.

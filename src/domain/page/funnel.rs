@@ -21,7 +21,8 @@ pub const MAX_DAYS: u64 = 365;
 pub const ALL_SOURCES: &str = "";
 
 /// The lengths of the slots that counts are kept in, in milliseconds: a half hour, 4 hours, a day
-/// and 16 days. Everything is counted in each, so that a long period is read from few rows.
+/// and 16 days. Everything is counted in each, so that a long period is read from few rows. Their
+/// lengths and their order are stored, so a change needs a migration.
 pub const SPANS: [i64; 4] = [HALF_HOUR, 8 * HALF_HOUR, 48 * HALF_HOUR, 16 * 48 * HALF_HOUR];
 pub const HALF_HOUR: i64 = 30 * 60 * 1000;
 
@@ -69,7 +70,7 @@ pub fn slot_in(span: i64, millis: i64) -> i64 {
 }
 
 /// The fewest slots that hold the half hours which start within an interval, as pairs of a span and
-/// a range of starts, which begins with one.
+/// a range of slots' starts, whose lower bound is a multiple of the span.
 pub fn slots_within(interval: &Range<Time>) -> Vec<(i64, Range<i64>)> {
     let mut slots = Vec::new();
     let next_start = |span, millis| slot_in(span, millis + span - 1);

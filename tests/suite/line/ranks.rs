@@ -77,12 +77,22 @@ async fn the_doctor_finds_each_kind_of_tampering() {
         ("products SET last_position = last_position", "positions"),
         ("entry_counts SET entries = entries", "counts by status"),
         ("entries SET bump = bump", "scores"),
-        ("funnel SET confirms = confirms", "funnel"),
         ("rank_buckets SET entries = entries", "rank buckets"),
     ] {
         app.execute(&format!("UPDATE {change} + 1")).await;
         assert!(only(doctor::violations(&app.node).await.unwrap()).contains(complaint), "{change}");
         app.execute(&format!("UPDATE {change} - 1")).await;
+        app.assert_consistent().await;
+    }
+    for (table, column, rows, complaint) in [
+        ("funnel", "confirms", "name <> 'direct'", "differ from the positions"),
+        ("funnel", "views", "name = ''", "all sources"),
+        ("funnel", "joins", "span = 86400000", "funnel's longer spans"),
+        ("figures", "total", "kind = 'confirm_way' AND name LIKE '3%'", "counts of confirming"),
+    ] {
+        app.execute(&format!("UPDATE {table} SET {column} = {column} + 1 WHERE {rows}")).await;
+        assert!(only(doctor::violations(&app.node).await.unwrap()).contains(complaint), "{rows}");
+        app.execute(&format!("UPDATE {table} SET {column} = {column} - 1 WHERE {rows}")).await;
         app.assert_consistent().await;
     }
     app.execute("DELETE FROM credits").await;
