@@ -41,7 +41,7 @@ impl TestApp {
         )
     }
 
-    async fn code(&self, code: &str, uses: i64) -> Value {
+    pub async fn code(&self, code: &str, uses: i64) -> Value {
         self.manage("POST", "/products/launch/codes")
             .json(json!({"code": code, "uses": uses}))
             .await

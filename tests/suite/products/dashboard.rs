@@ -189,6 +189,18 @@ async fn a_member_who_has_only_reports_sees_figures_and_no_address_or_dead_link(
 }
 
 #[tokio::test]
+async fn a_sources_figures_do_not_confirm_a_guess_at_a_shared_code() {
+    let app = TestApp::start().await;
+    app.code("PRESS", 5).await;
+    traffic(&app, "press", 40, 1).await;
+    let owner = app.owner().await;
+    let reader = client(&app, &owner, "reader@client.example", "reports", &["launch"]).await;
+    let guess = format!("{DASHBOARD}?source=press");
+    owner.open(&guess).await.says("Visitors 40");
+    reader.open(&guess).await.says("Visitors 0");
+}
+
+#[tokio::test]
 async fn each_products_steps_tick_themselves_and_go_when_done_or_skipped() {
     let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,other")]).await;
     let owner = app.owner().await;

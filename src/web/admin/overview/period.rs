@@ -50,17 +50,18 @@ impl Period {
         let now = app.clock.now();
         let began_at = db::page::funnel::began_at(&mut *console.read().await?, product).await?;
         let is_first_day = began_at.is_some_and(|time| time > now - DAY);
-        let span = query.get("days").parse().ok();
-        let span = span.filter(|span| RECENT_PERIODS.iter().any(|(days, _)| days == span));
+        let asked = query.get("days").parse().ok();
+        let asked = asked.filter(|asked| RECENT_PERIODS.iter().any(|(days, _)| days == asked));
         let date = query.get("day").parse::<Date>().ok();
         let (choice, intervals) = match date.zip(date.and_then(|date| funnel::day(date, zone))) {
             Some((date, day)) => (Choice::Day(date), funnel::hours_of(day)),
-            None => match span.unwrap_or(if is_first_day { 1 } else { USUAL_DAYS }) {
+            None => match asked.unwrap_or(if is_first_day { 1 } else { USUAL_DAYS }) {
                 1 => (Choice::Last(1), funnel::last_hours(now, zone)),
                 days => (Choice::Last(days), funnel::last_days(days, now, zone)),
             },
         };
-        let source = query.find("source");
+        // A hidden code has no figures under its own name, which would confirm a guess at it.
+        let source = query.find("source").map(|name| console.hidden_codes.masked(name));
         let counts = over_time(app, product, source, &intervals).await?;
 
         // Today is not over, so it is compared with as much of its counterpart.
@@ -115,7 +116,7 @@ impl Period {
         query.encode()
     }
 
-    pub fn of_span(&self, days: &u64) -> String {
+    pub fn of_days(&self, days: &u64) -> String {
         let mut query = self.apart_from_dates();
         query.push("days", days.to_string());
         query.encode()
