@@ -1,6 +1,6 @@
 //! What visitors read, in their language. Each file in `locales/` is one language.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::fmt;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -60,6 +60,16 @@ pub fn group_digits(number: i64, separator: &str) -> String {
     match number / 1000 {
         0 => number.to_string(),
         rest => format!("{}{separator}{:03}", group_digits(rest, separator), (number % 1000).abs()),
+    }
+}
+
+/// Like `12%`. Some are never rounded to none, nor most to all.
+pub fn percent(part: impl Borrow<i64>, whole: impl Borrow<i64>) -> String {
+    let (part, whole) = (*part.borrow(), *whole.borrow().max(&1));
+    match (100.0 * part as f64 / whole as f64).round() as i64 {
+        0 if part > 0 => "<1%".into(),
+        100 if part < whole => ">99%".into(),
+        rounded => format!("{rounded}%"),
     }
 }
 
@@ -239,6 +249,12 @@ mod tests {
     use std::collections::{BTreeMap, BTreeSet};
 
     use super::*;
+
+    #[test]
+    fn only_none_is_0_percent_and_only_all_is_100() {
+        let parts = [0, 1, 120, 999, 1000].map(|part| percent(part, 1000));
+        assert_eq!(parts, ["0%", "<1%", "12%", ">99%", "100%"]);
+    }
 
     /// Each message's key, with the variables that it uses.
     fn messages(file: &File) -> BTreeMap<String, BTreeSet<String>> {

@@ -21,17 +21,17 @@ use domain::line::entry::Entry;
 use domain::mail::kind::MailKind;
 use domain::page::funnel::slot_of;
 use domain::products::Slug;
-use i18n::group_digits;
+use i18n::{group_digits, percent};
 
 /// Nobody counts in a rate until their mail has been out for this long.
 const TIME_TO_CONFIRM: Duration = HOUR;
 /// With more late mail than this, the rates end where the rest of it begins.
 const LATE_MAILS_READ: i64 = 2000;
-/// The spans, in days, that providers are compared over. A provider is judged on the shortest span
+/// The periods, in days, that providers are compared over. A provider is judged on the shortest one
 /// that has [`ENOUGH_PEOPLE`] on both sides, or else on the longest. So on a busy list a warning
 /// appears soon after a fault begins, and goes soon after it ends.
-const SPANS: [u64; 3] = [1, 7, LONGEST_SPAN];
-const LONGEST_SPAN: u64 = 30;
+const PERIODS: [u64; 3] = [1, 7, LONGEST_PERIOD];
+const LONGEST_PERIOD: u64 = 30;
 const ENOUGH_PEOPLE: i64 = 30;
 
 pub struct Confirming {
@@ -89,12 +89,12 @@ impl fmt::Display for Warning {
         let share = |cohort: Cohort| {
             let confirmed = group_digits(cohort.confirmed, ",");
             let joined = group_digits(cohort.joined, ",");
-            format!("{confirmed} of {joined} ({:.0}%)", 100.0 * cohort.rate())
+            format!("{confirmed} of {joined} ({})", percent(cohort.confirmed, cohort.joined))
         };
-        let span = if self.days == 1 { "24 hours".into() } else { format!("{} days", self.days) };
+        let period = if self.days == 1 { "24 hours".into() } else { format!("{} days", self.days) };
         write!(
             f,
-            "Of those who joined in the last {span}, {} have confirmed at {}, against {} elsewhere.",
+            "Of those who joined in the last {period}, {} have confirmed at {}, against {} elsewhere.",
             share(self.theirs),
             self.provider,
             share(self.rest),
@@ -172,8 +172,8 @@ impl<'a> Rates<'a> {
 
     async fn warnings(&self, conn: &mut Conn, now: Time) -> db::Result<Vec<Warning>> {
         let mut judged = BTreeMap::new();
-        for span in SPANS {
-            let cohorts = self.within(conn, &(now - days(span)..now)).await?;
+        for period in PERIODS {
+            let cohorts = self.within(conn, &(now - days(period)..now)).await?;
             let joined: i64 = cohorts.values().map(|cohort| cohort.joined).sum();
             let confirmed: i64 = cohorts.values().map(|cohort| cohort.confirmed).sum();
             for (provider, theirs) in cohorts {
@@ -181,8 +181,9 @@ impl<'a> Rates<'a> {
                     joined: joined - theirs.joined,
                     confirmed: confirmed - theirs.confirmed,
                 };
-                if theirs.joined.min(rest.joined) >= ENOUGH_PEOPLE || span == LONGEST_SPAN {
-                    let warning = Warning { provider: provider.clone(), days: span, theirs, rest };
+                if theirs.joined.min(rest.joined) >= ENOUGH_PEOPLE || period == LONGEST_PERIOD {
+                    let warning =
+                        Warning { provider: provider.clone(), days: period, theirs, rest };
                     judged.entry(provider).or_insert(warning);
                 }
             }
