@@ -189,6 +189,15 @@ async fn a_laptop_with_no_provider_says_that_email_reaches_nobody_wherever_it_is
     older_tab.press("Invite").await.says("invited already");
     let resent = owner.open(&ann).await.press("Resend their link").await;
     assert!(resent.all(".note[role=status]").concat().contains("reaches nobody"));
+
+    app.settle().await;
+    let url = app.relay.url();
+    let app = app.restart(&[("SMTP_URL", &url)]).await;
+    app.clock.advance(HOUR);
+    let page = app.owner().await.open(&ann).await.says("No, only printed");
+    page.press("Resend invite").await.says("is queued").says("No, only printed");
+    app.settle().await;
+    page.reload().await.never_says("No, only printed");
 }
 
 #[tokio::test]

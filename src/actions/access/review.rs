@@ -143,7 +143,8 @@ pub async fn undo(app: &App, actor: &Actor, product: &Slug, id: Id) -> Result<()
     let (mut work, status) = begin(app, product, id).await?;
     if !matches!(status, Status::Invited | Status::Rejected) {
         return Err(Error::Conflict(format!(
-            "Nothing was undone, because that entry is now {status}."
+            "Nothing was undone, because that entry is now {}.",
+            status.in_words()
         )));
     }
 

@@ -16,7 +16,8 @@ pub async fn revoke(app: &App, actor: &Actor, id: Id) -> Result<()> {
     let status = work.locked.entry(id).ok_or(Error::NotFound)?.status();
     if !status.allows(Step::RevokeInvite) {
         return Err(Error::Conflict(format!(
-            "This entry is {status}. Only one that is invited can be put back in line."
+            "This entry is {}. Only one that is invited can be put back in line.",
+            status.in_words()
         )));
     }
     invites::delete(&mut work.tx, &[id]).await?;
@@ -42,6 +43,7 @@ pub async fn resend(app: &App, actor: &Actor, id: Id) -> Result<()> {
         return Ok(work.commit().await?);
     }
     let Some(old) = old.filter(|old| old.state == InviteState::Open) else {
+        let status = status.in_words();
         return Err(Error::Conflict(format!("This entry is {status}, and has no open invite.")));
     };
     if old.is_being_sent() {

@@ -43,6 +43,7 @@ pub struct Mail {
 }
 
 /// The reason that is stored with a mail which went to the terminal, for want of a provider.
+/// Such mail is known by these words, so a change to them needs a migration.
 pub const PRINTED: &str = "only printed in the server's terminal";
 
 impl Mail {

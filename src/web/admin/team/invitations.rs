@@ -63,12 +63,14 @@ fn announce(console: &Console, Invitation { email, link }: Invitation, by_mail: 
     if !by_mail {
         return console.reveal("/team", &email, &link);
     }
-    let outlook = match console.app.known_mail_setup().providers.first() {
+    let why = match console.app.known_mail_setup().providers.first() {
         None => "waits until you connect an email provider",
         Some(first) if first.is_terminal() => {
             "is printed in the server's terminal, since no email provider is connected"
         }
-        Some(_) => "is being emailed",
+        Some(_) => {
+            return console.done("/team", &format!("The invitation for {email} is being emailed."));
+        }
     };
-    console.done("/team", &format!("The invitation for {email} {outlook}."))
+    console.done_with_warnings("/team", "", &[format!("The invitation for {email} {why}.")])
 }

@@ -16,7 +16,7 @@ use domain::line::entry::Entry;
 use domain::line::label::LabelKind;
 use domain::line::life::Status;
 use domain::line::ticket::HOLD;
-use domain::mail::{MAIL_RETENTION, SuppressionReason};
+use domain::mail::{MAIL_RETENTION, MailState, SuppressionReason};
 use domain::products::Product;
 use domain::referrals::credit::CreditState;
 use web::Answer;
@@ -87,9 +87,9 @@ impl Page<'_> {
         self.console.entry_path(self.product, self.entry.id)
     }
 
-    /// Whether each mail with their invite went to the terminal, for want of a provider.
+    /// Whether each sent mail with their invite went to the terminal, for want of a provider.
     fn is_invite_only_printed(&self) -> bool {
-        let mails = self.details.mails.iter();
+        let mails = self.details.mails.iter().filter(|mail| mail.state == MailState::Sent);
         let mut invites = mails.filter(|mail| mail.kind.carries_invite()).peekable();
         invites.peek().is_some() && invites.all(Mail::was_printed)
     }
