@@ -50,6 +50,6 @@ pub async fn resend(
     if let Err(error) = invites::resend(&console.app, &console.actor(), id).await {
         return refuse(&console, &page, error);
     }
-    let promise = "The invite is queued. Its time starts when the email is sent.";
+    let promise = "The invite is queued. The time to use it starts when the email is sent.";
     console.done_and_mailed(&page, id, "", promise).await
 }

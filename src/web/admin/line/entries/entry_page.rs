@@ -108,7 +108,7 @@ impl Page<'_> {
                 "Their invite was not delivered.".into()
             }
             Status::Invited if invite.is_some_and(|it| it.sent_at.is_none()) => {
-                "Their invite has not been sent yet.".into()
+                "The latest email with their invite has not been sent yet.".into()
             }
             Status::Invited if self.is_invite_only_printed() => {
                 "Their invite has not reached them, since no email provider was connected.".into()
