@@ -147,6 +147,8 @@ fn pages(entries: u64) -> Vec<String> {
         "?days=365&by=language&source=site7",
     ];
     pages.extend(overviews.map(|view| format!("/admin/products/{{slug}}{view}")));
+    // Any ID will do for a draft that is not saved.
+    pages.push("/admin/products/{slug}/broadcasts/new?draft={id}".into());
     pages.extend(["logo", "m", "ada.novak"].map(|text| format!("/admin/search?q={text}")));
     pages.sort();
     pages

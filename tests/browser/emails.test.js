@@ -20,7 +20,11 @@ for (const [name, options] of [["with scripts", {}], ["without scripts", NO_SCRI
     await press(owner, "Preview");
     if (options === NO_SCRIPTS) await press(owner, "Refresh preview");
     await previewed(owner, `News ${name}`);
-    await press(owner, "Back to editing");
+    await press(owner, "Close the preview");
+    await press(owner, "Send…");
+    await seeHeading(owner, /^Send to/);
+    await owner.goBack();
+    assert.equal(await owner.getByLabel("Subject").inputValue(), `News ${name}`);
     await press(owner, "Send…");
     await press(owner, "Send it now");
     await app.mail.waitFor(reader, new RegExp(`^News ${name}`));

@@ -218,6 +218,8 @@ async fn a_printed_broadcast_says_so_under_each_outcome_after_a_provider_is_conn
         owner.open(&format!("/admin{printed}?outcome={outcome}")).await.says("reached nobody");
         owner.open(&format!("/admin{sent}?outcome={outcome}")).await.never_says("reached nobody");
     }
+    let list = owner.open(&format!("{PRODUCT}/emails/broadcasts")).await;
+    assert_eq!(list.all("main .tag"), ["Sent", "Printed"]);
 }
 
 #[tokio::test]

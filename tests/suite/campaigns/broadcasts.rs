@@ -298,7 +298,7 @@ async fn the_console_saves_previews_tests_and_sends_one_and_keeps_a_refused_text
     let app = TestApp::start().await;
     app.member(ANN).await;
     let owner = app.owner().await;
-    let blank = owner.get("/admin/products/launch/broadcasts/new").await.is(200);
+    let blank = owner.get("/admin/products/launch/broadcasts/new").followed().await.is(200);
     let route = blank
         .attributes("action")
         .into_iter()

@@ -175,6 +175,27 @@ async fn a_broadcast_goes_from_a_blank_screen_to_its_audience_once() {
 }
 
 #[tokio::test]
+async fn a_sent_broadcast_is_copied_to_a_draft_of_its_own_product_only() {
+    let app = TestApp::with(&[("WAITLIST_PRODUCTS", "launch,other")]).await;
+    app.members(2).await;
+    app.member(ANN).await;
+    app.change_entry(ANN, json!({"action": "tag", "tag": "vip"})).await;
+    let news = json!({"subject": "News", "markdown": "Soon.", "filter": {"tag": ["vip"]}});
+    let sent = app.broadcast(news).await;
+    assert_eq!(app.settle().await.len(), 1);
+
+    let owner = app.owner().await;
+    let links = owner.open(&format!("/admin{sent}")).await.reply.attributes("href");
+    let copy = links.iter().find(|link| link.contains("?copy=")).unwrap();
+    owner.open(&copy.replace("/launch/", "/other/")).await.is(404);
+    let last_check = owner.open(copy).await.press("Send…").await.says("Send to 1 person now?");
+    last_check.press("Send it now").await.is(200);
+    let again = only(app.settle().await);
+    assert_eq!(again.subject(), "News");
+    assert!(again.text().contains("Soon."));
+}
+
+#[tokio::test]
 async fn scheduling_has_the_same_last_check_and_refuses_a_time_that_has_passed() {
     let app = TestApp::start().await;
     app.member(ANN).await;

@@ -214,7 +214,8 @@ async fn a_first_mailing_to_imported_people_waits_for_reports_after_its_first_pa
         assert!(app.settle().await.is_empty());
         app.clock.advance(MINUTE);
         assert_eq!(app.settle().await.len(), by_itself);
-        assert_eq!(blank.reload().await.text().contains("two parts"), by_itself == 0);
+        let next = owner.open("/admin/products/launch/broadcasts/new").await;
+        assert_eq!(next.text().contains("two parts"), by_itself == 0);
     }
 }
 

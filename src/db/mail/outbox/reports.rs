@@ -1,7 +1,7 @@
 //! Queries that read the outbox, for pages, forecasts and checks of what a person was sent.
 
 use super::row::Mail;
-use crate::{Conn, Result, fetch_for_rows, singles};
+use crate::{Conn, Result, fetch_for_rows, rows, singles};
 use clock::Time;
 use domain::boxed;
 use domain::id::Id;
@@ -138,17 +138,17 @@ pub async fn of_broadcast(
     sqlx::query_as(sql).bind(id).bind(state).bind(after).bind(limit).fetch_all(conn).await
 }
 
-/// Whether any of a broadcast's first 1,000 sent mails was only printed. Reading the rest would be
-/// slow in a long list, and only a laptop prints mail.
+/// The broadcasts whose first or last sent mail was only printed. Printing stops or starts when a
+/// provider is connected or removed, so the mails between them need not be read.
 #[boxed]
-pub async fn was_broadcast_printed(conn: &mut Conn, id: Id) -> Result<bool> {
-    let sql = "SELECT COUNT(*) FROM (
-                   SELECT reason FROM outbox WHERE campaign_id = $1 AND state = 'sent'
-                   ORDER BY id LIMIT 1000) AS sent
-               WHERE reason = $2";
-    let printed: i64 =
-        sqlx::query_scalar(sql).bind(id).bind(super::PRINTED).fetch_one(conn).await?;
-    Ok(printed > 0)
+pub async fn printed_among(conn: &mut Conn, broadcasts: &[Id]) -> Result<Vec<Id>> {
+    let sql = "SELECT r.value->>0 FROM jsonb_each($1, '$') AS r WHERE $2 IN (
+        (SELECT reason FROM outbox WHERE campaign_id = r.value->>0 AND state = 'sent'
+         ORDER BY id LIMIT 1),
+        (SELECT reason FROM outbox WHERE campaign_id = r.value->>0 AND state = 'sent'
+         ORDER BY id DESC LIMIT 1))";
+    let query = sqlx::query_scalar(sql).bind(rows(&singles(broadcasts))?).bind(super::PRINTED);
+    query.fetch_all(conn).await
 }
 
 #[boxed]

@@ -8,6 +8,7 @@ use crate::Console;
 use crate::campaigns::editor::{THEN, test_notice, tester};
 use crate::edit::{self, Edit};
 use crate::line::audience::{self, AUDIENCE};
+use crate::paths;
 use crate::question::is_sure;
 use actions::campaigns::broadcasts::{self, SendTime};
 use app::Error;
@@ -27,11 +28,27 @@ const CHANGED_SINCE: &str = "The draft was changed elsewhere since you opened th
 
 const TEXT: [&str; 2] = ["subject", "markdown"];
 
+/// A new draft's ID is in the page's address, so that Back finds the draft once it is saved.
 pub async fn compose(console: Console, Segments(slug): Segments<String>) -> Answer {
     let product = &console.product(&slug).await?;
-    let filter = audience::read(&console.query)?;
-    let id = Id::new(&console.app.clock);
-    let mut form = Fields::from_iter([(AUDIENCE, audience::encode(&filter))]);
+    let Ok(id) = console.query.get("draft").parse::<Id>() else {
+        let mut query = console.query.without("draft");
+        query.push("draft", Id::new(&console.app.clock).to_string());
+        return console.redirect_with(&paths::route(product.address(), "/broadcasts/new"), &query);
+    };
+    let saved = db::campaigns::broadcasts::get(&mut *console.read().await?, id).await?;
+    if saved.is_some_and(|saved| saved.product == product.slug) {
+        return console.redirect(&route(product, id));
+    }
+    let mut form = match console.query.get("copy").parse() {
+        Ok(original) => {
+            let original = broadcasts::get(&console.app, &product.slug, original).await?;
+            stored_fields(Some(&original)).without("wait_minutes")
+        }
+        Err(_) => {
+            Fields::from_iter([(AUDIENCE, audience::encode(&audience::read(&console.query)?))])
+        }
+    };
     if broadcasts::may_need_two_parts(&console.app, &product.slug).await? {
         form.push("wait_minutes", USUAL_WAIT);
     }

@@ -8,6 +8,7 @@ use crate::campaigns::row::{Row, Tag, title};
 use crate::paths;
 use crate::text::counted;
 use db::campaigns::broadcasts;
+use db::mail::outbox::reports;
 use domain::campaigns::broadcast::{Broadcast, BroadcastState};
 use domain::id::Id;
 use domain::products::Product;
@@ -23,13 +24,14 @@ pub struct Rows {
     pub older: Option<Id>,
 }
 
-pub fn tag(state: BroadcastState) -> Tag {
+pub fn tag(state: BroadcastState, was_printed: bool) -> Tag {
     let (text, tone) = match state {
         BroadcastState::Draft => ("Draft", ""),
         BroadcastState::Scheduled => ("Scheduled", "info"),
         BroadcastState::Sending => ("Sending", "info"),
         BroadcastState::Paused => ("Paused", "warn"),
         BroadcastState::Cancelled => ("Cancelled", ""),
+        BroadcastState::Sent if was_printed => ("Printed", "warn"),
         BroadcastState::Sent => ("Sent", "good"),
     };
     Tag { text, tone }
@@ -57,11 +59,13 @@ pub async fn rows(
     let conn = &mut *console.read().await?;
     let found = broadcasts::newest(conn, &product.slug, before, most as i64 + 1).await?;
     let page = Paged::cut(found, most);
+    let ids = Vec::from_iter(page.rows.iter().map(|broadcast| broadcast.id));
+    let printed = reports::printed_among(conn, &ids).await?;
     let row = |broadcast: &Broadcast| Row {
         path: console.path(&route(product, broadcast.id)),
         title: title(product, &broadcast.content.subject),
         detail: detail(console, broadcast),
-        tag: Some(tag(broadcast.state)),
+        tag: Some(tag(broadcast.state, printed.contains(&broadcast.id))),
     };
     let older = page.continues_after().map(|last| last.id);
     Ok(Rows { rows: page.rows.iter().map(row).collect(), older })

@@ -69,13 +69,14 @@ pub async fn show(console: Console, Segments((slug, id)): BroadcastPath) -> Answ
     let mails =
         reports::of_broadcast(&mut *console.read().await?, id, outcome, after, PAGE as i64 + 1)
             .await?;
-    let has_printed_mail = reports::was_broadcast_printed(&mut *console.read().await?, id).await?;
+    let has_printed_mail =
+        reports::printed_among(&mut *console.read().await?, &[id]).await? == [id];
     console.answer(&Progress {
         console: &console,
         product,
         here: console.path(&route(product, id)),
         subject: title(product, &broadcast.content.subject),
-        tag: tag(broadcast.state),
+        tag: tag(broadcast.state, has_printed_mail),
         broadcast,
         estimate,
         outcome,
