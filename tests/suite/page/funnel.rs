@@ -301,7 +301,8 @@ async fn an_upgrade_merges_the_names_that_a_site_was_stored_under() {
 
 #[tokio::test]
 async fn days_and_times_are_in_the_owners_zone() {
-    let app = TestApp::start().await;
+    // Noon in UTC on 1 January 2027.
+    let app = TestApp::at(1_798_804_800_000, &[]).await;
     let evening = app.clock.now().start_of_day() + DAY + 20 * HOUR;
     app.clock.advance(evening.since(app.clock.now()));
     let date = &(evening + DAY).date();
@@ -310,6 +311,6 @@ async fn days_and_times_are_in_the_owners_zone() {
     let form = owner.open("/admin/time-zone").await.form("Save time zone");
     form.with("zone", "asia/kolkata").submit().await.says("Kolkata time");
     assert_eq!(app.read("/products/launch/funnel").await["sources"][0]["days"][0]["date"], *date);
-    owner.get("/admin/products/launch/entries").await.has("6 Jan, 01:30 Kolkata time");
+    owner.get("/admin/products/launch/entries").await.has("3 Jan, 01:30 Kolkata time");
     owner.get(&format!("/admin/products/launch?day={date}")).await.has("<title>01:00: 1</title>");
 }
