@@ -81,8 +81,10 @@ async fn everything_that_the_search_leads_to_is_there_for_its_lowest_role() {
     let mut missing = Vec::new();
     for (url, role) in admin::search_destinations("launch") {
         let (path, id) = url.split_once('#').unwrap_or((&url, "main"));
-        let page = members[role.to_string().as_str()].get(path).await;
-        if page.status != 200 || !page.attributes("id").iter().any(|it| it == id) {
+        let tab = members[role.to_string().as_str()].open(path).await;
+        let page = &tab.reply;
+        let has_stayed = path.split('?').next() == Some(tab.url.path());
+        if page.status != 200 || !has_stayed || !page.attributes("id").iter().any(|it| it == id) {
             missing.push(format!("{url} as {role}: {}", page.status));
         }
     }
