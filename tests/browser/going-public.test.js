@@ -90,7 +90,8 @@ test("one command leads to a visitor who confirms over https, by mail that was c
 });
 
 test("it says what is in the way, spares the issuer meanwhile, and renews for all nodes", async (t) => {
-  const { httpPort, authority, serve, serial } = await prepare(t, 45);
+  // Nodes look every 10 s, so the last third of the life must hold one node's renewal and another's look.
+  const { httpPort, authority, serve, serial } = await prepare(t, 75);
   const squatter = createServer().listen(httpPort, "127.0.0.1").unref();
   const server = await serve(new RegExp(`port ${httpPort} is taken`));
   const says = (text) => eventually(text, () => server.output().includes(text));
@@ -109,7 +110,7 @@ test("it says what is in the way, spares the issuer meanwhile, and renews for al
   await serve(/Join page/, otherPorts);
   assert.equal(await serial(otherPorts[0]), first);
 
-  const second = await eventually("the renewal", async () => (await serial()) !== first && serial(), 60_000);
+  const second = await eventually("the renewal", async () => (await serial()) !== first && serial(), 90_000);
   await eventually("the other node", async () => (await serial(otherPorts[0]).catch(() => null)) === second);
   assert.equal(authority.orders(), 3);
 });
