@@ -1,5 +1,8 @@
 //! What a join does under its product's lock. Everyone who is not imported is added here.
 
+mod load;
+mod refusals;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::line::entries::own_link;
@@ -10,26 +13,19 @@ use app::UnitOfWork;
 use app::write_queue::{Join, JoinOutcome, Joined, Signup};
 use clock::Time;
 use db::access::code_claims;
-use db::engine::trip::{Answers, Trip};
-use db::limits::{allowances, captchas};
-use db::line::{consents, entries};
-use db::mail::blocked_domains;
+use db::line::consents;
 use db::mail::outbox::NewMail;
-use db::page::funnel;
-use domain::boxed;
 use domain::id::Id;
 use domain::keys::Keys;
 use domain::line::address::EmailAddress;
 use domain::line::confirm_rates;
 use domain::line::entry::{Entry, Person};
-use domain::line::label::Label;
 use domain::line::life::Status;
 use domain::line::standing::COOLDOWN;
 use domain::line::ticket::Ticket;
 use domain::line::ticket::record::TicketDetails;
 use domain::mail::content::MailContent;
 use domain::mail::lane::Round;
-use domain::page::funnel::takes_room;
 use domain::products::Slug;
 use domain::referrals::code::GivenCode;
 use domain::webhooks::event::{Event, EventKind};
@@ -69,84 +65,6 @@ pub struct Enrolment<'a> {
 }
 
 impl<'a> Enrolment<'a> {
-    #[boxed]
-    pub async fn load(work: &mut UnitOfWork<'_>, joins: &[&Join]) -> db::Result<Self> {
-        Ok(Self::load_with(work, joins, Trip::default()).await?.0)
-    }
-
-    pub async fn with_issuer(
-        work: &mut UnitOfWork<'_>,
-        joins: &[&Join],
-    ) -> db::Result<(Self, Issuer<'a>)> {
-        let mut trip = Trip::default();
-        let issuer = Issuer::ask(&mut trip, joins, work.now)?;
-        let (enrolment, answers) = Self::load_with(work, joins, trip).await?;
-        Ok((enrolment, issuer(&answers)?))
-    }
-
-    /// Reads all that the joins need in one round trip, together with the statements that `trip`
-    /// holds already.
-    async fn load_with(
-        work: &mut UnitOfWork<'_>,
-        joins: &[&Join],
-        mut trip: Trip,
-    ) -> db::Result<(Self, Answers)> {
-        let addresses: Vec<_> =
-            joins.iter().map(|join| (&join.product, join.address.key())).collect();
-        let domains: BTreeSet<_> =
-            joins.iter().flat_map(|join| join.address.domain_and_parents()).collect();
-        let mut codes = Vec::new();
-        let mut sources = BTreeSet::new();
-        for join in joins {
-            let Some((product, signup)) =
-                work.locked.product(&join.product).zip(join.signup.as_ref())
-            else {
-                continue;
-            };
-            codes.extend(signup.referrals.codes.iter().map(|code| (product, code)));
-            let is_referred = !signup.referrals.codes.is_empty();
-            let origin = Label::of_visit(&signup.source, is_referred, None, None);
-            sources.extend(origin.into_iter().filter(takes_room).map(|it| (&join.product, it)));
-        }
-        let referrers = Referrers::ask(&mut trip, &work.app.keys, &codes)?;
-        let solved = joins.iter().filter_map(|join| join.solved.as_ref());
-        let solutions = Vec::from_iter(solved.map(|it| (it.expires_at, it.nonce.as_str())));
-
-        let sources = Vec::from_iter(sources.iter().map(|(product, label)| (*product, label)));
-        let known_sources = trip.add(funnel::known_among(&sources))?;
-        let found = trip.add(entries::with_addresses(&addresses))?;
-        let blocked_domains = trip.add(blocked_domains::among(&Vec::from_iter(domains)))?;
-        let opt_outs = JoinersOptOuts::ask(&mut trip, joins)?;
-        let unspent_captchas = trip.add(captchas::spend(&solutions))?;
-        let subject = |join: &&Join| cooldown_subject(&work.app.keys, &join.product, &join.address);
-        let subjects = Vec::from_iter(joins.iter().map(subject));
-        let left_cooldowns = trip.add(allowances::uses_of(&subjects))?;
-        let answers = trip.make(&mut work.tx).await?;
-
-        let found: Vec<Entry> = answers.to(found)?;
-        let mut entries = HashMap::new();
-        for entry in &found {
-            if let Some(key) = &entry.person.email_key {
-                entries.insert((entry.product.clone(), key.clone()), entry.id);
-            }
-        }
-        work.locked.track(found);
-
-        work.locked.known_sources = answers.to(known_sources)?;
-        let enrolment = Self {
-            entries,
-            referrers: referrers(&answers)?,
-            blocked_domains: answers.to(blocked_domains)?,
-            opt_outs: opt_outs(&answers)?,
-            unspent_captchas: answers.to(unspent_captchas)?,
-            left_cooldowns: answers.to(left_cooldowns)?,
-            consents: BTreeSet::new(),
-            asked_again: Vec::new(),
-            claims: Vec::new(),
-        };
-        Ok((enrolment, answers))
-    }
-
     fn apply(
         &mut self,
         work: &mut UnitOfWork<'_>,
@@ -247,46 +165,12 @@ impl<'a> Enrolment<'a> {
         own.map(|(_, mailed_at)| *mailed_at + COOLDOWN).max()
     }
 
-    /// Says why the join is refused, if it is. The reason never depends on whether the address is
-    /// on the list, since a stranger could learn that from it.
-    pub fn refusal(&mut self, work: &UnitOfWork<'_>, join: &Join) -> Option<Joined> {
-        self.refusal_of_request(work, join)
-            .or_else(|| self.refusal_of_signup(work, join, join.signup.as_ref()?))
-    }
-
-    /// Refuses a join whose product is gone or whose captcha was used before. Spends the captcha.
-    pub fn refusal_of_request(&mut self, work: &UnitOfWork<'_>, join: &Join) -> Option<Joined> {
-        if work.locked.product(&join.product).is_none() {
-            return Some(Joined::ProductGone);
-        }
-        let solved = join.solved.as_ref()?;
-        let was_unspent = self.unspent_captchas.remove(&solved.nonce);
-        if was_unspent { None } else { Some(Joined::CaptchaReused) }
-    }
-
-    /// Refuses a join to a closed product, or from a blocked domain.
-    pub fn refusal_of_signup(
-        &self,
-        work: &UnitOfWork<'_>,
-        join: &Join,
-        signup: &Signup,
-    ) -> Option<Joined> {
-        if !work.locked.product(&join.product)?.settings.takes_joins(signup.code_id.is_some()) {
-            return Some(Joined::Closed);
-        }
-        self.is_blocked(&join.address).then_some(Joined::DomainBlocked)
-    }
-
     /// Whose link the join came through, while referrals are on.
     pub fn referrer(&self, work: &UnitOfWork<'_>, join: &Join) -> Option<Referrer<'_>> {
         if !work.locked.product(&join.product)?.settings.referrals {
             return None;
         }
         self.referrers.first(&join.product, &join.signup.as_ref()?.referrals.codes)
-    }
-
-    pub fn is_blocked(&self, address: &EmailAddress) -> bool {
-        address.domain_and_parents().any(|domain| self.blocked_domains.contains(domain))
     }
 
     /// Whether the join's address has opted out. Ask this only of an address that has no entry.
