@@ -188,7 +188,11 @@ async fn a_sent_broadcast_is_copied_to_a_draft_of_its_own_product_only() {
     let links = owner.open(&format!("/admin{sent}")).await.reply.attributes("href");
     let copy = links.iter().find(|link| link.contains("?copy=")).unwrap();
     owner.open(&copy.replace("/launch/", "/other/")).await.is(404);
-    let last_check = owner.open(copy).await.press("Send…").await.says("Send to 1 person now?");
+    let draft = owner.open(copy).await;
+    let frames = draft.reply.attributes("src");
+    let preview = frames.iter().find(|it| it.ends_with("/preview")).unwrap();
+    owner.get(preview).await.is(200).has("Soon.");
+    let last_check = draft.press("Send…").await.says("Send to 1 person now?");
     last_check.press("Send it now").await.is(200);
     let again = only(app.settle().await);
     assert_eq!(again.subject(), "News");

@@ -69,8 +69,13 @@ pub async fn render_draft(
     let action = console.path(&route(product, id));
     let typed_preview = console.product_path(product, "/emails/preview");
     let is_saved = saved.is_some();
+    // A copy that is not saved yet has its original's words.
+    let previewed = if is_saved { Some(id) } else { console.query.get("copy").parse().ok() };
     let editor = Editor {
-        stored_preview: if is_saved { format!("{action}/preview") } else { typed_preview.clone() },
+        stored_preview: match previewed {
+            Some(id) => console.path(&route(product, id)) + "/preview",
+            None => typed_preview.clone(),
+        },
         action,
         typed_preview,
         merge_fields: broadcasts::merge_fields(&console.app, product).await?,
